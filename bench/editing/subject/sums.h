@@ -1,0 +1,10 @@
+int gcd(int a, int b);
+int clamp(int value, int low, int high);
+int fibonacci(int count);
+int divisors(int number);
+int power(int base, int exponent);
+int february(int year);
+int days(int year, int month);
+int distance(int first, int second);
+int overlap(int start, int end, int left, int right);
+int fare(int age, int zones);

@@ -1,0 +1,1 @@
+"""Scores `darn explain` on subjects whose inputs are labelled without darn."""

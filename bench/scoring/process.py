@@ -1,0 +1,65 @@
+"""Runs programs that may crash, hang, flood their output or leave children."""
+
+import os
+import resource
+import select
+import signal
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Sequence
+
+from . import ScoringError
+
+LIMITS = {resource.RLIMIT_FSIZE: 64 << 20, resource.RLIMIT_DATA: 4 << 30, resource.RLIMIT_CORE: 0}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int | None  # None after a crash or a hang
+    stdout: bytes
+    stderr: bytes
+
+    def last_words(self) -> str:
+        if self.status is None:
+            return "it crashed or hung"
+        lines = (self.stderr.strip() or self.stdout.strip()).decode(errors="replace").splitlines()
+        return lines[-1] if lines else f"exit status {self.status}"
+
+
+def limit_resources() -> None:
+    """Bounds this process and all that it starts."""
+    for kind, limit in LIMITS.items():
+        _, hard = resource.getrlimit(kind)
+        if hard == resource.RLIM_INFINITY or hard > limit:
+            resource.setrlimit(kind, (limit, limit))
+
+
+def run(command: Sequence[str], folder: Path, seconds: float, stdin: bytes = b"") -> Outcome:
+    # The ceiling keeps `git apply` from taking a repository above the folder as its root.
+    environment = {**os.environ, "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)}
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, \
+            tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            child = subprocess.Popen(command, cwd=folder, env=environment, stdin=given, stdout=out,
+                                     stderr=err, start_new_session=True)
+        except OSError as error:
+            raise ScoringError(f"cannot run {command[0]}: {error.strerror}") from error
+        status = _finish(child, seconds)
+        out.seek(0)
+        err.seek(0)
+        return Outcome(status if status >= 0 else None, out.read(), err.read())
+
+
+def _finish(child: "subprocess.Popen[bytes]", seconds: float) -> int:
+    descriptor = os.pidfd_open(child.pid)
+    try:
+        select.select([descriptor], [], [], seconds)
+    finally:
+        os.close(descriptor)
+        # The child is not reaped yet, so its group's id cannot have been reused.
+        os.killpg(child.pid, signal.SIGKILL)
+    return child.wait()

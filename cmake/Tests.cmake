@@ -1,0 +1,43 @@
+# tests/KIND/NAME_test.c is the target KIND_NAME_test, the program tests/KIND/NAME_test in the
+# build folder, and the test KIND/NAME. The target `tests` builds them all.
+
+add_custom_target(tests)
+
+pkg_check_modules(cmocka QUIET IMPORTED_TARGET cmocka)
+if(NOT cmocka_FOUND)
+  message(STATUS "cmocka is missing, so the tests are left out. `scripts/setup test` installs it.")
+  return()
+endif()
+
+file(GLOB support CONFIGURE_DEPENDS tests/support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC tests)
+target_compile_definitions(test_support PUBLIC DARN_BINARY="${PROJECT_BINARY_DIR}/darn"
+                                               DARN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                               DARN_SANITIZED=$<BOOL:${DARN_SANITIZE}>)
+target_link_libraries(test_support PUBLIC darn_core PkgConfig::cmocka)
+
+foreach(kind unit system)
+  file(GLOB programs CONFIGURE_DEPENDS tests/${kind}/*_test.c)
+  foreach(program IN LISTS programs)
+    get_filename_component(stem "${program}" NAME_WE)
+    string(REGEX REPLACE "_test$" "" name "${stem}")
+    set(target ${kind}_${stem})
+    add_executable(${target} "${program}")
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem}
+                                               RUNTIME_OUTPUT_DIRECTORY tests/${kind})
+    target_link_libraries(${target} PRIVATE test_support)
+    if(kind STREQUAL "system")
+      add_dependencies(${target} darn)
+    endif()
+    add_dependencies(tests ${target})
+    add_test(NAME ${kind}/${name} COMMAND ${target})
+    set_tests_properties(${kind}/${name} PROPERTIES LABELS ${kind} TIMEOUT 600)
+    if(kind STREQUAL "system")
+      set_tests_properties(${kind}/${name} PROPERTIES COST 10)
+    endif()
+  endforeach()
+endforeach()
+
+# The longest start first, so that no core is left to finish one alone.
+set_tests_properties(system/equivalence system/runners PROPERTIES COST 100)

@@ -1,0 +1,3 @@
+subject:
+  program: median.c
+cases: cases

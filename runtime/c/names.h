@@ -1,0 +1,36 @@
+// The variables through which darn instructs the tools that it puts into a project's build.
+#pragma once
+
+// The shim appends to this file, for each call of a compiler: its exit status, its folder, its
+// arguments and an empty string, each ended by a NUL.
+#define COMPILE_LOG_VARIABLE "DARN_COMPILE_LOG"
+// Lines that the shim adds to every call, and those that it adds when the call links.
+#define COMPILE_FLAGS_VARIABLE "DARN_COMPILE_FLAGS"
+#define LINK_FLAGS_VARIABLE "DARN_LINK_FLAGS"
+// The shim stands in this folder of the project under each compiler's name.
+#define BUILD_FOLDER ".darn-build"
+#define SHIM_FOLDER BUILD_FOLDER "/bin"
+
+// The shim's own file, to which the witness hands a compiler that was not started through PATH. The
+// shim unsets it.
+#define SHIM_VARIABLE "DARN_SHIM"
+
+// The witness watches the programs beneath this folder.
+#define WITNESS_TREE_VARIABLE "DARN_WITNESS_TREE"
+// It ends each of them after this many seconds of processor time.
+#define WITNESS_SECONDS_VARIABLE "DARN_WITNESS_SECONDS"
+// With this file named, it appends the folder, the variables set for it, the program, its other
+// arguments and an empty string for each test program that is started directly, and ends that
+// program at once.
+#define WITNESS_LOG_VARIABLE "DARN_WITNESS_LOG"
+
+// Set for a worker that serves a test program. A trial's input then selects tests and is not stdin,
+// and stderr joins stdout. It names one test, or after "!" those to leave out, each between
+// newlines.
+#define TESTS_VARIABLE "DARN_TESTS"
+// The file that holds the trial, for switched programs that a test starts.
+#define TRIAL_VARIABLE "DARN_TRIAL"
+// The folder of the files "requests" and "replies", for switched scripts that a test starts.
+#define GUEST_VARIABLE "DARN_GUEST"
+// The file that holds the arguments of the next trial of a `command` subject, each ended by a NUL.
+#define ARGUMENTS_VARIABLE "DARN_ARGUMENTS"

@@ -1,0 +1,59 @@
+// What the files of the C runtime share. Every name here is linked into the user's program, so
+// each starts with "darn_".
+#pragma once
+
+#include "term.h"
+
+#include <stddef.h>
+
+enum { DARN_MAX_MESSAGE = 128 << 20, DARN_MAX_SELECTION = 64 << 10 };
+
+// One trial. It lives in a shared file, so that it outlasts a crash of the program, and so that
+// other switched programs which a test starts take part in it.
+typedef struct {
+    WireRequest request;
+    uint32_t formula_sites[WIRE_MAX_SETTINGS];
+    size_t formulas[WIRE_MAX_SETTINGS]; // these two are offsets into `message`
+    size_t atoms[WIRE_MAX_ATOMS];
+    uint64_t steps;
+    uint32_t row_count;
+    bool truncated;
+    bool out_of_steps;
+    bool serves_tests;
+    char selection[DARN_MAX_SELECTION]; // see TESTS_VARIABLE
+    WireValue rows[WIRE_MAX_VALUES];
+    uint8_t reached[WIRE_MAX_SITES];
+    unsigned short choices[WIRE_MAX_SITES];
+    _Alignas(8) char message[DARN_MAX_MESSAGE];
+} DarnTrial;
+
+extern DarnTrial *darn_trial;
+// The file that takes a trial's stdout; negative in a program that has only joined the trial.
+extern int darn_output;
+
+// What switched code uses. lang/c/instrument.c declares the same.
+extern unsigned short *darn_choice;
+int darn_pick(int site);
+void darn_step(void);
+_Noreturn void darn_exit(int status);
+int darn_truth(int site, const void *const *variables);
+long darn_integer(int site, const void *const *variables);
+double darn_real(int site, const void *const *variables);
+
+// Makes reading an atom safe. Called in the trial's process, before the program runs.
+void darn_guard_reads(void);
+
+// Likewise, hands the selection to the test framework.
+void darn_select_tests(void);
+
+// A copy of the process's writable memory, from which it can be put back as it was.
+typedef struct DarnSnapshot DarnSnapshot;
+
+// `stack` is an address in the live part of the main stack. Memory that is mapped shared is left
+// out. NULL when copying would be no cheaper than forking.
+DarnSnapshot *darn_snapshot_take(char *stack);
+// False when the program has mapped memory, which cannot be taken back.
+bool darn_snapshot_restore(const DarnSnapshot *snapshot);
+
+// Zeroed memory that is shared with children and left out of snapshots.
+void *darn_map_shared(size_t size);

@@ -1,0 +1,99 @@
+// Stands in for the compiler on PATH: runs the real one, with darn's flags added, and logs the
+// call.
+#include "../names.h"
+
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_ADDED = 64, NOT_FOUND = 127 };
+
+static bool links(char **arguments) {
+    static const char *const others[] = {"-c",  "-S", "-E",        "-M",
+                                         "-MM", "-r", "-nostdlib", "-fsyntax-only"};
+    bool has_input = false;
+    for (char **argument = arguments + 1; *argument; argument++) {
+        for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+            if (strcmp(*argument, others[i]) == 0)
+                return false;
+        has_input |= **argument != '-';
+    }
+    return has_input;
+}
+
+static size_t add_lines(const char *variable, char **to, size_t count, size_t limit) {
+    const char *value = getenv(variable);
+    char *rest = value ? strdup(value) : NULL;
+    for (char *line; count < limit && (line = strsep(&rest, "\n"));)
+        if (*line)
+            to[count++] = line;
+    return count;
+}
+
+// Without the shim's folder, so that a wrapper such as ccache does not find the shim again.
+static void drop_from_path(void) {
+    const char *path = getenv("PATH");
+    const char *end = path ? strstr(path, SHIM_FOLDER ":") : NULL;
+    if (!end)
+        return;
+    const char *start = end;
+    while (start > path && start[-1] != ':')
+        start--;
+    char *shorter;
+    if (asprintf(&shorter, "%.*s%s", (int)(start - path), path, end + sizeof SHIM_FOLDER) >= 0)
+        setenv("PATH", shorter, 1);
+}
+
+// One write, so that parallel calls do not mix.
+static void log_call(char **arguments, int status) {
+    const char *path = getenv(COMPILE_LOG_VARIABLE);
+    char folder[4096];
+    char *entry;
+    size_t size;
+    int log = path && getcwd(folder, sizeof folder)
+                  ? open(path, O_WRONLY | O_APPEND | O_CREAT, 0600)
+                  : -1;
+    FILE *text = log < 0 ? NULL : open_memstream(&entry, &size);
+    if (!text)
+        return;
+    fprintf(text, "%d%c%s%c", status, 0, folder, 0);
+    for (char **argument = arguments; *argument; argument++)
+        if (**argument)
+            fprintf(text, "%s%c", *argument, 0);
+    fputc(0, text);
+    if (fclose(text) != 0 || write(log, entry, size) < 0)
+        perror("darn: logging the compiler's call");
+}
+
+static _Noreturn void run_compiler(size_t count, char **arguments) {
+    size_t limit = count + MAX_ADDED;
+    char **extended = calloc(limit + 1, sizeof *extended);
+    if (!extended)
+        _exit(NOT_FOUND);
+    memcpy(extended, arguments, count * sizeof *arguments);
+    if (strstr(arguments[0], SHIM_FOLDER "/"))
+        extended[0] = strrchr(arguments[0], '/') + 1;
+    unsetenv(SHIM_VARIABLE);
+    count = add_lines(COMPILE_FLAGS_VARIABLE, extended, count, limit);
+    if (links(arguments))
+        add_lines(LINK_FLAGS_VARIABLE, extended, count, limit);
+    drop_from_path();
+    execvp(extended[0], extended);
+    perror(extended[0]);
+    _exit(NOT_FOUND);
+}
+
+int main(int count, char **arguments) {
+    pid_t child = fork();
+    if (child == 0)
+        run_compiler((size_t)count, arguments);
+    int status = 0;
+    bool has_exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+    int code = has_exited ? WEXITSTATUS(status) : 1;
+    log_call(arguments, code);
+    return code;
+}

@@ -1,0 +1,136 @@
+// Preloaded into all that a project's test command starts. It shows darn which test programs the
+// command runs, keeps their output from being lost in a crash, and ends those that hang. It also
+// catches a compiler that is started by its full path, and so would bypass the shim.
+#include "../names.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+// The first process of the command sets these for the others.
+#define STREAMS_VARIABLE "DARN_WITNESS_STREAMS"
+#define INHERITED_VARIABLE "DARN_WITNESS_INHERITED"
+
+enum { HASH_SIZE = sizeof "12345678" };
+
+static void hash_setting(const char *setting, char hash[HASH_SIZE]) {
+    unsigned sum = 2166136261U;
+    for (; *setting; setting++)
+        sum = (sum ^ (unsigned char)*setting) * 16777619U;
+    snprintf(hash, HASH_SIZE, "%08x", sum);
+}
+
+static void remember_environment(void) {
+    char hashes[4096] = "";
+    for (size_t i = 0; environ[i] && (i + 1) * HASH_SIZE < sizeof hashes; i++)
+        hash_setting(environ[i], hashes + i * (HASH_SIZE - 1));
+    setenv(INHERITED_VARIABLE, hashes, 0);
+}
+
+// Whether the command itself set it for the test, as in `LD_LIBRARY_PATH=. ./test`.
+static bool is_added(const char *setting) {
+    static const char *const incidental[] = {
+        "DARN_", "MAKE", "MFLAGS=", "_=", "SHLVL=", "PWD=", "OLDPWD="};
+    for (size_t i = 0; i < sizeof incidental / sizeof *incidental; i++)
+        if (strncmp(setting, incidental[i], strlen(incidental[i])) == 0)
+            return false;
+    char hash[HASH_SIZE];
+    hash_setting(setting, hash);
+    const char *inherited = getenv(INHERITED_VARIABLE);
+    return inherited && !strstr(inherited, hash);
+}
+
+// Whether stdin and stdout are still those of the whole command. If not, a script feeds the program
+// or judges its output, and the program alone is no test. make closes the stdin of parallel jobs.
+static bool has_own_streams(void) {
+    struct stat input = {0};
+    struct stat output = {0};
+    fstat(STDIN_FILENO, &input);
+    fstat(STDOUT_FILENO, &output);
+    char streams[64];
+    snprintf(streams, sizeof streams, "%lu %lu", (unsigned long)input.st_ino,
+             (unsigned long)output.st_ino);
+    setenv(STREAMS_VARIABLE, streams, 0);
+    const char *first = getenv(STREAMS_VARIABLE);
+    return first && strcmp(first, streams) == 0;
+}
+
+static bool is_named_as_test(const char *path) {
+    return strcasestr(path, "test") || strcasestr(path, "check") || strstr(path, "spec") ||
+           strstr(path, "smoke");
+}
+
+static void log_start(const char *path, const char *program, char **arguments) {
+    char folder[PATH_MAX];
+    char *entry;
+    size_t size;
+    int log = getcwd(folder, sizeof folder) ? open(path, O_WRONLY | O_APPEND | O_CREAT, 0600) : -1;
+    FILE *text = log < 0 ? NULL : open_memstream(&entry, &size);
+    if (!text)
+        return;
+    fprintf(text, "%s%c", folder, 0);
+    for (char **setting = environ; *setting; setting++)
+        if (is_added(*setting))
+            fprintf(text, "%s%c", *setting, 0);
+    fprintf(text, "%s%c", program, 0);
+    for (char **argument = arguments + 1; *argument; argument++)
+        fprintf(text, "%s%c", *argument, 0);
+    fputc(0, text);
+    if (fclose(text) == 0 && write(log, entry, size) > 0)
+        _exit(0);
+}
+
+// As in cc, gcc-12 or x86_64-linux-gnu-gcc.
+static bool is_compiler(const char *path) {
+    static const char *const names[] = {"cc", "gcc", "clang", "c++", "g++", "clang++"};
+    const char *start = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *end = start + strlen(start);
+    while (end > start && strchr("0123456789.-", end[-1]))
+        end--;
+    const char *dash = memrchr(start, '-', (size_t)(end - start));
+    start = dash ? dash + 1 : start;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == (size_t)(end - start) &&
+            strncmp(start, names[i], strlen(names[i])) == 0)
+            return true;
+    return false;
+}
+
+static void hand_to_shim(const char *program, char **arguments) {
+    const char *shim = getenv(SHIM_VARIABLE);
+    char copy[PATH_MAX];
+    if (!shim || !is_compiler(arguments[0]) || strstr(program, SHIM_FOLDER))
+        return;
+    snprintf(copy, sizeof copy, "%s", shim);
+    unsetenv(SHIM_VARIABLE);
+    execv(copy, arguments);
+}
+
+__attribute__((constructor)) static void watch(int count, char **arguments) {
+    const char *tree = getenv(WITNESS_TREE_VARIABLE);
+    const char *seconds = getenv(WITNESS_SECONDS_VARIABLE);
+    const char *log = getenv(WITNESS_LOG_VARIABLE);
+    bool is_direct = log && has_own_streams();
+    if (log)
+        remember_environment();
+    char program[PATH_MAX] = "";
+    if (!tree || count == 0 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        return;
+    hand_to_shim(program, arguments);
+    if (strncmp(program, tree, strlen(tree)) != 0 || strstr(program, SHIM_FOLDER))
+        return;
+    for (int i = 0; i < count; i++)
+        is_direct = is_direct && *arguments[i];
+    if (is_direct && is_named_as_test(program + strlen(tree)))
+        log_start(log, program, arguments);
+    if (seconds)
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = strtol(seconds, NULL, 10)},
+                  NULL);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+}

@@ -1,0 +1,111 @@
+// The protocol between darn and a worker, in any language. darn writes a request and the worker
+// writes one reply. Numbers are in the machine's byte order, and each part of variable size is
+// padded with zeros to a multiple of 8 bytes.
+//
+//   request: WireRequest, settings, atoms, input
+//   setting: WireSetting, formula
+//   atom:    a uint64 size, formula
+//   reply:   WireReply, output, covered sites as uint32, rows of WireValue
+//
+// A formula is in the form that its language chooses. The first request has WIRE_LOAD.
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    WIRE_LOAD = 1,  // load the program with these settings, and run no probe
+    WIRE_COVER = 2, // report the sites reached
+    WIRE_FRESH = 4, // leave no state for the next trial, or reply with WIRE_RETIRE
+    // Report stderr. A function with no result also reports what it printed and left in its
+    // arguments, each on a further line of the output.
+    WIRE_HEAR = 8,
+};
+
+enum {
+    WIRE_RETIRE = 1,    // the worker must be replaced
+    WIRE_TRUNCATED = 2, // the recorded site had more evaluations than rows
+    WIRE_RELOADS = 4,   // in reply to WIRE_LOAD: the worker takes WIRE_LOAD again
+    // A bare header that precedes the reply and starts the trial's clock anew, with `code`
+    // milliseconds more to wait. It keeps the loading of a test file off the trial's time.
+    WIRE_WAIT = 8,
+};
+
+enum {
+    WIRE_EXIT,     // `code` is the exit status; for a test, 0 when it passed and 1 otherwise
+    WIRE_SIGNAL,   // `code` is the signal
+    WIRE_TIMEOUT,  // out of steps or time
+    WIRE_OVERFLOW, // too much output
+    WIRE_BROKEN,   // the probe could not be run, which is no evidence; the output says why
+};
+
+// What a site does. Alternative n of a site is choice WIRE_FIRST_ALTERNATIVE + n.
+enum { WIRE_ORIGINAL, WIRE_FORMULA, WIRE_FIRST_ALTERNATIVE };
+
+#define WIRE_NO_SITE UINT32_MAX
+#define WIRE_PADDED(size) (((size) + 7) / 8 * 8)
+
+enum {
+    WIRE_MAX_SITES = 1 << 20,
+    WIRE_MAX_SETTINGS = 64,
+    WIRE_MAX_ATOMS = 24,
+    WIRE_MAX_ERRORS = 32 << 10,
+    WIRE_MAX_VALUES = 4096, // in all rows of a record together
+};
+
+typedef struct {
+    uint32_t size; // of all that follows this header
+    uint32_t flags;
+    uint64_t step_limit;
+    uint32_t milliseconds;
+    uint32_t output_limit;
+    uint32_t site_count;
+    uint32_t setting_count;
+    uint32_t recorded_site; // a site whose setting has a formula, or WIRE_NO_SITE
+    uint32_t atom_count;
+    uint32_t input_size; // stdin for a program, or what names a test
+    uint32_t unused;
+} WireRequest;
+
+typedef struct {
+    uint32_t site;
+    uint32_t choice;
+    uint64_t formula_size;
+} WireSetting;
+
+typedef struct {
+    uint32_t size; // of all that follows this header
+    uint32_t flags;
+    uint64_t steps;
+    uint32_t ending;
+    int32_t code;
+    uint32_t output_size;
+    uint32_t covered_count;
+    uint32_t row_count;
+    uint32_t errors_size; // so many bytes at the end of the output are the end of stderr
+} WireReply;
+
+typedef enum {
+    VALUE_UNKNOWN, // unreadable, or not safe to read
+    VALUE_INT32,   // sign-extended
+    VALUE_UINT32,
+    VALUE_INT64, // also Python's int
+    VALUE_UINT64,
+    VALUE_FLOAT32, // held as a double
+    VALUE_FLOAT64, // also JavaScript's number
+    VALUE_BOOLEAN,
+    VALUE_NULL,
+    VALUE_UNDEFINED,
+    VALUE_STRING, // a 64-bit hash of its content; 0 for the empty string
+    VALUE_OBJECT, // only its truth is known: 1 or 0
+} ValueKind;
+
+// A row is one evaluation of the recorded site: the formula's result, which is VALUE_UNKNOWN when
+// the formula did not finish, then the value that each atom had before it.
+typedef struct {
+    uint64_t kind;
+    union {
+        uint64_t bits;
+        int64_t integer;
+        double real;
+    };
+} WireValue;

@@ -1,0 +1,198 @@
+// One run of one test in a worker. Whatever the candidate does must end with it: waits are cut
+// short, stray errors are charged to it, and the timers that it leaves are cleared.
+'use strict';
+
+const { setTimeout, clearTimeout, setImmediate } = require('node:timers');
+
+/**
+ * @typedef {() => unknown} Step A hook or a test's body. It may give a promise.
+ * @typedef {{beforeAll: Step[], beforeEach: Step[], afterEach: Step[], afterAll: Step[]}} Level
+ *   The hooks of one suite, each list in the order of running.
+ */
+
+/** @type {Attempt | undefined} */
+let current;
+
+class Attempt {
+  hasFailed = false;
+  /** @type {unknown} The first thing that went wrong. */
+  error;
+  isLate = false;
+  /** The runner is left in the middle of something, and cannot be used again. */
+  isStuck = false;
+  /** What mocks recorded while the file loaded belongs to this run. */
+  followsLoad = false;
+  /** @type {NodeJS.Timeout[]} */
+  timers = [];
+  /** @type {(() => void)[]} Each ends a wait; the innermost is last. */
+  #waits = [];
+  /** @type {NodeJS.Timeout | undefined} */
+  #alarm;
+
+  /** @param {number} milliseconds */
+  constructor(milliseconds) {
+    this.milliseconds = milliseconds;
+  }
+
+  /** @param {unknown} error */
+  fail(error) {
+    if (!this.hasFailed) this.error = error;
+    this.hasFailed = true;
+  }
+
+  /**
+   * Fails, and stops waiting for the step that is running.
+   * @param {unknown} error
+   */
+  interrupt(error) {
+    this.fail(error);
+    if (this.#waits.length > 1) this.#waits.at(-1)?.();
+  }
+
+  expire() {
+    this.isLate ||= !this.hasFailed;
+    this.fail('a promise or a callback never finished');
+    this.isStuck ||= this.#waits.length === 1;
+    this.#waits.at(-1)?.();
+    this.#alarm?.refresh();
+  }
+
+  /**
+   * Runs a step. Gives a promise, which is never rejected, only when there is something to wait for.
+   * @param {Step} step
+   * @returns {Promise<void> | undefined}
+   */
+  perform(step) {
+    const depth = this.#waits.length;
+    /** @type {any} */
+    let result;
+    try {
+      result = step();
+    } catch (error) {
+      this.fail(error);
+    }
+    if (typeof result?.then !== 'function') return undefined;
+    this.#alarm ??= setTimeout(() => this.expire(), this.milliseconds).unref();
+    return new Promise((resolve) => {
+      const end = () => {
+        this.#waits = this.#waits.filter((wait) => wait !== end);
+        resolve();
+      };
+      this.#waits.splice(depth, 0, end);
+      result.then(end, (/** @type {unknown} */ error) => {
+        this.fail(error);
+        end();
+      });
+    });
+  }
+
+  /**
+   * Runs a test between the hooks of its suites, outermost first.
+   * @param {Level[]} levels
+   * @param {Step} body
+   */
+  async performTest(levels, body) {
+    const inward = [
+      ...levels.flatMap((level) => level.beforeAll),
+      ...levels.flatMap((level) => level.beforeEach),
+      body,
+    ];
+    const reversed = [...levels].reverse();
+    const outward = [
+      ...reversed.flatMap((level) => level.afterEach),
+      ...reversed.flatMap((level) => level.afterAll),
+    ];
+    for (const step of inward) if (!this.hasFailed) await this.perform(step);
+    for (const step of outward) await this.perform(step);
+  }
+
+  /** @param {() => Promise<unknown>} work */
+  async run(work) {
+    current = this;
+    await this.perform(work);
+    clearTimeout(this.#alarm);
+    // Rejections that nothing handles are reported only once the microtasks have run dry.
+    await new Promise((resolve) => setImmediate(resolve));
+    current = undefined;
+  }
+
+  clearTimers() {
+    for (const timer of this.timers) clearTimeout(timer);
+  }
+}
+
+/**
+ * Calls a test or a hook. One that asks for an argument more gets a callback.
+ * @param {Function} body
+ * @param {unknown} self
+ * @param {unknown[]} parameters
+ */
+function callBody(body, self, ...parameters) {
+  if (body.length <= parameters.length) return body.apply(self, parameters);
+  return new Promise((resolve, reject) => {
+    const done = (/** @type {unknown} */ error) => (error ? reject(error) : resolve(undefined));
+    body.call(self, ...parameters, Object.assign(done, { fail: reject }))?.then?.(undefined, reject);
+  });
+}
+
+/** Takes the process's stray errors back from a runner that has claimed them. */
+function catchStrayErrors() {
+  for (const event of ['uncaughtException', 'unhandledRejection']) {
+    process.removeAllListeners(event);
+    process.on(event, (error) => current?.interrupt(error));
+  }
+}
+
+/**
+ * @param {any} owner
+ * @param {string} name
+ * @param {(attempt: Attempt, original: () => any, parameters: unknown[]) => unknown} during
+ */
+function replaceDuringAttempts(owner, name, during) {
+  const original = owner[name];
+  owner[name] = new Proxy(original, {
+    apply(_, self, parameters) {
+      const call = () => Reflect.apply(original, self, parameters);
+      return current ? during(current, call, parameters) : call();
+    },
+  });
+}
+
+/** Call it once, before the runner copies any globals. */
+function confineAttempts() {
+  for (const name of ['setTimeout', 'setInterval'])
+    replaceDuringAttempts(globalThis, name, (attempt, original) => {
+      const timer = original();
+      attempt.timers.push(timer);
+      return timer;
+    });
+  replaceDuringAttempts(process, 'exit', (attempt) => {
+    const error = new Error('process.exit was called');
+    attempt.interrupt(error);
+    throw error;
+  });
+  for (const stream of [process.stdout, process.stderr])
+    replaceDuringAttempts(stream, 'write', (_attempt, _original, parameters) => {
+      const callback = parameters.at(-1);
+      if (typeof callback === 'function') process.nextTick(callback);
+      return true;
+    });
+  // With nothing left to wake the process, there is no need to wait for the alarm.
+  process.on('beforeExit', () => {
+    if (current) setImmediate(() => current?.expire());
+  });
+}
+
+const CLOCK_GLOBALS =
+  'Date performance setTimeout clearTimeout setInterval clearInterval setImmediate clearImmediate';
+
+/** Gives a function that takes away the fake clock that a failed test has left behind. */
+function rememberClock() {
+  const saved = CLOCK_GLOBALS.split(' ').map((name) => [name, Reflect.get(globalThis, name)]);
+  return () => {
+    for (const [name, value] of saved)
+      if (Reflect.get(globalThis, name) !== value) Reflect.set(globalThis, name, value);
+  };
+}
+
+module.exports = { Attempt, callBody, catchStrayErrors, confineAttempts, rememberClock };

@@ -1,0 +1,184 @@
+// One view of the tests that jest-circus (the default from Jest 27) or jest-jasmine2 has collected.
+'use strict';
+
+const { newNamer, wantsTest } = require('./plan.cjs');
+
+const HOOKS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll'];
+// Jest's time limit does not stop a synchronous test, so one that passes may well take longer.
+const PATIENCE = 2;
+
+/**
+ * @typedef {import('./attempt.cjs').Level} Level
+ * @typedef {import('./attempt.cjs').Step} Step
+ * @typedef {typeof import('./journal.cjs')} Journal
+ *
+ * @typedef {object} Spec
+ * @property {string} key
+ * @property {string} fullName By which its snapshots are stored.
+ * @property {boolean} isSkipped
+ * @property {Function} body
+ * @property {(stepOf: (hook: Function) => Step) => Level[]} levels
+ * @property {any} node The framework's own.
+ * @property {any[]} suites Likewise; outermost first.
+ *
+ * @typedef {object} Collection
+ * @property {Spec[]} specs
+ * @property {(journal: Journal) => void} report Leaves out the unwanted tests; reports the others.
+ *
+ * @typedef {object} Reading How to read one framework's tree.
+ * @property {(node: any) => string} title
+ * @property {(node: any) => boolean} isSkipped
+ * @property {(node: any) => Function} body
+ * @property {(suite: any, hook: string) => {fn: Function}[]} hooks
+ */
+
+/** @type {Reading} */
+const CIRCUS = {
+  title: (node) => node.name,
+  isSkipped: (node) => node.mode === 'skip' || node.mode === 'todo',
+  body: (node) => (node.failing ? () => mustFail(node.fn) : node.fn),
+  hooks: (suite, hook) => suite.hooks.filter((/** @type {any} */ { type }) => type === hook),
+};
+
+/** @type {Reading} */
+const JASMINE = {
+  title: (node) => node.description,
+  isSkipped: (node) => Boolean(node.markedPending || node.markedTodo || node.disabled),
+  body: (node) => node.queueableFn.fn,
+  // It keeps the hooks that run before each test in reverse.
+  hooks: (suite, hook) =>
+    hook === 'beforeEach' ? [...suite.beforeFns].reverse() : suite[`${hook.replace('Each', '')}Fns`],
+};
+
+/** @param {Function} body */
+async function mustFail(body) {
+  try {
+    await body();
+  } catch {
+    return;
+  }
+  throw new Error('the test was supposed to fail');
+}
+
+/**
+ * @param {string} file
+ * @param {any} root
+ * @param {Reading} reading
+ */
+function specsOf(file, root, reading) {
+  const name = newNamer();
+  /** @type {(node: any, suites: any[]) => Spec[]} */
+  const visit = (node, suites) => {
+    if (node.children)
+      return [...node.children].flatMap((child) => visit(child, [...suites, node]));
+    const titles = [...suites.slice(1), node].map(reading.title);
+    /** @type {(suite: any, stepOf: (hook: Function) => Step) => any} */
+    const levelOf = (suite, stepOf) =>
+      Object.fromEntries(
+        HOOKS.map((hook) => [hook, Array.from(reading.hooks(suite, hook), ({ fn }) => stepOf(fn))]),
+      );
+    const isSkipped = [...suites, node].some(reading.isSkipped);
+    /** @type {Spec['levels']} */
+    const levels = (stepOf) => suites.map((suite) => levelOf(suite, stepOf));
+    const [key, fullName, body] = [name(file, titles), titles.join(' '), reading.body(node)];
+    return [{ key, fullName, isSkipped, body, levels, node, suites }];
+  };
+  return visit(root, []);
+}
+
+/** @param {Spec[]} specs */
+function wantedOf(specs) {
+  return specs.filter((spec) => !spec.isSkipped && wantsTest(spec.key));
+}
+
+/**
+ * @param {Spec[]} specs
+ * @param {any} state
+ * @param {Journal} journal
+ * @returns {(event: any) => void}
+ */
+function circusReporter(specs, state, journal) {
+  const wanted = new Map(wantedOf(specs).map((spec) => [spec.node, spec]));
+  for (const { node } of specs) if (!wanted.has(node)) node.mode = 'skip';
+  const errorOf = (/** @type {any} */ error) => (Array.isArray(error) ? (error[0] ?? error[1]) : error);
+  /** @type {Spec | undefined} */
+  let latest;
+  return ({ name, test, hook }) => {
+    if (name === 'hook_start' && hook.type === 'beforeAll')
+      latest = [...wanted.values()].find(({ suites }) => suites.includes(hook.parent));
+    if (name === 'test_start') latest = wanted.get(test) ?? latest;
+    if (!latest || (test && !wanted.has(test))) return;
+    if (name === 'hook_start' || name === 'test_fn_start')
+      journal.start(latest.key, PATIENCE * ((hook ?? test).timeout || state.testTimeout));
+    else if (name === 'test_skip') journal.skip(latest.key);
+    else if (name === 'test_done' && test.errors.length === 0) journal.pass(latest.key);
+    else if (name === 'test_done') journal.fail(latest.key, errorOf(test.errors[0]));
+    else if (name === 'run_finish' && state.unhandledErrors.length > 0)
+      journal.fail(latest.key, errorOf(state.unhandledErrors[0]));
+  };
+}
+
+/**
+ * @param {Spec[]} specs
+ * @param {any} jasmine
+ * @param {Journal} journal
+ */
+function jasmineReporter(specs, jasmine, journal) {
+  const wanted = new Map(wantedOf(specs).map((spec) => [spec.node.id, spec]));
+  for (const { node } of specs) if (!wanted.has(node.id)) node.disable();
+  /** @type {(spec: Spec | undefined) => void} */
+  const start = (spec) =>
+    spec && journal.start(spec.key, PATIENCE * spec.node.queueableFn.timeout());
+  start([...wanted.values()][0]);
+  jasmine.getEnv().addReporter({
+    suiteStarted: (/** @type {any} */ { id }) =>
+      start([...wanted.values()].find(({ suites }) => suites.some((suite) => suite.id === id))),
+    specStarted: (/** @type {any} */ { id }) => start(wanted.get(id)),
+    specDone(/** @type {any} */ { id, status, failedExpectations }) {
+      const key = wanted.get(id)?.key;
+      if (key && status === 'failed') journal.fail(key, failedExpectations[0]);
+      else if (key) (status === 'passed' ? journal.pass : journal.skip)(key);
+    },
+  });
+}
+
+/**
+ * Calls `collected` when a file's tests are about to run. They run once its promise is fulfilled.
+ * @param {string} file
+ * @param {any} environment
+ * @param {any} runtime
+ * @param {(collection: Collection) => Promise<void>} collected
+ */
+function onceCollected(file, environment, runtime, collected) {
+  const handleTestEvent = environment.handleTestEvent?.bind(environment);
+  /** @type {((event: any) => void) | undefined} */
+  let reporter;
+  environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
+    const handled = handleTestEvent?.(event, state);
+    reporter?.(event);
+    if (event.name !== 'run_start') return handled;
+    const specs = specsOf(file, state.rootDescribeBlock, CIRCUS);
+    const report = (/** @type {Journal} */ journal) =>
+      void (reporter = circusReporter(specs, state, journal));
+    return Promise.resolve(handled).then(() => collected({ specs, report }));
+  };
+
+  // Jasmine offers no such event, but loads more of itself after it has defined its global.
+  const { requireInternalModule } = runtime;
+  runtime.requireInternalModule = (/** @type {unknown[]} */ ...parameters) => {
+    const { jasmine } = environment.global;
+    if (jasmine?.getEnv) {
+      runtime.requireInternalModule = requireInternalModule;
+      const env = jasmine.getEnv();
+      const { execute } = env;
+      env.execute = async () => {
+        const specs = specsOf(file, env.topSuite(), JASMINE);
+        await collected({ specs, report: (journal) => jasmineReporter(specs, jasmine, journal) });
+        return execute.call(env);
+      };
+    }
+    return requireInternalModule.apply(runtime, parameters);
+  };
+}
+
+module.exports = { onceCollected };

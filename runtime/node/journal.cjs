@@ -1,0 +1,43 @@
+// The events of a plain run, which src/run/node/plain.c follows. Each is written before the next
+// line of the user's code runs, so darn knows whom to blame when the process hangs or dies.
+'use strict';
+
+const { openSync, writeSync } = require('node:fs');
+const { reasonOf, traceOf } = require('./failure.cjs');
+
+const stringify = JSON.stringify;
+const pipe = openSync(`${process.env.DARN_CHANNEL}/replies`, 'w');
+
+/**
+ * @param {string} kind
+ * @param {{key?: string, text?: string, milliseconds?: number}} [details]
+ */
+function send(kind, details) {
+  const message = Buffer.from(`size${stringify({ kind, ...details })}`);
+  message.writeUInt32LE(message.length - 4);
+  for (let at = 0; at < message.length; ) at += writeSync(pipe, message, at);
+}
+
+module.exports = {
+  /** @param {string} key A file that starts to load. */
+  load: (key) => send('load', { key }),
+  /** @param {string} key */
+  loaded: (key) => send('loaded', { key }),
+  /** @type {(key: string, error: unknown) => void} */
+  broken: (key, error) => send('broken', { key, text: traceOf(error) }),
+  /** @param {string} key A file with no test left to run. */
+  close: (key) => send('close', { key }),
+  /**
+   * A test, or a hook on its behalf, starts to run.
+   * @param {string} key
+   * @param {number} [milliseconds] The runner's own limit, if it has one.
+   */
+  start: (key, milliseconds) => send('start', { key, milliseconds }),
+  /** @param {string} key */
+  pass: (key) => send('pass', { key }),
+  /** @type {(key: string, error: unknown) => void} It may take back an earlier pass. */
+  fail: (key, error) => send('fail', { key, text: reasonOf(error) }),
+  /** @param {string} key */
+  skip: (key) => send('skip', { key }),
+  finish: () => send('finish'),
+};

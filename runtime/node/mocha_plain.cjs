@@ -1,0 +1,102 @@
+// A plain run under Mocha: its own runner, with a reporter that writes the journal.
+'use strict';
+
+const { reasonOf } = require('./failure.cjs');
+const journal = require('./journal.cjs');
+const { plan, fileKey, wantsTest } = require('./plan.cjs');
+
+const exit = process.exit.bind(process);
+
+/**
+ * Drops the tests that are not wanted, and lets no failure stop the others.
+ * @param {any} suite
+ * @param {Map<any, string>} keys
+ */
+function prune(suite, keys) {
+  suite.tests = suite.tests.filter((/** @type {any} */ test) => wantsTest(String(keys.get(test))));
+  suite._bail = false;
+  for (const child of suite.suites) prune(child, keys);
+}
+
+/**
+ * @param {any} suite
+ * @returns {any[]}
+ */
+function waitingTests(suite) {
+  const own = suite.tests.filter((/** @type {any} */ test) => !test.state && !test.pending);
+  return suite.pending ? [] : [...own, ...suite.suites.flatMap(waitingTests)];
+}
+
+/**
+ * Announces a test or a hook, and again when it changes its own time limit.
+ * @param {any} runnable
+ * @param {string} key
+ */
+function announce(runnable, key) {
+  const { timeout } = Object.getPrototypeOf(runnable);
+  const send = () => journal.start(key, runnable._enableTimeouts === false ? 0 : runnable._timeout);
+  runnable.timeout = (/** @type {unknown[]} */ ...parameters) => {
+    const result = timeout.apply(runnable, parameters);
+    if (parameters.length > 0) send();
+    return result;
+  };
+  send();
+}
+
+/**
+ * @param {any} runner
+ * @param {Map<any, string>} keys
+ */
+function report(runner, keys) {
+  const keyOf = (/** @type {any} */ test) => String(keys.get(test._retriedTest ?? test));
+  const isAfter = (/** @type {any} */ hook) => /^"after/.test(hook.title);
+  /** @type {any} */
+  let latest;
+  runner.on('test', (/** @type {any} */ test) => announce(test, keyOf((latest = test))));
+  runner.on('pass', (/** @type {any} */ test) => journal.pass(keyOf(test)));
+  runner.on('pending', (/** @type {any} */ test) => journal.skip(keyOf(test)));
+  runner.on('hook', (/** @type {any} */ hook) => {
+    if (/^"before all/.test(hook.title)) latest = waitingTests(hook.parent)[0] ?? latest;
+    if (latest) announce(hook, keyOf(latest));
+  });
+  runner.on('fail', (/** @type {any} */ failed, /** @type {unknown} */ error) => {
+    const blamed = failed.type === 'test' ? failed : latest;
+    if (blamed) journal.fail(keyOf(blamed), error);
+    if (failed.type !== 'hook') return;
+    // Mocha leaves out the rest of a suite whose hook has failed.
+    const cause = isAfter(failed) ? `did not run after a failed hook: ${reasonOf(error)}` : error;
+    for (const test of waitingTests(failed.parent)) journal.fail(keyOf(test), cause);
+  });
+  // It would end the run at an error that comes after its test has passed.
+  runner.abort = () => runner;
+}
+
+/**
+ * @param {any} mocha
+ * @param {string[]} paths
+ * @param {{loadFile(mocha: any, path: string): Promise<void>, run: Function,
+ *   nameTests(root: any): Map<any, string>}} parts
+ */
+async function runPlainly(mocha, paths, { loadFile, nameTests, run }) {
+  for (const path of paths) {
+    const file = fileKey(path);
+    if (plan.done.includes(file)) continue;
+    journal.load(file);
+    await loadFile(mocha, path).then(
+      () => journal.loaded(file),
+      (error) => journal.broken(file, error),
+    );
+  }
+  mocha.reporter(function (/** @type {any} */ runner) {
+    runner.once('start', () => {
+      const keys = nameTests(mocha.suite);
+      prune(mocha.suite, keys);
+      report(runner, keys);
+    });
+  });
+  await new Promise((resolve) => run.call(mocha, resolve));
+  journal.finish();
+  exit(0);
+}
+
+module.exports = { runPlainly };

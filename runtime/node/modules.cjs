@@ -1,0 +1,53 @@
+// Makes Node load the project's modules again. Dependencies stay loaded.
+'use strict';
+
+const Module = require('node:module');
+const { join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { isModuleNamespaceObject } = require('node:util').types;
+
+const generation = new Int32Array(new SharedArrayBuffer(4));
+/** @type {Set<string>} */
+let pinned = new Set();
+let isHooked = false;
+
+/** Keeps what is loaded now, such as set-up files, which the runner would not load again. */
+function pinModules() {
+  pinned = new Set(Object.keys(require.cache));
+  return pinned;
+}
+
+function projectModules() {
+  return Object.keys(require.cache).filter(
+    (path) => !pinned.has(path) && !path.includes('/node_modules/') && !path.endsWith('.node'),
+  );
+}
+
+/**
+ * Routes imports through module_hooks.mjs. That costs a thread, so it is for ES modules only.
+ * @param {Record<string, string>} [replacements] URLs, by the specifier that they stand in for.
+ */
+function hookImports(replacements = {}) {
+  if (isHooked || !Module.register) return;
+  isHooked = true;
+  const data = { generation, replacements };
+  Module.register(pathToFileURL(join(__dirname, 'module_hooks.mjs')), { data });
+}
+
+/**
+ * An ES module that `require` has loaded stays in a cache that nothing can reach.
+ * @param {boolean} hasImports
+ */
+function canForgetModules(hasImports) {
+  return (
+    (!hasImports || Boolean(Module.register)) &&
+    !projectModules().some((path) => isModuleNamespaceObject(require.cache[path]?.exports))
+  );
+}
+
+function forgetModules() {
+  for (const path of projectModules()) delete require.cache[path];
+  Atomics.add(generation, 0, 1);
+}
+
+module.exports = { pinModules, hookImports, canForgetModules, forgetModules };

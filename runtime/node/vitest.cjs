@@ -1,0 +1,287 @@
+// Extends Vitest's runner, in the process that runs the tests. A worker never lets it start on its
+// file: it collects files itself, and has Vitest run a copy of one that holds a single test.
+'use strict';
+
+const { createRequire } = require('node:module');
+const { dirname, join } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { plan, awaitPlan, invocation, fileKey, fileOf } = require('./plan.cjs');
+const { newNamer, placeOf, textOf, wantsTest } = require('./plan.cjs');
+const { adoptFor } = require('./properties.cjs');
+
+const worker = plan.serves ? require('./serve.cjs') : undefined;
+const journal = plan.serves ? undefined : require('./journal.cjs');
+
+const folder = plan.invocations[invocation].runner;
+const importFile = (/** @type {string} */ path) => import(pathToFileURL(path).href);
+const workerState = () => Reflect.get(globalThis, '__vitest_worker__');
+// These change what all files of the process share.
+const SHARED_CHANGES = /\b(vi|vitest)\s*\.\s*(mock|doMock|stub|spyOn|useFake|setSystem|resetModules)/;
+
+/**
+ * Has vitest_main.cjs read the plan again. It does so before it answers any later request.
+ * @param {string} [taken] The key of a file that this process runs in place of its own.
+ */
+function announcePlan(taken = '') {
+  workerState().rpc.onUserConsoleLog({ type: 'stdout', content: '', darnTakes: taken });
+}
+
+/**
+ * From Vitest 4 on, a process fetches a module's code only while it has none.
+ * @param {string[]} paths
+ */
+function renew(paths) {
+  announcePlan();
+  for (const path of paths)
+    for (const module of workerState().evaluatedModules?.getModulesByFile(path) ?? [])
+      module.meta = undefined;
+}
+
+/**
+ * Vitest has wrapped these to tell its main process, which need not know.
+ * @param {any} runner
+ */
+function keepFromMain(runner) {
+  for (const name of ['onTaskUpdate', 'onCollectStart', 'onCollected', 'onAfterRunFiles'])
+    runner[name] = Object.getPrototypeOf(runner)[name];
+}
+
+/** @param {string} path */
+function keyOfFile(path) {
+  const { config, environment } = workerState();
+  return fileKey(path, config.name ?? '', environment.name);
+}
+
+/**
+ * @param {any} task
+ * @returns {any[]}
+ */
+function testsOf(task) {
+  return task.tasks ? task.tasks.flatMap(testsOf) : [task];
+}
+
+/**
+ * @param {any} file
+ * @returns {Map<any, {key: string, path: any[]}>} For each test, the tasks from the file to it.
+ */
+function nameTests(file) {
+  const name = newNamer();
+  const prefix = keyOfFile(file.filepath);
+  const named = new Map();
+  /** @type {(task: any, above: any[]) => void} */
+  const visit = (task, above) => {
+    const path = [...above, task];
+    const titles = path.slice(1).map((each) => each.name);
+    if (task.tasks) for (const child of task.tasks) visit(child, path);
+    else named.set(task, { key: name(prefix, titles), path });
+  };
+  visit(file, []);
+  return named;
+}
+
+/**
+ * @param {any} Base
+ * @param {NonNullable<typeof journal>} events
+ */
+function plainRunner(Base, events) {
+  /** @type {Map<any, string>} The wanted tests that have no result yet. */
+  const waiting = new Map();
+  const waitingIn = (/** @type {any} */ suite) => testsOf(suite).filter((test) => waiting.has(test));
+  let latest = '';
+  /** @type {(test: any, milliseconds: number) => void} */
+  const start = (test, milliseconds) =>
+    events.start((latest = String(waiting.get(test))), milliseconds);
+  for (const event of ['uncaughtException', 'unhandledRejection'])
+    process.on(event, (error) => latest && events.fail(latest, error));
+
+  return class extends Base {
+    /** @param {string[]} paths */
+    async onBeforeCollect(paths) {
+      events.load(keyOfFile(paths[0]));
+      await super.onBeforeCollect?.(paths);
+    }
+
+    /** @param {any[]} files */
+    async onCollected(files) {
+      const [file] = files;
+      if (file.result?.errors) events.broken(keyOfFile(file.filepath), file.result.errors[0]);
+      else events.loaded(keyOfFile(file.filepath));
+      for (const [test, { key }] of nameTests(file)) {
+        if (test.mode === 'run' && wantsTest(key)) waiting.set(test, key);
+        else test.mode = 'skip';
+      }
+      await adoptFor(file.filepath, true);
+      await super.onCollected?.(files);
+    }
+
+    /** @param {any} suite */
+    async onBeforeRunSuite(suite) {
+      const [first] = waitingIn(suite);
+      if (first) start(first, this.config.hookTimeout);
+      else suite.mode = 'skip';
+      await super.onBeforeRunSuite?.(suite);
+    }
+
+    /** @param {any} test */
+    async onBeforeRunTask(test) {
+      // The limit of a test is out of reach before Vitest 3.1.
+      if (waiting.has(test)) start(test, test.timeout ?? 2 * this.config.testTimeout);
+      await super.onBeforeRunTask?.(test);
+    }
+
+    /** @param {any} test */
+    async onAfterRunTask(test) {
+      const key = waiting.get(test);
+      waiting.delete(test);
+      if (key && test.result.state === 'pass') events.pass(key);
+      else if (key) events.fail(key, test.result.errors?.[0]);
+      await super.onAfterRunTask?.(test);
+    }
+
+    /** @param {any} suite */
+    async onAfterRunSuite(suite) {
+      const error = testsOf(suite).length > 0 ? suite.result?.errors?.[0] : undefined;
+      const left = waitingIn(suite).map((test) => String(waiting.get(test)));
+      for (const test of waitingIn(suite)) waiting.delete(test);
+      if (error) for (const key of left.length > 0 ? left : [latest]) events.fail(key, error);
+      else left.forEach(events.skip);
+      await super.onAfterRunSuite?.(suite);
+    }
+
+    /** @param {any[]} files */
+    async onAfterRunFiles(files) {
+      await super.onAfterRunFiles?.(files);
+      events.close(keyOfFile(files[0].filepath));
+    }
+  };
+}
+
+/**
+ * For a process that was started ahead: it runs the first wanted file, if that suits its project
+ * and environment, and never the one that it was started for.
+ * @param {any} Plain
+ * @param {Function} startTests
+ */
+function waitingRunner(Plain, startTests) {
+  return class extends Plain {
+    /** @param {string[]} paths */
+    async onBeforeCollect(paths) {
+      if (!plan.next) return super.onBeforeCollect(paths);
+      keepFromMain(this);
+      awaitPlan();
+      const file = plan.only.map(fileOf).find((key) => key === keyOfFile(placeOf(key).path));
+      announcePlan(file);
+      if (file) await startTests([(workerState().filepath = placeOf(file).path)], this);
+      for (const name of ['importFile', ...Object.getOwnPropertyNames(Plain.prototype)])
+        this[name] = () => {};
+    }
+  };
+}
+
+/**
+ * Runs `work` while each suite on the path holds nothing but the next task on it.
+ * @param {any[]} path
+ * @param {() => Promise<unknown>} work
+ */
+async function withOnly(path, work) {
+  const suites = path.slice(0, -1);
+  const saved = suites.map((suite) => suite.tasks);
+  suites.forEach((suite, index) => (suite.tasks = [path[index + 1]]));
+  for (const task of path) Object.assign(task, { mode: 'run', result: undefined });
+  await work();
+  suites.forEach((suite, index) => (suite.tasks = saved[index]));
+}
+
+/**
+ * @param {any} Base
+ * @param {NonNullable<typeof worker>} server
+ * @param {{startTests: Function, getFn: Function, vi: any}} library
+ */
+function servingRunner(Base, server, { startTests, getFn, vi }) {
+  /** @type {(files: any[]) => void} Sees, and changes, the files that are about to run. */
+  let choose;
+  /** @type {import('./attempt.cjs').Attempt} */
+  let attempt;
+
+  /** @type {(runner: any, path: any[]) => import('./serve.cjs').Test} */
+  const servedTest = (runner, path) => ({
+    isSkipped: path.some((task) => task.mode !== 'run'),
+    async run(next) {
+      attempt = next;
+      const wasFake = vi.isFakeTimers();
+      if (!attempt.followsLoad) vi.clearAllMocks();
+      workerState().filepath = path[0].filepath;
+      choose = (files) => files.push(path[0]);
+      await withOnly(path, () => startTests([], runner));
+      const failed = path.find((task) => task.result?.errors) ?? path.at(-1);
+      if (failed.result?.state !== 'pass') attempt.fail(failed.result?.errors?.[0] ?? 'skipped');
+      if (!wasFake && vi.isFakeTimers()) vi.useRealTimers();
+    },
+  });
+
+  /** @type {(runner: any, key: string) => Promise<import('./serve.cjs').TestFile>} */
+  async function load(runner, key) {
+    const { path } = placeOf(key);
+    for (const undo of 'useRealTimers restoreAllMocks unstubAllGlobals unstubAllEnvs'.split(' '))
+      vi[undo]();
+    (runner.__vitest_executor ?? runner.moduleRunner).mocker.reset?.();
+    vi.resetModules();
+    workerState().filepath = path;
+    /** @type {any} */
+    let file;
+    choose = (files) => (file = files.pop());
+    await startTests([path], runner);
+    if (file.result?.errors) throw file.result.errors[0];
+    await adoptFor(path, true);
+    const named = [...nameTests(file).values()];
+    const tests = new Map(named.map((test) => [test.key, servedTest(runner, test.path)]));
+    return { tests, isFragile: SHARED_CHANGES.test(textOf(path)) };
+  }
+
+  return class extends Base {
+    async onBeforeCollect() {
+      keepFromMain(this);
+      const { onBeforeCollect } = Base.prototype;
+      Object.assign(this, { onBeforeCollect, onAfterRunFiles: undefined });
+      this.config.maxConcurrency = Infinity;
+      await server.serve({
+        load: (file) => load(this, file),
+        renew,
+        serves: (file) => file === keyOfFile(placeOf(file).path),
+      });
+    }
+
+    /** @param {any[]} files */
+    onBeforeRunFiles(files) {
+      choose(files);
+    }
+
+    /** @param {any} test */
+    async runTask(test) {
+      const hadFailed = attempt.hasFailed;
+      const { snapshotState } = Reflect.get(globalThis, Symbol.for('expect-global')).getState();
+      snapshotState?._counters?.clear();
+      await attempt.perform(() => (super.runTask ? super.runTask(test) : getFn(test)()));
+      if (hadFailed || !attempt.hasFailed) return;
+      attempt.hasFailed = attempt.isLate || !test.fails;
+      // Vitest would spend longer on the diff of the real error than the test took.
+      throw new Error('the test failed');
+    }
+
+    // It would save the snapshots.
+    onAfterRunSuite() {}
+  };
+}
+
+/** @param {any} own The runner that the project configures, if any. */
+async function runnerClass(own) {
+  const Base = own ?? (await importFile(join(folder, 'dist/runners.js'))).VitestTestRunner;
+  if (journal && !plan.next) return plainRunner(Base, journal);
+  const manifest = createRequire(join(folder, 'package.json')).resolve('@vitest/runner/package.json');
+  const { startTests, getFn } = await importFile(join(dirname(manifest), 'dist/index.js'));
+  const { vi } = await importFile(join(folder, 'dist/index.js'));
+  if (journal) return waitingRunner(plainRunner(Base, journal), startTests);
+  return worker && servingRunner(Base, worker, { startTests, getFn, vi });
+}
+
+module.exports = { runnerClass };

@@ -1,0 +1,159 @@
+// The worker's end of the protocol that runtime/c/wire.h describes.
+'use strict';
+
+// Taken now, as the user's tests may replace them with mocks.
+const { openSync, readSync, writeSync } = require('node:fs');
+const exit = process.exit.bind(process);
+
+const EXIT = 0;
+const SIGNAL = 1;
+const TIMEOUT = 2;
+const OVERFLOW = 3;
+const BROKEN = 4;
+
+const REQUEST_FLAGS = { load: 1, cover: 2, fresh: 4, hear: 8 };
+const REPLY_FLAGS = { retire: 1, truncated: 2, reloads: 4, wait: 8 };
+const REQUEST_SIZE = 48;
+const REPLY_SIZE = 40;
+
+/**
+ * @typedef {object} Setting
+ * @property {number} site
+ * @property {number} choice
+ * @property {string} formula Empty when there is none.
+ *
+ * @typedef {object} Request
+ * @property {boolean} load
+ * @property {boolean} cover
+ * @property {boolean} fresh
+ * @property {boolean} hear
+ * @property {number} stepLimit
+ * @property {number} milliseconds
+ * @property {number} outputLimit
+ * @property {number} siteCount
+ * @property {Setting[]} settings
+ * @property {number} recordedSite No site's id when nothing is recorded.
+ * @property {string[]} atoms
+ * @property {Buffer} input
+ *
+ * @typedef {object} Reply
+ * @property {number} [ending]
+ * @property {number} [code]
+ * @property {string | Uint8Array} [output]
+ * @property {number} [errorsSize] So many bytes at the end of the output are stderr.
+ * @property {boolean} [retire]
+ * @property {boolean} [reloads]
+ * @property {boolean} [wait]
+ * @property {number} [steps]
+ * @property {boolean} [outOfSteps] Makes the ending TIMEOUT.
+ * @property {number[]} [covered]
+ * @property {number[][]} [rows] Each holds the 32-bit words of its WireValues.
+ * @property {boolean} [truncated]
+ *
+ * @typedef {{receive(): Request, send(reply: Reply): void}} Channel
+ */
+
+/** @param {number} size */
+function padded(size) {
+  return Math.ceil(size / 8) * 8;
+}
+
+/**
+ * @param {Buffer} header
+ * @param {Buffer} body
+ * @returns {Request}
+ */
+function decode(header, body) {
+  let at = 0;
+  const take = (/** @type {number} */ size) => {
+    const start = at;
+    at += padded(size);
+    return body.subarray(start, start + size);
+  };
+  const takeText = () => take(take(8).readUInt32LE(0)).toString();
+  const settings = Array.from({ length: header.readUInt32LE(28) }, () => {
+    const ids = take(8);
+    return { site: ids.readUInt32LE(0), choice: ids.readUInt32LE(4), formula: takeText() };
+  });
+  const atoms = Array.from({ length: header.readUInt32LE(36) }, takeText);
+  const flags = header.readUInt32LE(4);
+  return {
+    load: (flags & REQUEST_FLAGS.load) !== 0,
+    cover: (flags & REQUEST_FLAGS.cover) !== 0,
+    fresh: (flags & REQUEST_FLAGS.fresh) !== 0,
+    hear: (flags & REQUEST_FLAGS.hear) !== 0,
+    stepLimit: Number(header.readBigUInt64LE(8)),
+    milliseconds: header.readUInt32LE(16),
+    outputLimit: header.readUInt32LE(20),
+    siteCount: header.readUInt32LE(24),
+    settings,
+    recordedSite: header.readUInt32LE(32),
+    atoms,
+    input: take(header.readUInt32LE(40)),
+  };
+}
+
+/** @param {Reply} reply */
+function encode(reply) {
+  const { output = '', covered = [], rows = [] } = reply;
+  const bytes = typeof output === 'string' ? Buffer.from(output) : output;
+  const coveredAt = REPLY_SIZE + padded(bytes.length);
+  const rowsAt = coveredAt + padded(covered.length * 4);
+  const message = Buffer.alloc(rowsAt + rows.length * (rows[0]?.length ?? 0) * 4);
+  const flags =
+    (reply.retire ? REPLY_FLAGS.retire : 0) |
+    (reply.truncated ? REPLY_FLAGS.truncated : 0) |
+    (reply.wait ? REPLY_FLAGS.wait : 0) |
+    (reply.reloads ? REPLY_FLAGS.reloads : 0);
+  message.writeUInt32LE(message.length - REPLY_SIZE, 0);
+  message.writeUInt32LE(flags, 4);
+  message.writeBigUInt64LE(BigInt(reply.steps ?? 0), 8);
+  message.writeUInt32LE(reply.outOfSteps ? TIMEOUT : (reply.ending ?? EXIT), 16);
+  message.writeInt32LE((reply.code ?? 0) | 0, 20);
+  message.writeUInt32LE(bytes.length, 24);
+  message.writeUInt32LE(covered.length, 28);
+  message.writeUInt32LE(rows.length, 32);
+  message.writeUInt32LE(reply.errorsSize ?? 0, 36);
+  message.set(bytes, REPLY_SIZE);
+  let at = coveredAt;
+  for (const site of covered) at = message.writeUInt32LE(site, at);
+  at = rowsAt;
+  for (const row of rows) for (const word of row) at = message.writeUInt32LE(word, at);
+  return message;
+}
+
+/**
+ * Opens the channel that $DARN_CHANNEL names, and hides it from the processes that the user's code
+ * starts. The process exits when darn closes the channel.
+ * @param {string} [folder]
+ * @returns {Channel}
+ */
+function openChannel(folder = process.env.DARN_CHANNEL) {
+  delete process.env.DARN_CHANNEL;
+  const requests = openSync(`${folder}/requests`, 'r');
+  const replies = openSync(`${folder}/replies`, 'a');
+
+  /** @param {number} size */
+  function read(size) {
+    const bytes = Buffer.allocUnsafe(size);
+    for (let at = 0; at < size; ) {
+      const got = readSync(requests, bytes, at, size - at, null);
+      if (got === 0) exit(0);
+      at += got;
+    }
+    return bytes;
+  }
+
+  return {
+    receive() {
+      const header = read(REQUEST_SIZE);
+      return decode(header, read(header.readUInt32LE(0)));
+    },
+    send(reply) {
+      const message = encode(reply);
+      for (let at = 0; at < message.length; ) at += writeSync(replies, message, at);
+    },
+  };
+}
+
+module.exports = { openChannel, EXIT, SIGNAL, TIMEOUT, OVERFLOW, BROKEN };

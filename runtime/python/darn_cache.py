@@ -1,0 +1,43 @@
+"""Compiled code by its source, since no run may write a .pyc into the project."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.machinery
+import importlib.util
+import marshal
+import os
+from types import CodeType
+from typing import Any, Callable
+
+FOLDERS: list[str] = []  # only the first can be written
+
+
+def code_for(source: bytes, maker: str, make: Callable[[], Any]) -> CodeType:
+    """`maker` holds all but the source that the code depends on."""
+    digest: Any = importlib.util.source_hash(os.fsencode(maker) + b"\0" + source)
+    name = digest.hex()
+    for folder in FOLDERS:
+        with contextlib.suppress(OSError), open(os.path.join(folder, name), "rb") as cached:
+            code: CodeType = marshal.loads(cached.read())
+            return code
+    code = make()
+    with contextlib.suppress(OSError):
+        os.makedirs(FOLDERS[0], exist_ok=True)
+        draft = os.path.join(FOLDERS[0], "draft-%d" % os.getpid())
+        with open(draft, "wb") as file:
+            file.write(marshal.dumps(code))
+        os.replace(draft, os.path.join(FOLDERS[0], name))
+    return code
+
+
+def use(folders: list[str]) -> None:
+    FOLDERS[:] = folders
+    usual: Any = importlib.machinery.SourceFileLoader.source_to_code
+
+    def source_to_code(loader: Any, data: Any, path: Any, *more: Any, **options: Any) -> Any:
+        if not isinstance(data, bytes) or options:
+            return usual(loader, data, path, *more, **options)
+        return code_for(data, str(path), lambda: usual(loader, data, path, *more))
+
+    setattr(importlib.machinery.SourceFileLoader, "source_to_code", source_to_code)

@@ -1,0 +1,116 @@
+"""A plain run of tests, in a child that is started again when a test hangs it or ends it.
+
+The journal is a file of records, each of five fields that end in a NUL: what happened, the test's
+name, a number, a message, and what else is needed to run the test again.
+"""
+
+from __future__ import annotations
+
+import signal
+import sys
+import time
+from typing import Callable
+
+import darn_project as project
+import darn_wire as wire
+from darn_watch import Watch
+
+FIELDS = 5
+GRACE_SECONDS = 0.5
+# For the runner to start, collect, and wind up.
+RUNNER_SECONDS = 300
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+class Journal:
+    def __init__(self, path: str, seconds: float, least_seconds: float, slowdown: float) -> None:
+        self.file = open(path, "a+b", buffering=0)
+        self.file.truncate(0)
+        self.seconds, self.least_seconds, self.slowdown = seconds, least_seconds, slowdown
+        self.watch = Watch()
+        self.done: set[str] = set()
+        self.slowest = 0.0
+        self.has_hung = False
+        self.started = 0.0
+        self.is_late = False
+
+    def write(self, event: str, name: str = "", number: float = 0, message: str = "",
+              memo: str = "") -> None:
+        fields = (event, name, repr(number), message.replace("\0", " "), memo, "")
+        self.file.write(wire.encode("\0".join(fields)))
+        self.take_in(event, name, number)
+
+    def take_in(self, event: str, name: str, number: float) -> None:
+        if event != "module":
+            self.done.add(name)
+        self.has_hung |= event == "timeout"
+        if event in ("pass", "fail"):
+            self.slowest = max(self.slowest, number)
+
+    def catch_up(self) -> None:
+        self.file.seek(0)
+        fields = self.file.read().decode().split("\0")
+        for at in range(0, len(fields) - FIELDS, FIELDS):
+            self.take_in(fields[at], fields[at + 1], float(fields[at + 2]))
+
+    def limit(self) -> float:
+        """Once one test has used all its time, more are likely to."""
+        short = max(self.least_seconds, self.slowdown * self.slowest)
+        return min(self.seconds, short) if self.has_hung else self.seconds
+
+    def interrupt(self, *_: object) -> None:
+        self.is_late = True
+        raise OutOfTime
+
+    def begin(self, name: str) -> None:
+        self.watch.leave_note(wire.encode(name))
+        self.watch.start(self.limit() + GRACE_SECONDS)
+        self.is_late = False
+        self.started = time.monotonic()
+        signal.signal(signal.SIGALRM, self.interrupt)
+        signal.setitimer(signal.ITIMER_REAL, self.limit())
+
+    def end(self, name: str, event: str, message: str, memo: str) -> None:
+        """`event` is pass, fail or skip."""
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        self.watch.start(RUNNER_SECONDS)
+        self.watch.leave_note(b"")
+        if self.is_late or message.startswith("MemoryError"):
+            event = "timeout"
+        self.write(event, name, time.monotonic() - self.started, message, memo)
+
+    def list_modules(self) -> None:
+        for name, module in list(sys.modules.items()):
+            if "." not in name and project.file_of(module):
+                self.write("module", name, message=project.file_of(module))
+
+    def run_child(self, run: Callable[[Journal], str]) -> None:
+        self.watch.start(RUNNER_SECONDS)
+        complaint = run(self)
+        self.list_modules()
+        if complaint:
+            self.write("error", message=complaint)
+        if not self.watch.note():
+            self.watch.finish()
+
+    def supervise(self, run: Callable[[Journal], str]) -> None:
+        """`run` runs the tests that are not done, and says why if it could not."""
+        while True:
+            death = self.watch.run(lambda: self.run_child(run))
+            name = self.watch.note().decode()
+            self.catch_up()
+            if not death:
+                return
+            how = "did not end in time" if death.ending == wire.TIMEOUT else (
+                "the process exited with status %d" if death.ending == wire.EXIT else
+                "the process was ended by signal %d") % death.code
+            if not name:
+                self.write("error", message="outside any test: " + how)
+                return
+            if death.ending == wire.TIMEOUT:
+                self.write("timeout", name, self.limit(), how)
+            else:
+                self.write("fail" if death.ending == wire.EXIT else "crash", name, 0, how)

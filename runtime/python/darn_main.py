@@ -1,0 +1,135 @@
+"""The entry point: darn_main.py JOB KIND [NAME=VALUE...] -- [ARGUMENT...]
+
+JOB is `plain`, `serve`, `wait` for plain jobs to come, or `find` to import a function and no more.
+KIND is `program`, `function`, `pytest` or `unittest`. The arguments are the subject's file and
+name, or the test runner's own.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from typing import Any, Callable
+
+import darn_project as project
+import darn_standby as standby
+from darn_wire import Channel
+from darn_worker import Loader, Trial, Worker
+
+
+class Options:
+    def __init__(self, words: list[str]) -> None:
+        end = words.index("--")
+        self.job, self.kind = words[:2]
+        self.pairs = [word.partition("=") for word in words[2:end]]
+        self.arguments = words[end + 1:]
+
+    def every(self, name: str) -> list[str]:
+        return [value for key, _, value in self.pairs if key == name]
+
+    def one(self, name: str) -> str:
+        return self.every(name)[0]
+
+
+def silence_stdout() -> None:
+    os.dup2(os.open(os.devnull, os.O_RDWR), 1)
+
+
+def serve(options: Options, load: Loader, runs_tests: bool) -> None:
+    Worker(load, runs_tests).serve(options.one("switch"))
+
+
+def run_subject(options: Options) -> None:
+    from darn_subject import Function, Program
+    if options.job == "serve":
+        project.use_switched(options.one("product"))
+    project.enter(options.one("root"))
+    if options.kind == "program":
+        serve(options, Program(*options.arguments).load, False)
+    function = Function(*options.arguments)
+    result = open(os.dup(1), "wb")
+    silence_stdout()
+    if options.job == "serve":
+        serve(options, function.load, False)
+    arguments = sys.stdin.buffer.read()
+    function.find()
+    with result:
+        result.write(function.call(arguments) if options.job == "plain" else b"")
+
+
+def split_inputs(listed: bytes) -> list[str]:
+    return listed.decode().split("\0")[:-1]
+
+
+def load_tests(options: Options, runner: Any, ready: Callable[[Trial], None]) -> str:
+    """The build, and the tests that darn expects to ask for, may differ from load to load."""
+    from darn_tests import Selection
+    standby.require_unchanged()
+    project.use_switched(options.one("product"))
+    selection = Selection(options.every("pattern"), [], int(options.one("seed")))
+    if os.path.exists(options.one("expected")):
+        with open(options.one("expected"), "rb") as file:
+            selection.load_only(split_inputs(file.read()))
+    return str(runner.load(options.arguments, selection, ready))
+
+
+def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool) -> None:
+    from darn_journal import Journal
+    from darn_tests import Selection
+    inputs = split_inputs(listed)
+    selection = Selection(options.every("pattern"), inputs, int(options.one("seed")))
+    if is_sparing:
+        selection.load_only(inputs)
+    limits = (float(options.one(name)) for name in ("seconds", "least_seconds", "slowdown"))
+    Journal(options.one("journal"), *limits).supervise(
+        lambda journal: str(runner.record(options.arguments, selection, journal)))
+    os._exit(0)  # there is nothing to wind up, and that takes time
+
+
+def serve_tests(options: Options, runner: Any) -> None:
+    def work() -> None:
+        serve(options, lambda ready: load_tests(options, runner, ready), True)
+
+    silence_stdout()
+    if os.path.exists(options.one("expected")):  # then there will be many loads
+        standby.start(runner, options.arguments, True, work)
+    work()
+
+
+def wait_for_jobs(options: Options, runner: Any) -> None:
+    def job(words: list[str], listed: bytes) -> None:
+        record_tests(Options(words[words.index("plain"):]), runner, listed, True)
+
+    channel = Channel(os.environ.pop("DARN_CHANNEL"))
+    standby.use_folder(options.one("temporary"))
+    standby.start(runner, options.arguments, False, lambda: standby.serve_jobs(channel, job))
+
+
+def run_tests(options: Options) -> None:
+    try:
+        runner = importlib.import_module("darn_" + options.kind)
+    except ImportError as error:
+        sys.exit("%s: %s" % (sys.executable, error))
+    import darn_cache
+    darn_cache.use(options.every("cache"))
+    project.enter(options.one("root"))
+    sys.argv[:] = [options.kind] + options.arguments
+    if options.job == "serve":
+        serve_tests(options, runner)
+    os.dup2(2, 1)
+    if options.job == "wait":
+        wait_for_jobs(options, runner)
+    record_tests(options, runner, sys.stdin.buffer.read(), False)
+
+
+def main() -> None:
+    options = Options(sys.argv[1:])
+    if options.kind in ("program", "function"):
+        run_subject(options)
+    else:
+        run_tests(options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,220 @@
+"""pytest itself, with one plug-in that either keeps the journal or serves trials."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import shutil
+import sys
+from typing import Any, Callable, Iterator, TypeVar
+
+import darn_cache
+import darn_wire as wire
+from darn_journal import Journal
+from darn_state import Snapshot
+from darn_switch import SWITCH
+from darn_tests import Property, Selection, printable, split_input
+from darn_worker import Trial, describe
+
+pytest: Any = importlib.import_module("pytest")
+runner: Any = importlib.import_module("_pytest.runner")
+rewrite: Any = importlib.import_module("_pytest.assertion.rewrite")
+session_module: Any = importlib.import_module("_pytest.main")
+collect_and_run = session_module._main
+INTERRUPTED, NO_TESTS = 2, 5
+FOR_SERVING = ["--assert=plain", "--capture=no"]
+PAUSED: list[Any] = []  # the configuration and the session, when this process was forked from pause
+Function = TypeVar("Function")
+
+
+def hook(**options: bool) -> Callable[[Function], Function]:
+    marker: Callable[[Function], Function] = pytest.hookimpl(**options)
+    return marker
+
+
+def describe_failure(failure: Any, *_: Any, **__: Any) -> str:
+    """In place of a rendered traceback, which costs more than most tests."""
+    return describe(failure.value)
+
+
+def cache_rewriting() -> None:
+    """Rewriting a file's assertions takes far longer than running its tests."""
+    usual = rewrite._rewrite_test
+
+    def rewrite_test(path: Any, config: Any) -> Any:
+        with open(path, "rb") as file:
+            source = file.read()
+        code = darn_cache.code_for(source, "pytest:%s" % path, lambda: usual(path, config)[1])
+        return os.stat(path), code
+
+    rewrite._rewrite_test = rewrite_test
+
+
+class Setup:
+    @hook(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Iterator[None]:
+        if early_config.pluginmanager.hasplugin("xdist"):
+            args += ["-n0", "--dist=no"]
+        if early_config.pluginmanager.hasplugin("pytest_cov"):
+            early_config.known_args_namespace.no_cov = True
+            args.append("--no-cov")
+        if early_config.pluginmanager.hasplugin("cacheprovider"):
+            args += ["-o", "cache_dir=" + os.path.join(os.environ["TMPDIR"], "pytest-cache")]
+        yield
+
+
+def start(arguments: list[str], plugin: Setup) -> int:
+    return int(pytest.main(arguments + ["--maxfail=0", "-p", "no:randomly"], [plugin]))
+
+
+class Plugin(Setup):
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.errors: list[str] = []
+        self.reports: list[Any] = []
+
+    def resume(self, config: Any, session: Any) -> int:
+        config.pluginmanager.register(self)
+        try:
+            return int(collect_and_run(config, session) or 0)
+        except BaseException as error:
+            self.errors.append(describe(error))
+            return INTERRUPTED
+
+    def run(self, arguments: list[str]) -> str:
+        status = self.resume(*PAUSED) if PAUSED else start(arguments, self)
+        sys.stdout.flush()
+        is_sound = status in (0, 1, NO_TESTS)
+        return "" if is_sound else "\n".join(self.errors) or "pytest exited with status %d" % status
+
+    @hook(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Iterator[None]:
+        if type(collector) is pytest.Module and self.selection.excludes_file(collector.nodeid):
+            collector.collect = list
+        yield
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            self.errors.append("%s: %s" % (report.nodeid, report.longreprtext))
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        self.reports.append(report)
+
+    def prepare(self, item: Any, memo: str, shrinks: bool) -> Property:
+        self.reports = []
+        item.repr_failure = item._repr_failure_py = describe_failure
+        memos = self.selection.memos_for(item.nodeid, memo)
+        return Property(getattr(item, "obj", None), self.selection.seed, memos, shrinks)
+
+    def verdict(self) -> tuple[str, str]:
+        for report in self.reports:
+            if report.failed and not str(report.longrepr).startswith("[XPASS"):
+                return "fail", str(report.longrepr)
+        passes = all(report.passed and not hasattr(report, "wasxfail") for report in self.reports)
+        return ("pass", "") if passes else ("skip", "skipped")
+
+
+class Recorder(Plugin):
+    def __init__(self, selection: Selection, journal: Journal) -> None:
+        super().__init__(selection)
+        self.journal = journal
+
+    @hook(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = [item for item in items if self.selection.includes(item.nodeid)
+                    and printable(item.nodeid) not in self.journal.done]
+
+    @hook(hookwrapper=True, trylast=True)
+    def pytest_runtest_protocol(self, item: Any) -> Any:
+        memos = self.selection.memos
+        test = self.prepare(item, memos.get(printable(item.nodeid), ""), not memos)
+        self.journal.begin(item.nodeid)
+        outcome = yield
+        if not outcome.excinfo:  # otherwise pytest is ending, which the journal lays at this test
+            self.journal.end(item.nodeid, *self.verdict(), test.memo())
+
+
+class Server(Plugin):
+    def __init__(self, selection: Selection, serve: Callable[[Trial], None]) -> None:
+        super().__init__(selection)
+        self.serve = serve
+        self.items: dict[str, Any] = {}
+        self.parameters: dict[str, Snapshot] = {}
+
+    @hook(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> None:
+        if not session.testsfailed or session.config.option.continue_on_collection_errors:
+            self.items = {printable(item.nodeid): item for item in session.items}
+            self.serve(self.run_trial)
+
+    @hook(tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> bool:
+        # With no next item, every fixture is torn down: any of them may have run the candidate.
+        reports = runner.runtestprotocol(item, log=False, nextitem=None)
+        self.reports += reports
+        return True
+
+    @hook(tryfirst=True)
+    def pytest_runtest_teardown(self) -> None:
+        SWITCH.allow_clean_up()
+
+    def run_trial(self, request: wire.Request) -> wire.Result:
+        name, memo = split_input(request.input.decode())
+        item = self.items.get(name)
+        if item is None:
+            return wire.Result(wire.EXIT, 1, b"the test was not collected")
+        if name not in self.parameters:
+            values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+            self.parameters[name] = Snapshot(values, sys.maxsize)
+        members, markers = dict(vars(item)), list(item.own_markers)
+        test = self.prepare(item, memo, False)
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        except BaseException as error:
+            return wire.Result(wire.EXIT, 1, wire.encode(describe(error)), True)
+        self.selection.learn(item.nodeid, test.memo())
+        renew(item, members, markers)
+        self.parameters[name].restore()
+        event, message = self.verdict()
+        return wire.Result(wire.EXIT, int(event != "pass"), wire.encode(message))
+
+
+def renew(item: Any, members: dict[str, Any], markers: list[Any]) -> None:
+    """Makes an item that has run like one that has not."""
+    item.own_markers[:] = markers
+    item._report_sections.clear()
+    item.user_properties.clear()
+    vars(item).pop("_excinfo", None)
+    if getattr(item, "cls", None):  # a method needs a new instance
+        item._obj = None
+        vars(item).pop("_instance", None)
+    elif "_obj" in members:  # plug-ins wrap it for each run
+        item._obj = members["_obj"]
+    factory = getattr(item.config, "_tmp_path_factory", None)
+    for folder in factory._basetemp.iterdir() if factory and factory._basetemp else ():
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def warm_up(empty_folder: str) -> None:
+    """Imports the plug-ins, and all that pytest itself imports late."""
+    pytest.main(["--noconftest", "-c", os.devnull, "--rootdir", empty_folder, "-qq", "-s",
+                 "-p", "no:cacheprovider", empty_folder])
+
+
+def pause(arguments: list[str], serves: bool, work: Callable[[], None]) -> None:
+    """Starts a session, and calls `work` where it would collect the tests."""
+    def wait(config: Any, session: Any) -> None:
+        PAUSED[:] = config, session
+        work()
+
+    session_module._main = wait
+    start(arguments + (FOR_SERVING if serves else []), Setup())
+
+
+def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
+    cache_rewriting()
+    return Recorder(selection, journal).run(arguments)
+
+
+def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:
+    return Server(selection, serve).run(arguments + FOR_SERVING)

@@ -1,0 +1,185 @@
+"""What switched code calls. Importing this installs the built-ins whose names start with _darn_.
+
+A trial's request and the marks that it reaches are kept in a mapped file. So they outlive a crash,
+and a Python process that a test starts runs the same candidate.
+"""
+
+from __future__ import annotations
+
+import builtins
+import collections
+import functools
+import itertools
+import mmap
+import operator
+import os
+import sys
+from types import CodeType
+from typing import Any
+
+import darn_guest as guest
+import darn_wary as wary
+import darn_wire as wire
+
+FILE_VARIABLE = "DARN_SWITCH_FILE"
+# In the file: whether another process took part, the request, and a byte for each site.
+SPREAD, REQUEST, HITS = 0, 8, 1 << 16
+NAMES = builtins.__dict__
+
+
+class OutOfSteps(BaseException):
+    pass
+
+
+@functools.lru_cache(maxsize=512)
+def compiled(text: bytes) -> CodeType:
+    code: CodeType = compile(text, "<formula>", "eval")
+    return code
+
+
+class Switch:
+    def __init__(self) -> None:
+        self.shared = mmap.mmap(-1, HITS + wire.MAX_SITES)
+        self.choices: list[int] = []
+        self.unread_hits: list[int] = []
+        self.request = wire.Request(bytes(wire.REQUEST.size))
+        self.formulas: dict[int, list[bytes]] = {}
+        self.rows: list[bytes] = []
+        self.room = 0
+        self.is_truncated = False
+        self.is_exhausted = False
+        self.spent = 0
+        self.allowance = 0
+        self.steps = itertools.repeat(True, 0)
+
+    def map_file(self, path: str) -> None:
+        with open(path, "a+b") as file:
+            file.truncate(HITS + wire.MAX_SITES)
+            self.shared = mmap.mmap(file.fileno(), 0)
+
+    def note_spread(self) -> None:
+        self.shared[SPREAD] = 1
+
+    def run_out(self) -> bool:
+        self.is_exhausted = True
+        raise OutOfSteps
+
+    def allow_steps(self, count: int) -> None:
+        """A step is one call into C, and every step past the last raises."""
+        self.spent = self.steps_taken()
+        self.allowance = min(count, sys.maxsize)
+        self.steps = itertools.repeat(True, self.allowance)
+        NAMES["_darn_step"] = itertools.chain(self.steps, iter(self.run_out, None)).__next__
+
+    def allow_clean_up(self) -> None:
+        if self.is_exhausted:
+            self.allow_steps(self.request.step_limit)
+
+    def steps_taken(self) -> int:
+        return self.spent + self.allowance - operator.length_hint(self.steps)
+
+    def apply(self, request: wire.Request) -> None:
+        if len(self.choices) != request.site_count:
+            self.choices = [0] * request.site_count
+            self.unread_hits = [0] * request.site_count
+        else:
+            for site, _, _ in self.request.settings:
+                self.choices[site] = 0
+        self.request = request
+        self.formulas = {}
+        for site, choice, formula in request.settings:
+            self.choices[site] = choice
+            if formula:
+                self.formulas[site] = formula.split(b"\0")
+        NAMES["_darn_choice"] = self.choices
+        covers = request.flags & wire.COVER
+        NAMES["_darn_hit"] = memoryview(self.shared)[HITS:] if covers else self.unread_hits
+
+    def begin(self, request: wire.Request) -> None:
+        self.apply(request)
+        self.shared[SPREAD] = 0
+        message = request.message[:HITS - REQUEST]
+        self.shared[REQUEST:REQUEST + len(message)] = message
+        if request.flags & wire.COVER:
+            self.shared[HITS:HITS + request.site_count] = bytes(request.site_count)
+        self.rows = []
+        self.room = wire.MAX_VALUES // (len(request.atoms) + 1)
+        self.is_truncated = self.is_exhausted = False
+        self.allow_steps(request.step_limit)
+        self.spent = 0
+
+    def shared_request(self) -> wire.Request:
+        return wire.Request(self.shared[REQUEST:HITS])
+
+    def covered(self, request: wire.Request) -> list[int]:
+        if not request.flags & wire.COVER:
+            return []
+        return list(itertools.compress(itertools.count(),
+                                       self.shared[HITS:HITS + request.site_count]))
+
+    def has_whole_record(self) -> bool:
+        return not self.is_truncated and not self.shared[SPREAD]
+
+    def record(self, wary_form: bytes, outer: dict[str, Any], inner: Any) -> Any:
+        """Adds a row, and gives the formula's value, or MISSING when it must run in earnest."""
+        row = [wary.UNKNOWN]
+        for atom in self.request.atoms:
+            try:
+                row.append(wary.pack(eval(compiled(atom), outer, inner)))
+            except Exception:
+                row.append(wary.UNKNOWN)
+        value = wary.MISSING
+        try:
+            value = eval(compiled(wary_form), outer, inner)
+            row[0] = wary.pack(value)
+        except Exception:
+            pass
+        self.rows.append(b"".join(row))
+        return value
+
+    def run(self, site: int, depth: int = 1) -> Any:
+        forms = self.formulas.get(site)
+        if forms is None:
+            return True  # an insertion with no condition
+        frame = sys._getframe(depth)
+        outer, inner = frame.f_globals, frame.f_locals
+        if site == self.request.recorded_site:
+            # Until the row is whole, a RecursionError here would lose it unseen.
+            was_truncated, self.is_truncated = self.is_truncated, True
+            if len(self.rows) < self.room:
+                value = self.record(forms[1], outer, inner)
+                self.is_truncated = was_truncated
+                if value is not wary.MISSING:
+                    return value
+        try:
+            return eval(compiled(forms[0]), outer, inner)
+        except NameError as error:
+            # Written in place, the formula would have known which names are local.
+            own = set(frame.f_code.co_varnames + frame.f_code.co_cellvars).difference(inner)
+            if own.isdisjoint(compiled(forms[0]).co_names):
+                raise
+            raise UnboundLocalError(*error.args) from None
+
+    def run_and(self, site: int, value: Any) -> Any:
+        return (value and self.run(site, 2)) if self.choices[site] else value
+
+    def run_or(self, site: int, value: Any) -> Any:
+        return (value or self.run(site, 2)) if self.choices[site] else value
+
+
+def install(switch: Switch) -> None:
+    NAMES.update({"_darn_" + helper.__name__: helper for helper in wary.HELPERS})
+    NAMES.update(_darn_run=switch.run, _darn_and=switch.run_and, _darn_or=switch.run_or,
+                 _darn_choice=collections.defaultdict(int), _darn_hit={})
+    switch.allow_steps(sys.maxsize)
+    os.register_at_fork(before=switch.note_spread)
+    if FILE_VARIABLE in os.environ:
+        switch.map_file(os.environ[FILE_VARIABLE])
+        switch.apply(switch.shared_request())
+        switch.note_spread()
+    elif "DARN_GUEST" in os.environ:
+        guest.join(switch, os.environ["DARN_GUEST"])
+
+
+SWITCH = Switch()
+install(SWITCH)

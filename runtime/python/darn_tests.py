@@ -1,0 +1,104 @@
+"""What pytest and unittest have in common: which tests to run, and Hypothesis's settings."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from typing import Any
+
+import darn_wire as wire
+
+
+class Selection:
+    def __init__(self, patterns: list[str], inputs: list[str], seed: int) -> None:
+        self.patterns = patterns
+        self.memos = dict(map(split_input, inputs))  # of the chosen tests; empty for all
+        self.seed = seed
+        self.learnt: dict[str, str] = {}  # the memo of each test's last failure in this process
+        self.loaded: set[str] = set()  # when not empty, only these tests' files are needed
+
+    def load_only(self, inputs: list[str]) -> None:
+        self.loaded = {split_input(text)[0] for text in inputs}
+
+    def memos_for(self, name: str, given: str) -> list[str]:
+        return [memo for memo in (given, self.learnt.get(name)) if memo]
+
+    def learn(self, name: str, memo: str) -> None:
+        if memo:
+            self.learnt[name] = memo
+
+    def includes(self, name: str) -> bool:
+        name = printable(name)
+        if self.memos:
+            return name in self.memos
+        return not self.patterns or any(pattern in name for pattern in self.patterns)
+
+    def excludes_file(self, path: str) -> bool:
+        """Whether no test of that file can be wanted, so that it need not be imported."""
+        if self.loaded:
+            return not any(name.startswith(path) for name in self.loaded)
+        files = [pattern.partition(".py")[:2] for pattern in self.patterns]
+        return bool(files) and all(
+            suffix and not path.endswith(stem + suffix) for stem, suffix in files)
+
+
+def printable(name: str) -> str:
+    return wire.encode(name).decode()
+
+
+def split_input(text: str) -> tuple[str, str]:
+    """A probe's input is a line with its memo, then the test's name."""
+    memo, _, name = text.partition("\n")
+    return name, memo
+
+
+@functools.lru_cache(maxsize=None)
+def database_class() -> Any:
+    def fetch(self: Any, key: bytes) -> list[bytes]:
+        return [] if is_secondary(key) else list(self.examples)
+
+    def save(self: Any, key: bytes, value: bytes) -> None:
+        if not is_secondary(key):
+            self.found = value
+
+    def is_secondary(key: bytes) -> bool:
+        return key.endswith((b".secondary", b".pareto"))
+
+    # It holds the counterexample of one test, whatever key that test has in a switched file.
+    base = importlib.import_module("hypothesis.database").ExampleDatabase
+    members = {"fetch": fetch, "save": save, "delete": lambda *_: None}
+    return type(base)("Counterexample", (base,), members)
+
+
+class Property:
+    """Makes a test steady if it is one of Hypothesis. Its memo is the counterexample, in hex."""
+
+    def __init__(self, test: Any, seed: int, memos: list[str], shrinks: bool) -> None:
+        self.database: Any = None
+        test = getattr(test, "__func__", test)
+        if getattr(test, "is_hypothesis_test", False) is not True:
+            return
+        hypothesis = importlib.import_module("hypothesis")
+        settings = getattr(test, "_hypothesis_internal_use_settings", None)
+        # A state machine takes its seed only from here, which also turns the database off.
+        setattr(hypothesis.core, "global_force_seed", None if settings else seed)
+        if settings is None:
+            return
+        self.database = database_class()()
+        self.database.examples = [bytes.fromhex(memo[1:]) for memo in memos]
+        self.database.found = None
+        if test._hypothesis_internal_use_seed is None and not settings.derandomize:
+            test._hypothesis_internal_use_seed = seed
+        elif settings.derandomize:
+            digest = hypothesis.core.function_digest(test.hypothesis.inner_test)
+            test._hypothesis_internal_use_seed = int.from_bytes(digest, "big")
+        unwanted = ("explain",) if shrinks else ("explain", "shrink")
+        phases = {phase for phase in settings.phases if phase.name not in unwanted}
+        test._hypothesis_internal_use_settings = hypothesis.settings(
+            settings, database=self.database, deadline=None, derandomize=False, print_blob=False,
+            phases=phases | {hypothesis.Phase.reuse}, report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck))
+
+    def memo(self) -> str:
+        found = self.database and self.database.found
+        return "" if found is None else "x" + str(found.hex())

@@ -1,0 +1,196 @@
+#include "base/str.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+Str str_of(const char *string) {
+    return (Str){string, strlen(string)};
+}
+
+Str str_slice(Str str, size_t start, size_t end) {
+    assert(start <= end && end <= str.size);
+    return (Str){str.data ? str.data + start : "", end - start};
+}
+
+Str str_from(Str str, size_t start) {
+    return str_slice(str, start, str.size);
+}
+
+static bool is_space(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+Str str_trim(Str str) {
+    size_t start = 0;
+    size_t end = str.size;
+    while (start < end && is_space(str.data[start]))
+        start++;
+    while (end > start && is_space(str.data[end - 1]))
+        end--;
+    return str_slice(str, start, end);
+}
+
+bool str_equal(Str a, Str b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+bool str_is(Str str, const char *string) {
+    return str_equal(str, str_of(string));
+}
+
+bool str_is_one_of(Str str, const char *words) {
+    Str rest = str_of(words);
+    for (Str word; str_next(&rest, ' ', &word);)
+        if (str_equal(word, str))
+            return true;
+    return false;
+}
+
+bool str_starts_with(Str str, Str prefix) {
+    return str.size >= prefix.size && str_equal(str_slice(str, 0, prefix.size), prefix);
+}
+
+bool str_ends_with(Str str, Str suffix) {
+    return str.size >= suffix.size && str_equal(str_from(str, str.size - suffix.size), suffix);
+}
+
+bool str_contains(Str str, Str part) {
+    return str_find(str, part) != STR_NOT_FOUND;
+}
+
+size_t str_find(Str str, Str part) {
+    if (part.size == 0)
+        return 0;
+    const char *found = str.size ? memmem(str.data, str.size, part.data, part.size) : NULL;
+    return found ? (size_t)(found - str.data) : STR_NOT_FOUND;
+}
+
+size_t str_common_prefix(Str a, Str b) {
+    size_t size = 0;
+    while (size < a.size && size < b.size && a.data[size] == b.data[size])
+        size++;
+    return size;
+}
+
+size_t str_common_suffix(Str a, Str b) {
+    size_t size = 0;
+    while (size < a.size && size < b.size && a.data[a.size - size - 1] == b.data[b.size - size - 1])
+        size++;
+    return size;
+}
+
+uint64_t str_hash(Str str, uint64_t seed) {
+    return XXH3_64bits_withSeed(str.data, str.size, seed);
+}
+
+bool str_next(Str *rest, char separator, Str *piece) {
+    if (rest->size == 0)
+        return false;
+    const char *found = memchr(rest->data, separator, rest->size);
+    size_t end = found ? (size_t)(found - rest->data) : rest->size;
+    *piece = str_slice(*rest, 0, end);
+    *rest = str_from(*rest, found ? end + 1 : end);
+    return true;
+}
+
+size_t str_distance(Arena *arena, Str a, Str b) {
+    size_t *row = NEW_ARRAY(arena, size_t, b.size + 1);
+    for (size_t j = 0; j <= b.size; j++)
+        row[j] = j;
+    for (size_t i = 0; i < a.size; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < b.size; j++) {
+            size_t replaced = diagonal + (a.data[i] != b.data[j]);
+            size_t shifted = MIN(row[j], row[j + 1]) + 1;
+            diagonal = row[j + 1];
+            row[j + 1] = MIN(replaced, shifted);
+        }
+    }
+    return row[b.size];
+}
+
+Str str_copy(Arena *arena, Str str) {
+    char *copy = arena_alloc(arena, str.size + 1, 1);
+    if (str.size)
+        memcpy(copy, str.data, str.size);
+    return (Str){copy, str.size};
+}
+
+const char *str_terminated(Arena *arena, Str str) {
+    return str_copy(arena, str).data;
+}
+
+// Makes room for `extra` more bytes and a NUL.
+static char *reserve(Buffer *buffer, size_t extra) {
+    size_t needed = buffer->size + extra + 1;
+    if (needed > buffer->capacity) {
+        buffer->capacity = MAX(needed, buffer->capacity * 2);
+        char *grown = arena_alloc(buffer->arena, buffer->capacity, 1);
+        if (buffer->size)
+            memcpy(grown, buffer->data, buffer->size);
+        buffer->data = grown;
+    }
+    return buffer->data + buffer->size;
+}
+
+static void buffer_format_list(Buffer *buffer, const char *pattern, va_list arguments) {
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the callers start it
+    int size = vsnprintf(small, sizeof small, pattern, arguments);
+    assert(size >= 0);
+    char *end = reserve(buffer, (size_t)size);
+    if ((size_t)size < sizeof small)
+        memcpy(end, small, (size_t)size);
+    else
+        vsnprintf(end, (size_t)size + 1, pattern, again);
+    buffer->size += (size_t)size;
+    va_end(again);
+}
+
+const char *format_list(Arena *arena, const char *pattern, va_list arguments) {
+    Buffer buffer = {.arena = arena};
+    buffer_format_list(&buffer, pattern, arguments);
+    return buffer_str(&buffer).data;
+}
+
+const char *format(Arena *arena, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    const char *text = format_list(arena, pattern, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void buffer_add_bytes(Buffer *buffer, const void *bytes, size_t size) {
+    if (size)
+        memcpy(reserve(buffer, size), bytes, size);
+    buffer->size += size;
+}
+
+void buffer_add(Buffer *buffer, Str str) {
+    buffer_add_bytes(buffer, str.data, str.size);
+}
+
+void buffer_add_string(Buffer *buffer, const char *string) {
+    buffer_add(buffer, str_of(string));
+}
+
+void buffer_add_byte(Buffer *buffer, char byte) {
+    buffer_add_bytes(buffer, &byte, 1);
+}
+
+void buffer_format(Buffer *buffer, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    buffer_format_list(buffer, pattern, arguments);
+    va_end(arguments);
+}
+
+Str buffer_str(Buffer *buffer) {
+    *reserve(buffer, 0) = '\0';
+    return (Str){buffer->data, buffer->size};
+}

@@ -1,0 +1,66 @@
+// Slices of bytes, which may hold NULs and need not end in one, and a buffer that builds them.
+#pragma once
+
+#include "base/array.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *data;
+    size_t size;
+} Str;
+
+typedef Array(Str) Strs;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+// The arguments for "%.*s".
+#define STR_ARG(str) (int)(str).size, ((str).data ? (str).data : "")
+#define STR_NOT_FOUND SIZE_MAX
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+
+Str str_of(const char *string);
+Str str_slice(Str str, size_t start, size_t end);
+Str str_from(Str str, size_t start);
+// Without the ASCII white space at both ends.
+Str str_trim(Str str);
+
+bool str_equal(Str a, Str b);
+bool str_is(Str str, const char *string);
+// Whether `str` is one of `words`, which has single spaces between them.
+bool str_is_one_of(Str str, const char *words);
+bool str_starts_with(Str str, Str prefix);
+bool str_ends_with(Str str, Str suffix);
+bool str_contains(Str str, Str part);
+size_t str_find(Str str, Str part);
+size_t str_common_prefix(Str a, Str b);
+size_t str_common_suffix(Str a, Str b);
+uint64_t str_hash(Str str, uint64_t seed);
+
+// Moves the text up to the next `separator` from `rest` to `piece`. False when `rest` is empty.
+bool str_next(Str *rest, char separator, Str *piece);
+
+// The Levenshtein distance. Its time is the product of the two sizes.
+size_t str_distance(Arena *arena, Str a, Str b);
+
+// Copies; each ends in a NUL.
+Str str_copy(Arena *arena, Str str);
+const char *str_terminated(Arena *arena, Str str);
+PRINTF_LIKE(2) const char *format(Arena *arena, const char *pattern, ...);
+const char *format_list(Arena *arena, const char *pattern, va_list arguments);
+
+// Start one as `Buffer buffer = {.arena = arena}`.
+typedef struct {
+    Arena *arena;
+    char *data;
+    size_t size, capacity;
+} Buffer;
+
+void buffer_add(Buffer *buffer, Str str);
+void buffer_add_string(Buffer *buffer, const char *string);
+void buffer_add_byte(Buffer *buffer, char byte);
+void buffer_add_bytes(Buffer *buffer, const void *bytes, size_t size);
+PRINTF_LIKE(2) void buffer_format(Buffer *buffer, const char *pattern, ...);
+// What the buffer holds, followed by a NUL.
+Str buffer_str(Buffer *buffer);

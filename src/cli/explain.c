@@ -1,0 +1,98 @@
+#include "cli/commands.h"
+#include "os/file.h"
+#include "report/explanation.h"
+#include "report/record.h"
+
+#include <string.h>
+
+enum { LEARNING_SECONDS = 60 };
+
+static Error *read_observed(Arena *arena, Strings values, Observed *observed) {
+    array_each (value, &values) {
+        Str rest = str_of(*value);
+        for (Str name; str_next(&rest, ',', &name);) {
+            if (!str_is_one_of(name, "stderr files"))
+                return error_new(arena, ERROR_INPUT,
+                                 "write --observe stderr, files or stderr,files",
+                                 "--observe does not know `%.*s`", STR_ARG(name));
+            *(str_is(name, "files") ? &observed->files : &observed->errors) = true;
+        }
+    }
+    return NULL;
+}
+
+static Error *read_options(Arena *arena, const Options *options, ExplainOptions *explain) {
+    const ExplainFlags *flags = &options->explain;
+    *explain = (ExplainOptions){QUESTION_DEFAULTS, .saves = flags->save != NULL,
+                                .seconds = options->budget > 0 ? 0 : LEARNING_SECONDS};
+    if (options->operands.count > 1)
+        return error_new(arena, ERROR_INPUT, "join them into one diff, or explain each by itself",
+                         "`darn explain` takes one PATCH");
+    explain->change = (ChangeChoice){options->operands.count ? options->operands.items[0] : NULL,
+                                     options->flags.folder,
+                                     flags->from,
+                                     flags->to,
+                                     flags->base,
+                                     flags->old_command,
+                                     flags->new_command};
+    if (flags->oracle && !str_is_one_of(str_of(flags->oracle), "crash none"))
+        return error_new(arena, ERROR_INPUT, "a reference and relations need no --oracle",
+                         "--oracle takes crash or none, not `%s`", flags->oracle);
+    if (flags->oracle)
+        explain->oracle = strcmp(flags->oracle, "crash") == 0 ? ORACLE_CRASH : ORACLE_NONE;
+    explain->min_recall =
+        flags->min_recall.is_given ? flags->min_recall.value : explain->min_recall;
+    explain->min_precision =
+        flags->min_precision.is_given ? flags->min_precision.value : explain->min_precision;
+    explain->rounds = flags->rounds ? flags->rounds : explain->rounds;
+    return read_observed(arena, flags->observed, &explain->observed);
+}
+
+static const char *save_path(const Job *job) {
+    return path_join(job->arena, job->options->flags.folder, job->options->explain.save);
+}
+
+// Before the work, rather than after it.
+static Error *check_save(const Job *job) {
+    const char *path = job->options->explain.save ? save_path(job) : NULL;
+    if (!path || (file_is_folder(path_folder(job->arena, path)) && !file_is_folder(path)))
+        return NULL;
+    return error_new(job->arena, ERROR_INPUT, "name a file in a folder that exists",
+                     "cannot save the explanation as %s", job->options->explain.save);
+}
+
+static Error *save(const Job *job, ExplainResult *result) {
+    if (!job->options->explain.save)
+        return NULL;
+    if (result->foremost && result->foremost->saved.size)
+        return file_write(job->arena, save_path(job), result->foremost->saved);
+    array_push(job->arena, &result->notes, "Nothing was saved, since no inputs were generated.");
+    return NULL;
+}
+
+int command_explain(Job *job) {
+    const Options *options = job->options;
+    Request request;
+    ExplainOptions explain;
+    ExplainResult result;
+    const Error *error = read_options(job->arena, options, &explain);
+    error = error ? error : job_request(job, &options->flags, &request);
+    error = error ? error : check_save(job);
+    error = error ? error : engine_explain(job->arena, &request, &explain, &result);
+    if (error)
+        return job_fail(job, error);
+    error = save(job, &result);
+    if (options->json) {
+        Json *record = record_new();
+        record_explain(record, job->arena, &result);
+        job_print_record(job, record, error);
+    } else {
+        Page page = job_page(job);
+        render_explain(&page, &result);
+        console_result(job->console, buffer_str(&page.text));
+    }
+    if (error)
+        return job_complain(job, error);
+    return result.status == (options->explain.expects_same ? NO_DIFFERENCE : EXPLAINED) ? STATUS_YES
+                                                                                        : STATUS_NO;
+}

@@ -1,0 +1,98 @@
+#include "cli/fix.h"
+
+#include "cli/commands.h"
+#include "cli/interview.h"
+#include "report/record.h"
+#include "report/render.h"
+
+#include <string.h>
+
+enum { DEFAULT_TOP = 3, SEARCH_SECONDS = 60 };
+
+static Error *apply(Job *job, const Config *config, FixOutcome *outcome) {
+    size_t number = job->options->apply;
+    size_t found = outcome->result.patches.count;
+    // Who interrupts darn does not expect it to go on and write files.
+    if (number == 0 || found == 0 || stop_signal(job->stop))
+        return NULL;
+    if (number > found)
+        return error_new(job->arena, ERROR_INPUT, "no file was changed; choose a patch of the list",
+                         "--apply=%zu names no patch: darn found %zu", number, found);
+    TRY(engine_apply(job->arena, config, &outcome->result.patches.items[number - 1]));
+    outcome->applied = number;
+    return NULL;
+}
+
+FixOutcome fix_run(Job *job, const Flags *flags, double search_seconds) {
+    const Options *options = job->options;
+    FixOptions fix = {.top = MAX(options->top ? options->top : DEFAULT_TOP, options->apply),
+                      .search_seconds = options->budget > 0 ? 0 : search_seconds,
+                      .plain = options->plain,
+                      .no_sharing = options->no_sharing,
+                      .takes_first = options->first,
+                      .no_vetting = options->no_vetting,
+                      .most_edits = options->edits};
+    Request request;
+    FixOutcome outcome = {.error = job_request(job, flags, &request)};
+    if (!outcome.error)
+        outcome.error = engine_fix(job->arena, &request, &fix, &outcome.result);
+    outcome.searched = !outcome.error;
+    if (outcome.searched && options->interactive)
+        outcome.error = interview(job, request.config, &outcome.result);
+    if (!outcome.error)
+        outcome.error = apply(job, request.config, &outcome);
+    return outcome;
+}
+
+int fix_status(const FixOutcome *outcome) {
+    if (outcome->error)
+        return status_of_error(outcome->error);
+    FixStatus status = outcome->result.status;
+    return status == FIX_FIXED || status == FIX_PASSING ? STATUS_YES : STATUS_NO;
+}
+
+static void add_shell_word(Buffer *command, const char *word) {
+    const char *bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+    bool quoted = !*word || word[strspn(word, bare)];
+    buffer_add_string(command, quoted ? " '" : " ");
+    for (; *word; word++)
+        buffer_add(command, *word == '\'' ? STR("'\\''") : (Str){word, 1});
+    buffer_add_string(command, quoted ? "'" : "");
+}
+
+// The command line as it was typed, with --apply as its last flag.
+static const char *apply_command(Arena *arena, Strings words) {
+    Buffer command = {.arena = arena};
+    buffer_add_string(&command, "darn");
+    size_t at = 0;
+    for (; at < words.count && strcmp(words.items[at], "--") != 0; at++)
+        add_shell_word(&command, words.items[at]);
+    add_shell_word(&command, "--apply");
+    for (; at < words.count; at++)
+        add_shell_word(&command, words.items[at]);
+    return buffer_str(&command).data;
+}
+
+int command_fix(Job *job) {
+    const Options *options = job->options;
+    Flags flags = job_flags_with_files(job);
+    FixOutcome outcome = fix_run(job, &flags, SEARCH_SECONDS);
+    if (!outcome.searched)
+        return job_fail(job, outcome.error);
+    if (options->json) {
+        Json *record = record_new();
+        record_fix(record, &outcome.result, outcome.applied);
+        job_print_record(job, record, outcome.error);
+    } else {
+        Page page = job_page(job);
+        render_fix(&page, &outcome.result,
+                   options->apply ? NULL : apply_command(job->arena, options->words));
+        if (outcome.applied)
+            render_applied(&page, &outcome.result.patches.items[outcome.applied - 1],
+                           outcome.applied);
+        else if (options->apply && outcome.result.patches.count && !outcome.error)
+            page_add(&page, INK_PLAIN, "\nnot applied, as darn was interrupted\n");
+        console_result(job->console, buffer_str(&page.text));
+    }
+    return outcome.error ? job_complain(job, outcome.error) : fix_status(&outcome);
+}

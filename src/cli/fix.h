@@ -1,0 +1,15 @@
+// A repair as `darn fix` and each PATH of `darn batch` run it.
+#pragma once
+
+#include "cli/job.h"
+
+typedef struct {
+    bool searched; // `result` is valid, even if there is an error
+    FixResult result;
+    size_t applied; // the number of the patch that was written, or 0
+    const Error *error;
+} FixOutcome;
+
+// Searches, and carries out --apply. `search_seconds` holds when there is no --budget.
+FixOutcome fix_run(Job *job, const Flags *flags, double search_seconds);
+int fix_status(const FixOutcome *outcome);

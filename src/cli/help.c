@@ -1,0 +1,58 @@
+#include "cli/help.h"
+
+enum { NAME_WIDTH = 20 };
+
+static void add_heading(Page *page, const char *heading) {
+    page_add(page, INK_PLAIN, "\n");
+    page_add(page, INK_BOLD, "%s", heading);
+    page_add(page, INK_PLAIN, "\n");
+}
+
+static const char *option_usage(Arena *arena, const OptionInfo *option) {
+    Buffer usage = {.arena = arena};
+    if (option->alias)
+        buffer_format(&usage, "%s, ", option->alias);
+    buffer_add_string(&usage, option->name);
+    if (option->value)
+        buffer_format(&usage, option->type == VALUE_OPTIONAL_COUNT ? "[=%s]" : " %s",
+                      option->value);
+    return buffer_str(&usage).data;
+}
+
+static void add_options(Page *page, CommandId command) {
+    add_heading(page, "Flags");
+    for (const OptionInfo *option = option_table; option->name; option++)
+        if (option_applies(option, command))
+            page_add(page, INK_PLAIN, "  %-*s  %s\n", NAME_WIDTH,
+                     option_usage(page->text.arena, option), option->help);
+}
+
+static void add_overview(Page *page) {
+    page_add(page, INK_PLAIN, "darn finds small patches that make failing tests pass.\n");
+    add_heading(page, "Usage");
+    page_add(page, INK_PLAIN, "  darn COMMAND [FLAG...]\n");
+    add_heading(page, "Commands");
+    for (CommandId command = 0; command < COMMAND_NONE; command++)
+        page_add(page, INK_PLAIN, "  %-7s %s\n", command_table[command].name,
+                 command_table[command].summary);
+    add_options(page, COMMAND_NONE);
+    add_heading(page, "Examples");
+    for (CommandId command = 0; command < COMMAND_NONE; command++)
+        page_add(page, INK_PLAIN, "  %s\n", command_table[command].examples[0]);
+    page_add(page, INK_PLAIN, "\n`darn COMMAND --help` lists the flags of a command.\n");
+}
+
+void help_write(Page *page, CommandId command) {
+    if (command == COMMAND_NONE) {
+        add_overview(page);
+        return;
+    }
+    const CommandInfo *info = &command_table[command];
+    page_add(page, INK_PLAIN, "%s.\n", info->summary);
+    add_heading(page, "Usage");
+    page_add(page, INK_PLAIN, "  darn %s [FLAG...] %s\n", info->name, info->operands);
+    add_options(page, command);
+    add_heading(page, "Examples");
+    for (size_t i = 0; i < COUNT_OF(info->examples) && info->examples[i]; i++)
+        page_add(page, INK_PLAIN, "  %s\n", info->examples[i]);
+}

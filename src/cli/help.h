@@ -1,0 +1,8 @@
+// The text of --help, made from the option table.
+#pragma once
+
+#include "cli/options.h"
+#include "report/page.h"
+
+// For darn as a whole when `command` is COMMAND_NONE.
+void help_write(Page *page, CommandId command);

@@ -1,0 +1,220 @@
+// `darn inputs generate`, `match` and `grammar`.
+#include "cli/commands.h"
+#include "engine/sieve.h"
+#include "os/file.h"
+#include "os/input.h"
+#include "report/printable.h"
+#include "report/record.h"
+#include "text/encoding.h"
+#include "text/spelling.h"
+
+#include <string.h>
+
+enum { USUAL_COUNT = 10, LONGEST_LINE = 16 << 20 };
+
+static const char actions[] = "generate match grammar";
+
+static void say(Job *job, const char *label, const char *text) {
+    Page page = {{.arena = job->arena}, job->console->message_colour};
+    page_line(&page, INK_YELLOW, label, "%s", text);
+    console_message(job->console, buffer_str(&page.text));
+}
+
+static Json *json_of_input(const Sieve *sieve, Arena *arena, Str input) {
+    Datum arguments;
+    return sieve->saved.is_arguments && datum_parse(arena, input, &arguments)
+               ? json_datum(arena, &arguments)
+               : json_bytes(input);
+}
+
+static const char *shortfall(const Job *job, const Solutions *solutions, size_t count) {
+    size_t found = solutions->texts.count;
+    if (solutions->is_complete)
+        return found ? format(job->arena, "the grammar has only %zu such input%s, not %zu", found,
+                              found == 1 ? "" : "s", count)
+                     : "no input of the grammar is such: the condition is unsatisfiable";
+    const char *when = stop_signal(job->stop) ? "before the interruption"
+                       : job->options->budget > 0
+                           ? "within the budget"
+                           : "before the search stalled (--budget sets its time)";
+    return format(job->arena, "found %zu of %zu inputs %s%s", found, count, when,
+                  found ? "" : "; the condition may be unsatisfiable");
+}
+
+static int generate(Job *job, const Sieve *sieve) {
+    const Options *options = job->options;
+    size_t count = options->count ? options->count : USUAL_COUNT;
+    Solutions solutions = {0};
+    const Error *error = sieve_generate(sieve, job->arena, count, !options->negates, &solutions);
+    if (error && !solutions.texts.count)
+        return job_fail(job, error);
+    Json *inputs = options->json ? json_list() : NULL;
+    Buffer lines = {.arena = job->arena};
+    array_each (text, &solutions.texts) {
+        Json *input = json_of_input(sieve, job->arena, *text);
+        if (inputs)
+            json_append(inputs, input);
+        else
+            buffer_add(&lines, json_finish(job->arena, input));
+    }
+    console_result(job->console, buffer_str(&lines));
+    if (inputs) {
+        Json *record = record_new();
+        json_put(record, "inputs", inputs);
+        job_print_record(job, record, error);
+    }
+    if (error)
+        return job_complain(job, error);
+    if (solutions.texts.count == count)
+        return STATUS_YES;
+    say(job, "short", shortfall(job, &solutions, count));
+    return STATUS_NO;
+}
+
+typedef struct {
+    Job *job;
+    const Sieve *sieve;
+    Arena *scratch;
+    size_t line;
+    Json *results;      // with --json
+    Buffer answers;     // otherwise, those not yet printed
+    const Error *fault; // of the first line that could not be judged
+} Matcher;
+
+// A line that is no input is invalid and is reported, and the rest are still judged.
+static Error *match_line(Matcher *matcher, Str line) {
+    static const char *const words[] = {"false", "true", "invalid"};
+    Arena *scratch = matcher->scratch;
+    arena_reset(scratch);
+    const char *what = format(scratch, "line %zu", ++matcher->line);
+    line = str_trim(encoding_without_mark(line));
+    if (!line.size)
+        return NULL;
+    Datum input = {DATUM_NULL};
+    if (!datum_parse(scratch, line, &input))
+        input.kind = DATUM_NULL;
+    Match match;
+    Error *error = sieve_match(matcher->sieve, scratch, what, &input, &match);
+    if (error && error->kind != ERROR_INPUT)
+        return error_copy(matcher->job->arena, error);
+    if (error && !matcher->fault)
+        matcher->fault = error_copy(matcher->job->arena, error);
+    if (matcher->results)
+        json_append(matcher->results, json_text(words[match]));
+    else
+        buffer_format(&matcher->answers, "%s\n", words[match]);
+    return NULL;
+}
+
+// Judges the whole lines that start `pending`, of which `checked` bytes hold no line end.
+static Error *match_lines(Matcher *matcher, Buffer *pending, size_t checked) {
+    Error *error = NULL;
+    size_t start = 0;
+    for (size_t at = checked; !error && at < pending->size; at++)
+        if (pending->data[at] == '\n') {
+            error = match_line(matcher, (Str){pending->data + start, at - start});
+            start = at + 1;
+        }
+    pending->size -= start;
+    memmove(pending->data, pending->data + start, pending->size);
+    console_result(matcher->job->console, buffer_str(&matcher->answers));
+    matcher->answers.size = 0;
+    return error;
+}
+
+// Answers as the lines arrive, so that a program can ask and wait.
+static Error *match_stdin(Matcher *matcher) {
+    Job *job = matcher->job;
+    Buffer pending = {.arena = job->arena};
+    for (bool has_ended = false; !has_ended && !job->console->write_error;) {
+        size_t before = pending.size;
+        TRY(input_read(job->stop, &pending));
+        has_ended = pending.size == before;
+        if (has_ended)
+            buffer_add_byte(&pending, '\n');
+        TRY(match_lines(matcher, &pending, before));
+        if (pending.size > LONGEST_LINE)
+            return error_new(job->arena, ERROR_INPUT, "write one JSON value on each line",
+                             "line %zu is longer than 16 MiB", matcher->line + 1);
+    }
+    return NULL;
+}
+
+static int match(Job *job, const Sieve *sieve) {
+    Matcher matcher = {job, sieve, arena_new(), .results = job->options->json ? json_list() : NULL,
+                       .answers = {job->arena}};
+    const Error *error = match_stdin(&matcher);
+    arena_free(matcher.scratch);
+    error = error ? error : matcher.fault;
+    if (matcher.results) {
+        Json *record = record_new();
+        json_put(record, "results", matcher.results);
+        job_print_record(job, record, error);
+    }
+    return error ? job_complain(job, error) : STATUS_YES;
+}
+
+static int print_grammar(Job *job, const Sieve *sieve) {
+    Str text = grammar_write(job->arena, sieve->saved.grammar);
+    if (!job->options->json) {
+        console_result(job->console, str_of(printable_lines(job->arena, text)));
+        return STATUS_YES;
+    }
+    Json *record = record_new();
+    json_put(record, "grammar", json_bytes(text));
+    job_print_record(job, record, NULL);
+    return STATUS_YES;
+}
+
+static Error *check_usage(const Job *job) {
+    const Options *options = job->options;
+    const char *hint = "see `darn inputs --help`";
+    if (!options->operands.count)
+        return error_new(job->arena, ERROR_INPUT, hint,
+                         "`darn inputs` needs `generate`, `match` or `grammar`");
+    const char *action = options->operands.items[0];
+    if (!str_is_one_of(str_of(action), actions)) {
+        const char *meant = spelling_nearest(job->arena, str_of(action), actions);
+        return error_new(job->arena, ERROR_INPUT,
+                         meant ? format(job->arena, "did you mean `darn inputs %s`?", meant) : hint,
+                         "unknown command `inputs %s`", action);
+    }
+    if (options->operands.count > 1)
+        return error_new(job->arena, ERROR_INPUT,
+                         "name a file with --explanation, --grammar or --constraint",
+                         "`darn inputs %s` does not take `%s`", action, options->operands.items[1]);
+    if ((options->count || options->negates) && strcmp(action, "generate") != 0)
+        return error_new(job->arena, ERROR_INPUT, hint, "`darn inputs %s` does not take %s", action,
+                         options->count ? "-n" : "--negate");
+    return NULL;
+}
+
+static const char *path_of(const Job *job, const char *path) {
+    const char *folder = job->options->flags.folder;
+    return path && strcmp(folder, ".") != 0 ? path_join(job->arena, folder, path) : path;
+}
+
+int command_inputs(Job *job) {
+    const Options *options = job->options;
+    Request request;
+    const Error *error = check_usage(job);
+    if (!error)
+        error = job_request(job, &options->flags, &request);
+    if (error)
+        return job_fail(job, error);
+    Str action = str_of(options->operands.items[0]);
+    SieveRequest what = {.explanation = path_of(job, options->explanation),
+                         .constraint = path_of(job, options->constraint),
+                         .replaces_grammar = options->flags.grammar != NULL,
+                         .only_grammar = str_is(action, "grammar")};
+    Sieve sieve;
+    error = sieve_open(job->arena, &request, &what, &sieve);
+    array_each (note, &sieve.notes)
+        say(job, "note", *note);
+    int status = error                     ? job_fail(job, error)
+                 : what.only_grammar       ? print_grammar(job, &sieve)
+                 : str_is(action, "match") ? match(job, &sieve)
+                                           : generate(job, &sieve);
+    sieve_close(&sieve);
+    return status;
+}

@@ -1,0 +1,128 @@
+#include "cli/interview.h"
+
+#include "report/render.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_ANSWER = 4096 };
+
+typedef struct {
+    Job *job;
+    const Config *config;
+    FixResult *result;
+    bool *is_out; // by rank
+} Interview;
+
+static Page new_page(const Interview *interview) {
+    return (Page){{.arena = interview->job->arena}, interview->job->console->message_colour};
+}
+
+// Its data is NULL at the end of the input, and after a signal.
+static Str ask(const Interview *interview, Page *question) {
+    char line[LONGEST_ANSWER];
+    console_message(interview->job->console, buffer_str(&question->text));
+    if (stop_signal(interview->job->stop) || !fgets(line, sizeof line, stdin))
+        return (Str){0};
+    return str_copy(interview->job->arena, str_trim(str_of(line)));
+}
+
+static Error *offer(const Interview *interview, const Dilemma *dilemma, const Reply *reply) {
+    Arena *arena = interview->job->arena;
+    Strings *notes = &interview->result->notes;
+    if (!interview->config->cases || !reply->output.data) {
+        array_push(arena, notes,
+                   reply->assertion ? format(arena, "Add this to your tests: %s", reply->assertion)
+                                    : format(arena, "Add a test that %s gives %s.", dilemma->shown,
+                                             reply->shown));
+        return NULL;
+    }
+    Page question = new_page(interview);
+    page_add(&question, INK_PLAIN, "save that as a new case? [y/N] ");
+    const char *name;
+    if (!str_is_one_of(ask(interview, &question), "y Y yes"))
+        return NULL;
+    TRY(engine_add_case(arena, interview->config, dilemma->input, reply->output, &name));
+    array_push(arena, notes, format(arena, "The answer is now case %s.", name));
+    return NULL;
+}
+
+typedef Array(const Reply *) Choices;
+
+static Choices choices_for(const Interview *interview, const Dilemma *dilemma) {
+    Choices choices = {0};
+    for (size_t i = 0; i < dilemma->replies.count; i++) {
+        const Reply *reply = &dilemma->replies.items[i];
+        bool is_new = reply->shown && !interview->is_out[i];
+        array_each (choice, &choices)
+            is_new = is_new && strcmp((*choice)->shown, reply->shown) != 0;
+        if (is_new)
+            array_push(interview->job->arena, &choices, reply);
+    }
+    return choices;
+}
+
+// From 1, and one more than there are choices for none of them; 0 to skip the question.
+static size_t pick(const Interview *interview, const Dilemma *dilemma, Choices choices) {
+    Page question = new_page(interview);
+    page_add(&question, INK_BOLD, "\nwhat should %s give?", page_name(&question, dilemma->shown));
+    for (size_t i = 0; i <= choices.count; i++)
+        page_add(&question, INK_PLAIN, "\n   %zu) %s", i + 1,
+                 i < choices.count ? page_name(&question, choices.items[i]->shown)
+                                   : "something else");
+    while (true) {
+        page_add(&question, INK_PLAIN, "\nchoose 1 to %zu, or Enter to skip: ", choices.count + 1);
+        Str answer = ask(interview, &question);
+        Datum number;
+        if (answer.size == 0)
+            return 0;
+        if (datum_parse_number(answer, &number) && number.kind == DATUM_INTEGER &&
+            number.integer > 0 && (size_t)number.integer <= choices.count + 1)
+            return (size_t)number.integer;
+        question = new_page(interview);
+    }
+}
+
+static Error *settle(const Interview *interview, const Dilemma *dilemma) {
+    Choices choices = choices_for(interview, dilemma);
+    size_t number = choices.count > 1 ? pick(interview, dilemma, choices) : 0;
+    if (number == 0)
+        return NULL;
+    const Reply *chosen = number <= choices.count ? choices.items[number - 1] : NULL;
+    for (size_t i = 0; i < dilemma->replies.count; i++) {
+        const char *shown = dilemma->replies.items[i].shown;
+        interview->is_out[i] |= shown && !(chosen && strcmp(shown, chosen->shown) == 0);
+    }
+    if (chosen)
+        return offer(interview, dilemma, chosen);
+    Page question = new_page(interview);
+    page_add(&question, INK_PLAIN, "the right output: ");
+    Str typed = ask(interview, &question);
+    Reply own = {typed.data, str_of(format(interview->job->arena, "%.*s\n", STR_ARG(typed)))};
+    return typed.size ? offer(interview, dilemma, &own) : NULL;
+}
+
+Error *interview(Job *job, const Config *config, FixResult *result) {
+    Interview state = {job, config, result, NEW_ARRAY(job->arena, bool, result->patches.count)};
+    array_each (dilemma, &result->dilemmas)
+        TRY(settle(&state, dilemma));
+    size_t kept = 0;
+    for (size_t i = 0; i < result->patches.count; i++)
+        if (!state.is_out[i])
+            result->patches.items[kept++] = result->patches.items[i];
+    if (kept == result->patches.count)
+        return NULL;
+    result->patches.count = kept;
+    engine_forget_rivals(result);
+    if (kept) {
+        Appraisal *best = &result->patches.items[0].appraisal;
+        best->strength = best->doubt ? STRENGTH_WEAK : MAX(best->strength, STRENGTH_FAIR);
+        best->reason = best->doubt ? best->reason : "it gives the result that you chose";
+    } else {
+        result->status = FIX_UNFIXED;
+        result->stats.first_patch_seconds = -1;
+        array_push(job->arena, &result->notes,
+                   "No patch gives that result. With the new test, darn fix can look for another.");
+    }
+    return NULL;
+}

@@ -1,0 +1,113 @@
+#include "cli/job.h"
+
+#include "os/thread.h"
+#include "report/record.h"
+#include "report/render.h"
+
+// The end of a budget is kept for clean-up and printing: this share of it, up to this time.
+static const double MARGIN_SHARE = 0.1;
+static const double MARGIN_SECONDS = 0.2;
+
+Error *job_open(Job *job) {
+    Stop *stop = NULL;
+    TRY(stop_open(job->arena, &stop));
+    stop_on_signals(stop);
+    job->stop = stop;
+    return NULL;
+}
+
+void job_close(Job *job) {
+    if (job->stop)
+        stop_close(job->stop);
+    job->stop = NULL;
+}
+
+// Events may be many, so each is drawn in an arena of its own.
+static Page open_message(const Job *job) {
+    return (Page){{.arena = arena_new()}, job->console->message_colour};
+}
+
+static void send_message(const Job *job, Page *page) {
+    console_message(job->console, buffer_str(&page->text));
+    arena_free(page->text.arena);
+}
+
+static void on_baseline(void *job, const Baseline *baseline) {
+    Page page = open_message(job);
+    render_baseline(&page, baseline);
+    send_message(job, &page);
+}
+
+static void on_first_patch(void *context, const Patch *patch, const Stats *stats) {
+    const Job *job = context;
+    Page page = open_message(job);
+    render_provisional(&page, patch, stats, !job->console->one_terminal);
+    send_message(job, &page);
+}
+
+static void on_progress(void *context, const char *activity, const Stats *stats) {
+    const Job *job = context;
+    if (!console_wants_progress(job->console))
+        return;
+    Page page = open_message(job);
+    page_add(&page, INK_PLAIN, "%5.1f s %s", clock_now() - job->started, activity);
+    if (stats && stats->candidates)
+        page_add(&page, INK_PLAIN, " (%s, %s)", page_count(&page, stats->candidates, "candidate"),
+                 page_count(&page, stats->executions, "run"));
+    console_progress(job->console, buffer_str(&page.text).data);
+    arena_free(page.text.arena);
+}
+
+Error *job_request(Job *job, const Flags *flags, Request *request) {
+    const Options *options = job->options;
+    if (options->budget > 0)
+        stop_set_deadline(job->stop, job->started + options->budget -
+                                         MIN(options->budget * MARGIN_SHARE, MARGIN_SECONDS));
+    Config *config = NEW(job->arena, Config);
+    *request = (Request){.config = config,
+                         .seed = options->seed,
+                         .jobs = options->jobs ? options->jobs : thread_core_count(),
+                         .started = job->started,
+                         .stop = job->stop};
+    if (job->console)
+        request->listener = (Listener){.context = job,
+                                       .on_baseline = on_baseline,
+                                       .on_progress = on_progress,
+                                       .on_first_patch = on_first_patch};
+    return config_load(job->arena, flags, config);
+}
+
+Flags job_flags_with_files(const Job *job) {
+    Flags flags = job->options->flags;
+    flags.files = job->options->operands;
+    return flags;
+}
+
+Page job_page(const Job *job) {
+    return (Page){{.arena = job->arena}, job->console->result_colour};
+}
+
+void job_print_record(Job *job, Json *record, const Error *error) {
+    record_error(record, error);
+    console_result(job->console, json_finish(job->arena, record));
+}
+
+int status_of_error(const Error *error) {
+    return error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_BAD_PROJECT;
+}
+
+int job_complain(Job *job, const Error *error) {
+    Page page = open_message(job);
+    if (error->kind == ERROR_STOPPED && stop_signal(job->stop))
+        page_line(&page, INK_YELLOW, "stopped", "by a signal");
+    else
+        render_error(&page, error);
+    send_message(job, &page);
+    return status_of_error(error);
+}
+
+int job_fail(Job *job, const Error *error) {
+    if (job->options->json)
+        job_print_record(job, record_new(), error);
+    return job_complain(job, error);
+}

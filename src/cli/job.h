@@ -1,0 +1,43 @@
+// What every command shares: its options, its Stop, its console, and how it ends.
+#pragma once
+
+#include "cli/console.h"
+#include "cli/options.h"
+#include "engine/engine.h"
+#include "report/json.h"
+
+enum {
+    STATUS_YES = 0,
+    STATUS_NO = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_BAD_PROJECT = 3,
+    STATUS_BUG = 70,
+    STATUS_SIGNAL = 128, // plus the signal
+};
+
+typedef struct {
+    Arena *arena;
+    const Options *options;
+    double started;
+    Stop *stop;
+    Console *console; // NULL for a PATH of a batch, which prints nothing
+} Job;
+
+// Opens `job->stop`, which signals cancel from then on.
+MUST_CHECK Error *job_open(Job *job);
+void job_close(Job *job);
+
+// Starts the clock of --budget, loads the configuration and fills in a request.
+MUST_CHECK Error *job_request(Job *job, const Flags *flags, Request *request);
+// The flags, with the operands as the FILEs that may be edited.
+Flags job_flags_with_files(const Job *job);
+
+// An empty page for the result.
+Page job_page(const Job *job);
+// Adds `error`, if any, to `record`, then prints and frees it.
+void job_print_record(Job *job, Json *record, const Error *error);
+// Shows `error` on stderr, and returns its exit status.
+int job_complain(Job *job, const Error *error);
+// Likewise, for an error that is the whole result.
+int job_fail(Job *job, const Error *error);
+int status_of_error(const Error *error);

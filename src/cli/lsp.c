@@ -1,0 +1,33 @@
+#include "lsp/lsp.h"
+#include "cli/commands.h"
+#include "os/file.h"
+
+static Error *serve(Job *job, bool *is_orderly) {
+    const Options *options = job->options;
+    const char *folder = options->flags.folder;
+    LspOptions lsp = {.log = options->log ? path_join(job->arena, folder, options->log) : NULL,
+                      .jobs = options->jobs,
+                      .seed = options->seed,
+                      .stop = job->stop};
+    if (options->operands.count)
+        return error_new(job->arena, ERROR_INPUT, "the editor says which files are open",
+                         "`darn lsp` takes no FILE");
+    if (options->names_folder)
+        TRY(path_resolve(job->arena, folder, &lsp.folder));
+    if (options->names_project) {
+        Config config;
+        TRY(config_load(job->arena, &options->flags, &config));
+        lsp.flags = &options->flags;
+        lsp.root = config.root;
+    }
+    return lsp_serve(job->arena, &lsp, is_orderly);
+}
+
+// The protocol asks for status 1 unless the client ended it with `shutdown`.
+int command_lsp(Job *job) {
+    bool is_orderly = false;
+    const Error *error = serve(job, &is_orderly);
+    if (error)
+        return job_complain(job, error);
+    return is_orderly ? STATUS_YES : STATUS_NO;
+}

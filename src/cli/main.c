@@ -1,0 +1,8 @@
+#include "cli/cli.h"
+#include "cli/crash.h"
+
+int main(int count, char **arguments) {
+    crash_catch();
+    return cli_run((Strings){.items = (const char **)arguments + 1,
+                             .count = count > 1 ? (size_t)count - 1 : 0});
+}

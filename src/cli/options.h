@@ -1,0 +1,102 @@
+// The commands and flags as two tables, from which the parser and the help are both made.
+#pragma once
+
+#include "project/config.h"
+
+typedef enum {
+    COMMAND_FIX,
+    COMMAND_CHECK,
+    COMMAND_EXPLAIN,
+    COMMAND_INPUTS,
+    COMMAND_RELATIONS,
+    COMMAND_LOCATE,
+    COMMAND_AFFECTED,
+    COMMAND_WATCH,
+    COMMAND_BATCH,
+    COMMAND_LSP,
+    COMMAND_REPLAY,
+    COMMAND_DOCTOR,
+    COMMAND_NONE,
+} CommandId;
+
+typedef struct {
+    size_t number, count; // from 1; both 0 for the whole
+} Shard;
+
+typedef struct {
+    double value; // from 0 to 1
+    bool is_given;
+} Share;
+
+// The flags of `darn explain`.
+typedef struct {
+    const char *from, *to, *base, *old_command, *new_command;
+    const char *save, *oracle;
+    Strings observed;
+    bool expects_same;
+    Share min_recall, min_precision;
+    size_t rounds;
+} ExplainFlags;
+
+// The command line. A number that was not given is 0.
+typedef struct {
+    CommandId command;
+    Strings words;    // as typed, without the program's name
+    Strings operands; // the words that are no flags
+    Flags flags;      // without its `files`, as operands mean what the command says
+    bool help, version, json;
+    bool plain, no_sharing, first, no_vetting, interactive, suggest;
+    bool all_tests, stdio;
+    bool names_folder, names_project; // -C was given; another of `flags` was
+    const char *log;
+    uint64_t seed;
+    size_t jobs, top, edits, apply;
+    double budget;
+    Shard shard;
+    const char *since;
+    ExplainFlags explain;
+    const char *explanation, *constraint;
+    size_t count;
+    bool negates;
+} Options;
+
+typedef struct {
+    const char *name;
+    const char *operands; // as in "[FILE...]"
+    const char *summary;
+    const char *examples[4]; // whole command lines; the rest are NULL
+} CommandInfo;
+
+// The type of a flag's value, and so of its field in Options.
+typedef enum {
+    VALUE_NONE,           // bool
+    VALUE_TEXT,           // const char *
+    VALUE_TEXTS,          // Strings; the flag may be repeated
+    VALUE_SEED,           // uint64_t
+    VALUE_COUNT,          // size_t, from 1
+    VALUE_OPTIONAL_COUNT, // likewise, but only after "=", and 1 without it
+    VALUE_SECONDS,        // double, above 0
+    VALUE_SHARE,          // Share
+    VALUE_SHARD,          // Shard
+} ValueType;
+
+typedef struct {
+    const char *name;  // as in "--cases"
+    const char *alias; // as in "-h", or NULL
+    const char *value; // its placeholder, as in "DIR", or NULL
+    ValueType type;
+    size_t offset;     // in Options
+    unsigned commands; // bit N is set when CommandId N takes it
+    const char *help;
+} OptionInfo;
+
+extern const CommandInfo command_table[COMMAND_NONE];
+// Ended by a NULL name.
+extern const OptionInfo option_table[];
+
+static inline bool option_applies(const OptionInfo *option, CommandId command) {
+    return option->commands >> command & 1;
+}
+
+// Flags may stand anywhere before a "--". `options->json` is right even after an error.
+MUST_CHECK Error *options_parse(Arena *arena, Strings words, Options *options);

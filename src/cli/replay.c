@@ -1,0 +1,122 @@
+#include "lsp/replay.h"
+#include "cli/commands.h"
+#include "lsp/field.h"
+#include "os/file.h"
+#include "report/printable.h"
+#include "report/record.h"
+
+enum { TIME_DECIMALS = 3 };
+
+typedef struct {
+    Job *job;
+    Json *runs;
+    size_t count, tests_run, suggestions, errors;
+    double seconds;
+    const Error *first_error;
+} Tally;
+
+static void add_outcome(Page *page, const LiveResult *result, const Error *error, Json *record) {
+    Arena *arena = page->text.arena;
+    const char *status = field_text(record, "status");
+    if (error) {
+        page_add(page, INK_RED, "%s\n", printable(arena, str_of(error->message)));
+        return;
+    }
+    if (result->failures.count && result->status != LIVE_INCOMPLETE)
+        page_add(page, INK_RED, "%zu failing\n", result->failures.count);
+    else
+        page_add(page, result->status == LIVE_PASSING ? INK_GREEN : INK_FAINT, "%s\n", status);
+    array_each (fix, &result->fixes)
+        page_add(page, INK_PLAIN, "%33s%zu. %s  %s:%u\n", "",
+                 (size_t)(fix - result->fixes.items) + 1, page_name(page, fix->patch.summary),
+                 page_name(page, fix->patch.path), fix->patch.line);
+}
+
+static void print_run(const Tally *tally, size_t line, const LiveResult *result, const Error *error,
+                      Json *record) {
+    Page page = {{.arena = arena_new()}, tally->job->console->result_colour};
+    if (tally->count == 1)
+        page_add(&page, INK_BOLD, "%5s %15s %9s  %s\n", "line", "tests run", "time", "result");
+    page_add(&page, INK_PLAIN, "%5zu %15s %7.3f s  ", line,
+             format(page.text.arena, "%zu of %zu", result->stats.tests_run,
+                    result->selection.total_tests),
+             result->stats.seconds);
+    add_outcome(&page, result, error, record);
+    console_result(tally->job->console, buffer_str(&page.text));
+    arena_free(page.text.arena);
+}
+
+static void on_run(void *context, size_t line, const LiveResult *result, const Error *error,
+                   Json *record) {
+    Tally *tally = context;
+    tally->count++;
+    tally->tests_run += result->stats.tests_run;
+    tally->suggestions += result->fixes.count;
+    tally->seconds += result->stats.seconds;
+    tally->errors += error != NULL;
+    if (!tally->first_error)
+        tally->first_error = error_copy(tally->job->arena, error);
+    json_put(record, "line", json_count(line));
+    if (tally->runs) {
+        json_append(tally->runs, record);
+        return;
+    }
+    print_run(tally, line, result, error, record);
+    field_release(record);
+}
+
+static void print_totals(const Tally *tally, bool cut_short) {
+    Job *job = tally->job;
+    if (tally->runs) {
+        Json *record = record_new();
+        json_put(record, "selection", json_flag(!job->options->all_tests));
+        json_put(record, "tests_run", json_count(tally->tests_run));
+        json_put(record, "suggestions", json_count(tally->suggestions));
+        json_put(record, "seconds", json_decimal(tally->seconds, TIME_DECIMALS));
+        json_put(record, "cut_short", json_flag(cut_short));
+        json_put(record, "runs", field_share(tally->runs));
+        job_print_record(job, record, NULL);
+        return;
+    }
+    Page page = job_page(job);
+    page_line(&page, INK_BOLD, cut_short ? "stopped" : "total", "%s, %s run, %s, %.1f s",
+              page_count(&page, tally->count, "run"), page_count(&page, tally->tests_run, "test"),
+              page_count(&page, tally->suggestions, "suggestion"), tally->seconds);
+    console_result(job->console, buffer_str(&page.text));
+}
+
+// Runs may fail as they did in the editor, but when all do, the project is at fault.
+static int conclude(const Tally *tally, const Error *error) {
+    if (!error && tally->count > 0 && tally->errors == tally->count)
+        error = tally->first_error;
+    if (error && error->kind != ERROR_STOPPED)
+        return job_fail(tally->job, error);
+    print_totals(tally, error != NULL);
+    return error ? STATUS_NO : STATUS_YES;
+}
+
+int command_replay(Job *job) {
+    const Options *options = job->options;
+    if (options->operands.count != 1)
+        return job_fail(job,
+                        error_new(job->arena, ERROR_INPUT, "record one with `darn lsp --log FILE`",
+                                  "`darn replay` takes one FILE, an event log"));
+    if (options->budget > 0)
+        stop_set_deadline(job->stop, job->started + options->budget);
+    Tally tally = {job, options->json ? json_list() : NULL};
+    const char *folder = options->names_folder ? options->flags.folder : NULL;
+    ReplayOptions replay = {
+        .log = path_join(job->arena, folder ? folder : "", options->operands.items[0]),
+        .folder = folder,
+        .live = {.flags = &options->flags,
+                 .seed = options->seed,
+                 .jobs = options->jobs,
+                 .top = options->top,
+                 .runs_all_tests = options->all_tests},
+        .stop = job->stop,
+        .context = &tally,
+        .on_run = on_run};
+    int status = conclude(&tally, replay_log(job->arena, &replay));
+    field_release(tally.runs);
+    return status;
+}

@@ -1,0 +1,96 @@
+// The map is measured on the new code. That is as good as on the old: a test does the same on both
+// until it comes to something that differs.
+#include "engine/affected.h"
+
+#include "engine/live/select.h"
+#include "engine/live/session.h"
+#include "lang/language.h"
+#include "project/revision.h"
+
+#include <string.h>
+
+static void add_file(Run *run, const char *path, Str before, Revisions *revisions) {
+    Texts *texts = &run->project->texts;
+    Document *document = map_get(&texts->by_path, str_of(path));
+    bool is_setting = census_is_setting(&run->project->config, path);
+    if (!document && !census_counts(path))
+        return;
+    if (!document && language_of(path) && !is_setting)
+        document = texts_add(texts, path);
+    if (document) {
+        Outline *outline = NEW(run->arena, Outline);
+        *outline = outline_of(run->arena, (Source){document->path, before});
+        array_push(run->arena, revisions, (Revised){document, outline});
+    } else if (texts_depends_on(texts, run->arena, path)) {
+        array_push(run->arena, &run->result->selection.changed, (LiveChange){path});
+    }
+}
+
+static Revisions add_files(Run *run, const Changeset *changeset) {
+    Revisions revisions = {0};
+    array_each (change, &changeset->changes) {
+        bool stays =
+            change->old_path && change->new_path && strcmp(change->old_path, change->new_path) == 0;
+        if (change->old_path)
+            add_file(run, change->old_path, str_copy(run->arena, change->before), &revisions);
+        if (change->new_path && !stays)
+            add_file(run, change->new_path, (Str){0}, &revisions);
+    }
+    return revisions;
+}
+
+static bool changes_code(Arena *arena, Revisions revisions) {
+    array_each (revised, &revisions)
+        if (outline_changes(arena, revised->before, &revised->document->now->outline).count)
+            return true;
+    return false;
+}
+
+static Error *find_affected(Run *run, const Changeset *changeset) {
+    TRY(project_open(run->live, run->arena));
+    Project *project = run->project = run->live->project;
+    LiveSelection *selection = &run->result->selection;
+    run->lab = &project->study.lab;
+    run->graph = (Graph){run->arena, &project->texts};
+    Revisions revisions = add_files(run, changeset);
+    size_t other_files = selection->changed.count;
+    run_tell_progress(run, "testing");
+    TRY(run_discover(run));
+    if (changes_code(run->arena, revisions))
+        TRY(run_measure(run));
+    select_tests(&run->graph, &project->sightings, revisions, &project->roster, selection);
+    const char *why = other_files
+                          ? format(run->arena, "may depend on %s", selection->changed.items[0].path)
+                          : NULL;
+    select_list(run->arena, &project->roster, why, selection);
+    array_each (change, &selection->changed)
+        change->path = str_terminated(run->arena, str_of(change->path));
+    return NULL;
+}
+
+static void on_progress(void *context, const char *activity) {
+    const Listener *listener = context;
+    if (listener->on_progress)
+        listener->on_progress(listener->context, activity, &(Stats){0});
+}
+
+Error *engine_affected(Arena *arena, const Request *request, const Flags *flags, const char *since,
+                       AffectedResult *result) {
+    Changeset changeset;
+    TRY(revision_changes(arena, request->config->root, request->stop, since, NULL, &changeset));
+    Live *live = live_open(&(LiveOptions){flags, request->seed, .jobs = 1, .is_brief = true});
+    Listener listener = request->listener;
+    LiveResult found = {0};
+    Run run = {live, .arena = arena,
+               .request =
+                   &(LiveRequest){.stop = request->stop, .listener = {&listener, on_progress}},
+               .result = &found};
+    Error *error = stop_open(arena, &live->stop);
+    if (!error) {
+        stop_follow(live->stop, request->stop);
+        error = error_copy(arena, find_affected(&run, &changeset));
+    }
+    *result = (AffectedResult){run.lab ? run.lab->suite.noun : NULL, found.selection};
+    live_close(live);
+    return error;
+}

@@ -1,0 +1,131 @@
+#include "engine/appraise/appraise.h"
+
+#include "engine/appraise/audition.h"
+#include "repair/tuning.h"
+
+#include <assert.h>
+#include <string.h>
+
+// Only an ERROR_STOPPED ends the appraisal.
+static Error *excuse(Arena *arena, Performers performers, const Error *error) {
+    array_each (performer, &performers) {
+        const Error *own = error ? error : (*performer)->error;
+        if (own && !(*performer)->applicant->appraisal.obstacle)
+            (*performer)->applicant->appraisal.obstacle = error_headline(arena, own);
+    }
+    return error && error->kind == ERROR_STOPPED ? error_copy(arena, error) : NULL;
+}
+
+static Error *hold_auditions(Arena *arena, const AppraisalRequest *request, Performers performers,
+                             Auditions *held) {
+    bool has_subject = request->lab->spare != NULL;
+    Auditions planned = {0};
+    if (has_subject) {
+        Audition *audition = NEW(arena, Audition);
+        *audition = (Audition){.config = *request->request->config, .performers = performers};
+        audition->config.relations = (RelationTexts){0};
+        audition->config.reference = NULL;
+        array_push(arena, &planned, audition);
+    } else {
+        TRY(excuse(arena, performers, auditions_by_function(arena, request, performers, &planned)));
+    }
+    array_each (audition, &planned) {
+        (*audition)->arena = arena_new();
+        array_push(arena, held, *audition);
+        Error *error = audition_open(request, has_subject ? request->program : NULL, *audition);
+        TRY(excuse(arena, (*audition)->performers, error));
+        weigh_performers(arena, request, *audition);
+    }
+    return NULL;
+}
+
+static int by_merit(const void *a, const void *b) {
+    const Applicant *left = (*(Performer *const *)a)->applicant;
+    const Applicant *right = (*(Performer *const *)b)->applicant;
+    if (left->is_dropped != right->is_dropped)
+        return ORDER(left->is_dropped, right->is_dropped);
+    return left->appraisal.cost != right->appraisal.cost
+               ? ORDER(left->appraisal.cost, right->appraisal.cost)
+               : ORDER(left, right);
+}
+
+static bool behave_alike(const Performer *a, const Performer *b) {
+    return a->audition && a->audition == b->audition && a->behaviour == b->behaviour;
+}
+
+// The heads of the groups come first. Returns them.
+static Performers rank(Arena *arena, Performers *performers) {
+    array_sort(performers, by_merit);
+    bool has_survivor = !performers->items[0]->applicant->is_dropped;
+    Performers heads = {0};
+    Performers others = {0};
+    array_each (each, performers) {
+        Applicant *applicant = (*each)->applicant;
+        applicant->is_dropped &= has_survivor;
+        size_t at = 0;
+        while (at < heads.count && !behave_alike(heads.items[at], *each))
+            at++;
+        applicant->appraisal.group = at + 1;
+        if (at < heads.count)
+            heads.items[at]->applicant->appraisal.alike++;
+        Performers *list = at < heads.count || applicant->is_dropped ? &others : &heads;
+        array_push(arena, list, *each);
+    }
+    assert(heads.count > 0);
+    Appraisal *best = &heads.items[0]->applicant->appraisal;
+    size_t filled = heads.count;
+    memcpy(performers->items, heads.items, heads.count * sizeof *heads.items);
+    array_each (other, &others)
+        performers->items[filled++] = *other;
+    for (size_t i = 0; i < performers->count; i++) {
+        Appraisal *appraisal = &performers->items[i]->applicant->appraisal;
+        appraisal->rank = i + 1;
+        best->rivals += i > 0 && i < heads.count && appraisal->cost < best->cost + RIVAL_MARGIN;
+    }
+    return heads;
+}
+
+static Error *explain_heads(Arena *arena, const AppraisalRequest *request, Performers heads,
+                            Dilemmas *dilemmas) {
+    heads.count = MIN(heads.count, request->top);
+    array_each (head, &heads)
+        if ((*head)->audition)
+            TRY(footprint_explain(arena, request->request, *head));
+    return dilemmas_find(arena, heads, dilemmas);
+}
+
+Error *appraise(Arena *arena, const AppraisalRequest *request, Applicants *applicants,
+                Dilemmas *dilemmas) {
+    Performers performers = {0};
+    array_each (applicant, applicants) {
+        applicant->appraisal = (Appraisal){.cost = applicant->cost, .edits = applicant->edits};
+        array_push(arena, &performers,
+                   arena_copy(arena, &(Performer){applicant}, sizeof(Performer)));
+    }
+    if (performers.count == 0)
+        return NULL;
+    Performers ranked = {
+        arena_copy(arena, performers.items, performers.count * sizeof(Performer *)),
+        performers.count};
+    Auditions auditions = {0};
+    Error *error =
+        request->is_static ? NULL : hold_auditions(arena, request, performers, &auditions);
+    Performers heads = rank(arena, &ranked);
+    if (!error)
+        error = error_copy(arena, explain_heads(arena, request, heads, dilemmas));
+    array_each (audition, &auditions)
+        audition_close(*audition, request->stats);
+    *applicants = (Applicants){0};
+    array_each (performer, &ranked) {
+        Appraisal *appraisal = &(*performer)->applicant->appraisal;
+        if (appraisal->group < appraisal->rank && !(*performer)->applicant->is_dropped) {
+            const Appraisal *head = &applicants->items[appraisal->group - 1].appraisal;
+            appraisal->changes_when = head->changes_when;
+            appraisal->example = head->example;
+            appraisal->rivals = head->rivals;
+        }
+        weigh_strength(arena, request, appraisal);
+        array_push(arena, applicants, *(*performer)->applicant);
+    }
+    return error && error->kind == ERROR_STOPPED ? error : NULL;
+}

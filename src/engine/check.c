@@ -1,0 +1,232 @@
+#include "engine/appraise/appraise.h"
+#include "engine/tamper.h"
+#include "project/revision.h"
+#include "project/sources.h"
+#include "repair/tuning.h"
+#include "repair/vetter.h"
+#include "text/diff.h"
+
+// So many changed bytes cost as much as one likely edit of darn's own.
+static const double bytes_per_cost = 6;
+
+typedef struct {
+    Arena *arena;
+    const Request *request;
+    const CheckOptions *options;
+    Lab lab;
+    Lab unedited; // a copy, with the baseline of the unedited project if that has one
+    Program program;
+    Vetter vetter;
+    Applicants passing;
+} Checker;
+
+// Returns what ran, as the start of a result.
+static CheckResult list_failures(const Checker *checker, const char *patch) {
+    const Lab *lab = &checker->lab;
+    const Suite *suite = &lab->suite;
+    Arena *arena = checker->arena;
+    CheckResult result = {patch, .noun = suite->noun};
+    for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
+        const Outcome *outcome = &lab->baseline.outcomes[probe];
+        const Duty *duty = suite_duty(suite, probe);
+        result.total++;
+        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS)
+            continue;
+        Failure failure = {suite->probes.items[probe].name,
+                           suite_explain(suite, arena, probe, outcome)};
+        Str actual = duty ? suite_essence(suite, arena, outcome->output) : STR("");
+        if (duty && outcome->ending == ENDING_EXIT && !str_equal(actual, duty->essence)) {
+            failure.expected = duty->essence;
+            failure.actual = actual;
+        }
+        array_push(arena, &result.failures, failure);
+    }
+    result.has_reference = lab->target.config->reference;
+    result.relations = vetter_count_relations(&checker->vetter, arena, &result.notes);
+    return result;
+}
+
+static Error *check_tree(Checker *checker, CheckResult *result) {
+    Canvass *canvass = &checker->vetter.canvass;
+    *result = list_failures(checker, NULL);
+    array_each (tally, &canvass->tallies) {
+        Reading smallest;
+        if (tally->violated == 0)
+            continue;
+        TRY(tally_smallest(tally, checker->arena, &canvass->asker, &smallest));
+        array_push(checker->arena, &result->failures,
+                   (Failure){tally->relation->text->name,
+                             reading_describe(checker->arena, canvass->theory.reader, &smallest),
+                             .is_made = true, .is_relation = true});
+    }
+    const Suite *suite = &checker->lab.suite;
+    size_t probe = 0;
+    while (probe < suite->probes.count &&
+           !(suite_made_duty(suite, probe) && suite_case(suite, probe) &&
+             lab_was_failing(&checker->lab, probe)))
+        probe++;
+    if (probe < suite->probes.count)
+        array_push(checker->arena, &result->failures,
+                   (Failure){REFERENCE_NAME,
+                             suite_explain(suite, checker->arena, probe,
+                                           &checker->lab.baseline.outcomes[probe]),
+                             .is_made = true});
+    return NULL;
+}
+
+static Applicant applicant_of(Arena *arena, FileChanges changes, double penalty) {
+    Applicant applicant = {changes_applied(arena, changes, true, false), penalty};
+    array_each (change, &changes) {
+        Splices splices = sources_is_test(change->new_path ? change->new_path : change->old_path)
+                              ? (Splices){0}
+                              : diff_splices(arena, change->before, change->after);
+        array_each (splice, &splices) {
+            Str old = span_text(change->before, splice->span);
+            size_t prefix = str_common_prefix(old, splice->text);
+            size_t same =
+                prefix + str_common_suffix(str_from(old, prefix), str_from(splice->text, prefix));
+            applicant.cost +=
+                1 + (double)(MAX(old.size, splice->text.size) - same) / bytes_per_cost;
+            applicant.edits++;
+        }
+    }
+    return applicant;
+}
+
+static Error *check_change(Checker *checker, FileChanges changes, size_t serial,
+                           CheckResult *result) {
+    Arena *arena = checker->arena;
+    Lab *lab = &checker->lab;
+    Sources files = changes_applied(arena, changes, true, true);
+    TRY(lab_take_baseline(lab, arena, files, false));
+    *result = list_failures(checker, result->patch);
+    Vetting vetting = {0};
+    if (checker->vetter.is_open)
+        TRY(vetter_vet(&checker->vetter, arena, files, false, lab->baseline.judgements, &vetting));
+    array_each (breach, &vetting.breaches)
+        array_push(arena, &result->failures,
+                   (Failure){breach->duty->name, breach->how, .is_made = true,
+                             .is_relation = breach->duty->kind == DUTY_GROUP});
+    TRY(tamper_check(arena, lab, &checker->unedited, changes, result));
+    if (result->failures.count)
+        return NULL;
+    Applicant applicant =
+        applicant_of(arena, changes,
+                     DRIFT_WEIGHT * vetting.drift + TAMPERING_PENALTY * (result->flags.count > 0));
+    applicant.serial = serial;
+    array_push(arena, &checker->passing, applicant);
+    return NULL;
+}
+
+// The unedited subject says which exit statuses are expected and which groups count, and the
+// unedited tests say which must go on running. With patches, it need not even build.
+static Error *run_unedited(Checker *checker, bool has_patches) {
+    Lab *lab = &checker->lab;
+    Error *error = lab_take_baseline(lab, checker->arena, (Sources){0}, has_patches);
+    if (error)
+        return has_patches && !vetter_is_needed(lab) && error->kind != ERROR_STOPPED ? NULL : error;
+    if (lab->spare && (has_patches || vetter_is_needed(lab)))
+        TRY(canvass_parse(checker->arena, lab, &checker->program));
+    TRY(vetter_open(checker->arena, lab, &checker->program, &checker->vetter));
+    checker->unedited = *lab;
+    return NULL;
+}
+
+// Of a project with only tests, no more is parsed than the patches change.
+static Error *parse_changed(Checker *checker) {
+    Target *target = &checker->unedited.target;
+    Strings changed = {0};
+    array_each (path, &target->editable) {
+        bool is_changed = false;
+        array_each (applicant, &checker->passing)
+            array_each (file, &applicant->files)
+                is_changed |= str_is(str_of(file->path), *path);
+        if (is_changed)
+            array_push(checker->arena, &changed, *path);
+    }
+    target->editable = changed;
+    return canvass_parse(checker->arena, &checker->unedited, &checker->program);
+}
+
+static Error *appraise_passing(Checker *checker, CheckResults *results) {
+    const Lab *lab = &checker->unedited;
+    Stats stats = {0};
+    AppraisalRequest request = {checker->request,
+                                lab,
+                                &checker->program,
+                                checker->lab.flavour,
+                                checker->passing.count,
+                                .is_decided = vetter_is_decisive(&checker->vetter),
+                                .is_static = checker->options->no_vetting || !lab->lanes,
+                                .is_foreign = true,
+                                .stats = &stats};
+    if (!request.is_static && !lab->spare && checker->passing.count)
+        TRY(parse_changed(checker));
+    // The verdicts stand, however little time is left for the evidence.
+    Error *stopped = appraise(checker->arena, &request, &checker->passing, &(Dilemmas){0});
+    array_each (applicant, &checker->passing) {
+        CheckResult *result = &results->items[applicant->serial];
+        result->appraisal = applicant->appraisal;
+        if (result->flags.count) {
+            result->appraisal.strength = STRENGTH_WEAK;
+            result->appraisal.reason = "the tests vouch less for it";
+        }
+    }
+    return stop_signal(checker->request->stop) ? stopped : NULL;
+}
+
+// The merge base becomes the unedited project, and the working tree a patch to it.
+static Error *read_branch(Checker *checker, Changeset *branch) {
+    const char *root = checker->request->config->root;
+    const char *commit;
+    TRY(revision_merge_base(checker->arena, root, checker->request->stop, checker->options->base,
+                            NULL, &commit));
+    TRY(revision_changes(checker->arena, root, checker->request->stop, commit, NULL, branch));
+    checker->lab.target.unsaved = branch->old_files;
+    return NULL;
+}
+
+static Error *check(Checker *checker, CheckResults *results) {
+    const CheckOptions *options = checker->options;
+    Arena *arena = checker->arena;
+    Changeset changeset = {0};
+    Strings names = options->patches;
+    if (options->base) {
+        TRY(read_branch(checker, &changeset));
+        array_push(arena, &names, format(arena, "%s...", options->base));
+    }
+    TRY(run_unedited(checker, names.count > 0));
+    for (size_t i = 0; i < MAX(names.count, 1); i++) {
+        CheckResult result = {names.count ? names.items[i] : NULL, .noun = checker->lab.suite.noun};
+        Error *error = options->patches.count
+                           ? changeset_from_patch(arena, checker->request->config->root,
+                                                  options->folder, result.patch, &changeset)
+                           : NULL;
+        if (!error)
+            error = result.patch ? check_change(checker, changeset.changes, i, &result)
+                                 : check_tree(checker, &result);
+        if (error && error->kind == ERROR_STOPPED)
+            return error;
+        result.invalid = error;
+        result.verdict = error ? CHECK_INVALID : result.failures.count ? CHECK_FAIL : CHECK_PASS;
+        array_push(arena, results, result);
+    }
+    return appraise_passing(checker, results);
+}
+
+Error *engine_check(Arena *arena, const Request *request, const CheckOptions *options,
+                    CheckResults *results) {
+    *results = (CheckResults){0};
+    if (options->base && options->patches.count)
+        return error_new(arena, ERROR_INPUT, "check the branch, or the patches",
+                         "--base is given, and also a PATCH");
+    Checker checker = {arena, request, options};
+    Error *error =
+        lab_open_whole(arena, request->config, 1, request->seed, request->stop, &checker.lab);
+    if (!error)
+        error = check(&checker, results);
+    vetter_close(&checker.vetter);
+    lab_close(&checker.lab);
+    program_close(&checker.program);
+    return error;
+}

@@ -1,0 +1,53 @@
+#include "engine/engine.h"
+#include "lang/c/clang.h"
+#include "oracle/lab.h"
+#include "os/file.h"
+
+static void find_tools(Arena *arena, Diagnosis *diagnosis) {
+    const char *chosen = getenv("CC");
+    Str rest = str_of(chosen && *chosen ? chosen : "cc");
+    Str compiler = {0};
+    str_next(&rest, ' ', &compiler);
+    const Clang *clang;
+    const char *version = clang_load(arena, &clang)
+                              ? NULL
+                              : clang_take_string(clang, arena, clang->getClangVersion()).data;
+    const Tool tools[] = {
+        {"C compiler", path_find_program(arena, str_terminated(arena, compiler)),
+         "for C: install gcc or clang, or set CC"},
+        {"libclang", version, "for C: install libclang 14 or later, or set DARN_LIBCLANG"},
+        {"node", path_find_program(arena, "node"),
+         "for JavaScript and TypeScript: install Node.js 18 or later"},
+        {"python3", path_find_program(arena, "python3"), "for Python: install Python 3.8 or later"},
+    };
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        array_push(arena, &diagnosis->tools, tools[i]);
+}
+
+static Error *probe_confinement(Arena *arena, const WorkspaceOptions *options,
+                                Confinement *confinement) {
+    Workspace *workspace = NULL;
+    TRY(workspace_open(arena, options, &workspace));
+    *confinement = box_confinement(workspace_box(workspace, 0));
+    if (confinement->why_copy)
+        confinement->why_copy = str_terminated(arena, str_of(confinement->why_copy));
+    workspace_close(workspace);
+    return NULL;
+}
+
+Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis) {
+    Target target;
+    Suite suite = {0};
+    Error *problem = target_detect(arena, request->config, &target);
+    if (!problem)
+        problem = suite_open(arena, &target, &suite);
+    if (!problem)
+        problem = suite_check(arena, &target);
+    suite_close(&suite);
+    *diagnosis = (Diagnosis){target.title, suite.cases.count, target.editable};
+    WorkspaceOptions options = {request->config->root, target.editable, 1, request->stop};
+    Error *unconfined = probe_confinement(arena, &options, &diagnosis->confinement);
+    diagnosis->problem = problem ? problem : unconfined;
+    find_tools(arena, diagnosis);
+    return NULL;
+}

@@ -1,0 +1,167 @@
+// The one facade: requests in, events and results out. Results live in the caller's arena.
+#pragma once
+
+#include "engine/appraisal.h"
+#include "os/box.h"
+#include "project/config.h"
+#include "text/source.h"
+
+typedef struct {
+    uint64_t candidates; // given a verdict, by a run or by equivalence to one that ran
+    uint64_t executions; // probes really run
+    uint64_t builds;
+    double seconds;             // from Request.started
+    double first_patch_seconds; // likewise; negative with no patch
+} Stats;
+
+// What the first run of the unedited project showed.
+typedef struct {
+    const char *runner; // as in "C program" or "pytest"
+    const char *noun;   // "case" or "test"
+    size_t total;       // of tests and cases
+    Strings failing;    // their names, then those of the violated relations, then "reference"
+    size_t relations;
+    size_t violated; // relations, and the reference
+    bool has_reference;
+} Baseline;
+
+typedef struct {
+    const char *path;
+    Str before, after;
+} ChangedFile;
+
+typedef struct {
+    Str diff;
+    const char *summary;
+    const char *path; // the first place that it changes
+    uint32_t line;
+    Strings fixes, still_failing;
+    Array(ChangedFile) files;
+    Appraisal appraisal; // zeroed in a provisional patch
+} Patch;
+
+typedef struct {
+    const char *path;
+    uint32_t line;
+    Str text;                // the line, trimmed
+    double score;            // Ochiai, from 0 to 1
+    size_t failing, passing; // the probes that reach it
+} SuspiciousLine;
+
+typedef Array(SuspiciousLine) SuspiciousLines;
+
+// Events come one at a time, on the thread that called the engine. Each may be NULL.
+typedef struct {
+    void *context;
+    void (*on_baseline)(void *context, const Baseline *baseline);
+    void (*on_progress)(void *context, const char *activity, const Stats *stats);
+    void (*on_first_patch)(void *context, const Patch *patch, const Stats *stats);
+} Listener;
+
+typedef struct {
+    const Config *config;
+    uint64_t seed;
+    size_t jobs;    // at least 1
+    double started; // the clock_now from which times count
+    Stop *stop;     // carries the deadline of --budget, if any
+    Listener listener;
+} Request;
+
+typedef struct {
+    size_t top;            // the most patches to return
+    double search_seconds; // the search's time after the first run; 0 leaves it to the Stop
+    bool plain;            // rebuild for every candidate
+    bool no_sharing;       // run every candidate, even one equivalent to another
+    bool takes_first;      // end at the first patch that is confirmed
+    bool no_vetting;       // rank the patches without running them on generated inputs
+    size_t most_edits;     // in one patch; 0 for the default
+} FixOptions;
+
+typedef enum { FIX_PASSING, FIX_FIXED, FIX_PARTIAL, FIX_UNFIXED } FixStatus;
+
+typedef struct {
+    FixStatus status;
+    Baseline baseline;          // its runner is NULL when the job was stopped before that
+    Array(Patch) patches;       // best first; with FIX_PARTIAL, the best partial fix
+    Dilemmas dilemmas;          // that tell them apart
+    SuspiciousLines suspicious; // the first few, unless it is fixed or passing
+    Strings notes;              // what the user should know, one sentence each
+    bool cut_short;             // the budget or a cancellation ended the search
+    Stats stats;
+} FixResult;
+
+// A due Stop is no error: the result holds what was found so far.
+MUST_CHECK Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
+                             FixResult *result);
+
+// Writes a patch into the user's tree. Refuses, changing nothing, when a file has changed since.
+MUST_CHECK Error *engine_apply(Arena *arena, const Config *config, const Patch *patch);
+
+// Writes a new case into the user's folder of cases, under a name that no file has.
+MUST_CHECK Error *engine_add_case(Arena *arena, const Config *config, Str input, Str output,
+                                  const char **name);
+// Call it after taking patches out of a result: what compares them no longer holds.
+void engine_forget_rivals(FixResult *result);
+
+typedef enum { CHECK_PASS, CHECK_FAIL, CHECK_INVALID } CheckVerdict;
+
+typedef struct {
+    const char *name;
+    const char *how;      // as in "wrong output" or "crashed with SIGSEGV"
+    Str expected, actual; // what was compared, for a case with the wrong output
+    bool is_made;         // by darn, and no test or case of the user's
+    bool is_relation;
+} Failure;
+
+typedef struct {
+    const char *patch; // as given; NULL for the tree itself
+    CheckVerdict verdict;
+    const Error
+        *invalid; // ERROR_INPUT when it does not apply, ERROR_PROJECT when it does not build
+    size_t total;
+    const char *noun; // "case" or "test"
+    size_t relations; // that some group exercises
+    bool has_reference;
+    Array(Failure) failures;
+    Strings notes;
+    Strings flags;       // how the patch tampers with the tests, one sentence each
+    Appraisal appraisal; // of one that passes
+} CheckResult;
+
+typedef Array(CheckResult) CheckResults;
+
+typedef struct {
+    Strings patches; // relative to `folder`
+    const char *folder;
+    const char *base; // the patch is the change since the merge base with this revision
+    bool no_vetting;
+} CheckOptions;
+
+// Judges the tree, or the tree with each patch. With ERROR_STOPPED, `results` holds those that were
+// judged.
+MUST_CHECK Error *engine_check(Arena *arena, const Request *request, const CheckOptions *options,
+                               CheckResults *results);
+
+typedef struct {
+    Baseline baseline;
+    SuspiciousLines lines; // most suspicious first; every line that a failing probe reaches
+} LocateResult;
+
+MUST_CHECK Error *engine_locate(Arena *arena, const Request *request, LocateResult *result);
+
+typedef struct {
+    const char *name;
+    const char *found;  // its path or version; NULL when it is missing
+    const char *needed; // what it is needed for, and how to get it
+} Tool;
+
+typedef struct {
+    const char *runner; // NULL when nothing was detected
+    size_t cases;
+    Strings editable;
+    const Error *problem; // why `darn fix` cannot work here, or NULL
+    Array(Tool) tools;
+    Confinement confinement;
+} Diagnosis;
+
+MUST_CHECK Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis);

@@ -1,0 +1,193 @@
+#include "engine/explain.h"
+
+#include "engine/inquiry.h"
+#include "engine/keep.h"
+#include "engine/review.h"
+#include "engine/shortfall.h"
+#include "project/revision.h"
+
+static Error *check_choice(Arena *arena, const ChangeChoice *change) {
+    static const char hint[] =
+        "give one of PATCH, --from REV [--to REV], --base REV, or --old CMD --new CMD";
+    if (!!change->patch + !!change->from + !!change->base +
+            (change->old_command || change->new_command) >
+        1)
+        return error_new(arena, ERROR_INPUT, hint, "the change is named in two ways");
+    if (change->to && !change->from && !change->base)
+        return error_new(arena, ERROR_INPUT, hint, "--to needs --from or --base");
+    if (!change->old_command != !change->new_command)
+        return error_new(arena, ERROR_INPUT, hint, "--old and --new need each other");
+    return NULL;
+}
+
+static Error *find_change(Arena *arena, const Request *request, const ChangeChoice *change,
+                          Changeset *changeset) {
+    const char *root = request->config->root;
+    const char *from = change->from ? change->from : "HEAD";
+    *changeset = (Changeset){0};
+    TRY(check_choice(arena, change));
+    if (change->old_command)
+        return NULL;
+    if (change->patch)
+        return changeset_from_patch(arena, root, change->folder, change->patch, changeset);
+    if (change->base)
+        TRY(revision_merge_base(arena, root, request->stop, change->base, change->to, &from));
+    return revision_changes(arena, root, request->stop, from, change->to, changeset);
+}
+
+static const Config *with_command(Arena *arena, const Config *config, const char *command) {
+    Config *copy = arena_copy(arena, config, sizeof *config);
+    if (command) {
+        copy->programs = (Strings){0};
+        copy->function_file = copy->function_name = NULL;
+        copy->command = command;
+    }
+    return command ? copy : config;
+}
+
+static Error *explain_subject(Arena *arena, const Request *request, const ExplainOptions *options,
+                              const Changeset *changeset, ExplainResult *result) {
+    InquiryRequest asked = {request,
+                            options,
+                            {with_command(arena, request->config, options->change.old_command),
+                             with_command(arena, request->config, options->change.new_command)},
+                            *changeset,
+                            .notes = &result->notes};
+    Account account = {.function = asked.configs[1]->function_name};
+    Inquiry inquiry;
+    Error *error = inquiry_open(arena, &asked, &inquiry);
+    error = error ? error : inquiry_account(&inquiry, arena, options->seconds, &account);
+    error = error ? error : shortfall_explain(&inquiry, arena, options->seconds, &account);
+    if (!error && options->saves)
+        account.saved = keep_explanation(arena, &inquiry, &account);
+    error = error_copy(arena, error);
+    inquiry_close(&inquiry, &result->stats);
+    array_push(arena, &result->accounts, account);
+    return error;
+}
+
+// Code that did not run outweighs code that made no difference.
+static int weight_of(const Account *account) {
+    static const int weights[] = {
+        [EXPLAINED] = 4, [UNEXPLAINED] = 3, [NOT_EXERCISED] = 2, [NO_DIFFERENCE] = 1};
+    return account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED
+               ? 0
+               : 2 * weights[account->explanation.status] + (account->explanation.formula != NULL);
+}
+
+static void conclude(ExplainResult *result) {
+    array_each (account, &result->accounts) {
+        if (weight_of(account) > (result->foremost ? weight_of(result->foremost) : 0))
+            result->foremost = account;
+        result->cut_short |= account->explanation.was_stopped;
+    }
+    result->status = result->foremost ? result->foremost->explanation.status
+                     : result->is_by_function && !result->is_cosmetic ? NOT_EXERCISED
+                                                                      : NO_DIFFERENCE;
+    if (result->flipped_tests.count && result->status != EXPLAINED)
+        result->status = UNEXPLAINED;
+}
+
+static bool has_subject(const Config *config) {
+    return config->programs.count || config->function_name || config->command;
+}
+
+static bool describes_inputs(const Config *config) {
+    return config->grammar || config->fields.count || config->examples.count || config->cases;
+}
+
+// Inputs with no subject are for the one source file that changed, if that looks like a program.
+static const Config *with_changed_program(Arena *arena, const Config *config, FileChanges changes) {
+    static const char *const signs[] = {"main(", "main (", "stdin", "input(", "readFileSync(0"};
+    Config *copy = arena_copy(arena, config, sizeof *config);
+    bool is_program = false;
+    array_each (change, &changes) {
+        if (!change->old_path || !versions_is_source(config, change->new_path))
+            continue;
+        array_push(arena, &copy->programs, change->new_path);
+        for (size_t i = 0; i < COUNT_OF(signs); i++)
+            is_program |= str_contains(change->after, str_of(signs[i]));
+    }
+    return is_program && copy->programs.count == 1 ? copy : config;
+}
+
+static Error *explain_change(Arena *arena, const Request *given, const ExplainOptions *options,
+                             const Changeset *changeset, ExplainResult *result) {
+    Request *request = arena_copy(arena, given, sizeof *given);
+    if (!has_subject(given->config) && describes_inputs(given->config))
+        request->config = with_changed_program(arena, given->config, changeset->changes);
+    const Config *config = request->config;
+    *result = (ExplainResult){.stats.first_patch_seconds = -1};
+    if (changeset->changes.count == 0 && !options->change.old_command)
+        array_push(arena, &result->notes, "The two versions are the same in every file.");
+    else if (has_subject(config) || options->change.old_command)
+        TRY(explain_subject(arena, request, options, changeset, result));
+    else if (describes_inputs(config))
+        return error_new(
+            arena, ERROR_INPUT,
+            "name it with --program, --function or --command, or `subject:` in darn.yml",
+            "the inputs are described, but not the subject that takes them");
+    else
+        TRY(review_change(arena, request, options, changeset, result));
+    conclude(result);
+    result->stats.seconds = clock_now() - request->started;
+    return NULL;
+}
+
+Error *engine_explain(Arena *arena, const Request *request, const ExplainOptions *options,
+                      ExplainResult *result) {
+    Changeset changeset;
+    TRY(find_change(arena, request, &options->change, &changeset));
+    array_each (file, &options->change.unsaved)
+        array_push(arena, &changeset.new_files, *file);
+    if (options->change.unsaved.count)
+        TRY(changeset_between(arena, request->config->root, changeset.old_files,
+                              changeset.new_files, &changeset));
+    return explain_change(arena, request, options, &changeset, result);
+}
+
+Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
+                           const Patch *patch, double seconds, ChangesWhen *when) {
+    Sources patched = {0};
+    array_each (file, &unsaved)
+        array_push(arena, &patched, *file);
+    array_each (file, &patch->files)
+        array_push(arena, &patched, (Source){file->path, file->after});
+    Changeset changeset;
+    TRY(changeset_between(arena, request->config->root, unsaved, patched, &changeset));
+    ExplainOptions options = {QUESTION_DEFAULTS, .oracle = ORACLE_NONE, .effort = EFFORT_QUICK,
+                              .seconds = seconds};
+    ExplainResult result;
+    *when = (ChangesWhen){0};
+    TRY(explain_change(arena, request, &options, &changeset, &result));
+    const Explanation *explanation = result.foremost ? &result.foremost->explanation : NULL;
+    if (explanation && explanation->status == EXPLAINED && explanation->formula)
+        when->english = explanation->english;
+    if (explanation && explanation->pairs.count)
+        when->example = witness_show(arena, result.foremost, &explanation->pairs.items[0].changed);
+    return NULL;
+}
+
+static const char *side_show(Arena *arena, const Side *side, size_t from) {
+    enum { LEAD = 20, WIDTH = 60 };
+    Str text = side->shown;
+    size_t start = text.size > WIDTH && from > 2 * (size_t)LEAD ? from - LEAD : 0;
+    while (start < text.size && (text.data[start] & 0xC0) == 0x80)
+        start++;
+    return format(arena, "%s%s", start ? "..." : "",
+                  response_show(arena, &(Response){.text = str_from(text, start)}));
+}
+
+const char *witness_show(Arena *arena, const Account *account, const Witness *witness) {
+    const Comparison *comparison = witness->comparison;
+    const char *input = input_show(&account->reader, arena, witness->input);
+    const char *remark = comparison->remark ? format(arena, " (%s)", comparison->remark) : "";
+    bool is_same = str_equal(comparison->old.manner, comparison->new.manner) &&
+                   str_equal(comparison->old.result, comparison->new.result);
+    if (is_same)
+        return format(arena, "%s: %s in both%s", input, side_show(arena, &comparison->new, 0),
+                      remark);
+    size_t from = str_common_prefix(comparison->old.shown, comparison->new.shown);
+    return format(arena, "%s: %s → %s%s", input, side_show(arena, &comparison->old, from),
+                  side_show(arena, &comparison->new, from), remark);
+}

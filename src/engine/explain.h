@@ -1,0 +1,92 @@
+// Saying which inputs a change affects.
+#pragma once
+
+#include "engine/engine.h"
+#include "explain/explain.h"
+#include "explain/side.h"
+#include "oracle/response.h"
+
+// Which change it is. With nothing set, the uncommitted one.
+typedef struct {
+    const char *patch; // relative to `folder`
+    const char *folder;
+    const char *from, *to, *base;
+    const char *old_command, *new_command;
+    Sources unsaved; // laid over the new version
+} ChangeChoice;
+
+// What says that a version fails on an input.
+typedef enum {
+    ORACLE_CONFIGURED, // the reference and the relations, where there are any
+    ORACLE_CRASH,      // those, and also a crash, a hang or an exception
+    ORACLE_NONE,
+} OracleChoice;
+
+typedef struct {
+    ChangeChoice change;
+    Observed observed;
+    OracleChoice oracle;
+    Effort effort;
+    double min_recall, min_precision;
+    size_t rounds;
+    double seconds; // for learning, after the builds and the tests; 0 leaves it to the Stop
+    bool saves;
+} ExplainOptions;
+
+typedef enum {
+    BASIS_INPUTS, // generated ones
+    BASIS_CALLS,  // that the tests make; the explanation then has no formula
+    BASIS_ADDED,  // the function is new, so there is nothing to compare
+    BASIS_REMOVED,
+} Basis;
+
+// What became of the subject, or of one changed function.
+typedef struct {
+    const char *path; // NULL for the configured subject
+    const char *function;
+    uint32_t line;
+    Reader reader;     // for input_show; it has no comparer
+    const char *title; // as in "C program"
+
+    Basis basis;
+    Explanation explanation;
+    const char *origin;    // of the inputs, as in "from the fields"; or NULL
+    size_t calls;          // that the tests make in both versions
+    size_t unpaired_calls; // that reach the change, and that they make only in the new version
+    const char *obstacle;  // why it was not exercised, or NULL
+    Strings unreached;     // the changed lines that never ran, as in "mid.c:12"
+    const char *oracle;    // as in "the reference"; with NULL the next two are not set
+    Explanation still_failing, newly_failing;
+    Str saved; // with ExplainOptions.saves and a formula, what `darn inputs` reads
+} Account;
+
+typedef struct {
+    ExplainStatus status;
+    bool is_by_function; // no subject was given
+    bool is_cosmetic;    // and the source files differ only in comments and layout
+    Array(Account) accounts;
+    const Account *foremost; // the one that decides the status; NULL when there is none
+    Strings notes;           // what the user should know, one sentence each
+    Strings flipped_tests;   // with no subject: those that pass in one version only
+    bool cut_short;
+    Stats stats;
+} ExplainResult;
+
+// Once the versions are built, a due Stop is no error: the result holds what was found so far.
+MUST_CHECK Error *engine_explain(Arena *arena, const Request *request,
+                                 const ExplainOptions *options, ExplainResult *result);
+
+typedef struct {
+    const char *english; // as in "y < x < z"; NULL when no good condition was found
+    const char *example; // as in "mid(2, 1, 3): 1 → 2"; NULL when no input differs
+} ChangesWhen;
+
+// A quick explanation of a patch to the project, or to the project with `unsaved` laid over it.
+// With only tests, it is that of the first changed function that has one. It opens boxes of its
+// own, and takes about `seconds` once the versions are built. Where no inputs can be made, that is
+// no error.
+MUST_CHECK Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
+                                      const Patch *patch, double seconds, ChangesWhen *when);
+
+// As in "mid(2, 1, 3): 1 → 2", or "mid(1, 2, 3): 2 in both".
+const char *witness_show(Arena *arena, const Account *account, const Witness *witness);

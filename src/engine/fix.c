@@ -1,0 +1,228 @@
+#include "engine/appraise/appraise.h"
+#include "engine/recent.h"
+#include "engine/study.h"
+#include "engine/widen.h"
+#include "repair/search.h"
+#include "repair/tuning.h"
+
+enum { SUSPICIOUS_LINES = 5, FAILURE_LIMIT = 600 };
+
+typedef struct {
+    Study study;
+    FixResult *result;
+    Stats appraising; // its runs and builds
+} Fix;
+
+static void update_stats(Fix *fix, uint64_t candidates) {
+    Stats *stats = &fix->result->stats;
+    *stats = (Stats){candidates, fix->appraising.executions, fix->appraising.builds,
+                     .seconds = clock_now() - fix->study.request->started,
+                     .first_patch_seconds = stats->first_patch_seconds};
+    const Lab *lab = &fix->study.lab;
+    size_t lanes = lab->lane_count + (lab->spare && lab->spare != lab->lanes);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        stats->executions += lab->lanes[lane].executions;
+        stats->builds += lab->lanes[lane].builds;
+    }
+}
+
+static void on_progress(void *context, uint64_t candidates) {
+    Fix *fix = context;
+    const Listener *listener = &fix->study.request->listener;
+    update_stats(fix, candidates);
+    if (listener->on_progress)
+        listener->on_progress(listener->context, "searching", &fix->result->stats);
+}
+
+static void on_first_patch(void *context, const Finding *finding) {
+    Fix *fix = context;
+    const Listener *listener = &fix->study.request->listener;
+    Stats *stats = &fix->result->stats;
+    update_stats(fix, stats->candidates);
+    stats->first_patch_seconds = stats->seconds;
+    Patch patch = study_patch(&fix->study, finding);
+    if (listener->on_first_patch)
+        listener->on_first_patch(listener->context, &patch, stats);
+}
+
+static void add_notes(const Study *study, const Spectrum *spectrum, Strings *notes) {
+    Arena *arena = study->arena;
+    const char *noun = study->lab.suite.noun;
+    array_each (path, &study->excluded)
+        array_push(
+            arena, notes,
+            format(arena, "%s does not compile when instrumented, so it was not searched.", *path));
+    array_each (note, &study->program.notes)
+        array_push(arena, notes, str_terminated(arena, str_of(*note)));
+    for (size_t probe = 0; probe < study->lab.suite.probes.count; probe++)
+        if (study->lab.baseline.judgements[probe].verdict == VERDICT_FLAKY)
+            array_push(arena, notes,
+                       format(arena, "%s was set aside: it is flaky, or depends on other tests.",
+                              study->lab.suite.probes.items[probe].name));
+    if (spectrum->failure)
+        array_push(arena, notes,
+                   format(arena,
+                          "The instrumented program does not work, so each candidate was rebuilt, "
+                          "which is slow: %.*s",
+                          FAILURE_LIMIT, spectrum->failure));
+    else if (spectrum->is_blind)
+        array_push(arena, notes,
+                   format(arena,
+                          "No %s fails once the program is instrumented, so each candidate was "
+                          "rebuilt, which is "
+                          "slow. Look for undefined behaviour, such as an overrun array.",
+                          noun));
+    else if (spectrum->highest == 0 && spectrum->failing.count)
+        array_push(arena, notes,
+                   format(arena, "No failing %s was seen to run code that darn may edit.", noun));
+    if (study->unbuilt)
+        array_push(
+            arena, notes,
+            format(arena,
+                   "Some edits could not be switched, so they were rebuilt, which is slow: %.*s",
+                   FAILURE_LIMIT, study->unbuilt));
+    if (spectrum->leaks)
+        array_push(arena, notes,
+                   format(arena,
+                          "A %s behaves differently when it runs twice, so each run had a fresh "
+                          "start, which is slower.",
+                          noun));
+}
+
+static void note_slow_probes(const Study *study, Strings *notes) {
+    for (size_t probe = 0; probe < study->lab.suite.probes.count; probe++) {
+        if (study->lab.baseline.outcomes[probe].ending == ENDING_TIMEOUT) {
+            array_push(study->arena, notes,
+                       format(study->arena,
+                              "%s did not end within %g s and counts as hanging. If it is only "
+                              "slow, raise `timeout` in darn.yml.",
+                              study->lab.suite.probes.items[probe].name,
+                              lab_hasty_limit(&study->lab)));
+            return;
+        }
+    }
+}
+
+static Applicants applicants_of(const Study *study, FindingList findings, Patch *patches) {
+    Arena *arena = study->arena;
+    FileChanges recent =
+        findings.count > 1 ? recent_changes(arena, study->request) : (FileChanges){0};
+    Applicants applicants = {0};
+    for (size_t i = 0; i < findings.count; i++) {
+        const Version *version = findings.items[i].version;
+        patches[i] = study_patch(study, &findings.items[i]);
+        double bonus = recent_is_touched(arena, recent, &patches[i]) ? RECENT_BONUS : 0;
+        array_push(arena, &applicants,
+                   (Applicant){version->files, version->cost + findings.items[i].penalty - bonus,
+                               version->steps.count, i});
+    }
+    return applicants;
+}
+
+// Lists the best patch of each behaviour.
+static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchResult *found) {
+    Study *study = &fix->study;
+    FixResult *result = fix->result;
+    FindingList findings = found->findings.patches;
+    Finding partial = found->findings.partial;
+    if (findings.count == 0 && partial.version)
+        findings = (FindingList){&partial, 1};
+    Patch *patches = NEW_ARRAY(study->arena, Patch, findings.count);
+    Applicants applicants = applicants_of(study, findings, patches);
+    AppraisalRequest request = {study->request,
+                                &study->lab,
+                                &study->program,
+                                found->spectrum ? found->spectrum->flavour : 0,
+                                options->top,
+                                .is_decided = vetter_is_decisive(&study->vetter),
+                                .is_static = options->no_vetting || options->takes_first ||
+                                             stop_is_due(study->request->stop),
+                                .stats = &fix->appraising};
+    const Listener *listener = &study->request->listener;
+    if (listener->on_progress && applicants.count)
+        listener->on_progress(listener->context, "vetting the patches", &result->stats);
+    lab_rest(&study->lab);
+    Error *error = appraise(study->arena, &request, &applicants, &result->dilemmas);
+    array_each (applicant, &applicants) {
+        Patch patch = patches[applicant->serial];
+        patch.appraisal = applicant->appraisal;
+        if (patch.still_failing.count) {
+            patch.appraisal.strength = STRENGTH_WEAK;
+            patch.appraisal.reason = "it mends only part of the fault";
+        }
+        if (applicant->is_dropped)
+            array_push(study->arena, &result->notes,
+                       format(study->arena, "A patch (%s) was dropped: it %s.", patch.summary,
+                              patch.appraisal.doubt));
+        else if (patch.appraisal.rank == patch.appraisal.group &&
+                 result->patches.count < options->top)
+            array_push(study->arena, &result->patches, patch);
+    }
+    return error;
+}
+
+static void conclude(Fix *fix, const SearchResult *found) {
+    FixResult *result = fix->result;
+    const Study *study = &fix->study;
+    if (result->patches.count)
+        result->status = result->patches.items[0].still_failing.count ? FIX_PARTIAL : FIX_FIXED;
+    if (found->spectrum && result->status != FIX_FIXED && !found->spectrum->failure)
+        result->suspicious = study_suspicious_lines(study, found->spectrum, SUSPICIOUS_LINES);
+    if (result->status != FIX_FIXED)
+        note_slow_probes(study, &result->notes);
+    if (found->spectrum)
+        add_notes(study, found->spectrum, &result->notes);
+}
+
+static Error *run_search(Fix *fix, const FixOptions *options) {
+    if (options->search_seconds > 0)
+        stop_set_deadline(fix->study.request->stop, clock_now() + options->search_seconds);
+    Ground ground = study_ground(&fix->study);
+    ground.is_plain = options->plain;
+    ground.shares = !options->no_sharing;
+    SearchResult found;
+    // Each more patch costs a run of all tests, but of a subject's cases only some milliseconds.
+    bool has_tests = fix->study.lab.target.runner->runs_tests;
+    size_t pool =
+        has_tests || options->no_vetting ? options->top : MAX(options->top, VETTED_PATCHES);
+    SearchOptions search = {options->takes_first ? 1 : pool,
+                            fix,
+                            on_progress,
+                            on_first_patch,
+                            &fix->study.vetter,
+                            options->takes_first,
+                            options->most_edits};
+    Error *error = search_run(&ground, &search, &found);
+    fix->result->stats.candidates = found.candidates;
+    Error *stopped = choose_patches(fix, options, &found);
+    conclude(fix, &found);
+    return error ? error : stopped;
+}
+
+Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
+                  FixResult *result) {
+    *result = (FixResult){FIX_UNFIXED, .stats.first_patch_seconds = -1};
+    Fix fix = {.result = result};
+    Error *error = study_open(arena, request, &fix.study);
+    result->baseline = fix.study.baseline;
+    result->notes = fix.study.notes;
+    if (!error && result->baseline.failing.count == 0)
+        result->status = FIX_PASSING;
+    else if (!error)
+        error = run_search(&fix, options);
+    study_close(&fix.study);
+    // What has been confirmed stands, whatever went wrong after it.
+    if (error && error->kind != ERROR_STOPPED && result->patches.count) {
+        array_push(arena, &result->notes,
+                   format(arena, "The search ended early: %s", error->message));
+        error = NULL;
+    }
+    if (request->config->test_patterns.count && result->patches.count) {
+        Error *stopped = widen_check(arena, request, result);
+        error = error ? error : stopped;
+        engine_forget_rivals(result);
+    }
+    update_stats(&fix, result->stats.candidates);
+    result->cut_short = error && error->kind == ERROR_STOPPED;
+    return result->cut_short ? NULL : error;
+}

@@ -1,0 +1,273 @@
+#include "engine/inquiry.h"
+
+#include "explain/untyped.h"
+#include "inputs/derive.h"
+#include "inputs/signature.h"
+
+#include <string.h>
+
+// Beside the changed files, so many of the subject's are watched for its paths and endless loops.
+enum { MOST_OTHER_FILES = 8, MOST_USERS = 24 };
+
+static Error *open_lab(Arena *arena, Inquiry *inquiry, const Config *config) {
+    const Request *request = inquiry->request.request;
+    Lab *lab = &inquiry->labs[inquiry->lab_count++];
+    TRY(lab_open(arena, config, 1, request->seed, request->stop, lab));
+    return versions_prepare(arena, lab, &inquiry->request.changeset, &inquiry->overlaps);
+}
+
+static bool names_file(const Config *config, const char *path) {
+    array_each (program, &config->programs)
+        if (strcmp(*program, path) == 0)
+            return true;
+    return config->command && strstr(config->command, path);
+}
+
+// What runs the code is often newer than the versions that it is to run.
+static Sources keeping_subject(Arena *arena, const Inquiry *inquiry, size_t side, Sources files) {
+    const InquiryRequest *request = &inquiry->request;
+    const Config *config = request->configs[side];
+    Sources kept = {0};
+    array_each (file, &files) {
+        bool is_function = config->function_file && strcmp(config->function_file, file->path) == 0;
+        if (file->bytes.data || !(is_function || names_file(config, file->path)))
+            array_push(arena, &kept, *file);
+        else
+            array_push(arena, request->notes,
+                       format(arena,
+                              "The %s version has no %s, so it runs that of the working tree.",
+                              side ? "new" : "old", file->path));
+    }
+    return kept;
+}
+
+static Error *keep_subject(Arena *arena, Inquiry *inquiry) {
+    Changeset *changeset = &inquiry->request.changeset;
+    const char *file = inquiry->request.configs[0]->function_file;
+    array_each (change, &changeset->changes) {
+        bool is_old = file && change->old_path && strcmp(change->old_path, file) == 0;
+        bool is_new = file && change->new_path && strcmp(change->new_path, file) == 0;
+        if (is_old != is_new && !inquiry->request.versions)
+            return error_new(arena, ERROR_INPUT,
+                             "name a function that both versions have, or leave the subject out",
+                             "the %s version has no %s", is_old ? "new" : "old", file);
+    }
+    if (inquiry->request.versions)
+        return NULL;
+    return changeset_between(arena, inquiry->request.configs[0]->root,
+                             keeping_subject(arena, inquiry, 0, changeset->old_files),
+                             keeping_subject(arena, inquiry, 1, changeset->new_files), changeset);
+}
+
+static Error *parse(Arena *arena, Inquiry *inquiry) {
+    const InquiryRequest *request = &inquiry->request;
+    if (request->versions) {
+        inquiry->versions = *request->versions;
+        return NULL;
+    }
+    for (size_t i = 0; i < inquiry->lab_count; i++) {
+        const Target *target = &inquiry->labs[i].target;
+        Strings others = versions_users(arena, target, &request->changeset, MOST_USERS);
+        for (size_t at = 0; at < MIN(target->editable.count, MOST_OTHER_FILES); at++)
+            array_push(arena, &others, target->editable.items[at]);
+        array_each (program, &target->config->programs)
+            array_push(arena, &others, *program);
+        Versions versions;
+        TRY(versions_parse(arena, target, &request->changeset, others, &versions));
+        inquiry->versions = (Versions){i ? inquiry->versions.old : versions.old, versions.new};
+        if (request->configs[0] == request->configs[1])
+            break;
+    }
+    return NULL;
+}
+
+static const Node *function_of(Arena *arena, const Inquiry *inquiry, size_t side) {
+    const Config *config = inquiry->request.configs[side];
+    const Unit *unit =
+        units_find(side ? inquiry->versions.new : inquiry->versions.old, config->function_file);
+    return unit ? signature_find(arena, unit, config->function_name) : NULL;
+}
+
+// A parameter that only the new version has is left at its default, since no old caller sets it.
+static void keep_to_old_parameters(Arena *arena, Inquiry *inquiry) {
+    Domain *domain = &inquiry->domain;
+    const Node *old = function_of(arena, inquiry, 0);
+    const Node *new = function_of(arena, inquiry, 1);
+    size_t required;
+    if (!old || !new || !domain->is_arguments || domain->are_declared || domain->given)
+        return;
+    size_t count = signature_fields(arena, old, &required).count;
+    if (signature_fields(arena, new, &required).count <= count || required > count)
+        return;
+    domain->fields.count = MIN(domain->fields.count, count);
+    size_t kept = 0;
+    array_each (example, &domain->examples) {
+        Datum arguments;
+        if (datum_parse(arena, *example, &arguments) && arguments.items.count <= count)
+            domain->examples.items[kept++] = *example;
+    }
+    domain->examples.count = kept;
+}
+
+static Error *open_domain(Arena *arena, Inquiry *inquiry) {
+    Strs seen = {0};
+    array_each (input, &inquiry->request.seen)
+        array_push(arena, &seen, *input);
+    array_each (item, &inquiry->labs[0].suite.cases)
+        array_push(arena, &seen, item->input);
+    return domain_open(arena, inquiry->request.configs[1], inquiry->versions.new, seen,
+                       &inquiry->domain);
+}
+
+static Str sample_of(Arena *arena, const Inquiry *inquiry) {
+    const Domain *domain = &inquiry->domain;
+    Random random = {inquiry->request.request->seed};
+    return domain->examples.count        ? str_copy(arena, domain->examples.items[0])
+           : domain_can_generate(domain) ? str_copy(arena, domain_generate(domain, arena, &random))
+           : domain->is_arguments        ? STR("[]")
+                                         : STR("");
+}
+
+static Error *open_pair(Arena *arena, Inquiry *inquiry) {
+    const InquiryRequest *request = &inquiry->request;
+    const Lab *first = &inquiry->labs[0];
+    const Lab *second = &inquiry->labs[inquiry->lab_count - 1];
+    PairRequest pair = {{first, first->lanes, request->changeset.old_files, inquiry->versions.old,
+                         request->within[0]},
+                        {second, second == first ? first->spare : second->lanes,
+                         request->changeset.new_files, inquiry->versions.new, request->within[1]},
+                        request->options->observed,
+                        sample_of(arena, inquiry),
+                        request->request->jobs,
+                        inquiry->overlaps};
+    return pair_open(arena, &pair, &inquiry->pair);
+}
+
+static Error *settle_inputs(Arena *arena, Inquiry *inquiry) {
+    if (inquiry->domain.is_arguments)
+        TRY(untyped_resolve(arena, function_of(arena, inquiry, 1), pair_contrast(inquiry->pair),
+                            inquiry->request.request->seed, &inquiry->domain));
+    inquiry->grammar = domain_grammar(arena, &inquiry->domain);
+    return NULL;
+}
+
+Error *inquiry_open(Arena *arena, const InquiryRequest *request, Inquiry *inquiry) {
+    *inquiry = (Inquiry){*request};
+    TRY(keep_subject(arena, inquiry));
+    TRY(open_lab(arena, inquiry, request->configs[0]));
+    if (request->configs[0] != request->configs[1] ||
+        inquiry->labs[0].spare == inquiry->labs[0].lanes)
+        TRY(open_lab(arena, inquiry, request->configs[1]));
+    TRY(parse(arena, inquiry));
+    TRY(open_domain(arena, inquiry));
+    keep_to_old_parameters(arena, inquiry);
+    TRY(open_pair(arena, inquiry));
+    return settle_inputs(arena, inquiry);
+}
+
+void inquiry_close(Inquiry *inquiry, Stats *stats) {
+    pair_close(inquiry->pair);
+    for (Lab *lab = inquiry->labs; lab < inquiry->labs + inquiry->lab_count; lab++) {
+        for (Lane *lane = lab->lanes; lane && lane <= lab->spare; lane++) {
+            stats->executions += lane->executions;
+            stats->builds += lane->builds;
+        }
+        lab_close(lab);
+    }
+    *inquiry = (Inquiry){0};
+}
+
+typedef struct {
+    Contrast inner;
+    const Request *request;
+    Arena *arena;
+} Reporter;
+
+static Error *compare_and_report(void *context, Str input, const Comparison **comparison) {
+    Reporter *reporter = context;
+    const Listener *listener = &reporter->request->listener;
+    if (stop_is_due(reporter->request->stop))
+        return stop_error(reporter->request->stop, reporter->arena);
+    if (listener->on_progress)
+        listener->on_progress(listener->context, "comparing the versions", NULL);
+    return reporter->inner.compare(reporter->inner.context, input, comparison);
+}
+
+Error *inquiry_ask(Inquiry *inquiry, Arena *arena, Contrast contrast, double seconds,
+                   Explanation *explanation) {
+    const Request *request = inquiry->request.request;
+    const ExplainOptions *options = inquiry->request.options;
+    Stop *stop;
+    TRY(stop_open(arena, &stop));
+    if (seconds > 0 && seconds < stop_seconds_left(request->stop))
+        stop_set_deadline(stop, clock_now() + seconds);
+    else
+        stop_follow(stop, request->stop);
+    Question question = {&inquiry->domain,
+                         inquiry->grammar,
+                         {&(Reporter){contrast, request, arena}, compare_and_report},
+                         pair_constants(inquiry->pair, arena),
+                         request->seed,
+                         stop,
+                         options->effort,
+                         options->min_recall,
+                         options->min_precision,
+                         options->rounds};
+    Error *error = explain(arena, &question, explanation);
+    stop_close(stop);
+    return error;
+}
+
+Strings statement_places(Arena *arena, Nodes statements) {
+    Strings places = {0};
+    array_each (statement, &statements) {
+        const Source *source = &(*statement)->unit->source;
+        const char *place = format(arena, "%s:%u", source->path,
+                                   text_line_number(source->bytes, (*statement)->span.start));
+        if (places.count == 0 || strcmp(array_last(&places), place) != 0)
+            array_push(arena, &places, place);
+    }
+    return places;
+}
+
+static void add_notes(Arena *arena, const Inquiry *inquiry, const PairTally *tally,
+                      const Explanation *explanation) {
+    Strings *notes = inquiry->request.notes;
+    if (explanation->everything_differs && !inquiry->request.versions)
+        array_push(arena, notes,
+                   "Every input differs. If the cause is noise, compare less of the output with "
+                   "--extract.");
+    if (tally->noisy)
+        array_push(arena, notes, "Part of the output varies from run to run, and was ignored.");
+    if (tally->unsteady)
+        array_push(arena, notes,
+                   format(arena,
+                          "Inputs on which the old version ends differently from run to run "
+                          "were left out (%zu).",
+                          tally->unsteady));
+    if (!tally->sees_lines && inquiry->request.changeset.changes.count &&
+        explanation->differing == 0)
+        array_push(arena, notes, "darn could not instrument the subject, to see which lines ran.");
+}
+
+Error *inquiry_account(Inquiry *inquiry, Arena *arena, double seconds, Account *account) {
+    Explanation *explanation = &account->explanation;
+    TRY(inquiry_ask(inquiry, arena, pair_contrast(inquiry->pair), seconds, explanation));
+    PairTally tally = pair_tally(inquiry->pair, arena);
+    account->reader = (Reader){inquiry->request.configs[1]};
+    account->title = inquiry->labs[0].target.title;
+    account->origin = domain_grammar_origin(arena, &inquiry->domain);
+    account->unreached = statement_places(arena, tally.unreached);
+    add_notes(arena, inquiry, &tally, explanation);
+    if (explanation->differing || explanation->tried == 0)
+        return NULL;
+    // Arguments of the wrong kind may get as far as the changed line, and no further.
+    if (tally.only_manner.size && inquiry->domain.is_arguments) {
+        explanation->status = NOT_EXERCISED;
+        account->obstacle = format(arena, "on every input it %.*s", STR_ARG(tally.only_manner));
+    } else if (explanation->status == NO_DIFFERENCE && !tally.sees_lines && tally.is_located) {
+        explanation->status = NOT_EXERCISED;
+        account->obstacle = "no input differs, but it is not known whether the changed lines ran";
+    }
+    return NULL;
+}

@@ -1,0 +1,41 @@
+// Two versions of one subject, open and ready to be asked about inputs.
+#pragma once
+
+#include "engine/explain.h"
+#include "engine/versions.h"
+#include "explain/pair.h"
+
+typedef struct {
+    const Request *request;
+    const ExplainOptions *options;
+    const Config *configs[2]; // of the old version and the new; they may be the same
+    Changeset changeset;
+    Strs seen;                // inputs that are known to make sense
+    const Versions *versions; // NULL to parse them here
+    const Node *within[2];    // see PairRequest
+    Strings *notes;
+} InquiryRequest;
+
+typedef struct {
+    InquiryRequest request;
+    Lab labs[2]; // the second only where one cannot hold both versions
+    size_t lab_count;
+    bool overlaps; // see versions_prepare
+    Versions versions;
+    Domain domain;
+    const Grammar *grammar;
+    Pair *pair;
+} Inquiry;
+
+// Close it even when this fails. It must not move.
+MUST_CHECK Error *inquiry_open(Arena *arena, const InquiryRequest *request, Inquiry *inquiry);
+void inquiry_close(Inquiry *inquiry, Stats *stats);
+
+// Learns which inputs `contrast` tells apart, in at most `seconds` unless that is 0.
+MUST_CHECK Error *inquiry_ask(Inquiry *inquiry, Arena *arena, Contrast contrast, double seconds,
+                              Explanation *explanation);
+// Asks that of the two versions, and fills in all that an account says of generated inputs.
+MUST_CHECK Error *inquiry_account(Inquiry *inquiry, Arena *arena, double seconds, Account *account);
+
+// As in "mid.c:12", each line once.
+Strings statement_places(Arena *arena, Nodes statements);

@@ -1,0 +1,217 @@
+// Plain runs of the tests as the buffers have them. They go in waves, the nearest first, so that a
+// failure is known long before a slow selection has run.
+#include "engine/live/session.h"
+
+#include "os/file.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double later_wave_seconds = 1.5, wave_growth = 8;
+
+void run_tell_progress(const Run *run, const char *activity) {
+    const LiveListener *listener = &run->request->listener;
+    if (listener->on_progress)
+        listener->on_progress(listener->context, activity);
+}
+
+void run_tell_failures(Run *run) {
+    const LiveListener *listener = &run->request->listener;
+    LiveResult *result = run->result;
+    result->failures = roster_failures(&run->project->roster, run->arena, &run->project->texts);
+    if (result->failures.count && result->stats.failures_seconds < 0)
+        result->stats.failures_seconds = clock_now() - run->started;
+    if (listener->on_failures)
+        listener->on_failures(listener->context, &result->failures);
+}
+
+// Outcomes matter to the search only for tests that fail, and those run again in each run.
+static void take_found(Run *run, Arena *arena, const Document *only) {
+    Roster *roster = &run->project->roster;
+    Examination found = run->lab->baseline;
+    size_t count = run->lab->suite.probes.count;
+    roster_replace(roster, arena, run->lab, &run->graph, only);
+    roster_lend(roster, run->arena, run->lab);
+    run->lab->baseline.build = found.build;
+    run->has_run = NEW_ARRAY(run->arena, bool, roster->probes.count);
+    for (size_t probe = 0; probe < count; probe++) {
+        run->lab->baseline.outcomes[probe] = found.outcomes[probe];
+        run->has_run[probe] = true;
+    }
+    run->result->stats.tests_run += count;
+    run->project->likely.count = 0;
+}
+
+// The name of each test holds its file's path, or else its module.
+static const char *pattern_for(const Run *run, const Document *document) {
+    const Roster *roster = &run->project->roster;
+    Str module = str_of(path_name(document->path));
+    module.size -= strlen(path_extension(document->path)) - 1;
+    for (size_t probe = 0; probe < roster->probes.count; probe++)
+        if (roster->tests[probe].home == document &&
+            !strstr(roster->probes.items[probe].name, document->path))
+            return str_terminated(run->arena, module);
+    return document->path;
+}
+
+// Which groups a relation has depends on what the subject does, so they are made anew each time.
+static Error *add_relations(Run *run, Arena *arena) {
+    Project *project = run->project;
+    if (project->config.relations.count == 0)
+        return NULL;
+    project->whole = (Program){&run->lab->target};
+    array_each (document, &project->texts.documents)
+        project_add_unit(project, arena, *document, &project->whole);
+    vetter_close(&project->study.vetter);
+    Error *error = vetter_open(arena, run->lab, &project->whole, &project->study.vetter);
+    if (error)
+        vetter_close(&project->study.vetter);
+    return error;
+}
+
+static Error *discover(Run *run, const Document *only) {
+    Config *config = &run->project->config;
+    Strings given = config->test_patterns;
+    Suite known = run->lab->suite;
+    Arena *arena = arena_new();
+    const char *pattern = only ? pattern_for(run, only) : NULL;
+    config->test_patterns = only ? (Strings){&pattern, 1} : given;
+    run->lab->suite = run->project->bare_suite;
+    Error *error = lab_take_baseline(run->lab, arena, (Sources){0}, true);
+    error = error_copy(run->arena, error ? error : add_relations(run, arena));
+    config->test_patterns = given;
+    if (!error) {
+        take_found(run, arena, only);
+        return NULL;
+    }
+    arena_free(arena);
+    run->lab->suite = known;
+    roster_lend(&run->project->roster, run->arena, run->lab);
+    return error;
+}
+
+static bool has_due_relation(const Run *run) {
+    const Roster *roster = &run->project->roster;
+    for (size_t probe = 0; probe < roster->probes.count; probe++)
+        if (roster->tests[probe].due && run->project->config.relations.count)
+            return true;
+    return false;
+}
+
+static bool has_tests(const Roster *roster, const Document *document) {
+    for (size_t probe = 0; probe < roster->probes.count; probe++)
+        if (roster->tests[probe].home == document && !roster->probes.items[probe].host)
+            return true;
+    return false;
+}
+
+Error *run_discover(Run *run) {
+    Project *project = run->project;
+    Roster *roster = &project->roster;
+    bool is_first = roster->probes.count == 0;
+    const Document *only = NULL;
+    size_t wanting = 0;
+    array_each (document, &project->texts.documents) {
+        wanting += (*document)->needs_discovery;
+        only = (*document)->needs_discovery ? *document : only;
+    }
+    bool has_relations = has_due_relation(run);
+    if (!is_first && !has_relations && (wanting == 0 || !run->lab->target.runner->runs_tests))
+        return NULL;
+    if (wanting != 1 || run->lab->spare || !has_tests(roster, only) ||
+        project->config.test_patterns.count || run->request->goal == LIVE_FIX_ALL ||
+        run->live->options.runs_all_tests)
+        only = NULL;
+    Error *error = discover(run, only);
+    // A file may have lost all its tests.
+    if (error && error->kind == ERROR_PROJECT && only)
+        error = discover(run, NULL);
+    for (size_t i = 0; !error && i < project->texts.documents.count; i++)
+        project->texts.documents.items[i]->needs_discovery = false;
+    if (error && error->kind == ERROR_PROJECT && has_relations)
+        run->result->incomplete = str_of(error->message);
+    // The tests that are known then show what is wrong.
+    return error && error->kind == ERROR_PROJECT && !is_first ? NULL : error;
+}
+
+Indexes run_choose_wave(const Run *run, double seconds) {
+    const Roster *roster = &run->project->roster;
+    double per_file = run->lab->target.runner->seconds_per_file;
+    Indexes wave = {0};
+    Map files = {0};
+    double spent = 0;
+    for (Nearness nearness = NEAR_FAILING; nearness > NEAR_NOT; nearness--) {
+        for (size_t probe = 0; probe < roster->probes.count; probe++) {
+            const Enrolled *test = &roster->tests[probe];
+            uintptr_t home = (uintptr_t)test->home;
+            bool is_new_file = !map_get(&files, KEY_OF(home));
+            double cost = test->seconds + (is_new_file && wave.count ? per_file : 0);
+            if (test->due != nearness || (wave.count && spent + cost > seconds))
+                continue;
+            spent += cost;
+            map_add(run->arena, &files, KEY_OF(home));
+            array_push(run->arena, &wave, probe);
+        }
+    }
+    return wave;
+}
+
+// A parser that recovers from errors lets some through.
+static bool is_syntax_error(const Outcome *outcome) {
+    static const char *const signs[] = {"IndentationError", "TabError", "Transform failed"};
+    Str text = outcome->output.size ? outcome->output : outcome->errors;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (str_contains(text, str_of(signs[i])))
+            return true;
+    return str_contains(text, STR("SyntaxError")) && str_contains(text, STR("^"));
+}
+
+Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
+    Lab *lab = run->lab;
+    if (probes.count == 0)
+        return NULL;
+    Examination examination;
+    lab->lanes[0].saves_spares = !is_urgent;
+    TRY(lab_examine(lab, lab->lanes, run->arena, (Sources){0}, probes, false, &examination));
+    if (!examination.build.succeeded)
+        run->result->incomplete =
+            examination.build.log.size ? examination.build.log : STR("it does not build");
+    else if (examination.failing == probes.count &&
+             is_syntax_error(&examination.outcomes[probes.items[0]]))
+        run->result->incomplete = examination.outcomes[probes.items[0]].output.size
+                                      ? examination.outcomes[probes.items[0]].output
+                                      : examination.outcomes[probes.items[0]].errors;
+    if (run->result->incomplete.size)
+        return NULL;
+    array_each (probe, &probes) {
+        lab->baseline.outcomes[*probe] = examination.outcomes[*probe];
+        lab->baseline.judgements[*probe] = examination.judgements[*probe];
+        roster_record(&run->project->roster, lab, *probe);
+        run->result->stats.tests_run += !run->has_run[*probe];
+        run->has_run[*probe] = true;
+    }
+    run_tell_failures(run);
+    return NULL;
+}
+
+bool run_has_regression(const Run *run) {
+    const Roster *roster = &run->project->roster;
+    for (size_t probe = 0; probe < roster->probes.count; probe++)
+        if (!roster->tests[probe].due && enrolled_fails(&roster->tests[probe]) &&
+            roster->tests[probe].has_passed)
+            return true;
+    return false;
+}
+
+Error *run_examine_due(Run *run, bool stops_early) {
+    double seconds = stops_early ? later_wave_seconds : (double)INFINITY;
+    while (!run->result->incomplete.size && !(stops_early && run_has_regression(run))) {
+        Indexes wave = run_choose_wave(run, seconds);
+        if (wave.count == 0)
+            break;
+        run_tell_progress(run, "testing");
+        TRY(run_examine(run, wave, false));
+        seconds *= wave_growth;
+    }
+    return NULL;
+}

@@ -1,0 +1,104 @@
+#include "engine/live/focus.h"
+
+#include "text/diff.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static int class_of(char byte) {
+    enum { ALONE, WORD, OPERATOR, LINE_END };
+    if (isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte > 127)
+        return WORD;
+    if (byte == '\r' || byte == '\n')
+        return LINE_END;
+    return byte && strchr("+-*/%<>=!&|^?", byte) ? OPERATOR : ALONE;
+}
+
+static bool splits_token(Str text, size_t at) {
+    if (at == 0 || at >= text.size)
+        return false;
+    if (text.data[at - 1] == '\n')
+        return false;
+    return class_of(text.data[at]) && class_of(text.data[at]) == class_of(text.data[at - 1]);
+}
+
+Splices focus_splices(Arena *arena, Str before, Str after) {
+    Splices splices = diff_splices(arena, before, after);
+    array_each (splice, &splices) {
+        Str old = span_text(before, splice->span);
+        Str new = splice->text;
+        size_t start = str_common_prefix(old, new);
+        while (splits_token(old, start) || splits_token(new, start))
+            start--;
+        size_t kept = str_common_suffix(str_from(old, start), str_from(new, start));
+        while (kept && (splits_token(old, old.size - kept) || splits_token(new, new.size - kept)))
+            kept--;
+        *splice =
+            (Splice){{splice->span.start + (uint32_t)start, splice->span.end - (uint32_t)kept},
+                     str_slice(new, start, new.size - kept)};
+    }
+    return splices;
+}
+
+static void touch(const Unit *unit, Splice splice, bool *touched) {
+    Str text = str_trim(span_text(unit->source.bytes, splice.span));
+    uint32_t start =
+        text.size ? (uint32_t)(text.data - unit->source.bytes.data) : splice.span.start;
+    Span span = {start, start + (uint32_t)text.size};
+    size_t holder = SIZE_MAX;
+    size_t next = 0;
+    bool starts_with_statement = false;
+    for (; next < unit->marked.count; next++) {
+        Span own = unit->marked.items[next]->span;
+        if (own.start >= span.end && own.start > span.start)
+            break;
+        starts_with_statement |= own.start == span.start;
+        touched[next] |= own.start >= span.start;
+        holder = own.start < span.start && span.start <= own.end ? next : holder;
+    }
+    if (holder != SIZE_MAX && !starts_with_statement)
+        touched[holder] = true;
+    if (text.size || !str_contains(splice.text, STR("\n")))
+        return;
+    if (next > 0)
+        touched[next - 1] = true;
+    if (next < unit->marked.count)
+        touched[next] = true;
+}
+
+bool *focus_touched(Arena *arena, const Unit *unit, Str other) {
+    bool *touched = NEW_ARRAY(arena, bool, unit->marked.count);
+    Splices splices = focus_splices(arena, unit->source.bytes, other.data ? other : STR(""));
+    array_each (splice, &splices)
+        touch(unit, *splice, touched);
+    return touched;
+}
+
+static DefinitionChanges suspects_of(Arena *arena, const Document *document) {
+    return document->good == document->now
+               ? (DefinitionChanges){0}
+               : outline_changes(arena, &document->good->outline, &document->now->outline);
+}
+
+bool focus_is_on(Arena *arena, const Document *document) {
+    return suspects_of(arena, document).count > 0;
+}
+
+bool focus_add(Arena *arena, const Document *document, const Unit *unit, Closeness *closeness) {
+    const Outline *now = &document->now->outline;
+    DefinitionChanges changes = suspects_of(arena, document);
+    const bool *touched =
+        changes.count ? focus_touched(arena, unit, document->good->outline.source.bytes) : NULL;
+    bool *is_changed = NEW_ARRAY(arena, bool, now->definitions.count);
+    array_each (change, &changes)
+        if (change->after)
+            is_changed[change->after - now->definitions.items] = true;
+    for (size_t i = 0; i < unit->marked.count; i++) {
+        const Definition *own = touched ? outline_at(now, unit->marked.items[i]->span.start) : NULL;
+        array_push(arena, closeness,
+                   !own || !is_changed[own - now->definitions.items] ? FOCUS_NONE
+                   : touched[i]                                      ? FOCUS_STATEMENT
+                                                                     : FOCUS_FUNCTION);
+    }
+    return changes.count > 0;
+}

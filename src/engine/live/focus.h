@@ -1,0 +1,21 @@
+// Which statements an edit has touched.
+#pragma once
+
+#include "engine/live/texts.h"
+#include "repair/spectrum.h"
+
+// The runs of changed text as splices on `before`, each cut down to the tokens that differ.
+Splices focus_splices(Arena *arena, Str before, Str after);
+
+// For each marked node of the unit, whether its own text differs in `other`. Where code stands only
+// in `other`, those beside it count.
+bool *focus_touched(Arena *arena, const Unit *unit, Str other);
+
+// Whether a document's code has changed since its good draft.
+bool focus_is_on(Arena *arena, const Document *document);
+
+typedef Array(Focus) Closeness;
+
+// Appends, for each marked node of a document's unit, how close it is to what changed since the
+// document's good draft. False when nothing did.
+bool focus_add(Arena *arena, const Document *document, const Unit *unit, Closeness *closeness);

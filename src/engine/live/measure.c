@@ -1,0 +1,182 @@
+// The map is measured on a build that only reports its marks, a few test files at a time.
+#include "engine/live/session.h"
+
+#include "repair/switched.h"
+
+// Workers report what they reach while loading for so many files at most.
+enum { FILES_PER_LOAD = 8, LEAST_STEPS_FACTOR = 20 };
+static const double steps_per_second = 2e9, patient_seconds = 5, slowdown = 16;
+
+typedef struct {
+    uint64_t definition, statement;
+} MarkKeys;
+
+typedef struct {
+    Run *run;
+    Arena *arena;
+    Switchboard board;
+    Build build;
+    Array(MarkKeys) keys; // by mark
+    Map met;              // the definitions that a test has reached since the last load
+} Measuring;
+
+static Error *build_marks(Measuring *measuring) {
+    Project *project = measuring->run->project;
+    Units units = {0};
+    array_each (each, &project->texts.documents) {
+        Document *document = *each;
+        const Unit *unit =
+            document->is_editable ? texts_unit(&project->texts, document->now) : NULL;
+        if (!unit)
+            continue;
+        array_push(measuring->arena, &units, unit);
+        array_each (node, &unit->marked) {
+            uint64_t key =
+                definition_key(document, outline_at(&document->now->outline, (*node)->span.start));
+            array_push(measuring->arena, &measuring->keys,
+                       (MarkKeys){key, statement_key(key, *node)});
+        }
+    }
+    measuring->board = switchboard_new(measuring->arena, units);
+    SwitchedRequest request = {measuring->run->lab, units, .excluded = &project->excluded,
+                               .lasting = project->arena};
+    TRY(switched_build(&request, measuring->arena, &measuring->board, &measuring->build));
+    for (size_t mark = 0; measuring->build.succeeded && mark < measuring->keys.count; mark++) {
+        bool is_excluded = false;
+        array_each (path, &project->excluded)
+            is_excluded |= *path == measuring->board.sites.items[mark]->node->unit->source.path;
+        if (!is_excluded)
+            sightings_add(&project->sightings, measuring->keys.items[mark].definition, SEEN_MARKED);
+    }
+    return NULL;
+}
+
+static Map definitions_reached(const Measuring *measuring, Arena *arena, const Outcome *outcome) {
+    Map reached = {0};
+    for (size_t i = 0; i < outcome->covered_count; i++)
+        if (outcome->covered[i] < measuring->keys.count)
+            map_add(arena, &reached, KEY_OF(measuring->keys.items[outcome->covered[i]].definition));
+    return reached;
+}
+
+// Gives `flag` to each definition that the outcome reaches, unless it is among `except`.
+static void note_sighting(const Measuring *measuring, const Outcome *outcome, const Map *except,
+                          unsigned flag) {
+    for (size_t i = 0; i < outcome->covered_count; i++) {
+        if (outcome->covered[i] >= measuring->keys.count)
+            continue;
+        uint64_t key = measuring->keys.items[outcome->covered[i]].definition;
+        if (!map_get(except, KEY_OF(key)))
+            sightings_add(&measuring->run->project->sightings, key, flag);
+    }
+}
+
+// Returns whether it is the first test to reach some definition.
+static bool enter(Measuring *measuring, Enrolled *test, const Outcome *outcome) {
+    Arena *arena = measuring->run->project->roster.arena;
+    bool is_first = false;
+    test->reached.count = 0;
+    for (size_t i = 0; i < outcome->covered_count; i++) {
+        if (outcome->covered[i] >= measuring->keys.count)
+            continue;
+        MarkKeys keys = measuring->keys.items[outcome->covered[i]];
+        array_push(arena, &test->reached, keys.statement);
+        if (i == 0 || outcome->covered[i - 1] >= measuring->keys.count ||
+            measuring->keys.items[outcome->covered[i - 1]].definition != keys.definition)
+            array_push(arena, &test->reached, keys.definition);
+        is_first |= map_add(measuring->arena, &measuring->met, KEY_OF(keys.definition));
+    }
+    enrolled_settle_reached(test);
+    return is_first;
+}
+
+static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
+    const Lab *lab = measuring->run->lab;
+    Enrolled *test = &measuring->run->project->roster.tests[probe];
+    Trial trial = {&measuring->build,
+                   measuring->board.sites.count,
+                   .probe = &lab->suite.probes.items[probe],
+                   .step_limit = lab->target.runner->least_steps * LEAST_STEPS_FACTOR +
+                                 (uint64_t)(test->seconds * steps_per_second),
+                   .seconds = patient_seconds + test->seconds * slowdown,
+                   .output_limit = suite_output_limit(&lab->suite, probe),
+                   .covers = true};
+    Outcome outcome;
+    TRY(lane_run(lab->lanes, scratch, &trial, false, &outcome));
+    Verdict verdict = suite_judge(&lab->suite, scratch, probe, &outcome).verdict;
+    bool is_first = enter(measuring, test, &outcome);
+    test->is_opaque = verdict != test->judgement.verdict || verdict > VERDICT_FAIL;
+    if (is_first && !test->is_opaque) {
+        Outcome again;
+        TRY(lane_run(lab->lanes, scratch, &trial, false, &again));
+        Map reached = definitions_reached(measuring, scratch, &again);
+        note_sighting(measuring, &outcome, &reached, SEEN_ONCE);
+    }
+    test->is_mapped = true;
+    return NULL;
+}
+
+static bool needs_measuring(const Run *run, size_t probe) {
+    const Roster *roster = &run->project->roster;
+    const Enrolled *test = &roster->tests[probe];
+    return run->project->config.relations.count == 0 && !test->is_mapped && !test->due &&
+           !test->is_missing && test->judgement.verdict != VERDICT_TIMEOUT &&
+           !roster->probes.items[probe].is_plain_only;
+}
+
+static Indexes next_tests(const Measuring *measuring) {
+    const Roster *roster = &measuring->run->project->roster;
+    Indexes probes = {0};
+    Map files = {0};
+    for (size_t probe = 0; probe < roster->probes.count; probe++) {
+        Str file = str_of(roster->probes.items[probe].file ? roster->probes.items[probe].file : "");
+        if (!needs_measuring(measuring->run, probe) ||
+            (files.count == FILES_PER_LOAD && !map_get(&files, file)))
+            continue;
+        map_add(measuring->arena, &files, file);
+        array_push(measuring->arena, &probes, probe);
+    }
+    return probes;
+}
+
+static Error *measure_tests(Measuring *measuring, Arena *scratch, Indexes probes) {
+    Lab *lab = measuring->run->lab;
+    lab->target.expected = (Probes){0};
+    array_each (probe, &probes)
+        array_push(measuring->arena, &lab->target.expected, lab->suite.probes.items[*probe]);
+    switched_release(lab);
+    measuring->met = (Map){0};
+    Trial load = {&measuring->build, measuring->board.sites.count, .covers = true};
+    Outcome loaded;
+    TRY(lane_load_unedited(lab->lanes, scratch, &load, &loaded));
+    note_sighting(measuring, &loaded, &(Map){0}, SEEN_AT_LOAD);
+    array_each (probe, &probes) {
+        arena_reset(scratch);
+        TRY(measure_test(measuring, scratch, *probe));
+    }
+    return NULL;
+}
+
+static Error *measure(Measuring *measuring, Arena *scratch) {
+    Indexes probes = next_tests(measuring);
+    if (probes.count == 0)
+        return NULL;
+    run_tell_progress(measuring->run, "mapping");
+    measuring->run->project->is_warm = false;
+    TRY(build_marks(measuring));
+    for (; measuring->build.succeeded && probes.count; probes = next_tests(measuring))
+        TRY(measure_tests(measuring, scratch, probes));
+    return NULL;
+}
+
+// A test that cannot be measured stays out of the map, and so is selected whenever it may matter.
+Error *run_measure(Run *run) {
+    Measuring measuring = {run, arena_new()};
+    Arena *scratch = arena_new();
+    Error *error = error_copy(run->arena, measure(&measuring, scratch));
+    switched_release(run->lab);
+    run->lab->target.expected = (Probes){0};
+    arena_free(scratch);
+    arena_free(measuring.arena);
+    return error && error->kind == ERROR_STOPPED ? error : NULL;
+}

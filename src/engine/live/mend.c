@@ -1,0 +1,380 @@
+// The first search sees only the changed files and the tests that have just run, so that it ends
+// soon. What it finds is offered at once and then checked against every test. If that refutes a
+// fix, or there is none, a search follows that knows more.
+#include "engine/live/focus.h"
+#include "engine/live/session.h"
+#include "repair/search.h"
+
+#include <string.h>
+
+static const double narrow_share = 0.25; // of the search's time, for the changed files alone
+static const double short_check_seconds = 1;
+static const double target_seconds = 0.1; // of failing tests, in the first search
+
+typedef struct {
+    Run *run;
+    Study *study;
+    bool *filters; // by probe: it takes part in the search
+    bool *targets; // likewise: a fix must mend it
+    SearchResult found;
+    Map offered;    // of LiveFix, by its id and by its version's hash; a withdrawn one has no edits
+    size_t shown;   // of the search's patches
+    double seconds; // for the search, until its clock has started
+    bool has_withdrawn;
+    bool is_sparing; // only the nearest tests take part
+} Mending;
+
+// Failures that were there before the edit must not stand in the way of undoing what it broke.
+static size_t choose_targets(Mending *mending) {
+    const Run *run = mending->run;
+    const Roster *roster = &run->project->roster;
+    bool wants_all = run->request->goal == LIVE_FIX_ALL;
+    bool has_regression = run_has_regression(run);
+    size_t count = 0;
+    for (int is_lenient = wants_all; is_lenient < 2 && count == 0; is_lenient++) {
+        for (size_t probe = 0; probe < roster->probes.count; probe++) {
+            const Enrolled *test = &roster->tests[probe];
+            bool is_concerned = has_regression ? test->has_passed : !test->is_mapped;
+            mending->targets[probe] =
+                enrolled_fails(test) && run->has_run[probe] && (is_lenient || is_concerned);
+            count += mending->targets[probe];
+        }
+    }
+    return count;
+}
+
+// One fault may fail hundreds of tests. The full check demands them all.
+static void spare_tests(Mending *mending) {
+    const Project *project = mending->run->project;
+    const Enrolled *tests = project->roster.tests;
+    const Enrolled *first = NULL;
+    double seconds = 0;
+    for (size_t probe = 0; probe < project->roster.probes.count; probe++) {
+        if (!mending->targets[probe])
+            continue;
+        first = first ? first : &tests[probe];
+        double loading = tests[probe].home == first->home
+                             ? 0
+                             : mending->run->lab->target.runner->seconds_per_file;
+        mending->targets[probe] =
+            first == &tests[probe] || seconds + tests[probe].seconds + loading <= target_seconds;
+        seconds += mending->targets[probe] ? tests[probe].seconds + loading : 0;
+    }
+    array_each (probe, &project->likely)
+        mending->filters[*probe] = true;
+}
+
+static bool passes(const Enrolled *test) {
+    return test->judgement.verdict == VERDICT_PASS && !test->is_missing;
+}
+
+// The search takes a probe that is set aside for none of its business.
+static void show_probes(const Mending *mending) {
+    const Run *run = mending->run;
+    const Roster *roster = &run->project->roster;
+    Lab *lab = run->lab;
+    lab->target.expected = (Probes){0};
+    for (int is_passing = 0; is_passing < 2; is_passing++) {
+        for (size_t probe = 0; probe < roster->probes.count; probe++) {
+            const Enrolled *test = &roster->tests[probe];
+            bool is_shown = passes(test) ? mending->filters[probe] ||
+                                               (run->has_run[probe] && !mending->is_sparing)
+                                         : mending->targets[probe];
+            lab->baseline.judgements[probe] = test->judgement;
+            if (!is_shown)
+                lab_set_aside(lab, probe);
+            else if (passes(test) == is_passing)
+                array_push(run->arena, &lab->target.expected, roster->probes.items[probe]);
+        }
+    }
+}
+
+// Lends the study the editable documents, or only those that changed. NULL when none did.
+static const Focus *lend_program(const Mending *mending, bool is_narrow) {
+    const Run *run = mending->run;
+    const Texts *texts = &run->project->texts;
+    Program *program = &mending->study->program;
+    *program = (Program){&run->lab->target};
+    Closeness focus = {0};
+    bool has_focus = false;
+    array_each (document, &texts->documents) {
+        if (is_narrow && !focus_is_on(run->arena, *document))
+            continue;
+        const Unit *unit = project_add_unit(run->project, run->arena, *document, program);
+        has_focus |= unit && focus_add(run->arena, *document, unit, &focus);
+    }
+    return has_focus && run->request->goal != LIVE_FIX_ALL ? focus.items : NULL;
+}
+
+// The tests that were hidden from the search are neither mended nor failing.
+static void name_targets(const Mending *mending, const Finding *finding, Patch *patch) {
+    const Lab *lab = mending->run->lab;
+    Arena *arena = mending->run->project->offer_arena;
+    Map named = {0};
+    patch->fixes = patch->still_failing = (Strings){0};
+    for (int is_mended = 0; is_mended < 2; is_mended++) {
+        for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+            Str name = str_of(lab->suite.probes.items[probe].name);
+            if (lab_was_failing(lab, probe) &&
+                (finding->judgements[probe].verdict == VERDICT_PASS) == is_mended &&
+                map_add(arena, &named, name))
+                array_push(arena, is_mended ? &patch->fixes : &patch->still_failing,
+                           str_terminated(arena, name));
+        }
+    }
+}
+
+static void offer(Mending *mending, const Finding *finding, LiveFixes *fixes) {
+    Run *run = mending->run;
+    Arena *arena = run->project->offer_arena;
+    uint64_t hash = version_hash(finding->version);
+    LiveFix *fix = map_get(&mending->offered, KEY_OF(hash));
+    if (!fix) {
+        Study study = *mending->study;
+        study.arena = arena;
+        Patch patch = study_patch(&study, finding);
+        array_each (file, &patch.files)
+            file->after = str_copy(arena, file->after);
+        name_targets(mending, finding, &patch);
+        fix = NEW(arena, LiveFix);
+        *fix = offer_of(run, patch, finding->version->cost);
+        map_put(arena, &mending->offered, KEY_OF(hash), fix);
+        map_put(arena, &mending->offered, KEY_OF(fix->id), fix);
+    }
+    if (fix->edits.count)
+        array_push(arena, fixes, *fix);
+}
+
+static void offer_findings(Mending *mending, bool is_final) {
+    const Findings *findings = &mending->found.findings;
+    LiveFixes fixes = {0};
+    array_each (finding, &findings->patches)
+        if (fixes.count < mending->run->live->options.top)
+            offer(mending, finding, &fixes);
+    if (is_final && findings->patches.count == 0 && findings->partial.version)
+        offer(mending, &findings->partial, &fixes);
+    mending->shown = findings->patches.count;
+    if (fixes.count == 0)
+        return;
+    mending->run->result->fixes = fixes;
+    run_tell_fixes(mending->run);
+}
+
+static void on_progress(void *context, uint64_t candidates) {
+    (void)candidates;
+    Mending *mending = context;
+    // The clock starts with the first verdicts, since a cold worker may need long to load.
+    Stop *stop = mending->run->request->stop;
+    if (mending->seconds > 0)
+        stop_set_deadline(stop, clock_now() + MIN(stop_seconds_left(stop), mending->seconds));
+    mending->seconds = 0;
+    if (mending->found.findings.patches.count != mending->shown)
+        offer_findings(mending, false);
+}
+
+static void on_first_patch(void *context, const Finding *patch) {
+    (void)patch;
+    offer_findings(context, false);
+}
+
+// Its own time running out is no error, nor is a program that is too little to be measured.
+static Error *search_within(Mending *mending, const Ground *ground, double seconds) {
+    Run *run = mending->run;
+    Stop *stop = run->request->stop;
+    double deadline = clock_now() + stop_seconds_left(stop);
+    mending->seconds = seconds;
+    SearchOptions options = {run->live->options.top, mending, on_progress, on_first_patch,
+                             &mending->study->vetter};
+    mending->shown = 0;
+    Error *error = search_run(ground, &options, &mending->found);
+    stop_set_deadline(stop, deadline);
+    run->result->stats.candidates += mending->found.candidates;
+    const Spectrum *spectrum = mending->found.spectrum;
+    // A kept worker may be the cause.
+    if (spectrum && (spectrum->is_blind || spectrum->disagreements))
+        lab_rest(run->lab);
+    return stop_is_due(stop)                     ? stop_error(stop, run->arena)
+           : error && error->kind == ERROR_INPUT ? error
+                                                 : NULL;
+}
+
+static Error *search(Mending *mending, bool is_narrow) {
+    Run *run = mending->run;
+    Lab *lab = run->lab;
+    const Focus *focus = lend_program(mending, is_narrow);
+    if ((is_narrow && !focus) || mending->study->program.units.count == 0)
+        return NULL;
+    run_tell_progress(run, "searching");
+    show_probes(mending);
+    mending->study->arena = arena_new();
+    mending->study->excluded = run->project->excluded;
+    mending->study->excluded.capacity = mending->study->excluded.count;
+    Ground ground = study_ground(mending->study);
+    ground.focus = focus;
+    // Objections take seconds, so they are left to the full check.
+    const Runner *runner = lab->target.runner;
+    Runner lenient = *runner;
+    lenient.object = NULL;
+    lab->target.runner = &lenient;
+    lab->lanes[0].saves_spares = false;
+    double seconds = run->live->options.search_seconds * (is_narrow ? narrow_share : 1);
+    Error *error = error_copy(run->arena, search_within(mending, &ground, seconds));
+    lab->target.runner = runner;
+    if (!error)
+        offer_findings(mending, !is_narrow);
+    lab->target.expected = (Probes){0};
+    arena_free(mending->study->arena);
+    return error;
+}
+
+// An objection counts only when the buffers do not draw one by themselves.
+static Error *is_objected_to(const Run *run, Arena *arena, const Build *build, bool *is_objected) {
+    const Target *target = &run->lab->target;
+    const Lane *lane = run->lab->lanes;
+    Box *box = lane->spares.count ? array_last(&lane->spares).box : lane->box;
+    Build unfixed = {0};
+    array_each (file, &build->files) {
+        const Document *document = map_get(&run->project->texts.by_path, str_of(file->path));
+        array_push(arena, &unfixed.files, document->now->outline.source);
+    }
+    const Build *builds[] = {build, &unfixed};
+    const char *objections[] = {NULL, NULL};
+    for (size_t i = 0; target->runner->object && i < 2 && (i == 0 || objections[0]); i++) {
+        Build whole = build_with_unsaved(arena, target, builds[i]);
+        TRY(box_restore(box, arena));
+        TRY(build_put_files(arena, box, &whole));
+        TRY(target->runner->object(arena, target, box, &whole, &objections[i]));
+    }
+    *is_objected = objections[0] && !(objections[1] && strcmp(objections[0], objections[1]) == 0);
+    return NULL;
+}
+
+// The tests that a fix must pass. Without spares, those of the search have run the user's way.
+static Indexes tests_for_check(const Mending *mending, Arena *arena, const LiveFix *fix) {
+    const Run *run = mending->run;
+    const Roster *roster = &run->project->roster;
+    Indexes probes = {0};
+    bool is_all_known = run->project->spares.count == 0;
+    for (size_t probe = 0; probe < roster->probes.count; probe++) {
+        const Enrolled *test = &roster->tests[probe];
+        bool is_owed = mending->targets[probe] || (enrolled_fails(test) && test->has_passed);
+        if (!passes(test) && !(is_owed && fix->patch.still_failing.count == 0))
+            continue;
+        array_push(arena, &probes, probe);
+        is_all_known &= run->lab->baseline.judgements[probe].verdict != VERDICT_FLAKY;
+    }
+    return is_all_known ? (Indexes){0} : probes;
+}
+
+static Error *check(Mending *mending, Arena *arena, LiveFix *fix) {
+    const Run *run = mending->run;
+    Lab *lab = run->lab;
+    Examination examination = {.build.succeeded = true};
+    array_each (file, &fix->patch.files)
+        array_push(arena, &examination.build.files, (Source){file->path, file->after});
+    Indexes probes = tests_for_check(mending, arena, fix);
+    lab->lanes[0].saves_spares = true;
+    if (probes.count)
+        TRY(lab_examine(lab, lab->lanes, arena, examination.build.files, probes, true,
+                        &examination));
+    array_each (probe, &probes) {
+        Verdict verdict = examination.judgements[*probe].verdict;
+        mending->filters[*probe] |= verdict != VERDICT_PASS && verdict != VERDICT_BROKEN;
+    }
+    bool is_refuted = examination.failing || !examination.build.succeeded;
+    if (!is_refuted)
+        TRY(is_objected_to(run, arena, &examination.build, &is_refuted));
+    fix->is_confirmed = !is_refuted;
+    if (is_refuted)
+        fix->edits.count = 0;
+    mending->has_withdrawn |= is_refuted;
+    return NULL;
+}
+
+// Checks the first `most` fixes that are not confirmed yet.
+static Error *check_fixes(Mending *mending, size_t most) {
+    Run *run = mending->run;
+    LiveFixes *fixes = &run->result->fixes;
+    for (size_t i = 0; i < fixes->count && i < most;) {
+        if (fixes->items[i].is_confirmed) {
+            i++;
+            continue;
+        }
+        run_tell_progress(run, "confirming");
+        LiveFix *fix = map_get(&mending->offered, KEY_OF(fixes->items[i].id));
+        Arena *scratch = arena_new();
+        Error *error = error_copy(run->arena, check(mending, scratch, fix));
+        arena_free(scratch);
+        TRY(error);
+        fixes->items[i] = *fix;
+        if (!fix->is_confirmed)
+            memmove(&fixes->items[i], &fixes->items[i + 1], (--fixes->count - i) * sizeof *fix);
+        run_tell_fixes(run);
+    }
+    return NULL;
+}
+
+static bool has_whole_fix(const Run *run) {
+    const LiveFixes *fixes = &run->result->fixes;
+    return fixes->count && fixes->items[0].patch.still_failing.count == 0;
+}
+
+static double suite_seconds(const Roster *roster) {
+    double seconds = 0;
+    for (size_t probe = 0; probe < roster->probes.count; probe++)
+        seconds += roster->tests[probe].seconds;
+    return seconds;
+}
+
+static Error *attempt(Mending *mending, bool is_narrow) {
+    Run *run = mending->run;
+    mending->has_withdrawn = false;
+    if (choose_targets(mending) == 0)
+        return NULL;
+    if (mending->is_sparing)
+        spare_tests(mending);
+    TRY(search(mending, is_narrow));
+    mending->is_sparing = false;
+    // Runners that start would slow a short check, and after a long one they would come too late.
+    if (suite_seconds(&run->project->roster) > short_check_seconds)
+        project_prepare_spares(run->project);
+    TRY(check_fixes(mending, 1));
+    project_prepare_spares(run->project);
+    TRY(run_examine_due(run, false));
+    return check_fixes(mending, SIZE_MAX);
+}
+
+// Tests that failed only after the search began are mended too, or the check would have said so.
+static void complete_offers(const Mending *mending) {
+    const Run *run = mending->run;
+    const Roster *roster = &run->project->roster;
+    Arena *arena = run->project->offer_arena;
+    for (size_t probe = 0; probe < roster->probes.count; probe++) {
+        const Enrolled *test = &roster->tests[probe];
+        if (!enrolled_fails(test) || !test->has_passed || mending->targets[probe])
+            continue;
+        array_each (fix, &run->result->fixes)
+            if (fix->patch.still_failing.count == 0)
+                array_push(arena, &fix->patch.fixes,
+                           str_terminated(arena, str_of(roster->probes.items[probe].name)));
+    }
+}
+
+Error *run_mend(Run *run) {
+    Project *project = run->project;
+    size_t count = project->roster.probes.count;
+    Mending mending = {run, &project->study, NEW_ARRAY(run->arena, bool, count),
+                       NEW_ARRAY(run->arena, bool, count)};
+    mending.is_sparing = project->likely.count && !run->live->options.runs_all_tests &&
+                         run->request->goal == LIVE_FIX_CHANGED && !run->lab->spare;
+    TRY(attempt(&mending, true));
+    if (mending.has_withdrawn)
+        TRY(attempt(&mending, true));
+    for (int round = 0; round < 2 && !has_whole_fix(run) && (round == 0 || mending.has_withdrawn);
+         round++)
+        TRY(attempt(&mending, false));
+    complete_offers(&mending);
+    if (run->result->fixes.count)
+        run_tell_fixes(run);
+    return NULL;
+}

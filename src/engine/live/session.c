@@ -1,0 +1,180 @@
+#include "engine/live/session.h"
+
+#include "os/file.h"
+#include "os/thread.h"
+
+#include <string.h>
+
+// Two runners wait, for the affected tests and for the first fix. The last spare is for the rest.
+enum { SPARES = 3, RUNS_PER_WORKER = 64, LIKELY_TESTS = 20, DEFAULT_TOP = 3 };
+static const double default_search_seconds = 15;
+
+Live *live_open(const LiveOptions *options) {
+    Arena *arena = arena_new();
+    Live *live = NEW(arena, Live);
+    *live = (Live){*options, arena};
+    inbox_open(&live->inbox);
+    if (options->jobs == 0)
+        live->options.jobs = MAX(thread_core_count(), 2) - 1;
+    if (options->top == 0)
+        live->options.top = DEFAULT_TOP;
+    if (options->search_seconds <= 0)
+        live->options.search_seconds = default_search_seconds;
+    return live;
+}
+
+void live_close(Live *live) {
+    if (!live)
+        return;
+    project_close(live);
+    stop_close(live->stop);
+    inbox_close(&live->inbox);
+    arena_free(live->run_arena);
+    arena_free(live->arena);
+}
+
+void live_set_buffer(Live *live, const char *path, Str bytes, int64_t version) {
+    inbox_put(&live->inbox, (OpenFile){path, bytes.data ? bytes : STR(""), version});
+}
+
+void live_drop_buffer(Live *live, const char *path) {
+    inbox_put(&live->inbox, (OpenFile){path});
+}
+
+// Tools keep their caches in hidden folders there.
+void live_note_file(Live *live, const char *path) {
+    const char *inner = path ? strstr(path, "/node_modules/") : NULL;
+    inner = inner || !path ? inner : strstr(path, "/site-packages/");
+    if (inner && !strstr(inner, "/.") && !strstr(inner, "/__pycache__"))
+        live->has_new_dependencies = true;
+}
+
+const char *live_root(const Live *live) {
+    return live->project ? live->project->config.root : NULL;
+}
+
+const Config *live_config(const Live *live) {
+    return live->project ? &live->project->config : NULL;
+}
+
+Sources live_unsaved(const Live *live) {
+    return live->unsaved;
+}
+
+// The lab's last boxes become the spares of its first lane.
+static Error *open_lab(Live *live, Project *project) {
+    Lab *lab = &project->study.lab;
+    Target target;
+    TRY(target_detect(project->arena, &project->config, &target));
+    size_t spares = target.runner->stand_by && !live->options.is_brief ? SPARES : 0;
+    TRY(lab_open_whole(project->arena, &project->config, live->options.jobs + spares,
+                       live->options.seed, live->stop, lab));
+    for (size_t i = 0; i < lab->lane_count && !live->options.is_brief; i++)
+        box_lower_priority(lab->lanes[i].box);
+    lab->lane_count -= spares;
+    for (size_t i = 0; i < spares; i++)
+        array_push(project->arena, &project->spares, (Spare){lab->lanes[lab->lane_count + i].box});
+    lab->lanes[0].spares = project->spares;
+    project->bare_suite = lab->suite;
+    return NULL;
+}
+
+Error *project_open(Live *live, Arena *arena) {
+    Arena *own = arena_new();
+    Project *project = live->project = NEW(own, Project);
+    *project = (Project){own, .sightings = {own}, .needs_search = true};
+    Error *error = config_load(own, live->options.flags, &project->config);
+    TRY(error_copy(arena, error ? error : open_lab(live, project)));
+    texts_open(&project->texts, &project->study.lab.target,
+               inbox_read(&live->inbox, arena, project->config.root));
+    return NULL;
+}
+
+void project_close(Live *live) {
+    Project *project = live->project;
+    if (!project)
+        return;
+    array_each (spare, &project->spares)
+        spare_rest(spare);
+    vetter_close(&project->study.vetter);
+    lab_close(&project->study.lab);
+    roster_close(&project->roster);
+    texts_close(&project->texts);
+    arena_free(project->offer_arena);
+    arena_free(project->arena);
+    live->project = NULL;
+    live->unsaved = (Sources){0};
+}
+
+const Unit *project_add_unit(const Project *project, Arena *arena, Document *document,
+                             Program *program) {
+    const Unit *unit = document->is_editable ? texts_unit(&project->texts, document->now) : NULL;
+    if (unit) {
+        array_push(arena, &program->originals, unit->source);
+        array_push(arena, &program->units, unit);
+    }
+    return unit;
+}
+
+static Probes likely_probes(const Project *project, Arena *arena) {
+    const Probes *all = &project->roster.probes;
+    Probes probes = {0};
+    array_each (probe, &project->likely)
+        if (*probe < all->count && probes.count < LIKELY_TESTS)
+            array_push(arena, &probes, all->items[*probe]);
+    return probes.count ? probes : (Probes){all->items, MIN(all->count, 1)};
+}
+
+// What cannot be started ahead is started when it is needed, and any error is reported then.
+void project_prepare_spares(Project *project) {
+    Arena *scratch = arena_new();
+    Target target = project->study.lab.target;
+    target.expected = likely_probes(project, scratch);
+    for (size_t i = 0; i + 1 < project->spares.count; i++)
+        if (spare_prepare(&project->spares.items[i], scratch, &target))
+            spare_rest(&project->spares.items[i]);
+    arena_free(scratch);
+}
+
+// A worker's memory and the caches of compiled code grow with each text that they see.
+static void replace_workers(Project *project, Arena *scratch) {
+    const Lab *lab = &project->study.lab;
+    lab_rest(lab);
+    array_each (spare, &project->spares)
+        spare_rest(spare);
+    Strings shelves = box_shelves(lab->lanes[0].box, scratch);
+    array_each (shelf, &shelves)
+        file_remove(path_join(scratch, *shelf, "cache"));
+    project->runs = 0;
+    project->is_warm = false;
+}
+
+static void prepare_workers(Project *project, Arena *scratch) {
+    Lab *lab = &project->study.lab;
+    lab->target.expected = likely_probes(project, scratch);
+    Build build = {.switched = true};
+    bool is_built = false;
+    for (size_t i = 0; i < lab->lane_count && lab->target.runner->keeps_worker; i++) {
+        Lane *lane = &lab->lanes[i];
+        if (lane->worker && (project->is_warm || lane->busy_until > 0))
+            continue;
+        is_built = is_built || (!lane_build(lane, scratch, &build) && build.succeeded);
+        if (!is_built || lane_load_ahead(lane, scratch, &build))
+            lane_rest(lane);
+    }
+    lab->target.expected = (Probes){0};
+    project->is_warm = true;
+}
+
+void live_prepare(Live *live) {
+    Project *project = live->project;
+    if (!project || project->roster.probes.count == 0)
+        return;
+    Arena *scratch = arena_new();
+    if (project->runs >= RUNS_PER_WORKER)
+        replace_workers(project, scratch);
+    texts_trim(&project->texts, false);
+    project_prepare_spares(project);
+    prepare_workers(project, scratch);
+    arena_free(scratch);
+}

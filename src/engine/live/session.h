@@ -1,0 +1,92 @@
+// What the files of the live loop share.
+#pragma once
+
+#include "engine/live/roster.h"
+#include "engine/study.h"
+
+#include <stdatomic.h>
+
+// All that is dropped when the project has to be opened again.
+typedef struct {
+    Arena *arena;
+    Config config;
+    Study study;      // its lab is open, and its program is lent for each search
+    Suite bare_suite; // as it is before any test is found or any relation is added
+    Program whole;    // for the vetter
+    Spares spares;
+    Texts texts;
+    Roster roster;
+    Sightings sightings;
+    Strings excluded;   // the files that cannot be instrumented
+    Indexes likely;     // the tests that ran first last time, for which workers are prepared
+    size_t runs;        // since the workers were last replaced
+    bool is_warm;       // the workers have loaded the program as it is
+    bool needs_search;  // no search has ended since the code changed
+    Arena *offer_arena; // that holds the offers
+    LiveFixes offers;   // as the last search left them
+} Project;
+
+struct Live {
+    LiveOptions options;
+    Arena *arena;
+    Inbox inbox;
+    Stop *stop; // that the boxes watch; it follows each run's own
+    Project *project;
+    Arena *run_arena; // the last run's
+    Sources unsaved;
+    uint32_t fixes_made;
+    atomic_bool has_new_dependencies;
+};
+
+// One run of the loop.
+typedef struct {
+    Live *live;
+    Project *project;
+    Lab *lab;
+    Arena *arena;
+    const LiveRequest *request;
+    LiveResult *result;
+    double started;
+    Graph graph;
+    bool *has_run; // by probe
+} Run;
+
+// session.c
+// Opens the project and runs no test. Close it even when this fails.
+MUST_CHECK Error *project_open(Live *live, Arena *arena);
+void project_close(Live *live);
+// Starts the runners for the next plain runs.
+void project_prepare_spares(Project *project);
+
+// Adds a document's unit to a program, and returns it; NULL when it is not to be edited.
+const Unit *project_add_unit(const Project *project, Arena *arena, Document *document,
+                             Program *program);
+
+// examine.c
+void run_tell_progress(const Run *run, const char *activity);
+void run_tell_failures(Run *run);
+// Finds and runs every test, or those of the documents that need it.
+MUST_CHECK Error *run_discover(Run *run);
+// The nearest tests that are due, as many as run in about `seconds`.
+Indexes run_choose_wave(const Run *run, double seconds);
+// Runs tests plainly and enters their verdicts. Code that does not build sets the result's
+// `incomplete`, and leaves them due.
+MUST_CHECK Error *run_examine(Run *run, Indexes probes, bool is_urgent);
+// Likewise, all that are due, the nearest first. With `stops_early`, only until one fails anew.
+MUST_CHECK Error *run_examine_due(Run *run, bool stops_early);
+bool run_has_regression(const Run *run);
+
+// measure.c
+// Brings the map up to date. What a stopped run has measured stays.
+MUST_CHECK Error *run_measure(Run *run);
+
+// mend.c
+// Searches for fixes, offers them and checks them in full.
+MUST_CHECK Error *run_mend(Run *run);
+
+// offers.c
+LiveFix offer_of(Run *run, Patch patch, double cost);
+void run_tell_fixes(Run *run);
+// Moves the last search's fixes to texts that differ only in comments and spacing. False when one
+// does not fit.
+bool run_move_offers(Run *run);

@@ -1,0 +1,33 @@
+#include "engine/study.h"
+#include "repair/search.h"
+
+static Error *locate(Study *study, LocateResult *result) {
+    result->baseline = study->baseline;
+    if (study->baseline.failing.count == 0)
+        return NULL;
+    Ground ground = study_ground(study);
+    ground.measures_all = true;
+    Base *root = search_root(&ground);
+    Round round;
+    Error *error = error_copy(study->arena, round_survey(&ground, root, &round));
+    round_close(&ground, &round);
+    TRY(error);
+    if (root->spectrum->failure)
+        return error_new(
+            study->arena, ERROR_PROJECT,
+            "`darn fix` still works, by rebuilding; please report this",
+            "coverage cannot be measured, because the instrumented program does not work:\n%s",
+            root->spectrum->failure);
+    result->lines = study_suspicious_lines(study, root->spectrum, SIZE_MAX);
+    return NULL;
+}
+
+Error *engine_locate(Arena *arena, const Request *request, LocateResult *result) {
+    *result = (LocateResult){0};
+    Study study;
+    Error *error = study_open(arena, request, &study);
+    if (!error)
+        error = locate(&study, result);
+    study_close(&study);
+    return error;
+}

@@ -1,0 +1,155 @@
+#include "engine/rehearsal.h"
+
+#include "explain/pair.h"
+#include "os/file.h"
+#include "os/thread.h"
+#include "project/sources.h"
+
+#include <signal.h>
+
+typedef struct {
+    const Lab *lab;
+    CallsRequest requests[2];
+    Arena *arenas[2];
+    Recording *recordings[2];
+    bool overlaps;
+    Error *errors[2];
+} Stage;
+
+// A new test has to be listed in a build file too.
+static bool belongs_to_tests(const char *path) {
+    return sources_is_test(path) ||
+           str_is_one_of(str_of(path_name(path)), "CMakeLists.txt Makefile meson.build");
+}
+
+// One version with the tests of another.
+static Sources with_tests_of(Arena *arena, Sources code, Sources tests) {
+    Sources files = {0};
+    array_each (file, &code)
+        if (!belongs_to_tests(file->path))
+            array_push(arena, &files, *file);
+    array_each (file, &tests)
+        if (belongs_to_tests(file->path))
+            array_push(arena, &files, *file);
+    return files;
+}
+
+// On one lane the old version comes last, so that it can run again.
+static void record_task(void *context, size_t task, size_t thread) {
+    (void)thread;
+    Stage *stage = context;
+    size_t side = 1 - task;
+    stage->errors[side] = calls_record(stage->arenas[side], stage->lab,
+                                       &stage->lab->lanes[side % stage->lab->lane_count],
+                                       &stage->requests[side], stage->recordings[side]);
+}
+
+static bool passes(const Report *report) {
+    return report->outcome.ending == ENDING_EXIT && report->outcome.code == 0;
+}
+
+static Map verdicts_of(Arena *arena, Reports reports) {
+    Map verdicts = {0};
+    array_each (report, &reports)
+        map_put(arena, &verdicts, str_of(report->probe.name), report);
+    return verdicts;
+}
+
+static Strings flipped_tests(Arena *arena, const Rehearsal *rehearsal) {
+    Map old = verdicts_of(arena, rehearsal->old.reports);
+    Map again = verdicts_of(arena, rehearsal->again.reports);
+    Strings names = {0};
+    array_each (report, &rehearsal->new.reports) {
+        const Report *before = map_get(&old, str_of(report->probe.name));
+        const Report *repeated = map_get(&again, str_of(report->probe.name));
+        if (before && passes(before) != passes(report) &&
+            (!repeated || passes(repeated) == passes(before)))
+            array_push(arena, &names, str_terminated(arena, str_of(report->probe.name)));
+    }
+    return names;
+}
+
+// Says whether anything differs.
+static bool tally(Arena *arena, AlteredList functions, Rehearsal *rehearsal) {
+    rehearsal->flipped = flipped_tests(arena, rehearsal);
+    bool differs = rehearsal->flipped.count > 0;
+    for (size_t i = 0; i < functions.count; i++) {
+        const Node *const *nodes = functions.items[i].nodes;
+        if (nodes[0] && nodes[1])
+            rehearsal->tallies[i] = calls_compare(arena, i, nodes, rehearsal->old.calls,
+                                                  rehearsal->again.calls, rehearsal->new.calls);
+        differs |= rehearsal->tallies[i].differences.count > 0;
+    }
+    return differs;
+}
+
+static bool has_hung(const Outcome *outcome) {
+    return outcome->ending == ENDING_TIMEOUT ||
+           (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF);
+}
+
+// A test that hung is not waited for twice, and neither are others that run with it.
+static Probes quick_tests(Arena *arena, Reports reports) {
+    Map hosts = {0};
+    Probes tests = {0};
+    array_each (report, &reports)
+        if (has_hung(&report->outcome) && report->probe.host)
+            map_add(arena, &hosts, KEY_OF(report->probe.host));
+    array_each (report, &reports)
+        if (!has_hung(&report->outcome) && !map_get(&hosts, KEY_OF(report->probe.host)))
+            array_push(arena, &tests, report->probe);
+    return tests;
+}
+
+static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, AlteredList functions,
+                      Rehearsal *rehearsal) {
+    const Lab *lab = stage->lab;
+    stage->requests[0].files = with_tests_of(arena, changeset->old_files, changeset->new_files);
+    stage->requests[1].files = changeset->new_files;
+    thread_run_tasks(stage->overlaps ? lab->lane_count : 1, 2, record_task, stage);
+    TRY(stage->errors[1]);
+    bool was_silent = rehearsal->old.calls.count == 0 && rehearsal->new.calls.count > 0;
+    if (stage->errors[0] ? stage->errors[0]->kind == ERROR_PROJECT : was_silent) {
+        stage->requests[0].files = changeset->old_files;
+        record_task(stage, 1, 0);
+    }
+    TRY(stage->errors[0]);
+    rehearsal->has_run = true;
+    if (!tally(arena, functions, rehearsal))
+        return NULL;
+    stage->requests[0].tests = quick_tests(arena, rehearsal->old.reports);
+    rehearsal->again.build = rehearsal->old.build;
+    if (stage->requests[0].tests.count)
+        TRY(calls_record_again(arena, lab, lab->lanes, &stage->requests[0], &rehearsal->again));
+    tally(arena, functions, rehearsal);
+    return NULL;
+}
+
+Error *rehearse(Arena *arena, const Request *request, const Lab *lab, bool overlaps,
+                const Changeset *changeset, AlteredList functions, const Changed *changed,
+                Strings *notes, Rehearsal *rehearsal) {
+    // The second arena is for the other thread.
+    Stage stage = {lab,
+                   {{.marks = changed->old}, {.marks = changed->new}},
+                   {arena, arena_child(arena)},
+                   {&rehearsal->old, &rehearsal->new},
+                   overlaps};
+    for (size_t side = 0; side < 2; side++)
+        array_each (function, &functions)
+            array_push(arena, &stage.requests[side].functions, function->nodes[side]);
+    if (request->listener.on_progress)
+        request->listener.on_progress(request->listener.context, "running the tests", NULL);
+    const Error *error = perform(arena, &stage, changeset, functions, rehearsal);
+    if (!error || error->kind != ERROR_PROJECT)
+        return error_copy(arena, error);
+    // A version that does not build is the user's to mend; tracing that does not is darn's.
+    for (size_t side = 0; side < 2; side++) {
+        Build *build = NEW(arena, Build);
+        build->files = side ? changeset->new_files : changeset->old_files;
+        TRY(lane_build(lab->lanes, arena, build));
+        if (!build->succeeded)
+            return version_error(arena, side, lab_build_error(lab, arena, build));
+    }
+    array_push(arena, notes, format(arena, "The tests could not be used: %s", error->message));
+    return NULL;
+}

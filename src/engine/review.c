@@ -1,0 +1,221 @@
+// A function that can be called with plain values is explained like any subject. Unless that
+// settles every one, the tests run too: the arguments that they pass are examples to start from,
+// and where no arguments can be made, their own calls are compared.
+#include "engine/review.h"
+
+#include "engine/review_parts.h"
+#include "os/file.h"
+#include "project/sources.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_USERS = 24, FLIPPED_SHOWN = 3 };
+static const double settled_share = 0.99;
+
+bool review_is_c(const char *path) {
+    return str_is_one_of(str_of(path_extension(path)), ".c .h");
+}
+
+// Without a build to show them, the flags for C are a guess: each folder that holds a header.
+static Strings guessed_flags(Arena *arena, const Config *config) {
+    Strings headers = sources_find(arena, &(Config){config->root}, "", ".h");
+    Strings flags = {0};
+    Map seen = {0};
+    array_push(arena, &flags, "-I.");
+    array_each (header, &headers) {
+        const char *flag = format(arena, "-I%s", path_folder(arena, *header));
+        if (map_add(arena, &seen, str_of(flag)))
+            array_push(arena, &flags, flag);
+    }
+    return flags;
+}
+
+static Error *open_review(Review *review) {
+    static const Runner no_runner;
+    Arena *arena = review->arena;
+    const Request *request = review->request;
+    Error *error = lab_open(arena, request->config, MIN(request->jobs, 2), request->seed,
+                            request->stop, &review->lab);
+    if (error && error->kind != ERROR_PROJECT)
+        return error;
+    review->has_tests = !error;
+    review->target = error ? (Target){request->config, &no_runner,
+                                      .editable = sources_find(arena, request->config, "",
+                                                               ".c .h .py .js .cjs .mjs .ts"),
+                                      .flags = guessed_flags(arena, request->config)}
+                           : review->lab.target;
+    if (review->has_tests)
+        TRY(versions_prepare(arena, &review->lab, review->changeset, &review->overlaps));
+    TRY(versions_parse(arena, &review->target, review->changeset,
+                       versions_users(arena, &review->target, review->changeset, MOST_USERS),
+                       &review->versions));
+    review->changed =
+        changed_find(arena, review->changeset->changes, review->versions.old, review->versions.new);
+    review->functions =
+        altered_find(arena, review->changeset->changes, &review->versions, &review->changed);
+    review->rehearsal.tallies = NEW_ARRAY(arena, CallTally, review->functions.count);
+    return NULL;
+}
+
+static bool is_comparable(const Altered *function) {
+    return function->nodes[0] && function->nodes[1];
+}
+
+static Account blank_account(Arena *arena, const Altered *function) {
+    Account account = {function->paths[function->paths[1] != NULL], function->name, function->line,
+                       .explanation = {NOT_EXERCISED, .precision = NAN, .recall = NAN}};
+    account.reader.config =
+        arena_copy(arena, &(Config){.function_name = function->name}, sizeof(Config));
+    if (!function->paths[0] || !function->paths[1])
+        account.basis = function->paths[0] ? BASIS_REMOVED : BASIS_ADDED;
+    else if (!is_comparable(function))
+        account.obstacle = function->name
+                               ? "darn cannot read its code"
+                               : "it is in no function; --program or --command can run it";
+    return account;
+}
+
+static bool is_settled(const Account *account) {
+    const Explanation *explanation = &account->explanation;
+    return account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED ||
+           (explanation->status == EXPLAINED && explanation->precision >= settled_share &&
+            explanation->recall >= settled_share);
+}
+
+// A stop is no error, and leaves the account as it was.
+static Error *generate(const Review *review, size_t index) {
+    Account *kept = &review->result->accounts.items[index];
+    Account account = blank_account(review->arena, &review->functions.items[index]);
+    Error *error = review->result->cut_short ? stop_error(review->request->stop, review->arena)
+                                             : review_generate(review, index, &account);
+    if (error && error->kind != ERROR_STOPPED)
+        return error;
+    review->result->cut_short |= error != NULL;
+    if (!error && (account.explanation.differing || !kept->explanation.differing))
+        *kept = account;
+    else if (error && kept->explanation.tried == 0)
+        kept->obstacle = "darn was stopped before it made inputs";
+    return NULL;
+}
+
+// A test's verdict that changes has a cause, so the calls did not show all that they do.
+static void doubt_sameness(const Review *review) {
+    array_each (account, &review->result->accounts)
+        if (account->explanation.differing)
+            return;
+    array_each (account, &review->result->accounts) {
+        if (!review->rehearsal.flipped.count || account->basis != BASIS_CALLS)
+            continue;
+        account->explanation.status = NOT_EXERCISED;
+        account->obstacle = "the calls that could be compared agree, yet a test's verdict changes";
+    }
+}
+
+static void note_flipped(const Review *review) {
+    Strings names = review->rehearsal.flipped;
+    Buffer note = {.arena = review->arena};
+    buffer_add_string(&note, "These tests pass in one version only: ");
+    for (size_t i = 0; i < MIN(names.count, FLIPPED_SHOWN); i++)
+        buffer_format(&note, "%s%s", i ? "; " : "", names.items[i]);
+    if (names.count > FLIPPED_SHOWN)
+        buffer_format(&note, "; and %zu more", names.count - FLIPPED_SHOWN);
+    buffer_add_byte(&note, '.');
+    if (names.count)
+        array_push(review->arena, &review->result->notes, buffer_str(&note).data);
+    review->result->flipped_tests = names;
+}
+
+// The parser also errs on code that is fine, so its word counts only where nothing of a file ran.
+static Error *check_syntax(const Review *review) {
+    array_each (change, &review->changeset->changes) {
+        bool is_doubtful = !review->result->cut_short && change->old_path &&
+                           versions_is_source(review->request->config, change->new_path) &&
+                           !(review_is_c(change->new_path) && review->rehearsal.has_run);
+        array_each (account, &review->result->accounts)
+            is_doubtful = is_doubtful && (strcmp(account->path, change->new_path) != 0 ||
+                                          account->explanation.tried + account->calls == 0);
+        if (is_doubtful)
+            TRY(versions_check_syntax(review->arena, change));
+    }
+    return NULL;
+}
+
+// Says what else changed, which no account covers.
+static void note_others(const Review *review) {
+    Arena *arena = review->arena;
+    bool has_code = false;
+    bool has_others = false;
+    array_each (change, &review->changeset->changes) {
+        const char *path = change->new_path ? change->new_path : change->old_path;
+        if (!versions_is_source(review->request->config, path)) {
+            has_others |= !sources_is_test(path);
+            continue;
+        }
+        Outline before = outline_of(arena, (Source){path, change->before});
+        Outline after = outline_of(arena, (Source){path, change->after});
+        has_code |= outline_changes(arena, &before, &after).count > 0;
+    }
+    review->result->is_cosmetic = !has_code && (!has_others || review->versions.new.count);
+    if (review->functions.count == 0)
+        array_push(arena, &review->result->notes,
+                   review->result->is_cosmetic
+                       ? "No code changed, but for comments, layout and tests."
+                       : "No function changed. To compare whole runs, name a subject with "
+                         "--program or --command.");
+}
+
+static Error *consult_tests(Review *review) {
+    Error *error = review->has_tests
+                       ? rehearse(review->arena, review->request, &review->lab, review->overlaps,
+                                  review->changeset, review->functions, &review->changed,
+                                  &review->result->notes, &review->rehearsal)
+                       : NULL;
+    if (error && error->kind != ERROR_STOPPED)
+        return error;
+    review->result->cut_short |= error != NULL;
+    review->has_rehearsed = true;
+    for (size_t i = 0; i < review->functions.count; i++) {
+        Account *account = &review->result->accounts.items[i];
+        if (!is_comparable(&review->functions.items[i]) || is_settled(account))
+            continue;
+        bool has_examples =
+            calls_inputs(review->arena, review->rehearsal.new.calls, i, 1).count > 0;
+        if (has_examples || account->explanation.tried == 0)
+            TRY(generate(review, i));
+        review_weigh_calls(review, i, account);
+    }
+    doubt_sameness(review);
+    note_flipped(review);
+    return NULL;
+}
+
+static Error *run_review(Review *review) {
+    TRY(open_review(review));
+    note_others(review);
+    bool is_done = true;
+    array_each (function, &review->functions)
+        array_push(review->arena, &review->result->accounts,
+                   blank_account(review->arena, function));
+    for (size_t i = 0; i < review->functions.count; i++) {
+        if (is_comparable(&review->functions.items[i]) && review_knows_arguments(review, i))
+            TRY(generate(review, i));
+        is_done &= is_settled(&review->result->accounts.items[i]);
+    }
+    // New code alone may still change what the tests do.
+    array_each (account, &review->result->accounts)
+        if (account->explanation.differing && is_done)
+            return NULL;
+    if (review->functions.count)
+        TRY(consult_tests(review));
+    return check_syntax(review);
+}
+
+Error *review_change(Arena *arena, const Request *request, const ExplainOptions *options,
+                     const Changeset *changeset, ExplainResult *result) {
+    Review review = {arena, request, options, changeset, result};
+    result->is_by_function = true;
+    Error *error = run_review(&review);
+    lab_close(&review.lab);
+    return error;
+}

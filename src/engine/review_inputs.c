@@ -1,0 +1,145 @@
+// A changed function as a subject of its own.
+#include "engine/inquiry.h"
+#include "engine/keep.h"
+#include "engine/review_parts.h"
+#include "engine/shortfall.h"
+#include "inputs/signature.h"
+#include "os/file.h"
+#include "project/sources.h"
+
+#include <string.h>
+
+enum { MOST_SEEN = 60, MOST_COMPANIONS = 40 };
+static const double least_seconds = 3;
+
+bool review_knows_arguments(const Review *review, size_t function) {
+    size_t required;
+    Fields fields =
+        signature_fields(review->arena, review->functions.items[function].nodes[1], &required);
+    array_each (field, &fields) {
+        const Shape *shape = field->shape;
+        while (shape->kind == SHAPE_LIST)
+            shape = shape->item;
+        if (shape->kind == SHAPE_UNKNOWN)
+            return false;
+    }
+    return true;
+}
+
+// The project's other C files, which a function may need to link.
+static Strings companions_of(const Review *review, const char *path, Sources files) {
+    Arena *arena = review->arena;
+    const char *root = review->request->config->root;
+    Strings all = sources_find(arena, &(Config){root}, "", ".c");
+    Strings companions = {0};
+    array_each (file, &files)
+        if (versions_is_source(review->request->config, file->path) &&
+            strcmp(path_extension(file->path), ".c") == 0 &&
+            !file_exists(path_join(arena, root, file->path)))
+            array_push(arena, &all, file->path);
+    array_each (other, &all) {
+        Str text = {0};
+        if (strcmp(*other, path) != 0 && companions.count < MOST_COMPANIONS &&
+            !overlay_read(arena, root, files, *other, &text) && text.data &&
+            !str_contains(text, STR("main(")) && !str_contains(text, STR("main (")) &&
+            !str_contains(text, STR("LLVMFuzzer")))
+            array_push(arena, &companions, *other);
+    }
+    return companions;
+}
+
+static const Config *config_for(const Review *review, const Altered *function, size_t side,
+                                bool links_all) {
+    const Config *project = review->request->config;
+    const Target *target = &review->target;
+    const char *path = function->paths[side];
+    Config *config = NEW(review->arena, Config);
+    *config = (Config){project->root, .sanitizes = project->sanitizes, .function_file = path,
+                       .function_name = function->name, .timeout = project->timeout};
+    config->c_flags =
+        target->runner->flags_for ? target->runner->flags_for(target, path) : target->flags;
+    if (links_all)
+        config->programs = companions_of(
+            review, path, side ? review->changeset->new_files : review->changeset->old_files);
+    return config;
+}
+
+static Error *generate_with(const Review *review, size_t index, bool links_all, Account *account,
+                            bool *blames_new) {
+    Arena *arena = review->arena;
+    const Altered *function = &review->functions.items[index];
+    Strs inputs = {0};
+    array_each (input, &review->rehearsal.tallies[index].differing_inputs)
+        if (inputs.count < MOST_SEEN / 4)
+            array_push(arena, &inputs, *input);
+    Strs seen = calls_inputs(arena, review->rehearsal.new.calls, index, MOST_SEEN);
+    array_each (input, &seen)
+        array_push(arena, &inputs, *input);
+    InquiryRequest request = {review->request,
+                              review->options,
+                              .changeset = *review->changeset,
+                              .seen = inputs,
+                              .versions = &review->versions,
+                              .within = {function->nodes[0], function->nodes[1]},
+                              .notes = &review->result->notes};
+    request.configs[0] = request.configs[1] = config_for(review, function, 1, links_all);
+    if (links_all || strcmp(function->paths[0], function->paths[1]) != 0)
+        request.configs[0] = config_for(review, function, 0, links_all);
+    double seconds = review->options->seconds > 0 ? review->options->seconds
+                                                  : stop_seconds_left(review->request->stop);
+    size_t sharers = review->functions.count - (review->options->seconds > 0 ? 0 : index);
+    seconds = MAX(seconds / (double)sharers, MIN(seconds, least_seconds));
+    Inquiry inquiry;
+    Error *error = inquiry_open(arena, &request, &inquiry);
+    error = error ? error : inquiry_account(&inquiry, arena, seconds, account);
+    error = error ? error : shortfall_explain(&inquiry, arena, seconds, account);
+    if (!error && review->options->saves)
+        account->saved = keep_explanation(arena, &inquiry, account);
+    error = error_copy(arena, error);
+    *blames_new = pair_blames_new(inquiry.pair);
+    inquiry_close(&inquiry, &review->result->stats);
+    return error;
+}
+
+// Why no arguments can be made for a function, or NULL.
+static const char *find_obstacle(const Review *review, size_t index) {
+    Arena *arena = review->arena;
+    const Altered *function = &review->functions.items[index];
+    size_t required[2];
+    signature_fields(arena, function->nodes[0], &required[0]);
+    signature_fields(arena, function->nodes[1], &required[1]);
+    Symbols parameters = unit_parameters(arena, function->nodes[1]);
+    Str text = function->nodes[1]->text;
+    if (strchr(function->name, '.') &&
+        (str_contains(text, STR("this.")) ||
+         (parameters.count && str_is(parameters.items[0]->name, "self"))))
+        return "it is a method";
+    if (review_is_c(function->paths[1]) && strcmp(function->name, "main") == 0)
+        return "it is a whole program, which --program or --command can name";
+    if (required[1] != required[0])
+        return "its parameters changed";
+    bool is_called = false;
+    array_each (call, &review->rehearsal.new.calls) {
+        if (call->function == index && call->is_exact)
+            return NULL;
+        is_called |= call->function == index;
+    }
+    return is_called && !review_is_c(function->paths[1]) ? "it takes objects" : NULL;
+}
+
+Error *review_generate(const Review *review, size_t index, Account *account) {
+    account->obstacle = find_obstacle(review, index);
+    if (account->obstacle)
+        return NULL;
+    bool blames_new = false;
+    Error *error = generate_with(review, index, false, account, &blames_new);
+    if (error && error->kind == ERROR_PROJECT && review_is_c(account->path))
+        error = generate_with(review, index, true, account, &blames_new);
+    // The tests may yet show that the new version is fine, and only darn's way to call it is not.
+    bool is_broken = blames_new && (!review->has_tests || review->has_rehearsed) &&
+                     review->rehearsal.new.calls.count == 0;
+    if (!error || error->kind == ERROR_STOPPED || is_broken)
+        return error;
+    account->obstacle = error_headline(review->arena, error);
+    return NULL;
+}

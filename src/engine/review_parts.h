@@ -1,0 +1,31 @@
+// What the files of review.h share.
+#pragma once
+
+#include "engine/rehearsal.h"
+
+typedef struct {
+    Arena *arena;
+    const Request *request;
+    const ExplainOptions *options;
+    const Changeset *changeset;
+    ExplainResult *result;
+    Lab lab; // of the tests
+    bool has_tests, overlaps, has_rehearsed;
+    Target target; // the lab's, or one that only parses
+    Versions versions;
+    Changed changed;
+    AlteredList functions;
+    Rehearsal rehearsal;
+} Review;
+
+bool review_is_c(const char *path);
+
+// review_inputs.c
+// Whether the function's signature gives the shape of each argument.
+bool review_knows_arguments(const Review *review, size_t function);
+// Explains a function on generated arguments, or sets the account's obstacle.
+MUST_CHECK Error *review_generate(const Review *review, size_t index, Account *account);
+
+// review_calls.c
+// Adds what the tests' calls show, where generated inputs showed no difference.
+void review_weigh_calls(const Review *review, size_t index, Account *account);

@@ -1,0 +1,161 @@
+#include "engine/study.h"
+
+#include "os/thread.h"
+#include "run/mixed.h"
+#include "text/diff.h"
+
+#include <string.h>
+
+typedef struct {
+    Study *study;
+    Error *errors[2];
+} Opening;
+
+static void open_task(void *context, size_t task, size_t lane) {
+    (void)lane;
+    Opening *opening = context;
+    Study *study = opening->study;
+    if (task == 1 && study->lab.target.runner->flags_for &&
+        (opening->errors[0] ||
+         (lab_count_failing(&study->lab) == 0 && !vetter_is_needed(&study->lab))))
+        return;
+    opening->errors[task] = task == 0
+                                ? lab_take_baseline(&study->lab, study->arena, (Sources){0}, true)
+                                : program_load(study->program_arena, &study->lab.target,
+                                               study->request->jobs, &study->program);
+}
+
+// What failed on the unedited project and still does: each test and case, then each relation,
+// then the reference.
+static Strings failing_names(const Study *study, const Judgement *judgements) {
+    const Lab *lab = &study->lab;
+    Strings names = {0};
+    Map broken = {0};
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+        const char *name = lab->suite.probes.items[probe].name;
+        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS ||
+            judgements[probe].verdict == VERDICT_PASS)
+            continue;
+        if (suite_made_duty(&lab->suite, probe))
+            map_add(study->arena, &broken, str_of(name));
+        else
+            array_push(study->arena, &names, name);
+    }
+    array_each (relation, &lab->target.config->relations)
+        if (map_get(&broken, str_of(relation->name)))
+            array_push(study->arena, &names, relation->name);
+    if (map_get(&broken, STR(REFERENCE_NAME)))
+        array_push(study->arena, &names, REFERENCE_NAME);
+    return names;
+}
+
+Error *study_open(Arena *arena, const Request *request, Study *study) {
+    *study = (Study){request, arena, arena_new()};
+    Lab *lab = &study->lab;
+    TRY(lab_open_whole(arena, request->config, request->jobs, request->seed, request->stop, lab));
+    Opening opening = {study};
+    // The two cannot run side by side where the build tells how, or what, to parse.
+    bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);
+    thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
+    TRY(opening.errors[0]);
+    Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count};
+    size_t failing = lab_count_failing(lab);
+    TRY(vetter_open(arena, lab, &study->program, &study->vetter));
+    baseline.failing = failing_names(study, lab->baseline.judgements);
+    baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
+    baseline.violated = baseline.failing.count - failing;
+    baseline.has_reference = request->config->reference;
+    study->baseline = baseline;
+    if (request->listener.on_baseline)
+        request->listener.on_baseline(request->listener.context, &study->baseline);
+    return study->baseline.failing.count ? error_copy(arena, opening.errors[1]) : NULL;
+}
+
+void study_close(Study *study) {
+    vetter_close(&study->vetter);
+    lab_close(&study->lab);
+    program_close(&study->program);
+    arena_free(study->program_arena);
+}
+
+Ground study_ground(Study *study) {
+    return (Ground){&study->lab,      &study->program, study->arena,
+                    &study->excluded, &study->unbuilt, .shares = true};
+}
+
+Patch study_patch(const Study *study, const Finding *finding) {
+    Arena *arena = study->arena;
+    Patch patch = {.summary = version_summary(arena, finding->version)};
+    Buffer diff = {.arena = arena};
+    array_each (original, &study->program.originals) {
+        ChangedFile file = {original->path, original->bytes,
+                            version_text(finding->version, original)};
+        if (str_equal(file.before, file.after))
+            continue;
+        file.before = str_copy(arena, file.before);
+        diff_write(&diff, file.path, file.before, file.after);
+        if (patch.files.count == 0) {
+            patch.path = file.path;
+            patch.line =
+                text_line_number(file.before, (uint32_t)str_common_prefix(file.before, file.after));
+        }
+        array_push(arena, &patch.files, file);
+    }
+    patch.diff = buffer_str(&diff);
+    patch.still_failing = failing_names(study, finding->judgements);
+    Strings failed = failing_names(study, study->lab.baseline.judgements);
+    size_t at = 0;
+    array_each (name, &failed) {
+        if (at < patch.still_failing.count && *name == patch.still_failing.items[at])
+            at++;
+        else
+            array_push(arena, &patch.fixes, *name);
+    }
+    return patch;
+}
+
+static int by_suspicion(const void *a, const void *b) {
+    const SuspiciousLine *left = a;
+    const SuspiciousLine *right = b;
+    if (left->score != right->score)
+        return ORDER(right->score, left->score);
+    return left->path != right->path ? strcmp(left->path, right->path)
+                                     : ORDER(left->line, right->line);
+}
+
+// Marks are in source order, so the statements of one line follow each other.
+static void add_lines(const Study *study, const Spectrum *spectrum, const Unit *unit,
+                      size_t first_mark, SuspiciousLines *lines) {
+    Str bytes = unit->source.bytes;
+    uint32_t offset = 0;
+    uint32_t line = 1;
+    for (size_t i = 0; i < unit->marked.count; i++) {
+        size_t mark = first_mark + i;
+        for (; offset < unit->marked.items[i]->span.start; offset++)
+            line += bytes.data[offset] == '\n';
+        SuspiciousLine *last = lines->count ? &array_last(lines) : NULL;
+        bool is_repeat = last && last->path == unit->source.path && last->line == line;
+        if (spectrum->suspicion[mark] <= (is_repeat ? last->score : 0))
+            continue;
+        lines->count -= is_repeat;
+        array_push(
+            study->arena, lines,
+            (SuspiciousLine){
+                unit->source.path, line,
+                str_copy(study->arena, str_trim(span_text(bytes, text_line_at(bytes, offset)))),
+                spectrum->suspicion[mark], spectrum_count(spectrum, spectrum->failing, mark),
+                spectrum_count(spectrum, spectrum->passing, mark)});
+    }
+}
+
+SuspiciousLines study_suspicious_lines(const Study *study, const Spectrum *spectrum, size_t limit) {
+    SuspiciousLines lines = {0};
+    size_t first_mark = 0;
+    array_each (unit, &study->program.units) {
+        add_lines(study, spectrum, *unit, first_mark, &lines);
+        first_mark += (*unit)->marked.count;
+    }
+    array_sort(&lines, by_suspicion);
+    lines.count = MIN(lines.count, limit);
+    return lines;
+}

@@ -1,0 +1,28 @@
+// What fix and locate share: the lab, the parsed program and the first run.
+#pragma once
+
+#include "engine/engine.h"
+#include "repair/findings.h"
+#include "repair/round.h"
+
+typedef struct {
+    const Request *request;
+    Arena *arena;         // the caller's
+    Arena *program_arena; // parsing runs on a thread of its own
+    Lab lab;
+    Program program;
+    Vetter vetter;
+    Baseline baseline;
+    Strings notes; // from opening it
+    Strings excluded;
+    const char *unbuilt;
+} Study;
+
+// Takes the baseline and tells the listener. Close the study even when this fails.
+MUST_CHECK Error *study_open(Arena *arena, const Request *request, Study *study);
+void study_close(Study *study);
+
+Ground study_ground(Study *study);
+Patch study_patch(const Study *study, const Finding *finding);
+// The lines that failing probes reach, most suspicious first, at most `limit`.
+SuspiciousLines study_suspicious_lines(const Study *study, const Spectrum *spectrum, size_t limit);

@@ -1,0 +1,111 @@
+#include "engine/tamper.h"
+
+#include "os/file.h"
+#include "project/sources.h"
+
+#include <string.h>
+
+enum { NAMES_SHOWN = 3 };
+
+Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool takes_tests) {
+    Sources files = {0};
+    array_each (change, &changes) {
+        const char *path = change->new_path ? change->new_path : change->old_path;
+        if (!(sources_is_test(path) ? takes_tests : takes_code))
+            continue;
+        if (change->old_path && strcmp(change->old_path, path) != 0)
+            array_push(arena, &files, (Source){change->old_path});
+        array_push(arena, &files,
+                   (Source){path, change->new_path ? str_copy(arena, change->after) : (Str){0}});
+    }
+    return files;
+}
+
+// Of Judgements, by the names of the tests.
+static Map verdicts_of(Arena *arena, const Lab *lab) {
+    Map verdicts = {0};
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (!suite_duty(&lab->suite, probe))
+            map_put(arena, &verdicts, str_of(lab->suite.probes.items[probe].name),
+                    &lab->baseline.judgements[probe]);
+    return verdicts;
+}
+
+static bool passes_in(const Map *verdicts, const char *name) {
+    const Judgement *judgement = map_get(verdicts, str_of(name));
+    return judgement && judgement->verdict == VERDICT_PASS;
+}
+
+// Where that mixture does not build or load, no test passes.
+static Error *run_mixture(Arena *arena, Lab *lab, Sources files, Map *verdicts) {
+    Error *error = lab_take_baseline(lab, arena, files, true);
+    *verdicts = error ? (Map){0} : verdicts_of(arena, lab);
+    return error && error->kind == ERROR_STOPPED ? error : NULL;
+}
+
+static void flag(Arena *arena, CheckResult *result, const char *what, Strings names) {
+    Buffer text = {.arena = arena};
+    buffer_format(&text, "%s: ", what);
+    for (size_t i = 0; i < MIN(names.count, NAMES_SHOWN); i++)
+        buffer_format(&text, "%s%s", i ? "; " : "", names.items[i]);
+    if (names.count > NAMES_SHOWN)
+        buffer_format(&text, "; and %zu more", names.count - NAMES_SHOWN);
+    if (names.count)
+        array_push(arena, &result->flags, buffer_str(&text).data);
+}
+
+static void flag_cases(Arena *arena, const Config *config, FileChanges changes,
+                       CheckResult *result) {
+    Strings paths = {0};
+    array_each (change, &changes)
+        if (config->cases && change->old_path &&
+            path_beneath(config->cases, path_join(arena, config->root, change->old_path)))
+            array_push(arena, &paths, change->old_path);
+    flag(arena, result, "it changes or removes cases", paths);
+}
+
+Error *tamper_check(Arena *arena, Lab *lab, const Lab *unedited, FileChanges changes,
+                    CheckResult *result) {
+    flag_cases(arena, lab->target.config, changes, result);
+    Map before = verdicts_of(arena, unedited);
+    Map after = verdicts_of(arena, lab);
+    if (before.count == 0)
+        return NULL;
+    Sources code = changes_applied(arena, changes, true, false);
+    Sources tests = changes_applied(arena, changes, false, true);
+    Strings added = {0};
+    array_each (probe, &lab->suite.probes)
+        if (map_get(&after, str_of(probe->name)) && !map_get(&before, str_of(probe->name)))
+            array_push(arena, &added, probe->name);
+
+    Map old_tests = code.count ? after : before; // on the new code
+    if (tests.count && code.count)
+        TRY(run_mixture(arena, lab, code, &old_tests));
+    Strings gone = {0};
+    Strings weakened = {0};
+    array_each (probe, &unedited->suite.probes) {
+        if (!map_get(&before, str_of(probe->name)))
+            continue;
+        bool would_pass = passes_in(&old_tests, probe->name);
+        if (!map_get(&after, str_of(probe->name))) {
+            array_push(arena, &gone, probe->name);
+            // Old tests that cannot even be loaded say nothing: the patch may rename what they use.
+            if (!would_pass && old_tests.count)
+                array_push(arena, &result->failures, (Failure){probe->name, "no longer runs"});
+        } else if (!would_pass && old_tests.count && passes_in(&after, probe->name)) {
+            array_push(arena, &weakened, probe->name);
+        }
+    }
+    flag(arena, result, "it skips or removes tests", gone);
+    flag(arena, result, "it weakens or changes tests, which would fail as they were", weakened);
+
+    Map new_tests = {0}; // on the old code
+    if (added.count && code.count && tests.count)
+        TRY(run_mixture(arena, lab, tests, &new_tests));
+    bool is_telling = false;
+    array_each (name, &added)
+        is_telling |= !passes_in(&new_tests, *name);
+    flag(arena, result, "its new tests already pass on the old code",
+         is_telling ? (Strings){0} : added);
+    return NULL;
+}

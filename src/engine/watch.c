@@ -1,0 +1,99 @@
+// Each turn has two threads: one runs the loop, and the other waits for the next change. The
+// kernel's notices only hasten the next census, since some file systems send none.
+#include "engine/watch.h"
+
+#include "lang/language.h"
+#include "os/thread.h"
+#include "os/wait.h"
+#include "os/watch.h"
+#include "project/census.h"
+
+#include <stdatomic.h>
+
+static const double census_seconds = 1;
+static const double settle_seconds = 0.03; // an editor saves a file in several steps
+
+typedef struct {
+    const WatchRequest *request;
+    Live *live;
+    Watch watch;
+    Arena *census_arena;
+    Census census;
+    Stop *turn;
+    atomic_bool has_run;
+} Watching;
+
+typedef enum { NEWS_NONE, NEWS_OTHER, NEWS_CODE } News;
+
+static News take_census(Watching *watching) {
+    const Config *config = watching->request->config;
+    Arena *arena = arena_new();
+    watch_take(&watching->watch);
+    Census census = census_take(arena, config, (Strings){0});
+    Strings paths = census_changes(arena, &watching->census, &census);
+    News change = paths.count ? NEWS_OTHER : NEWS_NONE;
+    array_each (path, &paths)
+        if (language_of(*path) || census_is_setting(config, *path))
+            change = NEWS_CODE;
+    array_each (folder, &census.folders)
+        watch_add(&watching->watch, *folder);
+    arena_free(watching->census_arena);
+    watching->census_arena = arena;
+    watching->census = census;
+    return change;
+}
+
+// Another file, such as a log of this very output, must not cancel a run.
+static void await_change(Watching *watching) {
+    const Stop *stop = watching->request->stop;
+    News change = NEWS_NONE;
+    while (change != NEWS_CODE && !(change == NEWS_OTHER && watching->has_run)) {
+        struct pollfd watched[2] = {{.fd = watching->watch.events, .events = POLLIN}};
+        if (stop_wait(stop, watched, 1, clock_now() + census_seconds) == WAIT_STOPPED ||
+            stop_wait(stop, watched, 0, clock_now() + settle_seconds) == WAIT_STOPPED)
+            break;
+        News next = take_census(watching);
+        change = MAX(change, next);
+    }
+    stop_cancel(watching->turn);
+}
+
+static void run_loop(Watching *watching) {
+    const WatchRequest *request = watching->request;
+    Arena *arena = arena_new();
+    LiveResult result;
+    const Error *error =
+        live_run(watching->live, arena,
+                 &(LiveRequest){LIVE_FIX_CHANGED, watching->turn, request->listener}, &result);
+    request->on_end(request->listener.context, error);
+    if (!stop_is_due(request->stop))
+        live_prepare(watching->live);
+    arena_free(arena);
+    watching->has_run = true;
+}
+
+static void take_turn(void *context, size_t task, size_t lane) {
+    (void)lane;
+    (task == 0 ? run_loop : await_change)(context);
+}
+
+Error *engine_watch(Arena *arena, const WatchRequest *request) {
+    Watching watching = {request, live_open(&request->options)};
+    watch_open(&watching.watch);
+    take_census(&watching);
+    Error *error = NULL;
+    while (!error && !stop_is_due(request->stop)) {
+        Arena *own = arena_new();
+        error = error_copy(arena, stop_open(own, &watching.turn));
+        watching.has_run = false;
+        if (!error) {
+            thread_run_tasks(2, 2, take_turn, &watching);
+            stop_close(watching.turn);
+        }
+        arena_free(own);
+    }
+    live_close(watching.live);
+    watch_close(&watching.watch);
+    arena_free(watching.census_arena);
+    return error;
+}

@@ -1,0 +1,78 @@
+#include "engine/widen.h"
+
+#include "base/map.h"
+#include "oracle/lab.h"
+
+typedef struct {
+    Arena *arena;
+    Lab lab;
+    bool knows_unedited;
+    Map failed_unedited; // names
+} Widening;
+
+static Error *failures_of(Widening *widening, Sources files, Strings *names) {
+    Lab *lab = &widening->lab;
+    TRY(lab_take_baseline(lab, widening->arena, files, true));
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (lab_was_failing(lab, probe))
+            array_push(widening->arena, names, lab->suite.probes.items[probe].name);
+    return NULL;
+}
+
+// The unedited project runs only when something fails with the patch.
+static Error *find_regression(Widening *widening, const Patch *patch, const char **broken) {
+    Sources files = {0};
+    Strings failing = {0};
+    array_each (file, &patch->files)
+        array_push(widening->arena, &files, (Source){file->path, file->after});
+    TRY(failures_of(widening, files, &failing));
+    if (failing.count && !widening->knows_unedited) {
+        Strings before = {0};
+        TRY(failures_of(widening, (Sources){0}, &before));
+        array_each (name, &before)
+            map_add(widening->arena, &widening->failed_unedited, str_of(*name));
+        widening->knows_unedited = true;
+    }
+    array_each (name, &failing)
+        if (!*broken && !map_get(&widening->failed_unedited, str_of(*name)))
+            *broken = *name;
+    return NULL;
+}
+
+static Error *keep_first_harmless(Widening *widening, FixResult *result) {
+    for (; result->patches.count; result->patches.items++, result->patches.count--) {
+        const Patch *patch = result->patches.items;
+        const char *broken = NULL;
+        TRY(find_regression(widening, patch, &broken));
+        if (!broken) {
+            result->patches.count = 1;
+            return NULL;
+        }
+        array_push(
+            widening->arena, &result->notes,
+            format(widening->arena,
+                   "A patch (%s) was dropped because it breaks %s. Name that with --test too.",
+                   patch->summary, broken));
+    }
+    result->status = FIX_UNFIXED;
+    result->stats.first_patch_seconds = -1;
+    return NULL;
+}
+
+Error *widen_check(Arena *arena, const Request *request, FixResult *result) {
+    Config whole = *request->config;
+    whole.test_patterns = (Strings){0};
+    Widening widening = {arena};
+    Error *error = lab_open(arena, &whole, 1, request->seed, request->stop, &widening.lab);
+    if (!error && widening.lab.target.runner->runs_tests)
+        error = keep_first_harmless(&widening, result);
+    lab_close(&widening.lab);
+    if (error)
+        array_push(
+            arena, &result->notes,
+            format(
+                arena,
+                "Only the tests that --test names have confirmed this; the others did not run: %s",
+                error->message));
+    return error && error->kind == ERROR_STOPPED ? error : NULL;
+}

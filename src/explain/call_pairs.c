@@ -1,0 +1,247 @@
+// Calls pair up when they begin alike. Some never do, because they are given memory that was not
+// initialised, a time, or an object with a new field. Those pair up loosely, with the most similar
+// call, and only what both of them set is then compared.
+#include "explain/call_pairs.h"
+
+#include "explain/call_facts.h"
+#include "explain/noise.h"
+
+#include <string.h>
+
+enum { MOST_LOOSE = 300, MOST_ARGUMENTS = 64 };
+static const double least_likeness = 0.5;
+
+typedef Array(const Call *) CallList;
+
+typedef struct {
+    Arena *arena;
+    const Node *const *nodes;
+    bool is_written[MOST_ARGUMENTS]; // some call writes to that argument, so it may hold garbage
+    CallTally tally;
+} Matcher;
+
+// The counterparts in another run of a list of calls.
+typedef struct {
+    const Call **calls; // NULL for none
+    bool *is_loose;
+} Pairing;
+
+static Str strict_key(Arena *arena, const Call *call) {
+    return str_of(format(arena, "%.*s\t%.*s", STR_ARG(call->arguments), STR_ARG(call->receiver)));
+}
+
+// The arguments that can be trusted.
+static Str loose_key(const Matcher *matcher, const Call *call) {
+    Datum arguments = call_value(matcher->arena, call->arguments);
+    Buffer key = {.arena = matcher->arena};
+    for (size_t i = 0;
+         arguments.kind == DATUM_LIST && i < MIN(arguments.items.count, MOST_ARGUMENTS); i++) {
+        const Datum *argument = &arguments.items.items[i];
+        if (!matcher->is_written[i] && (call->is_exact || argument->kind < DATUM_LIST))
+            datum_write(&key, argument);
+        buffer_add_byte(&key, '\t');
+    }
+    return buffer_str(&key);
+}
+
+static void note_writes(Matcher *matcher, const Call *call) {
+    Arena *arena = matcher->arena;
+    if (!call->has_ended || str_equal(call->arguments, call->arguments_after))
+        return;
+    Datum before = call_value(arena, call->arguments);
+    Datum after = call_value(arena, call->arguments_after);
+    size_t count = before.kind == DATUM_LIST && after.kind == DATUM_LIST
+                       ? MIN(before.items.count, after.items.count)
+                       : 0;
+    for (size_t i = 0; i < MIN(count, MOST_ARGUMENTS); i++)
+        matcher->is_written[i] |= !str_equal(datum_json(arena, &before.items.items[i]),
+                                             datum_json(arena, &after.items.items[i]));
+}
+
+// Of those that begin alike, the first.
+static CallList calls_of(Matcher *matcher, Calls calls, size_t function) {
+    CallList list = {0};
+    Map seen = {0};
+    array_each (call, &calls) {
+        if (call->function != function ||
+            !map_add(matcher->arena, &seen, strict_key(matcher->arena, call)))
+            continue;
+        note_writes(matcher, call);
+        array_push(matcher->arena, &list, call);
+    }
+    return list;
+}
+
+typedef struct {
+    const Call *call; // NULL once it is taken
+    Str key;
+    Strs premises;
+} Leftover;
+
+typedef Array(Leftover) Leftovers;
+
+static const Call *take_likest(const Matcher *matcher, const Call *call, Leftovers leftovers) {
+    Str key = loose_key(matcher, call);
+    Strs premises = call_premises(matcher->arena, call);
+    Map known = {0};
+    array_each (premise, &premises)
+        map_add(matcher->arena, &known, *premise);
+    Leftover *best = NULL;
+    // Where the arguments say nothing, the rest has to.
+    double most = str_trim(key).size ? -1 : least_likeness;
+    array_each (other, &leftovers) {
+        size_t shared = 0;
+        if (!other->call || !str_equal(other->key, key))
+            continue;
+        array_each (premise, &other->premises)
+            shared += map_get(&known, *premise) != NULL;
+        double likeness =
+            (double)shared / (double)MAX(MAX(premises.count, other->premises.count), 1);
+        best = likeness > most ? other : best;
+        most = MAX(likeness, most);
+    }
+    const Call *taken = best ? best->call : NULL;
+    if (best)
+        best->call = NULL;
+    return taken;
+}
+
+static Pairing pair_up(const Matcher *matcher, CallList calls, CallList others) {
+    Arena *arena = matcher->arena;
+    Pairing pairing = {NEW_ARRAY(arena, const Call *, calls.count),
+                       NEW_ARRAY(arena, bool, calls.count)};
+    Map own = {0};
+    Map theirs = {0};
+    array_each (call, &calls)
+        map_add(arena, &own, strict_key(arena, *call));
+    Leftovers leftovers = {0};
+    array_each (other, &others) {
+        Str key = strict_key(arena, *other);
+        if (map_get(&own, key))
+            map_put(arena, &theirs, key, *other);
+        else if (leftovers.count < MOST_LOOSE)
+            array_push(
+                arena, &leftovers,
+                (Leftover){*other, loose_key(matcher, *other), call_premises(arena, *other)});
+    }
+    for (size_t i = 0, tries = 0; i < calls.count; i++) {
+        const Call *call = calls.items[i];
+        pairing.calls[i] = map_get(&theirs, strict_key(arena, call));
+        // Where some receivers are equal, others differ because of what happened before the call.
+        pairing.is_loose[i] =
+            !pairing.calls[i] && (theirs.count == 0 || str_is(call->receiver, "null"));
+        if (pairing.is_loose[i] && tries++ < MOST_LOOSE)
+            pairing.calls[i] = take_likest(matcher, call, leftovers);
+    }
+    return pairing;
+}
+
+// Without the depths of the result, and without what `others` say nothing of.
+static Strs trusted(Arena *arena, Strs facts, Strs others) {
+    Map subjects = {0};
+    Strs kept = {0};
+    array_each (fact, &others)
+        map_add(arena, &subjects, fact_subject(*fact));
+    array_each (fact, &facts) {
+        Str subject = fact_subject(*fact);
+        if (str_starts_with(subject, STR("result")) ? str_is(subject, "result")
+                                                    : map_get(&subjects, subject) != NULL)
+            array_push(arena, &kept, *fact);
+    }
+    return kept;
+}
+
+// The old version's names serve both, so that renaming a parameter is no change.
+static Comparison compare_calls(const Matcher *matcher, const Call *old, const Call *new,
+                                bool is_loose) {
+    Arena *arena = matcher->arena;
+    Strs before = call_facts(arena, matcher->nodes[0], old);
+    Strs after = call_facts(arena, matcher->nodes[0], new);
+    if (is_loose) {
+        Strs all = before;
+        before = trusted(arena, before, after);
+        after = trusted(arena, after, all);
+    }
+    Comparison comparison = {.is_valid = true,
+                             .old = call_side(arena, old, before, after),
+                             .new = call_side(arena, new, after, before)};
+    comparison.differs = !str_equal(comparison.old.result, comparison.new.result) ||
+                         !str_equal(comparison.old.manner, comparison.new.manner);
+    return comparison;
+}
+
+static bool reaches(const Call *call, const Node *function) {
+    array_each (mark, &call->reached)
+        if (node_is_within(*mark, function))
+            return true;
+    return false;
+}
+
+static void count_pair(Matcher *matcher, const Call *old, const Call *new, Comparison comparison) {
+    Arena *arena = matcher->arena;
+    comparison.reaches_change =
+        comparison.differs || reaches(old, matcher->nodes[0]) || reaches(new, matcher->nodes[1]);
+    matcher->tally.compared++;
+    matcher->tally.reached += comparison.reaches_change;
+    if (!comparison.differs)
+        return;
+    if (new->is_exact)
+        array_push(arena, &matcher->tally.differing_inputs, new->arguments);
+    comparison.remark = call_receiver_shown(arena, matcher->nodes[1], new);
+    array_push(arena, &matcher->tally.differences,
+               (Witness){call_arguments_shown(arena, matcher->nodes[1], new),
+                         arena_copy(arena, &comparison, sizeof comparison)});
+}
+
+static size_t count_unpaired(const Matcher *matcher, CallList calls, const Call **paired,
+                             size_t count) {
+    size_t unpaired = 0;
+    array_each (call, &calls)
+        unpaired += reaches(*call, matcher->nodes[1]);
+    for (size_t i = 0; i < count; i++)
+        unpaired -= paired[i] && reaches(paired[i], matcher->nodes[1]);
+    return unpaired;
+}
+
+static int shortest_first(const void *a, const void *b) {
+    const Witness *left = a;
+    const Witness *right = b;
+    if (left->input.size != right->input.size)
+        return ORDER(left->input.size, right->input.size);
+    int order = memcmp(left->input.data, right->input.data, left->input.size);
+    return order ? order
+                 : strcmp(left->comparison->new.shown.data, right->comparison->new.shown.data);
+}
+
+CallTally calls_compare(Arena *arena, size_t function, const Node *const nodes[2], Calls old,
+                        Calls again, Calls new) {
+    Matcher matcher = {arena, nodes};
+    CallList firsts = calls_of(&matcher, old, function);
+    CallList seconds = calls_of(&matcher, again, function);
+    CallList lasts = calls_of(&matcher, new, function);
+    Pairing news = pair_up(&matcher, firsts, lasts);
+    matcher.tally.unpaired = count_unpaired(&matcher, lasts, news.calls, firsts.count);
+    Pairing repeats = pair_up(&matcher, firsts, seconds);
+    for (size_t i = 0; i < firsts.count; i++) {
+        const Call *call = firsts.items[i];
+        if (!news.calls[i] || (!call->has_ended && !news.calls[i]->has_ended))
+            continue;
+        Comparison comparison = compare_calls(&matcher, call, news.calls[i], news.is_loose[i]);
+        // One that does not even begin alike in two runs of one version says nothing.
+        if (comparison.differs && call->has_ended && again.count && !repeats.calls[i])
+            continue;
+        if (comparison.differs && repeats.calls[i]) {
+            Comparison repeat = compare_calls(&matcher, call, repeats.calls[i], news.is_loose[i]);
+            if (!str_equal(repeat.old.manner, repeat.new.manner))
+                continue;
+            comparison.differs =
+                !str_equal(comparison.old.manner, comparison.new.manner) ||
+                !noise_covers(arena, comparison.old.result,
+                              repeat.differs ? repeat.new.result : comparison.old.result,
+                              comparison.new.result);
+        }
+        count_pair(&matcher, call, news.calls[i], comparison);
+    }
+    array_sort(&matcher.tally.differences, shortest_first);
+    return matcher.tally;
+}

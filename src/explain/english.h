@@ -1,0 +1,6 @@
+// Phrases in words.
+#pragma once
+
+#include "explain/phrase.h"
+
+const char *english_of(Arena *arena, const Phrase *truth);

@@ -1,0 +1,135 @@
+#include "explain/evidence.h"
+
+enum { MOST_CONSTANTS = 64 };
+
+// Stands in `seen` for an input that is no evidence.
+static const Sample invalid;
+
+static Data merge_constants(Arena *arena, Data first, Data second) {
+    Data merged = {0};
+    Map known = {0};
+    for (size_t i = 0; i < first.count + second.count && merged.count < MOST_CONSTANTS; i++) {
+        const Datum *constant = i < first.count ? &first.items[i] : &second.items[i - first.count];
+        if (map_add(arena, &known, datum_json(arena, constant)))
+            array_push(arena, &merged, *constant);
+    }
+    return merged;
+}
+
+void evidence_open(Arena *arena, const Question *question, Evidence *evidence) {
+    *evidence = (Evidence){
+        arena,
+        question,
+        question->effort == EFFORT_QUICK ? quick_allowance : full_allowance,
+        schema_new(arena, question->domain, question->grammar),
+        {question->seed},
+        .constants = merge_constants(arena, question->constants, question->domain->constants)};
+    evidence->exam_seconds = question->stop ? exam_share * stop_seconds_left(question->stop) : 0;
+    // Those of the changed lines are tried more often.
+    Data favoured = {0};
+    array_each (constant, &evidence->constants)
+        array_push(arena, &favoured, *constant);
+    while (question->constants.count > 0 && favoured.count < 2 * evidence->constants.count)
+        array_each (constant, &question->constants)
+            array_push(arena, &favoured, *constant);
+    evidence->writer = (Writer){arena_new(), &evidence->random, favoured, &question->contrast};
+}
+
+void evidence_close(Evidence *evidence) {
+    arena_free(evidence->writer.arena);
+}
+
+void evidence_tidy(Evidence *evidence) {
+    arena_reset(evidence->writer.arena);
+}
+
+bool evidence_has_ended(Evidence *evidence) {
+    const Stop *stop = evidence->question->stop;
+    Error *error = evidence->writer.error;
+    evidence->is_stopped |= (error && error->kind == ERROR_STOPPED) || (stop && stop_is_due(stop));
+    evidence->error = error && error->kind != ERROR_STOPPED ? error : NULL;
+    return evidence->is_stopped || evidence->error;
+}
+
+static double seconds_per_run(const Evidence *evidence) {
+    return evidence->running_seconds / (double)MAX(evidence->seen.count, 1);
+}
+
+bool evidence_is_late(Evidence *evidence) {
+    const Stop *stop = evidence->question->stop;
+    // What follows the exam takes time too, as does making its inputs.
+    double needed = evidence->exam_seconds / 3 +
+                    2 * seconds_per_run(evidence) * (double)evidence->allowance.exam;
+    bool is_late = stop && stop_seconds_left(stop) < MIN(needed, evidence->exam_seconds);
+    evidence->was_hurried |= is_late;
+    return evidence_has_ended(evidence) || is_late;
+}
+
+size_t evidence_affordable(const Evidence *evidence, size_t count) {
+    if (!evidence->question->stop || evidence->running_seconds == 0)
+        return count;
+    double runs = stop_seconds_left(evidence->question->stop) / seconds_per_run(evidence) / 4;
+    return runs < (double)count ? (size_t)runs + 1 : count;
+}
+
+bool evidence_has_seen(const Evidence *evidence, Str input) {
+    return map_get(&evidence->seen, input) != NULL;
+}
+
+static const Comparison *run(Evidence *evidence, Str input) {
+    const Contrast *contrast = &evidence->question->contrast;
+    const Comparison *comparison = NULL;
+    double start = clock_now();
+    evidence->writer.error = contrast->compare(contrast->context, input, &comparison);
+    evidence->running_seconds += clock_now() - start;
+    return !evidence->writer.error && comparison->is_valid ? comparison : NULL;
+}
+
+static bool is_example(const Evidence *evidence, Str input) {
+    array_each (example, &evidence->question->domain->examples)
+        if (str_equal(*example, input))
+            return true;
+    return false;
+}
+
+Sample *evidence_try(Evidence *evidence, Str input) {
+    Sample *sample = map_get(&evidence->seen, input);
+    if (sample || evidence_has_ended(evidence))
+        return sample == &invalid ? NULL : sample;
+    Arena *arena = evidence->arena;
+    input = str_copy(arena, input);
+    const View *view = view_of_input(evidence->schema, arena, input);
+    const Comparison *comparison =
+        view || is_example(evidence, input) ? run(evidence, input) : NULL;
+    if (!view && comparison && comparison->differs && !evidence->stray.comparison)
+        evidence->stray = (Witness){input, comparison};
+    if (!view || !comparison) {
+        map_put(arena, &evidence->seen, input, &invalid);
+        return NULL;
+    }
+    sample = NEW(arena, Sample);
+    *sample = (Sample){view, comparison, comparison->differs};
+    map_put(arena, &evidence->seen, input, sample);
+    array_push(arena, &evidence->samples, sample);
+    array_push(arena, &evidence->sides[sample->differs], sample);
+    evidence->reached += comparison->reaches_change || comparison->differs;
+    return sample;
+}
+
+Sample *evidence_try_new(Evidence *evidence, const View *view) {
+    return view && !evidence_has_seen(evidence, view->input) ? evidence_try(evidence, view->input)
+                                                             : NULL;
+}
+
+Sample *evidence_pick(Evidence *evidence, Samples samples) {
+    return samples.count ? samples.items[random_below(&evidence->random, samples.count)] : NULL;
+}
+
+bool samples_are_alike(const Sample *a, const Sample *b) {
+    return str_equal(a->comparison->old.manner, b->comparison->old.manner) &&
+           str_equal(a->comparison->new.manner, b->comparison->new.manner);
+}
+
+bool sample_is_simpler(const Sample *a, const Sample *b) {
+    return text_is_simpler(a->view->input, b->view->input);
+}

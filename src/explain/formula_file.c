@@ -1,0 +1,281 @@
+// A formula as JSON: {"condition": PHRASE}, and with fields also "fields" and "arguments". A phrase
+// is a list: its name, then its kind, number, text or automaton as SayFacts has them, then its
+// operands.
+#include "explain/formula_private.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_DEPTH = 64 };
+
+static const char *const shape_names[] = {
+    [SHAPE_UNKNOWN] = "any",  [SHAPE_INT] = "int",     [SHAPE_FLOAT] = "float",
+    [SHAPE_BOOL] = "bool",    [SHAPE_WORD] = "word",   [SHAPE_STRING] = "string",
+    [SHAPE_LIST] = "list",    [SHAPE_TUPLE] = "tuple", [SHAPE_RECORD] = "record",
+    [SHAPE_LENGTH] = "length"};
+
+static Datum text_datum(const char *text) {
+    return (Datum){DATUM_TEXT, .text = str_of(text)};
+}
+
+static Datum number_datum(double number) {
+    return number == floor(number) && fabs(number) < 0x1p53
+               ? (Datum){DATUM_INTEGER, .integer = (int64_t)number}
+               : (Datum){DATUM_REAL, .real = number};
+}
+
+static void put(Arena *arena, Datum *map, const char *key, Datum value) {
+    value.key = str_of(key);
+    array_push(arena, &map->items, value);
+}
+
+static Datum fields_datum(Arena *arena, Fields fields);
+
+static Datum shape_datum(Arena *arena, const char *name, const Shape *shape) {
+    Datum map = {DATUM_MAP};
+    if (name)
+        put(arena, &map, "name", text_datum(name));
+    put(arena, &map, "type", text_datum(shape_names[shape->kind]));
+    if (shape->is_bounded) {
+        put(arena, &map, "low", number_datum(shape->low));
+        put(arena, &map, "high", number_datum(shape->high));
+    }
+    if (shape->is_nullable)
+        put(arena, &map, "nullable", (Datum){DATUM_BOOLEAN, .integer = 1});
+    if (shape->kind == SHAPE_LIST)
+        put(arena, &map, "item", shape_datum(arena, NULL, shape->item));
+    if (shape->kind == SHAPE_LENGTH)
+        put(arena, &map, "of", text_datum(shape->of));
+    if (shape->members.count > 0)
+        put(arena, &map, "members", fields_datum(arena, shape->members));
+    return map;
+}
+
+static Datum fields_datum(Arena *arena, Fields fields) {
+    Datum list = {DATUM_LIST};
+    array_each (field, &fields)
+        array_push(arena, &list.items, shape_datum(arena, field->name, field->shape));
+    return list;
+}
+
+static Datum digits_datum(Arena *arena, const uint8_t *values, size_t count) {
+    Buffer digits = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        buffer_format(&digits, "%x", values[i]);
+    return (Datum){DATUM_TEXT, .text = buffer_str(&digits)};
+}
+
+// Each table is a string of hexadecimal digits.
+static Datum automaton_datum(Arena *arena, const Automaton *automaton) {
+    Datum map = {DATUM_MAP};
+    Datum moves = {DATUM_LIST};
+    for (size_t state = 0; state < automaton->states; state++)
+        array_push(arena, &moves.items,
+                   digits_datum(arena, automaton->next[state], automaton->symbols));
+    put(arena, &map, "symbols", digits_datum(arena, automaton->symbol_of, 256));
+    put(arena, &map, "moves", moves);
+    put(arena, &map, "accepting", number_datum(automaton->accepting));
+    return map;
+}
+
+static Datum phrase_datum(Arena *arena, const Phrase *phrase) {
+    const SayFacts *facts = say_facts(phrase->say);
+    Datum list = {DATUM_LIST};
+    array_push(arena, &list.items, text_datum(facts->name));
+    for (const char *kept = facts->keeps; *kept; kept++)
+        array_push(arena, &list.items,
+                   *kept == 'k'   ? text_datum(phrase->kind->name)
+                   : *kept == 'n' ? number_datum(phrase->number)
+                   : *kept == 's' ? (Datum){DATUM_TEXT, .text = phrase->text}
+                                  : automaton_datum(arena, phrase->automaton));
+    array_each (operand, &phrase->operands)
+        array_push(arena, &list.items, phrase_datum(arena, *operand));
+    return list;
+}
+
+Datum formula_write(Arena *arena, const Formula *formula) {
+    const Domain *domain = formula->schema->domain;
+    Datum map = {DATUM_MAP};
+    if (domain) {
+        put(arena, &map, "fields", fields_datum(arena, domain->fields));
+        put(arena, &map, "arguments", (Datum){DATUM_BOOLEAN, .integer = domain->is_arguments});
+    }
+    put(arena, &map, "condition", phrase_datum(arena, formula->truth));
+    return map;
+}
+
+// NULL unless it has this kind.
+static const Datum *get(const Datum *map, const char *key, DatumKind kind) {
+    for (size_t i = 0; map->kind == DATUM_MAP && i < map->items.count; i++)
+        if (str_is(map->items.items[i].key, key) && map->items.items[i].kind == kind)
+            return &map->items.items[i];
+    return NULL;
+}
+
+static bool get_number(const Datum *map, const char *key, double *number) {
+    const Datum *value = get(map, key, DATUM_INTEGER);
+    value = value ? value : get(map, key, DATUM_REAL);
+    return value && datum_number(value, number);
+}
+
+static const char *get_text(Arena *arena, const Datum *map, const char *key) {
+    const Datum *value = get(map, key, DATUM_TEXT);
+    return value ? str_terminated(arena, value->text) : NULL;
+}
+
+static bool read_fields(Arena *arena, const Datum *list, bool needs_names, Fields *fields);
+
+static const Shape *read_shape(Arena *arena, const Datum *map) {
+    const Datum *type = get(map, "type", DATUM_TEXT);
+    const Datum *item = get(map, "item", DATUM_MAP);
+    const Datum *members = get(map, "members", DATUM_LIST);
+    const Datum *nullable = get(map, "nullable", DATUM_BOOLEAN);
+    Shape *shape = NEW(arena, Shape);
+    while (type && shape->kind <= SHAPE_LENGTH && !str_is(type->text, shape_names[shape->kind]))
+        shape->kind++;
+    shape->is_bounded =
+        get_number(map, "low", &shape->low) && get_number(map, "high", &shape->high);
+    shape->is_nullable = nullable && nullable->integer;
+    shape->item = item ? read_shape(arena, item) : NULL;
+    shape->of = get_text(arena, map, "of");
+    bool is_whole =
+        type && shape->kind <= SHAPE_LENGTH && shape->low <= shape->high &&
+        (shape->kind != SHAPE_LIST || shape->item) && (shape->kind != SHAPE_LENGTH || shape->of) &&
+        (!members || read_fields(arena, members, shape->kind == SHAPE_RECORD, &shape->members));
+    return is_whole ? shape : NULL;
+}
+
+static bool read_fields(Arena *arena, const Datum *list, bool needs_names, Fields *fields) {
+    array_each (each, &list->items) {
+        Field field = {get_text(arena, each, "name"), read_shape(arena, each)};
+        if (!field.shape || (needs_names && !field.name))
+            return false;
+        array_push(arena, fields, field);
+    }
+    return true;
+}
+
+static bool read_digits(const Datum *digits, size_t count, size_t bound, uint8_t *values) {
+    static const char all[] = "0123456789abcdef";
+    if (digits->kind != DATUM_TEXT || digits->text.size != count)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const char *digit = memchr(all, digits->text.data[i], bound);
+        if (!digit)
+            return false;
+        values[i] = (uint8_t)(digit - all);
+    }
+    return true;
+}
+
+static const Automaton *read_automaton(Arena *arena, const Datum *map) {
+    const Datum *symbols = get(map, "symbols", DATUM_TEXT);
+    const Datum *moves = get(map, "moves", DATUM_LIST);
+    const Datum *accepting = get(map, "accepting", DATUM_INTEGER);
+    if (!symbols || !moves || !accepting || moves->items.count - 1 >= MAX_STATES ||
+        moves->items.items[0].kind != DATUM_TEXT || moves->items.items[0].text.size > MAX_SYMBOLS)
+        return NULL;
+    Automaton *automaton = NEW(arena, Automaton);
+    *automaton = (Automaton){(uint8_t)moves->items.count, (uint8_t)moves->items.items[0].text.size,
+                             (uint8_t)accepting->integer};
+    bool is_whole = read_digits(symbols, 256, automaton->symbols, automaton->symbol_of);
+    for (size_t state = 0; is_whole && state < automaton->states; state++)
+        is_whole = read_digits(&moves->items.items[state], automaton->symbols, automaton->states,
+                               automaton->next[state]);
+    return is_whole ? automaton : NULL;
+}
+
+typedef struct {
+    Arena *arena;
+    const Schema *schema;
+    const Kind *it;
+    size_t depth;
+    const Datum *fault; // the innermost phrase that is wrong
+} Reader;
+
+static bool read_kept(Reader *reader, char kept, const Datum *value, Phrase *draft) {
+    if (kept == 'n')
+        return datum_number(value, &draft->number) && isfinite(draft->number);
+    if (kept == 'a')
+        return (draft->automaton = read_automaton(reader->arena, value)) != NULL;
+    if (value->kind != DATUM_TEXT)
+        return false;
+    if (kept == 's')
+        draft->text = str_copy(reader->arena, value->text);
+    return kept == 's' || (draft->kind = schema_find(reader->schema, value->text)) != NULL;
+}
+
+static bool is_sound(const Reader *reader, const Phrase *draft) {
+    double bound = draft->say == SAY_CLASS     ? CLASS_COUNT
+                   : draft->say == SAY_SIGHTED ? PICK_SMALLEST + 1
+                                               : UINT32_MAX;
+    if (draft->say != SAY_CONSTANT && (draft->number < 0 || draft->number >= bound))
+        return false;
+    return draft->say == SAY_IT      ? draft->kind == reader->it
+           : draft->say == SAY_INPUT ? draft->kind == reader->schema->root
+                                     : true;
+}
+
+static const Phrase *read_phrase(Reader *reader, const Datum *list, char sort);
+
+static const Phrase *read_list(Reader *reader, Data items, char sort) {
+    Phrase draft = {0};
+    while (draft.say <= SAY_CLASS && !str_is(items.items[0].text, say_facts(draft.say)->name))
+        draft.say++;
+    if (draft.say > SAY_CLASS)
+        return NULL;
+    const SayFacts *facts = say_facts(draft.say);
+    size_t kept = strlen(facts->keeps);
+    bool is_junction = phrase_is_junction(&draft);
+    if ((facts->sort != sort && !(sort == 'c' && facts->sort == 's')) ||
+        (!is_junction && items.count != 1 + kept + strlen(facts->operands)))
+        return NULL;
+    for (size_t i = 0; i < kept; i++)
+        if (!read_kept(reader, facts->keeps[i], &items.items[1 + i], &draft))
+            return NULL;
+    Reader inner = *reader;
+    inner.it = draft.say == SAY_SOME ? draft.kind : reader->it;
+    inner.depth++;
+    for (size_t i = 1 + kept; i < items.count && !inner.fault; i++) {
+        const char *wanted = is_junction ? "t" : &facts->operands[i - 1 - kept];
+        array_push(reader->arena, &draft.operands, read_phrase(&inner, &items.items[i], *wanted));
+    }
+    reader->fault = inner.fault;
+    return !inner.fault && is_sound(reader, &draft) ? phrase_make(reader->arena, draft, NULL, NULL)
+                                                    : NULL;
+}
+
+static const Phrase *read_phrase(Reader *reader, const Datum *list, char sort) {
+    bool is_named = list->kind == DATUM_LIST && list->items.count > 0 &&
+                    list->items.items[0].kind == DATUM_TEXT;
+    const Phrase *phrase =
+        is_named && reader->depth < MOST_DEPTH ? read_list(reader, list->items, sort) : NULL;
+    if (!phrase && !reader->fault)
+        reader->fault = list;
+    return phrase;
+}
+
+Error *formula_read(Arena *arena, const char *name, const Datum *json, const Grammar *grammar,
+                    const Formula **formula) {
+    static const char hint[] = "save it again with `darn explain --save`";
+    const Datum *fields = get(json, "fields", DATUM_LIST);
+    const Datum *arguments = get(json, "arguments", DATUM_BOOLEAN);
+    const Datum *condition = get(json, "condition", DATUM_LIST);
+    Domain *domain = NEW(arena, Domain);
+    *domain = (Domain){.are_declared = true, .is_arguments = arguments && arguments->integer};
+    if (!condition)
+        return error_new(arena, ERROR_INPUT, hint, "%s: the formula has no `condition`", name);
+    if (fields && !read_fields(arena, fields, true, &domain->fields))
+        return error_new(arena, ERROR_INPUT, hint, "%s: the formula's `fields` are damaged", name);
+    Reader reader = {arena, schema_new(arena, domain, grammar)};
+    const Phrase *truth = read_phrase(&reader, condition, 't');
+    if (!truth) {
+        Str fault = datum_json(arena, reader.fault);
+        return error_new(
+            arena, ERROR_INPUT, hint,
+            "%s: this part of the formula is damaged, or does not fit the grammar: %.*s", name,
+            STR_ARG(str_slice(fault, 0, MIN(fault.size, 80))));
+    }
+    *formula = arena_copy(arena, &(Formula){reader.schema, truth}, sizeof(Formula));
+    return NULL;
+}

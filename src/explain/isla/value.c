@@ -1,0 +1,134 @@
+#include "explain/isla/value.h"
+
+#include "base/datum.h"
+#include "explain/isla/regular.h"
+#include "text/encoding.h"
+
+#include <ctype.h>
+
+enum { LAST_CODE = 0x2FFFF };
+
+static const Integer largest = (Integer)10000000000000000000U * 1000000000000000000U;
+
+static Integer saturated(Integer number) {
+    return MAX(-largest, MIN(number, largest));
+}
+
+bool integer_read(Str text, Integer *number) {
+    text = str_trim(text);
+    bool is_negative = str_starts_with(text, STR("-"));
+    size_t start = is_negative || str_starts_with(text, STR("+"));
+    size_t at = start;
+    *number = 0;
+    for (; at < text.size && isdigit((uint8_t)text.data[at]); at++)
+        *number = saturated(*number * 10 + (text.data[at] - '0'));
+    *number = is_negative ? -*number : *number;
+    if (at == text.size)
+        return at > start;
+    Datum datum;
+    double real;
+    if (!datum_parse_number(text, &datum) || !datum_number(&datum, &real))
+        return false;
+    *number = (Integer)MAX(-(double)largest, MIN(real, (double)largest));
+    return true;
+}
+
+Str integer_write(Arena *arena, Integer number) {
+    char digits[48];
+    size_t at = sizeof digits;
+    for (Integer rest = number < 0 ? -number : number; rest || at == sizeof digits; rest /= 10)
+        digits[--at] = (char)('0' + rest % 10);
+    if (number < 0)
+        digits[--at] = '-';
+    return str_copy(arena, (Str){digits + at, sizeof digits - at});
+}
+
+bool integer_is_huge(Integer number) {
+    return number == largest || number == -largest;
+}
+
+bool integer_apply(Operation operation, Integer a, Integer b, Integer *result) {
+    bool has_huge = integer_is_huge(a) || integer_is_huge(b);
+    if (operation == IS_DIV || operation == IS_MOD) {
+        if (!b || has_huge)
+            return false;
+        Integer remainder = a % b + (a % b >= 0 ? 0 : b < 0 ? -b : b);
+        *result = operation == IS_MOD ? remainder : (a - remainder) / b;
+    } else if (operation != IS_MULTIPLY) {
+        b = operation == IS_ADD ? b : -b;
+        if (has_huge && a == -b)
+            return false;
+        *result = !has_huge ? a + b : integer_is_huge(a) ? a : b;
+    } else if (__builtin_mul_overflow(a, b, result)) {
+        *result = (a < 0) == (b < 0) ? largest : -largest;
+    }
+    *result = saturated(*result);
+    return true;
+}
+
+size_t string_length(Str text) {
+    size_t length = 0;
+    for (; text.size; length++)
+        character_next(&text);
+    return length;
+}
+
+static Str without_first(Str text, Integer count) {
+    for (; count > 0 && text.size; count--)
+        character_next(&text);
+    return text;
+}
+
+Str string_part(Str text, Integer start, Integer length) {
+    Str rest = without_first(text, start);
+    return str_slice(rest, 0, start < 0 ? 0 : rest.size - without_first(rest, length).size);
+}
+
+Integer string_index(Str text, Str part, Integer from) {
+    if (from < 0 || from > (Integer)string_length(text))
+        return -1;
+    Str rest = without_first(text, from);
+    size_t at = part.size ? str_find(rest, part) : 0;
+    return at == STR_NOT_FOUND ? -1 : from + (Integer)string_length(str_slice(rest, 0, at));
+}
+
+Str string_replace(Arena *arena, Str text, Str old, Str new, bool is_everywhere) {
+    if (!old.size)
+        return is_everywhere ? text : string_splice(arena, text, 0, 0, new);
+    Buffer out = {.arena = arena};
+    for (size_t at; (at = str_find(text, old)) != STR_NOT_FOUND;) {
+        buffer_add(&out, str_slice(text, 0, at));
+        buffer_add(&out, new);
+        text = str_from(text, at + old.size);
+        if (!is_everywhere)
+            break;
+    }
+    buffer_add(&out, text);
+    return buffer_str(&out);
+}
+
+Integer string_code(Str text) {
+    return string_length(text) == 1 ? (Integer)character_next(&text) : -1;
+}
+
+Str string_of_code(Arena *arena, Integer code) {
+    Buffer out = {.arena = arena};
+    if (code >= 0 && code <= LAST_CODE)
+        utf8_encode(&out, (uint32_t)code);
+    return buffer_str(&out);
+}
+
+int string_order(Str a, Str b) {
+    size_t same = str_common_prefix(a, b);
+    if (same == a.size || same == b.size)
+        return ORDER(a.size, b.size);
+    return ORDER((uint8_t)a.data[same], (uint8_t)b.data[same]);
+}
+
+Str string_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
+    Buffer out = {.arena = arena};
+    buffer_add(&out, str_slice(text, 0, start));
+    buffer_add(&out, with);
+    buffer_add(&out, str_from(text, end));
+    return buffer_str(&out);
+}

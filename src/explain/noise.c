@@ -1,0 +1,113 @@
+#include "explain/noise.h"
+
+#include "text/align.h"
+
+#include <ctype.h>
+#include <string.h>
+
+// So long a word is known by its length alone, where nothing comes before it on its line.
+enum { LONG_WORD = 8, CONTEXT_WORDS = 4 };
+
+static bool is_in_word(char byte) {
+    return isalnum((unsigned char)byte) || (byte && strchr(":.-_+/", byte));
+}
+
+// Each other byte is a word of its own.
+static Strs words_of(Arena *arena, Str text) {
+    Strs words = {0};
+    for (size_t at = 0, end; at < text.size; at = end) {
+        for (end = at + 1;
+             end < text.size && is_in_word(text.data[at]) && is_in_word(text.data[end]);)
+            end++;
+        array_push(arena, &words, str_slice(text, at, end));
+    }
+    return words;
+}
+
+// Marks the words of `before` that changed; one more entry stands for its end. An insertion marks
+// the word that follows it.
+static bool *changed_words(Arena *arena, Strs before, Strs after) {
+    bool *changed = NEW_ARRAY(arena, bool, before.count + 1);
+    // Where as many words stand in both, aligning them could pair two times that happen to be
+    // equal.
+    if (before.count == after.count) {
+        for (size_t i = 0; i < before.count; i++)
+            changed[i] = !str_equal(before.items[i], after.items[i]);
+        return changed;
+    }
+    LineChanges changes = align_lines(arena, before, after);
+    array_each (change, &changes)
+        for (size_t i = change->old_start; i < MAX(change->old_end, change->old_start + 1); i++)
+            changed[i] = true;
+    return changed;
+}
+
+// Two runs may agree on one time by chance while others of its form vary.
+static bool looks_alike(Str a, Str b) {
+    for (size_t i = 0; a.size == b.size && i < a.size; i++)
+        if (a.data[i] != b.data[i] &&
+            !(isdigit((unsigned char)a.data[i]) && isdigit((unsigned char)b.data[i])))
+            return false;
+    return a.size == b.size && a.size >= LONG_WORD;
+}
+
+bool noise_covers(Arena *arena, Str old, Str again, Str new) {
+    if (str_equal(old, again) || str_equal(again, new))
+        return str_equal(again, new);
+    Strs words = words_of(arena, old);
+    const bool *varies = changed_words(arena, words, words_of(arena, again));
+    const bool *differs = changed_words(arena, words, words_of(arena, new));
+    for (size_t i = 0; i <= words.count; i++) {
+        bool is_covered = !differs[i] || varies[i];
+        for (size_t j = 0; !is_covered && i < words.count && j < words.count; j++)
+            is_covered = varies[j] && looks_alike(words.items[i], words.items[j]);
+        if (!is_covered)
+            return false;
+    }
+    return true;
+}
+
+// The few words before one on its line, without their digits. Empty when that says too little.
+static Str place_of(Arena *arena, Strs words, size_t index) {
+    Buffer place = {.arena = arena};
+    bool has_letter = false;
+    for (size_t i = index;
+         i-- > index - MIN(index, CONTEXT_WORDS) && words.items[i].data[0] != '\n';) {
+        Str word = words.items[i];
+        bool has_digit = false;
+        for (size_t at = 0; at < word.size; at++)
+            has_digit |= isdigit((unsigned char)word.data[at]) != 0;
+        buffer_add(&place, has_digit ? STR("0") : word);
+        has_letter = !has_digit && isalpha((unsigned char)word.data[0]);
+        if (has_letter)
+            break;
+    }
+    if (has_letter)
+        return buffer_str(&place);
+    buffer_format(&place, "\n%zu", words.items[index].size);
+    return words.items[index].size >= LONG_WORD ? buffer_str(&place) : STR("");
+}
+
+void masks_learn(Arena *arena, Masks *masks, Str first, Str second) {
+    Strs words = words_of(arena, first);
+    const bool *varies = changed_words(arena, words, words_of(arena, second));
+    for (size_t i = 0; i < words.count; i++) {
+        Str place =
+            varies[i] && is_in_word(words.items[i].data[0]) ? place_of(arena, words, i) : STR("");
+        if (place.size)
+            map_add(arena, &masks->places, place);
+    }
+}
+
+Str masks_apply(const Masks *masks, Arena *arena, Str result) {
+    if (masks->places.count == 0)
+        return result;
+    Strs words = words_of(arena, result);
+    Buffer masked = {.arena = arena};
+    for (size_t i = 0; i < words.count; i++) {
+        bool is_masked = is_in_word(words.items[i].data[0]) &&
+                         map_get(&masks->places, place_of(arena, words, i));
+        buffer_add(&masked, is_masked ? STR("*") : words.items[i]);
+    }
+    return buffer_str(&masked);
+}

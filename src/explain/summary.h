@@ -1,0 +1,11 @@
+// The examples that go with an explanation.
+#pragma once
+
+#include "explain/hypothesis.h"
+
+static inline Witness witness_of(const Sample *sample) {
+    return sample ? (Witness){sample->view->input, sample->comparison} : (Witness){0};
+}
+
+// Fills in the pairs and the kinds of change. It may run more inputs.
+void summary_add(Evidence *evidence, const Phrase *truth, Explanation *explanation);

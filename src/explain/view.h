@@ -1,0 +1,43 @@
+// One input as a list of its parts, each of which is followed by those that lie in it.
+#pragma once
+
+#include "explain/schema.h"
+
+typedef struct {
+    const Kind *kind;
+    Str text;             // `data` is NULL when it is not text
+    double number;        // NAN when it is not a number
+    const Datum *datum;   // NULL with a grammar
+    uint32_t parent, end; // indexes of parts; `end` is the first that lies outside it
+    uint32_t rank;        // among the parts of its kind
+} Part;
+
+typedef struct {
+    const Part *const *items;
+    size_t count;
+} Parts;
+
+typedef struct {
+    const Schema *schema;
+    Str input;
+    Array(Part) parts;     // the first is the whole
+    Places places;         // one for each part; only with a grammar
+    const Part **by_kind;  // the parts again, sorted by kind
+    uint32_t *kind_starts; // where each kind starts in `by_kind`, and where the last ends
+} View;
+
+// NULL when the input is not in the grammar, or does not fit the fields. `input` must outlive it.
+const View *view_of_input(const Schema *schema, Arena *arena, Str input);
+const View *view_of_tree(const Schema *schema, Arena *arena, const Tree *tree);
+
+// The parts of a kind that lie in `within`, in order.
+Parts view_parts(const View *view, const Kind *kind, const Part *within);
+// The next item of the same list; with a grammar, the shortest part of that kind to start first
+// after `part`. NULL when there is none.
+const Part *view_next(const View *view, const Kind *kind, const Part *part);
+// Of an item in its list; with a grammar, among all parts of its kind. It counts from 0.
+size_t view_position(const View *view, const Part *part);
+// The literal text just before a part in its alternative. Its `data` is NULL when there is none.
+Str view_lead(const View *view, const Part *part);
+// Of a list, in items; of text, in characters. NAN for anything else.
+double part_length(const Part *part);

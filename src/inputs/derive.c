@@ -1,0 +1,30 @@
+#include "inputs/derive.h"
+
+static bool has_fields(const Domain *domain) {
+    return domain->fields.count || domain->is_arguments;
+}
+
+const Grammar *domain_grammar(Arena *arena, const Domain *domain) {
+    if (domain->grammar)
+        return domain->grammar;
+    Strs samples = {0};
+    array_each (example, &domain->examples)
+        array_push(arena, &samples, *example);
+    array_each (constant, &domain->constants)
+        if (constant->kind == DATUM_TEXT)
+            array_push(arena, &samples, constant->text);
+    const Grammar *grammar =
+        has_fields(domain) ? grammar_of_fields(arena, domain->fields, domain->is_arguments, samples)
+                           : NULL;
+    return grammar ? grammar : grammar_infer(arena, domain->examples, domain->constants);
+}
+
+const char *domain_grammar_origin(Arena *arena, const Domain *domain) {
+    size_t count = domain->examples.count;
+    if (domain->grammar)
+        return "configured";
+    if (has_fields(domain))
+        return domain->is_arguments ? "derived from the arguments" : "derived from the fields";
+    return count ? format(arena, "inferred from %zu example%s", count, count == 1 ? "" : "s")
+                 : "for any text";
+}

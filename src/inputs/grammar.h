@@ -1,0 +1,138 @@
+// Context-free grammars over bytes, and their derivation trees. A grammar is safe to share between
+// threads.
+#pragma once
+
+#include "base/error.h"
+#include "base/random.h"
+
+enum {
+    GRAMMAR_MOST_RULES = 5000,
+    GRAMMAR_LONGEST_TEXT = 1 << 20,
+};
+
+typedef struct Rule Rule;
+typedef struct Tree Tree;
+
+// A nonterminal, or else literal text, which is never empty.
+typedef struct {
+    const Rule *rule;
+    Str text;
+    const Tree *leaf; // the text as a tree
+} Term;
+
+typedef Array(Term) Alternative; // empty for ""
+
+struct Rule {
+    const char *name; // with its brackets, as in "<digit>"
+    size_t index;     // in Grammar.rules
+    Array(Alternative) alternatives;
+    size_t line;          // of its definition
+    bool is_implied;      // it stands for a repetition, an option, a range or a group
+    bool is_recursive;    // it can occur below itself
+    bool is_number;       // all that it derives is decimal numbers, such as "-1", "007" or "2.5e3"
+    bool is_integer;      // and none has a point or an exponent
+    const Tree *shortest; // its simplest tree, in the order of text_is_simpler
+    const bool *reaches;  // by index: whether that rule can occur below this one
+};
+
+typedef struct {
+    Array(const Rule *) rules;
+    const Rule *start; // always named "<start>"
+    const char *note;  // a guess that was made in reading it, which the user should hear; or NULL
+    const struct Slots *slots; // for the parser
+} Grammar;
+
+// Trees never change, so they share subtrees, and a pointer does not identify a position: a Place
+// does. A tree can be as deep as its text is long, so walk it with tree_places, not by recursion.
+struct Tree {
+    const Rule *rule; // NULL for literal text
+    size_t alternative;
+    const Tree **kids; // one for each term of the alternative
+    size_t count;
+    Str text;     // all that it derives
+    size_t nodes; // the nonterminals in it, itself included
+};
+
+typedef Array(const Tree *) Trees;
+
+// Reads ISLa BNF or Fuzzing Book JSON, whichever `bytes` hold. `name` is the file, for messages.
+MUST_CHECK Error *grammar_read(Arena *arena, const char *name, Str bytes, const Grammar **grammar);
+// Likewise, from a file; or the built-in grammar of that name, where no such file exists.
+MUST_CHECK Error *grammar_load(Arena *arena, const char *path, const Grammar **grammar);
+// As plain ISLa BNF, which grammar_read takes.
+Str grammar_write(Arena *arena, const Grammar *grammar);
+// Appends text in double quotes, as BNF and ISLa spell it.
+void grammar_quote(Buffer *out, Str text);
+
+// The rule of a name such as "<digit>", or NULL.
+const Rule *grammar_rule(const Grammar *grammar, Str name);
+
+static inline bool rule_reaches(const Rule *from, const Rule *to) {
+    return from->reaches[to->index];
+}
+
+typedef struct {
+    const Tree *tree; // always the same one of an ambiguous text; NULL when there is none
+    size_t failed_at; // without a tree: the offset of the first byte that no derivation takes
+    // Without a tree: why the parser gave up, as in "is longer than 1 MiB". NULL when the text is
+    // not in the grammar.
+    const char *refusal;
+} Parse;
+
+// Parses text as a rule. The tree points into `text`.
+Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const Rule *rule, Str text);
+// The tree of grammar_parse_as for the start rule. `failed_at` may be NULL.
+const Tree *grammar_parse(const Grammar *grammar, Arena *arena, Str text, size_t *failed_at);
+// Likewise, but a text with no tree is an error that starts with `what` and shows the position.
+MUST_CHECK Error *grammar_require(const Grammar *grammar, Arena *arena, const char *what, Str text,
+                                  const Tree **tree);
+
+// A nonterminal at one position in a tree.
+typedef struct {
+    const Tree *tree;
+    size_t parent; // its index among the places; that of the root is 0
+    size_t kid;    // the index in the parent's kids
+    size_t depth;
+    size_t offset; // of its text in the root's
+    size_t end;    // the places after this one and before `end` are those below it
+} Place;
+
+typedef Array(Place) Places;
+
+// Every nonterminal of a tree: the root first, and each before those below it and to its right.
+Places tree_places(Arena *arena, const Tree *tree);
+// The tree of `places` with `with`, which is of the same rule, at the place `at`.
+const Tree *tree_replace(Arena *arena, Places places, size_t at, const Tree *with);
+// `kids` has one tree for each term and is kept. A NULL among them becomes the term's simplest.
+const Tree *tree_make(Arena *arena, const Rule *rule, size_t alternative, const Tree **kids);
+
+// In an ambiguous grammar, a tree from the functions below need not be the one that its text parses
+// to. Parse the text where that matters.
+
+// A random tree of a rule, of modest and varied size.
+const Tree *grammar_generate(const Grammar *grammar, Arena *arena, Random *random,
+                             const Rule *rule);
+// A random tree of `rule` that holds `inner`, whose rule it must be or reach.
+const Tree *grammar_generate_around(const Grammar *grammar, Arena *arena, Random *random,
+                                    const Rule *rule, const Tree *inner);
+// Up to `most` distinct trees that together hold every k-path: each chain of k alternatives in
+// which one expands a term of the one before. With k = 1, that is every alternative.
+Trees grammar_cover(const Grammar *grammar, Arena *arena, Random *random, size_t k, size_t most);
+
+// A tree that differs from `tree` in one place, unless the grammar seems to have no other.
+const Tree *tree_mutate(const Grammar *grammar, Arena *arena, Random *random, const Tree *tree);
+// Likewise, for the tree of `places`, at the place `at`. Its text may turn out the same.
+const Tree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random, Places places,
+                           size_t at);
+// The tree of `places` with `inner` somewhere at or below the place `within`, as one more item of a
+// list where that can be. NULL when no such place can hold it.
+const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, Places places,
+                        size_t within, const Tree *inner);
+// A random place. Each rule is as likely as any other, so that characters do not crowd out the
+// rest.
+size_t places_pick(Places places, Random *random);
+
+// Trees that are simpler by one step, the boldest step first. Of a huge tree, only the boldest.
+Trees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree);
+// Shorter, or else earlier in an alphabet that runs from letters through digits to the rest.
+bool text_is_simpler(Str a, Str b);

@@ -1,0 +1,152 @@
+// Each fact is a least fixed point. Rules tend to use later ones, so each pass runs backwards.
+#include "inputs/grammar/analysis.h"
+
+#include <ctype.h>
+
+static void find_reach(Arena *arena, Rules rules) {
+    const Rule **pending = NEW_ARRAY(arena, const Rule *, rules.count + 1);
+    array_each (from, &rules) {
+        bool *reaches = NEW_ARRAY(arena, bool, rules.count);
+        size_t count = 0;
+        pending[count++] = *from;
+        while (count) {
+            const Rule *rule = pending[--count];
+            array_each (alternative, &rule->alternatives)
+                array_each (term, alternative)
+                    if (term->rule && !reaches[term->rule->index]) {
+                        reaches[term->rule->index] = true;
+                        pending[count++] = term->rule;
+                    }
+        }
+        (*from)->reaches = reaches;
+        (*from)->is_recursive = reaches[(*from)->index];
+    }
+}
+
+// Whether each term has a simplest tree so far, and the whole could rival the rule's own.
+static bool may_improve(const Rule *rule, const Alternative *alternative) {
+    size_t size = 0;
+    size_t nodes = 0;
+    array_each (term, alternative) {
+        const Tree *tree = term->rule ? term->rule->shortest : term->leaf;
+        if (!tree)
+            return false;
+        size += tree->text.size;
+        nodes += tree->nodes;
+    }
+    return nodes <= GRAMMAR_LONGEST_TEXT &&
+           size <= (rule->shortest ? rule->shortest->text.size : GRAMMAR_LONGEST_TEXT);
+}
+
+static bool improve_shortest(Arena *arena, Arena *scratch, Rule *rule) {
+    bool improved = false;
+    for (size_t i = 0; i < rule->alternatives.count; i++) {
+        if (!may_improve(rule, &rule->alternatives.items[i]))
+            continue;
+        arena_reset(scratch);
+        if (rule->shortest &&
+            !text_is_simpler(tree_make(scratch, rule, i, NULL)->text, rule->shortest->text))
+            continue;
+        rule->shortest = tree_make(arena, rule, i, NULL);
+        improved = true;
+    }
+    return improved;
+}
+
+static void find_shortest(Arena *arena, Rules rules) {
+    Arena *scratch = arena_new();
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = rules.count; i--;)
+            changed |= improve_shortest(arena, scratch, rules.items[i]);
+    }
+    arena_free(scratch);
+}
+
+// Of the rules with no tree, one that is the cause and does not merely use another.
+static const Rule *find_culprit(Rules rules) {
+    const Rule *culprit = NULL;
+    array_each (each, &rules) {
+        const Rule *rule = *each;
+        if (!rule->shortest &&
+            (!culprit || (rule_reaches(culprit, rule) && !rule_reaches(rule, culprit))))
+            culprit = rule;
+    }
+    return culprit;
+}
+
+// The states of a recogniser of decimal numbers.
+enum { BEGUN, SIGNED, WHOLE, POINT, FRACTION, MARK, MARK_SIGNED, EXPONENT, NO_NUMBER, STATES };
+
+static unsigned number_step(unsigned state, char byte) {
+    static const uint8_t on_digit[STATES] = {WHOLE,    WHOLE,    WHOLE,    FRACTION, FRACTION,
+                                             EXPONENT, EXPONENT, EXPONENT, NO_NUMBER};
+    if (isdigit((uint8_t)byte))
+        return on_digit[state];
+    if (byte == '-' || byte == '+')
+        return state == BEGUN ? SIGNED : state == MARK ? MARK_SIGNED : NO_NUMBER;
+    if (byte == 'e' || byte == 'E')
+        return state == WHOLE || state == FRACTION ? MARK : NO_NUMBER;
+    return byte == '.' && state == WHOLE ? POINT : NO_NUMBER;
+}
+
+// For each state, the set of states in which some text of a rule leaves the recogniser.
+typedef struct {
+    unsigned from[STATES];
+} Moves;
+
+static unsigned states_after(const Term *term, const Moves *moves, unsigned before) {
+    unsigned after = 0;
+    for (unsigned state = 0; state < STATES; state++) {
+        if (!(before >> state & 1))
+            continue;
+        unsigned end = state;
+        for (size_t i = 0; i < term->text.size && end != NO_NUMBER; i++)
+            end = number_step(end, term->text.data[i]);
+        after |= term->rule ? moves[term->rule->index].from[state] : 1U << end;
+    }
+    return after;
+}
+
+static bool extend_moves(const Rule *rule, Moves *moves) {
+    bool changed = false;
+    for (unsigned state = 0; state < STATES; state++)
+        array_each (alternative, &rule->alternatives) {
+            unsigned states = 1U << state;
+            array_each (term, alternative)
+                states = states_after(term, moves, states);
+            changed |= (states & ~moves[rule->index].from[state]) != 0;
+            moves[rule->index].from[state] |= states;
+        }
+    return changed;
+}
+
+static void find_numbers(Arena *arena, Rules rules) {
+    Moves *moves = NEW_ARRAY(arena, Moves, rules.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = rules.count; i--;)
+            changed |= extend_moves(rules.items[i], moves);
+    }
+    array_each (rule, &rules) {
+        unsigned ends = moves[(*rule)->index].from[BEGUN];
+        (*rule)->is_integer = ends == 1U << WHOLE;
+        (*rule)->is_number = !(ends & ~(1U << WHOLE | 1U << FRACTION | 1U << EXPONENT));
+    }
+}
+
+Error *rules_analyse(const Draft *draft, Rules rules) {
+    find_reach(draft->arena, rules);
+    find_shortest(draft->arena, rules);
+    const Rule *culprit = find_culprit(rules);
+    if (culprit && culprit->is_recursive)
+        return draft_error(draft, culprit->line,
+                           "give it an alternative that does not lead back to it",
+                           "%s never terminates: it derives no finite text", culprit->name);
+    if (culprit)
+        return draft_error(draft, culprit->line, "give it a shorter alternative",
+                           "even the shortest derivation of %s has over a million parts",
+                           culprit->name);
+    find_numbers(draft->arena, rules);
+    return NULL;
+}

@@ -1,0 +1,208 @@
+// The Fuzzing Book's grammars, as JSON: {"<rule>": ["text<other>", ...]}.
+//
+// The book has two dialects that look alike. In one, `<digit>+` ends in a plus sign; in the other
+// it is a repetition. The key "ebnf" chooses. Without it, the marks are operators only if one of
+// them ends an alternative and no other alternative of that rule suggests that it is text.
+#include "inputs/grammar/draft.h"
+#include "inputs/grammar/literal.h"
+
+#include <json-c/json.h>
+#include <string.h>
+
+static const char form[] = "a grammar in JSON looks like: {\"<start>\": [\"a\", \"b<start>\"]}";
+
+typedef struct {
+    Str name;
+    size_t line;
+    Strs alternatives;
+} Entry;
+
+// The outer object is read by hand, since json-c keeps neither lines nor repeated keys.
+typedef struct {
+    Draft *draft;
+    Str rest;
+    size_t line;
+    Array(Entry) entries;
+    bool has_dialect, is_extended;
+} Reader;
+
+static void advance(Reader *reader, size_t size) {
+    Str rest = str_trim(str_from(reader->rest, size));
+    for (const char *at = reader->rest.data; rest.size && at < rest.data; at++)
+        reader->line += *at == '\n';
+    reader->rest = rest;
+}
+
+static bool accept(Reader *reader, char mark) {
+    if (!reader->rest.size || reader->rest.data[0] != mark)
+        return false;
+    advance(reader, 1);
+    return true;
+}
+
+static Error *expected(const Reader *reader, const char *what) {
+    return draft_error(reader->draft, reader->line, form, "expected %s", what);
+}
+
+static Error *read_value(Reader *reader, json_object **value) {
+    json_tokener *tokener = json_tokener_new();
+    *value = json_tokener_parse_ex(tokener, reader->rest.data, (int)reader->rest.size);
+    enum json_tokener_error fault = json_tokener_get_error(tokener);
+    advance(reader, json_tokener_get_parse_end(tokener));
+    json_tokener_free(tokener);
+    if (fault == json_tokener_success)
+        return NULL;
+    return draft_error(reader->draft, reader->line, form, "this is not JSON: %s",
+                       fault == json_tokener_continue ? "it ends too soon"
+                                                      : json_tokener_error_desc(fault));
+}
+
+static bool string_of(Arena *arena, json_object *value, Str *text) {
+    if (!json_object_is_type(value, json_type_string))
+        return false;
+    *text = str_copy(
+        arena, (Str){json_object_get_string(value), (size_t)json_object_get_string_len(value)});
+    return true;
+}
+
+static bool take_alternatives(Arena *arena, json_object *list, Strs *alternatives) {
+    if (!json_object_is_type(list, json_type_array))
+        return false;
+    for (size_t i = 0; i < json_object_array_length(list); i++) {
+        json_object *item = json_object_array_get_idx(list, i);
+        // The book pairs an alternative with options, such as its probability.
+        if (json_object_is_type(item, json_type_array))
+            item = json_object_array_get_idx(item, 0);
+        Str text;
+        if (!string_of(arena, item, &text))
+            return false;
+        array_push(arena, alternatives, text);
+    }
+    return alternatives->count > 0;
+}
+
+static Error *take_entry(Reader *reader, Entry entry, json_object *value) {
+    Draft *draft = reader->draft;
+    if (str_is(entry.name, "ebnf") && json_object_is_type(value, json_type_boolean)) {
+        reader->has_dialect = true;
+        reader->is_extended = json_object_get_boolean(value);
+        return NULL;
+    }
+    if (!entry.name.size || nonterminal_size(entry.name) != entry.name.size)
+        return draft_error(draft, entry.line, form, "`%.*s` is not a name in angle brackets",
+                           STR_ARG(entry.name));
+    if (!take_alternatives(draft->arena, value, &entry.alternatives))
+        return draft_error(draft, entry.line, form, "%.*s needs a list of one or more strings",
+                           STR_ARG(entry.name));
+    array_push(draft->arena, &reader->entries, entry);
+    return NULL;
+}
+
+static Error *read_entry(Reader *reader) {
+    Entry entry = {.line = reader->line};
+    json_object *value;
+    TRY(read_value(reader, &value));
+    bool is_string = string_of(reader->draft->arena, value, &entry.name);
+    json_object_put(value);
+    if (!is_string || !accept(reader, ':'))
+        return expected(reader, "a rule's name in quotes, and a colon");
+    TRY(read_value(reader, &value));
+    Error *error = take_entry(reader, entry, value);
+    json_object_put(value);
+    return error;
+}
+
+static bool is_mark_at(Str text, size_t at) {
+    return at < text.size && text.data[at] && strchr("+*?", text.data[at]);
+}
+
+static bool ends_in_operator(const Entry *entry, const Str *alternative) {
+    Str text = *alternative;
+    if (text.size < 4 || !is_mark_at(text, text.size - 1) ||
+        (text.data[text.size - 2] != '>' && text.data[text.size - 2] != ')'))
+        return false;
+    Str operand = str_slice(text, 0, text.size - 1);
+    array_each (other, &entry->alternatives)
+        if (other != alternative && other->size <= text.size && str_starts_with(*other, operand))
+            return false;
+    return true;
+}
+
+static void guess_dialect(Reader *reader) {
+    array_each (entry, &reader->entries)
+        array_each (alternative, &entry->alternatives)
+            if (ends_in_operator(entry, alternative)) {
+                reader->is_extended = true;
+                reader->draft->note = format(
+                    reader->draft->arena,
+                    "%s:%zu: `+`, `*` and `?` are read as operators, as in `%.*s`; add \"ebnf\": "
+                    "false if they are text, or true to confirm",
+                    reader->draft->file, entry->line, STR_ARG(*alternative));
+                return;
+            }
+}
+
+// The size of "(...)" at the start of `text`, if a mark follows. As in the book, it holds no other
+// round bracket.
+static size_t group_size(Str text) {
+    if (!str_starts_with(text, STR("(")))
+        return 0;
+    size_t at = 1;
+    while (at < text.size && text.data[at] != '(' && text.data[at] != ')')
+        at++;
+    return is_mark_at(text, at + 1) && text.data[at] == ')' ? at + 1 : 0;
+}
+
+static Alternative split_terms(const Reader *reader, Str text, size_t line) {
+    Draft *draft = reader->draft;
+    Alternative terms = {0};
+    size_t literal = 0;
+    for (size_t at = 0; at < text.size;) {
+        Str rest = str_from(text, at);
+        size_t name = nonterminal_size(rest);
+        size_t group = reader->is_extended ? group_size(rest) : 0;
+        if (!name && !group) {
+            at++;
+            continue;
+        }
+        draft_append(draft, &terms, (Term){.text = str_slice(text, literal, at)});
+        Term term;
+        if (name) {
+            term = draft_mention(draft, str_slice(rest, 0, name), line);
+        } else {
+            Rule *rule = draft_imply(draft);
+            array_push(draft->arena, &rule->alternatives,
+                       split_terms(reader, str_slice(rest, 1, group - 1), line));
+            term = (Term){.rule = rule};
+        }
+        at += name + group;
+        if (reader->is_extended && is_mark_at(text, at))
+            term = draft_repeat(draft, term, text.data[at++]);
+        draft_append(draft, &terms, term);
+        literal = at;
+    }
+    draft_append(draft, &terms, (Term){.text = str_from(text, literal)});
+    return terms;
+}
+
+Error *draft_read_json(Draft *draft) {
+    Reader reader = {.draft = draft, .rest = draft->source, .line = 1};
+    advance(&reader, 0);
+    accept(&reader, '{');
+    while (!accept(&reader, '}')) {
+        TRY(read_entry(&reader));
+        if (!accept(&reader, ',') && !str_starts_with(reader.rest, STR("}")))
+            return expected(&reader, "`,` or `}` after a rule");
+    }
+    if (reader.rest.size)
+        return expected(&reader, "nothing after the closing `}`");
+    if (!reader.has_dialect)
+        guess_dialect(&reader);
+    array_each (entry, &reader.entries) {
+        Rule *rule;
+        TRY(draft_define(draft, entry->name, entry->line, &rule));
+        array_each (text, &entry->alternatives)
+            array_push(draft->arena, &rule->alternatives, split_terms(&reader, *text, entry->line));
+    }
+    return NULL;
+}

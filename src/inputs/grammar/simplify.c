@@ -1,0 +1,101 @@
+// Every step makes the text simpler in a well-founded order, so shrinking ends, even when each
+// result is parsed anew.
+#include "base/map.h"
+#include "inputs/grammar/rework.h"
+
+#include <math.h>
+
+enum {
+    MOST_PLACES = 4000,   // of a larger tree, only some are tried
+    MOST_BYTES = 8 << 20, // of the results together
+    FEW_ALTERNATIVES = 12,
+};
+
+typedef struct {
+    size_t at;
+    const Tree *with;
+    size_t saved; // bytes
+    size_t order;
+} Step;
+
+typedef struct {
+    const Grammar *grammar;
+    Arena *arena;
+    Places places;
+    Array(Step) steps;
+} Shrinker;
+
+static void offer(Shrinker *shrinker, size_t at, const Tree *with) {
+    Str old = shrinker->places.items[at].tree->text;
+    if (with && text_is_simpler(with->text, old))
+        array_push(shrinker->arena, &shrinker->steps,
+                   (Step){at, with, old.size - with->text.size, shrinker->steps.count});
+}
+
+// The nearest trees of the same rule below a place, and some that are farther down.
+static void offer_descendants(Shrinker *shrinker, size_t at) {
+    const Place *places = shrinker->places.items;
+    const Rule *rule = places[at].tree->rule;
+    size_t covered = at;
+    size_t seen = 0;
+    for (size_t i = at + 1; rule->is_recursive && i < places[at].end; i++) {
+        if (places[i].tree->rule != rule)
+            continue;
+        seen++;
+        if (i >= covered || (seen & (seen - 1)) == 0)
+            offer(shrinker, at, places[i].tree);
+        covered = MAX(covered, places[i].end);
+    }
+}
+
+static void offer_alternatives(Shrinker *shrinker, size_t at) {
+    const Tree *tree = shrinker->places.items[at].tree;
+    size_t count = tree->rule->alternatives.count;
+    for (size_t i = 0; i < count; i++)
+        if (i != tree->alternative && (count <= FEW_ALTERNATIVES || tree->nodes > 1 || i < 2))
+            offer(shrinker, at,
+                  tree_make(shrinker->arena, tree->rule, i, kids_reused(shrinker->arena, tree, i)));
+}
+
+static void offer_numbers(Shrinker *shrinker, size_t at) {
+    const Place *place = &shrinker->places.items[at];
+    const Rule *rule = place->tree->rule;
+    if (!rule->is_number || (at && shrinker->places.items[place->parent].tree->rule->is_number))
+        return;
+    double value = tree_number(shrinker->arena, place->tree);
+    double sign = value < 0 ? -1 : 1;
+    double smaller[] = {1, sign, fabs(value), trunc(value), trunc(value / 2), value - sign};
+    for (size_t i = 0; i < COUNT_OF(smaller); i++)
+        offer(shrinker, at, tree_of_number(shrinker->grammar, shrinker->arena, rule, smaller[i]));
+}
+
+static int boldest_first(const void *left, const void *right) {
+    const Step *a = left;
+    const Step *b = right;
+    return a->saved != b->saved ? ORDER(b->saved, a->saved) : ORDER(a->order, b->order);
+}
+
+Trees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree) {
+    enum { TOP = 100 };
+    Shrinker shrinker = {.grammar = grammar, .arena = arena, .places = tree_places(arena, tree)};
+    size_t count = shrinker.places.count;
+    size_t stride = count <= MOST_PLACES ? 1 : count / TOP;
+    for (size_t at = 0; at < count; at += at < TOP ? 1 : stride) {
+        offer(&shrinker, at, shrinker.places.items[at].tree->rule->shortest);
+        offer_descendants(&shrinker, at);
+        offer_alternatives(&shrinker, at);
+        offer_numbers(&shrinker, at);
+    }
+    array_sort(&shrinker.steps, boldest_first);
+    Trees simpler = {0};
+    Map seen = {0};
+    size_t bytes = 0;
+    for (size_t i = 0; i < shrinker.steps.count && bytes < MOST_BYTES; i++) {
+        const Step *step = &shrinker.steps.items[i];
+        const Tree *result = tree_replace(arena, shrinker.places, step->at, step->with);
+        bytes += result->text.size + shrinker.places.items[step->at].depth * sizeof(Tree);
+        if (map_add(arena, &seen, result->text))
+            array_push(arena, &simpler, result);
+    }
+    return simpler;
+}

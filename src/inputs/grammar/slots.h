@@ -1,0 +1,33 @@
+// A grammar as the parser reads it. A slot is a position in an alternative: before a nonterminal,
+// before one byte of text, or at the end. Those of an alternative are consecutive.
+#pragma once
+
+#include "inputs/grammar.h"
+
+enum { END_OF_TEXT = 256 };
+
+// A set of bytes, and perhaps END_OF_TEXT.
+typedef struct {
+    uint64_t words[5];
+} Lookahead;
+
+typedef struct {
+    const Rule *rule;
+    size_t alternative;
+    const Rule *wants; // the nonterminal that comes next, or NULL
+    bool is_end;
+    const Tree *constant; // at the end of an alternative with no nonterminal: its one tree
+    Lookahead next;       // what can come next in a text of the start rule, or of any other
+} Slot;
+
+typedef struct Slots {
+    Array(Slot) all;
+    Indexes *firsts;   // by rule: the first slot of each alternative that is not empty
+    Lookahead *starts; // by rule: the bytes that can start it
+} Slots;
+
+const Slots *slots_make(Arena *arena, const Grammar *grammar);
+
+static inline bool lookahead_has(const Lookahead *set, unsigned symbol) {
+    return set->words[symbol / 64] >> symbol % 64 & 1;
+}

@@ -1,0 +1,28 @@
+// An example as a person would first see it: numbers, words and strings, brackets that pair up, and
+// the marks and spaces between them.
+#pragma once
+
+#include "base/str.h"
+
+typedef enum {
+    TOKEN_NUMBER,
+    TOKEN_WORD,
+    TOKEN_FLAG,   // a word that starts with "-"
+    TOKEN_STRING, // with its quotes
+    TOKEN_GROUP,  // with its brackets
+    TOKEN_GLUE,   // all that lies between two of the others
+} TokenKind;
+
+typedef struct Token Token;
+typedef Array(Token) Tokens;
+
+struct Token {
+    TokenKind kind;
+    Str text;
+    Tokens inside; // of a group
+};
+
+#define OPENERS "([{<"
+#define CLOSERS ")]}>"
+
+Tokens tokens_of(Arena *arena, Str text);

@@ -1,0 +1,103 @@
+#include "inputs/habits.h"
+
+#include "inputs/values.h"
+
+#include <math.h>
+
+// Fewer examples than these agree by chance too often.
+enum { FOR_A_SIGN = 3, FOR_AN_ORDER = 5, FOR_SORTING = 2, MOST_FIELDS = 16, SMALL = 9 };
+
+typedef struct {
+    double least, largest; // of its numbers; the largest by size
+    size_t shortest, longest;
+    size_t sorted, unsorted; // lists of three or more
+} Extent;
+
+struct Habits {
+    const Domain *domain;
+    bool minds_size;
+    size_t examples;
+    Extent extents[MOST_FIELDS];
+    uint8_t orders[MOST_FIELDS][MOST_FIELDS]; // a bit for each of <, = and > that was seen
+};
+
+static void extend(Arena *arena, Extent *extent, const Datum *value) {
+    Data scalars = {0};
+    value_scalars(arena, value, &scalars);
+    double last = -INFINITY;
+    bool is_sorted = true;
+    array_each (scalar, &scalars) {
+        double number;
+        is_sorted &= datum_number(scalar, &number) && number >= last;
+        if (scalar->kind == DATUM_TEXT)
+            continue;
+        extent->least = MIN(extent->least, number);
+        extent->largest = MAX(extent->largest, fabs(number));
+        last = number;
+    }
+    size_t size = value->kind == DATUM_LIST   ? value->items.count
+                  : value->kind == DATUM_TEXT ? value->text.size
+                                              : 1;
+    extent->shortest = MIN(extent->shortest, size);
+    extent->longest = MAX(extent->longest, size);
+    if (value->kind == DATUM_LIST && scalars.count >= 3)
+        ++*(is_sorted ? &extent->sorted : &extent->unsorted);
+}
+
+static uint8_t order_bit(const Datum *a, const Datum *b) {
+    double left;
+    double right;
+    return (uint8_t)(datum_number(a, &left) && datum_number(b, &right)
+                         ? 1 << (ORDER(left, right) + 1)
+                         : 0);
+}
+
+static void observe(Habits *habits, Arena *arena, Data values) {
+    for (size_t i = 0; i < MIN(values.count, MOST_FIELDS); i++) {
+        if (habits->examples == 0)
+            habits->extents[i] = (Extent){INFINITY, .shortest = SIZE_MAX};
+        extend(arena, &habits->extents[i], &values.items[i]);
+        for (size_t j = 0; j < i; j++)
+            habits->orders[i][j] |= order_bit(&values.items[i], &values.items[j]);
+    }
+    habits->examples++;
+}
+
+const Habits *habits_learn(Arena *arena, const Domain *domain, bool minds_size) {
+    Habits *habits = NEW(arena, Habits);
+    *habits = (Habits){domain, minds_size};
+    Data values;
+    array_each (example, &domain->examples)
+        if (domain_split(domain, arena, *example, &values))
+            observe(habits, arena, values);
+    return domain->are_declared || habits->examples == 0 ? NULL : habits;
+}
+
+static bool stays_within(const Habits *habits, const Extent *own, const Extent *usual) {
+    bool has_sign = habits->examples >= FOR_A_SIGN || habits->minds_size;
+    if (has_sign && usual->least >= 0 && (usual->least > 0 ? own->least <= 0 : own->least < 0))
+        return false;
+    if ((has_sign && usual->shortest && !own->shortest) ||
+        (usual->sorted >= FOR_SORTING && !usual->unsorted && own->unsorted))
+        return false;
+    return !habits->minds_size ||
+           (own->largest <= MAX(usual->largest, SMALL) && own->longest <= MAX(usual->longest, 3));
+}
+
+bool habits_kept(const Habits *habits, Arena *arena, Str input) {
+    enum { BOTH_WAYS = 5 };
+    Data values;
+    if (!habits || !domain_split(habits->domain, arena, input, &values))
+        return true;
+    Habits own = {0};
+    observe(&own, arena, values);
+    for (size_t i = 0; i < MIN(values.count, MOST_FIELDS); i++) {
+        if (!stays_within(habits, &own.extents[i], &habits->extents[i]))
+            return false;
+        for (size_t j = 0; j < i && habits->examples >= FOR_AN_ORDER; j++)
+            if ((habits->orders[i][j] & BOTH_WAYS) != BOTH_WAYS &&
+                (own.orders[i][j] & ~habits->orders[i][j]))
+                return false;
+    }
+    return true;
+}

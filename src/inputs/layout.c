@@ -1,0 +1,139 @@
+// How the values of fields are written as an input, and read back from one.
+#include "inputs/domain.h"
+#include "inputs/values.h"
+
+#include <string.h>
+
+static bool is_space(char byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+Strs domain_words(Arena *arena, Str input) {
+    Strs words = {0};
+    for (size_t at = 0; at < input.size; at++) {
+        size_t start = at;
+        while (at < input.size && !is_space(input.data[at]))
+            at++;
+        if (at > start)
+            array_push(arena, &words, str_slice(input, start, at));
+    }
+    return words;
+}
+
+static Datum datum_of_word(const Shape *shape, Str word) {
+    Datum datum = {DATUM_TEXT, .text = word};
+    if (shape->kind == SHAPE_BOOL && str_is_one_of(word, "0 1 true false"))
+        return (Datum){DATUM_BOOLEAN, .integer = str_is_one_of(word, "1 true")};
+    if (shape->kind != SHAPE_WORD && shape->kind != SHAPE_STRING)
+        datum_parse_number(word, &datum);
+    return datum;
+}
+
+static bool is_open_ended(const Shape *shape) {
+    return shape->kind == SHAPE_LIST || shape->kind == SHAPE_STRING;
+}
+
+// A list has the length that an earlier field gave it; else it takes all that later ones leave.
+static size_t words_for(const Domain *domain, Data earlier, size_t left) {
+    const Field *fields = domain->fields.items;
+    const Field *own = &fields[earlier.count];
+    if (!is_open_ended(own->shape))
+        return 1;
+    for (size_t i = 0; i < earlier.count && own->shape->kind == SHAPE_LIST; i++)
+        if (fields[i].shape->kind == SHAPE_LENGTH && strcmp(fields[i].shape->of, own->name) == 0 &&
+            earlier.items[i].kind == DATUM_INTEGER)
+            return (size_t)earlier.items[i].integer;
+    for (size_t i = earlier.count + 1; i < domain->fields.count; i++)
+        left -= left && !is_open_ended(fields[i].shape);
+    return left;
+}
+
+static bool split_words(const Domain *domain, Arena *arena, Str input, Data *values) {
+    if (domain->fields.count == 1 && domain->fields.items[0].shape->kind == SHAPE_STRING) {
+        array_push(arena, values, (Datum){DATUM_TEXT, .text = input});
+        return true;
+    }
+    Strs words = domain_words(arena, input);
+    size_t at = 0;
+    array_each (field, &domain->fields) {
+        size_t count = words_for(domain, *values, words.count - at);
+        if (count > words.count - at)
+            return false;
+        const Str *first = count ? &words.items[at] : &STR("");
+        Datum value = {DATUM_LIST, .items = {0}};
+        if (field->shape->kind == SHAPE_LIST) {
+            for (size_t i = 0; i < count; i++)
+                array_push(arena, &value.items, datum_of_word(field->shape->item, first[i]));
+        } else {
+            const Str *last = first + count - (count > 0);
+            value = datum_of_word(
+                field->shape, (Str){first->data, (size_t)(last->data - first->data) + last->size});
+        }
+        array_push(arena, values, value);
+        at += count;
+    }
+    return at == words.count;
+}
+
+// The length that a SHAPE_LENGTH stands for.
+static Datum length_in(const Domain *domain, Data values, const Shape *shape) {
+    Datum length = {DATUM_INTEGER};
+    for (size_t i = 0; i < MIN(values.count, domain->fields.count); i++) {
+        const Datum *value = &values.items[i];
+        if (strcmp(domain->fields.items[i].name, shape->of) == 0)
+            length.integer = (int64_t)(value->kind == DATUM_LIST   ? value->items.count
+                                       : value->kind == DATUM_TEXT ? value->text.size
+                                                                   : 0);
+    }
+    return length;
+}
+
+bool domain_split(const Domain *domain, Arena *arena, Str input, Data *values) {
+    *values = (Data){0};
+    Datum arguments;
+    if (!domain->is_arguments) {
+        if (domain->fields.count == 0 || !split_words(domain, arena, input, values))
+            return false;
+    } else if (datum_parse(arena, input, &arguments) && arguments.kind == DATUM_LIST) {
+        *values = arguments.items;
+    } else {
+        return false;
+    }
+    bool fits = values->count == domain->fields.count;
+    for (size_t i = 0; fits && i < values->count; i++) {
+        const Shape *shape = domain->fields.items[i].shape;
+        fits = value_fits(shape, &values->items[i]) &&
+               (shape->kind != SHAPE_LENGTH ||
+                values->items[i].integer == length_in(domain, *values, shape).integer);
+    }
+    return fits;
+}
+
+static void add_words(Buffer *input, const Datum *value, bool *is_first) {
+    if (value->kind == DATUM_LIST || value->kind == DATUM_MAP) {
+        array_each (item, &value->items)
+            add_words(input, item, is_first);
+        return;
+    }
+    buffer_add_string(input, *is_first ? "" : " ");
+    *is_first = false;
+    if (value->kind == DATUM_TEXT)
+        buffer_add(input, value->text);
+    else
+        datum_write(input, value);
+}
+
+Str domain_join(const Domain *domain, Arena *arena, Data values) {
+    Datum list = {DATUM_LIST, .items = {0}};
+    for (size_t i = 0; i < values.count; i++) {
+        const Shape *shape = i < domain->fields.count ? domain->fields.items[i].shape : NULL;
+        array_push(arena, &list.items,
+                   shape && shape->kind == SHAPE_LENGTH ? length_in(domain, values, shape)
+                                                        : values.items[i]);
+    }
+    if (domain->is_arguments)
+        return datum_json(arena, &list);
+    Buffer input = {.arena = arena};
+    add_words(&input, &list, &(bool){true});
+    return buffer_str(&input);
+}

@@ -1,0 +1,13 @@
+// What a function's definition says about its arguments.
+#pragma once
+
+#include "lang/unit.h"
+#include "project/shape.h"
+
+// The function of that name, which may have dots, or NULL.
+const Node *signature_find(Arena *arena, const Unit *unit, const char *name);
+// Its parameters, with the shapes that their types or annotations imply. `*required` is how many of
+// them have no default.
+Fields signature_fields(Arena *arena, const Node *function, size_t *required);
+// Whether a number of that name is likely to be the length of the array beside it.
+bool signature_names_length(Arena *arena, Str name);

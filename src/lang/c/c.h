@@ -1,0 +1,33 @@
+// The parts of language_c, as its files share them.
+#pragma once
+
+#include "lang/c/types.h"
+#include "lang/language.h"
+
+Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit);
+
+bool c_analyse(Arena *arena, Node *node);
+const Type *c_site_type(const Node *original, const Node *replacement);
+
+Str c_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
+bool c_compute(const Node *node, const Value *operands, Value *result);
+bool c_convert(const Type *type, Value *value);
+
+Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
+Str c_trace(Arena *arena, const Unit *unit, const Trace *trace);
+
+// A pure function of the standard library, which an edit may call.
+typedef struct {
+    const char *name;
+    const char *header;
+    const Type *result, *parameter;
+    size_t arity;
+    TermCode term; // TERM_LITERAL when formulas cannot call it
+} LibraryFunction;
+
+// The function that a callee names, unless the file defines its own; or NULL.
+const LibraryFunction *c_library_function(const Node *callee);
+// Adds a symbol for each library function whose name is still free.
+void c_declare_library(Arena *arena, Unit *unit);
+const Node *c_wrap(Arena *arena, const char *pattern, const Node *const *operands);
+void c_require(Arena *arena, const Node *tree, Splices *splices);

@@ -1,0 +1,324 @@
+#include "lang/c/facts.h"
+
+#include "os/file.h"
+
+typedef struct {
+    const Clang *clang;
+    Arena *arena;
+    CXTranslationUnit translation;
+    CXFile file;
+    Str bytes;
+    TypeTable types;
+    Facts *facts;
+    Map globals; // of Symbol, by name
+} Gatherer;
+
+// Where a cursor stands.
+typedef struct {
+    Gatherer *gatherer;
+    Span scope;
+    bool is_local;
+    Span expression; // the span of the nearest expression around it
+    Span statement;  // likewise, of the nearest statement
+    Span loop_macro; // the macro from which the loop around it comes
+    const Symbol *function;
+} Context;
+
+static bool offset_of(const Gatherer *gatherer, CXSourceLocation location, uint32_t *offset) {
+    CXFile file;
+    gatherer->clang->getFileLocation(location, &file, NULL, NULL, offset);
+    return gatherer->clang->File_isEqual(file, gatherer->file) && *offset <= gatherer->bytes.size;
+}
+
+// False when the range is not in the file.
+static bool span_of(const Gatherer *gatherer, CXSourceRange range, Span *span) {
+    const Clang *clang = gatherer->clang;
+    return offset_of(gatherer, clang->getRangeStart(range), &span->start) &&
+           offset_of(gatherer, clang->getRangeEnd(range), &span->end) && span->start <= span->end;
+}
+
+static Span whole_file(const Gatherer *gatherer) {
+    return (Span){0, (uint32_t)gatherer->bytes.size};
+}
+
+static Value evaluate(const Gatherer *gatherer, CXCursor cursor, const Type *type) {
+    const Clang *clang = gatherer->clang;
+    Value value = {0};
+    CXEvalResult result =
+        c_scalar(type) && !type_is_address(type) ? clang->Cursor_Evaluate(cursor) : NULL;
+    if (!result)
+        return value;
+    if (clang->EvalResult_getKind(result) == CXEval_Int)
+        value = (Value){VALUE_INT64, .integer = clang->EvalResult_getAsLongLong(result)};
+    if (clang->EvalResult_getKind(result) == CXEval_Float)
+        value = (Value){VALUE_FLOAT64, .real = clang->EvalResult_getAsDouble(result)};
+    clang->EvalResult_dispose(result);
+    if (value.kind != VALUE_UNKNOWN)
+        term_convert(&value, c_scalar(type));
+    return value;
+}
+
+static Symbol *new_symbol(Gatherer *gatherer, SymbolKind kind, Str name, Span scope) {
+    Symbol *symbol = NEW(gatherer->arena, Symbol);
+    *symbol = (Symbol){.kind = kind, .name = name, .type = &c_int, .scope = scope};
+    array_push(gatherer->arena, &gatherer->facts->symbols, symbol);
+    return symbol;
+}
+
+// A global that is declared several times is one symbol, placed at its last declaration here.
+static Symbol *declare(const Context *context, CXCursor cursor, SymbolKind kind) {
+    Gatherer *gatherer = context->gatherer;
+    const Clang *clang = gatherer->clang;
+    Str name = clang_take_string(clang, gatherer->arena, clang->getCursorSpelling(cursor));
+    Span span = {0};
+    uint32_t at = 0;
+    bool is_here = span_of(gatherer, clang->getCursorExtent(cursor), &span) &&
+                   offset_of(gatherer, clang->getCursorLocation(cursor), &at) && span.start <= at;
+    Symbol *symbol = context->is_local ? NULL : map_get(&gatherer->globals, name);
+    if (!symbol) {
+        uint32_t start = !is_here ? 0 : kind == SYMBOL_VARIABLE ? span.end : at;
+        symbol = new_symbol(gatherer, kind, name, (Span){start, context->scope.end});
+        symbol->is_local = context->is_local;
+        if (!context->is_local)
+            map_put(gatherer->arena, &gatherer->globals, name, symbol);
+    }
+    CXType type = clang->getCursorType(cursor);
+    symbol->type = c_type_from_clang(&gatherer->types, type);
+    symbol->is_parameter = cursor.kind == CXCursor_ParmDecl;
+    if (symbol->is_parameter && symbol->type->kind == TYPE_ARRAY)
+        symbol->type = c_decayed(gatherer->arena, symbol->type);
+    symbol->is_read_only = clang->isConstQualifiedType(clang->getCanonicalType(type));
+    symbol->is_hidden = clang->isVolatileQualifiedType(clang->getCanonicalType(type)) ||
+                        clang->Cursor_getStorageClass(cursor) == CX_SC_Register;
+    if (is_here) {
+        symbol->declaration = (Span){span.start, at};
+        map_put(gatherer->arena, &gatherer->facts->symbols_by_place, KEY_OF(at), symbol);
+    }
+    return symbol;
+}
+
+static void declare_enumerator(const Context *context, CXCursor cursor, CXCursor parent) {
+    Gatherer *gatherer = context->gatherer;
+    Symbol *symbol = declare(context, cursor, SYMBOL_CONSTANT);
+    long long value = gatherer->clang->getEnumConstantDeclValue(cursor);
+    symbol->value = term_narrow((uint64_t)value, c_scalar(symbol->type));
+    symbol->family = c_type_from_clang(&gatherer->types, gatherer->clang->getCursorType(parent));
+}
+
+// A macro that is one whole number is a constant, even where the file does not use it yet.
+static void declare_macro(Gatherer *gatherer, CXCursor cursor) {
+    const Clang *clang = gatherer->clang;
+    CXToken *tokens;
+    unsigned count;
+    clang->tokenize(gatherer->translation, clang->getCursorExtent(cursor), &tokens, &count);
+    Str texts[2] = {0};
+    for (unsigned i = 0; count == 2 && i < count; i++)
+        texts[i] = clang_take_string(clang, gatherer->arena,
+                                     clang->getTokenSpelling(gatherer->translation, tokens[i]));
+    char *end = NULL;
+    long long number = texts[1].size ? strtoll(texts[1].data, &end, 0) : 0;
+    if (end && !*end && number <= INT32_MAX && !str_starts_with(texts[0], STR("_"))) {
+        Span span = {0};
+        bool is_here =
+            span_of(gatherer, clang->getTokenExtent(gatherer->translation, tokens[1]), &span);
+        Symbol *symbol = new_symbol(gatherer, SYMBOL_CONSTANT, texts[0],
+                                    (Span){is_here ? span.end : 0, whole_file(gatherer).end});
+        symbol->value = term_integer(VALUE_INT32, (uint64_t)number);
+        if (is_here) {
+            symbol->declaration = span;
+            array_push(gatherer->arena, &gatherer->facts->number_macros, symbol);
+        }
+    }
+    clang->disposeTokens(gatherer->translation, tokens, count);
+}
+
+// Names from system headers become symbols only when the file uses them.
+static void declare_referenced(Gatherer *gatherer, CXCursor reference, ExpressionFact *fact) {
+    const Clang *clang = gatherer->clang;
+    CXCursor cursor = clang->getCursorReferenced(reference);
+    if (cursor.kind == CXCursor_EnumConstantDecl)
+        fact->value = evaluate(gatherer, reference, fact->type);
+    bool is_function = cursor.kind == CXCursor_FunctionDecl;
+    if (!is_function && (cursor.kind != CXCursor_VarDecl ||
+                         !clang->Location_isInSystemHeader(clang->getCursorLocation(cursor))))
+        return;
+    Str name = clang_take_string(clang, gatherer->arena, clang->getCursorSpelling(cursor));
+    Context global = {gatherer, whole_file(gatherer)};
+    if (!map_get(&gatherer->globals, name))
+        declare(&global, cursor, is_function ? SYMBOL_FUNCTION : SYMBOL_VARIABLE);
+}
+
+static bool same_span(Span a, Span b) {
+    return a.start == b.start && a.end == b.end;
+}
+
+// All of a macro's expansion has the macro's span, so the first expression seen is the outermost.
+static void note_expression(Context *context, CXCursor cursor, Span span) {
+    Gatherer *gatherer = context->gatherer;
+    Facts *facts = gatherer->facts;
+    const Span *macro = map_get(&facts->macro_uses, KEY_OF(span.start));
+    bool is_macro = macro && same_span(*macro, span);
+    ExpressionFact *fact = map_get(&facts->expressions, KEY_OF(span));
+    if (fact) {
+        fact->is_scattered |= is_macro && !same_span(context->expression, span);
+    } else {
+        fact = NEW(gatherer->arena, ExpressionFact);
+        fact->type = c_type_from_clang(&gatherer->types, gatherer->clang->getCursorType(cursor));
+        fact->is_cast = cursor.kind == CXCursor_CStyleCastExpr;
+        if (fact->is_cast && !is_macro)
+            array_push(gatherer->arena, &facts->casts, span);
+        if (is_macro || cursor.kind == CXCursor_IntegerLiteral ||
+            cursor.kind == CXCursor_FloatingLiteral || cursor.kind == CXCursor_CharacterLiteral ||
+            cursor.kind == CXCursor_UnaryExpr)
+            fact->value = evaluate(gatherer, cursor, fact->type);
+        if (cursor.kind == CXCursor_DeclRefExpr)
+            declare_referenced(gatherer, cursor, fact);
+        map_put(gatherer->arena, &facts->expressions, KEY_OF(span), fact);
+    }
+    if (!span_contains(span, context->expression) || !is_macro)
+        context->expression = span;
+}
+
+static void note_statement(const Context *context, CXCursor cursor, Span span) {
+    Gatherer *gatherer = context->gatherer;
+    Facts *facts = gatherer->facts;
+    if (!map_add(gatherer->arena, &facts->statements, KEY_OF(span.start)) &&
+        context->statement.start != span.start)
+        map_add(gatherer->arena, &facts->sequences, KEY_OF(span.start));
+    if (cursor.kind == CXCursor_DeclStmt && !span_contains(span, context->scope))
+        map_add(gatherer->arena, &facts->declarations, KEY_OF(span.start));
+    if (context->loop_macro.end && span.start >= context->loop_macro.end)
+        array_push(gatherer->arena, &facts->loop_macros, context->loop_macro);
+}
+
+static bool holds_statements(enum CXCursorKind kind) {
+    return kind != CXCursor_ReturnStmt && kind != CXCursor_DeclStmt && kind >= CXCursor_LabelStmt &&
+           kind <= CXCursor_ForStmt;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static void visit_code(const Context *outer, CXCursor cursor, CXCursor parent, Span span) {
+    Gatherer *gatherer = outer->gatherer;
+    Context context = *outer;
+    context.loop_macro = (Span){0};
+    if (holds_statements(parent.kind)) {
+        note_statement(outer, cursor, span);
+        context.statement = span;
+    }
+    if (gatherer->clang->isExpression(cursor.kind) && cursor.kind != CXCursor_UnexposedExpr)
+        note_expression(&context, cursor, span);
+    if (cursor.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_ForStmt)
+        context.scope = span;
+    const Span *macro = map_get(&gatherer->facts->macro_uses, KEY_OF(span.start));
+    if (macro && (cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt))
+        context.loop_macro = *macro;
+    if (parent.kind == CXCursor_FunctionDecl && cursor.kind == CXCursor_CompoundStmt && !macro)
+        array_push(gatherer->arena, &gatherer->facts->functions,
+                   (FunctionFact){outer->scope, span, outer->function});
+    gatherer->clang->visitChildren(cursor, visit, &context);
+}
+
+static void visit_function(const Context *outer, CXCursor cursor, const Span *span) {
+    Gatherer *gatherer = outer->gatherer;
+    Context context = {gatherer, whole_file(gatherer)};
+    context.function = declare(&context, cursor, SYMBOL_FUNCTION);
+    if (!span)
+        return;
+    context.scope = *span;
+    context.is_local = true;
+    gatherer->clang->visitChildren(cursor, visit, &context);
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
+    const Context *context = data;
+    Gatherer *gatherer = context->gatherer;
+    const Clang *clang = gatherer->clang;
+    bool is_top = parent.kind == CXCursor_TranslationUnit;
+    if (is_top && clang->Location_isInSystemHeader(clang->getCursorLocation(cursor)))
+        return CXChildVisit_Continue;
+    Span span;
+    bool is_here = span_of(gatherer, clang->getCursorExtent(cursor), &span);
+    switch (cursor.kind) {
+    case CXCursor_MacroDefinition: declare_macro(gatherer, cursor); return CXChildVisit_Continue;
+    case CXCursor_MacroExpansion:
+        if (is_here)
+            map_put(gatherer->arena, &gatherer->facts->macro_uses, KEY_OF(span.start),
+                    arena_copy(gatherer->arena, &span, sizeof span));
+        return CXChildVisit_Continue;
+    case CXCursor_FunctionDecl:
+        visit_function(context, cursor, is_here ? &span : NULL);
+        return CXChildVisit_Continue;
+    case CXCursor_EnumConstantDecl:
+        declare_enumerator(context, cursor, parent);
+        return CXChildVisit_Continue;
+    case CXCursor_ParmDecl:
+        if (parent.kind == CXCursor_FunctionDecl)
+            declare(context, cursor, SYMBOL_VARIABLE);
+        return CXChildVisit_Continue;
+    case CXCursor_VarDecl:
+        declare(context, cursor, SYMBOL_VARIABLE);
+        if (is_top && is_here)
+            array_push(gatherer->arena, &gatherer->facts->globals, span);
+        return is_here ? CXChildVisit_Recurse : CXChildVisit_Continue;
+    default:
+        if (!is_here || !(clang->isExpression(cursor.kind) || clang->isStatement(cursor.kind)))
+            return CXChildVisit_Recurse;
+        visit_code(context, cursor, parent, span);
+        return CXChildVisit_Continue;
+    }
+}
+
+static void gather_skipped(Gatherer *gatherer) {
+    CXSourceRangeList *ranges =
+        gatherer->clang->getSkippedRanges(gatherer->translation, gatherer->file);
+    for (unsigned i = 0; i < ranges->count; i++) {
+        Span span;
+        if (span_of(gatherer, ranges->ranges[i], &span))
+            array_push(gatherer->arena, &gatherer->facts->skipped, span);
+    }
+    gatherer->clang->disposeSourceRangeList(ranges);
+}
+
+// clang drops a statement that has an error, so what gcc only warns of must be no error here.
+static Strings arguments_for(Arena *arena, const ParseRequest *request) {
+    static const char *const lenient[] = {
+        "-xc", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking", "-fno-builtin",
+    };
+    Strings arguments = {0};
+    array_push(arena, &arguments, format(arena, "-working-directory=%s", request->root));
+    array_each (flag, &request->flags)
+        array_push(arena, &arguments, *flag);
+    for (size_t i = 0; i < COUNT_OF(lenient); i++)
+        array_push(arena, &arguments, lenient[i]);
+    return arguments;
+}
+
+Error *facts_gather(Arena *arena, const ParseRequest *request, Facts *facts) {
+    const Clang *clang;
+    TRY(clang_load(arena, &clang));
+    Gatherer gatherer = {clang, arena, .bytes = request->source.bytes, .types = {clang, arena},
+                         .facts = facts};
+    const char *path = path_join(arena, request->root, request->source.path);
+    struct CXUnsavedFile content = {path, gatherer.bytes.data, gatherer.bytes.size};
+    Strings arguments = arguments_for(arena, request);
+    CXIndex index = clang->createIndex(0, 0);
+    enum CXErrorCode status = clang->parseTranslationUnit2(
+        index, path, arguments.items, (int)arguments.count, &content, 1,
+        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing,
+        &gatherer.translation);
+    if (status == CXError_Success) {
+        gatherer.file = clang->getFile(gatherer.translation, path);
+        Context context = {&gatherer, whole_file(&gatherer)};
+        clang->visitChildren(clang->getTranslationUnitCursor(gatherer.translation), visit,
+                             &context);
+        gather_skipped(&gatherer);
+        clang->disposeTranslationUnit(gatherer.translation);
+    }
+    clang->disposeIndex(index);
+    if (status == CXError_Success)
+        return NULL;
+    return error_new(arena, ERROR_PROJECT,
+                     "check that clang accepts the file and its compiler flags",
+                     "libclang cannot parse %s", request->source.path);
+}

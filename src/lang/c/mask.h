@@ -1,0 +1,8 @@
+// tree-sitter knows no preprocessor, and errs on much real C. It is therefore shown only what
+// libclang found to be function bodies and global variables, with all else turned to spaces.
+#pragma once
+
+#include "lang/c/facts.h"
+
+// The source with the same offsets. `directives` gets the spans blanked inside what is kept.
+Str mask_source(Arena *arena, Str bytes, const Facts *facts, Spans *directives);

@@ -1,0 +1,270 @@
+// Joins tree-sitter's shape with libclang's facts. Where the two disagree, as they may around a
+// macro, the code gets no site.
+#include "lang/c/c.h"
+#include "lang/c/mask.h"
+#include "lang/lower.h"
+
+#include <string.h>
+
+const TSLanguage *tree_sitter_c(void);
+
+typedef struct {
+    Arena *arena;
+    Facts facts;
+    Spans directives;
+    Map sequence_ends; // of the statements that are a macro of several
+} Parse;
+
+static const LowerRule rules[] = {
+    {"identifier", NODE_NAME, LOWER_LEAF},
+    {"number_literal char_literal", NODE_NUMBER, LOWER_LEAF},
+    {"string_literal concatenated_string", NODE_STRING, LOWER_LEAF},
+    {"true false", NODE_BOOLEAN, LOWER_LEAF},
+    {"null", NODE_NULL, LOWER_LEAF},
+    {"field_identifier", NODE_WORD, LOWER_LEAF},
+    {"parenthesized_expression", NODE_PAREN},
+    {"unary_expression pointer_expression", NODE_UNARY},
+    {"binary_expression", NODE_BINARY},
+    {"conditional_expression", NODE_CONDITIONAL},
+    {"assignment_expression", NODE_ASSIGN},
+    {"update_expression", NODE_UPDATE},
+    {"call_expression", NODE_CALL},
+    {"subscript_expression", NODE_INDEX},
+    {"field_expression", NODE_FIELD},
+    {"cast_expression", NODE_CAST},
+    {"comma_expression", NODE_EXPRESSION, LOWER_KIDS, PRECEDENCE_COMMA},
+    {"compound_literal_expression", NODE_EXPRESSION, .flags = NODE_IS_NO_SITE},
+    {"initializer_list", NODE_LIST, .flags = NODE_IS_NO_SITE},
+    {"sizeof_expression alignof_expression offsetof_expression generic_expression "
+     "extension_expression",
+     NODE_EXPRESSION, LOWER_LEAF, PRECEDENCE_UNARY},
+    {"gnu_asm_expression", NODE_EXPRESSION, LOWER_LEAF, .flags = NODE_IS_FROZEN | NODE_HAS_UNIQUE},
+
+    {"expression_statement", NODE_EFFECT},
+    {"declaration", NODE_DECLARATION, .flags = NODE_IS_SCOPING},
+    {"if_statement", NODE_IF},
+    {"while_statement", NODE_WHILE},
+    {"for_statement do_statement", NODE_LOOP},
+    {"return_statement", NODE_RETURN},
+    {"break_statement", NODE_BREAK},
+    {"continue_statement", NODE_CONTINUE},
+    {"switch_statement", NODE_STATEMENT},
+    {"goto_statement", NODE_STATEMENT, LOWER_LEAF, .flags = NODE_HAS_JUMP},
+    {"compound_statement", NODE_BLOCK},
+    {"case_statement labeled_statement", NODE_BLOCK, .flags = NODE_HAS_UNIQUE},
+    {"function_definition attributed_statement", NODE_PART, LOWER_LEAF, .flags = NODE_HAS_UNIQUE},
+
+    {"init_declarator", NODE_VARIABLE},
+    {"argument_list else_clause", .how = LOWER_FLATTEN},
+    {"comment type_descriptor primitive_type type_identifier sized_type_specifier "
+     "struct_specifier union_specifier enum_specifier macro_type_specifier type_qualifier "
+     "storage_class_specifier attribute_specifier attribute_declaration parameter_list "
+     "statement_identifier type_definition field_designator subscript_designator "
+     "subscript_range_designator",
+     .how = LOWER_SKIP},
+    {0},
+};
+
+static const LowerField fields[] = {
+    {"condition", ROLE_CONDITION}, {"consequence", ROLE_THEN},
+    {"alternative", ROLE_ELSE},    {"body", ROLE_BODY},
+    {"initializer", ROLE_START},   {"update", ROLE_UPDATE},
+    {"value", ROLE_VALUE},         {"declarator", ROLE_NAME},
+    {"size", ROLE_SIZE},           {0},
+};
+
+static void flag_kids(Node *node, size_t first, uint32_t flags) {
+    for (size_t i = first; i < node->count; i++)
+        ((Node *)node->kids[i])->flags |= flags;
+}
+
+static void adjust_expression(const Parse *parse, Node *node);
+
+// tree-sitter takes a sign for part of a number, and C takes it for an operator.
+static void split_sign(const Parse *parse, Node *node) {
+    Span digits = {node->span.start + 1, node->span.end};
+    Node *number = lower_node(parse->arena, node->unit, NODE_NUMBER, digits);
+    adjust_expression(parse, number);
+    node->kind = NODE_UNARY;
+    node->op = node->text.data[0] == '-' ? OP_NEGATE : OP_PLUS;
+    node->op_span = (Span){node->span.start, digits.start};
+    node->precedence = PRECEDENCE_UNARY;
+    node->kids = arena_copy(parse->arena, &number, sizeof(const Node *));
+    node->count = 1;
+}
+
+static void adjust_expression(const Parse *parse, Node *node) {
+    if (node->kind == NODE_NUMBER && node->text.size > 1 && strchr("+-", node->text.data[0]))
+        split_sign(parse, node);
+    if (node->kind == NODE_UNARY && str_starts_with(node->text, STR("&&"))) // a label's address
+        node->flags |= NODE_IS_FROZEN;
+    const ExpressionFact *fact = map_get(&parse->facts.expressions, KEY_OF(node->span));
+    const Span *macro = map_get(&parse->facts.macro_uses, KEY_OF(node->span.start));
+    bool is_macro = macro && macro->end == node->span.end;
+    if (is_macro)
+        flag_kids(node, 0, NODE_IS_FIXED);
+    if (node->kind == NODE_PAREN && node->kids[0]->kind == NODE_BLOCK) { // a statement expression
+        node->kind = NODE_EXPRESSION;
+        flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
+    }
+    if (node->kind == NODE_UPDATE && node->op_span.start > node->span.start)
+        node->precedence = PRECEDENCE_POSTFIX;
+    if (!fact || fact->is_scattered || (!is_macro && fact->is_cast != (node->kind == NODE_CAST))) {
+        node->flags |= NODE_IS_NO_SITE;
+        if (fact && !is_macro)
+            node->flags |= NODE_IS_FROZEN;
+        if (fact && is_macro)
+            node->precedence = PRECEDENCE_COMMA;
+        return;
+    }
+    node->type = fact->type;
+    if (node->count == 0)
+        node->value = fact->value;
+    // Beside a macro that is not one expression, the operands are not what they seem.
+    for (size_t i = 0; i < node->count && node->kind != NODE_CALL && node->kind != NODE_PAREN;
+         i++) {
+        if (node->kids[i]->precedence == PRECEDENCE_COMMA && node->precedence > PRECEDENCE_ASSIGN) {
+            flag_kids(node, 0, NODE_IS_FIXED);
+            node->precedence = PRECEDENCE_COMMA;
+            node->flags |= NODE_IS_NO_SITE;
+        }
+    }
+}
+
+// Gives each declared name a NODE_VARIABLE, with or without a value.
+static void adjust_declaration(const Parse *parse, Node *node) {
+    for (size_t i = 0; i < node->count; i++) {
+        Node *variable = (Node *)node->kids[i];
+        if (variable->kind != NODE_VARIABLE) {
+            variable = lower_node(parse->arena, node->unit, NODE_VARIABLE, variable->span);
+            variable->kids = arena_copy(parse->arena, &node->kids[i], sizeof(const Node *));
+            variable->count = 1;
+            node->kids[i] = variable;
+        }
+        variable->role = ROLE_NONE;
+        Node *name = (Node *)variable->kids[0];
+        name->flags |= NODE_IS_FIXED;
+        while (name->kind != NODE_NAME && name->count)
+            name = (Node *)name->kids[0];
+        variable->symbol = name->symbol =
+            map_get(&parse->facts.symbols_by_place, KEY_OF(name->span.start));
+    }
+    Str specifiers =
+        str_slice(node->text, 0, node->count ? node->kids[0]->span.start - node->span.start : 0);
+    if (str_contains(specifiers, STR("static")))
+        node->flags |= NODE_IS_FIXED | NODE_HAS_UNIQUE;
+}
+
+// Of a macro that is several statements, a branch or a loop without braces governs only the first.
+// The braces of a site would change that.
+static void adjust_sequences(Parse *parse, Node *node) {
+    if (node->kind == NODE_EFFECT && map_get(&parse->facts.sequences, KEY_OF(node->span.start)))
+        map_add(parse->arena, &parse->sequence_ends, KEY_OF(node->span.end));
+    if (node->kind != NODE_EFFECT && node->count &&
+        map_get(&parse->sequence_ends, KEY_OF(node->span.end))) {
+        flag_kids(node, node->count - 1, NODE_IS_FIXED);
+        node->flags |= NODE_HAS_UNIQUE;
+    }
+}
+
+static void adjust_statement(Parse *parse, Node *node) {
+    adjust_sequences(parse, node);
+    if (!map_get(&parse->facts.statements, KEY_OF(node->span.start)))
+        node->flags |= NODE_IS_NO_SITE;
+    if (node->kind == NODE_EFFECT &&
+        map_get(&parse->facts.declarations, KEY_OF(node->span.start))) {
+        node->flags |= NODE_IS_SCOPING;
+        flag_kids(node, 0, NODE_IS_FROZEN);
+    }
+    if (node->kind == NODE_EFFECT && node->count == 0)
+        node->kind = NODE_STATEMENT;
+    if (node->kind == NODE_DECLARATION)
+        adjust_declaration(parse, node);
+    Node *start = (Node *)node_kid(node, ROLE_START);
+    if (start && node_is_statement(start))
+        start->flags |= NODE_IS_NO_SITE;
+    Node *body = (Node *)node_kid(node, ROLE_BODY);
+    if (node->kind == NODE_STATEMENT && body && body->kind == NODE_BLOCK) {
+        body->kind = NODE_SWITCH_BODY;
+        ((Node *)node->kids[0])->role = ROLE_VALUE;
+    }
+    array_each (directive, &parse->directives)
+        if (span_contains(node->span, *directive))
+            node->flags |= NODE_HAS_UNIQUE;
+}
+
+static void adjust(void *context, Node *node, TSNode syntax) {
+    (void)syntax;
+    Node *label = node->kind == NODE_BLOCK ? (Node *)node_kid(node, ROLE_VALUE) : NULL;
+    if (label)
+        label->flags |= NODE_IS_FIXED;
+    if (node_is_expression(node))
+        adjust_expression(context, node);
+    else if (node_is_statement(node))
+        adjust_statement(context, node);
+}
+
+static Node *function_around(Parse *parse, Node *body) {
+    array_each (fact, &parse->facts.functions) {
+        if (fact->body.start != body->span.start || fact->body.end != body->span.end)
+            continue;
+        Node *function = lower_node(parse->arena, body->unit, NODE_FUNCTION, fact->span);
+        function->symbol = fact->symbol;
+        function->kids = arena_copy(parse->arena, &body, sizeof(const Node *));
+        function->count = 1;
+        body->role = ROLE_BODY;
+        return function;
+    }
+    return NULL;
+}
+
+static Node *number_macro(Arena *arena, const Unit *unit, const Symbol *symbol) {
+    Node *number = lower_node(arena, unit, NODE_NUMBER, symbol->declaration);
+    number->role = ROLE_VALUE;
+    number->type = symbol->type;
+    number->value = symbol->value;
+    Node *definition = lower_node(arena, unit, NODE_VARIABLE, symbol->declaration);
+    definition->flags = NODE_IS_FIXED;
+    definition->symbol = symbol;
+    definition->kids = arena_copy(arena, &number, sizeof(const Node *));
+    definition->count = 1;
+    return definition;
+}
+
+static int by_start(const void *a, const void *b) {
+    return ORDER((*(const Node *const *)a)->span.start, (*(const Node *const *)b)->span.start);
+}
+
+// The root's kids become the functions, the globals and the macros that are one number.
+static void arrange_root(Parse *parse, Node *root) {
+    Nodes all = {0};
+    for (size_t i = 0; i < root->count; i++) {
+        Node *kid = (Node *)root->kids[i];
+        Node *function = kid->kind == NODE_BLOCK ? function_around(parse, kid) : NULL;
+        if (!function)
+            kid->flags |= kid->kind == NODE_DECLARATION ? NODE_IS_FIXED : NODE_IS_FROZEN;
+        array_push(parse->arena, &all, function ? function : kid);
+    }
+    array_each (symbol, &parse->facts.number_macros)
+        array_push(parse->arena, &all, number_macro(parse->arena, root->unit, *symbol));
+    array_sort(&all, by_start);
+    root->kids = all.items;
+    root->count = 0;
+    array_each (kid, &all)
+        if (root->count == 0 || root->kids[root->count - 1]->span.end <= (*kid)->span.start)
+            root->kids[root->count++] = *kid;
+}
+
+Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
+    static const Grammar grammar = {tree_sitter_c, rules, fields, adjust};
+    Parse parse = {.arena = arena};
+    TRY(facts_gather(arena, request, &parse.facts));
+    Str masked = mask_source(arena, unit->source.bytes, &parse.facts, &parse.directives);
+    Node *root = lower(arena, unit, &grammar, masked, &parse);
+    arrange_root(&parse, root);
+    unit->root = root;
+    unit->symbols = parse.facts.symbols;
+    c_declare_library(arena, unit);
+    unit_finish(arena, unit);
+    return NULL;
+}

@@ -1,0 +1,153 @@
+// JavaScript's own values and arithmetic, for evaluating formulas on a record.
+#include "lang/js/js.h"
+
+#include <math.h>
+#include <string.h>
+
+static Value number_value(double number) {
+    // Every NaN is recorded with the same bits.
+    return isnan(number) ? (Value){VALUE_FLOAT64, .bits = 0x7ff8ULL << 48}
+                         : (Value){VALUE_FLOAT64, .real = number};
+}
+
+static Value boolean_value(bool truth) {
+    return (Value){VALUE_BOOLEAN, .bits = truth};
+}
+
+// Unknown for a BigInt, and for the octal numbers of old.
+static Value parse_number(Arena *arena, Str text) {
+    Buffer buffer = {arena};
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] != '_')
+            buffer_add_byte(&buffer, text.data[i]);
+    const char *digits = buffer_str(&buffer).data;
+    bool has_prefix = digits[0] == '0' && digits[1];
+    if (has_prefix && strchr("0123456789", digits[1]))
+        return (Value){0};
+    int base = !has_prefix ? 0 : strchr("bB", digits[1]) ? 2 : strchr("oO", digits[1]) ? 8 : 0;
+    char *end;
+    double number = base ? (double)strtoull(digits + 2, &end, base) : strtod(digits, &end);
+    return *end || (base && number > 0x1p53) ? (Value){0} : number_value(number);
+}
+
+// The hash is that of runtime/node/switch_record.cjs. Beyond plain ASCII, the runtime is asked.
+static Value parse_string(Str text) {
+    static const char escapes[] = "ntr\\'\"`";
+    uint32_t low = 0x811c9dc5;
+    uint32_t high = 0x9e3779b9;
+    for (size_t i = 1; i + 1 < text.size; i++) {
+        unsigned char unit = (unsigned char)text.data[i];
+        const char *escape =
+            unit == '\\' ? memchr(escapes, text.data[++i], sizeof escapes - 1) : NULL;
+        if (escape)
+            unit = (unsigned char)"\n\t\r\\'\"`"[escape - escapes];
+        else if (unit == '\\' || unit < ' ' || unit > '~')
+            return (Value){0};
+        low = (low ^ unit) * 0x01000193;
+        high = (high ^ (high >> 15) ^ low) * 0x85ebca6b;
+    }
+    return (Value){VALUE_STRING, .bits = text.size > 2 ? (uint64_t)(high | 1) << 32 | low : 0};
+}
+
+Value js_literal_value(Arena *arena, const Node *literal) {
+    Str text = literal->text;
+    switch (literal->kind) {
+    case NODE_NUMBER: return parse_number(arena, text);
+    case NODE_STRING: return parse_string(text);
+    case NODE_BOOLEAN: return boolean_value(str_is(text, "true"));
+    case NODE_NULL: return (Value){.kind = str_is(text, "null") ? VALUE_NULL : VALUE_UNDEFINED};
+    default:
+        if (literal->kind != NODE_NAME || literal->symbol || !str_is_one_of(text, "Infinity NaN"))
+            return (Value){0};
+        return number_value(str_is(text, "NaN") ? (double)NAN : (double)INFINITY);
+    }
+}
+
+static bool to_number(Value value, double *number) {
+    switch (value.kind) {
+    case VALUE_FLOAT64: *number = value.real; return true;
+    case VALUE_BOOLEAN: *number = (double)value.bits; return true;
+    case VALUE_NULL: *number = 0; return true;
+    case VALUE_UNDEFINED: *number = (double)NAN; return true;
+    default: return false;
+    }
+}
+
+static uint32_t to_uint32(double number) {
+    return isfinite(number) ? (uint32_t)(int64_t)fmod(number, 0x1p32) : 0;
+}
+
+static double to_signed(uint32_t bits) {
+    return (int32_t)bits;
+}
+
+static bool is_nullish(Value value) {
+    return value.kind == VALUE_NULL || value.kind == VALUE_UNDEFINED;
+}
+
+static bool are_equal(Value a, Value b, bool is_loose, bool *equal) {
+    double left;
+    double right;
+    if (is_nullish(a) || is_nullish(b))
+        *equal = is_loose ? is_nullish(a) == is_nullish(b) : a.kind == b.kind;
+    else if (a.kind != b.kind && !is_loose)
+        *equal = false;
+    else if (a.kind == VALUE_STRING && b.kind == VALUE_STRING)
+        *equal = a.bits == b.bits;
+    else if (to_number(a, &left) && to_number(b, &right))
+        *equal = left == right;
+    else
+        return false;
+    return true;
+}
+
+// Engines round powers in their own ways, but agree where the result is a whole number that fits.
+static bool power(double base, double exponent, Value *result) {
+    *result = number_value(pow(base, exponent));
+    return base == trunc(base) && exponent == trunc(exponent) && exponent >= 0 &&
+           isfinite(exponent) && fabs(result->real) <= 0x1p53;
+}
+
+static bool compute_binary(Op op, double a, double b, Value *result) {
+    uint32_t shift = to_uint32(b) % 32;
+    switch (op) {
+    case OP_ADD: *result = number_value(a + b); break;
+    case OP_SUBTRACT: *result = number_value(a - b); break;
+    case OP_MULTIPLY: *result = number_value(a * b); break;
+    case OP_DIVIDE: *result = number_value(a / b); break;
+    case OP_REMAINDER: *result = number_value(fmod(a, b)); break;
+    case OP_POWER: return power(a, b, result);
+    case OP_BIT_AND: *result = number_value(to_signed(to_uint32(a) & to_uint32(b))); break;
+    case OP_BIT_OR: *result = number_value(to_signed(to_uint32(a) | to_uint32(b))); break;
+    case OP_BIT_XOR: *result = number_value(to_signed(to_uint32(a) ^ to_uint32(b))); break;
+    case OP_SHIFT_LEFT: *result = number_value(to_signed(to_uint32(a) << shift)); break;
+    case OP_SHIFT_RIGHT:
+        *result = number_value(floor(ldexp(to_signed(to_uint32(a)), -(int)shift)));
+        break;
+    case OP_SHIFT_UNSIGNED: *result = number_value(to_uint32(a) >> shift); break;
+    case OP_LESS: *result = boolean_value(a < b); break;
+    case OP_LESS_EQUAL: *result = boolean_value(a <= b); break;
+    case OP_GREATER: *result = boolean_value(a > b); break;
+    case OP_GREATER_EQUAL: *result = boolean_value(a >= b); break;
+    default: return false;
+    }
+    return true;
+}
+
+bool js_compute(const Node *node, const Value *operands, Value *result) {
+    Op op = node->op;
+    if (op >= OP_EQUAL && op <= OP_LOOSE_NOT_EQUAL) {
+        bool equal = false;
+        bool known = are_equal(operands[0], operands[1], op >= OP_LOOSE_EQUAL, &equal);
+        *result = boolean_value(equal == (op == OP_EQUAL || op == OP_LOOSE_EQUAL));
+        return known;
+    }
+    double a;
+    double b;
+    if (!to_number(operands[0], &a))
+        return false;
+    if (node->count == 2)
+        return to_number(operands[1], &b) && compute_binary(op, a, b, result);
+    *result = number_value(op == OP_NEGATE ? -a : op == OP_PLUS ? a : to_signed(~to_uint32(a)));
+    return op == OP_NEGATE || op == OP_PLUS || op == OP_COMPLEMENT;
+}

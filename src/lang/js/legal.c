@@ -1,0 +1,180 @@
+// One alternative that does not parse breaks its whole file, so each is checked for what depends on
+// its surroundings: jumps, await, yield, super, arguments and private names.
+#include "lang/js/js.h"
+#include "lang/print.h"
+
+#include <string.h>
+
+// What the alternative itself has put around a part of it.
+typedef struct {
+    const Node *place; // the original that it stands at
+    bool in_function, in_loop, in_switch;
+    bool is_sealed; // in a function that is no arrow, or in a class
+} Setting;
+
+// The nearest function or class body, or NULL. Arrows count only when asked for.
+static const Node *home_of(const Node *node, bool arrows_count) {
+    for (node = node->parent; node; node = node->parent)
+        if (node_has(node, JS_IS_CLASS_BODY) ||
+            (node->kind == NODE_FUNCTION && (arrows_count || !node_has(node, JS_IS_ARROW))))
+            return node;
+    return NULL;
+}
+
+static bool is_in_body(const Node *place, const Node *home) {
+    return !home ||
+           (home->kind == NODE_FUNCTION && node_is_within(place, node_kid(home, ROLE_BODY)));
+}
+
+bool js_may_await(const Node *place) {
+    const Node *home = home_of(place, true);
+    return home && node_has(home, JS_IS_ASYNC) && is_in_body(place, home);
+}
+
+static bool stays_at_home(const Node *node, const Node *place, bool arrows_count) {
+    const Node *home = home_of(place, arrows_count);
+    return node->origin && home_of(node->origin, arrows_count) == home &&
+           (!arrows_count || is_in_body(place, home));
+}
+
+static bool may_jump(const Node *jump, Setting setting) {
+    const Node *place = setting.place;
+    if (jump->kind == NODE_RETURN)
+        return home_of(place, true) || stays_at_home(jump, place, true);
+    if (js_is(jump, JS_IS_LABELLED)) {
+        const Node *labelled = jump->origin->parent;
+        while (labelled && !node_has(labelled, JS_IS_LABELLED))
+            labelled = labelled->parent;
+        return stays_at_home(jump, place, true) && place != labelled &&
+               node_is_within(place, labelled);
+    }
+    if (setting.in_loop || node_loop(place))
+        return true;
+    return jump->kind == NODE_BREAK &&
+           (setting.in_switch || node_enclosing(place, NODE_SWITCH_BODY));
+}
+
+static bool is_declared_private(Str name, const Node *place) {
+    for (const Node *body = place; body; body = body->parent)
+        for (size_t i = 0; node_has(body, JS_IS_CLASS_BODY) && i < body->count; i++)
+            if (body->kids[i]->count && str_equal(body->kids[i]->kids[0]->text, name))
+                return true;
+    return false;
+}
+
+// A statement that starts with one of these would be read as a block or a declaration.
+static bool starts_ambiguously(const Node *node) {
+    while (node->count && (node->origin ? node->origin->kids[0]->span.start == node->span.start
+                                        : node->text.data[0] == '$' || node->text.data[0] == '@'))
+        node = node->kids[0];
+    return !node_is_expression(node) ? !js_is(node, JS_IS_ARROW) && node->text.data[0] != '['
+                                     : str_starts_with(node->text, STR("{"));
+}
+
+static bool is_legal_itself(const Node *node, const Node *parent, Setting setting) {
+    bool is_super = node->kind == NODE_EXPRESSION && str_is(node->text, "super");
+    if (is_super && !(parent && parent->origin == node->parent && parent->kids[0] == node))
+        return false;
+    if (node->kind == NODE_EFFECT)
+        return !starts_ambiguously(node->kids[0]);
+    if (node->kind == NODE_WORD && node->text.data[0] == '#' && parent) // tsc refuses `a?.#b`
+        return is_declared_private(node->text, setting.place) &&
+               (node->unit->language == &language_javascript || !js_is_optional_chain(parent));
+    if (is_super || (node_is_expression(node) && str_is_one_of(node->text, "arguments new.target")))
+        return setting.is_sealed || stays_at_home(node, setting.place, false);
+    if (setting.in_function)
+        return true;
+    if (node->op == OP_AWAIT ||
+        (node->kind == NODE_LOOP && str_starts_with(node->text, STR("for await"))))
+        return js_may_await(setting.place) || stays_at_home(node, setting.place, true);
+    if (js_is(node, JS_IS_YIELD))
+        return stays_at_home(node, setting.place, true);
+    return node->kind < NODE_RETURN || node->kind > NODE_CONTINUE || may_jump(node, setting);
+}
+
+static bool is_legal(const Node *node, const Node *parent, Setting setting) {
+    if (!is_legal_itself(node, parent, setting))
+        return false;
+    bool is_home = node->kind == NODE_FUNCTION || js_is(node, JS_IS_CLASS_BODY);
+    setting.in_function |= is_home;
+    setting.is_sealed |= is_home && !js_is(node, JS_IS_ARROW);
+    setting.in_loop |= node_is_loop(node);
+    setting.in_switch |= node->kind == NODE_SWITCH_BODY;
+    for (size_t i = 0; i < node->count; i++)
+        if (!is_legal(node->kids[i], node, setting))
+            return false;
+    return true;
+}
+
+bool js_is_legal(const Node *place, const Node *code) {
+    return is_legal(code, NULL, (Setting){place});
+}
+
+// The largest expression whose text starts with that of `node`.
+static const Node *led_by(const Node *node) {
+    while (node_is_expression(node->parent) && node->parent->span.start == node->span.start)
+        node = node->parent;
+    return node;
+}
+
+static bool is_in_place_or_constructor(const Node *node) {
+    for (; js_is_link(node->parent) && node->parent->kids[0] == node; node = node->parent)
+        if (node_has(node->parent, NODE_IS_PLACE | JS_IS_NEW))
+            return true;
+    return false;
+}
+
+// Without semicolons, such a line would continue the one above it.
+static bool would_continue(Arena *arena, const Node *code) {
+    Str text = print_text(arena, code, STR(""));
+    return text.size && strchr("([`", text.data[0]);
+}
+
+// A switch's parentheses would hide these faults, which the patch itself has.
+static bool fits_as_text(Arena *arena, const Node *target, const Node *code) {
+    const Node *whole = led_by(target);
+    bool starts_statement = whole->parent->kind == NODE_EFFECT;
+    bool starts_body = whole->role == ROLE_BODY;
+    if ((starts_statement && starts_ambiguously(code)) ||
+        (starts_body && print_text(arena, code, STR("")).data[0] == '{'))
+        return false;
+    if (starts_statement && !target->unit->style.semicolons && !would_continue(arena, target) &&
+        (would_continue(arena, code) ||
+         print_needs_parentheses(target->parent, node_index(target), code)))
+        return false;
+    return !js_is_optional_chain(code) || !is_in_place_or_constructor(target);
+}
+
+// What its place refuses could not be switched, and would cost a rebuild to try.
+static bool suits_place(Arena *arena, const Node *target, const Node *code) {
+    if ((target->type == &js_sequence && type_is_number(code->type) &&
+         !node_mentions(code, target)) ||
+        (type_is_number(target->type) && code->type == &js_sequence))
+        return false;
+    const Node *parent = target->parent;
+    return !node_is_expression(parent) ||
+           make_with_kid((Maker){arena, target->unit}, parent, node_index(target), code);
+}
+
+static bool adds_coalescing(const Node *code) {
+    bool adds = code->op == OP_COALESCE;
+    for (size_t i = 0; !adds && code->origin != code && i < code->count; i++)
+        adds = adds_coalescing(code->kids[i]);
+    return adds;
+}
+
+bool js_admits(Arena *arena, const Change *change) {
+    const Node *target = change->target;
+    const Node *code = change->code;
+    if (change->condition && !js_is_legal(target, change->condition))
+        return false;
+    if (!code)
+        return true;
+    if (!js_is_legal(target, code) ||
+        (node_has(target->unit->root, JS_IS_LEGACY) && adds_coalescing(code)))
+        return false;
+    if (node_is_expression(target))
+        return node_is_expression(code) && fits_as_text(arena, target, code) &&
+               suits_place(arena, target, code);
+    return target->unit->style.semicolons || !would_continue(arena, code);
+}

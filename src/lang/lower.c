@@ -1,0 +1,202 @@
+#include "lang/lower.h"
+
+#include "lang/language.h"
+
+// Deeper code is frozen, which bounds every recursion over the tree.
+enum { MAX_DEPTH = 500 };
+
+typedef struct {
+    Arena *arena;
+    const Unit *unit;
+    const Grammar *grammar;
+    void *context;
+    const LowerRule **rules; // by tree-sitter symbol, filled as they are met
+    TSTreeCursor cursor;
+} Lowerer;
+
+// The node whose kids are being gathered.
+typedef struct {
+    Node *node;
+    Nodes kids;
+    bool is_broken;
+} Parent;
+
+Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span) {
+    Node *node = NEW(arena, Node);
+    *node = (Node){kind,
+                   .precedence = PRECEDENCE_POSTFIX,
+                   .span = span,
+                   .unit = unit,
+                   .text = span_text(unit->source.bytes, span),
+                   .origin = node,
+                   .type = &type_unknown};
+    return node;
+}
+
+static Span span_of(TSNode syntax) {
+    return (Span){ts_node_start_byte(syntax), ts_node_end_byte(syntax)};
+}
+
+static const LowerRule *rule_for(Lowerer *lowerer, TSNode syntax) {
+    static const LowerRule part = {.kind = NODE_PART};
+    static const LowerRule broken = {.kind = NODE_PART, .how = LOWER_LEAF, .flags = NODE_IS_FROZEN};
+    if (ts_node_is_error(syntax))
+        return &broken;
+    const LowerRule **known = &lowerer->rules[ts_node_symbol(syntax)];
+    for (const LowerRule *rule = lowerer->grammar->rules; !*known && rule->types; rule++)
+        if (str_is_one_of(str_of(ts_node_type(syntax)), rule->types))
+            *known = rule;
+    if (!*known)
+        *known = &part;
+    return *known;
+}
+
+static Role role_of(const Lowerer *lowerer, Role otherwise) {
+    const char *name = ts_tree_cursor_current_field_name(&lowerer->cursor);
+    for (const LowerField *field = lowerer->grammar->fields; name && field->fields; field++)
+        if (str_is_one_of(str_of(name), field->fields))
+            return field->role;
+    return otherwise;
+}
+
+// Finds the operator of a node whose `op_span` is set. False when the language's table lacks it.
+static bool find_operator(Node *node) {
+    const Spelling *operators = node->unit->language->syntax->operators;
+    Str text = span_text(node->unit->source.bytes, node->op_span);
+    if (node->kind == NODE_ASSIGN) {
+        if (!str_ends_with(text, STR("=")))
+            return false;
+        text.size--;
+        if (text.size == 0)
+            return true;
+    }
+    for (Op op = OP_ADD; op < OP_COUNT; op++) {
+        if ((op >= OP_NOT) == (node->count == 1) && operators[op].text &&
+            str_is(text, operators[op].text)) {
+            node->op = op;
+            if (node->kind == NODE_UNARY || node->kind == NODE_BINARY)
+                node->precedence = operators[op].precedence;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_well_formed(Node *node) {
+    switch (node->kind) {
+    case NODE_PAREN:
+    case NODE_CAST: return node->count == 1;
+    case NODE_UNARY:
+    case NODE_UPDATE: return node->count == 1 && find_operator(node);
+    case NODE_BINARY:
+    case NODE_ASSIGN: return node->count == 2 && find_operator(node);
+    case NODE_INDEX: return node->count == 2;
+    case NODE_FIELD: return node->count == 2 && node->kids[1]->kind == NODE_WORD;
+    case NODE_CONDITIONAL: return node->count == 3;
+    case NODE_CALL: return node->count >= 1;
+    default: return true;
+    }
+}
+
+static uint8_t implied_precedence(NodeKind kind) {
+    switch (kind) {
+    case NODE_ASSIGN: return PRECEDENCE_ASSIGN;
+    case NODE_CONDITIONAL: return PRECEDENCE_CONDITIONAL;
+    case NODE_BINARY: return PRECEDENCE_CONDITIONAL + 1;
+    case NODE_UNARY:
+    case NODE_UPDATE:
+    case NODE_CAST: return PRECEDENCE_UNARY;
+    default: return PRECEDENCE_POSTFIX;
+    }
+}
+
+static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t depth);
+
+static void lower_children(Lowerer *lowerer, Parent *parent, Role role, size_t depth) {
+    if (!ts_tree_cursor_goto_first_child(&lowerer->cursor))
+        return;
+    do
+        lower_current(lowerer, parent, role == ROLE_NONE ? role_of(lowerer, role) : role,
+                      depth + 1);
+    while (ts_tree_cursor_goto_next_sibling(&lowerer->cursor));
+    ts_tree_cursor_goto_parent(&lowerer->cursor);
+}
+
+// The parentheses of `if (...)` are part of the statement, not of its condition.
+static const Node *without_syntax(const Parent *parent, Node *kid) {
+    NodeKind kind = parent->node->kind;
+    bool has_own = kid->unit->language->syntax->has_braces && kid->role == ROLE_CONDITION &&
+                   kid->kind == NODE_PAREN && node_is_statement(parent->node) &&
+                   (kind != NODE_LOOP || !str_starts_with(parent->node->text, STR("for")));
+    if (!has_own)
+        return kid;
+    ((Node *)kid->kids[0])->role = ROLE_CONDITION;
+    return kid->kids[0];
+}
+
+static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *outer, size_t depth) {
+    TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
+    Node *node = lower_node(lowerer->arena, lowerer->unit, rule->kind, span_of(syntax));
+    node->flags = rule->flags | (depth >= MAX_DEPTH ? NODE_IS_FROZEN : 0);
+    node->precedence = rule->precedence ? rule->precedence : implied_precedence(rule->kind);
+    Parent parent = {.node = node};
+    if (rule->how == LOWER_KIDS && depth < MAX_DEPTH)
+        lower_children(lowerer, &parent, ROLE_NONE, depth);
+    else
+        parent.is_broken = ts_node_has_error(syntax);
+    node->kids = parent.kids.items;
+    node->count = (uint32_t)parent.kids.count;
+    if (!is_well_formed(node))
+        node->kind = NODE_EXPRESSION;
+    if (parent.is_broken && node->kind == NODE_BLOCK)
+        node->flags |= NODE_HAS_UNIQUE;
+    else if (parent.is_broken && node_is_statement(node))
+        node->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
+    else
+        outer->is_broken |= parent.is_broken;
+    if (lowerer->grammar->adjust)
+        lowerer->grammar->adjust(lowerer->context, node, syntax);
+    return node;
+}
+
+static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t depth) {
+    TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
+    if (ts_node_is_missing(syntax)) {
+        parent->is_broken = true;
+        return;
+    }
+    if (!ts_node_is_named(syntax)) {
+        if (parent->node->op_span.end == 0)
+            parent->node->op_span = span_of(syntax);
+        return;
+    }
+    const LowerRule *rule = rule_for(lowerer, syntax);
+    if (rule->how == LOWER_FLATTEN) {
+        lower_children(lowerer, parent, role, depth);
+    } else if (rule->how != LOWER_SKIP) {
+        Node *node = lower_by_rule(lowerer, rule, parent, depth);
+        node->role = role;
+        array_push(lowerer->arena, &parent->kids, without_syntax(parent, node));
+    }
+}
+
+Node *lower(Arena *arena, const Unit *unit, const Grammar *grammar, Str text, void *context) {
+    TSParser *parser = ts_parser_new();
+    ts_parser_set_language(parser, grammar->grammar());
+    TSTree *tree = ts_parser_parse_string(parser, NULL, text.data, (uint32_t)text.size);
+    size_t symbols = ts_language_symbol_count(grammar->grammar());
+    Lowerer lowerer = {arena,
+                       unit,
+                       grammar,
+                       context,
+                       NEW_ARRAY(arena, const LowerRule *, symbols),
+                       ts_tree_cursor_new(ts_tree_root_node(tree))};
+    Parent root = {.node = lower_node(arena, unit, NODE_BLOCK, (Span){0, (uint32_t)text.size})};
+    lower_children(&lowerer, &root, ROLE_NONE, 0);
+    root.node->kids = root.kids.items;
+    root.node->count = (uint32_t)root.kids.count;
+    ts_tree_cursor_delete(&lowerer.cursor);
+    ts_tree_delete(tree);
+    ts_parser_delete(parser);
+    return root.node;
+}

@@ -1,0 +1,44 @@
+// From a tree-sitter tree to the neutral form, driven by one table for each grammar.
+#pragma once
+
+#include "lang/unit.h"
+
+#include <tree_sitter/api.h>
+
+typedef enum {
+    LOWER_KIDS,    // a node with the lowered named children as its kids
+    LOWER_LEAF,    // a node with no kids
+    LOWER_FLATTEN, // no node: its children join its parent, in its role
+    LOWER_SKIP,    // nothing, as for a comment or a type
+} Lowering;
+
+typedef struct {
+    const char *types; // tree-sitter's names, with spaces between
+    NodeKind kind;
+    Lowering how;
+    uint8_t precedence; // 0 for what the operator or the kind implies
+    uint32_t flags;
+} LowerRule;
+
+typedef struct {
+    const char *fields; // tree-sitter's names, with spaces between
+    Role role;
+} LowerField;
+
+// Both lists end in a zeroed entry. A type with no rule becomes a NODE_PART with kids. A node that
+// lacks the kids or the operator that its kind promises becomes a NODE_EXPRESSION, and a statement
+// with a syntax error of its own is frozen.
+typedef struct {
+    const TSLanguage *(*grammar)(void);
+    const LowerRule *rules;
+    const LowerField *fields;
+    // Sees each node once its kids are lowered, and may change it and them. May be NULL.
+    void (*adjust)(void *context, Node *node, TSNode syntax);
+} Grammar;
+
+// Parses `text`, which has the offsets of the unit's source but may have parts blanked out. The
+// root is a NODE_BLOCK that spans the whole file.
+Node *lower(Arena *arena, const Unit *unit, const Grammar *grammar, Str text, void *context);
+
+// An original node with no kids, for what a language adds by itself.
+Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span);

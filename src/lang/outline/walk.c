@@ -1,0 +1,323 @@
+// One walk over the syntax tree gives each token to the innermost definition that is open.
+#include "base/map.h"
+#include "lang/language.h"
+#include "lang/outline/dialect.h"
+
+#include <ctype.h>
+
+// Deeper code is hashed as text, which bounds the recursion.
+enum { MAX_DEPTH = 400 };
+
+// What the walk does with a type of node.
+enum {
+    TRAIT_KNOWN = 1,
+    TRAIT_NAME = 2,
+    TRAIT_LITERAL = 4,
+    TRAIT_STRING = 8, // its children do not hold all its text
+    TRAIT_RAW = 16,   // text that the grammar leaves unsplit
+    TRAIT_IMPORT = 32,
+    TRAIT_TRANSPARENT = 64,
+};
+
+typedef struct {
+    Outliner outliner;
+    const Dialect *dialect;
+    TSTreeCursor cursor;
+    uint8_t *traits; // by tree-sitter symbol
+    Arena *scratch;
+} Walk;
+
+// A definition that is open.
+typedef struct {
+    size_t index;
+    Opening opening;
+    Map *mentioned;
+    const char *prefix; // of the names of those inside it
+    bool is_closed;     // to further definitions
+} Scope;
+
+TSNode syntax_part(TSNode node, size_t index) {
+    for (uint32_t i = 0; !ts_node_is_null(node) && i < ts_node_named_child_count(node); i++)
+        if (!ts_node_is_extra(ts_node_named_child(node, i)) && index-- == 0)
+            return ts_node_named_child(node, i);
+    return (TSNode){0};
+}
+
+bool syntax_holds(TSNode node, const char *types, const char *skipped) {
+    if (ts_node_is_null(node))
+        return false;
+    TSTreeCursor cursor = ts_tree_cursor_new(node);
+    bool holds = false;
+    for (bool has_next = true; has_next && !holds;) {
+        TSNode current = ts_tree_cursor_current_node(&cursor);
+        holds = syntax_is(current, types);
+        if (!syntax_is(current, skipped) && ts_tree_cursor_goto_first_child(&cursor))
+            continue;
+        while (has_next && !ts_tree_cursor_goto_next_sibling(&cursor))
+            has_next = ts_tree_cursor_goto_parent(&cursor);
+    }
+    ts_tree_cursor_delete(&cursor);
+    return holds;
+}
+
+Str syntax_unquoted(const Outliner *outliner, TSNode node) {
+    Str text = syntax_text(outliner, node);
+    return text.size < 2 ? STR("") : str_slice(text, 1, text.size - 1);
+}
+
+void outliner_add_import(const Outliner *outliner, Str module) {
+    array_push(outliner->arena, &outliner->outline->imports, module);
+}
+
+void outliner_add_renaming(const Outliner *outliner, TSNode original, TSNode alias) {
+    if (!ts_node_is_null(original) && !ts_node_is_null(alias))
+        array_push(outliner->arena, &outliner->outline->renamings,
+                   (Renaming){syntax_text(outliner, original), syntax_text(outliner, alias)});
+}
+
+static uint8_t traits_of(const Walk *walk, TSNode node) {
+    if (!ts_node_is_named(node) || ts_node_is_error(node))
+        return 0;
+    uint8_t *traits = &walk->traits[ts_node_symbol(node)];
+    if (*traits)
+        return *traits;
+    Str type = str_of(ts_node_type(node));
+    *traits = TRAIT_KNOWN;
+    if (str_contains(type, STR("identifier")))
+        *traits |= TRAIT_NAME;
+    if (str_is_one_of(type, "number integer float true false string_fragment string_content"))
+        *traits |= TRAIT_LITERAL;
+    if (str_is_one_of(type, "string_content format_specifier template_string char_literal"))
+        *traits |= TRAIT_STRING;
+    if (str_is(type, "preproc_arg"))
+        *traits |= TRAIT_RAW;
+    if (str_is_one_of(type, walk->dialect->import_types))
+        *traits |= TRAIT_IMPORT;
+    if (str_is_one_of(type, walk->dialect->transparent_types))
+        *traits |= TRAIT_TRANSPARENT;
+    return *traits;
+}
+
+static Definition *definition_of(const Walk *walk, const Scope *scope) {
+    return &walk->outliner.outline->definitions.items[scope->index];
+}
+
+static void add_token(const Walk *walk, const Scope *scope, Str token, bool is_outward) {
+    Definition *definition = definition_of(walk, scope);
+    definition->hash = str_hash(token, definition->hash);
+    if (is_outward)
+        definition->outward_hash = str_hash(token, definition->outward_hash);
+}
+
+static void add_mention(const Walk *walk, const Scope *scope, Str name) {
+    if (map_add(walk->scratch, scope->mentioned, name))
+        array_push(walk->outliner.arena, &definition_of(walk, scope)->mentions, name);
+}
+
+static bool is_word_byte(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte > 127;
+}
+
+static size_t raw_token_size(Str text) {
+    size_t size = 1;
+    char first = text.data[0];
+    if (str_starts_with(text, STR("//")))
+        return MIN(text.size, str_find(text, STR("\n")));
+    if (first == '"' || first == '\'') {
+        while (size < text.size && text.data[size] != first)
+            size += text.data[size] == '\\' ? 2 : 1;
+        return MIN(size + 1, text.size);
+    }
+    static const char signs[] = "+ - & | < > = #";
+    while (size < text.size && (is_word_byte(first) ? is_word_byte(text.data[size])
+                                                    : text.data[size] == first &&
+                                                          str_is_one_of((Str){&first, 1}, signs)))
+        size++;
+    return size;
+}
+
+// The body of a macro.
+static void add_raw_text(const Walk *walk, const Scope *scope, Str text, bool is_outward) {
+    while ((text = str_trim(text)).size) {
+        Str token = str_slice(text, 0, raw_token_size(text));
+        text = str_from(text, token.size);
+        if (!str_starts_with(token, STR("//")) && !str_is(token, "\\"))
+            add_token(walk, scope, token, is_outward);
+        if (is_word_byte(token.data[0]))
+            add_mention(walk, scope, token);
+    }
+}
+
+static const char *qualified(const Walk *walk, const char *prefix, const Opening *opening) {
+    bool is_title = opening->kind == DEFINITION_TEST || opening->is_group;
+    Buffer name = {.arena = walk->outliner.arena};
+    if (prefix && (is_title || opening->is_member))
+        buffer_format(&name, "%s%s", prefix, is_title ? " > " : ".");
+    if (opening->owner.size)
+        buffer_format(&name, "%.*s.", STR_ARG(opening->owner));
+    buffer_add(&name, opening->word);
+    return buffer_str(&name).data;
+}
+
+static Scope open_scope(const Walk *walk, const Scope *outer, TSNode node, Opening opening) {
+    Outline *outline = walk->outliner.outline;
+    if (!opening.word.data)
+        opening.word = syntax_text(&walk->outliner, opening.name);
+    const char *name =
+        opening.kind == DEFINITION_IMPORT ? NULL : qualified(walk, outer->prefix, &opening);
+    if (opening.is_group) {
+        Scope group = *outer;
+        group.prefix = name;
+        group.opening.name = opening.name;
+        return group;
+    }
+    array_push(walk->outliner.arena, &outline->definitions,
+               (Definition){opening.kind, name, opening.word, syntax_span(node),
+                            syntax_span(opening.name), .also_defines = opening.also_defines,
+                            .is_member = opening.is_member || opening.owner.size,
+                            .is_inert = opening.is_plain || opening.is_inward,
+                            .outer = outer->index});
+    return (Scope){outline->definitions.count - 1, opening, NEW(walk->scratch, Map), name,
+                   .is_closed = opening.kind != DEFINITION_VALUE};
+}
+
+static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, bool is_outward);
+
+static void visit_children(Walk *walk, const Scope *scope, size_t depth, bool is_top,
+                           bool is_outward) {
+    if (!ts_tree_cursor_goto_first_child(&walk->cursor))
+        return;
+    do
+        visit(walk, scope, depth + 1, is_top, is_outward);
+    while (ts_tree_cursor_goto_next_sibling(&walk->cursor));
+    ts_tree_cursor_goto_parent(&walk->cursor);
+}
+
+static void visit_content(Walk *walk, const Scope *scope, size_t depth, bool is_top,
+                          bool is_outward) {
+    TSNode node = ts_tree_cursor_current_node(&walk->cursor);
+    uint8_t traits = traits_of(walk, node);
+    Str text = syntax_text(&walk->outliner, node);
+    bool is_leaf = ts_node_child_count(node) == 0 || depth >= MAX_DEPTH;
+    is_outward &=
+        node.id != scope->opening.body.id && !(scope->opening.is_plain && (traits & TRAIT_LITERAL));
+    if (traits & TRAIT_IMPORT)
+        walk->dialect->note_import(&walk->outliner, node);
+    if (traits & TRAIT_NAME && is_leaf)
+        add_mention(walk, scope, text);
+    if (traits & TRAIT_RAW)
+        add_raw_text(walk, scope, text, is_outward);
+    else if (!ts_node_is_named(node) && !walk->dialect->is_flat)
+        add_token(walk, scope, str_of(ts_node_type(node)), is_outward);
+    else if (is_leaf || traits & TRAIT_STRING)
+        add_token(walk, scope, ts_node_is_named(node) ? text : str_trim(text), is_outward);
+    if (is_leaf || !ts_node_is_named(node))
+        return;
+    // Where a node ends shows what indentation and line ends mean.
+    uint64_t before = definition_of(walk, scope)->hash;
+    visit_children(walk, scope, depth, is_top && (traits & TRAIT_TRANSPARENT), is_outward);
+    if (!walk->dialect->is_flat && definition_of(walk, scope)->hash != before)
+        add_token(walk, scope, str_of(ts_node_type(node)), is_outward);
+}
+
+static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, bool is_outward) {
+    TSNode node = ts_tree_cursor_current_node(&walk->cursor);
+    Outline *outline = walk->outliner.outline;
+    if ((ts_node_is_error(node) || ts_node_is_missing(node)) && outline->errors++ == 0)
+        outline->first_error = ts_node_start_byte(node);
+    if (ts_node_is_extra(node) && !ts_node_is_error(node))
+        return;
+    Opening opening = {0};
+    // A wrapper, such as `export` or a decorator, has opened the definition already.
+    if (scope->is_closed || !ts_node_is_named(node) ||
+        !walk->dialect->opens(&walk->outliner, node, is_top, &opening) ||
+        (opening.name.id && opening.name.id == scope->opening.name.id)) {
+        visit_content(walk, scope, depth, is_top, is_outward);
+        return;
+    }
+    Scope inner = open_scope(walk, scope, node, opening);
+    visit_content(walk, &inner, depth, false, opening.is_group ? is_outward : !opening.is_inward);
+}
+
+static const Dialect *dialect_of(const char *path) {
+    const Language *language = language_of(path);
+    return language == &language_c            ? &dialect_c
+           : language == &language_python     ? &dialect_python
+           : language == &language_typescript ? &dialect_typescript
+           : language == &language_tsx        ? &dialect_tsx
+           : language == &language_javascript ? &dialect_javascript
+                                              : NULL;
+}
+
+static TSPoint point_at(Str bytes, size_t offset) {
+    TSPoint point = {0};
+    for (size_t i = 0; i < offset; i++)
+        point = bytes.data[i] == '\n' ? (TSPoint){point.row + 1, 0}
+                                      : (TSPoint){point.row, point.column + 1};
+    return point;
+}
+
+static void note_edit(TSTree *tree, Str before, Str after) {
+    size_t start = str_common_prefix(before, after);
+    size_t kept = str_common_suffix(str_from(before, start), str_from(after, start));
+    size_t old_end = before.size - kept;
+    size_t new_end = after.size - kept;
+    ts_tree_edit(tree, &(TSInputEdit){(uint32_t)start, (uint32_t)old_end, (uint32_t)new_end,
+                                      point_at(before, start), point_at(before, old_end),
+                                      point_at(after, new_end)});
+}
+
+static void parse(OutlineMemory *memory, const Dialect *dialect, Str before, Str after) {
+    // How an error is recovered from depends on the old tree, and an outline must not.
+    if (memory->tree && ts_node_has_error(ts_tree_root_node(memory->tree)))
+        outline_forget(memory);
+    if (memory->tree)
+        note_edit(memory->tree, before, after);
+    TSParser *parser = ts_parser_new();
+    ts_parser_set_language(parser, dialect->grammar());
+    TSTree *tree = ts_parser_parse_string(parser, memory->tree, after.data, (uint32_t)after.size);
+    ts_parser_delete(parser);
+    bool was_incremental = memory->tree != NULL;
+    outline_forget(memory);
+    memory->tree = tree;
+    if (was_incremental && ts_node_has_error(ts_tree_root_node(tree)))
+        parse(memory, dialect, before, after);
+}
+
+Outline outline_again(Arena *arena, OutlineMemory *memory, Str before, Source source) {
+    Outline outline = {source};
+    const Dialect *dialect = dialect_of(source.path);
+    if (!source.bytes.data) {
+        outline_forget(memory);
+        return outline;
+    }
+    array_push(arena, &outline.definitions,
+               (Definition){DEFINITION_OTHER, .span = {0, (uint32_t)source.bytes.size},
+                            .hash = dialect ? 0 : str_hash(source.bytes, 0)});
+    if (!dialect)
+        return outline;
+    parse(memory, dialect, before, source.bytes);
+    Arena *scratch = arena_new();
+    Walk walk = {{arena, source.bytes, &outline},
+                 dialect,
+                 ts_tree_cursor_new(ts_tree_root_node(memory->tree)),
+                 NEW_ARRAY(scratch, uint8_t, ts_language_symbol_count(dialect->grammar())),
+                 scratch};
+    visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
+    outline.errors += outline.errors == 0 && ts_node_has_error(ts_tree_root_node(memory->tree));
+    ts_tree_cursor_delete(&walk.cursor);
+    arena_free(scratch);
+    return outline;
+}
+
+void outline_forget(OutlineMemory *memory) {
+    ts_tree_delete(memory->tree);
+    memory->tree = NULL;
+}
+
+Outline outline_of(Arena *arena, Source source) {
+    OutlineMemory memory = {0};
+    Outline outline = outline_again(arena, &memory, STR(""), source);
+    outline_forget(&memory);
+    return outline;
+}

@@ -1,0 +1,366 @@
+// Switched Python. Statements are laid out anew, one to a line with a space for each level, while
+// the text within a statement is kept, so strings and continued lines mean what they did. The names
+// that start with _darn_ are built-ins, which runtime/python/darn_switch.py installs.
+//
+// Alternatives are found by halving, which keeps nesting shallow. Each stands between two comments,
+// by which a syntax error is laid at its door.
+#include "lang/print.h"
+#include "lang/python/python.h"
+
+#include <string.h>
+
+typedef struct {
+    const Switchboard *board;
+    bool in_alternative;
+} Weaver;
+
+static const Site *site_at(const Printer *printer, const Node *node, SiteKind kind) {
+    const Weaver *weaver = printer->context;
+    const Site *site = weaver->in_alternative ? NULL : switchboard_find(weaver->board, node, kind);
+    return site && site_is_live(site) ? site : NULL;
+}
+
+static const Site *mark_of(const Printer *printer, const Node *node) {
+    const Weaver *weaver = printer->context;
+    return weaver->in_alternative ? NULL : switchboard_find(weaver->board, node, SITE_STATEMENT);
+}
+
+static void open_alternative(Printer *printer, const Site *site, size_t index) {
+    ((Weaver *)printer->context)->in_alternative = true;
+    buffer_format(&printer->out, "\n#" BLAME_PREFIX "%u:%zu", site->id,
+                  WIRE_FIRST_ALTERNATIVE + index);
+}
+
+static void close_alternative(Printer *printer) {
+    ((Weaver *)printer->context)->in_alternative = false;
+    buffer_add_string(&printer->out, "\n#darn-end");
+}
+
+// A formula reads its variables from the frame, which holds those of an outer function only when
+// the code mentions them.
+static void add_site_number(Printer *printer, const Site *site) {
+    buffer_format(&printer->out, "%u if 1 else (", site->id);
+    array_each (variable, &site->variables)
+        if ((*variable)->is_local)
+            buffer_format(&printer->out, "%.*s,", STR_ARG((*variable)->name));
+    buffer_add_byte(&printer->out, ')');
+}
+
+static void add_formula_call(Printer *printer, const Site *site) {
+    buffer_add_string(&printer->out, "_darn_run(");
+    add_site_number(printer, site);
+    buffer_add_byte(&printer->out, ')');
+}
+
+static void add_value_choices(Printer *printer, const Site *site, size_t first, size_t end) {
+    Buffer *out = &printer->out;
+    buffer_add_byte(out, '(');
+    if (end - first > 1) {
+        size_t middle = (first + end) / 2;
+        add_value_choices(printer, site, first, middle);
+        buffer_format(out, "if _darn_choice[%u]<%zu else", site->id,
+                      WIRE_FIRST_ALTERNATIVE + middle);
+        add_value_choices(printer, site, middle, end);
+    } else if (site->alternatives.items[first]) {
+        open_alternative(printer, site, first);
+        buffer_add_byte(out, '\n');
+        print_node(printer, site->alternatives.items[first]);
+        close_alternative(printer);
+        buffer_add_byte(out, '\n');
+    }
+    buffer_add_byte(out, ')');
+}
+
+static bool counts_steps(const Node *node) {
+    return node->origin && !node_has(node->origin, NODE_IS_FIXED | NODE_IS_FROZEN);
+}
+
+static void add_value(Printer *printer, const Node *node) {
+    Buffer *out = &printer->out;
+    const Site *site = site_at(printer, node, SITE_VALUE);
+    buffer_add_string(out, site ? "((" : "");
+    print_inside(printer, node);
+    if (!site)
+        return;
+    buffer_format(out, ")if not _darn_choice[%u] else ", site->id);
+    if (site->has_formula)
+        add_formula_call(printer, site);
+    if (site->has_formula && site->alternatives.count)
+        buffer_format(out, "if _darn_choice[%u]==%d else", site->id, WIRE_FORMULA);
+    if (site->alternatives.count)
+        add_value_choices(printer, site, 0, site->alternatives.count);
+    buffer_add_byte(out, ')');
+}
+
+// Where the value matters, it must not even be tested for truth until the clause is switched on.
+static void open_clause(Printer *printer, const Site *site) {
+    if (node_has(site->node, NODE_IS_TRUTH)) {
+        buffer_add_string(&printer->out, "((");
+        return;
+    }
+    buffer_add_string(&printer->out, site->kind == SITE_AND ? "_darn_and(" : "_darn_or(");
+    add_site_number(printer, site);
+    buffer_add_string(&printer->out, ",(");
+}
+
+static void close_clause(Printer *printer, const Site *site) {
+    if (node_has(site->node, NODE_IS_TRUTH)) {
+        buffer_format(&printer->out,
+                      site->kind == SITE_AND ? ")and(not _darn_choice[%u] or "
+                                             : ")or(_darn_choice[%u] and ",
+                      site->id);
+        add_formula_call(printer, site);
+    }
+    buffer_add_string(&printer->out, "))");
+}
+
+static void add_expression(Printer *printer, const Node *node) {
+    const Site *outer = site_at(printer, node, SITE_OR);
+    const Site *inner = site_at(printer, node, SITE_AND);
+    if (outer)
+        open_clause(printer, outer);
+    if (inner)
+        open_clause(printer, inner);
+    add_value(printer, node);
+    if (inner)
+        close_clause(printer, inner);
+    if (outer)
+        close_clause(printer, outer);
+}
+
+// A lambda's body or the condition of an elif has no line before it on which to report.
+static void add_reporting(Printer *printer, const Node *node, const Site *mark) {
+    if (mark)
+        buffer_format(&printer->out, "(_darn_hit.__setitem__(%u,1)or(", mark->id);
+    add_expression(printer, node);
+    buffer_add_string(&printer->out, mark ? "))" : "");
+}
+
+static void add_lambda(Printer *printer, const Node *lambda) {
+    const Node *origin = lambda->origin;
+    uint32_t at = origin->span.start;
+    for (size_t i = 0; i < lambda->count; i++) {
+        Span span = origin->kids[i]->span;
+        buffer_add(&printer->out, str_slice(origin->unit->source.bytes, at, span.start));
+        buffer_add_string(&printer->out, i + 1 == lambda->count ? "_darn_step()and(" : "");
+        print_node(printer, lambda->kids[i]);
+        at = span.end;
+    }
+    buffer_add_byte(&printer->out, ')');
+}
+
+static bool weave(Printer *printer, const Node *node) {
+    bool is_clause = node->kind == NODE_VARIABLE && node->origin &&
+                     python_is_comprehension(node->origin->parent);
+    if (is_clause && counts_steps(node)) {
+        print_inside(printer, node);
+        buffer_add_string(&printer->out, " if _darn_step()");
+    } else if (node->kind == NODE_FUNCTION && counts_steps(node)) {
+        add_lambda(printer, node);
+    } else if (node->origin == node && node_is_expression(node)) {
+        bool is_elif = node->role == ROLE_CONDITION && node_is_else_if(node->parent);
+        add_reporting(printer, node, mark_of(printer, is_elif ? node->parent : node));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void start_line(Printer *printer, int depth) {
+    buffer_format(&printer->out, "\n%*s", depth, "");
+}
+
+static void add_line(Printer *printer, int depth, const char *text) {
+    start_line(printer, depth);
+    buffer_add_string(&printer->out, text);
+}
+
+static void add_statement(Printer *printer, const Node *node, int depth);
+static void add_in_line(Printer *printer, const Node *node, int depth);
+
+// A name may not be used above its `global`, and an alternative might, so those go first.
+static void add_sharing(Printer *printer, const Node *body, int depth) {
+    Nodes statements = {0};
+    python_find_sharing(printer->out.arena, body, &statements);
+    array_each (statement, &statements) {
+        start_line(printer, depth);
+        buffer_add(&printer->out, (*statement)->text);
+    }
+}
+
+static void add_suite(Printer *printer, const Node *owner, const Node *suite, int depth) {
+    bool is_block = suite->kind == NODE_BLOCK || suite->kind == NODE_SWITCH_BODY;
+    const Node *const *statements = is_block ? suite->kids : &suite;
+    size_t count = is_block ? suite->count : 1;
+    size_t at = 0;
+    if (owner->kind == NODE_FUNCTION || python_is_class(owner)) {
+        if (count && python_is_docstring(statements[0]))
+            add_statement(printer, statements[at++], depth);
+        add_sharing(printer, suite, depth);
+    }
+    bool repeats = owner->kind == NODE_FUNCTION || node_is_loop(owner);
+    if (repeats && (!owner->origin || counts_steps(owner)))
+        add_line(printer, depth, "_darn_step()");
+    for (; at < count; at++)
+        add_statement(printer, statements[at], depth);
+}
+
+// Without the line ends, comments and semicolon between the end of one line's code and the next.
+static Str without_line_end(Str gap) {
+    size_t at = 0;
+    for (bool in_comment = false; at < gap.size; at++) {
+        in_comment = gap.data[at] == '#' || (in_comment && gap.data[at] != '\n');
+        if (!in_comment && !strchr(" \t\f\r\n;\\", gap.data[at]))
+            break;
+    }
+    return str_from(gap, at);
+}
+
+static void add_compound(Printer *printer, const Node *node, int depth) {
+    const Node *origin = node->origin;
+    uint32_t at = origin->span.start;
+    bool has_ended_line = false;
+    for (size_t i = 0; i < node->count; i++) {
+        const Node *old = origin->kids[i];
+        const Node *kid = node->kids[i];
+        Str gap = str_slice(origin->unit->source.bytes, at, old->span.start);
+        if (has_ended_line)
+            start_line(printer, depth);
+        buffer_add(&printer->out, has_ended_line ? without_line_end(gap) : gap);
+        has_ended_line = python_ends_in_block(old) || str_starts_with(old->text, STR("@"));
+        if (old->kind == NODE_BLOCK || old->kind == NODE_SWITCH_BODY) {
+            add_suite(printer, node, kid, depth + 1);
+        } else if (has_ended_line) {
+            add_in_line(printer, kid, depth);
+        } else {
+            bool is_bracketed = kid != old && node_is_expression(kid);
+            buffer_add_string(&printer->out, is_bracketed ? "(" : "");
+            print_node(printer, kid);
+            buffer_add_string(&printer->out, is_bracketed ? ")" : "");
+        }
+        at = old->span.end;
+    }
+}
+
+static void add_made_compound(Printer *printer, const Node *node, int depth) {
+    for (const char *at = node->text.data; at < node->text.data + node->text.size; at++) {
+        if (at[0] == '\n' && at[1] == '\t') {
+            add_suite(printer, node, node->kids[at[3] - '0'], depth + 1);
+            at += 3;
+        } else if (*at == '\n') {
+            start_line(printer, depth);
+        } else if (*at != '$') {
+            buffer_add_byte(&printer->out, *at);
+        } else if (node_is_statement(node->kids[*++at - '0'])) {
+            add_in_line(printer, node->kids[*at - '0'], depth);
+        } else {
+            buffer_add_byte(&printer->out, '(');
+            print_node(printer, node->kids[*at - '0']);
+            buffer_add_byte(&printer->out, ')');
+        }
+    }
+}
+
+static void add_statement_choices(Printer *printer, const Site *site, size_t first, size_t end,
+                                  int depth) {
+    if (end - first > 1) {
+        size_t middle = (first + end) / 2;
+        start_line(printer, depth);
+        buffer_format(&printer->out, "if _darn_choice[%u]<%zu:", site->id,
+                      WIRE_FIRST_ALTERNATIVE + middle);
+        add_statement_choices(printer, site, first, middle, depth + 1);
+        add_line(printer, depth, "else:");
+        add_statement_choices(printer, site, middle, end, depth + 1);
+    } else if (end > first && site->alternatives.items[first]) {
+        open_alternative(printer, site, first);
+        add_statement(printer, site->alternatives.items[first], depth);
+        close_alternative(printer);
+    } else {
+        add_line(printer, depth, "pass");
+    }
+}
+
+static void add_gap(Printer *printer, const Site *site, int depth) {
+    if (!site)
+        return;
+    start_line(printer, depth);
+    buffer_format(&printer->out, "%s _darn_choice[%u]", site->kind == SITE_ELSE ? "elif" : "if",
+                  site->id);
+    if (site->has_formula) {
+        buffer_add_string(&printer->out, " and ");
+        add_formula_call(printer, site);
+    }
+    buffer_add_byte(&printer->out, ':');
+    add_statement_choices(printer, site, 0, site->alternatives.count, depth + 1);
+}
+
+// Prints a statement or a clause on a line that has been started.
+static void add_in_line(Printer *printer, const Node *node, int depth) {
+    if (python_is_sharing(node))
+        buffer_add_string(&printer->out, "pass");
+    else if (!node->origin && str_contains(node->text, STR("\n")))
+        add_made_compound(printer, node, depth);
+    else if (node->origin && python_ends_in_block(node->origin))
+        add_compound(printer, node, depth);
+    else
+        print_inside(printer, node);
+    add_gap(printer, site_at(printer, node, SITE_ELSE), depth);
+}
+
+static void add_switch(Printer *printer, const Site *site, int depth) {
+    start_line(printer, depth);
+    buffer_format(&printer->out, "if not _darn_choice[%u]", site->id);
+    if (site->has_formula) {
+        buffer_format(&printer->out, " or _darn_choice[%u]==%d and ", site->id, WIRE_FORMULA);
+        add_formula_call(printer, site);
+    }
+    buffer_add_byte(&printer->out, ':');
+    start_line(printer, depth + 1);
+    add_in_line(printer, site->node, depth + 1);
+    start_line(printer, depth);
+    buffer_format(&printer->out, "elif _darn_choice[%u]>%d:", site->id, WIRE_FORMULA);
+    add_statement_choices(printer, site, 0, site->alternatives.count, depth + 1);
+}
+
+static void add_statement(Printer *printer, const Node *node, int depth) {
+    const Site *mark = mark_of(printer, node);
+    if (mark) {
+        start_line(printer, depth);
+        buffer_format(&printer->out, "_darn_hit[%u]=1", mark->id);
+    }
+    add_gap(printer, site_at(printer, node, SITE_BEFORE), depth);
+    if (mark && site_is_live(mark)) {
+        add_switch(printer, mark, depth);
+    } else {
+        start_line(printer, depth);
+        if (depth == 0 && node->origin == node && node_has(node, NODE_IS_FROZEN))
+            buffer_add(&printer->out, node->text);
+        else
+            add_in_line(printer, node, depth);
+    }
+    add_gap(printer, site_at(printer, node, SITE_AFTER), depth);
+}
+
+bool python_must_lead(const Node *statement) {
+    Str module = str_trim(str_from(statement->text, MIN(statement->text.size, sizeof "from")));
+    return python_is_docstring(statement) || (python_starts_with_word(statement, "from") &&
+                                              str_starts_with(module, STR("__future__")));
+}
+
+Str python_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
+    const Node *root = unit->root;
+    if (unit->marked.count == 0)
+        return unit->source.bytes;
+    Weaver weaver = {board};
+    Printer printer = {.out = {arena}, .hook = weave, .context = &weaver};
+    // The first comments may declare the encoding.
+    buffer_add(&printer.out, str_slice(unit->source.bytes, 0, root->kids[0]->span.start));
+    size_t at = 0;
+    for (; at < root->count && python_must_lead(root->kids[at]); at++)
+        add_statement(&printer, root->kids[at], 0);
+    add_line(&printer, 0, "__import__('darn_switch')");
+    for (; at < root->count; at++)
+        add_statement(&printer, root->kids[at], 0);
+    buffer_add_byte(&printer.out, '\n');
+    return buffer_str(&printer.out);
+}

@@ -1,0 +1,89 @@
+#include "lang/switchboard.h"
+
+#include "lang/evaluate.h"
+
+typedef struct {
+    Site *of_kind[SITE_KINDS];
+} NodeSites;
+
+Site *switchboard_find(const Switchboard *board, const Node *node, SiteKind kind) {
+    uintptr_t key = (uintptr_t)node;
+    const NodeSites *sites = map_get(&board->by_node, KEY_OF(key));
+    return sites ? sites->of_kind[kind] : NULL;
+}
+
+Site *switchboard_add(Arena *arena, Switchboard *board, const Node *node, SiteKind kind) {
+    uintptr_t key = (uintptr_t)node;
+    NodeSites *sites = map_get(&board->by_node, KEY_OF(key));
+    if (!sites) {
+        sites = NEW(arena, NodeSites);
+        map_put(arena, &board->by_node, KEY_OF(key), sites);
+    }
+    if (!sites->of_kind[kind]) {
+        Site *site = sites->of_kind[kind] = NEW(arena, Site);
+        *site = (Site){(uint32_t)board->sites.count, kind, node, .type = &type_boolean};
+        array_push(arena, &board->sites, site);
+    }
+    return sites->of_kind[kind];
+}
+
+Switchboard switchboard_new(Arena *arena, Units units) {
+    Switchboard board = {0};
+    array_each (unit, &units)
+        array_each (node, &(*unit)->marked)
+            switchboard_add(arena, &board, *node, SITE_STATEMENT);
+    board.marks = board.sites.count;
+    return board;
+}
+
+bool site_is_live(const Site *site) {
+    array_each (alternative, &site->alternatives)
+        if (*alternative)
+            return true;
+    return site->has_formula;
+}
+
+uint32_t site_add_alternative(Arena *arena, Site *site, const Node *alternative) {
+    size_t index = 0;
+    while (index < site->alternatives.count &&
+           site->alternatives.items[index]->hash != alternative->hash)
+        index++;
+    if (index == site->alternatives.count)
+        array_push(arena, &site->alternatives, alternative);
+    return WIRE_FIRST_ALTERNATIVE + (uint32_t)index;
+}
+
+size_t site_variable_index(const Site *site, const Symbol *variable) {
+    size_t index = 0;
+    while (index < site->variables.count && site->variables.items[index] != variable)
+        index++;
+    return index;
+}
+
+static void add_variables(Arena *arena, Site *site, const Node *node) {
+    const Symbol *symbol = node->symbol;
+    if (node->kind == NODE_NAME && symbol && symbol->kind == SYMBOL_VARIABLE &&
+        site_variable_index(site, symbol) == site->variables.count)
+        array_push(arena, &site->variables, symbol);
+    for (size_t i = 0; i < node->count; i++)
+        add_variables(arena, site, node->kids[i]);
+}
+
+static void add_atoms(Arena *arena, Site *site, const Node *node) {
+    if (!formula_is_atom(node)) {
+        for (size_t i = 0; i < node->count; i++)
+            add_atoms(arena, site, node->kids[i]);
+        return;
+    }
+    array_each (atom, &site->atoms)
+        if ((*atom)->hash == node->hash)
+            return;
+    if (site->atoms.count < WIRE_MAX_ATOMS)
+        array_push(arena, &site->atoms, node);
+}
+
+void site_add_formula(Arena *arena, Site *site, const Node *formula) {
+    site->has_formula = true;
+    add_variables(arena, site, formula);
+    add_atoms(arena, site, formula);
+}

@@ -1,0 +1,64 @@
+// The sites of one switched build: where the program can be changed at run time, and to what.
+//
+// At each site the runtime holds a choice (see wire.h), and perhaps a formula:
+//
+//   SITE_VALUE      the expression, the formula, or an alternative
+//   SITE_AND        the condition, or with WIRE_FORMULA `condition && formula`
+//   SITE_OR         likewise `condition || formula`
+//   SITE_STATEMENT  the statement, with WIRE_FORMULA only if the formula holds, or an alternative
+//   SITE_BEFORE     nothing, or an alternative; if there is a formula, only when that holds
+//   SITE_AFTER      likewise
+//   SITE_ELSE       likewise, as the `else` of an `if` that has none
+//
+// Every marked node has a SITE_STATEMENT, which reports being reached. Theirs are the first ids.
+// An `else if`, a scoping statement and a function's expression body have only that mark.
+#pragma once
+
+#include "lang/unit.h"
+
+typedef enum {
+    SITE_VALUE,
+    SITE_AND,
+    SITE_OR,
+    SITE_STATEMENT,
+    SITE_BEFORE,
+    SITE_AFTER,
+    SITE_ELSE,
+    SITE_KINDS,
+} SiteKind;
+
+typedef struct {
+    uint32_t id;
+    SiteKind kind;
+    const Node *node;
+    const Type *type; // of the formula and the alternatives; &type_boolean when only truth matters
+    Nodes alternatives; // NULL in place of one that did not compile
+    bool has_formula;
+    Symbols variables; // all that its formulas and atoms name
+    Nodes atoms;       // the values that a record holds
+} Site;
+
+typedef struct {
+    Array(Site *) sites; // by id
+    size_t marks;
+    bool compiles_all; // an edit becomes no formula, because a sanitizer has to see it
+    Map by_node;
+} Switchboard;
+
+// A compiler's message that names the file BLAME_PREFIX "SITE:CHOICE" is about that choice's code.
+#define BLAME_PREFIX "darn-site:"
+
+// A switchboard with the marks of these units.
+Switchboard switchboard_new(Arena *arena, Units units);
+// NULL when there is no such site.
+Site *switchboard_find(const Switchboard *board, const Node *node, SiteKind kind);
+Site *switchboard_add(Arena *arena, Switchboard *board, const Node *node, SiteKind kind);
+
+// Whether it has anything to switch to.
+bool site_is_live(const Site *site);
+// Returns the choice that selects the alternative.
+uint32_t site_add_alternative(Arena *arena, Site *site, const Node *alternative);
+// Lets the site run `formula`, and makes its leaves atoms while there is room.
+void site_add_formula(Arena *arena, Site *site, const Node *formula);
+// The position of a variable among the site's.
+size_t site_variable_index(const Site *site, const Symbol *variable);

@@ -1,0 +1,67 @@
+// Types and symbols in the neutral form. A dynamic language knows few types, and guesses are fine
+// there: they only order and prune edits.
+#pragma once
+
+#include "text/source.h"
+#include "wire.h"
+
+typedef WireValue Value;
+typedef struct Node Node;
+typedef struct Type Type;
+
+typedef enum { SYMBOL_VARIABLE, SYMBOL_CONSTANT, SYMBOL_FUNCTION, SYMBOL_FIELD } SymbolKind;
+
+typedef struct {
+    SymbolKind kind;
+    Str name;
+    const Type *type;
+    Span scope;       // where it may be used
+    Span declaration; // from the start of its declaration to its name; empty in another file
+    bool is_local;    // declared in a function, or a parameter of one
+    bool is_parameter;
+    bool is_read_only;
+    bool is_hidden;     // a formula cannot read it
+    Value value;        // of a constant
+    uint64_t offset;    // of a field, in bytes
+    const void *family; // symbols of one family, such as an enumeration, stand in for each other
+} Symbol;
+
+typedef Array(const Symbol *) Symbols;
+
+typedef enum {
+    TYPE_UNKNOWN,
+    TYPE_VOID,
+    TYPE_BOOLEAN,
+    TYPE_INTEGER,
+    TYPE_REAL,
+    TYPE_STRING,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_RECORD,
+    TYPE_FUNCTION,
+    TYPE_OTHER,
+} TypeKind;
+
+struct Type {
+    TypeKind kind;
+    const char *name; // equal types have equal names
+    uint64_t size;    // in bytes; 0 when that is unknown
+    bool is_unsigned;
+    bool is_variadic;
+    bool is_constant;   // no part of such a value can be assigned; it counts for no comparison of
+                        // types
+    const Type *target; // what it points to, holds or returns
+    Symbols members;    // fields or parameters
+};
+
+extern const Type type_unknown, type_boolean;
+
+bool type_is_number(const Type *type);
+bool type_is_character(const Type *type);
+// A pointer, or an array, which stands for one.
+bool type_is_address(const Type *type);
+bool type_equal(const Type *a, const Type *b);
+
+// How odd it would be to use a `found` where a `wanted` is: 0 for the same type, and negative when
+// it does not fit at all.
+double type_mismatch(const Type *wanted, const Type *found);

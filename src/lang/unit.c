@@ -1,0 +1,145 @@
+#include "lang/unit.h"
+
+#include "lang/language.h"
+#include "lang/style.h"
+
+static bool in_scope(const Symbol *symbol, uint32_t offset) {
+    return symbol->scope.start <= offset && offset < symbol->scope.end;
+}
+
+const Symbol *unit_lookup(const Unit *unit, Str name, uint32_t offset) {
+    const Symbols *named = map_get(&unit->by_name, name);
+    const Symbol *innermost = NULL;
+    for (size_t i = 0; named && i < named->count; i++) {
+        const Symbol *symbol = named->items[i];
+        if (in_scope(symbol, offset) &&
+            (!innermost || symbol->scope.start > innermost->scope.start))
+            innermost = symbol;
+    }
+    return innermost;
+}
+
+Symbols unit_visible(Arena *arena, const Unit *unit, uint32_t offset) {
+    Symbols visible = {0};
+    array_each (symbol, &unit->symbols)
+        if (in_scope(*symbol, offset) && unit_lookup(unit, (*symbol)->name, offset) == *symbol)
+            array_push(arena, &visible, *symbol);
+    return visible;
+}
+
+static bool can_host(const Unit *unit, uint32_t offset, const Node *node, Span own) {
+    const Symbol *symbol = node->symbol;
+    if (node->kind == NODE_NAME && symbol && !span_contains(own, symbol->scope))
+        return unit_lookup(unit, symbol->name, offset) == symbol;
+    for (size_t i = 0; i < node->count; i++)
+        if (!can_host(unit, offset, node->kids[i], own))
+            return false;
+    return true;
+}
+
+bool unit_can_host(const Unit *unit, uint32_t offset, const Node *tree) {
+    return can_host(unit, offset, tree, tree->span);
+}
+
+static void index_symbols(Arena *arena, Unit *unit) {
+    array_each (symbol, &unit->symbols) {
+        Symbols *named = map_get(&unit->by_name, (*symbol)->name);
+        if (!named) {
+            named = NEW(arena, Symbols);
+            map_put(arena, &unit->by_name, (*symbol)->name, named);
+        }
+        array_push(arena, named, *symbol);
+    }
+}
+
+static bool only_truth_matters(const Node *parent, size_t index) {
+    if (parent->kind == NODE_CONDITIONAL)
+        return index == 0;
+    if (parent->kids[index]->role == ROLE_CONDITION || parent->op == OP_NOT)
+        return true;
+    bool is_logical = parent->kind == NODE_BINARY && op_is_logical(parent->op);
+    if (is_logical && parent->unit->language->syntax->logic_gives_truth)
+        return true;
+    return (is_logical || parent->kind == NODE_PAREN) && node_has(parent, NODE_IS_TRUTH);
+}
+
+static bool is_place(const Node *parent, size_t index) {
+    if (parent->kind == NODE_PAREN)
+        return node_has(parent, NODE_IS_PLACE);
+    if (parent->kids[index]->role == ROLE_NAME)
+        return true;
+    return index == 0 &&
+           (parent->kind == NODE_ASSIGN || parent->kind == NODE_UPDATE || parent->op == OP_ADDRESS);
+}
+
+// Freezes what lies between a "darn: off" comment and the next "darn: on", or the end of the file.
+static void freeze(Node *node, Span off) {
+    if (node->span.end <= off.start || off.end <= node->span.start)
+        return;
+    if (span_contains(off, node->span))
+        node->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
+    for (size_t i = 0; i < node->count; i++)
+        freeze((Node *)node->kids[i], off);
+}
+
+static void freeze_switched_off(Unit *unit) {
+    Str bytes = unit->source.bytes;
+    for (size_t start, at = 0;
+         (start = str_find(str_from(bytes, at), STR("darn: off"))) != STR_NOT_FOUND;) {
+        start += at;
+        size_t size = str_find(str_from(bytes, start), STR("darn: on"));
+        at = size == STR_NOT_FOUND ? bytes.size : start + size;
+        freeze((Node *)unit->root, (Span){(uint32_t)start, (uint32_t)at});
+    }
+}
+
+static void finish(Arena *arena, Unit *unit, Node *node) {
+    if (node->kind == NODE_NAME && !node->symbol)
+        node->symbol = unit_lookup(unit, node->text, node->span.start);
+    if (node->kind == NODE_RETURN || node->kind == NODE_BREAK || node->kind == NODE_CONTINUE)
+        node->flags |= NODE_HAS_JUMP;
+    if (node_is_marked(node))
+        array_push(arena, &unit->marked, node);
+    for (size_t i = 0; i < node->count; i++) {
+        Node *kid = (Node *)node->kids[i];
+        kid->parent = node;
+        kid->flags |= node->flags & (NODE_IS_FIXED | NODE_IS_FROZEN);
+        if (node_is_expression(kid) && only_truth_matters(node, i))
+            kid->flags |= NODE_IS_TRUTH;
+        if (is_place(node, i))
+            kid->flags |= NODE_IS_PLACE;
+        if (node->kind == NODE_CALL && i == 0)
+            kid->flags |= NODE_IS_NO_SITE;
+        finish(arena, unit, kid);
+    }
+    node_summarise(node);
+    if (node_is_expression(node))
+        unit->language->analyse(arena, node);
+}
+
+void unit_finish(Arena *arena, Unit *unit) {
+    index_symbols(arena, unit);
+    freeze_switched_off(unit);
+    finish(arena, unit, (Node *)unit->root);
+    unit->style = style_of(arena, unit);
+}
+
+static int by_place(const void *a, const void *b) {
+    return ORDER((*(const Symbol *const *)a)->declaration.end,
+                 (*(const Symbol *const *)b)->declaration.end);
+}
+
+Symbols unit_parameters(Arena *arena, const Node *function) {
+    const Node *body = node_kid(function, ROLE_BODY);
+    Span head = {function->span.start, body ? body->span.start : function->span.end};
+    Symbols parameters = {0};
+    array_each (symbol, &function->unit->symbols) {
+        uint32_t at = (*symbol)->declaration.end;
+        // One of a function in a default value, or of a function's type, is out of scope by then.
+        if ((*symbol)->is_parameter && at >= head.start && at < head.end &&
+            (*symbol)->scope.end > head.end && !str_is((*symbol)->name, "this"))
+            array_push(arena, &parameters, *symbol);
+    }
+    array_sort(&parameters, by_place);
+    return parameters;
+}

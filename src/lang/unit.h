@@ -1,0 +1,43 @@
+// One parsed source file.
+#pragma once
+
+#include "base/map.h"
+#include "lang/node.h"
+
+typedef struct Language Language;
+
+// The file's own habits, which new code follows.
+typedef struct {
+    Str indent; // one level
+    Str newline;
+    char quote;         // for strings
+    bool tight;         // a<b rather than a < b
+    bool tight_keyword; // if(a) rather than if (a)
+    bool braces;        // around a branch of one statement
+    bool semicolons;
+} Style;
+
+struct Unit {
+    const Language *language;
+    Source source;
+    const Node *root;
+    Symbols symbols; // but no fields
+    Style style;
+    Nodes marked; // see node_is_marked; in source order
+    Map by_name;  // of Symbols
+};
+
+typedef Array(const Unit *) Units;
+
+// The symbol that `name` means at an offset, or NULL.
+const Symbol *unit_lookup(const Unit *unit, Str name, uint32_t offset);
+// Every symbol that can be named at an offset.
+Symbols unit_visible(Arena *arena, const Unit *unit, uint32_t offset);
+// The parameters of a function, in order.
+Symbols unit_parameters(Arena *arena, const Node *function);
+// Whether each name in `tree` means at `offset` what it means where it came from.
+bool unit_can_host(const Unit *unit, uint32_t offset, const Node *tree);
+
+// Completes a unit whose language has set `root` and `symbols`: binds names, passes flags down,
+// has the language analyse each expression, and finds the style.
+void unit_finish(Arena *arena, Unit *unit);

@@ -1,0 +1,26 @@
+#include "oracle/asker.h"
+
+Error *asker_ask(Asker *asker, Str input, const Outcome **outcome) {
+    uint64_t key[] = {str_hash(input, asker->variant), str_hash(input, ~asker->variant)};
+    *outcome = map_get(&asker->outcomes, KEY_OF(key));
+    if (*outcome)
+        return NULL;
+    Outcome *fresh = NEW(asker->arena, Outcome);
+    *outcome = fresh;
+    TRY(asker->run(asker->context, asker->arena, input, fresh));
+    if (!fresh->is_broken)
+        map_put(asker->arena, &asker->outcomes, KEY_OF(key), fresh);
+    return NULL;
+}
+
+void asker_forget(Asker *asker) {
+    arena_reset(asker->arena);
+    asker->outcomes = (Map){0};
+}
+
+uint64_t outcome_path(const Outcome *outcome) {
+    uint64_t path = 0;
+    for (size_t i = 0; i < outcome->covered_count; i++)
+        path += str_hash(KEY_OF(outcome->covered[i]), 0);
+    return path;
+}

@@ -1,0 +1,21 @@
+// Asking one variant of a subject about inputs. An input that was asked before does not run again.
+#pragma once
+
+#include "base/map.h"
+#include "run/runner.h"
+
+typedef struct {
+    void *context;
+    // The outcome and any error are made in `arena`.
+    Error *(*run)(void *context, Arena *arena, Str input, Outcome *outcome);
+    Arena *arena;
+    uint64_t variant; // may be changed, to keep the outcomes of several apart
+    Map outcomes;
+} Asker;
+
+MUST_CHECK Error *asker_ask(Asker *asker, Str input, const Outcome **outcome);
+// Frees every outcome, with the rest of the arena.
+void asker_forget(Asker *asker);
+
+// Equal for runs that reach the same statements.
+uint64_t outcome_path(const Outcome *outcome);

@@ -1,0 +1,46 @@
+// The calls that a project's tests make to some of its functions.
+#pragma once
+
+#include "oracle/lab.h"
+
+// Values are JSON, cut short where they are large.
+typedef struct {
+    size_t function; // its index among those recorded
+    Str arguments;   // an array
+    Str receiver;    // `this` or `self`; otherwise null
+    bool is_exact;   // the function could be given `arguments` as an input
+
+    bool has_ended; // otherwise it crashed, hung or jumped out, and the rest is empty
+    Str result;     // or as in "raises KeyError"
+    Str arguments_after, receiver_after;
+    Nodes reached; // of the marks
+} Call;
+
+typedef Array(Call) Calls;
+
+typedef struct {
+    Sources files; // laid over the project
+    Nodes
+        functions; // NODE_FUNCTIONs, parsed from those files' text; NULL for one that is not there
+    Nodes marks;   // marked statements of the same units; may be empty
+    Probes tests;  // empty for all
+} CallsRequest;
+
+typedef struct {
+    Calls calls; // those of one process that begin alike are there once
+    Reports reports;
+    const Build *build;
+} Recording;
+
+// Builds the project with the functions traced, and runs its tests the user's own way. Where the
+// runner builds in the tree, the lab must have made a plain build before. A project that does not
+// build, or whose tests cannot run, is an ERROR_PROJECT.
+MUST_CHECK Error *calls_record(Arena *arena, const Lab *lab, Lane *lane,
+                               const CallsRequest *request, Recording *recording);
+
+// Replaces a recording by another of the same build, which the lane must have made last.
+MUST_CHECK Error *calls_record_again(Arena *arena, const Lab *lab, Lane *lane,
+                                     const CallsRequest *request, Recording *recording);
+
+// The arguments of a function's exact calls, as inputs, each once and the shortest first.
+Strs calls_inputs(Arena *arena, Calls calls, size_t function, size_t most);

@@ -1,0 +1,22 @@
+// When an output counts as the expected one.
+#pragma once
+
+#include "project/config.h"
+
+// Safe to share between threads.
+typedef struct Comparer Comparer;
+
+// `extract` is a PCRE or NULL.
+MUST_CHECK Error *comparer_open(Arena *arena, CompareMode mode, const char *extract,
+                                Comparer **comparer);
+// Takes NULL.
+void comparer_close(Comparer *comparer);
+
+// The part of an output that counts. Two outputs match exactly when their essences are equal.
+// With `extract` it is what the pattern's groups capture, or the whole match when it has none, one
+// match a line. It may point into `output`.
+Str comparer_essence(const Comparer *comparer, Arena *arena, Str output);
+
+// How far apart two essences are: 0 when equal, up to 1 when they share nothing. Its time is
+// bounded, whatever their size.
+double essence_distance(Arena *arena, Str expected, Str actual);

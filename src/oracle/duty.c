@@ -1,0 +1,133 @@
+#include "oracle/duty.h"
+
+typedef Array(const Outcome *) Outcomes;
+
+Duty duty_of_entry(Arena *arena, const Entry *entry) {
+    const Relation *relation = entry->group.relation;
+    Duty duty = {DUTY_GROUP,
+                 relation->text->name,
+                 entry->group.inputs,
+                 .is_warm_only = true,
+                 .relation = relation,
+                 .was_violated = entry->reading.state == GROUP_VIOLATED,
+                 .trust = 1};
+    array_each (member, &entry->reading.members)
+        array_push(arena, &duty.responses,
+                   response_hash(relation->theory->reader, arena, &member->response));
+    return duty;
+}
+
+static void append_record(Buffer *values, const Record *record, Record *whole) {
+    whole->truncated |= record->truncated;
+    whole->rows += record->rows;
+    whole->width = MAX(whole->width, record->width);
+    buffer_add_bytes(values, record->values, record->rows * record->width * sizeof(Value));
+}
+
+static Outcome joined(Arena *arena, Outcomes runs, bool passes) {
+    Outcome whole = {ENDING_EXIT, !passes};
+    Buffer values = {.arena = arena};
+    Array(uint32_t) covered = {0};
+    Map seen = {0};
+    array_each (each, &runs) {
+        const Outcome *run = *each;
+        if (!passes && run->ending != ENDING_EXIT) {
+            whole.ending = run->ending;
+            whole.code = run->code;
+            whole.errors = run->errors;
+        }
+        whole.is_broken |= run->is_broken;
+        whole.seconds = MAX(whole.seconds, run->seconds);
+        whole.steps = MAX(whole.steps, run->steps);
+        whole.printed = MAX(whole.printed, run->printed);
+        append_record(&values, &run->record, &whole.record);
+        for (size_t i = 0; i < run->covered_count; i++)
+            if (map_add(arena, &seen, KEY_OF(run->covered[i])))
+                array_push(arena, &covered, run->covered[i]);
+    }
+    whole.record.values = (const void *)values.data;
+    whole.covered = covered.items;
+    whole.covered_count = covered.count;
+    return whole;
+}
+
+// One output of a violated group has to change. Both of a satisfied one may be wrong, but seldom
+// are.
+static float needless_change(const Duty *duty, const Reader *reader, Arena *arena,
+                             const Reading *reading) {
+    size_t count = MIN(reading->members.count, duty->responses.count);
+    size_t changed = 0;
+    for (size_t i = 0; i < count; i++)
+        changed += response_hash(reader, arena, &reading->members.items[i].response) !=
+                   duty->responses.items[i];
+    return changed > duty->was_violated
+               ? duty->trust * (float)(changed - duty->was_violated) / (float)count
+               : 0;
+}
+
+static Error *perform_group(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
+                            bool explains, Outcome *outcome) {
+    Reading reading;
+    TRY(group_read(&(Group){duty->relation, duty->inputs}, arena, asker, true, &reading));
+    Outcomes runs = {0};
+    array_each (member, &reading.members)
+        array_push(arena, &runs, member->outcome);
+    bool passes = reading.state == GROUP_HOLDS || reading.state == GROUP_UNMET;
+    *outcome = joined(arena, runs, passes);
+    if (passes)
+        outcome->distance = needless_change(duty, reader, arena, &reading);
+    else if (explains)
+        outcome->output = str_of(reading_describe(arena, reader, &reading));
+    return NULL;
+}
+
+static Error *perform_variety(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
+                              Outcome *outcome) {
+    Outcomes runs = {0};
+    Map seen = {0};
+    while (seen.count < duty->least &&
+           seen.count + duty->inputs.count - runs.count >= duty->least) {
+        const Outcome *run;
+        TRY(asker_ask(asker, duty->inputs.items[runs.count], &run));
+        array_push(arena, &runs, run);
+        Response response = response_of(reader, arena, run);
+        uint64_t hash = response_hash(reader, arena, &response);
+        map_add(arena, &seen, KEY_OF(hash));
+    }
+    *outcome = joined(arena, runs, seen.count >= duty->least);
+    if (seen.count < duty->least)
+        outcome->output = str_of(format(arena, "%zu inputs whose outputs varied now give only %zu",
+                                        runs.count, seen.count));
+    return NULL;
+}
+
+Error *duty_perform(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
+                    bool explains, Outcome *outcome) {
+    if (duty->kind == DUTY_GROUP)
+        return perform_group(duty, reader, arena, asker, explains, outcome);
+    if (duty->kind == DUTY_VARIETY)
+        return perform_variety(duty, reader, arena, asker, outcome);
+    const Outcome *run;
+    TRY(asker_ask(asker, duty->inputs.items[0], &run));
+    *outcome = *run;
+    if (duty->kind == DUTY_SURVIVAL) {
+        Response response = response_of(reader, arena, run);
+        outcome->code = run->ending == ENDING_EXIT ? 0 : run->code;
+        outcome->output =
+            str_of(format(arena, "%s %.*s", input_show(reader, arena, duty->inputs.items[0]),
+                          STR_ARG(response.text)));
+    }
+    return NULL;
+}
+
+const char *duty_explain(const Duty *duty, const Reader *reader, Arena *arena,
+                         const Outcome *outcome) {
+    if (duty->kind != DUTY_CASE)
+        return str_terminated(arena, outcome->output);
+    Response own = response_of(reader, arena, outcome);
+    Response right = response_of(reader, arena, &(Outcome){.output = duty->item->expected});
+    return format(arena, "%s %s%s, and the reference gives %s",
+                  input_show(reader, arena, duty->inputs.items[0]),
+                  own.kind == RESPONSE_RETURNS ? "gives " : "", response_show(arena, &own),
+                  response_show(arena, &right));
+}

@@ -1,0 +1,296 @@
+// Applying a relation to one source input: the precondition, the follow-ups and what must hold.
+#include "oracle/relation.h"
+#include "text/spelling.h"
+
+#include <assert.h>
+#include <math.h>
+
+typedef struct {
+    const Relation *relation;
+    const Domain *domain;
+    Arena *arena;
+    Asker *asker;
+    uint64_t seed;
+    Data variables; // darn's own, which hide fields of the same name
+    Data fields;
+    Reading *reading;
+} Inquiry;
+
+static void bind(Inquiry *inquiry, const char *stem, size_t member, Datum value) {
+    value.key = str_of(member ? format(inquiry->arena, "%s%zu", stem, member + 1) : stem);
+    array_push(inquiry->arena, &inquiry->variables, value);
+}
+
+// Returns the input's fields, with their names as keys.
+static Data bind_input(Inquiry *inquiry, size_t member, Str input) {
+    Data values;
+    if (!domain_split(inquiry->domain, inquiry->arena, input, &values))
+        values.count = values.count == inquiry->domain->fields.count ? values.count : 0;
+    for (size_t i = 0; i < values.count; i++)
+        values.items[i].key = str_of(inquiry->domain->fields.items[i].name);
+    bind(inquiry, "text", member, (Datum){DATUM_TEXT, .text = input});
+    bind(inquiry, "input", member, (Datum){DATUM_MAP, .items = values});
+    return values;
+}
+
+static const char *naming_hint(const Inquiry *inquiry, const char *name) {
+    Arena *arena = inquiry->arena;
+    const Theory *theory = inquiry->relation->theory;
+    const char *known = format(arena, "out out2 text text2 abs min max map near same %s",
+                               relation_field_names(arena, theory, " "));
+    const char *nearest =
+        str_of(name).size > 2 ? spelling_nearest(arena, str_of(name), known) : NULL;
+    if (nearest && !str_is(str_of(nearest), name))
+        return format(arena, "did you mean `%s`?", nearest);
+    return inquiry->domain->fields.count
+               ? format(arena,
+                        "the fields are %s; `out` is the source's output, and in `holds`, `out2` "
+                        "is the follow-up's",
+                        relation_field_names(arena, theory, ", "))
+               : "the input has no fields; declare them in `inputs.fields`, or use `text`";
+}
+
+static void blame(Inquiry *inquiry, const char *origin, const char *hint, const char *cause,
+                  bool is_mistake) {
+    const RelationText *text = inquiry->relation->text;
+    Reading *reading = inquiry->reading;
+    reading->state = GROUP_VIOLATED;
+    reading->is_mistake = is_mistake;
+    reading->fault = error_new(inquiry->arena, ERROR_INPUT, hint, "%s: relation `%s`: %s",
+                               origin ? origin : text->origin, text->name, cause);
+}
+
+static Evaluation evaluation_of(const Inquiry *inquiry, const Compiled *compiled) {
+    Data all = {0};
+    array_each (variable, &inquiry->variables)
+        array_push(inquiry->arena, &all, *variable);
+    array_each (field, &inquiry->fields)
+        array_push(inquiry->arena, &all, *field);
+    return script_evaluate(inquiry->relation->theory->script, inquiry->arena, compiled, all,
+                           inquiry->seed);
+}
+
+// False after a fault.
+static bool accept(Inquiry *inquiry, const Evaluation *evaluation, const char *origin,
+                   const char *text) {
+    Arena *arena = inquiry->arena;
+    if (evaluation->status == EVALUATION_MISNAMED)
+        blame(inquiry, origin, naming_hint(inquiry, evaluation->message),
+              format(arena, "unknown name `%s` in `%s`", evaluation->message, text), true);
+    else if (evaluation->status != EVALUATED)
+        blame(
+            inquiry, origin,
+            evaluation->status == EVALUATION_EXHAUSTED
+                ? "remove the endless loop, or do less work"
+                : "correct the expression; if the output holds more than the answer, set `extract`",
+            format(arena, "`%s` failed: %s", text, evaluation->message),
+            evaluation->status == EVALUATION_EXHAUSTED);
+    return evaluation->status == EVALUATED;
+}
+
+static bool evaluate(Inquiry *inquiry, const Compiled *compiled, const char *origin, Datum *value) {
+    Evaluation evaluation = evaluation_of(inquiry, compiled);
+    *value = evaluation.value;
+    return accept(inquiry, &evaluation, origin, compiled->text);
+}
+
+static bool is_true(const Datum *value) {
+    return value->kind != DATUM_NULL && (value->kind != DATUM_BOOLEAN || value->integer);
+}
+
+static Error *run_member(Inquiry *inquiry, Str input) {
+    const Reader *reader = inquiry->relation->theory->reader;
+    Reading *reading = inquiry->reading;
+    Member member = {input};
+    TRY(asker_ask(inquiry->asker, input, &member.outcome));
+    member.response = response_of(reader, inquiry->arena, member.outcome);
+    if (member.outcome->is_broken)
+        reading->state = GROUP_BROKEN;
+    else if (member.response.kind != RESPONSE_RETURNS)
+        reading->state = GROUP_VIOLATED;
+    else
+        bind(inquiry, "out", reading->members.count,
+             response_value(reader, inquiry->arena, &member.response));
+    array_push(inquiry->arena, &reading->members, member);
+    return NULL;
+}
+
+static bool wants_output(const Evaluation *evaluation) {
+    return evaluation->status == EVALUATION_MISNAMED && str_is(str_of(evaluation->message), "out");
+}
+
+// Lua's division and powers give reals, also where the result is whole.
+static void make_whole(const Shape *shape, Datum *value) {
+    if (value->kind == DATUM_REAL && shape->kind != SHAPE_FLOAT && fabs(value->real) < 0x1p63 &&
+        value->real == trunc(value->real))
+        *value = (Datum){DATUM_INTEGER, .integer = (int64_t)value->real};
+    if (value->kind == DATUM_LIST && shape->kind == SHAPE_LIST)
+        array_each (item, &value->items)
+            make_whole(shape->item, item);
+}
+
+static Str input_with(const Inquiry *inquiry, Data values) {
+    for (size_t i = 0; i < MIN(values.count, inquiry->domain->fields.count); i++)
+        make_whole(inquiry->domain->fields.items[i].shape, &values.items[i]);
+    return domain_join(inquiry->domain, inquiry->arena, values);
+}
+
+// One expression gives the whole text, or the only field, or a table of all fields.
+static Str input_from_whole(const Inquiry *inquiry, Datum whole) {
+    const Domain *domain = inquiry->domain;
+    Datum arguments;
+    if (whole.kind == DATUM_TEXT && domain->is_arguments &&
+        datum_parse(inquiry->arena, whole.text, &arguments) && arguments.kind == DATUM_LIST &&
+        arguments.items.count == domain->fields.count)
+        return input_with(inquiry, arguments.items);
+    bool is_table = whole.kind == DATUM_LIST && domain->fields.count > 1;
+    return input_with(inquiry, is_table ? whole.items : (Data){&whole, 1});
+}
+
+// False when there is none; the reading then says why.
+static bool write_follow_up(Inquiry *inquiry, size_t index, Str *input) {
+    const FollowUp *text = &inquiry->relation->text->follow_ups.items[index];
+    Data values = {0};
+    for (size_t i = 0; i < text->parts.count; i++) {
+        const Compiled *part = &inquiry->relation->follow_ups[index].items[i];
+        Evaluation evaluation = evaluation_of(inquiry, part);
+        bool lacks_output = inquiry->reading->state == GROUP_VIOLATED &&
+                            evaluation.status == EVALUATION_MISNAMED &&
+                            str_starts_with(str_of(evaluation.message), STR("out"));
+        if (lacks_output || !accept(inquiry, &evaluation, text->parts.items[i].origin, part->text))
+            return false;
+        array_push(inquiry->arena, &values, evaluation.value);
+    }
+    assert(values.count > 0);
+    *input =
+        text->is_list ? input_with(inquiry, values) : input_from_whole(inquiry, values.items[0]);
+    return true;
+}
+
+static bool remake_source(Inquiry *inquiry, Str *input) {
+    static const Shape text_shape = {SHAPE_STRING};
+    static Field whole_text = {"text", &text_shape};
+    const Relation *relation = inquiry->relation;
+    const Member *source = inquiry->reading->members.items;
+    Remake remake = {
+        inquiry->arena, {inquiry->seed}, inquiry->domain, inquiry->domain->fields, relation->field};
+    array_each (field, &inquiry->fields)
+        array_push(inquiry->arena, &remake.values, *field);
+    if (remake.fields.count == 0 && !inquiry->domain->is_arguments) {
+        remake.fields = (Fields){&whole_text, 1};
+        array_push(inquiry->arena, &remake.values, (Datum){DATUM_TEXT, .text = source->input});
+    }
+    if (relation->pattern->reads_output && source->response.kind != RESPONSE_RETURNS)
+        return false;
+    if (relation->by.text &&
+        !evaluate(inquiry, &relation->by, relation->text->by.origin, &remake.by))
+        return false;
+    remake.out = response_value(relation->theory->reader, inquiry->arena, &source->response);
+    if (!relation->pattern->remake(&remake)) {
+        inquiry->reading->state = GROUP_OUTSIDE;
+        return false;
+    }
+    bind(inquiry, "by", 0, remake.by);
+    *input = domain_join(inquiry->domain, inquiry->arena, remake.values);
+    return true;
+}
+
+static Error *run_follow_ups(Inquiry *inquiry, const Group *group, bool is_hasty) {
+    const Relation *relation = inquiry->relation;
+    Reading *reading = inquiry->reading;
+    size_t count =
+        relation->pattern ? 1 : MAX(relation->text->follow_ups.count, group->inputs.count - 1);
+    for (size_t i = 0; i < count && reading->state <= (is_hasty ? GROUP_HOLDS : GROUP_VIOLATED);
+         i++) {
+        Str input = group->inputs.items[MIN(i + 1, group->inputs.count - 1)];
+        if (group->inputs.count == 1 && !(relation->pattern ? remake_source(inquiry, &input)
+                                                            : write_follow_up(inquiry, i, &input)))
+            break;
+        if (!domain_admits(inquiry->domain, inquiry->arena, input)) {
+            reading->state = GROUP_OUTSIDE;
+            break;
+        }
+        bind_input(inquiry, i + 1, input);
+        TRY(run_member(inquiry, input));
+    }
+    return NULL;
+}
+
+static bool is_rejected(const Reading *reading) {
+    array_each (member, &reading->members)
+        if (member->response.kind != RESPONSE_RAISES ||
+            !str_equal(member->response.text, reading->members.items[0].response.text))
+            return false;
+    return true;
+}
+
+// The source runs unless the precondition fails without its output.
+static Error *run_source(Inquiry *inquiry, Str source) {
+    const Relation *relation = inquiry->relation;
+    Reading *reading = inquiry->reading;
+    if (!relation->when.text)
+        return run_member(inquiry, source);
+    Evaluation met = evaluation_of(inquiry, &relation->when);
+    if (wants_output(&met)) {
+        TRY(run_member(inquiry, source));
+        if (reading->state != GROUP_HOLDS)
+            return NULL;
+        met = evaluation_of(inquiry, &relation->when);
+    }
+    if (!accept(inquiry, &met, relation->text->when.origin, relation->when.text))
+        return NULL;
+    if (!is_true(&met.value))
+        reading->state = GROUP_UNMET;
+    return reading->state == GROUP_HOLDS && reading->members.count == 0
+               ? run_member(inquiry, source)
+               : NULL;
+}
+
+Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty, Reading *reading) {
+    const Relation *relation = group->relation;
+    Str source = group->inputs.items[0];
+    *reading = (Reading){GROUP_HOLDS};
+    Inquiry inquiry = {relation,
+                       relation->theory->domain,
+                       arena,
+                       asker,
+                       str_hash(source, relation->theory->seed),
+                       .reading = reading};
+    inquiry.fields = bind_input(&inquiry, 0, source);
+    if (inquiry.fields.count != inquiry.domain->fields.count) {
+        reading->state = GROUP_OUTSIDE;
+        return NULL;
+    }
+    TRY(run_source(&inquiry, source));
+    if (!reading->fault)
+        TRY(run_follow_ups(&inquiry, group, is_hasty));
+    if (reading->state == GROUP_VIOLATED && !reading->fault && is_rejected(reading))
+        reading->state = GROUP_REJECTED;
+    Datum verdict;
+    const char *origin = relation->text->holds.origin;
+    if (reading->state != GROUP_HOLDS || !evaluate(&inquiry, &relation->holds, origin, &verdict))
+        return NULL;
+    if (verdict.kind != DATUM_BOOLEAN && verdict.kind != DATUM_NULL &&
+        !str_contains(str_of(relation->holds.text), STR(":")) &&
+        !str_contains(str_of(relation->holds.text), STR("string.")))
+        blame(&inquiry, origin, "write a comparison, such as `out2 == out`",
+              format(arena, "`%s` is neither true nor false", relation->holds.text), true);
+    else if (!is_true(&verdict))
+        reading->state = GROUP_VIOLATED;
+    return NULL;
+}
+
+const char *reading_describe(Arena *arena, const Reader *reader, const Reading *reading) {
+    Buffer text = {.arena = arena};
+    for (size_t i = 0; i < reading->members.count; i++) {
+        const Member *member = &reading->members.items[i];
+        buffer_format(&text, "%s%s %s%s",
+                      i == 0                           ? ""
+                      : i + 1 < reading->members.count ? ", "
+                                                       : ", but ",
+                      input_show(reader, arena, member->input),
+                      member->response.kind == RESPONSE_RETURNS ? "gives " : "",
+                      response_show(arena, &member->response));
+    }
+    return buffer_str(&text).data;
+}

@@ -1,0 +1,74 @@
+// Metamorphic relations, and what a variant of the subject makes of one group of inputs.
+#pragma once
+
+#include "oracle/asker.h"
+#include "oracle/pattern.h"
+#include "oracle/response.h"
+#include "oracle/script.h"
+
+// What all relations of a project share. Safe to share between threads once they are compiled.
+typedef struct {
+    Script *script;
+    const Domain *domain;
+    const Reader *reader;
+    uint64_t seed;
+} Theory;
+
+typedef Array(Compiled) CompiledParts;
+
+typedef struct {
+    const Theory *theory;
+    const RelationText *text;
+    const Pattern *pattern; // or NULL
+    size_t field;           // for the pattern
+    Compiled by, when, holds;
+    CompiledParts *follow_ups; // as in the text
+    Array(Strs) given;         // its explicit groups
+    bool is_guess;             // darn made it up, so nothing that goes wrong with it is an error
+} Relation;
+
+typedef Array(const Relation *) Relations;
+
+// An error names the relation and its line.
+MUST_CHECK Error *relation_compile(Arena *arena, const Theory *theory, const RelationText *text,
+                                   Relation *relation);
+
+const char *relation_field_names(Arena *arena, const Theory *theory, const char *separator);
+
+// A source input, from which the relation makes the follow-ups unless they are given too.
+typedef struct {
+    const Relation *relation;
+    Strs inputs;
+} Group;
+
+typedef enum {
+    GROUP_HOLDS,
+    GROUP_VIOLATED,
+    GROUP_UNMET,    // its precondition
+    GROUP_OUTSIDE,  // there is no follow-up among the declared inputs
+    GROUP_REJECTED, // the subject raises one exception on all sides
+    GROUP_BROKEN,   // a run failed, which is no evidence
+} GroupState;
+
+// One input of a group, with what the subject did on it.
+typedef struct {
+    Str input;
+    const Outcome *outcome;
+    Response response;
+} Member;
+
+typedef struct {
+    GroupState state;
+    Array(Member) members; // those that ran, the source first
+    // What went wrong in Lua. The group then counts as violated, because a wrong output may well be
+    // the cause; `is_mistake` says that it cannot be.
+    Error *fault;
+    bool is_mistake;
+} Reading;
+
+// With `is_hasty`, no follow-up runs once an input has not ended normally. The error is the
+// asker's.
+MUST_CHECK Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
+                             Reading *reading);
+// As in "2 1 3 gives 1, but -2 -1 -3 gives -2".
+const char *reading_describe(Arena *arena, const Reader *reader, const Reading *reading);

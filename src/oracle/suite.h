@@ -1,0 +1,59 @@
+// The probes of a project, and what counts as passing each.
+#pragma once
+
+#include "oracle/duty.h"
+
+enum { TEST_OUTPUT_LIMIT = 16 << 20 };
+
+typedef enum {
+    VERDICT_PASS,
+    VERDICT_FAIL,
+    VERDICT_CRASH,
+    VERDICT_TIMEOUT,
+    VERDICT_FLAKY,  // it both passed and failed on the same program
+    VERDICT_BROKEN, // the harness failed, which is never evidence
+} Verdict;
+
+typedef struct {
+    Verdict verdict;
+    float distance; // from passing: 0 to 1
+    float drift;    // of a group that holds: how much of it changed without need, 0 to 1
+} Judgement;
+
+typedef struct {
+    Probes probes;    // the tests, then one for each duty
+    Duties duties;    // the user's cases first
+    size_t room;      // for probes that are learnt during a search; see suite_room
+    const char *noun; // "case" or "test"
+
+    // For a subject alone.
+    Cases cases;
+    Comparer *comparer;
+    Reader reader;
+} Suite;
+
+// Loads the cases. A suite of tests starts empty, and its probes are found by the first run.
+MUST_CHECK Error *suite_open(Arena *arena, const Target *target, Suite *suite);
+void suite_close(Suite *suite);
+// An ERROR_PROJECT when nothing says what a subject should do.
+MUST_CHECK Error *suite_check(Arena *arena, const Target *target);
+
+// The size of any array by probe.
+size_t suite_room(const Suite *suite);
+// NULL for a test.
+const Duty *suite_duty(const Suite *suite, size_t probe);
+// The probe's duty if darn made it from a relation or a generated input; otherwise NULL.
+const Duty *suite_made_duty(const Suite *suite, size_t probe);
+// The probe's input and expected output, or NULL.
+const Case *suite_case(const Suite *suite, size_t probe);
+
+// The part of a case's output that is compared.
+Str suite_essence(const Suite *suite, Arena *arena, Str output);
+// Both are safe on any thread. `duty` is NULL for a test.
+Judgement suite_judge(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome);
+Judgement suite_judge_duty(const Suite *suite, Arena *arena, const Duty *duty,
+                           const Outcome *outcome);
+// Why an outcome fails, as in "wrong output".
+const char *suite_explain(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome);
+// More output than this cannot be right.
+size_t suite_output_limit(const Suite *suite, size_t probe);

@@ -1,0 +1,165 @@
+#include "oracle/tally.h"
+
+#include <assert.h>
+#include <math.h>
+
+enum { SHRINKING_TRIES = 600 };
+
+// It holds, and only compares the source with itself.
+static bool is_useless(const Reading *reading) {
+    array_each (member, &reading->members)
+        if (!str_equal(member->input, reading->members.items[0].input))
+            return false;
+    return reading->state == GROUP_HOLDS;
+}
+
+static Error *read_entry(Tally *tally, Arena *arena, Asker *asker, Strs inputs, Entries *entries) {
+    Entry entry = {{tally->relation, inputs}};
+    TRY(group_read(&entry.group, arena, asker, false, &entry.reading));
+    if (entry.reading.is_mistake && !tally->relation->is_guess)
+        return entry.reading.fault;
+    GroupState state = entry.reading.state;
+    tally->violated += state == GROUP_VIOLATED;
+    tally->unmet += state == GROUP_UNMET;
+    tally->outside += state == GROUP_OUTSIDE || state == GROUP_BROKEN;
+    tally->rejected += state == GROUP_REJECTED;
+    if (state <= GROUP_VIOLATED)
+        array_push(arena, entries, entry);
+    return NULL;
+}
+
+Error *tally_add(Tally *tally, Arena *arena, Asker *asker, Strs sources, size_t given) {
+    Entries generated = {0};
+    for (size_t i = 0; i < sources.count; i++)
+        TRY(read_entry(tally, arena, asker, (Strs){&sources.items[i], 1},
+                       i < given ? &tally->entries : &generated));
+    // Where all are like that, the relation is a property of one output, and they are its groups.
+    bool is_property = !tally->relation->pattern;
+    array_each (entry, &generated)
+        for (size_t i = 1; i < entry->reading.members.count; i++)
+            is_property &=
+                str_equal(entry->reading.members.items[i].input, entry->group.inputs.items[0]);
+    array_each (entry, &generated)
+        if (is_property || !is_useless(&entry->reading))
+            array_push(arena, &tally->entries, *entry);
+    return NULL;
+}
+
+Error *tally_add_given(Tally *tally, Arena *arena, Asker *asker) {
+    array_each (inputs, &tally->relation->given)
+        TRY(read_entry(tally, arena, asker, *inputs, &tally->entries));
+    return NULL;
+}
+
+static void count_paths(Tally *tally, Arena *arena) {
+    Map sides[2] = {{0}}; // of sources, and of follow-ups
+    array_each (entry, &tally->entries) {
+        for (size_t i = 0; i < entry->reading.members.count; i++) {
+            uint64_t path = outcome_path(entry->reading.members.items[i].outcome);
+            if (map_add(arena, &sides[i > 0], KEY_OF(path)))
+                ++*(map_get(&sides[i == 0], KEY_OF(path)) ? &tally->paths_shared
+                                                          : &tally->paths_union);
+        }
+    }
+}
+
+Error *tally_close(Tally *tally, Arena *arena) {
+    const RelationText *text = tally->relation->text;
+    count_paths(tally, arena);
+    const Reading *faulty = NULL;
+    bool has_run = false;
+    array_each (entry, &tally->entries) {
+        const Reading *reading = &entry->reading;
+        faulty = faulty || !reading->fault ? faulty : reading;
+        has_run |= !reading->fault &&
+                   array_last(&reading->members).response.kind == RESPONSE_RETURNS &&
+                   reading->members.items[0].response.kind == RESPONSE_RETURNS;
+    }
+    if (tally->relation->is_guess)
+        return NULL;
+    if (faulty && !has_run)
+        return error_new(arena, ERROR_INPUT, faulty->fault->hint, "%s%s%s", faulty->fault->message,
+                         faulty->members.count ? ", where " : "",
+                         reading_describe(arena, tally->relation->theory->reader, faulty));
+    if (tally->unmet && tally->entries.count + tally->outside + tally->rejected == 0)
+        return error_new(arena, ERROR_INPUT,
+                         "loosen it, narrow `fields`, or add an example that meets it",
+                         "%s: relation `%s`: none of %zu inputs meets the precondition `%s`",
+                         text->when.origin, text->name, tally->unmet, text->when.text);
+    return NULL;
+}
+
+double tally_score(const Tally *tally) {
+    return tally->entries.count ? 1 - (double)tally->violated / (double)tally->entries.count
+                                : (double)NAN;
+}
+
+const char *tally_excuse(Arena *arena, const Tally *tally) {
+    const Relation *relation = tally->relation;
+    const char *why =
+        tally->rejected > tally->outside ? "the subject rejects both inputs of each"
+        : tally->outside == 0 ? "there is no input that it would change; add `inputs.examples`"
+        : relation->pattern
+            ? format(arena, "the pattern needs %s, and a follow-up among the declared inputs",
+                     relation->pattern->needs)
+            : "no follow-up is among the declared inputs";
+    return format(arena, "%s: no group exercises relation `%s`: %s.", relation->text->origin,
+                  relation->text->name, why);
+}
+
+static bool goes_before(const Tally *a, const Tally *b, RelationOrder order) {
+    if (order == ORDER_LISTED)
+        return false;
+    if (order == ORDER_PATHS)
+        return a->paths_union != b->paths_union ? a->paths_union > b->paths_union
+                                                : a->paths_shared < b->paths_shared;
+    if (b->entries.count == 0)
+        return a->entries.count > 0;
+    return a->violated * b->entries.count > b->violated * a->entries.count;
+}
+
+Indexes tallies_order(Arena *arena, Tallies tallies, RelationOrder order) {
+    Indexes ranked = {0};
+    for (size_t i = 0; i < tallies.count; i++) {
+        array_push(arena, &ranked, i);
+        size_t at = i;
+        for (;
+             at > 0 && goes_before(&tallies.items[i], &tallies.items[ranked.items[at - 1]], order);
+             at--)
+            ranked.items[at] = ranked.items[at - 1];
+        ranked.items[at] = i;
+    }
+    return ranked;
+}
+
+static bool fails_alike(const Reading *a, const Reading *b) {
+    bool is_alike =
+        a->state == b->state && !a->fault == !b->fault && a->members.count == b->members.count;
+    for (size_t i = 0; is_alike && i < a->members.count; i++)
+        is_alike = a->members.items[i].response.kind == b->members.items[i].response.kind;
+    return is_alike;
+}
+
+Error *tally_smallest(const Tally *tally, Arena *arena, Asker *asker, Reading *smallest) {
+    const Entry *shortest = NULL;
+    array_each (entry, &tally->entries)
+        if (entry->reading.state == GROUP_VIOLATED &&
+            (!shortest || entry->group.inputs.items[0].size < shortest->group.inputs.items[0].size))
+            shortest = entry;
+    assert(shortest);
+    *smallest = shortest->reading;
+    const Domain *domain = tally->relation->theory->domain;
+    Strs inputs = shortest->group.inputs;
+    Strs simpler = inputs.count == 1 ? domain_simplify(domain, arena, inputs.items[0]) : (Strs){0};
+    for (size_t at = 0, tries = 0; at < simpler.count && tries < SHRINKING_TRIES; tries++) {
+        Group group = {tally->relation, {&simpler.items[at++], 1}};
+        Reading reading;
+        TRY(group_read(&group, arena, asker, false, &reading));
+        if (fails_alike(smallest, &reading)) {
+            *smallest = reading;
+            simpler = domain_simplify(domain, arena, group.inputs.items[0]);
+            at = 0;
+        }
+    }
+    return NULL;
+}

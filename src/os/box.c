@@ -1,0 +1,237 @@
+// The life of a box. It takes the strongest confinement that the kernel and the project allow: an
+// overlay in namespaces, a copy in namespaces, or a copy alone.
+#include "os/box_private.h"
+
+#include "os/descriptor.h"
+#include "os/file.h"
+#include "os/landlock.h"
+#include "os/mounts.h"
+#include "os/obstacle.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static const char *describe(Arena *arena, Reply reply) {
+    return format(arena, "cannot %s: %s", reply.failed, strerror(reply.cause));
+}
+
+Error *box_error(Arena *arena, Reply reply) {
+    if (!reply.failed)
+        return NULL;
+    const char *hint = "try again, with DARN_WORKSPACE=copy if it happens twice";
+    if (reply.cause == EMFILE || reply.cause == EAGAIN || reply.cause == ENOMEM)
+        hint = "use fewer jobs, or raise the limits on open files and processes (ulimit -n, -u)";
+    return error_new(arena, ERROR_PROJECT, hint, "%s", describe(arena, reply));
+}
+
+static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
+    Arena *own = box->arena;
+    const char *root = str_terminated(own, str_of(options->root));
+    const char *scratch = str_terminated(own, str_of(options->scratch->path));
+    const char *folder = format(own, "%s/%zu", scratch, options->lane);
+    box->layout = (Layout){
+        .root = root,
+        .scratch = scratch,
+        // Some projects depend on the name of their folder.
+        .copy = format(own, "%s/copy/%s", folder, path_name(root)),
+        .temporary = path_join(own, folder, "tmp"),
+        .shelf = path_join(own, folder, "shelf"),
+        .channels = path_join(own, folder, "channels"),
+        .can_cover_tmp = !path_beneath(root, "/tmp") && !obstacle_mount(arena, "/tmp"),
+        .can_cover_shm = !path_beneath("/dev/shm", root) && !path_beneath("/dev/shm", scratch),
+        .landlock_abi = landlock_abi(),
+    };
+    box->copy = (Copy){.from = root, .to = box->layout.copy};
+    TRY(folder_make(arena, box->layout.temporary));
+    TRY(folder_make(arena, box->layout.shelf));
+    return folder_make(arena, box->layout.channels);
+}
+
+static Reply try_keeper(Box *box, const BoxOptions *options, Namespaces namespaces) {
+    return keeper_open(&box->keeper, &box->layout, box->launch, namespaces,
+                       options->scratch->lifeline);
+}
+
+static Error *start_keeper(Box *box, Arena *arena, const BoxOptions *options) {
+    const char *refusal = options->no_namespaces;
+    if (!refusal) {
+        if (geteuid() == 0 && !try_keeper(box, options, NAMESPACES_PRIVILEGED).failed)
+            return NULL;
+        Reply reply = try_keeper(box, options, NAMESPACES_USER);
+        if (!reply.failed)
+            return NULL;
+        refusal = describe(arena, reply);
+    }
+    box->confinement.why_copy = str_terminated(box->arena, str_of(refusal));
+    return box_error(arena, try_keeper(box, options, NAMESPACES_NONE));
+}
+
+static Reply ask(Box *box, Request request, Descriptors *received) {
+    keeper_send(&box->keeper, request, (Descriptors){0});
+    return keeper_receive(box->keeper.socket, received);
+}
+
+static Reply mount_overlay(Box *box) {
+    Descriptors opened = {0};
+    Reply reply = ask(box, REQUEST_OVERLAY, &opened);
+    if (opened.count == 2) {
+        box->tree = opened.items[0];
+        box->layers = box->watch.file_system = opened.items[1];
+        return reply;
+    }
+    descriptors_close(&opened);
+    return reply.failed ? reply : (Reply){.failed = "open the overlay", .cause = EMFILE};
+}
+
+// Returns why it cannot be done, or NULL.
+static const char *try_overlay(Box *box, Strings editable) {
+    const char *mount = obstacle_mount(box->arena, box->layout.root);
+    if (mount)
+        return format(box->arena, "%s is a mount inside the project", mount);
+    const char *obstacle = box->keeper.namespaces == NAMESPACES_USER
+                               ? obstacle_ownership(box->arena, box->layout.root, editable)
+                               : NULL;
+    if (obstacle)
+        return obstacle;
+    Reply reply = mount_overlay(box);
+    return reply.failed ? describe(box->arena, reply) : NULL;
+}
+
+static Error *make_copy(Box *box, Arena *arena) {
+    file_remove(box->layout.temporary);
+    TRY(folder_make(arena, box->layout.temporary));
+    TRY(folder_make(arena, path_folder(arena, box->layout.copy)));
+    TRY(copy_update(&box->copy, arena, box->stop));
+    box->tree = open(box->layout.copy, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (box->tree < 0)
+        return file_error(arena, "open", box->layout.copy);
+    return box_error(arena, ask(box, REQUEST_COPY, NULL));
+}
+
+static void watch_layer(Box *box, Arena *arena, const char *name, const char *seen_as) {
+    const char *layer = format(arena, "%s/%s", descriptor_path(box->layers).text, name);
+    watch_add_tree(&box->watch, seen_as ? seen_as : layer, layer);
+}
+
+// Takes the box as it is now for unwritten.
+static void start_watching(Box *box) {
+    box->watch.incomplete = false;
+    if (box->confinement.overlay) {
+        Arena *arena = arena_new();
+        watch_layer(box, arena, LAYER_TREE, descriptor_path(box->tree).text);
+        watch_layer(box, arena, LAYER_TEMPORARY, NULL);
+        watch_layer(box, arena, LAYER_TMP, NULL);
+        arena_free(arena);
+    } else {
+        watch_add_tree(&box->watch, box->layout.copy, box->layout.copy);
+        watch_add_tree(&box->watch, box->layout.temporary, box->layout.temporary);
+    }
+    watch_take(&box->watch);
+    box->written = false;
+}
+
+static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
+    Launch *launch = mmap(NULL, sizeof *launch, PROT_READ | PROT_WRITE,
+                          MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (launch == MAP_FAILED)
+        return box_error(arena, reply_failure("share memory"));
+    box->launch = launch;
+    TRY(lay_out(box, arena, options));
+    TRY(start_keeper(box, arena, options));
+    Confinement *confinement = &box->confinement;
+    confinement->landlock_abi = box->layout.landlock_abi;
+    confinement->pid_namespace = box->keeper.namespaces != NAMESPACES_NONE;
+    if (confinement->pid_namespace)
+        confinement->why_copy = try_overlay(box, options->editable);
+    confinement->overlay = !confinement->why_copy;
+    if (!confinement->overlay)
+        TRY(make_copy(box, arena));
+    start_watching(box);
+    return NULL;
+}
+
+Error *box_open(Arena *arena, const BoxOptions *options, Box **box) {
+    Arena *own = arena_new();
+    Box *opened = NEW(own, Box);
+    *opened =
+        (Box){.arena = own, .stop = options->stop, .keeper.socket = -1, .tree = -1, .layers = -1};
+    watch_open(&opened->watch);
+    Error *error = set_up(opened, arena, options);
+    if (error)
+        box_close(opened);
+    else
+        *box = opened;
+    return error;
+}
+
+static void let_go_of_tree(Box *box) {
+    descriptor_close(&box->tree);
+    descriptor_close(&box->layers);
+    box->watch.file_system = -1;
+}
+
+void box_close(Box *box) {
+    let_go_of_tree(box);
+    keeper_dismiss(&box->keeper);
+    watch_close(&box->watch);
+    keeper_close(&box->keeper);
+    if (box->launch)
+        munmap(box->launch, sizeof *box->launch);
+    arena_free(box->arena);
+}
+
+const char *box_tree(const Box *box) {
+    return box->confinement.overlay ? box->layout.root : box->layout.copy;
+}
+
+const char *box_shelf(const Box *box) {
+    return box->layout.shelf;
+}
+
+Strings box_shelves(const Box *box, Arena *arena) {
+    Strings shelves = {0};
+    Strings lanes = {0};
+    array_push(arena, &shelves, box->layout.shelf);
+    if (folder_list(arena, box->layout.scratch, &lanes))
+        return shelves;
+    array_each (lane, &lanes) {
+        const char *shelf = format(arena, "%s/%s/shelf", box->layout.scratch, *lane);
+        if (strcmp(shelf, box->layout.shelf) != 0 && file_is_folder(shelf))
+            array_push(arena, &shelves, shelf);
+    }
+    return shelves;
+}
+
+void box_lower_priority(Box *box) {
+    enum { NICENESS = 10 };
+    id_t keeper = (id_t)box->keeper.process;
+    setpriority(PRIO_PROCESS, keeper, getpriority(PRIO_PROCESS, keeper) + NICENESS);
+}
+
+Confinement box_confinement(const Box *box) {
+    return box->confinement;
+}
+
+bool box_was_written(Box *box) {
+    if (!box->written)
+        box->written = watch_take(&box->watch);
+    return box->written;
+}
+
+void box_accept_writes(Box *box) {
+    if (box_was_written(box))
+        start_watching(box);
+}
+
+Error *box_reset(Box *box, Arena *arena) {
+    let_go_of_tree(box);
+    TRY(box_error(arena, ask(box, REQUEST_CLEAR, NULL)));
+    TRY(box->confinement.overlay ? box_error(arena, mount_overlay(box)) : make_copy(box, arena));
+    TRY(box_repeat_puts(box, arena));
+    start_watching(box);
+    return NULL;
+}

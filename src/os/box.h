@@ -1,0 +1,108 @@
+// A box is a private, writable view of the project in which foreign code runs. Nothing that runs
+// in it changes the user's files, and nothing outlives it, even when darn is killed.
+// A box belongs to one thread at a time; different boxes work at once.
+#pragma once
+
+#include "os/scratch.h"
+#include "os/stop.h"
+
+typedef struct Box Box;
+
+typedef struct {
+    bool overlay;         // an overlay at the project's own path; otherwise a copy elsewhere
+    bool pid_namespace;   // otherwise a subreaper ends stray processes
+    int landlock_abi;     // 0 when writes outside the box are not blocked
+    const char *why_copy; // NULL with an overlay
+} Confinement;
+
+typedef struct {
+    const char *root; // absolute, with no links
+    Strings editable; // files that darn will put, relative to the root
+    const Scratch *scratch;
+    size_t lane;               // unique among the boxes of `scratch`
+    const char *no_namespaces; // why to do without namespaces, or NULL to try them
+    const Stop *stop;          // watched by every wait in the box
+} BoxOptions;
+
+MUST_CHECK Error *box_open(Arena *arena, const BoxOptions *options, Box **box);
+// Ends every process in the box. Its files stay until the Scratch is closed.
+void box_close(Box *box);
+
+// The project's path as commands in the box see it.
+const char *box_tree(const Box *box);
+// A folder for build products and logs. It has the same path for darn and in every box of the
+// workspace; only darn and this box can write it. It outlasts box_reset.
+const char *box_shelf(const Box *box);
+// The shelves of all boxes of the workspace, this one's first. Each box can read the others.
+Strings box_shelves(const Box *box, Arena *arena);
+Confinement box_confinement(const Box *box);
+// Commands that start from now on give way to the user's own work.
+void box_lower_priority(Box *box);
+
+// Gives `path`, relative to the project, these bytes in this box alone, as a new file with the
+// mode of the old one. Never writes through a link. It outlasts box_reset.
+MUST_CHECK Error *box_put(Box *box, Arena *arena, const char *path, Str bytes);
+// Likewise, removes a file.
+MUST_CHECK Error *box_delete(Box *box, Arena *arena, const char *path);
+// Takes back every box_put and box_delete. Services keep running. The files count as newly
+// modified, so that `make` rebuilds what it built from the puts.
+MUST_CHECK Error *box_restore(Box *box, Arena *arena);
+
+// Whether a command has changed the tree or TMPDIR since the last box_reset or box_accept_writes.
+// It takes about a microsecond, so it can follow every trial.
+bool box_was_written(Box *box);
+void box_accept_writes(Box *box);
+// Ends every process in the box, and discards all that commands wrote to the tree and TMPDIR.
+// Services must still be closed.
+MUST_CHECK Error *box_reset(Box *box, Arena *arena);
+
+typedef struct {
+    Strings arguments;    // the first is searched for on PATH
+    Strings environment;  // changes to darn's own: "NAME=value" sets, "NAME" unsets
+    const char *folder;   // relative to the project; NULL for its root
+    size_t memory_limit;  // RLIMIT_DATA in bytes; 0 for none
+    bool merges_errors;   // for box_run: stderr goes where stdout does
+    bool fixed_addresses; // without address randomisation
+} Command;
+
+typedef enum {
+    ENDING_EXIT,     // `code` is the exit status
+    ENDING_SIGNAL,   // `code` is the signal
+    ENDING_TIMEOUT,  // stopped by the clock or the step counter
+    ENDING_OVERFLOW, // stopped for printing too much
+} Ending;
+
+typedef struct {
+    Ending ending;
+    int code;
+    Str output; // stdout
+    Str errors; // stderr; only its start and its end when it is long
+    double seconds;
+} Finished;
+
+typedef struct {
+    double seconds;      // 0 for none
+    size_t output_bytes; // on stdout; 0 for none
+} RunLimits;
+
+// Runs a command to its end with `input` on stdin, then ends whatever it left running. A program
+// that cannot be started is an ERROR_PROJECT; a due Stop is an ERROR_STOPPED.
+MUST_CHECK Error *box_run(Box *box, Arena *arena, const Command *command, Str input,
+                          RunLimits limits, Finished *finished);
+
+// A command that stays running beside others in the box, and exchanges bytes with darn. It finds
+// two named pipes at "$DARN_CHANNEL/requests" and "$DARN_CHANNEL/replies", and neither blocks on
+// opening. Its stdin is empty, and its stdout and stderr go to a bounded log.
+typedef struct Service Service;
+
+typedef enum { TRANSFER_DONE, TRANSFER_TIMEOUT, TRANSFER_ENDED, TRANSFER_STOPPED } Transfer;
+
+MUST_CHECK Error *service_open(Box *box, Arena *arena, const Command *command, Service **service);
+// Both move exactly the bytes asked for, and wait until `deadline`, a time of clock_now, at most.
+// Replies are read ahead, so that many small reads cost one system call.
+Transfer service_send(Service *service, Str bytes, double deadline);
+Transfer service_receive(Service *service, void *bytes, size_t size, double deadline);
+// The end of what the service has printed.
+Str service_log(Service *service, Arena *arena);
+// Ends the service and all that it started. Takes NULL.
+void service_close(Service *service);

@@ -1,0 +1,216 @@
+#include "os/copy.h"
+
+#include "os/bounds.h"
+#include "os/descriptor.h"
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Copy *copy;
+    Arena *arena;
+    const Stop *stop;
+    size_t bytes, entries;
+    struct timespec newest;
+} Copying;
+
+typedef struct {
+    const char *path; // relative to the project
+    const char *from, *to;
+    struct stat original;
+    struct stat present; // in the copy; its mode is 0 when there is nothing
+} Entry;
+
+static int compare_times(struct timespec a, struct timespec b) {
+    return a.tv_sec != b.tv_sec ? ORDER(a.tv_sec, b.tv_sec) : ORDER(a.tv_nsec, b.tv_nsec);
+}
+
+static const char *read_link(Arena *arena, const char *path) {
+    char target[PATH_MAX];
+    ssize_t size = readlink(path, target, sizeof target);
+    return str_terminated(arena, (Str){target, (size_t)MAX(size, 0)});
+}
+
+static Error *place_link(Copying *copying, const Entry *entry, const char *target) {
+    if (S_ISLNK(entry->present.st_mode) &&
+        strcmp(read_link(copying->arena, entry->to), target) == 0)
+        return NULL;
+    file_remove(entry->to);
+    return symlink(target, entry->to) == 0 ? NULL : file_error(copying->arena, "link", entry->to);
+}
+
+// Whether the relative `target` of the link at `path` ever climbs out of the project.
+static bool climbs_out(const char *path, const char *target) {
+    int depth = 0;
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+        depth++;
+    Str rest = str_of(target);
+    for (Str part; depth >= 0 && str_next(&rest, '/', &part);)
+        if (part.size > 0 && !str_is(part, "."))
+            depth += str_is(part, "..") ? -1 : 1;
+    return depth < 0;
+}
+
+const char *copy_link_target(Arena *arena, const char *from, const char *to, const char *path) {
+    const char *link = path_join(arena, from, path);
+    const char *target = read_link(arena, link);
+    if (*target == '\0')
+        return NULL;
+    if (strcmp(from, to) == 0 || (target[0] != '/' && !climbs_out(path, target)))
+        return target;
+    target = path_join(arena, path_folder(arena, link), target);
+    // The last name stays as it is, since it may be a link too, or be built later.
+    const char *folder = NULL;
+    if (*path_name(target) && !path_resolve(arena, path_folder(arena, target), &folder))
+        target = path_join(arena, folder, path_name(target));
+    const char *inside = path_beneath(from, target);
+    const char *resolved = NULL;
+    if (!inside && !path_resolve(arena, target, &resolved))
+        inside = path_beneath(from, resolved);
+    return inside && !climbs_out("", inside) ? path_join(arena, to, inside) : target;
+}
+
+static Error *copy_link(Copying *copying, const Entry *entry) {
+    const Copy *copy = copying->copy;
+    const char *target = copy_link_target(copying->arena, copy->from, copy->to, entry->path);
+    return target ? place_link(copying, entry, target) : NULL;
+}
+
+static bool is_up_to_date(const Copying *copying, const Entry *entry) {
+    const struct stat *present = &entry->present;
+    return present->st_mode == (entry->original.st_mode & (S_IFMT | ACCESSPERMS)) &&
+           present->st_size == entry->original.st_size &&
+           compare_times(present->st_mtim, entry->original.st_mtim) == 0 &&
+           compare_times(present->st_ctim, copying->copy->finished) <= 0;
+}
+
+static bool copy_bytes(int from, int to) {
+    ssize_t moved;
+    // The first shares blocks where the file system can, but does not work between two of them.
+    while ((moved = copy_file_range(from, NULL, to, NULL, LARGEST_COPY, 0)) > 0)
+        continue;
+    if (moved < 0)
+        while ((moved = sendfile(to, from, NULL, LARGEST_COPY)) > 0)
+            continue;
+    return moved == 0;
+}
+
+static Error *copy_file(Copying *copying, const Entry *entry) {
+    if (is_up_to_date(copying, entry))
+        return NULL;
+    if (entry->present.st_mode)
+        file_remove(entry->to);
+    int from = open(entry->from, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    // What the user cannot read, their tests cannot either.
+    if (from < 0)
+        return errno == EACCES || errno == ENOENT ? NULL
+                                                  : file_error(copying->arena, "read", entry->from);
+    int to = open(entry->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    struct timespec times[] = {entry->original.st_atim, entry->original.st_mtim};
+    struct stat written;
+    bool done = to >= 0 && copy_bytes(from, to) &&
+                fchmod(to, entry->original.st_mode & ACCESSPERMS) == 0 &&
+                futimens(to, times) == 0 && fstat(to, &written) == 0;
+    descriptor_close(&from);
+    descriptor_close(&to);
+    if (!done)
+        return file_error(copying->arena, "write", entry->to);
+    if (compare_times(written.st_ctim, copying->newest) > 0)
+        copying->newest = written.st_ctim;
+    return NULL;
+}
+
+static Error *count(Copying *copying, const Entry *entry) {
+    if (stop_is_due(copying->stop))
+        return stop_error(copying->stop, copying->arena);
+    if (S_ISREG(entry->original.st_mode))
+        copying->bytes += (size_t)entry->original.st_size;
+    if (++copying->entries <= MOST_COPIED_ENTRIES && copying->bytes <= LARGEST_COPY)
+        return NULL;
+    return error_new(copying->arena, ERROR_PROJECT,
+                     "move the code and its tests to a folder of their own, or large data out of "
+                     "the project",
+                     "%s is too large to copy: it passes %d MB or %d files at %s",
+                     copying->copy->from, LARGEST_COPY >> 20, MOST_COPIED_ENTRIES, entry->path);
+}
+
+static Error *copy_entry(Copying *copying, const char *path, bool among_packages);
+
+// Both lists are sorted.
+static void remove_extras(Arena *arena, const char *folder, Strings present, Strings wanted) {
+    size_t next = 0;
+    array_each (name, &present) {
+        while (next < wanted.count && strcmp(wanted.items[next], *name) < 0)
+            next++;
+        if (next == wanted.count || strcmp(wanted.items[next], *name) != 0)
+            file_remove(path_join(arena, folder, *name));
+    }
+}
+
+static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packages) {
+    Arena *arena = copying->arena;
+    Strings wanted = {0};
+    Strings present = {0};
+    if (access(entry->from, R_OK | X_OK) == 0 || !*entry->path)
+        TRY(folder_list(arena, entry->from, &wanted));
+    bool is_new = !S_ISDIR(entry->present.st_mode);
+    if (is_new)
+        file_remove(entry->to);
+    if ((is_new && mkdir(entry->to, S_IRWXU) != 0) ||
+        chmod(entry->to, (entry->original.st_mode & ACCESSPERMS) | S_IRWXU) != 0)
+        return file_error(arena, "create the folder", entry->to);
+    if (!is_new)
+        TRY(folder_list(arena, entry->to, &present));
+    remove_extras(arena, entry->to, present, wanted);
+    array_each (name, &wanted)
+        TRY(copy_entry(copying, path_join(arena, entry->path, *name), holds_packages));
+    struct timespec times[] = {entry->original.st_atim, entry->original.st_mtim};
+    utimensat(AT_FDCWD, entry->to, times, 0);
+    return NULL;
+}
+
+static bool is_virtualenv(Arena *arena, const Entry *entry) {
+    return *entry->path && file_exists(path_join(arena, entry->from, "pyvenv.cfg"));
+}
+
+// node_modules and its scopes become real folders of links, so that the links of a workspace can
+// lead into the copy, and tools can make their caches.
+static Error *copy_entry(Copying *copying, const char *path, bool among_packages) {
+    Arena *arena = copying->arena;
+    Entry entry = {.path = path,
+                   .from = path_join(arena, copying->copy->from, path),
+                   .to = path_join(arena, copying->copy->to, path)};
+    if (lstat(entry.to, &entry.present) != 0)
+        entry.present.st_mode = 0;
+    Str name = str_of(path_name(path));
+    bool skipped = str_is(name, ".git") ||
+                   (among_packages && str_is_one_of(name, ".cache .vite .vite-temp .vitest"));
+    if (skipped || lstat(entry.from, &entry.original) != 0)
+        entry.original.st_mode = 0;
+    TRY(count(copying, &entry));
+    switch (entry.original.st_mode & S_IFMT) {
+    case S_IFREG: return copy_file(copying, &entry);
+    case S_IFLNK: return copy_link(copying, &entry);
+    case S_IFDIR:
+        if (among_packages && (name.data[0] == '@' || str_is(name, ".bin")))
+            return copy_folder(copying, &entry, true);
+        if (among_packages || is_virtualenv(arena, &entry))
+            return place_link(copying, &entry, entry.from);
+        return copy_folder(copying, &entry, str_is(name, "node_modules"));
+    default: file_remove(entry.to); return NULL;
+    }
+}
+
+Error *copy_update(Copy *copy, Arena *arena, const Stop *stop) {
+    Copying copying = {.copy = copy, .arena = arena_new(), .stop = stop, .newest = copy->finished};
+    Error *error = error_copy(arena, copy_entry(&copying, "", false));
+    copy->finished = copying.newest;
+    arena_free(copying.arena);
+    return error;
+}

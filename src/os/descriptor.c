@@ -1,0 +1,111 @@
+#include "os/descriptor.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// Folders nested deeper are moved to the top before they are removed, so that no depth exhausts
+// the stack or the descriptors.
+enum { DEEPEST_REMOVAL = 32 };
+
+void descriptor_close(int *descriptor) {
+    int saved = errno;
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+    errno = saved;
+}
+
+bool descriptor_write(int descriptor, Str bytes) {
+    while (bytes.size > 0) {
+        ssize_t written = write(descriptor, bytes.data, bytes.size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0)
+            bytes = str_from(bytes, (size_t)written);
+    }
+    return true;
+}
+
+DescriptorPath descriptor_path(int descriptor) {
+    DescriptorPath path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
+    return path;
+}
+
+const char *listing_next(Listing *listing) {
+    for (;;) {
+        if (listing->next == listing->size) {
+            long size =
+                syscall(SYS_getdents64, listing->folder, listing->entries, sizeof listing->entries);
+            if (size <= 0)
+                return NULL;
+            listing->next = 0;
+            listing->size = (size_t)size;
+        }
+        const char *entry = listing->entries + listing->next;
+        unsigned short length;
+        memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
+        listing->next += length;
+        const char *name = entry + offsetof(struct dirent64, d_name);
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            return name;
+    }
+}
+
+typedef struct {
+    int top;
+    size_t moved;
+} Removal;
+
+static void remove_entry(Removal *removal, int parent, const char *name, int depth);
+
+static void remove_contents(Removal *removal, int folder, int depth) {
+    Listing listing = {.folder = folder};
+    for (const char *name; (name = listing_next(&listing));)
+        remove_entry(removal, folder, name, depth);
+}
+
+static void move_to_top(Removal *removal, int parent, const char *name) {
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return;
+    char unique[48];
+    snprintf(unique, sizeof unique, ".deep-%ju", (uintmax_t)status.st_ino);
+    if (renameat(parent, name, removal->top, unique) == 0)
+        removal->moved++;
+}
+
+static void remove_entry(Removal *removal, int parent, const char *name, int depth) {
+    struct stat status;
+    if (unlinkat(parent, name, 0) == 0 ||
+        fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    if ((status.st_mode & S_IRWXU) != S_IRWXU)
+        fchmodat(parent, name, S_IRWXU, 0);
+    if (depth == DEEPEST_REMOVAL) {
+        move_to_top(removal, parent, name);
+        return;
+    }
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder >= 0) {
+        if (depth == 0)
+            removal->top = folder;
+        remove_contents(removal, folder, depth + 1);
+        close(folder);
+    }
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void descriptor_remove(int folder, const char *name) {
+    Removal removal;
+    do {
+        removal = (Removal){.top = -1};
+        remove_entry(&removal, folder, name, 0);
+    } while (removal.moved > 0);
+}

@@ -1,0 +1,29 @@
+// File descriptors, for the use of src/os. Nothing here allocates, so all of it is safe after fork.
+#pragma once
+
+#include "base/str.h"
+
+// Closes `*descriptor` unless it is negative, and sets it to -1. Keeps errno.
+void descriptor_close(int *descriptor);
+// Writes all the bytes. False, with errno set, when it cannot.
+bool descriptor_write(int descriptor, Str bytes);
+
+// A path that names what a descriptor of this process refers to.
+typedef struct {
+    char text[32];
+} DescriptorPath;
+
+DescriptorPath descriptor_path(int descriptor);
+
+// Reads the names in an open folder. Start one as `Listing listing = {.folder = descriptor}`.
+typedef struct {
+    int folder;
+    size_t next, size;
+    _Alignas(8) char entries[2048];
+} Listing;
+
+// The next name other than "." and "..", or NULL. It lasts until the next call.
+const char *listing_next(Listing *listing);
+
+// As file_remove, for a name in an open folder.
+void descriptor_remove(int folder, const char *name);

@@ -1,0 +1,234 @@
+#include "os/file.h"
+
+#include "os/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+static const char *remedy_for(int cause) {
+    switch (cause) {
+    case ENOENT:
+    case ENOTDIR:
+    case ELOOP: return "check the path";
+    case EISDIR: return "name a file, not a folder";
+    case EACCES:
+    case EPERM:
+    case EROFS: return "check its permissions and those of its folder";
+    case ENOSPC:
+    case EDQUOT: return "free some disk space, or set TMPDIR to a folder that has some";
+    case EMFILE: return "raise the limit on open files (ulimit -n), or use fewer jobs";
+    default: return "check the file and its disk, then try again";
+    }
+}
+
+Error *file_error(Arena *arena, const char *verb, const char *path) {
+    int cause = errno;
+    return error_new(arena, ERROR_INPUT, remedy_for(cause), "cannot %s %s: %s", verb, path,
+                     strerror(cause));
+}
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+bool file_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static Error *too_large(Arena *arena, const char *path, size_t limit) {
+    return error_new(arena, ERROR_INPUT, "check that it is the right file, or make it smaller",
+                     "%s is larger than the limit of %zu bytes", path, limit);
+}
+
+// The size is only a first guess: pipes and the files of /proc have none.
+static Error *read_all(Arena *arena, int file, const char *path, size_t limit, Str *bytes) {
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return file_error(arena, "read", path);
+    size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (expected > limit)
+        return too_large(arena, path, limit);
+    size_t capacity = expected ? expected + 1 : 4096;
+    char *data = NEW_ARRAY(arena, char, capacity);
+    size_t size = 0;
+    for (ssize_t got; (got = read(file, data + size, capacity - size)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return file_error(arena, "read", path);
+        size += (size_t)MAX(got, 0);
+        if (size > limit)
+            return too_large(arena, path, limit);
+        if (size == capacity)
+            data = array_grow(arena, data, &capacity, 1);
+    }
+    data[size] = '\0';
+    *bytes = (Str){data, size};
+    return NULL;
+}
+
+Error *file_read(Arena *arena, const char *path, size_t limit, Str *bytes) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (file < 0)
+        return file_error(arena, "read", path);
+    Error *error = read_all(arena, file, path, limit, bytes);
+    close(file);
+    return error;
+}
+
+Error *folder_make(Arena *arena, const char *path) {
+    if (mkdir(path, 0777) == 0)
+        return NULL;
+    const char *above = errno == ENOENT ? path_folder(arena, path) : path;
+    if (strcmp(above, path) != 0) {
+        TRY(folder_make(arena, above));
+        if (mkdir(path, 0777) == 0)
+            return NULL;
+    }
+    if (errno == EEXIST && file_is_folder(path))
+        return NULL;
+    return file_error(arena, "create the folder", path);
+}
+
+static Error *write_parts(Arena *arena, const char *path, Strs parts, mode_t mode) {
+    int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    // A command may have left a link or a pipe in a shelf, or be running the old file.
+    if (unlink(path) != 0 && errno != ENOENT)
+        return file_error(arena, "write", path);
+    int file = open(path, flags, mode);
+    if (file < 0 && errno == ENOENT) {
+        TRY(folder_make(arena, path_folder(arena, path)));
+        file = open(path, flags, mode);
+    }
+    if (file < 0)
+        return file_error(arena, "write", path);
+    Error *error = NULL;
+    array_each (part, &parts)
+        if (!error && !descriptor_write(file, *part))
+            error = file_error(arena, "write", path);
+    if (close(file) != 0 && !error)
+        error = file_error(arena, "write", path);
+    return error;
+}
+
+Error *file_write(Arena *arena, const char *path, Str bytes) {
+    return write_parts(arena, path, (Strs){&bytes, 1}, DEFFILEMODE);
+}
+
+Error *file_write_program(Arena *arena, const char *path, Str bytes) {
+    return write_parts(arena, path, (Strs){&bytes, 1}, ACCESSPERMS);
+}
+
+Error *file_publish(Arena *arena, const char *path, Strs parts) {
+    const char *draft = format(arena, "%s.%d", path, getpid());
+    Error *error = write_parts(arena, draft, parts, S_IRUSR | S_IWUSR);
+    if (!error && rename(draft, path) != 0)
+        error = file_error(arena, "write", path);
+    unlink(draft);
+    return error;
+}
+
+FileFacts file_facts(const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return (FileFacts){0};
+    return (FileFacts){S_ISREG(status.st_mode), S_ISDIR(status.st_mode), (uint64_t)status.st_size,
+                       status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+}
+
+// Whether a new file in its place would lose another name or an access list.
+static bool must_stay_in_place(const char *path, const struct stat *status) {
+    return status->st_nlink > 1 || getxattr(path, "system.posix_acl_access", NULL, 0) > 0;
+}
+
+static bool replace_by_rename(Arena *arena, const char *path, const struct stat *status,
+                              Str bytes) {
+    char *beside = (char *)path_join(arena, path_folder(arena, path), ".darn-XXXXXX");
+    int file = mkostemp(beside, O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool done = fchown(file, status->st_uid, status->st_gid) == 0 &&
+                descriptor_write(file, bytes) && fchmod(file, status->st_mode & ALLPERMS) == 0 &&
+                fsync(file) == 0 && rename(beside, path) == 0;
+    int cause = errno;
+    close(file);
+    if (!done)
+        unlink(beside);
+    errno = cause;
+    return done;
+}
+
+static bool overwrite(int file, Str bytes) {
+    return lseek(file, 0, SEEK_SET) == 0 && descriptor_write(file, bytes) &&
+           ftruncate(file, (off_t)bytes.size) == 0 && fsync(file) == 0;
+}
+
+static bool replace_in_place(const char *path, Str old, Str bytes) {
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool done = overwrite(file, bytes);
+    int cause = errno;
+    // The old bytes fit in the blocks that the file already has, even on a full disk.
+    if (!done)
+        overwrite(file, old);
+    close(file);
+    errno = cause;
+    return done;
+}
+
+Error *file_replace(Arena *arena, const char *path, Str expected, Str bytes) {
+    const char *target = NULL;
+    TRY(path_resolve(arena, path, &target));
+    struct stat status;
+    if (stat(target, &status) != 0)
+        return file_error(arena, "read", path);
+    Str found = {0};
+    bool same = S_ISREG(status.st_mode) && (size_t)status.st_size == expected.size;
+    if (same)
+        TRY(file_read(arena, target, SIZE_MAX, &found));
+    if (!same || !str_equal(found, expected))
+        return error_new(arena, ERROR_INPUT, "run darn again on the file as it is now",
+                         "%s has changed since darn read it", path);
+    if (!must_stay_in_place(target, &status)) {
+        if (replace_by_rename(arena, target, &status, bytes))
+            return NULL;
+        // These mean a closed folder, another's file, or a file that is a mount of its own.
+        if (errno != EACCES && errno != EPERM && errno != EINVAL && errno != EBUSY &&
+            errno != EROFS)
+            return file_error(arena, "write", path);
+    }
+    return replace_in_place(target, expected, bytes) ? NULL : file_error(arena, "write", path);
+}
+
+void file_remove(const char *path) {
+    descriptor_remove(AT_FDCWD, path);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Error *folder_list(Arena *arena, const char *path, Strings *names) {
+    Listing listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (listing.folder < 0)
+        return file_error(arena, "list", path);
+    *names = (Strings){0};
+    for (;;) {
+        errno = 0;
+        const char *name = listing_next(&listing);
+        if (!name)
+            break;
+        array_push(arena, names, str_terminated(arena, str_of(name)));
+    }
+    descriptor_close(&listing.folder);
+    if (errno != 0)
+        return file_error(arena, "list", path);
+    array_sort(names, compare_names);
+    return NULL;
+}

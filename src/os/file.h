@@ -1,0 +1,56 @@
+// Files and folders, as darn itself reads and writes them. Errors are ERROR_INPUT and name the
+// path.
+#pragma once
+
+#include "base/error.h"
+
+// Where programs are searched for when PATH is not set.
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+// "cannot VERB PATH", with the cause in errno and a remedy for it.
+__attribute__((returns_nonnull)) Error *file_error(Arena *arena, const char *verb,
+                                                   const char *path);
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+// All zero when there is nothing at the path. A link is not followed.
+typedef struct {
+    bool is_regular, is_folder;
+    uint64_t size;
+    int64_t modified; // in nanoseconds
+} FileFacts;
+
+FileFacts file_facts(const char *path);
+
+// Reads a whole file; a NUL follows its bytes. Refuses one of more than `limit` bytes.
+MUST_CHECK Error *file_read(Arena *arena, const char *path, size_t limit, Str *bytes);
+// Creates or overwrites a file of darn's own, and the folders above it.
+MUST_CHECK Error *file_write(Arena *arena, const char *path, Str bytes);
+// Likewise, a file that may be run.
+MUST_CHECK Error *file_write_program(Arena *arena, const char *path, Str bytes);
+// Likewise, a private file of several parts, which other processes see whole or not at all.
+MUST_CHECK Error *file_publish(Arena *arena, const char *path, Strs parts);
+// Replaces a user's file, keeping its mode, owner and links, atomically where that is possible.
+// Refuses when it no longer holds `expected`.
+MUST_CHECK Error *file_replace(Arena *arena, const char *path, Str expected, Str bytes);
+// Removes a file, or a folder with all in it, and follows no link.
+void file_remove(const char *path);
+
+// Creates a folder, and those above it, unless it exists.
+MUST_CHECK Error *folder_make(Arena *arena, const char *path);
+// The names in a folder, without "." and "..", sorted by strcmp.
+MUST_CHECK Error *folder_list(Arena *arena, const char *path, Strings *names);
+
+// The absolute path of something that exists, with no links in it.
+MUST_CHECK Error *path_resolve(Arena *arena, const char *path, const char **resolved);
+// `path` itself when it is absolute.
+const char *path_join(Arena *arena, const char *folder, const char *path);
+const char *path_folder(Arena *arena, const char *path);
+const char *path_name(const char *path);
+// With its dot; "" when there is none.
+const char *path_extension(const char *path);
+// What follows `folder` in `path` ("" for the folder itself), or NULL when it is not beneath it.
+const char *path_beneath(const char *folder, const char *path);
+// The absolute path of a program, searched for on PATH unless it has a slash, or NULL.
+const char *path_find_program(Arena *arena, const char *name);

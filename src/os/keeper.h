@@ -1,0 +1,84 @@
+// The keeper is the process that holds a box: it makes the mounts, starts the commands, and ends
+// them all when darn's end of its socket closes. It is a fork of darn, so pointers to constants
+// and to the Layout mean the same on both sides.
+#pragma once
+
+#include "os/bounds.h"
+#include "os/process.h"
+
+#include <stdatomic.h>
+
+typedef enum {
+    NAMESPACES_NONE,
+    NAMESPACES_PRIVILEGED, // mounts and processes
+    NAMESPACES_USER,       // the same inside a user namespace, which knows only our user and group
+} Namespaces;
+
+// Absolute paths, and what can be done with them.
+typedef struct {
+    const char *root; // the user's project
+    const char *scratch;
+    const char *copy; // of the project, when there is no overlay
+    const char *temporary;
+    const char *shelf;
+    const char *channels;
+    bool can_cover_tmp, can_cover_shm; // nothing that commands need would be hidden
+    int landlock_abi;
+} Layout;
+
+// A command, in memory that darn shares with the keeper.
+typedef struct {
+    char **arguments;
+    char **environment;
+    const char *search_path;
+    const char *folder;
+    size_t memory_limit;
+    bool fixed_addresses;
+    _Alignas(char *) char storage[LARGEST_COMMAND];
+} Launch;
+
+// What a service has printed: a ring, in memory that darn shares with the service's minder. It is
+// larger than the part that darn reads, so that the minder need not pause for that.
+typedef struct {
+    atomic_size_t total;
+    char ring[4 * KEPT_LOG];
+} ServiceLog;
+
+typedef enum {
+    // Makes the box ready for commands. The reply carries the tree and the layers' file system.
+    REQUEST_OVERLAY,
+    REQUEST_COPY,   // the same, for a copy; the reply carries nothing
+    REQUEST_CLEAR,  // ends every process and undoes either of those
+    REQUEST_RUN,    // carries three standard streams; answered when the Launch has ended
+    REQUEST_CANCEL, // ends a run early; has no reply of its own
+    // Carries a socket and a ServiceLog; answered on that socket when the Launch has started.
+    // From then on, each byte sent there is echoed once the log is up to date. Closing it ends the
+    // service, and it is closed when the service has ended.
+    REQUEST_SERVE,
+} Request;
+
+typedef struct {
+    const char *failed; // what could not be done, to follow "cannot"; or NULL
+    int cause;          // its errno
+    int status;         // of a run, as from wait
+} Reply;
+
+// A Reply for `failed`, with errno as its cause.
+Reply reply_failure(const char *failed);
+
+typedef struct {
+    pid_t process;
+    int socket;
+    Namespaces namespaces;
+} Keeper;
+
+// The keeper holds `lifeline` until the last process of the box has ended.
+Reply keeper_open(Keeper *keeper, const Layout *layout, const Launch *launch, Namespaces namespaces,
+                  int lifeline);
+// Tells the keeper to end, without waiting for it.
+void keeper_dismiss(const Keeper *keeper);
+void keeper_close(Keeper *keeper);
+
+// A keeper that is gone gives a failed Reply.
+void keeper_send(const Keeper *keeper, Request request, Descriptors descriptors);
+Reply keeper_receive(int socket, Descriptors *descriptors);

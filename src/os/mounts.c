@@ -1,0 +1,168 @@
+// Every mount of the machine is made read-only, which also stops what Landlock does not: chmod,
+// chown and utime. The places that a box may write are then mounted on top.
+#include "os/mounts.h"
+
+#include "os/descriptor.h"
+#include "os/file.h"
+
+#include <assert.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+// The kernel's struct mount_attr, which the C library declares only from glibc 2.36.
+typedef struct {
+    uint64_t set, clear, propagation, user_namespace;
+} MountChange;
+
+enum { READ_ONLY = 1, RECURSIVELY = 0x8000 };
+
+static bool change_mount(const char *path, unsigned flags, MountChange change) {
+    return syscall(SYS_mount_setattr, AT_FDCWD, path, flags, &change, sizeof change) == 0;
+}
+
+static bool write_setting(const char *path, const char *text) {
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool done = file >= 0 && descriptor_write(file, str_of(text));
+    descriptor_close(&file);
+    return done;
+}
+
+static bool map_to_itself(const char *path, unsigned id) {
+    char line[32];
+    snprintf(line, sizeof line, "%u %u 1", id, id);
+    return write_setting(path, line);
+}
+
+static bool add(Mounts *mounts, const char *source, const char *target, const char *type,
+                unsigned long flags, const char *options) {
+    assert(mounts->count < COUNT_OF(mounts->added));
+    if (mount(source, target, type, flags, options) != 0)
+        return false;
+    mounts->added[mounts->count++] = target;
+    return true;
+}
+
+static bool unseal(Mounts *mounts, const char *folder) {
+    return !mounts->sealed || (add(mounts, folder, folder, NULL, MS_BIND, NULL) &&
+                               change_mount(folder, 0, (MountChange){.clear = READ_ONLY}));
+}
+
+Reply mounts_start(Mounts *mounts, const Layout *layout, Namespaces namespaces, uid_t user,
+                   gid_t group) {
+    *mounts = (Mounts){.namespaces = namespaces};
+    if (namespaces == NAMESPACES_NONE)
+        return (Reply){0};
+    if (namespaces == NAMESPACES_USER &&
+        !(write_setting("/proc/self/setgroups", "deny") &&
+          map_to_itself("/proc/self/uid_map", user) && map_to_itself("/proc/self/gid_map", group)))
+        return reply_failure("set up a user namespace");
+    if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0)
+        return reply_failure("make mounts private");
+    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) != 0)
+        return reply_failure("mount /proc");
+    mounts->sealed = change_mount("/", RECURSIVELY, (MountChange){.set = READ_ONLY});
+    if (!unseal(mounts, layout->shelf))
+        return reply_failure("mount the shelf");
+    mounts->count = 0; // the shelf stays
+    return (Reply){0};
+}
+
+// Covers `target` with an overlay of the folder `lower`, and a new `layer` in the current folder.
+static bool cover(Mounts *mounts, const char *target, int lower, const char *layer) {
+    char work[32];
+    snprintf(work, sizeof work, "%s-work", layer);
+    struct stat status;
+    if (fstat(lower, &status) != 0 || mkdir(work, S_IRWXU) != 0 || mkdir(layer, S_IRWXU) != 0)
+        return false;
+    // The top of an overlay has the owner and mode of its upper layer.
+    bool privileged = mounts->namespaces == NAMESPACES_PRIVILEGED;
+    if ((privileged && chown(layer, status.st_uid, status.st_gid) != 0) ||
+        chmod(layer, status.st_mode & ALLPERMS) != 0)
+        return false;
+    // Only real root may have redirect_dir, which lets commands rename the project's folders.
+    const char *features[] = {"redirect_dir=on", "userxattr"};
+    for (size_t i = privileged ? 0 : 1; i < COUNT_OF(features); i++) {
+        char options[160];
+        snprintf(options, sizeof options, "lowerdir=%s,upperdir=%s,workdir=%s,%s",
+                 descriptor_path(lower).text, layer, work, features[i]);
+        if (add(mounts, "overlay", target, "overlay", 0, options))
+            return true;
+    }
+    return false;
+}
+
+// For tests that write to /tmp by name. Landlock's leave to write there extends to the scratch
+// folder below it, so only the seal protects the other boxes' shelves.
+static bool cover_tmp(Mounts *mounts, const Layout *layout) {
+    if (!layout->can_cover_tmp || !mounts->sealed)
+        return true;
+    int tmp = open("/tmp", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int scratch = open(layout->scratch, O_PATH | O_CLOEXEC);
+    mounts->covers_tmp = cover(mounts, "/tmp", tmp, LAYER_TMP);
+    bool done =
+        !mounts->covers_tmp || !path_beneath("/tmp", layout->scratch) ||
+        mount(descriptor_path(scratch).text, layout->scratch, NULL, MS_BIND | MS_REC, NULL) == 0;
+    descriptor_close(&tmp);
+    descriptor_close(&scratch);
+    return done;
+}
+
+static void cover_shm(Mounts *mounts, const Layout *layout) {
+    mounts->covers_shm = mounts->namespaces != NAMESPACES_NONE && layout->can_cover_shm &&
+                         add(mounts, "tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV,
+                             SHARED_MEMORY_MOUNT_OPTIONS);
+}
+
+static bool open_into(Descriptors *opened, const char *folder) {
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        opened->items[opened->count++] = descriptor;
+    return descriptor >= 0;
+}
+
+// The layers are mounted at the box's TMPDIR, and then hidden below the real one.
+static Reply add_layers(Mounts *mounts, const Layout *layout, int project, Descriptors *opened) {
+    if (!add(mounts, "tmpfs", layout->temporary, "tmpfs", MS_NOSUID | MS_NODEV,
+             LAYER_MOUNT_OPTIONS) ||
+        chdir(layout->temporary) != 0)
+        return reply_failure("mount a tmpfs");
+    // Before Linux 6.6 the overlay would mount, but fail to recreate a folder that was removed.
+    if (mounts->namespaces == NAMESPACES_USER && setxattr(".", "user.darn", "", 0, 0) != 0)
+        return reply_failure("keep an overlay's attributes in a tmpfs");
+    if (!cover_tmp(mounts, layout) || !cover(mounts, layout->root, project, LAYER_TREE))
+        return reply_failure("mount an overlay");
+    if (!open_into(opened, layout->root) || !open_into(opened, "."))
+        return reply_failure("open the overlay");
+    if (mkdir(LAYER_TEMPORARY, S_IRWXU) != 0 ||
+        !add(mounts, LAYER_TEMPORARY, layout->temporary, NULL, MS_BIND, NULL))
+        return reply_failure("mount a temporary folder");
+    cover_shm(mounts, layout);
+    return (Reply){0};
+}
+
+Reply mounts_add_overlay(Mounts *mounts, const Layout *layout, Descriptors *opened) {
+    int project = open(layout->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (project < 0)
+        return reply_failure("open the project");
+    Reply reply = add_layers(mounts, layout, project, opened);
+    close(project);
+    return chdir("/") == 0 ? reply : reply_failure("leave the layers");
+}
+
+Reply mounts_add_copy(Mounts *mounts, const Layout *layout) {
+    if (!unseal(mounts, layout->copy) || !unseal(mounts, layout->temporary))
+        return reply_failure("mount the copy");
+    cover_shm(mounts, layout);
+    return (Reply){0};
+}
+
+void mounts_undo(Mounts *mounts) {
+    while (mounts->count > 0)
+        umount2(mounts->added[--mounts->count], MNT_DETACH);
+    mounts->covers_tmp = mounts->covers_shm = false;
+}

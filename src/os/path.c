@@ -1,0 +1,84 @@
+// The path functions of os/file.h.
+#include "os/file.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Error *path_resolve(Arena *arena, const char *path, const char **resolved) {
+    char full[PATH_MAX];
+    if (!realpath(path, full))
+        return file_error(arena, "find", path);
+    *resolved = str_terminated(arena, str_of(full));
+    return NULL;
+}
+
+const char *path_join(Arena *arena, const char *folder, const char *path) {
+    if (path[0] == '/' || folder[0] == '\0')
+        return path;
+    if (path[0] == '\0')
+        return folder;
+    return format(arena, "%s%s%s", folder, str_ends_with(str_of(folder), STR("/")) ? "" : "/",
+                  path);
+}
+
+const char *path_folder(Arena *arena, const char *path) {
+    size_t end = strlen(path);
+    while (end > 1 && path[end - 1] == '/')
+        end--;
+    while (end > 0 && path[end - 1] != '/')
+        end--;
+    while (end > 1 && path[end - 1] == '/')
+        end--;
+    return end ? str_terminated(arena, (Str){path, end}) : ".";
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_extension(const char *path) {
+    const char *name = path_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : "";
+}
+
+const char *path_beneath(const char *folder, const char *path) {
+    size_t size = strlen(folder);
+    while (size > 0 && folder[size - 1] == '/')
+        size--;
+    if (strncmp(folder, path, size) != 0 || (path[size] != '/' && path[size] != '\0'))
+        return NULL;
+    return path + size + strspn(path + size, "/");
+}
+
+// Links are kept: a compiler or a virtualenv's Python acts on the name that it was called by.
+static const char *program_at(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0)
+        return NULL;
+    char here[PATH_MAX];
+    if (path[0] == '/')
+        return path;
+    if (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    if (!getcwd(here, sizeof here))
+        return NULL;
+    return path_join(arena, str_terminated(arena, str_of(here)), path);
+}
+
+const char *path_find_program(Arena *arena, const char *name) {
+    if (strchr(name, '/'))
+        return program_at(arena, name);
+    const char *folders = getenv("PATH");
+    Str rest = str_of(folders ? folders : DEFAULT_PATH);
+    for (Str folder; str_next(&rest, ':', &folder);) {
+        const char *found =
+            program_at(arena, path_join(arena, str_terminated(arena, folder), name));
+        if (found)
+            return found;
+    }
+    return NULL;
+}

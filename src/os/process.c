@@ -1,0 +1,147 @@
+#include "os/process.h"
+
+#include "os/descriptor.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { FIRST_FREE_DESCRIPTOR = 3 };
+
+static void close_from(int first) {
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
+    Listing listing = {.folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY)};
+    for (const char *name; (name = listing_next(&listing));) {
+        int descriptor = (int)strtol(name, NULL, 10);
+        if (descriptor >= first && descriptor != listing.folder)
+            close(descriptor);
+    }
+    descriptor_close(&listing.folder);
+}
+
+static void keep_only(int *kept, size_t count) {
+    int end = FIRST_FREE_DESCRIPTOR + (int)count;
+    for (size_t i = 0; i < count; i++)
+        if (kept[i] >= 0 && kept[i] < end && (kept[i] = fcntl(kept[i], F_DUPFD, end)) < 0)
+            _exit(EXIT_FAILURE);
+    for (size_t i = 0; i < count; i++) {
+        int place = FIRST_FREE_DESCRIPTOR + (int)i;
+        close(place);
+        if (kept[i] >= 0)
+            kept[i] = dup3(kept[i], place, O_CLOEXEC);
+    }
+    close_from(end);
+    for (int stream = 0; stream < FIRST_FREE_DESCRIPTOR; stream++) {
+        close(stream);
+        if (open("/dev/null", O_RDWR) != stream)
+            _exit(EXIT_FAILURE);
+    }
+}
+
+pid_t process_fork(const char *name, unsigned long flags, int *kept, size_t count) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t child = (pid_t)syscall(SYS_clone, flags, NULL, NULL, NULL, NULL);
+    if (child != 0) {
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        return child;
+    }
+    setsid();
+    prctl(PR_SET_NAME, name);
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    keep_only(kept, count);
+    return 0;
+}
+
+void process_wait(pid_t process) {
+    while (waitpid(process, NULL, __WALL) < 0 && errno == EINTR)
+        continue;
+}
+
+// Only children are signalled, with their groups: until it is reaped, a child's number cannot
+// pass to a stranger. The children of those that die are ours in the next round.
+static bool kill_children(int which) {
+    bool found = false;
+    Listing listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    for (const char *name; (name = listing_next(&listing));) {
+        pid_t process = (pid_t)strtol(name, NULL, 10);
+        siginfo_t unused;
+        if (process <= 0 ||
+            waitid(P_PID, (id_t)process, &unused, WEXITED | WNOHANG | WNOWAIT | which) != 0)
+            continue;
+        pid_t group = getpgid(process);
+        if (group > 1 && group != getpgrp())
+            kill(-group, SIGKILL);
+        found |= kill(process, SIGKILL) == 0;
+    }
+    descriptor_close(&listing.folder);
+    return found;
+}
+
+void process_end_descendants(bool all) {
+    int which = all ? __WALL : 0;
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | which)) >= 0;) {
+        if (reaped > 0)
+            continue;
+        if (!kill_children(which))
+            return;
+        waitpid(-1, NULL, which);
+    }
+}
+
+typedef union {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int) * MOST_DESCRIPTORS)];
+} Rights;
+
+bool message_pair(int ends[2]) {
+    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
+}
+
+bool message_send(int socket, const void *message, size_t size, Descriptors descriptors) {
+    assert(descriptors.count <= MOST_DESCRIPTORS);
+    struct iovec part = {(void *)message, size};
+    struct msghdr header = {.msg_iov = &part, .msg_iovlen = 1};
+    Rights rights = {.bytes = {0}};
+    size_t bytes = descriptors.count * sizeof(int);
+    if (bytes > 0) {
+        rights.header.cmsg_len = CMSG_LEN(bytes);
+        rights.header.cmsg_level = SOL_SOCKET;
+        rights.header.cmsg_type = SCM_RIGHTS;
+        memcpy(rights.bytes + CMSG_LEN(0), descriptors.items, bytes);
+        header.msg_control = &rights;
+        header.msg_controllen = CMSG_SPACE(bytes);
+    }
+    return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) == (ssize_t)size;
+}
+
+bool message_receive(int socket, void *message, size_t size, Descriptors *descriptors) {
+    struct iovec part = {message, size};
+    Rights rights = {.bytes = {0}};
+    struct msghdr header = {
+        .msg_iov = &part, .msg_iovlen = 1, .msg_control = &rights, .msg_controllen = sizeof rights};
+    if (TEMP_FAILURE_RETRY(recvmsg(socket, &header, MSG_CMSG_CLOEXEC)) != (ssize_t)size)
+        return false;
+    if (descriptors) {
+        size_t bytes = header.msg_controllen ? rights.header.cmsg_len - CMSG_LEN(0) : 0;
+        memcpy(descriptors->items, rights.bytes + CMSG_LEN(0), bytes);
+        descriptors->count = bytes / sizeof(int);
+    }
+    return true;
+}
+
+void descriptors_close(Descriptors *descriptors) {
+    while (descriptors->count > 0)
+        descriptor_close(&descriptors->items[--descriptors->count]);
+}

@@ -1,0 +1,13 @@
+// The one place where foreign code is started.
+#pragma once
+
+#include "os/keeper.h"
+
+// The values of Reply.failed that are the command's own fault.
+extern const char SPAWN_NO_PROGRAM[];
+extern const char SPAWN_NO_FOLDER[];
+
+// Sets the limits that are the same for all commands, on this process, for them to inherit.
+bool spawn_limit_descendants(void);
+// Starts `launch` in a session of its own, under the Landlock `rules` unless they are -1.
+Reply spawn(const Launch *launch, const int streams[3], int rules, pid_t *process);

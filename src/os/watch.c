@@ -1,0 +1,75 @@
+// A copy has every folder watched. In an overlay, the first change to any file takes an inode in
+// the layers' file system, so only the folders that are already in a layer need watching.
+#include "os/watch.h"
+
+#include "os/descriptor.h"
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+// Writes through mmap show only when the file is closed.
+enum { WRITES = IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE };
+
+void watch_open(Watch *watch) {
+    *watch = (Watch){.events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .file_system = -1};
+}
+
+void watch_close(Watch *watch) {
+    descriptor_close(&watch->events);
+}
+
+void watch_add(Watch *watch, const char *folder) {
+    if (inotify_add_watch(watch->events, folder, WRITES | IN_ONLYDIR) < 0 && errno != ENOENT &&
+        errno != ENOTDIR)
+        watch->incomplete = true;
+}
+
+static void add_tree(Watch *watch, Arena *arena, const char *folder, const char *guide) {
+    Listing listing = {.folder = open(guide, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+    if (listing.folder < 0) {
+        watch->incomplete |= errno != ENOTDIR && errno != ELOOP && errno != ENOENT;
+        return;
+    }
+    watch_add(watch, folder);
+    Strings names = {0};
+    for (const char *name; (name = listing_next(&listing));)
+        array_push(arena, &names, str_terminated(arena, str_of(name)));
+    close(listing.folder);
+    array_each (name, &names)
+        add_tree(watch, arena, path_join(arena, folder, *name), path_join(arena, guide, *name));
+}
+
+void watch_add_tree(Watch *watch, const char *folder, const char *guide) {
+    Arena *arena = arena_new();
+    add_tree(watch, arena, folder, guide);
+    arena_free(arena);
+}
+
+static bool take_events(int events) {
+    bool written = false;
+    char queue[4096];
+    for (ssize_t size; (size = read(events, queue, sizeof queue)) > 0;) {
+        struct inotify_event event;
+        for (size_t at = 0; at < (size_t)size; at += sizeof event + event.len) {
+            memcpy(&event, queue + at, sizeof event);
+            written |= (event.mask & (WRITES | IN_Q_OVERFLOW)) != 0;
+        }
+    }
+    return written;
+}
+
+bool watch_take(Watch *watch) {
+    bool written = take_events(watch->events);
+    struct statfs usage;
+    if (watch->file_system < 0 || fstatfs(watch->file_system, &usage) != 0)
+        return written || watch->incomplete;
+    written |= usage.f_bfree != watch->free_blocks || usage.f_ffree != watch->free_files;
+    watch->free_blocks = usage.f_bfree;
+    watch->free_files = usage.f_ffree;
+    return written || watch->incomplete;
+}

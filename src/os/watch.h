@@ -1,0 +1,21 @@
+// Notices writes to the folders of a box, with a check that is cheap enough to follow every trial.
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    int events;      // inotify, or -1
+    int file_system; // one that holds nothing but the box's writes, or -1; not owned
+    uint64_t free_blocks, free_files;
+    bool incomplete; // the kernel refused to watch a folder
+} Watch;
+
+void watch_open(Watch *watch);
+void watch_close(Watch *watch);
+
+// Watches the entries of one folder.
+void watch_add(Watch *watch, const char *folder);
+// Watches `folder`, and those of its descendants that `guide` also has.
+void watch_add_tree(Watch *watch, const char *folder, const char *guide);
+// Whether anything was written since the last call. Where that cannot be known, it says yes.
+bool watch_take(Watch *watch);

@@ -1,0 +1,17 @@
+// A folder of inputs with their expected outputs.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *name; // as in "3" for 3.in
+    Str input;        // with LF line ends and no encoding mark
+    Str expected;     // as saved, except that UTF-16 becomes UTF-8
+    bool has_status;
+    int status;
+} Case;
+
+typedef Array(Case) Cases;
+
+// Loads every case, in natural order (2 before 10). No cases is an ERROR_PROJECT.
+MUST_CHECK Error *cases_load(Arena *arena, const char *folder, Cases *cases);

@@ -1,0 +1,36 @@
+// Two versions of a project, and the files in which they differ. Paths are relative to its root.
+#pragma once
+
+#include "base/error.h"
+#include "text/source.h"
+
+typedef struct {
+    const char *old_path; // NULL for a new file
+    const char *new_path; // NULL for a deleted one; another than `old_path` for one that moved
+    Str before, after;    // empty where there is no file
+} FileChange;
+
+typedef Array(FileChange) FileChanges;
+
+typedef struct {
+    FileChanges changes; // in the order of their paths
+    // Laid over the project as it is, each gives one version. A file whose bytes are NULL is
+    // deleted. No path is there twice.
+    Sources old_files, new_files;
+} Changeset;
+
+// The change from one overlay of the project to another. Of two files with one path, the later
+// counts. A deleted file and a new one that share most of their lines are taken for a move.
+MUST_CHECK Error *changeset_between(Arena *arena, const char *root, Sources old_files,
+                                    Sources new_files, Changeset *changeset);
+
+// The change that a unified diff makes to the project. `name` is its path, relative to `folder`.
+// One that does not apply is an ERROR_INPUT.
+MUST_CHECK Error *changeset_from_patch(Arena *arena, const char *root, const char *folder,
+                                       const char *name, Changeset *changeset);
+
+// The last of `files` with that path, or NULL.
+const Source *overlay_find(Sources files, const char *path);
+// A file of the project with `files` laid over it. Its bytes are NULL when there is none.
+MUST_CHECK Error *overlay_read(Arena *arena, const char *root, Sources files, const char *path,
+                               Str *bytes);

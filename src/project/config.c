@@ -1,0 +1,301 @@
+// Lays the flags over darn.yml, then chooses the root and looks every path up.
+#include "project/config.h"
+
+#include "os/file.h"
+#include "project/glob.h"
+#include "project/settings.h"
+#include "text/regex.h"
+#include "text/spelling.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const char *folder; // of the flags; absolute
+    Settings settings;
+    SettingList files;
+    Config *config;
+} Loader;
+
+static Error *read_file(Loader *loader, const Flags *flags) {
+    Arena *arena = loader->arena;
+    const char *name = flags->config ? flags->config : "darn.yml";
+    if (!flags->config && !file_exists(path_join(arena, loader->folder, name)))
+        name = "darn.yaml";
+    const char *path = path_join(arena, loader->folder, name);
+    if (!file_exists(path))
+        return flags->config ? error_new(arena, ERROR_INPUT, "give the path of a darn.yml",
+                                         "--config names %s, which does not exist", name)
+                             : NULL;
+    // A linked darn.yml belongs to the folder of the link.
+    TRY(path_resolve(arena, path_folder(arena, path), &loader->config->root));
+    loader->config->file = path_join(arena, loader->config->root, path_name(path));
+    if (flags->folder && strcmp(flags->folder, ".") != 0)
+        name = path_join(arena, flags->folder, name);
+    return settings_read(arena, loader->config->file, name, &loader->settings);
+}
+
+static void override(const Loader *loader, Setting *setting, const char *flag, const char *text) {
+    if (text && *text)
+        *setting = (Setting){text, flag, loader->folder};
+}
+
+static SettingList flag_list(const Loader *loader, const char *flag, Strings texts) {
+    SettingList list = {0};
+    array_each (text, &texts)
+        array_push(loader->arena, &list, (Setting){*text, flag, loader->folder});
+    return list;
+}
+
+static int count_subjects(const Settings *settings) {
+    return (settings->programs.count > 0) + !!settings->function.text + !!settings->command.text;
+}
+
+static Error *apply_flags(Loader *loader, const Flags *flags) {
+    Settings *settings = &loader->settings;
+    override(loader, &settings->cases, "--cases", flags->cases);
+    override(loader, &settings->compare, "--compare", flags->compare);
+    override(loader, &settings->extract, "--extract", flags->extract);
+    override(loader, &settings->test_command, "--test-command", flags->test_command);
+    override(loader, &settings->reference, "--reference", flags->reference);
+    override(loader, &settings->relation_order, "--relation-order", flags->relation_order);
+    override(loader, &settings->grammar, "--grammar", flags->grammar);
+    if (flags->grammar)
+        settings->fields.count = 0;
+    if (flags->examples.count)
+        settings->examples = (Examples){0};
+    array_each (text, &flags->examples)
+        array_push(loader->arena, &settings->examples,
+                   (Example){{DATUM_TEXT, .text = str_of(*text)}, "--example"});
+    loader->files = flag_list(loader, "the command line", flags->files);
+
+    Settings subject = {.programs = flag_list(loader, "--program", flags->programs)};
+    override(loader, &subject.function, "--function", flags->function);
+    override(loader, &subject.command, "--command", flags->command);
+    if (count_subjects(&subject) > 1)
+        return error_new(loader->arena, ERROR_INPUT,
+                         "keep one of --program, --function and --command",
+                         "the flags name more than one subject");
+    if ((settings->cases.text || settings->relations.count ||
+         (settings->reference.text && loader->files.count)) &&
+        !count_subjects(&subject) && !count_subjects(settings)) {
+        if (loader->files.count == 0)
+            return error_new(loader->arena, ERROR_INPUT,
+                             "name it with --program FILE, or with `subject: {program: FILE}` in "
+                             "darn.yml",
+                             settings->cases.text
+                                 ? "%s is given, but no program to run on the cases"
+                                 : "%s: there are relations, but no subject that they are about",
+                             settings->cases.text ? settings->cases.origin
+                                                  : settings->relations.items[0].origin);
+        subject.programs = loader->files;
+    }
+    loader->config->has_subject_flag = count_subjects(&subject);
+    if (loader->config->has_subject_flag) {
+        settings->programs = subject.programs;
+        settings->function = subject.function;
+        settings->command = subject.command;
+    }
+    return NULL;
+}
+
+// Leaves only the file in the setting.
+static Error *split_function(Loader *loader) {
+    Setting *function = &loader->settings.function;
+    if (!function->text)
+        return NULL;
+    const char *colon = strrchr(function->text, ':');
+    if (!colon || colon == function->text || !colon[1])
+        return error_new(loader->arena, ERROR_INPUT, "write it as in stats.py:mid",
+                         "%s takes FILE:NAME, not `%s`", function->origin, function->text);
+    loader->config->function_name = colon + 1;
+    function->text = format(loader->arena, "%.*s", (int)(colon - function->text), function->text);
+    return NULL;
+}
+
+typedef enum { WANT_FILE, WANT_FOLDER, WANT_EITHER } Wanted;
+
+static Error *look_up(Arena *arena, const Setting *setting, Wanted wanted, const char **resolved) {
+    const char *path = path_join(arena, setting->folder, setting->text);
+    const char *cause = NULL;
+    if (!*setting->text || !file_exists(path))
+        cause = "does not exist";
+    else if (wanted == WANT_FILE && file_is_folder(path))
+        cause = "is a folder, not a file";
+    else if (wanted == WANT_FOLDER && !file_is_folder(path))
+        cause = "is a file, not a folder";
+    if (!cause)
+        return path_resolve(arena, path, resolved);
+    return error_new(arena, ERROR_INPUT,
+                     format(arena, "correct the path; it is relative to %s", setting->folder),
+                     "%s names %s, which %s", setting->origin, setting->text, cause);
+}
+
+// Moves the root to a subject that lies outside it, unless settings depend on where it is.
+static Error *choose_root(Loader *loader) {
+    Settings *settings = &loader->settings;
+    SettingList files = settings->programs;
+    if (settings->function.text)
+        files = (SettingList){.items = &settings->function, .count = 1};
+    const char *common = NULL;
+    bool outside = false;
+    array_each (file, &files) {
+        const char *path = NULL;
+        TRY(look_up(loader->arena, file, WANT_FILE, &path));
+        outside |= !path_beneath(loader->config->root, path);
+        common = common ? common : path_folder(loader->arena, path);
+        while (strcmp(common, "/") != 0 && !path_beneath(common, path))
+            common = path_folder(loader->arena, common);
+    }
+    bool pinned = settings->build_command.text || settings->test_command.text ||
+                  (settings->sources.count && !loader->config->has_subject_flag);
+    if (outside && !pinned) {
+        loader->config->root = common;
+        settings->sources.count = 0;
+    }
+    return NULL;
+}
+
+static Error *outside_root(const Loader *loader, const Setting *setting) {
+    return error_new(loader->arena, ERROR_INPUT,
+                     "run darn, or keep darn.yml, in a folder that holds all of the source",
+                     "%s names %s, which is outside the project in %s", setting->origin,
+                     setting->text, loader->config->root);
+}
+
+static Error *find_source(const Loader *loader, const Setting *setting, Wanted wanted,
+                          const char **relative) {
+    const char *path = NULL;
+    TRY(look_up(loader->arena, setting, wanted, &path));
+    *relative = path_beneath(loader->config->root, path);
+    return *relative ? NULL : outside_root(loader, setting);
+}
+
+static Error *find_sources(const Loader *loader, SettingList list, Wanted wanted, Strings *paths) {
+    array_each (setting, &list) {
+        const char *path = NULL;
+        TRY(find_source(loader, setting, wanted, &path));
+        bool repeated = false;
+        array_each (earlier, paths)
+            repeated |= strcmp(*earlier, path) == 0;
+        if (!repeated)
+            array_push(loader->arena, paths, path);
+    }
+    return NULL;
+}
+
+static Error *find_paths(const Loader *loader) {
+    const Settings *settings = &loader->settings;
+    Config *config = loader->config;
+    TRY(find_sources(loader, settings->programs, WANT_FILE, &config->programs));
+    TRY(find_sources(loader, loader->files, WANT_EITHER, &config->files));
+    if (settings->function.text)
+        TRY(find_source(loader, &settings->function, WANT_FILE, &config->function_file));
+    if (settings->cases.text)
+        TRY(look_up(loader->arena, &settings->cases, WANT_FOLDER, &config->cases));
+    if (settings->reference.text)
+        TRY(look_up(loader->arena, &settings->reference, WANT_FILE, &config->reference));
+    for (size_t i = 0; i < settings->sources.count; i++) {
+        const Setting *source = &settings->sources.items[i];
+        const char *pattern = source->text;
+        if (*pattern == '/')
+            pattern = path_beneath(config->root, pattern);
+        if (!pattern || strstr(format(loader->arena, "/%s/", pattern), "/../"))
+            return outside_root(loader, source);
+        array_push(loader->arena, &config->sources, pattern);
+    }
+    return NULL;
+}
+
+// `words` has spaces between them, and the first is the default. `listed` has them for a sentence.
+static Error *read_choice(Arena *arena, const Setting *setting, const char *words,
+                          const char *listed, unsigned *choice) {
+    Str rest = str_of(words);
+    Str word;
+    for (*choice = 0; str_next(&rest, ' ', &word); ++*choice)
+        if (!setting->text || str_is(word, setting->text))
+            return NULL;
+    const char *nearest = spelling_nearest(arena, str_of(setting->text), words);
+    return error_new(arena, ERROR_INPUT,
+                     nearest ? format(arena, "did you mean `%s`?", nearest)
+                             : "choose one of them; the first is the default",
+                     "%s takes %s, not `%s`", setting->origin, listed, setting->text);
+}
+
+static Error *read_inputs(Arena *arena, const Settings *settings, Config *config) {
+    enum { DEFAULT_GENERATED = 200, MOST_GENERATED = 100000 };
+    const Setting *generate = &settings->generate;
+    const Setting *grammar = &settings->grammar;
+    Datum count = {DATUM_INTEGER, .integer = DEFAULT_GENERATED};
+    if (generate->text &&
+        !(datum_parse_number(str_of(generate->text), &count) && count.kind == DATUM_INTEGER &&
+          count.integer >= 0 && count.integer <= MOST_GENERATED))
+        return error_new(arena, ERROR_INPUT, "write how many inputs to make, such as 200",
+                         "%s takes a whole number from 0 to %d, not `%s`", generate->origin,
+                         MOST_GENERATED, generate->text);
+    if (grammar->text && settings->fields.count)
+        return error_new(arena, ERROR_INPUT, "keep one of the two",
+                         "%s describes the inputs, and so does `fields`", grammar->origin);
+    config->generate = (size_t)count.integer;
+    config->grammar = grammar->text ? path_join(arena, grammar->folder, grammar->text) : NULL;
+    config->fields = settings->fields;
+    config->examples = settings->examples;
+    config->relations = settings->relations;
+    return read_choice(arena, &settings->relation_order, "adaptive violations paths listed",
+                       "adaptive, violations, paths or listed", &config->relation_order);
+}
+
+static Error *check_extract(Arena *arena, const Setting *setting) {
+    Regex *regex = NULL;
+    if (setting->text)
+        TRY(regex_open(arena, setting->origin, setting->text, &regex));
+    regex_close(regex);
+    return NULL;
+}
+
+static Error *read_timeout(Arena *arena, const Setting *setting, double *seconds) {
+    enum { LONGEST = 24 * 60 * 60 };
+    char *end = NULL;
+    *seconds = setting->text ? strtod(setting->text, &end) : 0;
+    if (!setting->text || (!*end && *seconds > 0 && *seconds <= LONGEST))
+        return NULL;
+    return error_new(arena, ERROR_INPUT, "write a number with no unit, such as 2.5",
+                     "%s takes seconds, above 0 and up to a day, not `%s`", setting->origin,
+                     setting->text);
+}
+
+Error *config_load(Arena *arena, const Flags *flags, Config *config) {
+    *config = (Config){.test_patterns = flags->test_patterns, .sanitizes = flags->sanitizes};
+    Loader loader = {.arena = arena, .config = config};
+    const char *folder = flags->folder && *flags->folder ? flags->folder : ".";
+    if (!file_is_folder(folder))
+        return error_new(arena, ERROR_INPUT, "give the folder of a project", "%s is not a folder",
+                         folder);
+    TRY(path_resolve(arena, folder, &loader.folder));
+    config->root = loader.folder;
+    TRY(read_file(&loader, flags));
+    TRY(apply_flags(&loader, flags));
+    TRY(split_function(&loader));
+    TRY(choose_root(&loader));
+    TRY(find_paths(&loader));
+    TRY(read_choice(arena, &loader.settings.compare, "lines exact tokens", "lines, exact or tokens",
+                    &config->compare));
+    TRY(read_inputs(arena, &loader.settings, config));
+    TRY(check_extract(arena, &loader.settings.extract));
+    TRY(read_timeout(arena, &loader.settings.timeout, &config->timeout));
+    config->extract = loader.settings.extract.text;
+    config->command = loader.settings.command.text;
+    config->build_command = loader.settings.build_command.text;
+    config->test_command = loader.settings.test_command.text;
+    return NULL;
+}
+
+bool config_allows_editing(const Config *config, const char *path) {
+    bool in_sources = config->sources.count == 0;
+    for (size_t i = 0; i < config->sources.count && !in_sources; i++)
+        in_sources = glob_matches(config->sources.items[i], path);
+    bool in_files = config->files.count == 0;
+    for (size_t i = 0; i < config->files.count && !in_files; i++)
+        in_files = !*config->files.items[i] || path_beneath(config->files.items[i], path);
+    return in_sources && in_files;
+}

@@ -1,0 +1,31 @@
+// The values of darn.yml or of the flags as they were written, before any path is looked up.
+#pragma once
+
+#include "project/specification.h"
+
+typedef struct {
+    const char *text;   // NULL when it was not given
+    const char *origin; // for messages, as in "darn.yml:3: `cases`" or "--cases"
+    const char *folder; // what it is relative to, if it is a path
+} Setting;
+
+typedef Array(Setting) SettingList;
+
+typedef struct {
+    SettingList sources;
+    Setting build_command, test_command;
+    SettingList programs;
+    Setting function, command;
+    Setting cases, compare, extract, timeout;
+    Setting reference, grammar, generate, relation_order;
+    Fields fields;
+    Examples examples;
+    RelationTexts relations;
+} Settings;
+
+// Reads the darn.yml at `path`, which messages call `name`, and checks its keys and their types.
+MUST_CHECK Error *settings_read(Arena *arena, const char *path, const char *name,
+                                Settings *settings);
+// Likewise, as if the file held `bytes`.
+MUST_CHECK Error *settings_parse(Arena *arena, const char *path, const char *name, Str bytes,
+                                 Settings *settings);

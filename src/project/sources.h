@@ -1,0 +1,20 @@
+// Finding the files of a project that hold its own code.
+#pragma once
+
+#include "project/config.h"
+
+// Whether a path, relative to the root, is named as tests and their helpers usually are.
+bool sources_is_test(const char *path);
+
+// Whether a file of code is the project's own by its path: no test, and neither vendored nor
+// generated, unless `sources` names it. It need not exist.
+bool sources_looks_own(const Config *config, const char *path);
+
+// Every file beneath `folder` ("" for the root) with one of `extensions`, as in ".js .ts", that is
+// not a test, a link, vendored or generated. Paths are relative to the root, and sorted. A file
+// that `sources` or the FILEs name is taken whatever it looks like, unless it is a test that only
+// a pattern or a folder names.
+Strings sources_find(Arena *arena, const Config *config, const char *folder,
+                     const char *extensions);
+// Likewise, but tests and all others too, whatever the configuration says.
+Strings sources_find_all(Arena *arena, const char *root, const char *extensions);

@@ -1,0 +1,178 @@
+#include "repair/canvass.h"
+
+#include "repair/tuning.h"
+
+typedef struct {
+    Specimen *specimen;
+    uint64_t most_steps;
+} Patience;
+
+static Error *ask_specimen(void *context, Arena *arena, Str input, Outcome *outcome) {
+    Patience *patience = context;
+    Specimen *specimen = patience->specimen;
+    const Runner *runner = specimen->lab.target.runner;
+    Observation observation;
+    TRY(specimen_run(specimen, arena, input, &observation));
+    *outcome = observation.outcome;
+    if (outcome->ending == ENDING_EXIT)
+        patience->most_steps = MAX(patience->most_steps, outcome->steps);
+    Trial *trial = &specimen->trial;
+    if (outcome->ending == ENDING_TIMEOUT) {
+        uint64_t least = (runner->least_steps + patience->most_steps) * STEP_FACTOR;
+        trial->step_limit = MIN(trial->step_limit, MAX(trial->step_limit / 4, least));
+        trial->seconds = MIN(trial->seconds, MAX(trial->seconds / 2, 2 * runner->least_seconds));
+    }
+    return NULL;
+}
+
+Asker asker_of_specimen(Arena *arena, Specimen *specimen) {
+    return (Asker){arena_copy(arena, &(Patience){specimen}, sizeof(Patience)), ask_specimen, arena};
+}
+
+static Error *compile_relations(Arena *arena, const Config *config, Canvass *canvass) {
+    array_each (text, &config->relations) {
+        Relation *relation = NEW(arena, Relation);
+        TRY(relation_compile(arena, &canvass->theory, text, relation));
+        if (!relation->given.count && !domain_can_generate(&canvass->domain))
+            return error_new(
+                arena, ERROR_INPUT,
+                "describe them under `inputs:`, with `fields`, `examples` or a `grammar`",
+                "%s: relation `%s` has no inputs to start from", text->origin, text->name);
+        array_push(arena, &canvass->tallies, (Tally){relation});
+        array_push(arena, &canvass->fresh_tallies, (Tally){relation});
+    }
+    return NULL;
+}
+
+Error *canvass_learn_statuses(Asker *asker, Strs inputs, Reader *reader) {
+    reader->takes_any_status = false;
+    bool has_printed = false;
+    array_each (input, &inputs) {
+        const Outcome *outcome;
+        TRY(asker_ask(asker, *input, &outcome));
+        if (outcome->ending == ENDING_EXIT && outcome->code == 0 && !outcome->is_broken)
+            return NULL;
+        has_printed |=
+            outcome->ending == ENDING_EXIT && outcome->output.size && !outcome->is_broken;
+    }
+    reader->takes_any_status = has_printed;
+    return NULL;
+}
+
+// A precondition that few inputs meet gets more of them.
+static Error *take_tally(Arena *arena, Canvass *canvass, size_t index, Chooser *chooser) {
+    const Config *config = canvass->theory.reader->config;
+    Tally *tally = &canvass->tallies.items[index];
+    Asker *asker = &canvass->asker;
+    if (tally->relation->given.count) {
+        TRY(tally_add_given(tally, arena, asker));
+        return tally_close(tally, arena);
+    }
+    TRY(tally_add(tally, arena, asker, canvass->sources, canvass->domain.given));
+    for (size_t i = 0;
+         i < MOST_TOP_UPS && tally->unmet && tally->entries.count < config->generate / 10; i++) {
+        Strs more = {0};
+        TRY(chooser_add(chooser, config->generate, 0, &more));
+        TRY(tally_add(tally, arena, asker, more, 0));
+    }
+    Tally *fresh = &canvass->fresh_tallies.items[index];
+    TRY(tally_add(fresh, arena, asker, canvass->fresh, 0));
+    // A fault that only they show must not be passed over.
+    if (fresh->violated && !tally->violated) {
+        TRY(tally_add(tally, arena, asker, canvass->fresh, 0));
+        *fresh = (Tally){tally->relation};
+    }
+    return tally_close(tally, arena);
+}
+
+static Error *take_canvass(Arena *arena, Lab *lab, Units units, size_t count, Canvass *canvass) {
+    TRY(specimen_open(arena, lab, lab->spare, (Sources){0}, units, &canvass->specimen));
+    canvass->asker = asker_of_specimen(arena, &canvass->specimen);
+    // Relations and a reference can judge any input, however large.
+    const Config *config = lab->target.config;
+    bool minds_size = !config->relations.count && !config->reference;
+    canvass->habits = habits_learn(arena, &canvass->domain, minds_size);
+    Chooser chooser = {
+        arena, &canvass->domain, canvass->habits, &canvass->asker, {lab->target.seed}};
+    canvass->sources = canvass->fresh = (Strs){0};
+    array_each (example, &canvass->domain.examples) {
+        map_add(arena, &chooser.seen, *example);
+        array_push(arena, &canvass->sources, *example);
+    }
+    TRY(chooser_add(&chooser, count, canvass->specimen.is_plain ? 0 : count, &canvass->sources));
+    TRY(chooser_add(&chooser, count / 2, 0, &canvass->fresh));
+    const Relation *first = canvass->tallies.count ? canvass->tallies.items[0].relation : NULL;
+    if (lab->suite.cases.count == 0)
+        TRY(canvass_learn_statuses(
+            &canvass->asker, first && first->given.count ? first->given.items[0] : canvass->sources,
+            &lab->suite.reader));
+    for (size_t i = 0; i < canvass->tallies.count; i++) {
+        canvass->tallies.items[i] = canvass->fresh_tallies.items[i] =
+            (Tally){canvass->tallies.items[i].relation};
+        TRY(take_tally(arena, canvass, i, &chooser));
+    }
+    return NULL;
+}
+
+// Whether a fault that the specimen shows is one in a fresh process too.
+static Error *is_reproducible(Arena *arena, Lab *lab, Canvass *canvass, bool *is_real) {
+    const Suite *suite = &lab->suite;
+    Examination plain = lab->baseline;
+    *is_real = true;
+    for (size_t probe = 0; probe < suite->probes.count && !canvass->domain.grammar; probe++) {
+        const Case *item = suite_case(suite, probe);
+        const Outcome *outcome;
+        if (!item || lab->baseline.judgements[probe].verdict != VERDICT_PASS)
+            continue;
+        TRY(asker_ask(&canvass->asker, text_without_newline(item->input), &outcome));
+        *is_real &= suite_judge(suite, arena, probe, outcome).verdict == VERDICT_PASS;
+    }
+    size_t tries = 0;
+    array_each (tally, &canvass->tallies) {
+        for (size_t i = 0; i < tally->entries.count && tries < PLAIN_GROUPS; i++) {
+            if (tally->entries.items[i].reading.state != GROUP_VIOLATED)
+                continue;
+            Duty duty = duty_of_entry(arena, &tally->entries.items[i]);
+            Outcome outcome;
+            TRY(lab_perform(lab, lab->lanes, arena, &plain, &duty, &outcome));
+            *is_real &= outcome.ending != ENDING_EXIT || outcome.code != 0;
+            tries++;
+        }
+    }
+    return NULL;
+}
+
+Error *canvass_parse(Arena *arena, const Lab *lab, Program *program) {
+    Error *unparsed = program_load(arena, &lab->target, lab->lane_count, program);
+    return unparsed && unparsed->kind == ERROR_STOPPED ? unparsed : NULL;
+}
+
+Error *canvass_open(Arena *arena, Lab *lab, const Program *program, size_t count,
+                    Canvass *canvass) {
+    const Config *config = lab->target.config;
+    *canvass = (Canvass){
+        .theory = {script_open(), &canvass->domain, &lab->suite.reader, lab->target.seed}};
+    Strs seen = {0};
+    array_each (item, &lab->suite.cases)
+        array_push(arena, &seen, item->input);
+    TRY(domain_open(arena, config, program->units, seen, &canvass->domain));
+    TRY(compile_relations(arena, config, canvass));
+    Units units = lab->spare == lab->lanes ? (Units){0} : program->units;
+    TRY(take_canvass(arena, lab, units, count, canvass));
+    // A program may read what it never set, and hold by luck where one flavour shows the fault.
+    bool is_real = true;
+    if (lab->flavour + 1 < lab->target.runner->flavours && lab->baseline.build.succeeded &&
+        !canvass->specimen.is_plain)
+        TRY(is_reproducible(arena, lab, canvass, &is_real));
+    if (is_real)
+        return NULL;
+    lab->flavour++;
+    return take_canvass(arena, lab, units, count, canvass);
+}
+
+void canvass_close(Canvass *canvass) {
+    if (canvass->specimen.lab.lanes)
+        lane_rest(canvass->specimen.lab.lanes);
+    script_close(canvass->theory.script);
+    canvass->theory.script = NULL;
+}

@@ -1,0 +1,95 @@
+// Giving a candidate its verdict with as few runs as possible.
+#pragma once
+
+#include "repair/ledger.h"
+#include "repair/plan.h"
+#include "repair/program.h"
+#include "repair/spectrum.h"
+
+typedef enum {
+    TIER_SWITCH,  // set its sites in a warm worker
+    TIER_RELOAD,  // likewise, but before the program loads
+    TIER_REBUILD, // build it as plain text
+} Tier;
+
+typedef enum {
+    STANDING_UNDECIDED,
+    STANDING_INVALID,   // it does not build
+    STANDING_NO_BETTER, // it mends nothing, or breaks a probe that passed
+    STANDING_BETTER,    // fewer probes fail, or their outputs are closer
+    STANDING_PASSES,
+} Standing;
+
+typedef struct {
+    Standing standing;
+    size_t killer; // the passing probe that it broke, or SIZE_MAX
+
+    // For a candidate that is better or passes.
+    size_t failing;
+    double distance;
+    double drift;       // the mean over the groups; see Judgement
+    uint64_t remaining; // a hash of the probes that still fail
+    uint64_t behaviour; // equal for formulas that give the same values on every probe
+} Assessment;
+
+typedef struct {
+    const Edit *edit;
+    double cost;   // with that of its place
+    size_t serial; // breaks ties
+    Tier tier;
+    Switches switches;
+    Indexes marks;
+    Assessment assessment;
+} Candidate;
+
+typedef Array(Candidate) Candidates;
+
+// What all lanes share while they decide one batch; they only read it.
+typedef struct {
+    const Lab *lab;
+    const Program *program;
+    const Version *version;
+    const Spectrum *spectrum;
+    const Build *build;
+    size_t site_count;
+    Indexes failing;  // the first that a candidate reaches leads
+    Indexes passing;  // the likeliest to fail first
+    Ledger **ledgers; // by site; each is used by one lane at a time
+    bool shares;
+    bool is_fresh; // each trial starts afresh
+    bool is_wary;  // so does each trial of an edit that sets a global
+    bool is_deep;
+} Court;
+
+// One lane's part in it.
+typedef struct {
+    const Court *court;
+    Lane *lane;
+    Arena *scratch; // for one trial; errors are made in it
+    Asker memory;   // of the inputs that groups share
+    uint64_t candidates;
+} Decider;
+
+// Sets the candidate's assessment. Without `may_run`, it stays undecided unless the records say how
+// it does on the first failing probe.
+MUST_CHECK Error *decide(Decider *decider, Candidate *candidate, bool may_run);
+
+// The answer of one probe, from the records or from a run, for a candidate of TIER_SWITCH.
+MUST_CHECK Error *decide_probe(Decider *decider, const Candidate *candidate, size_t probe,
+                               Answer *answer);
+// Runs it on one probe whatever the records say. The outcome lasts until the next trial.
+MUST_CHECK Error *decide_by_running(Decider *decider, const Candidate *candidate, size_t probe,
+                                    Outcome *outcome);
+
+// Reruns the unedited program on the lane's worker. `*has_leaked` is set when it no longer does
+// what it did, because a candidate has left state behind.
+MUST_CHECK Error *decide_whether_leaked(Decider *decider, bool *has_leaked);
+
+// The ledger of the site of a candidate that has one switch, with a formula.
+Ledger *court_ledger(const Court *court, const Candidate *candidate);
+// The failing probes on which a candidate is tried before it is given up.
+Indexes court_leads(const Court *court, const Candidate *candidate, size_t *room);
+// Its cost, with that of what it changes without need.
+double candidate_price(const Candidate *candidate);
+// Whether `a` gets further than `b`, or as far for less.
+bool candidate_beats(const Candidate *a, const Candidate *b);

@@ -1,0 +1,193 @@
+#include "repair/findings.h"
+
+#include "repair/tuning.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const Lab *lab;
+    Versions versions;
+    bool stops_early;
+    Finding *results;      // by version
+    Judgement *judgements; // for each version, by probe
+} Trying;
+
+// A test that passed before and fails once now may be flaky, so the same run is made again.
+static Error *retry_regressions(const Lab *lab, Lane *lane, Arena *arena,
+                                Examination *examination) {
+    enum { MOST_FLAKY = 3 };
+    Indexes broken = {0};
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS &&
+            examination->judgements[probe].verdict == VERDICT_FAIL)
+            array_push(arena, &broken, probe);
+    if (!lab->target.runner->runs_tests || broken.count == 0 || broken.count > MOST_FLAKY)
+        return NULL;
+    Examination again = *examination;
+    size_t count = suite_room(&lab->suite);
+    again.outcomes = NEW_ARRAY(arena, Outcome, count);
+    again.judgements = NEW_ARRAY(arena, Judgement, count);
+    for (size_t probe = 0; probe < count; probe++)
+        again.judgements[probe].verdict = VERDICT_BROKEN;
+    TRY(lab_examine_more(lab, lane, arena, lab_order(lab, arena), false, &again));
+    array_each (probe, &broken)
+        if (again.judgements[*probe].verdict == VERDICT_PASS)
+            examination->judgements[*probe].verdict = VERDICT_FLAKY;
+    return NULL;
+}
+
+// The finding gets no version when its text does not build or is objected to.
+static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) {
+    Trying *trying = context;
+    const Lab *lab = trying->lab;
+    const Version *version = trying->versions.items[task];
+    Examination examination;
+    TRY(lab_examine(lab, lane, arena, version->files, lab_order(lab, arena), trying->stops_early,
+                    &examination));
+    const char *objection = NULL;
+    bool is_worth_checking = examination.failing == 0 || !trying->stops_early;
+    if (examination.build.succeeded && is_worth_checking && lab->target.runner->object)
+        TRY(lab->target.runner->object(arena, &lab->target, lane->box, &examination.build,
+                                       &objection));
+    if (!examination.build.succeeded || objection)
+        return NULL;
+    TRY(retry_regressions(lab, lane, arena, &examination));
+    size_t count = suite_room(&lab->suite);
+    Judgement *kept =
+        memcpy(&trying->judgements[task * count], examination.judgements, count * sizeof *kept);
+    trying->results[task] = (Finding){version, kept};
+    return NULL;
+}
+
+static bool has_failure(const Lab *lab, const Judgement *judgements) {
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (judgements[probe].verdict != VERDICT_PASS && judgements[probe].verdict < VERDICT_FLAKY)
+            return true;
+    return false;
+}
+
+// What refutes the finding becomes a probe, and so counts among those that it fails.
+static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, bool stops_early) {
+    const Suite *suite = &findings->lab->suite;
+    Arena *scratch = arena_new();
+    Vetting vetting;
+    Error *error = vetter_vet(findings->vetter, scratch, finding->version->files, stops_early,
+                              judgements, &vetting);
+    finding->penalty = DRIFT_WEIGHT * vetting.drift;
+    size_t known = suite->probes.count;
+    if (!error && vetting.breaches.count)
+        error = vetter_learn(findings->vetter, array_last(&vetting.breaches).duty);
+    if (suite->probes.count > known)
+        judgements[known] = (Judgement){VERDICT_FAIL, 1};
+    else if (vetting.breaches.count && !has_failure(findings->lab, judgements))
+        finding->version = NULL;
+    error = error_copy(findings->arena, error);
+    arena_free(scratch);
+    finding->version = error ? NULL : finding->version;
+    return error && error->kind == ERROR_PROJECT ? NULL : error;
+}
+
+static Error *examine(Findings *findings, Versions versions, bool stops_early,
+                      FindingList *results) {
+    Arena *arena = findings->arena;
+    const Lab *lab = findings->lab;
+    size_t count = suite_room(&lab->suite);
+    *results = (FindingList){NEW_ARRAY(arena, Finding, versions.count), versions.count};
+    Trying trying = {lab, versions, stops_early, results->items,
+                     NEW_ARRAY(arena, Judgement, versions.count * count)};
+    Error *error = lab_run_tasks(lab, arena, versions.count, examine_one, &trying);
+    bool vets = findings->vetter && findings->vetter->is_open;
+    array_each (result, results) {
+        Judgement *judgements = &trying.judgements[(size_t)(result - results->items) * count];
+        if (vets && error)
+            result->version = NULL;
+        if (vets && result->version && !(stops_early && has_failure(lab, judgements)))
+            error = vet(findings, result, judgements, stops_early);
+        // Probes that are learnt later are in the reserve, which it has faced.
+        for (size_t probe = lab->suite.probes.count; probe < count; probe++)
+            judgements[probe] = (Judgement){VERDICT_PASS};
+        for (size_t probe = 0; result->version && probe < lab->suite.probes.count; probe++) {
+            if (result->judgements[probe].verdict == VERDICT_FLAKY)
+                lab_set_aside(lab, probe);
+            result->failing += result->judgements[probe].verdict != VERDICT_PASS &&
+                               lab->baseline.judgements[probe].verdict != VERDICT_FLAKY;
+        }
+    }
+    return error;
+}
+
+static double price_of(const Finding *finding) {
+    return finding->version->cost + finding->penalty;
+}
+
+static void add_patch(Findings *findings, Finding patch) {
+    array_push(findings->arena, &findings->patches, patch);
+    Finding *patches = findings->patches.items;
+    size_t at = findings->patches.count - 1;
+    for (; at > 0 && price_of(&patches[at - 1]) > price_of(&patch); at--)
+        patches[at] = patches[at - 1];
+    patches[at] = patch;
+}
+
+static bool is_partial_fix(const Lab *lab, const Finding *finding) {
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS &&
+            finding->judgements[probe].verdict != VERDICT_PASS)
+            return false;
+    return finding->failing < lab_count_failing(lab);
+}
+
+Error *findings_confirm(Findings *findings, Versions versions, bool are_partial,
+                        FindingList *refuted) {
+    Versions fresh = {0};
+    array_each (version, &versions) {
+        uint64_t hash = version_hash(*version);
+        if (map_add(findings->arena, &findings->examined, KEY_OF(hash)))
+            array_push(findings->arena, &fresh, *version);
+    }
+    FindingList results = {0};
+    Error *error = examine(findings, fresh, !are_partial, &results);
+    array_each (result, &results) {
+        if (result->version && result->failing == 0) {
+            add_patch(findings, *result);
+            continue;
+        }
+        array_push(findings->arena, refuted, *result);
+        if (are_partial && result->version && is_partial_fix(findings->lab, result) &&
+            (!findings->partial.version || result->failing < findings->partial.failing))
+            findings->partial = *result;
+    }
+    return error;
+}
+
+// The last edit is needed, since the version without it failed.
+static Error *minimise(Findings *findings, Finding *patch) {
+    for (size_t step = patch->version->steps.count - 1; step-- > 0;) {
+        const Version *smaller = version_without(findings->arena, patch->version, step);
+        FindingList results = {0};
+        if (smaller)
+            TRY(examine(findings, (Versions){&smaller, 1, 1}, true, &results));
+        if (results.count && results.items[0].version && results.items[0].failing == 0)
+            *patch = results.items[0];
+    }
+    return NULL;
+}
+
+Error *findings_minimise(Findings *findings, size_t top) {
+    FindingList found = findings->patches;
+    findings->patches = (FindingList){0};
+    Map seen = {0};
+    Error *error = NULL;
+    for (size_t i = 0; i < found.count && findings->patches.count < top; i++) {
+        error = error ? error : minimise(findings, &found.items[i]);
+        uint64_t hash = version_hash(found.items[i].version);
+        if (map_add(findings->arena, &seen, KEY_OF(hash)))
+            add_patch(findings, found.items[i]);
+    }
+    return error;
+}
+
+double findings_best_cost(const Findings *findings) {
+    return findings->patches.count ? price_of(findings->patches.items) : (double)INFINITY;
+}

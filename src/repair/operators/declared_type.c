@@ -1,0 +1,104 @@
+// A wider or another type for a declaration, with the formats that print and read it.
+#include "repair/literal.h"
+#include "repair/operator.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    Proposer *proposer;
+    const Retyping *retyping;
+    Symbols retyped;
+    Splices splices;
+} Retyper;
+
+// Where the type is written in the symbol's declaration, if it is exactly `from`; else empty.
+static Span type_span(const Unit *unit, const Symbol *symbol, const char *from) {
+    Str head = span_text(unit->source.bytes, symbol->declaration);
+    size_t at = str_find(head, str_of(from));
+    size_t end = at + strlen(from);
+    if (at == STR_NOT_FOUND || end >= head.size || isalnum((unsigned char)head.data[end]) ||
+        head.data[end] == '_')
+        return (Span){0};
+    Str before = str_trim(str_slice(head, 0, at));
+    Str after = str_trim(str_from(head, end));
+    bool is_part =
+        str_starts_with(after, STR("int ")) || str_is_one_of(after, "int long char short");
+    if (is_part || (before.size && !str_is_one_of(before, "static const")))
+        return (Span){0};
+    return (Span){symbol->declaration.start + (uint32_t)at,
+                  symbol->declaration.start + (uint32_t)end};
+}
+
+static void retype(Retyper *retyper, const Symbol *symbol) {
+    Proposer *proposer = retyper->proposer;
+    Span span = type_span(proposer->maker.unit, symbol, retyper->retyping->from);
+    if (span.end == 0 || symbol->kind == SYMBOL_CONSTANT ||
+        str_is_one_of(symbol->name, "main argc argv"))
+        return;
+    array_push(proposer->arena, &retyper->retyped, symbol);
+    array_each (known, &retyper->splices)
+        if (known->span.start == span.start)
+            return;
+    array_push(proposer->arena, &retyper->splices, (Splice){span, str_of(retyper->retyping->to)});
+}
+
+static bool takes_new_type(const Retyper *retyper, const Node *node) {
+    array_each (symbol, &retyper->retyped)
+        if (node->kind == NODE_NAME && node->symbol == *symbol)
+            return true;
+    if (node->kind == NODE_CAST || op_is_comparison(node->op))
+        return false;
+    size_t count = node->kind == NODE_CALL || node->kind == NODE_INDEX ? 1 : node->count;
+    for (size_t i = 0; i < count; i++)
+        if (takes_new_type(retyper, node->kids[i]))
+            return true;
+    return false;
+}
+
+static void update_formats(Retyper *retyper, const Node *node) {
+    Arena *arena = retyper->proposer->arena;
+    for (size_t i = 0; i < node->count; i++)
+        update_formats(retyper, node->kids[i]);
+    if (!literal_is_format(node) || !retyper->retyping->prints)
+        return;
+    const char *kind =
+        literal_is_scanned(node) ? retyper->retyping->reads : retyper->retyping->prints;
+    Conversions conversions = literal_conversions(arena, node);
+    array_each (conversion, &conversions) {
+        Span span = {node->span.start + conversion->kind.start,
+                     node->span.start + conversion->kind.end};
+        if (conversion->argument < node->parent->count &&
+            takes_new_type(retyper, node->parent->kids[conversion->argument]))
+            array_push(arena, &retyper->splices, (Splice){span, str_of(kind)});
+    }
+}
+
+// Retypes the symbols that are declared within `within`.
+static void propose_retyping(Proposer *proposer, const Node *anchor, Span within,
+                             const Retyping *retyping, double cost) {
+    Retyper retyper = {proposer, retyping};
+    array_each (symbol, &anchor->unit->symbols)
+        if ((*symbol)->declaration.end && span_contains(within, (*symbol)->declaration))
+            retype(&retyper, *symbol);
+    if (retyper.retyped.count == 0)
+        return;
+    update_formats(&retyper, anchor->unit->root);
+    const char *summary =
+        format(proposer->arena, "declare %.*s%s as %s in place of %s",
+               STR_ARG(retyper.retyped.items[0]->name),
+               retyper.retyped.count > 1 ? " and others" : "", retyping->to, retyping->from);
+    propose_splices(proposer, retyping->cost + cost, anchor, retyper.splices, summary);
+}
+
+void operator_declared_type(Proposer *proposer, const Node *node) {
+    if (!proposer->syntax->retypings ||
+        (node->kind != NODE_DECLARATION && node->kind != NODE_FUNCTION))
+        return;
+    for (const Retyping *retyping = proposer->syntax->retypings; retyping->from; retyping++) {
+        propose_retyping(proposer, node, node->span, retyping,
+                         node->kind == NODE_FUNCTION ? 0.2 : 0);
+        if (node->kind == NODE_FUNCTION && retyping->cost <= 2)
+            propose_retyping(proposer, node, node->unit->root->span, retyping, 0.4);
+    }
+}

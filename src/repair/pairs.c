@@ -1,0 +1,73 @@
+#include "repair/pairs.h"
+
+#include "lang/evaluate.h"
+
+enum { MAX_DEMANDS = 256, MAX_PARTS = 96, MAX_SOLUTIONS = 4, WORDS = MAX_DEMANDS / 64 };
+static const double pair_cost = 1.2;
+
+// A test that can be one side of a pair, and the demands that it meets by itself.
+typedef struct {
+    const Filling *test;
+    uint64_t settles[WORDS];
+} Part;
+
+typedef Array(Part) Parts;
+
+// In `a && b`, both must hold wherever the whole must, and each false one settles a demand for
+// false. `||` is the same with true and false exchanged; `decisive` is the value that settles.
+static bool make_part(const Site *site, Demands demands, bool decisive, Part *part) {
+    bool settles_any = false;
+    for (size_t i = 0; i < demands.count; i++) {
+        Value value;
+        bool is_known = formula_evaluate(site, part->test->code, demands.items[i].atoms, &value);
+        bool is_decisive = is_known && value_truth(value) == decisive;
+        if (demands.items[i].truth != decisive && (is_decisive || !is_known))
+            return false;
+        if (is_decisive || demands.items[i].truth != decisive)
+            part->settles[i / 64] |= (uint64_t)1 << (i % 64);
+        settles_any |= is_decisive;
+    }
+    return settles_any;
+}
+
+static bool settle_all(const Part *a, const Part *b, size_t count) {
+    size_t settled = 0;
+    for (size_t word = 0; word < WORDS; word++)
+        settled += (size_t)__builtin_popcountll(a->settles[word] | b->settles[word]);
+    return settled == count;
+}
+
+static void solve(Maker maker, Parts parts, size_t demands, Op op, Fillings *solutions) {
+    size_t found = 0;
+    // Taking the later part in the outer loop finds the cheap pairs first.
+    for (size_t second = 1; second < parts.count && found < MAX_SOLUTIONS; second++) {
+        const Part *b = &parts.items[second];
+        for (const Part *a = parts.items; a < b && found < MAX_SOLUTIONS; a++) {
+            if (!settle_all(a, b, demands) || settle_all(a, a, demands) ||
+                settle_all(b, b, demands))
+                continue;
+            fillings_add(maker.arena, solutions,
+                         make_binary(maker, a->test->code, op, b->test->code),
+                         a->test->cost + b->test->cost + pair_cost);
+            found++;
+        }
+    }
+}
+
+Fillings pairs_solve(Maker maker, const Site *site, Fillings tests, Demands demands) {
+    Fillings solutions = {0};
+    demands.count = MIN(demands.count, MAX_DEMANDS);
+    for (int decisive = 0; decisive <= 1; decisive++) {
+        Parts parts = {0};
+        Map seen = {0};
+        array_each (test, &tests) {
+            Part part = {test};
+            if (parts.count < MAX_PARTS && make_part(site, demands, decisive, &part) &&
+                map_add(maker.arena, &seen, KEY_OF(part.settles)))
+                array_push(maker.arena, &parts, part);
+        }
+        solve(maker, parts, demands.count, decisive ? OP_OR : OP_AND, &solutions);
+    }
+    fillings_sort(&solutions);
+    return solutions;
+}

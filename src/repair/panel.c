@@ -1,0 +1,208 @@
+#include "repair/panel.h"
+
+#include "repair/tuning.h"
+
+static uint64_t paths_of(const Entry *entry) {
+    uint64_t paths = 0;
+    array_each (member, &entry->reading.members)
+        paths = paths * 31 + outcome_path(member->outcome);
+    return paths;
+}
+
+// Of duties that the unedited subject all passes, or all fails: those with new paths get a seat,
+// then others until there are enough.
+typedef struct {
+    Duties seated, others;
+    Map paths;
+} Shortlist;
+
+static void nominate(Shortlist *list, Arena *arena, bool fails, uint64_t paths, Duty duty) {
+    bool is_seated = list->seated.count < (fails ? MOST_VIOLATED : MOST_SATISFIED) &&
+                     map_add(arena, &list->paths, KEY_OF(paths));
+    Duties *duties = is_seated ? &list->seated : &list->others;
+    array_push(arena, duties, duty);
+}
+
+static Duties elect(Panel *panel, Arena *arena, bool fails, Shortlist *list) {
+    array_each (duty, &list->others) {
+        bool is_seated = list->seated.count < (fails ? LEAST_VIOLATED : LEAST_SATISFIED);
+        Duties *duties = is_seated ? &list->seated : &panel->reserve;
+        array_push(arena, duties, *duty);
+    }
+    return list->seated;
+}
+
+static Duties choose(Panel *panel, Arena *arena, const Tally *tally, bool fails) {
+    Shortlist list = {0};
+    array_each (entry, &tally->entries)
+        if ((entry->reading.state == GROUP_VIOLATED) == fails)
+            nominate(&list, arena, fails, paths_of(entry), duty_of_entry(arena, entry));
+    return elect(panel, arena, fails, &list);
+}
+
+static void confirm_first(Duties *duties, size_t first) {
+    for (size_t i = first; i < MIN(duties->count, first + PLAIN_GROUPS); i++)
+        duties->items[i].is_warm_only = false;
+}
+
+// The adaptive order takes the relations in turns, since one that has let a candidate through is
+// the least likely to stop it.
+static void seat(Panel *panel, Arena *arena, const Duties *lists, size_t count, bool in_turns) {
+    size_t longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = MAX(longest, lists[i].count);
+    for (size_t at = 0; at < count * longest; at++) {
+        const Duties *list = &lists[in_turns ? at % count : at / longest];
+        size_t index = in_turns ? at / count : at % longest;
+        if (index < list->count)
+            array_push(arena, &panel->sitting, list->items[index]);
+    }
+}
+
+typedef struct {
+    Str input;
+    size_t repeat; // how many earlier inputs gave its output
+} Sample;
+
+// The sources with an ordinary output. One that a violated group has may be wrong, so it is left
+// out while there are enough others.
+static Error *sample_outputs(Arena *arena, Canvass *canvass, Sample **samples, size_t *count) {
+    Map doubtful = {0};
+    Map taken = {0};
+    Strs inputs = {0};
+    array_each (tally, &canvass->tallies)
+        array_each (entry, &tally->entries)
+            if (entry->reading.state == GROUP_VIOLATED)
+                map_add(arena, &doubtful, entry->group.inputs.items[0]);
+    for (int takes_all = 0; takes_all < 2 && inputs.count < VARIETY_INPUTS; takes_all++)
+        array_each (tally, &canvass->tallies)
+            array_each (entry, &tally->entries)
+                if ((takes_all || !map_get(&doubtful, entry->group.inputs.items[0])) &&
+                    map_add(arena, &taken, entry->group.inputs.items[0]))
+                    array_push(arena, &inputs, entry->group.inputs.items[0]);
+    *samples = NEW_ARRAY(arena, Sample, inputs.count);
+    Map repeats = {0};
+    array_each (input, &inputs) {
+        const Outcome *outcome;
+        TRY(asker_ask(&canvass->asker, *input, &outcome));
+        Response response = response_of(canvass->theory.reader, arena, outcome);
+        uint64_t output = response_hash(canvass->theory.reader, arena, &response);
+        if (response.kind != RESPONSE_RETURNS)
+            continue;
+        (*samples)[(*count)++] = (Sample){*input, map_count(arena, &repeats, KEY_OF(output))};
+    }
+    return NULL;
+}
+
+// The inputs are taken from the different outputs in turns, and half that variety must remain.
+static Duty variety_of(Arena *arena, const Sample *samples, size_t count, size_t size) {
+    Duty duty = {DUTY_VARIETY, VARIETY_NAME, .is_warm_only = true};
+    size_t different = 0;
+    for (size_t repeat = 0; repeat < size; repeat++) {
+        for (size_t i = 0; i < count && duty.inputs.count < size; i++) {
+            if (samples[i].repeat != repeat)
+                continue;
+            array_push(arena, &duty.inputs, samples[i].input);
+            different += repeat == 0;
+        }
+    }
+    duty.least = different < 2 ? 0 : MAX(2, (different + 1) / 2);
+    return duty;
+}
+
+Error *panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
+    RelationOrder order = canvass->theory.reader->config->relation_order;
+    Indexes ranked = tallies_order(arena, canvass->tallies, order);
+    Duties *violated = NEW_ARRAY(arena, Duties, ranked.count);
+    Duties *satisfied = NEW_ARRAY(arena, Duties, ranked.count);
+    for (size_t i = 0; i < ranked.count; i++) {
+        const Tally *tally = &canvass->tallies.items[ranked.items[i]];
+        violated[i] = choose(panel, arena, tally, true);
+        satisfied[i] = choose(panel, arena, tally, false);
+    }
+    size_t first = panel->sitting.count;
+    seat(panel, arena, violated, ranked.count, order == ORDER_ADAPTIVE);
+    confirm_first(&panel->sitting, first);
+    seat(panel, arena, satisfied, ranked.count, order == ORDER_ADAPTIVE);
+    array_each (tally, &canvass->fresh_tallies)
+        array_each (entry, &tally->entries)
+            array_push(arena, &panel->reserve, duty_of_entry(arena, entry));
+
+    // Where nearly every group of some relation is violated, few outputs can be right.
+    float trust = 1;
+    array_each (tally, &canvass->tallies)
+        trust = tally->entries.count ? MIN(trust, (float)tally_score(tally)) : trust;
+    array_each (duty, &panel->sitting)
+        duty->trust = trust * trust;
+    array_each (duty, &panel->reserve)
+        duty->trust = trust * trust;
+
+    Sample *samples;
+    size_t count = 0;
+    TRY(sample_outputs(arena, canvass, &samples, &count));
+    Duty few = variety_of(arena, samples, count, VARIETY_INPUTS);
+    if (few.least == 0)
+        return NULL;
+    array_push(arena, &panel->sitting, few);
+    array_push(arena, &panel->reserve, variety_of(arena, samples, count, WIDE_VARIETY_INPUTS));
+    return NULL;
+}
+
+static Strs all_inputs(Arena *arena, const Canvass *canvass) {
+    Strs inputs = {0};
+    array_each (input, &canvass->sources)
+        array_push(arena, &inputs, *input);
+    array_each (input, &canvass->fresh)
+        array_push(arena, &inputs, *input);
+    return inputs;
+}
+
+// An input on which the reference gives no answer is none that the subject has to take.
+Error *panel_add_reference(Panel *panel, Arena *arena, Canvass *canvass, const Suite *suite,
+                           Asker *reference) {
+    Strs inputs = all_inputs(arena, canvass);
+    Shortlist lists[2] = {0}; // of those that pass, and those that fail
+    Reader reader = suite->reader;
+    TRY(canvass_learn_statuses(reference, inputs, &reader));
+    array_each (input, &inputs) {
+        const Outcome *right;
+        const Outcome *own;
+        TRY(asker_ask(reference, *input, &right));
+        Response response = response_of(&reader, arena, right);
+        if (right->is_broken || response.kind != RESPONSE_RETURNS ||
+            (reader.config->extract && response.text.size == 0))
+            continue;
+        Case *item = NEW(arena, Case);
+        *item = (Case){REFERENCE_NAME, *input, right->output};
+        Duty duty = {DUTY_CASE,         REFERENCE_NAME,
+                     {&item->input, 1}, .is_warm_only = true,
+                     .item = item,      .essence = suite_essence(suite, arena, right->output)};
+        TRY(asker_ask(&canvass->asker, *input, &own));
+        Verdict verdict = suite_judge_duty(suite, arena, &duty, own).verdict;
+        bool fails = verdict != VERDICT_PASS;
+        if (verdict != VERDICT_BROKEN)
+            nominate(&lists[fails], arena, fails, outcome_path(own) * 31 + outcome_path(right),
+                     duty);
+    }
+    size_t first = panel->sitting.count;
+    Duties failing = elect(panel, arena, true, &lists[true]);
+    Duties passing = elect(panel, arena, false, &lists[false]);
+    seat(panel, arena, &failing, 1, false);
+    if (suite->cases.count == 0)
+        confirm_first(&panel->sitting, first);
+    seat(panel, arena, &passing, 1, false);
+    return NULL;
+}
+
+Error *panel_add_survival(Panel *panel, Arena *arena, Canvass *canvass) {
+    Strs inputs = all_inputs(arena, canvass);
+    array_each (input, &inputs) {
+        const Outcome *outcome;
+        TRY(asker_ask(&canvass->asker, *input, &outcome));
+        if (!outcome->is_broken &&
+            response_of(canvass->theory.reader, arena, outcome).kind == RESPONSE_RETURNS)
+            array_push(arena, &panel->reserve,
+                       (Duty){DUTY_SURVIVAL, SURVIVAL_NAME, {input, 1}, .is_warm_only = true});
+    }
+    return NULL;
+}

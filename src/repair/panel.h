@@ -1,0 +1,22 @@
+// Turning a canvass into duties. A few that differ in their paths become probes of the search; the
+// others are a reserve, which only the patches that survive have to face.
+#pragma once
+
+#include "repair/canvass.h"
+
+typedef struct {
+    Duties sitting, reserve;
+} Panel;
+
+#define VARIETY_NAME "variety of outputs"
+#define REFERENCE_NAME "reference"
+#define SURVIVAL_NAME "generated inputs"
+
+// The groups, in the order that `relation_order` asks for, and the guards against patches that
+// satisfy them by giving one output to all inputs.
+MUST_CHECK Error *panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass);
+// Cases whose expected outputs are what `reference` gives.
+MUST_CHECK Error *panel_add_reference(Panel *panel, Arena *arena, Canvass *canvass,
+                                      const Suite *suite, Asker *reference);
+// Inputs that the unedited subject takes, and on which a patch must not crash or hang.
+MUST_CHECK Error *panel_add_survival(Panel *panel, Arena *arena, Canvass *canvass);

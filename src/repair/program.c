@@ -1,0 +1,86 @@
+#include "repair/program.h"
+
+#include "lang/language.h"
+#include "os/file.h"
+#include "os/thread.h"
+
+#include <assert.h>
+
+static Error *parse(Arena *arena, const Target *target, Source source, const Unit **unit) {
+    Strings flags =
+        target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
+    return language_parse(arena, &(ParseRequest){target->config->root, source, flags}, unit);
+}
+
+typedef struct {
+    const Program *program;
+    const Unit **units; // by editable file
+    Error **errors;
+} Loading;
+
+static void load_file(void *context, size_t task, size_t thread) {
+    Loading *loading = context;
+    const Target *target = loading->program->target;
+    Arena *arena = loading->program->arenas.items[thread];
+    Source source = {target->editable.items[task]};
+    array_each (file, &target->unsaved)
+        source.bytes = str_is(str_of(file->path), source.path) ? file->bytes : source.bytes;
+    Error *error = source.bytes.data
+                       ? NULL
+                       : file_read(arena, path_join(arena, target->config->root, source.path),
+                                   SOURCE_SIZE_LIMIT, &source.bytes);
+    loading->errors[task] = error ? error : parse(arena, target, source, &loading->units[task]);
+}
+
+Error *program_load(Arena *arena, const Target *target, size_t threads, Program *program) {
+    size_t count = target->editable.count;
+    *program = (Program){target};
+    for (size_t i = 0; i < MIN(threads, count); i++)
+        array_push(arena, &program->arenas, arena_new());
+    Loading loading = {program, NEW_ARRAY(arena, const Unit *, count),
+                       NEW_ARRAY(arena, Error *, count)};
+    if (count == 0)
+        return error_new(
+            arena, ERROR_INPUT,
+            "check the FILEs and `sources` in darn.yml; `darn doctor` shows what was found",
+            "there is no source file that darn may edit");
+    thread_run_tasks(program->arenas.count, count, load_file, &loading);
+    for (size_t i = 0; i < count; i++) {
+        if (loading.errors[i]) {
+            array_push(arena, &program->notes,
+                       format(arena, "%s was left out: %s.", target->editable.items[i],
+                              loading.errors[i]->message));
+        } else {
+            array_push(arena, &program->originals, loading.units[i]->source);
+            array_push(arena, &program->units, loading.units[i]);
+        }
+    }
+    return program->units.count ? NULL : loading.errors[0];
+}
+
+void program_close(Program *program) {
+    array_each (arena, &program->arenas)
+        arena_free(*arena);
+    *program = (Program){0};
+}
+
+Error *program_units(const Program *program, Arena *arena, const Version *version, Units *units) {
+    *units = (Units){0};
+    for (size_t i = 0; i < program->originals.count; i++) {
+        const Source *original = &program->originals.items[i];
+        const Unit *unit = program->units.items[i];
+        Str text = version_text(version, original);
+        if (text.data != original->bytes.data)
+            TRY(parse(arena, program->target, (Source){original->path, text}, &unit));
+        array_push(arena, units, unit);
+    }
+    return NULL;
+}
+
+const Source *program_original(const Program *program, const Unit *unit) {
+    size_t index = 0;
+    while (program->originals.items[index].path != unit->source.path)
+        index++;
+    assert(index < program->originals.count);
+    return &program->originals.items[index];
+}

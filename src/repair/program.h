@@ -1,0 +1,25 @@
+// The editable files of a project, read and parsed once.
+#pragma once
+
+#include "lang/unit.h"
+#include "repair/version.h"
+#include "run/runner.h"
+
+typedef struct {
+    const Target *target;
+    Sources originals;
+    Units units;           // by original
+    Array(Arena *) arenas; // that hold the units
+    Strings notes;         // about the files that had to be left out
+} Program;
+
+// Needs no lane, so it can run beside the first build. A file that cannot be read or parsed is left
+// out with a note; it is an error when that leaves nothing.
+MUST_CHECK Error *program_load(Arena *arena, const Target *target, size_t threads,
+                               Program *program);
+void program_close(Program *program);
+
+// The units of a version, by original. Only the files that it changes are parsed again.
+MUST_CHECK Error *program_units(const Program *program, Arena *arena, const Version *version,
+                                Units *units);
+const Source *program_original(const Program *program, const Unit *unit);

@@ -1,0 +1,224 @@
+#include "repair/round.h"
+
+#include "repair/propose.h"
+#include "repair/survey.h"
+#include "repair/switched.h"
+#include "repair/tuning.h"
+
+static Error *start(const Ground *ground, const Base *base, Round *round) {
+    *round = (Round){.arena = arena_new()};
+    TRY(program_units(ground->program, round->arena, base->version, &round->units));
+    round->board = switchboard_new(round->arena, round->units);
+    round->board.compiles_all = ground->lab->target.config->sanitizes;
+    const Spectrum *known = base->spectrum ? base->spectrum : base->parent;
+    round->build.flavour = known ? known->flavour : 0;
+    return NULL;
+}
+
+static Error *build(const Ground *ground, const Base *base, Round *round) {
+    SwitchedRequest request = {ground->lab,    round->units,     base->version->files,
+                               base->spectrum, ground->excluded, ground->arena};
+    return switched_build(&request, round->arena, &round->board, &round->build);
+}
+
+// Leaves `*spectrum` NULL when the build does not work.
+static Error *build_and_measure(const Ground *ground, const Base *base, Round *round,
+                                Spectrum **spectrum) {
+    TRY(build(ground, base, round));
+    SurveyRequest request = {ground->lab, &round->build, &round->board, base->parent,
+                             ground->measures_all};
+    Error *error =
+        round->build.succeeded ? survey_spectrum(&request, ground->arena, spectrum) : NULL;
+    if (error && error->kind == ERROR_PROJECT) {
+        round->build.succeeded = false;
+        round->build.log = str_of(error->message);
+        return NULL;
+    }
+    return error;
+}
+
+static const Focus *focus_of(const Ground *ground, const Base *base) {
+    return base->parent ? NULL : ground->focus;
+}
+
+// Of the flavours, the one that agrees best with the plain build is kept.
+static Error *measure(const Ground *ground, Base *base, Round *round) {
+    Spectrum *best = NULL;
+    // What instrumenting hides in a version, it hides in those that extend it too.
+    if (!base->parent || !base->parent->is_blind)
+        TRY(build_and_measure(ground, base, round, &best));
+    while (best && best->disagreements &&
+           round->build.flavour + 1 < ground->lab->target.runner->flavours) {
+        Spectrum *other = NULL;
+        round->build.flavour++;
+        TRY(build_and_measure(ground, base, round, &other));
+        best = other && other->disagreements < best->disagreements ? other : best;
+    }
+    if (best && best->flavour != round->build.flavour) {
+        round->build.flavour = best->flavour;
+        TRY(build(ground, base, round));
+    }
+    if (!best) {
+        best = spectrum_assume(ground->lab, ground->arena, round->board.marks, base->judgements);
+        best->failure = str_terminated(ground->arena, round->build.log);
+    }
+    if (focus_of(ground, base))
+        spectrum_focus(best, ground->focus);
+    base->spectrum = best;
+    return NULL;
+}
+
+Error *round_survey(const Ground *ground, Base *base, Round *round) {
+    TRY(start(ground, base, round));
+    return measure(ground, base, round);
+}
+
+static bool is_reached(const Spectrum *spectrum, Indexes marks) {
+    array_each (probe, &spectrum->failing)
+        if (spectrum_reaches(spectrum, *probe, marks))
+            return true;
+    return false;
+}
+
+static int by_cost(const void *a, const void *b) {
+    const Candidate *left = a;
+    const Candidate *right = b;
+    return left->cost != right->cost ? ORDER(left->cost, right->cost)
+                                     : ORDER(left->serial, right->serial);
+}
+
+// Drops those that cannot matter or were not built, and sorts the rest.
+static void price(const Spectrum *spectrum, Candidates *candidates) {
+    size_t kept = 0;
+    array_each (candidate, candidates) {
+        candidate->cost = candidate->edit->cost + spectrum_cost(spectrum, candidate->marks);
+        bool matters =
+            is_reached(spectrum, candidate->marks) ||
+            (candidate->tier != TIER_SWITCH && spectrum_loads(spectrum, candidate->marks));
+        if (matters && switches_are_built(candidate->switches))
+            candidates->items[kept++] = *candidate;
+    }
+    candidates->count = kept;
+    array_sort(candidates, by_cost);
+}
+
+static void choose_switched(const RoundPlan *plan, Edits edits, Round *round) {
+    const Spectrum *spectrum = plan->base->spectrum;
+    for (size_t i = 0; i < edits.count; i++) {
+        const Edit *edit = edits.items[i];
+        if (plan->depth != DEPTH_DEEP && (edit->cost < QUICK_COST) != (plan->depth == DEPTH_QUICK))
+            continue;
+        Candidate candidate = {edit, .serial = i,
+                               .marks = plan_marks(round->arena, &round->board, edit)};
+        if (!spectrum || is_reached(spectrum, candidate.marks))
+            candidate.switches = plan_edit(round->arena, &round->board, edit);
+        if (candidate.switches.count)
+            array_push(round->arena, &round->candidates, candidate);
+    }
+}
+
+// TIER_SWITCH for an edit that a slow round has no business with.
+static Tier slow_tier(const Ground *ground, const Spectrum *spectrum, const Candidate *candidate,
+                      bool can_switch) {
+    const Edit *edit = candidate->edit;
+    if (edit->is_hole)
+        return TIER_SWITCH;
+    if (ground->is_plain || spectrum->is_blind || !can_switch)
+        return TIER_REBUILD;
+    bool is_replacement = edit->changes.items[0].kind == CHANGE_REPLACE;
+    return is_replacement && spectrum_loads(spectrum, candidate->marks) ? TIER_RELOAD : TIER_SWITCH;
+}
+
+static void choose_slow(const Ground *ground, const RoundPlan *plan, Edits edits, Round *round) {
+    const Spectrum *spectrum = plan->base->spectrum;
+    Arena *arena = round->arena;
+    Switchboard draft = switchboard_new(arena, round->units);
+    Candidates all = {0};
+    for (size_t i = 0; i < edits.count; i++) {
+        Candidate candidate = {edits.items[i], .serial = i,
+                               .marks = plan_marks(arena, &draft, edits.items[i])};
+        bool can_switch = !candidate.edit->is_hole && !plan->base->cannot_switch &&
+                          plan_edit(arena, &draft, candidate.edit).count;
+        candidate.tier = slow_tier(ground, spectrum, &candidate, can_switch);
+        if (candidate.tier != TIER_SWITCH)
+            array_push(arena, &all, candidate);
+    }
+    price(spectrum, &all);
+    size_t effort = 0; // in reloads
+    array_each (candidate, &all) {
+        size_t page = effort / RELOAD_PAGE;
+        effort += candidate->tier == TIER_RELOAD ? 1 : RELOAD_PAGE / SLOW_PAGE;
+        round->has_next_page = page > plan->page;
+        if (page == plan->page && candidate->tier == TIER_RELOAD)
+            candidate->switches = plan_edit(arena, &round->board, candidate->edit);
+        if (page == plan->page)
+            array_push(arena, &round->candidates, *candidate);
+    }
+}
+
+static bool needs_build(const Round *round) {
+    array_each (candidate, &round->candidates)
+        if (candidate->switches.count)
+            return true;
+    return false;
+}
+
+// Probes with like names tend to fail alike, so each turn starts far from the others.
+static Indexes rotated(Arena *arena, Indexes probes, size_t turn) {
+    Indexes order = {0};
+    size_t start = turn == 0 ? 0 : turn == 1 ? probes.count - 1 : probes.count / 2;
+    for (size_t i = 0; i < probes.count; i++)
+        array_push(arena, &order, probes.items[(start + i) % probes.count]);
+    return order;
+}
+
+Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round) {
+    Base *base = plan->base;
+    TRY(start(ground, base, round));
+    const Focus *focus = focus_of(ground, base);
+    // For a small program, one build serves both to measure coverage and to try the edits.
+    if (!base->spectrum && (plan->depth == DEPTH_SLOW || !region_is_evident(&round->board, focus)))
+        TRY(measure(ground, base, round));
+    round->region = region_choose(round->arena, &round->board, base->spectrum, focus, plan->region);
+    if (plan->depth != DEPTH_SLOW && base->spectrum && base->spectrum->is_blind)
+        return NULL;
+    Edits edits = propose_edits(round->arena, round->region.marked, &base->clues);
+    if (plan->depth == DEPTH_SLOW)
+        choose_slow(ground, plan, edits, round);
+    else
+        choose_switched(plan, edits, round);
+    if (!base->spectrum) {
+        TRY(measure(ground, base, round));
+        round->region =
+            region_choose(round->arena, &round->board, base->spectrum, focus, plan->region);
+    } else if (needs_build(round)) {
+        TRY(build(ground, base, round));
+    }
+    if (needs_build(round) && !round->build.succeeded && !base->spectrum->is_blind) {
+        base->cannot_switch = true;
+        *ground->unbuilt = str_terminated(ground->arena, round->build.log);
+    }
+    if (needs_build(round) && (!round->build.succeeded || base->spectrum->is_blind))
+        round->candidates.count = 0;
+    price(base->spectrum, &round->candidates);
+    Court court = {ground->lab,
+                   ground->program,
+                   base->version,
+                   base->spectrum,
+                   &round->build,
+                   round->board.sites.count,
+                   .failing = rotated(round->arena, base->spectrum->failing,
+                                      plan->depth == DEPTH_QUICK ? plan->page : 0),
+                   .shares = ground->shares,
+                   .is_fresh = base->spectrum->leaks,
+                   .is_deep = plan->depth == DEPTH_DEEP};
+    docket_open(round->arena, &court, &round->docket);
+    return NULL;
+}
+
+void round_close(const Ground *ground, Round *round) {
+    switched_release(ground->lab);
+    docket_close(&round->docket);
+    arena_free(round->arena);
+    *round = (Round){0};
+}

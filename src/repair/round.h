@@ -1,0 +1,64 @@
+// A round searches one region of one version to one depth, with at most one switched build.
+#pragma once
+
+#include "repair/clues.h"
+#include "repair/docket.h"
+#include "repair/region.h"
+
+typedef enum {
+    DEPTH_QUICK, // the likely edits
+    DEPTH_WIDE,  // the other edits that can be switched
+    DEPTH_DEEP,  // all again, with more patience
+    DEPTH_SLOW,  // one page of those that need a reload or a rebuild
+} Depth;
+
+// A version from which the search goes on.
+typedef struct {
+    const Version *version;
+    Spectrum *parent;            // of the version that it extends; NULL for the unedited one
+    Spectrum *spectrum;          // measured by its first round
+    const Judgement *judgements; // as far as they are known before that
+    Clues clues;
+    bool cannot_switch; // a switched build of its edits has failed
+    double priority;
+} Base;
+
+typedef struct {
+    Base *base;
+    size_t region;
+    Depth depth;
+    size_t page; // of a slow round; for a quick one, which failing probe leads
+    double priority;
+    double place_cost; // the least that an edit in the region pays for its place
+} RoundPlan;
+
+// What stays the same for all rounds of a job.
+typedef struct {
+    const Lab *lab;
+    const Program *program;
+    Arena *arena;         // the job's; spectra are kept in it
+    Strings *excluded;    // the files that cannot be instrumented
+    const char **unbuilt; // gets the log of a switched build that failed beyond repair
+    bool is_plain;
+    bool shares;
+    bool measures_all;  // tests, even in a large suite
+    const Focus *focus; // by mark of the unedited program; may be NULL
+} Ground;
+
+typedef struct {
+    Arena *arena;
+    Units units;
+    Switchboard board;
+    Build build;
+    Region region;
+    Candidates candidates; // cheapest first
+    bool has_next_page;
+    Docket docket;
+} Round;
+
+// Close it even when opening fails. Errors are made in the round's arena.
+MUST_CHECK Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round);
+void round_close(const Ground *ground, Round *round);
+
+// Measures the base's spectrum and no more.
+MUST_CHECK Error *round_survey(const Ground *ground, Base *base, Round *round);

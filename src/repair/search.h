@@ -1,0 +1,30 @@
+// The search: a best-first agenda of rounds. A candidate that mends part of the fault becomes a new
+// version, from which more rounds start, so that patches of several edits are found one at a time.
+#pragma once
+
+#include "repair/findings.h"
+#include "repair/round.h"
+
+typedef struct {
+    size_t top;
+    void *context;
+    // Both are called on the searching thread, between batches.
+    void (*on_progress)(void *context, uint64_t candidates);
+    void (*on_first_patch)(void *context, const Finding *patch);
+    Vetter *vetter;    // may be NULL
+    bool takes_first;  // end at the first patch
+    size_t most_edits; // in one patch; 0 for MAX_CHAIN
+} SearchOptions;
+
+typedef struct {
+    Findings findings;
+    const Spectrum *spectrum; // of the unedited project; NULL when the search was stopped before it
+    uint64_t candidates;
+} SearchResult;
+
+// The base for the unedited project, once the lab has its baseline.
+Base *search_root(const Ground *ground);
+
+// With ERROR_STOPPED, the result holds what was found so far.
+MUST_CHECK Error *search_run(const Ground *ground, const SearchOptions *options,
+                             SearchResult *result);

@@ -1,0 +1,172 @@
+#include "repair/spectrum.h"
+
+#include "repair/tuning.h"
+
+#include <math.h>
+#include <string.h>
+
+static size_t words_for(size_t marks) {
+    return marks / 64 + 1;
+}
+
+static bool has_bit(const uint64_t *bits, size_t index) {
+    return bits[index / 64] >> (index % 64) & 1;
+}
+
+Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks) {
+    Spectrum *spectrum = NEW(arena, Spectrum);
+    spectrum->marks = marks;
+    spectrum->profiles = NEW_ARRAY(arena, Profile, suite_room(&lab->suite));
+    spectrum->probes = lab->suite.probes.count;
+    spectrum->loaded = NEW_ARRAY(arena, uint64_t, words_for(marks));
+    spectrum->suspicion = NEW_ARRAY(arena, double, marks);
+    for (size_t probe = 0; probe < suite_room(&lab->suite); probe++)
+        spectrum->profiles[probe] =
+            (Profile){.reached = NEW_ARRAY(arena, uint64_t, words_for(marks)),
+                      .is_ignored = lab->baseline.judgements[probe].verdict == VERDICT_FLAKY};
+    return spectrum;
+}
+
+size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *outcome) {
+    size_t count = 0;
+    for (size_t i = 0; i < outcome->covered_count; i++) {
+        uint32_t site = outcome->covered[i];
+        count += site < spectrum->marks;
+        if (site < spectrum->marks && bits)
+            bits[site / 64] |= (uint64_t)1 << (site % 64);
+    }
+    return count;
+}
+
+static size_t count_reaching(const Spectrum *spectrum, Indexes probes, size_t mark) {
+    size_t count = 0;
+    array_each (probe, &probes)
+        count += has_bit(spectrum->profiles[*probe].reached, mark);
+    return count;
+}
+
+size_t spectrum_count(const Spectrum *spectrum, Indexes probes, size_t mark) {
+    bool only_loads =
+        has_bit(spectrum->loaded, mark) && count_reaching(spectrum, spectrum->failing, mark) == 0;
+    return only_loads ? probes.count : count_reaching(spectrum, probes, mark);
+}
+
+static void add_by_effort(Arena *arena, const Spectrum *spectrum, Indexes *probes, size_t probe) {
+    array_push(arena, probes, probe);
+    size_t at = probes->count - 1;
+    for (; at > 0 &&
+           spectrum->profiles[probes->items[at - 1]].effort > spectrum->profiles[probe].effort;
+         at--)
+        probes->items[at] = probes->items[at - 1];
+    probes->items[at] = probe;
+}
+
+void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum) {
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+        const Profile *profile = &spectrum->profiles[probe];
+        if (profile->is_ignored)
+            continue;
+        add_by_effort(arena, spectrum,
+                      profile->judgement.verdict == VERDICT_PASS ? &spectrum->passing
+                                                                 : &spectrum->failing,
+                      probe);
+        spectrum->distance += (double)profile->judgement.distance;
+    }
+    for (size_t mark = 0; mark < spectrum->marks; mark++) {
+        double failing = (double)spectrum_count(spectrum, spectrum->failing, mark);
+        if (failing == 0)
+            continue;
+        double passing = (double)spectrum_count(spectrum, spectrum->passing, mark);
+        spectrum->suspicion[mark] =
+            failing / sqrt((double)spectrum->failing.count * (failing + passing));
+        spectrum->highest = MAX(spectrum->highest, spectrum->suspicion[mark]);
+    }
+}
+
+static void reach_everything(Spectrum *spectrum, size_t probe) {
+    memset(spectrum->profiles[probe].reached, 0xff, words_for(spectrum->marks) * sizeof(uint64_t));
+}
+
+Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judgement *judgements) {
+    Spectrum *spectrum = spectrum_new(lab, arena, marks);
+    spectrum->is_blind = true;
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+        spectrum->profiles[probe].judgement = judgements[probe];
+        reach_everything(spectrum, probe);
+    }
+    spectrum_summarise(lab, arena, spectrum);
+    return spectrum;
+}
+
+void spectrum_focus(Spectrum *spectrum, const Focus *focus) {
+    static const struct {
+        double least, most;
+    } bands[] = {
+        [FOCUS_NONE] = {0, 0.4}, [FOCUS_FUNCTION] = {0.4, 0.55}, [FOCUS_STATEMENT] = {1, 1}};
+    spectrum->highest = 0;
+    for (size_t mark = 0; mark < spectrum->marks; mark++) {
+        double *suspicion = &spectrum->suspicion[mark];
+        if (*suspicion > 0)
+            *suspicion =
+                bands[focus[mark]].least * (1 - *suspicion) + bands[focus[mark]].most * *suspicion;
+        spectrum->highest = MAX(spectrum->highest, *suspicion);
+    }
+}
+
+void spectrum_heed(const Lab *lab, Arena *arena, Spectrum *spectrum, size_t probe) {
+    Profile *profile = &spectrum->profiles[probe];
+    if (!profile->is_ignored || profile->judgement.verdict != VERDICT_PASS ||
+        profile->limits.steps == 0 || lab->baseline.judgements[probe].verdict != VERDICT_PASS)
+        return;
+    profile->is_ignored = false;
+    reach_everything(spectrum, probe);
+    array_push(arena, &spectrum->passing, probe);
+}
+
+void spectrum_catch_up(const Lab *lab, Arena *arena, Spectrum *spectrum) {
+    const Runner *runner = lab->target.runner;
+    for (; spectrum->probes < lab->suite.probes.count; spectrum->probes++) {
+        size_t probe = spectrum->probes;
+        Profile *profile = &spectrum->profiles[probe];
+        const Outcome *unedited = &lab->baseline.outcomes[probe];
+        Limits *limits = &profile->limits;
+        *limits = (Limits){runner->least_steps, runner->least_seconds, INPUT_OUTPUT_LIMIT};
+        for (size_t other = 0; other < probe; other++)
+            if (suite_made_duty(&lab->suite, other))
+                limits->steps = MAX(limits->steps, spectrum->profiles[other].limits.steps);
+        if (unedited->ending == ENDING_EXIT) {
+            limits->steps += unedited->steps * STEP_FACTOR;
+            limits->seconds += unedited->seconds * TIME_FACTOR;
+        }
+        profile->judgement = lab->baseline.judgements[probe];
+        spectrum->distance += (double)profile->judgement.distance;
+        reach_everything(spectrum, probe);
+        Indexes *list = lab_was_failing(lab, probe) ? &spectrum->failing : &spectrum->passing;
+        array_push(arena, list, probe);
+    }
+}
+
+static bool has_any(const uint64_t *bits, Indexes marks) {
+    array_each (mark, &marks)
+        if (has_bit(bits, *mark))
+            return true;
+    return false;
+}
+
+bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks) {
+    return marks.count == 0 || has_any(spectrum->profiles[probe].reached, marks);
+}
+
+bool spectrum_loads(const Spectrum *spectrum, Indexes marks) {
+    return has_any(spectrum->loaded, marks);
+}
+
+double spectrum_cost(const Spectrum *spectrum, Indexes marks) {
+    double highest = 0;
+    array_each (mark, &marks)
+        highest = MAX(highest, spectrum->suspicion[*mark]);
+    double cost = spectrum->highest > 0 ? SUSPICION_WEIGHT * (1 - highest / spectrum->highest) : 0;
+    return marks.count == 0                  ? UNPLACED_COST
+           : spectrum_loads(spectrum, marks) ? MIN(cost, UNPLACED_COST)
+                                             : cost;
+}

@@ -1,0 +1,68 @@
+// What each probe does on a version: its verdict, the statements that it reaches and how long it
+// takes. From that follows how suspicious each statement is.
+#pragma once
+
+#include "oracle/lab.h"
+
+// Beyond one of these, a candidate counts as hanging.
+typedef struct {
+    uint64_t steps;
+    double seconds;
+    size_t output;
+} Limits;
+
+typedef struct {
+    Judgement judgement;
+    uint64_t *reached; // a bit for each mark
+    size_t covered;    // how many are set
+    uint64_t effort;   // of one run, in units of the runner's least_steps
+    Limits limits;
+    bool is_ignored; // left to the plain build: flaky, slow, far from the failures, or failing only
+                     // when switched
+} Profile;
+
+typedef struct {
+    size_t marks;
+    Profile *profiles; // by probe
+    size_t probes;     // that it knows
+    uint64_t *loaded;  // the marks reached while the program loads
+    Limits load_limits;
+    Indexes failing, passing; // those of least effort first
+    double distance;          // summed over the failing probes
+
+    double *suspicion; // Ochiai, by mark
+    double highest;
+
+    size_t flavour;
+    size_t disagreements; // probes whose verdict differs from that of the plain build
+    bool leaks;           // a probe behaved differently when it ran again in the same worker
+    bool is_blind;        // no failure shows when switched, so only rebuilds can decide
+    const char *failure;  // why there is no switched build, or NULL
+} Spectrum;
+
+// How close a statement is to what its author has just changed.
+typedef enum { FOCUS_NONE, FOCUS_FUNCTION, FOCUS_STATEMENT } Focus;
+
+Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks);
+// Sets the bits of the marks that an outcome covers, and returns how many they are.
+size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *outcome);
+// Derives the rest from the profiles.
+void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum);
+// What can be said when there is no switched build: every probe may reach anything.
+Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judgement *judgements);
+// Ranks what is closer to the change above all that is less so. `focus` is by mark.
+void spectrum_focus(Spectrum *spectrum, const Focus *focus);
+// Stops ignoring a passing probe that was never measured, as one that may reach anything.
+void spectrum_heed(const Lab *lab, Arena *arena, Spectrum *spectrum, size_t probe);
+
+// Takes in the probes that were learnt since it was made, as ones that may reach anything.
+void spectrum_catch_up(const Lab *lab, Arena *arena, Spectrum *spectrum);
+
+// Whether the probe reaches one of the marks; with no marks, true.
+bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks);
+bool spectrum_loads(const Spectrum *spectrum, Indexes marks);
+// How many of the probes reach the mark. All reach one that failing probes reach only by loading
+// the program.
+size_t spectrum_count(const Spectrum *spectrum, Indexes probes, size_t mark);
+// The cost that an edit at these marks has for being where it is.
+double spectrum_cost(const Spectrum *spectrum, Indexes marks);

@@ -1,0 +1,15 @@
+// Measuring a spectrum, by running the probes on a switched build with nothing set.
+#pragma once
+
+#include "repair/spectrum.h"
+
+typedef struct {
+    const Lab *lab;
+    const Build *build;
+    const Switchboard *board;
+    const Spectrum *parent; // of the version that this one extends; NULL for the unedited project
+    bool is_complete;       // measure every test of a large suite, not only those near a failure
+} SurveyRequest;
+
+// The result lives in `arena`. A test that proves flaky is set aside in the lab.
+MUST_CHECK Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum);

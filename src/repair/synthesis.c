@@ -1,0 +1,212 @@
+// The site is first forced to constants, which shows whether any value there can help. Terms are
+// then decided in the order of their cost. Most need no run, because the ledger knows their values;
+// when the hole's runs are spent, only those are taken.
+#include "repair/synthesis.h"
+
+#include "lang/evaluate.h"
+#include "lang/language.h"
+#include "repair/pairs.h"
+#include "repair/tuning.h"
+
+enum { MAX_FORCED_PROBES = 24, VALUE_RUN_FACTOR = 5, OVERDRAFT = 4 };
+
+typedef struct {
+    Decider *decider;
+    Maker maker;
+    const Candidate *hole;
+    Switch base;
+    Indexes leads;
+    double ceiling;
+    uint64_t first_run, runs;
+    Candidate best;
+    Filling best_filling;
+} Synthesis;
+
+static Candidate candidate_with(const Synthesis *synthesis, Switch *item, const Node *formula) {
+    Candidate candidate = *synthesis->hole;
+    *item = (Switch){synthesis->base.site, synthesis->base.choice, formula};
+    candidate.switches = (Switches){item, 1, 1};
+    return candidate;
+}
+
+static Error *force(Synthesis *synthesis, const Node *formula, size_t probe, bool *passes) {
+    Switch item;
+    Candidate candidate = candidate_with(synthesis, &item, formula);
+    Answer answer;
+    TRY(decide_probe(synthesis->decider, &candidate, probe, &answer));
+    *passes |= answer.judgement.verdict == VERDICT_PASS;
+    return NULL;
+}
+
+static Ledger *ledger_of(const Synthesis *synthesis) {
+    return court_ledger(synthesis->decider->court, synthesis->hole);
+}
+
+static bool is_hopeless(const Synthesis *synthesis) {
+    array_each (lead, &synthesis->leads)
+        if (!ledger_is_hopeless(ledger_of(synthesis), *lead, synthesis->base.choice))
+            return false;
+    return true;
+}
+
+static bool is_done(const Synthesis *synthesis) {
+    return synthesis->best.assessment.standing == STANDING_PASSES;
+}
+
+static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run) {
+    Decider *decider = synthesis->decider;
+    const Site *site = synthesis->base.site;
+    array_each (filling, &fillings) {
+        uint64_t spent = decider->lane->executions - synthesis->first_run;
+        if (is_done(synthesis) || synthesis->hole->cost + filling->cost > synthesis->ceiling ||
+            spent > synthesis->runs * OVERDRAFT + decider->court->lab->suite.probes.count)
+            break;
+        if (site->kind == SITE_VALUE &&
+            site->node->unit->language->site_type(site->node, filling->code) != site->type)
+            continue;
+        // Where more than its truth is used, a clause that gives a value would share wrongly.
+        if ((site->kind == SITE_AND || site->kind == SITE_OR) &&
+            !node_has(site->node, NODE_IS_TRUTH) &&
+            !site->node->unit->language->syntax->logic_gives_truth &&
+            filling->code->type->kind != TYPE_BOOLEAN)
+            continue;
+        Switch item;
+        Candidate candidate = candidate_with(synthesis, &item, filling->code);
+        candidate.cost += filling->cost;
+        TRY(decide(decider, &candidate, may_run && spent < synthesis->runs));
+        if (candidate.assessment.standing >= STANDING_BETTER &&
+            candidate_beats(&candidate, &synthesis->best)) {
+            synthesis->best = candidate;
+            synthesis->best_filling = *filling;
+        }
+    }
+    return NULL;
+}
+
+// The value with which the hole changes nothing; for a whole condition, either will do.
+static bool neutral_truth(const Synthesis *synthesis) {
+    return synthesis->base.site->kind == SITE_AND || synthesis->base.site->kind == SITE_STATEMENT;
+}
+
+static Error *force_truths(Synthesis *synthesis, size_t probe) {
+    const Site *site = synthesis->base.site;
+    bool neutral = neutral_truth(synthesis);
+    bool passes = false;
+    if (site->kind == SITE_VALUE && node_has(site->node, NODE_IS_FORMULA))
+        TRY(force(synthesis, site->node, probe, &passes));
+    TRY(force(synthesis, make_boolean(synthesis->maker, neutral), probe, &passes));
+    return force(synthesis, make_boolean(synthesis->maker, !neutral), probe, &passes);
+}
+
+static Error *gather_demands(Synthesis *synthesis, Indexes probes, Demands *demands) {
+    const Spectrum *spectrum = synthesis->decider->court->spectrum;
+    size_t count = 0;
+    array_each (probe, &probes) {
+        if (!spectrum_reaches(spectrum, *probe, synthesis->hole->marks) ||
+            count++ >= MAX_FORCED_PROBES)
+            continue;
+        TRY(force_truths(synthesis, *probe));
+        ledger_demands(ledger_of(synthesis), synthesis->maker.arena, *probe, synthesis->base.choice,
+                       neutral_truth(synthesis), demands);
+    }
+    return NULL;
+}
+
+static Error *try_pairs(Synthesis *synthesis, Fillings tests) {
+    const Court *court = synthesis->decider->court;
+    Demands demands = {0};
+    if (is_done(synthesis) ||
+        !ledger_demands(ledger_of(synthesis), synthesis->maker.arena, synthesis->leads.items[0],
+                        synthesis->base.choice, neutral_truth(synthesis), &demands))
+        return NULL;
+    TRY(gather_demands(synthesis, court->spectrum->failing, &demands));
+    TRY(gather_demands(synthesis, court->spectrum->passing, &demands));
+    synthesis->first_run = synthesis->decider->lane->executions;
+    return try_fillings(synthesis,
+                        pairs_solve(synthesis->maker, synthesis->base.site, tests, demands), true);
+}
+
+static TermSource source_for(const Synthesis *synthesis) {
+    const Court *court = synthesis->decider->court;
+    size_t lead = synthesis->leads.items[0];
+    const Duty *duty = suite_duty(&court->lab->suite, lead);
+    return (TermSource){synthesis->maker,
+                        synthesis->hole->edit,
+                        synthesis->base.site,
+                        ledger_sample(ledger_of(synthesis), lead),
+                        duty && duty->item ? duty->essence : STR(""),
+                        court->is_deep};
+}
+
+static Error *fill_condition(Synthesis *synthesis) {
+    array_each (lead, &synthesis->leads)
+        TRY(force_truths(synthesis, *lead));
+    if (is_hopeless(synthesis))
+        return NULL;
+    TermSource source = source_for(synthesis);
+    Fillings tests = terms_conditions(&source);
+    synthesis->first_run = synthesis->decider->lane->executions;
+    TRY(try_fillings(synthesis, tests, true));
+    return try_pairs(synthesis, tests);
+}
+
+static Error *fill_value(Synthesis *synthesis) {
+    bool passes = false;
+    size_t lead = synthesis->leads.items[0];
+    // Terms are built on what the original gives, which only a formula records.
+    if (!node_has(synthesis->base.site->node, NODE_IS_FORMULA))
+        return NULL;
+    TRY(force(synthesis, synthesis->base.site->node, lead, &passes));
+    TermSource source = source_for(synthesis);
+    double number;
+    if (source.sample.rows == 0 || !value_number(source.sample.values[0], &number))
+        return NULL;
+    synthesis->runs *= VALUE_RUN_FACTOR;
+    synthesis->first_run = synthesis->decider->lane->executions;
+    Fillings simple = terms_values(&source);
+    TRY(try_fillings(synthesis, simple, true));
+    if (is_done(synthesis) || !ledger_has_passed(ledger_of(synthesis), lead))
+        return NULL;
+    synthesis->first_run = synthesis->decider->lane->executions;
+    return try_fillings(synthesis, terms_extended(&source, simple), false);
+}
+
+// Terms are made in an arena that ends with the hole, so the one that is kept is copied out of it.
+static const Node *keep(Arena *arena, const Node *node) {
+    if (node->origin == node)
+        return node;
+    Node *copy = arena_copy(arena, node, sizeof *node);
+    copy->kids = NEW_ARRAY(arena, const Node *, node->count);
+    copy->text = node->origin ? node->text : str_copy(arena, node->text);
+    for (size_t i = 0; i < node->count; i++)
+        copy->kids[i] = keep(arena, node->kids[i]);
+    return copy;
+}
+
+Error *synthesise(Decider *decider, Arena *arena, Candidate *hole, double ceiling) {
+    size_t room[MAX_LEADS];
+    Synthesis synthesis = {
+        .decider = decider,
+        .maker = {arena_new(), hole->edit->anchor->unit},
+        .hole = hole,
+        .base = hole->switches.items[0],
+        .leads = court_leads(decider->court, hole, room),
+        .ceiling = ceiling,
+        .runs = decider->court->is_deep ? DEEP_HOLE_RUNS : HOLE_RUNS,
+    };
+    Error *error = synthesis.leads.count == 0                   ? NULL
+                   : synthesis.base.site->type == &type_boolean ? fill_condition(&synthesis)
+                                                                : fill_value(&synthesis);
+    hole->assessment = (Assessment){STANDING_NO_BETTER, SIZE_MAX};
+    if (synthesis.best_filling.code) {
+        const Node *code = keep(arena, synthesis.best_filling.code);
+        const Edit *edit = edit_fill(arena, hole->edit, code, synthesis.best_filling.cost);
+        *hole = synthesis.best;
+        hole->edit = edit;
+        hole->switches = (Switches){0};
+        array_push(arena, &hole->switches,
+                   (Switch){synthesis.base.site, synthesis.base.choice, code});
+    }
+    arena_free(synthesis.maker.arena);
+    return error;
+}

@@ -1,0 +1,241 @@
+#include "repair/terms.h"
+
+#include "lang/evaluate.h"
+#include "lang/language.h"
+#include "repair/scope.h"
+
+#include <ctype.h>
+
+enum { MAX_OBSERVED = 6, MAX_EXPECTED = 6, MAX_OPERANDS = 8, SMALL_NUMBERS = 130 };
+
+typedef struct {
+    const Node *code;
+    double cost;
+    bool is_number, is_text, is_nullable;
+    size_t atom; // its place in a row
+} Operand;
+
+typedef Array(Operand) Operands;
+
+void fillings_add(Arena *arena, Fillings *fillings, const Node *code, double cost) {
+    if (code && node_has(code, NODE_IS_FORMULA))
+        array_push(arena, fillings, (Filling){code, cost, fillings->count});
+}
+
+static int by_cost(const void *a, const void *b) {
+    const Filling *left = a;
+    const Filling *right = b;
+    return left->cost != right->cost ? ORDER(left->cost, right->cost)
+                                     : ORDER(left->serial, right->serial);
+}
+
+void fillings_sort(Fillings *fillings) {
+    array_sort(fillings, by_cost);
+}
+
+static Value sampled(const TermSource *source, size_t row, size_t atom) {
+    return source->sample.values[row * source->sample.width + 1 + atom];
+}
+
+// The hole's values that the failing probe could read, with what they were seen to be.
+static Operands find_operands(const TermSource *source) {
+    Operands operands = {0};
+    const Nodes *atoms = &source->site->atoms;
+    for (size_t i = 0; i < source->hole->values.count; i++) {
+        Operand operand = {source->hole->values.items[i], 0.04 * (double)i};
+        while (operand.atom < atoms->count &&
+               atoms->items[operand.atom]->hash != operand.code->hash)
+            operand.atom++;
+        bool is_readable = false;
+        for (size_t row = 0; operand.atom < atoms->count && row < source->sample.rows; row++) {
+            Value value = sampled(source, row, operand.atom);
+            double number;
+            is_readable |= value.kind != VALUE_UNKNOWN;
+            operand.is_number |=
+                value_number(value, &number) && !type_is_address(operand.code->type);
+            operand.is_text |= value.kind == VALUE_STRING;
+            operand.is_nullable |= value.kind == VALUE_NULL || value.kind == VALUE_UNDEFINED;
+        }
+        operand.is_nullable |=
+            operand.code->type->kind == TYPE_POINTER || (!operand.is_number && !operand.is_text);
+        if (is_readable)
+            array_push(source->maker.arena, &operands, operand);
+    }
+    return operands;
+}
+
+static bool is_character(const Node *node) {
+    return type_is_character(node->type) || str_starts_with(node->text, STR("'"));
+}
+
+static void add_constant(Arena *arena, Fillings *constants, const Node *code, double cost) {
+    array_each (known, constants)
+        if (code && known->code->hash == code->hash)
+            return;
+    fillings_add(arena, constants, code, cost);
+}
+
+// A constant taken from the failing probe may well fit that probe alone, so it costs more.
+static Fillings constants_for(const TermSource *source, const Operand *operand) {
+    Maker maker = source->maker;
+    bool is_text = operand && is_character(operand->code);
+    Fillings constants = {0};
+    add_constant(maker.arena, &constants,
+                 is_text ? make_character(maker, '\0') : make_integer(maker, 0), 0);
+    add_constant(maker.arena, &constants,
+                 is_text ? make_character(maker, '\n') : make_integer(maker, 1), 0.2);
+    add_constant(maker.arena, &constants,
+                 is_text ? make_character(maker, ' ') : make_integer(maker, operand ? -1 : 2), 0.5);
+    array_each (constant, &source->hole->constants)
+        if (is_character(*constant) == is_text || !operand)
+            add_constant(maker.arena, &constants, *constant, 0.4 + 0.02 * (double)constants.count);
+    size_t limit = constants.count + (is_text ? 4 * MAX_OBSERVED : MAX_OBSERVED);
+    for (size_t row = 0; operand && row < source->sample.rows && constants.count < limit; row++) {
+        double number;
+        if (value_number(sampled(source, row, operand->atom), &number) && number > -1e6 &&
+            number < 1e6)
+            add_constant(maker.arena, &constants,
+                         is_text ? make_character(maker, (char)(int)number)
+                                 : make_integer(maker, (int64_t)number),
+                         is_text ? 0.7 : 2.5);
+    }
+    return constants;
+}
+
+static void add_comparisons(const TermSource *source, Fillings *terms, const Node *left,
+                            const Node *right, bool is_ordered, double cost) {
+    for (Op op = is_ordered ? OP_LESS : OP_EQUAL; op <= OP_NOT_EQUAL; op++)
+        fillings_add(source->maker.arena, terms, make_binary(source->maker, left, op, right),
+                     cost + (op >= OP_EQUAL ? 0.3 : 0.35));
+}
+
+static void add_tests_of(const TermSource *source, Fillings *terms, const Operand *operand) {
+    Maker maker = source->maker;
+    const Node *code = operand->code;
+    for (int is_null = 0; operand->is_nullable && is_null <= 1; is_null++)
+        fillings_add(maker.arena, terms, make_null_test(maker, code, is_null), operand->cost + 0.1);
+    if (!operand->is_number && code->type->kind != TYPE_POINTER) {
+        fillings_add(maker.arena, terms, code, operand->cost + 0.15);
+        fillings_add(maker.arena, terms, make_unary(maker, OP_NOT, code), operand->cost + 0.15);
+    }
+    if (!operand->is_number)
+        return;
+    Fillings constants = constants_for(source, operand);
+    array_each (constant, &constants)
+        add_comparisons(source, terms, code, constant->code, true, operand->cost + constant->cost);
+    const Node *parity = make_binary(maker, code, OP_REMAINDER, make_integer(maker, 2));
+    add_comparisons(source, terms, parity, make_integer(maker, 0), false, operand->cost + 1.0);
+}
+
+static void add_tests_between(const TermSource *source, Fillings *terms, const Operand *a,
+                              const Operand *b) {
+    Maker maker = source->maker;
+    double mismatch = type_mismatch(a->code->type, b->code->type);
+    double cost = a->cost + b->cost + mismatch;
+    bool are_numbers = a->is_number && b->is_number;
+    bool are_addresses = a->code->type->kind == TYPE_POINTER && mismatch == 0;
+    if (mismatch < 0 || !(are_numbers || are_addresses || (a->is_text && b->is_text)))
+        return;
+    add_comparisons(source, terms, a->code, b->code, true, cost);
+    for (int offset = -1; are_numbers && (source->is_deep || cost < 0.6) && offset <= 1;
+         offset += 2)
+        add_comparisons(source, terms, a->code, make_offset(maker, b->code, offset), true,
+                        cost + 0.9);
+}
+
+Fillings terms_conditions(const TermSource *source) {
+    Fillings terms = {0};
+    Operands operands = find_operands(source);
+    array_each (operand, &operands) {
+        add_tests_of(source, &terms, operand);
+        for (const Operand *other = operand + 1; other < operand_end; other++)
+            add_tests_between(source, &terms, operand, other);
+    }
+    fillings_sort(&terms);
+    return terms;
+}
+
+static Fillings numbers_at_hand(const TermSource *source) {
+    Fillings numbers = constants_for(source, NULL);
+    Operands operands = find_operands(source);
+    size_t count = 0;
+    array_each (operand, &operands)
+        if (operand->is_number && count++ < MAX_OPERANDS)
+            fillings_add(source->maker.arena, &numbers, operand->code, operand->cost);
+    fillings_sort(&numbers);
+    return numbers;
+}
+
+static void add_operations(const TermSource *source, Fillings *terms, const Node *left,
+                           Fillings rights, double cost) {
+    static const Op ops[] = {OP_ADD,          OP_SUBTRACT, OP_MULTIPLY,
+                             OP_FLOOR_DIVIDE, OP_DIVIDE,   OP_REMAINDER};
+    array_each (right, &rights) {
+        int64_t integer = -1;
+        node_integer(right->code, &integer);
+        for (size_t i = 0; integer != 0 && i < (integer == 1 ? 2 : COUNT_OF(ops)); i++)
+            fillings_add(source->maker.arena, terms,
+                         make_binary(source->maker, left, ops[i], right->code),
+                         cost + right->cost + 0.1 * (double)i);
+    }
+}
+
+static void add_expected_numbers(const TermSource *source, Fillings *terms, double cost) {
+    Str text = source->expected;
+    size_t count = 0;
+    for (size_t at = text.size; at > 0 && count < MAX_EXPECTED; at--) {
+        int64_t number = 0;
+        int64_t scale = 1;
+        for (; at > 0 && isdigit((unsigned char)text.data[at - 1]) && scale < INT32_MAX;
+             scale *= 10)
+            number += scale * (text.data[--at] - '0');
+        count += scale > 1;
+        if (scale > 1)
+            add_constant(
+                source->maker.arena, terms,
+                make_integer(source->maker, at > 0 && text.data[at - 1] == '-' ? -number : number),
+                cost);
+        if (at == 0)
+            break;
+    }
+}
+
+Fillings terms_values(const TermSource *source) {
+    Maker maker = source->maker;
+    const Node *own = source->hole->changes.items[0].target;
+    bool is_literal = own->kind == NODE_NUMBER;
+    Fillings terms = {0};
+    Fillings numbers = numbers_at_hand(source);
+    add_expected_numbers(source, &terms, is_literal ? 0.3 : 3.0);
+    int64_t integer = 0;
+    for (int64_t small = 0; is_literal && node_integer(own, &integer) && small < SMALL_NUMBERS;
+         small++) {
+        const Node *code =
+            is_character(own) ? make_character(maker, (char)small) : make_integer(maker, small);
+        fillings_add(maker.arena, &terms, code,
+                     0.4 + MIN((double)llabs(small - integer) / 100, 0.6));
+    }
+    if (!is_literal)
+        add_operations(source, &terms, own, numbers, 0.2);
+    array_each (number, &numbers) {
+        if (!is_literal)
+            fillings_add(maker.arena, &terms, make_binary(maker, number->code, OP_SUBTRACT, own),
+                         number->cost + 0.6);
+        if (number->code->value.kind == VALUE_UNKNOWN && number->code->hash != own->hash)
+            add_operations(source, &terms, number->code, numbers,
+                           number->cost + (is_literal ? 0.9 : 1.3));
+    }
+    fillings_sort(&terms);
+    return terms;
+}
+
+Fillings terms_extended(const TermSource *source, Fillings simple) {
+    const Node *own = source->hole->changes.items[0].target;
+    Fillings terms = {0};
+    Fillings numbers = numbers_at_hand(source);
+    array_each (term, &simple)
+        if (term->code->kind == NODE_BINARY && term->code->kids[0] == own)
+            add_operations(source, &terms, term->code, numbers, term->cost + 1.4);
+    fillings_sort(&terms);
+    return terms;
+}

@@ -1,0 +1,34 @@
+// The expressions with which synthesis fills a hole, cheapest first.
+#pragma once
+
+#include "lang/switchboard.h"
+#include "repair/edit.h"
+#include "run/runner.h"
+
+typedef struct {
+    const Node *code;
+    double cost;
+    size_t serial;
+} Filling;
+
+typedef Array(Filling) Fillings;
+
+// What terms are made from.
+typedef struct {
+    Maker maker;
+    const Edit *hole;
+    const Site *site;
+    Record sample; // of a failing probe; it shows which values are numbers, and suggests constants
+    Str expected;  // that probe's output, if it is a case
+    bool is_deep;
+} TermSource;
+
+// Single tests: comparisons, truth, null.
+Fillings terms_conditions(const TermSource *source);
+// Constants, and one operation on the hole's own expression or on two values.
+Fillings terms_values(const TermSource *source);
+// One more operation on each of `simple` that extends the hole's own expression.
+Fillings terms_extended(const TermSource *source, Fillings simple);
+
+void fillings_add(Arena *arena, Fillings *fillings, const Node *code, double cost);
+void fillings_sort(Fillings *fillings);

@@ -1,0 +1,130 @@
+#include "repair/version.h"
+
+#include "repair/tuning.h"
+#include "text/diff.h"
+
+#include <string.h>
+
+Str version_text(const Version *version, const Source *original) {
+    array_each (file, &version->files)
+        if (strcmp(file->path, original->path) == 0)
+            return file->bytes;
+    return original->bytes;
+}
+
+static Splices splices_on(Arena *arena, Steps steps, const Source *original) {
+    Splices all = {0};
+    array_each (step, &steps)
+        for (size_t i = 0; step->original == original && i < step->splices.count; i++)
+            array_push(arena, &all, step->splices.items[i]);
+    return all;
+}
+
+static const Version *assemble(Arena *arena, Steps steps) {
+    Version *version = NEW(arena, Version);
+    version->steps = steps;
+    array_each (step, &steps) {
+        version->cost += step->cost + (step == steps.items ? 0 : CHAIN_COST);
+        if (version_text(version, step->original).data != step->original->bytes.data)
+            continue;
+        Source file = {step->original->path};
+        if (!splices_apply(arena, step->original->bytes, splices_on(arena, steps, step->original),
+                           &file.bytes))
+            return NULL;
+        array_push(arena, &version->files, file);
+    }
+    return version;
+}
+
+// Moves a span from the edited text back to the unedited. False when it touches an earlier splice.
+static bool rebase(Splices earlier, Span *span) {
+    int64_t shift = 0;
+    array_each (splice, &earlier) {
+        int64_t start = splice->span.start;
+        array_each (other, &earlier)
+            if (other->span.start < splice->span.start ||
+                (other->span.start == splice->span.start && other < splice))
+                start += (int64_t)other->text.size - (other->span.end - other->span.start);
+        if (span->start > start + (int64_t)splice->text.size)
+            shift += (int64_t)splice->text.size - (splice->span.end - splice->span.start);
+        else if (span->end >= start)
+            return false;
+    }
+    *span = (Span){(uint32_t)(span->start - shift), (uint32_t)(span->end - shift)};
+    return true;
+}
+
+// Without the bytes at both ends that it leaves as they are.
+static Splice trimmed(Arena *arena, Str bytes, Splice splice) {
+    size_t head = str_common_prefix(span_text(bytes, splice.span), splice.text);
+    splice.span.start += (uint32_t)head;
+    splice.text = str_from(splice.text, head);
+    size_t tail = str_common_suffix(span_text(bytes, splice.span), splice.text);
+    splice.span.end -= (uint32_t)tail;
+    splice.text = str_copy(arena, str_slice(splice.text, 0, splice.text.size - tail));
+    return splice;
+}
+
+// An edit of text that an earlier edit wrote is one step with all earlier ones in its file.
+static Steps merged(Arena *arena, Steps earlier, Step last, Str text) {
+    Steps steps = {0};
+    for (size_t i = earlier.count; i-- > 0;) {
+        const Step *step = &earlier.items[i];
+        if (step->original != last.original) {
+            array_push(arena, &steps, *step);
+        } else {
+            last.summary = format(arena, "%s; %s", step->summary, last.summary);
+            last.cost += step->cost + CHAIN_COST;
+        }
+    }
+    last.splices = diff_splices(arena, last.original->bytes, text);
+    array_push(arena, &steps, last);
+    return steps;
+}
+
+const Version *version_extend(Arena *arena, const Version *version, const Source *original,
+                              const Edit *edit) {
+    Str before = version_text(version, original);
+    Splices splices = edit_splices(arena, edit);
+    Str after;
+    if (!splices_apply(arena, before, splices, &after))
+        return NULL;
+    Step step = {original, .summary = str_terminated(arena, str_of(edit_summary(arena, edit))),
+                 .cost = edit->cost};
+    Splices earlier = splices_on(arena, version->steps, original);
+    array_each (splice, &splices) {
+        array_push(arena, &step.splices, trimmed(arena, before, *splice));
+        if (!rebase(earlier, &array_last(&step.splices).span))
+            return assemble(arena, merged(arena, version->steps, step, after));
+    }
+    Steps steps = {0};
+    array_each (known, &version->steps)
+        array_push(arena, &steps, *known);
+    array_push(arena, &steps, step);
+    const Version *extended = assemble(arena, steps);
+    return extended && str_equal(version_text(extended, original), after)
+               ? extended
+               : assemble(arena, merged(arena, version->steps, step, after));
+}
+
+const Version *version_without(Arena *arena, const Version *version, size_t step) {
+    Steps steps = {0};
+    for (size_t i = 0; i < version->steps.count; i++)
+        if (i != step)
+            array_push(arena, &steps, version->steps.items[i]);
+    return assemble(arena, steps);
+}
+
+uint64_t version_hash(const Version *version) {
+    uint64_t hash = 0;
+    array_each (file, &version->files)
+        hash += str_hash(file->bytes, str_hash(str_of(file->path), 0));
+    return hash;
+}
+
+const char *version_summary(Arena *arena, const Version *version) {
+    Buffer summary = {.arena = arena};
+    array_each (step, &version->steps)
+        buffer_format(&summary, "%s%s", summary.size ? "; " : "", step->summary);
+    return buffer_str(&summary).data;
+}

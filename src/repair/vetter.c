@@ -1,0 +1,170 @@
+#include "repair/vetter.h"
+
+#include "repair/reference.h"
+#include "repair/tuning.h"
+
+#include <string.h>
+
+static Error *add_probe(Vetter *vetter, const Duty *duty) {
+    Outcome outcome;
+    TRY(duty_perform(duty, &vetter->lab->suite.reader, vetter->arena, &vetter->canvass.asker, true,
+                     &outcome));
+    lab_add_duty(vetter->lab, vetter->arena, duty, &outcome);
+    return NULL;
+}
+
+static Error *check_exercised(const Vetter *vetter) {
+    const Tallies *tallies = &vetter->canvass.tallies;
+    if (vetter->lab->suite.probes.count)
+        return NULL;
+    if (tallies->count == 0)
+        return error_new(
+            vetter->arena, ERROR_PROJECT,
+            "describe the inputs under `inputs:` in darn.yml, or give some with --example",
+            "there is no input on which the reference gives an answer");
+    return error_new(vetter->arena, ERROR_PROJECT, "`darn relations` shows what was skipped",
+                     "nothing checks the subject: %s", tally_excuse(vetter->arena, tallies->items));
+}
+
+static Error *consult_reference(Vetter *vetter, Panel *panel) {
+    const Lab *lab = vetter->lab;
+    Reference reference;
+    Asker asker = asker_of_specimen(vetter->arena, &reference.specimen);
+    Error *error =
+        reference_open(vetter->arena, lab->target.config, lab->target.seed, lab->stop, &reference);
+    if (!error)
+        error = panel_add_reference(panel, vetter->arena, &vetter->canvass, &lab->suite, &asker);
+    error = error_copy(vetter->arena, error);
+    reference_close(&reference);
+    return error;
+}
+
+bool vetter_is_needed(const Lab *lab) {
+    const Config *config = lab->target.config;
+    return lab->spare && (config->relations.count || config->reference || config->fields.count ||
+                          config->grammar);
+}
+
+Error *vetter_open(Arena *arena, Lab *lab, const Program *program, Vetter *vetter) {
+    const Config *config = lab->target.config;
+    *vetter = (Vetter){lab, program, arena, .is_open = vetter_is_needed(lab)};
+    if (config->reference && !lab->spare)
+        return error_new(arena, ERROR_INPUT, "name it with --program, --function or --command",
+                         "there is a reference, but no subject to compare with it");
+    if (!vetter->is_open)
+        return NULL;
+    TRY(canvass_open(arena, lab, program, config->generate, &vetter->canvass));
+    Panel panel = {0};
+    TRY(panel_add_relations(&panel, arena, &vetter->canvass));
+    if (config->reference)
+        TRY(consult_reference(vetter, &panel));
+    else if (config->fields.count || config->grammar)
+        TRY(panel_add_survival(&panel, arena, &vetter->canvass));
+    vetter->reserve = panel.reserve;
+    lab_make_room(lab, arena, panel.sitting.count + LEARNT_PROBES);
+    array_each (duty, &panel.sitting)
+        TRY(add_probe(vetter, duty));
+    return check_exercised(vetter);
+}
+
+void vetter_close(Vetter *vetter) {
+    if (vetter->is_open)
+        canvass_close(&vetter->canvass);
+    vetter->is_open = false;
+}
+
+bool vetter_is_decisive(const Vetter *vetter) {
+    size_t exercised = 0;
+    array_each (tally, &vetter->canvass.tallies)
+        exercised += tally->entries.count > 0;
+    return vetter->is_open && (exercised > 1 || vetter->lab->target.config->reference);
+}
+
+size_t vetter_count_relations(const Vetter *vetter, Arena *arena, Strings *notes) {
+    size_t count = 0;
+    if (vetter->lab && vetter->lab->why_no_tests)
+        array_push(
+            arena, notes,
+            format(arena, "The project's tests were left out: %s", vetter->lab->why_no_tests));
+    array_each (tally, &vetter->canvass.tallies) {
+        count += tally->entries.count > 0;
+        if (tally->entries.count == 0)
+            array_push(arena, notes, tally_excuse(arena, tally));
+    }
+    return count;
+}
+
+typedef struct {
+    const Vetter *vetter;
+    Arena *arena;
+    Asker asker;
+    Vetting *vetting;
+    size_t groups;
+} Audit;
+
+static Error *hear(Audit *audit, const Duty *duty, Judgement *judgement) {
+    const Suite *suite = &audit->vetter->lab->suite;
+    Vetting *vetting = audit->vetting;
+    Outcome outcome;
+    TRY(duty_perform(duty, &suite->reader, audit->arena, &audit->asker, true, &outcome));
+    *judgement = suite_judge_duty(suite, audit->arena, duty, &outcome);
+    audit->groups += duty->kind == DUTY_GROUP;
+    vetting->drift += (double)judgement->drift;
+    bool is_new = judgement->verdict != VERDICT_PASS && judgement->verdict != VERDICT_BROKEN;
+    array_each (breach, &vetting->breaches)
+        is_new &= strcmp(breach->duty->name, duty->name) != 0;
+    if (is_new)
+        array_push(audit->arena, &vetting->breaches,
+                   (Breach){duty, duty_explain(duty, &suite->reader, audit->arena, &outcome)});
+    return NULL;
+}
+
+static Error *hear_all(Audit *audit, bool stops_early, Judgement *judgements) {
+    const Suite *suite = &audit->vetter->lab->suite;
+    const Vetting *vetting = audit->vetting;
+    for (size_t probe = 0; probe < suite->probes.count && !(stops_early && vetting->breaches.count);
+         probe++) {
+        const Duty *duty = suite_made_duty(suite, probe);
+        Judgement judgement;
+        if (duty)
+            TRY(hear(audit, duty, &judgement));
+        if (duty && (judgements[probe].verdict == VERDICT_BROKEN ||
+                     judgements[probe].verdict == VERDICT_PASS))
+            judgements[probe] = judgement;
+    }
+    for (size_t i = 0;
+         i < audit->vetter->reserve.count && !(stops_early && vetting->breaches.count); i++)
+        TRY(hear(audit, &audit->vetter->reserve.items[i], &(Judgement){0}));
+    return NULL;
+}
+
+Error *vetter_vet(const Vetter *vetter, Arena *arena, Sources files, bool stops_early,
+                  Judgement *judgements, Vetting *vetting) {
+    const Lab *lab = vetter->lab;
+    *vetting = (Vetting){0};
+    Units units = {0};
+    if (!vetter->canvass.specimen.is_plain)
+        TRY(program_units(vetter->program, arena, &(Version){.files = files}, &units));
+    Specimen specimen;
+    Audit audit = {vetter, arena, asker_of_specimen(arena, &specimen), vetting};
+    Error *error = specimen_open(arena, lab, lab->spare, files, units, &specimen);
+    if (!error)
+        error = hear_all(&audit, stops_early, judgements);
+    lane_rest(lab->spare);
+    vetting->drift /= (double)MAX(audit.groups, 1);
+    return error;
+}
+
+Error *vetter_learn(Vetter *vetter, const Duty *duty) {
+    const Suite *suite = &vetter->lab->suite;
+    Duties *reserve = &vetter->reserve;
+    size_t at = 0;
+    while (at < reserve->count && &reserve->items[at] != duty)
+        at++;
+    if (at == reserve->count || suite->probes.count == suite_room(suite))
+        return NULL;
+    // The canvass remembers all that the duty asks, so its specimen need not be at hand.
+    TRY(add_probe(vetter, duty));
+    memmove(&reserve->items[at], &reserve->items[at + 1], (--reserve->count - at) * sizeof *duty);
+    return NULL;
+}

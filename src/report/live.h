@@ -1,0 +1,18 @@
+// Test selection and the live loop, as text and as JSON.
+#pragma once
+
+#include "engine/live.h"
+#include "report/json.h"
+#include "report/page.h"
+
+// Each adds its fields to a record.
+void record_selection(Json *record, const LiveSelection *selection);
+void record_turn(Json *record, const LiveResult *result);
+
+// Every changed definition, and every test with its reason.
+void render_affected(Page *page, const LiveSelection *selection, const char *noun);
+// What changed and how many tests run, in one line; nothing when no code changed.
+void render_selection(Page *page, const LiveSelection *selection);
+void render_failure(Page *page, const LiveFailure *failure);
+// How a run ended, with its fixes.
+void render_turn(Page *page, const LiveResult *result);

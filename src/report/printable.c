@@ -1,0 +1,70 @@
+#include "report/printable.h"
+
+#include "text/encoding.h"
+
+bool printable_needs_escape(uint32_t code) {
+    bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return is_control || reorders || code == 0xFEFF;
+}
+
+// Appends the first character of `text`, and returns the rest.
+static Str add_character(Buffer *out, Str text) {
+    uint32_t code;
+    size_t size = utf8_decode(text, &code);
+    if (size && (code == '\t' || !printable_needs_escape(code)))
+        buffer_add(out, str_slice(text, 0, size));
+    else if (size > 1)
+        buffer_format(out, "\\u%04x", code);
+    else if (size && (code == '\n' || code == '\r'))
+        buffer_add_string(out, code == '\n' ? "\\n" : "\\r");
+    else
+        buffer_format(out, "\\x%02x", (uint8_t)text.data[0]);
+    return str_from(text, MAX(size, 1));
+}
+
+const char *printable(Arena *arena, Str text) {
+    Buffer out = {.arena = arena};
+    while (text.size)
+        text = add_character(&out, text);
+    return buffer_str(&out).data;
+}
+
+const char *printable_lines(Arena *arena, Str text) {
+    Buffer out = {.arena = arena};
+    text = encoding_with_lf(arena, text);
+    while (text.size) {
+        if (text.data[0] == '\n') {
+            buffer_add_byte(&out, '\n');
+            text = str_from(text, 1);
+        } else {
+            text = add_character(&out, text);
+        }
+    }
+    return buffer_str(&out).data;
+}
+
+size_t printable_width(const char *text) {
+    size_t width = 0;
+    for (; *text; text++)
+        width += (*text & 0xC0) != 0x80;
+    return width;
+}
+
+const char *printable_within(Arena *arena, Str text, size_t most) {
+    Buffer out = {.arena = arena};
+    size_t cut = 0;
+    for (size_t width = 0; text.size;) {
+        size_t start = out.size;
+        text = add_character(&out, text);
+        width += printable_width(buffer_str(&out).data + start);
+        if (width + 3 <= most)
+            cut = out.size;
+        if (width > most) {
+            out.size = cut;
+            buffer_add_string(&out, "...");
+            break;
+        }
+    }
+    return buffer_str(&out).data;
+}

@@ -1,0 +1,17 @@
+// Users' text, made safe to show: a control character, a mark that reorders text, or a byte that is
+// not UTF-8 becomes an escape such as \x1b.
+#pragma once
+
+#include "base/str.h"
+
+// On one line. Tabs stay.
+const char *printable(Arena *arena, Str text);
+// Line ends stay too, as "\n".
+const char *printable_lines(Arena *arena, Str text);
+// As `printable`, cut to `most` characters with "..." as the last three.
+const char *printable_within(Arena *arena, Str text, size_t most);
+
+// Whether a terminal would act on this character rather than show it.
+bool printable_needs_escape(uint32_t code);
+// The characters in printable text.
+size_t printable_width(const char *text);

@@ -1,0 +1,177 @@
+#include "report/record.h"
+
+#include "report/appraisal.h"
+
+enum { SCHEMA = 1, TIME_DECIMALS = 3, SCORE_DECIMALS = 4, LONGEST_OUTPUT = 16 << 10 };
+
+Json *record_new(void) {
+    Json *record = json_map();
+    json_put(record, "schema", json_count(SCHEMA));
+    return record;
+}
+
+static Json *error_json(const Error *error) {
+    if (!error)
+        return NULL;
+    Json *json = json_map();
+    json_put(json, "message", json_text(error->message));
+    json_put(json, "hint", json_text(error->hint));
+    return json;
+}
+
+void record_error(Json *record, const Error *error) {
+    if (error)
+        json_put(record, "error", error_json(error));
+}
+
+static Json *baseline_json(const Baseline *baseline) {
+    if (!baseline->runner)
+        return NULL;
+    Json *json = json_map();
+    json_put(json, "runner", json_text(baseline->runner));
+    json_put(json, "total", json_count(baseline->total));
+    json_put(json, "relations", json_count(baseline->relations));
+    json_put(json, "failing", json_texts(baseline->failing));
+    return json;
+}
+
+static Json *lines_json(SuspiciousLines lines) {
+    Json *list = json_list();
+    array_each (line, &lines) {
+        Json *json = json_map();
+        json_put(json, "file", json_text(line->path));
+        json_put(json, "line", json_count(line->line));
+        json_put(json, "text", json_bytes(line->text));
+        json_put(json, "score", json_decimal(line->score, SCORE_DECIMALS));
+        json_put(json, "failing", json_count(line->failing));
+        json_put(json, "passing", json_count(line->passing));
+        json_append(list, json);
+    }
+    return list;
+}
+
+Json *record_patch(const Patch *patch) {
+    Json *json = json_map();
+    json_put(json, "diff", json_bytes(patch->diff));
+    json_put(json, "summary", json_text(patch->summary));
+    json_put(json, "file", json_text(patch->path));
+    json_put(json, "line", json_count(patch->line));
+    json_put(json, "fixes", json_texts(patch->fixes));
+    json_put(json, "still_failing", json_texts(patch->still_failing));
+    record_appraisal(json, &patch->appraisal);
+    return json;
+}
+
+static Json *stats_json(const Stats *stats) {
+    Json *json = json_map();
+    json_put(json, "candidates", json_count(stats->candidates));
+    json_put(json, "executions", json_count(stats->executions));
+    json_put(json, "builds", json_count(stats->builds));
+    json_put(json, "seconds", json_decimal(stats->seconds, TIME_DECIMALS));
+    double first = stats->first_patch_seconds;
+    json_put(json, "first_patch_seconds", first < 0 ? NULL : json_decimal(first, TIME_DECIMALS));
+    return json;
+}
+
+void record_fix(Json *record, const FixResult *result, size_t applied) {
+    static const char *const statuses[] = {[FIX_PASSING] = "passing",
+                                           [FIX_FIXED] = "fixed",
+                                           [FIX_PARTIAL] = "partial",
+                                           [FIX_UNFIXED] = "unfixed"};
+    Json *patches = json_list();
+    for (size_t i = 0; i < result->patches.count; i++)
+        json_append(patches, record_patch(&result->patches.items[i]));
+    json_put(record, "status", json_text(statuses[result->status]));
+    json_put(record, "patches", patches);
+    json_put(record, "questions", record_dilemmas(result->dilemmas));
+    json_put(record, "applied", applied ? json_count(applied) : NULL);
+    json_put(record, "baseline", baseline_json(&result->baseline));
+    json_put(record, "suspicious", lines_json(result->suspicious));
+    json_put(record, "notes", json_texts(result->notes));
+    json_put(record, "cut_short", json_flag(result->cut_short));
+    json_put(record, "stats", stats_json(&result->stats));
+}
+
+static Json *output_json(Str output) {
+    return json_bytes(str_slice(output, 0, MIN(output.size, LONGEST_OUTPUT)));
+}
+
+static Json *failure_json(const Failure *failure) {
+    Json *json = json_map();
+    json_put(json, "name", json_text(failure->name));
+    json_put(json, "how", json_text(failure->how));
+    if (!str_equal(failure->expected, failure->actual)) {
+        json_put(json, "expected", output_json(failure->expected));
+        json_put(json, "actual", output_json(failure->actual));
+    }
+    return json;
+}
+
+static Json *check_json(const CheckResult *result) {
+    static const char *const verdicts[] = {
+        [CHECK_PASS] = "pass", [CHECK_FAIL] = "fail", [CHECK_INVALID] = "invalid"};
+    Json *names = json_list();
+    Json *relations = json_list();
+    Json *failures = json_list();
+    for (size_t i = 0; i < result->failures.count; i++) {
+        json_append(result->failures.items[i].is_relation ? relations : names,
+                    json_text(result->failures.items[i].name));
+        json_append(failures, failure_json(&result->failures.items[i]));
+    }
+    Json *json = json_map();
+    json_put(json, "patch", json_text(result->patch));
+    json_put(json, "verdict", json_text(verdicts[result->verdict]));
+    json_put(json, "failed_tests", names);
+    json_put(json, "violated_relations", relations);
+    json_put(json, "total", json_count(result->total));
+    json_put(json, "failures", failures);
+    json_put(json, "notes", json_texts(result->notes));
+    json_put(json, "flags", json_texts(result->flags));
+    record_appraisal(json, &result->appraisal);
+    record_error(json, result->invalid);
+    return json;
+}
+
+void record_check(Json *record, CheckResults results, bool cut_short) {
+    Json *list = json_list();
+    array_each (result, &results)
+        json_append(list, check_json(result));
+    json_put(record, "results", list);
+    json_put(record, "cut_short", json_flag(cut_short));
+}
+
+void record_locate(Json *record, const LocateResult *result, size_t most) {
+    SuspiciousLines lines = result->lines;
+    lines.count = MIN(lines.count, most);
+    json_put(record, "baseline", baseline_json(&result->baseline));
+    json_put(record, "lines", lines_json(lines));
+}
+
+static Json *confinement_json(Confinement confinement) {
+    Json *json = json_map();
+    json_put(json, "workspace", json_text(confinement.overlay ? "overlay" : "copy"));
+    json_put(json, "why_copy", json_text(confinement.why_copy));
+    json_put(json, "pid_namespace", json_flag(confinement.pid_namespace));
+    json_put(json, "landlock_abi", json_count((uint64_t)confinement.landlock_abi));
+    return json;
+}
+
+void record_diagnosis(Json *record, const Config *config, const Diagnosis *diagnosis) {
+    Json *tools = json_list();
+    for (size_t i = 0; i < diagnosis->tools.count; i++) {
+        const Tool *tool = &diagnosis->tools.items[i];
+        Json *json = json_map();
+        json_put(json, "name", json_text(tool->name));
+        json_put(json, "found", json_text(tool->found));
+        json_put(json, "needed", json_text(tool->needed));
+        json_append(tools, json);
+    }
+    json_put(record, "root", json_text(config->root));
+    json_put(record, "config", json_text(config->file));
+    json_put(record, "runner", json_text(diagnosis->runner));
+    json_put(record, "cases", json_count(diagnosis->cases));
+    json_put(record, "editable", json_texts(diagnosis->editable));
+    json_put(record, "tools", tools);
+    json_put(record, "confinement", confinement_json(diagnosis->confinement));
+    json_put(record, "problem", error_json(diagnosis->problem));
+}

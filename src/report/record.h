@@ -1,0 +1,20 @@
+// The engine's results as the JSON objects that scripts read. Fields may be added, never renamed.
+#pragma once
+
+#include "engine/engine.h"
+#include "report/json.h"
+
+// An object with only "schema". The others add their fields to it.
+Json *record_new(void);
+
+// One patch, as `darn fix` lists it.
+Json *record_patch(const Patch *patch);
+
+// Adds nothing for NULL.
+void record_error(Json *record, const Error *error);
+// `applied` is the number of the patch that was written, or 0.
+void record_fix(Json *record, const FixResult *result, size_t applied);
+void record_check(Json *record, CheckResults results, bool cut_short);
+// Lists the first `most` lines.
+void record_locate(Json *record, const LocateResult *result, size_t most);
+void record_diagnosis(Json *record, const Config *config, const Diagnosis *diagnosis);

@@ -1,0 +1,135 @@
+#include "report/explanation.h"
+
+enum { SHARE_DECIMALS = 4, TIME_DECIMALS = 3, LONGEST_OUTPUT = 16 << 10 };
+
+typedef struct {
+    Arena *arena;
+    const Account *account;
+} Scribe;
+
+static Json *input_json(Scribe scribe, Str input) {
+    const Config *config = scribe.account->reader.config;
+    Datum arguments;
+    return config->function_name && !config->grammar && datum_parse(scribe.arena, input, &arguments)
+               ? json_datum(scribe.arena, &arguments)
+               : json_bytes(input);
+}
+
+static Json *witness_json(Scribe scribe, const Witness *witness) {
+    const Comparison *comparison = witness->comparison;
+    if (!comparison)
+        return NULL;
+    Json *json = json_map();
+    json_put(json, "input", input_json(scribe, witness->input));
+    json_put(json, "old",
+             json_bytes(str_slice(comparison->old.shown, 0,
+                                  MIN(comparison->old.shown.size, LONGEST_OUTPUT))));
+    json_put(json, "new",
+             json_bytes(str_slice(comparison->new.shown, 0,
+                                  MIN(comparison->new.shown.size, LONGEST_OUTPUT))));
+    if (comparison->remark)
+        json_put(json, "remark", json_text(comparison->remark));
+    return json;
+}
+
+static void put_witnesses(Scribe scribe, Json *json, const Explanation *explanation) {
+    Json *examples = json_list();
+    Json *pairs = json_list();
+    Json *wrong = json_list();
+    array_each (pair, &explanation->pairs) {
+        Json *both = json_map();
+        json_put(both, "changed", witness_json(scribe, &pair->changed));
+        json_put(both, "same", witness_json(scribe, &pair->same));
+        json_append(pairs, both);
+        json_append(examples, witness_json(scribe, &pair->changed));
+    }
+    array_each (witness, &explanation->counterexamples)
+        json_append(wrong, witness_json(scribe, witness));
+    json_put(json, "examples", examples);
+    json_put(json, "pairs", pairs);
+    json_put(json, "counterexamples", wrong);
+}
+
+static Json *kinds_json(Scribe scribe, const Explanation *explanation) {
+    Json *kinds = json_list();
+    array_each (kind, &explanation->kinds) {
+        Json *json = json_map();
+        json_put(json, "old", json_bytes(kind->old_manner));
+        json_put(json, "new", json_bytes(kind->new_manner));
+        json_put(json, "english", json_text(kind->english));
+        json_put(json, "inputs", json_count(kind->count));
+        json_put(json, "example", witness_json(scribe, &kind->example));
+        json_append(kinds, json);
+    }
+    return kinds;
+}
+
+static Json *put_explanation(Scribe scribe, Json *json, const char *status,
+                             const Explanation *explanation) {
+    bool is_measured = explanation->formula != NULL;
+    json_put(json, "status", json_text(status ? status : explain_status_name(explanation->status)));
+    json_put(json, "english", json_text(explanation->english));
+    json_put(json, "isla", json_text(explanation->isla));
+    json_put(json, "precision",
+             is_measured ? json_decimal(explanation->precision, SHARE_DECIMALS) : NULL);
+    json_put(json, "recall",
+             is_measured ? json_decimal(explanation->recall, SHARE_DECIMALS) : NULL);
+    put_witnesses(scribe, json, explanation);
+    json_put(json, "kinds", kinds_json(scribe, explanation));
+    json_put(json, "gist", json_text(explanation->gist));
+    json_put(json, "needs_subject", json_flag(explanation->needs_subject));
+    json_put(json, "inputs", json_count(explanation->tried));
+    json_put(json, "reached", json_count(explanation->reached));
+    json_put(json, "differing", json_count(explanation->differing));
+    json_put(json, "measured", json_count(explanation->measured));
+    json_put(json, "measured_fresh", json_flag(explanation->are_fresh));
+    json_put(json, "rounds", json_count(explanation->rounds));
+    return json;
+}
+
+// NULL without an oracle. Its status says "no-difference" where no input fails.
+static Json *failures_json(Scribe scribe, const Explanation *explanation) {
+    return scribe.account->oracle ? put_explanation(scribe, json_map(), NULL, explanation) : NULL;
+}
+
+static void put_account(Scribe scribe, Json *json, const char *status) {
+    const Account *account = scribe.account;
+    put_explanation(scribe, json, status, &account->explanation);
+    json_put(json, "why_not_exercised",
+             json_text(account->explanation.status == NOT_EXERCISED ? account->obstacle : NULL));
+    json_put(json, "unreached", json_texts(account->unreached));
+    json_put(json, "still_failing", failures_json(scribe, &account->still_failing));
+    json_put(json, "newly_failing", failures_json(scribe, &account->newly_failing));
+}
+
+static Json *function_json(Scribe scribe) {
+    const Account *account = scribe.account;
+    Json *json = json_map();
+    json_put(json, "file", json_text(account->path));
+    json_put(json, "function", json_text(account->function));
+    json_put(json, "line", json_count(account->line));
+    put_account(scribe, json,
+                account->basis == BASIS_ADDED     ? "added"
+                : account->basis == BASIS_REMOVED ? "removed"
+                                                  : NULL);
+    json_put(json, "calls", json_count(account->calls));
+    json_put(json, "unpaired_calls", json_count(account->unpaired_calls));
+    return json;
+}
+
+void record_explain(Json *record, Arena *arena, const ExplainResult *result) {
+    put_account((Scribe){arena, result->foremost ? result->foremost : &(Account){0}}, record,
+                explain_status_name(result->status));
+    Json *functions = json_list();
+    for (size_t i = 0; result->is_by_function && i < result->accounts.count; i++)
+        json_append(functions, function_json((Scribe){arena, &result->accounts.items[i]}));
+    json_put(record, "functions", functions);
+    json_put(record, "flipped_tests", json_texts(result->flipped_tests));
+    json_put(record, "notes", json_texts(result->notes));
+    json_put(record, "cut_short", json_flag(result->cut_short));
+    Json *stats = json_map();
+    json_put(stats, "executions", json_count(result->stats.executions));
+    json_put(stats, "builds", json_count(result->stats.builds));
+    json_put(stats, "seconds", json_decimal(result->stats.seconds, TIME_DECIMALS));
+    json_put(record, "stats", stats);
+}

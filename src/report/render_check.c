@@ -1,0 +1,99 @@
+#include "report/appraisal.h"
+#include "report/printable.h"
+#include "report/render.h"
+
+enum { FAILURES_SHOWN = 20, EXCERPT_WIDTH = 72, EXCERPT_LEAD = 40 };
+
+// The line of `text` from `start`, in quotes so that spaces at its end show.
+static const char *excerpt(Arena *arena, Str text, size_t start, bool is_cut) {
+    Str rest = str_from(text, start);
+    if (rest.size == 0 && !is_cut)
+        return "nothing";
+    size_t newline = str_find(rest, STR("\n"));
+    Str line = newline == STR_NOT_FOUND ? rest : str_slice(rest, 0, newline + 1);
+    return format(arena, "\"%s%s\"", is_cut ? "..." : "",
+                  printable_within(arena, line, EXCERPT_WIDTH));
+}
+
+// Shows both outputs around the first byte in which they differ.
+static void add_difference(Page *page, Str expected, Str actual) {
+    size_t at = str_common_prefix(expected, actual);
+    size_t start = at;
+    while (start > 0 && expected.data[start - 1] != '\n' && at - start < EXCERPT_LEAD)
+        start--;
+    while (start > 0 && start < at && (expected.data[start] & 0xC0) == 0x80)
+        start++;
+    bool is_cut = start > 0 && expected.data[start - 1] != '\n';
+    uint32_t line = text_line_number(expected, (uint32_t)at);
+    if (line > 1)
+        page_add(page, INK_PLAIN, " on line %u", line);
+    page_add(page, INK_PLAIN, "\n      expected  ");
+    page_add(page, INK_GREEN, "%s", excerpt(page->text.arena, expected, start, is_cut));
+    page_add(page, INK_PLAIN, "\n      got       ");
+    page_add(page, INK_RED, "%s", excerpt(page->text.arena, actual, start, is_cut));
+}
+
+static void add_failures(Page *page, const CheckResult *result) {
+    size_t shown = MIN(result->failures.count, FAILURES_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        const Failure *failure = &result->failures.items[i];
+        page_add(page, INK_BOLD, "   %s%s%s",
+                 failure->is_relation ? "relation"
+                 : failure->is_made   ? ""
+                                      : result->noun,
+                 failure->is_made && !failure->is_relation ? "" : " ",
+                 page_name(page, failure->name));
+        page_add(page, INK_PLAIN, ": %s", page_name(page, failure->how));
+        if (!str_equal(failure->expected, failure->actual))
+            add_difference(page, failure->expected, failure->actual);
+        page_add(page, INK_PLAIN, "\n");
+    }
+    if (result->failures.count > shown)
+        page_add(page, INK_PLAIN, "   and %zu more; --json lists all\n",
+                 result->failures.count - shown);
+}
+
+static void add_standing(Page *page, CheckResults results, const CheckResult *result) {
+    const Appraisal *appraisal = &result->appraisal;
+    size_t ranked = 0;
+    const char *twin = NULL;
+    array_each (other, &results) {
+        ranked += other->appraisal.rank > 0;
+        if (other != result && other->appraisal.rank == appraisal->group)
+            twin = other->patch;
+    }
+    if (appraisal->rank && ranked > 1)
+        page_add(page, INK_PLAIN, "   ranks %zu of %zu%s%s\n", appraisal->rank, ranked,
+                 twin && appraisal->inputs && !appraisal->doubt ? ", and behaves like " : "",
+                 twin && appraisal->inputs && !appraisal->doubt ? page_name(page, twin) : "");
+    render_appraisal(page, appraisal);
+}
+
+void render_check(Page *page, CheckResults results) {
+    array_each (result, &results) {
+        const char *patch =
+            result->patch ? format(page->text.arena, "%s: ", page_name(page, result->patch)) : "";
+        switch (result->verdict) {
+        case CHECK_PASS:
+            page_line(page, INK_GREEN, "pass", "%s%s", patch,
+                      render_checks(page, result->total, result->noun, result->relations,
+                                    result->has_reference));
+            break;
+        case CHECK_FAIL:
+            page_line(page, INK_RED, "fail", "%s%zu of %s", patch, result->failures.count,
+                      render_checks(page, result->total, result->noun, result->relations,
+                                    result->has_reference));
+            add_failures(page, result);
+            break;
+        case CHECK_INVALID:
+            page_line(page, INK_RED, "invalid", "%sdoes not %s", patch,
+                      result->invalid->kind == ERROR_INPUT ? "apply" : "build");
+            break;
+        }
+        add_standing(page, results, result);
+        array_each (flag, &result->flags)
+            page_line(page, INK_YELLOW, "flag", "%s", page_name(page, *flag));
+        array_each (note, &result->notes)
+            page_line(page, INK_YELLOW, "note", "%s", page_name(page, *note));
+    }
+}

@@ -1,0 +1,57 @@
+#include "report/render.h"
+
+static void add_project(Page *page, const Config *config, const Diagnosis *diagnosis) {
+    page_line(page, INK_BOLD, "root", "%s", page_name(page, config->root));
+    page_line(page, INK_BOLD, "config", "%s",
+              config->file ? page_name(page, config->file) : "no darn.yml");
+    if (!diagnosis->runner)
+        page_line(page, INK_BOLD, "found", "nothing to run");
+    else if (diagnosis->cases)
+        page_line(page, INK_BOLD, "found", "%s, %s", page_name(page, diagnosis->runner),
+                  page_count(page, diagnosis->cases, "case"));
+    else
+        page_line(page, INK_BOLD, "found", "%s", page_name(page, diagnosis->runner));
+    page_line(page, INK_BOLD, "edits", "%s",
+              diagnosis->editable.count ? page_names(page, diagnosis->editable) : "no file");
+}
+
+static void add_tools(Page *page, const Diagnosis *diagnosis) {
+    for (size_t i = 0; i < diagnosis->tools.count; i++) {
+        const Tool *tool = &diagnosis->tools.items[i];
+        if (tool->found)
+            page_line(page, INK_GREEN, "have", "%s: %s", tool->name, page_name(page, tool->found));
+        else
+            page_line(page, INK_YELLOW, "missing", "%s: %s", tool->name, tool->needed);
+    }
+}
+
+static void add_confinement(Page *page, Confinement confinement) {
+    if (confinement.overlay)
+        page_line(page, INK_GREEN, "tree", "runs see a private overlay of the project");
+    else
+        page_line(page, INK_YELLOW, "tree", "runs see a private copy of the project%s%s",
+                  confinement.why_copy ? ": " : "",
+                  confinement.why_copy ? confinement.why_copy : "");
+    if (confinement.landlock_abi)
+        page_line(page, INK_GREEN, "writes", "elsewhere are blocked by Landlock (ABI %d)",
+                  confinement.landlock_abi);
+    else
+        page_line(page, INK_YELLOW, "writes", "elsewhere are not blocked: there is no Landlock");
+    page_line(page, confinement.pid_namespace ? INK_GREEN : INK_YELLOW, "strays",
+              "are ended by a %s", confinement.pid_namespace ? "PID namespace" : "subreaper");
+}
+
+void render_diagnosis(Page *page, const Config *config, const Diagnosis *diagnosis) {
+    add_project(page, config, diagnosis);
+    page_add(page, INK_PLAIN, "\n");
+    add_tools(page, diagnosis);
+    page_add(page, INK_PLAIN, "\n");
+    add_confinement(page, diagnosis->confinement);
+    page_add(page, INK_PLAIN, "\n");
+    if (diagnosis->problem) {
+        page_line(page, INK_RED, "problem", "%s", diagnosis->problem->message);
+        page_line(page, INK_BOLD, "hint", "%s", diagnosis->problem->hint);
+    } else {
+        page_line(page, INK_GREEN, "ready", "darn fix can run here");
+    }
+}

@@ -1,0 +1,178 @@
+#include "report/explanation.h"
+
+#include "report/printable.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PAIRS_SHOWN = 3, KINDS_SHOWN = 5, WRONG_SHOWN = 3 };
+
+static void add_witness(Page *page, const Account *account, const char *label,
+                        const Witness *witness) {
+    page_line(page, INK_FAINT, label, "%s",
+              page_name(page, witness_show(page->text.arena, account, witness)));
+}
+
+static void add_pairs(Page *page, const Account *account, const Explanation *explanation) {
+    for (size_t i = 0; i < MIN(explanation->pairs.count, PAIRS_SHOWN); i++) {
+        const MinimalPair *pair = &explanation->pairs.items[i];
+        add_witness(page, account, "  e.g.", &pair->changed);
+        if (pair->same.comparison)
+            add_witness(page, account, "  but", &pair->same);
+    }
+}
+
+static void add_kinds(Page *page, const Account *account, const Explanation *explanation) {
+    for (size_t i = 0;
+         explanation->kinds.count > 1 && i < MIN(explanation->kinds.count, KINDS_SHOWN); i++) {
+        const Transition *kind = &explanation->kinds.items[i];
+        Arena *arena = page->text.arena;
+        const char *how = str_equal(kind->old_manner, kind->new_manner)
+                              ? "another result"
+                              : format(arena, "%s → %s", printable(arena, kind->old_manner),
+                                       printable(arena, kind->new_manner));
+        if (kind->english)
+            page_line(page, INK_FAINT, i ? "" : "  kinds", "%s when %s", how,
+                      page_name(page, kind->english));
+        else
+            page_line(page, INK_FAINT, i ? "" : "  kinds", "%s, as on %s", how,
+                      page_name(page, input_show(&account->reader, arena, kind->example.input)));
+    }
+}
+
+// Rounded down, so that 100% means all.
+static double percent(double share) {
+    return floor(share * 100 + 1e-9);
+}
+
+static void add_worth(Page *page, const Account *account, const Explanation *explanation) {
+    if (!explanation->formula)
+        return;
+    if (explanation->gist)
+        page_line(page, INK_FAINT, "  gist", "roughly when %s", page_name(page, explanation->gist));
+    if (isnan(explanation->precision) || isnan(explanation->recall))
+        page_line(page, INK_FAINT, "  check", "too few inputs to measure it");
+    else
+        page_line(page, INK_FAINT, "  check", "precision %.0f%%, recall %.0f%% on %s, %s",
+                  percent(explanation->precision), percent(explanation->recall),
+                  page_count(page, explanation->measured,
+                             explanation->are_fresh ? "fresh input" : "input"),
+                  explanation->are_fresh ? "near misses included"
+                                         : "some of which it was learnt from");
+    for (size_t i = 0; i < MIN(explanation->counterexamples.count, WRONG_SHOWN); i++)
+        add_witness(page, account, i ? "" : "  wrong", &explanation->counterexamples.items[i]);
+}
+
+static const char *evidence_of(const Page *page, const Account *account) {
+    const Explanation *explanation = &account->explanation;
+    const char *calls =
+        format(page->text.arena, "%s of the tests", page_count(page, account->calls, "call"));
+    if (account->basis == BASIS_CALLS)
+        return calls;
+    return format(page->text.arena, "%s%s%s", page_count(page, explanation->tried, "input"),
+                  account->calls ? " and " : "", account->calls ? calls : "");
+}
+
+static void add_verdict(Page *page, const Account *account, const char *who) {
+    const Explanation *explanation = &account->explanation;
+    const char *english = explanation->english ? page_name(page, explanation->english) : NULL;
+    if (account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED)
+        page_line(page, INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", "%.*s",
+                  (int)strlen(who) - 2, who);
+    else if (explanation->status == EXPLAINED && account->basis == BASIS_CALLS)
+        page_line(page, INK_YELLOW, "changed", "%s%s", who, english);
+    else if (explanation->status == EXPLAINED && explanation->everything_differs)
+        page_line(page, INK_YELLOW, "changed", "%son all %s", who,
+                  page_count(page, explanation->tried, "input"));
+    else if (explanation->status == EXPLAINED)
+        page_line(page, INK_YELLOW, "changed", "%sonly when %s", who, english);
+    else if (explanation->status == UNEXPLAINED)
+        page_line(page, INK_YELLOW, "changed",
+                  "%son %zu of %s, but no good condition was found%s%s", who,
+                  explanation->differing, page_count(page, explanation->tried, "input"),
+                  english ? "\nthe best is " : "", english ? english : "");
+    else if (explanation->status == NO_DIFFERENCE)
+        page_line(page, INK_GREEN, "same", "%sno difference in %s%s", who,
+                  evidence_of(page, account),
+                  explanation->reached == explanation->tried
+                      ? ""
+                      : format(page->text.arena, "; %zu reached the change", explanation->reached));
+    else if (account->obstacle)
+        page_line(page, INK_RED, "unknown", "%snot exercised: %s", who,
+                  page_name(page, account->obstacle));
+    else
+        page_line(page, INK_RED, "unknown", "%snot exercised: none of %s reached the changed lines",
+                  who, page_count(page, explanation->tried, "input"));
+}
+
+static void add_failures(Page *page, const Account *account, const char *adverb,
+                         const Explanation *explanation) {
+    const char *oracle = format(page->text.arena, "judged by %s", account->oracle);
+    if (explanation->differing == 0) {
+        page_line(page, INK_GREEN, adverb, "fails on none of %s (%s)",
+                  page_count(page, explanation->tried, "input"), oracle);
+        return;
+    }
+    if (explanation->status == EXPLAINED && !explanation->everything_differs)
+        page_line(page, INK_RED, adverb, "fails when %s (%s)",
+                  page_name(page, explanation->english), oracle);
+    else
+        page_line(page, INK_RED, adverb, "fails on %zu of %s (%s)", explanation->differing,
+                  page_count(page, explanation->tried, "input"), oracle);
+    if (explanation->pairs.count)
+        add_witness(page, account, "  e.g.", &explanation->pairs.items[0].changed);
+    if (explanation->status == EXPLAINED && !explanation->everything_differs)
+        add_worth(page, account, explanation);
+}
+
+static void add_account(Page *page, const Account *account) {
+    const Explanation *explanation = &account->explanation;
+    const char *who = "";
+    if (account->path)
+        who =
+            format(page->text.arena,
+                   "%s (%s:%u): ", account->function ? page_name(page, account->function) : "code",
+                   page_name(page, account->path), account->line);
+    add_verdict(page, account, who);
+    add_pairs(page, account, explanation);
+    add_kinds(page, account, explanation);
+    if (!explanation->everything_differs)
+        add_worth(page, account, explanation);
+    if (explanation->needs_subject)
+        page_line(page, INK_FAINT, "  needs", "the subject: the input alone does not tell");
+    if (explanation->isla && explanation->status == EXPLAINED && !account->path &&
+        !explanation->everything_differs)
+        page_line(page, INK_FAINT, "  isla", "%s", explanation->isla);
+    if (account->unreached.count && explanation->status != NOT_EXERCISED)
+        page_line(page, INK_YELLOW, "  unrun", "%s", page_names(page, account->unreached));
+    if (account->unpaired_calls && explanation->status == NO_DIFFERENCE)
+        page_line(page, INK_YELLOW, "  alone", "%s in the new version had no like in the old one",
+                  page_count(page, account->unpaired_calls, "call"));
+    if (account->oracle) {
+        add_failures(page, account, "still", &account->still_failing);
+        add_failures(page, account, "newly", &account->newly_failing);
+    }
+}
+
+void render_explain(Page *page, const ExplainResult *result) {
+    const Account *subject = result->is_by_function ? NULL : result->foremost;
+    if (subject)
+        page_line(page, INK_BOLD, "found", "%s; the grammar of its inputs is %s", subject->title,
+                  subject->origin);
+    if (result->is_by_function && result->accounts.count)
+        page_line(page, INK_BOLD, "found", "%s",
+                  page_count(page, result->accounts.count, "changed function"));
+    if (result->accounts.count == 0)
+        page_line(page, result->status == NO_DIFFERENCE ? INK_GREEN : INK_RED,
+                  result->status == NO_DIFFERENCE ? "same" : "unknown", "%s",
+                  result->status == NO_DIFFERENCE ? "no difference" : "not exercised");
+    array_each (account, &result->accounts)
+        add_account(page, account);
+    array_each (note, &result->notes)
+        page_line(page, INK_BOLD, "note", "%s", *note);
+    if (result->cut_short)
+        page_line(page, INK_BOLD, "note",
+                  "darn was stopped early; a larger --budget gives it more time.");
+    if (subject && result->status == NOT_EXERCISED)
+        page_line(page, INK_BOLD, "hint", "give an input that reaches the change with --example");
+}

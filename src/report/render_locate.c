@@ -1,0 +1,37 @@
+#include "report/printable.h"
+#include "report/render.h"
+
+enum { TEXT_WIDTH = 60 };
+
+static const char *place_of(const Page *page, const SuspiciousLine *line) {
+    return format(page->text.arena, "%s:%u", page_name(page, line->path), line->line);
+}
+
+void render_suspicious(Page *page, SuspiciousLines lines, size_t most) {
+    lines.count = MIN(lines.count, most);
+    size_t widest = 0;
+    array_each (line, &lines)
+        widest = MAX(widest, printable_width(place_of(page, line)));
+    page_add(page, INK_FAINT, "   score  failing  passing  line");
+    page_add(page, INK_PLAIN, "\n");
+    array_each (line, &lines) {
+        const char *place = place_of(page, line);
+        page_add(page, INK_PLAIN, "   %5.2f  %7zu  %7zu  %s%*s  %s\n", line->score, line->failing,
+                 line->passing, place, (int)(widest - printable_width(place)), "",
+                 printable_within(page->text.arena, line->text, TEXT_WIDTH));
+    }
+}
+
+void render_locate(Page *page, const LocateResult *result, size_t most) {
+    if (result->baseline.failing.count == 0) {
+        page_line(page, INK_GREEN, "passing", "nothing fails, so no line is suspicious");
+    } else if (result->lines.count == 0) {
+        page_line(page, INK_YELLOW, "none", "no failing %s reaches a line that darn may edit",
+                  result->baseline.noun);
+    } else {
+        render_suspicious(page, result->lines, most);
+        if (result->lines.count > most)
+            page_add(page, INK_PLAIN, "   and %zu more; --top N shows them\n",
+                     result->lines.count - most);
+    }
+}

@@ -1,0 +1,83 @@
+// A lane is a box and the warm worker in it. It belongs to one thread at a time.
+#pragma once
+
+#include "run/spare.h"
+
+typedef struct {
+    uint32_t site, choice;
+    Str formula; // encoded; may be empty
+} Setting;
+
+typedef Array(Setting) Settings;
+
+// One probe, run on a switched build with some of its sites set.
+typedef struct {
+    const Build *build;
+    size_t site_count;
+    Settings settings;
+    const Probe *probe; // NULL for loading
+    uint64_t step_limit;
+    double seconds;
+    size_t output_limit;
+    bool covers;
+    bool hears;    // see WIRE_HEAR
+    bool is_fresh; // leaves no state behind
+    bool records;  // the site of the first setting
+    Strs atoms;    // encoded
+} Trial;
+
+enum { PARKED_WORKERS = 12 };
+
+typedef struct {
+    const void *host;
+    Service *worker;
+} Parked;
+
+typedef struct {
+    const Target *target;
+    Box *box;
+    const Stop *stop;
+    uint64_t executions, builds;
+    bool lists_writes; // see Outcome.writes
+
+    const Build *installed; // whose files the box holds
+    const Build *served;    // by the worker
+    Service *worker;
+    const void *host;              // that it serves
+    Parked parked[PARKED_WORKERS]; // the workers of other hosts, the longest idle last
+    bool reloads;                  // the worker can load the program again
+    bool is_edited;                // it loaded the program with sites set
+    double busy_until; // when not 0, the worker owes a reply that nobody wants, by this time
+    bool is_loading;   // that reply is to a load
+
+    // When there are any, plain runs are made in them: in the first whose runner is waiting, and
+    // otherwise in the last.
+    Spares spares;
+    bool saves_spares; // always in the last
+} Lane;
+
+// Puts the build's files into the box and builds them.
+MUST_CHECK Error *lane_build(Lane *lane, Arena *arena, Build *build);
+// Runs a build that this lane made last.
+MUST_CHECK Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainRun *run,
+                                 Reports *reports);
+
+// Loads the program anew with the trial's settings, for code that runs at import time. The outcome
+// is that of loading.
+MUST_CHECK Error *lane_load(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome);
+// Loads it with nothing set and no hurry. Failing to is an ERROR_PROJECT.
+MUST_CHECK Error *lane_load_unedited(Lane *lane, Arena *arena, const Trial *trial,
+                                     Outcome *outcome);
+// Runs a trial on the program as lane_load left it when `is_loaded`, and otherwise as it loads
+// unedited. A worker that dies or hangs costs only this trial.
+MUST_CHECK Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded,
+                           Outcome *outcome);
+
+// Starts a worker on a switched build, and does not wait for it. The lane forgets the build.
+MUST_CHECK Error *lane_load_ahead(Lane *lane, Arena *arena, const Build *build);
+
+// Forgets the build, and keeps the worker only if it can go on with another. Call this or
+// lane_rest before the build's memory is freed.
+void lane_release(Lane *lane);
+// Ends the worker, and forgets its build.
+void lane_rest(Lane *lane);

@@ -1,0 +1,34 @@
+// Jest, from version 22 on; see runtime/node/jest.cjs.
+#include "os/file.h"
+#include "run/node/framework.h"
+
+static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+    // With --ci, no snapshot is written.
+    static const char *const flags[] = {"--ci",        "--coverage=false", "--watchman=false",
+                                        "--bail=0",    "--notify=false",   "--forceExit",
+                                        "--runInBand", "--passWithNoTests"};
+    array_push(arena, arguments, format(arena, "--require=%s/jest.cjs", setup->runtime));
+    array_push(arena, arguments, path_join(arena, setup->package, "bin/jest.js"));
+    array_push(arena, arguments, format(arena, "--cacheDirectory=%s/jest", setup->cache));
+    // Otherwise it keeps all that the tests log.
+    if (setup->serves)
+        array_push(arena, arguments, "--silent");
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        array_push(arena, arguments, flags[i]);
+}
+
+const Framework framework_jest = {
+    .runner = &runner_jest,
+    .title = "Jest",
+    .package = "jest",
+    .programs = "jest jest.js",
+    .config_file = "jest.config.*",
+    .dropped_flags = "--watch* --no-watch* --coverage --no-coverage --collectCoverage -b --bail -u "
+                     "--updateSnapshot --ci -i --runInBand --json --notify --silent --forceExit "
+                     "--passWithNoTests --detectOpenHandles --no-cache -o --onlyChanged",
+    .dropped_options = "--reporters --coverage* --collectCoverageFrom --outputFile -w --maxWorkers "
+                       "--max-workers --cacheDirectory --testResultsProcessor",
+    .add_arguments = add_arguments,
+};
+
+const Runner runner_jest = NODE_TEST_RUNNER(0.2);

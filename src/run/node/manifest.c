@@ -1,0 +1,69 @@
+#include "run/node/manifest.h"
+
+#include "os/file.h"
+
+#include <json-c/json.h>
+#include <string.h>
+
+enum { MANIFEST_SIZE_LIMIT = 4 << 20 };
+
+static const char *text_of(Arena *arena, json_object *value) {
+    if (json_object_is_type(value, json_type_object))
+        value = json_object_object_get(value, "path");
+    return json_object_is_type(value, json_type_string)
+               ? str_terminated(arena, str_of(json_object_get_string(value)))
+               : "";
+}
+
+static Members members_of(Arena *arena, json_object *value) {
+    Members members = {0};
+    if (json_object_is_type(value, json_type_object)) {
+        struct json_object_iterator end = json_object_iter_end(value);
+        for (struct json_object_iterator at = json_object_iter_begin(value);
+             !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+            array_push(arena, &members,
+                       (Member){str_terminated(arena, str_of(json_object_iter_peek_name(&at))),
+                                text_of(arena, json_object_iter_peek_value(&at))});
+    } else if (json_object_is_type(value, json_type_array)) {
+        for (size_t i = 0; i < json_object_array_length(value); i++)
+            array_push(arena, &members,
+                       (Member){"", text_of(arena, json_object_array_get_idx(value, i))});
+    } else if (value) {
+        array_push(arena, &members, (Member){"", text_of(arena, value)});
+    }
+    return members;
+}
+
+Members manifest_members(Arena *arena, const char *path, const char *key) {
+    Str text = {0};
+    if (file_read(arena, path, MANIFEST_SIZE_LIMIT, &text))
+        return (Members){0};
+    if (str_starts_with(text, STR("\xef\xbb\xbf")))
+        text = str_from(text, 3);
+    json_object *manifest = json_tokener_parse(text.data);
+    Members members = members_of(arena, json_object_object_get(manifest, key));
+    json_object_put(manifest);
+    return members;
+}
+
+const char *members_get(Members members, const char *name) {
+    array_each (member, &members)
+        if (strcmp(member->name, name) == 0)
+            return member->text;
+    return NULL;
+}
+
+const char *package_find(Arena *arena, const char *folder, const char *name) {
+    for (;; folder = path_folder(arena, folder)) {
+        const char *manifest = format(arena, "%s/node_modules/%s/package.json", folder, name);
+        if (!path_resolve(arena, manifest, &manifest))
+            return path_folder(arena, manifest);
+        if (strcmp(folder, "/") == 0)
+            return NULL;
+    }
+}
+
+long package_major_version(Arena *arena, const char *package) {
+    Members version = manifest_members(arena, path_join(arena, package, "package.json"), "version");
+    return version.count ? strtol(version.items[0].text, NULL, 10) : 0;
+}

@@ -1,0 +1,19 @@
+// The test runner that is built into Node; see runtime/node/node_test.cjs.
+#include "os/file.h"
+#include "run/node/framework.h"
+
+static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+    array_push(arena, arguments, path_join(arena, setup->runtime, "node_test.cjs"));
+}
+
+const Framework framework_node_test = {
+    .runner = &runner_node_test,
+    .title = "node:test",
+    .programs = "",
+    .dropped_flags = "--test --watch --watch-preserve-output --experimental-test-coverage "
+                     "--test-update-snapshots",
+    .dropped_options = "--test-reporter* --test-coverage-* --test-concurrency --watch-path",
+    .add_arguments = add_arguments,
+};
+
+const Runner runner_node_test = NODE_TEST_RUNNER(0.08);

@@ -1,0 +1,202 @@
+// A JavaScript or TypeScript script that reads stdin, or one function of such a file.
+#include "os/file.h"
+#include "run/runner.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { CANNOT_CALL = 125, CHECK_OUTPUT_LIMIT = 1 << 20 }; // the first as in subject.cjs
+static const size_t memory_limit = (size_t)2 << 30;
+static const double check_seconds = 120;
+static const char scripts[] = ".js .cjs .mjs";
+static const char sources[] = ".js .cjs .mjs .ts .cts .mts .tsx";
+
+static bool has_extension(const char *path, const char *extensions) {
+    return str_is_one_of(str_of(path_extension(path)), extensions);
+}
+
+static const char *entry_of(const Config *config) {
+    return config->function_file    ? config->function_file
+           : config->programs.count ? config->programs.items[0]
+                                    : NULL;
+}
+
+// The source file, relative to the root, that a relative import in `importer` names; or NULL.
+static const char *resolve_import(Arena *arena, const char *root, const char *importer, Str name) {
+    static const char *const endings[] = {"", ".js", ".ts", ".tsx", "/index.js", "/index.ts"};
+    const char *base = path_join(arena, path_folder(arena, importer), str_terminated(arena, name));
+    Strings guesses = {0};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        array_push(arena, &guesses, format(arena, "%s%s", base, endings[i]));
+    if (has_extension(base, scripts)) // as TypeScript names its modules
+        array_push(arena, &guesses, format(arena, "%.*sts", (int)strlen(base) - 2, base));
+    array_each (guess, &guesses) {
+        const char *found;
+        if (has_extension(*guess, sources) && !file_is_folder(*guess) &&
+            !path_resolve(arena, *guess, &found))
+            return strstr(found, "/node_modules/") ? NULL : path_beneath(root, found);
+    }
+    return NULL;
+}
+
+static bool ends_in_importer(Str text) {
+    text = str_trim(text);
+    if (str_ends_with(text, STR("(")))
+        text = str_trim(str_slice(text, 0, text.size - 1));
+    return str_ends_with(text, STR("from")) || str_ends_with(text, STR("import")) ||
+           str_ends_with(text, STR("require"));
+}
+
+// The project's files that the subject imports may be edited too.
+static void add_imports(Arena *arena, Target *target) {
+    const char *root = target->config->root;
+    Map known = {0};
+    array_each (path, &target->editable)
+        map_add(arena, &known, str_of(*path));
+    for (size_t i = 0; i < target->editable.count; i++) {
+        const char *path = path_join(arena, root, target->editable.items[i]);
+        Str text = {0};
+        if (file_read(arena, path, SOURCE_SIZE_LIMIT, &text))
+            continue;
+        for (size_t at = 1; at < text.size; at++) {
+            if (text.data[at] != '.' || (text.data[at - 1] != '"' && text.data[at - 1] != '\'') ||
+                !ends_in_importer(str_slice(text, 0, at - 1)))
+                continue;
+            Str name = {text.data + at, strcspn(text.data + at, "\"'\n")};
+            const char *found = resolve_import(arena, root, path, name);
+            if (found && map_add(arena, &known, str_of(found)))
+                array_push(arena, &target->editable, found);
+        }
+    }
+}
+
+// The name is put into code, so it must be nothing but names with dots between.
+static bool is_dotted_name(const char *name) {
+    bool starts = true;
+    for (; *name; name++) {
+        unsigned char byte = (unsigned char)*name;
+        bool is_letter = isalpha(byte) || byte == '_' || byte == '$' || byte > 0x7f;
+        if (!is_letter && (starts || !(isdigit(byte) || byte == '.')))
+            return false;
+        starts = byte == '.';
+    }
+    return !starts;
+}
+
+static Error *detect(Arena *arena, Target *target) {
+    const Config *config = target->config;
+    const char *entry = entry_of(config);
+    if (!entry || !has_extension(entry, sources))
+        return NULL;
+    if (config->function_file && !is_dotted_name(config->function_name))
+        return error_new(arena, ERROR_INPUT,
+                         "write it as in stats.js:median or stats.js:Stats.median",
+                         "`%s` is not the name of a function", config->function_name);
+    if (!path_find_program(arena, "node"))
+        return error_new(arena, ERROR_PROJECT, "install Node.js 18 or later, and put it on PATH",
+                         "`node` was not found, and %s needs it", entry);
+    array_push(arena, &target->editable, entry);
+    for (size_t i = 1; i < config->programs.count; i++)
+        array_push(arena, &target->editable, config->programs.items[i]);
+    add_imports(arena, target);
+    target->runner = &runner_node_subject;
+    target->title =
+        format(arena, "%s %s", has_extension(entry, scripts) ? "JavaScript" : "TypeScript",
+               config->function_file ? "function" : "program");
+    return NULL;
+}
+
+static Command node_command(Arena *arena) {
+    Command command = {.memory_limit = memory_limit};
+    array_push(arena, &command.arguments, "node");
+    array_push(arena, &command.arguments, "--max-old-space-size=1024");
+    array_push(arena, &command.environment, "FORCE_COLOR");
+    return command;
+}
+
+static Command driver_command(Arena *arena, const Target *target, Box *box, const char *mode) {
+    Command command = node_command(arena);
+    if (strcmp(mode, "serve") == 0) {
+        // Switched functions have larger frames, and must recurse as deeply as plain ones.
+        array_push(arena, &command.arguments, "--stack-size=3000");
+        // Each trial's ES modules would join that cache, never match, and slow every later look-up.
+        array_push(arena, &command.arguments, "--no-compilation-cache");
+    }
+    const char *words[] = {"--experimental-vm-modules", "--no-warnings",
+                           path_join(arena, target->runtime, "node/subject.cjs"), mode,
+                           box_shelf(box)};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        array_push(arena, &command.arguments, words[i]);
+    return command;
+}
+
+static void add_subject(Arena *arena, const Config *config, Command *command) {
+    array_push(arena, &command->arguments, format(arena, "./%s", entry_of(config)));
+    if (config->function_file)
+        array_push(arena, &command->arguments, config->function_name);
+}
+
+static Error *check_syntax(Arena *arena, const Target *target, Box *box, Build *build) {
+    Command command = driver_command(arena, target, box, "check");
+    array_push(arena, &command.arguments, entry_of(target->config));
+    array_each (path, &target->editable)
+        if (strcmp(*path, entry_of(target->config)) != 0)
+            array_push(arena, &command.arguments, *path);
+    Finished finished;
+    TRY(box_run(box, arena, &command, STR(""), (RunLimits){check_seconds, CHECK_OUTPUT_LIMIT},
+                &finished));
+    if (str_contains(finished.errors, STR("NO_TYPESCRIPT")))
+        return error_new(arena, ERROR_PROJECT,
+                         "run `npm install --save-dev typescript`, or use Node.js 22.13 or later",
+                         "%s needs a TypeScript compiler, and the project has none",
+                         entry_of(target->config));
+    build->succeeded = finished.ending == ENDING_EXIT && finished.code == 0;
+    build->log = finished.errors;
+    return NULL;
+}
+
+static Error *run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
+                        const PlainRun *run, Reports *reports) {
+    const Config *config = target->config;
+    bool needs_driver = config->function_file || !has_extension(entry_of(config), scripts);
+    Command command =
+        needs_driver ? driver_command(arena, target, box, "run") : node_command(arena);
+    add_subject(arena, config, &command);
+    Probe probe = run->probes.items[0];
+    Finished finished;
+    TRY(box_run(box, arena, &command, probe.input, (RunLimits){run->seconds, run->output_limit},
+                &finished));
+    bool has_failed = finished.ending == ENDING_EXIT && finished.code != 0;
+    bool is_unedited = build->files.count == 0;
+    if (is_unedited && has_failed && str_contains(finished.errors, STR("MODULE_NOT_FOUND")))
+        return error_new(
+            arena, ERROR_PROJECT, "install the project's dependencies, as with `npm install`",
+            "%s cannot load a module:\n%.*s", entry_of(config), STR_ARG(str_trim(finished.errors)));
+    if (is_unedited && has_failed && config->function_file && finished.code == CANNOT_CALL)
+        return error_new(arena, ERROR_PROJECT,
+                         "name a function of the file's top level or its exports, and give each "
+                         "case an input such as [1, \"two\"]",
+                         "cannot call %s:%s on %s: %.*s", config->function_file,
+                         config->function_name, probe.name, STR_ARG(str_trim(finished.output)));
+    Outcome outcome = {finished.ending, finished.code, .output = finished.output,
+                       .errors = finished.errors, .seconds = finished.seconds};
+    array_push(arena, reports, (Report){probe, outcome});
+    return NULL;
+}
+
+static Command worker(Arena *arena, const Target *target, Box *box, const Build *build) {
+    (void)build;
+    Command command = driver_command(arena, target, box, "serve");
+    add_subject(arena, target->config, &command);
+    return command;
+}
+
+const Runner runner_node_subject = {
+    .flavours = 1,
+    .least_steps = 10000,
+    .least_seconds = 0.5,
+    .detect = detect,
+    .build = check_syntax,
+    .run_plain = run_plain,
+    .worker = worker,
+};

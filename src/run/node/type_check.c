@@ -1,0 +1,144 @@
+// A patch to TypeScript must add no error under the project's own compiler. Most runners strip the
+// types without checking them, so passing the tests does not show that.
+#include "base/map.h"
+#include "os/file.h"
+#include "run/node/launch.h"
+#include "run/node/manifest.h"
+
+#include <string.h>
+
+enum { OUTPUT_LIMIT = 16 << 20, FIRST_WITH_INCREMENTAL_CHECKS = 4 };
+static const double compiler_seconds = 300;
+
+typedef struct {
+    Arena *arena;
+    const Target *target;
+    Box *box;
+    const char *tsconfig, *compiler; // the user's paths
+} Check;
+
+static const char *nearest_tsconfig(Arena *arena, const char *path) {
+    while (strcmp(path, "/") != 0) {
+        path = path_folder(arena, path);
+        if (file_exists(path_join(arena, path, "tsconfig.json")))
+            return path_join(arena, path, "tsconfig.json");
+    }
+    return NULL;
+}
+
+// A tsconfig.json may hold no files itself, and only refer to others.
+static void add_tsconfigs(Arena *arena, const char *tsconfig, Map *known, Strings *tsconfigs) {
+    if (!tsconfig || !map_add(arena, known, str_of(tsconfig)))
+        return;
+    array_push(arena, tsconfigs, tsconfig);
+    Members references = manifest_members(arena, tsconfig, "references");
+    array_each (reference, &references) {
+        const char *path = path_join(arena, path_folder(arena, tsconfig), reference->text);
+        if (!file_is_folder(path) && !path_resolve(arena, path, &path))
+            add_tsconfigs(arena, path, known, tsconfigs);
+    }
+}
+
+static const char *shelf_path(const Check *check, const char *kind) {
+    return format(check->arena, "%s/tsc-%016llx.%s", box_shelf(check->box),
+                  (unsigned long long)str_hash(str_of(check->tsconfig), 0), kind);
+}
+
+static Error *compile(const Check *check, Str *messages) {
+    Arena *arena = check->arena;
+    const char *compiler = launch_path(arena, check->target, check->box, check->compiler);
+    const char *words[] = {"node",
+                           path_join(arena, compiler, "bin/tsc"),
+                           "--noEmit",
+                           "--pretty",
+                           "false",
+                           "--project",
+                           launch_path(arena, check->target, check->box, check->tsconfig)};
+    Command command = {0};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        array_push(arena, &command.arguments, words[i]);
+    if (package_major_version(arena, check->compiler) >= FIRST_WITH_INCREMENTAL_CHECKS) {
+        array_push(arena, &command.arguments, "--incremental");
+        array_push(arena, &command.arguments, "--tsBuildInfoFile");
+        array_push(arena, &command.arguments, shelf_path(check, "tsbuildinfo"));
+    }
+    Finished finished;
+    TRY(box_run(check->box, arena, &command, STR(""), (RunLimits){compiler_seconds, OUTPUT_LIMIT},
+                &finished));
+    *messages = finished.output;
+    return NULL;
+}
+
+// What the unedited project gives. It is asked for only when there are errors, and only once.
+static Error *compile_unedited(const Check *check, const Build *build, Str *messages) {
+    Arena *arena = check->arena;
+    if (!file_read(arena, shelf_path(check, "unedited"), OUTPUT_LIMIT, messages))
+        return NULL;
+    TRY(box_restore(check->box, arena));
+    Error *error = compile(check, messages);
+    array_each (file, &build->files)
+        TRY(file->bytes.data ? box_put(check->box, arena, file->path, file->bytes)
+                             : box_delete(check->box, arena, file->path));
+    return error ? error : file_write(arena, shelf_path(check, "unedited"), *messages);
+}
+
+// Moves to the next line like "a.ts(3,5): error TS2322: ...". Its identity leaves out the position,
+// which an edit moves.
+static bool next_error(Arena *arena, Str *rest, Str *line, Str *identity) {
+    while (str_next(rest, '\n', line)) {
+        size_t at = str_find(*line, STR("error TS"));
+        if (at == STR_NOT_FOUND)
+            continue;
+        size_t file_size = MIN(at, str_find(*line, STR("(")));
+        *identity = str_of(
+            format(arena, "%.*s %.*s", (int)file_size, line->data, STR_ARG(str_from(*line, at))));
+        return true;
+    }
+    return false;
+}
+
+static const char *first_new_error(Arena *arena, Str before, Str after) {
+    Map counts = {0};
+    Str line;
+    Str identity;
+    while (next_error(arena, &before, &line, &identity)) {
+        size_t *count = map_get(&counts, identity);
+        if (!count)
+            map_put(arena, &counts, identity, count = NEW(arena, size_t));
+        ++*count;
+    }
+    while (next_error(arena, &after, &line, &identity)) {
+        size_t *count = map_get(&counts, identity);
+        if (!count || (*count)-- == 0)
+            return format(arena, "it adds a type error: %.*s", STR_ARG(str_trim(line)));
+    }
+    return NULL;
+}
+
+Error *node_object(Arena *arena, const Target *target, Box *box, const Build *build,
+                   const char **objection) {
+    Map known = {0};
+    Strings tsconfigs = {0};
+    array_each (file, &build->files) {
+        const char *path = path_join(arena, target->config->root, file->path);
+        if (str_is_one_of(str_of(path_extension(path)), ".ts .cts .mts .tsx"))
+            add_tsconfigs(arena, nearest_tsconfig(arena, path), &known, &tsconfigs);
+    }
+    array_each (tsconfig, &tsconfigs) {
+        Check check = {arena, target, box, *tsconfig,
+                       package_find(arena, path_folder(arena, *tsconfig), "typescript")};
+        Str before = {0};
+        Str after = {0};
+        if (check.compiler)
+            TRY(compile(&check, &after));
+        if (!str_contains(after, STR("error TS")))
+            continue;
+        TRY(compile_unedited(&check, build, &before));
+        const char *added = first_new_error(arena, before, after);
+        if (added) {
+            *objection = added;
+            break;
+        }
+    }
+    return NULL;
+}

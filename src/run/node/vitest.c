@@ -1,0 +1,22 @@
+// Vitest, from version 2 on; see runtime/node/vitest_main.cjs.
+#include "os/file.h"
+#include "run/node/framework.h"
+
+static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+    array_push(arena, arguments, path_join(arena, setup->runtime, "vitest_main.cjs"));
+}
+
+const Framework framework_vitest = {
+    .runner = &runner_vitest,
+    .title = "Vitest",
+    .package = "vitest",
+    .programs = "vitest vitest.mjs",
+    .config_file = "vitest.*",
+    .dropped_flags = "run watch dev --run -w --watch --no-watch --coverage* --no-coverage -u "
+                     "--update --ui --open --no-cache --no-file-parallelism --changed",
+    .dropped_options = "--reporter --outputFile* --bail --coverage.reporter --coverage.provider",
+    .has_environments = true,
+    .add_arguments = add_arguments,
+};
+
+const Runner runner_vitest = NODE_TEST_RUNNER(0.4);

@@ -1,0 +1,395 @@
+// Building with the project's own build system. The first build is kept as an archive. Every later
+// one starts from a fresh tree with that archive unpacked, so only the files put since are
+// compiled.
+#include "names.h"
+#include "os/file.h"
+#include "project/sources.h"
+#include "run/project/cache.h"
+#include "run/sanitizers.h"
+
+#include <string.h>
+
+enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, BLAME_BYTES = 4 << 20 };
+static const double build_seconds = 3600, tool_seconds = 300, test_seconds_in_build = 20;
+
+static Strings list_of(Arena *arena, size_t count, const char *const *items) {
+    return (Strings){arena_copy(arena, items, count * sizeof *items), count, count};
+}
+
+#define LIST(arena, ...)                                                                           \
+    list_of(arena, COUNT_OF(((const char *[]){__VA_ARGS__})), (const char *[]){__VA_ARGS__})
+
+Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) {
+    Finished finished;
+    TRY(box_run(box, arena, &(Command){arguments}, STR(""), (RunLimits){tool_seconds}, &finished));
+    if (output)
+        *output = finished.output;
+    if (finished.ending == ENDING_EXIT && finished.code == 0)
+        return NULL;
+    return error_new(arena, ERROR_PROJECT, "check that there is room on the disk and in memory",
+                     "%s failed: %.*s", arguments.items[0], STR_ARG(str_trim(finished.errors)));
+}
+
+static void set(Arena *arena, Command *command, const char *name, const char *value) {
+    array_push(arena, &command->environment, format(arena, "%s=%s", name, value));
+}
+
+void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
+                          Command *command) {
+    const char *path = getenv("PATH");
+    const char *preloaded = getenv("LD_PRELOAD");
+    set(arena, command, "PATH",
+        format(arena, "%s/" SHIM_FOLDER ":%s", box_tree(box), path ? path : DEFAULT_PATH));
+    set(arena, command, SHIM_VARIABLE, path_join(arena, target->runtime, "c/shim"));
+    set(arena, command, "LD_PRELOAD",
+        format(arena, "%s/c/witness.so %s", target->runtime, preloaded ? preloaded : ""));
+    set(arena, command, WITNESS_TREE_VARIABLE, box_tree(box));
+    // When a Makefile started darn, its flags and its job server are not the project's.
+    static const char *const inherited[] = {"MAKELEVEL", "MAKEFLAGS", "MFLAGS"};
+    for (size_t i = 0; getenv("MAKELEVEL") && i < COUNT_OF(inherited); i++)
+        array_push(arena, &command->environment, inherited[i]);
+    // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
+    set(arena, command, "CCACHE_DISABLE", "1");
+    set(arena, command, COMPILE_FLAGS_VARIABLE,
+        format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
+               target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
+    if (switched)
+        set(arena, command, LINK_FLAGS_VARIABLE,
+            format(arena, "-xnone\n%s/c/runtime.o\n-Wl,--wrap=UnityDefaultTestRun,-z,now",
+                   target->runtime));
+}
+
+void project_add_script_runtimes(Arena *arena, const Target *target, Command *command) {
+    const char *options = getenv("NODE_OPTIONS");
+    const char *path = getenv("PYTHONPATH");
+    if (!((const Project *)target->state)->has_scripts)
+        return;
+    set(arena, command, "NODE_OPTIONS",
+        format(arena, "--require \"%s/node/guest.cjs\" %s", target->runtime,
+               options ? options : ""));
+    set(arena, command, "PYTHONPATH",
+        format(arena, "%s%s%s/python", path ? path : "", path ? ":" : "", target->runtime));
+}
+
+Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
+                        Strings arguments, double test_seconds) {
+    const Project *project = target->state;
+    Command command = {arguments, .merges_errors = true};
+
+    if (build->switched)
+        project_add_script_runtimes(arena, target, &command);
+    if (!project->has_c)
+        return command;
+    project_add_compiler(arena, target, box, build->switched, &command);
+
+    set(arena, &command, WITNESS_SECONDS_VARIABLE, format(arena, "%.0f", test_seconds + 0.5));
+    sanitizers_configure(arena, &command, true);
+    return command;
+}
+
+typedef struct {
+    Arena *arena;
+    const Target *target;
+    Project *project;
+    Box *box;
+    Build *build;
+    const char *compile_log, *witness_log;
+} Builder;
+
+static Str read_log(Arena *arena, const char *path) {
+    Str log = {0};
+    return file_read(arena, path, LOG_LIMIT, &log) ? STR("") : log;
+}
+
+static bool compiler_failed(const Builder *builder, size_t since) {
+    Compiles compiles = {0};
+    compiles_from_log(builder->arena,
+                      str_from(read_log(builder->arena, builder->compile_log), since), &compiles);
+    array_each (compile, &compiles)
+        if (compile->status != 0)
+            return true;
+    return false;
+}
+
+static Str log_of(const Builder *builder, Strings arguments, Str output) {
+    Buffer log = {.arena = builder->arena};
+    array_each (argument, &arguments)
+        buffer_format(&log, "%s %s", log.size ? "" : "$", *argument);
+    size_t kept = builder->build->switched ? BLAME_BYTES : SHOWN_OUTPUT;
+    buffer_format(&log, "\n%s%.*s", output.size > kept ? "..." : "",
+                  STR_ARG(str_from(output, output.size - MIN(output.size, kept))));
+    return buffer_str(&log);
+}
+
+// Test programs that a step starts end at once, so a step that `only_primes` fails only by its
+// compiler.
+static Error *run_step(const Builder *builder, Strings arguments, bool only_primes) {
+    Arena *arena = builder->arena;
+    const Target *target = builder->target;
+    if (arguments.count == 0 || !builder->build->succeeded)
+        return NULL;
+    Command command = project_command(arena, target, builder->box, builder->build, arguments,
+                                      test_seconds_in_build);
+    set(arena, &command, COMPILE_LOG_VARIABLE, builder->compile_log);
+    set(arena, &command, WITNESS_LOG_VARIABLE, builder->witness_log);
+    size_t logged = read_log(arena, builder->compile_log).size;
+    Finished finished;
+    TRY(box_run(builder->box, arena, &command, STR(""), (RunLimits){build_seconds, LOG_LIMIT},
+                &finished));
+    bool has_failed = finished.ending != ENDING_EXIT || finished.code != 0;
+    builder->build->succeeded = !has_failed || (only_primes && !compiler_failed(builder, logged));
+    builder->build->log = log_of(builder, arguments, finished.output);
+    return NULL;
+}
+
+static Error *install_shim(const Builder *builder) {
+    Arena *arena = builder->arena;
+    Strings names = LIST(arena, "cc", "gcc", "clang", "c++", "g++", "clang++");
+    const char *shim = path_join(arena, builder->target->runtime, "c/shim");
+    array_each (name, &names)
+        if (path_find_program(arena, *name))
+            TRY(project_run_tool(
+                arena, builder->box,
+                LIST(arena, "install", "-D", shim, path_join(arena, SHIM_FOLDER, *name)), NULL));
+    return NULL;
+}
+
+static Error *touch(const Builder *builder, Strings paths) {
+    Strings arguments = LIST(builder->arena, "touch", "-c", "--");
+    array_each (path, &paths)
+        array_push(builder->arena, &arguments, *path);
+    return paths.count ? project_run_tool(builder->arena, builder->box, arguments, NULL) : NULL;
+}
+
+static bool includes_c_file(const Builder *builder, const char *path, const char *name) {
+    Str text = {0};
+    return !file_read(builder->arena,
+                      path_join(builder->arena, builder->target->config->root, path),
+                      SOURCE_SIZE_LIMIT, &text) &&
+           (str_contains(text, str_of(format(builder->arena, "%s\"", name))) ||
+            str_contains(text, str_of(format(builder->arena, "%s>", name))));
+}
+
+// A hand-written Makefile often omits what a file includes, and would then keep the old code.
+static Error *touch_dependents(const Builder *builder, Strings changed) {
+    const Project *project = builder->project;
+    Strings stale = {0};
+    for (size_t i = 0; project->recipe.system == SYSTEM_COMMANDS && i < project->compiled.count;
+         i++) {
+        bool is_stale = false;
+        array_each (path, &changed)
+            is_stale = is_stale || !map_get(&project->flags, str_of(*path)) ||
+                       (project->includes_c_files &&
+                        includes_c_file(builder, project->compiled.items[i], path_name(*path)));
+        if (is_stale)
+            array_push(builder->arena, &stale, project->compiled.items[i]);
+    }
+    return touch(builder, stale);
+}
+
+// The foundation is laid over other versions of the sources, so it holds none of them.
+static Error *pack(const Builder *builder, const char *archive, bool holds_sources) {
+    const Project *project = builder->project;
+    Arena *arena = builder->arena;
+    return project_run_tool(arena, builder->box,
+                            LIST(arena, "tar", "--create", "--format=pax", "--file", archive,
+                                 "--newer", project->stamp, "--exclude=.git",
+                                 "--exclude=node_modules", "--no-wildcards", "--exclude-from",
+                                 holds_sources ? "/dev/null" : project->sources, "."),
+                            NULL);
+}
+
+static Error *unpack(Arena *arena, Box *box, const char *archive) {
+    return project_run_tool(
+        arena, box,
+        LIST(arena, "tar", "--extract", "--no-same-owner", "--no-overwrite-dir", "--file", archive),
+        NULL);
+}
+
+static Error *build_and_prime(const Builder *builder) {
+    Project *project = builder->project;
+    TRY(run_step(builder, project->recipe.build, false));
+    size_t logged = read_log(builder->arena, builder->compile_log).size;
+    if (!project->foundation || project->tests_compile)
+        TRY(run_step(builder, project->recipe.test, true));
+    if (!project->foundation)
+        project->tests_compile |= project->recipe.build.count == 0 ||
+                                  read_log(builder->arena, builder->compile_log).size > logged;
+    return NULL;
+}
+
+static void learn_flags(const Builder *builder, Str log) {
+    Project *project = builder->project;
+    Arena *arena = project->arena;
+    const char *root = builder->target->config->root;
+    project->flags = (Map){0};
+    project->compiled = (Strings){0};
+    Compiles compiles = {0};
+    compiles_from_log(arena, log, &compiles);
+    size_t seen = compiles.count;
+    compiles_from_database(arena, path_join(arena, root, "compile_commands.json"), &compiles);
+    compiles_from_database(arena, path_join(arena, root, "build/compile_commands.json"), &compiles);
+    for (size_t i = 0; i < compiles.count; i++) {
+        CompileView view = {i < seen ? project->tree : root, root, project->generated};
+        Strings sources = compile_sources(arena, &compiles.items[i]);
+        array_each (source, &sources) {
+            const char *path = path_beneath(view.tree, *source);
+            if (!path || map_get(&project->flags, str_of(path)) ||
+                !file_exists(path_join(arena, root, path)))
+                continue;
+            Strings flags = compile_flags(arena, &compiles.items[i], &view);
+            map_put(arena, &project->flags, str_of(path), arena_copy(arena, &flags, sizeof flags));
+            array_push(arena, &project->compiled, path);
+            project->includes_c_files =
+                project->includes_c_files || includes_c_file(builder, path, ".c");
+        }
+    }
+}
+
+// libclang runs outside the box, so the headers that the build wrote are copied out for it.
+static Error *export_headers(const Builder *builder, const char *archive) {
+    Arena *arena = builder->arena;
+    Finished finished; // tar complains of a pattern that matches nothing
+    TRY(folder_make(arena, builder->project->generated));
+    Command command = {LIST(arena, "tar", "--extract", "--no-same-owner", "--file", archive,
+                            "--directory", builder->project->generated, "--wildcards", "*.h",
+                            "*.inc", "*.def")};
+    return box_run(builder->box, arena, &command, STR(""), (RunLimits){tool_seconds}, &finished);
+}
+
+static Error *start_foundation(const Builder *builder, Strings *c_files) {
+    Project *project = builder->project;
+    Arena *arena = project->arena;
+    const char *shelf = box_shelf(builder->box);
+    project->tree = box_tree(builder->box);
+    project->stamp = path_join(arena, shelf, "stamp");
+    project->sources = path_join(arena, shelf, "sources");
+    project->generated = path_join(arena, shelf, "generated");
+    Buffer names = {.arena = arena};
+    Strings all = sources_find_all(arena, builder->target->config->root, ".c .h");
+    array_each (path, &all) {
+        buffer_format(&names, "./%s\n", *path);
+        if (strcmp(path_extension(*path), ".c") == 0)
+            array_push(arena, c_files, *path);
+    }
+    TRY(file_write(arena, project->sources, buffer_str(&names)));
+    return file_write(arena, project->stamp, STR(""));
+}
+
+static Error *resume_build(const Builder *builder, const CacheEntry *entry) {
+    learn_flags(builder, entry->compile_log);
+    builder->project->tests_compile = true;
+    TRY(touch(builder, entry->changed));
+    return touch_dependents(builder, entry->changed);
+}
+
+// Touching every source makes the build show its flags, also when the user's tree is already built.
+static Error *begin_build(const Builder *builder, Strings c_files) {
+    const Recipe *recipe = &builder->project->recipe;
+    TRY(install_shim(builder));
+    if (recipe->system == SYSTEM_COMMANDS)
+        TRY(touch(builder, c_files));
+    return run_step(builder, recipe->configure, false);
+}
+
+// Without the shim's word for it, nothing says that an edit or a sanitizer reaches the tests.
+static Error *check_compiler_was_seen(const Builder *builder, Str log) {
+    if (log.size)
+        return NULL;
+    return error_new(builder->arena, ERROR_PROJECT,
+                     "give a command that compiles the project as `tests.build` in darn.yml",
+                     "the build and the test command were not seen to run a C compiler, so no edit "
+                     "could be judged");
+}
+
+static Error *lay_foundation(const Builder *builder, Products *products) {
+    Project *project = builder->project;
+    Arena *arena = builder->arena;
+    Strings c_files = {0};
+    TRY(start_foundation(builder, &c_files));
+    bool is_unedited = builder->build->files.count == 0;
+    CacheEntry entry = is_unedited && box_confinement(builder->box).overlay
+                           ? cache_look_up(arena, builder->target)
+                           : (CacheEntry){0};
+    bool is_cached = entry.archive && !unpack(arena, builder->box, entry.archive);
+    TRY(is_cached ? resume_build(builder, &entry) : begin_build(builder, c_files));
+    TRY(build_and_prime(builder));
+    if (!builder->build->succeeded)
+        return NULL;
+    entry.archive = path_join(project->arena, box_shelf(builder->box), "foundation.tar");
+    if (!is_cached) {
+        entry.compile_log = read_log(arena, builder->compile_log);
+        entry.witnessed = read_log(arena, builder->witness_log);
+    }
+    TRY(check_compiler_was_seen(builder, entry.compile_log));
+    products->witnessed = entry.witnessed;
+    TRY(pack(builder, entry.archive, builder->build->switched));
+    TRY(export_headers(builder, entry.archive));
+    learn_flags(builder, entry.compile_log);
+    cache_store(&entry);
+    project->witnessed = str_copy(project->arena, entry.witnessed);
+    project->foundation = is_unedited ? entry.archive : NULL;
+    return NULL;
+}
+
+static Error *build_on_foundation(const Builder *builder) {
+    Strings changed = {0};
+    array_each (file, &builder->build->files)
+        if (str_is_one_of(str_of(path_extension(file->path)), ".c .h"))
+            array_push(builder->arena, &changed, file->path);
+    TRY(unpack(builder->arena, builder->box, builder->project->foundation));
+    TRY(touch_dependents(builder, changed));
+    return build_and_prime(builder);
+}
+
+static Error *keep(const Builder *builder, Products *products) {
+    const char *name = builder->build->switched ? "switched.tar" : "plain.tar";
+    products->archive = path_join(builder->arena, box_shelf(builder->box), name);
+    return pack(builder, products->archive, true);
+}
+
+static Error *build_scripts(const Builder *builder, Products *products) {
+    Project *project = builder->project;
+    if (!project->tree) {
+        project->tree = box_tree(builder->box);
+        project->stamp = path_join(project->arena, box_shelf(builder->box), "stamp");
+        TRY(file_write(builder->arena, project->stamp, STR("")));
+    }
+    TRY(run_step(builder, project->recipe.build, false));
+    return project->packs_all && builder->build->succeeded ? keep(builder, products) : NULL;
+}
+
+Error *project_build(Arena *arena, const Target *target, Box *box, Build *build) {
+    Project *project = target->state;
+    Builder builder = {arena,
+                       target,
+                       project,
+                       box,
+                       build,
+                       path_join(arena, box_shelf(box), "compiles"),
+                       path_join(arena, box_shelf(box), "witnessed")};
+    Products *products = NEW(arena, Products);
+    build->state = products;
+    if (!project->has_c)
+        return build_scripts(&builder, products);
+    products->witnessed = project->witnessed;
+    file_remove(builder.compile_log);
+    file_remove(builder.witness_log);
+    TRY(project->foundation ? build_on_foundation(&builder) : lay_foundation(&builder, products));
+
+    if (!build->succeeded || !(build->switched || project->packs_all))
+        return NULL;
+    Compiles compiles = {0};
+    compiles_from_log(arena, read_log(arena, builder.compile_log), &compiles);
+    array_each (compile, &compiles)
+        if (compile_output(arena, compile))
+            map_add(arena, &products->linked, str_of(compile_output(arena, compile)));
+    return keep(&builder, products);
+}
+
+Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build) {
+    const Products *products = build->state;
+    Build again = *build;
+    return products->archive ? unpack(arena, box, products->archive)
+                             : project_build(arena, target, box, &again);
+}

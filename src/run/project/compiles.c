@@ -1,0 +1,133 @@
+#include "run/project/compiles.h"
+
+#include "os/file.h"
+#include "text/words.h"
+
+#include <json-c/json.h>
+#include <string.h>
+
+LogEntries log_entries(Arena *arena, Str log) {
+    LogEntries entries = {0};
+    Strings entry = {0};
+    for (Str field; str_next(&log, '\0', &field);) {
+        if (field.size) {
+            array_push(arena, &entry, str_terminated(arena, field));
+        } else {
+            array_push(arena, &entries, entry);
+            entry = (Strings){0};
+        }
+    }
+    return entries;
+}
+
+void compiles_from_log(Arena *arena, Str log, Compiles *compiles) {
+    LogEntries entries = log_entries(arena, log);
+    array_each (entry, &entries)
+        if (entry->count > 2)
+            array_push(arena, compiles,
+                       (Compile){strcmp(entry->items[0], "0") != 0,
+                                 entry->items[1],
+                                 {entry->items + 2, entry->count - 2}});
+}
+
+static const char *text_of(Arena *arena, json_object *value) {
+    return json_object_is_type(value, json_type_string)
+               ? str_terminated(arena, str_of(json_object_get_string(value)))
+               : "";
+}
+
+void compiles_from_database(Arena *arena, const char *path, Compiles *compiles) {
+    json_object *database = file_exists(path) ? json_object_from_file(path) : NULL;
+    for (size_t i = 0;
+         json_object_is_type(database, json_type_array) && i < json_object_array_length(database);
+         i++) {
+        json_object *entry = json_object_array_get_idx(database, i);
+        json_object *arguments = json_object_object_get(entry, "arguments");
+        Compile compile = {.folder = text_of(arena, json_object_object_get(entry, "directory"))};
+        words_split(arena, text_of(arena, json_object_object_get(entry, "command")),
+                    &compile.arguments);
+        for (size_t j = 0; json_object_is_type(arguments, json_type_array) &&
+                           j < json_object_array_length(arguments);
+             j++)
+            array_push(arena, &compile.arguments,
+                       text_of(arena, json_object_array_get_idx(arguments, j)));
+        array_push(arena, compiles, compile);
+    }
+    json_object_put(database);
+}
+
+// Without "." and "..". Links cannot be followed, since the folders may exist only in a box.
+static const char *absolute(Arena *arena, const char *folder, const char *path) {
+    Buffer clean = {.arena = arena};
+    Str rest = str_of(path_join(arena, folder, path));
+    for (Str part; str_next(&rest, '/', &part);) {
+        if (str_is(part, ".."))
+            while (clean.size && clean.data[--clean.size] != '/')
+                continue;
+        else if (part.size && !str_is(part, "."))
+            buffer_format(&clean, "/%.*s", STR_ARG(part));
+    }
+    return buffer_str(&clean).data;
+}
+
+Strings compile_sources(Arena *arena, const Compile *compile) {
+    Strings sources = {0};
+    array_each (argument, &compile->arguments)
+        if (**argument != '-' && strcmp(path_extension(*argument), ".c") == 0)
+            array_push(arena, &sources, absolute(arena, compile->folder, *argument));
+    return sources;
+}
+
+const char *compile_output(Arena *arena, const Compile *compile) {
+    for (size_t i = 0; i + 1 < compile->arguments.count; i++)
+        if (strcmp(compile->arguments.items[i], "-o") == 0)
+            return absolute(arena, compile->folder, compile->arguments.items[i + 1]);
+    return NULL;
+}
+
+static void add_path(Arena *arena, const CompileView *view, const char *flag, const char *path,
+                     Strings *flags) {
+    const char *inside = path_beneath(view->tree, path);
+    const char *places[] = {inside ? path_join(arena, view->root, inside) : path,
+                            inside ? path_join(arena, view->generated, inside) : NULL};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (places[i] && file_exists(places[i])) {
+            array_push(arena, flags, flag);
+            array_push(arena, flags, places[i]);
+        }
+    }
+}
+
+static bool changes_meaning(Str flag) {
+    return str_starts_with(flag, STR("-std=")) || str_starts_with(flag, STR("-O")) ||
+           str_is_one_of(flag, "-ansi -pthread -fsigned-char -funsigned-char -fshort-enums "
+                               "-fms-extensions -fpack-struct");
+}
+
+Strings compile_flags(Arena *arena, const Compile *compile, const CompileView *view) {
+    static const char *const with_value[] = {"-D",      "-U",         "-I",      "-isystem",
+                                             "-iquote", "-idirafter", "-include"};
+    Strings flags = {0};
+    for (size_t at = 1; at < compile->arguments.count; at++) {
+        Str argument = str_of(compile->arguments.items[at]);
+        if (changes_meaning(argument))
+            array_push(arena, &flags, argument.data);
+        for (size_t i = 0; i < COUNT_OF(with_value); i++) {
+            if (!str_starts_with(argument, str_of(with_value[i])))
+                continue;
+            const char *value = argument.data + strlen(with_value[i]);
+            if (!*value && at + 1 < compile->arguments.count)
+                value = compile->arguments.items[++at];
+            if (i < 2)
+                array_push(arena, &flags, format(arena, "%s%s", with_value[i], value));
+            else
+                add_path(arena, view, with_value[i], absolute(arena, compile->folder, value),
+                         &flags);
+            break;
+        }
+    }
+    Strings sources = compile_sources(arena, compile);
+    array_each (source, &sources)
+        add_path(arena, view, "-iquote", path_folder(arena, *source), &flags);
+    return flags;
+}

@@ -1,0 +1,51 @@
+// What the files of runner_project share.
+#pragma once
+
+#include "run/project/compiles.h"
+#include "run/project/invocation.h"
+
+// Written during the first build and the first run, on one thread, and only read after them.
+typedef struct {
+    Arena *arena; // the job's
+    Recipe recipe;
+    bool has_c, has_scripts;
+    bool packs_all; // every build is kept as an archive, so that it is quick to restore
+
+    const char *tree;       // the project as the first box sees it
+    const char *stamp;      // a file older than all that any build wrote
+    const char *sources;    // a file that lists the user's C files, which no archive holds
+    const char *generated;  // a folder of the headers that it wrote
+    const char *foundation; // an archive of what the first build wrote; NULL until then
+    Str witnessed;          // the test programs that the first build was seen to start
+    Strings compiled;       // the C files that the build compiles, relative to the root
+    Map flags;              // of Strings, by the path of a compiled file
+    bool includes_c_files;  // a compiled file includes another
+    bool tests_compile;     // the test command builds things too
+} Project;
+
+// What one build made.
+typedef struct {
+    const char *archive; // of a switched build, or with `packs_all`
+    Map linked;          // the absolute paths of what it wrote
+    Str witnessed;
+} Products;
+
+// The files that may be edited; sets `has_c` and `has_scripts`. With `is_c`, any C makes it a C
+// project.
+Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Project *project);
+Strings project_flags_for(const Target *target, const char *path);
+
+Error *project_build(Arena *arena, const Target *target, Box *box, Build *build);
+Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build);
+
+// A command in the project's build environment: the shim is on PATH, and the witness watches.
+Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
+                        Strings arguments, double test_seconds);
+// Only what switched scripts need to run.
+void project_add_script_runtimes(Arena *arena, const Target *target, Command *command);
+// Only what catches the compiler.
+void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
+                          Command *command);
+
+// Runs a helper such as tar. Any failure is an ERROR_PROJECT.
+MUST_CHECK Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output);

@@ -1,0 +1,27 @@
+// How a project is built and tested, as detected or as the user gave it.
+#pragma once
+
+#include "project/config.h"
+
+typedef enum {
+    SYSTEM_COMMANDS, // the user's own, or make's
+    SYSTEM_CMAKE,
+    SYSTEM_MESON,
+} BuildSystem;
+
+typedef struct {
+    BuildSystem system;
+    const char *title;
+    // Each is a command's arguments, or empty.
+    Strings configure; // once
+    Strings build;
+    Strings list; // prints the tests as JSON
+    Strings test; // runs all tests, where they cannot be listed
+    const char *test_name;
+} Recipe;
+
+// False when the project has no build system that darn knows, and no commands are configured.
+bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe);
+// Likewise for a `command` subject, which runs no tests. `program` is the path, relative to the
+// root, at which the command expects what is built, or NULL.
+bool recipe_for_command(Arena *arena, const Config *config, const char *program, Recipe *recipe);

@@ -1,0 +1,144 @@
+// Starting Python in a box.
+#include "os/file.h"
+#include "run/python/python.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const size_t memory_limit = (size_t)2 << 30;
+static const double compiler_seconds = 120;
+enum { COMPILER_OUTPUT_LIMIT = 1 << 20 };
+
+// Python trusts a .pyc when its source has the same size and was changed in the same second, as an
+// edit may well be. No run writes one, so only the user's own can be in the way.
+static void hide_bytecode(Arena *arena, const Target *target, Box *box, const char *path) {
+    const char *name = path_name(path);
+    Str stem = {name, strlen(name) - strlen(path_extension(name)) + 1};
+    const char *cache = format(arena, "%.*s__pycache__", (int)(name - path), path);
+    Strings names = {0};
+    if (folder_list(arena, path_join(arena, target->config->root, cache), &names))
+        return;
+    array_each (cached, &names)
+        if (str_starts_with(str_of(*cached), stem) &&
+            box_delete(box, arena, path_join(arena, cache, *cached)))
+            return; // the box is out of order, which its next run reports
+}
+
+void python_hide_bytecode(Arena *arena, const Target *target, Box *box, const Build *build) {
+    array_each (file, &build->files)
+        hide_bytecode(arena, target, box, file->path);
+}
+
+// The user's PYTHONPATH, which in a copy must not lead back to the project.
+static const char *search_path(Arena *arena, const Target *target, Box *box, const Build *build) {
+    const Python *python = target->state;
+    const char *given = getenv("PYTHONPATH") ? getenv("PYTHONPATH") : "";
+    array_each (setting, &python->environment)
+        if (str_starts_with(str_of(*setting), STR("PYTHONPATH=")))
+            given = strchr(*setting, '=') + 1;
+    Buffer path = {.arena = arena};
+    Str rest = str_of(given);
+    for (Str part; str_next(&rest, ':', &part);) {
+        const char *folder = str_terminated(arena, part);
+        const char *inside = path_beneath(target->config->root, folder);
+        buffer_format(&path, "%s%s", path.size ? ":" : "",
+                      path_join(arena, box_tree(box), inside ? inside : folder));
+    }
+    if (build->switched)
+        buffer_format(&path, "%s%s/python", path.size ? ":" : "", target->runtime);
+    return path.size ? format(arena, "PYTHONPATH=%s", buffer_str(&path).data) : "PYTHONPATH";
+}
+
+Command python_command(Arena *arena, const Target *target, Box *box, const Build *build) {
+    const Python *python = target->state;
+    Command command = {.memory_limit = memory_limit};
+    array_each (word, &python->interpreter)
+        array_push(arena, &command.arguments, *word);
+    const char *hash_seed = getenv("PYTHONHASHSEED");
+    if (!hash_seed || *hash_seed < '0' || *hash_seed > '9')
+        array_push(arena, &command.environment, "PYTHONHASHSEED=0");
+    array_each (setting, &python->environment)
+        array_push(arena, &command.environment, *setting);
+    const char *settings[] = {
+        search_path(arena, target, box, build), "PYTHONDONTWRITEBYTECODE=1", "PYTHONPYCACHEPREFIX",
+        "PYTHONSAFEPATH",
+        format(arena, "HYPOTHESIS_STORAGE_DIRECTORY=%s/hypothesis", box_shelf(box))};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        array_push(arena, &command.environment, settings[i]);
+    python_hide_bytecode(arena, target, box, build);
+    return command;
+}
+
+Command python_job(Arena *arena, const Target *target, Box *box, const Build *build,
+                   const char *job, Strings options) {
+    const Python *python = target->state;
+    Command command = python_command(arena, target, box, build);
+    const char *words[] = {path_join(arena, target->runtime, "python/darn_main.py"), job,
+                           python->kind, format(arena, "root=%s", target->config->root),
+                           format(arena, "seed=%" PRIu64, target->seed)};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        array_push(arena, &command.arguments, words[i]);
+    array_each (pattern, &target->config->test_patterns)
+        array_push(arena, &command.arguments, format(arena, "pattern=%s", *pattern));
+    Strings shelves = target->runner->runs_tests ? box_shelves(box, arena) : (Strings){0};
+    array_each (shelf, &shelves)
+        array_push(arena, &command.arguments, format(arena, "cache=%s/cache/python", *shelf));
+    array_each (option, &options)
+        array_push(arena, &command.arguments, *option);
+    array_push(arena, &command.arguments, "--");
+    array_each (argument, &python->arguments)
+        array_push(arena, &command.arguments, *argument);
+    return command;
+}
+
+Error *python_compile(Arena *arena, const Target *target, Box *box, Build *build, Strings paths) {
+    build->product = path_join(arena, box_shelf(box), build->switched ? "switched" : "plain");
+    Command command = python_command(arena, target, box, &(Build){0});
+    array_push(arena, &command.arguments, "-S"); // which halves the time to start
+    array_push(arena, &command.arguments,
+               path_join(arena, target->runtime, "python/darn_build.py"));
+    array_push(arena, &command.arguments, build->product);
+    array_each (path, &paths)
+        array_push(arena, &command.arguments, *path);
+    Finished finished;
+    TRY(box_run(box, arena, &command, STR(""), (RunLimits){compiler_seconds, COMPILER_OUTPUT_LIMIT},
+                &finished));
+    build->succeeded = finished.ending == ENDING_EXIT && finished.code == 0;
+    build->log = finished.errors;
+    return NULL;
+}
+
+Error *python_build(Arena *arena, const Target *target, Box *box, Build *build) {
+    if (!build->switched)
+        return NULL;
+    // A file that this interpreter cannot compile at all is no concern while nothing imports it.
+    Strings paths = {0};
+    array_each (file, &build->files)
+        if (str_contains(file->bytes, STR("_darn_")))
+            array_push(arena, &paths, file->path);
+    TRY(python_compile(arena, target, box, build, paths));
+    build->succeeded |=
+        str_contains(build->log, STR("Error")) && !str_contains(build->log, STR(BLAME_PREFIX));
+    return NULL;
+}
+
+Str python_list_probes(Arena *arena, Probes probes) {
+    Buffer list = {.arena = arena};
+    array_each (probe, &probes) {
+        buffer_add(&list, probe->input);
+        buffer_add_byte(&list, '\0');
+    }
+    return buffer_str(&list);
+}
+
+Command python_worker(Arena *arena, const Target *target, Box *box, const Build *build) {
+    // With no such file, the worker loads every test.
+    const char *expected = path_join(arena, box_shelf(box), "expected");
+    if (target->expected.count == 0 ||
+        file_write(arena, expected, python_list_probes(arena, target->expected)))
+        file_remove(expected);
+    const char *options[] = {format(arena, "product=%s", build->product),
+                             format(arena, "expected=%s", expected),
+                             format(arena, "switch=%s/switch", box_shelf(box))};
+    return python_job(arena, target, box, build, "serve", (Strings){options, COUNT_OF(options)});
+}

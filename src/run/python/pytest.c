@@ -1,0 +1,19 @@
+#include "run/python/python.h"
+
+static Error *detect(Arena *arena, Target *target) {
+    return python_detect_tests(arena, target, &runner_pytest, "pytest");
+}
+
+const Runner runner_pytest = {
+    .runs_tests = true,
+    .keeps_worker = true,
+    .flavours = 1,
+    .least_steps = PYTHON_LEAST_STEPS,
+    .least_seconds = PYTHON_LEAST_SECONDS,
+    .seconds_per_file = 0.01,
+    .detect = detect,
+    .build = python_build,
+    .run_plain = python_run_tests,
+    .stand_by = python_stand_by,
+    .worker = python_worker,
+};

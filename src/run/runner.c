@@ -1,0 +1,72 @@
+#include "run/runner.h"
+
+// In the order in which they are asked.
+static const Runner *const runners[] = {
+    &runner_command,   &runner_c_program, &runner_node_subject, &runner_python_subject,
+    &runner_mostly_c,  &runner_vitest,    &runner_jest,         &runner_mocha,
+    &runner_node_test, &runner_pytest,    &runner_unittest,     &runner_project,
+};
+
+static Error *nothing_detected(Arena *arena, const Config *config) {
+    if (config->function_file)
+        return error_new(arena, ERROR_INPUT,
+                         "name a function in a C, Python, JavaScript or TypeScript file",
+                         "darn cannot call a function in %s", config->function_file);
+    if (config->programs.count)
+        return error_new(arena, ERROR_INPUT, "name a C, Python, JavaScript or TypeScript file",
+                         "darn cannot run %s as a program", config->programs.items[0]);
+    if (config->cases)
+        return error_new(arena, ERROR_INPUT,
+                         "name the program, as in `darn fix prog.c --cases DIR`",
+                         "there are cases, but no subject to run on them");
+    return error_new(arena, ERROR_PROJECT,
+                     "run darn in the project's folder, or name a program and its cases, as in "
+                     "`darn fix prog.c --cases DIR`",
+                     "no tests were found in %s", config->root);
+}
+
+Error *target_detect(Arena *arena, const Config *config, Target *target) {
+    *target = (Target){.config = config};
+    for (size_t i = 0; i < COUNT_OF(runners) && !target->runner; i++)
+        TRY(runners[i]->detect(arena, target));
+    if (!target->runner)
+        return nothing_detected(arena, config);
+    Strings allowed = {0};
+    array_each (path, &target->editable)
+        if (config_allows_editing(config, *path))
+            array_push(arena, &allowed, *path);
+    target->editable = allowed;
+    return NULL;
+}
+
+Build build_with_unsaved(Arena *arena, const Target *target, const Build *build) {
+    Build whole = *build;
+    whole.files.capacity = whole.files.count;
+    array_each (file, &target->unsaved) {
+        bool is_covered = false;
+        array_each (own, &build->files)
+            is_covered |= str_is(str_of(own->path), file->path);
+        if (!is_covered)
+            array_push(arena, &whole.files, *file);
+    }
+    return whole;
+}
+
+Error *build_put_files(Arena *arena, Box *box, const Build *build) {
+    array_each (file, &build->files)
+        TRY(file->bytes.data ? box_put(box, arena, file->path, file->bytes)
+                             : box_delete(box, arena, file->path));
+    return NULL;
+}
+
+Error *run_command_on(Arena *arena, Box *box, const Command *command, const PlainRun *run,
+                      Reports *reports) {
+    Finished finished;
+    Probe probe = run->probes.items[0];
+    TRY(box_run(box, arena, command, probe.input, (RunLimits){run->seconds, run->output_limit},
+                &finished));
+    Outcome outcome = {finished.ending, finished.code, .output = finished.output,
+                       .errors = finished.errors, .seconds = finished.seconds};
+    array_push(arena, reports, (Report){probe, outcome});
+    return NULL;
+}

@@ -1,0 +1,172 @@
+// How one kind of project is built and run. A new runner is one such table and one line in
+// runner.c.
+#pragma once
+
+#include "lang/switchboard.h"
+#include "os/inventory.h"
+#include "project/config.h"
+
+enum { SOURCE_SIZE_LIMIT = 16 << 20 };
+
+// A test or an input.
+typedef struct {
+    const char *name;   // unique
+    Str input;          // stdin for a program; for a test, what its runner needs to find it
+    const void *host;   // the runner's own; probes with different hosts have different workers
+    bool is_plain_only; // other probes stand for it on the fast path
+    const char *file;   // a test's, or the end of its path; NULL when that is not known
+    const char *title;  // its name in that file, as in "Stack.test_push" or "stack > pushes"
+} Probe;
+
+typedef Array(Probe) Probes;
+
+// The evaluations of one site in one run; see WireValue.
+typedef struct {
+    const Value *values;
+    size_t rows, width;
+    bool truncated;
+} Record;
+
+// What a program did on a probe. A test that passed ends with exit status 0.
+typedef struct {
+    Ending ending;
+    int code;
+    bool is_broken; // the probe could not be run; `output` says why
+    Str output;     // a program's stdout, or why a test failed
+    Str errors;     // a program's stderr, from a plain run or a trial that hears
+    float distance; // how far a failed test is from passing, up to 1; 0 when unknown
+    double seconds;
+    Writes writes; // of a subject, on a lane that lists them
+
+    // From switched builds alone.
+    uint64_t steps;
+    size_t printed; // bytes
+    const uint32_t *covered;
+    size_t covered_count;
+    Record record;
+} Outcome;
+
+typedef struct Runner Runner;
+
+// A project, as its runner detected it.
+typedef struct {
+    const Config *config;
+    const Runner *runner;
+    const char *title;    // as in "C program" or "pytest"
+    Strings editable;     // relative to the root
+    Strings flags;        // with which C is compiled
+    bool takes_bare_text; // the input does not go to stdin, so it needs no final newline
+    uint64_t seed;
+    const char *runtime; // the folder that holds the embedded runtime, once the workspace is open
+    void *state;         // the runner's own; read-only after detection
+
+    // These may change between two builds.
+    Sources unsaved; // laid over the project in every build, beneath the build's own files
+    Probes expected; // when not empty, the only probes that workers will be given
+} Target;
+
+// One variant of the project, ready to run.
+typedef struct {
+    Sources files;  // those that differ from the user's
+    bool switched;  // they are instrumented
+    size_t flavour; // see Runner.flavours
+
+    bool succeeded;
+    Str log;             // the command and its messages, when it failed
+    const char *product; // the runner's own, such as the path of an executable
+    const void *state;   // likewise
+} Build;
+
+typedef struct {
+    Probe probe;
+    Outcome outcome;
+} Report;
+
+typedef Array(Report) Reports;
+
+// A test runner that was started ahead, and has loaded none of the project.
+typedef struct {
+    Service *service;
+    bool is_spent; // it can make no further run
+} Standby;
+
+typedef struct {
+    Probes probes;  // empty to find and run every test
+    double seconds; // for each probe
+    size_t output_limit;
+    Standby *standby; // in the same box; may be NULL
+} PlainRun;
+
+struct Runner {
+    // Whether it runs tests, which judge themselves and are found by running them. Otherwise it
+    // runs a subject on cases, and `run_plain` gets one probe at a time.
+    bool runs_tests;
+    // Whether its build writes into the project. Each build then starts from a fresh tree, and what
+    // tests write stays until the next. What a subject writes never does.
+    bool builds_in_tree;
+    // Whether a worker that reloads can go on with another build, once `worker` has been called
+    // for that.
+    bool keeps_worker;
+    // How many ways it has to make a switched build, which differ in what undefined behaviour does.
+    size_t flavours;
+    // What the least loop or wait may take before a candidate counts as hanging.
+    uint64_t least_steps;
+    double least_seconds;
+    // Roughly, what each further test file adds to a plain run.
+    double seconds_per_file;
+
+    // Sets `target->runner`, with the fields that follow it, when the project is this runner's.
+    Error *(*detect)(Arena *arena, Target *target);
+
+    // Turns a case's input into the form that the subject takes. May be NULL.
+    Error *(*translate)(Arena *arena, const Target *target, Probe *probe);
+
+    // The box holds `build->files` already. Code that does not compile is no error. May be NULL.
+    Error *(*build)(Arena *arena, const Target *target, Box *box, Build *build);
+
+    // With `builds_in_tree`: gives a fresh box, which holds `build->files`, what the build made.
+    Error *(*restore)(Arena *arena, const Target *target, Box *box, const Build *build);
+
+    // The flags with which a file is compiled, once the first build has run. May be NULL.
+    Strings (*flags_for)(const Target *target, const char *path);
+
+    // Runs a build that is not switched in fresh processes, as the user would. A probe that gets no
+    // report has failed. When tests cannot be found or loaded, that is an ERROR_PROJECT.
+    Error *(*run_plain)(Arena *arena, const Target *target, Box *box, const Build *build,
+                        const PlainRun *run, Reports *reports);
+
+    // Starts the Standby for a later plain run in this box. May be NULL.
+    Error *(*stand_by)(Arena *arena, const Target *target, Box *box, Service **service);
+
+    // Sets `*objection` when a variant that passes is still no fit patch, as when it adds a type
+    // error. The box holds the build's files. May be NULL.
+    Error *(*object)(Arena *arena, const Target *target, Box *box, const Build *build,
+                     const char **objection);
+
+    // The command that serves trials of a switched build, speaking wire.h.
+    Command (*worker)(Arena *arena, const Target *target, Box *box, const Build *build);
+    // In place of that, where probes have hosts. With a NULL host, the worker is only loaded.
+    Command (*worker_for)(Arena *arena, const Target *target, Box *box, const Build *build,
+                          const void *host);
+    // Leaves on the box's shelf what the worker needs for a trial, and says what its stdin is. May
+    // be NULL.
+    Error *(*stage)(Arena *arena, const Target *target, Box *box, Probe *probe);
+    // Turns what such a worker says of a command into the outcome of a test. May be NULL.
+    void (*interpret)(Arena *arena, const Target *target, const Probe *probe, Outcome *outcome);
+};
+
+extern const Runner runner_c_program, runner_node_subject, runner_python_subject, runner_vitest,
+    runner_jest, runner_mocha, runner_node_test, runner_pytest, runner_unittest, runner_project,
+    runner_command;
+// Only detects: it chooses runner_project ahead of the others.
+extern const Runner runner_mostly_c;
+
+MUST_CHECK Error *target_detect(Arena *arena, const Config *config, Target *target);
+
+// The build, with the target's unsaved files among its own.
+Build build_with_unsaved(Arena *arena, const Target *target, const Build *build);
+MUST_CHECK Error *build_put_files(Arena *arena, Box *box, const Build *build);
+
+// Runs a command once for the probe, with its input on stdin, and appends the report.
+MUST_CHECK Error *run_command_on(Arena *arena, Box *box, const Command *command,
+                                 const PlainRun *run, Reports *reports);

@@ -1,0 +1,12 @@
+// Building and running C under AddressSanitizer and UndefinedBehaviorSanitizer.
+#pragma once
+
+#include "os/box.h"
+
+// The compiler's flags, with `between` after each but the last.
+#define SANITIZER_FLAGS(between)                                                                   \
+    "-fsanitize=address,undefined" between "-fno-sanitize-recover=all" between "-g"
+
+// Makes a report end the program as a crash. Leaks are no failure, unless the user's own options
+// say so. Only a run that `shows_stack` spends the time to name files and lines.
+void sanitizers_configure(Arena *arena, Command *command, bool shows_stack);

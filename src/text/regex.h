@@ -1,0 +1,17 @@
+// Perl-compatible regular expressions over bytes. `^` and `$` match at every line.
+#pragma once
+
+#include "base/error.h"
+
+// Safe to share between threads.
+typedef struct Regex Regex;
+
+// `what` names the pattern in a message, as in "darn.yml:4: `extract`".
+MUST_CHECK Error *regex_open(Arena *arena, const char *what, const char *pattern, Regex **regex);
+// Takes NULL.
+void regex_close(Regex *regex);
+
+// Appends a line for each match: what its groups captured, with tabs between, or the whole match
+// when the pattern has no group. False when that takes too many steps for a text of this size; the
+// clock plays no part. Memory comes from the buffer's arena alone.
+bool regex_capture_all(const Regex *regex, Str text, Buffer *out);

@@ -1,0 +1,3 @@
+tests:
+  build: "[ -f Makefile ] || (autoreconf -i && ./configure); make bounds"
+  command: make check

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.14)
+project(span C)
+option(SPAN_BUILD_TESTS "Build the tests" OFF)
+
+add_library(span SHARED src/span.c)
+target_include_directories(span PUBLIC src)
+
+if(SPAN_BUILD_TESTS)
+  enable_testing()
+  add_executable(assert_test tests/assert_test.c)
+  target_link_libraries(assert_test span)
+  add_test(NAME bounds COMMAND assert_test)
+  add_test(NAME must_fail COMMAND "${CMAKE_COMMAND}" -E false)
+  set_tests_properties(must_fail PROPERTIES WILL_FAIL ON)
+  add_test(NAME switched_off COMMAND "${CMAKE_COMMAND}" -E false)
+  set_tests_properties(switched_off PROPERTIES DISABLED ON)
+endif()

@@ -1,0 +1,3 @@
+tests:
+  build: cc -Isrc tests/criterion_test.c src/span.c -lcriterion -o suite
+  command: ./suite --jobs 1

@@ -1,0 +1,2 @@
+#include "../src/span.c"
+#include "assert_test.c"

@@ -1,0 +1,1 @@
+exports.holds = (low, high, value) => low <= value && value < high;

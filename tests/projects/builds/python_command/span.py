@@ -1,0 +1,2 @@
+def holds(low, high, value):
+    return low <= value and value < high

@@ -1,0 +1,9 @@
+CFLAGS = -Isrc
+
+run_tests: tests/assert_test.c src/span.c
+	$(CC) $(CFLAGS) $^ -o $@
+
+test: run_tests
+	./run_tests
+
+.PHONY: test

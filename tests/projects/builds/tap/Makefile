@@ -1,0 +1,10 @@
+CC := $(realpath /usr/bin/gcc)
+CFLAGS = -Isrc
+
+run_tests: tests/tap_test.c src/span.c
+	$(CC) $(CFLAGS) $^ -o $@
+
+test: run_tests
+	./run_tests
+
+.PHONY: test

@@ -1,0 +1,3 @@
+subject:
+  function: main.c:total
+cases: cases

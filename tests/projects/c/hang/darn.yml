@@ -1,0 +1,4 @@
+subject:
+  program: main.c
+cases: cases
+timeout: 1

@@ -1,0 +1,3 @@
+subject:
+  program: main.c
+cases: cases

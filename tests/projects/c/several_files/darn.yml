@@ -1,0 +1,3 @@
+subject:
+  program: [main.c, lib/clamp.c]
+cases: cases

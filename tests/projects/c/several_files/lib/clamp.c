@@ -1,0 +1,5 @@
+#include "limits.h"
+
+int clamp(int n) {
+    return at_most_100(magnitude(n));
+}

@@ -1,0 +1,2 @@
+tests:
+  command: /usr/bin/python3 -m unittest

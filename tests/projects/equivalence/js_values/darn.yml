@@ -1,0 +1,3 @@
+subject:
+  function: main.mjs:describe
+cases: cases

@@ -1,0 +1,3 @@
+subject:
+  function: main.py:report
+cases: cases

@@ -1,0 +1,3 @@
+subject:
+  function: main.ts:balance
+cases: cases

@@ -1,0 +1,5 @@
+#include "rates.h"
+
+int main(void) {
+    return scale(3) != 6;
+}

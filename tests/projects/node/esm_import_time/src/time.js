@@ -1,0 +1,1 @@
+export const minutesPerDay = 24 + 60;

@@ -1,0 +1,9 @@
+const assert = require('node:assert');
+const lib = require('../lib.js');
+
+for (const [age, adult] of [
+  [17, false],
+  [18, true],
+  [19, true],
+])
+  it(`judges ${age}`, () => assert.equal(lib.isAdult(age), adult));

@@ -1,0 +1,399 @@
+// The fast path must say what a plain build would. Each folder of tests/projects/equivalence is a
+// project with a darn.yml, in any language, that fails some of its cases and passes others. No edit
+// of it may have undefined behaviour that shows, which is why the C ones index no array freely.
+// Where a compiler can see such behaviour, a project may make the warning an error, and the edit is
+// then left out.
+//
+// DARN_SAMPLE is the number of edits tried of each operator, and DARN_SEED chooses them. An
+// argument chooses tests by a pattern, as in 'c_*'.
+#include "engine/study.h"
+#include "lang/language.h"
+#include "os/file.h"
+#include "repair/propose.h"
+#include "repair/search.h"
+#include "repair/switched.h"
+#include "support/darn.h"
+#include "support/holes.h"
+#include "support/sampling.h"
+#include "text/diff.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define PROJECTS DARN_SOURCE_DIR "/tests/projects/equivalence"
+
+enum { SETS_PER_SAMPLE = 4, STEP_LIMIT = 100000, OUTPUT_LIMIT = 1 << 20 };
+static const double patient_seconds = 20;
+
+typedef struct {
+    const char *name;
+    const char *folder; // holds its copy
+    Arena *arena;
+    Config config;
+    Request request;
+    Study study;
+    Random random;
+} Project;
+
+// A set of edits, as settings of the switched build and as text.
+typedef struct {
+    const Edit *edit;
+    Switches switches;
+} Variant;
+
+typedef Array(Variant) Variants;
+
+static Map compared_operators; // in all projects
+
+// A plain run of anything but C starts an interpreter, which costs as much as a C build does.
+static size_t sample_size(const Project *project) {
+    return sampling_size(project->study.program.units.items[0]->language == &language_c ? 3 : 1);
+}
+
+// The sanitised test repeats the plain one's sample to watch darn's own code, all of which has run
+// before any variant is patched. So it spares itself most of those slow comparisons.
+static size_t stride(void) {
+    return DARN_SANITIZED ? 4 : 1;
+}
+
+static int open_project(void **state) {
+    Project *project = *state;
+    Arena *arena = project->arena = arena_new();
+    project->random = sampling_random();
+    project->folder = folder_new(arena);
+    Flags flags = {.folder = project_copy(path_join(arena, "equivalence", project->name),
+                                          project->folder, "copy")};
+    project_link_modules(flags.folder);
+    assert_ok(config_load(arena, &flags, &project->config));
+    project->config.timeout = patient_seconds;
+    project->request = (Request){&project->config, .jobs = 1, .started = clock_now()};
+    assert_ok(stop_open(arena, &project->request.stop));
+    assert_ok(study_open(arena, &project->request, &project->study));
+    assert_in_range(project->study.baseline.failing.count, 1, project->study.baseline.total - 1);
+    return 0;
+}
+
+static int close_project(void **state) {
+    Project *project = *state;
+    study_close(&project->study);
+    stop_close(project->request.stop);
+    folder_remove(project->folder);
+    arena_free(project->arena);
+    return 0;
+}
+
+static Edits all_edits(Project *project) {
+    Ground ground = study_ground(&project->study);
+    Nodes marked = {0};
+    array_each (unit, &project->study.program.units)
+        array_each (node, &(*unit)->marked)
+            if (node_enclosing(*node, NODE_FUNCTION)) // the rest may run as the program loads
+                array_push(project->arena, &marked, *node);
+    Edits edits = propose_edits(project->arena, marked, &search_root(&ground)->clues);
+    for (size_t i = edits.count; i > 1; i--) {
+        size_t other = random_below(&project->random, i);
+        Edit *last = edits.items[i - 1];
+        edits.items[i - 1] = edits.items[other];
+        edits.items[other] = last;
+    }
+    return edits;
+}
+
+// Has no switches when the edit needs a rebuild. A hole gets a random term.
+static Variant plan_variant(Project *project, Switchboard *board, const Edit *edit) {
+    Variant variant = {edit, plan_edit(project->arena, board, edit)};
+    if (!edit->is_hole || variant.switches.count == 0)
+        return variant;
+    Switch *item = variant.switches.items;
+    Fillings terms = hole_fillings(project->arena, edit, item->site, (Record){0});
+    if (terms.count == 0)
+        return (Variant){0};
+    item->formula = terms.items[random_below(&project->random, terms.count)].code;
+    variant.edit = edit_fill(project->arena, edit, item->formula, 0);
+    return variant;
+}
+
+// Like-site groups are sampled as if they were one more operator.
+static Variants sample_variants(Project *project, Switchboard *board) {
+    Arena *arena = project->arena;
+    Edits edits = all_edits(project);
+    Variants variants = {0};
+    Map counts = {0};
+    array_each (edit, &edits) {
+        Str name = str_of(format(arena, "%s %d", (*edit)->places ? "" : (*edit)->operator_name,
+                                 (*edit)->is_hole));
+        if (!map_get(&counts, name))
+            map_put(arena, &counts, name, NEW(arena, size_t));
+        size_t *count = map_get(&counts, name);
+        if (*count >= sample_size(project))
+            continue;
+        Variant variant = plan_variant(project, board, *edit);
+        if (variant.switches.count) {
+            array_push(arena, &variants, variant);
+            ++*count;
+        }
+    }
+    return variants;
+}
+
+static bool are_apart(const Edit *a, const Edit *b) {
+    array_each (first, &a->changes) {
+        array_each (second, &b->changes) {
+            const Node *left = node_statement(first->target);
+            const Node *right = node_statement(second->target);
+            // What one change adds, deletes or replaces may be a sibling that the other refers to.
+            if (!left || !right || node_is_within(left, right->parent) ||
+                node_is_within(right, left->parent))
+                return false;
+        }
+    }
+    return a->anchor->unit == b->anchor->unit;
+}
+
+static Variant joined(Arena *arena, const Variant *const parts[2]) {
+    Edit *edit = NEW(arena, Edit);
+    *edit = (Edit){"two edits", .anchor = parts[0]->edit->anchor, .summary = "two edits"};
+    Variant variant = {edit};
+    for (size_t i = 0; i < 2; i++) {
+        Splices splices = edit_splices(arena, parts[i]->edit);
+        array_each (splice, &splices)
+            array_push(arena, &edit->splices, *splice);
+        array_each (item, &parts[i]->switches)
+            array_push(arena, &variant.switches, *item);
+    }
+    return variant;
+}
+
+static void add_sets(Project *project, Variants *variants) {
+    size_t singles = variants->count;
+    size_t wanted = singles + SETS_PER_SAMPLE * sample_size(project);
+    for (size_t attempt = 0; singles && variants->count < wanted && attempt < 100 * wanted;
+         attempt++) {
+        const Variant *parts[2];
+        for (size_t i = 0; i < 2; i++)
+            parts[i] = &variants->items[random_below(&project->random, singles)];
+        if (are_apart(parts[0]->edit, parts[1]->edit))
+            array_push(project->arena, variants, joined(project->arena, parts));
+    }
+    assert_true(variants->count > singles);
+}
+
+static Outcome run_switched(Project *project, Trial trial, const Variant *variant) {
+    Arena *arena = project->arena;
+    array_each (item, &variant->switches) {
+        Setting setting = {item->site->id, item->choice};
+        if (item->formula)
+            setting.formula =
+                item->formula->unit->language->encode(arena, item->site, item->formula, false);
+        array_push(arena, &trial.settings, setting);
+    }
+    Outcome outcome;
+    assert_ok(lane_run(project->study.lab.lanes, arena, &trial, false, &outcome));
+    assert_false(outcome.is_broken);
+    return outcome;
+}
+
+static Outcome run_plainly(Project *project, const Build *build, size_t probe) {
+    const Lab *lab = &project->study.lab;
+    PlainRun run = {{&lab->suite.probes.items[probe], 1, 1}, patient_seconds, OUTPUT_LIMIT};
+    Reports reports = {0};
+    assert_ok(lane_run_plain(lab->lanes, project->arena, build, &run, &reports));
+    return reports.count ? reports.items[0].outcome : (Outcome){ENDING_EXIT, 1};
+}
+
+// A test's messages name lines and times, and what a program prints before it crashes may be lost.
+static bool agree(const Project *project, const Outcome *switched, const Outcome *plain) {
+    if (switched->ending != plain->ending || switched->code != plain->code)
+        return false;
+    return project->study.lab.target.runner->runs_tests || switched->ending != ENDING_EXIT ||
+           str_equal(switched->output, plain->output);
+}
+
+typedef struct {
+    size_t compared, changed, stopped, differing;
+} Totals;
+
+static void note_operator(const Variant *variant) {
+    map_add(test_arena(), &compared_operators, str_of(variant->edit->operator_name));
+}
+
+static void compare_variant(Project *project, const Variant *variant, const Outcome *switched,
+                            Totals *tally) {
+    Arena *arena = project->arena;
+    const Lab *lab = &project->study.lab;
+    const Source *source = &variant->edit->anchor->unit->source;
+    Source file = {source->path};
+    assert_true(
+        splices_apply(arena, source->bytes, edit_splices(arena, variant->edit), &file.bytes));
+    Build build = {.files = {&file, 1, 1}};
+    assert_ok(lane_build(lab->lanes, arena, &build));
+    if (!build.succeeded && str_contains(build.log, STR("[-Werror")))
+        return;
+    note_operator(variant);
+    Buffer complaint = {.arena = arena};
+    if (!build.succeeded)
+        buffer_add(&complaint, build.log);
+    for (size_t probe = 0; !complaint.size && probe < lab->suite.probes.count; probe++) {
+        // It may loop for ever, or only until a counter wraps; neither is an outcome to compare.
+        if (switched[probe].ending >= ENDING_TIMEOUT) {
+            tally->stopped++;
+            continue;
+        }
+        Outcome plain = run_plainly(project, &build, probe);
+        tally->compared++;
+        tally->changed += !agree(project, &lab->baseline.outcomes[probe], &plain);
+        if (!agree(project, &switched[probe], &plain))
+            buffer_format(&complaint, "on %s\nswitched (%d, %d): %.*s\nplain (%d, %d): %.*s",
+                          lab->suite.probes.items[probe].name, switched[probe].ending,
+                          switched[probe].code, STR_ARG(switched[probe].output), plain.ending,
+                          plain.code, STR_ARG(plain.output));
+    }
+    if (complaint.size) {
+        buffer_add_byte(&complaint, '\n');
+        diff_write(&complaint, file.path, source->bytes, file.bytes);
+        fprintf(stderr, "%s: %s\n", variant->edit->operator_name, buffer_str(&complaint).data);
+        tally->differing++;
+    }
+}
+
+static void switched_equals_patched(void **state) {
+    Project *project = *state;
+    Arena *arena = project->arena;
+    const Lab *lab = &project->study.lab;
+    Switchboard board = switchboard_new(arena, project->study.program.units);
+    Variants variants = sample_variants(project, &board);
+    add_sets(project, &variants);
+    Build *build = NEW(arena, Build);
+    SwitchedRequest switched = {lab, project->study.program.units, .excluded = &(Strings){0},
+                                .lasting = arena};
+    assert_ok(switched_build(&switched, arena, &board, build));
+    if (!build->succeeded)
+        fail_msg("%.*s", STR_ARG(build->log));
+    size_t probes = lab->suite.probes.count;
+    Outcome *outcomes = NEW_ARRAY(arena, Outcome, variants.count * probes);
+    for (size_t i = 0; i < variants.count * probes; i++) {
+        Trial trial = {build,
+                       board.sites.count,
+                       .probe = &lab->suite.probes.items[i % probes],
+                       .step_limit = STEP_LIMIT,
+                       .seconds = patient_seconds,
+                       .output_limit = OUTPUT_LIMIT};
+        assert_true(switches_are_built(variants.items[i / probes].switches));
+        outcomes[i] = run_switched(project, trial, &variants.items[i / probes]);
+    }
+    lab_rest(lab);
+    Totals tally = {0};
+    for (size_t i = 0; i < variants.count; i++)
+        if (i % stride() == 0)
+            compare_variant(project, &variants.items[i], outcomes + i * probes, &tally);
+        else
+            note_operator(&variants.items[i]);
+    print_message("%zu variants, %zu outcomes compared, %zu changed, %zu stopped\n", variants.count,
+                  tally.compared, tally.changed, tally.stopped);
+    assert_int_equal(tally.differing, 0);
+    assert_true(tally.changed > tally.compared / 10);
+    assert_true(tally.stopped < tally.compared / 3);
+}
+
+// Synthesis spends a fixed number of runs on a hole, and so gets further with sharing. Each hole is
+// therefore replaced by some of its terms, which both sides decide in full.
+static Candidates without_holes(Project *project, Candidates candidates) {
+    Arena *arena = project->arena;
+    Candidates filled = {0};
+    array_each (candidate, &candidates) {
+        const Switch *base = candidate->switches.items;
+        if (!candidate->edit->is_hole) {
+            array_push(arena, &filled, *candidate);
+            continue;
+        }
+        Fillings terms = hole_fillings(arena, candidate->edit, base->site, (Record){0});
+        for (size_t i = 0; terms.count && i < sample_size(project); i++) {
+            const Node *term = terms.items[random_below(&project->random, terms.count)].code;
+            Candidate one = *candidate;
+            one.edit = edit_fill(arena, candidate->edit, term, 0);
+            one.switches = (Switches){0};
+            array_push(arena, &one.switches, (Switch){base->site, base->choice, term});
+            array_push(arena, &filled, one);
+        }
+    }
+    return filled;
+}
+
+// Returns the runs that it took.
+static uint64_t decide_all(Project *project, Court court, bool shares, Candidates candidates) {
+    const Lane *lane = project->study.lab.lanes;
+    uint64_t before = lane->executions;
+    court.shares = shares;
+    court.passing = (Indexes){0};
+    Docket docket;
+    docket_open(project->arena, &court, &docket);
+    assert_ok(docket_decide(&docket, project->arena, candidates, INFINITY));
+    docket_close(&docket);
+    return lane->executions - before;
+}
+
+static bool same_assessment(const Assessment *a, const Assessment *b) {
+    return a->standing == b->standing && a->killer == b->killer && a->failing == b->failing &&
+           a->distance == b->distance && a->remaining == b->remaining;
+}
+
+static void sharing_changes_no_verdict(void **state) {
+    Project *project = *state;
+    Arena *arena = project->arena;
+    Ground ground = study_ground(&project->study);
+    Round round;
+    assert_ok(
+        round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_QUICK}, &round));
+    Candidates shared = without_holes(project, round.candidates);
+    Candidates alone = shared;
+    alone.items = arena_copy(arena, shared.items, shared.count * sizeof *shared.items);
+    uint64_t runs_shared = decide_all(project, round.docket.court, true, shared);
+    uint64_t runs_alone = decide_all(project, round.docket.court, false, alone);
+    size_t differing = 0;
+    size_t promising = 0;
+    for (size_t i = 0; i < shared.count; i++) {
+        promising += alone.items[i].assessment.standing >= STANDING_BETTER;
+        if (same_assessment(&shared.items[i].assessment, &alone.items[i].assessment))
+            continue;
+        print_error("differs: %s\n", edit_summary(arena, shared.items[i].edit));
+        differing++;
+    }
+    round_close(&ground, &round);
+    print_message("%zu candidates, %llu runs with sharing and %llu without\n", shared.count,
+                  (unsigned long long)runs_shared, (unsigned long long)runs_alone);
+    assert_int_equal(differing, 0);
+    assert_true(promising > 0);
+    assert_true(runs_shared < runs_alone);
+}
+
+// No edit of the two that are named can be switched.
+static void every_operator_was_compared(void **state) {
+    (void)state;
+    for (size_t i = 0; propose_operator_name(i); i++) {
+        Str name = str_of(propose_operator_name(i));
+        if (!map_get(&compared_operators, name) && !str_is_one_of(name, "array-size declared-type"))
+            fail_msg("no project gave an edit of the operator %s", name.data);
+    }
+}
+
+int main(int count, char **arguments) {
+    static const struct CMUnitTest properties[] = {
+        cmocka_unit_test_setup_teardown(switched_equals_patched, open_project, close_project),
+        cmocka_unit_test_setup_teardown(sharing_changes_no_verdict, open_project, close_project),
+    };
+    Arena *arena = test_arena();
+    Strings names = {0};
+    assert_ok(folder_list(arena, PROJECTS, &names));
+    Array(struct CMUnitTest) tests = {0};
+    for (size_t i = 0; i < names.count * COUNT_OF(properties); i++) {
+        struct CMUnitTest test = properties[i % COUNT_OF(properties)];
+        Project *project = test.initial_state = NEW(arena, Project);
+        project->name = names.items[i / COUNT_OF(properties)];
+        test.name = format(arena, "%s: %s", project->name, test.name);
+        array_push(arena, &tests, test);
+    }
+    array_push(arena, &tests, (struct CMUnitTest)cmocka_unit_test(every_operator_was_compared));
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
+    return _cmocka_run_group_tests("equivalence", tests.items, tests.count, NULL, NULL);
+}

@@ -1,0 +1,156 @@
+// Several failures in one suite: unrelated, unrepairable, flaky, or spoilt by a candidate.
+#include "engine/study.h"
+#include "repair/search.h"
+#include "support/darn.h"
+
+#include <string.h>
+
+static const char library[] = "function isAdult(age) {\n  return age > 18;\n}\n"
+                              "function area(width, height) {\n  return width + height;\n}\n"
+                              "module.exports = { isAdult, area };\n";
+static const char adult_test[] =
+    "it('adult', () => assert.deepEqual([17, 18, 40].map(lib.isAdult), [false, true, true]));\n";
+static const char area_test[] =
+    "it('area', () => assert.deepEqual([lib.area(3, 4), lib.area(5, 7)], [12, 35]));\n";
+
+static const char *folder;
+
+static int set_up(void **state) {
+    (void)state;
+    folder = folder_new(test_arena());
+    folder_put(test_arena(), folder, "package.json", "{\"scripts\": {\"test\": \"mocha\"}}\n");
+    folder_put(test_arena(), folder, "lib.js", library);
+    project_link_modules(folder);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    folder_remove(folder);
+    return 0;
+}
+
+static void write_tests(const char *first, const char *second) {
+    folder_put(test_arena(), folder, "test/lib.js",
+               format(test_arena(),
+                      "const assert = require('assert');\nconst lib = require('../lib');\n%s%s",
+                      first, second));
+}
+
+static void assert_mends(Ran fix, const char *text) {
+    assert_non_null(strstr(darn_field(fix.json, "/patches/0/diff"), text));
+}
+
+static void unrelated_failures_share_one_patch(void **state) {
+    (void)state;
+    write_tests(adult_test, area_test);
+    Ran fix = darn(folder, "fix", "--json", "--no-vetting", "--top", "1");
+    assert_status(fix, 0);
+    assert_mends(fix, "+  return age >= 18;");
+    assert_mends(fix, "+  return width * height;");
+}
+
+static void an_unrepairable_test_blocks_no_other(void **state) {
+    (void)state;
+    write_tests("it('hopeless', () => assert.equal(lib.isAdult(1), 'never'));\n", adult_test);
+    Ran fix = darn(folder, "fix", "--json", "lib.js");
+    assert_status(fix, 1);
+    assert_field(fix.json, "/status", "partial");
+    assert_mends(fix, "+  return age >= 18;");
+    assert_field(fix.json, "/patches/0/still_failing", "[\"test/lib.js > hopeless\"]");
+}
+
+// It fails on every other run, counted in a file, so a fresh start does not steady it.
+static void a_flaky_test_is_set_aside(void **state) {
+    (void)state;
+    write_tests("it('flaky', () => {\n"
+                "  const fs = require('fs');\n"
+                "  lib.area(1, 1);\n"
+                "  if (fs.existsSync('turn')) return fs.unlinkSync('turn');\n"
+                "  fs.writeFileSync('turn', '');\n"
+                "  assert.fail();\n"
+                "});\n",
+                adult_test);
+    Ran fix = darn(folder, "fix", "--json", "--no-vetting", "--top", "1");
+    assert_status(fix, 1);
+    assert_field(fix.json, "/status", "partial");
+    assert_mends(fix, "+  return age >= 18;");
+    assert_field(fix.json, "/notes/0",
+                 "test/lib.js > flaky was set aside: it is flaky, or depends on other tests.");
+}
+
+static void a_cache_does_not_hide_the_edit(void **state) {
+    (void)state;
+    folder_put(test_arena(), folder, "lib.js",
+               "const known = new Map();\n"
+               "exports.isAdult = (age) => {\n"
+               "  if (!known.has(age)) known.set(age, age > 18);\n"
+               "  return known.get(age);\n"
+               "};\n");
+    write_tests(adult_test, "");
+    Ran fix = darn(folder, "fix", "--json", "--top", "1");
+    assert_status(fix, 0);
+    assert_mends(fix, "age >= 18");
+}
+
+static void a_qunit_test_outside_any_suite_survives_a_reload(void **state) {
+    (void)state;
+    folder_put(test_arena(), folder, ".mocharc.json", "{\"ui\": \"qunit\"}\n");
+    folder_put(test_arena(), folder, "lib.js", "exports.isAdult = 18 > 18;\n");
+    write_tests("test('adult', () => assert(lib.isAdult));\n",
+                "suite('later');\ntest('other', () => {});\n");
+    Ran fix = darn(folder, "fix", "--json", "--top", "1");
+    assert_status(fix, 0);
+    assert_mends(fix, "18 >= 18");
+}
+
+static void only_edits_that_set_a_global_start_afresh(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    folder_put(arena, folder, "lib.js",
+               "let limit = 18;\n"
+               "exports.isAdult = (age) => {\n"
+               "  let years = 0;\n"
+               "  years = age;\n"
+               "  return years > limit;\n"
+               "};\n");
+    write_tests(adult_test, "it('old', () => assert(lib.isAdult(19) && !lib.isAdult(17)));\n");
+    Config config;
+    assert_ok(config_load(arena, &(Flags){.folder = folder}, &config));
+    Request request = {&config, .jobs = 1, .started = clock_now()};
+    assert_ok(stop_open(arena, &request.stop));
+    Study study;
+    assert_ok(study_open(arena, &request, &study));
+    Ground ground = study_ground(&study);
+    Round round;
+    assert_ok(round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_DEEP}, &round));
+    assert_ok(docket_decide(&round.docket, arena, round.candidates, 0));
+    assert_true(round.docket.court.is_wary);
+    assert_int_equal(round.docket.leaks, 0);
+    round_close(&ground, &round);
+    study_close(&study);
+    stop_close(request.stop);
+}
+
+static void a_name_in_braces_is_a_hint(void **state) {
+    (void)state;
+    write_tests("it('fits {area}', () => assert(lib.isAdult(lib.area(4, 5))));\n", "");
+    Ran locate = darn(folder, "locate", "--json");
+    assert_status(locate, 0);
+    assert_field(locate.json, "/lines/0/text", "return width + height;");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(unrelated_failures_share_one_patch, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(an_unrepairable_test_blocks_no_other, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_flaky_test_is_set_aside, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_cache_does_not_hide_the_edit, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_qunit_test_outside_any_suite_survives_a_reload, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(only_edits_that_set_a_global_start_afresh, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_name_in_braces_is_a_hint, set_up, tear_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,351 @@
+// What every test runner must do. A runner is one row of `runners` and one project in
+// tests/projects/runners, which keeps to these conventions:
+//
+// - tests.txt lists the names of its tests. Only the one with "18" in its name fails, because of
+//   the line marked "the bug", where `age > 18` should be `age >= 18`.
+// - Comments mark statements of its source: "doubles", which the test "doubles" alone is sure to
+//   reach; "runs at load", without which the test "limit" fails; and "the guard", without which
+//   the test "property" fails on a rare input, and each test with "hazards" in its name does harm.
+// - The test "fresh" passes only once in a loaded program.
+//
+// An argument chooses one runner by its name.
+#include "engine/study.h"
+#include "os/file.h"
+#include "repair/propose.h"
+#include "repair/search.h"
+#include "repair/switched.h"
+#include "support/darn.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define NODE_MODULES DARN_SOURCE_DIR "/tests/node/node_modules"
+
+enum { STEP_LIMIT = 1000000, REPEATS = 3 };
+static const double patient_seconds = 60, hazard_seconds = 1;
+
+typedef struct {
+    const char *name, *title;
+    const char *source;    // the one file that is not a test
+    const char *test_file; // the one with the failing test, in the folder of all tests
+    const char *packages;  // linked into the project under its own name; may be NULL
+    const char *no_runner; // the message without that link; may be NULL
+    const char *missing;   // a line that imports the package "absent-package" or "absent_package"
+    bool needs_limit;      // the runner has no time limit of its own
+} Row;
+
+static const Row runners[] = {
+    {"mocha", "Mocha", "lib.js", "test/ages.test.js", NODE_MODULES, "not installed",
+     "require('absent-package');\n"},
+    {"jest", "Jest", "lib.js", "test/ages.test.js", NODE_MODULES, "not installed",
+     "require('absent-package');\n"},
+    {"vitest", "Vitest", "lib.js", "test/ages.test.js", NODE_MODULES, "not installed",
+     "import 'absent-package';\n"},
+    {"node_test", "node:test", "lib.js", "test/ages.test.js", NODE_MODULES, NULL,
+     "import 'absent-package';\n"},
+    {"pytest", "pytest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n",
+     .needs_limit = true},
+    {"unittest", "unittest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n",
+     .needs_limit = true},
+};
+
+// A statement's deletion, as text and as settings.
+typedef struct {
+    const Edit *edit;
+    Settings settings;
+} Deletion;
+
+static const Row *row;
+
+// One job on the row's project, which the tests of a group share.
+static struct {
+    Arena *arena;
+    const char *folder, *root;
+    Config config;
+    Request request;
+    Study study;
+    Switchboard board;
+    Build build;
+    Deletion guard, loading;
+} job;
+
+static const char *copy_project(const char *folder) {
+    const char *root = project_copy(path_join(test_arena(), "runners", row->name), folder, "copy");
+    if (row->packages)
+        assert_int_equal(
+            symlink(row->packages, path_join(test_arena(), root, path_name(row->packages))), 0);
+    return root;
+}
+
+static const Node *statement_marked(const char *mark) {
+    const Unit *unit = job.study.program.units.items[0];
+    Str text = unit->source.bytes;
+    array_each (node, &unit->marked)
+        if (str_ends_with(str_trim(span_text(text, text_line_at(text, (*node)->span.start))),
+                          str_of(format(job.arena, " %s", mark))))
+            return *node;
+    fail_msg("no statement is marked \"%s\"", mark);
+    return NULL;
+}
+
+static Deletion plan_deletion(const char *mark) {
+    Ground ground = study_ground(&job.study);
+    Nodes marked = {0};
+    array_push(job.arena, &marked, statement_marked(mark));
+    Edits edits = propose_edits(job.arena, marked, &search_root(&ground)->clues);
+    Deletion deletion = {0};
+    array_each (edit, &edits)
+        if (!deletion.edit && strcmp((*edit)->operator_name, "delete") == 0)
+            deletion.edit = *edit;
+    assert_non_null(deletion.edit);
+    Switches switches = plan_edit(job.arena, &job.board, deletion.edit);
+    array_each (item, &switches)
+        array_push(job.arena, &deletion.settings, (Setting){item->site->id, item->choice});
+    assert_int_equal(deletion.settings.count, 1);
+    return deletion;
+}
+
+static int open_job(void **state) {
+    (void)state;
+    memset(&job, 0, sizeof job);
+    Arena *arena = job.arena = arena_new();
+    job.folder = folder_new(arena);
+    job.root = copy_project(job.folder);
+    assert_ok(config_load(arena, &(Flags){.folder = job.root}, &job.config));
+    job.request = (Request){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
+    assert_ok(stop_open(arena, &job.request.stop));
+    assert_ok(study_open(arena, &job.request, &job.study));
+    job.board = switchboard_new(arena, job.study.program.units);
+    job.guard = plan_deletion("the guard");
+    job.loading = plan_deletion("runs at load");
+    SwitchedRequest switched = {&job.study.lab, job.study.program.units,
+                                .excluded = &job.study.excluded, .lasting = arena};
+    assert_ok(switched_build(&switched, arena, &job.board, &job.build));
+    return 0;
+}
+
+static int close_job(void **state) {
+    (void)state;
+    study_close(&job.study);
+    stop_close(job.request.stop);
+    folder_remove(job.folder);
+    arena_free(job.arena);
+    return 0;
+}
+
+static const Probe *probe_named(const char *part) {
+    array_each (probe, &job.study.lab.suite.probes)
+        if (strstr(probe->name, part))
+            return probe;
+    fail_msg("no test has \"%s\" in its name", part);
+    return NULL;
+}
+
+static Trial trial_of(const Probe *probe, Settings settings) {
+    return (Trial){&job.build, job.board.sites.count,    settings,
+                   probe,      .step_limit = STEP_LIMIT, .seconds = patient_seconds};
+}
+
+static Outcome run_trial(Trial trial, bool is_loaded) {
+    Outcome outcome;
+    assert_ok(lane_run(job.study.lab.lanes, job.arena, &trial, is_loaded, &outcome));
+    assert_false(outcome.is_broken);
+    return outcome;
+}
+
+static bool passed(Outcome outcome) {
+    return outcome.ending == ENDING_EXIT && outcome.code == 0;
+}
+
+static void assert_verdict(const Probe *probe, Outcome outcome, bool passes) {
+    if (passed(outcome) != passes)
+        fail_msg("%s should %s: %.*s", probe->name, passes ? "pass" : "fail",
+                 STR_ARG(outcome.output));
+}
+
+static bool covers(Outcome outcome, const char *mark) {
+    uint32_t site = switchboard_find(&job.board, statement_marked(mark), SITE_STATEMENT)->id;
+    for (size_t i = 0; i < outcome.covered_count; i++)
+        if (outcome.covered[i] == site)
+            return true;
+    return false;
+}
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void lists_its_tests(void **state) {
+    (void)state;
+    Strings names = {0};
+    array_each (probe, &job.study.lab.suite.probes)
+        array_push(job.arena, &names, probe->name);
+    array_sort(&names, by_text);
+    Buffer list = {.arena = job.arena};
+    array_each (name, &names)
+        buffer_format(&list, "%s\n", *name);
+    assert_string_equal(buffer_str(&list).data, folder_get(job.arena, job.root, "tests.txt"));
+    assert_string_equal(job.study.baseline.runner, row->title);
+    assert_int_equal(job.study.baseline.failing.count, 1);
+    assert_string_equal(job.study.baseline.failing.items[0], probe_named("18")->name);
+    assert_int_equal(job.study.lab.target.editable.count, 1);
+    assert_string_equal(job.study.lab.target.editable.items[0], row->source);
+}
+
+static void a_worker_agrees_again_and_again(void **state) {
+    (void)state;
+    for (size_t round = 0; round < REPEATS; round++) {
+        array_each (probe, &job.study.lab.suite.probes) {
+            Trial trial = trial_of(probe, (Settings){0});
+            trial.covers = round == 0;
+            if (probe != probe_named("fresh"))
+                assert_verdict(probe, run_trial(trial, false), probe != probe_named("18"));
+        }
+    }
+}
+
+static void covers_tests_apart_from_loading(void **state) {
+    (void)state;
+    Trial trial = trial_of(probe_named("doubles"), (Settings){0});
+    trial.covers = true;
+    Outcome loaded;
+    assert_ok(lane_load(job.study.lab.lanes, job.arena, &trial, &loaded));
+    assert_true(passed(loaded) && covers(loaded, "runs at load") && !covers(loaded, "doubles"));
+    Outcome ran = run_trial(trial, false);
+    assert_true(covers(ran, "doubles"));
+    assert_false(covers(ran, "runs at load") || covers(ran, "the bug"));
+}
+
+static void reloads_with_settings(void **state) {
+    (void)state;
+    const Probe *probe = probe_named("limit");
+    Trial edited = trial_of(probe, job.loading.settings);
+    Outcome loaded;
+    assert_ok(lane_load(job.study.lab.lanes, job.arena, &edited, &loaded));
+    assert_true(passed(loaded));
+    assert_verdict(probe, run_trial(edited, true), false);
+    assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+}
+
+static void fresh_trials_leave_no_state(void **state) {
+    (void)state;
+    const Probe *probe = probe_named("fresh");
+    Trial trial = trial_of(probe, (Settings){0});
+    trial.is_fresh = true;
+    for (size_t round = 0; round < REPEATS; round++)
+        assert_verdict(probe, run_trial(trial, false), true);
+}
+
+static void tries_a_counterexample_first(void **state) {
+    (void)state;
+    const Probe *probe = probe_named("property");
+    Trial trial = trial_of(probe, job.guard.settings);
+    Outcome first = run_trial(trial, false);
+    Outcome second = run_trial(trial, false);
+    assert_false(passed(first) || passed(second));
+    assert_true(second.steps < first.steps);
+    // The seed is fixed, so a new process needs as many inputs to find it.
+    lane_rest(job.study.lab.lanes);
+    assert_int_equal(run_trial(trial, false).steps, first.steps);
+    assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+}
+
+static void a_hostile_candidate_costs_only_itself(void **state) {
+    (void)state;
+    array_each (probe, &job.study.lab.suite.probes) {
+        if (!strstr(probe->name, "hazards"))
+            continue;
+        Trial trial = trial_of(probe, job.guard.settings);
+        trial.seconds = hazard_seconds;
+        Outcome outcome = run_trial(trial, false);
+        assert_verdict(probe, outcome, false);
+        if (strstr(probe->name, "loops") || strstr(probe->name, "swallows"))
+            assert_int_equal(outcome.ending, ENDING_TIMEOUT);
+        assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+    }
+}
+
+// Both the choice of tests and the watchdog: those after a hazard must still get their turn.
+static void a_plain_run_survives_hazards(void **state) {
+    (void)state;
+    const Source *source = &job.guard.edit->anchor->unit->source;
+    const Version *version =
+        version_extend(job.arena, NEW(job.arena, Version), source, job.guard.edit);
+    Build build = {.files = version->files};
+    static const char *const chosen[] = {"19", "doubles", "loops", "recurses", "exits", "settles"};
+    PlainRun run = {.seconds = row->needs_limit ? hazard_seconds : patient_seconds};
+    for (size_t i = 0; i < COUNT_OF(chosen); i++)
+        array_push(job.arena, &run.probes, *probe_named(chosen[i]));
+    Reports reports = {0};
+    assert_ok(lane_build(job.study.lab.lanes, job.arena, &build));
+    assert_ok(lane_run_plain(job.study.lab.lanes, job.arena, &build, &run, &reports));
+    assert_int_equal(reports.count, COUNT_OF(chosen));
+    array_each (report, &reports) {
+        assert_verdict(&report->probe, report->outcome, !strstr(report->probe.name, "hazards"));
+        if (strstr(report->probe.name, "loops"))
+            assert_int_equal(report->outcome.ending, ENDING_TIMEOUT);
+    }
+}
+
+static void repairs_the_named_tests(void **state) {
+    const char *root = copy_project(*state);
+    const char *before = project_contents(root);
+    Ran ran =
+        darn(root, "fix", "--json", "--no-vetting", "--jobs", "1", "--top", "1", "--test", "ages");
+    assert_status(ran, 0);
+    assert_field(ran.json, "/baseline/total", "3");
+    assert_contains(darn_field(ran.json, "/patches/0/diff"), "age >= 18");
+    assert_string_equal(project_contents(root), before);
+}
+
+static void assert_refused(Ran ran, const char *message) {
+    assert_status(ran, 3);
+    assert_contains(darn_field(ran.json, "/error/message"), message);
+    assert_true(strlen(darn_field(ran.json, "/error/hint")) > 0);
+}
+
+static void refuses_what_cannot_run(void **state) {
+    Arena *arena = test_arena();
+    const char *root = copy_project(*state);
+    const char *tests = path_join(arena, root, path_folder(arena, row->test_file));
+    const char *test = folder_get(arena, root, row->test_file);
+    file_remove(tests);
+    assert_refused(darn(root, "check", "--json"), row->title);
+    folder_put(arena, root, row->test_file, format(arena, "%s%s", row->missing, test));
+    assert_refused(darn(root, "check", "--json"), "absent");
+    folder_put(arena, root, row->test_file, test);
+    folder_put(arena, root, row->source, "))) (((\n");
+    assert_refused(darn(root, "check", "--json"), path_name(row->test_file));
+    if (row->no_runner) {
+        file_remove(path_join(arena, root, path_name(row->packages)));
+        assert_refused(darn(root, "check", "--json"), row->no_runner);
+    }
+}
+
+static int run_row(void) {
+    const struct CMUnitTest shared[] = {
+        cmocka_unit_test(lists_its_tests),
+        cmocka_unit_test(tries_a_counterexample_first),
+        cmocka_unit_test(a_worker_agrees_again_and_again),
+        cmocka_unit_test(covers_tests_apart_from_loading),
+        cmocka_unit_test(reloads_with_settings),
+        cmocka_unit_test(fresh_trials_leave_no_state),
+        cmocka_unit_test(a_hostile_candidate_costs_only_itself),
+        cmocka_unit_test(a_plain_run_survives_hazards),
+    };
+    const struct CMUnitTest commands[] = {
+        test_in_folder(repairs_the_named_tests),
+        test_in_folder(refuses_what_cannot_run),
+    };
+    print_message("%s\n", row->title);
+    int failures = cmocka_run_group_tests(shared, open_job, close_job);
+    return failures + cmocka_run_group_tests(commands, NULL, NULL);
+}
+
+int main(int count, char **arguments) {
+    int failures = 0;
+    for (row = runners; row < runners + COUNT_OF(runners); row++)
+        if (count < 2 || strcmp(arguments[1], row->name) == 0)
+            failures += run_row();
+    return failures > 0;
+}

@@ -1,0 +1,34 @@
+#include "oracle/canonical.h"
+#include "support/expect.h"
+
+static void equal_values_have_one_spelling(void **state) {
+    (void)state;
+    static const char *const samples[][2] = {
+        {" [1, 2.0, -0.0, \"a b\"]\n", "[1,2,0,\"a b\"]"},
+        {"{\"b\": null, \"a\": [true]}", "{\"a\":[true],\"b\":null}"},
+        {"0.30000000000000004", "0.3"},
+        {"\"\\u00e9/\"", "\"\xc3\xa9/\""},
+        {"null", "null"},
+        {"[123456789012345678901234567890, \" \"]", "[123456789012345678901234567890,\" \"]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        Str canonical = {0};
+        assert_true(canonical_json(test_arena(), str_of(samples[i][0]), &canonical));
+        assert_string_equal(canonical.data, samples[i][1]);
+    }
+}
+
+static void other_text_is_refused(void **state) {
+    (void)state;
+    static const char *const samples[] = {"", "raises ValueError", "[1, 2", "1 2"};
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        assert_false(canonical_json(test_arena(), str_of(samples[i]), &(Str){0}));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(equal_values_have_one_spelling),
+        cmocka_unit_test(other_text_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,108 @@
+// Folders of cases.
+#include "os/file.h"
+#include "project/cases.h"
+#include "support/expect.h"
+
+static Arena *arena;
+static Cases cases;
+
+// Loads a folder of just these files, which have spaces between them. Each holds its own name.
+static const Error *load(const char *folder, const char *names) {
+    folder = path_join(arena, folder, "cases");
+    file_remove(folder);
+    folder_put(arena, folder, ".hidden.in", "");
+    Str rest = str_of(names);
+    for (Str name; str_next(&rest, ' ', &name);)
+        folder_put(arena, folder, str_terminated(arena, name), str_terminated(arena, name));
+    return cases_load(arena, folder, &cases);
+}
+
+static void the_usual_namings_pair_up(void **state) {
+    const char *pairs[][3] = {
+        {"1.in", "1.out", "1"},
+        {"a.in", "a.out", "a"},
+        {"big.1.in", "big.1.ans", "big.1"},
+        {"x.input", "x.expected", "x"},
+        {"1.IN", "1.OUT", "1"},
+        {"1.in.txt", "1.out.txt", "1"},
+        {"input1.txt", "output1.txt", "1"},
+        {"input_empty.txt", "expected_output_empty.txt", "empty"},
+        {"input.txt", "output.txt", "input"},
+        {"in1", "out1", "1"},
+        {"input.7", "output.7", "7"},
+        {"test1_in.txt", "test1_out.txt", "test1"},
+        {"input1.in", "input1.out", "input1"},
+        {"input/input00.txt", "output/output00.txt", "00"},
+        {"inputs/big.txt", "expected/big.txt", "big"},
+        {"in/3.in", "out/3.ans", "3"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        assert_ok(load(*state, format(arena, "%s %s", pairs[i][0], pairs[i][1])));
+        assert_int_equal(cases.count, 1);
+        assert_same(cases.items[0].input, str_of(pairs[i][0]));
+        assert_same(cases.items[0].expected, str_of(pairs[i][1]));
+        assert_string_equal(cases.items[0].name, pairs[i][2]);
+        assert_false(cases.items[0].has_status);
+    }
+}
+
+static void cases_come_in_natural_order(void **state) {
+    assert_ok(load(*state, "10.in 10.out b.in b.out 2.in 2.out 02.in 02.out 2a.in 2a.out"));
+    const char *order[] = {"02", "2", "2a", "10", "b"};
+    assert_int_equal(cases.count, COUNT_OF(order));
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        assert_string_equal(cases.items[i].name, order[i]);
+}
+
+static void unrelated_files_are_ignored(void **state) {
+    assert_ok(load(*state, "1.in 1.out 1.in~ README.md main.c input.c index.txt a.out Makefile.in "
+                           "output.txt status.txt old/2.in main plugin"));
+    assert_int_equal(cases.count, 1);
+}
+
+static void a_file_without_its_partner_is_named(void **state) {
+    assert_error(load(*state, "1.in 1.out 2.in"), ERROR_INPUT, "/2.in has no expected output",
+                 "add 2.out");
+    assert_error(load(*state, "1.in 1.out 2.ans"), ERROR_INPUT, "/2.ans has no input", "add 2.in");
+    assert_error(load(*state, "1.in 1.out 2.status"), ERROR_INPUT, "/2.status has no input", "");
+    assert_error(load(*state, "in1 out1 in2"), ERROR_INPUT, "/in2 has no expected output", "");
+}
+
+static void no_cases_is_a_project_error(void **state) {
+    assert_error(load(*state, "notes.txt box/1.in box/1.out"), ERROR_PROJECT, "holds no cases",
+                 "cases/box");
+}
+
+static void two_outputs_must_agree(void **state) {
+    assert_error(load(*state, "1.in 1.out 1.ans"), ERROR_INPUT, "/1.out differ", "keep the right");
+    folder_put(arena, *state, "cases/1.ans", "1.out");
+    assert_ok(cases_load(arena, path_join(arena, *state, "cases"), &cases));
+    assert_int_equal(cases.count, 1);
+}
+
+static void windows_files_and_statuses_are_read(void **state) {
+    folder_put(arena, *state, "1.in", "\xEF\xBB\xBFx \r\ny");
+    assert_ok(file_write(arena, path_join(arena, *state, "1.out"), STR("\xFF\xFEz\0\r\0\n\0")));
+    folder_put(arena, *state, "1.status", "3\r\n");
+    assert_ok(cases_load(arena, *state, &cases));
+    assert_str(cases.items[0].input, "x \ny");
+    assert_str(cases.items[0].expected, "z\r\n");
+    assert_true(cases.items[0].has_status);
+    assert_int_equal(cases.items[0].status, 3);
+    folder_put(arena, *state, "1.status", "256");
+    assert_error(cases_load(arena, *state, &cases), ERROR_INPUT, "1.status:1:", "0 to 255");
+}
+
+int main(void) {
+    arena = test_arena();
+    const struct CMUnitTest tests[] = {
+        test_in_folder(the_usual_namings_pair_up),
+        test_in_folder(cases_come_in_natural_order),
+        test_in_folder(unrelated_files_are_ignored),
+        test_in_folder(a_file_without_its_partner_is_named),
+        test_in_folder(no_cases_is_a_project_error),
+        test_in_folder(two_outputs_must_agree),
+        test_in_folder(windows_files_and_statuses_are_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

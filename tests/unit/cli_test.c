@@ -1,0 +1,285 @@
+// The commands, each run in a process of its own against a scripted engine. The engine's functions
+// are defined here, so the linker takes none of the real ones. A program's name is its script.
+#include "cli/cli.h"
+#include "cli/crash.h"
+#include "engine/engine.h"
+#include "os/file.h"
+#include "support/expect.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NAP_MICROSECONDS = 2000, MOST_NAPS = 30000 };
+
+static Arena *arena;
+static const char *out, *errors;
+
+static void await_file(const char *folder, const char *name) {
+    for (int naps = 0; !file_exists(path_join(arena, folder, name)); naps++) {
+        assert_true(naps < MOST_NAPS);
+        usleep(NAP_MICROSECONDS);
+    }
+}
+
+static void act_out(const Request *request, Str script) {
+    const char *root = request->config->root;
+    if (str_is(script, "crash.c"))
+        abort();
+    if (str_is(script, "first.c")) // ends only after the next one has run
+        await_file(root, "fixed.c.ran");
+    folder_put(arena, root, format(arena, "%s.ran", script.data), "");
+    while (str_is(script, "slow.c") && !stop_is_due(request->stop))
+        usleep(NAP_MICROSECONDS);
+}
+
+Error *engine_fix(Arena *job, const Request *request, const FixOptions *options,
+                  FixResult *result) {
+    Str script = str_of(request->config->programs.items[0]);
+    if (str_is(script, "broken.c"))
+        return error_new(job, ERROR_PROJECT, "mend it", "broken.c:1: does not build");
+    *result = (FixResult){.status = str_is(script, "partial.c") ? FIX_PARTIAL : FIX_FIXED,
+                          .baseline = {.runner = "C program", .noun = "case", .total = 1}};
+    Patch patch = {.summary = "mend", .path = script.data, .line = 1};
+    array_push(job, &patch.files, (ChangedFile){script.data, STR("old\n"), STR("new\n")});
+    array_push(job, &result->patches, patch);
+    array_push(job, &result->notes,
+               format(job, "top %zu, search %g, jobs %zu, cases %s", options->top,
+                      options->search_seconds, request->jobs, request->config->cases));
+    if (request->listener.on_baseline) {
+        request->listener.on_baseline(request->listener.context, &result->baseline);
+        request->listener.on_progress(request->listener.context, "searching", &result->stats);
+        request->listener.on_first_patch(request->listener.context, &patch, &result->stats);
+    }
+    act_out(request, script);
+    result->cut_short = stop_is_due(request->stop);
+    return NULL;
+}
+
+Error *engine_apply(Arena *job, const Config *config, const Patch *patch) {
+    return file_write(job, path_join(job, config->root, patch->path), patch->files.items[0].after);
+}
+
+Error *engine_check(Arena *job, const Request *request, const CheckOptions *options,
+                    CheckResults *results) {
+    (void)request;
+    array_each (patch, &options->patches) {
+        CheckResult result = {.patch = *patch, .total = 1, .noun = "case"};
+        if (strcmp(*patch, "good") != 0) {
+            ErrorKind kind = strcmp(*patch, "stale") == 0 ? ERROR_INPUT : ERROR_PROJECT;
+            result.verdict = CHECK_INVALID;
+            result.invalid = error_new(job, kind, "mend it", "%s is bad", *patch);
+        }
+        array_push(job, results, result);
+    }
+    return NULL;
+}
+
+Error *engine_locate(Arena *job, const Request *request, LocateResult *result) {
+    (void)request;
+    result->baseline = (Baseline){.runner = "C program", .noun = "case", .total = 1};
+    array_push(job, &result->baseline.failing, "1");
+    for (uint32_t line = 1; line <= 2; line++)
+        array_push(job, &result->lines, (SuspiciousLine){"x.c", line, STR("f();"), 1, 1, 0});
+    return NULL;
+}
+
+Error *engine_diagnose(Arena *job, const Request *request, Diagnosis *diagnosis) {
+    if (!request->config->cases)
+        diagnosis->problem = error_new(job, ERROR_PROJECT, "add some", "there are no tests");
+    array_push(job, &diagnosis->tools, (Tool){"cc", NULL, "builds C"});
+    return NULL;
+}
+
+static pid_t start(const char *folder, const char *line) {
+    Str files = STR("fixed.c first.c partial.c broken.c crash.c slow.c tests/1.in own/p.c");
+    for (Str file; str_next(&files, ' ', &file);)
+        folder_put(arena, folder, str_terminated(arena, file), "old\n");
+    Strings words = {0};
+    for (Str rest = str_of(line), word; str_next(&rest, ' ', &word);)
+        array_push(arena, &words, str_terminated(arena, word));
+    pid_t pid = fork();
+    if (pid == 0) {
+        int flags = O_WRONLY | O_CREAT | O_TRUNC;
+        if (chdir(folder) != 0 || dup2(open("stdout", flags, 0600), STDOUT_FILENO) < 0 ||
+            dup2(open("stderr", flags, 0600), STDERR_FILENO) < 0)
+            _exit(127);
+        crash_catch();
+        _exit(cli_run(words));
+    }
+    return pid;
+}
+
+// Returns the exit status, or minus the signal.
+static int finish(const char *folder, pid_t pid) {
+    int status;
+    assert_int_equal(waitpid(pid, &status, 0), pid);
+    out = folder_get(arena, folder, "stdout");
+    errors = folder_get(arena, folder, "stderr");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+static int run(const char *folder, const char *line) {
+    return finish(folder, start(folder, line));
+}
+
+static int interrupt(const char *folder, const char *line, int signal) {
+    pid_t pid = start(folder, line);
+    await_file(folder, "slow.c.ran");
+    kill(pid, signal);
+    return finish(folder, pid);
+}
+
+static const char *line_of_output(size_t number) {
+    Strs lines = text_lines(arena, str_of(out));
+    return number <= lines.count ? str_terminated(arena, lines.items[number - 1]) : NULL;
+}
+
+static void results_and_messages_go_their_own_ways(void **state) {
+    assert_int_equal(run(*state, "fix fixed.c --cases tests --extract (a)"), 0);
+    assert_contains(out, "top 3, search 60,");
+    assert_contains(out, "apply with: darn fix fixed.c --cases tests --extract '(a)' --apply\n");
+    assert_string_equal(errors, "found   C program, 1 case, none failing\n"
+                                "patch   mend at fixed.c:1 (provisional, after 0.0 s)\n"
+                                "   -old\n   +new\n");
+    assert_null(strchr(out, '\033'));
+    assert_string_equal(folder_get(arena, *state, "fixed.c"), "old\n");
+}
+
+static void errors_have_their_status_and_json(void **state) {
+    assert_int_equal(run(*state, "fix --nonsense --json"), 2);
+    assert_contains(out, "{\"schema\":1,\"error\":{\"message\":\"unknown flag");
+    assert_int_equal(run(*state, "fix broken.c --cases tests"), 3);
+    assert_string_equal(out, "");
+    assert_string_equal(errors, "error   broken.c:1: does not build\nhint    mend it\n");
+    assert_int_equal(run(*state, "--version"), 0);
+    assert_string_equal(out, "darn " DARN_VERSION "\n");
+}
+
+static void a_result_that_cannot_be_written_is_an_error(void **state) {
+    assert_int_equal(symlink("/dev/full", path_join(arena, *state, "stdout")), 0);
+    int status;
+    waitpid(start(*state, "fix fixed.c --cases tests"), &status, 0);
+    assert_int_equal(WEXITSTATUS(status), 2);
+    assert_contains(folder_get(arena, *state, "stderr"), "cannot write the result");
+}
+
+static void a_partial_patch_is_applied_and_exits_1(void **state) {
+    assert_int_equal(run(*state, "fix partial.c --cases tests --apply"), 1);
+    assert_contains(out, "applied patch 1 to partial.c\n");
+    assert_string_equal(folder_get(arena, *state, "partial.c"), "new\n");
+}
+
+static void applying_a_missing_patch_loses_nothing(void **state) {
+    assert_int_equal(run(*state, "fix fixed.c --cases tests --apply=5 --json"), 2);
+    assert_contains(out, "\"summary\":\"mend\"");
+    assert_contains(out, "top 5");
+    assert_contains(out, "\"error\":{\"message\":\"--apply=5 names no patch");
+    assert_string_equal(folder_get(arena, *state, "fixed.c"), "old\n");
+}
+
+static void the_budget_ends_the_search(void **state) {
+    assert_int_equal(run(*state, "fix slow.c --cases tests --budget 0.05 --json"), 0);
+    assert_contains(out, "search 0,");
+    assert_contains(out, "\"cut_short\":true");
+}
+
+static void an_interrupted_fix_prints_and_does_not_apply(void **state) {
+    assert_int_equal(interrupt(*state, "fix slow.c --cases tests --json --apply", SIGINT), 130);
+    assert_contains(out, "\"summary\":\"mend\"");
+    assert_string_equal(folder_get(arena, *state, "slow.c"), "old\n");
+}
+
+static void a_crash_exits_70_unless_a_sanitizer_reports_it(void **state) {
+    int status = run(*state, "fix crash.c --cases tests");
+#ifdef __SANITIZE_ADDRESS__
+    assert_int_equal(status, -SIGABRT);
+#else
+    assert_int_equal(status, 70);
+    assert_contains(errors, "this is a bug in darn");
+#endif
+}
+
+static void check_judges_every_patch(void **state) {
+    assert_int_equal(run(*state, "check good"), 0);
+    assert_int_equal(run(*state, "check good unbuildable"), 1);
+    assert_string_equal(out, "pass    good: 1 case\ninvalid unbuildable: does not build\n");
+    assert_contains(errors, "unbuildable is bad");
+    assert_int_equal(run(*state, "check stale good --json"), 2);
+    assert_contains(out, "{\"patch\":\"good\",\"verdict\":\"pass\",\"failed_tests\":[],"
+                         "\"violated_relations\":[]");
+    assert_contains(out, "\"cut_short\":false,\"error\":{\"message\":\"stale is bad\"");
+}
+
+static void locate_and_doctor_report(void **state) {
+    assert_int_equal(run(*state, "locate --top 1"), 0);
+    assert_contains(out, "x.c:1  f();\n   and 1 more");
+    assert_int_equal(run(*state, "locate --json"), 0);
+    assert_contains(out, "{\"file\":\"x.c\",\"line\":2,");
+    assert_int_equal(run(*state, "doctor"), 1);
+    assert_contains(out, "missing cc: builds C\n");
+    assert_contains(out, "problem there are no tests\n");
+    assert_int_equal(run(*state, "doctor fixed.c --cases tests --json"), 0);
+    assert_contains(out, "\"problem\":null");
+}
+
+static void a_batch_keeps_its_order_and_outlives_bad_paths(void **state) {
+    assert_int_equal(run(*state, "batch first.c crash.c gone.c broken.c fixed.c --cases tests -j2"),
+                     1);
+    assert_contains(line_of_output(1), "\"path\":\"first.c\",\"status\":\"fixed\"");
+    assert_contains(line_of_output(1), "search 10, jobs 1,");
+    assert_contains(line_of_output(2), "\"path\":\"crash.c\",\"status\":\"error\"");
+    assert_contains(line_of_output(3), "gone.c does not exist");
+    assert_contains(line_of_output(4), "broken.c:1: does not build");
+    assert_contains(line_of_output(5), "\"path\":\"fixed.c\",\"status\":\"fixed\"");
+    assert_null(line_of_output(6));
+}
+
+static void a_shard_takes_every_nth_path_and_shares_the_cores(void **state) {
+    folder_put(arena, *state, "own/darn.yml", "subject: {program: p.c}\n");
+    assert_int_equal(run(*state, "batch gone own gone fixed.c --shard 2/2 --cases tests -j5"), 0);
+    assert_contains(line_of_output(1), format(arena, "jobs 3, cases %s/tests", (char *)*state));
+    assert_contains(line_of_output(1), "\"file\":\"p.c\"");
+    assert_contains(line_of_output(2), "jobs 2,");
+    assert_int_equal(run(*state, "batch gone --shard 2/2"), 0);
+    assert_string_equal(out, "");
+}
+
+static void an_interrupted_batch_prints_what_it_started(void **state) {
+    assert_int_equal(interrupt(*state, "batch slow.c fixed.c --cases tests -j1", SIGTERM), 143);
+    assert_contains(line_of_output(1), "\"cut_short\":true");
+    assert_null(line_of_output(2));
+}
+
+static void children_die_with_a_killed_batch(void **state) {
+    assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    assert_int_equal(interrupt(*state, "batch slow.c --cases tests --budget 30", SIGKILL),
+                     -SIGKILL);
+    int status;
+    assert_true(wait(&status) > 0);
+    assert_true(WIFSIGNALED(status));
+}
+
+int main(void) {
+    arena = test_arena();
+    const struct CMUnitTest tests[] = {
+        test_in_folder(results_and_messages_go_their_own_ways),
+        test_in_folder(errors_have_their_status_and_json),
+        test_in_folder(a_result_that_cannot_be_written_is_an_error),
+        test_in_folder(a_partial_patch_is_applied_and_exits_1),
+        test_in_folder(applying_a_missing_patch_loses_nothing),
+        test_in_folder(the_budget_ends_the_search),
+        test_in_folder(an_interrupted_fix_prints_and_does_not_apply),
+        test_in_folder(a_crash_exits_70_unless_a_sanitizer_reports_it),
+        test_in_folder(check_judges_every_patch),
+        test_in_folder(locate_and_doctor_report),
+        test_in_folder(a_batch_keeps_its_order_and_outlives_bad_paths),
+        test_in_folder(a_shard_takes_every_nth_path_and_shares_the_cores),
+        test_in_folder(an_interrupted_batch_prints_what_it_started),
+        test_in_folder(children_die_with_a_killed_batch),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
