@@ -1,7 +1,7 @@
 #include "lsp/replay.h"
 #include "cli/commands.h"
-#include "lsp/field.h"
 #include "os/file.h"
+#include "report/field.h"
 #include "report/printable.h"
 #include "report/record.h"
 

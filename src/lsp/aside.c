@@ -1,10 +1,10 @@
 #include "lsp/aside.h"
 
-#include "lsp/field.h"
 #include "lsp/offer.h"
 #include "os/file.h"
 #include "os/thread.h"
 #include "report/explanation.h"
+#include "report/field.h"
 
 static const double DESCRIBE_SECONDS = 5, LONGEST_DESCRIBE_SECONDS = 30;
 static const double EXPLAIN_SECONDS = 10, POLL_SECONDS = 0.1, GRACE_SECONDS = 0.25;

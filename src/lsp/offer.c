@@ -1,6 +1,6 @@
 #include "lsp/offer.h"
 
-#include "lsp/field.h"
+#include "report/field.h"
 #include "report/record.h"
 #include "text/encoding.h"
 

@@ -1,6 +1,6 @@
 #include "lsp/position.h"
 
-#include "lsp/field.h"
+#include "report/field.h"
 #include "text/encoding.h"
 
 const char *const columns_names[COLUMNS_COUNT] = {

@@ -1,6 +1,6 @@
 #include "lsp/preferences.h"
 
-#include "lsp/field.h"
+#include "report/field.h"
 
 #include <math.h>
 

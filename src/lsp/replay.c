@@ -5,9 +5,9 @@
 
 #include "base/map.h"
 #include "lsp/event_log.h"
-#include "lsp/field.h"
 #include "lsp/offer.h"
 #include "os/file.h"
+#include "report/field.h"
 
 #include <string.h>
 

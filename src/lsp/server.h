@@ -4,12 +4,12 @@
 #pragma once
 
 #include "base/map.h"
-#include "lsp/field.h"
 #include "lsp/lsp.h"
 #include "lsp/offer.h"
 #include "lsp/preferences.h"
 #include "lsp/session.h"
 #include "os/journal.h"
+#include "report/field.h"
 
 // A file that is open in the editor. All of it is in its own arena, which each change replaces.
 typedef struct {

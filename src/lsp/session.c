@@ -2,7 +2,7 @@
 // only between "started" and "done", so it can be neither missed nor taken for the next task's.
 #include "lsp/session.h"
 
-#include "lsp/field.h"
+#include "report/field.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // The side of a session that runs in its own process.
 #include "lsp/aside.h"
-#include "lsp/field.h"
 #include "lsp/offer.h"
+#include "report/field.h"
 
 #include <math.h>
 

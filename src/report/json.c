@@ -5,6 +5,7 @@
 
 #include <assert.h>
 #include <json-c/json.h>
+#include <json-c/json_visit.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -53,6 +54,19 @@ Json *json_bytes(Str bytes) {
     Json *json = made(json_object_new_string_len(bytes.data ? bytes.data : "", (int)bytes.size));
     json_object_set_serializer(json, write_string, NULL, NULL);
     return json;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): json-c sets the signature
+static int adopt_string(Json *json, int flags, Json *parent, const char *key, size_t *index,
+                        void *context) {
+    (void)flags, (void)parent, (void)key, (void)index, (void)context;
+    if (json_object_is_type(json, json_type_string))
+        json_object_set_serializer(json, write_string, NULL, NULL);
+    return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
+void json_adopt(Json *json) {
+    json_c_visit(json, 0, adopt_string, NULL);
 }
 
 Json *json_text(const char *text) {

@@ -22,5 +22,8 @@ void json_put(Json *map, const char *key, Json *value);
 Json *json_list(void);
 void json_append(Json *list, Json *value);
 
+// Has the strings of a value that json-c parsed be written as those of json_bytes are.
+void json_adopt(Json *json);
+
 // Writes `json` as one line with its "\n", and frees it.
 Str json_finish(Arena *arena, Json *json);

@@ -1,12 +1,12 @@
 // The parts of the language server that need no client: frames, positions, URIs, settings, roots.
 #include "base/random.h"
-#include "lsp/field.h"
 #include "lsp/frame.h"
 #include "lsp/position.h"
 #include "lsp/preferences.h"
 #include "lsp/root.h"
 #include "lsp/uri.h"
 #include "os/file.h"
+#include "report/field.h"
 #include "support/expect.h"
 
 #include <math.h>

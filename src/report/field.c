@@ -1,4 +1,4 @@
-#include "lsp/field.h"
+#include "report/field.h"
 
 #include <ctype.h>
 #include <json-c/json.h>
@@ -59,6 +59,7 @@ const char *field_parse(Str text, Json **json) {
     json_tokener_free(tokener);
     arena_free(scratch);
     if (error == json_tokener_success) {
+        json_adopt(value);
         *json = value;
         return NULL;
     }
