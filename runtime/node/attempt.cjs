@@ -2,6 +2,7 @@
 // short, stray errors are charged to it, and the timers that it leaves are cleared.
 'use strict';
 
+const { nodeTiming } = require('node:perf_hooks').performance;
 const { setTimeout, clearTimeout, setImmediate } = require('node:timers');
 
 /**
@@ -54,7 +55,26 @@ class Attempt {
     this.fail('a promise or a callback never finished');
     this.isStuck ||= this.#waits.length === 1;
     this.#waits.at(-1)?.();
-    this.#alarm?.refresh();
+    this.#setAlarm();
+  }
+
+  #setAlarm() {
+    clearTimeout(this.#alarm);
+    this.#ringIn(this.milliseconds, nodeTiming.idleTime + this.milliseconds);
+  }
+
+  /**
+   * Only the time in which the process had nothing to do counts, since a busy machine stretches the
+   * rest. The switch and darn's own clock bound that.
+   * @param {number} milliseconds
+   * @param {number} idleLimit
+   */
+  #ringIn(milliseconds, idleLimit) {
+    this.#alarm = setTimeout(() => {
+      const left = idleLimit - nodeTiming.idleTime;
+      if (left > this.milliseconds / 10) this.#ringIn(left, idleLimit);
+      else this.expire();
+    }, milliseconds).unref();
   }
 
   /**
@@ -72,7 +92,7 @@ class Attempt {
       this.fail(error);
     }
     if (typeof result?.then !== 'function') return undefined;
-    this.#alarm ??= setTimeout(() => this.expire(), this.milliseconds).unref();
+    if (!this.#alarm) this.#setAlarm();
     return new Promise((resolve) => {
       const end = () => {
         this.#waits = this.#waits.filter((wait) => wait !== end);

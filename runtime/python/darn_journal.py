@@ -6,14 +6,14 @@ name, a number, a message, and what else is needed to run the test again.
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
-import time
 from typing import Callable
 
 import darn_project as project
 import darn_wire as wire
-from darn_watch import Watch
+from darn_watch import POLL_SECONDS, Stopwatch, Watch
 
 FIELDS = 5
 GRACE_SECONDS = 0.5
@@ -34,7 +34,7 @@ class Journal:
         self.done: set[str] = set()
         self.slowest = 0.0
         self.has_hung = False
-        self.started = 0.0
+        self.stopwatch = Stopwatch(os.getpid())
         self.is_late = False
 
     def write(self, event: str, name: str = "", number: float = 0, message: str = "",
@@ -62,6 +62,10 @@ class Journal:
         return min(self.seconds, short) if self.has_hung else self.seconds
 
     def interrupt(self, *_: object) -> None:
+        left = self.limit() - self.stopwatch.seconds()
+        if left > POLL_SECONDS:
+            signal.setitimer(signal.ITIMER_REAL, left)
+            return
         self.is_late = True
         raise OutOfTime
 
@@ -69,7 +73,7 @@ class Journal:
         self.watch.leave_note(wire.encode(name))
         self.watch.start(self.limit() + GRACE_SECONDS)
         self.is_late = False
-        self.started = time.monotonic()
+        self.stopwatch = Stopwatch(os.getpid())
         signal.signal(signal.SIGALRM, self.interrupt)
         signal.setitimer(signal.ITIMER_REAL, self.limit())
 
@@ -80,7 +84,7 @@ class Journal:
         self.watch.leave_note(b"")
         if self.is_late or message.startswith("MemoryError"):
             event = "timeout"
-        self.write(event, name, time.monotonic() - self.started, message, memo)
+        self.write(event, name, self.stopwatch.seconds(), message, memo)
 
     def list_modules(self) -> None:
         for name, module in list(sys.modules.items()):

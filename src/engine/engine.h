@@ -50,6 +50,17 @@ typedef struct {
 
 typedef Array(SuspiciousLine) SuspiciousLines;
 
+typedef enum { UNSTEADY_FLAKY, UNSTEADY_ORDER, UNSTEADY_STATE } Unsteadiness;
+
+// A test or case whose verdict depends on chance, on other tests, or on its own last run.
+typedef struct {
+    const char *name;
+    Unsteadiness kind;
+    const char *after; // the test that it depends on, or NULL
+} UnsteadyTest;
+
+typedef Array(UnsteadyTest) UnsteadyTests;
+
 // Events come one at a time, on the thread that called the engine. Each may be NULL.
 typedef struct {
     void *context;
@@ -86,7 +97,8 @@ typedef struct {
     Dilemmas dilemmas;          // that tell them apart
     SuspiciousLines suspicious; // the first few, unless it is fixed or passing
     Strings notes;              // what the user should know, one sentence each
-    bool cut_short;             // the budget or a cancellation ended the search
+    UnsteadyTests unsteady;
+    bool cut_short; // the budget or a cancellation ended the search
     Stats stats;
 } FixResult;
 

@@ -1,6 +1,7 @@
 #include "engine/appraise/appraise.h"
 #include "engine/recent.h"
 #include "engine/study.h"
+#include "engine/unsteady.h"
 #include "engine/widen.h"
 #include "repair/search.h"
 #include "repair/tuning.h"
@@ -54,11 +55,6 @@ static void add_notes(const Study *study, const Spectrum *spectrum, Strings *not
             format(arena, "%s does not compile when instrumented, so it was not searched.", *path));
     array_each (note, &study->program.notes)
         array_push(arena, notes, str_terminated(arena, str_of(*note)));
-    for (size_t probe = 0; probe < study->lab.suite.probes.count; probe++)
-        if (study->lab.baseline.judgements[probe].verdict == VERDICT_FLAKY)
-            array_push(arena, notes,
-                       format(arena, "%s was set aside: it is flaky, or depends on other tests.",
-                              study->lab.suite.probes.items[probe].name));
     if (spectrum->failure)
         array_push(arena, notes,
                    format(arena,
@@ -81,12 +77,6 @@ static void add_notes(const Study *study, const Spectrum *spectrum, Strings *not
             format(arena,
                    "Some edits could not be switched, so they were rebuilt, which is slow: %.*s",
                    FAILURE_LIMIT, study->unbuilt));
-    if (spectrum->leaks)
-        array_push(arena, notes,
-                   format(arena,
-                          "A %s behaves differently when it runs twice, so each run had a fresh "
-                          "start, which is slower.",
-                          noun));
 }
 
 static void note_slow_probes(const Study *study, Strings *notes) {
@@ -164,14 +154,19 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
 static void conclude(Fix *fix, const SearchResult *found) {
     FixResult *result = fix->result;
     const Study *study = &fix->study;
+    result->baseline = study_baseline(study);
+    if (result->baseline.failing.count == 0)
+        result->status = FIX_PASSING;
     if (result->patches.count)
         result->status = result->patches.items[0].still_failing.count ? FIX_PARTIAL : FIX_FIXED;
     if (found->spectrum && result->status != FIX_FIXED && !found->spectrum->failure)
         result->suspicious = study_suspicious_lines(study, found->spectrum, SUSPICIOUS_LINES);
     if (result->status != FIX_FIXED)
         note_slow_probes(study, &result->notes);
-    if (found->spectrum)
+    if (found->spectrum) {
+        result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
         add_notes(study, found->spectrum, &result->notes);
+    }
 }
 
 static Error *run_search(Fix *fix, const FixOptions *options) {

@@ -18,6 +18,7 @@ static Error *locate(Study *study, LocateResult *result) {
             "`darn fix` still works, by rebuilding; please report this",
             "coverage cannot be measured, because the instrumented program does not work:\n%s",
             root->spectrum->failure);
+    result->baseline = study_baseline(study);
     result->lines = study_suspicious_lines(study, root->spectrum, SIZE_MAX);
     return NULL;
 }

@@ -78,6 +78,21 @@ void study_close(Study *study) {
     arena_free(study->program_arena);
 }
 
+Baseline study_baseline(const Study *study) {
+    const Lab *lab = &study->lab;
+    Map passing = {0};
+    for (size_t probe = 0; probe < study->baseline.total; probe++)
+        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS)
+            map_add(study->arena, &passing, str_of(lab->suite.probes.items[probe].name));
+    Strings failed = study->baseline.failing;
+    Baseline baseline = study->baseline;
+    baseline.failing = (Strings){0};
+    for (size_t i = 0; i < failed.count; i++)
+        if (i >= failed.count - baseline.violated || !map_get(&passing, str_of(failed.items[i])))
+            array_push(study->arena, &baseline.failing, failed.items[i]);
+    return baseline;
+}
+
 Ground study_ground(Study *study) {
     return (Ground){&study->lab,      &study->program, study->arena,
                     &study->excluded, &study->unbuilt, .shares = true};

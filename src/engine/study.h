@@ -22,6 +22,9 @@ typedef struct {
 MUST_CHECK Error *study_open(Arena *arena, const Request *request, Study *study);
 void study_close(Study *study);
 
+// The baseline, without the failures that have since proved to be only slow.
+Baseline study_baseline(const Study *study);
+
 Ground study_ground(Study *study);
 Patch study_patch(const Study *study, const Finding *finding);
 // The lines that failing probes reach, most suspicious first, at most `limit`.

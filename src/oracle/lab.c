@@ -131,21 +131,28 @@ static Error *run_probes(const Lab *lab, Lane *lane, Arena *arena, const Build *
     return NULL;
 }
 
+// The cases that have ended show how fast the machine is.
+static double next_hasty_limit(const Lab *lab, bool has_hung, double slowest) {
+    double least = has_hung ? glance_seconds : lab_hasty_limit(lab);
+    return MIN(MAX(least, SLOWDOWN * slowest), time_limit(lab, false));
+}
+
 static Error *run_cases(Lab *lab, Arena *arena, const Build *build, bool is_hasty) {
     Examination *baseline = &lab->baseline;
     size_t first = lab->suite.probes.count - lab->suite.duties.count;
     size_t count = first + lab->suite.cases.count;
     double seconds = time_limit(lab, is_hasty);
     double slowest = 0;
+    bool has_hung = false;
     bool has_exited = false;
     bool has_returned_zero = false;
     for (size_t probe = first; probe < count; probe++) {
         const Outcome *outcome = &baseline->outcomes[probe];
         TRY(run_probes(lab, lab->lanes, arena, build, (Indexes){&probe, 1}, seconds,
                        baseline->outcomes));
-        if (is_hasty && outcome->ending == ENDING_TIMEOUT)
-            seconds = MIN(seconds, MAX(glance_seconds, SLOWDOWN * slowest));
+        has_hung |= outcome->ending == ENDING_TIMEOUT;
         slowest = outcome->ending == ENDING_TIMEOUT ? slowest : MAX(slowest, outcome->seconds);
+        seconds = is_hasty ? next_hasty_limit(lab, has_hung, slowest) : seconds;
         has_exited |= outcome->ending == ENDING_EXIT;
         has_returned_zero |= outcome->ending == ENDING_EXIT && outcome->code == 0;
     }
@@ -219,6 +226,25 @@ Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     array_each (probe, &lab->suite.probes)
         probe->host = NULL;
     return take_baseline(lab, arena, files, is_hasty);
+}
+
+Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes) {
+    Build build = {0};
+    TRY(lane_build(lab->lanes, arena, &build));
+    Indexes tests = {0};
+    array_each (probe, &probes)
+        if (!suite_duty(&lab->suite, *probe))
+            array_push(arena, &tests, *probe);
+    Examination baseline = lab->baseline;
+    for (size_t i = 0; build.succeeded && i < probes.count; i++) {
+        Indexes next =
+            suite_duty(&lab->suite, probes.items[i]) ? (Indexes){&probes.items[i], 1} : tests;
+        if (next.items[0] == probes.items[i])
+            TRY(run_probes(lab, lab->lanes, arena, &build, next, time_limit(lab, false),
+                           baseline.outcomes));
+        judge(lab, arena, probes.items[i], &baseline);
+    }
+    return NULL;
 }
 
 void lab_make_room(Lab *lab, Arena *arena, size_t probes) {

@@ -44,6 +44,9 @@ void lab_close(Lab *lab);
 // that seem to are not waited for. A build that fails is an ERROR_PROJECT.
 MUST_CHECK Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);
 
+// Runs some of the user's tests and cases again with no haste, in place of their first run.
+MUST_CHECK Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes);
+
 // Lets the suite grow by that many probes. Call it before any array by probe is made.
 void lab_make_room(Lab *lab, Arena *arena, size_t probes);
 // Adds a probe, with what the unedited project did on it.

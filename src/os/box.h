@@ -102,6 +102,9 @@ MUST_CHECK Error *service_open(Box *box, Arena *arena, const Command *command, S
 // Replies are read ahead, so that many small reads cost one system call.
 Transfer service_send(Service *service, Str bytes, double deadline);
 Transfer service_receive(Service *service, void *bytes, size_t size, double deadline);
+// How much later than `deadline` its wait could have ended, because the machine was busy. Every
+// time limit of a box is stretched so; see os/lag.h.
+double service_lag(const Service *service, double deadline);
 // The end of what the service has printed.
 Str service_log(Service *service, Arena *arena);
 // Ends the service and all that it started. Takes NULL.

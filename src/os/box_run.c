@@ -3,7 +3,7 @@
 #include "os/box_private.h"
 
 #include "os/descriptor.h"
-#include "os/wait.h"
+#include "os/lag.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -21,6 +21,7 @@ typedef struct {
     Buffer printed;
     Buffer complaints; // the start of stderr, then its latest part
     size_t left_out;   // between those two
+    Lag lag;
 } Run;
 
 // Only our end is non-blocking.
@@ -73,14 +74,14 @@ static Wait follow(const Box *box, Run *run, double deadline) {
                                 {.fd = run->errors[0], .events = POLLIN},
                                 {.fd = box->keeper.socket, .events = POLLIN}};
     for (;;) {
-        Wait wait = stop_wait(box->stop, watched, 3, deadline);
+        Wait wait = lag_wait(&run->lag, box->stop, watched, 3, deadline);
         if (wait != WAIT_READY || watched[2].revents)
             return wait;
         if (watched[0].revents)
             read_some(run, run->output[0], add_output);
         if (watched[1].revents)
             read_some(run, run->errors[0], add_errors);
-        if (run->overflowed || clock_now() >= deadline)
+        if (run->overflowed || clock_now() >= deadline + run->lag.seconds)
             return WAIT_TIMEOUT;
     }
 }
@@ -127,7 +128,7 @@ static Error *run_launch(Box *box, Arena *arena, Run *run, double seconds, Finis
         return stop_error(box->stop, arena);
     TRY(launch_error(box, arena, reply));
     *finished = conclude(run, wait, reply.status);
-    finished->seconds = clock_now() - start;
+    finished->seconds = clock_now() - start - run->lag.seconds;
     return NULL;
 }
 
@@ -141,7 +142,8 @@ Error *box_run(Box *box, Arena *arena, const Command *command, Str input, RunLim
                .output_limit = limits.output_bytes ? limits.output_bytes : SIZE_MAX,
                .merges_errors = command->merges_errors,
                .printed.arena = arena,
-               .complaints.arena = arena};
+               .complaints.arena = arena,
+               .lag = {box->keeper.process}};
     Error *error = open_streams(&run, input)
                        ? run_launch(box, arena, &run, limits.seconds, finished)
                        : box_error(arena, reply_failure("open a command's streams"));

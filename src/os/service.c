@@ -5,7 +5,7 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
-#include "os/wait.h"
+#include "os/lag.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +23,7 @@ struct Service {
     const char *channel;
     int requests, replies, minder;
     bool ended;
+    Lag lag;
     ServiceLog *log;
     struct {
         char *bytes;
@@ -76,6 +77,7 @@ Error *service_open(Box *box, Arena *arena, const Command *command, Service **se
         .requests = -1,
         .replies = -1,
         .minder = -1,
+        .lag = {box->keeper.process},
         .ahead = {.bytes = NEW_ARRAY(own, char, PIPE_BYTES), .capacity = PIPE_BYTES},
     };
     Error *error = start(opened, box, arena, command);
@@ -108,7 +110,7 @@ static Transfer await(Service *service, bool sending, double deadline) {
     struct pollfd watched[4] = {{.fd = has_room ? service->replies : -1, .events = POLLIN},
                                 {.fd = service->minder, .events = POLLIN},
                                 {.fd = sending ? service->requests : -1, .events = POLLOUT}};
-    Wait wait = stop_wait(service->stop, watched, 3, deadline);
+    Wait wait = lag_wait(&service->lag, service->stop, watched, 3, deadline);
     if (wait != WAIT_READY)
         return wait == WAIT_TIMEOUT ? TRANSFER_TIMEOUT : TRANSFER_STOPPED;
     service->ended |= watched[1].revents != 0;
@@ -148,6 +150,10 @@ Transfer service_receive(Service *service, void *bytes, size_t size, double dead
         received += part;
     }
     return TRANSFER_DONE;
+}
+
+double service_lag(const Service *service, double deadline) {
+    return service->lag.deadline == deadline ? service->lag.seconds : 0;
 }
 
 Str service_log(Service *service, Arena *arena) {

@@ -25,8 +25,8 @@ static Error *build(const Ground *ground, const Base *base, Round *round) {
 static Error *build_and_measure(const Ground *ground, const Base *base, Round *round,
                                 Spectrum **spectrum) {
     TRY(build(ground, base, round));
-    SurveyRequest request = {ground->lab, &round->build, &round->board, base->parent,
-                             ground->measures_all};
+    SurveyRequest request = {ground->lab,  &round->build,        &round->board,
+                             base->parent, ground->measures_all, .is_awaited = ground->focus};
     Error *error =
         round->build.succeeded ? survey_spectrum(&request, ground->arena, spectrum) : NULL;
     if (error && error->kind == ERROR_PROJECT) {

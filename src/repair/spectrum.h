@@ -11,6 +11,16 @@ typedef struct {
     size_t output;
 } Limits;
 
+// How a probe's verdict depends on what ran before it.
+typedef enum {
+    QUIRK_NONE,
+    QUIRK_LEAKS,           // its second run in a worker differs from its first
+    QUIRK_NEEDS_OTHERS,    // it fails, and gets further once the others have run
+    QUIRK_PASSES_ALONE,    // it failed in the first run
+    QUIRK_FAILS_LATER,     // it passes, but not once later tests have run
+    QUIRK_FAILS_IN_WORKER, // it passes, but not in a fresh worker: it may need an earlier test
+} Quirk;
+
 typedef struct {
     Judgement judgement;
     uint64_t *reached; // a bit for each mark
@@ -19,6 +29,7 @@ typedef struct {
     Limits limits;
     bool is_ignored; // left to the plain build: flaky, slow, far from the failures, or failing only
                      // when switched
+    Quirk quirk;
 } Profile;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef struct {
     const Switchboard *board;
     const Spectrum *parent; // of the version that this one extends; NULL for the unedited project
     bool is_complete;       // measure every test of a large suite, not only those near a failure
+    bool is_awaited;        // someone is typing, so less time goes to finding flaky tests
 } SurveyRequest;
 
 // The result lives in `arena`. A test that proves flaky is set aside in the lab.

@@ -55,6 +55,7 @@
 // patches.
 #define SLOW_PROBE_SECONDS 0.3
 #define SLOW_PROBE_FACTOR 30
+#define SURELY_SLOW_FACTOR 5 // times as long again, and it is not even measured
 
 enum {
     REGION_NODES = 900,      // the code that one round edits

@@ -73,6 +73,21 @@ static Json *stats_json(const Stats *stats) {
     return json;
 }
 
+static Json *unsteady_json(UnsteadyTests tests) {
+    static const char *const kinds[] = {[UNSTEADY_FLAKY] = "flaky",
+                                        [UNSTEADY_ORDER] = "order-dependent",
+                                        [UNSTEADY_STATE] = "state-leaking"};
+    Json *list = json_list();
+    array_each (test, &tests) {
+        Json *json = json_map();
+        json_put(json, "name", json_text(test->name));
+        json_put(json, "kind", json_text(kinds[test->kind]));
+        json_put(json, "after", json_text(test->after));
+        json_append(list, json);
+    }
+    return list;
+}
+
 void record_fix(Json *record, const FixResult *result, size_t applied) {
     static const char *const statuses[] = {[FIX_PASSING] = "passing",
                                            [FIX_FIXED] = "fixed",
@@ -88,6 +103,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "baseline", baseline_json(&result->baseline));
     json_put(record, "suspicious", lines_json(result->suspicious));
     json_put(record, "notes", json_texts(result->notes));
+    json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
     json_put(record, "stats", stats_json(&result->stats));
 }

@@ -97,6 +97,11 @@ typedef struct {
     Standby *standby; // in the same box; may be NULL
 } PlainRun;
 
+// The least time for a test after another has hung: `hasty` seconds, and more in a patient run.
+static inline double plain_glance(const PlainRun *run, double hasty) {
+    return MAX(hasty, run->seconds / 20);
+}
+
 struct Runner {
     // Whether it runs tests, which judge themselves and are found by running them. Otherwise it
     // runs a subject on cases, and `run_plain` gets one probe at a time.

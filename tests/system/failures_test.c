@@ -75,8 +75,10 @@ static void a_flaky_test_is_set_aside(void **state) {
     assert_status(fix, 1);
     assert_field(fix.json, "/status", "partial");
     assert_mends(fix, "+  return age >= 18;");
-    assert_field(fix.json, "/notes/0",
-                 "test/lib.js > flaky was set aside: it is flaky, or depends on other tests.");
+    assert_field(
+        fix.json, "/notes/0",
+        "test/lib.js > flaky is flaky: it both passes and fails on the same code, so it was "
+        "set aside.");
 }
 
 static void a_cache_does_not_hide_the_edit(void **state) {

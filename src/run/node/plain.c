@@ -76,7 +76,8 @@ static double limit_for(const Session *session, Str key, double own_seconds) {
                        : session->run->seconds;
     // One fault tends to hang many tests, and waiting for each in full would spend the budget.
     return map_get(&session->hanging_files, key_of_file(key))
-               ? MIN(limit, MAX(glance_seconds, session->slowest * glance_factor))
+               ? MIN(limit, MAX(plain_glance(session->run, glance_seconds),
+                                session->slowest * glance_factor))
                : limit;
 }
 
@@ -137,9 +138,10 @@ static Transfer follow(Session *session, Service *service) {
         if (transfer != TRANSFER_DONE || size > LARGEST_EVENT)
             return transfer == TRANSFER_DONE ? TRANSFER_ENDED : transfer;
         char *text = NEW_ARRAY(arena, char, size + 1);
-        transfer = service_receive(service, text, size, session->deadline + grace_seconds);
+        transfer = service_receive(service, text, size, session->deadline);
         if (transfer != TRANSFER_DONE)
             return transfer;
+        session->started += service_lag(service, session->deadline);
         json_object *event = json_tokener_parse(text);
         note_event(session, text_at(arena, event, "kind"), text_at(arena, event, "key"),
                    text_at(arena, event, "text"),

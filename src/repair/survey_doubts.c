@@ -1,0 +1,107 @@
+// Probes whose verdict cannot be taken as it is: flaky, order-dependent, leaking or only slow.
+#include "repair/survey_private.h"
+
+enum { MOST_SUSPECTS = 10 };
+
+static void set_aside(const Survey *survey, size_t probe) {
+    lab_set_aside(survey->lab, probe);
+    survey->spectrum->profiles[probe].is_ignored = true;
+}
+
+// A probe that is unsteady in a warm worker runs again with fresh starts. If it is steady then, the
+// program keeps state between runs, and all trials need fresh starts. If not, the probe is flaky.
+Error *survey_explain_variation(Survey *survey, Arena *arena) {
+    Spectrum *spectrum = survey->spectrum;
+    Indexes unsteady = {0};
+    array_each (probe, &survey->probes)
+        if (survey->measures[*probe].path_varies || survey->measures[*probe].verdict_varies)
+            array_push(arena, &unsteady, *probe);
+    if (unsteady.count == 0)
+        return NULL;
+    lab_rest(survey->lab);
+    spectrum->leaks = true;
+    TRY(survey_measure(survey, arena, unsteady));
+    Indexes steady = {0};
+    size_t flaky = 0;
+    array_each (probe, &unsteady) {
+        Profile *profile = &spectrum->profiles[*probe];
+        if (survey->measures[*probe].verdict_varies) {
+            set_aside(survey, *probe);
+            profile->quirk = QUIRK_NONE;
+            flaky++;
+        } else if (!profile->quirk) {
+            profile->quirk = QUIRK_LEAKS;
+        }
+    }
+    spectrum->leaks = flaky < unsteady.count;
+    array_each (probe, &survey->probes)
+        if (!spectrum->profiles[*probe].is_ignored)
+            array_push(arena, &steady, *probe);
+    return spectrum->leaks ? survey_measure(survey, arena, steady) : NULL;
+}
+
+// The first run was in a hurry. A probe that ran out of time there and passes here was only slow.
+static Error *retry_timeouts(Survey *survey, Arena *arena) {
+    const Lab *lab = survey->lab;
+    Indexes slow = {0};
+    array_each (probe, &survey->probes)
+        if (lab->baseline.outcomes[*probe].ending == ENDING_TIMEOUT &&
+            lab_was_failing(lab, *probe) && !suite_made_duty(&lab->suite, *probe) &&
+            survey->spectrum->profiles[*probe].judgement.verdict == VERDICT_PASS)
+            array_push(arena, &slow, *probe);
+    return slow.count ? lab_retake_baseline(lab, arena, slow) : NULL;
+}
+
+// The tests that failed in the first run and pass here, or the reverse.
+static Indexes disagreeing(const Survey *survey, Arena *arena, bool was_failing) {
+    Indexes tests = {0};
+    array_each (probe, &survey->probes) {
+        const Profile *profile = &survey->spectrum->profiles[*probe];
+        if (!profile->is_ignored && !suite_duty(&survey->lab->suite, *probe) &&
+            lab_was_failing(survey->lab, *probe) == was_failing &&
+            (profile->judgement.verdict == VERDICT_PASS) == was_failing)
+            array_push(arena, &tests, *probe);
+    }
+    return tests;
+}
+
+static Error *retry_vanished_failures(Survey *survey, Arena *arena) {
+    const Lab *lab = survey->lab;
+    Indexes vanished = disagreeing(survey, arena, true);
+    Examination again;
+    if (vanished.count == 0)
+        return NULL;
+    TRY(lab_examine(lab, lab->lanes, arena, (Sources){0}, vanished, false, &again));
+    array_each (probe, &vanished) {
+        if (again.judgements[*probe].verdict == VERDICT_PASS) {
+            set_aside(survey, *probe);
+            survey->spectrum->profiles[*probe].quirk = QUIRK_PASSES_ALONE;
+        }
+    }
+    return NULL;
+}
+
+// A lane that has rested keeps neither the memory nor the files of other tests.
+static Error *retry_new_failures(Survey *survey, Arena *arena) {
+    const Lab *lab = survey->lab;
+    Indexes failing = disagreeing(survey, arena, false);
+    if (failing.count == 0 || survey->request.is_awaited)
+        return NULL;
+    lane_rest(lab->lanes);
+    for (size_t i = 0; i < MIN(failing.count, MOST_SUSPECTS); i++) {
+        size_t probe = failing.items[i];
+        Outcome outcome;
+        TRY(survey_run(survey, lab->lanes, arena, probe, false, &outcome));
+        survey->spectrum->profiles[probe].quirk =
+            suite_judge(&lab->suite, arena, probe, &outcome).verdict == VERDICT_PASS
+                ? QUIRK_FAILS_LATER
+                : QUIRK_FAILS_IN_WORKER;
+    }
+    return NULL;
+}
+
+Error *survey_explain_disagreement(Survey *survey, Arena *arena) {
+    TRY(retry_new_failures(survey, arena));
+    TRY(retry_timeouts(survey, arena));
+    return retry_vanished_failures(survey, arena);
+}
