@@ -95,6 +95,18 @@ bool str_next(Str *rest, char separator, Str *piece) {
     return true;
 }
 
+bool str_next_word(Str *rest, Str *word) {
+    size_t start = 0;
+    while (start < rest->size && is_space(rest->data[start]))
+        start++;
+    size_t end = start;
+    while (end < rest->size && !is_space(rest->data[end]))
+        end++;
+    *word = str_slice(*rest, start, end);
+    *rest = str_from(*rest, end);
+    return end > start;
+}
+
 size_t str_distance(Arena *arena, Str a, Str b) {
     size_t *row = NEW_ARRAY(arena, size_t, b.size + 1);
     for (size_t j = 0; j <= b.size; j++)

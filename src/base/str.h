@@ -40,6 +40,8 @@ uint64_t str_hash(Str str, uint64_t seed);
 
 // Moves the text up to the next `separator` from `rest` to `piece`. False when `rest` is empty.
 bool str_next(Str *rest, char separator, Str *piece);
+// Moves the next run of bytes that are not ASCII white space. False when there is none.
+bool str_next_word(Str *rest, Str *word);
 
 // The Levenshtein distance. Its time is the product of the two sizes.
 size_t str_distance(Arena *arena, Str a, Str b);

@@ -4,19 +4,10 @@
 
 #include <string.h>
 
-static bool is_space(char byte) {
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
 Strs domain_words(Arena *arena, Str input) {
     Strs words = {0};
-    for (size_t at = 0; at < input.size; at++) {
-        size_t start = at;
-        while (at < input.size && !is_space(input.data[at]))
-            at++;
-        if (at > start)
-            array_push(arena, &words, str_slice(input, start, at));
-    }
+    for (Str word; str_next_word(&input, &word);)
+        array_push(arena, &words, word);
     return words;
 }
 

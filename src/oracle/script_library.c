@@ -93,22 +93,13 @@ Datum script_to_datum(lua_State *lua, int index, Arena *arena) {
     return to_datum(lua, index, arena, 0);
 }
 
-static bool is_space(char byte) {
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
 // The words of a text as a list, each a number where it is one.
 static void push_words(lua_State *lua, int index) {
     Str text = text_at(lua, index);
     new_table(lua);
     lua_Integer count = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        size_t start = at;
-        while (at < text.size && !is_space(text.data[at]))
-            at++;
-        Datum word = {DATUM_TEXT, .text = str_slice(text, start, at)};
-        if (word.text.size == 0)
-            continue;
+    for (Str spelled; str_next_word(&text, &spelled);) {
+        Datum word = {DATUM_TEXT, .text = spelled};
         datum_parse_number(word.text, &word);
         script_push_datum(lua, &word);
         lua_rawseti(lua, -2, ++count);
