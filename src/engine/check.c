@@ -207,6 +207,8 @@ static Error *check(Checker *checker, CheckResults *results) {
                                  : check_tree(checker, &result);
         if (error && error->kind == ERROR_STOPPED)
             return error;
+        for (size_t at = 0; !error && at < changeset.notes.count; at++)
+            array_push(arena, &result.notes, changeset.notes.items[at]);
         result.invalid = error;
         result.verdict = error ? CHECK_INVALID : result.failures.count ? CHECK_FAIL : CHECK_PASS;
         array_push(arena, results, result);

@@ -118,6 +118,8 @@ static Error *explain_change(Arena *arena, const Request *given, const ExplainOp
         request->config = with_changed_program(arena, given->config, changeset->changes);
     const Config *config = request->config;
     *result = (ExplainResult){.stats.first_patch_seconds = -1};
+    array_each (note, &changeset->notes)
+        array_push(arena, &result->notes, *note);
     if (changeset->changes.count == 0 && !options->change.old_command)
         array_push(arena, &result->notes, "The two versions are the same in every file.");
     else if (has_subject(config) || options->change.old_command)

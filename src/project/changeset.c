@@ -1,5 +1,6 @@
 #include "project/changeset.h"
 
+#include "base/map.h"
 #include "os/file.h"
 #include "text/align.h"
 #include "text/patch.h"
@@ -15,8 +16,8 @@ const Source *overlay_find(Sources files, const char *path) {
     return NULL;
 }
 
-Error *overlay_read(Arena *arena, const char *root, Sources files, const char *path, Str *bytes) {
-    const Source *laid = overlay_find(files, path);
+static Error *read_laid(Arena *arena, const char *root, const Source *laid, const char *path,
+                        Str *bytes) {
     const char *absolute = path_join(arena, root, path);
     *bytes = laid ? laid->bytes : (Str){0};
     return laid || !file_exists(absolute) || file_is_folder(absolute)
@@ -24,10 +25,17 @@ Error *overlay_read(Arena *arena, const char *root, Sources files, const char *p
                : file_read(arena, absolute, FILE_SIZE_LIMIT, bytes);
 }
 
-static Sources without_overridden(Arena *arena, Sources files) {
+Error *overlay_read(Arena *arena, const char *root, Sources files, const char *path, Str *bytes) {
+    return read_laid(arena, root, overlay_find(files, path), path, bytes);
+}
+
+// Also maps each path to its file.
+static Sources without_overridden(Arena *arena, Sources files, Map *by_path) {
+    array_each (file, &files)
+        map_put(arena, by_path, str_of(file->path), file);
     Sources last = {0};
     array_each (file, &files)
-        if (overlay_find(files, file->path) == file)
+        if (map_get(by_path, str_of(file->path)) == file)
             array_push(arena, &last, *file);
     return last;
 }
@@ -45,34 +53,43 @@ static double likeness(Str before, Str after) {
     return shared ? (double)shared / (double)MAX(old_lines.count, new_lines.count) : 0;
 }
 
-static FileChange *find_origin(FileChanges changes, const FileChange *added, bool needs_equal) {
+typedef Array(FileChange *) Deletions;
+
+static FileChange *most_alike(Deletions deletions, const FileChange *added) {
     FileChange *origin = NULL;
     double best = 0.5;
-    array_each (gone, &changes) {
-        if (gone->new_path || !gone->old_path)
-            continue;
-        double like = needs_equal ? gone->before.size && str_equal(gone->before, added->after)
-                                  : likeness(gone->before, added->after);
+    array_each (gone, &deletions) {
+        double like = (*gone)->old_path ? likeness((*gone)->before, added->after) : 0;
         if (like > best) {
-            origin = gone;
+            origin = *gone;
             best = like;
         }
     }
     return origin;
 }
 
-static void join_moves(FileChanges *changes) {
+// Where there are too many pairs to compare, only a file that is unchanged counts as moved.
+static void join_moves(Arena *arena, FileChanges *changes) {
     size_t added = 0;
-    size_t deleted = 0;
+    Deletions deletions = {0};
+    Map by_content = {0};
     array_each (change, changes) {
         added += !change->old_path;
-        deleted += !change->new_path;
+        if (change->new_path)
+            continue;
+        array_push(arena, &deletions, change);
+        uint64_t hash = str_hash(change->before, 0);
+        if (change->before.size && !map_get(&by_content, KEY_OF(hash)))
+            map_put(arena, &by_content, KEY_OF(hash), change);
     }
     array_each (change, changes) {
-        FileChange *origin = !change->old_path && change->new_path
-                                 ? find_origin(*changes, change, added * deleted > MOST_MOVE_PAIRS)
-                                 : NULL;
-        if (origin) {
+        if (change->old_path || !change->new_path)
+            continue;
+        uint64_t hash = str_hash(change->after, 0);
+        FileChange *origin = added * deletions.count > MOST_MOVE_PAIRS
+                                 ? map_get(&by_content, KEY_OF(hash))
+                                 : most_alike(deletions, change);
+        if (origin && origin->old_path) {
             change->old_path = origin->old_path;
             change->before = origin->before;
             origin->old_path = NULL;
@@ -91,36 +108,86 @@ static int by_text(const void *a, const void *b) {
 
 Error *changeset_between(Arena *arena, const char *root, Sources old_files, Sources new_files,
                          Changeset *changeset) {
-    *changeset = (Changeset){.old_files = without_overridden(arena, old_files),
-                             .new_files = without_overridden(arena, new_files)};
+    Map olds = {0};
+    Map news = {0};
+    *changeset = (Changeset){.old_files = without_overridden(arena, old_files, &olds),
+                             .new_files = without_overridden(arena, new_files, &news)};
     Strings paths = {0};
     array_each (file, &changeset->old_files)
         array_push(arena, &paths, file->path);
     array_each (file, &changeset->new_files)
-        if (!overlay_find(old_files, file->path))
+        if (!map_get(&olds, str_of(file->path)))
             array_push(arena, &paths, file->path);
     array_sort(&paths, by_text);
     array_each (path, &paths) {
         Str before;
         Str after;
-        TRY(overlay_read(arena, root, old_files, *path, &before));
-        TRY(overlay_read(arena, root, new_files, *path, &after));
+        TRY(read_laid(arena, root, map_get(&olds, str_of(*path)), *path, &before));
+        TRY(read_laid(arena, root, map_get(&news, str_of(*path)), *path, &after));
         if (!before.data != !after.data || !str_equal(before, after))
             array_push(arena, &changeset->changes,
                        (FileChange){before.data ? *path : NULL, after.data ? *path : NULL,
                                     before.data ? before : STR(""), after.data ? after : STR("")});
     }
-    join_moves(&changeset->changes);
+    join_moves(arena, &changeset->changes);
     return NULL;
 }
 
-// A diff may delete a file that a later part of it, such as a copy, still reads.
-static Error *read_patched(Arena *arena, const char *root, Sources files, const char *path,
-                           Str *bytes) {
-    const Source *laid = overlay_find(files, path);
-    if (!laid || !laid->bytes.data)
-        return file_read(arena, path_join(arena, root, path), FILE_SIZE_LIMIT, bytes);
-    *bytes = laid->bytes;
+// What the sections of a diff have made so far.
+typedef struct {
+    Arena *arena;
+    const char *root;
+    Sources files;
+    Map latest;    // of Source, by path
+    Map committed; // likewise, but before this commit, which is what a copy reads
+    size_t done;   // the files that `committed` holds
+    Strings notes;
+} Patched;
+
+static void lay(Patched *patched, Source file) {
+    array_push(patched->arena, &patched->files, file);
+    map_put(patched->arena, &patched->latest, str_of(file.path), &array_last(&patched->files));
+}
+
+static void commit(Patched *patched) {
+    for (; patched->done < patched->files.count; patched->done++) {
+        const Source *file = &patched->files.items[patched->done];
+        map_put(patched->arena, &patched->committed, str_of(file->path), file);
+    }
+}
+
+// A diff may delete a file that a later part of it still reads.
+static Error *read_before(const Patched *patched, const FilePatch *patch, Str *bytes) {
+    const char *path = patch->old_path ? patch->old_path : patch->new_path;
+    const Source *laid =
+        map_get(patch->is_copy ? &patched->committed : &patched->latest, str_of(path));
+    if (!patch->old_path || (laid && laid->bytes.data))
+        return read_laid(patched->arena, patched->root, laid, path, bytes);
+    return file_read(patched->arena, path_join(patched->arena, patched->root, path),
+                     FILE_SIZE_LIMIT, bytes);
+}
+
+static Error *apply_section(Patched *patched, const FilePatch *patch) {
+    Arena *arena = patched->arena;
+    bool is_moved = patch->old_path && !patch->is_copy &&
+                    (!patch->new_path || strcmp(patch->old_path, patch->new_path) != 0);
+    if (patch->lacks_content && patch->new_path) {
+        array_push(arena, &patched->notes,
+                   format(arena,
+                          "%s: the patch lacks the new bytes of %s, so that change is left out; "
+                          "`git diff --binary` includes them.",
+                          patch->place, patch->new_path));
+        if (!is_moved && !patch->is_copy)
+            return NULL;
+    }
+    Str before;
+    Str after;
+    TRY(read_before(patched, patch, &before));
+    TRY(patch_apply(arena, patch, before, &after));
+    if (is_moved)
+        lay(patched, (Source){patch->old_path});
+    if (patch->new_path)
+        lay(patched, (Source){patch->new_path, str_copy(arena, after)});
     return NULL;
 }
 
@@ -128,19 +195,18 @@ Error *changeset_from_patch(Arena *arena, const char *root, const char *folder, 
                             Changeset *changeset) {
     Str diff;
     FilePatches patches = {0};
-    Sources files = {0};
+    Patched patched = {arena, root};
     TRY(file_read(arena, path_join(arena, folder, name), FILE_SIZE_LIMIT, &diff));
     TRY(patch_parse(arena, name, diff, &patches));
     array_each (patch, &patches) {
-        Str before = STR("");
-        Str after;
-        if (patch->old_path)
-            TRY(read_patched(arena, root, files, patch->old_path, &before));
-        TRY(patch_apply(arena, patch, before, &after));
-        if (patch->old_path && (!patch->new_path || strcmp(patch->old_path, patch->new_path) != 0))
-            array_push(arena, &files, (Source){patch->old_path});
-        if (patch->new_path)
-            array_push(arena, &files, (Source){patch->new_path, str_copy(arena, after)});
+        if (patch != patches.items && patch->commit != patch[-1].commit)
+            commit(&patched);
+        TRY(apply_section(&patched, patch));
     }
-    return changeset_between(arena, root, (Sources){0}, files, changeset);
+    if (patched.files.count == 0)
+        return error_new(arena, ERROR_INPUT, "make the patch again with `git diff --binary`",
+                         "%s only says that binary files differ, and lacks their bytes", name);
+    TRY(changeset_between(arena, root, (Sources){0}, patched.files, changeset));
+    changeset->notes = patched.notes;
+    return NULL;
 }

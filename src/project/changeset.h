@@ -17,6 +17,7 @@ typedef struct {
     // Laid over the project as it is, each gives one version. A file whose bytes are NULL is
     // deleted. No path is there twice.
     Sources old_files, new_files;
+    Strings notes; // on what a patch could not change
 } Changeset;
 
 // The change from one overlay of the project to another. Of two files with one path, the later

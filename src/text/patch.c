@@ -1,5 +1,5 @@
-// Reads a diff line by line. A file's section starts at "diff --git" or at a "---" line with "+++"
-// after it; all other text, such as a mail around the diff, is passed over.
+// Reads a diff line by line. A file's section starts at "diff --git", at "Binary files" or at a
+// "---" line with "+++" after it; all other text, such as a mail around the diff, is passed over.
 #include "text/patch.h"
 
 #include "text/encoding.h"
@@ -11,12 +11,14 @@
 enum { LONGEST_NAMES = 32 << 10 };
 
 static const char *const REMAKE = "make the patch again with `git diff` or `diff -u`";
+static const char *const REMAKE_BINARY = "make the patch again with `git diff --binary`";
 
 typedef struct {
     Arena *arena;
     const char *name;
     Strs lines;
     size_t at;
+    size_t commit;
     bool saved_with_crlf; // judged for each section by its first line
 } Reader;
 
@@ -24,7 +26,7 @@ typedef struct {
 typedef struct {
     size_t line;
     Str old_name, new_name;
-    bool is_new, is_deleted;
+    bool is_new, is_deleted, is_copy;
 } Header;
 
 static const char *place(const Reader *reader, size_t line) {
@@ -130,14 +132,7 @@ static bool is_absent(Str date, Str hunk_header, Str empty_range) {
            str_contains(hunk_header, empty_range);
 }
 
-static void read_names(Reader *reader, Header *header) {
-    Str old_date = str_from(peek(reader, 0), 4);
-    Str new_date = str_from(peek(reader, 1), 4);
-    Str old_name = take_name(reader->arena, &old_date);
-    Str new_name = take_name(reader->arena, &new_date);
-    reader->at += 2;
-    header->is_new |= is_absent(old_date, peek(reader, 0), STR(" -0,0 "));
-    header->is_deleted |= is_absent(new_date, peek(reader, 0), STR(" +0,0 "));
+static void settle_names(Arena *arena, Str old_name, Str new_name, Header *header) {
     if (str_is(old_name, "/dev/null")) {
         header->is_new = true;
         skip(&new_name, "b/");
@@ -148,24 +143,33 @@ static void read_names(Reader *reader, Header *header) {
         new_name = old_name;
     }
     if (!header->old_name.size || !header->new_name.size)
-        header->old_name = header->new_name = choose_name(reader->arena, old_name, new_name);
+        header->old_name = header->new_name = choose_name(arena, old_name, new_name);
+}
+
+static void read_names(Reader *reader, Header *header) {
+    Str old_date = str_from(peek(reader, 0), 4);
+    Str new_date = str_from(peek(reader, 1), 4);
+    Str old_name = take_name(reader->arena, &old_date);
+    Str new_name = take_name(reader->arena, &new_date);
+    reader->at += 2;
+    header->is_new |= is_absent(old_date, peek(reader, 0), STR(" -0,0 "));
+    header->is_deleted |= is_absent(new_date, peek(reader, 0), STR(" +0,0 "));
+    settle_names(reader->arena, old_name, new_name, header);
 }
 
 static Error *read_git_header(Reader *reader, Str names, Header *header) {
     header->old_name = header->new_name = git_name(reader->arena, names);
     for (reader->at++;; reader->at++) {
         Str line = peek(reader, 0);
-        if (skip(&line, "rename from "))
+        header->is_copy |= str_starts_with(line, STR("copy from "));
+        if (skip(&line, "rename from ") || skip(&line, "copy from "))
             header->old_name = take_name(reader->arena, &line);
-        else if (skip(&line, "rename to "))
+        else if (skip(&line, "rename to ") || skip(&line, "copy to "))
             header->new_name = take_name(reader->arena, &line);
         else if (skip(&line, "new file mode"))
             header->is_new = true;
         else if (skip(&line, "deleted file mode"))
             header->is_deleted = true;
-        else if (skip(&line, "copy from "))
-            return refuse(reader, reader->at, "make it again with `git diff --no-renames`",
-                          "the patch copies a file, which darn cannot apply");
         else if (!skip(&line, "index") && !skip(&line, "old mode") && !skip(&line, "new mode") &&
                  !skip(&line, "similarity index") && !skip(&line, "dissimilarity index"))
             return NULL;
@@ -248,6 +252,70 @@ static Error *read_hunk(Reader *reader, Hunk *hunk) {
     return NULL;
 }
 
+static bool at_binary_hunk(const Reader *reader) {
+    return str_starts_with(peek(reader, 0), STR("literal ")) ||
+           str_starts_with(peek(reader, 0), STR("delta "));
+}
+
+static Error *read_binary_hunk(Reader *reader, BinaryHunk *hunk) {
+    Str size = peek(reader, 0);
+    hunk->is_delta = skip(&size, "delta ");
+    if (!(hunk->is_delta || skip(&size, "literal ")) || !take_number(&size, &hunk->size))
+        return refuse(reader, reader->at, REMAKE_BINARY,
+                      "expected `literal` or `delta`, and a size");
+    if (size.size)
+        hunk->size = SIZE_MAX;
+    Buffer packed = {.arena = reader->arena};
+    for (reader->at++; peek(reader, 0).size; reader->at++)
+        if (!binary_read_line(peek(reader, 0), &packed))
+            return refuse(reader, reader->at, REMAKE_BINARY,
+                          "this line of a binary hunk is damaged");
+    reader->at++;
+    hunk->packed = buffer_str(&packed);
+    return NULL;
+}
+
+static bool at_binary_notice(const Reader *reader) {
+    return str_starts_with(peek(reader, 0), STR("Binary files ")) &&
+           str_ends_with(peek(reader, 0), STR(" differ")) &&
+           str_contains(peek(reader, 0), STR(" and "));
+}
+
+// "Binary files a/x and b/x differ". A name may hold " and " itself, and then both do.
+static void read_binary_notice(Reader *reader, Header *header) {
+    Str names = peek(reader, 0);
+    reader->at++;
+    skip(&names, "Binary files ");
+    names.size -= MIN(names.size, strlen(" differ"));
+    size_t at = str_find(names, STR(" and "));
+    if (header->old_name.size || at == STR_NOT_FOUND)
+        return;
+    size_t middle = (names.size - strlen(" and ")) / 2;
+    at = str_starts_with(str_from(names, middle), STR(" and ")) ? middle : at;
+    settle_names(reader->arena, str_slice(names, 0, at), str_from(names, at + strlen(" and ")),
+                 header);
+}
+
+static Error *read_content(Reader *reader, Header *header, FilePatch *patch) {
+    if (at_binary_notice(reader)) {
+        patch->lacks_content = true;
+        read_binary_notice(reader, header);
+    } else if (str_is(peek(reader, 0), "GIT binary patch")) {
+        reader->at++;
+        TRY(read_binary_hunk(reader, &patch->forward));
+        if (at_binary_hunk(reader))
+            TRY(read_binary_hunk(reader, &patch->backward));
+    } else if (at_names(reader)) {
+        read_names(reader, header);
+        do {
+            Hunk hunk = {0};
+            TRY(read_hunk(reader, &hunk));
+            array_push(reader->arena, &patch->hunks, hunk);
+        } while (str_starts_with(peek(reader, 0), STR("@@")));
+    }
+    return NULL;
+}
+
 static Error *check_path(const Reader *reader, size_t line, Str name, const char **path) {
     *path = inner_path(reader->arena, name);
     if (*path)
@@ -264,14 +332,9 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
     Str line = peek(reader, 0);
     if (skip(&line, "diff --git "))
         TRY(read_git_header(reader, line, &header));
-    if (at_names(reader)) {
-        read_names(reader, &header);
-        do {
-            Hunk hunk = {0};
-            TRY(read_hunk(reader, &hunk));
-            array_push(reader->arena, &patch->hunks, hunk);
-        } while (str_starts_with(peek(reader, 0), STR("@@")));
-    }
+    *patch = (FilePatch){
+        .place = place(reader, header.line), .commit = reader->commit, .is_copy = header.is_copy};
+    TRY(read_content(reader, &header, patch));
     if (header.is_new && header.is_deleted)
         return refuse(reader, header.line, REMAKE, "the file is both created and deleted");
     if (!header.is_new)
@@ -284,10 +347,9 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
 // Text between sections is passed over, unless that would drop a change.
 static Error *check_other_line(const Reader *reader) {
     Str line = peek(reader, 0);
-    if (str_is(line, "GIT binary patch") ||
-        (str_starts_with(line, STR("Binary files ")) && str_ends_with(line, STR(" differ"))))
-        return refuse(reader, reader->at, "leave binary files out of the patch",
-                      "the patch changes a binary file, which darn cannot apply");
+    if (str_is(line, "GIT binary patch"))
+        return refuse(reader, reader->at, REMAKE_BINARY,
+                      "this binary hunk does not follow a `diff --git` line");
     if (str_starts_with(line, STR("@@ -")))
         return refuse(reader, reader->at, REMAKE,
                       "this hunk follows neither another hunk nor a file's --- and +++ lines");
@@ -299,12 +361,14 @@ Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patche
     Reader reader = {.arena = arena, .name = name, .lines = text_lines(arena, text)};
     *patches = (FilePatches){0};
     while (reader.at < reader.lines.count) {
-        if (at_names(&reader) || str_starts_with(peek(&reader, 0), STR("diff --git "))) {
+        if (at_names(&reader) || at_binary_notice(&reader) ||
+            str_starts_with(peek(&reader, 0), STR("diff --git "))) {
             FilePatch patch = {0};
             TRY(read_section(&reader, &patch));
             array_push(arena, patches, patch);
         } else {
             TRY(check_other_line(&reader));
+            reader.commit += str_starts_with(peek(&reader, 0), STR("From "));
             reader.at++;
         }
     }

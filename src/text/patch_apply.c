@@ -4,6 +4,9 @@
 
 #include "text/hunk.h"
 
+static const char *const MISFIT = "check that the patch was made for this version of the file, and "
+                                  "that it is not applied already";
+
 typedef struct {
     Strs lines;
     size_t done;     // the lines that are already in `out`, or dropped
@@ -84,26 +87,56 @@ static bool apply_hunk(Target *target, const Hunk *hunk) {
     return true;
 }
 
-Error *patch_apply(Arena *arena, const FilePatch *patch, Str before, Str *after) {
-    const char *hint = "check that the patch was made for this version of the file, and that it "
-                       "is not applied already";
-    if (!patch->old_path && before.size)
-        return error_new(arena, ERROR_INPUT, hint, "the patch creates %s, which exists already",
-                         patch->new_path);
+static const char *path_of(const FilePatch *patch) {
+    return patch->old_path ? patch->old_path : patch->new_path;
+}
+
+static Error *apply_hunks(Arena *arena, const FilePatch *patch, Str before, Str *after) {
     Target target = {.lines = text_lines(arena, before), .out = {.arena = arena}};
     for (size_t i = 0; i < patch->hunks.count; i++) {
         const Hunk *hunk = &patch->hunks.items[i];
         if (!apply_hunk(&target, hunk))
-            return error_new(arena, ERROR_INPUT, hint,
+            return error_new(arena, ERROR_INPUT, MISFIT,
                              "%s: this hunk does not match %s at line %zu or anywhere else",
-                             hunk->place, patch->old_path ? patch->old_path : patch->new_path,
-                             hunk->old_start + 1);
+                             hunk->place, path_of(patch), hunk->old_start + 1);
     }
     copy_until(&target, target.lines.count);
-    if (!patch->new_path && target.out.size)
-        return error_new(arena, ERROR_INPUT, hint,
+    *after = buffer_str(&target.out);
+    return NULL;
+}
+
+// A binary hunk has no context, but the way back must lead to the file that is there.
+static Error *apply_binary(Arena *arena, const FilePatch *patch, Str before, Str *after) {
+    Str original = before;
+    BinaryResult result = binary_apply(arena, &patch->forward, before, after);
+    if (result == BINARY_DONE && patch->backward.packed.data)
+        result = binary_apply(arena, &patch->backward, *after, &original);
+    if (result == BINARY_TOO_LARGE)
+        return error_new(arena, ERROR_INPUT, "leave that file out of the patch",
+                         "%s: %s is larger than the limit of %d MiB", patch->place, path_of(patch),
+                         BINARY_LARGEST >> 20);
+    if (result == BINARY_DAMAGED)
+        return error_new(arena, ERROR_INPUT, "make the patch again with `git diff --binary`",
+                         "%s: the binary hunk for %s is damaged", patch->place, path_of(patch));
+    if (result == BINARY_OTHER_FILE || !str_equal(original, before))
+        return error_new(arena, ERROR_INPUT, MISFIT, "%s: this binary hunk does not match %s",
+                         patch->place, path_of(patch));
+    return NULL;
+}
+
+Error *patch_apply(Arena *arena, const FilePatch *patch, Str before, Str *after) {
+    if (!patch->old_path && before.size)
+        return error_new(arena, ERROR_INPUT, MISFIT, "the patch creates %s, which exists already",
+                         patch->new_path);
+    if (patch->lacks_content)
+        *after = patch->new_path ? before : STR("");
+    else if (patch->forward.packed.data)
+        TRY(apply_binary(arena, patch, before, after));
+    else
+        TRY(apply_hunks(arena, patch, before, after));
+    if (!patch->new_path && after->size)
+        return error_new(arena, ERROR_INPUT, MISFIT,
                          "the patch deletes %s, which has lines that the patch lacks",
                          patch->old_path);
-    *after = buffer_str(&target.out);
     return NULL;
 }

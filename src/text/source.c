@@ -38,7 +38,10 @@ bool splices_apply(Arena *arena, Str bytes, Splices splices, Str *result) {
 }
 
 Strs text_lines(Arena *arena, Str bytes) {
-    Strs lines = {0};
+    size_t count = 0;
+    for (Str rest = bytes, line; str_next(&rest, '\n', &line);)
+        count++;
+    Strs lines = {NEW_ARRAY(arena, Str, count), 0, count};
     while (bytes.size) {
         const char *newline = memchr(bytes.data, '\n', bytes.size);
         size_t size = newline ? (size_t)(newline - bytes.data) + 1 : bytes.size;

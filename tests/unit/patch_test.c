@@ -5,6 +5,7 @@
 
 #define NAMES "--- a/x.c\n+++ b/x.c\n"
 #define HUNK "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n"
+#define BINARY "diff --git a/x b/x\nindex 1..2\nGIT binary patch\n"
 
 static Arena *arena;
 
@@ -115,6 +116,10 @@ static void what_does_not_fit_is_refused(void **state) {
                  "creates x.c, which exists", "");
     assert_error(apply_error("--- a/x.c\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n", "x\ny\n"),
                  ERROR_INPUT, "deletes x.c", "");
+    assert_error(apply_error(BINARY "literal 2\nIcmZPo000310RR91\n", ""), ERROR_INPUT,
+                 "p.diff:1: the binary hunk for x is damaged", "--binary");
+    assert_error(apply_error(BINARY "literal 99999999999\nIcmZPo000310RR91\n", ""), ERROR_INPUT,
+                 "x is larger than the limit of 256 MiB", "leave that file out");
 }
 
 static void bad_diffs_are_named_with_their_line(void **state) {
@@ -131,11 +136,10 @@ static void bad_diffs_are_named_with_their_line(void **state) {
         {"--- a/../x\n+++ b/../x\n" HUNK, "p.diff:1: ../x is not a file inside the project"},
         {"--- /tmp/x\n+++ /tmp/x\n" HUNK, "/tmp/x is not a file inside the project"},
         {"diff --git a/x b/y\nrename from x\nrename to s/../../y\n", "s/../../y is not a file"},
-        {"diff --git a/x b/x\nindex 1..2\nGIT binary patch\n",
-         "p.diff:3: the patch changes a binary"},
-        {NAMES HUNK "Binary files a/y and b/y differ\n", "p.diff:8: the patch changes a binary"},
+        {BINARY, "p.diff:4: expected `literal` or `delta`"},
+        {BINARY "literal 1\nIcmZPo000310RR9\n", "p.diff:5: this line of a binary hunk is damaged"},
+        {NAMES HUNK "GIT binary patch\n", "p.diff:8: this binary hunk does not follow"},
         {"diff --git a/x b/x\nnew file mode 120000\n", "p.diff:2: the patch changes a link"},
-        {"diff --git a/x b/y\ncopy from x\ncopy to y\n", "p.diff:2: the patch copies"},
     };
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_error(parse_error(bad[i][0]), ERROR_INPUT, bad[i][1], "");
