@@ -3,6 +3,7 @@ project(darn VERSION 0.1.0 LANGUAGES C)
 
 option(DARN_WERROR "Treat warnings as errors" OFF)
 option(DARN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DARN_FUZZ "Build tests/fuzz with libFuzzer, which needs clang" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -28,4 +29,5 @@ install(TARGETS darn)
 
 enable_testing()
 include(Tests)
+include(Fuzzers)
 include(Benchmarks)

@@ -4,12 +4,14 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 WERROR ?= OFF
+FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(sort $(wildcard tests/fuzz/*_fuzz.c)))
+FUZZ_SECONDS ?= 600
 
 configure = cmake -S . -B $(1) --log-level=WARNING -DDARN_WERROR=$(WERROR) $(2) >/dev/null
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(2)
 run_tests = cd $(1) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-plain test-sanitize test-editors vsix lint bench install clean
+.PHONY: all demo test test-plain test-sanitize test-editors fuzz vsix lint bench install clean
 # The jobs share one build folder, and each is parallel inside.
 .NOTPARALLEL:
 
@@ -39,6 +41,18 @@ test-sanitize:
 test-editors: all vsix
 	@BUILD=$(BUILD) scripts/setup editors
 	tests/editors/run $(BUILD)/darn emacs helix vscode
+
+# `make test` only replays tests/fuzz/corpus. An input that fails here is kept in $(BUILD)/fuzz.
+fuzz:
+	@scripts/setup fuzz
+	@$(call configure,$(BUILD)/fuzz,-DCMAKE_C_COMPILER=clang -DDARN_SANITIZE=ON -DDARN_FUZZ=ON)
+	@$(call compile,$(BUILD)/fuzz,fuzzers)
+	@set -e; for name in $(FUZZERS); do \
+	    mkdir -p $(BUILD)/fuzz/corpus/$$name; \
+	    $(BUILD)/fuzz/tests/fuzz/$$name -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=30 \
+	        -print_final_stats=1 -artifact_prefix=$(BUILD)/fuzz/$$name- \
+	        $(BUILD)/fuzz/corpus/$$name tests/fuzz/corpus/$$name; \
+	done
 
 vsix:
 	@scripts/setup vsix

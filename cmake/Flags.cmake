@@ -22,3 +22,7 @@ if(DARN_SANITIZE)
   target_compile_options(darn_flags INTERFACE ${sanitizers} -O1 -fno-omit-frame-pointer)
   target_link_options(darn_flags INTERFACE ${sanitizers})
 endif()
+
+if(DARN_FUZZ)
+  target_compile_options(darn_flags INTERFACE -fsanitize=fuzzer-no-link)
+endif()

@@ -62,13 +62,31 @@ bool message_is_sound(const WireReply *reply, const Trial *trial) {
            reply->size == rows_offset(reply) + values * sizeof(WireValue);
 }
 
-Outcome message_outcome(const WireReply *reply, const char *body, const Trial *trial) {
+static size_t keep_known_sites(uint32_t *sites, size_t count, const Trial *trial) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (sites[i] < trial->site_count)
+            sites[kept++] = sites[i];
+    return kept;
+}
+
+static Record record_of(const WireReply *reply, Value *values, const Trial *trial) {
+    Record record = {values, reply->row_count, atom_count(trial) + 1,
+                     reply->flags & WIRE_TRUNCATED};
+    for (size_t i = 0; i < record.rows * record.width; i++)
+        if (values[i].kind > VALUE_OBJECT)
+            values[i] = (Value){VALUE_UNKNOWN};
+    return record;
+}
+
+Outcome message_outcome(const WireReply *reply, char *body, const Trial *trial) {
     static const Ending endings[] = {
         [WIRE_EXIT] = ENDING_EXIT,       [WIRE_SIGNAL] = ENDING_SIGNAL,
         [WIRE_TIMEOUT] = ENDING_TIMEOUT, [WIRE_OVERFLOW] = ENDING_OVERFLOW,
         [WIRE_BROKEN] = ENDING_SIGNAL,
     };
     size_t printed = reply->output_size - reply->errors_size;
+    uint32_t *covered = (void *)(body + covered_offset(reply));
     return (Outcome){
         .ending = endings[reply->ending],
         .code = reply->code,
@@ -77,9 +95,8 @@ Outcome message_outcome(const WireReply *reply, const char *body, const Trial *t
         .errors = {body + printed, reply->errors_size},
         .steps = reply->steps,
         .printed = printed,
-        .covered = (const void *)(body + covered_offset(reply)),
-        .covered_count = reply->covered_count,
-        .record = {(const void *)(body + rows_offset(reply)), reply->row_count,
-                   atom_count(trial) + 1, reply->flags & WIRE_TRUNCATED},
+        .covered = covered,
+        .covered_count = keep_known_sites(covered, reply->covered_count, trial),
+        .record = record_of(reply, (void *)(body + rows_offset(reply)), trial),
     };
 }

@@ -1,0 +1,38 @@
+// The input is a worker's reply, which a wrong candidate may have written over.
+#include "fuzz/fuzz.h"
+#include "lang/evaluate.h"
+#include "run/message.h"
+
+#include <string.h>
+
+enum { SITES = 300 };
+
+static void check_outcome(const Outcome *outcome, Str body) {
+    assert(outcome->ending <= ENDING_OVERFLOW);
+    assert(str_starts_with(body, outcome->output));
+    assert(str_starts_with(str_from(body, outcome->output.size), outcome->errors));
+    for (size_t i = 0; i < outcome->covered_count; i++)
+        assert(outcome->covered[i] < SITES);
+    for (size_t i = 0; i < outcome->record.rows * outcome->record.width; i++) {
+        Value value = outcome->record.values[i];
+        double number;
+        assert(value.kind <= VALUE_OBJECT);
+        assert(!value_number(value, &number) || value_truth(value) == (number != 0));
+    }
+}
+
+void fuzz_one(Arena *arena, Str input) {
+    WireReply reply;
+    if (input.size < sizeof reply)
+        return;
+    memcpy(&reply, input.data, sizeof reply);
+    Str rest = str_from(input, sizeof reply);
+    for (size_t atoms = 0; atoms < 3; atoms++) {
+        Trial trial = {.site_count = SITES, .records = atoms > 0, .atoms.count = atoms};
+        if (!message_is_sound(&reply, &trial) || reply.size > rest.size)
+            continue;
+        char *body = arena_copy(arena, rest.data, reply.size);
+        Outcome outcome = message_outcome(&reply, body, &trial);
+        check_outcome(&outcome, (Str){body, reply.size});
+    }
+}
