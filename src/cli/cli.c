@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "project/workspace.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -33,6 +34,9 @@ static int dispatch(Job *job) {
         console_result(job->console, buffer_str(&page.text));
         return STATUS_YES;
     }
+    // It speaks of the machine, and so holds for every project that this darn opens.
+    if (options->unconfined)
+        setenv(UNCONFINED_VARIABLE, "1", 1);
     const Error *error = job_open(job);
     if (error)
         return job_fail(job, error);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "os/file.h"
+#include "os/replace.h"
 #include "report/explanation.h"
 #include "report/record.h"
 
@@ -65,7 +66,7 @@ static Error *save(const Job *job, ExplainResult *result) {
     if (!job->options->explain.save)
         return NULL;
     if (result->foremost && result->foremost->saved.size)
-        return file_write(job->arena, save_path(job), result->foremost->saved);
+        return file_save(job->arena, save_path(job), result->foremost->saved);
     array_push(job->arena, &result->notes, "Nothing was saved, since no inputs were generated.");
     return NULL;
 }

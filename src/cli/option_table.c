@@ -166,6 +166,8 @@ const OptionInfo option_table[] = {
      "End within this time; in a batch, for each PATH"},
     {"--jobs", "-j", "N", VALUE_COUNT, FIELD(jobs), EVERY, "Use N cores (default: all)"},
     {"--seed", NULL, "N", VALUE_SEED, FIELD(seed), EVERY, "Seed every random choice (default 0)"},
+    {"--unconfined", NULL, NULL, VALUE_NONE, FIELD(unconfined), EVERY,
+     "Run even where the kernel cannot protect your files"},
     {"--json", NULL, NULL, VALUE_NONE, FIELD(json), ENDING, "Print the result as JSON"},
     {"--help", "-h", NULL, VALUE_NONE, FIELD(help), ALWAYS, "Show this help"},
     {"--version", NULL, NULL, VALUE_NONE, FIELD(version), ALWAYS, "Show the version"},

@@ -46,7 +46,7 @@ typedef struct {
     Flags flags;      // without its `files`, as operands mean what the command says
     bool help, version, json;
     bool plain, no_sharing, first, no_vetting, interactive, suggest;
-    bool all_tests, stdio;
+    bool all_tests, stdio, unconfined;
     bool names_folder, names_project; // -C was given; another of `flags` was
     const char *log;
     uint64_t seed;

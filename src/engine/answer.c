@@ -1,6 +1,7 @@
 // What follows when the user settles a dilemma.
 #include "engine/engine.h"
 #include "os/file.h"
+#include "os/replace.h"
 
 Error *engine_add_case(Arena *arena, const Config *config, Str input, Str output,
                        const char **name) {
@@ -11,8 +12,8 @@ Error *engine_add_case(Arena *arena, const Config *config, Str input, Str output
         *name = format(arena, "chosen-%zu", number);
         stem = path_join(arena, config->cases, *name);
     }
-    TRY(file_write(arena, format(arena, "%s.out", stem), output));
-    Error *error = file_write(arena, format(arena, "%s.in", stem), input);
+    TRY(file_save(arena, format(arena, "%s.out", stem), output));
+    Error *error = file_save(arena, format(arena, "%s.in", stem), input);
     if (error)
         file_remove(format(arena, "%s.out", stem));
     return error;

@@ -45,7 +45,8 @@ Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosi
         problem = suite_check(arena, &target);
     suite_close(&suite);
     *diagnosis = (Diagnosis){target.title, suite.cases.count, target.editable};
-    WorkspaceOptions options = {request->config->root, target.editable, 1, request->stop};
+    WorkspaceOptions options = {request->config->root, target.editable, 1, request->stop,
+                                request->config->permits};
     Error *unconfined = probe_confinement(arena, &options, &diagnosis->confinement);
     diagnosis->problem = problem ? problem : unconfined;
     find_tools(arena, diagnosis);

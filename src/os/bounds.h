@@ -1,12 +1,22 @@
 // The bounds on what a box may use. docs/safety.md states them.
 #pragma once
 
-// What the commands of one overlay box may write, in memory, and again in /dev/shm.
-#define LAYER_MOUNT_OPTIONS "size=2g,nr_inodes=500000,mode=700"
+#include <stdint.h>
+
+// The defaults of Permits.
+#define DEFAULT_MEMORY                                                                             \
+    (UINT64_C(8) << 30)                  // of one command, unless the machine has under twice that
+#define DEFAULT_DISK (UINT64_C(2) << 30) // that the commands of one box write
+enum { DEFAULT_PROCESSES = 1000 };       // of one command
+
+// Processes and threads together. The spare ones are for idle workers and a runtime's own threads.
+#define MOST_TASKS(processes) (4 * (processes) + 400)
+
 #define SHARED_MEMORY_MOUNT_OPTIONS "size=512m,nr_inodes=50000,mode=1777"
 
 enum {
-    LARGEST_FILE = 1 << 30,       // that a command may write
+    LEAST_ENTRY = 4 << 10,        // what a file or folder counts as, however small
+    LARGEST_FILE = 1 << 30,       // that a command may write, unless Permits.disk is set higher
     LARGEST_COPY = 1 << 30,       // of a project, in bytes
     MOST_COPIED_ENTRIES = 200000, // files, links and folders
     LARGEST_COMMAND = 4 << 20,    // its arguments and environment

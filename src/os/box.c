@@ -4,14 +4,15 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
+#include "os/gate.h"
 #include "os/landlock.h"
+#include "os/mask.h"
 #include "os/mounts.h"
 #include "os/obstacle.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -28,11 +29,34 @@ Error *box_error(Arena *arena, Reply reply) {
     return error_new(arena, ERROR_PROJECT, hint, "%s", describe(arena, reply));
 }
 
+static bool names_any(const Permits *permits, const char *folder, bool counts_beneath) {
+    const Strings lists[] = {permits->writes, permits->sockets};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        array_each (path, &lists[i])
+            if (path_beneath(*path, folder) || (counts_beneath && path_beneath(folder, *path)))
+                return true;
+    return false;
+}
+
+// Python's multiprocessing needs to make semaphores there. Landlock cannot tell a command's own
+// files from others, so that is allowed only where there is nothing to lose.
+static bool shm_holds_nothing(Arena *arena) {
+    Strings names = {0};
+    if (folder_list(arena, "/dev/shm", &names))
+        return false;
+    array_each (name, &names)
+        if (!str_starts_with(str_of(*name), STR("sem.")))
+            return false;
+    return true;
+}
+
 static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
     Arena *own = box->arena;
     const char *root = str_terminated(own, str_of(options->root));
     const char *scratch = str_terminated(own, str_of(options->scratch->path));
     const char *folder = format(own, "%s/%zu", scratch, options->lane);
+    const Permits *permits = &options->permits;
+    box->has_own_memory = permits->memory > 0;
     box->layout = (Layout){
         .root = root,
         .scratch = scratch,
@@ -41,18 +65,29 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
         .temporary = path_join(own, folder, "tmp"),
         .shelf = path_join(own, folder, "shelf"),
         .channels = path_join(own, folder, "channels"),
-        .can_cover_tmp = !path_beneath(root, "/tmp") && !obstacle_mount(arena, "/tmp"),
-        .can_cover_shm = !path_beneath("/dev/shm", root) && !path_beneath("/dev/shm", scratch),
+        .can_cover_tmp = !path_beneath(root, "/tmp") && !obstacle_mount(arena, "/tmp") &&
+                         !names_any(permits, "/tmp", false),
+        .can_cover_shm = !path_beneath("/dev/shm", root) && !path_beneath("/dev/shm", scratch) &&
+                         !names_any(permits, "/dev/shm", true),
+        .shares_shm = shm_holds_nothing(arena),
         .landlock_abi = landlock_abi(),
+        .permits = permits_with_defaults(*permits),
+        .largest_file = MAX(permits->disk, LARGEST_FILE),
+        .veils = veils_of(own, permits, root, scratch),
     };
-    box->copy = (Copy){.from = root, .to = box->layout.copy};
+    array_each (veil, &box->layout.veils) {
+        const char *below = path_beneath(root, veil->path);
+        array_push(own, below && *below ? &box->layout.inner_veils : &box->layout.outer_veils,
+                   *veil);
+    }
+    box->copy = (Copy){.from = root, .to = box->layout.copy, .veils = box->layout.veils};
     TRY(folder_make(arena, box->layout.temporary));
     TRY(folder_make(arena, box->layout.shelf));
     return folder_make(arena, box->layout.channels);
 }
 
 static Reply try_keeper(Box *box, const BoxOptions *options, Namespaces namespaces) {
-    return keeper_open(&box->keeper, &box->layout, box->launch, namespaces,
+    return keeper_open(&box->keeper, &box->layout, box->shared, namespaces,
                        options->scratch->lifeline);
 }
 
@@ -89,6 +124,9 @@ static Reply mount_overlay(Box *box) {
 
 // Returns why it cannot be done, or NULL.
 static const char *try_overlay(Box *box, Strings editable) {
+    if (veils_hide(&box->layout.veils, box->layout.root) ||
+        !mask_can_hide(&box->layout.inner_veils))
+        return "a part of the project is hidden";
     const char *mount = obstacle_mount(box->arena, box->layout.root);
     if (mount)
         return format(box->arena, "%s is a mount inside the project", mount);
@@ -106,6 +144,7 @@ static Error *make_copy(Box *box, Arena *arena) {
     TRY(folder_make(arena, box->layout.temporary));
     TRY(folder_make(arena, path_folder(arena, box->layout.copy)));
     TRY(copy_update(&box->copy, arena, box->stop));
+    box->shared->incidents.copied_bytes = box->copy.size;
     box->tree = open(box->layout.copy, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (box->tree < 0)
         return file_error(arena, "open", box->layout.copy);
@@ -134,20 +173,45 @@ static void start_watching(Box *box) {
     box->written = false;
 }
 
+static void note_layers(Box *box) {
+    const Incidents *incidents = &box->shared->incidents;
+    Confinement *has = &box->confinement;
+    has->landlock_abi = box->layout.landlock_abi;
+    has->pid_namespace = box->keeper.namespaces != NAMESPACES_NONE;
+    has->sealed = incidents->is_sealed;
+    has->own_network = incidents->has_own_network;
+    has->gate = incidents->has_gate;
+    has->warden = incidents->has_warden;
+    has->hard_task_limit = incidents->has_task_limit;
+    has->shares_shm = !has->pid_namespace && box->layout.shares_shm;
+    has->hides = has->pid_namespace || has->landlock_abi > 0;
+    has->permits = box->layout.permits;
+}
+
+static Error *require_confinement(Arena *arena, const Confinement *has) {
+    if (has->overlay || has->sealed || has->landlock_abi > 0 || has->permits.unconfined)
+        return NULL;
+    return error_new(arena, ERROR_PROJECT,
+                     "if all that you can write here may be lost, as in a throwaway container, add "
+                     "--unconfined; otherwise allow user namespaces, or use Linux 5.13 or later",
+                     "nothing would keep a wrong candidate from your files: there is no Landlock, "
+                     "and no overlay (%s)",
+                     has->why_copy);
+}
+
 static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
-    Launch *launch = mmap(NULL, sizeof *launch, PROT_READ | PROT_WRITE,
-                          MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (launch == MAP_FAILED)
+    box->shared = process_share(sizeof *box->shared);
+    if (!box->shared)
         return box_error(arena, reply_failure("share memory"));
-    box->launch = launch;
+    box->launch = &box->shared->launch;
     TRY(lay_out(box, arena, options));
     TRY(start_keeper(box, arena, options));
     Confinement *confinement = &box->confinement;
-    confinement->landlock_abi = box->layout.landlock_abi;
-    confinement->pid_namespace = box->keeper.namespaces != NAMESPACES_NONE;
+    note_layers(box);
     if (confinement->pid_namespace)
         confinement->why_copy = try_overlay(box, options->editable);
     confinement->overlay = !confinement->why_copy;
+    TRY(require_confinement(arena, confinement));
     if (!confinement->overlay)
         TRY(make_copy(box, arena));
     start_watching(box);
@@ -178,9 +242,9 @@ void box_close(Box *box) {
     let_go_of_tree(box);
     keeper_dismiss(&box->keeper);
     watch_close(&box->watch);
-    keeper_close(&box->keeper);
-    if (box->launch)
-        munmap(box->launch, sizeof *box->launch);
+    if (!keeper_close(&box->keeper) && !box->confinement.pid_namespace)
+        process_end_orphans(box->layout.temporary);
+    process_unshare(box->shared, sizeof *box->shared);
     arena_free(box->arena);
 }
 
@@ -214,6 +278,22 @@ void box_lower_priority(Box *box) {
 
 Confinement box_confinement(const Box *box) {
     return box->confinement;
+}
+
+void box_listen(Box *box) {
+    Incidents *incidents = &box->shared->incidents;
+    incidents->attempt_count = 0;
+    for (size_t bound = 0; bound < BOUND_COUNT; bound++)
+        incidents->broke[bound] = false;
+    incidents->is_heard = true;
+}
+
+void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances) {
+    Incidents *incidents = &box->shared->incidents;
+    incidents->is_heard = false;
+    gate_report(incidents, arena, hindrances);
+    for (size_t bound = 0; bound < BOUND_COUNT; bound++)
+        hindrances->broke[bound] |= incidents->broke[bound];
 }
 
 bool box_was_written(Box *box) {

@@ -3,17 +3,11 @@
 // A box belongs to one thread at a time; different boxes work at once.
 #pragma once
 
+#include "os/confinement.h"
 #include "os/scratch.h"
 #include "os/stop.h"
 
 typedef struct Box Box;
-
-typedef struct {
-    bool overlay;         // an overlay at the project's own path; otherwise a copy elsewhere
-    bool pid_namespace;   // otherwise a subreaper ends stray processes
-    int landlock_abi;     // 0 when writes outside the box are not blocked
-    const char *why_copy; // NULL with an overlay
-} Confinement;
 
 typedef struct {
     const char *root; // absolute, with no links
@@ -22,6 +16,7 @@ typedef struct {
     size_t lane;               // unique among the boxes of `scratch`
     const char *no_namespaces; // why to do without namespaces, or NULL to try them
     const Stop *stop;          // watched by every wait in the box
+    Permits permits;           // its lists must outlast the box
 } BoxOptions;
 
 MUST_CHECK Error *box_open(Arena *arena, const BoxOptions *options, Box **box);
@@ -36,6 +31,9 @@ const char *box_shelf(const Box *box);
 // The shelves of all boxes of the workspace, this one's first. Each box can read the others.
 Strings box_shelves(const Box *box, Arena *arena);
 Confinement box_confinement(const Box *box);
+// Adds what the box has kept its commands from doing since box_listen.
+void box_listen(Box *box);
+void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances);
 // Commands that start from now on give way to the user's own work.
 void box_lower_priority(Box *box);
 

@@ -17,15 +17,18 @@ struct Box {
     Arena *arena;
     const Stop *stop;
     Layout layout;
+    bool has_own_memory; // the user has set it, in place of each command's limit
     Confinement confinement;
     Keeper keeper;
-    Launch *launch;
+    Shared *shared;
+    Launch *launch; // in that
     Copy copy;
     int tree;   // the project as the box sees it
     int layers; // the file system below an overlay, or -1
     Array(Put) puts;
     Watch watch;
     bool written;
+    size_t kills;    // as box_was_disturbed last saw them
     size_t services; // how many were ever opened
 };
 

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,17 +89,6 @@ static bool is_up_to_date(const Copying *copying, const Entry *entry) {
            compare_times(present->st_ctim, copying->copy->finished) <= 0;
 }
 
-static bool copy_bytes(int from, int to) {
-    ssize_t moved;
-    // The first shares blocks where the file system can, but does not work between two of them.
-    while ((moved = copy_file_range(from, NULL, to, NULL, LARGEST_COPY, 0)) > 0)
-        continue;
-    if (moved < 0)
-        while ((moved = sendfile(to, from, NULL, LARGEST_COPY)) > 0)
-            continue;
-    return moved == 0;
-}
-
 static Error *copy_file(Copying *copying, const Entry *entry) {
     if (is_up_to_date(copying, entry))
         return NULL;
@@ -112,11 +100,8 @@ static Error *copy_file(Copying *copying, const Entry *entry) {
         return errno == EACCES || errno == ENOENT ? NULL
                                                   : file_error(copying->arena, "read", entry->from);
     int to = open(entry->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    struct timespec times[] = {entry->original.st_atim, entry->original.st_mtim};
     struct stat written;
-    bool done = to >= 0 && copy_bytes(from, to) &&
-                fchmod(to, entry->original.st_mode & ACCESSPERMS) == 0 &&
-                futimens(to, times) == 0 && fstat(to, &written) == 0;
+    bool done = to >= 0 && descriptor_copy(from, to, &entry->original) && fstat(to, &written) == 0;
     descriptor_close(&from);
     descriptor_close(&to);
     if (!done)
@@ -142,6 +127,10 @@ static Error *count(Copying *copying, const Entry *entry) {
 
 static Error *copy_entry(Copying *copying, const char *path, bool among_packages);
 
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 // Both lists are sorted.
 static void remove_extras(Arena *arena, const char *folder, Strings present, Strings wanted) {
     size_t next = 0;
@@ -153,11 +142,25 @@ static void remove_extras(Arena *arena, const char *folder, Strings present, Str
     }
 }
 
+// The names in a hidden folder that lead to something shown. Its other names may be thousands.
+static Strings shown_names(Arena *arena, const Veils *veils, const char *folder) {
+    Strings names = {0};
+    array_each (veil, veils) {
+        const char *below = path_beneath(folder, veil->path);
+        if (below && *below)
+            array_push(arena, &names, format(arena, "%.*s", (int)strcspn(below, "/"), below));
+    }
+    array_sort(&names, compare_names);
+    return names;
+}
+
 static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packages) {
     Arena *arena = copying->arena;
     Strings wanted = {0};
     Strings present = {0};
-    if (access(entry->from, R_OK | X_OK) == 0 || !*entry->path)
+    if (veils_hide(&copying->copy->veils, entry->from))
+        wanted = shown_names(arena, &copying->copy->veils, entry->from);
+    else if (access(entry->from, R_OK | X_OK) == 0 || !*entry->path || errno != EACCES)
         TRY(folder_list(arena, entry->from, &wanted));
     bool is_new = !S_ISDIR(entry->present.st_mode);
     if (is_new)
@@ -169,7 +172,8 @@ static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packa
         TRY(folder_list(arena, entry->to, &present));
     remove_extras(arena, entry->to, present, wanted);
     array_each (name, &wanted)
-        TRY(copy_entry(copying, path_join(arena, entry->path, *name), holds_packages));
+        if (name == wanted.items || strcmp(*name, name[-1]) != 0)
+            TRY(copy_entry(copying, path_join(arena, entry->path, *name), holds_packages));
     struct timespec times[] = {entry->original.st_atim, entry->original.st_mtim};
     utimensat(AT_FDCWD, entry->to, times, 0);
     return NULL;
@@ -189,10 +193,12 @@ static Error *copy_entry(Copying *copying, const char *path, bool among_packages
     if (lstat(entry.to, &entry.present) != 0)
         entry.present.st_mode = 0;
     Str name = str_of(path_name(path));
+    const Veils *veils = &copying->copy->veils;
     bool skipped = str_is(name, ".git") ||
+                   (*path && veils_hide(veils, entry.from) && !veils_divide(veils, entry.from)) ||
                    (among_packages && str_is_one_of(name, ".cache .vite .vite-temp .vitest"));
-    if (skipped || lstat(entry.from, &entry.original) != 0)
-        entry.original.st_mode = 0;
+    if (!skipped && lstat(entry.from, &entry.original) != 0 && errno != ENOENT && errno != EACCES)
+        return file_error(arena, "read", entry.from);
     TRY(count(copying, &entry));
     switch (entry.original.st_mode & S_IFMT) {
     case S_IFREG: return copy_file(copying, &entry);
@@ -211,6 +217,7 @@ Error *copy_update(Copy *copy, Arena *arena, const Stop *stop) {
     Copying copying = {.copy = copy, .arena = arena_new(), .stop = stop, .newest = copy->finished};
     Error *error = error_copy(arena, copy_entry(&copying, "", false));
     copy->finished = copying.newest;
+    copy->size = copying.bytes + copying.entries * LEAST_ENTRY;
     arena_free(copying.arena);
     return error;
 }

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "os/stop.h"
+#include "os/veil.h"
 
 #include <time.h>
 
 typedef struct {
     const char *from, *to;
+    Veils veils;              // what they hide is left out
+    uint64_t size;            // on disk, at most
     struct timespec finished; // when a file of the copy was last written by copy_update
 } Copy;
 

@@ -3,9 +3,10 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -30,6 +31,27 @@ bool descriptor_write(int descriptor, Str bytes) {
             bytes = str_from(bytes, (size_t)written);
     }
     return true;
+}
+
+bool descriptor_copy(int from, int to, const struct stat *status) {
+    enum { PART = 1 << 30 };
+    ssize_t moved;
+    // The first shares blocks where the file system can, but does not work between two of them.
+    while ((moved = copy_file_range(from, NULL, to, NULL, PART, 0)) > 0)
+        continue;
+    if (moved < 0)
+        while ((moved = sendfile(to, from, NULL, PART)) > 0)
+            continue;
+    return moved == 0 && fchmod(to, status->st_mode & ACCESSPERMS) == 0 &&
+           futimens(to, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+}
+
+void folders_make_above(const char *path) {
+    char above[PATH_MAX];
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        snprintf(above, sizeof above, "%.*s", (int)(slash - path), path);
+        mkdir(above, ACCESSPERMS);
+    }
 }
 
 DescriptorPath descriptor_path(int descriptor) {

@@ -3,10 +3,16 @@
 
 #include "base/str.h"
 
+#include <sys/stat.h>
+
 // Closes `*descriptor` unless it is negative, and sets it to -1. Keeps errno.
 void descriptor_close(int *descriptor);
 // Writes all the bytes. False, with errno set, when it cannot.
 bool descriptor_write(int descriptor, Str bytes);
+// Gives an empty file the bytes of another, and the mode and times in `status`.
+bool descriptor_copy(int from, int to, const struct stat *status);
+// Makes those of the folders above `path` that it can.
+void folders_make_above(const char *path);
 
 // A path that names what a descriptor of this process refers to.
 typedef struct {

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 static const char *remedy_for(int cause) {
@@ -137,73 +136,9 @@ FileFacts file_facts(const char *path) {
     struct stat status;
     if (lstat(path, &status) != 0)
         return (FileFacts){0};
-    return (FileFacts){S_ISREG(status.st_mode), S_ISDIR(status.st_mode), (uint64_t)status.st_size,
+    return (FileFacts){S_ISREG(status.st_mode), S_ISDIR(status.st_mode), S_ISLNK(status.st_mode),
+                       (uint64_t)status.st_size,
                        status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
-}
-
-// Whether a new file in its place would lose another name or an access list.
-static bool must_stay_in_place(const char *path, const struct stat *status) {
-    return status->st_nlink > 1 || getxattr(path, "system.posix_acl_access", NULL, 0) > 0;
-}
-
-static bool replace_by_rename(Arena *arena, const char *path, const struct stat *status,
-                              Str bytes) {
-    char *beside = (char *)path_join(arena, path_folder(arena, path), ".darn-XXXXXX");
-    int file = mkostemp(beside, O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool done = fchown(file, status->st_uid, status->st_gid) == 0 &&
-                descriptor_write(file, bytes) && fchmod(file, status->st_mode & ALLPERMS) == 0 &&
-                fsync(file) == 0 && rename(beside, path) == 0;
-    int cause = errno;
-    close(file);
-    if (!done)
-        unlink(beside);
-    errno = cause;
-    return done;
-}
-
-static bool overwrite(int file, Str bytes) {
-    return lseek(file, 0, SEEK_SET) == 0 && descriptor_write(file, bytes) &&
-           ftruncate(file, (off_t)bytes.size) == 0 && fsync(file) == 0;
-}
-
-static bool replace_in_place(const char *path, Str old, Str bytes) {
-    int file = open(path, O_WRONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool done = overwrite(file, bytes);
-    int cause = errno;
-    // The old bytes fit in the blocks that the file already has, even on a full disk.
-    if (!done)
-        overwrite(file, old);
-    close(file);
-    errno = cause;
-    return done;
-}
-
-Error *file_replace(Arena *arena, const char *path, Str expected, Str bytes) {
-    const char *target = NULL;
-    TRY(path_resolve(arena, path, &target));
-    struct stat status;
-    if (stat(target, &status) != 0)
-        return file_error(arena, "read", path);
-    Str found = {0};
-    bool same = S_ISREG(status.st_mode) && (size_t)status.st_size == expected.size;
-    if (same)
-        TRY(file_read(arena, target, SIZE_MAX, &found));
-    if (!same || !str_equal(found, expected))
-        return error_new(arena, ERROR_INPUT, "run darn again on the file as it is now",
-                         "%s has changed since darn read it", path);
-    if (!must_stay_in_place(target, &status)) {
-        if (replace_by_rename(arena, target, &status, bytes))
-            return NULL;
-        // These mean a closed folder, another's file, or a file that is a mount of its own.
-        if (errno != EACCES && errno != EPERM && errno != EINVAL && errno != EBUSY &&
-            errno != EROFS)
-            return file_error(arena, "write", path);
-    }
-    return replace_in_place(target, expected, bytes) ? NULL : file_error(arena, "write", path);
 }
 
 void file_remove(const char *path) {

@@ -16,7 +16,7 @@ bool file_is_folder(const char *path);
 
 // All zero when there is nothing at the path. A link is not followed.
 typedef struct {
-    bool is_regular, is_folder;
+    bool is_regular, is_folder, is_link;
     uint64_t size;
     int64_t modified; // in nanoseconds
 } FileFacts;
@@ -31,9 +31,6 @@ MUST_CHECK Error *file_write(Arena *arena, const char *path, Str bytes);
 MUST_CHECK Error *file_write_program(Arena *arena, const char *path, Str bytes);
 // Likewise, a private file of several parts, which other processes see whole or not at all.
 MUST_CHECK Error *file_publish(Arena *arena, const char *path, Strs parts);
-// Replaces a user's file, keeping its mode, owner and links, atomically where that is possible.
-// Refuses when it no longer holds `expected`.
-MUST_CHECK Error *file_replace(Arena *arena, const char *path, Str expected, Str bytes);
 // Removes a file, or a folder with all in it, and follows no link.
 void file_remove(const char *path);
 

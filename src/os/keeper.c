@@ -4,8 +4,11 @@
 #include "os/keeper.h"
 
 #include "os/descriptor.h"
+#include "os/family.h"
+#include "os/isolation.h"
 #include "os/landlock.h"
 #include "os/mounts.h"
+#include "os/spawn.h"
 #include "os/supervise.h"
 
 #include <errno.h>
@@ -17,6 +20,7 @@
 
 typedef struct {
     const Layout *layout;
+    Incidents *incidents;
     Mounts mounts;
     Supervisor supervisor;
     int socket;
@@ -26,25 +30,37 @@ Reply reply_failure(const char *failed) {
     return (Reply){.failed = failed, .cause = errno};
 }
 
+static bool allow_all(const Rules *rules, Leave leave, Strings paths) {
+    array_each (path, &paths)
+        if (!landlock_allow(rules, leave, *path) && errno != ENOENT && errno != EACCES)
+            return false;
+    return true;
+}
+
 static Reply make_rules(Keeping *keeping, const char *tree) {
-    static const char *const devices[] = {"/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
-                                          "/dev/urandom", "/dev/tty",  "/dev/ptmx", "/dev/pts"};
+    static const char *devices[] = {"/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
+                                    "/dev/urandom", "/dev/tty",  "/dev/ptmx", "/dev/pts"};
     const Layout *layout = keeping->layout;
-    int abi = layout->landlock_abi;
-    if (abi == 0)
+    const Mounts *mounts = &keeping->mounts;
+    if (layout->landlock_abi == 0)
         return (Reply){0};
-    int rules = keeping->supervisor.rules = landlock_open(abi);
+    bool is_plain = mounts->namespaces == NAMESPACES_NONE;
+    Rules rules = landlock_open(layout->landlock_abi, layout->permits.network,
+                                is_plain ? &layout->veils : &(Veils){0});
+    keeping->supervisor.rules = rules.descriptor;
     const char *folders[] = {tree, layout->temporary, layout->shelf,
-                             keeping->mounts.covers_tmp ? "/tmp" : NULL,
-                             keeping->mounts.covers_shm ? "/dev/shm" : NULL};
-    bool done = rules >= 0 && landlock_allow_writes(rules, layout->channels);
+                             mounts->covers_tmp ? "/tmp" : NULL,
+                             mounts->covers_shm ? "/dev/shm" : NULL};
+    bool done = rules.descriptor >= 0 && landlock_allow(&rules, LEAVE_TO_WRITE, layout->channels);
     for (size_t i = 0; done && i < COUNT_OF(folders); i++)
-        done = !folders[i] || landlock_allow_changes(rules, abi, folders[i]);
-    if (!done)
-        return reply_failure("set up Landlock");
-    for (size_t i = 0; i < COUNT_OF(devices); i++)
-        landlock_allow_writes(rules, devices[i]);
-    return (Reply){0};
+        done = !folders[i] || landlock_allow(&rules, LEAVE_TO_CHANGE, folders[i]);
+    done = done && allow_all(&rules, LEAVE_TO_WRITE, (Strings){devices, COUNT_OF(devices)}) &&
+           allow_all(&rules, LEAVE_TO_CHANGE, layout->permits.writes) &&
+           allow_all(&rules, LEAVE_TO_CONNECT, layout->permits.sockets) &&
+           allow_all(&rules, LEAVE_TO_CONNECT, gate_name_services) &&
+           (!is_plain || !layout->shares_shm ||
+            landlock_allow(&rules, LEAVE_TO_KEEP_FILES, "/dev/shm"));
+    return done ? (Reply){0} : reply_failure("set up Landlock");
 }
 
 static void clear(Keeping *keeping) {
@@ -63,6 +79,10 @@ static Reply prepare(Keeping *keeping, bool overlay, Descriptors *opened) {
         descriptors_close(opened);
         clear(keeping);
     }
+    keeping->incidents->has_own_shm = keeping->mounts.covers_shm;
+    keeping->supervisor.gate.covers_tmp = keeping->mounts.covers_tmp;
+    keeping->supervisor.gate.covers_project = overlay;
+    keeping->supervisor.warden.has_copy = !overlay;
     return reply;
 }
 
@@ -77,17 +97,48 @@ static void answer(Keeping *keeping, Request request, const Descriptors *given) 
     case REQUEST_SERVE: supervise_service(&keeping->supervisor, given); return;
     case REQUEST_CANCEL: return;
     }
-    message_send(keeping->socket, &reply, sizeof reply, opened);
+    if (!message_send(keeping->socket, &reply, sizeof reply, opened))
+        shutdown(keeping->socket, SHUT_RDWR); // or darn would wait for ever
     descriptors_close(&opened);
 }
 
+static Reply confine(Keeping *keeping, Namespaces namespaces, uid_t user, gid_t group) {
+    const Layout *layout = keeping->layout;
+    Incidents *incidents = keeping->incidents;
+    Supervisor *supervisor = &keeping->supervisor;
+    bool is_plain = namespaces == NAMESPACES_NONE;
+    incidents->has_own_network = false;
+    Reply reply = mounts_start(&keeping->mounts, namespaces, user, group);
+    if (!reply.failed && !is_plain)
+        reply = isolate(layout, incidents);
+    if (reply.failed)
+        return reply;
+    incidents->has_task_limit = isolate_tasks(layout, !is_plain);
+    reply = mounts_seal(&keeping->mounts, layout);
+    if (reply.failed)
+        return reply;
+    if (!spawn_limit_descendants(layout->largest_file))
+        return reply_failure("limit commands");
+    gate_open(&supervisor->gate, layout, incidents);
+    warden_start(&supervisor->warden, layout, incidents);
+    incidents->is_sealed = keeping->mounts.sealed;
+    incidents->has_gate = supervisor->gate.requests >= 0;
+    incidents->has_warden = family_is_known();
+    return supervisor_start(supervisor);
+}
+
+static bool next_request(Keeping *keeping, Request *request, Descriptors *given) {
+    struct pollfd watched[2] = {{.fd = keeping->socket, .events = POLLIN}};
+    supervisor_wait(&keeping->supervisor, watched, 1);
+    return message_receive(keeping->socket, request, sizeof *request, given);
+}
+
 static _Noreturn void keep(Keeping *keeping, Reply start) {
-    if (!start.failed)
-        start = supervisor_start(&keeping->supervisor);
-    message_send(keeping->socket, &start, sizeof start, (Descriptors){0});
+    bool goes_on =
+        message_send(keeping->socket, &start, sizeof start, (Descriptors){0}) && !start.failed;
     Request request;
     Descriptors given;
-    while (!start.failed && message_receive(keeping->socket, &request, sizeof request, &given)) {
+    while (goes_on && next_request(keeping, &request, &given)) {
         answer(keeping, request, &given);
         descriptors_close(&given);
         while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
@@ -106,7 +157,7 @@ static unsigned long clone_flags(Namespaces namespaces) {
     return flags;
 }
 
-Reply keeper_open(Keeper *keeper, const Layout *layout, const Launch *launch, Namespaces namespaces,
+Reply keeper_open(Keeper *keeper, const Layout *layout, Shared *shared, Namespaces namespaces,
                   int lifeline) {
     *keeper = (Keeper){.socket = -1, .namespaces = namespaces};
     int ends[2];
@@ -118,10 +169,12 @@ Reply keeper_open(Keeper *keeper, const Layout *layout, const Launch *launch, Na
     int kept[] = {ends[1], lifeline};
     keeper->process = process_fork("darn-keeper", clone_flags(namespaces), kept, COUNT_OF(kept));
     if (keeper->process == 0) {
-        Keeping keeping = {.layout = layout,
-                           .supervisor = {.launch = launch, .rules = -1, .lifeline = kept[1]},
-                           .socket = kept[0]};
-        keep(&keeping, mounts_start(&keeping.mounts, layout, namespaces, user, group));
+        Keeping keeping = {
+            .layout = layout,
+            .incidents = &shared->incidents,
+            .supervisor = {.launch = &shared->launch, .rules = -1, .lifeline = kept[1]},
+            .socket = kept[0]};
+        keep(&keeping, confine(&keeping, namespaces, user, group));
     }
     descriptor_close(&ends[1]);
     Reply reply = keeper->process > 0             ? keeper_receive(keeper->socket, NULL)
@@ -137,12 +190,12 @@ void keeper_dismiss(const Keeper *keeper) {
         shutdown(keeper->socket, SHUT_WR);
 }
 
-void keeper_close(Keeper *keeper) {
+bool keeper_close(Keeper *keeper) {
     keeper_dismiss(keeper);
     descriptor_close(&keeper->socket);
-    if (keeper->process > 0)
-        process_wait(keeper->process);
+    bool is_orderly = keeper->process <= 0 || process_wait(keeper->process);
     keeper->process = 0;
+    return is_orderly;
 }
 
 void keeper_send(const Keeper *keeper, Request request, Descriptors descriptors) {

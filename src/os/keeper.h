@@ -4,7 +4,10 @@
 #pragma once
 
 #include "os/bounds.h"
+#include "os/confinement.h"
+#include "os/listener.h"
 #include "os/process.h"
+#include "os/veil.h"
 
 #include <stdatomic.h>
 
@@ -23,8 +26,37 @@ typedef struct {
     const char *shelf;
     const char *channels;
     bool can_cover_tmp, can_cover_shm; // nothing that commands need would be hidden
+    bool shares_shm;                   // without namespaces, commands may keep files there
     int landlock_abi;
+    Permits permits; // with the defaults
+    size_t largest_file;
+    Veils veils;
+    Veils inner_veils, outer_veils; // those beneath the root, and the others
 } Layout;
+
+enum { KEPT_ATTEMPTS = 32 };
+
+typedef struct {
+    Address address;
+    bool is_certain; // it was refused; otherwise it may only have found nobody
+} Attempt;
+
+// What darn and the keeper tell each other without being asked, in memory that they share.
+typedef struct {
+    // From the keeper, before it replies: the layers that the kernel gave it.
+    bool is_sealed, has_own_network, has_own_shm, has_gate, has_warden, has_task_limit;
+
+    // From darn.
+    _Atomic uint64_t copied_bytes; // what the copy of the project takes on disk
+    atomic_bool is_heard;          // darn will ask for the attempts
+
+    // From the keeper, at any time.
+    atomic_bool broke[BOUND_COUNT];
+    atomic_bool is_overfull;     // every command has been killed for what is on disk
+    atomic_size_t kills;         // runs that ended by SIGKILL before darn cancelled them
+    atomic_size_t attempt_count; // of all time; the latest are kept
+    Attempt attempts[KEPT_ATTEMPTS];
+} Incidents;
 
 // A command, in memory that darn shares with the keeper.
 typedef struct {
@@ -37,9 +69,15 @@ typedef struct {
     _Alignas(char *) char storage[LARGEST_COMMAND];
 } Launch;
 
+typedef struct {
+    Incidents incidents;
+    Launch launch;
+} Shared;
+
 // What a service has printed: a ring, in memory that darn shares with the service's minder. It is
 // larger than the part that darn reads, so that the minder need not pause for that.
 typedef struct {
+    atomic_bool has_ended_itself; // the service has ended, and not by SIGKILL
     atomic_size_t total;
     char ring[4 * KEPT_LOG];
 } ServiceLog;
@@ -73,11 +111,12 @@ typedef struct {
 } Keeper;
 
 // The keeper holds `lifeline` until the last process of the box has ended.
-Reply keeper_open(Keeper *keeper, const Layout *layout, const Launch *launch, Namespaces namespaces,
+Reply keeper_open(Keeper *keeper, const Layout *layout, Shared *shared, Namespaces namespaces,
                   int lifeline);
 // Tells the keeper to end, without waiting for it.
 void keeper_dismiss(const Keeper *keeper);
-void keeper_close(Keeper *keeper);
+// False when the keeper was killed, and so may have left processes.
+bool keeper_close(Keeper *keeper);
 
 // A keeper that is gone gives a failed Reply.
 void keeper_send(const Keeper *keeper, Request request, Descriptors descriptors);

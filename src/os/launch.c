@@ -79,7 +79,8 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
     for (char **setting = launch->environment; *setting; setting++)
         if (has_name_of(*setting, "PATH"))
             launch->search_path = *setting + strlen("PATH=");
-    launch->memory_limit = command->memory_limit;
+    launch->memory_limit = command->memory_limit && box->has_own_memory ? box->layout.permits.memory
+                                                                        : command->memory_limit;
     launch->fixed_addresses = command->fixed_addresses;
     return NULL;
 }

@@ -14,11 +14,13 @@ typedef struct {
     bool covers_tmp, covers_shm;
     const char *added[5];
     size_t count;
+    Veils veils; // those that are mounted
 } Mounts;
 
 // Sets up a new keeper's namespaces, if it has any. The ids are darn's, from outside them.
-Reply mounts_start(Mounts *mounts, const Layout *layout, Namespaces namespaces, uid_t user,
-                   gid_t group);
+Reply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t group);
+// Then makes all read-only but the shelf and what the permits name.
+Reply mounts_seal(Mounts *mounts, const Layout *layout);
 // Covers the project with an empty layer, and opens the result and the layers' file system.
 Reply mounts_add_overlay(Mounts *mounts, const Layout *layout, Descriptors *opened);
 Reply mounts_add_copy(Mounts *mounts, const Layout *layout);

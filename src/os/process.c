@@ -1,12 +1,15 @@
 #include "os/process.h"
 
 #include "os/descriptor.h"
+#include "os/file.h"
+#include "os/kernel.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -64,9 +67,22 @@ pid_t process_fork(const char *name, unsigned long flags, int *kept, size_t coun
     return 0;
 }
 
-void process_wait(pid_t process) {
-    while (waitpid(process, NULL, __WALL) < 0 && errno == EINTR)
+bool process_wait(pid_t process) {
+    int status = 0;
+    while (waitpid(process, &status, __WALL) < 0 && errno == EINTR)
         continue;
+    return !WIFSIGNALED(status);
+}
+
+void *process_share(size_t size) {
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void process_unshare(void *memory, size_t size) {
+    if (memory)
+        munmap(memory, size);
 }
 
 // Only children are signalled, with their groups: until it is reaped, a child's number cannot
@@ -100,6 +116,34 @@ void process_end_descendants(bool all) {
     }
 }
 
+static bool is_orphan(const char *process, const char *folder) {
+    Pieces environment;
+    pieces_open(&environment, "/proc/%s/environ", process);
+    const char *setting;
+    while ((setting = pieces_next(&environment, '\0')) &&
+           !str_starts_with(str_of(setting), STR("TMPDIR=")))
+        continue;
+    descriptor_close(&environment.file);
+    return setting && path_beneath(folder, setting + strlen("TMPDIR="));
+}
+
+void process_end_orphans(const char *folder) {
+    // They may fork meanwhile, and one may be stuck in the kernel.
+    enum { MOST_PASSES = 100, PAUSE_MICROSECONDS = 2000 };
+    bool found = true;
+    for (size_t pass = 0; found && pass < MOST_PASSES; pass++) {
+        found = false;
+        Listing listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+        for (const char *name; (name = listing_next(&listing));) {
+            pid_t process = (pid_t)strtol(name, NULL, 10);
+            found |= process > 0 && is_orphan(name, folder) && kill(process, SIGKILL) == 0;
+        }
+        descriptor_close(&listing.folder);
+        if (found)
+            usleep(PAUSE_MICROSECONDS);
+    }
+}
+
 typedef union {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(sizeof(int) * MOST_DESCRIPTORS)];
@@ -123,7 +167,8 @@ bool message_send(int socket, const void *message, size_t size, Descriptors desc
         header.msg_control = &rights;
         header.msg_controllen = CMSG_SPACE(bytes);
     }
-    return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) == (ssize_t)size;
+    // MSG_EOR changes nothing on these sockets, and takes the keeper past its own gate.
+    return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL | MSG_EOR)) == (ssize_t)size;
 }
 
 bool message_receive(int socket, void *message, size_t size, Descriptors *descriptors) {

@@ -10,11 +10,20 @@
 // at its default action, /dev/null as its standard streams, and no other descriptors than the
 // `count` in `kept`, which are renumbered there.
 pid_t process_fork(const char *name, unsigned long flags, int *kept, size_t count);
-void process_wait(pid_t process);
+// False when a signal ended it.
+bool process_wait(pid_t process);
+
+// Zeroed memory that this process will share with those that it forks, or NULL.
+void *process_share(size_t size);
+void process_unshare(void *memory, size_t size);
 
 // Kills and reaps all descendants of this process, which must be a subreaper. Children forked
 // without SIGCHLD in their flags, and their descendants, are spared unless `all` is set.
 void process_end_descendants(bool all);
+
+// Kills every process that was started with a TMPDIR beneath `folder`. That finds the commands of
+// a keeper that was itself killed.
+void process_end_orphans(const char *folder);
 
 enum { MOST_DESCRIPTORS = 4 };
 

@@ -24,7 +24,7 @@ enum {
                         1 << CAP_NET_BIND_SERVICE
 };
 
-static bool lower_limit(int resource, rlim_t most) {
+bool spawn_lower_limit(int resource, uint64_t most) {
     struct rlimit limit;
     if (getrlimit((unsigned)resource, &limit) != 0)
         return false;
@@ -41,13 +41,14 @@ static void bound_capabilities(void) {
             return;
 }
 
-bool spawn_limit_descendants(void) {
+bool spawn_limit_descendants(size_t largest_file) {
     bound_capabilities();
     // Cores that are piped to a crash reporter ignore a limit of 0, but not one of 1. No core file
     // fits in one byte either.
-    if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0 && !lower_limit(RLIMIT_CORE, 0))
+    if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0 && !spawn_lower_limit(RLIMIT_CORE, 0))
         return false;
-    return lower_limit(RLIMIT_FSIZE, LARGEST_FILE) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+    return spawn_lower_limit(RLIMIT_FSIZE, largest_file) &&
+           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
 
 // Unlike execvp, this searches the command's own PATH. It returns only on failure.
@@ -81,7 +82,7 @@ __attribute__((noinline)) static const char *become(const Launch *launch, const 
         if (dup2(streams[stream], stream) < 0)
             return "redirect a command";
     if (setsid() < 0 || (rules >= 0 && !landlock_enforce(rules)) ||
-        (launch->memory_limit && !lower_limit(RLIMIT_DATA, launch->memory_limit)))
+        (launch->memory_limit && !spawn_lower_limit(RLIMIT_DATA, launch->memory_limit)))
         return "confine a command";
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Some containers refuse this. The command then runs as it would for the user.

@@ -7,7 +7,8 @@
 extern const char SPAWN_NO_PROGRAM[];
 extern const char SPAWN_NO_FOLDER[];
 
+bool spawn_lower_limit(int resource, uint64_t most);
 // Sets the limits that are the same for all commands, on this process, for them to inherit.
-bool spawn_limit_descendants(void);
+bool spawn_limit_descendants(size_t largest_file);
 // Starts `launch` in a session of its own, under the Landlock `rules` unless they are -1.
 Reply spawn(const Launch *launch, const int streams[3], int rules, pid_t *process);

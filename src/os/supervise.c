@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -19,10 +18,22 @@ Reply supervisor_start(Supervisor *supervisor) {
     sigemptyset(&deaths);
     sigaddset(&deaths, SIGCHLD);
     supervisor->deaths = signalfd(-1, &deaths, SFD_CLOEXEC | SFD_NONBLOCK);
-    if (supervisor->deaths < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0 ||
-        chdir("/") != 0 || !spawn_limit_descendants())
+    if (supervisor->deaths < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0 || chdir("/") != 0)
         return reply_failure("supervise processes");
     return (Reply){0};
+}
+
+void supervisor_wait(Supervisor *supervisor, struct pollfd *watched, size_t count) {
+    watched[count] = (struct pollfd){.fd = supervisor->gate.requests, .events = POLLIN};
+    for (;;) {
+        int ready = poll(watched, count + 1, warden_make_round(&supervisor->warden));
+        if (ready > 0 && watched[count].revents) {
+            gate_serve(&supervisor->gate);
+            ready--;
+        }
+        if (ready > 0)
+            return;
+    }
 }
 
 // Reaps the orphans that have ended, but not `command`: its number must still name its group.
@@ -48,23 +59,30 @@ static int finish(pid_t command) {
     return status;
 }
 
+static bool is_kill(int status) {
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+}
+
 static Reply lost_descriptors(void) {
     return (Reply){.failed = "pass descriptors to a command", .cause = EMFILE};
 }
 
-Reply supervise_run(const Supervisor *supervisor, const Descriptors *streams, int interruption) {
+Reply supervise_run(Supervisor *supervisor, const Descriptors *streams, int interruption) {
     if (streams->count != 3)
         return lost_descriptors();
     pid_t command;
     Reply reply = spawn(supervisor->launch, streams->items, supervisor->rules, &command);
     if (reply.failed)
         return reply;
-    struct pollfd watched[] = {{.fd = interruption, .events = POLLIN},
-                               {.fd = supervisor->deaths, .events = POLLIN}};
+    warden_rouse(&supervisor->warden);
+    struct pollfd watched[3] = {{.fd = interruption, .events = POLLIN},
+                                {.fd = supervisor->deaths, .events = POLLIN}};
     do
-        poll(watched, COUNT_OF(watched), -1);
+        supervisor_wait(supervisor, watched, 2);
     while (!watched[0].revents && !has_ended(supervisor, command));
-    return (Reply){.status = finish(command)};
+    reply.status = finish(command);
+    supervisor->warden.incidents->kills += !watched[0].revents && is_kill(reply.status);
+    return reply;
 }
 
 // Takes only what the pipe holds now, so that a service which never stops printing cannot keep
@@ -97,7 +115,7 @@ static void mind(const Supervisor *supervisor, pid_t service, int control, int p
                                     message_send(control, &byte, 1, (Descriptors){0})))
             break;
     }
-    finish(service);
+    log->has_ended_itself = !is_kill(finish(service));
     update_log(log, printed);
 }
 
@@ -111,13 +129,15 @@ static _Noreturn void be_minder(Supervisor *supervisor, int control, int log_fil
     if (!reply.failed)
         reply = spawn(supervisor->launch, (int[]){STDIN_FILENO, printed[1], printed[1]},
                       supervisor->rules, &service);
-    message_send(control, &reply, sizeof reply, (Descriptors){0});
-    if (!reply.failed)
+    bool is_told = message_send(control, &reply, sizeof reply, (Descriptors){0});
+    if (!reply.failed && is_told)
         mind(supervisor, service, control, printed[0], log);
+    else if (!reply.failed)
+        finish(service);
     _exit(EXIT_SUCCESS);
 }
 
-void supervise_service(const Supervisor *supervisor, const Descriptors *given) {
+void supervise_service(Supervisor *supervisor, const Descriptors *given) {
     // With its socket closed, darn reports the failure.
     if (given->count != 2)
         return;
@@ -125,6 +145,7 @@ void supervise_service(const Supervisor *supervisor, const Descriptors *given) {
     pid_t minder = process_fork("darn-minder", 0, kept, COUNT_OF(kept));
     if (minder == 0)
         be_minder(&(Supervisor){.launch = supervisor->launch, .rules = kept[2]}, kept[0], kept[1]);
+    warden_rouse(&supervisor->warden);
     if (minder < 0) {
         Reply reply = reply_failure("start a process");
         message_send(given->items[0], &reply, sizeof reply, (Descriptors){0});

@@ -2,8 +2,8 @@
 #include "project/config.h"
 
 #include "os/file.h"
+#include "project/allowance.h"
 #include "project/glob.h"
-#include "project/settings.h"
 #include "text/regex.h"
 #include "text/spelling.h"
 
@@ -283,6 +283,7 @@ Error *config_load(Arena *arena, const Flags *flags, Config *config) {
     TRY(read_inputs(arena, &loader.settings, config));
     TRY(check_extract(arena, &loader.settings.extract));
     TRY(read_timeout(arena, &loader.settings.timeout, &config->timeout));
+    TRY(allowance_read(arena, &loader.settings.allow, config->root, &config->permits));
     config->extract = loader.settings.extract.text;
     config->command = loader.settings.command.text;
     config->build_command = loader.settings.build_command.text;

@@ -1,6 +1,7 @@
 // What the user asked for: darn.yml, with the flags laid over it.
 #pragma once
 
+#include "os/permits.h"
 #include "project/specification.h"
 
 typedef enum { COMPARE_LINES, COMPARE_EXACT, COMPARE_TOKENS } CompareMode;
@@ -59,6 +60,8 @@ typedef struct {
     size_t generate; // source inputs for relations, beside the examples
     RelationTexts relations;
     RelationOrder relation_order;
+
+    Permits permits;
 } Config;
 
 // Reads darn.yml, if there is one, and applies the flags. The root is the folder of darn.yml, else

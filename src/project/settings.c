@@ -49,6 +49,13 @@ static const Key keys[] = {
     {"inputs", "generate", KEY_TEXT, offsetof(Settings, generate), "200"},
     {"", "relations", KEY_RELATIONS, offsetof(Settings, relations)},
     {"", "relation_order", KEY_TEXT, offsetof(Settings, relation_order), "adaptive"},
+    {"", "allow", KEY_SECTION, 0, "{network: true}"},
+    {"allow", "network", KEY_TEXT, offsetof(Settings, allow.network), "true"},
+    {"allow", "sockets", KEY_LIST, offsetof(Settings, allow.sockets), "[/run/postgresql]"},
+    {"allow", "writes", KEY_LIST, offsetof(Settings, allow.writes), "[~/.cache/tool]"},
+    {"allow", "memory", KEY_TEXT, offsetof(Settings, allow.memory), "16 GB"},
+    {"allow", "processes", KEY_TEXT, offsetof(Settings, allow.processes), "5000"},
+    {"allow", "disk", KEY_TEXT, offsetof(Settings, allow.disk), "10 GB"},
 };
 
 typedef struct {

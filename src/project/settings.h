@@ -12,6 +12,11 @@ typedef struct {
 typedef Array(Setting) SettingList;
 
 typedef struct {
+    Setting network, memory, processes, disk;
+    SettingList sockets, writes;
+} Allowance;
+
+typedef struct {
     SettingList sources;
     Setting build_command, test_command;
     SettingList programs;
@@ -21,6 +26,7 @@ typedef struct {
     Fields fields;
     Examples examples;
     RelationTexts relations;
+    Allowance allow;
 } Settings;
 
 // Reads the darn.yml at `path`, which messages call `name`, and checks its keys and their types.

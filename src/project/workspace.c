@@ -26,8 +26,11 @@ Error *workspace_open(Arena *arena, const WorkspaceOptions *options, Workspace *
     BoxOptions each = {.root = options->root,
                        .editable = options->editable,
                        .scratch = &opened->scratch,
-                       .stop = options->stop};
+                       .stop = options->stop,
+                       .permits = options->permits};
     TRY(read_setting(arena, &each.no_namespaces));
+    const char *unconfined = getenv(UNCONFINED_VARIABLE);
+    each.permits.unconfined |= unconfined && strcmp(unconfined, "1") == 0;
     TRY(scratch_open(arena, options->root, &opened->scratch));
     for (; each.lane < options->lanes; each.lane++) {
         Box *box = NULL;

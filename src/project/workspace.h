@@ -3,6 +3,9 @@
 
 #include "os/box.h"
 
+// Set to 1, it lets commands run where nothing protects the files outside their box.
+#define UNCONFINED_VARIABLE "DARN_UNCONFINED"
+
 typedef struct Workspace Workspace;
 
 typedef struct {
@@ -10,6 +13,7 @@ typedef struct {
     Strings editable; // files that darn will put, relative to the root
     size_t lanes;
     const Stop *stop; // watched by every wait in the boxes
+    Permits permits;  // its lists must outlast the workspace
 } WorkspaceOptions;
 
 // Uses overlays where they work for this project and user, and copies otherwise, or when

@@ -3,14 +3,10 @@
 #include "os/file.h"
 
 #include <fcntl.h>
-#include <grp.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { NOBODY = 65534 };
 
 int boxes_set_up(void **state) {
     Arena *arena = arena_new();
@@ -43,18 +39,17 @@ int boxes_tear_down(void **state) {
 }
 
 static bool become_nobody(void) {
-    // A change of user hides /proc/self from its own process, until the next exec.
-    return setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0 &&
-           prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) == 0 && chdir("/") == 0 && unsetenv("TMPDIR") == 0;
+    return machine_become_nobody() && chdir("/") == 0 && unsetenv("TMPDIR") == 0;
 }
 
 static bool run_group(const struct CMUnitTest *tests, size_t count, const char *mode,
-                      bool as_nobody) {
-    printf("DARN_WORKSPACE=%s%s\n", mode, as_nobody ? ", as nobody" : "");
+                      bool as_nobody, unsigned lacks) {
+    printf("DARN_WORKSPACE=%s%s, lacks %u\n", mode, as_nobody ? ", as nobody" : "", lacks);
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
-        if ((as_nobody && !become_nobody()) || setenv("DARN_WORKSPACE", mode, 1) != 0)
+        if ((as_nobody && !become_nobody()) || setenv("DARN_WORKSPACE", mode, 1) != 0 ||
+            !machine_refuse(lacks))
             exit(EXIT_FAILURE);
         exit(_cmocka_run_group_tests(mode, tests, count, NULL, NULL) != 0);
     }
@@ -63,16 +58,21 @@ static bool run_group(const struct CMUnitTest *tests, size_t count, const char *
 }
 
 int boxes_run_tests(const struct CMUnitTest *tests, size_t count) {
+    return boxes_run_tests_without(0, tests, count);
+}
+
+int boxes_run_tests_without(unsigned lacks, const struct CMUnitTest *tests, size_t count) {
     bool passed = true;
     for (int as_nobody = 0; as_nobody <= (geteuid() == 0); as_nobody++) {
-        passed &= run_group(tests, count, "auto", as_nobody);
-        passed &= run_group(tests, count, "copy", as_nobody);
+        passed &= run_group(tests, count, "auto", as_nobody, lacks);
+        passed &= run_group(tests, count, "copy", as_nobody, lacks);
     }
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 Error *boxes_try_open(Boxes *boxes) {
-    WorkspaceOptions options = {.root = boxes->root, .lanes = 2, .stop = boxes->stop};
+    WorkspaceOptions options = {
+        .root = boxes->root, .lanes = 2, .stop = boxes->stop, .permits = boxes->permits};
     array_push(boxes->arena, &options.editable, "src/deep/code.txt");
     TRY(workspace_open(boxes->arena, &options, &boxes->workspace));
     boxes->box = workspace_box(boxes->workspace, 0);

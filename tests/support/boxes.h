@@ -4,6 +4,7 @@
 
 #include "project/workspace.h"
 #include "support/folder.h"
+#include "support/machine.h"
 
 // Long enough for anything that is meant to finish.
 enum { PATIENCE = 60 };
@@ -15,6 +16,7 @@ typedef struct {
     const char *root;    // has "main.txt" and "src/deep/code.txt"
     const char *outside; // has "precious.txt"
     const char *base;    // TMPDIR
+    Permits permits;
     Workspace *workspace;
     Box *box; // the first of two
 } Boxes;
@@ -26,6 +28,8 @@ int boxes_tear_down(void **state);
 // Runs the tests with each DARN_WORKSPACE, and when this is root, also as an ordinary user.
 // Returns an exit status.
 int boxes_run_tests(const struct CMUnitTest *tests, size_t count);
+// Likewise, on a kernel that refuses those layers.
+int boxes_run_tests_without(unsigned lacks, const struct CMUnitTest *tests, size_t count);
 
 MUST_CHECK Error *boxes_try_open(Boxes *boxes);
 // Opens the workspace, once the test has arranged the project.

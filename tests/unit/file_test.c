@@ -43,33 +43,6 @@ static void reads_what_was_written_up_to_a_limit(void **state) {
     assert_refused(file_write(arena, at("a/b/c/d"), STR("")), "a/b/c/d");
 }
 
-static void replacing_keeps_mode_and_links(void **state) {
-    (void)state;
-    chmod(folder_put(arena, folder, "file", "old"), 0751);
-    assert_int_equal(symlink("file", at("soft")), 0);
-    assert_ok(file_replace(arena, at("soft"), STR("old"), STR("newer")));
-    assert_string_equal(folder_get(arena, folder, "file"), "newer");
-    struct stat status;
-    assert_int_equal(stat(at("file"), &status), 0);
-    assert_int_equal(status.st_mode & ALLPERMS, 0751);
-    assert_int_equal(link(at("file"), at("hard")), 0);
-    assert_ok(file_replace(arena, at("file"), STR("newer"), STR("x")));
-    assert_string_equal(folder_get(arena, folder, "hard"), "x");
-    Strings names;
-    assert_ok(folder_list(arena, folder, &names));
-    assert_int_equal(names.count, 3);
-    assert_string_equal(names.items[0], "file");
-    assert_string_equal(names.items[2], "soft");
-}
-
-static void replacing_refuses_a_changed_file(void **state) {
-    (void)state;
-    const char *path = folder_put(arena, folder, "file", "now");
-    assert_refused(file_replace(arena, path, STR("old"), STR("new")), "has changed");
-    assert_refused(file_replace(arena, path, STR("no"), STR("new")), "has changed");
-    assert_string_equal(folder_get(arena, folder, "file"), "now");
-}
-
 static void removes_any_depth_and_follows_no_link(void **state) {
     (void)state;
     Buffer deep = {.arena = arena};
@@ -113,8 +86,6 @@ static void finds_programs(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(reads_what_was_written_up_to_a_limit, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(replacing_keeps_mode_and_links, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(replacing_refuses_a_changed_file, set_up, tear_down),
         cmocka_unit_test_setup_teardown(removes_any_depth_and_follows_no_link, set_up, tear_down),
         cmocka_unit_test_setup_teardown(takes_paths_apart, set_up, tear_down),
         cmocka_unit_test_setup_teardown(finds_programs, set_up, tear_down),

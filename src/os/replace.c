@@ -1,0 +1,215 @@
+// The work is done by a process of its own, which no signal to darn or its terminal reaches. It
+// first writes each new file beside the old one, and then renames them all. A file that would lose
+// something that way, such as a hard link, is overwritten in place.
+#include "os/replace.h"
+
+#include "os/descriptor.h"
+#include "os/file.h"
+#include "os/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+typedef struct {
+    Replacement what;
+    const char *target; // with no links
+    struct stat status; // when it held `before`
+    char *draft;
+    bool has_draft, is_touched;
+    int file; // what is, or will be, at `target`; open for writing
+} Step;
+
+typedef Array(Step) Steps;
+
+typedef struct {
+    size_t failed; // the step, or SIZE_MAX
+    int cause;     // an errno; 0 when the file has changed
+    size_t stuck;  // a step that could not be undone, or SIZE_MAX
+} Verdict;
+
+static bool copy_attributes(const char *from, int to) {
+    static char names[XATTR_LIST_MAX];
+    static char value[XATTR_SIZE_MAX];
+    fremovexattr(to, "system.posix_acl_access"); // inherited from the folder
+    ssize_t size = listxattr(from, names, sizeof names);
+    for (ssize_t at = 0; at < size; at += (ssize_t)strlen(names + at) + 1) {
+        ssize_t got = getxattr(from, names + at, value, sizeof value);
+        if (got < 0 || fsetxattr(to, names + at, value, (size_t)got, 0) != 0)
+            return false;
+    }
+    return size >= 0 || errno == ENOTSUP;
+}
+
+static void drop_draft(Step *step) {
+    int cause = errno;
+    if (step->has_draft && unlink(step->draft) != 0)
+        unlink(step->draft);
+    step->has_draft = false;
+    errno = cause;
+}
+
+static bool write_draft(Step *step) {
+    const struct stat *old = &step->status;
+    step->file = mkostemp(step->draft, O_CLOEXEC);
+    step->has_draft = step->file >= 0;
+    return step->has_draft && fchown(step->file, old->st_uid, old->st_gid) == 0 &&
+           descriptor_write(step->file, step->what.after) &&
+           copy_attributes(step->target, step->file) &&
+           fchmod(step->file, old->st_mode & ALLPERMS) == 0 && fsync(step->file) == 0;
+}
+
+static bool open_in_place(Step *step) {
+    drop_draft(step);
+    descriptor_close(&step->file);
+    step->file = open(step->target, O_WRONLY | O_CLOEXEC);
+    return step->file >= 0;
+}
+
+// A closed folder, another's file, an attribute that cannot be set, or a file that is a mount.
+static bool forbids_renaming(int cause) {
+    return cause == EACCES || cause == EPERM || cause == EINVAL || cause == EBUSY ||
+           cause == EROFS || cause == ENOTSUP;
+}
+
+static bool prepare(Step *step) {
+    if (step->status.st_nlink > 1)
+        return open_in_place(step);
+    return write_draft(step) || (forbids_renaming(errno) && open_in_place(step));
+}
+
+// The user may have saved the file while the drafts were written.
+static bool is_unchanged(Step *step) {
+    struct stat now;
+    const struct stat *then = &step->status;
+    errno = 0;
+    return stat(step->target, &now) == 0 && now.st_ino == then->st_ino &&
+           now.st_size == then->st_size &&
+           memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) == 0;
+}
+
+static bool overwrite(int file, Str bytes) {
+    return lseek(file, 0, SEEK_SET) == 0 && descriptor_write(file, bytes) &&
+           ftruncate(file, (off_t)bytes.size) == 0 && fsync(file) == 0;
+}
+
+static bool write_in_place(Step *step) {
+    if (step->has_draft)
+        return true;
+    step->is_touched = true;
+    return overwrite(step->file, step->what.after);
+}
+
+static bool rename_draft(Step *step) {
+    if (!step->has_draft)
+        return true;
+    if (rename(step->draft, step->target) != 0)
+        return forbids_renaming(errno) && open_in_place(step) && write_in_place(step);
+    step->has_draft = false;
+    step->is_touched = true;
+    return true;
+}
+
+static Verdict perform(Steps steps) {
+    // What is most likely to fail comes first.
+    static bool (*const stages[])(Step *) = {prepare, is_unchanged, write_in_place, rename_draft};
+    Verdict verdict = {SIZE_MAX, .stuck = SIZE_MAX};
+    for (size_t stage = 0; stage < COUNT_OF(stages); stage++)
+        for (size_t i = 0; i < steps.count && verdict.failed == SIZE_MAX; i++)
+            if (!stages[stage](&steps.items[i]))
+                verdict = (Verdict){i, errno, SIZE_MAX};
+    // With the drafts gone, the old bytes fit again even on a full disk.
+    array_each (step, &steps)
+        drop_draft(step);
+    for (size_t i = steps.count; verdict.failed != SIZE_MAX && i-- > 0;)
+        if (steps.items[i].is_touched &&
+            !overwrite(steps.items[i].file, steps.items[i].what.before))
+            verdict.stuck = i;
+    return verdict;
+}
+
+static Error *has_changed(Arena *arena, const char *path) {
+    return error_new(arena, ERROR_INPUT, "run darn again on the file as it is now",
+                     "%s has changed since darn read it, so nothing was written", path);
+}
+
+static Error *plan(Arena *arena, const Replacement *replacement, Step *step) {
+    *step = (Step){*replacement, .file = -1};
+    TRY(path_resolve(arena, replacement->path, &step->target));
+    if (stat(step->target, &step->status) != 0)
+        return file_error(arena, "read", replacement->path);
+    Str found = {0};
+    bool fits =
+        S_ISREG(step->status.st_mode) && (size_t)step->status.st_size == replacement->before.size;
+    if (fits)
+        TRY(file_read(arena, step->target, SIZE_MAX, &found));
+    if (!fits || !str_equal(found, replacement->before))
+        return has_changed(arena, replacement->path);
+    step->draft = (char *)path_join(arena, path_folder(arena, step->target), ".darn-XXXXXX");
+    return NULL;
+}
+
+static Error *error_of(Arena *arena, Steps steps, Verdict verdict) {
+    if (verdict.failed == SIZE_MAX)
+        return NULL;
+    const char *path = steps.items[verdict.failed].what.path;
+    errno = verdict.cause;
+    Error *error = verdict.cause ? file_error(arena, "write", path) : has_changed(arena, path);
+    if (verdict.cause == ENOSPC || verdict.cause == EDQUOT)
+        error->hint = "free some space on that disk";
+    if (verdict.stuck != SIZE_MAX)
+        error->message = format(arena, "%s; %s could not be put back", error->message,
+                                steps.items[verdict.stuck].what.path);
+    return error;
+}
+
+Error *files_replace(Arena *arena, const Replacement *replacements, size_t count) {
+    Steps steps = {NEW_ARRAY(arena, Step, count), count};
+    for (size_t i = 0; i < count; i++)
+        TRY(plan(arena, &replacements[i], &steps.items[i]));
+    if (count == 0)
+        return NULL;
+    // Memory carries the verdict, so that nothing can fail once the files are replaced.
+    Verdict *verdict = process_share(sizeof *verdict);
+    if (!verdict)
+        return file_error(arena, "write", replacements->path);
+    *verdict = (Verdict){0, EINTR, SIZE_MAX};
+    pid_t writer = process_fork("darn-writer", SIGCHLD, NULL, 0);
+    if (writer == 0) {
+        verdict->stuck = 0;
+        *verdict = perform(steps);
+        _exit(EXIT_SUCCESS);
+    }
+    if (writer < 0)
+        verdict->cause = errno;
+    else
+        process_wait(writer);
+    Error *error = error_of(arena, steps, *verdict);
+    process_unshare(verdict, sizeof *verdict);
+    return error;
+}
+
+Error *file_save(Arena *arena, const char *path, Str bytes) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISREG(status.st_mode)) {
+        Replacement replacement = {path, .after = bytes};
+        TRY(file_read(arena, path, SIZE_MAX, &replacement.before));
+        return files_replace(arena, &replacement, 1);
+    }
+    // What exists is a pipe or a device, which must not be replaced.
+    int file =
+        open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (exists ? 0 : O_CREAT | O_EXCL), DEFFILEMODE);
+    Error *error =
+        file >= 0 && descriptor_write(file, bytes) ? NULL : file_error(arena, "write", path);
+    if (error && file >= 0 && !exists)
+        unlink(path);
+    descriptor_close(&file);
+    return error;
+}

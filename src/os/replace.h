@@ -1,0 +1,15 @@
+// Changes to the user's own files. They keep modes, owners, links and extended attributes.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *path;
+    Str before, after;
+} Replacement;
+
+// Replaces all of the files or none, also when the disk is full or darn is killed meanwhile.
+// Refuses when one no longer holds `before`.
+MUST_CHECK Error *files_replace(Arena *arena, const Replacement *replacements, size_t count);
+// Writes a file that the user has named. If that fails, the path holds what it held before.
+MUST_CHECK Error *file_save(Arena *arena, const char *path, Str bytes);

@@ -1,0 +1,9 @@
+// The `allow` section of darn.yml.
+#pragma once
+
+#include "os/permits.h"
+#include "project/settings.h"
+
+// `root` is the project's, which stays out of reach whatever is allowed.
+MUST_CHECK Error *allowance_read(Arena *arena, const Allowance *allowance, const char *root,
+                                 Permits *permits);
