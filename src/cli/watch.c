@@ -74,6 +74,13 @@ static void on_result(void *context, const LiveResult *result) {
         result->status == LIVE_PASSING || result->status == LIVE_FIXED ? STATUS_YES : STATUS_NO;
 }
 
+static void on_description(void *context, const ChangesWhen *when) {
+    Terminal *terminal = context;
+    Page page = job_page(&terminal->job);
+    render_description(&page, when);
+    show(terminal, &page);
+}
+
 static void on_end(void *context, const Error *error) {
     Terminal *terminal = context;
     int status = error ? job_fail(&terminal->job, error) : terminal->status;
@@ -95,6 +102,7 @@ int command_watch(Job *job) {
                           {&flags, options->seed, options->jobs, options->top},
                           job->stop,
                           {&terminal, on_progress, on_selection, on_failures, on_fixes, on_result},
+                          options->json ? NULL : on_description,
                           on_end};
     error = engine_watch(job->arena, &watch);
     arena_free(terminal.job.arena);

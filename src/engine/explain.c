@@ -149,7 +149,9 @@ Error *engine_explain(Arena *arena, const Request *request, const ExplainOptions
 }
 
 Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
-                           const Patch *patch, double seconds, ChangesWhen *when) {
+                           const Patch *patch, ChangesWhen *when) {
+    enum { LEARNING_SECONDS = 5, LONGEST_SECONDS = 30 };
+    stop_set_deadline(request->stop, request->started + LONGEST_SECONDS);
     Sources patched = {0};
     array_each (file, &unsaved)
         array_push(arena, &patched, *file);
@@ -158,7 +160,7 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     Changeset changeset;
     TRY(changeset_between(arena, request->config->root, unsaved, patched, &changeset));
     ExplainOptions options = {QUESTION_DEFAULTS, .oracle = ORACLE_NONE, .effort = EFFORT_QUICK,
-                              .seconds = seconds};
+                              .seconds = LEARNING_SECONDS};
     ExplainResult result;
     *when = (ChangesWhen){0};
     TRY(explain_change(arena, request, &options, &changeset, &result));

@@ -83,10 +83,10 @@ typedef struct {
 
 // A quick explanation of a patch to the project, or to the project with `unsaved` laid over it.
 // With only tests, it is that of the first changed function that has one. It opens boxes of its
-// own, and takes about `seconds` once the versions are built. Where no inputs can be made, that is
-// no error.
+// own, takes a few seconds once the versions are built, and sets a deadline on the request's Stop.
+// Where no inputs can be made, that is no error.
 MUST_CHECK Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
-                                      const Patch *patch, double seconds, ChangesWhen *when);
+                                      const Patch *patch, ChangesWhen *when);
 
 // As in "mid(2, 1, 3): 1 → 2", or "mid(1, 2, 3): 2 in both".
 const char *witness_show(Arena *arena, const Account *account, const Witness *witness);

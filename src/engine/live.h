@@ -23,6 +23,9 @@ typedef struct {
     bool is_brief; // for one job that is waited for: nothing is started ahead, or at low priority
 } LiveOptions;
 
+// The cores to use for that setting of `jobs`.
+size_t live_jobs(size_t jobs);
+
 // Reads and starts nothing, so it cannot fail. The first run does.
 Live *live_open(const LiveOptions *options);
 // Ends every process of the session. No run may be under way. Takes NULL.

@@ -58,6 +58,19 @@ static void await_change(Watching *watching) {
     stop_cancel(watching->turn);
 }
 
+// A fix stands without its description, so a failure to find one is not told.
+static void describe(const Watching *watching, Arena *arena, const Patch *patch) {
+    const WatchRequest *watch = watching->request;
+    size_t jobs = live_jobs(watch->options.jobs);
+    Config config;
+    Request request = {&config, watch->options.seed, jobs, clock_now(), .stop = watching->turn};
+    ChangesWhen when;
+    if (!config_load(arena, watch->options.flags, &config) &&
+        !engine_changes_when(arena, &request, (Sources){0}, patch, &when) &&
+        !stop_is_due(watching->turn))
+        watch->on_description(watch->listener.context, &when);
+}
+
 static void run_loop(Watching *watching) {
     const WatchRequest *request = watching->request;
     Arena *arena = arena_new();
@@ -65,6 +78,8 @@ static void run_loop(Watching *watching) {
     const Error *error =
         live_run(watching->live, arena,
                  &(LiveRequest){LIVE_FIX_CHANGED, watching->turn, request->listener}, &result);
+    if (!error && result.status == LIVE_FIXED && request->on_description)
+        describe(watching, arena, &result.fixes.items[0].patch);
     request->on_end(request->listener.context, error);
     if (!stop_is_due(request->stop))
         live_prepare(watching->live);

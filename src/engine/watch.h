@@ -1,6 +1,7 @@
 // The live loop, driven by changes on disk.
 #pragma once
 
+#include "engine/explain.h"
 #include "engine/live.h"
 
 typedef struct {
@@ -8,6 +9,8 @@ typedef struct {
     LiveOptions options;
     Stop *stop;
     LiveListener listener;
+    // Unless it is NULL: what the best fix changes, once that is known.
+    void (*on_description)(void *context, const ChangesWhen *when);
     // After each run, with the listener's context. `error` may be NULL.
     void (*on_end)(void *context, const Error *error);
 } WatchRequest;

@@ -2,11 +2,9 @@
 
 #include "lsp/offer.h"
 #include "os/file.h"
-#include "os/thread.h"
 #include "report/explanation.h"
 #include "report/field.h"
 
-static const double DESCRIBE_SECONDS = 5, LONGEST_DESCRIBE_SECONDS = 30;
 static const double EXPLAIN_SECONDS = 10, POLL_SECONDS = 0.1, GRACE_SECONDS = 0.25;
 
 typedef struct {
@@ -17,8 +15,7 @@ typedef struct {
 
 static Json *describe(Arena *arena, const Request *request, const Aside *aside) {
     ChangesWhen when = {0};
-    stop_set_deadline(request->stop, request->started + LONGEST_DESCRIBE_SECONDS);
-    if (engine_changes_when(arena, request, aside->unsaved, aside->patch, DESCRIBE_SECONDS, &when))
+    if (engine_changes_when(arena, request, aside->unsaved, aside->patch, &when))
         when = (ChangesWhen){0};
     Json *json = json_with("changes_when", json_text(when.english));
     json_put(json, "example", json_text(when.example));
@@ -41,7 +38,7 @@ static Json *explain_change(Arena *arena, const Request *request, const Aside *a
 
 static int work(Arena *arena, void *context, Str *output) {
     const Aside *aside = context;
-    size_t jobs = aside->options->jobs ? aside->options->jobs : MAX(thread_core_count(), 2) - 1;
+    size_t jobs = live_jobs(aside->options->jobs);
     Config config;
     Request request = {&config, aside->options->seed, jobs, clock_now()};
     child_lower_priority();

@@ -126,3 +126,14 @@ void render_turn(Page *page, const LiveResult *result) {
     }
     page_add(page, INK_PLAIN, "\n");
 }
+
+void render_description(Page *page, const ChangesWhen *when) {
+    if (!when->english && !when->example)
+        return;
+    page_add(page, INK_PLAIN, "fix 1 changes the result");
+    if (when->english)
+        page_add(page, INK_PLAIN, " only when  %s", page_name(page, when->english));
+    if (when->example)
+        page_add(page, INK_FAINT, "      e.g. %s", page_name(page, when->example));
+    page_add(page, INK_PLAIN, "\n\n");
+}

@@ -1,6 +1,7 @@
 // Test selection and the live loop, as text and as JSON.
 #pragma once
 
+#include "engine/explain.h"
 #include "engine/live.h"
 #include "report/json.h"
 #include "report/page.h"
@@ -16,3 +17,5 @@ void render_selection(Page *page, const LiveSelection *selection);
 void render_failure(Page *page, const LiveFailure *failure);
 // How a run ended, with its fixes.
 void render_turn(Page *page, const LiveResult *result);
+// What the first of them changes.
+void render_description(Page *page, const ChangesWhen *when);

@@ -331,6 +331,15 @@ static void watch_follows_a_save(void **state) {
     assert_field(ran.json, "/patches/0/summary", "use >= in place of >");
 }
 
+static void watch_says_what_a_fix_changes(void **state) {
+    static const char script[] =
+        "sed -i 's/>= 18/> 18/' lib.py; mkfifo ../lines; \"$0\" watch --budget 120 > ../lines & "
+        "grep -m 1 'fix 1' < ../lines; kill -TERM $!; wait";
+    const char *root = make_project(*state, row_named("unittest"));
+    Ran ran = launch((Launch){root, WORDS("sh", "-c", script, DARN_BINARY)});
+    assert_contains(ran.output, "fix 1 changes the result only when  age == 18");
+}
+
 int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         test_in_folder(every_runner_fixes_a_buffer),
@@ -343,6 +352,7 @@ int main(int count, char **words) {
         test_in_folder(an_old_failure_does_not_hide_a_fix),
         test_in_folder(a_violated_relation_is_mended),
         test_in_folder(watch_follows_a_save),
+        test_in_folder(watch_says_what_a_fix_changes),
     };
     if (count > 1)
         cmocka_set_test_filter(words[1]);

@@ -9,13 +9,16 @@
 enum { SPARES = 3, RUNS_PER_WORKER = 64, LIKELY_TESTS = 20, DEFAULT_TOP = 3 };
 static const double default_search_seconds = 15;
 
+size_t live_jobs(size_t jobs) {
+    return jobs ? jobs : MAX(thread_core_count(), 2) - 1;
+}
+
 Live *live_open(const LiveOptions *options) {
     Arena *arena = arena_new();
     Live *live = NEW(arena, Live);
     *live = (Live){*options, arena};
     inbox_open(&live->inbox);
-    if (options->jobs == 0)
-        live->options.jobs = MAX(thread_core_count(), 2) - 1;
+    live->options.jobs = live_jobs(options->jobs);
     if (options->top == 0)
         live->options.top = DEFAULT_TOP;
     if (options->search_seconds <= 0)
