@@ -41,6 +41,7 @@ typedef struct {
     const char *empty_statement;
     const char *assertion;   // that a call, the first %s, gives a value, the second
     const char *conditional; // the pattern, with the condition as kid 0
+    const char *text_order;  // the wrapper that compares two texts, or NULL where operators do
     const char *length;      // the pattern for the length of a sequence
     Op null_test;            // compares with null_word; the next Op is its opposite
 

@@ -86,6 +86,7 @@ static const Syntax syntax = {
     .length = "strlen($0)",
     .null_test = OP_EQUAL,
     .siblings = siblings,
+    .text_order = "strcmp($0, $1)",
     .wrappers = wrappers,
     .retypings = retypings,
     .empty_values = (const char *const[]){NULL},

@@ -86,13 +86,14 @@ void c_declare_library(Arena *arena, Unit *unit) {
     }
 }
 
-static const Node *wrap_in_call(Maker maker, const char *name, const Node *operand) {
+static const Node *wrap_in_call(Maker maker, const char *name, Nodes operands) {
+    const Node *operand = operands.items[0];
     if (strcmp(name, "abs") == 0 && operand->type->is_unsigned)
         return NULL;
     if (strcmp(name, "abs") == 0)
         name = operand->type->kind == TYPE_REAL ? "fabs" : operand->type->size > 4 ? "labs" : "abs";
     const Node *callee = make_name(maker, unit_lookup(maker.unit, str_of(name), 0));
-    return make_call(maker, callee, (Nodes){&operand, 1, 1});
+    return make_call(maker, callee, operands);
 }
 
 // C has no min and max, and its casts and absolute values depend on the operand's type.
@@ -109,8 +110,9 @@ const Node *c_wrap(Arena *arena, const char *pattern, const Node *const *operand
         return node_has(first, NODE_IS_PURE) ? make_conditional(maker, test, first, operands[1])
                                              : NULL;
     }
+    const Node *both[] = {first, operands[1]};
     if (name[0])
-        return wrap_in_call(maker, name, first);
+        return wrap_in_call(maker, name, (Nodes){both, operands[1] ? 2 : 1});
     for (size_t i = 0; i < COUNT_OF(casts); i++)
         if (strcmp(pattern, format(arena, "(%s)$0", casts[i]->name)) == 0)
             return c_scalar(casts[i]) == c_scalar(first->type) ? NULL

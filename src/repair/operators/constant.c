@@ -22,10 +22,24 @@ static void propose_numbers(Proposer *proposer, const Node *node, int64_t value)
     Maker maker = proposer->maker;
     if (node->kind != NODE_NUMBER || is_character(node) || value > INT32_MAX || value < 0)
         return;
-    const int64_t others[] = {value + 2, value - 2, value * 2, value / 2, value * 10, value / 10};
+    // A round number is a guess, or has lost a zero. One just beside it would only fit the tests.
+    bool is_round = value >= 100 && value % 100 == 0;
+    const struct {
+        int64_t value;
+        double cost;
+    } others[] = {
+        {value + 2, is_round ? 3.4 : 2.8},
+        {value - 2, is_round ? 3.4 : 2.8},
+        {value * 2, 2.8},
+        {value / 2, 2.8},
+        {value * 10, is_round ? 2.2 : 2.8},
+        {value / 10, is_round ? 2.2 : 2.8},
+        {is_round ? value * 100 : 0, 2.9},
+    };
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (others[i] > 1)
-            propose_replacement(proposer, 2.8, node, make_integer(maker, others[i]));
+        if (others[i].value > 1)
+            propose_replacement(proposer, others[i].cost, node,
+                                make_integer(maker, others[i].value));
     if (proposer->syntax->has_characters && node->parent->op == OP_DIVIDE) {
         Str real = str_of(format(maker.arena, "%lld.0", (long long)value));
         propose_replacement(proposer, 2.0, node, make_leaf(maker, NODE_NUMBER, real));
