@@ -13,6 +13,8 @@ typedef struct {
     Map bases;        // version hashes
     Versions waiting; // they pass switched, and are confirmed only if they would be shown
     size_t rounds_after_patch, work_after_patch;
+    double kept_seconds;   // of the budget, for what follows the search
+    bool is_hurried;       // only they were left
     size_t fewest_failing; // of the partial fixes tried as plain text
 } Search;
 
@@ -99,8 +101,11 @@ static Error *confirm(Search *search, Work *work, const Version *version, bool i
     bool had_none = findings->patches.count == 0;
     size_t refuted = work->refuted.count;
     TRY(findings_confirm(findings, (Versions){&version, 1, 1}, is_partial, &work->refuted));
-    if (had_none && findings->patches.count)
+    if (had_none && findings->patches.count) {
         search->options->on_first_patch(search->options->context, &findings->patches.items[0]);
+        search->kept_seconds =
+            MIN(stop_seconds_left(ground->lab->stop) * VETTING_SHARE, MOST_VETTING_SECONDS);
+    }
     spectrum_catch_up(ground->lab, ground->arena, work->plan.base->spectrum);
     const Judgement *judgements =
         work->refuted.count > refuted ? array_last(&work->refuted).judgements : NULL;
@@ -282,24 +287,31 @@ static Error *confirm_partial_fix(Search *search, Work *work, Candidates batch) 
     return NULL;
 }
 
-// Roughly, how many runs it takes to decide.
-static size_t weight_of(const Candidate *candidate) {
+// Roughly, how many short runs it takes to decide.
+static size_t weight_of(const Spectrum *spectrum, const Candidate *candidate) {
     if (candidate->tier != TIER_SWITCH)
         return candidate->tier == TIER_REBUILD ? REBUILD_WEIGHT : RELOAD_WEIGHT;
-    return candidate->edit->is_hole ? HOLE_RUNS : 1;
+    uint64_t effort = spectrum->profiles[spectrum->failing.items[0]].effort;
+    return (candidate->edit->is_hole ? HOLE_RUNS : 1) *
+           (1 + MIN(effort / LONG_RUN, MOST_RUN_WEIGHT));
 }
 
 // After a patch, the search goes on for a while, and for longer when that patch is doubtful.
-static bool has_gone_on(const Search *search, size_t spent, size_t allowed) {
+static bool has_gone_on(Search *search, size_t spent, size_t allowed) {
     const FindingList *patches = &search->result->findings.patches;
     if (search->options->takes_first)
         return patches->count > 0;
-    return patches->count &&
-           spent >= allowed * (patches->items[0].penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1);
+    if (patches->count == 0)
+        return false;
+    if (spent >= allowed * (patches->items[0].penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
+        return true;
+    search->is_hurried = stop_seconds_left(search->ground->lab->stop) < search->kept_seconds;
+    return search->is_hurried;
 }
 
 static Error *decide_candidates(Search *search, Work *work) {
     Round *round = &work->round;
+    const Spectrum *spectrum = work->plan.base->spectrum;
     // Just after an edit, the fix is nearly always among the first few, and someone is waiting.
     bool is_awaited = search->ground->focus && search->result->findings.patches.count == 0;
     size_t size = work->plan.depth == DEPTH_SLOW ? SLOW_BATCH
@@ -309,16 +321,16 @@ static Error *decide_candidates(Search *search, Work *work) {
         double ceiling = ceiling_for(search, work->plan.base);
         Candidates batch = {round->candidates.items + at};
 
-        for (size_t weight = 0; weight < size && at < round->candidates.count &&
-                                round->candidates.items[at].cost <= ceiling;
+        size_t weight = 0;
+        for (; weight < size && at < round->candidates.count &&
+               round->candidates.items[at].cost <= ceiling;
              at++) {
-            weight += weight_of(&round->candidates.items[at]);
+            weight += weight_of(spectrum, &round->candidates.items[at]);
             batch.count++;
         }
         if (batch.count == 0 || has_gone_on(search, search->work_after_patch, WORK_AFTER_PATCH))
             break;
-        for (size_t i = 0; search->result->findings.patches.count && i < batch.count; i++)
-            search->work_after_patch += weight_of(&batch.items[i]);
+        search->work_after_patch += search->result->findings.patches.count ? weight : 0;
         TRY(docket_decide(&round->docket, round->arena, batch, ceiling));
         search->options->on_progress(search->options->context,
                                      search->result->candidates + docket_count(&round->docket));
@@ -381,19 +393,17 @@ static bool could_improve(const Search *search, const RoundPlan *plan) {
 }
 
 static bool take_next(Search *search, RoundPlan *next) {
-    if (has_gone_on(search, search->rounds_after_patch, ROUNDS_AFTER_PATCH) ||
-        has_gone_on(search, search->work_after_patch, WORK_AFTER_PATCH))
-        return false;
-    search->rounds_after_patch += search->result->findings.patches.count > 0;
     RoundPlan *best = NULL;
     array_each (plan, &search->agenda)
         if (plan->base && could_improve(search, plan) && (!best || plan->priority < best->priority))
             best = plan;
-    if (best) {
-        *next = *best;
-        best->base = NULL;
-    }
-    return best != NULL;
+    if (!best || has_gone_on(search, search->rounds_after_patch, ROUNDS_AFTER_PATCH) ||
+        has_gone_on(search, search->work_after_patch, WORK_AFTER_PATCH))
+        return false;
+    search->rounds_after_patch += search->result->findings.patches.count > 0;
+    *next = *best;
+    best->base = NULL;
+    return true;
 }
 
 static int by_cost(const void *a, const void *b) {
@@ -425,5 +435,8 @@ Error *search_run(const Ground *ground, const SearchOptions *options, SearchResu
         TRY(error);
     }
     TRY(confirm_alternatives(&state));
-    return findings_minimise(&result->findings, options->top);
+    TRY(findings_minimise(&result->findings, options->top));
+    return state.is_hurried ? error_new(ground->arena, ERROR_STOPPED, "raise --budget",
+                                        "the rest of the time budget was kept for vetting")
+                            : NULL;
 }

@@ -25,6 +25,7 @@ typedef struct {
 // The base for the unedited project, once the lab has its baseline.
 Base *search_root(const Ground *ground);
 
-// With ERROR_STOPPED, the result holds what was found so far.
+// With ERROR_STOPPED, the result holds what was found so far. Once there is a patch, that error
+// comes some time before the deadline.
 MUST_CHECK Error *search_run(const Ground *ground, const SearchOptions *options,
                              SearchResult *result);

@@ -22,6 +22,9 @@
 #define ALTERNATIVE_MARGIN 1.0
 // After the first patch, rebuilds are tried only if they could be cheaper by this much.
 #define SLOW_HANDICAP 2.0
+// Of the time that is left at the first patch, the search keeps this share for vetting.
+#define VETTING_SHARE 0.5
+#define MOST_VETTING_SECONDS 10.0
 
 // Added to a patch after the search, for what generated inputs show of it.
 #define NEW_CRASH_PENALTY 3.0 // or hang, on an input that the unedited version takes
@@ -72,6 +75,8 @@ enum {
     RELOAD_PAGE = 48,   // likewise, that it reloads
     RELOAD_WEIGHT = 50, // in runs
     REBUILD_WEIGHT = 300,
+    LONG_RUN = 4,         // a run weighs one more for each such effort
+    MOST_RUN_WEIGHT = 15, // but at most this much more
     SLOW_BATCH = 4 * REBUILD_WEIGHT,
     MAX_LOOKALIKES = 3,     // alternatives at one site that give the same values on every probe
     MAX_WAITING = 64,       // alternatives kept until the end, when the best are confirmed
