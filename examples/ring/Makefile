@@ -1,0 +1,6 @@
+test: test_ring
+	./test_ring
+
+test_ring: test_ring.o ring.o
+
+.PHONY: test
