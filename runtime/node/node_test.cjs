@@ -34,6 +34,10 @@ function globPattern(glob) {
 function testFiles(operand) {
   const found = statSync(operand, { throwIfNoEntry: false });
   if (found?.isFile()) return [operand];
+  // From Node 22 on, this is the matcher that `node --test` itself uses.
+  const { globSync } = /** @type {any} */ (require('node:fs'));
+  if (!found && globSync)
+    return globSync(operand).filter((/** @type {string} */ path) => !/(^|\/)node_modules\//.test(path));
   const pattern = found ? TEST_FILE : globPattern(relative('.', operand));
   return filesIn(found ? operand : '.').filter((path) => pattern.test(path));
 }

@@ -29,6 +29,7 @@ function prepare(project) {
   config.runner = join(__dirname, 'vitest_runner.mjs');
   (project.vite ?? project.server).config.server.fs.allow.push(__dirname);
   config.bail = 0;
+  config.sequence.shuffle = false;
   config.snapshotOptions.updateSnapshot = 'none';
   if (plan.serves) Object.assign(config, { pool: 'forks', disableConsoleIntercept: true });
   const globTestFiles = project.globTestFiles.bind(project);

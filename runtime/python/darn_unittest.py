@@ -48,6 +48,21 @@ class Outcome(unittest.TestResult):
         self.note("skip", "skipped")
 
 
+class JournalledOutcome(Outcome):
+    """A class or a module is torn down late, and a failure there belongs to its last test."""
+
+    def __init__(self, journal: Journal) -> None:
+        super().__init__()
+        self.journal = journal
+        self.latest = ""
+
+    def addError(self, test: Any, err: Any) -> None:
+        if self.latest and test.id().startswith(("tearDownClass (", "tearDownModule (")):
+            self.journal.write("spoilt", self.latest, message=describe(err[1]))
+        else:
+            super().addError(test, err)
+
+
 def flatten(suite: Any) -> Iterator[Any]:
     if isinstance(suite, unittest.TestSuite):
         for test in suite:
@@ -102,7 +117,7 @@ def warm_up(empty_folder: str) -> None:
 
 def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
     tests, complaint = collect(arguments, selection.loaded)
-    outcome = Outcome()
+    outcome = JournalledOutcome(journal)
 
     def journalled() -> Iterator[Any]:
         for name, test in tests.items():
@@ -116,6 +131,7 @@ def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
             if not outcome.event:  # it shares the fate of its class's or its module's set-up
                 outcome.event, outcome.message = before
             journal.end(name, outcome.event, outcome.message, steady.memo())
+            outcome.latest = name
 
     class Suite(unittest.TestSuite):
         _cleanup = False

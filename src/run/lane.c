@@ -219,7 +219,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
                              .output = service_log(lane->worker, arena), .record.truncated = true};
         reply.flags = WIRE_RETIRE;
     }
-    outcome->seconds = clock_now() - wait.started;
+    outcome->seconds = clock_now() - wait.started - service_lag(lane->worker, wait.deadline);
     heed_flags(lane, reply.flags, flags & WIRE_LOAD);
     return transfer == TRANSFER_STOPPED ? stop_error(lane->stop, arena) : NULL;
 }

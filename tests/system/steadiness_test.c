@@ -78,6 +78,14 @@ static void a_flaky_failure_gets_no_patch(void **state) {
     assert_field(fix.json, "/unsteady/0/kind", "flaky");
 }
 
+static void a_failed_tear_down_fails_its_own_test(void **state) {
+    put_unittest(*state, "    @classmethod\n    def tearDownClass(cls): assert False\n"
+                         "    def test_1(self): pass\n"
+                         "class U(unittest.TestCase):\n    def test_2(self): pass\n");
+    assert_field(darn(*state, "check", "--json").json, "/results/0/failed_tests",
+                 "[\"test_a.T.test_1\"]");
+}
+
 // After the hang, the first run gives the second case only a glance.
 static void a_case_that_is_only_slow_passes(void **state) {
     put(*state, "count.c",
@@ -180,6 +188,7 @@ int main(void) {
         test_in_folder(the_test_that_spoils_another_is_named),
         test_in_folder(a_test_that_leaks_is_named),
         test_in_folder(a_flaky_failure_gets_no_patch),
+        test_in_folder(a_failed_tear_down_fails_its_own_test),
         test_in_folder(a_case_that_is_only_slow_passes),
         test_in_folder(waiting_for_a_core_is_not_charged),
         test_in_folder(nor_is_it_in_python),

@@ -25,9 +25,10 @@ const Framework framework_jest = {
     .config_file = "jest.config.*",
     .dropped_flags = "--watch* --no-watch* --coverage --no-coverage --collectCoverage -b --bail -u "
                      "--updateSnapshot --ci -i --runInBand --json --notify --silent --forceExit "
-                     "--passWithNoTests --detectOpenHandles --no-cache -o --onlyChanged",
+                     "--passWithNoTests --detectOpenHandles --no-cache -o --onlyChanged -f "
+                     "--onlyFailures --lastCommit --changedFilesWithAncestor --randomize",
     .dropped_options = "--reporters --coverage* --collectCoverageFrom --outputFile -w --maxWorkers "
-                       "--max-workers --cacheDirectory --testResultsProcessor",
+                       "--changedSince --cacheDirectory --testResultsProcessor",
     .add_arguments = add_arguments,
 };
 

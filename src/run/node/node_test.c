@@ -11,8 +11,10 @@ const Framework framework_node_test = {
     .title = "node:test",
     .programs = "",
     .dropped_flags = "--test --watch --watch-preserve-output --experimental-test-coverage "
-                     "--test-update-snapshots",
-    .dropped_options = "--test-reporter* --test-coverage-* --test-concurrency --watch-path",
+                     "--test-update-snapshots --test-randomize --test-force-exit",
+    .dropped_options =
+        "--test-reporter* --test-coverage-* --test-concurrency --watch-path "
+        "--test-isolation --experimental-test-isolation --test-random-seed --test-rerun-failures",
     .add_arguments = add_arguments,
 };
 

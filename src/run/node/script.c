@@ -15,7 +15,8 @@ static const char managers[] = "npm yarn pnpm";
 static const char compilers[] = "tsc babel swc tsup rollup esbuild";
 static const char node_options[] =
     "-r --require --import --loader --experimental-loader -C --conditions --env-file "
-    "--test-name-pattern --test-skip-pattern --test-timeout --test-shard";
+    "--test-name-pattern --test-skip-pattern --test-timeout --test-shard --test-global-setup "
+    "--env-file-if-exists --disable-warning";
 
 typedef struct {
     Str typed;
@@ -106,13 +107,26 @@ static const Framework *framework_called(Word word) {
     return NULL;
 }
 
-static bool is_listed(Word word, const char *list) {
-    Str name = {word.text.data, strcspn(word.text.data, "=")};
+// Jest and Vitest take --run-in-band for --runInBand.
+static Str in_camel_case(Arena *arena, Str flag) {
+    Buffer name = {.arena = arena};
+    for (size_t i = 0; i < flag.size; i++) {
+        bool is_hump = i > 2 && flag.data[i] == '-' && i + 1 < flag.size;
+        buffer_add_byte(&name,
+                        (char)(is_hump ? toupper((unsigned char)flag.data[++i]) : flag.data[i]));
+    }
+    return buffer_str(&name);
+}
+
+static bool is_listed(Arena *arena, Word word, const char *list) {
+    Str name = in_camel_case(arena, (Str){word.text.data, strcspn(word.text.data, "=")});
     Str rest = str_of(list);
-    for (Str item; str_next(&rest, ' ', &item);)
+    for (Str item; str_next(&rest, ' ', &item);) {
+        item = in_camel_case(arena, item);
         if (str_ends_with(item, STR("*")) ? str_starts_with(name, str_slice(item, 0, item.size - 1))
                                           : str_equal(name, item))
             return true;
+    }
     return false;
 }
 
@@ -120,9 +134,9 @@ static Words without_dropped(Arena *arena, const Framework *framework, Words wor
     Words kept = {0};
     for (size_t i = 0; i < words.count; i++) {
         Word word = words.items[i];
-        bool is_option = is_listed(word, framework->dropped_options) &&
+        bool is_option = is_listed(arena, word, framework->dropped_options) &&
                          !str_is_one_of(word.text, framework->dropped_flags);
-        if (!is_option && !is_listed(word, framework->dropped_flags)) {
+        if (!is_option && !is_listed(arena, word, framework->dropped_flags)) {
             array_push(arena, &kept, word);
         } else if (i + 1 < words.count && !strchr(word.text.data, '=')) {
             Word next = words.items[i + 1];

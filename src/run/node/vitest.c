@@ -13,8 +13,10 @@ const Framework framework_vitest = {
     .programs = "vitest vitest.mjs",
     .config_file = "vitest.*",
     .dropped_flags = "run watch dev --run -w --watch --no-watch --coverage* --no-coverage -u "
-                     "--update --ui --open --no-cache --no-file-parallelism --changed",
-    .dropped_options = "--reporter --outputFile* --bail --coverage.reporter --coverage.provider",
+                     "--update --ui --open --no-cache --no-file-parallelism --sequence.shuffle*",
+    .dropped_options =
+        "--reporter --outputFile* --bail --changed --inspect* --coverage.reporter "
+        "--coverage.provider --coverage.include --coverage.exclude --coverage.reportsDirectory",
     .has_environments = true,
     .add_arguments = add_arguments,
 };

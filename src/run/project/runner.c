@@ -13,6 +13,7 @@
 enum { OUTPUT_LIMIT = 32 << 20, MEMORY_LIMIT = 1 << 30 };
 // A program holds many tests, and a whole command many programs.
 static const double program_patience = 2, command_patience = 15;
+static const double fixture_seconds = 10;
 
 static const char script_extensions[] = ".py .js .cjs .mjs .jsx .ts .cts .mts .tsx";
 
@@ -94,6 +95,7 @@ static Error *run_invocation(Arena *arena, const Target *target, Box *box, const
 }
 
 static void report(Arena *arena, Probe probe, Outcome outcome, Reports *reports) {
+    probe.is_plain_only |= ((const Invocation *)probe.host)->cleans_up;
     invocation_judge(probe.host, arena, probe.input, &outcome);
     array_push(arena, reports, (Report){probe, outcome});
 }
@@ -199,14 +201,32 @@ static Error *add_whole(Arena *arena, const Target *target, Invocation *whole, O
     return NULL;
 }
 
-// Meson's list of tests does not say which should fail.
-static bool meson_expects_failure(Arena *arena, Box *box, const Invocation *invocation) {
+// What `meson test` says of one test, or with NULL of all.
+static Str meson_report(Arena *arena, Box *box, const char *name) {
     Strings arguments = {0};
     words_split(arena, "meson test --no-rebuild -C " BUILD_FOLDER "/out --", &arguments);
-    array_push(arena, &arguments, invocation->name);
+    if (name)
+        array_push(arena, &arguments, name);
     Str output = {0};
-    return !project_run_tool(arena, box, arguments, &output) &&
-           str_contains(output, STR("EXPECTEDFAIL"));
+    Error *failure = project_run_tool(arena, box, arguments, &output);
+    return failure && failure->kind == ERROR_STOPPED ? STR("") : output;
+}
+
+// Meson's list of tests does not say which should fail, so a project that has such tests runs them
+// through Meson once.
+static Str meson_surprises(Arena *arena, Box *box) {
+    Strings search = {0};
+    words_split(arena, "grep -rqs --include=meson.build -e should_fail -e expected_fail .",
+                &search);
+    return project_run_tool(arena, box, search, NULL) ? STR("") : meson_report(arena, box, NULL);
+}
+
+static bool meson_expects_failure(Arena *arena, Box *box, const Invocation *invocation,
+                                  const Outcome *outcome, Str surprises) {
+    bool has_passed = outcome->ending == ENDING_EXIT && outcome->code == 0;
+    Str verdict = has_passed ? STR("UNEXPECTEDPASS") : STR("EXPECTEDFAIL");
+    return outcome->ending <= ENDING_SIGNAL && str_contains(surprises, verdict) &&
+           str_contains(meson_report(arena, box, invocation->name), verdict);
 }
 
 static Error *discover(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -214,6 +234,7 @@ static Error *discover(Arena *arena, const Target *target, Box *box, const Build
     const Project *project = target->state;
     Invocations invocations = {0};
     TRY(list_invocations(arena, target, box, build, &invocations));
+    Str surprises = project->recipe.system == SYSTEM_MESON ? meson_surprises(arena, box) : STR("");
     bool names_program = false;
     array_each (invocation, &invocations)
         names_program |= is_wanted(target, invocation->name);
@@ -227,9 +248,10 @@ static Error *discover(Arena *arena, const Target *target, Box *box, const Build
             project->recipe.test.count)
             continue;
         TRY(error);
-        if (project->recipe.system == SYSTEM_MESON && outcome.ending == ENDING_EXIT &&
-            outcome.code != 0)
-            invocation->should_fail = meson_expects_failure(arena, box, invocation);
+        if (surprises.size)
+            invocation->should_fail =
+                meson_expects_failure(arena, box, invocation, &outcome, surprises);
+        invocation->was_skipped = invocation_is_skipped(invocation, arena, &outcome);
         if (invocation->is_whole)
             TRY(add_whole(arena, target, invocation, outcome, reports));
         else
@@ -260,11 +282,26 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
     return NULL;
 }
 
+// A worker runs one test alone, so those that it follows run before the worker starts. One that
+// cannot shows in the test's verdict.
+static void run_fixtures(Arena *arena, const Target *target, Box *box, const Build *build,
+                         const Invocation *invocation, Map *done) {
+    array_each (fixture, &invocation->follows) {
+        if (!map_add(arena, done, str_of((*fixture)->name)))
+            continue;
+        run_fixtures(arena, target, box, build, *fixture, done);
+        if (run_invocation(arena, target, box, build, *fixture,
+                           &(PlainRun){.seconds = fixture_seconds}, &(Outcome){0}))
+            return;
+    }
+}
+
 static Command worker_for(Arena *arena, const Target *target, Box *box, const Build *build,
                           const void *host) {
     const Project *project = target->state;
     const Products *products = build->state;
     const Invocation *invocation = host ? host : &(Invocation){0};
+    run_fixtures(arena, target, box, build, invocation, &(Map){0});
     Command command = {.folder = invocation->folder,
                        .fixed_addresses = !target->config->sanitizes,
                        .memory_limit = target->config->sanitizes ? 0 : MEMORY_LIMIT};

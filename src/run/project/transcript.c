@@ -32,12 +32,22 @@ static Saying read_cmocka(Str line, Str *name) {
     return str_is(tag, "OK") ? SAYS_PASS : str_is(tag, "FAILED") ? SAYS_FAIL : SAYS_SKIP;
 }
 
+// TAP's directives are written in any case.
+static bool is_excused(Str line) {
+    for (Str before; str_next(&line, '#', &before);) {
+        Str rest = str_trim(line);
+        if (rest.size >= 4 &&
+            (strncasecmp(rest.data, "todo", 4) == 0 || strncasecmp(rest.data, "skip", 4) == 0))
+            return true;
+    }
+    return false;
+}
+
 static Saying read_tap(Str line) {
     bool is_failure = str_starts_with(line, STR("not ok"));
     if (!is_failure && !str_starts_with(line, STR("ok ")) && !str_is(line, "ok"))
         return str_starts_with(line, STR("Bail out!")) ? SAYS_FAIL : SAYS_NOTHING;
-    bool is_excused = str_contains(line, STR("# TODO")) || str_contains(line, STR("# SKIP"));
-    return is_failure && !is_excused ? SAYS_FAIL : SAYS_PASS;
+    return is_failure && !is_excused(line) ? SAYS_FAIL : SAYS_PASS;
 }
 
 static Strs words_of(Arena *arena, Str line) {
@@ -87,7 +97,11 @@ static Saying read_words(Arena *arena, Str line) {
     for (size_t i = 0; i < words.count; i++) {
         Str count = count_of(line, words, i);
         bool is_loud = str_is_one_of(words.items[i], "FAIL FAILED FAILS FAILURE FAILURES");
-        bool is_quiet = str_is_one_of(words.items[i], "failed Failed failures Failures");
+        bool is_quiet =
+            str_is_one_of(words.items[i], "failed Failed failures Failures") ||
+            // The summaries of Check, which counts crashes apart, and of Criterion.
+            (str_is(words.items[i], "Errors") && str_contains(line, STR("%: Checks: "))) ||
+            (str_is(words.items[i], "Failing") && str_contains(line, STR("Synthesis: ")));
         if (count.size ? (is_loud || is_quiet) && !str_is(count, "0") : is_loud)
             return SAYS_FAIL;
         if (count.size == 0 && str_is_one_of(words.items[i], "PASS PASSED OK"))

@@ -126,6 +126,9 @@ static Error *read_journal(Arena *arena, const Target *target, Box *box, Str jou
                               is_terse ? str_of(format(arena, "%.*s\n%s", STR_ARG(last_part(log)),
                                                        entry.message.data))
                                        : entry.message);
+        } else if (str_is(entry.event, "spoilt")) {
+            if (reports->count && str_is(entry.name, array_last(reports).probe.name))
+                array_last(reports).outcome = report_of(arena, &entry).outcome;
         } else if (!str_is(entry.event, "skip")) {
             array_push(arena, reports, report_of(arena, &entry));
         }
@@ -164,9 +167,10 @@ static Transfer run_in_standby(Arena *arena, Standby *standby, const Command *co
 Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
     const char *path = path_join(arena, box_shelf(box), "journal");
-    const char *options[] = {
-        format(arena, "journal=%s", path), format(arena, "seconds=%g", run->seconds),
-        format(arena, "least_seconds=%g", least_seconds), format(arena, "slowdown=%g", slowdown)};
+    const char *options[] = {format(arena, "journal=%s", path),
+                             format(arena, "seconds=%g", run->seconds),
+                             format(arena, "least_seconds=%g", plain_glance(run, least_seconds)),
+                             format(arena, "slowdown=%g", slowdown)};
     Command command =
         python_job(arena, target, box, build, "plain", (Strings){options, COUNT_OF(options)});
     Str chosen = python_list_probes(arena, run->probes);
