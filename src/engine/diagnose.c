@@ -1,6 +1,6 @@
 #include "engine/engine.h"
 #include "lang/c/clang.h"
-#include "oracle/lab.h"
+#include "oracle/prompts.h"
 #include "os/file.h"
 
 static void find_tools(Arena *arena, Diagnosis *diagnosis) {
@@ -45,6 +45,8 @@ Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosi
         problem = suite_check(arena, &target);
     suite_close(&suite);
     *diagnosis = (Diagnosis){target.title, suite.cases.count, target.editable};
+    Strings patterns = prompts_patterns(arena, suite.cases);
+    diagnosis->extract = patterns.count ? patterns.items[0] : NULL;
     WorkspaceOptions options = {request->config->root, target.editable, 1, request->stop,
                                 request->config->permits};
     Error *unconfined = probe_confinement(arena, &options, &diagnosis->confinement);

@@ -30,6 +30,15 @@ typedef struct {
     Str before, after;
 } ChangedFile;
 
+// Where a mistake is and of what kind, but not how to mend it.
+typedef struct {
+    const char *path;
+    uint32_t line;
+    const char *kind; // as in "a wrong variable"
+} Hint;
+
+typedef Array(Hint) Hints;
+
 typedef struct {
     Str diff;
     const char *summary;
@@ -38,6 +47,7 @@ typedef struct {
     Strings fixes, still_failing;
     Array(ChangedFile) files;
     Appraisal appraisal; // zeroed in a provisional patch
+    Hints hints;         // likewise
 } Patch;
 
 typedef struct {
@@ -86,7 +96,14 @@ typedef struct {
     bool takes_first;      // end at the first patch that is confirmed
     bool no_vetting;       // rank the patches without running them on generated inputs
     size_t most_edits;     // in one patch; 0 for the default
+    bool only_hints;       // no event and no part of the result may show a patch
 } FixOptions;
+
+// An `extract` for a program whose outputs differ from the expected ones in their prompts.
+typedef struct {
+    const char *pattern; // NULL when there is none
+    size_t passed;       // the cases that pass with it
+} ExtractAdvice;
 
 typedef enum { FIX_PASSING, FIX_FIXED, FIX_PARTIAL, FIX_UNFIXED } FixStatus;
 
@@ -100,6 +117,10 @@ typedef struct {
     UnsteadyTests unsteady;
     bool cut_short; // the budget or a cancellation ended the search
     Stats stats;
+    bool is_hinted; // `hints` stand for the best patch, and there are no patches or dilemmas
+    Hints hints;
+    ExtractAdvice extract;
+    Strings compile_errors; // beside the error that the project does not build
 } FixResult;
 
 // A due Stop is no error: the result holds what was found so far.
@@ -174,6 +195,7 @@ typedef struct {
     const Error *problem; // why `darn fix` cannot work here, or NULL
     Array(Tool) tools;
     Confinement confinement;
+    const char *extract; // a pattern that would find the answers in the cases, or NULL
 } Diagnosis;
 
 MUST_CHECK Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis);

@@ -1,15 +1,19 @@
 #include "engine/appraise/appraise.h"
+#include "engine/hint.h"
 #include "engine/recent.h"
 #include "engine/study.h"
 #include "engine/unsteady.h"
 #include "engine/widen.h"
+#include "oracle/prompts.h"
 #include "repair/search.h"
 #include "repair/tuning.h"
+#include "run/diagnostics.h"
 
 enum { SUSPICIOUS_LINES = 5, FAILURE_LIMIT = 600 };
 
 typedef struct {
     Study study;
+    const FixOptions *options;
     FixResult *result;
     Stats appraising; // its runs and builds
 } Fix;
@@ -42,7 +46,7 @@ static void on_first_patch(void *context, const Finding *finding) {
     update_stats(fix, stats->candidates);
     stats->first_patch_seconds = stats->seconds;
     Patch patch = study_patch(&fix->study, finding);
-    if (listener->on_first_patch)
+    if (listener->on_first_patch && !fix->options->only_hints)
         listener->on_first_patch(listener->context, &patch, stats);
 }
 
@@ -101,6 +105,7 @@ static Applicants applicants_of(const Study *study, FindingList findings, Patch 
     for (size_t i = 0; i < findings.count; i++) {
         const Version *version = findings.items[i].version;
         patches[i] = study_patch(study, &findings.items[i]);
+        patches[i].hints = hints_of(arena, version);
         double bonus = recent_is_touched(arena, recent, &patches[i]) ? RECENT_BONUS : 0;
         array_push(arena, &applicants,
                    (Applicant){version->files, version->cost + findings.items[i].penalty - bonus,
@@ -140,6 +145,8 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
             patch.appraisal.strength = STRENGTH_WEAK;
             patch.appraisal.reason = "it mends only part of the fault";
         }
+        if (applicant->is_dropped && options->only_hints)
+            continue;
         if (applicant->is_dropped)
             array_push(study->arena, &result->notes,
                        format(study->arena, "A patch (%s) was dropped: it %s.", patch.summary,
@@ -165,7 +172,8 @@ static void conclude(Fix *fix, const SearchResult *found) {
         note_slow_probes(study, &result->notes);
     if (found->spectrum) {
         result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
-        add_notes(study, found->spectrum, &result->notes);
+        if (!fix->options->only_hints)
+            add_notes(study, found->spectrum, &result->notes);
     }
 }
 
@@ -194,18 +202,46 @@ static Error *run_search(Fix *fix, const FixOptions *options) {
     return error ? error : stopped;
 }
 
+// Later notes, and errors of the search, may quote a patch or instrumented code that holds one.
+static Error *keep_only_hints(Fix *fix, Strings notes_of_search, Error *error) {
+    FixResult *result = fix->result;
+    const Study *study = &fix->study;
+    result->is_hinted = true;
+    result->hints = result->patches.count ? result->patches.items[0].hints : (Hints){0};
+    result->patches.count = 0;
+    result->dilemmas = (Dilemmas){0};
+    result->notes = notes_of_search;
+    if (error && result->baseline.runner)
+        error->message = error_headline(study->arena, error);
+    return error;
+}
+
+static void record_first_run(const Study *study, FixResult *result) {
+    const Lab *lab = &study->lab;
+    const Build *build = &lab->baseline.build;
+    result->baseline = study->baseline;
+    result->notes = study->notes;
+    if (result->baseline.runner) {
+        result->extract.pattern =
+            prompts_suggest_extract(study->arena, lab, &result->extract.passed);
+    } else if (!build->succeeded && build->log.size) {
+        result->compile_errors = diagnostics_errors(study->arena, build->log);
+        result->baseline.total = lab->suite.cases.count;
+    }
+}
+
 Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
                   FixResult *result) {
     *result = (FixResult){FIX_UNFIXED, .stats.first_patch_seconds = -1};
-    Fix fix = {.result = result};
+    Fix fix = {.options = options, .result = result};
     Error *error = study_open(arena, request, &fix.study);
-    result->baseline = fix.study.baseline;
-    result->notes = fix.study.notes;
+    record_first_run(&fix.study, result);
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
     else if (!error)
         error = run_search(&fix, options);
     study_close(&fix.study);
+    Strings notes_of_search = result->notes;
     // What has been confirmed stands, whatever went wrong after it.
     if (error && error->kind != ERROR_STOPPED && result->patches.count) {
         array_push(arena, &result->notes,
@@ -217,6 +253,8 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
         error = error ? error : stopped;
         engine_forget_rivals(result);
     }
+    if (options->only_hints)
+        error = keep_only_hints(&fix, notes_of_search, error);
     update_stats(&fix, result->stats.candidates);
     result->cut_short = error && error->kind == ERROR_STOPPED;
     return result->cut_short ? NULL : error;

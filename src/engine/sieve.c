@@ -19,7 +19,7 @@ static Error *open_domain(Arena *arena, const Config *config, Domain *domain) {
     Cases cases = {0};
     Strs seen = {0};
     if (config->cases)
-        TRY(cases_load(arena, config->cases, &cases));
+        TRY(cases_load_inputs(arena, config->cases, &cases));
     array_each (item, &cases)
         array_push(arena, &seen, item->input);
     Units units = {0};

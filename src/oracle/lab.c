@@ -1,6 +1,7 @@
 #include "oracle/lab.h"
 
 #include "base/embedded.h"
+#include "oracle/answers.h"
 #include "os/file.h"
 #include "os/thread.h"
 #include "run/mixed.h"
@@ -26,8 +27,9 @@ static Error *open_target(Arena *arena, size_t lanes, Lab *lab) {
     const Config *config = lab->target.config;
     Stop *stop = lab->stop;
     TRY(suite_open(arena, &lab->target, &lab->suite));
+    TRY(answers_supply(arena, &lab->target, stop, &lab->suite));
     size_t boxes = lanes + (lab->suite.comparer != NULL);
-    WorkspaceOptions options = {config->root, lab->target.editable, boxes, stop};
+    WorkspaceOptions options = {config->root, lab->target.editable, boxes, stop, config->permits};
     TRY(workspace_open(arena, &options, &lab->workspace));
     lab->lanes = NEW_ARRAY(arena, Lane, boxes);
     lab->lane_count = lanes;
@@ -207,8 +209,10 @@ Error *lab_run_input(const Lab *lab, Lane *lane, Arena *arena, const Build *buil
 static Error *take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     Build build = {.files = files};
     TRY(lane_build(lab->lanes, arena, &build));
-    if (!build.succeeded)
+    if (!build.succeeded) {
+        lab->baseline.build = build;
         return lab_build_error(lab, arena, &build);
+    }
     if (lab->target.runner->runs_tests)
         TRY(run_tests(lab, arena, &build, is_hasty));
     else

@@ -44,7 +44,8 @@ Error *suite_open(Arena *arena, const Target *target, Suite *suite) {
     if (target->runner->runs_tests && !mixed_subject_host(target))
         return NULL;
     if (config->cases)
-        TRY(cases_load(arena, config->cases, &suite->cases));
+        TRY((config->reference ? cases_load_inputs : cases_load)(arena, config->cases,
+                                                                 &suite->cases));
     TRY(comparer_open(arena, config->compare, config->extract, &suite->comparer));
     suite->reader.comparer = suite->comparer;
     bool extracts_something = false;
@@ -53,7 +54,7 @@ Error *suite_open(Arena *arena, const Target *target, Suite *suite) {
         array_push(arena, &suite->duties,
                    (Duty){DUTY_CASE, item->name, .item = item,
                           .essence = suite_essence(suite, arena, item->expected)});
-        extracts_something |= array_last(&suite->duties).essence.size > 0;
+        extracts_something |= array_last(&suite->duties).essence.size > 0 || item->lacks_output;
     }
     if (config->extract && config->cases && !extracts_something)
         return error_new(

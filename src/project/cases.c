@@ -81,7 +81,8 @@ static Error *check_partners(Arena *arena, const CaseFiles *files, bool among_ex
                           : is_input ? "an output file that is named like it"
                                      : "an input file that is named like it";
     return error_new(arena, ERROR_INPUT,
-                     format(arena, "add %s, or move %s away", partner, path_name(path)),
+                     format(arena, "add %s, or move %s away%s", partner, path_name(path),
+                            is_input ? "; --reference can supply outputs" : ""),
                      "%s has no %s", path, is_input ? "expected output" : "input");
 }
 
@@ -120,7 +121,9 @@ static Error *read_status(Arena *arena, const CaseFiles *files, int *status) {
 }
 
 static Error *read_case(Arena *arena, const CaseFiles *files, Case *read) {
-    *read = (Case){.name = files->name, .has_status = files->paths[ROLE_STATUS].count > 0};
+    *read = (Case){.name = files->name,
+                   .has_status = files->paths[ROLE_STATUS].count > 0,
+                   .lacks_output = !is_whole(files)};
     TRY(read_role(arena, files, ROLE_INPUT, &read->input));
     read->input = as_plain_text(arena, read->input);
     TRY(read_role(arena, files, ROLE_OUTPUT, &read->expected));
@@ -131,17 +134,23 @@ static int compare_groups(const void *a, const void *b) {
     return case_name_order((*(CaseFiles *const *)a)->name, (*(CaseFiles *const *)b)->name);
 }
 
-Error *cases_load(Arena *arena, const char *folder, Cases *cases) {
+static bool is_case(const CaseFiles *files, bool needs_output, bool among_extensions) {
+    Strings inputs = files->paths[ROLE_INPUT];
+    return is_whole(files) || (!needs_output && inputs.count &&
+                               !is_bystander(files, inputs.items[0], among_extensions));
+}
+
+static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *cases) {
     Listing listing = {.arena = arena};
     TRY(list_files(&listing, folder, ROLE_NONE));
     array_sort(&listing.groups, compare_groups);
     bool among_extensions = false;
     array_each (files, &listing.groups)
-        among_extensions |= is_whole(*files) && (*files)->by_extension;
+        among_extensions |= is_case(*files, needs_output, false) && (*files)->by_extension;
 
     *cases = (Cases){0};
     array_each (files, &listing.groups) {
-        if (is_whole(*files)) {
+        if (is_case(*files, needs_output, among_extensions)) {
             Case read;
             TRY(read_case(arena, *files, &read));
             array_push(arena, cases, read);
@@ -155,4 +164,24 @@ Error *cases_load(Arena *arena, const char *folder, Cases *cases) {
     if (listing.other_folder)
         hint = format(arena, "%s; if they are in %s, name that folder", hint, listing.other_folder);
     return error_new(arena, ERROR_PROJECT, hint, "%s holds no cases", folder);
+}
+
+Error *cases_load(Arena *arena, const char *folder, Cases *cases) {
+    return load(arena, folder, true, cases);
+}
+
+Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases) {
+    return load(arena, folder, false, cases);
+}
+
+Strings cases_files(Arena *arena, const char *folder) {
+    Listing listing = {.arena = arena};
+    Strings paths = {0};
+    if (list_files(&listing, folder, ROLE_NONE))
+        return paths;
+    array_each (files, &listing.groups)
+        for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)
+            array_each (path, &(*files)->paths[role])
+                array_push(arena, &paths, *path);
+    return paths;
 }

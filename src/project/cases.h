@@ -9,9 +9,14 @@ typedef struct {
     Str expected;     // as saved, except that UTF-16 becomes UTF-8
     bool has_status;
     int status;
+    bool lacks_output; // it has no file for `expected`
 } Case;
 
 typedef Array(Case) Cases;
 
 // Loads every case, in natural order (2 before 10). No cases is an ERROR_PROJECT.
 MUST_CHECK Error *cases_load(Arena *arena, const char *folder, Cases *cases);
+// Likewise, but an input needs no output.
+MUST_CHECK Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases);
+// The paths of its inputs, outputs and statuses; none when it cannot be listed.
+Strings cases_files(Arena *arena, const char *folder);

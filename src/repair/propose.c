@@ -4,41 +4,53 @@
 #include "repair/operator.h"
 #include "repair/tuning.h"
 
+#include <assert.h>
+#include <string.h>
+
 static const struct {
     const char *name;
     Operator *propose;
+    const char *mistake; // the kind that it mends, in words that do not give the edit away
 } operators[] = {
-    {"operator", operator_symbol},
-    {"off-by-one", operator_off_by_one},
-    {"boolean", operator_boolean},
-    {"drop-prefix", operator_drop_prefix},
-    {"swap-operands", operator_swap_operands},
-    {"regroup", operator_regroup},
-    {"variable", operator_variable},
-    {"field", operator_field},
-    {"callee", operator_callee},
-    {"constant", operator_constant},
-    {"argument", operator_argument},
-    {"unwrap", operator_unwrap},
-    {"wrap", operator_wrap},
-    {"list", operator_list},
-    {"clause", operator_clause},
-    {"expression", operator_expression},
-    {"branch", operator_branch},
-    {"delete", operator_delete},
-    {"move", operator_move},
-    {"guard", operator_guard},
-    {"exit", operator_exit},
-    {"insert", operator_insert},
-    {"initialiser", operator_initialiser},
-    {"declared-type", operator_declared_type},
-    {"array-size", operator_array_size},
-    {"format", operator_format},
-    {"message", operator_message},
+    {"operator", operator_symbol, "a wrong operator"},
+    {"off-by-one", operator_off_by_one, "off by one"},
+    {"boolean", operator_boolean, "the wrong truth value"},
+    {"drop-prefix", operator_drop_prefix, "a sign or negation too many"},
+    {"swap-operands", operator_swap_operands, "things in the wrong order"},
+    {"regroup", operator_regroup, "operations grouped wrongly"},
+    {"variable", operator_variable, "a wrong variable"},
+    {"field", operator_field, "a wrong field"},
+    {"callee", operator_callee, "a call of the wrong function"},
+    {"constant", operator_constant, "a wrong constant"},
+    {"argument", operator_argument, "wrong arguments"},
+    {"unwrap", operator_unwrap, "an operation too many"},
+    {"wrap", operator_wrap, "a missing operation"},
+    {"list", operator_list, "a wrong list of items"},
+    {"clause", operator_clause, "a wrong or incomplete condition"},
+    {"expression", operator_expression, "a wrong expression"},
+    {"branch", operator_branch, "branches that are joined wrongly"},
+    {"delete", operator_delete, "a statement too many"},
+    {"move", operator_move, "a statement in the wrong place"},
+    {"guard", operator_guard, "a statement that should not always run"},
+    {"exit", operator_exit, "a missing or wrong exit"},
+    {"insert", operator_insert, "a missing statement"},
+    {"initialiser", operator_initialiser, "a variable with no first value"},
+    {"declared-type", operator_declared_type, "a wrong type"},
+    {"array-size", operator_array_size, "an array that is too small"},
+    {"format", operator_format, "a wrong format"},
+    {"message", operator_message, "wrong text"},
 };
 
 const char *propose_operator_name(size_t index) {
     return index < COUNT_OF(operators) ? operators[index].name : NULL;
+}
+
+const char *propose_mistake(const Edit *edit) {
+    size_t index = 0;
+    while (index < COUNT_OF(operators) && strcmp(operators[index].name, edit->operator_name) != 0)
+        index++;
+    assert(index < COUNT_OF(operators));
+    return operators[index].mistake;
 }
 
 typedef struct {

@@ -10,3 +10,5 @@ Edits propose_edits(Arena *arena, Nodes region, const Clues *clues);
 
 // The name of each operator in turn, then NULL.
 const char *propose_operator_name(size_t index);
+// The kind of mistake that an edit mends, as in "a wrong variable". It quotes no code.
+const char *propose_mistake(const Edit *edit);

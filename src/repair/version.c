@@ -1,5 +1,6 @@
 #include "repair/version.h"
 
+#include "repair/propose.h"
 #include "repair/tuning.h"
 #include "text/diff.h"
 
@@ -74,9 +75,14 @@ static Steps merged(Arena *arena, Steps earlier, Step last, Str text) {
             array_push(arena, &steps, *step);
         } else {
             last.summary = format(arena, "%s; %s", step->summary, last.summary);
+            if (!strstr(step->mistake, last.mistake))
+                last.mistake = format(arena, "%s; %s", step->mistake, last.mistake);
+            else
+                last.mistake = step->mistake;
             last.cost += step->cost + CHAIN_COST;
         }
     }
+    last.is_scattered = true;
     last.splices = diff_splices(arena, last.original->bytes, text);
     array_push(arena, &steps, last);
     return steps;
@@ -90,7 +96,8 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
     if (!splices_apply(arena, before, splices, &after))
         return NULL;
     Step step = {original, .summary = str_terminated(arena, str_of(edit_summary(arena, edit))),
-                 .cost = edit->cost};
+                 .cost = edit->cost, .mistake = propose_mistake(edit),
+                 .is_scattered = edit->places};
     Splices earlier = splices_on(arena, version->steps, original);
     array_each (splice, &splices) {
         array_push(arena, &step.splices, trimmed(arena, before, *splice));

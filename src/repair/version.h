@@ -10,6 +10,8 @@ typedef struct {
     Splices splices;
     const char *summary;
     double cost;
+    const char *mistake; // see propose_mistake
+    bool is_scattered;   // each splice is a place of its own, and not a part of one edit
 } Step;
 
 typedef Array(Step) Steps;

@@ -88,6 +88,38 @@ static Json *unsteady_json(UnsteadyTests tests) {
     return list;
 }
 
+static Json *hints_json(Hints hints) {
+    Json *list = json_list();
+    array_each (hint, &hints) {
+        Json *json = json_map();
+        json_put(json, "file", json_text(hint->path));
+        json_put(json, "line", json_count(hint->line));
+        json_put(json, "kind", json_text(hint->kind));
+        json_append(list, json);
+    }
+    return list;
+}
+
+static Json *extract_json(ExtractAdvice advice) {
+    if (!advice.pattern)
+        return NULL;
+    Json *json = json_map();
+    json_put(json, "pattern", json_text(advice.pattern));
+    json_put(json, "tests_passed", json_count(advice.passed));
+    return json;
+}
+
+void record_marks(Json *record, const FixResult *result) {
+    const Baseline *baseline = &result->baseline;
+    bool is_known = baseline->runner || result->compile_errors.count;
+    size_t failed =
+        baseline->runner ? baseline->failing.count - baseline->violated : baseline->total;
+    json_put(record, "tests_passed", is_known ? json_count(baseline->total - failed) : NULL);
+    json_put(record, "tests_total",
+             baseline->runner || baseline->total ? json_count(baseline->total) : NULL);
+    json_put(record, "compile_errors", json_texts(result->compile_errors));
+}
+
 void record_fix(Json *record, const FixResult *result, size_t applied) {
     static const char *const statuses[] = {[FIX_PASSING] = "passing",
                                            [FIX_FIXED] = "fixed",
@@ -98,11 +130,14 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
         json_append(patches, record_patch(&result->patches.items[i]));
     json_put(record, "status", json_text(statuses[result->status]));
     json_put(record, "patches", patches);
+    if (result->is_hinted)
+        json_put(record, "hints", hints_json(result->hints));
     json_put(record, "questions", record_dilemmas(result->dilemmas));
     json_put(record, "applied", applied ? json_count(applied) : NULL);
     json_put(record, "baseline", baseline_json(&result->baseline));
     json_put(record, "suspicious", lines_json(result->suspicious));
     json_put(record, "notes", json_texts(result->notes));
+    json_put(record, "suggested_extract", extract_json(result->extract));
     json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
     json_put(record, "stats", stats_json(&result->stats));

@@ -14,6 +14,8 @@ Json *record_patch(const Patch *patch);
 void record_error(Json *record, const Error *error);
 // `applied` is the number of the patch that was written, or 0.
 void record_fix(Json *record, const FixResult *result, size_t applied);
+// What a teacher marks by: the tests that the unedited program passes, and why it does not build.
+void record_marks(Json *record, const FixResult *result);
 void record_check(Json *record, CheckResults results, bool cut_short);
 // Lists the first `most` lines.
 void record_locate(Json *record, const LocateResult *result, size_t most);

@@ -84,7 +84,10 @@ static void add_verdict(Page *page, const FixResult *result) {
     case FIX_PASSING:
         page_line(page, INK_GREEN, "passing", "nothing fails, so there is nothing to fix");
         break;
-    case FIX_FIXED: page_line(page, INK_GREEN, "fixed", "in %s", work); break;
+    case FIX_FIXED:
+        page_line(page, INK_GREEN, result->is_hinted ? "fixable" : "fixed", "%s %s",
+                  result->is_hinted ? "as found in" : "in", work);
+        break;
     case FIX_PARTIAL: page_line(page, INK_YELLOW, "partial", "fix after %s", work); break;
     case FIX_UNFIXED: page_line(page, INK_RED, "unfixed", "after %s", work); break;
     }
@@ -105,17 +108,35 @@ static void add_advice(Page *page, const FixResult *result) {
     bool all_fail =
         result->baseline.total &&
         result->baseline.failing.count - result->baseline.violated == result->baseline.total;
-    if (all_fail && str_is(str_of(result->baseline.noun), "case"))
+    if (result->hints.count)
+        page_add(page, INK_PLAIN, "   mend what the hints point to, and run darn fix again\n");
+    if (all_fail && !result->extract.pattern && str_is(str_of(result->baseline.noun), "case"))
         page_add(page, INK_PLAIN,
                  "   every case fails: if prompts differ, compare the answers with --extract\n");
     page_add(page, INK_PLAIN, "   see how each %s fails with darn check\n",
              result->baseline.total ? result->baseline.noun : "relation");
 }
 
+static void add_extract(Page *page, const FixResult *result) {
+    page_line(page, INK_YELLOW, "note", "The prompts differ: %zu of %s pass with --extract '%s'",
+              result->extract.passed, page_count(page, result->baseline.total, "case"),
+              result->extract.pattern);
+}
+
+static void add_hints(Page *page, Hints hints) {
+    page_add(page, INK_PLAIN, "%s", hints.count ? "\n" : "");
+    array_each (hint, &hints)
+        page_line(page, INK_BOLD, "hint", "%s: %s", place_of(page, hint->path, hint->line),
+                  hint->kind);
+}
+
 void render_fix(Page *page, const FixResult *result, const char *apply_command) {
     add_verdict(page, result);
     for (size_t i = 0; i < result->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);
+    if (result->extract.pattern)
+        add_extract(page, result);
+    add_hints(page, result->hints);
     for (size_t i = 0; i < result->patches.count; i++)
         add_patch(page, &result->baseline, &result->patches.items[i], i + 1);
     if (result->status == FIX_PARTIAL || result->status == FIX_UNFIXED) {

@@ -37,6 +37,7 @@ static Audition *audition_for(Arena *arena, const AppraisalRequest *request, con
     audition->config = (Config){
         project->root,         .sanitizes = project->sanitizes, .function_file = path,
         .function_name = name, .timeout = project->timeout,     .generate = project->generate};
+    audition->config.permits = project->permits;
     audition->config.c_flags =
         target->runner->flags_for ? target->runner->flags_for(target, path) : target->flags;
     return audition;

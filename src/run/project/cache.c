@@ -15,7 +15,7 @@ enum {
     PARTS = 3
 };
 
-static const char *cache_folder(Arena *arena) {
+const char *cache_folder(Arena *arena) {
     const char *chosen = getenv("DARN_CACHE");
     const char *shared = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");

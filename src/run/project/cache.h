@@ -13,6 +13,9 @@ typedef struct {
     Strings changed;            // compiled C files that differ from those that were built
 } CacheEntry;
 
+// NULL when there is no cache. It need not exist.
+const char *cache_folder(Arena *arena);
+
 // An entry is used only when nothing but compiled C files has changed, so that the build's own
 // dependencies need not be trusted further than that.
 CacheEntry cache_look_up(Arena *arena, const Target *target);
