@@ -24,8 +24,7 @@ target_link_libraries(darn_core PUBLIC darn_flags darn_libraries tree_sitter)
 
 add_executable(darn src/cli/main.c)
 target_link_libraries(darn PRIVATE darn_core)
-include(GNUInstallDirs)
-install(TARGETS darn)
+include(Install)
 
 enable_testing()
 include(Tests)

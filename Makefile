@@ -11,7 +11,8 @@ configure = cmake -S . -B $(1) --log-level=WARNING -DDARN_WERROR=$(WERROR) $(2) 
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(2)
 run_tests = cd $(1) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-plain test-sanitize test-editors fuzz vsix lint bench install clean
+.PHONY: all demo test test-plain test-sanitize test-editors fuzz vsix lint bench clean
+.PHONY: install uninstall packages test-install
 # The jobs share one build folder, and each is parallel inside.
 .NOTPARALLEL:
 
@@ -73,6 +74,7 @@ bench:
 	python3 bench/relations.py $(BUILD)/related --darn $(BUILD)/darn
 	python3 bench/relations.py $(BUILD)/related --darn $(BUILD)/darn --orders
 	python3 bench/scale.py --darn $(BUILD)/darn
+	python3 bench/batch.py --darn $(BUILD)/darn
 	python3 bench/explain.py bench/explanations --darn $(BUILD)/darn
 	python3 bench/live.py --darn $(BUILD)/darn
 	@set -e; for program in $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard bench/*.c))); do \
@@ -81,6 +83,18 @@ bench:
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+uninstall:
+	sed 's|^|$(DESTDIR)|' $(BUILD)/install_manifest.txt | xargs -d '\n' rm -fv --
+
+packages: all
+	@scripts/setup packages
+	cd $(BUILD) && cpack && cpack --config CPackSourceConfig.cmake
+
+# It builds darn twice from nothing, so it is no part of `make test`.
+test-install:
+	@scripts/setup packages bench runners
+	tests/install/run
 
 clean:
 	rm -rf $(BUILD)

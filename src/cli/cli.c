@@ -9,17 +9,13 @@
 #include <string.h>
 
 static int (*const commands[COMMAND_NONE])(Job *) = {
-    [COMMAND_FIX] = command_fix,
-    [COMMAND_CHECK] = command_check,
-    [COMMAND_INPUTS] = command_inputs,
-    [COMMAND_LOCATE] = command_locate,
-    [COMMAND_BATCH] = command_batch,
-    [COMMAND_AFFECTED] = command_affected,
-    [COMMAND_WATCH] = command_watch,
-    [COMMAND_LSP] = command_lsp,
-    [COMMAND_REPLAY] = command_replay,
-    [COMMAND_DOCTOR] = command_doctor,
-    [COMMAND_RELATIONS] = command_relations,
+    [COMMAND_FIX] = command_fix,           [COMMAND_CHECK] = command_check,
+    [COMMAND_INPUTS] = command_inputs,     [COMMAND_LOCATE] = command_locate,
+    [COMMAND_BATCH] = command_batch,       [COMMAND_MERGE] = command_merge,
+    [COMMAND_INIT] = command_init,         [COMMAND_GENERATE] = command_generate,
+    [COMMAND_AFFECTED] = command_affected, [COMMAND_WATCH] = command_watch,
+    [COMMAND_LSP] = command_lsp,           [COMMAND_REPLAY] = command_replay,
+    [COMMAND_DOCTOR] = command_doctor,     [COMMAND_RELATIONS] = command_relations,
     [COMMAND_EXPLAIN] = command_explain,
 };
 

@@ -23,7 +23,7 @@ static Error *apply(Job *job, const Config *config, FixOutcome *outcome) {
     return NULL;
 }
 
-FixOutcome fix_run(Job *job, const Flags *flags, double search_seconds) {
+FixOutcome fix_run(Job *job, const Request *request, double search_seconds) {
     const Options *options = job->options;
     FixOptions fix = {.top = MAX(options->top ? options->top : DEFAULT_TOP, options->apply),
                       .search_seconds = options->budget > 0 ? 0 : search_seconds,
@@ -31,20 +31,19 @@ FixOutcome fix_run(Job *job, const Flags *flags, double search_seconds) {
                       .no_sharing = options->no_sharing,
                       .takes_first = options->first,
                       .no_vetting = options->no_vetting,
-                      .most_edits = options->edits};
-    Request request;
-    FixOutcome outcome = {.error = job_request(job, flags, &request)};
-    if (!outcome.error)
-        outcome.error = engine_fix(job->arena, &request, &fix, &outcome.result);
+                      .most_edits = options->edits,
+                      .only_hints = options->hint};
+    FixOutcome outcome = {0};
+    outcome.error = engine_fix(job->arena, request, &fix, &outcome.result);
     outcome.searched = !outcome.error;
     if (outcome.searched && options->interactive)
-        outcome.error = interview(job, request.config, &outcome.result);
+        outcome.error = interview(job, request->config, &outcome.result);
     if (!outcome.error)
-        outcome.error = apply(job, request.config, &outcome);
+        outcome.error = apply(job, request->config, &outcome);
     return outcome;
 }
 
-int fix_status(const FixOutcome *outcome) {
+static int fix_status(const FixOutcome *outcome) {
     if (outcome->error)
         return status_of_error(outcome->error);
     FixStatus status = outcome->result.status;
@@ -76,7 +75,11 @@ static const char *apply_command(Arena *arena, Strings words) {
 int command_fix(Job *job) {
     const Options *options = job->options;
     Flags flags = job_flags_with_files(job);
-    FixOutcome outcome = fix_run(job, &flags, SEARCH_SECONDS);
+    Request request;
+    const Error *error = job_request(job, &flags, &request);
+    if (error)
+        return job_fail(job, error);
+    FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
     if (!outcome.searched)
         return job_fail(job, outcome.error);
     if (options->json) {

@@ -11,5 +11,4 @@ typedef struct {
 } FixOutcome;
 
 // Searches, and carries out --apply. `search_seconds` holds when there is no --budget.
-FixOutcome fix_run(Job *job, const Flags *flags, double search_seconds);
-int fix_status(const FixOutcome *outcome);
+FixOutcome fix_run(Job *job, const Request *request, double search_seconds);

@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-enum { NAME_WIDTH = 20 };
+enum { COMMAND_WIDTH = 9, NAME_WIDTH = 22 };
 
 static void add_heading(Page *page, const char *heading) {
     page_add(page, INK_PLAIN, "\n");
@@ -8,7 +8,7 @@ static void add_heading(Page *page, const char *heading) {
     page_add(page, INK_PLAIN, "\n");
 }
 
-static const char *option_usage(Arena *arena, const OptionInfo *option) {
+const char *help_usage(Arena *arena, const OptionInfo *option) {
     Buffer usage = {.arena = arena};
     if (option->alias)
         buffer_format(&usage, "%s, ", option->alias);
@@ -24,7 +24,7 @@ static void add_options(Page *page, CommandId command) {
     for (const OptionInfo *option = option_table; option->name; option++)
         if (option_applies(option, command))
             page_add(page, INK_PLAIN, "  %-*s  %s\n", NAME_WIDTH,
-                     option_usage(page->text.arena, option), option->help);
+                     help_usage(page->text.arena, option), option->help);
 }
 
 static void add_overview(Page *page) {
@@ -33,7 +33,7 @@ static void add_overview(Page *page) {
     page_add(page, INK_PLAIN, "  darn COMMAND [FLAG...]\n");
     add_heading(page, "Commands");
     for (CommandId command = 0; command < COMMAND_NONE; command++)
-        page_add(page, INK_PLAIN, "  %-7s %s\n", command_table[command].name,
+        page_add(page, INK_PLAIN, "  %-*s  %s\n", COMMAND_WIDTH, command_table[command].name,
                  command_table[command].summary);
     add_options(page, COMMAND_NONE);
     add_heading(page, "Examples");

@@ -6,3 +6,5 @@
 
 // For darn as a whole when `command` is COMMAND_NONE.
 void help_write(Page *page, CommandId command);
+// As in "-j, --jobs N".
+const char *help_usage(Arena *arena, const OptionInfo *option);

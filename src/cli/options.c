@@ -185,6 +185,13 @@ static Error *check_whole(Parser *parser) {
     if (options->command == COMMAND_BATCH && options->operands.count == 0)
         return error_new(parser->arena, ERROR_INPUT, "name program files or project folders",
                          "`darn batch` needs at least one PATH");
+    if (options->command == COMMAND_MERGE && options->operands.count == 0)
+        return error_new(parser->arena, ERROR_INPUT, "name the files that `darn batch` wrote",
+                         "`darn merge` needs at least one FILE");
+    if (options->hint && (options->apply || options->interactive))
+        return error_new(parser->arena, ERROR_INPUT, "leave out one of the two",
+                         "%s would give away the patch that --hint keeps back",
+                         options->apply ? "--apply" : "--interactive");
     return NULL;
 }
 

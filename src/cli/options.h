@@ -1,4 +1,5 @@
-// The commands and flags as two tables, from which the parser and the help are both made.
+// The commands and flags as two tables, from which the parser, the help, the man page and the
+// completions are all made.
 #pragma once
 
 #include "project/config.h"
@@ -13,9 +14,12 @@ typedef enum {
     COMMAND_AFFECTED,
     COMMAND_WATCH,
     COMMAND_BATCH,
+    COMMAND_MERGE,
     COMMAND_LSP,
     COMMAND_REPLAY,
     COMMAND_DOCTOR,
+    COMMAND_INIT,
+    COMMAND_GENERATE,
     COMMAND_NONE,
 } CommandId;
 
@@ -45,7 +49,7 @@ typedef struct {
     Strings operands; // the words that are no flags
     Flags flags;      // without its `files`, as operands mean what the command says
     bool help, version, json;
-    bool plain, no_sharing, first, no_vetting, interactive, suggest;
+    bool plain, no_sharing, first, no_vetting, interactive, suggest, hint;
     bool all_tests, stdio, unconfined;
     bool names_folder, names_project; // -C was given; another of `flags` was
     const char *log;
@@ -53,6 +57,8 @@ typedef struct {
     size_t jobs, top, edits, apply;
     double budget;
     Shard shard;
+    const char *output, *csv;
+    Strings shared;
     const char *since;
     ExplainFlags explain;
     const char *explanation, *constraint;
@@ -88,6 +94,7 @@ typedef struct {
     size_t offset;     // in Options
     unsigned commands; // bit N is set when CommandId N takes it
     const char *help;
+    const char *choices; // for a shell to offer, with spaces between them; or NULL
 } OptionInfo;
 
 extern const CommandInfo command_table[COMMAND_NONE];

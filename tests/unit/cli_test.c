@@ -263,6 +263,128 @@ static void children_die_with_a_killed_batch(void **state) {
     assert_true(WIFSIGNALED(status));
 }
 
+// Whether the engine has seen the program since this was last asked.
+static bool has_run(const char *folder, const char *program) {
+    const char *mark = format(arena, "%s/%s.ran", folder, program);
+    return unlink(mark) == 0;
+}
+
+static void a_batch_resumes_after_a_signal(void **state) {
+    const char *line = "batch fixed.c slow.c partial.c --cases tests -j1 -o r.jsonl";
+    assert_int_equal(interrupt(*state, line, SIGINT), 130);
+    assert_contains(errors, "the same command goes on from here");
+    assert_true(has_run(*state, "fixed.c") && has_run(*state, "slow.c"));
+    assert_int_equal(run(*state, format(arena, "%s --budget 0.05 --json", line)), 1);
+    assert_contains(errors, "kept    1 result from r.jsonl; 2 to do\n");
+    assert_true(!has_run(*state, "fixed.c") && has_run(*state, "slow.c"));
+    assert_string_equal(folder_get(arena, *state, "r.jsonl"), out);
+    assert_contains(line_of_output(3), "\"path\":\"partial.c\"");
+    // What the time cut short runs again only with more time.
+    assert_int_equal(run(*state, format(arena, "%s --budget 0.05", line)), 1);
+    assert_string_equal(out, "");
+    assert_false(has_run(*state, "slow.c"));
+    assert_int_equal(run(*state, format(arena, "%s --budget 0.06", line)), 1);
+    assert_true(has_run(*state, "slow.c"));
+}
+
+static void a_results_file_may_be_cut_at_any_byte(void **state) {
+    const char *line = "batch fixed.c partial.c --cases tests -j1 -o r.jsonl";
+    assert_int_equal(run(*state, line), 1);
+    const char *whole = folder_get(arena, *state, "r.jsonl");
+    size_t first = strcspn(whole, "\n");
+    const size_t cuts[] = {0, 1, 14, 60, first - 1, first, first + 1, first + 9, strlen(whole) - 2};
+    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
+        folder_put(arena, *state, "r.jsonl", format(arena, "%.*s", (int)cuts[i], whole));
+        has_run(*state, "fixed.c");
+        assert_int_equal(run(*state, line), 1);
+        assert_int_equal(has_run(*state, "fixed.c"), cuts[i] < first);
+        assert_string_equal(folder_get(arena, *state, "r.jsonl"), whole);
+    }
+}
+
+static void only_what_has_changed_runs_again(void **state) {
+    const char *odd = "caf\xe9.c";
+    folder_put(arena, *state, odd, "first");
+    folder_put(arena, *state, "withdrawn.c", "");
+    run(*state, "batch caf\xe9.c fixed.c withdrawn.c --cases tests -o r.jsonl");
+    assert_true(has_run(*state, odd) && has_run(*state, "fixed.c"));
+    file_remove(path_join(arena, *state, "withdrawn.c"));
+    const char *line = "batch partial.c fixed.c caf\xe9.c --cases tests -o r.jsonl --json";
+    run(*state, line);
+    assert_true(has_run(*state, "partial.c") && !has_run(*state, "fixed.c") &&
+                !has_run(*state, odd));
+    assert_contains(line_of_output(3), "\"path\":\"caf\\udce9.c\"");
+    assert_contains(line_of_output(3), "\"number\":3,\"paths\":3,");
+    assert_string_equal(folder_get(arena, *state, "r.jsonl"), out);
+    folder_put(arena, *state, odd, "second");
+    run(*state, line);
+    assert_true(has_run(*state, odd) && !has_run(*state, "fixed.c"));
+    folder_put(arena, *state, "tests/1.out", "new");
+    run(*state, line);
+    assert_true(has_run(*state, odd) && has_run(*state, "fixed.c"));
+}
+
+static void a_bad_output_is_refused_before_the_work(void **state) {
+    run(*state, "batch partial.c --cases tests -o r.jsonl");
+    const char *results = folder_get(arena, *state, "r.jsonl");
+    folder_put(arena, *state, "later.jsonl", "{\"schema\":2,\"path\":\"a.c\"}\n");
+    const char *bad[][2] = {
+        {"-o gone/r.jsonl", "cannot write gone/r.jsonl"},
+        {"--csv gone/r.csv", "cannot write gone/r.csv"},
+        {"-o tests", "cannot write tests"},
+        {"-o /dev/null", "not a regular file"},
+        {"-o r.csv", "--csv r.csv"},
+        {"-o first.c", "first.c:1 is not a result"},
+        {"--csv first.c", "is not a CSV file that darn wrote"},
+        {"-o new --csv ./new", "both name"},
+        {"-o later.jsonl", "install a later darn"},
+        {"-o r.jsonl", "partial.c, which is not among the PATHs"},
+        {"partial.c -o r.jsonl --hint", "made with other flags"},
+        {"--hint --apply", "--hint"},
+    };
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        assert_int_equal(run(*state, format(arena, "batch fixed.c --cases tests %s", bad[i][0])),
+                         2);
+        assert_contains(errors, bad[i][1]);
+        assert_false(has_run(*state, "fixed.c"));
+        assert_string_equal(folder_get(arena, *state, "first.c"), "old\n");
+        assert_string_equal(folder_get(arena, *state, "r.jsonl"), results);
+    }
+}
+
+static void two_batches_do_not_share_a_file(void **state) {
+    pid_t first = start(*state, "batch slow.c --cases tests -o r.jsonl");
+    await_file(*state, "slow.c.ran");
+    assert_int_equal(run(*state, "batch slow.c --cases tests -o r.jsonl"), 2);
+    assert_contains(errors, "another darn is writing r.jsonl");
+    kill(first, SIGTERM);
+    assert_int_equal(finish(*state, first), 143);
+}
+
+static void merged_shards_equal_a_whole_run_and_a_lost_one_is_named(void **state) {
+    const char *line = "batch fixed.c gone.c broken.c partial.c --cases tests -j1";
+    for (int shard = 1; shard <= 3; shard++)
+        run(*state, format(arena, "%s --shard %d/3 -o %d.jsonl", line, shard, shard));
+    run(*state, line);
+    const char *whole = out;
+    assert_int_equal(run(*state, "merge 3.jsonl 1.jsonl 2.jsonl 1.jsonl"), 1);
+    assert_string_equal(out, whole);
+
+    const char *first = folder_get(arena, *state, "1.jsonl");
+    folder_put(arena, *state, "cut.jsonl", format(arena, "%.*s", (int)strlen(first) - 9, first));
+    assert_int_equal(run(*state, "merge cut.jsonl 3.jsonl -o all.jsonl"), 2);
+    assert_contains(errors, "shard 1/3 lacks 1 of its 2 results\n        shard 2/3 is missing\n");
+    assert_int_equal(run(*state, "merge 1.jsonl 2.jsonl -o all.jsonl"), 1);
+    assert_string_equal(folder_get(arena, *state, "all.jsonl"), whole);
+
+    run(*state, "batch partial.c --cases tests -o other.jsonl");
+    assert_int_equal(run(*state, "merge 1.jsonl other.jsonl"), 2);
+    assert_contains(errors, "batches with different PATHs");
+    run(*state, format(arena, "%s --shard 2/3 --first -o first.jsonl", line));
+    assert_int_equal(run(*state, "merge 1.jsonl first.jsonl"), 2);
+    assert_contains(errors, "batches with different flags");
+}
+
 int main(void) {
     arena = test_arena();
     const struct CMUnitTest tests[] = {
@@ -279,6 +401,12 @@ int main(void) {
         test_in_folder(a_batch_keeps_its_order_and_outlives_bad_paths),
         test_in_folder(a_shard_takes_every_nth_path_and_shares_the_cores),
         test_in_folder(an_interrupted_batch_prints_what_it_started),
+        test_in_folder(a_batch_resumes_after_a_signal),
+        test_in_folder(a_results_file_may_be_cut_at_any_byte),
+        test_in_folder(only_what_has_changed_runs_again),
+        test_in_folder(a_bad_output_is_refused_before_the_work),
+        test_in_folder(two_batches_do_not_share_a_file),
+        test_in_folder(merged_shards_equal_a_whole_run_and_a_lost_one_is_named),
         test_in_folder(children_die_with_a_killed_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

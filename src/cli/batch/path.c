@@ -1,0 +1,159 @@
+#include "cli/batch/path.h"
+
+#include "cli/batch/outlet.h"
+#include "cli/batch/stamp.h"
+#include "cli/fix.h"
+#include "os/file.h"
+#include "report/record.h"
+
+#include <string.h>
+
+enum { SEARCH_SECONDS = 10 };
+
+// It need not exist yet.
+static void add_output(Arena *arena, const char *path, Strings *outputs) {
+    const char *resolved;
+    if (!path_resolve(arena, path, &resolved))
+        array_push(arena, outputs, resolved);
+    else if (!path_resolve(arena, path_folder(arena, path), &resolved))
+        array_push(arena, outputs, path_join(arena, resolved, path_name(path)));
+}
+
+Error *course_open(Job *job, Course *course) {
+    const Options *options = job->options;
+    *course = (Course){*options,
+                       {.paths = options->operands.count,
+                        .shards = MAX(options->shard.count, 1),
+                        .list = stamp_of_list(options->operands),
+                        .flags = stamp_of_flags(options),
+                        .seconds = options->budget > 0 ? options->budget : SEARCH_SECONDS}};
+    const char *outputs[] = {options->output, options->csv};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (outputs[i])
+            add_output(job->arena, outlet_path(job, outputs[i]), &course->outputs);
+    const char *here = NULL;
+    TRY(path_resolve(job->arena, options->flags.folder, &here));
+    // Outside the working folder, which may be the root of the PATHs, unless that holds everything.
+    TRY(scratch_open(job->arena, strcmp(here, "/") == 0 ? "/proc" : here, &course->scratch));
+    Strings own = {0};
+    array_each (output, &course->outputs)
+        array_push(job->arena, &own, *output);
+    array_push(job->arena, &own, course->scratch.path);
+    return secrecy_plan(job->arena, options, own, &course->secrecy);
+}
+
+void course_close(Course *course) {
+    if (course->scratch.path)
+        scratch_close(&course->scratch);
+}
+
+static const char *path_of(const Course *course, size_t number) {
+    return course->options.operands.items[number - 1];
+}
+
+static Error *flags_for_folder(Arena *arena, const char *folder, Flags *flags) {
+    if (flags->config)
+        return error_new(arena, ERROR_INPUT, "put a darn.yml in each folder, or use flags",
+                         "--config cannot apply to the project folder %s", folder);
+    // What the working folder has is shared; otherwise each project has its own.
+    const char **paths[] = {&flags->cases, &flags->reference, &flags->grammar};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *shared = *paths[i] ? path_join(arena, flags->folder, *paths[i]) : NULL;
+        if (shared && file_exists(shared))
+            TRY(path_resolve(arena, shared, paths[i]));
+    }
+    flags->folder = folder;
+    return NULL;
+}
+
+static Error *flags_for_path(Arena *arena, const char *path, Flags *flags) {
+    const char *whole = path_join(arena, flags->folder, path);
+    if (!*path || !file_exists(whole))
+        return error_new(arena, ERROR_INPUT, "name a program file or a project folder",
+                         "%s does not exist", path);
+    if (file_is_folder(whole))
+        return flags_for_folder(arena, whole, flags);
+    // Files given with --program are built with every PATH, and are not edited.
+    Strings shared = flags->programs;
+    flags->programs = (Strings){0};
+    array_push(arena, &flags->programs, path);
+    array_each (program, &shared)
+        array_push(arena, &flags->programs, *program);
+    array_push(arena, &flags->files, path);
+    return NULL;
+}
+
+// Only a file PATH limits what is edited.
+static bool is_folder(const Flags *flags) {
+    return flags->files.count == 0;
+}
+
+static uint64_t stamp_of(const Course *course, const Flags *flags, const Config *config) {
+    return stamp_of_path(config, is_folder(flags), course->outputs);
+}
+
+uint64_t batch_path_stamp(const Course *course, size_t number) {
+    Arena *arena = arena_new();
+    Flags flags = course->options.flags;
+    Config config;
+    bool is_loaded = !flags_for_path(arena, path_of(course, number), &flags) &&
+                     !config_load(arena, &flags, &config);
+    uint64_t stamp = is_loaded ? stamp_of(course, &flags, &config) : 0;
+    arena_free(arena);
+    return stamp;
+}
+
+static Str line_of(Arena *arena, const Course *course, const Tag *tag, const FixOutcome *outcome) {
+    Json *row = record_new();
+    json_put(row, "path", json_text(path_of(course, tag->number)));
+    if (outcome->searched)
+        record_fix(row, &outcome->result, outcome->applied);
+    else
+        json_put(row, "status", json_text("error"));
+    record_marks(row, &outcome->result);
+    record_error(row, outcome->error);
+    tag_put(row, tag);
+    return json_finish(arena, row);
+}
+
+static FixOutcome repair(Job *job, const Course *course, Tag *tag) {
+    Flags flags = course->options.flags;
+    Request request;
+    const Error *error = flags_for_path(job->arena, path_of(course, tag->number), &flags);
+    if (!error)
+        error = job_request(job, &flags, &request);
+    if (error)
+        return (FixOutcome){.error = error};
+    Config config = *request.config;
+    request.config = &config;
+    error =
+        secrecy_impose(job->arena, &course->secrecy, tag->number - 1, is_folder(&flags), &config);
+    if (error)
+        return (FixOutcome){.error = error};
+    tag->stamp = stamp_of(course, &flags, request.config);
+    FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
+    if (outcome.applied)
+        tag->stamp = stamp_of(course, &flags, request.config);
+    return outcome;
+}
+
+Str batch_path_run(Arena *arena, const Course *course, size_t number) {
+    Job job = {.arena = arena, .options = &course->options, .started = clock_now()};
+    Tag tag = course->tag;
+    tag.number = number;
+    setenv("TMPDIR", course->scratch.path, 1);
+    FixOutcome outcome = {.error = job_open(&job)};
+    if (!outcome.error)
+        outcome = repair(&job, course, &tag);
+    tag.is_finished = !job.stop || !stop_signal(job.stop);
+    job_close(&job);
+    return line_of(arena, course, &tag, &outcome);
+}
+
+Str batch_path_error(Arena *arena, const Course *course, size_t number, const Error *error,
+                     bool is_finished) {
+    Tag tag = course->tag;
+    tag.number = number;
+    tag.is_finished = is_finished;
+    return line_of(arena, course, &tag, &(FixOutcome){.error = error});
+}

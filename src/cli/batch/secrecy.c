@@ -1,0 +1,186 @@
+// Each hidden or shown path costs every box a mount. So that a PATH costs the same in a batch of
+// any size, a folder that is mostly secret is hidden whole, and the rest of it is shown.
+#include "cli/batch/secrecy.h"
+
+#include "os/file.h"
+#include "project/allowance.h"
+#include "project/cases.h"
+#include "run/project/cache.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *folder;
+    Strings secrets;
+} Siblings;
+
+static bool is_secret(const Cover *cover, const char *path) {
+    return map_get(&cover->secrets, str_of(path)) != NULL;
+}
+
+static void cover_siblings(Arena *arena, const Siblings *siblings, Cover *cover) {
+    Strings names = {0};
+    bool is_mostly_secret =
+        siblings->secrets.count > 1 && !str_is_one_of(str_of(siblings->folder), "/ /tmp") &&
+        !folder_list(arena, siblings->folder, &names) && names.count < 2 * siblings->secrets.count;
+    if (!is_mostly_secret) {
+        array_each (path, &siblings->secrets)
+            array_push(arena, &cover->hidden, *path);
+        return;
+    }
+    array_push(arena, &cover->hidden, siblings->folder);
+    map_add(arena, &cover->secrets, str_of(siblings->folder));
+    array_each (name, &names) {
+        const char *path = path_join(arena, siblings->folder, *name);
+        if (!is_secret(cover, path))
+            array_push(arena, &cover->shown, path);
+    }
+}
+
+// Passes over NULL.
+static Cover cover_of(Arena *arena, Strings paths) {
+    Cover cover = {0};
+    Map by_folder = {0};
+    Array(Siblings *) groups = {0};
+    array_each (path, &paths) {
+        if (!*path || !map_add(arena, &cover.secrets, str_of(*path)))
+            continue;
+        const char *folder = path_folder(arena, *path);
+        Siblings *siblings = map_get(&by_folder, str_of(folder));
+        if (!siblings) {
+            siblings = NEW(arena, Siblings);
+            siblings->folder = folder;
+            map_put(arena, &by_folder, str_of(folder), siblings);
+            array_push(arena, &groups, siblings);
+        }
+        array_push(arena, &siblings->secrets, *path);
+    }
+    array_each (siblings, &groups)
+        cover_siblings(arena, *siblings, &cover);
+    return cover;
+}
+
+static const char *resolved_or_null(Arena *arena, const char *path) {
+    return path && !path_resolve(arena, path, &path) ? path : NULL;
+}
+
+// Where PATHs lie as in submissions/NAME/hw1/main.c, all of submissions/NAME is that student's.
+static void widen_plots(Arena *arena, const char *here, Strings plots) {
+    const char *common = NULL;
+    array_each (plot, &plots) {
+        common = common ? common : *plot;
+        while (*plot && !path_beneath(common, *plot))
+            common = path_folder(arena, common);
+    }
+    // Below / or /home, the folders are the system's and not the students'.
+    if (!common || (strcmp(common, here) != 0 && !strchr(common + 1, '/')))
+        return;
+    Map holders = {0};
+    size_t top = strlen(common);
+    array_each (plot, &plots)
+        for (const char *path = *plot; path && strlen(path) > top; path = path_folder(arena, path))
+            map_count(arena, &holders, str_of(path));
+    array_each (plot, &plots) {
+        for (const char *above; *plot && strlen(above = path_folder(arena, *plot)) > top;) {
+            if (map_count(arena, &holders, str_of(above)) > 1)
+                break;
+            *plot = above;
+        }
+    }
+}
+
+// It holds every file that was ever committed.
+static const char *repository_of(Arena *arena, const char *folder) {
+    for (;; folder = path_folder(arena, folder)) {
+        const char *store = resolved_or_null(arena, path_join(arena, folder, ".git"));
+        if (store || strcmp(folder, "/") == 0)
+            return store;
+    }
+}
+
+static Error *read_permits(Arena *arena, const char *here, Permits *permits) {
+    const char *name = file_exists(path_join(arena, here, "darn.yml")) ? "darn.yml" : "darn.yaml";
+    Settings settings = {0};
+    // Only project folders go by this file, and they never depended on the rest of it.
+    if (settings_read(arena, path_join(arena, here, name), name, &settings))
+        return NULL;
+    return allowance_read(arena, &settings.allow, here, permits);
+}
+
+Error *secrecy_plan(Arena *arena, const Options *options, Strings also, Secrecy *secrecy) {
+    const char *here = NULL;
+    *secrecy = (Secrecy){0};
+    TRY(path_resolve(arena, options->flags.folder, &here));
+    array_each (path, &options->shared) {
+        const char *shared = NULL;
+        TRY(path_resolve(arena, path_join(arena, here, *path), &shared));
+        array_push(arena, &secrecy->shared, shared);
+    }
+    array_each (path, &options->operands)
+        array_push(arena, &secrecy->plots,
+                   **path ? resolved_or_null(arena, path_join(arena, here, *path)) : NULL);
+    widen_plots(arena, here, secrecy->plots);
+    Strings secrets = {0};
+    array_each (path, &secrecy->plots)
+        array_push(arena, &secrets, *path);
+    array_each (path, &also)
+        array_push(arena, &secrets, *path);
+    array_push(arena, &secrets, repository_of(arena, here));
+    const char *cache = cache_folder(arena);
+    if (cache && !folder_make(arena, cache))
+        array_push(arena, &secrets, resolved_or_null(arena, cache));
+    secrecy->cover = cover_of(arena, secrets);
+    return read_permits(arena, here, &secrecy->permits);
+}
+
+static Cover cover_answers(Arena *arena, const Config *config) {
+    Strings paths = config->cases ? cases_files(arena, config->cases) : (Strings){0};
+    array_each (path, &paths)
+        *path = resolved_or_null(arena, *path);
+    array_push(arena, &paths, config->reference);
+    return cover_of(arena, paths);
+}
+
+static bool is_beneath_any(Strings folders, const char *path) {
+    array_each (folder, &folders)
+        if (path_beneath(*folder, path))
+            return true;
+    return false;
+}
+
+static void add_cover(Arena *arena, const Cover *cover, const Cover *other, Strings open,
+                      Permits *permits) {
+    array_each (path, &cover->hidden)
+        if (!is_beneath_any(open, *path))
+            array_push(arena, &permits->hidden, *path);
+    array_each (path, &cover->shown)
+        if (!is_secret(other, *path) && !is_secret(cover, *path))
+            array_push(arena, &permits->shown, *path);
+}
+
+Error *secrecy_impose(Arena *arena, const Secrecy *secrecy, size_t index, bool is_folder,
+                      Config *config) {
+    const char *plot = secrecy->plots.items[index];
+    if (is_folder && plot && !path_beneath(plot, config->root))
+        return error_new(arena, ERROR_INPUT, "name a subject inside the folder",
+                         "the subject of %s lies outside it", plot);
+    Permits *permits = &config->permits;
+    if (is_folder)
+        *permits = secrecy->permits;
+    // A project may read all that it holds, its own cases too.
+    Strings open = {0};
+    array_each (path, &secrecy->shared)
+        array_push(arena, &open, *path);
+    if (is_folder)
+        array_push(arena, &open, config->root);
+    array_each (program, &config->programs)
+        array_push(arena, &open, path_join(arena, config->root, *program));
+    Cover answers = cover_answers(arena, config);
+    add_cover(arena, &secrecy->cover, &answers, open, permits);
+    add_cover(arena, &answers, &secrecy->cover, open, permits);
+    if (plot && !is_secret(&answers, plot))
+        array_push(arena, &open, plot);
+    array_each (path, &open)
+        array_push(arena, &permits->shown, *path);
+    return NULL;
+}

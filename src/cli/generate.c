@@ -1,0 +1,29 @@
+#include "cli/commands.h"
+#include "cli/completions.h"
+#include "cli/manual.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    void (*write)(Buffer *out);
+} products[] = {
+    {"man", manual_write},
+    {"bash", completions_write_bash},
+    {"zsh", completions_write_zsh},
+    {"fish", completions_write_fish},
+};
+
+int command_generate(Job *job) {
+    Strings operands = job->options->operands;
+    for (size_t i = 0; operands.count == 1 && i < COUNT_OF(products); i++) {
+        if (strcmp(operands.items[0], products[i].name) == 0) {
+            Buffer text = {.arena = job->arena};
+            products[i].write(&text);
+            console_result(job->console, buffer_str(&text));
+            return STATUS_YES;
+        }
+    }
+    return job_fail(job, error_new(job->arena, ERROR_INPUT, "as in `darn generate bash`",
+                                   "`darn generate` takes one of man, bash, zsh and fish"));
+}

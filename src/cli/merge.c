@@ -1,0 +1,143 @@
+// Joins the results files of a batch's shards. Only where each row lies is kept in memory.
+#include "cli/batch/outlet.h"
+#include "cli/batch/results.h"
+#include "cli/commands.h"
+#include "report/field.h"
+
+enum { MOST_NAMED = 20 };
+
+typedef struct {
+    Job *job;
+    Outlet outlet;
+    LineFile output;
+    LineFile *inputs; // by operand
+
+    Tag batch;         // of the first row, but with the most shards of any
+    const char *first; // the file of that row
+    Spot *spots;       // by the number of the PATH, from 0
+} Merge;
+
+static Error *take_row(void *context, Json *row, const Tag *tag, Spot spot) {
+    (void)row;
+    Merge *merge = context;
+    Arena *arena = merge->job->arena;
+    if (!merge->spots) {
+        merge->batch = *tag;
+        merge->first = spot.file->path;
+        merge->spots = NEW_ARRAY(arena, Spot, tag->paths);
+    }
+    bool has_other_paths = tag->list != merge->batch.list || tag->paths != merge->batch.paths;
+    if (has_other_paths || tag->flags != merge->batch.flags)
+        return error_new(arena, ERROR_INPUT,
+                         "give every shard the same flags, and the same PATHs in the same order; "
+                         "then run each to its end",
+                         "%s and %s hold results of batches with different %s", merge->first,
+                         spot.file->path, has_other_paths ? "PATHs" : "flags");
+    merge->batch.shards = MAX(merge->batch.shards, tag->shards);
+    merge->spots[tag->number - 1] = spot;
+    return NULL;
+}
+
+// The rows that --output holds are merged too, so that none is lost.
+static Error *read_all(Merge *merge) {
+    Job *job = merge->job;
+    const Options *options = job->options;
+    for (size_t i = 0; i < options->operands.count; i++)
+        TRY(line_file_open(job->arena, outlet_path(job, options->operands.items[i]), false,
+                           &merge->inputs[i]));
+    if (options->output) {
+        TRY(results_open(job->arena, outlet_path(job, options->output), &merge->output));
+        TRY(results_visit(job->arena, &merge->output, take_row, merge));
+    }
+    for (size_t i = 0; i < options->operands.count; i++)
+        TRY(results_visit(job->arena, &merge->inputs[i], take_row, merge));
+    if (!merge->spots)
+        return error_new(job->arena, ERROR_INPUT, "name the files that `darn batch` wrote",
+                         "the files hold no finished result");
+    return NULL;
+}
+
+// As a run with no shards would have written it.
+static Error *row_at(void *context, Arena *arena, size_t index, Json **row) {
+    const Merge *merge = context;
+    Tag tag;
+    if (merge->spots[index].file)
+        TRY(results_read(arena, merge->spots[index], row));
+    if (tag_get(*row, &tag)) {
+        tag.shards = 1;
+        tag_put(*row, &tag);
+    }
+    return NULL;
+}
+
+static Error *write_all(Merge *merge) {
+    Arena *arena = merge->job->arena;
+    Arena *scratch = arena_new();
+    Error *error = NULL;
+    for (size_t i = 0; !error && i < merge->batch.paths; i++) {
+        Json *row = NULL;
+        error = error_copy(arena, row_at(merge, scratch, i, &row));
+        if (!error && row)
+            error = outlet_add(&merge->outlet, row);
+        arena_reset(scratch);
+    }
+    arena_free(scratch);
+    if (!error && merge->output.path)
+        error = results_rewrite(arena, &merge->output, merge->batch.paths, row_at, merge);
+    return error;
+}
+
+static Error *name_the_missing(const Merge *merge) {
+    Buffer lost = {.arena = merge->job->arena};
+    size_t shards = merge->batch.shards;
+    size_t count = 0;
+    for (size_t shard = 0; shard < MIN(shards, merge->batch.paths); shard++) {
+        size_t size = 0;
+        size_t missing = 0;
+        for (size_t i = shard; i < merge->batch.paths; i += shards, size++)
+            missing += !merge->spots[i].file;
+        if (missing == 0 || ++count > MOST_NAMED)
+            continue;
+        buffer_format(&lost, "%sshard %zu/%zu ", lost.size ? "\n" : "", shard + 1, shards);
+        if (missing == size)
+            buffer_add_string(&lost, "is missing");
+        else
+            buffer_format(&lost, "lacks %zu of its %zu results", missing, size);
+    }
+    if (count > MOST_NAMED)
+        buffer_format(&lost, "\nand %zu more shards are incomplete", count - MOST_NAMED);
+    return count ? error_new(lost.arena, ERROR_INPUT,
+                             "run the batch again with that --shard, and merge all files again",
+                             "%s", buffer_str(&lost).data)
+                 : NULL;
+}
+
+static int conclude(const Merge *merge) {
+    Job *job = merge->job;
+    size_t good = totals_good(&merge->outlet.totals);
+    Page page = {{.arena = job->arena}, job->console->message_colour};
+    page_line(&page, INK_BOLD, "merged", "%zu of %s fixed or passing", good,
+              page_count(&page, merge->batch.paths, "path"));
+    render_totals(&page, &merge->outlet.totals);
+    console_message(job->console, buffer_str(&page.text));
+    const Error *error = name_the_missing(merge);
+    if (error)
+        return job_complain(job, error);
+    return good == merge->batch.paths ? STATUS_YES : STATUS_NO;
+}
+
+int command_merge(Job *job) {
+    size_t count = job->options->operands.count;
+    Merge merge = {job, .inputs = NEW_ARRAY(job->arena, LineFile, count)};
+    const Error *error = read_all(&merge);
+    if (!error)
+        error = outlet_open(job, &merge.outlet);
+    if (!error)
+        error = write_all(&merge);
+    outlet_close(&merge.outlet);
+    int status = error ? job_fail(job, error) : conclude(&merge);
+    for (size_t i = 0; i < count; i++)
+        line_file_close(&merge.inputs[i]);
+    line_file_close(&merge.output);
+    return status;
+}

@@ -1,0 +1,61 @@
+#include "project/guess.h"
+
+#include "os/file.h"
+#include "project/cases.h"
+#include "project/sources.h"
+#include "text/regex.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { LARGEST_SOURCE = 2 << 20 };
+
+static const char *find_cases(Arena *arena, const char *root) {
+    Str names = STR("cases tests test tests/cases testcases test_cases samples examples data");
+    for (Str name; str_next(&names, ' ', &name);) {
+        const char *folder = str_terminated(arena, name);
+        Cases cases;
+        if (!cases_load(arena, path_join(arena, root, folder), &cases))
+            return folder;
+    }
+    return NULL;
+}
+
+static size_t count_mains(Arena *arena, const char *root, Strings paths) {
+    Regex *regex = NULL;
+    const Error *error = regex_open(arena, "main", "^[\\w \\t]*\\bmain\\s*\\(", &regex);
+    assert(!error);
+    size_t count = 0;
+    array_each (path, &paths) {
+        Buffer found = {.arena = arena};
+        Str text;
+        if (!file_read(arena, path_join(arena, root, *path), LARGEST_SOURCE, &text))
+            regex_capture_all(regex, text, &found);
+        count += found.size > 0;
+    }
+    regex_close(regex);
+    return count;
+}
+
+static Strings find_program(Arena *arena, const char *root, const char *reference) {
+    Strings all = sources_find(arena, &(Config){root}, "", ".c .py .js .cjs .mjs .ts .cts .mts");
+    Strings own = {0};
+    bool is_all_c = true;
+    array_each (path, &all) {
+        if (!reference || strcmp(*path, reference) != 0) {
+            array_push(arena, &own, *path);
+            is_all_c &= strcmp(path_extension(*path), ".c") == 0;
+        }
+    }
+    return (is_all_c ? count_mains(arena, root, own) : own.count) == 1 ? own : (Strings){0};
+}
+
+void guess_subject(Arena *arena, const char *root, Flags *flags) {
+    const char *cases = flags->cases ? flags->cases : find_cases(arena, root);
+    bool has_subject = flags->programs.count || flags->function || flags->command;
+    if (cases && !has_subject)
+        flags->programs =
+            flags->files.count ? flags->files : find_program(arena, root, flags->reference);
+    if (has_subject || flags->programs.count)
+        flags->cases = cases;
+}

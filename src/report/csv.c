@@ -1,0 +1,80 @@
+#include "report/csv.h"
+
+#include "base/error.h"
+#include "report/field.h"
+#include "report/printable.h"
+
+#include <string.h>
+
+#define FIRST_COLUMNS "path,status,tests_passed,tests_total,compile_errors,"
+
+// A spreadsheet would run text that starts like a formula, even in quotes, but not after an
+// apostrophe. The quotes are for those that also split at semicolons.
+static void add_text(Buffer *record, Str text) {
+    const char *shown = printable_lines(record->arena, text);
+    char first = shown[strspn(shown, " \t\n")];
+    if (*shown) {
+        buffer_add_string(record, first && strchr("=+-@", first) ? "\"'" : "\"");
+        for (; *shown; shown++)
+            buffer_add(record, *shown == '"' ? STR("\"\"") : (Str){shown, 1});
+        buffer_add_byte(record, '"');
+    }
+    buffer_add_byte(record, ',');
+}
+
+static void add_number(Buffer *record, double number, int decimals) {
+    if (number >= 0)
+        buffer_format(record, "%.*f", decimals, number);
+    buffer_add_byte(record, ',');
+}
+
+static Str error_lines(Arena *arena, Json *row) {
+    Buffer lines = {.arena = arena};
+    Strings errors = field_texts(arena, row, "compile_errors");
+    array_each (error, &errors)
+        buffer_format(&lines, "%s%s", lines.size ? "\n" : "", *error);
+    return buffer_str(&lines);
+}
+
+static Str hint_lines(Arena *arena, Json *row) {
+    Buffer lines = {.arena = arena};
+    Jsons hints = field_items(row, "hints");
+    array_each (hint, &hints)
+        buffer_format(&lines, "%s%.*s:%lld: %.*s", lines.size ? "\n" : "",
+                      STR_ARG(field_bytes(*hint, "file")), (long long)field_whole(*hint, "line", 0),
+                      STR_ARG(field_bytes(*hint, "kind")));
+    return buffer_str(&lines);
+}
+
+Str csv_heading(void) {
+    return STR(FIRST_COLUMNS "file,line,fix,evidence,hints,suggested_extract,"
+                             "seconds,error\r\n");
+}
+
+Str csv_row(Arena *arena, Json *row) {
+    Buffer record = {.arena = arena};
+    Json *patch = field_first(row, "patches");
+    Json *place = patch ? patch : field_first(row, "hints");
+    Str message = field_bytes(row, "error.message");
+    Error error = {.message = str_terminated(arena, message)};
+    add_text(&record, field_bytes(row, "path"));
+    add_text(&record, field_bytes(row, "status"));
+    add_number(&record, field_number(row, "tests_passed", -1), 0);
+    add_number(&record, field_number(row, "tests_total", -1), 0);
+    add_text(&record, error_lines(arena, row));
+    add_text(&record, field_bytes(place, "file"));
+    add_number(&record, field_number(place, "line", -1), 0);
+    add_text(&record, field_bytes(patch, "summary"));
+    add_text(&record, field_bytes(patch, "evidence.label"));
+    add_text(&record, hint_lines(arena, row));
+    add_text(&record, field_bytes(row, "suggested_extract.pattern"));
+    add_number(&record, field_number(row, "stats.seconds", -1), 3);
+    add_text(&record, str_of(error_headline(arena, &error)));
+    record.size--;
+    buffer_add_string(&record, "\r\n");
+    return buffer_str(&record);
+}
+
+bool csv_is_heading(Str line) {
+    return str_starts_with(line, STR(FIRST_COLUMNS));
+}

@@ -1,0 +1,70 @@
+#include "report/totals.h"
+
+#include "report/field.h"
+
+#include <string.h>
+
+enum { MOST_MENTIONS = 32 };
+
+static void mention(Arena *arena, Mentions *mentions, const char *text) {
+    array_each (known, mentions) {
+        if (strcmp(known->text, text) == 0) {
+            known->count++;
+            return;
+        }
+    }
+    if (mentions->count < MOST_MENTIONS)
+        array_push(arena, mentions, (Mention){str_terminated(arena, str_of(text)), 1});
+}
+
+static Mention most_common(Mentions mentions) {
+    Mention best = {0};
+    array_each (each, &mentions)
+        best = each->count > best.count ? *each : best;
+    return best;
+}
+
+void totals_add(Totals *totals, Json *row) {
+    const char *pattern = field_text(row, "suggested_extract.pattern");
+    const char *cause = field_text(row, "error.message");
+    if (pattern)
+        mention(totals->arena, &totals->extracts, pattern);
+    if (field_first(row, "compile_errors")) {
+        totals->unbuilt++;
+    } else if (cause) {
+        totals->errors++;
+        mention(totals->arena, &totals->causes, cause);
+    } else {
+        totals->passing += field_is(row, "status", "passing");
+        totals->fixed += field_is(row, "status", "fixed");
+        totals->partial += field_is(row, "status", "partial");
+        totals->unfixed += field_is(row, "status", "unfixed");
+    }
+}
+
+size_t totals_good(const Totals *totals) {
+    return totals->passing + totals->fixed;
+}
+
+void render_totals(Page *page, const Totals *totals) {
+    const Mention outcomes[] = {
+        {"passing", totals->passing},      {"fixed", totals->fixed},
+        {"partly fixed", totals->partial}, {"unfixed", totals->unfixed},
+        {"not building", totals->unbuilt}, {"with an error", totals->errors}};
+    Buffer counts = {.arena = page->text.arena};
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++)
+        if (outcomes[i].count)
+            buffer_format(&counts, "%s%zu %s", counts.size ? ", " : "", outcomes[i].count,
+                          outcomes[i].text);
+    if (counts.size)
+        page_line(page, INK_PLAIN, "", "%s", buffer_str(&counts).data);
+    Mention cause = most_common(totals->causes);
+    if (cause.count)
+        page_line(page, INK_RED, "error", "for %s: %s", page_count(page, cause.count, "path"),
+                  cause.text);
+    Mention extract = most_common(totals->extracts);
+    if (extract.count)
+        page_line(page, INK_YELLOW, "note",
+                  "The prompts differ in %s. To compare only the answers, add --extract '%s'",
+                  page_count(page, extract.count, "path"), extract.text);
+}

@@ -1,0 +1,5 @@
+test: adult_test
+	./adult_test
+
+adult_test: adult_test.c adult.c
+	$(CC) $^ -o $@

@@ -1,0 +1,3 @@
+int is_adult(int age) {
+    return age > 18;
+}
