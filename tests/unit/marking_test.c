@@ -84,10 +84,10 @@ static void patterns_forgive_prompts_and_no_wrong_answer(void **state) {
 static void cells_stay_text(void **state) {
     (void)state;
     const char *cells[][2] = {
-        {"=1+1", "\"'=1+1\""},   {"+1", "\"'+1\""},
-        {"-a.c", "\"'-a.c\""},   {"@SUM(1)", "\"'@SUM(1)\""},
-        {"\t=1", "\"'\t=1\""},   {" =1", "\"' =1\""},
-        {"a;=1", "\"a;=1\""},    {"a,\"b\"\nc", "\"a,\"\"b\"\"\nc\""},
+        {"=1+1", "\"'=1+1\""}, {"+1", "\"'+1\""},
+        {"-a.c", "\"'-a.c\""}, {"@SUM(1)", "\"'@SUM(1)\""},
+        {"\t=1", "\"'\t=1\""}, {" =1", "\"' =1\""},
+        {"a;=1", "\"a;=1\""},  {"a,\"b\"\nc", "\"a,\"\"b\"\"\nc\""},
         {"\r=1", "\"\\r=1\""}, {"caf\xe9", "\"caf\\xe9\""},
     };
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
