@@ -122,6 +122,8 @@ static Error *test_until_failure(Run *run) {
     bool is_all = run->live->options.runs_all_tests || run->request->goal != LIVE_FIX_CHANGED;
     if (run->result->incomplete.size || (has_discovered && run_has_regression(run) && !is_all))
         return NULL;
+    if (!is_all)
+        TRY(run_scout(run, first_wave_seconds));
     Indexes wave = run_choose_wave(run, is_all ? (double)INFINITY : first_wave_seconds);
     if (wave.count && !is_all) {
         project->likely.count = 0;

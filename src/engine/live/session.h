@@ -76,6 +76,11 @@ MUST_CHECK Error *run_examine(Run *run, Indexes probes, bool is_urgent);
 MUST_CHECK Error *run_examine_due(Run *run, bool stops_early);
 bool run_has_regression(const Run *run);
 
+// scout.c
+// Makes a test that is due the nearest, if it fails in the warm worker and a first wave of
+// `wave_seconds` might miss it.
+MUST_CHECK Error *run_scout(Run *run, double wave_seconds);
+
 // measure.c
 // Brings the map up to date. What a stopped run has measured stays.
 MUST_CHECK Error *run_measure(Run *run);
