@@ -159,7 +159,10 @@ def time_project(options: argparse.Namespace, root: Path, edits: list[Edit]) -> 
 def soak(options: argparse.Namespace, root: Path, edits: list[Edit], scratch: Path) -> None:
     """Each bug is taken back as soon as it has a fix, which cancels the rest of its search."""
     with closing(start_editor(options, root, edits, 0)) as client:
+        began = time.monotonic()
         for count in range(2, options.soak + 1, 2):
+            due = began + options.minutes * 60 * count / options.soak
+            client.wait(lambda: False, max(due - time.monotonic(), 0))
             edit = edits[count // 2 % len(edits)]
             start, runs = place_of(client, edit), client.runs_ended
             swap(client, edit, start, is_undo=False)
@@ -182,6 +185,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--hurry", action="store_true",
                         help="take each bug back at its first fix, without waiting for the rest")
     parser.add_argument("--soak", type=int, metavar="N", help="show what is held over N edits")
+    parser.add_argument("--minutes", type=float, default=0, help="spread those edits over so long")
     parser.add_argument("--each", action="store_true",
                         help="show each bug's times to failure, fix, confirmation and end")
     parser.add_argument("--log", help="record an event log")

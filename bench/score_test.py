@@ -25,7 +25,7 @@ def run(script: str, *arguments: object) -> "subprocess.CompletedProcess[str]":
                           capture_output=True, text=True, check=False)
 
 
-def patch(new: str, old: str = BUGGY) -> dict[str, str]:
+def patch(new: str, old: str = BUGGY) -> dict[str, Any]:
     return {"diff": "".join(difflib.unified_diff([old], [new], "a/double.sh", "b/double.sh"))}
 
 
@@ -41,7 +41,7 @@ class ScoreTest(unittest.TestCase):
         file.write_text(text)
         return file
 
-    def add(self, name: str, *patches: dict[str, str], seconds: float = 1, **judge: Any) -> None:
+    def add(self, name: str, *patches: dict[str, Any], seconds: float = 1, **judge: Any) -> None:
         self.write(f"projects/{name}/double.sh", BUGGY)
         self.write(f"held-out/{name}/known-good/double.sh", RIGHT)
         self.write(f"held-out/{name}/cases/1.in", "3\n")
@@ -92,6 +92,14 @@ class ScoreTest(unittest.TestCase):
         self.assertRegex(output, r"\na +2 +2 +1 +1.00 s +2.00 s")
         self.assertRegex(output, r"\nb +1 +0 +0 +- +-")
         self.assertRegex(output, r"\ntotal +3 +2 +1 +1.00 s +2.00 s")
+
+    def test_each_label_has_its_precision(self) -> None:
+        strong = {"evidence": {"label": "strong"}, "changes_when": "x > 0"}
+        self.add("a-1", {**patch(RIGHT), **strong})
+        self.add("a-2", {**patch("echo 4\n"), **strong})
+        self.add("a-3", {**patch(RIGHT), "evidence": {"label": "weak"}})
+        self.assertIn("strong evidence: 1 of 2 are right\nWith weak evidence: 1 of 1 are right\n"
+                      "With a changes_when: 2\n", self.score())
 
     def test_a_project_with_no_result_is_not_hidden(self) -> None:
         self.add("lost", patch(RIGHT))

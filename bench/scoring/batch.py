@@ -22,6 +22,8 @@ class Result:
     note: str = ""  # its summary, or the error's message
     first_patch_seconds: float | None = None
     seconds: float | None = None
+    label: str = ""  # of its evidence
+    is_described: bool = False  # it has a changes_when
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ def read_batch(file: Path) -> Batch:
 def _result(record: dict[str, Any]) -> Result:
     if "error" in record:
         return Result("error", note=record["error"]["message"])
-    best = record["patches"][0] if record["status"] == "fixed" else {"diff": ""}
+    best: dict[str, Any] = record["patches"][0] if record["status"] == "fixed" else {"diff": ""}
     stats = record.get("stats", {})
     return Result(record["status"], best["diff"], best.get("summary", ""),
-                  stats.get("first_patch_seconds"), stats.get("seconds"))
+                  stats.get("first_patch_seconds"), stats.get("seconds"),
+                  (best.get("evidence") or {}).get("label", ""), bool(best.get("changes_when")))

@@ -58,6 +58,11 @@ def print_totals(scores: Sequence[Score], peak_kilobytes: int | None) -> None:
     print("\nTimes are medians over the repaired projects.")
     verdicts = Counter(score.verdict for score in scores)
     print("Verdicts:", ", ".join(f"{count} {name}" for name, count in sorted(verdicts.items())))
+    for label in ("strong", "fair", "weak"):
+        rights = [score.right for score in scores if score.result.label == label]
+        if rights:
+            print(f"With {label} evidence: {sum(rights)} of {len(rights)} are right")
+    print(f"With a changes_when: {sum(score.result.is_described for score in scores)}")
     if peak_kilobytes:
         print(f"Peak memory of darn's largest process: {peak_kilobytes / 1024:.0f} MiB")
 
