@@ -39,9 +39,14 @@
 #define RECENT_BONUS 0.5       // taken off, where it edits a line that was changed last
 // A patch that behaves otherwise is a rival while it costs at most this much more.
 #define RIVAL_MARGIN 1.0
-// The most that a patch with no rival may cost to have strong evidence, and fair.
-#define STRONG_COST 3.0
+// The most that a patch may cost to have strong evidence, fair evidence though it has rivals, and
+// fair evidence.
+#define STRONG_COST 2.5
+#define RIVALLED_COST 3.0
 #define FAIR_COST 6.0
+// Fewer probes are easily fitted by chance, so strong evidence takes a patch this much cheaper.
+#define FEW_PROBES 5
+#define FEW_PROBES_MARGIN 0.5
 
 // A round's place in the agenda is the sum of the terms that apply to it; the lowest goes first.
 #define PRIORITY_WIDE 2.6

@@ -85,13 +85,16 @@ void weigh_strength(Arena *arena, const AppraisalRequest *request, Appraisal *ap
     const char *weakness =
         appraisal->doubt       ? format(arena, "it %s", appraisal->doubt)
         : appraisal->group > 1 ? "a likelier patch passes too"
-        : appraisal->rivals && appraisal->cost > STRONG_COST
+        : appraisal->rivals && appraisal->cost > RIVALLED_COST
             ? "other patches pass too, and behave otherwise"
         : appraisal->cost > FAIR_COST && !request->is_decided && !request->is_foreign
             ? "so large an edit can fit the tests by chance"
             : NULL;
-    bool is_strong = appraisal->inputs && !appraisal->rivals &&
-                     (request->is_decided || appraisal->cost <= STRONG_COST);
+    double small =
+        STRONG_COST - (request->lab->suite.probes.count < FEW_PROBES ? FEW_PROBES_MARGIN : 0);
+    // Inputs that never meet the change say nothing for it.
+    bool is_strong = appraisal->changed && !appraisal->rivals &&
+                     (request->is_decided || appraisal->cost <= small);
     appraisal->strength = weakness ? STRENGTH_WEAK : is_strong ? STRENGTH_STRONG : STRENGTH_FAIR;
     appraisal->reason =
         weakness              ? weakness
