@@ -155,7 +155,8 @@ static void a_submission_reads_neither_answers_nor_others(void **state) {
 }
 
 static void results_of_version_1_can_be_read(void **state) {
-    Ran ran = darn(*state, "merge", DARN_SOURCE_DIR "/tests/formats/results-1.jsonl", "--csv", "-");
+    const char *sample = DARN_SOURCE_DIR "/tests/formats/results-1.jsonl";
+    Ran ran = darn(*state, "merge", sample, "--csv", "-");
     assert_status(ran, 1);
     assert_contains(ran.errors, "1 passing, 2 fixed, 1 not building");
     assert_contains(ran.output, "path,status,tests_passed,tests_total,compile_errors,file,line,fix,"

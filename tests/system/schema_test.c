@@ -4,6 +4,7 @@
 #include "project/sources.h"
 #include "report/field.h"
 #include "support/darn.h"
+#include "text/source.h"
 
 #include <string.h>
 
@@ -40,7 +41,7 @@ static const Error *read_as_darn(const char *folder, const char *path) {
     return config_load(test_arena(), &flags, &config);
 }
 
-// A line for each file, without its end.
+// A line for each file.
 static Strs validate(const char *folder, Strings paths) {
     Arena *arena = test_arena();
     Strings words = {0};
@@ -51,9 +52,7 @@ static Strs validate(const char *folder, Strings paths) {
         array_push(arena, &words, *path);
     Ran ran = launch((Launch){folder, words});
     assert_status(ran, 0);
-    Strs lines = {0};
-    for (Str rest = str_of(ran.output), line; str_next(&rest, '\n', &line);)
-        array_push(arena, &lines, line);
+    Strs lines = text_lines(arena, str_of(ran.output));
     assert_int_equal(lines.count, paths.count);
     return lines;
 }
@@ -119,7 +118,7 @@ static void both_accept_the_same_documents(void **state) {
     size_t accepted = 0;
     for (size_t i = 0; i < paths.count; i++) {
         const Error *error = read_as_darn(*state, paths.items[i]);
-        if (!error != str_is(verdicts.items[i], "ok"))
+        if (!error != str_is(verdicts.items[i], "ok\n"))
             fail_msg("%s\ndarn: %s\nschema: %.*s", documents.items[i],
                      error ? error->message : "ok", STR_ARG(verdicts.items[i]));
         accepted += !error;
@@ -141,7 +140,7 @@ static void every_sample_project_is_valid(void **state) {
     assert_true(paths.count > 20);
     Strs verdicts = validate(*state, paths);
     for (size_t i = 0; i < paths.count; i++)
-        if (!str_is(verdicts.items[i], "ok"))
+        if (!str_is(verdicts.items[i], "ok\n"))
             fail_msg("%s: %.*s", paths.items[i], STR_ARG(verdicts.items[i]));
 }
 
