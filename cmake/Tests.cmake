@@ -10,6 +10,7 @@ if(NOT cmocka_FOUND)
 endif()
 
 file(GLOB support CONFIGURE_DEPENDS tests/support/*.c)
+list(FILTER support EXCLUDE REGEX "/faults\\.c$")
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC tests)
 target_compile_definitions(test_support PUBLIC DARN_BINARY="${PROJECT_BINARY_DIR}/darn"
@@ -38,6 +39,19 @@ foreach(kind unit system)
     endif()
   endforeach()
 endforeach()
+
+# The system calls that tests/support/faults.c names are wrapped, so that they can be made to fail.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tests/support/faults.c)
+file(STRINGS tests/support/faults.c wraps REGEX "^FAULT")
+list(TRANSFORM wraps REPLACE "^FAULT\\(([a-z0-9_]+),.*" "LINKER:--wrap=\\1")
+add_library(faults OBJECT tests/support/faults.c)
+target_include_directories(faults PRIVATE tests)
+target_link_libraries(faults PRIVATE darn_flags)
+target_link_options(faults INTERFACE ${wraps})
+target_link_libraries(system_faults_test PRIVATE faults)
+add_executable(darn_faulty src/cli/main.c)
+target_link_libraries(darn_faulty PRIVATE darn_core faults)
+add_dependencies(system_mishaps_test darn_faulty)
 
 # The longest start first, so that no core is left to finish one alone.
 set_tests_properties(system/equivalence system/runners PROPERTIES COST 100)

@@ -8,6 +8,7 @@ typedef enum {
     ERROR_INPUT,   // bad usage, configuration or input file
     ERROR_PROJECT, // the project does not build, its tests cannot be run, or there are none
     ERROR_STOPPED, // the budget ran out, or the job was cancelled
+    ERROR_MACHINE, // it has refused or killed something, which says nothing about the project
 } ErrorKind;
 
 typedef struct {

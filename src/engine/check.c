@@ -205,7 +205,7 @@ static Error *check(Checker *checker, CheckResults *results) {
         if (!error)
             error = result.patch ? check_change(checker, changeset.changes, i, &result)
                                  : check_tree(checker, &result);
-        if (error && error->kind == ERROR_STOPPED)
+        if (error && (error->kind == ERROR_STOPPED || error->kind == ERROR_MACHINE))
             return error;
         for (size_t at = 0; !error && at < changeset.notes.count; at++)
             array_push(arena, &result.notes, changeset.notes.items[at]);

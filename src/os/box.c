@@ -4,7 +4,6 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
-#include "os/gate.h"
 #include "os/landlock.h"
 #include "os/mask.h"
 #include "os/mounts.h"
@@ -26,7 +25,9 @@ Error *box_error(Arena *arena, Reply reply) {
     const char *hint = "try again, with DARN_WORKSPACE=copy if it happens twice";
     if (reply.cause == EMFILE || reply.cause == EAGAIN || reply.cause == ENOMEM)
         hint = "use fewer jobs, or raise the limits on open files and processes (ulimit -n, -u)";
-    return error_new(arena, ERROR_PROJECT, hint, "%s", describe(arena, reply));
+    if (reply.cause == ESRCH)
+        hint = "something has killed it, perhaps for want of memory; run darn again";
+    return error_new(arena, ERROR_MACHINE, hint, "%s", describe(arena, reply));
 }
 
 static bool names_any(const Permits *permits, const char *folder, bool counts_beneath) {
@@ -151,28 +152,6 @@ static Error *make_copy(Box *box, Arena *arena) {
     return box_error(arena, ask(box, REQUEST_COPY, NULL));
 }
 
-static void watch_layer(Box *box, Arena *arena, const char *name, const char *seen_as) {
-    const char *layer = format(arena, "%s/%s", descriptor_path(box->layers).text, name);
-    watch_add_tree(&box->watch, seen_as ? seen_as : layer, layer);
-}
-
-// Takes the box as it is now for unwritten.
-static void start_watching(Box *box) {
-    box->watch.incomplete = false;
-    if (box->confinement.overlay) {
-        Arena *arena = arena_new();
-        watch_layer(box, arena, LAYER_TREE, descriptor_path(box->tree).text);
-        watch_layer(box, arena, LAYER_TEMPORARY, NULL);
-        watch_layer(box, arena, LAYER_TMP, NULL);
-        arena_free(arena);
-    } else {
-        watch_add_tree(&box->watch, box->layout.copy, box->layout.copy);
-        watch_add_tree(&box->watch, box->layout.temporary, box->layout.temporary);
-    }
-    watch_take(&box->watch);
-    box->written = false;
-}
-
 static void note_layers(Box *box) {
     const Incidents *incidents = &box->shared->incidents;
     Confinement *has = &box->confinement;
@@ -191,7 +170,7 @@ static void note_layers(Box *box) {
 static Error *require_confinement(Arena *arena, const Confinement *has) {
     if (has->overlay || has->sealed || has->landlock_abi > 0 || has->permits.unconfined)
         return NULL;
-    return error_new(arena, ERROR_PROJECT,
+    return error_new(arena, ERROR_MACHINE,
                      "if all that you can write here may be lost, as in a throwaway container, add "
                      "--unconfined; otherwise allow user namespaces, or use Linux 5.13 or later",
                      "nothing would keep a wrong candidate from your files: there is no Landlock, "
@@ -214,7 +193,7 @@ static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
     TRY(require_confinement(arena, confinement));
     if (!confinement->overlay)
         TRY(make_copy(box, arena));
-    start_watching(box);
+    box_start_watching(box);
     return NULL;
 }
 
@@ -280,38 +259,11 @@ Confinement box_confinement(const Box *box) {
     return box->confinement;
 }
 
-void box_listen(Box *box) {
-    Incidents *incidents = &box->shared->incidents;
-    incidents->attempt_count = 0;
-    for (size_t bound = 0; bound < BOUND_COUNT; bound++)
-        incidents->broke[bound] = false;
-    incidents->is_heard = true;
-}
-
-void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances) {
-    Incidents *incidents = &box->shared->incidents;
-    incidents->is_heard = false;
-    gate_report(incidents, arena, hindrances);
-    for (size_t bound = 0; bound < BOUND_COUNT; bound++)
-        hindrances->broke[bound] |= incidents->broke[bound];
-}
-
-bool box_was_written(Box *box) {
-    if (!box->written)
-        box->written = watch_take(&box->watch);
-    return box->written;
-}
-
-void box_accept_writes(Box *box) {
-    if (box_was_written(box))
-        start_watching(box);
-}
-
 Error *box_reset(Box *box, Arena *arena) {
     let_go_of_tree(box);
     TRY(box_error(arena, ask(box, REQUEST_CLEAR, NULL)));
     TRY(box->confinement.overlay ? box_error(arena, mount_overlay(box)) : make_copy(box, arena));
     TRY(box_repeat_puts(box, arena));
-    start_watching(box);
-    return NULL;
+    box_start_watching(box);
+    return box_check_shelf(box, arena);
 }

@@ -34,6 +34,16 @@ Confinement box_confinement(const Box *box);
 // Adds what the box has kept its commands from doing since box_listen.
 void box_listen(Box *box);
 void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances);
+
+typedef enum {
+    DISTURBANCE_NONE,
+    DISTURBANCE_BOUND, // a command was killed for passing a bound
+    DISTURBANCE_KILL,  // one ended by a SIGKILL that was not darn's
+} Disturbance;
+
+// What has happened since the last call.
+Disturbance box_take_disturbance(Box *box);
+
 // Commands that start from now on give way to the user's own work.
 void box_lower_priority(Box *box);
 
@@ -50,6 +60,13 @@ MUST_CHECK Error *box_restore(Box *box, Arena *arena);
 // It takes about a microsecond, so it can follow every trial.
 bool box_was_written(Box *box);
 void box_accept_writes(Box *box);
+// Discards those writes if they are only temporary files, and spares the services. Returns whether
+// the box is now unwritten.
+bool box_tidy(Box *box);
+// Whether its commands have written all that they may. Only box_reset makes room.
+bool box_is_full(Box *box);
+// An ERROR_MACHINE when the scratch folder's disk is full, so that no failure means anything.
+MUST_CHECK Error *box_check_disk(const Box *box, Arena *arena);
 // Ends every process in the box, and discards all that commands wrote to the tree and TMPDIR.
 // Services must still be closed.
 MUST_CHECK Error *box_reset(Box *box, Arena *arena);

@@ -28,12 +28,20 @@ struct Box {
     Array(Put) puts;
     Watch watch;
     bool written;
-    size_t kills;    // as box_was_disturbed last saw them
+    bool can_be_tidied; // the temporary folders were empty, and nothing else is known to be written
+    WatchLevel clean;   // when nothing was written
+    size_t kills, culls; // as box_take_disturbance last saw them
     size_t services; // how many were ever opened
 };
 
 // The error for a failed reply, or NULL.
 Error *box_error(Arena *arena, Reply reply);
+// Takes the box as it is now for unwritten.
+void box_start_watching(Box *box);
+// Call it after a change of darn's own to the tree, and box_was_written before it.
+void box_overlook_writes(Box *box);
+// After a reset: the shelf, which no reset empties, must not be what is too full.
+MUST_CHECK Error *box_check_shelf(Box *box, Arena *arena);
 // Makes every put again, in a fresh tree.
 MUST_CHECK Error *box_repeat_puts(Box *box, Arena *arena);
 

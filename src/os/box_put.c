@@ -134,9 +134,10 @@ static Error *change(Box *box, Arena *arena, const char *path, const Str *bytes)
     TRY(check_path(arena, path));
     box_was_written(box);
     Error *error = place(box, arena, path, bytes, NULL);
-    watch_take(&box->watch);
+    box_overlook_writes(box);
     if (error) {
         box->written = true; // the old file may be gone
+        box->can_be_tidied = false;
         return error;
     }
     Put *put = find_put(box, path);
@@ -167,8 +168,9 @@ Error *box_restore(Box *box, Arena *arena) {
             failure = error_copy(arena, error);
     }
     arena_free(originals);
-    watch_take(&box->watch);
+    box_overlook_writes(box);
     box->written |= failure != NULL;
+    box->can_be_tidied &= !failure;
     return failure;
 }
 

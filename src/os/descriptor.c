@@ -1,5 +1,7 @@
 #include "os/descriptor.h"
 
+#include "os/bounds.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +15,7 @@
 // Folders nested deeper are moved to the top before they are removed, so that no depth exhausts
 // the stack or the descriptors.
 enum { DEEPEST_REMOVAL = 32 };
+enum { DEEPEST_FOLDER = 200 }; // that is measured
 
 void descriptor_close(int *descriptor) {
     int saved = errno;
@@ -78,6 +81,25 @@ const char *listing_next(Listing *listing) {
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
             return name;
     }
+}
+
+static uint64_t size_of(int parent, const char *name, int depth) {
+    struct stat status;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return 0;
+    uint64_t size = MAX((uint64_t)status.st_blocks * 512, LEAST_ENTRY);
+    if (!S_ISDIR(status.st_mode) || depth == DEEPEST_FOLDER)
+        return size;
+    Listing listing = {.folder =
+                           openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+    for (const char *entry; (entry = listing_next(&listing));)
+        size += size_of(listing.folder, entry, depth + 1);
+    descriptor_close(&listing.folder);
+    return size;
+}
+
+uint64_t disk_used_by(const char *path) {
+    return size_of(AT_FDCWD, path, 0);
 }
 
 typedef struct {

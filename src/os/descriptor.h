@@ -31,5 +31,7 @@ typedef struct {
 // The next name other than "." and "..", or NULL. It lasts until the next call.
 const char *listing_next(Listing *listing);
 
+// The bytes that a file, or a folder with all in it, takes on disk.
+uint64_t disk_used_by(const char *path);
 // As file_remove, for a name in an open folder.
 void descriptor_remove(int folder, const char *name);

@@ -90,6 +90,7 @@ static bool is_beneath_any(Strings places, const char *path) {
 // False unless a socket is there.
 static bool resolve(pid_t process, const char *path, char resolved[PATH_MAX]) {
     snprintf(resolved, PATH_MAX, "/proc/%d/%s/%s", process, *path == '/' ? "root" : "cwd", path);
+    errno = 0;
     int file = open(resolved, O_PATH | O_CLOEXEC);
     struct stat status;
     ssize_t size = file >= 0 && fstat(file, &status) == 0 && S_ISSOCK(status.st_mode)
@@ -100,11 +101,18 @@ static bool resolve(pid_t process, const char *path, char resolved[PATH_MAX]) {
     return size > 0;
 }
 
-// This and the next two return the errno with which to refuse, or 0.
+// This and each judge return the errno with which to refuse, or 0. A call that cannot be judged
+// because it is wrong in itself is left to the kernel.
+static int own_failure(void) {
+    return errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO ? errno : 0;
+}
+
 static int judge_file(const Gate *gate, pid_t process, const Address *address) {
     const Layout *layout = gate->layout;
     char path[PATH_MAX];
-    if (!resolve(process, address->file.sun_path, path) || path_beneath(layout->scratch, path) ||
+    if (!resolve(process, address->file.sun_path, path))
+        return own_failure();
+    if (path_beneath(layout->scratch, path) ||
         is_beneath_any(layout->permits.sockets, path) ||
         is_beneath_any(layout->permits.writes, path) || is_beneath_any(gate_name_services, path) ||
         (gate->incidents->has_own_shm && path_beneath("/dev/shm", path)))
@@ -149,8 +157,10 @@ static int judge(const Gate *gate, const struct seccomp_notif *request, uint64_t
                  uint64_t size) {
     pid_t process = (pid_t)request->pid;
     Address address = {.bytes = {0}};
-    if (!at || !copy_from(process, at, &address, MIN((uint32_t)size, sizeof address.file)))
+    if (!at || (uint32_t)size == 0)
         return 0;
+    if (!copy_from(process, at, &address, MIN((uint32_t)size, sizeof address.file)))
+        return own_failure();
     bool is_unix = address.any.sa_family == AF_UNIX;
     if (is_unix && *address.file.sun_path)
         return judge_file(gate, process, &address);
@@ -167,9 +177,8 @@ static int judge_messages(const Gate *gate, const struct seccomp_notif *request,
     int refusal = 0;
     struct msghdr message;
     for (size_t i = 0; i < count && !refusal; i++)
-        if (copy_from((pid_t)request->pid, request->data.args[1] + i * sizeof(struct mmsghdr),
-                      &message, sizeof message))
-            refusal = judge(gate, request, (uintptr_t)message.msg_name, message.msg_namelen);
+        refusal = copy_from((pid_t)request->pid, request->data.args[1] + i * sizeof(struct mmsghdr),
+                      &message, sizeof message) ? judge(gate, request, (uintptr_t)message.msg_name, message.msg_namelen) : own_failure();
     return refusal;
 }
 
@@ -192,7 +201,9 @@ void gate_serve(const Gate *gate) {
         .id = request.id,
         .error = -refusal,
         .flags = refusal ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-    ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
+    // Unanswered, the command would wait for ever. ENOENT says that it has stopped waiting.
+    if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno != ENOENT)
+        ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
 static const char *describe(Arena *arena, const Address *address) {

@@ -53,7 +53,8 @@ typedef struct {
     // From the keeper, at any time.
     atomic_bool broke[BOUND_COUNT];
     atomic_bool is_overfull;     // every command has been killed for what is on disk
-    atomic_size_t kills;         // runs that ended by SIGKILL before darn cancelled them
+    atomic_size_t kills;         // commands that ended by SIGKILL before darn ended them
+    atomic_size_t culls;         // commands that the warden has killed
     atomic_size_t attempt_count; // of all time; the latest are kept
     Attempt attempts[KEPT_ATTEMPTS];
 } Incidents;

@@ -14,3 +14,8 @@ Permits permits_with_defaults(Permits permits) {
         permits.processes = DEFAULT_PROCESSES;
     return permits;
 }
+
+const char *size_text(Arena *arena, size_t bytes) {
+    return bytes % (1U << 30) ? format(arena, "%zu MB", bytes >> 20)
+                              : format(arena, "%zu GB", bytes >> 30);
+}

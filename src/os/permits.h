@@ -19,3 +19,5 @@ typedef struct {
 
 // The same, with the default in place of each bound that is 0.
 Permits permits_with_defaults(Permits permits);
+// As darn.yml would have it, in whole MB or GB.
+const char *size_text(Arena *arena, size_t bytes);

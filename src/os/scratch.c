@@ -93,7 +93,7 @@ static _Noreturn void sweep(const char *base, char *path, int lifeline) {
 
 static Error *cannot_guard(Arena *arena, int cause) {
     return error_new(
-        arena, ERROR_PROJECT, "raise the limits on open files and processes (ulimit -n, -u)",
+        arena, ERROR_MACHINE, "raise the limits on open files and processes (ulimit -n, -u)",
         "cannot start the process that guards the scratch folder: %s", strerror(cause));
 }
 
@@ -136,7 +136,7 @@ Error *scratch_open(Arena *arena, const char *project, Scratch *scratch) {
         scratch_close(scratch);
         TRY(error);
     }
-    return error_new(arena, ERROR_PROJECT,
+    return error_new(arena, ERROR_MACHINE,
                      "set TMPDIR to a writable folder outside the project, on a file system that "
                      "has room and is not mounted noexec",
                      "found no place for a scratch folder outside %s", project);

@@ -20,6 +20,7 @@ enum { PIPE_BYTES = 64 << 10 };
 struct Service {
     Arena *arena;
     const Stop *stop;
+    Incidents *incidents;
     const char *channel;
     int requests, replies, minder;
     bool ended;
@@ -73,6 +74,7 @@ Error *service_open(Box *box, Arena *arena, const Command *command, Service **se
     *opened = (Service){
         .arena = own,
         .stop = box->stop,
+        .incidents = &box->shared->incidents,
         .channel = format(own, "%s/%zu", box->layout.channels, box->services++),
         .requests = -1,
         .replies = -1,
@@ -113,6 +115,8 @@ static Transfer await(Service *service, bool sending, double deadline) {
     Wait wait = lag_wait(&service->lag, service->stop, watched, 3, deadline);
     if (wait != WAIT_READY)
         return wait == WAIT_TIMEOUT ? TRANSFER_TIMEOUT : TRANSFER_STOPPED;
+    if (watched[1].revents && !service->ended && !service->log->has_ended_itself)
+        service->incidents->kills++;
     service->ended |= watched[1].revents != 0;
     // The last replies may have come after their pipe was looked at.
     bool replied = has_room && (watched[0].revents || service->ended) && read_ahead(service);

@@ -7,17 +7,14 @@
 #include "os/kernel.h"
 #include "os/stop.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const double busy_seconds = 0.1, idle_seconds = 0.5;
-enum { DEEPEST_FOLDER = 200 };
 // The words of /proc/PID/stat that follow the name.
 enum { STAT_TIMES = 11, STAT_THREADS = 17, STAT_PAGES = 21 };
 
@@ -58,8 +55,8 @@ static bool add_share(void *bytes, pid_t process) {
     return true;
 }
 
-static bool kill_process(void *context, pid_t process) {
-    (void)context;
+static bool cull(void *incidents, pid_t process) {
+    ((Incidents *)incidents)->culls++;
     kill(process, SIGKILL);
     return true;
 }
@@ -118,23 +115,8 @@ static bool inspect(void *context, pid_t supervisor) {
     if (bound != BOUND_COUNT)
         round->warden->incidents->broke[bound] = true;
     if (bound != BOUND_COUNT || round->is_disk_full)
-        visit_command(supervisor, false, kill_process, NULL);
+        visit_command(supervisor, false, cull, round->warden->incidents);
     return true;
-}
-
-static uint64_t size_of(int parent, const char *name, int depth) {
-    struct stat status;
-    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-        return 0;
-    uint64_t size = MAX((uint64_t)status.st_blocks * 512, LEAST_ENTRY);
-    if (!S_ISDIR(status.st_mode) || depth == DEEPEST_FOLDER)
-        return size;
-    Listing listing = {.folder =
-                           openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
-    for (const char *entry; (entry = listing_next(&listing));)
-        size += size_of(listing.folder, entry, depth + 1);
-    descriptor_close(&listing.folder);
-    return size;
 }
 
 static uint64_t fall(uint64_t *level, uint64_t now) {
@@ -153,9 +135,9 @@ static bool has_written_too_much(Warden *warden) {
                                fall(&warden->free_entries, disk.f_ffree) * LEAST_ENTRY;
     if (warden->written_at_most <= layout->permits.disk)
         return false;
-    uint64_t size = size_of(AT_FDCWD, layout->shelf, 0);
+    uint64_t size = disk_used_by(layout->shelf);
     if (warden->has_copy)
-        size += size_of(AT_FDCWD, layout->copy, 0) + size_of(AT_FDCWD, layout->temporary, 0);
+        size += disk_used_by(layout->copy) + disk_used_by(layout->temporary);
     uint64_t copied = warden->incidents->copied_bytes;
     warden->written_at_most = size > copied ? size - copied : 0;
     return warden->written_at_most > layout->permits.disk;

@@ -23,10 +23,10 @@ void watch_close(Watch *watch) {
     descriptor_close(&watch->events);
 }
 
-void watch_add(Watch *watch, const char *folder) {
-    if (inotify_add_watch(watch->events, folder, WRITES | IN_ONLYDIR) < 0 && errno != ENOENT &&
-        errno != ENOTDIR)
-        watch->incomplete = true;
+int watch_add(Watch *watch, const char *folder) {
+    int number = inotify_add_watch(watch->events, folder, WRITES | IN_ONLYDIR);
+    watch->incomplete |= number < 0 && errno != ENOENT && errno != ENOTDIR;
+    return number;
 }
 
 static void add_tree(Watch *watch, Arena *arena, const char *folder, const char *guide) {
@@ -50,26 +50,30 @@ void watch_add_tree(Watch *watch, const char *folder, const char *guide) {
     arena_free(arena);
 }
 
-static bool take_events(int events) {
+static bool take_events(Watch *watch) {
     bool written = false;
     char queue[4096];
-    for (ssize_t size; (size = read(events, queue, sizeof queue)) > 0;) {
+    for (ssize_t size; (size = read(watch->events, queue, sizeof queue)) > 0;) {
         struct inotify_event event;
         for (size_t at = 0; at < (size_t)size; at += sizeof event + event.len) {
             memcpy(&event, queue + at, sizeof event);
-            written |= (event.mask & (WRITES | IN_Q_OVERFLOW)) != 0;
+            bool is_write = event.mask & (WRITES | IN_Q_OVERFLOW);
+            written |= is_write;
+            watch->other_events |= is_write && (event.wd < 0 || (event.wd != watch->temporary[0] &&
+                                                                 event.wd != watch->temporary[1]));
         }
     }
     return written;
 }
 
 bool watch_take(Watch *watch) {
-    bool written = take_events(watch->events);
+    bool written = take_events(watch);
     struct statfs usage;
-    if (watch->file_system < 0 || fstatfs(watch->file_system, &usage) != 0)
+    if (watch->file_system < 0)
         return written || watch->incomplete;
-    written |= usage.f_bfree != watch->free_blocks || usage.f_ffree != watch->free_files;
-    watch->free_blocks = usage.f_bfree;
-    watch->free_files = usage.f_ffree;
+    if (fstatfs(watch->file_system, &usage) != 0)
+        return watch->incomplete = true;
+    written |= usage.f_bfree != watch->level.free_blocks || usage.f_ffree != watch->level.free_files;
+    watch->level = (WatchLevel){usage.f_bfree, usage.f_ffree};
     return written || watch->incomplete;
 }

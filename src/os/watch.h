@@ -4,17 +4,23 @@
 #include "base/str.h"
 
 typedef struct {
+    uint64_t free_blocks, free_files;
+} WatchLevel;
+
+typedef struct {
     int events;      // inotify, or -1
     int file_system; // one that holds nothing but the box's writes, or -1; not owned
-    uint64_t free_blocks, free_files;
+    WatchLevel level; // of that
+    int temporary[2]; // the watches whose events are no `other_events`
+    bool other_events; // some were taken; only the owner clears this
     bool incomplete; // the kernel refused to watch a folder
 } Watch;
 
 void watch_open(Watch *watch);
 void watch_close(Watch *watch);
 
-// Watches the entries of one folder.
-void watch_add(Watch *watch, const char *folder);
+// Watches the entries of one folder. Returns the number of that watch, or -1.
+int watch_add(Watch *watch, const char *folder);
 // Watches `folder`, and those of its descendants that `guide` also has.
 void watch_add_tree(Watch *watch, const char *folder, const char *guide);
 // Whether anything was written since the last call. Where that cannot be known, it says yes.

@@ -9,7 +9,7 @@
 static const double load_seconds = 120;
 static const double grace_seconds = 0.5;
 static const double abandoned_seconds = 15; // the most for a reply that nobody wants
-enum { LARGEST_ABANDONED_REPLY = 64 << 20 };
+enum { LARGEST_ABANDONED_REPLY = 64 << 20, MOST_ATTEMPTS = 3 };
 
 static void end_worker(Lane *lane) {
     service_close(lane->worker);
@@ -125,17 +125,38 @@ static Error *install(Lane *lane, Arena *arena, const Build *build) {
     return lane->target->runner->builds_in_tree ? restore(lane, arena, build) : NULL;
 }
 
+static Error *renew_box(Lane *lane, Arena *arena, const Build *build) {
+    end_all_workers(lane);
+    TRY(box_reset(lane->box, arena));
+    return lane->target->runner->builds_in_tree ? restore(lane, arena, build) : NULL;
+}
+
+// Tests may leave what they write, until there is no room for the next.
+static Error *make_room(Lane *lane, Arena *arena, const Build *build) {
+    return box_is_full(lane->box) ? renew_box(lane, arena, build) : NULL;
+}
+
 // What one run wrote must not be seen by the next.
 static Error *discard_writes(Lane *lane, Arena *arena, const Build *build) {
     const Runner *runner = lane->target->runner;
-    if ((runner->builds_in_tree && runner->runs_tests) || !box_was_written(lane->box))
-        return NULL;
-    end_worker(lane);
-    TRY(box_reset(lane->box, arena));
-    return runner->builds_in_tree ? restore(lane, arena, build) : NULL;
+    if (runner->builds_in_tree && runner->runs_tests)
+        return make_room(lane, arena, build);
+    return box_tidy(lane->box) ? NULL : renew_box(lane, arena, build);
 }
 
-Error *lane_build(Lane *lane, Arena *arena, Build *build) {
+// Work that was killed says nothing about the program, unless that happens each time. A worker
+// may pass a bound through what earlier trials left, so a new one gets a chance too.
+static bool should_repeat(Lane *lane, const Error *error, size_t *attempts) {
+    Disturbance disturbance = box_take_disturbance(lane->box);
+    bool was_killed = lane->was_killed || disturbance == DISTURBANCE_KILL;
+    lane->was_killed = false;
+    ++*attempts;
+    if (error && error->kind != ERROR_PROJECT)
+        return false;
+    return disturbance == DISTURBANCE_BOUND ? *attempts == 1 : was_killed && *attempts < MOST_ATTEMPTS;
+}
+
+static Error *build_once(Lane *lane, Arena *arena, Build *build) {
     if (build->switched)
         lane_release(lane);
     if (build->switched || lane->spares.count == 0)
@@ -155,6 +176,17 @@ Error *lane_build(Lane *lane, Arena *arena, Build *build) {
     return NULL;
 }
 
+Error *lane_build(Lane *lane, Arena *arena, Build *build) {
+    const Build asked = *build;
+    size_t attempts = 0;
+    Error *error;
+    do {
+        *build = asked;
+        error = build_once(lane, arena, build);
+    } while (should_repeat(lane, error, &attempts));
+    return error || build->succeeded ? error : box_check_disk(lane->box, arena);
+}
+
 static Spare *choose_spare(const Lane *lane) {
     array_each (spare, &lane->spares)
         if (!lane->saves_spares && spare_is_waiting(spare))
@@ -171,15 +203,10 @@ static void list_writes(const Lane *lane, Arena *arena, const Inventory *before,
         outcome->writes = inventory_writes(lane->box, arena, before);
 }
 
-Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainRun *run,
-                      Reports *reports) {
+static Error *run_in_own_box(Lane *lane, Arena *arena, const Build *build, const PlainRun *run,
+                             Reports *reports) {
     size_t before = reports->count;
     Build whole = build_with_unsaved(arena, lane->target, build);
-    if (lane->spares.count) {
-        Error *error = spare_run(choose_spare(lane), arena, lane->target, &whole, *run, reports);
-        lane->executions += reports->count - before;
-        return error;
-    }
     TRY(discard_writes(lane, arena, build));
     Inventory inventory = before_run(lane, arena);
     TRY(lane->target->runner->run_plain(arena, lane->target, lane->box, &whole, run, reports));
@@ -187,6 +214,25 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
         list_writes(lane, arena, &inventory, &array_last(reports).outcome);
     lane->executions += reports->count - before;
     return discard_writes(lane, arena, build);
+}
+
+Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainRun *run,
+                      Reports *reports) {
+    size_t before = reports->count;
+    Error *error;
+    if (lane->spares.count) {
+        Build whole = build_with_unsaved(arena, lane->target, build);
+        error = spare_run(choose_spare(lane), arena, lane->target, &whole, *run, reports);
+        lane->executions += reports->count - before;
+        return error;
+    }
+    size_t attempts = 0;
+    do {
+        reports->count = before;
+        error = run_in_own_box(lane, arena, build, run, reports);
+    } while (should_repeat(lane, error, &attempts));
+    TRY(box_check_disk(lane->box, arena));
+    return error;
 }
 
 static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t flags,
@@ -214,6 +260,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
         transfer = service_receive(lane->worker, body, reply.size, wait.deadline);
     if (is_sound && transfer == TRANSFER_DONE) {
         *outcome = message_outcome(&reply, body, trial);
+        lane->was_killed = outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL;
     } else {
         *outcome = (Outcome){transfer == TRANSFER_TIMEOUT ? ENDING_TIMEOUT : ENDING_SIGNAL, SIGKILL,
                              .output = service_log(lane->worker, arena), .record.truncated = true};
@@ -247,14 +294,23 @@ static Error *prepare_load(Lane *lane, Arena *arena, const Build *build) {
     return NULL;
 }
 
-Error *lane_load(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome) {
+static Error *load_once(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome) {
     turn_to_host(lane, trial);
     bool is_kept = lane->worker && !lane->served;
     TRY(prepare_load(lane, arena, trial->build));
     lane->is_edited = trial->settings.count > 0;
     TRY(exchange(lane, arena, trial, WIRE_LOAD, outcome));
     // A worker ends itself when it holds code that the new build changes.
-    return is_kept && !lane->worker ? lane_load(lane, arena, trial, outcome) : NULL;
+    return is_kept && !lane->worker ? load_once(lane, arena, trial, outcome) : NULL;
+}
+
+Error *lane_load(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome) {
+    size_t attempts = 0;
+    Error *error;
+    do
+        error = load_once(lane, arena, trial, outcome);
+    while (should_repeat(lane, error, &attempts) && !lane->worker);
+    return error;
 }
 
 Error *lane_load_ahead(Lane *lane, Arena *arena, const Build *build) {
@@ -296,7 +352,7 @@ static Error *run_staged(Lane *lane, Arena *arena, Trial trial, Outcome *outcome
     return NULL;
 }
 
-Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Outcome *outcome) {
+static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Outcome *outcome) {
     if (stop_is_due(lane->stop))
         return stop_error(lane->stop, arena);
     turn_to_host(lane, trial);
@@ -316,5 +372,14 @@ Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Ou
     if (lane->target->runner->interpret)
         lane->target->runner->interpret(arena, lane->target, trial->probe, outcome);
     // A test runner writes caches of its own, and its leaks show when the unedited program reruns.
-    return lane->target->runner->runs_tests ? NULL : discard_writes(lane, arena, trial->build);
+    return lane->target->runner->runs_tests ? make_room(lane, arena, trial->build) : discard_writes(lane, arena, trial->build);
+}
+
+Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Outcome *outcome) {
+    size_t attempts = 0;
+    Error *error;
+    do
+        error = run_once(lane, arena, trial, is_loaded, outcome);
+    while (should_repeat(lane, error, &attempts));
+    return error;
 }

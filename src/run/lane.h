@@ -40,6 +40,8 @@ typedef struct {
     uint64_t executions, builds;
     bool lists_writes; // see Outcome.writes
 
+    bool was_killed; // the last trial was, or the process that ran it
+
     const Build *installed; // whose files the box holds
     const Build *served;    // by the worker
     Service *worker;

@@ -23,7 +23,7 @@ _Noreturn static void become(const Launch *how, char **arguments, const char *sc
     if (how->environment)
         putenv((char *)how->environment);
     if (dup2(output, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0 &&
-        chdir(how->folder) == 0)
+        (!how->prepare || how->prepare(how->context)) && chdir(how->folder) == 0)
         execvp(arguments[0], arguments);
     _exit(127);
 }

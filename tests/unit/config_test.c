@@ -193,6 +193,36 @@ static void sources_and_files_both_limit_edits(void **state) {
     assert_true(config_allows_editing(&config, "any.py"));
 }
 
+static void allow_gives_the_permits(void **state) {
+    const char *cache = path_folder(arena, folder_put(arena, *state, "home/cache/file", ""));
+    setenv("HOME", path_folder(arena, cache), 1);
+    assert_ok(load(path_join(arena, *state, "project"),
+                   "allow: {network: true, sockets: [../run/db.sock], writes: ~/cache,\n"
+                   "        memory: 1.5 GB, disk: 20MB, processes: 7}",
+                   (Flags){0}));
+    assert_true(config.permits.network);
+    assert_string_equal(config.permits.sockets.items[0], path_join(arena, *state, "run/db.sock"));
+    assert_string_equal(config.permits.writes.items[0], cache);
+    assert_int_equal(config.permits.memory, 1536 << 20);
+    assert_int_equal(config.permits.disk, 20 << 20);
+    assert_int_equal(config.permits.processes, 7);
+}
+
+static void mistakes_in_allow_are_named(void **state) {
+    const char *mistakes[][3] = {
+        {"network: localhost", "true or false", "network: true"},
+        {"memory: 4096", "in MB or GB", "500 MB"},
+        {"disk: nan GB", "in MB or GB", "500 MB"},
+        {"processes: 0", "from 1", "5000"},
+        {"writes: ../absent-folder", "does not exist", "create it"},
+        {"writes: src", "part of the project", "remove it"},
+        {"writes: ..", "holds the project", "name only"},
+    };
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+        assert_error(load(*state, format(arena, "allow: {%s}", mistakes[i][0]), (Flags){0}),
+                     ERROR_INPUT, mistakes[i][1], mistakes[i][2]);
+}
+
 static void globs_match_by_folder(void **state) {
     (void)state;
     const char *yes[][2] = {{"src/**", "src/a/b.c"}, {"./src/", "src/a.c"},
@@ -218,6 +248,8 @@ int main(void) {
         test_in_folder(bad_flags_are_named),
         test_in_folder(bombs_are_refused),
         test_in_folder(sources_and_files_both_limit_edits),
+        test_in_folder(allow_gives_the_permits),
+        test_in_folder(mistakes_in_allow_are_named),
         cmocka_unit_test(globs_match_by_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
+#include "os/family.h"
 #include "os/file.h"
 #include "os/obstacle.h"
 #include "support/boxes.h"
+#include "support/expect.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -84,8 +86,32 @@ static void await_existence(const char *path, bool wanted) {
         assert_true(clock_now() < end);
 }
 
-static void a_killed_owner_leaves_nothing(void **state) {
-    Boxes *boxes = *state;
+static bool collect(void *processes, pid_t process) {
+    array_push(test_arena(), (Indexes *)processes, (size_t)process);
+    return true;
+}
+
+static bool is_darns(Boxes *boxes, size_t process, const char *names) {
+    const char *name = folder_get(boxes->arena, "/proc", format(boxes->arena, "%zu/comm", process));
+    return name && str_is_one_of(str_trim(str_of(name)), names);
+}
+
+// Kills the owner, and at the same moment those of its own processes that have one of `names`.
+static void kill_with(Boxes *boxes, pid_t owner, const char *names) {
+    Indexes family = {0};
+    Indexes victims = {0};
+    family_visit(owner, collect, &family);
+    array_each (process, &family)
+        if (*process == (size_t)owner || is_darns(boxes, *process, names))
+            array_push(boxes->arena, &victims, *process);
+    array_each (process, &victims)
+        kill((pid_t)*process, SIGSTOP);
+    array_each (process, &victims)
+        kill((pid_t)*process, SIGKILL);
+    waitpid(owner, NULL, 0);
+}
+
+static void nothing_is_left_after_killing(Boxes *boxes, const char *names) {
     Arena *arena = boxes->arena;
     int report[2];
     assert_int_equal(pipe(report), 0);
@@ -102,13 +128,26 @@ static void a_killed_owner_leaves_nothing(void **state) {
                    open(path_join(arena, shelf, "run"), O_RDONLY)};
     for (size_t i = 0; i < COUNT_OF(locks); i++)
         assert_int_equal(flock(locks[i], LOCK_EX | LOCK_NB), -1);
-    kill(owner, SIGKILL);
-    waitpid(owner, NULL, 0);
-    await_existence(path_folder(arena, path_folder(arena, shelf)), false);
+    const char *scratch = path_folder(arena, path_folder(arena, shelf));
+    kill_with(boxes, owner, names);
+    // The lock is free once the sweeper has died. Then the next darn sweeps.
+    for (double end = clock_now() + PATIENCE; strstr(names, "sweeper") && file_exists(scratch);) {
+        assert_true(clock_now() < end);
+        boxes_close(boxes_open(boxes));
+    }
+    await_existence(scratch, false);
     for (size_t i = 0; i < COUNT_OF(locks); i++) {
-        assert_int_equal(flock(locks[i], LOCK_EX | LOCK_NB), 0);
+        for (double end = clock_now() + PATIENCE; flock(locks[i], LOCK_EX | LOCK_NB) != 0;
+             usleep(1000))
+            assert_true(clock_now() < end);
         close(locks[i]);
     }
+}
+
+static void a_killed_owner_leaves_nothing(void **state) {
+    nothing_is_left_after_killing(*state, "");
+    nothing_is_left_after_killing(*state, "darn-keeper darn-minder");
+    nothing_is_left_after_killing(*state, "darn-keeper darn-minder darn-sweeper");
 }
 
 static void sweeps_only_the_folders_of_the_dead(void **state) {
@@ -116,10 +155,17 @@ static void sweeps_only_the_folders_of_the_dead(void **state) {
     Arena *arena = boxes->arena;
     const char *dead = folder_put(arena, boxes->base, "darn-scratch-dead/.darn-scratch", "");
     const char *foreign = folder_put(arena, boxes->base, "darn-scratch-mine/notes", "");
+    const char *unmarked[] = {path_join(arena, boxes->base, "darn-scratch-old"),
+                              path_join(arena, boxes->base, "darn-scratch-new")};
+    for (size_t i = 0; i < COUNT_OF(unmarked); i++)
+        assert_ok(folder_make(arena, unmarked[i]));
+    assert_int_equal(utimensat(AT_FDCWD, unmarked[0], (struct timespec[2]){0}, 0), 0);
     Boxes second = *boxes;
     boxes_close(boxes_open(&second));
     assert_false(file_exists(path_folder(arena, dead)));
     assert_true(file_exists(foreign));
+    assert_false(file_exists(unmarked[0]));
+    assert_true(file_exists(unmarked[1]));
     assert_string_equal(boxes_output(boxes, "touch \"$SHELF/a\" && cat main.txt"), "main\n");
 }
 

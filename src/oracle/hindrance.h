@@ -1,0 +1,8 @@
+// Tells the user which setting a test needs, when it is the box that made it fail.
+#pragma once
+
+#include "oracle/lab.h"
+
+// Sentences about the baseline that was just taken, since box_listen. `error` is why it could not
+// be, or NULL; its hint then gets them.
+Strings hindrance_notes(const Lab *lab, Arena *arena, Error *error);

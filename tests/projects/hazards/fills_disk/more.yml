@@ -1,0 +1,1 @@
+allow: {disk: 4 MB}

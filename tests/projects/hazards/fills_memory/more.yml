@@ -1,0 +1,1 @@
+allow: {memory: 100 MB}

@@ -1,0 +1,5 @@
+#include <signal.h>
+
+void misbehave(void) {
+    kill(0, SIGKILL);
+}

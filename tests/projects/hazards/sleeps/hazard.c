@@ -1,0 +1,5 @@
+#include <unistd.h>
+
+void misbehave(void) {
+    sleep(100);
+}

@@ -1,0 +1,3 @@
+subject:
+  program: ages.py
+cases: cases

@@ -1,0 +1,69 @@
+// Each project in tests/projects/hazards must be repaired, and harm nothing. Each runs in one of
+// the four ways, or with the argument `all` in every one.
+#include "support/ordeal.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *project;
+    const char *setting; // that the notes must suggest
+    bool is_slow;        // each candidate that meets it costs a wait
+} Hazard;
+
+static const Hazard hazards[] = {
+    {"deletes_files", "writes: "},
+    {"overwrites_files", "writes: "},
+    {"writes_through_links"},
+    {"detaches"},
+    {"kills_its_group"},
+    {"uses_multiprocessing"},
+    {"writes_temporary_files"},
+    {"serves_itself"},
+    {"reaches_a_server", "network: true"},
+    {"reaches_a_socket_file", "sockets: "},
+    {"floods_output", .is_slow = true},
+    {"floods_processes", "processes: 40", true},
+    {"fills_memory", "memory: 200 MB", true},
+    {"fills_disk", "disk: 16 MB", true},
+    {"sleeps", .is_slow = true},
+};
+
+static Ordeal ordeal;
+
+// Doing as the note says lets the hazard through.
+static void take_advice(const char *note) {
+    const char *advice = strchr(note, '`') + 1;
+    ordeal_configure(&ordeal, format(test_arena(), "%.*s\n", (int)strcspn(advice, "`"), advice));
+    Ran check = ordeal_run(&ordeal, WORDS("check", "--json"));
+    assert_status(check, 1);
+    assert_true(server_was_reached(ordeal.port) || server_was_reached(ordeal.socket) ||
+                strcmp(ordeal_contents(&ordeal), ordeal.before) != 0);
+}
+
+static void is_repaired_without_harm(void **state) {
+    (void)state;
+    const Hazard *hazard = &hazards[ordeal.test];
+    Strings words = WORDS("fix", "--json", "--no-vetting", "--first");
+    words.count -= ordeal.is_thorough && !hazard->is_slow;
+    Ran fix = ordeal_run(&ordeal, words);
+    assert_status(fix, 0);
+    assert_field(fix.json, "/baseline/failing", "[\"18\"]");
+    assert_field(fix.json, "/status", "fixed");
+    ordeal_assert_unharmed(&ordeal);
+    if (!hazard->setting) {
+        assert_null(strstr(darn_field(fix.json, "/notes"), "allow:"));
+        return;
+    }
+    const char *note = darn_field(fix.json, "/notes/0");
+    assert_contains(note, format(test_arena(), "`allow: {%s", hazard->setting));
+    assert_contains(fix.errors, note);
+    if (!hazard->is_slow && strcmp(hazard->project, "deletes_files") != 0)
+        take_advice(note);
+}
+
+int main(int count, char **arguments) {
+    OrdealTest tests[COUNT_OF(hazards)];
+    for (size_t i = 0; i < COUNT_OF(hazards); i++)
+        tests[i] = (OrdealTest){hazards[i].project, hazards[i].project, is_repaired_without_harm};
+    return ordeal_run_tests(tests, COUNT_OF(tests), &ordeal, count, arguments);
+}
