@@ -64,7 +64,7 @@ static Chunk *add_chunk(Arena *arena, size_t needed) {
     return chunk;
 }
 
-static void *take(Arena *arena, size_t size) {
+void *arena_reserve(Arena *arena, size_t size) {
     if (size > SIZE_MAX / 2)
         out_of_memory();
     size_t padded = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
@@ -122,11 +122,11 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         out_of_memory();
-    return memset(take(arena, total), 0, total);
+    return memset(arena_reserve(arena, total), 0, total);
 }
 
 void *arena_copy(Arena *arena, const void *from, size_t size) {
-    void *copy = take(arena, size);
+    void *copy = arena_reserve(arena, size);
     return size ? memcpy(copy, from, size) : copy;
 }
 

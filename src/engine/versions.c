@@ -21,13 +21,14 @@ bool versions_is_source(const Config *config, const char *path) {
     return path && language_of(path) && sources_looks_own(config, path);
 }
 
-static Error *parse(Arena *arena, const Target *target, Source source, const Unit **unit) {
+static Error *parse(Arena *arena, const Target *target, Source source, Sources laid,
+                    const Unit **unit) {
     Strings flags =
         target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
     *unit = NULL;
     if (!source.bytes.data || source.bytes.size > SOURCE_SIZE_LIMIT)
         return NULL;
-    return language_parse(arena, &(ParseRequest){target->config->root, source, flags}, unit);
+    return language_parse(arena, &(ParseRequest){target->config->root, source, flags, laid}, unit);
 }
 
 static Error *add_file(Arena *arena, const Target *target, const Changeset *changeset,
@@ -38,10 +39,10 @@ static Error *add_file(Arena *arena, const Target *target, const Changeset *chan
     const Unit *old;
     TRY(overlay_read(arena, root, changeset->old_files, path, &before.bytes));
     TRY(overlay_read(arena, root, changeset->new_files, path, &after.bytes));
-    TRY(parse(arena, target, before, &old));
+    TRY(parse(arena, target, before, changeset->old_files, &old));
     const Unit *new = after.bytes.data ? old : NULL;
     if (!old || !str_equal(before.bytes, after.bytes))
-        TRY(parse(arena, target, after, &new));
+        TRY(parse(arena, target, after, changeset->new_files, &new));
     if (old)
         array_push(arena, &versions->old, old);
     if (new)

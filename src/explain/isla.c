@@ -3,7 +3,7 @@
 #include "explain/isla/trial.h"
 #include "text/encoding.h"
 
-enum { MOST_REMEMBERED = 32 << 20 };
+enum { MOST_REMEMBERED = 32 << 20, LARGEST_TEXT = 4 << 20 };
 
 struct Constraint {
     const Grammar *grammar;
@@ -15,6 +15,9 @@ struct Constraint {
 
 Error *constraint_open(Arena *arena, const char *name, Str bytes, const Grammar *grammar,
                        const Stop *stop, Constraint **constraint) {
+    if (bytes.size > LARGEST_TEXT)
+        return error_new(arena, ERROR_INPUT, "write a shorter constraint",
+                         "%s is larger than the limit of 4 MiB", name);
     Constraint read = {grammar, stop};
     Str text = str_copy(arena, encoding_as_text(arena, bytes));
     TRY(isla_parse(arena, name, text, grammar, &read.clause, &read.slots));

@@ -7,6 +7,7 @@
 
 enum {
     GRAMMAR_MOST_RULES = 5000,
+    GRAMMAR_MOST_PARTS = 1000 * 1000, // uses of rules, and bytes of text
     GRAMMAR_LONGEST_TEXT = 1 << 20,
 };
 

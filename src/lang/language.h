@@ -57,6 +57,7 @@ typedef struct {
     const char *root;
     Source source;
     Strings flags; // the compiler's, for C
+    Sources laid;  // files that differ from those on disk, which C may include
 } ParseRequest;
 
 struct Language {

@@ -2,12 +2,9 @@
 
 #include "lang/language.h"
 
-// Deeper code is frozen, which bounds every recursion over the tree.
-enum { MAX_DEPTH = 500 };
-
 typedef struct {
     Arena *arena;
-    const Unit *unit;
+    Unit *unit;
     const Grammar *grammar;
     void *context;
     const LowerRule **rules; // by tree-sitter symbol, filled as they are met
@@ -137,10 +134,12 @@ static const Node *without_syntax(const Parent *parent, Node *kid) {
 static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *outer, size_t depth) {
     TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
     Node *node = lower_node(lowerer->arena, lowerer->unit, rule->kind, span_of(syntax));
-    node->flags = rule->flags | (depth >= MAX_DEPTH ? NODE_IS_FROZEN : 0);
+    node->flags = rule->flags | (depth >= UNIT_DEEPEST ? NODE_IS_FROZEN : 0);
     node->precedence = rule->precedence ? rule->precedence : implied_precedence(rule->kind);
+    if (depth >= UNIT_DEEPEST && !lowerer->unit->too_deep)
+        lowerer->unit->too_deep = MAX(node->span.start, 1);
     Parent parent = {.node = node};
-    if (rule->how == LOWER_KIDS && depth < MAX_DEPTH)
+    if (rule->how == LOWER_KIDS && depth < UNIT_DEEPEST)
         lower_children(lowerer, &parent, ROLE_NONE, depth);
     else
         parent.is_broken = ts_node_has_error(syntax);
@@ -180,7 +179,7 @@ static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t de
     }
 }
 
-Node *lower(Arena *arena, const Unit *unit, const Grammar *grammar, Str text, void *context) {
+Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context) {
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, grammar->grammar());
     TSTree *tree = ts_parser_parse_string(parser, NULL, text.data, (uint32_t)text.size);

@@ -38,7 +38,7 @@ typedef struct {
 
 // Parses `text`, which has the offsets of the unit's source but may have parts blanked out. The
 // root is a NODE_BLOCK that spans the whole file.
-Node *lower(Arena *arena, const Unit *unit, const Grammar *grammar, Str text, void *context);
+Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context);
 
 // An original node with no kids, for what a language adds by itself.
 Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span);

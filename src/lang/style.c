@@ -27,6 +27,14 @@ static void count_votes(const Node *node, Votes *votes) {
     }
 }
 
+static bool starts_line(const Node *node) {
+    const char *bytes = node->unit->source.bytes.data;
+    uint32_t at = node->span.start;
+    while (at && (bytes[at - 1] == ' ' || bytes[at - 1] == '\t'))
+        at--;
+    return at == 0 || bytes[at - 1] == '\n';
+}
+
 // How much deeper than the construct around it a statement is indented; empty when it is not.
 static Str indent_step(const Node *statement) {
     const Node *owner = statement->parent;
@@ -45,7 +53,7 @@ Style style_of(Arena *arena, const Unit *unit) {
     Str indent = {0};
     array_each (node, &nodes) {
         count_votes(*node, &votes);
-        if (!indent.size && node_is_statement(*node))
+        if (!indent.size && node_is_statement(*node) && starts_line(*node))
             indent = indent_step(*node);
     }
     const Syntax *syntax = unit->language->syntax;

@@ -7,16 +7,30 @@ static bool in_scope(const Symbol *symbol, uint32_t offset) {
     return symbol->scope.start <= offset && offset < symbol->scope.end;
 }
 
+// The symbols of one name are in the order in which their scopes start. So the one that is meant is
+// the last to start before the offset, or else one that was still in scope there.
+typedef struct Meaning {
+    const Symbol *symbol;
+    size_t position;             // in Unit.symbols
+    const struct Meaning *outer; // the nearest before it whose scope ends later
+} Meaning;
+
+typedef Array(Meaning) Meanings;
+
 const Symbol *unit_lookup(const Unit *unit, Str name, uint32_t offset) {
-    const Symbols *named = map_get(&unit->by_name, name);
-    const Symbol *innermost = NULL;
-    for (size_t i = 0; named && i < named->count; i++) {
-        const Symbol *symbol = named->items[i];
-        if (in_scope(symbol, offset) &&
-            (!innermost || symbol->scope.start > innermost->scope.start))
-            innermost = symbol;
+    const Meanings *named = map_get(&unit->by_name, name);
+    size_t started = 0;
+    for (size_t end = named ? named->count : 0; started < end;) {
+        size_t middle = started + (end - started) / 2;
+        if (named->items[middle].symbol->scope.start <= offset)
+            started = middle + 1;
+        else
+            end = middle;
     }
-    return innermost;
+    const Meaning *meaning = started ? &named->items[started - 1] : NULL;
+    while (meaning && !in_scope(meaning->symbol, offset))
+        meaning = meaning->outer;
+    return meaning ? meaning->symbol : NULL;
 }
 
 Symbols unit_visible(Arena *arena, const Unit *unit, uint32_t offset) {
@@ -41,15 +55,38 @@ bool unit_can_host(const Unit *unit, uint32_t offset, const Node *tree) {
     return can_host(unit, offset, tree, tree->span);
 }
 
-static void index_symbols(Arena *arena, Unit *unit) {
-    array_each (symbol, &unit->symbols) {
-        Symbols *named = map_get(&unit->by_name, (*symbol)->name);
-        if (!named) {
-            named = NEW(arena, Symbols);
-            map_put(arena, &unit->by_name, (*symbol)->name, named);
-        }
-        array_push(arena, named, *symbol);
+// Of two scopes with one start, the symbol that was declared first counts.
+static int by_scope(const void *a, const void *b) {
+    const Meaning *left = a;
+    const Meaning *right = b;
+    int order = ORDER(left->symbol->scope.start, right->symbol->scope.start);
+    return order ? order : ORDER(right->position, left->position);
+}
+
+static void link_meanings(Meanings *named) {
+    array_sort(named, by_scope);
+    for (size_t i = 1; i < named->count; i++) {
+        const Meaning *outer = &named->items[i - 1];
+        while (outer && outer->symbol->scope.end <= named->items[i].symbol->scope.end)
+            outer = outer->outer;
+        named->items[i].outer = outer;
     }
+}
+
+void unit_index_symbols(Arena *arena, Unit *unit) {
+    Array(Meanings *) all = {0};
+    for (size_t i = 0; i < unit->symbols.count; i++) {
+        const Symbol *symbol = unit->symbols.items[i];
+        Meanings *named = map_get(&unit->by_name, symbol->name);
+        if (!named) {
+            named = NEW(arena, Meanings);
+            map_put(arena, &unit->by_name, symbol->name, named);
+            array_push(arena, &all, named);
+        }
+        array_push(arena, named, (Meaning){symbol, i});
+    }
+    array_each (named, &all)
+        link_meanings(*named);
 }
 
 static bool only_truth_matters(const Node *parent, size_t index) {
@@ -93,6 +130,27 @@ static void freeze_switched_off(Unit *unit) {
     }
 }
 
+static bool holds_code(const Node *node) {
+    bool holds = node_is_statement(node) || node->kind == NODE_FUNCTION;
+    for (size_t i = 0; i < node->count && !holds; i++)
+        holds = holds_code(node->kids[i]);
+    return holds;
+}
+
+// The edits of a list cost the square of its length, and one so long is a table of data. Returns
+// how many nodes of an expression are left to edit.
+static size_t freeze_tables(Node *node) {
+    size_t size = 1;
+    for (size_t i = 0; i < node->count; i++)
+        size += freeze_tables((Node *)node->kids[i]);
+    if (node_is_statement(node) || node->kind == NODE_FUNCTION)
+        return 0;
+    for (size_t i = 0; size > UNIT_LARGEST_EXPRESSION && i < node->count; i++)
+        if (!holds_code(node->kids[i]))
+            ((Node *)node->kids[i])->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
+    return size > UNIT_LARGEST_EXPRESSION ? 1 : size;
+}
+
 static void finish(Arena *arena, Unit *unit, Node *node) {
     if (node->kind == NODE_NAME && !node->symbol)
         node->symbol = unit_lookup(unit, node->text, node->span.start);
@@ -118,8 +176,9 @@ static void finish(Arena *arena, Unit *unit, Node *node) {
 }
 
 void unit_finish(Arena *arena, Unit *unit) {
-    index_symbols(arena, unit);
+    unit_index_symbols(arena, unit);
     freeze_switched_off(unit);
+    freeze_tables((Node *)unit->root);
     finish(arena, unit, (Node *)unit->root);
     unit->style = style_of(arena, unit);
 }

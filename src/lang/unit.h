@@ -6,6 +6,9 @@
 
 typedef struct Language Language;
 
+// Code beyond these is frozen. The first bounds every recursion over the tree.
+enum { UNIT_DEEPEST = 500, UNIT_LARGEST_EXPRESSION = 1000 };
+
 // The file's own habits, which new code follows.
 typedef struct {
     Str indent; // one level
@@ -23,8 +26,9 @@ struct Unit {
     const Node *root;
     Symbols symbols; // but no fields
     Style style;
-    Nodes marked; // see node_is_marked; in source order
-    Map by_name;  // of Symbols
+    Nodes marked;      // see node_is_marked; in source order
+    Map by_name;       // for unit_lookup
+    uint32_t too_deep; // the offset of the first code beyond UNIT_DEEPEST, or 0
 };
 
 typedef Array(const Unit *) Units;
@@ -38,6 +42,8 @@ Symbols unit_parameters(Arena *arena, const Node *function);
 // Whether each name in `tree` means at `offset` what it means where it came from.
 bool unit_can_host(const Unit *unit, uint32_t offset, const Node *tree);
 
+// Makes unit_lookup work, once `symbols` is set.
+void unit_index_symbols(Arena *arena, Unit *unit);
 // Completes a unit whose language has set `root` and `symbols`: binds names, passes flags down,
 // has the language analyse each expression, and finds the style.
 void unit_finish(Arena *arena, Unit *unit);

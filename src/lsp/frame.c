@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LARGEST_HEADER = 4096 };
+enum { LARGEST_HEADER = 4096, CASE_BIT = 'a' - 'A' };
 #define LENGTH_FIELD STR("Content-Length:")
 
 typedef struct {
@@ -21,7 +21,8 @@ static bool starts_in_any_case(Str text, Str prefix) {
 // STR_NOT_FOUND when it is not there.
 static size_t find_in_any_case(Str text, Str part) {
     for (size_t at = 0; at < text.size; at++)
-        if (starts_in_any_case(str_from(text, at), part))
+        if ((text.data[at] | CASE_BIT) == (part.data[0] | CASE_BIT) &&
+            starts_in_any_case(str_from(text, at), part))
             return at;
     return STR_NOT_FOUND;
 }
@@ -110,6 +111,18 @@ bool frame_receive(FrameReader *reader, Channel *channel, Frame *frame) {
     *frame = frame_read(reader, channel_received(channel));
     channel_take(channel, frame->size);
     return frame->is_whole || frame->problem;
+}
+
+bool frame_has_too_many_values(Str content) {
+    size_t values = 0;
+    bool is_quoted = false;
+    for (size_t at = 0; at < content.size && values <= FRAME_MOST_VALUES; at++) {
+        char byte = content.data[at];
+        at += byte == '\\';
+        is_quoted ^= byte == '"';
+        values += !is_quoted && (byte == ',' || byte == '[' || byte == '{');
+    }
+    return values > FRAME_MOST_VALUES;
 }
 
 void frame_send(Channel *channel, Json *message) {

@@ -4,7 +4,7 @@
 #include "os/channel.h"
 #include "report/json.h"
 
-enum { LARGEST_FRAME = 32 << 20 };
+enum { LARGEST_FRAME = 32 << 20, FRAME_MOST_VALUES = 500 * 1000 };
 
 // A zeroed reader is ready.
 typedef struct {
@@ -23,5 +23,7 @@ typedef struct {
 Frame frame_read(FrameReader *reader, Str input);
 // Takes the next frame or problem from a channel. False when more must arrive first.
 bool frame_receive(FrameReader *reader, Channel *channel, Frame *frame);
+// Whether JSON has over FRAME_MOST_VALUES, which take far more memory once read than as text.
+bool frame_has_too_many_values(Str content);
 // Sends and frees `message`.
 void frame_send(Channel *channel, Json *message);

@@ -108,6 +108,8 @@ static void take_message(Server *server, Json *message) {
 static void take_frame(Server *server, Frame frame) {
     Json *message = NULL;
     const char *problem = frame.problem;
+    if (!problem && frame_has_too_many_values(frame.content))
+        problem = "the message has more than the limit of 500,000 values";
     if (!problem && (problem = field_parse(frame.content, &message)))
         problem = format(server->turn, "the message is not JSON: %s", problem);
     if (problem)

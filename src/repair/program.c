@@ -6,10 +6,12 @@
 
 #include <assert.h>
 
-static Error *parse(Arena *arena, const Target *target, Source source, const Unit **unit) {
+static Error *parse(Arena *arena, const Target *target, Source source, Sources edited,
+                    const Unit **unit) {
     Strings flags =
         target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
-    return language_parse(arena, &(ParseRequest){target->config->root, source, flags}, unit);
+    Sources laid = build_with_unsaved(arena, target, &(Build){edited}).files;
+    return language_parse(arena, &(ParseRequest){target->config->root, source, flags, laid}, unit);
 }
 
 typedef struct {
@@ -29,7 +31,23 @@ static void load_file(void *context, size_t task, size_t thread) {
                        ? NULL
                        : file_read(arena, path_join(arena, target->config->root, source.path),
                                    SOURCE_SIZE_LIMIT, &source.bytes);
-    loading->errors[task] = error ? error : parse(arena, target, source, &loading->units[task]);
+    loading->errors[task] =
+        error ? error : parse(arena, target, source, (Sources){0}, &loading->units[task]);
+}
+
+static void note_limits(Arena *arena, const Unit *unit, Strings *notes) {
+    Str bytes = unit->source.bytes;
+    if (unit->too_deep)
+        array_push(arena, notes,
+                   format(arena, "%s:%u: code that is nested over %d deep was not searched.",
+                          unit->source.path, text_line_number(bytes, unit->too_deep),
+                          UNIT_DEEPEST));
+    if (str_contains(bytes, STR("\r")) && !str_contains(bytes, STR("\n")))
+        array_push(arena, notes,
+                   format(arena,
+                          "The lines of %s end in CR alone, so darn may have misread it; save it "
+                          "with LF or CRLF.",
+                          unit->source.path));
 }
 
 Error *program_load(Arena *arena, const Target *target, size_t threads, Program *program) {
@@ -53,6 +71,7 @@ Error *program_load(Arena *arena, const Target *target, size_t threads, Program 
         } else {
             array_push(arena, &program->originals, loading.units[i]->source);
             array_push(arena, &program->units, loading.units[i]);
+            note_limits(arena, loading.units[i], &program->notes);
         }
     }
     return program->units.count ? NULL : loading.errors[0];
@@ -71,7 +90,8 @@ Error *program_units(const Program *program, Arena *arena, const Version *versio
         const Unit *unit = program->units.items[i];
         Str text = version_text(version, original);
         if (text.data != original->bytes.data)
-            TRY(parse(arena, program->target, (Source){original->path, text}, &unit));
+            TRY(parse(arena, program->target, (Source){original->path, text}, version->files,
+                      &unit));
         array_push(arena, units, unit);
     }
     return NULL;

@@ -67,20 +67,22 @@ uint32_t text_line_number(Str bytes, uint32_t offset) {
     return line;
 }
 
-Span text_line_at(Str bytes, uint32_t offset) {
+static uint32_t line_start(Str bytes, uint32_t offset) {
     assert(offset <= bytes.size);
-    Span line = {offset, offset};
-    while (line.start > 0 && bytes.data[line.start - 1] != '\n')
-        line.start--;
-    while (line.end < bytes.size && bytes.data[line.end] != '\n')
-        line.end++;
+    const char *before = offset ? memrchr(bytes.data, '\n', offset) : NULL;
+    return before ? (uint32_t)(before - bytes.data) + 1 : 0;
+}
+
+Span text_line_at(Str bytes, uint32_t offset) {
+    size_t rest = MIN(str_find(str_from(bytes, offset), STR("\n")), bytes.size - offset);
+    Span line = {line_start(bytes, offset), offset + (uint32_t)rest};
     if (line.end < bytes.size && line.end > line.start && bytes.data[line.end - 1] == '\r')
         line.end--;
     return line;
 }
 
 Str text_indent_at(Str bytes, uint32_t offset) {
-    Str line = span_text(bytes, text_line_at(bytes, offset));
+    Str line = str_from(bytes, line_start(bytes, offset));
     size_t size = 0;
     while (size < line.size && (line.data[size] == ' ' || line.data[size] == '\t'))
         size++;

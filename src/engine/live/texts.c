@@ -204,7 +204,8 @@ const Unit *texts_unit(const Texts *texts, Draft *draft) {
     draft->unit_arena = arena_new();
     Strings flags =
         target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
-    if (language_parse(draft->unit_arena, &(ParseRequest){target->config->root, source, flags},
+    if (language_parse(draft->unit_arena,
+                       &(ParseRequest){target->config->root, source, flags, target->unsaved},
                        &draft->unit))
         draft->unit = NULL;
     return draft->unit;

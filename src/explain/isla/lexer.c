@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 37 };
+enum { MOST_DIGITS = 37, MOST_LEXEMES = 200 * 1000 };
 
 Error *script_error(const Script *script, Str at, const char *hint, const char *pattern, ...) {
     va_list arguments;
@@ -114,6 +114,10 @@ Error *script_split(const Script *script, Lexemes *lexemes) {
     Str rest = script->text;
     for (Str next = blanks_skip(rest); next.size; next = blanks_skip(rest)) {
         Lexeme lexeme = {.follows_blank = next.size < rest.size};
+        if (lexemes->count == MOST_LEXEMES)
+            return script_error(script, next, "write a shorter constraint",
+                                "darn takes at most %d words and marks in a constraint",
+                                MOST_LEXEMES);
         size_t size;
         TRY(read_lexeme(script, next, &lexeme, &size));
         lexeme.text = str_slice(next, 0, size);

@@ -1,8 +1,30 @@
-// Each fact is a least fixed point. Rules tend to use later ones, so each pass runs backwards.
+// Each fact is a least fixed point. A pass takes the rules in their order of use, so that few
+// passes are needed.
 #include "inputs/grammar/analysis.h"
 
 #include <ctype.h>
 
+// Its depth is bounded by GRAMMAR_MOST_RULES.
+static void add_after_used(Rules rules, size_t index, bool *is_seen, Rules *ordered) {
+    if (is_seen[index])
+        return;
+    is_seen[index] = true;
+    array_each (alternative, &rules.items[index]->alternatives)
+        array_each (term, alternative)
+            if (term->rule)
+                add_after_used(rules, term->rule->index, is_seen, ordered);
+    ordered->items[ordered->count++] = rules.items[index];
+}
+
+Rules rules_in_order_of_use(Arena *arena, Rules rules) {
+    Rules ordered = {NEW_ARRAY(arena, Rule *, rules.count), 0, rules.count};
+    bool *is_seen = NEW_ARRAY(arena, bool, rules.count);
+    for (size_t i = 0; i < rules.count; i++)
+        add_after_used(rules, i, is_seen, &ordered);
+    return ordered;
+}
+
+// What a rule is known to reach is taken over, and not searched again.
 static void find_reach(Arena *arena, Rules rules) {
     const Rule **pending = NEW_ARRAY(arena, const Rule *, rules.count + 1);
     array_each (from, &rules) {
@@ -11,6 +33,10 @@ static void find_reach(Arena *arena, Rules rules) {
         pending[count++] = *from;
         while (count) {
             const Rule *rule = pending[--count];
+            for (size_t i = 0; rule->reaches && i < rules.count; i++)
+                reaches[i] |= rule->reaches[i];
+            if (rule->reaches)
+                continue;
             array_each (alternative, &rule->alternatives)
                 array_each (term, alternative)
                     if (term->rule && !reaches[term->rule->index]) {
@@ -57,8 +83,8 @@ static void find_shortest(Arena *arena, Rules rules) {
     Arena *scratch = arena_new();
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = rules.count; i--;)
-            changed |= improve_shortest(arena, scratch, rules.items[i]);
+        array_each (rule, &rules)
+            changed |= improve_shortest(arena, scratch, *rule);
     }
     arena_free(scratch);
 }
@@ -125,8 +151,8 @@ static void find_numbers(Arena *arena, Rules rules) {
     Moves *moves = NEW_ARRAY(arena, Moves, rules.count);
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = rules.count; i--;)
-            changed |= extend_moves(rules.items[i], moves);
+        array_each (rule, &rules)
+            changed |= extend_moves(*rule, moves);
     }
     array_each (rule, &rules) {
         unsigned ends = moves[(*rule)->index].from[BEGUN];
@@ -135,9 +161,9 @@ static void find_numbers(Arena *arena, Rules rules) {
     }
 }
 
-Error *rules_analyse(const Draft *draft, Rules rules) {
-    find_reach(draft->arena, rules);
-    find_shortest(draft->arena, rules);
+Error *rules_analyse(const Draft *draft, Rules rules, Rules ordered) {
+    find_reach(draft->arena, ordered);
+    find_shortest(draft->arena, ordered);
     const Rule *culprit = find_culprit(rules);
     if (culprit && culprit->is_recursive)
         return draft_error(draft, culprit->line,
@@ -147,6 +173,6 @@ Error *rules_analyse(const Draft *draft, Rules rules) {
         return draft_error(draft, culprit->line, "give it a shorter alternative",
                            "even the shortest derivation of %s has over a million parts",
                            culprit->name);
-    find_numbers(draft->arena, rules);
+    find_numbers(draft->arena, ordered);
     return NULL;
 }

@@ -141,11 +141,12 @@ static Error *read_alternative(Reader *reader, Alternative *alternative) {
     do {
         Term term = {0};
         TRY(read_term(reader, &term));
-        while (is_at_one_of(reader, "+*?")) {
+        while (is_at_one_of(reader, "+*?") && !draft_is_too_large(reader->draft)) {
             term = draft_repeat(reader->draft, term, reader->rest.data[0]);
             move_to(reader, str_from(reader->rest, 1));
         }
         draft_append(reader->draft, alternative, term);
+        TRY(draft_check_size(reader->draft, reader->line));
     } while (reader->rest.size && !is_at_one_of(reader, "|;)]}") && !is_at_definition(reader));
     return NULL;
 }

@@ -157,7 +157,7 @@ static Alternative split_terms(const Reader *reader, Str text, size_t line) {
     Draft *draft = reader->draft;
     Alternative terms = {0};
     size_t literal = 0;
-    for (size_t at = 0; at < text.size;) {
+    for (size_t at = 0; at < text.size && !draft_is_too_large(draft);) {
         Str rest = str_from(text, at);
         size_t name = nonterminal_size(rest);
         size_t group = reader->is_extended ? group_size(rest) : 0;
@@ -203,6 +203,7 @@ Error *draft_read_json(Draft *draft) {
         TRY(draft_define(draft, entry->name, entry->line, &rule));
         array_each (text, &entry->alternatives)
             array_push(draft->arena, &rule->alternatives, split_terms(&reader, *text, entry->line));
+        TRY(draft_check_size(draft, entry->line));
     }
     return NULL;
 }

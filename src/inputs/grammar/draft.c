@@ -48,6 +48,7 @@ Rule *draft_imply(Draft *draft) {
 }
 
 void draft_append(Draft *draft, Alternative *alternative, Term term) {
+    draft->parts += term.rule ? 1 : term.text.size;
     if (!term.rule && !term.text.size)
         return;
     if (!term.rule) {
@@ -70,6 +71,28 @@ Term draft_repeat(Draft *draft, Term term, char mark) {
     array_push(draft->arena, &rule->alternatives, fewest);
     array_push(draft->arena, &rule->alternatives, more);
     return (Term){.rule = rule};
+}
+
+static bool has_too_many_rules(const Draft *draft) {
+    return draft->mentioned.count + draft->implied.count > GRAMMAR_MOST_RULES;
+}
+
+bool draft_is_too_large(const Draft *draft) {
+    return has_too_many_rules(draft) || draft->parts > GRAMMAR_MOST_PARTS;
+}
+
+Error *draft_check_size(const Draft *draft, size_t line) {
+    const char *hint = "keep only the part of the grammar that matters here";
+    if (has_too_many_rules(draft))
+        return draft_error(draft, line, hint,
+                           "darn takes at most %d rules in a grammar, and each group, range and "
+                           "repetition is one",
+                           GRAMMAR_MOST_RULES);
+    if (draft_is_too_large(draft))
+        return draft_error(draft, line, hint,
+                           "darn takes at most %d nonterminals and bytes of text in a grammar",
+                           GRAMMAR_MOST_PARTS);
+    return NULL;
 }
 
 static Error *check_defined(const Draft *draft, const Rule *rule) {
@@ -134,17 +157,15 @@ Error *draft_finish(Draft *draft, const Grammar **grammar) {
         TRY(check_defined(draft, *rule));
     name_implied(draft);
     Rules rules = all_rules(draft, start_rule(draft));
-    if (rules.count > GRAMMAR_MOST_RULES)
-        return draft_error(draft, 1, "keep only the part of the grammar that matters here",
-                           "the grammar has %zu rules, and darn takes at most %d", rules.count,
-                           GRAMMAR_MOST_RULES);
-    TRY(rules_analyse(draft, rules));
+    TRY(draft_check_size(draft, 1));
+    Rules ordered = rules_in_order_of_use(draft->arena, rules);
+    TRY(rules_analyse(draft, rules, ordered));
     Grammar *made = NEW(draft->arena, Grammar);
     array_each (rule, &rules)
         array_push(draft->arena, &made->rules, *rule);
     made->start = rules.items[0];
     made->note = draft->note;
-    made->slots = slots_make(draft->arena, made);
+    made->slots = slots_make(draft->arena, (const Rule **)ordered.items, ordered.count);
     *grammar = made;
     return NULL;
 }

@@ -14,6 +14,7 @@ typedef struct {
     Rules mentioned; // until one is defined, its line is that of its first use
     Rules defined;
     Rules implied;
+    size_t parts;
     const char *note;
 } Draft;
 
@@ -30,6 +31,9 @@ Rule *draft_imply(Draft *draft);
 Term draft_repeat(Draft *draft, Term term, char mark);
 // Appends a term, unless it is empty text.
 void draft_append(Draft *draft, Alternative *alternative, Term term);
+// A reader asks as it goes, since a short file can stand for a huge grammar.
+bool draft_is_too_large(const Draft *draft);
+MUST_CHECK Error *draft_check_size(const Draft *draft, size_t line);
 
 MUST_CHECK Error *draft_finish(Draft *draft, const Grammar **grammar);
 

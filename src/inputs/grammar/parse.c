@@ -5,7 +5,22 @@
 #include "inputs/grammar/slots.h"
 #include "text/source.h"
 
-enum { MOST_ITEMS = 1 << 23, MOST_STEPS = 40 * 1000 * 1000 };
+#include <string.h>
+
+enum { MOST_ITEMS = 1 << 23, MOST_STEPS = 25 * 1000 * 1000, MANY_ITEMS = 1 << 16 };
+
+// Each doubling of an array leaves the old copy in the arena, which for a long text would be most
+// of the memory. So one that has grown large gets room for all that it can come to hold.
+#define push_sparingly(arena, array, ...)                                                          \
+    do {                                                                                           \
+        if ((array)->count == MANY_ITEMS) {                                                        \
+            (array)->capacity = MOST_ITEMS + MOST_ITEMS / 2;                                       \
+            (array)->items =                                                                       \
+                memcpy(arena_reserve(arena, (array)->capacity * sizeof *(array)->items),           \
+                       (array)->items, MANY_ITEMS * sizeof *(array)->items);                       \
+        }                                                                                          \
+        array_push(arena, array, __VA_ARGS__);                                                     \
+    } while (0)
 
 // Item 0 is never used, so 0 means none.
 typedef uint32_t ItemId;
@@ -93,7 +108,7 @@ static void advance(Parser *parser, ItemId waiter, ItemId child, bool is_shortcu
         return;
     *entry = (ItemId)parser->items.count;
     parser->seen_count++;
-    array_push(parser->arena, &parser->items, item);
+    push_sparingly(parser->arena, &parser->items, item);
 }
 
 static Call *call_rule(Parser *parser, const Rule *rule) {
@@ -101,12 +116,12 @@ static Call *call_rule(Parser *parser, const Rule *rule) {
     if (latest && parser->calls.items[latest - 1].offset == parser->offset)
         return &parser->calls.items[latest - 1];
     uint32_t call = (uint32_t)parser->calls.count;
-    array_push(parser->arena, &parser->calls, (Call){.offset = parser->offset});
+    push_sparingly(parser->arena, &parser->calls, (Call){.offset = parser->offset});
     parser->latest[rule->index] = call + 1;
     array_each (slot, &parser->slots->firsts[rule->index])
         if (can_go_on(parser, *slot))
-            array_push(parser->arena, &parser->items,
-                       (Item){.slot = (uint32_t)*slot, .call = call});
+            push_sparingly(parser->arena, &parser->items,
+                           (Item){.slot = (uint32_t)*slot, .call = call});
     return &array_last(&parser->calls);
 }
 
@@ -168,7 +183,7 @@ static bool scan(Parser *parser) {
         Item item = parser->items.items[id];
         item.slot++;
         if (can_go_on(parser, item.slot))
-            array_push(parser->arena, &parser->items, item);
+            push_sparingly(parser->arena, &parser->items, item);
     }
     if (!is_taken)
         parser->offset = offset;
@@ -180,20 +195,22 @@ static bool is_exhausted(const Parser *parser) {
 }
 
 static void recognise(Parser *parser, const Rule *rule) {
-    array_push(parser->arena, &parser->items, (Item){0});
+    push_sparingly(parser->arena, &parser->items, (Item){0});
     move_to(parser, 0);
     call_rule(parser, rule);
     do {
         size_t calls = parser->calls.count;
-        for (ItemId id = parser->first; id < parser->items.count; id++) {
+        for (ItemId id = parser->first; id < parser->items.count && !is_exhausted(parser); id++) {
             const Slot *slot = slot_of(parser, id);
             if (slot->wants)
                 predict(parser, id, slot->wants);
             else if (slot->is_end)
                 complete(parser, id);
         }
+        if (is_exhausted(parser))
+            return;
         find_shortcuts(parser, calls);
-    } while (parser->symbol != END_OF_TEXT && !is_exhausted(parser) && scan(parser));
+    } while (parser->symbol != END_OF_TEXT && scan(parser));
 }
 
 // The item that matched the last nonterminal of `item`. Makes those that a shortcut skipped.
@@ -203,7 +220,7 @@ static ItemId child_of(Parser *parser, Item item) {
         ItemId waiter = parser->calls.items[parser->items.items[child].call].waiters;
         if (waiter == item.before)
             break;
-        array_push(parser->arena, &parser->items, item_after(parser, waiter, child));
+        push_sparingly(parser->arena, &parser->items, item_after(parser, waiter, child));
         child = (ItemId)parser->items.count - 1;
     }
     return child;
@@ -229,7 +246,7 @@ static const Tree *add_bud(Parser *parser, Arena *arena, Buds *buds, ItemId id, 
                    .text = str_slice(parser->text, start, end),
                    .nodes = 1};
     tree->kids = NEW_ARRAY(arena, const Tree *, tree->count);
-    array_push(parser->arena, buds, (Bud){tree, id});
+    push_sparingly(parser->arena, buds, (Bud){tree, id});
     return tree;
 }
 

@@ -48,12 +48,13 @@ static void add_alternative(Arena *arena, Slots *slots, const Rule *rule, size_t
     array_push(arena, &slots->all, base);
 }
 
-// One backward pass, which moves lookahead from each slot to the one before. While the sets that
-// can start each rule are sought, `follows` is NULL, and the end of a rule contributes nothing.
-static bool spread(Slots *slots, Lookahead *follows) {
+// One backward pass over some slots, which moves lookahead from each slot to the one before. While
+// the sets that can start each rule are sought, `follows` is NULL, and the end of a rule
+// contributes nothing.
+static bool spread(Slots *slots, size_t start, size_t end, Lookahead *follows) {
     Lookahead *starts = slots->starts;
     bool changed = false;
-    for (size_t i = slots->all.count; i--;) {
+    for (size_t i = end; i-- > start;) {
         Slot *slot = &slots->all.items[i];
         if (slot->is_end && follows)
             changed |= lookahead_add(&slot->next, &follows[slot->rule->index]);
@@ -70,21 +71,26 @@ static bool spread(Slots *slots, Lookahead *follows) {
     return changed;
 }
 
-const Slots *slots_make(Arena *arena, const Grammar *grammar) {
-    size_t count = grammar->rules.count;
+const Slots *slots_make(Arena *arena, const Rule **rules, size_t count) {
     Slots *slots = NEW(arena, Slots);
     slots->firsts = NEW_ARRAY(arena, Indexes, count);
     slots->starts = NEW_ARRAY(arena, Lookahead, count);
     Lookahead *follows = NEW_ARRAY(arena, Lookahead, count);
-    array_each (rule, &grammar->rules) {
-        follows[(*rule)->index] = lookahead_of(END_OF_TEXT);
-        for (size_t i = 0; i < (*rule)->alternatives.count; i++)
-            if (!repeats_previous(*rule, i))
-                add_alternative(arena, slots, *rule, i);
+    size_t *bounds = NEW_ARRAY(arena, size_t, count + 1);
+    for (size_t at = 0; at < count; at++) {
+        follows[at] = lookahead_of(END_OF_TEXT);
+        for (size_t i = 0; i < rules[at]->alternatives.count; i++)
+            if (!repeats_previous(rules[at], i))
+                add_alternative(arena, slots, rules[at], i);
+        bounds[at + 1] = slots->all.count;
     }
-    while (spread(slots, NULL)) {
+    // What starts a rule goes up to its users, and what follows it comes down from them.
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t at = 0; at < count; at++)
+            changed |= spread(slots, bounds[at], bounds[at + 1], NULL);
     }
-    while (spread(slots, follows)) {
+    while (spread(slots, 0, slots->all.count, follows)) {
     }
     return slots;
 }

@@ -26,7 +26,8 @@ typedef struct Slots {
     Lookahead *starts; // by rule: the bytes that can start it
 } Slots;
 
-const Slots *slots_make(Arena *arena, const Grammar *grammar);
+// `rules` are all of a grammar, in their order of use.
+const Slots *slots_make(Arena *arena, const Rule **rules, size_t count);
 
 static inline bool lookahead_has(const Lookahead *set, unsigned symbol) {
     return set->words[symbol / 64] >> symbol % 64 & 1;

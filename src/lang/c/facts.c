@@ -2,11 +2,16 @@
 
 #include "os/file.h"
 
+// Each level of cursors takes stack. Code that lies deeper has no facts, and so gets no site.
+enum { DEEPEST = 4 * UNIT_DEEPEST };
+
 typedef struct {
     const Clang *clang;
     Arena *arena;
     CXTranslationUnit translation;
+    enum CXCursorKind top_kind; // CXCursor_TranslationUnit, whose number changed in version 15
     CXFile file;
+    bool is_on_disk;
     Str bytes;
     TypeTable types;
     Facts *facts;
@@ -22,12 +27,16 @@ typedef struct {
     Span statement;  // likewise, of the nearest statement
     Span loop_macro; // the macro from which the loop around it comes
     const Symbol *function;
+    size_t depth;
 } Context;
 
 static bool offset_of(const Gatherer *gatherer, CXSourceLocation location, uint32_t *offset) {
     CXFile file;
     gatherer->clang->getFileLocation(location, &file, NULL, NULL, offset);
-    return gatherer->clang->File_isEqual(file, gatherer->file) && *offset <= gatherer->bytes.size;
+    // libclang compares inodes, so it takes all files that are not on disk for one.
+    bool is_same = gatherer->is_on_disk ? gatherer->clang->File_isEqual(file, gatherer->file)
+                                        : file == gatherer->file;
+    return is_same && *offset <= gatherer->bytes.size;
 }
 
 // False when the range is not in the file.
@@ -216,7 +225,8 @@ static void visit_code(const Context *outer, CXCursor cursor, CXCursor parent, S
     if (parent.kind == CXCursor_FunctionDecl && cursor.kind == CXCursor_CompoundStmt && !macro)
         array_push(gatherer->arena, &gatherer->facts->functions,
                    (FunctionFact){outer->scope, span, outer->function});
-    gatherer->clang->visitChildren(cursor, visit, &context);
+    if (++context.depth < DEEPEST)
+        gatherer->clang->visitChildren(cursor, visit, &context);
 }
 
 static void visit_function(const Context *outer, CXCursor cursor, const Span *span) {
@@ -234,7 +244,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     const Context *context = data;
     Gatherer *gatherer = context->gatherer;
     const Clang *clang = gatherer->clang;
-    bool is_top = parent.kind == CXCursor_TranslationUnit;
+    bool is_top = parent.kind == gatherer->top_kind;
     if (is_top && clang->Location_isInSystemHeader(clang->getCursorLocation(cursor)))
         return CXChildVisit_Continue;
     Span span;
@@ -280,18 +290,57 @@ static void gather_skipped(Gatherer *gatherer) {
     gatherer->clang->disposeSourceRangeList(ranges);
 }
 
+static bool takes_value(Str flag) {
+    return str_is_one_of(flag, "-D -U -I -include -imacros -isystem -iquote -idirafter -isysroot "
+                               "--sysroot -target");
+}
+
+// libclang runs outside the box and obeys any flag, also one that writes a file, as -MD does.
+static bool changes_meaning(Str flag) {
+    static const char *const starts[] = {"-D", "-U",    "-I",        "-i",       "-O",
+                                         "-m", "-std=", "--sysroot", "--target", "-fpack-struct"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (str_starts_with(flag, str_of(starts[i])))
+            return true;
+    return str_is_one_of(flag, "-target -ansi -pthread -nostdinc -undef -trigraphs -fsigned-char "
+                               "-funsigned-char -fshort-enums -fshort-wchar -fms-extensions "
+                               "-ffreestanding -fgnu89-inline -fopenmp");
+}
+
 // clang drops a statement that has an error, so what gcc only warns of must be no error here.
 static Strings arguments_for(Arena *arena, const ParseRequest *request) {
     static const char *const lenient[] = {
         "-xc", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking", "-fno-builtin",
     };
     Strings arguments = {0};
+    // Given to the driver, this would change the working folder of all of darn.
+    array_push(arena, &arguments, "-Xclang");
     array_push(arena, &arguments, format(arena, "-working-directory=%s", request->root));
-    array_each (flag, &request->flags)
-        array_push(arena, &arguments, *flag);
+    bool is_value = false;
+    array_each (flag, &request->flags) {
+        if (is_value || changes_meaning(str_of(*flag)))
+            array_push(arena, &arguments, *flag);
+        is_value = !is_value && takes_value(str_of(*flag));
+    }
     for (size_t i = 0; i < COUNT_OF(lenient); i++)
         array_push(arena, &arguments, lenient[i]);
     return arguments;
+}
+
+typedef Array(struct CXUnsavedFile) UnsavedFiles;
+
+// The file itself comes first. Of two others with one path, the later counts.
+static UnsavedFiles unsaved_files(Arena *arena, const ParseRequest *request) {
+    UnsavedFiles files = {0};
+    Map paths = {0};
+    for (size_t i = request->laid.count + 1; i--;) {
+        const Source *file = i == request->laid.count ? &request->source : &request->laid.items[i];
+        if (map_add(arena, &paths, str_of(file->path)) && (file->bytes.data || !files.count))
+            array_push(arena, &files,
+                       (struct CXUnsavedFile){path_join(arena, request->root, file->path),
+                                              file->bytes.data, file->bytes.size});
+    }
+    return files;
 }
 
 Error *facts_gather(Arena *arena, const ParseRequest *request, Facts *facts) {
@@ -300,18 +349,20 @@ Error *facts_gather(Arena *arena, const ParseRequest *request, Facts *facts) {
     Gatherer gatherer = {clang, arena, .bytes = request->source.bytes, .types = {clang, arena},
                          .facts = facts};
     const char *path = path_join(arena, request->root, request->source.path);
-    struct CXUnsavedFile content = {path, gatherer.bytes.data, gatherer.bytes.size};
+    gatherer.is_on_disk = file_exists(path);
+    UnsavedFiles unsaved = unsaved_files(arena, request);
     Strings arguments = arguments_for(arena, request);
     CXIndex index = clang->createIndex(0, 0);
     enum CXErrorCode status = clang->parseTranslationUnit2(
-        index, path, arguments.items, (int)arguments.count, &content, 1,
+        index, path, arguments.items, (int)arguments.count, unsaved.items, (unsigned)unsaved.count,
         CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing,
         &gatherer.translation);
     if (status == CXError_Success) {
         gatherer.file = clang->getFile(gatherer.translation, path);
         Context context = {&gatherer, whole_file(&gatherer)};
-        clang->visitChildren(clang->getTranslationUnitCursor(gatherer.translation), visit,
-                             &context);
+        CXCursor top = clang->getTranslationUnitCursor(gatherer.translation);
+        gatherer.top_kind = top.kind;
+        clang->visitChildren(top, visit, &context);
         gather_skipped(&gatherer);
         clang->disposeTranslationUnit(gatherer.translation);
     }

@@ -167,6 +167,16 @@ static void adjust_sequences(Parse *parse, Node *node) {
     }
 }
 
+static int by_span(const void *a, const void *b) {
+    return ORDER(((const Span *)a)->start, ((const Span *)b)->start);
+}
+
+static int around_directive(const void *statement, const void *directive) {
+    return span_contains(*(const Span *)statement, *(const Span *)directive) ? 0
+           : by_span(statement, directive) > 0                               ? 1
+                                                                             : -1;
+}
+
 static void adjust_statement(Parse *parse, Node *node) {
     adjust_sequences(parse, node);
     if (!map_get(&parse->facts.statements, KEY_OF(node->span.start)))
@@ -188,9 +198,9 @@ static void adjust_statement(Parse *parse, Node *node) {
         body->kind = NODE_SWITCH_BODY;
         ((Node *)node->kids[0])->role = ROLE_VALUE;
     }
-    array_each (directive, &parse->directives)
-        if (span_contains(node->span, *directive))
-            node->flags |= NODE_HAS_UNIQUE;
+    if (parse->directives.count && bsearch(&node->span, parse->directives.items,
+                                           parse->directives.count, sizeof(Span), around_directive))
+        node->flags |= NODE_HAS_UNIQUE;
 }
 
 static void adjust(void *context, Node *node, TSNode syntax) {
@@ -204,18 +214,16 @@ static void adjust(void *context, Node *node, TSNode syntax) {
         adjust_statement(context, node);
 }
 
-static Node *function_around(Parse *parse, Node *body) {
-    array_each (fact, &parse->facts.functions) {
-        if (fact->body.start != body->span.start || fact->body.end != body->span.end)
-            continue;
-        Node *function = lower_node(parse->arena, body->unit, NODE_FUNCTION, fact->span);
-        function->symbol = fact->symbol;
-        function->kids = arena_copy(parse->arena, &body, sizeof(const Node *));
-        function->count = 1;
-        body->role = ROLE_BODY;
-        return function;
-    }
-    return NULL;
+static Node *function_around(Parse *parse, const Map *by_body, Node *body) {
+    const FunctionFact *fact = map_get(by_body, KEY_OF(body->span));
+    if (!fact)
+        return NULL;
+    Node *function = lower_node(parse->arena, body->unit, NODE_FUNCTION, fact->span);
+    function->symbol = fact->symbol;
+    function->kids = arena_copy(parse->arena, &body, sizeof(const Node *));
+    function->count = 1;
+    body->role = ROLE_BODY;
+    return function;
 }
 
 static Node *number_macro(Arena *arena, const Unit *unit, const Symbol *symbol) {
@@ -237,10 +245,14 @@ static int by_start(const void *a, const void *b) {
 
 // The root's kids become the functions, the globals and the macros that are one number.
 static void arrange_root(Parse *parse, Node *root) {
+    Map by_body = {0};
+    array_each (fact, &parse->facts.functions)
+        if (!map_get(&by_body, KEY_OF(fact->body)))
+            map_put(parse->arena, &by_body, KEY_OF(fact->body), fact);
     Nodes all = {0};
     for (size_t i = 0; i < root->count; i++) {
         Node *kid = (Node *)root->kids[i];
-        Node *function = kid->kind == NODE_BLOCK ? function_around(parse, kid) : NULL;
+        Node *function = kid->kind == NODE_BLOCK ? function_around(parse, &by_body, kid) : NULL;
         if (!function)
             kid->flags |= kid->kind == NODE_DECLARATION ? NODE_IS_FIXED : NODE_IS_FROZEN;
         array_push(parse->arena, &all, function ? function : kid);
@@ -260,6 +272,7 @@ Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     Parse parse = {.arena = arena};
     TRY(facts_gather(arena, request, &parse.facts));
     Str masked = mask_source(arena, unit->source.bytes, &parse.facts, &parse.directives);
+    array_sort(&parse.directives, by_span);
     Node *root = lower(arena, unit, &grammar, masked, &parse);
     arrange_root(&parse, root);
     unit->root = root;

@@ -232,22 +232,13 @@ static void declare_imports(Binder *binder) {
 Symbols js_bind_file(Binder *binder, const Node *root) {
     declare_imports(binder);
     end_scope(binder, root->span, REACH_THIS);
-    Map spans = {0}; // of the scopes of each name
-    array_each (symbol, &binder->symbols) {
-        Symbols *named = map_get(&spans, (*symbol)->name);
-        if (!named)
-            map_put(binder->arena, &spans, (*symbol)->name, named = NEW(binder->arena, Symbols));
-        array_push(binder->arena, named, *symbol);
-    }
+    Unit declared = {.symbols = binder->symbols};
+    unit_index_symbols(binder->arena, &declared);
     // Sloppy code may assign to a name that it never declares.
-    array_each (name, &binder->assigned) {
-        const Symbols *named = map_get(&spans, (*name)->text);
-        bool is_declared = str_is_one_of((*name)->text, "arguments eval");
-        for (size_t i = 0; named && !is_declared && i < named->count; i++)
-            is_declared = span_contains(named->items[i]->scope, (*name)->span);
-        if (!is_declared)
+    array_each (name, &binder->assigned)
+        if (!str_is_one_of((*name)->text, "arguments eval") &&
+            !unit_lookup(&declared, (*name)->text, (*name)->span.start))
             declare(binder, (*name)->text, (Node *)*name, (Manner){.start = (*name)->span.start});
-    }
     end_scope(binder, root->span, REACH_THIS);
     return binder->symbols;
 }

@@ -10,6 +10,8 @@ typedef struct {
     const Retyping *retyping;
     Symbols retyped;
     Splices splices;
+    Map is_retyped; // by a symbol's declaration
+    Map is_spliced; // by offset
 } Retyper;
 
 // Where the type is written in the symbol's declaration, if it is exactly `from`; else empty.
@@ -37,16 +39,16 @@ static void retype(Retyper *retyper, const Symbol *symbol) {
         str_is_one_of(symbol->name, "main argc argv"))
         return;
     array_push(proposer->arena, &retyper->retyped, symbol);
-    array_each (known, &retyper->splices)
-        if (known->span.start == span.start)
-            return;
-    array_push(proposer->arena, &retyper->splices, (Splice){span, str_of(retyper->retyping->to)});
+    map_add(proposer->arena, &retyper->is_retyped, KEY_OF(symbol->declaration));
+    if (map_add(proposer->arena, &retyper->is_spliced, KEY_OF(span.start)))
+        array_push(proposer->arena, &retyper->splices,
+                   (Splice){span, str_of(retyper->retyping->to)});
 }
 
 static bool takes_new_type(const Retyper *retyper, const Node *node) {
-    array_each (symbol, &retyper->retyped)
-        if (node->kind == NODE_NAME && node->symbol == *symbol)
-            return true;
+    if (node->kind == NODE_NAME && node->symbol &&
+        map_get(&retyper->is_retyped, KEY_OF(node->symbol->declaration)))
+        return true;
     if (node->kind == NODE_CAST || op_is_comparison(node->op))
         return false;
     size_t count = node->kind == NODE_CALL || node->kind == NODE_INDEX ? 1 : node->count;
