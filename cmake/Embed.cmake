@@ -52,4 +52,8 @@ embed_tool(witness.so witness.c -shared -fPIC)
 add_library(runtime_index OBJECT EXCLUDE_FROM_ALL ${runtime_sources})
 target_link_libraries(runtime_index PRIVATE darn_flags)
 
+set(page "${PROJECT_SOURCE_DIR}/src/report/html")
+set_property(SOURCE "${DARN_EMBEDDED_SOURCE}" APPEND PROPERTY OBJECT_DEPENDS "${page}/page.css"
+                                                                             "${page}/page.js")
+
 configure_file("${CMAKE_CURRENT_LIST_DIR}/embedded.c.in" "${DARN_EMBEDDED_SOURCE}" @ONLY)

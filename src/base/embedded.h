@@ -1,4 +1,4 @@
-// The files of runtime/, built into the program.
+// The files of runtime/ and of the HTML report, built into the program.
 #pragma once
 
 #include "base/str.h"
@@ -11,3 +11,5 @@ typedef struct {
 // Defined by the build, and ended by a NULL path. It holds runtime/node and runtime/python as they
 // are, and "c/runtime.o": runtime/c compiled into one object.
 extern const EmbeddedFile embedded_files[];
+// Those of the HTML report, from src/report/html.
+extern const EmbeddedFile embedded_style, embedded_script;

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/reports.h"
 #include "report/record.h"
 #include "report/render.h"
 
@@ -32,6 +33,8 @@ int command_check(Job *job) {
     if (results.count && !results.items[0].patch && results.items[0].verdict == CHECK_INVALID)
         return job_fail(job, results.items[0].invalid);
 
+    if (reports_digest(job))
+        digest_check(job->digest, results);
     const Error *bad_input = first_bad_input(results);
     if (options->json) {
         Json *record = record_new();
@@ -45,6 +48,8 @@ int command_check(Job *job) {
     array_each (result, &results)
         if (result->verdict == CHECK_INVALID)
             job_complain(job, result->invalid);
+    // The reports show each of those beside its patch.
+    job->failure = NULL;
     if (error)
         return job_complain(job, error);
     if (bad_input)

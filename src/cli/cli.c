@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/reports.h"
 #include "project/workspace.h"
 
 #include <errno.h>
@@ -33,10 +34,14 @@ static int dispatch(Job *job) {
     // It speaks of the machine, and so holds for every project that this darn opens.
     if (options->unconfined)
         setenv(UNCONFINED_VARIABLE, "1", 1);
-    const Error *error = job_open(job);
+    job->console->in_workflow = options->github;
+    const Error *error = reports_check(job);
+    error = error ? error : job_open(job);
     if (error)
         return job_fail(job, error);
     int status = commands[options->command](job);
+    error = reports_write(job);
+    status = error ? job_complain(job, error) : status;
     if (stop_signal(job->stop))
         status = STATUS_SIGNAL + stop_signal(job->stop);
     job_close(job);

@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "os/stop.h"
+#include "report/ci.h"
 #include "report/printable.h"
 
 #include <errno.h>
@@ -55,15 +56,27 @@ void console_clear(Console *console) {
     console->showing = false;
 }
 
-void console_result(Console *console, Str text) {
+void console_commands(Console *console, Str text, bool as_result) {
     console_clear(console);
-    if (!console->write_error)
+    if (!as_result)
+        write_all(STDERR_FILENO, text);
+    else if (!console->write_error)
         console->write_error = write_all(STDOUT_FILENO, text);
 }
 
+static void write_text(Console *console, Str text, bool as_result) {
+    Arena *scratch = console->in_workflow ? arena_new() : NULL;
+    console_commands(console, scratch ? github_defuse(scratch, text) : text, as_result);
+    if (scratch)
+        arena_free(scratch);
+}
+
+void console_result(Console *console, Str text) {
+    write_text(console, text, true);
+}
+
 void console_message(Console *console, Str text) {
-    console_clear(console);
-    write_all(STDERR_FILENO, text);
+    write_text(console, text, false);
 }
 
 bool console_wants_progress(const Console *console) {

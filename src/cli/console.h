@@ -8,6 +8,7 @@ typedef struct {
     bool live;         // stderr is a terminal that can redraw a line
     bool one_terminal; // results and messages go to the same terminal
     bool showing;      // the progress line is on the screen
+    bool in_workflow;  // GitHub reads the output, and must find no command in it
     double drawn;      // the clock_now of the last progress line, or of the start
     int write_error;   // the errno of the first result that could not be written
 } Console;
@@ -16,6 +17,9 @@ Console console_open(void);
 
 void console_result(Console *console, Str text);
 void console_message(Console *console, Str text);
+
+// Writes workflow commands of darn's own, as they are.
+void console_commands(Console *console, Str text, bool as_result);
 
 // Whether a progress line would be drawn now. It is redrawn ten times a second at most.
 bool console_wants_progress(const Console *console);

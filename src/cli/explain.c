@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/reports.h"
 #include "os/file.h"
 #include "os/replace.h"
 #include "report/explanation.h"
@@ -55,10 +56,10 @@ static const char *save_path(const Job *job) {
 
 // Before the work, rather than after it.
 static Error *check_save(const Job *job) {
-    const char *path = job->options->explain.save ? save_path(job) : NULL;
-    if (!path || (file_is_folder(path_folder(job->arena, path)) && !file_is_folder(path)))
+    if (!job->options->explain.save || !file_check_savable(job->arena, save_path(job)))
         return NULL;
-    return error_new(job->arena, ERROR_INPUT, "name a file in a folder that exists",
+    return error_new(job->arena, ERROR_INPUT,
+                     "name a file in a folder that exists and can be written",
                      "cannot save the explanation as %s", job->options->explain.save);
 }
 
@@ -83,6 +84,8 @@ int command_explain(Job *job) {
     if (error)
         return job_fail(job, error);
     error = save(job, &result);
+    if (reports_digest(job))
+        digest_explain(job->digest, &result);
     if (options->json) {
         Json *record = record_new();
         record_explain(record, job->arena, &result);

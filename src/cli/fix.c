@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/interview.h"
+#include "cli/reports.h"
 #include "report/record.h"
 #include "report/render.h"
 
@@ -32,7 +33,8 @@ FixOutcome fix_run(Job *job, const Request *request, double search_seconds) {
                       .takes_first = options->first,
                       .no_vetting = options->no_vetting,
                       .most_edits = options->edits,
-                      .only_hints = options->hint};
+                      .only_hints = options->hint,
+                      .is_illustrated = job->console && (options->html || options->markdown)};
     FixOutcome outcome = {0};
     outcome.error = engine_fix(job->arena, request, &fix, &outcome.result);
     outcome.searched = !outcome.error;
@@ -82,6 +84,8 @@ int command_fix(Job *job) {
     FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
     if (!outcome.searched)
         return job_fail(job, outcome.error);
+    if (reports_digest(job))
+        digest_fix(job->digest, &outcome.result);
     if (options->json) {
         Json *record = record_new();
         record_fix(record, &outcome.result, outcome.applied);

@@ -74,7 +74,9 @@ Error *job_request(Job *job, const Flags *flags, Request *request) {
                                        .on_baseline = on_baseline,
                                        .on_progress = on_progress,
                                        .on_first_patch = on_first_patch};
-    return config_load(job->arena, flags, config);
+    TRY(config_load(job->arena, flags, config));
+    job->config = config;
+    return NULL;
 }
 
 Flags job_flags_with_files(const Job *job) {
@@ -97,6 +99,7 @@ int status_of_error(const Error *error) {
 }
 
 int job_complain(Job *job, const Error *error) {
+    job->failure = job->failure ? job->failure : error_copy(job->arena, error);
     Page page = open_message(job);
     if (error->kind == ERROR_STOPPED && stop_signal(job->stop))
         page_line(&page, INK_YELLOW, "stopped", "by a signal");

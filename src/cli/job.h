@@ -21,6 +21,12 @@ typedef struct {
     double started;
     Stop *stop;
     Console *console; // NULL for a PATH of a batch, which prints nothing
+
+    // For the reports; see reports.h. Each may be NULL.
+    const Config *config;
+    const Error *failure; // the first that was shown
+    struct Digest *digest;
+    struct HtmlBatch *batch_page;
 } Job;
 
 // Opens `job->stop`, which signals cancel from then on.

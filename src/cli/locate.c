@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/reports.h"
 #include "report/record.h"
 #include "report/render.h"
 
@@ -13,6 +14,8 @@ int command_locate(Job *job) {
         error = engine_locate(job->arena, &request, &result);
     if (error)
         return job_fail(job, error);
+    if (reports_digest(job))
+        digest_locate(job->digest, &result);
     size_t top = job->options->top;
     if (job->options->json) {
         Json *record = record_new();

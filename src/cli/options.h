@@ -58,6 +58,8 @@ typedef struct {
     double budget;
     Shard shard;
     const char *output, *csv;
+    const char *html, *sarif, *markdown;
+    bool github;
     Strings shared;
     const char *since;
     ExplainFlags explain;

@@ -1,5 +1,6 @@
 #include "report/relations.h"
 #include "cli/commands.h"
+#include "cli/reports.h"
 #include "report/record.h"
 
 int command_relations(Job *job) {
@@ -8,12 +9,14 @@ int command_relations(Job *job) {
     if (options->suggest && !flags.programs.count && !flags.function && !flags.command)
         flags.programs = flags.files;
     Request request;
-    RelationsResult result;
+    RelationsResult result = {0};
     const Error *error = job_request(job, &flags, &request);
     if (!error)
         error = engine_relations(job->arena, &request, options->suggest, &result);
     if (error)
         return job_fail(job, error);
+    if (reports_digest(job))
+        digest_relations(job->digest, &result, options->suggest);
     if (options->json) {
         Json *record = record_new();
         record_relations(record, &result);

@@ -62,6 +62,9 @@ typedef Array(SuspiciousLine) SuspiciousLines;
 
 typedef enum { UNSTEADY_FLAKY, UNSTEADY_ORDER, UNSTEADY_STATE } Unsteadiness;
 
+// As in "order-dependent".
+const char *unsteadiness_name(Unsteadiness kind);
+
 // A test or case whose verdict depends on chance, on other tests, or on its own last run.
 typedef struct {
     const char *name;
@@ -97,6 +100,7 @@ typedef struct {
     bool no_vetting;       // rank the patches without running them on generated inputs
     size_t most_edits;     // in one patch; 0 for the default
     bool only_hints;       // no event and no part of the result may show a patch
+    bool is_illustrated;   // the result also holds `lines` and `relations`
 } FixOptions;
 
 // An `extract` for a program whose outputs differ from the expected ones in their prompts.
@@ -115,7 +119,9 @@ typedef struct {
     SuspiciousLines suspicious; // the first few, unless it is fixed or passing
     Strings notes;              // what the user should know, one sentence each
     UnsteadyTests unsteady;
-    bool cut_short; // the budget or a cancellation ended the search
+    SuspiciousLines lines;                   // as LocateResult has them
+    const struct RelationsResult *relations; // of the unedited project; may be NULL
+    bool cut_short;                          // the budget or a cancellation ended the search
     Stats stats;
     bool is_hinted; // `hints` stand for the best patch, and there are no patches or dilemmas
     Hints hints;
@@ -144,6 +150,7 @@ typedef struct {
     Str expected, actual; // what was compared, for a case with the wrong output
     bool is_made;         // by darn, and no test or case of the user's
     bool is_relation;
+    const char *file; // that holds it, as far as that is known; or NULL
 } Failure;
 
 typedef struct {

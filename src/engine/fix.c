@@ -1,6 +1,7 @@
 #include "engine/appraise/appraise.h"
 #include "engine/hint.h"
 #include "engine/recent.h"
+#include "engine/scores.h"
 #include "engine/study.h"
 #include "engine/unsteady.h"
 #include "engine/widen.h"
@@ -168,6 +169,8 @@ static void conclude(Fix *fix, const SearchResult *found) {
         result->status = result->patches.items[0].still_failing.count ? FIX_PARTIAL : FIX_FIXED;
     if (found->spectrum && result->status != FIX_FIXED && !found->spectrum->failure)
         result->suspicious = study_suspicious_lines(study, found->spectrum, SUSPICIOUS_LINES);
+    if (found->spectrum && fix->options->is_illustrated && !found->spectrum->failure)
+        result->lines = study_suspicious_lines(study, found->spectrum, SIZE_MAX);
     if (result->status != FIX_FIXED)
         note_slow_probes(study, &result->notes);
     if (found->spectrum) {
@@ -236,6 +239,12 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     Fix fix = {.options = options, .result = result};
     Error *error = study_open(arena, request, &fix.study);
     record_first_run(&fix.study, result);
+    if (!error && options->is_illustrated && request->config->relations.count &&
+        fix.study.vetter.is_open) {
+        RelationsResult *relations = NEW(arena, RelationsResult);
+        error = error_copy(arena, scores_take(arena, &fix.study.vetter.canvass, false, relations));
+        result->relations = error ? NULL : relations;
+    }
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
     else if (!error)

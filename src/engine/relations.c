@@ -1,6 +1,6 @@
 #include "engine/relations.h"
 
-#include "repair/canvass.h"
+#include "engine/scores.h"
 
 static const char *yaml_of(Arena *arena, const RelationText *text) {
     Buffer yaml = {.arena = arena};
@@ -38,7 +38,7 @@ static Strings names_in_order(Arena *arena, Tallies tallies, RelationOrder order
     return names;
 }
 
-static Error *report(Arena *arena, Canvass *canvass, bool suggests, RelationsResult *result) {
+Error *scores_take(Arena *arena, Canvass *canvass, bool suggests, RelationsResult *result) {
     Tallies tallies = suggests ? (Tallies){0} : canvass->tallies;
     if (suggests && !domain_can_generate(&canvass->domain))
         return error_new(arena, ERROR_INPUT,
@@ -89,7 +89,7 @@ Error *engine_relations(Arena *arena, const Request *request, bool suggests,
     if (!error)
         error = canvass_open(arena, &lab, &program, config.generate, &canvass);
     if (!error)
-        error = report(arena, &canvass, suggests, result);
+        error = scores_take(arena, &canvass, suggests, result);
     result->runner = lab.target.title;
     error = error_copy(arena, error);
     canvass_close(&canvass);

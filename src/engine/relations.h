@@ -22,7 +22,7 @@ typedef struct {
 
 typedef Array(RelationScore) RelationScores;
 
-typedef struct {
+typedef struct RelationsResult {
     const char *runner;
     size_t sources;
     RelationScores relations; // as listed; suggestions the best first

@@ -119,3 +119,10 @@ UnsteadyTests unsteady_list(const Study *study, const Spectrum *spectrum, String
             format(arena, "Unsteady too: %zu more, which --json lists.", tests.count - MOST_NOTES));
     return tests;
 }
+
+const char *unsteadiness_name(Unsteadiness kind) {
+    static const char *const names[] = {[UNSTEADY_FLAKY] = "flaky",
+                                        [UNSTEADY_ORDER] = "order-dependent",
+                                        [UNSTEADY_STATE] = "state-leaking"};
+    return names[kind];
+}

@@ -7,6 +7,7 @@
 #include "explain/english.h"
 #include "explain/experiment.h"
 #include "explain/formula_private.h"
+#include "explain/plot_make.h"
 #include "explain/summary.h"
 #include "explain/trigger.h"
 
@@ -213,6 +214,8 @@ Error *explain(Arena *arena, const Question *question, Explanation *explanation)
     } else {
         explanation->status = evidence->reached > 0 ? NO_DIFFERENCE : NOT_EXERCISED;
     }
+    if (question->effort == EFFORT_FULL && evidence->samples.count)
+        explanation->plot = plot_make(evidence, inquiry.truth);
     size_t strays = evidence->stray.comparison != NULL;
     explanation->tried = evidence->samples.count + strays;
     explanation->reached = evidence->reached + strays;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explain/formula.h"
+#include "explain/plot.h"
 #include "os/stop.h"
 
 typedef enum {
@@ -74,6 +75,7 @@ typedef struct {
 
     Array(MinimalPair) pairs; // a few, for different ways to meet the formula
     Array(Transition) kinds;  // the most frequent first
+    Plot plot;                // empty with EFFORT_QUICK
 
     size_t tried;   // valid inputs that were compared
     size_t reached; // those that reached the change

@@ -1,6 +1,7 @@
 #include "lsp/uri.h"
 
 #include "os/file.h"
+#include "text/quote.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -34,14 +35,7 @@ const char *uri_to_path(Arena *arena, const char *uri) {
 }
 
 const char *uri_from_path(Arena *arena, const char *path) {
-    Buffer uri = {.arena = arena};
-    buffer_add_string(&uri, "file://");
-    for (const unsigned char *byte = (const unsigned char *)path; *byte; byte++)
-        if ((*byte < 0x80 && isalnum(*byte)) || strchr("/-._~", *byte))
-            buffer_add_byte(&uri, (char)*byte);
-        else
-            buffer_format(&uri, "%%%02X", *byte);
-    return buffer_str(&uri).data;
+    return format(arena, "file://%s", quote_for_uri(arena, path));
 }
 
 static const char *resolve(Arena *arena, const char *path) {

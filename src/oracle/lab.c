@@ -243,7 +243,7 @@ Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes) {
     for (size_t i = 0; build.succeeded && i < probes.count; i++) {
         Indexes next =
             suite_duty(&lab->suite, probes.items[i]) ? (Indexes){&probes.items[i], 1} : tests;
-        if (next.items[0] == probes.items[i])
+        if (next.count && next.items[0] == probes.items[i])
             TRY(run_probes(lab, lab->lanes, arena, &build, next, time_limit(lab, false),
                            baseline.outcomes));
         judge(lab, arena, probes.items[i], &baseline);

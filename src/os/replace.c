@@ -213,3 +213,18 @@ Error *file_save(Arena *arena, const char *path, Str bytes) {
     descriptor_close(&file);
     return error;
 }
+
+Error *file_check_savable(Arena *arena, const char *path) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    // To open a pipe would wait for its reader, and to close it would end it.
+    if (exists && S_ISFIFO(status.st_mode))
+        return access(path, W_OK) == 0 ? NULL : file_error(arena, "write", path);
+    int file =
+        open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (exists ? 0 : O_CREAT | O_EXCL), DEFFILEMODE);
+    Error *error = file >= 0 ? NULL : file_error(arena, "write", path);
+    if (file >= 0 && !exists)
+        unlink(path);
+    descriptor_close(&file);
+    return error;
+}

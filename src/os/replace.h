@@ -13,3 +13,5 @@ typedef struct {
 MUST_CHECK Error *files_replace(Arena *arena, const Replacement *replacements, size_t count);
 // Writes a file that the user has named. If that fails, the path holds what it held before.
 MUST_CHECK Error *file_save(Arena *arena, const char *path, Str bytes);
+// Whether that would work now, for use before a long job. It leaves the path as it was.
+MUST_CHECK Error *file_check_savable(Arena *arena, const char *path);

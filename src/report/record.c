@@ -74,14 +74,11 @@ static Json *stats_json(const Stats *stats) {
 }
 
 static Json *unsteady_json(UnsteadyTests tests) {
-    static const char *const kinds[] = {[UNSTEADY_FLAKY] = "flaky",
-                                        [UNSTEADY_ORDER] = "order-dependent",
-                                        [UNSTEADY_STATE] = "state-leaking"};
     Json *list = json_list();
     array_each (test, &tests) {
         Json *json = json_map();
         json_put(json, "name", json_text(test->name));
-        json_put(json, "kind", json_text(kinds[test->kind]));
+        json_put(json, "kind", json_text(unsteadiness_name(test->kind)));
         json_put(json, "after", json_text(test->after));
         json_append(list, json);
     }

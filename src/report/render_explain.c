@@ -3,7 +3,6 @@
 #include "report/printable.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { PAIRS_SHOWN = 3, KINDS_SHOWN = 5, WRONG_SHOWN = 3 };
 
@@ -22,22 +21,23 @@ static void add_pairs(Page *page, const Account *account, const Explanation *exp
     }
 }
 
+const char *sentence_of_kind(const Page *page, const Account *account, const Transition *kind) {
+    Arena *arena = page->text.arena;
+    const char *how = str_equal(kind->old_manner, kind->new_manner)
+                          ? "another result"
+                          : format(arena, "%s → %s", printable(arena, kind->old_manner),
+                                   printable(arena, kind->new_manner));
+    return kind->english
+               ? format(arena, "%s when %s", how, page_name(page, kind->english))
+               : format(arena, "%s, as on %s", how,
+                        page_name(page, input_show(&account->reader, arena, kind->example.input)));
+}
+
 static void add_kinds(Page *page, const Account *account, const Explanation *explanation) {
     for (size_t i = 0;
-         explanation->kinds.count > 1 && i < MIN(explanation->kinds.count, KINDS_SHOWN); i++) {
-        const Transition *kind = &explanation->kinds.items[i];
-        Arena *arena = page->text.arena;
-        const char *how = str_equal(kind->old_manner, kind->new_manner)
-                              ? "another result"
-                              : format(arena, "%s → %s", printable(arena, kind->old_manner),
-                                       printable(arena, kind->new_manner));
-        if (kind->english)
-            page_line(page, INK_FAINT, i ? "" : "  kinds", "%s when %s", how,
-                      page_name(page, kind->english));
-        else
-            page_line(page, INK_FAINT, i ? "" : "  kinds", "%s, as on %s", how,
-                      page_name(page, input_show(&account->reader, arena, kind->example.input)));
-    }
+         explanation->kinds.count > 1 && i < MIN(explanation->kinds.count, KINDS_SHOWN); i++)
+        page_line(page, INK_FAINT, i ? "" : "  kinds", "%s",
+                  sentence_of_kind(page, account, &explanation->kinds.items[i]));
 }
 
 // Rounded down, so that 100% means all.
@@ -45,20 +45,22 @@ static double percent(double share) {
     return floor(share * 100 + 1e-9);
 }
 
+const char *sentence_of_worth(const Page *page, const Explanation *explanation) {
+    if (isnan(explanation->precision) || isnan(explanation->recall))
+        return "too few inputs to measure it";
+    return format(
+        page->text.arena, "precision %.0f%%, recall %.0f%% on %s, %s",
+        percent(explanation->precision), percent(explanation->recall),
+        page_count(page, explanation->measured, explanation->are_fresh ? "fresh input" : "input"),
+        explanation->are_fresh ? "near misses included" : "some of which it was learnt from");
+}
+
 static void add_worth(Page *page, const Account *account, const Explanation *explanation) {
     if (!explanation->formula)
         return;
     if (explanation->gist)
         page_line(page, INK_FAINT, "  gist", "roughly when %s", page_name(page, explanation->gist));
-    if (isnan(explanation->precision) || isnan(explanation->recall))
-        page_line(page, INK_FAINT, "  check", "too few inputs to measure it");
-    else
-        page_line(page, INK_FAINT, "  check", "precision %.0f%%, recall %.0f%% on %s, %s",
-                  percent(explanation->precision), percent(explanation->recall),
-                  page_count(page, explanation->measured,
-                             explanation->are_fresh ? "fresh input" : "input"),
-                  explanation->are_fresh ? "near misses included"
-                                         : "some of which it was learnt from");
+    page_line(page, INK_FAINT, "  check", "%s", sentence_of_worth(page, explanation));
     for (size_t i = 0; i < MIN(explanation->counterexamples.count, WRONG_SHOWN); i++)
         add_witness(page, account, i ? "" : "  wrong", &explanation->counterexamples.items[i]);
 }
@@ -73,52 +75,54 @@ static const char *evidence_of(const Page *page, const Account *account) {
                   account->calls ? " and " : "", account->calls ? calls : "");
 }
 
-static void add_verdict(Page *page, const Account *account, const char *who) {
+Ruling ruling_on(const Page *page, const Account *account) {
+    Arena *arena = page->text.arena;
     const Explanation *explanation = &account->explanation;
     const char *english = explanation->english ? page_name(page, explanation->english) : NULL;
+    const char *tried = page_count(page, explanation->tried, "input");
     if (account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED)
-        page_line(page, INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", "%.*s",
-                  (int)strlen(who) - 2, who);
-    else if (explanation->status == EXPLAINED && account->basis == BASIS_CALLS)
-        page_line(page, INK_YELLOW, "changed", "%s%s", who, english);
-    else if (explanation->status == EXPLAINED && explanation->everything_differs)
-        page_line(page, INK_YELLOW, "changed", "%son all %s", who,
-                  page_count(page, explanation->tried, "input"));
-    else if (explanation->status == EXPLAINED)
-        page_line(page, INK_YELLOW, "changed", "%sonly when %s", who, english);
-    else if (explanation->status == UNEXPLAINED)
-        page_line(page, INK_YELLOW, "changed",
-                  "%son %zu of %s, but no good condition was found%s%s", who,
-                  explanation->differing, page_count(page, explanation->tried, "input"),
-                  english ? "\nthe best is " : "", english ? english : "");
-    else if (explanation->status == NO_DIFFERENCE)
-        page_line(page, INK_GREEN, "same", "%sno difference in %s%s", who,
-                  evidence_of(page, account),
-                  explanation->reached == explanation->tried
-                      ? ""
-                      : format(page->text.arena, "; %zu reached the change", explanation->reached));
-    else if (account->obstacle)
-        page_line(page, INK_RED, "unknown", "%snot exercised: %s", who,
-                  page_name(page, account->obstacle));
-    else
-        page_line(page, INK_RED, "unknown", "%snot exercised: none of %s reached the changed lines",
-                  who, page_count(page, explanation->tried, "input"));
+        return (Ruling){INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", ""};
+    if (explanation->status == EXPLAINED)
+        return (Ruling){INK_YELLOW, "changed",
+                        account->basis == BASIS_CALLS     ? english
+                        : explanation->everything_differs ? format(arena, "on all %s", tried)
+                                                          : format(arena, "only when %s", english)};
+    if (explanation->status == UNEXPLAINED)
+        return (Ruling){INK_YELLOW, "changed",
+                        format(arena, "on %zu of %s, but no good condition was found%s%s",
+                               explanation->differing, tried, english ? "\nthe best is " : "",
+                               english ? english : "")};
+    if (explanation->status == NO_DIFFERENCE)
+        return (Ruling){
+            INK_GREEN, "same",
+            format(arena, "no difference in %s%s", evidence_of(page, account),
+                   explanation->reached == explanation->tried
+                       ? ""
+                       : format(arena, "; %zu reached the change", explanation->reached))};
+    return (Ruling){
+        INK_RED, "unknown",
+        account->obstacle
+            ? format(arena, "not exercised: %s", page_name(page, account->obstacle))
+            : format(arena, "not exercised: none of %s reached the changed lines", tried)};
+}
+
+const char *sentence_of_failures(const Page *page, const Account *account,
+                                 const Explanation *explanation) {
+    Arena *arena = page->text.arena;
+    const char *tried = page_count(page, explanation->tried, "input");
+    const char *when = explanation->differing == 0 ? format(arena, "on none of %s", tried)
+                       : explanation->status == EXPLAINED && !explanation->everything_differs
+                           ? format(arena, "when %s", page_name(page, explanation->english))
+                           : format(arena, "on %zu of %s", explanation->differing, tried);
+    return format(arena, "fails %s (judged by %s)", when, account->oracle);
 }
 
 static void add_failures(Page *page, const Account *account, const char *adverb,
                          const Explanation *explanation) {
-    const char *oracle = format(page->text.arena, "judged by %s", account->oracle);
-    if (explanation->differing == 0) {
-        page_line(page, INK_GREEN, adverb, "fails on none of %s (%s)",
-                  page_count(page, explanation->tried, "input"), oracle);
+    page_line(page, explanation->differing ? INK_RED : INK_GREEN, adverb, "%s",
+              sentence_of_failures(page, account, explanation));
+    if (explanation->differing == 0)
         return;
-    }
-    if (explanation->status == EXPLAINED && !explanation->everything_differs)
-        page_line(page, INK_RED, adverb, "fails when %s (%s)",
-                  page_name(page, explanation->english), oracle);
-    else
-        page_line(page, INK_RED, adverb, "fails on %zu of %s (%s)", explanation->differing,
-                  page_count(page, explanation->tried, "input"), oracle);
     if (explanation->pairs.count)
         add_witness(page, account, "  e.g.", &explanation->pairs.items[0].changed);
     if (explanation->status == EXPLAINED && !explanation->everything_differs)
@@ -129,11 +133,12 @@ static void add_account(Page *page, const Account *account) {
     const Explanation *explanation = &account->explanation;
     const char *who = "";
     if (account->path)
-        who =
-            format(page->text.arena,
-                   "%s (%s:%u): ", account->function ? page_name(page, account->function) : "code",
-                   page_name(page, account->path), account->line);
-    add_verdict(page, account, who);
+        who = format(page->text.arena, "%s (%s:%u)",
+                     account->function ? page_name(page, account->function) : "code",
+                     page_name(page, account->path), account->line);
+    Ruling ruling = ruling_on(page, account);
+    page_line(page, ruling.ink, ruling.label, "%s%s%s", who, *who && *ruling.text ? ": " : "",
+              ruling.text);
     add_pairs(page, account, explanation);
     add_kinds(page, account, explanation);
     if (!explanation->everything_differs)

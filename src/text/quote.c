@@ -1,5 +1,6 @@
 #include "text/quote.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char escaped_bytes[] = "\a\b\t\n\v\f\r\"\\";
@@ -70,4 +71,14 @@ bool quote_read(Arena *arena, Str *rest, Str *path) {
         buffer_add_byte(&out, byte);
     }
     return false;
+}
+
+const char *quote_for_uri(Arena *arena, const char *path) {
+    Buffer uri = {.arena = arena};
+    for (const unsigned char *byte = (const unsigned char *)path; *byte; byte++)
+        if ((*byte < 0x80 && isalnum(*byte)) || strchr("/-._~", *byte))
+            buffer_add_byte(&uri, (char)*byte);
+        else
+            buffer_format(&uri, "%%%02X", *byte);
+    return buffer_str(&uri).data;
 }

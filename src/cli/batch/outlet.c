@@ -3,6 +3,7 @@
 #include "os/file.h"
 #include "report/csv.h"
 #include "report/field.h"
+#include "report/html.h"
 
 #include <string.h>
 
@@ -40,6 +41,9 @@ Error *outlet_open(Job *job, Outlet *outlet) {
     if (outlet->prints_csv && options->json)
         return error_new(job->arena, ERROR_INPUT, "give --csv a file, or leave out --json",
                          "`--csv -` and --json cannot share stdout");
+    if (options->html)
+        job->batch_page =
+            arena_copy(job->arena, &(HtmlBatch){{.arena = job->arena}}, sizeof(HtmlBatch));
     if (outlet->prints_csv)
         console_result(job->console, csv_heading());
     else if (options->csv)
@@ -53,6 +57,8 @@ Error *outlet_add(Outlet *outlet, Json *row) {
     // What a signal cut short would pass for a mark.
     if (field_flag(row, "batch.finished")) {
         totals_add(&outlet->totals, row);
+        if (outlet->job->batch_page)
+            html_batch_add(outlet->job->batch_page, row);
         if (outlet->prints_csv)
             console_result(outlet->job->console, csv_row(scratch, row));
         if (outlet->csv.path)

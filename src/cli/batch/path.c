@@ -27,7 +27,7 @@ Error *course_open(Job *job, Course *course) {
                         .list = stamp_of_list(options->operands),
                         .flags = stamp_of_flags(options),
                         .seconds = options->budget > 0 ? options->budget : SEARCH_SECONDS}};
-    const char *outputs[] = {options->output, options->csv};
+    const char *outputs[] = {options->output, options->csv, options->html};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (outputs[i])
             add_output(job->arena, outlet_path(job, outputs[i]), &course->outputs);

@@ -1,0 +1,24 @@
+// The inputs that were tried, laid out along what the explanation speaks of.
+#pragma once
+
+#include "explain/contrast.h"
+
+typedef struct {
+    const char *name;   // as in "x - y"
+    bool is_truth;      // its values are 0 and 1
+    Array(double) cuts; // ascending: where the explanation's atoms change their minds
+} PlotAxis;
+
+typedef struct {
+    double at[2]; // NAN where the input lacks the part
+    Str input;
+    const Comparison *comparison;
+    bool differs;
+    bool is_predicted; // the explanation holds for it
+} PlotPoint;
+
+// It has no points when no input ran.
+typedef struct {
+    PlotAxis axes[2];
+    Array(PlotPoint) points;
+} Plot;

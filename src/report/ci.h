@@ -1,0 +1,23 @@
+// A digest in the formats that CI services read.
+#pragma once
+
+#include "report/digest.h"
+
+// SARIF 2.1.0. The patches of a search are the `fixes` of one result.
+Str sarif_write(const Digest *digest);
+// GitHub's flavour, small enough for a comment on a pull request.
+Str markdown_write(const Digest *digest);
+// Workflow commands that annotate the files.
+Str github_write(const Digest *digest);
+// Other output, with whatever GitHub would take for a command escaped. JSON keeps its meaning.
+Str github_defuse(Arena *arena, Str text);
+
+typedef enum { LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
+
+typedef struct {
+    const char *id; // released, like the fields of the JSON
+    Level level;
+    const char *title, *description;
+} RuleInfo;
+
+extern const RuleInfo rule_table[RULE_COUNT];

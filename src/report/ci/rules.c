@@ -1,0 +1,26 @@
+#include "report/ci.h"
+
+const RuleInfo rule_table[RULE_COUNT] = {
+    [RULE_FIX] = {"fix", LEVEL_ERROR, "A patch makes everything pass",
+                  "Something fails, and passes with this patch. Read it before you apply it."},
+    [RULE_PARTIAL_FIX] = {"partial-fix", LEVEL_ERROR, "A patch mends some failures",
+                          "This patch mends some failures, and breaks nothing that passed."},
+    [RULE_HINT] = {"hint", LEVEL_ERROR, "A mistake is here",
+                   "A small change to this line mends failures."},
+    [RULE_FAILURE] = {"failure", LEVEL_ERROR, "A test fails",
+                      "A test or case fails, or the program disagrees with its reference."},
+    [RULE_RELATION] = {"violated-relation", LEVEL_ERROR, "A relation is violated",
+                       "The outputs for related inputs are not related as darn.yml demands."},
+    [RULE_INVALID_PATCH] = {"invalid-patch", LEVEL_ERROR, "A patch cannot be judged",
+                            "The patch does not apply, or the project does not build with it."},
+    [RULE_TAMPERING] = {"tampering", LEVEL_WARNING, "A patch changes its own tests",
+                        "The patch changes the tests that judge it, so they vouch less for it."},
+    [RULE_UNSTEADY] = {"unsteady-test", LEVEL_WARNING, "A test is unsteady",
+                       "Its verdict depends on chance, on other tests or on its own last run."},
+    [RULE_SUSPICIOUS] = {"suspicious-line", LEVEL_NOTE, "A suspicious line",
+                         "Failing tests reach this line more often than passing ones do."},
+    [RULE_CHANGE] = {"changed-behaviour", LEVEL_NOTE, "The behaviour changes",
+                     "The old and the new version give different results on some inputs."},
+    [RULE_NOT_EXERCISED] = {"not-exercised", LEVEL_WARNING, "A change never ran",
+                            "No test and no generated input reached the changed code."},
+};

@@ -1,0 +1,180 @@
+#include "report/ci.h"
+
+#include "report/field.h"
+#include "report/printable.h"
+#include "text/diff.h"
+#include "text/encoding.h"
+#include "text/quote.h"
+
+#define SCHEMA_URI                                                                                 \
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+#define BASE "SRCROOT"
+
+static const char *const levels[] = {
+    [LEVEL_NOTE] = "note", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
+
+static Json *list_of(Json *item) {
+    Json *list = json_list();
+    json_append(list, item);
+    return list;
+}
+
+// In a message, braces are placeholders and "[text](target)" is a link.
+static Json *message_of(Arena *arena, Str text) {
+    Buffer out = {.arena = arena};
+    for (const char *at = printable_lines(arena, text); *at; at++) {
+        buffer_add_byte(&out, *at);
+        if (*at == '{' || *at == '}')
+            buffer_add_byte(&out, *at);
+        else if (*at == ']' && at[1] == '(')
+            buffer_add_byte(&out, ' ');
+    }
+    return json_with("text", json_bytes(buffer_str(&out)));
+}
+
+static Json *artifact_of(const Digest *digest, const char *path) {
+    Json *json =
+        json_with("uri", json_text(quote_for_uri(digest->arena, digest_path(digest, path))));
+    json_put(json, "uriBaseId", json_text(BASE));
+    return json;
+}
+
+static const char *base64(Arena *arena, Str bytes) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Buffer out = {.arena = arena};
+    for (size_t at = 0; at < bytes.size; at += 3) {
+        size_t size = MIN(bytes.size - at, 3);
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (i < size ? (uint8_t)bytes.data[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add(&out, i <= size ? (Str){&digits[group >> (18 - 6 * i) & 63], 1} : STR("="));
+    }
+    return buffer_str(&out).data;
+}
+
+// Columns count code points from 1, and not the byte order mark.
+static void put_position(Json *region, const char *line_key, const char *column_key, Str text,
+                         size_t offset) {
+    size_t column = 1;
+    for (size_t at = offset; at > 0 && text.data[at - 1] != '\n'; at--)
+        column += (text.data[at - 1] & 0xC0) != 0x80;
+    json_put(region, line_key, json_count(text_line_number(text, (uint32_t)offset)));
+    json_put(region, column_key, json_count(column));
+}
+
+static Json *replacement_of(Arena *arena, Str before, const Splice *splice, bool is_text) {
+    Json *region = json_map();
+    if (is_text) {
+        put_position(region, "startLine", "startColumn", before, splice->span.start);
+        put_position(region, "endLine", "endColumn", before, splice->span.end);
+    } else {
+        json_put(region, "byteOffset", json_count(splice->span.start));
+        json_put(region, "byteLength", json_count(splice->span.end - splice->span.start));
+    }
+    Json *json = json_with("deletedRegion", region);
+    json_put(json, "insertedContent",
+             is_text ? json_with("text", json_bytes(splice->text))
+                     : json_with("binary", json_text(base64(arena, splice->text))));
+    return json;
+}
+
+// A file that is not UTF-8 is changed by its bytes.
+static Json *change_of(const Digest *digest, const ChangedFile *file) {
+    bool is_text = utf8_is_valid(file->before) && utf8_is_valid(file->after);
+    Str before = is_text ? encoding_without_mark(file->before) : file->before;
+    Splices splices = diff_splices(digest->arena, before,
+                                   is_text ? encoding_without_mark(file->after) : file->after);
+    Json *replacements = json_list();
+    array_each (splice, &splices)
+        json_append(replacements, replacement_of(digest->arena, before, splice, is_text));
+    Json *json = json_with("artifactLocation", artifact_of(digest, file->path));
+    json_put(json, "replacements", replacements);
+    return json;
+}
+
+static Json *fix_of(const Digest *digest, const Item *item) {
+    Json *changes = json_list();
+    array_each (file, &item->patch->files)
+        json_append(changes, change_of(digest, file));
+    Json *json = json_with("description", message_of(digest->arena, str_of(item->title)));
+    json_put(json, "artifactChanges", changes);
+    return json;
+}
+
+// GitHub refuses a result with no place, so the project's home stands in.
+static Json *result_of(const Digest *digest, const Item *item) {
+    Json *place = json_with("artifactLocation", artifact_of(digest, item->path));
+    json_put(place, "region", json_with("startLine", json_count(MAX(item->line, 1))));
+    Json *json = json_with("ruleId", json_text(rule_table[item->rule].id));
+    json_put(json, "ruleIndex", json_count(item->rule - RULE_FIX));
+    json_put(json, "level", json_text(levels[rule_table[item->rule].level]));
+    json_put(json, "message", message_of(digest->arena, digest_message(digest, item)));
+    json_put(json, "locations", list_of(json_with("physicalLocation", place)));
+    if (item->patch)
+        json_put(json, "fixes", list_of(fix_of(digest, item)));
+    return json;
+}
+
+static Json *results_of(const Digest *digest) {
+    Json *results = json_list();
+    Json *last = NULL;
+    array_each (item, &digest->items) {
+        if (item->is_alternative)
+            json_append(field(last, "fixes"), fix_of(digest, item));
+        else if (item->rule != RULE_NONE)
+            json_append(results, last = result_of(digest, item));
+    }
+    return results;
+}
+
+static Json *tool_json(void) {
+    Json *rules = json_list();
+    for (const RuleInfo *rule = &rule_table[RULE_FIX]; rule < &rule_table[RULE_COUNT]; rule++) {
+        Json *json = json_with("id", json_text(rule->id));
+        json_put(json, "shortDescription", json_with("text", json_text(rule->title)));
+        json_put(json, "fullDescription", json_with("text", json_text(rule->description)));
+        json_put(json, "help", json_with("text", json_text(rule->description)));
+        json_put(json, "defaultConfiguration", json_with("level", json_text(levels[rule->level])));
+        json_append(rules, json);
+    }
+    Json *driver = json_with("name", json_text("darn"));
+    json_put(driver, "version", json_text(DARN_VERSION));
+    json_put(driver, "rules", rules);
+    return json_with("driver", driver);
+}
+
+static Json *notification_of(Arena *arena, Level level, const char *text) {
+    Json *json = json_with("level", json_text(levels[level]));
+    json_put(json, "message", message_of(arena, str_of(text)));
+    return json;
+}
+
+static Json *invocation_of(const Digest *digest) {
+    Arena *arena = digest->arena;
+    Json *notifications = json_list();
+    if (digest->complaint)
+        json_append(notifications, notification_of(arena, LEVEL_ERROR, digest->complaint));
+    array_each (note, &digest->notes)
+        json_append(notifications, notification_of(arena, LEVEL_NOTE, *note));
+    Json *json = json_with("executionSuccessful", json_flag(!digest->complaint));
+    json_put(json, "toolExecutionNotifications", notifications);
+    return json;
+}
+
+Str sarif_write(const Digest *digest) {
+    Arena *arena = digest->arena;
+    Json *run = json_with("tool", tool_json());
+    json_put(run, "invocations", list_of(invocation_of(digest)));
+    if (digest->top) {
+        const char *uri = format(arena, "file://%s%s", quote_for_uri(arena, digest->top),
+                                 digest->top[1] ? "/" : "");
+        json_put(run, "originalUriBaseIds", json_with(BASE, json_with("uri", json_text(uri))));
+    }
+    json_put(run, "columnKind", json_text("unicodeCodePoints"));
+    json_put(run, "results", results_of(digest));
+    Json *log = json_with("$schema", json_text(SCHEMA_URI));
+    json_put(log, "version", json_text("2.1.0"));
+    json_put(log, "runs", list_of(run));
+    return json_finish(arena, log);
+}

@@ -1,0 +1,100 @@
+// A command's result in the one form from which SARIF, annotations, Markdown and HTML are all made.
+// Its texts are raw: each format escapes them in its own way.
+#pragma once
+
+#include "engine/explain.h"
+#include "engine/relations.h"
+
+typedef enum { TONE_PLAIN, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD } Tone;
+
+// Why an item is reported.
+typedef enum {
+    RULE_NONE, // nothing is wrong, so annotations and SARIF leave it out
+    RULE_FIX,
+    RULE_PARTIAL_FIX,
+    RULE_HINT,
+    RULE_FAILURE,
+    RULE_RELATION,
+    RULE_INVALID_PATCH,
+    RULE_TAMPERING,
+    RULE_UNSTEADY,
+    RULE_SUSPICIOUS,
+    RULE_CHANGE,
+    RULE_NOT_EXERCISED,
+    RULE_COUNT,
+} RuleId;
+
+typedef struct {
+    const char *label;
+    Str text;
+    bool is_code; // it is shown as it is, on as many lines as it has
+} Detail;
+
+typedef struct {
+    RuleId rule;
+    const char *section; // the heading that it stands under; a section's items are adjacent
+    const char *title;
+    const char *badge; // as in "strong evidence"; may be NULL
+    Tone tone;
+    const char *path; // relative to the project's root; NULL when it has no place
+    uint32_t line;    // 0 for the whole file
+    Array(Detail) details;
+    const Patch *patch;     // may be NULL
+    bool is_alternative;    // to the patch of the item before
+    const Account *account; // whose inputs can be plotted; may be NULL
+} Item;
+
+typedef struct {
+    const char *value, *label;
+} Figure;
+
+typedef struct Digest {
+    Arena *arena;
+    const char *command; // as in "fix"
+    const char *root;    // of the project; NULL when it is not known
+    const char *top;     // of its repository, or else the root
+    const char *home;    // a file to stand for the project, relative to the root
+
+    const char *status; // as in "fixed"
+    Tone tone;
+    const char *headline;
+    Array(Figure) figures;
+    Array(Item) items;
+    Strings notes;
+    SuspiciousLines lines;
+    Sources sources;                  // the files of the first of those, as they were
+    const RelationsResult *relations; // may be NULL
+    const char *complaint;            // the error that ended the command, with its hint; or NULL
+} Digest;
+
+// `config` may be NULL.
+Digest *digest_new(Arena *arena, const char *command, const Config *config);
+
+// Each fills in a new digest, which borrows from the result.
+void digest_fix(Digest *digest, const FixResult *result);
+void digest_locate(Digest *digest, const LocateResult *result);
+void digest_check(Digest *digest, CheckResults results);
+void digest_relations(Digest *digest, const RelationsResult *result, bool are_suggested);
+void digest_explain(Digest *digest, const ExplainResult *result);
+// May follow one of those.
+void digest_error(Digest *digest, const Error *error);
+
+// Where an item is, or else the project's home, relative to the repository.
+const char *digest_path(const Digest *digest, const char *path);
+// As in "mid.c:12"; NULL for an item with no place.
+const char *digest_place(const Digest *digest, const Item *item);
+// The title, then a line for each detail.
+Str digest_message(const Digest *digest, const Item *item);
+
+// For those who fill one in. The item lasts until the next is added.
+Item *digest_add(Digest *digest, Item item);
+// Adds nothing for NULL.
+void digest_detail(Digest *digest, Item *item, const char *label, const char *text);
+void digest_code(Digest *digest, Item *item, const char *label, Str code);
+void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal);
+void digest_conclude(Digest *digest, Tone tone, const char *status, const char *headline);
+// As in "3,120" and "candidates".
+void digest_count(Digest *digest, uint64_t count, const char *noun);
+// As in "3,120 candidates".
+const char *digest_counted(const Digest *digest, uint64_t count, const char *noun);
+const char *digest_names(const Digest *digest, Strings names);

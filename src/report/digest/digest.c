@@ -1,0 +1,138 @@
+#include "report/digest.h"
+
+#include "os/file.h"
+#include "report/page.h"
+
+#include <string.h>
+
+enum { LONGEST_DETAIL = 2000 };
+
+static const char *top_of(Arena *arena, const char *root) {
+    for (const char *folder = root; strcmp(folder, "/") != 0; folder = path_folder(arena, folder))
+        if (file_exists(path_join(arena, folder, ".git")))
+            return folder;
+    return root;
+}
+
+static const char *home_of(Arena *arena, const Config *config) {
+    static const char *const marks[] = {"darn.yml",       "package.json", "pyproject.toml",
+                                        "CMakeLists.txt", "meson.build",  "Makefile"};
+    if (config->programs.count || config->function_file)
+        return config->programs.count ? config->programs.items[0] : config->function_file;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (file_exists(path_join(arena, config->root, marks[i])))
+            return marks[i];
+    return ".";
+}
+
+Digest *digest_new(Arena *arena, const char *command, const Config *config) {
+    Digest *digest = NEW(arena, Digest);
+    *digest = (Digest){arena, command, .home = "."};
+    if (config) {
+        digest->root = config->root;
+        digest->top = top_of(arena, config->root);
+        digest->home = home_of(arena, config);
+    }
+    return digest;
+}
+
+void digest_error(Digest *digest, const Error *error) {
+    digest->complaint = format(digest->arena, "%s\nhint: %s", error->message, error->hint);
+    if (!digest->status)
+        digest_conclude(digest, TONE_BAD, "error", "darn could not finish");
+}
+
+const char *digest_path(const Digest *digest, const char *path) {
+    const char *below = digest->root ? path_beneath(digest->top, digest->root) : NULL;
+    path = path ? path : digest->home;
+    return below && *below ? path_join(digest->arena, below, path) : path;
+}
+
+const char *digest_place(const Digest *digest, const Item *item) {
+    return item->path && item->line ? format(digest->arena, "%s:%u", item->path, item->line)
+                                    : item->path;
+}
+
+Str digest_message(const Digest *digest, const Item *item) {
+    Buffer message = {.arena = digest->arena};
+    buffer_add_string(&message, item->title);
+    if (item->badge)
+        buffer_format(&message, " (%s)", item->badge);
+    array_each (detail, &item->details) {
+        buffer_format(&message, "\n%s: ", detail->label);
+        buffer_add(&message, detail->text);
+    }
+    return buffer_str(&message);
+}
+
+Item *digest_add(Digest *digest, Item item) {
+    array_push(digest->arena, &digest->items, item);
+    return &array_last(&digest->items);
+}
+
+static void add_detail(Digest *digest, Item *item, Detail detail) {
+    if (detail.text.size > LONGEST_DETAIL) {
+        size_t end = LONGEST_DETAIL;
+        while (end > LONGEST_DETAIL - 3 && (detail.text.data[end] & 0xC0) == 0x80)
+            end--;
+        Buffer cut = {.arena = digest->arena};
+        buffer_add(&cut, str_slice(detail.text, 0, end));
+        buffer_add_string(&cut, "...");
+        detail.text = buffer_str(&cut);
+    }
+    array_push(digest->arena, &item->details, detail);
+}
+
+void digest_detail(Digest *digest, Item *item, const char *label, const char *text) {
+    if (text)
+        add_detail(digest, item, (Detail){label, str_of(text)});
+}
+
+void digest_code(Digest *digest, Item *item, const char *label, Str code) {
+    add_detail(digest, item, (Detail){label, text_without_newline(code), true});
+}
+
+void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal) {
+    static const struct {
+        const char *badge;
+        Tone tone;
+    } strengths[] = {[STRENGTH_WEAK] = {"weak evidence", TONE_DOUBTFUL},
+                     [STRENGTH_FAIR] = {"fair evidence", TONE_PLAIN},
+                     [STRENGTH_STRONG] = {"strong evidence", TONE_GOOD}};
+    if (!appraisal->strength)
+        return;
+    item->badge = strengths[appraisal->strength].badge;
+    item->tone = strengths[appraisal->strength].tone;
+    if (appraisal->changes_when)
+        digest_code(digest, item, "Matters only when", str_of(appraisal->changes_when));
+    else if (appraisal->inputs)
+        digest_detail(digest, item, "Changes",
+                      format(digest->arena, "the result of %zu of %s", appraisal->changed,
+                             digest_counted(digest, appraisal->inputs, "input")));
+    if (appraisal->example)
+        digest_code(digest, item, "Example", str_of(appraisal->example));
+    digest_detail(digest, item, "Differs from the best", appraisal->difference);
+    digest_detail(digest, item, "Evidence", appraisal->reason);
+}
+
+void digest_conclude(Digest *digest, Tone tone, const char *status, const char *headline) {
+    digest->tone = tone;
+    digest->status = status;
+    digest->headline = headline;
+}
+
+const char *digest_counted(const Digest *digest, uint64_t count, const char *noun) {
+    return page_count(&(Page){{.arena = digest->arena}}, count, noun);
+}
+
+void digest_count(Digest *digest, uint64_t count, const char *noun) {
+    Str label = str_of(digest_counted(digest, count, noun));
+    Str value = {0};
+    str_next(&label, ' ', &value);
+    array_push(digest->arena, &digest->figures,
+               (Figure){str_terminated(digest->arena, value), label.data});
+}
+
+const char *digest_names(const Digest *digest, Strings names) {
+    return page_names(&(Page){{.arena = digest->arena}}, names);
+}

@@ -1,0 +1,96 @@
+// The digest of `explain`.
+#include "report/digest.h"
+#include "report/explanation.h"
+
+enum { EXAMPLES = 3 };
+
+static void add_witness(Digest *digest, Item *item, const Account *account, const char *label,
+                        const Witness *witness) {
+    if (witness->comparison)
+        digest_code(digest, item, label, str_of(witness_show(digest->arena, account, witness)));
+}
+
+static void add_evidence(Digest *digest, const Page *page, Item *item, const Account *account) {
+    const Explanation *explanation = &account->explanation;
+    for (size_t i = 0; i < MIN(explanation->pairs.count, EXAMPLES); i++) {
+        add_witness(digest, item, account, "Changed", &explanation->pairs.items[i].changed);
+        add_witness(digest, item, account, "Unchanged", &explanation->pairs.items[i].same);
+    }
+    for (size_t i = 0; explanation->kinds.count > 1 && i < MIN(explanation->kinds.count, EXAMPLES);
+         i++)
+        digest_detail(digest, item, "Kind",
+                      sentence_of_kind(page, account, &explanation->kinds.items[i]));
+    if (!explanation->formula || explanation->everything_differs)
+        return;
+    digest_detail(digest, item, "Roughly when", explanation->gist);
+    digest_detail(digest, item, "Measured", sentence_of_worth(page, explanation));
+    for (size_t i = 0; i < MIN(explanation->counterexamples.count, EXAMPLES); i++)
+        add_witness(digest, item, account, "Mispredicted", &explanation->counterexamples.items[i]);
+}
+
+static Item item_of(const Page *page, const Account *account) {
+    Ruling ruling = ruling_on(page, account);
+    const char *name = account->function ? account->function
+                       : account->path   ? "code"
+                                         : "the result";
+    bool has_changed = ruling.ink == INK_YELLOW;
+    return (Item){has_changed             ? RULE_CHANGE
+                  : ruling.ink == INK_RED ? RULE_NOT_EXERCISED
+                                          : RULE_NONE,
+                  "What changed",
+                  format(page->text.arena, "%s%s %s", name,
+                         has_changed    ? " changes"
+                         : *ruling.text ? ":"
+                                        : " is",
+                         *ruling.text ? ruling.text : ruling.label),
+                  ruling.label,
+                  has_changed               ? TONE_DOUBTFUL
+                  : ruling.ink == INK_RED   ? TONE_BAD
+                  : ruling.ink == INK_GREEN ? TONE_GOOD
+                                            : TONE_PLAIN,
+                  account->path,
+                  account->line,
+                  .account = account};
+}
+
+static void add_account(Digest *digest, const Page *page, const Account *account) {
+    Item *item = digest_add(digest, item_of(page, account));
+    add_evidence(digest, page, item, account);
+    if (account->unreached.count)
+        digest_detail(digest, item, "Never ran", digest_names(digest, account->unreached));
+    if (account->oracle) {
+        digest_detail(digest, item, "Still",
+                      sentence_of_failures(page, account, &account->still_failing));
+        digest_detail(digest, item, "Newly",
+                      sentence_of_failures(page, account, &account->newly_failing));
+    }
+}
+
+void digest_explain(Digest *digest, const ExplainResult *result) {
+    static const struct {
+        Tone tone;
+        const char *headline;
+    } endings[] = {
+        [EXPLAINED] = {TONE_DOUBTFUL, "The change affects some inputs"},
+        [UNEXPLAINED] = {TONE_DOUBTFUL, "The change matters, but no good condition says when"},
+        [NO_DIFFERENCE] = {TONE_GOOD, "No input tells the versions apart"},
+        [NOT_EXERCISED] = {TONE_BAD, "The changed code did not run"}};
+    Page page = {{.arena = digest->arena}};
+    digest_conclude(digest, endings[result->status].tone, explain_status_name(result->status),
+                    endings[result->status].headline);
+    size_t tried = 0;
+    size_t differing = 0;
+    array_each (account, &result->accounts) {
+        add_account(digest, &page, account);
+        tried += account->explanation.tried;
+        differing += account->explanation.differing;
+    }
+    if (result->is_by_function)
+        digest_count(digest, result->accounts.count, "changed function");
+    digest_count(digest, tried, "input");
+    digest_count(digest, differing, "difference");
+    array_each (note, &result->notes)
+        array_push(digest->arena, &digest->notes, *note);
+    if (result->cut_short)
+        array_push(digest->arena, &digest->notes, "darn was stopped early.");
+}
