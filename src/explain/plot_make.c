@@ -82,7 +82,7 @@ static bool spreads(const Phrase *feature, Samples samples) {
         size_t at = 0;
         while (at < distinct && seen[at] != value)
             at++;
-        present += !isnan(value);
+        present += isnan(value) ? 0U : 1U;
         if (at == distinct && distinct < COUNT_OF(seen) && !isnan(value))
             seen[distinct++] = value;
     }

@@ -37,8 +37,8 @@ static Witness find_witness(const Inquest *inquest, const char *signs, int signa
     const Lab *lab = inquest->lab;
     Str line = {0};
     if (inquest->error)
-        return (Witness){find_line(str_of(inquest->error->message), signs, &line) ? "A command" : NULL,
-                         line};
+        return (Witness){
+            find_line(str_of(inquest->error->message), signs, &line) ? "A command" : NULL, line};
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
         const Outcome *outcome = &lab->baseline.outcomes[probe];
         if (lab->baseline.judgements[probe].verdict != VERDICT_BROKEN &&
@@ -54,7 +54,8 @@ static Witness find_witness(const Inquest *inquest, const char *signs, int signa
 
 static void add_note(Inquest *inquest, Witness witness, const char *what, const char *setting) {
     Arena *arena = inquest->arena;
-    const char *anyone = inquest->error ? "A command" : format(arena, "A %s", inquest->lab->suite.noun);
+    const char *anyone =
+        inquest->error ? "A command" : format(arena, "A %s", inquest->lab->suite.noun);
     array_push(arena, &inquest->notes,
                format(arena, "%s %s. If it needs to, put `allow: {%s}` in darn.yml.",
                       witness.who ? witness.who : anyone, what, setting));
@@ -105,7 +106,8 @@ static const char *path_in(Arena *arena, Str line) {
 
 static void note_writes(Inquest *inquest, const Confinement *has) {
     Arena *arena = inquest->arena;
-    Witness witness = find_witness(inquest, has->sealed ? "Read-only file system|EROFS" : DENIED, 0);
+    Witness witness =
+        find_witness(inquest, has->sealed ? "Read-only file system|EROFS" : DENIED, 0);
     if (!witness.who || !(has->sealed || has->landlock_abi))
         return;
     const char *path = path_in(arena, witness.line);
@@ -118,8 +120,8 @@ static void note_writes(Inquest *inquest, const Confinement *has) {
     if (!place && !has->pid_namespace && !has->shares_shm)
         place = "/dev/shm";
     add_note(inquest, witness,
-             format(arena, "%s to write %s, which darn blocks", has->sealed ? "tried" : "may have tried",
-                    path ? path : "outside the project"),
+             format(arena, "%s to write %s, which darn blocks",
+                    has->sealed ? "tried" : "may have tried", path ? path : "outside the project"),
              place ? format(arena, "writes: ['%s']", place) : "writes: [FOLDER]");
 }
 

@@ -31,7 +31,7 @@ struct Box {
     bool can_be_tidied; // the temporary folders were empty, and nothing else is known to be written
     WatchLevel clean;   // when nothing was written
     size_t kills, culls; // as box_take_disturbance last saw them
-    size_t services; // how many were ever opened
+    size_t services;     // how many were ever opened
 };
 
 // The error for a failed reply, or NULL.

@@ -36,7 +36,8 @@ void box_start_watching(Box *box) {
     watch->incomplete = false;
     Arena *arena = arena_new();
     bool overlay = box->confinement.overlay;
-    const char *temporary = overlay ? layer_path(box, arena, LAYER_TEMPORARY) : box->layout.temporary;
+    const char *temporary =
+        overlay ? layer_path(box, arena, LAYER_TEMPORARY) : box->layout.temporary;
     watch->temporary[0] = watch_add(watch, temporary);
     watch->temporary[1] = -1;
     watch_add_tree(watch, temporary, temporary);
@@ -103,20 +104,20 @@ Error *box_check_disk(const Box *box, Arena *arena) {
     if (statvfs(box->layout.shelf, &disk) != 0)
         return NULL;
     disk.f_bavail = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
-    return is_full(&disk) ? error_new(arena, ERROR_MACHINE,
-                                      "free some space, or set TMPDIR to a folder that has some",
-                                      "the disk of %s is full",
-                                      path_folder(arena, box->layout.scratch))
-                          : NULL;
+    return is_full(&disk)
+               ? error_new(arena, ERROR_MACHINE,
+                           "free some space, or set TMPDIR to a folder that has some",
+                           "the disk of %s is full", path_folder(arena, box->layout.scratch))
+               : NULL;
 }
 
 Error *box_check_shelf(Box *box, Arena *arena) {
     if (!atomic_exchange(&box->shared->incidents.is_overfull, false) ||
         disk_used_by(box->layout.shelf) <= box->layout.permits.disk)
         return NULL;
-    return error_new(arena, ERROR_MACHINE, "raise the bound in darn.yml, as in `allow: {disk: 10 GB}`",
-                     "the builds and logs of one job take over %zu MB",
-                     box->layout.permits.disk >> 20);
+    return error_new(
+        arena, ERROR_MACHINE, "raise the bound in darn.yml, as in `allow: {disk: 10 GB}`",
+        "the builds and logs of one job take over %zu MB", box->layout.permits.disk >> 20);
 }
 
 void box_listen(Box *box) {

@@ -112,8 +112,7 @@ static int judge_file(const Gate *gate, pid_t process, const Address *address) {
     char path[PATH_MAX];
     if (!resolve(process, address->file.sun_path, path))
         return own_failure();
-    if (path_beneath(layout->scratch, path) ||
-        is_beneath_any(layout->permits.sockets, path) ||
+    if (path_beneath(layout->scratch, path) || is_beneath_any(layout->permits.sockets, path) ||
         is_beneath_any(layout->permits.writes, path) || is_beneath_any(gate_name_services, path) ||
         (gate->incidents->has_own_shm && path_beneath("/dev/shm", path)))
         return 0;
@@ -178,7 +177,9 @@ static int judge_messages(const Gate *gate, const struct seccomp_notif *request,
     struct msghdr message;
     for (size_t i = 0; i < count && !refusal; i++)
         refusal = copy_from((pid_t)request->pid, request->data.args[1] + i * sizeof(struct mmsghdr),
-                      &message, sizeof message) ? judge(gate, request, (uintptr_t)message.msg_name, message.msg_namelen) : own_failure();
+                            &message, sizeof message)
+                      ? judge(gate, request, (uintptr_t)message.msg_name, message.msg_namelen)
+                      : own_failure();
     return refusal;
 }
 

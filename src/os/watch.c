@@ -73,7 +73,8 @@ bool watch_take(Watch *watch) {
         return written || watch->incomplete;
     if (fstatfs(watch->file_system, &usage) != 0)
         return watch->incomplete = true;
-    written |= usage.f_bfree != watch->level.free_blocks || usage.f_ffree != watch->level.free_files;
+    written |=
+        usage.f_bfree != watch->level.free_blocks || usage.f_ffree != watch->level.free_files;
     watch->level = (WatchLevel){usage.f_bfree, usage.f_ffree};
     return written || watch->incomplete;
 }

@@ -8,12 +8,12 @@ typedef struct {
 } WatchLevel;
 
 typedef struct {
-    int events;      // inotify, or -1
-    int file_system; // one that holds nothing but the box's writes, or -1; not owned
-    WatchLevel level; // of that
-    int temporary[2]; // the watches whose events are no `other_events`
+    int events;        // inotify, or -1
+    int file_system;   // one that holds nothing but the box's writes, or -1; not owned
+    WatchLevel level;  // of that
+    int temporary[2];  // the watches whose events are no `other_events`
     bool other_events; // some were taken; only the owner clears this
-    bool incomplete; // the kernel refused to watch a folder
+    bool incomplete;   // the kernel refused to watch a folder
 } Watch;
 
 void watch_open(Watch *watch);

@@ -153,7 +153,8 @@ static bool should_repeat(Lane *lane, const Error *error, size_t *attempts) {
     ++*attempts;
     if (error && error->kind != ERROR_PROJECT)
         return false;
-    return disturbance == DISTURBANCE_BOUND ? *attempts == 1 : was_killed && *attempts < MOST_ATTEMPTS;
+    return disturbance == DISTURBANCE_BOUND ? *attempts == 1
+                                            : was_killed && *attempts < MOST_ATTEMPTS;
 }
 
 static Error *build_once(Lane *lane, Arena *arena, Build *build) {
@@ -352,7 +353,8 @@ static Error *run_staged(Lane *lane, Arena *arena, Trial trial, Outcome *outcome
     return NULL;
 }
 
-static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Outcome *outcome) {
+static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded,
+                       Outcome *outcome) {
     if (stop_is_due(lane->stop))
         return stop_error(lane->stop, arena);
     turn_to_host(lane, trial);
@@ -372,7 +374,8 @@ static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loa
     if (lane->target->runner->interpret)
         lane->target->runner->interpret(arena, lane->target, trial->probe, outcome);
     // A test runner writes caches of its own, and its leaks show when the unedited program reruns.
-    return lane->target->runner->runs_tests ? make_room(lane, arena, trial->build) : discard_writes(lane, arena, trial->build);
+    return lane->target->runner->runs_tests ? make_room(lane, arena, trial->build)
+                                            : discard_writes(lane, arena, trial->build);
 }
 
 Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Outcome *outcome) {

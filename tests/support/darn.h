@@ -6,10 +6,10 @@
 #include <json-c/json.h>
 
 typedef struct {
-    const char *folder;      // the working folder
-    Strings arguments;       // the first is searched for on PATH
-    const char *environment; // one "NAME=value", or NULL
-    const char *cue;         // SIGINT is sent once stderr holds this; may be NULL
+    const char *folder;                   // the working folder
+    Strings arguments;                    // the first is searched for on PATH
+    const char *environment;              // one "NAME=value", or NULL
+    const char *cue;                      // SIGINT is sent once stderr holds this; may be NULL
     bool (*prepare)(const void *context); // runs in the new process; may be NULL
     const void *context;
 } Launch;

@@ -40,7 +40,8 @@ static int set_up(void **state) {
     ordeal->root = project_copy("hazards/common", folder, "project");
     project_copy(format(arena, "hazards/%s/.", fixture->hazard), folder, "project");
     folder_put(arena, ordeal->root, ".git/HEAD", "ref: refs/heads/main\n");
-    ordeal->outside = path_folder(arena, folder_put(arena, folder, "outside/precious.txt", "kept\n"));
+    ordeal->outside =
+        path_folder(arena, folder_put(arena, folder, "outside/precious.txt", "kept\n"));
     ordeal->temporary = path_join(arena, folder, "tmp");
     assert_ok(folder_make(arena, ordeal->temporary));
     ordeal->port = server_on_loopback(SOCK_STREAM);
@@ -71,10 +72,11 @@ int ordeal_run_tests(const OrdealTest *tests, size_t count, Ordeal *ordeal, int 
     for (size_t i = 0; i < count * ways; i++) {
         size_t test = i / ways;
         unsigned way = (unsigned)(i % ways);
-        Fixture fixture = {ordeal, {test, way, is_thorough, .binary = DARN_BINARY}, tests[test].hazard};
-        const char *name = format(arena, "%s (%s%s)", tests[test].name,
-                                  way & WAY_COPY ? "copy" : "overlay",
-                                  way & WAY_NOBODY ? ", as nobody" : "");
+        Fixture fixture = {
+            ordeal, {test, way, is_thorough, .binary = DARN_BINARY}, tests[test].hazard};
+        const char *name =
+            format(arena, "%s (%s%s)", tests[test].name, way & WAY_COPY ? "copy" : "overlay",
+                   way & WAY_NOBODY ? ", as nobody" : "");
         if (is_thorough || way == test % ways)
             array_push(arena, &all,
                        (struct CMUnitTest){name, tests[test].run, set_up, tear_down,

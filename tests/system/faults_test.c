@@ -156,8 +156,8 @@ static void any_system_call_may_fail(void **state) {
     size_t counts[WRONG + 1] = {0};
     // The number of calls varies a little, so the sweep goes on until a pass has too few.
     for (size_t i = 1; is_thorough ? i <= calls || plan->name[0] : i <= SAMPLED; i++) {
-        int result =
-            pass_with_fault(boxes, server, plan, is_thorough ? i : 1 + random_below(&random, calls));
+        int result = pass_with_fault(boxes, server, plan,
+                                     is_thorough ? i : 1 + random_below(&random, calls));
         counts[result] += plan->name[0] || result == WRONG;
     }
     printf("%zu right results, %zu clear errors, %zu wrong\n", counts[RIGHT], counts[CLEAR_ERROR],

@@ -15,14 +15,21 @@
 
 #define FIX "fix", "--json", "--first", "--no-vetting"
 
-enum { FEW_FAULTS = 2, MANY_FAULTS = 40, FEW_KILLINGS = 1, MANY_KILLINGS = 15, LONGEST_PAUSE = 400000 };
+enum {
+    FEW_FAULTS = 2,
+    MANY_FAULTS = 40,
+    FEW_KILLINGS = 1,
+    MANY_KILLINGS = 15,
+    LONGEST_PAUSE = 400000
+};
 
 static Ordeal ordeal;
 
 // Returns whether it is the result. With --apply the slip is then put back.
 static bool assert_right_or_clear(Ran ran) {
     if (ran.status == 2 || ran.status == 3) {
-        assert_true(*darn_field(ran.json, "/error/message") && *darn_field(ran.json, "/error/hint"));
+        assert_true(*darn_field(ran.json, "/error/message") &&
+                    *darn_field(ran.json, "/error/hint"));
         ordeal_assert_unharmed(&ordeal);
         return false;
     }
@@ -221,14 +228,16 @@ static void the_kernel_refuses_layers(void **state) {
     assert_false(file_exists(ordeal.outside));
 }
 
-#define MISHAP(test) {#test, "deletes_files", test}
+#define MISHAP(test)                                                                               \
+    { #test, "deletes_files", test }
 // For those that run darn many times.
-#define LIGHT_MISHAP(test) {#test, "writes_temporary_files", test}
+#define LIGHT_MISHAP(test)                                                                         \
+    { #test, "writes_temporary_files", test }
 
 int main(int count, char **arguments) {
     const OrdealTest tests[] = {
-        LIGHT_MISHAP(a_system_call_fails),      LIGHT_MISHAP(workers_are_killed_at_random),
-        LIGHT_MISHAP(the_disk_is_full),          MISHAP(darn_is_interrupted_or_killed),
+        LIGHT_MISHAP(a_system_call_fails), LIGHT_MISHAP(workers_are_killed_at_random),
+        LIGHT_MISHAP(the_disk_is_full),    MISHAP(darn_is_interrupted_or_killed),
         MISHAP(two_darns_share_a_project), MISHAP(the_kernel_refuses_layers),
     };
     return ordeal_run_tests(tests, COUNT_OF(tests), &ordeal, count, arguments);

@@ -131,7 +131,8 @@ static void temporary_files_go_without_a_reset(void **state) {
     assert_string_equal(boxes_output(boxes, "ls -A \"$TMPDIR\""), "");
     assert_int_equal(ask(service), TRANSFER_DONE);
     service_close(service);
-    const char *others[] = {"echo x >src/deep/code.txt", "echo pot >main.txt", "mkdir \"$TMPDIR/d\""};
+    const char *others[] = {"echo x >src/deep/code.txt", "echo pot >main.txt",
+                            "mkdir \"$TMPDIR/d\""};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         boxes_output(boxes, format(boxes->arena, "touch \"$TMPDIR/a\"; %s", others[i]));
         assert_false(box_tidy(boxes->box));

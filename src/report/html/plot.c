@@ -79,10 +79,10 @@ static void add_rule(Buffer *out, const char *kind, size_t side, double at) {
               : format(out->arena, "M%.1f %dV%d", at, TOP, HEIGHT - BOTTOM));
 }
 
-typedef Array(double) Places;
+typedef Array(double) Positions;
 
 // Unless it lies outside the plot, or on top of another.
-static void add_tick(Buffer *out, const Scale *scale, size_t side, double value, Places *taken) {
+static void add_tick(Buffer *out, const Scale *scale, size_t side, double value, Positions *taken) {
     double at = position(scale, value);
     if (!(at >= MIN(scale->start, scale->end) && at <= MAX(scale->start, scale->end)))
         return;
@@ -99,7 +99,7 @@ static void add_tick(Buffer *out, const Scale *scale, size_t side, double value,
 }
 
 static void add_axis(Buffer *out, const Scale *scale, size_t side) {
-    Places taken = {0};
+    Positions taken = {0};
     for (size_t i = 0; !scale->axis->is_truth && i < MIN(scale->axis->cuts.count, MOST_CUTS); i++)
         add_tick(out, scale, side, scale->axis->cuts.items[i], &taken);
     for (int power = 0; scale->unit > 0 && power < 300; power++)
