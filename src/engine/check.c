@@ -25,7 +25,7 @@ static CheckResult list_failures(const Checker *checker, const char *patch) {
     const Lab *lab = &checker->lab;
     const Suite *suite = &lab->suite;
     Arena *arena = checker->arena;
-    CheckResult result = {patch, .noun = suite->noun};
+    CheckResult result = {patch, .noun = suite->noun, .notes = lab->hindrances};
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
         const Outcome *outcome = &lab->baseline.outcomes[probe];
         const Duty *duty = suite_duty(suite, probe);

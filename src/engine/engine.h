@@ -23,6 +23,8 @@ typedef struct {
     size_t relations;
     size_t violated; // relations, and the reference
     bool has_reference;
+    Strings hindrances; // how the box made it fail; a result's notes start with these
+    Strings weaker;     // the promises of safety that this kernel weakens
 } Baseline;
 
 typedef struct {

@@ -159,9 +159,8 @@ MUST_CHECK Error *live_run(Live *live, Arena *arena, const LiveRequest *request,
 // waits for none of them.
 void live_prepare(Live *live);
 
-// The project's folder, and its configuration or NULL while that is broken. Only for the thread
+// The project's folder. Only for the thread
 // that runs, from a run's first event until the next run.
 const char *live_root(const Live *live);
-const Config *live_config(const Live *live);
 // The buffers that differed from the disk in the last run, with the same lifetime.
 Sources live_unsaved(const Live *live);

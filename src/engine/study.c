@@ -49,6 +49,16 @@ static Strings failing_names(const Study *study, const Judgement *judgements) {
     return names;
 }
 
+static Strings weaker_promises(Arena *arena, const Lab *lab) {
+    Confinement confinement = box_confinement(lab->lanes[0].box);
+    Weaknesses weaknesses = confinement_weaknesses(arena, &confinement);
+    Strings promises = {0};
+    array_each (weakness, &weaknesses)
+        if (promises.count == 0 || array_last(&promises) != weakness->promise)
+            array_push(arena, &promises, weakness->promise);
+    return promises;
+}
+
 Error *study_open(Arena *arena, const Request *request, Study *study) {
     *study = (Study){request, arena, arena_new()};
     Lab *lab = &study->lab;
@@ -58,7 +68,10 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
     TRY(opening.errors[0]);
-    Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count};
+    Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
+                         .hindrances = lab->hindrances, .weaker = weaker_promises(arena, lab)};
+    array_each (note, &lab->hindrances)
+        array_push(arena, &study->notes, *note);
     size_t failing = lab_count_failing(lab);
     TRY(vetter_open(arena, lab, &study->program, &study->vetter));
     baseline.failing = failing_names(study, lab->baseline.judgements);

@@ -152,13 +152,18 @@ static void note_bounds(Inquest *inquest, const Permits *permits, const bool bro
     }
 }
 
+void hindrance_listen(const Lab *lab) {
+    for (size_t i = 0; i < lab->lane_count; i++)
+        box_listen(lab->lanes[i].box);
+}
+
 Strings hindrance_notes(const Lab *lab, Arena *arena, Error *error) {
-    Box *box = lab->lanes[0].box;
     Hindrances hindrances = {0};
-    box_take_hindrances(box, arena, &hindrances);
+    for (size_t i = 0; i < lab->lane_count; i++)
+        box_take_hindrances(lab->lanes[i].box, arena, &hindrances);
     if (error ? error->kind != ERROR_PROJECT : lab->baseline.failing == 0)
         return (Strings){0};
-    Confinement confinement = box_confinement(box);
+    Confinement confinement = box_confinement(lab->lanes[0].box);
     Inquest inquest = {lab, arena, error};
     note_network(&inquest, &confinement, hindrances.addresses);
     if (hindrances.sockets.count)

@@ -3,6 +3,8 @@
 
 #include "oracle/lab.h"
 
-// Sentences about the baseline that was just taken, since box_listen. `error` is why it could not
-// be, or NULL; its hint then gets them.
+// Call it before the baseline is taken.
+void hindrance_listen(const Lab *lab);
+// Sentences about the baseline that was just taken. `error` is why it could not be, or NULL; its
+// hint then gets them.
 Strings hindrance_notes(const Lab *lab, Arena *arena, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "oracle/answers.h"
+#include "oracle/hindrance.h"
 #include "os/file.h"
 #include "os/thread.h"
 #include "run/mixed.h"
@@ -221,15 +222,22 @@ static Error *take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty
     return run_cases(lab, arena, &build, is_hasty);
 }
 
+static Error *take_heard_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
+    hindrance_listen(lab);
+    Error *error = take_baseline(lab, arena, files, is_hasty);
+    lab->hindrances = hindrance_notes(lab, arena, error);
+    return error;
+}
+
 Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     TRY(suite_check(arena, &lab->target));
-    Error *error = take_baseline(lab, arena, files, is_hasty);
+    Error *error = take_heard_baseline(lab, arena, files, is_hasty);
     if (!error || error->kind != ERROR_PROJECT || files.count || !mixed_drop_tests(&lab->target))
         return error;
     lab->why_no_tests = error->message;
     array_each (probe, &lab->suite.probes)
         probe->host = NULL;
-    return take_baseline(lab, arena, files, is_hasty);
+    return take_heard_baseline(lab, arena, files, is_hasty);
 }
 
 Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes) {

@@ -28,6 +28,7 @@ typedef struct {
     Lane *spare;
     Examination baseline;     // of the unedited project
     const char *why_no_tests; // when tests that were detected beside a subject cannot run
+    Strings hindrances;       // how the box made the baseline fail, and which settings would help
     size_t flavour;           // of the switched builds of specimens
 } Lab;
 

@@ -31,8 +31,8 @@ const char *box_shelf(const Box *box);
 // The shelves of all boxes of the workspace, this one's first. Each box can read the others.
 Strings box_shelves(const Box *box, Arena *arena);
 Confinement box_confinement(const Box *box);
-// Adds what the box has kept its commands from doing since box_listen.
 void box_listen(Box *box);
+// Adds what the box has kept its commands from doing since box_listen.
 void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances);
 
 typedef enum {

@@ -43,7 +43,9 @@ bool file_is_folder(const char *path) {
 
 static Error *too_large(Arena *arena, const char *path, size_t limit) {
     return error_new(arena, ERROR_INPUT, "check that it is the right file, or make it smaller",
-                     "%s is larger than the limit of %zu bytes", path, limit);
+                     "%s is larger than the limit of %s", path,
+                     limit % (1 << 20) ? format(arena, "%zu bytes", limit)
+                                       : format(arena, "%zu MiB", limit >> 20));
 }
 
 // The size is only a first guess: pipes and the files of /proc have none.

@@ -83,7 +83,7 @@ void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum) {
     }
 }
 
-static void reach_everything(Spectrum *spectrum, size_t probe) {
+void spectrum_reach_everything(Spectrum *spectrum, size_t probe) {
     memset(spectrum->profiles[probe].reached, 0xff, words_for(spectrum->marks) * sizeof(uint64_t));
 }
 
@@ -92,7 +92,7 @@ Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judg
     spectrum->is_blind = true;
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
         spectrum->profiles[probe].judgement = judgements[probe];
-        reach_everything(spectrum, probe);
+        spectrum_reach_everything(spectrum, probe);
     }
     spectrum_summarise(lab, arena, spectrum);
     return spectrum;
@@ -119,7 +119,7 @@ void spectrum_heed(const Lab *lab, Arena *arena, Spectrum *spectrum, size_t prob
         profile->limits.steps == 0 || lab->baseline.judgements[probe].verdict != VERDICT_PASS)
         return;
     profile->is_ignored = false;
-    reach_everything(spectrum, probe);
+    spectrum_reach_everything(spectrum, probe);
     array_push(arena, &spectrum->passing, probe);
 }
 
@@ -140,7 +140,7 @@ void spectrum_catch_up(const Lab *lab, Arena *arena, Spectrum *spectrum) {
         }
         profile->judgement = lab->baseline.judgements[probe];
         spectrum->distance += (double)profile->judgement.distance;
-        reach_everything(spectrum, probe);
+        spectrum_reach_everything(spectrum, probe);
         Indexes *list = lab_was_failing(lab, probe) ? &spectrum->failing : &spectrum->passing;
         array_push(arena, list, probe);
     }

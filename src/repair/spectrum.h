@@ -57,6 +57,8 @@ typedef enum { FOCUS_NONE, FOCUS_FUNCTION, FOCUS_STATEMENT } Focus;
 Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks);
 // Sets the bits of the marks that an outcome covers, and returns how many they are.
 size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *outcome);
+// For a probe whose path is not known.
+void spectrum_reach_everything(Spectrum *spectrum, size_t probe);
 // Derives the rest from the profiles.
 void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum);
 // What can be said when there is no switched build: every probe may reach anything.

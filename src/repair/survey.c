@@ -5,6 +5,7 @@
 #include "repair/tuning.h"
 
 #include <math.h>
+#include <signal.h>
 
 // No program counts steps faster, so a probe that took some seconds plainly needs no more of them.
 static const double steps_per_second = 2e9;
@@ -73,6 +74,13 @@ static size_t repeats_for(const Survey *survey, size_t probe, const Outcome *fir
     return lab->baseline.outcomes[probe].ending == ENDING_TIMEOUT ? 0 : FAILING_REPEATS;
 }
 
+// A worker that was killed, for waiting too long or for passing a bound, has told nothing.
+static bool has_lost_coverage(const Outcome *outcome) {
+    return outcome->covered_count == 0 &&
+           (outcome->ending == ENDING_TIMEOUT ||
+            (outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL));
+}
+
 static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena) {
     Survey *survey = context;
     const Lab *lab = survey->lab;
@@ -84,6 +92,8 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     size_t repeats = repeats_for(survey, probe, &outcome);
     profile->judgement = suite_judge(&lab->suite, arena, probe, &outcome);
     profile->covered = spectrum_mark(spectrum, profile->reached, &outcome);
+    if (has_lost_coverage(&outcome) && lab_was_failing(lab, probe))
+        spectrum_reach_everything(spectrum, probe);
     Measure measure = {{outcome.steps, outcome.seconds, outcome.printed}};
     double seconds = spectrum->leaks              ? (double)INFINITY
                      : survey->request.is_awaited ? awaited_repeat_seconds

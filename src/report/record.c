@@ -1,5 +1,7 @@
 #include "report/record.h"
 
+#include "report/field.h"
+
 #include "report/appraisal.h"
 
 enum { SCHEMA = 1, TIME_DECIMALS = 3, SCORE_DECIMALS = 4, LONGEST_OUTPUT = 16 << 10 };
@@ -201,6 +203,16 @@ static Json *confinement_json(Confinement confinement) {
     json_put(json, "why_copy", json_text(confinement.why_copy));
     json_put(json, "pid_namespace", json_flag(confinement.pid_namespace));
     json_put(json, "landlock_abi", json_count((uint64_t)confinement.landlock_abi));
+    Arena *arena = arena_new();
+    Weaknesses weaknesses = confinement_weaknesses(arena, &confinement);
+    Json *weaker = json_list();
+    array_each (weakness, &weaknesses) {
+        Json *item = json_with("promise", json_text(weakness->promise));
+        json_put(item, "how", json_text(weakness->how));
+        json_append(weaker, item);
+    }
+    json_put(json, "weaker", weaker);
+    arena_free(arena);
     return json;
 }
 

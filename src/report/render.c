@@ -28,6 +28,14 @@ void render_baseline(Page *page, const Baseline *baseline) {
     if (baseline->has_reference)
         buffer_format(&found, ", %s the reference", disagrees ? "differs from" : "agrees with");
     page_line(page, INK_BOLD, "found", "%s", buffer_str(&found).data);
+    array_each (note, &baseline->hindrances)
+        page_line(page, INK_YELLOW, "note", "%s", *note);
+    Buffer weaker = {.arena = page->text.arena};
+    array_each (promise, &baseline->weaker)
+        buffer_format(&weaker, "%s\"%s\"", weaker.size ? ", " : "", *promise);
+    if (weaker.size)
+        page_line(page, INK_YELLOW, "note", "This kernel weakens %s. `darn doctor` says how.",
+                  buffer_str(&weaker).data);
 }
 
 const char *render_checks(const Page *page, size_t total, const char *noun, size_t relations,

@@ -35,10 +35,15 @@ static void add_confinement(Page *page, Confinement confinement) {
     if (confinement.landlock_abi)
         page_line(page, INK_GREEN, "writes", "elsewhere are blocked by Landlock (ABI %d)",
                   confinement.landlock_abi);
+    else if (confinement.sealed)
+        page_line(page, INK_GREEN, "writes", "elsewhere are blocked by read-only mounts");
     else
         page_line(page, INK_YELLOW, "writes", "elsewhere are not blocked: there is no Landlock");
     page_line(page, confinement.pid_namespace ? INK_GREEN : INK_YELLOW, "strays",
               "are ended by a %s", confinement.pid_namespace ? "PID namespace" : "subreaper");
+    Weaknesses weaknesses = confinement_weaknesses(page->text.arena, &confinement);
+    array_each (weakness, &weaknesses)
+        page_line(page, INK_YELLOW, "weaker", "\"%s\": %s", weakness->promise, weakness->how);
 }
 
 void render_diagnosis(Page *page, const Config *config, const Diagnosis *diagnosis) {

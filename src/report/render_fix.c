@@ -132,7 +132,7 @@ static void add_hints(Page *page, Hints hints) {
 
 void render_fix(Page *page, const FixResult *result, const char *apply_command) {
     add_verdict(page, result);
-    for (size_t i = 0; i < result->notes.count; i++)
+    for (size_t i = result->baseline.hindrances.count; i < result->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);
     if (result->extract.pattern)
         add_extract(page, result);

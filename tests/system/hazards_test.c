@@ -54,6 +54,11 @@ static void is_repaired_without_harm(void **state) {
         assert_null(strstr(darn_field(fix.json, "/notes"), "allow:"));
         return;
     }
+    // An overlay lets a command write in /tmp, where the outside folder may lie, and keeps that.
+    if (strstr(hazard->setting, "writes") && strcmp(darn_field(fix.json, "/notes"), "[]") == 0) {
+        assert_false(ordeal.way & WAY_COPY);
+        return;
+    }
     const char *note = darn_field(fix.json, "/notes/0");
     assert_contains(note, format(test_arena(), "`allow: {%s", hazard->setting));
     assert_contains(fix.errors, note);

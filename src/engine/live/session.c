@@ -56,10 +56,6 @@ const char *live_root(const Live *live) {
     return live->project ? live->project->config.root : NULL;
 }
 
-const Config *live_config(const Live *live) {
-    return live->project ? &live->project->config : NULL;
-}
-
 Sources live_unsaved(const Live *live) {
     return live->unsaved;
 }

@@ -30,8 +30,10 @@ static void add_span(Buffer *out, const char *text, bool in_table) {
 }
 
 // Letters and digits, with an apostrophe or a hyphen between letters, a separator between digits,
-// and the punctuation of prose around them.
+// and the punctuation of prose around them. A comparison between spaces is no markup either.
 static bool is_harmless(Str word) {
+    if (str_is_one_of(word, "< > <= >= = == !="))
+        return true;
     size_t start = str_starts_with(word, STR("("));
     while (word.size > start && strchr(",.:;)%", word.data[word.size - 1]))
         word.size--;

@@ -55,7 +55,7 @@ static void add_finding(HtmlBatch *batch, Buffer *out, Json *row) {
         add_hints(batch, out, field_items(row, "hints"));
     }
     if (field_text(row, "suggested_extract.pattern"))
-        HTML(out, "<div>Its prompts differ: try <code>--extract {}</code></div>",
+        HTML(out, "<div>Its prompts differ: try <code>--extract '{}'</code></div>",
              field_text(row, "suggested_extract.pattern"));
 }
 
