@@ -75,6 +75,7 @@ bench:
 	python3 bench/relations.py $(BUILD)/related --darn $(BUILD)/darn --orders
 	python3 bench/scale.py --darn $(BUILD)/darn
 	python3 bench/batch.py --darn $(BUILD)/darn
+	python3 bench/limits.py --darn $(BUILD)/darn
 	python3 bench/explain.py bench/explanations --darn $(BUILD)/darn
 	python3 bench/live.py --darn $(BUILD)/darn
 	@set -e; for program in $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard bench/*.c))); do \

@@ -24,7 +24,8 @@ int main(void) {{
 """
 RIGHT = {"start": "0", "comparison": "<=", "term": "i * i"}
 # Of every five programs, one is right, three have a slip and one does not compile.
-SLIPS = [{}, {"comparison": "<"}, {"start": "1"}, {"term": "i + i"}, {"term": "i *"}]
+SLIPS: list[dict[str, str]] = [
+    {}, {"comparison": "<"}, {"start": "1"}, {"term": "i + i"}, {"term": "i *"}]
 
 
 class Run(NamedTuple):

@@ -102,9 +102,9 @@ def patch(count: int) -> Job:
 
 
 def editing(content: str) -> Job:
-    start, stop, end = (json.dumps({"jsonrpc": "2.0", "method": method, "params": {}, **more})
-                        for method, more in [("initialize", {"id": 1}), ("shutdown", {"id": 2}),
-                                             ("exit", {})])
+    start, stop, end = (json.dumps({"jsonrpc": "2.0", "params": {}, **message})
+                        for message in [{"method": "initialize", "id": "1"},
+                                        {"method": "shutdown", "id": "2"}, {"method": "exit"}])
     return Job(["lsp"], {"stdin": "".join(f"Content-Length: {len(message)}\r\n\r\n{message}"
                                           for message in [start, content, stop, end])})
 
