@@ -53,5 +53,14 @@ add_executable(darn_faulty src/cli/main.c)
 target_link_libraries(darn_faulty PRIVATE darn_core faults)
 add_dependencies(system_mishaps_test darn_faulty)
 
+# These run the binary from Node, and read its reports as other programs do.
+if(NOT DARN_SANITIZE)
+  foreach(name formats page)
+    add_test(NAME report/${name} COMMAND node "${PROJECT_SOURCE_DIR}/tests/report/${name}.test.js")
+    set_tests_properties(report/${name} PROPERTIES LABELS report TIMEOUT 600
+                                                   ENVIRONMENT "DARN=${PROJECT_BINARY_DIR}/darn")
+  endforeach()
+endif()
+
 # The longest start first, so that no core is left to finish one alone.
 set_tests_properties(system/equivalence system/runners PROPERTIES COST 100)

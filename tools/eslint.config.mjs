@@ -12,4 +12,5 @@ export default [
       'prefer-const': 'error',
     },
   },
+  { files: ['src/report/html/*.js'], languageOptions: { globals: globals.browser } },
 ];
