@@ -6,6 +6,8 @@ JOBS ?= $(shell nproc)
 WERROR ?= OFF
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(sort $(wildcard tests/fuzz/*_fuzz.c)))
 FUZZ_SECONDS ?= 600
+# The tests that run a second time, under the sanitizers. `SANITIZED=.` is all, and takes far longer.
+SANITIZED ?= unit/|fuzz/|system/(classroom|commands|faults|files|inputs|limits|lsp_protocol|review)
 
 configure = cmake -S . -B $(1) --log-level=WARNING -DDARN_WERROR=$(WERROR) $(2) >/dev/null
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(2)
@@ -36,7 +38,7 @@ test-sanitize:
 	@scripts/setup test
 	@$(call configure,$(BUILD)/sanitize,-DDARN_SANITIZE=ON)
 	@$(call compile,$(BUILD)/sanitize,tests)
-	$(call run_tests,$(BUILD)/sanitize)
+	$(call run_tests,$(BUILD)/sanitize) --tests-regex '$(SANITIZED)'
 
 # Neovim is part of `make test`. These editors are too large for that.
 test-editors: all vsix

@@ -19,7 +19,7 @@ target_compile_options(darn_flags INTERFACE ${DARN_WARNINGS} -UNDEBUG)
 
 if(DARN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(darn_flags INTERFACE ${sanitizers} -O1 -fno-omit-frame-pointer)
+  target_compile_options(darn_flags INTERFACE ${sanitizers} -Og -g1 -fno-omit-frame-pointer)
   target_link_options(darn_flags INTERFACE ${sanitizers})
 endif()
 

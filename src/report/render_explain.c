@@ -82,11 +82,12 @@ Ruling ruling_on(const Page *page, const Account *account) {
     const char *tried = page_count(page, explanation->tried, "input");
     if (account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED)
         return (Ruling){INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", ""};
+    if (explanation->status == EXPLAINED && account->basis == BASIS_CALLS && english)
+        return (Ruling){INK_YELLOW, "changed", english};
     if (explanation->status == EXPLAINED)
         return (Ruling){INK_YELLOW, "changed",
-                        account->basis == BASIS_CALLS     ? english
-                        : explanation->everything_differs ? format(arena, "on all %s", tried)
-                                                          : format(arena, "only when %s", english)};
+                        explanation->everything_differs ? format(arena, "on all %s", tried)
+                                                        : format(arena, "only when %s", english)};
     if (explanation->status == UNEXPLAINED)
         return (Ruling){INK_YELLOW, "changed",
                         format(arena, "on %zu of %s, but no good condition was found%s%s",

@@ -66,7 +66,8 @@ static void a_system_call_fails(void **state) {
     (void)state;
     ordeal.binary = DARN_BINARY "_faulty";
     Ran ran;
-    size_t calls = fail_call(0, &ran).calls;
+    FaultPlan whole = fail_call(0, &ran);
+    size_t calls = whole.calls;
     assert_true(assert_right_or_clear(ran));
     Random random = {ordeal.way};
     size_t faults = 0;
