@@ -111,7 +111,7 @@ static Error *take_back(Box *box, Arena *arena, const char *path) {
     const char *target = copy_link_target(arena, box->layout.root, box_tree(box), path);
     if (target)
         return place(box, arena, path, NULL, target);
-    if (!file_exists(original)) {
+    if (!file_exists(original) && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP)) {
         TRY(place(box, arena, path, NULL, NULL));
         return remove_new_folders(box, arena, path);
     }

@@ -5,6 +5,7 @@
 #include "os/descriptor.h"
 #include "os/lag.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct {
     size_t output_limit;
     bool merges_errors;
     bool overflowed;
+    int read_error; // an errno, or 0
     Buffer printed;
     Buffer complaints; // the start of stderr, then its latest part
     size_t left_out;   // between those two
@@ -65,6 +67,8 @@ static bool read_some(Run *run, int pipe, void (*add)(Run *, Str)) {
     ssize_t size = read(pipe, bytes, sizeof bytes);
     if (size > 0)
         add(run, (Str){bytes, (size_t)size});
+    else if (size < 0 && errno != EAGAIN && errno != EINTR)
+        run->read_error = errno;
     return size > 0;
 }
 
@@ -129,7 +133,8 @@ static Error *run_launch(Box *box, Arena *arena, Run *run, double seconds, Finis
     TRY(launch_error(box, arena, reply));
     *finished = conclude(run, wait, reply.status);
     finished->seconds = clock_now() - start - run->lag.seconds;
-    return NULL;
+    errno = run->read_error;
+    return errno ? box_error(arena, reply_failure("read a command's output")) : NULL;
 }
 
 Error *box_run(Box *box, Arena *arena, const Command *command, Str input, RunLimits limits,

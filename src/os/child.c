@@ -2,6 +2,7 @@
 #include "os/child.h"
 
 #include "os/descriptor.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,13 +86,11 @@ static bool drain(Child *child) {
 
 // True when the child has ended. Its own children may hold the pipe open after that.
 static bool reap(Child *child, bool block) {
-    pid_t reaped;
-    do
-        reaped = waitpid(child->pid, &child->wait_status, block ? 0 : WNOHANG);
-    while (reaped < 0 && errno == EINTR);
-    if (reaped == 0)
+    if (process_reap(child->pid, &child->wait_status, block ? 0 : WNOHANG) == 0)
         return false;
-    drain(child);
+    // Output that may be cut short must not pass for the child's answer.
+    if (!drain(child) && errno != EAGAIN)
+        child->wait_status = W_EXITCODE(0, SIGPIPE);
     descriptor_close(&child->pipe);
     return true;
 }

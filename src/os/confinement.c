@@ -37,6 +37,9 @@ Weaknesses confinement_weaknesses(Arena *arena, const Confinement *has) {
         {left, has->shares_shm ? "what a command leaves in /dev/shm stays there" : NULL},
         {bounded, reach(has)},
         {bounded, has->warden ? NULL : "the memory and processes of a command are not counted"},
+        {bounded, has->gate && !has->warden && !has->own_network && !has->permits.network
+                      ? "a command can reach other servers on loopback"
+                      : NULL},
         {bounded, has->hard_task_limit || !has->warden
                       ? NULL
                       : "a flood of processes grows until darn next counts them"},

@@ -3,6 +3,7 @@
 #include "os/descriptor.h"
 #include "os/kernel.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 enum { MOST_GENERATIONS = 200 };
 
 bool family_is_known(void) {
-    return access("/proc/thread-self/children", R_OK) == 0;
+    return access("/proc/thread-self/children", R_OK) == 0 || (errno != ENOENT && errno != EACCES);
 }
 
 bool family_visit_children(pid_t parent, FamilyVisit *visit, void *context) {

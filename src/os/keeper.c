@@ -141,7 +141,7 @@ static _Noreturn void keep(Keeping *keeping, Reply start) {
     while (goes_on && next_request(keeping, &request, &given)) {
         answer(keeping, request, &given);
         descriptors_close(&given);
-        while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
+        while (process_reap(-1, NULL, WNOHANG | __WALL) > 0)
             continue;
     }
     process_end_descendants(true);

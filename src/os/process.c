@@ -67,10 +67,25 @@ pid_t process_fork(const char *name, unsigned long flags, int *kept, size_t coun
     return 0;
 }
 
+pid_t process_reap(pid_t process, int *status, int options) {
+    pid_t reaped;
+    while ((reaped = waitpid(process, status, options)) < 0 && errno == EINTR)
+        continue;
+    return reaped;
+}
+
+pid_t process_peek(pid_t process, int options) {
+    siginfo_t ended = {0};
+    while (waitid(process < 0 ? P_ALL : P_PID, (id_t)process, &ended,
+                  WEXITED | WNOHANG | WNOWAIT | options) != 0)
+        if (errno != EINTR)
+            return -1;
+    return ended.si_pid;
+}
+
 bool process_wait(pid_t process) {
     int status = 0;
-    while (waitpid(process, &status, __WALL) < 0 && errno == EINTR)
-        continue;
+    process_reap(process, &status, __WALL);
     return !WIFSIGNALED(status);
 }
 
@@ -92,9 +107,7 @@ static bool kill_children(int which) {
     Listing listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     for (const char *name; (name = listing_next(&listing));) {
         pid_t process = (pid_t)strtol(name, NULL, 10);
-        siginfo_t unused;
-        if (process <= 0 ||
-            waitid(P_PID, (id_t)process, &unused, WEXITED | WNOHANG | WNOWAIT | which) != 0)
+        if (process <= 0 || process_peek(process, which) < 0)
             continue;
         pid_t group = getpgid(process);
         if (group > 1 && group != getpgrp())
@@ -107,12 +120,12 @@ static bool kill_children(int which) {
 
 void process_end_descendants(bool all) {
     int which = all ? __WALL : 0;
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG | which)) >= 0;) {
+    for (pid_t reaped; (reaped = process_reap(-1, NULL, WNOHANG | which)) >= 0;) {
         if (reaped > 0)
             continue;
         if (!kill_children(which))
             return;
-        waitpid(-1, NULL, which);
+        process_reap(-1, NULL, which);
     }
 }
 

@@ -10,6 +10,11 @@
 // at its default action, /dev/null as its standard streams, and no other descriptors than the
 // `count` in `kept`, which are renumbered there.
 pid_t process_fork(const char *name, unsigned long flags, int *kept, size_t count);
+// Like waitpid, but no signal interrupts it.
+pid_t process_reap(pid_t process, int *status, int options);
+// The child, `process` or any with -1, that has ended, which is not reaped. It is 0 while none has,
+// and -1 when there is no such child.
+pid_t process_peek(pid_t process, int options);
 // False when a signal ended it.
 bool process_wait(pid_t process);
 

@@ -128,8 +128,10 @@ Transfer service_send(Service *service, Str bytes, double deadline) {
         return TRANSFER_STOPPED;
     while (!service->ended) {
         ssize_t sent = write(service->requests, bytes.data, bytes.size);
-        if (sent < 0 && errno != EAGAIN && errno != EINTR)
+        if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+            service->incidents->kills++; // the service is not to blame
             break;
+        }
         bytes = str_from(bytes, (size_t)MAX(sent, 0));
         if (bytes.size == 0)
             return TRANSFER_DONE;

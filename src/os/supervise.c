@@ -41,20 +41,16 @@ static bool has_ended(const Supervisor *supervisor, pid_t command) {
     struct signalfd_siginfo unused;
     if (read(supervisor->deaths, &unused, sizeof unused) < 0)
         return false;
-    for (;;) {
-        siginfo_t ended = {0};
-        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == command)
-            return true;
-        if (ended.si_pid == 0)
-            return false;
-        waitpid(ended.si_pid, NULL, 0);
-    }
+    pid_t ended;
+    while ((ended = process_peek(-1, 0)) > 0 && ended != command)
+        process_reap(ended, NULL, 0);
+    return ended != 0;
 }
 
 static int finish(pid_t command) {
     int status = 0;
     kill(-command, SIGKILL);
-    waitpid(command, &status, 0);
+    process_reap(command, &status, 0);
     process_end_descendants(false);
     return status;
 }

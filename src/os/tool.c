@@ -1,6 +1,7 @@
 #include "os/tool.h"
 
 #include "os/descriptor.h"
+#include "os/process.h"
 #include "os/wait.h"
 
 #include <errno.h>
@@ -39,7 +40,7 @@ static int start(Arena *arena, Strings arguments, const Streams *streams, pid_t 
     return cause;
 }
 
-// False when `stop` came before the end.
+// False when `stop` or an error came before the end.
 static bool read_to_end(int descriptor, const Stop *stop, Buffer *bytes) {
     struct pollfd watched[2] = {{.fd = descriptor, .events = POLLIN}};
     while (stop_wait(stop, watched, 1, (double)INFINITY) == WAIT_READY) {
@@ -48,7 +49,7 @@ static bool read_to_end(int descriptor, const Stop *stop, Buffer *bytes) {
         if (size > 0)
             buffer_add_bytes(bytes, chunk, (size_t)size);
         else if (size == 0 || errno != EINTR)
-            return true;
+            return size == 0;
     }
     return false;
 }
@@ -59,13 +60,15 @@ static Error *follow(Arena *arena, Streams *streams, pid_t process, const Stop *
     Buffer errors = {.arena = arena};
     descriptor_close(&streams->output[1]);
     bool has_ended = read_to_end(streams->output[0], stop, &output);
+    int cause = errno;
     if (!has_ended)
         kill(process, SIGKILL);
     int status = 0;
-    while (waitpid(process, &status, 0) < 0 && errno == EINTR)
-        continue;
+    process_reap(process, &status, 0);
     if (!has_ended)
-        return stop_error(stop, arena);
+        return stop_is_due(stop) ? stop_error(stop, arena)
+                                 : error_new(arena, ERROR_MACHINE, "try again",
+                                             "cannot read a program's output: %s", strerror(cause));
     if (lseek(streams->errors, 0, SEEK_SET) == 0)
         read_to_end(streams->errors, NULL, &errors);
     *finished = (Finished){WIFSIGNALED(status) ? ENDING_SIGNAL : ENDING_EXIT,

@@ -5,6 +5,7 @@
 #include "os/descriptor.h"
 #include "os/family.h"
 #include "os/kernel.h"
+#include "os/process.h"
 #include "os/stop.h"
 
 #include <math.h>
@@ -63,8 +64,7 @@ static bool cull(void *incidents, pid_t process) {
 
 // A minder is forked without SIGCHLD, which hides it from a plain wait.
 static bool is_minder(pid_t child) {
-    siginfo_t unused;
-    return waitid(P_PID, (id_t)child, &unused, WEXITED | WNOHANG | WNOWAIT) != 0;
+    return process_peek(child, 0) < 0;
 }
 
 typedef struct {

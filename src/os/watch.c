@@ -53,7 +53,8 @@ void watch_add_tree(Watch *watch, const char *folder, const char *guide) {
 static bool take_events(Watch *watch) {
     bool written = false;
     char queue[4096];
-    for (ssize_t size; (size = read(watch->events, queue, sizeof queue)) > 0;) {
+    ssize_t size;
+    while ((size = read(watch->events, queue, sizeof queue)) > 0) {
         struct inotify_event event;
         for (size_t at = 0; at < (size_t)size; at += sizeof event + event.len) {
             memcpy(&event, queue + at, sizeof event);
@@ -63,6 +64,9 @@ static bool take_events(Watch *watch) {
                                                                  event.wd != watch->temporary[1]));
         }
     }
+    // Events that could not be read may be any.
+    if (size < 0 && errno != EAGAIN && watch->events >= 0)
+        written = watch->other_events = true;
     return written;
 }
 
