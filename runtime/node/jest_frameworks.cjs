@@ -103,7 +103,8 @@ function circusReporter(specs, state, journal) {
   const errorOf = (/** @type {any} */ error) => (Array.isArray(error) ? (error[0] ?? error[1]) : error);
   /** @type {Spec | undefined} */
   let latest;
-  return ({ name, test, hook }) => {
+  let blamed = 0;
+  return ({ name, test, hook, error }) => {
     if (name === 'hook_start' && hook.type === 'beforeAll')
       latest = [...wanted.values()].find(({ suites }) => suites.includes(hook.parent));
     if (name === 'test_start') latest = wanted.get(test) ?? latest;
@@ -113,7 +114,10 @@ function circusReporter(specs, state, journal) {
     else if (name === 'test_skip') journal.skip(latest.key);
     else if (name === 'test_done' && test.errors.length === 0) journal.pass(latest.key);
     else if (name === 'test_done') journal.fail(latest.key, errorOf(test.errors[0]));
-    else if (name === 'run_finish' && state.unhandledErrors.length > 0)
+    else if (name === 'hook_failure' && hook.type === 'afterAll') {
+      blamed++;
+      journal.fail(latest.key, error);
+    } else if (name === 'run_finish' && state.unhandledErrors.length > blamed)
       journal.fail(latest.key, errorOf(state.unhandledErrors[0]));
   };
 }

@@ -10,12 +10,12 @@ const exit = process.exit.bind(process);
 /**
  * Drops the tests that are not wanted, and lets no failure stop the others.
  * @param {any} suite
- * @param {Map<any, string>} keys
+ * @param {(test: any) => boolean} isWanted
  */
-function prune(suite, keys) {
-  suite.tests = suite.tests.filter((/** @type {any} */ test) => wantsTest(String(keys.get(test))));
+function prune(suite, isWanted) {
+  suite.tests = suite.tests.filter(isWanted);
   suite._bail = false;
-  for (const child of suite.suites) prune(child, keys);
+  for (const child of suite.suites) prune(child, isWanted);
 }
 
 /**
@@ -90,7 +90,9 @@ async function runPlainly(mocha, paths, { loadFile, nameTests, run }) {
   mocha.reporter(function (/** @type {any} */ runner) {
     runner.once('start', () => {
       const keys = nameTests(mocha.suite);
-      prune(mocha.suite, keys);
+      const isChosen = (/** @type {any} */ test) =>
+        test.fullTitle().search(runner._grep) >= 0 !== Boolean(runner._invert);
+      prune(mocha.suite, (test) => isChosen(test) && wantsTest(String(keys.get(test))));
       report(runner, keys);
     });
   });

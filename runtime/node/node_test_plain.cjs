@@ -21,11 +21,13 @@ const suites = new AsyncLocalStorage();
 const open = new Map();
 let latest = '';
 let isModule = false;
+let isScript = true;
 
 /** @type {import('./node_test_api.cjs').Define} */
 function defineTest({ name: title, options, body }) {
   const above = suites.getStore();
   if (above === null) return real.test(title, options, body);
+  isScript = false;
   const key = name(file, [...(above ?? []), title]);
   journal.loaded(file);
   if (!wantsTest(key) || options.todo) return real.it(title, { ...options, skip: true }, body);
@@ -44,6 +46,7 @@ function defineTest({ name: title, options, body }) {
 function defineSuite({ name: title, options, body }) {
   const above = suites.getStore();
   const titles = above === null ? null : [...(above ?? []), title];
+  isScript = false;
   const skip = options.skip || options.todo;
   return real.describe(title, { ...options, skip }, (/** @type {unknown} */ context) =>
     suites.run(titles, () => body?.call(context, context)),
@@ -69,6 +72,7 @@ function reportTest(key, { skip, todo, details: { error } }) {
  * @param {any} error
  */
 function reportSuite(titles, error) {
+  if (error?.failureType === 'testCodeFailure') journal.broken(file, error.cause ?? error);
   if (error?.failureType !== 'hookFailed') return;
   const prefix = `${newNamer()(file, titles)} > `;
   const left = [...open.keys()].filter((key) => key.startsWith(prefix));
@@ -89,7 +93,8 @@ async function* report(events) {
       journal.fail(latest, data.message);
     if (type !== 'test:pass' && type !== 'test:fail') continue;
     const own = [...titles.slice(0, data.nesting), data.name];
-    if (data.details.type === 'suite') reportSuite(own, data.details.error);
+    // The failure of a hook outside any suite comes under the name of the file.
+    if (data.details.type === 'suite' || data.name === path) reportSuite(own, data.details.error);
     else reportTest(nameAgain(file, own), data);
   }
   // Those that the harness has filtered out get no event.
@@ -102,7 +107,11 @@ if (isMainThread) {
   process.execArgv = process.execArgv.filter((flag) => !flag.includes(__filename));
   replaceApi(defineTest, defineSuite);
   isModule = prepareFor(path);
-  process.on('exit', () => open.size > 0 && (process.exitCode = 1));
+  process.on('exit', (code) => {
+    if (open.size > 0) process.exitCode = 1;
+    // To Node, a file that defines no test is one test.
+    else if (isScript && code === 0) journal.pass(file);
+  });
 }
 
 module.exports = report;

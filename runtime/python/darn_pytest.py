@@ -62,6 +62,10 @@ class Setup:
             args += ["-o", "cache_dir=" + os.path.join(os.environ["TMPDIR"], "pytest-cache")]
         yield
 
+    @hook(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
+        config.option.stepwise = config.option.stepwise_skip = False
+
 
 def start(arguments: list[str], plugin: Setup) -> int:
     return int(pytest.main(arguments + ["--maxfail=0", "-p", "no:randomly"], [plugin]))

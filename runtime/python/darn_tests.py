@@ -37,7 +37,7 @@ class Selection:
         """Whether no test of that file can be wanted, so that it need not be imported."""
         if self.loaded:
             return not any(name.startswith(path) for name in self.loaded)
-        files = [pattern.partition(".py")[:2] for pattern in self.patterns]
+        files = [pattern.partition("[")[0].partition(".py")[:2] for pattern in self.patterns]
         return bool(files) and all(
             suffix and not path.endswith(stem + suffix) for stem, suffix in files)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import sys
 import unittest
+import warnings
 from typing import Any, Callable, Iterator
 
 import darn_wire as wire
@@ -37,9 +38,13 @@ class Outcome(unittest.TestResult):
     def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
         if err:
             self.addFailure(test, err)
+        elif self.event != "fail":
+            self.event, self.message = "pass", ""
 
     def addSkip(self, test: Any, reason: str) -> None:
-        self.note("skip", "skipped")
+        """A test with a skipped subtest gets no addSuccess, so its other subtests decide."""
+        if not (self.event and hasattr(test, "test_case")):
+            self.note("skip", "skipped")
 
     def addExpectedFailure(self, test: Any, err: Any) -> None:
         self.note("skip", "skipped")
@@ -94,6 +99,8 @@ def collect(arguments: list[str], wanted: set[str]) -> tuple[dict[str, Any], str
         program: Any = Collector(None, argv=["python -m unittest"] + arguments, testLoader=loader)
     except (Exception, SystemExit) as error:
         return {}, describe(error)
+    if program.warnings:
+        warnings.simplefilter(program.warnings)
     tests: dict[str, Any] = {}
     for test in flatten(program.test):
         name = printable(test.id())

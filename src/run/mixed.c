@@ -158,8 +158,13 @@ Error *mixed_add_tests(Arena *arena, Target *target) {
     if (!are_named && target_detect(arena, own, &mixed->tests))
         return NULL;
     own->build_command = config->build_command;
-    if (are_named || own->build_command)
-        TRY(target_detect(arena, own, &mixed->tests));
+    Error *error =
+        are_named || own->build_command ? target_detect(arena, own, &mixed->tests) : NULL;
+    if (error && config->test_patterns.count && !config->test_command)
+        return error_new(
+            arena, ERROR_INPUT, "leave --test out, or give a folder of fewer cases",
+            "--test chooses among a runner's tests and not among cases, and no runner was found");
+    TRY(error);
     assert(mixed->tests.runner);
     mixed->runner = runner_for(target->runner, mixed->tests.runner);
     target->runner = &mixed->runner;

@@ -309,7 +309,7 @@ static Error *nothing_ran(const Session *session) {
     const char *title = session->target->title;
     array_each (each, &session->results) {
         const Result *result = *each;
-        if (is_file(result->key))
+        if (is_file(result->key) && !has_passed(result))
             return error_new(
                 session->arena, ERROR_PROJECT,
                 "correct this error, or install what is missing, as with `npm install`",

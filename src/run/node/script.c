@@ -130,14 +130,23 @@ static bool is_listed(Arena *arena, Word word, const char *list) {
     return false;
 }
 
+// What follows one of these is no subcommand, as in `vitest --mode dev`.
+static const char naming_options[] = "--mode --project --dir --root -r -t --testNamePattern";
+// Each of these takes all words up to the next flag.
+static const char list_options[] = "--reporters --coverageReporters --coveragePathIgnorePatterns";
+
 static Words without_dropped(Arena *arena, const Framework *framework, Words words) {
     Words kept = {0};
     for (size_t i = 0; i < words.count; i++) {
         Word word = words.items[i];
         bool is_option = is_listed(arena, word, framework->dropped_options) &&
                          !str_is_one_of(word.text, framework->dropped_flags);
-        if (!is_option && !is_listed(arena, word, framework->dropped_flags)) {
+        bool is_name = i > 0 && str_is_one_of(words.items[i - 1].text, naming_options);
+        if (is_name || (!is_option && !is_listed(arena, word, framework->dropped_flags))) {
             array_push(arena, &kept, word);
+        } else if (is_listed(arena, word, list_options)) {
+            while (i + 1 < words.count && !is_flag(words.items[i + 1]))
+                i++;
         } else if (i + 1 < words.count && !strchr(word.text.data, '=')) {
             Word next = words.items[i + 1];
             bool is_number = strspn(next.text.data, "0123456789") == next.text.size;

@@ -1,6 +1,7 @@
 // Building with the project's own build system. The first build is kept as an archive. Every later
 // one starts from a fresh tree with that archive unpacked, so only the files put since are
 // compiled.
+#include "lang/language.h"
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
@@ -206,11 +207,20 @@ static Error *unpack(Arena *arena, Box *box, const char *archive) {
         NULL);
 }
 
+// A plain `make` may run the tests too, and then ends with "*** [Makefile:2: test] Error 1".
+static bool has_only_tests_failed(const Builder *builder) {
+    const char *target = builder->project->recipe.test_target;
+    return !builder->build->succeeded && target && !compiler_failed(builder, 0) &&
+           str_contains(builder->build->log, str_of(format(builder->arena, ": %s] ", target)));
+}
+
 static Error *build_and_prime(const Builder *builder) {
     Project *project = builder->project;
     TRY(run_step(builder, project->recipe.build, false));
+    bool has_stopped = has_only_tests_failed(builder);
+    builder->build->succeeded |= has_stopped;
     size_t logged = read_log(builder->arena, builder->compile_log).size;
-    if (!project->foundation || project->tests_compile)
+    if (!project->foundation || project->tests_compile || has_stopped)
         TRY(run_step(builder, project->recipe.test, true));
     if (!project->foundation)
         project->tests_compile |= project->recipe.build.count == 0 ||
@@ -334,8 +344,9 @@ static Error *lay_foundation(const Builder *builder, Products *products) {
 
 static Error *build_on_foundation(const Builder *builder) {
     Strings changed = {0};
+    // A file in no language of darn's may be a part of the build, such as the Makefile.
     array_each (file, &builder->build->files)
-        if (str_is_one_of(str_of(path_extension(file->path)), ".c .h"))
+        if (!language_of(file->path) || language_of(file->path) == &language_c)
             array_push(builder->arena, &changed, file->path);
     TRY(unpack(builder->arena, builder->box, builder->project->foundation));
     TRY(touch_dependents(builder, changed));

@@ -98,15 +98,22 @@ static void add_path(Arena *arena, const CompileView *view, const char *flag, co
     }
 }
 
+// Of the flags for the processor, only those that libclang knows too.
 static bool changes_meaning(Str flag) {
-    return str_starts_with(flag, STR("-std=")) || str_starts_with(flag, STR("-O")) ||
-           str_is_one_of(flag, "-ansi -pthread -fsigned-char -funsigned-char -fshort-enums "
-                               "-fms-extensions -fpack-struct");
+    static const char *const prefixes[] = {"-std=",  "-O",    "-march=", "-msse",
+                                           "-mssse", "-mavx", "-mbmi"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (str_starts_with(flag, str_of(prefixes[i])))
+            return true;
+    return str_is_one_of(flag,
+                         "-ansi -pthread -fsigned-char -funsigned-char -fshort-enums "
+                         "-fms-extensions -fpack-struct -ffreestanding -fshort-wchar -fopenmp "
+                         "-m32 -mfma -mpopcnt -maes");
 }
 
 Strings compile_flags(Arena *arena, const Compile *compile, const CompileView *view) {
-    static const char *const with_value[] = {"-D",      "-U",         "-I",      "-isystem",
-                                             "-iquote", "-idirafter", "-include"};
+    static const char *const with_value[] = {"-D",      "-U",         "-I",       "-isystem",
+                                             "-iquote", "-idirafter", "-include", "-imacros"};
     Strings flags = {0};
     for (size_t at = 1; at < compile->arguments.count; at++) {
         Str argument = str_of(compile->arguments.items[at]);

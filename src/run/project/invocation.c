@@ -34,11 +34,34 @@ void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocatio
     }
 }
 
+// In CMake's expressions a dot matches a newline, ^ and $ only the ends of the text, braces are
+// text, and a backslash only quotes. Within brackets it is text too.
+static const char *as_perl(Arena *arena, const char *pattern) {
+    Buffer out = {.arena = arena};
+    buffer_add_string(&out, "(?s-m)");
+    for (const char *at = pattern; *at; at++) {
+        const char *first = *at == '[' ? at + 1 + (at[1] == '^') : "";
+        const char *close = *first ? strchr(first + 1, ']') : NULL;
+        if (close) {
+            for (; at < close; at++)
+                buffer_format(&out, *at == '\\' || (*at == '[' && at >= first) ? "\\%c" : "%c",
+                              *at);
+            buffer_add_byte(&out, ']');
+        } else if (*at == '{' || (*at == '\\' && at[1])) {
+            at += *at == '\\';
+            buffer_format(&out, "\\x%02x", (uint8_t)*at);
+        } else {
+            buffer_add(&out, *at == '$' ? STR("\\z") : (Str){at, 1});
+        }
+    }
+    return buffer_str(&out).data;
+}
+
 static bool matches_any(Arena *arena, Strings patterns, Str output) {
     Buffer matches = {.arena = arena};
     array_each (pattern, &patterns) {
         Regex *regex = NULL;
-        if (!regex_open(arena, "CTest", *pattern, &regex))
+        if (!regex_open(arena, "CTest", as_perl(arena, *pattern), &regex))
             regex_capture_all(regex, output, &matches);
         regex_close(regex);
     }
@@ -66,7 +89,9 @@ static const char *complaint(const Invocation *invocation, Arena *arena,
                    ? NULL
                    : "did not print what it must";
     if (invocation->should_fail && !(invocation->is_mesons && outcome->code == MESON_ERROR_STATUS))
-        return outcome->code ? NULL : "did not fail as it should";
+        return outcome->code || (invocation->is_tap && transcript->failures)
+                   ? NULL
+                   : "did not fail as it should";
     if (transcript->failures)
         return str_terminated(arena, transcript->first_failure);
     if (outcome->code != 0)

@@ -11,8 +11,9 @@ typedef struct Invocation {
     const char *folder; // relative to the project
     bool is_whole;      // the project's own command for all tests
     bool should_fail;
-    int skip_status; // negative for none
-    bool is_mesons;
+    int skip_status;         // negative for none
+    const char *listed_name; // which may repeat, unlike `name`
+    bool is_mesons, is_tap;
     Strings pass_patterns, fail_patterns, skip_patterns; // CTest's
     Strings depends; // likewise: the names of the tests that run before it, fixtures among them
     Array(const struct Invocation *) follows; // those tests

@@ -112,6 +112,8 @@ static Invocation from_meson(Arena *arena, const char *tree, json_object *test) 
                              texts_of(arena, json_object_object_get(test, "cmd")),
                              .folder = folder ? folder : BUILD_FOLDER "/out", .is_mesons = true,
                              .skip_status = MESON_SKIP_STATUS};
+    const char *protocol = text_of(arena, json_object_object_get(test, "protocol"));
+    invocation.is_tap = protocol && strcmp(protocol, "tap") == 0;
     // Meson has glibc fill the heap with a random byte; a fixed one shows the same faults.
     if (!getenv("MALLOC_PERTURB_"))
         array_push(arena, &invocation.environment, "MALLOC_PERTURB_=165");
@@ -130,7 +132,7 @@ static Invocation from_meson(Arena *arena, const char *tree, json_object *test) 
 static void add_new(Arena *arena, Invocation invocation, Map *names, Invocations *invocations) {
     if (!invocation.name || invocation.arguments.count == 0)
         return;
-    const char *name = invocation.name;
+    const char *name = invocation.listed_name = invocation.name;
     for (size_t repeat = 2; !map_add(arena, names, str_of(invocation.name)); repeat++)
         invocation.name = format(arena, "%s (%zu)", name, repeat);
     array_push(arena, invocations, invocation);

@@ -96,6 +96,7 @@ static const char *test_target(Str makefile) {
 
 static void use_make(Arena *arena, const char *target, Recipe *recipe) {
     recipe->title = "make";
+    recipe->test_target = target;
     recipe->test_name = format(arena, "make %s", target);
     recipe->build = words(arena, "make");
     recipe->test = words(arena, recipe->test_name);

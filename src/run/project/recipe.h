@@ -18,6 +18,7 @@ typedef struct {
     Strings list; // prints the tests as JSON
     Strings test; // runs all tests, where they cannot be listed
     const char *test_name;
+    const char *test_target; // of the Makefile, or NULL
 } Recipe;
 
 // False when the project has no build system that darn knows, and no commands are configured.

@@ -223,10 +223,11 @@ static Str meson_surprises(Arena *arena, Box *box) {
 
 static bool meson_expects_failure(Arena *arena, Box *box, const Invocation *invocation,
                                   const Outcome *outcome, Str surprises) {
-    bool has_passed = outcome->ending == ENDING_EXIT && outcome->code == 0;
+    bool has_passed = outcome->ending == ENDING_EXIT && outcome->code == 0 &&
+                      !(invocation->is_tap && transcript_read(arena, outcome->output).failures);
     Str verdict = has_passed ? STR("UNEXPECTEDPASS") : STR("EXPECTEDFAIL");
     return outcome->ending <= ENDING_SIGNAL && str_contains(surprises, verdict) &&
-           str_contains(meson_report(arena, box, invocation->name), verdict);
+           str_contains(meson_report(arena, box, invocation->listed_name), verdict);
 }
 
 static Error *discover(Arena *arena, const Target *target, Box *box, const Build *build,

@@ -20,8 +20,9 @@ static Saying read_unity(Str line, Str *name) {
                                                                              : SAYS_NOTHING;
 }
 
-// "[       OK ] name". Its other lines, the summaries among them, say nothing new.
-static Saying read_cmocka(Str line, Str *name) {
+// "[       OK ] name". Its other lines, the summaries among them, say nothing new. A test whose
+// set-up fails has only an ERROR line, as has a group just after the failure of its own.
+static Saying read_cmocka(Str line, bool follows_group, Str *name) {
     enum { TAG = 12 };
     if (line.size <= TAG || line.data[0] != '[' || line.data[TAG - 1] != ']')
         return SAYS_NOTHING;
@@ -29,6 +30,10 @@ static Saying read_cmocka(Str line, Str *name) {
     *name = str_trim(str_from(line, TAG));
     if (str_contains(*name, STR(" test(s)")))
         return SAYS_SKIP;
+    if (str_is(*name, "GROUP SETUP") || str_is(*name, "GROUP TEARDOWN"))
+        return SAYS_NOTHING;
+    if (str_is(tag, "ERROR") && !follows_group && !str_starts_with(*name, STR("---")))
+        return SAYS_FAIL;
     return str_is(tag, "OK") ? SAYS_PASS : str_is(tag, "FAILED") ? SAYS_FAIL : SAYS_SKIP;
 }
 
@@ -129,11 +134,13 @@ Transcript transcript_read(Arena *arena, Str output) {
     Transcript transcript = {0};
     size_t planned = 0;
     size_t tap_results = 0;
+    bool follows_group = false;
     for (Str line, name; str_next(&output, '\n', &line);) {
         line = str_trim(uncoloured(arena, line));
         Saying saying = read_unity(line, &name);
         if (saying == SAYS_NOTHING)
-            saying = read_cmocka(line, &name);
+            saying = read_cmocka(line, follows_group, &name);
+        follows_group = str_contains(line, STR("] GROUP "));
         if (saying == SAYS_PASS || saying == SAYS_FAIL)
             array_push(arena, &transcript.named, (NamedResult){name, saying == SAYS_PASS, line});
         if (saying == SAYS_NOTHING && (saying = read_tap(line)) != SAYS_NOTHING)
