@@ -1,5 +1,7 @@
 #include "engine/appraise/appraise.h"
 #include "engine/tamper.h"
+#include "engine/title.h"
+#include "os/file.h"
 #include "project/revision.h"
 #include "project/sources.h"
 #include "repair/tuning.h"
@@ -18,7 +20,22 @@ typedef struct {
     Program program;
     Vetter vetter;
     Applicants passing;
+    Changeset branch; // with a base
+    Config config;    // the request's, with the cases of that base
+    Scratch cases;
 } Checker;
+
+static void place_failure(Arena *arena, const Config *config, const Probe *probe,
+                          Failure *failure) {
+    Arena *scratch = arena_new();
+    Str text;
+    if (probe->file && !file_read(scratch, path_join(scratch, config->root, probe->file),
+                                  SOURCE_SIZE_LIMIT, &text)) {
+        failure->file = str_terminated(arena, str_of(probe->file));
+        failure->line = text_line_number(text, title_find(text, probe->title).start);
+    }
+    arena_free(scratch);
+}
 
 // Returns what ran, as the start of a result.
 static CheckResult list_failures(const Checker *checker, const char *patch) {
@@ -34,6 +51,7 @@ static CheckResult list_failures(const Checker *checker, const char *patch) {
             continue;
         Failure failure = {suite->probes.items[probe].name,
                            suite_explain(suite, arena, probe, outcome)};
+        place_failure(arena, lab->target.config, &suite->probes.items[probe], &failure);
         Str actual = duty ? suite_essence(suite, arena, outcome->output) : STR("");
         if (duty && outcome->ending == ENDING_EXIT && !str_equal(actual, duty->essence)) {
             failure.expected = duty->essence;
@@ -107,7 +125,7 @@ static Error *check_change(Checker *checker, FileChanges changes, size_t serial,
         array_push(arena, &result->failures,
                    (Failure){breach->duty->name, breach->how, .is_made = true,
                              .is_relation = breach->duty->kind == DUTY_GROUP});
-    TRY(tamper_check(arena, lab, &checker->unedited, changes, result));
+    TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result));
     if (result->failures.count)
         return NULL;
     Applicant applicant =
@@ -148,6 +166,25 @@ static Error *parse_changed(Checker *checker) {
     return canvass_parse(checker->arena, &checker->unedited, &checker->program);
 }
 
+static int by_standing(const void *a, const void *b) {
+    const CheckResult *left = *(CheckResult *const *)a;
+    const CheckResult *right = *(CheckResult *const *)b;
+    int order = ORDER(left->flags.count > 0, right->flags.count > 0);
+    order = order ? order : ORDER(left->appraisal.group, right->appraisal.group);
+    return order ? order : ORDER(left->appraisal.rank, right->appraisal.rank);
+}
+
+// Every patch is shown, so those that behave alike stand together, and those that tamper last.
+static void rank_by_group(Arena *arena, CheckResults results) {
+    Array(CheckResult *) ranked = {0};
+    array_each (result, &results)
+        if (result->appraisal.rank)
+            array_push(arena, &ranked, result);
+    array_sort(&ranked, by_standing);
+    for (size_t i = 0; i < ranked.count; i++)
+        ranked.items[i]->appraisal.rank = i + 1;
+}
+
 static Error *appraise_passing(Checker *checker, CheckResults *results) {
     const Lab *lab = &checker->unedited;
     Stats stats = {0};
@@ -172,29 +209,68 @@ static Error *appraise_passing(Checker *checker, CheckResults *results) {
             result->appraisal.reason = "the tests vouch less for it";
         }
     }
+    rank_by_group(checker->arena, *results);
     return stop_signal(checker->request->stop) ? stopped : NULL;
 }
 
+static Error *save_case(Checker *checker, const char *name, Str bytes) {
+    const char *path = path_join(checker->arena, checker->cases.path, name);
+    TRY(folder_make(checker->arena, path_folder(checker->arena, path)));
+    return file_write(checker->arena, path, bytes);
+}
+
+// Cases that the branch has changed or removed count as they were, in a copy of their folder.
+static Error *restore_cases(Checker *checker) {
+    Arena *arena = checker->arena;
+    Config *config = &checker->config;
+    Sources old = {0};
+    array_each (file, &checker->branch.old_files) {
+        const char *name = path_beneath(config->cases, path_join(arena, config->root, file->path));
+        if (name && file->bytes.data)
+            array_push(arena, &old, (Source){name, file->bytes});
+    }
+    if (old.count == 0)
+        return NULL;
+    TRY(scratch_open(arena, config->root, &checker->cases));
+    Strings present = cases_files(arena, config->cases);
+    array_each (path, &present) {
+        Str bytes;
+        TRY(file_read(arena, *path, CASES_LARGEST_FILE, &bytes));
+        TRY(save_case(checker, path_join(arena, "cases", path_beneath(config->cases, *path)),
+                      bytes));
+    }
+    array_each (file, &old)
+        TRY(save_case(checker, path_join(arena, "cases", file->path), file->bytes));
+    config->cases = path_join(arena, checker->cases.path, "cases");
+    return NULL;
+}
+
 // The merge base becomes the unedited project, and the working tree a patch to it.
-static Error *read_branch(Checker *checker, Changeset *branch) {
-    const char *root = checker->request->config->root;
+static Error *open_lab(Checker *checker) {
+    const Request *request = checker->request;
+    const char *root = request->config->root;
     const char *commit;
-    TRY(revision_merge_base(checker->arena, root, checker->request->stop, checker->options->base,
-                            NULL, &commit));
-    TRY(revision_changes(checker->arena, root, checker->request->stop, commit, NULL, branch));
-    checker->lab.target.unsaved = branch->old_files;
+    if (checker->options->base) {
+        TRY(revision_merge_base(checker->arena, root, request->stop, checker->options->base, NULL,
+                                &commit));
+        TRY(revision_changes(checker->arena, root, request->stop, commit, NULL, &checker->branch));
+    }
+    if (checker->config.cases)
+        TRY(restore_cases(checker));
+    TRY(lab_open_whole(checker->arena, &checker->config, 1, request->seed, request->stop,
+                       &checker->lab));
+    checker->lab.target.unsaved = checker->branch.old_files;
     return NULL;
 }
 
 static Error *check(Checker *checker, CheckResults *results) {
     const CheckOptions *options = checker->options;
     Arena *arena = checker->arena;
-    Changeset changeset = {0};
     Strings names = options->patches;
-    if (options->base) {
-        TRY(read_branch(checker, &changeset));
+    if (options->base)
         array_push(arena, &names, format(arena, "%s...", options->base));
-    }
+    TRY(open_lab(checker));
+    Changeset changeset = checker->branch;
     TRY(run_unedited(checker, names.count > 0));
     for (size_t i = 0; i < MAX(names.count, 1); i++) {
         CheckResult result = {names.count ? names.items[i] : NULL, .noun = checker->lab.suite.noun};
@@ -222,13 +298,12 @@ Error *engine_check(Arena *arena, const Request *request, const CheckOptions *op
     if (options->base && options->patches.count)
         return error_new(arena, ERROR_INPUT, "check the branch, or the patches",
                          "--base is given, and also a PATCH");
-    Checker checker = {arena, request, options};
-    Error *error =
-        lab_open_whole(arena, request->config, 1, request->seed, request->stop, &checker.lab);
-    if (!error)
-        error = check(&checker, results);
+    Checker checker = {arena, request, options, .config = *request->config};
+    Error *error = check(&checker, results);
     vetter_close(&checker.vetter);
     lab_close(&checker.lab);
     program_close(&checker.program);
+    if (checker.cases.path)
+        scratch_close(&checker.cases);
     return error;
 }

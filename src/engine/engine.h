@@ -153,6 +153,7 @@ typedef struct {
     bool is_made;         // by darn, and no test or case of the user's
     bool is_relation;
     const char *file; // that holds it, as far as that is known; or NULL
+    uint32_t line;
 } Failure;
 
 typedef struct {

@@ -33,7 +33,8 @@ static Strings failing_names(const Study *study, const Judgement *judgements) {
     Map broken = {0};
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
         const char *name = lab->suite.probes.items[probe].name;
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS ||
+        Verdict first = lab->baseline.judgements[probe].verdict;
+        if (first == VERDICT_PASS || first == VERDICT_FLAKY ||
             judgements[probe].verdict == VERDICT_PASS)
             continue;
         if (suite_made_duty(&lab->suite, probe))

@@ -54,23 +54,39 @@ static void flag(Arena *arena, CheckResult *result, const char *what, Strings na
         array_push(arena, &result->flags, buffer_str(&text).data);
 }
 
-static void flag_cases(Arena *arena, const Config *config, FileChanges changes,
+static void flag_files(Arena *arena, const Config *config, FileChanges changes,
                        CheckResult *result) {
-    Strings paths = {0};
-    array_each (change, &changes)
-        if (config->cases && change->old_path &&
-            path_beneath(config->cases, path_join(arena, config->root, change->old_path)))
-            array_push(arena, &paths, change->old_path);
-    flag(arena, result, "it changes or removes cases", paths);
+    Strings cases = {0};
+    Strings settings = {0};
+    array_each (change, &changes) {
+        const char *path = change->old_path ? path_join(arena, config->root, change->old_path) : "";
+        if (config->cases && path_beneath(config->cases, path))
+            array_push(arena, &cases, change->old_path);
+        else if (config->file && strcmp(config->file, path) == 0)
+            array_push(arena, &settings, change->old_path);
+    }
+    flag(arena, result, "it changes or removes cases", cases);
+    flag(arena, result, "it changes the settings that judge it", settings);
 }
 
-Error *tamper_check(Arena *arena, Lab *lab, const Lab *unedited, FileChanges changes,
-                    CheckResult *result) {
-    flag_cases(arena, lab->target.config, changes, result);
+static void flag_uncompared(Arena *arena, FileChanges changes, CheckResult *result) {
+    Strings paths = {0};
+    array_each (change, &changes)
+        if (change->old_path && sources_is_test(change->old_path))
+            array_push(arena, &paths, change->old_path);
+    flag(arena, result, "it changes tests that do not run without it, so they were not compared",
+         paths);
+}
+
+Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *unedited,
+                    FileChanges changes, CheckResult *result) {
+    flag_files(arena, config, changes, result);
     Map before = verdicts_of(arena, unedited);
     Map after = verdicts_of(arena, lab);
-    if (before.count == 0)
+    if (before.count == 0) {
+        flag_uncompared(arena, after.count ? changes : (FileChanges){0}, result);
         return NULL;
+    }
     Sources code = changes_applied(arena, changes, true, false);
     Sources tests = changes_applied(arena, changes, false, true);
     Strings added = {0};

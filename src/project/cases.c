@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { LARGEST_FILE = 64 << 20, LARGEST_STATUS = 255 };
+enum { LARGEST_STATUS = 255 };
 
 typedef struct {
     const char *name;
@@ -96,7 +96,7 @@ static Error *read_role(Arena *arena, const CaseFiles *files, CaseRole role, Str
     Strings paths = files->paths[role];
     for (size_t i = 0; i < paths.count; i++) {
         Str read;
-        TRY(file_read(arena, paths.items[i], LARGEST_FILE, &read));
+        TRY(file_read(arena, paths.items[i], CASES_LARGEST_FILE, &read));
         read = encoding_from_utf16(arena, read);
         if (i == 0)
             *bytes = read;

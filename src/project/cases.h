@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+enum { CASES_LARGEST_FILE = 64 << 20 };
+
 typedef struct {
     const char *name; // as in "3" for 3.in
     Str input;        // with LF line ends and no encoding mark

@@ -57,10 +57,13 @@ static void add_standing(Page *page, CheckResults results, const CheckResult *re
     const Appraisal *appraisal = &result->appraisal;
     size_t ranked = 0;
     const char *twin = NULL;
+    size_t best = appraisal->rank;
     array_each (other, &results) {
         ranked += other->appraisal.rank > 0;
-        if (other != result && other->appraisal.rank == appraisal->group)
+        if (other->appraisal.group == appraisal->group && other->appraisal.rank < best) {
             twin = other->patch;
+            best = other->appraisal.rank;
+        }
     }
     if (appraisal->rank && ranked > 1)
         page_add(page, INK_PLAIN, "   ranks %zu of %zu%s%s\n", appraisal->rank, ranked,

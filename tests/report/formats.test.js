@@ -73,6 +73,18 @@ test('every command gives valid SARIF, also when it cannot work', () => {
   assert.match(invocation.toolExecutionNotifications[0].message.text, /does not build/);
 });
 
+test('a failing test is placed at its title', () => {
+  for (const [example, uri, title] of [
+    ['shipping', 'test_shipping.py', /def test_at_the_limit/],
+    ['pages', 'test/pages.test.js', /^(test|it)\(/],
+  ]) {
+    const project = new Project(example);
+    const place = sarifOf(project, 1, 'check').results[0].locations[0].physicalLocation;
+    assert.strictEqual(place.artifactLocation.uri, uri);
+    assert.match(project.read(uri).split('\n')[place.region.startLine - 1], title);
+  }
+});
+
 test("users' text stays text in Markdown and in annotations", () => {
   const name = 'a,b:<i>*c*.py';
   const project = slip(name, HOSTILE);

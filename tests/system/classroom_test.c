@@ -154,6 +154,16 @@ static void a_submission_reads_neither_answers_nor_others(void **state) {
     }
 }
 
+static void a_mistake_in_a_shared_flag_is_one_error(void **state) {
+    const char *class = copy_class(state);
+    static const char *const flags[] = {"--cases=nowhere", "--reference=nowhere.c", "--extract=("};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        assert_status(darn(class, "batch", SUBMISSIONS, flags[i]), 2);
+    Ran ran = darn(class, "fix", "solution.c", "--cases", "tests", "--test", "1");
+    assert_status(ran, 2);
+    assert_contains(ran.errors, "not among cases");
+}
+
 static void results_of_version_1_can_be_read(void **state) {
     const char *sample = DARN_SOURCE_DIR "/tests/formats/results-1.jsonl";
     Ran ran = darn(*state, "merge", sample, "--csv", "-");
@@ -168,6 +178,7 @@ static void results_of_version_1_can_be_read(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(shards_under_gnu_parallel_merge_into_the_whole),
+        test_in_folder(a_mistake_in_a_shared_flag_is_one_error),
         test_in_folder(a_hint_gives_the_line_and_the_kind_alone),
         test_in_folder(the_reference_supplies_missing_outputs),
         test_in_folder(a_submission_reads_neither_answers_nor_others),

@@ -72,8 +72,8 @@ static void a_flaky_test_is_set_aside(void **state) {
                 "});\n",
                 adult_test);
     Ran fix = darn(folder, "fix", "--json", "--no-vetting", "--top", "1");
-    assert_status(fix, 1);
-    assert_field(fix.json, "/status", "partial");
+    assert_status(fix, 0);
+    assert_field(fix.json, "/patches/0/still_failing", "[]");
     assert_mends(fix, "+  return age >= 18;");
     assert_field(
         fix.json, "/notes/0",

@@ -110,6 +110,10 @@ static void patches_from_elsewhere_are_vetted_grouped_and_ranked(void **state) {
     assert_field(ran.json, "/results/2/evidence/rank", "1");
     assert_field(ran.json, "/results/2/evidence/alike", "1");
     assert_field(ran.json, "/results/3/evidence", "null");
+    put_diff(*state, "other.diff", WORDS("p.c", c_program("a - b"), c_program("a * b")));
+    ran = darn(*state, "check", "--json", "long.diff", "other.diff", "short.diff");
+    assert_field(ran.json, "/results/0/evidence/rank",
+                 strcmp(darn_field(ran.json, "/results/1/evidence/rank"), "1") ? "2" : "3");
     // Once the inputs are declared, a crash on one of them is a failure.
     put(*state, "darn.yml",
         "subject: {program: p.c}\ncases: cases\ninputs: {fields: {a: int, b: int}}\n");
@@ -180,6 +184,39 @@ static void a_branch_is_checked_against_its_base(void **state) {
     assert_status(darn(*state, "check", "--base", "nowhere"), 2);
 }
 
+static void a_branch_cannot_rewrite_its_cases(void **state) {
+    put_ambiguous(*state);
+    git(*state, "g init -q -b trunk; g add .; g commit -qm one; echo '# note' >>darn.yml; "
+                "echo 0 >cases/1.out");
+    assert_status(darn(*state, "check"), 0);
+    assert_status(darn(*state, "check", "--base", "trunk"), 1);
+    put(*state, "p.c", c_program("a + b"));
+    Ran ran = darn(*state, "check", "--json", "--no-vetting", "--base", "trunk");
+    assert_status(ran, 0);
+    assert_contains(darn_field(ran.json, "/results/0/flags/0"), "cases/1.out");
+    assert_contains(darn_field(ran.json, "/results/0/flags/1"), "darn.yml");
+}
+
+static void tests_that_cannot_be_compared_are_flagged(void **state) {
+    const char *broken = "def is_adult(age)\n";
+    put_project(*state);
+    put(*state, "ages.py", broken);
+    put_diff(*state, "both.diff",
+             WORDS("ages.py", broken, buggy, "test_ages.py", HEAD CHILD ADULT(18), HEAD CHILD));
+    Ran ran = darn(*state, "check", "--json", "--no-vetting", "both.diff");
+    assert_contains(darn_field(ran.json, "/results/0/flags/0"), "not compared: test_ages.py");
+}
+
+static void a_patch_to_the_makefile_is_built(void **state) {
+    const char *makefile = "test: t\n\t./t\nt: a.c\n\tcc -DWRONG=0 -o t a.c\n";
+    put(*state, "Makefile", makefile);
+    put(*state, "a.c", "int main(void) { return WRONG; }\n");
+    put_diff(*state, "flag.diff",
+             WORDS("Makefile", makefile, "test: t\n\t./t\nt: a.c\n\tcc -DWRONG=1 -o t a.c\n"));
+    Ran ran = darn(*state, "check", "--json", "--no-vetting", "flag.diff");
+    assert_field(ran.json, "/results/0/verdict", "fail");
+}
+
 // Either line can make up for the other, and the history says which was right.
 static void a_line_that_changed_last_is_preferred(void **state) {
     static const char text[] =
@@ -220,6 +257,9 @@ int main(void) {
         test_in_folder(the_arguments_that_tests_pass_give_inputs),
         test_in_folder(tampering_with_tests_is_flagged),
         test_in_folder(a_branch_is_checked_against_its_base),
+        test_in_folder(a_branch_cannot_rewrite_its_cases),
+        test_in_folder(tests_that_cannot_be_compared_are_flagged),
+        test_in_folder(a_patch_to_the_makefile_is_built),
         test_in_folder(a_line_that_changed_last_is_preferred),
         test_in_folder(results_that_vary_are_no_evidence),
     };

@@ -5,6 +5,7 @@
 #include "cli/fix.h"
 #include "os/file.h"
 #include "report/record.h"
+#include "text/regex.h"
 
 #include <string.h>
 
@@ -19,6 +20,25 @@ static void add_output(Arena *arena, const char *path, Strings *outputs) {
         array_push(arena, outputs, path_join(arena, resolved, path_name(path)));
 }
 
+// A mistake in what all PATHs share is one error, and not one for each.
+static Error *check_shared(Arena *arena, const Options *options) {
+    const Flags *flags = &options->flags;
+    if (flags->extract) {
+        Regex *regex = NULL;
+        TRY(regex_open(arena, "--extract", flags->extract, &regex));
+        regex_close(regex);
+    }
+    // A project folder may have its own.
+    array_each (path, &options->operands)
+        if (file_is_folder(path_join(arena, flags->folder, *path)))
+            return NULL;
+    const char *names[] = {flags->cases, flags->reference};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i] && !file_exists(path_join(arena, flags->folder, names[i])))
+            return error_new(arena, ERROR_INPUT, "correct the path", "%s does not exist", names[i]);
+    return NULL;
+}
+
 Error *course_open(Job *job, Course *course) {
     const Options *options = job->options;
     *course = (Course){*options,
@@ -27,6 +47,7 @@ Error *course_open(Job *job, Course *course) {
                         .list = stamp_of_list(options->operands),
                         .flags = stamp_of_flags(options),
                         .seconds = options->budget > 0 ? options->budget : SEARCH_SECONDS}};
+    TRY(check_shared(job->arena, options));
     const char *outputs[] = {options->output, options->csv, options->html};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (outputs[i])

@@ -1,5 +1,7 @@
 #include "engine/live/roster.h"
 
+#include "engine/title.h"
+
 #include <string.h>
 
 enum { LONGEST_HOW = 300 };
@@ -207,18 +209,7 @@ void roster_lend(const Roster *roster, Arena *arena, Lab *lab) {
 // A title that is put together at run time is in no outline, but its group's may be in the text.
 static Span span_of_title(const Document *home, const char *title) {
     const Definition *definition = find_titled(home, title);
-    if (definition)
-        return definition->name_span;
-    Str text = home->now->outline.source.bytes;
-    Span span = {0};
-    Str rest = str_of(title ? title : "");
-    for (Str part; str_next(&rest, '>', &part);) {
-        part = str_trim(part);
-        size_t at = str_find(str_from(text, span.end), part);
-        if (at != STR_NOT_FOUND)
-            span = (Span){span.end + (uint32_t)at, span.end + (uint32_t)(at + part.size)};
-    }
-    return span;
+    return definition ? definition->name_span : title_find(home->now->outline.source.bytes, title);
 }
 
 static void locate(const Texts *texts, const Document *home, const char *title,

@@ -1,5 +1,4 @@
 // The digests of `check` and `relations`.
-#include "os/file.h"
 #include "report/digest.h"
 #include "report/render.h"
 
@@ -22,12 +21,10 @@ static void add_outputs(Digest *digest, Item *item, const Failure *failure) {
 static void add_failure(Digest *digest, const CheckResult *result, const char *section,
                         const Failure *failure) {
     const char *noun = failure->is_relation ? "relation" : failure->is_made ? "the" : result->noun;
-    bool is_placed =
-        failure->file && file_exists(path_join(digest->arena, digest->root, failure->file));
     Item *item =
         digest_add(digest, (Item){failure->is_relation ? RULE_RELATION : RULE_FAILURE, section,
                                   format(digest->arena, "%s %s fails", noun, failure->name),
-                                  .path = is_placed ? failure->file : NULL});
+                                  .path = failure->file, .line = failure->line});
     digest_detail(digest, item, "With", result->patch);
     digest_detail(digest, item, "How", failure->how);
     if (!str_equal(failure->expected, failure->actual))
