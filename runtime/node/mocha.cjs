@@ -30,7 +30,7 @@ async function loadFile(mocha, path) {
     mocha.files = [];
   }
   isModule.set(path, !require.cache[path]);
-  await adoptFor(path, !require.cache[path]);
+  await adoptFor(path, !require.cache[path] || modules.hasRequiredModules());
 }
 
 /**

@@ -34,15 +34,17 @@ function hookImports(replacements = {}) {
   Module.register(pathToFileURL(join(__dirname, 'module_hooks.mjs')), { data });
 }
 
+/** Whether `require` has loaded an ES module of the project, as it can since Node 20.19. */
+function hasRequiredModules() {
+  return projectModules().some((path) => isModuleNamespaceObject(require.cache[path]?.exports));
+}
+
 /**
  * An ES module that `require` has loaded stays in a cache that nothing can reach.
  * @param {boolean} hasImports
  */
 function canForgetModules(hasImports) {
-  return (
-    (!hasImports || Boolean(Module.register)) &&
-    !projectModules().some((path) => isModuleNamespaceObject(require.cache[path]?.exports))
-  );
+  return (!hasImports || Boolean(Module.register)) && !hasRequiredModules();
 }
 
 function forgetModules() {
@@ -50,4 +52,4 @@ function forgetModules() {
   Atomics.add(generation, 0, 1);
 }
 
-module.exports = { pinModules, hookImports, canForgetModules, forgetModules };
+module.exports = { pinModules, hookImports, hasRequiredModules, canForgetModules, forgetModules };

@@ -50,6 +50,14 @@ static const Row rows[] = {
      "[\"test/a.test.js > s > fast\"]",
      {SCRIPT("mocha --grep slow --invert"), JS_SLIP,
       JS_TEST("describe('s', () => { before(sums); it('slow', sums); it('fast', sums); });")}},
+    {"Mocha, fast-check in a required ES module gets darn's seed",
+     "[]",
+     {"package.json",
+      "{\"scripts\": {\"test\": \"mocha\"}, \"devDependencies\": {\"fast-check\": \"*\"}}",
+      "lib.js", "exports.a = 1;", "check.mjs", "export { default } from 'fast-check';", "test/a.js",
+      "const fc = process.features.require_module ? require('../check.mjs').default : "
+      "require('fast-check');\n"
+      "it('a', () => require('assert')('seed' in fc.readConfigureGlobal()));"}},
     {"Jest, afterAll and a list of reporters",
      "[\"test/a.test.js > s > y\"]",
      {SCRIPT("jest --reporters default summary"), JS_SLIP,
