@@ -357,12 +357,12 @@ static Bits samples_of(const Scan *scan, const Filter *filter) {
 }
 
 // Says whether it tells the task's samples apart in a way that `known` did not have.
-static bool offer(Scan *scan, const Filter *filter, const Column *column, Map *known) {
+static bool offer(Scan *scan, const Filter *filter, bool may_be_absent, Map *known) {
     Arena *arena = scan->arena;
     const Kind *kind = filter->table->kind;
     const Phrase *truth = kind ? phrase_of_kind(arena, SAY_SOME, kind, filter->body) : filter->body;
     const Phrase *negation = phrase_not(arena, truth);
-    if (say_is_comparison(truth->say) && !column->has_absent)
+    if (say_is_comparison(truth->say) && !may_be_absent)
         negation =
             phrase_make(arena, (Phrase){say_opposite(truth->say), truth->operands}, NULL, NULL);
     Bits bits = samples_of(scan, filter);
@@ -382,7 +382,7 @@ static void offer_best(Scan *scan, const Filter *filter, Tests tests, size_t pla
         if (*room == 0)
             continue;
         Filter narrower = narrow(scan, filter ? filter : &(Filter){test->table}, test);
-        *room -= offer(scan, &narrower, test->column, &known);
+        *room -= offer(scan, &narrower, test->column->has_absent, &known);
         tried++;
     }
 }
@@ -424,7 +424,7 @@ static void narrow_seed(Scan *scan, const Phrase *seed) {
                 if (i != out)
                     array_push(scan->arena, &kept, members.items[i]);
             Filter filter = filter_of(scan, table, phrase_join(scan->arena, SAY_AND, kept));
-            offer(scan, &filter, NULL, &(Map){0});
+            offer(scan, &filter, true, &(Map){0});
             narrow_further(scan, filter);
         }
 }

@@ -170,9 +170,9 @@ static Error *decide_again(Search *search, Work *work, Candidates batch) {
             array_push(work->round.arena, &passed, *candidate);
     TRY(docket_decide(&work->round.docket, work->round.arena, passed,
                       ceiling_for(search, work->plan.base)));
-    array_each (candidate, &batch)
-        if (candidate->assessment.standing == STANDING_PASSES)
-            *candidate = *passed.items++;
+    for (size_t at = 0, next = 0; next < passed.count; at++)
+        if (batch.items[at].assessment.standing == STANDING_PASSES)
+            batch.items[at] = passed.items[next++];
     return NULL;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
         "int main(void) {\n  const struct CMUnitTest t[] = {" tests "};\n"                         \
         "  return cmocka_run_group_tests(t, " group_set_up ", 0);\n}\n"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the texts of files are joined from pieces
 static const Row rows[] = {
     {"node:test, a suite that throws",
      "[\"test/a.test.js\"]",
@@ -105,6 +106,7 @@ static const Row rows[] = {
       "test('twin', a, args: 'x', should_fail: true, suite: 'two')\n"
       "test('tap', a, protocol: 'tap', should_fail: true)\n"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static const char *lay_out(const Row *row) {
     const char *root = folder_new(test_arena());
