@@ -274,6 +274,29 @@ static void a_fix_that_a_later_test_refutes_is_withdrawn(void **state) {
     live_close(typist.live);
 }
 
+// The test that is too slow for the first wave fails for a second reason, which no edit mends.
+static void a_withdrawn_fix_returns_as_a_partial_one(void **state) {
+    static const Row row = {
+        "",
+        0,
+        {{"lib.py", "def greet(age):\n    return (age >= 18, 'Good day')\n"},
+         {"test_lib.py",
+          "import lib, time, unittest\nclass Ages(unittest.TestCase):\n"
+          "    def test_a(self):\n        assert lib.greet(18)[0] > lib.greet(17)[0]\n"
+          "    def test_b(self):\n        assert lib.greet(1)[1][::-1] == 'yad dooG'\n"
+          "        time.sleep(0.1)\n"},
+         {"darn.yml", "tests: {command: /usr/bin/python3 -m unittest}"}}};
+    Typist typist;
+    typist_open(&typist, make_project(*state, &row));
+    typist_run(&typist, LIVE_FIX_CHANGED);
+    typist_type(&typist, "lib.py", "age >= 18, 'Good day'", "age > 18, 'Hi'");
+    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    assert_int_equal(result.status, LIVE_UNFIXED);
+    assert_contains(fixed_text(&typist, &result), "age >= 18");
+    assert_int_equal(result.fixes.items[0].patch.still_failing.count, 1);
+    live_close(typist.live);
+}
+
 static void an_old_failure_does_not_hide_a_fix(void **state) {
     const char *root = make_project(*state, row_named("unittest"));
     folder_put(test_arena(), root, "test_old.py",
@@ -349,6 +372,7 @@ int main(int count, char **words) {
         test_in_folder(workers_that_die_are_replaced),
         test_in_folder(changes_on_disk_are_seen),
         test_in_folder(a_fix_that_a_later_test_refutes_is_withdrawn),
+        test_in_folder(a_withdrawn_fix_returns_as_a_partial_one),
         test_in_folder(an_old_failure_does_not_hide_a_fix),
         test_in_folder(a_violated_relation_is_mended),
         test_in_folder(watch_follows_a_save),

@@ -127,7 +127,8 @@ static void name_targets(const Mending *mending, const Finding *finding, Patch *
 static void offer(Mending *mending, const Finding *finding, LiveFixes *fixes) {
     Run *run = mending->run;
     Arena *arena = run->project->offer_arena;
-    uint64_t hash = version_hash(finding->version);
+    // What was withdrawn as a whole fix may come back as a partial one.
+    uint64_t hash = version_hash(finding->version) + (finding == &mending->found.findings.partial);
     LiveFix *fix = map_get(&mending->offered, KEY_OF(hash));
     if (!fix) {
         Study study = *mending->study;
