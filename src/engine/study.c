@@ -64,6 +64,7 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     *study = (Study){request, arena, arena_new()};
     Lab *lab = &study->lab;
     TRY(lab_open_whole(arena, request->config, request->jobs, request->seed, request->stop, lab));
+    TRY(program_check_sizes(arena, &lab->target));
     Opening opening = {study};
     // The two cannot run side by side where the build tells how, or what, to parse.
     bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);

@@ -41,7 +41,7 @@ bool file_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static Error *too_large(Arena *arena, const char *path, size_t limit) {
+Error *file_too_large(Arena *arena, const char *path, size_t limit) {
     return error_new(arena, ERROR_INPUT, "check that it is the right file, or make it smaller",
                      "%s is larger than the limit of %s", path,
                      limit % (1 << 20) ? format(arena, "%zu bytes", limit)
@@ -55,7 +55,7 @@ static Error *read_all(Arena *arena, int file, const char *path, size_t limit, S
         return file_error(arena, "read", path);
     size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     if (expected > limit)
-        return too_large(arena, path, limit);
+        return file_too_large(arena, path, limit);
     size_t capacity = expected ? expected + 1 : 4096;
     char *data = NEW_ARRAY(arena, char, capacity);
     size_t size = 0;
@@ -64,7 +64,7 @@ static Error *read_all(Arena *arena, int file, const char *path, size_t limit, S
             return file_error(arena, "read", path);
         size += (size_t)MAX(got, 0);
         if (size > limit)
-            return too_large(arena, path, limit);
+            return file_too_large(arena, path, limit);
         if (size == capacity)
             data = array_grow(arena, data, &capacity, 1);
     }

@@ -23,6 +23,7 @@ typedef struct {
 
 FileFacts file_facts(const char *path);
 
+Error *file_too_large(Arena *arena, const char *path, size_t limit);
 // Reads a whole file; a NUL follows its bytes. Refuses one of more than `limit` bytes.
 MUST_CHECK Error *file_read(Arena *arena, const char *path, size_t limit, Str *bytes);
 // Creates or overwrites a file of darn's own, and the folders above it.

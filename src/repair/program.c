@@ -50,6 +50,15 @@ static void note_limits(Arena *arena, const Unit *unit, Strings *notes) {
                           unit->source.path));
 }
 
+Error *program_check_sizes(Arena *arena, const Target *target) {
+    array_each (path, &target->editable)
+        if (file_facts(path_join(arena, target->config->root, *path)).size <= SOURCE_SIZE_LIMIT)
+            return NULL;
+    return target->editable.count
+               ? file_too_large(arena, target->editable.items[0], SOURCE_SIZE_LIMIT)
+               : NULL;
+}
+
 Error *program_load(Arena *arena, const Target *target, size_t threads, Program *program) {
     size_t count = target->editable.count;
     *program = (Program){target};

@@ -13,6 +13,8 @@ typedef struct {
     Strings notes;         // about the files that had to be left out
 } Program;
 
+// Refuses, without reading them, editable files that are all over the size limit.
+MUST_CHECK Error *program_check_sizes(Arena *arena, const Target *target);
 // Needs no lane, so it can run beside the first build. A file that cannot be read or parsed is left
 // out with a note; it is an error when that leaves nothing.
 MUST_CHECK Error *program_load(Arena *arena, const Target *target, size_t threads,

@@ -55,6 +55,7 @@ static void sources(void **state) {
     Ran large = fix_beside(*state, repeated("//", " ", 16 * (size_t)MIB, ""));
     assert_status(large, 2);
     assert_contains(darn_field(large.json, "/error/message"), "limit of 16 MiB");
+    assert_null(strstr(large.errors, "found")); // which follows the first run
 
     Ran deep = fix_beside(*state, repeated("let a = 0", " + 1", 600, ";"));
     assert_status(deep, 0);
