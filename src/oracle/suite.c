@@ -123,7 +123,7 @@ const char *suite_explain(const Suite *suite, Arena *arena, size_t probe, const 
     if (made)
         return duty_explain(made, &suite->reader, arena, outcome);
     if (outcome->ending == ENDING_TIMEOUT)
-        return "did not end in time";
+        return outcome->lacks_memory ? "ran out of memory" : "did not end in time";
     if (outcome->ending == ENDING_OVERFLOW)
         return "printed without end";
     if (!item) {

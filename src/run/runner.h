@@ -31,10 +31,11 @@ typedef struct {
 typedef struct {
     Ending ending;
     int code;
-    bool is_broken; // the probe could not be run; `output` says why
-    Str output;     // a program's stdout, or why a test failed
-    Str errors;     // a program's stderr, from a plain run or a trial that hears
-    float distance; // how far a failed test is from passing, up to 1; 0 when unknown
+    bool is_broken;    // the probe could not be run; `output` says why
+    bool lacks_memory; // why it timed out: a loop that fills memory may meet either limit first
+    Str output;        // a program's stdout, or why a test failed
+    Str errors;        // a program's stderr, from a plain run or a trial that hears
+    float distance;    // how far a failed test is from passing, up to 1; 0 when unknown
     double seconds;
     Writes writes; // of a subject, on a lane that lists them
 

@@ -138,11 +138,20 @@ static void every_failure_that_node_sees_counts(void **state) {
     folder_remove(root);
 }
 
+static void a_test_that_lacks_memory_is_not_called_slow(void **state) {
+    (void)state;
+    const char *root = lay_out(&(Row){.files = {UNITTEST("    bytearray(1 << 40)\n")}});
+    assert_field(darn(root, "check", "--json").json, "/results/0/failures/0/how",
+                 "ran out of memory");
+    folder_remove(root);
+}
+
 int main(void) {
-    struct CMUnitTest tests[COUNT_OF(rows) + 1] = {
-        cmocka_unit_test(every_failure_that_node_sees_counts)};
+    struct CMUnitTest tests[COUNT_OF(rows) + 2] = {
+        cmocka_unit_test(every_failure_that_node_sees_counts),
+        cmocka_unit_test(a_test_that_lacks_memory_is_not_called_slow)};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        tests[i + 1] = (struct CMUnitTest){rows[i].name, is_judged_as_by_its_runner,
+        tests[i + 2] = (struct CMUnitTest){rows[i].name, is_judged_as_by_its_runner,
                                            .initial_state = (void *)&rows[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,8 +46,10 @@ static void place_probe(Arena *arena, Str name, Probe *probe) {
 static Report report_of(Arena *arena, const Entry *entry) {
     Outcome outcome = {ENDING_EXIT, !str_is(entry->event, "pass"), .output = entry->message,
                        .seconds = strtod(entry->number.data, NULL)};
-    if (str_is(entry->event, "timeout"))
+    if (str_is(entry->event, "timeout")) {
         outcome.ending = ENDING_TIMEOUT;
+        outcome.lacks_memory = str_starts_with(entry->message, STR("MemoryError"));
+    }
     if (str_is(entry->event, "crash")) {
         outcome.ending = ENDING_SIGNAL;
         outcome.code = SIGKILL;
