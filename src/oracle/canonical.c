@@ -1,6 +1,7 @@
 #include "oracle/canonical.h"
 
 #include <json-c/json.h>
+#include <math.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 200 };
@@ -28,6 +29,21 @@ static void add_members(Buffer *out, json_object *object) {
     }
 }
 
+static bool is_whole(double real) {
+    return fabs(real) < 0x1p63 && real == trunc(real);
+}
+
+// What JSON lacks is spelt as Python and JavaScript do.
+static void add_real(Buffer *out, double real) {
+    if (!isfinite(real)) {
+        buffer_add_string(out, isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity");
+        return;
+    }
+    if (!is_whole(real))
+        real = strtod(format(out->arena, "%.12g", real), NULL);
+    buffer_format(out, is_whole(real) ? "%.0f" : "%.12g", real + 0.0); // -0 becomes 0
+}
+
 static void add_value(Buffer *out, json_object *value) {
     if (json_object_is_type(value, json_type_object)) {
         buffer_add_byte(out, '{');
@@ -41,9 +57,7 @@ static void add_value(Buffer *out, json_object *value) {
         }
         buffer_add_byte(out, ']');
     } else if (json_object_is_type(value, json_type_double)) {
-        double real = json_object_get_double(value) + 0.0; // -0 becomes 0
-        bool is_whole = real > -0x1p63 && real < 0x1p63 && real == (double)(int64_t)real;
-        buffer_format(out, is_whole ? "%.0f" : "%.12g", real);
+        add_real(out, json_object_get_double(value));
     } else {
         buffer_add_string(out,
                           json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
