@@ -276,7 +276,7 @@ static Error *take_partial_fixes(Search *search, Work *work) {
 static Error *confirm_partial_fix(Search *search, Work *work, Candidates batch) {
     const Findings *findings = &search->result->findings;
     Candidates better = with_standing(work->round.arena, batch, STANDING_BETTER);
-    if (findings->patches.count || better.count == 0 ||
+    if (search->options->skips_partial || findings->patches.count || better.count == 0 ||
         better.items[0].assessment.failing >= search->fewest_failing)
         return NULL;
     const Version *version = version_of(search, work, &better.items[0]);

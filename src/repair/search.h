@@ -11,9 +11,10 @@ typedef struct {
     // Both are called on the searching thread, between batches.
     void (*on_progress)(void *context, uint64_t candidates);
     void (*on_first_patch)(void *context, const Finding *patch);
-    Vetter *vetter;    // may be NULL
-    bool takes_first;  // end at the first patch
-    size_t most_edits; // in one patch; 0 for MAX_CHAIN
+    Vetter *vetter;     // may be NULL
+    bool takes_first;   // end at the first patch
+    size_t most_edits;  // in one patch; 0 for MAX_CHAIN
+    bool skips_partial; // no partial fix will be shown, so none is confirmed
 } SearchOptions;
 
 typedef struct {

@@ -297,6 +297,33 @@ static void a_withdrawn_fix_returns_as_a_partial_one(void **state) {
     live_close(typist.live);
 }
 
+static void tests_with_one_title_are_told_apart(void **state) {
+    static const Row row = {"",
+                            0,
+                            {JS_LIBRARY,
+                             {"test/a.js", REQUIRES "\ndescribe('one', () => {\n"
+                                                    "  it('counts', () => ok(lib.next(1) === 2));\n"
+                                                    "  it('counts', () => ok(lib.next(2) === 3));\n"
+                                                    "});\ndescribe('two', () => {\n"
+                                                    "  it('counts', () => ok(lib.next(3) === 4));\n"
+                                                    "});\n"},
+                             PACKAGE("mocha")}};
+    static const struct {
+        const char *right;
+        uint32_t line;
+    } twins[] = {{"=== 2", 3}, {"=== 3", 4}, {"=== 4", 7}};
+    Typist typist;
+    typist_open(&typist, make_project(*state, &row));
+    typist_run(&typist, LIVE_REFRESH_ALL);
+    for (size_t i = 0; i < COUNT_OF(twins); i++) {
+        typist_type(&typist, "test/a.js", twins[i].right, "=== 0");
+        LiveResult result = typist_run(&typist, LIVE_REFRESH_CHANGED);
+        assert_int_equal(result.failures.count, 1);
+        assert_int_equal(result.failures.items[0].line, twins[i].line);
+    }
+    live_close(typist.live);
+}
+
 static void an_old_failure_does_not_hide_a_fix(void **state) {
     const char *root = make_project(*state, row_named("unittest"));
     folder_put(test_arena(), root, "test_old.py",
@@ -373,6 +400,7 @@ int main(int count, char **words) {
         test_in_folder(changes_on_disk_are_seen),
         test_in_folder(a_fix_that_a_later_test_refutes_is_withdrawn),
         test_in_folder(a_withdrawn_fix_returns_as_a_partial_one),
+        test_in_folder(tests_with_one_title_are_told_apart),
         test_in_folder(an_old_failure_does_not_hide_a_fix),
         test_in_folder(a_violated_relation_is_mended),
         test_in_folder(watch_follows_a_save),

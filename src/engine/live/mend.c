@@ -179,13 +179,15 @@ static void on_first_patch(void *context, const Finding *patch) {
 }
 
 // Its own time running out is no error, nor is a program that is too little to be measured.
-static Error *search_within(Mending *mending, const Ground *ground, double seconds) {
+static Error *search_within(Mending *mending, const Ground *ground, bool is_narrow) {
     Run *run = mending->run;
     Stop *stop = run->request->stop;
     double deadline = clock_now() + stop_seconds_left(stop);
-    mending->seconds = seconds;
-    SearchOptions options = {run->live->options.top, mending, on_progress, on_first_patch,
-                             &mending->study->vetter};
+    mending->seconds = run->live->options.search_seconds * (is_narrow ? narrow_share : 1);
+    // Confirming a partial fix would use up the runner that waits for the whole one.
+    SearchOptions options = {
+        run->live->options.top,    mending, on_progress, on_first_patch, &mending->study->vetter,
+        .skips_partial = is_narrow};
     mending->shown = 0;
     Error *error = search_run(ground, &options, &mending->found);
     stop_set_deadline(stop, deadline);
@@ -218,8 +220,7 @@ static Error *search(Mending *mending, bool is_narrow) {
     lenient.object = NULL;
     lab->target.runner = &lenient;
     lab->lanes[0].saves_spares = false;
-    double seconds = run->live->options.search_seconds * (is_narrow ? narrow_share : 1);
-    Error *error = error_copy(run->arena, search_within(mending, &ground, seconds));
+    Error *error = error_copy(run->arena, search_within(mending, &ground, is_narrow));
     lab->target.runner = runner;
     if (!error)
         offer_findings(mending, !is_narrow);

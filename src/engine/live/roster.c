@@ -106,8 +106,7 @@ void roster_make_due(Roster *roster, size_t probe, Nearness nearness, const char
     test->due = nearness;
 }
 
-static bool has_title(const char *title, const Definition *definition) {
-    Str whole = str_of(title ? title : "");
+static bool is_title_of(Str whole, const Definition *definition) {
     if (!definition->word.size || !str_ends_with(whole, definition->word))
         return false;
     whole.size -= definition->word.size;
@@ -115,6 +114,12 @@ static bool has_title(const char *title, const Definition *definition) {
                ? whole.size == 0 || str_ends_with(whole, STR(" > "))
                : definition->kind == DEFINITION_FUNCTION &&
                      (whole.size == 0 || str_ends_with(whole, STR(".")));
+}
+
+static bool has_title(const char *title, const Definition *definition) {
+    Str whole = str_of(title ? title : "");
+    return is_title_of(whole, definition) ||
+           (title_take_rank(&whole) > 1 && is_title_of(whole, definition));
 }
 
 bool roster_is_defined_by(const Roster *roster, size_t probe, const Definition *definition) {
@@ -207,9 +212,14 @@ void roster_lend(const Roster *roster, Arena *arena, Lab *lab) {
 }
 
 // A title that is put together at run time is in no outline, but its group's may be in the text.
+// The text also tells apart tests that share a title.
 static Span span_of_title(const Document *home, const char *title) {
     const Definition *definition = find_titled(home, title);
-    return definition ? definition->name_span : title_find(home->now->outline.source.bytes, title);
+    size_t namesakes = 0;
+    array_each (each, &home->now->outline.definitions)
+        namesakes += each->kind == DEFINITION_TEST && has_title(title, each);
+    return definition && namesakes <= 1 ? definition->name_span
+                                        : title_find(home->now->outline.source.bytes, title);
 }
 
 static void locate(const Texts *texts, const Document *home, const char *title,
