@@ -1,6 +1,6 @@
 #include "engine/appraise/appraise.h"
 #include "engine/tamper.h"
-#include "engine/title.h"
+#include "engine/verdicts.h"
 #include "os/file.h"
 #include "project/revision.h"
 #include "project/sources.h"
@@ -25,42 +25,11 @@ typedef struct {
     Scratch cases;
 } Checker;
 
-static void place_failure(Arena *arena, const Config *config, const Probe *probe,
-                          Failure *failure) {
-    Arena *scratch = arena_new();
-    Str text;
-    if (probe->file && !file_read(scratch, path_join(scratch, config->root, probe->file),
-                                  SOURCE_SIZE_LIMIT, &text)) {
-        failure->file = str_terminated(arena, str_of(probe->file));
-        failure->line = text_line_number(text, title_find(text, probe->title).start);
-    }
-    arena_free(scratch);
-}
-
 // Returns what ran, as the start of a result.
 static CheckResult list_failures(const Checker *checker, const char *patch) {
-    const Lab *lab = &checker->lab;
-    const Suite *suite = &lab->suite;
-    Arena *arena = checker->arena;
-    CheckResult result = {patch, .noun = suite->noun, .notes = lab->hindrances};
-    for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
-        const Outcome *outcome = &lab->baseline.outcomes[probe];
-        const Duty *duty = suite_duty(suite, probe);
-        result.total++;
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS)
-            continue;
-        Failure failure = {suite->probes.items[probe].name,
-                           suite_explain(suite, arena, probe, outcome)};
-        place_failure(arena, lab->target.config, &suite->probes.items[probe], &failure);
-        Str actual = duty ? suite_essence(suite, arena, outcome->output) : STR("");
-        if (duty && outcome->ending == ENDING_EXIT && !str_equal(actual, duty->essence)) {
-            failure.expected = duty->essence;
-            failure.actual = actual;
-        }
-        array_push(arena, &result.failures, failure);
-    }
-    result.has_reference = lab->target.config->reference;
-    result.relations = vetter_count_relations(&checker->vetter, arena, &result.notes);
+    CheckResult result = verdicts_list(checker->arena, &checker->lab, patch);
+    result.has_reference = checker->lab.target.config->reference;
+    result.relations = vetter_count_relations(&checker->vetter, checker->arena, &result.notes);
     return result;
 }
 

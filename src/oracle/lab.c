@@ -168,7 +168,10 @@ static Error *run_cases(Lab *lab, Arena *arena, const Build *build, bool is_hast
 
 static Error *run_tests(Lab *lab, Arena *arena, const Build *build, bool is_hasty) {
     Reports reports = {0};
-    PlainRun run = {.seconds = time_limit(lab, is_hasty), .output_limit = TEST_OUTPUT_LIMIT};
+    lab->skipped = (Reports){0};
+    PlainRun run = {.seconds = time_limit(lab, is_hasty),
+                    .output_limit = TEST_OUTPUT_LIMIT,
+                    .skipped = &lab->skipped};
     TRY(lane_run_plain(lab->lanes, arena, build, &run, &reports));
     if (reports.count == 0)
         return error_new(arena, ERROR_PROJECT,

@@ -27,6 +27,7 @@ typedef struct {
     // first lane where no other can build.
     Lane *spare;
     Examination baseline;     // of the unedited project
+    Reports skipped;          // by the baseline, in which they are no probes
     const char *why_no_tests; // when tests that were detected beside a subject cannot run
     Strings hindrances;       // how the box made the baseline fail, and which settings would help
     size_t flavour;           // of the switched builds of specimens

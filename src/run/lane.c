@@ -227,9 +227,12 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
         lane->executions += reports->count - before;
         return error;
     }
+    size_t skipped_before = run->skipped ? run->skipped->count : 0;
     size_t attempts = 0;
     do {
         reports->count = before;
+        if (run->skipped)
+            run->skipped->count = skipped_before;
         error = run_in_own_box(lane, arena, build, run, reports);
     } while (should_repeat(lane, error, &attempts));
     TRY(box_check_disk(lane->box, arena));

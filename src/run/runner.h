@@ -96,6 +96,9 @@ typedef struct {
     double seconds; // for each probe
     size_t output_limit;
     Standby *standby; // in the same box; may be NULL
+    // May be NULL. Gets the tests that were skipped or are expected to fail, which have no report
+    // otherwise. The `output` of each is the reason that the runner gave, if any.
+    Reports *skipped;
 } PlainRun;
 
 // The least time for a test after another has hung: `hasty` seconds, and more in a patient run.
