@@ -14,6 +14,14 @@ typedef struct {
     double first_patch_seconds; // likewise; negative with no patch
 } Stats;
 
+// A test or case that darn cannot judge. It neither passes nor fails.
+typedef struct {
+    const char *name;
+    const char *reason; // as in "tried to reach 127.0.0.1:5432, which darn blocks"
+} SetAside;
+
+typedef Array(SetAside) SetAsides;
+
 // What the first run of the unedited project showed.
 typedef struct {
     const char *runner; // as in "C program" or "pytest"
@@ -24,6 +32,7 @@ typedef struct {
     size_t violated; // relations, and the reference
     bool has_reference;
     Strings hindrances; // how the box made it fail; a result's notes start with these
+    SetAsides set_aside;
     Strings weaker;     // the promises of safety that this kernel weakens
 } Baseline;
 
@@ -166,6 +175,9 @@ typedef struct {
     size_t relations; // that some group exercises
     bool has_reference;
     Array(Failure) failures;
+    Strings passed;  // the names of tests and cases
+    Strings skipped; // by their runner; `total` leaves them out
+    SetAsides set_aside;
     Strings notes;
     Strings flags;       // how the patch tampers with the tests, one sentence each
     Appraisal appraisal; // of one that passes

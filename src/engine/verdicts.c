@@ -22,8 +22,10 @@ CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
         const Outcome *outcome = &lab->baseline.outcomes[probe];
         const Duty *duty = suite_duty(suite, probe);
         result.total++;
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS)
+        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS) {
+            array_push(arena, &result.passed, suite->probes.items[probe].name);
             continue;
+        }
         Failure failure = {suite->probes.items[probe].name,
                            suite_explain(suite, arena, probe, outcome)};
         place_failure(arena, lab->target.config, &suite->probes.items[probe], &failure);
@@ -34,5 +36,7 @@ CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
         }
         array_push(arena, &result.failures, failure);
     }
+    array_each (report, &lab->skipped)
+        array_push(arena, &result.skipped, report->probe.name);
     return result;
 }

@@ -87,6 +87,16 @@ static Json *unsteady_json(UnsteadyTests tests) {
     return list;
 }
 
+static Json *set_aside_json(SetAsides tests) {
+    Json *list = json_list();
+    array_each (test, &tests) {
+        Json *json = json_with("name", json_text(test->name));
+        json_put(json, "reason", json_text(test->reason));
+        json_append(list, json);
+    }
+    return list;
+}
+
 static Json *hints_json(Hints hints) {
     Json *list = json_list();
     array_each (hint, &hints) {
@@ -137,6 +147,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "suspicious", lines_json(result->suspicious));
     json_put(record, "notes", json_texts(result->notes));
     json_put(record, "suggested_extract", extract_json(result->extract));
+    json_put(record, "set_aside", set_aside_json(result->baseline.set_aside));
     json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
     json_put(record, "stats", stats_json(&result->stats));
@@ -172,6 +183,9 @@ static Json *check_json(const CheckResult *result) {
     json_put(json, "patch", json_text(result->patch));
     json_put(json, "verdict", json_text(verdicts[result->verdict]));
     json_put(json, "failed_tests", names);
+    json_put(json, "passed_tests", json_texts(result->passed));
+    json_put(json, "skipped_tests", json_texts(result->skipped));
+    json_put(json, "set_aside", set_aside_json(result->set_aside));
     json_put(json, "violated_relations", relations);
     json_put(json, "total", json_count(result->total));
     json_put(json, "failures", failures);
