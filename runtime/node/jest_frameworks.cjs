@@ -86,9 +86,16 @@ function specsOf(file, root, reading) {
   return visit(root, []);
 }
 
-/** @param {Spec[]} specs */
-function wantedOf(specs) {
-  return specs.filter((spec) => !spec.isSkipped && wantsTest(spec.key));
+/**
+ * The tests to run. Those that are wanted but skipped are reported.
+ * @param {Spec[]} specs
+ * @param {Journal} journal
+ */
+function wantedOf(specs, journal) {
+  const wanted = specs.filter((spec) => wantsTest(spec.key));
+  for (const { key, node, isSkipped } of wanted)
+    if (isSkipped) journal.skip(key, (node.mode === 'todo' || node.markedTodo) && 'todo');
+  return wanted.filter((spec) => !spec.isSkipped);
 }
 
 /**
@@ -98,7 +105,7 @@ function wantedOf(specs) {
  * @returns {(event: any) => void}
  */
 function circusReporter(specs, state, journal) {
-  const wanted = new Map(wantedOf(specs).map((spec) => [spec.node, spec]));
+  const wanted = new Map(wantedOf(specs, journal).map((spec) => [spec.node, spec]));
   for (const { node } of specs) if (!wanted.has(node)) node.mode = 'skip';
   const errorOf = (/** @type {any} */ error) => (Array.isArray(error) ? (error[0] ?? error[1]) : error);
   /** @type {Spec | undefined} */
@@ -128,7 +135,7 @@ function circusReporter(specs, state, journal) {
  * @param {Journal} journal
  */
 function jasmineReporter(specs, jasmine, journal) {
-  const wanted = new Map(wantedOf(specs).map((spec) => [spec.node.id, spec]));
+  const wanted = new Map(wantedOf(specs, journal).map((spec) => [spec.node.id, spec]));
   for (const { node } of specs) if (!wanted.has(node.id)) node.disable();
   /** @type {(spec: Spec | undefined) => void} */
   const start = (spec) =>

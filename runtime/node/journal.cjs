@@ -37,7 +37,7 @@ module.exports = {
   pass: (key) => send('pass', { key }),
   /** @type {(key: string, error: unknown) => void} It may take back an earlier pass. */
   fail: (key, error) => send('fail', { key, text: reasonOf(error) }),
-  /** @param {string} key */
-  skip: (key) => send('skip', { key }),
+  /** @type {(key: string, reason?: unknown) => void} Only a reason that is text counts. */
+  skip: (key, reason) => send('skip', { key, text: typeof reason === 'string' ? reason : '' }),
   finish: () => send('finish'),
 };

@@ -23,6 +23,8 @@ let latest = '';
 let isModule = false;
 let isScript = true;
 
+const todoReason = (/** @type {unknown} */ todo) => (typeof todo === 'string' ? todo : 'todo');
+
 /** @type {import('./node_test_api.cjs').Define} */
 function defineTest({ name: title, options, body }) {
   const above = suites.getStore();
@@ -30,6 +32,7 @@ function defineTest({ name: title, options, body }) {
   isScript = false;
   const key = name(file, [...(above ?? []), title]);
   journal.loaded(file);
+  if (wantsTest(key) && options.todo) journal.skip(key, todoReason(options.todo));
   if (!wantsTest(key) || options.todo) return real.it(title, { ...options, skip: true }, body);
   open.set(key, 'waiting');
   return real.it(title, options, async (/** @type {unknown} */ context) => {
@@ -62,7 +65,7 @@ function reportTest(key, { skip, todo, details: { error } }) {
   if (!open.has(key) || (open.get(key) === 'waiting' && error?.failureType === 'cancelledByParent'))
     return;
   open.delete(key);
-  if (skip !== undefined || todo !== undefined) journal.skip(key);
+  if (skip !== undefined || todo !== undefined) journal.skip(key, skip ?? todoReason(todo));
   else if (error) journal.fail(key, error.cause ?? error);
   else journal.pass(key);
 }

@@ -107,8 +107,9 @@ function plainRunner(Base, events) {
       if (file.result?.errors) events.broken(keyOfFile(file.filepath), file.result.errors[0]);
       else events.loaded(keyOfFile(file.filepath));
       for (const [test, { key }] of nameTests(file)) {
-        if (test.mode === 'run' && wantsTest(key)) waiting.set(test, key);
-        else test.mode = 'skip';
+        if (!wantsTest(key)) test.mode = 'skip';
+        else if (test.mode === 'run') waiting.set(test, key);
+        else events.skip(key, test.mode === 'todo' && 'todo');
       }
       await adoptFor(file.filepath, true);
       await super.onCollected?.(files);
@@ -141,10 +142,13 @@ function plainRunner(Base, events) {
     /** @param {any} suite */
     async onAfterRunSuite(suite) {
       const error = testsOf(suite).length > 0 ? suite.result?.errors?.[0] : undefined;
-      const left = waitingIn(suite).map((test) => String(waiting.get(test)));
-      for (const test of waitingIn(suite)) waiting.delete(test);
-      if (error) for (const key of left.length > 0 ? left : [latest]) events.fail(key, error);
-      else left.forEach(events.skip);
+      const left = waitingIn(suite);
+      if (error && left.length === 0) events.fail(latest, error);
+      for (const test of left) {
+        if (error) events.fail(String(waiting.get(test)), error);
+        else events.skip(String(waiting.get(test)), test.result?.note);
+        waiting.delete(test);
+      }
       await super.onAfterRunSuite?.(suite);
     }
 

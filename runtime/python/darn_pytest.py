@@ -13,7 +13,7 @@ import darn_wire as wire
 from darn_journal import Journal
 from darn_state import Snapshot
 from darn_switch import SWITCH
-from darn_tests import Property, Selection, printable, split_input
+from darn_tests import EXPECTED_FAILURE, Property, Selection, printable, split_input
 from darn_worker import Trial, describe
 
 pytest: Any = importlib.import_module("pytest")
@@ -35,6 +35,13 @@ def hook(**options: bool) -> Callable[[Function], Function]:
 def describe_failure(failure: Any, *_: Any, **__: Any) -> str:
     """In place of a rendered traceback, which costs more than most tests."""
     return describe(failure.value)
+
+
+def reason_to_skip(report: Any) -> str:
+    if hasattr(report, "wasxfail"):
+        return ": ".join(filter(None, (EXPECTED_FAILURE, report.wasxfail)))
+    reason = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
+    return reason.replace("Skipped: ", "", 1)
 
 
 def cache_rewriting() -> None:
@@ -114,8 +121,10 @@ class Plugin(Setup):
         for report in self.reports:
             if report.failed and not str(report.longrepr).startswith("[XPASS"):
                 return "fail", str(report.longrepr)
-        passes = all(report.passed and not hasattr(report, "wasxfail") for report in self.reports)
-        return ("pass", "") if passes else ("skip", "skipped")
+        for report in self.reports:
+            if hasattr(report, "wasxfail") or not report.passed:
+                return "skip", reason_to_skip(report)
+        return "pass", ""
 
 
 class Recorder(Plugin):

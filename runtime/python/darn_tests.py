@@ -8,6 +8,8 @@ from typing import Any
 
 import darn_wire as wire
 
+EXPECTED_FAILURE = "expected to fail"
+
 
 class Selection:
     def __init__(self, patterns: list[str], inputs: list[str], seed: int) -> None:

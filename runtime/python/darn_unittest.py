@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator
 import darn_wire as wire
 from darn_journal import Journal
 from darn_switch import SWITCH
-from darn_tests import Property, Selection, printable, split_input
+from darn_tests import EXPECTED_FAILURE, Property, Selection, printable, split_input
 from darn_worker import Trial, describe
 
 
@@ -44,13 +44,13 @@ class Outcome(unittest.TestResult):
     def addSkip(self, test: Any, reason: str) -> None:
         """A test with a skipped subtest gets no addSuccess, so its other subtests decide."""
         if not (self.event and hasattr(test, "test_case")):
-            self.note("skip", "skipped")
+            self.note("skip", str(reason))
 
     def addExpectedFailure(self, test: Any, err: Any) -> None:
-        self.note("skip", "skipped")
+        self.note("skip", EXPECTED_FAILURE)
 
     def addUnexpectedSuccess(self, test: Any) -> None:
-        self.note("skip", "skipped")
+        self.note("fail", "unexpected success: the test is marked as expected to fail")
 
 
 class JournalledOutcome(Outcome):

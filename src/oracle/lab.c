@@ -243,6 +243,15 @@ Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     return take_heard_baseline(lab, arena, files, is_hasty);
 }
 
+Strings lab_notes(const Lab *lab, Arena *arena) {
+    Strings notes = {0};
+    array_each (note, &lab->target.notes)
+        array_push(arena, &notes, *note);
+    array_each (note, &lab->baseline.build.notes)
+        array_push(arena, &notes, *note);
+    return notes;
+}
+
 Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes) {
     Build build = {0};
     TRY(lane_build(lab->lanes, arena, &build));

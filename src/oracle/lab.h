@@ -46,6 +46,9 @@ void lab_close(Lab *lab);
 // that seem to are not waited for. A build that fails is an ERROR_PROJECT.
 MUST_CHECK Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);
 
+// What the runner has to tell the user, from detection and from the baseline's build.
+Strings lab_notes(const Lab *lab, Arena *arena);
+
 // Runs some of the user's tests and cases again with no haste, in place of their first run.
 MUST_CHECK Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes);
 

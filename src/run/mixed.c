@@ -40,6 +40,20 @@ static Error *translate(Arena *arena, const Target *target, Probe *probe) {
     return subject.runner->translate ? subject.runner->translate(arena, &subject, probe) : NULL;
 }
 
+static Strings either(Arena *arena, Strings first, Strings second) {
+    Strings all = {0};
+    array_each (item, &first)
+        array_push(arena, &all, *item);
+    array_each (item, &second) {
+        bool is_new = true;
+        array_each (known, &first)
+            is_new &= strcmp(*known, *item) != 0;
+        if (is_new)
+            array_push(arena, &all, *item);
+    }
+    return all;
+}
+
 // A project is built in its tree only once, for both.
 static Error *build_both(Arena *arena, const Target *target, Box *box, Build *build) {
     Builds *builds = NEW(arena, Builds);
@@ -55,6 +69,7 @@ static Error *build_both(Arena *arena, const Target *target, Box *box, Build *bu
         TRY(subject.runner->build(arena, &subject, box, &builds->subject));
     build->succeeded = builds->subject.succeeded;
     build->log = builds->subject.log;
+    build->notes = either(arena, builds->tests.notes, builds->subject.notes);
     build->state = builds;
     return NULL;
 }
@@ -129,20 +144,6 @@ static Runner runner_for(const Runner *subject, const Runner *tests) {
     };
 }
 
-static Strings either(Arena *arena, Strings first, Strings second) {
-    Strings all = {0};
-    array_each (path, &first)
-        array_push(arena, &all, *path);
-    array_each (path, &second) {
-        bool is_new = true;
-        array_each (known, &first)
-            is_new &= strcmp(*known, *path) != 0;
-        if (is_new)
-            array_push(arena, &all, *path);
-    }
-    return all;
-}
-
 Error *mixed_add_tests(Arena *arena, Target *target) {
     const Config *config = target->config;
     bool are_named = config->test_command || config->test_patterns.count;
@@ -171,6 +172,7 @@ Error *mixed_add_tests(Arena *arena, Target *target) {
     target->state = mixed;
     target->title = format(arena, "%s and %s", mixed->subject.title, mixed->tests.title);
     target->editable = either(arena, mixed->subject.editable, mixed->tests.editable);
+    target->notes = either(arena, mixed->subject.notes, mixed->tests.notes);
     return NULL;
 }
 

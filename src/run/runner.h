@@ -60,6 +60,7 @@ typedef struct {
     uint64_t seed;
     const char *runtime; // the folder that holds the embedded runtime, once the workspace is open
     void *state;         // the runner's own; read-only after detection
+    Strings notes;       // sentences for the user, such as what detection has left out
 
     // These may change between two builds.
     Sources unsaved; // laid over the project in every build, beneath the build's own files
@@ -76,6 +77,7 @@ typedef struct {
     Str log;             // the command and its messages, when it failed
     const char *product; // the runner's own, such as the path of an executable
     const void *state;   // likewise
+    Strings notes;       // sentences for the user; those of the baseline's build are shown
 } Build;
 
 typedef struct {

@@ -274,7 +274,7 @@ static bool is_listed(const Session *session, const Result *result) {
     bool is_named = patterns->count == 0 || !is_file(result->key);
     array_each (pattern, patterns)
         is_named |= str_contains(field_of(result->key, FIELD_FILE), str_of(*pattern));
-    return is_named && !result->is_skipped;
+    return is_named;
 }
 
 static Error *report_all(const Session *session, Reports *reports) {
@@ -289,7 +289,9 @@ static Error *report_all(const Session *session, Reports *reports) {
         Probe probe = {name_of(arena, result->key, &names), result->key,
                        .file = str_terminated(arena, field_of(result->key, FIELD_FILE)),
                        .title = str_terminated(arena, field_of(result->key, FIELD_TITLE))};
-        array_push(arena, reports, (Report){probe, result->outcome});
+        Reports *list = result->is_skipped ? session->run->skipped : reports;
+        if (list)
+            array_push(arena, list, (Report){probe, result->outcome});
         if (!has_passed(result) && map_add(arena, &files, key_of_file(result->key)))
             array_push(arena, &failing, key_of_file(result->key));
     }

@@ -117,7 +117,7 @@ static Error *check_origin(Arena *arena, const Target *target, Box *box, const E
 }
 
 static Error *read_journal(Arena *arena, const Target *target, Box *box, Str journal, Str log,
-                           Reports *reports) {
+                           Reports *reports, Reports *skipped) {
     for (Entry entry; next_entry(&journal, &entry);) {
         if (str_is(entry.event, "module")) {
             TRY(check_origin(arena, target, box, &entry));
@@ -133,6 +133,8 @@ static Error *read_journal(Arena *arena, const Target *target, Box *box, Str jou
                 array_last(reports).outcome = report_of(arena, &entry).outcome;
         } else if (!str_is(entry.event, "skip")) {
             array_push(arena, reports, report_of(arena, &entry));
+        } else if (skipped) {
+            array_push(arena, skipped, report_of(arena, &entry));
         }
     }
     return NULL;
@@ -184,5 +186,5 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
     if (finished.ending != ENDING_EXIT || finished.code != 0 ||
         file_read(arena, path, JOURNAL_LIMIT, &journal))
         return cannot_run(arena, target, finished.errors);
-    return read_journal(arena, target, box, journal, finished.errors, reports);
+    return read_journal(arena, target, box, journal, finished.errors, reports, run->skipped);
 }
