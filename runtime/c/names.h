@@ -20,9 +20,13 @@
 // It ends each of them after this many seconds of processor time.
 #define WITNESS_SECONDS_VARIABLE "DARN_WITNESS_SECONDS"
 // With this file named, it appends the folder, the variables set for it, the program, its other
-// arguments and an empty string for each test program that is started directly, and ends that
-// program at once.
+// arguments and an empty string for each test program that is started directly.
 #define WITNESS_LOG_VARIABLE "DARN_WITNESS_LOG"
+// With this set too, it ends each such program at once, with status 0. The value may give one of
+// them another status, as in "1 /project/test an-argument".
+#define WITNESS_ENDS_VARIABLE "DARN_WITNESS_ENDS"
+// With this set, it makes each test that `meson test` starts pass at once.
+#define WITNESS_MESON_VARIABLE "DARN_WITNESS_MESON"
 
 // Set for a worker that serves a test program. A trial's input then selects tests and is not stdin,
 // and stderr joins stdout. It names one test, or after "!" those to leave out, each between

@@ -21,7 +21,6 @@ static const Row rows[] = {
     {"cmocka", "make", "run_tests > takes_ends"},
     {"unity", "make", "run_tests > takes_ends"},
     {"tap", "make", "run_tests"},
-    {"exits_zero", "make", "run_tests"},
     {"script", "make", "make test"},
     {"header", "make", "run_tests"},
     {"included", "make", "run_tests"},

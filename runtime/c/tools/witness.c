@@ -82,8 +82,39 @@ static void log_start(const char *path, const char *program, char **arguments) {
     for (char **argument = arguments + 1; *argument; argument++)
         fprintf(text, "%s%c", *argument, 0);
     fputc(0, text);
-    if (fclose(text) == 0 && write(log, entry, size) > 0)
-        _exit(0);
+    if (fclose(text) != 0 || write(log, entry, size) < 0)
+        perror("darn: logging a test program");
+    free(entry);
+    close(log);
+}
+
+// Moves past a space and `word`. NULL when they are not there.
+static const char *after_word(const char *text, const char *word) {
+    return text && *text == ' ' && strncmp(text + 1, word, strlen(word)) == 0
+               ? text + 1 + strlen(word)
+               : NULL;
+}
+
+static void end_if_asked(const char *program, char **arguments) {
+    const char *ends = getenv(WITNESS_ENDS_VARIABLE);
+    if (!ends)
+        return;
+    char *command;
+    long status = strtol(ends, &command, 10);
+    const char *rest = after_word(command, program);
+    for (char **argument = arguments + 1; *argument; argument++)
+        rest = after_word(rest, *argument);
+    _exit(rest && !*rest ? (int)status : 0);
+}
+
+// Meson gives each test a session of its own. The first process of the command may have one too.
+static void pass_if_mesons_test(void) {
+    static const char tap[] = "1..1\nok 1\n";
+    const char *state = getenv(WITNESS_MESON_VARIABLE);
+    if (state && *state && getsid(0) == getpid())
+        _exit(write(STDOUT_FILENO, tap, sizeof tap - 1) < 0);
+    if (state)
+        setenv(WITNESS_MESON_VARIABLE, "started", 1);
 }
 
 // As in cc, gcc-12 or x86_64-linux-gnu-gcc.
@@ -116,6 +147,7 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     const char *tree = getenv(WITNESS_TREE_VARIABLE);
     const char *seconds = getenv(WITNESS_SECONDS_VARIABLE);
     const char *log = getenv(WITNESS_LOG_VARIABLE);
+    pass_if_mesons_test();
     bool is_direct = log && has_own_streams();
     if (log)
         remember_environment();
@@ -127,8 +159,10 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
         return;
     for (int i = 0; i < count; i++)
         is_direct = is_direct && *arguments[i];
-    if (is_direct && is_named_as_test(program + strlen(tree)))
+    if (is_direct && is_named_as_test(program + strlen(tree))) {
         log_start(log, program, arguments);
+        end_if_asked(program, arguments);
+    }
     if (seconds)
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = strtol(seconds, NULL, 10)},
                   NULL);

@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "project/sources.h"
 #include "run/project/cache.h"
+#include "run/python/python.h"
 #include "run/sanitizers.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) 
                      "%s failed: %.*s", arguments.items[0], STR_ARG(str_trim(finished.errors)));
 }
 
-static void set(Arena *arena, Command *command, const char *name, const char *value) {
+void project_set(Arena *arena, Command *command, const char *name, const char *value) {
     array_push(arena, &command->environment, format(arena, "%s=%s", name, value));
 }
 
@@ -39,23 +40,23 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, bool swi
                           Command *command) {
     const char *path = getenv("PATH");
     const char *preloaded = getenv("LD_PRELOAD");
-    set(arena, command, "PATH",
+    project_set(arena, command, "PATH",
         format(arena, "%s/" SHIM_FOLDER ":%s", box_tree(box), path ? path : DEFAULT_PATH));
-    set(arena, command, SHIM_VARIABLE, path_join(arena, target->runtime, "c/shim"));
-    set(arena, command, "LD_PRELOAD",
+    project_set(arena, command, SHIM_VARIABLE, path_join(arena, target->runtime, "c/shim"));
+    project_set(arena, command, "LD_PRELOAD",
         format(arena, "%s/c/witness.so %s", target->runtime, preloaded ? preloaded : ""));
-    set(arena, command, WITNESS_TREE_VARIABLE, box_tree(box));
+    project_set(arena, command, WITNESS_TREE_VARIABLE, box_tree(box));
     // When a Makefile started darn, its flags and its job server are not the project's.
     static const char *const inherited[] = {"MAKELEVEL", "MAKEFLAGS", "MFLAGS"};
     for (size_t i = 0; getenv("MAKELEVEL") && i < COUNT_OF(inherited); i++)
         array_push(arena, &command->environment, inherited[i]);
     // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
-    set(arena, command, "CCACHE_DISABLE", "1");
-    set(arena, command, COMPILE_FLAGS_VARIABLE,
+    project_set(arena, command, "CCACHE_DISABLE", "1");
+    project_set(arena, command, COMPILE_FLAGS_VARIABLE,
         format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
                target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
     if (switched)
-        set(arena, command, LINK_FLAGS_VARIABLE,
+        project_set(arena, command, LINK_FLAGS_VARIABLE,
             format(arena, "-xnone\n%s/c/runtime.o\n-Wl,--wrap=UnityDefaultTestRun,-z,now",
                    target->runtime));
 }
@@ -65,10 +66,10 @@ void project_add_script_runtimes(Arena *arena, const Target *target, Command *co
     const char *path = getenv("PYTHONPATH");
     if (!((const Project *)target->state)->has_scripts)
         return;
-    set(arena, command, "NODE_OPTIONS",
+    project_set(arena, command, "NODE_OPTIONS",
         format(arena, "--require \"%s/node/guest.cjs\" %s", target->runtime,
                options ? options : ""));
-    set(arena, command, "PYTHONPATH",
+    project_set(arena, command, "PYTHONPATH",
         format(arena, "%s%s%s/python", path ? path : "", path ? ":" : "", target->runtime));
 }
 
@@ -79,11 +80,13 @@ Command project_command(Arena *arena, const Target *target, Box *box, const Buil
 
     if (build->switched)
         project_add_script_runtimes(arena, target, &command);
+    if (project->has_scripts)
+        python_hide_bytecode(arena, target, box, build);
     if (!project->has_c)
         return command;
     project_add_compiler(arena, target, box, build->switched, &command);
 
-    set(arena, &command, WITNESS_SECONDS_VARIABLE, format(arena, "%.0f", test_seconds + 0.5));
+    project_set(arena, &command, WITNESS_SECONDS_VARIABLE, format(arena, "%.0f", test_seconds + 0.5));
     sanitizers_configure(arena, &command, true);
     return command;
 }
@@ -97,7 +100,7 @@ typedef struct {
     const char *compile_log, *witness_log;
 } Builder;
 
-static Str read_log(Arena *arena, const char *path) {
+Str project_read_log(Arena *arena, const char *path) {
     Str log = {0};
     return file_read(arena, path, LOG_LIMIT, &log) ? STR("") : log;
 }
@@ -105,7 +108,7 @@ static Str read_log(Arena *arena, const char *path) {
 static bool compiler_failed(const Builder *builder, size_t since) {
     Compiles compiles = {0};
     compiles_from_log(builder->arena,
-                      str_from(read_log(builder->arena, builder->compile_log), since), &compiles);
+                      str_from(project_read_log(builder->arena, builder->compile_log), since), &compiles);
     array_each (compile, &compiles)
         if (compile->status != 0)
             return true;
@@ -131,9 +134,13 @@ static Error *run_step(const Builder *builder, Strings arguments, bool only_prim
         return NULL;
     Command command = project_command(arena, target, builder->box, builder->build, arguments,
                                       test_seconds_in_build);
-    set(arena, &command, COMPILE_LOG_VARIABLE, builder->compile_log);
-    set(arena, &command, WITNESS_LOG_VARIABLE, builder->witness_log);
-    size_t logged = read_log(arena, builder->compile_log).size;
+    project_set(arena, &command, COMPILE_LOG_VARIABLE, builder->compile_log);
+    // The programs that a configure script runs are its own, whatever their names.
+    if (arguments.items != builder->project->recipe.configure.items) {
+        project_set(arena, &command, WITNESS_LOG_VARIABLE, builder->witness_log);
+        project_set(arena, &command, WITNESS_ENDS_VARIABLE, "");
+    }
+    size_t logged = project_read_log(arena, builder->compile_log).size;
     Finished finished;
     TRY(box_run(builder->box, arena, &command, STR(""), (RunLimits){build_seconds, LOG_LIMIT},
                 &finished));
@@ -219,12 +226,12 @@ static Error *build_and_prime(const Builder *builder) {
     TRY(run_step(builder, project->recipe.build, false));
     bool has_stopped = has_only_tests_failed(builder);
     builder->build->succeeded |= has_stopped;
-    size_t logged = read_log(builder->arena, builder->compile_log).size;
+    size_t logged = project_read_log(builder->arena, builder->compile_log).size;
     if (!project->foundation || project->tests_compile || has_stopped)
         TRY(run_step(builder, project->recipe.test, true));
     if (!project->foundation)
         project->tests_compile |= project->recipe.build.count == 0 ||
-                                  read_log(builder->arena, builder->compile_log).size > logged;
+                                  project_read_log(builder->arena, builder->compile_log).size > logged;
     return NULL;
 }
 
@@ -328,8 +335,8 @@ static Error *lay_foundation(const Builder *builder, Products *products) {
         return NULL;
     entry.archive = path_join(project->arena, box_shelf(builder->box), "foundation.tar");
     if (!is_cached) {
-        entry.compile_log = read_log(arena, builder->compile_log);
-        entry.witnessed = read_log(arena, builder->witness_log);
+        entry.compile_log = project_read_log(arena, builder->compile_log);
+        entry.witnessed = project_read_log(arena, builder->witness_log);
     }
     TRY(check_compiler_was_seen(builder, entry.compile_log));
     products->witnessed = entry.witnessed;
@@ -391,7 +398,7 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
     if (!build->succeeded || !(build->switched || project->packs_all))
         return NULL;
     Compiles compiles = {0};
-    compiles_from_log(arena, read_log(arena, builder.compile_log), &compiles);
+    compiles_from_log(arena, project_read_log(arena, builder.compile_log), &compiles);
     array_each (compile, &compiles)
         if (compile_output(arena, compile))
             map_add(arena, &products->linked, str_of(compile_output(arena, compile)));

@@ -3,7 +3,7 @@
 #include "names.h"
 #include "os/file.h"
 #include "run/project/compiles.h"
-#include "run/project/transcript.h"
+#include "run/project/tap.h"
 #include "text/regex.h"
 
 #include <signal.h>
@@ -16,7 +16,7 @@ void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocatio
     Map seen = {0};
     array_each (entry, &entries) {
         Invocation invocation = {
-            .folder = entry->count ? path_beneath(tree, entry->items[0]) : NULL, .skip_status = -1};
+            INVOCATION_PROGRAM, .folder = entry->count ? path_beneath(tree, entry->items[0]) : NULL, .skip_status = -1};
         size_t at = 1;
         for (; at < entry->count && entry->items[at][0] != '/'; at++)
             array_push(arena, &invocation.environment, entry->items[at]);
@@ -69,62 +69,124 @@ static bool matches_any(Arena *arena, Strings patterns, Str output) {
 }
 
 bool invocation_is_skipped(const Invocation *invocation, Arena *arena, const Outcome *outcome) {
-    return outcome->ending == ENDING_EXIT &&
-           (outcome->code == invocation->skip_status ||
-            matches_any(arena, invocation->skip_patterns, outcome->output));
+    if (outcome->ending != ENDING_EXIT)
+        return false;
+    if (!invocation->is_tap)
+        return outcome->code == invocation->skip_status ||
+               matches_any(arena, invocation->skip_patterns, outcome->output);
+    Tap tap = tap_read(arena, outcome->output);
+    return outcome->code == 0 && tap.skipped.count == tap.results &&
+           tap.excused_failure.size == 0 && tap.bail_out.size == 0 && tap.planned <= tap.results;
 }
 
-// NULL when it passed.
-static const char *complaint(const Invocation *invocation, Arena *arena,
-                             const Transcript *transcript, const Outcome *outcome, bool ran_all) {
+static const char *status_complaint(Arena *arena, const Transcript *transcript,
+                                    const Outcome *outcome) {
     if (outcome->ending == ENDING_SIGNAL)
         return format(arena, "crashed: %s", strsignal(outcome->code));
-    if (invocation_is_skipped(invocation, arena, outcome))
-        return invocation->was_skipped ? NULL : "was skipped";
-    if (matches_any(arena, invocation->fail_patterns, outcome->output))
-        return invocation->should_fail ? NULL : "printed what it must not";
+    if (outcome->code == 0)
+        return NULL;
+    return transcript->failures ? str_terminated(arena, transcript->first_failure)
+                                : format(arena, "exited with status %d", outcome->code);
+}
+
+static const char *inverted_if(bool should_fail, const char *complaint) {
+    return !should_fail ? complaint : complaint ? NULL : "did not fail as it should";
+}
+
+// CTest never expects a crash.
+static const char *ctest_complaint(const Invocation *invocation, Arena *arena, const char *status,
+                                   const Outcome *outcome) {
+    if (outcome->ending == ENDING_SIGNAL)
+        return status;
     if (invocation->pass_patterns.count)
-        return matches_any(arena, invocation->pass_patterns, outcome->output) !=
-                       invocation->should_fail
-                   ? NULL
-                   : "did not print what it must";
-    if (invocation->should_fail && !(invocation->is_mesons && outcome->code == MESON_ERROR_STATUS))
-        return outcome->code || (invocation->is_tap && transcript->failures)
-                   ? NULL
-                   : "did not fail as it should";
-    if (transcript->failures)
-        return str_terminated(arena, transcript->first_failure);
-    if (outcome->code != 0)
-        return format(arena, "exited with status %d", outcome->code);
-    bool ran_fewer = ran_all && transcript->passes < invocation->results;
-    return transcript->is_cut_short || ran_fewer ? "ended before all its tests had run" : NULL;
+        status = matches_any(arena, invocation->pass_patterns, outcome->output)
+                     ? NULL
+                     : "did not print what it must";
+    if (matches_any(arena, invocation->fail_patterns, outcome->output))
+        status = "printed what it must not";
+    return inverted_if(invocation->should_fail, status);
+}
+
+// Meson may expect a failure, a crash among them, but never what it calls an error.
+static const char *meson_complaint(const Invocation *invocation, Arena *arena, const char *status,
+                                   const Outcome *outcome) {
+    if (status && (invocation->is_tap || outcome->code == MESON_ERROR_STATUS))
+        return status;
+    if (!invocation->is_tap)
+        return inverted_if(invocation->should_fail, status);
+    Tap tap = tap_read(arena, outcome->output);
+    if (tap.bail_out.size)
+        return str_terminated(arena, tap.bail_out);
+    if (tap.plans && tap.planned != tap.results)
+        return format(arena, "planned %zu results and gave %zu", tap.planned, tap.results);
+    Str failure = tap.failure.size ? tap.failure : tap.excused_failure;
+    return inverted_if(invocation->should_fail,
+                       failure.size ? str_terminated(arena, failure) : NULL);
+}
+
+const char *invocation_complaint(const Invocation *invocation, Arena *arena,
+                                 const Transcript *transcript, const Outcome *outcome) {
+    const char *status = status_complaint(arena, transcript, outcome);
+    if (invocation_is_skipped(invocation, arena, outcome))
+        return "was skipped";
+    if (invocation->kind == INVOCATION_CTEST)
+        return ctest_complaint(invocation, arena, status, outcome);
+    if (invocation->kind == INVOCATION_MESON)
+        return meson_complaint(invocation, arena, status, outcome);
+    return !status && invocation->kind == INVOCATION_PROGRAM && transcript->reported_failure.size
+               ? str_terminated(arena, transcript->reported_failure)
+               : status;
+}
+
+// Why a run that passes has not done all that the first did, or NULL.
+static const char *shortfall(const Invocation *invocation, const Transcript *transcript,
+                             const Outcome *outcome) {
+    // A harness may show a program's own results only when it fails.
+    if (invocation->kind == INVOCATION_WHOLE && transcript->passes == 0 && outcome->output.size)
+        return NULL;
+    if (transcript->passes < invocation->passes)
+        return "ended before all its tests had run";
+    return transcript->passes == invocation->passes && invocation->failures &&
+                   transcript->skipped.count > invocation->skips
+               ? "skipped a test that had failed"
+               : NULL;
+}
+
+static const char *why_all_failed(const Invocation *invocation, Arena *arena,
+                                  const Transcript *transcript, const Outcome *outcome,
+                                  bool ran_all) {
+    const char *why = invocation_complaint(invocation, arena, transcript, outcome);
+    return why || !ran_all ? why : shortfall(invocation, transcript, outcome);
+}
+
+static bool has_named_failure(const Transcript *transcript) {
+    array_each (result, &transcript->named)
+        if (!result->passed)
+            return true;
+    return false;
 }
 
 void invocation_judge(const Invocation *invocation, Arena *arena, Str selection, Outcome *outcome) {
     if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
         outcome->ending = ENDING_TIMEOUT;
-    // To Meson a crash is a failure like any other. CTest never expects one.
-    if (outcome->ending == ENDING_SIGNAL && invocation->should_fail && invocation->is_mesons)
-        outcome->ending = ENDING_EXIT;
     Transcript transcript = transcript_read(arena, outcome->output);
     bool is_named = selection.size && selection.data[0] != '!';
     const NamedResult *own = is_named ? transcript_find(&transcript, selection) : NULL;
     // A program that goes wrong after its last test has not passed.
-    bool ends_badly = outcome->ending != ENDING_EXIT || outcome->code != 0;
-    if (own && own->passed && !invocation->has_rest && transcript.failures == 0 && ends_badly) {
+    if (own && !invocation->has_rest && !has_named_failure(&transcript)) {
         own = NULL;
         is_named = false;
     }
     if (outcome->is_broken || (!own && outcome->ending >= ENDING_TIMEOUT))
         return;
-    const char *why = own ? (own->passed ? NULL : str_terminated(arena, own->line))
-                      : is_named
-                          ? "did not run"
-                          : complaint(invocation, arena, &transcript, outcome, selection.size == 0);
+    const char *why =
+        own        ? (own->passed ? NULL : str_terminated(arena, own->line))
+        : is_named ? "did not run"
+                   : why_all_failed(invocation, arena, &transcript, outcome, selection.size == 0);
     if (!is_named && transcript.failures && invocation->failures && outcome->ending == ENDING_EXIT)
         outcome->distance =
             (float)MIN((double)transcript.failures / (double)invocation->failures, 1);
-    if (own || outcome->ending == ENDING_EXIT) {
+    if (own || !why || outcome->ending == ENDING_EXIT) {
         outcome->ending = ENDING_EXIT;
         outcome->code = why != NULL;
     }

@@ -2,38 +2,52 @@
 #pragma once
 
 #include "run/project/recipe.h"
+#include "run/project/transcript.h"
 #include "run/runner.h"
+
+// Whose rules give the verdict.
+typedef enum {
+    INVOCATION_WHOLE,   // the project's own command for all tests: its exit status
+    INVOCATION_PROGRAM, // a test program that this starts: its status, and its framework's report
+    INVOCATION_CTEST,
+    INVOCATION_MESON,
+} InvocationKind;
 
 // Its paths are those of the box in which it was found.
 typedef struct Invocation {
+    InvocationKind kind;
     const char *name;
     Strings arguments, environment;
-    const char *folder; // relative to the project
-    bool is_whole;      // the project's own command for all tests
-    bool should_fail;
-    int skip_status;         // negative for none
-    const char *listed_name; // which may repeat, unlike `name`
-    bool is_mesons, is_tap;
+    const char *folder;   // relative to the project, or absolute
+    const char *left_out; // why its runner does not run it, or NULL
+    double seconds;       // the runner's own time limit; 0 for none
+    int skip_status;      // negative for none
+    bool should_fail, is_tap;
     Strings pass_patterns, fail_patterns, skip_patterns; // CTest's
     Strings depends; // likewise: the names of the tests that run before it, fixtures among them
     Array(const struct Invocation *) follows; // those tests
     bool cleans_up;                           // after a fixture
 
     // From the first run. A candidate that reports fewer results has cut the tests short.
-    size_t results, failures;
-    bool was_skipped;
+    size_t passes, failures, skips;
     bool has_rest; // a probe stands for what its named tests do not account for
 } Invocation;
 
 typedef Array(Invocation) Invocations;
 
-// Appends the tests in what the recipe's `list` printed.
+// Appends the tests in what the recipe's `list` printed, and gives each a name of its own.
+// `meson_log` is Meson's testlog.json, which says how it starts them, and `given` the changes to
+// the environment with which Meson wrote that.
 MUST_CHECK Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree,
-                                           Str json, Invocations *invocations);
+                                           Str json, Str meson_log, Strings given,
+                                           Invocations *invocations);
 // Appends the test programs in the witness's log.
 void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocations *invocations);
 
 bool invocation_is_skipped(const Invocation *invocation, Arena *arena, const Outcome *outcome);
+// Why a command that has ended by itself failed by its runner's rules, or NULL when it passed.
+const char *invocation_complaint(const Invocation *invocation, Arena *arena,
+                                 const Transcript *transcript, const Outcome *outcome);
 // Turns what the command did into the outcome of one test: that named by `selection`, or all that
 // it ran.
 void invocation_judge(const Invocation *invocation, Arena *arena, Str selection, Outcome *outcome);

@@ -28,7 +28,7 @@ static Strings texts_of(Arena *arena, json_object *list) {
 }
 
 static const char *folder_in(const char *tree, const char *folder) {
-    return folder ? path_beneath(tree, folder) : NULL;
+    return folder && path_beneath(tree, folder) ? path_beneath(tree, folder) : folder;
 }
 
 // What a variable is once `environment` is applied. Its `data` is NULL when it is not set.
@@ -69,8 +69,8 @@ static void modify_environment(Arena *arena, Strings changes, Strings *environme
 }
 
 static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) {
-    Invocation invocation = {text_of(arena, json_object_object_get(test, "name")),
-                             texts_of(arena, json_object_object_get(test, "command")),
+    Invocation invocation = {INVOCATION_CTEST, text_of(arena, json_object_object_get(test, "name")),
+ texts_of(arena, json_object_object_get(test, "command")),
                              .skip_status = -1};
     Strings changes = {0};
     json_object *properties = json_object_object_get(test, "properties");
@@ -99,40 +99,100 @@ static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) 
             invocation.pass_patterns = texts_of(arena, value);
         else if (str_is(name, "FAIL_REGULAR_EXPRESSION"))
             invocation.fail_patterns = texts_of(arena, value);
+        else if (str_is(name, "TIMEOUT"))
+            invocation.seconds = json_object_get_double(value);
         else if (str_is(name, "DISABLED") && json_object_get_boolean(value))
-            return (Invocation){0};
+            invocation.left_out = "disabled";
     }
     modify_environment(arena, changes, &invocation.environment);
     return invocation;
 }
 
-static Invocation from_meson(Arena *arena, const char *tree, json_object *test) {
-    const char *folder = folder_in(tree, text_of(arena, json_object_object_get(test, "workdir")));
-    Invocation invocation = {text_of(arena, json_object_object_get(test, "name")),
-                             texts_of(arena, json_object_object_get(test, "cmd")),
-                             .folder = folder ? folder : BUILD_FOLDER "/out", .is_mesons = true,
-                             .skip_status = MESON_SKIP_STATUS};
-    const char *protocol = text_of(arena, json_object_object_get(test, "protocol"));
-    invocation.is_tap = protocol && strcmp(protocol, "tap") == 0;
-    // Meson has glibc fill the heap with a random byte; a fixed one shows the same faults.
-    if (!getenv("MALLOC_PERTURB_"))
-        array_push(arena, &invocation.environment, "MALLOC_PERTURB_=165");
-    json_object *environment = json_object_object_get(test, "env");
+// A test as Meson started it, after any test setup.
+typedef struct {
+    const char *name; // with its suites; NULL once it has been matched
+    Strings command, environment;
+    bool should_fail;
+} Start;
+
+typedef Array(Start) Starts;
+
+// What Meson and the test add to the environment with which Meson was run.
+static Strings added_settings(Arena *arena, json_object *environment, Strings given) {
+    Strings added = {0};
     if (!json_object_is_type(environment, json_type_object))
-        return invocation;
+        return added;
     struct json_object_iterator end = json_object_iter_end(environment);
     for (struct json_object_iterator at = json_object_iter_begin(environment);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
-        array_push(arena, &invocation.environment,
-                   format(arena, "%s=%s", json_object_iter_peek_name(&at),
-                          json_object_get_string(json_object_iter_peek_value(&at))));
+         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        Str name = str_of(json_object_iter_peek_name(&at));
+        const char *value = text_of(arena, json_object_iter_peek_value(&at));
+        Str old = value_in(arena, given, name);
+        // The box and the shell set these for each command.
+        bool is_incidental = str_starts_with(name, STR("DARN_")) ||
+                             str_is_one_of(name, "PWD OLDPWD SHLVL _");
+        if (value && !is_incidental &&
+            (!old.data || !str_is(old, value) || str_is(name, "MALLOC_PERTURB_")))
+            array_push(arena, &added, format(arena, "%s=%s", name.data, value));
+    }
+    return added;
+}
+
+static Starts read_starts(Arena *arena, Str log, Strings given) {
+    Starts starts = {0};
+    for (Str line; str_next(&log, '\n', &line);) {
+        json_object *entry = json_tokener_parse(str_terminated(arena, line));
+        const char *result = text_of(arena, json_object_object_get(entry, "result"));
+        if (result)
+            array_push(arena, &starts,
+                       (Start){text_of(arena, json_object_object_get(entry, "name")),
+                               texts_of(arena, json_object_object_get(entry, "command")),
+                               added_settings(arena, json_object_object_get(entry, "env"), given),
+                               str_is_one_of(str_of(result), "UNEXPECTEDPASS EXPECTEDFAIL")});
+        json_object_put(entry);
+    }
+    return starts;
+}
+
+// A wrapper may come before the test's own arguments.
+static bool is_start_of(const Start *start, const Invocation *invocation) {
+    Strings own = invocation->arguments;
+    if (!start->name || !invocation->name || start->command.count < own.count ||
+        !str_ends_with(str_of(start->name), str_of(invocation->name)))
+        return false;
+    for (size_t i = 0; i < own.count; i++)
+        if (strcmp(own.items[i], start->command.items[start->command.count - own.count + i]) != 0)
+            return false;
+    return true;
+}
+
+static Invocation from_meson(Arena *arena, const char *tree, json_object *test, Starts starts) {
+    const char *folder = folder_in(tree, text_of(arena, json_object_object_get(test, "workdir")));
+    const char *protocol = text_of(arena, json_object_object_get(test, "protocol"));
+    Invocation invocation = {
+        INVOCATION_MESON,
+        text_of(arena, json_object_object_get(test, "name")),
+        texts_of(arena, json_object_object_get(test, "cmd")),
+        .folder = folder ? folder : BUILD_FOLDER "/out",
+        .left_out = "Meson's default test setup leaves it out",
+        .seconds = MAX(json_object_get_double(json_object_object_get(test, "timeout")), 0),
+        .skip_status = MESON_SKIP_STATUS,
+        .is_tap = protocol && strcmp(protocol, "tap") == 0};
+    array_each (start, &starts) {
+        if (!invocation.left_out || !is_start_of(start, &invocation))
+            continue;
+        invocation.arguments = start->command;
+        invocation.environment = start->environment;
+        invocation.should_fail = start->should_fail;
+        invocation.left_out = start->name = NULL;
+    }
     return invocation;
 }
 
 static void add_new(Arena *arena, Invocation invocation, Map *names, Invocations *invocations) {
-    if (!invocation.name || invocation.arguments.count == 0)
+    const char *name = invocation.name;
+    if (!name)
         return;
-    const char *name = invocation.listed_name = invocation.name;
     for (size_t repeat = 2; !map_add(arena, names, str_of(invocation.name)); repeat++)
         invocation.name = format(arena, "%s (%zu)", name, repeat);
     array_push(arena, invocations, invocation);
@@ -157,11 +217,12 @@ static void link_earlier(Arena *arena, Invocations invocations) {
         array_each (name, &invocation->depends)
             if (map_get(&earlier, str_of(*name)))
                 array_push(arena, &invocation->follows, map_get(&earlier, str_of(*name)));
-        map_put(arena, &earlier, str_of(invocation->name), invocation);
+        if (!invocation->left_out)
+            map_put(arena, &earlier, str_of(invocation->name), invocation);
     }
 }
 
-Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree, Str json,
+Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree, Str json, Str meson_log, Strings given,
                                 Invocations *invocations) {
     json_object *listing = json_tokener_parse(str_terminated(arena, json));
     if (!listing)
@@ -170,13 +231,15 @@ Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *
                          "%s did not list the tests", recipe->list.items[0]);
     bool is_ctest = recipe->system == SYSTEM_CMAKE;
     json_object *tests = is_ctest ? json_object_object_get(listing, "tests") : listing;
+    Starts starts = read_starts(arena, meson_log, given);
     Map names = {0};
     Invocations listed = {0};
     Error *error = NULL;
     for (size_t i = 0; i < length_of(tests); i++) {
+        json_object *test = json_object_array_get_idx(tests, i);
         Invocation invocation =
-            (is_ctest ? from_ctest : from_meson)(arena, tree, json_object_array_get_idx(tests, i));
-        if (invocation.name && invocation.arguments.count == 0)
+            is_ctest ? from_ctest(arena, tree, test) : from_meson(arena, tree, test, starts);
+        if (invocation.name && !invocation.left_out && invocation.arguments.count == 0)
             error = error_new(
                 arena, ERROR_PROJECT,
                 "give commands that build and run it as `tests.build` and `tests.command`",

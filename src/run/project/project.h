@@ -47,5 +47,21 @@ void project_add_script_runtimes(Arena *arena, const Target *target, Command *co
 void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
                           Command *command);
 
+// The command for a plain run of a test, and that run. Its outcome is not yet judged.
+Command project_test_command(Arena *arena, const Target *target, Box *box, const Build *build,
+                             const Invocation *invocation, const PlainRun *run);
+MUST_CHECK Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
+                                   const Command *command, const PlainRun *run, Outcome *outcome);
+// Both, after the tests that it follows, unless `done` holds their names. Adds to `done`.
+MUST_CHECK Error *project_run_in_turn(Arena *arena, const Target *target, Box *box,
+                                      const Build *build, const Invocation *invocation,
+                                      const PlainRun *run, Map *done, Outcome *outcome);
+// The first plain run, which finds the tests.
+MUST_CHECK Error *project_discover(Arena *arena, const Target *target, Box *box, const Build *build,
+                                   const PlainRun *run, Reports *reports);
+
+void project_set(Arena *arena, Command *command, const char *name, const char *value);
+// What a tool has written to a log; empty when it has not.
+Str project_read_log(Arena *arena, const char *path);
 // Runs a helper such as tar. Any failure is an ERROR_PROJECT.
 MUST_CHECK Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output);

@@ -33,6 +33,19 @@ static Str read_first(Arena *arena, const Config *config, const char *names) {
     return (Str){0};
 }
 
+Str recipe_take_call(Str *rest) {
+    size_t start = MIN(str_find(*rest, STR("(")), rest->size);
+    size_t end = start;
+    for (size_t depth = 0; end < rest->size; end++) {
+        depth += rest->data[end] == '(';
+        if (rest->data[end] == ')' && --depth == 0)
+            break;
+    }
+    Str call = str_slice(*rest, MIN(start + 1, end), end);
+    *rest = str_from(*rest, end);
+    return call;
+}
+
 static bool switches_tests_on(Str name) {
     static const char *const others[] = {"NO_",      "DISABLE",  "SKIP", "FUZZ",
                                          "VALGRIND", "COVERAGE", "SANIT"};

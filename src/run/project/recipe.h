@@ -26,3 +26,6 @@ bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe);
 // Likewise for a `command` subject, which runs no tests. `program` is the path, relative to the
 // root, at which the command expects what is built, or NULL.
 bool recipe_for_command(Arena *arena, const Config *config, const char *program, Recipe *recipe);
+
+// Moves `rest` past the next pair of parentheses, and returns what they hold.
+Str recipe_take_call(Str *rest);

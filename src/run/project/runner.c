@@ -4,10 +4,9 @@
 #include "os/file.h"
 #include "project/sources.h"
 #include "run/project/project.h"
-#include "run/project/transcript.h"
 #include "run/sanitizers.h"
-#include "text/words.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum { OUTPUT_LIMIT = 32 << 20, MEMORY_LIMIT = 1 << 30 };
@@ -76,189 +75,53 @@ Strings project_flags_for(const Target *target, const char *path) {
                      : (Strings){0};
 }
 
-static Error *run_invocation(Arena *arena, const Target *target, Box *box, const Build *build,
-                             const Invocation *invocation, const PlainRun *run, Outcome *outcome) {
-    double seconds = run->seconds * program_patience;
-    Command command = project_command(arena, target, box, build, invocation->arguments, seconds);
+Command project_test_command(Arena *arena, const Target *target, Box *box, const Build *build,
+                             const Invocation *invocation, const PlainRun *run) {
+    Command command = project_command(arena, target, box, build, invocation->arguments,
+                                      run->seconds * program_patience);
     command.folder = invocation->folder;
+    command.merges_errors = !invocation->is_tap;
     array_each (setting, &invocation->environment)
         array_push(arena, &command.environment, *setting);
+    return command;
+}
 
+// A TAP harness reads only stdout, so stderr follows it as comments.
+static Str with_errors(Arena *arena, const Finished *finished) {
+    if (finished->errors.size == 0)
+        return finished->output;
+    Buffer output = {.arena = arena};
+    buffer_add(&output, finished->output);
+    Str rest = finished->errors;
+    for (Str line; str_next(&rest, '\n', &line);)
+        buffer_format(&output, "\n# %.*s", STR_ARG(line));
+    return buffer_str(&output);
+}
+
+Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
+                        const Command *command, const PlainRun *run, Outcome *outcome) {
+    double seconds = run->seconds * (invocation->kind == INVOCATION_WHOLE ? command_patience
+                                                                          : 2 * program_patience);
+    if (invocation->seconds > 0)
+        seconds = MIN(seconds, invocation->seconds);
     Finished finished;
-    TRY(box_run(box, arena, &command, STR(""),
-                (RunLimits){invocation->is_whole ? run->seconds * command_patience : 2 * seconds,
-                            OUTPUT_LIMIT},
-                &finished));
-    *outcome = (Outcome){finished.ending, finished.code, .output = finished.output,
+    TRY(box_run(box, arena, command, STR(""), (RunLimits){seconds, OUTPUT_LIMIT}, &finished));
+    *outcome = (Outcome){finished.ending, finished.code, .output = with_errors(arena, &finished),
                          .seconds = finished.seconds};
+    if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
+        outcome->ending = ENDING_TIMEOUT;
     return NULL;
 }
 
-static void report(Arena *arena, Probe probe, Outcome outcome, Reports *reports) {
-    probe.is_plain_only |= ((const Invocation *)probe.host)->cleans_up;
-    invocation_judge(probe.host, arena, probe.input, &outcome);
-    array_push(arena, reports, (Report){probe, outcome});
-}
-
-static bool is_wanted(const Target *target, const char *name) {
-    array_each (pattern, &target->config->test_patterns)
-        if (strstr(name, *pattern))
-            return true;
-    return target->config->test_patterns.count == 0;
-}
-
-// Where the framework names its tests, each is a probe. What they do not account for, such as a
-// crash, is one more probe, which leaves them out.
-static void add_probes(Arena *arena, const Target *target, Invocation *invocation, Outcome outcome,
-                       Reports *reports) {
-    Transcript transcript = transcript_read(arena, outcome.output);
-    invocation->results = transcript.passes;
-    invocation->failures = transcript.failures;
-    bool is_split =
-        !invocation->is_whole && !invocation->should_fail && !invocation->pass_patterns.count;
-    size_t named = is_split ? transcript.named.count : 0;
-    Buffer others = {.arena = arena};
-    bool is_explained =
-        outcome.ending == ENDING_EXIT && outcome.code == 0 && transcript.failures == 0;
-    for (size_t i = 0; i < named; i++) {
-        is_explained |= !transcript.named.items[i].passed && outcome.ending == ENDING_EXIT;
-        buffer_format(&others, "%s%.*s\n", i ? "" : "!\n", STR_ARG(transcript.named.items[i].name));
-    }
-    invocation->has_rest = named == 0 || !is_explained;
-    Map seen = {0};
-    for (size_t i = 0; i < named; i++) {
-        Str name = transcript.named.items[i].name;
-        Probe probe = {format(arena, "%s > %.*s", invocation->name, STR_ARG(name)), name,
-                       invocation, .title = str_terminated(arena, name)};
-        if (map_add(arena, &seen, name) && is_wanted(target, probe.name))
-            report(arena, probe, outcome, reports);
-    }
-    if (invocation->has_rest && is_wanted(target, invocation->name))
-        report(arena, (Probe){invocation->name, buffer_str(&others), invocation}, outcome, reports);
-}
-
-static Error *list_invocations(Arena *arena, const Target *target, Box *box, const Build *build,
-                               Invocations *invocations) {
-    const Project *project = target->state;
-    const Products *products = build->state;
-    if (project->recipe.list.count) {
-        Str json;
-        TRY(project_run_tool(arena, box, project->recipe.list, &json));
-        return invocations_from_listing(arena, &project->recipe, box_tree(box), json, invocations);
-    }
-    invocations_from_witness(arena, box_tree(box), products->witnessed, invocations);
-    array_push(arena, invocations,
-               (Invocation){project->recipe.test_name, project->recipe.test, .is_whole = true,
-                            .skip_status = -1});
-    return NULL;
-}
-
-static bool has_failure(const Report *reports, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (reports[i].outcome.ending != ENDING_EXIT || reports[i].outcome.code != 0)
-            return true;
-    return false;
-}
-
-// Whether make found the test target up to date, and so ran nothing.
-static bool did_nothing(const Outcome *outcome) {
-    Str said = str_trim(outcome->output);
-    return !str_contains(said, STR("\n")) && (str_contains(said, STR("Nothing to be done for")) ||
-                                              str_contains(said, STR("is up to date")));
-}
-
-static Error *check_runnable(Arena *arena, const Invocation *whole, const Outcome *outcome,
-                             bool is_alone) {
-    enum { NOT_FOUND = 127, SHOWN = 2000 };
-    bool has_no_target = str_contains(outcome->output, STR("No rule to make target"));
-    if (outcome->ending != ENDING_EXIT ||
-        !(outcome->code == NOT_FOUND || has_no_target || (is_alone && did_nothing(outcome))))
-        return NULL;
-    Str output = str_trim(outcome->output);
-    return error_new(arena, ERROR_PROJECT,
-                     "give the command that runs the tests with --test-command, or as "
-                     "`tests.command` in darn.yml",
-                     "`%s` runs no tests:\n%.*s", whole->name,
-                     STR_ARG(str_from(output, output.size - MIN(output.size, SHOWN))));
-}
-
-// The whole command is left to the plain build when the programs that it starts show its failure.
-// When it passes, those that fail alone need the rest of their recipe, as `! ./test_bad` does.
-static Error *add_whole(Arena *arena, const Target *target, Invocation *whole, Outcome outcome,
-                        Reports *reports) {
-    size_t before = reports->count;
-    TRY(check_runnable(arena, whole, &outcome, before == 0));
-    add_probes(arena, target, whole, outcome, reports);
-    if (before == 0 || reports->count == before)
-        return NULL;
-    bool has_failed = has_failure(&array_last(reports), 1);
-    array_last(reports).probe.is_plain_only = has_failure(reports->items, before) || !has_failed;
-    size_t kept = 0;
-    array_each (known, reports)
-        if (has_failed || did_nothing(&outcome) || !has_failure(known, 1))
-            reports->items[kept++] = *known;
-    reports->count = kept;
-    return NULL;
-}
-
-// What `meson test` says of one test, or with NULL of all.
-static Str meson_report(Arena *arena, Box *box, const char *name) {
-    Strings arguments = {0};
-    words_split(arena, "meson test --no-rebuild -C " BUILD_FOLDER "/out --", &arguments);
-    if (name)
-        array_push(arena, &arguments, name);
-    Str output = {0};
-    Error *failure = project_run_tool(arena, box, arguments, &output);
-    return failure && failure->kind == ERROR_STOPPED ? STR("") : output;
-}
-
-// Meson's list of tests does not say which should fail, so a project that has such tests runs them
-// through Meson once.
-static Str meson_surprises(Arena *arena, Box *box) {
-    Strings search = {0};
-    words_split(arena, "grep -rqs --include=meson.build -e should_fail -e expected_fail .",
-                &search);
-    return project_run_tool(arena, box, search, NULL) ? STR("") : meson_report(arena, box, NULL);
-}
-
-static bool meson_expects_failure(Arena *arena, Box *box, const Invocation *invocation,
-                                  const Outcome *outcome, Str surprises) {
-    bool has_passed = outcome->ending == ENDING_EXIT && outcome->code == 0 &&
-                      !(invocation->is_tap && transcript_read(arena, outcome->output).failures);
-    Str verdict = has_passed ? STR("UNEXPECTEDPASS") : STR("EXPECTEDFAIL");
-    return outcome->ending <= ENDING_SIGNAL && str_contains(surprises, verdict) &&
-           str_contains(meson_report(arena, box, invocation->listed_name), verdict);
-}
-
-static Error *discover(Arena *arena, const Target *target, Box *box, const Build *build,
-                       const PlainRun *run, Reports *reports) {
-    const Project *project = target->state;
-    Invocations invocations = {0};
-    TRY(list_invocations(arena, target, box, build, &invocations));
-    Str surprises = project->recipe.system == SYSTEM_MESON ? meson_surprises(arena, box) : STR("");
-    bool names_program = false;
-    array_each (invocation, &invocations)
-        names_program |= is_wanted(target, invocation->name);
-    array_each (invocation, &invocations) {
-        if (names_program && !is_wanted(target, invocation->name))
-            continue;
-        Outcome outcome;
-        Error *error = run_invocation(arena, target, box, build, invocation, run, &outcome);
-        // A recipe may remove a test program once it has run it.
-        if (error && error->kind == ERROR_PROJECT && !invocation->is_whole &&
-            project->recipe.test.count)
-            continue;
-        TRY(error);
-        if (surprises.size)
-            invocation->should_fail =
-                meson_expects_failure(arena, box, invocation, &outcome, surprises);
-        invocation->was_skipped = invocation_is_skipped(invocation, arena, &outcome);
-        if (invocation->is_whole)
-            TRY(add_whole(arena, target, invocation, outcome, reports));
-        else
-            add_probes(arena, target, invocation, outcome, reports);
-    }
-    return NULL;
+Error *project_run_in_turn(Arena *arena, const Target *target, Box *box, const Build *build,
+                           const Invocation *invocation, const PlainRun *run, Map *done,
+                           Outcome *outcome) {
+    map_add(arena, done, str_of(invocation->name));
+    array_each (fixture, &invocation->follows)
+        if (!map_get(done, str_of((*fixture)->name)))
+            TRY(project_run_in_turn(arena, target, box, build, *fixture, run, done, outcome));
+    Command command = project_test_command(arena, target, box, build, invocation, run);
+    return project_run_test(arena, box, invocation, &command, run, outcome);
 }
 
 // The hosts are the items of one array, in the project's order.
@@ -270,15 +133,18 @@ static int by_host(const void *a, const void *b) {
 static Error *run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
     if (run->probes.count == 0)
-        return discover(arena, target, box, build, run, reports);
+        return project_discover(arena, target, box, build, run, reports);
     Probes probes = {arena_copy(arena, run->probes.items, run->probes.count * sizeof(Probe)),
                      run->probes.count};
     array_sort(&probes, by_host);
     Outcome outcome = {0};
+    Map done = {0};
     array_each (probe, &probes) {
         if (probe == probes.items || probe->host != probe[-1].host)
-            TRY(run_invocation(arena, target, box, build, probe->host, run, &outcome));
-        report(arena, *probe, outcome, reports);
+            TRY(project_run_in_turn(arena, target, box, build, probe->host, run, &done, &outcome));
+        Report report = {*probe, outcome};
+        invocation_judge(probe->host, arena, probe->input, &report.outcome);
+        array_push(arena, reports, report);
     }
     return NULL;
 }
@@ -286,15 +152,13 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
 // A worker runs one test alone, so those that it follows run before the worker starts. One that
 // cannot shows in the test's verdict.
 static void run_fixtures(Arena *arena, const Target *target, Box *box, const Build *build,
-                         const Invocation *invocation, Map *done) {
-    array_each (fixture, &invocation->follows) {
-        if (!map_add(arena, done, str_of((*fixture)->name)))
-            continue;
-        run_fixtures(arena, target, box, build, *fixture, done);
-        if (run_invocation(arena, target, box, build, *fixture,
-                           &(PlainRun){.seconds = fixture_seconds}, &(Outcome){0}))
+                         const Invocation *invocation) {
+    Map done = {0};
+    array_each (fixture, &invocation->follows)
+        if (!map_get(&done, str_of((*fixture)->name)) &&
+            project_run_in_turn(arena, target, box, build, *fixture,
+                                &(PlainRun){.seconds = fixture_seconds}, &done, &(Outcome){0}))
             return;
-    }
 }
 
 static Command worker_for(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -302,7 +166,7 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     const Project *project = target->state;
     const Products *products = build->state;
     const Invocation *invocation = host ? host : &(Invocation){0};
-    run_fixtures(arena, target, box, build, invocation, &(Map){0});
+    run_fixtures(arena, target, box, build, invocation);
     Command command = {.folder = invocation->folder,
                        .fixed_addresses = !target->config->sanitizes,
                        .memory_limit = target->config->sanitizes ? 0 : MEMORY_LIMIT};
@@ -313,7 +177,7 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     array_each (setting, &invocation->environment)
         array_push(arena, &command.environment, *setting);
     array_push(arena, &command.environment, TESTS_VARIABLE "=1");
-    if (invocation->is_whole && project->has_c)
+    if (host && invocation->kind == INVOCATION_WHOLE && project->has_c)
         project_add_compiler(arena, target, box, true, &command);
     sanitizers_configure(arena, &command, false);
     project_add_script_runtimes(arena, target, &command);

@@ -1,5 +1,7 @@
 #include "run/project/transcript.h"
 
+#include "run/project/tap.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -18,41 +20,6 @@ static Saying read_unity(Str line, Str *name) {
            : str_is(verdict, "FAIL")                                         ? SAYS_FAIL
            : str_is(verdict, "IGNORE")                                       ? SAYS_SKIP
                                                                              : SAYS_NOTHING;
-}
-
-// "[       OK ] name". Its other lines, the summaries among them, say nothing new. A test whose
-// set-up fails has only an ERROR line, as has a group just after the failure of its own.
-static Saying read_cmocka(Str line, bool follows_group, Str *name) {
-    enum { TAG = 12 };
-    if (line.size <= TAG || line.data[0] != '[' || line.data[TAG - 1] != ']')
-        return SAYS_NOTHING;
-    Str tag = str_trim(str_slice(line, 1, TAG - 1));
-    *name = str_trim(str_from(line, TAG));
-    if (str_contains(*name, STR(" test(s)")))
-        return SAYS_SKIP;
-    if (str_is(*name, "GROUP SETUP") || str_is(*name, "GROUP TEARDOWN"))
-        return SAYS_NOTHING;
-    if (str_is(tag, "ERROR") && !follows_group && !str_starts_with(*name, STR("---")))
-        return SAYS_FAIL;
-    return str_is(tag, "OK") ? SAYS_PASS : str_is(tag, "FAILED") ? SAYS_FAIL : SAYS_SKIP;
-}
-
-// TAP's directives are written in any case.
-static bool is_excused(Str line) {
-    for (Str before; str_next(&line, '#', &before);) {
-        Str rest = str_trim(line);
-        if (rest.size >= 4 &&
-            (strncasecmp(rest.data, "todo", 4) == 0 || strncasecmp(rest.data, "skip", 4) == 0))
-            return true;
-    }
-    return false;
-}
-
-static Saying read_tap(Str line) {
-    bool is_failure = str_starts_with(line, STR("not ok"));
-    if (!is_failure && !str_starts_with(line, STR("ok ")) && !str_is(line, "ok"))
-        return str_starts_with(line, STR("Bail out!")) ? SAYS_FAIL : SAYS_NOTHING;
-    return is_failure && !is_excused(line) ? SAYS_FAIL : SAYS_PASS;
 }
 
 static Strs words_of(Arena *arena, Str line) {
@@ -130,31 +97,163 @@ static Str uncoloured(Arena *arena, Str line) {
     return buffer_str(&plain);
 }
 
-Transcript transcript_read(Arena *arena, Str output) {
-    Transcript transcript = {0};
-    size_t planned = 0;
-    size_t tap_results = 0;
-    bool follows_group = false;
-    for (Str line, name; str_next(&output, '\n', &line);) {
-        line = str_trim(uncoloured(arena, line));
-        Saying saying = read_unity(line, &name);
-        if (saying == SAYS_NOTHING)
-            saying = read_cmocka(line, follows_group, &name);
-        follows_group = str_contains(line, STR("] GROUP "));
-        if (saying == SAYS_PASS || saying == SAYS_FAIL)
-            array_push(arena, &transcript.named, (NamedResult){name, saying == SAYS_PASS, line});
-        if (saying == SAYS_NOTHING && (saying = read_tap(line)) != SAYS_NOTHING)
-            tap_results++;
-        if (saying == SAYS_NOTHING)
-            saying = read_words(arena, line);
-        if (str_starts_with(line, STR("1..")))
-            planned += strtoul(str_terminated(arena, str_from(line, 3)), NULL, 10);
-        if (saying == SAYS_FAIL && transcript.failures++ == 0)
-            transcript.first_failure = line;
-        transcript.passes += saying == SAYS_PASS;
+typedef enum { BRACKETS_UNKNOWN, BRACKETS_CMOCKA, BRACKETS_GTEST } Brackets;
+
+typedef struct {
+    Arena *arena;
+    Transcript transcript;
+    Tap tap;
+    Brackets brackets;  // whose lines those such as "[  FAILED  ] name" are
+    bool follows_group; // the last line said that the set-up of a cmocka group failed
+    NamedResults unity, unity_skipped, automake_skipped;
+    size_t unity_failures; // by its summaries
+    bool has_unity_summary, has_automake_summary;
+} Reader;
+
+static void note_failure(Reader *reader, Str line) {
+    if (reader->transcript.reported_failure.size == 0)
+        reader->transcript.reported_failure = line;
+}
+
+// Unity's fixtures name a test "TEST(group, name)", and print that line only when it fails.
+static Saying take_unity(Reader *reader, Str line) {
+    Str name;
+    Saying saying = read_unity(line, &name);
+    if (saying != SAYS_NOTHING && !str_contains(name, STR("TEST(")))
+        array_push(reader->arena, saying == SAYS_SKIP ? &reader->unity_skipped : &reader->unity,
+                   (NamedResult){name, saying == SAYS_PASS, line});
+    if (saying != SAYS_NOTHING || !str_ends_with(line, STR(" Ignored")))
+        return saying;
+    Strs words = words_of(reader->arena, line);
+    if (words.count == 6 && str_is(words.items[1], "Tests") && str_is(words.items[3], "Failures")) {
+        size_t failures = strtoul(str_terminated(reader->arena, words.items[2]), NULL, 10);
+        reader->has_unity_summary = true;
+        reader->unity_failures += failures;
+        if (failures)
+            note_failure(reader, line);
     }
-    transcript.is_cut_short = tap_results < planned;
-    return transcript;
+    return SAYS_NOTHING;
+}
+
+static Saying read_tag(Str tag) {
+    return str_is(tag, "OK")        ? SAYS_PASS
+           : str_is(tag, "FAILED")  ? SAYS_FAIL
+           : str_is(tag, "SKIPPED") ? SAYS_SKIP
+                                    : SAYS_NOTHING;
+}
+
+// A test whose set-up fails has only an ERROR line, as has a group just after the failure of its
+// own.
+static Saying read_cmocka(const Reader *reader, Str tag, Str name) {
+    if (str_contains(name, STR(" test(s)")) || str_starts_with(name, STR("GROUP ")))
+        return SAYS_NOTHING;
+    if (str_is(tag, "ERROR") && !reader->follows_group && !str_starts_with(name, STR("---")))
+        return SAYS_FAIL;
+    return read_tag(tag);
+}
+
+// A result ends with its time, which the summary leaves out when it lists the names again.
+static Saying read_gtest(Str tag, Str *name) {
+    if (!str_ends_with(*name, STR(" ms)")))
+        return SAYS_NOTHING;
+    *name = str_slice(*name, 0, str_find(*name, STR(" ")));
+    return read_tag(tag);
+}
+
+// "[       OK ] name". False for any line that is not of such a report.
+static bool take_brackets(Reader *reader, Str line, Saying *saying) {
+    enum { TAG = 12 };
+    if (line.size <= TAG || line.data[0] != '[' || line.data[TAG - 1] != ']')
+        return false;
+    Str tag = str_trim(str_slice(line, 1, TAG - 1));
+    Str name = str_trim(str_from(line, TAG));
+    if (str_is(tag, "==========") && str_contains(name, STR("Running ")))
+        reader->brackets = str_contains(name, STR(" test(s)")) ? BRACKETS_CMOCKA : BRACKETS_GTEST;
+    if (reader->brackets == BRACKETS_UNKNOWN)
+        return false;
+    bool is_cmocka = reader->brackets == BRACKETS_CMOCKA;
+    Transcript *transcript = &reader->transcript;
+    *saying = is_cmocka ? read_cmocka(reader, tag, name) : read_gtest(tag, &name);
+    if (*saying == SAYS_SKIP || (is_cmocka && *saying != SAYS_NOTHING))
+        array_push(reader->arena, *saying == SAYS_SKIP ? &transcript->skipped : &transcript->named,
+                   (NamedResult){name, *saying == SAYS_PASS, line});
+    if (*saying == SAYS_FAIL)
+        note_failure(reader, line);
+    transcript->has_report |= is_cmocka;
+    return true;
+}
+
+static void take_automake(Reader *reader, Str line) {
+    Str name = line;
+    Str tag;
+    reader->has_automake_summary |= str_starts_with(line, STR("Testsuite summary for "));
+    if (str_next(&name, ':', &tag) && str_is_one_of(tag, "SKIP XFAIL") && name.size)
+        array_push(reader->arena, &reader->automake_skipped,
+                   (NamedResult){str_trim(name), false, line});
+}
+
+static Saying take_line(Reader *reader, Str whole) {
+    Str line = str_trim(whole);
+    Saying saying = take_unity(reader, line);
+    if (saying != SAYS_NOTHING || take_brackets(reader, line, &saying))
+        return saying;
+    take_automake(reader, line);
+    Tap own = {0};
+    if (!tap_read_line(reader->arena, line, &own))
+        return read_words(reader->arena, line);
+    tap_read_line(reader->arena, whole, &reader->tap);
+    return own.failure.size || own.bail_out.size ? SAYS_FAIL
+           : own.passes                          ? SAYS_PASS
+                                                 : SAYS_NOTHING;
+}
+
+static void append(Arena *arena, NamedResults *to, NamedResults more) {
+    array_each (result, &more)
+        array_push(arena, to, *result);
+}
+
+// A program that crashes prints no summary, so there a pass must vouch for the lines.
+static void conclude_unity(Reader *reader) {
+    size_t failures = 0;
+    array_each (result, &reader->unity)
+        failures += !result->passed;
+    bool is_known = reader->has_unity_summary ? failures <= reader->unity_failures
+                                              : failures < reader->unity.count;
+    reader->transcript.has_report |= is_known;
+    append(reader->arena, &reader->transcript.named, reader->unity);
+    if (is_known)
+        append(reader->arena, &reader->transcript.skipped, reader->unity_skipped);
+}
+
+static void conclude_tap(Reader *reader) {
+    const Tap *tap = &reader->tap;
+    if (tap->plans != 1 || (tap->results == 0 && tap->bail_out.size == 0))
+        return;
+    array_each (line, &tap->skipped)
+        array_push(reader->arena, &reader->transcript.skipped,
+                   (NamedResult){tap_name(*line), false, *line});
+    note_failure(reader, tap->failure);
+    note_failure(reader, tap->bail_out);
+    if (tap->results < tap->planned)
+        note_failure(reader, STR("ended before all its tests had run"));
+}
+
+Transcript transcript_read(Arena *arena, Str output) {
+    Reader reader = {arena};
+    Transcript *transcript = &reader.transcript;
+    for (Str line; str_next(&output, '\n', &line);) {
+        line = uncoloured(arena, line);
+        Saying saying = take_line(&reader, line);
+        reader.follows_group = str_contains(line, STR("] GROUP "));
+        if (saying == SAYS_FAIL && transcript->failures++ == 0)
+            transcript->first_failure = str_trim(line);
+        transcript->passes += saying == SAYS_PASS;
+    }
+    conclude_unity(&reader);
+    conclude_tap(&reader);
+    if (reader.has_automake_summary)
+        append(arena, &transcript->skipped, reader.automake_skipped);
+    return *transcript;
 }
 
 const NamedResult *transcript_find(const Transcript *transcript, Str name) {

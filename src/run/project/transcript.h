@@ -1,21 +1,27 @@
-// Reading what a test program printed: Unity, cmocka, TAP, automake, or PASS and FAIL lines of its
-// own.
+// Reading what a test program printed. A report of Unity, cmocka, GoogleTest or automake is known by
+// its heading or its summary, and TAP by its plan. Any other text may be a log, and is no verdict.
 #pragma once
 
 #include "base/str.h"
 
-// A test that its framework can run alone.
 typedef struct {
     Str name;
     bool passed;
     Str line;
 } NamedResult;
 
+typedef Array(NamedResult) NamedResults;
+
 typedef struct {
-    Array(NamedResult) named;
-    size_t passes, failures; // lines that report one, named or not
+    NamedResults named;   // the tests that their framework can run alone
+    NamedResults skipped; // those that a known report says were skipped or expected to fail
+    bool has_report;      // `named` is known to come from a framework
+    Str reported_failure; // the first line by which a known report says that tests failed
+
+    // Lines that look like a pass or a failure, in a known report or not. They show how far a
+    // program got.
+    size_t passes, failures;
     Str first_failure;
-    bool is_cut_short; // a TAP plan was not met
 } Transcript;
 
 Transcript transcript_read(Arena *arena, Str output);
