@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/appraisal.h"
+#include "oracle/set_aside.h"
 #include "os/box.h"
 #include "project/config.h"
 #include "text/source.h"
@@ -13,14 +14,6 @@ typedef struct {
     double seconds;             // from Request.started
     double first_patch_seconds; // likewise; negative with no patch
 } Stats;
-
-// A test or case that darn cannot judge. It neither passes nor fails.
-typedef struct {
-    const char *name;
-    const char *reason; // as in "tried to reach 127.0.0.1:5432, which darn blocks"
-} SetAside;
-
-typedef Array(SetAside) SetAsides;
 
 // What the first run of the unedited project showed.
 typedef struct {

@@ -74,6 +74,9 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
                          .hindrances = lab->hindrances, .weaker = weaker_promises(arena, lab)};
     array_each (note, &lab->hindrances)
         array_push(arena, &study->notes, *note);
+    Strings told = lab_notes(lab, arena);
+    array_each (note, &told)
+        array_push(arena, &study->notes, *note);
     size_t failing = lab_count_failing(lab);
     TRY(vetter_open(arena, lab, &study->program, &study->vetter));
     baseline.failing = failing_names(study, lab->baseline.judgements);

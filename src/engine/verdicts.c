@@ -17,7 +17,9 @@ static void place_failure(Arena *arena, const Config *config, const Probe *probe
 
 CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
     const Suite *suite = &lab->suite;
-    CheckResult result = {patch, .noun = suite->noun, .notes = lab->hindrances};
+    CheckResult result = {patch, .noun = suite->noun, .notes = lab_notes(lab, arena)};
+    array_each (note, &lab->hindrances)
+        array_push(arena, &result.notes, *note);
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
         const Outcome *outcome = &lab->baseline.outcomes[probe];
         const Duty *duty = suite_duty(suite, probe);

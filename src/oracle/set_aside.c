@@ -1,0 +1,10 @@
+#include "oracle/set_aside.h"
+
+#include <string.h>
+
+const SetAside *set_aside_find(SetAsides tests, const char *name) {
+    array_each (test, &tests)
+        if (strcmp(test->name, name) == 0)
+            return test;
+    return NULL;
+}

@@ -1,0 +1,14 @@
+// A test or case that the box kept from passing. It neither passes nor fails.
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    const char *name;
+    const char *reason; // as in "tried to reach 127.0.0.1:5432, which darn blocks"
+} SetAside;
+
+typedef Array(SetAside) SetAsides;
+
+// NULL when the list has no such test.
+const SetAside *set_aside_find(SetAsides tests, const char *name);
