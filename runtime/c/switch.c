@@ -22,6 +22,9 @@ void darn_step(void) {
         darn_trial->out_of_steps = true;
         _exit(1);
     }
+    if (darn_trial->steps == darn_trial->request.step_limit / 2 &&
+        (darn_trial->request.flags & WIRE_LATE))
+        memset(darn_trial->reached, 0, darn_trial->request.site_count);
     if (darn_trial->steps % STEPS_BETWEEN_LOOKS == 0 && darn_output >= 0) {
         int saved = errno;
         if (lseek(darn_output, 0, SEEK_CUR) > (off_t)darn_trial->request.output_limit)

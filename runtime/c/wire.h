@@ -19,6 +19,8 @@ enum {
     // Report stderr. A function with no result also reports what it printed and left in its
     // arguments, each on a further line of the output.
     WIRE_HEAR = 8,
+    // With WIRE_COVER: report only the sites that are reached after half of the steps.
+    WIRE_LATE = 16,
 };
 
 enum {
