@@ -125,9 +125,10 @@ static Str log_of(const Builder *builder, Strings arguments, Str output) {
     return buffer_str(&log);
 }
 
-// Test programs that a step starts end at once, so a step that `only_primes` fails only by its
-// compiler.
-static Error *run_step(const Builder *builder, Strings arguments, bool only_primes) {
+// Test programs that a step starts end at once, so the test command fails only by its compiler.
+typedef enum { STEP_CONFIGURES, STEP_BUILDS, STEP_TESTS } StepKind;
+
+static Error *run_step(const Builder *builder, Strings arguments, StepKind kind) {
     Arena *arena = builder->arena;
     const Target *target = builder->target;
     if (arguments.count == 0 || !builder->build->succeeded)
@@ -136,7 +137,7 @@ static Error *run_step(const Builder *builder, Strings arguments, bool only_prim
                                       test_seconds_in_build);
     project_set(arena, &command, COMPILE_LOG_VARIABLE, builder->compile_log);
     // The programs that a configure script runs are its own, whatever their names.
-    if (arguments.items != builder->project->recipe.configure.items) {
+    if (kind != STEP_CONFIGURES) {
         project_set(arena, &command, WITNESS_LOG_VARIABLE, builder->witness_log);
         project_set(arena, &command, WITNESS_ENDS_VARIABLE, "");
     }
@@ -145,7 +146,7 @@ static Error *run_step(const Builder *builder, Strings arguments, bool only_prim
     TRY(box_run(builder->box, arena, &command, STR(""), (RunLimits){build_seconds, LOG_LIMIT},
                 &finished));
     bool has_failed = finished.ending != ENDING_EXIT || finished.code != 0;
-    builder->build->succeeded = !has_failed || (only_primes && !compiler_failed(builder, logged));
+    builder->build->succeeded = !has_failed || (kind == STEP_TESTS && !compiler_failed(builder, logged));
     builder->build->log = log_of(builder, arguments, finished.output);
     return NULL;
 }
@@ -223,12 +224,12 @@ static bool has_only_tests_failed(const Builder *builder) {
 
 static Error *build_and_prime(const Builder *builder) {
     Project *project = builder->project;
-    TRY(run_step(builder, project->recipe.build, false));
+    TRY(run_step(builder, project->recipe.build, STEP_BUILDS));
     bool has_stopped = has_only_tests_failed(builder);
     builder->build->succeeded |= has_stopped;
     size_t logged = project_read_log(builder->arena, builder->compile_log).size;
     if (!project->foundation || project->tests_compile || has_stopped)
-        TRY(run_step(builder, project->recipe.test, true));
+        TRY(run_step(builder, project->recipe.test, STEP_TESTS));
     if (!project->foundation)
         project->tests_compile |= project->recipe.build.count == 0 ||
                                   project_read_log(builder->arena, builder->compile_log).size > logged;
@@ -300,13 +301,27 @@ static Error *resume_build(const Builder *builder, const CacheEntry *entry) {
     return touch_dependents(builder, entry->changed);
 }
 
+// An option of the user's build may name a file of the project, which in a copy lies elsewhere.
+static Strings configure_in_box(const Builder *builder) {
+    Strings arguments = {0};
+    array_each (argument, &builder->project->recipe.configure) {
+        const char *value = strchr(*argument, '=');
+        const char *inside = value ? path_beneath(builder->target->config->root, value + 1) : NULL;
+        array_push(builder->arena, &arguments,
+                   inside ? format(builder->arena, "%.*s=%s", (int)(value - *argument), *argument,
+                                   path_join(builder->arena, box_tree(builder->box), inside))
+                          : *argument);
+    }
+    return arguments;
+}
+
 // Touching every source makes the build show its flags, also when the user's tree is already built.
 static Error *begin_build(const Builder *builder, Strings c_files) {
     const Recipe *recipe = &builder->project->recipe;
     TRY(install_shim(builder));
     if (recipe->system == SYSTEM_COMMANDS)
         TRY(touch(builder, c_files));
-    return run_step(builder, recipe->configure, false);
+    return run_step(builder, configure_in_box(builder), STEP_CONFIGURES);
 }
 
 // Without the shim's word for it, nothing says that an edit or a sanitizer reaches the tests.
@@ -373,7 +388,7 @@ static Error *build_scripts(const Builder *builder, Products *products) {
         project->stamp = path_join(project->arena, box_shelf(builder->box), "stamp");
         TRY(file_write(builder->arena, project->stamp, STR("")));
     }
-    TRY(run_step(builder, project->recipe.build, false));
+    TRY(run_step(builder, project->recipe.build, STEP_BUILDS));
     return project->packs_all && builder->build->succeeded ? keep(builder, products) : NULL;
 }
 

@@ -3,8 +3,8 @@
 #include "names.h"
 #include "os/file.h"
 #include "os/thread.h"
+#include "run/project/test_options.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { BUILD_FILE_LIMIT = 16 << 20 };
@@ -46,65 +46,48 @@ Str recipe_take_call(Str *rest) {
     return call;
 }
 
-static bool switches_tests_on(Str name) {
-    static const char *const others[] = {"NO_",      "DISABLE",  "SKIP", "FUZZ",
-                                         "VALGRIND", "COVERAGE", "SANIT"};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (str_contains(name, str_of(others[i])))
-            return false;
-    return str_ends_with(name, STR("TEST")) || str_ends_with(name, STR("TESTS")) ||
-           str_ends_with(name, STR("TESTING"));
-}
-
-// Many projects build their tests only on request, by a variable such as ENABLE_TESTS.
-static void add_test_options(Arena *arena, Str text, Strings *arguments) {
-    for (Str line, keyword; str_next(&text, '\n', &line);) {
-        if (!str_next(&line, '(', &keyword) ||
-            !str_is_one_of(str_trim(keyword), "option OPTION if IF"))
-            continue;
-        line = str_trim(line);
-        size_t size = 0;
-        while (size < line.size &&
-               (isalnum((unsigned char)line.data[size]) || line.data[size] == '_'))
-            size++;
-        if (switches_tests_on(str_slice(line, 0, size)))
-            array_push(arena, arguments, format(arena, "-D%.*s=ON", (int)size, line.data));
+// The rule for a target, from its prerequisites to the end of its recipe. Its data is NULL when
+// there is none.
+static Str rule_for(Str makefile, const char *target) {
+    for (Str line, names; str_next(&makefile, '\n', &line);) {
+        bool is_rule = line.size && line.data[0] != '\t' && str_contains(line, STR(":")) &&
+                       str_next(&line, ':', &names) && !str_starts_with(line, STR("="));
+        for (Str name; is_rule && str_next(&names, ' ', &name);) {
+            if (!str_is(name, target))
+                continue;
+            Str last = line;
+            while (str_starts_with(makefile, STR("\t")))
+                str_next(&makefile, '\n', &last);
+            const char *start = name.data + name.size;
+            return (Str){start, last.size ? (size_t)(last.data + last.size - start) : 1};
+        }
     }
-}
-
-// Likewise, for Meson: option('tests', type: 'boolean', ...)
-static void add_meson_test_options(Arena *arena, Str text, Strings *arguments) {
-    for (size_t at; (at = str_find(text, STR("option("))) != STR_NOT_FOUND;) {
-        text = str_from(text, at + strlen("option("));
-        Str call = str_slice(text, 0, MIN(str_find(text, STR("option(")), text.size));
-        Str name = {0};
-        Str before;
-        if (!str_next(&call, '\'', &before) || !str_next(&call, '\'', &name))
-            continue;
-        Buffer upper = {.arena = arena};
-        for (size_t i = 0; i < name.size; i++)
-            buffer_add_byte(&upper, (char)toupper((unsigned char)name.data[i]));
-        const char *on = str_contains(call, STR("'boolean'"))   ? "true"
-                         : str_contains(call, STR("'feature'")) ? "enabled"
-                                                                : NULL;
-        if (on && switches_tests_on(buffer_str(&upper)))
-            array_push(arena, arguments, format(arena, "-D%.*s=%s", STR_ARG(name), on));
-    }
+    return (Str){0};
 }
 
 static const char *test_target(Str makefile) {
     static const char *const targets[] = {"check", "test", "tests", "smoke"};
-    for (size_t i = 0; i < COUNT_OF(targets); i++) {
-        Str rest = makefile;
-        for (Str line, names; str_next(&rest, '\n', &line);) {
-            bool is_rule = line.size && line.data[0] != '\t' && str_contains(line, STR(":")) &&
-                           str_next(&line, ':', &names) && !str_starts_with(line, STR("="));
-            for (Str name; is_rule && str_next(&names, ' ', &name);)
-                if (str_is(name, targets[i]))
-                    return targets[i];
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (rule_for(makefile, targets[i]).data)
+            return targets[i];
     return NULL;
+}
+
+static bool mentions(Str rule, const char *target) {
+    for (Str word; str_next_word(&rule, &word);)
+        if (str_is(word, target))
+            return true;
+    return false;
+}
+
+static void note_other_target(Arena *arena, Str makefile, Recipe *recipe) {
+    Str check = rule_for(makefile, "check");
+    Str test = rule_for(makefile, "test");
+    if (check.data && test.data && !mentions(check, "test") && !mentions(test, "check") &&
+        check.data + check.size != test.data + test.size)
+        array_push(arena, &recipe->notes,
+                   "The Makefile also has the target `test`, which is left out. To run it, give "
+                   "--test-command 'make test'.");
 }
 
 static void use_make(Arena *arena, const char *target, Recipe *recipe) {
@@ -115,41 +98,69 @@ static void use_make(Arena *arena, const char *target, Recipe *recipe) {
     recipe->test = words(arena, recipe->test_name);
 }
 
-static bool detect_system(Arena *arena, const Config *config, Recipe *recipe) {
+static void use_cmake(Arena *arena, Str text, const Configured *configured, Recipe *recipe) {
+    recipe->system = SYSTEM_CMAKE;
+    recipe->title = "CTest";
+    recipe->configure = words(arena, "cmake -S . -B " BUILD_FOLDER "/out --no-warn-unused-cli");
+    recipe->build = words(arena, format(arena, "cmake --build " BUILD_FOLDER "/out --parallel %zu",
+                                        thread_core_count()));
+    recipe->list = words(arena, "ctest --test-dir " BUILD_FOLDER "/out --show-only=json-v1");
+    test_options_add(arena, text, configured, recipe);
+}
+
+static void use_meson(Arena *arena, const Config *config, const Configured *configured,
+                      Recipe *recipe) {
+    recipe->system = SYSTEM_MESON;
+    recipe->title = "Meson";
+    recipe->configure = words(arena, "meson setup " BUILD_FOLDER "/out");
+    recipe->build = words(arena, "ninja -C " BUILD_FOLDER "/out all meson-test-prereq");
+    recipe->list = words(arena, "meson introspect " BUILD_FOLDER "/out --tests");
+    test_options_add(arena, read_first(arena, config, "meson.options meson_options.txt"),
+                     configured, recipe);
+}
+
+// Where a project has several build systems, the one that the user has configured is taken.
+static bool detect_system(Arena *arena, const Config *config, const Configured *configured,
+                          Recipe *recipe) {
     Str cmake = read_first(arena, config, "CMakeLists.txt");
     Str makefile = read_first(arena, config, "GNUmakefile makefile Makefile");
+    bool has_meson = read_first(arena, config, "meson.build").data;
     bool has_configure = file_exists(path_join(arena, config->root, "configure"));
     const char *target = test_target(makefile);
     bool cmake_tests = str_contains(cmake, STR("test")) || str_contains(cmake, STR("Test")) ||
                        str_contains(cmake, STR("TEST"));
-    if (cmake.data && (cmake_tests || !target)) {
-        *recipe =
-            (Recipe){SYSTEM_CMAKE, "CTest",
-                     words(arena, "cmake -S . -B " BUILD_FOLDER "/out --no-warn-unused-cli"),
-                     words(arena, format(arena, "cmake --build " BUILD_FOLDER "/out --parallel %zu",
-                                         thread_core_count())),
-                     words(arena, "ctest --test-dir " BUILD_FOLDER "/out --show-only=json-v1")};
-        add_test_options(arena, cmake, &recipe->configure);
-    } else if (read_first(arena, config, "meson.build").data) {
-        *recipe = (Recipe){SYSTEM_MESON, "Meson", words(arena, "meson setup " BUILD_FOLDER "/out"),
-                           words(arena, "ninja -C " BUILD_FOLDER "/out all meson-test-prereq"),
-                           words(arena, "meson introspect " BUILD_FOLDER "/out --tests")};
-        add_meson_test_options(arena, read_first(arena, config, "meson.options meson_options.txt"),
-                               &recipe->configure);
+    BuildSystem system = configured->has_tests                    ? configured->system
+                         : cmake.data && (cmake_tests || !target) ? SYSTEM_CMAKE
+                         : has_meson                              ? SYSTEM_MESON
+                                                                  : SYSTEM_COMMANDS;
+    Configured own = system == configured->system ? *configured : (Configured){0};
+    if (system == SYSTEM_CMAKE) {
+        use_cmake(arena, cmake, &own, recipe);
+    } else if (system == SYSTEM_MESON) {
+        use_meson(arena, config, &own, recipe);
     } else if (makefile.data) {
         use_make(arena, target ? target : "test", recipe);
+        note_other_target(arena, makefile, recipe);
     } else if (has_configure) {
         use_make(arena, "check", recipe);
         recipe->configure = words(arena, "./configure");
+        array_each (option, &own.options)
+            array_push(arena, &recipe->configure, *option);
     }
     return recipe->title != NULL;
 }
 
 bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe) {
     *recipe = (Recipe){0};
-    bool is_detected = detect_system(arena, config, recipe);
-    if (!config->build_command && !config->test_command)
+    bool has_commands = config->build_command || config->test_command;
+    Configured configured = configured_find(arena, config->root, &recipe->notes);
+    // The user's commands run in the project's root, whatever another folder is configured with.
+    if (has_commands && configured.system != SYSTEM_COMMANDS)
+        configured = (Configured){0};
+    bool is_detected = detect_system(arena, config, &configured, recipe);
+    if (!has_commands)
         return is_detected;
+    recipe->notes = (Strings){0};
     // The detected steps use a build folder of darn's own, which the user's commands know nothing
     // of.
     if (recipe->system != SYSTEM_COMMANDS || !is_detected) {

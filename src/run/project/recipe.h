@@ -19,6 +19,7 @@ typedef struct {
     Strings test; // runs all tests, where they cannot be listed
     const char *test_name;
     const char *test_target; // of the Makefile, or NULL
+    Strings notes;           // what it leaves out
 } Recipe;
 
 // False when the project has no build system that darn knows, and no commands are configured.

@@ -46,7 +46,8 @@ static Error *detect(Arena *arena, Target *target) {
     Strings editable = project_find_sources(arena, config, !config->test_command, project);
     if (!project->has_c && !config->test_command)
         return NULL;
-    *target = (Target){config, &runner_project, project->recipe.title, editable, .state = project};
+    *target = (Target){config, &runner_project, project->recipe.title, editable, .state = project,
+.notes = project->recipe.notes};
     return NULL;
 }
 

@@ -1,0 +1,233 @@
+#include "run/project/configured.h"
+
+#include "names.h"
+#include "os/file.h"
+#include "text/words.h"
+
+#include <json-c/json.h>
+#include <string.h>
+
+enum { FILE_LIMIT = 16 << 20, DEEPEST = 3 };
+
+typedef struct {
+    Arena *arena;
+    const char *root;
+    Configured configured;
+    const char *path; // of the folder, absolute
+    int64_t modified;
+    bool is_cross; // it builds for another machine
+} Candidate;
+
+typedef Array(Candidate) Candidates;
+
+static Str read_in(const Candidate *candidate, const char *name) {
+    Str text;
+    return file_read(candidate->arena, path_join(candidate->arena, candidate->path, name),
+                     FILE_LIMIT, &text)
+               ? STR("")
+               : text;
+}
+
+// The rest of the first line that starts with `start`, or "".
+static const char *line_after(Arena *arena, Str text, const char *start) {
+    for (Str line; str_next(&text, '\n', &line);)
+        if (str_starts_with(line, str_of(start)))
+            return str_terminated(arena, str_trim(str_from(line, strlen(start))));
+    return "";
+}
+
+// Whether the folder was configured for the root, and not for a part of it or another project.
+// `source` and `build` are the paths of that time, and the two may have been moved together.
+static bool is_for_root(const Candidate *candidate, const char *source, const char *build) {
+    const char *inside = *source ? path_beneath(source, build) : NULL;
+    const char *real;
+    return (inside && strcmp(inside, candidate->configured.folder) == 0) ||
+           (!path_resolve(candidate->arena, source, &real) && strcmp(real, candidate->root) == 0);
+}
+
+static void add_option(Candidate *candidate, const char *option) {
+    array_push(candidate->arena, &candidate->configured.options, option);
+}
+
+// What CMake found is taken too, if it is still there. What lies in the build folder is made anew,
+// but a toolchain file there is a package manager's. darn's build has its own generator.
+static bool is_cmake_option(Str name, Str type, const char *value,
+                            const char *build) {
+    if (str_is_one_of(type, "INTERNAL STATIC") || str_ends_with(name, STR("_LAUNCHER")) ||
+        str_is_one_of(name, "CMAKE_MAKE_PROGRAM CMAKE_CONFIGURATION_TYPES") ||
+        str_ends_with(str_of(value), STR("NOTFOUND")))
+        return false;
+    if (str_is(name, "CMAKE_TOOLCHAIN_FILE"))
+        return true;
+    return !strstr(value, build) &&
+           !(str_is(type, "FILEPATH") && *value == '/' && !file_exists(value));
+}
+
+static bool cmake_is_cross(const Candidate *candidate, Str cache) {
+    Arena *arena = candidate->arena;
+    const char *system = format(arena, "CMakeFiles/%s.%s.%s/CMakeSystem.cmake",
+                                line_after(arena, cache, "CMAKE_CACHE_MAJOR_VERSION:INTERNAL="),
+                                line_after(arena, cache, "CMAKE_CACHE_MINOR_VERSION:INTERNAL="),
+                                line_after(arena, cache, "CMAKE_CACHE_PATCH_VERSION:INTERNAL="));
+    return str_contains(read_in(candidate, system), STR("CMAKE_CROSSCOMPILING \"TRUE\""));
+}
+
+// Each entry is NAME:TYPE=value, where single quotes keep a space at the end.
+static bool read_cmake(Candidate *candidate, Str cache) {
+    Arena *arena = candidate->arena;
+    const char *source = line_after(arena, cache, "CMAKE_HOME_DIRECTORY:INTERNAL=");
+    const char *build = line_after(arena, cache, "CMAKE_CACHEFILE_DIR:INTERNAL=");
+    if (!is_for_root(candidate, source, build))
+        return false;
+    Str tests = read_in(candidate, "CTestTestfile.cmake");
+    candidate->configured.system = SYSTEM_CMAKE;
+    candidate->configured.has_tests = str_contains(tests, STR(")\n"));
+    candidate->is_cross = cmake_is_cross(candidate, cache);
+    for (Str line, name, type; str_next(&cache, '\n', &line);) {
+        Str value = line;
+        if (line.size == 0 || strchr("#/\"", line.data[0]) || !str_next(&value, ':', &name) ||
+            !str_next(&value, '=', &type))
+            continue;
+        const char *text = str_terminated(arena, value);
+        const char *inside = path_beneath(source, text);
+        if (is_cmake_option(name, type, text, build))
+            add_option(candidate, format(arena, "-D%.*s:%.*s=%s", STR_ARG(name), STR_ARG(type),
+                                         inside ? path_join(arena, candidate->root, inside) : text));
+    }
+    return true;
+}
+
+// The flags that came from CFLAGS and the like are not on Meson's recorded command line.
+static void add_meson_flags(Candidate *candidate) {
+    json_object *all =
+        json_tokener_parse(read_in(candidate, "meson-info/intro-buildoptions.json").data);
+    for (size_t i = 0; json_object_is_type(all, json_type_array) && i < json_object_array_length(all);
+         i++) {
+        json_object *option = json_object_array_get_idx(all, i);
+        json_object *value = json_object_object_get(option, "value");
+        const char *name = json_object_get_string(json_object_object_get(option, "name"));
+        if (name && str_is_one_of(str_of(name), "c_args c_link_args cpp_args cpp_link_args") &&
+            json_object_is_type(value, json_type_array) && json_object_array_length(value))
+            add_option(candidate, format(candidate->arena, "-D%s=%s", name,
+                                         json_object_to_json_string_ext(
+                                             value, JSON_C_TO_STRING_NOSLASHESCAPE)));
+    }
+    json_object_put(all);
+}
+
+static const char *meson_folder(Arena *arena, json_object *info, const char *name) {
+    const char *path = json_object_get_string(
+        json_object_object_get(json_object_object_get(info, "directories"), name));
+    return str_terminated(arena, str_of(path ? path : ""));
+}
+
+// "name = value" for each option that was given, and then "native_file = ['a.ini']".
+static bool read_meson(Candidate *candidate, Str command_line) {
+    Arena *arena = candidate->arena;
+    json_object *info = json_tokener_parse(read_in(candidate, "meson-info/meson-info.json").data);
+    bool is_own = is_for_root(candidate, meson_folder(arena, info, "source"),
+                              meson_folder(arena, info, "build"));
+    json_object_put(info);
+    candidate->configured.system = SYSTEM_MESON;
+    candidate->configured.has_tests =
+        str_contains(read_in(candidate, "meson-info/intro-tests.json"), STR("{"));
+    for (Str line, name; str_next(&command_line, '\n', &line);) {
+        if (!str_contains(line, STR(" =")) || !str_next(&line, '=', &name))
+            continue;
+        name = str_trim(name);
+        candidate->is_cross |= str_is(name, "cross_file");
+        if (str_is(name, "native_file"))
+            for (Str file; str_next(&line, '\'', &file) && str_next(&line, '\'', &file);)
+                add_option(candidate, format(arena, "--native-file=%.*s", STR_ARG(file)));
+        else if (!str_is(name, "backend"))
+            add_option(candidate,
+                       format(arena, "-D%.*s=%.*s", STR_ARG(name), STR_ARG(str_trim(line))));
+    }
+    add_meson_flags(candidate);
+    return is_own;
+}
+
+// The value of a shell variable that config.status sets.
+static const char *status_value(Arena *arena, Str status, const char *start) {
+    Strings words = {0};
+    words_split(arena, line_after(arena, status, start), &words);
+    return words.count ? words.items[0] : "";
+}
+
+static bool read_autoconf(Candidate *candidate, Str status) {
+    Arena *arena = candidate->arena;
+    const char *source = status_value(arena, status, "srcdir=");
+    candidate->configured.has_tests = true;
+    candidate->is_cross = str_contains(status, STR("S[\"cross_compiling\"]=\"yes\""));
+    words_split(arena, status_value(arena, status, "ac_cs_config="),
+                &candidate->configured.options);
+    return *source && is_for_root(candidate, path_join(arena, candidate->path, source),
+                                  status_value(arena, status, "ac_pwd="));
+}
+
+// False when the folder is no build folder.
+static bool add_candidate(Candidate candidate, Candidates *candidates) {
+    static const struct {
+        const char *file;
+        bool (*read)(Candidate *candidate, Str text);
+    } systems[] = {{"CMakeCache.txt", read_cmake},
+                   {"meson-private/cmd_line.txt", read_meson},
+                   {"config.status", read_autoconf}};
+    for (size_t i = 0; i < COUNT_OF(systems); i++) {
+        Str text = read_in(&candidate, systems[i].file);
+        if (text.size == 0)
+            continue;
+        candidate.modified =
+            file_facts(path_join(candidate.arena, candidate.path, systems[i].file)).modified;
+        if (systems[i].read(&candidate, text))
+            array_push(candidate.arena, candidates, candidate);
+        return true;
+    }
+    return false;
+}
+
+// Build folders lie in the root, or in a folder such as build or out/build.
+static void search(Arena *arena, const char *root, const char *folder, size_t depth,
+                   Candidates *candidates) {
+    const char *path = path_join(arena, root, folder);
+    bool is_build = add_candidate((Candidate){arena, root, {folder}, path}, candidates);
+    const char *name = path_name(folder);
+    bool holds_builds = !is_build && (strcasestr(name, "build") || strcmp(name, "out") == 0);
+    Strings names = {0};
+    if ((depth > 0 && !holds_builds) || depth == DEEPEST || folder_list(arena, path, &names))
+        return;
+    array_each (child, &names)
+        if (strcmp(*child, BUILD_FOLDER) != 0 && file_is_folder(path_join(arena, path, *child)))
+            search(arena, root, path_join(arena, folder, *child), depth + 1, candidates);
+}
+
+static int best_first(const void *a, const void *b) {
+    const Candidate *pair[] = {a, b};
+    int ranks[2];
+    for (size_t i = 0; i < 2; i++)
+        ranks[i] = 4 * !pair[i]->is_cross + 2 * pair[i]->configured.has_tests +
+                   (strcmp(pair[i]->configured.folder, "build") == 0);
+    return ranks[0] != ranks[1]                     ? ORDER(ranks[1], ranks[0])
+           : pair[0]->modified != pair[1]->modified ? ORDER(pair[1]->modified, pair[0]->modified)
+                                                    : strcmp(pair[0]->path, pair[1]->path);
+}
+
+static const char *shown(const Candidate *candidate) {
+    return *candidate->configured.folder ? candidate->configured.folder : ".";
+}
+
+Configured configured_find(Arena *arena, const char *root, Strings *notes) {
+    Candidates candidates = {0};
+    search(arena, root, "", 0, &candidates);
+    array_sort(&candidates, best_first);
+    array_each (candidate, &candidates)
+        if (candidate->is_cross || candidate != candidates.items)
+            array_push(arena, notes,
+                       format(arena, "The options and tests of the build in %s/ are left out: %s.",
+                              shown(candidate),
+                              candidate->is_cross ? "it is for another machine"
+                                                  : format(arena, "darn follows the one in %s/",
+                                                           shown(candidates.items))));
+    return candidates.count && !candidates.items[0].is_cross ? candidates.items[0].configured
+                                                             : (Configured){0};
+}

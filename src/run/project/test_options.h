@@ -1,0 +1,9 @@
+// Many projects build their tests only on request, by an option such as ENABLE_TESTS.
+#pragma once
+
+#include "run/project/configured.h"
+
+// Appends to the recipe's configure step the user's options, and those that switch the tests on.
+// `text` declares the options: CMakeLists.txt, or Meson's file of options. Adds a note that names
+// the options for further tests that stay off.
+void test_options_add(Arena *arena, Str text, const Configured *configured, Recipe *recipe);
