@@ -116,8 +116,9 @@ Error *interview(Job *job, const Config *config, FixResult *result) {
     engine_forget_rivals(result);
     if (kept) {
         Appraisal *best = &result->patches.items[0].appraisal;
-        best->strength = best->doubt ? STRENGTH_WEAK : MAX(best->strength, STRENGTH_FAIR);
-        best->reason = best->doubt ? best->reason : "it gives the result that you chose";
+        bool is_weak = best->doubt || best->not_covered.count || best->changed == 0;
+        best->strength = is_weak ? STRENGTH_WEAK : MAX(best->strength, STRENGTH_FAIR);
+        best->reason = is_weak ? best->reason : "it gives the result that you chose";
     } else {
         result->status = FIX_UNFIXED;
         result->stats.first_patch_seconds = -1;

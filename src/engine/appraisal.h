@@ -5,6 +5,13 @@
 
 typedef enum { STRENGTH_UNKNOWN, STRENGTH_WEAK, STRENGTH_FAIR, STRENGTH_STRONG } Strength;
 
+// What a patch does to one of the functions that it changes.
+typedef struct {
+    const char *place; // as in "fee (shop.py:3)", or "the result" of a subject
+    size_t inputs, changed;
+    const char *changes_when, *example; // as in an Appraisal
+} Effect;
+
 typedef struct {
     Strength strength;
     const char *reason; // for that strength, as a phrase
@@ -20,9 +27,15 @@ typedef struct {
         unmended;         // guessed relations that only it makes hold, and that it leaves violated
     const char *obstacle; // why there were no inputs, or NULL
     const char *doubt;    // as in "newly hangs on f(0)", or NULL
-    const char *changes_when; // as in "y < x < z", or NULL
+    const char *changes_when; // as in "y < x < z"; NULL unless it covers the whole patch
     const char *example;      // as in "mid(2, 1, 3): 1 → 2", or NULL
     const char *difference;   // from the best patch, as in "on f(0): 1 gives 0, 2 gives 4", or NULL
+
+    // Where one comparison does not cover the patch: what each showed, and the parts that none did.
+    Array(Effect) effects;
+    Strings not_covered;
+    bool mends_tests;      // some test or case fails without it
+    Strings flipped_tests; // their names, for a patch from elsewhere
 } Appraisal;
 
 typedef struct {

@@ -1,4 +1,5 @@
 #include "engine/appraise/appraise.h"
+#include "engine/exercise.h"
 #include "engine/tamper.h"
 #include "engine/verdicts.h"
 #include "os/file.h"
@@ -80,10 +81,25 @@ static Applicant applicant_of(Arena *arena, FileChanges changes, double penalty)
     return applicant;
 }
 
-static Error *check_change(Checker *checker, FileChanges changes, size_t serial,
+// Without vetting, a large suite is not worth another run.
+static Error *watch_tests(Checker *checker, const Changeset *changeset, Exercise *exercise,
+                          CheckResult *result) {
+    if (checker->lab.spare || (checker->options->no_vetting && result->total > MEASURED_TESTS))
+        return NULL;
+    Error *error = exercise_take(checker->arena, &checker->lab, changeset,
+                                 !checker->options->no_vetting, exercise);
+    array_each (note, &exercise->notes)
+        array_push(checker->arena, &result->notes, *note);
+    // The verdict stands, however little time is left for the evidence.
+    return stop_signal(checker->request->stop) ? error : NULL;
+}
+
+static Error *check_change(Checker *checker, const Changeset *changeset, size_t serial,
                            CheckResult *result) {
     Arena *arena = checker->arena;
     Lab *lab = &checker->lab;
+    FileChanges changes = changeset->changes;
+    Exercise *exercise = NEW(arena, Exercise);
     Sources files = changes_applied(arena, changes, true, true);
     TRY(lab_take_baseline(lab, arena, files, false));
     *result = list_failures(checker, result->patch);
@@ -94,13 +110,16 @@ static Error *check_change(Checker *checker, FileChanges changes, size_t serial,
         array_push(arena, &result->failures,
                    (Failure){breach->duty->name, breach->how, .is_made = true,
                              .is_relation = breach->duty->kind == DUTY_GROUP});
-    TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result));
+    TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result, &exercise->flipped));
     if (result->failures.count)
         return NULL;
+    TRY(watch_tests(checker, changeset, exercise, result));
     Applicant applicant =
         applicant_of(arena, changes,
                      DRIFT_WEIGHT * vetting.drift + TAMPERING_PENALTY * (result->flags.count > 0));
     applicant.serial = serial;
+    applicant.exercise = exercise;
+    applicant.left_out = changeset->left_out;
     array_push(arena, &checker->passing, applicant);
     return NULL;
 }
@@ -248,7 +267,7 @@ static Error *check(Checker *checker, CheckResults *results) {
                                                   options->folder, result.patch, &changeset)
                            : NULL;
         if (!error)
-            error = result.patch ? check_change(checker, changeset.changes, i, &result)
+            error = result.patch ? check_change(checker, &changeset, i, &result)
                                  : check_tree(checker, &result);
         if (error && (error->kind == ERROR_STOPPED || error->kind == ERROR_MACHINE))
             return error;

@@ -1,5 +1,7 @@
 #include "engine/explain.h"
 
+#include "engine/altered.h"
+#include "engine/covered.h"
 #include "engine/inquiry.h"
 #include "engine/keep.h"
 #include "engine/review.h"
@@ -45,6 +47,28 @@ static const Config *with_command(Arena *arena, const Config *config, const char
     return command ? copy : config;
 }
 
+// What a changed statement did is known unless it is listed as unreached.
+static Strings find_uncovered(Arena *arena, const Inquiry *inquiry, const Changeset *changeset) {
+    const Config *config = inquiry->request.configs[1];
+    const Map *reached = inquiry->request.reached;
+    const Changed *changed = pair_changed(inquiry->pair);
+    AlteredList functions = altered_find(arena, changeset->changes, &inquiry->versions, changed);
+    Compared compared = {0};
+    array_each (function, &functions) {
+        bool is_watched = reached->count && (!function->name || function->nodes[1]);
+        for (size_t side = 0; side < 2 && function->paths[0] && function->paths[1]; side++)
+            if (is_watched || subject_names_file(config, function->paths[side]))
+                compared_add(arena, &compared, function->paths[side], function->name);
+    }
+    if (config->function_name)
+        compared_add(arena, &compared, config->function_file, config->function_name);
+    array_each (change, &changeset->changes)
+        if (change->new_path && subject_names_file(config, change->new_path))
+            compared_add_file(arena, &compared, change->new_path);
+    ChangeParts parts = parts_of(arena, config, changeset);
+    return parts_not_covered(arena, &parts, &compared);
+}
+
 static Error *explain_subject(Arena *arena, const Request *request, const ExplainOptions *options,
                               const Changeset *changeset, ExplainResult *result) {
     InquiryRequest asked = {request,
@@ -52,12 +76,15 @@ static Error *explain_subject(Arena *arena, const Request *request, const Explai
                             {with_command(arena, request->config, options->change.old_command),
                              with_command(arena, request->config, options->change.new_command)},
                             *changeset,
-                            .notes = &result->notes};
+                            .notes = &result->notes,
+.reached = NEW(arena, Map)};
     Account account = {.function = asked.configs[1]->function_name};
     Inquiry inquiry;
     Error *error = inquiry_open(arena, &asked, &inquiry);
     error = error ? error : inquiry_account(&inquiry, arena, options->seconds, &account);
     error = error ? error : shortfall_explain(&inquiry, arena, options->seconds, &account);
+    if (!error)
+        result->not_covered = find_uncovered(arena, &inquiry, changeset);
     if (!error && options->saves)
         account.saved = keep_explanation(arena, &inquiry, &account);
     error = error_copy(arena, error);
@@ -75,15 +102,31 @@ static int weight_of(const Account *account) {
                : 2 * weights[account->explanation.status] + (account->explanation.formula != NULL);
 }
 
+bool account_is_complete(const Account *account) {
+    return account->unreached.count == 0 && !(account->explanation.recall < 1);
+}
+
+static bool has_gap(const Account *account) {
+    const Explanation *explanation = &account->explanation;
+    return account->unreached.count ||
+           (weight_of(account) && explanation->status == NOT_EXERCISED) ||
+           (account->basis == BASIS_CALLS && account->unpaired_calls && !explanation->differing);
+}
+
 static void conclude(ExplainResult *result) {
+    size_t differing = 0;
+    result->has_gaps = result->not_covered.count > 0;
     array_each (account, &result->accounts) {
         if (weight_of(account) > (result->foremost ? weight_of(result->foremost) : 0))
             result->foremost = account;
         result->cut_short |= account->explanation.was_stopped;
+        result->has_gaps |= has_gap(account);
+        differing += account->explanation.differing > 0;
     }
-    result->status = result->foremost ? result->foremost->explanation.status
-                     : result->is_by_function && !result->is_cosmetic ? NOT_EXERCISED
-                                                                      : NO_DIFFERENCE;
+    result->is_shared = differing > 1;
+    result->status = result->foremost ? result->foremost->explanation.status : NO_DIFFERENCE;
+    if (result->status == NO_DIFFERENCE && result->has_gaps)
+        result->status = NOT_EXERCISED;
     if (result->flipped_tests.count && result->status != EXPLAINED)
         result->status = UNEXPLAINED;
 }
@@ -120,8 +163,11 @@ static Error *explain_change(Arena *arena, const Request *given, const ExplainOp
     *result = (ExplainResult){.stats.first_patch_seconds = -1};
     array_each (note, &changeset->notes)
         array_push(arena, &result->notes, *note);
+    result->not_covered = changeset->left_out;
     if (changeset->changes.count == 0 && !options->change.old_command)
-        array_push(arena, &result->notes, "The two versions are the same in every file.");
+        array_push(arena, &result->notes,
+                   changeset->left_out.count ? "Nothing else changed."
+                                             : "The two versions are the same in every file.");
     else if (has_subject(config) || options->change.old_command)
         TRY(explain_subject(arena, request, options, changeset, result));
     else if (describes_inputs(config))
@@ -142,9 +188,11 @@ Error *engine_explain(Arena *arena, const Request *request, const ExplainOptions
     TRY(find_change(arena, request, &options->change, &changeset));
     array_each (file, &options->change.unsaved)
         array_push(arena, &changeset.new_files, *file);
+    Strings left_out = changeset.left_out;
     if (options->change.unsaved.count)
         TRY(changeset_between(arena, request->config->root, changeset.old_files,
                               changeset.new_files, &changeset));
+    changeset.left_out = left_out;
     return explain_change(arena, request, options, &changeset, result);
 }
 
@@ -165,7 +213,7 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     *when = (ChangesWhen){0};
     TRY(explain_change(arena, request, &options, &changeset, &result));
     const Explanation *explanation = result.foremost ? &result.foremost->explanation : NULL;
-    if (explanation && explanation->status == EXPLAINED && explanation->formula)
+    if (explanation && explanation->status == EXPLAINED && explanation->formula && !result.has_gaps && !result.is_shared && account_is_complete(result.foremost))
         when->english = explanation->english;
     if (explanation && explanation->pairs.count)
         when->example = witness_show(arena, result.foremost, &explanation->pairs.items[0].changed);

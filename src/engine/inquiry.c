@@ -1,5 +1,6 @@
 #include "engine/inquiry.h"
 
+#include "engine/covered.h"
 #include "explain/untyped.h"
 #include "inputs/derive.h"
 #include "inputs/signature.h"
@@ -16,13 +17,6 @@ static Error *open_lab(Arena *arena, Inquiry *inquiry, const Config *config) {
     return versions_prepare(arena, lab, &inquiry->request.changeset, &inquiry->overlaps);
 }
 
-static bool names_file(const Config *config, const char *path) {
-    array_each (program, &config->programs)
-        if (strcmp(*program, path) == 0)
-            return true;
-    return config->command && strstr(config->command, path);
-}
-
 // What runs the code is often newer than the versions that it is to run.
 static Sources keeping_subject(Arena *arena, const Inquiry *inquiry, size_t side, Sources files) {
     const InquiryRequest *request = &inquiry->request;
@@ -30,7 +24,7 @@ static Sources keeping_subject(Arena *arena, const Inquiry *inquiry, size_t side
     Sources kept = {0};
     array_each (file, &files) {
         bool is_function = config->function_file && strcmp(config->function_file, file->path) == 0;
-        if (file->bytes.data || !(is_function || names_file(config, file->path)))
+        if (file->bytes.data || !(is_function || subject_names_file(config, file->path)))
             array_push(arena, &kept, *file);
         else
             array_push(arena, request->notes,
@@ -218,14 +212,21 @@ Error *inquiry_ask(Inquiry *inquiry, Arena *arena, Contrast contrast, double sec
     return error;
 }
 
-Strings statement_places(Arena *arena, Nodes statements) {
+Strings unreached_places(Arena *arena, const Changed *changed, const Node *const within[2],
+                         const Map *reached, bool differs) {
     Strings places = {0};
-    array_each (statement, &statements) {
-        const Source *source = &(*statement)->unit->source;
-        const char *place = format(arena, "%s:%u", source->path,
-                                   text_line_number(source->bytes, (*statement)->span.start));
-        if (places.count == 0 || strcmp(array_last(&places), place) != 0)
-            array_push(arena, &places, place);
+    for (size_t side = 2; side-- > differs && places.count == 0;) {
+        array_each (statement, side ? &changed->new : &changed->old) {
+            if (map_get(reached, KEY_OF(*statement)) ||
+                (within && !(within[side] && node_is_within(*statement, within[side]))))
+                continue;
+            const Source *source = &(*statement)->unit->source;
+            const char *place = format(arena, "%s:%u%s", source->path,
+                                       text_line_number(source->bytes, (*statement)->span.start),
+                                       side ? "" : " of the old version");
+            if (places.count == 0 || strcmp(array_last(&places), place) != 0)
+                array_push(arena, &places, place);
+        }
     }
     return places;
 }
@@ -257,7 +258,11 @@ Error *inquiry_account(Inquiry *inquiry, Arena *arena, double seconds, Account *
     account->reader = (Reader){inquiry->request.configs[1]};
     account->title = inquiry->labs[0].target.title;
     account->origin = domain_grammar_origin(arena, &inquiry->domain);
-    account->unreached = statement_places(arena, tally.unreached);
+    array_each (statement, &tally.reached)
+        map_add(arena, inquiry->request.reached, KEY_OF(*statement));
+    if (tally.sees_lines)
+        account->unreached = unreached_places(arena, pair_changed(inquiry->pair), NULL,
+                                              inquiry->request.reached, explanation->differing);
     add_notes(arena, inquiry, &tally, explanation);
     if (explanation->differing || explanation->tried == 0)
         return NULL;

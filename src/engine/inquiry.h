@@ -14,6 +14,7 @@ typedef struct {
     const Versions *versions; // NULL to parse them here
     const Node *within[2];    // see PairRequest
     Strings *notes;
+    Map *reached; // gets the statements of either version that ran
 } InquiryRequest;
 
 typedef struct {
@@ -37,5 +38,8 @@ MUST_CHECK Error *inquiry_ask(Inquiry *inquiry, Arena *arena, Contrast contrast,
 // Asks that of the two versions, and fills in all that an account says of generated inputs.
 MUST_CHECK Error *inquiry_account(Inquiry *inquiry, Arena *arena, double seconds, Account *account);
 
-// As in "mid.c:12", each line once.
-Strings statement_places(Arena *arena, Nodes statements);
+// The lines of the changed statements that are not in `reached`, as in "mid.c:12". With `within`,
+// only those in that function of the old and the new version. Those of the old version are named
+// only where nothing else speaks against sameness.
+Strings unreached_places(Arena *arena, const Changed *changed, const Node *const within[2],
+                         const Map *reached, bool differs);

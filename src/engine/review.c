@@ -3,6 +3,8 @@
 // and where no arguments can be made, their own calls are compared.
 #include "engine/review.h"
 
+#include "engine/covered.h"
+#include "engine/inquiry.h"
 #include "engine/review_parts.h"
 #include "os/file.h"
 #include "project/sources.h"
@@ -141,28 +143,37 @@ static Error *check_syntax(const Review *review) {
     return NULL;
 }
 
-// Says what else changed, which no account covers.
-static void note_others(const Review *review) {
+// A function that was not exercised has an account that says so, and is not named again.
+static Strings find_uncovered(const Review *review) {
     Arena *arena = review->arena;
-    bool has_code = false;
-    bool has_others = false;
-    array_each (change, &review->changeset->changes) {
-        const char *path = change->new_path ? change->new_path : change->old_path;
-        if (!versions_is_source(review->request->config, path)) {
-            has_others |= !sources_is_test(path);
-            continue;
-        }
-        Outline before = outline_of(arena, (Source){path, change->before});
-        Outline after = outline_of(arena, (Source){path, change->after});
-        has_code |= outline_changes(arena, &before, &after).count > 0;
-    }
-    review->result->is_cosmetic = !has_code && (!has_others || review->versions.new.count);
-    if (review->functions.count == 0)
-        array_push(arena, &review->result->notes,
-                   review->result->is_cosmetic
-                       ? "No code changed, but for comments, layout and tests."
-                       : "No function changed. To compare whole runs, name a subject with "
-                         "--program or --command.");
+    Compared compared = {0};
+    array_each (function, &review->functions)
+        for (size_t side = 0; side < 2 && function->paths[0] && function->paths[1]; side++)
+            compared_add(arena, &compared, function->paths[side], function->name);
+    ChangeParts parts = parts_of(arena, review->request->config, review->changeset);
+    return parts_not_covered(arena, &parts, &compared);
+}
+
+// Where calls differ, the tests may have ended early, and their lines say little.
+static void add_unseen(const Review *review, size_t index) {
+    Account *account = &review->result->accounts.items[index];
+    bool is_same = account->explanation.status == NO_DIFFERENCE;
+    bool is_helper = account->basis == BASIS_ADDED;
+    if (!account->explanation.differing && account->basis != BASIS_REMOVED)
+        account->unreached = unreached_places(review->arena, &review->changed,
+                                              review->functions.items[index].nodes,
+                                              review->reached, false);
+    else if (account->basis == BASIS_CALLS)
+        account->unreached = (Strings){0};
+    const char *effect = is_same || is_helper ? review_unseen_effect(review, index) : NULL;
+    if (effect)
+        array_push(review->arena, &review->result->not_covered, effect);
+}
+
+static void note_reached(const Review *review, Calls calls) {
+    array_each (call, &calls)
+        array_each (mark, &call->reached)
+            map_add(review->arena, review->reached, KEY_OF(*mark));
 }
 
 static Error *consult_tests(Review *review) {
@@ -175,6 +186,8 @@ static Error *consult_tests(Review *review) {
         return error;
     review->result->cut_short |= error != NULL;
     review->has_rehearsed = true;
+    note_reached(review, review->rehearsal.old.calls);
+    note_reached(review, review->rehearsal.new.calls);
     for (size_t i = 0; i < review->functions.count; i++) {
         Account *account = &review->result->accounts.items[i];
         if (!is_comparable(&review->functions.items[i]) || is_settled(account))
@@ -192,8 +205,15 @@ static Error *consult_tests(Review *review) {
 
 static Error *run_review(Review *review) {
     TRY(open_review(review));
-    note_others(review);
-    bool is_done = true;
+    ExplainResult *result = review->result;
+    result->not_covered = find_uncovered(review);
+    if (review->functions.count == 0)
+        array_push(review->arena, &result->notes,
+                   result->not_covered.count
+                       ? "No function changed. To compare whole runs, name a subject with "
+                         "--program or --command."
+                       : "No code changed, but for comments, layout, documentation and tests.");
+    bool is_done = result->not_covered.count == 0;
     array_each (function, &review->functions)
         array_push(review->arena, &review->result->accounts,
                    blank_account(review->arena, function));
@@ -203,17 +223,20 @@ static Error *run_review(Review *review) {
         is_done &= is_settled(&review->result->accounts.items[i]);
     }
     // New code alone may still change what the tests do.
-    array_each (account, &review->result->accounts)
-        if (account->explanation.differing && is_done)
-            return NULL;
-    if (review->functions.count)
+    bool differs = false;
+    array_each (account, &result->accounts)
+        differs |= account->explanation.differing > 0;
+    bool needs_tests = !(differs && is_done) && review->functions.count + result->not_covered.count;
+    if (needs_tests)
         TRY(consult_tests(review));
-    return check_syntax(review);
+    for (size_t i = 0; i < review->functions.count; i++)
+        add_unseen(review, i);
+    return differs && is_done ? NULL : check_syntax(review);
 }
 
 Error *review_change(Arena *arena, const Request *request, const ExplainOptions *options,
                      const Changeset *changeset, ExplainResult *result) {
-    Review review = {arena, request, options, changeset, result};
+    Review review = {arena, request, options, changeset, result, .reached = NEW(arena, Map)};
     result->is_by_function = true;
     Error *error = run_review(&review);
     lab_close(&review.lab);

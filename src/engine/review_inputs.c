@@ -1,4 +1,5 @@
 // A changed function as a subject of its own.
+#include "engine/function_config.h"
 #include "engine/inquiry.h"
 #include "engine/keep.h"
 #include "engine/review_parts.h"
@@ -50,14 +51,9 @@ static Strings companions_of(const Review *review, const char *path, Sources fil
 
 static const Config *config_for(const Review *review, const Altered *function, size_t side,
                                 bool links_all) {
-    const Config *project = review->request->config;
-    const Target *target = &review->target;
     const char *path = function->paths[side];
     Config *config = NEW(review->arena, Config);
-    *config = (Config){project->root, .sanitizes = project->sanitizes, .function_file = path,
-                       .function_name = function->name, .timeout = project->timeout};
-    config->c_flags =
-        target->runner->flags_for ? target->runner->flags_for(target, path) : target->flags;
+    *config = function_config(review->arena, &review->target, path, function->name);
     if (links_all)
         config->programs = companions_of(
             review, path, side ? review->changeset->new_files : review->changeset->old_files);
@@ -75,13 +71,16 @@ static Error *generate_with(const Review *review, size_t index, bool links_all, 
     Strs seen = calls_inputs(arena, review->rehearsal.new.calls, index, MOST_SEEN);
     array_each (input, &seen)
         array_push(arena, &inputs, *input);
+    ExplainOptions options = *review->options;
+    options.observed.files |= review_may_write_files(function);
     InquiryRequest request = {review->request,
-                              review->options,
+                              &options,
                               .changeset = *review->changeset,
                               .seen = inputs,
                               .versions = &review->versions,
                               .within = {function->nodes[0], function->nodes[1]},
-                              .notes = &review->result->notes};
+                              .notes = &review->result->notes,
+.reached = review->reached};
     request.configs[0] = request.configs[1] = config_for(review, function, 1, links_all);
     if (links_all || strcmp(function->paths[0], function->paths[1]) != 0)
         request.configs[0] = config_for(review, function, 0, links_all);

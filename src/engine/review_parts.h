@@ -16,6 +16,7 @@ typedef struct {
     Changed changed;
     AlteredList functions;
     Rehearsal rehearsal;
+    Map *reached; // the statements of either version that ran
 } Review;
 
 bool review_is_c(const char *path);
@@ -29,3 +30,10 @@ MUST_CHECK Error *review_generate(const Review *review, size_t index, Account *a
 // review_calls.c
 // Adds what the tests' calls show, where generated inputs showed no difference.
 void review_weigh_calls(const Review *review, size_t index, Account *account);
+
+// review_effects.c
+// As in "what add does through `total`", if the function stores into a global or has a changed
+// statement that acts on the outside; or NULL.
+const char *review_unseen_effect(const Review *review, size_t index);
+// Whether either version of a comparable function looks as if it did.
+bool review_may_write_files(const Altered *function);

@@ -79,7 +79,7 @@ static void flag_uncompared(Arena *arena, FileChanges changes, CheckResult *resu
 }
 
 Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *unedited,
-                    FileChanges changes, CheckResult *result) {
+                    FileChanges changes, CheckResult *result, Strings *flipped) {
     flag_files(arena, config, changes, result);
     Map before = verdicts_of(arena, unedited);
     Map after = verdicts_of(arena, lab);
@@ -90,9 +90,13 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
     Sources code = changes_applied(arena, changes, true, false);
     Sources tests = changes_applied(arena, changes, false, true);
     Strings added = {0};
-    array_each (probe, &lab->suite.probes)
+    Strings passing = {0};
+    array_each (probe, &lab->suite.probes) {
         if (map_get(&after, str_of(probe->name)) && !map_get(&before, str_of(probe->name)))
             array_push(arena, &added, probe->name);
+        if (passes_in(&after, probe->name))
+            array_push(arena, &passing, probe->name);
+    }
 
     Map old_tests = code.count ? after : before; // on the new code
     if (tests.count && code.count)
@@ -115,9 +119,14 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
     flag(arena, result, "it skips or removes tests", gone);
     flag(arena, result, "it weakens or changes tests, which would fail as they were", weakened);
 
-    Map new_tests = {0}; // on the old code
-    if (added.count && code.count && tests.count)
+    Map new_tests = tests.count ? (Map){0} : before; // on the old code
+    if (code.count && tests.count && (added.count || result->failures.count == 0))
         TRY(run_mixture(arena, lab, tests, &new_tests));
+    // A test that the old code cannot even load is known to be new only by its name.
+    array_each (name, &passing)
+        if (code.count && !passes_in(&new_tests, *name) &&
+            (map_get(&new_tests, str_of(*name)) || !passes_in(&before, *name)))
+            array_push(arena, flipped, *name);
     bool is_telling = false;
     array_each (name, &added)
         is_telling |= !passes_in(&new_tests, *name);

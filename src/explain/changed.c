@@ -132,8 +132,8 @@ static void add_value(Finder *finder, const Unit *unit, const Definition *defini
 static void add_file(Finder *finder, const FileChange *change, const Unit *old, const Unit *new) {
     Arena *arena = finder->arena;
     Outline *outlines = NEW_ARRAY(arena, Outline, 2);
-    outlines[0] = outline_of(arena, old ? old->source : (Source){change->new_path});
-    outlines[1] = outline_of(arena, new ? new->source : (Source){change->old_path});
+    outlines[0] = outline_of_code(arena, old ? old->source : (Source){change->new_path});
+    outlines[1] = outline_of_code(arena, new ? new->source : (Source){change->old_path});
     DefinitionChanges changes = outline_changes(arena, &outlines[0], &outlines[1]);
     array_each (each, &changes) {
         const Definition *definition = each->after ? each->after : each->before;
@@ -170,7 +170,7 @@ static bool mentions_any(const Finder *finder, const Definition *definition) {
 static void spread_names(Finder *finder, Units units) {
     Array(Outline) outlines = {0};
     array_each (unit, &units)
-        array_push(finder->arena, &outlines, outline_of(finder->arena, (*unit)->source));
+        array_push(finder->arena, &outlines, outline_of_code(finder->arena, (*unit)->source));
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         array_each (outline, &outlines)

@@ -363,12 +363,16 @@ Specimen *pair_specimen(Pair *pair, bool is_new) {
 }
 
 PairTally pair_tally(const Pair *pair, Arena *arena) {
-    const Half *new = &pair->halves[1];
     PairTally tally = {!pair->must_be_plain, .noisy = pair->noisy, .unsteady = pair->unsteady,
                        .is_located = pair->changed.is_located,
                        .only_manner = pair->has_returned ? STR("") : pair->last_manner};
-    for (size_t mark = 0; tally.sees_lines && mark < new->specimen.board.marks; mark++)
-        if (new->is_changed[mark] && !new->was_reached[mark])
-            array_push(arena, &tally.unreached, new->specimen.board.sites.items[mark]->node);
+    for (const Half *half = pair->halves; tally.sees_lines && half < pair->halves + 2; half++)
+        for (size_t mark = 0; mark < half->specimen.board.marks; mark++)
+            if (half->was_reached[mark])
+                array_push(arena, &tally.reached, half->specimen.board.sites.items[mark]->node);
     return tally;
+}
+
+const Changed *pair_changed(const Pair *pair) {
+    return &pair->changed;
 }

@@ -47,7 +47,7 @@ Specimen *pair_specimen(Pair *pair, bool is_new);
 // What the comparisons so far say about their own worth.
 typedef struct {
     bool sees_lines; // `reaches_change` comes from coverage
-    Nodes unreached; // the changed statements of the new version that no input ran
+    Nodes reached;   // the statements of both versions that some input ran
     size_t noisy;    // inputs whose results differed only in what varies from run to run
     size_t unsteady; // inputs that were left out, because one version ends in several ways
     bool is_located; // see Changed
@@ -55,3 +55,4 @@ typedef struct {
 } PairTally;
 
 PairTally pair_tally(const Pair *pair, Arena *arena);
+const Changed *pair_changed(const Pair *pair);

@@ -45,6 +45,8 @@ typedef struct {
 // The first definition is the DEFINITION_OTHER, which is all of a file in no language that darn
 // knows. A file whose bytes are NULL has none.
 Outline outline_of(Arena *arena, Source source);
+// Likewise, but docstrings count as comments, unless the file reads them.
+Outline outline_of_code(Arena *arena, Source source);
 
 // The syntax tree of a file's last text, so that only what an edit touched is parsed again. Start
 // with a zeroed one.

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FILE_SIZE_LIMIT = 256 << 20, MOST_MOVE_PAIRS = 2500 };
+enum { MOST_MOVE_PAIRS = 2500 };
 
 const Source *overlay_find(Sources files, const char *path) {
     for (size_t i = files.count; i-- > 0;)
@@ -22,7 +22,7 @@ static Error *read_laid(Arena *arena, const char *root, const Source *laid, cons
     *bytes = laid ? laid->bytes : (Str){0};
     return laid || !file_exists(absolute) || file_is_folder(absolute)
                ? NULL
-               : file_read(arena, absolute, FILE_SIZE_LIMIT, bytes);
+               : file_read(arena, absolute, CHANGED_FILE_LIMIT, bytes);
 }
 
 Error *overlay_read(Arena *arena, const char *root, Sources files, const char *path, Str *bytes) {
@@ -141,7 +141,7 @@ typedef struct {
     Map latest;    // of Source, by path
     Map committed; // likewise, but before this commit, which is what a copy reads
     size_t done;   // the files that `committed` holds
-    Strings notes;
+    Strings notes, left_out;
 } Patched;
 
 static void lay(Patched *patched, Source file) {
@@ -164,14 +164,17 @@ static Error *read_before(const Patched *patched, const FilePatch *patch, Str *b
     if (!patch->old_path || (laid && laid->bytes.data))
         return read_laid(patched->arena, patched->root, laid, path, bytes);
     return file_read(patched->arena, path_join(patched->arena, patched->root, path),
-                     FILE_SIZE_LIMIT, bytes);
+                     CHANGED_FILE_LIMIT, bytes);
 }
 
 static Error *apply_section(Patched *patched, const FilePatch *patch) {
     Arena *arena = patched->arena;
     bool is_moved = patch->old_path && !patch->is_copy &&
                     (!patch->new_path || strcmp(patch->old_path, patch->new_path) != 0);
+    if (patch->changes_mode && patch->new_path)
+        array_push(arena, &patched->left_out, format(arena, "the mode of %s", patch->new_path));
     if (patch->lacks_content && patch->new_path) {
+        array_push(arena, &patched->left_out, patch->new_path);
         array_push(arena, &patched->notes,
                    format(arena,
                           "%s: the patch lacks the new bytes of %s, so that change is left out; "
@@ -196,7 +199,7 @@ Error *changeset_from_patch(Arena *arena, const char *root, const char *folder, 
     Str diff;
     FilePatches patches = {0};
     Patched patched = {arena, root};
-    TRY(file_read(arena, path_join(arena, folder, name), FILE_SIZE_LIMIT, &diff));
+    TRY(file_read(arena, path_join(arena, folder, name), CHANGED_FILE_LIMIT, &diff));
     TRY(patch_parse(arena, name, diff, &patches));
     array_each (patch, &patches) {
         if (patch != patches.items && patch->commit != patch[-1].commit)
@@ -208,5 +211,6 @@ Error *changeset_from_patch(Arena *arena, const char *root, const char *folder, 
                          "%s only says that binary files differ, and lacks their bytes", name);
     TRY(changeset_between(arena, root, (Sources){0}, patched.files, changeset));
     changeset->notes = patched.notes;
+    changeset->left_out = patched.left_out;
     return NULL;
 }

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "text/source.h"
 
+enum { CHANGED_FILE_LIMIT = 256 << 20 };
+
 typedef struct {
     const char *old_path; // NULL for a new file
     const char *new_path; // NULL for a deleted one; another than `old_path` for one that moved
@@ -18,6 +20,7 @@ typedef struct {
     // deleted. No path is there twice.
     Sources old_files, new_files;
     Strings notes; // on what a patch could not change
+    Strings left_out; // what changes too, but is the same in both overlays, as in "the link a"
 } Changeset;
 
 // The change from one overlay of the project to another. Of two files with one path, the later

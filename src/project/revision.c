@@ -4,65 +4,24 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "os/tool.h"
-#include "text/words.h"
+#include "project/checkout.h"
 
 #include <string.h>
 
 enum { LARGEST_UNTRACKED = 4 << 20 };
 
 static const char dependency_folders[] = "node_modules site-packages __pycache__";
-
-typedef struct {
-    Arena *arena;
-    const char *root;
-    const Stop *stop;
-} Repository;
-
-// `fixed` is darn's own text. Whatever comes from outside is one of `operands`.
-static Error *try_git(const Repository *repository, const char *fixed, Strings operands, Str input,
-                      Finished *finished) {
-    Arena *arena = repository->arena;
-    Strings arguments = {0};
-    words_split(arena, "git --no-optional-locks -c core.fsmonitor= -C", &arguments);
-    array_push(arena, &arguments, repository->root);
-    words_split(arena, fixed, &arguments);
-    array_each (operand, &operands)
-        array_push(arena, &arguments, *operand);
-    return tool_run(arena, arguments, input, repository->stop, finished);
-}
-
-static bool succeeded(const Finished *finished) {
-    return finished->ending == ENDING_EXIT && finished->code == 0;
-}
-
-static Error *git_failed(const Repository *repository, const Finished *finished) {
-    Arena *arena = repository->arena;
-    if (str_contains(finished->errors, STR("not a git repository")))
-        return error_new(arena, ERROR_INPUT,
-                         "run darn in a repository; without one, give the change as a diff",
-                         "%s is not in a git repository", repository->root);
-    return error_new(arena, ERROR_INPUT, "check that `git status` works in the project",
-                     "git cannot read the repository: %.*s", STR_ARG(str_trim(finished->errors)));
-}
-
-static Error *git(const Repository *repository, const char *fixed, Strings operands, Str input,
-                  Str *output) {
-    Finished finished;
-    TRY(try_git(repository, fixed, operands, input, &finished));
-    *output = finished.output;
-    return succeeded(&finished) ? NULL : git_failed(repository, &finished);
-}
+static const char no_mode[] = "000000", link_mode[] = "120000", submodule_mode[] = "160000";
 
 static Error *resolve(const Repository *repository, const char *name, const char **commit) {
     Arena *arena = repository->arena;
     const char *peeled = format(arena, "%s^{commit}", name);
     Finished finished = {ENDING_EXIT, 1};
     if (*name && *name != '-')
-        TRY(try_git(repository, "rev-parse --verify --quiet", (Strings){&peeled, 1}, STR(""),
+        TRY(git_try(repository, "rev-parse --verify --quiet", (Strings){&peeled, 1}, STR(""),
                     &finished));
     *commit = str_terminated(arena, str_trim(finished.output));
-    if (succeeded(&finished))
+    if (git_succeeded(&finished))
         return NULL;
     if (finished.ending != ENDING_EXIT || finished.code != 1)
         return git_failed(repository, &finished);
@@ -92,56 +51,96 @@ static Error *take_object(const Repository *repository, const char *path, Str *r
     return NULL;
 }
 
-// Where git converts line ends, the stored bytes are not those that it would check out.
-static Error *convert_line_ends(const Repository *repository, const char *commit, Str present,
-                                Source *file) {
-    if (!str_contains(present, STR("\r\n")) || str_contains(file->bytes, STR("\r\n")))
-        return NULL;
-    const char *object = format(repository->arena, "%s:./%s", commit, file->path);
-    return git(repository, "cat-file --filters", (Strings){&object, 1}, STR(""), &file->bytes);
-}
+// One record of a raw diff: ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS\0PATH\0".
+typedef struct {
+    Str old_mode, new_mode, old_id;
+    const char *path;
+} Entry;
 
-// Reads records of ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS\0PATH\0". A file that the commit has
-// gets empty bytes, and its id is added to `wanted`.
-static Sources read_listing(Arena *arena, Str listing, Buffer *wanted) {
-    Sources files = {0};
-    for (Str record, path; str_next(&listing, '\0', &record) && str_next(&listing, '\0', &path);) {
-        Str parts[3] = {0};
-        record = str_from(record, 1);
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
-            str_next(&record, ' ', &parts[i]);
-        bool was_file = is_file_mode(parts[0]);
-        if ((!was_file && !str_is(parts[0], "000000")) ||
-            (!is_file_mode(parts[1]) && !str_is(parts[1], "000000")))
-            continue;
-        array_push(arena, &files, (Source){str_terminated(arena, path), {was_file ? "" : NULL}});
-        if (was_file)
-            buffer_format(wanted, "%.*s\n", STR_ARG(parts[2]));
-    }
-    return files;
-}
+typedef Array(Entry) Entries;
 
-// What turns the working tree's tracked files into those of a revision.
-static Error *overlay_of(const Repository *repository, const char *name, Sources *files) {
+// With a NULL `to`, up to the working tree.
+static Error *list_entries(const Repository *repository, const char *from, const char *to,
+                           Entries *entries) {
     Arena *arena = repository->arena;
-    const char *commit;
     Str listing;
-    Str objects;
+    TRY(git_run(repository,
+                format(arena, "%s -z --relative --no-renames --ignore-submodules=untracked",
+                       to ? "diff-tree -r" : "diff-index"),
+                (Strings){(const char *[]){from, to ? to : "--"}, 2}, STR(""), &listing));
+    *entries = (Entries){0};
+    for (Str record, path; str_next(&listing, '\0', &record) && str_next(&listing, '\0', &path);) {
+        Entry entry = {.path = str_terminated(arena, path)};
+        record = str_from(record, 1);
+        str_next(&record, ' ', &entry.old_mode);
+        str_next(&record, ' ', &entry.new_mode);
+        str_next(&record, ' ', &entry.old_id);
+        array_push(arena, entries, entry);
+    }
+    return NULL;
+}
+
+static bool has_mode(const Entry *entry, const char *mode) {
+    return str_is(entry->old_mode, mode) || str_is(entry->new_mode, mode);
+}
+
+// The entries that are files in the commit, with their bytes there and in the working tree.
+static Error *read_stored(const Repository *repository, Entries entries, StoredFiles *files) {
+    Arena *arena = repository->arena;
     Buffer wanted = {.arena = arena};
-    TRY(resolve(repository, name, &commit));
-    TRY(git(repository, "diff-index -z --relative --no-renames --ignore-submodules",
-            (Strings){(const char *[]){commit, "--"}, 2}, STR(""), &listing));
-    Sources listed = read_listing(arena, listing, &wanted);
-    TRY(git(repository, "cat-file --batch", (Strings){0}, buffer_str(&wanted), &objects));
-    array_each (file, &listed) {
-        Str present;
-        TRY(overlay_read(arena, repository->root, (Sources){0}, file->path, &present));
-        if (file->bytes.data) {
-            TRY(take_object(repository, file->path, &objects, &file->bytes));
-            TRY(convert_line_ends(repository, commit, present, file));
-        }
-        if (!present.data != !file->bytes.data || !str_equal(present, file->bytes))
-            array_push(arena, files, *file);
+    Str objects;
+    array_each (entry, &entries) {
+        if (!is_file_mode(entry->old_mode) || has_mode(entry, link_mode) ||
+            has_mode(entry, submodule_mode))
+            continue;
+        array_push(arena, files, (StoredFile){{entry->path}, str_terminated(arena, entry->old_id)});
+        buffer_format(&wanted, "%.*s\n", STR_ARG(entry->old_id));
+    }
+    TRY(git_run(repository, "cat-file --batch", (Strings){0}, buffer_str(&wanted), &objects));
+    array_each (stored, files) {
+        const char *path = stored->file.path;
+        TRY(take_object(repository, path, &objects, &stored->file.bytes));
+        TRY(overlay_read(arena, repository->root, (Sources){0}, path, &stored->present));
+    }
+    return NULL;
+}
+
+// What turns the working tree's tracked files into those of a commit. `entries` lie between the two.
+static Error *overlay_of(const Repository *repository, const char *commit, Entries entries,
+                         Sources *files) {
+    Arena *arena = repository->arena;
+    StoredFiles stored = {0};
+    TRY(read_stored(repository, entries, &stored));
+    TRY(checkout_convert(repository, commit, stored));
+    array_each (each, &stored)
+        if (!each->present.data || !str_equal(each->present, each->file.bytes))
+            array_push(arena, files, each->file);
+    array_each (entry, &entries)
+        if (str_is(entry->old_mode, no_mode) && is_file_mode(entry->new_mode) &&
+            file_exists(path_join(arena, repository->root, entry->path)))
+            array_push(arena, files, (Source){entry->path});
+    return NULL;
+}
+
+// Names the links, submodules and modes that changed. `touched_since` is the commit, where the
+// entries lead to the working tree and so include links that were merely touched.
+static Error *list_left_out(const Repository *repository, Entries entries,
+                            const char *touched_since, Strings *names) {
+    Arena *arena = repository->arena;
+    array_each (entry, &entries) {
+        bool has_new_mode = is_file_mode(entry->old_mode) && is_file_mode(entry->new_mode) &&
+                            !str_equal(entry->old_mode, entry->new_mode);
+        const char *what = has_mode(entry, submodule_mode) ? "the submodule"
+                           : has_mode(entry, link_mode)    ? "the link"
+                           : has_new_mode                  ? "the mode of"
+                                                           : NULL;
+        Str difference = STR("some");
+        if (touched_since && has_mode(entry, link_mode))
+            TRY(git_run(repository, "diff-index -p",
+                        (Strings){(const char *[]){touched_since, "--", entry->path}, 3}, STR(""),
+                        &difference));
+        if (what && difference.size)
+            array_push(arena, names, format(arena, "%s %s", what, entry->path));
     }
     return NULL;
 }
@@ -153,17 +152,26 @@ static bool is_dependency(Str path) {
     return false;
 }
 
-static Error *add_untracked(const Repository *repository, Map *known, Sources *files) {
+// An untracked link to a folder is how dependencies are shared, and no part of a change.
+static Error *add_untracked(const Repository *repository, Sources *files, Strings *left_out) {
     Arena *arena = repository->arena;
     Str listing;
-    TRY(git(repository, "ls-files -z --others --exclude-standard", (Strings){0}, STR(""),
-            &listing));
+    Map known = {0};
+    array_each (file, files)
+        map_add(arena, &known, str_of(file->path));
+    TRY(git_run(repository, "ls-files -z --others --exclude-standard", (Strings){0}, STR(""),
+                &listing));
     for (Str name; str_next(&listing, '\0', &name);) {
         const char *path = str_terminated(arena, name);
-        FileFacts facts = file_facts(path_join(arena, repository->root, path));
-        if (facts.is_regular && facts.size <= LARGEST_UNTRACKED && !is_dependency(name) &&
-            map_add(arena, known, name))
+        const char *absolute = path_join(arena, repository->root, path);
+        FileFacts facts = file_facts(absolute);
+        if (is_dependency(name) || file_is_folder(absolute) || !map_add(arena, &known, name))
+            continue;
+        if (facts.is_regular && facts.size <= LARGEST_UNTRACKED)
             array_push(arena, files, (Source){path});
+        else if (facts.is_regular || facts.is_link)
+            array_push(arena, left_out,
+                       format(arena, "the %s %s", facts.is_link ? "link" : "large file", path));
     }
     return NULL;
 }
@@ -173,15 +181,24 @@ Error *revision_changes(Arena *arena, const char *root, const Stop *stop, const 
     Repository repository = {arena, root, stop};
     Sources old_files = {0};
     Sources new_files = {0};
-    TRY(overlay_of(&repository, from, &old_files));
+    Strings left_out = {0};
+    Entries entries;
+    TRY(resolve(&repository, from, &from));
+    TRY(list_entries(&repository, from, NULL, &entries));
+    TRY(overlay_of(&repository, from, entries, &old_files));
     size_t tracked = old_files.count;
-    Map known = {0};
-    array_each (file, &old_files)
-        map_add(arena, &known, str_of(file->path));
-    TRY(to ? overlay_of(&repository, to, &new_files)
-           : add_untracked(&repository, &known, &old_files));
+    if (to) {
+        TRY(resolve(&repository, to, &to));
+        TRY(list_entries(&repository, to, NULL, &entries));
+        TRY(overlay_of(&repository, to, entries, &new_files));
+        TRY(list_entries(&repository, from, to, &entries));
+    } else {
+        TRY(add_untracked(&repository, &old_files, &left_out));
+    }
+    TRY(list_left_out(&repository, entries, to ? NULL : from, &left_out));
     TRY(changeset_between(arena, root, old_files, new_files, changeset));
     changeset->old_files.count = tracked;
+    changeset->left_out = left_out;
     return NULL;
 }
 
@@ -193,9 +210,9 @@ Error *revision_merge_base(Arena *arena, const char *root, const Stop *stop, con
     to = to ? to : "HEAD";
     TRY(resolve(&repository, base, &commits[0]));
     TRY(resolve(&repository, to, &commits[1]));
-    TRY(try_git(&repository, "merge-base", (Strings){commits, 2}, STR(""), &finished));
+    TRY(git_try(&repository, "merge-base", (Strings){commits, 2}, STR(""), &finished));
     *commit = str_terminated(arena, str_trim(finished.output));
-    return succeeded(&finished)
+    return git_succeeded(&finished)
                ? NULL
                : error_new(arena, ERROR_INPUT,
                            "in a shallow clone, run `git fetch --unshallow`; or use --from",

@@ -5,8 +5,9 @@
 #include "os/stop.h"
 #include "project/changeset.h"
 
-// The change from one revision to another, or with a NULL `to` to the working tree. Links and
-// submodules are left out. Files that git does not track, and does not ignore, are new files of
+// The change from one revision to another, or with a NULL `to` to the working tree. Files have
+// the form that a checkout gives them. Links, submodules and modes are only named, in `left_out`.
+// Files that git does not track, and does not ignore, are new files of
 // the working tree; yet no overlay deletes them, since one may be what runs the old version.
 MUST_CHECK Error *revision_changes(Arena *arena, const char *root, const Stop *stop,
                                    const char *from, const char *to, Changeset *changeset);

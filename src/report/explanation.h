@@ -17,7 +17,7 @@ typedef struct {
     const char *text;  // as in "only when y < x < z"; may be empty
 } Ruling;
 
-Ruling ruling_on(const Page *page, const Account *account);
+Ruling ruling_on(const Page *page, const ExplainResult *result, const Account *account);
 const char *sentence_of_kind(const Page *page, const Account *account, const Transition *kind);
 // Its precision and recall.
 const char *sentence_of_worth(const Page *page, const Explanation *explanation);

@@ -118,8 +118,13 @@ static Json *function_json(Scribe scribe) {
 }
 
 void record_explain(Json *record, Arena *arena, const ExplainResult *result) {
-    put_account((Scribe){arena, result->foremost ? result->foremost : &(Account){0}}, record,
-                explain_status_name(result->status));
+    Account foremost = result->foremost ? *result->foremost : (Account){0};
+    // No function's condition is that of the whole change then.
+    if (result->is_shared)
+        foremost.explanation.english = foremost.explanation.isla = foremost.explanation.gist = NULL;
+    put_account((Scribe){arena, &foremost}, record, explain_status_name(result->status));
+    json_put(record, "covers_change", json_flag(!result->has_gaps && !result->is_shared));
+    json_put(record, "not_covered", json_texts(result->not_covered));
     Json *functions = json_list();
     for (size_t i = 0; result->is_by_function && i < result->accounts.count; i++)
         json_append(functions, function_json((Scribe){arena, &result->accounts.items[i]}));

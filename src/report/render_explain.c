@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { PAIRS_SHOWN = 3, KINDS_SHOWN = 5, WRONG_SHOWN = 3 };
+enum { PAIRS_SHOWN = 3, KINDS_SHOWN = 5, WRONG_SHOWN = 3, PARTS_SHOWN = 20 };
 
 static void add_witness(Page *page, const Account *account, const char *label,
                         const Witness *witness) {
@@ -75,7 +75,15 @@ static const char *evidence_of(const Page *page, const Account *account) {
                   account->calls ? " and " : "", account->calls ? calls : "");
 }
 
-Ruling ruling_on(const Page *page, const Account *account) {
+// A function's condition speaks of that function, but a subject's stands for the whole change.
+static const char *conjunction(const ExplainResult *result, const Account *account) {
+    if (account->explanation.recall < 1)
+        return "mostly when";
+    return account_is_complete(account) && (account->path || !result->has_gaps) ? "only when"
+                                                                                : "when";
+}
+
+Ruling ruling_on(const Page *page, const ExplainResult *result, const Account *account) {
     Arena *arena = page->text.arena;
     const Explanation *explanation = &account->explanation;
     const char *english = explanation->english ? page_name(page, explanation->english) : NULL;
@@ -87,7 +95,7 @@ Ruling ruling_on(const Page *page, const Account *account) {
     if (explanation->status == EXPLAINED)
         return (Ruling){INK_YELLOW, "changed",
                         explanation->everything_differs ? format(arena, "on all %s", tried)
-                                                        : format(arena, "only when %s", english)};
+                                                        : format(arena, "%s %s", conjunction(result, account), english)};
     if (explanation->status == UNEXPLAINED)
         return (Ruling){INK_YELLOW, "changed",
                         format(arena, "on %zu of %s, but no good condition was found%s%s",
@@ -130,14 +138,14 @@ static void add_failures(Page *page, const Account *account, const char *adverb,
         add_worth(page, account, explanation);
 }
 
-static void add_account(Page *page, const Account *account) {
+static void add_account(Page *page, const ExplainResult *result, const Account *account) {
     const Explanation *explanation = &account->explanation;
     const char *who = "";
     if (account->path)
         who = format(page->text.arena, "%s (%s:%u)",
                      account->function ? page_name(page, account->function) : "code",
                      page_name(page, account->path), account->line);
-    Ruling ruling = ruling_on(page, account);
+    Ruling ruling = ruling_on(page, result, account);
     page_line(page, ruling.ink, ruling.label, "%s%s%s", who, *who && *ruling.text ? ": " : "",
               ruling.text);
     add_pairs(page, account, explanation);
@@ -149,7 +157,7 @@ static void add_account(Page *page, const Account *account) {
     if (explanation->isla && explanation->status == EXPLAINED && !account->path &&
         !explanation->everything_differs)
         page_line(page, INK_FAINT, "  isla", "%s", explanation->isla);
-    if (account->unreached.count && explanation->status != NOT_EXERCISED)
+    if (account->unreached.count && (explanation->status != NOT_EXERCISED || account->basis == BASIS_ADDED))
         page_line(page, INK_YELLOW, "  unrun", "%s", page_names(page, account->unreached));
     if (account->unpaired_calls && explanation->status == NO_DIFFERENCE)
         page_line(page, INK_YELLOW, "  alone", "%s in the new version had no like in the old one",
@@ -168,17 +176,21 @@ void render_explain(Page *page, const ExplainResult *result) {
     if (result->is_by_function && result->accounts.count)
         page_line(page, INK_BOLD, "found", "%s",
                   page_count(page, result->accounts.count, "changed function"));
-    if (result->accounts.count == 0)
-        page_line(page, result->status == NO_DIFFERENCE ? INK_GREEN : INK_RED,
-                  result->status == NO_DIFFERENCE ? "same" : "unknown", "%s",
-                  result->status == NO_DIFFERENCE ? "no difference" : "not exercised");
+    if (result->accounts.count == 0 && result->status == NO_DIFFERENCE)
+        page_line(page, INK_GREEN, "same", "no difference");
     array_each (account, &result->accounts)
-        add_account(page, account);
+        add_account(page, result, account);
+    for (size_t i = 0; i < MIN(result->not_covered.count, PARTS_SHOWN); i++)
+        page_line(page, INK_RED, "unknown", "not compared: %s",
+                  page_name(page, result->not_covered.items[i]));
+    if (result->not_covered.count > PARTS_SHOWN)
+        page_line(page, INK_RED, "", "and %zu more; --json lists all",
+                  result->not_covered.count - PARTS_SHOWN);
     array_each (note, &result->notes)
         page_line(page, INK_BOLD, "note", "%s", *note);
     if (result->cut_short)
         page_line(page, INK_BOLD, "note",
                   "darn was stopped early; a larger --budget gives it more time.");
-    if (subject && result->status == NOT_EXERCISED)
+    if (subject && result->status == NOT_EXERCISED && (subject->unreached.count || subject->explanation.status == NOT_EXERCISED))
         page_line(page, INK_BOLD, "hint", "give an input that reaches the change with --example");
 }

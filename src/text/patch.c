@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     size_t line;
     Str old_name, new_name;
-    bool is_new, is_deleted, is_copy;
+    bool is_new, is_deleted, is_copy, changes_mode;
 } Header;
 
 static const char *place(const Reader *reader, size_t line) {
@@ -162,6 +162,7 @@ static Error *read_git_header(Reader *reader, Str names, Header *header) {
     for (reader->at++;; reader->at++) {
         Str line = peek(reader, 0);
         header->is_copy |= str_starts_with(line, STR("copy from "));
+        header->changes_mode |= str_starts_with(line, STR("new mode "));
         if (skip(&line, "rename from ") || skip(&line, "copy from "))
             header->old_name = take_name(reader->arena, &line);
         else if (skip(&line, "rename to ") || skip(&line, "copy to "))
@@ -333,7 +334,7 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
     if (skip(&line, "diff --git "))
         TRY(read_git_header(reader, line, &header));
     *patch = (FilePatch){
-        .place = place(reader, header.line), .commit = reader->commit, .is_copy = header.is_copy};
+        .place = place(reader, header.line), .commit = reader->commit, .is_copy = header.is_copy, .changes_mode = header.changes_mode};
     TRY(read_content(reader, &header, patch));
     if (header.is_new && header.is_deleted)
         return refuse(reader, header.line, REMAKE, "the file is both created and deleted");

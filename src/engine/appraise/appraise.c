@@ -1,6 +1,7 @@
 #include "engine/appraise/appraise.h"
 
 #include "engine/appraise/audition.h"
+#include "engine/exercise.h"
 #include "repair/tuning.h"
 
 #include <assert.h>
@@ -88,17 +89,62 @@ static Performers rank(Arena *arena, Performers *performers) {
 static Error *explain_heads(Arena *arena, const AppraisalRequest *request, Performers heads,
                             Dilemmas *dilemmas) {
     heads.count = MIN(heads.count, request->top);
-    array_each (head, &heads)
+    array_each (head, &heads) {
         if ((*head)->audition)
             TRY(footprint_explain(arena, request->request, *head));
+        array_each (further, &(*head)->further)
+            if ((*further)->audition)
+                TRY(footprint_explain(arena, request->request, *further));
+    }
     return dilemmas_find(arena, heads, dilemmas);
+}
+
+static Error *find_parts(Arena *arena, const AppraisalRequest *request, Performer *performer) {
+    const Config *config = request->request->config;
+    Sources unedited = request->lab->target.unsaved;
+    Build patched =
+        build_with_unsaved(arena, &request->lab->target, &(Build){performer->applicant->files});
+    Changeset changeset;
+    TRY(changeset_between(arena, config->root, unedited, patched.files, &changeset));
+    changeset.left_out = performer->applicant->left_out;
+    performer->parts = parts_of(arena, config, &changeset);
+    return NULL;
+}
+
+static Error *compare_all(Arena *arena, const AppraisalRequest *request, Performers performers,
+                          Auditions *held) {
+    array_each (performer, &performers) {
+        Error *error = find_parts(arena, request, *performer);
+        if (error)
+            return excuse(arena, performers, error);
+    }
+    Error *stopped = hold_auditions(arena, request, performers, held);
+    array_each (performer, &performers)
+        coverage_settle(arena, request, *performer);
+    return stopped;
+}
+
+static Appraisal first_appraisal(const AppraisalRequest *request, const Applicant *applicant) {
+    Strings flipped = applicant->exercise ? applicant->exercise->flipped : (Strings){0};
+    return (Appraisal){.cost = applicant->cost,
+                       .edits = applicant->edits,
+                       .mends_tests = !request->is_foreign || flipped.count,
+                       .flipped_tests = flipped};
+}
+
+// A patch that behaves like a better one is described by it.
+static void describe_as(Appraisal *appraisal, const Appraisal *head) {
+    appraisal->changes_when = head->changes_when;
+    appraisal->example = head->example;
+    appraisal->effects = head->effects;
+    appraisal->rivals = head->rivals;
 }
 
 Error *appraise(Arena *arena, const AppraisalRequest *request, Applicants *applicants,
                 Dilemmas *dilemmas) {
     Performers performers = {0};
     array_each (applicant, applicants) {
-        applicant->appraisal = (Appraisal){.cost = applicant->cost, .edits = applicant->edits};
+        applicant->appraisal = first_appraisal(request, applicant);
         array_push(arena, &performers,
                    arena_copy(arena, &(Performer){applicant}, sizeof(Performer)));
     }
@@ -109,7 +155,7 @@ Error *appraise(Arena *arena, const AppraisalRequest *request, Applicants *appli
         performers.count};
     Auditions auditions = {0};
     Error *error =
-        request->is_static ? NULL : hold_auditions(arena, request, performers, &auditions);
+        request->is_static ? NULL : compare_all(arena, request, performers, &auditions);
     Performers heads = rank(arena, &ranked);
     if (!error)
         error = error_copy(arena, explain_heads(arena, request, heads, dilemmas));
@@ -118,13 +164,10 @@ Error *appraise(Arena *arena, const AppraisalRequest *request, Applicants *appli
     *applicants = (Applicants){0};
     array_each (performer, &ranked) {
         Appraisal *appraisal = &(*performer)->applicant->appraisal;
-        if (appraisal->group < appraisal->rank && !(*performer)->applicant->is_dropped) {
-            const Appraisal *head = &applicants->items[appraisal->group - 1].appraisal;
-            appraisal->changes_when = head->changes_when;
-            appraisal->example = head->example;
-            appraisal->rivals = head->rivals;
-        }
-        weigh_strength(arena, request, appraisal);
+        coverage_describe(arena, *performer);
+        if (appraisal->group < appraisal->rank && !(*performer)->applicant->is_dropped)
+            describe_as(appraisal, &applicants->items[appraisal->group - 1].appraisal);
+        weigh_strength(arena, request, (*performer)->applicant);
         array_push(arena, applicants, *(*performer)->applicant);
     }
     return error && error->kind == ERROR_STOPPED ? error : NULL;

@@ -9,6 +9,9 @@ typedef struct {
     double cost;
     size_t edits;
     size_t serial; // the caller's own
+    // May be NULL. For a patch from elsewhere, what the tests did with it.
+    const struct Exercise *exercise;
+    Strings left_out; // as in a Changeset
 
     Appraisal appraisal;
     bool is_dropped; // it newly crashes or hangs, and another does not

@@ -23,16 +23,16 @@ static Error *respond_to_all(Audition *audition, Performer *performer, Response 
     Asker *asker = performer ? &performer->asker : &audition->canvass.asker;
     const Specimen *specimen = performer ? &performer->specimen : &audition->canvass.specimen;
     *responses = NEW_ARRAY(asker->arena, Response, audition->inputs.count);
-    Map reached = {0};
+    Map *reached = performer ? &performer->reached : NEW(asker->arena, Map);
     for (size_t i = 0; i < audition->inputs.count; i++) {
         const Outcome *outcome;
         TRY(asker_ask(asker, audition->inputs.items[i], &outcome));
         TRY(audition_ask(audition, performer, audition->inputs.items[i], &(*responses)[i]));
         for (size_t at = 0; at < outcome->covered_count; at++)
             if (outcome->covered[at] < specimen->board.marks)
-                map_add(asker->arena, &reached, KEY_OF(outcome->covered[at]));
+                map_add(asker->arena, reached, KEY_OF(outcome->covered[at]));
     }
-    *unreached = specimen->is_plain ? 0 : specimen->board.marks - reached.count;
+    *unreached = specimen->is_plain ? 0 : specimen->board.marks - reached->count;
     return NULL;
 }
 

@@ -2,12 +2,18 @@
 #pragma once
 
 #include "engine/appraise/appraise.h"
+#include "engine/covered.h"
 
 typedef struct Audition Audition;
 
 // One applicant's part in it.
-typedef struct {
+typedef struct Performer {
     Applicant *applicant;
+    ChangeParts parts;
+    const char *place; // of the function that runs; NULL for the request's subject
+    Strs test_inputs;  // what the tests that the patch mends pass to that function
+    // Each further function that the patch changes has a performer, with a copy of the applicant.
+    Array(struct Performer *) further;
     Audition *audition; // NULL when it could not be run
     Arena *arena;
     Specimen specimen;
@@ -17,6 +23,7 @@ typedef struct {
     Response *responses; // by input
     uint64_t behaviour;  // a hash of them
     size_t unreached;    // statements, by any input
+    Map reached;         // the marks of the others
     size_t *violations;  // by guess
 } Performer;
 
@@ -56,9 +63,17 @@ MUST_CHECK Error *footprint_explain(Arena *arena, const Request *request, Perfor
 // Adds the penalties that the performers of one audition have earned, and their doubts.
 void weigh_performers(Arena *arena, const AppraisalRequest *request, Audition *audition);
 // Sets the strength and its reason.
-void weigh_strength(Arena *arena, const AppraisalRequest *request, Appraisal *appraisal);
+void weigh_strength(Arena *arena, const AppraisalRequest *request, Applicant *applicant);
 // Finds inputs that tell the heads of the groups apart, and sets their `difference`.
 MUST_CHECK Error *dilemmas_find(Arena *arena, Performers heads, Dilemmas *dilemmas);
+
+// coverage.c
+// Sets `not_covered`, and takes in what the further functions showed against the patch. Patches then
+// have one `behaviour` only if they agree in all their parts.
+void coverage_settle(Arena *arena, const AppraisalRequest *request, Performer *performer);
+// Once the footprints are known: keeps the condition only if it covers the patch, and else lists
+// the `effects`.
+void coverage_describe(Arena *arena, Performer *performer);
 
 typedef Array(Audition *) Auditions;
 

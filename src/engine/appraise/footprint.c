@@ -3,7 +3,8 @@
 #include "explain/explain.h"
 #include "inputs/derive.h"
 
-// A condition that is shown beside a patch is taken at its word.
+// A condition that is shown beside a patch is taken at its word, so it must also hold for every
+// input that was seen to differ.
 static const double least_accuracy = 0.9;
 
 typedef struct {
@@ -42,6 +43,24 @@ static Error *compare(void *context, Str input, const Comparison **comparison) {
     return NULL;
 }
 
+// The input of a test that the patch mends says more than a smaller one.
+static Error *show_example(Arena *arena, Footprint *footprint, Str smallest) {
+    Performer *performer = footprint->performer;
+    Strs tested = performer->applicant->exercise ? performer->test_inputs : (Strs){0};
+    for (size_t i = 0; i <= tested.count; i++) {
+        Str input = i < tested.count ? tested.items[i] : smallest;
+        const Comparison *comparison;
+        TRY(compare(footprint, input, &comparison));
+        if (i < tested.count && !(comparison->is_valid && comparison->differs))
+            continue;
+        performer->applicant->appraisal.example = format(
+            arena, "%s: %.*s → %.*s", input_show(&performer->audition->lab.suite.reader, arena, input),
+            STR_ARG(comparison->old.shown), STR_ARG(comparison->new.shown));
+        break;
+    }
+    return NULL;
+}
+
 Error *footprint_explain(Arena *arena, const Request *request, Performer *performer) {
     Audition *audition = performer->audition;
     Appraisal *appraisal = &performer->applicant->appraisal;
@@ -50,11 +69,7 @@ Error *footprint_explain(Arena *arena, const Request *request, Performer *perfor
     TRY(audition_tell_apart(audition, NULL, performer, &smallest));
     if (!smallest.data)
         return NULL;
-    const Comparison *comparison;
-    TRY(compare(&footprint, smallest, &comparison));
-    appraisal->example =
-        format(arena, "%s: %.*s → %.*s", input_show(&audition->lab.suite.reader, arena, smallest),
-               STR_ARG(comparison->old.shown), STR_ARG(comparison->new.shown));
+    TRY(show_example(arena, &footprint, smallest));
     Domain domain = audition->canvass.domain;
     domain.examples = (Strs){0};
     array_push(audition->arena, &domain.examples, smallest);
@@ -70,7 +85,7 @@ Error *footprint_explain(Arena *arena, const Request *request, Performer *perfor
                          .effort = EFFORT_QUICK};
     Explanation explanation;
     TRY(explain(audition->arena, &question, &explanation));
-    if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy))
+    if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) && !(explanation.recall < 1))
         appraisal->changes_when = str_terminated(arena, str_of(explanation.english));
     return NULL;
 }

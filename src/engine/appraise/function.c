@@ -1,55 +1,45 @@
-// In a project with only tests, the function that a patch changes is the subject.
+// In a project with only tests, each function that a patch changes is a subject.
 #include "engine/appraise/audition.h"
+#include "engine/exercise.h"
+#include "engine/function_config.h"
 #include "explain/changed.h"
 #include "inputs/signature.h"
-#include "lang/outline.h"
-#include "oracle/calls.h"
 #include "repair/tuning.h"
 
-enum { MOST_FUNCTIONS = 3, MOST_EXAMPLES = 40 };
+enum { MOST_AUDITIONS = 6, MOST_RECORDED = 40, MOST_EXAMPLES = 40, MOST_TEST_INPUTS = 200 };
 
-// The first that it changes, or NULL.
-static const Node *patched_function(Arena *arena, const Program *program, Sources files,
-                                    const char **name) {
-    array_each (file, &files) {
-        const Unit *unit = units_find(program->units, file->path);
-        if (!unit || !file->bytes.data)
-            continue;
-        Outline before = outline_of(arena, unit->source);
-        Outline after = outline_of(arena, *file);
-        DefinitionChanges changes = outline_changes(arena, &before, &after);
-        array_each (change, &changes) {
-            if (!change->before || !change->after || change->before->kind != DEFINITION_FUNCTION)
-                continue;
-            *name = change->before->name;
-            return signature_find(arena, unit, *name);
+// A function that a patch changes, as the unedited project has it.
+typedef struct {
+    Performer *performer;
+    const Node *node;
+    const char *name, *place;
+    Strs inputs, test_inputs; // of all tests, and of those that the patch mends
+} Patched;
+
+typedef Array(Patched) PatchedList;
+
+static void list_patched(Arena *arena, const Program *program, Performer *performer,
+                         PatchedList *list) {
+    array_each (code, &performer->parts.code) {
+        const Unit *unit = units_find(program->units, code->path);
+        Definitions functions = unit ? parts_functions(arena, code) : (Definitions){0};
+        array_each (function, &functions) {
+            const Node *node = signature_find(arena, unit, (*function)->name);
+            if (node)
+                array_push(arena, list,
+                           (Patched){performer, node, (*function)->name,
+                                     part_place(arena, &code->after, *function)});
         }
     }
-    return NULL;
-}
-
-static Audition *audition_for(Arena *arena, const AppraisalRequest *request, const Node *function,
-                              const char *name) {
-    const Config *project = request->request->config;
-    const Target *target = &request->lab->target;
-    const char *path = function->unit->source.path;
-    Audition *audition = NEW(arena, Audition);
-    audition->config = (Config){
-        project->root,         .sanitizes = project->sanitizes, .function_file = path,
-        .function_name = name, .timeout = project->timeout,     .generate = project->generate};
-    audition->config.permits = project->permits;
-    audition->config.c_flags =
-        target->runner->flags_for ? target->runner->flags_for(target, path) : target->flags;
-    return audition;
 }
 
 // A large suite would take longer to run again than all the rest, so its failing tests must do. A
 // test that hangs tells little, and costs its whole time limit.
-static Probes tests_to_record(Arena *arena, const Lab *lab) {
+static Probes tests_to_record(Arena *arena, const Lab *lab, bool takes_passing) {
     Probes tests = {0};
     for (int takes_hanging = 0; takes_hanging < 2 && tests.count == 0; takes_hanging++)
         for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-            if ((lab->suite.probes.count <= MEASURED_TESTS || lab_was_failing(lab, probe)) &&
+            if (((takes_passing && lab->suite.probes.count <= MEASURED_TESTS) || lab_was_failing(lab, probe)) &&
                 (takes_hanging ? tests.count == 0
                                : lab->baseline.outcomes[probe].ending != ENDING_TIMEOUT))
                 array_push(arena, &tests, lab->suite.probes.items[probe]);
@@ -71,48 +61,115 @@ static bool takes_plain_values(Arena *arena, const Node *function) {
     return fields.count && lists == lengths;
 }
 
-static void refuse(Audition *audition, const char *obstacle) {
-    array_each (performer, &audition->performers)
-        (*performer)->applicant->appraisal.obstacle = obstacle;
+static size_t index_of(Nodes nodes, const Node *node) {
+    size_t at = 0;
+    while (at < nodes.count && nodes.items[at] != node)
+        at++;
+    return at;
+}
+
+// Where the tests pass more arguments than are taken, those of the failing ones must not be lost.
+static Error *record_unedited(Arena *arena, const Lab *lab, PatchedList list) {
+    CallsRequest wanted = {.tests = tests_to_record(arena, lab, true)};
+    array_each (patched, &list)
+        if (index_of(wanted.functions, patched->node) == wanted.functions.count &&
+            wanted.functions.count < MOST_RECORDED)
+            array_push(arena, &wanted.functions, patched->node);
+    Recording recording;
+    bool has_more = false;
+    TRY(calls_record(arena, lab, lab->lanes, &wanted, &recording));
+    array_each (patched, &list) {
+        patched->inputs = calls_inputs(arena, recording.calls,
+                                       index_of(wanted.functions, patched->node), SIZE_MAX);
+        has_more |= patched->inputs.count > MOST_EXAMPLES;
+    }
+    Probes failing = tests_to_record(arena, lab, false);
+    if (!has_more || failing.count == 0)
+        return NULL;
+    if (failing.count < wanted.tests.count) {
+        wanted.tests = failing;
+        TRY(calls_record_again(arena, lab, lab->lanes, &wanted, &recording));
+    }
+    array_each (patched, &list)
+        patched->test_inputs = calls_inputs(arena, recording.calls,
+                                            index_of(wanted.functions, patched->node), SIZE_MAX);
+    return NULL;
+}
+
+static Error *find_inputs(Arena *arena, const AppraisalRequest *request, PatchedList list) {
+    // Tracing a project that builds in its tree takes another whole build, and its signatures say
+    // enough.
+    if (!request->is_foreign)
+        return list.count && !request->lab->target.runner->builds_in_tree
+                   ? record_unedited(arena, request->lab, list)
+                   : NULL;
+    array_each (patched, &list) {
+        const Exercised *function = exercise_find(patched->performer->applicant->exercise,
+                                                  patched->node->unit->source.path, patched->name);
+        patched->inputs = function ? function->inputs : (Strs){0};
+        patched->test_inputs = function ? function->flipping_inputs : (Strs){0};
+    }
+    return NULL;
+}
+
+static void add_examples(Arena *arena, Config *config, Strs inputs, size_t most) {
+    for (size_t i = 0; i < MIN(inputs.count, most); i++) {
+        bool is_new = true;
+        array_each (example, &config->examples)
+            is_new &= !str_equal(example->value.text, inputs.items[i]);
+        if (is_new)
+            array_push(arena, &config->examples,
+                       (Example){{DATUM_TEXT, .text = inputs.items[i]}, "a test"});
+    }
+}
+
+// The patch's own performer takes the first function that can run.
+static void enter(Arena *arena, const Patched *patched, Audition *audition) {
+    Performer *performer = patched->performer;
+    if (performer->place) {
+        Performer *further = NEW(arena, Performer);
+        further->applicant = arena_copy(arena, performer->applicant, sizeof(Applicant));
+        array_push(arena, &performer->further, further);
+        performer = further;
+    }
+    performer->place = patched->place;
+    performer->test_inputs = patched->test_inputs;
+    performer->test_inputs.count = MIN(patched->test_inputs.count, MOST_TEST_INPUTS);
+    performer->applicant->appraisal.obstacle = NULL;
+    add_examples(arena, &audition->config, performer->test_inputs, MOST_TEST_INPUTS);
+    add_examples(arena, &audition->config, patched->inputs, MOST_EXAMPLES);
+    array_push(arena, &audition->performers, performer);
 }
 
 Error *auditions_by_function(Arena *arena, const AppraisalRequest *request, Performers performers,
                              Auditions *auditions) {
-    CallsRequest wanted = {.tests = tests_to_record(arena, request->lab)};
-    Auditions all = {0};
-    array_each (performer, &performers) {
-        const char *name = NULL;
-        const Node *function =
-            patched_function(arena, request->program, (*performer)->applicant->files, &name);
-        size_t at = 0;
-        while (at < all.count && wanted.functions.items[at] != function)
-            at++;
-        if (!function || at == MOST_FUNCTIONS) {
-            (*performer)->applicant->appraisal.obstacle =
-                function ? "too many functions are patched" : "it changes no function";
+    const Target *target = &request->lab->target;
+    PatchedList list = {0};
+    Nodes subjects = {0}; // by audition
+    array_each (performer, &performers)
+        list_patched(arena, request->program, *performer, &list);
+    TRY(find_inputs(arena, request, list));
+    array_each (performer, &performers)
+        (*performer)->applicant->appraisal.obstacle = "it changes no function";
+    array_each (patched, &list) {
+        size_t at = index_of(subjects, patched->node);
+        bool can_run = target->runner->builds_in_tree ? takes_plain_values(arena, patched->node)
+                                                      : patched->inputs.count > 0;
+        if (!can_run || at == MOST_AUDITIONS) {
+            if (!patched->performer->place)
+                patched->performer->applicant->appraisal.obstacle =
+                    can_run ? "too many functions are patched"
+                            : format(arena, "%s is not called with plain values", patched->name);
             continue;
         }
-        if (at == all.count) {
-            array_push(arena, &wanted.functions, function);
-            array_push(arena, &all, audition_for(arena, request, function, name));
+        if (at == subjects.count) {
+            Audition *audition = NEW(arena, Audition);
+            audition->config =
+                function_config(arena, target, patched->node->unit->source.path, patched->name);
+            array_push(arena, &subjects, patched->node);
+            array_push(arena, auditions, audition);
         }
-        array_push(arena, &all.items[at]->performers, *performer);
-    }
-    // Tracing such a project takes another whole build, and its signatures say enough.
-    bool goes_by_types = request->lab->target.runner->builds_in_tree;
-    Recording recording = {0};
-    if (all.count && !goes_by_types)
-        TRY(calls_record(arena, request->lab, request->lab->lanes, &wanted, &recording));
-    for (size_t i = 0; i < all.count; i++) {
-        Config *config = &all.items[i]->config;
-        Strs inputs = calls_inputs(arena, recording.calls, i, MOST_EXAMPLES);
-        array_each (input, &inputs)
-            array_push(arena, &config->examples, (Example){{DATUM_TEXT, .text = *input}, "a test"});
-        if (goes_by_types ? takes_plain_values(arena, wanted.functions.items[i]) : inputs.count > 0)
-            array_push(arena, auditions, all.items[i]);
-        else
-            refuse(all.items[i],
-                   format(arena, "%s is not called with plain values", config->function_name));
+        enter(arena, patched, auditions->items[at]);
     }
     return NULL;
 }

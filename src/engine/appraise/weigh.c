@@ -1,5 +1,6 @@
 // What an audition says for and against each patch. The weights are in repair/tuning.h.
 #include "engine/appraise/audition.h"
+#include "engine/exercise.h"
 #include "repair/tuning.h"
 
 #include <math.h>
@@ -81,9 +82,27 @@ void weigh_performers(Arena *arena, const AppraisalRequest *request, Audition *a
         weigh_footprints(audition);
 }
 
-void weigh_strength(Arena *arena, const AppraisalRequest *request, Appraisal *appraisal) {
+// Why the inputs cannot speak for the whole patch, or NULL.
+static const char *find_gap(Arena *arena, const Applicant *applicant) {
+    const Appraisal *appraisal = &applicant->appraisal;
+    if (applicant->exercise && applicant->exercise->unrun)
+        return applicant->exercise->unrun;
+    if (appraisal->inputs == 0)
+        return appraisal->obstacle ? format(arena, "not vetted: %s", appraisal->obstacle)
+                                   : "not vetted";
+    if (appraisal->not_covered.count)
+        return "part of it was not vetted";
+    if (appraisal->changed == 0)
+        return format(arena, "none of %zu inputs shows what it changes", appraisal->inputs);
+    return NULL;
+}
+
+void weigh_strength(Arena *arena, const AppraisalRequest *request, Applicant *applicant) {
+    Appraisal *appraisal = &applicant->appraisal;
+    const char *gap = find_gap(arena, applicant);
     const char *weakness =
         appraisal->doubt       ? format(arena, "it %s", appraisal->doubt)
+        : gap                  ? gap
         : appraisal->group > 1 ? "a likelier patch passes too"
         : appraisal->rivals && appraisal->cost > RIVALLED_COST
             ? "other patches pass too, and behave otherwise"
@@ -92,16 +111,12 @@ void weigh_strength(Arena *arena, const AppraisalRequest *request, Appraisal *ap
             : NULL;
     double small =
         STRONG_COST - (request->lab->suite.probes.count < FEW_PROBES ? FEW_PROBES_MARGIN : 0);
-    // Inputs that never meet the change say nothing for it.
-    bool is_strong = appraisal->changed && !appraisal->rivals &&
-                     (request->is_decided || appraisal->cost <= small);
+    bool is_strong = !appraisal->rivals && (request->is_decided || appraisal->cost <= small);
     appraisal->strength = weakness ? STRENGTH_WEAK : is_strong ? STRENGTH_STRONG : STRENGTH_FAIR;
     appraisal->reason =
-        weakness              ? weakness
-        : is_strong           ? format(arena, "%s, and no rival or new failure on %zu inputs",
+        weakness    ? weakness
+        : is_strong ? format(arena, "%s, and no rival or new failure on %zu inputs",
                              request->is_decided ? "meets the specification" : "a small edit",
-                                       appraisal->inputs)
-        : appraisal->inputs   ? format(arena, "no new failure on %zu inputs", appraisal->inputs)
-        : appraisal->obstacle ? format(arena, "not vetted: %s", appraisal->obstacle)
-                              : "not vetted";
+                             appraisal->inputs)
+                    : format(arena, "no new failure on %zu inputs", appraisal->inputs);
 }

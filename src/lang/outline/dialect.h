@@ -32,6 +32,8 @@ typedef struct {
     bool (*opens)(const Outliner *outliner, TSNode node, bool is_top, Opening *opening);
     // Adds what a node of one of the `import_types` imports or renames.
     void (*note_import)(const Outliner *outliner, TSNode node);
+    // Whether a node only documents the code. May be NULL.
+    bool (*is_docstring)(TSNode node);
     // tree-sitter's names, with spaces between.
     const char *import_types;
     const char *transparent_types; // what is in them at the top is at the top too

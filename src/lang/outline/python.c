@@ -61,10 +61,16 @@ static void note_import(const Outliner *outliner, TSNode node) {
     }
 }
 
+static bool is_docstring(TSNode node) {
+    return syntax_is(node, "expression_statement") && ts_node_named_child_count(node) == 1 &&
+           syntax_is(syntax_part(node, 0), "string") && !syntax_holds(node, "interpolation", "");
+}
+
 const Dialect dialect_python = {
     .grammar = tree_sitter_python,
     .opens = opens,
     .note_import = note_import,
+    .is_docstring = is_docstring,
     .import_types = "import_statement import_from_statement",
     .transparent_types = "",
 };

@@ -25,6 +25,7 @@ typedef struct {
     TSTreeCursor cursor;
     uint8_t *traits; // by tree-sitter symbol
     Arena *scratch;
+    bool skips_docstrings;
 } Walk;
 
 // A definition that is open.
@@ -227,6 +228,8 @@ static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, boo
         outline->first_error = ts_node_start_byte(node);
     if (ts_node_is_extra(node) && !ts_node_is_error(node))
         return;
+    if (walk->skips_docstrings && walk->dialect->is_docstring(node))
+        return;
     Opening opening = {0};
     // A wrapper, such as `export` or a decorator, has opened the definition already.
     if (scope->is_closed || !ts_node_is_named(node) ||
@@ -284,7 +287,7 @@ static void parse(OutlineMemory *memory, const Dialect *dialect, Str before, Str
         parse(memory, dialect, before, after);
 }
 
-Outline outline_again(Arena *arena, OutlineMemory *memory, Str before, Source source) {
+static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source, bool skips_docstrings) {
     Outline outline = {source};
     const Dialect *dialect = dialect_of(source.path);
     if (!source.bytes.data) {
@@ -302,12 +305,16 @@ Outline outline_again(Arena *arena, OutlineMemory *memory, Str before, Source so
                  dialect,
                  ts_tree_cursor_new(ts_tree_root_node(memory->tree)),
                  NEW_ARRAY(scratch, uint8_t, ts_language_symbol_count(dialect->grammar())),
-                 scratch};
+                 scratch, skips_docstrings && dialect->is_docstring};
     visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
     outline.errors += outline.errors == 0 && ts_node_has_error(ts_tree_root_node(memory->tree));
     ts_tree_cursor_delete(&walk.cursor);
     arena_free(scratch);
     return outline;
+}
+
+Outline outline_again(Arena *arena, OutlineMemory *memory, Str before, Source source) {
+    return make_outline(arena, memory, before, source, false);
 }
 
 void outline_forget(OutlineMemory *memory) {
@@ -318,6 +325,14 @@ void outline_forget(OutlineMemory *memory) {
 Outline outline_of(Arena *arena, Source source) {
     OutlineMemory memory = {0};
     Outline outline = outline_again(arena, &memory, STR(""), source);
+    outline_forget(&memory);
+    return outline;
+}
+
+Outline outline_of_code(Arena *arena, Source source) {
+    OutlineMemory memory = {0};
+    Outline outline =
+        make_outline(arena, &memory, STR(""), source, !str_contains(source.bytes, STR("__doc__")));
     outline_forget(&memory);
     return outline;
 }

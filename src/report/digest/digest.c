@@ -1,5 +1,6 @@
 #include "report/digest.h"
 
+#include "report/appraisal.h"
 #include "os/file.h"
 #include "report/page.h"
 
@@ -105,12 +106,22 @@ void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal) {
     item->tone = strengths[appraisal->strength].tone;
     if (appraisal->changes_when)
         digest_code(digest, item, "Matters only when", str_of(appraisal->changes_when));
-    else if (appraisal->inputs)
+    else if (appraisal_has_count(appraisal))
         digest_detail(digest, item, "Changes",
                       format(digest->arena, "the result of %zu of %s", appraisal->changed,
                              digest_counted(digest, appraisal->inputs, "input")));
-    if (appraisal->example)
+    if (appraisal->example && appraisal->effects.count == 0)
         digest_code(digest, item, "Example", str_of(appraisal->example));
+    array_each (effect, &appraisal->effects) {
+        digest_detail(digest, item, "Changes",
+                      sentence_of_effect(&(Page){{.arena = digest->arena}}, effect));
+        if (effect->example)
+            digest_code(digest, item, "Example", str_of(effect->example));
+    }
+    if (appraisal->flipped_tests.count)
+        digest_detail(digest, item, "Fixes", digest_names(digest, appraisal->flipped_tests));
+    if (appraisal->not_covered.count)
+        digest_detail(digest, item, "Not compared", digest_names(digest, appraisal->not_covered));
     digest_detail(digest, item, "Differs from the best", appraisal->difference);
     digest_detail(digest, item, "Evidence", appraisal->reason);
 }

@@ -28,8 +28,8 @@ static void add_evidence(Digest *digest, const Page *page, Item *item, const Acc
         add_witness(digest, item, account, "Mispredicted", &explanation->counterexamples.items[i]);
 }
 
-static Item item_of(const Page *page, const Account *account) {
-    Ruling ruling = ruling_on(page, account);
+static Item item_of(const Page *page, const ExplainResult *result, const Account *account) {
+    Ruling ruling = ruling_on(page, result, account);
     const char *name = account->function ? account->function
                        : account->path   ? "code"
                                          : "the result";
@@ -53,8 +53,8 @@ static Item item_of(const Page *page, const Account *account) {
                   .account = account};
 }
 
-static void add_account(Digest *digest, const Page *page, const Account *account) {
-    Item *item = digest_add(digest, item_of(page, account));
+static void add_account(Digest *digest, const Page *page, const ExplainResult *result, const Account *account) {
+    Item *item = digest_add(digest, item_of(page, result, account));
     add_evidence(digest, page, item, account);
     if (account->unreached.count)
         digest_detail(digest, item, "Never ran", digest_names(digest, account->unreached));
@@ -74,17 +74,21 @@ void digest_explain(Digest *digest, const ExplainResult *result) {
         [EXPLAINED] = {TONE_DOUBTFUL, "The change affects some inputs"},
         [UNEXPLAINED] = {TONE_DOUBTFUL, "The change matters, but no good condition says when"},
         [NO_DIFFERENCE] = {TONE_GOOD, "No input tells the versions apart"},
-        [NOT_EXERCISED] = {TONE_BAD, "The changed code did not run"}};
+        [NOT_EXERCISED] = {TONE_BAD, "Not all of the change was seen to run"}};
     Page page = {{.arena = digest->arena}};
     digest_conclude(digest, endings[result->status].tone, explain_status_name(result->status),
                     endings[result->status].headline);
     size_t tried = 0;
     size_t differing = 0;
     array_each (account, &result->accounts) {
-        add_account(digest, &page, account);
+        add_account(digest, &page, result, account);
         tried += account->explanation.tried;
         differing += account->explanation.differing;
     }
+    array_each (part, &result->not_covered)
+        digest_add(digest, (Item){RULE_NOT_EXERCISED, "What changed",
+                                  format(digest->arena, "not compared: %s", *part), "unknown",
+                                  TONE_BAD});
     if (result->is_by_function)
         digest_count(digest, result->accounts.count, "changed function");
     digest_count(digest, tried, "input");

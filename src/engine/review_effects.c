@@ -1,0 +1,64 @@
+// What a function does beside its result and its arguments, which comparing calls does not show.
+#include "engine/review_parts.h"
+
+static const char mutators[] = "append extend insert add update pop clear remove setdefault push "
+                               "unshift splice set delete";
+static const char outputs[] = "print printf fprintf puts fputs putchar fputc fwrite write perror "
+                              "remove rename unlink system setenv";
+
+// The name that a path such as a.b[i] starts with, if it is from outside the function; or NULL.
+static const Node *outer_name(const Node *path) {
+    while (path->count && (path->kind == NODE_FIELD || path->kind == NODE_INDEX ||
+                           path->kind == NODE_PAREN || path->op == OP_DEREFERENCE))
+        path = path->kids[0];
+    return path->kind == NODE_NAME && !(path->symbol && path->symbol->is_local) &&
+                   !str_is_one_of(path->text, "this super errno")
+               ? path
+               : NULL;
+}
+
+static bool is_among(const Node *node, Nodes statements) {
+    array_each (statement, &statements)
+        if (*statement == node)
+            return true;
+    return false;
+}
+
+// Any change in a function may reach what it stores. A call for its effect counts where it changed.
+static const Node *effect_of(const Node *node, Nodes changed) {
+    if (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE)
+        return outer_name(node->kids[0]);
+    if (node->kind != NODE_CALL || node->parent->kind != NODE_EFFECT)
+        return NULL;
+    const Node *callee = node->kids[0];
+    bool is_changed = is_among(node_statement(node), changed);
+    bool counts = callee->kind == NODE_FIELD
+                      ? is_changed || str_is_one_of(callee->kids[callee->count - 1]->text, mutators)
+                      : is_changed && str_is_one_of(callee->text, outputs);
+    return counts ? outer_name(callee) : NULL;
+}
+
+const char *review_unseen_effect(const Review *review, size_t index) {
+    const Altered *function = &review->functions.items[index];
+    for (size_t side = 0; side < 2; side++) {
+        Nodes nodes = {0};
+        if (function->nodes[side])
+            node_collect(review->arena, function->nodes[side], &nodes);
+        array_each (node, &nodes) {
+            const Node *name = effect_of(*node, side ? review->changed.new : review->changed.old);
+            if (name)
+                return format(review->arena, "what %s does through `%.*s`", function->name,
+                              STR_ARG(name->text));
+        }
+    }
+    return NULL;
+}
+
+bool review_may_write_files(const Altered *function) {
+    static const char *const signs[] = {"open", "write", "File"};
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < COUNT_OF(signs); i++)
+            if (str_contains(function->nodes[side]->text, str_of(signs[i])))
+                return true;
+    return false;
+}

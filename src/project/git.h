@@ -1,0 +1,21 @@
+// Running git's plumbing on a project's repository. It writes nothing there, and fetches nothing.
+#pragma once
+
+#include "os/box.h"
+
+typedef struct {
+    Arena *arena;
+    const char *root; // any folder of the repository
+    const Stop *stop; // may be NULL
+} Repository;
+
+// `fixed` is darn's own text. Whatever comes from outside is one of `operands`. A git that fails is
+// no error here.
+MUST_CHECK Error *git_try(const Repository *repository, const char *fixed, Strings operands,
+                          Str input, Finished *finished);
+bool git_succeeded(const Finished *finished);
+// The ERROR_INPUT for a git that failed.
+Error *git_failed(const Repository *repository, const Finished *finished);
+// As git_try, but a git that fails is an error.
+MUST_CHECK Error *git_run(const Repository *repository, const char *fixed, Strings operands,
+                          Str input, Str *output);
