@@ -81,8 +81,8 @@ static void add_file(Lister *lister, const Unit *old, const Unit *new) {
     lister->units[0] = old;
     lister->units[1] = new;
     for (size_t i = 0; i < 2; i++)
-        outlines[i] =
-            lister->units[i] ? outline_of_code(lister->arena, lister->units[i]->source) : (Outline){0};
+        outlines[i] = lister->units[i] ? outline_of_code(lister->arena, lister->units[i]->source)
+                                       : (Outline){0};
     array_each (after, &outlines[1].definitions)
         if (after->kind == DEFINITION_FUNCTION)
             add_function(lister, counterpart(&outlines[1], after, &outlines[0]), after);

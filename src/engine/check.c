@@ -110,7 +110,8 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
         array_push(arena, &result->failures,
                    (Failure){breach->duty->name, breach->how, .is_made = true,
                              .is_relation = breach->duty->kind == DUTY_GROUP});
-    TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result, &exercise->flipped));
+    TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result,
+                     &exercise->flipped));
     if (result->failures.count)
         return NULL;
     TRY(watch_tests(checker, changeset, exercise, result));

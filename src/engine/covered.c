@@ -114,8 +114,8 @@ static bool was_private(const Outline *outline, const Definition *definition) {
     Str text = text_of(outline, definition);
     Str first = {0};
     str_next_word(&text, &first);
-    bool has_underscore = str_starts_with(definition->word, STR("_")) &&
-                          !str_ends_with(definition->word, STR("__"));
+    bool has_underscore =
+        str_starts_with(definition->word, STR("_")) && !str_ends_with(definition->word, STR("__"));
     if (str_starts_with(first, STR("@")) || str_is(first, "export") ||
         (definition->kind == DEFINITION_VALUE && !definition->is_inert))
         return false;
@@ -174,7 +174,8 @@ static bool import_stays_within(Search *search, const CodeChange *code, const De
             continue;
         bool has_moved = is_new && has_moved_here(search, code, *word);
         search->has_met_compared |= has_moved;
-        if (!has_moved && ((!is_new && defines(own, *word)) || !uses_stay_within(search, own, *word)))
+        if (!has_moved &&
+            ((!is_new && defines(own, *word)) || !uses_stay_within(search, own, *word)))
             return false;
     }
     return import->mentions.count > 0;

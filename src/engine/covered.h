@@ -17,7 +17,7 @@ void compared_add_file(Arena *arena, Compared *compared, const char *path);
 // Whether the file is one of the subject's program, or is named in its command.
 bool subject_names_file(const Config *config, const char *path);
 
-// Names the parts that were not covered. A constant, a type, a macro, an import or a new function is
-// covered when some compared function uses it, and no other code does. What was removed is covered
-// only if no code outside its file could have used it.
+// Names the parts that were not covered. A constant, a type, a macro, an import or a new function
+// is covered when some compared function uses it, and no other code does. What was removed is
+// covered only if no code outside its file could have used it.
 Strings parts_not_covered(Arena *arena, const ChangeParts *parts, const Compared *compared);

@@ -77,7 +77,7 @@ static Error *explain_subject(Arena *arena, const Request *request, const Explai
                              with_command(arena, request->config, options->change.new_command)},
                             *changeset,
                             .notes = &result->notes,
-.reached = NEW(arena, Map)};
+                            .reached = NEW(arena, Map)};
     Account account = {.function = asked.configs[1]->function_name};
     Inquiry inquiry;
     Error *error = inquiry_open(arena, &asked, &inquiry);
@@ -213,7 +213,8 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     *when = (ChangesWhen){0};
     TRY(explain_change(arena, request, &options, &changeset, &result));
     const Explanation *explanation = result.foremost ? &result.foremost->explanation : NULL;
-    if (explanation && explanation->status == EXPLAINED && explanation->formula && !result.has_gaps && !result.is_shared && account_is_complete(result.foremost))
+    if (explanation && explanation->status == EXPLAINED && explanation->formula &&
+        !result.has_gaps && !result.is_shared && account_is_complete(result.foremost))
         when->english = explanation->english;
     if (explanation && explanation->pairs.count)
         when->example = witness_show(arena, result.foremost, &explanation->pairs.items[0].changed);

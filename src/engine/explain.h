@@ -67,10 +67,10 @@ typedef struct {
     const Account *foremost; // the one that decides the status; NULL when there is none
     // The parts of the change that were not compared, beside those that the accounts tell of.
     Strings not_covered;
-    bool has_gaps;  // there are such parts, or an account has code that did not run
-    bool is_shared; // more than one function behaves otherwise
-    Strings notes;           // what the user should know, one sentence each
-    Strings flipped_tests;   // with no subject: those that pass in one version only
+    bool has_gaps;         // there are such parts, or an account has code that did not run
+    bool is_shared;        // more than one function behaves otherwise
+    Strings notes;         // what the user should know, one sentence each
+    Strings flipped_tests; // with no subject: those that pass in one version only
     bool cut_short;
     Stats stats;
 } ExplainResult;
@@ -85,13 +85,14 @@ typedef struct {
 } ChangesWhen;
 
 // A quick explanation of a patch to the project, or to the project with `unsaved` laid over it.
-// With only tests, the example is that of the first changed function that has one. It opens boxes of its
-// own, takes a few seconds once the versions are built, and sets a deadline on the request's Stop.
-// Where no inputs can be made, that is no error.
+// With only tests, the example is that of the first changed function that has one. It opens boxes
+// of its own, takes a few seconds once the versions are built, and sets a deadline on the request's
+// Stop. Where no inputs can be made, that is no error.
 MUST_CHECK Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
                                       const Patch *patch, ChangesWhen *when);
 
-// Whether the account's condition held for every input that differed, and all its changed lines ran.
+// Whether the account's condition held for every input that differed, and all its changed lines
+// ran.
 bool account_is_complete(const Account *account);
 
 // As in "mid(2, 1, 3): 1 → 2", or "mid(1, 2, 3): 2 in both".

@@ -101,7 +101,7 @@ static bool differs_in_substance(Arena *arena, const FileChange *change) {
 static void add_change(Arena *arena, ChangeParts *parts, const FileChange *change) {
     const char *old = change->old_path;
     const char *new = change->new_path;
-    bool is_moved = old && new && strcmp(old, new) != 0;
+    bool is_moved = old && new &&strcmp(old, new) != 0;
     if ((!new || is_no_part(arena, parts, new)) &&
         ((new && !is_moved) || is_no_part(arena, parts, old)))
         return;
@@ -183,9 +183,9 @@ const char *part_place(Arena *arena, const Outline *outline, const Definition *d
     const Source *source = &outline->source;
     if (definition->kind == DEFINITION_OTHER)
         return format(arena, "the top-level code of %s", source->path);
-    return format(arena, "%s (%s:%u)",
-                  definition->kind == DEFINITION_IMPORT ? "an import or export" : definition->name,
-                  source->path,
-                  text_line_number(source->bytes,
-                                   MAX(definition->span.start, definition->name_span.start)));
+    return format(
+        arena, "%s (%s:%u)",
+        definition->kind == DEFINITION_IMPORT ? "an import or export" : definition->name,
+        source->path,
+        text_line_number(source->bytes, MAX(definition->span.start, definition->name_span.start)));
 }

@@ -160,9 +160,9 @@ static void add_unseen(const Review *review, size_t index) {
     bool is_same = account->explanation.status == NO_DIFFERENCE;
     bool is_helper = account->basis == BASIS_ADDED;
     if (!account->explanation.differing && account->basis != BASIS_REMOVED)
-        account->unreached = unreached_places(review->arena, &review->changed,
-                                              review->functions.items[index].nodes,
-                                              review->reached, false);
+        account->unreached =
+            unreached_places(review->arena, &review->changed, review->functions.items[index].nodes,
+                             review->reached, false);
     else if (account->basis == BASIS_CALLS)
         account->unreached = (Strings){0};
     const char *effect = is_same || is_helper ? review_unseen_effect(review, index) : NULL;

@@ -80,7 +80,7 @@ static Error *generate_with(const Review *review, size_t index, bool links_all, 
                               .versions = &review->versions,
                               .within = {function->nodes[0], function->nodes[1]},
                               .notes = &review->result->notes,
-.reached = review->reached};
+                              .reached = review->reached};
     request.configs[0] = request.configs[1] = config_for(review, function, 1, links_all);
     if (links_all || strcmp(function->paths[0], function->paths[1]) != 0)
         request.configs[0] = config_for(review, function, 0, links_all);

@@ -6,8 +6,8 @@
 #include "project/changeset.h"
 
 // The lab has just run the patched project, and `unedited` is a copy of it from before. Adds the
-// result's flags, and a failure for each test that is gone although the code would fail it. `flipped`
-// gets the tests that fail on the old code. The lab's baseline is another afterwards.
+// result's flags, and a failure for each test that is gone although the code would fail it.
+// `flipped` gets the tests that fail on the old code. The lab's baseline is another afterwards.
 MUST_CHECK Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *unedited,
                                FileChanges changes, CheckResult *result, Strings *flipped);
 

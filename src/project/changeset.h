@@ -19,7 +19,7 @@ typedef struct {
     // Laid over the project as it is, each gives one version. A file whose bytes are NULL is
     // deleted. No path is there twice.
     Sources old_files, new_files;
-    Strings notes; // on what a patch could not change
+    Strings notes;    // on what a patch could not change
     Strings left_out; // what changes too, but is the same in both overlays, as in "the link a"
 } Changeset;
 

@@ -44,7 +44,8 @@ static Error *find_driver(const Repository *repository, Str filter, Str *driver)
     Arena *arena = repository->arena;
     *driver = STR("");
     if (filter.size)
-        TRY(read_setting(repository, format(arena, "filter.%.*s.process", STR_ARG(filter)), driver));
+        TRY(read_setting(repository, format(arena, "filter.%.*s.process", STR_ARG(filter)),
+                         driver));
     if (filter.size && driver->size == 0)
         TRY(read_setting(repository, format(arena, "filter.%.*s.smudge", STR_ARG(filter)), driver));
     return NULL;
@@ -117,8 +118,8 @@ static Error *check_out(const Repository *repository, const char *commit, Str fi
     Finished finished;
     TRY(git_try(repository, "", (Strings){words + skipped, COUNT_OF(words) - skipped}, STR(""),
                 &finished));
-    if (!git_succeeded(&finished) || (filter.size == 0 && finished.errors.size &&
-                                      str_equal(finished.output, file->bytes)))
+    if (!git_succeeded(&finished) ||
+        (filter.size == 0 && finished.errors.size && str_equal(finished.output, file->bytes)))
         return error_new(arena, ERROR_INPUT,
                          "unlock the repository, or mend the filter or the encoding that "
                          ".gitattributes gives that file",

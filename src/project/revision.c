@@ -105,7 +105,8 @@ static Error *read_stored(const Repository *repository, Entries entries, StoredF
     return NULL;
 }
 
-// What turns the working tree's tracked files into those of a commit. `entries` lie between the two.
+// What turns the working tree's tracked files into those of a commit. `entries` lie between the
+// two.
 static Error *overlay_of(const Repository *repository, const char *commit, Entries entries,
                          Sources *files) {
     Arena *arena = repository->arena;

@@ -85,9 +85,10 @@ static void add_footprint(Page *page, const Appraisal *appraisal) {
     if (appraisal->flipped_tests.count)
         page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, appraisal->flipped_tests));
     if (appraisal->changes_when)
-        add_change(page,
-                   format(arena, "the result only when  %s", page_name(page, appraisal->changes_when)),
-                   appraisal->example);
+        add_change(
+            page,
+            format(arena, "the result only when  %s", page_name(page, appraisal->changes_when)),
+            appraisal->example);
     else if (appraisal_has_count(appraisal))
         add_change(page,
                    format(arena, "the result of %zu of %s", appraisal->changed,
@@ -96,7 +97,8 @@ static void add_footprint(Page *page, const Appraisal *appraisal) {
     array_each (effect, &appraisal->effects)
         add_change(page, sentence_of_effect(page, effect), effect->example);
     if (appraisal->not_covered.count)
-        page_add(page, INK_YELLOW, "   not compared: %s\n", page_names(page, appraisal->not_covered));
+        page_add(page, INK_YELLOW, "   not compared: %s\n",
+                 page_names(page, appraisal->not_covered));
 }
 
 void render_appraisal(Page *page, const Appraisal *appraisal) {

@@ -94,8 +94,9 @@ Ruling ruling_on(const Page *page, const ExplainResult *result, const Account *a
         return (Ruling){INK_YELLOW, "changed", english};
     if (explanation->status == EXPLAINED)
         return (Ruling){INK_YELLOW, "changed",
-                        explanation->everything_differs ? format(arena, "on all %s", tried)
-                                                        : format(arena, "%s %s", conjunction(result, account), english)};
+                        explanation->everything_differs
+                            ? format(arena, "on all %s", tried)
+                            : format(arena, "%s %s", conjunction(result, account), english)};
     if (explanation->status == UNEXPLAINED)
         return (Ruling){INK_YELLOW, "changed",
                         format(arena, "on %zu of %s, but no good condition was found%s%s",
@@ -157,7 +158,8 @@ static void add_account(Page *page, const ExplainResult *result, const Account *
     if (explanation->isla && explanation->status == EXPLAINED && !account->path &&
         !explanation->everything_differs)
         page_line(page, INK_FAINT, "  isla", "%s", explanation->isla);
-    if (account->unreached.count && (explanation->status != NOT_EXERCISED || account->basis == BASIS_ADDED))
+    if (account->unreached.count &&
+        (explanation->status != NOT_EXERCISED || account->basis == BASIS_ADDED))
         page_line(page, INK_YELLOW, "  unrun", "%s", page_names(page, account->unreached));
     if (account->unpaired_calls && explanation->status == NO_DIFFERENCE)
         page_line(page, INK_YELLOW, "  alone", "%s in the new version had no like in the old one",
@@ -191,6 +193,7 @@ void render_explain(Page *page, const ExplainResult *result) {
     if (result->cut_short)
         page_line(page, INK_BOLD, "note",
                   "darn was stopped early; a larger --budget gives it more time.");
-    if (subject && result->status == NOT_EXERCISED && (subject->unreached.count || subject->explanation.status == NOT_EXERCISED))
+    if (subject && result->status == NOT_EXERCISED &&
+        (subject->unreached.count || subject->explanation.status == NOT_EXERCISED))
         page_line(page, INK_BOLD, "hint", "give an input that reaches the change with --example");
 }

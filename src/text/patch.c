@@ -333,8 +333,10 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
     Str line = peek(reader, 0);
     if (skip(&line, "diff --git "))
         TRY(read_git_header(reader, line, &header));
-    *patch = (FilePatch){
-        .place = place(reader, header.line), .commit = reader->commit, .is_copy = header.is_copy, .changes_mode = header.changes_mode};
+    *patch = (FilePatch){.place = place(reader, header.line),
+                         .commit = reader->commit,
+                         .is_copy = header.is_copy,
+                         .changes_mode = header.changes_mode};
     TRY(read_content(reader, &header, patch));
     if (header.is_new && header.is_deleted)
         return refuse(reader, header.line, REMAKE, "the file is both created and deleted");

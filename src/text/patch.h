@@ -12,7 +12,7 @@ typedef struct {
     size_t commit;        // in a series of mails, the number of its own
     bool is_copy;         // the old file stays
     bool changes_mode;
-    bool lacks_content;   // it only says that a binary file differs
+    bool lacks_content; // it only says that a binary file differs
     Array(struct Hunk) hunks;
     BinaryHunk forward, backward;
 } FilePatch;

@@ -2,6 +2,8 @@
 
 #include "os/file.h"
 
+#include <string.h>
+
 // Every test links this file.
 __attribute__((constructor)) static void prepare_environment(void) {
     // None may write into the user's cache. A test of the cache names a folder of its own.
@@ -43,4 +45,19 @@ const char *folder_get(Arena *arena, const char *folder, const char *path) {
 
 void folder_remove(const char *folder) {
     file_remove(folder);
+}
+
+void folder_put_version(Arena *arena, const char *folder, const char *path, const char *text,
+                        bool is_new) {
+    Buffer version = {.arena = arena};
+    for (const char *start; (start = strstr(text, "<<"));) {
+        const char *middle = strstr(start, "|>");
+        const char *end = strstr(middle + 2, ">>");
+        buffer_add_bytes(&version, text, (size_t)(start - text));
+        buffer_add_bytes(&version, is_new ? middle + 2 : start + 2,
+                         (size_t)(is_new ? end - middle : middle - start) - 2);
+        text = end + 2;
+    }
+    buffer_add_string(&version, text);
+    folder_put(arena, folder, path, buffer_str(&version).data);
 }

@@ -17,3 +17,12 @@ void repository_commit(const char *folder) {
     git_in(folder, "add", "--all");
     git_in(folder, "commit", "--quiet", "--allow-empty", "--message=Change");
 }
+
+void repository_change(const char *folder, Strings files) {
+    for (int is_new = 0; is_new < 2; is_new++) {
+        for (size_t i = 0; i < files.count; i += 2)
+            folder_put_version(test_arena(), folder, files.items[i], files.items[i + 1], is_new);
+        if (!is_new)
+            repository_commit(folder);
+    }
+}

@@ -8,3 +8,6 @@
 void repository_run(const char *folder, Strings arguments);
 // Commits every file, and first makes the folder a repository with the branch `main` if it is none.
 void repository_commit(const char *folder);
+// `files` are pairs of a path and a text for folder_put_version. Commits their old versions, and
+// leaves the new ones in the working tree.
+void repository_change(const char *folder, Strings files);

@@ -5,25 +5,8 @@
 
 static Arena *arena;
 
-// Each "<<old|>new>>" of the text is one of its two parts.
-static void put_version(const char *folder, const char *path, const char *text, bool is_new) {
-    Buffer version = {.arena = arena};
-    for (const char *start; (start = strstr(text, "<<"));) {
-        const char *middle = strstr(start, "|>");
-        const char *end = strstr(middle, ">>");
-        buffer_add_bytes(&version, text, (size_t)(start - text));
-        buffer_add_bytes(&version, is_new ? middle + 2 : start + 2,
-                         (size_t)(is_new ? end - middle : middle - start) - 2);
-        text = end + 2;
-    }
-    buffer_add_string(&version, text);
-    folder_put(arena, folder, path, buffer_str(&version).data);
-}
-
 static Ran review(const char *folder, const char *path, const char *text) {
-    put_version(folder, path, text, false);
-    repository_commit(folder);
-    put_version(folder, path, text, true);
+    repository_change(folder, WORDS(path, text));
     const char *before = project_contents(folder);
     Ran ran = darn(folder, "explain", "--json");
     assert_string_equal(project_contents(folder), before);

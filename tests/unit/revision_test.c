@@ -76,6 +76,86 @@ static void converted_line_ends_are_no_change(void **state) {
     assert_string_equal(changes(*state, "HEAD", NULL), "a.c>a.c:1\r\n2\r\n>1\r\n3\r\n;");
 }
 
+static void filtered_files_take_their_working_form(void **state) {
+    const char *root = path_join(arena, *state, "part");
+    git_in(*state, "init", "--quiet");
+    git_in(*state, "config", "filter.secret.clean", "tr a-z A-Z");
+    git_in(*state, "config", "filter.secret.smudge", "tr A-Z a-z");
+    folder_put(arena, *state, ".gitattributes",
+               "part/*.key filter=secret\nid ident\nlatin working-tree-encoding=ISO-8859-1\n");
+    folder_put(arena, root, "edited.key", "one");
+    folder_put(arena, root, "gone.key", "two");
+    folder_put(arena, root, "touched.key", "Three");
+    folder_put(arena, root, "id", "$Id: any $");
+    folder_put(arena, root, "latin", "\xe9");
+    repository_commit(*state);
+    assert_status(launch((Launch){root, WORDS("touch", "-d", "2001-01-01", "touched.key", "id")}),
+                  0);
+    folder_put(arena, root, "edited.key", "four");
+    folder_put(arena, root, "latin", "\xe8");
+    file_remove(path_join(arena, root, "gone.key"));
+    assert_string_equal(changes(root, "HEAD", NULL),
+                        "edited.key>edited.key:one>four;gone.key>:two>;latin>latin:\xe9>\xe8;");
+    git_in(*state, "config", "filter.secret.smudge", "echo no key >&2; false");
+    assert_error(revision_changes(arena, root, NULL, "HEAD", NULL, &changeset), ERROR_INPUT,
+                 "no key", "unlock");
+}
+
+static void files_of_lfs_come_from_its_store(void **state) {
+    git_in(*state, "init", "--quiet");
+    git_in(*state, "lfs", "install", "--local");
+    git_in(*state, "lfs", "track", "*.bin");
+    folder_put(arena, *state, "edited.bin", "1");
+    folder_put(arena, *state, "touched.bin", "2");
+    repository_commit(*state);
+    folder_put(arena, *state, "edited.bin", "3");
+    folder_put(arena, *state, "touched.bin", "2");
+    const char *before = project_contents(*state);
+    assert_string_equal(changes(*state, "HEAD", NULL), "edited.bin>edited.bin:1>3;");
+    assert_string_equal(project_contents(*state), before);
+    file_remove(path_join(arena, *state, ".git/lfs/objects"));
+    assert_error(revision_changes(arena, *state, NULL, "HEAD", NULL, &changeset), ERROR_INPUT,
+                 "edited.bin", "git lfs fetch");
+}
+
+static void assert_left_out(const char *root, const char *from, const char *to) {
+    assert_string_equal(changes(root, from, to), "");
+    assert_int_equal(changeset.left_out.count, 3);
+    assert_string_equal(changeset.left_out.items[0], "the link link");
+    assert_string_equal(changeset.left_out.items[1], "the mode of run");
+    assert_string_equal(changeset.left_out.items[2], "the submodule sub");
+}
+
+static void links_modes_and_submodules_are_named(void **state) {
+    const char *sub = path_folder(arena, folder_put(arena, *state, "sub/a", "1"));
+    repository_commit(sub);
+    assert_status(
+        launch((Launch){*state, WORDS("sh", "-ec", "touch run; ln -s a link; ln -s a same")}), 0);
+    repository_commit(*state);
+    repository_commit(sub);
+    assert_status(launch((Launch){*state, WORDS("sh", "-ec",
+                                                "chmod +x run; ln -sf b link; "
+                                                "touch -hd 2001-01-01 same")}),
+                  0);
+    assert_left_out(*state, "HEAD", NULL);
+    repository_commit(*state);
+    assert_left_out(*state, "HEAD~1", "HEAD");
+}
+
+static void a_partial_clone_fetches_nothing(void **state) {
+    const char *origin = path_join(arena, *state, "origin");
+    for (const char *text = "12"; *text; text++) {
+        folder_put(arena, origin, "a", text);
+        repository_commit(origin);
+    }
+    git_in(origin, "config", "uploadpack.allowFilter", "true");
+    git_in(*state, "clone", "--quiet", "--filter=blob:none", format(arena, "file://%s", origin),
+           "b");
+    assert_error(
+        revision_changes(arena, path_join(arena, *state, "b"), NULL, "HEAD~1", NULL, &changeset),
+        ERROR_INPUT, "partial clone", "git diff");
+}
+
 static void the_merge_base_leaves_out_the_other_branch(void **state) {
     folder_put(arena, *state, "a", "1");
     repository_commit(*state);
@@ -111,6 +191,10 @@ int main(void) {
         test_in_folder(two_revisions_are_laid_over_a_subfolder),
         test_in_folder(a_moved_file_is_one_change),
         test_in_folder(converted_line_ends_are_no_change),
+        test_in_folder(filtered_files_take_their_working_form),
+        test_in_folder(files_of_lfs_come_from_its_store),
+        test_in_folder(links_modes_and_submodules_are_named),
+        test_in_folder(a_partial_clone_fetches_nothing),
         test_in_folder(the_merge_base_leaves_out_the_other_branch),
         test_in_folder(what_is_missing_is_named),
     };

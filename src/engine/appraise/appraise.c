@@ -154,8 +154,7 @@ Error *appraise(Arena *arena, const AppraisalRequest *request, Applicants *appli
         arena_copy(arena, performers.items, performers.count * sizeof(Performer *)),
         performers.count};
     Auditions auditions = {0};
-    Error *error =
-        request->is_static ? NULL : compare_all(arena, request, performers, &auditions);
+    Error *error = request->is_static ? NULL : compare_all(arena, request, performers, &auditions);
     Performers heads = rank(arena, &ranked);
     if (!error)
         error = error_copy(arena, explain_heads(arena, request, heads, dilemmas));

@@ -68,8 +68,8 @@ void weigh_strength(Arena *arena, const AppraisalRequest *request, Applicant *ap
 MUST_CHECK Error *dilemmas_find(Arena *arena, Performers heads, Dilemmas *dilemmas);
 
 // coverage.c
-// Sets `not_covered`, and takes in what the further functions showed against the patch. Patches then
-// have one `behaviour` only if they agree in all their parts.
+// Sets `not_covered`, and takes in what the further functions showed against the patch. Patches
+// then have one `behaviour` only if they agree in all their parts.
 void coverage_settle(Arena *arena, const AppraisalRequest *request, Performer *performer);
 // Once the footprints are known: keeps the condition only if it covers the patch, and else lists
 // the `effects`.

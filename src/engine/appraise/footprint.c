@@ -53,9 +53,10 @@ static Error *show_example(Arena *arena, Footprint *footprint, Str smallest) {
         TRY(compare(footprint, input, &comparison));
         if (i < tested.count && !(comparison->is_valid && comparison->differs))
             continue;
-        performer->applicant->appraisal.example = format(
-            arena, "%s: %.*s → %.*s", input_show(&performer->audition->lab.suite.reader, arena, input),
-            STR_ARG(comparison->old.shown), STR_ARG(comparison->new.shown));
+        performer->applicant->appraisal.example =
+            format(arena, "%s: %.*s → %.*s",
+                   input_show(&performer->audition->lab.suite.reader, arena, input),
+                   STR_ARG(comparison->old.shown), STR_ARG(comparison->new.shown));
         break;
     }
     return NULL;
@@ -85,7 +86,8 @@ Error *footprint_explain(Arena *arena, const Request *request, Performer *perfor
                          .effort = EFFORT_QUICK};
     Explanation explanation;
     TRY(explain(audition->arena, &question, &explanation));
-    if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) && !(explanation.recall < 1))
+    if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) &&
+        !(explanation.recall < 1))
         appraisal->changes_when = str_terminated(arena, str_of(explanation.english));
     return NULL;
 }

@@ -39,7 +39,8 @@ static Probes tests_to_record(Arena *arena, const Lab *lab, bool takes_passing) 
     Probes tests = {0};
     for (int takes_hanging = 0; takes_hanging < 2 && tests.count == 0; takes_hanging++)
         for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-            if (((takes_passing && lab->suite.probes.count <= MEASURED_TESTS) || lab_was_failing(lab, probe)) &&
+            if (((takes_passing && lab->suite.probes.count <= MEASURED_TESTS) ||
+                 lab_was_failing(lab, probe)) &&
                 (takes_hanging ? tests.count == 0
                                : lab->baseline.outcomes[probe].ending != ENDING_TIMEOUT))
                 array_push(arena, &tests, lab->suite.probes.items[probe]);

@@ -287,7 +287,8 @@ static void parse(OutlineMemory *memory, const Dialect *dialect, Str before, Str
         parse(memory, dialect, before, after);
 }
 
-static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source, bool skips_docstrings) {
+static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source,
+                            bool skips_docstrings) {
     Outline outline = {source};
     const Dialect *dialect = dialect_of(source.path);
     if (!source.bytes.data) {
@@ -305,7 +306,8 @@ static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Sou
                  dialect,
                  ts_tree_cursor_new(ts_tree_root_node(memory->tree)),
                  NEW_ARRAY(scratch, uint8_t, ts_language_symbol_count(dialect->grammar())),
-                 scratch, skips_docstrings && dialect->is_docstring};
+                 scratch,
+                 skips_docstrings && dialect->is_docstring};
     visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
     outline.errors += outline.errors == 0 && ts_node_has_error(ts_tree_root_node(memory->tree));
     ts_tree_cursor_delete(&walk.cursor);

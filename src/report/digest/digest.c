@@ -1,7 +1,7 @@
 #include "report/digest.h"
 
-#include "report/appraisal.h"
 #include "os/file.h"
+#include "report/appraisal.h"
 #include "report/page.h"
 
 #include <string.h>

@@ -53,7 +53,8 @@ static Item item_of(const Page *page, const ExplainResult *result, const Account
                   .account = account};
 }
 
-static void add_account(Digest *digest, const Page *page, const ExplainResult *result, const Account *account) {
+static void add_account(Digest *digest, const Page *page, const ExplainResult *result,
+                        const Account *account) {
     Item *item = digest_add(digest, item_of(page, result, account));
     add_evidence(digest, page, item, account);
     if (account->unreached.count)
@@ -86,9 +87,9 @@ void digest_explain(Digest *digest, const ExplainResult *result) {
         differing += account->explanation.differing;
     }
     array_each (part, &result->not_covered)
-        digest_add(digest, (Item){RULE_NOT_EXERCISED, "What changed",
-                                  format(digest->arena, "not compared: %s", *part), "unknown",
-                                  TONE_BAD});
+        digest_add(digest,
+                   (Item){RULE_NOT_EXERCISED, "What changed",
+                          format(digest->arena, "not compared: %s", *part), "unknown", TONE_BAD});
     if (result->is_by_function)
         digest_count(digest, result->accounts.count, "changed function");
     digest_count(digest, tried, "input");
