@@ -4,6 +4,7 @@
 #include "os/replace.h"
 #include "report/explanation.h"
 #include "report/record.h"
+#include "text/secret.h"
 
 #include <string.h>
 
@@ -50,24 +51,13 @@ static Error *read_options(Arena *arena, const Options *options, ExplainOptions 
     return read_observed(arena, flags->observed, &explain->observed);
 }
 
-static const char *save_path(const Job *job) {
-    return path_join(job->arena, job->options->flags.folder, job->options->explain.save);
-}
-
-// Before the work, rather than after it.
-static Error *check_save(const Job *job) {
-    if (!job->options->explain.save || !file_check_savable(job->arena, save_path(job)))
-        return NULL;
-    return error_new(job->arena, ERROR_INPUT,
-                     "name a file in a folder that exists and can be written",
-                     "cannot save the explanation as %s", job->options->explain.save);
-}
-
 static Error *save(const Job *job, ExplainResult *result) {
     if (!job->options->explain.save)
         return NULL;
+    const char *path =
+        path_join(job->arena, job->options->flags.folder, job->options->explain.save);
     if (result->foremost && result->foremost->saved.size)
-        return file_save(job->arena, save_path(job), result->foremost->saved);
+        return file_save(job->arena, path, secret_mask(job->arena, result->foremost->saved));
     array_push(job->arena, &result->notes, "Nothing was saved, since no inputs were generated.");
     return NULL;
 }
@@ -79,7 +69,6 @@ int command_explain(Job *job) {
     ExplainResult result;
     const Error *error = read_options(job->arena, options, &explain);
     error = error ? error : job_request(job, &options->flags, &request);
-    error = error ? error : check_save(job);
     error = error ? error : engine_explain(job->arena, &request, &explain, &result);
     if (error)
         return job_fail(job, error);

@@ -4,22 +4,26 @@
 #include "os/replace.h"
 #include "report/ci.h"
 #include "report/html.h"
+#include "text/encoding.h"
 
 #include <string.h>
 
 typedef struct {
     const char *flag;
-    size_t offset;          // of its path in Options
+    size_t offset; // of its path in Options
+    const char *noun;
     const char *extensions; // of files that it may replace
-    const char *opening;    // by which a file of another name is known for an earlier report
-    Str (*write)(const Digest *digest);
+    const char *opening;    // by which a file of another name is known for an earlier one
+    Str (*write)(const Digest *digest); // NULL when its command writes it
 } Format;
 
 static const Format formats[] = {
-    {"--html", offsetof(Options, html), ".html .htm", "<!doctype html>", html_write},
-    {"--sarif", offsetof(Options, sarif), ".sarif", "{\"$schema\":\"https://docs.oasis",
+    {"--html", offsetof(Options, html), "report", ".html .htm", "<!doctype html>", html_write},
+    {"--sarif", offsetof(Options, sarif), "report", ".sarif", "{\"$schema\":\"https://docs.oasis",
      sarif_write},
-    {"--markdown", offsetof(Options, markdown), ".md .markdown", "### darn ", markdown_write},
+    {"--markdown", offsetof(Options, markdown), "report", ".md .markdown", "### darn ",
+     markdown_write},
+    {"--save", offsetof(Options, explain.save), "explanation", "", "{\n  \"darn_explanation\":"},
 };
 
 static const char *name_of(const Job *job, const Format *format) {
@@ -55,15 +59,15 @@ static Error *check_file(const Job *job, const Format *format, const char *name)
         (*path_extension(path) &&
          str_is_one_of(str_of(path_extension(path)), format->extensions)) ||
         (!file_read(job->arena, path, LARGEST_REPORT, &bytes) &&
-         str_starts_with(bytes, str_of(format->opening))))
+         str_starts_with(encoding_as_text(job->arena, bytes), str_of(format->opening))))
         return NULL;
     return error_new(job->arena, ERROR_INPUT, "name another file, or remove this one",
-                     "%s would replace %s, which is no report", format->flag, name);
+                     "%s would replace %s, which is no %s", format->flag, name, format->noun);
 }
 
 Error *reports_check(const Job *job) {
     const Options *options = job->options;
-    const char *others[] = {options->output, options->csv, options->explain.save};
+    const char *others[] = {options->output, options->csv};
     Map taken = {0};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i])
@@ -98,10 +102,11 @@ Error *reports_write(Job *job) {
     Error *first = NULL;
     for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
         const char *name = name_of(job, format);
-        Error *error = name ? file_save(job->arena, path_of(job, name),
-                                        job->batch_page ? html_batch_write(job->batch_page, digest)
-                                                        : format->write(digest))
-                            : NULL;
+        Error *error = name && format->write
+                           ? file_save(job->arena, path_of(job, name),
+                                       job->batch_page ? html_batch_write(job->batch_page, digest)
+                                                       : format->write(digest))
+                           : NULL;
         first = first ? first : error;
     }
     return first;

@@ -40,7 +40,7 @@ static Json *text_edits(const OfferedFile *file) {
     Json *edits = json_list();
     array_each (replacement, &file->replacements) {
         Json *edit = json_with("range", range_write(replacement->range));
-        json_put(edit, "newText", json_bytes(replacement->text));
+        json_put(edit, "newText", json_verbatim(replacement->text));
         json_append(edits, edit);
     }
     return edits;

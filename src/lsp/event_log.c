@@ -2,6 +2,8 @@
 
 #include "lsp/server.h"
 #include "os/file.h"
+#include "os/line_file.h"
+#include "text/secret.h"
 
 #include <time.h>
 
@@ -13,10 +15,27 @@ static const char *const cause_names[] = {[CAUSE_OPEN] = "open",
                                           [CAUSE_SAVE] = "save",
                                           [CAUSE_COMMAND] = "command"};
 
+// `darn lsp --log stats.py` must not add to a source file.
+static Error *check_file(Arena *arena, const char *path) {
+    LineFile file = {0};
+    Str first = {0};
+    const char *resolved;
+    if (path_resolve(arena, path, &resolved) || !file_facts(resolved).is_regular)
+        return NULL;
+    TRY(line_file_open(arena, path, false, &file));
+    Error *error = line_file_read(arena, &file, 0, &first);
+    line_file_close(&file);
+    if (error || first.size == 0 || str_starts_with(first, STR("{\"schema\":")))
+        return error;
+    return error_new(arena, ERROR_INPUT, "name another file, or remove this one",
+                     "--log would add to %s, which is no event log", path);
+}
+
 // Several servers may append to one file, and the session tells their events apart.
 Error *log_open(Server *server) {
     if (!server->options->log)
         return NULL;
+    TRY(check_file(server->arena, server->options->log));
     struct timespec now;
     timespec_get(&now, TIME_UTC);
     char date[32];
@@ -59,7 +78,7 @@ void log_text(Server *server, const char *event, const char *path, Str text) {
         return;
     Json *json = event_new(server, event);
     json_put(json, "file", json_text(path));
-    json_put(json, "text", text.data ? json_bytes(text) : NULL);
+    json_put(json, "text", text.data ? json_verbatim(secret_blank(server->turn, text)) : NULL);
     append(server, json);
 }
 
@@ -70,7 +89,7 @@ void log_change(Server *server, const char *path, Splice splice) {
     json_put(event, "file", json_text(path));
     json_put(event, "start", json_count(splice.span.start));
     json_put(event, "end", json_count(splice.span.end));
-    json_put(event, "text", json_bytes(splice.text));
+    json_put(event, "text", json_verbatim(secret_blank(server->turn, splice.text)));
     append(server, event);
 }
 

@@ -80,8 +80,8 @@ static Json *write_replacement(Arena *scratch, LiveText text, Splice splice, Col
     buffer_add(&new_text, splice.text);
     buffer_add(&new_text, str_slice(text.bytes, splice.span.end, span.end));
     Json *json = json_with("range", write_range(text, span, columns));
-    json_put(json, "old_text", json_bytes(span_text(text.bytes, span)));
-    json_put(json, "new_text", json_bytes(buffer_str(&new_text)));
+    json_put(json, "old_text", json_verbatim(span_text(text.bytes, span)));
+    json_put(json, "new_text", json_verbatim(buffer_str(&new_text)));
     json_put(json, "mark", write_range(text, mark_of(text.bytes, span), columns));
     return json;
 }

@@ -4,7 +4,9 @@
 #include "os/file.h"
 #include "project/allowance.h"
 #include "project/glob.h"
+#include "project/variables.h"
 #include "text/regex.h"
+#include "text/secret.h"
 #include "text/spelling.h"
 
 #include <string.h>
@@ -288,6 +290,7 @@ Error *config_load(Arena *arena, const Flags *flags, Config *config) {
     config->command = loader.settings.command.text;
     config->build_command = loader.settings.build_command.text;
     config->test_command = loader.settings.test_command.text;
+    secret_learn(variables_of_project(arena, config));
     return NULL;
 }
 

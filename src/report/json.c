@@ -2,6 +2,7 @@
 
 #include "report/printable.h"
 #include "text/encoding.h"
+#include "text/secret.h"
 
 #include <assert.h>
 #include <json-c/json.h>
@@ -49,10 +50,19 @@ static int write_string(Json *json, struct printbuf *out, int level, int flags) 
     return written < 0 ? written : printbuf_strappend(out, "\"");
 }
 
-Json *json_bytes(Str bytes) {
+Json *json_verbatim(Str bytes) {
     assert(bytes.size < INT_MAX);
     Json *json = made(json_object_new_string_len(bytes.data ? bytes.data : "", (int)bytes.size));
     json_object_set_serializer(json, write_string, NULL, NULL);
+    return json;
+}
+
+Json *json_bytes(Str bytes) {
+    if (!secret_occurs(bytes))
+        return json_verbatim(bytes);
+    Arena *scratch = arena_new();
+    Json *json = json_verbatim(secret_mask(scratch, bytes));
+    arena_free(scratch);
     return json;
 }
 
@@ -112,7 +122,8 @@ Json *json_datum(Arena *arena, const Datum *datum) {
         if (datum->kind == DATUM_LIST)
             json_append(all, json_datum(arena, item));
         else
-            json_put(all, str_terminated(arena, item->key), json_datum(arena, item));
+            json_put(all, str_terminated(arena, secret_mask(arena, item->key)),
+                     json_datum(arena, item));
     return all;
 }
 

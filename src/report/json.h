@@ -7,6 +7,8 @@ typedef struct json_object Json;
 
 // Takes any bytes. One that is not UTF-8 is written as \udcXX, and nothing that a terminal would
 // act on is written raw.
+Json *json_verbatim(Str bytes);
+// Likewise, with secrets masked. Only source that must apply as it is needs the one above.
 Json *json_bytes(Str bytes);
 // NULL gives null.
 Json *json_text(const char *text);

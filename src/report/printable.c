@@ -1,6 +1,7 @@
 #include "report/printable.h"
 
 #include "text/encoding.h"
+#include "text/secret.h"
 
 bool printable_needs_escape(uint32_t code) {
     bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
@@ -25,6 +26,7 @@ static Str add_character(Buffer *out, Str text) {
 
 const char *printable(Arena *arena, Str text) {
     Buffer out = {.arena = arena};
+    text = secret_mask(arena, text);
     while (text.size)
         text = add_character(&out, text);
     return buffer_str(&out).data;
@@ -32,7 +34,7 @@ const char *printable(Arena *arena, Str text) {
 
 const char *printable_lines(Arena *arena, Str text) {
     Buffer out = {.arena = arena};
-    text = encoding_with_lf(arena, text);
+    text = encoding_with_lf(arena, secret_mask(arena, text));
     while (text.size) {
         if (text.data[0] == '\n') {
             buffer_add_byte(&out, '\n');
@@ -54,6 +56,7 @@ size_t printable_width(const char *text) {
 const char *printable_within(Arena *arena, Str text, size_t most) {
     Buffer out = {.arena = arena};
     size_t cut = 0;
+    text = secret_mask(arena, text);
     for (size_t width = 0; text.size;) {
         size_t start = out.size;
         text = add_character(&out, text);

@@ -1,5 +1,5 @@
 // Users' text, made safe to show: a control character, a mark that reorders text, or a byte that is
-// not UTF-8 becomes an escape such as \x1b.
+// not UTF-8 becomes an escape such as \x1b, and secrets are masked.
 #pragma once
 
 #include "base/str.h"

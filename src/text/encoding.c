@@ -100,3 +100,17 @@ Str encoding_as_text(Arena *arena, Str bytes) {
     Str text = encoding_without_mark(encoding_from_utf16(arena, bytes));
     return encoding_with_lf(arena, encoding_from_latin1(arena, text));
 }
+
+const char *encoding_base64(Arena *arena, Str bytes) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Buffer out = {.arena = arena};
+    for (size_t at = 0; at < bytes.size; at += 3) {
+        size_t size = MIN(bytes.size - at, 3);
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (i < size ? (uint8_t)bytes.data[at + i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add(&out, i <= size ? (Str){&digits[group >> (18 - 6 * i) & 63], 1} : STR("="));
+    }
+    return buffer_str(&out).data;
+}

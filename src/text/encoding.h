@@ -19,3 +19,5 @@ Str encoding_from_latin1(Arena *arena, Str bytes);
 Str encoding_with_lf(Arena *arena, Str bytes);
 // All of the above: UTF-8 with no mark, and with "\n" alone.
 Str encoding_as_text(Arena *arena, Str bytes);
+
+const char *encoding_base64(Arena *arena, Str bytes);

@@ -39,20 +39,6 @@ static Json *artifact_of(const Digest *digest, const char *path) {
     return json;
 }
 
-static const char *base64(Arena *arena, Str bytes) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    Buffer out = {.arena = arena};
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t size = MIN(bytes.size - at, 3);
-        uint32_t group = 0;
-        for (size_t i = 0; i < 3; i++)
-            group = group << 8 | (i < size ? (uint8_t)bytes.data[at + i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buffer_add(&out, i <= size ? (Str){&digits[group >> (18 - 6 * i) & 63], 1} : STR("="));
-    }
-    return buffer_str(&out).data;
-}
-
 // Columns count code points from 1, and not the byte order mark.
 static void put_position(Json *region, const char *line_key, const char *column_key, Str text,
                          size_t offset) {
@@ -73,9 +59,10 @@ static Json *replacement_of(Arena *arena, Str before, const Splice *splice, bool
         json_put(region, "byteLength", json_count(splice->span.end - splice->span.start));
     }
     Json *json = json_with("deletedRegion", region);
-    json_put(json, "insertedContent",
-             is_text ? json_with("text", json_bytes(splice->text))
-                     : json_with("binary", json_text(base64(arena, splice->text))));
+    json_put(
+        json, "insertedContent",
+        is_text ? json_with("text", json_verbatim(splice->text))
+                : json_with("binary", json_verbatim(str_of(encoding_base64(arena, splice->text)))));
     return json;
 }
 

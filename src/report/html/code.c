@@ -2,6 +2,7 @@
 #include "report/html/markup.h"
 
 #include "text/encoding.h"
+#include "text/secret.h"
 
 #include <string.h>
 
@@ -60,7 +61,8 @@ static void read_range(const char *heading, char sign, size_t *first, size_t *co
 }
 
 void html_diff(Buffer *out, Str diff) {
-    Strs lines = text_lines(out->arena, diff);
+    // Marking what differs in a line would cut a secret in two.
+    Strs lines = text_lines(out->arena, secret_mask(out->arena, diff));
     size_t number[2] = {0};
     size_t left[2] = {0};
     HTML(out,

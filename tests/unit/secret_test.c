@@ -1,0 +1,123 @@
+#include "base/random.h"
+#include "support/expect.h"
+#include "text/encoding.h"
+#include "text/secret.h"
+#include "text/secret_variable.h"
+
+#define TOKEN "tk-4Qz/81hWc+77e0Lm"
+
+static int learn_secrets(void **state) {
+    (void)state;
+    const char *assignments[] = {"SHOP_TOKEN=" TOKEN, "PGPASSWORD=swordfish", "DOOR_KEY=4417093"};
+    secret_learn((Strings){assignments, COUNT_OF(assignments)});
+    return 0;
+}
+
+static void names_and_shapes_tell_what_is_secret(void **state) {
+    (void)state;
+    static const struct {
+        const char *name, *value, *parts;
+    } rows[] = {
+        {"API_TOKEN", "abc123", "[abc123]"},
+        {"npm_config__authToken", "abc123", "[abc123]"},
+        {"SECRET_KEY_BASE", " abc123\n", "[abc123]"},
+        {"DB_PASS", "pear", "[pear]"},
+        {"DATABASE_URL", "postgres://shop:p@ss1@db:5432/shop", "[p@ss1]"},
+        {"FEED", "https://host.example/feed?page=2&token=abc123", "[abc123]"},
+        {"CONNECTION", "Server=db;Password=abc123;Pooling=true", "[abc123]"},
+        {"CHAT_WEBHOOK_URL", "https://chat.example/hooks/T01/B02/abcdefgh",
+         "[hooks/T01/B02/abcdefgh]"},
+        {"UPSTREAM", "ghp_aaaaaaaaaaaaaaaaaaaa", "[ghp_aaaaaaaaaaaaaaaaaaaa]"},
+        {"UPSTREAM", "q8ZrT1xw9LmB4vKd7Hs2Np", "[q8ZrT1xw9LmB4vKd7Hs2Np]"},
+        {"COMMIT", "3f786850e387550fdab836ed7e6dc881de23001b", ""},
+        {"BRANCH", "feature/AddOAuth2LoginToTheShop", ""},
+        {"TOKENIZERS_PARALLELISM", "disabled", ""},
+        {"TOKEN_TYPE", "bearer", ""},
+        {"MAX_TOKEN", "4096", ""},
+        {"USE_AUTH", "true", ""},
+        {"PWD", "/usr/bin", ""},
+        {"AUTH_URL", "https://login.example/", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        Strs parts = secret_parts(test_arena(), str_of(rows[i].name), str_of(rows[i].value));
+        Buffer shown = {.arena = test_arena()};
+        array_each (part, &parts)
+            buffer_format(&shown, "[%.*s]", STR_ARG(*part));
+        assert_same(buffer_str(&shown), str_of(rows[i].parts));
+    }
+}
+
+static void secrets_their_parts_and_their_encodings_are_masked(void **state) {
+    (void)state;
+    static const struct {
+        const char *text, *masked;
+    } rows[] = {
+        {"Bearer " TOKEN "; " TOKEN, "Bearer [secret SHOP_TOKEN]; [secret SHOP_TOKEN]"},
+        {"tk-4Qz/81h...", "[secret SHOP_TOKEN 1-10]..."},
+        {"...81hWc+77e0Lm", "...[secret SHOP_TOKEN 8-19]"},
+        {"TK-4QZ/81HWC+77E0LM", "[secret SHOP_TOKEN in capitals]"},
+        {"?t=tk-4Qz%2F81hWc%2B77e0Lm", "?t=[secret SHOP_TOKEN in a URL]"},
+        {"746b2d34517a2f38316857632b373765304c6d", "[secret SHOP_TOKEN in hex]"},
+        {"pin 4417093", "pin [secret DOOR_KEY]"},
+        {"tk-4 and swordfish.py", "tk-4 and swordfish.py"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_same(secret_mask(test_arena(), str_of(rows[i].text)), str_of(rows[i].masked));
+    assert_str(secret_blank(test_arena(), STR("a 4417093 b")), "a ******* b");
+}
+
+static void base64_is_masked_wherever_the_secret_starts(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    for (int size = 0; size < 6; size++) {
+        const char *login = format(arena, "%.*s" TOKEN "!", size, "shop:x");
+        Str masked = secret_mask(arena, str_of(encoding_base64(arena, str_of(login))));
+        assert_contains(masked.data, "[secret SHOP_TOKEN in base64");
+        assert_false(str_contains(masked, STR("-")));
+    }
+}
+
+static void a_plain_word_is_masked_only_in_what_a_program_made(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    assert_str(secret_mask_output(arena, STR("swordfishes 'swordfish'")),
+               "swordfishes '[secret PGPASSWORD]'");
+    Datum datum;
+    assert_true(datum_parse(arena, STR("{\"swordfish\": [4417093, 5, \"" TOKEN "\"]}"), &datum));
+    assert_true(secret_mask_datum(arena, &datum));
+    assert_str(datum_json(arena, &datum), "{\"[secret PGPASSWORD]\": [\"[secret DOOR_KEY]\", 5, "
+                                          "\"[secret SHOP_TOKEN]\"]}");
+    assert_false(secret_mask_datum(arena, &datum));
+}
+
+// So masking never turns a difference between two versions into none.
+static void different_parts_get_different_marks(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    Random random = {1};
+    Str token = STR(TOKEN);
+    for (size_t round = 0; round < 2000; round++) {
+        Str parts[2];
+        for (size_t i = 0; i < 2; i++) {
+            size_t start = random_below(&random, token.size);
+            parts[i] =
+                str_slice(token, start, start + 1 + random_below(&random, token.size - start));
+        }
+        Str masked = secret_mask(arena, parts[0]);
+        assert_int_equal(str_equal(masked, secret_mask(arena, parts[1])),
+                         str_equal(parts[0], parts[1]));
+        assert_false(secret_occurs(masked));
+        assert_int_equal(str_equal(masked, parts[0]), parts[0].size < 8);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_and_shapes_tell_what_is_secret),
+        cmocka_unit_test(secrets_their_parts_and_their_encodings_are_masked),
+        cmocka_unit_test(base64_is_masked_wherever_the_secret_starts),
+        cmocka_unit_test(a_plain_word_is_masked_only_in_what_a_program_made),
+        cmocka_unit_test(different_parts_get_different_marks),
+    };
+    return cmocka_run_group_tests(tests, learn_secrets, NULL);
+}
