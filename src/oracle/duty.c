@@ -74,30 +74,73 @@ static Error *perform_group(const Duty *duty, const Reader *reader, Arena *arena
         array_push(arena, &runs, member->outcome);
     bool passes = reading.state == GROUP_HOLDS || reading.state == GROUP_UNMET;
     *outcome = joined(arena, runs, passes);
-    if (passes)
+    // Leaving the precondition may be right, but meeting the relation is likelier.
+    if (reading.state == GROUP_UNMET)
+        outcome->distance = 1;
+    else if (passes)
         outcome->distance = needless_change(duty, reader, arena, &reading);
     else if (explains)
         outcome->output = str_of(reading_describe(arena, reader, &reading));
     return NULL;
 }
 
+// It runs only as many inputs as decide it.
 static Error *perform_variety(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
                               Outcome *outcome) {
     Outcomes runs = {0};
-    Map seen = {0};
-    while (seen.count < duty->least &&
-           seen.count + duty->inputs.count - runs.count >= duty->least) {
+    Map counts = {0};
+    size_t commonest = 0;
+    size_t reached = 0;
+    while (reached < duty->least && reached + duty->inputs.count - runs.count >= duty->least) {
         const Outcome *run;
         TRY(asker_ask(asker, duty->inputs.items[runs.count], &run));
         array_push(arena, &runs, run);
         Response response = response_of(reader, arena, run);
-        uint64_t hash = response_hash(reader, arena, &response);
-        map_add(arena, &seen, KEY_OF(hash));
+        // Ways to fail add no variety.
+        if (response.kind != RESPONSE_RETURNS)
+            response = (Response){RESPONSE_RETURNS, STR("")};
+        uint64_t hash =
+            (duty->rounds ? response_rounded_hash : response_hash)(reader, arena, &response);
+        size_t count = map_count(arena, &counts, KEY_OF(hash)) + 1;
+        commonest = MAX(commonest, count);
+        reached = duty->kind == DUTY_VARIETY ? counts.count : runs.count - commonest;
     }
-    *outcome = joined(arena, runs, seen.count >= duty->least);
-    if (seen.count < duty->least)
-        outcome->output = str_of(format(arena, "%zu inputs whose outputs varied now give only %zu",
-                                        runs.count, seen.count));
+    *outcome = joined(arena, runs, reached >= duty->least);
+    if (reached < duty->least)
+        outcome->output = str_of(
+            duty->kind == DUTY_VARIETY
+                ? format(arena, "%zu inputs whose outputs varied now give only %zu", runs.count,
+                         counts.count)
+                : format(arena, "%zu of %zu inputs give the same output", commonest, runs.count));
+    return NULL;
+}
+
+bool duty_is_exercised_by(const Duty *duty, const Reading *reading) {
+    bool has_answer = false;
+    array_each (member, &reading->members)
+        has_answer |= response_is_answer(duty->relation->theory->reader, &member->response);
+    return has_answer && reading->state <= GROUP_VIOLATED &&
+           (!duty->needs_other_input || reading_has_other_input(reading));
+}
+
+static Error *perform_exercise(const Duty *duty, Arena *arena, Asker *asker, Outcome *outcome) {
+    Outcomes runs = {0};
+    size_t read = 0;
+    size_t exercised = 0;
+    while (exercised < duty->least && exercised + duty->groups.count - read >= duty->least) {
+        Reading reading;
+        TRY(group_read(&duty->groups.items[read++], arena, asker, true, &reading));
+        array_each (member, &reading.members)
+            array_push(arena, &runs, member->outcome);
+        exercised += duty_is_exercised_by(duty, &reading);
+    }
+    *outcome = joined(arena, runs, exercised >= duty->least);
+    if (exercised < duty->least)
+        outcome->output = str_of(format(
+            arena,
+            "%zu of %zu groups of relation `%s` now miss its precondition, have no answer or "
+            "compare an input with itself",
+            read - exercised, read, duty->relation->text->name));
     return NULL;
 }
 
@@ -105,8 +148,10 @@ Error *duty_perform(const Duty *duty, const Reader *reader, Arena *arena, Asker 
                     bool explains, Outcome *outcome) {
     if (duty->kind == DUTY_GROUP)
         return perform_group(duty, reader, arena, asker, explains, outcome);
-    if (duty->kind == DUTY_VARIETY)
+    if (duty->kind == DUTY_VARIETY || duty->kind == DUTY_MINORITY)
         return perform_variety(duty, reader, arena, asker, outcome);
+    if (duty->kind == DUTY_EXERCISE)
+        return perform_exercise(duty, arena, asker, outcome);
     const Outcome *run;
     TRY(asker_ask(asker, duty->inputs.items[0], &run));
     *outcome = *run;

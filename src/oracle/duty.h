@@ -8,6 +8,8 @@ typedef enum {
     DUTY_CASE,     // an input gives the expected output
     DUTY_GROUP,    // a group satisfies its relation
     DUTY_VARIETY,  // some inputs go on giving different outputs
+    DUTY_MINORITY, // some inputs give another output than the commonest
+    DUTY_EXERCISE, // some groups go on putting their relation to the test
     DUTY_SURVIVAL, // an input goes on ending without a crash
 } DutyKind;
 
@@ -20,17 +22,23 @@ typedef struct {
     const Case *item; // DUTY_CASE
     Str essence;
 
-    const Relation *relation; // DUTY_GROUP
+    const Relation *relation; // DUTY_GROUP and DUTY_EXERCISE
     bool was_violated;
     float trust; // that its outputs were right, as far as they need not change: 0 to 1
     Array(uint64_t) responses; // the unedited subject's, hashed
 
-    size_t least; // DUTY_VARIETY: of different outputs
+    size_t least; // how many are "some", for the kinds that say so; otherwise 0
+    bool rounds;  // outputs are told apart by response_rounded_hash
+
+    Array(Group) groups;    // DUTY_EXERCISE
+    bool needs_other_input; // a group whose follow-ups are its source does not count
 } Duty;
 
 typedef Array(Duty) Duties;
 
 Duty duty_of_entry(Arena *arena, const Entry *entry);
+// Whether a group counts for a DUTY_EXERCISE: its relation applies, and has answers to judge.
+bool duty_is_exercised_by(const Duty *duty, const Reading *reading);
 
 // Runs the duty's inputs. Except for a case, the outcome is like a test's: status 0 for a pass, and
 // with `explains`, otherwise the reason as its output. Its record and its coverage are those of all

@@ -70,10 +70,48 @@ static Evaluation evaluation_of(const Inquiry *inquiry, const Compiled *compiled
                            inquiry->seed);
 }
 
+static bool is_missing_output(const Datum *variable) {
+    bool is_table = variable->kind == DATUM_LIST || variable->kind == DATUM_MAP;
+    return str_starts_with(variable->key, STR("out")) &&
+           (variable->kind == DATUM_NULL || (is_table && variable->items.count == 0) ||
+            (variable->kind == DATUM_TEXT && variable->text.size == 0));
+}
+
+// With each missing output unbound, or else with a number in its place.
+static Evaluation evaluation_without_missing(Inquiry inquiry, const Compiled *compiled,
+                                             bool has_stand_in) {
+    Data given = inquiry.variables;
+    inquiry.variables = (Data){0};
+    array_each (variable, &given)
+        if (!is_missing_output(variable))
+            array_push(inquiry.arena, &inquiry.variables, *variable);
+        else if (has_stand_in)
+            array_push(inquiry.arena, &inquiry.variables,
+                       (Datum){DATUM_INTEGER, .integer = 1, .key = variable->key});
+    return evaluation_of(&inquiry, compiled);
+}
+
+// An expression that fails after it has read a missing output is not to blame, unless it would go
+// on to an unknown name. Returns the evaluation to report.
+static Evaluation examine_failure(Inquiry *inquiry, const Compiled *compiled, Evaluation failed) {
+    bool has_missing = false;
+    array_each (variable, &inquiry->variables)
+        has_missing |= is_missing_output(variable);
+    if (!has_missing ||
+        evaluation_without_missing(*inquiry, compiled, false).status != EVALUATION_MISNAMED)
+        return failed;
+    Evaluation further = evaluation_without_missing(*inquiry, compiled, true);
+    inquiry->reading->lacks_answer = further.status != EVALUATION_MISNAMED;
+    return inquiry->reading->lacks_answer ? failed : further;
+}
+
 // False after a fault.
-static bool accept(Inquiry *inquiry, const Evaluation *evaluation, const char *origin,
-                   const char *text) {
+static bool accept(Inquiry *inquiry, Evaluation *evaluation, const char *origin,
+                   const Compiled *compiled) {
     Arena *arena = inquiry->arena;
+    const char *text = compiled->text;
+    if (evaluation->status == EVALUATION_FAILED)
+        *evaluation = examine_failure(inquiry, compiled, *evaluation);
     if (evaluation->status == EVALUATION_MISNAMED)
         blame(inquiry, origin, naming_hint(inquiry, evaluation->message),
               format(arena, "unknown name `%s` in `%s`", evaluation->message, text), true);
@@ -91,7 +129,7 @@ static bool accept(Inquiry *inquiry, const Evaluation *evaluation, const char *o
 static bool evaluate(Inquiry *inquiry, const Compiled *compiled, const char *origin, Datum *value) {
     Evaluation evaluation = evaluation_of(inquiry, compiled);
     *value = evaluation.value;
-    return accept(inquiry, &evaluation, origin, compiled->text);
+    return accept(inquiry, &evaluation, origin, compiled);
 }
 
 static bool is_true(const Datum *value) {
@@ -157,7 +195,7 @@ static bool write_follow_up(Inquiry *inquiry, size_t index, Str *input) {
         bool lacks_output = inquiry->reading->state == GROUP_VIOLATED &&
                             evaluation.status == EVALUATION_MISNAMED &&
                             str_starts_with(str_of(evaluation.message), STR("out"));
-        if (lacks_output || !accept(inquiry, &evaluation, text->parts.items[i].origin, part->text))
+        if (lacks_output || !accept(inquiry, &evaluation, text->parts.items[i].origin, part))
             return false;
         array_push(inquiry->arena, &values, evaluation.value);
     }
@@ -237,13 +275,26 @@ static Error *run_source(Inquiry *inquiry, Str source) {
             return NULL;
         met = evaluation_of(inquiry, &relation->when);
     }
-    if (!accept(inquiry, &met, relation->text->when.origin, relation->when.text))
+    if (!accept(inquiry, &met, relation->text->when.origin, &relation->when))
         return NULL;
     if (!is_true(&met.value))
         reading->state = GROUP_UNMET;
     return reading->state == GROUP_HOLDS && reading->members.count == 0
                ? run_member(inquiry, source)
                : NULL;
+}
+
+// An empty list or text may rightly give nothing.
+static bool lacks_due_answer(const Inquiry *inquiry) {
+    const Relation *relation = inquiry->relation;
+    const Member *source = inquiry->reading->members.items;
+    array_each (field, &inquiry->fields)
+        if ((field->kind == DATUM_LIST && field->items.count == 0) ||
+            (field->kind == DATUM_TEXT && field->text.size == 0))
+            return false;
+    return relation->theory->never_answers && source->input.size &&
+           str_contains(str_of(relation->holds.text), STR("out")) &&
+           !response_is_answer(relation->theory->reader, &source->response);
 }
 
 Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty, Reading *reading) {
@@ -275,9 +326,16 @@ Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
         !str_contains(str_of(relation->holds.text), STR("string.")))
         blame(&inquiry, origin, "write a comparison, such as `out2 == out`",
               format(arena, "`%s` is neither true nor false", relation->holds.text), true);
-    else if (!is_true(&verdict))
+    else if (!is_true(&verdict) || lacks_due_answer(&inquiry))
         reading->state = GROUP_VIOLATED;
     return NULL;
+}
+
+bool reading_has_other_input(const Reading *reading) {
+    array_each (member, &reading->members)
+        if (!str_equal(member->input, reading->members.items[0].input))
+            return true;
+    return false;
 }
 
 const char *reading_describe(Arena *arena, const Reader *reader, const Reading *reading) {
@@ -290,7 +348,8 @@ const char *reading_describe(Arena *arena, const Reader *reader, const Reading *
                                                        : ", but ",
                       input_show(reader, arena, member->input),
                       member->response.kind == RESPONSE_RETURNS ? "gives " : "",
-                      response_show(arena, &member->response));
+                      member->response.text.size ? response_show(arena, &member->response)
+                                                 : "no answer");
     }
     return buffer_str(&text).data;
 }

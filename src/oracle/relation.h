@@ -12,6 +12,7 @@ typedef struct {
     const Domain *domain;
     const Reader *reader;
     uint64_t seed;
+    bool never_answers; // the unedited subject, so that two missing answers do not count as equal
 } Theory;
 
 typedef Array(Compiled) CompiledParts;
@@ -61,14 +62,16 @@ typedef struct {
     GroupState state;
     Array(Member) members; // those that ran, the source first
     // What went wrong in Lua. The group then counts as violated, because a wrong output may well be
-    // the cause; `is_mistake` says that it cannot be.
+    // the cause; `is_mistake` says that it cannot be, and `lacks_answer` that it is.
     Error *fault;
-    bool is_mistake;
+    bool is_mistake, lacks_answer;
 } Reading;
 
 // With `is_hasty`, no follow-up runs once an input has not ended normally. The error is the
 // asker's.
 MUST_CHECK Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
                              Reading *reading);
+// Whether some follow-up differs from the source.
+bool reading_has_other_input(const Reading *reading);
 // As in "2 1 3 gives 1, but -2 -1 -3 gives -2".
 const char *reading_describe(Arena *arena, const Reader *reader, const Reading *reading);

@@ -29,6 +29,11 @@ Response response_of(const Reader *reader, Arena *arena, const Outcome *outcome)
 Datum response_value(const Reader *reader, Arena *arena, const Response *response);
 // Equal for responses that count as the same.
 uint64_t response_hash(const Reader *reader, Arena *arena, const Response *response);
+// Likewise, and for those whose numbers differ only after the fourth decimal, as rounding errors
+// do.
+uint64_t response_rounded_hash(const Reader *reader, Arena *arena, const Response *response);
+// False unless it returns, and for a program that prints nothing that counts or a function's null.
+bool response_is_answer(const Reader *reader, const Response *response);
 
 // On one line and cut short, for a message.
 const char *response_show(Arena *arena, const Response *response);

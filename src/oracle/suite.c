@@ -3,6 +3,7 @@
 #include "oracle/canonical.h"
 #include "oracle/subject.h"
 #include "run/mixed.h"
+#include "text/secret.h"
 
 #include <string.h>
 
@@ -127,7 +128,7 @@ const char *suite_explain(const Suite *suite, Arena *arena, size_t probe, const 
     if (outcome->ending == ENDING_OVERFLOW)
         return "printed without end";
     if (!item) {
-        Str message = str_trim(outcome->output);
+        Str message = secret_mask_output(arena, str_trim(outcome->output));
         Str line = STR("failed");
         str_next(&message, '\n', &line);
         return str_terminated(arena, line);

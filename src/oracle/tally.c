@@ -5,14 +5,6 @@
 
 enum { SHRINKING_TRIES = 600 };
 
-// It holds, and only compares the source with itself.
-static bool is_useless(const Reading *reading) {
-    array_each (member, &reading->members)
-        if (!str_equal(member->input, reading->members.items[0].input))
-            return false;
-    return reading->state == GROUP_HOLDS;
-}
-
 static Error *read_entry(Tally *tally, Arena *arena, Asker *asker, Strs inputs, Entries *entries) {
     Entry entry = {{tally->relation, inputs}};
     TRY(group_read(&entry.group, arena, asker, false, &entry.reading));
@@ -36,11 +28,10 @@ Error *tally_add(Tally *tally, Arena *arena, Asker *asker, Strs sources, size_t 
     // Where all are like that, the relation is a property of one output, and they are its groups.
     bool is_property = !tally->relation->pattern;
     array_each (entry, &generated)
-        for (size_t i = 1; i < entry->reading.members.count; i++)
-            is_property &=
-                str_equal(entry->reading.members.items[i].input, entry->group.inputs.items[0]);
+        is_property &= !reading_has_other_input(&entry->reading);
     array_each (entry, &generated)
-        if (is_property || !is_useless(&entry->reading))
+        if (is_property || entry->reading.state != GROUP_HOLDS ||
+            reading_has_other_input(&entry->reading))
             array_push(arena, &tally->entries, *entry);
     return NULL;
 }
@@ -70,7 +61,7 @@ Error *tally_close(Tally *tally, Arena *arena) {
     bool has_run = false;
     array_each (entry, &tally->entries) {
         const Reading *reading = &entry->reading;
-        faulty = faulty || !reading->fault ? faulty : reading;
+        faulty = faulty || !reading->fault || reading->lacks_answer ? faulty : reading;
         has_run |= !reading->fault &&
                    array_last(&reading->members).response.kind == RESPONSE_RETURNS &&
                    reading->members.items[0].response.kind == RESPONSE_RETURNS;

@@ -25,8 +25,8 @@ typedef Array(Tally) Tallies;
 MUST_CHECK Error *tally_add(Tally *tally, Arena *arena, Asker *asker, Strs sources, size_t given);
 // Likewise, the relation's explicit groups.
 MUST_CHECK Error *tally_add_given(Tally *tally, Arena *arena, Asker *asker);
-// Counts the paths. It is an ERROR_INPUT when Lua failed on every group, or no input met the
-// precondition.
+// Counts the paths. It is an ERROR_INPUT when Lua failed on every group that has answers, or no
+// input met the precondition.
 MUST_CHECK Error *tally_close(Tally *tally, Arena *arena);
 
 // The share of the groups that hold; NAN without any.

@@ -85,6 +85,30 @@ static Error *take_tally(Arena *arena, Canvass *canvass, size_t index, Chooser *
     return tally_close(tally, arena);
 }
 
+static Error *take_tallies(Arena *arena, Canvass *canvass, Chooser *chooser) {
+    for (size_t i = 0; i < canvass->tallies.count; i++) {
+        canvass->tallies.items[i] = canvass->fresh_tallies.items[i] =
+            (Tally){canvass->tallies.items[i].relation};
+        TRY(take_tally(arena, canvass, i, chooser));
+    }
+    return NULL;
+}
+
+// Whether all groups hold, though no run gave an answer.
+static bool holds_without_answers(const Canvass *canvass) {
+    size_t groups = 0;
+    array_each (tally, &canvass->tallies) {
+        if (tally->violated)
+            return false;
+        groups += tally->entries.count;
+        array_each (entry, &tally->entries)
+            array_each (member, &entry->reading.members)
+                if (response_is_answer(canvass->theory.reader, &member->response))
+                    return false;
+    }
+    return groups > 0;
+}
+
 static Error *take_canvass(Arena *arena, Lab *lab, Units units, size_t count, Canvass *canvass) {
     TRY(specimen_open(arena, lab, lab->spare, (Sources){0}, units, &canvass->specimen));
     canvass->asker = asker_of_specimen(arena, &canvass->specimen);
@@ -106,12 +130,11 @@ static Error *take_canvass(Arena *arena, Lab *lab, Units units, size_t count, Ca
         TRY(canvass_learn_statuses(
             &canvass->asker, first && first->given.count ? first->given.items[0] : canvass->sources,
             &lab->suite.reader));
-    for (size_t i = 0; i < canvass->tallies.count; i++) {
-        canvass->tallies.items[i] = canvass->fresh_tallies.items[i] =
-            (Tally){canvass->tallies.items[i].relation};
-        TRY(take_tally(arena, canvass, i, &chooser));
-    }
-    return NULL;
+    canvass->theory.never_answers = false;
+    TRY(take_tallies(arena, canvass, &chooser));
+    // Cases show for themselves whether there should be an answer.
+    canvass->theory.never_answers = !lab->suite.cases.count && holds_without_answers(canvass);
+    return canvass->theory.never_answers ? take_tallies(arena, canvass, &chooser) : NULL;
 }
 
 // Whether a fault that the specimen shows is one in a fresh process too.

@@ -67,7 +67,15 @@ static bool has_failure(const Lab *lab, const Judgement *judgements) {
     return false;
 }
 
-// What refutes the finding becomes a probe, and so counts among those that it fails.
+static bool is_degenerate(const Vetting *vetting) {
+    array_each (breach, &vetting->breaches)
+        if (breach->duty->least)
+            return true;
+    return false;
+}
+
+// What refutes the finding becomes a probe, and so counts among those that it fails. A degenerate
+// one is not even a partial fix.
 static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, bool stops_early) {
     const Suite *suite = &findings->lab->suite;
     Arena *scratch = arena_new();
@@ -81,6 +89,8 @@ static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, b
     if (suite->probes.count > known)
         judgements[known] = (Judgement){VERDICT_FAIL, 1};
     else if (vetting.breaches.count && !has_failure(findings->lab, judgements))
+        finding->version = NULL;
+    if (is_degenerate(&vetting))
         finding->version = NULL;
     error = error_copy(findings->arena, error);
     arena_free(scratch);

@@ -59,58 +59,7 @@ static void seat(Panel *panel, Arena *arena, const Duties *lists, size_t count, 
     }
 }
 
-typedef struct {
-    Str input;
-    size_t repeat; // how many earlier inputs gave its output
-} Sample;
-
-// The sources with an ordinary output. One that a violated group has may be wrong, so it is left
-// out while there are enough others.
-static Error *sample_outputs(Arena *arena, Canvass *canvass, Sample **samples, size_t *count) {
-    Map doubtful = {0};
-    Map taken = {0};
-    Strs inputs = {0};
-    array_each (tally, &canvass->tallies)
-        array_each (entry, &tally->entries)
-            if (entry->reading.state == GROUP_VIOLATED)
-                map_add(arena, &doubtful, entry->group.inputs.items[0]);
-    for (int takes_all = 0; takes_all < 2 && inputs.count < VARIETY_INPUTS; takes_all++)
-        array_each (tally, &canvass->tallies)
-            array_each (entry, &tally->entries)
-                if ((takes_all || !map_get(&doubtful, entry->group.inputs.items[0])) &&
-                    map_add(arena, &taken, entry->group.inputs.items[0]))
-                    array_push(arena, &inputs, entry->group.inputs.items[0]);
-    *samples = NEW_ARRAY(arena, Sample, inputs.count);
-    Map repeats = {0};
-    array_each (input, &inputs) {
-        const Outcome *outcome;
-        TRY(asker_ask(&canvass->asker, *input, &outcome));
-        Response response = response_of(canvass->theory.reader, arena, outcome);
-        uint64_t output = response_hash(canvass->theory.reader, arena, &response);
-        if (response.kind != RESPONSE_RETURNS)
-            continue;
-        (*samples)[(*count)++] = (Sample){*input, map_count(arena, &repeats, KEY_OF(output))};
-    }
-    return NULL;
-}
-
-// The inputs are taken from the different outputs in turns, and half that variety must remain.
-static Duty variety_of(Arena *arena, const Sample *samples, size_t count, size_t size) {
-    Duty duty = {DUTY_VARIETY, VARIETY_NAME, .is_warm_only = true};
-    size_t different = 0;
-    for (size_t repeat = 0; repeat < size; repeat++) {
-        for (size_t i = 0; i < count && duty.inputs.count < size; i++) {
-            if (samples[i].repeat != repeat)
-                continue;
-            array_push(arena, &duty.inputs, samples[i].input);
-            different += repeat == 0;
-        }
-    }
-    duty.least = different < 2 ? 0 : MAX(2, (different + 1) / 2);
-    return duty;
-}
-
-Error *panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
+void panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
     RelationOrder order = canvass->theory.reader->config->relation_order;
     Indexes ranked = tallies_order(arena, canvass->tallies, order);
     Duties *violated = NEW_ARRAY(arena, Duties, ranked.count);
@@ -136,16 +85,6 @@ Error *panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
         duty->trust = trust * trust;
     array_each (duty, &panel->reserve)
         duty->trust = trust * trust;
-
-    Sample *samples;
-    size_t count = 0;
-    TRY(sample_outputs(arena, canvass, &samples, &count));
-    Duty few = variety_of(arena, samples, count, VARIETY_INPUTS);
-    if (few.least == 0)
-        return NULL;
-    array_push(arena, &panel->sitting, few);
-    array_push(arena, &panel->reserve, variety_of(arena, samples, count, WIDE_VARIETY_INPUTS));
-    return NULL;
 }
 
 static Strs all_inputs(Arena *arena, const Canvass *canvass) {

@@ -8,13 +8,11 @@ typedef struct {
     Duties sitting, reserve;
 } Panel;
 
-#define VARIETY_NAME "variety of outputs"
 #define REFERENCE_NAME "reference"
 #define SURVIVAL_NAME "generated inputs"
 
-// The groups, in the order that `relation_order` asks for, and the guards against patches that
-// satisfy them by giving one output to all inputs.
-MUST_CHECK Error *panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass);
+// The groups, in the order that `relation_order` asks for.
+void panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass);
 // Cases whose expected outputs are what `reference` gives.
 MUST_CHECK Error *panel_add_reference(Panel *panel, Arena *arena, Canvass *canvass,
                                       const Suite *suite, Asker *reference);

@@ -101,9 +101,16 @@ enum {
     LEARNT_PROBES = 48,       // from the reserve, each after it has refuted a patch
     VARIETY_INPUTS = 4,       // whose outputs a candidate must keep apart
     WIDE_VARIETY_INPUTS = 40, // likewise, a patch
-    VETTED_PATCHES = 5,       // of a subject, however few are shown
-    VETTED_INPUTS = 60,       // generated where there is neither a relation nor a reference
-    MOST_TOP_UPS = 20,        // of sources, for a precondition that few meet
+    MANY_OUTPUTS = 8,
+    // Of the inputs that gave another output than the commonest, a patch must keep one in so many.
+    // With few outputs, as from a predicate, one of them may rightly be rare.
+    MINORITY_DIVISOR = 4,
+    RARE_MINORITY_DIVISOR = 10,
+    LEAST_MINORITY_INPUTS = 8, // fewer may all give one output by chance
+    EXERCISE_DIVISOR = 8,      // a patch must keep one in so many groups of a relation
+    VETTED_PATCHES = 5,        // of a subject, however few are shown
+    VETTED_INPUTS = 60,        // generated where there is neither a relation nor a reference
+    MOST_TOP_UPS = 20,         // of sources, for a precondition that few meet
     LEAST_GUESSED_GROUPS = 8,
     DOUBT_FACTOR = 6, // more rounds and work after a doubtful patch
 

@@ -1,5 +1,6 @@
 #include "repair/vetter.h"
 
+#include "repair/degeneracy.h"
 #include "repair/reference.h"
 #include "repair/tuning.h"
 
@@ -55,10 +56,11 @@ Error *vetter_open(Arena *arena, Lab *lab, const Program *program, Vetter *vette
         return NULL;
     TRY(canvass_open(arena, lab, program, config->generate, &vetter->canvass));
     Panel panel = {0};
-    TRY(panel_add_relations(&panel, arena, &vetter->canvass));
-    if (config->reference)
-        TRY(consult_reference(vetter, &panel));
-    else if (config->fields.count || config->grammar)
+    panel_add_relations(&panel, arena, &vetter->canvass);
+    // A reference says how varied the outputs should be.
+    TRY(config->reference ? consult_reference(vetter, &panel)
+                          : degeneracy_add_duties(&panel, arena, &vetter->canvass));
+    if (!config->reference && (config->fields.count || config->grammar))
         TRY(panel_add_survival(&panel, arena, &vetter->canvass));
     vetter->reserve = panel.reserve;
     lab_make_room(lab, arena, panel.sitting.count + LEARNT_PROBES);

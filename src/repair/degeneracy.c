@@ -1,0 +1,208 @@
+// The output for the source of a violated group may be wrong, so a right patch may well give such
+// inputs fewer different outputs. Only the other outputs must keep their variety; of these it is
+// only asked that they do not nearly all become one.
+#include "repair/degeneracy.h"
+
+#include "repair/tuning.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    Str input;
+    Response response;
+    uint64_t path;
+    bool is_doubtful; // it is the source of a violated group
+} Sample;
+
+typedef Array(Sample) Samples;
+
+typedef struct {
+    Arena *arena;
+    const Reader *reader;
+    Samples samples;
+    bool rounds; // as in Duty
+} Outputs;
+
+static uint64_t class_of(const Outputs *outputs, const Response *response) {
+    return (outputs->rounds ? response_rounded_hash : response_hash)(outputs->reader,
+                                                                     outputs->arena, response);
+}
+
+static size_t count_different(const Outputs *outputs, Samples samples) {
+    Map seen = {0};
+    array_each (sample, &samples) {
+        uint64_t class = class_of(outputs, &sample->response);
+        if (sample->response.kind == RESPONSE_RETURNS)
+            map_add(outputs->arena, &seen, KEY_OF(class));
+    }
+    return seen.count;
+}
+
+static Error *sample_outputs(Canvass *canvass, Outputs *outputs) {
+    Arena *arena = outputs->arena;
+    Map doubtful = {0};
+    Map taken = {0};
+    array_each (tally, &canvass->tallies)
+        array_each (entry, &tally->entries)
+            if (entry->reading.state == GROUP_VIOLATED)
+                map_add(arena, &doubtful, entry->group.inputs.items[0]);
+    array_each (tally, &canvass->tallies) {
+        array_each (entry, &tally->entries) {
+            Str input = entry->group.inputs.items[0];
+            const Outcome *outcome;
+            if (!map_add(arena, &taken, input))
+                continue;
+            TRY(asker_ask(&canvass->asker, input, &outcome));
+            array_push(arena, &outputs->samples,
+                       (Sample){input, response_of(outputs->reader, arena, outcome),
+                                outcome_path(outcome), map_get(&doubtful, input) != NULL});
+        }
+    }
+    // Outputs that are all tiny differ only in what would be rounded away.
+    outputs->rounds = true;
+    outputs->rounds = count_different(outputs, outputs->samples) > 1;
+    return NULL;
+}
+
+// Takes up to `size` samples from the different outputs in turns.
+static Samples in_turns(const Outputs *outputs, Samples samples, size_t size) {
+    size_t *repeats = NEW_ARRAY(outputs->arena, size_t, samples.count);
+    Map counts = {0};
+    for (size_t i = 0; i < samples.count; i++) {
+        uint64_t class = class_of(outputs, &samples.items[i].response);
+        repeats[i] = map_count(outputs->arena, &counts, KEY_OF(class));
+    }
+    Samples taken = {0};
+    for (size_t repeat = 0; repeat < size; repeat++)
+        for (size_t i = 0; i < samples.count && taken.count < size; i++)
+            if (repeats[i] == repeat)
+                array_push(outputs->arena, &taken, samples.items[i]);
+    return taken;
+}
+
+static Duty duty_on(const Outputs *outputs, DutyKind kind, Samples samples, size_t least) {
+    Duty duty = {kind, VARIETY_NAME, .is_warm_only = true, .least = least,
+                 .rounds = outputs->rounds};
+    array_each (sample, &samples)
+        array_push(outputs->arena, &duty.inputs, sample->input);
+    return duty;
+}
+
+static Samples trusted_samples(const Outputs *outputs) {
+    Samples trusted = {0};
+    array_each (sample, &outputs->samples)
+        if (!sample->is_doubtful && sample->response.kind == RESPONSE_RETURNS)
+            array_push(outputs->arena, &trusted, *sample);
+    return trusted;
+}
+
+// Half of the variety must remain.
+static Duty variety_of(const Outputs *outputs, Samples trusted, size_t size) {
+    Samples taken = in_turns(outputs, trusted, size);
+    return duty_on(outputs, DUTY_VARIETY, taken, MAX(2, (count_different(outputs, taken) + 1) / 2));
+}
+
+// On a path that gives many trusted outputs, the doubtful ones may rightly become one, as when a
+// lower bound was missing. They are left out.
+static Samples samples_at_stake(const Outputs *outputs, Samples trusted) {
+    Arena *arena = outputs->arena;
+    Map seen = {0};
+    Map counts = {0};
+    Map varied = {0};
+    array_each (sample, &trusted) {
+        uint64_t key[] = {sample->path, class_of(outputs, &sample->response)};
+        if (map_add(arena, &seen, KEY_OF(key)) &&
+            map_count(arena, &counts, KEY_OF(sample->path)) + 1 >= MANY_OUTPUTS)
+            map_add(arena, &varied, KEY_OF(sample->path));
+    }
+    Samples samples = {0};
+    array_each (sample, &outputs->samples)
+        if (!sample->is_doubtful || !map_get(&varied, KEY_OF(sample->path)))
+            array_push(arena, &samples, *sample);
+    return samples;
+}
+
+// How many give another output than the commonest. A crash is no output.
+static size_t count_minority(const Outputs *outputs, Samples samples) {
+    Map counts = {0};
+    size_t returned = 0;
+    size_t commonest = 0;
+    array_each (sample, &samples) {
+        if (sample->response.kind != RESPONSE_RETURNS)
+            continue;
+        uint64_t class = class_of(outputs, &sample->response);
+        size_t count = map_count(outputs->arena, &counts, KEY_OF(class)) + 1;
+        commonest = MAX(commonest, count);
+        returned++;
+    }
+    return returned - commonest;
+}
+
+static bool reads_follow_up(const Relation *relation) {
+    for (const char *at = relation->holds.text; (at = strstr(at, "out")); at++)
+        if (isdigit((unsigned char)at[strlen("out")]))
+            return true;
+    return false;
+}
+
+// As `out == true` does, for a subject that checks something itself.
+static bool demands_one_output(const Outputs *outputs, const Tally *tally) {
+    Samples satisfied = {0};
+    array_each (entry, &tally->entries)
+        if (entry->reading.state == GROUP_HOLDS)
+            array_push(outputs->arena, &satisfied,
+                       (Sample){.response = entry->reading.members.items[0].response});
+    return tally->violated && !reads_follow_up(tally->relation) &&
+           count_different(outputs, satisfied) == 1;
+}
+
+// Where the unedited subject gives only one output itself, the duty fails on it too.
+static void add_minority(Panel *panel, const Outputs *outputs, Samples trusted, bool is_alone) {
+    Samples taken = in_turns(outputs, samples_at_stake(outputs, trusted), WIDE_VARIETY_INPUTS);
+    size_t minority = count_minority(outputs, taken);
+    size_t divisor =
+        count_different(outputs, taken) >= MANY_OUTPUTS ? MINORITY_DIVISOR : RARE_MINORITY_DIVISOR;
+    if (minority == 0 && taken.count < LEAST_MINORITY_INPUTS)
+        return;
+    Duties *duties = is_alone && minority ? &panel->sitting : &panel->reserve;
+    array_push(outputs->arena, duties,
+               duty_on(outputs, DUTY_MINORITY, taken, MAX(1, (minority + divisor - 1) / divisor)));
+}
+
+static void add_exercise(Panel *panel, Arena *arena, const Tally *tally) {
+    Duty duty = {DUTY_EXERCISE, EXERCISE_NAME, .is_warm_only = true, .relation = tally->relation};
+    array_each (entry, &tally->entries)
+        duty.needs_other_input |= reading_has_other_input(&entry->reading);
+    array_each (entry, &tally->entries) {
+        if (duty.groups.count < WIDE_VARIETY_INPUTS &&
+            duty_is_exercised_by(&duty, &entry->reading)) {
+            array_push(arena, &duty.groups, entry->group);
+            array_push(arena, &duty.inputs, entry->group.inputs.items[0]);
+        }
+    }
+    duty.least = (duty.groups.count + EXERCISE_DIVISOR - 1) / EXERCISE_DIVISOR;
+    if (duty.groups.count >= LEAST_VIOLATED)
+        array_push(arena, &panel->reserve, duty);
+}
+
+Error *degeneracy_add_duties(Panel *panel, Arena *arena, Canvass *canvass) {
+    Outputs outputs = {arena, canvass->theory.reader};
+    TRY(sample_outputs(canvass, &outputs));
+    Samples trusted = trusted_samples(&outputs);
+    bool is_varied = count_different(&outputs, trusted) > 1;
+    if (is_varied) {
+        array_push(arena, &panel->sitting, variety_of(&outputs, trusted, VARIETY_INPUTS));
+        array_push(arena, &panel->reserve, variety_of(&outputs, trusted, WIDE_VARIETY_INPUTS));
+    }
+    bool is_violated = false;
+    bool may_be_constant = false;
+    array_each (tally, &canvass->tallies) {
+        is_violated |= tally->violated > 0;
+        may_be_constant |= demands_one_output(&outputs, tally);
+        add_exercise(panel, arena, tally);
+    }
+    if (is_violated && !may_be_constant)
+        add_minority(panel, &outputs, trusted, !is_varied);
+    return NULL;
+}
