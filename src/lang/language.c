@@ -14,6 +14,13 @@ const Language *language_of(const char *path) {
     return NULL;
 }
 
+const char *language_extensions(Arena *arena) {
+    Buffer all = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(languages); i++)
+        buffer_format(&all, "%s%s", i ? " " : "", languages[i]->extensions);
+    return buffer_str(&all).data;
+}
+
 Error *language_parse(Arena *arena, const ParseRequest *request, const Unit **unit) {
     const Language *language = language_of(request->source.path);
     if (!language)

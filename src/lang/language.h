@@ -110,5 +110,7 @@ extern const Language language_c, language_javascript, language_typescript, lang
 
 // The language of a file, by its extension, or NULL.
 const Language *language_of(const char *path);
+// Those of all languages, with spaces between.
+const char *language_extensions(Arena *arena);
 
 MUST_CHECK Error *language_parse(Arena *arena, const ParseRequest *request, const Unit **unit);

@@ -1,11 +1,12 @@
 #include "project/sources.h"
 
 #include "os/file.h"
+#include "project/derived.h"
 #include "project/glob.h"
 
 #include <string.h>
 
-enum { LARGEST_SOURCE = 2 << 20, HEADER_BYTES = 400, MINIFIED_LINE = 2000 };
+enum { LARGEST_SOURCE = 2 << 20 };
 
 static const char test_folders[] =
     "test tests __tests__ __mocks__ __fixtures__ spec specs e2e cypress testdata";
@@ -18,6 +19,34 @@ static const char *const test_names[] = {
 static const char *const derived_names[] = {
     "*.min.*",  "*.d.ts",   "*.d.mts",  "*.d.cts",    "*.config.*",
     "*.conf.*", "*_pb2.py", "setup.py", "noxfile.py",
+};
+
+// Code that serves the tests, though no runner would look for tests in it.
+static const char support_folders[] =
+    "Test Tests testsuite test-suite unittest unittests unit_tests unit-tests UnitTests "
+    "integration_tests integration-tests testutil testutils test_utils test-utils test_helpers "
+    "test-helpers test_support test-support fuzz fuzzer fuzzers fuzzing fuzz_targets fuzz-targets "
+    "oss-fuzz oss_fuzz ossfuzz";
+static const char *const support_names[] = {
+    "*[-_.]fuzz.*", "*[-_.]fuzzer.*", "fuzz[-_]*.[ch]", "fuzz.[ch]",
+    "fuzzer.[ch]",  "testutil*",      "testUtil*",      "testhelper*",
+    "testHelper*",  "*_unittest.*",   "*.mock.*",       "*.fixture.*",
+    "*.stories.*",  "*.cy.*",         "*.e2e.*",        "*.e2e-spec.*",
+    "unity.[ch]",   "munit.[ch]",     "CuTest.[ch]",    "minunit.h",
+    "greatest.h",   "acutest.h",      "utest.h",        "unity_internals.h",
+};
+// What only a fuzz harness or a test holds.
+static const char *const harness_marks[] = {
+    "int LLVMFuzzerTestOneInput(",
+    "__AFL_LOOP(",
+    "HF_ITER(",
+    "atheris.Setup(",
+    "@jazzer.js/",
+    "<check.h>",
+    "<cmocka.h>",
+    "<criterion/",
+    "<CUnit/",
+    "\"unity.h\"",
 };
 
 static bool matches_any(const char *const *patterns, size_t count, const char *name) {
@@ -40,19 +69,38 @@ bool sources_is_test(const char *path) {
            matches_any(test_names, COUNT_OF(test_names), path_name(path));
 }
 
-static bool looks_generated(const char *path) {
+static bool is_support(const char *path) {
+    return has_folder(path, support_folders) ||
+           matches_any(support_names, COUNT_OF(support_names), path_name(path));
+}
+
+// A library may hold its own harness under an #ifdef.
+static bool is_harness(Str text) {
+    size_t depth = 0;
+    for (Str line; str_next(&text, '\n', &line);) {
+        line = str_trim(line);
+        Str directive = str_starts_with(line, STR("#")) ? str_trim(str_from(line, 1)) : STR("");
+        depth += str_starts_with(directive, STR("if"));
+        depth -= depth && str_starts_with(directive, STR("endif"));
+        if (depth || str_starts_with(line, STR("*")) || str_starts_with(line, STR("/")))
+            continue;
+        if (str_starts_with(line, STR("LLVMFuzzerTestOneInput(")))
+            return true;
+        for (size_t i = 0; i < COUNT_OF(harness_marks); i++)
+            if (str_contains(line, str_of(harness_marks[i])))
+                return true;
+    }
+    return false;
+}
+
+static bool serves_tests(const char *root, const char *path) {
     Arena *arena = arena_new();
-    Str rest = {0};
-    bool is_generated = file_read(arena, path, LARGEST_SOURCE, &rest) != NULL;
-    Str header = str_slice(rest, 0, MIN(rest.size, HEADER_BYTES));
-    is_generated |=
-        str_contains(header, STR("@generated")) || str_contains(header, STR("DO NOT EDIT"));
-    size_t size = rest.size;
-    size_t lines = 0;
-    for (Str line; str_next(&rest, '\n', &line);)
-        lines++;
+    Str text;
+    bool serves = is_support(path) ||
+                  (!file_read(arena, path_join(arena, root, path), LARGEST_SOURCE, &text) &&
+                   is_harness(text));
     arena_free(arena);
-    return is_generated || size > lines * MINIFIED_LINE;
+    return serves;
 }
 
 typedef struct {
@@ -70,24 +118,73 @@ static bool is_named(Strings names, const char *path) {
     return false;
 }
 
-bool sources_looks_own(const Config *config, const char *path) {
-    if (is_named(config->files, path) || is_named(config->sources, path))
-        return true;
-    return !sources_is_test(path) && !has_folder(path, foreign_folders) &&
-           config_allows_editing(config, path) &&
-           (config->sources.count ||
-            (!has_folder(path, derived_folders) &&
-             !matches_any(derived_names, COUNT_OF(derived_names), path_name(path))));
+static bool is_named_by_user(const Config *config, const char *path) {
+    return is_named(config->files, path) || is_named(config->sources, path) ||
+           is_named(config->programs, path) ||
+           (config->function_file && strcmp(config->function_file, path) == 0);
 }
 
-static bool is_source(const Finder *finder, const char *path, const char *absolute) {
-    const Config *config = finder->config;
-    if (!str_is_one_of(str_of(path_extension(path)), finder->extensions) ||
-        !config_allows_editing(config, path))
-        return false;
-    if (finder->takes_all || is_named(config->files, path) || is_named(config->sources, path))
-        return true;
-    return sources_looks_own(config, path) && (config->sources.count || !looks_generated(absolute));
+static bool is_candidate(const Config *config, const char *path) {
+    return is_named_by_user(config, path) ||
+           (!sources_is_test(path) && !has_folder(path, foreign_folders) &&
+            config_allows_editing(config, path));
+}
+
+// Names are only a guess, so any `sources` overrules them.
+static const char *reason_by_name(const Config *config, const char *path) {
+    if (config->sources.count || is_named_by_user(config, path))
+        return NULL;
+    bool is_derived = has_folder(path, derived_folders) ||
+                      matches_any(derived_names, COUNT_OF(derived_names), path_name(path));
+    return is_derived ? "it is named like built or vendored code" : NULL;
+}
+
+bool sources_looks_own(const Config *config, const char *path) {
+    return is_candidate(config, path) && !reason_by_name(config, path) &&
+           (config->sources.count || is_named_by_user(config, path) || !is_support(path));
+}
+
+// A pattern or a folder that holds nothing else must mean the files that would be left out.
+static void keep_what_is_meant(Arena *arena, Strings patterns, Strings paths, Map *reasons) {
+    array_each (pattern, &patterns) {
+        bool has_own = !**pattern;
+        array_each (path, &paths)
+            has_own |= glob_matches(*pattern, *path) && !map_get(reasons, str_of(*path));
+        array_each (path, &paths)
+            if (!has_own && glob_matches(*pattern, *path))
+                map_put(arena, reasons, str_of(*path), NULL);
+    }
+}
+
+// Why each of the paths that is not to be edited is not.
+static Map reasons_against(Arena *arena, const Config *config, Strings paths) {
+    Strings unnamed = {0};
+    array_each (path, &paths)
+        if (!is_named_by_user(config, *path))
+            array_push(arena, &unnamed, *path);
+    Map reasons = {0};
+    derived_find(arena, config->root, unnamed, &reasons);
+    array_each (path, &unnamed)
+        if (!map_get(&reasons, str_of(*path)) && serves_tests(config->root, *path))
+            map_put(arena, &reasons, str_of(*path), "it is test code or a fuzz harness");
+    keep_what_is_meant(arena, config->sources, paths, &reasons);
+    keep_what_is_meant(arena, config->files, paths, &reasons);
+    return reasons;
+}
+
+Strings sources_keep_own(Arena *arena, const Config *config, Strings paths) {
+    Map reasons = reasons_against(arena, config, paths);
+    Strings own = {0};
+    array_each (path, &paths)
+        if (!map_get(&reasons, str_of(*path)))
+            array_push(arena, &own, *path);
+    return own;
+}
+
+static bool is_source(const Finder *finder, const char *path) {
+    return str_is_one_of(str_of(path_extension(path)), finder->extensions) &&
+           config_allows_editing(finder->config, path) &&
+           (finder->takes_all || is_candidate(finder->config, path));
 }
 
 static void walk(Finder *finder, const char *folder) {
@@ -106,16 +203,49 @@ static void walk(Finder *finder, const char *folder) {
             continue;
         if (file_is_folder(absolute))
             walk(finder, path);
-        else if (is_source(finder, path, absolute))
+        else if (is_source(finder, path))
             array_push(arena, &finder->found, path);
     }
 }
 
-Strings sources_find(Arena *arena, const Config *config, const char *folder,
-                     const char *extensions) {
+static Strings find_by_name(Arena *arena, const Config *config, const char *folder,
+                            const char *extensions) {
     Finder finder = {arena, config, extensions};
     walk(&finder, folder);
-    return finder.found;
+    Strings paths = {0};
+    array_each (path, &finder.found)
+        if (!reason_by_name(config, *path))
+            array_push(arena, &paths, *path);
+    return paths;
+}
+
+Strings sources_find(Arena *arena, const Config *config, const char *folder,
+                     const char *extensions) {
+    return sources_keep_own(arena, config, find_by_name(arena, config, folder, extensions));
+}
+
+Strings sources_find_with_generated(Arena *arena, const char *root, const char *extensions) {
+    return find_by_name(arena, &(Config){root}, "", extensions);
+}
+
+const char *sources_left_out(Arena *arena, const Config *config, const char *extensions) {
+    enum { MOST_NAMED = 3 };
+    Finder finder = {arena, config, extensions};
+    walk(&finder, "");
+    Map reasons = reasons_against(arena, config, finder.found);
+    Buffer text = {.arena = arena};
+    size_t count = 0;
+    array_each (path, &finder.found) {
+        const char *reason = map_get(&reasons, str_of(*path));
+        // Every project has files such as setup.py, which no test runs.
+        if (!reason && has_folder(*path, derived_folders))
+            reason = reason_by_name(config, *path);
+        if (reason && ++count <= MOST_NAMED)
+            buffer_format(&text, "%s%s (%s)", text.size ? ", " : "", *path, reason);
+    }
+    if (count > MOST_NAMED)
+        buffer_format(&text, " and %zu more", count - MOST_NAMED);
+    return count ? buffer_str(&text).data : NULL;
 }
 
 Strings sources_find_all(Arena *arena, const char *root, const char *extensions) {

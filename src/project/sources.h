@@ -11,10 +11,20 @@ bool sources_is_test(const char *path);
 bool sources_looks_own(const Config *config, const char *path);
 
 // Every file beneath `folder` ("" for the root) with one of `extensions`, as in ".js .ts", that is
-// not a test, a link, vendored or generated. Paths are relative to the root, and sorted. A file
-// that `sources` or the FILEs name is taken whatever it looks like, unless it is a test that only
-// a pattern or a folder names.
+// not a test, a link or vendored, and that sources_keep_own keeps. Paths are relative to the root,
+// and sorted. A file that `sources` or the FILEs name is taken whatever it looks like, unless it is
+// a test that only a pattern or a folder names.
 Strings sources_find(Arena *arena, const Config *config, const char *folder,
                      const char *extensions);
+// Likewise, by their names alone, so with the generated files that the program needs to build.
+Strings sources_find_with_generated(Arena *arena, const char *root, const char *extensions);
 // Likewise, but tests and all others too, whatever the configuration says.
 Strings sources_find_all(Arena *arena, const char *root, const char *extensions);
+
+// The paths without those that a tool has made, that git ignores or that serve the tests, such as
+// fuzz harnesses. A file that the user names is kept, and so are those of a pattern or a folder in
+// `sources` or the FILEs that has no others.
+Strings sources_keep_own(Arena *arena, const Config *config, Strings paths);
+// Names the first files but tests that sources_find leaves out, as in "lib/a.js (git ignores it)".
+// NULL when there are none.
+const char *sources_left_out(Arena *arena, const Config *config, const char *extensions);

@@ -1,5 +1,7 @@
 #include "repair/search.h"
 
+#include "lang/language.h"
+#include "project/sources.h"
 #include "repair/tuning.h"
 
 enum { CLUE_CASES = 3 };
@@ -344,21 +346,47 @@ static Error *decide_candidates(Search *search, Work *work) {
     return NULL;
 }
 
+static const char *left_out_files(Arena *arena, const Target *target) {
+    return sources_left_out(arena, target->config, language_extensions(arena));
+}
+
+#define BUILD_REMEDY                                                                               \
+    "set `tests.build` in darn.yml to the command that makes them from their sources, or name a "  \
+    "file to edit it anyway, as in `darn fix FILE`"
+
+const char *search_explain_unreached(Arena *arena, const Lab *lab) {
+    const char *files = left_out_files(arena, &lab->target);
+    const char *fact =
+        format(arena, "No failing %s was seen to run code that darn may edit.", lab->suite.noun);
+    return files ? format(arena, "%s It leaves out %s. If those are what runs, " BUILD_REMEDY ".",
+                          fact, files)
+                 : fact;
+}
+
 // When the user has chosen the files, it may just be that the fault is elsewhere.
 static Error *check_that_edits_run(const Search *search) {
+    Arena *arena = search->ground->arena;
     const Lab *lab = search->ground->lab;
     const Spectrum *spectrum = search->result->spectrum;
     const Config *config = lab->target.config;
-    bool has_run = spectrum->highest > 0 || spectrum->marks == 0 || spectrum->failing.count == 0;
+    bool has_run = spectrum->highest > 0 || spectrum->failing.count == 0 ||
+                   (spectrum->marks == 0 && lab->target.editable.count);
     array_each (probe, &spectrum->passing)
         has_run |= spectrum->profiles[*probe].covered > 0;
     if (has_run || !lab->target.runner->runs_tests || config->files.count || config->sources.count)
         return NULL;
-    return error_new(
-        search->ground->arena, ERROR_PROJECT,
-        "check that the tests build and load the files in this folder, not an installed copy; "
-        "`darn doctor` lists them",
-        "none of the code that darn may edit was seen to run, so no edit can be judged");
+    const char *fact =
+        "none of the code that darn may edit was seen to run, so no edit can be judged";
+    const char *files = left_out_files(arena, &lab->target);
+    if (files)
+        return error_new(arena, ERROR_PROJECT, "if the tests run those, " BUILD_REMEDY,
+                         "%s\ndarn leaves out %s", fact, files);
+    return spectrum->marks == 0
+               ? NULL
+               : error_new(arena, ERROR_PROJECT,
+                           "check that the tests build and load the files in this folder, not an "
+                           "installed copy; `darn doctor` lists them",
+                           "%s", fact);
 }
 
 static Error *work_through(Search *search, Work *work) {

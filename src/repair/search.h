@@ -30,3 +30,7 @@ Base *search_root(const Ground *ground);
 // comes some time before the deadline.
 MUST_CHECK Error *search_run(const Ground *ground, const SearchOptions *options,
                              SearchResult *result);
+
+// Says that no failing probe reaches editable code, with the files that were left out and what to
+// do.
+const char *search_explain_unreached(Arena *arena, const Lab *lab);

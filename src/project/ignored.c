@@ -1,0 +1,158 @@
+// Each repository is asked for itself, since git does not look into one that lies in another.
+#include "project/ignored.h"
+
+#include "os/file.h"
+#include "os/scratch.h"
+#include "os/tool.h"
+#include "text/words.h"
+
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const char *root;
+    const char *folder; // relative to the root, with a last slash; "" for the root
+    Strings paths;      // beneath it, and relative to it
+    const char *store;  // an empty repository that stands in for its own, or NULL
+} Tree;
+
+static bool ask_git(const Tree *tree, const char *question, Str input, Str *answer) {
+    Arena *arena = tree->arena;
+    Strings arguments = {0};
+    words_split(arena, "git --no-optional-locks -c core.fsmonitor= -C", &arguments);
+    array_push(arena, &arguments, path_join(arena, tree->root, tree->folder));
+    if (tree->store) {
+        array_push(arena, &arguments, format(arena, "--git-dir=%s", tree->store));
+        array_push(arena, &arguments, "--work-tree=.");
+    }
+    words_split(arena, question, &arguments);
+    Finished finished;
+    if (tool_run(arena, arguments, input, NULL, &finished))
+        return false;
+    *answer = finished.output;
+    return finished.ending == ENDING_EXIT && finished.code == 0;
+}
+
+static void give_reason(const Tree *tree, Str path, const char *reason, Map *reasons) {
+    map_put(tree->arena, reasons,
+            str_of(format(tree->arena, "%s%.*s", tree->folder, STR_ARG(path))), reason);
+}
+
+// The next folder above `path` after its first `*size` bytes, with its last slash.
+static bool next_folder(const char *path, size_t *size, Str *folder) {
+    const char *slash = strchr(path + *size, '/');
+    *size = slash ? (size_t)(slash - path) + 1 : *size;
+    *folder = (Str){path, *size};
+    return slash;
+}
+
+// False when there is no repository, or it ignores the tree as a whole.
+static bool mark_ignored(const Tree *tree, Map *reasons) {
+    Str listing;
+    if (!ask_git(tree, "ls-files -z --others --ignored --exclude-standard --directory", STR(""),
+                 &listing))
+        return false;
+    Map ignored = {0};
+    for (Str name; str_next(&listing, '\0', &name);)
+        map_add(tree->arena, &ignored, name);
+    if (map_get(&ignored, STR("./")))
+        return false;
+    array_each (path, &tree->paths) {
+        bool is_ignored = map_get(&ignored, str_of(*path));
+        size_t size = 0;
+        for (Str folder; next_folder(*path, &size, &folder);)
+            is_ignored |= map_get(&ignored, folder) != NULL;
+        if (is_ignored)
+            give_reason(tree, str_of(*path), "git ignores it", reasons);
+    }
+    return true;
+}
+
+static void mark_generated(const Tree *tree, Map *reasons) {
+    Buffer names = {.arena = tree->arena};
+    array_each (path, &tree->paths)
+        buffer_add_bytes(&names, *path, strlen(*path) + 1);
+    Str rest;
+    if (!ask_git(tree, "check-attr -z --stdin linguist-generated", buffer_str(&names), &rest))
+        return;
+    for (Str path, attribute, value; str_next(&rest, '\0', &path) &&
+                                     str_next(&rest, '\0', &attribute) &&
+                                     str_next(&rest, '\0', &value);)
+        if (str_is_one_of(value, "set true"))
+            give_reason(tree, path, "it is marked linguist-generated", reasons);
+}
+
+static bool holds(const Tree *tree, Str folder, const char *name) {
+    return file_exists(
+        format(tree->arena, "%s/%s%.*s%s", tree->root, tree->folder, STR_ARG(folder), name));
+}
+
+static bool has_rules(const Tree *tree) {
+    Map seen = {0};
+    array_each (path, &tree->paths) {
+        size_t size = 0;
+        Str folder = STR("");
+        do {
+            if (map_add(tree->arena, &seen, folder) &&
+                (holds(tree, folder, ".gitignore") || holds(tree, folder, ".gitattributes")))
+                return true;
+        } while (next_folder(*path, &size, &folder));
+    }
+    return false;
+}
+
+static void mark_without_repository(Tree tree, Map *reasons) {
+    Arena *arena = tree.arena;
+    Scratch scratch;
+    if (!has_rules(&tree) || scratch_open(arena, tree.root, &scratch))
+        return;
+    tree.store = path_join(arena, scratch.path, "git");
+    Str output;
+    if (ask_git(&tree, "init --quiet --template=", STR(""), &output) &&
+        mark_ignored(&tree, reasons))
+        mark_generated(&tree, reasons);
+    scratch_close(&scratch);
+}
+
+typedef Array(Tree *) Trees;
+
+// The outermost repositories that lie in the tree, with those of their paths that have no reason.
+static Trees inner_trees(const Tree *tree, const Map *reasons) {
+    Arena *arena = tree->arena;
+    Trees trees = {0};
+    Map seen = {0};
+    Map by_folder = {0};
+    array_each (path, &tree->paths) {
+        if (map_get(reasons, str_of(format(arena, "%s%s", tree->folder, *path))))
+            continue;
+        Tree *inner = NULL;
+        size_t size = 0;
+        for (Str folder; !inner && next_folder(*path, &size, &folder);) {
+            if (map_add(arena, &seen, folder) && holds(tree, folder, ".git")) {
+                Tree made = {arena, tree->root,
+                             format(arena, "%s%.*s", tree->folder, STR_ARG(folder))};
+                array_push(arena, &trees, arena_copy(arena, &made, sizeof made));
+                map_put(arena, &by_folder, folder, array_last(&trees));
+            }
+            inner = map_get(&by_folder, folder);
+        }
+        if (inner)
+            array_push(arena, &inner->paths, *path + size);
+    }
+    return trees;
+}
+
+static void mark_tree(const Tree *tree, Map *reasons) {
+    if (mark_ignored(tree, reasons))
+        mark_generated(tree, reasons);
+    else
+        mark_without_repository(*tree, reasons);
+    Trees trees = inner_trees(tree, reasons);
+    array_each (inner, &trees)
+        mark_tree(*inner, reasons);
+}
+
+void ignored_find(Arena *arena, const char *root, Strings paths, Map *reasons) {
+    if (paths.count)
+        mark_tree(&(Tree){arena, root, "", paths}, reasons);
+}
