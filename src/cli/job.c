@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "os/thread.h"
+#include "project/cases.h"
 #include "report/record.h"
 #include "report/render.h"
 
@@ -58,6 +59,14 @@ static void on_progress(void *context, const char *activity, const Stats *stats)
     arena_free(page.text.arena);
 }
 
+void job_note_cases(const Job *job, const Config *config) {
+    Page page = open_message(job);
+    const char *note = cases_note(page.text.arena, config);
+    if (note)
+        page_line(&page, INK_YELLOW, "note", "%s", note);
+    send_message(job, &page);
+}
+
 Error *job_request(Job *job, const Flags *flags, Request *request) {
     const Options *options = job->options;
     if (options->budget > 0)
@@ -76,6 +85,9 @@ Error *job_request(Job *job, const Flags *flags, Request *request) {
                                        .on_first_patch = on_first_patch};
     TRY(config_load(job->arena, flags, config));
     job->config = config;
+    // These two have the note in their results.
+    if (job->console && options->command != COMMAND_FIX && options->command != COMMAND_CHECK)
+        job_note_cases(job, config);
     return NULL;
 }
 

@@ -8,10 +8,25 @@
 // A word goes before the shorter ones that start or end it.
 static const char *const role_words[] = {
     [ROLE_INPUT] = "inputs input stdin in",
-    [ROLE_OUTPUT] = "expected_output expected-output expected outputs output answers answer stdout "
-                    "expect out ans exp",
+    [ROLE_OUTPUT] = "expected_outputs expected-outputs expected_output expected-output expected "
+                    "outputs output answers answer stdout expect out ans exp",
     [ROLE_STATUS] = "status",
 };
+
+// These are too common to give a role to a file that has no partner.
+static const char *const loose_role_words[] = {
+    [ROLE_INPUT] = "inp ins",
+    [ROLE_OUTPUT] = "outs sol solution solutions res result results ok ref gold golden correct cor",
+    [ROLE_STATUS] = "",
+};
+static const char filler_words[] =
+    "test tests case cases testcase testcases sample samples example "
+    "examples data file files t tc";
+static const char data_extensions[] = ".txt .dat .data .text .json .csv .tsv .xml .test .tst";
+static const char harmless_extensions[] =
+    ".c .h .cc .cpp .hpp .java .py .pyc .js .cjs .mjs .jsx .ts .cts .mts .tsx .sh .bat .o .d .so "
+    ".exe .class .md .rst .tex .pdf .html .png .jpg .jpeg .gif .svg .yml .yaml .toml .ini .cfg "
+    ".cmake .mk .bnf .desc .hint .diff .patch .bak .orig .swp .log";
 
 static bool has_word_at(Str text, size_t at, Str word) {
     return at + word.size <= text.size && strncasecmp(text.data + at, word.data, word.size) == 0;
@@ -75,6 +90,19 @@ static bool is_clutter(Str file) {
            str_ends_with(file, STR(":Zone.Identifier"));
 }
 
+bool case_name_is_of_a_build(const char *file) {
+    return str_is_one_of(str_of(file), "a.out Makefile.in config.h.in MANIFEST.in requirements.in "
+                                       "config.status gmon.out nohup.out");
+}
+
+bool case_name_is_harmless(const char *file) {
+    Str name = str_of(file);
+    return is_clutter(name) || str_is_one_of(str_of(path_extension(file)), harmless_extensions) ||
+           has_word_at(name, 0, STR("licen")) ||
+           str_is_one_of(name, "Makefile makefile CMakeLists.txt meson.build package.json "
+                               "package-lock.json requirements.txt");
+}
+
 CaseName case_name_of_file(const char *file, CaseRole folder_role) {
     Str stem = str_of(file);
     if (is_clutter(stem))
@@ -101,6 +129,77 @@ CaseRole case_role_of_folder(const char *folder) {
                 return role;
     }
     return ROLE_NONE;
+}
+
+static bool is_among(Str word, const char *words) {
+    Str rest = str_of(words);
+    for (Str each; str_next(&rest, ' ', &each);)
+        if (is_word(word, each))
+            return true;
+    return false;
+}
+
+static bool is_boundary(char byte) {
+    return is_separator(byte) || byte == '/' || byte == '(' || byte == ')';
+}
+
+// Moves the next number or word, as of sampleInput_03, and the bytes that come before it.
+static bool next_token(Str *rest, Str *gap, Str *token) {
+    size_t start = 0;
+    while (start < rest->size && is_boundary(rest->data[start]))
+        start++;
+    size_t end = MIN(start + 1, rest->size);
+    for (const char *at = rest->data; end < rest->size; end++)
+        if (is_boundary(at[end]) || is_digit(at[end]) != is_digit(at[end - 1]) ||
+            (islower((unsigned char)at[end - 1]) && isupper((unsigned char)at[end])))
+            break;
+    *gap = str_slice(*rest, 0, start);
+    *token = str_slice(*rest, start, end);
+    *rest = str_from(*rest, end);
+    return token->size;
+}
+
+static CaseRole role_of_token(Str gap, Str token, Str rest) {
+    if (str_is(gap, ".") && rest.size == 0 && is_among(token, "a status")) // as in 03.a
+        return token.size == 1 ? ROLE_OUTPUT : ROLE_STATUS;
+    if (is_among(token, "i o") && rest.size > 1 && rest.data[0] == '.' && is_digit(rest.data[1]))
+        return is_word(token, STR("i")) ? ROLE_INPUT : ROLE_OUTPUT; // as in I.3
+    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++)
+        if (is_among(token, role_words[role]) || is_among(token, loose_role_words[role]))
+            return role;
+    return ROLE_NONE;
+}
+
+static void add_to_key(Buffer *key, Str token, bool is_loosest) {
+    if (is_loosest && is_among(token, filler_words))
+        return;
+    while (is_loosest && token.size > 1 && token.data[0] == '0')
+        token = str_from(token, 1);
+    for (size_t i = 0; i < token.size; i++)
+        buffer_add_byte(key, (char)tolower((unsigned char)token.data[i]));
+    buffer_add_byte(key, ' ');
+}
+
+LooseName case_name_loosely(Arena *arena, const char *path, bool is_loosest) {
+    const char *extension = path_extension(path);
+    LooseName loose = {ROLE_NONE, !*extension || is_digit(extension[1]) ||
+                                      is_among(str_of(extension), data_extensions)};
+    Buffer name = {.arena = arena};
+    Buffer key = {.arena = arena};
+    for (Str rest = str_of(path), gap, token; next_token(&rest, &gap, &token);) {
+        CaseRole role = role_of_token(gap, token, rest);
+        // As in input3.expected.json, a word for an output outweighs one for an input.
+        if (role != ROLE_NONE && (loose.role == ROLE_NONE || role > loose.role))
+            loose.role = role;
+        if (role != ROLE_NONE ||
+            (str_is(gap, ".") && is_among((Str){gap.data, token.size + 1}, data_extensions)))
+            continue;
+        buffer_format(&name, "%.*s%.*s", STR_ARG(name.size ? gap : STR("")), STR_ARG(token));
+        add_to_key(&key, token, is_loosest);
+    }
+    loose.name = buffer_str(&name).data;
+    loose.key = buffer_str(&key).data;
+    return loose;
 }
 
 // Moves past a run of digits, and returns it without its leading zeros.

@@ -16,5 +16,21 @@ CaseName case_name_of_file(const char *file, CaseRole folder_role);
 // The role of the files in a sub-folder such as input/.
 CaseRole case_role_of_folder(const char *folder);
 
+// Whether a file is plainly no part of a case, as a README, a picture or source code.
+bool case_name_is_harmless(const char *file);
+// Whether a file only looks like part of a case, as a.out does.
+bool case_name_is_of_a_build(const char *file);
+
+// A reading of a path that takes a word for a role from anywhere in it, and knows more such words.
+typedef struct {
+    CaseRole role;
+    bool may_be_input; // it has no role, and is named like data
+    const char *name;  // the path without those words and a usual extension
+    const char *key;   // equal for the files of one case
+} LooseName;
+
+// With `is_loosest`, the key also leaves out leading zeros and words such as "test".
+LooseName case_name_loosely(Arena *arena, const char *path, bool is_loosest);
+
 // As strcmp, but runs of digits count by their value.
 int case_name_order(const char *a, const char *b);

@@ -1,80 +1,31 @@
-// Sorts the files of a folder into groups by the case that their names give, then reads each group.
 #include "project/cases.h"
 
-#include "base/map.h"
 #include "os/file.h"
-#include "project/case_name.h"
+#include "project/case_listing.h"
 #include "text/encoding.h"
 
 #include <string.h>
 
-enum { LARGEST_STATUS = 255 };
-
-typedef struct {
-    const char *name;
-    Strings paths[ROLE_NONE];
-    bool by_extension;
-} CaseFiles;
-
-typedef struct {
-    Arena *arena;
-    Map by_name;
-    Array(CaseFiles *) groups;
-    const char *other_folder; // the first sub-folder that was passed over
-} Listing;
-
-static void add_file(Listing *listing, const char *path, CaseName found) {
-    Str name = found.name.size ? found.name : STR("input");
-    CaseFiles *files = map_get(&listing->by_name, name);
-    if (!files) {
-        files = NEW(listing->arena, CaseFiles);
-        files->name = str_terminated(listing->arena, name);
-        map_put(listing->arena, &listing->by_name, name, files);
-        array_push(listing->arena, &listing->groups, files);
-    }
-    files->by_extension |= found.by_extension;
-    array_push(listing->arena, &files->paths[found.role], path);
-}
-
-static Error *list_files(Listing *listing, const char *folder, CaseRole folder_role) {
-    Strings names = {0};
-    TRY(folder_list(listing->arena, folder, &names));
-    array_each (name, &names) {
-        const char *path = path_join(listing->arena, folder, *name);
-        if (!file_is_folder(path)) {
-            CaseName found = case_name_of_file(*name, folder_role);
-            if (found.role != ROLE_NONE)
-                add_file(listing, path, found);
-        } else if (folder_role == ROLE_NONE && case_role_of_folder(*name) != ROLE_NONE) {
-            TRY(list_files(listing, path, case_role_of_folder(*name)));
-        } else if (!listing->other_folder && **name != '.') {
-            listing->other_folder = path;
-        }
-    }
-    return NULL;
-}
-
-static bool is_whole(const CaseFiles *files) {
-    return files->paths[ROLE_INPUT].count && files->paths[ROLE_OUTPUT].count;
-}
+enum { LARGEST_STATUS = 255, MOST_NAMED = 5 };
 
 // Whether a file without a partner only looks like part of a case: a build file, or an output.txt
 // among cases that are named by extension.
 static bool is_bystander(const CaseFiles *files, const char *path, bool among_extensions) {
     const char *name = path_name(path);
-    if (str_is_one_of(str_of(name), "a.out Makefile.in config.h.in MANIFEST.in requirements.in "
-                                    "config.status gmon.out nohup.out"))
-        return true;
-    return among_extensions && !files->by_extension && !strpbrk(name, "0123456789");
+    return case_name_is_of_a_build(name) || (among_extensions && !files->by_extension &&
+                                             !files->is_nested && !strpbrk(name, "0123456789"));
 }
 
-static Error *check_partners(Arena *arena, const CaseFiles *files, bool among_extensions) {
+static CaseRole first_role(const CaseFiles *files) {
     CaseRole role = ROLE_INPUT;
     while (files->paths[role].count == 0)
         role++;
+    return role;
+}
+
+static Error *lacks_partner(Arena *arena, const CaseFiles *files) {
+    CaseRole role = first_role(files);
     const char *path = files->paths[role].items[0];
-    if (is_bystander(files, path, among_extensions))
-        return NULL;
     bool is_input = role == ROLE_INPUT;
     const char *partner = files->by_extension
                               ? format(arena, "%s.%s", files->name, is_input ? "out" : "in")
@@ -123,47 +74,88 @@ static Error *read_status(Arena *arena, const CaseFiles *files, int *status) {
 static Error *read_case(Arena *arena, const CaseFiles *files, Case *read) {
     *read = (Case){.name = files->name,
                    .has_status = files->paths[ROLE_STATUS].count > 0,
-                   .lacks_output = !is_whole(files)};
+                   .lacks_output = !case_files_are_whole(files)};
     TRY(read_role(arena, files, ROLE_INPUT, &read->input));
     read->input = as_plain_text(arena, read->input);
     TRY(read_role(arena, files, ROLE_OUTPUT, &read->expected));
     return read->has_status ? read_status(arena, files, &read->status) : NULL;
 }
 
-static int compare_groups(const void *a, const void *b) {
-    return case_name_order((*(CaseFiles *const *)a)->name, (*(CaseFiles *const *)b)->name);
-}
-
 static bool is_case(const CaseFiles *files, bool needs_output, bool among_extensions) {
     Strings inputs = files->paths[ROLE_INPUT];
-    return is_whole(files) || (!needs_output && inputs.count &&
-                               !is_bystander(files, inputs.items[0], among_extensions));
+    return case_files_are_whole(files) || (!needs_output && inputs.count &&
+                                           !is_bystander(files, inputs.items[0], among_extensions));
 }
 
-static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *cases) {
-    Listing listing = {.arena = arena};
-    TRY(list_files(&listing, folder, ROLE_NONE));
-    array_sort(&listing.groups, compare_groups);
+typedef struct {
+    Array(const CaseFiles *) cases;
+    const CaseFiles *incomplete; // the first that is surely meant as a case
+    Strings passed_over;
+} Selection;
+
+static Error *select_cases(Arena *arena, const char *folder, bool needs_output,
+                           Selection *selection) {
+    CaseListing listing;
+    TRY(case_listing_take(arena, folder, &listing));
+    *selection = (Selection){.passed_over = listing.others};
     bool among_extensions = false;
     array_each (files, &listing.groups)
         among_extensions |= is_case(*files, needs_output, false) && (*files)->by_extension;
+    array_each (each, &listing.groups) {
+        const CaseFiles *files = *each;
+        const char *path = files->paths[first_role(files)].items[0];
+        if (is_case(files, needs_output, among_extensions))
+            array_push(arena, &selection->cases, files);
+        else if (!files->is_nested && !is_bystander(files, path, among_extensions))
+            selection->incomplete = selection->incomplete ? selection->incomplete : files;
+        else if (!case_name_is_of_a_build(path_name(path)) &&
+                 !case_name_is_harmless(path_name(path)))
+            array_push(arena, &selection->passed_over, path);
+    }
+    return NULL;
+}
 
+static const char *list_names(Arena *arena, const char *folder, Strings paths) {
+    Buffer names = {.arena = arena};
+    for (size_t i = 0; i < MIN(paths.count, MOST_NAMED); i++)
+        buffer_format(&names, "%s%s", i ? ", " : "", path_beneath(folder, paths.items[i]));
+    if (paths.count > MOST_NAMED)
+        buffer_format(&names, " and %zu more", paths.count - MOST_NAMED);
+    return buffer_str(&names).data;
+}
+
+static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *cases) {
+    Selection selection;
     *cases = (Cases){0};
-    array_each (files, &listing.groups) {
-        if (is_case(*files, needs_output, among_extensions)) {
-            Case read;
-            TRY(read_case(arena, *files, &read));
-            array_push(arena, cases, read);
-        } else {
-            TRY(check_partners(arena, *files, among_extensions));
-        }
+    TRY(select_cases(arena, folder, needs_output, &selection));
+    if (selection.incomplete)
+        return lacks_partner(arena, selection.incomplete);
+    array_each (files, &selection.cases) {
+        Case read;
+        TRY(read_case(arena, *files, &read));
+        array_push(arena, cases, read);
     }
     if (cases->count)
         return NULL;
     const char *hint = "add pairs of files such as 1.in and 1.out, or input1.txt and output1.txt";
-    if (listing.other_folder)
-        hint = format(arena, "%s; if they are in %s, name that folder", hint, listing.other_folder);
-    return error_new(arena, ERROR_PROJECT, hint, "%s holds no cases", folder);
+    if (selection.passed_over.count == 0)
+        return error_new(arena, ERROR_PROJECT, hint, "%s holds no cases", folder);
+    return error_new(arena, ERROR_PROJECT, hint,
+                     "%s holds no cases: no input pairs with an expected output by name among %s",
+                     folder, list_names(arena, folder, selection.passed_over));
+}
+
+const char *cases_note(Arena *arena, const Config *config) {
+    Selection selection;
+    if (!config->cases || select_cases(arena, config->cases, !config->reference, &selection) ||
+        selection.cases.count == 0 || selection.passed_over.count == 0)
+        return NULL;
+    const char *inside = path_beneath(config->root, config->cases);
+    return format(arena,
+                  "Some files in %s were passed over, since their names pair no input with an "
+                  "expected output, as 1.in and 1.out do: %s.",
+                  inside && *inside ? inside : path_name(config->cases),
+                  list_names(arena, config->cases, selection.passed_over));
 }
 
 Error *cases_load(Arena *arena, const char *folder, Cases *cases) {
@@ -175,9 +167,9 @@ Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases) {
 }
 
 Strings cases_files(Arena *arena, const char *folder) {
-    Listing listing = {.arena = arena};
+    CaseListing listing;
     Strings paths = {0};
-    if (list_files(&listing, folder, ROLE_NONE))
+    if (case_listing_take(arena, folder, &listing))
         return paths;
     array_each (files, &listing.groups)
         for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)

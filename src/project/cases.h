@@ -1,7 +1,7 @@
 // A folder of inputs with their expected outputs.
 #pragma once
 
-#include "base/error.h"
+#include "project/config.h"
 
 enum { CASES_LARGEST_FILE = 64 << 20 };
 
@@ -16,9 +16,12 @@ typedef struct {
 
 typedef Array(Case) Cases;
 
-// Loads every case, in natural order (2 before 10). No cases is an ERROR_PROJECT.
+// Loads every case in and below the folder, in natural order (2 before 10). No cases is an
+// ERROR_PROJECT.
 MUST_CHECK Error *cases_load(Arena *arena, const char *folder, Cases *cases);
 // Likewise, but an input needs no output.
 MUST_CHECK Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases);
+// A sentence that names the files which may be meant as cases and are none, or NULL.
+const char *cases_note(Arena *arena, const Config *config);
 // The paths of its inputs, outputs and statuses; none when it cannot be listed.
 Strings cases_files(Arena *arena, const char *folder);

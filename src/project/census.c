@@ -2,6 +2,7 @@
 
 #include "lang/language.h"
 #include "os/file.h"
+#include "project/cases.h"
 #include "project/glob.h"
 #include "project/sources.h"
 
@@ -64,11 +65,23 @@ static const char *as_counted(const Config *config, const char *path) {
     return inside ? inside : path;
 }
 
+// Cases may lie in a folder such as out/, which is otherwise skipped.
+static void add_cases(Arena *arena, const Config *config, Census *census) {
+    add_folder(arena, config->root, as_counted(config, config->cases), census);
+    Strings paths = cases_files(arena, config->cases);
+    array_each (path, &paths)
+        if (!map_get(&census->by_path, str_of(as_counted(config, *path))) &&
+            file_facts(*path).is_regular) {
+            add_folder(arena, config->root, as_counted(config, path_folder(arena, *path)), census);
+            add_file(arena, as_counted(config, *path), file_facts(*path), census);
+        }
+}
+
 Census census_take(Arena *arena, const Config *config, Strings also) {
     Census census = {0};
     add_folder(arena, config->root, "", &census);
     if (config->cases)
-        add_folder(arena, config->root, as_counted(config, config->cases), &census);
+        add_cases(arena, config, &census);
     if (config->file)
         add_file(arena, as_counted(config, config->file), file_facts(config->file), &census);
     array_each (path, &also)

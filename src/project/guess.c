@@ -11,7 +11,7 @@
 enum { LARGEST_SOURCE = 2 << 20 };
 
 static const char *find_cases(Arena *arena, const char *root) {
-    Str names = STR("cases tests test tests/cases testcases test_cases samples examples data");
+    Str names = STR("cases tests/cases tests test testcases test_cases samples examples data");
     for (Str name; str_next(&names, ' ', &name);) {
         const char *folder = str_terminated(arena, name);
         Cases cases;

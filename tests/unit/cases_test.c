@@ -35,6 +35,27 @@ static void the_usual_namings_pair_up(void **state) {
         {"input/input00.txt", "output/output00.txt", "00"},
         {"inputs/big.txt", "expected/big.txt", "big"},
         {"in/3.in", "out/3.ans", "3"},
+        {"3/input.txt", "3/output.txt", "3"},
+        {"case3/in", "case3/expected_output", "case3"},
+        {"secret/group1/3.in", "secret/group1/3.ans", "secret/group1/3"},
+        {"big/input/3.txt", "big/output/3.txt", "big/3"},
+        {"in/big/3.txt", "out/big/3.txt", "big/3"},
+        {"input3.in", "output3.out", "3"},
+        {"test3.txt", "test3_expected.txt", "test3"},
+        {"inputs/3.txt", "expected_outputs/3.txt", "3"},
+        {"test_inputs/3.txt", "test_outputs/3.txt", "test/3"},
+        {"tests/3.txt", "answers/3.txt", "tests/3"},
+        {"03", "03.a", "03"},
+        {"3.dat", "3.ans", "3"},
+        {"3.in", "3.sol", "3"},
+        {"3.inp", "3.out", "3"},
+        {"3.in", "3.ok", "3"},
+        {"I.3", "O.3", "3"},
+        {"sum.in.3a", "sum.out.3a", "sum.3a"},
+        {"sample_input_3.txt", "sample_output_3.txt", "sample_3"},
+        {"testInput3.txt", "testExpectedOutput3.txt", "test3"},
+        {"test03.txt", "result3.txt", "test03"},
+        {"tree.json", "tree.expected.json", "tree"},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         assert_ok(load(*state, format(arena, "%s %s", pairs[i][0], pairs[i][1])));
@@ -60,6 +81,34 @@ static void unrelated_files_are_ignored(void **state) {
     assert_int_equal(cases.count, 1);
 }
 
+static const char *note_on(const char *folder) {
+    return cases_note(arena, &(Config){folder, .cases = path_join(arena, folder, "cases")});
+}
+
+static void cases_of_several_folders_and_namings_stay_apart(void **state) {
+    assert_ok(load(*state, "1.in 1.out hidden/1.in hidden/1.out sample/01 sample/01.a tests/01 "
+                           "tests/01.a README.md gen.py 1.desc 1.png Makefile"));
+    const char *names[] = {"1", "hidden/1", "sample/01", "tests/01"};
+    assert_int_equal(cases.count, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(cases.items[i].name, names[i]);
+    assert_str(cases.items[3].expected, "tests/01.a");
+    assert_null(note_on(*state));
+}
+
+static void what_is_passed_over_is_named(void **state) {
+    assert_ok(load(*state, "01 01.a 02 1.args old/3.in README"));
+    assert_int_equal(cases.count, 1);
+    assert_contains(note_on(*state), "in cases were passed over");
+    assert_contains(note_on(*state), ": 02, 1.args, old/3.in.");
+}
+
+static void an_ambiguous_naming_is_an_error(void **state) {
+    assert_error(load(*state, "inputs/1.txt outputs/1.txt expected_outputs/1.txt"), ERROR_INPUT,
+                 "each could be the expected output of case 1", "keep the right");
+    assert_error(load(*state, "1.txt 1.dat 1.out"), ERROR_INPUT, "each could be the input", "");
+}
+
 static void a_file_without_its_partner_is_named(void **state) {
     assert_error(load(*state, "1.in 1.out 2.in"), ERROR_INPUT, "/2.in has no expected output",
                  "add 2.out");
@@ -69,8 +118,7 @@ static void a_file_without_its_partner_is_named(void **state) {
 }
 
 static void no_cases_is_a_project_error(void **state) {
-    assert_error(load(*state, "notes.txt box/1.in box/1.out"), ERROR_PROJECT, "holds no cases",
-                 "cases/box");
+    assert_error(load(*state, "box/1.q box/1.r"), ERROR_PROJECT, "among box/1.q, box/1.r", "1.in");
 }
 
 static void two_outputs_must_agree(void **state) {
@@ -99,6 +147,9 @@ int main(void) {
         test_in_folder(the_usual_namings_pair_up),
         test_in_folder(cases_come_in_natural_order),
         test_in_folder(unrelated_files_are_ignored),
+        test_in_folder(cases_of_several_folders_and_namings_stay_apart),
+        test_in_folder(what_is_passed_over_is_named),
+        test_in_folder(an_ambiguous_naming_is_an_error),
         test_in_folder(a_file_without_its_partner_is_named),
         test_in_folder(no_cases_is_a_project_error),
         test_in_folder(two_outputs_must_agree),

@@ -1,0 +1,179 @@
+// Files pair up by the strict reading of their names first. Only those that are left over are read
+// more loosely, so a loose reading never changes a case that the strict one has found.
+#include "project/case_listing.h"
+
+#include "base/map.h"
+#include "os/file.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *path;
+    CaseFiles *group; // NULL while it has no role
+    CaseRole role;
+} File;
+
+typedef Array(File *) Files;
+
+typedef struct {
+    Arena *arena;
+    const char *top;
+    Files files;
+    Map by_name; // of CaseFiles
+    Map entered; // folders, with no links
+    CaseListing *listing;
+} Lister;
+
+typedef struct {
+    const char *path;
+    const char *prefix; // of its cases' names: the folders that lead to it, but one with a role
+    CaseRole role;
+} Folder;
+
+bool case_files_are_whole(const CaseFiles *files) {
+    return files->paths[ROLE_INPUT].count && files->paths[ROLE_OUTPUT].count;
+}
+
+static CaseFiles *group_named(Lister *lister, const char *name) {
+    CaseFiles *files = map_get(&lister->by_name, str_of(name));
+    if (!files) {
+        files = NEW(lister->arena, CaseFiles);
+        files->name = name;
+        map_put(lister->arena, &lister->by_name, str_of(name), files);
+        array_push(lister->arena, &lister->listing->groups, files);
+    }
+    return files;
+}
+
+static const char *beneath(Arena *arena, const char *prefix, Str name) {
+    return format(arena, "%s%s%.*s", prefix, *prefix && name.size ? "/" : "", STR_ARG(name));
+}
+
+static void add_file(Lister *lister, const Folder *folder, const char *name) {
+    Arena *arena = lister->arena;
+    CaseName found = case_name_of_file(name, folder->role);
+    if (*folder->prefix && str_is_one_of(str_of(name), "status status.txt"))
+        found = (CaseName){ROLE_STATUS};
+    File file = {path_join(arena, folder->path, name), .role = found.role};
+    if (found.role != ROLE_NONE) {
+        const char *whole = beneath(arena, folder->prefix, found.name);
+        file.group = group_named(lister, *whole ? whole : "input");
+        file.group->by_extension |= found.by_extension;
+        file.group->is_nested = *folder->prefix;
+        array_push(arena, &file.group->paths[found.role], file.path);
+    }
+    if (file.group || !case_name_is_harmless(name))
+        array_push(arena, &lister->files, arena_copy(arena, &file, sizeof file));
+}
+
+static bool holds_packages(Arena *arena, const char *path) {
+    return str_is_one_of(str_of(path_name(path)), "node_modules __pycache__ __MACOSX CMakeFiles") ||
+           file_exists(path_join(arena, path, "pyvenv.cfg"));
+}
+
+static Error *add_folder(Lister *lister, const Folder *folder) {
+    Arena *arena = lister->arena;
+    Strings names = {0};
+    const char *resolved;
+    TRY(folder_list(arena, folder->path, &names));
+    TRY(path_resolve(arena, folder->path, &resolved));
+    if (!map_add(arena, &lister->entered, str_of(resolved)))
+        return NULL;
+    array_each (name, &names) {
+        Folder inner = {path_join(arena, folder->path, *name), folder->prefix, folder->role};
+        if (!file_is_folder(inner.path)) {
+            add_file(lister, folder, *name);
+        } else if (**name != '.' && !holds_packages(arena, inner.path)) {
+            inner.role = inner.role == ROLE_NONE ? case_role_of_folder(*name) : inner.role;
+            if (inner.role == folder->role)
+                inner.prefix = beneath(arena, inner.prefix, str_of(*name));
+            TRY(add_folder(lister, &inner));
+        }
+    }
+    return NULL;
+}
+
+static void move_file(Arena *arena, File *file, CaseFiles *group, CaseRole role) {
+    if (file->group)
+        file->group->paths[file->role].count = 0;
+    *file = (File){file->path, group, role};
+    array_push(arena, &group->paths[role], file->path);
+}
+
+// The files that one loose reading gives the same key.
+typedef struct {
+    Files by_role[ROLE_NONE + 1];
+} Match;
+
+// A file whose name says nothing is the input, where no other is.
+static void join(Lister *lister, Match *match) {
+    Arena *arena = lister->arena;
+    if (match->by_role[ROLE_INPUT].count == 0)
+        match->by_role[ROLE_INPUT] = match->by_role[ROLE_NONE];
+    if (match->by_role[ROLE_INPUT].count == 0 || match->by_role[ROLE_OUTPUT].count == 0)
+        return;
+    const char *input = path_beneath(lister->top, match->by_role[ROLE_INPUT].items[0]->path);
+    CaseFiles *group = NEW(arena, CaseFiles);
+    for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)
+        array_each (file, &match->by_role[role])
+            move_file(arena, *file, group, role);
+    const char *name = case_name_loosely(arena, input, false).name;
+    const CaseFiles *namesake = map_get(&lister->by_name, str_of(name));
+    group->name = !*name || (namesake && namesake->paths[ROLE_INPUT].count) ? input : name;
+    map_put(arena, &lister->by_name, str_of(group->name), group);
+    array_push(arena, &lister->listing->groups, group);
+}
+
+static void pair_loosely(Lister *lister, bool is_loosest) {
+    Arena *arena = lister->arena;
+    Map by_key = {0};
+    Array(Match *) matches = {0};
+    array_each (each, &lister->files) {
+        File *file = *each;
+        if ((file->group && case_files_are_whole(file->group)) ||
+            case_name_is_of_a_build(path_name(file->path)))
+            continue;
+        LooseName loose =
+            case_name_loosely(arena, path_beneath(lister->top, file->path), is_loosest);
+        CaseRole role = file->group ? file->role : loose.role;
+        if (role == ROLE_NONE && !loose.may_be_input)
+            continue;
+        Match *match = map_get(&by_key, str_of(loose.key));
+        if (!match) {
+            map_put(arena, &by_key, str_of(loose.key), match = NEW(arena, Match));
+            array_push(arena, &matches, match);
+        }
+        array_push(arena, &match->by_role[role], file);
+    }
+    array_each (match, &matches)
+        join(lister, *match);
+}
+
+static int compare_groups(const void *a, const void *b) {
+    return case_name_order((*(CaseFiles *const *)a)->name, (*(CaseFiles *const *)b)->name);
+}
+
+// A built program has no extension either.
+static bool is_program(Arena *arena, const char *path) {
+    return !strpbrk(path_name(path), ".0123456789") && path_find_program(arena, path);
+}
+
+Error *case_listing_take(Arena *arena, const char *folder, CaseListing *listing) {
+    *listing = (CaseListing){0};
+    Lister lister = {arena, folder, .listing = listing};
+    TRY(add_folder(&lister, &(Folder){folder, "", ROLE_NONE}));
+    pair_loosely(&lister, false);
+    pair_loosely(&lister, true);
+    size_t kept = 0;
+    array_each (group, &listing->groups) {
+        const Strings *paths = (*group)->paths;
+        if (paths[ROLE_INPUT].count + paths[ROLE_OUTPUT].count + paths[ROLE_STATUS].count)
+            listing->groups.items[kept++] = *group;
+    }
+    listing->groups.count = kept;
+    array_sort(&listing->groups, compare_groups);
+    array_each (file, &lister.files)
+        if (!(*file)->group && !is_program(arena, (*file)->path))
+            array_push(arena, &listing->others, (*file)->path);
+    return NULL;
+}
