@@ -253,6 +253,7 @@ static Error *open_batch(Batch *batch) {
     batch->spots = NEW_ARRAY(job->arena, Spot, batch->numbers.count);
     batch->runs = NEW_ARRAY(job->arena, Run *, batch->numbers.count);
     TRY(course_open(job, &batch->course));
+    course_note_cases(job, &batch->course);
     if (options->output) {
         TRY(results_open(job->arena, outlet_path(job, options->output), &batch->results));
         TRY(resume(batch));

@@ -209,8 +209,8 @@ static void check_judges_every_patch(void **state) {
     assert_string_equal(out, "pass    good: 1 case\ninvalid unbuildable: does not build\n");
     assert_contains(errors, "unbuildable is bad");
     assert_int_equal(run(*state, "check stale good --json"), 2);
-    assert_contains(out, "{\"patch\":\"good\",\"verdict\":\"pass\",\"failed_tests\":[],"
-                         "\"violated_relations\":[]");
+    assert_contains(out, "{\"patch\":\"good\",\"verdict\":\"pass\",\"failed_tests\":[],");
+    assert_contains(out, "\"violated_relations\":[]");
     assert_contains(out, "\"cut_short\":false,\"error\":{\"message\":\"stale is bad\"");
 }
 
@@ -254,13 +254,20 @@ static void an_interrupted_batch_prints_what_it_started(void **state) {
     assert_null(line_of_output(2));
 }
 
+// The batch leaves two orphans, which end in either order: the child that works on the PATH, and
+// the sweeper, which must live on to remove the scratch folder.
 static void children_die_with_a_killed_batch(void **state) {
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     assert_int_equal(interrupt(*state, "batch slow.c --cases tests --budget 30", SIGKILL),
                      -SIGKILL);
-    int status;
-    assert_true(wait(&status) > 0);
-    assert_true(WIFSIGNALED(status));
+    size_t killed = 0;
+    size_t finished = 0;
+    for (int status; wait(&status) > 0;) {
+        killed += WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+        finished += WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    }
+    assert_int_equal(killed, 1);
+    assert_int_equal(finished, 1);
 }
 
 // Whether the engine has seen the program since this was last asked.
@@ -322,6 +329,53 @@ static void only_what_has_changed_runs_again(void **state) {
     folder_put(arena, *state, "tests/1.out", "new");
     run(*state, line);
     assert_true(has_run(*state, odd) && has_run(*state, "fixed.c"));
+}
+
+static void a_change_to_what_a_path_depends_on_runs_it_again(void **state) {
+    static const char *const files[][3] = {
+        // A file, its text, and the PATH that depends on it.
+        {"a.c", "#include \"lib/outer.h\"\nf(\"words.txt\");", "a.c"},
+        {"lib/outer.h", "#include \"../inner.inc\"\n#include <lib/angled.h>", "a.c"},
+        {"inner.inc", "", "a.c"},
+        {"lib/angled.h", "", "a.c"},
+        {"words.txt", "", "a.c"},
+        {"b.py", "import os, helper\nfrom kit.part import f", "b.py"},
+        {"helper.py", "", "b.py"},
+        {"kit/part.py", "", "b.py"},
+        {"c.js", "require('./util')", "c.js"},
+        {"util/index.js", "", "c.js"},
+        {"own/Makefile", "CFLAGS = -I../common", "own/p.c"},
+        {"common/shared.h", "", "own/p.c"},
+        {"tests/more/2.in", "", "all"},
+        {"tests/more/2.out", "", "all"},
+        {"log.txt", "", "none"},
+    };
+    static const char *const programs[] = {"a.c", "b.py", "c.js", "own/p.c"};
+    const char *line = "batch a.c b.py c.js own --cases tests -o r.jsonl";
+    folder_put(arena, *state, "own/darn.yml", "subject: {program: p.c}\n");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        folder_put(arena, *state, files[i][0], files[i][1]);
+    run(*state, line);
+    for (size_t i = 0; i < COUNT_OF(programs); i++)
+        assert_true(has_run(*state, programs[i]));
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        folder_put(arena, *state, files[i][0], format(arena, "%s\n\n", files[i][1]));
+        run(*state, line);
+        for (size_t at = 0; at < COUNT_OF(programs); at++)
+            assert_int_equal(has_run(*state, programs[at]),
+                             strcmp(files[i][2], "all") == 0 ||
+                                 strcmp(files[i][2], programs[at]) == 0);
+    }
+}
+
+static void files_among_the_cases_that_are_passed_over_are_named_once(void **state) {
+    folder_put(arena, *state, "tests/1.out", "");
+    folder_put(arena, *state, "tests/two.question", "");
+    run(*state, "locate fixed.c --cases tests");
+    assert_contains(errors, "two.question");
+    run(*state, "batch fixed.c partial.c --cases tests");
+    assert_contains(errors, "two.question");
+    assert_null(strstr(strstr(errors, "two.question") + 1, "two.question"));
 }
 
 static void a_bad_output_is_refused_before_the_work(void **state) {
@@ -404,6 +458,8 @@ int main(void) {
         test_in_folder(a_batch_resumes_after_a_signal),
         test_in_folder(a_results_file_may_be_cut_at_any_byte),
         test_in_folder(only_what_has_changed_runs_again),
+        test_in_folder(a_change_to_what_a_path_depends_on_runs_it_again),
+        test_in_folder(files_among_the_cases_that_are_passed_over_are_named_once),
         test_in_folder(a_bad_output_is_refused_before_the_work),
         test_in_folder(two_batches_do_not_share_a_file),
         test_in_folder(merged_shards_equal_a_whole_run_and_a_lost_one_is_named),

@@ -113,15 +113,34 @@ static uint64_t stamp_of(const Course *course, const Flags *flags, const Config 
     return stamp_of_path(config, is_folder(flags), course->outputs);
 }
 
+static bool load_config(Arena *arena, const Course *course, size_t number, Flags *flags,
+                        Config *config) {
+    *flags = course->options.flags;
+    return !flags_for_path(arena, path_of(course, number), flags) &&
+           !config_load(arena, flags, config);
+}
+
 uint64_t batch_path_stamp(const Course *course, size_t number) {
     Arena *arena = arena_new();
-    Flags flags = course->options.flags;
+    Flags flags;
     Config config;
-    bool is_loaded = !flags_for_path(arena, path_of(course, number), &flags) &&
-                     !config_load(arena, &flags, &config);
+    bool is_loaded = load_config(arena, course, number, &flags, &config);
     uint64_t stamp = is_loaded ? stamp_of(course, &flags, &config) : 0;
     arena_free(arena);
     return stamp;
+}
+
+void course_note_cases(Job *job, const Course *course) {
+    Map seen = {0};
+    for (size_t number = 1; number <= course->tag.paths; number++) {
+        Arena *arena = arena_new();
+        Flags flags;
+        Config config;
+        bool is_loaded = load_config(arena, course, number, &flags, &config);
+        if (is_loaded && config.cases && map_add(job->arena, &seen, str_of(config.cases)))
+            job_note_cases(job, &config);
+        arena_free(arena);
+    }
 }
 
 static Str line_of(Arena *arena, const Course *course, const Tag *tag, const FixOutcome *outcome) {

@@ -17,6 +17,8 @@ typedef struct {
 // Close it even when this fails.
 MUST_CHECK Error *course_open(Job *job, Course *course);
 void course_close(Course *course);
+// Names the files that are passed over, once for each folder of cases.
+void course_note_cases(Job *job, const Course *course);
 
 // Repairs the PATH of that number as a job that starts now, and gives its row as a line. Call it in
 // a process of its own.

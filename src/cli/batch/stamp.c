@@ -1,12 +1,12 @@
 #include "cli/batch/stamp.h"
 
+#include "cli/batch/mentions.h"
 #include "os/file.h"
 #include "project/cases.h"
-#include "project/census.h"
 
 #include <string.h>
 
-// A larger file is data, and counts by its size alone.
+// A larger file is data, and counts by its size and its time.
 enum { LARGEST_FILE = 16 << 20 };
 
 static uint64_t with_text(uint64_t hash, const char *text) {
@@ -44,14 +44,16 @@ static uint64_t with_file(uint64_t hash, const char *path) {
     Str bytes = {0};
     if (!path_resolve(scratch, path, &path))
         facts = file_facts(path);
+    uint64_t outline[] = {facts.size, (uint64_t)facts.modified};
     if (!facts.is_regular || file_read(scratch, path, LARGEST_FILE, &bytes))
-        bytes = KEY_OF(facts.size);
+        bytes = KEY_OF(outline);
     hash = str_hash(bytes, hash);
     arena_free(scratch);
     return hash;
 }
 
-static uint64_t with_cases(Arena *arena, uint64_t hash, const char *folder) {
+static uint64_t with_cases(Arena *arena, uint64_t hash, const Config *config) {
+    const char *folder = config->cases;
     Cases cases = {0};
     if (!folder || cases_load_inputs(arena, folder, &cases))
         return hash;
@@ -60,29 +62,50 @@ static uint64_t with_cases(Arena *arena, uint64_t hash, const char *folder) {
         hash = str_hash(item->input, with_text(hash, item->name));
         hash = str_hash(KEY_OF(status), str_hash(item->expected, hash));
     }
-    return hash;
+    return with_text(hash, cases_note(arena, config));
 }
 
-static uint64_t with_project(Arena *arena, uint64_t hash, const char *root, Strings outputs) {
-    Census census = census_take(arena, &(Config){root}, (Strings){0});
-    array_each (file, &census.files) {
-        const char *path = path_join(arena, root, file->path);
-        bool is_output = false;
-        array_each (output, &outputs)
-            is_output |= strcmp(*output, path) == 0;
-        if (!is_output)
-            hash = with_file(with_text(hash, file->path), path);
+static Strings files_of(Arena *arena, const Config *config, bool is_folder, Strings outputs) {
+    static const char *const search_paths[] = {"CPATH", "C_INCLUDE_PATH", "PYTHONPATH",
+                                               "NODE_PATH"};
+    Mentions mentions = {arena, config->root};
+    array_each (output, &outputs)
+        map_add(arena, &mentions.seen, str_of(*output));
+    for (size_t i = 0; i < COUNT_OF(search_paths); i++)
+        mentions_add_search_path(&mentions, getenv(search_paths[i]));
+    mentions_add_search_path(&mentions, "src");
+    const char *lines[] = {getenv("CFLAGS"), config->command, config->build_command,
+                           config->test_command};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        mentions_add_words(&mentions, lines[i]);
+    mentions_add(&mentions, is_folder ? config->root : NULL);
+    mentions_add(&mentions, config->reference);
+    if (config->function_file)
+        mentions_add(&mentions, path_join(arena, config->root, config->function_file));
+    array_each (program, &config->programs) {
+        const char *path = path_join(arena, config->root, *program);
+        mentions_add(&mentions, path);
+        // These say how a script is compiled and loaded.
+        for (; path_beneath(config->root, path) && strcmp(path, config->root) != 0;) {
+            path = path_folder(arena, path);
+            mentions_add(&mentions, path_join(arena, path, "package.json"));
+            mentions_add(&mentions, path_join(arena, path, "tsconfig.json"));
+        }
     }
-    return hash;
+    mentions_follow(&mentions);
+    return mentions.files;
 }
 
 uint64_t stamp_of_path(const Config *config, bool is_folder, Strings outputs) {
     Arena *arena = arena_new();
-    uint64_t hash = is_folder ? with_project(arena, 0, config->root, outputs) : 0;
-    array_each (program, &config->programs)
-        hash = with_file(hash, path_join(arena, config->root, *program));
-    hash = with_file(with_file(with_file(hash, config->file), config->reference), config->grammar);
-    hash = with_cases(arena, hash, config->cases);
+    uint64_t hash = with_text(0, DARN_VERSION);
+    Strings files = files_of(arena, config, is_folder, outputs);
+    array_each (path, &files) {
+        const char *inside = path_beneath(config->root, *path);
+        hash = with_file(with_text(hash, inside ? inside : path_name(*path)), *path);
+    }
+    hash = with_file(with_file(hash, config->file), config->grammar);
+    hash = with_cases(arena, hash, config);
     arena_free(arena);
     return hash;
 }

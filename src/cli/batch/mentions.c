@@ -1,0 +1,169 @@
+#include "cli/batch/mentions.h"
+
+#include "lang/language.h"
+#include "os/file.h"
+#include "project/census.h"
+#include "text/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LARGEST_TEXT = 2 << 20, LONGEST_NAME = 200 };
+
+static void add_folder(Mentions *mentions, const char *folder) {
+    Arena *arena = mentions->arena;
+    Census census = census_take(arena, &(Config){folder}, (Strings){0});
+    array_each (file, &census.files)
+        mentions_add(mentions, path_join(arena, folder, file->path));
+    array_each (inner, &census.folders) {
+        Strings names = {0};
+        if (folder_list(arena, *inner, &names))
+            continue;
+        array_each (name, &names) {
+            const char *path = path_join(arena, *inner, *name);
+            if (file_facts(path).is_link && census_counts(format(arena, "%s/any", *name)))
+                mentions_add(mentions, path);
+        }
+    }
+}
+
+void mentions_add(Mentions *mentions, const char *path) {
+    if (!path || !file_exists(path) || path_resolve(mentions->arena, path, &path) ||
+        !map_add(mentions->arena, &mentions->seen, str_of(path)))
+        return;
+    FileFacts facts = file_facts(path);
+    if (facts.is_regular)
+        array_push(mentions->arena, &mentions->files, path);
+    // A folder above the project would take in all the others.
+    else if (facts.is_folder &&
+             (!path_beneath(path, mentions->root) || strcmp(path, mentions->root) == 0))
+        add_folder(mentions, path);
+}
+
+static void add_if_file(Mentions *mentions, const char *path) {
+    if (!file_is_folder(path))
+        mentions_add(mentions, path);
+}
+
+void mentions_add_words(Mentions *mentions, const char *line) {
+    Arena *arena = mentions->arena;
+    Strings words = {0};
+    words_split(arena, line, &words);
+    array_each (word, &words) {
+        bool is_joined = str_starts_with(str_of(*word), STR("-I"));
+        const char *path = path_join(arena, mentions->root, *word + (is_joined ? 2 : 0));
+        if (file_is_folder(path))
+            array_push(arena, &mentions->folders, path);
+        add_if_file(mentions, path);
+    }
+}
+
+void mentions_add_search_path(Mentions *mentions, const char *list) {
+    Arena *arena = mentions->arena;
+    for (Str rest = str_of(list ? list : ""), folder; str_next(&rest, ':', &folder);)
+        array_push(arena, &mentions->folders,
+                   path_join(arena, mentions->root, str_terminated(arena, folder)));
+}
+
+// A word that happens to name such a folder does not depend on all that it holds.
+static bool is_too_wide(const Mentions *mentions, const char *path) {
+    const char *name = path_name(path);
+    return file_is_folder(path) && (strcmp(path, mentions->root) == 0 || *name == '.' ||
+                                    strcmp(name, "node_modules") == 0 ||
+                                    file_exists(path_join(mentions->arena, path, "pyvenv.cfg")));
+}
+
+static void look_up_in(Mentions *mentions, const char *folder, const char *name) {
+    static const char *const endings[] = {".py", ".js", ".cjs", ".mjs", ".json", ".ts", ".tsx"};
+    Arena *arena = mentions->arena;
+    const char *path = path_join(arena, folder, name);
+    const char *resolved;
+    if (file_exists(path) && !path_resolve(arena, path, &resolved) &&
+        !is_too_wide(mentions, resolved))
+        mentions_add(mentions, resolved);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        add_if_file(mentions, format(arena, "%s%s", path, endings[i]));
+    if (str_ends_with(str_of(name), STR("js"))) // as TypeScript names its modules
+        add_if_file(mentions, format(arena, "%.*sts", (int)strlen(path) - 2, path));
+    add_if_file(mentions, format(arena, "%s/node_modules/%s/package.json", folder, name));
+}
+
+static void look_up(Mentions *mentions, const char *folder, Str text) {
+    Arena *arena = mentions->arena;
+    bool has_letter = false;
+    for (size_t i = 0; i < MIN(text.size, LONGEST_NAME); i++)
+        has_letter |= isalnum((unsigned char)text.data[i]) || (text.data[i] & 0x80);
+    const char *key = format(arena, "%s\n%.*s", folder, STR_ARG(text));
+    if (!has_letter || text.size > LONGEST_NAME || !map_add(arena, &mentions->seen, str_of(key)))
+        return;
+    const char *name = str_terminated(arena, text);
+    if (*name == '/') {
+        if (!path_beneath("/dev", name) && !path_beneath("/proc", name))
+            add_if_file(mentions, name);
+        return;
+    }
+    look_up_in(mentions, folder, name);
+    look_up_in(mentions, mentions->root, name);
+    array_each (other, &mentions->folders)
+        look_up_in(mentions, *other, name);
+}
+
+// Of a.b.c only the package a is looked up, which counts whole.
+static void add_modules(Mentions *mentions, const char *folder, Str line) {
+    for (Str word, item; str_next_word(&line, &word);) {
+        while (str_next(&word, ',', &item)) {
+            const char *base = folder;
+            bool is_relative = str_starts_with(item, STR("."));
+            for (item = str_from(item, is_relative); str_starts_with(item, STR("."));) {
+                base = path_folder(mentions->arena, base);
+                item = str_from(item, 1);
+            }
+            if (is_relative && file_exists(path_join(mentions->arena, base, "__init__.py")))
+                mentions_add(mentions, base);
+            Str package = {0};
+            str_next(&item, '.', &package);
+            look_up(mentions, base, package);
+        }
+    }
+}
+
+static void add_enclosed(Mentions *mentions, const char *folder, Str line, char open, char close) {
+    for (Str before, inside; str_next(&line, open, &before) && str_next(&line, close, &inside);)
+        look_up(mentions, folder, inside);
+}
+
+static void read_code(Mentions *mentions, const char *folder, Str text) {
+    for (Str line; str_next(&text, '\n', &line);) {
+        for (const char *quote = "\"'`"; *quote; quote++)
+            add_enclosed(mentions, folder, line, *quote, *quote);
+        line = str_trim(line);
+        if (str_starts_with(line, STR("#")) && str_contains(line, STR("include")))
+            add_enclosed(mentions, folder, line, '<', '>');
+        else if (str_contains(line, STR("import ")))
+            add_modules(mentions, folder, line);
+    }
+}
+
+// A build file reaches out of its project as in -I../common.
+static void read_other(Mentions *mentions, const char *folder, Str text) {
+    for (size_t at; (at = str_find(text, STR("../"))) != STR_NOT_FOUND;) {
+        Str name = {text.data + at, strcspn(text.data + at, " \t\r\n\"'():;,*$%")};
+        look_up(mentions, folder, name);
+        text = str_from(text, at + name.size);
+    }
+}
+
+void mentions_follow(Mentions *mentions) {
+    Arena *scratch = arena_new();
+    for (; mentions->read < mentions->files.count; arena_reset(scratch)) {
+        const char *path = mentions->files.items[mentions->read++];
+        const char *folder = path_folder(mentions->arena, path);
+        Str text;
+        if (file_read(scratch, path, LARGEST_TEXT, &text))
+            continue;
+        bool is_code =
+            language_of(path) || str_is_one_of(str_of(path_extension(path)), ".inc .def");
+        (is_code ? read_code : read_other)(mentions, folder, text);
+    }
+    arena_free(scratch);
+}
