@@ -15,6 +15,7 @@ const journal = plan.serves ? undefined : require('./journal.cjs');
 
 const MATCHERS = Symbol.for('$$jest-matchers-object');
 const NO_SANDBOX = 'Jest could not set up its environment or its setupFiles';
+const NO_TESTS = 'Jest requires at least one test in a file, and found no tests';
 
 /**
  * @typedef {import('./jest_frameworks.cjs').Collection} Collection
@@ -108,17 +109,18 @@ async function runPlainly(tests, runFile, events) {
       file,
       async collected(collection) {
         hasStarted = true;
-        events.loaded(file);
+        if (collection.specs.length > 0) events.loaded(file);
+        else events.broken(file, NO_TESTS);
         collection.report(events);
       },
       failed(error) {
-        if (!hasStarted) events.broken(file, error);
+        events.broken(file, error);
         hasStarted = true;
       },
     };
     events.load(file);
     await runFile(test);
-    visitor.failed(NO_SANDBOX);
+    if (!hasStarted) visitor.failed(NO_SANDBOX);
     events.close(file);
   }
   events.finish();
@@ -239,6 +241,10 @@ function takeOver(prototype) {
     };
     // Jest's own order depends on how long the files took before.
     const sorted = [...tests].sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
+    if (journal && this._globalConfig?.globalTeardown)
+      process.on('exit', (code) => {
+        if (code !== 0 && !journal.hasFailure()) journal.stray('Jest failed after the last test');
+      });
     return journal ? runPlainly(sorted, runFile, journal) : worker?.serve(newHost(sorted, runFile));
   };
 }
@@ -253,5 +259,3 @@ loader._load = function (/** @type {string} */ request, /** @type {unknown[]} */
   }
   return exported;
 };
-// The processes that tests fork must not inherit this file.
-process.execArgv = process.execArgv.filter((flag) => !flag.includes(__filename));

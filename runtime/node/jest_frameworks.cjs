@@ -1,11 +1,10 @@
 // One view of the tests that jest-circus (the default from Jest 27) or jest-jasmine2 has collected.
 'use strict';
 
+const { isGeneratorFunction } = require('node:util').types;
 const { newNamer, wantsTest } = require('./plan.cjs');
 
 const HOOKS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll'];
-// Jest's time limit does not stop a synchronous test, so one that passes may well take longer.
-const PATIENCE = 2;
 
 /**
  * @typedef {import('./attempt.cjs').Level} Level
@@ -108,24 +107,43 @@ function circusReporter(specs, state, journal) {
   const wanted = new Map(wantedOf(specs, journal).map((spec) => [spec.node, spec]));
   for (const { node } of specs) if (!wanted.has(node)) node.mode = 'skip';
   const errorOf = (/** @type {any} */ error) => (Array.isArray(error) ? (error[0] ?? error[1]) : error);
-  /** @type {Spec | undefined} */
+  /** @type {(spec: Spec, timed: any) => void} */
+  const start = ({ key }, { timeout }) => journal.start(key, timeout || state.testTimeout);
+  // Before version 30, concurrent tests start with no event.
+  for (const [test, spec] of wanted) {
+    const { fn } = test;
+    if (test.concurrent && fn.length === 0 && !isGeneratorFunction(fn))
+      test.fn = function () {
+        start(spec, test);
+        return fn.call(this);
+      };
+  }
+  /** @type {Spec | undefined} The test for which a hook of a suite runs. */
   let latest;
+  const passed = new Set();
   let blamed = 0;
   return ({ name, test, hook, error }) => {
     if (name === 'hook_start' && hook.type === 'beforeAll')
-      latest = [...wanted.values()].find(({ suites }) => suites.includes(hook.parent));
-    if (name === 'test_start') latest = wanted.get(test) ?? latest;
-    if (!latest || (test && !wanted.has(test))) return;
-    if (name === 'hook_start' || name === 'test_fn_start')
-      journal.start(latest.key, PATIENCE * ((hook ?? test).timeout || state.testTimeout));
-    else if (name === 'test_skip') journal.skip(latest.key);
-    else if (name === 'test_done' && test.errors.length === 0) journal.pass(latest.key);
-    else if (name === 'test_done') journal.fail(latest.key, errorOf(test.errors[0]));
-    else if (name === 'hook_failure' && hook.type === 'afterAll') {
+      latest = [...wanted.values()].find(({ suites }) => suites.includes(hook.parent)) ?? latest;
+    if (name === 'teardown') {
+      // An error may reach a test after it is done.
+      for (const { key, node } of passed)
+        if (node.errors.length > 0) journal.fail(key, errorOf(node.errors[0]));
+      if (state.unhandledErrors.length > blamed) journal.stray(errorOf(state.unhandledErrors[0]));
+    }
+    const spec = test ? wanted.get(test) : latest;
+    if (!spec) return;
+    if (name === 'hook_start' || name === 'test_fn_start') start((latest = spec), hook ?? test);
+    else if (name === 'test_skip') journal.skip(spec.key);
+    else if (name === 'test_done' && test.errors.length > 0)
+      journal.fail(spec.key, errorOf(test.errors[0]));
+    else if (name === 'test_done') {
+      passed.add(spec);
+      journal.pass(spec.key);
+    } else if (name === 'hook_failure' && hook.type === 'afterAll') {
       blamed++;
-      journal.fail(latest.key, error);
-    } else if (name === 'run_finish' && state.unhandledErrors.length > blamed)
-      journal.fail(latest.key, errorOf(state.unhandledErrors[0]));
+      journal.fail(spec.key, error);
+    }
   };
 }
 
@@ -139,7 +157,7 @@ function jasmineReporter(specs, jasmine, journal) {
   for (const { node } of specs) if (!wanted.has(node.id)) node.disable();
   /** @type {(spec: Spec | undefined) => void} */
   const start = (spec) =>
-    spec && journal.start(spec.key, PATIENCE * spec.node.queueableFn.timeout());
+    spec && journal.start(spec.key, spec.node.queueableFn.timeout());
   start([...wanted.values()][0]);
   jasmine.getEnv().addReporter({
     suiteStarted: (/** @type {any} */ { id }) =>

@@ -7,12 +7,16 @@ const { reasonOf, traceOf } = require('./failure.cjs');
 
 const stringify = JSON.stringify;
 const pipe = openSync(`${process.env.DARN_CHANNEL}/replies`, 'w');
+let latest = ''; // the last test that has passed or failed, or else the file that loads
+let hasFailure = false;
 
 /**
  * @param {string} kind
- * @param {{key?: string, text?: string, milliseconds?: number}} [details]
+ * @param {{key?: string, text?: string, milliseconds?: number, isStrict?: boolean}} [details]
  */
 function send(kind, details) {
+  if (kind === 'pass' || kind === 'fail' || kind === 'load') latest = String(details?.key);
+  hasFailure ||= kind === 'fail' || kind === 'broken';
   const message = Buffer.from(`size${stringify({ kind, ...details })}`);
   message.writeUInt32LE(message.length - 4);
   for (let at = 0; at < message.length; ) at += writeSync(pipe, message, at);
@@ -31,13 +35,17 @@ module.exports = {
    * A test, or a hook on its behalf, starts to run.
    * @param {string} key
    * @param {number} [milliseconds] The runner's own limit, if it has one.
+   * @param {boolean} [isStrict] Whether the runner is sure to fail whatever takes longer.
    */
-  start: (key, milliseconds) => send('start', { key, milliseconds }),
+  start: (key, milliseconds, isStrict) => send('start', { key, milliseconds, isStrict }),
   /** @param {string} key */
   pass: (key) => send('pass', { key }),
   /** @type {(key: string, error: unknown) => void} It may take back an earlier pass. */
   fail: (key, error) => send('fail', { key, text: reasonOf(error) }),
   /** @type {(key: string, reason?: unknown) => void} Only a reason that is text counts. */
   skip: (key, reason) => send('skip', { key, text: typeof reason === 'string' ? reason : '' }),
+  /** @param {unknown} error One outside any test, which the last test or file takes. */
+  stray: (error) => void (latest && send('fail', { key: latest, text: reasonOf(error) })),
+  hasFailure: () => hasFailure,
   finish: () => send('finish'),
 };

@@ -3,9 +3,12 @@
 
 const { reasonOf } = require('./failure.cjs');
 const journal = require('./journal.cjs');
-const { plan, fileKey, wantsTest } = require('./plan.cjs');
+const { plan, fileKey, wantsFile, wantsTest } = require('./plan.cjs');
 
 const exit = process.exit.bind(process);
+const { setTimeout } = globalThis;
+const LINGER_MILLISECONDS = 1000;
+const isStartedAhead = Boolean(plan.next);
 
 /**
  * Drops the tests that are not wanted, and lets no failure stop the others.
@@ -34,7 +37,8 @@ function waitingTests(suite) {
  */
 function announce(runnable, key) {
   const { timeout } = Object.getPrototypeOf(runnable);
-  const send = () => journal.start(key, runnable._enableTimeouts === false ? 0 : runnable._timeout);
+  const send = () =>
+    journal.start(key, runnable._enableTimeouts === false ? 0 : runnable._timeout, true);
   runnable.timeout = (/** @type {unknown[]} */ ...parameters) => {
     const result = timeout.apply(runnable, parameters);
     if (parameters.length > 0) send();
@@ -45,10 +49,9 @@ function announce(runnable, key) {
 
 /**
  * @param {any} runner
- * @param {Map<any, string>} keys
+ * @param {(test: any) => string} keyOf
  */
-function report(runner, keys) {
-  const keyOf = (/** @type {any} */ test) => String(keys.get(test._retriedTest ?? test));
+function report(runner, keyOf) {
   const isAfter = (/** @type {any} */ hook) => /^"after/.test(hook.title);
   /** @type {any} */
   let latest;
@@ -62,6 +65,7 @@ function report(runner, keys) {
   runner.on('fail', (/** @type {any} */ failed, /** @type {unknown} */ error) => {
     const blamed = failed.type === 'test' ? failed : latest;
     if (blamed) journal.fail(keyOf(blamed), error);
+    else journal.stray(error);
     if (failed.type !== 'hook') return;
     // Mocha leaves out the rest of a suite whose hook has failed.
     const cause = isAfter(failed) ? `did not run after a failed hook: ${reasonOf(error)}` : error;
@@ -71,6 +75,16 @@ function report(runner, keys) {
   runner.abort = () => runner;
 }
 
+/** Without --exit, Mocha lets what the tests have left go on, and an error there fails the run. */
+function linger() {
+  return new Promise((resolve) => {
+    process.removeAllListeners('uncaughtException');
+    process.on('uncaughtException', (error) => resolve(journal.stray(error)));
+    process.on('beforeExit', resolve);
+    setTimeout(resolve, LINGER_MILLISECONDS).unref();
+  });
+}
+
 /**
  * @param {any} mocha
  * @param {string[]} paths
@@ -78,7 +92,10 @@ function report(runner, keys) {
  *   nameTests(root: any): Map<any, string>}} parts
  */
 async function runPlainly(mocha, paths, { loadFile, nameTests, run }) {
-  for (const path of paths) {
+  // In parallel mode no file sees another, so each gets a process: darn starts one for those left.
+  const { parallel, jobs = 2, exit: exitsAtOnce } = mocha.options;
+  const apart = parallel && jobs > 1 ? paths.filter((path) => wantsFile(path)) : undefined;
+  for (const path of apart?.slice(0, 1) ?? paths) {
     const file = fileKey(path);
     if (plan.done.includes(file)) continue;
     journal.load(file);
@@ -93,11 +110,15 @@ async function runPlainly(mocha, paths, { loadFile, nameTests, run }) {
       const isChosen = (/** @type {any} */ test) =>
         test.fullTitle().search(runner._grep) >= 0 !== Boolean(runner._invert);
       prune(mocha.suite, (test) => isChosen(test) && wantsTest(String(keys.get(test))));
-      report(runner, keys);
+      // A hook may add tests.
+      const keyOf = (/** @type {any} */ test) => keys.get(test) ?? nameTests(mocha.suite).get(test);
+      report(runner, (test) => String(keyOf(test._retriedTest ?? test)));
     });
   });
   await new Promise((resolve) => run.call(mocha, resolve));
-  journal.finish();
+  if (!exitsAtOnce && !isStartedAhead) await linger();
+  if (apart && apart.length > 1) journal.close(fileKey(apart[0]));
+  else journal.finish();
   exit(0);
 }
 

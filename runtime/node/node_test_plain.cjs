@@ -100,6 +100,8 @@ async function* report(events) {
     if (data.details.type === 'suite' || data.name === path) reportSuite(own, data.details.error);
     else reportTest(nameAgain(file, own), data);
   }
+  if (process.exitCode && open.size === 0 && !journal.hasFailure())
+    journal.stray(`the file's process exited with status ${process.exitCode}`);
   // Those that the harness has filtered out get no event.
   if (!latest || process.exitCode !== 1) open.clear();
   exit(open.size > 0 ? 1 : 0);

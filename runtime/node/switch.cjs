@@ -12,7 +12,7 @@ const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too lon
 
 /**
  * @typedef {Pick<import('./wire.cjs').Request,
- *   'cover' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>} Trial
+ *   'cover' | 'late' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>} Trial
  * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number[][],
  *   truncated: boolean}} Findings
  * @typedef {{begin(request: Trial): void, end(): Findings}} Switch
@@ -22,6 +22,7 @@ const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too lon
 /** @type {Trial} */
 const IDLE = {
   cover: false,
+  late: false,
   stepLimit: Infinity,
   milliseconds: Infinity,
   settings: [],
@@ -58,6 +59,8 @@ function isOutOfTime() {
 function checkLimits() {
   findings.outOfSteps ||= steps > trial.stepLimit || isOutOfTime();
   if (findings.outOfSteps) throw OUT_OF_STEPS;
+  if (trial.late && steps <= trial.stepLimit / 2)
+    for (const site of findings.covered.splice(0)) reached[site] = 0;
   checkpoint = Math.min(steps + CLOCK_STEPS, trial.stepLimit);
 }
 
@@ -146,7 +149,7 @@ const hooks = {
   },
   /** @param {number} site A mark that has been reached. */
   m(site) {
-    if (trial.cover && !reached[site]) {
+    if (trial.cover && !reached[site] && !(trial.late && findings.outOfSteps)) {
       reached[site] = 1;
       findings.covered.push(site);
     }

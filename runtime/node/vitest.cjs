@@ -79,6 +79,14 @@ function nameTests(file) {
   return named;
 }
 
+/** @type {(error: unknown) => void} */
+let onUnhandled = () => {};
+// As Vitest does, this leaves an error alone when the tests listen for it themselves.
+for (const event of journal ? ['uncaughtException', 'unhandledRejection'] : [])
+  process.on(event, (error) => {
+    if (process.listenerCount(event) <= 2 && !process.env.DARN_IGNORES_ERRORS) onUnhandled(error);
+  });
+
 /**
  * @param {any} Base
  * @param {NonNullable<typeof journal>} events
@@ -91,8 +99,12 @@ function plainRunner(Base, events) {
   /** @type {(test: any, milliseconds: number) => void} */
   const start = (test, milliseconds) =>
     events.start((latest = String(waiting.get(test))), milliseconds);
-  for (const event of ['uncaughtException', 'unhandledRejection'])
-    process.on(event, (error) => latest && events.fail(latest, error));
+  /** @type {Map<string, unknown>} By the test that was running, whose own result comes first. */
+  const unhandled = new Map();
+  onUnhandled = (error) => {
+    if ([...waiting.values()].includes(latest)) unhandled.set(latest, error);
+    else events.stray(error);
+  };
 
   return class extends Base {
     /** @param {string[]} paths */
@@ -119,14 +131,13 @@ function plainRunner(Base, events) {
     async onBeforeRunSuite(suite) {
       const [first] = waitingIn(suite);
       if (first) start(first, this.config.hookTimeout);
-      else suite.mode = 'skip';
+      else if (testsOf(suite).length > 0) suite.mode = 'skip';
       await super.onBeforeRunSuite?.(suite);
     }
 
     /** @param {any} test */
     async onBeforeRunTask(test) {
-      // The limit of a test is out of reach before Vitest 3.1.
-      if (waiting.has(test)) start(test, test.timeout ?? 2 * this.config.testTimeout);
+      if (waiting.has(test)) start(test, test.timeout ?? this.config.testTimeout);
       await super.onBeforeRunTask?.(test);
     }
 
@@ -141,9 +152,11 @@ function plainRunner(Base, events) {
 
     /** @param {any} suite */
     async onAfterRunSuite(suite) {
-      const error = testsOf(suite).length > 0 ? suite.result?.errors?.[0] : undefined;
+      const error = suite.result?.errors?.[0];
       const left = waitingIn(suite);
-      if (error && left.length === 0) events.fail(latest, error);
+      if (error && testsOf(suite).length === 0)
+        events.broken(keyOfFile(suite.file.filepath), `found no tests: ${error.message}`);
+      else if (error && left.length === 0) events.fail(latest, error);
       for (const test of left) {
         if (error) events.fail(String(waiting.get(test)), error);
         else events.skip(String(waiting.get(test)), test.result?.note);
@@ -155,6 +168,8 @@ function plainRunner(Base, events) {
     /** @param {any[]} files */
     async onAfterRunFiles(files) {
       await super.onAfterRunFiles?.(files);
+      for (const [key, error] of unhandled) events.fail(key, error);
+      unhandled.clear();
       events.close(keyOfFile(files[0].filepath));
     }
   };

@@ -22,15 +22,27 @@ function isChosen(path, project) {
   return first.path === path && first.project === project;
 }
 
-/** @param {any} project */
-function prepare(project) {
+/**
+ * A plain run may write a missing snapshot, as Vitest's own would. None may change one.
+ * @param {any} config
+ */
+function keepSnapshots({ snapshotOptions }) {
+  if (plan.serves || snapshotOptions.updateSnapshot === 'all') snapshotOptions.updateSnapshot = 'none';
+}
+
+/**
+ * @param {any} project
+ * @param {any} root The configuration of the whole run.
+ */
+function prepare(project, root) {
   const { config } = project;
   config.env = { ...config.env, DARN_OWN_RUNNER: config.runner ?? '' };
+  if (root.dangerouslyIgnoreUnhandledErrors) config.env.DARN_IGNORES_ERRORS = '1';
   config.runner = join(__dirname, 'vitest_runner.mjs');
   (project.vite ?? project.server).config.server.fs.allow.push(__dirname);
   config.bail = 0;
   config.sequence.shuffle = false;
-  config.snapshotOptions.updateSnapshot = 'none';
+  keepSnapshots(config);
   if (plan.serves) Object.assign(config, { pool: 'forks', disableConsoleIntercept: true });
   const globTestFiles = project.globTestFiles.bind(project);
   project.globTestFiles = async (/** @type {unknown} */ filters) => {
@@ -119,8 +131,8 @@ async function main() {
   let instance;
   const reporter = {
     onInit(/** @type {any} */ vitest) {
-      vitest.config.snapshotOptions.updateSnapshot = 'none';
-      vitest.projects.forEach(prepare);
+      keepSnapshots(vitest.config);
+      for (const project of vitest.projects) prepare(project, vitest.config);
       if (plan.next) standBy(vitest, () => takenFile);
       instance = vitest;
     },
@@ -137,7 +149,7 @@ async function main() {
     cache: false,
     experimental: { ...options.experimental, fsModuleCache: true, fsModuleCachePath },
     fileParallelism: false,
-    passWithNoTests: true,
+    ...(plan.serves && { passWithNoTests: true }),
     coverage: { enabled: false },
     reporters: [reporter],
   });

@@ -11,7 +11,7 @@ const TIMEOUT = 2;
 const OVERFLOW = 3;
 const BROKEN = 4;
 
-const REQUEST_FLAGS = { load: 1, cover: 2, fresh: 4, hear: 8 };
+const REQUEST_FLAGS = { load: 1, cover: 2, fresh: 4, hear: 8, late: 16 };
 const REPLY_FLAGS = { retire: 1, truncated: 2, reloads: 4, wait: 8 };
 const REQUEST_SIZE = 48;
 const REPLY_SIZE = 40;
@@ -25,6 +25,7 @@ const REPLY_SIZE = 40;
  * @typedef {object} Request
  * @property {boolean} load
  * @property {boolean} cover
+ * @property {boolean} late
  * @property {boolean} fresh
  * @property {boolean} hear
  * @property {number} stepLimit
@@ -80,6 +81,7 @@ function decode(header, body) {
   return {
     load: (flags & REQUEST_FLAGS.load) !== 0,
     cover: (flags & REQUEST_FLAGS.cover) !== 0,
+    late: (flags & REQUEST_FLAGS.late) !== 0,
     fresh: (flags & REQUEST_FLAGS.fresh) !== 0,
     hear: (flags & REQUEST_FLAGS.hear) !== 0,
     stepLimit: Number(header.readBigUInt64LE(8)),

@@ -26,7 +26,12 @@ class OutOfTime(BaseException):
 
 
 class Journal:
-    def __init__(self, path: str, seconds: float, least_seconds: float, slowdown: float) -> None:
+    def __init__(self, path: str, extends: bool, seconds: float, least_seconds: float,
+                 slowdown: float) -> None:
+        """With `extends`, a test whose own time limit is longer than `seconds` gets that."""
+        self.extends = extends
+        self.latest = ""  # the last test that this process has passed or failed
+        self.has_failure = False
         self.file = open(path, "a+b", buffering=0)
         self.file.truncate(0)
         self.seconds, self.least_seconds, self.slowdown = seconds, least_seconds, slowdown
@@ -71,20 +76,31 @@ class Journal:
 
     def begin(self, name: str) -> None:
         self.watch.leave_note(wire.encode(name))
-        self.watch.start(self.limit() + GRACE_SECONDS)
+        own_limit = signal.getitimer(signal.ITIMER_REAL)[0]  # such as pytest-timeout's
+        self.watch.start(max(self.limit(), own_limit if self.extends else 0) + GRACE_SECONDS)
         self.is_late = False
         self.stopwatch = Stopwatch(os.getpid())
-        signal.signal(signal.SIGALRM, self.interrupt)
-        signal.setitimer(signal.ITIMER_REAL, self.limit())
+        if not own_limit and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL:
+            signal.signal(signal.SIGALRM, self.interrupt)
+            signal.setitimer(signal.ITIMER_REAL, self.limit())
 
     def end(self, name: str, event: str, message: str, memo: str) -> None:
         """`event` is pass, fail or skip."""
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        if signal.getsignal(signal.SIGALRM) == self.interrupt:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
         self.watch.start(RUNNER_SECONDS)
         self.watch.leave_note(b"")
-        if self.is_late or message.startswith("MemoryError"):
+        if self.is_late or message.startswith(("MemoryError", "Failed: Timeout")):
             event = "timeout"
+        if event != "skip":
+            self.latest = name
+            self.has_failure |= event != "pass"
         self.write(event, name, self.stopwatch.seconds(), message, memo)
+
+    def fail_outside(self, message: str) -> None:
+        """A failure outside any test belongs to the last one that ran."""
+        self.write("spoilt" if self.latest else "error", self.latest, message=message)
 
     def list_modules(self) -> None:
         for name, module in list(sys.modules.items()):

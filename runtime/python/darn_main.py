@@ -7,9 +7,10 @@ name, or the test runner's own.
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 import os
 import sys
+import types
 from typing import Any, Callable
 
 import darn_project as project
@@ -36,6 +37,19 @@ def silence_stdout() -> None:
     os.dup2(os.open(os.devnull, os.O_RDWR), 1)
 
 
+def pose_as_main(name: str) -> str:
+    """Makes `__main__` look as under `python -m NAME`, or `-c` with no name, and gives its file.
+
+    multiprocessing would otherwise run this script in each process that it spawns.
+    """
+    main = types.ModuleType("__main__")
+    if name:
+        spec: Any = importlib.util.find_spec(name)
+        vars(main).update(__spec__=spec, __file__=spec.origin, __package__=spec.parent)
+    sys.modules["darn_main"], sys.modules["__main__"] = sys.modules["__main__"], main
+    return str(getattr(main, "__file__", ""))
+
+
 def serve(options: Options, load: Loader, runs_tests: bool) -> None:
     Worker(load, runs_tests).serve(options.one("switch"))
 
@@ -47,6 +61,7 @@ def run_subject(options: Options) -> None:
     project.enter(options.one("root"))
     if options.kind == "program":
         serve(options, Program(*options.arguments).load, False)
+    pose_as_main("")
     function = Function(*options.arguments)
     result = open(os.dup(1), "wb")
     silence_stdout()
@@ -82,7 +97,7 @@ def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool)
     if is_sparing:
         selection.load_only(inputs)
     limits = (float(options.one(name)) for name in ("seconds", "least_seconds", "slowdown"))
-    Journal(options.one("journal"), *limits).supervise(
+    Journal(options.one("journal"), options.one("extends") == "1", *limits).supervise(
         lambda journal: str(runner.record(options.arguments, selection, journal)))
     os._exit(0)  # there is nothing to wind up, and that takes time
 
@@ -114,7 +129,7 @@ def run_tests(options: Options) -> None:
     import darn_cache
     darn_cache.use(options.every("cache"))
     project.enter(options.one("root"))
-    sys.argv[:] = [options.kind] + options.arguments
+    sys.argv[:] = [pose_as_main(options.kind + ".__main__")] + options.arguments
     if options.job == "serve":
         serve_tests(options, runner)
     os.dup2(2, 1)

@@ -21,7 +21,7 @@ runner: Any = importlib.import_module("_pytest.runner")
 rewrite: Any = importlib.import_module("_pytest.assertion.rewrite")
 session_module: Any = importlib.import_module("_pytest.main")
 collect_and_run = session_module._main
-INTERRUPTED, NO_TESTS = 2, 5
+FAILED, INTERRUPTED, NO_TESTS = 1, 2, 5
 FOR_SERVING = ["--assert=plain", "--capture=no"]
 PAUSED: list[Any] = []  # the configuration and the session, when this process was forked from pause
 Function = TypeVar("Function")
@@ -35,6 +35,12 @@ def hook(**options: bool) -> Callable[[Function], Function]:
 def describe_failure(failure: Any, *_: Any, **__: Any) -> str:
     """In place of a rendered traceback, which costs more than most tests."""
     return describe(failure.value)
+
+
+def may_fail(item: Any) -> bool:
+    evaluate = getattr(importlib.import_module("_pytest.skipping"), "evaluate_xfail_marks", None)
+    mark = evaluate and evaluate(item)
+    return bool(mark and mark.run and not mark.strict)
 
 
 def reason_to_skip(report: Any) -> str:
@@ -65,6 +71,8 @@ class Setup:
         if early_config.pluginmanager.hasplugin("pytest_cov"):
             early_config.known_args_namespace.no_cov = True
             args.append("--no-cov")
+        if early_config.pluginmanager.hasplugin("randomly"):
+            args[:0] = ["--randomly-seed=0", "--randomly-dont-reorganize"]
         if early_config.pluginmanager.hasplugin("cacheprovider"):
             args += ["-o", "cache_dir=" + os.path.join(os.environ["TMPDIR"], "pytest-cache")]
         yield
@@ -75,7 +83,7 @@ class Setup:
 
 
 def start(arguments: list[str], plugin: Setup) -> int:
-    return int(pytest.main(arguments + ["--maxfail=0", "-p", "no:randomly"], [plugin]))
+    return int(pytest.main(arguments + ["--maxfail=0"], [plugin]))
 
 
 class Plugin(Setup):
@@ -83,6 +91,7 @@ class Plugin(Setup):
         self.selection = selection
         self.errors: list[str] = []
         self.reports: list[Any] = []
+        self.status = 0
 
     def resume(self, config: Any, session: Any) -> int:
         config.pluginmanager.register(self)
@@ -93,9 +102,9 @@ class Plugin(Setup):
             return INTERRUPTED
 
     def run(self, arguments: list[str]) -> str:
-        status = self.resume(*PAUSED) if PAUSED else start(arguments, self)
+        status = self.status = self.resume(*PAUSED) if PAUSED else start(arguments, self)
         sys.stdout.flush()
-        is_sound = status in (0, 1, NO_TESTS)
+        is_sound = status in (0, FAILED, NO_TESTS)
         return "" if is_sound else "\n".join(self.errors) or "pytest exited with status %d" % status
 
     @hook(hookwrapper=True)
@@ -109,7 +118,10 @@ class Plugin(Setup):
             self.errors.append("%s: %s" % (report.nodeid, report.longreprtext))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        self.reports.append(report)
+        if report.outcome == "rerun":  # a plug-in gives the test another try
+            self.reports.clear()
+        elif report.failed or not hasattr(report, "context"):  # only a subtest has a context
+            self.reports.append(report)
 
     def prepare(self, item: Any, memo: str, shrinks: bool) -> Property:
         self.reports = []
@@ -117,12 +129,13 @@ class Plugin(Setup):
         memos = self.selection.memos_for(item.nodeid, memo)
         return Property(getattr(item, "obj", None), self.selection.seed, memos, shrinks)
 
-    def verdict(self) -> tuple[str, str]:
+    def verdict(self, item: Any, has_run: bool) -> tuple[str, str]:
+        """A test that `has_run` before, and is marked as one that may fail, passes either way."""
         for report in self.reports:
-            if report.failed and not str(report.longrepr).startswith("[XPASS"):
+            if report.failed:
                 return "fail", str(report.longrepr)
         for report in self.reports:
-            if hasattr(report, "wasxfail") or not report.passed:
+            if report.skipped and not (has_run and hasattr(report, "wasxfail") and may_fail(item)):
                 return "skip", reason_to_skip(report)
         return "pass", ""
 
@@ -131,6 +144,19 @@ class Recorder(Plugin):
     def __init__(self, selection: Selection, journal: Journal) -> None:
         super().__init__(selection)
         self.journal = journal
+
+    def pytest_collectreport(self, report: Any) -> None:
+        """A file that is skipped, or that fails in a run which goes on, stands for its tests."""
+        super().pytest_collectreport(report)
+        name = report.nodeid
+        if not self.selection.includes(name) or printable(name) in self.journal.done:
+            return
+        if report.skipped:
+            self.journal.write("skip", name, message=reason_to_skip(report))
+        elif report.failed:
+            self.journal.write("fail", name, message=report.longreprtext.strip().split("\n")[-1])
+        elif self.selection.memos:
+            self.journal.write("pass", name)
 
     @hook(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
@@ -144,7 +170,7 @@ class Recorder(Plugin):
         self.journal.begin(item.nodeid)
         outcome = yield
         if not outcome.excinfo:  # otherwise pytest is ending, which the journal lays at this test
-            self.journal.end(item.nodeid, *self.verdict(), test.memo())
+            self.journal.end(item.nodeid, *self.verdict(item, bool(memos)), test.memo())
 
 
 class Server(Plugin):
@@ -186,9 +212,9 @@ class Server(Plugin):
         except BaseException as error:
             return wire.Result(wire.EXIT, 1, wire.encode(describe(error)), True)
         self.selection.learn(item.nodeid, test.memo())
+        event, message = self.verdict(item, True)
         renew(item, members, markers)
         self.parameters[name].restore()
-        event, message = self.verdict()
         return wire.Result(wire.EXIT, int(event != "pass"), wire.encode(message))
 
 
@@ -226,7 +252,11 @@ def pause(arguments: list[str], serves: bool, work: Callable[[], None]) -> None:
 
 def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
     cache_rewriting()
-    return Recorder(selection, journal).run(arguments)
+    recorder = Recorder(selection, journal)
+    complaint = recorder.run(arguments)
+    if recorder.status == FAILED and not (journal.has_failure or recorder.errors):
+        journal.fail_outside("pytest exited with status 1, though no test failed")
+    return complaint
 
 
 def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:

@@ -15,7 +15,7 @@ import operator
 import os
 import sys
 from types import CodeType
-from typing import Any
+from typing import Any, Iterator
 
 import darn_guest as guest
 import darn_wary as wary
@@ -62,14 +62,22 @@ class Switch:
 
     def run_out(self) -> bool:
         self.is_exhausted = True
+        if self.request.flags & wire.LATE:
+            NAMES["_darn_hit"] = self.unread_hits
         raise OutOfSteps
+
+    def forget_hits(self) -> None:
+        self.shared[HITS:HITS + self.request.site_count] = bytes(self.request.site_count)
 
     def allow_steps(self, count: int) -> None:
         """A step is one call into C, and every step past the last raises."""
         self.spent = self.steps_taken()
         self.allowance = min(count, sys.maxsize)
         self.steps = itertools.repeat(True, self.allowance)
-        NAMES["_darn_step"] = itertools.chain(self.steps, iter(self.run_out, None)).__next__
+        parts: list[Iterator[Any]] = [self.steps, iter(self.run_out, None)]
+        if self.request.flags & wire.LATE and not self.is_exhausted:
+            parts[:0] = itertools.islice(self.steps, count // 2), iter(self.forget_hits, None)
+        NAMES["_darn_step"] = itertools.chain(*parts).__next__
 
     def allow_clean_up(self) -> None:
         if self.is_exhausted:
@@ -101,7 +109,7 @@ class Switch:
         message = request.message[:HITS - REQUEST]
         self.shared[REQUEST:REQUEST + len(message)] = message
         if request.flags & wire.COVER:
-            self.shared[HITS:HITS + request.site_count] = bytes(request.site_count)
+            self.forget_hits()
         self.rows = []
         self.room = wire.MAX_VALUES // (len(request.atoms) + 1)
         self.is_truncated = self.is_exhausted = False

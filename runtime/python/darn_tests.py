@@ -95,11 +95,14 @@ class Property:
             digest = hypothesis.core.function_digest(test.hypothesis.inner_test)
             test._hypothesis_internal_use_seed = int.from_bytes(digest, "big")
         unwanted = ("explain",) if shrinks else ("explain", "shrink")
+        # These two would depend on the machine's load, and on darn's running a test twice.
+        checks = {check for check in hypothesis.HealthCheck
+                  if check.name in ("too_slow", "differing_executors")}
         phases = {phase for phase in settings.phases if phase.name not in unwanted}
         test._hypothesis_internal_use_settings = hypothesis.settings(
             settings, database=self.database, deadline=None, derandomize=False, print_blob=False,
             phases=phases | {hypothesis.Phase.reuse}, report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck))
+            suppress_health_check=list(checks.union(settings.suppress_health_check)))
 
     def memo(self) -> str:
         found = self.database and self.database.found

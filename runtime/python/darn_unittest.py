@@ -59,11 +59,10 @@ class JournalledOutcome(Outcome):
     def __init__(self, journal: Journal) -> None:
         super().__init__()
         self.journal = journal
-        self.latest = ""
 
     def addError(self, test: Any, err: Any) -> None:
-        if self.latest and test.id().startswith(("tearDownClass (", "tearDownModule (")):
-            self.journal.write("spoilt", self.latest, message=describe(err[1]))
+        if test.id().startswith(("tearDownClass (", "tearDownModule (")):
+            self.journal.fail_outside(describe(err[1]))
         else:
             super().addError(test, err)
 
@@ -138,7 +137,6 @@ def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
             if not outcome.event:  # it shares the fate of its class's or its module's set-up
                 outcome.event, outcome.message = before
             journal.end(name, outcome.event, outcome.message, steady.memo())
-            outcome.latest = name
 
     class Suite(unittest.TestSuite):
         _cleanup = False

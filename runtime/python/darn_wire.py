@@ -6,7 +6,7 @@ import os
 import struct
 from typing import NamedTuple
 
-LOAD, COVER, FRESH, HEAR = 1, 2, 4, 8
+LOAD, COVER, FRESH, HEAR, LATE = 1, 2, 4, 8, 16
 RETIRE, TRUNCATED, RELOADS = 1, 2, 4
 EXIT, SIGNAL, TIMEOUT, OVERFLOW, BROKEN = range(5)
 UNKNOWN, INT64, FLOAT64, BOOLEAN, NULL, STRING, OBJECT = 0, 3, 6, 7, 8, 10, 11

@@ -1,7 +1,7 @@
 #include "engine/widen.h"
 
 #include "base/map.h"
-#include "oracle/lab.h"
+#include "repair/hangs.h"
 
 typedef struct {
     Arena *arena;
@@ -12,7 +12,7 @@ typedef struct {
 
 static Error *failures_of(Widening *widening, Sources files, Strings *names) {
     Lab *lab = &widening->lab;
-    TRY(lab_take_baseline(lab, widening->arena, files, true));
+    TRY(hangs_take_baseline(lab, widening->arena, files, true));
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
         if (lab_was_failing(lab, probe))
             array_push(widening->arena, names, lab->suite.probes.items[probe].name);

@@ -14,6 +14,7 @@
 static const double glance_seconds = 0.2;
 static const double hasty_case_seconds = 2, hasty_test_seconds = 4;
 static const double patient_case_seconds = 10, patient_test_seconds = 60;
+static const double longest_case_seconds = 60, longest_test_seconds = 300;
 enum { LOG_LIMIT = 4000, SLOWDOWN = 8 };
 
 static Error *unpack_runtime(Arena *arena, Lab *lab) {
@@ -75,17 +76,25 @@ void lab_close(Lab *lab) {
     suite_close(&lab->suite);
 }
 
-double lab_hasty_limit(const Lab *lab) {
+static double limit_for(const Lab *lab, double test_seconds, double case_seconds) {
     double chosen = lab->target.config->timeout;
-    return chosen > 0                       ? chosen
-           : lab->target.runner->runs_tests ? hasty_test_seconds
-                                            : hasty_case_seconds;
+    return chosen > 0 ? chosen : lab->target.runner->runs_tests ? test_seconds : case_seconds;
+}
+
+double lab_hasty_limit(const Lab *lab) {
+    return limit_for(lab, hasty_test_seconds, hasty_case_seconds);
+}
+
+double lab_patient_limit(const Lab *lab) {
+    return limit_for(lab, patient_test_seconds, patient_case_seconds);
+}
+
+double lab_longest_limit(const Lab *lab) {
+    return limit_for(lab, longest_test_seconds, longest_case_seconds);
 }
 
 static double time_limit(const Lab *lab, bool is_hasty) {
-    if (is_hasty || lab->target.config->timeout > 0)
-        return lab_hasty_limit(lab);
-    return lab->target.runner->runs_tests ? patient_test_seconds : patient_case_seconds;
+    return is_hasty ? lab_hasty_limit(lab) : lab_patient_limit(lab);
 }
 
 // A probe that nearly ran out of time in the first run must not do so now by chance.
@@ -116,7 +125,8 @@ static void judge(const Lab *lab, Arena *arena, size_t probe, Examination *exami
 static Error *run_probes(const Lab *lab, Lane *lane, Arena *arena, const Build *build,
                          Indexes probes, double seconds, Outcome *outcomes) {
     PlainRun run = {.seconds = seconds,
-                    .output_limit = suite_output_limit(&lab->suite, probes.items[0])};
+                    .output_limit = suite_output_limit(&lab->suite, probes.items[0]),
+                    .is_patient = seconds >= lab_patient_limit(lab)};
     array_each (probe, &probes)
         array_push(arena, &run.probes, lab->suite.probes.items[*probe]);
     Reports reports = {0};
@@ -169,9 +179,12 @@ static Error *run_cases(Lab *lab, Arena *arena, const Build *build, bool is_hast
 static Error *run_tests(Lab *lab, Arena *arena, const Build *build, bool is_hasty) {
     Reports reports = {0};
     lab->skipped = (Reports){0};
+    lab->run_notes = (Strings){0};
     PlainRun run = {.seconds = time_limit(lab, is_hasty),
                     .output_limit = TEST_OUTPUT_LIMIT,
-                    .skipped = &lab->skipped};
+                    .skipped = &lab->skipped,
+                    .notes = &lab->run_notes,
+                    .is_patient = !is_hasty};
     TRY(lane_run_plain(lab->lanes, arena, build, &run, &reports));
     if (reports.count == 0)
         return error_new(arena, ERROR_PROJECT,
@@ -245,28 +258,30 @@ Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
 
 Strings lab_notes(const Lab *lab, Arena *arena) {
     Strings notes = {0};
-    array_each (note, &lab->target.notes)
-        array_push(arena, &notes, *note);
-    array_each (note, &lab->baseline.build.notes)
-        array_push(arena, &notes, *note);
+    const Strings lists[] = {lab->target.notes, lab->baseline.build.notes, lab->run_notes};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        array_each (note, &lists[i])
+            array_push(arena, &notes, *note);
     return notes;
 }
 
-Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes) {
-    Build build = {0};
-    TRY(lane_build(lab->lanes, arena, &build));
+Error *lab_examine_again(const Lab *lab, Arena *arena, Indexes probes, double seconds,
+                         Examination *examination) {
+    Build *build = NEW(arena, Build);
+    build->files = examination->build.files;
+    TRY(lane_build(lab->lanes, arena, build));
+    if (!build->succeeded)
+        return lab_build_error(lab, arena, build);
     Indexes tests = {0};
     array_each (probe, &probes)
         if (!suite_duty(&lab->suite, *probe))
             array_push(arena, &tests, *probe);
-    Examination baseline = lab->baseline;
-    for (size_t i = 0; build.succeeded && i < probes.count; i++) {
-        Indexes next =
-            suite_duty(&lab->suite, probes.items[i]) ? (Indexes){&probes.items[i], 1} : tests;
-        if (next.count && next.items[0] == probes.items[i])
-            TRY(run_probes(lab, lab->lanes, arena, &build, next, time_limit(lab, false),
-                           baseline.outcomes));
-        judge(lab, arena, probes.items[i], &baseline);
+    array_each (probe, &probes) {
+        Indexes next = suite_duty(&lab->suite, *probe) ? (Indexes){probe, 1} : tests;
+        if (next.count && next.items[0] == *probe)
+            TRY(run_probes(lab, lab->lanes, arena, build, next, seconds, examination->outcomes));
+        examination->failing -= examination->judgements[*probe].verdict != VERDICT_PASS;
+        judge(lab, arena, *probe, examination);
     }
     return NULL;
 }

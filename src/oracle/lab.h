@@ -2,6 +2,7 @@
 // lanes.
 #pragma once
 
+#include "oracle/set_aside.h"
 #include "oracle/subject.h"
 #include "oracle/suite.h"
 #include "project/workspace.h"
@@ -28,8 +29,10 @@ typedef struct {
     Lane *spare;
     Examination baseline;     // of the unedited project
     Reports skipped;          // by the baseline, in which they are no probes
+    Strings run_notes;        // of the baseline; see lab_notes
     const char *why_no_tests; // when tests that were detected beside a subject cannot run
     Strings hindrances;       // how the box made the baseline fail, and which settings would help
+    SetAsides set_aside;      // the tests that the box kept from passing; see oracle/hindrance.h
     size_t flavour;           // of the switched builds of specimens
 } Lab;
 
@@ -43,14 +46,17 @@ void lab_close(Lab *lab);
 
 // Builds and runs the project with `files` laid over it, finds its tests and sets `baseline`. A
 // file whose bytes are NULL is deleted. When `is_hasty`, once one case is shown to hang, others
-// that seem to are not waited for. A build that fails is an ERROR_PROJECT.
+// that seem to are not waited for. A probe that runs out of time may be only slow; see
+// repair/hangs.h. A build that fails is an ERROR_PROJECT.
 MUST_CHECK Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);
 
-// What the runner has to tell the user, from detection and from the baseline's build.
+// What the runner has to tell the user, from detection and from the baseline's build and run.
 Strings lab_notes(const Lab *lab, Arena *arena);
 
-// Runs some of the user's tests and cases again with no haste, in place of their first run.
-MUST_CHECK Error *lab_retake_baseline(const Lab *lab, Arena *arena, Indexes probes);
+// Runs some of the user's tests and cases again, each for up to `seconds`, in place of their run in
+// the examination.
+MUST_CHECK Error *lab_examine_again(const Lab *lab, Arena *arena, Indexes probes, double seconds,
+                                    Examination *examination);
 
 // Lets the suite grow by that many probes. Call it before any array by probe is made.
 void lab_make_room(Lab *lab, Arena *arena, size_t probes);
@@ -84,8 +90,11 @@ Indexes lab_order(const Lab *lab, Arena *arena);
 void lab_set_aside(const Lab *lab, size_t probe);
 // How many probes failed on the unedited project.
 size_t lab_count_failing(const Lab *lab);
-// The seconds after which the first run of `fix` takes a probe to hang.
+// The seconds that a probe gets in a hasty run, in any other, and when it seems to be only slow.
+// All three are `timeout` where that is set.
 double lab_hasty_limit(const Lab *lab);
+double lab_patient_limit(const Lab *lab);
+double lab_longest_limit(const Lab *lab);
 
 typedef Error *LabTask(void *context, size_t task, Lane *lane, Arena *scratch);
 

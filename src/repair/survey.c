@@ -16,13 +16,6 @@ static const double repeat_seconds = 0.3, awaited_repeat_seconds = 0.03;
 static const double passing_repeat_seconds = 0.1;
 enum { HANG_FACTOR = 20, SPARE_OUTPUT = 4096, FAILING_REPEATS = 10, FRESH_REPEATS = 12 };
 
-static bool is_first_timeout(const Lab *lab, size_t probe) {
-    size_t first = 0;
-    while (first < probe && lab->baseline.judgements[first].verdict != VERDICT_TIMEOUT)
-        first++;
-    return first == probe;
-}
-
 Limits survey_generous_limits(const Survey *survey, size_t probe) {
     const Lab *lab = survey->lab;
     const Runner *runner = lab->target.runner;
@@ -32,9 +25,6 @@ Limits survey_generous_limits(const Survey *survey, size_t probe) {
     if (lab->baseline.judgements[probe].verdict != VERDICT_TIMEOUT) {
         limits.steps += (uint64_t)(seconds * steps_per_second);
         limits.seconds = patient_seconds + seconds * TIME_FACTOR;
-    } else if (!survey->request.parent && is_first_timeout(lab, probe)) {
-        // It may be only slow. If it loops, the steps still end it.
-        limits.seconds = MAX(limits.seconds, 2 * lab_hasty_limit(lab));
     }
     if (survey->request.parent)
         limits.steps = survey->request.parent->profiles[probe].limits.steps * DEEP_FACTOR;

@@ -1,4 +1,4 @@
-// Probes whose verdict cannot be taken as it is: flaky, order-dependent, leaking or only slow.
+// Probes whose verdict cannot be taken as it is: flaky, order-dependent or leaking.
 #include "repair/survey_private.h"
 
 enum { MOST_SUSPECTS = 10 };
@@ -38,18 +38,6 @@ Error *survey_explain_variation(Survey *survey, Arena *arena) {
         if (!spectrum->profiles[*probe].is_ignored)
             array_push(arena, &steady, *probe);
     return spectrum->leaks ? survey_measure(survey, arena, steady) : NULL;
-}
-
-// The first run was in a hurry. A probe that ran out of time there and passes here was only slow.
-static Error *retry_timeouts(Survey *survey, Arena *arena) {
-    const Lab *lab = survey->lab;
-    Indexes slow = {0};
-    array_each (probe, &survey->probes)
-        if (lab->baseline.outcomes[*probe].ending == ENDING_TIMEOUT &&
-            lab_was_failing(lab, *probe) && !suite_made_duty(&lab->suite, *probe) &&
-            survey->spectrum->profiles[*probe].judgement.verdict == VERDICT_PASS)
-            array_push(arena, &slow, *probe);
-    return slow.count ? lab_retake_baseline(lab, arena, slow) : NULL;
 }
 
 // The tests that failed in the first run and pass here, or the reverse.
@@ -102,6 +90,5 @@ static Error *retry_new_failures(Survey *survey, Arena *arena) {
 
 Error *survey_explain_disagreement(Survey *survey, Arena *arena) {
     TRY(retry_new_failures(survey, arena));
-    TRY(retry_timeouts(survey, arena));
     return retry_vanished_failures(survey, arena);
 }

@@ -30,6 +30,6 @@ void survey_drop_slow_probes(Survey *survey);
 
 // Finds out why a measure varies: the probe is flaky, or it leaks state.
 MUST_CHECK Error *survey_explain_variation(Survey *survey, Arena *arena);
-// Finds out why a verdict is not that of the first run: the probe was slow, is flaky, or depends on
-// the order of the tests.
+// Finds out why a verdict is not that of the first run: the probe is flaky, or depends on the order
+// of the tests.
 MUST_CHECK Error *survey_explain_disagreement(Survey *survey, Arena *arena);

@@ -228,9 +228,12 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
         return error;
     }
     size_t skipped_before = run->skipped ? run->skipped->count : 0;
+    size_t notes_before = run->notes ? run->notes->count : 0;
     size_t attempts = 0;
     do {
         reports->count = before;
+        if (run->notes)
+            run->notes->count = notes_before;
         if (run->skipped)
             run->skipped->count = skipped_before;
         error = run_in_own_box(lane, arena, build, run, reports);

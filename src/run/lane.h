@@ -20,10 +20,11 @@ typedef struct {
     double seconds;
     size_t output_limit;
     bool covers;
-    bool hears;    // see WIRE_HEAR
-    bool is_fresh; // leaves no state behind
-    bool records;  // the site of the first setting
-    Strs atoms;    // encoded
+    bool covers_late; // see WIRE_LATE
+    bool hears;       // see WIRE_HEAR
+    bool is_fresh;    // leaves no state behind
+    bool records;     // the site of the first setting
+    Strs atoms;       // encoded
 } Trial;
 
 enum { PARKED_WORKERS = 12 };

@@ -18,7 +18,7 @@ Str message_request(Arena *arena, const Trial *trial, uint32_t flags) {
     Str input = trial->probe ? trial->probe->input : STR("");
     WireRequest request = {
         .flags = flags | (trial->covers ? WIRE_COVER : 0) | (trial->is_fresh ? WIRE_FRESH : 0) |
-                 (trial->hears ? WIRE_HEAR : 0),
+                 (trial->hears ? WIRE_HEAR : 0) | (trial->covers_late ? WIRE_LATE : 0),
         .step_limit = trial->step_limit,
         .milliseconds = (uint32_t)(trial->seconds * 1000) + 1,
         .output_limit = (uint32_t)MIN(trial->output_limit, MAX_OUTPUT),

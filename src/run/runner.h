@@ -33,9 +33,10 @@ typedef struct {
     int code;
     bool is_broken;    // the probe could not be run; `output` says why
     bool lacks_memory; // why it timed out: a loop that fills memory may meet either limit first
-    Str output;        // a program's stdout, or why a test failed
-    Str errors;        // a program's stderr, from a plain run or a trial that hears
-    float distance;    // how far a failed test is from passing, up to 1; 0 when unknown
+    bool is_past_own_limit; // it timed out by the test runner's own limit, so more time is no help
+    Str output;             // a program's stdout, or why a test failed
+    Str errors;             // a program's stderr, from a plain run or a trial that hears
+    float distance;         // how far a failed test is from passing, up to 1; 0 when unknown
     double seconds;
     Writes writes; // of a subject, on a lane that lists them
 
@@ -101,9 +102,12 @@ typedef struct {
     // May be NULL. Gets the tests that were skipped or are expected to fail, which have no report
     // otherwise. The `output` of each is the reason that the runner gave, if any.
     Reports *skipped;
+    Strings *notes;  // may be NULL; gets sentences for the user
+    bool is_patient; // a test with a longer limit of the runner's own should get that
 } PlainRun;
 
 // The least time for a test after another has hung: `hasty` seconds, and more in a patient run.
+// One that needs more is run again; see repair/hangs.h.
 static inline double plain_glance(const PlainRun *run, double hasty) {
     return MAX(hasty, run->seconds / 20);
 }

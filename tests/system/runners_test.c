@@ -31,7 +31,6 @@ typedef struct {
     const char *packages;  // linked into the project under its own name; may be NULL
     const char *no_runner; // the message without that link; may be NULL
     const char *missing;   // a line that imports the package "absent-package" or "absent_package"
-    bool needs_limit;      // the runner has no time limit of its own
 } Row;
 
 static const Row runners[] = {
@@ -43,10 +42,8 @@ static const Row runners[] = {
      "import 'absent-package';\n"},
     {"node_test", "node:test", "lib.js", "test/ages.test.js", NODE_MODULES, NULL,
      "import 'absent-package';\n"},
-    {"pytest", "pytest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n",
-     .needs_limit = true},
-    {"unittest", "unittest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n",
-     .needs_limit = true},
+    {"pytest", "pytest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n"},
+    {"unittest", "unittest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n"},
 };
 
 // A statement's deletion, as text and as settings.
@@ -273,7 +270,7 @@ static void a_plain_run_survives_hazards(void **state) {
         version_extend(job.arena, NEW(job.arena, Version), source, job.guard.edit);
     Build build = {.files = version->files};
     static const char *const chosen[] = {"19", "doubles", "loops", "recurses", "exits", "settles"};
-    PlainRun run = {.seconds = row->needs_limit ? hazard_seconds : patient_seconds};
+    PlainRun run = {.seconds = hazard_seconds};
     for (size_t i = 0; i < COUNT_OF(chosen); i++)
         array_push(job.arena, &run.probes, *probe_named(chosen[i]));
     Reports reports = {0};

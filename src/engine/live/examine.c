@@ -3,6 +3,7 @@
 #include "engine/live/session.h"
 
 #include "os/file.h"
+#include "repair/hangs.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static Error *discover(Run *run, const Document *only) {
     const char *pattern = only ? pattern_for(run, only) : NULL;
     config->test_patterns = only ? (Strings){&pattern, 1} : given;
     run->lab->suite = run->project->bare_suite;
-    Error *error = lab_take_baseline(run->lab, arena, (Sources){0}, true);
+    Error *error = hangs_take_baseline(run->lab, arena, (Sources){0}, true);
     error = error_copy(run->arena, error ? error : add_relations(run, arena));
     config->test_patterns = given;
     if (!error) {
@@ -173,6 +174,7 @@ Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
     Examination examination;
     lab->lanes[0].saves_spares = !is_urgent;
     TRY(lab_examine(lab, lab->lanes, run->arena, (Sources){0}, probes, false, &examination));
+    TRY(hangs_settle(lab, run->arena, &examination));
     if (!examination.build.succeeded)
         run->result->incomplete =
             examination.build.log.size ? examination.build.log : STR("it does not build");

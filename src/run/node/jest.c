@@ -3,16 +3,17 @@
 #include "run/node/framework.h"
 
 static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
-    // With --ci, no snapshot is written.
-    static const char *const flags[] = {"--ci",        "--coverage=false", "--watchman=false",
-                                        "--bail=0",    "--notify=false",   "--forceExit",
-                                        "--runInBand", "--passWithNoTests"};
-    array_push(arena, arguments, format(arena, "--require=%s/jest.cjs", setup->runtime));
+    static const char *const flags[] = {"--coverage=false", "--watchman=false", "--bail=0",
+                                        "--notify=false",   "--forceExit",      "--runInBand",
+                                        "--passWithNoTests"};
+    array_push(arena, arguments, format(arena, "--require=%s/jest_preload.cjs", setup->runtime));
     array_push(arena, arguments, path_join(arena, setup->package, "bin/jest.js"));
     array_push(arena, arguments, format(arena, "--cacheDirectory=%s/jest", setup->cache));
-    // Otherwise it keeps all that the tests log.
-    if (setup->serves)
+    // A worker would keep all that the tests log, and take a candidate's result as a snapshot.
+    if (setup->serves) {
         array_push(arena, arguments, "--silent");
+        array_push(arena, arguments, "--ci");
+    }
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         array_push(arena, arguments, flags[i]);
 }
@@ -24,7 +25,7 @@ const Framework framework_jest = {
     .programs = "jest jest.js",
     .config_file = "jest.config.*",
     .dropped_flags = "--watch* --no-watch* --coverage --no-coverage --collectCoverage -b --bail -u "
-                     "--updateSnapshot --ci -i --runInBand --json --notify --silent --forceExit "
+                     "--updateSnapshot -i --runInBand --json --notify --silent --forceExit "
                      "--passWithNoTests --detectOpenHandles --no-cache -o --onlyChanged -f "
                      "--onlyFailures --lastCommit --changedFilesWithAncestor --randomize",
     .dropped_options = "--reporters --coverage* --collectCoverageFrom --outputFile -w --maxWorkers "

@@ -15,8 +15,6 @@ static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) 
                file_exists(program) ? program : path_join(arena, setup->package, "bin/mocha"));
     array_push(arena, arguments, hook);
     array_push(arena, arguments, "--no-watch");
-    if (setup->major_version >= 8)
-        array_push(arena, arguments, "--no-parallel");
 }
 
 const Framework framework_mocha = {
@@ -25,8 +23,8 @@ const Framework framework_mocha = {
     .package = "mocha",
     .programs = "mocha _mocha mocha.js",
     .config_file = ".mocharc.*",
-    .dropped_flags = "-w --watch -b --bail -p --parallel -G --growl --inspect*",
-    .dropped_options = "-R --reporter* -O -j --jobs --watch-*",
+    .dropped_flags = "-w --watch -b --bail -G --growl --inspect*",
+    .dropped_options = "-R --reporter* -O --watch-*",
     .add_arguments = add_arguments,
 };
 

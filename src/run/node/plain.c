@@ -1,6 +1,6 @@
 // A plain run of JavaScript tests. darn follows the events of runtime/node/journal.cjs and is the
 // watchdog: when the runner hangs or dies, the test that was running takes the blame, and a new
-// process runs those that are left.
+// process runs those that are left. Tests that were running at once each get a run of their own.
 #include "run/node/launch.h"
 
 #include "base/map.h"
@@ -25,6 +25,15 @@ typedef struct {
     bool is_skipped;
 } Result;
 
+// A test, or a hook on its behalf, that has started.
+typedef struct {
+    Str key;
+    double started, deadline;
+    bool has_own_limit; // the runner fails it by the deadline
+} Running;
+
+typedef Array(Running) RunningTests;
+
 typedef struct {
     Arena *arena;
     const Target *target;
@@ -34,11 +43,13 @@ typedef struct {
     Map by_key;
     Map hanging_files;
     double slowest;
-    Str log; // of the last process
+    Str log;       // of the last process
+    bool is_apart; // the selection is one of several tests that were running at once
 
     // Of the process that is running; keys are empty when there is none.
-    Str test, loading, file;
-    double started, deadline;
+    Str loading, file;
+    RunningTests running;
+    double deadline;
     bool is_finished;
     bool is_hasty; // its end is not waited for
 } Session;
@@ -64,30 +75,58 @@ static Result *record(Session *session, Str key, Outcome outcome) {
         array_push(session->arena, &session->results, result);
         array_push(session->arena, &session->selection.done, key);
     }
-    outcome.seconds =
-        str_equal(key, session->test) ? clock_now() - session->started : result->outcome.seconds;
+    outcome.seconds = outcome.seconds > 0 ? outcome.seconds : result->outcome.seconds;
     *result = (Result){key, outcome};
     return result;
 }
 
-static double limit_for(const Session *session, Str key, double own_seconds) {
-    double limit = own_seconds > 0 && session->target->config->timeout <= 0
-                       ? own_seconds + grace_seconds
-                       : session->run->seconds;
+typedef struct {
+    Str kind, key, text;
+    double own_seconds; // the runner's limit, or 0
+    bool is_strict;     // the runner fails whatever passes it, even code that blocks
+} Event;
+
+static double limit_for(const Session *session, const Event *event) {
+    double limit = session->run->seconds;
+    if (event->own_seconds > 0 && session->target->config->timeout <= 0)
+        limit = MAX(event->own_seconds + grace_seconds, event->is_strict ? 0 : limit);
     // One fault tends to hang many tests, and waiting for each in full would spend the budget.
-    return map_get(&session->hanging_files, key_of_file(key))
+    return map_get(&session->hanging_files, key_of_file(event->key))
                ? MIN(limit, MAX(plain_glance(session->run, glance_seconds),
                                 session->slowest * glance_factor))
                : limit;
 }
 
-static void note_result(Session *session, Str kind, Str key, Str text) {
-    Outcome outcome = {ENDING_EXIT, str_is(kind, "fail"), .output = text};
-    Result *result = record(session, key, outcome);
-    result->is_skipped = str_is(kind, "skip");
-    session->slowest = MAX(session->slowest, result->outcome.seconds);
-    if (str_equal(key, session->test))
-        session->test = (Str){0};
+// Takes a test from those that run, with any hook that ran for a test which has its result. Gives
+// the time at which it started, or 0.
+static double stop_running(Session *session, Str key) {
+    double started = 0;
+    size_t kept = 0;
+    array_each (test, &session->running) {
+        if (str_equal(test->key, key))
+            started = test->started;
+        else if (!map_get(&session->by_key, test->key))
+            session->running.items[kept++] = *test;
+    }
+    session->running.count = kept;
+    return started;
+}
+
+static double note_start(Session *session, const Event *event) {
+    double started = stop_running(session, event->key);
+    double limit = limit_for(session, event);
+    array_push(session->arena, &session->running,
+               (Running){event->key, started > 0 ? started : clock_now(), clock_now() + limit,
+                         event->is_strict && event->own_seconds > 0 && limit > event->own_seconds});
+    return limit;
+}
+
+static void note_result(Session *session, const Event *event) {
+    double started = stop_running(session, event->key);
+    Outcome outcome = {ENDING_EXIT, str_is(event->kind, "fail"), .output = event->text,
+                       .seconds = started > 0 ? clock_now() - started : 0};
+    record(session, event->key, outcome)->is_skipped = str_is(event->kind, "skip");
+    session->slowest = MAX(session->slowest, outcome.seconds);
 }
 
 static bool has_all_results(const Session *session) {
@@ -97,14 +136,14 @@ static bool has_all_results(const Session *session) {
     return session->selection.only.count > 0;
 }
 
-static void note_event(Session *session, Str kind, Str key, Str text, double own_seconds) {
+static void note_event(Session *session, const Event *event) {
+    Str kind = event->kind;
+    Str key = event->key;
     double limit = MAX(session->run->seconds, pause_seconds);
     if (str_is(kind, "start")) {
-        session->started = str_equal(key, session->test) ? session->started : clock_now();
-        session->test = key;
-        limit = limit_for(session, key, own_seconds);
+        limit = note_start(session, event);
     } else if (str_is_one_of(kind, "pass fail skip")) {
-        note_result(session, kind, key, text);
+        note_result(session, event);
     } else if (str_is(kind, "load")) {
         session->loading = session->file = key;
         limit *= 2; // it may have to be compiled first
@@ -114,20 +153,33 @@ static void note_event(Session *session, Str kind, Str key, Str text, double own
     } else {
         session->loading = (Str){0};
         if (str_is(kind, "broken"))
-            record(session, key, (Outcome){ENDING_EXIT, 1, .output = text});
+            record(session, key, (Outcome){ENDING_EXIT, 1, .output = event->text});
         if (str_is(kind, "close")) {
             array_push(session->arena, &session->selection.done, key);
-            session->test = session->file = (Str){0};
+            session->file = (Str){0};
+            session->running.count = 0;
             session->is_finished |= session->is_hasty && has_all_results(session);
         }
     }
     session->deadline = clock_now() + limit;
+    array_each (test, &session->running)
+        session->deadline = MAX(session->deadline, test->deadline);
 }
 
 static Str text_at(Arena *arena, json_object *event, const char *name) {
     return str_copy(arena, str_of(json_object_object_get(event, name)
                                       ? json_object_get_string(json_object_object_get(event, name))
                                       : ""));
+}
+
+static Event event_of(Arena *arena, const char *text) {
+    json_object *json = json_tokener_parse(text);
+    Event event = {text_at(arena, json, "kind"), text_at(arena, json, "key"),
+                   text_at(arena, json, "text"),
+                   json_object_get_double(json_object_object_get(json, "milliseconds")) / 1000,
+                   json_object_get_boolean(json_object_object_get(json, "isStrict"))};
+    json_object_put(json);
+    return event;
 }
 
 static Transfer follow(Session *session, Service *service) {
@@ -141,12 +193,11 @@ static Transfer follow(Session *session, Service *service) {
         transfer = service_receive(service, text, size, session->deadline);
         if (transfer != TRANSFER_DONE)
             return transfer;
-        session->started += service_lag(service, session->deadline);
-        json_object *event = json_tokener_parse(text);
-        note_event(session, text_at(arena, event, "kind"), text_at(arena, event, "key"),
-                   text_at(arena, event, "text"),
-                   json_object_get_double(json_object_object_get(event, "milliseconds")) / 1000);
-        json_object_put(event);
+        double lag = service_lag(service, session->deadline);
+        array_each (test, &session->running)
+            test->started += lag;
+        Event event = event_of(arena, text);
+        note_event(session, &event);
     }
     return TRANSFER_DONE;
 }
@@ -156,14 +207,25 @@ static Str end_of_log(Str log) {
     return str_from(log, log.size - MIN(log.size, SHOWN_LOG));
 }
 
+static bool has_passed(const Result *result) {
+    return result->outcome.ending == ENDING_EXIT && result->outcome.code == 0;
+}
+
+static Outcome outcome_of_blame(const Running *test, bool has_hung) {
+    Outcome died = {ENDING_SIGNAL, SIGKILL, .output = STR("the process ended during this test")};
+    Outcome outcome =
+        has_hung ? (Outcome){ENDING_TIMEOUT, .is_past_own_limit = test->has_own_limit} : died;
+    outcome.seconds = MIN(clock_now(), test->deadline) - test->started;
+    return outcome;
+}
+
 static void blame(Session *session, bool has_hung, bool has_progressed) {
     Str file = session->loading.size || has_progressed ? session->loading : session->file;
-    if (session->test.size) {
-        Outcome died = {ENDING_SIGNAL, SIGKILL,
-                        .output = STR("the process ended during this test")};
-        record(session, session->test, has_hung ? (Outcome){ENDING_TIMEOUT} : died);
+    if (session->running.count) {
+        const Running *test = &array_last(&session->running);
+        record(session, test->key, outcome_of_blame(test, has_hung));
         if (has_hung)
-            map_put(session->arena, &session->hanging_files, key_of_file(session->test), session);
+            map_put(session->arena, &session->hanging_files, key_of_file(test->key), session);
     } else if (file.size) {
         Str why = has_hung            ? STR("it did not finish loading")
                   : session->log.size ? session->log
@@ -186,6 +248,32 @@ static Service *wake_standby(Session *session, Box *box, size_t invocation) {
     return NULL;
 }
 
+static Error *run_invocation(Session *session, Box *box, size_t invocation);
+
+// When none of the tests that were running fails alone, the last to start takes the blame.
+static Error *run_apart(Session *session, Box *box, size_t invocation, bool has_hung) {
+    RunningTests tests = session->running;
+    Outcome together = outcome_of_blame(&array_last(&tests), has_hung);
+    Selection whole = session->selection;
+    bool has_failure = false;
+    session->is_apart = true;
+    if (has_hung)
+        map_put(session->arena, &session->hanging_files, key_of_file(tests.items->key), session);
+    array_each (test, &tests) {
+        session->selection.only = (Strs){&test->key, 1};
+        session->selection.done = (Strs){0};
+        TRY(run_invocation(session, box, invocation));
+        const Result *result = map_get(&session->by_key, test->key);
+        has_failure |= result && !has_passed(result);
+        array_push(session->arena, &whole.done, test->key);
+    }
+    session->selection = whole;
+    session->is_apart = false;
+    if (!has_failure)
+        record(session, array_last(&tests).key, together);
+    return NULL;
+}
+
 static Error *run_invocation(Session *session, Box *box, size_t invocation) {
     for (;;) {
         size_t done = session->selection.done.count;
@@ -194,7 +282,8 @@ static Error *run_invocation(Session *session, Box *box, size_t invocation) {
         if (!service)
             TRY(launch_plain(session->arena, session->target, box, invocation, &session->selection,
                              &service));
-        session->test = session->loading = session->file = (Str){0};
+        session->loading = session->file = (Str){0};
+        session->running = (RunningTests){0};
         session->is_finished = false;
         session->deadline = clock_now() + start_seconds;
         Transfer transfer = follow(session, service);
@@ -209,7 +298,14 @@ static Error *run_invocation(Session *session, Box *box, size_t invocation) {
                              "darn was stopped while the tests ran");
         if (session->is_finished)
             return NULL;
-        blame(session, transfer == TRANSFER_TIMEOUT, session->selection.done.count > done);
+        bool has_hung = transfer == TRANSFER_TIMEOUT;
+        if (session->running.count > 1 && !session->is_apart) {
+            TRY(run_apart(session, box, invocation, has_hung));
+            continue;
+        }
+        blame(session, has_hung, session->selection.done.count > done);
+        if (session->is_apart && has_all_results(session))
+            return NULL;
         // A standby ends itself when it has loaded code that has changed since.
         if (session->selection.done.count == done && !session->is_hasty)
             return error_new(session->arena, ERROR_PROJECT,
@@ -229,10 +325,6 @@ static Error *run_invocations(Session *session, Box *box) {
             TRY(run_invocation(session, box, i));
     }
     return NULL;
-}
-
-static bool has_passed(const Result *result) {
-    return result->outcome.ending == ENDING_EXIT && result->outcome.code == 0;
 }
 
 // A file that did not load at first passes when it loads, and none of its tests fails.

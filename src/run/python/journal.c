@@ -1,5 +1,6 @@
 // A plain run of tests, and the journal that it leaves; see runtime/python/darn_journal.py.
 #include "base/map.h"
+#include "os/bounds.h"
 #include "os/file.h"
 #include "run/python/python.h"
 
@@ -9,6 +10,8 @@
 
 // After one test has hung, each later one gets this many times what the slowest has taken.
 static const double slowdown = 10, least_seconds = 0.2;
+// Under the box's own bound, so that a test which fills memory fails alone.
+static const size_t patient_memory_limit = DEFAULT_MEMORY / 4 * 3;
 enum { JOURNAL_LIMIT = 256 << 20, LOG_LIMIT = 3000 };
 
 typedef struct {
@@ -49,6 +52,7 @@ static Report report_of(Arena *arena, const Entry *entry) {
     if (str_is(entry->event, "timeout")) {
         outcome.ending = ENDING_TIMEOUT;
         outcome.lacks_memory = str_starts_with(entry->message, STR("MemoryError"));
+        outcome.is_past_own_limit = str_starts_with(entry->message, STR("Failed: Timeout"));
     }
     if (str_is(entry->event, "crash")) {
         outcome.ending = ENDING_SIGNAL;
@@ -171,15 +175,17 @@ static Transfer run_in_standby(Arena *arena, Standby *standby, const Command *co
 Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
     const char *path = path_join(arena, box_shelf(box), "journal");
-    const char *options[] = {format(arena, "journal=%s", path),
-                             format(arena, "seconds=%g", run->seconds),
-                             format(arena, "least_seconds=%g", plain_glance(run, least_seconds)),
-                             format(arena, "slowdown=%g", slowdown)};
+    const char *options[] = {
+        format(arena, "journal=%s", path), format(arena, "seconds=%g", run->seconds),
+        format(arena, "least_seconds=%g", plain_glance(run, least_seconds)),
+        format(arena, "slowdown=%g", slowdown),
+        format(arena, "extends=%d", run->is_patient && target->config->timeout <= 0)};
     Command command =
         python_job(arena, target, box, build, "plain", (Strings){options, COUNT_OF(options)});
+    command.memory_limit = run->is_patient ? patient_memory_limit : command.memory_limit;
     Str chosen = python_list_probes(arena, run->probes);
     Finished finished;
-    if (!run->standby ||
+    if (!run->standby || run->is_patient ||
         run_in_standby(arena, run->standby, &command, chosen, &finished) != TRANSFER_DONE)
         TRY(box_run(box, arena, &command, chosen, (RunLimits){0}, &finished));
     Str journal = {0};

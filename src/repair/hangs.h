@@ -1,0 +1,15 @@
+// Telling a test or case that hangs from one that is only slow. A run in haste cannot.
+#pragma once
+
+#include "oracle/lab.h"
+
+// Runs the probes that ran out of darn's time again with far more, unless they are stuck in a loop
+// (see loops_find_endless), and stores the new outcomes. Where it does, it uses the first lane and
+// leaves every lane at rest.
+MUST_CHECK Error *hangs_settle(Lab *lab, Arena *arena, Examination *examination);
+
+// lab_take_baseline, then hangs_settle.
+MUST_CHECK Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);
+
+// Whether a limit of darn's own ended a run, so that it might have passed with a wider one.
+bool hangs_may_be_slow(const Outcome *outcome);
