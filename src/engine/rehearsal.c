@@ -4,6 +4,8 @@
 #include "os/file.h"
 #include "os/thread.h"
 #include "project/sources.h"
+#include "repair/hangs.h"
+#include "repair/loops.h"
 
 #include <signal.h>
 
@@ -101,6 +103,36 @@ static Probes quick_tests(Arena *arena, Reports reports) {
     return tests;
 }
 
+// Sets `*is_slow` when a test of that version ran out of time, and is in no endless loop.
+static Error *find_slow_test(Arena *arena, const Stage *stage, size_t side, bool *is_slow) {
+    Probes late = {0};
+    array_each (report, &stage->recordings[side]->reports)
+        if (hangs_may_be_slow(&report->outcome))
+            array_push(arena, &late, report->probe);
+    if (late.count == 0 || *is_slow)
+        return NULL;
+    LoopFinding *findings;
+    TRY(loops_find_endless(stage->lab, arena, stage->requests[side].files, late, &findings));
+    for (size_t i = 0; i < late.count; i++)
+        *is_slow |= !findings[i].is_endless;
+    // The old version's build has to be the first lane's last.
+    Build *old = NEW(arena, Build);
+    *old = (Build){stage->recordings[0]->build->files, stage->recordings[0]->build->switched};
+    stage->recordings[0]->build = old;
+    return lane_build(stage->lab->lanes, arena, old);
+}
+
+static Error *wait_for_slow_tests(Arena *arena, Stage *stage) {
+    bool is_slow = false;
+    for (size_t side = 0; side < 2; side++)
+        TRY(find_slow_test(arena, stage, side, &is_slow));
+    if (!is_slow)
+        return NULL;
+    stage->requests[0].is_patient = stage->requests[1].is_patient = true;
+    thread_run_tasks(stage->overlaps ? stage->lab->lane_count : 1, 2, record_task, stage);
+    return stage->errors[1] ? stage->errors[1] : stage->errors[0];
+}
+
 static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, AlteredList functions,
                       Rehearsal *rehearsal) {
     const Lab *lab = stage->lab;
@@ -114,6 +146,7 @@ static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, Al
         record_task(stage, 1, 0);
     }
     TRY(stage->errors[0]);
+    TRY(wait_for_slow_tests(arena, stage));
     rehearsal->has_run = true;
     if (!tally(arena, functions, rehearsal))
         return NULL;

@@ -4,6 +4,7 @@
 #include "inputs/signature.h"
 #include "lang/language.h"
 #include "os/file.h"
+#include "text/secret.h"
 
 #include <string.h>
 
@@ -48,11 +49,19 @@ static Str next_field(Str *line) {
     return field;
 }
 
+// A recorded value is JSON, unless it says that the call raised. No secret may seed new inputs.
+static Str masked(Arena *arena, Str field) {
+    Datum value;
+    return datum_parse(arena, field, &value) && secret_mask_datum(arena, &value)
+               ? datum_json(arena, &value)
+               : field;
+}
+
 static void read_ending(Arena *arena, Str line, Nodes marks, Call *call) {
     call->has_ended = true;
-    call->result = next_field(&line);
-    call->arguments_after = next_field(&line);
-    call->receiver_after = next_field(&line);
+    call->result = masked(arena, next_field(&line));
+    call->arguments_after = masked(arena, next_field(&line));
+    call->receiver_after = masked(arena, next_field(&line));
     for (Str number; str_next(&line, ' ', &number);) {
         size_t mark = strtoul(number.data, NULL, 10);
         if (mark < marks.count)
@@ -74,6 +83,8 @@ static Calls read_log(Arena *arena, Str log, const CallsRequest *request) {
         if (call.function >= request->functions.count || call.receiver.size == 0)
             continue;
         start.size = (size_t)(call.receiver.data + call.receiver.size - start.data);
+        call.arguments = masked(arena, call.arguments);
+        call.receiver = masked(arena, call.receiver);
         uint64_t key = str_hash(start, 0);
         Indexes *waiting = map_get(&open, KEY_OF(key));
         if (!waiting)
@@ -113,7 +124,9 @@ Error *calls_record(Arena *arena, const Lab *lab, Lane *lane, const CallsRequest
 Error *calls_record_again(Arena *arena, const Lab *lab, Lane *lane, const CallsRequest *request,
                           Recording *recording) {
     Str log;
-    PlainRun run = {request->tests, lab_hasty_limit(lab), suite_output_limit(&lab->suite, 0)};
+    PlainRun run = {request->tests,
+                    request->is_patient ? lab_patient_limit(lab) : lab_hasty_limit(lab),
+                    suite_output_limit(&lab->suite, 0), .is_patient = request->is_patient};
     *recording = (Recording){.build = recording->build};
     TRY(file_write(arena, log_of(arena, lane), STR("")));
     Error *error = lane_run_plain(lane, arena, recording->build, &run, &recording->reports);

@@ -24,6 +24,7 @@ typedef struct {
         functions; // NODE_FUNCTIONs, parsed from those files' text; NULL for one that is not there
     Nodes marks;   // marked statements of the same units; may be empty
     Probes tests;  // empty for all
+    bool is_patient; // see lab_patient_limit
 } CallsRequest;
 
 typedef struct {

@@ -43,7 +43,7 @@ static double patience_for_loop(const Lab *lab) {
     return MIN(seconds, lab_patient_limit(lab));
 }
 
-static Error *mark_endless(Lab *lab, Arena *arena, Examination *examination, bool *hangs) {
+static Error *mark_endless(const Lab *lab, Arena *arena, Examination *examination, bool *hangs) {
     Indexes suspects = unsettled(lab, arena, examination, hangs);
     Probes probes = {0};
     array_each (probe, &suspects)
@@ -85,7 +85,7 @@ static Indexes with_other_tests(const Lab *lab, Arena *arena, const Examination 
     return probes;
 }
 
-Error *hangs_settle(Lab *lab, Arena *arena, Examination *examination) {
+Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination) {
     bool *hangs = NEW_ARRAY(arena, bool, lab->suite.probes.count);
     if (unsettled(lab, arena, examination, hangs).count == 0)
         return NULL;

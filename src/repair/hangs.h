@@ -6,7 +6,7 @@
 // Runs the probes that ran out of darn's time again with far more, unless they are stuck in a loop
 // (see loops_find_endless), and stores the new outcomes. Where it does, it uses the first lane and
 // leaves every lane at rest.
-MUST_CHECK Error *hangs_settle(Lab *lab, Arena *arena, Examination *examination);
+MUST_CHECK Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination);
 
 // lab_take_baseline, then hangs_settle.
 MUST_CHECK Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);

@@ -162,7 +162,7 @@ static Error *try_probes(const Lab *lab, Arena *arena, Units units, Sources file
     return NULL;
 }
 
-Error *loops_find_endless(Lab *lab, Arena *arena, Sources files, Probes probes,
+Error *loops_find_endless(const Lab *lab, Arena *arena, Sources files, Probes probes,
                           LoopFinding **findings) {
     *findings = NEW_ARRAY(arena, LoopFinding, probes.count);
     Target version = lab->target;
@@ -170,13 +170,8 @@ Error *loops_find_endless(Lab *lab, Arena *arena, Sources files, Probes probes,
     Program program;
     Error *error = program_load(arena, &version, lab->lane_count, &program);
     lab_rest(lab);
-    lab->target.expected = (Probes){0};
-    array_each (probe, &probes)
-        if (probe->file && !probe->is_plain_only)
-            array_push(arena, &lab->target.expected, *probe);
     if (!error)
         error = try_probes(lab, arena, program.units, files, probes, *findings);
-    lab->target.expected = version.expected;
     lab_rest(lab);
     error = error_copy(arena, error);
     program_close(&program);

@@ -14,5 +14,5 @@ typedef struct {
 
 // Gives one finding for each probe, on the project with `files` laid over it. Nothing is found
 // where that cannot be instrumented. Leaves every lane at rest.
-MUST_CHECK Error *loops_find_endless(Lab *lab, Arena *arena, Sources files, Probes probes,
+MUST_CHECK Error *loops_find_endless(const Lab *lab, Arena *arena, Sources files, Probes probes,
                                      LoopFinding **findings);

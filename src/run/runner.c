@@ -1,5 +1,8 @@
 #include "run/runner.h"
 
+#include "project/cases.h"
+#include "project/sources.h"
+
 // In the order in which they are asked.
 static const Runner *const runners[] = {
     &runner_command,   &runner_c_program, &runner_node_subject, &runner_python_subject,
@@ -35,7 +38,12 @@ Error *target_detect(Arena *arena, const Config *config, Target *target) {
     array_each (path, &target->editable)
         if (config_allows_editing(config, *path))
             array_push(arena, &allowed, *path);
-    target->editable = allowed;
+    // What a subject imports may be generated; the other runners have asked sources_find.
+    bool has_subject = config->programs.count || config->function_file || config->command;
+    target->editable = has_subject ? sources_keep_own(arena, config, allowed) : allowed;
+    const char *passed_over = cases_note(arena, config);
+    if (passed_over)
+        array_push(arena, &target->notes, passed_over);
     return NULL;
 }
 
