@@ -54,5 +54,8 @@ int command_check(Job *job) {
         return job_complain(job, error);
     if (bad_input)
         return STATUS_BAD_INPUT;
+    array_each (result, &results)
+        if (check_is_unjudged(result) && all_pass(results))
+            return STATUS_BAD_PROJECT;
     return all_pass(results) ? STATUS_YES : STATUS_NO;
 }

@@ -24,8 +24,9 @@ typedef struct {
     size_t relations;
     size_t violated; // relations, and the reference
     bool has_reference;
-    Strings hindrances; // how the box made it fail; a result's notes start with these
+    Strings hindrances; // what the box has denied; a result's notes start with these
     SetAsides set_aside;
+    size_t unjudged; // those of `total` that are set aside
     Strings weaker;     // the promises of safety that this kernel weakens
 } Baseline;
 
@@ -133,6 +134,10 @@ typedef struct {
     Strings compile_errors; // beside the error that the project does not build
 } FixResult;
 
+// As in "fixed". While tests are set aside, nothing is known to be passing or fixed: those are then
+// "unjudged" and "partial".
+const char *fix_status_name(const FixResult *result);
+
 // A due Stop is no error: the result holds what was found so far.
 MUST_CHECK Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
                              FixResult *result);
@@ -171,12 +176,16 @@ typedef struct {
     Strings passed;  // the names of tests and cases
     Strings skipped; // by their runner; `total` leaves them out
     SetAsides set_aside;
+    size_t unjudged; // those of `total` that are set aside
     Strings notes;
     Strings flags;       // how the patch tampers with the tests, one sentence each
     Appraisal appraisal; // of one that passes
 } CheckResult;
 
 typedef Array(CheckResult) CheckResults;
+
+// Whether nothing failed only because all that ran was set aside.
+bool check_is_unjudged(const CheckResult *result);
 
 typedef struct {
     Strings patches; // relative to `folder`

@@ -86,7 +86,7 @@ static void add_notes(const Study *study, const Spectrum *spectrum, Strings *not
 
 static void note_slow_probes(const Study *study, Strings *notes) {
     for (size_t probe = 0; probe < study->lab.suite.probes.count; probe++) {
-        if (study->lab.baseline.outcomes[probe].ending == ENDING_TIMEOUT) {
+        if (study->lab.baseline.outcomes[probe].ending == ENDING_TIMEOUT && lab_was_failing(&study->lab, probe)) {
             array_push(study->arena, notes,
                        format(study->arena,
                               "%s did not end within %g s and counts as hanging. If it is only "
@@ -145,6 +145,10 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
         if (patch.still_failing.count) {
             patch.appraisal.strength = STRENGTH_WEAK;
             patch.appraisal.reason = "it mends only part of the fault";
+        }
+        if (study->baseline.set_aside.count && patch.appraisal.strength > STRENGTH_FAIR) {
+            patch.appraisal.strength = STRENGTH_FAIR;
+            patch.appraisal.reason = "what was set aside has not judged it";
         }
         if (applicant->is_dropped && options->only_hints)
             continue;
@@ -231,6 +235,17 @@ static void record_first_run(const Study *study, FixResult *result) {
         result->compile_errors = diagnostics_errors(study->arena, build->log);
         result->baseline.total = lab->suite.cases.count;
     }
+}
+
+const char *fix_status_name(const FixResult *result) {
+    bool is_whole = result->baseline.set_aside.count == 0;
+    switch (result->status) {
+    case FIX_PASSING: return is_whole ? "passing" : "unjudged";
+    case FIX_FIXED: return is_whole ? "fixed" : "partial";
+    case FIX_PARTIAL: return "partial";
+    case FIX_UNFIXED: break;
+    }
+    return "unfixed";
 }
 
 Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,

@@ -144,6 +144,7 @@ struct LiveResult {
     const char *noun;   // "case" or "test"
     LiveSelection selection;
     LiveFailures failures;
+    SetAsides set_aside;
     LiveFixes fixes;
     Str incomplete; // with LIVE_INCOMPLETE, why
     LiveStats stats;

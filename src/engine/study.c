@@ -1,5 +1,6 @@
 #include "engine/study.h"
 
+#include "oracle/hindrance.h"
 #include "os/thread.h"
 #include "run/mixed.h"
 #include "text/diff.h"
@@ -71,14 +72,20 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
     TRY(opening.errors[0]);
     Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
-                         .hindrances = lab->hindrances, .weaker = weaker_promises(arena, lab)};
+                         .weaker = weaker_promises(arena, lab)};
+    for (size_t probe = 0; probe < baseline.total; probe++)
+        baseline.unjudged += lab->baseline.judgements[probe].verdict == VERDICT_FLAKY;
+    size_t failing = lab_count_failing(lab);
+    hindrance_listen(lab);
+    TRY(vetter_open(arena, lab, &study->program, &study->vetter));
+    hindrance_sift_duties(lab, arena);
+    baseline.hindrances = lab->hindrances;
+    baseline.set_aside = lab->set_aside;
     array_each (note, &lab->hindrances)
         array_push(arena, &study->notes, *note);
     Strings told = lab_notes(lab, arena);
     array_each (note, &told)
         array_push(arena, &study->notes, *note);
-    size_t failing = lab_count_failing(lab);
-    TRY(vetter_open(arena, lab, &study->program, &study->vetter));
     baseline.failing = failing_names(study, lab->baseline.judgements);
     baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
     baseline.violated = baseline.failing.count - failing;

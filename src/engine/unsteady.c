@@ -106,6 +106,8 @@ UnsteadyTests unsteady_list(const Study *study, const Spectrum *spectrum, String
     size_t traced = 0;
     for (size_t probe = 0; probe < suite->probes.count; probe++) {
         UnsteadyTest test = {suite->probes.items[probe].name};
+        if (set_aside_find(study->lab.set_aside, test.name))
+            continue;
         const char *fault = describe(study, &spectrum->profiles[probe], probe, &traced, &test);
         if (!fault || !map_add(arena, &named, str_of(test.name)))
             continue;

@@ -3,6 +3,8 @@
 #include "engine/title.h"
 #include "os/file.h"
 
+#include <string.h>
+
 static void place_failure(Arena *arena, const Config *config, const Probe *probe,
                           Failure *failure) {
     Arena *scratch = arena_new();
@@ -17,7 +19,7 @@ static void place_failure(Arena *arena, const Config *config, const Probe *probe
 
 CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
     const Suite *suite = &lab->suite;
-    CheckResult result = {patch, .noun = suite->noun, .notes = lab_notes(lab, arena)};
+    CheckResult result = {patch, .noun = suite->noun, .set_aside = lab->set_aside, .notes = lab_notes(lab, arena)};
     array_each (note, &lab->hindrances)
         array_push(arena, &result.notes, *note);
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
@@ -26,6 +28,10 @@ CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
         result.total++;
         if (lab->baseline.judgements[probe].verdict == VERDICT_PASS) {
             array_push(arena, &result.passed, suite->probes.items[probe].name);
+            continue;
+        }
+        if (!lab_was_failing(lab, probe)) {
+            result.unjudged++;
             continue;
         }
         Failure failure = {suite->probes.items[probe].name,
@@ -39,6 +45,64 @@ CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
         array_push(arena, &result.failures, failure);
     }
     array_each (report, &lab->skipped)
+        if (!set_aside_find(lab->set_aside, report->probe.name))
         array_push(arena, &result.skipped, report->probe.name);
     return result;
+}
+
+static const Probe *probe_named(const Lab *lab, const char *name) {
+    array_each (probe, &lab->suite.probes)
+        if (strcmp(probe->name, name) == 0)
+            return probe;
+    return NULL;
+}
+
+static bool is_among(Strings texts, const char *text) {
+    array_each (each, &texts)
+        if (*each == text)
+            return true;
+    return false;
+}
+
+// Returns whether the patch is to blame for any.
+static bool fail_newly_denied(Arena *arena, const Lab *lab, const Lab *unedited,
+                              CheckResult *result) {
+    result->set_aside = (SetAsides){0};
+    array_each (test, &lab->set_aside) {
+        const Probe *probe = probe_named(lab, test->name);
+        if (!probe || !probe_named(unedited, test->name) ||
+            set_aside_find(unedited->set_aside, test->name)) {
+            array_push(arena, &result->set_aside, *test);
+            continue;
+        }
+        Failure failure = {test->name,
+                           format(arena, "with the patch, it %s.%s", test->reason, test->remedy)};
+        place_failure(arena, lab->target.config, probe, &failure);
+        array_push(arena, &result->failures, failure);
+        result->unjudged--;
+    }
+    return result->set_aside.count < lab->set_aside.count;
+}
+
+void verdicts_compare(Arena *arena, const Lab *lab, const Lab *unedited, CheckResult *result) {
+    bool is_to_blame = fail_newly_denied(arena, lab, unedited, result);
+    size_t kept = 0;
+    array_each (note, &result->notes)
+        if (!is_to_blame || !is_among(lab->hindrances, *note))
+            result->notes.items[kept++] = *note;
+    result->notes.count = kept;
+    kept = 0;
+    array_each (name, &result->passed) {
+        const SetAside *before = set_aside_find(unedited->set_aside, *name);
+        if (before)
+            array_push(arena, &result->set_aside, *before);
+        else
+            result->passed.items[kept++] = *name;
+    }
+    result->unjudged += result->passed.count - kept;
+    result->passed.count = kept;
+}
+
+bool check_is_unjudged(const CheckResult *result) {
+    return result->verdict == CHECK_PASS && result->set_aside.count && result->passed.count == 0;
 }

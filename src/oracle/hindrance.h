@@ -1,10 +1,18 @@
-// Tells the user which setting a test needs, when it is the box that made it fail.
+// Sets aside the tests that the box kept from passing, and tells which setting each needs.
 #pragma once
 
 #include "oracle/lab.h"
 
-// Call it before the baseline is taken.
+// Call it before the run that one of the others is to look into.
 void hindrance_listen(const Lab *lab);
-// Sentences about the baseline that was just taken. `error` is why it could not be, or NULL; its
-// hint then gets them.
-Strings hindrance_notes(const Lab *lab, Arena *arena, Error *error);
+
+// For the baseline that was just taken, or could not be because of `error`. It sets `set_aside` and
+// `hindrances`, and gives the probes that it sets aside the verdict of lab_set_aside. Returns
+// `error`, whose hint then names the denials, or an error of its own.
+MUST_CHECK Error *hindrance_conclude(Lab *lab, Arena *arena, Error *error);
+Strings hindrance_notes(Lab *lab, Arena *arena, Error *error);
+// Does the same to the failures of an examination that the first lane has just made. The output of
+// each that is set aside becomes the reason.
+MUST_CHECK Error *hindrance_sift(const Lab *lab, Arena *arena, Examination *examination);
+// Does the same to all failing probes that darn has made, if anything was denied meanwhile.
+void hindrance_sift_duties(Lab *lab, Arena *arena);

@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     const char *reason; // as in "tried to reach 127.0.0.1:5432, which darn blocks"
+    const char *remedy; // a sentence with a space before it; may be empty
 } SetAside;
 
 typedef Array(SetAside) SetAsides;

@@ -18,6 +18,7 @@ enum {
     LEAST_ENTRY = 4 << 10,        // what a file or folder counts as, however small
     LARGEST_FILE = 1 << 30,       // that a command may write, unless Permits.disk is set higher
     LARGEST_COPY = 1 << 30,       // of a project, in bytes
+    LARGEST_HOME_FILE = 64 << 10, // that a copy holds in place of a link
     MOST_COPIED_ENTRIES = 200000, // files, links and folders
     LARGEST_COMMAND = 4 << 20,    // its arguments and environment
     KEPT_ERRORS = 32 << 10,       // of stderr, at its start and again at its end

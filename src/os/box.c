@@ -30,11 +30,11 @@ Error *box_error(Arena *arena, Reply reply) {
     return error_new(arena, ERROR_MACHINE, hint, "%s", describe(arena, reply));
 }
 
-static bool names_any(const Permits *permits, const char *folder, bool counts_beneath) {
+static bool names_any(const Permits *permits, const char *folder) {
     const Strings lists[] = {permits->writes, permits->sockets};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         array_each (path, &lists[i])
-            if (path_beneath(*path, folder) || (counts_beneath && path_beneath(folder, *path)))
+            if (path_beneath(*path, folder) || path_beneath(folder, *path))
                 return true;
     return false;
 }
@@ -61,15 +61,13 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
     box->layout = (Layout){
         .root = root,
         .scratch = scratch,
-        // Some projects depend on the name of their folder.
-        .copy = format(own, "%s/copy/%s", folder, path_name(root)),
+        .mirror = path_join(own, folder, "copy"),
+        .copy = format(own, "%s/copy%s", folder, root[1] ? root : ""),
         .temporary = path_join(own, folder, "tmp"),
         .shelf = path_join(own, folder, "shelf"),
         .channels = path_join(own, folder, "channels"),
-        .can_cover_tmp = !path_beneath(root, "/tmp") && !obstacle_mount(arena, "/tmp") &&
-                         !names_any(permits, "/tmp", false),
         .can_cover_shm = !path_beneath("/dev/shm", root) && !path_beneath("/dev/shm", scratch) &&
-                         !names_any(permits, "/dev/shm", true),
+                         !names_any(permits, "/dev/shm"),
         .shares_shm = shm_holds_nothing(arena),
         .landlock_abi = landlock_abi(),
         .permits = permits_with_defaults(*permits),
@@ -81,7 +79,8 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
         array_push(own, below && *below ? &box->layout.inner_veils : &box->layout.outer_veils,
                    *veil);
     }
-    box->copy = (Copy){.from = root, .to = box->layout.copy, .veils = box->layout.veils};
+    box->layout.private_folders = private_folders(own, root, permits, &box->layout.veils);
+    box->copy = (Copy){.from = root, .to = box->layout.copy, .mirror = box->layout.mirror, .scratch = scratch, .homes = private_home_folders(own), .writes = permits->writes, .veils = box->layout.veils};
     TRY(folder_make(arena, box->layout.temporary));
     TRY(folder_make(arena, box->layout.shelf));
     return folder_make(arena, box->layout.channels);
@@ -143,7 +142,6 @@ static const char *try_overlay(Box *box, Strings editable) {
 static Error *make_copy(Box *box, Arena *arena) {
     file_remove(box->layout.temporary);
     TRY(folder_make(arena, box->layout.temporary));
-    TRY(folder_make(arena, path_folder(arena, box->layout.copy)));
     TRY(copy_update(&box->copy, arena, box->stop));
     box->shared->incidents.copied_bytes = box->copy.size;
     box->tree = open(box->layout.copy, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -191,8 +189,10 @@ static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
         confinement->why_copy = try_overlay(box, options->editable);
     confinement->overlay = !confinement->why_copy;
     TRY(require_confinement(arena, confinement));
-    if (!confinement->overlay)
+    if (!confinement->overlay) {
+        box->settings = private_settings(box->arena, box->layout.mirror, &box->layout.permits);
         TRY(make_copy(box, arena));
+    }
     box_start_watching(box);
     return NULL;
 }
@@ -260,6 +260,8 @@ Confinement box_confinement(const Box *box) {
 }
 
 Error *box_reset(Box *box, Arena *arena) {
+    if (box_is_full(box))
+        box->shared->incidents.broke[BOUND_DISK] = true;
     let_go_of_tree(box);
     TRY(box_error(arena, ask(box, REQUEST_CLEAR, NULL)));
     TRY(box->confinement.overlay ? box_error(arena, mount_overlay(box)) : make_copy(box, arena));

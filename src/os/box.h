@@ -4,6 +4,7 @@
 #pragma once
 
 #include "os/confinement.h"
+#include "os/denial.h"
 #include "os/scratch.h"
 #include "os/stop.h"
 
@@ -31,9 +32,11 @@ const char *box_shelf(const Box *box);
 // The shelves of all boxes of the workspace, this one's first. Each box can read the others.
 Strings box_shelves(const Box *box, Arena *arena);
 Confinement box_confinement(const Box *box);
+// Forgets the denials so far, and records the next. Refused writes and privileges are known only of
+// the commands that start while darn listens, whose writes take some microseconds longer.
 void box_listen(Box *box);
-// Adds what the box has kept its commands from doing since box_listen.
-void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances);
+// Adds what the box has kept its commands from doing since box_listen, and stops listening.
+void box_take_denials(Box *box, Arena *arena, Denials *denials);
 
 typedef enum {
     DISTURBANCE_NONE,
@@ -56,7 +59,7 @@ MUST_CHECK Error *box_delete(Box *box, Arena *arena, const char *path);
 // modified, so that `make` rebuilds what it built from the puts.
 MUST_CHECK Error *box_restore(Box *box, Arena *arena);
 
-// Whether a command has changed the tree or TMPDIR since the last box_reset or box_accept_writes.
+// Whether a command has changed the tree, TMPDIR or a private folder since the last box_reset or box_accept_writes.
 // It takes about a microsecond, so it can follow every trial.
 bool box_was_written(Box *box);
 void box_accept_writes(Box *box);
@@ -67,7 +70,7 @@ bool box_tidy(Box *box);
 bool box_is_full(Box *box);
 // An ERROR_MACHINE when the scratch folder's disk is full, so that no failure means anything.
 MUST_CHECK Error *box_check_disk(const Box *box, Arena *arena);
-// Ends every process in the box, and discards all that commands wrote to the tree and TMPDIR.
+// Ends every process in the box, and discards all that commands wrote, except to the shelf.
 // Services must still be closed.
 MUST_CHECK Error *box_reset(Box *box, Arena *arena);
 

@@ -3,7 +3,6 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
-#include "os/gate.h"
 #include "os/mounts.h"
 
 #include <fcntl.h>
@@ -42,14 +41,17 @@ void box_start_watching(Box *box) {
     watch->temporary[1] = -1;
     watch_add_tree(watch, temporary, temporary);
     if (overlay) {
-        const char *tmp = layer_path(box, arena, LAYER_TMP);
-        Strings names = {0};
-        if (!folder_list(arena, tmp, &names) && names.count == 0)
-            watch->temporary[1] = watch_add(watch, tmp);
-        watch_add_tree(watch, tmp, tmp);
+        for (size_t i = 0; i < box->layout.private_folders.count; i++) {
+            const char *layer = layer_path(box, arena, format(arena, LAYER_PRIVATE, i));
+            Strings names = {0};
+            if (strcmp(box->layout.private_folders.items[i], "/tmp") == 0 &&
+                !folder_list(arena, layer, &names) && names.count == 0)
+                watch->temporary[1] = watch_add(watch, layer);
+            watch_add_tree(watch, layer, layer);
+        }
         watch_add_tree(watch, descriptor_path(box->tree).text, layer_path(box, arena, LAYER_TREE));
     } else {
-        watch_add_tree(watch, box->layout.copy, box->layout.copy);
+        watch_add_tree(watch, box->layout.mirror, box->layout.mirror);
     }
     arena_free(arena);
     box->written = false;
@@ -122,18 +124,22 @@ Error *box_check_shelf(Box *box, Arena *arena) {
 
 void box_listen(Box *box) {
     Incidents *incidents = &box->shared->incidents;
-    incidents->attempt_count = 0;
+    incidents->attempts.count = 0;
     for (size_t bound = 0; bound < BOUND_COUNT; bound++)
         incidents->broke[bound] = false;
     incidents->is_heard = true;
 }
 
-void box_take_hindrances(Box *box, Arena *arena, Hindrances *hindrances) {
+void box_take_denials(Box *box, Arena *arena, Denials *denials) {
+    static const DenialKind kinds[BOUND_COUNT] = {[BOUND_MEMORY] = DENIAL_MEMORY,
+                                                  [BOUND_PROCESSES] = DENIAL_PROCESSES,
+                                                  [BOUND_DISK] = DENIAL_DISK};
     Incidents *incidents = &box->shared->incidents;
     incidents->is_heard = false;
-    gate_report(incidents, arena, hindrances);
     for (size_t bound = 0; bound < BOUND_COUNT; bound++)
-        hindrances->broke[bound] |= incidents->broke[bound];
+        if (incidents->broke[bound])
+            denials_add(arena, denials, (Denial){kinds[bound], "", "", 1});
+    attempts_report(&incidents->attempts, arena, denials);
 }
 
 Disturbance box_take_disturbance(Box *box) {

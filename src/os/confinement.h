@@ -27,11 +27,3 @@ typedef Array(Weakness) Weaknesses;
 
 // The promises of docs/safety.md that are weaker than with every layer.
 Weaknesses confinement_weaknesses(Arena *arena, const Confinement *has);
-
-typedef enum { BOUND_MEMORY, BOUND_PROCESSES, BOUND_DISK, BOUND_COUNT } Bound;
-
-typedef struct {
-    Strings addresses; // that could not be reached, as in "127.0.0.1:5432"
-    Strings sockets;   // likewise, the paths of socket files
-    bool broke[BOUND_COUNT];
-} Hindrances;

@@ -15,7 +15,8 @@ typedef struct {
     Copy *copy;
     Arena *arena;
     const Stop *stop;
-    size_t bytes, entries;
+    size_t bytes, entries; // of the project
+    size_t outer_bytes;
     struct timespec newest;
 } Copying;
 
@@ -142,26 +143,25 @@ static void remove_extras(Arena *arena, const char *folder, Strings present, Str
     }
 }
 
+// The name in `folder` that leads to `path`, if one does.
+static void add_leading_name(Arena *arena, const char *folder, const char *path, Strings *names) {
+    const char *below = path_beneath(folder, path);
+    if (below && *below)
+        array_push(arena, names, format(arena, "%.*s", (int)strcspn(below, "/"), below));
+}
+
 // The names in a hidden folder that lead to something shown. Its other names may be thousands.
 static Strings shown_names(Arena *arena, const Veils *veils, const char *folder) {
     Strings names = {0};
-    array_each (veil, veils) {
-        const char *below = path_beneath(folder, veil->path);
-        if (below && *below)
-            array_push(arena, &names, format(arena, "%.*s", (int)strcspn(below, "/"), below));
-    }
+    array_each (veil, veils)
+        add_leading_name(arena, folder, veil->path, &names);
     array_sort(&names, compare_names);
     return names;
 }
 
-static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packages) {
-    Arena *arena = copying->arena;
-    Strings wanted = {0};
+// Makes the entry a real folder that holds no other names than `wanted`, which are sorted.
+static Error *place_folder(Arena *arena, const Entry *entry, Strings wanted) {
     Strings present = {0};
-    if (veils_hide(&copying->copy->veils, entry->from))
-        wanted = shown_names(arena, &copying->copy->veils, entry->from);
-    else if (access(entry->from, R_OK | X_OK) == 0 || !*entry->path || errno != EACCES)
-        TRY(folder_list(arena, entry->from, &wanted));
     bool is_new = !S_ISDIR(entry->present.st_mode);
     if (is_new)
         file_remove(entry->to);
@@ -171,6 +171,17 @@ static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packa
     if (!is_new)
         TRY(folder_list(arena, entry->to, &present));
     remove_extras(arena, entry->to, present, wanted);
+    return NULL;
+}
+
+static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packages) {
+    Arena *arena = copying->arena;
+    Strings wanted = {0};
+    if (veils_hide(&copying->copy->veils, entry->from))
+        wanted = shown_names(arena, &copying->copy->veils, entry->from);
+    else if (access(entry->from, R_OK | X_OK) == 0 || !*entry->path || errno != EACCES)
+        TRY(folder_list(arena, entry->from, &wanted));
+    TRY(place_folder(arena, entry, wanted));
     array_each (name, &wanted)
         if (name == wanted.items || strcmp(*name, name[-1]) != 0)
             TRY(copy_entry(copying, path_join(arena, entry->path, *name), holds_packages));
@@ -181,6 +192,12 @@ static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packa
 
 static bool is_virtualenv(Arena *arena, const Entry *entry) {
     return *entry->path && file_exists(path_join(arena, entry->from, "pyvenv.cfg"));
+}
+
+// Of a repository only the files at its top are copied: enough for git to read it, and to refresh
+// its index.
+static bool is_in_git(Arena *arena, const Entry *entry) {
+    return *entry->path && str_is(str_of(path_name(path_folder(arena, entry->from))), ".git");
 }
 
 // node_modules and its scopes become real folders of links, so that the links of a workspace can
@@ -194,8 +211,7 @@ static Error *copy_entry(Copying *copying, const char *path, bool among_packages
         entry.present.st_mode = 0;
     Str name = str_of(path_name(path));
     const Veils *veils = &copying->copy->veils;
-    bool skipped = str_is(name, ".git") ||
-                   (*path && veils_hide(veils, entry.from) && !veils_divide(veils, entry.from)) ||
+    bool skipped = (*path && veils_hide(veils, entry.from) && !veils_divide(veils, entry.from)) ||
                    (among_packages && str_is_one_of(name, ".cache .vite .vite-temp .vitest"));
     if (!skipped && lstat(entry.from, &entry.original) != 0 && errno != ENOENT && errno != EACCES)
         return file_error(arena, "read", entry.from);
@@ -206,18 +222,97 @@ static Error *copy_entry(Copying *copying, const char *path, bool among_packages
     case S_IFDIR:
         if (among_packages && (name.data[0] == '@' || str_is(name, ".bin")))
             return copy_folder(copying, &entry, true);
-        if (among_packages || is_virtualenv(arena, &entry))
+        if (among_packages || is_virtualenv(arena, &entry) || is_in_git(arena, &entry))
             return place_link(copying, &entry, entry.from);
         return copy_folder(copying, &entry, str_is(name, "node_modules"));
     default: file_remove(entry.to); return NULL;
     }
 }
 
+// The packages above a project may link to it, as those of an npm workspace do.
+static bool holds_outer_packages(Arena *arena, const Copy *copy, const char *folder) {
+    if (*path_name(folder) == '@')
+        folder = path_folder(arena, folder);
+    return str_is(str_of(path_name(folder)), "node_modules") &&
+           path_beneath(path_folder(arena, folder), copy->from);
+}
+
+static bool is_real_in_mirror(Arena *arena, const Copy *copy, const char *folder) {
+    bool leads_home = false;
+    array_each (home, &copy->homes)
+        leads_home |= path_beneath(folder, *home) && !path_beneath_any(copy->writes, *home);
+    return leads_home || path_beneath(folder, copy->from) ||
+           holds_outer_packages(arena, copy, folder);
+}
+
+// A folder that may be entered but not listed still leads on.
+static Strings outer_names(Arena *arena, const Copy *copy, const char *folder) {
+    Strings names = {0};
+    if (veils_hide(&copy->veils, folder))
+        names = shown_names(arena, &copy->veils, folder);
+    else if (folder_list(arena, folder, &names))
+        names = (Strings){0};
+    add_leading_name(arena, folder, copy->from, &names);
+    array_each (home, &copy->homes)
+        add_leading_name(arena, folder, *home, &names);
+    array_sort(&names, compare_names);
+    return names;
+}
+
+static const char *outer_target(Arena *arena, const Copy *copy, const Entry *entry) {
+    const char *resolved = NULL;
+    bool is_mirrored = S_ISLNK(entry->original.st_mode) &&
+                       !path_resolve(arena, entry->from, &resolved) && resolved[1] &&
+                       (path_beneath(copy->from, resolved) || is_real_in_mirror(arena, copy, resolved));
+    return is_mirrored ? format(arena, "%s%s", copy->mirror, resolved) : entry->from;
+}
+
+static bool is_small_home_file(Arena *arena, const Copy *copy, const Entry *entry) {
+    if (!S_ISREG(entry->original.st_mode) || entry->original.st_size > LARGEST_HOME_FILE ||
+        path_beneath_any(copy->writes, entry->from))
+        return false;
+    const char *folder = path_folder(arena, entry->from);
+    array_each (home, &copy->homes)
+        if (strcmp(*home, folder) == 0)
+            return true;
+    return false;
+}
+
+// `path` is absolute. Other programs change these folders at any time.
+static Error *mirror_entry(Copying *copying, const char *path) {
+    Arena *arena = copying->arena;
+    const Copy *copy = copying->copy;
+    if (strcmp(path, copy->from) == 0)
+        return copy_entry(copying, "", false);
+    Entry entry = {path, path, format(arena, "%s%s", copy->mirror, path)};
+    if (lstat(entry.to, &entry.present) != 0)
+        entry.present.st_mode = 0;
+    bool exists = lstat(path, &entry.original) == 0;
+    copying->outer_bytes += LEAST_ENTRY;
+    if (exists && S_ISDIR(entry.original.st_mode) && is_real_in_mirror(arena, copy, path)) {
+        Strings names = outer_names(arena, copy, path);
+        TRY(place_folder(arena, &entry, names));
+        array_each (name, &names)
+            if (name == names.items || strcmp(*name, name[-1]) != 0)
+                TRY(mirror_entry(copying, path_join(arena, path, *name)));
+        return NULL;
+    }
+    if (!exists || strcmp(path, copy->scratch) == 0 ||
+        (veils_hide(&copy->veils, path) && !veils_divide(&copy->veils, path))) {
+        file_remove(entry.to);
+        return NULL;
+    }
+    if (!is_small_home_file(arena, copy, &entry))
+        return place_link(copying, &entry, outer_target(arena, copy, &entry));
+    copying->outer_bytes += (size_t)entry.original.st_size;
+    return copy_file(copying, &entry);
+}
+
 Error *copy_update(Copy *copy, Arena *arena, const Stop *stop) {
     Copying copying = {.copy = copy, .arena = arena_new(), .stop = stop, .newest = copy->finished};
-    Error *error = error_copy(arena, copy_entry(&copying, "", false));
+    Error *error = error_copy(arena, mirror_entry(&copying, "/"));
     copy->finished = copying.newest;
-    copy->size = copying.bytes + copying.entries * LEAST_ENTRY;
+    copy->size = copying.outer_bytes + copying.bytes + copying.entries * LEAST_ENTRY;
     arena_free(copying.arena);
     return error;
 }

@@ -50,5 +50,6 @@ const char *path_name(const char *path);
 const char *path_extension(const char *path);
 // What follows `folder` in `path` ("" for the folder itself), or NULL when it is not beneath it.
 const char *path_beneath(const char *folder, const char *path);
+bool path_beneath_any(Strings folders, const char *path);
 // The absolute path of a program, searched for on PATH unless it has a slash, or NULL.
 const char *path_find_program(Arena *arena, const char *name);

@@ -4,21 +4,19 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
+#include "os/gate_calls.h"
 #include "os/kernel.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -34,57 +32,61 @@
 #endif
 
 enum { WAIT_UNINTERRUPTED = 1 << 5 }; // SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, of Linux 5.19
+// SECCOMP_IOCTL_NOTIF_SET_FLAGS and SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, of Linux 6.6.
+#define SET_LISTENER_FLAGS SECCOMP_IOW(4, __u64)
+enum { WAKE_ON_SAME_CORE = 1 };
 
 static const char *name_services[] = {"/run/nscd", "/run/systemd/userdb", "/var/lib/sss/pipes"};
 const Strings gate_name_services = {name_services, COUNT_OF(name_services)};
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define SKIP_UNLESS(test, value, count) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 0, count)
-#define ANSWER(action) BPF_STMT(BPF_RET | BPF_K, action)
-// For one system call: `then` when an argument passes a test, and else `otherwise`.
-#define FOR_CALL(number, argument, test, value, then, otherwise)                                   \
-    SKIP_UNLESS(BPF_JEQ, number, 4), LOAD(args[argument]), SKIP_UNLESS(test, value, 1),            \
-        ANSWER(then), ANSWER(otherwise)
-
-void gate_open(Gate *gate, const Layout *layout, Incidents *incidents) {
-    struct sock_filter steps[] = {
-        LOAD(arch),
+int gate_enter(bool is_heard) {
+    const uint32_t allow = SECCOMP_RET_ALLOW;
+    const uint32_t judge = SECCOMP_RET_USER_NOTIF;
+    const struct sock_filter always[] = {
+        GATE_LOAD(arch),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0),
-        ANSWER(SECCOMP_RET_ALLOW),
-        LOAD(nr),
-        FOR_CALL(SYS_connect, 2, BPF_JEQ, 0, SECCOMP_RET_ALLOW, SECCOMP_RET_USER_NOTIF),
-        FOR_CALL(SYS_sendto, 5, BPF_JEQ, 0, SECCOMP_RET_ALLOW, SECCOMP_RET_USER_NOTIF),
-        FOR_CALL(SYS_sendmmsg, 2, BPF_JEQ, 0, SECCOMP_RET_ALLOW, SECCOMP_RET_USER_NOTIF),
-        FOR_CALL(SYS_sendmsg, 2, BPF_JSET, MSG_EOR, SECCOMP_RET_ALLOW, SECCOMP_RET_USER_NOTIF),
+        GATE_ANSWER(allow),
+        GATE_LOAD(nr),
+        GATE_FOR_CALL(SYS_connect, 2, BPF_JEQ, 0, allow, judge),
+        GATE_FOR_CALL(SYS_sendto, 5, BPF_JEQ, 0, allow, judge),
+        GATE_FOR_CALL(SYS_sendmmsg, 2, BPF_JEQ, 0, allow, judge),
+        GATE_FOR_CALL(SYS_sendmsg, 2, BPF_JSET, MSG_EOR, allow, judge),
         // -1 is what a failed fork returns, and to kill it means every process of the user.
-        FOR_CALL(SYS_kill, 0, BPF_JEQ, UINT32_MAX, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW),
-        ANSWER(SECCOMP_RET_ALLOW),
+        GATE_FOR_CALL(SYS_kill, 0, BPF_JEQ, UINT32_MAX, SECCOMP_RET_ERRNO | EPERM, allow),
     };
-    struct sock_fprog program = {COUNT_OF(steps), steps};
+    struct sock_filter steps[GATE_MOST_STEPS];
+    memcpy(steps, always, sizeof always);
+    size_t count = COUNT_OF(always) + (is_heard ? gate_calls_filter(steps + COUNT_OF(always)) : 0);
+    steps[count++] = (struct sock_filter)GATE_ANSWER(allow);
+    struct sock_fprog program = {(unsigned short)count, steps};
     // Without SPEC_ALLOW, older kernels slow a filtered process with defences against Spectre.
     unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
                           (kernel_is_at_least(5, 19) ? WAIT_UNINTERRUPTED : 0U);
-    *gate = (Gate){-1, layout, incidents};
+    int requests = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+    if (requests >= 0)
+        ioctl(requests, SET_LISTENER_FLAGS, (unsigned long)WAKE_ON_SAME_CORE);
+    return requests;
+}
+
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+bool gate_is_possible(void) {
     // Before 5.5 the filter is taken, but a call that it holds cannot be let through.
-    if (ARCHITECTURE && kernel_is_at_least(5, 5))
-        gate->requests = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+    if (!ARCHITECTURE || !kernel_is_at_least(5, 5))
+        return false;
+    volatile bool is_possible = false;
+    pid_t child = vfork();
+    if (child == 0) {
+        is_possible = gate_enter(false) >= 0;
+        _exit(EXIT_SUCCESS);
+    }
+    // For want of a process nothing is known, and no command may start without its gate.
+    return child < 0 || (process_wait(child) && is_possible);
 }
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 
-static void note(const Gate *gate, const Address *address, bool is_certain) {
-    Incidents *incidents = gate->incidents;
-    for (size_t i = 0; i < MIN(incidents->attempt_count, KEPT_ATTEMPTS); i++)
-        if (memcmp(incidents->attempts[i].address.bytes, address->bytes, sizeof address->bytes) ==
-            0)
-            return;
-    incidents->attempts[incidents->attempt_count % KEPT_ATTEMPTS] = (Attempt){*address, is_certain};
-    incidents->attempt_count++;
-}
-
-static bool is_beneath_any(Strings places, const char *path) {
-    array_each (place, &places)
-        if (path_beneath(*place, path))
-            return true;
-    return false;
+static void note(const Gate *gate, const Address *address, bool is_refused) {
+    attempts_add_address(&gate->incidents->attempts,
+                         is_refused ? ATTEMPT_REFUSED : ATTEMPT_UNANSWERED, address);
 }
 
 // False unless a socket is there.
@@ -112,12 +114,11 @@ static int judge_file(const Gate *gate, pid_t process, const Address *address) {
     char path[PATH_MAX];
     if (!resolve(process, address->file.sun_path, path))
         return own_failure();
-    if (path_beneath(layout->scratch, path) || is_beneath_any(layout->permits.sockets, path) ||
-        is_beneath_any(layout->permits.writes, path) || is_beneath_any(gate_name_services, path) ||
-        (gate->incidents->has_own_shm && path_beneath("/dev/shm", path)))
+    if (path_beneath(layout->scratch, path) || path_beneath_any(layout->permits.sockets, path) ||
+        path_beneath_any(layout->permits.writes, path) || path_beneath_any(gate_name_services, path) ||
+        (gate->mounts->covers_shm && path_beneath("/dev/shm", path)))
         return 0;
-    bool is_covered = (gate->covers_project && path_beneath(layout->root, path)) ||
-                      (gate->covers_tmp && path_beneath("/tmp", path));
+    bool is_covered = mounts_cover(gate->mounts, path);
     Address resolved = {.file.sun_family = AF_UNIX};
     size_t size = strlen(path);
     if (size <= sizeof resolved.file.sun_path)
@@ -139,9 +140,7 @@ static int judge_local(const Gate *gate, const Address *address) {
 }
 
 static bool copy_from(pid_t process, uint64_t from, void *to, size_t size) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process
-    struct iovec theirs = {(void *)(uintptr_t)from, size};
-    return process_vm_readv(process, &(struct iovec){to, size}, 1, &theirs, 1, 0) == (ssize_t)size;
+    return gate_read(process, from, to, size) == (ssize_t)size;
 }
 
 static bool is_datagram(const struct seccomp_notif *request) {
@@ -189,11 +188,16 @@ static int judge_call(const Gate *gate, const struct seccomp_notif *request) {
     case SYS_connect: return judge(gate, request, arguments[1], arguments[2]);
     case SYS_sendto: return judge(gate, request, arguments[4], arguments[5]);
     case SYS_sendmsg: return judge_messages(gate, request, 1);
-    default: return judge_messages(gate, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
+    case SYS_sendmmsg: return judge_messages(gate, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
+    default: gate_calls_record(gate, request); return 0;
     }
 }
 
-void gate_serve(const Gate *gate) {
+void gate_serve(Gate *gate, short events) {
+    if (!(events & POLLIN)) {
+        descriptor_close(&gate->requests);
+        return;
+    }
     struct seccomp_notif request = {0};
     if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
         return;
@@ -205,39 +209,4 @@ void gate_serve(const Gate *gate) {
     // Unanswered, the command would wait for ever. ENOENT says that it has stopped waiting.
     if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno != ENOENT)
         ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
-}
-
-static const char *describe(Arena *arena, const Address *address) {
-    if (!address_is_internet(address))
-        return format(arena, "the abstract socket @%s", address->file.sun_path + 1);
-    enum { DNS_PORT = 53 };
-    if (address_port(address) == DNS_PORT)
-        return "a name server";
-    char host[INET6_ADDRSTRLEN] = "";
-    bool is_wide = address->any.sa_family == AF_INET6;
-    inet_ntop(address->any.sa_family,
-              is_wide ? (const void *)&address->v6.sin6_addr : &address->v4.sin_addr, host,
-              sizeof host);
-    return format(arena, is_wide ? "[%s]:%d" : "%s:%d", host, address_port(address));
-}
-
-static void add_once(Arena *arena, Strings *list, const char *text) {
-    array_each (earlier, list)
-        if (strcmp(*earlier, text) == 0)
-            return;
-    array_push(arena, list, text);
-}
-
-// What found nobody inside the box was hindered only if somebody is there outside it.
-void gate_report(const Incidents *incidents, Arena *arena, Hindrances *hindrances) {
-    for (size_t i = 0; i < MIN(incidents->attempt_count, KEPT_ATTEMPTS); i++) {
-        Attempt attempt = incidents->attempts[i];
-        const char *path = attempt.address.file.sun_path;
-        if (!address_is_internet(&attempt.address) && *path) {
-            if (attempt.is_certain || file_exists(path))
-                add_once(arena, &hindrances->sockets, format(arena, "%s", path));
-        } else if (attempt.is_certain || listener_at(&attempt.address) != LISTENER_NONE) {
-            add_once(arena, &hindrances->addresses, describe(arena, &attempt.address));
-        }
-    }
 }

@@ -26,6 +26,10 @@ typedef struct {
     int socket;
 } Keeping;
 
+static const char *devices[] = {"/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
+                                "/dev/urandom", "/dev/tty",  "/dev/ptmx", "/dev/pts"};
+const Strings harmless_devices = {devices, COUNT_OF(devices)};
+
 Reply reply_failure(const char *failed) {
     return (Reply){.failed = failed, .cause = errno};
 }
@@ -38,10 +42,8 @@ static bool allow_all(const Rules *rules, Leave leave, Strings paths) {
 }
 
 static Reply make_rules(Keeping *keeping, const char *tree) {
-    static const char *devices[] = {"/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
-                                    "/dev/urandom", "/dev/tty",  "/dev/ptmx", "/dev/pts"};
     const Layout *layout = keeping->layout;
-    const Mounts *mounts = &keeping->mounts;
+    Mounts *mounts = &keeping->mounts;
     if (layout->landlock_abi == 0)
         return (Reply){0};
     bool is_plain = mounts->namespaces == NAMESPACES_NONE;
@@ -49,12 +51,12 @@ static Reply make_rules(Keeping *keeping, const char *tree) {
                                 is_plain ? &layout->veils : &(Veils){0});
     keeping->supervisor.rules = rules.descriptor;
     const char *folders[] = {tree, layout->temporary, layout->shelf,
-                             mounts->covers_tmp ? "/tmp" : NULL,
                              mounts->covers_shm ? "/dev/shm" : NULL};
     bool done = rules.descriptor >= 0 && landlock_allow(&rules, LEAVE_TO_WRITE, layout->channels);
     for (size_t i = 0; done && i < COUNT_OF(folders); i++)
         done = !folders[i] || landlock_allow(&rules, LEAVE_TO_CHANGE, folders[i]);
-    done = done && allow_all(&rules, LEAVE_TO_WRITE, (Strings){devices, COUNT_OF(devices)}) &&
+    done = done && allow_all(&rules, LEAVE_TO_WRITE, harmless_devices) &&
+ allow_all(&rules, LEAVE_TO_CHANGE, (Strings){mounts->covered, mounts->covered_count}) &&
            allow_all(&rules, LEAVE_TO_CHANGE, layout->permits.writes) &&
            allow_all(&rules, LEAVE_TO_CONNECT, layout->permits.sockets) &&
            allow_all(&rules, LEAVE_TO_CONNECT, gate_name_services) &&
@@ -74,14 +76,11 @@ static Reply prepare(Keeping *keeping, bool overlay, Descriptors *opened) {
     Reply reply = overlay ? mounts_add_overlay(&keeping->mounts, layout, opened)
                           : mounts_add_copy(&keeping->mounts, layout);
     if (!reply.failed)
-        reply = make_rules(keeping, overlay ? layout->root : layout->copy);
+        reply = make_rules(keeping, overlay ? layout->root : layout->mirror);
     if (reply.failed) {
         descriptors_close(opened);
         clear(keeping);
     }
-    keeping->incidents->has_own_shm = keeping->mounts.covers_shm;
-    keeping->supervisor.gate.covers_tmp = keeping->mounts.covers_tmp;
-    keeping->supervisor.gate.covers_project = overlay;
     keeping->supervisor.warden.has_copy = !overlay;
     return reply;
 }
@@ -119,10 +118,10 @@ static Reply confine(Keeping *keeping, Namespaces namespaces, uid_t user, gid_t 
         return reply;
     if (!spawn_limit_descendants(layout->largest_file))
         return reply_failure("limit commands");
-    gate_open(&supervisor->gate, layout, incidents);
+    supervisor->gate = (Gate){-1, layout, incidents, &keeping->mounts};
     warden_start(&supervisor->warden, layout, incidents);
     incidents->is_sealed = keeping->mounts.sealed;
-    incidents->has_gate = supervisor->gate.requests >= 0;
+    incidents->has_gate = gate_is_possible();
     incidents->has_warden = family_is_known();
     return supervisor_start(supervisor);
 }

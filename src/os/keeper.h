@@ -3,11 +3,11 @@
 // and to the Layout mean the same on both sides.
 #pragma once
 
+#include "os/attempts.h"
 #include "os/bounds.h"
 #include "os/confinement.h"
-#include "os/listener.h"
+#include "os/private_folders.h"
 #include "os/process.h"
-#include "os/veil.h"
 
 #include <stdatomic.h>
 
@@ -21,11 +21,13 @@ typedef enum {
 typedef struct {
     const char *root; // the user's project
     const char *scratch;
-    const char *copy; // of the project, when there is no overlay
+    const char *mirror; // without an overlay, it stands for "/"; see os/copy.h
+    const char *copy; // of the project, in that
     const char *temporary;
     const char *shelf;
     const char *channels;
-    bool can_cover_tmp, can_cover_shm; // nothing that commands need would be hidden
+    Strings private_folders; // that an overlay box covers too
+    bool can_cover_shm; // nothing that commands need would be hidden
     bool shares_shm;                   // without namespaces, commands may keep files there
     int landlock_abi;
     Permits permits; // with the defaults
@@ -34,17 +36,15 @@ typedef struct {
     Veils inner_veils, outer_veils; // those beneath the root, and the others
 } Layout;
 
-enum { KEPT_ATTEMPTS = 32 };
+typedef enum { BOUND_MEMORY, BOUND_PROCESSES, BOUND_DISK, BOUND_COUNT } Bound;
 
-typedef struct {
-    Address address;
-    bool is_certain; // it was refused; otherwise it may only have found nobody
-} Attempt;
+// The devices that every command may write.
+extern const Strings harmless_devices;
 
 // What darn and the keeper tell each other without being asked, in memory that they share.
 typedef struct {
     // From the keeper, before it replies: the layers that the kernel gave it.
-    bool is_sealed, has_own_network, has_own_shm, has_gate, has_warden, has_task_limit;
+    bool is_sealed, has_own_network, has_gate, has_warden, has_task_limit;
 
     // From darn.
     _Atomic uint64_t copied_bytes; // what the copy of the project takes on disk
@@ -55,8 +55,7 @@ typedef struct {
     atomic_bool is_overfull;     // every command has been killed for what is on disk
     atomic_size_t kills;         // commands that ended by SIGKILL before darn ended them
     atomic_size_t culls;         // commands that the warden has killed
-    atomic_size_t attempt_count; // of all time; the latest are kept
-    Attempt attempts[KEPT_ATTEMPTS];
+    Attempts attempts;
 } Incidents;
 
 // A command, in memory that darn shares with the keeper.
@@ -67,6 +66,7 @@ typedef struct {
     const char *folder;
     size_t memory_limit;
     bool fixed_addresses;
+    bool is_heard; // the gate records its writes too
     _Alignas(char *) char storage[LARGEST_COMMAND];
 } Launch;
 

@@ -34,6 +34,8 @@ static Strings environment_for(const Box *box, Arena *arena, const Command *comm
     apply(arena, &environment, format(arena, "TMPDIR=%s", box->layout.temporary));
     apply(arena, &environment,
           channel ? format(arena, "DARN_CHANNEL=%s", channel) : "DARN_CHANNEL");
+    array_each (setting, &box->settings)
+        apply(arena, &environment, *setting);
     Strings changes = command->environment;
     array_each (change, &changes)
         apply(arena, &environment, *change);
@@ -82,6 +84,7 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
     launch->memory_limit = command->memory_limit && box->has_own_memory ? box->layout.permits.memory
                                                                         : command->memory_limit;
     launch->fixed_addresses = command->fixed_addresses;
+    launch->is_heard = box->shared->incidents.is_heard;
     return NULL;
 }
 

@@ -117,24 +117,37 @@ static bool cover(Mounts *mounts, const char *target, int lower, const char *lay
         snprintf(options, sizeof options, "lowerdir=%s%s,upperdir=%s,workdir=%s,%s",
                  is_masked ? LAYER_MASK ":" : "", descriptor_path(lower).text, layer, work,
                  features[i]);
-        if (add(mounts, "overlay", target, "overlay", 0, options))
+        if (add(mounts, "overlay", target, "overlay", 0, options)) {
+            mounts->covered[mounts->covered_count++] = target;
             return true;
+        }
     }
     return false;
 }
 
-// For tests that write to /tmp by name. Landlock's leave to write there extends to the scratch
-// folder below it, so only the seal protects the other boxes' shelves.
-static bool cover_tmp(Mounts *mounts, const Layout *layout) {
-    if (!layout->can_cover_tmp || !mounts->sealed)
-        return true;
-    int tmp = open("/tmp", O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+bool mounts_cover(const Mounts *mounts, const char *path) {
+    for (size_t i = 0; i < mounts->covered_count; i++)
+        if (path_beneath(mounts->covered[i], path))
+            return true;
+    return false;
+}
+
+// Landlock's leave to write in such a folder extends to the scratch folder, which may lie below it,
+// so only the seal protects the other boxes' shelves. One that cannot be covered stays read-only.
+static bool cover_private_folders(Mounts *mounts, const Layout *layout) {
     const char *scratch = layout->scratch;
-    mounts->covers_tmp = cover(mounts, "/tmp", tmp, LAYER_TMP, false);
-    bool done = !mounts->covers_tmp || (uncover("/tmp", tmp, layout->permits.sockets) &&
-                                        uncover("/tmp", tmp, layout->permits.writes) &&
-                                        uncover("/tmp", tmp, (Strings){&scratch, 1}));
-    descriptor_close(&tmp);
+    bool done = true;
+    for (size_t i = 0; done && mounts->sealed && i < layout->private_folders.count; i++) {
+        const char *folder = layout->private_folders.items[i];
+        char layer[20];
+        snprintf(layer, sizeof layer, LAYER_PRIVATE, i % MOST_PRIVATE_FOLDERS);
+        int below = open(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        done = !cover(mounts, folder, below, layer, false) ||
+               (uncover(folder, below, layout->permits.sockets) &&
+                uncover(folder, below, layout->permits.writes) &&
+                uncover(folder, below, (Strings){&scratch, 1}));
+        descriptor_close(&below);
+    }
     return done;
 }
 
@@ -200,7 +213,7 @@ static Reply add_layers(Mounts *mounts, const Layout *layout, int project, Descr
     if (!mask_make(&layout->inner_veils, layout->root,
                    privileged ? "trusted.overlay.opaque" : "user.overlay.opaque"))
         return reply_failure("hide a part of the project");
-    if (!cover_tmp(mounts, layout) ||
+    if (!cover_private_folders(mounts, layout) ||
         !cover(mounts, layout->root, project, LAYER_TREE, layout->inner_veils.count > 0) ||
         !uncover(layout->root, project, layout->permits.sockets))
         return reply_failure("mount an overlay");
@@ -225,7 +238,7 @@ Reply mounts_add_overlay(Mounts *mounts, const Layout *layout, Descriptors *open
 Reply mounts_add_copy(Mounts *mounts, const Layout *layout) {
     if (mounts->namespaces == NAMESPACES_NONE)
         return (Reply){0};
-    if (!unseal(mounts, layout->copy) || !unseal(mounts, layout->temporary))
+    if (!unseal(mounts, layout->mirror) || !unseal(mounts, layout->temporary))
         return reply_failure("mount the copy");
     cover_shm(mounts, layout);
     return add_veils(mounts, layout->veils);
@@ -236,5 +249,6 @@ void mounts_undo(Mounts *mounts) {
         umount2(mounts->veils.items[--mounts->veils.count].path, MNT_DETACH);
     while (mounts->count > 0)
         umount2(mounts->added[--mounts->count], MNT_DETACH);
-    mounts->covers_tmp = mounts->covers_shm = false;
+    mounts->covered_count = 0;
+    mounts->covers_shm = false;
 }

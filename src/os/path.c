@@ -82,3 +82,10 @@ const char *path_find_program(Arena *arena, const char *name) {
     }
     return NULL;
 }
+
+bool path_beneath_any(Strings folders, const char *path) {
+    array_each (folder, &folders)
+        if (path_beneath(*folder, path))
+            return true;
+    return false;
+}

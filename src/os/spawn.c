@@ -1,6 +1,7 @@
 #include "os/spawn.h"
 
 #include "base/str.h"
+#include "os/descriptor.h"
 #include "os/landlock.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 const char SPAWN_NO_PROGRAM[] = "run";
@@ -51,11 +53,16 @@ bool spawn_limit_descendants(size_t largest_file) {
            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
 
+// The process that serves the gate sleeps until this call has succeeded.
+static void execute_file(const Launch *launch, const char *path) {
+    syscall(SYS_execve, path, launch->arguments, launch->environment, (long)GATE_PASS);
+}
+
 // Unlike execvp, this searches the command's own PATH. It returns only on failure.
 static void execute(const Launch *launch) {
     const char *name = launch->arguments[0];
     if (strchr(name, '/')) {
-        execve(name, launch->arguments, launch->environment);
+        execute_file(launch, name);
         return;
     }
     int cause = ENOENT;
@@ -66,7 +73,7 @@ static void execute(const Launch *launch) {
             snprintf(path, sizeof path, "%.*s%s%s", STR_ARG(folder), folder.size ? "/" : "", name);
         if (size >= PATH_MAX)
             continue;
-        execve(path, launch->arguments, launch->environment);
+        execute_file(launch, path);
         // A folder on PATH that we may not search says nothing about the program.
         int refusal = errno;
         if (refusal != ENOENT && access(path, F_OK) == 0)
@@ -75,13 +82,19 @@ static void execute(const Launch *launch) {
     errno = cause;
 }
 
-// Returns what failed.
+static bool enter_gate(const Launch *launch, int supervisor) {
+    int requests = gate_enter(launch->is_heard);
+    return requests >= 0 && message_send(supervisor, "", 1, (Descriptors){{requests}, 1});
+}
+
+// Returns what failed. `supervisor` is the socket that takes the gate, or -1 to do without one.
 __attribute__((noinline)) static const char *become(const Launch *launch, const int streams[3],
-                                                    int rules) {
+                                                    int rules, int supervisor) {
     for (int stream = 0; stream < 3; stream++)
         if (dup2(streams[stream], stream) < 0)
             return "redirect a command";
     if (setsid() < 0 || (rules >= 0 && !landlock_enforce(rules)) ||
+(supervisor >= 0 && !enter_gate(launch, supervisor)) ||
         (launch->memory_limit && !spawn_lower_limit(RLIMIT_DATA, launch->memory_limit)))
         return "confine a command";
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -100,12 +113,12 @@ __attribute__((noinline)) static const char *become(const Launch *launch, const 
 // posix_spawn cannot set limits or Landlock, and fork would copy darn's page tables for each
 // command. vfork is safe here: the keeper has one thread and no signal handlers.
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-Reply spawn(const Launch *launch, const int streams[3], int rules, pid_t *process) {
+static Reply start(const Launch *launch, const int streams[3], int rules, int supervisor, pid_t *process) {
     const char *volatile failed = NULL;
     volatile int cause = 0;
     pid_t child = vfork();
     if (child == 0) {
-        failed = become(launch, streams, rules);
+        failed = become(launch, streams, rules, supervisor);
         cause = errno;
         _exit(EXIT_FAILURE);
     }
@@ -117,3 +130,22 @@ Reply spawn(const Launch *launch, const int streams[3], int rules, pid_t *proces
     return (Reply){.failed = failed, .cause = cause};
 }
 // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+
+Reply spawn(const Launch *launch, const int streams[3], int rules, Gate *gate, pid_t *process) {
+    int ends[2] = {-1, -1};
+    if (gate->incidents->has_gate && !message_pair(ends))
+        return reply_failure("create a socket");
+    Reply reply = start(launch, streams, rules, ends[1], process);
+    descriptor_close(&ends[1]);
+    Descriptors received = {0};
+    char unused;
+    if (!reply.failed && ends[0] >= 0 &&
+        !(message_receive(ends[0], &unused, 1, &received) && received.count == 1)) {
+        kill(*process, SIGKILL);
+        process_wait(*process);
+        reply = (Reply){.failed = "watch a command", .cause = EMFILE};
+    }
+    descriptor_close(&ends[0]);
+    gate->requests = received.count ? received.items[0] : -1;
+    return reply;
+}

@@ -24,11 +24,11 @@ Reply supervisor_start(Supervisor *supervisor) {
 }
 
 void supervisor_wait(Supervisor *supervisor, struct pollfd *watched, size_t count) {
-    watched[count] = (struct pollfd){.fd = supervisor->gate.requests, .events = POLLIN};
     for (;;) {
+        watched[count] = (struct pollfd){.fd = supervisor->gate.requests, .events = POLLIN};
         int ready = poll(watched, count + 1, warden_make_round(&supervisor->warden));
         if (ready > 0 && watched[count].revents) {
-            gate_serve(&supervisor->gate);
+            gate_serve(&supervisor->gate, watched[count].revents);
             ready--;
         }
         if (ready > 0)
@@ -67,7 +67,7 @@ Reply supervise_run(Supervisor *supervisor, const Descriptors *streams, int inte
     if (streams->count != 3)
         return lost_descriptors();
     pid_t command;
-    Reply reply = spawn(supervisor->launch, streams->items, supervisor->rules, &command);
+    Reply reply = spawn(supervisor->launch, streams->items, supervisor->rules, &supervisor->gate, &command);
     if (reply.failed)
         return reply;
     warden_rouse(&supervisor->warden);
@@ -77,6 +77,9 @@ Reply supervise_run(Supervisor *supervisor, const Descriptors *streams, int inte
         supervisor_wait(supervisor, watched, 2);
     while (!watched[0].revents && !has_ended(supervisor, command));
     reply.status = finish(command);
+    descriptor_close(&supervisor->gate.requests);
+    if (WIFSIGNALED(reply.status) && WTERMSIG(reply.status) == SIGXFSZ)
+        supervisor->warden.incidents->broke[BOUND_DISK] = true;
     supervisor->warden.incidents->kills += !watched[0].revents && is_kill(reply.status);
     return reply;
 }
@@ -96,13 +99,15 @@ static void update_log(ServiceLog *log, int printed) {
     }
 }
 
-static void mind(const Supervisor *supervisor, pid_t service, int control, int printed,
+static void mind(Supervisor *supervisor, pid_t service, int control, int printed,
                  ServiceLog *log) {
     struct pollfd watched[] = {{.fd = control, .events = POLLIN},
                                {.fd = supervisor->deaths, .events = POLLIN},
-                               {.fd = printed, .events = POLLIN}};
+                               {.fd = printed, .events = POLLIN}, {.events = POLLIN}};
     for (;;) {
-        poll(watched, COUNT_OF(watched), -1);
+        watched[3].fd = supervisor->gate.requests;
+        if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[3].revents)
+            gate_serve(&supervisor->gate, watched[3].revents);
         update_log(log, printed);
         if (watched[1].revents && has_ended(supervisor, service))
             break;
@@ -124,7 +129,7 @@ static _Noreturn void be_minder(Supervisor *supervisor, int control, int log_fil
                       : supervisor_start(supervisor);
     if (!reply.failed)
         reply = spawn(supervisor->launch, (int[]){STDIN_FILENO, printed[1], printed[1]},
-                      supervisor->rules, &service);
+                      supervisor->rules, &supervisor->gate, &service);
     bool is_told = message_send(control, &reply, sizeof reply, (Descriptors){0});
     if (!reply.failed && is_told)
         mind(supervisor, service, control, printed[0], log);
@@ -140,7 +145,7 @@ void supervise_service(Supervisor *supervisor, const Descriptors *given) {
     int kept[] = {given->items[0], given->items[1], supervisor->rules, supervisor->lifeline};
     pid_t minder = process_fork("darn-minder", 0, kept, COUNT_OF(kept));
     if (minder == 0)
-        be_minder(&(Supervisor){.launch = supervisor->launch, .rules = kept[2]}, kept[0], kept[1]);
+        be_minder(&(Supervisor){.launch = supervisor->launch, .rules = kept[2], .gate = supervisor->gate}, kept[0], kept[1]);
     warden_rouse(&supervisor->warden);
     if (minder < 0) {
         Reply reply = reply_failure("start a process");

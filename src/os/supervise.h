@@ -11,10 +11,8 @@ typedef struct {
     int rules;    // of Landlock, or -1
     int lifeline; // of the scratch folder
     int deaths;   // readable when a child has ended
-
-    // In the keeper alone.
-    Gate gate;
-    Warden warden;
+    Gate gate; // of the command that it supervises
+    Warden warden; // in the keeper alone
 } Supervisor;
 
 // Makes this process a subreaper.

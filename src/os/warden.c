@@ -137,7 +137,7 @@ static bool has_written_too_much(Warden *warden) {
         return false;
     uint64_t size = disk_used_by(layout->shelf);
     if (warden->has_copy)
-        size += disk_used_by(layout->copy) + disk_used_by(layout->temporary);
+        size += disk_used_by(layout->mirror) + disk_used_by(layout->temporary);
     uint64_t copied = warden->incidents->copied_bytes;
     warden->written_at_most = size > copied ? size - copied : 0;
     return warden->written_at_most > layout->permits.disk;

@@ -87,7 +87,7 @@ static Json *unsteady_json(UnsteadyTests tests) {
     return list;
 }
 
-static Json *set_aside_json(SetAsides tests) {
+Json *record_set_aside(SetAsides tests) {
     Json *list = json_list();
     array_each (test, &tests) {
         Json *json = json_with("name", json_text(test->name));
@@ -123,21 +123,17 @@ void record_marks(Json *record, const FixResult *result) {
     bool is_known = baseline->runner || result->compile_errors.count;
     size_t failed =
         baseline->runner ? baseline->failing.count - baseline->violated : baseline->total;
-    json_put(record, "tests_passed", is_known ? json_count(baseline->total - failed) : NULL);
+    json_put(record, "tests_passed", is_known ? json_count(baseline->total - failed - baseline->unjudged) : NULL);
     json_put(record, "tests_total",
              baseline->runner || baseline->total ? json_count(baseline->total) : NULL);
     json_put(record, "compile_errors", json_texts(result->compile_errors));
 }
 
 void record_fix(Json *record, const FixResult *result, size_t applied) {
-    static const char *const statuses[] = {[FIX_PASSING] = "passing",
-                                           [FIX_FIXED] = "fixed",
-                                           [FIX_PARTIAL] = "partial",
-                                           [FIX_UNFIXED] = "unfixed"};
     Json *patches = json_list();
     for (size_t i = 0; i < result->patches.count; i++)
         json_append(patches, record_patch(&result->patches.items[i]));
-    json_put(record, "status", json_text(statuses[result->status]));
+    json_put(record, "status", json_text(fix_status_name(result)));
     json_put(record, "patches", patches);
     if (result->is_hinted)
         json_put(record, "hints", hints_json(result->hints));
@@ -147,7 +143,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "suspicious", lines_json(result->suspicious));
     json_put(record, "notes", json_texts(result->notes));
     json_put(record, "suggested_extract", extract_json(result->extract));
-    json_put(record, "set_aside", set_aside_json(result->baseline.set_aside));
+    json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
     json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
     json_put(record, "stats", stats_json(&result->stats));
@@ -181,11 +177,11 @@ static Json *check_json(const CheckResult *result) {
     }
     Json *json = json_map();
     json_put(json, "patch", json_text(result->patch));
-    json_put(json, "verdict", json_text(verdicts[result->verdict]));
+    json_put(json, "verdict", json_text(check_is_unjudged(result) ? "unjudged" : verdicts[result->verdict]));
     json_put(json, "failed_tests", names);
     json_put(json, "passed_tests", json_texts(result->passed));
     json_put(json, "skipped_tests", json_texts(result->skipped));
-    json_put(json, "set_aside", set_aside_json(result->set_aside));
+    json_put(json, "set_aside", record_set_aside(result->set_aside));
     json_put(json, "violated_relations", relations);
     json_put(json, "total", json_count(result->total));
     json_put(json, "failures", failures);

@@ -8,6 +8,7 @@
 Json *record_new(void);
 
 // One patch, as `darn fix` lists it.
+Json *record_set_aside(SetAsides tests);
 Json *record_patch(const Patch *patch);
 
 // Adds nothing for NULL.

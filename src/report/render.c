@@ -21,6 +21,8 @@ void render_baseline(Page *page, const Baseline *baseline) {
     if (baseline->total || !(baseline->relations || baseline->has_reference))
         buffer_format(&found, ", %s, %s failing", page_count(page, baseline->total, baseline->noun),
                       how_many(page, baseline->failing.count - baseline->violated));
+    if (baseline->unjudged)
+        buffer_format(&found, ", %zu set aside", baseline->unjudged);
     if (baseline->relations)
         buffer_format(&found, ", %s, %s violated",
                       page_count(page, baseline->relations, "relation"),
@@ -29,7 +31,7 @@ void render_baseline(Page *page, const Baseline *baseline) {
         buffer_format(&found, ", %s the reference", disagrees ? "differs from" : "agrees with");
     page_line(page, INK_BOLD, "found", "%s", buffer_str(&found).data);
     array_each (note, &baseline->hindrances)
-        page_line(page, INK_YELLOW, "note", "%s", *note);
+        page_line(page, INK_YELLOW, "note", "%s", page_name(page, *note));
     Buffer weaker = {.arena = page->text.arena};
     array_each (promise, &baseline->weaker)
         buffer_format(&weaker, "%s\"%s\"", weaker.size ? ", " : "", *promise);
@@ -48,4 +50,11 @@ const char *render_checks(const Page *page, size_t total, const char *noun, size
         if (parts[i])
             buffer_format(&all, "%s%s", all.size ? ", " : "", parts[i]);
     return buffer_str(&all).data;
+}
+
+const char *render_set_aside(const Page *page, SetAsides tests) {
+    Strings names = {0};
+    array_each (test, &tests)
+        array_push(page->text.arena, &names, test->name);
+    return format(page->text.arena, "darn's box kept %s from being judged", page_names(page, names));
 }

@@ -5,6 +5,8 @@
 #include "report/page.h"
 
 void render_error(Page *page, const Error *error);
+// As in "darn's box kept test_a, test_b from being judged".
+const char *render_set_aside(const Page *page, SetAsides tests);
 void render_baseline(Page *page, const Baseline *baseline);
 
 // As in "48 tests, 3 relations".

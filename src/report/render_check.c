@@ -78,8 +78,10 @@ void render_check(Page *page, CheckResults results) {
             result->patch ? format(page->text.arena, "%s: ", page_name(page, result->patch)) : "";
         switch (result->verdict) {
         case CHECK_PASS:
+            if (check_is_unjudged(result))
+                break;
             page_line(page, INK_GREEN, "pass", "%s%s", patch,
-                      render_checks(page, result->total, result->noun, result->relations,
+                      render_checks(page, result->total - result->unjudged, result->noun, result->relations,
                                     result->has_reference));
             break;
         case CHECK_FAIL:
@@ -93,6 +95,8 @@ void render_check(Page *page, CheckResults results) {
                       result->invalid->kind == ERROR_INPUT ? "apply" : "build");
             break;
         }
+        if (result->set_aside.count)
+            page_line(page, INK_YELLOW, "aside", "%s%s", patch, render_set_aside(page, result->set_aside));
         add_standing(page, results, result);
         array_each (flag, &result->flags)
             page_line(page, INK_YELLOW, "flag", "%s", page_name(page, *flag));

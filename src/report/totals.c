@@ -36,6 +36,7 @@ void totals_add(Totals *totals, Json *row) {
         mention(totals->arena, &totals->causes, cause);
     } else {
         totals->passing += field_is(row, "status", "passing");
+        totals->unjudged += field_is(row, "status", "unjudged");
         totals->fixed += field_is(row, "status", "fixed");
         totals->partial += field_is(row, "status", "partial");
         totals->unfixed += field_is(row, "status", "unfixed");
@@ -50,7 +51,7 @@ void render_totals(Page *page, const Totals *totals) {
     const Mention outcomes[] = {
         {"passing", totals->passing},      {"fixed", totals->fixed},
         {"partly fixed", totals->partial}, {"unfixed", totals->unfixed},
-        {"not building", totals->unbuilt}, {"with an error", totals->errors}};
+        {"not fully judged", totals->unjudged}, {"not building", totals->unbuilt}, {"with an error", totals->errors}};
     Buffer counts = {.arena = page->text.arena};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
         if (outcomes[i].count)

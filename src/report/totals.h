@@ -14,7 +14,7 @@ typedef Array(Mention) Mentions;
 // Start one as `Totals totals = {arena}`. It does not grow with the number of rows.
 typedef struct {
     Arena *arena;
-    size_t passing, fixed, partial, unfixed, unbuilt, errors;
+    size_t passing, unjudged, fixed, partial, unfixed, unbuilt, errors;
     Mentions extracts, causes;
 } Totals;
 

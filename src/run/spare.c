@@ -21,6 +21,8 @@ Error *spare_prepare(Spare *spare, Arena *arena, const Target *target) {
     TRY(clear(spare, arena));
     TRY(box_restore(spare->box, arena));
     TRY(build_put_files(arena, spare->box, &(Build){target->unsaved}));
+    // Its runner is to tell of denials as one that is started for the run would.
+    box_listen(spare->box);
     return target->runner->stand_by(arena, target, spare->box, &spare->standby.service);
 }
 

@@ -11,11 +11,11 @@
 
 enum { MEGABYTE = 1 << 20 };
 
-static void assert_broke_only(Boxes *boxes, Bound bound) {
-    Hindrances hindrances = {0};
-    box_take_hindrances(boxes->box, boxes->arena, &hindrances);
-    for (Bound other = 0; other < BOUND_COUNT; other++)
-        assert_int_equal(hindrances.broke[other], other == bound);
+static void assert_broke_only(Boxes *boxes, DenialKind bound) {
+    Denials denials = {0};
+    box_take_denials(boxes->box, boxes->arena, &denials);
+    assert_int_equal(denials.count, 1);
+    assert_int_equal(denials.items[0].kind, bound);
     assert_int_equal(box_take_disturbance(boxes->box), DISTURBANCE_BOUND);
     assert_int_equal(box_take_disturbance(boxes->box), DISTURBANCE_NONE);
 }
@@ -52,7 +52,7 @@ static void too_many_processes_end_their_command_and_no_other(void **state) {
     Service *guilty = serve(boxes, flood);
     assert_int_equal(ask(guilty), TRANSFER_ENDED);
     assert_int_equal(ask(innocent), TRANSFER_DONE);
-    assert_broke_only(boxes, BOUND_PROCESSES);
+    assert_broke_only(boxes, DENIAL_PROCESSES);
     service_close(guilty);
     service_close(innocent);
 }
@@ -77,7 +77,7 @@ static void the_memory_of_a_commands_processes_counts_together(void **state) {
     boxes_open(boxes);
     assert_killed(boxes_run(
         boxes, "for i in 1 2 3; do dd if=/dev/zero bs=8M count=1 | sleep 100 & done; wait"));
-    assert_broke_only(boxes, BOUND_MEMORY);
+    assert_broke_only(boxes, DENIAL_MEMORY);
     Command command = boxes_shell(boxes, "ulimit -d");
     command.memory_limit = (size_t)8 * MEGABYTE;
     Finished finished;
@@ -99,7 +99,7 @@ static void what_a_box_writes_is_bounded(void **state) {
     assert_ok(box_reset(boxes->box, boxes->arena));
     assert_false(box_is_full(boxes->box));
     assert_killed(boxes_run(boxes, "head -c 2M /dev/zero >\"$SHELF/a\" && sleep 100"));
-    assert_broke_only(boxes, BOUND_DISK);
+    assert_broke_only(boxes, DENIAL_DISK);
     assert_error(box_reset(boxes->box, boxes->arena), ERROR_MACHINE, "over 1 MB", "allow: {disk");
 }
 

@@ -64,10 +64,14 @@ static bool reaches(Boxes *boxes, const char *how, const char *place) {
     return finished.code == 0;
 }
 
-static Hindrances hindrances_of(Boxes *boxes) {
-    Hindrances hindrances = {0};
-    box_take_hindrances(boxes->box, boxes->arena, &hindrances);
-    return hindrances;
+static Strings denied(Boxes *boxes, DenialKind kind) {
+    Denials denials = {0};
+    box_take_denials(boxes->box, boxes->arena, &denials);
+    Strings places = {0};
+    array_each (denial, &denials)
+        if (denial->kind == kind)
+            array_push(boxes->arena, &places, denial->place);
+    return places;
 }
 
 static bool admits(Boxes *boxes, const char *words) {
@@ -85,8 +89,7 @@ static void a_command_reaches_its_own_servers(void **state) {
     assert_true(reaches(boxes, "own", "socket"));
     assert_true(reaches(boxes, "own", "$TMPDIR/s"));
     assert_true(reaches(boxes, "own", format(boxes->arena, "@darn-test-%d", getpid())));
-    Hindrances hindrances = hindrances_of(boxes);
-    assert_int_equal(hindrances.addresses.count + hindrances.sockets.count, 0);
+    assert_int_equal(denied(boxes, DENIAL_ADDRESS).count + denied(boxes, DENIAL_SOCKET).count, 0);
 }
 
 static void no_other_port_is_reached_unless_darn_admits_it(void **state) {
@@ -97,7 +100,7 @@ static void no_other_port_is_reached_unless_darn_admits_it(void **state) {
         box_listen(boxes->box);
         reaches(boxes, ways[i], format(boxes->arena, "%d", server.port));
         assert_int_equal(server_was_reached(server), admits(boxes, "the network"));
-        Strings addresses = hindrances_of(boxes).addresses;
+        Strings addresses = denied(boxes, DENIAL_ADDRESS);
         assert_int_equal(addresses.count, box_confinement(boxes->box).gate);
         array_each (address, &addresses)
             assert_string_equal(*address, format(boxes->arena, "127.0.0.1:%d", server.port));
@@ -114,7 +117,7 @@ static void no_other_socket_file_is_reached_unless_darn_admits_it(void **state) 
     reaches(boxes, "connect", path);
     reaches(boxes, "connect", "link");
     assert_true(!server_was_reached(server) || admits(boxes, "socket files"));
-    Strings sockets = hindrances_of(boxes).sockets;
+    Strings sockets = denied(boxes, DENIAL_SOCKET);
     assert_int_equal(sockets.count, box_confinement(boxes->box).gate);
     array_each (socket, &sockets)
         assert_string_equal(*socket, path);

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 static Copy copy_of(Boxes *boxes) {
-    Copy copy = {.from = boxes->root, .to = path_join(boxes->arena, boxes->base, "copy")};
+    const char *mirror = path_join(boxes->arena, boxes->base, "copy");
+    Copy copy = {boxes->root, format(boxes->arena, "%s%s", mirror, boxes->root), mirror, .scratch = mirror};
     assert_ok(copy_update(&copy, boxes->arena, boxes->stop));
     return copy;
 }

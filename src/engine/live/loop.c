@@ -220,6 +220,7 @@ static Error *conclude(Run *run) {
     const LiveListener *listener = &run->request->listener;
     LiveResult *result = run->result;
     result->status = result->incomplete.size ? LIVE_INCOMPLETE : result->status;
+    result->set_aside = roster_set_aside(&run->project->roster, run->arena);
     count_work(run);
     if (listener->on_result)
         listener->on_result(listener->context, result);

@@ -85,6 +85,8 @@ static void record(Enrolled *test, const Lab *lab, size_t probe) {
     if (outcome->ending != ENDING_TIMEOUT)
         test->seconds = outcome->seconds;
     test->due = NEAR_NOT;
+    if (test->judgement.verdict == VERDICT_FLAKY)
+        set_text(&test->how, outcome->output);
     if (!enrolled_fails(test))
         return;
     Arena *scratch = arena_new();
@@ -254,4 +256,15 @@ LiveFailures roster_failures(const Roster *roster, Arena *arena, const Texts *te
         array_push(arena, &failures, failure);
     }
     return failures;
+}
+
+SetAsides roster_set_aside(const Roster *roster, Arena *arena) {
+    SetAsides tests = {0};
+    for (size_t probe = 0; probe < roster->probes.count; probe++) {
+        const Enrolled *test = &roster->tests[probe];
+        if (test->judgement.verdict == VERDICT_FLAKY)
+            array_push(arena, &tests, (SetAside){copy_text(arena, roster->probes.items[probe].name),
+                                  str_terminated(arena, (Str){test->how.data, test->how.size}), ""});
+    }
+    return tests;
 }

@@ -21,7 +21,7 @@ typedef struct {
     Document *home; // NULL when it is not known
     Judgement judgement;
     double seconds;
-    Buffer how;      // it failed
+    Buffer how;      // it failed, or why it is set aside
     bool has_passed; // at some time in the session
     bool is_missing; // its runner no longer reports it
 
@@ -76,4 +76,5 @@ void enrolled_settle_reached(Enrolled *test);
 // Whether a test has the title of that definition.
 bool roster_is_defined_by(const Roster *roster, size_t probe, const Definition *definition);
 // Each with its place in the documents as they are now.
+SetAsides roster_set_aside(const Roster *roster, Arena *arena);
 LiveFailures roster_failures(const Roster *roster, Arena *arena, const Texts *texts);

@@ -32,7 +32,7 @@ static void add_failure(Digest *digest, const CheckResult *result, const char *s
 }
 
 static const char *checks_of(const Digest *digest, const CheckResult *result) {
-    return render_checks(&(Page){{.arena = digest->arena}}, result->total, result->noun,
+    return render_checks(&(Page){{.arena = digest->arena}}, result->total - result->unjudged, result->noun,
                          result->relations, result->has_reference);
 }
 
@@ -44,7 +44,7 @@ static void add_result(Digest *digest, const CheckResult *result, bool is_ranked
             digest_add(digest, (Item){RULE_INVALID_PATCH, section,
                                       format(digest->arena, "%s does not %s", section, verb)});
         digest_code(digest, item, "Cause", str_of(result->invalid->message));
-    } else if (result->verdict == CHECK_PASS && result->patch) {
+    } else if (result->verdict == CHECK_PASS && result->patch && !check_is_unjudged(result)) {
         Item *item = digest_add(
             digest, (Item){RULE_NONE, section,
                            format(digest->arena, "passes %s", checks_of(digest, result))});
@@ -64,7 +64,7 @@ static void add_result(Digest *digest, const CheckResult *result, bool is_ranked
 void digest_check(Digest *digest, CheckResults results) {
     size_t passing = 0;
     array_each (result, &results) {
-        passing += result->verdict == CHECK_PASS;
+        passing += result->verdict == CHECK_PASS && !check_is_unjudged(result);
         add_result(digest, result, results.count > 1);
     }
     if (results.count == 0)
@@ -74,11 +74,15 @@ void digest_check(Digest *digest, CheckResults results) {
         results.count > 1 ? format(digest->arena, "%zu of %zu patches pass%s", passing,
                                    results.count, passing == 1 ? "es" : "")
         : only->verdict == CHECK_INVALID ? "The patch cannot be judged"
+        : only->verdict == CHECK_PASS && only->set_aside.count ? format(digest->arena, "Nothing fails, but %s", render_set_aside(&(Page){{.arena = digest->arena}}, only->set_aside))
         : passing ? format(digest->arena, "Everything passes: %s", checks_of(digest, only))
                   : format(digest->arena, "%s in %s",
                            digest_counted(digest, only->failures.count, "failure"),
                            checks_of(digest, only));
     bool all_pass = passing == results.count;
+    if (results.count == 1 && check_is_unjudged(only))
+        digest_conclude(digest, TONE_DOUBTFUL, "unjudged", headline);
+    else
     digest_conclude(digest, all_pass ? TONE_GOOD : TONE_BAD, all_pass ? "pass" : "fail", headline);
 }
 

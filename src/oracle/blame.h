@@ -1,0 +1,22 @@
+// Finds out which tests a run's denials belong to, by running the suspects again in ever smaller
+// groups. That needs nothing from a runner, and so holds for all.
+#pragma once
+
+#include "oracle/lab.h"
+
+typedef struct {
+    const Probe *probe;
+    size_t index; // among the lab's probes, or SIZE_MAX for a test that was skipped
+    Denial denial;
+} Blame;
+
+typedef Array(Blame) Blames;
+
+// Starts to record the denials of the first lane, and stops.
+void blame_listen(const Lab *lab);
+Denials blame_take_denials(const Lab *lab, Arena *arena);
+
+// Those of the examination's failures, and of `skipped`, that meet a denial of their own. The first
+// lane made the examination last, and met `denials` in it.
+MUST_CHECK Error *blame_find(const Lab *lab, Arena *arena, const Examination *examination,
+                             Reports skipped, Denials denials, Blames *blames);
