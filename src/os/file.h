@@ -19,6 +19,9 @@ typedef struct {
     bool is_regular, is_folder, is_link;
     uint64_t size;
     int64_t modified; // in nanoseconds
+    int64_t changed;  // when its content or its attributes last did, which no program can set back
+    uint32_t mode;    // its permissions
+    bool is_own;      // it belongs to this user
 } FileFacts;
 
 FileFacts file_facts(const char *path);

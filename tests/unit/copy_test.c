@@ -49,7 +49,7 @@ static void keeps_times_and_passes_over_oddities(void **state) {
     Copy copy = copy_of(boxes);
     Strings names;
     assert_ok(folder_list(arena, copy.to, &names));
-    const char *expected[] = {"dangling", "loop", "main.txt", "src"};
+    const char *expected[] = {".git", "dangling", "loop", "main.txt", "src"};
     assert_int_equal(names.count, COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_string_equal(names.items[i], expected[i]);

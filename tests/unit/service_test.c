@@ -104,6 +104,8 @@ static void is_ended_by_a_reset(void **state) {
     Boxes *boxes = boxes_open(*state);
     Service *service = serve(boxes, boxes_stray(boxes, "stray"), "echo said >&2; cat");
     assert_echoes(service);
+    // Asking brings the log up to date, which a reset does not wait for.
+    assert_string_equal(service_log(service, boxes->arena).data, "said\n");
     assert_ok(box_reset(boxes->box, boxes->arena));
     assert_false(boxes_stray_lives(boxes, "stray"));
     char reply;
