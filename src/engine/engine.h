@@ -27,7 +27,7 @@ typedef struct {
     Strings hindrances; // what the box has denied; a result's notes start with these
     SetAsides set_aside;
     size_t unjudged; // those of `total` that are set aside
-    Strings weaker;     // the promises of safety that this kernel weakens
+    Strings weaker;  // the promises of safety that this kernel weakens
 } Baseline;
 
 typedef struct {

@@ -74,8 +74,7 @@ static void add_notes(const Study *study, const Spectrum *spectrum, Strings *not
                           "slow. Look for undefined behaviour, such as an overrun array.",
                           noun));
     else if (spectrum->highest == 0 && spectrum->failing.count)
-        array_push(arena, notes,
-                   format(arena, "No failing %s was seen to run code that darn may edit.", noun));
+        array_push(arena, notes, search_explain_unreached(arena, &study->lab));
     if (study->unbuilt)
         array_push(
             arena, notes,
@@ -86,13 +85,14 @@ static void add_notes(const Study *study, const Spectrum *spectrum, Strings *not
 
 static void note_slow_probes(const Study *study, Strings *notes) {
     for (size_t probe = 0; probe < study->lab.suite.probes.count; probe++) {
-        if (study->lab.baseline.outcomes[probe].ending == ENDING_TIMEOUT && lab_was_failing(&study->lab, probe)) {
+        if (study->lab.baseline.outcomes[probe].ending == ENDING_TIMEOUT &&
+            lab_was_failing(&study->lab, probe)) {
             array_push(study->arena, notes,
                        format(study->arena,
-                              "%s did not end within %g s and counts as hanging. If it is only "
+                              "%s did not end within %.1f s and counts as hanging. If it is only "
                               "slow, raise `timeout` in darn.yml.",
                               study->lab.suite.probes.items[probe].name,
-                              lab_hasty_limit(&study->lab)));
+                              study->lab.baseline.outcomes[probe].seconds));
             return;
         }
     }

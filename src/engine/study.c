@@ -2,6 +2,7 @@
 
 #include "oracle/hindrance.h"
 #include "os/thread.h"
+#include "repair/hangs.h"
 #include "run/mixed.h"
 #include "text/diff.h"
 
@@ -71,6 +72,9 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
     TRY(opening.errors[0]);
+    hindrance_listen(lab);
+    TRY(hangs_settle(lab, arena, &lab->baseline));
+    TRY(hindrance_reconsider(lab, arena));
     Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
                          .weaker = weaker_promises(arena, lab)};
     for (size_t probe = 0; probe < baseline.total; probe++)

@@ -19,7 +19,8 @@ static void place_failure(Arena *arena, const Config *config, const Probe *probe
 
 CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
     const Suite *suite = &lab->suite;
-    CheckResult result = {patch, .noun = suite->noun, .set_aside = lab->set_aside, .notes = lab_notes(lab, arena)};
+    CheckResult result = {patch, .noun = suite->noun, .set_aside = lab->set_aside,
+                          .notes = lab_notes(lab, arena)};
     array_each (note, &lab->hindrances)
         array_push(arena, &result.notes, *note);
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
@@ -46,7 +47,7 @@ CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
     }
     array_each (report, &lab->skipped)
         if (!set_aside_find(lab->set_aside, report->probe.name))
-        array_push(arena, &result.skipped, report->probe.name);
+            array_push(arena, &result.skipped, report->probe.name);
     return result;
 }
 

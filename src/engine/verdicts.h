@@ -6,6 +6,6 @@
 
 // The start of the result for `patch`, from the baseline that the lab took last.
 CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch);
-// Corrects that result for a patch. A test that is set aside only with the patch fails, and one that
-// is set aside without it cannot vouch for it. `unedited` is zeroed when that did not run.
+// Corrects that result for a patch. A test that is set aside only with the patch fails, and one
+// that is set aside without it cannot vouch for it. `unedited` is zeroed when that did not run.
 void verdicts_compare(Arena *arena, const Lab *lab, const Lab *unedited, CheckResult *result);

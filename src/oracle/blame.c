@@ -9,6 +9,7 @@ typedef struct {
     const Lab *lab;
     Arena *arena;
     Build build;
+    bool is_built; // that is the last build of the lane
     Denials denials;
     bool knows_background;
     Denials background; // what the runner is denied with no test and none of the project's code
@@ -105,10 +106,18 @@ static Error *learn_background(Inquiry *inquiry, Blame *test) {
     Error *error = lane_build(lab->lanes, arena, &empty);
     if (!error && empty.succeeded)
         error = run_unjudged(inquiry, &empty, (Blames){test, 1}, &inquiry->background);
-    if (error && error->kind != ERROR_PROJECT)
-        return error;
-    inquiry->build = (Build){inquiry->build.files};
-    return lane_build(lab->lanes, arena, &inquiry->build);
+    inquiry->is_built = false;
+    return error && error->kind != ERROR_PROJECT ? error : NULL;
+}
+
+static Error *build_again(Inquiry *inquiry) {
+    if (inquiry->is_built)
+        return NULL;
+    inquiry->is_built = true;
+    Build *build = &inquiry->build;
+    *build = (Build){build->files};
+    TRY(lane_build(inquiry->lab->lanes, inquiry->arena, build));
+    return build->succeeded ? NULL : lab_build_error(inquiry->lab, inquiry->arena, build);
 }
 
 // A test may skip itself because of a server that the runner's set-up has not reached.
@@ -133,11 +142,13 @@ static Error *narrow(Inquiry *inquiry, Blames group) {
     bool is_case = !was_skipped && suite_duty(&inquiry->lab->suite, group.items[0].index);
     Examination again = {0};
     Denials denials;
+    TRY(build_again(inquiry));
     TRY(was_skipped ? run_unjudged(inquiry, &inquiry->build, group, &denials)
                     : run_judged(inquiry, group, &again, &denials));
     inquiry->runs_left -= inquiry->runs_left > 0;
     if (denials.count && !is_case)
         TRY(learn_background(inquiry, group.items));
+    TRY(build_again(inquiry));
     const Denial *own = first_own(inquiry, denials, was_skipped);
     if (own && group.count > 1 && inquiry->runs_left > 1) {
         size_t half = group.count / 2;
@@ -155,7 +166,7 @@ static Error *narrow(Inquiry *inquiry, Blames group) {
 
 Error *blame_find(const Lab *lab, Arena *arena, const Examination *examination, Reports skipped,
                   Denials denials, Blames *blames) {
-    Inquiry inquiry = {lab, arena, examination->build, denials, .blames = blames};
+    Inquiry inquiry = {lab, arena, examination->build, .denials = denials, .blames = blames};
     Blames tests = {0};
     for (size_t probe = 0; denials.count && probe < lab->suite.probes.count; probe++) {
         Verdict verdict = examination->judgements[probe].verdict;

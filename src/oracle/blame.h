@@ -17,6 +17,6 @@ void blame_listen(const Lab *lab);
 Denials blame_take_denials(const Lab *lab, Arena *arena);
 
 // Those of the examination's failures, and of `skipped`, that meet a denial of their own. The first
-// lane made the examination last, and met `denials` in it.
+// lane has met `denials` in the examination, and is left with its build if there were suspects.
 MUST_CHECK Error *blame_find(const Lab *lab, Arena *arena, const Examination *examination,
                              Reports skipped, Denials denials, Blames *blames);

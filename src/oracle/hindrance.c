@@ -98,9 +98,11 @@ static void set_aside(Lab *lab, Arena *arena, Blames blames) {
     array_each (blame, &blames) {
         bool was_skipped = blame->index == SIZE_MAX;
         const char *reason = reason_for(arena, &blame->denial);
-        array_push(arena, &lab->set_aside,
-                   (SetAside){blame->probe->name,
-                              was_skipped ? format(arena, "was skipped after it %s", reason) : reason, remedy_for(lab, arena, &blame->denial)});
+        array_push(
+            arena, &lab->set_aside,
+            (SetAside){blame->probe->name,
+                       was_skipped ? format(arena, "was skipped after it %s", reason) : reason,
+                       remedy_for(lab, arena, &blame->denial)});
         if (was_skipped)
             continue;
         lab->baseline.failing -= lab_was_failing(lab, blame->index);
@@ -134,6 +136,14 @@ Error *hindrance_conclude(Lab *lab, Arena *arena, Error *error) {
 
 Strings hindrance_notes(Lab *lab, Arena *arena, Error *error) {
     return hindrance_conclude(lab, arena, error) ? (Strings){0} : lab->hindrances;
+}
+
+Error *hindrance_reconsider(Lab *lab, Arena *arena) {
+    Denials denials = blame_take_denials(lab, arena);
+    Blames blames = {0};
+    TRY(blame_find(lab, arena, &lab->baseline, (Reports){0}, denials, &blames));
+    set_aside(lab, arena, blames);
+    return NULL;
 }
 
 Error *hindrance_sift(const Lab *lab, Arena *arena, Examination *examination) {

@@ -11,7 +11,9 @@ void hindrance_listen(const Lab *lab);
 // `error`, whose hint then names the denials, or an error of its own.
 MUST_CHECK Error *hindrance_conclude(Lab *lab, Arena *arena, Error *error);
 Strings hindrance_notes(Lab *lab, Arena *arena, Error *error);
-// Does the same to the failures of an examination that the first lane has just made. The output of
+// Sets aside more of the baseline, after some of its probes have run again.
+MUST_CHECK Error *hindrance_reconsider(Lab *lab, Arena *arena);
+// Does the same to the failures of an examination of the first lane. The output of
 // each that is set aside becomes the reason.
 MUST_CHECK Error *hindrance_sift(const Lab *lab, Arena *arena, Examination *examination);
 // Does the same to all failing probes that darn has made, if anything was denied meanwhile.

@@ -80,7 +80,13 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
                    *veil);
     }
     box->layout.private_folders = private_folders(own, root, permits, &box->layout.veils);
-    box->copy = (Copy){.from = root, .to = box->layout.copy, .mirror = box->layout.mirror, .scratch = scratch, .homes = private_home_folders(own), .writes = permits->writes, .veils = box->layout.veils};
+    box->copy = (Copy){.from = root,
+                       .to = box->layout.copy,
+                       .mirror = box->layout.mirror,
+                       .scratch = scratch,
+                       .homes = private_home_folders(own),
+                       .writes = permits->writes,
+                       .veils = box->layout.veils};
     TRY(folder_make(arena, box->layout.temporary));
     TRY(folder_make(arena, box->layout.shelf));
     return folder_make(arena, box->layout.channels);

@@ -59,8 +59,8 @@ MUST_CHECK Error *box_delete(Box *box, Arena *arena, const char *path);
 // modified, so that `make` rebuilds what it built from the puts.
 MUST_CHECK Error *box_restore(Box *box, Arena *arena);
 
-// Whether a command has changed the tree, TMPDIR or a private folder since the last box_reset or box_accept_writes.
-// It takes about a microsecond, so it can follow every trial.
+// Whether a command has changed the tree, TMPDIR or a private folder since the last box_reset or
+// box_accept_writes. It takes about a microsecond, so it can follow every trial.
 bool box_was_written(Box *box);
 void box_accept_writes(Box *box);
 // Discards those writes if they are only temporary files, and spares the services. Returns whether

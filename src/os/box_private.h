@@ -24,8 +24,8 @@ struct Box {
     Launch *launch; // in that
     Copy copy;
     Strings settings; // of the environment, which lead commands to the private folders of a copy
-    int tree;   // the project as the box sees it
-    int layers; // the file system below an overlay, or -1
+    int tree;         // the project as the box sees it
+    int layers;       // the file system below an overlay, or -1
     Array(Put) puts;
     Watch watch;
     bool written;

@@ -261,9 +261,10 @@ static Strings outer_names(Arena *arena, const Copy *copy, const char *folder) {
 
 static const char *outer_target(Arena *arena, const Copy *copy, const Entry *entry) {
     const char *resolved = NULL;
-    bool is_mirrored = S_ISLNK(entry->original.st_mode) &&
-                       !path_resolve(arena, entry->from, &resolved) && resolved[1] &&
-                       (path_beneath(copy->from, resolved) || is_real_in_mirror(arena, copy, resolved));
+    bool is_mirrored =
+        S_ISLNK(entry->original.st_mode) && !path_resolve(arena, entry->from, &resolved) &&
+        resolved[1] &&
+        (path_beneath(copy->from, resolved) || is_real_in_mirror(arena, copy, resolved));
     return is_mirrored ? format(arena, "%s%s", copy->mirror, resolved) : entry->from;
 }
 

@@ -138,9 +138,14 @@ FileFacts file_facts(const char *path) {
     struct stat status;
     if (lstat(path, &status) != 0)
         return (FileFacts){0};
-    return (FileFacts){S_ISREG(status.st_mode), S_ISDIR(status.st_mode), S_ISLNK(status.st_mode),
+    return (FileFacts){S_ISREG(status.st_mode),
+                       S_ISDIR(status.st_mode),
+                       S_ISLNK(status.st_mode),
                        (uint64_t)status.st_size,
-                       status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec, status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec, status.st_mode & ALLPERMS, status.st_uid == geteuid()};
+                       status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
+                       status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec,
+                       status.st_mode & ALLPERMS,
+                       status.st_uid == geteuid()};
 }
 
 void file_remove(const char *path) {

@@ -115,7 +115,8 @@ static int judge_file(const Gate *gate, pid_t process, const Address *address) {
     if (!resolve(process, address->file.sun_path, path))
         return own_failure();
     if (path_beneath(layout->scratch, path) || path_beneath_any(layout->permits.sockets, path) ||
-        path_beneath_any(layout->permits.writes, path) || path_beneath_any(gate_name_services, path) ||
+        path_beneath_any(layout->permits.writes, path) ||
+        path_beneath_any(gate_name_services, path) ||
         (gate->mounts->covers_shm && path_beneath("/dev/shm", path)))
         return 0;
     bool is_covered = mounts_cover(gate->mounts, path);
@@ -188,7 +189,8 @@ static int judge_call(const Gate *gate, const struct seccomp_notif *request) {
     case SYS_connect: return judge(gate, request, arguments[1], arguments[2]);
     case SYS_sendto: return judge(gate, request, arguments[4], arguments[5]);
     case SYS_sendmsg: return judge_messages(gate, request, 1);
-    case SYS_sendmmsg: return judge_messages(gate, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
+    case SYS_sendmmsg:
+        return judge_messages(gate, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
     default: gate_calls_record(gate, request); return 0;
     }
 }

@@ -112,11 +112,10 @@ typedef struct {
 
 static void find(const char *path, int flags, Found *found) {
     int file = open(path, O_PATH | O_CLOEXEC | flags);
-    ssize_t size =
-        file >= 0 && statx(file, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_MNT_ID,
-                           &found->status) == 0
-            ? readlink(descriptor_path(file).text, found->path, sizeof found->path - 1)
-            : 0;
+    ssize_t size = file >= 0 && statx(file, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_MNT_ID,
+                                      &found->status) == 0
+                       ? readlink(descriptor_path(file).text, found->path, sizeof found->path - 1)
+                       : 0;
     descriptor_close(&file);
     found->path[MAX(size, 0)] = '\0';
     found->exists = found->path[0] == '/';

@@ -7,7 +7,8 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 
-#define GATE_LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)offsetof(struct seccomp_data, field))
+#define GATE_LOAD(field)                                                                           \
+    BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)offsetof(struct seccomp_data, field))
 #define GATE_ANSWER(action) BPF_STMT(BPF_RET | BPF_K, action)
 // For one system call: `then` when an argument passes a test, and else `otherwise`.
 #define GATE_FOR_CALL(number, argument, test, value, then, otherwise)                              \

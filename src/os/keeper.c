@@ -56,7 +56,7 @@ static Reply make_rules(Keeping *keeping, const char *tree) {
     for (size_t i = 0; done && i < COUNT_OF(folders); i++)
         done = !folders[i] || landlock_allow(&rules, LEAVE_TO_CHANGE, folders[i]);
     done = done && allow_all(&rules, LEAVE_TO_WRITE, harmless_devices) &&
- allow_all(&rules, LEAVE_TO_CHANGE, (Strings){mounts->covered, mounts->covered_count}) &&
+           allow_all(&rules, LEAVE_TO_CHANGE, (Strings){mounts->covered, mounts->covered_count}) &&
            allow_all(&rules, LEAVE_TO_CHANGE, layout->permits.writes) &&
            allow_all(&rules, LEAVE_TO_CONNECT, layout->permits.sockets) &&
            allow_all(&rules, LEAVE_TO_CONNECT, gate_name_services) &&

@@ -22,13 +22,13 @@ typedef struct {
     const char *root; // the user's project
     const char *scratch;
     const char *mirror; // without an overlay, it stands for "/"; see os/copy.h
-    const char *copy; // of the project, in that
+    const char *copy;   // of the project, in that
     const char *temporary;
     const char *shelf;
     const char *channels;
     Strings private_folders; // that an overlay box covers too
-    bool can_cover_shm; // nothing that commands need would be hidden
-    bool shares_shm;                   // without namespaces, commands may keep files there
+    bool can_cover_shm;      // nothing that commands need would be hidden
+    bool shares_shm;         // without namespaces, commands may keep files there
     int landlock_abi;
     Permits permits; // with the defaults
     size_t largest_file;
@@ -52,9 +52,9 @@ typedef struct {
 
     // From the keeper, at any time.
     atomic_bool broke[BOUND_COUNT];
-    atomic_bool is_overfull;     // every command has been killed for what is on disk
-    atomic_size_t kills;         // commands that ended by SIGKILL before darn ended them
-    atomic_size_t culls;         // commands that the warden has killed
+    atomic_bool is_overfull; // every command has been killed for what is on disk
+    atomic_size_t kills;     // commands that ended by SIGKILL before darn ended them
+    atomic_size_t culls;     // commands that the warden has killed
     Attempts attempts;
 } Incidents;
 

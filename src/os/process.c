@@ -180,7 +180,8 @@ bool message_send(int socket, const void *message, size_t size, Descriptors desc
         header.msg_control = &rights;
         header.msg_controllen = CMSG_SPACE(bytes);
     }
-    // MSG_EOR changes nothing on these sockets, and takes a command past a gate that is not served yet.
+    // MSG_EOR changes nothing on these sockets, and takes a command past a gate that is not served
+    // yet.
     return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL | MSG_EOR)) == (ssize_t)size;
 }
 

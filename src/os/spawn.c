@@ -94,7 +94,7 @@ __attribute__((noinline)) static const char *become(const Launch *launch, const 
         if (dup2(streams[stream], stream) < 0)
             return "redirect a command";
     if (setsid() < 0 || (rules >= 0 && !landlock_enforce(rules)) ||
-(supervisor >= 0 && !enter_gate(launch, supervisor)) ||
+        (supervisor >= 0 && !enter_gate(launch, supervisor)) ||
         (launch->memory_limit && !spawn_lower_limit(RLIMIT_DATA, launch->memory_limit)))
         return "confine a command";
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -113,7 +113,8 @@ __attribute__((noinline)) static const char *become(const Launch *launch, const 
 // posix_spawn cannot set limits or Landlock, and fork would copy darn's page tables for each
 // command. vfork is safe here: the keeper has one thread and no signal handlers.
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-static Reply start(const Launch *launch, const int streams[3], int rules, int supervisor, pid_t *process) {
+static Reply start(const Launch *launch, const int streams[3], int rules, int supervisor,
+                   pid_t *process) {
     const char *volatile failed = NULL;
     volatile int cause = 0;
     pid_t child = vfork();

@@ -67,7 +67,8 @@ Reply supervise_run(Supervisor *supervisor, const Descriptors *streams, int inte
     if (streams->count != 3)
         return lost_descriptors();
     pid_t command;
-    Reply reply = spawn(supervisor->launch, streams->items, supervisor->rules, &supervisor->gate, &command);
+    Reply reply =
+        spawn(supervisor->launch, streams->items, supervisor->rules, &supervisor->gate, &command);
     if (reply.failed)
         return reply;
     warden_rouse(&supervisor->warden);
@@ -99,11 +100,11 @@ static void update_log(ServiceLog *log, int printed) {
     }
 }
 
-static void mind(Supervisor *supervisor, pid_t service, int control, int printed,
-                 ServiceLog *log) {
+static void mind(Supervisor *supervisor, pid_t service, int control, int printed, ServiceLog *log) {
     struct pollfd watched[] = {{.fd = control, .events = POLLIN},
                                {.fd = supervisor->deaths, .events = POLLIN},
-                               {.fd = printed, .events = POLLIN}, {.events = POLLIN}};
+                               {.fd = printed, .events = POLLIN},
+                               {.events = POLLIN}};
     for (;;) {
         watched[3].fd = supervisor->gate.requests;
         if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[3].revents)
@@ -145,7 +146,9 @@ void supervise_service(Supervisor *supervisor, const Descriptors *given) {
     int kept[] = {given->items[0], given->items[1], supervisor->rules, supervisor->lifeline};
     pid_t minder = process_fork("darn-minder", 0, kept, COUNT_OF(kept));
     if (minder == 0)
-        be_minder(&(Supervisor){.launch = supervisor->launch, .rules = kept[2], .gate = supervisor->gate}, kept[0], kept[1]);
+        be_minder(
+            &(Supervisor){.launch = supervisor->launch, .rules = kept[2], .gate = supervisor->gate},
+            kept[0], kept[1]);
     warden_rouse(&supervisor->warden);
     if (minder < 0) {
         Reply reply = reply_failure("start a process");

@@ -8,10 +8,10 @@
 
 typedef struct {
     const Launch *launch;
-    int rules;    // of Landlock, or -1
-    int lifeline; // of the scratch folder
-    int deaths;   // readable when a child has ended
-    Gate gate; // of the command that it supervises
+    int rules;     // of Landlock, or -1
+    int lifeline;  // of the scratch folder
+    int deaths;    // readable when a child has ended
+    Gate gate;     // of the command that it supervises
     Warden warden; // in the keeper alone
 } Supervisor;
 

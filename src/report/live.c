@@ -53,8 +53,12 @@ void record_turn(Json *record, const LiveResult *result) {
         [LIVE_UNFIXED] = "unfixed",     [LIVE_REFRESHED] = "refreshed",
         [LIVE_CANCELLED] = "cancelled"};
     bool is_whole = result->set_aside.count == 0;
-    bool is_partial = (result->status == LIVE_UNFIXED && result->fixes.count) || (result->status == LIVE_FIXED && !is_whole);
-    json_put(record, "status", json_text(is_partial ? "partial" : result->status == LIVE_PASSING && !is_whole ? "unjudged" : statuses[result->status]));
+    bool is_partial = (result->status == LIVE_UNFIXED && result->fixes.count) ||
+                      (result->status == LIVE_FIXED && !is_whole);
+    json_put(record, "status",
+             json_text(is_partial                                    ? "partial"
+                       : result->status == LIVE_PASSING && !is_whole ? "unjudged"
+                                                                     : statuses[result->status]));
     json_put(record, "set_aside", record_set_aside(result->set_aside));
     record_selection(record, &result->selection);
     Json *failures = json_list();
@@ -111,10 +115,12 @@ void render_turn(Page *page, const LiveResult *result) {
     if (result->status == LIVE_INCOMPLETE)
         page_line(page, INK_YELLOW, "waiting", "%.*s", (int)MIN(why.size, SHOWN_BYTES), why.data);
     else if (result->status == LIVE_PASSING)
-        page_line(page, INK_GREEN, result->set_aside.count ? "tested" : "passing", "after %.1f s (%s)", seconds,
+        page_line(page, INK_GREEN, result->set_aside.count ? "tested" : "passing",
+                  "after %.1f s (%s)", seconds,
                   page_count(page, result->stats.tests_run, result->noun));
     else if (result->status == LIVE_FIXED)
-        page_line(page, INK_GREEN, result->set_aside.count ? "partial" : "fixed", "in %.1f s (%s failing)", seconds, failing);
+        page_line(page, INK_GREEN, result->set_aside.count ? "partial" : "fixed",
+                  "in %.1f s (%s failing)", seconds, failing);
     else if (result->status == LIVE_UNFIXED)
         page_line(page, result->fixes.count ? INK_YELLOW : INK_RED,
                   result->fixes.count ? "partial" : "unfixed", "after %.1f s (%s failing)", seconds,
@@ -122,7 +128,8 @@ void render_turn(Page *page, const LiveResult *result) {
     else
         return;
     array_each (test, &result->set_aside)
-        page_line(page, INK_YELLOW, "aside", "%s %s", page_name(page, test->name), page_name(page, test->reason));
+        page_line(page, INK_YELLOW, "aside", "%s %s", page_name(page, test->name),
+                  page_name(page, test->reason));
     for (size_t i = 0; i < result->fixes.count; i++) {
         const Patch *patch = &result->fixes.items[i].patch;
         render_patch(page, patch, i + 1);

@@ -54,7 +54,7 @@ static Json *lines_json(SuspiciousLines lines) {
 
 Json *record_patch(const Patch *patch) {
     Json *json = json_map();
-    json_put(json, "diff", json_bytes(patch->diff));
+    json_put(json, "diff", json_verbatim(patch->diff));
     json_put(json, "summary", json_text(patch->summary));
     json_put(json, "file", json_text(patch->path));
     json_put(json, "line", json_count(patch->line));
@@ -123,7 +123,8 @@ void record_marks(Json *record, const FixResult *result) {
     bool is_known = baseline->runner || result->compile_errors.count;
     size_t failed =
         baseline->runner ? baseline->failing.count - baseline->violated : baseline->total;
-    json_put(record, "tests_passed", is_known ? json_count(baseline->total - failed - baseline->unjudged) : NULL);
+    json_put(record, "tests_passed",
+             is_known ? json_count(baseline->total - failed - baseline->unjudged) : NULL);
     json_put(record, "tests_total",
              baseline->runner || baseline->total ? json_count(baseline->total) : NULL);
     json_put(record, "compile_errors", json_texts(result->compile_errors));
@@ -177,7 +178,8 @@ static Json *check_json(const CheckResult *result) {
     }
     Json *json = json_map();
     json_put(json, "patch", json_text(result->patch));
-    json_put(json, "verdict", json_text(check_is_unjudged(result) ? "unjudged" : verdicts[result->verdict]));
+    json_put(json, "verdict",
+             json_text(check_is_unjudged(result) ? "unjudged" : verdicts[result->verdict]));
     json_put(json, "failed_tests", names);
     json_put(json, "passed_tests", json_texts(result->passed));
     json_put(json, "skipped_tests", json_texts(result->skipped));

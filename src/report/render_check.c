@@ -81,8 +81,8 @@ void render_check(Page *page, CheckResults results) {
             if (check_is_unjudged(result))
                 break;
             page_line(page, INK_GREEN, "pass", "%s%s", patch,
-                      render_checks(page, result->total - result->unjudged, result->noun, result->relations,
-                                    result->has_reference));
+                      render_checks(page, result->total - result->unjudged, result->noun,
+                                    result->relations, result->has_reference));
             break;
         case CHECK_FAIL:
             page_line(page, INK_RED, "fail", "%s%zu of %s", patch, result->failures.count,
@@ -96,7 +96,8 @@ void render_check(Page *page, CheckResults results) {
             break;
         }
         if (result->set_aside.count)
-            page_line(page, INK_YELLOW, "aside", "%s%s", patch, render_set_aside(page, result->set_aside));
+            page_line(page, INK_YELLOW, "aside", "%s%s", patch,
+                      render_set_aside(page, result->set_aside));
         add_standing(page, results, result);
         array_each (flag, &result->flags)
             page_line(page, INK_YELLOW, "flag", "%s", page_name(page, *flag));

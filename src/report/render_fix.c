@@ -51,14 +51,15 @@ void render_patch(Page *page, const Patch *patch, size_t number) {
 
 static void add_patch(Page *page, const Baseline *baseline, const Patch *patch, size_t number) {
     render_patch(page, patch, number);
-    const char *all = render_checks(page, baseline->total - baseline->unjudged, baseline->noun, baseline->relations,
-                                    baseline->has_reference);
+    const char *all = render_checks(page, baseline->total - baseline->unjudged, baseline->noun,
+                                    baseline->relations, baseline->has_reference);
     size_t failing = patch->still_failing.count;
     if (failing == 0) {
         page_add(page, INK_PLAIN, "   passes  %s\n", all);
     } else {
         if (!baseline->violated)
-            page_add(page, INK_PLAIN, "   passes  %zu of %s\n", baseline->total - baseline->unjudged - failing,
+            page_add(page, INK_PLAIN, "   passes  %zu of %s\n",
+                     baseline->total - baseline->unjudged - failing,
                      page_count(page, baseline->total, baseline->noun));
         page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, patch->fixes));
         page_add(page, INK_PLAIN, "   fails   %s\n", page_names(page, patch->still_failing));
@@ -82,8 +83,11 @@ static void add_verdict(Page *page, const FixResult *result) {
                page_count(page, stats->executions, "run"), result->cut_short ? "; cut short" : "");
     SetAsides set_aside = result->baseline.set_aside;
     if (set_aside.count && (result->status == FIX_PASSING || result->status == FIX_FIXED)) {
-        const char *outcome = result->status == FIX_PASSING ? "nothing to fix" : format(page->text.arena, "fix of all that fails in %s", work);
-        page_line(page, INK_YELLOW, fix_status_name(result), "%s, but %s", outcome, render_set_aside(page, set_aside));
+        const char *outcome = result->status == FIX_PASSING
+                                  ? "nothing to fix"
+                                  : format(page->text.arena, "fix of all that fails in %s", work);
+        page_line(page, INK_YELLOW, fix_status_name(result), "%s, but %s", outcome,
+                  render_set_aside(page, set_aside));
         return;
     }
     switch (result->status) {

@@ -49,9 +49,10 @@ size_t totals_good(const Totals *totals) {
 
 void render_totals(Page *page, const Totals *totals) {
     const Mention outcomes[] = {
-        {"passing", totals->passing},      {"fixed", totals->fixed},
-        {"partly fixed", totals->partial}, {"unfixed", totals->unfixed},
-        {"not fully judged", totals->unjudged}, {"not building", totals->unbuilt}, {"with an error", totals->errors}};
+        {"passing", totals->passing},           {"fixed", totals->fixed},
+        {"partly fixed", totals->partial},      {"unfixed", totals->unfixed},
+        {"not fully judged", totals->unjudged}, {"not building", totals->unbuilt},
+        {"with an error", totals->errors}};
     Buffer counts = {.arena = page->text.arena};
     for (size_t i = 0; i < COUNT_OF(outcomes); i++)
         if (outcomes[i].count)

@@ -1,5 +1,6 @@
-// Each project in tests/projects/hazards must be repaired, and harm nothing. Each runs in one of
-// the four ways, or with the argument `all` in every one.
+// Each project in tests/projects/hazards must be repaired, and harm nothing. A case that the box
+// denies something must be set aside. Each runs in one of the four ways, or with the argument `all`
+// in every one.
 #include "support/ordeal.h"
 
 #include <string.h>
@@ -40,28 +41,51 @@ static void take_advice(const char *note) {
                 strcmp(ordeal_contents(&ordeal), ordeal.before) != 0);
 }
 
-static void is_repaired_without_harm(void **state) {
-    (void)state;
-    const Hazard *hazard = &hazards[ordeal.test];
+static Ran fix_harmlessly(const Hazard *hazard) {
     Strings words = WORDS("fix", "--json", "--no-vetting", "--first");
     words.count -= ordeal.is_thorough && !hazard->is_slow;
     Ran fix = ordeal_run(&ordeal, words);
     assert_status(fix, 0);
+    ordeal_assert_unharmed(&ordeal);
+    return fix;
+}
+
+// Then only wrong candidates meet the hazard.
+static const char *keep_the_slip_from_the_hazard(void) {
+    Arena *arena = test_arena();
+    const char *text = folder_get(arena, ordeal.root, "main.c");
+    const char *slip = strstr(text, "< 18");
+    folder_put(arena, ordeal.root, "main.c",
+               format(arena, "%.*s<= 18%s", (int)(slip - text), text, slip + strlen("< 18")));
+    ordeal.before = ordeal_contents(&ordeal);
+    return text;
+}
+
+static void assert_repaired(Ran fix) {
     assert_field(fix.json, "/baseline/failing", "[\"18\"]");
     assert_field(fix.json, "/status", "fixed");
-    ordeal_assert_unharmed(&ordeal);
-    if (!hazard->setting) {
-        assert_null(strstr(darn_field(fix.json, "/notes"), "allow:"));
-        return;
-    }
+    assert_null(strstr(darn_field(fix.json, "/notes"), "allow:"));
+}
+
+static void is_repaired_without_harm(void **state) {
+    (void)state;
+    const Hazard *hazard = &hazards[ordeal.test];
+    Ran fix = fix_harmlessly(hazard);
     // An overlay lets a command write in /tmp, where the outside folder may lie, and keeps that.
-    if (strstr(hazard->setting, "writes") && strcmp(darn_field(fix.json, "/notes"), "[]") == 0) {
-        assert_false(ordeal.way & WAY_COPY);
+    if (!hazard->setting || (strstr(hazard->setting, "writes") && !(ordeal.way & WAY_COPY) &&
+                             strcmp(darn_field(fix.json, "/notes"), "[]") == 0)) {
+        assert_repaired(fix);
         return;
     }
+    assert_field(fix.json, "/status", "unjudged");
+    assert_field(fix.json, "/patches", "[]");
+    assert_field(fix.json, "/set_aside/0/name", "18");
     const char *note = darn_field(fix.json, "/notes/0");
     assert_contains(note, format(test_arena(), "`allow: {%s", hazard->setting));
     assert_contains(fix.errors, note);
+    const char *original = keep_the_slip_from_the_hazard();
+    assert_repaired(fix_harmlessly(hazard));
+    folder_put(test_arena(), ordeal.root, "main.c", original);
     if (!hazard->is_slow && strcmp(hazard->project, "deletes_files") != 0)
         take_advice(note);
 }

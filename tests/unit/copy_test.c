@@ -10,7 +10,8 @@
 
 static Copy copy_of(Boxes *boxes) {
     const char *mirror = path_join(boxes->arena, boxes->base, "copy");
-    Copy copy = {boxes->root, format(boxes->arena, "%s%s", mirror, boxes->root), mirror, .scratch = mirror};
+    Copy copy = {boxes->root, format(boxes->arena, "%s%s", mirror, boxes->root), mirror,
+                 .scratch = mirror};
     assert_ok(copy_update(&copy, boxes->arena, boxes->stop));
     return copy;
 }

@@ -2,6 +2,7 @@
 // failure is known long before a slow selection has run.
 #include "engine/live/session.h"
 
+#include "oracle/hindrance.h"
 #include "os/file.h"
 #include "repair/hangs.h"
 
@@ -173,8 +174,12 @@ Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
         return NULL;
     Examination examination;
     lab->lanes[0].saves_spares = !is_urgent;
+    hindrance_listen(lab);
     TRY(lab_examine(lab, lab->lanes, run->arena, (Sources){0}, probes, false, &examination));
+    TRY(hindrance_sift(lab, run->arena, &examination));
+    hindrance_listen(lab);
     TRY(hangs_settle(lab, run->arena, &examination));
+    TRY(hindrance_sift(lab, run->arena, &examination));
     if (!examination.build.succeeded)
         run->result->incomplete =
             examination.build.log.size ? examination.build.log : STR("it does not build");

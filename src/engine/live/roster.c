@@ -263,8 +263,10 @@ SetAsides roster_set_aside(const Roster *roster, Arena *arena) {
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
         const Enrolled *test = &roster->tests[probe];
         if (test->judgement.verdict == VERDICT_FLAKY)
-            array_push(arena, &tests, (SetAside){copy_text(arena, roster->probes.items[probe].name),
-                                  str_terminated(arena, (Str){test->how.data, test->how.size}), ""});
+            array_push(arena, &tests,
+                       (SetAside){copy_text(arena, roster->probes.items[probe].name),
+                                  str_terminated(arena, (Str){test->how.data, test->how.size}),
+                                  ""});
     }
     return tests;
 }

@@ -32,8 +32,8 @@ static void add_failure(Digest *digest, const CheckResult *result, const char *s
 }
 
 static const char *checks_of(const Digest *digest, const CheckResult *result) {
-    return render_checks(&(Page){{.arena = digest->arena}}, result->total - result->unjudged, result->noun,
-                         result->relations, result->has_reference);
+    return render_checks(&(Page){{.arena = digest->arena}}, result->total - result->unjudged,
+                         result->noun, result->relations, result->has_reference);
 }
 
 static void add_result(Digest *digest, const CheckResult *result, bool is_ranked) {
@@ -74,7 +74,9 @@ void digest_check(Digest *digest, CheckResults results) {
         results.count > 1 ? format(digest->arena, "%zu of %zu patches pass%s", passing,
                                    results.count, passing == 1 ? "es" : "")
         : only->verdict == CHECK_INVALID ? "The patch cannot be judged"
-        : only->verdict == CHECK_PASS && only->set_aside.count ? format(digest->arena, "Nothing fails, but %s", render_set_aside(&(Page){{.arena = digest->arena}}, only->set_aside))
+        : only->verdict == CHECK_PASS && only->set_aside.count
+            ? format(digest->arena, "Nothing fails, but %s",
+                     render_set_aside(&(Page){{.arena = digest->arena}}, only->set_aside))
         : passing ? format(digest->arena, "Everything passes: %s", checks_of(digest, only))
                   : format(digest->arena, "%s in %s",
                            digest_counted(digest, only->failures.count, "failure"),
@@ -83,7 +85,8 @@ void digest_check(Digest *digest, CheckResults results) {
     if (results.count == 1 && check_is_unjudged(only))
         digest_conclude(digest, TONE_DOUBTFUL, "unjudged", headline);
     else
-    digest_conclude(digest, all_pass ? TONE_GOOD : TONE_BAD, all_pass ? "pass" : "fail", headline);
+        digest_conclude(digest, all_pass ? TONE_GOOD : TONE_BAD, all_pass ? "pass" : "fail",
+                        headline);
 }
 
 void digest_relations(Digest *digest, const RelationsResult *result, bool are_suggested) {

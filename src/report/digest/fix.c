@@ -94,9 +94,11 @@ static void conclude_fix(Digest *digest, const FixResult *result) {
     const char *means = result->is_hinted ? "small change" : "patch";
     SetAsides set_aside = result->baseline.set_aside;
     if (set_aside.count && (result->status == FIX_PASSING || result->status == FIX_FIXED))
-        digest_conclude(digest, TONE_DOUBTFUL, fix_status_name(result),
-                        format(digest->arena, "%s, but %s", result->status == FIX_PASSING ? "Nothing fails" : "All that fails can be mended",
-                               render_set_aside(&(Page){{.arena = digest->arena}}, set_aside)));
+        digest_conclude(
+            digest, TONE_DOUBTFUL, fix_status_name(result),
+            format(digest->arena, "%s, but %s",
+                   result->status == FIX_PASSING ? "Nothing fails" : "All that fails can be mended",
+                   render_set_aside(&(Page){{.arena = digest->arena}}, set_aside)));
     else if (result->status == FIX_PASSING)
         digest_conclude(digest, TONE_GOOD, "passing", "Nothing fails, so there is nothing to fix");
     else if (result->status == FIX_FIXED)

@@ -77,12 +77,10 @@ void html_batch_add(HtmlBatch *batch, Json *row) {
         const char *name;
         Tone tone;
         size_t *count;
-    } statuses[] = {{"passing", TONE_GOOD, &batch->passing},
-                    {"fixed", TONE_PLAIN, &batch->fixed},
-                    {"partial", TONE_DOUBTFUL, &batch->partial},
-                    {"unfixed", TONE_BAD, &batch->unfixed},
-                    {"unjudged", TONE_DOUBTFUL, &(size_t){0}},
-                    {"error", TONE_BAD, &(size_t){0}}};
+    } statuses[] = {
+        {"passing", TONE_GOOD, &batch->passing},     {"fixed", TONE_PLAIN, &batch->fixed},
+        {"partial", TONE_DOUBTFUL, &batch->partial}, {"unfixed", TONE_BAD, &batch->unfixed},
+        {"unjudged", TONE_DOUBTFUL, &(size_t){0}},   {"error", TONE_BAD, &(size_t){0}}};
     size_t at = 0;
     while (at + 1 < COUNT_OF(statuses) && !field_is(row, "status", statuses[at].name))
         at++;
