@@ -59,9 +59,10 @@ static Error *find_affected(Run *run, const Changeset *changeset) {
     if (changes_code(run->arena, revisions))
         TRY(run_measure(run));
     select_tests(&run->graph, &project->sightings, revisions, &project->roster, selection);
-    const char *why = other_files
-                          ? format(run->arena, "may depend on %s", selection->changed.items[0].path)
-                          : NULL;
+    const char *other = other_files                 ? selection->changed.items[0].path
+                        : changeset->left_out.count ? changeset->left_out.items[0]
+                                                    : NULL;
+    const char *why = other ? format(run->arena, "may depend on %s", other) : NULL;
     select_list(run->arena, &project->roster, why, selection);
     array_each (change, &selection->changed)
         change->path = str_terminated(run->arena, str_of(change->path));

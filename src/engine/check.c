@@ -120,7 +120,7 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
                      DRIFT_WEIGHT * vetting.drift + TAMPERING_PENALTY * (result->flags.count > 0));
     applicant.serial = serial;
     applicant.exercise = exercise;
-    applicant.left_out = changeset->left_out;
+    applicant.changeset = arena_copy(arena, changeset, sizeof *changeset);
     array_push(arena, &checker->passing, applicant);
     return NULL;
 }

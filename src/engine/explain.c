@@ -103,7 +103,7 @@ static int weight_of(const Account *account) {
 }
 
 bool account_is_complete(const Account *account) {
-    return account->unreached.count == 0 && !(account->explanation.recall < 1);
+    return account->unreached.count == 0 && !explanation_has_misses(&account->explanation);
 }
 
 static bool has_gap(const Account *account) {

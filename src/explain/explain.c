@@ -226,3 +226,10 @@ Error *explain(Arena *arena, const Question *question, Explanation *explanation)
     evidence_close(evidence);
     return error;
 }
+
+bool explanation_has_misses(const Explanation *explanation) {
+    array_each (witness, &explanation->counterexamples)
+        if (witness->comparison->differs)
+            return true;
+    return explanation->recall < 1;
+}

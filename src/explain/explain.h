@@ -89,5 +89,8 @@ typedef struct {
 // ends it like a due Stop, without an error.
 MUST_CHECK Error *explain(Arena *arena, const Question *question, Explanation *explanation);
 
+// Whether some input was seen to differ though the condition does not hold for it.
+bool explanation_has_misses(const Explanation *explanation);
+
 // As in "no-difference".
 const char *explain_status_name(ExplainStatus status);

@@ -77,7 +77,7 @@ static const char *evidence_of(const Page *page, const Account *account) {
 
 // A function's condition speaks of that function, but a subject's stands for the whole change.
 static const char *conjunction(const ExplainResult *result, const Account *account) {
-    if (account->explanation.recall < 1)
+    if (explanation_has_misses(&account->explanation))
         return "mostly when";
     return account_is_complete(account) && (account->path || !result->has_gaps) ? "only when"
                                                                                 : "when";

@@ -10,7 +10,7 @@ static Arena *arena;
     "        " body "\n"
 #define ADULT "def adult(age: int):\n    return <<age > 18|>age >= 18>>\n"
 #define FEE "def fee(n: int):\n    return n * <<2|>3>>\n"
-#define REFACTORED "def twice(n: int):\n    return <<n * 2|>n + n>>\n"
+#define REFACTORED "def twice(n: bool):\n    return <<n * 2|>n + n>>\n"
 #define NODE_PACKAGE "package.json", "{\"scripts\": {\"test\": \"node --test\"}}\n"
 
 static Ran check_branch(const char *folder) {
@@ -104,6 +104,23 @@ static void a_patch_that_no_input_speaks_for_is_weak(void **state) {
     assert_contains(ran.output, "weak evidence: not vetted");
 }
 
+static void a_method_and_an_untracked_file_are_not_vetted(void **state) {
+    repository_change(*state,
+                      WORDS("lib.py",
+                            ADULT "class Bar:\n    k = 3\n    def over(self, n):\n"
+                                  "        return <<n > self.k|>n >= self.k>>\n",
+                            "test_lib.py", PYTHON_TEST("assert adult(18) and Bar().over(3)")));
+    folder_put(arena, *state, "extra.py", "X = 1\n");
+    assert_field(check_branch(*state).json, "/results/0/evidence/not_covered",
+                 "[\"X (extra.py:1)\",\"Bar.over (lib.py:5)\"]");
+}
+
+static void affected_counts_a_changed_link(void **state) {
+    repository_change(*state, WORDS("lib.py", "", "test_lib.py", PYTHON_TEST("pass")));
+    assert_status(launch((Launch){*state, WORDS("ln", "-s", "lib.py", "link")}), 0);
+    assert_contains(darn(*state, "affected", "--json").output, "may depend on the link link");
+}
+
 static void assert_not_same(const char *folder, Strings files, const char *said) {
     repository_change(folder, files);
     Ran ran = darn(folder, "explain", "--expect-same");
@@ -117,10 +134,10 @@ static void sameness_needs_every_part_to_have_run(void **state) {
     assert_not_same(*state,
                     WORDS("lib.py", "<<|>def _double(n):\n    if n != n:\n        return 0\n"
                                     "    return n + n\n>>"
-                                    "def twice(n: int):\n    return <<n * 2|>_double(n)>>\n"),
+                                    "def twice(n: bool):\n    return <<n * 2|>_double(n)>>\n"),
                     "unrun lib.py:3");
     assert_not_same(*state,
-                    WORDS("lib.py", "def f(n: int):\n<<    if n != n:\n        return 0\n|>>>"
+                    WORDS("lib.py", "def f(n: bool):\n<<    if n != n:\n        return 0\n|>>>"
                                     "    return n\n"),
                     "unrun lib.py:3 of the old version");
     repository_change(*state, WORDS("lib.py", REFACTORED, "README.md", "<<a|>b>>"));
@@ -134,11 +151,11 @@ static void sameness_needs_every_part_to_have_run(void **state) {
 
 static void effects_beside_the_result_are_not_the_same(void **state) {
     assert_not_same(*state,
-                    WORDS("lib.py", "total = 0\ndef add(n: int):\n    global total\n"
+                    WORDS("lib.py", "total = 0\ndef add(n: bool):\n    global total\n"
                                     "    total += <<1|>2>>\n    return n\n"),
                     "what add does through `total`");
     assert_not_same(*state,
-                    WORDS("lib.py", "def save(n: int):\n    with open('out', 'w') as file:\n"
+                    WORDS("lib.py", "def save(n: bool):\n    with open('out', 'w') as file:\n"
                                     "        file.write('<<a|>b>>')\n    return n\n"),
                     "changed save");
 }
@@ -147,11 +164,12 @@ static void generated_calls_keep_the_users_allowances(void **state) {
     const char *outside = folder_put(arena, *state, "outside/log", "");
     const char *root = format(arena, "%s/project", (const char *)*state);
     repository_change(
-        root, WORDS("darn.yml", format(arena, "allow: {writes: ['%s']}\n", outside), "lib.py",
-                    format(arena,
-                           "def f(n: int):\n    open('%s', 'w').write('x')\n    return <<n|>-n>>\n",
-                           outside)));
-    assert_field(darn(root, "explain", "--json").json, "/english", "n != 0");
+        root,
+        WORDS("darn.yml", format(arena, "allow: {writes: ['%s']}\n", outside), "lib.py",
+              format(arena,
+                     "def f(n: bool):\n    open('%s', 'w').write('x')\n    return <<n|>False>>\n",
+                     outside)));
+    assert_field(darn(root, "explain", "--json").json, "/differing", "1");
     assert_string_equal(folder_get(arena, *state, "outside/log"), "x");
 }
 
@@ -164,6 +182,8 @@ int main(void) {
         test_in_folder(the_inputs_of_a_new_test_count),
         test_in_folder(c_code_that_is_not_built_or_run_is_named),
         test_in_folder(a_patch_that_no_input_speaks_for_is_weak),
+        test_in_folder(a_method_and_an_untracked_file_are_not_vetted),
+        test_in_folder(affected_counts_a_changed_link),
         test_in_folder(sameness_needs_every_part_to_have_run),
         test_in_folder(effects_beside_the_result_are_not_the_same),
         test_in_folder(generated_calls_keep_the_users_allowances),

@@ -62,7 +62,8 @@ static void an_import_is_covered_by_all_its_users(void **state) {
     assert_left("an import or export (a.js:3);", "a.js",
                 "function f() {}\nfunction g() {}\nmodule.exports = { f<<, g|>>> };\n");
     assert_left("an import or export (a.c:2);", "a.c",
-                "<<|>#include <string.h>\n>>#include \"<<a|>b>>.h\"\nint f(void) { return 1; }\n");
+                "#include <string.h>\n#include \"<<a|>b>>.h\"\nint f(void) { return 1; }\n");
+    assert_left("", "a.c", "<<|>#include <string.h>\n>>int f(void) { return 1; }\n");
 }
 
 static void new_and_removed_functions(void **state) {

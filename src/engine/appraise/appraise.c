@@ -101,13 +101,11 @@ static Error *explain_heads(Arena *arena, const AppraisalRequest *request, Perfo
 
 static Error *find_parts(Arena *arena, const AppraisalRequest *request, Performer *performer) {
     const Config *config = request->request->config;
-    Sources unedited = request->lab->target.unsaved;
-    Build patched =
-        build_with_unsaved(arena, &request->lab->target, &(Build){performer->applicant->files});
-    Changeset changeset;
-    TRY(changeset_between(arena, config->root, unedited, patched.files, &changeset));
-    changeset.left_out = performer->applicant->left_out;
-    performer->parts = parts_of(arena, config, &changeset);
+    const Applicant *applicant = performer->applicant;
+    Changeset own;
+    if (!applicant->changeset)
+        TRY(changeset_between(arena, config->root, (Sources){0}, applicant->files, &own));
+    performer->parts = parts_of(arena, config, applicant->changeset ? applicant->changeset : &own);
     return NULL;
 }
 

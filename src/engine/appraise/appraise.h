@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "project/changeset.h"
 #include "repair/canvass.h"
 
 typedef struct {
@@ -9,9 +10,9 @@ typedef struct {
     double cost;
     size_t edits;
     size_t serial; // the caller's own
-    // May be NULL. For a patch from elsewhere, what the tests did with it.
+    // Only for a patch from elsewhere: the whole of it, and what the tests did with it.
+    const Changeset *changeset;
     const struct Exercise *exercise;
-    Strings left_out; // as in a Changeset
 
     Appraisal appraisal;
     bool is_dropped; // it newly crashes or hangs, and another does not

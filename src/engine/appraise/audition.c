@@ -85,9 +85,22 @@ static Error *build_performer(Audition *audition, Performer *performer, Lane *la
                          &performer->specimen);
 }
 
+// A method that is called without its object, for one, fails alike in every version.
+static Error *check_callable(const Audition *audition, const Performer *performer) {
+    for (size_t i = 0; i < audition->inputs.count; i++)
+        if (audition->unedited[i].kind == RESPONSE_RETURNS ||
+            performer->responses[i].kind == RESPONSE_RETURNS)
+            return NULL;
+    return error_new(performer->arena, ERROR_PROJECT, "",
+                     "%s returns on no input when it is called by itself",
+                     audition->config.function_name);
+}
+
 static Error *hear_performer(Audition *audition, Performer *performer) {
     Arena *arena = performer->arena;
     TRY(respond_to_all(audition, performer, &performer->responses, &performer->unreached));
+    if (performer->place)
+        TRY(check_callable(audition, performer));
     for (size_t i = 0; i < audition->inputs.count; i++)
         performer->behaviour =
             performer->behaviour * 31 +

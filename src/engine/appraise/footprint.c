@@ -87,7 +87,7 @@ Error *footprint_explain(Arena *arena, const Request *request, Performer *perfor
     Explanation explanation;
     TRY(explain(audition->arena, &question, &explanation));
     if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) &&
-        !(explanation.recall < 1))
+        !explanation_has_misses(&explanation))
         appraisal->changes_when = str_terminated(arena, str_of(explanation.english));
     return NULL;
 }
