@@ -2,9 +2,11 @@
 #include "engine/exercise.h"
 #include "engine/tamper.h"
 #include "engine/verdicts.h"
+#include "oracle/hindrance.h"
 #include "os/file.h"
 #include "project/revision.h"
 #include "project/sources.h"
+#include "repair/hangs.h"
 #include "repair/tuning.h"
 #include "repair/vetter.h"
 #include "text/diff.h"
@@ -39,7 +41,8 @@ static Error *check_tree(Checker *checker, CheckResult *result) {
     *result = list_failures(checker, NULL);
     array_each (tally, &canvass->tallies) {
         Reading smallest;
-        if (tally->violated == 0)
+        if (tally->violated == 0 ||
+            set_aside_find(checker->lab.set_aside, tally->relation->text->name))
             continue;
         TRY(tally_smallest(tally, checker->arena, &canvass->asker, &smallest));
         array_push(checker->arena, &result->failures,
@@ -101,15 +104,17 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
     FileChanges changes = changeset->changes;
     Exercise *exercise = NEW(arena, Exercise);
     Sources files = changes_applied(arena, changes, true, true);
-    TRY(lab_take_baseline(lab, arena, files, false));
+    TRY(hangs_take_baseline(lab, arena, files, false));
     *result = list_failures(checker, result->patch);
+    verdicts_compare(arena, lab, &checker->unedited, result);
     Vetting vetting = {0};
     if (checker->vetter.is_open)
         TRY(vetter_vet(&checker->vetter, arena, files, false, lab->baseline.judgements, &vetting));
     array_each (breach, &vetting.breaches)
-        array_push(arena, &result->failures,
-                   (Failure){breach->duty->name, breach->how, .is_made = true,
-                             .is_relation = breach->duty->kind == DUTY_GROUP});
+        if (!set_aside_find(checker->unedited.set_aside, breach->duty->name))
+            array_push(arena, &result->failures,
+                       (Failure){breach->duty->name, breach->how, .is_made = true,
+                                 .is_relation = breach->duty->kind == DUTY_GROUP});
     TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result,
                      &exercise->flipped));
     if (result->failures.count)
@@ -129,12 +134,14 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
 // unedited tests say which must go on running. With patches, it need not even build.
 static Error *run_unedited(Checker *checker, bool has_patches) {
     Lab *lab = &checker->lab;
-    Error *error = lab_take_baseline(lab, checker->arena, (Sources){0}, has_patches);
+    Error *error = hangs_take_baseline(lab, checker->arena, (Sources){0}, has_patches);
     if (error)
         return has_patches && !vetter_is_needed(lab) && error->kind != ERROR_STOPPED ? NULL : error;
     if (lab->spare && (has_patches || vetter_is_needed(lab)))
         TRY(canvass_parse(checker->arena, lab, &checker->program));
+    hindrance_listen(lab);
     TRY(vetter_open(checker->arena, lab, &checker->program, &checker->vetter));
+    hindrance_sift_duties(lab, checker->arena);
     checker->unedited = *lab;
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "engine/altered.h"
 #include "engine/parts.h"
 #include "engine/tamper.h"
+#include "repair/hangs.h"
 
 #include <string.h>
 
@@ -74,8 +75,8 @@ static Error *is_unused(Watch *watch, const char *path, bool *unused) {
         if (strcmp(file->path, path) != 0)
             array_push(watch->arena, &files, *file);
     array_push(watch->arena, &files, (Source){path, STR(")\n#error\n")});
-    Error *error = lab_take_baseline(watch->lab, watch->arena, files, true);
-    *unused = !error && lab_count_failing(watch->lab) == 0;
+    Error *error = hangs_take_baseline(watch->lab, watch->arena, files, true);
+    *unused = !error && lab_count_failing(watch->lab) == 0 && watch->lab->set_aside.count == 0;
     return error && error->kind != ERROR_PROJECT ? error : NULL;
 }
 

@@ -21,7 +21,7 @@ bool review_is_c(const char *path) {
 
 // Without a build to show them, the flags for C are a guess: each folder that holds a header.
 static Strings guessed_flags(Arena *arena, const Config *config) {
-    Strings headers = sources_find(arena, &(Config){config->root}, "", ".h");
+    Strings headers = sources_find_with_generated(arena, config->root, ".h");
     Strings flags = {0};
     Map seen = {0};
     array_push(arena, &flags, "-I.");

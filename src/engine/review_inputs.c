@@ -31,7 +31,7 @@ bool review_knows_arguments(const Review *review, size_t function) {
 static Strings companions_of(const Review *review, const char *path, Sources files) {
     Arena *arena = review->arena;
     const char *root = review->request->config->root;
-    Strings all = sources_find(arena, &(Config){root}, "", ".c");
+    Strings all = sources_find_with_generated(arena, root, ".c");
     Strings companions = {0};
     array_each (file, &files)
         if (versions_is_source(review->request->config, file->path) &&

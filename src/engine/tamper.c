@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 #include "project/sources.h"
+#include "repair/hangs.h"
 
 #include <string.h>
 
@@ -36,9 +37,14 @@ static bool passes_in(const Map *verdicts, const char *name) {
     return judgement && judgement->verdict == VERDICT_PASS;
 }
 
+static bool is_set_aside_in(const Map *verdicts, const char *name) {
+    const Judgement *judgement = map_get(verdicts, str_of(name));
+    return judgement && judgement->verdict == VERDICT_FLAKY;
+}
+
 // Where that mixture does not build or load, no test passes.
 static Error *run_mixture(Arena *arena, Lab *lab, Sources files, Map *verdicts) {
-    Error *error = lab_take_baseline(lab, arena, files, true);
+    Error *error = hangs_take_baseline(lab, arena, files, true);
     *verdicts = error ? (Map){0} : verdicts_of(arena, lab);
     return error && error->kind == ERROR_STOPPED ? error : NULL;
 }
@@ -106,7 +112,8 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
     array_each (probe, &unedited->suite.probes) {
         if (!map_get(&before, str_of(probe->name)))
             continue;
-        bool would_pass = passes_in(&old_tests, probe->name);
+        bool would_pass =
+            passes_in(&old_tests, probe->name) || is_set_aside_in(&old_tests, probe->name);
         if (!map_get(&after, str_of(probe->name))) {
             array_push(arena, &gone, probe->name);
             // Old tests that cannot even be loaded say nothing: the patch may rename what they use.
@@ -124,7 +131,7 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
         TRY(run_mixture(arena, lab, tests, &new_tests));
     // A test that the old code cannot even load is known to be new only by its name.
     array_each (name, &passing)
-        if (code.count && !passes_in(&new_tests, *name) &&
+        if (code.count && !passes_in(&new_tests, *name) && !is_set_aside_in(&new_tests, *name) &&
             (map_get(&new_tests, str_of(*name)) || !passes_in(&before, *name)))
             array_push(arena, flipped, *name);
     bool is_telling = false;

@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 #include "run/exception.h"
+#include "text/secret.h"
 
 #include <string.h>
 
@@ -16,11 +17,12 @@ static Str replaced(Arena *arena, Str text, const char *old, const char *new) {
     return buffer_str(&out);
 }
 
-// Each version runs in folders of its own, whose names are no difference.
+// Each version runs in folders of its own, whose names are no difference. Secrets are masked.
 static Str without_box(Arena *arena, const Lab *lab, const Box *box, Str text) {
     if (!box_confinement(box).overlay)
         text = replaced(arena, text, box_tree(box), lab->target.config->root);
-    return replaced(arena, text, path_folder(arena, box_shelf(box)), "$TMP");
+    return secret_mask_output(arena,
+                              replaced(arena, text, path_folder(arena, box_shelf(box)), "$TMP"));
 }
 
 static Side stuck_side(Arena *arena, const Outcome *outcome) {
