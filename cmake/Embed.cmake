@@ -47,6 +47,7 @@ endmacro()
 embed_tool(shim shim.c)
 embed_tool(host host.c "${runtime_object}" -Wl,-z,now)
 embed_tool(witness.so witness.c -shared -fPIC)
+embed_tool(reads.so reads.c -shared -fPIC -ldl)
 
 # Never built: it lists these files in compile_commands.json, for editors and clang-tidy.
 add_library(runtime_index OBJECT EXCLUDE_FROM_ALL ${runtime_sources})

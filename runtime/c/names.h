@@ -27,6 +27,12 @@
 #define WITNESS_ENDS_VARIABLE "DARN_WITNESS_ENDS"
 // With this set, it makes each test that `meson test` starts pass at once.
 #define WITNESS_MESON_VARIABLE "DARN_WITNESS_MESON"
+// It keeps these values at the start of PYTHONPATH and of NODE_OPTIONS.
+#define WITNESS_PYTHON_VARIABLE "DARN_WITNESS_PYTHON"
+#define WITNESS_NODE_VARIABLE "DARN_WITNESS_NODE"
+
+// The folder of the files "files", which lists Python's tests, and "log"; see run/project/checks.c.
+#define CHECKS_VARIABLE "DARN_CHECKS"
 
 // Set for a worker that serves a test program. A trial's input then selects tests and is not stdin,
 // and stderr joins stdout. It names one test, or after "!" those to leave out, each between

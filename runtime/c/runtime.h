@@ -30,6 +30,8 @@ typedef struct {
 extern DarnTrial *darn_trial;
 // The file that takes a trial's stdout; negative in a program that has only joined the trial.
 extern int darn_output;
+// The process that runs the trial's tests; 0 in a program that a test only starts and judges.
+extern int darn_tester;
 
 // What switched code uses. lang/c/instrument.c declares the same.
 extern unsigned short *darn_choice;

@@ -34,6 +34,7 @@ typedef struct {
 } Server;
 
 static Server *the_server;
+int darn_tester;
 
 static int open_channel(const char *folder, const char *name, int mode) {
     char path[4096];
@@ -107,6 +108,8 @@ static int enter_program(void *argument) {
     darn_select_tests();
     if (darn_trial->request.flags & WIRE_HEAR)
         dup2(server->errors, STDERR_FILENO);
+    if (darn_trial->serves_tests)
+        darn_tester = getpid();
     errno = 0;
     return setcontext(&server->program);
 }
@@ -216,6 +219,14 @@ static void map_trial(int file) {
     darn_choice = darn_trial->choices;
 }
 
+// A program whose output goes elsewhere is judged by that, unless it is named as a test.
+static bool runs_tests(void) {
+    char output[64] = "";
+    return (readlink("/proc/self/fd/1", output, sizeof output - 1) > 0 &&
+            strstr(output, "memfd:output")) ||
+           strcasestr(program_invocation_name, "test") || strstr(program_invocation_name, "check");
+}
+
 // A program that a trial starts joins that trial. Any other runs unedited.
 static void join_trial(void) {
     const char *path = getenv(TRIAL_VARIABLE);
@@ -226,6 +237,7 @@ static void join_trial(void) {
         return;
     }
     close(file);
+    darn_tester = runs_tests() ? getpid() : 0;
     if (darn_trial->request.recorded_site != WIRE_NO_SITE)
         darn_guard_reads();
     darn_select_tests();

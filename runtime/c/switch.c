@@ -40,7 +40,7 @@ int darn_pick(int site) {
 
 // A library that ends a test program has not let its tests pass.
 void darn_exit(int status) {
-    exit(status == 0 && darn_trial->serves_tests ? 1 : status);
+    exit(status == 0 && darn_trial->serves_tests && darn_tester == getpid() ? 1 : status);
 }
 
 static void on_fault(int number) {

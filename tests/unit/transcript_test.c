@@ -15,7 +15,8 @@ static void lines_are_counted(void **state) {
         {"3 Tests 1 Failures 0 Ignored\n", 0, 1, 0},
         {CMOCKA "[ RUN      ] adds\n[       OK ] adds\n[  PASSED  ] 1 test(s).\n", 1, 0, 1},
         {CMOCKA "[  FAILED  ] adds\n[  FAILED  ] all: 1 test(s), listed below:\n", 0, 1, 1},
-        {GTEST "[  FAILED  ] A.b (0 ms)\n[  FAILED  ] 1 test, listed below:\n[  FAILED  ] A.b\n", 0, 1, 0},
+        {GTEST "[  FAILED  ] A.b (0 ms)\n[  FAILED  ] 1 test, listed below:\n[  FAILED  ] A.b\n", 0,
+         1, 0},
         {"[  FAILED  ] to start the service\n", 0, 1, 0},
         {"t.c:9:TEST(span, ends):FAIL: Expected 2\n", 0, 1, 0},
         {"ok 1 FAIL is a word\nnot ok 2\nnot ok 3 # TODO soon\n", 1, 1, 0},
@@ -97,7 +98,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_counted),
         cmocka_unit_test(only_a_known_report_says_that_tests_failed),
-cmocka_unit_test(skipped_tests_are_named),
+        cmocka_unit_test(skipped_tests_are_named),
         cmocka_unit_test(a_repeated_name_fails_when_one_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -143,11 +143,29 @@ static void hand_to_shim(const char *program, char **arguments) {
     execv(copy, arguments);
 }
 
+// AddressSanitizer refuses to run after a preloaded library. A test may set ASAN_OPTIONS itself.
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}
+
+static void keep_in(const char *variable, const char *wanted, const char *separator) {
+    const char *value = getenv(variable);
+    char *longer;
+    if (wanted && !(value && strstr(value, wanted)) &&
+        asprintf(&longer, "%s%s%s", wanted, value ? separator : "", value ? value : "") >= 0) {
+        setenv(variable, longer, 1);
+        free(longer);
+    }
+}
+
 __attribute__((constructor)) static void watch(int count, char **arguments) {
     const char *tree = getenv(WITNESS_TREE_VARIABLE);
     const char *seconds = getenv(WITNESS_SECONDS_VARIABLE);
     const char *log = getenv(WITNESS_LOG_VARIABLE);
     pass_if_mesons_test();
+    keep_in("PYTHONPATH", getenv(WITNESS_PYTHON_VARIABLE), ":");
+    keep_in("NODE_OPTIONS", getenv(WITNESS_NODE_VARIABLE), " ");
     bool is_direct = log && has_own_streams();
     if (log)
         remember_environment();

@@ -5,10 +5,13 @@
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
+#include "reads.h"
 #include "run/project/cache.h"
 #include "run/python/python.h"
 #include "run/sanitizers.h"
+#include "text/words.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, BLAME_BYTES = 4 << 20 };
@@ -41,10 +44,10 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, bool swi
     const char *path = getenv("PATH");
     const char *preloaded = getenv("LD_PRELOAD");
     project_set(arena, command, "PATH",
-        format(arena, "%s/" SHIM_FOLDER ":%s", box_tree(box), path ? path : DEFAULT_PATH));
+                format(arena, "%s/" SHIM_FOLDER ":%s", box_tree(box), path ? path : DEFAULT_PATH));
     project_set(arena, command, SHIM_VARIABLE, path_join(arena, target->runtime, "c/shim"));
     project_set(arena, command, "LD_PRELOAD",
-        format(arena, "%s/c/witness.so %s", target->runtime, preloaded ? preloaded : ""));
+                format(arena, "%s/c/witness.so %s", target->runtime, preloaded ? preloaded : ""));
     project_set(arena, command, WITNESS_TREE_VARIABLE, box_tree(box));
     // When a Makefile started darn, its flags and its job server are not the project's.
     static const char *const inherited[] = {"MAKELEVEL", "MAKEFLAGS", "MFLAGS"};
@@ -53,24 +56,35 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, bool swi
     // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
     project_set(arena, command, "CCACHE_DISABLE", "1");
     project_set(arena, command, COMPILE_FLAGS_VARIABLE,
-        format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
-               target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
+                format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
+                       target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
     if (switched)
         project_set(arena, command, LINK_FLAGS_VARIABLE,
-            format(arena, "-xnone\n%s/c/runtime.o\n-Wl,--wrap=UnityDefaultTestRun,-z,now",
-                   target->runtime));
+                    format(arena, "-xnone\n%s/c/runtime.o\n-Wl,--wrap=UnityDefaultTestRun,-z,now",
+                           target->runtime));
+}
+
+// The witness puts them back where the command sets these variables itself.
+void project_preload_scripts(Arena *arena, const Target *target, const char *python_folder,
+                             const char *node_module, Command *command) {
+    const char *options = getenv("NODE_OPTIONS");
+    const char *path = getenv("PYTHONPATH");
+    const char *preloaded = getenv("LD_PRELOAD");
+    const char *folder = path_join(arena, target->runtime, python_folder);
+    const char *option = format(arena, "--require \"%s/%s\"", target->runtime, node_module);
+    project_set(arena, command, "NODE_OPTIONS",
+                format(arena, "%s %s", option, options ? options : ""));
+    project_set(arena, command, "PYTHONPATH",
+                format(arena, "%s%s%s", folder, path ? ":" : "", path ? path : ""));
+    project_set(arena, command, WITNESS_NODE_VARIABLE, option);
+    project_set(arena, command, WITNESS_PYTHON_VARIABLE, folder);
+    project_set(arena, command, "LD_PRELOAD",
+                format(arena, "%s %s/c/witness.so", preloaded ? preloaded : "", target->runtime));
 }
 
 void project_add_script_runtimes(Arena *arena, const Target *target, Command *command) {
-    const char *options = getenv("NODE_OPTIONS");
-    const char *path = getenv("PYTHONPATH");
-    if (!((const Project *)target->state)->has_scripts)
-        return;
-    project_set(arena, command, "NODE_OPTIONS",
-        format(arena, "--require \"%s/node/guest.cjs\" %s", target->runtime,
-               options ? options : ""));
-    project_set(arena, command, "PYTHONPATH",
-        format(arena, "%s%s%s/python", path ? path : "", path ? ":" : "", target->runtime));
+    if (((const Project *)target->state)->has_scripts)
+        project_preload_scripts(arena, target, "python", "node/guest.cjs", command);
 }
 
 Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -86,8 +100,11 @@ Command project_command(Arena *arena, const Target *target, Box *box, const Buil
         return command;
     project_add_compiler(arena, target, box, build->switched, &command);
 
-    project_set(arena, &command, WITNESS_SECONDS_VARIABLE, format(arena, "%.0f", test_seconds + 0.5));
-    sanitizers_configure(arena, &command, true);
+    project_set(arena, &command, WITNESS_SECONDS_VARIABLE,
+                format(arena, "%.0f", ceil(test_seconds)));
+    // Sanitizers that the project's own build has keep their own options.
+    if (target->config->sanitizes || build->switched)
+        sanitizers_configure(arena, &command, true);
     return command;
 }
 
@@ -98,6 +115,7 @@ typedef struct {
     Box *box;
     Build *build;
     const char *compile_log, *witness_log;
+    const char *reads; // the file that lists what the build reads, when it may be cached
 } Builder;
 
 Str project_read_log(Arena *arena, const char *path) {
@@ -108,7 +126,8 @@ Str project_read_log(Arena *arena, const char *path) {
 static bool compiler_failed(const Builder *builder, size_t since) {
     Compiles compiles = {0};
     compiles_from_log(builder->arena,
-                      str_from(project_read_log(builder->arena, builder->compile_log), since), &compiles);
+                      str_from(project_read_log(builder->arena, builder->compile_log), since),
+                      &compiles);
     array_each (compile, &compiles)
         if (compile->status != 0)
             return true;
@@ -125,6 +144,14 @@ static Str log_of(const Builder *builder, Strings arguments, Str output) {
     return buffer_str(&log);
 }
 
+static void watch_reads(const Builder *builder, Command *command) {
+    Arena *arena = builder->arena;
+    project_set(arena, command, READS_VARIABLE, builder->reads);
+    array_each (setting, &command->environment)
+        if (str_starts_with(str_of(*setting), STR("LD_PRELOAD=")))
+            *setting = format(arena, "%s %s/c/reads.so", *setting, builder->target->runtime);
+}
+
 // Test programs that a step starts end at once, so the test command fails only by its compiler.
 typedef enum { STEP_CONFIGURES, STEP_BUILDS, STEP_TESTS } StepKind;
 
@@ -136,6 +163,9 @@ static Error *run_step(const Builder *builder, Strings arguments, StepKind kind)
     Command command = project_command(arena, target, builder->box, builder->build, arguments,
                                       test_seconds_in_build);
     project_set(arena, &command, COMPILE_LOG_VARIABLE, builder->compile_log);
+    words_split(arena, session_variables, &command.environment);
+    if (builder->reads)
+        watch_reads(builder, &command);
     // The programs that a configure script runs are its own, whatever their names.
     if (kind != STEP_CONFIGURES) {
         project_set(arena, &command, WITNESS_LOG_VARIABLE, builder->witness_log);
@@ -146,7 +176,8 @@ static Error *run_step(const Builder *builder, Strings arguments, StepKind kind)
     TRY(box_run(builder->box, arena, &command, STR(""), (RunLimits){build_seconds, LOG_LIMIT},
                 &finished));
     bool has_failed = finished.ending != ENDING_EXIT || finished.code != 0;
-    builder->build->succeeded = !has_failed || (kind == STEP_TESTS && !compiler_failed(builder, logged));
+    builder->build->succeeded =
+        !has_failed || (kind == STEP_TESTS && !compiler_failed(builder, logged));
     builder->build->log = log_of(builder, arguments, finished.output);
     return NULL;
 }
@@ -231,8 +262,9 @@ static Error *build_and_prime(const Builder *builder) {
     if (!project->foundation || project->tests_compile || has_stopped)
         TRY(run_step(builder, project->recipe.test, STEP_TESTS));
     if (!project->foundation)
-        project->tests_compile |= project->recipe.build.count == 0 ||
-                                  project_read_log(builder->arena, builder->compile_log).size > logged;
+        project->tests_compile |=
+            project->recipe.build.count == 0 ||
+            project_read_log(builder->arena, builder->compile_log).size > logged;
     return NULL;
 }
 
@@ -244,6 +276,7 @@ static void learn_flags(const Builder *builder, Str log) {
     project->compiled = (Strings){0};
     Compiles compiles = {0};
     compiles_from_log(arena, log, &compiles);
+    project->is_sanitized = str_contains(log, STR("-fsanitize="));
     size_t seen = compiles.count;
     compiles_from_database(arena, path_join(arena, root, "compile_commands.json"), &compiles);
     compiles_from_database(arena, path_join(arena, root, "build/compile_commands.json"), &compiles);
@@ -294,13 +327,6 @@ static Error *start_foundation(const Builder *builder, Strings *c_files) {
     return file_write(arena, project->stamp, STR(""));
 }
 
-static Error *resume_build(const Builder *builder, const CacheEntry *entry) {
-    learn_flags(builder, entry->compile_log);
-    builder->project->tests_compile = true;
-    TRY(touch(builder, entry->changed));
-    return touch_dependents(builder, entry->changed);
-}
-
 // An option of the user's build may name a file of the project, which in a copy lies elsewhere.
 static Strings configure_in_box(const Builder *builder) {
     Strings arguments = {0};
@@ -334,32 +360,71 @@ static Error *check_compiler_was_seen(const Builder *builder, Str log) {
                      "could be judged");
 }
 
-static Error *lay_foundation(const Builder *builder, Products *products) {
+// CTest and Meson list their tests themselves.
+static size_t count_witnessed(const Builder *builder) {
+    Str log = project_read_log(builder->arena, builder->witness_log);
+    return builder->project->recipe.list.count ? 0 : log_entries(builder->arena, log).count;
+}
+
+// A build that fails, or does not start the same test programs as the cached one did, is made anew.
+static Error *resume_build(const Builder *builder, CacheEntry *entry) {
+    Project *project = builder->project;
+    if (!unpack(builder->arena, builder->box, entry->archive)) {
+        learn_flags(builder, entry->compile_log);
+        project->tests_compile = true;
+        TRY(touch(builder, entry->changed));
+        TRY(touch_dependents(builder, entry->changed));
+        TRY(build_and_prime(builder));
+        if (builder->build->succeeded && count_witnessed(builder) == entry->witnessed)
+            return NULL;
+    }
+    *entry = (CacheEntry){entry->path, entry->manifest};
+    builder->build->succeeded = true;
+    project->tests_compile = false;
+    file_remove(builder->compile_log);
+    file_remove(builder->witness_log);
+    return box_reset(builder->box, builder->arena);
+}
+
+static void store(const Builder *builder, const CacheEntry *entry) {
+    Arena *arena = builder->arena;
+    const char *scratch = path_folder(arena, path_folder(arena, box_shelf(builder->box)));
+    WatchedBuild watched = {builder->target->config->root, scratch, builder->reads,
+                            file_facts(builder->project->stamp).changed};
+    cache_store(entry, &watched);
+}
+
+static Error *lay_foundation(Builder *builder, Products *products) {
     Project *project = builder->project;
     Arena *arena = builder->arena;
+    const char *shelf = box_shelf(builder->box);
     Strings c_files = {0};
     TRY(start_foundation(builder, &c_files));
     bool is_unedited = builder->build->files.count == 0;
     CacheEntry entry = is_unedited && box_confinement(builder->box).overlay
                            ? cache_look_up(arena, builder->target)
                            : (CacheEntry){0};
-    bool is_cached = entry.archive && !unpack(arena, builder->box, entry.archive);
-    TRY(is_cached ? resume_build(builder, &entry) : begin_build(builder, c_files));
-    TRY(build_and_prime(builder));
+    builder->reads = entry.path ? path_join(arena, shelf, "reads") : NULL;
+    if (entry.archive)
+        TRY(resume_build(builder, &entry));
+    bool is_current = entry.archive && entry.changed.count == 0;
+    if (!entry.archive) {
+        TRY(begin_build(builder, c_files));
+        TRY(build_and_prime(builder));
+        entry.compile_log = project_read_log(arena, builder->compile_log);
+        entry.witnessed = count_witnessed(builder);
+    }
     if (!builder->build->succeeded)
         return NULL;
-    entry.archive = path_join(project->arena, box_shelf(builder->box), "foundation.tar");
-    if (!is_cached) {
-        entry.compile_log = project_read_log(arena, builder->compile_log);
-        entry.witnessed = project_read_log(arena, builder->witness_log);
-    }
+    entry.archive = path_join(project->arena, shelf, "foundation.tar");
     TRY(check_compiler_was_seen(builder, entry.compile_log));
-    products->witnessed = entry.witnessed;
     TRY(pack(builder, entry.archive, builder->build->switched));
     TRY(export_headers(builder, entry.archive));
     learn_flags(builder, entry.compile_log);
-    cache_store(&entry);
-    project->witnessed = str_copy(project->arena, entry.witnessed);
+    if (!is_current)
+        store(builder, &entry);
+    products->witnessed = project->witnessed =
+        project_read_log(project->arena, builder->witness_log);
     project->foundation = is_unedited ? entry.archive : NULL;
     return NULL;
 }

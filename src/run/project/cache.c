@@ -1,19 +1,20 @@
-// An entry is one file: the sizes of the manifest and the two logs, those three, and the archive.
+// An entry is one file: a Header, the manifest, the compile log, the reads and the archive.
 // It is replaced by renaming, so that two darns can share the cache.
 #include "run/project/cache.h"
 
+#include "base/embedded.h"
 #include "os/file.h"
+#include "text/secret.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    CACHE_BYTES = 1 << 30,
-    ENTRY_BYTES = 256 << 20,
-    HASHED_BYTES = 4 << 20,
-    MOST_FILES = 50000,
-    PARTS = 3
-};
+enum { CACHE_BYTES = 1 << 30, ENTRY_BYTES = 256 << 20, PARTS = 3 };
+
+typedef struct {
+    uint64_t sizes[PARTS];
+    uint64_t witnessed;
+} Header;
 
 const char *cache_folder(Arena *arena) {
     const char *chosen = getenv("DARN_CACHE");
@@ -26,48 +27,22 @@ const char *cache_folder(Arena *arena) {
                                     : NULL;
 }
 
+// darn's own tools take part in the build, and `allow` decides what it can see.
 static uint64_t key_of(const Target *target) {
-    static const char *const variables[] = {"CC",       "CXX",      "CFLAGS",
-                                            "CPPFLAGS", "CXXFLAGS", "LDFLAGS",
-                                            "LDLIBS",   "PATH",     "PKG_CONFIG_PATH"};
+    const Config *config = target->config;
     const Recipe *recipe = &((const Project *)target->state)->recipe;
-    uint64_t key = str_hash(str_of(target->config->root),
-                            str_hash(STR(DARN_VERSION " 1"), target->config->sanitizes));
-    const Strings *commands[] = {&recipe->configure, &recipe->build, &recipe->test};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        array_each (argument, commands[i])
-            key = str_hash(str_of(*argument), key + i);
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        key = str_hash(str_of(getenv(variables[i]) ? getenv(variables[i]) : ""), key + i);
-    return key;
-}
-
-typedef struct {
-    const char *root;
-    Arena *arena, *scratch;
-    Buffer manifest;
-    size_t files;
-} Census;
-
-static void add_folder(Census *census, const char *folder) {
-    Strings names = {0};
-    if (folder_list(census->arena, path_join(census->arena, census->root, folder), &names))
-        return;
-    array_each (name, &names) {
-        const char *path = path_join(census->arena, folder, *name);
-        const char *absolute = path_join(census->arena, census->root, path);
-        FileFacts facts = file_facts(absolute);
-        Str bytes = KEY_OF(facts.modified);
-        if (str_is_one_of(str_of(*name), ".git node_modules") || census->files++ > MOST_FILES)
-            continue;
-        arena_reset(census->scratch);
-        if (facts.is_folder)
-            add_folder(census, path);
-        else if (!facts.is_regular || facts.size > HASHED_BYTES ||
-                 !file_read(census->scratch, absolute, HASHED_BYTES, &bytes))
-            buffer_format(&census->manifest, "%016" PRIx64 "%s%c", str_hash(bytes, facts.size),
-                          path, 0);
-    }
+    uint64_t key =
+        str_hash(str_of(config->root), str_hash(STR(DARN_VERSION " 2"), config->sanitizes));
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (path_beneath("c", file->path))
+            key = str_hash(file->bytes, key);
+    const Strings *lists[] = {&recipe->configure,     &recipe->build,
+                              &recipe->test,          &config->permits.hidden,
+                              &config->permits.shown, &config->permits.writes};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        array_each (item, lists[i])
+            key = str_hash(str_of(*item), key + i);
+    return inputs_hash_environment(key);
 }
 
 static bool is_compiled(Arena *arena, const char *root, const char *path, Compiles compiles) {
@@ -81,15 +56,14 @@ static bool is_compiled(Arena *arena, const char *root, const char *path, Compil
 }
 
 static bool find_changes(Arena *arena, const char *root, Str old, CacheEntry *entry) {
-    enum { HASH_DIGITS = 16 };
     Compiles compiles = {0};
     compiles_from_log(arena, entry->compile_log, &compiles);
     Str now = entry->manifest;
     for (Str before, after; str_next(&old, '\0', &before);) {
-        if (!str_next(&now, '\0', &after) || before.size < HASH_DIGITS ||
-            !str_equal(str_from(before, HASH_DIGITS), str_from(after, HASH_DIGITS)))
+        if (!str_next(&now, '\0', &after) || before.size < INPUT_HASH_DIGITS ||
+            !str_equal(str_from(before, INPUT_HASH_DIGITS), str_from(after, INPUT_HASH_DIGITS)))
             return false;
-        const char *path = after.data + HASH_DIGITS;
+        const char *path = after.data + INPUT_HASH_DIGITS;
         if (!str_equal(before, after) && !is_compiled(arena, root, path, compiles))
             return false;
         if (!str_equal(before, after))
@@ -99,42 +73,41 @@ static bool find_changes(Arena *arena, const char *root, Str old, CacheEntry *en
 }
 
 static void unpack(Arena *arena, const Target *target, Str stored, CacheEntry *entry) {
-    uint64_t sizes[PARTS];
+    Header header;
     Str parts[PARTS];
-    if (stored.size < sizeof sizes)
+    if (stored.size < sizeof header)
         return;
-    memcpy(sizes, stored.data, sizeof sizes);
-    stored = str_from(stored, sizeof sizes);
+    memcpy(&header, stored.data, sizeof header);
+    stored = str_from(stored, sizeof header);
     for (size_t i = 0; i < PARTS; i++) {
-        if (sizes[i] > stored.size)
+        if (header.sizes[i] > stored.size)
             return;
-        parts[i] = str_copy(arena, str_slice(stored, 0, sizes[i]));
-        stored = str_from(stored, sizes[i]);
+        parts[i] = str_copy(arena, str_slice(stored, 0, header.sizes[i]));
+        stored = str_from(stored, header.sizes[i]);
     }
-    entry->compile_log = parts[1];
-    entry->witnessed = parts[2];
-    const char *archive = path_join(arena, target->runtime, "cached.tar");
-    if (find_changes(arena, target->config->root, parts[0], entry) &&
-        !file_write(arena, archive, stored))
-        entry->archive = archive;
+    CacheEntry found = {
+        entry->path, entry->manifest, path_join(arena, target->runtime, "cached.tar"),
+        parts[1],    parts[2],        header.witnessed};
+    if (find_changes(arena, target->config->root, parts[0], &found) &&
+        inputs_are_unchanged(found.reads) && !file_write(arena, found.archive, stored))
+        *entry = found;
 }
 
+// What a build gets from a server cannot be checked, and another user's entry is not trusted.
 CacheEntry cache_look_up(Arena *arena, const Target *target) {
-    const char *root = target->config->root;
+    const Config *config = target->config;
     CacheEntry entry = {0};
     const char *folder = cache_folder(arena);
-    if (!folder || path_beneath(root, folder))
+    if (!folder || path_beneath(config->root, folder) || config->permits.network ||
+        config->permits.sockets.count || !inputs_list_project(arena, config->root, &entry.manifest))
         return entry;
-    Census census = {root, arena, arena_new(), {arena}};
-    add_folder(&census, "");
+    entry.path = format(arena, "%s/%016" PRIx64 ".build", folder, key_of(target));
+    FileFacts facts = file_facts(entry.path);
+    Arena *scratch = arena_new();
     Str stored;
-    if (census.files <= MOST_FILES) {
-        entry = (CacheEntry){format(arena, "%s/%016" PRIx64 ".build", folder, key_of(target)),
-                             buffer_str(&census.manifest)};
-        if (!file_read(census.scratch, entry.path, ENTRY_BYTES, &stored))
-            unpack(arena, target, stored, &entry);
-    }
-    arena_free(census.scratch);
+    if (facts.is_regular && facts.is_own && !file_read(scratch, entry.path, ENTRY_BYTES, &stored))
+        unpack(arena, target, stored, &entry);
+    arena_free(scratch);
     return entry;
 }
 
@@ -164,12 +137,25 @@ static void evict(Arena *arena, const char *folder) {
             file_remove(entry->path);
 }
 
-void cache_store(const CacheEntry *entry) {
-    Arena *arena = arena_new();
-    uint64_t sizes[PARTS] = {entry->manifest.size, entry->compile_log.size, entry->witnessed.size};
-    Str parts[] = {KEY_OF(sizes), entry->manifest, entry->compile_log, entry->witnessed, {0}};
-    if (entry->path && !file_read(arena, entry->archive, ENTRY_BYTES / 2, &parts[PARTS + 1]) &&
-        !file_publish(arena, entry->path, (Strs){parts, COUNT_OF(parts)}))
+static void publish(Arena *arena, const CacheEntry *entry, Str reads) {
+    Header header = {{entry->manifest.size, entry->compile_log.size, reads.size}, entry->witnessed};
+    Str parts[] = {KEY_OF(header), entry->manifest, entry->compile_log, reads, {0}};
+    if (file_read(arena, entry->archive, ENTRY_BYTES / 2, &parts[PARTS + 1]))
+        return;
+    for (size_t i = 1; i < COUNT_OF(parts); i++)
+        if (secret_occurs(parts[i]))
+            return;
+    if (!file_publish(arena, entry->path, (Strs){parts, COUNT_OF(parts)}))
         evict(arena, path_folder(arena, entry->path));
+}
+
+// The user may have saved a file while the build ran.
+void cache_store(const CacheEntry *entry, const WatchedBuild *build) {
+    Arena *arena = arena_new();
+    Str reads = entry->reads;
+    Str manifest;
+    if (entry->path && inputs_list_reads(arena, build, &reads) &&
+        inputs_list_project(arena, build->root, &manifest) && str_equal(manifest, entry->manifest))
+        publish(arena, entry, reads);
     arena_free(arena);
 }

@@ -1,6 +1,7 @@
 // A project's first build, kept in the user's cache folder for the next run of darn.
 #pragma once
 
+#include "run/project/build_inputs.h"
 #include "run/project/project.h"
 
 typedef struct {
@@ -9,15 +10,18 @@ typedef struct {
 
     // Set when the entry can be used.
     const char *archive;
-    Str compile_log, witnessed; // a build that is up to date shows neither again
-    Strings changed;            // compiled C files that differ from those that were built
+    Str compile_log;  // a build that is up to date does not show it again
+    Str reads;        // what else the build depends on; see inputs_list_reads
+    size_t witnessed; // how many test programs the build started
+    Strings changed;  // compiled C files that differ from those that were built
 } CacheEntry;
 
 // NULL when there is no cache. It need not exist.
 const char *cache_folder(Arena *arena);
 
-// An entry is used only when nothing but compiled C files has changed, so that the build's own
-// dependencies need not be trusted further than that.
+// An entry is used only when nothing that the build read has changed but compiled C files, so that
+// the build's own dependencies need not be trusted further than that.
 CacheEntry cache_look_up(Arena *arena, const Target *target);
-// Stores the entry, and drops the oldest entries beyond the cache's size. A failure is no error.
-void cache_store(const CacheEntry *entry);
+// Stores the entry with what the build has read, and drops the oldest entries beyond the cache's
+// size. An entry whose inputs are in doubt, or that holds a secret, is not stored.
+void cache_store(const CacheEntry *entry, const WatchedBuild *build);

@@ -56,8 +56,7 @@ void compiles_from_database(Arena *arena, const char *path, Compiles *compiles) 
     json_object_put(database);
 }
 
-// Without "." and "..". Links cannot be followed, since the folders may exist only in a box.
-static const char *absolute(Arena *arena, const char *folder, const char *path) {
+const char *path_without_dots(Arena *arena, const char *folder, const char *path) {
     Buffer clean = {.arena = arena};
     Str rest = str_of(path_join(arena, folder, path));
     for (Str part; str_next(&rest, '/', &part);) {
@@ -67,21 +66,21 @@ static const char *absolute(Arena *arena, const char *folder, const char *path) 
         else if (part.size && !str_is(part, "."))
             buffer_format(&clean, "/%.*s", STR_ARG(part));
     }
-    return buffer_str(&clean).data;
+    return clean.size ? buffer_str(&clean).data : "/";
 }
 
 Strings compile_sources(Arena *arena, const Compile *compile) {
     Strings sources = {0};
     array_each (argument, &compile->arguments)
         if (**argument != '-' && strcmp(path_extension(*argument), ".c") == 0)
-            array_push(arena, &sources, absolute(arena, compile->folder, *argument));
+            array_push(arena, &sources, path_without_dots(arena, compile->folder, *argument));
     return sources;
 }
 
 const char *compile_output(Arena *arena, const Compile *compile) {
     for (size_t i = 0; i + 1 < compile->arguments.count; i++)
         if (strcmp(compile->arguments.items[i], "-o") == 0)
-            return absolute(arena, compile->folder, compile->arguments.items[i + 1]);
+            return path_without_dots(arena, compile->folder, compile->arguments.items[i + 1]);
     return NULL;
 }
 
@@ -128,8 +127,8 @@ Strings compile_flags(Arena *arena, const Compile *compile, const CompileView *v
             if (i < 2)
                 array_push(arena, &flags, format(arena, "%s%s", with_value[i], value));
             else
-                add_path(arena, view, with_value[i], absolute(arena, compile->folder, value),
-                         &flags);
+                add_path(arena, view, with_value[i],
+                         path_without_dots(arena, compile->folder, value), &flags);
             break;
         }
     }

@@ -20,6 +20,10 @@ void compiles_from_log(Arena *arena, Str log, Compiles *compiles);
 // Appends the calls in a compile_commands.json. One that cannot be read adds none.
 void compiles_from_database(Arena *arena, const char *path, Compiles *compiles);
 
+// Joins the two, without "." and "..". It follows no link, since the folders may exist only in a
+// box.
+const char *path_without_dots(Arena *arena, const char *folder, const char *path);
+
 // The absolute paths of the C files that the call compiles, and of what it writes, or NULL.
 Strings compile_sources(Arena *arena, const Compile *compile);
 const char *compile_output(Arena *arena, const Compile *compile);

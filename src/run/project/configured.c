@@ -51,8 +51,7 @@ static void add_option(Candidate *candidate, const char *option) {
 
 // What CMake found is taken too, if it is still there. What lies in the build folder is made anew,
 // but a toolchain file there is a package manager's. darn's build has its own generator.
-static bool is_cmake_option(Str name, Str type, const char *value,
-                            const char *build) {
+static bool is_cmake_option(Str name, Str type, const char *value, const char *build) {
     if (str_is_one_of(type, "INTERNAL STATIC") || str_ends_with(name, STR("_LAUNCHER")) ||
         str_is_one_of(name, "CMAKE_MAKE_PROGRAM CMAKE_CONFIGURATION_TYPES") ||
         str_ends_with(str_of(value), STR("NOTFOUND")))
@@ -91,8 +90,9 @@ static bool read_cmake(Candidate *candidate, Str cache) {
         const char *text = str_terminated(arena, value);
         const char *inside = path_beneath(source, text);
         if (is_cmake_option(name, type, text, build))
-            add_option(candidate, format(arena, "-D%.*s:%.*s=%s", STR_ARG(name), STR_ARG(type),
-                                         inside ? path_join(arena, candidate->root, inside) : text));
+            add_option(candidate,
+                       format(arena, "-D%.*s:%.*s=%s", STR_ARG(name), STR_ARG(type),
+                              inside ? path_join(arena, candidate->root, inside) : text));
     }
     return true;
 }
@@ -101,8 +101,8 @@ static bool read_cmake(Candidate *candidate, Str cache) {
 static void add_meson_flags(Candidate *candidate) {
     json_object *all =
         json_tokener_parse(read_in(candidate, "meson-info/intro-buildoptions.json").data);
-    for (size_t i = 0; json_object_is_type(all, json_type_array) && i < json_object_array_length(all);
-         i++) {
+    for (size_t i = 0;
+         json_object_is_type(all, json_type_array) && i < json_object_array_length(all); i++) {
         json_object *option = json_object_array_get_idx(all, i);
         json_object *value = json_object_object_get(option, "value");
         const char *name = json_object_get_string(json_object_object_get(option, "name"));

@@ -10,6 +10,6 @@ typedef struct {
     bool has_tests;
 } Configured;
 
-// Of those that have tests, takes `build`, or else the one that was configured last. Adds a note for
-// each that is left out.
+// Of those that have tests, takes `build`, or else the one that was configured last. Adds a note
+// for each that is left out.
 Configured configured_find(Arena *arena, const char *root, Strings *notes);

@@ -63,6 +63,48 @@ static void add_skipped_within(const Discovery *discovery, const Invocation *inv
                         result->line);
 }
 
+// A harness of the project's own may have forgotten its exit status. One note is enough to say so.
+static void note_unheeded(const Discovery *discovery, const Invocation *invocation,
+                          const Transcript *transcript) {
+    enum { SHOWN = 100 };
+    Strings *notes = discovery->run->notes;
+    Str line = transcript->reported_failure.size ? transcript->reported_failure
+               : str_starts_with(transcript->first_failure, STR("FAIL")) ? transcript->first_failure
+                                                                         : STR("");
+    if (notes && notes->count == 0 && line.size && line.size <= SHOWN && !invocation->should_fail &&
+        !invocation->pass_patterns.count)
+        array_push(
+            discovery->arena, notes,
+            format(discovery->arena,
+                   "`%s` prints \"%.*s\" but exits with status 0, so it passes. If that is a "
+                   "failure, have it exit with another status.",
+                   invocation->name, STR_ARG(line)));
+}
+
+static Strings copy_of(Arena *arena, Strings strings) {
+    Strings copy = {0};
+    array_each (string, &strings)
+        array_push(arena, &copy, format(arena, "%s", *string));
+    return copy;
+}
+
+// The project outlives the run.
+static void remember_failure(const Discovery *discovery, const Invocation *invocation) {
+    Project *project = discovery->target->state;
+    Arena *arena = project->arena;
+    const char *program = path_beneath(box_tree(discovery->box), invocation->arguments.items[0]);
+    bool is_program = invocation->kind == INVOCATION_PROGRAM ||
+                      (program && strcasestr(program, "test") && !invocation->should_fail &&
+                       !invocation->pass_patterns.count && !invocation->follows.count);
+    if (is_program)
+        array_push(
+            arena, &project->failed_programs,
+            (Invocation){INVOCATION_PROGRAM, .arguments = copy_of(arena, invocation->arguments),
+                         .environment = copy_of(arena, invocation->environment),
+                         .folder =
+                             invocation->folder ? format(arena, "%s", invocation->folder) : NULL});
+}
+
 // Where the framework names its tests, each is a probe, provided that they agree with the runner's
 // verdict. What they do not account for, such as a crash, is one more probe, which leaves them out.
 static void add_probes(const Discovery *discovery, Invocation *invocation, Outcome outcome) {
@@ -73,6 +115,10 @@ static void add_probes(const Discovery *discovery, Invocation *invocation, Outco
     invocation->skips = transcript.skipped.count;
     bool has_passed = outcome.ending <= ENDING_SIGNAL &&
                       !invocation_complaint(invocation, arena, &transcript, &outcome);
+    if (has_passed)
+        note_unheeded(discovery, invocation, &transcript);
+    else
+        remember_failure(discovery, invocation);
     bool names_failure = false;
     array_each (result, &transcript.named)
         names_failure |= !result->passed;
@@ -321,7 +367,9 @@ static Error *discover_started(Discovery *discovery, const Recipe *recipe) {
 
 Error *project_discover(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
-    const Recipe *recipe = &((const Project *)target->state)->recipe;
+    Project *project = target->state;
+    const Recipe *recipe = &project->recipe;
+    project->failed_programs.count = 0;
     Discovery discovery = {arena, target, box, build, run, reports};
     return recipe->list.count ? discover_listed(&discovery, recipe)
                               : discover_started(&discovery, recipe);

@@ -16,7 +16,8 @@ void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocatio
     Map seen = {0};
     array_each (entry, &entries) {
         Invocation invocation = {
-            INVOCATION_PROGRAM, .folder = entry->count ? path_beneath(tree, entry->items[0]) : NULL, .skip_status = -1};
+            INVOCATION_PROGRAM, .folder = entry->count ? path_beneath(tree, entry->items[0]) : NULL,
+            .skip_status = -1};
         size_t at = 1;
         for (; at < entry->count && entry->items[at][0] != '/'; at++)
             array_push(arena, &invocation.environment, entry->items[at]);

@@ -70,7 +70,7 @@ static void modify_environment(Arena *arena, Strings changes, Strings *environme
 
 static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) {
     Invocation invocation = {INVOCATION_CTEST, text_of(arena, json_object_object_get(test, "name")),
- texts_of(arena, json_object_object_get(test, "command")),
+                             texts_of(arena, json_object_object_get(test, "command")),
                              .skip_status = -1};
     Strings changes = {0};
     json_object *properties = json_object_object_get(test, "properties");
@@ -129,8 +129,8 @@ static Strings added_settings(Arena *arena, json_object *environment, Strings gi
         const char *value = text_of(arena, json_object_iter_peek_value(&at));
         Str old = value_in(arena, given, name);
         // The box and the shell set these for each command.
-        bool is_incidental = str_starts_with(name, STR("DARN_")) ||
-                             str_is_one_of(name, "PWD OLDPWD SHLVL _");
+        bool is_incidental =
+            str_starts_with(name, STR("DARN_")) || str_is_one_of(name, "PWD OLDPWD SHLVL _");
         if (value && !is_incidental &&
             (!old.data || !str_is(old, value) || str_is(name, "MALLOC_PERTURB_")))
             array_push(arena, &added, format(arena, "%s=%s", name.data, value));
@@ -222,8 +222,8 @@ static void link_earlier(Arena *arena, Invocations invocations) {
     }
 }
 
-Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree, Str json, Str meson_log, Strings given,
-                                Invocations *invocations) {
+Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree, Str json,
+                                Str meson_log, Strings given, Invocations *invocations) {
     json_object *listing = json_tokener_parse(str_terminated(arena, json));
     if (!listing)
         return error_new(arena, ERROR_PROJECT,

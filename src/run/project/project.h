@@ -11,16 +11,18 @@ typedef struct {
     bool has_c, has_scripts;
     bool packs_all; // every build is kept as an archive, so that it is quick to restore
 
-    const char *tree;       // the project as the first box sees it
-    const char *stamp;      // a file older than all that any build wrote
-    const char *sources;    // a file that lists the user's C files, which no archive holds
-    const char *generated;  // a folder of the headers that it wrote
-    const char *foundation; // an archive of what the first build wrote; NULL until then
-    Str witnessed;          // the test programs that the first build was seen to start
-    Strings compiled;       // the C files that the build compiles, relative to the root
-    Map flags;              // of Strings, by the path of a compiled file
-    bool includes_c_files;  // a compiled file includes another
-    bool tests_compile;     // the test command builds things too
+    const char *tree;            // the project as the first box sees it
+    const char *stamp;           // a file older than all that any build wrote
+    const char *sources;         // a file that lists the user's C files, which no archive holds
+    const char *generated;       // a folder of the headers that it wrote
+    const char *foundation;      // an archive of what the first build wrote; NULL until then
+    Str witnessed;               // the test programs that the first build was seen to start
+    Strings compiled;            // the C files that the build compiles, relative to the root
+    Map flags;                   // of Strings, by the path of a compiled file
+    bool includes_c_files;       // a compiled file includes another
+    bool is_sanitized;           // by the build's own flags
+    bool tests_compile;          // the test command builds things too
+    Invocations failed_programs; // the test programs that failed in the first run
 } Project;
 
 // What one build made.
@@ -37,12 +39,17 @@ Strings project_flags_for(const Target *target, const char *path);
 
 Error *project_build(Arena *arena, const Target *target, Box *box, Build *build);
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build);
+Error *project_object(Arena *arena, const Target *target, Box *box, const Build *build,
+                      const char **objection);
 
 // A command in the project's build environment: the shim is on PATH, and the witness watches.
 Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
                         Strings arguments, double test_seconds);
 // Only what switched scripts need to run.
 void project_add_script_runtimes(Arena *arena, const Target *target, Command *command);
+// Has Python search a folder of the runtime first, and Node load one of its modules.
+void project_preload_scripts(Arena *arena, const Target *target, const char *python_folder,
+                             const char *node_module, Command *command);
 // Only what catches the compiler.
 void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
                           Command *command);

@@ -3,8 +3,10 @@
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
+#include "run/project/check_lines.h"
 #include "run/project/project.h"
 #include "run/sanitizers.h"
+#include "text/words.h"
 
 #include <signal.h>
 #include <string.h>
@@ -37,6 +39,28 @@ Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Proj
     return editable;
 }
 
+// A script such as checks/run.py that the test command names is a test, though its name is not
+// that of one.
+static Strings without_checks(Arena *arena, const Config *config, Strings editable) {
+    static const char *const names[] = {"check", "test", "spec", "smoke", "verif"};
+    Strings words = {0};
+    Strings kept = {0};
+    words_split(arena, config->test_command, &words);
+    array_each (path, &editable) {
+        bool is_run = false;
+        bool is_named = false;
+        array_each (word, &words)
+            is_run |= strcmp(*word + (path_beneath(".", *word) ? 2 : 0), *path) == 0;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            is_named |= strcasestr(*path, names[i]) != NULL;
+        if (!is_run || !is_named || !has_extension((Strings){path, 1}, script_extensions) ||
+            !lines_have_check(
+                lines_split(arena, project_read_log(arena, path_join(arena, config->root, *path)))))
+            array_push(arena, &kept, *path);
+    }
+    return kept.count && !config->files.count && !config->sources.count ? kept : editable;
+}
+
 static Error *detect(Arena *arena, Target *target) {
     const Config *config = target->config;
     Project *project = NEW(arena, Project);
@@ -46,8 +70,9 @@ static Error *detect(Arena *arena, Target *target) {
     Strings editable = project_find_sources(arena, config, !config->test_command, project);
     if (!project->has_c && !config->test_command)
         return NULL;
-    *target = (Target){config, &runner_project, project->recipe.title, editable, .state = project,
-.notes = project->recipe.notes};
+    editable = without_checks(arena, config, editable);
+    *target = (Target){config,   &runner_project,  project->recipe.title,
+                       editable, .state = project, .notes = project->recipe.notes};
     return NULL;
 }
 
@@ -76,10 +101,17 @@ Strings project_flags_for(const Target *target, const char *path) {
                      : (Strings){0};
 }
 
+static bool has_own_limit(const Invocation *invocation, const PlainRun *run) {
+    return invocation->seconds > 0 &&
+           (run->is_patient || invocation->seconds <= 2 * program_patience * run->seconds);
+}
+
+// The runner's own limit is on the clock alone, and 0 seconds of processor time are no limit.
 Command project_test_command(Arena *arena, const Target *target, Box *box, const Build *build,
                              const Invocation *invocation, const PlainRun *run) {
-    Command command = project_command(arena, target, box, build, invocation->arguments,
-                                      run->seconds * program_patience);
+    Command command =
+        project_command(arena, target, box, build, invocation->arguments,
+                        has_own_limit(invocation, run) ? 0 : run->seconds * program_patience);
     command.folder = invocation->folder;
     command.merges_errors = !invocation->is_tap;
     array_each (setting, &invocation->environment)
@@ -103,14 +135,16 @@ Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
                         const Command *command, const PlainRun *run, Outcome *outcome) {
     double seconds = run->seconds * (invocation->kind == INVOCATION_WHOLE ? command_patience
                                                                           : 2 * program_patience);
-    if (invocation->seconds > 0)
-        seconds = MIN(seconds, invocation->seconds);
+    if (has_own_limit(invocation, run))
+        seconds = invocation->seconds;
     Finished finished;
     TRY(box_run(box, arena, command, STR(""), (RunLimits){seconds, OUTPUT_LIMIT}, &finished));
     *outcome = (Outcome){finished.ending, finished.code, .output = with_errors(arena, &finished),
                          .seconds = finished.seconds};
     if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
         outcome->ending = ENDING_TIMEOUT;
+    outcome->is_past_own_limit =
+        finished.ending == ENDING_TIMEOUT && has_own_limit(invocation, run);
     return NULL;
 }
 
@@ -168,9 +202,10 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     const Products *products = build->state;
     const Invocation *invocation = host ? host : &(Invocation){0};
     run_fixtures(arena, target, box, build, invocation);
+    bool is_sanitized = target->config->sanitizes || project->is_sanitized;
     Command command = {.folder = invocation->folder,
-                       .fixed_addresses = !target->config->sanitizes,
-                       .memory_limit = target->config->sanitizes ? 0 : MEMORY_LIMIT};
+                       .fixed_addresses = !is_sanitized,
+                       .memory_limit = is_sanitized ? 0 : MEMORY_LIMIT};
     if (!host || !map_get(&products->linked, str_of(invocation->arguments.items[0])))
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     array_each (argument, &invocation->arguments)
@@ -204,6 +239,7 @@ const Runner runner_project = {
     .restore = project_restore,
     .flags_for = project_flags_for,
     .run_plain = run_plain,
+    .object = project_object,
     .worker_for = worker_for,
     .interpret = interpret,
 };

@@ -1,5 +1,6 @@
-// Reading what a test program printed. A report of Unity, cmocka, GoogleTest or automake is known by
-// its heading or its summary, and TAP by its plan. Any other text may be a log, and is no verdict.
+// Reading what a test program printed. A report of Unity, cmocka, GoogleTest or automake is known
+// by its heading or its summary, and TAP by its plan. Any other text may be a log, and is no
+// verdict.
 #pragma once
 
 #include "base/str.h"

@@ -1,0 +1,166 @@
+#include "run/project/build_inputs.h"
+
+#include "os/file.h"
+#include "reads.h"
+#include "run/project/compiles.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HASHED_BYTES = 4 << 20, MOST_FILES = 50000 };
+
+static const char unlisted_folders[] = ".git node_modules";
+
+const char session_variables[] =
+    "_ OLDPWD SHLVL WINDOWID TERM_SESSION_ID GPG_TTY SSH_CLIENT SSH_CONNECTION SSH_TTY "
+    "SSH_AUTH_SOCK SSH_AGENT_PID TMUX TMUX_PANE STY XDG_SESSION_ID INVOCATION_ID JOURNAL_STREAM "
+    "SYSTEMD_EXEC_PID GNOME_TERMINAL_SCREEN GNOME_TERMINAL_SERVICE KONSOLE_DBUS_SERVICE "
+    "KONSOLE_DBUS_SESSION KONSOLE_DBUS_WINDOW SHELL_SESSION_ID KITTY_PID KITTY_WINDOW_ID "
+    "ALACRITTY_LOG ALACRITTY_SOCKET ALACRITTY_WINDOW_ID WEZTERM_PANE WT_SESSION WSL_INTEROP "
+    "VSCODE_IPC_HOOK_CLI VSCODE_GIT_IPC_HANDLE";
+
+// A sum, since the order of the variables means nothing. The box sets PWD and TMPDIR itself.
+uint64_t inputs_hash_environment(uint64_t seed) {
+    uint64_t sum = 0;
+    for (char **setting = environ; setting && *setting; setting++) {
+        Str name = {*setting, strcspn(*setting, "=")};
+        if (!str_is_one_of(name, session_variables) && !str_is_one_of(name, "PWD TMPDIR"))
+            sum += str_hash(str_of(*setting), seed);
+    }
+    return str_hash(KEY_OF(sum), seed);
+}
+
+// A folder's times show what it holds, which matters only to those that list it.
+static uint64_t hash_facts(FileFacts facts, bool is_listed, uint64_t seed) {
+    uint64_t parts[] = {facts.is_folder + 2U * facts.is_link, facts.mode, facts.size,
+                        (uint64_t)facts.modified, (uint64_t)facts.changed};
+    size_t count = facts.is_folder && !is_listed ? 2 : COUNT_OF(parts);
+    return str_hash((Str){(const char *)parts, count * sizeof *parts}, seed);
+}
+
+typedef struct {
+    const char *root;
+    Arena *arena, *scratch;
+    Buffer list;
+    size_t files;
+} Walk;
+
+static void add_folder(Walk *walk, const char *folder) {
+    Strings names = {0};
+    if (folder_list(walk->arena, path_join(walk->arena, walk->root, folder), &names))
+        return;
+    array_each (name, &names) {
+        if (str_is_one_of(str_of(*name), unlisted_folders) || walk->files++ > MOST_FILES)
+            continue;
+        const char *path = path_join(walk->arena, folder, *name);
+        const char *absolute = path_join(walk->arena, walk->root, path);
+        FileFacts facts = file_facts(absolute);
+        Str bytes;
+        arena_reset(walk->scratch);
+        bool is_read = facts.is_regular && facts.size <= HASHED_BYTES &&
+                       !file_read(walk->scratch, absolute, HASHED_BYTES, &bytes);
+        buffer_format(&walk->list, "%016" PRIx64 "%s%c",
+                      is_read ? str_hash(bytes, facts.mode) : hash_facts(facts, false, 0), path, 0);
+        if (facts.is_folder)
+            add_folder(walk, path);
+    }
+}
+
+bool inputs_list_project(Arena *arena, const char *root, Str *list) {
+    Walk walk = {root, arena, arena_new(), {arena}};
+    add_folder(&walk, "");
+    arena_free(walk.scratch);
+    *list = buffer_str(&walk.list);
+    return walk.files <= MOST_FILES;
+}
+
+// Hashes an entry of Reads.text: a link, and what it leads to. Raises `changed` to their times.
+static uint64_t hash_read(Arena *arena, const char *entry, int64_t *changed) {
+    const char *real;
+    if (path_resolve(arena, entry + 1, &real))
+        return 0;
+    bool is_listed = *entry != READ_LOOKS;
+    FileFacts facts = file_facts(real);
+    if (!facts.is_folder || is_listed)
+        *changed = MAX(*changed, facts.changed);
+    return hash_facts(facts, is_listed, str_hash(str_of(real), 0));
+}
+
+// Where a path leads, or would lead if something were there.
+static const char *destination(Arena *arena, const char *path) {
+    const char *real;
+    return !path_resolve(arena, path, &real) ? real
+           : strcmp(path, "/") == 0
+               ? path
+               : path_without_dots(arena, destination(arena, path_folder(arena, path)),
+                                   path_name(path));
+}
+
+static bool is_in_project_list(const char *root, const char *real) {
+    const char *inside = path_beneath(root, real);
+    Str rest = str_of(inside ? inside : "");
+    for (Str part; str_next(&rest, '/', &part);)
+        if (str_is_one_of(part, unlisted_folders))
+            return false;
+    return inside;
+}
+
+// The name under which to look again at what an entry names, or NULL when there is no need.
+static const char *path_to_watch(Arena *arena, const WatchedBuild *build, const char *entry) {
+    const char *const passing[] = {"/proc", "/sys", "/dev", build->scratch};
+    const char *path = entry + 1;
+    for (size_t i = 0; i < COUNT_OF(passing); i++)
+        if (path_beneath(passing[i], path) && !path_beneath(build->root, path))
+            return NULL;
+    const char *real = destination(arena, path);
+    // A configure step may list tests by reading their source.
+    bool is_read_source = *entry == READ_OPENS && strcmp(path_extension(real), ".c") == 0;
+    if (is_in_project_list(build->root, real))
+        return is_read_source && file_exists(real) ? real : NULL;
+    // The way there may lead through a folder that only the build has.
+    return file_exists(path) || !strstr(path, "/../") ? path : real;
+}
+
+bool inputs_list_reads(Arena *arena, const WatchedBuild *build, Str *list) {
+    Arena *scratch = arena_new();
+    Str file = {0};
+    Reads *reads = NULL;
+    if (!file_read(scratch, build->reads, sizeof *reads, &file) && file.size == sizeof *reads)
+        reads = memcpy(NEW(scratch, Reads), file.data, file.size);
+    bool is_whole = reads && !reads->is_partial;
+    Buffer all = {.arena = arena};
+    Map listed = {0};
+    buffer_add(&all, *list);
+    for (Str old; str_next(list, '\0', &old);)
+        map_add(scratch, &listed, str_from(old, INPUT_HASH_DIGITS));
+    int64_t changed = 0;
+    Str rest = is_whole ? (Str){reads->text, MIN(reads->used, READS_TEXT - 1)} : STR("");
+    for (Str entry; str_next(&rest, '\0', &entry);) {
+        const char *path = entry.size > 1 && entry.data[1] == '/'
+                               ? path_to_watch(scratch, build, str_terminated(scratch, entry))
+                               : NULL;
+        const char *kept = path ? format(scratch, "%c%s", entry.data[0], path) : NULL;
+        if (kept && map_add(scratch, &listed, str_of(kept)))
+            buffer_format(&all, "%016" PRIx64 "%s%c", hash_read(scratch, kept, &changed), kept, 0);
+    }
+    arena_free(scratch);
+    *list = buffer_str(&all);
+    return is_whole && changed < build->started;
+}
+
+bool inputs_are_unchanged(Str list) {
+    Arena *arena = arena_new();
+    bool is_same = true;
+    for (Str entry; is_same && str_next(&list, '\0', &entry);) {
+        arena_reset(arena);
+        const char *text = str_terminated(arena, entry);
+        is_same =
+            entry.size > INPUT_HASH_DIGITS + 1 &&
+            str_starts_with(
+                entry, str_of(format(arena, "%016" PRIx64,
+                                     hash_read(arena, text + INPUT_HASH_DIGITS, &(int64_t){0}))));
+    }
+    arena_free(arena);
+    return is_same;
+}

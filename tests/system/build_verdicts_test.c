@@ -1,0 +1,246 @@
+// A test of a project with a build system gets that project's own verdict, whatever it prints and
+// whatever the cache holds.
+#include "os/file.h"
+#include "support/darn.h"
+
+#include <string.h>
+
+static const char *folder, *project;
+
+static int set_up(void **state) {
+    (void)state;
+    folder = folder_new(test_arena());
+    project = project_copy("builds/common", folder, "project");
+    return setenv("DARN_CACHE", path_join(test_arena(), folder, "cache"), 1);
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    folder_remove(folder);
+    return 0;
+}
+
+static void put(const char *path, const char *text) {
+    folder_put(test_arena(), project, path, text);
+}
+
+static Ran check(void) {
+    return darn(project, "check", "--json");
+}
+
+static Ran check_with(const char *setting) {
+    return launch((Launch){project, WORDS(DARN_BINARY, "check", "--json"), setting});
+}
+
+// `names` has a space after each.
+static void assert_failing(Ran ran, const char *names) {
+    assert_status(ran, *names != '\0');
+    Buffer failing = {.arena = test_arena()};
+    json_object *failures = json_object_object_get(
+        json_object_array_get_idx(json_object_object_get(ran.json, "results"), 0), "failed_tests");
+    for (size_t i = 0; i < json_object_array_length(failures); i++)
+        buffer_format(&failing, "%s ",
+                      json_object_get_string(json_object_array_get_idx(failures, i)));
+    assert_string_equal(buffer_str(&failing).data, names);
+}
+
+static void assert_says(Ran ran, const char *text) {
+    if (!strstr(ran.output, text))
+        fail_msg("no \"%s\" in:\n%s", text, ran.output);
+}
+
+static void logged_words_are_no_verdict(void **state) {
+    (void)state;
+    put("test_log.c", "#include <stdio.h>\nint main(void) {\n"
+                      "    puts(\"FAIL: retry\\n[  FAILED  ] mount\\nnot ok\\n2 failed\");\n}\n");
+    put("Makefile", "test: test_log\n\t./test_log\n");
+    Ran ran = check();
+    assert_failing(ran, "");
+    assert_says(ran, "FAIL: retry");
+}
+
+static void a_failure_that_the_makefile_allows_is_none(void **state) {
+    (void)state;
+    put("test_ends.c", "int main(int count, char **words) { return *words[1] - '0'; }\n");
+    put("Makefile", "check: test_ends\n\t-./test_ends 1\n\t./test_ends 2 || true\n"
+                    "\t./test_ends 0\n\t! ./test_ends 3\n");
+    assert_failing(check(), "");
+    put("Makefile", "check: test_ends\n\t-./test_ends 1\n\t./test_ends 4\n");
+    assert_failing(check(), "test_ends 4 make check ");
+    put("Makefile", "check: test_ends\n\t! ./test_ends 3\n\t./test_ends 4\n");
+    assert_failing(check(), "make check ");
+}
+
+static void a_stamp_does_not_hide_a_failure(void **state) {
+    (void)state;
+    put("test_ends.c", "int main(void) { return 1; }\n");
+    put("Makefile", "all: test_ends\ncheck: ran\n\t@echo all done\n"
+                    "ran: test_ends\n\t./test_ends && touch ran\n");
+    assert_failing(check(), "test_ends ");
+    assert_failing(check(), "test_ends ");
+}
+
+static void the_projects_own_sanitizer_keeps_its_options(void **state) {
+    (void)state;
+    put("test_leak.c",
+        "#include <stdlib.h>\nint main(int count, char **words) {\n"
+        "    while (--count)\n        for (int i = 0; i < 9; i++) words[0] = malloc(8);\n}\n");
+    put("Makefile", "CFLAGS = -fsanitize=address\ntest: test_leak\n"
+                    "\tASAN_OPTIONS=halt_on_error=1 ./test_leak\n\t./test_leak leaks\n");
+    assert_failing(check(), "test_leak leaks make test ");
+}
+
+static void ctest_decides(void **state) {
+    (void)state;
+    put("gtest.cpp", "#include <gtest/gtest.h>\nTEST(Sum, Wrong) { EXPECT_EQ(1, 2); }\n");
+    put("CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.14)\nproject(span C CXX)\nenable_testing()\n"
+        "add_executable(gtest gtest.cpp)\ntarget_link_libraries(gtest gtest_main -lgtest)\n"
+        "add_test(NAME gtest COMMAND gtest)\n"
+        "add_test(NAME says COMMAND printf \"1..1\\\\nnot ok 1\\\\n\")\n"
+        "add_test(NAME late COMMAND sleep 3)\nset_tests_properties(late PROPERTIES TIMEOUT 0.1)\n"
+        "add_test(NAME off COMMAND false)\nset_tests_properties(off PROPERTIES DISABLED ON)\n"
+        "add_test(NAME away COMMAND test -d bin WORKING_DIRECTORY /usr)\n");
+    assert_failing(check(), "gtest late ");
+}
+
+static void meson_decides(void **state) {
+    (void)state;
+    put("meson.build",
+        "project('span', 'c')\nlibrary('span', 'src/span.c')\nsh = find_program('sh')\n"
+        "add_test_setup('usual', is_default: true, env: ['MODE=on'], exclude_suites: 'slow',\n"
+        "               timeout_multiplier: 30)\n"
+        "more = environment()\nmore.prepend('PATH', '/nowhere')\n"
+        "test('setup', sh, args: ['-c', 'test $MODE = on && sleep 1.1'], timeout: 1)\n"
+        "test('path', sh, args: ['-c', 'ls'], env: more)\n"
+        "test('excluded', sh, args: ['-c', 'false'], suite: 'slow')\n"
+        "test('words', sh, args: ['-c', 'echo 1..1; echo not ok'])\n"
+        "test('tap', sh, args: ['-c', 'echo not ok'], protocol: 'tap')\n"
+        "test('errors', sh, args: ['-c', 'echo ok; echo not ok >&2'], protocol: 'tap')\n"
+        "test('expected', sh, args: ['-c', 'echo not ok'], protocol: 'tap', should_fail: true)\n"
+        "test('surprise', sh, args: ['-c', 'true'], should_fail: true)\n");
+    assert_failing(check(), "tap surprise ");
+}
+
+static const char optional_tests[] =
+    "cmake_minimum_required(VERSION 3.14)\nproject(span C)\nenable_testing()\n"
+    "add_library(span src/span.c)\nadd_test(NAME core COMMAND true)\n"
+    "option(WITH_MORE \"\" OFF)\noption(SPAN_WITHOUT_TESTS \"\" OFF)\n"
+    "option(SPAN_TESTS \"\" OFF)\noption(SPAN_NETWORK_TESTS \"\" OFF)\n"
+    "foreach(name WITH_MORE SPAN_WITHOUT_TESTS SPAN_TESTS SPAN_NETWORK_TESTS)\n"
+    "  if(${name})\n    add_test(NAME ${name} COMMAND false)\n  endif()\nendforeach()\n";
+
+static void the_users_cmake_options_are_taken(void **state) {
+    (void)state;
+    put("CMakeLists.txt", optional_tests);
+    Ran unconfigured = check();
+    assert_failing(unconfigured, "SPAN_TESTS ");
+    assert_says(unconfigured, "SPAN_NETWORK_TESTS are left out");
+    assert_status(launch((Launch){project, WORDS("cmake", "-B", "out/debug", "-DWITH_MORE=ON")}),
+                  0);
+    assert_failing(check(), "WITH_MORE ");
+}
+
+static void the_users_meson_options_are_taken(void **state) {
+    (void)state;
+    put("meson_options.txt", "option('more', type: 'boolean', value: false)\n");
+    put("meson.build",
+        "project('span', 'c')\nlibrary('span', 'src/span.c')\n"
+        "test('more', find_program(get_option('more').to_string('false', 'true')))\n");
+    assert_status(launch((Launch){project, WORDS("meson", "setup", "builddir", "-Dmore=true")}), 0);
+    assert_failing(check(), "more ");
+}
+
+static void the_users_configure_options_are_taken(void **state) {
+    (void)state;
+    put("configure.ac", "AC_INIT([span], [1])\nAC_ARG_WITH([end], [], [END=$withval], [END=true])\n"
+                        "AC_SUBST([END])\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n");
+    put("Makefile.in", "all: src/span.o\ncheck:\n\t@END@\n");
+    assert_status(launch((Launch){project, WORDS("sh", "-c",
+                                                 "autoconf && mkdir build && cd build && "
+                                                 "../configure --with-end='exit 1'")}),
+                  0);
+    assert_failing(check(), "make check ");
+}
+
+// The test passes when LIMIT is 10. `outside` is a folder beside the project.
+static void put_limited(const char *flags) {
+    put("test_limit.c", "#include <limit.h>\nint main(void) { return LIMIT != 10; }\n");
+    put("Makefile", format(test_arena(),
+                           "outside = %s/outside\nCFLAGS = -I$(outside)/first -I$(outside) %s\n"
+                           "all: test_limit\ntest: test_limit\n\t./test_limit\n",
+                           folder, flags));
+}
+
+static void put_outside(const char *path, const char *text) {
+    folder_put(test_arena(), folder, path_join(test_arena(), "outside", path), text);
+}
+
+static Strings cache_entries(void) {
+    Strings entries = {0};
+    if (file_exists(getenv("DARN_CACHE")))
+        assert_ok(folder_list(test_arena(), getenv("DARN_CACHE"), &entries));
+    return entries;
+}
+
+static FileFacts only_entry(void) {
+    Strings entries = cache_entries();
+    assert_int_equal(entries.count, 1);
+    return file_facts(path_join(test_arena(), getenv("DARN_CACHE"), entries.items[0]));
+}
+
+static void the_cache_follows_the_environment(void **state) {
+    (void)state;
+    put_limited("-DLIMIT=$(or $(BOUND),10)");
+    put_outside("limit.h", "");
+    assert_status(check_with("SSH_TTY=/dev/pts/1"), 0);
+    FileFacts stored = only_entry();
+    assert_int_equal(stored.mode, 0600);
+    assert_status(check_with("SSH_TTY=/dev/pts/2"), 0);
+    assert_int_equal(only_entry().changed, stored.changed);
+    assert_status(check_with("BOUND=11"), 1);
+    assert_status(check(), 0);
+}
+
+static void the_cache_follows_what_the_build_reads(void **state) {
+    (void)state;
+    put_limited("$(shell sh $(outside)/flags)");
+    put_outside("flags", "echo -DMORE=0");
+    put_outside("limit.h", "#define LIMIT (10 + MORE)\n");
+    assert_status(check(), 0);
+    assert_int_equal(cache_entries().count, 1);
+    put_outside("limit.h", "#define LIMIT (11 + MORE)\n");
+    assert_status(check(), 1);
+    put_outside("flags", "echo -DMORE=-1");
+    assert_status(check(), 0);
+    put_outside("first/limit.h", "#define LIMIT 12\n");
+    assert_status(check(), 1);
+}
+
+static void the_cache_holds_no_secret(void **state) {
+    (void)state;
+    put_limited("-DLIMIT=10 -DTOKEN=$(API_TOKEN)");
+    put_outside("limit.h", "");
+    assert_status(check_with("API_TOKEN=k8Zq2vX7mP4wR9tL"), 0);
+    assert_int_equal(cache_entries().count, 0);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(logged_words_are_no_verdict),
+        TEST(a_failure_that_the_makefile_allows_is_none),
+        TEST(a_stamp_does_not_hide_a_failure),
+        TEST(the_projects_own_sanitizer_keeps_its_options),
+        TEST(ctest_decides),
+        TEST(meson_decides),
+        TEST(the_users_cmake_options_are_taken),
+        TEST(the_users_meson_options_are_taken),
+        TEST(the_users_configure_options_are_taken),
+        TEST(the_cache_follows_the_environment),
+        TEST(the_cache_follows_what_the_build_reads),
+        TEST(the_cache_holds_no_secret),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
