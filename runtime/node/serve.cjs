@@ -4,6 +4,7 @@
 
 const { existsSync, readFileSync, unlinkSync, writeFileSync } = require('node:fs');
 const { Attempt, catchStrayErrors, confineAttempts } = require('./attempt.cjs');
+const { openForChildren } = require('./children.cjs');
 const { reasonOf, traceOf } = require('./failure.cjs');
 const { plan, readPlan, invocation, fileOf, placeOf, textOf } = require('./plan.cjs');
 const properties = require('./properties.cjs');
@@ -42,6 +43,7 @@ const kill = process.kill.bind(process);
 const residentBytes = process.memoryUsage.rss;
 const theSwitch = install(globalThis);
 const channel = openChannel();
+const children = openForChildren();
 confineAttempts();
 
 /** @type {Map<string, Loaded>} The least recently used is first. */
@@ -165,9 +167,11 @@ async function runTrial(loaded, key, request) {
   const { stackTraceLimit } = errors;
   if (!loaded.needsStacks) errors.stackTraceLimit = 0;
   properties.beginTrial(key, !request.cover);
+  children.begin(request);
   theSwitch.begin(request);
   await attempt.run(() => runTests(loaded, key, attempt));
   const findings = theSwitch.end();
+  children.end(findings);
   attempt.clearTimers();
   properties.endTrial(attempt.hasFailed);
   errors.stackTraceLimit = stackTraceLimit;

@@ -12,7 +12,8 @@ const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too lon
 
 /**
  * @typedef {Pick<import('./wire.cjs').Request,
- *   'cover' | 'late' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>} Trial
+ *   'cover' | 'late' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>
+ *   & {onCover?: (site: number) => void}} Trial
  * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number[][],
  *   truncated: boolean}} Findings
  * @typedef {{begin(request: Trial): void, end(): Findings}} Switch
@@ -152,6 +153,7 @@ const hooks = {
     if (trial.cover && !reached[site] && !(trial.late && findings.outOfSteps)) {
       reached[site] = 1;
       findings.covered.push(site);
+      trial.onCover?.(site);
     }
   },
   /** @type {(site: number, variables: Variables) => unknown} The formula of a test. */

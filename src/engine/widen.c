@@ -14,7 +14,7 @@ static Error *failures_of(Widening *widening, Sources files, Strings *names) {
     Lab *lab = &widening->lab;
     TRY(hangs_take_baseline(lab, widening->arena, files, true));
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab_was_failing(lab, probe))
+        if (lab->baseline.judgements[probe].verdict != VERDICT_PASS)
             array_push(widening->arena, names, lab->suite.probes.items[probe].name);
     return NULL;
 }

@@ -240,9 +240,7 @@ static Error *take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty
 
 static Error *take_heard_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     hindrance_listen(lab);
-    Error *error = take_baseline(lab, arena, files, is_hasty);
-    lab->hindrances = hindrance_notes(lab, arena, error);
-    return error;
+    return hindrance_conclude(lab, arena, take_baseline(lab, arena, files, is_hasty));
 }
 
 Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {

@@ -1,5 +1,6 @@
 #include "repair/hangs.h"
 
+#include "oracle/hindrance.h"
 #include "repair/loops.h"
 
 // Some loops that seem endless do end. The more probes pass, the likelier that is than a fault, so
@@ -107,5 +108,8 @@ Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination) {
 
 Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     TRY(lab_take_baseline(lab, arena, files, is_hasty));
-    return hangs_settle(lab, arena, &lab->baseline);
+    // A slow test may meet a denial only in its longer run.
+    hindrance_listen(lab);
+    TRY(hangs_settle(lab, arena, &lab->baseline));
+    return hindrance_reconsider(lab, arena);
 }

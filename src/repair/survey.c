@@ -232,8 +232,22 @@ static void set_limits(const Survey *survey) {
     }
 }
 
+// No worker can show a failure when all are of probes that only run plainly.
+static Error *check_failures(const Lab *lab, Arena *arena) {
+    const char *name = NULL;
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+        if (lab_was_failing(lab, probe) && !lab->suite.probes.items[probe].is_plain_only)
+            return NULL;
+        name = lab_was_failing(lab, probe) ? lab->suite.probes.items[probe].name : name;
+    }
+    return name ? error_new(arena, ERROR_PROJECT, "move its checks into the runner's own tests",
+                            "%s runs only on a plain build", name)
+                : NULL;
+}
+
 Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum) {
     const Lab *lab = request->lab;
+    TRY(check_failures(lab, arena));
     Survey survey = {*request, lab, spectrum_new(lab, arena, request->board->marks),
                      .measures = NEW_ARRAY(arena, Measure, lab->suite.probes.count)};
     survey.spectrum->flavour = request->build->flavour;

@@ -4,6 +4,7 @@
 #include "project/sources.h"
 #include "run/node/manifest.h"
 #include "run/node/script.h"
+#include "run/node/steps.h"
 
 #include <string.h>
 
@@ -50,10 +51,11 @@ static bool shows_signs_of(Arena *arena, const char *folder, const Framework *fr
            members_get(manifest_members(arena, manifest, "dependencies"), framework->package);
 }
 
-static void guess_invocation(Arena *arena, const char *folder, Invocations *found) {
+static void guess_invocation(Arena *arena, const char *folder, TestScript *found) {
     for (const Framework *const *framework = frameworks; *framework; framework++) {
         if (shows_signs_of(arena, folder, *framework)) {
-            array_push(arena, found, (Invocation){*framework, folder, NULL, "", "", ""});
+            array_push(arena, &found->invocations,
+                       (Invocation){*framework, folder, NULL, "", "", ""});
             return;
         }
     }
@@ -90,17 +92,17 @@ static bool is_member(Strings patterns, const char *path) {
     return is_listed;
 }
 
-static void read_package(Arena *arena, const char *folder, Invocations *found) {
-    size_t before = found->count;
+static void read_package(Arena *arena, const char *folder, TestScript *found) {
+    size_t before = found->invocations.count;
     script_read(arena, folder, "npm test", found);
-    if (found->count == before)
+    if (found->invocations.count == before)
         guess_invocation(arena, folder, found);
 }
 
 typedef struct {
     const char *root;
     Strings patterns;
-    Invocations *found;
+    TestScript *found;
 } Walk;
 
 static void read_members(Arena *arena, const Walk *walk, const char *folder, int depth) {
@@ -118,13 +120,13 @@ static void read_members(Arena *arena, const Walk *walk, const char *folder, int
 }
 
 // The root of a workspace often has the runner only as a dependency, for its packages to share.
-static Invocations read_project(Arena *arena, const char *folder) {
-    Invocations found = {0};
+static TestScript read_project(Arena *arena, const char *folder) {
+    TestScript found = {0};
     script_read(arena, folder, "npm test", &found);
     Walk walk = {folder, workspace_patterns(arena, folder), &found};
-    if (found.count == 0 && walk.patterns.count)
+    if (found.invocations.count == 0 && walk.patterns.count)
         read_members(arena, &walk, folder, 1);
-    if (found.count == 0)
+    if (found.invocations.count == 0)
         guess_invocation(arena, folder, &found);
     return found;
 }
@@ -137,8 +139,8 @@ static const char *nearest_package(Arena *arena, const char *folder) {
     return folder;
 }
 
-static Invocations find_invocations(Arena *arena, const Config *config) {
-    Invocations found = {0};
+static TestScript find_invocations(Arena *arena, const Config *config) {
+    TestScript found = {0};
     if (config->test_command) {
         script_read(arena, config->root, config->test_command, &found);
         return found;
@@ -146,7 +148,7 @@ static Invocations find_invocations(Arena *arena, const Config *config) {
     const char *folder = config->files.count == 1
                              ? path_join(arena, config->root, config->files.items[0])
                              : config->root;
-    while (found.count == 0 && (folder = nearest_package(arena, folder))) {
+    while (found.invocations.count == 0 && (folder = nearest_package(arena, folder))) {
         found = read_project(arena, folder);
         const char *inner = path_beneath(config->root, folder);
         if (!inner || !*inner)
@@ -165,14 +167,17 @@ static const char *installed_package(Arena *arena, const Invocation *invocation)
                : package_find(arena, path_folder(arena, program), name);
 }
 
+static const char *after_build(Arena *arena, const Config *config, const char *preamble) {
+    return config->build_command ? format(arena, "(%s\n) && %s", config->build_command, preamble)
+                                 : preamble;
+}
+
 static Error *complete(Arena *arena, const Config *config, Invocation *invocation) {
     const Framework *framework = invocation->framework;
     if (!path_find_program(arena, "node"))
         return error_new(arena, ERROR_PROJECT, "install Node.js 18 or later, and put it on PATH",
                          "the tests use %s, but `node` was not found", framework->title);
-    if (config->build_command)
-        invocation->preamble =
-            format(arena, "(%s\n) && %s", config->build_command, invocation->preamble);
+    invocation->preamble = after_build(arena, config, invocation->preamble);
     if (framework->package && !(invocation->package = installed_package(arena, invocation)))
         return error_new(arena, ERROR_PROJECT,
                          "install the project's dependencies into node_modules, as with "
@@ -186,8 +191,9 @@ Error *node_detect(Arena *arena, Target *target) {
     const Config *config = target->config;
     if (config->programs.count || config->function_file || config->command || config->cases)
         return NULL;
-    Invocations *invocations = NEW(arena, Invocations);
-    *invocations = find_invocations(arena, config);
+    TestScript *script = NEW(arena, TestScript);
+    *script = find_invocations(arena, config);
+    Invocations *invocations = &script->invocations;
     if (invocations->count == 0)
         return NULL;
     Strings editable = sources_find(arena, config, "", extensions);
@@ -200,6 +206,11 @@ Error *node_detect(Arena *arena, Target *target) {
     target->runner = invocations->items[0].framework->runner;
     target->title = invocations->items[0].framework->title;
     target->editable = editable;
-    target->state = invocations;
+    target->state = script;
+    array_each (step, &script->steps)
+        step->preamble = after_build(arena, config, step->preamble);
+    const char *left_out = steps_note(arena, script);
+    if (left_out)
+        array_push(arena, &target->notes, left_out);
     return NULL;
 }

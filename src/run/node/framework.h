@@ -17,8 +17,28 @@ typedef struct {
     const char *arguments;  // likewise
 } Invocation;
 
-// The state of a Target.
 typedef Array(Invocation) Invocations;
+
+typedef enum { STEP_TEST, STEP_IN_PREAMBLE, STEP_LEFT_OUT } ScriptStepKind;
+
+// A command of the test script that calls no runner.
+typedef struct {
+    ScriptStepKind kind;
+    const char *folder, *preamble; // as in an Invocation
+    const char *command;           // as it was typed
+    bool compiles;
+    bool is_early; // it comes before the script's first runner
+} ScriptStep;
+
+// The state of a Target.
+typedef struct {
+    Invocations invocations;
+    Array(ScriptStep) steps;
+} TestScript;
+
+static inline const Invocations *invocations_of(const Target *target) {
+    return &((const TestScript *)target->state)->invocations;
+}
 
 // Paths are as commands in the box see them.
 typedef struct {

@@ -38,7 +38,7 @@ static Strs first_files(Arena *arena, const Target *target) {
     Strs files = {0};
     Map known = {0};
     array_each (probe, &target->expected)
-        if (map_add(arena, &known, key_of_file(probe->input)))
+        if (!probe->is_plain_only && map_add(arena, &known, key_of_file(probe->input)))
             array_push(arena, &files, key_of_file(probe->input));
     Str rest = {0};
     if (files.count == 0 &&
@@ -58,16 +58,24 @@ static const char *search_path(Arena *arena, const char *folder) {
 }
 
 // Only the user's own words are shell text. Our paths are its arguments.
-static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
-                             const Invocation *invocation, bool serves) {
-    const char *folder = launch_path(arena, target, box, invocation->folder);
-    const char *script =
-        format(arena, "cd \"$1\" && PATH=$2 && shift 2 && %sexec node%s \"$@\"%s",
-               invocation->preamble, invocation->node_flags, invocation->arguments);
-    const char *words[] = {"sh", "-c", script, "sh", folder, search_path(arena, folder)};
+Strings launch_shell(Arena *arena, const Target *target, const Box *box, const char *folder,
+                     const char *text) {
+    const char *inner = launch_path(arena, target, box, folder);
+    const char *script = format(arena, "cd \"$1\" && PATH=$2 && shift 2 && %s", text);
+    const char *words[] = {"sh", "-c", script, "sh", inner, search_path(arena, inner)};
     Strings arguments = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         array_push(arena, &arguments, words[i]);
+    return arguments;
+}
+
+static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
+                             const Invocation *invocation, bool serves) {
+    // Set last, since the preamble may set NODE_OPTIONS too.
+    const char *children = serves ? "export NODE_OPTIONS=\"$DARN_PRELOAD $NODE_OPTIONS\" && " : "";
+    const char *text = format(arena, "%s%sexec node%s \"$@\"%s", invocation->preamble, children,
+                              invocation->node_flags, invocation->arguments);
+    Strings arguments = launch_shell(arena, target, box, invocation->folder, text);
     Setup setup = {.runtime = path_join(arena, target->runtime, "node"),
                    .cache = path_join(arena, box_shelf(box), "cache"),
                    .serves = serves};
@@ -116,7 +124,7 @@ static json_object *new_plan(Arena *arena, const Target *target, const Box *box,
                  format(arena, "%llx", (unsigned long long)str_hash(file->bytes, 0)));
     json_object *list = json_object_new_array();
     json_object_object_add(plan, "invocations", list);
-    const Invocations *invocations = target->state;
+    const Invocations *invocations = invocations_of(target);
     array_each (invocation, invocations) {
         json_object *item = json_object_new_object();
         json_object_array_add(list, item);
@@ -143,7 +151,7 @@ static Error *attach_plan(Arena *arena, const Box *box, json_object *plan, const
 
 static Error *start(Arena *arena, const Target *target, Box *box, size_t invocation,
                     json_object *plan, Service **service) {
-    const Invocation *chosen = &((const Invocations *)target->state)->items[invocation];
+    const Invocation *chosen = &invocations_of(target)->items[invocation];
     Command command = {.arguments = arguments_for(arena, target, box, chosen, false)};
     array_push(arena, &command.environment, format(arena, "DARN_INVOCATION=%zu", invocation));
     TRY(attach_plan(arena, box, plan, "plain.json", &command));
@@ -174,7 +182,7 @@ bool launch_wake(Arena *arena, const Target *target, Box *box, const Selection *
 }
 
 Command node_worker(Arena *arena, const Target *target, Box *box, const Build *build) {
-    const Invocations *invocations = target->state;
+    const Invocations *invocations = invocations_of(target);
     Command command = {.memory_limit = worker_memory_limit};
     // A test that allocates large buffers otherwise spends a third of its time on page faults.
     if (!getenv("GLIBC_TUNABLES"))
@@ -186,6 +194,11 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
         command.arguments = arguments_for(arena, target, box, invocations->items, true);
     }
     array_push(arena, &command.environment, "DARN_INVOCATION=0");
+    const char *trial = path_join(arena, box_shelf(box), "trial");
+    file_remove(trial);
+    array_push(arena, &command.environment, format(arena, "DARN_TRIAL=%s", trial));
+    array_push(arena, &command.environment,
+               format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
     json_object *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);
     const char *handover = path_join(arena, box_shelf(box), "handover.json");
     file_remove(handover);

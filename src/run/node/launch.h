@@ -17,6 +17,10 @@ typedef struct {
 // Where the box has what the user has at the absolute `path`.
 const char *launch_path(Arena *arena, const Target *target, const Box *box, const char *path);
 
+// The arguments that run the user's shell text in a folder, as npm would. More may follow as "$@".
+Strings launch_shell(Arena *arena, const Target *target, const Box *box, const char *folder,
+                     const char *text);
+
 MUST_CHECK Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocation,
                                const Selection *selection, Service **service);
 

@@ -4,6 +4,7 @@
 #include "run/node/launch.h"
 
 #include "base/map.h"
+#include "run/node/steps.h"
 
 #include <json-c/json.h>
 #include <signal.h>
@@ -342,9 +343,10 @@ static const Result *result_for(const Session *session, Str key) {
 
 static void report_chosen(const Session *session, Reports *reports) {
     array_each (probe, &session->run->probes) {
-        const Result *result = result_for(session, probe->input);
-        if (result && !result->is_skipped)
-            array_push(session->arena, reports, (Report){*probe, result->outcome});
+        const Result *result = probe->is_plain_only ? NULL : result_for(session, probe->input);
+        Reports *list = result && result->is_skipped ? session->run->skipped : reports;
+        if (result && list)
+            array_push(session->arena, list, (Report){*probe, result->outcome});
     }
 }
 
@@ -419,11 +421,14 @@ static Error *nothing_ran(const Session *session) {
         "%s found no tests%s%.*s", title, session->log.size ? ":\n" : "", STR_ARG(session->log));
 }
 
-Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
-                      const PlainRun *run, Reports *reports) {
+static Error *run_runners(Arena *arena, const Target *target, Box *box, const Build *build,
+                          const PlainRun *run, Reports *reports) {
     Session session = {arena, target, run, {.files = build->files}};
     array_each (probe, &run->probes)
-        array_push(arena, &session.selection.only, str_copy(arena, probe->input));
+        if (!probe->is_plain_only)
+            array_push(arena, &session.selection.only, str_copy(arena, probe->input));
+    if (run->probes.count && session.selection.only.count == 0)
+        return NULL;
     session.selection.guesses = run->probes.count == 0 && target->config->test_patterns.count;
     TRY(run_invocations(&session, box));
     if (run->probes.count) {
@@ -436,4 +441,18 @@ Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build 
         TRY(run_invocations(&session, box));
     }
     return has_run_tests(&session) ? report_all(&session, reports) : nothing_ran(&session);
+}
+
+Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
+                      const PlainRun *run, Reports *reports) {
+    Reports steps = {0};
+    TRY(steps_run(arena, target, box, run, true, &steps));
+    Error *error = run_runners(arena, target, box, build, run, reports);
+    if (error && !(error->kind == ERROR_PROJECT && target->config->test_patterns.count))
+        return error;
+    TRY(steps_run(arena, target, box, run, false, &steps));
+    array_each (report, &steps)
+        array_push(arena, reports, *report);
+    // --test may match only a step.
+    return steps.count ? NULL : error;
 }

@@ -1,0 +1,14 @@
+// The steps of a test script that call no runner. One that may be a test counts as one, and is
+// judged by its exit status.
+#pragma once
+
+#include "run/node/framework.h"
+
+// Names the steps that are no tests; NULL when there are none.
+const char *steps_note(Arena *arena, const TestScript *script);
+
+// Runs the steps that come before the first runner, or else those that follow it, and appends the
+// reports of those that `run` asks for. The former run even when it does not, as tests may need
+// what they make.
+MUST_CHECK Error *steps_run(Arena *arena, const Target *target, Box *box, const PlainRun *run,
+                            bool are_early, Reports *reports);
