@@ -186,7 +186,8 @@ static Strings cache_entries(void) {
 static FileFacts only_entry(void) {
     Strings entries = cache_entries();
     assert_int_equal(entries.count, 1);
-    return file_facts(path_join(test_arena(), getenv("DARN_CACHE"), entries.items[0]));
+    return file_facts(
+        path_join(test_arena(), getenv("DARN_CACHE"), entries.items ? entries.items[0] : ""));
 }
 
 static void the_cache_follows_the_environment(void **state) {

@@ -137,7 +137,7 @@ static bool read_meson(Candidate *candidate, Str command_line) {
         name = str_trim(name);
         candidate->is_cross |= str_is(name, "cross_file");
         if (str_is(name, "native_file"))
-            for (Str file; str_next(&line, '\'', &file) && str_next(&line, '\'', &file);)
+            for (Str before, file; str_next(&line, '\'', &before) && str_next(&line, '\'', &file);)
                 add_option(candidate, format(arena, "--native-file=%.*s", STR_ARG(file)));
         else if (!str_is(name, "backend"))
             add_option(candidate,

@@ -37,6 +37,13 @@ static bool has_succeeded(const Outcome *outcome) {
     return outcome->ending == ENDING_EXIT && outcome->code == 0;
 }
 
+static bool has_failure(const Reports *reports) {
+    array_each (report, reports)
+        if (!has_succeeded(&report->outcome))
+            return true;
+    return false;
+}
+
 static void add_report(const Discovery *discovery, Probe probe, Outcome outcome) {
     if (!is_wanted(discovery, probe.name))
         return;
@@ -115,10 +122,10 @@ static void add_probes(const Discovery *discovery, Invocation *invocation, Outco
     invocation->skips = transcript.skipped.count;
     bool has_passed = outcome.ending <= ENDING_SIGNAL &&
                       !invocation_complaint(invocation, arena, &transcript, &outcome);
-    if (has_passed)
-        note_unheeded(discovery, invocation, &transcript);
-    else
+    if (!has_passed)
         remember_failure(discovery, invocation);
+    else if (!has_failure(discovery->reports))
+        note_unheeded(discovery, invocation, &transcript);
     bool names_failure = false;
     array_each (result, &transcript.named)
         names_failure |= !result->passed;
@@ -307,13 +314,6 @@ static Error *replay_failure(const Discovery *discovery, Invocations all, const 
     return NULL;
 }
 
-static bool has_failure(const Reports *reports) {
-    array_each (report, reports)
-        if (!has_succeeded(&report->outcome))
-            return true;
-    return false;
-}
-
 // A program that fails alone is no failing test when the whole command does not fail by it: its
 // failure is ignored or wanted, or it needs the rest of its recipe.
 static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun *whole) {
@@ -352,7 +352,9 @@ static Error *discover_started(Discovery *discovery, const Recipe *recipe) {
                (Invocation){INVOCATION_WHOLE, recipe->test_name, recipe->test, .skip_status = -1});
     invocations_from_witness(arena, box_tree(discovery->box), products->witnessed, &all);
     choose(discovery, all);
-    WholeRun whole;
+    WholeRun whole = {{ENDING_EXIT, 1}};
+    if (!may_hold_wanted(discovery, all.items))
+        return add_programs(discovery, all, &whole);
     TRY(run_whole(discovery, all.items, NULL, &whole));
     TRY(check_runnable(arena, all.items, &whole.outcome, all.count == 1));
     Reports *reports = discovery->reports;

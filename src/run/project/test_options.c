@@ -29,7 +29,7 @@ static Strs words_in(Arena *arena, Str name) {
     Buffer upper = {.arena = arena};
     for (size_t i = 0; i < name.size; i++)
         buffer_add_byte(&upper,
-                        name.data[i] == '-' ? '_' : (char)toupper((unsigned char)name.data[i]));
+                        (char)(name.data[i] == '-' ? '_' : toupper((unsigned char)name.data[i])));
     Strs words = {0};
     Str rest = buffer_str(&upper);
     for (Str word; str_next(&rest, '_', &word);)
