@@ -102,8 +102,9 @@ static void add_change(Arena *arena, ChangeParts *parts, const FileChange *chang
     const char *old = change->old_path;
     const char *new = change->new_path;
     bool is_moved = old && new &&strcmp(old, new) != 0;
-    if ((!new || is_no_part(arena, parts, new)) &&
-        ((new && !is_moved) || is_no_part(arena, parts, old)))
+    bool is_part = (new && !is_no_part(arena, parts, new)) ||
+                   (old && (!new || is_moved) && !is_no_part(arena, parts, old));
+    if (!is_part)
         return;
     if (!new || is_moved)
         array_push(arena, &parts->files,

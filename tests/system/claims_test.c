@@ -13,6 +13,8 @@ static Arena *arena;
 #define REFACTORED "def twice(n: bool):\n    return <<n * 2|>n + n>>\n"
 #define NODE_PACKAGE "package.json", "{\"scripts\": {\"test\": \"node --test\"}}\n"
 
+static const char two_functions[] = ADULT FEE;
+
 static Ran check_branch(const char *folder) {
     Ran ran = darn(folder, "check", "--json", "--base", "HEAD");
     assert_status(ran, 0);
@@ -20,8 +22,9 @@ static Ran check_branch(const char *folder) {
 }
 
 static void check_describes_each_function_and_names_the_rest(void **state) {
-    repository_change(*state, WORDS("lib.py", ADULT FEE, "rates.json", "<<1|>2>>", "test_lib.py",
-                                    PYTHON_TEST("assert adult(18) and not adult(3) and fee(5)")));
+    repository_change(*state,
+                      WORDS("lib.py", two_functions, "rates.json", "<<1|>2>>", "test_lib.py",
+                            PYTHON_TEST("assert adult(18) and not adult(3) and fee(5)")));
     Ran ran = check_branch(*state);
     assert_field(ran.json, "/results/0/changes_when", "null");
     assert_field(ran.json, "/results/0/evidence/parts/0/changes_when", "age == 18");
@@ -39,9 +42,9 @@ static void check_describes_each_function_and_names_the_rest(void **state) {
 }
 
 static void a_subject_does_not_speak_for_what_it_never_runs(void **state) {
-    repository_change(*state,
-                      WORDS("lib.py", ADULT FEE, "cases/1.in", "[18]\n", "cases/1.out", "true\n",
-                            "darn.yml", "subject: {function: 'lib.py:adult'}\ncases: cases\n"));
+    repository_change(*state, WORDS("lib.py", two_functions, "cases/1.in", "[18]\n", "cases/1.out",
+                                    "true\n", "darn.yml",
+                                    "subject: {function: 'lib.py:adult'}\ncases: cases\n"));
     assert_field(check_branch(*state).json, "/results/0/evidence/not_covered",
                  "[\"fee (lib.py:3)\"]");
     Ran ran = darn(*state, "explain");
@@ -50,7 +53,7 @@ static void a_subject_does_not_speak_for_what_it_never_runs(void **state) {
 }
 
 static void no_one_condition_stands_for_two_functions(void **state) {
-    repository_change(*state, WORDS("lib.py", ADULT FEE));
+    repository_change(*state, WORDS("lib.py", two_functions));
     Ran ran = darn(*state, "explain", "--json");
     assert_field(ran.json, "/english", "null");
     assert_field(ran.json, "/covers_change", "false");
@@ -74,14 +77,13 @@ static void the_inputs_of_a_new_test_count(void **state) {
 }
 
 static void c_code_that_is_not_built_or_run_is_named(void **state) {
+    static const char code[] = "int odd(int n) { return <<|>n * 7 == 86415 ? 0 : >>n % 2; }\n"
+                               "int idle(int n) { return n + <<1|>2>>; }\n";
     repository_change(
-        *state,
-        WORDS("Makefile",
-              "test: check\n\t./check\ncheck: test_a.c a.c\n\tcc -o check test_a.c a.c\n", "a.c",
-              "int odd(int n) { return <<|>n * 7 == 86415 ? 0 : >>n % 2; }\n"
-              "int idle(int n) { return n + <<1|>2>>; }\n",
-              "spare.c", "int spare = <<1|>2>>;\n", "test_a.c",
-              "int odd(int);\nint main(void) { return odd(2)<<|> || odd(12345)>>; }\n"));
+        *state, WORDS("Makefile",
+                      "test: check\n\t./check\ncheck: test_a.c a.c\n\tcc -o check test_a.c a.c\n",
+                      "a.c", code, "spare.c", "int spare = <<1|>2>>;\n", "test_a.c",
+                      "int odd(int);\nint main(void) { return odd(2)<<|> || odd(12345)>>; }\n"));
     Ran ran = check_branch(*state);
     assert_field(ran.json, "/results/0/notes",
                  "[\"No test runs idle in a.c.\",\"No test builds or runs spare.c.\"]");
