@@ -22,9 +22,9 @@ static Ran check_branch(const char *folder) {
 }
 
 static void check_describes_each_function_and_names_the_rest(void **state) {
-    repository_change(*state,
-                      WORDS("lib.py", two_functions, "rates.json", "<<1|>2>>", "test_lib.py",
-                            PYTHON_TEST("assert adult(18) and not adult(3) and fee(5)")));
+    const char *test = PYTHON_TEST("assert adult(18) and not adult(3) and fee(5)");
+    repository_change(
+        *state, WORDS("lib.py", two_functions, "rates.json", "<<1|>2>>", "test_lib.py", test));
     Ran ran = check_branch(*state);
     assert_field(ran.json, "/results/0/changes_when", "null");
     assert_field(ran.json, "/results/0/evidence/parts/0/changes_when", "age == 18");
