@@ -3,6 +3,7 @@
 #include "lsp/server.h"
 #include "os/file.h"
 #include "os/line_file.h"
+#include "project/variables.h"
 #include "text/secret.h"
 
 #include <time.h>
@@ -76,6 +77,10 @@ void log_connected(Server *server, Json *client) {
 void log_text(Server *server, const char *event, const char *path, Str text) {
     if (!server->log.path)
         return;
+    // The project's settings are loaded only by its session, in another process.
+    const char *root = project_root_of(server, path);
+    if (root)
+        secret_learn(variables_of_project(server->turn, &(Config){root}));
     Json *json = event_new(server, event);
     json_put(json, "file", json_text(path));
     json_put(json, "text", text.data ? json_verbatim(secret_blank(server->turn, text)) : NULL);

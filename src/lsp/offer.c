@@ -161,6 +161,8 @@ Json *offer_write_run(const LiveResult *result, const Error *error, Columns colu
         json_put(run, "why", json_bytes(result->incomplete));
     write_selection(run, &result->selection);
     json_put(run, "failures", offer_write_failures(&result->failures, columns));
+    if (result->set_aside.count)
+        json_put(run, "set_aside", record_set_aside(result->set_aside));
     json_put(run, "suggestions", offer_write_fixes(&result->fixes, columns));
     json_put(run, "stats", write_stats(&result->stats));
     return run;
