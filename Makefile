@@ -6,6 +6,9 @@ JOBS ?= $(shell nproc)
 WERROR ?= OFF
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(sort $(wildcard tests/fuzz/*_fuzz.c)))
 FUZZ_SECONDS ?= 600
+# For bench-real: where the checkouts go, and more flags for bench/real.py, such as --half dev.
+STORE ?= $(HOME)/.cache/darn-real-fixes
+REAL ?=
 # The tests that run a second time, under the sanitizers. `SANITIZED=.` is all, and takes far longer.
 SANITIZED ?= unit/|fuzz/|system/(classroom|commands|faults|files|inputs|limits|lsp_protocol|review)
 
@@ -13,7 +16,7 @@ configure = cmake -S . -B $(1) --log-level=WARNING -DDARN_WERROR=$(WERROR) $(2) 
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(2)
 run_tests = cd $(1) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-plain test-sanitize test-editors fuzz vsix lint bench clean
+.PHONY: all demo test test-plain test-sanitize test-editors fuzz vsix lint bench bench-real clean
 .PHONY: install uninstall packages test-install
 # The jobs share one build folder, and each is parallel inside.
 .NOTPARALLEL:
@@ -83,6 +86,15 @@ bench:
 	@set -e; for program in $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard bench/*.c))); do \
 	    echo; echo $$program; $$program; \
 	done
+
+# It builds and tests other people's code, unconfined. A minute a bug.
+bench-real: export PATH := $(PATH):$(abspath $(BUILD))/conda/bin
+bench-real: all
+	@BUILD=$(BUILD) scripts/setup real
+	python3 bench/real.py lay-out $(STORE) $(REAL)
+	rm -f $(BUILD)/real-fixes.jsonl
+	taskset -c 0 python3 bench/real.py score $(STORE) $(REAL) --darn $(BUILD)/darn \
+	    --results $(BUILD)/real-fixes.jsonl --flag=--budget=60
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -19,5 +19,7 @@ if(NOT DARN_SANITIZE)
   add_test(NAME bench/score COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/score_test.py")
   add_test(NAME bench/explain COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/explain_test.py"
                                       "${PROJECT_BINARY_DIR}/darn")
-  set_tests_properties(bench/score bench/explain PROPERTIES LABELS bench TIMEOUT 600)
+  add_test(NAME bench/real COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/real_test.py"
+                                   "${PROJECT_BINARY_DIR}/darn")
+  set_tests_properties(bench/score bench/explain bench/real PROPERTIES LABELS bench TIMEOUT 600)
 endif()

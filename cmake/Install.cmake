@@ -70,7 +70,7 @@ set(CPACK_SOURCE_IGNORE_FILES
     "^${build}(/|$)"
     "^${top}/(build|\\.git|\\.cache|compile_commands\\.json|editors/vscode/dist)(/|$)"
     "^${top}/.*(__pycache__|\\.mypy_cache)(/|$)"
-    "^${top}/(bench|editors|examples|tests|tools)/(.*/)?node_modules(/|$)"
+    "^${top}/(bench|editors|examples|tests|tools)/(.*/)?(node_modules|site-packages)(/|$)"
     "^${top}/deps/node_modules/(node-|\\.bin|.*/(node_modules|prebuilds|bindings|queries)(/|$))"
     "^${top}/deps/node_modules/.*(\\.wasm|grammar\\.json|node-types\\.json)$")
 include(CPack)

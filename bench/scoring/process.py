@@ -1,6 +1,7 @@
 """Runs programs that may crash, hang, flood their output or leave children."""
 
 import os
+import pwd
 import resource
 import select
 import signal
@@ -8,7 +9,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Mapping, Sequence
 
 from . import ScoringError
 
@@ -36,9 +37,17 @@ def limit_resources() -> None:
             resource.setrlimit(kind, (limit, limit))
 
 
-def run(command: Sequence[str], folder: Path, seconds: float, stdin: bytes = b"") -> Outcome:
+def run(command: Sequence[str], folder: Path, seconds: float, stdin: bytes = b"",
+        variables: Mapping[str, str] | None = None, user: str | None = None) -> Outcome:
+    """Only root can give a `user`."""
     # The ceiling keeps `git apply` from taking a repository above the folder as its root.
-    environment = {**os.environ, "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)}
+    environment = {**os.environ, "GIT_CEILING_DIRECTORIES": str(folder.resolve().parent),
+                   **(variables or {})}
+    if user:
+        account = pwd.getpwnam(user)
+        environment.update(HOME=account.pw_dir, USER=user, LOGNAME=user)
+        command = ["setpriv", f"--reuid={user}", f"--regid={account.pw_gid}", "--init-groups",
+                   *command]
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, \
             tempfile.TemporaryFile() as err:
         given.write(stdin)

@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Mines small fixes from real repositories, lays them out, and measures darn on them.
+
+    STORE/bugs/NAME/           the parent commit with its history, and the fix's tests staged
+    STORE/answers/NAME.diff    the author's patch
+    STORE/healthy/NAME/        the newest fix of each repository itself
+    STORE/unjudged/            patches that are not the author's, for a fresh reader
+
+Other people's code is built and tested here, unconfined.
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from real_fixes import Unfit
+from real_fixes.bugs import TOOLCHAINS, Bug, Store, lay_out, lay_out_healthy, read_bugs, write_bugs
+from real_fixes.mine import mine, split
+from real_fixes.score import print_bugs, print_scores, read_lines, repair, score, write_questions
+from real_fixes.verdicts import Comparison, compare_all_ways
+from scoring import ScoringError
+
+BENCH = Path(__file__).resolve().parent
+
+
+def chosen_bugs(options: argparse.Namespace) -> list[Bug]:
+    bugs = [bug for bug in read_bugs(options.set)
+            if options.half in (None, bug.half) and options.language in (None, bug.language)
+            and re.search(options.filter, bug.name)]
+    if not bugs:
+        raise ScoringError(f"no bugs were chosen in {options.set}")
+    return bugs
+
+
+def run_mine(options: argparse.Namespace, store: Store) -> int:
+    for repository in options.repositories:
+        found = mine(store, repository, options.language, options.most)
+        known = read_bugs(options.set) if options.set.exists() else []
+        commits = {bug.commit for bug in known}
+        write_bugs(options.set, split(known + [bug for bug in found if bug.commit not in commits]))
+    return 0
+
+
+def run_lay_out(options: argparse.Namespace, store: Store) -> int:
+    status = 0
+    for bug in chosen_bugs(options):
+        try:
+            if not store.answer(bug).exists():
+                lay_out(store, bug, store.commit(bug))
+        except Unfit as reason:
+            print(f"{bug.name}: {reason}", file=sys.stderr)
+            status = 1
+    return status
+
+
+def run_score(options: argparse.Namespace, store: Store) -> int:
+    bugs = chosen_bugs(options)
+    results = repair(store, bugs, options.darn.resolve(), options.flag, options.results)
+    judgements = read_lines(options.set.with_name("judgements.jsonl"))
+    scores = [score(store, bug, results[bug.name], judgements) for bug in bugs]
+    if options.list:
+        print_bugs(scores)
+    print_scores(scores)
+    unjudged = sum(item.verdict == "unjudged" for item in scores)
+    if unjudged:
+        print(f"{unjudged} patches count as wrong until they are judged; they are in "
+              f"{write_questions(store, scores)}", file=sys.stderr)
+    return 1 if unjudged else 0
+
+
+def run_verdicts(options: argparse.Namespace, store: Store) -> int:
+    newest = {bug.repository: bug for bug in reversed(chosen_bugs(options))}
+    ways: dict[str, list[Comparison]] = {}
+    for bug in newest.values():
+        lay_out_healthy(store, bug)
+        users = [None, options.user] if options.user else [None]
+        for way, comparison in compare_all_ways(options.darn.resolve(), store, bug, users):
+            ways.setdefault(way, []).append(comparison)
+            print(f"{bug.name} ({way}): {comparison}", file=sys.stderr, flush=True)
+    for way, comparisons in ways.items():
+        print(f"{way}: darn starts in {sum(not item.not_started for item in comparisons)} of "
+              f"{len(comparisons)} repositories; {sum(item.tests for item in comparisons)} tests, "
+              f"{sum(item.set_aside for item in comparisons)} set aside, "
+              f"{sum(len(item.exceptions) for item in comparisons)} exceptions")
+    return 1 if any(item.exceptions for way in ways.values() for item in way) else 0
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    common = argparse.ArgumentParser(add_help=False)
+    add = common.add_argument
+    add("store", type=Path, metavar="STORE", help="the folder for the checkouts")
+    add("--set", type=Path, default=BENCH / "real_fixes/set/bugs.jsonl", metavar="FILE",
+        help="the list of commits, with judgements.jsonl beside it (default: darn's own)")
+    add("--clones", default="https://github.com/{owner}/{name}.git", metavar="PATTERN",
+        help="a URL or a folder for each repository (default: %(default)s)")
+    choice = argparse.ArgumentParser(add_help=False, parents=[common])
+    add = choice.add_argument
+    add("--half", choices=("dev", "test"))
+    add("--language", choices=TOOLCHAINS)
+    add("--filter", default="", metavar="REGEX", help="only the bugs whose name matches")
+    measure = argparse.ArgumentParser(add_help=False, parents=[choice])
+    measure.add_argument("--darn", type=Path, default=BENCH.parent / "build/darn", metavar="FILE")
+
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    command = commands.add_parser("mine", parents=[common], help="add repositories to the set")
+    command.set_defaults(run=run_mine)
+    command.add_argument("language", choices=TOOLCHAINS)
+    command.add_argument("repositories", nargs="+", metavar="OWNER/NAME")
+    command.add_argument("--most", type=int, default=3, help="bugs from each (default: 3)")
+    command = commands.add_parser("lay-out", parents=[choice], help="make the missing checkouts")
+    command.set_defaults(run=run_lay_out)
+    command = commands.add_parser("score", parents=[measure], help="run darn fix on each bug")
+    command.set_defaults(run=run_score)
+    command.add_argument("--results", type=Path, required=True, metavar="FILE",
+                         help="darn's output; bugs that it has already are not run again")
+    command.add_argument("--flag", action="append", default=[], help="as in --flag=--first")
+    command.add_argument("--list", action="store_true", help="print each bug's verdict too")
+    command = commands.add_parser("verdicts", parents=[measure],
+                                  help="compare darn with each project's own runner")
+    command.set_defaults(run=run_verdicts)
+    command.add_argument("--user", help="as root, also compare as this ordinary user")
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_options()
+    try:
+        status: int = options.run(options, Store(options.store.resolve(), options.clones))
+        return status
+    except (ScoringError, Unfit, OSError, re.error) as error:
+        print(f"real.py: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
