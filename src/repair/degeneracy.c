@@ -12,7 +12,7 @@ typedef struct {
     Str input;
     Response response;
     uint64_t path;
-    bool is_doubtful; // it is the source of a violated group
+    bool is_doubtful; // see mark_doubtful
 } Sample;
 
 typedef Array(Sample) Samples;
@@ -39,14 +39,21 @@ static size_t count_different(const Outputs *outputs, Samples samples) {
     return seen.count;
 }
 
+// The sources of violated groups, and where most groups are violated, also those that have none.
+static void mark_doubtful(Arena *arena, const Tally *tally, Samples samples) {
+    Map entries = {0};
+    array_each (entry, &tally->entries)
+        map_put(arena, &entries, entry->group.inputs.items[0], entry);
+    array_each (sample, &samples) {
+        const Entry *entry = map_get(&entries, sample->input);
+        sample->is_doubtful |= entry ? entry->reading.state == GROUP_VIOLATED
+                                     : 2 * tally->violated > tally->entries.count;
+    }
+}
+
 static Error *sample_outputs(Canvass *canvass, Outputs *outputs) {
     Arena *arena = outputs->arena;
-    Map doubtful = {0};
     Map taken = {0};
-    array_each (tally, &canvass->tallies)
-        array_each (entry, &tally->entries)
-            if (entry->reading.state == GROUP_VIOLATED)
-                map_add(arena, &doubtful, entry->group.inputs.items[0]);
     array_each (tally, &canvass->tallies) {
         array_each (entry, &tally->entries) {
             Str input = entry->group.inputs.items[0];
@@ -56,9 +63,11 @@ static Error *sample_outputs(Canvass *canvass, Outputs *outputs) {
             TRY(asker_ask(&canvass->asker, input, &outcome));
             array_push(arena, &outputs->samples,
                        (Sample){input, response_of(outputs->reader, arena, outcome),
-                                outcome_path(outcome), map_get(&doubtful, input) != NULL});
+                                outcome_path(outcome)});
         }
     }
+    array_each (tally, &canvass->tallies)
+        mark_doubtful(arena, tally, outputs->samples);
     // Outputs that are all tiny differ only in what would be rounded away.
     outputs->rounds = true;
     outputs->rounds = count_different(outputs, outputs->samples) > 1;
@@ -157,12 +166,24 @@ static bool demands_one_output(const Outputs *outputs, const Tally *tally) {
            count_different(outputs, satisfied) == 1;
 }
 
-// Where the unedited subject gives only one output itself, the duty fails on it too.
+static Samples evenly(Arena *arena, Samples samples, size_t size) {
+    Samples taken = {0};
+    size = MIN(size, samples.count);
+    for (size_t i = 0; i < size; i++)
+        array_push(arena, &taken, samples.items[i * samples.count / size]);
+    return taken;
+}
+
+// Of few outputs, a rare one must be in the sample. Of many, taking each in turn would favour the
+// inputs whose outputs differ only through the fault. Where the unedited subject gives only one
+// output itself, the duty fails on it too.
 static void add_minority(Panel *panel, const Outputs *outputs, Samples trusted, bool is_alone) {
-    Samples taken = in_turns(outputs, samples_at_stake(outputs, trusted), WIDE_VARIETY_INPUTS);
+    Samples all = samples_at_stake(outputs, trusted);
+    bool has_many = count_different(outputs, all) >= MANY_OUTPUTS;
+    Samples taken = has_many ? evenly(outputs->arena, all, MINORITY_INPUTS)
+                             : in_turns(outputs, all, WIDE_VARIETY_INPUTS);
     size_t minority = count_minority(outputs, taken);
-    size_t divisor =
-        count_different(outputs, taken) >= MANY_OUTPUTS ? MINORITY_DIVISOR : RARE_MINORITY_DIVISOR;
+    size_t divisor = has_many ? MINORITY_DIVISOR : RARE_MINORITY_DIVISOR;
     if (minority == 0 && taken.count < LEAST_MINORITY_INPUTS)
         return;
     Duties *duties = is_alone && minority ? &panel->sitting : &panel->reserve;

@@ -104,8 +104,9 @@ enum {
     MANY_OUTPUTS = 8,
     // Of the inputs that gave another output than the commonest, a patch must keep one in so many.
     // With few outputs, as from a predicate, one of them may rightly be rare.
-    MINORITY_DIVISOR = 4,
+    MINORITY_DIVISOR = 5,
     RARE_MINORITY_DIVISOR = 10,
+    MINORITY_INPUTS = 100,
     LEAST_MINORITY_INPUTS = 8, // fewer may all give one output by chance
     EXERCISE_DIVISOR = 8,      // a patch must keep one in so many groups of a relation
     VETTED_PATCHES = 5,        // of a subject, however few are shown

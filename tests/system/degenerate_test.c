@@ -116,6 +116,17 @@ static void a_right_patch_may_make_many_outputs_one(void **state) {
     assert_verdicts(*state, "f.py", (Trial[]){{"//", "/"}}, 1);
 }
 
+// Most pairs have no common divisor, and the fault gives just those a variety of outputs.
+static void a_right_patch_may_give_most_inputs_one_output(void **state) {
+    folder_put(arena, *state, "f.py",
+               "def divisor(a, b):\n    while b > 1:\n        a, b = b, a % b\n    return a\n");
+    folder_put(arena, *state, "darn.yml",
+               "subject: {function: 'f.py:divisor'}\n"
+               "inputs: {fields: {a: int(1..900), b: int(1..900)}}\n"
+               "relations: [{pattern: permute}, {pattern: scale}]\n");
+    assert_verdicts(*state, "f.py", (Trial[]){{"b > 1", "b > 0"}}, 1);
+}
+
 static void put_silent(const char *folder, const char *relation) {
     folder_put(arena, folder, "least.c",
                "#include <stdio.h>\n"
@@ -170,6 +181,7 @@ int main(void) {
         test_in_folder(the_first_patch_is_not_constant),
         test_in_folder(a_patch_may_not_leave_the_groups),
         test_in_folder(a_right_patch_may_make_many_outputs_one),
+        test_in_folder(a_right_patch_may_give_most_inputs_one_output),
         test_in_folder(no_answer_violates_a_relation),
         test_in_folder(a_mistake_in_lua_is_an_error_without_answers_too),
     };
