@@ -94,7 +94,7 @@ def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool)
     from darn_tests import Selection
     inputs = split_inputs(listed)
     selection = Selection(options.every("pattern"), inputs, int(options.one("seed")))
-    if is_sparing:
+    if is_sparing or options.one("spares") == "1":
         selection.load_only(inputs)
     limits = (float(options.one(name)) for name in ("seconds", "least_seconds", "slowdown"))
     Journal(options.one("journal"), options.one("extends") == "1", *limits).supervise(

@@ -104,6 +104,7 @@ typedef struct {
     Reports *skipped;
     Strings *notes;  // may be NULL; gets sentences for the user
     bool is_patient; // a test with a longer limit of the runner's own should get that
+    bool is_sparing; // no other test files are loaded than those of `probes`
 } PlainRun;
 
 // The least time for a test after another has hung: `hasty` seconds, and more in a patient run.

@@ -176,9 +176,11 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
                         const PlainRun *run, Reports *reports) {
     const char *path = path_join(arena, box_shelf(box), "journal");
     const char *options[] = {
-        format(arena, "journal=%s", path), format(arena, "seconds=%g", run->seconds),
+        format(arena, "journal=%s", path),
+        format(arena, "seconds=%g", run->seconds),
         format(arena, "least_seconds=%g", plain_glance(run, least_seconds)),
         format(arena, "slowdown=%g", slowdown),
+        format(arena, "spares=%d", run->is_sparing),
         format(arena, "extends=%d", run->is_patient && target->config->timeout <= 0)};
     Command command =
         python_job(arena, target, box, build, "plain", (Strings){options, COUNT_OF(options)});
