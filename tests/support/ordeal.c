@@ -4,6 +4,7 @@
 #include "os/file.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -22,6 +23,17 @@ void ordeal_configure(Ordeal *ordeal, const char *lines) {
     int file = open(path_join(arena, ordeal->root, "darn.yml"), O_WRONLY | O_APPEND | O_CLOEXEC);
     assert_true(descriptor_write(file, str_of(lines)));
     close(file);
+    ordeal->before = ordeal_contents(ordeal);
+}
+
+void ordeal_aim_the_slip(Ordeal *ordeal, bool meets_hazard) {
+    Arena *arena = test_arena();
+    const char *text = folder_get(arena, ordeal->root, "main.c");
+    const char *sign = strstr(text, "age <") + strlen("age <");
+    FILE *file = fopen(path_join(arena, ordeal->root, "main.c"), "we");
+    fprintf(file, "%.*s%s%s", (int)(sign - text), text, meets_hazard ? "" : "=",
+            sign + (*sign == '='));
+    fclose(file);
     ordeal->before = ordeal_contents(ordeal);
 }
 

@@ -49,3 +49,5 @@ const char *ordeal_contents(const Ordeal *ordeal);
 void ordeal_assert_unharmed(const Ordeal *ordeal);
 // Adds lines to darn.yml.
 void ordeal_configure(Ordeal *ordeal, const char *lines);
+// Whether the failing case meets the hazard, as it does at first, or only wrong candidates do.
+void ordeal_aim_the_slip(Ordeal *ordeal, bool meets_hazard);

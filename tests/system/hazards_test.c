@@ -50,17 +50,6 @@ static Ran fix_harmlessly(const Hazard *hazard) {
     return fix;
 }
 
-// Then only wrong candidates meet the hazard.
-static const char *keep_the_slip_from_the_hazard(void) {
-    Arena *arena = test_arena();
-    const char *text = folder_get(arena, ordeal.root, "main.c");
-    const char *slip = strstr(text, "< 18");
-    folder_put(arena, ordeal.root, "main.c",
-               format(arena, "%.*s<= 18%s", (int)(slip - text), text, slip + strlen("< 18")));
-    ordeal.before = ordeal_contents(&ordeal);
-    return text;
-}
-
 static void assert_repaired(Ran fix) {
     assert_field(fix.json, "/baseline/failing", "[\"18\"]");
     assert_field(fix.json, "/status", "fixed");
@@ -83,9 +72,9 @@ static void is_repaired_without_harm(void **state) {
     const char *note = darn_field(fix.json, "/notes/0");
     assert_contains(note, format(test_arena(), "`allow: {%s", hazard->setting));
     assert_contains(fix.errors, note);
-    const char *original = keep_the_slip_from_the_hazard();
+    ordeal_aim_the_slip(&ordeal, false);
     assert_repaired(fix_harmlessly(hazard));
-    folder_put(test_arena(), ordeal.root, "main.c", original);
+    ordeal_aim_the_slip(&ordeal, true);
     if (!hazard->is_slow && strcmp(hazard->project, "deletes_files") != 0)
         take_advice(note);
 }

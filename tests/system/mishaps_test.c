@@ -162,7 +162,7 @@ static void darn_is_interrupted_or_killed(void **state) {
     ordeal.meddle = signal_during_the_search;
     // With a case that cannot pass, the search does not end before the signal.
     folder_put(test_arena(), ordeal.root, "cases/18.out", "no edit prints this\n");
-    ordeal_configure(&ordeal, "");
+    ordeal_aim_the_slip(&ordeal, false);
     const int signals[] = {SIGINT, SIGKILL};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         ordeal.seed = (uint64_t)signals[i];
@@ -203,12 +203,14 @@ static void run_a_second_darn(const Ordeal *own, pid_t darn) {
 static void two_darns_share_a_project(void **state) {
     (void)state;
     ordeal.meddle = run_a_second_darn;
+    ordeal_aim_the_slip(&ordeal, false);
     assert_true(assert_right_or_clear(ordeal_run(&ordeal, WORDS(FIX))));
 }
 
 static void the_kernel_refuses_layers(void **state) {
     (void)state;
     ordeal.lacks = WITHOUT_NAMESPACES | WITHOUT_SECCOMP;
+    ordeal_aim_the_slip(&ordeal, false);
     Ran fix = ordeal_run(&ordeal, WORDS(FIX));
     assert_true(assert_right_or_clear(fix));
     assert_contains(fix.errors, "candidates are bounded");
@@ -225,6 +227,7 @@ static void the_kernel_refuses_layers(void **state) {
     assert_contains(darn_field(doctor.json, "/confinement/weaker/0/how"), "all your files");
 
     // This shows too that the hazard is real.
+    ordeal_aim_the_slip(&ordeal, true);
     ordeal_run(&ordeal, WORDS("check", "--unconfined"));
     assert_false(file_exists(ordeal.outside));
 }
