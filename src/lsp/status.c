@@ -65,6 +65,11 @@ const char *status_line(const Server *server, const Project *project) {
     case STATE_ERROR: return status_error(server, error_of(project));
     case STATE_WAITING: return "waiting for the code to parse and build";
     case STATE_PASSING:
+        if (field_first(run, "set_aside"))
+            return format(arena, "nothing fails, but %zu set aside: %s %s",
+                          field_items(run, "set_aside").count,
+                          field_text(field_first(run, "set_aside"), "name"),
+                          field_text(field_first(run, "set_aside"), "reason"));
         return format(
             arena, "%s passing",
             page_count(&page, (uint64_t)field_whole(run, "total_tests", 0), status_noun(project)));

@@ -4,6 +4,7 @@
 
 // After that many runs a group is blamed as a whole: to set a test aside is never a wrong verdict.
 enum { MOST_RUNS_FOR_FAILURES = 24, MOST_RUNS_FOR_SKIPS = 8 };
+enum { SLOWDOWN = 3 }; // that a suspect's next run is allowed
 
 typedef struct {
     const Lab *lab;
@@ -45,34 +46,74 @@ Denials blame_take_denials(const Lab *lab, Arena *arena) {
     return denials;
 }
 
-// Whether they run is of no concern, only what they are denied.
-static Error *run_unjudged(const Inquiry *inquiry, const Build *build, Blames group,
-                           Denials *denials) {
+const Denial *blame_first_certain(Denials denials) {
+    array_each (denial, &denials)
+        if (denial->kind == DENIAL_ADDRESS || denial->kind == DENIAL_SOCKET ||
+            denial->kind == DENIAL_WRITE)
+            return denial;
+    return NULL;
+}
+
+// What one more run of some suspects has shown.
+typedef struct {
+    Denials denials;
+    Map passed; // names
+} Rerun;
+
+static Error *run_tests(const Inquiry *inquiry, const Build *build, Blames group, Rerun *rerun) {
     const Lab *lab = inquiry->lab;
-    PlainRun run = {.seconds = lab_hasty_limit(lab), .output_limit = TEST_OUTPUT_LIMIT};
-    array_each (suspect, &group)
-        array_push(inquiry->arena, &run.probes, *suspect->probe);
+    Arena *arena = inquiry->arena;
+    PlainRun run = {
+        .seconds = lab_hasty_limit(lab), .output_limit = TEST_OUTPUT_LIMIT, .is_sparing = true};
+    array_each (suspect, &group) {
+        array_push(arena, &run.probes, *suspect->probe);
+        run.seconds = MAX(run.seconds, SLOWDOWN * suspect->seconds);
+    }
+    Reports reports = {0};
     blame_listen(lab);
-    Error *error = lane_run_plain(lab->lanes, inquiry->arena, build, &run, &(Reports){0});
-    *denials = blame_take_denials(lab, inquiry->arena);
+    Error *error = lane_run_plain(lab->lanes, arena, build, &run, &reports);
+    rerun->denials = blame_take_denials(lab, arena);
+    array_each (report, &reports)
+        if (report->outcome.ending == ENDING_EXIT && report->outcome.code == 0)
+            map_add(arena, &rerun->passed, str_of(report->probe.name));
     return error && error->kind != ERROR_PROJECT ? error : NULL;
 }
 
-static Error *run_judged(const Inquiry *inquiry, Blames group, Examination *again,
-                         Denials *denials) {
+static Error *run_case(const Inquiry *inquiry, const Blame *suspect, Rerun *rerun) {
     const Lab *lab = inquiry->lab;
     Arena *arena = inquiry->arena;
-    size_t room = suite_room(&lab->suite);
-    *again = (Examination){inquiry->build, NEW_ARRAY(arena, Outcome, room),
-                           NEW_ARRAY(arena, Judgement, room)};
-    Indexes order = {0};
-    array_each (suspect, &group) {
-        array_push(arena, &order, suspect->index);
-        again->judgements[suspect->index].verdict = VERDICT_BROKEN;
-    }
+    Reports reports = {0};
+    Probe probe = *suspect->probe;
+    PlainRun run = {{&probe, 1},
+                    MAX(lab_hasty_limit(lab), SLOWDOWN * suspect->seconds),
+                    suite_output_limit(&lab->suite, suspect->index)};
     blame_listen(lab);
-    Error *error = lab_examine_more(lab, lab->lanes, arena, order, false, again);
-    *denials = blame_take_denials(lab, arena);
+    Error *error = lane_run_plain(lab->lanes, arena, &inquiry->build, &run, &reports);
+    rerun->denials = blame_take_denials(lab, arena);
+    array_each (report, &reports)
+        if (suite_judge(&lab->suite, arena, suspect->index, &report->outcome).verdict ==
+            VERDICT_PASS)
+            map_add(arena, &rerun->passed, str_of(probe.name));
+    return error;
+}
+
+static bool is_case(const Inquiry *inquiry, const Blame *suspect) {
+    return suspect->index != SIZE_MAX && suite_duty(&inquiry->lab->suite, suspect->index);
+}
+
+static Error *run_again(const Inquiry *inquiry, Blames group, Rerun *rerun) {
+    *rerun = (Rerun){0};
+    return is_case(inquiry, group.items) ? run_case(inquiry, group.items, rerun)
+                                         : run_tests(inquiry, &inquiry->build, group, rerun);
+}
+
+static Error *run_with_wide_heaps(const Inquiry *inquiry, Blames group, Rerun *rerun) {
+    Boxes boxes = boxes_of(inquiry->lab, inquiry->arena);
+    array_each (box, &boxes)
+        box_widen_heaps(*box, true);
+    Error *error = run_again(inquiry, group, rerun);
+    array_each (box, &boxes)
+        box_widen_heaps(*box, false);
     return error;
 }
 
@@ -104,8 +145,10 @@ static Error *learn_background(Inquiry *inquiry, Blame *test) {
     array_each (path, &lab->target.editable)
         array_push(arena, &empty.files, (Source){*path, STR("")});
     Error *error = lane_build(lab->lanes, arena, &empty);
+    Rerun rerun = {0};
     if (!error && empty.succeeded)
-        error = run_unjudged(inquiry, &empty, (Blames){test, 1}, &inquiry->background);
+        error = run_tests(inquiry, &empty, (Blames){test, 1}, &rerun);
+    inquiry->background = rerun.denials;
     inquiry->is_built = false;
     return error && error->kind != ERROR_PROJECT ? error : NULL;
 }
@@ -125,58 +168,67 @@ static const Denial *first_own(const Inquiry *inquiry, Denials denials, bool was
     array_each (denial, &denials) {
         const Denial *anyway = denials_find(inquiry->background, denial);
         bool is_server = denial->kind == DENIAL_ADDRESS || denial->kind == DENIAL_SOCKET;
+        if (denial->kind == DENIAL_HEAP)
+            continue;
         if (!anyway || denial->count > anyway->count || (was_skipped && is_server))
             return denial;
     }
     return NULL;
 }
 
-static void blame(const Inquiry *inquiry, const Blame *suspect, const Denial *denial) {
-    array_push(inquiry->arena, inquiry->blames, (Blame){suspect->probe, suspect->index, *denial});
+static void blame(const Inquiry *inquiry, Blame suspect, const Denial *denial) {
+    suspect.denial = *denial;
+    array_push(inquiry->arena, inquiry->blames, suspect);
 }
 
 static Error *narrow(Inquiry *inquiry, Blames group) {
     if (group.count == 0)
         return NULL;
     bool was_skipped = group.items[0].index == SIZE_MAX;
-    bool is_case = !was_skipped && suite_duty(&inquiry->lab->suite, group.items[0].index);
-    Examination again = {0};
-    Denials denials;
+    Rerun rerun;
     TRY(build_again(inquiry));
-    TRY(was_skipped ? run_unjudged(inquiry, &inquiry->build, group, &denials)
-                    : run_judged(inquiry, group, &again, &denials));
+    TRY(run_again(inquiry, group, &rerun));
     inquiry->runs_left -= inquiry->runs_left > 0;
-    if (denials.count && !is_case)
+    if (first_own(inquiry, rerun.denials, was_skipped) && !is_case(inquiry, group.items))
         TRY(learn_background(inquiry, group.items));
     TRY(build_again(inquiry));
-    const Denial *own = first_own(inquiry, denials, was_skipped);
+    const Denial *own = first_own(inquiry, rerun.denials, was_skipped);
     if (own && group.count > 1 && inquiry->runs_left > 1) {
         size_t half = group.count / 2;
         TRY(narrow(inquiry, (Blames){group.items, half}));
         return narrow(inquiry, (Blames){group.items + half, group.count - half});
     }
-    array_each (suspect, &group) {
-        // One that passes now has failed through what was denied to another.
-        bool passes = again.judgements && again.judgements[suspect->index].verdict == VERDICT_PASS;
-        if (own || passes)
-            blame(inquiry, suspect, own ? own : inquiry->denials.items);
-    }
+    // A runaway allocation is the code's fault, so only passing with more memory tells them apart.
+    const Denial *heap = own ? NULL : denials_find(rerun.denials, &(Denial){DENIAL_HEAP, ""});
+    if (heap)
+        TRY(run_with_wide_heaps(inquiry, group, &rerun));
+    // Otherwise, one that passes now has failed through what was denied to another.
+    const Denial *cause = own ? own : heap ? heap : inquiry->denials.items;
+    array_each (suspect, &group)
+        if (own || (!was_skipped && map_get(&rerun.passed, str_of(suspect->probe->name))))
+            blame(inquiry, *suspect, cause);
     return NULL;
 }
 
 Error *blame_find(const Lab *lab, Arena *arena, const Examination *examination, Reports skipped,
                   Denials denials, Blames *blames) {
     Inquiry inquiry = {lab, arena, examination->build, .denials = denials, .blames = blames};
+    bool is_only_heap = denials.count == 1 && denials.items[0].kind == DENIAL_HEAP;
     Blames tests = {0};
     for (size_t probe = 0; denials.count && probe < lab->suite.probes.count; probe++) {
         Verdict verdict = examination->judgements[probe].verdict;
-        Blame suspect = {&lab->suite.probes.items[probe], probe};
-        if (verdict == VERDICT_PASS || verdict >= VERDICT_FLAKY)
+        Blame suspect = {&lab->suite.probes.items[probe], probe,
+                         verdict == VERDICT_TIMEOUT ? 0 : examination->outcomes[probe].seconds};
+        // What has run out of time or memory gets more of both from hangs_settle.
+        if (verdict == VERDICT_PASS || verdict >= VERDICT_FLAKY ||
+            (verdict == VERDICT_TIMEOUT && is_only_heap))
             continue;
-        if (suite_duty(&lab->suite, probe))
-            TRY(narrow(&inquiry, (Blames){&suspect, 1}));
-        else
+        if (!suite_duty(&lab->suite, probe))
             array_push(arena, &tests, suspect);
+        else if (!suite_made_duty(&lab->suite, probe))
+            TRY(narrow(&inquiry, (Blames){&suspect, 1}));
+        else if (blame_first_certain(denials))
+            blame(&inquiry, suspect, blame_first_certain(denials));
     }
     inquiry.runs_left = MOST_RUNS_FOR_FAILURES;
     TRY(narrow(&inquiry, tests));

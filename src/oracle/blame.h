@@ -6,7 +6,8 @@
 
 typedef struct {
     const Probe *probe;
-    size_t index; // among the lab's probes, or SIZE_MAX for a test that was skipped
+    size_t index;   // among the lab's probes, or SIZE_MAX for a test that was skipped
+    double seconds; // that it took, unless it ran out of them
     Denial denial;
 } Blame;
 
@@ -15,6 +16,9 @@ typedef Array(Blame) Blames;
 // Starts to record the denials of the first lane, and stops.
 void blame_listen(const Lab *lab);
 Denials blame_take_denials(const Lab *lab, Arena *arena);
+
+// The first that no runaway program causes, unlike a bound that is passed; or NULL.
+const Denial *blame_first_certain(Denials denials);
 
 // Those of the examination's failures, and of `skipped`, that meet a denial of their own. The first
 // lane has met `denials` in the examination, and is left with its build if there were suspects.

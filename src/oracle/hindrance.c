@@ -16,6 +16,7 @@ static const char *reason_for(Arena *arena, const Denial *denial) {
         return format(arena, "tried to move %s, which the mounts of darn's box prevent",
                       denial->what);
     case DENIAL_PRIVILEGE: return format(arena, "tried to %s, which darn blocks", denial->what);
+    case DENIAL_HEAP:
     case DENIAL_MEMORY: return "took more memory than darn allows";
     case DENIAL_PROCESSES: return "started more processes or threads than darn allows";
     case DENIAL_DISK: break;
@@ -41,6 +42,7 @@ static const char *setting_for(const Lab *lab, Arena *arena, const Denial *denia
         return path_beneath(root, denial->place) || path_beneath(denial->place, root)
                    ? NULL
                    : format(arena, "writes: %s", quoted(arena, denial->place));
+    case DENIAL_HEAP:
     case DENIAL_MEMORY: return format(arena, "memory: %s", size_text(arena, 2 * permits.memory));
     case DENIAL_PROCESSES: return format(arena, "processes: %zu", 4 * permits.processes);
     case DENIAL_DISK: return format(arena, "disk: %s", size_text(arena, 4 * permits.disk));
@@ -134,10 +136,6 @@ Error *hindrance_conclude(Lab *lab, Arena *arena, Error *error) {
     return NULL;
 }
 
-Strings hindrance_notes(Lab *lab, Arena *arena, Error *error) {
-    return hindrance_conclude(lab, arena, error) ? (Strings){0} : lab->hindrances;
-}
-
 Error *hindrance_reconsider(Lab *lab, Arena *arena) {
     Denials denials = blame_take_denials(lab, arena);
     Blames blames = {0};
@@ -159,15 +157,15 @@ Error *hindrance_sift(const Lab *lab, Arena *arena, Examination *examination) {
 }
 
 void hindrance_sift_duties(Lab *lab, Arena *arena) {
-    Denials denials = blame_take_denials(lab, arena);
+    const Denial *denial = blame_first_certain(blame_take_denials(lab, arena));
     Blames blames = {0};
     Map named = {0};
-    for (size_t probe = 0; denials.count && probe < lab->suite.probes.count; probe++) {
+    for (size_t probe = 0; denial && probe < lab->suite.probes.count; probe++) {
         const Probe *made = &lab->suite.probes.items[probe];
         if (!suite_made_duty(&lab->suite, probe) || !lab_was_failing(lab, probe))
             continue;
         if (map_add(arena, &named, str_of(made->name)))
-            array_push(arena, &blames, (Blame){made, probe, denials.items[0]});
+            array_push(arena, &blames, (Blame){made, probe, .denial = *denial});
         lab_set_aside(lab, probe);
     }
     set_aside(lab, arena, blames);

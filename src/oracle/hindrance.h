@@ -10,7 +10,6 @@ void hindrance_listen(const Lab *lab);
 // `hindrances`, and gives the probes that it sets aside the verdict of lab_set_aside. Returns
 // `error`, whose hint then names the denials, or an error of its own.
 MUST_CHECK Error *hindrance_conclude(Lab *lab, Arena *arena, Error *error);
-Strings hindrance_notes(Lab *lab, Arena *arena, Error *error);
 // Sets aside more of the baseline, after some of its probes have run again.
 MUST_CHECK Error *hindrance_reconsider(Lab *lab, Arena *arena);
 // Does the same to the failures of an examination of the first lane. The output of

@@ -84,6 +84,7 @@ static Denial denial_of(Arena *arena, const Attempt *attempt) {
     case ATTEMPT_CROSS_MOUNTS:
         return (Denial){DENIAL_MOVE, place, format(arena, "a file into %s", attempt->path),
                         attempt->count};
+    case ATTEMPT_ALLOCATION: return (Denial){DENIAL_HEAP, place, place, attempt->count};
     case ATTEMPT_PRIVILEGE: return (Denial){DENIAL_PRIVILEGE, place, place, attempt->count};
     default:
         place = describe(arena, &attempt->address);

@@ -16,6 +16,7 @@ typedef enum {
     ATTEMPT_RENAME_FOLDER, // `place`, in an overlay that can rename only the folders made in it
     ATTEMPT_CROSS_MOUNTS,  // a rename or a link, from the folder `place` into the folder `path`
     ATTEMPT_PRIVILEGE,     // to do `place`
+    ATTEMPT_ALLOCATION,    // past RLIMIT_DATA
 } AttemptKind;
 
 typedef struct {

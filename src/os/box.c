@@ -261,6 +261,10 @@ void box_lower_priority(Box *box) {
     setpriority(PRIO_PROCESS, keeper, getpriority(PRIO_PROCESS, keeper) + NICENESS);
 }
 
+void box_widen_heaps(Box *box, bool is_on) {
+    box->has_wide_heaps = is_on;
+}
+
 Confinement box_confinement(const Box *box) {
     return box->confinement;
 }

@@ -38,6 +38,9 @@ void box_listen(Box *box);
 // Adds what the box has kept its commands from doing since box_listen, and stops listening.
 void box_take_denials(Box *box, Arena *arena, Denials *denials);
 
+// While this is on, a command's `memory_limit` is most of the bound on all its processes.
+void box_widen_heaps(Box *box, bool is_on);
+
 typedef enum {
     DISTURBANCE_NONE,
     DISTURBANCE_BOUND, // a command was killed for passing a bound

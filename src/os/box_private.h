@@ -18,6 +18,7 @@ struct Box {
     const Stop *stop;
     Layout layout;
     bool has_own_memory; // the user has set it, in place of each command's limit
+    bool has_wide_heaps;
     Confinement confinement;
     Keeper keeper;
     Shared *shared;

@@ -43,6 +43,8 @@ Weaknesses confinement_weaknesses(Arena *arena, const Confinement *has) {
         {bounded, has->hard_task_limit || !has->warden
                       ? NULL
                       : "a flood of processes grows until darn next counts them"},
+        {"no false answers",
+         has->gate ? NULL : "a test that darn denies something counts as failing"},
     };
     Weaknesses found = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)

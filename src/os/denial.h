@@ -9,6 +9,7 @@ typedef enum {
     DENIAL_WRITE,     // `what` is a path, and `place` the file or folder that had to be writable
     DENIAL_MOVE,      // `what` is a path that only the mounts of a box keep from moving
     DENIAL_PRIVILEGE, // `what` is as in "mount a file system"
+    DENIAL_HEAP,      // an allocation has passed a command's own limit, as a runaway one would too
     DENIAL_MEMORY,
     DENIAL_PROCESSES,
     DENIAL_DISK,

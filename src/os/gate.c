@@ -39,7 +39,7 @@ enum { WAKE_ON_SAME_CORE = 1 };
 static const char *name_services[] = {"/run/nscd", "/run/systemd/userdb", "/var/lib/sss/pipes"};
 const Strings gate_name_services = {name_services, COUNT_OF(name_services)};
 
-int gate_enter(bool is_heard) {
+int gate_enter(const Launch *launch) {
     const uint32_t allow = SECCOMP_RET_ALLOW;
     const uint32_t judge = SECCOMP_RET_USER_NOTIF;
     const struct sock_filter always[] = {
@@ -56,7 +56,9 @@ int gate_enter(bool is_heard) {
     };
     struct sock_filter steps[GATE_MOST_STEPS];
     memcpy(steps, always, sizeof always);
-    size_t count = COUNT_OF(always) + (is_heard ? gate_calls_filter(steps + COUNT_OF(always)) : 0);
+    size_t count = COUNT_OF(always);
+    if (launch && launch->is_heard)
+        count += gate_calls_filter(launch, steps + count);
     steps[count++] = (struct sock_filter)GATE_ANSWER(allow);
     struct sock_fprog program = {(unsigned short)count, steps};
     // Without SPEC_ALLOW, older kernels slow a filtered process with defences against Spectre.
@@ -76,7 +78,7 @@ bool gate_is_possible(void) {
     volatile bool is_possible = false;
     pid_t child = vfork();
     if (child == 0) {
-        is_possible = gate_enter(false) >= 0;
+        is_possible = gate_enter(NULL) >= 0;
         _exit(EXIT_SUCCESS);
     }
     // For want of a process nothing is known, and no command may start without its gate.

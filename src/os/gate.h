@@ -19,8 +19,8 @@ enum { GATE_PASS = 0x6461726e };
 // Whether the kernel allows a gate. It needs no_new_privs.
 bool gate_is_possible(void);
 // Puts this process and its descendants behind a gate, and returns its `requests`, or -1. The
-// process may then send only with MSG_EOR until another serves the gate.
-int gate_enter(bool is_heard);
+// process may then send only with MSG_EOR until another serves the gate. `launch` may be NULL.
+int gate_enter(const Launch *launch);
 // Answers one request after poll has given `events`, or closes a gate that has no process left.
 void gate_serve(Gate *gate, short events);
 

@@ -3,11 +3,14 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
+#include "os/kernel.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -25,6 +28,7 @@ typedef enum {
     USE_RENAME, // a second path follows the first, in the same form
     USE_LINK,   // likewise
     USE_EXECUTE,
+    USE_ALLOCATE, // `path` is the size, and the protection follows it
     USE_RAW_SOCKET,
     USE_PRIVILEGE,
 } Use;
@@ -70,6 +74,7 @@ static const Call calls[] = {
     {SYS_link, USE_LINK},
 #endif
     {SYS_execve, USE_EXECUTE},
+    {SYS_mmap, USE_ALLOCATE, 1},
     {SYS_socket, USE_RAW_SOCKET, .privilege = "open a raw socket"},
     {SYS_mount, USE_PRIVILEGE, .privilege = "mount a file system"},
     {SYS_chroot, USE_PRIVILEGE, .privilege = "change its root folder"},
@@ -81,12 +86,24 @@ static const Call calls[] = {
 enum { STEPS_PER_CALL = 5, WRITING = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC };
 _Static_assert(COUNT_OF(calls) * STEPS_PER_CALL < GATE_MOST_STEPS - 40, "room for the gate's own");
 
-size_t gate_calls_filter(struct sock_filter *steps) {
+// The call matters only if the argument after its path has one of these; 0 when it always does.
+static uint32_t telling_bits(Use use) {
+    switch (use) {
+    case USE_OPEN: return WRITING;
+    case USE_ACCESS: return W_OK;
+    case USE_ALLOCATE: return PROT_WRITE;
+    default: return 0;
+    }
+}
+
+size_t gate_calls_filter(const Launch *launch, struct sock_filter *steps) {
     const uint32_t show = SECCOMP_RET_USER_NOTIF;
     const uint32_t allow = SECCOMP_RET_ALLOW;
     size_t count = 0;
     for (const Call *call = calls; call < calls + COUNT_OF(calls); call++) {
-        uint32_t bits = call->use == USE_OPEN ? WRITING : call->use == USE_ACCESS ? W_OK : 0;
+        if (call->use == USE_ALLOCATE && !launch->memory_limit)
+            continue;
+        uint32_t bits = telling_bits(call->use);
         struct sock_filter by_bits[] = {
             GATE_FOR_CALL(call->number, call->path + 1, BPF_JSET, bits, show, bits ? allow : show)};
         struct sock_filter by_pass[] = {
@@ -259,13 +276,33 @@ static bool loses_privilege(const Call *call, const __u64 *arguments) {
     return geteuid() == 0 || call->number == SYS_mount;
 }
 
+// An allocator turns to mmap when brk or mremap has failed, and then asks for a megabyte or more.
+static bool passes_heap_limit(pid_t process, uint64_t size) {
+    enum { LEAST_SIZE = 1 << 20, STATM_DATA = 5 };
+    struct rlimit limit;
+    if (size < LEAST_SIZE || prlimit(process, RLIMIT_DATA, NULL, &limit) != 0)
+        return false;
+    Pieces file;
+    pieces_open(&file, "/proc/%d/statm", process);
+    const char *line = pieces_next(&file, '\n');
+    descriptor_close(&file.file);
+    uint64_t pages = line ? strtoull(words_skip(line, STATM_DATA), NULL, 10) : 0;
+    return size <= DEFAULT_MEMORY && size + pages * (uint64_t)getpagesize() > limit.rlim_cur;
+}
+
 void gate_calls_record(const Gate *gate, const struct seccomp_notif *request) {
     const Call *call = calls;
     while (call + 1 < calls + COUNT_OF(calls) && call->number != (unsigned)request->data.nr)
         call++;
+    Attempts *attempts = &gate->incidents->attempts;
     Named named;
-    if (call->privilege && loses_privilege(call, request->data.args))
-        attempts_add_path(&gate->incidents->attempts, ATTEMPT_PRIVILEGE, call->privilege, "");
-    else if (!call->privilege && look_up(request, call, call->path, &named))
+    if (call->privilege) {
+        if (loses_privilege(call, request->data.args))
+            attempts_add_path(attempts, ATTEMPT_PRIVILEGE, call->privilege, "");
+    } else if (call->use == USE_ALLOCATE) {
+        if (passes_heap_limit((pid_t)request->pid, request->data.args[call->path]))
+            attempts_add_path(attempts, ATTEMPT_ALLOCATION, "", "");
+    } else if (look_up(request, call, call->path, &named)) {
         record_use(gate, request, call, &named);
+    }
 }

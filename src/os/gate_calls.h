@@ -1,5 +1,6 @@
-// The calls that the kernel refuses by itself in a box: changes to files outside it, and those that
-// need a privilege. The gate lets each through, and records the ones that are going to fail.
+// The calls that the kernel refuses by itself in a box: changes to files outside it, those that
+// need a privilege, and allocations past a limit. The gate lets each through, and records the ones
+// that are going to fail.
 #pragma once
 
 #include "os/gate.h"
@@ -18,7 +19,7 @@
 enum { GATE_MOST_STEPS = 320 };
 
 // Writes the steps of a filter that has loaded the call's number. Returns how many they are.
-size_t gate_calls_filter(struct sock_filter *steps);
+size_t gate_calls_filter(const Launch *launch, struct sock_filter *steps);
 void gate_calls_record(const Gate *gate, const struct seccomp_notif *request);
 
 // Reads the memory of a process that waits at the gate. Returns the bytes read, or -1.

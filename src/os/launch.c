@@ -83,6 +83,8 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
             launch->search_path = *setting + strlen("PATH=");
     launch->memory_limit = command->memory_limit && box->has_own_memory ? box->layout.permits.memory
                                                                         : command->memory_limit;
+    if (launch->memory_limit && box->has_wide_heaps)
+        launch->memory_limit = MAX(launch->memory_limit, box->layout.permits.memory / 4 * 3);
     launch->fixed_addresses = command->fixed_addresses;
     launch->is_heard = box->shared->incidents.is_heard;
     return NULL;

@@ -83,7 +83,7 @@ static void execute(const Launch *launch) {
 }
 
 static bool enter_gate(const Launch *launch, int supervisor) {
-    int requests = gate_enter(launch->is_heard);
+    int requests = gate_enter(launch);
     return requests >= 0 && message_send(supervisor, "", 1, (Descriptors){{requests}, 1});
 }
 

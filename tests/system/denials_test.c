@@ -102,8 +102,8 @@ static void a_patch_answers_only_for_its_own_denials(void **state) {
 
 static void a_denial_at_import_sets_a_javascript_test_aside(void **state) {
     (void)state;
-    lay_out(WORDS("package.json", "{\"type\": \"module\", \"scripts\": {\"test\": \"node --test\"}}",
-                  "shop.js",
+    lay_out(WORDS("package.json",
+                  "{\"type\": \"module\", \"scripts\": {\"test\": \"node --test\"}}", "shop.js",
                   "import net from 'node:net';\n"
                   "const count = await new Promise((done) => {\n"
                   "  const link = net.connect(process.env.HAZARD_PORT, '127.0.0.1');\n"
@@ -121,6 +121,40 @@ static void a_denial_at_import_sets_a_javascript_test_aside(void **state) {
     assert_contains(darn_field(fix.json, "/set_aside/0/name"), "in stock");
 }
 
+static void only_a_case_that_more_memory_helps_is_set_aside(void **state) {
+    (void)state;
+    lay_out(WORDS("darn.yml", "subject: {program: main.c}\ncases: cases\n", "main.c",
+                  "#include <stdio.h>\n#include <stdlib.h>\n"
+                  "int main(void) {\n"
+                  "    size_t megabytes;\n"
+                  "    scanf(\"%zu\", &megabytes);\n"
+                  "    void *volatile block = malloc(megabytes << 20);\n"
+                  "    puts(block ? \"room\" : \"none\");\n"
+                  "}\n",
+                  "cases/large.in", "1200\n", "cases/large.out", "room\n", "cases/wrong.in",
+                  "1200\n", "cases/wrong.out", "other\n"));
+    Ran check = ordeal_run(&ordeal, WORDS("check", "--json"));
+    assert_field(check.json, "/results/0/failed_tests", "[\"wrong\"]");
+    assert_field(check.json, "/results/0/set_aside/0/name", "large");
+    assert_contains(darn_field(check.json, "/results/0/notes"), "`allow: {memory: ");
+}
+
+static void a_relation_that_needs_a_server_gets_no_patch(void **state) {
+    (void)state;
+    lay_out(WORDS("darn.yml",
+                  "subject: {function: 'shop.py:price'}\n"
+                  "inputs: {fields: {n: int}}\n"
+                  "relations: [{name: grows, follow_up: [n + 1], holds: out2 > out}]\n",
+                  "shop.py",
+                  format(test_arena(),
+                         "%sdef price(n: int) -> int:\n    return n if is_up() else 0\n", shop)));
+    Ran fix = ordeal_run(&ordeal, WORDS("fix", "--json"));
+    assert_field(fix.json, "/status", "unjudged");
+    assert_field(fix.json, "/set_aside/0/name", "grows");
+    assert_field(ordeal_run(&ordeal, WORDS("check", "--json")).json, "/results/0/verdict",
+                 "unjudged");
+}
+
 // The test is blocked only after a save, when the live loop runs it in a runner that was waiting.
 static void watch_sets_a_test_aside(void **state) {
     (void)state;
@@ -128,7 +162,7 @@ static void watch_sets_a_test_aside(void **state) {
                   "test_stock.py", "import stock\ndef test_has():\n    assert stock.has()\n"));
     const char *script =
         "mkfifo ../lines; \"$0\" watch --json > ../lines & exec < ../lines; read -r first; "
-        "sed -i 's/True/shop.is_up()/' stock.py; read -r second; kill -INT $!; wait; "
+        "sed -i 's/True/shop.is_up()/' stock.py; read -r second; kill -TERM $!; wait; "
         "printf '%s\\n' \"$second\"";
     Ran watch = launch((Launch){ordeal.root, WORDS("sh", "-c", script, DARN_BINARY),
                                 format(test_arena(), "HAZARD_PORT=%d", ordeal.port.port)});
@@ -137,7 +171,8 @@ static void watch_sets_a_test_aside(void **state) {
     assert_field(watch.json, "/set_aside/0/name", "test_stock.py::test_has");
 }
 
-#define DENIAL(test) {#test, "reaches_a_server", test}
+#define DENIAL(test)                                                                               \
+    { #test, "reaches_a_server", test }
 
 int main(int count, char **arguments) {
     const OrdealTest tests[] = {
@@ -146,6 +181,8 @@ int main(int count, char **arguments) {
         DENIAL(a_real_failure_beside_it_is_mended),
         DENIAL(a_skip_after_a_denial_is_told),
         DENIAL(a_patch_answers_only_for_its_own_denials),
+        DENIAL(only_a_case_that_more_memory_helps_is_set_aside),
+        DENIAL(a_relation_that_needs_a_server_gets_no_patch),
         DENIAL(a_denial_at_import_sets_a_javascript_test_aside),
     };
     return ordeal_run_tests(tests, COUNT_OF(tests), &ordeal, count, arguments);
