@@ -49,7 +49,8 @@ static int fix_status(const FixOutcome *outcome) {
     if (outcome->error)
         return status_of_error(outcome->error);
     FixStatus status = outcome->result.status;
-    return status == FIX_FIXED || status == FIX_PASSING ? STATUS_YES : STATUS_NO;
+    bool is_whole = !set_aside_has_failure(outcome->result.baseline.set_aside);
+    return (status == FIX_FIXED && is_whole) || status == FIX_PASSING ? STATUS_YES : STATUS_NO;
 }
 
 static void add_shell_word(Buffer *command, const char *word) {

@@ -70,8 +70,10 @@ static void on_result(void *context, const LiveResult *result) {
     Page page = job_page(&terminal->job);
     render_turn(&page, result);
     show(terminal, &page);
-    terminal->status =
-        result->status == LIVE_PASSING || result->status == LIVE_FIXED ? STATUS_YES : STATUS_NO;
+    terminal->status = result->status == LIVE_PASSING ||
+                               (result->status == LIVE_FIXED && result->set_aside.count == 0)
+                           ? STATUS_YES
+                           : STATUS_NO;
 }
 
 static void on_description(void *context, const ChangesWhen *when) {

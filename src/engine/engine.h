@@ -134,8 +134,8 @@ typedef struct {
     Strings compile_errors; // beside the error that the project does not build
 } FixResult;
 
-// As in "fixed". While tests are set aside, nothing is known to be passing or fixed: those are then
-// "unjudged" and "partial".
+// As in "fixed". While failed tests are set aside, nothing is known to be passing or fixed: those
+// are then "unjudged" and "partial".
 const char *fix_status_name(const FixResult *result);
 
 // A due Stop is no error: the result holds what was found so far.

@@ -238,7 +238,7 @@ static void record_first_run(const Study *study, FixResult *result) {
 }
 
 const char *fix_status_name(const FixResult *result) {
-    bool is_whole = result->baseline.set_aside.count == 0;
+    bool is_whole = !set_aside_has_failure(result->baseline.set_aside);
     switch (result->status) {
     case FIX_PASSING: return is_whole ? "passing" : "unjudged";
     case FIX_FIXED: return is_whole ? "fixed" : "partial";

@@ -104,7 +104,7 @@ static void set_aside(Lab *lab, Arena *arena, Blames blames) {
             arena, &lab->set_aside,
             (SetAside){blame->probe->name,
                        was_skipped ? format(arena, "was skipped after it %s", reason) : reason,
-                       remedy_for(lab, arena, &blame->denial)});
+                       remedy_for(lab, arena, &blame->denial), was_skipped});
         if (was_skipped)
             continue;
         lab->baseline.failing -= lab_was_failing(lab, blame->index);

@@ -8,3 +8,10 @@ const SetAside *set_aside_find(SetAsides tests, const char *name) {
             return test;
     return NULL;
 }
+
+bool set_aside_has_failure(SetAsides tests) {
+    array_each (test, &tests)
+        if (!test->was_skipped)
+            return true;
+    return false;
+}

@@ -7,9 +7,11 @@ typedef struct {
     const char *name;
     const char *reason; // as in "tried to reach 127.0.0.1:5432, which darn blocks"
     const char *remedy; // a sentence with a space before it; may be empty
+    bool was_skipped;   // otherwise it failed
 } SetAside;
 
 typedef Array(SetAside) SetAsides;
 
 // NULL when the list has no such test.
 const SetAside *set_aside_find(SetAsides tests, const char *name);
+bool set_aside_has_failure(SetAsides tests);

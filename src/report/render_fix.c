@@ -82,7 +82,8 @@ static void add_verdict(Page *page, const FixResult *result) {
                page_count(page, stats->candidates, "candidate"),
                page_count(page, stats->executions, "run"), result->cut_short ? "; cut short" : "");
     SetAsides set_aside = result->baseline.set_aside;
-    if (set_aside.count && (result->status == FIX_PASSING || result->status == FIX_FIXED)) {
+    if (set_aside_has_failure(set_aside) &&
+        (result->status == FIX_PASSING || result->status == FIX_FIXED)) {
         const char *outcome = result->status == FIX_PASSING
                                   ? "nothing to fix"
                                   : format(page->text.arena, "fix of all that fails in %s", work);

@@ -58,7 +58,7 @@ static void a_real_failure_beside_it_is_mended(void **state) {
     lay_out(WORDS("shop.py", shop, "test_shop.py", test_shop, "ages.py", wrong_ages, "test_ages.py",
                   test_ages, "conftest.py", update_check));
     Ran fix = ordeal_run(&ordeal, WORDS("fix", "--json", "--first"));
-    assert_status(fix, 0);
+    assert_status(fix, 1);
     assert_field(fix.json, "/status", "partial");
     assert_field(fix.json, "/baseline/failing", "[\"test_ages.py::test_adult\"]");
     assert_field(fix.json, "/set_aside/0/name", "test_shop.py::test_up");

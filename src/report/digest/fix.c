@@ -93,7 +93,8 @@ static void conclude_fix(Digest *digest, const FixResult *result) {
     const char *all = digest_counted(digest, result->baseline.failing.count, "failure");
     const char *means = result->is_hinted ? "small change" : "patch";
     SetAsides set_aside = result->baseline.set_aside;
-    if (set_aside.count && (result->status == FIX_PASSING || result->status == FIX_FIXED))
+    if (set_aside_has_failure(set_aside) &&
+        (result->status == FIX_PASSING || result->status == FIX_FIXED))
         digest_conclude(
             digest, TONE_DOUBTFUL, fix_status_name(result),
             format(digest->arena, "%s, but %s",
