@@ -237,17 +237,6 @@ static void record_first_run(const Study *study, FixResult *result) {
     }
 }
 
-const char *fix_status_name(const FixResult *result) {
-    bool is_whole = !set_aside_has_failure(result->baseline.set_aside);
-    switch (result->status) {
-    case FIX_PASSING: return is_whole ? "passing" : "unjudged";
-    case FIX_FIXED: return is_whole ? "fixed" : "partial";
-    case FIX_PARTIAL: return "partial";
-    case FIX_UNFIXED: break;
-    }
-    return "unfixed";
-}
-
 Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
                   FixResult *result) {
     *result = (FixResult){FIX_UNFIXED, .stats.first_patch_seconds = -1};

@@ -88,12 +88,9 @@ _Static_assert(COUNT_OF(calls) * STEPS_PER_CALL < GATE_MOST_STEPS - 40, "room fo
 
 // The call matters only if the argument after its path has one of these; 0 when it always does.
 static uint32_t telling_bits(Use use) {
-    switch (use) {
-    case USE_OPEN: return WRITING;
-    case USE_ACCESS: return W_OK;
-    case USE_ALLOCATE: return PROT_WRITE;
-    default: return 0;
-    }
+    static const uint32_t bits[USE_PRIVILEGE + 1] = {
+        [USE_OPEN] = WRITING, [USE_ACCESS] = W_OK, [USE_ALLOCATE] = PROT_WRITE};
+    return bits[use];
 }
 
 size_t gate_calls_filter(const Launch *launch, struct sock_filter *steps) {

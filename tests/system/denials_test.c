@@ -68,17 +68,16 @@ static void a_real_failure_beside_it_is_mended(void **state) {
 
 static void a_skip_after_a_denial_is_told(void **state) {
     (void)state;
+    const char *at_import = "import pytest, shop\n"
+                            "if not shop.is_up():\n"
+                            "    pytest.skip('no server', allow_module_level=True)\n"
+                            "def test_any(): pass\n";
+    const char *in_tests = "import pytest, shop\n"
+                           "def test_server():\n"
+                           "    if not shop.is_up(): pytest.skip()\n"
+                           "def test_later(): pytest.skip()\n";
     lay_out(WORDS("shop.py", shop, "ages.py", right_ages, "test_ages.py", test_ages,
-                  "test_import.py",
-                  "import pytest, shop\n"
-                  "if not shop.is_up():\n"
-                  "    pytest.skip('no server', allow_module_level=True)\n"
-                  "def test_any(): pass\n",
-                  "test_skips.py",
-                  "import pytest, shop\n"
-                  "def test_server():\n"
-                  "    if not shop.is_up(): pytest.skip()\n"
-                  "def test_later(): pytest.skip()\n"));
+                  "test_import.py", at_import, "test_skips.py", in_tests));
     Ran check = ordeal_run(&ordeal, WORDS("check", "--json"));
     assert_status(check, 0);
     assert_field(check.json, "/results/0/skipped_tests", "[\"test_skips.py::test_later\"]");
