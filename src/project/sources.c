@@ -38,15 +38,19 @@ static const char *const support_names[] = {
 // What only a fuzz harness or a test holds.
 static const char *const harness_marks[] = {
     "int LLVMFuzzerTestOneInput(",
+    "\nLLVMFuzzerTestOneInput(",
     "__AFL_LOOP(",
     "HF_ITER(",
     "atheris.Setup(",
-    "@jazzer.js/",
-    "<check.h>",
-    "<cmocka.h>",
-    "<criterion/",
-    "<CUnit/",
-    "\"unity.h\"",
+    "require(\"@jazzer.js/",
+    "require('@jazzer.js/",
+    "from \"@jazzer.js/",
+    "from '@jazzer.js/",
+    "#include <check.h>",
+    "#include <cmocka.h>",
+    "#include <criterion/",
+    "#include <CUnit/",
+    "#include \"unity.h\"",
 };
 
 static bool matches_any(const char *const *patterns, size_t count, const char *name) {
@@ -74,21 +78,30 @@ static bool is_support(const char *path) {
            matches_any(support_names, COUNT_OF(support_names), path_name(path));
 }
 
-// A library may hold its own harness under an #ifdef.
-static bool is_harness(Str text) {
+// Whether what follows this text is in no comment or string, nor under an #ifdef, where a library
+// may hold its own harness.
+static bool ends_in_plain_code(Str text) {
     size_t depth = 0;
-    for (Str line; str_next(&text, '\n', &line);) {
-        line = str_trim(line);
-        Str directive = str_starts_with(line, STR("#")) ? str_trim(str_from(line, 1)) : STR("");
+    Str last = {0};
+    for (Str rest = text, line; str_next(&rest, '\n', &line);) {
+        last = str_trim(line);
+        Str directive = str_starts_with(last, STR("#")) ? str_trim(str_from(last, 1)) : STR("");
         depth += str_starts_with(directive, STR("if"));
         depth -= depth && str_starts_with(directive, STR("endif"));
-        if (depth || str_starts_with(line, STR("*")) || str_starts_with(line, STR("/")))
-            continue;
-        if (str_starts_with(line, STR("LLVMFuzzerTestOneInput(")))
+    }
+    if (last.size == 0 || str_ends_with(text, STR("\n")))
+        return depth == 0;
+    size_t quotes = 0;
+    for (size_t i = 0; i < last.size; i++)
+        quotes += last.data[i] == '"' || last.data[i] == '\'';
+    return depth == 0 && quotes % 2 == 0 && !strchr("*/#", last.data[0]);
+}
+
+static bool is_harness(Str text) {
+    for (size_t i = 0; i < COUNT_OF(harness_marks); i++) {
+        size_t at = str_find(text, str_of(harness_marks[i]));
+        if (at != STR_NOT_FOUND && ends_in_plain_code(str_slice(text, 0, at)))
             return true;
-        for (size_t i = 0; i < COUNT_OF(harness_marks); i++)
-            if (str_contains(line, str_of(harness_marks[i])))
-                return true;
     }
     return false;
 }
