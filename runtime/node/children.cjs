@@ -3,7 +3,7 @@
 // beneath a worker preloads this, and one that starts between two trials finds no trial.
 'use strict';
 
-const { fstatSync, ftruncateSync, openSync, readFileSync, writeSync } = require('node:fs');
+const { existsSync, fstatSync, ftruncateSync, openSync, readFileSync, writeSync } = require('node:fs');
 const { install } = require('./switch.cjs');
 
 const path = String(process.env.DARN_TRIAL);
@@ -15,6 +15,7 @@ const { parse, stringify } = JSON;
 function openForChildren() {
   const trial = openSync(path, 'w');
   const marks = openSync(`${path}.marks`, 'a');
+  ftruncateSync(marks);
   return {
     /** @param {Trial} request */
     begin({ cover, milliseconds, settings }) {
@@ -33,7 +34,8 @@ function openForChildren() {
 }
 
 function joinTrial() {
-  const [line] = readFileSync(path, { encoding: 'utf8', flag: 'a+' }).split('\n');
+  if (!existsSync(path)) return;
+  const [line] = readFileSync(path, 'utf8').split('\n');
   if (!line) return;
   const marks = openSync(`${path}.marks`, 'a');
   writeSync(marks, '\n');

@@ -93,7 +93,9 @@ function linger() {
  */
 async function runPlainly(mocha, paths, { loadFile, nameTests, run }) {
   // In parallel mode no file sees another, so each gets a process: darn starts one for those left.
-  const { parallel, jobs = 2, exit: exitsAtOnce } = mocha.options;
+  const { parallel, jobs = 2, _: operands } = mocha.options;
+  // Before version 6, --exit is not among the options, and neither are the operands.
+  const exitsAtOnce = mocha.options.exit || !operands;
   const apart = parallel && jobs > 1 ? paths.filter((path) => wantsFile(path)) : undefined;
   for (const path of apart?.slice(0, 1) ?? paths) {
     const file = fileKey(path);

@@ -8,7 +8,8 @@
 static const double seconds_per_pass = 0.2;
 
 bool hangs_may_be_slow(const Outcome *outcome) {
-    return outcome->ending == ENDING_TIMEOUT && !outcome->is_past_own_limit;
+    return outcome->ending == ENDING_TIMEOUT && !outcome->lacks_memory &&
+           !outcome->is_past_own_limit;
 }
 
 static bool is_unsettled(const Lab *lab, const Examination *examination, size_t probe) {

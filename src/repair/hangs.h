@@ -11,5 +11,5 @@ MUST_CHECK Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examin
 // lab_take_baseline, then hangs_settle.
 MUST_CHECK Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);
 
-// Whether a limit of darn's own ended a run, so that it might have passed with a wider one.
+// Whether darn's own clock ended a run, so that it might have passed with more time.
 bool hangs_may_be_slow(const Outcome *outcome);

@@ -71,8 +71,10 @@ Strings launch_shell(Arena *arena, const Target *target, const Box *box, const c
 
 static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
                              const Invocation *invocation, bool serves) {
-    // Set last, since the preamble may set NODE_OPTIONS too.
-    const char *children = serves ? "export NODE_OPTIONS=\"$DARN_PRELOAD $NODE_OPTIONS\" && " : "";
+    // See runtime/node/children.cjs. It comes last, since the preamble may set NODE_OPTIONS too.
+    const char *children =
+        serves ? ": >\"$DARN_TRIAL\" && export NODE_OPTIONS=\"$DARN_PRELOAD $NODE_OPTIONS\" && "
+               : "";
     const char *text = format(arena, "%s%sexec node%s \"$@\"%s", invocation->preamble, children,
                               invocation->node_flags, invocation->arguments);
     Strings arguments = launch_shell(arena, target, box, invocation->folder, text);
@@ -194,9 +196,7 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
         command.arguments = arguments_for(arena, target, box, invocations->items, true);
     }
     array_push(arena, &command.environment, "DARN_INVOCATION=0");
-    const char *trial = path_join(arena, box_shelf(box), "trial");
-    file_remove(trial);
-    array_push(arena, &command.environment, format(arena, "DARN_TRIAL=%s", trial));
+    array_push(arena, &command.environment, format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)));
     array_push(arena, &command.environment,
                format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
     json_object *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);

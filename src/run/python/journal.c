@@ -1,6 +1,5 @@
 // A plain run of tests, and the journal that it leaves; see runtime/python/darn_journal.py.
 #include "base/map.h"
-#include "os/bounds.h"
 #include "os/file.h"
 #include "run/python/python.h"
 
@@ -10,8 +9,6 @@
 
 // After one test has hung, each later one gets this many times what the slowest has taken.
 static const double slowdown = 10, least_seconds = 0.2;
-// Under the box's own bound, so that a test which fills memory fails alone.
-static const size_t patient_memory_limit = DEFAULT_MEMORY / 4 * 3;
 enum { JOURNAL_LIMIT = 256 << 20, LOG_LIMIT = 3000 };
 
 typedef struct {
@@ -144,9 +141,15 @@ static Error *read_journal(Arena *arena, const Target *target, Box *box, Str jou
     return NULL;
 }
 
+// Under the box's own bound, so that a test which fills memory fails alone.
+static size_t memory_limit(const Target *target) {
+    return permits_with_defaults(target->config->permits).memory / 4 * 3;
+}
+
 Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **service) {
     const char *folder = format(arena, "temporary=%s/temporary", box_shelf(box));
     Command command = python_job(arena, target, box, &(Build){0}, "wait", (Strings){&folder, 1});
+    command.memory_limit = memory_limit(target);
     return service_open(box, arena, &command, service);
 }
 
@@ -184,10 +187,10 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
         format(arena, "extends=%d", run->is_patient && target->config->timeout <= 0)};
     Command command =
         python_job(arena, target, box, build, "plain", (Strings){options, COUNT_OF(options)});
-    command.memory_limit = run->is_patient ? patient_memory_limit : command.memory_limit;
+    command.memory_limit = memory_limit(target);
     Str chosen = python_list_probes(arena, run->probes);
     Finished finished;
-    if (!run->standby || run->is_patient ||
+    if (!run->standby ||
         run_in_standby(arena, run->standby, &command, chosen, &finished) != TRANSFER_DONE)
         TRY(box_run(box, arena, &command, chosen, (RunLimits){0}, &finished));
     Str journal = {0};
