@@ -7,9 +7,9 @@
 // Lines that the shim adds to every call, and those that it adds when the call links.
 #define COMPILE_FLAGS_VARIABLE "DARN_COMPILE_FLAGS"
 #define LINK_FLAGS_VARIABLE "DARN_LINK_FLAGS"
-// The shim stands in this folder of the project under each compiler's name.
 #define BUILD_FOLDER ".darn-build"
-#define SHIM_FOLDER BUILD_FOLDER "/bin"
+// The shim stands in this folder of the project under each compiler's name.
+#define SHIM_FOLDER BUILD_FOLDER "/.bin"
 
 // The shim's own file, to which the witness hands a compiler that was not started through PATH. The
 // shim unsets it.

@@ -71,6 +71,14 @@ static void a_failure_that_the_makefile_allows_is_none(void **state) {
     assert_failing(check(), "make check ");
 }
 
+static void compared_output_keeps_its_order(void **state) {
+    (void)state;
+    put("say.c",
+        "#include <stdio.h>\nint main(void) { puts(\"out\"); fputs(\"error\", stderr); }\n");
+    put("Makefile", "test: say\n\t[ $$(./say 2>&1) = errorout ]\n");
+    assert_failing(check(), "");
+}
+
 static void a_stamp_does_not_hide_a_failure(void **state) {
     (void)state;
     put("test_ends.c", "int main(void) { return 1; }\n");
@@ -100,6 +108,7 @@ static void ctest_decides(void **state) {
         "add_test(NAME says COMMAND printf \"1..1\\\\nnot ok 1\\\\n\")\n"
         "add_test(NAME late COMMAND sleep 3)\nset_tests_properties(late PROPERTIES TIMEOUT 0.1)\n"
         "add_test(NAME off COMMAND false)\nset_tests_properties(off PROPERTIES DISABLED ON)\n"
+        "add_test(NAME near COMMAND test -e ../src/span.c)\n"
         "add_test(NAME away COMMAND test -d bin WORKING_DIRECTORY /usr)\n");
     assert_failing(check(), "gtest late ");
 }
@@ -124,7 +133,7 @@ static void meson_decides(void **state) {
 
 static const char optional_tests[] =
     "cmake_minimum_required(VERSION 3.14)\nproject(span C)\nenable_testing()\n"
-    "add_library(span src/span.c)\nadd_test(NAME core COMMAND true)\n"
+    "add_library(span src/span.c)\nadd_test(NAME core COMMAND test -e ${UP}../src)\n"
     "option(WITH_MORE \"\" OFF)\noption(SPAN_WITHOUT_TESTS \"\" OFF)\n"
     "option(SPAN_TESTS \"\" OFF)\noption(SPAN_NETWORK_TESTS \"\" OFF)\n"
     "foreach(name WITH_MORE SPAN_WITHOUT_TESTS SPAN_TESTS SPAN_NETWORK_TESTS)\n"
@@ -136,8 +145,9 @@ static void the_users_cmake_options_are_taken(void **state) {
     Ran unconfigured = check();
     assert_failing(unconfigured, "SPAN_TESTS ");
     assert_says(unconfigured, "SPAN_NETWORK_TESTS are left out");
-    assert_status(launch((Launch){project, WORDS("cmake", "-B", "out/debug", "-DWITH_MORE=ON")}),
-                  0);
+    assert_status(
+        launch((Launch){project, WORDS("cmake", "-B", "out/debug", "-DWITH_MORE=ON", "-DUP=../")}),
+        0);
     assert_failing(check(), "WITH_MORE ");
 }
 
@@ -232,6 +242,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(logged_words_are_no_verdict),
         TEST(a_failure_that_the_makefile_allows_is_none),
+        TEST(compared_output_keeps_its_order),
         TEST(a_stamp_does_not_hide_a_failure),
         TEST(the_projects_own_sanitizer_keeps_its_options),
         TEST(ctest_decides),

@@ -166,7 +166,8 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     pass_if_mesons_test();
     keep_in("PYTHONPATH", getenv(WITNESS_PYTHON_VARIABLE), ":");
     keep_in("NODE_OPTIONS", getenv(WITNESS_NODE_VARIABLE), " ");
-    bool is_direct = log && has_own_streams();
+    bool is_heard = tree && has_own_streams();
+    bool is_direct = log && is_heard;
     if (log)
         remember_environment();
     char program[PATH_MAX] = "";
@@ -184,5 +185,7 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     if (seconds)
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = strtol(seconds, NULL, 10)},
                   NULL);
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    // A script that compares the output may depend on how it is buffered.
+    if (is_heard)
+        setvbuf(stdout, NULL, _IOLBF, 0);
 }

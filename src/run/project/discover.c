@@ -169,12 +169,13 @@ static Error *ask_meson(const Discovery *discovery, Str *log, Strings *given) {
     Arena *arena = discovery->arena;
     Strings arguments = {0};
     words_split(arena,
-                "/bin/sh -c 'printenv TMPDIR >&2; cd " BUILD_FOLDER "/out; rm -f meson-logs/darn*; "
+                "/bin/sh -c 'printenv TMPDIR >&2; rm -f meson-logs/darn*; "
                 "meson test --no-rebuild --num-processes 1 --logbase darn >&2; "
                 "cat meson-logs/darn*.json'",
                 &arguments);
     Command command = project_command(arena, discovery->target, discovery->box, discovery->build,
                                       arguments, discovery->run->seconds);
+    command.folder = ((const Project *)discovery->target->state)->recipe.folder;
     command.merges_errors = false;
     project_set(arena, &command, WITNESS_MESON_VARIABLE, "");
     // Meson has glibc fill the heap with a random byte; a fixed one shows the same faults.

@@ -2,7 +2,6 @@
 #include "run/project/invocation.h"
 
 #include "base/map.h"
-#include "names.h"
 #include "os/file.h"
 
 #include <json-c/json.h>
@@ -166,14 +165,15 @@ static bool is_start_of(const Start *start, const Invocation *invocation) {
     return true;
 }
 
-static Invocation from_meson(Arena *arena, const char *tree, json_object *test, Starts starts) {
+static Invocation from_meson(Arena *arena, const Recipe *recipe, const char *tree,
+                             json_object *test, Starts starts) {
     const char *folder = folder_in(tree, text_of(arena, json_object_object_get(test, "workdir")));
     const char *protocol = text_of(arena, json_object_object_get(test, "protocol"));
     Invocation invocation = {
         INVOCATION_MESON,
         text_of(arena, json_object_object_get(test, "name")),
         texts_of(arena, json_object_object_get(test, "cmd")),
-        .folder = folder ? folder : BUILD_FOLDER "/out",
+        .folder = folder ? folder : recipe->folder,
         .left_out = "Meson's default test setup leaves it out",
         .seconds = MAX(json_object_get_double(json_object_object_get(test, "timeout")), 0),
         .skip_status = MESON_SKIP_STATUS,
@@ -237,8 +237,8 @@ Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *
     Error *error = NULL;
     for (size_t i = 0; i < length_of(tests); i++) {
         json_object *test = json_object_array_get_idx(tests, i);
-        Invocation invocation =
-            is_ctest ? from_ctest(arena, tree, test) : from_meson(arena, tree, test, starts);
+        Invocation invocation = is_ctest ? from_ctest(arena, tree, test)
+                                         : from_meson(arena, recipe, tree, test, starts);
         if (invocation.name && !invocation.left_out && invocation.arguments.count == 0)
             error = error_new(
                 arena, ERROR_PROJECT,

@@ -98,13 +98,23 @@ static void use_make(Arena *arena, const char *target, Recipe *recipe) {
     recipe->test = words(arena, recipe->test_name);
 }
 
+// It lies as deep as the user's, since a test may find its data by a path such as ../tests/data.
+static const char *build_folder(Arena *arena, const Configured *configured) {
+    const char *folder = BUILD_FOLDER;
+    for (const char *at = configured->folder; at && (at = strchr(at, '/')); at++)
+        folder = path_join(arena, folder, "out");
+    return folder;
+}
+
 static void use_cmake(Arena *arena, Str text, const Configured *configured, Recipe *recipe) {
     recipe->system = SYSTEM_CMAKE;
     recipe->title = "CTest";
-    recipe->configure = words(arena, "cmake -S . -B " BUILD_FOLDER "/out --no-warn-unused-cli");
-    recipe->build = words(arena, format(arena, "cmake --build " BUILD_FOLDER "/out --parallel %zu",
-                                        thread_core_count()));
-    recipe->list = words(arena, "ctest --test-dir " BUILD_FOLDER "/out --show-only=json-v1");
+    const char *folder = recipe->folder = build_folder(arena, configured);
+    recipe->configure =
+        words(arena, format(arena, "cmake -S . -B %s --no-warn-unused-cli", folder));
+    recipe->build =
+        words(arena, format(arena, "cmake --build %s --parallel %zu", folder, thread_core_count()));
+    recipe->list = words(arena, format(arena, "ctest --test-dir %s --show-only=json-v1", folder));
     test_options_add(arena, text, configured, recipe);
 }
 
@@ -112,9 +122,10 @@ static void use_meson(Arena *arena, const Config *config, const Configured *conf
                       Recipe *recipe) {
     recipe->system = SYSTEM_MESON;
     recipe->title = "Meson";
-    recipe->configure = words(arena, "meson setup " BUILD_FOLDER "/out");
-    recipe->build = words(arena, "ninja -C " BUILD_FOLDER "/out all meson-test-prereq");
-    recipe->list = words(arena, "meson introspect " BUILD_FOLDER "/out --tests");
+    const char *folder = recipe->folder = build_folder(arena, configured);
+    recipe->configure = words(arena, format(arena, "meson setup %s", folder));
+    recipe->build = words(arena, format(arena, "ninja -C %s all meson-test-prereq", folder));
+    recipe->list = words(arena, format(arena, "meson introspect %s --tests", folder));
     test_options_add(arena, read_first(arena, config, "meson.options meson_options.txt"),
                      configured, recipe);
 }

@@ -15,8 +15,9 @@ typedef struct {
     // Each is a command's arguments, or empty.
     Strings configure; // once
     Strings build;
-    Strings list; // prints the tests as JSON
-    Strings test; // runs all tests, where they cannot be listed
+    Strings list;       // prints the tests as JSON
+    Strings test;       // runs all tests, where they cannot be listed
+    const char *folder; // in which CMake or Meson builds
     const char *test_name;
     const char *test_target; // of the Makefile, or NULL
     Strings notes;           // what it leaves out
