@@ -389,7 +389,7 @@ static Error *report_all(const Session *session, Reports *reports) {
         if (!has_passed(result) && map_add(arena, &files, key_of_file(result->key)))
             array_push(arena, &failing, key_of_file(result->key));
     }
-    if (failing.count == 0)
+    if (failing.count == 0 && reports->count)
         array_push(arena, &failing, key_of_file(array_last(reports).probe.input));
     return launch_note_failing(arena, session->target, failing);
 }
