@@ -341,12 +341,19 @@ static const Result *result_for(const Session *session, Str key) {
     return own;
 }
 
+static void add_report(const Session *session, Probe probe, const Result *result,
+                       Reports *reports) {
+    if (!result->is_skipped)
+        array_push(session->arena, reports, (Report){probe, result->outcome});
+    else if (session->run->skipped)
+        array_push(session->arena, session->run->skipped, (Report){probe, result->outcome});
+}
+
 static void report_chosen(const Session *session, Reports *reports) {
     array_each (probe, &session->run->probes) {
         const Result *result = probe->is_plain_only ? NULL : result_for(session, probe->input);
-        Reports *list = result && result->is_skipped ? session->run->skipped : reports;
-        if (result && list)
-            array_push(session->arena, list, (Report){*probe, result->outcome});
+        if (result)
+            add_report(session, *probe, result, reports);
     }
 }
 
@@ -383,13 +390,11 @@ static Error *report_all(const Session *session, Reports *reports) {
         Probe probe = {name_of(arena, result->key, &names), result->key,
                        .file = str_terminated(arena, field_of(result->key, FIELD_FILE)),
                        .title = str_terminated(arena, field_of(result->key, FIELD_TITLE))};
-        Reports *list = result->is_skipped ? session->run->skipped : reports;
-        if (list)
-            array_push(arena, list, (Report){probe, result->outcome});
+        add_report(session, probe, result, reports);
         if (!has_passed(result) && map_add(arena, &files, key_of_file(result->key)))
             array_push(arena, &failing, key_of_file(result->key));
     }
-    if (failing.count == 0 && reports->count)
+    if (failing.count == 0)
         array_push(arena, &failing, key_of_file(array_last(reports).probe.input));
     return launch_note_failing(arena, session->target, failing);
 }
