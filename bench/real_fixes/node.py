@@ -1,5 +1,6 @@
 """JavaScript and TypeScript packages: the package manager of their lock file, and `npm test`."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -21,6 +22,17 @@ class Node(Toolchain):
         return "test" in self.scripts()
 
     def install(self, date: str) -> None:
+        """Copies the packages of another checkout in the store that needed the same."""
+        manifest = json.loads(self.text("package.json"))
+        lock = "".join(map(self.text, ("pnpm-lock.yaml", "package-lock.json", "yarn.lock")))
+        needs = [lock or date, manifest.get("dependencies"), manifest.get("devDependencies")]
+        mark = f"node_modules/.for-{hashlib.sha256(json.dumps(needs).encode()).hexdigest()}"
+        for other in self.root.parent.parent.glob(f"*/*/{mark}"):
+            return self.must("cp", "-a", str(other.parent), ".")
+        self.install_afresh(date)
+        (self.root / mark).touch()
+
+    def install_afresh(self, date: str) -> None:
         npm = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
         if self.has("pnpm-lock.yaml"):
             self.must("npx", "--yes", "pnpm@10", "install", "--frozen-lockfile", "--ignore-scripts",
