@@ -1,6 +1,7 @@
 #include "oracle/blame.h"
 
 #include "os/file.h"
+#include "project/sources.h"
 
 // After that many runs a group is blamed as a whole: to set a test aside is never a wrong verdict.
 enum { MOST_RUNS_FOR_FAILURES = 24, MOST_RUNS_FOR_SKIPS = 8 };
@@ -131,8 +132,8 @@ static const char *file_of(const Inquiry *inquiry, const Probe *probe) {
     return NULL;
 }
 
-// Runs one test with its file and all of the project's code emptied. What is denied even then is
-// the doing of the runner or its plug-ins, such as a check for updates.
+// Runs one test with all of the project's code emptied, that of its tests and their set-up too.
+// What is denied even then is the doing of the runner or its plug-ins, such as a check for updates.
 static Error *learn_background(Inquiry *inquiry, Blame *test) {
     const Lab *lab = inquiry->lab;
     Arena *arena = inquiry->arena;
@@ -141,9 +142,16 @@ static Error *learn_background(Inquiry *inquiry, Blame *test) {
         return NULL;
     inquiry->knows_background = true;
     Build empty = {0};
-    array_push(arena, &empty.files, (Source){file, STR("")});
+    Strings paths = sources_find_all(arena, lab->target.config->root,
+                                     format(arena, "%s %s", path_extension(file),
+                                            path_extension(lab->target.editable.items[0])));
+    array_push(arena, &paths, file);
     array_each (path, &lab->target.editable)
-        array_push(arena, &empty.files, (Source){*path, STR("")});
+        array_push(arena, &paths, *path);
+    Map seen = {0};
+    array_each (path, &paths)
+        if (map_add(arena, &seen, str_of(*path)))
+            array_push(arena, &empty.files, (Source){*path, STR("")});
     Error *error = lane_build(lab->lanes, arena, &empty);
     Rerun rerun = {0};
     if (!error && empty.succeeded)
@@ -163,7 +171,7 @@ static Error *build_again(Inquiry *inquiry) {
     return build->succeeded ? NULL : lab_build_error(inquiry->lab, inquiry->arena, build);
 }
 
-// A test may skip itself because of a server that the runner's set-up has not reached.
+// A test may skip itself because of a server that a plug-in has not reached.
 static const Denial *first_own(const Inquiry *inquiry, Denials denials, bool was_skipped) {
     array_each (denial, &denials) {
         const Denial *anyway = denials_find(inquiry->background, denial);

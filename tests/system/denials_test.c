@@ -50,13 +50,25 @@ static void a_blocked_test_gets_no_patch(void **state) {
     ordeal_assert_unharmed(&ordeal);
 }
 
+static const char asks_server[] = "import os, socket\n"
+                                  "IS_UP = not socket.socket().connect_ex(\n"
+                                  "    ('127.0.0.1', int(os.environ['HAZARD_PORT'])))\n";
+
+static void a_test_whose_set_up_was_denied_gets_no_patch(void **state) {
+    (void)state;
+    const char *test = "import ages, conftest\n"
+                       "def test_adult(): assert ages.is_adult(17 + conftest.IS_UP)\n";
+    lay_out(WORDS("ages.py", right_ages, "test_ages.py", test, "conftest.py", asks_server));
+    Ran fix = ordeal_run(&ordeal, WORDS("fix", "--json", "--first"));
+    assert_field(fix.json, "/status", "unjudged");
+    assert_field(fix.json, "/set_aside/0/name", "test_ages.py::test_adult");
+}
+
 static void a_real_failure_beside_it_is_mended(void **state) {
     (void)state;
-    const char *update_check = "import os, socket\n"
-                               "socket.socket().connect_ex(\n"
-                               "    ('127.0.0.1', int(os.environ['HAZARD_PORT'])))\n";
     lay_out(WORDS("shop.py", shop, "test_shop.py", test_shop, "ages.py", wrong_ages, "test_ages.py",
-                  test_ages, "conftest.py", update_check));
+                  test_ages, ".plugins/updates.py", asks_server, "darn.yml",
+                  "tests: {command: PYTHONPATH=.plugins /usr/bin/python3 -m pytest -p updates}\n"));
     Ran fix = ordeal_run(&ordeal, WORDS("fix", "--json", "--first"));
     assert_status(fix, 1);
     assert_field(fix.json, "/status", "partial");
@@ -178,6 +190,7 @@ int main(int count, char **arguments) {
         DENIAL(watch_sets_a_test_aside),
         DENIAL(a_blocked_test_gets_no_patch),
         DENIAL(a_real_failure_beside_it_is_mended),
+        DENIAL(a_test_whose_set_up_was_denied_gets_no_patch),
         DENIAL(a_skip_after_a_denial_is_told),
         DENIAL(a_patch_answers_only_for_its_own_denials),
         DENIAL(only_a_case_that_more_memory_helps_is_set_aside),
