@@ -94,7 +94,7 @@ bench-real: all
 	python3 bench/real.py lay-out $(STORE) $(REAL)
 	rm -f $(BUILD)/real-fixes.jsonl
 	taskset -c 0 python3 bench/real.py score $(STORE) $(REAL) --darn $(BUILD)/darn \
-	    --results $(BUILD)/real-fixes.jsonl --flag=--budget=60
+	    --results $(BUILD)/real-fixes.jsonl --flag=--budget=45
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -100,16 +100,15 @@ def check_out(clone: Path, revision: str, root: Path) -> None:
 
 
 def keep_history(root: Path) -> None:
-    """Gives a checkout its own history, and nothing later."""
-    git(root, "repack", "-a", "-d", "-q", "--window=0")
+    """Gives a checkout its own history, and nothing later. A clone may lack large old files."""
+    objects = git(root, "rev-list", "--objects", "--indexed-objects", "--missing=allow-any", "HEAD")
+    git(root, "pack-objects", "-q", "--window=0", ".git/objects/pack/pack", stdin=objects)
     (root / ALTERNATES).unlink()
-    git(root, "prune")
 
 
 def apply_part(clone: Path, commit: Commit, paths: list[str], root: Path, *flags: str) -> str:
     diff = git(clone, "diff", "--binary", "--no-renames", f"{commit.id}^", commit.id, "--", *paths)
-    git(root, "update-index", "-q", "--refresh")
-    git(root, "apply", "--index", "--whitespace=nowarn", *flags, stdin=diff)
+    git(root, "apply", "--whitespace=nowarn", *flags, stdin=diff)
     return diff
 
 
@@ -121,7 +120,7 @@ def lay_out(store: Store, bug: Bug, commit: Commit) -> None:
     check_out(clone, f"{commit.id}^", root)
     if not toolchain.applies():
         raise Unfit("")
-    apply_part(clone, commit, commit.tests, root)
+    apply_part(clone, commit, commit.tests, root, "--index")
     toolchain.install(commit.date)
     toolchain.build()
     before = toolchain.test()
