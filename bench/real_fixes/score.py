@@ -9,9 +9,10 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterable, Sequence
+from typing import Any, Iterable, Iterator, Sequence
 
 from scoring import ScoringError
 from scoring.process import run
@@ -28,14 +29,19 @@ COMMENT_LINE = re.compile(r"(?ms)^[ \t]*(//[^\n]*|/\*.*?\*/)")
 Json = dict[str, Any]
 
 
-def run_darn(darn: Path, words: Sequence[str], root: Path, user: str | None = None,
-             variables: dict[str, str] | None = None) -> Json:
-    """With an empty cache. A darn that prints no JSON gets an `error`."""
-    with tempfile.TemporaryDirectory(prefix="darn-real-") as cache:
-        Path(cache).chmod(0o777)
-        started = time.monotonic()
-        outcome = run([str(darn), *words, "--json"], root, DARN_SECONDS, user=user,
-                      variables={"DARN_CACHE": f"{cache}/darn", **(variables or {})})
+@contextmanager
+def empty_cache() -> Iterator[dict[str, str]]:
+    """The variable for a cache that any user can fill."""
+    with tempfile.TemporaryDirectory(prefix="darn-real-") as folder:
+        Path(folder).chmod(0o777)
+        yield {"DARN_CACHE": f"{folder}/darn"}
+
+
+def run_darn(darn: Path, words: Sequence[str], root: Path, variables: dict[str, str],
+             user: str | None = None) -> Json:
+    """A darn that prints no JSON gets an `error`."""
+    started = time.monotonic()
+    outcome = run([str(darn), *words, "--json"], root, DARN_SECONDS, variables=variables, user=user)
     try:
         result: Json = json.loads(outcome.stdout)
     except ValueError:
@@ -56,7 +62,9 @@ def repair(store: Store, bugs: list[Bug], darn: Path, flags: Sequence[str],
             continue
         if not store.answer(bug).exists():
             raise ScoringError(f"{bug.name} is not laid out; run `real.py lay-out` first")
-        rows[bug.name] = {"bug": bug.name, **run_darn(darn, ["fix", *flags], store.project(bug))}
+        with empty_cache() as variables:
+            result = run_darn(darn, ["fix", *flags], store.project(bug), variables)
+        rows[bug.name] = {"bug": bug.name, **result}
         with results.open("a") as file:
             print(json.dumps(rows[bug.name]), file=file)
     return rows

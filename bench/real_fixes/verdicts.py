@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Iterator
 
 from .bugs import Bug, Store
-from .score import Json, run_darn
+from .score import Json, empty_cache, run_darn
 from .toolchain import TestRun
 
 WORKSPACES = {"overlay": "auto", "copy": "copy"}
@@ -57,16 +57,15 @@ def differences(own: TestRun, result: Json, language: str) -> Iterator[str]:
 
 
 def compare(darn: Path, bug: Bug, root: Path, own: TestRun, user: str | None,
-            workspace: str) -> Comparison:
-    variables = {"DARN_WORKSPACE": WORKSPACES[workspace]}
-    checked = run_darn(darn, ["check"], root, user, variables)
+            variables: dict[str, str]) -> Comparison:
+    checked = run_darn(darn, ["check"], root, variables, user)
     if "error" in checked:
         return Comparison(not_started=checked["error"]["message"])
     result = checked["results"][0]
     comparison = Comparison(max(len(own.passed + own.failed + own.skipped), 1),
                             len(result["set_aside"]),
                             exceptions=list(differences(own, result, bug.language)))
-    fixed = run_darn(darn, ["fix"], root, user, variables)
+    fixed = run_darn(darn, ["fix"], root, variables, user)
     if fixed.get("patches") and own.status == 0:
         comparison.exceptions.append(f"darn fix offers: {fixed['patches'][0]['summary']}")
     elif own.status == 0 and (fixed.get("baseline") or {"failing": True})["failing"]:
@@ -92,6 +91,8 @@ def compare_all_ways(darn: Path, store: Store, bug: Bug,
     for user in users:
         with owned_by(user, root):
             own = bug.toolchain_at(root, user).test()
-            for workspace in WORKSPACES:
-                yield (f"{workspace}, {user or 'own user'}",
-                       compare(darn, bug, root, own, user, workspace))
+            for workspace, setting in WORKSPACES.items():
+                with empty_cache() as variables:
+                    yield (f"{workspace}, {user or 'own user'}",
+                           compare(darn, bug, root, own, user,
+                                   {**variables, "DARN_WORKSPACE": setting}))

@@ -12,7 +12,7 @@ typedef struct BatchFix BatchFix;
 // The page of a batch. Start one as `HtmlBatch batch = {{.arena = arena}}`.
 typedef struct HtmlBatch {
     Buffer rows;
-    size_t count, passing, fixed, partial, unfixed;
+    size_t count, passing, fixed, partial, unfixed, unjudged;
     Array(BatchFix *) fixes;
     Map by_title;
 } HtmlBatch;

@@ -78,9 +78,9 @@ void html_batch_add(HtmlBatch *batch, Json *row) {
         Tone tone;
         size_t *count;
     } statuses[] = {
-        {"passing", TONE_GOOD, &batch->passing},     {"fixed", TONE_PLAIN, &batch->fixed},
-        {"partial", TONE_DOUBTFUL, &batch->partial}, {"unfixed", TONE_BAD, &batch->unfixed},
-        {"unjudged", TONE_DOUBTFUL, &(size_t){0}},   {"error", TONE_BAD, &(size_t){0}}};
+        {"passing", TONE_GOOD, &batch->passing},       {"fixed", TONE_PLAIN, &batch->fixed},
+        {"partial", TONE_DOUBTFUL, &batch->partial},   {"unfixed", TONE_BAD, &batch->unfixed},
+        {"unjudged", TONE_DOUBTFUL, &batch->unjudged}, {"error", TONE_BAD, &(size_t){0}}};
     size_t at = 0;
     while (at + 1 < COUNT_OF(statuses) && !field_is(row, "status", statuses[at].name))
         at++;
@@ -126,7 +126,8 @@ static void add_common_fixes(Buffer *out, HtmlBatch *batch) {
 
 Str html_batch_write(HtmlBatch *batch, Digest *digest) {
     Buffer out = {.arena = digest->arena};
-    size_t errors = batch->count - batch->passing - batch->fixed - batch->partial - batch->unfixed;
+    size_t errors = batch->count - batch->passing - batch->fixed - batch->partial - batch->unfixed -
+                    batch->unjudged;
     bool is_whole = batch->passing + batch->fixed == batch->count && !digest->complaint;
     digest_conclude(digest, is_whole ? TONE_GOOD : TONE_PLAIN,
                     digest_counted(digest, batch->count, "submission"),
@@ -136,6 +137,9 @@ Str html_batch_write(HtmlBatch *batch, Digest *digest) {
     size_t counts[] = {batch->passing, batch->fixed, batch->partial, batch->unfixed, errors};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         array_push(out.arena, &digest->figures, (Figure){html_number(&out, counts[i]), labels[i]});
+    if (batch->unjudged)
+        array_push(out.arena, &digest->figures,
+                   (Figure){html_number(&out, batch->unjudged), "not fully judged"});
     html_begin(&out, digest);
     if (batch->fixes.count)
         add_common_fixes(&out, batch);
