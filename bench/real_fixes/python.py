@@ -2,6 +2,7 @@
 
 import configparser
 import json
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -79,7 +80,7 @@ class Python(Toolchain):
                  else ["unittest_report", "discover"])
         tests = self.start_run([python, "-m", *words], {
             "PYTHONPATH": str(reports), "TEST_REPORT": str(report), "PYTHONDONTWRITEBYTECODE": "",
-            "PATH": f"{self.root}/.venv/bin:/usr/local/bin:/usr/bin:/bin"})
+            "PATH": f"{self.root}/.venv/bin:{os.environ['PATH']}"})
         verdicts: dict[str, str] = {}
         for line in report.read_text().splitlines() if report.exists() else []:
             verdict, name = json.loads(line)

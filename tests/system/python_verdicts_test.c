@@ -106,6 +106,17 @@ static void pytest_and_a_function_may_spawn_processes(void **state) {
     assert_status(darn(*state, "check", "--function", "sums.py:total", "--cases", "cases"), 0);
 }
 
+static void a_test_finds_the_programs_of_the_virtualenv(void **state) {
+    Strings make = WORDS("/usr/bin/python3", "-m", "venv", "--without-pip", ".venv");
+    assert_status(launch((Launch){*state, make}), 0);
+    assert_status(launch((Launch){*state, WORDS("cp", "/bin/true", ".venv/bin/ages-tool")}), 0);
+    put_ages(*state);
+    put(*state, "test_a.py",
+        "import subprocess, unittest\nclass A(unittest.TestCase):\n"
+        "    def test_tool(self): subprocess.run(['ages-tool'], check=True)\n");
+    assert_tests(darn(*state, "check", "--json"), "[\"test_a.A.test_tool\"]", "[]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(a_skipped_subtest_leaves_the_verdict_to_the_others),
@@ -114,6 +125,7 @@ int main(void) {
         test_in_folder(unittest_has_the_last_word),
         test_in_folder(spawned_processes_run_the_candidate),
         test_in_folder(pytest_and_a_function_may_spawn_processes),
+        test_in_folder(a_test_finds_the_programs_of_the_virtualenv),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

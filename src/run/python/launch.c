@@ -49,11 +49,23 @@ static const char *search_path(Arena *arena, const Target *target, Box *box, con
     return path.size ? format(arena, "PYTHONPATH=%s", buffer_str(&path).data) : "PYTHONPATH";
 }
 
+// Tests start the programs of a virtual environment by name, as they can once it is activated.
+static void activate(Arena *arena, const char *interpreter, Strings *environment) {
+    const char *programs = path_folder(arena, interpreter);
+    const char *prefix = path_folder(arena, programs);
+    const char *path = getenv("PATH");
+    if (!path || !file_exists(path_join(arena, prefix, "pyvenv.cfg")))
+        return;
+    array_push(arena, environment, format(arena, "VIRTUAL_ENV=%s", prefix));
+    array_push(arena, environment, format(arena, "PATH=%s:%s", programs, path));
+}
+
 Command python_command(Arena *arena, const Target *target, Box *box, const Build *build) {
     const Python *python = target->state;
     Command command = {.memory_limit = memory_limit};
     array_each (word, &python->interpreter)
         array_push(arena, &command.arguments, *word);
+    activate(arena, python->interpreter.items[0], &command.environment);
     const char *hash_seed = getenv("PYTHONHASHSEED");
     if (!hash_seed || *hash_seed < '0' || *hash_seed > '9')
         array_push(arena, &command.environment, "PYTHONHASHSEED=0");
