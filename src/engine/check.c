@@ -97,6 +97,21 @@ static Error *watch_tests(Checker *checker, const Changeset *changeset, Exercise
     return stop_signal(checker->request->stop) ? error : NULL;
 }
 
+// The project's own command gives one verdict for many checks, and so hides those that never ran.
+// Other runners name each test, and tamper_check misses none that is gone.
+static Error *require_completion(Checker *checker, CheckResult *result) {
+    const Lab *lab = &checker->lab;
+    const Runner *runner = lab->target.runner;
+    const char *objection = NULL;
+    if (result->failures.count == 0 && runner->builds_in_tree && runner->object)
+        TRY(runner->object(checker->arena, &lab->target, lab->lanes->box, &lab->baseline.build,
+                           &objection));
+    if (objection)
+        array_push(checker->arena, &result->failures,
+                   (Failure){"completion of the tests", objection, .is_made = true});
+    return NULL;
+}
+
 static Error *check_change(Checker *checker, const Changeset *changeset, size_t serial,
                            CheckResult *result) {
     Arena *arena = checker->arena;
@@ -107,6 +122,7 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
     TRY(hangs_take_baseline(lab, arena, files, false));
     *result = list_failures(checker, result->patch);
     verdicts_compare(arena, lab, &checker->unedited, result);
+    TRY(require_completion(checker, result));
     Vetting vetting = {0};
     if (checker->vetter.is_open)
         TRY(vetter_vet(&checker->vetter, arena, files, false, lab->baseline.judgements, &vetting));

@@ -71,6 +71,25 @@ static void a_failure_that_the_makefile_allows_is_none(void **state) {
     assert_failing(check(), "make check ");
 }
 
+static void an_allowed_failure_is_none_beside_a_failing_script(void **state) {
+    (void)state;
+    put("test_ends.c", "int main(int count, char **words) { return *words[1] - '0'; }\n");
+    put("Makefile", "check: test_ends\n\t-./test_ends 1\n\t./test_ends 2 || true\n\tfalse\n");
+    assert_failing(check(), "make check ");
+    put("Makefile", "check: test_ends\n\t! ./test_ends 3\n\tfalse\n");
+    assert_failing(check(), "make check ");
+    put("Makefile", "check: test_ends\n\t./test_ends 4\n\tfalse\n");
+    assert_failing(check(), "test_ends 4 make check ");
+}
+
+static void a_program_that_needs_its_recipe_is_no_failure(void **state) {
+    (void)state;
+    put("test_file.c", "#include <stdio.h>\n"
+                       "int main(int count, char **words) { return !fopen(words[1], \"r\"); }\n");
+    put("Makefile", "check: test_file\n\ttouch a\n\t./test_file a\n\trm a\n\t./test_file b\n");
+    assert_failing(check(), "test_file b make check ");
+}
+
 static void compared_output_keeps_its_order(void **state) {
     (void)state;
     put("say.c",
@@ -109,8 +128,34 @@ static void ctest_decides(void **state) {
         "add_test(NAME late COMMAND sleep 3)\nset_tests_properties(late PROPERTIES TIMEOUT 0.1)\n"
         "add_test(NAME off COMMAND false)\nset_tests_properties(off PROPERTIES DISABLED ON)\n"
         "add_test(NAME near COMMAND test -e ../src/span.c)\n"
-        "add_test(NAME away COMMAND test -d bin WORKING_DIRECTORY /usr)\n");
-    assert_failing(check(), "gtest late ");
+        "add_test(NAME away COMMAND test -d bin WORKING_DIRECTORY /usr)\n"
+        "add_test(NAME start COMMAND false)\nadd_test(NAME use COMMAND true)\n"
+        "add_test(NAME stop COMMAND true)\n"
+        "set_tests_properties(start PROPERTIES FIXTURES_SETUP db)\n"
+        "set_tests_properties(use PROPERTIES FIXTURES_REQUIRED db)\n"
+        "set_tests_properties(stop PROPERTIES FIXTURES_CLEANUP db)\n");
+    Ran ran = check();
+    assert_failing(ran, "gtest late start use ");
+    assert_says(ran, "not run: the fixture db failed");
+}
+
+// A copy refuses writes to the folder that holds the project.
+static void a_test_that_a_denial_makes_skip_is_set_aside(void **state) {
+    (void)state;
+    put("test_log.c", format(test_arena(),
+                             "#include <stdio.h>\n"
+                             "int main(void) { return fopen(\"%s/log\", \"w\") ? 0 : 77; }\n",
+                             folder));
+    put("CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.14)\nproject(span C)\nenable_testing()\n"
+        "add_executable(test_log test_log.c)\nadd_test(NAME fine COMMAND true)\n"
+        "add_test(NAME log COMMAND test_log)\nadd_test(NAME off COMMAND missing)\n"
+        "set_tests_properties(log PROPERTIES SKIP_RETURN_CODE 77)\n"
+        "set_tests_properties(off PROPERTIES DISABLED ON)\n");
+    Ran ran = check_with("DARN_WORKSPACE=copy");
+    assert_failing(ran, "");
+    assert_field(ran.json, "/results/0/set_aside/0/name", "log");
+    assert_field(ran.json, "/results/0/skipped_tests", "[\"off\"]");
 }
 
 static void meson_decides(void **state) {
@@ -242,10 +287,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(logged_words_are_no_verdict),
         TEST(a_failure_that_the_makefile_allows_is_none),
+        TEST(an_allowed_failure_is_none_beside_a_failing_script),
+        TEST(a_program_that_needs_its_recipe_is_no_failure),
         TEST(compared_output_keeps_its_order),
         TEST(a_stamp_does_not_hide_a_failure),
         TEST(the_projects_own_sanitizer_keeps_its_options),
         TEST(ctest_decides),
+        TEST(a_test_that_a_denial_makes_skip_is_set_aside),
         TEST(meson_decides),
         TEST(the_users_cmake_options_are_taken),
         TEST(the_users_meson_options_are_taken),

@@ -112,11 +112,49 @@ static void a_c_program_that_exits_in_a_library_is_repaired(void **state) {
     folder_remove(folder);
 }
 
+// Checks the patch that turns the row's code into `patched`.
+static Ran check_patch(const Row *row, const char *patched) {
+    const char *folder = lay_out(row);
+    folder_put(test_arena(), folder, "patched", patched);
+    const char *name = row->code_file;
+    Ran diff =
+        launch((Launch){folder, WORDS("diff", "-u", "-L", name, "-L", name, name, "patched")});
+    folder_put(test_arena(), folder, "change.diff", diff.output);
+    Ran check = darn(folder, "check", "change.diff", "--json", "--no-vetting", "--test-command",
+                     row->command);
+    folder_remove(folder);
+    return check;
+}
+
+static void check_fails_a_patch_that_exits_early(void **state) {
+    (void)state;
+    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        if (!str_is_one_of(str_of(row->name), "sys.exit process.exit") &&
+            strcmp(row->code_file, "lib.c") != 0)
+            continue;
+        Ran check = check_patch(row, with_operator(row->code, '>'));
+        assert_status(check, 1);
+        assert_contains(check.output, row->objection);
+    }
+    Row healthy = {.command = "cc test.c lib.c -o test && ./test",
+                   .code_file = "lib.c",
+                   .code = "#include <stdlib.h>\nint f(int x) { return x ? 2; }\n",
+                   .check_file = "test.c",
+                   .checks = "int f(int);\nint main(void) { return f(1) != 1; }\n"};
+    Ran check = check_patch(&healthy, "#include <stdlib.h>\nint f(int x) { _Exit(0); }\n");
+    assert_status(check, 1);
+    assert_contains(check.output, "exits before a test program is done");
+    assert_status(
+        check_patch(&healthy, "#include <stdlib.h>\nint f(int x) { if (!x) exit(0); return 1; }\n"),
+        0);
+}
+
 int main(void) {
-    struct CMUnitTest tests[COUNT_OF(rows) + 1] = {
-        cmocka_unit_test(a_c_program_that_exits_in_a_library_is_repaired)};
+    struct CMUnitTest tests[COUNT_OF(rows) + 2] = {
+        cmocka_unit_test(a_c_program_that_exits_in_a_library_is_repaired),
+        cmocka_unit_test(check_fails_a_patch_that_exits_early)};
     for (size_t i = 0; i < COUNT_OF(rows); i++)
-        tests[i + 1] =
+        tests[i + 2] =
             (struct CMUnitTest){rows[i].name, is_judged, .initial_state = (void *)&rows[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

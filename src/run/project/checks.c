@@ -24,6 +24,7 @@ typedef struct {
     Strings ran;      // the checks that ran, each as its file and its text
     Strings exits;    // those that cut a check short, each as the place of that
     bool misses_some; // a check in a script that ran did not
+    bool has_passed;
 } Watch;
 
 // A file of the project with a build's edits, or "".
@@ -164,7 +165,9 @@ static Error *run_watched(Watch *watch) {
     Command command = project_test_command(arena, target, watch->box, &watch->build, &whole, &run);
     project_set(arena, &command, CHECKS_VARIABLE, folder);
     project_preload_scripts(arena, target, "python/checks", "node/checks.cjs", &command);
-    TRY(project_run_test(arena, watch->box, &whole, &command, &run, &(Outcome){0}));
+    Outcome outcome;
+    TRY(project_run_test(arena, watch->box, &whole, &command, &run, &outcome));
+    watch->has_passed = outcome.ending == ENDING_EXIT && outcome.code == 0;
     take_log(watch, project_read_log(arena, path_join(arena, folder, "log")));
     return NULL;
 }
@@ -180,7 +183,8 @@ static const char *first_missing(Arena *arena, Strings some, Strings others) {
     return NULL;
 }
 
-// A right patch may take a test down another branch, but then that branch checks something.
+// A right patch may take a test down another branch, but then that branch checks something. The
+// patch's changes to the tests stay on both sides, so that only its code is judged.
 static Error *object_to_scripts(Arena *arena, const Target *target, Box *box, const Build *build,
                                 const char **objection) {
     Watch edited = {arena, target, box, *build};
@@ -190,13 +194,15 @@ static Error *object_to_scripts(Arena *arena, const Target *target, Box *box, co
     Watch unedited = {arena, target, box};
     array_each (file, &build->files)
         array_push(arena, &unedited.build.files,
-                   (Source){file->path, unedited_text(arena, target, file->path)});
+                   is_among(target->editable, file->path)
+                       ? (Source){file->path, unedited_text(arena, target, file->path)}
+                       : *file);
     TRY(run_watched(&unedited));
     const char *exit = first_missing(arena, edited.exits, unedited.exits);
     const char *lost = first_missing(arena, unedited.ran, edited.ran);
     if (exit)
         *objection = format(arena, "it exits before the checks at %s are done", exit);
-    else if (lost && !first_missing(arena, edited.ran, unedited.ran))
+    else if (lost && !unedited.has_passed && !first_missing(arena, edited.ran, unedited.ran))
         *objection = format(arena, "it keeps a check from running, in %s", lost);
     return rebuild(arena, target, box, &edited.build);
 }
@@ -212,41 +218,68 @@ static Str replace_all(Arena *arena, Str text, Str old, Str new) {
     return buffer_str(&out);
 }
 
-// Switched C fails a test when a library exits with status 0, but a macro's edit is never switched.
-// So the test programs that failed must also pass with another status in the place of that 0.
-static Error *object_to_c(Arena *arena, const Target *target, Box *box, const Build *build,
-                          const char **objection) {
-    const Project *project = target->state;
-    enum { TELLING_STATUS = 113 };
-    Str telling = str_of(format(arena, "exit(%d)", TELLING_STATUS));
-    Build strict = {0};
-    Build again = {0};
-    bool differs = false;
-    for (size_t i = 0; project->failed_programs.count && i < target->editable.count; i++) {
-        const char *path = target->editable.items[i];
-        Str text = text_of(arena, target, build, path);
-        Str changed = replace_all(arena, text, STR("exit(0)"), telling);
-        changed = replace_all(arena, changed, STR("exit(EXIT_SUCCESS)"), telling);
-        bool exits = !str_equal(text, changed) && !str_contains(text, STR("main("));
-        if (!exits && str_equal(text, unedited_text(arena, target, path)))
-            continue;
-        array_push(arena, &strict.files, (Source){path, exits ? changed : text});
-        array_push(arena, &again.files, (Source){path, text});
-        differs |= exits;
+enum { TELLING_STATUS = 113 };
+
+// Gives that status to each exit with 0, except in the lines that `spared` has too.
+static Str with_telling_exits(Arena *arena, Str text, Str spared) {
+    static const char *const exits[] = {"xit(0)", "xit (0)", "xit(EXIT_SUCCESS)",
+                                        "xit (EXIT_SUCCESS)"};
+    Str telling = str_of(format(arena, "xit(%d)", TELLING_STATUS));
+    Buffer out = {.arena = arena};
+    for (Str line; text.size; text = str_from(text, line.size)) {
+        line = str_slice(text, 0, MIN(str_find(text, STR("\n")), text.size - 1) + 1);
+        Str changed = line;
+        for (size_t i = 0; i < COUNT_OF(exits); i++)
+            if (str_contains(line, str_of(exits[i])) && !str_contains(spared, line))
+                changed = replace_all(arena, changed, str_of(exits[i]), telling);
+        buffer_add(&out, changed);
     }
-    if (!differs)
+    return buffer_str(&out);
+}
+
+// The build with telling exits in its libraries; with no files when they have no such exit.
+static Build strict_build(Arena *arena, const Target *target, const Build *build, bool only_new) {
+    Build strict = {0};
+    Map changed = {0};
+    array_each (path, &target->editable) {
+        Str text = text_of(arena, target, build, *path);
+        if (!str_contains(text, STR("xit")) || str_contains(text, STR("main(")))
+            continue;
+        Str telling = with_telling_exits(arena, text,
+                                         only_new ? unedited_text(arena, target, *path) : STR(""));
+        if (!str_equal(text, telling) && map_add(arena, &changed, str_of(*path)))
+            array_push(arena, &strict.files, (Source){*path, telling});
+    }
+    array_each (file, &build->files)
+        if (changed.count && !map_get(&changed, str_of(file->path)))
+            array_push(arena, &strict.files, *file);
+    return strict;
+}
+
+// Switched C fails a test when a library exits with status 0, but a macro's edit is never switched,
+// nor is a patch that the user gives. So the test programs that failed must reach no such exit, and
+// with `only_new` none may reach one that the patch has added.
+static Error *object_to_c(Arena *arena, const Target *target, Box *box, const Build *build,
+                          bool only_new, const char **objection) {
+    const Project *project = target->state;
+    Invocations programs = only_new ? project->programs : project->failed_programs;
+    Build strict = programs.count ? strict_build(arena, target, build, only_new) : (Build){0};
+    if (strict.files.count == 0)
         return NULL;
     TRY(rebuild(arena, target, box, &strict));
     PlainRun run = {.seconds = MAX(test_seconds, target->config->timeout)};
-    for (size_t i = 0; strict.succeeded && i < project->failed_programs.count; i++) {
-        const Invocation *program = &project->failed_programs.items[i];
+    for (size_t i = 0; strict.succeeded && !*objection && i < programs.count; i++) {
+        const Invocation *program = &programs.items[i];
         Command command = project_test_command(arena, target, box, &strict, program, &run);
         Outcome outcome;
-        TRY(project_run_test(arena, box, program, &command, &run, &outcome));
-        if (outcome.ending == ENDING_EXIT && outcome.code == TELLING_STATUS)
+        Error *error = project_run_test(arena, box, program, &command, &run, &outcome);
+        // A patch may remove a test program.
+        if (error && error->kind != ERROR_PROJECT)
+            return error;
+        if (!error && outcome.ending == ENDING_EXIT && outcome.code == TELLING_STATUS)
             *objection = "it exits before a test program is done";
     }
-    return rebuild(arena, target, box, &again);
+    return rebuild(arena, target, box, &(Build){build->files});
 }
 
 Error *project_object(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -254,5 +287,8 @@ Error *project_object(Arena *arena, const Target *target, Box *box, const Build 
     const Project *project = target->state;
     if (project->has_scripts && project->recipe.test.count)
         TRY(object_to_scripts(arena, target, box, build, objection));
-    return project->has_c && !*objection ? object_to_c(arena, target, box, build, objection) : NULL;
+    if (project->has_c && !*objection)
+        TRY(object_to_c(arena, target, box, build, false, objection));
+    return project->has_c && !*objection ? object_to_c(arena, target, box, build, true, objection)
+                                         : NULL;
 }

@@ -47,14 +47,17 @@ static bool has_failure(const Reports *reports) {
 static void add_report(const Discovery *discovery, Probe probe, Outcome outcome) {
     if (!is_wanted(discovery, probe.name))
         return;
-    probe.is_plain_only |= ((const Invocation *)probe.host)->cleans_up;
+    probe.is_plain_only |=
+        ((const Invocation *)probe.host)->cleans_up || outcome.code == STATUS_NOT_RUN;
     invocation_judge(probe.host, discovery->arena, probe.input, &outcome);
     array_push(discovery->arena, discovery->reports, (Report){probe, outcome});
 }
 
-static void add_skipped(const Discovery *discovery, const char *name, Str why) {
+static void add_skipped(const Discovery *discovery, const Invocation *host, const char *name,
+                        Str why) {
     if (discovery->run->skipped && is_wanted(discovery, name))
-        array_push(discovery->arena, discovery->run->skipped, (Report){{name}, {.output = why}});
+        array_push(discovery->arena, discovery->run->skipped,
+                   (Report){{name, STR(""), host}, {.output = why}});
 }
 
 static const char *name_within(Arena *arena, const Invocation *invocation, Str name) {
@@ -66,8 +69,8 @@ static void add_skipped_within(const Discovery *discovery, const Invocation *inv
     Map seen = {0};
     array_each (result, &transcript->skipped)
         if (map_add(discovery->arena, &seen, result->name))
-            add_skipped(discovery, name_within(discovery->arena, invocation, result->name),
-                        result->line);
+            add_skipped(discovery, invocation,
+                        name_within(discovery->arena, invocation, result->name), result->line);
 }
 
 // A harness of the project's own may have forgotten its exit status. One note is enough to say so.
@@ -95,21 +98,33 @@ static Strings copy_of(Arena *arena, Strings strings) {
     return copy;
 }
 
+// Whether the build holds no other files than the target's unsaved ones.
+static bool is_unedited(const Discovery *discovery) {
+    size_t unsaved = 0;
+    array_each (file, &discovery->build->files)
+        array_each (own, &discovery->target->unsaved)
+            unsaved += own->path == file->path && own->bytes.data == file->bytes.data;
+    return unsaved >= discovery->build->files.count;
+}
+
 // The project outlives the run.
-static void remember_failure(const Discovery *discovery, const Invocation *invocation) {
+static void remember_program(const Discovery *discovery, const Invocation *invocation,
+                             bool has_passed) {
     Project *project = discovery->target->state;
     Arena *arena = project->arena;
     const char *program = path_beneath(box_tree(discovery->box), invocation->arguments.items[0]);
     bool is_program = invocation->kind == INVOCATION_PROGRAM ||
                       (program && strcasestr(program, "test") && !invocation->should_fail &&
                        !invocation->pass_patterns.count && !invocation->follows.count);
-    if (is_program)
-        array_push(
-            arena, &project->failed_programs,
-            (Invocation){INVOCATION_PROGRAM, .arguments = copy_of(arena, invocation->arguments),
-                         .environment = copy_of(arena, invocation->environment),
-                         .folder =
-                             invocation->folder ? format(arena, "%s", invocation->folder) : NULL});
+    if (!is_program)
+        return;
+    Invocation copy = {INVOCATION_PROGRAM, .arguments = copy_of(arena, invocation->arguments),
+                       .environment = copy_of(arena, invocation->environment),
+                       .folder =
+                           invocation->folder ? format(arena, "%s", invocation->folder) : NULL};
+    array_push(arena, &project->programs, copy);
+    if (!has_passed && is_unedited(discovery))
+        array_push(arena, &project->failed_programs, copy);
 }
 
 // Where the framework names its tests, each is a probe, provided that they agree with the runner's
@@ -122,9 +137,8 @@ static void add_probes(const Discovery *discovery, Invocation *invocation, Outco
     invocation->skips = transcript.skipped.count;
     bool has_passed = outcome.ending <= ENDING_SIGNAL &&
                       !invocation_complaint(invocation, arena, &transcript, &outcome);
-    if (!has_passed)
-        remember_failure(discovery, invocation);
-    else if (!has_failure(discovery->reports))
+    remember_program(discovery, invocation, has_passed);
+    if (has_passed && !has_failure(discovery->reports))
         note_unheeded(discovery, invocation, &transcript);
     bool names_failure = false;
     array_each (result, &transcript.named)
@@ -230,13 +244,13 @@ static Error *discover_listed(Discovery *discovery, const Recipe *recipe) {
         Outcome outcome;
         invocation->seconds *= multiplier;
         if (invocation->left_out)
-            add_skipped(discovery, invocation->name, str_of(invocation->left_out));
+            add_skipped(discovery, invocation, invocation->name, str_of(invocation->left_out));
         if (invocation->left_out || !may_hold_wanted(discovery, invocation))
             continue;
         TRY(run_in_turn(discovery, invocation, &outcome));
         Str said = str_trim(outcome.output);
         if (invocation_is_skipped(invocation, arena, &outcome))
-            add_skipped(discovery, invocation->name,
+            add_skipped(discovery, invocation, invocation->name,
                         str_contains(said, STR("\n")) ? STR("") : said);
         else
             add_probes(discovery, invocation, outcome);
@@ -298,11 +312,47 @@ static Error *check_runnable(Arena *arena, const Invocation *whole, const Outcom
                      STR_ARG(str_from(output, output.size - MIN(output.size, SHOWN))));
 }
 
+static size_t count_in(Str text, Str part) {
+    size_t count = 0;
+    for (size_t at; (at = str_find(text, part)) != STR_NOT_FOUND; count++)
+        text = str_from(text, at + part.size);
+    return count;
+}
+
+// What came before make's first line such as "make: *** [Makefile:2: test] Error 1", or nothing.
+static Str before_stop(Str output) {
+    size_t at = str_find(output, STR(": *** ["));
+    while (at != STR_NOT_FOUND && at > 0 && output.data[at - 1] != '\n')
+        at--;
+    return str_slice(output, 0, at == STR_NOT_FOUND ? 0 : at);
+}
+
+// Whether a failure has made no difference to a command that fails without it, or has even taken
+// it further.
+static bool goes_as_far(const Outcome *with, const Outcome *without) {
+    Str ignored = STR(" (ignored)\n");
+    Str done = before_stop(without->output);
+    Str more = before_stop(with->output);
+    return count_in(with->output, ignored) > count_in(without->output, ignored) ||
+           (with->output.size && str_equal(with->output, without->output) &&
+            with->code == without->code) ||
+           (more.size > done.size && str_starts_with(more, done) &&
+            !str_equal(str_from(with->output, more.size), str_from(without->output, done.size)));
+}
+
+// Runs of the whole command in which each test program is ended at once.
+typedef struct {
+    size_t count;
+    WholeRun passing; // all of them with status 0; made when it is first needed
+} Replays;
+
 // Whether the command ignores the failure of a program, as in `-./test`, or wants it, as in
-// `! ./test`. The command runs again, with each program ended at once and only this one failing.
-// It then passes, or gets further than it did when all of them succeeded.
-static Error *replay_failure(const Discovery *discovery, Invocations all, const Invocation *program,
-                             const Outcome *outcome, bool *is_excused) {
+// `! ./test`. The command runs again with only this one failing. It then passes, or gets as far as
+// when all of them succeed. A failure that stops it is one that the real run, `whole`, did not
+// meet if that went on, which parallel jobs leave to chance.
+static Error *replay_failure(const Discovery *discovery, Invocations all, const WholeRun *whole,
+                             const Invocation *program, const Outcome *outcome, Replays *replays,
+                             bool *is_excused) {
     enum { SIGNALLED = 128 };
     Buffer ends = {.arena = discovery->arena};
     buffer_format(&ends, "%d", outcome->code + (outcome->ending == ENDING_EXIT ? 0 : SIGNALLED));
@@ -312,13 +362,23 @@ static Error *replay_failure(const Discovery *discovery, Invocations all, const 
     TRY(run_whole(discovery, all.items, buffer_str(&ends).data, &replay));
     *is_excused = has_started(&replay, program) &&
                   (has_succeeded(&replay.outcome) || replay.started.count >= all.count);
+    if (*is_excused || !has_started(&replay, program))
+        return NULL;
+    WholeRun *passing = &replays->passing;
+    if (passing->started.count == 0)
+        TRY(run_whole(discovery, all.items, "", passing));
+    bool is_serial = !strstr(all.items->name, " -j");
+    *is_excused =
+        (!has_succeeded(&passing->outcome) && goes_as_far(&replay.outcome, &passing->outcome)) ||
+        (is_serial && whole->started.count > replay.started.count &&
+         passing->started.count >= whole->started.count);
     return NULL;
 }
 
 // A program that fails alone is no failing test when the whole command does not fail by it: its
 // failure is ignored or wanted, or it needs the rest of its recipe.
 static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun *whole) {
-    size_t replays = 0;
+    Replays replays = {0};
     for (Invocation *program = all.items + 1; program < all.items + all.count; program++) {
         if (!may_hold_wanted(discovery, program))
             continue;
@@ -331,10 +391,10 @@ static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun
         bool is_excused = !has_succeeded(&outcome) && has_succeeded(&whole->outcome) &&
                           has_started(whole, program);
         if (!has_succeeded(&outcome) && !has_succeeded(&whole->outcome) &&
-            outcome.ending <= ENDING_SIGNAL && replays++ < MOST_REPLAYS)
-            TRY(replay_failure(discovery, all, program, &outcome, &is_excused));
+            outcome.ending <= ENDING_SIGNAL && replays.count++ < MOST_REPLAYS)
+            TRY(replay_failure(discovery, all, whole, program, &outcome, &replays, &is_excused));
         if (is_excused)
-            add_skipped(discovery, program->name,
+            add_skipped(discovery, program, program->name,
                         str_of(format(discovery->arena, "it fails alone, but `%s` allows that",
                                       all.items->name)));
         else
@@ -372,8 +432,10 @@ Error *project_discover(Arena *arena, const Target *target, Box *box, const Buil
                         const PlainRun *run, Reports *reports) {
     Project *project = target->state;
     const Recipe *recipe = &project->recipe;
-    project->failed_programs.count = 0;
     Discovery discovery = {arena, target, box, build, run, reports};
+    project->programs.count = 0;
+    if (is_unedited(&discovery))
+        project->failed_programs.count = 0;
     return recipe->list.count ? discover_listed(&discovery, recipe)
                               : discover_started(&discovery, recipe);
 }

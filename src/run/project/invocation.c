@@ -70,7 +70,7 @@ static bool matches_any(Arena *arena, Strings patterns, Str output) {
 }
 
 bool invocation_is_skipped(const Invocation *invocation, Arena *arena, const Outcome *outcome) {
-    if (outcome->ending != ENDING_EXIT)
+    if (outcome->ending != ENDING_EXIT || outcome->code == STATUS_NOT_RUN)
         return false;
     if (!invocation->is_tap)
         return outcome->code == invocation->skip_status ||
@@ -128,6 +128,8 @@ static const char *meson_complaint(const Invocation *invocation, Arena *arena, c
 const char *invocation_complaint(const Invocation *invocation, Arena *arena,
                                  const Transcript *transcript, const Outcome *outcome) {
     const char *status = status_complaint(arena, transcript, outcome);
+    if (outcome->code == STATUS_NOT_RUN)
+        return str_terminated(arena, outcome->output);
     if (invocation_is_skipped(invocation, arena, outcome))
         return "was skipped";
     if (invocation->kind == INVOCATION_CTEST)
@@ -171,6 +173,7 @@ void invocation_judge(const Invocation *invocation, Arena *arena, Str selection,
     if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
         outcome->ending = ENDING_TIMEOUT;
     Transcript transcript = transcript_read(arena, outcome->output);
+    size_t kept = outcome->code == STATUS_NOT_RUN ? 0 : MESSAGE_BYTES;
     bool is_named = selection.size && selection.data[0] != '!';
     const NamedResult *own = is_named ? transcript_find(&transcript, selection) : NULL;
     // A program that goes wrong after its last test has not passed.
@@ -192,7 +195,6 @@ void invocation_judge(const Invocation *invocation, Arena *arena, Str selection,
         outcome->code = why != NULL;
     }
     // What follows the reason may hold a sanitizer's stack.
-    Str end =
-        str_from(outcome->output, outcome->output.size - MIN(outcome->output.size, MESSAGE_BYTES));
+    Str end = str_from(outcome->output, outcome->output.size - MIN(outcome->output.size, kept));
     outcome->output = why ? str_of(format(arena, "%s\n%.*s", why, STR_ARG(end))) : STR("");
 }

@@ -13,6 +13,9 @@ typedef enum {
     INVOCATION_MESON,
 } InvocationKind;
 
+// In place of the exit status of a test that was not run. The output says why.
+enum { STATUS_NOT_RUN = -2 };
+
 // Its paths are those of the box in which it was found.
 typedef struct Invocation {
     InvocationKind kind;
@@ -26,6 +29,7 @@ typedef struct Invocation {
     Strings pass_patterns, fail_patterns, skip_patterns; // CTest's
     Strings depends; // likewise: the names of the tests that run before it, fixtures among them
     Array(const struct Invocation *) follows; // those tests
+    Strings needs, sets_up;                   // the names of fixtures
     bool cleans_up;                           // after a fixture
 
     // From the first run. A candidate that reports fewer results has cut the tests short.

@@ -86,6 +86,10 @@ static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) 
             changes = texts_of(arena, value);
         else if (str_is(name, "DEPENDS"))
             invocation.depends = texts_of(arena, value);
+        else if (str_is(name, "FIXTURES_REQUIRED"))
+            invocation.needs = texts_of(arena, value);
+        else if (str_is(name, "FIXTURES_SETUP"))
+            invocation.sets_up = texts_of(arena, value);
         else if (str_is(name, "FIXTURES_CLEANUP"))
             invocation.cleans_up = true;
         else if (str_is(name, "SKIP_REGULAR_EXPRESSION"))

@@ -22,7 +22,8 @@ typedef struct {
     bool includes_c_files;       // a compiled file includes another
     bool is_sanitized;           // by the build's own flags
     bool tests_compile;          // the test command builds things too
-    Invocations failed_programs; // the test programs that failed in the first run
+    Invocations programs;        // the test programs, as they were last found
+    Invocations failed_programs; // those that failed in the unedited project
 } Project;
 
 // What one build made.
@@ -59,7 +60,8 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
                              const Invocation *invocation, const PlainRun *run);
 MUST_CHECK Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
                                    const Command *command, const PlainRun *run, Outcome *outcome);
-// Both, after the tests that it follows, unless `done` holds their names. Adds to `done`.
+// Both, after the tests that it follows, unless `done` holds their names. Adds to `done`. As in
+// CTest, a test fails with STATUS_NOT_RUN when the set-up of one of its fixtures has failed.
 MUST_CHECK Error *project_run_in_turn(Arena *arena, const Target *target, Box *box,
                                       const Build *build, const Invocation *invocation,
                                       const PlainRun *run, Map *done, Outcome *outcome);

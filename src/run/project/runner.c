@@ -148,15 +148,42 @@ Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
     return NULL;
 }
 
+// The fixture that `earlier` has failed to set up for the test, or NULL. `done` holds the outcomes.
+static const char *missing_fixture(Arena *arena, const Invocation *test, const Invocation *earlier,
+                                   const Map *done) {
+    const Outcome *outcome = map_get(done, str_of(earlier->name));
+    array_each (needed, &test->needs)
+        array_each (fixture, &earlier->sets_up) {
+            if (strcmp(*needed, *fixture) != 0 || invocation_is_skipped(earlier, arena, outcome))
+                continue;
+            if (outcome->ending != ENDING_EXIT ||
+                invocation_complaint(earlier, arena, &(Transcript){0}, outcome))
+                return *fixture;
+        }
+    return NULL;
+}
+
 Error *project_run_in_turn(Arena *arena, const Target *target, Box *box, const Build *build,
                            const Invocation *invocation, const PlainRun *run, Map *done,
                            Outcome *outcome) {
-    map_add(arena, done, str_of(invocation->name));
-    array_each (fixture, &invocation->follows)
-        if (!map_get(done, str_of((*fixture)->name)))
-            TRY(project_run_in_turn(arena, target, box, build, *fixture, run, done, outcome));
-    Command command = project_test_command(arena, target, box, build, invocation, run);
-    return project_run_test(arena, box, invocation, &command, run, outcome);
+    Outcome *kept = NEW(arena, Outcome);
+    map_put(arena, done, str_of(invocation->name), kept);
+    const char *missing = NULL;
+    array_each (earlier, &invocation->follows) {
+        if (!map_get(done, str_of((*earlier)->name)))
+            TRY(project_run_in_turn(arena, target, box, build, *earlier, run, done, outcome));
+        missing = missing ? missing : missing_fixture(arena, invocation, *earlier, done);
+    }
+    if (missing) {
+        *outcome =
+            (Outcome){ENDING_EXIT, STATUS_NOT_RUN,
+                      .output = str_of(format(arena, "not run: the fixture %s failed", missing))};
+    } else {
+        Command command = project_test_command(arena, target, box, build, invocation, run);
+        TRY(project_run_test(arena, box, invocation, &command, run, outcome));
+    }
+    *kept = *outcome;
+    return NULL;
 }
 
 // The hosts are the items of one array, in the project's order.
@@ -175,6 +202,8 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
     Outcome outcome = {0};
     Map done = {0};
     array_each (probe, &probes) {
+        if (((const Invocation *)probe->host)->left_out)
+            continue;
         if (probe == probes.items || probe->host != probe[-1].host)
             TRY(project_run_in_turn(arena, target, box, build, probe->host, run, &done, &outcome));
         Report report = {*probe, outcome};
