@@ -10,7 +10,8 @@ enum { SHORTEST = 4, SHORTEST_NUMBER = 6, SHORTEST_TOKEN = 20 };
 static const char secret_words[] = "KEY KEYS PASS PW PWD PAT AUTH AUTHORIZATION BEARER JWT COOKIE "
                                    "CREDENTIAL CREDENTIALS CREDS SALT SECRETS DSN WEBHOOK";
 // These count at the end of a longer word too, as in PGPASSWORD.
-static const char secret_endings[] = "PASSWORD PASSWD PASSPHRASE SECRET TOKEN APIKEY";
+static const char secret_endings[] = "PASSWORD PASSWORDS PASSWD PASSPHRASE PASSCODE SECRET TOKEN "
+                                     "APIKEY ACCESSKEY AUTHKEY PRIVATEKEY SECRETKEY";
 // A last word that makes it a setting about a secret, as in TOKEN_FILE.
 static const char setting_words[] =
     "FILE PATH DIR SOCK NAME USER USERNAME TYPE MODE METHOD SCHEME ALGORITHM HOST PORT DOMAIN "

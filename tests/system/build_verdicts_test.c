@@ -49,6 +49,13 @@ static void assert_says(Ran ran, const char *text) {
         fail_msg("no \"%s\" in:\n%s", text, ran.output);
 }
 
+static Strings cache_entries(void) {
+    Strings entries = {0};
+    if (file_exists(getenv("DARN_CACHE")))
+        assert_ok(folder_list(test_arena(), getenv("DARN_CACHE"), &entries));
+    return entries;
+}
+
 static void logged_words_are_no_verdict(void **state) {
     (void)state;
     put("test_log.c", "#include <stdio.h>\nint main(void) {\n"
@@ -137,6 +144,7 @@ static void ctest_decides(void **state) {
     Ran ran = check();
     assert_failing(ran, "gtest late start use ");
     assert_says(ran, "not run: the fixture db failed");
+    assert_int_equal(cache_entries().count, 1);
 }
 
 // A copy refuses writes to the folder that holds the project.
@@ -174,6 +182,7 @@ static void meson_decides(void **state) {
         "test('expected', sh, args: ['-c', 'echo not ok'], protocol: 'tap', should_fail: true)\n"
         "test('surprise', sh, args: ['-c', 'true'], should_fail: true)\n");
     assert_failing(check(), "tap surprise ");
+    assert_int_equal(cache_entries().count, 1);
 }
 
 static const char optional_tests[] =
@@ -231,13 +240,6 @@ static void put_outside(const char *path, const char *text) {
     folder_put(test_arena(), folder, path_join(test_arena(), "outside", path), text);
 }
 
-static Strings cache_entries(void) {
-    Strings entries = {0};
-    if (file_exists(getenv("DARN_CACHE")))
-        assert_ok(folder_list(test_arena(), getenv("DARN_CACHE"), &entries));
-    return entries;
-}
-
 static FileFacts only_entry(void) {
     Strings entries = cache_entries();
     assert_int_equal(entries.count, 1);
@@ -281,6 +283,15 @@ static void the_cache_holds_no_secret(void **state) {
     assert_int_equal(cache_entries().count, 0);
 }
 
+static void a_build_that_knows_its_temporary_folder_is_not_kept(void **state) {
+    (void)state;
+    put("test_file.c",
+        "#include <stdio.h>\nint main(void) { return !fopen(TMP \"/a\", \"w\"); }\n");
+    put("Makefile", "CFLAGS = -DTMP='\"$(TMPDIR)\"'\ntest: test_file\n\t./test_file\n");
+    assert_failing(check(), "");
+    assert_failing(check(), "");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -301,6 +312,7 @@ int main(void) {
         TEST(the_cache_follows_the_environment),
         TEST(the_cache_follows_what_the_build_reads),
         TEST(the_cache_holds_no_secret),
+        TEST(a_build_that_knows_its_temporary_folder_is_not_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,13 @@
 #include "base/random.h"
+#include "os/file.h"
+#include "project/variables.h"
 #include "support/expect.h"
+#include "support/folder.h"
 #include "text/encoding.h"
 #include "text/secret.h"
 #include "text/secret_variable.h"
+
+#include <unistd.h>
 
 #define TOKEN "tk-4Qz/81hWc+77e0Lm"
 
@@ -21,6 +26,7 @@ static void names_and_shapes_tell_what_is_secret(void **state) {
         {"API_TOKEN", "abc123", "[abc123]"},
         {"npm_config__authToken", "abc123", "[abc123]"},
         {"SECRET_KEY_BASE", " abc123\n", "[abc123]"},
+        {"shopSecretKey", "abc123", "[abc123]"},
         {"DB_PASS", "pear", "[pear]"},
         {"DATABASE_URL", "postgres://shop:p@ss1@db:5432/shop", "[p@ss1]"},
         {"FEED", "https://host.example/feed?page=2&token=abc123", "[abc123]"},
@@ -111,6 +117,21 @@ static void different_parts_get_different_marks(void **state) {
     }
 }
 
+static void each_env_file_is_read_whole(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    const char *root = folder_new(arena);
+    folder_put(arena, root, "kept", "KEY=\"first\nsecond==\"\n# A=\"\nPIN='12' # twelve\n");
+    assert_int_equal(symlink("kept", path_join(arena, root, ".env.production")), 0);
+    folder_put(arena, root, ".env.example", "KEY=your-key-here\n");
+    Buffer shown = {.arena = arena};
+    Strings variables = variables_of_project(arena, &(Config){root});
+    array_each (variable, &variables)
+        buffer_format(&shown, "[%s]", *variable);
+    assert_str(buffer_str(&shown), "[KEY=first\nsecond==][PIN=12]");
+    folder_remove(root);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_and_shapes_tell_what_is_secret),
@@ -118,6 +139,7 @@ int main(void) {
         cmocka_unit_test(base64_is_masked_wherever_the_secret_starts),
         cmocka_unit_test(a_plain_word_is_masked_only_in_what_a_program_made),
         cmocka_unit_test(different_parts_get_different_marks),
+        cmocka_unit_test(each_env_file_is_read_whole),
     };
     return cmocka_run_group_tests(tests, learn_secrets, NULL);
 }

@@ -33,6 +33,7 @@ static void lines_are_counted(void **state) {
         {"11 passed, 1 failed\n", 0, 1, 0},
         {"passed 5 failed 0\nPASS 12 FAIL 0\nFAILED: 0/12\n0 tests FAILED\n", 1, 0, 0},
         {"\x1b[31mFAIL\x1b[0m adds\n", 0, 1, 0},
+        {"[OK] adds\ntest_halves: OK\nsums ... OK\ninfo: record 7 OK\n", 3, 0, 0},
         {"opening the file failed, as it should\n", 0, 0, 0},
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {

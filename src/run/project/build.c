@@ -386,8 +386,20 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
     return box_reset(builder->box, builder->arena);
 }
 
+// Each darn has another TMPDIR, so a build that has taken note of it serves no other. Logs do not
+// count.
+static bool holds_temporary_folder(const Builder *builder, const char *archive) {
+    const char *script = "! tar --extract --to-stdout --file \"$0\" --exclude='*.log' "
+                         "--exclude=CMakeConfigureLog.yaml --exclude=meson-logs | "
+                         "grep --quiet --text --fixed-strings \"$TMPDIR\"";
+    return project_run_tool(builder->arena, builder->box,
+                            LIST(builder->arena, "/bin/sh", "-c", script, archive), NULL) != NULL;
+}
+
 static void store(const Builder *builder, const CacheEntry *entry) {
     Arena *arena = builder->arena;
+    if (entry->path && holds_temporary_folder(builder, entry->archive))
+        return;
     const char *scratch = path_folder(arena, path_folder(arena, box_shelf(builder->box)));
     WatchedBuild watched = {builder->target->config->root, scratch, builder->reads,
                             file_facts(builder->project->stamp).changed};

@@ -62,6 +62,14 @@ static Str count_of(Str line, Strs words, size_t index) {
     return follows_number ? words.items[index - 1] : STR("");
 }
 
+// "OK" is also a word of logs, as in "connection OK".
+static bool is_pass(Str line, Strs words, size_t index) {
+    return str_is_one_of(words.items[index], "PASS PASSED") ||
+           (str_is(words.items[index], "OK") &&
+            (index == 0 || str_contains(line, STR("...")) || str_contains(line, STR("test")) ||
+             str_contains(line, STR("Test")) || str_contains(line, STR("TEST"))));
+}
+
 // A summary reports no test of its own, and a failure only when it counts some.
 static Saying read_words(Arena *arena, Str line) {
     Strs words = words_of(arena, line);
@@ -76,7 +84,7 @@ static Saying read_words(Arena *arena, Str line) {
             (str_is(words.items[i], "Failing") && str_contains(line, STR("Synthesis: ")));
         if (count.size ? (is_loud || is_quiet) && !str_is(count, "0") : is_loud)
             return SAYS_FAIL;
-        if (count.size == 0 && str_is_one_of(words.items[i], "PASS PASSED OK"))
+        if (count.size == 0 && is_pass(line, words, i))
             saying = SAYS_PASS;
     }
     return saying;
