@@ -85,7 +85,8 @@ static void an_allowed_failure_is_none_beside_a_failing_script(void **state) {
     assert_failing(check(), "make check ");
     put("Makefile", "check: test_ends\n\t! ./test_ends 3\n\tfalse\n");
     assert_failing(check(), "make check ");
-    put("Makefile", "check: test_ends\n\t./test_ends 4\n\tfalse\n");
+    put("Makefile", "check: test_ends\n\t./test_ends 4 || failed=1; false || failed=1; "
+                    "exit $$failed\n");
     assert_failing(check(), "test_ends 4 make check ");
 }
 

@@ -327,17 +327,29 @@ static Str before_stop(Str output) {
     return str_slice(output, 0, at == STR_NOT_FOUND ? 0 : at);
 }
 
-// Whether a failure has made no difference to a command that fails without it, or has even taken
-// it further.
-static bool goes_as_far(const Outcome *with, const Outcome *without) {
+// Whether the command, what it has echoed or the Makefile drops a status, as in `./test || true`.
+static bool drops_status(const Discovery *discovery, const Invocation *whole, Str output) {
+    const char *makefile = path_join(discovery->arena, discovery->target->config->root, "Makefile");
+    Str texts[] = {str_of(whole->name), output, project_read_log(discovery->arena, makefile)};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (str_contains(texts[i], STR("|| true")) || str_contains(texts[i], STR("|| :")))
+            return true;
+    return false;
+}
+
+// Whether a command that fails without a program's failure has ignored it, or even gone further for
+// it. A silent loop that counts failures also ends alike both times.
+static bool goes_as_far(const Discovery *discovery, const Invocation *whole, const Outcome *with,
+                        const Outcome *without) {
     Str ignored = STR(" (ignored)\n");
+    if (count_in(with->output, ignored) > count_in(without->output, ignored))
+        return true;
+    if (str_equal(with->output, without->output))
+        return with->code == without->code && drops_status(discovery, whole, with->output);
     Str done = before_stop(without->output);
     Str more = before_stop(with->output);
-    return count_in(with->output, ignored) > count_in(without->output, ignored) ||
-           (with->output.size && str_equal(with->output, without->output) &&
-            with->code == without->code) ||
-           (more.size > done.size && str_starts_with(more, done) &&
-            !str_equal(str_from(with->output, more.size), str_from(without->output, done.size)));
+    return str_contains(done, STR("! ")) && more.size > done.size && str_starts_with(more, done) &&
+           !str_equal(str_from(with->output, more.size), str_from(without->output, done.size));
 }
 
 // Runs of the whole command in which each test program is ended at once.
@@ -368,10 +380,10 @@ static Error *replay_failure(const Discovery *discovery, Invocations all, const 
     if (passing->started.count == 0)
         TRY(run_whole(discovery, all.items, "", passing));
     bool is_serial = !strstr(all.items->name, " -j");
-    *is_excused =
-        (!has_succeeded(&passing->outcome) && goes_as_far(&replay.outcome, &passing->outcome)) ||
-        (is_serial && whole->started.count > replay.started.count &&
-         passing->started.count >= whole->started.count);
+    *is_excused = (!has_succeeded(&passing->outcome) &&
+                   goes_as_far(discovery, all.items, &replay.outcome, &passing->outcome)) ||
+                  (is_serial && whole->started.count > replay.started.count &&
+                   passing->started.count >= whole->started.count);
     return NULL;
 }
 
