@@ -15,6 +15,7 @@ typedef struct {
     Tag batch;         // of the first row, but with the most shards of any
     const char *first; // the file of that row
     Spot *spots;       // by the number of the PATH, from 0
+    uint64_t *cases;   // by the same number; see Tag
 } Merge;
 
 static Error *take_row(void *context, Json *row, const Tag *tag, Spot spot) {
@@ -25,6 +26,7 @@ static Error *take_row(void *context, Json *row, const Tag *tag, Spot spot) {
         merge->batch = *tag;
         merge->first = spot.file->path;
         merge->spots = NEW_ARRAY(arena, Spot, tag->paths);
+        merge->cases = NEW_ARRAY(arena, uint64_t, tag->paths);
     }
     bool has_other_paths = tag->list != merge->batch.list || tag->paths != merge->batch.paths;
     if (has_other_paths || tag->flags != merge->batch.flags)
@@ -35,6 +37,22 @@ static Error *take_row(void *context, Json *row, const Tag *tag, Spot spot) {
                          spot.file->path, has_other_paths ? "PATHs" : "flags");
     merge->batch.shards = MAX(merge->batch.shards, tag->shards);
     merge->spots[tag->number - 1] = spot;
+    merge->cases[tag->number - 1] = tag->cases;
+    return NULL;
+}
+
+// Only the rows that count are compared, so a shard that has run again replaces its old ones.
+static Error *compare_cases(const Merge *merge) {
+    size_t known = 0;
+    for (size_t i = 0; i < merge->batch.paths; i++) {
+        if (!merge->cases[known])
+            known = i;
+        if (merge->cases[i] && merge->cases[i] != merge->cases[known])
+            return error_new(merge->job->arena, ERROR_INPUT,
+                             "run each shard again with the same cases, and merge all files again",
+                             "%s and %s hold results that were judged with different cases",
+                             merge->spots[known].file->path, merge->spots[i].file->path);
+    }
     return NULL;
 }
 
@@ -54,7 +72,7 @@ static Error *read_all(Merge *merge) {
     if (!merge->spots)
         return error_new(job->arena, ERROR_INPUT, "name the files that `darn batch` wrote",
                          "the files hold no finished result");
-    return NULL;
+    return compare_cases(merge);
 }
 
 // As a run with no shards would have written it.

@@ -437,6 +437,11 @@ static void merged_shards_equal_a_whole_run_and_a_lost_one_is_named(void **state
     run(*state, format(arena, "%s --shard 2/3 --first -o first.jsonl", line));
     assert_int_equal(run(*state, "merge 1.jsonl first.jsonl"), 2);
     assert_contains(errors, "batches with different flags");
+    folder_put(arena, *state, "tests/added.in", "1\n");
+    folder_put(arena, *state, "tests/added.out", "1\n");
+    run(*state, format(arena, "%s --shard 3/3 -o 3.jsonl", line));
+    assert_int_equal(run(*state, "merge 1.jsonl 2.jsonl 3.jsonl"), 2);
+    assert_contains(errors, "judged with different cases");
 }
 
 int main(void) {

@@ -171,6 +171,9 @@ static FixOutcome repair(Job *job, const Course *course, Tag *tag) {
     if (error)
         return (FixOutcome){.error = error};
     tag->stamp = stamp_of(course, &flags, request.config);
+    // flags_for_folder has made the path of shared cases absolute.
+    if (!is_folder(&flags) || (flags.cases && flags.cases[0] == '/'))
+        tag->cases = stamp_of_cases(request.config);
     FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
     if (outcome.applied)
         tag->stamp = stamp_of(course, &flags, request.config);

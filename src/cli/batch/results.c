@@ -24,6 +24,8 @@ void tag_put(Json *row, const Tag *tag) {
     json_put(json, "list", hash_json(tag->list));
     json_put(json, "flags", hash_json(tag->flags));
     json_put(json, "stamp", hash_json(tag->stamp));
+    if (tag->cases)
+        json_put(json, "cases", hash_json(tag->cases));
     json_put(json, "seconds", json_decimal(tag->seconds, 3));
     json_put(json, "finished", json_flag(tag->is_finished));
     json_put(row, "batch", json);
@@ -45,6 +47,8 @@ static bool get_hash(Json *row, const char *path, uint64_t *hash) {
 bool tag_get(Json *row, Tag *tag) {
     *tag = (Tag){.seconds = field_number(row, "batch.seconds", 0),
                  .is_finished = field_flag(row, "batch.finished")};
+    if (!get_hash(row, "batch.cases", &tag->cases))
+        tag->cases = 0;
     return get_count(row, "batch.number", &tag->number) &&
            get_count(row, "batch.paths", &tag->paths) && tag->number <= tag->paths &&
            get_count(row, "batch.shards", &tag->shards) &&

@@ -12,8 +12,9 @@ typedef struct {
     size_t shards;
     uint64_t list, flags; // hashes of all the PATHs, and of the flags that shape a result
     uint64_t stamp;       // a hash of what was judged; see stamp.h
-    double seconds;       // that it was allowed
-    bool is_finished;     // no signal cut it short
+    uint64_t cases;   // a hash of the cases that the PATHs share; 0 when it has its own, or none
+    double seconds;   // that it was allowed
+    bool is_finished; // no signal cut it short
 } Tag;
 
 void tag_put(Json *row, const Tag *tag);

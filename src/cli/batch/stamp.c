@@ -62,7 +62,14 @@ static uint64_t with_cases(Arena *arena, uint64_t hash, const Config *config) {
         hash = str_hash(item->input, with_text(hash, item->name));
         hash = str_hash(KEY_OF(status), str_hash(item->expected, hash));
     }
-    return with_text(hash, cases_note(arena, config));
+    return hash;
+}
+
+uint64_t stamp_of_cases(const Config *config) {
+    Arena *arena = arena_new();
+    uint64_t hash = with_cases(arena, 0, config);
+    arena_free(arena);
+    return hash;
 }
 
 static Strings files_of(Arena *arena, const Config *config, bool is_folder, Strings outputs) {
@@ -105,7 +112,7 @@ uint64_t stamp_of_path(const Config *config, bool is_folder, Strings outputs) {
         hash = with_file(with_text(hash, inside ? inside : path_name(*path)), *path);
     }
     hash = with_file(with_file(hash, config->file), config->grammar);
-    hash = with_cases(arena, hash, config);
+    hash = with_text(with_cases(arena, hash, config), cases_note(arena, config));
     arena_free(arena);
     return hash;
 }
