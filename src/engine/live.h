@@ -145,6 +145,7 @@ struct LiveResult {
     LiveSelection selection;
     LiveFailures failures;
     SetAsides set_aside;
+    Strings notes; // what detection has left out, one sentence each
     LiveFixes fixes;
     Str incomplete; // with LIVE_INCOMPLETE, why
     LiveStats stats;

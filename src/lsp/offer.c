@@ -163,6 +163,8 @@ Json *offer_write_run(const LiveResult *result, const Error *error, Columns colu
     json_put(run, "failures", offer_write_failures(&result->failures, columns));
     if (result->set_aside.count)
         json_put(run, "set_aside", record_set_aside(result->set_aside));
+    if (result->notes.count)
+        json_put(run, "notes", json_texts(result->notes));
     json_put(run, "suggestions", offer_write_fixes(&result->fixes, columns));
     json_put(run, "stats", write_stats(&result->stats));
     return run;

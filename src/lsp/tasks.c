@@ -110,6 +110,18 @@ static void take_offers(Server *server, Project *project, Json *list) {
     server->has_news = true;
 }
 
+static void show_new_notes(Server *server, const Project *project, Json *run) {
+    Strings known = field_texts(server->turn, project->held_run.json, "notes");
+    Strings notes = field_texts(server->turn, run, "notes");
+    array_each (note, &notes) {
+        bool is_known = false;
+        array_each (other, &known)
+            is_known |= str_is(str_of(*note), *other);
+        if (!is_known)
+            rpc_show(server, MESSAGE_WARNING, "%s", *note);
+    }
+}
+
 static void take_verdict(Server *server, Project *project, Json *run) {
     Json *error = field(run, "error");
     const char *known = field_text(project->held_run.json, "error.message");
@@ -121,6 +133,7 @@ static void take_verdict(Server *server, Project *project, Json *run) {
         project_check_config(server, project);
     if (!error && !is_search(project->task.wish))
         return;
+    show_new_notes(server, project, run);
     held_replace(&project->held_run, run);
     project->is_outdated = false;
     take_offers(server, project, field(run, "suggestions"));

@@ -293,6 +293,19 @@ static void neovim_applies_a_fix_with_the_snippet_of_the_manual(void **state) {
                   0);
 }
 
+static void files_among_the_cases_that_are_passed_over_are_named(void **state) {
+    Arena *arena = test_arena();
+    folder_put(arena, *state, "darn.yml", "subject:\n  program: p.py\ncases: cases\n");
+    folder_put(arena, *state, "p.py", "print(1)\n");
+    folder_put(arena, *state, "cases/a.in", "\n");
+    folder_put(arena, *state, "cases/a.out", "1\n");
+    folder_put(arena, *state, "cases/b.question", "\n");
+    Editor *editor = editor_start(*state, "{'idleMs': 0}");
+    editor_open(editor, "p.py", NULL);
+    editor_await(editor, "window/showMessage", "b.question");
+    editor_finish(editor);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(an_unsaved_bug_gets_a_fix_that_is_never_stale),
@@ -300,6 +313,7 @@ int main(void) {
         test_in_folder(emoji_line_ends_links_and_escapes_give_the_right_ranges),
         test_in_folder(folders_come_and_go_and_files_change_on_disk),
         test_in_folder(the_unsaved_change_is_explained_on_command),
+        test_in_folder(files_among_the_cases_that_are_passed_over_are_named),
         test_in_folder(a_recorded_session_replays),
         test_in_folder(the_map_is_refreshed_on_a_timer),
         test_in_folder(the_stored_format_replays_with_and_without_selection),

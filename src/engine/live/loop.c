@@ -221,6 +221,7 @@ static Error *conclude(Run *run) {
     LiveResult *result = run->result;
     result->status = result->incomplete.size ? LIVE_INCOMPLETE : result->status;
     result->set_aside = roster_set_aside(&run->project->roster, run->arena);
+    result->notes = run->lab ? run->lab->target.notes : (Strings){0};
     count_work(run);
     if (listener->on_result)
         listener->on_result(listener->context, result);
