@@ -115,6 +115,28 @@ static Applicants applicants_of(const Study *study, FindingList findings, Patch 
     return applicants;
 }
 
+static bool mends_presumed_hang(const Study *study, const Patch *patch) {
+    array_each (name, &patch->fixes)
+        array_each (presumed, &study->presumed_hangs)
+            if (str_is(str_of(*name), *presumed))
+                return true;
+    return false;
+}
+
+static void limit_strength(const Study *study, Patch *patch) {
+    Appraisal *appraisal = &patch->appraisal;
+    if (patch->still_failing.count) {
+        appraisal->strength = STRENGTH_WEAK;
+        appraisal->reason = "it mends only part of the fault";
+    } else if (mends_presumed_hang(study, patch)) {
+        appraisal->strength = STRENGTH_WEAK;
+        appraisal->reason = "what it mends may be only slow";
+    } else if (study->baseline.set_aside.count && appraisal->strength > STRENGTH_FAIR) {
+        appraisal->strength = STRENGTH_FAIR;
+        appraisal->reason = "what was set aside has not judged it";
+    }
+}
+
 // Lists the best patch of each behaviour.
 static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchResult *found) {
     Study *study = &fix->study;
@@ -142,14 +164,7 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
     array_each (applicant, &applicants) {
         Patch patch = patches[applicant->serial];
         patch.appraisal = applicant->appraisal;
-        if (patch.still_failing.count) {
-            patch.appraisal.strength = STRENGTH_WEAK;
-            patch.appraisal.reason = "it mends only part of the fault";
-        }
-        if (study->baseline.set_aside.count && patch.appraisal.strength > STRENGTH_FAIR) {
-            patch.appraisal.strength = STRENGTH_FAIR;
-            patch.appraisal.reason = "what was set aside has not judged it";
-        }
+        limit_strength(study, &patch);
         if (applicant->is_dropped && options->only_hints)
             continue;
         if (applicant->is_dropped)
@@ -175,7 +190,7 @@ static void conclude(Fix *fix, const SearchResult *found) {
         result->suspicious = study_suspicious_lines(study, found->spectrum, SUSPICIOUS_LINES);
     if (found->spectrum && fix->options->is_illustrated && !found->spectrum->failure)
         result->lines = study_suspicious_lines(study, found->spectrum, SIZE_MAX);
-    if (result->status != FIX_FIXED)
+    if (result->status != FIX_FIXED && study->presumed_hangs.count == 0)
         note_slow_probes(study, &result->notes);
     if (found->spectrum) {
         result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
@@ -251,7 +266,7 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     }
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
-    else if (!error)
+    else if (!error && lab_count_failing(&fix.study.lab))
         error = run_search(&fix, options);
     study_close(&fix.study);
     Strings notes_of_search = result->notes;

@@ -3,7 +3,7 @@
 
 static Error *locate(Study *study, LocateResult *result) {
     result->baseline = study->baseline;
-    if (study->baseline.failing.count == 0)
+    if (lab_count_failing(&study->lab) == 0)
         return NULL;
     Ground ground = study_ground(study);
     ground.measures_all = true;

@@ -4,6 +4,7 @@
 #include "os/thread.h"
 #include "repair/hangs.h"
 #include "run/mixed.h"
+#include "run/unexpected_pass.h"
 #include "text/diff.h"
 
 #include <string.h>
@@ -27,6 +28,24 @@ static void open_task(void *context, size_t task, size_t lane) {
                                                study->request->jobs, &study->program);
 }
 
+static bool passed_unexpectedly(const Lab *lab, size_t probe) {
+    return !suite_duty(&lab->suite, probe) && is_unexpected_pass(&lab->baseline.outcomes[probe]);
+}
+
+// They go on counting as failing, but the search does not see them.
+static void hide_unexpected_passes(Study *study) {
+    const Lab *lab = &study->lab;
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+        if (!passed_unexpectedly(lab, probe))
+            continue;
+        lab_set_aside(lab, probe);
+        array_push(study->arena, &study->notes,
+                   format(study->arena,
+                          "%s passes, but is marked as expected to fail. Remove the mark.",
+                          lab->suite.probes.items[probe].name));
+    }
+}
+
 // What failed on the unedited project and still does: each test and case, then each relation,
 // then the reference.
 static Strings failing_names(const Study *study, const Judgement *judgements) {
@@ -35,9 +54,8 @@ static Strings failing_names(const Study *study, const Judgement *judgements) {
     Map broken = {0};
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
         const char *name = lab->suite.probes.items[probe].name;
-        Verdict first = lab->baseline.judgements[probe].verdict;
-        if (first == VERDICT_PASS || first == VERDICT_FLAKY ||
-            judgements[probe].verdict == VERDICT_PASS)
+        bool fails = lab_was_failing(lab, probe) && judgements[probe].verdict != VERDICT_PASS;
+        if (!fails && !passed_unexpectedly(lab, probe))
             continue;
         if (suite_made_duty(&lab->suite, probe))
             map_add(study->arena, &broken, str_of(name));
@@ -72,9 +90,7 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
     TRY(opening.errors[0]);
-    hindrance_listen(lab);
-    TRY(hangs_settle(lab, arena, &lab->baseline));
-    TRY(hindrance_reconsider(lab, arena));
+    TRY(hangs_settle_baseline(lab, arena, &study->presumed_hangs));
     Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
                          .weaker = weaker_promises(arena, lab)};
     for (size_t probe = 0; probe < baseline.total; probe++)
@@ -90,6 +106,7 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     Strings told = lab_notes(lab, arena);
     array_each (note, &told)
         array_push(arena, &study->notes, *note);
+    hide_unexpected_passes(study);
     baseline.failing = failing_names(study, lab->baseline.judgements);
     baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
     baseline.violated = baseline.failing.count - failing;

@@ -13,7 +13,8 @@ typedef struct {
     Program program;
     Vetter vetter;
     Baseline baseline;
-    Strings notes; // from opening it
+    Strings notes;          // from opening it
+    Strings presumed_hangs; // see hangs_settle
     Strings excluded;
     const char *unbuilt;
 } Study;

@@ -3,9 +3,7 @@
 #include "oracle/hindrance.h"
 #include "repair/loops.h"
 
-// Some loops that seem endless do end. The more probes pass, the likelier that is than a fault, so
-// each one that passes buys this much waiting for such a loop.
-static const double seconds_per_pass = 0.2;
+static const double nearly = 0.9; // of a time limit
 
 bool hangs_may_be_slow(const Outcome *outcome) {
     return outcome->ending == ENDING_TIMEOUT && !outcome->lacks_memory &&
@@ -13,7 +11,6 @@ bool hangs_may_be_slow(const Outcome *outcome) {
 }
 
 static bool is_unsettled(const Lab *lab, const Examination *examination, size_t probe) {
-    static const double nearly = 0.9;
     const Outcome *outcome = &examination->outcomes[probe];
     return examination->judgements[probe].verdict == VERDICT_TIMEOUT &&
            !suite_made_duty(&lab->suite, probe) && hangs_may_be_slow(outcome) &&
@@ -38,41 +35,6 @@ static size_t longest_run(const Examination *examination, Indexes probes) {
     return longest;
 }
 
-static double patience_for_loop(const Lab *lab) {
-    double seconds = 0;
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        seconds += lab->baseline.judgements[probe].verdict == VERDICT_PASS ? seconds_per_pass : 0;
-    return MIN(seconds, lab_patient_limit(lab));
-}
-
-static Error *mark_endless(const Lab *lab, Arena *arena, Examination *examination, bool *hangs) {
-    Indexes suspects = unsettled(lab, arena, examination, hangs);
-    Probes probes = {0};
-    array_each (probe, &suspects)
-        array_push(arena, &probes, lab->suite.probes.items[*probe]);
-    LoopFinding *findings;
-    TRY(loops_find_endless(lab, arena, examination->build.files, probes, &findings));
-    Indexes endless = {0};
-    for (size_t i = 0; i < suspects.count; i++) {
-        size_t probe = suspects.items[i];
-        const Outcome *outcome = &findings[i].outcome;
-        // Undefined behaviour may hang one build and only spoil the answer of another.
-        hangs[probe] = suite_duty(&lab->suite, probe) && findings[i].has_ended &&
-                       suite_judge(&lab->suite, arena, probe, outcome).verdict != VERDICT_PASS;
-        if (findings[i].is_endless)
-            array_push(arena, &endless, probe);
-    }
-    if (endless.count == 0)
-        return NULL;
-    size_t first = longest_run(examination, endless);
-    if (patience_for_loop(lab) > 2 * examination->outcomes[first].seconds)
-        TRY(lab_examine_again(lab, arena, (Indexes){&first, 1}, patience_for_loop(lab),
-                              examination));
-    array_each (probe, &endless)
-        hangs[*probe] = examination->outcomes[first].ending == ENDING_TIMEOUT;
-    return NULL;
-}
-
 // A test that was cut short may have left others without what it sets up, so they all run again.
 static Indexes with_other_tests(const Lab *lab, Arena *arena, const Examination *examination,
                                 Indexes slow, const bool *hangs) {
@@ -87,11 +49,57 @@ static Indexes with_other_tests(const Lab *lab, Arena *arena, const Examination 
     return probes;
 }
 
-Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination) {
+// One of the probes that only seem endless gets the next longer limit, as far as the budget allows.
+// If it does not end, they are all presumed to hang.
+static Error *wait_for_one(const Lab *lab, Arena *arena, Indexes doubtful, Examination *examination,
+                           bool *hangs) {
+    size_t first = longest_run(examination, doubtful);
+    double spent = examination->outcomes[first].seconds;
+    double patient = lab_patient_limit(lab);
+    double seconds = MIN(spent < nearly * patient ? patient : lab_longest_limit(lab),
+                         stop_seconds_left(lab->stop) / 2);
+    array_each (probe, &doubtful)
+        hangs[*probe] = *probe != first;
+    Indexes probes = {&first, 1};
+    if (!suite_duty(&lab->suite, first))
+        probes = with_other_tests(lab, arena, examination, probes, hangs);
+    if (seconds > spent)
+        TRY(lab_examine_again(lab, arena, probes, seconds, examination));
+    array_each (probe, &doubtful)
+        hangs[*probe] = examination->outcomes[first].ending == ENDING_TIMEOUT;
+    return NULL;
+}
+
+static Error *mark_endless(const Lab *lab, Arena *arena, Examination *examination, bool *hangs,
+                           Indexes *doubtful) {
+    Indexes suspects = unsettled(lab, arena, examination, hangs);
+    Probes probes = {0};
+    array_each (probe, &suspects)
+        array_push(arena, &probes, lab->suite.probes.items[*probe]);
+    LoopFinding *findings;
+    TRY(loops_find_endless(lab, arena, examination->build.files, probes, &findings));
+    for (size_t i = 0; i < suspects.count; i++) {
+        size_t probe = suspects.items[i];
+        const Outcome *outcome = &findings[i].outcome;
+        // Undefined behaviour may hang one build and only spoil the answer of another.
+        hangs[probe] = suite_duty(&lab->suite, probe) && findings[i].has_ended &&
+                       suite_judge(&lab->suite, arena, probe, outcome).verdict != VERDICT_PASS;
+        hangs[probe] |= findings[i].is_endless;
+        if (!hangs[probe] && findings[i].seems_endless)
+            array_push(arena, doubtful, probe);
+    }
+    return doubtful->count ? wait_for_one(lab, arena, *doubtful, examination, hangs) : NULL;
+}
+
+Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination, Strings *presumed) {
     bool *hangs = NEW_ARRAY(arena, bool, lab->suite.probes.count);
     if (unsettled(lab, arena, examination, hangs).count == 0)
         return NULL;
-    TRY(mark_endless(lab, arena, examination, hangs));
+    Indexes doubtful = {0};
+    TRY(mark_endless(lab, arena, examination, hangs, &doubtful));
+    array_each (probe, &doubtful)
+        if (hangs[*probe] && is_unsettled(lab, examination, *probe))
+            array_push(arena, presumed, lab->suite.probes.items[*probe].name);
     // Runners give less time to the tests that follow a hang, so one run may not settle all.
     for (Indexes slow; (slow = unsettled(lab, arena, examination, hangs)).count;) {
         Indexes probes = with_other_tests(lab, arena, examination, slow, hangs);
@@ -107,10 +115,24 @@ Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination) {
     return NULL;
 }
 
-Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
-    TRY(lab_take_baseline(lab, arena, files, is_hasty));
+Error *hangs_settle_baseline(Lab *lab, Arena *arena, Strings *presumed) {
     // A slow test may meet a denial only in its longer run.
     hindrance_listen(lab);
-    TRY(hangs_settle(lab, arena, &lab->baseline));
+    TRY(hangs_settle(lab, arena, &lab->baseline, presumed));
+    if (presumed->count)
+        array_push(arena, &lab->run_notes,
+                   format(arena,
+                          "%s%s ran out of time in a loop that may yet end, so it is only presumed "
+                          "to hang. If it is slow, set a longer `timeout` in darn.yml.",
+                          presumed->items[0],
+                          presumed->count > 1
+                              ? format(arena, ", like %zu more,", presumed->count - 1)
+                              : ""));
     return hindrance_reconsider(lab, arena);
+}
+
+Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
+    lab->run_notes = (Strings){0};
+    TRY(lab_take_baseline(lab, arena, files, is_hasty));
+    return hangs_settle_baseline(lab, arena, &(Strings){0});
 }

@@ -1,13 +1,12 @@
 // Whether a run is stuck in a loop of the editable code. A switched build runs it for some steps
-// and tells which statements ran in the second half of them. A loop whose body is among those, and
-// whose start is not, has lasted all that time. It seems endless unless it goes through a
-// collection, moves a counter towards its bound, or watches the clock.
+// and tells which statements ran in the second half of them; see loop_reading.h.
 #pragma once
 
 #include "oracle/lab.h"
 
 typedef struct {
-    bool is_endless;
+    bool seems_endless;
+    bool is_endless; // it also cannot reach its end, or its state repeats
     bool has_ended;  // within the steps
     Outcome outcome; // when it has ended
 } LoopFinding;

@@ -1,24 +1,10 @@
 #include "repair/specimen.h"
 
-#include "lang/language.h"
-#include "lang/make.h"
 #include "repair/switched.h"
 #include "run/mixed.h"
 
 // Generated inputs are small, so a subject that needs this many times its least steps is stuck.
 enum { HANG_FACTOR = 200 };
-
-// The statement runs only if a formula holds, and that is `true`.
-static void watch(Arena *arena, const Site *site, Trial *trial) {
-    const Unit *unit = site->node->unit;
-    const Node *always = make_boolean((Maker){arena, unit}, true);
-    array_push(
-        arena, &trial->settings,
-        (Setting){site->id, WIRE_FORMULA, unit->language->encode(arena, site, always, false)});
-    array_each (atom, &site->atoms)
-        array_push(arena, &trial->atoms, unit->language->encode(arena, site, *atom, true));
-    trial->records = true;
-}
 
 static Error *open_warm(Arena *arena, Sources files, const Node *statement, Nodes atoms,
                         Specimen *specimen) {
@@ -38,7 +24,7 @@ static Error *open_warm(Arena *arena, Sources files, const Node *statement, Node
                               .output_limit = INPUT_OUTPUT_LIMIT,
                               .covers = true};
     if (site && site->has_formula)
-        watch(arena, site, &specimen->trial);
+        switched_watch(arena, site, &specimen->trial);
     Trial load = specimen->trial;
     load.probe = &(Probe){.host = mixed_subject_host(&lab->target)};
     Error *error = specimen->build.succeeded

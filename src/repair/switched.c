@@ -1,6 +1,7 @@
 #include "repair/switched.h"
 
 #include "lang/language.h"
+#include "lang/make.h"
 #include "repair/tuning.h"
 
 // WIRE_ORIGINAL stands for every choice of the site.
@@ -117,4 +118,16 @@ Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard 
             break;
     }
     return NULL;
+}
+
+// The statement runs only if a formula holds, and that is `true`.
+void switched_watch(Arena *arena, const Site *site, Trial *trial) {
+    const Unit *unit = site->node->unit;
+    const Node *always = make_boolean((Maker){arena, unit}, true);
+    array_push(
+        arena, &trial->settings,
+        (Setting){site->id, WIRE_FORMULA, unit->language->encode(arena, site, always, false)});
+    array_each (atom, &site->atoms)
+        array_push(arena, &trial->atoms, unit->language->encode(arena, site, *atom, true));
+    trial->records = true;
 }

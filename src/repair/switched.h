@@ -19,3 +19,6 @@ MUST_CHECK Error *switched_build(const SwitchedRequest *request, Arena *arena, S
                                  Build *build);
 // Has every lane forget the build; see lane_release.
 void switched_release(const Lab *lab);
+
+// Has the trial record the atoms of a SITE_STATEMENT with a formula, and change nothing.
+void switched_watch(Arena *arena, const Site *site, Trial *trial);

@@ -178,7 +178,7 @@ Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
     TRY(lab_examine(lab, lab->lanes, run->arena, (Sources){0}, probes, false, &examination));
     TRY(hindrance_sift(lab, run->arena, &examination));
     hindrance_listen(lab);
-    TRY(hangs_settle(lab, run->arena, &examination));
+    TRY(hangs_settle(lab, run->arena, &examination, &(Strings){0}));
     TRY(hindrance_sift(lab, run->arena, &examination));
     if (!examination.build.succeeded)
         run->result->incomplete =

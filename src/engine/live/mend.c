@@ -4,6 +4,7 @@
 #include "engine/live/focus.h"
 #include "engine/live/session.h"
 #include "repair/search.h"
+#include "run/unexpected_pass.h"
 
 #include <string.h>
 
@@ -24,6 +25,11 @@ typedef struct {
     bool is_sparing; // only the nearest tests take part
 } Mending;
 
+static bool needs_fix(const Run *run, size_t probe) {
+    return enrolled_fails(&run->project->roster.tests[probe]) &&
+           !is_unexpected_pass(&run->lab->baseline.outcomes[probe]);
+}
+
 // Failures that were there before the edit must not stand in the way of undoing what it broke.
 static size_t choose_targets(Mending *mending) {
     const Run *run = mending->run;
@@ -36,7 +42,7 @@ static size_t choose_targets(Mending *mending) {
             const Enrolled *test = &roster->tests[probe];
             bool is_concerned = has_regression ? test->has_passed : !test->is_mapped;
             mending->targets[probe] =
-                enrolled_fails(test) && run->has_run[probe] && (is_lenient || is_concerned);
+                needs_fix(run, probe) && run->has_run[probe] && (is_lenient || is_concerned);
             count += mending->targets[probe];
         }
     }
@@ -259,7 +265,7 @@ static Indexes tests_for_check(const Mending *mending, Arena *arena, const LiveF
     bool is_all_known = run->project->spares.count == 0;
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
         const Enrolled *test = &roster->tests[probe];
-        bool is_owed = mending->targets[probe] || (enrolled_fails(test) && test->has_passed);
+        bool is_owed = mending->targets[probe] || (needs_fix(run, probe) && test->has_passed);
         if (!passes(test) && !(is_owed && fix->patch.still_failing.count == 0))
             continue;
         array_push(arena, &probes, probe);
@@ -353,7 +359,7 @@ static void complete_offers(const Mending *mending) {
     Arena *arena = run->project->offer_arena;
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
         const Enrolled *test = &roster->tests[probe];
-        if (!enrolled_fails(test) || !test->has_passed || mending->targets[probe])
+        if (!needs_fix(run, probe) || !test->has_passed || mending->targets[probe])
             continue;
         array_each (fix, &run->result->fixes)
             if (fix->patch.still_failing.count == 0)
