@@ -35,12 +35,12 @@ class Node(Toolchain):
     def install_afresh(self, date: str) -> None:
         npm = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
         if self.has("pnpm-lock.yaml"):
-            self.must("npx", "--yes", "pnpm@10", "install", "--frozen-lockfile", "--ignore-scripts",
+            self.must("corepack", "pnpm", "install", "--frozen-lockfile", "--ignore-scripts",
                       "--package-import-method=copy")
         elif self.has("package-lock.json"):
             self.must("npm", "ci", *npm)
         elif self.has("yarn.lock"):
-            self.must("npx", "--yes", "yarn@1", "install", "--frozen-lockfile", "--ignore-scripts")
+            self.must("corepack", "yarn", "install", "--frozen-lockfile", "--ignore-scripts")
         else:
             self.must("npm", "install", "--no-package-lock", f"--before={date}", *npm)
 
