@@ -7,11 +7,8 @@
 #include "project/sources.h"
 #include "reads.h"
 #include "run/project/cache.h"
-#include "run/python/python.h"
-#include "run/sanitizers.h"
 #include "text/words.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, BLAME_BYTES = 4 << 20 };
@@ -33,79 +30,6 @@ Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) 
         return NULL;
     return error_new(arena, ERROR_PROJECT, "check that there is room on the disk and in memory",
                      "%s failed: %.*s", arguments.items[0], STR_ARG(str_trim(finished.errors)));
-}
-
-void project_set(Arena *arena, Command *command, const char *name, const char *value) {
-    array_push(arena, &command->environment, format(arena, "%s=%s", name, value));
-}
-
-void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
-                          Command *command) {
-    const char *path = getenv("PATH");
-    const char *preloaded = getenv("LD_PRELOAD");
-    project_set(arena, command, "PATH",
-                format(arena, "%s/" SHIM_FOLDER ":%s", box_tree(box), path ? path : DEFAULT_PATH));
-    project_set(arena, command, SHIM_VARIABLE, path_join(arena, target->runtime, "c/shim"));
-    project_set(arena, command, "LD_PRELOAD",
-                format(arena, "%s/c/witness.so %s", target->runtime, preloaded ? preloaded : ""));
-    project_set(arena, command, WITNESS_TREE_VARIABLE, box_tree(box));
-    // When a Makefile started darn, its flags and its job server are not the project's.
-    static const char *const inherited[] = {"MAKELEVEL", "MAKEFLAGS", "MFLAGS"};
-    for (size_t i = 0; getenv("MAKELEVEL") && i < COUNT_OF(inherited); i++)
-        array_push(arena, &command->environment, inherited[i]);
-    // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
-    project_set(arena, command, "CCACHE_DISABLE", "1");
-    project_set(arena, command, COMPILE_FLAGS_VARIABLE,
-                format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
-                       target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
-    if (switched)
-        project_set(arena, command, LINK_FLAGS_VARIABLE,
-                    format(arena, "-xnone\n%s/c/runtime.o\n-Wl,--wrap=UnityDefaultTestRun,-z,now",
-                           target->runtime));
-}
-
-// The witness puts them back where the command sets these variables itself.
-void project_preload_scripts(Arena *arena, const Target *target, const char *python_folder,
-                             const char *node_module, Command *command) {
-    const char *options = getenv("NODE_OPTIONS");
-    const char *path = getenv("PYTHONPATH");
-    const char *preloaded = getenv("LD_PRELOAD");
-    const char *folder = path_join(arena, target->runtime, python_folder);
-    const char *option = format(arena, "--require \"%s/%s\"", target->runtime, node_module);
-    project_set(arena, command, "NODE_OPTIONS",
-                format(arena, "%s %s", option, options ? options : ""));
-    project_set(arena, command, "PYTHONPATH",
-                format(arena, "%s%s%s", folder, path ? ":" : "", path ? path : ""));
-    project_set(arena, command, WITNESS_NODE_VARIABLE, option);
-    project_set(arena, command, WITNESS_PYTHON_VARIABLE, folder);
-    project_set(arena, command, "LD_PRELOAD",
-                format(arena, "%s %s/c/witness.so", preloaded ? preloaded : "", target->runtime));
-}
-
-void project_add_script_runtimes(Arena *arena, const Target *target, Command *command) {
-    if (((const Project *)target->state)->has_scripts)
-        project_preload_scripts(arena, target, "python", "node/guest.cjs", command);
-}
-
-Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
-                        Strings arguments, double test_seconds) {
-    const Project *project = target->state;
-    Command command = {arguments, .merges_errors = true};
-
-    if (build->switched)
-        project_add_script_runtimes(arena, target, &command);
-    if (project->has_scripts)
-        python_hide_bytecode(arena, target, box, build);
-    if (!project->has_c)
-        return command;
-    project_add_compiler(arena, target, box, build->switched, &command);
-
-    project_set(arena, &command, WITNESS_SECONDS_VARIABLE,
-                format(arena, "%.0f", ceil(test_seconds)));
-    // Sanitizers that the project's own build has keep their own options.
-    if (target->config->sanitizes || build->switched)
-        sanitizers_configure(arena, &command, true);
-    return command;
 }
 
 typedef struct {

@@ -1,0 +1,38 @@
+// What the files that find a project's tests share.
+#pragma once
+
+#include "run/project/project.h"
+
+typedef struct {
+    Arena *arena;
+    const Target *target;
+    Box *box;
+    const Build *build;
+    const PlainRun *run;
+    Reports *reports;
+    Map done;           // the names of the invocations that have run
+    bool names_program; // a --test pattern matches an invocation, and not only a test within one
+} Discovery;
+
+static inline bool has_succeeded(const Outcome *outcome) {
+    return outcome->ending == ENDING_EXIT && outcome->code == 0;
+}
+
+bool reports_have_failure(const Reports *reports);
+
+// Sets `names_program`, before any of the invocations runs.
+void discovery_choose(Discovery *discovery, Invocations invocations);
+// Whether the invocation may hold a test that --test asks for.
+bool discovery_may_want(const Discovery *discovery, const Invocation *invocation);
+// Runs it, after those that it follows.
+MUST_CHECK Error *discovery_run(Discovery *discovery, const Invocation *invocation,
+                                Outcome *outcome);
+// Reports the tests that the invocation ran.
+void discovery_add_probes(const Discovery *discovery, Invocation *invocation, Outcome outcome);
+void discovery_add_skipped(const Discovery *discovery, const Invocation *host, const char *name,
+                           Str why);
+
+// Finds the tests that CTest or Meson lists.
+MUST_CHECK Error *discover_listed(Discovery *discovery, const Recipe *recipe);
+// Finds the test programs that the test command starts. The command is a test too.
+MUST_CHECK Error *discover_started(Discovery *discovery, const Recipe *recipe);

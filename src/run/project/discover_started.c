@@ -1,0 +1,192 @@
+// Finding the test programs that a test command starts, and which of their failures it heeds.
+#include "names.h"
+#include "os/file.h"
+#include "run/project/discover.h"
+
+#include <string.h>
+
+// How many failing programs are each tried for whether the test command heeds them.
+enum { MOST_REPLAYS = 8 };
+
+// A run of the whole command, and the test programs that it started.
+typedef struct {
+    Outcome outcome;
+    Invocations started;
+} WholeRun;
+
+// `ends` is the value of WITNESS_ENDS_VARIABLE, or NULL to let the programs run.
+static Error *run_whole(const Discovery *discovery, const Invocation *whole, const char *ends,
+                        WholeRun *run) {
+    Arena *arena = discovery->arena;
+    const char *log = path_join(arena, box_shelf(discovery->box), "started");
+    Command command = project_test_command(arena, discovery->target, discovery->box,
+                                           discovery->build, whole, discovery->run);
+    file_remove(log);
+    project_set(arena, &command, WITNESS_LOG_VARIABLE, log);
+    if (ends)
+        project_set(arena, &command, WITNESS_ENDS_VARIABLE, ends);
+    *run = (WholeRun){0};
+    TRY(project_run_test(arena, discovery->box, whole, &command, discovery->run, &run->outcome));
+    invocations_from_witness(arena, box_tree(discovery->box), project_read_log(arena, log),
+                             &run->started);
+    return NULL;
+}
+
+static bool has_started(const WholeRun *run, const Invocation *program) {
+    array_each (started, &run->started)
+        if (strcmp(started->name, program->name) == 0)
+            return true;
+    return false;
+}
+
+// Whether make found the test target up to date, and so ran nothing.
+static bool did_nothing(const Outcome *outcome) {
+    Str said = str_trim(outcome->output);
+    return !str_contains(said, STR("\n")) && (str_contains(said, STR("Nothing to be done for")) ||
+                                              str_contains(said, STR("is up to date")));
+}
+
+static Error *check_runnable(Arena *arena, const Invocation *whole, const Outcome *outcome,
+                             bool is_alone) {
+    enum { NOT_FOUND = 127, SHOWN = 2000 };
+    bool has_no_target =
+        outcome->code != 0 && str_contains(outcome->output, STR("No rule to make target"));
+    if (outcome->ending != ENDING_EXIT ||
+        !(outcome->code == NOT_FOUND || has_no_target || (is_alone && did_nothing(outcome))))
+        return NULL;
+    Str output = str_trim(outcome->output);
+    return error_new(arena, ERROR_PROJECT,
+                     "give the command that runs the tests with --test-command, or as "
+                     "`tests.command` in darn.yml",
+                     "`%s` runs no tests:\n%.*s", whole->name,
+                     STR_ARG(str_from(output, output.size - MIN(output.size, SHOWN))));
+}
+
+static size_t count_in(Str text, Str part) {
+    size_t count = 0;
+    for (size_t at; (at = str_find(text, part)) != STR_NOT_FOUND; count++)
+        text = str_from(text, at + part.size);
+    return count;
+}
+
+// What came before make's first line such as "make: *** [Makefile:2: test] Error 1", or nothing.
+static Str before_stop(Str output) {
+    size_t at = str_find(output, STR(": *** ["));
+    while (at != STR_NOT_FOUND && at > 0 && output.data[at - 1] != '\n')
+        at--;
+    return str_slice(output, 0, at == STR_NOT_FOUND ? 0 : at);
+}
+
+// Whether the command, what it has echoed or the Makefile drops a status, as in `./test || true`.
+static bool drops_status(const Discovery *discovery, const Invocation *whole, Str output) {
+    const char *makefile = path_join(discovery->arena, discovery->target->config->root, "Makefile");
+    Str texts[] = {str_of(whole->name), output, project_read_log(discovery->arena, makefile)};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (str_contains(texts[i], STR("|| true")) || str_contains(texts[i], STR("|| :")))
+            return true;
+    return false;
+}
+
+// Whether a command that fails without a program's failure has ignored it, or even gone further for
+// it. A silent loop that counts failures also ends alike both times.
+static bool goes_as_far(const Discovery *discovery, const Invocation *whole, const Outcome *with,
+                        const Outcome *without) {
+    Str ignored = STR(" (ignored)\n");
+    if (count_in(with->output, ignored) > count_in(without->output, ignored))
+        return true;
+    if (str_equal(with->output, without->output))
+        return with->code == without->code && drops_status(discovery, whole, with->output);
+    Str done = before_stop(without->output);
+    Str more = before_stop(with->output);
+    return str_contains(done, STR("! ")) && more.size > done.size && str_starts_with(more, done) &&
+           !str_equal(str_from(with->output, more.size), str_from(without->output, done.size));
+}
+
+// Runs of the whole command in which each test program is ended at once.
+typedef struct {
+    size_t count;
+    WholeRun passing; // all of them with status 0; made when it is first needed
+} Replays;
+
+// Whether the command ignores the failure of a program, as in `-./test`, or wants it, as in
+// `! ./test`. The command runs again with only this one failing. It then passes, or gets as far as
+// when all of them succeed. A failure that stops it is one that the real run, `whole`, did not
+// meet if that went on, which parallel jobs leave to chance.
+static Error *replay_failure(const Discovery *discovery, Invocations all, const WholeRun *whole,
+                             const Invocation *program, const Outcome *outcome, Replays *replays,
+                             bool *is_excused) {
+    enum { SIGNALLED = 128 };
+    Buffer ends = {.arena = discovery->arena};
+    buffer_format(&ends, "%d", outcome->code + (outcome->ending == ENDING_EXIT ? 0 : SIGNALLED));
+    array_each (argument, &program->arguments)
+        buffer_format(&ends, " %s", *argument);
+    WholeRun replay;
+    TRY(run_whole(discovery, all.items, buffer_str(&ends).data, &replay));
+    *is_excused = has_started(&replay, program) &&
+                  (has_succeeded(&replay.outcome) || replay.started.count >= all.count);
+    if (*is_excused || !has_started(&replay, program))
+        return NULL;
+    WholeRun *passing = &replays->passing;
+    if (passing->started.count == 0)
+        TRY(run_whole(discovery, all.items, "", passing));
+    bool is_serial = !strstr(all.items->name, " -j");
+    *is_excused = (!has_succeeded(&passing->outcome) &&
+                   goes_as_far(discovery, all.items, &replay.outcome, &passing->outcome)) ||
+                  (is_serial && whole->started.count > replay.started.count &&
+                   passing->started.count >= whole->started.count);
+    return NULL;
+}
+
+// A program that fails alone is no failing test when the whole command does not fail by it: its
+// failure is ignored or wanted, or it needs the rest of its recipe.
+static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun *whole) {
+    Replays replays = {0};
+    for (Invocation *program = all.items + 1; program < all.items + all.count; program++) {
+        if (!discovery_may_want(discovery, program))
+            continue;
+        Outcome outcome;
+        Error *error = discovery_run(discovery, program, &outcome);
+        // A recipe may remove a test program once it has run it.
+        if (error && error->kind == ERROR_PROJECT)
+            continue;
+        TRY(error);
+        bool is_excused = !has_succeeded(&outcome) && has_succeeded(&whole->outcome) &&
+                          has_started(whole, program);
+        if (!has_succeeded(&outcome) && !has_succeeded(&whole->outcome) &&
+            outcome.ending <= ENDING_SIGNAL && replays.count++ < MOST_REPLAYS)
+            TRY(replay_failure(discovery, all, whole, program, &outcome, &replays, &is_excused));
+        if (is_excused)
+            discovery_add_skipped(
+                discovery, program, program->name,
+                str_of(format(discovery->arena, "it fails alone, but `%s` allows that",
+                              all.items->name)));
+        else
+            discovery_add_probes(discovery, program, outcome);
+    }
+    return NULL;
+}
+
+// The whole command runs first, on a tree that no test has written to. It is left to the plain
+// build when it passes, or when the programs that it starts show its failure.
+Error *discover_started(Discovery *discovery, const Recipe *recipe) {
+    Arena *arena = discovery->arena;
+    const Products *products = discovery->build->state;
+    Invocations all = {0};
+    array_push(arena, &all,
+               (Invocation){INVOCATION_WHOLE, recipe->test_name, recipe->test, .skip_status = -1});
+    invocations_from_witness(arena, box_tree(discovery->box), products->witnessed, &all);
+    discovery_choose(discovery, all);
+    WholeRun whole = {{ENDING_EXIT, 1}};
+    if (!discovery_may_want(discovery, all.items))
+        return add_programs(discovery, all, &whole);
+    TRY(run_whole(discovery, all.items, NULL, &whole));
+    TRY(check_runnable(arena, all.items, &whole.outcome, all.count == 1));
+    Reports *reports = discovery->reports;
+    TRY(add_programs(discovery, all, &whole));
+    size_t programs = reports->count;
+    bool is_explained = reports_have_failure(reports) || has_succeeded(&whole.outcome);
+    discovery_add_probes(discovery, all.items, whole.outcome);
+    if (programs && reports->count > programs)
+        array_last(reports).probe.is_plain_only = is_explained;
+    return NULL;
+}
