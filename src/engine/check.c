@@ -288,7 +288,8 @@ static Error *check(Checker *checker, CheckResults *results) {
         CheckResult result = {names.count ? names.items[i] : NULL, .noun = checker->lab.suite.noun};
         Error *error = options->patches.count
                            ? changeset_from_patch(arena, checker->request->config->root,
-                                                  options->folder, result.patch, &changeset)
+                                                  checker->request->stop, options->folder,
+                                                  result.patch, &changeset)
                            : NULL;
         if (!error)
             error = result.patch ? check_change(checker, &changeset, i, &result)

@@ -31,7 +31,8 @@ static Error *find_change(Arena *arena, const Request *request, const ChangeChoi
     if (change->old_command)
         return NULL;
     if (change->patch)
-        return changeset_from_patch(arena, root, change->folder, change->patch, changeset);
+        return changeset_from_patch(arena, root, request->stop, change->folder, change->patch,
+                                    changeset);
     if (change->base)
         TRY(revision_merge_base(arena, root, request->stop, change->base, change->to, &from));
     return revision_changes(arena, root, request->stop, from, change->to, changeset);

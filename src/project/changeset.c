@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "os/file.h"
+#include "project/patch_file.h"
 #include "text/align.h"
 #include "text/patch.h"
 
@@ -194,13 +195,13 @@ static Error *apply_section(Patched *patched, const FilePatch *patch) {
     return NULL;
 }
 
-Error *changeset_from_patch(Arena *arena, const char *root, const char *folder, const char *name,
-                            Changeset *changeset) {
-    Str diff;
+Error *changeset_from_patch(Arena *arena, const char *root, const Stop *stop, const char *folder,
+                            const char *operand, Changeset *changeset) {
+    PatchFile file;
     FilePatches patches = {0};
     Patched patched = {arena, root};
-    TRY(file_read(arena, path_join(arena, folder, name), CHANGED_FILE_LIMIT, &diff));
-    TRY(patch_parse(arena, name, diff, &patches));
+    TRY(patch_file_read(arena, root, stop, folder, operand, &file));
+    TRY(patch_parse(arena, file.name, file.text, &patches));
     array_each (patch, &patches) {
         if (patch != patches.items && patch->commit != patch[-1].commit)
             commit(&patched);
@@ -208,7 +209,7 @@ Error *changeset_from_patch(Arena *arena, const char *root, const char *folder, 
     }
     if (patched.files.count == 0)
         return error_new(arena, ERROR_INPUT, "make the patch again with `git diff --binary`",
-                         "%s only says that binary files differ, and lacks their bytes", name);
+                         "%s only says that binary files differ, and lacks their bytes", file.name);
     TRY(changeset_between(arena, root, (Sources){0}, patched.files, changeset));
     changeset->notes = patched.notes;
     changeset->left_out = patched.left_out;

@@ -1,7 +1,7 @@
 // Two versions of a project, and the files in which they differ. Paths are relative to its root.
 #pragma once
 
-#include "base/error.h"
+#include "os/stop.h"
 #include "text/source.h"
 
 enum { CHANGED_FILE_LIMIT = 256 << 20 };
@@ -28,10 +28,11 @@ typedef struct {
 MUST_CHECK Error *changeset_between(Arena *arena, const char *root, Sources old_files,
                                     Sources new_files, Changeset *changeset);
 
-// The change that a unified diff makes to the project. `name` is its path, relative to `folder`.
-// One that does not apply is an ERROR_INPUT.
-MUST_CHECK Error *changeset_from_patch(Arena *arena, const char *root, const char *folder,
-                                       const char *name, Changeset *changeset);
+// The change that a unified diff makes to the project. `operand` is its path, relative to `folder`,
+// or "-" for stdin. One that does not apply is an ERROR_INPUT. `stop` may be NULL.
+MUST_CHECK Error *changeset_from_patch(Arena *arena, const char *root, const Stop *stop,
+                                       const char *folder, const char *operand,
+                                       Changeset *changeset);
 
 // The last of `files` with that path, or NULL.
 const Source *overlay_find(Sources files, const char *path);

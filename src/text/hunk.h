@@ -14,4 +14,5 @@ typedef struct Hunk {
     size_t old_start;  // the lines of the old file that come before it
     size_t old_count;
     Array(HunkLine) lines;
+    size_t presumed; // how many of the last were missing, and are taken for blank context
 } Hunk;

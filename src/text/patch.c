@@ -4,11 +4,12 @@
 
 #include "text/encoding.h"
 #include "text/hunk.h"
+#include "text/paste.h"
 #include "text/quote.h"
 
 #include <string.h>
 
-enum { LONGEST_NAMES = 32 << 10 };
+enum { LONGEST_NAMES = 32 << 10, MOST_LOST_LINES = 10 };
 
 static const char *const REMAKE = "make the patch again with `git diff` or `diff -u`";
 static const char *const REMAKE_BINARY = "make the patch again with `git diff --binary`";
@@ -16,9 +17,11 @@ static const char *const REMAKE_BINARY = "make the patch again with `git diff --
 typedef struct {
     Arena *arena;
     const char *name;
-    Strs lines;
+    Strs lines;         // without the margin
+    bool *lacks_margin; // for each line
     size_t at;
     size_t commit;
+    bool is_in_message;   // that of a commit or a mail, above its diff
     bool saved_with_crlf; // judged for each section by its first line
 } Reader;
 
@@ -214,12 +217,58 @@ static HunkLine take_hunk_line(Reader *reader) {
     return line;
 }
 
+static bool has_changes(const Hunk *hunk) {
+    array_each (line, &hunk->lines)
+        if (line->sign != ' ')
+            return true;
+    return false;
+}
+
 // Whether a changed line follows, and not the next file or the signature of a mail.
 static bool at_changed_line(const Reader *reader) {
     Str line = peek(reader, 0);
-    if (str_starts_with(line, STR("+")))
-        return true;
-    return str_starts_with(line, STR("-")) && !str_starts_with(line, STR("--"));
+    if (line.size == 0 || reader->lacks_margin[reader->at])
+        return false;
+    return line.data[0] == '+' || (line.data[0] == '-' && !str_starts_with(line, STR("--")));
+}
+
+// Whether the diff, or its block in Markdown, goes on with nothing that a hunk could hold.
+static bool at_end_of_hunks(const Reader *reader) {
+    Str line = peek(reader, 0);
+    return reader->at == reader->lines.count || skip(&line, "```") || skip(&line, "~~~") ||
+           skip(&line, "diff -") || skip(&line, "@@ -");
+}
+
+// Copying a diff tends to lose its last lines if they are blank. The file shows whether they were.
+static Error *end_short_hunk(const Reader *reader, size_t start, size_t old_left, size_t new_left,
+                             Hunk *hunk) {
+    if (old_left != new_left || old_left > MOST_LOST_LINES || !has_changes(hunk))
+        return refuse(reader, start, REMAKE,
+                      reader->at == reader->lines.count
+                          ? "the patch ends in the middle of this hunk"
+                          : "the hunk has fewer lines than its header counts");
+    Str blank = reader->saved_with_crlf || !str_ends_with(array_last(&hunk->lines).text, STR("\r"))
+                    ? STR("")
+                    : STR("\r");
+    for (; hunk->presumed < old_left; hunk->presumed++)
+        array_push(reader->arena, &hunk->lines, (HunkLine){' ', blank, true});
+    return NULL;
+}
+
+static Error *check_hunk_line(const Reader *reader) {
+    Str line = peek(reader, 0);
+    const char *cause = "it starts with no space, + or -; a long line may have been wrapped";
+    if (reader->lacks_margin[reader->at])
+        cause = "it is not indented or quoted as the others are";
+    else if (line.size == 0 || line.data[0] == ' ' || line.data[0] == '+' || line.data[0] == '-')
+        return NULL;
+    else if (str_is(line, "=20") ||
+             str_ends_with(text_without_newline(reader->lines.items[reader->at - 1]), STR("=")))
+        cause = "the text seems to be quoted-printable, without the headers of its mail";
+    else if (str_starts_with(line, STR("\xC2\xA0")))
+        cause = "it starts with a no-break space, as text from a web page does";
+    return refuse(reader, reader->at, "use the patch as a file, or the whole mail that holds it",
+                  format(reader->arena, "this line does not fit its hunk: %s", cause));
 }
 
 static Error *read_hunk(Reader *reader, Hunk *hunk) {
@@ -236,13 +285,14 @@ static Error *read_hunk(Reader *reader, Hunk *hunk) {
         hunk->old_start--;
     reader->at++;
     for (size_t old_left = hunk->old_count; old_left || new_left;) {
-        if (reader->at == reader->lines.count)
-            return refuse(reader, start, REMAKE, "the patch ends in the middle of this hunk");
+        if (at_end_of_hunks(reader))
+            return end_short_hunk(reader, start, old_left, new_left, hunk);
+        TRY(check_hunk_line(reader));
         size_t at = reader->at;
         HunkLine line = take_hunk_line(reader);
         bool in_old = line.sign == ' ' || line.sign == '-';
         bool in_new = line.sign == ' ' || line.sign == '+';
-        if (!(in_old || in_new) || (in_old && !old_left) || (in_new && !new_left))
+        if ((in_old && !old_left) || (in_new && !new_left))
             return refuse(reader, at, REMAKE, "this line does not fit the counts of its hunk");
         old_left -= in_old;
         new_left -= in_new;
@@ -250,6 +300,9 @@ static Error *read_hunk(Reader *reader, Hunk *hunk) {
     }
     if (at_changed_line(reader))
         return refuse(reader, reader->at, REMAKE, "the hunk has more lines than its header counts");
+    if (!has_changes(hunk))
+        return refuse(reader, start, "make the patch again, without --word-diff or --color-words",
+                      "this hunk has no line that starts with + or -");
     return NULL;
 }
 
@@ -329,6 +382,7 @@ static Error *check_path(const Reader *reader, size_t line, Str name, const char
 
 static Error *read_section(Reader *reader, FilePatch *patch) {
     Header header = {.line = reader->at};
+    reader->is_in_message = false;
     reader->saved_with_crlf = str_ends_with(reader->lines.items[reader->at], STR("\r\n"));
     Str line = peek(reader, 0);
     if (skip(&line, "diff --git "))
@@ -347,7 +401,8 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
     return NULL;
 }
 
-// Text between sections is passed over, unless that would drop a change.
+// Text between sections is passed over, unless that would drop a change. A diff that is quoted, or
+// shown in a message, is no part of the change.
 static Error *check_other_line(const Reader *reader) {
     Str line = peek(reader, 0);
     if (str_is(line, "GIT binary patch"))
@@ -356,6 +411,23 @@ static Error *check_other_line(const Reader *reader) {
     if (str_starts_with(line, STR("@@ -")))
         return refuse(reader, reader->at, REMAKE,
                       "this hunk follows neither another hunk nor a file's --- and +++ lines");
+    Str margin = paste_margin_of_line(line);
+    if (!reader->is_in_message && !str_contains(margin, STR(">")) &&
+        str_starts_with(str_from(line, margin.size), STR("@@ -")))
+        return refuse(reader, reader->at, "indent all of the patch alike, or remove this part",
+                      "this hunk is indented further than others");
+    return NULL;
+}
+
+static Error *remove_colours_and_margin(Reader *reader) {
+    size_t doubtful = paste_remove_colours(reader->arena, reader->lines);
+    if (doubtful < reader->lines.count)
+        return refuse(reader, doubtful, "make the patch again with `git diff --no-color`",
+                      "the diff is coloured, and this line seems to add colour codes of its own");
+    Str margin = paste_margin(reader->lines);
+    reader->lacks_margin = NEW_ARRAY(reader->arena, bool, reader->lines.count + 1);
+    for (size_t i = 0; i < reader->lines.count; i++)
+        reader->lacks_margin[i] = !paste_remove_margin(&reader->lines.items[i], margin);
     return NULL;
 }
 
@@ -363,6 +435,7 @@ Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patche
     Str text = encoding_without_mark(encoding_from_utf16(arena, diff));
     Reader reader = {.arena = arena, .name = name, .lines = text_lines(arena, text)};
     *patches = (FilePatches){0};
+    TRY(remove_colours_and_margin(&reader));
     while (reader.at < reader.lines.count) {
         if (at_names(&reader) || at_binary_notice(&reader) ||
             str_starts_with(peek(&reader, 0), STR("diff --git "))) {
@@ -371,13 +444,16 @@ Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patche
             array_push(arena, patches, patch);
         } else {
             TRY(check_other_line(&reader));
-            reader.commit += str_starts_with(peek(&reader, 0), STR("From "));
+            Str line = peek(&reader, 0);
+            reader.commit += str_starts_with(line, STR("From "));
+            reader.is_in_message |=
+                skip(&line, "From ") || skip(&line, "Subject: ") || skip(&line, "commit ");
             reader.at++;
         }
     }
     if (patches->count == 0)
         return error_new(arena, ERROR_INPUT,
-                         "make a patch with `git diff --no-color` or `diff -u`; to name the "
+                         "make a patch with `git diff` or `diff -u`; to name the "
                          "program to run, use --program",
                          "%s holds no unified diff", name);
     return NULL;

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef Array(FilePatch) FilePatches;
 
-// `name` is the diff's own file, for messages.
+// `name` is the diff's own file, for messages. The diff may be coloured, indented or quoted.
 MUST_CHECK Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patches);
 // A hunk may have moved, but its context must match. A patch that lacks its content leaves the
 // bytes as they are, unless it deletes them.

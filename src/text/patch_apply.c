@@ -1,5 +1,6 @@
-// Each hunk goes to the place nearest its stated line where its old lines stand. Where none has
-// them byte for byte, they may differ in line ends, and the added lines then take the file's.
+// Each hunk goes to the place nearest its stated line where its old lines stand; they may have lost
+// the blanks at their ends. Where none has them with the same line ends, those may differ, and the
+// added lines then take the file's.
 #include "text/patch.h"
 
 #include "text/hunk.h"
@@ -14,30 +15,57 @@ typedef struct {
     Buffer out;
 } Target;
 
+typedef enum {
+    MATCH_NEWLINES,
+    MATCH_ANY_NEWLINE,
+    MATCH_ANY_SPACE, // only to name a cause: the added lines may be as wrong as the others
+} Match;
+
 static Str without_return(Str text) {
     return str_ends_with(text, STR("\r")) ? str_slice(text, 0, text.size - 1) : text;
 }
 
-static bool line_matches(const HunkLine *wanted, Str line, bool any_newline) {
+static Str after_space(Str text) {
+    text = str_trim(text);
+    while (str_starts_with(text, STR("\xC2\xA0")))
+        text = str_trim(str_from(text, 2));
+    return text;
+}
+
+static bool equal_but_for_space(Str a, Str b) {
+    for (;; a = str_from(a, 1), b = str_from(b, 1)) {
+        a = after_space(a);
+        b = after_space(b);
+        if (!a.size || !b.size || a.data[0] != b.data[0])
+            return !a.size && !b.size;
+    }
+}
+
+static bool line_matches(const HunkLine *wanted, Str line, Match match) {
     if (wanted->has_newline != str_ends_with(line, STR("\n")))
         return false;
     line.size -= wanted->has_newline;
-    return any_newline ? str_equal(without_return(line), without_return(wanted->text))
-                       : str_equal(line, wanted->text);
+    if (match == MATCH_ANY_SPACE)
+        return equal_but_for_space(line, wanted->text);
+    Str text = without_return(wanted->text);
+    if (match == MATCH_NEWLINES &&
+        str_ends_with(line, STR("\r")) != str_ends_with(wanted->text, STR("\r")))
+        return false;
+    return str_starts_with(line, text) && str_trim(str_from(line, text.size)).size == 0;
 }
 
-static bool fits_at(const Target *target, const Hunk *hunk, size_t at, bool any_newline) {
+static bool fits_at(const Target *target, const Hunk *hunk, size_t at, Match match) {
     bool ends_file = false;
     for (size_t i = 0; i < hunk->lines.count; i++) {
         const HunkLine *line = &hunk->lines.items[i];
         ends_file |= !line->has_newline;
-        if (line->sign != '+' && !line_matches(line, target->lines.items[at++], any_newline))
+        if (line->sign != '+' && !line_matches(line, target->lines.items[at++], match))
             return false;
     }
     return !ends_file || at == target->lines.count;
 }
 
-static bool find_place(const Target *target, const Hunk *hunk, bool any_newline, size_t *at) {
+static bool find_place(const Target *target, const Hunk *hunk, Match match, size_t *at) {
     if (hunk->old_count > target->lines.count - target->done)
         return false;
     size_t first = target->done;
@@ -45,15 +73,15 @@ static bool find_place(const Target *target, const Hunk *hunk, bool any_newline,
     size_t stated = (size_t)MAX((ptrdiff_t)hunk->old_start + target->drift, 0);
     if (hunk->old_count == 0) { // nothing could show that it has moved
         *at = stated;
-        return stated >= first && stated <= last && fits_at(target, hunk, stated, any_newline);
+        return stated >= first && stated <= last && fits_at(target, hunk, stated, match);
     }
     stated = MIN(MAX(stated, first), last);
     for (size_t away = 0; away <= MAX(stated - first, last - stated); away++) {
         *at = stated + away;
-        if (away <= last - stated && fits_at(target, hunk, *at, any_newline))
+        if (away <= last - stated && fits_at(target, hunk, *at, match))
             return true;
         *at = stated - away;
-        if (away && away <= stated - first && fits_at(target, hunk, *at, any_newline))
+        if (away && away <= stated - first && fits_at(target, hunk, *at, match))
             return true;
     }
     return false;
@@ -66,8 +94,8 @@ static void copy_until(Target *target, size_t end) {
 
 static bool apply_hunk(Target *target, const Hunk *hunk) {
     size_t at;
-    bool exact = find_place(target, hunk, false, &at);
-    if (!exact && !find_place(target, hunk, true, &at))
+    bool exact = find_place(target, hunk, MATCH_NEWLINES, &at);
+    if (!exact && !find_place(target, hunk, MATCH_ANY_NEWLINE, &at))
         return false;
     bool add_return = !exact && str_ends_with(target->lines.items[at], STR("\r\n"));
     target->drift = (ptrdiff_t)at - (ptrdiff_t)hunk->old_start;
@@ -91,14 +119,36 @@ static const char *path_of(const FilePatch *patch) {
     return patch->old_path ? patch->old_path : patch->new_path;
 }
 
+static Error *misfit(Arena *arena, const Target *target, const Hunk *hunk, const char *path) {
+    Hunk given = *hunk;
+    given.lines.count -= hunk->presumed;
+    given.old_count -= hunk->presumed;
+    size_t at;
+    if (hunk->presumed && find_place(target, &given, MATCH_ANY_NEWLINE, &at))
+        return error_new(arena, ERROR_INPUT, "copy the whole patch",
+                         "%s: this hunk is cut short, by more than blank lines", hunk->place);
+    if (find_place(target, hunk, MATCH_ANY_SPACE, &at))
+        return error_new(arena, ERROR_INPUT,
+                         "copying from a terminal, a mail or a web page can change tabs and "
+                         "spaces; use the patch as a file",
+                         "%s: this hunk differs from %s at line %zu only in white space",
+                         hunk->place, path, at + 1);
+    array_each (line, &hunk->lines)
+        if (line->sign != '+' && str_contains(line->text, STR("=3D")))
+            return error_new(arena, ERROR_INPUT, "use the whole mail, with its headers",
+                             "%s: this hunk does not match %s, and seems to be quoted-printable",
+                             hunk->place, path);
+    return error_new(arena, ERROR_INPUT, MISFIT,
+                     "%s: this hunk does not match %s at line %zu or anywhere else", hunk->place,
+                     path, hunk->old_start + 1);
+}
+
 static Error *apply_hunks(Arena *arena, const FilePatch *patch, Str before, Str *after) {
     Target target = {.lines = text_lines(arena, before), .out = {.arena = arena}};
     for (size_t i = 0; i < patch->hunks.count; i++) {
         const Hunk *hunk = &patch->hunks.items[i];
         if (!apply_hunk(&target, hunk))
-            return error_new(arena, ERROR_INPUT, MISFIT,
-                             "%s: this hunk does not match %s at line %zu or anywhere else",
-                             hunk->place, path_of(patch), hunk->old_start + 1);
+            return misfit(arena, &target, hunk, path_of(patch));
     }
     copy_until(&target, target.lines.count);
     *after = buffer_str(&target.out);

@@ -99,7 +99,32 @@ static void a_patch_changes_only_its_own_bytes(void **state) {
     }
 }
 
+static Ran in_bash(const char *root, const char *command) {
+    return launch((Launch){root, WORDS("bash", "-c", command, DARN_BINARY)});
+}
+
+static void a_patch_may_come_through_a_pipe(void **state) {
+    folder_put(test_arena(), *state, "age.c", saved(languages, &forms[1], ">"));
+    folder_put(test_arena(), *state, "new.c", saved(languages, &forms[1], ">="));
+    folder_put(test_arena(), *state, "darn.yml", "subject: {program: age.c}\ncases: my cases\n");
+    put_cases(*state);
+    const char *commands[] = {
+        "diff -u --color=always age.c new.c | \"$0\" check --no-vetting -",
+        "diff -u age.c new.c | sed 's/^/    /' | \"$0\" check --no-vetting /dev/stdin",
+        "\"$0\" check --no-vetting <(diff -u age.c new.c)",
+        "diff -u age.c new.c | \"$0\" explain -",
+    };
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_status(in_bash(*state, commands[i]), 0);
+    Ran empty = in_bash(*state, "\"$0\" explain - < /dev/null");
+    assert_status(empty, 2);
+    assert_contains(empty.errors, "there is nothing on stdin");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {test_in_folder(a_patch_changes_only_its_own_bytes)};
+    const struct CMUnitTest tests[] = {
+        test_in_folder(a_patch_changes_only_its_own_bytes),
+        test_in_folder(a_patch_may_come_through_a_pipe),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

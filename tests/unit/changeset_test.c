@@ -28,7 +28,7 @@ static Error *patch_of(const char *root, Strings how) {
     repository_commit(root);
     repository_run(root, how);
     git_in(root, "checkout", "-q", "old");
-    return changeset_from_patch(arena, root, root, ".git/p.diff", &changeset);
+    return changeset_from_patch(arena, root, NULL, root, ".git/p.diff", &changeset);
 }
 
 #define DIFF(...) WORDS("diff", "--output=.git/p.diff", __VA_ARGS__, "old", "main")
@@ -69,8 +69,9 @@ static void binary_hunks_apply(void **state) {
     assert_int_equal(changeset.notes.count, 0);
 
     put(root, ODD_NAME, noise(7, 53));
-    assert_error(changeset_from_patch(arena, root, root, ".git/p.diff", &changeset), ERROR_INPUT,
-                 "this binary hunk does not match " ODD_NAME, "this version of the file");
+    assert_error(changeset_from_patch(arena, root, NULL, root, ".git/p.diff", &changeset),
+                 ERROR_INPUT, "this binary hunk does not match " ODD_NAME,
+                 "this version of the file");
 }
 
 static void a_binary_file_without_its_bytes_is_left_out_with_a_note(void **state) {
@@ -92,8 +93,8 @@ static void a_binary_file_without_its_bytes_is_left_out_with_a_note(void **state
                     "p.diff:1: the patch lacks the new bytes of a and b.png");
 
     put(root, "only.diff", STR("Binary files old/a and b.png and new/a and b.png differ\n"));
-    assert_error(changeset_from_patch(arena, root, root, "only.diff", &changeset), ERROR_INPUT,
-                 "only says that binary files differ", "--binary");
+    assert_error(changeset_from_patch(arena, root, NULL, root, "only.diff", &changeset),
+                 ERROR_INPUT, "only says that binary files differ", "--binary");
 }
 
 static void renames_and_copies_apply(void **state) {
@@ -133,11 +134,66 @@ static void a_later_commit_copies_what_an_earlier_one_made(void **state) {
     assert_str(patched(root, "b"), LINES "first\ncopied\n");
 }
 
+static void the_colours_of_git_are_removed(void **state) {
+    const char *root = *state;
+    put(root, "a", STR("\tkept\r\n\nold\n" LINES "moved, since it is long enough\n"));
+    put(root, "b", STR("renamed\n"));
+    start(root);
+    put(root, "a", STR("moved, since it is long enough\n\tkept\r\n\n \tnew  \r\n" LINES "end"));
+    git_in(root, "mv", "b", "c");
+    assert_ok(patch_of(root, DIFF("--color", "--color-moved", "--ws-error-highlight=all")));
+    assert_contains(folder_get(arena, root, ".git/p.diff"), "\x1b[41m");
+    assert_str(patched(root, "a"),
+               "moved, since it is long enough\n\tkept\r\n\n \tnew  \r\n" LINES "end");
+    assert_str(patched(root, "c"), "renamed\n");
+}
+
+// Python's mail library writes them, from the diffs 1 and 2.
+static const char mail_writer[] =
+    "import email.message, email.policy, sys\n"
+    "encoding, how, end = sys.argv[1:]\n"
+    "for name in '12':\n"
+    "    diff = open(name, encoding='utf-8').read()\n"
+    "    mail = email.message.EmailMessage(email.policy.default.clone(linesep=end))\n"
+    "    mail['From'], mail['Subject'] = 'a@example.org', '[PATCH] é'\n"
+    "    quoted = ''.join('> ' + line for line in diff.splitlines(True))\n"
+    "    body = {'inline': diff, 'quoted': quoted, 'attached': ''}[how]\n"
+    "    mail.set_content('Hello,\\n\\n' + body + '\\n-- \\nMe\\n', cte=encoding)\n"
+    "    if how == 'attached':\n"
+    "        mail.add_attachment(diff, subtype='x-patch', filename='p.diff', cte=encoding)\n"
+    "    print('From me Mon Sep 17 00:00:00 2001', mail.as_bytes().decode(), sep=end, end=end)\n";
+
+static void encoded_mails_are_decoded(void **state) {
+    const char *root = *state;
+    const char *line = format(arena, "x = \"é%0100d\"; \n", 0);
+    put(root, "a", STR("\ta = 1;\n\nb\n"));
+    put(root, "1", STR("--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n \ta = 1;\n \n-b\n+c\n"));
+    put(root, "2", str_of(format(arena, "--- a/a\n+++ b/a\n@@ -3 +3 @@\n-c\n+%s", line)));
+    const char *forms[][3] = {
+        {"quoted-printable", "inline", "\n"},   {"quoted-printable", "quoted", "\r\n"},
+        {"quoted-printable", "attached", "\n"}, {"base64", "inline", "\r\n"},
+        {"base64", "attached", "\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        Ran ran = launch((Launch){root, WORDS("/usr/bin/python3", "-Xutf8", "-c", mail_writer,
+                                              forms[i][0], forms[i][1], forms[i][2])});
+        assert_status(ran, 0);
+        put(root, "p.mbox", str_of(ran.output));
+        assert_ok(changeset_from_patch(arena, root, NULL, root, "p.mbox", &changeset));
+        assert_same(patched(root, "a"), str_of(format(arena, "\ta = 1;\n\n%s", line)));
+    }
+    put(root, "p.eml",
+        STR("Subject: x\nContent-Type: text/plain;\n format=flowed\n\n"
+            "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n  \ta = 1;\n\n-b\n+a long \nline\n"));
+    assert_ok(changeset_from_patch(arena, root, NULL, root, "p.eml", &changeset));
+    assert_str(patched(root, "a"), "\ta = 1;\n\na long line\n");
+}
+
 static void a_new_file_does_not_replace_one_that_is_there(void **state) {
     put(*state, "x", STR("mine\n"));
     put(*state, "p.diff", STR("--- /dev/null\n+++ b/x\n@@ -0,0 +1 @@\n+new\n"));
-    assert_error(changeset_from_patch(arena, *state, *state, "p.diff", &changeset), ERROR_INPUT,
-                 "creates x, which exists already", "not applied already");
+    assert_error(changeset_from_patch(arena, *state, NULL, *state, "p.diff", &changeset),
+                 ERROR_INPUT, "creates x, which exists already", "not applied already");
 }
 
 int main(void) {
@@ -147,6 +203,8 @@ int main(void) {
         test_in_folder(a_binary_file_without_its_bytes_is_left_out_with_a_note),
         test_in_folder(renames_and_copies_apply),
         test_in_folder(a_later_commit_copies_what_an_earlier_one_made),
+        test_in_folder(the_colours_of_git_are_removed),
+        test_in_folder(encoded_mails_are_decoded),
         test_in_folder(a_new_file_does_not_replace_one_that_is_there),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,10 @@
 // Diffs that users bring.
 #include "base/random.h"
 #include "support/expect.h"
+#include "text/diff.h"
 #include "text/patch.h"
+
+#include <string.h>
 
 #define NAMES "--- a/x.c\n+++ b/x.c\n"
 #define HUNK "@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n"
@@ -107,6 +110,99 @@ static void trimmed_diffs_apply(void **state) {
     assert_str(applied(STR(NAMES "@@ -1,2 +1,2 @@\n\n-b\n+B"), "\nb\n"), "\nB\n");
 }
 
+static Str random_file(Random *random, Str like) {
+    static const char *const texts[] = {"",        "",       "",     "  ",   "\tx = 1;",    "y \t",
+                                        "> z",     "| cell", "-- a", "++ b", "@@ -1 +1 @@", "```",
+                                        "From me", "é =3D"};
+    Strs old = text_lines(arena, like);
+    Buffer file = {.arena = arena};
+    for (size_t i = 0; i < (old.count ? old.count : 30); i++) {
+        size_t roll = old.count ? random_below(random, 20) : 0;
+        if (roll > 2 || roll == 1)
+            buffer_add(&file, old.items[i]);
+        const char *text = texts[random_below(random, COUNT_OF(texts))];
+        // No reader could restore the blanks that an added line has lost.
+        if (roll < 2)
+            buffer_format(&file, "%s%s\n", text, old.count && *text ? "new" : "");
+    }
+    return buffer_str(&file);
+}
+
+static Str trimmed_at_end(Str text) {
+    while (text.size && strchr(" \t\n", text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+// A diff as it may be after a terminal, Markdown, a mail's quotation and an editor had it.
+static Str pasted(Random *random, Str diff) {
+    static const char *const margins[] = {"", "", " ", "    ", "\t", "> ", ">", "> > ", "  > "};
+    const char *margin = margins[random_below(random, COUNT_OF(margins))];
+    const char *end = random_below(random, 4) ? "\n" : "\r\n";
+    uint64_t has = random_next(random);
+    bool colours = has & 1, trims = has & 2, loses_end = has & 4, fence = has & 8, prose = has & 16;
+    Buffer out = {.arena = arena};
+    if (prose)
+        buffer_format(&out, "Try this:%s- it helps%s%s", end, end, end);
+    if (fence)
+        buffer_format(&out, "%s```diff%s", margin, end);
+    Str rest = loses_end ? trimmed_at_end(diff) : diff;
+    for (Str line; str_next(&rest, '\n', &line);) {
+        const char *text =
+            colours && line.data[0] != ' '
+                ? format(arena, "%s\x1b[1;3%dm%.*s\x1b[m", margin, line.data[0] % 8, STR_ARG(line))
+                : format(arena, "%s%.*s%s", margin, STR_ARG(line), colours ? "\x1b[m" : "");
+        buffer_add(&out,
+                   trims && line.data[0] != '+' ? trimmed_at_end(str_of(text)) : str_of(text));
+        buffer_add_string(&out, rest.size || fence || !loses_end ? end : "");
+    }
+    if (fence)
+        buffer_format(&out, "%s```%s%s%s", margin, end, prose ? "- and thanks" : "", end);
+    return buffer_str(&out);
+}
+
+static void a_pasted_diff_does_what_the_clean_one_does(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 3000; seed++) {
+        Random random = {seed};
+        Str before = random_file(&random, STR(""));
+        Str after = random_file(&random, before);
+        Buffer diff = {.arena = arena};
+        diff_write(&diff, "x.c", before, after);
+        if (diff.size == 0)
+            continue;
+        Str text = pasted(&random, buffer_str(&diff));
+        FilePatches patches;
+        Str result = {0};
+        const Error *error = patch_parse(arena, "p.diff", text, &patches);
+        error = error ? error : patch_apply(arena, patches.items, before, &result);
+        if (error || patches.count != 1 || !str_equal(result, after))
+            fail_msg("seed %d: %s\n%s", (int)seed, error ? error->message : "differs", text.data);
+    }
+}
+
+static void only_the_diff_itself_is_taken_for_one(void **state) {
+    (void)state;
+    const char *texts[] = {
+        "Subject: Undo\n\n    --- a/y\n    +++ b/y\n    @@ -1 +1 @@\n    -y\n    +Y\n\n" NAMES HUNK,
+        "> --- a/y\n> +++ b/y\n> @@ -1 +1 @@\n> -y\n> +Y\n\nRather:\n\n" NAMES HUNK,
+        "--- a/x.c\n  +++ b/x.c\n  @@ -1,3 +1,3 @@\n   a\n  -b\n  +B\n   c\n- a list\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_str(applied(str_of(texts[i]), "a\nb\nc\n"), "a\nB\nc\n");
+    assert_str(applied(STR(NAMES "@@ -1 +1 @@\n-a\n+\x1b[1ma\x1b[m\n"), "a\n"), "\x1b[1ma\x1b[m\n");
+}
+
+static void what_pasting_has_lost_is_named(void **state) {
+    (void)state;
+    assert_error(apply_error(NAMES HUNK, "\ta\nb\nc\n"), ERROR_INPUT,
+                 "differs from x.c at line 1 only in white space", "tabs");
+    assert_error(apply_error(NAMES "@@ -1,3 +1,3 @@\n a\n-b\n+B\n", "a\nb\nc\n"), ERROR_INPUT,
+                 "p.diff:3: this hunk is cut short", "whole patch");
+    assert_error(apply_error(NAMES "@@ -1 +1 @@\n-a =3D 1\n+b\n", "a = 1\n"), ERROR_INPUT,
+                 "quoted-printable", "whole mail");
+}
+
 static void what_does_not_fit_is_refused(void **state) {
     (void)state;
     assert_error(apply_error(NAMES HUNK, "a\nB\nc\n"), ERROR_INPUT,
@@ -131,6 +227,14 @@ static void bad_diffs_are_named_with_their_line(void **state) {
         {NAMES "@@ -99999999999999999999 +1 @@\n", "p.diff:3: expected a hunk header"},
         {NAMES "@@ -1,3 +1,3 @@\n a\n", "p.diff:3: the patch ends in the middle"},
         {NAMES "@@ -1,2 +1,2 @@\n a\noops\n", "p.diff:5: this line does not fit"},
+        {NAMES "@@ -1,2 +1,2 @@\n=20\n",
+         "p.diff:4: this line does not fit its hunk: the text seems"},
+        {NAMES "@@ -1,2 +1,2 @@\n\xC2\xA0z\n", "a no-break space"},
+        {NAMES "@@ -1 +1 @@\n  x = [-1-]{+2+}\n", "p.diff:3: this hunk has no line that starts"},
+        {"> --- x\n> +++ x\n> @@ -1 +1 @@\n> -a\n+1\n> +b\n", "not indented or quoted as the"},
+        {NAMES HUNK "\n  --- y\n  +++ y\n  @@ -1 +1 @@\n", "p.diff:11: this hunk is indented"},
+        {"--- x\n+++ x\n\x1b[36m@@ -0,0 +1 @@\x1b[m\n\x1b[32m+a\x1b[31mb\x1b[m\n",
+         "p.diff:4: the diff is coloured, and this line seems to add colour codes"},
         {NAMES HUNK "+more\n", "p.diff:8: the hunk has more lines"},
         {NAMES HUNK " d\n" HUNK, "p.diff:9: this hunk follows neither"},
         {"--- a/../x\n+++ b/../x\n" HUNK, "p.diff:1: ../x is not a file inside the project"},
@@ -174,6 +278,9 @@ int main(void) {
         cmocka_unit_test(diffs_saved_on_windows_apply),
         cmocka_unit_test(a_moved_hunk_goes_to_the_nearest_match),
         cmocka_unit_test(trimmed_diffs_apply),
+        cmocka_unit_test(a_pasted_diff_does_what_the_clean_one_does),
+        cmocka_unit_test(only_the_diff_itself_is_taken_for_one),
+        cmocka_unit_test(what_pasting_has_lost_is_named),
         cmocka_unit_test(what_does_not_fit_is_refused),
         cmocka_unit_test(bad_diffs_are_named_with_their_line),
         cmocka_unit_test(damaged_diffs_give_a_patch_or_an_error),
