@@ -425,7 +425,6 @@ static Error *remove_colours_and_margin(Reader *reader) {
         return refuse(reader, doubtful, "make the patch again with `git diff --no-color`",
                       "the diff is coloured, and this line seems to add colour codes of its own");
     Str margin = paste_margin(reader->lines);
-    reader->lacks_margin = NEW_ARRAY(reader->arena, bool, reader->lines.count + 1);
     for (size_t i = 0; i < reader->lines.count; i++)
         reader->lacks_margin[i] = !paste_remove_margin(&reader->lines.items[i], margin);
     return NULL;
@@ -435,6 +434,7 @@ Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patche
     Str text = encoding_without_mark(encoding_from_utf16(arena, diff));
     Reader reader = {.arena = arena, .name = name, .lines = text_lines(arena, text)};
     *patches = (FilePatches){0};
+    reader.lacks_margin = NEW_ARRAY(arena, bool, reader.lines.count + 1);
     TRY(remove_colours_and_margin(&reader));
     while (reader.at < reader.lines.count) {
         if (at_names(&reader) || at_binary_notice(&reader) ||

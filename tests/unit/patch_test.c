@@ -121,9 +121,8 @@ static Str random_file(Random *random, Str like) {
         if (roll > 2 || roll == 1)
             buffer_add(&file, old.items[i]);
         const char *text = texts[random_below(random, COUNT_OF(texts))];
-        // No reader could restore the blanks that an added line has lost.
         if (roll < 2)
-            buffer_format(&file, "%s%s\n", text, old.count && *text ? "new" : "");
+            buffer_format(&file, "%s\n", text);
     }
     return buffer_str(&file);
 }
@@ -146,7 +145,10 @@ static Str pasted(Random *random, Str diff) {
         buffer_format(&out, "Try this:%s- it helps%s%s", end, end, end);
     if (fence)
         buffer_format(&out, "%s```diff%s", margin, end);
+    // No reader could restore the blanks that an added line has lost, so those stay.
     Str rest = loses_end ? trimmed_at_end(diff) : diff;
+    Span last = text_line_at(diff, (uint32_t)rest.size - 1);
+    rest.size = diff.data[last.start] == '+' ? last.end : rest.size;
     for (Str line; str_next(&rest, '\n', &line);) {
         const char *text =
             colours && line.data[0] != ' '
