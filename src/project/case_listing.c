@@ -100,13 +100,33 @@ static void move_file(Arena *arena, File *file, CaseFiles *group, CaseRole role)
     array_push(arena, &group->paths[role], file->path);
 }
 
+// no_solution.txt is the input for no_solution.out, whatever its words would say of another file.
+static void pair_by_stem(Lister *lister) {
+    Arena *arena = lister->arena;
+    Files inputs = {0};
+    Array(CaseFiles *) groups = {0};
+    array_each (each, &lister->files) {
+        File *file = *each;
+        const char *stem = case_name_of_data(arena, path_beneath(lister->top, file->path));
+        CaseFiles *group = stem ? map_get(&lister->by_name, str_of(stem)) : NULL;
+        if (!group || !group->paths[ROLE_OUTPUT].count || group->paths[ROLE_INPUT].count ||
+            case_name_is_of_a_build(path_name(group->paths[ROLE_OUTPUT].items[0])) ||
+            (file->group && (file->role != ROLE_INPUT || case_files_are_whole(file->group))))
+            continue;
+        array_push(arena, &inputs, file);
+        array_push(arena, &groups, group);
+    }
+    for (size_t i = 0; i < inputs.count; i++)
+        move_file(arena, inputs.items[i], groups.items[i], ROLE_INPUT);
+}
+
 // The files that one loose reading gives the same key.
 typedef struct {
     Files by_role[ROLE_NONE + 1];
 } Match;
 
 // A file whose name says nothing is the input, where no other is.
-static void join(Lister *lister, Match *match) {
+static void join(Lister *lister, Match *match, Looseness looseness) {
     Arena *arena = lister->arena;
     if (match->by_role[ROLE_INPUT].count == 0)
         match->by_role[ROLE_INPUT] = match->by_role[ROLE_NONE];
@@ -117,14 +137,14 @@ static void join(Lister *lister, Match *match) {
     for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)
         array_each (file, &match->by_role[role])
             move_file(arena, *file, group, role);
-    const char *name = case_name_loosely(arena, input, false).name;
+    const char *name = case_name_loosely(arena, input, looseness).name;
     const CaseFiles *namesake = map_get(&lister->by_name, str_of(name));
     group->name = !*name || (namesake && namesake->paths[ROLE_INPUT].count) ? input : name;
     map_put(arena, &lister->by_name, str_of(group->name), group);
     array_push(arena, &lister->listing->groups, group);
 }
 
-static void pair_loosely(Lister *lister, bool is_loosest) {
+static void pair_loosely(Lister *lister, Looseness looseness) {
     Arena *arena = lister->arena;
     Map by_key = {0};
     Array(Match *) matches = {0};
@@ -134,9 +154,11 @@ static void pair_loosely(Lister *lister, bool is_loosest) {
             case_name_is_of_a_build(path_name(file->path)))
             continue;
         LooseName loose =
-            case_name_loosely(arena, path_beneath(lister->top, file->path), is_loosest);
+            case_name_loosely(arena, path_beneath(lister->top, file->path), looseness);
         CaseRole role = file->group ? file->role : loose.role;
-        if (role == ROLE_NONE && !loose.may_be_input)
+        // data.txt and key.txt have nothing in common that would make them a case.
+        if ((role == ROLE_NONE && !loose.may_be_input) ||
+            (looseness == LOOSE_RARE_WORDS && !*loose.key))
             continue;
         Match *match = map_get(&by_key, str_of(loose.key));
         if (!match) {
@@ -146,7 +168,7 @@ static void pair_loosely(Lister *lister, bool is_loosest) {
         array_push(arena, &match->by_role[role], file);
     }
     array_each (match, &matches)
-        join(lister, *match);
+        join(lister, *match, looseness);
 }
 
 static int compare_groups(const void *a, const void *b) {
@@ -162,8 +184,9 @@ Error *case_listing_take(Arena *arena, const char *folder, CaseListing *listing)
     *listing = (CaseListing){0};
     Lister lister = {arena, folder, .listing = listing};
     TRY(add_folder(&lister, &(Folder){folder, "", ROLE_NONE}));
-    pair_loosely(&lister, false);
-    pair_loosely(&lister, true);
+    pair_by_stem(&lister);
+    for (Looseness looseness = LOOSE_WORDS; looseness <= LOOSE_RARE_WORDS; looseness++)
+        pair_loosely(&lister, looseness);
     size_t kept = 0;
     array_each (group, &listing->groups) {
         const Strings *paths = (*group)->paths;

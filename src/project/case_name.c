@@ -19,10 +19,16 @@ static const char *const loose_role_words[] = {
     [ROLE_OUTPUT] = "outs sol solution solutions res result results ok ref gold golden correct cor",
     [ROLE_STATUS] = "",
 };
+// These are more often a part of a case's own name.
+static const char *const rare_role_words[] = {
+    [ROLE_INPUT] = "i q question questions",
+    [ROLE_OUTPUT] = "o a ou outp soln good right want wanted cmp std key approved",
+    [ROLE_STATUS] = "",
+};
 static const char filler_words[] =
     "test tests case cases testcase testcases sample samples example "
     "examples data file files t tc";
-static const char data_extensions[] = ".txt .dat .data .text .json .csv .tsv .xml .test .tst";
+static const char data_extensions[] = ".txt .dat .data .text .json .csv .tsv .xml .test .tst .t";
 static const char harmless_extensions[] =
     ".c .h .cc .cpp .hpp .java .py .pyc .js .cjs .mjs .jsx .ts .cts .mts .tsx .sh .bat .o .d .so "
     ".exe .class .md .rst .tex .pdf .html .png .jpg .jpeg .gif .svg .yml .yaml .toml .ini .cfg "
@@ -170,24 +176,53 @@ static CaseRole role_of_token(Str gap, Str token, Str rest) {
     return ROLE_NONE;
 }
 
-static void add_to_key(Buffer *key, Str token, bool is_loosest) {
-    if (is_loosest && is_among(token, filler_words))
+static CaseRole role_of_rare_token(Str gap, Str token, Str rest) {
+    // A letter counts in q3 and 3.q, and not in 3a.
+    if (token.size == 1 && !(rest.size ? is_digit(rest.data[0]) : str_is(gap, ".")))
+        return ROLE_NONE;
+    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++) {
+        if (is_among(token, rare_role_words[role]))
+            return role;
+        for (size_t at = 1; at < token.size; at++) {
+            Str head = str_slice(token, 0, at);
+            Str tail = str_from(token, at);
+            bool head_has_role = is_among(head, role_words[role]);
+            bool tail_has_role = is_among(tail, role_words[role]);
+            if ((head_has_role && (tail_has_role || is_among(tail, filler_words))) ||
+                (tail_has_role && is_among(head, filler_words)))
+                return role;
+        }
+    }
+    return ROLE_NONE;
+}
+
+static void add_to_key(Buffer *key, Str token, Looseness looseness) {
+    if (looseness >= LOOSE_FILLERS && is_among(token, filler_words))
         return;
-    while (is_loosest && token.size > 1 && token.data[0] == '0')
+    while (looseness >= LOOSE_FILLERS && token.size > 1 && token.data[0] == '0')
         token = str_from(token, 1);
     for (size_t i = 0; i < token.size; i++)
         buffer_add_byte(key, (char)tolower((unsigned char)token.data[i]));
     buffer_add_byte(key, ' ');
 }
 
-LooseName case_name_loosely(Arena *arena, const char *path, bool is_loosest) {
-    const char *extension = path_extension(path);
-    LooseName loose = {ROLE_NONE, !*extension || is_digit(extension[1]) ||
-                                      is_among(str_of(extension), data_extensions)};
+const char *case_name_of_data(Arena *arena, const char *path) {
+    Str extension = str_of(path_extension(path));
+    if (extension.size == 0 || is_digit(extension.data[1]))
+        return path;
+    return is_among(extension, data_extensions)
+               ? str_terminated(arena, (Str){path, strlen(path) - extension.size})
+               : NULL;
+}
+
+LooseName case_name_loosely(Arena *arena, const char *path, Looseness looseness) {
+    LooseName loose = {ROLE_NONE, case_name_of_data(arena, path) != NULL};
     Buffer name = {.arena = arena};
     Buffer key = {.arena = arena};
     for (Str rest = str_of(path), gap, token; next_token(&rest, &gap, &token);) {
         CaseRole role = role_of_token(gap, token, rest);
+        if (role == ROLE_NONE && looseness == LOOSE_RARE_WORDS)
+            role = role_of_rare_token(gap, token, rest);
         // As in input3.expected.json, a word for an output outweighs one for an input.
         if (role != ROLE_NONE && (loose.role == ROLE_NONE || role > loose.role))
             loose.role = role;
@@ -195,7 +230,7 @@ LooseName case_name_loosely(Arena *arena, const char *path, bool is_loosest) {
             (str_is(gap, ".") && is_among((Str){gap.data, token.size + 1}, data_extensions)))
             continue;
         buffer_format(&name, "%.*s%.*s", STR_ARG(name.size ? gap : STR("")), STR_ARG(token));
-        add_to_key(&key, token, is_loosest);
+        add_to_key(&key, token, looseness);
     }
     loose.name = buffer_str(&name).data;
     loose.key = buffer_str(&key).data;

@@ -29,8 +29,16 @@ typedef struct {
     const char *key;   // equal for the files of one case
 } LooseName;
 
-// With `is_loosest`, the key also leaves out leading zeros and words such as "test".
-LooseName case_name_loosely(Arena *arena, const char *path, bool is_loosest);
+// Each reads a name as the one before does, and more.
+typedef enum {
+    LOOSE_WORDS,
+    LOOSE_FILLERS,    // the key leaves out leading zeros and words such as "test"
+    LOOSE_RARE_WORDS, // single letters, words such as "good", and joined ones as in "testin"
+} Looseness;
+
+LooseName case_name_loosely(Arena *arena, const char *path, Looseness looseness);
+// The path without its extension, if that is one of data, or NULL.
+const char *case_name_of_data(Arena *arena, const char *path);
 
 // As strcmp, but runs of digits count by their value.
 int case_name_order(const char *a, const char *b);

@@ -8,12 +8,14 @@
 
 enum { LARGEST_STATUS = 255, MOST_NAMED = 5 };
 
-// Whether a file without a partner only looks like part of a case: a build file, or an output.txt
-// among cases that are named by extension.
+// Whether a file without a partner only looks like part of a case: a build file, what is expected
+// on stderr, or an output.txt among cases that are named by extension.
 static bool is_bystander(const CaseFiles *files, const char *path, bool among_extensions) {
     const char *name = path_name(path);
-    return case_name_is_of_a_build(name) || (among_extensions && !files->by_extension &&
-                                             !files->is_nested && !strpbrk(name, "0123456789"));
+    return case_name_is_of_a_build(name) ||
+           (strstr(name, "stderr") && !files->paths[ROLE_INPUT].count) ||
+           (among_extensions && !files->by_extension && !files->is_nested &&
+            !strpbrk(name, "0123456789"));
 }
 
 static CaseRole first_role(const CaseFiles *files) {
@@ -23,7 +25,18 @@ static CaseRole first_role(const CaseFiles *files) {
     return role;
 }
 
-static Error *lacks_partner(Arena *arena, const CaseFiles *files) {
+// The file among `others` that is named as the case is, but for its extension; or NULL.
+static const char *find_namesake(const char *folder, const CaseFiles *files, Strings others) {
+    array_each (other, &others) {
+        Str name = str_of(path_beneath(folder, *other));
+        name.size -= strlen(path_extension(*other));
+        if (str_is(name, files->name))
+            return path_name(*other);
+    }
+    return NULL;
+}
+
+static Error *lacks_partner(Arena *arena, const CaseFiles *files, const char *namesake) {
     CaseRole role = first_role(files);
     const char *path = files->paths[role].items[0];
     bool is_input = role == ROLE_INPUT;
@@ -31,10 +44,12 @@ static Error *lacks_partner(Arena *arena, const CaseFiles *files) {
                               ? format(arena, "%s.%s", files->name, is_input ? "out" : "in")
                           : is_input ? "an output file that is named like it"
                                      : "an input file that is named like it";
-    return error_new(arena, ERROR_INPUT,
-                     format(arena, "add %s, or move %s away%s", partner, path_name(path),
-                            is_input ? "; --reference can supply outputs" : ""),
-                     "%s has no %s", path, is_input ? "expected output" : "input");
+    const char *hint = namesake && files->by_extension
+                           ? format(arena, "if %s is that, rename it to %s", namesake, partner)
+                           : format(arena, "add %s, or move %s away%s", partner, path_name(path),
+                                    is_input ? "; --reference can supply outputs" : "");
+    return error_new(arena, ERROR_INPUT, hint, "%s has no %s", path,
+                     is_input ? "expected output" : "input");
 }
 
 static Str as_plain_text(Arena *arena, Str bytes) {
@@ -129,7 +144,8 @@ static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *c
     *cases = (Cases){0};
     TRY(select_cases(arena, folder, needs_output, &selection));
     if (selection.incomplete)
-        return lacks_partner(arena, selection.incomplete);
+        return lacks_partner(arena, selection.incomplete,
+                             find_namesake(folder, selection.incomplete, selection.passed_over));
     array_each (files, &selection.cases) {
         Case read;
         TRY(read_case(arena, *files, &read));
@@ -164,6 +180,10 @@ Error *cases_load(Arena *arena, const char *folder, Cases *cases) {
 
 Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases) {
     return load(arena, folder, false, cases);
+}
+
+bool cases_may_include(Arena *arena, const char *path) {
+    return case_name_loosely(arena, path, LOOSE_WORDS).role != ROLE_NONE;
 }
 
 Strings cases_files(Arena *arena, const char *folder) {

@@ -23,5 +23,7 @@ MUST_CHECK Error *cases_load(Arena *arena, const char *folder, Cases *cases);
 MUST_CHECK Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases);
 // A sentence that names the files which may be meant as cases and are none, or NULL.
 const char *cases_note(Arena *arena, const Config *config);
+// Whether a path has a word for an input or an output in it, as the files of cases do.
+bool cases_may_include(Arena *arena, const char *path);
 // The paths of its inputs, outputs and statuses; none when it cannot be listed.
 Strings cases_files(Arena *arena, const char *folder);

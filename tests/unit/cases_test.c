@@ -55,6 +55,17 @@ static void the_usual_namings_pair_up(void **state) {
         {"sample_input_3.txt", "sample_output_3.txt", "sample_3"},
         {"testInput3.txt", "testExpectedOutput3.txt", "test3"},
         {"test03.txt", "result3.txt", "test03"},
+        {"no_solution.txt", "no_solution.out", "no_solution"},
+        {"ok3.txt", "ok3_expected.txt", "ok3"},
+        {"a3.txt", "a3.out", "a3"},
+        {"03.t", "03.t.a", "03"},
+        {"q3.txt", "a3.txt", "3"},
+        {"question3.txt", "answer3.txt", "3"},
+        {"sum.i3", "sum.o3", "sum3"},
+        {"SUM.IN3", "SUM.OU3", "SUM3"},
+        {"test3.in", "test3.good", "test3"},
+        {"testin3.txt", "testout3.txt", "3"},
+        {"infile3.txt", "expectedoutput3.txt", "3"},
         {"tree.json", "tree.expected.json", "tree"},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
@@ -103,6 +114,16 @@ static void what_is_passed_over_is_named(void **state) {
     assert_contains(note_on(*state), ": 02, 1.args, old/3.in.");
 }
 
+static void words_in_the_names_of_cases_do_not_mix_them_up(void **state) {
+    assert_ok(load(*state, "1.txt 1.out ok1.txt ok1.out good1.txt good1.out 1.stderr.expected"));
+    assert_int_equal(cases.count, 3);
+    array_each (each, &cases) {
+        assert_same(each->input, str_of(format(arena, "%s.txt", each->name)));
+        assert_same(each->expected, str_of(format(arena, "%s.out", each->name)));
+    }
+    assert_contains(note_on(*state), ": 1.stderr.expected.");
+}
+
 static void an_ambiguous_naming_is_an_error(void **state) {
     assert_error(load(*state, "inputs/1.txt outputs/1.txt expected_outputs/1.txt"), ERROR_INPUT,
                  "each could be the expected output of case 1", "keep the right");
@@ -114,11 +135,15 @@ static void a_file_without_its_partner_is_named(void **state) {
                  "add 2.out");
     assert_error(load(*state, "1.in 1.out 2.ans"), ERROR_INPUT, "/2.ans has no input", "add 2.in");
     assert_error(load(*state, "1.in 1.out 2.status"), ERROR_INPUT, "/2.status has no input", "");
+    assert_error(load(*state, "1.in 1a.out"), ERROR_INPUT, "/1.in has no expected output", "");
+    assert_error(load(*state, "1.cmd 1.out"), ERROR_INPUT, "/1.out has no input",
+                 "if 1.cmd is that, rename it to 1.in");
     assert_error(load(*state, "in1 out1 in2"), ERROR_INPUT, "/in2 has no expected output", "");
 }
 
 static void no_cases_is_a_project_error(void **state) {
     assert_error(load(*state, "box/1.q box/1.r"), ERROR_PROJECT, "among box/1.q, box/1.r", "1.in");
+    assert_error(load(*state, "data.txt key.txt"), ERROR_PROJECT, "holds no cases", "");
 }
 
 static void two_outputs_must_agree(void **state) {
@@ -149,6 +174,7 @@ int main(void) {
         test_in_folder(unrelated_files_are_ignored),
         test_in_folder(cases_of_several_folders_and_namings_stay_apart),
         test_in_folder(what_is_passed_over_is_named),
+        test_in_folder(words_in_the_names_of_cases_do_not_mix_them_up),
         test_in_folder(an_ambiguous_naming_is_an_error),
         test_in_folder(a_file_without_its_partner_is_named),
         test_in_folder(no_cases_is_a_project_error),
