@@ -8,6 +8,7 @@ static Error *serve(Job *job, bool *is_orderly) {
     LspOptions lsp = {.log = options->log ? path_join(job->arena, folder, options->log) : NULL,
                       .jobs = options->jobs,
                       .seed = options->seed,
+                      .client_process = (int64_t)options->client_process,
                       .stop = job->stop};
     if (options->operands.count)
         return error_new(job->arena, ERROR_INPUT, "the editor says which files are open",

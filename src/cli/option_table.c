@@ -158,6 +158,8 @@ const OptionInfo option_table[] = {
      "Append every edit and run to FILE, for `darn replay`"},
     {"--stdio", NULL, NULL, VALUE_NONE, FIELD(stdio), 1 << COMMAND_LSP,
      "Does nothing; some editors pass it"},
+    {"--clientProcessId", NULL, "PID", VALUE_SEED, FIELD(client_process), 1 << COMMAND_LSP,
+     "End when this process does; some editors pass it"},
     {"--all-tests", NULL, NULL, VALUE_NONE, FIELD(all_tests), 1 << COMMAND_REPLAY,
      "Run every test each time, in place of the affected ones"},
     {"--from", NULL, "REV", VALUE_TEXT, FIELD(explain.from), EXPLAIN,

@@ -53,7 +53,7 @@ typedef struct {
     bool all_tests, stdio, unconfined;
     bool names_folder, names_project; // -C was given; another of `flags` was
     const char *log;
-    uint64_t seed;
+    uint64_t seed, client_process;
     size_t jobs, top, edits, apply;
     double budget;
     Shard shard;

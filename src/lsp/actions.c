@@ -84,12 +84,25 @@ static const char *title_from(const Server *server, const Mark *here, Range line
                   file->replacements.items[0].mark.start.line + 1);
 }
 
+static const char *id_of(const Server *server, const Project *project, const Offer *offer) {
+    return format(server->turn, "%s:%s", project->root,
+                  offer_fingerprint(server->turn, offer->diff));
+}
+
+// A client that declares no way to take an edit gets both forms, and may use either.
 static Json *action(const Server *server, Marks here, Range lines, const Offer *offer) {
     const Project *project = here.items[0].project;
+    Json *json = json_with("title", json_text(title_from(server, here.items, lines, offer)));
+    if (!server->client.has_action_literals) {
+        const char *id = id_of(server, project, offer);
+        json_put(json, "command", json_text(APPLY_FIX_COMMAND));
+        json_put(json, "arguments", json_texts((Strings){&id, 1}));
+        if (server->client.applies_edits)
+            return json;
+    }
     Json *diagnostics = json_list();
     array_each (mark, &here)
         json_append(diagnostics, publish_diagnostic(server, mark));
-    Json *json = json_with("title", json_text(title_from(server, here.items, lines, offer)));
     json_put(json, "kind", json_text("quickfix"));
     json_put(json, "isPreferred", json_flag(offer == project->offers.items));
     json_put(json, "diagnostics", diagnostics);
@@ -125,6 +138,23 @@ const char *handle_code_action(Server *server, Json *params, Json **result) {
                 json_append(*result, action(server, here, lines, offer));
     }
     return NULL;
+}
+
+const char *handle_apply_fix(Server *server, Json *params, Json **result) {
+    (void)result;
+    if (!server->client.applies_edits)
+        return "the client has not declared `workspace.applyEdit`";
+    array_each (project, &server->projects)
+        array_each (offer, &(*project)->offers) {
+            if (!field_is(field_first(params, "arguments"), "", id_of(server, *project, offer)) ||
+                !is_fresh(server, *project, offer))
+                continue;
+            Json *request = json_with("label", json_text(actions_title(server->turn, offer)));
+            json_put(request, "edit", workspace_edit(server, *project, offer));
+            rpc_ask(server, "edit", "workspace/applyEdit", request);
+            return NULL;
+        }
+    return "this fix is withdrawn, since the code has changed";
 }
 
 typedef struct {

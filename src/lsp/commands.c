@@ -21,10 +21,12 @@ static const EditorCommand commands[] = {
     {"darn.stop", WISH_COUNT, true},
 };
 
-Json *commands_names(void) {
+Json *commands_names(const Client *client) {
     Json *names = json_list();
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         json_append(names, json_text(commands[i].name));
+    if (!client->has_action_literals && client->applies_edits)
+        json_append(names, json_text(APPLY_FIX_COMMAND));
     return names;
 }
 
@@ -56,7 +58,8 @@ static void wish_for_all(Server *server, Wish wish) {
 }
 
 const char *handle_command(Server *server, Json *params, Json **result) {
-    (void)result;
+    if (field_is(params, "command", APPLY_FIX_COMMAND))
+        return handle_apply_fix(server, params, result);
     const EditorCommand *command = commands;
     while (command < commands + COUNT_OF(commands) && !field_is(params, "command", command->name))
         command++;

@@ -294,7 +294,7 @@ const char *handle_close(Server *server, Json *params, Json **result) {
 static bool is_watched(const Server *server, const char *path) {
     array_each (project, &server->projects) {
         const char *relative = path_beneath((*project)->root, path);
-        if (relative && root_is_watched(relative))
+        if (relative && root_is_watched(server->turn, relative))
             return true;
     }
     return false;

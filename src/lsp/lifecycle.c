@@ -21,18 +21,21 @@ static Columns choose_columns(Json *capabilities) {
 }
 
 // A client in another container names a process that cannot be seen from here.
-static Client read_client(Json *params) {
+static Client read_client(Json *params, int64_t known_process) {
     Json *can = field(params, "capabilities");
     int64_t process = field_whole(params, "processId", 0);
     return (Client){
         .columns = choose_columns(can),
-        .process = channel_peer_is_alive(process) ? process : 0,
+        .process = channel_peer_is_alive(process) ? process : known_process,
         .has_configuration = field_flag(can, "workspace.configuration"),
         .has_progress = field_flag(can, "window.workDoneProgress"),
         .has_status = field_flag(can, "experimental.darnStatus"),
         .has_markdown =
             field_is(field_first(can, "textDocument.hover.contentFormat"), "", "markdown"),
         .has_versioned_edits = field_flag(can, "workspace.workspaceEdit.documentChanges"),
+        .has_action_literals =
+            field_is_map(can, "textDocument.codeAction.codeActionLiteralSupport"),
+        .applies_edits = field_flag(can, "workspace.applyEdit"),
         .has_related_information =
             field_flag(can, "textDocument.publishDiagnostics.relatedInformation"),
         .registers_watchers =
@@ -70,20 +73,28 @@ static void read_folders(Server *server, Json *params) {
         add_folder(server, uri_from_path(server->turn, server->options->folder));
 }
 
+static Json *list_of(Json *item) {
+    Json *list = json_list();
+    json_append(list, item);
+    return list;
+}
+
 static Json *capabilities(const Server *server) {
     Json *sync = json_with("openClose", json_flag(true));
     json_put(sync, "change", json_count(SYNC_INCREMENTAL));
     json_put(sync, "save", json_with("includeText", json_flag(true)));
-    Json *kinds = json_list();
-    json_append(kinds, json_text("quickfix"));
     Json *folders = json_with("supported", json_flag(true));
     json_put(folders, "changeNotifications", json_flag(true));
 
     Json *json = json_with("positionEncoding", json_text(columns_names[server->client.columns]));
     json_put(json, "textDocumentSync", sync);
-    json_put(json, "codeActionProvider", json_with("codeActionKinds", kinds));
+    json_put(json, "codeActionProvider",
+             server->client.has_action_literals
+                 ? json_with("codeActionKinds", list_of(json_text("quickfix")))
+                 : json_flag(true));
     json_put(json, "hoverProvider", json_flag(true));
-    json_put(json, "executeCommandProvider", json_with("commands", commands_names()));
+    json_put(json, "executeCommandProvider",
+             json_with("commands", commands_names(&server->client)));
     json_put(json, "workspace", json_with("workspaceFolders", folders));
     return json;
 }
@@ -107,7 +118,7 @@ const char *handle_initialize(Server *server, Json *params, Json **result) {
     if (!field_is_map(params, ""))
         return "`params` must be an object";
     server->phase = PHASE_SERVING;
-    server->client = read_client(params);
+    server->client = read_client(params, server->client.process);
     apply_settings(server);
     log_connected(server, field(params, "clientInfo"));
     read_folders(server, params);
@@ -116,12 +127,6 @@ const char *handle_initialize(Server *server, Json *params, Json **result) {
     *result = json_with("capabilities", capabilities(server));
     json_put(*result, "serverInfo", about);
     return NULL;
-}
-
-static Json *list_of(Json *item) {
-    Json *list = json_list();
-    json_append(list, item);
-    return list;
 }
 
 static void register_for(Server *server, const char *method, Json *options) {

@@ -12,6 +12,7 @@ typedef struct {
     const char *log; // where to append the events, or NULL
     size_t jobs;     // unless the settings say otherwise
     uint64_t seed;
+    int64_t client_process; // to watch even before the client says anything, or 0
     const Stop *stop;
 } LspOptions;
 

@@ -2,6 +2,7 @@
 
 #include "lang/language.h"
 #include "os/file.h"
+#include "project/cases.h"
 
 #include <string.h>
 
@@ -9,12 +10,15 @@ enum { LARGEST_MANIFEST = 1 << 20 };
 
 static const char config_names[] = "darn.yml darn.yaml";
 static const char foreign_folders[] = "node_modules site-packages dist-packages __pycache__";
-static const char python_manifests[] = "pyproject.toml setup.py setup.cfg pytest.ini tox.ini";
+static const char python_manifests[] =
+    "pyproject.toml setup.py setup.cfg tox.ini pytest.ini .pytest.ini pytest.toml .pytest.toml";
 static const char c_manifests[] = "Makefile makefile GNUmakefile CMakeLists.txt meson.build "
                                   "configure.ac Makefile.am";
 static const char test_folders[] = "test tests __tests__ spec";
 static const char watched_extensions[] =
     ".c .h .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .in .out .status .bnf .mk .cmake";
+// These count only where the path reads as that of a case.
+static const char case_extensions[] = ".txt .dat .ans .expected .input .output";
 static const char watched_names[] = "package.json tsconfig.json";
 
 // The path of the first of `names` that is in `folder`, or NULL.
@@ -47,10 +51,12 @@ static bool is_foreign(const char *path, bool if_hidden) {
 static const char *const watched_lists[] = {config_names, python_manifests, c_manifests,
                                             watched_names};
 
-bool root_is_watched(const char *path) {
+bool root_is_watched(Arena *arena, const char *path) {
     bool is_watched = str_is_one_of(str_of(path_extension(path)), watched_extensions);
     for (size_t i = 0; i < COUNT_OF(watched_lists); i++)
         is_watched |= str_is_one_of(str_of(path_name(path)), watched_lists[i]);
+    is_watched |= str_is_one_of(str_of(path_extension(path)), case_extensions) &&
+                  cases_may_include(arena, path);
     return is_watched && !is_foreign(path, true);
 }
 
@@ -63,6 +69,7 @@ static void add_alternatives(Buffer *pattern, const char *prefix, const char *wo
 const char *root_watch_pattern(Arena *arena) {
     Buffer names = {.arena = arena};
     add_alternatives(&names, "*", watched_extensions);
+    add_alternatives(&names, "*", case_extensions);
     for (size_t i = 0; i < COUNT_OF(watched_lists); i++)
         add_alternatives(&names, "", watched_lists[i]);
     return format(arena, "**/{%s}", buffer_str(&names).data);

@@ -7,7 +7,7 @@ bool root_is_config(const char *path);
 // The darn.yml in `folder`, or NULL.
 const char *root_config(Arena *arena, const char *folder);
 // Whether a change to this file, which is relative to a root, can be expected to matter to tests.
-bool root_is_watched(const char *path);
+bool root_is_watched(Arena *arena, const char *path);
 // A glob pattern for the names of those files.
 const char *root_watch_pattern(Arena *arena);
 

@@ -78,6 +78,8 @@ static void take_response(Server *server, Json *message) {
         lifecycle_take_settings(server, field(message, "result"));
     else if (str_is(topic, "progress") && !field(message, "error"))
         progress_created(server, strtoull(number.data, NULL, 10));
+    else if (str_is(topic, "edit") && !field_flag(message, "result.applied"))
+        rpc_show(server, MESSAGE_WARNING, "The editor did not apply darn's fix.");
 }
 
 static void take_message(Server *server, Json *message) {
@@ -173,6 +175,8 @@ static void close_server(Server *server) {
 
 Error *lsp_serve(Arena *arena, const LspOptions *options, bool *is_orderly) {
     Server server = {arena, arena_new(), options, .started = clock_now()};
+    if (channel_peer_is_alive(options->client_process))
+        server.client.process = options->client_process;
     Error *error = log_open(&server);
     if (!error)
         error = channel_open_standard(arena, &server.channel);

@@ -76,6 +76,7 @@ typedef struct {
     Columns columns;
     int64_t process; // 0 when it cannot be watched
     bool has_configuration, has_progress, has_status, has_markdown, has_versioned_edits;
+    bool has_action_literals, applies_edits;
     bool has_related_information, registers_watchers, registers_configuration;
     Json *initial_settings, *current_settings;
 } Client;
@@ -229,14 +230,17 @@ const char *status_error(const Server *server, Json *error);
 
 // actions.c
 
-Handler handle_code_action, handle_hover;
+// For a client that takes no edit in a code action: it has the server send the edit.
+#define APPLY_FIX_COMMAND "darn.applyFix"
+
+Handler handle_code_action, handle_hover, handle_apply_fix;
 // As in "Use x in place of y".
 const char *actions_title(Arena *arena, const Offer *offer);
 
 // commands.c
 
 Handler handle_command;
-Json *commands_names(void);
+Json *commands_names(const Client *client);
 // Tells the user how a task that they asked for has ended.
 void commands_report(Server *server, const Project *project, Wish wish, Json *run);
 

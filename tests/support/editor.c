@@ -81,7 +81,9 @@ Editor *editor_start(const char *folder, const char *settings) {
     Editor *editor = editor_launch(folder, (Strings){0});
     editor_initialize(editor,
                       "'rootUri': '%s', 'initializationOptions': %s, "
-                      "'capabilities': {'experimental': {'darnStatus': true}}",
+                      "'capabilities': {'experimental': {'darnStatus': true}, 'textDocument': "
+                      "{'codeAction': {'codeActionLiteralSupport': "
+                      "{'codeActionKind': {'valueSet': ['quickfix']}}}}}",
                       editor_uri(editor, ""), with_quotes(settings));
     return editor;
 }

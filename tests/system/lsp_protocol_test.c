@@ -192,6 +192,42 @@ static void however_the_client_leaves_nothing_stays(void **state) {
     assert_int_equal(editor_wait(editor), 1);
 }
 
+static void the_process_on_the_command_line_is_watched_from_the_start(void **state) {
+    pid_t client = fork();
+    if (client == 0)
+        _exit((int)sleep(600));
+    Editor *editor = editor_launch(
+        *state, WORDS("--stdio", format(test_arena(), "--clientProcessId=%d", client)));
+    editor_initialize(editor, "'processId': null, 'capabilities': {}");
+    kill(client, SIGKILL);
+    waitpid(client, NULL, 0);
+    assert_int_equal(editor_wait(editor), 1);
+}
+
+static void a_client_without_action_literals_gets_commands(void **state) {
+    Editor *editor = editor_launch(project_copy("editing", *state, "stats"), (Strings){0});
+    Json *can = editor_initialize(editor, "'initializationOptions': {'idleMs': 0}, "
+                                          "'capabilities': {'workspace': {'applyEdit': true}}");
+    assert_field(can, "/codeActionProvider", "true");
+    assert_contains(darn_field(can, "/executeCommandProvider/commands"), "darn.applyFix");
+    editor_open(editor, "stats.py", NULL);
+    editor_type(editor, "stats.py", 5, 19, 20, "y");
+    editor_await(editor, "'code':'fix'");
+    Json *command = field_first(editor_actions(editor, "stats.py", 5), "");
+    assert_field(command, "/title", "Use x in place of y");
+    assert_null(field(command, "edit"));
+    const char *params = darn_field(command, "");
+    assert_field(editor_ask(editor, "workspace/executeCommand", "%s", params), "/result", "null");
+    editor_await(editor, "workspace/applyEdit", editor_uri(editor, "stats.py"), "'newText':'x'");
+    editor_await(editor, "window/showMessage", "did not apply");
+
+    editor_type(editor, "stats.py", 5, 19, 20, "x");
+    assert_contains(
+        darn_field(editor_ask(editor, "workspace/executeCommand", "%s", params), "/error/message"),
+        "withdrawn");
+    editor_finish(editor);
+}
+
 static void work_stops_on_command_and_from_its_progress(void **state) {
     Editor *editor = start_busy(project_copy("editing", *state, "stats"), 0);
     editor_command(editor, "darn.stop");
@@ -229,6 +265,8 @@ int main(void) {
         test_in_folder(settings_come_from_the_client_and_can_change),
         test_in_folder(a_broken_config_is_a_diagnostic_until_it_is_mended),
         test_in_folder(however_the_client_leaves_nothing_stays),
+        test_in_folder(the_process_on_the_command_line_is_watched_from_the_start),
+        test_in_folder(a_client_without_action_literals_gets_commands),
         test_in_folder(work_stops_on_command_and_from_its_progress),
         test_in_folder(the_loss_of_a_session_is_survived),
     };

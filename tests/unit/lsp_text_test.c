@@ -168,6 +168,7 @@ static void a_file_finds_its_project(void **state) {
         {"repo/packages/plain/package.json", "{}"},
         {"repo/packages/tested/package.json", "{\"devDependencies\": {\"jest\": \"29\"}}"},
         {"repo/tool/pyproject.toml", ""},
+        {"repo/new/pytest.toml", ""},
         {"repo/native/Makefile", ""},
         {"repo/native/src/Makefile", ""},
         {"repo/native/sample/darn.yml", ""},
@@ -180,6 +181,7 @@ static void a_file_finds_its_project(void **state) {
         {"repo", "repo/packages/plain/a.ts", "repo"},
         {"repo", "repo/packages/tested/src/a.js", "repo/packages/tested"},
         {"repo", "repo/packages/tested/a.py", "repo"},
+        {"repo", "repo/new/src/a.py", "repo/new"},
         {NULL, "repo/tool/src/a.py", "repo/tool"},
         {NULL, "repo/scripts/a.py", "repo"},
         {NULL, "repo/native/src/a.c", "repo/native"},
@@ -197,8 +199,18 @@ static void a_file_finds_its_project(void **state) {
         assert_string_equal(root_of(top, expected[i][0], expected[i][1]), expected[i][2]);
 }
 
+static void settings_and_cases_are_watched(void **state) {
+    (void)state;
+    const char *watched[] = {"pytest.toml", "a/.pytest.toml", "cases/1.ans", "inputs/1.txt"};
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        assert_true(root_is_watched(test_arena(), watched[i]));
+    assert_false(root_is_watched(test_arena(), "notes.txt"));
+    assert_contains(root_watch_pattern(test_arena()), ",pytest.toml,");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(settings_and_cases_are_watched),
         cmocka_unit_test(frames_survive_bad_headers_however_they_arrive),
         cmocka_unit_test(json_keeps_every_byte),
         cmocka_unit_test(columns_follow_the_encoding),
