@@ -51,7 +51,13 @@ for (const [comment, encoding] of [['é 🧵'], ['é', 'latin1']])
     const project = slip(name, comment, encoding);
     const before = project.read(name, null);
     const [result] = sarifOf(project, 0, ...fixing(name), '--apply').results;
-    assert.strictEqual(result.locations[0].physicalLocation.region.startLine, 2);
+    const endColumn = [...project.read(name, encoding).split('\n')[1]].length + 1;
+    assert.deepStrictEqual(result.locations[0].physicalLocation.region, {
+      startLine: 2,
+      startColumn: 1,
+      endLine: 2,
+      endColumn,
+    });
     const [change] = result.fixes[0].artifactChanges;
     assert.strictEqual(change.artifactLocation.uri, 'my%20%C3%A2ge.py');
     assert.deepStrictEqual(change.replacements.reduceRight(replace, before), project.read(name, null));

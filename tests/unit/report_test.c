@@ -1,4 +1,6 @@
 // Results as text and as JSON.
+#include "report/ci.h"
+#include "report/field.h"
 #include "report/printable.h"
 #include "report/record.h"
 #include "report/render.h"
@@ -134,6 +136,23 @@ static void a_search_stopped_at_once_still_reports(void **state) {
     assert_contains(buffer_str(&page.text).data, "the first run did not end");
 }
 
+static void sarif_stays_within_what_github_shows(void **state) {
+    (void)state;
+    Digest *digest = digest_new(arena, "check", NULL);
+    for (uint32_t line = 1; line <= 6000; line++)
+        digest_add(digest, (Item){line < 6000 ? RULE_SUSPICIOUS : RULE_FAILURE, "", "title",
+                                  .path = "a.c", .line = line});
+    Json *log;
+    assert_null(field_parse(sarif_write(digest), &log));
+    Json *run = field_first(log, "runs");
+    Jsons results = field_items(run, "results");
+    assert_int_equal(results.count, 5000);
+    assert_string_equal(field_text(array_last(&results), "ruleId"), "failure");
+    Json *notice = field_first(field_first(run, "invocations"), "toolExecutionNotifications");
+    assert_contains(field_text(notice, "message.text"), "of 6000");
+    field_release(log);
+}
+
 int main(void) {
     arena = test_arena();
     const struct CMUnitTest tests[] = {
@@ -144,6 +163,7 @@ int main(void) {
         cmocka_unit_test(json_takes_any_bytes),
         cmocka_unit_test(a_fix_has_its_documented_fields),
         cmocka_unit_test(a_search_stopped_at_once_still_reports),
+        cmocka_unit_test(sarif_stays_within_what_github_shows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

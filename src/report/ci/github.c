@@ -28,8 +28,10 @@ static void add_command(Buffer *out, Level level, const char *title, const char 
     if (path && line)
         buffer_format(out, ",line=%u", line);
     buffer_add_string(out, "::");
-    message.size = MIN(message.size, LONGEST_MESSAGE);
-    add_escaped(out, printable_lines(out->arena, message), "%\n");
+    Str text = str_of(printable_lines(out->arena, message));
+    while (text.size > LONGEST_MESSAGE || (text.data[text.size] & 0xC0) == 0x80)
+        text.size = MIN(text.size - 1, LONGEST_MESSAGE);
+    add_escaped(out, str_terminated(out->arena, text), "%\n");
     buffer_add_byte(out, '\n');
 }
 

@@ -1,5 +1,7 @@
 #include "report/ci.h"
 
+#include "base/map.h"
+#include "os/file.h"
 #include "report/field.h"
 #include "report/printable.h"
 #include "text/diff.h"
@@ -9,6 +11,9 @@
 #define SCHEMA_URI                                                                                 \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define BASE "SRCROOT"
+
+// GitHub shows no more results of a run, and refuses one with five times as many.
+enum { MOST_RESULTS = 5000, LARGEST_SOURCE = 16 << 20 };
 
 static const char *const levels[] = {
     [LEVEL_NOTE] = "note", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
@@ -40,13 +45,17 @@ static Json *artifact_of(const Digest *digest, const char *path) {
 }
 
 // Columns count code points from 1, and not the byte order mark.
-static void put_position(Json *region, const char *line_key, const char *column_key, Str text,
-                         size_t offset) {
+static size_t column_at(Str text, size_t offset) {
     size_t column = 1;
     for (size_t at = offset; at > 0 && text.data[at - 1] != '\n'; at--)
         column += (text.data[at - 1] & 0xC0) != 0x80;
+    return column;
+}
+
+static void put_position(Json *region, const char *line_key, const char *column_key, Str text,
+                         size_t offset) {
     json_put(region, line_key, json_count(text_line_number(text, (uint32_t)offset)));
-    json_put(region, column_key, json_count(column));
+    json_put(region, column_key, json_count(column_at(text, offset)));
 }
 
 static Json *replacement_of(Arena *arena, Str before, const Splice *splice, bool is_text) {
@@ -89,10 +98,38 @@ static Json *fix_of(const Digest *digest, const Item *item) {
     return json;
 }
 
+// `files` keeps the lines of each file that was read.
+static Strs lines_of(const Digest *digest, Map *files, const char *path) {
+    Arena *arena = digest->arena;
+    Strs *lines = map_get(files, str_of(path));
+    if (lines)
+        return *lines;
+    map_put(arena, files, str_of(path), lines = NEW(arena, Strs));
+    Str text;
+    if (digest->top &&
+        !file_read(arena, path_join(arena, digest->top, path), LARGEST_SOURCE, &text))
+        *lines = text_lines(arena, encoding_as_text(arena, text));
+    return *lines;
+}
+
+// The whole line. SARIF would take that for granted, but GitHub asks for all four numbers.
+static Json *region_of(const Digest *digest, Map *files, const Item *item) {
+    Strs lines = lines_of(digest, files, digest_path(digest, item->path));
+    uint32_t number = MAX(item->line, 1);
+    Json *region = json_with("startLine", json_count(number));
+    if (number <= lines.count) {
+        Str line = text_without_newline(lines.items[number - 1]);
+        json_put(region, "startColumn", json_count(1));
+        json_put(region, "endLine", json_count(number));
+        json_put(region, "endColumn", json_count(column_at(line, line.size)));
+    }
+    return region;
+}
+
 // GitHub refuses a result with no place, so the project's home stands in.
-static Json *result_of(const Digest *digest, const Item *item) {
+static Json *result_of(const Digest *digest, Map *files, const Item *item) {
     Json *place = json_with("artifactLocation", artifact_of(digest, item->path));
-    json_put(place, "region", json_with("startLine", json_count(MAX(item->line, 1))));
+    json_put(place, "region", region_of(digest, files, item));
     Json *json = json_with("ruleId", json_text(rule_table[item->rule].id));
     json_put(json, "ruleIndex", json_count(item->rule - RULE_FIX));
     json_put(json, "level", json_text(levels[rule_table[item->rule].level]));
@@ -103,14 +140,36 @@ static Json *result_of(const Digest *digest, const Item *item) {
     return json;
 }
 
-static Json *results_of(const Digest *digest) {
+static bool is_result(const Item *item) {
+    return !item->is_alternative && item->rule != RULE_NONE;
+}
+
+// Where there are too many, the graver levels get the room.
+static Json *results_of(const Digest *digest, size_t *left_out) {
+    size_t room[LEVEL_ERROR + 1] = {0};
+    size_t kept = 0;
+    *left_out = 0;
+    for (int level = LEVEL_ERROR; level >= LEVEL_NOTE; level--) {
+        size_t count = 0;
+        array_each (item, &digest->items)
+            count += is_result(item) && rule_table[item->rule].level == (Level)level;
+        room[level] = MIN(count, MOST_RESULTS - kept);
+        kept += room[level];
+        *left_out += count - room[level];
+    }
     Json *results = json_list();
     Json *last = NULL;
+    Map files = {0};
     array_each (item, &digest->items) {
-        if (item->is_alternative)
+        size_t *places = &room[rule_table[item->rule].level];
+        if (item->is_alternative && last) {
             json_append(field(last, "fixes"), fix_of(digest, item));
-        else if (item->rule != RULE_NONE)
-            json_append(results, last = result_of(digest, item));
+        } else if (is_result(item) && *places) {
+            json_append(results, last = result_of(digest, &files, item));
+            --*places;
+        } else {
+            last = NULL;
+        }
     }
     return results;
 }
@@ -137,11 +196,16 @@ static Json *notification_of(Arena *arena, Level level, const char *text) {
     return json;
 }
 
-static Json *invocation_of(const Digest *digest) {
+static Json *invocation_of(const Digest *digest, size_t left_out) {
     Arena *arena = digest->arena;
     Json *notifications = json_list();
     if (digest->complaint)
         json_append(notifications, notification_of(arena, LEVEL_ERROR, digest->complaint));
+    if (left_out)
+        json_append(notifications,
+                    notification_of(arena, LEVEL_WARNING,
+                                    format(arena, "Only the first %d results are listed, of %zu.",
+                                           MOST_RESULTS, MOST_RESULTS + left_out)));
     array_each (note, &digest->notes)
         json_append(notifications, notification_of(arena, LEVEL_NOTE, *note));
     Json *json = json_with("executionSuccessful", json_flag(!digest->complaint));
@@ -151,15 +215,17 @@ static Json *invocation_of(const Digest *digest) {
 
 Str sarif_write(const Digest *digest) {
     Arena *arena = digest->arena;
+    size_t left_out;
+    Json *results = results_of(digest, &left_out);
     Json *run = json_with("tool", tool_json());
-    json_put(run, "invocations", list_of(invocation_of(digest)));
+    json_put(run, "invocations", list_of(invocation_of(digest, left_out)));
     if (digest->top) {
         const char *uri = format(arena, "file://%s%s", quote_for_uri(arena, digest->top),
                                  digest->top[1] ? "/" : "");
         json_put(run, "originalUriBaseIds", json_with(BASE, json_with("uri", json_text(uri))));
     }
     json_put(run, "columnKind", json_text("unicodeCodePoints"));
-    json_put(run, "results", results_of(digest));
+    json_put(run, "results", results);
     Json *log = json_with("$schema", json_text(SCHEMA_URI));
     json_put(log, "version", json_text("2.1.0"));
     json_put(log, "runs", list_of(run));

@@ -17,7 +17,8 @@ static const char *top_of(Arena *arena, const char *root) {
 
 static const char *home_of(Arena *arena, const Config *config) {
     static const char *const marks[] = {"darn.yml",       "package.json", "pyproject.toml",
-                                        "CMakeLists.txt", "meson.build",  "Makefile"};
+                                        "CMakeLists.txt", "meson.build",  "Makefile",
+                                        "configure.ac",   "setup.py",     "README.md"};
     if (config->programs.count || config->function_file)
         return config->programs.count ? config->programs.items[0] : config->function_file;
     for (size_t i = 0; i < COUNT_OF(marks); i++)
@@ -46,6 +47,12 @@ void digest_error(Digest *digest, const Error *error) {
 const char *digest_path(const Digest *digest, const char *path) {
     const char *below = digest->root ? path_beneath(digest->top, digest->root) : NULL;
     path = path ? path : digest->home;
+    // GitHub shows no result in a file that is a link.
+    const char *target;
+    if (digest->root &&
+        !path_resolve(digest->arena, path_join(digest->arena, digest->root, path), &target) &&
+        !file_is_folder(target) && path_beneath(digest->top, target))
+        return path_beneath(digest->top, target);
     return below && *below ? path_join(digest->arena, below, path) : path;
 }
 
