@@ -117,7 +117,8 @@ static void a_fix_has_its_documented_fields(void **state) {
                "\"applied\":null,"
                "\"baseline\":{\"runner\":\"C "
                "program\",\"total\":48,\"relations\":0,\"failing\":[\"2\",\"6\"]},"
-               "\"suspicious\":[],\"notes\":[],\"suggested_extract\":null,\"unsteady\":[],\"cut_"
+               "\"suspicious\":[],\"notes\":[],\"suggested_extract\":null,\"set_aside\":[],"
+               "\"unsteady\":[],\"cut_"
                "short\":false,"
                "\"stats\":{\"candidates\":3120,\"executions\":212,\"builds\":1,\"seconds\":0.600,"
                "\"first_patch_seconds\":0.250}}\n");
