@@ -1,6 +1,7 @@
 // The switch, the step counter and the formulas, as src/lang/js/instrument.c calls them.
 'use strict';
 
+const { compileFunction } = require('node:vm');
 const { wordsOf, unknownWords, primitive, property, method } = require('./switch_record.cjs');
 
 const GLOBAL_NAME = '__darn';
@@ -74,7 +75,8 @@ function evaluate(text, variables) {
   let code = compiled.get(text);
   if (!code) {
     if (compiled.size >= MAX_COMPILED) compiled.clear();
-    code = new Function('variable', 'primitive', 'property', 'method', `return(${text})`);
+    // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
+    code = compileFunction(`return(${text})`, ['variable', 'primitive', 'property', 'method']);
     compiled.set(text, code);
   }
   return code(variables, primitive, property, method);

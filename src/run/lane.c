@@ -103,7 +103,7 @@ static Error *put_files(Lane *lane, Arena *arena, const Build *build) {
     // A worker that is loading must not see half of one build and half of another.
     TRY(settle(lane, arena));
     TRY(box_restore(lane->box, arena));
-    if (lane->target->runner->builds_in_tree) {
+    if (lane->target->runner->restore) {
         end_all_workers(lane);
         TRY(box_reset(lane->box, arena));
     }
@@ -122,13 +122,13 @@ static Error *restore(Lane *lane, Arena *arena, const Build *build) {
 
 static Error *install(Lane *lane, Arena *arena, const Build *build) {
     TRY(put_files(lane, arena, build));
-    return lane->target->runner->builds_in_tree ? restore(lane, arena, build) : NULL;
+    return lane->target->runner->restore ? restore(lane, arena, build) : NULL;
 }
 
 static Error *renew_box(Lane *lane, Arena *arena, const Build *build) {
     end_all_workers(lane);
     TRY(box_reset(lane->box, arena));
-    return lane->target->runner->builds_in_tree ? restore(lane, arena, build) : NULL;
+    return lane->target->runner->restore ? restore(lane, arena, build) : NULL;
 }
 
 // Tests may leave what they write, until there is no room for the next.

@@ -79,9 +79,13 @@ static bool is_built_by_subject(const Target *target) {
 }
 
 static Error *restore(Arena *arena, const Target *target, Box *box, const Build *build) {
-    Target part = part_of(target, is_built_by_subject(target));
-    Build own = build_of(build, is_built_by_subject(target));
-    return part.runner->restore(arena, &part, box, &own);
+    for (int is_subject = 0; is_subject <= is_built_by_subject(target); is_subject++) {
+        Target part = part_of(target, is_subject);
+        Build own = build_of(build, is_subject);
+        if (part.runner->restore)
+            TRY(part.runner->restore(arena, &part, box, &own));
+    }
+    return NULL;
 }
 
 static Strings flags_for(const Target *target, const char *path) {
@@ -134,7 +138,7 @@ static Runner runner_for(const Runner *subject, const Runner *tests) {
         .least_seconds = MAX(subject->least_seconds, tests->least_seconds),
         .translate = translate,
         .build = build_both,
-        .restore = restore,
+        .restore = subject->restore || tests->restore ? restore : NULL,
         .flags_for = builds_in_tree ? flags_for : NULL,
         .run_plain = run_plain,
         .object = object,

@@ -1,14 +1,17 @@
+#include "os/file.h"
+#include "run/node/build.h"
 #include "run/node/script.h"
 #include "support/expect.h"
 
-// Each call as "PREAMBLE[TITLE NODE_FLAGS]ARGUMENTS;".
+// Each call as "FOLDER PREAMBLE[TITLE LAUNCHER WRAPPER NODE_FLAGS]ARGUMENTS;".
 static const char *calls_in(const char *folder, const char *script) {
     TestScript found = {0};
     script_read(test_arena(), folder, script, &found);
     Buffer text = {.arena = test_arena()};
     array_each (call, &found.invocations)
-        buffer_format(&text, "%s[%s%s]%s;", call->preamble, call->framework->title,
-                      call->node_flags, call->arguments);
+        buffer_format(&text, "%s%s[%s%s%s%s]%s;", path_beneath(folder, call->folder),
+                      call->preamble, call->framework->title, call->launcher ? call->launcher : "",
+                      call->wrapper ? call->wrapper : "", call->node_flags, call->arguments);
     return buffer_str(&text).data;
 }
 
@@ -28,7 +31,14 @@ static void finds_the_runner_and_its_arguments(void **state) {
         {"node --test --test-isolation none --disable-warning X t",
          "[node:test --disable-warning X] t;"},
         {"tsx --test", "[node:test --import=tsx];"},
-        {"tsc && mocha dist", " tsc && [Mocha] dist;"},
+        {"tsc && mocha dist", "[Mocha] dist;"},
+        {"react-scripts test --env=jsdom --watchAll", "[Jest react-scripts test] --env=jsdom;"},
+        {"nyc ts-mocha -p t.json -R dot a.ts", "[Mocha ts-mocha] -p t.json a.ts;"},
+        {"vue-cli-service test:unit", ""},
+        {"dotenv -e ci.env -- jest a", "[Jest dotenv -e ci.env --] a;"},
+        {"istanbul cover _mocha --report lcov -- -R dot t", "[Mocha] t;"},
+        {"nyc -i esm --all mocha", "[Mocha --require esm];"},
+        {"(export A=1 && mocha) && jest", " export A=1 && [Mocha];[Jest];"},
         {"tsc --noEmit && mocha", "[Mocha];"},
         {"tsc && jest", "[Jest];"},
         {"mocha a && jest b", "[Mocha] a;[Jest] b;"},
@@ -42,27 +52,83 @@ static void finds_the_runner_and_its_arguments(void **state) {
         assert_string_equal(calls_in(*state, examples[i][0]), examples[i][1]);
 }
 
+#define UNIT "export npm_lifecycle_event=unit && "
+
 static void follows_other_scripts(void **state) {
     folder_put(test_arena(), *state, "package.json",
                "{\"scripts\": {\"pretest\": \"npm run build\", \"build\": \"tsc -p .\","
                " \"test\": \"npm run lint && npm run unit -- --exit\", \"lint\": \"eslint .\","
                " \"unit\": \"mocha dist\", \"again\": \"npm run again\", \"odd\": 1}}");
-    assert_string_equal(calls_in(*state, "npm test"), " tsc -p . && [Mocha] dist --exit;");
-    assert_string_equal(calls_in(*state, "run-s lint unit"), "[Mocha] dist;");
-    assert_string_equal(calls_in(*state, "yarn unit"), "[Mocha] dist;");
+    assert_string_equal(calls_in(*state, "npm test"), UNIT "[Mocha] dist --exit;");
+    assert_string_equal(calls_in(*state, "run-s lint unit"), UNIT "[Mocha] dist;");
+    assert_string_equal(calls_in(*state, "yarn unit"), UNIT "[Mocha] dist;");
+    assert_string_equal(calls_in(*state, "node --run unit -- a"), UNIT "[Mocha] dist a;");
+    assert_string_equal(calls_in(*state, "npm run unit --silent"), UNIT "[Mocha] dist;");
     assert_string_equal(calls_in(*state, "pnpm exec vitest"), "[Vitest];");
     assert_string_equal(calls_in(*state, "npm run again; npm run odd"), "");
 }
 
-// Each step as "+COMMAND;" when it is a test, and as "-COMMAND;" when it is left out.
+static void put(const char *folder, const char *path, const char *text) {
+    folder_put(test_arena(), folder, path, text);
+}
+
+static void follows_scripts_into_other_packages(void **state) {
+    put(*state, "package.json", "{\"workspaces\": {\"packages\": [\"p/*\"]}}");
+    put(*state, "p/a/package.json", "{\"name\": \"@x/one\", \"scripts\": {\"test\": \"mocha\"}}");
+    put(*state, "p/b/package.json", "{\"name\": \"@x/two\", \"scripts\": {\"test\": \"jest\"}}");
+    static const char *const examples[][2] = {
+        {"npm test --workspaces --if-present", "p/a[Mocha];p/b[Jest];"},
+        {"npm test -w @x/two", "p/b[Jest];"},
+        {"npm --prefix p/a test -- x", "p/a[Mocha] x;"},
+        {"cd p/b && yarn test && cd ../a && npm t", "p/b[Jest];p/a[Mocha];"},
+        {"pnpm -r --filter '!one' run test", "p/b[Jest];"},
+        {"pnpm --filter=./p/a test", "p/a[Mocha];"},
+        {"yarn workspace @x/one test x", "p/a[Mocha] x;"},
+        {"lerna run test --concurrency 1", "p/a[Mocha];p/b[Jest];"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        assert_string_equal(calls_in(*state, examples[i][0]), examples[i][1]);
+}
+
+// Each step as "+COMMAND;" when it is a test, as "=COMMAND;" when it is of the build, and as
+// "-COMMAND;" when it is left out.
 static const char *steps_in(const char *folder, const char *script) {
     TestScript found = {0};
     script_read(test_arena(), folder, script, &found);
+    Target target = {&(Config){folder}, &runner_mocha};
+    if (found.invocations.count)
+        node_plan_build(test_arena(), &target, &found);
     Buffer text = {.arena = test_arena()};
     array_each (step, &found.steps)
-        if (step->kind != STEP_IN_PREAMBLE)
-            buffer_format(&text, "%c%s;", step->kind == STEP_TEST ? '+' : '-', step->command);
+        buffer_format(&text, "%c%s%.*s;", "+=-"[step->kind], step -> command,
+                      step -> kind == STEP_BUILD ? (int)str_trim(str_of(step->tail)).size : 0,
+                      str_trim(str_of(step->tail)).data);
     return buffer_str(&text).data;
+}
+
+static void builds_only_what_the_tests_need(void **state) {
+    put(*state, "src/a.js", "");
+    put(*state, "lib/own.js", "");
+    put(*state, "package.json",
+        "{\"name\": \"me\", \"exports\": {\"types\": \"./src/a.js\", \"default\": \"./dist/a.js\"},"
+        " \"scripts\": {\"prebuild\": \"npm run lint\", \"lint\": \"tsc -p lint.json\","
+        " \"build\": \"rimraf dist && node make.js && echo {} >dist/package.json\"}}");
+    static const char build[] = "=rimraf dist;=node make.js;=echo {}>dist/package.json;";
+    static const char *const imports[] = {"../dist/a", "..", "me", "../lib/a.js"};
+    for (size_t i = 0; i < COUNT_OF(imports); i++) {
+        put(*state, "test/a.js", "require('./helper');");
+        put(*state, "test/helper.js", format(test_arena(), "import a from '%s';", imports[i]));
+        assert_string_equal(steps_in(*state, "jest"), build);
+        assert_string_equal(steps_in(*state, "eslint . && webpack && jest"), "-eslint .;=webpack;");
+    }
+    put(*state, "test/helper.js", "require('..'); require('../src/a'); require('../src/a');");
+    assert_string_equal(steps_in(*state, "jest"), "");
+    put(*state, "test/helper.js", "require('../src/a'); require('../lib/own'); f('../dist/x.js');");
+    assert_string_equal(steps_in(*state, "jest"), "");
+    assert_string_equal(steps_in(*state, "mocha dist/test"), build);
+    assert_string_equal(steps_in(*state, "webpack && cp a dist && jest"), "-webpack;-cp a dist;");
+    assert_string_equal(steps_in(*state, "cp a b && jest && rm b"), "=cp a b;-rm b;");
+    assert_string_equal(steps_in(*state, "node gen.js && tsc && mocha"), "=node gen.js;=tsc;");
 }
 
 static void sorts_the_other_steps(void **state) {
@@ -77,7 +143,7 @@ static void sorts_the_other_steps(void **state) {
         {"mocha && node a.js || node b.js", "-node a.js;-node b.js;"},
         {"node server.js & mocha", "-node server.js;"},
         {"mocha && tape t.js | tap-spec", "+tape t.js;-tap-spec;"},
-        {"tsc && mocha", ""},
+        {"tsc && mocha", "=tsc;"},
         {"tsc && jest && tsc --noEmit", "-tsc;-tsc --noEmit;"},
         {"node scripts/test.js", "-node scripts/test.js;"},
     };
@@ -89,6 +155,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(finds_the_runner_and_its_arguments),
         test_in_folder(follows_other_scripts),
+        test_in_folder(follows_scripts_into_other_packages),
+        test_in_folder(builds_only_what_the_tests_need),
         test_in_folder(sorts_the_other_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,15 +2,15 @@
 #include "os/file.h"
 #include "project/glob.h"
 #include "project/sources.h"
+#include "run/node/build.h"
+#include "run/node/manager.h"
 #include "run/node/manifest.h"
 #include "run/node/script.h"
 #include "run/node/steps.h"
 
-#include <string.h>
-
-enum { DEEPEST_PACKAGE = 3 };
-
 static const char extensions[] = ".js .cjs .mjs .jsx .ts .cts .mts .tsx";
+static const char other_projects[] =
+    "pyproject.toml setup.py setup.cfg requirements.txt Makefile CMakeLists.txt meson.build";
 
 const Framework *const frameworks[] = {&framework_vitest, &framework_jest, &framework_mocha,
                                        &framework_node_test, NULL};
@@ -61,37 +61,6 @@ static void guess_invocation(Arena *arena, const char *folder, TestScript *found
     }
 }
 
-// The patterns of npm's and Yarn's "workspaces", or of pnpm's list.
-static Strings workspace_patterns(Arena *arena, const char *folder) {
-    Strings patterns = {0};
-    Members listed =
-        manifest_members(arena, path_join(arena, folder, "package.json"), "workspaces");
-    // Yarn's other form has them one level down, and any package is a fair guess.
-    array_each (member, &listed)
-        array_push(arena, &patterns, *member->name ? "*" : member->text);
-    Str rest = {0};
-    if (file_read(arena, path_join(arena, folder, "pnpm-workspace.yaml"), SOURCE_SIZE_LIMIT, &rest))
-        return patterns;
-    for (Str line; str_next(&rest, '\n', &line);) {
-        if (!str_starts_with(str_trim(line), STR("- ")))
-            continue;
-        const char *item = str_terminated(arena, str_trim(line));
-        item += strspn(item, "- \"'");
-        array_push(arena, &patterns, str_terminated(arena, (Str){item, strcspn(item, " \"'")}));
-    }
-    return patterns;
-}
-
-static bool is_member(Strings patterns, const char *path) {
-    bool is_listed = false;
-    array_each (pattern, &patterns) {
-        const char *glob = *pattern + (**pattern == '!');
-        if (glob_matches(str_starts_with(str_of(glob), STR("./")) ? glob + 2 : glob, path))
-            is_listed = **pattern != '!';
-    }
-    return is_listed;
-}
-
 static void read_package(Arena *arena, const char *folder, TestScript *found) {
     size_t before = found->invocations.count;
     script_read(arena, folder, "npm test", found);
@@ -99,44 +68,30 @@ static void read_package(Arena *arena, const char *folder, TestScript *found) {
         guess_invocation(arena, folder, found);
 }
 
-typedef struct {
-    const char *root;
-    Strings patterns;
-    TestScript *found;
-} Walk;
-
-static void read_members(Arena *arena, const Walk *walk, const char *folder, int depth) {
-    Strings names = names_in(arena, folder);
-    array_each (name, &names) {
-        const char *path = path_join(arena, folder, *name);
-        if (**name == '.' || strcmp(*name, "node_modules") == 0 || !file_is_folder(path))
-            continue;
-        if (has_file(arena, path, "package.json") &&
-            is_member(walk->patterns, path_beneath(walk->root, path)))
-            read_package(arena, path, walk->found);
-        else if (depth < DEEPEST_PACKAGE)
-            read_members(arena, walk, path, depth + 1);
-    }
-}
-
 // The root of a workspace often has the runner only as a dependency, for its packages to share.
 static TestScript read_project(Arena *arena, const char *folder) {
     TestScript found = {0};
     script_read(arena, folder, "npm test", &found);
-    Walk walk = {folder, workspace_patterns(arena, folder), &found};
-    if (found.invocations.count == 0 && walk.patterns.count)
-        read_members(arena, &walk, folder, 1);
+    Strings members = found.invocations.count ? (Strings){0} : manager_workspace(arena, folder);
+    array_each (member, &members)
+        read_package(arena, *member, &found);
     if (found.invocations.count == 0)
         guess_invocation(arena, folder, &found);
     return found;
 }
 
-// Looks no higher than the top of a repository.
-static const char *nearest_package(Arena *arena, const char *folder) {
-    for (; !has_file(arena, folder, "package.json"); folder = path_folder(arena, folder))
-        if (strcmp(folder, "/") == 0 || has_file(arena, folder, ".git"))
-            return NULL;
-    return folder;
+// The tests may be a package of their own beside the sources. In a project of another language,
+// they are not the main ones.
+static void read_test_packages(Arena *arena, const char *root, TestScript *found) {
+    Strings names = names_in(arena, root);
+    array_each (name, &names)
+        if (str_is_one_of(str_of(*name), other_projects) && !has_file(arena, root, "package.json"))
+            return;
+    array_each (name, &names) {
+        const char *manifest = path_join(arena, *name, "package.json");
+        if (sources_is_test(manifest) && has_file(arena, root, manifest))
+            read_package(arena, path_join(arena, root, *name), found);
+    }
 }
 
 static TestScript find_invocations(Arena *arena, const Config *config) {
@@ -148,36 +103,36 @@ static TestScript find_invocations(Arena *arena, const Config *config) {
     const char *folder = config->files.count == 1
                              ? path_join(arena, config->root, config->files.items[0])
                              : config->root;
-    while (found.invocations.count == 0 && (folder = nearest_package(arena, folder))) {
+    while (found.invocations.count == 0 && (folder = package_nearest(arena, folder))) {
         found = read_project(arena, folder);
         const char *inner = path_beneath(config->root, folder);
         if (!inner || !*inner)
             break;
         folder = path_folder(arena, folder);
     }
+    if (found.invocations.count == 0)
+        read_test_packages(arena, config->root, &found);
     return found;
 }
 
 static const char *installed_package(Arena *arena, const Invocation *invocation) {
     const char *name = invocation->framework->package;
     const char *package = package_find(arena, invocation->folder, name);
+    // pnpm keeps a wrapper's dependencies to itself, and has a link to each here.
+    if (!package && invocation->wrapper)
+        package =
+            package_find(arena, invocation->folder, format(arena, ".pnpm/node_modules/%s", name));
     const char *program = path_find_program(arena, name);
     return package || !program || path_resolve(arena, program, &program)
                ? package
                : package_find(arena, path_folder(arena, program), name);
 }
 
-static const char *after_build(Arena *arena, const Config *config, const char *preamble) {
-    return config->build_command ? format(arena, "(%s\n) && %s", config->build_command, preamble)
-                                 : preamble;
-}
-
-static Error *complete(Arena *arena, const Config *config, Invocation *invocation) {
+static Error *complete(Arena *arena, Invocation *invocation) {
     const Framework *framework = invocation->framework;
     if (!path_find_program(arena, "node"))
         return error_new(arena, ERROR_PROJECT, "install Node.js 18 or later, and put it on PATH",
                          "the tests use %s, but `node` was not found", framework->title);
-    invocation->preamble = after_build(arena, config, invocation->preamble);
     if (framework->package && !(invocation->package = installed_package(arena, invocation)))
         return error_new(arena, ERROR_PROJECT,
                          "install the project's dependencies into node_modules, as with "
@@ -202,13 +157,12 @@ Error *node_detect(Arena *arena, Target *target) {
     if (editable.count == 0 && (config->files.count || is_above))
         return NULL;
     array_each (invocation, invocations)
-        TRY(complete(arena, config, invocation));
+        TRY(complete(arena, invocation));
     target->runner = invocations->items[0].framework->runner;
     target->title = invocations->items[0].framework->title;
     target->editable = editable;
     target->state = script;
-    array_each (step, &script->steps)
-        step->preamble = after_build(arena, config, step->preamble);
+    node_plan_build(arena, target, script);
     const char *left_out = steps_note(arena, script);
     if (left_out)
         array_push(arena, &target->notes, left_out);

@@ -7,7 +7,7 @@
 typedef struct Framework Framework;
 
 // One call of a test runner. A project has several when it is a workspace, or when its test script
-// chains them. The three pieces of shell text are the user's own words, as they were typed.
+// chains them. The pieces of shell text are the user's own words, as they were typed.
 typedef struct {
     const Framework *framework;
     const char *folder;     // absolute; where it runs
@@ -15,25 +15,40 @@ typedef struct {
     const char *preamble;   // empty, or commands that each end in "&&"
     const char *node_flags; // each follows a space
     const char *arguments;  // likewise
+    const char *launcher;   // NULL, or a command that runs the rest, as in " dotenv -e ci.env --"
+    const char *wrapper;    // NULL, or the command that starts the runner, as in " craco test"
 } Invocation;
 
 typedef Array(Invocation) Invocations;
 
-typedef enum { STEP_TEST, STEP_IN_PREAMBLE, STEP_LEFT_OUT } ScriptStepKind;
+typedef enum { STEP_TEST, STEP_BUILD, STEP_LEFT_OUT } ScriptStepKind;
+
+// What a step does to files that tests may need.
+typedef enum { EFFECT_NONE, EFFECT_REMOVES, EFFECT_COPIES, EFFECT_BUILDS } ScriptEffect;
 
 // A command of the test script that calls no runner.
 typedef struct {
     ScriptStepKind kind;
     const char *folder, *preamble; // as in an Invocation
     const char *command;           // as it was typed
-    bool compiles;
-    bool is_early; // it comes before the script's first runner
+    const char *tail;              // its redirections, and what `|` or `||` joins to it
+    ScriptEffect effect;
+    bool compiles;       // it calls a compiler, whose output Mocha or node:test would run
+    bool is_early;       // it comes before the script's first runner
+    bool is_piped;       // its output goes into another command
+    bool is_unsure;      // it would be a test, but its script calls no runner
+    bool precedes_tests; // a runner, or a step that is a test, comes after it
+    bool is_needed;      // it compiles, and what comes after it does not
+    bool is_implied;     // it is of a build script that the test script does not call
+    bool may_fail;       // the build goes on without it; the first build may set this
 } ScriptStep;
+
+typedef Array(ScriptStep) ScriptSteps;
 
 // The state of a Target.
 typedef struct {
     Invocations invocations;
-    Array(ScriptStep) steps;
+    ScriptSteps steps;
 } TestScript;
 
 static inline const Invocations *invocations_of(const Target *target) {
@@ -47,6 +62,7 @@ typedef struct {
     const char *runtime; // the folder of our scripts
     const char *cache;   // outlasts the run
     bool serves;
+    bool is_wrapped; // the arguments follow a wrapper, not `node`
 } Setup;
 
 struct Framework {
@@ -60,6 +76,8 @@ struct Framework {
     const char *dropped_flags, *dropped_options; // the latter take a value
     // Whether a worker can serve only some of an invocation's files.
     bool has_environments;
+    // The script of ours that Node must preload when a wrapper starts the runner, or NULL.
+    const char *preload;
     // What stands between node's flags and the user's arguments.
     void (*add_arguments)(Arena *arena, const Setup *setup, Strings *arguments);
 };

@@ -6,8 +6,15 @@ static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) 
     static const char *const flags[] = {"--coverage=false", "--watchman=false", "--bail=0",
                                         "--notify=false",   "--forceExit",      "--runInBand",
                                         "--passWithNoTests"};
-    array_push(arena, arguments, format(arena, "--require=%s/jest_preload.cjs", setup->runtime));
-    array_push(arena, arguments, path_join(arena, setup->package, "bin/jest.js"));
+    if (setup->is_wrapped) {
+        // These two keep react-scripts and kcd-scripts from watching.
+        array_push(arena, arguments, "--watchAll=false");
+        array_push(arena, arguments, "--no-watch");
+    } else {
+        array_push(arena, arguments,
+                   format(arena, "--require=%s/jest_preload.cjs", setup->runtime));
+        array_push(arena, arguments, path_join(arena, setup->package, "bin/jest.js"));
+    }
     array_push(arena, arguments, format(arena, "--cacheDirectory=%s/jest", setup->cache));
     // A worker would keep all that the tests log, and take a candidate's result as a snapshot.
     if (setup->serves) {
@@ -30,6 +37,7 @@ const Framework framework_jest = {
                      "--onlyFailures --lastCommit --changedFilesWithAncestor --randomize",
     .dropped_options = "--reporters --coverage* --collectCoverageFrom --outputFile -w --maxWorkers "
                        "--changedSince --cacheDirectory --testResultsProcessor",
+    .preload = "jest_wrapped.cjs",
     .add_arguments = add_arguments,
 };
 

@@ -57,6 +57,37 @@ static const char *search_path(Arena *arena, const char *folder) {
     return buffer_str(&path).data;
 }
 
+static void add_program(Arena *arena, const char *variable, const char *name, Strings *variables) {
+    const char *program = path_find_program(arena, name);
+    if (program && !path_resolve(arena, program, &program))
+        array_push(arena, variables, format(arena, "%s=%s", variable, program));
+}
+
+// What npm 7 and later tell a script. One that another script calls sets its own event.
+static void add_npm_variables(Arena *arena, const Target *target, const Box *box,
+                              const char *folder, Strings *variables) {
+    const char *package = package_nearest(arena, folder);
+    if (!package)
+        return;
+    Members fields = manifest_leaves(arena, path_join(arena, package, "package.json"),
+                                     "name version config engines bin", '_');
+    const char *inner = launch_path(arena, target, box, package);
+    const char *script = package_script(arena, package, "test");
+    const Member others[] = {{"npm_package_json", path_join(arena, inner, "package.json")},
+                             {"npm_config_local_prefix", inner},
+                             {"npm_lifecycle_event", "test"},
+                             {"npm_lifecycle_script", script ? script : ""},
+                             {"npm_command", "test"},
+                             {"INIT_CWD", box_tree(box)}};
+    array_each (field, &fields)
+        array_push(arena, variables, format(arena, "npm_package_%s=%s", field->name, field->text));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        array_push(arena, variables, format(arena, "%s=%s", others[i].name, others[i].text));
+    add_program(arena, "npm_execpath", "npm", variables);
+    add_program(arena, "npm_node_execpath", "node", variables);
+    add_program(arena, "NODE", "node", variables);
+}
+
 // Only the user's own words are shell text. Our paths are its arguments.
 Strings launch_shell(Arena *arena, const Target *target, const Box *box, const char *folder,
                      const char *text) {
@@ -64,6 +95,8 @@ Strings launch_shell(Arena *arena, const Target *target, const Box *box, const c
     const char *script = format(arena, "cd \"$1\" && PATH=$2 && shift 2 && %s", text);
     const char *words[] = {"sh", "-c", script, "sh", inner, search_path(arena, inner)};
     Strings arguments = {0};
+    array_push(arena, &arguments, "env");
+    add_npm_variables(arena, target, box, folder, &arguments);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         array_push(arena, &arguments, words[i]);
     return arguments;
@@ -75,12 +108,20 @@ static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
     const char *children =
         serves ? ": >\"$DARN_TRIAL\" && export NODE_OPTIONS=\"$DARN_PRELOAD $NODE_OPTIONS\" && "
                : "";
-    const char *text = format(arena, "%s%sexec node%s \"$@\"%s", invocation->preamble, children,
-                              invocation->node_flags, invocation->arguments);
+    const char *preload = invocation->wrapper ? invocation->framework->preload : NULL;
+    const char *text =
+        format(arena, "%s%s%sexec%s%s%s \"$@\"%s", invocation->preamble, children,
+               preload ? "export NODE_OPTIONS=\"$NODE_OPTIONS $1\" && shift && " : "",
+               invocation->launcher ? invocation->launcher : "",
+               invocation->wrapper ? invocation->wrapper : " node",
+               invocation->wrapper ? "" : invocation->node_flags, invocation->arguments);
     Strings arguments = launch_shell(arena, target, box, invocation->folder, text);
     Setup setup = {.runtime = path_join(arena, target->runtime, "node"),
                    .cache = path_join(arena, box_shelf(box), "cache"),
-                   .serves = serves};
+                   .serves = serves,
+                   .is_wrapped = invocation->wrapper};
+    if (preload)
+        array_push(arena, &arguments, format(arena, "--require \"%s/%s\"", setup.runtime, preload));
     if (invocation->package) {
         setup.package = launch_path(arena, target, box, invocation->package);
         setup.major_version = package_major_version(arena, invocation->package);

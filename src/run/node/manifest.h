@@ -13,10 +13,19 @@ typedef Array(Member) Members;
 // items, or their "path", as nameless members, and so does a lone string. Empty when the file, or
 // the key, is missing or malformed.
 Members manifest_members(Arena *arena, const char *path, const char *key);
+// Every value at any depth under one of `keys`, which has spaces between them, in the file's order.
+// Its name is the keys and indexes that lead to it, joined by `separator`. Its text is "" for null
+// and false.
+Members manifest_leaves(Arena *arena, const char *path, const char *keys, char separator);
 // The text of one member, or NULL.
 const char *members_get(Members members, const char *name);
 
 // The real folder of the package that code in `folder` gets under `name`, or NULL.
 const char *package_find(Arena *arena, const char *folder, const char *name);
+// The nearest folder at or above `folder` with a package.json, or NULL. Looks no higher than the
+// top of a repository.
+const char *package_nearest(Arena *arena, const char *folder);
+// The text of a script of the package in `folder`, or NULL.
+const char *package_script(Arena *arena, const char *folder, const char *name);
 // 0 when it is unknown.
 long package_major_version(Arena *arena, const char *package);

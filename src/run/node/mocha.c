@@ -4,6 +4,10 @@
 
 static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
     const char *hook = format(arena, "--require=%s/mocha.cjs", setup->runtime);
+    if (setup->is_wrapped) {
+        array_push(arena, arguments, hook);
+        return;
+    }
     // Ours must load before the user's set-up files, and mocha.opts precedes the command line.
     if (setup->major_version < 6) {
         array_push(arena, arguments, hook);

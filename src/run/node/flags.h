@@ -1,0 +1,8 @@
+// The flags of a test runner that darn does not pass on.
+#pragma once
+
+#include "run/node/framework.h"
+#include "run/node/words.h"
+
+// The arguments without the framework's dropped flags and options, and the values of those.
+Words flags_without_dropped(Arena *arena, const Framework *framework, Words words);

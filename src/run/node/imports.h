@@ -1,0 +1,17 @@
+// Whether tests load a build of the sources, as far as their imports show.
+#pragma once
+
+#include "run/node/framework.h"
+
+// A package whose built files are loaded.
+typedef struct {
+    const char *folder; // absolute
+    const char *file;   // one of those files, relative to the root; it need not exist
+    bool is_incidental; // most imports are of its sources, as when one test checks a bundle
+} BuiltPackage;
+
+typedef Array(BuiltPackage) BuiltPackages;
+
+// Follows the imports of the tests through the project's own files, and through links in
+// node_modules that lead back into it. Each package comes after those that it depends on.
+BuiltPackages imports_find_built(Arena *arena, const Config *config, const TestScript *script);

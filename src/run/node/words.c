@@ -1,0 +1,81 @@
+#include "run/node/words.h"
+
+#include "os/file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static Word next_word(Arena *arena, const char **cursor) {
+    const char *at = *cursor;
+    Buffer text = {.arena = arena};
+    int brackets = 0;
+    for (char quote = 0; *at && (quote || brackets || !strchr(" \t\n;&|", *at)); at++) {
+        brackets += quote ? 0 : (*at == '(') - (*at == ')' && brackets);
+        if (*at == '\\' && quote != '\'' && at[1])
+            buffer_add_byte(&text, *++at);
+        else if (*at == quote || (!quote && strchr("\"'", *at)))
+            quote = (char)(quote ? 0 : *at);
+        else
+            buffer_add_byte(&text, *at);
+    }
+    Word word = {{*cursor, (size_t)(at - *cursor)}, buffer_str(&text)};
+    *cursor = at;
+    return word;
+}
+
+Words words_next_command(Arena *arena, const char **cursor, Str *after) {
+    Words words = {0};
+    bool is_redirected = false;
+    while (*(*cursor += strspn(*cursor, " \t")) && !strchr("\n;&|", **cursor)) {
+        Word word = next_word(arena, cursor);
+        // As in 2>&1.
+        if (str_ends_with(word.typed, STR(">")) && **cursor == '&')
+            ++*cursor;
+        is_redirected |= word.typed.data[isdigit((unsigned char)*word.typed.data) != 0] == '>';
+        if (!is_redirected)
+            array_push(arena, &words, word);
+    }
+    *after = (Str){*cursor, strspn(*cursor, "\n;&|")};
+    *cursor += after->size;
+    return words;
+}
+
+Words words_from(Words words, size_t start) {
+    return start < words.count ? (Words){words.items + start, words.count - start} : (Words){0};
+}
+
+const char *words_as_typed(Arena *arena, Words words) {
+    Buffer text = {.arena = arena};
+    array_each (word, &words)
+        buffer_format(&text, " %.*s", STR_ARG(word->typed));
+    return buffer_str(&text).data;
+}
+
+bool word_is_flag(Word word) {
+    return str_starts_with(word.text, STR("-"));
+}
+
+bool word_is_assignment(Word word) {
+    size_t size = 0;
+    while (isalnum((unsigned char)word.text.data[size]) || word.text.data[size] == '_')
+        size++;
+    return size > 0 && word.text.data[size] == '=';
+}
+
+bool words_have(Words words, const char *text) {
+    array_each (word, &words)
+        if (str_is(word->text, text))
+            return true;
+    return false;
+}
+
+bool word_is_program(Word word, const char *names) {
+    return word.text.size > 0 && str_is_one_of(str_of(path_name(word.text.data)), names);
+}
+
+bool word_is_plain(Str text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (!isalnum((unsigned char)text.data[i]) && !strchr("@:./_-", text.data[i]))
+            return false;
+    return text.size > 0;
+}
