@@ -79,6 +79,31 @@ size_t paste_remove_colours(Arena *arena, Strs lines) {
     return lines.count;
 }
 
+static bool is_padded(Strs lines) {
+    for (size_t i = 1; i < lines.count; i++) {
+        Str line = text_without_newline(lines.items[i]);
+        if (str_starts_with(str_from(line, paste_margin_of_line(line).size), STR("@@ -")))
+            return str_ends_with(line, STR(" ")) &&
+                   str_ends_with(text_without_newline(lines.items[i - 1]), STR(" "));
+    }
+    return false;
+}
+
+void paste_remove_padding(Arena *arena, Strs lines) {
+    if (!is_padded(lines))
+        return;
+    array_each (line, &lines) {
+        Str text = text_without_newline(*line);
+        Str end = str_from(*line, text.size);
+        while (str_ends_with(text, STR(" ")))
+            text.size--;
+        Buffer out = {.arena = arena};
+        buffer_add(&out, text);
+        buffer_add(&out, end);
+        *line = buffer_str(&out);
+    }
+}
+
 Str paste_margin_of_line(Str line) {
     size_t end = 0;
     while (end < line.size && line.data[end] && strchr(" \t>|", line.data[end]))

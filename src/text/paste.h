@@ -1,4 +1,5 @@
-// What a terminal, Markdown or a mail's quotation adds to a diff: colour codes and a margin.
+// What a terminal, Markdown or a mail's quotation adds to a diff: colour codes, padding and a
+// margin.
 #pragma once
 
 #include "base/str.h"
@@ -7,6 +8,9 @@
 // index of an added line that seems to hold such codes as its own text, or else the number of
 // lines.
 size_t paste_remove_colours(Arena *arena, Strs lines);
+
+// Takes the spaces from the ends of all lines, if a terminal has padded the diff's own marks too.
+void paste_remove_padding(Arena *arena, Strs lines);
 
 // The indentation and quotation marks that start a line.
 Str paste_margin_of_line(Str line);

@@ -419,11 +419,12 @@ static Error *check_other_line(const Reader *reader) {
     return NULL;
 }
 
-static Error *remove_colours_and_margin(Reader *reader) {
+static Error *undo_pasting(Reader *reader) {
     size_t doubtful = paste_remove_colours(reader->arena, reader->lines);
     if (doubtful < reader->lines.count)
         return refuse(reader, doubtful, "make the patch again with `git diff --no-color`",
                       "the diff is coloured, and this line seems to add colour codes of its own");
+    paste_remove_padding(reader->arena, reader->lines);
     Str margin = paste_margin(reader->lines);
     for (size_t i = 0; i < reader->lines.count; i++)
         reader->lacks_margin[i] = !paste_remove_margin(&reader->lines.items[i], margin);
@@ -435,7 +436,7 @@ Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patche
     Reader reader = {.arena = arena, .name = name, .lines = text_lines(arena, text)};
     *patches = (FilePatches){0};
     reader.lacks_margin = NEW_ARRAY(arena, bool, reader.lines.count + 1);
-    TRY(remove_colours_and_margin(&reader));
+    TRY(undo_pasting(&reader));
     while (reader.at < reader.lines.count) {
         if (at_names(&reader) || at_binary_notice(&reader) ||
             str_starts_with(peek(&reader, 0), STR("diff --git "))) {

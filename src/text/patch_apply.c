@@ -128,11 +128,12 @@ static Error *misfit(Arena *arena, const Target *target, const Hunk *hunk, const
         return error_new(arena, ERROR_INPUT, "copy the whole patch",
                          "%s: this hunk is cut short, by more than blank lines", hunk->place);
     if (find_place(target, hunk, MATCH_ANY_SPACE, &at))
-        return error_new(arena, ERROR_INPUT,
-                         "copying from a terminal, a mail or a web page can change tabs and "
-                         "spaces; use the patch as a file",
-                         "%s: this hunk differs from %s at line %zu only in white space",
-                         hunk->place, path, at + 1);
+        return error_new(
+            arena, ERROR_INPUT,
+            "copying from a terminal, a mail or a web page can change tabs and "
+            "spaces; use the patch as a file, and check that it is not applied already",
+            "%s: this hunk differs from %s at line %zu only in white space", hunk->place, path,
+            at + 1);
     array_each (line, &hunk->lines)
         if (line->sign != '+' && str_contains(line->text, STR("=3D")))
             return error_new(arena, ERROR_INPUT, "use the whole mail, with its headers",

@@ -110,6 +110,13 @@ static void trimmed_diffs_apply(void **state) {
     assert_str(applied(STR(NAMES "@@ -1,2 +1,2 @@\n\n-b\n+B"), "\nb\n"), "\nB\n");
 }
 
+static void padded_diffs_apply(void **state) {
+    (void)state;
+    Str diff = STR("--- a/x.c  \n+++ b/x.c  \n@@ -1,3 +1,3 @@ \n a   \n    \n-b   \n+B   \n");
+    assert_str(applied(diff, "a \n\nb\n"), "a \n\nB\n");
+    assert_str(applied(STR(NAMES "@@ -1 +1 @@ \n-b\n+B \n"), "b\n"), "B \n");
+}
+
 static Str random_file(Random *random, Str like) {
     static const char *const texts[] = {"",        "",       "",     "  ",   "\tx = 1;",    "y \t",
                                         "> z",     "| cell", "-- a", "++ b", "@@ -1 +1 @@", "```",
@@ -280,6 +287,7 @@ int main(void) {
         cmocka_unit_test(diffs_saved_on_windows_apply),
         cmocka_unit_test(a_moved_hunk_goes_to_the_nearest_match),
         cmocka_unit_test(trimmed_diffs_apply),
+        cmocka_unit_test(padded_diffs_apply),
         cmocka_unit_test(a_pasted_diff_does_what_the_clean_one_does),
         cmocka_unit_test(only_the_diff_itself_is_taken_for_one),
         cmocka_unit_test(what_pasting_has_lost_is_named),
