@@ -88,18 +88,41 @@ static Str without_spaces(Arena *arena, Str json) {
     return buffer_str(&out);
 }
 
-bool canonical_json(Arena *arena, Str text, Str *canonical) {
+// The caller releases `*value`.
+static bool parse(Arena *arena, Str text, int flags, json_object **value) {
     text = str_copy(arena, str_trim(text));
     json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH);
-    json_object *value = json_tokener_parse_ex(tokener, text.data, (int)text.size + 1);
+    json_tokener_set_flags(tokener, flags);
+    *value = json_tokener_parse_ex(tokener, text.data, (int)text.size + 1);
     bool is_json = json_tokener_get_error(tokener) == json_tokener_success &&
                    json_tokener_get_parse_end(tokener) >= text.size;
+    json_tokener_free(tokener);
+    return is_json;
+}
+
+bool canonical_json(Arena *arena, Str text, Str *canonical) {
+    json_object *value;
+    bool is_json = parse(arena, text, 0, &value);
     if (is_json) {
         Buffer out = {.arena = arena};
         add_value(&out, value);
         *canonical = has_huge_number(text) ? without_spaces(arena, text) : buffer_str(&out);
     }
     json_object_put(value);
-    json_tokener_free(tokener);
     return is_json;
+}
+
+// Even when strict, json-c takes a key in single quotes.
+Str canonical_strict_json(Arena *arena, Str text) {
+    json_object *value;
+    bool is_strict =
+        parse(arena, text, JSON_TOKENER_STRICT, &value) && !str_contains(text, STR("':"));
+    json_object_put(value);
+    if (is_strict || has_huge_number(text))
+        return text;
+    if (parse(arena, text, 0, &value))
+        text = str_copy(
+            arena, str_of(json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE)));
+    json_object_put(value);
+    return text;
 }

@@ -23,6 +23,8 @@ static Error *add_probe(Arena *arena, const Target *target, const Case *item, Su
                          "write the arguments as a JSON array, such as [3, \"a\", [1, 2]]",
                          "the input of case %s in %s is no array of arguments for %s", item->name,
                          target->config->cases, target->config->function_name);
+    if (target->config->function_name)
+        probe.input = canonical_strict_json(arena, probe.input);
     if (target->runner->translate)
         TRY(target->runner->translate(arena, target, &probe));
     array_push(arena, &suite->probes, probe);

@@ -27,8 +27,22 @@ static void other_text_is_refused(void **state) {
         assert_false(canonical_json(test_arena(), str_of(samples[i]), &(Str){0}));
 }
 
+static void lenient_json_is_made_strict(void **state) {
+    (void)state;
+    const char *pairs[][2] = {
+        {"['a', True, 2.0,]", "[\"a\",true,2.0]"},
+        {"[{'k': 1}] // why", "[{\"k\":1}]"},
+        {"[{'k': 1}]", "[{\"k\":1}]"},
+        {"[1.50, \"\\udc80\"]\n", "[1.50, \"\\udc80\"]\n"},
+        {"[123456789012345678901234567890]", "[123456789012345678901234567890]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        assert_same(canonical_strict_json(test_arena(), str_of(pairs[i][0])), str_of(pairs[i][1]));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lenient_json_is_made_strict),
         cmocka_unit_test(equal_values_have_one_spelling),
         cmocka_unit_test(other_text_is_refused),
     };
