@@ -61,6 +61,7 @@ typedef struct {
     Str text;                // the line, trimmed
     double score;            // Ochiai, from 0 to 1
     size_t failing, passing; // the probes that reach it
+    const char *test; // where failures seem to have several causes, one that it is ranked for
 } SuspiciousLine;
 
 typedef Array(SuspiciousLine) SuspiciousLines;
@@ -201,7 +202,8 @@ MUST_CHECK Error *engine_check(Arena *arena, const Request *request, const Check
 
 typedef struct {
     Baseline baseline;
-    SuspiciousLines lines; // most suspicious first; every line that a failing probe reaches
+    SuspiciousLines lines; // likeliest first; every line that a failing probe reaches
+    Strings notes;
 } LocateResult;
 
 MUST_CHECK Error *engine_locate(Arena *arena, const Request *request, LocateResult *result);

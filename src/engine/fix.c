@@ -2,7 +2,7 @@
 #include "engine/hint.h"
 #include "engine/recent.h"
 #include "engine/scores.h"
-#include "engine/study.h"
+#include "engine/suspects.h"
 #include "engine/unsteady.h"
 #include "engine/widen.h"
 #include "oracle/prompts.h"
@@ -10,19 +10,21 @@
 #include "repair/tuning.h"
 #include "run/diagnostics.h"
 
+#include <math.h>
+
 enum { SUSPICIOUS_LINES = 5, FAILURE_LIMIT = 600 };
 
 typedef struct {
     Study study;
     const FixOptions *options;
     FixResult *result;
-    Stats appraising; // its runs and builds
+    Stats besides; // the work of appraisals, and of an earlier search
 } Fix;
 
 static void update_stats(Fix *fix, uint64_t candidates) {
     Stats *stats = &fix->result->stats;
-    *stats = (Stats){candidates, fix->appraising.executions, fix->appraising.builds,
-                     .seconds = clock_now() - fix->study.request->started,
+    *stats = (Stats){fix->besides.candidates + candidates, fix->besides.executions,
+                     fix->besides.builds, .seconds = clock_now() - fix->study.request->started,
                      .first_patch_seconds = stats->first_patch_seconds};
     const Lab *lab = &fix->study.lab;
     size_t lanes = lab->lane_count + (lab->spare && lab->spare != lab->lanes);
@@ -44,7 +46,7 @@ static void on_first_patch(void *context, const Finding *finding) {
     Fix *fix = context;
     const Listener *listener = &fix->study.request->listener;
     Stats *stats = &fix->result->stats;
-    update_stats(fix, stats->candidates);
+    update_stats(fix, stats->candidates - fix->besides.candidates);
     stats->first_patch_seconds = stats->seconds;
     Patch patch = study_patch(&fix->study, finding);
     if (listener->on_first_patch && !fix->options->only_hints)
@@ -123,11 +125,24 @@ static bool mends_presumed_hang(const Study *study, const Patch *patch) {
     return false;
 }
 
-static void limit_strength(const Study *study, Patch *patch) {
+// As in "the program git", when a test that the patch mends failed for want of it.
+static const char *lack_behind(const Study *study, const Patch *patch) {
+    array_each (name, &patch->fixes)
+        if (!map_get(&study->lab.unsearched, str_of(*name)) &&
+            map_get(&study->lacking, str_of(*name)))
+            return map_get(&study->lacking, str_of(*name));
+    return NULL;
+}
+
+static void limit_strength(const Study *study, bool is_partial, Patch *patch) {
     Appraisal *appraisal = &patch->appraisal;
-    if (patch->still_failing.count) {
+    const char *lack = lack_behind(study, patch);
+    if (is_partial) {
         appraisal->strength = STRENGTH_WEAK;
         appraisal->reason = "it mends only part of the fault";
+    } else if (lack) {
+        appraisal->strength = STRENGTH_WEAK;
+        appraisal->reason = format(study->arena, "it may only hide that %s is missing", lack);
     } else if (mends_presumed_hang(study, patch)) {
         appraisal->strength = STRENGTH_WEAK;
         appraisal->reason = "what it mends may be only slow";
@@ -142,9 +157,12 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
     Study *study = &fix->study;
     FixResult *result = fix->result;
     FindingList findings = found->findings.patches;
-    Finding partial = found->findings.partial;
-    if (findings.count == 0 && partial.version)
-        findings = (FindingList){&partial, 1};
+    bool is_partial =
+        findings.count == 0 && findings_remainder(&found->findings) == REMAINDER_RELATED;
+    if (findings.count == 0)
+        findings = found->findings.partials;
+    if (is_partial)
+        findings.count = MIN(findings.count, 1);
     Patch *patches = NEW_ARRAY(study->arena, Patch, findings.count);
     Applicants applicants = applicants_of(study, findings, patches);
     AppraisalRequest request = {study->request,
@@ -155,7 +173,7 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
                                 .is_decided = vetter_is_decisive(&study->vetter),
                                 .is_static = options->no_vetting || options->takes_first ||
                                              stop_is_due(study->request->stop),
-                                .stats = &fix->appraising};
+                                .stats = &fix->besides};
     const Listener *listener = &study->request->listener;
     if (listener->on_progress && applicants.count)
         listener->on_progress(listener->context, "vetting the patches", &result->stats);
@@ -164,7 +182,7 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
     array_each (applicant, &applicants) {
         Patch patch = patches[applicant->serial];
         patch.appraisal = applicant->appraisal;
-        limit_strength(study, &patch);
+        limit_strength(study, is_partial, &patch);
         if (applicant->is_dropped && options->only_hints)
             continue;
         if (applicant->is_dropped)
@@ -181,15 +199,18 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
 static void conclude(Fix *fix, const SearchResult *found) {
     FixResult *result = fix->result;
     const Study *study = &fix->study;
-    result->baseline = study_baseline(study);
-    if (result->baseline.failing.count == 0)
-        result->status = FIX_PASSING;
+    const Finding *partial = found->findings.partials.items;
     if (result->patches.count)
         result->status = result->patches.items[0].still_failing.count ? FIX_PARTIAL : FIX_FIXED;
     if (found->spectrum && result->status != FIX_FIXED && !found->spectrum->failure)
-        result->suspicious = study_suspicious_lines(study, found->spectrum, SUSPICIOUS_LINES);
+        result->suspicious = suspects_list(study, found->spectrum, partial, SUSPICIOUS_LINES);
     if (found->spectrum && fix->options->is_illustrated && !found->spectrum->failure)
-        result->lines = study_suspicious_lines(study, found->spectrum, SIZE_MAX);
+        result->lines = suspects_list(study, found->spectrum, partial, SIZE_MAX);
+}
+
+static void describe_search(Fix *fix, const SearchResult *found) {
+    FixResult *result = fix->result;
+    const Study *study = &fix->study;
     if (result->status != FIX_FIXED && study->presumed_hangs.count == 0)
         note_slow_probes(study, &result->notes);
     if (found->spectrum) {
@@ -199,13 +220,13 @@ static void conclude(Fix *fix, const SearchResult *found) {
     }
 }
 
-static Error *run_search(Fix *fix, const FixOptions *options) {
+static Error *run_search(Fix *fix, SearchResult *found) {
+    const FixOptions *options = fix->options;
     if (options->search_seconds > 0)
         stop_set_deadline(fix->study.request->stop, clock_now() + options->search_seconds);
     Ground ground = study_ground(&fix->study);
     ground.is_plain = options->plain;
     ground.shares = !options->no_sharing;
-    SearchResult found;
     // Each more patch costs a run of all tests, but of a subject's cases only some milliseconds.
     bool has_tests = fix->study.lab.target.runner->runs_tests;
     size_t pool =
@@ -216,12 +237,59 @@ static Error *run_search(Fix *fix, const FixOptions *options) {
                             on_first_patch,
                             &fix->study.vetter,
                             options->takes_first,
-                            options->most_edits};
-    Error *error = search_run(&ground, &search, &found);
-    fix->result->stats.candidates = found.candidates;
-    Error *stopped = choose_patches(fix, options, &found);
-    conclude(fix, &found);
+                            options->most_edits,
+                            .stop = fix->study.request->stop};
+    Error *error = search_run(&ground, &search, found);
+    Error *stopped = choose_patches(fix, options, found);
+    update_stats(fix, found->candidates);
+    conclude(fix, found);
     return error ? error : stopped;
+}
+
+static Error *search_first(Fix *fix) {
+    SearchResult found;
+    Error *error = run_search(fix, &found);
+    fix->result->baseline = study_baseline(&fix->study);
+    if (fix->result->baseline.failing.count == 0)
+        fix->result->status = FIX_PASSING;
+    describe_search(fix, &found);
+    return error;
+}
+
+// The search runs again for the same failures, and now the whole suite confirms each patch. The
+// tests that are known to break filter candidates from the start, and any other once it has broken.
+static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings broken) {
+    FixResult *result = first->result;
+    Config whole = *first->study.request->config;
+    whole.test_patterns = (Strings){0};
+    Request request = *first->study.request;
+    request.config = &whole;
+    request.listener.on_baseline = NULL;
+    Fix fix = {.options = first->options, .result = result, .besides = result->stats};
+    result->dilemmas = (Dilemmas){0};
+    result->patches.capacity = 0;
+    array_push(arena, &result->notes,
+               format(arena, "%s joined the search, which then went on.", broken.items[0]));
+    Error *error = study_open_for(arena, &request, result->baseline.failing, &fix.study);
+    array_each (name, &broken)
+        if (fix.study.lab.heeded.count < MEASURED_TESTS)
+            map_add(arena, &fix.study.lab.heeded, str_of(*name));
+    if (!error && lab_count_failing(&fix.study.lab))
+        error = run_search(&fix, &(SearchResult){0});
+    study_close(&fix.study);
+    return error;
+}
+
+// With --test, no patch is shown that breaks another test.
+static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
+    const Request *request = fix->study.request;
+    Strings broken = {0};
+    // That limit is of a search, and a run of the tests is none.
+    if (fix->options->search_seconds > 0)
+        stop_set_deadline(request->stop, INFINITY);
+    Error *error = widen_check(arena, request, fix->result, &broken);
+    engine_forget_rivals(fix->result);
+    return error || fix->result->patches.count ? error : search_with_all_tests(arena, fix, broken);
 }
 
 // Later notes, and errors of the search, may quote a patch or instrumented code that holds one.
@@ -267,7 +335,8 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
     else if (!error && lab_count_failing(&fix.study.lab))
-        error = run_search(&fix, options);
+        error = search_first(&fix);
+    update_stats(&fix, result->stats.candidates);
     study_close(&fix.study);
     Strings notes_of_search = result->notes;
     // What has been confirmed stands, whatever went wrong after it.
@@ -277,13 +346,12 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
         error = NULL;
     }
     if (request->config->test_patterns.count && result->patches.count) {
-        Error *stopped = widen_check(arena, request, result);
+        Error *stopped = confirm_with_all_tests(arena, &fix);
         error = error ? error : stopped;
-        engine_forget_rivals(result);
     }
     if (options->only_hints)
         error = keep_only_hints(&fix, notes_of_search, error);
-    update_stats(&fix, result->stats.candidates);
+    result->stats.seconds = clock_now() - request->started;
     result->cut_short = error && error->kind == ERROR_STOPPED;
     return result->cut_short ? NULL : error;
 }

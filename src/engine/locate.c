@@ -1,8 +1,9 @@
-#include "engine/study.h"
+#include "engine/suspects.h"
 #include "repair/search.h"
 
 static Error *locate(Study *study, LocateResult *result) {
     result->baseline = study->baseline;
+    result->notes = study->notes;
     if (lab_count_failing(&study->lab) == 0)
         return NULL;
     Ground ground = study_ground(study);
@@ -19,7 +20,7 @@ static Error *locate(Study *study, LocateResult *result) {
             "coverage cannot be measured, because the instrumented program does not work:\n%s",
             root->spectrum->failure);
     result->baseline = study_baseline(study);
-    result->lines = study_suspicious_lines(study, root->spectrum, SIZE_MAX);
+    result->lines = suspects_list(study, root->spectrum, NULL, SIZE_MAX);
     return NULL;
 }
 

@@ -1,13 +1,12 @@
 #include "engine/study.h"
 
+#include "engine/prerequisites.h"
 #include "oracle/hindrance.h"
 #include "os/thread.h"
 #include "repair/hangs.h"
 #include "run/mixed.h"
 #include "run/unexpected_pass.h"
 #include "text/diff.h"
-
-#include <string.h>
 
 typedef struct {
     Study *study;
@@ -80,7 +79,22 @@ static Strings weaker_promises(Arena *arena, const Lab *lab) {
     return promises;
 }
 
+static void hide_other_failures(Study *study, Strings targets) {
+    const Lab *lab = &study->lab;
+    Map wanted = {0};
+    array_each (name, &targets)
+        map_add(study->arena, &wanted, str_of(*name));
+    for (size_t probe = 0; targets.count && probe < lab->suite.probes.count; probe++)
+        if (lab_was_failing(lab, probe) &&
+            !map_get(&wanted, str_of(lab->suite.probes.items[probe].name)))
+            lab_set_aside(lab, probe);
+}
+
 Error *study_open(Arena *arena, const Request *request, Study *study) {
+    return study_open_for(arena, request, (Strings){0}, study);
+}
+
+Error *study_open_for(Arena *arena, const Request *request, Strings targets, Study *study) {
     *study = (Study){request, arena, arena_new()};
     Lab *lab = &study->lab;
     TRY(lab_open_whole(arena, request->config, request->jobs, request->seed, request->stop, lab));
@@ -90,6 +104,7 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
     TRY(opening.errors[0]);
+    hide_other_failures(study, targets);
     TRY(hangs_settle_baseline(lab, arena, &study->presumed_hangs));
     Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
                          .weaker = weaker_promises(arena, lab)};
@@ -106,7 +121,9 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
     Strings told = lab_notes(lab, arena);
     array_each (note, &told)
         array_push(arena, &study->notes, *note);
-    hide_unexpected_passes(study);
+    if (targets.count == 0)
+        hide_unexpected_passes(study);
+    prerequisites_check(study);
     baseline.failing = failing_names(study, lab->baseline.judgements);
     baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
     baseline.violated = baseline.failing.count - failing;
@@ -173,50 +190,4 @@ Patch study_patch(const Study *study, const Finding *finding) {
             array_push(arena, &patch.fixes, *name);
     }
     return patch;
-}
-
-static int by_suspicion(const void *a, const void *b) {
-    const SuspiciousLine *left = a;
-    const SuspiciousLine *right = b;
-    if (left->score != right->score)
-        return ORDER(right->score, left->score);
-    return left->path != right->path ? strcmp(left->path, right->path)
-                                     : ORDER(left->line, right->line);
-}
-
-// Marks are in source order, so the statements of one line follow each other.
-static void add_lines(const Study *study, const Spectrum *spectrum, const Unit *unit,
-                      size_t first_mark, SuspiciousLines *lines) {
-    Str bytes = unit->source.bytes;
-    uint32_t offset = 0;
-    uint32_t line = 1;
-    for (size_t i = 0; i < unit->marked.count; i++) {
-        size_t mark = first_mark + i;
-        for (; offset < unit->marked.items[i]->span.start; offset++)
-            line += bytes.data[offset] == '\n';
-        SuspiciousLine *last = lines->count ? &array_last(lines) : NULL;
-        bool is_repeat = last && last->path == unit->source.path && last->line == line;
-        if (spectrum->suspicion[mark] <= (is_repeat ? last->score : 0))
-            continue;
-        lines->count -= is_repeat;
-        array_push(
-            study->arena, lines,
-            (SuspiciousLine){
-                unit->source.path, line,
-                str_copy(study->arena, str_trim(span_text(bytes, text_line_at(bytes, offset)))),
-                spectrum->suspicion[mark], spectrum_count(spectrum, spectrum->failing, mark),
-                spectrum_count(spectrum, spectrum->passing, mark)});
-    }
-}
-
-SuspiciousLines study_suspicious_lines(const Study *study, const Spectrum *spectrum, size_t limit) {
-    SuspiciousLines lines = {0};
-    size_t first_mark = 0;
-    array_each (unit, &study->program.units) {
-        add_lines(study, spectrum, *unit, first_mark, &lines);
-        first_mark += (*unit)->marked.count;
-    }
-    array_sort(&lines, by_suspicion);
-    lines.count = MIN(lines.count, limit);
-    return lines;
 }

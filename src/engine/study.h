@@ -15,12 +15,16 @@ typedef struct {
     Baseline baseline;
     Strings notes;          // from opening it
     Strings presumed_hangs; // see hangs_settle
+    Map lacking;            // by a failing test's name, what it misses, as in "the program git"
     Strings excluded;
     const char *unbuilt;
 } Study;
 
 // Takes the baseline and tells the listener. Close the study even when this fails.
 MUST_CHECK Error *study_open(Arena *arena, const Request *request, Study *study);
+// Likewise, but of the failing tests only those named in `targets` count.
+MUST_CHECK Error *study_open_for(Arena *arena, const Request *request, Strings targets,
+                                 Study *study);
 void study_close(Study *study);
 
 // The baseline, without the failures that have since proved to be only slow.
@@ -28,5 +32,3 @@ Baseline study_baseline(const Study *study);
 
 Ground study_ground(Study *study);
 Patch study_patch(const Study *study, const Finding *finding);
-// The lines that failing probes reach, most suspicious first, at most `limit`.
-SuspiciousLines study_suspicious_lines(const Study *study, const Spectrum *spectrum, size_t limit);

@@ -20,7 +20,7 @@ static Error *failures_of(Widening *widening, Sources files, Strings *names) {
 }
 
 // The unedited project runs only when something fails with the patch.
-static Error *find_regression(Widening *widening, const Patch *patch, const char **broken) {
+static Error *find_regressions(Widening *widening, const Patch *patch, Strings *broken) {
     Sources files = {0};
     Strings failing = {0};
     array_each (file, &patch->files)
@@ -34,38 +34,36 @@ static Error *find_regression(Widening *widening, const Patch *patch, const char
         widening->knows_unedited = true;
     }
     array_each (name, &failing)
-        if (!*broken && !map_get(&widening->failed_unedited, str_of(*name)))
-            *broken = *name;
+        if (!map_get(&widening->failed_unedited, str_of(*name)))
+            array_push(widening->arena, broken, *name);
     return NULL;
 }
 
-static Error *keep_first_harmless(Widening *widening, FixResult *result) {
+static Error *keep_first_harmless(Widening *widening, FixResult *result, Strings *broken) {
     for (; result->patches.count; result->patches.items++, result->patches.count--) {
         const Patch *patch = result->patches.items;
-        const char *broken = NULL;
-        TRY(find_regression(widening, patch, &broken));
-        if (!broken) {
+        size_t known = broken->count;
+        TRY(find_regressions(widening, patch, broken));
+        if (broken->count == known) {
             result->patches.count = 1;
             return NULL;
         }
-        array_push(
-            widening->arena, &result->notes,
-            format(widening->arena,
-                   "A patch (%s) was dropped because it breaks %s. Name that with --test too.",
-                   patch->summary, broken));
+        array_push(widening->arena, &result->notes,
+                   format(widening->arena, "A patch (%s) was dropped because it breaks %s.",
+                          patch->summary, broken->items[known]));
     }
     result->status = FIX_UNFIXED;
     result->stats.first_patch_seconds = -1;
     return NULL;
 }
 
-Error *widen_check(Arena *arena, const Request *request, FixResult *result) {
+Error *widen_check(Arena *arena, const Request *request, FixResult *result, Strings *broken) {
     Config whole = *request->config;
     whole.test_patterns = (Strings){0};
     Widening widening = {arena};
     Error *error = lab_open(arena, &whole, 1, request->seed, request->stop, &widening.lab);
     if (!error && widening.lab.target.runner->runs_tests)
-        error = keep_first_harmless(&widening, result);
+        error = keep_first_harmless(&widening, result, broken);
     lab_close(&widening.lab);
     if (error)
         array_push(

@@ -4,4 +4,6 @@
 #include "engine/engine.h"
 
 // Keeps the first patch that breaks no test of the whole suite, and drops the others.
-MUST_CHECK Error *widen_check(Arena *arena, const Request *request, FixResult *result);
+// `broken` gets the tests that those break.
+MUST_CHECK Error *widen_check(Arena *arena, const Request *request, FixResult *result,
+                              Strings *broken);

@@ -34,6 +34,8 @@ typedef struct {
     Strings hindrances;       // how the box made the baseline fail, and which settings would help
     SetAsides set_aside;      // the tests that the box kept from passing; see oracle/hindrance.h
     size_t flavour;           // of the switched builds of specimens
+    Map unsearched;           // the names of failing tests that only confirm patches
+    Map heeded; // the names of passing tests that filter candidates, however far or slow they are
 } Lab;
 
 // Close it even when opening fails.
@@ -84,6 +86,10 @@ MUST_CHECK Error *lab_examine_more(const Lab *lab, Lane *lane, Arena *arena, Ind
 // Whether a probe failed on the unedited project. A flaky one counts as neither passing nor
 // failing.
 bool lab_was_failing(const Lab *lab, size_t probe);
+// False for a failing test that no edit is expected to mend.
+static inline bool lab_is_searched(const Lab *lab, size_t probe) {
+    return !map_get(&lab->unsearched, str_of(lab->suite.probes.items[probe].name));
+}
 // Every probe that is not flaky and that fresh processes confirm, those that failed first.
 Indexes lab_order(const Lab *lab, Arena *arena);
 // Marks a probe as flaky. It is not run again.

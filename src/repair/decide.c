@@ -12,11 +12,36 @@ static bool reaches(const Court *court, const Candidate *candidate, size_t probe
            (candidate->tier != TIER_SWITCH && spectrum_loads(court->spectrum, candidate->marks));
 }
 
+static bool is_among(Indexes probes, size_t probe) {
+    array_each (other, &probes)
+        if (*other == probe)
+            return true;
+    return false;
+}
+
+// Adds the cluster's first test that the candidate reaches.
+static void add_lead(const Court *court, const Candidate *candidate, size_t cluster,
+                     Indexes *leads) {
+    array_each (probe, &court->failing) {
+        if (leads->count < MAX_LEADS && court->spectrum->profiles[*probe].cluster == cluster &&
+            reaches(court, candidate, *probe)) {
+            leads->items[leads->count++] = *probe;
+            return;
+        }
+    }
+}
+
 Indexes court_leads(const Court *court, const Candidate *candidate, size_t *room) {
     Indexes leads = {room};
+    add_lead(court, candidate, candidate->cluster, &leads);
+    // A reload or a rebuild costs more than a run for each cluster, and gets no second turn.
+    bool tries_all = court->is_deep || candidate->tier != TIER_SWITCH;
+    for (size_t cluster = 0; tries_all && cluster <= court->spectrum->clusters.count; cluster++)
+        if (cluster != candidate->cluster)
+            add_lead(court, candidate, cluster, &leads);
     size_t wanted = court->is_deep && candidate->tier == TIER_SWITCH ? MAX_LEADS : 1;
     array_each (probe, &court->failing)
-        if (leads.count < wanted && reaches(court, candidate, *probe))
+        if (leads.count < wanted && !is_among(leads, *probe) && reaches(court, candidate, *probe))
             room[leads.count++] = *probe;
     return leads;
 }
@@ -171,6 +196,14 @@ static Error *hear_passing(const Hearing *hearing, bool *breaks_none) {
     return NULL;
 }
 
+// The failures of other clusters are not expected to come closer.
+static double closer_distance(const Hearing *hearing) {
+    const Spectrum *spectrum = hearing->decider->court->spectrum;
+    size_t cluster = hearing->candidate->cluster;
+    double own = cluster ? spectrum->clusters.items[cluster - 1].distance : spectrum->distance;
+    return closer * own + (spectrum->distance - own);
+}
+
 // Most candidates that mend a probe break another, so the passing ones come right after the first
 // that is mended.
 static Error *hear_probes(const Hearing *hearing, bool *is_better) {
@@ -178,10 +211,15 @@ static Error *hear_probes(const Hearing *hearing, bool *is_better) {
     const Spectrum *spectrum = court->spectrum;
     Assessment *assessment = &hearing->candidate->assessment;
     size_t room[MAX_LEADS];
-    size_t chances = court_leads(court, hearing->candidate, room).count;
+    Indexes leads = court_leads(court, hearing->candidate, room);
+    size_t chances = leads.count;
     bool has_progress = false;
     bool has_mended = false;
-    array_each (probe, &court->failing) {
+    for (size_t i = 0; i < leads.count + court->failing.count; i++) {
+        const size_t *probe =
+            i < leads.count ? &leads.items[i] : &court->failing.items[i - leads.count];
+        if (i >= leads.count && is_among(leads, *probe))
+            continue;
         Judgement before = spectrum->profiles[*probe].judgement;
         Judgement after = before;
         if (reaches(court, hearing->candidate, *probe)) {
@@ -198,11 +236,13 @@ static Error *hear_probes(const Hearing *hearing, bool *is_better) {
         assessment->distance += (double)after.distance;
         if (after.verdict != VERDICT_PASS) {
             assessment->failing++;
+            assessment->failing_in_cluster +=
+                spectrum->profiles[*probe].cluster == hearing->candidate->cluster;
             assessment->remaining += str_hash(KEY_OF(*probe), 0);
         }
     }
     *is_better = has_mended;
-    bool is_closer = has_progress && assessment->distance < closer * spectrum->distance;
+    bool is_closer = has_progress && assessment->distance < closer_distance(hearing);
     return !has_mended && is_closer ? hear_passing(hearing, is_better) : NULL;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
 
     // For a candidate that is better or passes.
     size_t failing;
+    size_t failing_in_cluster; // that of the candidate
     double distance;
     double drift;       // the mean over the groups; see Judgement
     uint64_t remaining; // a hash of the probes that still fail
@@ -39,6 +40,7 @@ typedef struct {
     Tier tier;
     Switches switches;
     Indexes marks;
+    size_t cluster; // whose test it meets first; see Profile
     Assessment assessment;
 } Candidate;
 
@@ -52,7 +54,7 @@ typedef struct {
     const Spectrum *spectrum;
     const Build *build;
     size_t site_count;
-    Indexes failing;  // the first that a candidate reaches leads
+    Indexes failing;  // the first that a candidate reaches leads, in its cluster if any
     Indexes passing;  // the likeliest to fail first
     Ledger **ledgers; // by site; each is used by one lane at a time
     bool shares;

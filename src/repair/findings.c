@@ -123,21 +123,45 @@ static Error *examine(Findings *findings, Versions versions, bool stops_early,
             result->failing += result->judgements[probe].verdict != VERDICT_PASS &&
                                lab->baseline.judgements[probe].verdict != VERDICT_FLAKY;
         }
+        if (result->failing && !stops_early)
+            result->remainder = clusters_remainder(lab, findings->program, findings->spectrum,
+                                                   result->version, result->judgements);
     }
     return error;
 }
 
-static double price_of(const Finding *finding) {
+double finding_price(const Finding *finding) {
     return finding->version->cost + finding->penalty;
 }
 
-static void add_patch(Findings *findings, Finding patch) {
-    array_push(findings->arena, &findings->patches, patch);
-    Finding *patches = findings->patches.items;
-    size_t at = findings->patches.count - 1;
-    for (; at > 0 && price_of(&patches[at - 1]) > price_of(&patch); at--)
-        patches[at] = patches[at - 1];
-    patches[at] = patch;
+static void add_by_price(Arena *arena, FindingList *list, Finding finding) {
+    array_push(arena, list, finding);
+    size_t at = list->count - 1;
+    for (; at > 0 && finding_price(&list->items[at - 1]) > finding_price(&finding); at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = finding;
+}
+
+static bool pass_alike(const Lab *lab, const Finding *a, const Finding *b) {
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (lab->baseline.judgements[probe].verdict != VERDICT_FLAKY &&
+            (a->judgements[probe].verdict == VERDICT_PASS) !=
+                (b->judgements[probe].verdict == VERDICT_PASS))
+            return false;
+    return true;
+}
+
+// A fix of one whole fault is worth more than one that mends some tests of another too.
+static void add_partial_fix(Findings *findings, Finding finding) {
+    FindingList *partials = &findings->partials;
+    bool is_whole = finding.remainder != REMAINDER_RELATED;
+    int order =
+        partials->count ? ORDER(is_whole, partials->items->remainder != REMAINDER_RELATED) : 1;
+    order = order ? order : ORDER(partials->items->failing, finding.failing);
+    if (order > 0)
+        *partials = (FindingList){0};
+    if (order > 0 || (order == 0 && pass_alike(findings->lab, partials->items, &finding)))
+        add_by_price(findings->arena, partials, finding);
 }
 
 static bool is_partial_fix(const Lab *lab, const Finding *finding) {
@@ -160,13 +184,12 @@ Error *findings_confirm(Findings *findings, Versions versions, bool are_partial,
     Error *error = examine(findings, fresh, !are_partial, &results);
     array_each (result, &results) {
         if (result->version && result->failing == 0) {
-            add_patch(findings, *result);
+            add_by_price(findings->arena, &findings->patches, *result);
             continue;
         }
         array_push(findings->arena, refuted, *result);
-        if (are_partial && result->version && is_partial_fix(findings->lab, result) &&
-            (!findings->partial.version || result->failing < findings->partial.failing))
-            findings->partial = *result;
+        if (are_partial && result->version && is_partial_fix(findings->lab, result))
+            add_partial_fix(findings, *result);
     }
     return error;
 }
@@ -177,27 +200,40 @@ static Error *minimise(Findings *findings, Finding *patch) {
         const Version *smaller = version_without(findings->arena, patch->version, step);
         FindingList results = {0};
         if (smaller)
-            TRY(examine(findings, (Versions){&smaller, 1, 1}, true, &results));
-        if (results.count && results.items[0].version && results.items[0].failing == 0)
+            TRY(examine(findings, (Versions){&smaller, 1, 1}, patch->failing == 0, &results));
+        if (results.count && results.items[0].version &&
+            pass_alike(findings->lab, results.items, patch) &&
+            results.items[0].remainder >= patch->remainder)
             *patch = results.items[0];
     }
     return NULL;
 }
 
+FindingList *findings_best(Findings *findings) {
+    return findings->patches.count ? &findings->patches : &findings->partials;
+}
+
+Remainder findings_remainder(const Findings *findings) {
+    return findings->patches.count == 0 && findings->partials.count
+               ? findings->partials.items[0].remainder
+               : REMAINDER_RELATED;
+}
+
 Error *findings_minimise(Findings *findings, size_t top) {
-    FindingList found = findings->patches;
-    findings->patches = (FindingList){0};
+    FindingList *best = findings_best(findings);
+    FindingList found = *best;
+    *best = (FindingList){0};
     Map seen = {0};
     Error *error = NULL;
-    for (size_t i = 0; i < found.count && findings->patches.count < top; i++) {
+    for (size_t i = 0; i < found.count && best->count < top; i++) {
         error = error ? error : minimise(findings, &found.items[i]);
         uint64_t hash = version_hash(found.items[i].version);
         if (map_add(findings->arena, &seen, KEY_OF(hash)))
-            add_patch(findings, found.items[i]);
+            add_by_price(findings->arena, best, found.items[i]);
     }
     return error;
 }
 
 double findings_best_cost(const Findings *findings) {
-    return findings->patches.count ? price_of(findings->patches.items) : (double)INFINITY;
+    return findings->patches.count ? finding_price(findings->patches.items) : (double)INFINITY;
 }

@@ -1,13 +1,15 @@
 // The patches that a search has found, each confirmed as plain text on a plain build.
 #pragma once
 
+#include "repair/clusters.h"
 #include "repair/vetter.h"
 
 typedef struct {
     const Version *version;
     const Judgement *judgements; // by probe
     size_t failing;
-    double penalty; // what its evidence adds to its cost
+    double penalty;      // what its evidence adds to its cost
+    Remainder remainder; // of a partial fix
 } Finding;
 
 typedef Array(Finding) FindingList;
@@ -15,20 +17,29 @@ typedef Array(Finding) FindingList;
 typedef struct {
     const Lab *lab;
     Arena *arena;
-    Vetter *vetter;      // may be NULL
-    FindingList patches; // cheapest first, with their penalties
-    Finding partial;     // its version is NULL while there is none
-    Map examined;        // version hashes
+    Vetter *vetter; // may be NULL
+    const Program *program;
+    const Spectrum *spectrum; // of the unedited project; NULL until it is measured
+    FindingList patches;      // cheapest first, with their penalties
+    // Likewise. All mend the same probes: whole faults if any does, and then as many as any.
+    FindingList partials;
+    Map examined; // version hashes
 } Findings;
 
 typedef Array(const Version *) Versions;
 
 // Examines the versions, one to a lane. Those that pass become patches, and the others are added
-// to `*refuted`. With `are_partial`, one that mends some probes and breaks none may become the
+// to `*refuted`. With `are_partial`, one that mends some probes and breaks none may become a
 // partial fix.
 MUST_CHECK Error *findings_confirm(Findings *findings, Versions versions, bool are_partial,
                                    FindingList *refuted);
-// Drops from each of the first patches the edits that it does not need.
+// The patches, or while there is none the partial fixes.
+FindingList *findings_best(Findings *findings);
+// What the partial fixes leave, while there is no patch; otherwise REMAINDER_RELATED.
+Remainder findings_remainder(const Findings *findings);
+// Drops from each of the first patches, or partial fixes, the edits that it does not need.
 MUST_CHECK Error *findings_minimise(Findings *findings, size_t top);
+// Its cost, with its penalty.
+double finding_price(const Finding *finding);
 // The cost of the cheapest patch, with its penalty; infinite without one.
 double findings_best_cost(const Findings *findings);

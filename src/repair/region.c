@@ -34,6 +34,8 @@ typedef struct {
     double suspicion;
 } Suspect;
 
+typedef Array(Suspect) Suspects;
+
 static int by_suspicion(const void *a, const void *b) {
     const Suspect *left = a;
     const Suspect *right = b;
@@ -69,16 +71,36 @@ static void take_with_function(Partition *partition, size_t mark) {
         take(partition, i);
 }
 
+static Suspects ranked(Arena *arena, const double *suspicion, size_t marks) {
+    Suspects suspects = {0};
+    for (size_t mark = 0; mark < marks; mark++)
+        if (suspicion[mark] > 0)
+            array_push(arena, &suspects, (Suspect){mark, suspicion[mark]});
+    array_sort(&suspects, by_suspicion);
+    return suspects;
+}
+
+// One cluster's many suspects must not keep another's best out of the region.
+static void take_for_clusters(Arena *arena, Partition *partition, const Spectrum *spectrum) {
+    for (size_t i = 0; spectrum->clusters.count > 1 && i < spectrum->clusters.count; i++) {
+        Suspects suspects = ranked(arena, spectrum->clusters.items[i].suspicion, spectrum->marks);
+        size_t size = 0;
+        for (size_t at = 0; at < suspects.count && size < CLUSTER_NODES; at++) {
+            size_t mark = suspects.items[at].mark;
+            take(partition, mark);
+            if (partition->region_of[mark] == partition->current)
+                size += own_size(partition->board->sites.items[mark]->node);
+        }
+    }
+}
+
 Region region_choose(Arena *arena, const Switchboard *board, const Spectrum *spectrum,
                      const Focus *focus, size_t index) {
     Region region = {0};
     bool has_focus = is_focused(board, focus);
     bool is_all = !has_focus && is_small(board);
-    Array(Suspect) suspects = {0};
-    for (size_t mark = 0; !is_all && spectrum && mark < board->marks; mark++)
-        if (spectrum->suspicion[mark] > 0)
-            array_push(arena, &suspects, (Suspect){mark, spectrum->suspicion[mark]});
-    array_sort(&suspects, by_suspicion);
+    Suspects suspects =
+        !is_all && spectrum ? ranked(arena, spectrum->suspicion, board->marks) : (Suspects){0};
     Partition partition = {board, NEW_ARRAY(arena, size_t, board->marks), .current = 1};
     for (size_t mark = 0; has_focus && mark < board->marks; mark++)
         if (focus[mark] == FOCUS_STATEMENT)
@@ -88,9 +110,13 @@ Region region_choose(Arena *arena, const Switchboard *board, const Spectrum *spe
         if (partition.region_of[suspect->mark])
             continue;
         if (partition.size >= REGION_NODES) {
+            if (!has_focus || partition.current > 1)
+                take_for_clusters(arena, &partition, spectrum);
             partition.current++;
             partition.size = 0;
         }
+        if (partition.region_of[suspect->mark])
+            continue;
         if (partition.current > index + 1) {
             region.has_next = true;
             region.next_cost = SUSPICION_WEIGHT * (1 - suspect->suspicion / spectrum->highest);

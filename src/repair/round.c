@@ -1,5 +1,6 @@
 #include "repair/round.h"
 
+#include "repair/clusters.h"
 #include "repair/propose.h"
 #include "repair/survey.h"
 #include "repair/switched.h"
@@ -60,6 +61,8 @@ static Error *measure(const Ground *ground, Base *base, Round *round) {
     }
     if (!best) {
         best = spectrum_assume(ground->lab, ground->arena, round->board.marks, base->judgements);
+        clusters_by_file(ground->lab, ground->arena, best);
+        spectrum_summarise(ground->lab, ground->arena, best);
         best->failure = str_terminated(ground->arena, round->build.log);
     }
     if (focus_of(ground, base))
@@ -172,6 +175,19 @@ static Indexes rotated(Arena *arena, Indexes probes, size_t turn) {
     return order;
 }
 
+// Edits that only a slow cluster reaches wait for a quick round's second turn, or a deep round.
+static void choose_leads(const RoundPlan *plan, Candidates *candidates) {
+    size_t kept = 0;
+    array_each (candidate, candidates) {
+        bool is_due =
+            clusters_choose_lead(plan->base->spectrum, candidate->marks,
+                                 plan->depth == DEPTH_QUICK ? plan->page : 0, &candidate->cluster);
+        if (is_due || plan->depth == DEPTH_DEEP || plan->depth == DEPTH_SLOW)
+            candidates->items[kept++] = *candidate;
+    }
+    candidates->count = kept;
+}
+
 Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round) {
     Base *base = plan->base;
     TRY(start(ground, base, round));
@@ -201,6 +217,7 @@ Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round) {
     if (needs_build(round) && (!round->build.succeeded || base->spectrum->is_blind))
         round->candidates.count = 0;
     price(base->spectrum, &round->candidates);
+    choose_leads(plan, &round->candidates);
     Court court = {ground->lab,
                    ground->program,
                    base->version,

@@ -1,4 +1,4 @@
-#include "repair/search.h"
+#include "repair/search_private.h"
 
 #include "lang/language.h"
 #include "project/sources.h"
@@ -6,28 +6,6 @@
 
 enum { CLUE_CASES = 3 };
 static const double cheapest_edit = 1;
-
-typedef struct {
-    const Ground *ground;
-    const SearchOptions *options;
-    SearchResult *result;
-    Array(RoundPlan) agenda;
-    Map bases;        // version hashes
-    Versions waiting; // they pass switched, and are confirmed only if they would be shown
-    size_t rounds_after_patch, work_after_patch;
-    double kept_seconds;   // of the budget, for what follows the search
-    bool is_hurried;       // only they were left
-    size_t fewest_failing; // of the partial fixes tried as plain text
-} Search;
-
-// The round at work.
-typedef struct {
-    RoundPlan plan;
-    Round round;
-    Map taken;      // the serials of its passing candidates
-    Map behaviours; // of those, counted
-    FindingList refuted;
-} Work;
 
 static void take_clues(const Ground *ground, Base *base, size_t probe, const Outcome *outcome) {
     const Case *item = suite_case(&ground->lab->suite, probe);
@@ -68,8 +46,10 @@ static void schedule_following(Search *search, const Work *work) {
     const Spectrum *spectrum = plan.base->spectrum;
     if (plan.depth == DEPTH_QUICK && plan.page == 0) {
         // With no edit to switch, the region's code runs only while the program loads.
-        bool needs_slow =
-            spectrum->is_blind || (plan.region == 0 && work->round.candidates.count == 0);
+        bool needs_slow = spectrum->is_blind ||
+                          (plan.region == 0 && work->round.candidates.count == 0) ||
+                          (plan.base->parent &&
+                           findings_remainder(&search->result->findings) == REMAINDER_LOAD_TIME);
         schedule(search, plan, DEPTH_SLOW,
                  needs_slow                   ? 0
                  : favours_rebuilds(spectrum) ? PRIORITY_SLOW_EARLY
@@ -90,128 +70,13 @@ static void schedule_following(Search *search, const Work *work) {
         schedule(search, plan, DEPTH_SLOW, PRIORITY_NEXT_PAGE);
     // The probe that led may be one that nothing mends, and must not stand in the way of the
     // others.
+    bool has_other_cluster = spectrum->clusters.count > 1 && spectrum_count_slow(spectrum) == 0;
     if (plan.depth == DEPTH_QUICK && !spectrum->is_blind &&
         plan.page < MIN(spectrum->failing.count, LEAD_ROUNDS))
         schedule(search, plan, DEPTH_QUICK,
-                 plan.page == 1 ? PRIORITY_NEXT_LEAD : PRIORITY_NEXT_PAGE);
-}
-
-// A test that refutes a patch joins those that filter candidates.
-static Error *confirm(Search *search, Work *work, const Version *version, bool is_partial) {
-    const Ground *ground = search->ground;
-    Findings *findings = &search->result->findings;
-    bool had_none = findings->patches.count == 0;
-    size_t refuted = work->refuted.count;
-    TRY(findings_confirm(findings, (Versions){&version, 1, 1}, is_partial, &work->refuted));
-    if (had_none && findings->patches.count) {
-        search->options->on_first_patch(search->options->context, &findings->patches.items[0]);
-        search->kept_seconds =
-            MIN(stop_seconds_left(ground->lab->stop) * VETTING_SHARE, MOST_VETTING_SECONDS);
-    }
-    spectrum_catch_up(ground->lab, ground->arena, work->plan.base->spectrum);
-    const Judgement *judgements =
-        work->refuted.count > refuted ? array_last(&work->refuted).judgements : NULL;
-    for (size_t probe = 0, heeded = 0;
-         judgements && probe < ground->lab->suite.probes.count && heeded < MAX_LEADS; probe++) {
-        if (judgements[probe].verdict != VERDICT_PASS &&
-            judgements[probe].verdict != VERDICT_BROKEN) {
-            spectrum_heed(ground->lab, ground->arena, work->plan.base->spectrum, probe);
-            heeded += !lab_was_failing(ground->lab, probe);
-        }
-    }
-    return NULL;
-}
-
-static const Version *version_of(const Search *search, const Work *work,
-                                 const Candidate *candidate) {
-    Edit edit = *candidate->edit;
-    edit.cost = candidate->cost;
-    const Source *original = program_original(search->ground->program, edit.anchor->unit);
-    return version_extend(search->ground->arena, work->plan.base->version, original, &edit);
-}
-
-// The cost of a version before its next edit.
-static double cost_so_far(const Base *base) {
-    return base->version->cost + (base->version->steps.count ? CHAIN_COST : 0);
-}
-
-// The most that a candidate may cost to be worth deciding.
-static double ceiling_for(const Search *search, const Base *base) {
-    double margin =
-        search->options->top > 1 && base->version->steps.count == 0 ? ALTERNATIVE_MARGIN : 0;
-    return findings_best_cost(&search->result->findings) + margin - cost_so_far(base);
-}
-
-static int by_merit(const void *a, const void *b) {
-    return candidate_beats(b, a) - candidate_beats(a, b);
-}
-
-static Candidates with_standing(Arena *arena, Candidates candidates, Standing standing) {
-    Candidates chosen = {0};
-    array_each (candidate, &candidates)
-        if (candidate->assessment.standing == standing)
-            array_push(arena, &chosen, *candidate);
-    array_sort(&chosen, by_merit);
-    return chosen;
-}
-
-// A failing probe that is left to the plain build may still fail there.
-static bool may_be_partial(const Search *search) {
-    return lab_count_failing(search->ground->lab) > search->result->spectrum->failing.count;
-}
-
-static size_t count_filters(const Work *work) {
-    return work->plan.base->spectrum->passing.count + work->plan.base->spectrum->failing.count;
-}
-
-// The candidates that passed are decided again, because another probe is heeded now.
-static Error *decide_again(Search *search, Work *work, Candidates batch) {
-    Candidates passed = {0};
-    array_each (candidate, &batch)
-        if (candidate->assessment.standing == STANDING_PASSES)
-            array_push(work->round.arena, &passed, *candidate);
-    TRY(docket_decide(&work->round.docket, work->round.arena, passed,
-                      ceiling_for(search, work->plan.base)));
-    for (size_t at = 0, next = 0; next < passed.count; at++)
-        if (batch.items[at].assessment.standing == STANDING_PASSES)
-            batch.items[at] = passed.items[next++];
-    return NULL;
-}
-
-static bool is_dear_to_confirm(const Lab *lab) {
-    return lab->target.runner->builds_in_tree ||
-           (lab->target.runner->runs_tests && lab->suite.probes.count > MEASURED_TESTS);
-}
-
-// A candidate that would be the best patch is confirmed at once; the others can wait.
-static Error *take_patches(Search *search, Work *work, Candidates batch) {
-    Findings *findings = &search->result->findings;
-    Candidates passing = with_standing(work->round.arena, batch, STANDING_PASSES);
-    array_each (candidate, &passing) {
-        if (!map_add(work->round.arena, &work->taken, KEY_OF(candidate->serial)))
-            continue;
-        // Those that the probes cannot tell apart may yet differ on other inputs.
-        size_t twins = map_count(work->round.arena, &work->behaviours,
-                                 KEY_OF(candidate->assessment.behaviour));
-        if (twins >= (is_dear_to_confirm(search->ground->lab) ? 1 : MAX_LOOKALIKES))
-            continue;
-        bool is_best = twins == 0 && cost_so_far(work->plan.base) + candidate_price(candidate) <
-                                         findings_best_cost(findings);
-        const Version *version = is_best || search->waiting.count < MAX_WAITING
-                                     ? version_of(search, work, candidate)
-                                     : NULL;
-        if (version && !is_best)
-            array_push(search->ground->arena, &search->waiting, version);
-        if (!version || !is_best || work->refuted.count >= MAX_REFUTED)
-            continue;
-        size_t filters = count_filters(work);
-        TRY(confirm(search, work, version, may_be_partial(search)));
-        if (count_filters(work) > filters) {
-            TRY(decide_again(search, work, batch));
-            return take_patches(search, work, batch);
-        }
-    }
-    return NULL;
+                 plan.page > 1       ? PRIORITY_NEXT_PAGE
+                 : has_other_cluster ? PRIORITY_NEXT_CLUSTER
+                                     : PRIORITY_NEXT_LEAD);
 }
 
 // Learns how the candidate does on the probes that failed, and what it prints for them.
@@ -254,7 +119,8 @@ static Error *add_base(Search *search, Work *work, const Candidate *candidate,
 
 // Of the candidates that leave the same probes failing, only the best is followed.
 static Error *take_partial_fixes(Search *search, Work *work) {
-    Candidates better = with_standing(work->round.arena, work->round.candidates, STANDING_BETTER);
+    Candidates better =
+        candidates_with_standing(work->round.arena, work->round.candidates, STANDING_BETTER);
     Findings *findings = &search->result->findings;
     Map remainders = {0};
 
@@ -262,7 +128,7 @@ static Error *take_partial_fixes(Search *search, Work *work) {
         if (remainders.count == PARTIALS_PER_ROUND ||
             !map_add(work->round.arena, &remainders, KEY_OF(candidate->assessment.remaining)))
             continue;
-        const Version *version = version_of(search, work, candidate);
+        const Version *version = search_version_of(search, work, candidate);
         uint64_t hash = version ? version_hash(version) : 0;
         if (!version || !map_add(search->ground->arena, &search->bases, KEY_OF(hash)))
             continue;
@@ -271,21 +137,6 @@ static Error *take_partial_fixes(Search *search, Work *work) {
             version->cost + CHAIN_COST + cheapest_edit < findings_best_cost(findings))
             TRY(add_base(search, work, candidate, version));
     }
-    return NULL;
-}
-
-// The best partial fix is confirmed at once, because the budget may end the search at any moment.
-static Error *confirm_partial_fix(Search *search, Work *work, Candidates batch) {
-    const Findings *findings = &search->result->findings;
-    Candidates better = with_standing(work->round.arena, batch, STANDING_BETTER);
-    if (search->options->skips_partial || findings->patches.count || better.count == 0 ||
-        better.items[0].assessment.failing >= search->fewest_failing)
-        return NULL;
-    const Version *version = version_of(search, work, &better.items[0]);
-    if (version)
-        TRY(confirm(search, work, version, true));
-    if (version && findings->partial.version == version)
-        search->fewest_failing = better.items[0].assessment.failing;
     return NULL;
 }
 
@@ -299,13 +150,12 @@ static size_t weight_of(const Spectrum *spectrum, const Candidate *candidate) {
 }
 
 // After a patch, the search goes on for a while, and for longer when that patch is doubtful.
-static bool has_gone_on(Search *search, size_t spent, size_t allowed) {
-    const FindingList *patches = &search->result->findings.patches;
-    if (search->options->takes_first)
-        return patches->count > 0;
-    if (patches->count == 0)
+static bool has_gone_on(Search *search, const RoundPlan *plan, size_t spent, size_t allowed) {
+    if (!search_is_answered(search, plan))
         return false;
-    if (spent >= allowed * (patches->items[0].penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
+    const Finding *best = findings_best(&search->result->findings)->items;
+    if (search->options->takes_first ||
+        spent >= allowed * (best->penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
         return true;
     search->is_hurried = stop_seconds_left(search->ground->lab->stop) < search->kept_seconds;
     return search->is_hurried;
@@ -320,7 +170,7 @@ static Error *decide_candidates(Search *search, Work *work) {
                   : is_awaited                   ? FOCUSED_BATCH
                                                  : FIRST_BATCH;
     for (size_t at = 0; at < round->candidates.count && work->refuted.count < MAX_REFUTED;) {
-        double ceiling = ceiling_for(search, work->plan.base);
+        double ceiling = search_ceiling(search, &work->plan);
         Candidates batch = {round->candidates.items + at};
 
         size_t weight = 0;
@@ -330,17 +180,19 @@ static Error *decide_candidates(Search *search, Work *work) {
             weight += weight_of(spectrum, &round->candidates.items[at]);
             batch.count++;
         }
-        if (batch.count == 0 || has_gone_on(search, search->work_after_patch, WORK_AFTER_PATCH))
+        if (batch.count == 0 ||
+            has_gone_on(search, &work->plan, search->work_after_patch, WORK_AFTER_PATCH))
             break;
-        search->work_after_patch += search->result->findings.patches.count ? weight : 0;
+        search->work_after_patch += search_is_answered(search, &work->plan) ? weight : 0;
         TRY(docket_decide(&round->docket, round->arena, batch, ceiling));
         search->options->on_progress(search->options->context,
                                      search->result->candidates + docket_count(&round->docket));
-        TRY(take_patches(search, work, batch));
+        TRY(search_take_patches(search, work, batch));
         // The first batch holds the likeliest edits, so its best may well be outdone by a whole fix
         // soon.
         if (at > batch.count || at == round->candidates.count)
-            TRY(confirm_partial_fix(search, work, (Candidates){round->candidates.items, at}));
+            TRY(search_confirm_partial_fix(search, work,
+                                           (Candidates){round->candidates.items, at}));
         size = work->plan.depth == DEPTH_SLOW ? size : MIN(size * 2, LARGEST_BATCH);
     }
     return NULL;
@@ -396,8 +248,9 @@ static Error *work_through(Search *search, Work *work) {
                           base->spectrum ? base->spectrum : base->parent);
     Error *error = round_open(search->ground, &work->plan, &work->round);
     if (!search->result->spectrum) {
-        search->result->spectrum = work->plan.base->spectrum;
-        search->fewest_failing = lab_count_failing(search->ground->lab);
+        search->result->spectrum = search->result->findings.spectrum = work->plan.base->spectrum;
+        search->fewest_failing[0] = search->fewest_failing[1] =
+            lab_count_failing(search->ground->lab) - search->ground->lab->unsearched.count;
     }
     TRY(error);
     TRY(check_that_edits_run(search));
@@ -411,59 +264,55 @@ static Error *work_through(Search *search, Work *work) {
 
 static bool could_improve(const Search *search, const RoundPlan *plan) {
     // A patch passes every probe, so another lead can find no other.
-    if (plan->depth == DEPTH_QUICK && plan->page > 0 && search->result->findings.patches.count)
+    if (plan->depth == DEPTH_QUICK && plan->page > 0 && search_is_answered(search, plan))
         return false;
     double least =
         plan->depth == DEPTH_WIDE || plan->depth == DEPTH_DEEP ? QUICK_COST : cheapest_edit;
-    return cost_so_far(plan->base) + plan->place_cost + least +
+    return base_cost(plan->base) + plan->place_cost + least +
                (plan->depth == DEPTH_SLOW ? SLOW_HANDICAP : 0) <
-           findings_best_cost(&search->result->findings);
+           search_cost_to_beat(search, plan);
 }
 
 static bool take_next(Search *search, RoundPlan *next) {
     RoundPlan *best = NULL;
     array_each (plan, &search->agenda)
-        if (plan->base && could_improve(search, plan) && (!best || plan->priority < best->priority))
+        if (plan->base && could_improve(search, plan) &&
+            (!best || plan->priority < best->priority) &&
+            !has_gone_on(search, plan, search->rounds_after_patch, ROUNDS_AFTER_PATCH) &&
+            !has_gone_on(search, plan, search->work_after_patch, WORK_AFTER_PATCH))
             best = plan;
-    if (!best || has_gone_on(search, search->rounds_after_patch, ROUNDS_AFTER_PATCH) ||
-        has_gone_on(search, search->work_after_patch, WORK_AFTER_PATCH))
+    if (!best)
         return false;
-    search->rounds_after_patch += search->result->findings.patches.count > 0;
+    search->rounds_after_patch += search_is_answered(search, best);
     *next = *best;
     best->base = NULL;
     return true;
 }
 
-static int by_cost(const void *a, const void *b) {
-    const Version *left = *(const Version *const *)a;
-    const Version *right = *(const Version *const *)b;
-    return left->cost != right->cost ? ORDER(left->cost, right->cost)
-                                     : ORDER(version_hash(left), version_hash(right));
-}
-
-static Error *confirm_alternatives(Search *search) {
-    Findings *findings = &search->result->findings;
-    array_sort(&search->waiting, by_cost);
-    Versions chosen = {search->waiting.items};
-    while (chosen.count < search->waiting.count && chosen.count + 1 < search->options->top &&
-           chosen.items[chosen.count]->cost <= findings_best_cost(findings) + ALTERNATIVE_MARGIN)
-        chosen.count++;
-    FindingList refuted = {0};
-    return findings_confirm(findings, chosen, false, &refuted);
-}
-
-Error *search_run(const Ground *ground, const SearchOptions *options, SearchResult *result) {
-    *result = (SearchResult){{ground->lab, ground->arena, options->vetter}};
-    Search state = {ground, options, result};
-    schedule(&state, (RoundPlan){search_root(ground)}, first_depth(&state), 0);
-    for (Work work = {0}; take_next(&state, &work.plan); work = (Work){0}) {
-        Error *error = error_copy(ground->arena, work_through(&state, &work));
-        result->candidates += docket_count(&work.round.docket);
+static Error *work_through_agenda(Search *search) {
+    const Ground *ground = search->ground;
+    for (Work work = {0}; take_next(search, &work.plan); work = (Work){0}) {
+        Error *error = error_copy(ground->arena, work_through(search, &work));
+        search->result->candidates += docket_count(&work.round.docket);
         round_close(ground, &work.round);
         TRY(error);
     }
-    TRY(confirm_alternatives(&state));
-    TRY(findings_minimise(&result->findings, options->top));
+    return NULL;
+}
+
+Error *search_run(const Ground *ground, const SearchOptions *options, SearchResult *result) {
+    *result = (SearchResult){{ground->lab, ground->arena, options->vetter, ground->program}};
+    Search state = {ground, options, result};
+    schedule(&state, (RoundPlan){search_root(ground)}, first_depth(&state), 0);
+    Error *error = work_through_agenda(&state);
+    bool was_early = error && error->kind == ERROR_STOPPED && state.deadline > 0;
+    search_restore_deadline(&state);
+    if (error && (!was_early || stop_is_due(ground->lab->stop)))
+        return error;
+    state.is_hurried |= was_early;
+    TRY(search_confirm_alternatives(&state));
+    if (result->findings.patches.count || search_has_mended_fault(&state))
+        TRY(findings_minimise(&result->findings, options->top));
     return state.is_hurried ? error_new(ground->arena, ERROR_STOPPED, "raise --budget",
                                         "the rest of the time budget was kept for vetting")
                             : NULL;

@@ -10,11 +10,15 @@ typedef struct {
     void *context;
     // Both are called on the searching thread, between batches.
     void (*on_progress)(void *context, uint64_t candidates);
+    // Also for the first partial fix that is a whole one of its own fault.
     void (*on_first_patch)(void *context, const Finding *patch);
     Vetter *vetter;     // may be NULL
     bool takes_first;   // end at the first patch
     size_t most_edits;  // in one patch; 0 for MAX_CHAIN
     bool skips_partial; // no partial fix will be shown, so none is confirmed
+    // May be NULL. Its deadline comes earlier while the search goes on after such a partial fix,
+    // so that there is time to vet it.
+    Stop *stop;
 } SearchOptions;
 
 typedef struct {

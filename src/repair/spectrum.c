@@ -13,6 +13,10 @@ static bool has_bit(const uint64_t *bits, size_t index) {
     return bits[index / 64] >> (index % 64) & 1;
 }
 
+double ochiai(size_t failing, size_t all_failing, size_t passing) {
+    return failing ? (double)failing / sqrt((double)all_failing * (double)(failing + passing)) : 0;
+}
+
 Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks) {
     Spectrum *spectrum = NEW(arena, Spectrum);
     spectrum->marks = marks;
@@ -23,7 +27,8 @@ Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks) {
     for (size_t probe = 0; probe < suite_room(&lab->suite); probe++)
         spectrum->profiles[probe] =
             (Profile){.reached = NEW_ARRAY(arena, uint64_t, words_for(marks)),
-                      .is_ignored = lab->baseline.judgements[probe].verdict == VERDICT_FLAKY};
+                      .is_ignored = lab->baseline.judgements[probe].verdict == VERDICT_FLAKY ||
+                                    (probe < spectrum->probes && !lab_is_searched(lab, probe))};
     return spectrum;
 }
 
@@ -38,7 +43,7 @@ size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *ou
     return count;
 }
 
-static size_t count_reaching(const Spectrum *spectrum, Indexes probes, size_t mark) {
+size_t spectrum_count_reaching(const Spectrum *spectrum, Indexes probes, size_t mark) {
     size_t count = 0;
     array_each (probe, &probes)
         count += has_bit(spectrum->profiles[*probe].reached, mark);
@@ -46,9 +51,9 @@ static size_t count_reaching(const Spectrum *spectrum, Indexes probes, size_t ma
 }
 
 size_t spectrum_count(const Spectrum *spectrum, Indexes probes, size_t mark) {
-    bool only_loads =
-        has_bit(spectrum->loaded, mark) && count_reaching(spectrum, spectrum->failing, mark) == 0;
-    return only_loads ? probes.count : count_reaching(spectrum, probes, mark);
+    bool only_loads = has_bit(spectrum->loaded, mark) &&
+                      spectrum_count_reaching(spectrum, spectrum->failing, mark) == 0;
+    return only_loads ? probes.count : spectrum_count_reaching(spectrum, probes, mark);
 }
 
 static void add_by_effort(Arena *arena, const Spectrum *spectrum, Indexes *probes, size_t probe) {
@@ -59,6 +64,43 @@ static void add_by_effort(Arena *arena, const Spectrum *spectrum, Indexes *probe
          at--)
         probes->items[at] = probes->items[at - 1];
     probes->items[at] = probe;
+}
+
+// Sets the suspicion of each mark, as if only these probes failed. Returns the highest.
+static double localise(const Spectrum *spectrum, Indexes failing, double *suspicion) {
+    double highest = 0;
+    for (size_t mark = 0; mark < spectrum->marks; mark++) {
+        size_t reaching = spectrum_count(spectrum, failing, mark);
+        if (reaching == 0)
+            continue;
+        suspicion[mark] =
+            ochiai(reaching, failing.count, spectrum_count(spectrum, spectrum->passing, mark));
+        highest = MAX(highest, suspicion[mark]);
+    }
+    return highest;
+}
+
+// The failures may have one cause after all, so no mark falls below its rank among them all.
+static void localise_clusters(Arena *arena, Spectrum *spectrum) {
+    Indexes clustered = {0};
+    array_each (probe, &spectrum->failing) {
+        const Profile *profile = &spectrum->profiles[*probe];
+        if (!profile->cluster)
+            continue;
+        Cluster *cluster = &spectrum->clusters.items[profile->cluster - 1];
+        array_push(arena, &cluster->tests, *probe);
+        array_push(arena, &clustered, *probe);
+        cluster->distance += (double)profile->judgement.distance;
+    }
+    spectrum->highest = localise(spectrum, clustered, spectrum->suspicion);
+    array_each (cluster, &spectrum->clusters) {
+        cluster->suspicion = NEW_ARRAY(arena, double, spectrum->marks);
+        cluster->highest = localise(spectrum, cluster->tests, cluster->suspicion);
+        for (size_t mark = 0; cluster->highest > 0 && mark < spectrum->marks; mark++)
+            spectrum->suspicion[mark] =
+                MAX(spectrum->suspicion[mark],
+                    cluster->suspicion[mark] * (spectrum->highest / cluster->highest));
+    }
 }
 
 void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum) {
@@ -72,15 +114,10 @@ void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum) {
                       probe);
         spectrum->distance += (double)profile->judgement.distance;
     }
-    for (size_t mark = 0; mark < spectrum->marks; mark++) {
-        double failing = (double)spectrum_count(spectrum, spectrum->failing, mark);
-        if (failing == 0)
-            continue;
-        double passing = (double)spectrum_count(spectrum, spectrum->passing, mark);
-        spectrum->suspicion[mark] =
-            failing / sqrt((double)spectrum->failing.count * (failing + passing));
-        spectrum->highest = MAX(spectrum->highest, spectrum->suspicion[mark]);
-    }
+    if (spectrum->clusters.count)
+        localise_clusters(arena, spectrum);
+    else
+        spectrum->highest = localise(spectrum, spectrum->failing, spectrum->suspicion);
 }
 
 void spectrum_reach_everything(Spectrum *spectrum, size_t probe) {
@@ -94,7 +131,6 @@ Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judg
         spectrum->profiles[probe].judgement = judgements[probe];
         spectrum_reach_everything(spectrum, probe);
     }
-    spectrum_summarise(lab, arena, spectrum);
     return spectrum;
 }
 
@@ -159,6 +195,13 @@ bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks) {
 
 bool spectrum_loads(const Spectrum *spectrum, Indexes marks) {
     return has_any(spectrum->loaded, marks);
+}
+
+size_t spectrum_count_slow(const Spectrum *spectrum) {
+    size_t count = 0;
+    array_each (cluster, &spectrum->clusters)
+        count += cluster->is_slow;
+    return count;
 }
 
 double spectrum_cost(const Spectrum *spectrum, Indexes marks) {

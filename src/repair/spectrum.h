@@ -30,7 +30,18 @@ typedef struct {
     bool is_ignored; // left to the plain build: flaky, slow, far from the failures, or failing only
                      // when switched
     Quirk quirk;
+    size_t cluster; // of a failing test, counted from 1; 0 for none, as when it reaches nothing
 } Profile;
+
+// Failing tests that seem to share a fault; see repair/clusters.h.
+typedef struct {
+    size_t mark;       // that suggests it; SIZE_MAX when no coverage is known
+    bool is_slow;      // far slower than another, so it leads only later rounds
+    Indexes tests;     // those of least effort first
+    double distance;   // summed over them
+    double *suspicion; // Ochiai as if no other test failed, by mark
+    double highest;
+} Cluster;
 
 typedef struct {
     size_t marks;
@@ -41,8 +52,9 @@ typedef struct {
     Indexes failing, passing; // those of least effort first
     double distance;          // summed over the failing probes
 
-    double *suspicion; // Ochiai, by mark
+    double *suspicion; // Ochiai, by mark; raised so that each cluster's highest is the highest
     double highest;
+    Array(Cluster) clusters;
 
     size_t flavour;
     size_t disagreements; // probes whose verdict differs from that of the plain build
@@ -54,6 +66,9 @@ typedef struct {
 // How close a statement is to what its author has just changed.
 typedef enum { FOCUS_NONE, FOCUS_FUNCTION, FOCUS_STATEMENT } Focus;
 
+// The score of a statement that `failing` of `all_failing` probes reach, and `passing` others.
+double ochiai(size_t failing, size_t all_failing, size_t passing);
+
 Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks);
 // Sets the bits of the marks that an outcome covers, and returns how many they are.
 size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *outcome);
@@ -61,7 +76,8 @@ size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *ou
 void spectrum_reach_everything(Spectrum *spectrum, size_t probe);
 // Derives the rest from the profiles.
 void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum);
-// What can be said when there is no switched build: every probe may reach anything.
+// What can be said when there is no switched build: every probe may reach anything. It is yet to
+// be summarised.
 Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judgement *judgements);
 // Ranks what is closer to the change above all that is less so. `focus` is by mark.
 void spectrum_focus(Spectrum *spectrum, const Focus *focus);
@@ -74,8 +90,11 @@ void spectrum_catch_up(const Lab *lab, Arena *arena, Spectrum *spectrum);
 // Whether the probe reaches one of the marks; with no marks, true.
 bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks);
 bool spectrum_loads(const Spectrum *spectrum, Indexes marks);
-// How many of the probes reach the mark. All reach one that failing probes reach only by loading
-// the program.
+// How many of the probes reach the mark while they run.
+size_t spectrum_count_reaching(const Spectrum *spectrum, Indexes probes, size_t mark);
+// The same, but all reach a mark that failing probes reach only by loading the program.
 size_t spectrum_count(const Spectrum *spectrum, Indexes probes, size_t mark);
+// How many of its clusters are slow.
+size_t spectrum_count_slow(const Spectrum *spectrum);
 // The cost that an edit at these marks has for being where it is.
 double spectrum_cost(const Spectrum *spectrum, Indexes marks);

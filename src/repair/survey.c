@@ -1,6 +1,7 @@
 #include "repair/survey_private.h"
 
 #include "oracle/attempt.h"
+#include "repair/clusters.h"
 #include "repair/hints.h"
 #include "repair/tuning.h"
 
@@ -259,10 +260,11 @@ Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **sp
     if (!request->parent)
         TRY(survey_explain_disagreement(&survey, arena));
     set_limits(&survey);
-    if (!request->parent) {
+    if (!request->parent)
         reconcile(&survey);
+    clusters_find(lab, arena, request->board, survey.spectrum);
+    if (!request->parent)
         survey_drop_slow_probes(&survey);
-    }
     spectrum_summarise(lab, arena, survey.spectrum);
     if (!request->parent)
         hints_apply(lab, request->board, survey.spectrum);

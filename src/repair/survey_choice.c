@@ -9,6 +9,14 @@ typedef struct {
     size_t probe, kinship, distance;
 } Neighbour;
 
+static bool is_target(const Lab *lab, size_t probe) {
+    return lab_was_failing(lab, probe) && lab_is_searched(lab, probe);
+}
+
+static bool is_heeded(const Lab *lab, size_t probe) {
+    return map_get(&lab->heeded, str_of(lab->suite.probes.items[probe].name));
+}
+
 static int by_kinship(const void *a, const void *b) {
     const Neighbour *left = a;
     const Neighbour *right = b;
@@ -44,11 +52,11 @@ static void leave_out_distant_tests(Survey *survey, Arena *arena) {
     Indexes failing = {0};
     Array(Neighbour) neighbours = {0};
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab_was_failing(lab, probe) && failing.count < MEASURED_TESTS)
+        if (is_target(lab, probe) && failing.count < MEASURED_TESTS)
             array_push(arena, &failing, probe);
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
         if (lab->baseline.judgements[probe].verdict == VERDICT_PASS &&
-            !suite_duty(&lab->suite, probe))
+            !suite_duty(&lab->suite, probe) && !is_heeded(lab, probe))
             array_push(arena, &neighbours, neighbour_of(lab, probe, failing));
     array_sort(&neighbours, by_kinship);
     for (size_t i = 0; neighbours.count > MEASURED_TESTS && i < neighbours.count; i++) {
@@ -59,17 +67,36 @@ static void leave_out_distant_tests(Survey *survey, Arena *arena) {
     }
 }
 
+// Whether two failing probes are known to be alike, so that the quicker can stand for the other.
+typedef bool Likeness(const Survey *survey, size_t a, size_t b);
+
+static bool share_file(const Survey *survey, size_t a, size_t b) {
+    const Probe *probes = survey->lab->suite.probes.items;
+    return !probes[a].file || !probes[b].file || str_is(str_of(probes[a].file), probes[b].file);
+}
+
+static bool share_cluster(const Survey *survey, size_t a, size_t b) {
+    return survey->spectrum->profiles[a].cluster == survey->spectrum->profiles[b].cluster;
+}
+
 // A probe that is far slower than the quickest failing one would make every run of it the main
-// cost.
-static double slow_seconds(const Lab *lab) {
+// cost. With `are_alike`, only the failing probes like `probe` count.
+static double slow_seconds(const Survey *survey, size_t probe, Likeness *are_alike) {
+    const Lab *lab = survey->lab;
     double quickest = INFINITY;
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab_was_failing(lab, probe) && !lab->suite.probes.items[probe].is_plain_only)
-            quickest = MIN(quickest, lab->baseline.outcomes[probe].seconds);
+    for (size_t other = 0; other < lab->suite.probes.count; other++)
+        if (is_target(lab, other) && !lab->suite.probes.items[other].is_plain_only &&
+            (!are_alike || are_alike(survey, probe, other)))
+            quickest = MIN(quickest, lab->baseline.outcomes[other].seconds);
     return MAX(SLOW_PROBE_SECONDS, quickest * SLOW_PROBE_FACTOR);
 }
 
-static void leave_out(Survey *survey, size_t probe) {
+static void leave_out_if_slow(Survey *survey, size_t probe, double seconds, Likeness *are_alike) {
+    const Lab *lab = survey->lab;
+    if (seconds <= SLOW_PROBE_SECONDS || lab->baseline.outcomes[probe].ending != ENDING_EXIT ||
+        is_heeded(lab, probe) ||
+        seconds <= slow_seconds(survey, probe, lab_was_failing(lab, probe) ? are_alike : NULL))
+        return;
     survey->spectrum->profiles[probe].is_ignored = true;
     survey->spectrum->profiles[probe].limits = survey_generous_limits(survey, probe);
 }
@@ -78,19 +105,28 @@ static void leave_out(Survey *survey, size_t probe) {
 // probe that is slow beyond doubt is not measured.
 static void leave_out_slow_probes(Survey *survey) {
     const Outcome *outcomes = survey->lab->baseline.outcomes;
-    double seconds = slow_seconds(survey->lab) * SURELY_SLOW_FACTOR;
     for (size_t probe = 0; probe < survey->lab->suite.probes.count; probe++)
-        if (outcomes[probe].ending == ENDING_EXIT && outcomes[probe].seconds > seconds)
-            leave_out(survey, probe);
+        leave_out_if_slow(survey, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
 }
 
 void survey_drop_slow_probes(Survey *survey) {
-    const Outcome *outcomes = survey->lab->baseline.outcomes;
-    double seconds = survey->request.is_complete ? (double)INFINITY : slow_seconds(survey->lab);
-    array_each (probe, &survey->probes)
-        if (outcomes[*probe].ending == ENDING_EXIT &&
-            MIN(outcomes[*probe].seconds, survey->measures[*probe].used.seconds) > seconds)
-            leave_out(survey, *probe);
+    Spectrum *spectrum = survey->spectrum;
+    if (survey->request.is_complete)
+        return;
+    double slow = slow_seconds(survey, 0, NULL);
+    array_each (cluster, &spectrum->clusters)
+        cluster->is_slow = true;
+    array_each (probe, &survey->probes) {
+        double seconds = MIN(survey->lab->baseline.outcomes[*probe].seconds,
+                             survey->measures[*probe].used.seconds);
+        size_t cluster = spectrum->profiles[*probe].cluster;
+        leave_out_if_slow(survey, *probe, seconds, share_cluster);
+        if (cluster && seconds <= slow)
+            spectrum->clusters.items[cluster - 1].is_slow = false;
+    }
+    // Some cluster has to lead the first round.
+    if (spectrum->clusters.count && spectrum_count_slow(spectrum) == spectrum->clusters.count)
+        spectrum->clusters.items[0].is_slow = false;
 }
 
 void survey_choose_probes(Survey *survey, Arena *arena) {

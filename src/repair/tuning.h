@@ -25,6 +25,8 @@
 // Of the time that is left at the first patch, the search keeps this share for vetting.
 #define VETTING_SHARE 0.5
 #define MOST_VETTING_SECONDS 10.0
+// Likewise while it goes on for other failures, since the alternatives are yet to be confirmed.
+#define MOST_CLOSING_SECONDS 20.0
 
 // Added to a patch after the search, for what generated inputs show of it.
 #define NEW_CRASH_PENALTY 3.0 // or hang, on an input that the unedited version takes
@@ -53,6 +55,7 @@
 #define PRIORITY_SLOW 3.8
 #define PRIORITY_SLOW_EARLY 2.0 // when the program crashes, or a run costs as much as a build
 #define PRIORITY_NEXT_LEAD 3.0
+#define PRIORITY_NEXT_CLUSTER 1.5 // in place of that, when failures seem to have several causes
 #define PRIORITY_DEEP 5.2
 #define PRIORITY_NEXT_PAGE 1.2   // of slow candidates
 #define PRIORITY_NEXT_REGION 0.7 // besides the fall in suspicion
@@ -66,7 +69,9 @@
 #define SURELY_SLOW_FACTOR 5 // times as long again, and it is not even measured
 
 enum {
-    REGION_NODES = 900,      // the code that one round edits
+    REGION_NODES = 900,  // the code that one round edits
+    CLUSTER_NODES = 300, // of each cluster of failing tests in a region, at least
+    MAX_CLUSTERS = 8,
     MAX_COPIED_NODES = 400,  // the largest statement that an alternative repeats
     FEW_FILES = 4,           // so few are all instrumented, whatever the failing probes reach
     MAX_CHAIN = 6,           // edits in one patch

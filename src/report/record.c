@@ -47,6 +47,7 @@ static Json *lines_json(SuspiciousLines lines) {
         json_put(json, "score", json_decimal(line->score, SCORE_DECIMALS));
         json_put(json, "failing", json_count(line->failing));
         json_put(json, "passing", json_count(line->passing));
+        json_put(json, "test", json_text(line->test));
         json_append(list, json);
     }
     return list;
@@ -207,6 +208,7 @@ void record_locate(Json *record, const LocateResult *result, size_t most) {
     lines.count = MIN(lines.count, most);
     json_put(record, "baseline", baseline_json(&result->baseline));
     json_put(record, "lines", lines_json(lines));
+    json_put(record, "notes", json_texts(result->notes));
 }
 
 static Json *confinement_json(Confinement confinement) {

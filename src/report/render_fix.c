@@ -68,9 +68,9 @@ static void add_patch(Page *page, const Baseline *baseline, const Patch *patch, 
 }
 
 void render_provisional(Page *page, const Patch *patch, const Stats *stats, bool with_lines) {
-    page_line(page, INK_YELLOW, "patch", "%s at %s (provisional, after %.1f s)",
+    page_line(page, INK_YELLOW, "patch", "%s at %s (provisional, after %.1f s%s)",
               page_name(page, patch->summary), place_of(page, patch->path, patch->line),
-              stats->seconds);
+              stats->seconds, patch->still_failing.count ? "; other failures remain" : "");
     if (with_lines)
         add_changes(page, patch);
 }

@@ -1,7 +1,8 @@
+#include "base/map.h"
 #include "report/printable.h"
 #include "report/render.h"
 
-enum { TEXT_WIDTH = 60 };
+enum { TEXT_WIDTH = 60, PLACE_COLUMN = 28 };
 
 static const char *place_of(const Page *page, const SuspiciousLine *line) {
     return format(page->text.arena, "%s:%u", page_name(page, line->path), line->line);
@@ -9,6 +10,7 @@ static const char *place_of(const Page *page, const SuspiciousLine *line) {
 
 void render_suspicious(Page *page, SuspiciousLines lines, size_t most) {
     lines.count = MIN(lines.count, most);
+    Map named = {0};
     size_t widest = 0;
     array_each (line, &lines)
         widest = MAX(widest, printable_width(place_of(page, line)));
@@ -19,10 +21,16 @@ void render_suspicious(Page *page, SuspiciousLines lines, size_t most) {
         page_add(page, INK_PLAIN, "   %5.2f  %7zu  %7zu  %s%*s  %s\n", line->score, line->failing,
                  line->passing, place, (int)(widest - printable_width(place)), "",
                  printable_within(page->text.arena, line->text, TEXT_WIDTH));
+        if (line->test && map_add(page->text.arena, &named, str_of(line->test))) {
+            page_add(page, INK_FAINT, "%*sfor %s", PLACE_COLUMN, "", page_name(page, line->test));
+            page_add(page, INK_PLAIN, "\n");
+        }
     }
 }
 
 void render_locate(Page *page, const LocateResult *result, size_t most) {
+    for (size_t i = result->baseline.hindrances.count; i < result->notes.count; i++)
+        page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);
     if (result->baseline.failing.count == 0) {
         page_line(page, INK_GREEN, "passing", "nothing fails, so no line is suspicious");
     } else if (result->lines.count == 0) {

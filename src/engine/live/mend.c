@@ -134,7 +134,7 @@ static void offer(Mending *mending, const Finding *finding, LiveFixes *fixes) {
     Run *run = mending->run;
     Arena *arena = run->project->offer_arena;
     // What was withdrawn as a whole fix may come back as a partial one.
-    uint64_t hash = version_hash(finding->version) + (finding == &mending->found.findings.partial);
+    uint64_t hash = version_hash(finding->version) + (finding->failing > 0);
     LiveFix *fix = map_get(&mending->offered, KEY_OF(hash));
     if (!fix) {
         Study study = *mending->study;
@@ -158,8 +158,8 @@ static void offer_findings(Mending *mending, bool is_final) {
     array_each (finding, &findings->patches)
         if (fixes.count < mending->run->live->options.top)
             offer(mending, finding, &fixes);
-    if (is_final && findings->patches.count == 0 && findings->partial.version)
-        offer(mending, &findings->partial, &fixes);
+    if (is_final && findings->patches.count == 0 && findings->partials.count)
+        offer(mending, findings->partials.items, &fixes);
     mending->shown = findings->patches.count;
     if (fixes.count == 0)
         return;

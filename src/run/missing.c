@@ -1,0 +1,95 @@
+#include "run/missing.h"
+
+#include "os/file.h"
+#include "text/regex.h"
+
+#include <assert.h>
+
+// What comes later in a failure is a stack or a listing, and no longer its cause.
+enum { HEADLINE_BYTES = 600 };
+
+// Each pattern captures the name.
+static const struct {
+    MissingKind kind;
+    const char *pattern;
+} signs[] = {
+    {MISSING_PYTHON_PACKAGE, "No module named '?([\\w.]+)"},
+    {MISSING_PYTHON_PACKAGE, "No package metadata was found for (\\S+)"},
+    {MISSING_NODE_PACKAGE, "(?:Cannot find (?:module|package)|Failed to resolve import) "
+                           "['\"]((?:@[\\w.-]+/)?\\w[\\w.-]*)[^'\":]*['\"]"},
+    {MISSING_LIBRARY, "(lib[\\w.+-]+): cannot open shared object file"},
+    {MISSING_LIBRARY, "(?:cannot find|unable to find library) -l([\\w.+-]+)"},
+    {MISSING_LIBRARY, "(?|Could NOT find (\\w+)|Dependency \"([^\"]+)\" not found"
+                      "|package configuration file provided by\\s+\"([^\"]+)\""
+                      "|Package '?([\\w.+-]+)'?,? (?:required by .*, |was )not found)"},
+    {MISSING_HEADER, "fatal error: '?([\\w./+-]+)(?:: No such file or directory|' file not found)"},
+    {MISSING_PROGRAM, "\\bspawn(?:Sync)? ([\\w.+-]+) ENOENT"},
+    {MISSING_PROGRAM, "(?:sh|env): (?:(?:line )?\\d+: )?([\\w.+-]+): (?:command )?not found"},
+    {MISSING_PROGRAM, "^make(?:\\[\\d+\\])?: ([\\w.+-]+): (?:No such file or|Command not found)"},
+    {MISSING_PROGRAM, "FileNotFoundError: \\[Errno 2\\] No such file or directory: '([\\w+-]+)'"},
+    {MISSING_PROGRAM, "Command '([\\w.+-]+).* returned non-zero exit status 127"},
+};
+
+// One line for each match.
+static Str captures(Arena *arena, const char *pattern, Str text) {
+    Regex *regex = NULL;
+    const Error *error = regex_open(arena, "a sign of what is missing", pattern, &regex);
+    assert(!error);
+    Buffer found = {.arena = arena};
+    regex_capture_all(regex, text, &found);
+    regex_close(regex);
+    return buffer_str(&found);
+}
+
+Missing missing_dependency(Arena *arena, Str message) {
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        Str rest = captures(arena, signs[i].pattern, message);
+        for (Str found; str_next(&rest, '\n', &found);) {
+            const char *name = str_terminated(arena, found);
+            if (signs[i].kind != MISSING_PROGRAM || !path_find_program(arena, name))
+                return (Missing){signs[i].kind, name};
+        }
+    }
+    return (Missing){0};
+}
+
+static bool any_matches(Arena *arena, const char *pattern, const char *name, Sources code) {
+    array_each (file, &code)
+        if (str_contains(file->bytes, str_of(name)) && captures(arena, pattern, file->bytes).size)
+            return true;
+    return false;
+}
+
+static bool is_unset_variable(Arena *arena, const char *name, Str message, Sources code) {
+    const char *reads = format(arena, "(?i:env)[\\w.]*\\W{1,3}%s\\b", name);
+    const char *sets =
+        format(arena, "(?i:(?:set|put|stub)env)\\W{1,3}%s\\b|%s['\"\\]]*\\s*=[^=]", name, reads);
+    if (getenv(name) || any_matches(arena, sets, name, code))
+        return false;
+    return captures(arena, "(?i)\\benv(?:ironment)? var", message).size ||
+           captures(arena, reads, message).size || any_matches(arena, reads, name, code);
+}
+
+Missing missing_variable(Arena *arena, Str message, Sources code) {
+    static const char complaint[] =
+        "(?i)KeyError|\\b(?:un)?set\\b|missing|requir|need|defined|falsy|environ";
+    message.size = MIN(message.size, HEADLINE_BYTES);
+    if (captures(arena, complaint, message).size == 0)
+        return (Missing){0};
+    Str rest = captures(arena, "\\b(?!ERR|FAIL)[A-Z][A-Z0-9_]{2,}\\b", message);
+    for (Str word; str_next(&rest, '\n', &word);) {
+        const char *name = str_terminated(arena, word);
+        if (is_unset_variable(arena, name, message, code))
+            return (Missing){MISSING_VARIABLE, name};
+    }
+    return (Missing){0};
+}
+
+const char *missing_describe(Arena *arena, Missing missing) {
+    static const char *const nouns[] = {
+        [MISSING_PYTHON_PACKAGE] = "module", [MISSING_NODE_PACKAGE] = "package",
+        [MISSING_LIBRARY] = "library",       [MISSING_HEADER] = "header",
+        [MISSING_PROGRAM] = "program",       [MISSING_VARIABLE] = "environment variable"};
+    assert(missing.kind != MISSING_NOTHING);
+    return format(arena, "the %s %s", nouns[missing.kind], missing.name);
+}

@@ -1,0 +1,27 @@
+// Reading, from why a test or a command failed, what it did not find on this machine.
+#pragma once
+
+#include "text/source.h"
+
+typedef enum {
+    MISSING_NOTHING,
+    MISSING_PYTHON_PACKAGE,
+    MISSING_NODE_PACKAGE,
+    MISSING_LIBRARY,
+    MISSING_HEADER,
+    MISSING_PROGRAM,
+    MISSING_VARIABLE,
+} MissingKind;
+
+typedef struct {
+    MissingKind kind;
+    const char *name;
+} Missing;
+
+// The package, library, header or program that a message says is not there.
+Missing missing_dependency(Arena *arena, Str message);
+// An unset environment variable that a message complains of. A name in capitals counts as one when
+// the message calls it so, or when `code` reads it from the environment and does not set it.
+Missing missing_variable(Arena *arena, Str message, Sources code);
+// As in "the program git".
+const char *missing_describe(Arena *arena, Missing missing);
