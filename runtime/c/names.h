@@ -20,12 +20,16 @@
 // It ends each of them after this many seconds of processor time.
 #define WITNESS_SECONDS_VARIABLE "DARN_WITNESS_SECONDS"
 // With this file named, it appends the folder, the variables set for it, the program, its other
-// arguments and an empty string for each test program that is started directly.
+// arguments and an empty string for each test program that is started directly. Any
+// other program of the project only creates the file.
 #define WITNESS_LOG_VARIABLE "DARN_WITNESS_LOG"
 // With this set too, it ends each such program at once, with status 0. The value may give one of
 // them another status, as in "1 /project/test an-argument".
 #define WITNESS_ENDS_VARIABLE "DARN_WITNESS_ENDS"
-// With this set, it makes each test that `meson test` starts pass at once.
+// For a test that automake's driver starts, the last variable is this one, and the test's command
+// follows. It holds "tap" or "status", "yes" or "no" for an expected failure, and the test's name.
+#define WITNESS_AUTOMAKE_VARIABLE "DARN_AUTOMAKE"
+// With this set, it ends each test that `meson test` starts at once, with that status.
 #define WITNESS_MESON_VARIABLE "DARN_WITNESS_MESON"
 // It keeps these values at the start of PYTHONPATH and of NODE_OPTIONS.
 #define WITNESS_PYTHON_VARIABLE "DARN_WITNESS_PYTHON"
@@ -38,6 +42,11 @@
 // and stderr joins stdout. It names one test, or after "!" those to leave out, each between
 // newlines.
 #define TESTS_VARIABLE "DARN_TESTS"
+// In such a worker's environment or as its last argument, with a value of FILTER_SIZE bytes: each
+// trial's input takes the place of the whole, and so reaches a framework as a variable or an
+// argument.
+#define FILTER_VARIABLE "DARN_FILTER"
+enum { FILTER_SIZE = 1024 };
 // The file that holds the trial, for switched programs that a test starts.
 #define TRIAL_VARIABLE "DARN_TRIAL"
 // The folder of the files "requests" and "replies", for switched scripts that a test starts.

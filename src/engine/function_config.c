@@ -7,6 +7,7 @@ Config function_config(Arena *arena, const Target *project, const char *path, co
     config.build_command = config.test_command = config.command = NULL;
     config.cases = config.extract = config.reference = config.grammar = NULL;
     config.sources = config.files = config.test_patterns = config.programs = (Strings){0};
+    config.configure_options = (Strings){0};
     config.fields = (Fields){0};
     config.examples = (Examples){0};
     config.relations = (RelationTexts){0};

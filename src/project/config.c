@@ -8,6 +8,7 @@
 #include "text/regex.h"
 #include "text/secret.h"
 #include "text/spelling.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -266,6 +267,23 @@ static Error *read_timeout(Arena *arena, const Setting *setting, double *seconds
                      setting->text);
 }
 
+static Error *read_configure_options(Arena *arena, const Settings *settings, Strings *options) {
+    const Setting *setting = &settings->configure_options;
+    if (!setting->text)
+        return NULL;
+    if (settings->build_command.text)
+        return error_new(arena, ERROR_INPUT, "move the options into that command",
+                         "%s has no effect beside `tests.build`", setting->origin);
+    if (words_split(arena, setting->text, options) && options->count &&
+        (options->items[0][0] == '-' || strchr(options->items[0], '=')))
+        return NULL;
+    return error_new(
+        arena, ERROR_INPUT,
+        "write it as in `configure: -DWITH_ZLIB=ON`, or give whole commands as `tests.build`",
+        "%s takes options, with nothing for a shell to expand, not `%s`", setting->origin,
+        setting->text);
+}
+
 Error *config_load(Arena *arena, const Flags *flags, Config *config) {
     *config = (Config){.test_patterns = flags->test_patterns, .sanitizes = flags->sanitizes};
     Loader loader = {.arena = arena, .config = config};
@@ -285,6 +303,7 @@ Error *config_load(Arena *arena, const Flags *flags, Config *config) {
     TRY(read_inputs(arena, &loader.settings, config));
     TRY(check_extract(arena, &loader.settings.extract));
     TRY(read_timeout(arena, &loader.settings.timeout, &config->timeout));
+    TRY(read_configure_options(arena, &loader.settings, &config->configure_options));
     TRY(allowance_read(arena, &loader.settings.allow, config->root, &config->permits));
     config->extract = loader.settings.extract.text;
     config->command = loader.settings.command.text;

@@ -35,6 +35,7 @@ typedef struct {
     Strings sources; // glob patterns for what may be edited
     Strings files;   // when not empty, only these files, or files in these folders, may be edited
 
+    Strings configure_options; // for CMake, Meson, a configure script or make
     const char *build_command;
     const char *test_command;
     Strings test_patterns;

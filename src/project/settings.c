@@ -31,6 +31,7 @@ static const Key keys[] = {
     {"", "version", KEY_VERSION, 0, "1"},
     {"", "sources", KEY_LIST, offsetof(Settings, sources), "['src/**']"},
     {"", "tests", KEY_SECTION, 0, "{command: make check}"},
+    {"tests", "configure", KEY_TEXT, offsetof(Settings, configure_options), "-DWITH_ZLIB=ON"},
     {"tests", "build", KEY_TEXT, offsetof(Settings, build_command), "make all"},
     {"tests", "command", KEY_TEXT, offsetof(Settings, test_command), "make check"},
     {"", "subject", KEY_SECTION, 0, "{program: mid.c}"},

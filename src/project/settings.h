@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     SettingList sources;
-    Setting build_command, test_command;
+    Setting configure_options, build_command, test_command;
     SettingList programs;
     Setting function, command;
     Setting cases, compare, extract, timeout;

@@ -9,8 +9,7 @@ static const double unblamed_share = 0.6, function_share = 0.5;
 static size_t offset_in(const Unit *unit, Str frame) {
     Str name = str_of(path_name(unit->source.path));
     size_t at = str_find(frame, name);
-    if (at == STR_NOT_FOUND || at == 0 ||
-        (frame.data[at - 1] != '/' && frame.data[at - 1] != ' ') ||
+    if (at == STR_NOT_FOUND || (at > 0 && frame.data[at - 1] != '/' && frame.data[at - 1] != ' ') ||
         !str_starts_with(str_from(frame, at + name.size), STR(":")))
         return SIZE_MAX;
     size_t line = 0;
@@ -46,7 +45,8 @@ static bool blame_frame(const Switchboard *board, Str frame, double weight, doub
 static bool blame_report(const Switchboard *board, Str report, double *blame) {
     size_t frames = 0;
     for (Str line; frames < FRAMES && str_next(&report, '\n', &line);)
-        if (str_starts_with(str_trim(line), STR("#")) && str_contains(line, STR(" 0x")))
+        if ((str_starts_with(str_trim(line), STR("#")) && str_contains(line, STR(" 0x"))) ||
+            str_contains(line, STR(": runtime error: ")))
             frames += blame_frame(board, line, 1 / (double)(frames + 1), blame);
     return frames > 0;
 }

@@ -10,7 +10,8 @@ static Error *start(const Ground *ground, const Base *base, Round *round) {
     *round = (Round){.arena = arena_new()};
     TRY(program_units(ground->program, round->arena, base->version, &round->units));
     round->board = switchboard_new(round->arena, round->units);
-    round->board.compiles_all = ground->lab->target.config->sanitizes;
+    round->board.compiles_all =
+        ground->lab->target.config->sanitizes || ground->lab->baseline.build.is_sanitized;
     const Spectrum *known = base->spectrum ? base->spectrum : base->parent;
     round->build.flavour = known ? known->flavour : 0;
     return NULL;

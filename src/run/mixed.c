@@ -68,6 +68,7 @@ static Error *build_both(Arena *arena, const Target *target, Box *box, Build *bu
     else if (subject.runner->build)
         TRY(subject.runner->build(arena, &subject, box, &builds->subject));
     build->succeeded = builds->subject.succeeded;
+    build->is_sanitized = builds->subject.is_sanitized || builds->tests.is_sanitized;
     build->log = builds->subject.log;
     build->notes = either(arena, builds->tests.notes, builds->subject.notes);
     build->state = builds;

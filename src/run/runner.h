@@ -75,6 +75,7 @@ typedef struct {
     size_t flavour; // see Runner.flavours
 
     bool succeeded;
+    bool is_sanitized;   // by flags of the project's own
     Str log;             // the command and its messages, when it failed
     const char *product; // the runner's own, such as the path of an executable
     const void *state;   // likewise

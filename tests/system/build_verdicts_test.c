@@ -137,13 +137,17 @@ static void ctest_decides(void **state) {
         "add_test(NAME off COMMAND false)\nset_tests_properties(off PROPERTIES DISABLED ON)\n"
         "add_test(NAME near COMMAND test -e ../src/span.c)\n"
         "add_test(NAME away COMMAND test -d bin WORKING_DIRECTORY /usr)\n"
+        "add_test(NAME data COMMAND true)\nadd_test(NAME source COMMAND true)\n"
+        "set_tests_properties(data PROPERTIES REQUIRED_FILES absent)\n"
+        "set_tests_properties(source PROPERTIES REQUIRED_FILES ../src/span.c)\n"
+        "add_test(NAME unbuilt COMMAND absent)\n"
         "add_test(NAME start COMMAND false)\nadd_test(NAME use COMMAND true)\n"
         "add_test(NAME stop COMMAND true)\n"
         "set_tests_properties(start PROPERTIES FIXTURES_SETUP db)\n"
         "set_tests_properties(use PROPERTIES FIXTURES_REQUIRED db)\n"
         "set_tests_properties(stop PROPERTIES FIXTURES_CLEANUP db)\n");
     Ran ran = check();
-    assert_failing(ran, "gtest late start use ");
+    assert_failing(ran, "gtest late data unbuilt start use ");
     assert_says(ran, "not run: the fixture db failed");
     assert_int_equal(cache_entries().count, 1);
 }

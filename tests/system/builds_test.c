@@ -26,9 +26,12 @@ static const Row rows[] = {
     {"included", "make", "run_tests"},
     {"generated", "make", "run_tests"},
     {"early_exit", "make", "run_tests"},
-    {"autotools", "test command", "make check"},
-    {"check", "test command", "./suite"},
-    {"criterion", "test command", "./suite --jobs 1"},
+    {"autotools", "test command", "bounds"},
+    {"check", "make", "run_tests > takes_ends"},
+    {"criterion", "make", "run_tests > span::takes_ends"},
+    {"utest", "make", "run_tests > span.takes_ends"},
+    {"gtest", "make", "run_tests > span.takes_ends"},
+    {"catch2", "make", "run_tests > takes <ends>, both"},
 };
 
 static const char *folder;
@@ -84,7 +87,8 @@ static void any_command_works_for_scripts(void **state) {
 
 static void a_framework_gives_coverage_for_each_test(void **state) {
     (void)state;
-    static const char *const frameworks[] = {"cmocka", "unity"};
+    static const char *const frameworks[] = {"cmocka", "unity", "check", "criterion",
+                                             "utest",  "gtest", "catch2"};
     for (size_t i = 0; i < COUNT_OF(frameworks); i++) {
         const char *project = lay_out(frameworks[i]);
         Ran locate = darn(project, "locate", "--json");
@@ -137,6 +141,35 @@ static void sanitizers_show_a_silent_overrun(void **state) {
     assert_status(fix, 0);
     assert_non_null(
         strstr(darn_field(fix.json, "/patches/0/diff"), "+    for (int i = 0; i < count; i++)"));
+}
+
+// A formula would read past the array unseen, and a worker that ignored leaks or the test's own
+// options would see no failure.
+static void the_builds_own_sanitizers_count(void **state) {
+    (void)state;
+    const char *project = project_copy("builds/overrun", folder, "project");
+    folder_put(test_arena(), project, "Makefile",
+               format(test_arena(),
+                      "%sCFLAGS += -g -fsanitize=address,undefined\n"
+                      "export UBSAN_OPTIONS = halt_on_error=1\n",
+                      folder_get(test_arena(), project, "Makefile")));
+    static const char *const slips[][2] = {
+        {NULL, "+    for (int i = 0; i < count; i++)"},
+        {"#include <stdlib.h>\nint largest(const int *values, int count) {\n"
+         "    for (int i = 0; i < count; i++) {\n        void *room = malloc(8);\n"
+         "        if (!room)\n            free(room);\n    }\n    return values[2];\n}\n",
+         "room"},
+        {"int largest(const int *values, int count) {\n    int top = 2147483647;\n"
+         "    int below = top + count;\n    return values[2];\n}\n",
+         "top"}};
+    for (size_t i = 0; i < COUNT_OF(slips); i++) {
+        if (slips[i][0])
+            folder_put(test_arena(), project, "src/sum.c", slips[i][0]);
+        Ran fix = darn(project, "fix", "--json", "--top", "1", "--no-vetting");
+        assert_status(fix, 0);
+        assert_field(fix.json, "/notes", "[]");
+        assert_non_null(strstr(darn_field(fix.json, "/patches/0/diff"), slips[i][1]));
+    }
 }
 
 static void code_that_is_switched_off_is_left_alone(void **state) {
@@ -213,6 +246,7 @@ int main(void) {
         cmocka_unit_test(a_helper_script_with_tests_does_not_mislead),
         cmocka_unit_test(a_built_tree_is_built_again),
         cmocka_unit_test(sanitizers_show_a_silent_overrun),
+        cmocka_unit_test(the_builds_own_sanitizers_count),
         cmocka_unit_test(code_that_is_switched_off_is_left_alone),
         cmocka_unit_test(a_test_folder_is_no_test_target),
         cmocka_unit_test(a_command_that_compiles_nothing_is_refused),

@@ -15,8 +15,12 @@ static void lines_are_counted(void **state) {
         {"3 Tests 1 Failures 0 Ignored\n", 0, 1, 0},
         {CMOCKA "[ RUN      ] adds\n[       OK ] adds\n[  PASSED  ] 1 test(s).\n", 1, 0, 1},
         {CMOCKA "[  FAILED  ] adds\n[  FAILED  ] all: 1 test(s), listed below:\n", 0, 1, 1},
-        {GTEST "[  FAILED  ] A.b (0 ms)\n[  FAILED  ] 1 test, listed below:\n[  FAILED  ] A.b\n", 0,
-         1, 0},
+        {GTEST "[ RUN      ] A.b\n[  FAILED  ] A.b (0 ms)\n[  FAILED  ] 1 test, listed below:\n[  "
+               "FAILED  ] A.b\n",
+         0, 1, 1},
+        {GTEST "[ RUN      ] A.b\n[       OK ] A.bc\nno newline[       OK ] A.b\n", 1, 0, 1},
+        {GTEST "[ RUN      ] P/A.b/0\n[  FAILED  ] P/A.b/0, where GetParam() = 3 (0 ms)\n", 0, 1,
+         1},
         {"[  FAILED  ] to start the service\n", 0, 1, 0},
         {"t.c:9:TEST(span, ends):FAIL: Expected 2\n", 0, 1, 0},
         {"ok 1 FAIL is a word\nnot ok 2\nnot ok 3 # TODO soon\n", 1, 1, 0},
@@ -62,7 +66,7 @@ static void only_a_known_report_says_that_tests_failed(void **state) {
         {"1..3\nok 1\nok 2\n", true},
         {"t.c:9:adds:FAIL\n1 Tests 1 Failures 0 Ignored \n", true},
         {CMOCKA "[  FAILED  ] adds\n", true},
-        {GTEST "[  FAILED  ] A.b (0 ms)\n", true},
+        {GTEST "[ RUN      ] A.b\n[  FAILED  ] A.b (0 ms)\n", true},
     };
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         Transcript transcript = transcript_read(test_arena(), str_of(samples[i].output));
@@ -76,7 +80,7 @@ static void skipped_tests_are_named(void **state) {
     static const char *const outputs[] = {
         "t.c:9:later:IGNORE\n1 Tests 0 Failures 1 Ignored\n",
         CMOCKA "[  SKIPPED ] later\n[  SKIPPED ] all: 1 test(s), listed below:\n",
-        GTEST "[  SKIPPED ] later (0 ms)\n[  SKIPPED ] 1 test, listed below:\n",
+        GTEST "[ RUN      ] later\n[  SKIPPED ] later (0 ms)\n[  SKIPPED ] 1 test, listed below:\n",
         "1..1\nok 1 - later # SKIP no disk\n",
         "SKIP: later\nTestsuite summary for span 1\n# SKIP:  1\n",
     };

@@ -15,6 +15,7 @@
 
 // The first process of the command sets these for the others.
 #define STREAMS_VARIABLE "DARN_WITNESS_STREAMS"
+#define STARTED_VARIABLE "DARN_WITNESS_STARTED"
 #define INHERITED_VARIABLE "DARN_WITNESS_INHERITED"
 
 enum { HASH_SIZE = sizeof "12345678" };
@@ -111,10 +112,45 @@ static void end_if_asked(const char *program, char **arguments) {
 static void pass_if_mesons_test(void) {
     static const char tap[] = "1..1\nok 1\n";
     const char *state = getenv(WITNESS_MESON_VARIABLE);
-    if (state && *state && getsid(0) == getpid())
-        _exit(write(STDOUT_FILENO, tap, sizeof tap - 1) < 0);
-    if (state)
-        setenv(WITNESS_MESON_VARIABLE, "started", 1);
+    if (!state)
+        return;
+    if (getenv(STARTED_VARIABLE) && getsid(0) == getpid())
+        _exit(write(STDOUT_FILENO, tap, sizeof tap - 1) < 0 ? 1 : (int)strtol(state, NULL, 10));
+    setenv(STARTED_VARIABLE, "", 1);
+}
+
+// automake starts each test as in "sh test-driver --test-name a --expect-failure no -- ./a". To end
+// the test at once, the driver is started again with another command.
+static void watch_automake(const char *log, char **arguments) {
+    const char *driver = arguments[0] && arguments[1] ? arguments[1] : "";
+    bool is_tap = strstr(driver, "tap-driver.sh");
+    if (!is_tap && !strstr(driver, "test-driver"))
+        return;
+    const char *name = NULL;
+    const char *expects_failure = "no";
+    char **at = arguments + 2;
+    for (; at[0] && at[1] && strcmp(*at, "--") != 0; at++) {
+        name = strcmp(*at, "--test-name") == 0 ? at[1] : name;
+        expects_failure = strcmp(*at, "--expect-failure") == 0 ? at[1] : expects_failure;
+    }
+    char mark[PATH_MAX];
+    if (!name || !at[0] || !at[1])
+        return;
+    snprintf(mark, sizeof mark, WITNESS_AUTOMAKE_VARIABLE "=%s %s %s", is_tap ? "tap" : "status",
+             expects_failure, name);
+    log_start(log, mark, at);
+    if (!getenv(WITNESS_ENDS_VARIABLE) || strcmp(expects_failure, "no") != 0)
+        return;
+    size_t kept = (size_t)(at + 1 - arguments);
+    char **again = calloc(kept + 3, sizeof *again);
+    if (!again)
+        return;
+    memcpy(again, arguments, kept * sizeof *again);
+    again[kept] = (char[]){"printf"};
+    again[kept + 1] = (char[]){"1..1\nok 1\n"};
+    unsetenv(WITNESS_LOG_VARIABLE);
+    execv("/proc/self/exe", again);
+    free(again);
 }
 
 // As in cc, gcc-12 or x86_64-linux-gnu-gcc.
@@ -168,14 +204,19 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     keep_in("NODE_OPTIONS", getenv(WITNESS_NODE_VARIABLE), " ");
     bool is_heard = tree && has_own_streams();
     bool is_direct = log && is_heard;
-    if (log)
+    if (log) {
         remember_environment();
+        watch_automake(log, arguments);
+    }
     char program[PATH_MAX] = "";
     if (!tree || count == 0 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return;
     hand_to_shim(program, arguments);
     if (strncmp(program, tree, strlen(tree)) != 0 || strstr(program, SHIM_FOLDER))
         return;
+    int created = log ? open(log, O_WRONLY | O_CREAT, 0600) : -1;
+    if (created >= 0)
+        close(created);
     for (int i = 0; i < count; i++)
         is_direct = is_direct && *arguments[i];
     if (is_direct && is_named_as_test(program + strlen(tree))) {

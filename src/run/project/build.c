@@ -7,6 +7,7 @@
 #include "project/sources.h"
 #include "reads.h"
 #include "run/project/cache.h"
+#include "run/project/test_programs.h"
 #include "text/words.h"
 
 #include <string.h>
@@ -47,13 +48,22 @@ Str project_read_log(Arena *arena, const char *path) {
     return file_read(arena, path, LOG_LIMIT, &log) ? STR("") : log;
 }
 
+// A test may hand the compiler what the program under test has printed, or try out a feature.
+static bool builds_project(const Compile *compile) {
+    array_each (argument, &compile->arguments)
+        if (str_is_one_of(str_of(*argument), "- /dev/null") ||
+            strcmp(path_extension(*argument), ".s") == 0)
+            return false;
+    return true;
+}
+
 static bool compiler_failed(const Builder *builder, size_t since) {
     Compiles compiles = {0};
     compiles_from_log(builder->arena,
                       str_from(project_read_log(builder->arena, builder->compile_log), since),
                       &compiles);
     array_each (compile, &compiles)
-        if (compile->status != 0)
+        if (compile->status != 0 && builds_project(compile))
             return true;
     return false;
 }
@@ -151,6 +161,17 @@ static Error *touch_dependents(const Builder *builder, Strings changed) {
     return touch(builder, stale);
 }
 
+// It may also omit that a test program needs a library, and would then not link it again.
+static Error *age_test_programs(const Builder *builder) {
+    const Project *project = builder->project;
+    Strings arguments = LIST(builder->arena, "touch", "-c", "-d", "@1", "--");
+    array_each (program, &project->linked_tests)
+        array_push(builder->arena, &arguments, program->name);
+    return project->recipe.system == SYSTEM_COMMANDS && project->linked_tests.count
+               ? project_run_tool(builder->arena, builder->box, arguments, NULL)
+               : NULL;
+}
+
 // The foundation is laid over other versions of the sources, so it holds none of them.
 static Error *pack(const Builder *builder, const char *archive, bool holds_sources) {
     const Project *project = builder->project;
@@ -180,6 +201,13 @@ static bool has_only_tests_failed(const Builder *builder) {
 static Error *build_and_prime(const Builder *builder) {
     Project *project = builder->project;
     TRY(run_step(builder, project->recipe.build, STEP_BUILDS));
+    if (!project->foundation && project->recipe.system == SYSTEM_CMAKE &&
+        builder->build->succeeded) {
+        size_t arguments = project->recipe.build.count;
+        TRY(test_programs_add_targets(project->arena, builder->box, &project->recipe));
+        if (project->recipe.build.count > arguments)
+            TRY(run_step(builder, project->recipe.build, STEP_BUILDS));
+    }
     bool has_stopped = has_only_tests_failed(builder);
     builder->build->succeeded |= has_stopped;
     size_t logged = project_read_log(builder->arena, builder->compile_log).size;
@@ -290,6 +318,37 @@ static size_t count_witnessed(const Builder *builder) {
     return builder->project->recipe.list.count ? 0 : log_entries(builder->arena, log).count;
 }
 
+static Error *start_afresh(const Builder *builder) {
+    builder->build->succeeded = true;
+    builder->project->tests_compile = false;
+    file_remove(builder->compile_log);
+    file_remove(builder->witness_log);
+    return box_reset(builder->box, builder->arena);
+}
+
+// A Makefile's first target may install, or need what the tests do not. It is left out if the test
+// command builds without it.
+static Error *try_without_build(const Builder *builder, Strings c_files) {
+    Recipe *recipe = &builder->project->recipe;
+    Build *build = builder->build;
+    Strings command = recipe->build;
+    Str log = build->log;
+    recipe->build = (Strings){0};
+    TRY(start_afresh(builder));
+    TRY(begin_build(builder, c_files));
+    TRY(build_and_prime(builder));
+    if (build->succeeded && project_read_log(builder->arena, builder->compile_log).size) {
+        array_push(builder->arena, &build->notes,
+                   format(builder->arena, "A plain `make` fails, so darn runs only `%s`.",
+                          recipe->test_name));
+        return NULL;
+    }
+    recipe->build = command;
+    build->succeeded = false;
+    build->log = log;
+    return NULL;
+}
+
 // A build that fails, or does not start the same test programs as the cached one did, is made anew.
 static Error *resume_build(const Builder *builder, CacheEntry *entry) {
     Project *project = builder->project;
@@ -298,16 +357,16 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
         project->tests_compile = true;
         TRY(touch(builder, entry->changed));
         TRY(touch_dependents(builder, entry->changed));
+        project->linked_tests =
+            test_programs_linked(project->arena, project->tree, entry->compile_log);
+        if (entry->changed.count)
+            TRY(age_test_programs(builder));
         TRY(build_and_prime(builder));
         if (builder->build->succeeded && count_witnessed(builder) == entry->witnessed)
             return NULL;
     }
     *entry = (CacheEntry){entry->path, entry->manifest};
-    builder->build->succeeded = true;
-    project->tests_compile = false;
-    file_remove(builder->compile_log);
-    file_remove(builder->witness_log);
-    return box_reset(builder->box, builder->arena);
+    return start_afresh(builder);
 }
 
 // Each darn has another TMPDIR, so a build that has taken note of it serves no other. Logs do not
@@ -347,6 +406,11 @@ static Error *lay_foundation(Builder *builder, Products *products) {
     if (!entry.archive) {
         TRY(begin_build(builder, c_files));
         TRY(build_and_prime(builder));
+        if (!builder->build->succeeded && is_unedited && project->recipe.may_skip_build &&
+            project->recipe.build.count) {
+            entry.path = NULL;
+            TRY(try_without_build(builder, c_files));
+        }
         entry.compile_log = project_read_log(arena, builder->compile_log);
         entry.witnessed = count_witnessed(builder);
     }
@@ -357,6 +421,7 @@ static Error *lay_foundation(Builder *builder, Products *products) {
     TRY(pack(builder, entry.archive, builder->build->switched));
     TRY(export_headers(builder, entry.archive));
     learn_flags(builder, entry.compile_log);
+    project->linked_tests = test_programs_linked(project->arena, project->tree, entry.compile_log);
     if (!is_current)
         store(builder, &entry);
     products->witnessed = project->witnessed =
@@ -373,6 +438,8 @@ static Error *build_on_foundation(const Builder *builder) {
             array_push(builder->arena, &changed, file->path);
     TRY(unpack(builder->arena, builder->box, builder->project->foundation));
     TRY(touch_dependents(builder, changed));
+    if (changed.count)
+        TRY(age_test_programs(builder));
     return build_and_prime(builder);
 }
 
@@ -410,7 +477,7 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
     file_remove(builder.compile_log);
     file_remove(builder.witness_log);
     TRY(project->foundation ? build_on_foundation(&builder) : lay_foundation(&builder, products));
-
+    build->is_sanitized = project->is_sanitized;
     if (!build->succeeded || !(build->switched || project->packs_all))
         return NULL;
     Compiles compiles = {0};

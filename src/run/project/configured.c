@@ -4,6 +4,7 @@
 #include "os/file.h"
 #include "text/words.h"
 
+#include <ctype.h>
 #include <json-c/json.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ enum { FILE_LIMIT = 16 << 20, DEEPEST = 3 };
 typedef struct {
     Arena *arena;
     const char *root;
+    const char *source; // the folder that it must have been configured for, absolute
     Configured configured;
     const char *path; // of the folder, absolute
     int64_t modified;
@@ -36,13 +38,14 @@ static const char *line_after(Arena *arena, Str text, const char *start) {
     return "";
 }
 
-// Whether the folder was configured for the root, and not for a part of it or another project.
+// Whether the folder was configured for this source, and not for a part of it or another project.
 // `source` and `build` are the paths of that time, and the two may have been moved together.
-static bool is_for_root(const Candidate *candidate, const char *source, const char *build) {
-    const char *inside = *source ? path_beneath(source, build) : NULL;
+static bool is_for_source(const Candidate *candidate, const char *source, const char *build) {
+    const char *then = *source ? path_beneath(source, build) : NULL;
+    const char *now = path_beneath(candidate->source, candidate->path);
     const char *real;
-    return (inside && strcmp(inside, candidate->configured.folder) == 0) ||
-           (!path_resolve(candidate->arena, source, &real) && strcmp(real, candidate->root) == 0);
+    return (then && now && strcmp(then, now) == 0) ||
+           (!path_resolve(candidate->arena, source, &real) && strcmp(real, candidate->source) == 0);
 }
 
 static void add_option(Candidate *candidate, const char *option) {
@@ -58,7 +61,7 @@ static bool is_cmake_option(Str name, Str type, const char *value, const char *b
         return false;
     if (str_is(name, "CMAKE_TOOLCHAIN_FILE"))
         return true;
-    return !strstr(value, build) &&
+    return !(build && strstr(value, build)) &&
            !(str_is(type, "FILEPATH") && *value == '/' && !file_exists(value));
 }
 
@@ -71,16 +74,43 @@ static bool cmake_is_cross(const Candidate *candidate, Str cache) {
     return str_contains(read_in(candidate, system), STR("CMAKE_CROSSCOMPILING \"TRUE\""));
 }
 
+// A project may call enable_testing() only in the folder of its tests.
+static bool cmake_has_tests(const Candidate *candidate) {
+    static const char *const files[] = {"CTestTestfile.cmake", "test/CTestTestfile.cmake",
+                                        "tests/CTestTestfile.cmake"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (str_contains(read_in(candidate, files[i]), STR(")\n")))
+            return true;
+    return false;
+}
+
+// The box has no network, so FetchContent gets the sources that it fetched for the user's build.
+static void add_fetched_sources(Candidate *candidate) {
+    Arena *arena = candidate->arena;
+    const char *folder = path_join(arena, candidate->path, "_deps");
+    Strings names = {0};
+    if (folder_list(arena, folder, &names))
+        return;
+    array_each (name, &names) {
+        if (!str_ends_with(str_of(*name), STR("-src")))
+            continue;
+        Buffer upper = {.arena = arena};
+        for (size_t i = 0; i < strlen(*name) - strlen("-src"); i++)
+            buffer_add_byte(&upper, (char)toupper((unsigned char)(*name)[i]));
+        add_option(candidate, format(arena, "-DFETCHCONTENT_SOURCE_DIR_%s:PATH=%s",
+                                     buffer_str(&upper).data, path_join(arena, folder, *name)));
+    }
+}
+
 // Each entry is NAME:TYPE=value, where single quotes keep a space at the end.
 static bool read_cmake(Candidate *candidate, Str cache) {
     Arena *arena = candidate->arena;
     const char *source = line_after(arena, cache, "CMAKE_HOME_DIRECTORY:INTERNAL=");
     const char *build = line_after(arena, cache, "CMAKE_CACHEFILE_DIR:INTERNAL=");
-    if (!is_for_root(candidate, source, build))
+    if (!is_for_source(candidate, source, build))
         return false;
-    Str tests = read_in(candidate, "CTestTestfile.cmake");
     candidate->configured.system = SYSTEM_CMAKE;
-    candidate->configured.has_tests = str_contains(tests, STR(")\n"));
+    candidate->configured.has_tests = cmake_has_tests(candidate);
     candidate->is_cross = cmake_is_cross(candidate, cache);
     for (Str line, name, type; str_next(&cache, '\n', &line);) {
         Str value = line;
@@ -89,11 +119,12 @@ static bool read_cmake(Candidate *candidate, Str cache) {
             continue;
         const char *text = str_terminated(arena, value);
         const char *inside = path_beneath(source, text);
-        if (is_cmake_option(name, type, text, build))
+        if (is_cmake_option(name, type, text, strcmp(source, build) == 0 ? NULL : build))
             add_option(candidate,
                        format(arena, "-D%.*s:%.*s=%s", STR_ARG(name), STR_ARG(type),
-                              inside ? path_join(arena, candidate->root, inside) : text));
+                              inside ? path_join(arena, candidate->source, inside) : text));
     }
+    add_fetched_sources(candidate);
     return true;
 }
 
@@ -125,8 +156,8 @@ static const char *meson_folder(Arena *arena, json_object *info, const char *nam
 static bool read_meson(Candidate *candidate, Str command_line) {
     Arena *arena = candidate->arena;
     json_object *info = json_tokener_parse(read_in(candidate, "meson-info/meson-info.json").data);
-    bool is_own = is_for_root(candidate, meson_folder(arena, info, "source"),
-                              meson_folder(arena, info, "build"));
+    bool is_own = is_for_source(candidate, meson_folder(arena, info, "source"),
+                                meson_folder(arena, info, "build"));
     json_object_put(info);
     candidate->configured.system = SYSTEM_MESON;
     candidate->configured.has_tests =
@@ -161,8 +192,8 @@ static bool read_autoconf(Candidate *candidate, Str status) {
     candidate->is_cross = str_contains(status, STR("S[\"cross_compiling\"]=\"yes\""));
     words_split(arena, status_value(arena, status, "ac_cs_config="),
                 &candidate->configured.options);
-    return *source && is_for_root(candidate, path_join(arena, candidate->path, source),
-                                  status_value(arena, status, "ac_pwd="));
+    return *source && is_for_source(candidate, path_join(arena, candidate->path, source),
+                                    status_value(arena, status, "ac_pwd="));
 }
 
 // False when the folder is no build folder.
@@ -186,19 +217,54 @@ static bool add_candidate(Candidate candidate, Candidates *candidates) {
     return false;
 }
 
-// Build folders lie in the root, or in a folder such as build or out/build.
-static void search(Arena *arena, const char *root, const char *folder, size_t depth,
-                   Candidates *candidates) {
-    const char *path = path_join(arena, root, folder);
-    bool is_build = add_candidate((Candidate){arena, root, {folder}, path}, candidates);
-    const char *name = path_name(folder);
-    bool holds_builds = !is_build && (strcasestr(name, "build") || strcmp(name, "out") == 0);
+// `wanted` has the root and the source. A folder that two paths lead to is added once.
+static bool add_folder(Candidate wanted, const char *folder, Candidates *candidates) {
+    Arena *arena = wanted.arena;
+    if (path_resolve(arena, path_join(arena, wanted.root, folder), &wanted.path))
+        return false;
+    array_each (known, candidates)
+        if (strcmp(known->path, wanted.path) == 0)
+            return true;
+    const char *inside = path_beneath(wanted.root, wanted.path);
+    // Options name programs, so those in another user's folder are not taken.
+    if (!inside && !file_facts(wanted.path).is_own)
+        return false;
+    wanted.configured = (Configured){inside ? inside : folder, .is_outside = !inside};
+    return add_candidate(wanted, candidates);
+}
+
+static bool is_named_as_build(const char *name) {
+    return strcasestr(name, "build") || strcmp(name, "out") == 0;
+}
+
+// Build folders lie in the root, or in a folder such as build or out/build. Beside the project,
+// only those are opened that are named as one.
+static void search(Candidate wanted, const char *folder, size_t depth, Candidates *candidates) {
+    Arena *arena = wanted.arena;
+    bool is_parent = strcmp(folder, "..") == 0;
+    bool holds_builds =
+        !add_folder(wanted, folder, candidates) && is_named_as_build(path_name(folder));
+    const char *path = path_join(arena, wanted.root, folder);
     Strings names = {0};
     if ((depth > 0 && !holds_builds) || depth == DEEPEST || folder_list(arena, path, &names))
         return;
     array_each (child, &names)
-        if (strcmp(*child, BUILD_FOLDER) != 0 && file_is_folder(path_join(arena, path, *child)))
-            search(arena, root, path_join(arena, folder, *child), depth + 1, candidates);
+        if (strcmp(*child, BUILD_FOLDER) != 0 && (!is_parent || is_named_as_build(*child)) &&
+            file_is_folder(path_join(arena, path, *child)))
+            search(wanted, path_join(arena, folder, *child), depth + 1, candidates);
+}
+
+// Editors have users link compile_commands.json to the build folder, wherever that is.
+static void search_everywhere(Candidate wanted, const char *source, Candidates *candidates) {
+    Arena *arena = wanted.arena;
+    search(wanted, "", 0, candidates);
+    if (*source)
+        search(wanted, source, 0, candidates);
+    const char *database;
+    if (!path_resolve(arena, path_join(arena, wanted.root, "compile_commands.json"), &database))
+        add_folder(wanted, path_folder(arena, database), candidates);
+    if (candidates->count == 0)
+        search(wanted, "..", 0, candidates);
 }
 
 static int best_first(const void *a, const void *b) {
@@ -216,9 +282,14 @@ static const char *shown(const Candidate *candidate) {
     return *candidate->configured.folder ? candidate->configured.folder : ".";
 }
 
-Configured configured_find(Arena *arena, const char *root, Strings *notes) {
+Configured configured_find(Arena *arena, const char *root, const char *source, const char *chosen,
+                           Strings *notes) {
     Candidates candidates = {0};
-    search(arena, root, "", 0, &candidates);
+    Candidate wanted = {arena, root, *source ? path_join(arena, root, source) : root};
+    if (chosen)
+        add_folder(wanted, chosen, &candidates);
+    else
+        search_everywhere(wanted, source, &candidates);
     array_sort(&candidates, best_first);
     array_each (candidate, &candidates)
         if (candidate->is_cross || candidate != candidates.items)

@@ -2,6 +2,7 @@
 #include "run/project/discover.h"
 
 #include "os/file.h"
+#include "run/project/frameworks.h"
 
 #include <string.h>
 
@@ -93,10 +94,14 @@ static void remember_program(const Discovery *discovery, const Invocation *invoc
                              bool has_passed) {
     Project *project = discovery->target->state;
     Arena *arena = project->arena;
+    if (invocation->arguments.count == 0 || invocation->expected_status)
+        return;
     const char *program = path_beneath(box_tree(discovery->box), invocation->arguments.items[0]);
     bool is_program = invocation->kind == INVOCATION_PROGRAM ||
-                      (program && strcasestr(program, "test") && !invocation->should_fail &&
-                       !invocation->pass_patterns.count && !invocation->follows.count);
+                      (program && strcasestr(program, "test") &&
+                       !(invocation->kind == INVOCATION_AUTOMAKE && *path_extension(program)) &&
+                       !invocation->should_fail && !invocation->pass_patterns.count &&
+                       !invocation->follows.count);
     if (!is_program)
         return;
     Invocation copy = {INVOCATION_PROGRAM, .arguments = copy_of(arena, invocation->arguments),
@@ -108,10 +113,53 @@ static void remember_program(const Discovery *discovery, const Invocation *invoc
         array_push(arena, &project->failed_programs, copy);
 }
 
+static bool may_split(const Invocation *invocation) {
+    return invocation->kind != INVOCATION_WHOLE && !invocation->should_fail &&
+           !invocation->expected_status && !invocation->pass_patterns.count;
+}
+
+// Some frameworks name their tests only when they are asked to. The program runs again for that,
+// and is run so from then on if it ends as it did. A runner that reads its output rules that out.
+static Error *learn_framework(Discovery *discovery, Invocation *invocation, Outcome *outcome) {
+    Arena *arena = discovery->arena;
+    Framework framework = transcript_read(arena, outcome->output).framework;
+    Invocation asked = *invocation;
+    asked.framework = framework;
+    if (!may_split(invocation))
+        return NULL;
+    if (framework_ask_for_report(arena, framework, &asked)) {
+        if (invocation->is_tap || invocation->fail_patterns.count ||
+            invocation->skip_patterns.count || invocation->sets_up.count || invocation->cleans_up ||
+            outcome->ending > ENDING_SIGNAL)
+            return NULL;
+        Outcome again;
+        TRY(discovery_run(discovery, &asked, &again));
+        if (again.ending != outcome->ending || again.code != outcome->code ||
+            !transcript_read(arena, again.output).has_report)
+            return NULL;
+        *outcome = again;
+    }
+    *invocation = asked;
+    return NULL;
+}
+
+// The tests of the report, with the one in which the program ended. There are none when CTest or
+// Meson lists the framework's tests one by one.
+static NamedResults tests_within(Arena *arena, const Invocation *invocation,
+                                 const Transcript *transcript) {
+    NamedResults named = transcript->named;
+    if (transcript->unfinished.size)
+        array_push(arena, &named, (NamedResult){transcript->unfinished});
+    bool is_listed = invocation->kind == INVOCATION_CTEST || invocation->kind == INVOCATION_MESON;
+    return is_listed && transcript->framework && named.count == 1 ? (NamedResults){0} : named;
+}
+
 // Where the framework names its tests, each is a probe, provided that they agree with the runner's
 // verdict. What they do not account for, such as a crash, is one more probe, which leaves them out.
-void discovery_add_probes(const Discovery *discovery, Invocation *invocation, Outcome outcome) {
+Error *discovery_add_probes(Discovery *discovery, Invocation *invocation, Outcome outcome) {
     Arena *arena = discovery->arena;
+    TRY(learn_framework(discovery, invocation, &outcome));
+    invocation->leaks = str_contains(outcome.output, STR("ERROR: LeakSanitizer"));
     Transcript transcript = transcript_read(arena, outcome.output);
     invocation->passes = transcript.passes;
     invocation->failures = transcript.failures;
@@ -124,10 +172,12 @@ void discovery_add_probes(const Discovery *discovery, Invocation *invocation, Ou
     bool names_failure = false;
     array_each (result, &transcript.named)
         names_failure |= !result->passed;
-    bool is_split = transcript.has_report && invocation->kind != INVOCATION_WHOLE &&
-                    !invocation->should_fail && !invocation->pass_patterns.count &&
-                    !(has_passed && names_failure);
-    NamedResults named = is_split ? transcript.named : (NamedResults){0};
+    bool is_split = transcript.has_report && may_split(invocation) &&
+                    !(has_passed && (names_failure || transcript.unfinished.size));
+    NamedResults named =
+        is_split ? tests_within(arena, invocation, &transcript) : (NamedResults){0};
+    if (named.count == 0)
+        invocation->framework = FRAMEWORK_NONE;
     invocation->has_rest =
         named.count == 0 || !(has_passed || (names_failure && outcome.ending == ENDING_EXIT));
     Buffer others = {.arena = arena};
@@ -144,6 +194,7 @@ void discovery_add_probes(const Discovery *discovery, Invocation *invocation, Ou
         add_report(discovery, (Probe){invocation->name, buffer_str(&others), invocation}, outcome);
     if (invocation->kind != INVOCATION_WHOLE || discovery->done.count == 0)
         add_skipped_within(discovery, invocation, &transcript);
+    return NULL;
 }
 
 Error *discovery_run(Discovery *discovery, const Invocation *invocation, Outcome *outcome) {
@@ -155,6 +206,27 @@ Error *discovery_run(Discovery *discovery, const Invocation *invocation, Outcome
 void discovery_choose(Discovery *discovery, Invocations invocations) {
     array_each (invocation, &invocations)
         discovery->names_program |= is_wanted(discovery, invocation->name);
+}
+
+Error *discover_linked(Discovery *discovery, const char *idle) {
+    Arena *arena = discovery->arena;
+    Invocations linked = ((const Project *)discovery->target->state)->linked_tests;
+    Invocations programs = {arena_copy(arena, linked.items, linked.count * sizeof *linked.items),
+                            linked.count};
+    discovery_choose(discovery, programs);
+    array_each (program, &programs) {
+        Outcome outcome;
+        if (!discovery_may_want(discovery, program))
+            continue;
+        TRY(discovery_run(discovery, program, &outcome));
+        TRY(discovery_add_probes(discovery, program, outcome));
+    }
+    if (discovery->run->notes)
+        array_push(arena, discovery->run->notes,
+                   format(arena, "%s runs no tests, so darn runs %s%s, which the build made.", idle,
+                          programs.items[0].name,
+                          programs.count > 1 ? " and the other test programs" : ""));
+    return NULL;
 }
 
 Error *project_discover(Arena *arena, const Target *target, Box *box, const Build *build,

@@ -28,10 +28,14 @@ bool discovery_may_want(const Discovery *discovery, const Invocation *invocation
 MUST_CHECK Error *discovery_run(Discovery *discovery, const Invocation *invocation,
                                 Outcome *outcome);
 // Reports the tests that the invocation ran.
-void discovery_add_probes(const Discovery *discovery, Invocation *invocation, Outcome outcome);
+MUST_CHECK Error *discovery_add_probes(Discovery *discovery, Invocation *invocation,
+                                       Outcome outcome);
 void discovery_add_skipped(const Discovery *discovery, const Invocation *host, const char *name,
                            Str why);
 
+// Takes the test programs that the build linked for the tests, since `idle`, the project's own way
+// to run tests, runs none.
+MUST_CHECK Error *discover_linked(Discovery *discovery, const char *idle);
 // Finds the tests that CTest or Meson lists.
 MUST_CHECK Error *discover_listed(Discovery *discovery, const Recipe *recipe);
 // Finds the test programs that the test command starts. The command is a test too.

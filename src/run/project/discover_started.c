@@ -12,6 +12,7 @@ enum { MOST_REPLAYS = 8 };
 typedef struct {
     Outcome outcome;
     Invocations started;
+    bool ran_program; // any of the project's, as a test or not
 } WholeRun;
 
 // `ends` is the value of WITNESS_ENDS_VARIABLE, or NULL to let the programs run.
@@ -29,6 +30,7 @@ static Error *run_whole(const Discovery *discovery, const Invocation *whole, con
     TRY(project_run_test(arena, discovery->box, whole, &command, discovery->run, &run->outcome));
     invocations_from_witness(arena, box_tree(discovery->box), project_read_log(arena, log),
                              &run->started);
+    run->ran_program = file_exists(log);
     return NULL;
 }
 
@@ -46,13 +48,15 @@ static bool did_nothing(const Outcome *outcome) {
                                               str_contains(said, STR("is up to date")));
 }
 
+static bool lacks_target(const Outcome *outcome) {
+    return outcome->code != 0 && str_contains(outcome->output, STR("No rule to make target"));
+}
+
 static Error *check_runnable(Arena *arena, const Invocation *whole, const Outcome *outcome,
                              bool is_alone) {
     enum { NOT_FOUND = 127, SHOWN = 2000 };
-    bool has_no_target =
-        outcome->code != 0 && str_contains(outcome->output, STR("No rule to make target"));
-    if (outcome->ending != ENDING_EXIT ||
-        !(outcome->code == NOT_FOUND || has_no_target || (is_alone && did_nothing(outcome))))
+    if (outcome->ending != ENDING_EXIT || !(outcome->code == NOT_FOUND || lacks_target(outcome) ||
+                                            (is_alone && did_nothing(outcome))))
         return NULL;
     Str output = str_trim(outcome->output);
     return error_new(arena, ERROR_PROJECT,
@@ -137,12 +141,37 @@ static Error *replay_failure(const Discovery *discovery, Invocations all, const 
     return NULL;
 }
 
+// automake prints "PASS: name" for a test, with the name that it has in its folder. A result of TAP
+// has more after that.
+static bool automake_passes(Arena *arena, const Invocation *test, Str output) {
+    const char *name = *test->folder ? path_beneath(test->folder, test->name) : test->name;
+    return name && str_contains(output, str_of(format(arena, "\nPASS: %s\n", name))) &&
+           !str_contains(output, str_of(format(arena, "\nFAIL: %s\n", name)));
+}
+
 // A program that fails alone is no failing test when the whole command does not fail by it: its
 // failure is ignored or wanted, or it needs the rest of its recipe.
+static Error *excuse(const Discovery *discovery, Invocations all, const WholeRun *whole,
+                     const Invocation *program, const Outcome *outcome, Replays *replays,
+                     bool *is_excused) {
+    if (has_succeeded(outcome))
+        return NULL;
+    if (has_succeeded(&whole->outcome))
+        *is_excused = has_started(whole, program);
+    else if (program->kind == INVOCATION_AUTOMAKE)
+        *is_excused = automake_passes(discovery->arena, program, whole->outcome.output);
+    else if (outcome->ending <= ENDING_SIGNAL && replays->count++ < MOST_REPLAYS)
+        return replay_failure(discovery, all, whole, program, outcome, replays, is_excused);
+    return NULL;
+}
+
 static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun *whole) {
+    Arena *arena = discovery->arena;
     Replays replays = {0};
     for (Invocation *program = all.items + 1; program < all.items + all.count; program++) {
-        if (!discovery_may_want(discovery, program))
+        if (program->left_out)
+            discovery_add_skipped(discovery, program, program->name, str_of(program->left_out));
+        if (program->left_out || !discovery_may_want(discovery, program))
             continue;
         Outcome outcome;
         Error *error = discovery_run(discovery, program, &outcome);
@@ -150,26 +179,31 @@ static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun
         if (error && error->kind == ERROR_PROJECT)
             continue;
         TRY(error);
-        bool is_excused = !has_succeeded(&outcome) && has_succeeded(&whole->outcome) &&
-                          has_started(whole, program);
-        if (!has_succeeded(&outcome) && !has_succeeded(&whole->outcome) &&
-            outcome.ending <= ENDING_SIGNAL && replays.count++ < MOST_REPLAYS)
-            TRY(replay_failure(discovery, all, whole, program, &outcome, &replays, &is_excused));
-        if (is_excused)
+        bool is_excused = false;
+        TRY(excuse(discovery, all, whole, program, &outcome, &replays, &is_excused));
+        if (invocation_is_skipped(program, arena, &outcome))
+            discovery_add_skipped(discovery, program, program->name, STR(""));
+        else if (is_excused)
             discovery_add_skipped(
                 discovery, program, program->name,
-                str_of(format(discovery->arena, "it fails alone, but `%s` allows that",
-                              all.items->name)));
+                str_of(format(arena, "it fails alone, but `%s` allows that", all.items->name)));
         else
-            discovery_add_probes(discovery, program, outcome);
+            TRY(discovery_add_probes(discovery, program, outcome));
     }
     return NULL;
+}
+
+// Whether darn has guessed at a target that is not there, or that only builds.
+static bool is_idle(const Discovery *discovery, const WholeRun *whole) {
+    return !discovery->target->config->test_command && !whole->ran_program &&
+           (has_succeeded(&whole->outcome) || lacks_target(&whole->outcome));
 }
 
 // The whole command runs first, on a tree that no test has written to. It is left to the plain
 // build when it passes, or when the programs that it starts show its failure.
 Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     Arena *arena = discovery->arena;
+    const Project *project = discovery->target->state;
     const Products *products = discovery->build->state;
     Invocations all = {0};
     array_push(arena, &all,
@@ -180,12 +214,17 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     if (!discovery_may_want(discovery, all.items))
         return add_programs(discovery, all, &whole);
     TRY(run_whole(discovery, all.items, NULL, &whole));
+    if (is_idle(discovery, &whole) && all.count == 1 && project->linked_tests.count)
+        return discover_linked(discovery, format(arena, "`%s`", all.items->name));
+    // The first target has started the programs.
+    if (is_idle(discovery, &whole) && all.count > 1 && lacks_target(&whole.outcome))
+        return add_programs(discovery, all, &(WholeRun){{ENDING_EXIT, 0}});
     TRY(check_runnable(arena, all.items, &whole.outcome, all.count == 1));
     Reports *reports = discovery->reports;
     TRY(add_programs(discovery, all, &whole));
     size_t programs = reports->count;
     bool is_explained = reports_have_failure(reports) || has_succeeded(&whole.outcome);
-    discovery_add_probes(discovery, all.items, whole.outcome);
+    TRY(discovery_add_probes(discovery, all.items, whole.outcome));
     if (programs && reports->count > programs)
         array_last(reports).probe.is_plain_only = is_explained;
     return NULL;

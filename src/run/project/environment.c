@@ -31,9 +31,12 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, bool swi
                 format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
                        target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
     if (switched)
-        project_set(arena, command, LINK_FLAGS_VARIABLE,
-                    format(arena, "-xnone\n%s/c/runtime.o\n-Wl,--wrap=UnityDefaultTestRun,-z,now",
-                           target->runtime));
+        project_set(
+            arena, command, LINK_FLAGS_VARIABLE,
+            format(arena,
+                   "-xnone\n%s/c/"
+                   "runtime.o\n-Wl,--wrap=UnityDefaultTestRun,--wrap=_tcase_add_test,-z,now",
+                   target->runtime));
 }
 
 // The witness puts them back where the command sets these variables itself.

@@ -9,28 +9,58 @@
 #include <signal.h>
 #include <string.h>
 
-enum { MESON_ERROR_STATUS = 99, MESSAGE_BYTES = 16 << 10 };
+enum { AUTOMAKE_SKIP_STATUS = 77, MESON_ERROR_STATUS = 99, MESSAGE_BYTES = 16 << 10 };
+
+// `mark` is the setting of WITNESS_AUTOMAKE_VARIABLE, which the test's command follows.
+static Invocation from_automake(Arena *arena, Invocation invocation, const char *folder,
+                                const char *mark, Strings command) {
+    Str name = str_of(strchr(mark, '=') + 1);
+    Str protocol = {0};
+    Str expects_failure = {0};
+    str_next(&name, ' ', &protocol);
+    str_next(&name, ' ', &expects_failure);
+    invocation.is_tap = str_is(protocol, "tap");
+    invocation.kind = INVOCATION_AUTOMAKE;
+    invocation.name = path_join(arena, invocation.folder, name.data);
+    invocation.skip_status = AUTOMAKE_SKIP_STATUS;
+    invocation.left_out = str_is(expects_failure, "yes") ? "it is expected to fail" : NULL;
+    invocation.arguments = command;
+    if (strchr(command.items[0], '/'))
+        command.items[0] = path_without_dots(arena, folder, command.items[0]);
+    return invocation;
+}
+
+// It has no name when the entry is of no use.
+static Invocation from_entry(Arena *arena, const char *tree, Strings entry) {
+    Invocation invocation = {INVOCATION_PROGRAM,
+                             .folder = entry.count ? path_beneath(tree, entry.items[0]) : NULL,
+                             .skip_status = -1};
+    size_t at = 1;
+    for (; invocation.folder && at < entry.count && entry.items[at][0] != '/'; at++) {
+        if (str_starts_with(str_of(entry.items[at]), STR(WITNESS_AUTOMAKE_VARIABLE "=")) &&
+            at + 1 < entry.count)
+            return from_automake(arena, invocation, entry.items[0], entry.items[at],
+                                 (Strings){entry.items + at + 1, entry.count - at - 1});
+        array_push(arena, &invocation.environment, entry.items[at]);
+    }
+    const char *program = at < entry.count ? path_beneath(tree, entry.items[at]) : NULL;
+    if (!program || !invocation.folder)
+        return invocation;
+    Buffer name = {.arena = arena};
+    buffer_add_string(&name, program);
+    for (size_t i = at + 1; i < entry.count; i++)
+        buffer_format(&name, " %s", entry.items[i]);
+    invocation.name = buffer_str(&name).data;
+    invocation.arguments = (Strings){entry.items + at, entry.count - at};
+    return invocation;
+}
 
 void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocations *invocations) {
     LogEntries entries = log_entries(arena, log);
     Map seen = {0};
     array_each (entry, &entries) {
-        Invocation invocation = {
-            INVOCATION_PROGRAM, .folder = entry->count ? path_beneath(tree, entry->items[0]) : NULL,
-            .skip_status = -1};
-        size_t at = 1;
-        for (; at < entry->count && entry->items[at][0] != '/'; at++)
-            array_push(arena, &invocation.environment, entry->items[at]);
-        const char *program = at < entry->count ? path_beneath(tree, entry->items[at]) : NULL;
-        if (!program || !invocation.folder)
-            continue;
-        Buffer name = {.arena = arena};
-        buffer_add_string(&name, program);
-        for (size_t i = at + 1; i < entry->count; i++)
-            buffer_format(&name, " %s", entry->items[i]);
-        invocation.name = buffer_str(&name).data;
-        invocation.arguments = (Strings){entry->items + at, entry->count - at};
-        if (map_add(arena, &seen, str_of(invocation.name)))
+        Invocation invocation = from_entry(arena, tree, *entry);
+        if (invocation.name && map_add(arena, &seen, str_of(invocation.name)))
             array_push(arena, invocations, invocation);
     }
 }
@@ -70,7 +100,8 @@ static bool matches_any(Arena *arena, Strings patterns, Str output) {
 }
 
 bool invocation_is_skipped(const Invocation *invocation, Arena *arena, const Outcome *outcome) {
-    if (outcome->ending != ENDING_EXIT || outcome->code == STATUS_NOT_RUN)
+    if (outcome->ending != ENDING_EXIT || outcome->code == STATUS_NOT_RUN ||
+        (invocation->expected_status && outcome->code == invocation->expected_status))
         return false;
     if (!invocation->is_tap)
         return outcome->code == invocation->skip_status ||
@@ -111,6 +142,11 @@ static const char *ctest_complaint(const Invocation *invocation, Arena *arena, c
 // Meson may expect a failure, a crash among them, but never what it calls an error.
 static const char *meson_complaint(const Invocation *invocation, Arena *arena, const char *status,
                                    const Outcome *outcome) {
+    if (invocation->expected_status && outcome->ending == ENDING_EXIT)
+        status = outcome->code == invocation->expected_status
+                     ? NULL
+                     : format(arena, "exited with status %d, not %d", outcome->code,
+                              invocation->expected_status);
     if (status && (invocation->is_tap || outcome->code == MESON_ERROR_STATUS))
         return status;
     if (!invocation->is_tap)
@@ -136,7 +172,8 @@ const char *invocation_complaint(const Invocation *invocation, Arena *arena,
         return ctest_complaint(invocation, arena, status, outcome);
     if (invocation->kind == INVOCATION_MESON)
         return meson_complaint(invocation, arena, status, outcome);
-    return !status && invocation->kind == INVOCATION_PROGRAM && transcript->reported_failure.size
+    bool heeds_report = invocation->kind == INVOCATION_PROGRAM || invocation->is_tap;
+    return !status && heeds_report && transcript->reported_failure.size
                ? str_terminated(arena, transcript->reported_failure)
                : status;
 }
@@ -184,9 +221,10 @@ void invocation_judge(const Invocation *invocation, Arena *arena, Str selection,
     if (outcome->is_broken || (!own && outcome->ending >= ENDING_TIMEOUT))
         return;
     const char *why =
-        own        ? (own->passed ? NULL : str_terminated(arena, own->line))
-        : is_named ? "did not run"
-                   : why_all_failed(invocation, arena, &transcript, outcome, selection.size == 0);
+        own ? (own->passed ? NULL : str_terminated(arena, own->line))
+        : is_named
+            ? (str_equal(transcript.unfinished, selection) ? "did not finish" : "did not run")
+            : why_all_failed(invocation, arena, &transcript, outcome, selection.size == 0);
     if (!is_named && transcript.failures && invocation->failures && outcome->ending == ENDING_EXIT)
         outcome->distance =
             (float)MIN((double)transcript.failures / (double)invocation->failures, 1);

@@ -7,8 +7,9 @@
 
 // Whose rules give the verdict.
 typedef enum {
-    INVOCATION_WHOLE,   // the project's own command for all tests: its exit status
-    INVOCATION_PROGRAM, // a test program that this starts: its status, and its framework's report
+    INVOCATION_WHOLE,    // the project's own command for all tests: its exit status
+    INVOCATION_PROGRAM,  // a test program that this starts: its status, and its framework's report
+    INVOCATION_AUTOMAKE, // likewise, one that automake's test driver starts
     INVOCATION_CTEST,
     INVOCATION_MESON,
 } InvocationKind;
@@ -26,6 +27,9 @@ typedef struct Invocation {
     double seconds;       // the runner's own time limit; 0 for none
     int skip_status;      // negative for none
     bool should_fail, is_tap;
+    int expected_status;    // Meson's
+    bool refuses_status;    // Meson did not take the status with which the witness ended the test
+    Strings required_files; // CTest's
     Strings pass_patterns, fail_patterns, skip_patterns; // CTest's
     Strings depends; // likewise: the names of the tests that run before it, fixtures among them
     Array(const struct Invocation *) follows; // those tests
@@ -34,17 +38,21 @@ typedef struct Invocation {
 
     // From the first run. A candidate that reports fewer results has cut the tests short.
     size_t passes, failures, skips;
-    bool has_rest; // a probe stands for what its named tests do not account for
+    bool has_rest;       // a probe stands for what its named tests do not account for
+    bool leaks;          // LeakSanitizer said so
+    Framework framework; // that is told which test to run
 } Invocation;
 
 typedef Array(Invocation) Invocations;
 
+typedef struct {
+    Str text;      // Meson's testlog.json, which says how it starts the tests
+    Strings given; // the changes to the environment with which Meson wrote that
+} MesonLog;
+
 // Appends the tests in what the recipe's `list` printed, and gives each a name of its own.
-// `meson_log` is Meson's testlog.json, which says how it starts them, and `given` the changes to
-// the environment with which Meson wrote that.
 MUST_CHECK Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree,
-                                           Str json, Str meson_log, Strings given,
-                                           Invocations *invocations);
+                                           Str json, const MesonLog *log, Invocations *invocations);
 // Appends the test programs in the witness's log.
 void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocations *invocations);
 

@@ -94,6 +94,8 @@ static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) 
             invocation.cleans_up = true;
         else if (str_is(name, "SKIP_REGULAR_EXPRESSION"))
             invocation.skip_patterns = texts_of(arena, value);
+        else if (str_is(name, "REQUIRED_FILES"))
+            invocation.required_files = texts_of(arena, value);
         else if (str_is(name, "WILL_FAIL"))
             invocation.should_fail = json_object_get_boolean(value);
         else if (str_is(name, "SKIP_RETURN_CODE"))
@@ -115,7 +117,7 @@ static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) 
 typedef struct {
     const char *name; // with its suites; NULL once it has been matched
     Strings command, environment;
-    bool should_fail;
+    bool should_fail, took_status;
 } Start;
 
 typedef Array(Start) Starts;
@@ -151,7 +153,8 @@ static Starts read_starts(Arena *arena, Str log, Strings given) {
                        (Start){text_of(arena, json_object_object_get(entry, "name")),
                                texts_of(arena, json_object_object_get(entry, "command")),
                                added_settings(arena, json_object_object_get(entry, "env"), given),
-                               str_is_one_of(str_of(result), "UNEXPECTEDPASS EXPECTEDFAIL")});
+                               str_is_one_of(str_of(result), "UNEXPECTEDPASS EXPECTEDFAIL"),
+                               str_is_one_of(str_of(result), "OK UNEXPECTEDPASS")});
         json_object_put(entry);
     }
     return starts;
@@ -178,7 +181,8 @@ static Invocation from_meson(Arena *arena, const Recipe *recipe, const char *tre
         text_of(arena, json_object_object_get(test, "name")),
         texts_of(arena, json_object_object_get(test, "cmd")),
         .folder = folder ? folder : recipe->folder,
-        .left_out = "Meson's default test setup leaves it out",
+        .left_out = recipe->test_options.count ? "the test command leaves it out"
+                                               : "Meson's default test setup leaves it out",
         .seconds = MAX(json_object_get_double(json_object_object_get(test, "timeout")), 0),
         .skip_status = MESON_SKIP_STATUS,
         .is_tap = protocol && strcmp(protocol, "tap") == 0};
@@ -188,6 +192,7 @@ static Invocation from_meson(Arena *arena, const Recipe *recipe, const char *tre
         invocation.arguments = start->command;
         invocation.environment = start->environment;
         invocation.should_fail = start->should_fail;
+        invocation.refuses_status = !start->took_status && !invocation.is_tap;
         invocation.left_out = start->name = NULL;
     }
     return invocation;
@@ -227,27 +232,26 @@ static void link_earlier(Arena *arena, Invocations invocations) {
 }
 
 Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree, Str json,
-                                Str meson_log, Strings given, Invocations *invocations) {
+                                const MesonLog *log, Invocations *invocations) {
     json_object *listing = json_tokener_parse(str_terminated(arena, json));
     if (!listing)
         return error_new(arena, ERROR_PROJECT,
                          "upgrade it, or give the commands as `tests.build` and `tests.command`",
-                         "%s did not list the tests", recipe->list.items[0]);
+                         "%s did not list the tests", recipe->title);
     bool is_ctest = recipe->system == SYSTEM_CMAKE;
     json_object *tests = is_ctest ? json_object_object_get(listing, "tests") : listing;
-    Starts starts = read_starts(arena, meson_log, given);
+    Starts starts = read_starts(arena, log->text, log->given);
     Map names = {0};
     Invocations listed = {0};
-    Error *error = NULL;
+    const char *unbuilt = NULL;
+    bool has_command = false;
     for (size_t i = 0; i < length_of(tests); i++) {
         json_object *test = json_object_array_get_idx(tests, i);
         Invocation invocation = is_ctest ? from_ctest(arena, tree, test)
                                          : from_meson(arena, recipe, tree, test, starts);
+        has_command |= invocation.arguments.count > 0;
         if (invocation.name && !invocation.left_out && invocation.arguments.count == 0)
-            error = error_new(
-                arena, ERROR_PROJECT,
-                "give commands that build and run it as `tests.build` and `tests.command`",
-                "the default build does not make the program of the test %s", invocation.name);
+            unbuilt = invocation.name;
         add_new(arena, invocation, &names, &listed);
     }
     json_object_put(listing);
@@ -257,5 +261,9 @@ Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *
     array_each (invocation, &listed)
         add_in_order(arena, invocation, &by_name, invocations);
     link_earlier(arena, *invocations);
-    return error;
+    if (has_command || !unbuilt)
+        return NULL;
+    return error_new(arena, ERROR_PROJECT,
+                     "give commands that build and run it as `tests.build` and `tests.command`",
+                     "the build does not make the program of the test %s", unbuilt);
 }

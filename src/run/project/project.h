@@ -22,6 +22,7 @@ typedef struct {
     bool includes_c_files;       // a compiled file includes another
     bool is_sanitized;           // by the build's own flags
     bool tests_compile;          // the test command builds things too
+    Invocations linked_tests;    // see test_programs_linked
     Invocations programs;        // the test programs, as they were last found
     Invocations failed_programs; // those that failed in the unedited project
 } Project;

@@ -1,37 +1,21 @@
+// Choosing how a project is built and tested, from its files and the user's commands.
 #include "run/project/recipe.h"
 
-#include "names.h"
 #include "os/file.h"
-#include "os/thread.h"
-#include "run/project/test_options.h"
+#include "project/glob.h"
+#include "run/project/steps.h"
+#include "text/words.h"
 
 #include <string.h>
 
-enum { BUILD_FILE_LIMIT = 16 << 20 };
+enum { SCRIPT_LIMIT = 1 << 20 };
 
-static Strings words(Arena *arena, const char *text) {
-    Strings list = {0};
-    Str rest = str_of(text);
-    for (Str word; str_next(&rest, ' ', &word);)
-        array_push(arena, &list, str_terminated(arena, word));
-    return list;
-}
-
-static Strings in_shell(Arena *arena, const char *command) {
-    Strings list = words(arena, "/bin/sh -c");
-    array_push(arena, &list, command);
-    return list;
-}
-
-// Its data is NULL when the project has none of the files.
-static Str read_first(Arena *arena, const Config *config, const char *names) {
-    Strings candidates = words(arena, names);
-    Str text = {0};
-    array_each (name, &candidates)
-        if (!file_read(arena, path_join(arena, config->root, *name), BUILD_FILE_LIMIT, &text))
-            return text;
-    return (Str){0};
-}
+static const char test_folders[] = "test tests Test Tests t testing testsuite unittest unittests "
+                                   "unit_tests unit-tests regress check test/unit tests/unit "
+                                   "src/test src/tests";
+static const char foreign_folders[] =
+    "vendor third_party third-party thirdparty 3rdparty external extern deps subprojects contrib "
+    "node_modules example examples samples doc docs bench benchmark benchmarks fuzz";
 
 Str recipe_take_call(Str *rest) {
     size_t start = MIN(str_find(*rest, STR("(")), rest->size);
@@ -46,171 +30,283 @@ Str recipe_take_call(Str *rest) {
     return call;
 }
 
-// The rule for a target, from its prerequisites to the end of its recipe. Its data is NULL when
-// there is none.
-static Str rule_for(Str makefile, const char *target) {
-    for (Str line, names; str_next(&makefile, '\n', &line);) {
-        bool is_rule = line.size && line.data[0] != '\t' && str_contains(line, STR(":")) &&
-                       str_next(&line, ':', &names) && !str_starts_with(line, STR("="));
-        for (Str name; is_rule && str_next(&names, ' ', &name);) {
-            if (!str_is(name, target))
-                continue;
-            Str last = line;
-            while (str_starts_with(makefile, STR("\t")))
-                str_next(&makefile, '\n', &last);
-            const char *start = name.data + name.size;
-            return (Str){start, last.size ? (size_t)(last.data + last.size - start) : 1};
-        }
+// Whether a line that is no comment holds both, in any case.
+static bool has_line(Arena *arena, Str text, const char *start, const char *part) {
+    for (Str line; str_next(&text, '\n', &line);) {
+        const char *code = str_terminated(
+            arena, str_trim(str_slice(line, 0, MIN(str_find(line, STR("#")), line.size))));
+        if (strncasecmp(code, start, strlen(start)) == 0 && strcasestr(code, part))
+            return true;
     }
-    return (Str){0};
+    return false;
 }
 
-static const char *test_target(Str makefile) {
-    static const char *const targets[] = {"check", "test", "tests", "smoke"};
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
-        if (rule_for(makefile, targets[i]).data)
-            return targets[i];
-    return NULL;
-}
-
-static bool mentions(Str rule, const char *target) {
-    for (Str word; str_next_word(&rule, &word);)
-        if (str_is(word, target))
+static bool cmake_has_tests(const BuildFiles *files) {
+    static const char *const lines[][2] = {{"enable_testing", ""},
+                                           {"", "add_test"},
+                                           {"", "_discover_tests"},
+                                           {"include", "test"},
+                                           {"add_subdirectory", "test"}};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        if (has_line(files->arena, files->cmake, lines[i][0], lines[i][1]))
             return true;
     return false;
 }
 
-static void note_other_target(Arena *arena, Str makefile, Recipe *recipe) {
-    Str check = rule_for(makefile, "check");
-    Str test = rule_for(makefile, "test");
-    if (check.data && test.data && !mentions(check, "test") && !mentions(test, "check") &&
-        check.data + check.size != test.data + test.size)
-        array_push(arena, &recipe->notes,
-                   "The Makefile also has the target `test`, which is left out. To run it, give "
-                   "--test-command 'make test'.");
+// A sub-folder's file may be only a part of the root's.
+static bool is_top(const BuildFiles *files, Str text) {
+    return text.data && (!*files->folder || has_line(files->arena, text, "project", "(") ||
+                         has_line(files->arena, text, "cmake_minimum_required", "("));
 }
 
-static void use_make(Arena *arena, const char *target, Recipe *recipe) {
-    recipe->title = "make";
-    recipe->test_target = target;
-    recipe->test_name = format(arena, "make %s", target);
-    recipe->build = words(arena, "make");
-    recipe->test = words(arena, recipe->test_name);
+static bool has_make(const BuildFiles *files) {
+    return files->makefile.text.data || files->configure;
 }
 
-// It lies as deep as the user's, since a test may find its data by a path such as ../tests/data.
-static const char *build_folder(Arena *arena, const Configured *configured) {
-    const char *folder = BUILD_FOLDER;
-    for (const char *at = configured->folder; at && (at = strchr(at, '/')); at++)
-        folder = path_join(arena, folder, "out");
-    return folder;
+static bool use_system(const BuildFiles *files, BuildSystem system, const char *place,
+                       Recipe *recipe) {
+    if (system == SYSTEM_CMAKE)
+        steps_of_cmake(files, place, recipe);
+    else if (system == SYSTEM_MESON)
+        steps_of_meson(files, place, recipe);
+    else
+        steps_of_make(files, recipe);
+    return true;
 }
 
-static void use_cmake(Arena *arena, Str text, const Configured *configured, Recipe *recipe) {
-    recipe->system = SYSTEM_CMAKE;
-    recipe->title = "CTest";
-    const char *folder = recipe->folder = build_folder(arena, configured);
-    recipe->configure =
-        words(arena, format(arena, "cmake -S . -B %s --no-warn-unused-cli", folder));
-    recipe->build =
-        words(arena, format(arena, "cmake --build %s --parallel %zu", folder, thread_core_count()));
-    recipe->list = words(arena, format(arena, "ctest --test-dir %s --show-only=json-v1", folder));
-    test_options_add(arena, text, configured, recipe);
+// Of several build systems that show tests, the one that the user has configured is taken.
+static bool use_with_tests(const BuildFiles *files, Recipe *recipe) {
+    if (files->configured.has_tests)
+        return use_system(files, files->configured.system, NULL, recipe);
+    if (is_top(files, files->cmake) && cmake_has_tests(files))
+        return use_system(files, SYSTEM_CMAKE, NULL, recipe);
+    if (is_top(files, files->meson) && has_line(files->arena, files->meson, "", "test"))
+        return use_system(files, SYSTEM_MESON, NULL, recipe);
+    return build_files_test_target(files) && use_system(files, SYSTEM_COMMANDS, NULL, recipe);
 }
 
-static void use_meson(Arena *arena, const Config *config, const Configured *configured,
-                      Recipe *recipe) {
-    recipe->system = SYSTEM_MESON;
-    recipe->title = "Meson";
-    const char *folder = recipe->folder = build_folder(arena, configured);
-    recipe->configure = words(arena, format(arena, "meson setup %s", folder));
-    recipe->build = words(arena, format(arena, "ninja -C %s all meson-test-prereq", folder));
-    recipe->list = words(arena, format(arena, "meson introspect %s --tests", folder));
-    test_options_add(arena, read_first(arena, config, "meson.options meson_options.txt"),
-                     configured, recipe);
+static bool use_any(const BuildFiles *files, const char *place, Recipe *recipe) {
+    if (files->configured.folder)
+        return use_system(files, files->configured.system, place, recipe);
+    if (is_top(files, files->cmake))
+        return use_system(files, SYSTEM_CMAKE, place, recipe);
+    if (is_top(files, files->meson))
+        return use_system(files, SYSTEM_MESON, place, recipe);
+    return has_make(files) && use_system(files, SYSTEM_COMMANDS, place, recipe);
 }
 
-// Where a project has several build systems, the one that the user has configured is taken.
-static bool detect_system(Arena *arena, const Config *config, const Configured *configured,
-                          Recipe *recipe) {
-    Str cmake = read_first(arena, config, "CMakeLists.txt");
-    Str makefile = read_first(arena, config, "GNUmakefile makefile Makefile");
-    bool has_meson = read_first(arena, config, "meson.build").data;
-    bool has_configure = file_exists(path_join(arena, config->root, "configure"));
-    const char *target = test_target(makefile);
-    bool cmake_tests = str_contains(cmake, STR("test")) || str_contains(cmake, STR("Test")) ||
-                       str_contains(cmake, STR("TEST"));
-    BuildSystem system = configured->has_tests                    ? configured->system
-                         : cmake.data && (cmake_tests || !target) ? SYSTEM_CMAKE
-                         : has_meson                              ? SYSTEM_MESON
-                                                                  : SYSTEM_COMMANDS;
-    Configured own = system == configured->system ? *configured : (Configured){0};
-    if (system == SYSTEM_CMAKE) {
-        use_cmake(arena, cmake, &own, recipe);
-    } else if (system == SYSTEM_MESON) {
-        use_meson(arena, config, &own, recipe);
-    } else if (makefile.data) {
-        use_make(arena, target ? target : "test", recipe);
-        note_other_target(arena, makefile, recipe);
-    } else if (has_configure) {
-        use_make(arena, "check", recipe);
-        recipe->configure = words(arena, "./configure");
-        array_each (option, &own.options)
-            array_push(arena, &recipe->configure, *option);
+// A Makefile among the tests may link a library that the root's has made.
+static bool use_test_folder(const BuildFiles *root, const char *folder, Recipe *recipe) {
+    BuildFiles files = build_files_read(root->arena, root->config, folder, NULL);
+    if (!use_with_tests(&files, recipe) && !use_any(&files, NULL, recipe))
+        return false;
+    if (recipe->system != SYSTEM_COMMANDS || files.configure)
+        return true;
+    if (has_make(root))
+        steps_of_make(root, recipe);
+    const char *target = build_files_test_target(&files);
+    if (!has_make(root) && !target)
+        recipe->build = (Strings){0};
+    steps_test_with_make(&files, target, recipe);
+    return true;
+}
+
+static Strings names_in(const BuildFiles *root, const char *folder) {
+    Strings names = {0};
+    return folder_list(root->arena, path_join(root->arena, root->config->root, folder), &names)
+               ? (Strings){0}
+               : names;
+}
+
+// The build files may lie in a folder such as src or build/cmake. Further ones are named in a note.
+static void use_sub_folders(const BuildFiles *root, const char *parent, Recipe *recipe) {
+    Arena *arena = root->arena;
+    Strings names = names_in(root, parent);
+    array_each (name, &names) {
+        const char *folder = path_join(arena, parent, *name);
+        const char *path = path_join(arena, root->config->root, folder);
+        if (**name == '.' || str_is_one_of(str_of(*name), foreign_folders) ||
+            !file_facts(path).is_folder || file_exists(path_join(arena, path, "CMakeFiles")))
+            continue;
+        BuildFiles files = build_files_read(arena, root->config, folder, NULL);
+        Recipe found = {0};
+        if (!use_with_tests(&files, &found)) {
+            if (!*parent)
+                use_sub_folders(root, folder, recipe);
+        } else if (!recipe->title) {
+            *recipe = found;
+        } else {
+            array_push(arena, &recipe->notes,
+                       format(arena,
+                              "The tests of %s/ are left out. To have them run, start darn there.",
+                              folder));
+        }
     }
-    return recipe->title != NULL;
+}
+
+// A test command knows nothing of a build folder of darn's own, so the build goes where the user's
+// is.
+static void build_for_command(const BuildFiles *root, Recipe *recipe) {
+    const Configured *configured = &root->configured;
+    if (!configured->folder && has_make(root))
+        steps_of_make(root, recipe);
+    else
+        use_any(root, configured->folder && !configured->is_outside ? configured->folder : "build",
+                recipe);
+    recipe->system = SYSTEM_COMMANDS;
+    recipe->list = (Strings){0};
+}
+
+static const char *find_script(const BuildFiles *root, const char *folder) {
+    static const char *const patterns[] = {"run[-_]test*", "runtest*", "run[-_]all*",  "test",
+                                           "test.*",       "tests.*",  "test[-_]all*", "check.*",
+                                           "regress*",     "golden*",  "run.*",        "run"};
+    enum { ONLY_AMONG_TESTS = 2 };
+    Strings names = names_in(root, folder);
+    for (size_t i = 0; i < COUNT_OF(patterns) - (*folder ? 0 : ONLY_AMONG_TESTS); i++)
+        array_each (name, &names) {
+            const char *path = path_join(root->arena, folder, *name);
+            Str extension = str_of(path_extension(*name));
+            Str text;
+            if (glob_matches(patterns[i], *name) &&
+                (!extension.size || str_is_one_of(extension, ".sh .bash .py .pl .rb")) &&
+                !file_read(root->arena, path_join(root->arena, root->config->root, path),
+                           SCRIPT_LIMIT, &text) &&
+                (str_starts_with(text, STR("#!")) || str_is_one_of(extension, ".sh .bash")))
+                return path;
+        }
+    return NULL;
+}
+
+// A script that reaches up with ../, and does not look for its own folder, is meant to start there.
+static bool use_script(const BuildFiles *root, const char *folder, Recipe *recipe) {
+    Arena *arena = root->arena;
+    const char *path = find_script(root, folder);
+    Str text;
+    if (!path || file_read(arena, path_join(arena, root->config->root, path), SCRIPT_LIMIT, &text))
+        return false;
+    bool starts_there = *folder && str_contains(text, STR("../")) &&
+                        !str_contains(text, STR("dirname")) && !str_contains(text, STR("${0%")) &&
+                        !has_line(arena, text, "cd ", folder);
+    Str line = STR("bash");
+    if (str_starts_with(text, STR("#!")))
+        line = str_slice(text, 2, MIN(str_find(text, STR("\n")), text.size));
+    build_for_command(root, recipe);
+    recipe->title = "test script";
+    recipe->test_name = path;
+    recipe->test = steps_in_shell(arena, "cd \"./$0\" && exec \"$@\"", starts_there ? folder : ".");
+    words_split(arena, str_terminated(arena, str_trim(line)), &recipe->test);
+    array_push(arena, &recipe->test, path_join(arena, ".", starts_there ? path_name(path) : path));
+    return true;
+}
+
+static bool detect(const BuildFiles *root, Recipe *recipe) {
+    Strings folders = {0};
+    words_split(root->arena, test_folders, &folders);
+    if (use_with_tests(root, recipe))
+        return true;
+    // Its tests may be declared further down, or in a file that it includes.
+    bool is_generated = root->cmake.data || root->meson.data || root->configure;
+    if (use_script(root, "", recipe))
+        return true;
+    array_each (folder, &folders)
+        if (use_test_folder(root, *folder, recipe))
+            return true;
+    array_push(root->arena, &folders, "scripts");
+    array_each (folder, &folders)
+        if (use_script(root, *folder, recipe))
+            return true;
+    if (!is_generated && !str_contains(root->makefile.text, STR("test")))
+        use_sub_folders(root, "", recipe);
+    return recipe->title || use_any(root, NULL, recipe);
+}
+
+// `ctest` or `meson test` alone keeps a result for each test. Its other options choose among them.
+static bool use_runner_of_command(Arena *arena, const Config *config, Recipe *recipe) {
+    Strings words = {0};
+    if (config->build_command || !words_split(arena, config->test_command, &words) || !words.count)
+        return false;
+    bool is_ctest = strcmp(words.items[0], "ctest") == 0;
+    if (!is_ctest && (words.count < 2 || strcmp(words.items[0], "meson") != 0 ||
+                      strcmp(words.items[1], "test") != 0))
+        return false;
+    const char *chosen = NULL;
+    Strings options = {0};
+    for (size_t i = is_ctest ? 1 : 2; i < words.count; i++) {
+        Str word = str_of(words.items[i]);
+        if (str_starts_with(word, STR("--preset")) || str_starts_with(word, STR("--repeat")) ||
+            str_starts_with(word, STR("--timeout")) ||
+            str_is_one_of(word, "-t -S -D -T --build-and-test"))
+            return false;
+        if (str_is(word, is_ctest ? "--test-dir" : "-C") && i + 1 < words.count)
+            chosen = words.items[++i];
+        else if (!str_is_one_of(word, "-V -VV -v --verbose --extra-verbose -Q --quiet"))
+            array_push(arena, &options, words.items[i]);
+    }
+    BuildFiles root = build_files_read(arena, config, "", chosen);
+    if (!(is_ctest ? root.cmake : root.meson).data)
+        return false;
+    use_system(&root, is_ctest ? SYSTEM_CMAKE : SYSTEM_MESON, NULL, recipe);
+    recipe->test_options = options;
+    for (size_t i = 0; is_ctest && i < options.count; i++)
+        array_push(arena, &recipe->list, options.items[i]);
+    return true;
+}
+
+static void use_commands(const BuildFiles *root, Recipe *recipe) {
+    const Config *config = root->config;
+    const char *command = config->test_command;
+    bool runs_make = !command || str_starts_with(str_of(command), STR("make"));
+    if (root->configured.folder && !runs_make && !config->build_command)
+        build_for_command(root, recipe);
+    else if (has_make(root) && (runs_make || !(root->cmake.data || root->meson.data)))
+        steps_of_make(root, recipe);
+    else
+        steps_test_with_make(root, "test", recipe);
+    recipe->notes = (Strings){0};
+    if (config->build_command) {
+        recipe->configure = (Strings){0};
+        recipe->build = steps_in_shell(root->arena, config->build_command, NULL);
+        recipe->may_skip_build = false;
+    }
+    if (command) {
+        recipe->title = "test command";
+        recipe->test_name = command;
+        recipe->test = steps_in_shell(root->arena, command, NULL);
+    }
 }
 
 bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe) {
     *recipe = (Recipe){0};
-    bool has_commands = config->build_command || config->test_command;
-    Configured configured = configured_find(arena, config->root, &recipe->notes);
-    // The user's commands run in the project's root, whatever another folder is configured with.
-    if (has_commands && configured.system != SYSTEM_COMMANDS)
-        configured = (Configured){0};
-    bool is_detected = detect_system(arena, config, &configured, recipe);
-    if (!has_commands)
-        return is_detected;
-    recipe->notes = (Strings){0};
-    // The detected steps use a build folder of darn's own, which the user's commands know nothing
-    // of.
-    if (recipe->system != SYSTEM_COMMANDS || !is_detected) {
-        *recipe = (Recipe){0};
-        use_make(arena, "test", recipe);
-        recipe->build = (Strings){0};
-    }
-    if (config->build_command) {
-        recipe->configure = (Strings){0};
-        recipe->build = in_shell(arena, config->build_command);
-    }
-    if (config->test_command) {
-        recipe->title = "test command";
-        recipe->test_name = config->test_command;
-        recipe->test = in_shell(arena, config->test_command);
-    }
+    if (use_runner_of_command(arena, config, recipe))
+        return true;
+    BuildFiles root = build_files_read(arena, config, "", NULL);
+    if (config->build_command || config->test_command)
+        use_commands(&root, recipe);
+    else if (!detect(&root, recipe))
+        return false;
+    if (config->configure_options.count && !(recipe->takes_options && recipe->build.count))
+        array_push(arena, &recipe->notes,
+                   "`tests.configure` is not used, since the test command does its own building.");
     return true;
 }
 
 bool recipe_for_command(Arena *arena, const Config *config, const char *program, Recipe *recipe) {
-    *recipe = (Recipe){SYSTEM_COMMANDS, "command"};
+    *recipe = (Recipe){0};
     Str rest = str_of(program ? program : "");
     Str first = {0};
     while (str_next(&rest, '/', &first) && str_is(first, "."))
         continue;
-    const char *folder = rest.size ? path_join(arena, ".", str_terminated(arena, first)) : NULL;
-    bool has_cmake = read_first(arena, config, "CMakeLists.txt").data;
-    if (config->build_command) {
-        recipe->build = in_shell(arena, config->build_command);
-    } else if (read_first(arena, config, "GNUmakefile makefile Makefile").data) {
-        recipe->build = words(arena, "make");
-    } else if (has_cmake || (folder && read_first(arena, config, "meson.build").data)) {
-        recipe->configure = words(arena, has_cmake ? "cmake -S . -B" : "meson setup");
-        recipe->build = words(arena, has_cmake ? "cmake --build" : "ninja -C");
-        array_push(arena, &recipe->configure, folder ? folder : ".");
-        array_push(arena, &recipe->build, folder ? folder : ".");
-    } else if (file_exists(path_join(arena, config->root, "configure"))) {
-        recipe->configure = words(arena, "./configure");
-        recipe->build = words(arena, "make");
-    }
+    const char *folder = rest.size ? str_terminated(arena, first) : NULL;
+    BuildFiles root = build_files_read(arena, config, "", folder);
+    if (config->build_command)
+        recipe->build = steps_in_shell(arena, config->build_command, NULL);
+    else if (root.cmake.data && !root.makefile.text.data)
+        steps_of_cmake(&root, folder ? folder : ".", recipe);
+    else if (folder && root.meson.data && !root.makefile.text.data)
+        steps_of_meson(&root, folder, recipe);
+    else if (has_make(&root))
+        steps_of_make(&root, recipe);
+    *recipe = (Recipe){SYSTEM_COMMANDS, "command", recipe->configure, recipe->build};
     return recipe->build.count > 0;
 }

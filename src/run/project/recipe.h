@@ -15,12 +15,15 @@ typedef struct {
     // Each is a command's arguments, or empty.
     Strings configure; // once
     Strings build;
-    Strings list;       // prints the tests as JSON
-    Strings test;       // runs all tests, where they cannot be listed
-    const char *folder; // in which CMake or Meson builds
+    Strings list;         // prints the tests as JSON
+    Strings test;         // runs all tests, where they cannot be listed
+    Strings test_options; // the user's, for `meson test`
+    const char *folder;   // in which CMake or Meson builds
     const char *test_name;
     const char *test_target; // of the Makefile, or NULL
     Strings notes;           // what it leaves out
+    bool takes_options;      // a step gets those of `tests.configure`
+    bool may_skip_build;     // `build` is a guess, and `test` may build all that it needs by itself
 } Recipe;
 
 // False when the project has no build system that darn knows, and no commands are configured.

@@ -4,6 +4,7 @@
 #include "os/file.h"
 #include "project/sources.h"
 #include "run/project/check_lines.h"
+#include "run/project/frameworks.h"
 #include "run/project/project.h"
 #include "run/sanitizers.h"
 #include "text/words.h"
@@ -163,6 +164,22 @@ static const char *missing_fixture(Arena *arena, const Invocation *test, const I
     return NULL;
 }
 
+// Sets `*why` when CTest would not start the test. Only the box knows which files there are.
+static Error *check_files(Arena *arena, Box *box, const Invocation *test, const char **why) {
+    if (test->arguments.count == 0)
+        *why = "its program is missing";
+    array_each (file, &test->required_files) {
+        const char *arguments[] = {"test", "-e", *file};
+        Finished finished;
+        TRY(box_run(box, arena,
+                    &(Command){{arguments, COUNT_OF(arguments)}, .folder = test->folder}, STR(""),
+                    (RunLimits){fixture_seconds}, &finished));
+        if (finished.code != 0)
+            *why = format(arena, "the required file %s is missing", *file);
+    }
+    return NULL;
+}
+
 Error *project_run_in_turn(Arena *arena, const Target *target, Box *box, const Build *build,
                            const Invocation *invocation, const PlainRun *run, Map *done,
                            Outcome *outcome) {
@@ -174,10 +191,12 @@ Error *project_run_in_turn(Arena *arena, const Target *target, Box *box, const B
             TRY(project_run_in_turn(arena, target, box, build, *earlier, run, done, outcome));
         missing = missing ? missing : missing_fixture(arena, invocation, *earlier, done);
     }
-    if (missing) {
-        *outcome =
-            (Outcome){ENDING_EXIT, STATUS_NOT_RUN,
-                      .output = str_of(format(arena, "not run: the fixture %s failed", missing))};
+    const char *why = missing ? format(arena, "the fixture %s failed", missing) : NULL;
+    if (!why)
+        TRY(check_files(arena, box, invocation, &why));
+    if (why) {
+        *outcome = (Outcome){ENDING_EXIT, STATUS_NOT_RUN,
+                             .output = str_of(format(arena, "not run: %s", why))};
     } else {
         Command command = project_test_command(arena, target, box, build, invocation, run);
         TRY(project_run_test(arena, box, invocation, &command, run, outcome));
@@ -235,7 +254,9 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     Command command = {.folder = invocation->folder,
                        .fixed_addresses = !is_sanitized,
                        .memory_limit = is_sanitized ? 0 : MEMORY_LIMIT};
-    if (!host || !map_get(&products->linked, str_of(invocation->arguments.items[0])))
+    // LeakSanitizer needs a process that was started in the usual way.
+    if (!host || invocation->leaks ||
+        !map_get(&products->linked, str_of(invocation->arguments.items[0])))
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     array_each (argument, &invocation->arguments)
         array_push(arena, &command.arguments, *argument);
@@ -245,11 +266,21 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     if (host && invocation->kind == INVOCATION_WHOLE && project->has_c)
         project_add_compiler(arena, target, box, true, &command);
     sanitizers_configure(arena, &command, false);
+    if (invocation->leaks)
+        sanitizers_detect_leaks(arena, &command);
+    framework_add_filter(arena, invocation->framework, &command);
     project_add_script_runtimes(arena, target, &command);
     if (project->has_scripts)
         array_push(arena, &command.environment,
                    format(arena, GUEST_VARIABLE "=%s", box_shelf(box)));
     return command;
+}
+
+static Error *stage(Arena *arena, const Target *target, Box *box, Probe *probe) {
+    (void)target, (void)box;
+    probe->input =
+        framework_selection(arena, ((const Invocation *)probe->host)->framework, probe->input);
+    return NULL;
 }
 
 static void interpret(Arena *arena, const Target *target, const Probe *probe, Outcome *outcome) {
@@ -270,6 +301,7 @@ const Runner runner_project = {
     .run_plain = run_plain,
     .object = project_object,
     .worker_for = worker_for,
+    .stage = stage,
     .interpret = interpret,
 };
 

@@ -102,18 +102,24 @@ static void read_meson(Arena *arena, Str text, Options *options) {
     }
 }
 
-// Meson records only the options that were given. CMake records all, and one that is off by default
-// may never have been chosen.
-static bool was_chosen(const Option *option, const Configured *configured) {
-    array_each (given, &configured->options) {
-        Str name = str_from(str_of(*given), strlen("-D"));
+static bool is_among(const Option *option, Strings arguments) {
+    array_each (argument, &arguments) {
+        Str name = str_of(*argument + (str_starts_with(str_of(*argument), STR("-D")) ? 2 : 0));
         if (str_equal(str_slice(name, 0, strcspn(name.data, ":=")), option->name))
-            return configured->system == SYSTEM_MESON || option->is_on;
+            return true;
     }
     return false;
 }
 
-void test_options_add(Arena *arena, Str text, const Configured *configured, Recipe *recipe) {
+// Meson records only the options that were given. CMake records all, and one that is off by default
+// may never have been chosen.
+static bool was_chosen(const Option *option, const Configured *configured) {
+    return is_among(option, configured->options) &&
+           (configured->system == SYSTEM_MESON || option->is_on);
+}
+
+void test_options_add(Arena *arena, Str text, const Configured *configured, Strings given,
+                      Recipe *recipe) {
     array_each (option, &configured->options)
         array_push(arena, &recipe->configure, *option);
     if (configured->has_tests)
@@ -124,6 +130,8 @@ void test_options_add(Arena *arena, Str text, const Configured *configured, Reci
     array_each (option, &options)
         wanted = MIN(wanted, option->kind);
     array_each (option, &options) {
+        if (is_among(option, given))
+            continue;
         if (was_chosen(option, configured)) {
             array_push(arena, &recipe->notes,
                        format(arena, "%.*s is as the build in %s/ has it, which has no tests.",
@@ -135,7 +143,7 @@ void test_options_add(Arena *arena, Str text, const Configured *configured, Reci
             array_push(arena, &recipe->notes,
                        format(arena,
                               "The tests of the option %.*s are left out. To have them run, "
-                              "configure a build folder with it.",
+                              "configure a build folder with it, or give it in `tests.configure`.",
                               STR_ARG(option->name)));
         }
     }

@@ -5,5 +5,6 @@
 
 // Appends to the recipe's configure step the user's options, and those that switch the tests on.
 // `text` declares the options: CMakeLists.txt, or Meson's file of options. Adds a note that names
-// the options for further tests that stay off.
-void test_options_add(Arena *arena, Str text, const Configured *configured, Recipe *recipe);
+// the options for further tests that stay off. Options among `given` are left to that list.
+void test_options_add(Arena *arena, Str text, const Configured *configured, Strings given,
+                      Recipe *recipe);

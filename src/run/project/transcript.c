@@ -112,6 +112,8 @@ typedef struct {
     Transcript transcript;
     Tap tap;
     Brackets brackets;  // whose lines those such as "[  FAILED  ] name" are
+    Framework asked;    // whose report of each test has begun
+    Buffer reason;      // why Catch2's present test fails
     bool follows_group; // the last line said that the set-up of a cmocka group failed
     NamedResults unity, unity_skipped, automake_skipped;
     size_t unity_failures; // by its summaries
@@ -160,12 +162,33 @@ static Saying read_cmocka(const Reader *reader, Str tag, Str name) {
     return read_tag(tag);
 }
 
-// A result ends with its time, which the summary leaves out when it lists the names again.
-static Saying read_gtest(Str tag, Str *name) {
-    if (!str_ends_with(*name, STR(" ms)")))
-        return SAYS_NOTHING;
-    *name = str_slice(*name, 0, str_find(*name, STR(" ")));
-    return read_tag(tag);
+static void add_result(Reader *reader, Str name, Saying saying, Str line) {
+    Transcript *transcript = &reader->transcript;
+    array_push(reader->arena, saying == SAYS_SKIP ? &transcript->skipped : &transcript->named,
+               (NamedResult){name, saying == SAYS_PASS, line});
+    transcript->has_report = true;
+    transcript->unfinished = (Str){0};
+}
+
+// The result of the test that GoogleTest or utest.h has begun. What the test printed may come first
+// in its line, and a parameter or a time after its name.
+static Saying take_ending(Reader *reader, Str line) {
+    static const char *const tags[] = {[SAYS_PASS] = "[       OK ] ",
+                                       [SAYS_FAIL] = "[  FAILED  ] ",
+                                       [SAYS_SKIP] = "[  SKIPPED ] "};
+    Str name = reader->transcript.unfinished;
+    for (Saying saying = SAYS_PASS; name.size && saying <= SAYS_SKIP; saying++) {
+        Str result = str_from(line, MIN(str_find(line, str_of(tags[saying])), line.size));
+        Str rest = str_from(result, MIN(strlen(tags[saying]), result.size));
+        if (!str_starts_with(rest, name) ||
+            (rest.size > name.size && !strchr(" ,", rest.data[name.size])))
+            continue;
+        add_result(reader, name, saying, result);
+        if (saying == SAYS_FAIL)
+            note_failure(reader, result);
+        return saying;
+    }
+    return SAYS_NOTHING;
 }
 
 // "[       OK ] name". False for any line that is not of such a report.
@@ -175,20 +198,134 @@ static bool take_brackets(Reader *reader, Str line, Saying *saying) {
         return false;
     Str tag = str_trim(str_slice(line, 1, TAG - 1));
     Str name = str_trim(str_from(line, TAG));
-    if (str_is(tag, "==========") && str_contains(name, STR("Running ")))
-        reader->brackets = str_contains(name, STR(" test(s)")) ? BRACKETS_CMOCKA : BRACKETS_GTEST;
-    if (reader->brackets == BRACKETS_UNKNOWN)
-        return false;
-    bool is_cmocka = reader->brackets == BRACKETS_CMOCKA;
     Transcript *transcript = &reader->transcript;
-    *saying = is_cmocka ? read_cmocka(reader, tag, name) : read_gtest(tag, &name);
-    if (*saying == SAYS_SKIP || (is_cmocka && *saying != SAYS_NOTHING))
-        array_push(reader->arena, *saying == SAYS_SKIP ? &transcript->skipped : &transcript->named,
-                   (NamedResult){name, *saying == SAYS_PASS, line});
+    if (str_is(tag, "==========") && str_contains(name, STR("Running "))) {
+        reader->brackets = str_contains(name, STR(" test(s)")) ? BRACKETS_CMOCKA : BRACKETS_GTEST;
+        if (reader->brackets == BRACKETS_GTEST)
+            transcript->framework =
+                str_contains(name, STR(" from ")) ? FRAMEWORK_GTEST : FRAMEWORK_UTEST;
+    }
+    if (reader->brackets == BRACKETS_GTEST && str_is(tag, "RUN")) {
+        transcript->unfinished = name;
+        transcript->has_report = true;
+    }
+    if (reader->brackets == BRACKETS_GTEST && str_is(tag, "DISABLED"))
+        add_result(reader, name, SAYS_SKIP, line);
+    if (reader->brackets != BRACKETS_CMOCKA)
+        return reader->brackets == BRACKETS_GTEST;
+    *saying = read_cmocka(reader, tag, name);
+    if (*saying != SAYS_NOTHING)
+        add_result(reader, name, *saying, line);
     if (*saying == SAYS_FAIL)
         note_failure(reader, line);
-    transcript->has_report |= is_cmocka;
+    transcript->has_report = true;
     return true;
+}
+
+// What lies between `start` and the next `end`; its data is NULL without `start`.
+static Str between(Str line, const char *start, const char *end) {
+    size_t at = str_find(line, str_of(start));
+    if (at == STR_NOT_FOUND)
+        return (Str){0};
+    Str rest = str_from(line, at + strlen(start));
+    return str_slice(rest, 0, MIN(str_find(rest, str_of(end)), rest.size));
+}
+
+// The usual output shows which framework it is, and a heading that it reports each test.
+static void take_heading(Reader *reader, Str line) {
+    Framework *framework = &reader->transcript.framework;
+    if (str_starts_with(line, STR("Running suite(s): ")))
+        *framework = FRAMEWORK_CHECK;
+    else if (*framework == FRAMEWORK_CHECK && str_starts_with(line, STR("Running suite ")))
+        reader->asked = FRAMEWORK_CHECK;
+    else if (str_starts_with(line, STR("[====] Synthesis: ")))
+        *framework = FRAMEWORK_CRITERION;
+    else if (str_starts_with(line, STR("# Criterion v")))
+        *framework = reader->asked = FRAMEWORK_CRITERION;
+    else if (str_starts_with(line, STR("<Catch2TestRun ")) ||
+             str_starts_with(line, STR("<Catch name=")))
+        *framework = reader->asked = FRAMEWORK_CATCH2;
+    else if ((str_starts_with(line, STR("All tests passed (")) &&
+              str_ends_with(line, STR(" test cases)"))) ||
+             (str_starts_with(line, STR("test cases: ")) &&
+              !str_starts_with(line, STR("test cases: 1 |"))))
+        *framework = FRAMEWORK_CATCH2;
+}
+
+// Check's log: "file.c:12:P:case:name:0: Passed", with F for a failure and E for an error.
+static Saying take_check(Reader *reader, Str line) {
+    enum { RESULT = 2, NAME = 4, ITERATION, FIELDS };
+    Str fields[FIELDS];
+    Str rest = line;
+    for (size_t i = 0; i < FIELDS; i++)
+        if (!str_next(&rest, ':', &fields[i]))
+            return SAYS_NOTHING;
+    if (!is_number(fields[ITERATION]) || !str_is_one_of(fields[RESULT], "P F E") ||
+        str_is_one_of(fields[NAME], "unchecked_setup unchecked_teardown"))
+        return SAYS_NOTHING;
+    Saying saying = str_is(fields[RESULT], "P") ? SAYS_PASS : SAYS_FAIL;
+    add_result(reader, fields[NAME], saying, line);
+    return saying;
+}
+
+// Criterion's TAP: "ok - suite::name  (0.00s)"
+static Saying take_criterion(Reader *reader, Str line) {
+    bool is_ok = str_starts_with(line, STR("ok - "));
+    if (!is_ok && !str_starts_with(line, STR("not ok - ")))
+        return SAYS_NOTHING;
+    Saying saying = !is_ok ? SAYS_FAIL : str_contains(line, STR("# SKIP")) ? SAYS_SKIP : SAYS_PASS;
+    add_result(reader, between(line, "ok - ", " "), saying, line);
+    return saying;
+}
+
+static Str unescaped(Arena *arena, Str xml) {
+    static const char *const entities[][2] = {
+        {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}};
+    Buffer text = {.arena = arena};
+    while (xml.size) {
+        size_t i = 0;
+        while (i < COUNT_OF(entities) && !str_starts_with(xml, str_of(entities[i][0])))
+            i++;
+        buffer_add(&text, i < COUNT_OF(entities) ? str_of(entities[i][1]) : str_slice(xml, 0, 1));
+        xml = str_from(xml, i < COUNT_OF(entities) ? strlen(entities[i][0]) : 1);
+    }
+    return buffer_str(&text);
+}
+
+// Catch2's XML has an element in each line. It is no document for a parser: what C code prints is
+// mixed into it, and a crash cuts it off.
+static Saying take_catch2(Reader *reader, Str line) {
+    Transcript *transcript = &reader->transcript;
+    Buffer *reason = &reader->reason;
+    Str name = between(line, "<TestCase name=\"", "\"");
+    Str success = between(line, "<OverallResult success=\"", "\"");
+    if (name.data) {
+        transcript->unfinished = unescaped(reader->arena, name);
+        transcript->has_report = true;
+        *reason = (Buffer){.arena = reader->arena};
+    } else if (success.data && transcript->unfinished.size) {
+        Str skips = between(line, " skips=\"", "\"");
+        Saying saying = !str_is(success, "true")            ? SAYS_FAIL
+                        : skips.size && !str_is(skips, "0") ? SAYS_SKIP
+                                                            : SAYS_PASS;
+        add_result(reader, transcript->unfinished, saying,
+                   reason->size          ? unescaped(reader->arena, buffer_str(reason))
+                   : saying == SAYS_FAIL ? STR("failed")
+                                         : STR(""));
+        return saying;
+    } else if (transcript->unfinished.size && reason->size == 0 &&
+               str_contains(line, STR("<Expression success=\"false\""))) {
+        buffer_format(
+            reason, "%.*s:%.*s: %.*s failed", STR_ARG(between(line, " filename=\"", "\"")),
+            STR_ARG(between(line, " line=\"", "\"")), STR_ARG(between(line, " type=\"", "\"")));
+    }
+    return SAYS_NOTHING;
+}
+
+static Saying take_asked(Reader *reader, Str line) {
+    return reader->asked == FRAMEWORK_CHECK       ? take_check(reader, line)
+           : reader->asked == FRAMEWORK_CRITERION ? take_criterion(reader, line)
+                                                  : take_catch2(reader, line);
 }
 
 static void take_automake(Reader *reader, Str line) {
@@ -202,7 +339,12 @@ static void take_automake(Reader *reader, Str line) {
 
 static Saying take_line(Reader *reader, Str whole) {
     Str line = str_trim(whole);
-    Saying saying = take_unity(reader, line);
+    take_heading(reader, line);
+    if (reader->asked)
+        return take_asked(reader, line);
+    Saying saying = take_ending(reader, line);
+    if (saying == SAYS_NOTHING)
+        saying = take_unity(reader, line);
     if (saying != SAYS_NOTHING || take_brackets(reader, line, &saying))
         return saying;
     take_automake(reader, line);

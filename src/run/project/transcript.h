@@ -1,6 +1,5 @@
-// Reading what a test program printed. A report of Unity, cmocka, GoogleTest or automake is known
-// by its heading or its summary, and TAP by its plan. Any other text may be a log, and is no
-// verdict.
+// Reading what a test program printed. The report of a known framework or of automake is known by
+// its heading or its summary, and TAP by its plan. Any other text may be a log, and is no verdict.
 #pragma once
 
 #include "base/str.h"
@@ -13,7 +12,19 @@ typedef struct {
 
 typedef Array(NamedResult) NamedResults;
 
+// Those that have to be told what to report or to run. Unity and cmocka do not.
+typedef enum {
+    FRAMEWORK_NONE,
+    FRAMEWORK_GTEST,
+    FRAMEWORK_UTEST,
+    FRAMEWORK_CATCH2,
+    FRAMEWORK_CHECK,
+    FRAMEWORK_CRITERION,
+} Framework;
+
 typedef struct {
+    Framework framework;
+    Str unfinished;       // the name of a test that began and did not end
     NamedResults named;   // the tests that their framework can run alone
     NamedResults skipped; // those that a known report says were skipped or expected to fail
     bool has_report;      // `named` is known to come from a framework

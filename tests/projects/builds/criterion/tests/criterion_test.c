@@ -2,7 +2,16 @@
 
 #include <criterion/criterion.h>
 
-Test(span, bounds) {
-    for (int value = 1; value <= 5; value++)
-        cr_assert_eq(span_holds(2, 4, value), value >= 2 && value <= 4);
+Test(span, measures) {
+    cr_assert(span_width(2, 4) == 3);
+}
+
+Test(span, leaves_out) {
+    cr_assert(!span_holds(2, 4, 1));
+    cr_assert(!span_holds(2, 4, 5));
+}
+
+Test(span, takes_ends) {
+    cr_assert(span_holds(2, 4, 2));
+    cr_assert(span_holds(2, 4, 4));
 }

@@ -1,0 +1,89 @@
+#include "run/project/test_programs.h"
+
+#include "os/file.h"
+#include "run/project/project.h"
+#include "run/project/steps.h"
+
+#include <string.h>
+
+static bool links_program(const Compile *compile) {
+    array_each (argument, &compile->arguments)
+        if (str_is_one_of(str_of(*argument), "-c -S -E -M -MM -r -shared -fsyntax-only"))
+            return false;
+    return compile->status == 0;
+}
+
+// Those with which a configure step tries the compiler are gone again.
+static bool is_trial_program(const char *path) {
+    return strstr(path, "conftest") || strstr(path, "CMakeFiles/") ||
+           strstr(path, "meson-private/") || strstr(path, "_deps/");
+}
+
+Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log) {
+    Compiles compiles = {0};
+    compiles_from_log(arena, compile_log, &compiles);
+    Invocations named = {0};
+    Invocations others = {0};
+    Map seen = {0};
+    array_each (compile, &compiles) {
+        const char *output = links_program(compile) ? compile_output(arena, compile) : NULL;
+        const char *path = output ? path_beneath(tree, output) : NULL;
+        const char *folder = path_beneath(tree, compile->folder);
+        if (!path || !folder || !strcasestr(path, "test") || is_trial_program(path) ||
+            !map_add(arena, &seen, str_of(path)))
+            continue;
+        Invocation program = {INVOCATION_PROGRAM, path, .folder = folder, .skip_status = -1};
+        array_push(arena, &program.arguments, output);
+        array_push(arena, strcasestr(path_name(path), "test") ? &named : &others, program);
+    }
+    return named.count ? named : others;
+}
+
+// What CTest says is kept with the build, since it misses no program once they have been made.
+static const char ask_cmake[] =
+    "cd \"./$0\" && if [ ! -e darn-targets ]; then\n"
+    "  if [ ! -e CTestTestfile.cmake ]; then\n"
+    "    found=$(find . -name CMakeFiles -prune -o -name _deps -prune -o -name '.?*' -prune -o "
+    "-type d -exec test -e {}/CTestTestfile.cmake ';' -prune -printf 'subdirs(\"%P\")\\n')\n"
+    "    echo \"$found\" >CTestTestfile.cmake\n"
+    "  fi\n"
+    "  ctest -N 2>&1 | grep -E '^Could not find executable|_NOT_BUILT' >darn-targets &&\n"
+    "    cmake --build . --target help >>darn-targets\n"
+    "fi; cat darn-targets";
+
+Error *test_programs_add_targets(Arena *arena, Box *box, Recipe *recipe) {
+    Str said;
+    array_each (argument, &recipe->build)
+        if (strcmp(*argument, "--target") == 0)
+            return NULL;
+    TRY(project_run_tool(arena, box, steps_in_shell(arena, ask_cmake, recipe->folder), &said));
+    Map missing = {0};
+    Strings targets = {0};
+    for (Str line, word; str_next(&said, '\n', &line);) {
+        Str last = {0};
+        for (Str rest = line; str_next_word(&rest, &word);)
+            last = word;
+        // The test discovery of GoogleTest and Catch2 lists a program that is missing in this way.
+        Str name = str_slice(last, 0, MIN(str_find(last, STR("_NOT_BUILT")), last.size));
+        if (name.size < last.size || str_starts_with(line, STR("Could not find"))) {
+            map_add(arena, &missing, str_of(path_name(str_terminated(arena, name))));
+            continue;
+        }
+        // make lists a target as "... name", and Ninja as "name: phony".
+        if (!str_starts_with(line, STR("... ")))
+            str_next(&line, ':', &name);
+        if (name.size && map_get(&missing, name))
+            array_push(arena, &targets, str_terminated(arena, name));
+    }
+    if (targets.count == 0)
+        return NULL;
+    Strings build = {0};
+    array_each (argument, &recipe->build)
+        array_push(arena, &build, *argument);
+    array_push(arena, &build, "--target");
+    array_push(arena, &build, "all");
+    array_each (target, &targets)
+        array_push(arena, &build, *target);
+    recipe->build = build;
+    return NULL;
+}

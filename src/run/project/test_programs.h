@@ -1,0 +1,12 @@
+// The test programs of a build, where its build system does not say enough about them.
+#pragma once
+
+#include "run/project/invocation.h"
+
+// The programs that a build's log shows it to link, and that are named as tests or lie among them.
+// Each starts in the folder in which it was linked. Paths and names are relative to `tree`.
+Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log);
+
+// After CMake's first build: has CTest find tests that only a sub-folder enables, and adds to the
+// recipe's build the targets of test programs that the default target leaves out.
+MUST_CHECK Error *test_programs_add_targets(Arena *arena, Box *box, Recipe *recipe);

@@ -1,3 +1,0 @@
-tests:
-  build: cc -Isrc tests/criterion_test.c src/span.c -lcriterion -o suite
-  command: ./suite --jobs 1
