@@ -9,6 +9,7 @@ typedef struct {
     void *context;
     const LowerRule **rules; // by tree-sitter symbol, filled as they are met
     TSTreeCursor cursor;
+    const Draft *draft;
 } Lowerer;
 
 // The node whose kids are being gathered.
@@ -32,6 +33,23 @@ Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span) {
 
 static Span span_of(TSNode syntax) {
     return (Span){ts_node_start_byte(syntax), ts_node_end_byte(syntax)};
+}
+
+static void note_unparsed(const Lowerer *lowerer, TSNode syntax) {
+    array_push(lowerer->arena, &lowerer->unit->unparsed, ts_node_start_byte(syntax));
+}
+
+static int around_hidden(const void *key, const void *item) {
+    const Span *span = key;
+    const Span *hidden = item;
+    return span_contains(*hidden, *span) ? 0 : span->start < hidden->start ? -1 : 1;
+}
+
+static bool is_hidden(const Lowerer *lowerer, TSNode syntax) {
+    Span span = span_of(syntax);
+    const Draft *draft = lowerer->draft;
+    return draft->hidden.count &&
+           bsearch(&span, draft->hidden.items, draft->hidden.count, sizeof span, around_hidden);
 }
 
 static const LowerRule *rule_for(Lowerer *lowerer, TSNode syntax) {
@@ -134,7 +152,8 @@ static const Node *without_syntax(const Parent *parent, Node *kid) {
 static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *outer, size_t depth) {
     TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
     Node *node = lower_node(lowerer->arena, lowerer->unit, rule->kind, span_of(syntax));
-    node->flags = rule->flags | (depth >= UNIT_DEEPEST ? NODE_IS_FROZEN : 0);
+    node->flags = rule->flags | (depth >= UNIT_DEEPEST ? NODE_IS_FROZEN : 0) |
+                  (is_hidden(lowerer, syntax) ? NODE_IS_FROZEN | NODE_HAS_UNIQUE : 0);
     node->precedence = rule->precedence ? rule->precedence : implied_precedence(rule->kind);
     if (depth >= UNIT_DEEPEST && !lowerer->unit->too_deep)
         lowerer->unit->too_deep = MAX(node->span.start, 1);
@@ -161,6 +180,7 @@ static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *oute
 static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t depth) {
     TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
     if (ts_node_is_missing(syntax)) {
+        note_unparsed(lowerer, syntax);
         parent->is_broken = true;
         return;
     }
@@ -169,7 +189,12 @@ static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t de
             parent->node->op_span = span_of(syntax);
         return;
     }
+    static const LowerRule opaque = {NULL, NODE_EXPRESSION, LOWER_LEAF, PRECEDENCE_COMMA};
     const LowerRule *rule = rule_for(lowerer, syntax);
+    if (rule->how == LOWER_LEAF && ts_node_has_error(syntax))
+        note_unparsed(lowerer, syntax);
+    if (is_hidden(lowerer, syntax) && rule->how <= LOWER_LEAF && rule->kind <= NODE_EXPRESSION)
+        rule = &opaque;
     if (rule->how == LOWER_FLATTEN) {
         lower_children(lowerer, parent, role, depth);
     } else if (rule->how != LOWER_SKIP) {
@@ -179,23 +204,45 @@ static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t de
     }
 }
 
-Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context) {
+static TSTree *parse(Arena *arena, const Grammar *grammar, Str text, Draft *draft) {
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, grammar->grammar());
     TSTree *tree = ts_parser_parse_string(parser, NULL, text.data, (uint32_t)text.size);
+    if (grammar->newer && ts_node_has_error(ts_tree_root_node(tree))) {
+        *draft = draft_of(arena, text);
+        draft->parser = parser;
+        void (*const steps[])(Draft *) = {grammar->newer->respell, grammar->newer->hide};
+        for (size_t i = 0; i < COUNT_OF(steps) && ts_node_has_error(ts_tree_root_node(tree)); i++) {
+            steps[i](draft);
+            ts_tree_delete(tree);
+            tree = ts_parser_parse_string(parser, NULL, draft->text, draft->size);
+        }
+    }
+    ts_parser_delete(parser);
+    return tree;
+}
+
+Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context) {
+    Draft draft = {0};
+    TSTree *tree = parse(arena, grammar, text, &draft);
     size_t symbols = ts_language_symbol_count(grammar->grammar());
     Lowerer lowerer = {arena,
                        unit,
                        grammar,
                        context,
                        NEW_ARRAY(arena, const LowerRule *, symbols),
-                       ts_tree_cursor_new(ts_tree_root_node(tree))};
+                       ts_tree_cursor_new(ts_tree_root_node(tree)),
+                       &draft};
+    unit->unparsed.count = 0;
+    array_each (span, &draft.hidden)
+        array_push(arena, &unit->unparsed, span->start);
+    if (ts_node_is_error(ts_tree_root_node(tree)))
+        note_unparsed(&lowerer, ts_tree_root_node(tree));
     Parent root = {.node = lower_node(arena, unit, NODE_BLOCK, (Span){0, (uint32_t)text.size})};
     lower_children(&lowerer, &root, ROLE_NONE, 0);
     root.node->kids = root.kids.items;
     root.node->count = (uint32_t)root.kids.count;
     ts_tree_cursor_delete(&lowerer.cursor);
     ts_tree_delete(tree);
-    ts_parser_delete(parser);
     return root.node;
 }

@@ -1,9 +1,8 @@
 // From a tree-sitter tree to the neutral form, driven by one table for each grammar.
 #pragma once
 
+#include "lang/newer_syntax.h"
 #include "lang/unit.h"
-
-#include <tree_sitter/api.h>
 
 typedef enum {
     LOWER_KIDS,    // a node with the lowered named children as its kids
@@ -34,10 +33,11 @@ typedef struct {
     const LowerField *fields;
     // Sees each node once its kids are lowered, and may change it and them. May be NULL.
     void (*adjust)(void *context, Node *node, TSNode syntax);
+    const NewerSyntax *newer; // for a file that does not parse as it is; may be NULL
 } Grammar;
 
 // Parses `text`, which has the offsets of the unit's source but may have parts blanked out. The
-// root is a NODE_BLOCK that spans the whole file.
+// root is a NODE_BLOCK that spans the whole file. Sets `unit->unparsed`.
 Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context);
 
 // An original node with no kids, for what a language adds by itself.

@@ -26,9 +26,10 @@ struct Unit {
     const Node *root;
     Symbols symbols; // but no fields
     Style style;
-    Nodes marked;      // see node_is_marked; in source order
-    Map by_name;       // for unit_lookup
-    uint32_t too_deep; // the offset of the first code beyond UNIT_DEEPEST, or 0
+    Nodes marked;             // see node_is_marked; in source order
+    Map by_name;              // for unit_lookup
+    uint32_t too_deep;        // the offset of the first code beyond UNIT_DEEPEST, or 0
+    Array(uint32_t) unparsed; // the offsets of code that was not understood, and so is frozen
 };
 
 typedef Array(const Unit *) Units;

@@ -50,6 +50,48 @@ static void note_limits(Arena *arena, const Unit *unit, Strings *notes) {
                           unit->source.path));
 }
 
+static int by_offset(const void *a, const void *b) {
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+// Up to `most` lines with code that was not understood.
+static Indexes unparsed_lines(Arena *arena, const Unit *unit, size_t most) {
+    Array(uint32_t) offsets = {0};
+    array_each (offset, &unit->unparsed)
+        array_push(arena, &offsets, *offset);
+    array_sort(&offsets, by_offset);
+    Indexes lines = {0};
+    for (size_t i = 0; i < offsets.count && lines.count < most; i++) {
+        size_t line = text_line_number(unit->source.bytes, offsets.items[i]);
+        if (lines.count == 0 || array_last(&lines) != line)
+            array_push(arena, &lines, line);
+    }
+    return lines;
+}
+
+static void note_unparsed(Arena *arena, Units units, Strings *notes) {
+    enum { MOST_NAMED = 8, MOST_PER_FILE = 3 };
+    Buffer places = {.arena = arena};
+    size_t named = 0;
+    bool has_more = false;
+    array_each (unit, &units) {
+        if ((*unit)->language == &language_c)
+            continue;
+        size_t room = MIN((size_t)MOST_PER_FILE, MOST_NAMED - named);
+        Indexes lines = unparsed_lines(arena, *unit, room + 1);
+        has_more |= lines.count > room;
+        for (size_t i = 0; i < MIN(lines.count, room); i++)
+            buffer_format(&places, "%s%s:%zu", named++ ? ", " : "", (*unit)->source.path,
+                          lines.items[i]);
+    }
+    if (named)
+        array_push(
+            arena, notes,
+            format(arena,
+                   "The syntax at %s%s was not understood, so the code there was not searched.",
+                   buffer_str(&places).data, has_more ? " and elsewhere" : ""));
+}
+
 Error *program_check_sizes(Arena *arena, const Target *target) {
     array_each (path, &target->editable)
         if (file_facts(path_join(arena, target->config->root, *path)).size <= SOURCE_SIZE_LIMIT)
@@ -83,6 +125,7 @@ Error *program_load(Arena *arena, const Target *target, size_t threads, Program 
             note_limits(arena, loading.units[i], &program->notes);
         }
     }
+    note_unparsed(arena, program->units, &program->notes);
     return program->units.count ? NULL : loading.errors[0];
 }
 

@@ -76,30 +76,55 @@ static void add_captures(const Regex *regex, Str text, const PCRE2_SIZE *offsets
     buffer_add_byte(out, '\n');
 }
 
-bool regex_capture_all(const Regex *regex, Str text, Buffer *out) {
-    pcre2_general_context *memory =
-        pcre2_general_context_create(allocate, leave_to_arena, out->arena);
-    pcre2_match_data *match = pcre2_match_data_create_from_pattern(regex->code, memory);
-    pcre2_match_context *context = pcre2_match_context_create(memory);
-    Steps steps = {.left = BASE_STEPS + STEPS_PER_BYTE * text.size};
-    pcre2_set_callout(context, count_steps, &steps);
-    pcre2_set_heap_limit(context, HEAP_KIBIBYTES);
+typedef struct {
+    const Regex *regex;
+    Str text;
+    Steps steps;
+    pcre2_match_data *match;
+    pcre2_match_context *context;
+    uint32_t jit; // PCRE2_NO_JIT once its stack has been too small
+} Matcher;
 
-    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(match);
-    PCRE2_SPTR subject = (PCRE2_SPTR)(text.data ? text.data : "");
-    uint32_t options = 0;
-    for (size_t at = 0;;) {
-        int found = pcre2_match(regex->code, subject, text.size, at, options, match, context);
-        if (found == PCRE2_ERROR_JIT_STACKLIMIT && !(options & PCRE2_NO_JIT)) {
-            options |= PCRE2_NO_JIT;
-            continue;
-        }
-        if (found < 0)
-            return found == PCRE2_ERROR_NOMATCH;
+static Matcher *matcher_new(Arena *arena, const Regex *regex, Str text) {
+    pcre2_general_context *memory = pcre2_general_context_create(allocate, leave_to_arena, arena);
+    Matcher *matcher = NEW(arena, Matcher);
+    *matcher = (Matcher){regex,
+                         text,
+                         {.left = BASE_STEPS + STEPS_PER_BYTE * text.size},
+                         pcre2_match_data_create_from_pattern(regex->code, memory),
+                         pcre2_match_context_create(memory)};
+    pcre2_set_callout(matcher->context, count_steps, &matcher->steps);
+    pcre2_set_heap_limit(matcher->context, HEAP_KIBIBYTES);
+    return matcher;
+}
+
+// Returns what pcre2_match does.
+static int matcher_run(Matcher *matcher, size_t at, uint32_t options) {
+    Str text = matcher->text;
+    int found =
+        pcre2_match(matcher->regex->code, (PCRE2_SPTR)(text.data ? text.data : ""), text.size, at,
+                    options | matcher->jit, matcher->match, matcher->context);
+    if (found != PCRE2_ERROR_JIT_STACKLIMIT || matcher->jit)
+        return found;
+    matcher->jit = PCRE2_NO_JIT;
+    return matcher_run(matcher, at, options);
+}
+
+bool regex_find(Arena *arena, const Regex *regex, Str text, size_t from, Span *match) {
+    Matcher *matcher = matcher_new(arena, regex, text);
+    if (matcher_run(matcher, from, 0) < 0)
+        return false;
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(matcher->match);
+    *match = (Span){(uint32_t)offsets[0], (uint32_t)offsets[1]};
+    return true;
+}
+
+bool regex_capture_all(const Regex *regex, Str text, Buffer *out) {
+    Matcher *matcher = matcher_new(out->arena, regex, text);
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(matcher->match);
+    int found = matcher_run(matcher, 0, 0);
+    for (; found >= 0; found = matcher_run(matcher, offsets[1],
+                                           offsets[0] == offsets[1] ? PCRE2_NOTEMPTY_ATSTART : 0))
         add_captures(regex, text, offsets, out);
-        at = offsets[1];
-        options &= PCRE2_NO_JIT;
-        if (offsets[0] == offsets[1])
-            options |= PCRE2_NOTEMPTY_ATSTART;
-    }
+    return found == PCRE2_ERROR_NOMATCH;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "text/source.h"
 
 // Safe to share between threads.
 typedef struct Regex Regex;
@@ -11,6 +12,9 @@ MUST_CHECK Error *regex_open(Arena *arena, const char *what, const char *pattern
 // Takes NULL.
 void regex_close(Regex *regex);
 
+// The first match that starts at or after `from`. False when there is none, or when looking for it
+// takes too many steps.
+bool regex_find(Arena *arena, const Regex *regex, Str text, size_t from, Span *match);
 // Appends a line for each match: what its groups captured, with tabs between, or the whole match
 // when the pattern has no group. False when that takes too many steps for a text of this size; the
 // clock plays no part. Memory comes from the buffer's arena alone.

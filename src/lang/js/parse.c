@@ -321,18 +321,37 @@ static bool is_legacy(Arena *arena, const ParseRequest *request) {
             !str_contains(bytes, STR("let ")));
 }
 
-Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
-    Grammar grammar = {unit->language == &language_typescript ? tree_sitter_typescript
-                       : unit->language == &language_tsx      ? tree_sitter_tsx
-                                                              : tree_sitter_javascript,
-                       rules, fields, adjust};
-    Str bytes = request->source.bytes;
+static Binder lower_file(Arena *arena, Unit *unit, const TSLanguage *(*parser)(void)) {
+    Grammar grammar = {parser, rules, fields, adjust, &newer_javascript};
+    Str bytes = unit->source.bytes;
     char *text = arena_copy(arena, bytes.data, bytes.size);
     Binder binder;
     do {
         binder = (Binder){arena};
         unit->root = lower(arena, unit, &grammar, (Str){text, bytes.size}, &binder);
     } while (hide_misread_assertions(unit->root, text));
+    return binder;
+}
+
+// JavaScript may have Flow's types, most of which TypeScript's grammar reads.
+static Binder lower_javascript(Arena *arena, Unit *unit) {
+    Binder binder = lower_file(arena, unit, tree_sitter_javascript);
+    if (unit->unparsed.count == 0)
+        return binder;
+    Unit untyped = *unit;
+    unit->unparsed.capacity = unit->unparsed.count = 0;
+    Binder typed = lower_file(arena, unit, tree_sitter_tsx);
+    if (unit->unparsed.count == 0 || str_contains(unit->source.bytes, STR("@flow")))
+        return typed;
+    *unit = untyped;
+    return binder;
+}
+
+Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
+    Binder binder = unit->language == &language_typescript
+                        ? lower_file(arena, unit, tree_sitter_typescript)
+                    : unit->language == &language_tsx ? lower_file(arena, unit, tree_sitter_tsx)
+                                                      : lower_javascript(arena, unit);
     if (is_legacy(arena, request))
         ((Node *)unit->root)->flags |= JS_IS_LEGACY;
     unit->symbols = js_bind_file(&binder, unit->root);

@@ -1,9 +1,8 @@
 // What an outline needs from a language.
 #pragma once
 
+#include "lang/newer_syntax.h"
 #include "lang/outline.h"
-
-#include <tree_sitter/api.h>
 
 typedef struct {
     Arena *arena;
@@ -27,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const TSLanguage *(*grammar)(void);
+    const NewerSyntax *newer; // may be NULL
     // Whether a definition starts at a node that is in no function. `is_top` says that only the
     // file is around it.
     bool (*opens)(const Outliner *outliner, TSNode node, bool is_top, Opening *opening);

@@ -160,7 +160,8 @@ static void note_import(const Outliner *outliner, TSNode node) {
 
 #define DIALECT(parser)                                                                            \
     {                                                                                              \
-        .grammar = (parser), .opens = opens, .note_import = note_import,                           \
+        .grammar = (parser), .newer = &newer_javascript, .opens = opens,                           \
+        .note_import = note_import,                                                                \
         .import_types = "import_statement export_statement import_require_clause call_expression " \
                         "import_specifier export_specifier pair_pattern pair variable_declarator", \
         .transparent_types = "",                                                                   \

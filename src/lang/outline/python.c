@@ -68,6 +68,7 @@ static bool is_docstring(TSNode node) {
 
 const Dialect dialect_python = {
     .grammar = tree_sitter_python,
+    .newer = &newer_python,
     .opens = opens,
     .note_import = note_import,
     .is_docstring = is_docstring,

@@ -287,6 +287,23 @@ static void parse(OutlineMemory *memory, const Dialect *dialect, Str before, Str
         parse(memory, dialect, before, after);
 }
 
+// Parses again, without the syntax that the grammar lacks. No token shows what that has taken out,
+// so it goes into the hash of the file's own definition.
+static void parse_respelt(Arena *scratch, OutlineMemory *memory, const Dialect *dialect,
+                          Outline *outline) {
+    Str bytes = outline->source.bytes;
+    Draft draft = draft_of(scratch, bytes);
+    dialect->newer->respell(&draft);
+    if (str_equal(draft_text(&draft), bytes))
+        return;
+    uint64_t *hash = &outline->definitions.items[0].hash;
+    for (size_t at = 0; at < bytes.size; at++)
+        if (draft.text[at] != bytes.data[at])
+            *hash = str_hash(str_trim(str_slice(bytes, at, at + 1)), *hash);
+    outline_forget(memory);
+    parse(memory, dialect, STR(""), draft_text(&draft));
+}
+
 static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source,
                             bool skips_docstrings) {
     Outline outline = {source};
@@ -302,6 +319,9 @@ static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Sou
         return outline;
     parse(memory, dialect, before, source.bytes);
     Arena *scratch = arena_new();
+    bool is_respelt = dialect->newer && ts_node_has_error(ts_tree_root_node(memory->tree));
+    if (is_respelt)
+        parse_respelt(scratch, memory, dialect, &outline);
     Walk walk = {{arena, source.bytes, &outline},
                  dialect,
                  ts_tree_cursor_new(ts_tree_root_node(memory->tree)),
@@ -311,6 +331,8 @@ static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Sou
     visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
     outline.errors += outline.errors == 0 && ts_node_has_error(ts_tree_root_node(memory->tree));
     ts_tree_cursor_delete(&walk.cursor);
+    if (is_respelt) // the tree is not that of the source
+        outline_forget(memory);
     arena_free(scratch);
     return outline;
 }

@@ -61,6 +61,12 @@ void python_freeze_tests(Node *node) {
         freeze_as_test(node);
 }
 
+void python_freeze_doctest(Node *node) {
+    if (node->kind == NODE_STRING && str_contains(node->text, STR(">>> ")) &&
+        (str_contains(node->text, STR("\n")) || str_contains(node->text, STR("\\n"))))
+        freeze_as_test(node);
+}
+
 static bool is_misread(const Node *node, size_t index) {
     const Node *kid = node->kids[index];
     if (kid->kind == NODE_PART && str_starts_with(kid->text, STR("*")))

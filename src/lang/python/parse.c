@@ -377,6 +377,7 @@ static const struct {
 };
 
 static void adjust(void *context, Node *node, TSNode syntax) {
+    python_freeze_doctest(node);
     if (node->count == 0)
         return;
     Str type = str_of(ts_node_type(syntax));
@@ -396,7 +397,7 @@ static void adjust(void *context, Node *node, TSNode syntax) {
 }
 
 Error *python_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
-    static const Grammar grammar = {tree_sitter_python, rules, fields, adjust};
+    static const Grammar grammar = {tree_sitter_python, rules, fields, adjust, &newer_python};
     Node *root = lower(arena, unit, &grammar, request->source.bytes, arena);
     adjust_definitions(arena, root, false);
     python_freeze_broken(root);

@@ -31,6 +31,8 @@ void python_find_sharing(Arena *arena, const Node *body, Nodes *statements);
 // frozen.c
 // Freezes a definition or a statement that is test code.
 void python_freeze_tests(Node *node);
+// Freezes a string with examples for doctest, which need not be a docstring.
+void python_freeze_doctest(Node *node);
 // Freezes an expression that tree-sitter groups otherwise than Python does.
 void python_freeze_misread(Node *node);
 // Freezes what a syntax error may have put out of shape.
