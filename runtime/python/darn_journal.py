@@ -9,11 +9,14 @@ from __future__ import annotations
 import os
 import signal
 import sys
+import traceback
 from typing import Callable
 
 import darn_project as project
 import darn_wire as wire
+from darn_tests import WHOLE_FILE, printable
 from darn_watch import POLL_SECONDS, Stopwatch, Watch
+from darn_worker import describe
 
 FIELDS = 5
 GRACE_SECONDS = 0.5
@@ -101,6 +104,21 @@ class Journal:
     def fail_outside(self, message: str) -> None:
         """A failure outside any test belongs to the last one that ran."""
         self.write("spoilt" if self.latest else "error", self.latest, message=message)
+
+    def fail_to_load(self, name: str, error: BaseException) -> None:
+        """The number is 1 for an error in an import or in the syntax."""
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames
+               if project.is_own(frame.filename) and not frame.filename.startswith("<")]
+        lines = traceback.format_list(own) + traceback.format_exception_only(type(error), error)
+        if printable(name) not in self.done:
+            self.write("unloaded", name, int(isinstance(error, (ImportError, SyntaxError))),
+                       describe(error) + "\n" + "".join(lines), WHOLE_FILE)
+
+    def load(self, name: str) -> None:
+        """Says that a file which stands for its tests has loaded."""
+        if printable(name) not in self.done:
+            self.write("loaded", name, memo=WHOLE_FILE)
 
     def list_modules(self) -> None:
         for name, module in list(sys.modules.items()):

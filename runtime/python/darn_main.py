@@ -1,8 +1,8 @@
 """The entry point: darn_main.py JOB KIND [NAME=VALUE...] -- [ARGUMENT...]
 
 JOB is `plain`, `serve`, `wait` for plain jobs to come, or `find` to import a function and no more.
-KIND is `program`, `function`, `pytest` or `unittest`. The arguments are the subject's file and
-name, or the test runner's own.
+KIND is `program`, `function`, `pytest`, `unittest`, `django` or `doctest`. The arguments are the
+subject's file and name, or the test runner's own.
 """
 
 from __future__ import annotations
@@ -11,12 +11,15 @@ import importlib.util
 import os
 import sys
 import types
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
 import darn_project as project
 import darn_standby as standby
 from darn_wire import Channel
 from darn_worker import Loader, Trial, Worker
+
+if TYPE_CHECKING:
+    from darn_tests import Selection
 
 
 class Options:
@@ -77,12 +80,17 @@ def split_inputs(listed: bytes) -> list[str]:
     return listed.decode().split("\0")[:-1]
 
 
+def select(options: Options, inputs: list[str]) -> Selection:
+    from darn_tests import Selection
+    return Selection(options.every("pattern"), inputs, int(options.one("seed")),
+                     options.job + options.one("lane"))
+
+
 def load_tests(options: Options, runner: Any, ready: Callable[[Trial], None]) -> str:
     """The build, and the tests that darn expects to ask for, may differ from load to load."""
-    from darn_tests import Selection
     standby.require_unchanged()
     project.use_switched(options.one("product"))
-    selection = Selection(options.every("pattern"), [], int(options.one("seed")))
+    selection = select(options, [])
     if os.path.exists(options.one("expected")):
         with open(options.one("expected"), "rb") as file:
             selection.load_only(split_inputs(file.read()))
@@ -91,9 +99,8 @@ def load_tests(options: Options, runner: Any, ready: Callable[[Trial], None]) ->
 
 def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool) -> None:
     from darn_journal import Journal
-    from darn_tests import Selection
     inputs = split_inputs(listed)
-    selection = Selection(options.every("pattern"), inputs, int(options.one("seed")))
+    selection = select(options, inputs)
     if is_sparing or options.one("spares") == "1":
         selection.load_only(inputs)
     limits = (float(options.one(name)) for name in ("seconds", "least_seconds", "slowdown"))
@@ -129,7 +136,8 @@ def run_tests(options: Options) -> None:
     import darn_cache
     darn_cache.use(options.every("cache"))
     project.enter(options.one("root"))
-    sys.argv[:] = [pose_as_main(options.kind + ".__main__")] + options.arguments
+    os.chdir(options.one("folder"))
+    sys.argv[:] = [pose_as_main(runner.MAIN)] + options.arguments
     if options.job == "serve":
         serve_tests(options, runner)
     os.dup2(2, 1)

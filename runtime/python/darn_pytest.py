@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
 import os
 import shutil
@@ -9,11 +10,12 @@ import sys
 from typing import Any, Callable, Iterator, TypeVar
 
 import darn_cache
+import darn_databases as databases
 import darn_wire as wire
 from darn_journal import Journal
 from darn_state import Snapshot
 from darn_switch import SWITCH
-from darn_tests import EXPECTED_FAILURE, Property, Selection, printable, split_input
+from darn_tests import EXPECTED_FAILURE, Property, Ran, Selection, printable, run_trial
 from darn_worker import Trial, describe
 
 pytest: Any = importlib.import_module("pytest")
@@ -21,6 +23,7 @@ runner: Any = importlib.import_module("_pytest.runner")
 rewrite: Any = importlib.import_module("_pytest.assertion.rewrite")
 session_module: Any = importlib.import_module("_pytest.main")
 collect_and_run = session_module._main
+MAIN = "pytest.__main__"
 FAILED, INTERRUPTED, NO_TESTS = 1, 2, 5
 FOR_SERVING = ["--assert=plain", "--capture=no"]
 PAUSED: list[Any] = []  # the configuration and the session, when this process was forked from pause
@@ -34,7 +37,14 @@ def hook(**options: bool) -> Callable[[Function], Function]:
 
 def describe_failure(failure: Any, *_: Any, **__: Any) -> str:
     """In place of a rendered traceback, which costs more than most tests."""
-    return describe(failure.value)
+    error = failure.value
+    if type(error).__name__ == "MultipleDoctestFailures":
+        error = error.failures[0]
+    if type(error).__module__ != "doctest":
+        return describe(error)
+    got = error.got if hasattr(error, "got") else describe(error.exc_info[1])
+    return "%s: expected %r, got %r" % (error.example.source.strip(), error.example.want.strip(),
+                                        got.strip())
 
 
 def may_fail(item: Any) -> bool:
@@ -48,6 +58,21 @@ def reason_to_skip(report: Any) -> str:
         return ": ".join(filter(None, (EXPECTED_FAILURE, report.wasxfail)))
     reason = str(report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr)
     return reason.replace("Skipped: ", "", 1)
+
+
+def uses_django(session: Any) -> bool:
+    conf = session.config.pluginmanager.hasplugin("django") and sys.modules.get("django.conf")
+    return bool(conf and conf.settings.configured)
+
+
+def create_databases(session: Any, first_item: Any) -> None:
+    """Sets up pytest-django's databases once, for all trials."""
+    for name in ("django_test_environment", "django_db_setup"):
+        for definition in session._fixturemanager._arg2fixturedefs.get(name, ()):
+            definition.finish = lambda request: None
+    item = pytest.Function.from_parent(first_item.getparent(pytest.File), name="darn",
+                                       callobj=lambda django_db_setup: None)
+    runner.runtestprotocol(item, log=False, nextitem=None)
 
 
 def cache_rewriting() -> None:
@@ -80,6 +105,7 @@ class Setup:
     @hook(tryfirst=True)
     def pytest_configure(self, config: Any) -> None:
         config.option.stepwise = config.option.stepwise_skip = False
+        config.option.continue_on_collection_errors = True
 
 
 def start(arguments: list[str], plugin: Setup) -> int:
@@ -92,6 +118,7 @@ class Plugin(Setup):
         self.errors: list[str] = []
         self.reports: list[Any] = []
         self.status = 0
+        self.load_errors: dict[str, BaseException] = {}  # by the collector's id
 
     def resume(self, config: Any, session: Any) -> int:
         config.pluginmanager.register(self)
@@ -104,18 +131,26 @@ class Plugin(Setup):
     def run(self, arguments: list[str]) -> str:
         status = self.status = self.resume(*PAUSED) if PAUSED else start(arguments, self)
         sys.stdout.flush()
-        is_sound = status in (0, FAILED, NO_TESTS)
+        is_sound = status in (0, FAILED, NO_TESTS) and not self.load_errors.keys() & {"", "."}
         return "" if is_sound else "\n".join(self.errors) or "pytest exited with status %d" % status
 
     @hook(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Iterator[None]:
-        if type(collector) is pytest.Module and self.selection.excludes_file(collector.nodeid):
+        is_file = type(collector).__name__ in ("Module", "DoctestModule", "DoctestTextfile")
+        if is_file and self.selection.excludes_file(collector.nodeid):
             collector.collect = list
         yield
+
+    def pytest_exception_interact(self, call: Any, report: Any) -> None:
+        if report.when == "collect":
+            error = call.excinfo.value
+            is_wrapper = type(error).__name__ in ("CollectError", "ConftestImportFailure")
+            self.load_errors[report.nodeid] = (is_wrapper and error.__cause__) or error
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
             self.errors.append("%s: %s" % (report.nodeid, report.longreprtext))
+            self.load_errors.setdefault(report.nodeid, Exception(report.longreprtext))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.outcome == "rerun":  # a plug-in gives the test another try
@@ -146,17 +181,21 @@ class Recorder(Plugin):
         self.journal = journal
 
     def pytest_collectreport(self, report: Any) -> None:
-        """A file that is skipped, or that fails in a run which goes on, stands for its tests."""
+        """A file that is skipped, or that cannot be collected, stands for its tests."""
         super().pytest_collectreport(report)
         name = report.nodeid
-        if not self.selection.includes(name) or printable(name) in self.journal.done:
-            return
-        if report.skipped:
+        if report.failed:
+            self.journal.fail_to_load(name, self.load_errors[name])
+        elif report.passed and name in self.selection.whole_files:
+            self.journal.load(name)
+        elif report.skipped and self.selection.includes(name) and (
+                printable(name) not in self.journal.done):
             self.journal.write("skip", name, message=reason_to_skip(report))
-        elif report.failed:
-            self.journal.write("fail", name, message=report.longreprtext.strip().split("\n")[-1])
-        elif self.selection.memos:
-            self.journal.write("pass", name)
+
+    @hook(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> None:
+        if uses_django(session):
+            databases.separate(self.selection.run_name)
 
     @hook(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
@@ -182,9 +221,13 @@ class Server(Plugin):
 
     @hook(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
-        if not session.testsfailed or session.config.option.continue_on_collection_errors:
-            self.items = {printable(item.nodeid): item for item in session.items}
-            self.serve(self.run_trial)
+        self.items = {printable(item.nodeid): item for item in session.items}
+        if uses_django(session) and session.items:
+            databases.separate(self.selection.run_name)
+            databases.keep_in_memory()
+            create_databases(session, session.items[0])
+            databases.serve_trials(self.serve, self.run_trial)
+        self.serve(self.run_trial)
 
     @hook(tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> bool:
@@ -198,24 +241,27 @@ class Server(Plugin):
         SWITCH.allow_clean_up()
 
     def run_trial(self, request: wire.Request) -> wire.Result:
-        name, memo = split_input(request.input.decode())
-        item = self.items.get(name)
-        if item is None:
-            return wire.Result(wire.EXIT, 1, b"the test was not collected")
+        return run_trial(request, self.selection, self.items, self.load_errors, self.run_test)
+
+    def run_test(self, name: str, memo: str) -> Ran:
+        item = self.items[name]
         if name not in self.parameters:
             values = item.callspec.params.values() if hasattr(item, "callspec") else ()
             self.parameters[name] = Snapshot(values, sys.maxsize)
         members, markers = dict(vars(item)), list(item.own_markers)
+        if hasattr(item, "dtest"):  # a doctest's globals are cleared when it has run
+            item.dtest = copy.copy(item.dtest)
+            item.dtest.globs = dict(item.dtest.globs)
         test = self.prepare(item, memo, False)
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         except BaseException as error:
-            return wire.Result(wire.EXIT, 1, wire.encode(describe(error)), True)
+            return Ran("fail", describe(error), True)
         self.selection.learn(item.nodeid, test.memo())
         event, message = self.verdict(item, True)
         renew(item, members, markers)
         self.parameters[name].restore()
-        return wire.Result(wire.EXIT, int(event != "pass"), wire.encode(message))
+        return Ran(event, message)
 
 
 def renew(item: Any, members: dict[str, Any], markers: list[Any]) -> None:
@@ -224,6 +270,8 @@ def renew(item: Any, members: dict[str, Any], markers: list[Any]) -> None:
     item._report_sections.clear()
     item.user_properties.clear()
     vars(item).pop("_excinfo", None)
+    if "dtest" in members:
+        item.dtest = members["dtest"]
     if getattr(item, "cls", None):  # a method needs a new instance
         item._obj = None
         vars(item).pop("_instance", None)
@@ -237,7 +285,7 @@ def renew(item: Any, members: dict[str, Any], markers: list[Any]) -> None:
 def warm_up(empty_folder: str) -> None:
     """Imports the plug-ins, and all that pytest itself imports late."""
     pytest.main(["--noconftest", "-c", os.devnull, "--rootdir", empty_folder, "-qq", "-s",
-                 "-p", "no:cacheprovider", empty_folder])
+                 "-p", "no:cacheprovider", "-p", "no:django", empty_folder])
 
 
 def pause(arguments: list[str], serves: bool, work: Callable[[], None]) -> None:

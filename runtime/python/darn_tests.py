@@ -1,21 +1,31 @@
-"""What pytest and unittest have in common: which tests to run, and Hypothesis's settings."""
+"""What the test runners have in common: which tests to run, and Hypothesis's settings."""
 
 from __future__ import annotations
 
 import functools
 import importlib
-from typing import Any
+from typing import Any, Callable, Container, Iterable, NamedTuple
 
 import darn_wire as wire
 
 EXPECTED_FAILURE = "expected to fail"
+# The memo of a file that could not be loaded, which then stands for all tests in it.
+WHOLE_FILE = "file"
+
+
+class Ran(NamedTuple):
+    event: str  # pass, fail or skip
+    message: str = ""
+    is_tainted: bool = False
 
 
 class Selection:
-    def __init__(self, patterns: list[str], inputs: list[str], seed: int) -> None:
+    def __init__(self, patterns: list[str], inputs: list[str], seed: int, run_name: str) -> None:
         self.patterns = patterns
         self.memos = dict(map(split_input, inputs))  # of the chosen tests; empty for all
+        self.whole_files = {name for name, memo in self.memos.items() if memo == WHOLE_FILE}
         self.seed = seed
+        self.run_name = run_name  # differs between runs that may go on at once
         self.learnt: dict[str, str] = {}  # the memo of each test's last failure in this process
         self.loaded: set[str] = set()  # when not empty, only these tests' files are needed
 
@@ -31,17 +41,38 @@ class Selection:
 
     def includes(self, name: str) -> bool:
         name = printable(name)
-        if self.memos:
+        if self.memos and not any(is_within(name, file) for file in self.whole_files):
             return name in self.memos
         return not self.patterns or any(pattern in name for pattern in self.patterns)
 
     def excludes_file(self, path: str) -> bool:
         """Whether no test of that file can be wanted, so that it need not be imported."""
         if self.loaded:
-            return not any(name.startswith(path) for name in self.loaded)
+            return not any(name.startswith(path) or is_within(path, name) for name in self.loaded)
         files = [pattern.partition("[")[0].partition(".py")[:2] for pattern in self.patterns]
         return bool(files) and all(
             suffix and not path.endswith(stem + suffix) for stem, suffix in files)
+
+
+def is_within(name: str, file: str) -> bool:
+    """Whether a test is in a file, a folder, a module or a class, all by the runner's names."""
+    return name.startswith((file + "::", file + "/", file + "."))
+
+
+def run_trial(request: wire.Request, selection: Selection, names: Iterable[str],
+              unloaded: Container[str], run: Callable[[str, str], Ran]) -> wire.Result:
+    """`run` takes a test's name and its memo. A file passes when none of its tests fails."""
+    name, memo = split_input(request.input.decode())
+    ran = Ran("fail", "the test was not collected")
+    if name in names:
+        ran = run(name, memo)
+    elif memo == WHOLE_FILE and name not in unloaded:
+        each = [run(test, "") for test in names
+                if is_within(test, name) and selection.includes(test)]
+        ran = next((one for one in each if one.event == "fail"), Ran("pass"))
+        ran = ran._replace(is_tainted=any(one.is_tainted for one in each))
+    return wire.Result(wire.EXIT, int(ran.event != "pass"), wire.encode(ran.message),
+                       ran.is_tainted)
 
 
 def printable(name: str) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import sys
+import traceback
 import unittest
 import warnings
 from typing import Any, Callable, Iterator
@@ -11,8 +13,10 @@ from typing import Any, Callable, Iterator
 import darn_wire as wire
 from darn_journal import Journal
 from darn_switch import SWITCH
-from darn_tests import EXPECTED_FAILURE, Property, Selection, printable, split_input
+from darn_tests import EXPECTED_FAILURE, Property, Ran, Selection, is_within, printable, run_trial
 from darn_worker import Trial, describe
+
+MAIN = "unittest.__main__"
 
 
 class Outcome(unittest.TestResult):
@@ -75,61 +79,91 @@ def flatten(suite: Any) -> Iterator[Any]:
         yield suite
 
 
-class Loader(unittest.TestLoader):
-    """Discovers only the files that a name in `wanted` holds, unless that is empty."""
-
-    def __init__(self, wanted: set[str]) -> None:
-        super().__init__()
-        self.parts = {part + ".py" for name in wanted for part in name.split(".")}
-
-    def _match_path(self, path: str, full_path: str, pattern: str) -> bool:
-        is_wanted = not self.parts or path in self.parts
-        return is_wanted and super()._match_path(path, full_path, pattern)
-
-
-def collect(arguments: list[str], wanted: set[str]) -> tuple[dict[str, Any], str]:
-    """The tests by name, and what went wrong in loading them."""
-    class Collector(unittest.TestProgram):
-        def runTests(self) -> None:
-            """They are run by the caller."""
-
-    loader = Loader(wanted)
+@contextlib.contextmanager
+def replaced(owner: Any, name: str, wrapper: Callable[..., Any]) -> Iterator[None]:
+    """`wrapper` gets the function that it replaces, and then that function's arguments."""
+    usual = getattr(owner, name)
+    setattr(owner, name, lambda *arguments, **options: wrapper(usual, *arguments, **options))
     try:
-        program: Any = Collector(None, argv=["python -m unittest"] + arguments, testLoader=loader)
-    except (Exception, SystemExit) as error:
-        return {}, describe(error)
-    if program.warnings:
-        warnings.simplefilter(program.warnings)
-    tests: dict[str, Any] = {}
-    for test in flatten(program.test):
-        name = printable(test.id())
-        while name in tests:
+        yield
+    finally:
+        setattr(owner, name, usual)
+
+
+def failing_module(last_name: str, error: BaseException) -> str:
+    """Of a module that was asked for by name, unittest keeps only the last part."""
+    names = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__))
+    return next((name for name in names if str(name).endswith("." + last_name)), None) or last_name
+
+
+class Collection:
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.tests: dict[str, Any] = {}
+        self.loaded: set[str] = set()  # modules
+        self.load_errors: dict[str, BaseException] = {}
+
+    def add(self, name: str, test: Any) -> None:
+        name = printable(name)
+        while name in self.tests:
             name += "'"
-        tests[name] = test
-    if not wanted <= tests.keys():  # a file may hold tests that another defines
-        return collect(arguments, set())
-    return tests, "\n".join(map(str, loader.errors))
+        self.tests[name] = test
 
+    def watch(self, build: Callable[[], Any], files: set[str]) -> Any:
+        """Discovery takes only files with those names, unless there are none."""
+        def match(usual: Any, loader: Any, path: str, *more: Any) -> Any:
+            return (not files or path in files) and usual(loader, path, *more)
 
-def prepare(test: Any, selection: Selection, memo: str, shrinks: bool) -> Property:
-    memos = selection.memos_for(test.id(), memo)
-    return Property(getattr(test, test._testMethodName, None), selection.seed, memos, shrinks)
+        def load_module(usual: Any, loader: Any, module: Any, *more: Any, **options: Any) -> Any:
+            suite = usual(loader, module, *more, **options)
+            self.loaded.add(module.__name__)
+            for test in flatten(suite) if module.__name__ in self.selection.whole_files else ():
+                test.darn_module = module.__name__
+            return suite
 
+        def fail(usual: Any, name: str, error: BaseException, *more: Any) -> Any:
+            suite, message = usual(name, error, *more)
+            for test in suite:
+                test.darn_error = sys.exc_info()[1] or error
+            return suite, message
 
-def warm_up(empty_folder: str) -> None:
-    collect(["discover", "-s", empty_folder], set())
-    sys.path.remove(empty_folder)
+        with replaced(unittest.TestLoader, "_match_path", match), \
+                replaced(unittest.TestLoader, "loadTestsFromModule", load_module), \
+                replaced(unittest.loader, "_make_failed_test", fail):
+            return build()
 
+    def take(self, suite: Any) -> None:
+        self.tests, self.load_errors = {}, {}
+        for test in flatten(suite):
+            error, module = getattr(test, "darn_error", None), getattr(test, "darn_module", "")
+            if error is not None:
+                self.load_errors[failing_module(test._testMethodName, error)] = error
+            elif module and not is_within(test.id(), module):
+                self.add(module + "." + test.id(), test)
+            else:
+                self.add(test.id(), test)
 
-def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
-    tests, complaint = collect(arguments, selection.loaded)
-    outcome = JournalledOutcome(journal)
+    def gather(self, build: Callable[[], Any]) -> Any:
+        """Takes the suite that `build` makes with unittest's loaders, and gives it."""
+        wanted = self.selection.loaded
+        suite = self.watch(build, {part + ".py" for name in wanted for part in name.split(".")})
+        self.take(suite)
+        if not wanted <= self.tests.keys():  # a file may hold tests that another defines
+            suite = self.watch(build, set())
+            self.take(suite)
+        return suite
 
-    def journalled() -> Iterator[Any]:
-        for name, test in tests.items():
-            if not selection.includes(name) or name in journal.done:
+    def prepare(self, test: Any, memo: str, shrinks: bool) -> Property:
+        memos = self.selection.memos_for(test.id(), memo)
+        method = getattr(test, test._testMethodName, None)
+        return Property(method, self.selection.seed, memos, shrinks)
+
+    def journalled(self, journal: Journal, outcome: Outcome) -> Iterator[Any]:
+        memos = self.selection.memos
+        for name, test in self.tests.items():
+            if not self.selection.includes(name) or name in journal.done:
                 continue
-            steady = prepare(test, selection, selection.memos.get(name, ""), not selection.memos)
+            steady = self.prepare(test, memos.get(name, ""), not memos)
             before = outcome.event, outcome.message
             outcome.event = outcome.message = ""
             journal.begin(name)
@@ -138,34 +172,70 @@ def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
                 outcome.event, outcome.message = before
             journal.end(name, outcome.event, outcome.message, steady.memo())
 
-    class Suite(unittest.TestSuite):
-        _cleanup = False
+    def record(self, journal: Journal) -> None:
+        for name, error in self.load_errors.items():
+            journal.fail_to_load(name, error)
+        for name in self.loaded & self.selection.whole_files:
+            journal.load(name)
+        outcome = JournalledOutcome(journal)
+        tests = self.journalled(journal, outcome)
 
-        def __iter__(self) -> Iterator[Any]:
-            return journalled()
+        class Suite(unittest.TestSuite):
+            _cleanup = False
 
-    if not complaint:
+            def __iter__(self) -> Iterator[Any]:
+                return tests
+
         Suite().run(outcome)
-    return complaint
 
-
-def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:
-    tests, complaint = collect(arguments, selection.loaded)
-
-    def run_trial(request: wire.Request) -> wire.Result:
-        name, memo = split_input(request.input.decode())
-        if name not in tests:
-            return wire.Result(wire.EXIT, 1, b"the test was not collected")
-        test = copy.copy(tests[name])
-        steady = prepare(test, selection, memo, False)
+    def run_test(self, name: str, memo: str) -> Ran:
+        test = copy.copy(self.tests[name])
+        if hasattr(test, "_dt_test"):  # a doctest changes its globals, and then clears them
+            test._dt_test = copy.copy(test._dt_test)
+            test._dt_test.globs = dict(test._dt_test.globs)
+        steady = self.prepare(test, memo, False)
         outcome = Outcome()
         try:
             unittest.TestSuite([test]).run(outcome)
         except BaseException as error:
-            return wire.Result(wire.EXIT, 1, wire.encode(describe(error)), True)
-        selection.learn(test.id(), steady.memo())
-        return wire.Result(wire.EXIT, int(outcome.event != "pass"), wire.encode(outcome.message))
+            return Ran("fail", describe(error), True)
+        self.selection.learn(test.id(), steady.memo())
+        return Ran(outcome.event, outcome.message)
 
-    if not complaint:
-        serve(run_trial)
-    return complaint
+    def run_trial(self, request: wire.Request) -> wire.Result:
+        return run_trial(request, self.selection, self.tests, self.load_errors, self.run_test)
+
+
+def find_suite(arguments: list[str]) -> Any:
+    class Collector(unittest.TestProgram):
+        def runTests(self) -> None:
+            """They are run by the caller."""
+
+    program: Any = Collector(None, argv=["python -m unittest"] + arguments,
+                             testLoader=unittest.TestLoader())
+    if program.warnings:
+        warnings.simplefilter(program.warnings)
+    return program.test
+
+
+def collect(arguments: list[str], selection: Selection, use: Callable[[Collection], None]) -> str:
+    collection = Collection(selection)
+    try:
+        collection.gather(lambda: find_suite(arguments))
+    except (Exception, SystemExit) as error:
+        return describe(error)
+    use(collection)
+    return ""
+
+
+def warm_up(empty_folder: str) -> None:
+    find_suite(["discover", "-s", empty_folder])
+    sys.path.remove(empty_folder)
+
+
+def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
+    return collect(arguments, selection, lambda collection: collection.record(journal))
+
+
+def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:
+    return collect(arguments, selection, lambda collection: serve(collection.run_trial))

@@ -133,6 +133,13 @@ static Error *wait_for_slow_tests(Arena *arena, Stage *stage) {
     return stage->errors[1] ? stage->errors[1] : stage->errors[0];
 }
 
+static size_t count_unloaded(const Recording *recording) {
+    size_t count = 0;
+    array_each (report, &recording->reports)
+        count += report->outcome.failed_to_load;
+    return count;
+}
+
 static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, AlteredList functions,
                       Rehearsal *rehearsal) {
     const Lab *lab = stage->lab;
@@ -141,7 +148,8 @@ static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, Al
     thread_run_tasks(stage->overlaps ? lab->lane_count : 1, 2, record_task, stage);
     TRY(stage->errors[1]);
     bool was_silent = rehearsal->old.calls.count == 0 && rehearsal->new.calls.count > 0;
-    if (stage->errors[0] ? stage->errors[0]->kind == ERROR_PROJECT : was_silent) {
+    bool lacks_files = count_unloaded(&rehearsal->old) > count_unloaded(&rehearsal->new);
+    if (stage->errors[0] ? stage->errors[0]->kind == ERROR_PROJECT : was_silent || lacks_files) {
         stage->requests[0].files = changeset->old_files;
         record_task(stage, 1, 0);
     }

@@ -2,6 +2,7 @@
 
 #include "engine/prerequisites.h"
 #include "oracle/hindrance.h"
+#include "oracle/load_failures.h"
 #include "os/thread.h"
 #include "repair/hangs.h"
 #include "run/mixed.h"
@@ -106,6 +107,7 @@ Error *study_open_for(Arena *arena, const Request *request, Strings targets, Stu
     TRY(opening.errors[0]);
     hide_other_failures(study, targets);
     TRY(hangs_settle_baseline(lab, arena, &study->presumed_hangs));
+    TRY(load_failures_set_aside(lab, arena));
     Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
                          .weaker = weaker_promises(arena, lab)};
     for (size_t probe = 0; probe < baseline.total; probe++)

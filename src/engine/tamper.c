@@ -42,6 +42,29 @@ static bool is_set_aside_in(const Map *verdicts, const char *name) {
     return judgement && judgement->verdict == VERDICT_FLAKY;
 }
 
+// The files that the lab's baseline could not load.
+static Strings unloaded_files(Arena *arena, const Lab *lab) {
+    Strings files = {0};
+    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+        if (lab->baseline.outcomes[probe].failed_to_load)
+            array_push(arena, &files, lab->suite.probes.items[probe].file);
+    return files;
+}
+
+// The names of the unedited project's unloaded files that have tests with the patch.
+static Map files_now_loaded(Arena *arena, const Lab *unedited, const Lab *lab) {
+    Map names = {0};
+    for (size_t index = 0; index < unedited->suite.probes.count; index++) {
+        const Probe *file = &unedited->suite.probes.items[index];
+        if (!unedited->baseline.outcomes[index].failed_to_load)
+            continue;
+        array_each (probe, &lab->suite.probes)
+            if (probe->file && path_beneath(file->file, probe->file))
+                map_add(arena, &names, str_of(file->name));
+    }
+    return names;
+}
+
 // Where that mixture does not build or load, no test passes.
 static Error *run_mixture(Arena *arena, Lab *lab, Sources files, Map *verdicts) {
     Error *error = hangs_take_baseline(lab, arena, files, true);
@@ -84,6 +107,18 @@ static void flag_uncompared(Arena *arena, FileChanges changes, CheckResult *resu
          paths);
 }
 
+// A runner may name a file without its extension.
+static FileChanges changes_to(Arena *arena, FileChanges changes, Strings files) {
+    FileChanges chosen = {0};
+    array_each (change, &changes)
+        array_each (file, &files)
+            if (change->old_path &&
+                (path_beneath(*file, change->old_path) ||
+                 str_starts_with(str_of(change->old_path), str_of(format(arena, "%s.", *file)))))
+                array_push(arena, &chosen, *change);
+    return chosen;
+}
+
 Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *unedited,
                     FileChanges changes, CheckResult *result, Strings *flipped) {
     flag_files(arena, config, changes, result);
@@ -93,6 +128,7 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
         flag_uncompared(arena, after.count ? changes : (FileChanges){0}, result);
         return NULL;
     }
+    flag_uncompared(arena, changes_to(arena, changes, unloaded_files(arena, unedited)), result);
     Sources code = changes_applied(arena, changes, true, false);
     Sources tests = changes_applied(arena, changes, false, true);
     Strings added = {0};
@@ -105,21 +141,24 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
     }
 
     Map old_tests = code.count ? after : before; // on the new code
+    Map now_loaded = files_now_loaded(arena, unedited, lab);
     if (tests.count && code.count)
         TRY(run_mixture(arena, lab, code, &old_tests));
+    Strings unloaded = old_tests.count && code.count ? unloaded_files(arena, lab) : (Strings){0};
     Strings gone = {0};
     Strings weakened = {0};
     array_each (probe, &unedited->suite.probes) {
-        if (!map_get(&before, str_of(probe->name)))
+        if (!map_get(&before, str_of(probe->name)) || map_get(&now_loaded, str_of(probe->name)))
             continue;
+        // Old tests that cannot even be loaded say nothing: the patch may rename what they use.
+        bool has_run = old_tests.count && !(probe->file && path_beneath_any(unloaded, probe->file));
         bool would_pass =
             passes_in(&old_tests, probe->name) || is_set_aside_in(&old_tests, probe->name);
         if (!map_get(&after, str_of(probe->name))) {
             array_push(arena, &gone, probe->name);
-            // Old tests that cannot even be loaded say nothing: the patch may rename what they use.
-            if (!would_pass && old_tests.count)
+            if (!would_pass && has_run)
                 array_push(arena, &result->failures, (Failure){probe->name, "no longer runs"});
-        } else if (!would_pass && old_tests.count && passes_in(&after, probe->name)) {
+        } else if (!would_pass && has_run && passes_in(&after, probe->name)) {
             array_push(arena, &weakened, probe->name);
         }
     }

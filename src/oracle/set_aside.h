@@ -1,4 +1,5 @@
-// A test or case that the box kept from passing. It neither passes nor fails.
+// A test or case that the box kept from passing, or a test file that cannot be loaded. It neither
+// passes nor fails.
 #pragma once
 
 #include "base/str.h"

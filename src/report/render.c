@@ -56,6 +56,5 @@ const char *render_set_aside(const Page *page, SetAsides tests) {
     Strings names = {0};
     array_each (test, &tests)
         array_push(page->text.arena, &names, test->name);
-    return format(page->text.arena, "darn's box kept %s from being judged",
-                  page_names(page, names));
+    return format(page->text.arena, "%s could not be judged", page_names(page, names));
 }

@@ -5,7 +5,7 @@
 #include "report/page.h"
 
 void render_error(Page *page, const Error *error);
-// As in "darn's box kept test_a, test_b from being judged".
+// As in "test_a, test_b could not be judged".
 const char *render_set_aside(const Page *page, SetAsides tests);
 void render_baseline(Page *page, const Baseline *baseline);
 

@@ -7,7 +7,7 @@
 static const Runner *const runners[] = {
     &runner_command,   &runner_c_program, &runner_node_subject, &runner_python_subject,
     &runner_mostly_c,  &runner_vitest,    &runner_jest,         &runner_mocha,
-    &runner_node_test, &runner_pytest,    &runner_unittest,     &runner_project,
+    &runner_node_test, &runner_python,    &runner_project,
 };
 
 static Error *nothing_detected(Arena *arena, const Config *config) {

@@ -34,6 +34,8 @@ typedef struct {
     bool is_broken;    // the probe could not be run; `output` says why
     bool lacks_memory; // why it timed out: a loop that fills memory may meet either limit first
     bool is_past_own_limit; // it timed out by the test runner's own limit, so more time is no help
+    bool failed_to_load;    // the probe is a test file that did not, and stands for its tests
+    const char *remedy;     // for such a file when no edit can help: what the user can do
     Str output;             // a program's stdout, or why a test failed
     Str errors;             // a program's stderr, from a plain run or a trial that hears
     float distance;         // how far a failed test is from passing, up to 1; 0 when unknown
@@ -173,8 +175,7 @@ struct Runner {
 };
 
 extern const Runner runner_c_program, runner_node_subject, runner_python_subject, runner_vitest,
-    runner_jest, runner_mocha, runner_node_test, runner_pytest, runner_unittest, runner_project,
-    runner_command;
+    runner_jest, runner_mocha, runner_node_test, runner_python, runner_project, runner_command;
 // Only detects: it chooses runner_project ahead of the others.
 extern const Runner runner_mostly_c;
 

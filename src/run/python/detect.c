@@ -1,197 +1,231 @@
-// Whether a project's tests are for pytest or for unittest, and how they are started.
+// Which of Python's runners a project's tests are for, and how it is started.
+#include "run/python/detect.h"
+
 #include "os/file.h"
+#include "project/glob.h"
 #include "project/sources.h"
-#include "run/python/python.h"
-#include "text/words.h"
 
 #include <string.h>
 
-enum { DEEPEST_TEST = 6, CONFIGURATION_LIMIT = 1 << 20 };
+enum { MOST_NAMED = 3 };
 
-static const char foreign_folders[] = "node_modules site-packages __pycache__ build dist venv";
-
-// What the project's files say of its tests.
 typedef struct {
     Arena *arena;
-    const char *root;
-    const char *first; // the first test file among the least deep, relative to the root
-    size_t depth;
-    bool needs_pytest;
-} Survey;
+    const Layout *layout;
+    Python *python;
+    Strings *notes;
+    Interpreter usual;
+    Interpreter with_pytest; // its path is NULL when there is none
+} Choice;
 
-static bool file_has(Arena *arena, const char *root, const char *path, const char *part) {
-    Str text = {0};
-    return !file_read(arena, path_join(arena, root, path), CONFIGURATION_LIMIT, &text) &&
-           str_contains(text, str_of(part));
+static void choose(const Choice *choice, const char *kind, Interpreter interpreter) {
+    choice->python->kind = kind;
+    array_push(choice->arena, &choice->python->interpreter, interpreter.path);
+    python_use(choice->arena, choice->layout->root, interpreter, choice->python);
 }
 
-static bool configures_pytest(Arena *arena, const char *root) {
-    static const char *const signs[][2] = {
-        {"pytest.ini", ""},
-        {".pytest.ini", ""},
-        {"pytest.toml", ""},
-        {"conftest.py", ""},
-        {"tox.ini", "[pytest]"},
-        {"setup.cfg", "[tool:pytest]"},
-        {"pyproject.toml", "[tool.pytest"},
-    };
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (file_has(arena, root, signs[i][0], signs[i][1]))
-            return true;
-    return false;
+static void add_arguments(const Choice *choice, Strings words) {
+    array_each (word, &words)
+        array_push(choice->arena, &choice->python->arguments, *word);
 }
 
-static bool is_test_file(Str name) {
-    return str_ends_with(name, STR("_test.py")) ||
-           (str_starts_with(name, STR("test")) && str_ends_with(name, STR(".py")));
+static bool wants_pytest(const Layout *layout) {
+    return layout->configures_pytest || layout->any.needs_pytest || layout->conftests.size;
 }
 
-static void look_for_tests(Survey *survey, const char *folder, size_t depth) {
-    Arena *arena = survey->arena;
-    Strings names = {0};
-    if (depth > DEEPEST_TEST || (survey->first && depth >= survey->depth) ||
-        folder_list(arena, path_join(arena, survey->root, folder), &names))
+static bool pytest_finds(const TestFile *file) {
+    return glob_matches("test_*.py", path_name(file->path)) ||
+           glob_matches("*_test.py", path_name(file->path));
+}
+
+// Whether pytest, as it is set up, would collect any of the tests.
+static bool pytest_finds_any(const Layout *layout) {
+    bool finds = layout->are_named || str_contains(layout->pytest_settings, STR("python_files")) ||
+                 str_contains(layout->pytest_settings, STR("--doctest-")) ||
+                 str_contains(layout->pytest_settings, STR(".py"));
+    array_each (file, &layout->tests)
+        finds |= pytest_finds(file) && (file->has_cases || file->needs_pytest);
+    return finds;
+}
+
+// pytest passes over files such as tests.py, unless it is told of them.
+static void name_other_files(const Choice *choice) {
+    const Layout *layout = choice->layout;
+    if (layout->are_named || (layout->configures_pytest && pytest_finds_any(layout)))
         return;
-    array_each (name, &names)
-        if (str_is_one_of(str_of(*name), "pyvenv.cfg conda-meta"))
-            return;
-    array_each (name, &names) {
-        const char *path = *folder ? path_join(arena, folder, *name) : *name;
-        if (**name == '.' || str_is_one_of(str_of(*name), foreign_folders))
-            continue;
-        if (file_is_folder(path_join(arena, survey->root, path))) {
-            look_for_tests(survey, path, depth + 1);
-        } else if (is_test_file(str_of(*name))) {
-            survey->needs_pytest |= file_has(arena, survey->root, path, "import pytest") ||
-                                    file_has(arena, survey->root, path, "\ndef test") ||
-                                    !file_has(arena, survey->root, path, "unittest");
-            if (!survey->first || depth < survey->depth)
-                survey->first = path;
-            survey->depth = depth;
-        }
+    Buffer names = {.arena = choice->arena};
+    array_each (file, &layout->tests) {
+        const char *name = format(choice->arena, " %s", path_name(file->path));
+        bool is_meant =
+            !pytest_finds_any(layout) || (file->has_cases && sources_is_test(file->path));
+        if (is_meant && !pytest_finds(file) && !str_contains(buffer_str(&names), str_of(name)))
+            buffer_add_string(&names, name);
     }
+    if (names.size)
+        array_push(choice->arena, &choice->python->arguments,
+                   format(choice->arena, "--override-ini=python_files=test_*.py *_test.py%s",
+                          buffer_str(&names).data));
 }
 
-// Discovery from the root enters only packages, and takes only test*.py.
-static void add_discovery(Arena *arena, const char *root, const char *first, Strings *arguments) {
-    const char *start = path_folder(arena, path_join(arena, root, first));
-    const char *top = start;
-    while (strcmp(top, root) != 0 && file_exists(path_join(arena, top, "__init__.py")))
-        top = path_folder(arena, top);
-    top = path_beneath(root, top);
-    const char *pattern =
-        str_starts_with(str_of(path_name(first)), STR("test")) ? "test*.py" : "*_test.py";
-    const char *words[] = {"discover", "-s", top && *top ? top : ".", "-p", pattern};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        array_push(arena, arguments, words[i]);
+static bool has_pytest_django(const Choice *choice) {
+    return choice->with_pytest.path &&
+           python_has_package(choice->arena, choice->with_pytest.path, "pytest_django");
 }
 
-static const char *find_program(Arena *arena, const char *root, const char *name) {
-    const char *path = strchr(name, '/') ? path_join(arena, root, name) : NULL;
-    return !path ? path_find_program(arena, name) : file_exists(path) ? path : NULL;
+static void choose_pytest(const Choice *choice) {
+    Arena *arena = choice->arena;
+    const Layout *layout = choice->layout;
+    name_other_files(choice);
+    add_arguments(choice, doctests_pytest_arguments(arena, layout));
+    bool names_settings = str_contains(layout->pytest_settings, STR("DJANGO_SETTINGS_MODULE")) ||
+                          str_contains(layout->pytest_settings, STR("--ds")) ||
+                          str_contains(layout->conftests, STR("DJANGO_SETTINGS_MODULE")) ||
+                          str_contains(layout->conftests, STR("settings.configure"));
+    if (has_pytest_django(choice) && !names_settings)
+        django_use_settings(arena, django_find_settings(arena, layout), choice->python);
+    choose(choice, "pytest", choice->with_pytest.path ? choice->with_pytest : choice->usual);
 }
 
-// With no environment of the project's, the pytest on PATH says where it is installed.
-static const char *interpreter_with_pytest(Arena *arena, const char *usual, bool is_chosen) {
-    if (python_has_pytest(arena, usual))
-        return usual;
-    return is_chosen ? NULL : python_of_script(arena, path_find_program(arena, "pytest"));
+static void note_files(const Choice *choice, Strings paths, const char *why) {
+    Buffer names = {.arena = choice->arena};
+    for (size_t i = 0; i < MIN(paths.count, MOST_NAMED); i++)
+        buffer_format(&names, "%s%s", i ? ", " : "", paths.items[i]);
+    if (paths.count > MOST_NAMED)
+        buffer_format(&names, " and %zu more", paths.count - MOST_NAMED);
+    if (paths.count)
+        array_push(choice->arena, choice->notes,
+                   format(choice->arena, "Tests in %s %s.", buffer_str(&names).data, why));
 }
 
-// The interpreter of a command that starts with `program`.
-static Error *interpreter_for(Arena *arena, const char *root, const char *program,
-                              const char **interpreter) {
-    bool is_chosen;
-    bool is_python = str_starts_with(str_of(path_name(program)), STR("python"));
-    const char *found = find_program(arena, root, program);
-    if (strchr(program, '/') || (is_python && !str_is_one_of(str_of(program), "python python3"))) {
-        *interpreter = is_python ? found : python_of_script(arena, found);
-        return *interpreter ? NULL
-                            : error_new(arena, ERROR_PROJECT, "install it, or correct the command",
-                                        "the test command's `%s` was not found", program);
+// Names the tests that unittest's loader will not see.
+static void note_left_out(const Choice *choice, bool knows_discovery) {
+    Arena *arena = choice->arena;
+    const Layout *layout = choice->layout;
+    Strings for_pytest = {0};
+    Strings elsewhere = {0};
+    Discovery discovery = knows_discovery ? layout_discovery(arena, layout) : (Discovery){0};
+    array_each (file, &layout->tests) {
+        if (file->needs_pytest && (!file->has_cases || !choice->with_pytest.path))
+            array_push(arena, &for_pytest, file->path);
+        else if (knows_discovery && file->has_cases && sources_is_test(file->path) &&
+                 !layout_discovers(arena, layout, discovery, file->path))
+            array_push(arena, &elsewhere, file->path);
     }
-    TRY(python_find(arena, root, interpreter, &is_chosen));
-    const char *better = is_python ? NULL : interpreter_with_pytest(arena, *interpreter, is_chosen);
-    if (better)
-        *interpreter = better;
+    const char *lacking = choice->with_pytest.path ? "pytest-django" : "pytest";
+    note_files(choice, for_pytest,
+               format(arena, "may not run, since they are for %s, which %s lacks", lacking,
+                      choice->python->interpreter.items[0]));
+    note_files(choice, elsewhere,
+               "do not run, since discovery does not reach them; --test-command can name them");
+}
+
+static void choose_unittest(const Choice *choice) {
+    const Layout *layout = choice->layout;
+    if (!layout->are_named) {
+        Discovery discovery = layout_discovery(choice->arena, layout);
+        const char *words[] = {"discover", "-s", *discovery.folder ? discovery.folder : ".", "-p",
+                               discovery.pattern};
+        add_arguments(choice, (Strings){words, COUNT_OF(words)});
+    }
+    choose(choice, "unittest", choice->usual);
+    note_left_out(choice, !layout->are_named);
+}
+
+static bool try_django(const Choice *choice) {
+    const Layout *layout = choice->layout;
+    bool can_pytest =
+        has_pytest_django(choice) || layout->conftests.size || !layout->any.uses_django;
+    if ((choice->with_pytest.path && wants_pytest(layout) && can_pytest) ||
+        !django_find_command(choice->arena, layout, choice->python))
+        return false;
+    Interpreter interpreter = choice->usual;
+    python_find_with(choice->arena, layout->root, "django", &interpreter);
+    choose(choice, "django", interpreter);
+    note_left_out(choice, strcmp(array_last(&choice->python->arguments), "test") == 0);
+    return true;
+}
+
+// pytest runs unittest's cases too, but calls no load_tests and has other names for files.
+static bool suits_pytest(const Choice *choice) {
+    const Layout *layout = choice->layout;
+    if (layout->tests.count == 0 || (wants_pytest(layout) && !layout->any.has_cases))
+        return true;
+    if (!choice->with_pytest.path)
+        return false;
+    return wants_pytest(layout) || !layout->any.has_cases ||
+           (pytest_finds_any(layout) && !layout->any.loads_tests);
+}
+
+// With pytest's settings, the examples may need its fixtures or its options.
+static void choose_doctests(const Choice *choice, Strings files) {
+    const Layout *layout = choice->layout;
+    Strings own = doctests_pytest_arguments(choice->arena, layout);
+    bool is_set_up = own.count || str_contains(layout->pytest_settings, STR("--doctest-"));
+    if (choice->with_pytest.path && is_set_up) {
+        choose_pytest(choice);
+        return;
+    }
+    bool is_for_pytest = choice->with_pytest.path && wants_pytest(layout);
+    const char *words[] = {"--doctest-modules", "--doctest-glob=*.md"};
+    add_arguments(choice, (Strings){words, is_for_pytest ? COUNT_OF(words) : 0});
+    add_arguments(choice, files);
+    choose(choice, is_for_pytest ? "pytest" : "doctest",
+           is_for_pytest ? choice->with_pytest : choice->usual);
+}
+
+static Error *read_project(Arena *arena, const Config *config, Python *python, Strings *notes) {
+    Layout layout = layout_read(arena, config);
+    // Relations take tests beside them without being asked to, and examples may be only for show.
+    bool may_have_doctests = layout.tests.count == 0 && !layout.is_foreign &&
+                             !config->relations.count &&
+                             !str_contains(layout.pytest_settings, STR("python_files"));
+    Strings doctests = may_have_doctests ? doctests_find(arena, &layout) : (Strings){0};
+    if (layout.tests.count == 0 && doctests.count == 0 && !layout.configures_pytest)
+        return NULL;
+    Choice choice = {arena, &layout, python, notes};
+    TRY(python_find(arena, config->root, &choice.usual));
+    choice.with_pytest = choice.usual;
+    bool may_differ = wants_pytest(&layout) || choice.usual.is_on_path;
+    if (may_differ ? !python_find_with(arena, config->root, "pytest", &choice.with_pytest)
+                   : !python_has_package(arena, choice.usual.path, "pytest"))
+        choice.with_pytest.path = NULL;
+    for (size_t i = 0; layout.are_named && i < layout.tests.count; i++)
+        array_push(arena, &python->arguments, layout.tests.items[i].path);
+    if (doctests.count)
+        choose_doctests(&choice, doctests);
+    else if (!layout.are_named && try_django(&choice))
+        return NULL;
+    else if (suits_pytest(&choice))
+        choose_pytest(&choice);
+    else
+        choose_unittest(&choice);
     return NULL;
 }
 
-// Takes [NAME=VALUE...] [uv run] (pytest | python [OPTION...] -m (pytest | unittest)) ARGUMENT...
-static Error *read_command(Arena *arena, const Config *config, Python *python) {
-    Strings words = {0};
-    if (!words_split(arena, config->test_command, &words))
-        return NULL;
-    size_t at = 0;
-    for (; at < words.count && strchr(words.items[at], '='); at++)
-        array_push(arena, &python->environment, words.items[at]);
-    if (at + 1 < words.count && str_is_one_of(str_of(words.items[at]), "uv poetry pdm") &&
-        strcmp(words.items[at + 1], "run") == 0)
-        at += 2;
-    if (at == words.count)
-        return NULL;
-    const char *program = words.items[at++];
-    array_push(arena, &python->interpreter, program);
-    if (str_is_one_of(str_of(path_name(program)), "pytest py.test pytest-3")) {
-        python->kind = "pytest";
-    } else if (str_starts_with(str_of(path_name(program)), STR("python"))) {
-        for (; at < words.count && strcmp(words.items[at], "-m") != 0; at++)
-            array_push(arena, &python->interpreter, words.items[at]);
-        if (at + 1 < words.count && str_is_one_of(str_of(words.items[at + 1]), "pytest unittest"))
-            python->kind = words.items[at + 1];
-        at += 2;
-    }
-    for (; at < words.count; at++)
-        array_push(arena, &python->arguments, words.items[at]);
-    return python->kind ? interpreter_for(arena, config->root, program, python->interpreter.items)
-                        : NULL;
+// Scripts that start the tests are test code.
+static Strings find_editable(Arena *arena, const Config *config) {
+    Strings found = sources_find(arena, config, "", ".py");
+    Strings editable = {0};
+    array_each (path, &found)
+        if (!str_is_one_of(str_of(path_name(*path)), "manage.py runtests.py run_tests.py") ||
+            !django_is_script(arena, config->root, *path))
+            array_push(arena, &editable, *path);
+    return editable;
 }
 
-// With tests in no file of their own, those of the FILEs are meant.
-static void take_files_as_tests(Arena *arena, const Config *config, Survey *survey,
-                                Python *python) {
-    array_each (path, &config->files) {
-        bool is_python = strcmp(path_extension(*path), ".py") == 0;
-        bool has_function = is_python && file_has(arena, config->root, *path, "\ndef test");
-        survey->needs_pytest |= has_function;
-        if (has_function || (is_python && file_has(arena, config->root, *path, "TestCase")))
-            array_push(arena, &python->arguments, *path);
-    }
-}
-
-static Error *read_project(Arena *arena, const Config *config, Python *python) {
-    Survey survey = {arena, config->root};
-    look_for_tests(&survey, "", 0);
-    bool is_configured = configures_pytest(arena, config->root);
-    if (!survey.first)
-        take_files_as_tests(arena, config, &survey, python);
-    if (!survey.first && !is_configured && python->arguments.count == 0)
-        return NULL;
-    const char *usual;
-    bool is_chosen;
-    TRY(python_find(arena, config->root, &usual, &is_chosen));
-    const char *with_pytest = interpreter_with_pytest(arena, usual, is_chosen);
-    bool is_pytest = with_pytest || is_configured || survey.needs_pytest;
-    python->kind = is_pytest ? "pytest" : "unittest";
-    array_push(arena, &python->interpreter, with_pytest ? with_pytest : usual);
-    if (!is_pytest && survey.first)
-        add_discovery(arena, config->root, survey.first, &python->arguments);
-    return NULL;
-}
-
-Error *python_detect_tests(Arena *arena, Target *target, const Runner *runner, const char *kind) {
+Error *python_detect_tests(Arena *arena, Target *target) {
     const Config *config = target->config;
     if (config->programs.count || config->function_file || config->command || config->cases ||
         config->build_command)
         return NULL;
     Python *python = NEW(arena, Python);
-    TRY(config->test_command ? read_command(arena, config, python)
-                             : read_project(arena, config, python));
-    if (!python->kind || strcmp(python->kind, kind) != 0)
+    TRY(config->test_command ? python_read_command(arena, config, python)
+                             : read_project(arena, config, python, &target->notes));
+    if (!python->kind)
         return NULL;
-    target->runner = runner;
-    target->title = kind;
+    target->runner = &runner_python;
+    target->title = strcmp(python->kind, "django") == 0 ? "Django" : python->kind;
     target->state = python;
-    target->editable = sources_find(arena, config, "", ".py");
+    target->editable = find_editable(arena, config);
     return NULL;
 }

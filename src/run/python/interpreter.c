@@ -7,11 +7,6 @@
 
 enum { SCRIPT_LIMIT = 64 << 10 };
 
-static const char *in_environment(Arena *arena, const char *folder) {
-    const char *path = folder && *folder ? path_join(arena, folder, "bin/python") : NULL;
-    return path && file_exists(path) ? path : NULL;
-}
-
 static Str pyenv_version(Arena *arena, const char *folder, const char *home) {
     const char *chosen = getenv("PYENV_VERSION");
     Str text = str_of(chosen ? chosen : "");
@@ -36,22 +31,50 @@ static const char *behind_shim(Arena *arena, const char *root, const char *progr
     return file_exists(real) ? real : program;
 }
 
-Error *python_find(Arena *arena, const char *root, const char **path, bool *is_chosen) {
-    const char *environments[] = {path_join(arena, root, ".venv"), path_join(arena, root, "venv"),
-                                  getenv("VIRTUAL_ENV"), getenv("CONDA_PREFIX")};
-    *path = NULL;
-    for (size_t i = 0; i < COUNT_OF(environments) && !*path; i++)
-        *path = in_environment(arena, environments[i]);
-    *is_chosen = *path != NULL;
-    if (!*path)
-        *path = path_find_program(arena, "python3");
-    if (!*path)
-        *path = path_find_program(arena, "python");
-    *path = behind_shim(arena, root, *path);
-    return *path ? NULL
-                 : error_new(arena, ERROR_PROJECT,
-                             "install Python 3.8 or later, or create the project's .venv",
-                             "no Python interpreter was found");
+Error *python_find(Arena *arena, const char *root, Interpreter *interpreter) {
+    Interpreters environments = python_environments(arena, root);
+    array_each (each, &environments) {
+        *interpreter = *each;
+        if (!each->is_spare)
+            return NULL;
+    }
+    const char *path = path_find_program(arena, "python3");
+    path = behind_shim(arena, root, path ? path : path_find_program(arena, "python"));
+    *interpreter = (Interpreter){path, .is_on_path = true};
+    return path ? NULL
+                : error_new(arena, ERROR_PROJECT,
+                            "install Python 3.8 or later, or create the project's .venv",
+                            "no Python interpreter was found");
+}
+
+bool python_find_with(Arena *arena, const char *root, const char *package,
+                      Interpreter *interpreter) {
+    if (python_has_package(arena, interpreter->path, package))
+        return true;
+    Interpreters others = python_environments(arena, root);
+    // With no environment of the project's, a package's program says where it is installed.
+    const char *program = strcmp(package, "django") == 0 ? "django-admin" : package;
+    const char *owner = python_of_script(arena, path_find_program(arena, program));
+    for (int spares = 0; spares < 2; spares++) {
+        array_each (each, &others) {
+            if (each->is_spare == spares && python_has_package(arena, each->path, package)) {
+                *interpreter = *each;
+                return true;
+            }
+        }
+    }
+    // A version manager has a shim for each program of any version, so that shows nothing.
+    if (!interpreter->is_on_path || !owner ||
+        strcmp(behind_shim(arena, root, owner), interpreter->path) == 0)
+        return false;
+    interpreter->path = owner;
+    return true;
+}
+
+void python_use(Arena *arena, const char *root, Interpreter interpreter, Python *python) {
+    python->interpreter.items[0] = interpreter.path;
+    if (interpreter.has_copy && file_is_folder(path_join(arena, root, "src")))
+        array_push(arena, &python->import_folders, "src");
 }
 
 const char *python_of_script(Arena *arena, const char *script) {
@@ -70,20 +93,20 @@ const char *python_of_script(Arena *arena, const char *script) {
     return file_exists(beside) ? beside : NULL;
 }
 
-static bool has_match(Arena *arena, const char *folder, const char *pattern) {
+static bool has_match(Arena *arena, const char *folder, const char *pattern, const char *package) {
     Buffer escaped = {.arena = arena};
     for (; *folder; folder++)
         buffer_format(&escaped, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
-    buffer_format(&escaped, "/%s/pytest/__init__.py", pattern);
+    buffer_format(&escaped, "/%s/%s/__init__.py", pattern, package);
     glob_t found;
     bool matches = glob(buffer_str(&escaped).data, GLOB_NOSORT, NULL, &found) == 0;
     globfree(&found);
     return matches;
 }
 
-static bool prefix_has_pytest(Arena *arena, const char *prefix) {
-    return has_match(arena, prefix, "lib*/python3*/*-packages") ||
-           has_match(arena, prefix, "local/lib*/python3*/*-packages");
+static bool prefix_has(Arena *arena, const char *prefix, const char *package) {
+    return has_match(arena, prefix, "lib*/python3*/*-packages", package) ||
+           has_match(arena, prefix, "local/lib*/python3*/*-packages", package);
 }
 
 // The installation that a virtual environment also takes packages from, or NULL.
@@ -97,16 +120,16 @@ static const char *shared_prefix(Arena *arena, Str settings) {
     return path_folder(arena, str_terminated(arena, str_trim(home)));
 }
 
-bool python_has_pytest(Arena *arena, const char *interpreter) {
+bool python_has_package(Arena *arena, const char *interpreter, const char *package) {
     Str rest = str_of(getenv("PYTHONPATH") ? getenv("PYTHONPATH") : "");
     for (Str folder; str_next(&rest, ':', &folder);)
-        if (folder.size && has_match(arena, str_terminated(arena, folder), "."))
+        if (folder.size && has_match(arena, str_terminated(arena, folder), ".", package))
             return true;
     const char *prefix = path_folder(arena, path_folder(arena, interpreter));
     Str settings = {0};
     if (!file_read(arena, path_join(arena, prefix, "pyvenv.cfg"), SCRIPT_LIMIT, &settings)) {
         const char *shared = shared_prefix(arena, settings);
-        return prefix_has_pytest(arena, prefix) || (shared && prefix_has_pytest(arena, shared));
+        return prefix_has(arena, prefix, package) || (shared && prefix_has(arena, shared, package));
     }
     const char *real = interpreter;
     if (path_resolve(arena, interpreter, &real))
@@ -114,6 +137,6 @@ bool python_has_pytest(Arena *arena, const char *interpreter) {
     const char *home = getenv("HOME");
     // The real program is named for its version, as the user's own packages are.
     const char *personal = format(arena, ".local/lib/%s/site-packages", path_name(real));
-    return prefix_has_pytest(arena, path_folder(arena, path_folder(arena, real))) ||
-           (home && has_match(arena, home, personal));
+    return prefix_has(arena, path_folder(arena, path_folder(arena, real)), package) ||
+           (home && has_match(arena, home, personal, package));
 }

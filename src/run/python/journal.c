@@ -1,7 +1,7 @@
 // A plain run of tests, and the journal that it leaves; see runtime/python/darn_journal.py.
 #include "base/map.h"
 #include "os/file.h"
-#include "run/python/python.h"
+#include "run/python/unloaded.h"
 
 #include <math.h>
 #include <signal.h>
@@ -43,9 +43,19 @@ static void place_probe(Arena *arena, Str name, Probe *probe) {
     probe->title = buffer_str(&title).data;
 }
 
+// A file is named as its tests start, and has no title.
+static void place_file(Arena *arena, Str name, Probe *probe) {
+    bool is_path = str_contains(name, STR("/")) || str_contains(name, STR(".py")) ||
+                   str_is_one_of(str_of(path_extension(name.data)), ".txt .rst .md");
+    place_probe(arena, str_of(format(arena, "%s%s", name.data, is_path ? "::" : "..")), probe);
+    probe->title = "";
+}
+
 static Report report_of(Arena *arena, const Entry *entry) {
-    Outcome outcome = {ENDING_EXIT, !str_is(entry->event, "pass"), .output = entry->message,
-                       .seconds = strtod(entry->number.data, NULL)};
+    bool is_file = str_is_one_of(entry->event, "loaded unloaded");
+    Outcome outcome = {ENDING_EXIT, !str_is_one_of(entry->event, "pass loaded"),
+                       .output = entry->message, .failed_to_load = str_is(entry->event, "unloaded"),
+                       .seconds = is_file ? 0 : strtod(entry->number.data, NULL)};
     if (str_is(entry->event, "timeout")) {
         outcome.ending = ENDING_TIMEOUT;
         outcome.lacks_memory = str_starts_with(entry->message, STR("MemoryError"));
@@ -57,7 +67,7 @@ static Report report_of(Arena *arena, const Entry *entry) {
     }
     Str input = str_of(format(arena, "%s\n%s", entry->memo.data, entry->name.data));
     Report report = {{entry->name.data, input}, outcome};
-    place_probe(arena, entry->name, &report.probe);
+    (is_file ? place_file : place_probe)(arena, entry->name, &report.probe);
     return report;
 }
 
@@ -66,10 +76,10 @@ static Str last_part(Str text) {
     return str_from(text, text.size > LOG_LIMIT ? text.size - LOG_LIMIT : 0);
 }
 
-static Error *cannot_run(Arena *arena, const Target *target, Str message) {
+const char *python_remedy(Arena *arena, const Target *target, Str message) {
     const Python *python = target->state;
     const char *interpreter = python->interpreter.items[0];
-    const char *hint = "correct the error above, so that the tests can be collected";
+    const char *hint = "correct that error, so that the tests can be collected";
     if (str_contains(message, STR("No module named 'pytest'")))
         hint = format(arena,
                       "install it with `%s -m pip install pytest`, or activate the "
@@ -82,8 +92,12 @@ static Error *cannot_run(Arena *arena, const Target *target, Str message) {
                       interpreter);
     else if (str_contains(message, STR("SyntaxError")) || str_contains(message, STR("Indentation")))
         hint = "correct the syntax error; darn repairs only code that compiles";
-    return error_new(arena, ERROR_PROJECT, hint, "%s cannot run the tests:\n%.*s", target->title,
-                     STR_ARG(last_part(message)));
+    return hint;
+}
+
+Error *python_cannot_run(Arena *arena, const Target *target, Str message) {
+    return error_new(arena, ERROR_PROJECT, python_remedy(arena, target, message),
+                     "%s cannot run the tests:\n%.*s", target->title, STR_ARG(last_part(message)));
 }
 
 // The name under which a file is imported, if it is in a package or a module at the top.
@@ -118,26 +132,37 @@ static Error *check_origin(Arena *arena, const Target *target, Box *box, const E
 }
 
 static Error *read_journal(Arena *arena, const Target *target, Box *box, Str journal, Str log,
-                           Reports *reports, Reports *skipped) {
+                           const PlainRun *run, Reports *reports) {
+    UnloadedFiles unloaded = {0};
+    Reports loaded = {0};
     for (Entry entry; next_entry(&journal, &entry);) {
         if (str_is(entry.event, "module")) {
             TRY(check_origin(arena, target, box, &entry));
         } else if (str_is(entry.event, "error")) {
             // When the runner tells the plug-in nothing, it has printed the cause.
             bool is_terse = !str_contains(entry.message, STR("Error")) && str_trim(log).size;
-            return cannot_run(arena, target,
-                              is_terse ? str_of(format(arena, "%.*s\n%s", STR_ARG(last_part(log)),
-                                                       entry.message.data))
-                                       : entry.message);
+            return python_cannot_run(
+                arena, target,
+                is_terse
+                    ? str_of(format(arena, "%.*s\n%s", STR_ARG(last_part(log)), entry.message.data))
+                    : entry.message);
         } else if (str_is(entry.event, "spoilt")) {
             if (reports->count && str_is(entry.name, array_last(reports).probe.name))
                 array_last(reports).outcome = report_of(arena, &entry).outcome;
+        } else if (str_is(entry.event, "unloaded")) {
+            array_push(arena, &unloaded,
+                       (Unloaded){report_of(arena, &entry), str_is(entry.number, "1")});
+        } else if (str_is(entry.event, "loaded")) {
+            array_push(arena, &loaded, report_of(arena, &entry));
         } else if (!str_is(entry.event, "skip")) {
             array_push(arena, reports, report_of(arena, &entry));
-        } else if (skipped) {
-            array_push(arena, skipped, report_of(arena, &entry));
+        } else if (run->skipped) {
+            array_push(arena, run->skipped, report_of(arena, &entry));
         }
     }
+    if (run->probes.count == 0)
+        return unloaded_add_found(arena, target, unloaded, run->notes, reports);
+    unloaded_add_chosen(arena, unloaded, loaded, run->probes, reports);
     return NULL;
 }
 
@@ -196,6 +221,6 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
     Str journal = {0};
     if (finished.ending != ENDING_EXIT || finished.code != 0 ||
         file_read(arena, path, JOURNAL_LIMIT, &journal))
-        return cannot_run(arena, target, finished.errors);
-    return read_journal(arena, target, box, journal, finished.errors, reports, run->skipped);
+        return python_cannot_run(arena, target, finished.errors);
+    return read_journal(arena, target, box, journal, finished.errors, run, reports);
 }

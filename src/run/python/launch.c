@@ -37,6 +37,8 @@ static const char *search_path(Arena *arena, const Target *target, Box *box, con
         if (str_starts_with(str_of(*setting), STR("PYTHONPATH=")))
             given = strchr(*setting, '=') + 1;
     Buffer path = {.arena = arena};
+    array_each (folder, &python->import_folders)
+        buffer_format(&path, "%s%s/%s", path.size ? ":" : "", box_tree(box), *folder);
     Str rest = str_of(given);
     for (Str part; str_next(&rest, ':', &part);) {
         const char *folder = str_terminated(arena, part);
@@ -85,9 +87,13 @@ Command python_job(Arena *arena, const Target *target, Box *box, const Build *bu
                    const char *job, Strings options) {
     const Python *python = target->state;
     Command command = python_command(arena, target, box, build);
-    const char *words[] = {path_join(arena, target->runtime, "python/darn_main.py"), job,
-                           python->kind, format(arena, "root=%s", target->config->root),
-                           format(arena, "seed=%" PRIu64, target->seed)};
+    const char *words[] = {path_join(arena, target->runtime, "python/darn_main.py"),
+                           job,
+                           python->kind,
+                           format(arena, "root=%s", target->config->root),
+                           format(arena, "seed=%" PRIu64, target->seed),
+                           format(arena, "folder=%s", python->folder ? python->folder : "."),
+                           format(arena, "lane=%s", path_name(path_folder(arena, box_shelf(box))))};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         array_push(arena, &command.arguments, words[i]);
     array_each (pattern, &target->config->test_patterns)

@@ -5,23 +5,43 @@
 
 // A runner's Target.state.
 typedef struct {
-    const char *kind;    // as runtime/python/darn_main.py takes it
-    Strings interpreter; // the program, and its own options
-    Strings arguments;   // the subject's file and name, or the test runner's own
-    Strings environment; // what the test command sets
+    const char *kind;       // as runtime/python/darn_main.py takes it
+    Strings interpreter;    // the program, and its own options
+    Strings arguments;      // the subject's file and name, or the test runner's own
+    Strings environment;    // what the test command sets
+    Strings import_folders; // to come first on the path of modules; relative to the root
+    const char *folder;     // in which the tests run, relative to the root; NULL for the root
 } Python;
+
+typedef struct {
+    const char *path;
+    bool is_on_path; // it is no environment's, but merely the first on PATH
+    bool is_spare;   // its environment may be for something other than tests
+    bool has_copy;   // its environment may hold a copy of the project
+} Interpreter;
+
+typedef Array(Interpreter) Interpreters;
 
 // A step is a call or a turn of a loop, and takes a few tenths of a microsecond.
 #define PYTHON_LEAST_STEPS 10000
 #define PYTHON_LEAST_SECONDS 0.15
 
+// environments.c
+// The interpreters of the project's environments, the likeliest first.
+Interpreters python_environments(Arena *arena, const char *root);
+
 // interpreter.c
-// The project's own interpreter. `*is_chosen` says whether it is an environment's, rather than
-// merely the first on PATH.
-MUST_CHECK Error *python_find(Arena *arena, const char *root, const char **path, bool *is_chosen);
+// The project's own interpreter.
+MUST_CHECK Error *python_find(Arena *arena, const char *root, Interpreter *interpreter);
+// Replaces an interpreter that lacks a package by one of the project's that has it. False when none
+// does.
+bool python_find_with(Arena *arena, const char *root, const char *package,
+                      Interpreter *interpreter);
+// Makes it the first word of `python->interpreter`, with what it needs to import the project.
+void python_use(Arena *arena, const char *root, Interpreter interpreter, Python *python);
 // The interpreter that a script's first line names, or NULL.
 const char *python_of_script(Arena *arena, const char *script);
-bool python_has_pytest(Arena *arena, const char *interpreter);
+bool python_has_package(Arena *arena, const char *interpreter, const char *package);
 
 // launch.c
 // Removes from the box the user's .pyc of each of the build's files.
@@ -41,11 +61,14 @@ Str python_list_probes(Arena *arena, Probes probes);
 Command python_worker(Arena *arena, const Target *target, Box *box, const Build *build);
 
 // detect.c
-// Sets up the target when the project's tests are for this kind of runner.
-MUST_CHECK Error *python_detect_tests(Arena *arena, Target *target, const Runner *runner,
-                                      const char *kind);
+// Sets up the target when the project's tests are for pytest, unittest, Django or doctest.
+MUST_CHECK Error *python_detect_tests(Arena *arena, Target *target);
 
 // journal.c
+// What the user can do about an error that kept tests from loading.
+const char *python_remedy(Arena *arena, const Target *target, Str message);
+// The ERROR_PROJECT for tests that cannot run at all.
+Error *python_cannot_run(Arena *arena, const Target *target, Str message);
 MUST_CHECK Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **service);
 MUST_CHECK Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
                                    const PlainRun *run, Reports *reports);

@@ -84,12 +84,12 @@ static Error *detect(Arena *arena, Target *target) {
     if (config->programs.count > 1)
         return error_new(arena, ERROR_INPUT, "name the script alone; darn finds what it imports",
                          "a Python program is one file");
-    const char *interpreter;
-    bool is_chosen;
-    TRY(python_find(arena, config->root, &interpreter, &is_chosen));
+    Interpreter interpreter;
+    TRY(python_find(arena, config->root, &interpreter));
     Python *python = target->state = NEW(arena, Python);
     python->kind = config->function_file ? "function" : "program";
-    array_push(arena, &python->interpreter, interpreter);
+    array_push(arena, &python->interpreter, interpreter.path);
+    python_use(arena, config->root, interpreter, python);
     array_push(arena, &python->arguments, *path == '-' ? path_join(arena, ".", path) : path);
     if (config->function_file)
         array_push(arena, &python->arguments, config->function_name);

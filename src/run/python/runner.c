@@ -1,17 +1,13 @@
 #include "run/python/python.h"
 
-static Error *detect(Arena *arena, Target *target) {
-    return python_detect_tests(arena, target, &runner_unittest, "unittest");
-}
-
-const Runner runner_unittest = {
+const Runner runner_python = {
     .runs_tests = true,
     .keeps_worker = true,
     .flavours = 1,
     .least_steps = PYTHON_LEAST_STEPS,
     .least_seconds = PYTHON_LEAST_SECONDS,
     .seconds_per_file = 0.01,
-    .detect = detect,
+    .detect = python_detect_tests,
     .build = python_build,
     .run_plain = python_run_tests,
     .stand_by = python_stand_by,
