@@ -90,12 +90,12 @@ void clusters_by_file(const Lab *lab, Arena *arena, Spectrum *spectrum) {
     }
 }
 
-// From 0 to 1 for one that reaches the marks. A slow cluster comes after all others.
+// The marks' share of the cluster's suspicion. A slow cluster comes after all others.
 static double interest(const Cluster *cluster, Indexes marks) {
     double highest = 0;
     array_each (mark, &marks)
         highest = MAX(highest, cluster->suspicion[*mark]);
-    return (cluster->highest > 0 ? highest / cluster->highest : 0) - (cluster->is_slow ? 1 : 0);
+    return (cluster->total > 0 ? highest / cluster->total : 0) - (cluster->is_slow ? 1 : 0);
 }
 
 bool clusters_choose_lead(const Spectrum *spectrum, Indexes marks, size_t turn, size_t *cluster) {

@@ -31,13 +31,28 @@ static void add_lead(const Court *court, const Candidate *candidate, size_t clus
     }
 }
 
+// Failures in one file of tests mostly have one cause, and those in different files often do not.
+static bool is_apart_from(const Court *court, const Cluster *cluster, Indexes leads) {
+    const Probe *probes = court->lab->suite.probes.items;
+    if (cluster->is_slow || cluster->tests.count == 0)
+        return false;
+    const Probe *own = &probes[cluster->tests.items[0]];
+    array_each (lead, &leads)
+        if (own->file && probes[*lead].file ? str_is(str_of(own->file), probes[*lead].file)
+                                            : own->host == probes[*lead].host)
+            return false;
+    return true;
+}
+
 Indexes court_leads(const Court *court, const Candidate *candidate, size_t *room) {
     Indexes leads = {room};
     add_lead(court, candidate, candidate->cluster, &leads);
     // A reload or a rebuild costs more than a run for each cluster, and gets no second turn.
     bool tries_all = court->is_deep || candidate->tier != TIER_SWITCH;
-    for (size_t cluster = 0; tries_all && cluster <= court->spectrum->clusters.count; cluster++)
-        if (cluster != candidate->cluster)
+    const Cluster *clusters = court->spectrum->clusters.items;
+    for (size_t cluster = 0; cluster <= court->spectrum->clusters.count; cluster++)
+        if (cluster != candidate->cluster &&
+            (tries_all || (cluster && is_apart_from(court, &clusters[cluster - 1], leads))))
             add_lead(court, candidate, cluster, &leads);
     size_t wanted = court->is_deep && candidate->tier == TIER_SWITCH ? MAX_LEADS : 1;
     array_each (probe, &court->failing)
@@ -215,6 +230,7 @@ static Error *hear_probes(const Hearing *hearing, bool *is_better) {
     size_t chances = leads.count;
     bool has_progress = false;
     bool has_mended = false;
+    size_t failing_in[MAX_CLUSTERS + 1] = {0}; // by cluster
     for (size_t i = 0; i < leads.count + court->failing.count; i++) {
         const size_t *probe =
             i < leads.count ? &leads.items[i] : &court->failing.items[i - leads.count];
@@ -236,11 +252,12 @@ static Error *hear_probes(const Hearing *hearing, bool *is_better) {
         assessment->distance += (double)after.distance;
         if (after.verdict != VERDICT_PASS) {
             assessment->failing++;
-            assessment->failing_in_cluster +=
-                spectrum->profiles[*probe].cluster == hearing->candidate->cluster;
+            failing_in[spectrum->profiles[*probe].cluster]++;
             assessment->remaining += str_hash(KEY_OF(*probe), 0);
         }
     }
+    for (size_t i = 0; i < spectrum->clusters.count; i++)
+        assessment->mends_cluster |= spectrum->clusters.items[i].tests.count && !failing_in[i + 1];
     *is_better = has_mended;
     bool is_closer = has_progress && assessment->distance < closer_distance(hearing);
     return !has_mended && is_closer ? hear_passing(hearing, is_better) : NULL;

@@ -26,7 +26,7 @@ typedef struct {
 
     // For a candidate that is better or passes.
     size_t failing;
-    size_t failing_in_cluster; // that of the candidate
+    bool mends_cluster; // all the tests of one
     double distance;
     double drift;       // the mean over the groups; see Judgement
     uint64_t remaining; // a hash of the probes that still fail

@@ -233,7 +233,7 @@ Error *search_confirm_partial_fix(Search *search, Work *work, Candidates batch) 
         findings_remainder(findings) == REMAINDER_MACHINE)
         return NULL;
     array_each (candidate, &better) {
-        if (candidate->assessment.failing_in_cluster == 0) {
+        if (candidate->assessment.mends_cluster) {
             TRY(try_partial_fix(search, work, candidate, &search->fewest_failing[1]));
             break;
         }

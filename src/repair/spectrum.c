@@ -96,10 +96,12 @@ static void localise_clusters(Arena *arena, Spectrum *spectrum) {
     array_each (cluster, &spectrum->clusters) {
         cluster->suspicion = NEW_ARRAY(arena, double, spectrum->marks);
         cluster->highest = localise(spectrum, cluster->tests, cluster->suspicion);
-        for (size_t mark = 0; cluster->highest > 0 && mark < spectrum->marks; mark++)
+        for (size_t mark = 0; cluster->highest > 0 && mark < spectrum->marks; mark++) {
+            cluster->total += cluster->suspicion[mark];
             spectrum->suspicion[mark] =
                 MAX(spectrum->suspicion[mark],
                     cluster->suspicion[mark] * (spectrum->highest / cluster->highest));
+        }
     }
 }
 

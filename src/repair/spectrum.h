@@ -40,7 +40,7 @@ typedef struct {
     Indexes tests;     // those of least effort first
     double distance;   // summed over them
     double *suspicion; // Ochiai as if no other test failed, by mark
-    double highest;
+    double highest, total;
 } Cluster;
 
 typedef struct {
