@@ -292,13 +292,25 @@ function servingRunner(Base, server, { startTests, getFn, vi }) {
   };
 }
 
+/**
+ * Where Vitest keeps `startTests`, which collects and runs files. Until version 5 that was a
+ * package of its own.
+ * @param {(name: string) => string} resolve As from within Vitest.
+ */
+function pathOfStartTests(resolve) {
+  const { dependencies } = require(join(folder, 'package.json'));
+  if (!dependencies['@vitest/runner']) return resolve('vitest/internal/browser');
+  return join(dirname(resolve('@vitest/runner/package.json')), 'dist/index.js');
+}
+
 /** @param {any} own The runner that the project configures, if any. */
 async function runnerClass(own) {
-  const Base = own ?? (await importFile(join(folder, 'dist/runners.js'))).VitestTestRunner;
+  const { resolve } = createRequire(join(folder, 'package.json'));
+  // The main entry has TestRunner from Vitest 4.1 on.
+  const { vi, TestRunner } = await importFile(join(folder, 'dist/index.js'));
+  const Base = own ?? TestRunner ?? (await importFile(resolve('vitest/runners'))).VitestTestRunner;
   if (journal && !plan.next) return plainRunner(Base, journal);
-  const manifest = createRequire(join(folder, 'package.json')).resolve('@vitest/runner/package.json');
-  const { startTests, getFn } = await importFile(join(dirname(manifest), 'dist/index.js'));
-  const { vi } = await importFile(join(folder, 'dist/index.js'));
+  const { startTests, getFn = TestRunner.getTestFn } = await importFile(pathOfStartTests(resolve));
   if (journal) return waitingRunner(plainRunner(Base, journal), startTests);
   return worker && servingRunner(Base, worker, { startTests, getFn, vi });
 }

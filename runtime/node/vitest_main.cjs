@@ -124,7 +124,7 @@ function refuseTemporaryFolder() {
 
 async function main() {
   const entry = join(plan.invocations[invocation].runner, 'dist/node.js');
-  const { parseCLI, startVitest } = await import(pathToFileURL(entry).href);
+  const { parseCLI, startVitest, version } = await import(pathToFileURL(entry).href);
   const { filter, options } = parseCLI(['vitest', 'run', ...process.argv.slice(2)]);
   let takenFile = '';
   /** @type {any} */
@@ -142,12 +142,13 @@ async function main() {
       renew(instance);
     },
   };
+  const caching = { fsModuleCache: true, fsModuleCachePath };
   const vitest = await startVitest('test', filter, {
     ...options,
     run: true,
     watch: false,
     cache: false,
-    experimental: { ...options.experimental, fsModuleCache: true, fsModuleCachePath },
+    ...(parseInt(version) >= 5 ? caching : { experimental: { ...options.experimental, ...caching } }),
     fileParallelism: false,
     ...(plan.serves && { passWithNoTests: true }),
     coverage: { enabled: false },
