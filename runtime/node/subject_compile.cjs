@@ -1,6 +1,7 @@
 // From a subject's source file to code that can be run many times.
 'use strict';
 
+const { spawnSync } = require('node:child_process');
 const crypto = require('node:crypto');
 const fs = require('node:fs');
 const Module = require('node:module');
@@ -8,6 +9,25 @@ const path = require('node:path');
 const vm = require('node:vm');
 
 const PARAMETERS = ['exports', 'require', 'module', '__filename', '__dirname'];
+// With these, tsc turns one file into JavaScript and does nothing else. A null undoes a setting.
+const ONE_FILE_OPTIONS = {
+  isolatedModules: true,
+  noCheck: true,
+  noResolve: true,
+  noLib: true,
+  lib: null,
+  types: [],
+  moduleResolution: null,
+  noEmit: false,
+  noEmitOnError: false,
+  emitDeclarationOnly: false,
+  declaration: false,
+  declarationDir: null,
+  declarationMap: false,
+  composite: false,
+  incremental: false,
+  sourceMap: false,
+};
 
 /**
  * @typedef {object} Compiled
@@ -60,21 +80,82 @@ function transpile(ts, file, source, asModule) {
 }
 
 /**
+ * @param {string} folder
+ * @returns {string | undefined}
+ */
+function nearestTsconfig(folder) {
+  const config = path.join(folder, 'tsconfig.json');
+  if (fs.existsSync(config)) return config;
+  return folder === path.dirname(folder) ? undefined : nearestTsconfig(path.dirname(folder));
+}
+
+/**
+ * From version 7 on the compiler is a native program, and its command is what all releases share.
+ * @param {string} tsc
+ * @param {string} file
+ * @param {boolean} asModule
+ * @param {string} outDir An empty folder.
+ * @returns {string}
+ */
+function runCompiler(tsc, file, asModule, outDir) {
+  const rootDir = path.dirname(file);
+  const module = asModule ? 'esnext' : 'commonjs';
+  const compilerOptions = { ...ONE_FILE_OPTIONS, module, rootDir, outDir };
+  const config = { extends: nearestTsconfig(rootDir), files: [file], include: [], compilerOptions };
+  fs.writeFileSync(path.join(outDir, 'tsconfig.json'), JSON.stringify(config));
+  const words = [tsc, '--project', outDir, '--pretty', 'false'];
+  const { stdout, stderr } = spawnSync(process.execPath, words, { encoding: 'utf8' });
+  // Those in no source file are about the options, which need not suit a single file.
+  const error = /\.[cm]?tsx?\((\d+),\d+\): error TS\d+: (.*)/.exec(stdout);
+  if (error) throw new SyntaxError(`${error[2]} (line ${error[1]})`);
+  const output = fs.readdirSync(outDir).find((name) => /\.[cm]?jsx?$/.test(name));
+  if (!output) throw new Error(`tsc wrote nothing: ${stdout}${stderr}`);
+  return fs.readFileSync(path.join(outDir, output), 'utf8');
+}
+
+/**
+ * For a project with no compiler.
+ * @param {string} source
+ * @returns {string}
+ */
+function stripTypes(source) {
+  const strip = Reflect.get(Module, 'stripTypeScriptTypes');
+  const needsCompiler = (/** @type {string} */ why) =>
+    Object.assign(new Error(why), { code: 'NO_TYPESCRIPT' });
+  if (!strip) throw needsCompiler('Node.js removes types only from version 22.13 on');
+  // Node 26 has dropped the mode that also compiles enums, namespaces and parameter properties.
+  const transforms = process.allowedNodeEnvironmentFlags.has('--experimental-transform-types');
+  try {
+    return strip(source, { mode: transforms ? 'transform' : 'strip' });
+  } catch (error) {
+    const { code, message } = Object(error);
+    throw code === 'ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX' ? needsCompiler(message) : error;
+  }
+}
+
+/**
  * @param {string} file
  * @param {string} source
  * @param {boolean} asModule
+ * @param {string} shelf
  * @returns {string}
  */
-function removeTypes(file, source, asModule) {
+function removeTypes(file, source, asModule, shelf) {
   const find = Module.createRequire(file);
   try {
     find.resolve('typescript');
   } catch {
-    const strip = Reflect.get(Module, 'stripTypeScriptTypes');
-    if (strip) return strip(source, { mode: 'transform' });
-    throw Object.assign(new Error('TypeScript cannot be compiled'), { code: 'NO_TYPESCRIPT' });
+    return stripTypes(source);
   }
-  return transpile(find('typescript'), file, source, asModule);
+  const ts = find('typescript');
+  if (ts.sys) return transpile(ts, file, source, asModule);
+  const tsc = path.join(find.resolve('typescript/package.json'), '../bin/tsc');
+  const outDir = fs.mkdtempSync(path.join(shelf, 'tsc-'));
+  try {
+    return runCompiler(tsc, file, asModule, outDir);
+  } finally {
+    fs.rmSync(outDir, { recursive: true });
+  }
 }
 
 /**
@@ -89,7 +170,7 @@ function javaScriptOf(file, source, asModule, shelf) {
   const key = crypto.createHash('sha256').update(`${file}\0${asModule}\0${source}`).digest('hex');
   const kept = path.join(shelf, `${key}.js`);
   if (!fs.existsSync(kept)) {
-    fs.writeFileSync(`${kept}.part`, removeTypes(file, source, asModule));
+    fs.writeFileSync(`${kept}.part`, removeTypes(file, source, asModule, shelf));
     fs.renameSync(`${kept}.part`, kept);
   }
   return fs.readFileSync(kept, 'utf8');

@@ -145,11 +145,14 @@ static Error *check_syntax(Arena *arena, const Target *target, Box *box, Build *
     Finished finished;
     TRY(box_run(box, arena, &command, STR(""), (RunLimits){check_seconds, CHECK_OUTPUT_LIMIT},
                 &finished));
-    if (str_contains(finished.errors, STR("NO_TYPESCRIPT")))
-        return error_new(arena, ERROR_PROJECT,
-                         "run `npm install --save-dev typescript`, or use Node.js 22.13 or later",
-                         "%s needs a TypeScript compiler, and the project has none",
-                         entry_of(target->config));
+    static const char no_compiler[] = "NO_TYPESCRIPT\nError: "; // the reason follows
+    size_t at = str_find(finished.errors, str_of(no_compiler));
+    Str reason;
+    if (at != STR_NOT_FOUND &&
+        str_next((Str[]){str_from(finished.errors, at + strlen(no_compiler))}, '\n', &reason))
+        return error_new(arena, ERROR_PROJECT, "run `npm install --save-dev typescript`",
+                         "%s needs a TypeScript compiler, and the project has none: %.*s",
+                         entry_of(target->config), STR_ARG(reason));
     build->succeeded = finished.ending == ENDING_EXIT && finished.code == 0;
     build->log = finished.errors;
     return NULL;
