@@ -21,6 +21,10 @@ class Attempt {
   isLate = false;
   /** The runner is left in the middle of something, and cannot be used again. */
   isStuck = false;
+  /** The worker cannot judge this run, so it passes and leaves the verdict to a plain run. */
+  hasAbstained = false;
+  /** An error came after that, so the test may not have reached all that it really does. */
+  isCutShort = false;
   /** What mocks recorded while the file loaded belongs to this run. */
   followsLoad = false;
   /** @type {NodeJS.Timeout[]} */
@@ -37,8 +41,15 @@ class Attempt {
 
   /** @param {unknown} error */
   fail(error) {
+    this.isCutShort = this.hasAbstained;
+    if (this.hasAbstained) return;
     if (!this.hasFailed) this.error = error;
     this.hasFailed = true;
+  }
+
+  /** What has gone wrong so far still counts. */
+  abstain() {
+    this.hasAbstained = !this.hasFailed;
   }
 
   /**
@@ -51,7 +62,7 @@ class Attempt {
   }
 
   expire() {
-    this.isLate ||= !this.hasFailed;
+    this.isLate ||= !this.hasFailed && !this.hasAbstained;
     this.fail('a promise or a callback never finished');
     this.isStuck ||= this.#waits.length === 1;
     this.#waits.at(-1)?.();

@@ -2,10 +2,14 @@
 'use strict';
 
 const Module = require('node:module');
-const { join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { isModuleNamespaceObject } = require('node:util').types;
+const hooks = require('./module_hooks.cjs');
 
+// Node 26 deprecates `register`. Where both are current, loaders such as tsx use that one, and hooks
+// of the two kinds do not always work together.
+const registerHooks = parseInt(process.versions.node) >= 26 && Reflect.get(Module, 'registerHooks');
+const canHook = Boolean(registerHooks || Module.register);
 const generation = new Int32Array(new SharedArrayBuffer(4));
 /** @type {Set<string>} */
 let pinned = new Set();
@@ -24,14 +28,17 @@ function projectModules() {
 }
 
 /**
- * Routes imports through module_hooks.mjs. That costs a thread, so it is for ES modules only.
+ * Routes imports through module_hooks.cjs. Before Node 26 that costs a thread, so it is for ES
+ * modules only.
  * @param {Record<string, string>} [replacements] URLs, by the specifier that they stand in for.
  */
 function hookImports(replacements = {}) {
-  if (isHooked || !Module.register) return;
+  if (isHooked || !canHook) return;
   isHooked = true;
   const data = { generation, replacements };
-  Module.register(pathToFileURL(join(__dirname, 'module_hooks.mjs')), { data });
+  hooks.initialize(data);
+  if (registerHooks) registerHooks({ resolve: hooks.resolve });
+  else Module.register(pathToFileURL(require.resolve('./module_hooks.cjs')), { data });
 }
 
 /** Whether `require` has loaded an ES module of the project, as it can since Node 20.19. */
@@ -44,7 +51,7 @@ function hasRequiredModules() {
  * @param {boolean} hasImports
  */
 function canForgetModules(hasImports) {
-  return (!hasImports || Boolean(Module.register)) && !hasRequiredModules();
+  return (!hasImports || canHook) && !hasRequiredModules();
 }
 
 function forgetModules() {

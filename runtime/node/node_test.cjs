@@ -60,5 +60,7 @@ function runPlainly() {
   process.exit(0);
 }
 
+// As `node --test` sets it for the first of its processes.
+process.env.NODE_TEST_WORKER_ID = '1';
 if (plan.serves) require('./node_test_worker.cjs');
 else runPlainly();

@@ -22,6 +22,8 @@ const open = new Map();
 let latest = '';
 let isModule = false;
 let isScript = true;
+// Node 18 runs hooks around a test that darn has left out, and they may fail without it.
+let hasUnwantedFailure = false;
 
 const todoReason = (/** @type {unknown} */ todo) => (typeof todo === 'string' ? todo : 'todo');
 
@@ -61,6 +63,7 @@ function defineSuite({ name: title, options, body }) {
  * @param {any} result
  */
 function reportTest(key, { skip, todo, details: { error } }) {
+  hasUnwantedFailure ||= error?.failureType === 'hookFailed' && !wantsTest(key);
   // A test that never settles takes those after it along, and they get another process.
   if (!open.has(key) || (open.get(key) === 'waiting' && error?.failureType === 'cancelledByParent'))
     return;
@@ -100,7 +103,7 @@ async function* report(events) {
     if (data.details.type === 'suite' || data.name === path) reportSuite(own, data.details.error);
     else reportTest(nameAgain(file, own), data);
   }
-  if (process.exitCode && open.size === 0 && !journal.hasFailure())
+  if (process.exitCode && open.size === 0 && !journal.hasFailure() && !hasUnwantedFailure)
     journal.stray(`the file's process exited with status ${process.exitCode}`);
   // Those that the harness has filtered out get no event.
   if (!latest || process.exitCode !== 1) open.clear();

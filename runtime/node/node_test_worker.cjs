@@ -1,158 +1,95 @@
-// The worker for node:test. Its harness runs a test only once, so this collects the definitions
-// and runs them itself, with the real mocks and assertions.
+// The worker for node:test. Its harness runs a test only once, so this collects the definitions,
+// and node_test_context.cjs runs them.
 'use strict';
 
-const assert = require('node:assert');
 const { AsyncLocalStorage } = require('node:async_hooks');
+const { resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
-const { callBody, rememberClock } = require('./attempt.cjs');
+const { parseArgs } = require('node:util');
+const { rememberClock } = require('./attempt.cjs');
 const modules = require('./modules.cjs');
-const { real, definitionOf, replaceApi, prepareFor } = require('./node_test_api.cjs');
+const { real, VARIANTS, replaceApi, prepareFor } = require('./node_test_api.cjs');
+const { settings, rememberSettings } = require('./node_test_assert.cjs');
+const { HOOKS, SuiteContext, TestRun } = require('./node_test_context.cjs');
+const { noHooks, hasUnknownOption } = require('./node_test_context.cjs');
 const { newNamer, placeOf } = require('./plan.cjs');
 const { adoptFor } = require('./properties.cjs');
 const { serve } = require('./serve.cjs');
 
-const HOOKS = ['before', 'beforeEach', 'afterEach', 'after'];
-
 /**
- * @typedef {import('./attempt.cjs').Attempt} Attempt
  * @typedef {import('./node_test_api.cjs').Definition} Definition
- * @typedef {Record<string, Function[]>} Hooks
- * @typedef {{titles: string[], hooks: Hooks, parent?: Suite}} Suite
+ * @typedef {import('./node_test_context.cjs').Hooks} Hooks
  */
+
+/** A suite, or the top level of a file. */
+class Suite {
+  hooks = noHooks();
+  /** It uses what the worker lacks, so its tests are not judged. */
+  hasAbstained = false;
+
+  /**
+   * @param {string[]} titles
+   * @param {string} path
+   * @param {Suite[]} outer Outermost first.
+   */
+  constructor(titles, path, outer) {
+    this.titles = titles;
+    this.path = path;
+    /** @type {Suite[]} */
+    this.chain = [...outer, this];
+    this.context = new SuiteContext(this);
+  }
+
+  abstain() {
+    // A hook or a test may use the context of its suite.
+    TestRun.current?.abstain();
+    this.hasAbstained ||= !TestRun.current;
+  }
+}
 
 /** @type {AsyncLocalStorage<Suite>} */
 const openSuite = new AsyncLocalStorage();
 /** @type {{root: Suite, tests: [Definition, Suite][], suites: Promise<unknown>[]}} */
 let collected;
-/** @type {any} The context of the test that is running. */
-let running;
 
-/** @returns {Hooks} */
-const noHooks = () => Object.fromEntries(HOOKS.map((hook) => [hook, []]));
 const currentSuite = () => openSuite.getStore() ?? collected.root;
-
-/** What a test gets as `t`. */
-class Context {
-  hooks = noHooks();
-  /** @type {Promise<unknown>} Subtests run one after another. */
-  subtests = Promise.resolve();
-  count = 0;
-  /** @type {number | undefined} */
-  planned;
-  mock = new real.mock.constructor();
-
-  /**
-   * @param {string[]} titles
-   * @param {Attempt} attempt
-   */
-  constructor(titles, attempt) {
-    this.titles = titles;
-    this.attempt = attempt;
-    this.name = titles.at(-1);
-    this.fullName = titles.join(' > ');
-    for (const hook of HOOKS)
-      Reflect.set(this, hook, (/** @type {Function} */ body) => this.hooks[hook].push(body));
-  }
-
-  get signal() {
-    return new AbortController().signal;
-  }
-
-  get assert() {
-    return new Proxy(assert, { get: (all, name) => (this.count++, Reflect.get(all, name)) });
-  }
-
-  /** @param {number} count */
-  plan(count) {
-    this.planned = count;
-  }
-
-  // A test that a candidate makes skip itself has not passed, but a subtest may well do so.
-  skip() {
-    if (this === running) this.attempt.fail('the test was skipped');
-  }
-
-  todo() {
-    this.skip();
-  }
-
-  diagnostic() {}
-
-  runOnly() {}
-
-  /** @param {any[]} parameters */
-  test(...parameters) {
-    const { name, options, body } = definitionOf(parameters);
-    this.count++;
-    if (options.skip || options.todo || !body) return this.subtests;
-    const child = new Context([...this.titles, name], this.attempt);
-    const hooks = { ...this.hooks, before: this.hooks.before.splice(0), after: [] };
-    return (this.subtests = this.subtests.then(() => child.run([hooks], body, options)));
-  }
-
-  /**
-   * @param {Hooks[]} around Outermost first.
-   * @param {Function} body
-   * @param {any} options
-   */
-  async run(around, body, options) {
-    const stepOf = (/** @type {Function} */ each) => () => callBody(each, this, this);
-    const levels = around.map((hooks) => ({
-      beforeAll: hooks.before.map(stepOf),
-      beforeEach: hooks.beforeEach.map(stepOf),
-      afterEach: hooks.afterEach.map(stepOf),
-      afterAll: hooks.after.map(stepOf),
-    }));
-    this.planned = options.plan;
-    await this.attempt.performTest(levels, async () => {
-      await stepOf(body)();
-      await this.subtests;
-      assert.equal(this.count, this.planned ?? this.count, 'the test did not keep to its plan');
-    });
-    for (const hook of this.hooks.after) await this.attempt.perform(stepOf(hook));
-    this.mock.reset();
-  }
-}
+const restoreDefaults = rememberSettings();
 
 /** @type {import('./node_test_api.cjs').Define} */
 function defineTest(definition) {
-  if (running) return running.test(definition.name, definition.options, definition.body);
+  if (TestRun.current) return TestRun.current.addSubtest(definition);
   collected.tests.push([definition, currentSuite()]);
   return Promise.resolve();
 }
 
 /** @type {import('./node_test_api.cjs').Define} */
-function defineSuite({ name, options, body }) {
+function defineSuite(definition) {
+  if (TestRun.current) return TestRun.current.addSubtest(definition);
+  const { name, options, body } = definition;
   if (options.skip || options.todo) return Promise.resolve();
-  const parent = currentSuite();
-  const suite = { titles: [...parent.titles, name], hooks: noHooks(), parent };
-  const defined = openSuite.run(suite, async () => body?.({ name }));
+  const { titles, path, chain } = currentSuite();
+  const suite = new Suite([...titles, name], path, chain);
+  if (hasUnknownOption(options)) suite.abstain();
+  const defined = openSuite.run(suite, async () => body?.call(suite.context, suite.context));
   collected.suites.push(defined);
   return defined;
 }
 
 /**
- * @param {Suite | undefined} suite
- * @returns {Hooks[]}
- */
-function hooksAround(suite) {
-  return suite ? [...hooksAround(suite.parent), suite.hooks] : [];
-}
-
-/**
  * @param {Definition} definition
  * @param {Suite} suite
+ * @param {() => void} restoreSettings
  * @returns {import('./serve.cjs').Test}
  */
-function servedTest({ name, options, body = () => {} }, suite) {
+function servedTest({ name, options, body = () => {} }, { titles, path, chain }, restoreSettings) {
   const restoreClock = rememberClock();
+  const around = chain.map((suite) => suite.hooks);
   return {
     isSkipped: Boolean(options.skip || options.todo),
     async run(attempt) {
-      running = new Context([...suite.titles, name], attempt);
-      await running.run(hooksAround(suite), body, options);
-      running = undefined;
+      if (chain.some((suite) => suite.hasAbstained)) attempt.abstain();
+      restoreSettings();
+      await new TestRun([...titles, name], path, attempt).run(around, body, options);
       restoreClock();
     },
   };
@@ -169,22 +106,55 @@ async function load(file) {
   const isModule = prepareFor(path);
   hasImports ||= isModule;
   modules.forgetModules();
-  collected = { root: { titles: [], hooks: noHooks() }, tests: [], suites: [] };
+  restoreDefaults();
+  TestRun.current = undefined;
+  collected = { root: new Suite([], path, []), tests: [], suites: [] };
   await (isModule ? import(pathToFileURL(path).href) : require(path));
   for (const suite of collected.suites) await suite;
   // It slows every promise down while it is on.
   openSuite.disable();
   await adoptFor(path, isModule);
   const name = newNamer();
+  const restoreSettings = rememberSettings();
   const tests = new Map();
   for (const [test, suite] of collected.tests)
-    tests.set(name(file, [...suite.titles, test.name]), servedTest(test, suite));
+    tests.set(name(file, [...suite.titles, test.name]), servedTest(test, suite, restoreSettings));
   return { tests };
 }
 
-const addHook = (/** @type {string} */ hook) => (/** @type {Function} */ body) =>
-  void (running ?? currentSuite()).hooks[hook].push(body);
+/** The members of node:test besides those that define tests and suites. */
+function otherMembers() {
+  /** @type {Record<string, unknown>} */
+  const members = {
+    ...settings,
+    getTestContext: () => (TestRun.current ?? openSuite.getStore())?.context,
+  };
+  for (const hook of HOOKS)
+    members[hook] = (/** @type {Function} */ body) => {
+      const context = /** @type {any} */ (TestRun.current?.context);
+      if (context) context[hook](body);
+      else currentSuite().hooks[hook].push(body);
+    };
+  const kept = ['mock', 'run', 'test', 'it', 'describe', 'suite', ...VARIANTS];
+  // The real function would act on a harness that runs none of these tests.
+  for (const name of Object.keys(real).filter((each) => !kept.includes(each)))
+    members[name] ??= new Proxy(Object(real[name]), {
+      apply: () => currentSuite().abstain(),
+      get: (member, key) => (currentSuite().abstain(), member[key]),
+    });
+  return members;
+}
 
-replaceApi(defineTest, defineSuite, Object.fromEntries(HOOKS.map((hook) => [hook, addHook(hook)])));
-modules.pinModules();
-serve({ load, reloads: () => modules.canForgetModules(hasImports) });
+/** Node's harness would do this before its first test. */
+async function setUpGlobally() {
+  const flag = 'test-global-setup';
+  const options = { [flag]: /** @type {const} */ ({ type: 'string' }) };
+  const path = parseArgs({ args: process.execArgv, options, strict: false }).values[flag];
+  if (path) await (await import(pathToFileURL(resolve(String(path))).href)).globalSetup?.();
+}
+
+replaceApi(defineTest, defineSuite, otherMembers());
+setUpGlobally().then(() => {
+  modules.pinModules();
+  serve({ load, reloads: () => modules.canForgetModules(hasImports) });
+});

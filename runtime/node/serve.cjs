@@ -172,6 +172,7 @@ async function runTrial(loaded, key, request) {
   await attempt.run(() => runTests(loaded, key, attempt));
   const findings = theSwitch.end();
   children.end(findings);
+  if (request.cover && attempt.isCutShort) findings.covered = [...Array(request.siteCount).keys()];
   attempt.clearTimers();
   properties.endTrial(attempt.hasFailed);
   errors.stackTraceLimit = stackTraceLimit;

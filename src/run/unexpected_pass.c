@@ -8,6 +8,7 @@ bool is_unexpected_pass(const Outcome *outcome) {
         "unexpected success",              // unittest
         "Failing test passed even though", // Jest
         "Expect test to fail",             // Vitest
+        "test was expected to fail but",   // node:test
     };
     for (size_t i = 0; outcome->code != 0 && i < COUNT_OF(reasons); i++)
         if (str_starts_with(outcome->output, str_of(reasons[i])))

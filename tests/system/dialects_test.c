@@ -47,6 +47,13 @@ static const Row rows[] = {
      "[\"test/a.test.js\"]",
      {SCRIPT("node --test"), JS_SLIP, JS_TEST("sums();"), "test/b.js",
       "require('node:test')('b', () => {});"}},
+    {"node:test, a member that the worker lacks",
+     "[\"test/a.test.js > x\"]",
+     {NODE_TEST("t('x', (context) => { assert(!context.yetToCome); sums(); });")}},
+    {"node:test, subtests and a test's own properties",
+     "[\"test/a.test.js > x\"]",
+     {NODE_TEST("t('x', async (c) => {\n  c.count = 0;\n  c.beforeEach(() => { c.count++; });\n"
+                "  await c.test('y', (d) => d.test('z', sums));\n  assert(c.count > 0);\n});")}},
     {"Mocha, a hook and --grep",
      "[\"test/a.test.js > s > fast\"]",
      {SCRIPT("mocha --grep slow --invert"), JS_SLIP,
@@ -111,7 +118,7 @@ static const Row rows[] = {
 static const char *lay_out(const Row *row) {
     const char *root = folder_new(test_arena());
     for (size_t i = 0; i < COUNT_OF(row->files) && row->files[i]; i += 2)
-        folder_put(test_arena(), root, row->files[i], row->files[i + 1]);
+        folder_put(test_arena(), root, row->files[i], release_paths(row->files[i + 1]));
     project_link_modules(root);
     return root;
 }
