@@ -16,8 +16,8 @@ configure = cmake -S . -B $(1) --log-level=WARNING -DDARN_WERROR=$(WERROR) $(2) 
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(2)
 run_tests = cd $(1) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-plain test-sanitize test-editors fuzz vsix lint bench bench-real clean
-.PHONY: install uninstall packages test-install
+.PHONY: all demo test test-plain test-sanitize test-latest test-editors fuzz vsix lint bench bench-real
+.PHONY: clean install uninstall packages test-install
 # The jobs share one build folder, and each is parallel inside.
 .NOTPARALLEL:
 
@@ -42,6 +42,13 @@ test-sanitize:
 	@$(call configure,$(BUILD)/sanitize,-DDARN_SANITIZE=ON)
 	@$(call compile,$(BUILD)/sanitize,tests)
 	$(call run_tests,$(BUILD)/sanitize) --tests-regex '$(SANITIZED)'
+
+# It downloads whatever is newest today, so it is no part of `make test`.
+test-latest:
+	@BUILD=$(BUILD) scripts/setup test latest
+	@$(call configure,$(BUILD))
+	@$(call compile,$(BUILD),tests)
+	$(call run_tests,$(BUILD)) --build-config latest --label-regex latest
 
 # Neovim is part of `make test`. These editors are too large for that.
 test-editors: all vsix

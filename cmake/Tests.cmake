@@ -18,7 +18,16 @@ target_compile_definitions(test_support PUBLIC DARN_BINARY="${PROJECT_BINARY_DIR
                                                DARN_SANITIZED=$<BOOL:${DARN_SANITIZE}>)
 target_link_libraries(test_support PUBLIC darn_core PkgConfig::cmocka)
 
-foreach(kind unit system)
+# Adds the test SET/NAME, which runs a program with the tools of tests/latest/SET. CTest leaves it
+# out unless it is given `--build-config latest`.
+function(add_release_test set name target)
+  add_test(NAME ${set}/${name} CONFIGURATIONS latest
+           COMMAND "${PROJECT_SOURCE_DIR}/tests/latest/run" "${PROJECT_BINARY_DIR}/releases/${set}"
+                   ${ARGN} $<TARGET_FILE:${target}>)
+  set_tests_properties(${set}/${name} PROPERTIES LABELS latest TIMEOUT 1200)
+endfunction()
+
+foreach(kind unit system latest)
   file(GLOB programs CONFIGURE_DEPENDS tests/${kind}/*_test.c)
   foreach(program IN LISTS programs)
     get_filename_component(stem "${program}" NAME_WE)
@@ -28,16 +37,33 @@ foreach(kind unit system)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem}
                                                RUNTIME_OUTPUT_DIRECTORY tests/${kind})
     target_link_libraries(${target} PRIVATE test_support)
-    if(kind STREQUAL "system")
+    if(NOT kind STREQUAL "unit")
       add_dependencies(${target} darn)
     endif()
     add_dependencies(tests ${target})
+    if(kind STREQUAL "latest")
+      add_release_test(newest ${name} ${target})
+      continue()
+    endif()
     add_test(NAME ${kind}/${name} COMMAND ${target})
     set_tests_properties(${kind}/${name} PROPERTIES LABELS ${kind} TIMEOUT 600)
     if(kind STREQUAL "system")
       set_tests_properties(${kind}/${name} PROPERTIES COST 10)
     endif()
   endforeach()
+endforeach()
+
+# Jest needs that flag to require fast-check, which is now an ES module.
+add_release_test(newest runners system_runners_test env NODE_OPTIONS=--experimental-vm-modules)
+foreach(name dialects js_subject js_verdicts node_projects python_verdicts builds
+             build_verdicts c_formula c_function)
+  add_release_test(newest ${name} system_${name}_test)
+endforeach()
+foreach(name c_formula c_function)
+  add_release_test(newest ${name}_clang system_${name}_test env CC=clang)
+endforeach()
+foreach(name runners js_subject builds)
+  add_release_test(oldest ${name} system_${name}_test)
 endforeach()
 
 # The system calls that tests/support/faults.c names are wrapped, so that they can be made to fail.

@@ -120,7 +120,7 @@ const char *project_copy(const char *name, const char *folder, const char *as) {
 
 void project_link_modules(const char *root) {
     const char *link = path_join(test_arena(), root, "node_modules");
-    assert_int_equal(symlink(DARN_SOURCE_DIR "/tests/node/node_modules", link), 0);
+    assert_int_equal(symlink(release_paths(PINNED_MODULES), link), 0);
 }
 
 static void add_contents(Buffer *out, const char *folder) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/expect.h"
+#include "support/release.h"
 
 #include <json-c/json.h>
 

@@ -2,9 +2,9 @@
 #include "support/darn.h"
 
 #define PYTEST_9                                                                                   \
-    "--test-command",                                                                              \
-        ("PYTHONPATH=" DARN_SOURCE_DIR "/tests/python/site-packages /usr/bin/python3 -m pytest")
-#define UNITTEST "--test-command", "/usr/bin/python3 -m unittest"
+    "--test-command", release_paths("PYTHONPATH=" DARN_SOURCE_DIR                                  \
+                                    "/tests/python/site-packages /usr/bin/python3 -m pytest")
+#define UNITTEST "--test-command", release_paths(SYSTEM_PYTHON " -m unittest")
 #define FIX "fix", "--json", "--jobs", "1", "--top", "1", "--first"
 
 static void put(const char *folder, const char *path, const char *text) {

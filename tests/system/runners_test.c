@@ -19,8 +19,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define NODE_MODULES DARN_SOURCE_DIR "/tests/node/node_modules"
-
 enum { STEP_LIMIT = 1000000, REPEATS = 3 };
 static const double patient_seconds = 60, hazard_seconds = 1;
 
@@ -34,13 +32,13 @@ typedef struct {
 } Row;
 
 static const Row runners[] = {
-    {"mocha", "Mocha", "lib.js", "test/ages.test.js", NODE_MODULES, "not installed",
+    {"mocha", "Mocha", "lib.js", "test/ages.test.js", PINNED_MODULES, "not installed",
      "require('absent-package');\n"},
-    {"jest", "Jest", "lib.js", "test/ages.test.js", NODE_MODULES, "not installed",
+    {"jest", "Jest", "lib.js", "test/ages.test.js", PINNED_MODULES, "not installed",
      "require('absent-package');\n"},
-    {"vitest", "Vitest", "lib.js", "test/ages.test.js", NODE_MODULES, "not installed",
+    {"vitest", "Vitest", "lib.js", "test/ages.test.js", PINNED_MODULES, "not installed",
      "import 'absent-package';\n"},
-    {"node_test", "node:test", "lib.js", "test/ages.test.js", NODE_MODULES, NULL,
+    {"node_test", "node:test", "lib.js", "test/ages.test.js", PINNED_MODULES, NULL,
      "import 'absent-package';\n"},
     {"pytest", "pytest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n"},
     {"unittest", "unittest", "lib.py", "tests/test_ages.py", .missing = "import absent_package\n"},
@@ -69,8 +67,12 @@ static struct {
 static const char *copy_project(const char *folder) {
     const char *root = project_copy(path_join(test_arena(), "runners", row->name), folder, "copy");
     if (row->packages)
-        assert_int_equal(
-            symlink(row->packages, path_join(test_arena(), root, path_name(row->packages))), 0);
+        assert_int_equal(symlink(release_paths(row->packages),
+                                 path_join(test_arena(), root, path_name(row->packages))),
+                         0);
+    const char *settings = folder_get(test_arena(), root, "darn.yml");
+    if (settings)
+        folder_put(test_arena(), root, "darn.yml", release_paths(settings));
     return root;
 }
 

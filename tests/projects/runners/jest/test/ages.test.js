@@ -1,7 +1,8 @@
 const lib = require('../lib.js');
 
-it.each([
+for (const [age, adult] of [
   [17, false],
   [18, true],
   [19, true],
-])('judges %i', (age, adult) => expect(lib.isAdult(age)).toBe(adult));
+])
+  it(`judges ${age}`, () => expect(lib.isAdult(age)).toBe(adult));

@@ -1,4 +1,4 @@
-const assert = require('node:assert');
+const assert = require('assert');
 const fc = require('fast-check');
 const lib = require('../lib.js');
 
@@ -45,7 +45,7 @@ it('awaits', async () => {
 it('holds a property', () => {
   const rarelyLarge = fc.nat().map((value) => (value % 50 === 20 ? 901 : 1));
   const isClamped = fc.property(fc.noBias(rarelyLarge), (value) => lib.clamp(value) <= 900);
-  fc.assert(isClamped, { numRuns: 500 });
+  return fc.assert(isClamped, { numRuns: 500 });
 });
 
 const spy = jest.fn(lib.double);
@@ -71,4 +71,5 @@ it('matches snapshots', () => {
 });
 
 it('calls back', (done) => void setImmediate(done));
-it.todo('is to do');
+// Jest 24 brought it.todo.
+(it.todo || it.skip)('is to do');

@@ -1,4 +1,4 @@
-const assert = require('node:assert');
+const assert = require('assert');
 const lib = require('../lib.js');
 
 const test = (title, body) => it(title, body, 500);
@@ -7,7 +7,7 @@ test('loops', () => lib.loop());
 test('swallows its timeout', () => {
   try {
     lib.loop();
-  } catch {
+  } catch (error) {
     // It passes, unless darn notices.
   }
 });

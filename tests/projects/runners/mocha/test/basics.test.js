@@ -45,7 +45,7 @@ it('awaits', async () => {
 it('holds a property', () => {
   const rarelyLarge = fc.nat().map((value) => (value % 50 === 20 ? 901 : 1));
   const isClamped = fc.property(fc.noBias(rarelyLarge), (value) => lib.clamp(value) <= 900);
-  fc.assert(isClamped, { numRuns: 500 });
+  return fc.assert(isClamped, { numRuns: 500 });
 });
 
 it('calls back', function (done) {

@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import { describe, it, before, after, beforeEach, afterEach } from 'node:test';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import * as lib from '../lib.js';
 
 describe('outer', () => {
@@ -46,7 +46,7 @@ it('awaits', async () => {
 it('holds a property', () => {
   const rarelyLarge = fc.nat().map((value) => (value % 50 === 20 ? 901 : 1));
   const isClamped = fc.property(fc.noBias(rarelyLarge), (value) => lib.clamp(value) <= 900);
-  fc.assert(isClamped, { numRuns: 500 });
+  return fc.assert(isClamped, { numRuns: 500 });
 });
 
 it('calls back', (t, done) => void setImmediate(done));

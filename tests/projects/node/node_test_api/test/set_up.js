@@ -1,0 +1,3 @@
+export function globalSetup() {
+  process.env.LAST_CHILD = '17';
+}

@@ -1,0 +1,9 @@
+// `make test-latest` runs tests again on other releases of the tools. $DARN_TEST_RELEASE then names
+// the folder that they are installed in, and its programs come first on PATH.
+#pragma once
+
+#define SYSTEM_PYTHON "/usr/bin/python3"
+#define PINNED_MODULES DARN_SOURCE_DIR "/tests/node/node_modules"
+
+// The text, with those two paths replaced by the release's own, if there is one.
+const char *release_paths(const char *text);
