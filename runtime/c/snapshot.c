@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 enum {
-    PAGE = 4096,
     MAX_REGIONS = 64,
     MAX_BYTES = 1 << 20,   // beyond this, copying costs as much as a fork
     WARM_STACK = 16 << 10, // kept mapped, and cleared by hand
@@ -64,10 +63,12 @@ static bool add_stack(DarnSnapshot *snapshot, char *live, char *end) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur > MAX_STACK)
         return false;
-    char *bottom = end - limit.rlim_cur / PAGE * PAGE;
-    char *warm = live - (uintptr_t)live % PAGE - WARM_STACK;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *bottom = end - limit.rlim_cur / page * page;
+    // madvise rounds up to whole pages, and must not reach the warm part.
+    char *warm = live - WARM_STACK - (uintptr_t)(live - WARM_STACK) % page;
     // A system call fails, where a plain write would crash, if the stack cannot grow that far.
-    if (warm < bottom + STACK_MARGIN || syscall(SYS_getcwd, bottom, PAGE) < 0)
+    if (warm < bottom + STACK_MARGIN || syscall(SYS_getcwd, bottom, page) < 0)
         return false;
     snapshot->cold_stack = (Region){bottom, (size_t)(warm - bottom)};
     madvise(bottom, snapshot->cold_stack.size, MADV_DONTNEED);
