@@ -24,7 +24,8 @@ set(runtime_object "${PROJECT_BINARY_DIR}/runtime.o")
 add_custom_command(
   OUTPUT "${runtime_object}"
   COMMAND "${CMAKE_C_COMPILER}" -std=gnu17 -D_GNU_SOURCE ${DARN_WARNINGS} -O2 -fPIC
-          -fno-stack-protector -r -nostdlib ${runtime_sources} -o "${runtime_object}"
+          -fvisibility=hidden -fno-stack-protector -r -nostdlib ${runtime_sources}
+          -o "${runtime_object}"
   DEPENDS ${runtime_sources} ${runtime_headers}
   COMMENT "Building the C runtime"
   VERBATIM)

@@ -1,5 +1,6 @@
 // What the files of the C runtime share. Every name here is linked into the user's program, so
-// each starts with "darn_".
+// each starts with "darn_". None is exported: a program and each of its shared libraries have a
+// copy of their own, and the copies share only the trial.
 #pragma once
 
 #include "term.h"
@@ -8,9 +9,18 @@
 
 enum { DARN_MAX_MESSAGE = 128 << 20, DARN_MAX_SELECTION = 64 << 10 };
 
+// Where the server has the trial, for the other copies of the runtime in its own process.
+typedef struct {
+    char image[16]; // the kernel's random bytes for that process, which a fork keeps and exec does
+                    // not
+    void *trial;
+    int output;
+} DarnHome;
+
 // One trial. It lives in a shared file, so that it outlasts a crash of the program, and so that
 // other switched programs which a test starts take part in it.
 typedef struct {
+    DarnHome home;
     WireRequest request;
     uint32_t formula_sites[WIRE_MAX_SETTINGS];
     size_t formulas[WIRE_MAX_SETTINGS]; // these two are offsets into `message`
@@ -38,9 +48,17 @@ extern unsigned short *darn_choice;
 int darn_pick(int site);
 void darn_step(void);
 _Noreturn void darn_exit(int status);
-int darn_truth(int site, const void *const *variables);
-long darn_integer(int site, const void *const *variables);
-double darn_real(int site, const void *const *variables);
+// The addresses of the site's `count` variables follow.
+int darn_truth(int site, int count, ...);
+long darn_integer(int site, int count, ...);
+double darn_real(int site, int count, ...);
+
+// Lets switched code run unedited, until there is a trial.
+void darn_run_alone(void);
+// Makes the trial, where the programs that this process starts will find it.
+void darn_create_trial(void);
+// A program that a trial starts joins that trial. Any other runs alone.
+void darn_join_trial(void);
 
 // Makes reading an atom safe. Called in the trial's process, before the program runs.
 void darn_guard_reads(void);

@@ -1,6 +1,5 @@
 // The fork server. It takes over before the program's own constructors, moves to a stack of its
 // own, and for each request starts a child that carries on into main from that point.
-#include "names.h"
 #include "runtime.h"
 
 #include <errno.h>
@@ -34,7 +33,6 @@ typedef struct {
 } Server;
 
 static Server *the_server;
-int darn_tester;
 
 static int open_channel(const char *folder, const char *name, int mode) {
     char path[4096];
@@ -210,61 +208,14 @@ static void redirect_streams(Server *server) {
     setvbuf(stdout, NULL, darn_trial->serves_tests ? _IOLBF : _IOFBF, BUFSIZ);
 }
 
-static void map_trial(int file) {
-    darn_trial = file < 0
-                     ? darn_map_shared(sizeof *darn_trial)
-                     : mmap(NULL, sizeof *darn_trial, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (darn_trial == MAP_FAILED)
-        _exit(1);
-    darn_choice = darn_trial->choices;
-}
-
-// A program whose output goes elsewhere is judged by that, unless it is named as a test.
-static bool runs_tests(void) {
-    char output[64] = "";
-    return (readlink("/proc/self/fd/1", output, sizeof output - 1) > 0 &&
-            strstr(output, "memfd:output")) ||
-           strcasestr(program_invocation_name, "test") || strstr(program_invocation_name, "check");
-}
-
-// A program that a trial starts joins that trial. Any other runs unedited.
-static void join_trial(void) {
-    const char *path = getenv(TRIAL_VARIABLE);
-    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    map_trial(file);
-    if (file < 0) {
-        darn_trial->request.step_limit = UINT64_MAX;
-        return;
-    }
-    close(file);
-    darn_tester = runs_tests() ? getpid() : 0;
-    if (darn_trial->request.recorded_site != WIRE_NO_SITE)
-        darn_guard_reads();
-    darn_select_tests();
-}
-
-static void create_trial(void) {
-    int file = memfd_create("trial", MFD_CLOEXEC);
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), file);
-    if (file < 0 || ftruncate(file, sizeof *darn_trial) != 0 ||
-        setenv(TRIAL_VARIABLE, path, 1) != 0)
-        _exit(1);
-    map_trial(file);
-    darn_trial->serves_tests = getenv(TESTS_VARIABLE) != NULL;
-}
-
-// A program and its shared libraries may each hold a copy of the runtime. The first to start
-// serves.
+// The first copy of the runtime to start serves.
 __attribute__((constructor(101))) static void start(void) {
     const char *channel = getenv("DARN_CHANNEL");
-    if (darn_trial)
-        return;
     if (!channel) {
-        join_trial();
+        darn_join_trial();
         return;
     }
-    create_trial();
+    darn_create_trial();
     Server *server = the_server = darn_map_shared(sizeof *server);
     server->requests = open_channel(channel, "requests", O_RDONLY);
     server->replies = open_channel(channel, "replies", O_WRONLY);
@@ -273,6 +224,7 @@ __attribute__((constructor(101))) static void start(void) {
     server->reply = darn_map_shared(DARN_MAX_MESSAGE);
     server->program_stack = __builtin_frame_address(0);
     redirect_streams(server);
+    darn_trial->home.output = darn_output;
     getcontext(&server->own);
     server->own.uc_stack = (stack_t){.ss_sp = server->stack, .ss_size = STACK_SIZE};
     makecontext(&server->own, serve, 0);

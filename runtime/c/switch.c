@@ -1,9 +1,11 @@
 // The switch, the step counter and the formula interpreter, as switched code calls them.
 #include "runtime.h"
 
+#include <alloca.h>
 #include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +19,10 @@ enum { STEPS_BETWEEN_LOOKS = 512 };
 // Set while an atom is read for the record.
 static _Thread_local sigjmp_buf *volatile reading;
 
+// Every switched function begins with a step, and one such as malloc may precede all constructors.
 void darn_step(void) {
+    if (!darn_trial)
+        darn_run_alone();
     if (++darn_trial->steps > darn_trial->request.step_limit) {
         darn_trial->out_of_steps = true;
         _exit(1);
@@ -43,17 +48,28 @@ void darn_exit(int status) {
     exit(status == 0 && darn_trial->serves_tests && darn_tester == getpid() ? 1 : status);
 }
 
+// The actions for SIGSEGV and SIGBUS that on_fault took the place of.
+static struct sigaction displaced[2];
+
 static void on_fault(int number) {
     if (reading)
         siglongjmp(*reading, 1);
-    signal(number, SIG_DFL);
+    struct sigaction *action = &displaced[number == SIGBUS];
+    sigaction(number, action, NULL);
+    *action = (struct sigaction){.sa_handler = SIG_DFL};
     raise(number);
 }
 
-void darn_guard_reads(void) {
+static void guard_against(int number) {
     struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_NODEFER};
-    sigaction(SIGSEGV, &action, NULL);
-    sigaction(SIGBUS, &action, NULL);
+    struct sigaction before;
+    if (sigaction(number, &action, &before) == 0 && before.sa_handler != on_fault)
+        displaced[number == SIGBUS] = before;
+}
+
+void darn_guard_reads(void) {
+    guard_against(SIGSEGV);
+    guard_against(SIGBUS);
 }
 
 static const void *address_in(WireValue value) {
@@ -125,6 +141,9 @@ static WireValue *record_row(DarnTrial *trial, const void *const *variables) {
         trial->truncated = true;
         return NULL;
     }
+    // A test framework, or another copy of the runtime, may have set its own handler since.
+    if (trial->serves_tests)
+        darn_guard_reads();
     WireValue *row = &trial->rows[trial->row_count++ * width];
     row[0] = (WireValue){.kind = VALUE_UNKNOWN};
     for (size_t i = 1; i < width; i++)
@@ -133,8 +152,11 @@ static WireValue *record_row(DarnTrial *trial, const void *const *variables) {
 }
 
 // A site without a formula, such as an insertion with no guard, gives 1.
-static WireValue run_formula(int site, const void *const *variables) {
+static WireValue run_formula(int site, int count, va_list addresses) {
     DarnTrial *trial = darn_trial;
+    const void **variables = alloca((size_t)count * sizeof *variables + 1);
+    for (int i = 0; i < count; i++)
+        variables[i] = va_arg(addresses, const void *);
     for (size_t i = 0; i < trial->request.setting_count; i++) {
         if (trial->formula_sites[i] != (uint32_t)site)
             continue;
@@ -148,14 +170,26 @@ static WireValue run_formula(int site, const void *const *variables) {
     return term_integer(VALUE_INT32, 1);
 }
 
-int darn_truth(int site, const void *const *variables) {
-    return term_truth(run_formula(site, variables));
+int darn_truth(int site, int count, ...) {
+    va_list addresses;
+    va_start(addresses, count);
+    WireValue value = run_formula(site, count, addresses);
+    va_end(addresses);
+    return term_truth(value);
 }
 
-long darn_integer(int site, const void *const *variables) {
-    return run_formula(site, variables).integer;
+long darn_integer(int site, int count, ...) {
+    va_list addresses;
+    va_start(addresses, count);
+    WireValue value = run_formula(site, count, addresses);
+    va_end(addresses);
+    return value.integer;
 }
 
-double darn_real(int site, const void *const *variables) {
-    return run_formula(site, variables).real;
+double darn_real(int site, int count, ...) {
+    va_list addresses;
+    va_start(addresses, count);
+    WireValue value = run_formula(site, count, addresses);
+    va_end(addresses);
+    return value.real;
 }

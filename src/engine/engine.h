@@ -115,6 +115,12 @@ typedef struct {
     size_t passed;       // the cases that pass with it
 } ExtractAdvice;
 
+// Why candidates were rebuilt that could otherwise have been switched.
+typedef struct {
+    const char *cause; // "build", "no_failure" or "edits"; NULL when none were
+    const char *message;
+} Rebuilding;
+
 typedef enum { FIX_PASSING, FIX_FIXED, FIX_PARTIAL, FIX_UNFIXED } FixStatus;
 
 typedef struct {
@@ -132,6 +138,7 @@ typedef struct {
     bool is_hinted; // `hints` stand for the best patch, and there are no patches or dilemmas
     Hints hints;
     ExtractAdvice extract;
+    Rebuilding rebuilt;
     Strings compile_errors; // beside the error that the project does not build
 } FixResult;
 

@@ -53,36 +53,55 @@ static void on_first_patch(void *context, const Finding *finding) {
         listener->on_first_patch(listener->context, &patch, stats);
 }
 
-static void add_notes(const Study *study, const Spectrum *spectrum, Strings *notes) {
+static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
     Arena *arena = study->arena;
-    const char *noun = study->lab.suite.noun;
-    array_each (path, &study->excluded)
-        array_push(
-            arena, notes,
-            format(arena, "%s does not compile when instrumented, so it was not searched.", *path));
-    array_each (note, &study->program.notes)
-        array_push(arena, notes, str_terminated(arena, str_of(*note)));
     if (spectrum->failure)
-        array_push(arena, notes,
-                   format(arena,
-                          "The instrumented program does not work, so each candidate was rebuilt, "
-                          "which is slow: %.*s",
-                          FAILURE_LIMIT, spectrum->failure));
-    else if (spectrum->is_blind)
-        array_push(arena, notes,
-                   format(arena,
-                          "No %s fails once the program is instrumented, so each candidate was "
-                          "rebuilt, which is "
-                          "slow. Look for undefined behaviour, such as an overrun array.",
-                          noun));
-    else if (spectrum->highest == 0 && spectrum->failing.count)
-        array_push(arena, notes, search_explain_unreached(arena, &study->lab));
+        return (Rebuilding){
+            "build",
+            format(arena,
+                   "The instrumented program does not work, so each candidate was rebuilt, "
+                   "which is slow: %.*s",
+                   FAILURE_LIMIT, spectrum->failure)};
+    if (spectrum->is_blind)
+        return (Rebuilding){
+            "no_failure",
+            format(
+                arena,
+                "No %s fails once the program is instrumented, so each candidate was "
+                "rebuilt, which is slow. Look for undefined behaviour, such as an overrun array.",
+                study->lab.suite.noun)};
     if (study->unbuilt)
-        array_push(
-            arena, notes,
+        return (Rebuilding){
+            "edits",
             format(arena,
                    "Some edits could not be switched, so they were rebuilt, which is slow: %.*s",
-                   FAILURE_LIMIT, study->unbuilt));
+                   FAILURE_LIMIT, study->unbuilt)};
+    return (Rebuilding){0};
+}
+
+static const char *exclusion_note(Arena *arena, const Exclusion *exclusion) {
+    if (exclusion->function.size == 0)
+        return format(arena, "%s does not build when instrumented, so it was not searched.",
+                      exclusion->path);
+    return format(arena,
+                  "%.*s() in %s does not build when instrumented, so each edit of it needs a build "
+                  "of its own.",
+                  STR_ARG(exclusion->function), exclusion->path);
+}
+
+static void add_notes(const Study *study, const Spectrum *spectrum, FixResult *result) {
+    Arena *arena = study->arena;
+    Strings *notes = &result->notes;
+    array_each (exclusion, &study->excluded)
+        if (exclusion->kind == EXCLUDES_CODE)
+            array_push(arena, notes, exclusion_note(arena, exclusion));
+    array_each (note, &study->program.notes)
+        array_push(arena, notes, str_terminated(arena, str_of(*note)));
+    if (!spectrum->is_blind && spectrum->highest == 0 && spectrum->failing.count)
+        array_push(arena, notes, search_explain_unreached(arena, &study->lab));
+    result->rebuilt = rebuilding_of(study, spectrum);
+    if (result->rebuilt.cause)
+        array_push(arena, notes, result->rebuilt.message);
 }
 
 static void note_slow_probes(const Study *study, Strings *notes) {
@@ -216,7 +235,7 @@ static void describe_search(Fix *fix, const SearchResult *found) {
     if (found->spectrum) {
         result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
         if (!fix->options->only_hints)
-            add_notes(study, found->spectrum, &result->notes);
+            add_notes(study, found->spectrum, result);
     }
 }
 

@@ -11,8 +11,7 @@ Config function_config(Arena *arena, const Target *project, const char *path, co
     config.fields = (Fields){0};
     config.examples = (Examples){0};
     config.relations = (RelationTexts){0};
-    Strings built =
-        project->runner->flags_for ? project->runner->flags_for(project, path) : project->flags;
+    Strings built = target_compilations(arena, project, path).items[0].flags;
     config.c_flags = (Strings){0};
     array_each (flag, &built)
         array_push(arena, &config.c_flags, *flag);

@@ -18,7 +18,7 @@ static void open_task(void *context, size_t task, size_t lane) {
     (void)lane;
     Opening *opening = context;
     Study *study = opening->study;
-    if (task == 1 && study->lab.target.runner->flags_for &&
+    if (task == 1 && study->lab.target.runner->compilations_of &&
         (opening->errors[0] ||
          (lab_count_failing(&study->lab) == 0 && !vetter_is_needed(&study->lab))))
         return;
@@ -102,7 +102,7 @@ Error *study_open_for(Arena *arena, const Request *request, Strings targets, Stu
     TRY(program_check_sizes(arena, &lab->target));
     Opening opening = {study};
     // The two cannot run side by side where the build tells how, or what, to parse.
-    bool is_in_turn = lab->target.runner->flags_for || mixed_subject_host(&lab->target);
+    bool is_in_turn = lab->target.runner->compilations_of || mixed_subject_host(&lab->target);
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
     TRY(opening.errors[0]);
     hide_other_failures(study, targets);

@@ -16,7 +16,7 @@ typedef struct {
     Strings notes;          // from opening it
     Strings presumed_hangs; // see hangs_settle
     Map lacking;            // by a failing test's name, what it misses, as in "the program git"
-    Strings excluded;
+    Exclusions excluded;
     const char *unbuilt;
 } Study;
 

@@ -23,12 +23,10 @@ bool versions_is_source(const Config *config, const char *path) {
 
 static Error *parse(Arena *arena, const Target *target, Source source, Sources laid,
                     const Unit **unit) {
-    Strings flags =
-        target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
     *unit = NULL;
     if (!source.bytes.data || source.bytes.size > SOURCE_SIZE_LIMIT)
         return NULL;
-    return language_parse(arena, &(ParseRequest){target->config->root, source, flags, laid}, unit);
+    return target_parse(arena, target, source, laid, unit);
 }
 
 static Error *add_file(Arena *arena, const Target *target, const Changeset *changeset,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "lang/change.h"
+#include "lang/compilation.h"
 #include "lang/switchboard.h"
 #include "lang/trace.h"
 
@@ -56,8 +57,8 @@ typedef struct {
 typedef struct {
     const char *root;
     Source source;
-    Strings flags; // the compiler's, for C
-    Sources laid;  // files that differ from those on disk, which C may include
+    Compilations compilations; // none is as one with no flags
+    Sources laid;              // files that differ from those on disk, which C may include
 } ParseRequest;
 
 struct Language {

@@ -36,6 +36,35 @@ Switchboard switchboard_new(Arena *arena, Units units) {
     return board;
 }
 
+Switchboard switchboard_copy(Arena *arena, const Switchboard *board) {
+    Switchboard copy = {.marks = board->marks, .compiles_all = board->compiles_all};
+    array_each (original, &board->sites) {
+        Site *site = switchboard_add(arena, &copy, (*original)->node, (*original)->kind);
+        *site = **original;
+        site->unreadable.capacity = site->unreadable.count;
+        site->alternatives = (Nodes){0};
+        array_each (alternative, &(*original)->alternatives)
+            array_push(arena, &site->alternatives, *alternative);
+    }
+    return copy;
+}
+
+void site_drop(Site *site, size_t choice) {
+    if (choice == WIRE_FORMULA && !site->has_formula)
+        choice = WIRE_ORIGINAL;
+    site->has_formula &= choice > WIRE_FORMULA;
+    for (size_t i = 0; i < site->alternatives.count; i++)
+        if (choice == WIRE_ORIGINAL || choice == WIRE_FIRST_ALTERNATIVE + i)
+            site->alternatives.items[i] = NULL;
+}
+
+bool site_can_read(const Site *site, const Symbol *variable) {
+    array_each (unreadable, &site->unreadable)
+        if (*unreadable == variable)
+            return false;
+    return true;
+}
+
 bool site_is_live(const Site *site) {
     array_each (alternative, &site->alternatives)
         if (*alternative)

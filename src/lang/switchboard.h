@@ -34,8 +34,10 @@ typedef struct {
     const Type *type; // of the formula and the alternatives; &type_boolean when only truth matters
     Nodes alternatives; // NULL in place of one that did not compile
     bool has_formula;
-    Symbols variables; // all that its formulas and atoms name
-    Nodes atoms;       // the values that a record holds
+    Symbols variables;  // all that its formulas and atoms name
+    Symbols unreadable; // those of them that do not compile or link here
+    Nodes atoms;        // the values that a record holds
+    bool is_omitted;    // its function or file is built as it is written, so it reports nothing
 } Site;
 
 typedef struct {
@@ -50,12 +52,18 @@ typedef struct {
 
 // A switchboard with the marks of these units.
 Switchboard switchboard_new(Arena *arena, Units units);
+// A board with the same ids, whose sites can be changed by themselves.
+Switchboard switchboard_copy(Arena *arena, const Switchboard *board);
 // NULL when there is no such site.
 Site *switchboard_find(const Switchboard *board, const Node *node, SiteKind kind);
 Site *switchboard_add(Arena *arena, Switchboard *board, const Node *node, SiteKind kind);
 
 // Whether it has anything to switch to.
 bool site_is_live(const Site *site);
+// Takes a choice away; WIRE_ORIGINAL stands for all of them.
+void site_drop(Site *site, size_t choice);
+// False for one of its `unreadable` variables.
+bool site_can_read(const Site *site, const Symbol *variable);
 // Returns the choice that selects the alternative.
 uint32_t site_add_alternative(Arena *arena, Site *site, const Node *alternative);
 // Lets the site run `formula`, and makes its leaves atoms while there is room.

@@ -21,6 +21,7 @@ typedef struct {
     bool is_parameter;
     bool is_read_only;
     bool is_hidden;     // a formula cannot read it
+    bool varies;        // its type, place or value depends on how the file is compiled
     Value value;        // of a constant
     uint64_t offset;    // of a field, in bytes
     const void *family; // symbols of one family, such as an enumeration, stand in for each other
@@ -48,6 +49,7 @@ struct Type {
     uint64_t size;    // in bytes; 0 when that is unknown
     bool is_unsigned;
     bool is_variadic;
+    bool varies;        // its size depends on how the file is compiled
     bool is_constant;   // no part of such a value can be assigned; it counts for no comparison of
                         // types
     const Type *target; // what it points to, holds or returns

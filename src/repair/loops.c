@@ -70,7 +70,7 @@ static Error *watch_states(const SwitchedRequest *request, Arena *arena, Switchb
 
 static Error *try_probes(const Lab *lab, Arena *arena, Units units, Sources files, Probes probes,
                          LoopFinding *findings) {
-    Strings excluded = {0};
+    Exclusions excluded = {0};
     Switchboard board = switchboard_new(arena, units);
     SwitchedRequest request = {lab, units, files, .excluded = &excluded, .lasting = arena};
     Build *build = NEW(arena, Build);

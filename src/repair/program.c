@@ -8,10 +8,8 @@
 
 static Error *parse(Arena *arena, const Target *target, Source source, Sources edited,
                     const Unit **unit) {
-    Strings flags =
-        target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
     Sources laid = build_with_unsaved(arena, target, &(Build){edited}).files;
-    return language_parse(arena, &(ParseRequest){target->config->root, source, flags, laid}, unit);
+    return target_parse(arena, target, source, laid, unit);
 }
 
 typedef struct {

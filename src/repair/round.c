@@ -49,7 +49,9 @@ static Error *measure(const Ground *ground, Base *base, Round *round) {
     // What instrumenting hides in a version, it hides in those that extend it too.
     if (!base->parent || !base->parent->is_blind)
         TRY(build_and_measure(ground, base, round, &best));
+    // A project's build is dear, and its tests disagree for other reasons too.
     while (best && best->disagreements &&
+           (best->is_blind || !ground->lab->target.runner->builds_in_tree) &&
            round->build.flavour + 1 < ground->lab->target.runner->flavours) {
         Spectrum *other = NULL;
         round->build.flavour++;
@@ -142,6 +144,7 @@ static void choose_slow(const Ground *ground, const RoundPlan *plan, Edits edits
         Candidate candidate = {edits.items[i], .serial = i,
                                .marks = plan_marks(arena, &draft, edits.items[i])};
         bool can_switch = !candidate.edit->is_hole && !plan->base->cannot_switch &&
+                          !exclusions_omit(*ground->excluded, candidate.edit->anchor) &&
                           plan_edit(arena, &draft, candidate.edit).count;
         candidate.tier = slow_tier(ground, spectrum, &candidate, can_switch);
         if (candidate.tier != TIER_SWITCH)

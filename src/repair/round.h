@@ -3,6 +3,7 @@
 
 #include "repair/clues.h"
 #include "repair/docket.h"
+#include "repair/exclusion.h"
 #include "repair/region.h"
 
 typedef enum {
@@ -37,7 +38,7 @@ typedef struct {
     const Lab *lab;
     const Program *program;
     Arena *arena;         // the job's; spectra are kept in it
-    Strings *excluded;    // the files that cannot be instrumented
+    Exclusions *excluded; // what switched builds have to leave out
     const char **unbuilt; // gets the log of a switched build that failed beyond repair
     bool is_plain;
     bool shares;

@@ -9,7 +9,7 @@ enum { HANG_FACTOR = 200 };
 static Error *open_warm(Arena *arena, Sources files, const Node *statement, Nodes atoms,
                         Specimen *specimen) {
     const Lab *lab = &specimen->lab;
-    Strings excluded = {0};
+    Exclusions excluded = {0};
     specimen->board = switchboard_new(arena, specimen->units);
     Site *site = statement ? switchboard_find(&specimen->board, statement, SITE_STATEMENT) : NULL;
     for (size_t i = 0; site && i < atoms.count; i++)

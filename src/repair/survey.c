@@ -83,6 +83,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     size_t repeats = repeats_for(survey, probe, &outcome);
     profile->judgement = suite_judge(&lab->suite, arena, probe, &outcome);
     profile->covered = spectrum_mark(spectrum, profile->reached, &outcome);
+    spectrum_mark(spectrum, profile->reached, &survey->unseen);
     if (has_lost_coverage(&outcome) && lab_was_failing(lab, probe))
         spectrum_reach_everything(spectrum, probe);
     Measure measure = {{outcome.steps, outcome.seconds, outcome.printed}};
@@ -246,11 +247,27 @@ static Error *check_failures(const Lab *lab, Arena *arena) {
                 : NULL;
 }
 
+// A function that is left as it is cannot report, in a file where others do.
+static Outcome unseen_marks(Arena *arena, const Switchboard *board) {
+    Map instrumented = {0};
+    Array(uint32_t) marks = {0};
+    for (size_t mark = 0; mark < board->marks; mark++)
+        if (!board->sites.items[mark]->is_omitted)
+            map_add(arena, &instrumented,
+                    str_of(board->sites.items[mark]->node->unit->source.path));
+    for (uint32_t mark = 0; mark < board->marks; mark++)
+        if (board->sites.items[mark]->is_omitted &&
+            map_get(&instrumented, str_of(board->sites.items[mark]->node->unit->source.path)))
+            array_push(arena, &marks, mark);
+    return (Outcome){.covered = marks.items, .covered_count = marks.count};
+}
+
 Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum) {
     const Lab *lab = request->lab;
     TRY(check_failures(lab, arena));
     Survey survey = {*request, lab, spectrum_new(lab, arena, request->board->marks),
                      .measures = NEW_ARRAY(arena, Measure, lab->suite.probes.count)};
+    survey.unseen = unseen_marks(arena, request->board);
     survey.spectrum->flavour = request->build->flavour;
     survey.spectrum->leaks = request->parent && request->parent->leaks;
     survey_choose_probes(&survey, arena);

@@ -14,6 +14,7 @@ typedef struct {
     Spectrum *spectrum;
     Indexes probes;    // those that are measured
     Measure *measures; // by probe
+    Outcome unseen;    // covers the marks that every probe is taken to reach
 } Survey;
 
 Limits survey_generous_limits(const Survey *survey, size_t probe);

@@ -1,76 +1,45 @@
+// A build that fails is repeated without what its messages blame. Where they blame nothing, parts
+// are left out until it works, and then put back by halves.
 #include "repair/switched.h"
 
 #include "lang/language.h"
 #include "lang/make.h"
+#include "repair/build_errors.h"
 #include "repair/tuning.h"
 
-// WIRE_ORIGINAL stands for every choice of the site.
-static bool drop_choice(Switchboard *board, size_t id, size_t choice) {
-    Site *site = id < board->sites.count ? board->sites.items[id] : NULL;
-    if (!site || !site_is_live(site))
-        return false;
-    if (choice == WIRE_FORMULA && !site->has_formula)
-        choice = WIRE_ORIGINAL;
-    site->has_formula &= choice > WIRE_FORMULA;
-    for (size_t i = 0; i < site->alternatives.count; i++)
-        if (choice == WIRE_ORIGINAL || choice == WIRE_FIRST_ALTERNATIVE + i)
-            site->alternatives.items[i] = NULL;
-    return true;
-}
-
-// False when the log blames nothing that can be dropped.
-static bool drop_blamed(Arena *arena, Switchboard *board, Str log, bool whole_sites) {
-    Map dropped = {0};
-    bool has_dropped = false;
-    for (size_t at; (at = str_find(log, STR(BLAME_PREFIX))) != STR_NOT_FOUND;) {
-        log = str_from(log, at + sizeof BLAME_PREFIX - 1);
-        char *end;
-        size_t blamed[2] = {strtoul(log.data, &end, 10)};
-        blamed[1] = *end == ':' && !whole_sites ? strtoul(end + 1, NULL, 10) : WIRE_ORIGINAL;
-        if (map_add(arena, &dropped, KEY_OF(blamed)))
-            has_dropped |= drop_choice(board, blamed[0], blamed[1]);
-    }
-    return has_dropped;
-}
-
-static bool is_excluded(const SwitchedRequest *request, const Unit *unit) {
-    array_each (path, request->excluded)
-        if (*path == unit->source.path)
-            return true;
-    return false;
-}
+typedef struct {
+    const SwitchedRequest *request;
+    Arena *arena;
+    Switchboard *board;
+    Build *build;
+    Map blamed; // the ids of sites
+    size_t blamed_builds, bisecting_builds;
+} Builder;
 
 // In a large project, a file with no site that no failing probe reaches is not compiled again.
-static bool *choose_units(const SwitchedRequest *request, Arena *arena, const Switchboard *board) {
-    bool *chosen = NEW_ARRAY(arena, bool, request->units.count);
-    Map with_sites = {0};
+static Map choose_units(const SwitchedRequest *request, Arena *arena, const Switchboard *board) {
+    Map chosen = {0};
+    bool takes_all = !request->known || request->units.count <= FEW_FILES;
     array_each (site, &board->sites) {
         uintptr_t unit = (uintptr_t)(*site)->node->unit;
-        bool is_reached = request->known && (*site)->id < board->marks &&
-                          spectrum_count(request->known, request->known->failing, (*site)->id) > 0;
-        if (is_reached || site_is_live(*site))
-            map_add(arena, &with_sites, KEY_OF(unit));
-    }
-    for (size_t i = 0; i < request->units.count; i++) {
-        const Unit *unit = request->units.items[i];
-        uintptr_t key = (uintptr_t)unit;
-        bool is_needed = !request->known || request->units.count <= FEW_FILES ||
-                         map_get(&with_sites, KEY_OF(key));
-        chosen[i] = is_needed && unit->marked.count && !is_excluded(request, unit);
+        bool is_reached =
+            (*site)->id < board->marks &&
+            (takes_all || spectrum_count(request->known, request->known->failing, (*site)->id) > 0);
+        if (!(*site)->is_omitted && (is_reached || site_is_live(*site)))
+            map_add(arena, &chosen, KEY_OF(unit));
     }
     return chosen;
 }
 
-static Sources instrumented(const SwitchedRequest *request, Arena *arena, Switchboard *board) {
-    array_each (site, &board->sites)
-        if (request->excluded->count && is_excluded(request, (*site)->node->unit))
-            drop_choice(board, (*site)->id, WIRE_ORIGINAL);
-    const bool *chosen = choose_units(request, arena, board);
+static Sources instrumented(const SwitchedRequest *request, Arena *arena,
+                            const Switchboard *board) {
+    Map chosen = choose_units(request, arena, board);
     Sources files = {0};
-    for (size_t i = 0; i < request->units.count; i++) {
-        const Unit *unit = request->units.items[i];
-        Source file = {unit->source.path,
-                       chosen[i] ? unit->language->instrument(arena, unit, board) : (Str){0}};
+    array_each (unit, &request->units) {
+        uintptr_t key = (uintptr_t)*unit;
+        Source file = {(*unit)->source.path};
+        if (map_get(&chosen, KEY_OF(key)))
+            file.bytes = (*unit)->language->instrument(arena, *unit, board);
         if (file.bytes.data)
             array_push(arena, &files, file);
     }
@@ -85,18 +54,225 @@ static Sources instrumented(const SwitchedRequest *request, Arena *arena, Switch
     return files;
 }
 
-// False when the log names no file that is still instrumented, or when no other would be left.
-static bool exclude_named(const SwitchedRequest *request, Arena *arena, Str log) {
-    size_t before = request->excluded->count;
-    for (Str line; str_next(&log, '\n', &line);) {
-        for (size_t i = 0; str_contains(line, STR("error")) && i < request->units.count; i++) {
-            const Unit *unit = request->units.items[i];
-            if (str_starts_with(line, str_of(format(arena, "%s:", unit->source.path))) &&
-                !is_excluded(request, unit) && request->excluded->count + 1 < request->units.count)
-                array_push(request->lasting, request->excluded, unit->source.path);
+// False when the log gives no reason to hope for more from the next build.
+static bool heed_errors(Builder *builder) {
+    const SwitchedRequest *request = builder->request;
+    Arena *arena = builder->arena;
+    Str log = str_copy(arena, builder->build->log);
+    if (builder->blamed_builds++ >= MAX_BUILD_ATTEMPTS)
+        return false;
+    bool has_names =
+        build_errors_exclude_names(arena, log, builder->board, request->lasting, request->excluded);
+    exclusions_apply(arena, *request->excluded, builder->board);
+    return build_errors_drop_blamed(arena, log, builder->board, &builder->blamed) || has_names;
+}
+
+// `left_out` holds for this build alone.
+static Error *build_without(Builder *builder, Exclusions left_out) {
+    Arena *arena = builder->arena;
+    Build *build = builder->build;
+    do {
+        exclusions_apply(arena, *builder->request->excluded, builder->board);
+        Switchboard board =
+            left_out.count ? switchboard_copy(arena, builder->board) : *builder->board;
+        exclusions_apply(arena, left_out, &board);
+        *build = (Build){instrumented(builder->request, arena, &board), .switched = true,
+                         .flavour = build->flavour};
+        TRY(lane_build(builder->request->lab->lanes, arena, build));
+    } while (!build->succeeded && heed_errors(builder));
+    return NULL;
+}
+
+typedef struct {
+    Exclusions parts;
+    bool *is_in;          // by part
+    bool has_no_switches; // whatever the parts are
+} Bisection;
+
+static Bisection bisection_of(Arena *arena, Exclusions parts) {
+    return (Bisection){parts, NEW_ARRAY(arena, bool, parts.count),
+                       parts.count && parts.items[0].kind == EXCLUDES_CODE};
+}
+
+static Exclusions parts_left_out(Arena *arena, const Bisection *bisection) {
+    Exclusions left_out = {0};
+    for (size_t i = 0; i < bisection->parts.count; i++)
+        if (!bisection->is_in[i])
+            array_push(arena, &left_out, bisection->parts.items[i]);
+    return left_out;
+}
+
+static Error *build_bisected(Builder *builder, const Bisection *bisection) {
+    Exclusions left_out = parts_left_out(builder->arena, bisection);
+    if (bisection->has_no_switches)
+        array_push(builder->arena, &left_out, (Exclusion){EXCLUDES_SWITCHES});
+    builder->bisecting_builds++;
+    return build_without(builder, left_out);
+}
+
+static bool are_in(const Bisection *bisection, size_t from, size_t to) {
+    while (from < to && bisection->is_in[from])
+        from++;
+    return from == to;
+}
+
+// Puts back as many of these parts as it can. With `fail_together`, all of them are known to be too
+// many.
+static Error *put_back(Builder *builder, Bisection *bisection, size_t from, size_t to,
+                       bool fail_together) {
+    if (builder->bisecting_builds >= MAX_BISECTING_BUILDS)
+        return NULL;
+    if (!fail_together) {
+        for (size_t i = from; i < to; i++)
+            bisection->is_in[i] = true;
+        TRY(build_bisected(builder, bisection));
+        if (builder->build->succeeded)
+            return NULL;
+        for (size_t i = from; i < to; i++)
+            bisection->is_in[i] = false;
+    }
+    size_t middle = from + (to - from) / 2;
+    if (middle == from)
+        return NULL;
+    TRY(put_back(builder, bisection, from, middle, false));
+    return put_back(builder, bisection, middle, to, are_in(bisection, from, middle));
+}
+
+// The parts without which the build works; none when it fails without them all.
+static Error *find_culprits(Builder *builder, Exclusions parts, Exclusions others,
+                            Exclusions *culprits) {
+    size_t count = parts.count;
+    *culprits = (Exclusions){0};
+    if (count == 0)
+        return NULL;
+    array_each (other, &others)
+        array_push(builder->arena, &parts, *other);
+    Bisection bisection = bisection_of(builder->arena, parts);
+    TRY(build_bisected(builder, &bisection));
+    if (!builder->build->succeeded)
+        return NULL;
+    TRY(put_back(builder, &bisection, 0, count, true));
+    bisection.parts.count = count;
+    *culprits = parts_left_out(builder->arena, &bisection);
+    return NULL;
+}
+
+// The live sites of these places, or of all when there are none.
+static Exclusions site_parts(const Builder *builder, Exclusions places) {
+    Exclusions parts = {0};
+    array_each (site, &builder->board->sites)
+        if (site_is_live(*site) && (places.count == 0 || exclusions_omit(places, (*site)->node)))
+            array_push(builder->arena, &parts, (Exclusion){EXCLUDES_SWITCHES, .site = *site});
+    return parts;
+}
+
+static Exclusions name_parts(const Builder *builder) {
+    Arena *arena = builder->arena;
+    Exclusions parts = {0};
+    array_each (site, &builder->board->sites) {
+        const Unit *unit = (*site)->node->unit;
+        Strs names = {0};
+        site_new_names(arena, *site, &names);
+        array_each (name, &names) {
+            const Symbol *symbol = unit_lookup(unit, *name, (*site)->node->span.start);
+            if (!symbol || !symbol->is_local)
+                exclusions_add(arena, &parts,
+                               (Exclusion){EXCLUDES_NAME, unit->source.path, .name = *name});
         }
     }
-    return request->excluded->count > before;
+    return parts;
+}
+
+// The functions of these files that are still instrumented; with no files, the files that are.
+static Exclusions code_parts(const Builder *builder, Exclusions files) {
+    Exclusions parts = {0};
+    for (size_t mark = 0; mark < builder->board->marks; mark++) {
+        const Site *site = builder->board->sites.items[mark];
+        const Node *place = files.count ? site->node : site->node->unit->root;
+        if (!site->is_omitted && (files.count == 0 || exclusions_omit(files, place)))
+            exclusions_add(builder->arena, &parts, exclusion_around(EXCLUDES_CODE, place));
+    }
+    return parts;
+}
+
+// Of a file that will not build, perhaps only some functions do not.
+static Error *narrow_to_functions(Builder *builder, Exclusions *files) {
+    for (size_t left = files->count; left--;) {
+        Exclusions others = {0};
+        for (size_t i = 0; i < files->count; i++)
+            if (i != left)
+                array_push(builder->arena, &others, files->items[i]);
+        Exclusions functions = {0};
+        if (builder->bisecting_builds < MAX_BISECTING_BUILDS)
+            TRY(find_culprits(builder, code_parts(builder, (Exclusions){&files->items[left], 1}),
+                              others, &functions));
+        array_each (function, &functions)
+            array_push(builder->arena, &others, *function);
+        if (functions.count)
+            *files = others;
+    }
+    return NULL;
+}
+
+// Tries the likely and the cheap causes first.
+static Error *find_any_culprits(Builder *builder, Str log, Exclusions *culprits) {
+    const Exclusions none = {0};
+    Exclusions places = build_errors_places(builder->arena, log, builder->request->units);
+    *culprits = none;
+    TRY(build_without(builder, (Exclusions){&(Exclusion){EXCLUDES_SWITCHES}, 1}));
+    if (builder->build->succeeded) {
+        Exclusions likely = places.count ? site_parts(builder, places) : name_parts(builder);
+        TRY(find_culprits(builder, likely, none, culprits));
+        return culprits->count ? NULL
+                               : find_culprits(builder, site_parts(builder, none), none, culprits);
+    }
+    places = build_errors_places(builder->arena, str_copy(builder->arena, builder->build->log),
+                                 builder->request->units);
+    TRY(find_culprits(builder, places, none, culprits));
+    if (culprits->count)
+        return NULL;
+    TRY(find_culprits(builder, code_parts(builder, none), none, culprits));
+    return narrow_to_functions(builder, culprits);
+}
+
+static bool leave_marks(const Builder *builder, Exclusions culprits) {
+    for (size_t mark = 0; mark < builder->board->marks; mark++) {
+        const Site *site = builder->board->sites.items[mark];
+        if (!site->is_omitted && !exclusions_omit(culprits, site->node))
+            return true;
+    }
+    return false;
+}
+
+// Sets `*is_found` when something is left out that should let the next build work.
+static Error *isolate(Builder *builder, bool *is_found) {
+    const SwitchedRequest *request = builder->request;
+    Build failed = *builder->build;
+    failed.log = str_copy(builder->arena, failed.log);
+    Exclusions culprits;
+    TRY(find_any_culprits(builder, failed.log, &culprits));
+    *builder->build = failed;
+    *is_found = culprits.count && leave_marks(builder, culprits);
+    if (!*is_found)
+        return NULL;
+    exclusions_apply(builder->arena, culprits, builder->board);
+    array_each (culprit, &culprits)
+        if (!culprit->site)
+            exclusions_add(request->lasting, request->excluded, *culprit);
+    return NULL;
+}
+
+// Code may build only in another flavour, as when it relies on being optimised.
+static Error *try_next_flavour(Builder *builder) {
+    Build failed = *builder->build;
+    if (failed.succeeded || failed.flavour + 1 >= builder->request->lab->target.runner->flavours)
+        return NULL;
+    failed.log = str_copy(builder->arena, failed.log);
+    builder->build->flavour++;
+    TRY(build_without(builder, (Exclusions){0}));
+    if (!builder->build->succeeded)
+        *builder->build = failed;
+    return NULL;
 }
 
 void switched_release(const Lab *lab) {
@@ -106,16 +282,17 @@ void switched_release(const Lab *lab) {
 
 Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard *board,
                       Build *build) {
+    Builder builder = {request, arena, board, build};
     switched_release(request->lab);
-    for (size_t attempt = 0; attempt < MAX_BUILD_ATTEMPTS; attempt++) {
-        *build = (Build){instrumented(request, arena, board), .switched = true,
-                         .flavour = build->flavour};
-        TRY(lane_build(request->lab->lanes, arena, build));
-        Str log = str_copy(arena, build->log);
-        // Errors that go on after the first were dropped come from the site, not its alternatives.
-        if (build->succeeded ||
-            !(drop_blamed(arena, board, log, attempt > 0) || exclude_named(request, arena, log)))
+    TRY(build_without(&builder, (Exclusions){0}));
+    TRY(try_next_flavour(&builder));
+    // The first time may find the code that cannot be instrumented, and the second the switches.
+    for (int turn = 0; turn < 2 && !build->succeeded; turn++) {
+        bool is_found;
+        TRY(isolate(&builder, &is_found));
+        if (!is_found)
             break;
+        TRY(build_without(&builder, (Exclusions){0}));
     }
     return NULL;
 }

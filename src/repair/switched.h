@@ -1,6 +1,7 @@
 // Making a switched build.
 #pragma once
 
+#include "repair/exclusion.h"
 #include "repair/spectrum.h"
 
 typedef struct {
@@ -8,13 +9,13 @@ typedef struct {
     Units units;
     Sources changed;       // the version's files, for those that are not instrumented
     const Spectrum *known; // of this version; NULL when there is none yet
-    Strings *excluded;     // files that cannot be instrumented; more may be added, in `lasting`
+    Exclusions *excluded;  // what earlier builds had to leave out; more may be added, in `lasting`
     Arena *lasting;
 } SwitchedRequest;
 
-// Instruments the units and builds them, in the flavour that `build` names. An alternative that
-// does not compile is dropped from its site, and a file that does not is left as it is. Rests every
-// lane.
+// Instruments the units and builds them, in the flavour that `build` names. A switch that does not
+// compile or link is dropped from its site, and a function or a file that does not is left as it
+// is. The build may end in a later flavour. Rests every lane.
 MUST_CHECK Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard *board,
                                  Build *build);
 // Has every lane forget the build; see lane_release.

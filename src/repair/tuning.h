@@ -88,13 +88,14 @@ enum {
     LONG_RUN = 4,         // a run weighs one more for each such effort
     MOST_RUN_WEIGHT = 15, // but at most this much more
     SLOW_BATCH = 4 * REBUILD_WEIGHT,
-    MAX_LOOKALIKES = 3,     // alternatives at one site that give the same values on every probe
-    MAX_WAITING = 64,       // alternatives kept until the end, when the best are confirmed
-    MAX_REFUTED = 12,       // candidates of one round that pass switched and fail as plain text
-    MAX_BUILD_ATTEMPTS = 6, // each drops the alternatives that did not compile
-    MEASURED_TESTS = 100,   // in a suite with more, only the tests near a failure filter candidates
-    LEAD_ROUNDS = 3,        // quick rounds of a version, each led by another failing probe
-    MAX_LEAKS = 2,          // batches spoilt by leaked state, after which all trials start afresh
+    MAX_LOOKALIKES = 3,        // alternatives at one site that give the same values on every probe
+    MAX_WAITING = 64,          // alternatives kept until the end, when the best are confirmed
+    MAX_REFUTED = 12,          // candidates of one round that pass switched and fail as plain text
+    MAX_BUILD_ATTEMPTS = 12,   // each drops the switches that the compiler blames
+    MAX_BISECTING_BUILDS = 24, // to find what fails a build when nothing is blamed
+    MEASURED_TESTS = 100, // in a suite with more, only the tests near a failure filter candidates
+    LEAD_ROUNDS = 3,      // quick rounds of a version, each led by another failing probe
+    MAX_LEAKS = 2,        // batches spoilt by leaked state, after which all trials start afresh
     MAX_LEADS = 4, // failing probes that a deep round tries before it gives up on a candidate
 
     // The groups of one relation that are probes of the search.

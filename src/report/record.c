@@ -119,6 +119,14 @@ static Json *extract_json(ExtractAdvice advice) {
     return json;
 }
 
+static Json *rebuilt_json(Rebuilding rebuilt) {
+    if (!rebuilt.cause)
+        return NULL;
+    Json *json = json_with("cause", json_text(rebuilt.cause));
+    json_put(json, "message", json_text(rebuilt.message));
+    return json;
+}
+
 void record_marks(Json *record, const FixResult *result) {
     const Baseline *baseline = &result->baseline;
     bool is_known = baseline->runner || result->compile_errors.count;
@@ -144,6 +152,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "baseline", baseline_json(&result->baseline));
     json_put(record, "suspicious", lines_json(result->suspicious));
     json_put(record, "notes", json_texts(result->notes));
+    json_put(record, "rebuilt", rebuilt_json(result->rebuilt));
     json_put(record, "suggested_extract", extract_json(result->extract));
     json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
     json_put(record, "unsteady", unsteady_json(result->unsteady));

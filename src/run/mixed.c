@@ -89,9 +89,10 @@ static Error *restore(Arena *arena, const Target *target, Box *box, const Build 
     return NULL;
 }
 
-static Strings flags_for(const Target *target, const char *path) {
+static Compilations compilations_of(Arena *arena, const Target *target, const char *path) {
     Target part = part_of(target, is_built_by_subject(target));
-    return part.runner->flags_for ? part.runner->flags_for(&part, path) : target->flags;
+    return target_compilations(
+        arena, part.runner->compilations_of ? &part : &(Target){.flags = target->flags}, path);
 }
 
 static Error *run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -140,7 +141,7 @@ static Runner runner_for(const Runner *subject, const Runner *tests) {
         .translate = translate,
         .build = build_both,
         .restore = subject->restore || tests->restore ? restore : NULL,
-        .flags_for = builds_in_tree ? flags_for : NULL,
+        .compilations_of = builds_in_tree ? compilations_of : NULL,
         .run_plain = run_plain,
         .object = object,
         .worker_for = worker_for,

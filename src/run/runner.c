@@ -1,5 +1,6 @@
 #include "run/runner.h"
 
+#include "lang/language.h"
 #include "project/cases.h"
 #include "project/sources.h"
 
@@ -45,6 +46,21 @@ Error *target_detect(Arena *arena, const Config *config, Target *target) {
     if (passed_over)
         array_push(arena, &target->notes, passed_over);
     return NULL;
+}
+
+Compilations target_compilations(Arena *arena, const Target *target, const char *path) {
+    if (target->runner && target->runner->compilations_of)
+        return target->runner->compilations_of(arena, target, path);
+    Compilations one = {0};
+    array_push(arena, &one, (Compilation){target->flags});
+    return one;
+}
+
+Error *target_parse(Arena *arena, const Target *target, Source source, Sources laid,
+                    const Unit **unit) {
+    ParseRequest request = {target->config->root, source,
+                            target_compilations(arena, target, source.path), laid};
+    return language_parse(arena, &request, unit);
 }
 
 Build build_with_unsaved(Arena *arena, const Target *target, const Build *build) {

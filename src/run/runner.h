@@ -2,6 +2,7 @@
 // runner.c.
 #pragma once
 
+#include "lang/compilation.h"
 #include "lang/switchboard.h"
 #include "os/inventory.h"
 #include "project/config.h"
@@ -126,7 +127,8 @@ struct Runner {
     // Whether a worker that reloads can go on with another build, once `worker` has been called
     // for that.
     bool keeps_worker;
-    // How many ways it has to make a switched build, which differ in what undefined behaviour does.
+    // How many ways it has to make a switched build, which differ in what undefined behaviour
+    // does, or in being optimised.
     size_t flavours;
     // What the least loop or wait may take before a candidate counts as hanging.
     uint64_t least_steps;
@@ -146,8 +148,9 @@ struct Runner {
     // With `builds_in_tree`: gives a fresh box, which holds `build->files`, what the build made.
     Error *(*restore)(Arena *arena, const Target *target, Box *box, const Build *build);
 
-    // The flags with which a file is compiled, once the first build has run. May be NULL.
-    Strings (*flags_for)(const Target *target, const char *path);
+    // The ways in which a file is compiled, once the first build has run; at least one. May be
+    // NULL.
+    Compilations (*compilations_of)(Arena *arena, const Target *target, const char *path);
 
     // Runs a build that is not switched in fresh processes, as the user would. A probe that gets no
     // report has failed. When tests cannot be found or loaded, that is an ERROR_PROJECT.
@@ -180,6 +183,12 @@ extern const Runner runner_c_program, runner_node_subject, runner_python_subject
 extern const Runner runner_mostly_c;
 
 MUST_CHECK Error *target_detect(Arena *arena, const Config *config, Target *target);
+
+// The ways in which a file is compiled, the main one first; at least one.
+Compilations target_compilations(Arena *arena, const Target *target, const char *path);
+// Parses a file as the target compiles it. `laid` is as in ParseRequest.
+MUST_CHECK Error *target_parse(Arena *arena, const Target *target, Source source, Sources laid,
+                               const Unit **unit);
 
 // The build, with the target's unsaved files among its own.
 Build build_with_unsaved(Arena *arena, const Target *target, const Build *build);

@@ -12,9 +12,22 @@
 
 enum { MAX_ADDED = 64, NOT_FOUND = 127 };
 
+// Whether the call links something that the runtime can be a part of.
 static bool links(char **arguments) {
-    static const char *const others[] = {"-c",  "-S", "-E",        "-M",
-                                         "-MM", "-r", "-nostdlib", "-fsyntax-only"};
+    static const char *const others[] = {"-c",
+                                         "-S",
+                                         "-E",
+                                         "-M",
+                                         "-MM",
+                                         "-r",
+                                         "-nostdlib",
+                                         "-nodefaultlibs",
+                                         "-fsyntax-only",
+                                         "-m16",
+                                         "-m32",
+                                         "-mx32",
+                                         "c-header",
+                                         "c++-header"};
     bool has_input = false;
     for (char **argument = arguments + 1; *argument; argument++) {
         for (size_t i = 0; i < sizeof others / sizeof *others; i++)

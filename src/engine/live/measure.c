@@ -41,13 +41,9 @@ static Error *build_marks(Measuring *measuring) {
     SwitchedRequest request = {measuring->run->lab, units, .excluded = &project->excluded,
                                .lasting = project->arena};
     TRY(switched_build(&request, measuring->arena, &measuring->board, &measuring->build));
-    for (size_t mark = 0; measuring->build.succeeded && mark < measuring->keys.count; mark++) {
-        bool is_excluded = false;
-        array_each (path, &project->excluded)
-            is_excluded |= *path == measuring->board.sites.items[mark]->node->unit->source.path;
-        if (!is_excluded)
+    for (size_t mark = 0; measuring->build.succeeded && mark < measuring->keys.count; mark++)
+        if (!measuring->board.sites.items[mark]->is_omitted)
             sightings_add(&project->sightings, measuring->keys.items[mark].definition, SEEN_MARKED);
-    }
     return NULL;
 }
 

@@ -17,13 +17,13 @@ typedef struct {
     Texts texts;
     Roster roster;
     Sightings sightings;
-    Strings excluded;   // the files that cannot be instrumented
-    Indexes likely;     // the tests that ran first last time, for which workers are prepared
-    size_t runs;        // since the workers were last replaced
-    bool is_warm;       // the workers have loaded the program as it is
-    bool needs_search;  // no search has ended since the code changed
-    Arena *offer_arena; // that holds the offers
-    LiveFixes offers;   // as the last search left them
+    Exclusions excluded; // what switched builds have to leave out
+    Indexes likely;      // the tests that ran first last time, for which workers are prepared
+    size_t runs;         // since the workers were last replaced
+    bool is_warm;        // the workers have loaded the program as it is
+    bool needs_search;   // no search has ended since the code changed
+    Arena *offer_arena;  // that holds the offers
+    LiveFixes offers;    // as the last search left them
 } Project;
 
 struct Live {

@@ -202,11 +202,7 @@ const Unit *texts_unit(const Texts *texts, Draft *draft) {
     if (draft->unit_arena || !source.bytes.data)
         return draft->unit;
     draft->unit_arena = arena_new();
-    Strings flags =
-        target->runner->flags_for ? target->runner->flags_for(target, source.path) : target->flags;
-    if (language_parse(draft->unit_arena,
-                       &(ParseRequest){target->config->root, source, flags, target->unsaved},
-                       &draft->unit))
+    if (target_parse(draft->unit_arena, target, source, target->unsaved, &draft->unit))
         draft->unit = NULL;
     return draft->unit;
 }

@@ -4,6 +4,12 @@
 #include "lang/c/types.h"
 #include "lang/language.h"
 
+// Flags of original nodes.
+enum {
+    C_VARIES = 1 << 16,            // its type or its value depends on how the file is compiled
+    C_CROSSES_DIRECTIVE = 1 << 17, // an #if holds only one of its ends, so nothing can enclose it
+};
+
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit);
 
 bool c_analyse(Arena *arena, Node *node);

@@ -18,7 +18,9 @@
     X(isVolatileQualifiedType) X(Cursor_getOffsetOfField) X(Cursor_isBitField)                     \
     X(Cursor_getStorageClass) X(getCursorReferenced) X(isExpression) X(isStatement)                \
     X(Cursor_Evaluate) X(EvalResult_getKind) X(EvalResult_getAsLongLong)                           \
-    X(EvalResult_getAsDouble) X(EvalResult_dispose) X(getSkippedRanges) X(disposeSourceRangeList)  \
+    X(EvalResult_getAsDouble) X(EvalResult_dispose) X(getAllSkippedRanges)                         \
+    X(disposeSourceRangeList) X(getNumDiagnostics) X(getDiagnostic) X(getDiagnosticSeverity)       \
+    X(getDiagnosticLocation) X(disposeDiagnostic) X(Location_isFromMainFile)                       \
     X(tokenize) X(disposeTokens) X(getTokenSpelling) X(getTokenExtent) X(getClangVersion)
 // clang-format on
 

@@ -1,18 +1,15 @@
 #include "lang/c/facts.h"
 
-#include "os/file.h"
-
 // Each level of cursors takes stack. Code that lies deeper has no facts, and so gets no site.
 enum { DEEPEST = 4 * UNIT_DEEPEST };
 
 typedef struct {
     const Clang *clang;
     Arena *arena;
-    CXTranslationUnit translation;
+    const Translation *translation;
     enum CXCursorKind top_kind; // CXCursor_TranslationUnit, whose number changed in version 15
-    CXFile file;
-    bool is_on_disk;
-    Str bytes;
+    size_t inclusion;
+    Map definitions; // counts the copies of each function, by its span
     TypeTable types;
     Facts *facts;
     Map globals; // of Symbol, by name
@@ -30,24 +27,16 @@ typedef struct {
     size_t depth;
 } Context;
 
-static bool offset_of(const Gatherer *gatherer, CXSourceLocation location, uint32_t *offset) {
-    CXFile file;
-    gatherer->clang->getFileLocation(location, &file, NULL, NULL, offset);
-    // libclang compares inodes, so it takes all files that are not on disk for one.
-    bool is_same = gatherer->is_on_disk ? gatherer->clang->File_isEqual(file, gatherer->file)
-                                        : file == gatherer->file;
-    return is_same && *offset <= gatherer->bytes.size;
-}
-
 // False when the range is not in the file.
 static bool span_of(const Gatherer *gatherer, CXSourceRange range, Span *span) {
     const Clang *clang = gatherer->clang;
-    return offset_of(gatherer, clang->getRangeStart(range), &span->start) &&
-           offset_of(gatherer, clang->getRangeEnd(range), &span->end) && span->start <= span->end;
+    return translation_offset(gatherer->translation, clang->getRangeStart(range), &span->start) &&
+           translation_offset(gatherer->translation, clang->getRangeEnd(range), &span->end) &&
+           span->start <= span->end;
 }
 
 static Span whole_file(const Gatherer *gatherer) {
-    return (Span){0, (uint32_t)gatherer->bytes.size};
+    return (Span){0, (uint32_t)gatherer->translation->size};
 }
 
 static Value evaluate(const Gatherer *gatherer, CXCursor cursor, const Type *type) {
@@ -81,8 +70,10 @@ static Symbol *declare(const Context *context, CXCursor cursor, SymbolKind kind)
     Str name = clang_take_string(clang, gatherer->arena, clang->getCursorSpelling(cursor));
     Span span = {0};
     uint32_t at = 0;
-    bool is_here = span_of(gatherer, clang->getCursorExtent(cursor), &span) &&
-                   offset_of(gatherer, clang->getCursorLocation(cursor), &at) && span.start <= at;
+    bool is_here =
+        span_of(gatherer, clang->getCursorExtent(cursor), &span) &&
+        translation_offset(gatherer->translation, clang->getCursorLocation(cursor), &at) &&
+        span.start <= at;
     Symbol *symbol = context->is_local ? NULL : map_get(&gatherer->globals, name);
     if (!symbol) {
         uint32_t start = !is_here ? 0 : kind == SYMBOL_VARIABLE ? span.end : at;
@@ -119,17 +110,18 @@ static void declare_macro(Gatherer *gatherer, CXCursor cursor) {
     const Clang *clang = gatherer->clang;
     CXToken *tokens;
     unsigned count;
-    clang->tokenize(gatherer->translation, clang->getCursorExtent(cursor), &tokens, &count);
+    clang->tokenize(gatherer->translation->unit, clang->getCursorExtent(cursor), &tokens, &count);
     Str texts[2] = {0};
     for (unsigned i = 0; count == 2 && i < count; i++)
-        texts[i] = clang_take_string(clang, gatherer->arena,
-                                     clang->getTokenSpelling(gatherer->translation, tokens[i]));
+        texts[i] =
+            clang_take_string(clang, gatherer->arena,
+                              clang->getTokenSpelling(gatherer->translation->unit, tokens[i]));
     char *end = NULL;
     long long number = texts[1].size ? strtoll(texts[1].data, &end, 0) : 0;
     if (end && !*end && number <= INT32_MAX && !str_starts_with(texts[0], STR("_"))) {
         Span span = {0};
         bool is_here =
-            span_of(gatherer, clang->getTokenExtent(gatherer->translation, tokens[1]), &span);
+            span_of(gatherer, clang->getTokenExtent(gatherer->translation->unit, tokens[1]), &span);
         Symbol *symbol = new_symbol(gatherer, SYMBOL_CONSTANT, texts[0],
                                     (Span){is_here ? span.end : 0, whole_file(gatherer).end});
         symbol->value = term_integer(VALUE_INT32, (uint64_t)number);
@@ -138,7 +130,7 @@ static void declare_macro(Gatherer *gatherer, CXCursor cursor) {
             array_push(gatherer->arena, &gatherer->facts->number_macros, symbol);
         }
     }
-    clang->disposeTokens(gatherer->translation, tokens, count);
+    clang->disposeTokens(gatherer->translation->unit, tokens, count);
 }
 
 // Names from system headers become symbols only when the file uses them.
@@ -183,16 +175,25 @@ static void note_expression(Context *context, CXCursor cursor, Span span) {
         if (cursor.kind == CXCursor_DeclRefExpr)
             declare_referenced(gatherer, cursor, fact);
         map_put(gatherer->arena, &facts->expressions, KEY_OF(span), fact);
+        array_push(gatherer->arena, &facts->expression_spans, span);
     }
     if (!span_contains(span, context->expression) || !is_macro)
         context->expression = span;
 }
 
-static void note_statement(const Context *context, CXCursor cursor, Span span) {
+static bool is_label(enum CXCursorKind kind) {
+    return kind == CXCursor_LabelStmt || kind == CXCursor_CaseStmt || kind == CXCursor_DefaultStmt;
+}
+
+static void note_statement(const Context *context, CXCursor cursor, CXCursor parent, Span span) {
     Gatherer *gatherer = context->gatherer;
     Facts *facts = gatherer->facts;
-    if (!map_add(gatherer->arena, &facts->statements, KEY_OF(span.start)) &&
-        context->statement.start != span.start)
+    StatementFact fact = {span.end, parent.kind == CXCursor_CompoundStmt || is_label(parent.kind),
+                          is_label(cursor.kind)};
+    if (!map_get(&facts->statements, KEY_OF(span.start)))
+        map_put(gatherer->arena, &facts->statements, KEY_OF(span.start),
+                arena_copy(gatherer->arena, &fact, sizeof fact));
+    else if (context->statement.start != span.start)
         map_add(gatherer->arena, &facts->sequences, KEY_OF(span.start));
     if (cursor.kind == CXCursor_DeclStmt && !span_contains(span, context->scope))
         map_add(gatherer->arena, &facts->declarations, KEY_OF(span.start));
@@ -211,8 +212,9 @@ static void visit_code(const Context *outer, CXCursor cursor, CXCursor parent, S
     Gatherer *gatherer = outer->gatherer;
     Context context = *outer;
     context.loop_macro = (Span){0};
+    map_add(gatherer->arena, &gatherer->facts->starts, KEY_OF(span.start));
     if (holds_statements(parent.kind)) {
-        note_statement(outer, cursor, span);
+        note_statement(outer, cursor, parent, span);
         context.statement = span;
     }
     if (gatherer->clang->isExpression(cursor.kind) && cursor.kind != CXCursor_UnexposedExpr)
@@ -234,6 +236,14 @@ static void visit_function(const Context *outer, CXCursor cursor, const Span *sp
     Context context = {gatherer, whole_file(gatherer)};
     context.function = declare(&context, cursor, SYMBOL_FUNCTION);
     if (!span)
+        return;
+    // The functions that one macro defines have one span, and are no copies.
+    const Span *macro = map_get(&gatherer->facts->macro_uses, KEY_OF(span->start));
+    size_t copy = macro && same_span(*macro, *span)
+                      ? 0
+                      : map_count(gatherer->arena, &gatherer->definitions, KEY_OF(*span));
+    gatherer->facts->has_repeats |= copy > 0 && gatherer->facts->functions.count > 0;
+    if (copy != gatherer->inclusion)
         return;
     context.scope = *span;
     context.is_local = true;
@@ -268,8 +278,10 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Continue;
     case CXCursor_VarDecl:
         declare(context, cursor, SYMBOL_VARIABLE);
-        if (is_top && is_here)
+        if (is_top && is_here) {
             array_push(gatherer->arena, &gatherer->facts->globals, span);
+            map_add(gatherer->arena, &gatherer->facts->starts, KEY_OF(span.start));
+        }
         return is_here ? CXChildVisit_Recurse : CXChildVisit_Continue;
     default:
         if (!is_here || !(clang->isExpression(cursor.kind) || clang->isStatement(cursor.kind)))
@@ -279,97 +291,36 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     }
 }
 
+bool facts_have_code_in(const Facts *facts, Span range) {
+    for (uint32_t at = range.start; at < range.end; at++)
+        if (map_get(&facts->starts, KEY_OF(at)))
+            return true;
+    return false;
+}
+
+// What one inclusion of the file skips, another may compile.
 static void gather_skipped(Gatherer *gatherer) {
-    CXSourceRangeList *ranges =
-        gatherer->clang->getSkippedRanges(gatherer->translation, gatherer->file);
+    CXSourceRangeList *ranges = gatherer->clang->getAllSkippedRanges(gatherer->translation->unit);
+    Map seen = {0};
     for (unsigned i = 0; i < ranges->count; i++) {
         Span span;
-        if (span_of(gatherer, ranges->ranges[i], &span))
+        if (span_of(gatherer, ranges->ranges[i], &span) &&
+            map_add(gatherer->arena, &seen, KEY_OF(span)) &&
+            !facts_have_code_in(gatherer->facts, span))
             array_push(gatherer->arena, &gatherer->facts->skipped, span);
     }
     gatherer->clang->disposeSourceRangeList(ranges);
 }
 
-static bool takes_value(Str flag) {
-    return str_is_one_of(flag, "-D -U -I -include -imacros -isystem -iquote -idirafter -isysroot "
-                               "--sysroot -target");
-}
-
-// libclang runs outside the box and obeys any flag, also one that writes a file, as -MD does.
-static bool changes_meaning(Str flag) {
-    static const char *const starts[] = {"-D", "-U",    "-I",        "-i",       "-O",
-                                         "-m", "-std=", "--sysroot", "--target", "-fpack-struct"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (str_starts_with(flag, str_of(starts[i])))
-            return true;
-    return str_is_one_of(flag, "-target -ansi -pthread -nostdinc -undef -trigraphs -fsigned-char "
-                               "-funsigned-char -fshort-enums -fshort-wchar -fms-extensions "
-                               "-ffreestanding -fgnu89-inline -fopenmp");
-}
-
-// clang drops a statement that has an error, so what gcc only warns of must be no error here.
-static Strings arguments_for(Arena *arena, const ParseRequest *request) {
-    static const char *const lenient[] = {
-        "-xc", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking", "-fno-builtin",
-    };
-    Strings arguments = {0};
-    // Given to the driver, this would change the working folder of all of darn.
-    array_push(arena, &arguments, "-Xclang");
-    array_push(arena, &arguments, format(arena, "-working-directory=%s", request->root));
-    bool is_value = false;
-    array_each (flag, &request->flags) {
-        if (is_value || changes_meaning(str_of(*flag)))
-            array_push(arena, &arguments, *flag);
-        is_value = !is_value && takes_value(str_of(*flag));
-    }
-    for (size_t i = 0; i < COUNT_OF(lenient); i++)
-        array_push(arena, &arguments, lenient[i]);
-    return arguments;
-}
-
-typedef Array(struct CXUnsavedFile) UnsavedFiles;
-
-// The file itself comes first. Of two others with one path, the later counts.
-static UnsavedFiles unsaved_files(Arena *arena, const ParseRequest *request) {
-    UnsavedFiles files = {0};
-    Map paths = {0};
-    for (size_t i = request->laid.count + 1; i--;) {
-        const Source *file = i == request->laid.count ? &request->source : &request->laid.items[i];
-        if (map_add(arena, &paths, str_of(file->path)) && (file->bytes.data || !files.count))
-            array_push(arena, &files,
-                       (struct CXUnsavedFile){path_join(arena, request->root, file->path),
-                                              file->bytes.data, file->bytes.size});
-    }
-    return files;
-}
-
-Error *facts_gather(Arena *arena, const ParseRequest *request, Facts *facts) {
-    const Clang *clang;
-    TRY(clang_load(arena, &clang));
-    Gatherer gatherer = {clang, arena, .bytes = request->source.bytes, .types = {clang, arena},
-                         .facts = facts};
-    const char *path = path_join(arena, request->root, request->source.path);
-    gatherer.is_on_disk = file_exists(path);
-    UnsavedFiles unsaved = unsaved_files(arena, request);
-    Strings arguments = arguments_for(arena, request);
-    CXIndex index = clang->createIndex(0, 0);
-    enum CXErrorCode status = clang->parseTranslationUnit2(
-        index, path, arguments.items, (int)arguments.count, unsaved.items, (unsigned)unsaved.count,
-        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing,
-        &gatherer.translation);
-    if (status == CXError_Success) {
-        gatherer.file = clang->getFile(gatherer.translation, path);
-        Context context = {&gatherer, whole_file(&gatherer)};
-        CXCursor top = clang->getTranslationUnitCursor(gatherer.translation);
-        gatherer.top_kind = top.kind;
-        clang->visitChildren(top, visit, &context);
-        gather_skipped(&gatherer);
-        clang->disposeTranslationUnit(gatherer.translation);
-    }
-    clang->disposeIndex(index);
-    if (status == CXError_Success)
-        return NULL;
-    return error_new(arena, ERROR_PROJECT,
-                     "check that clang accepts the file and its compiler flags",
-                     "libclang cannot parse %s", request->source.path);
+Facts facts_gather(Arena *arena, const Translation *translation, size_t inclusion) {
+    const Clang *clang = translation->clang;
+    Facts facts = {0};
+    CXCursor top = clang->getTranslationUnitCursor(translation->unit);
+    Gatherer gatherer = {
+        clang, arena, translation, top.kind, inclusion, .types = {clang, arena}, .facts = &facts};
+    Context context = {&gatherer, whole_file(&gatherer)};
+    clang->visitChildren(top, visit, &context);
+    gather_skipped(&gatherer);
+    facts.error_count = translation_errors(arena, translation, &facts.errors);
+    return facts;
 }

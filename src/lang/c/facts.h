@@ -2,8 +2,8 @@
 // as it is written; these facts give its meaning after the preprocessor.
 #pragma once
 
+#include "lang/c/translation.h"
 #include "lang/c/types.h"
-#include "lang/language.h"
 
 // An expression that covers exactly one span.
 typedef struct {
@@ -11,7 +11,14 @@ typedef struct {
     Value value; // when it is a literal, an enumerator, a sizeof or a constant macro
     bool is_cast;
     bool is_scattered; // a macro whose expansion is more than this one expression
+    bool varies;       // see Symbol.varies
 } ExpressionFact;
+
+typedef struct {
+    uint32_t end;     // before any semicolon
+    bool is_in_block; // rather than a branch or a body
+    bool is_label;
+} StatementFact;
 
 typedef struct {
     Span span, body;
@@ -21,10 +28,12 @@ typedef struct {
 typedef Array(Span) Spans;
 
 typedef struct {
-    Map expressions;      // of ExpressionFact, by Span
+    Map expressions; // of ExpressionFact, by Span
+    Spans expression_spans;
+    Map starts; // the offsets at which a function, a global, a statement or an expression starts
     Map macro_uses;       // of Span, by its start
-    Map statements;       // the offsets at which one starts
-    Map declarations;     // likewise, for those that declare
+    Map statements;       // of StatementFact, by its start
+    Map declarations;     // the starts of those that declare
     Map sequences;        // likewise, for macros that are several statements in a row
     Map symbols_by_place; // by the offset of the declared name
     Symbols symbols;
@@ -34,6 +43,11 @@ typedef struct {
     Spans casts;
     Spans skipped;         // by #if
     Symbols number_macros; // defined in this file as one number, whose span is `declaration`
+    bool has_repeats;      // a function is compiled again, since the file is included again
+    Indexes errors;        // the offsets of libclang's errors in this file
+    size_t error_count;    // with those in the files that it includes
 } Facts;
 
-MUST_CHECK Error *facts_gather(Arena *arena, const ParseRequest *request, Facts *facts);
+// `inclusion` counts from 0, and says which copy of each function is meant.
+Facts facts_gather(Arena *arena, const Translation *translation, size_t inclusion);
+bool facts_have_code_in(const Facts *facts, Span range);

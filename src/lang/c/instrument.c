@@ -5,14 +5,52 @@
 
 #include <string.h>
 
-// As runtime/c/runtime.h has them.
-static const char prelude[] = "extern unsigned short *darn_choice;\n"
-                              "int darn_pick(int);\n"
-                              "void darn_step(void);\n"
-                              "void darn_exit(int) __attribute__((noreturn));\n"
-                              "int darn_truth(int, const void *const *);\n"
-                              "long darn_integer(int, const void *const *);\n"
-                              "double darn_real(int, const void *const *);\n";
+// The declarations are as runtime/c/runtime.h has them. The file may be compiled as C++ too, where
+// neither a `void *` nor a number converts to another pointer or to an enumeration. There the
+// original keeps its own type, and new code converts to that.
+static const char prelude[] =
+    "#ifndef __ASSEMBLER__\n"
+    "#ifdef __cplusplus\n"
+    "extern \"C\" {\n"
+    "#endif\n"
+    "extern unsigned short *darn_choice;\n"
+    "int (darn_pick)(int);\n"
+    "void (darn_step)(void);\n"
+    "void darn_exit(int) __attribute__((__noreturn__));\n"
+    "int darn_truth(int, int, ...);\n"
+    "long darn_integer(int, int, ...);\n"
+    "double darn_real(int, int, ...);\n"
+    "%s"
+    "#ifdef __cplusplus\n"
+    "}\n"
+    "#endif\n"
+    "#ifndef darn_chosen\n"
+    "#define darn_chosen(site) darn_choice[site]\n"
+    "#ifdef __cplusplus\n"
+    "extern \"C++\" { struct darn_any {\n"
+    "unsigned long darn_bits;\n"
+    "template <class darn_t> explicit darn_any(darn_t darn_v) : darn_bits((unsigned long)darn_v) "
+    "{}\n"
+    "template <class darn_t> operator darn_t() const { return (darn_t)darn_bits; }\n"
+    "}; }\n"
+    "#define darn_new(type) (darn_any)\n"
+    "#define darn_old(type)\n"
+    "#else\n"
+    "#define darn_new(type) (type)\n"
+    "#define darn_old(type) (type)\n"
+    "#endif\n"
+    "#endif\n"
+    "%s"
+    "#endif\n";
+
+// What C++ evaluates while it compiles runs unedited.
+static const char constexpr_prelude[] =
+    "#if defined __cplusplus && !defined darn_step\n"
+    "#undef darn_chosen\n"
+    "#define darn_chosen(site) (__builtin_is_constant_evaluated() ? 0 : darn_choice[site])\n"
+    "#define darn_pick(site) (__builtin_is_constant_evaluated() ? 0 : darn_pick(site))\n"
+    "#define darn_step() (__builtin_is_constant_evaluated() ? (void)0 : darn_step())\n"
+    "#endif\n";
 
 typedef struct {
     const Unit *unit;
@@ -42,10 +80,14 @@ static void add_formula_call(Printer *printer, const Site *site) {
     const char *function = site->type == &type_boolean     ? "darn_truth"
                            : site->type->kind == TYPE_REAL ? "darn_real"
                                                            : "darn_integer";
-    buffer_format(&printer->out, "%s(%u,(const void *[]){", function, site->id);
-    array_each (variable, &site->variables)
-        buffer_format(&printer->out, "&%.*s,", STR_ARG((*variable)->name));
-    buffer_add_string(&printer->out, site->variables.count ? "})" : "0})");
+    buffer_format(&printer->out, "%s(%u,%zu", function, site->id, site->variables.count);
+    array_each (variable, &site->variables) {
+        if (site_can_read(site, *variable))
+            buffer_format(&printer->out, ",&%.*s", STR_ARG((*variable)->name));
+        else
+            buffer_add_string(&printer->out, ",(void *)0");
+    }
+    buffer_add_byte(&printer->out, ')');
 }
 
 static void add_alternative(Printer *printer, const Node *alternative) {
@@ -55,25 +97,42 @@ static void add_alternative(Printer *printer, const Node *alternative) {
     weaver->in_alternative = false;
 }
 
-static const char *cast_to(const Type *type) {
-    static const char *const casts[] = {
-        [SCALAR_NONE] = "(void)",        [SCALAR_BOOL] = "!!",
-        [SCALAR_INT8] = "(signed char)", [SCALAR_UINT8] = "(unsigned char)",
-        [SCALAR_INT16] = "(short)",      [SCALAR_UINT16] = "(unsigned short)",
-        [SCALAR_INT32] = "(int)",        [SCALAR_UINT32] = "(unsigned)",
-        [SCALAR_INT64] = "(long)",       [SCALAR_UINT64] = "(unsigned long)",
-        [SCALAR_FLOAT] = "(float)",      [SCALAR_DOUBLE] = "(double)",
+static bool is_enumeration(const Type *type) {
+    const char *space = strrchr(type->name, ' ');
+    return type->kind == TYPE_INTEGER &&
+           !str_is_one_of(str_of(space ? space + 1 : type->name), "char short int long");
+}
+
+static void add_cast(Buffer *out, const Type *type, bool is_new) {
+    static const char *const names[] = {
+        [SCALAR_NONE] = "void",
+        [SCALAR_INT8] = "signed char",
+        [SCALAR_UINT8] = "unsigned char",
+        [SCALAR_INT16] = "short",
+        [SCALAR_UINT16] = "unsigned short",
+        [SCALAR_INT32] = "int",
+        [SCALAR_UINT32] = "unsigned",
+        [SCALAR_INT64] = "long",
+        [SCALAR_UINT64] = "unsigned long",
+        [SCALAR_FLOAT] = "float",
+        [SCALAR_DOUBLE] = "double",
     };
-    return type_is_address(type) ? "(void *)" : casts[c_scalar(type)];
+    const char *name = type_is_address(type) ? "void *" : names[c_scalar(type)];
+    if (c_scalar(type) == SCALAR_BOOL)
+        buffer_add_string(out, "!!");
+    else if (type_is_address(type) || is_enumeration(type))
+        buffer_format(out, "darn_%s(%s)", is_new ? "new" : "old", name);
+    else
+        buffer_format(out, "(%s)", name);
 }
 
 static void add_value_site(Printer *printer, const Site *site) {
     Buffer *out = &printer->out;
-    const char *cast = cast_to(site->type);
     blame(printer, site, WIRE_FORMULA);
     buffer_add_byte(out, '(');
     if (site->has_formula) {
-        buffer_format(out, "darn_choice[%u]==%d?%s", site->id, WIRE_FORMULA, cast);
+        buffer_format(out, "darn_chosen(%u)==%d?", site->id, WIRE_FORMULA);
+        add_cast(out, site->type, true);
         add_formula_call(printer, site);
         buffer_add_byte(out, ':');
     }
@@ -81,11 +140,18 @@ static void add_value_site(Printer *printer, const Site *site) {
         if (!site->alternatives.items[i])
             continue;
         blame(printer, site, WIRE_FIRST_ALTERNATIVE + i);
-        buffer_format(out, "darn_choice[%u]==%zu?%s(", site->id, WIRE_FIRST_ALTERNATIVE + i, cast);
+        buffer_format(out, "darn_chosen(%u)==%zu?", site->id, WIRE_FIRST_ALTERNATIVE + i);
+        add_cast(out, site->type, true);
+        buffer_add_byte(out, '(');
         add_alternative(printer, site->alternatives.items[i]);
         buffer_add_string(out, "):");
     }
-    buffer_format(out, "%s(", cast);
+    // In C++ a null pointer may be a number, and a conditional would keep it one.
+    const Node *bare = node_bare(site->node);
+    add_cast(out, site->type,
+             type_is_address(site->type) &&
+                 (bare->kind == NODE_NULL || bare->value.kind != VALUE_UNKNOWN));
+    buffer_add_byte(out, '(');
     resume(printer, site->node->span.start);
     print_inside(printer, site->node);
     buffer_add_string(out, "))");
@@ -102,7 +168,7 @@ static void add_clause(Printer *printer, const Site *site) {
         return;
     blame(printer, site, WIRE_FORMULA);
     buffer_format(&printer->out,
-                  site->kind == SITE_AND ? "&&(!darn_choice[%u]||" : "||(darn_choice[%u]&&",
+                  site->kind == SITE_AND ? "&&(!darn_chosen(%u)||" : "||(darn_chosen(%u)&&",
                   site->id);
     add_formula_call(printer, site);
     buffer_add_byte(&printer->out, ')');
@@ -130,7 +196,7 @@ static void add_statement_alternatives(Printer *printer, const Site *site) {
         if (!site->alternatives.items[i])
             continue;
         blame(printer, site, WIRE_FIRST_ALTERNATIVE + i);
-        buffer_format(&printer->out, "if(darn_choice[%u]==%zu){", site->id,
+        buffer_format(&printer->out, "if(darn_chosen(%u)==%zu){", site->id,
                       WIRE_FIRST_ALTERNATIVE + i);
         add_alternative(printer, site->alternatives.items[i]);
         buffer_add_string(&printer->out, "}else ");
@@ -141,7 +207,7 @@ static void add_gap(Printer *printer, const Site *site, uint32_t offset) {
     if (!site)
         return;
     blame(printer, site, WIRE_FORMULA);
-    buffer_format(&printer->out, "%sif(darn_choice[%u]", site->kind == SITE_ELSE ? "else " : "",
+    buffer_format(&printer->out, "%sif(darn_chosen(%u)", site->kind == SITE_ELSE ? "else " : "",
                   site->id);
     if (site->has_formula) {
         buffer_add_string(&printer->out, "&&");
@@ -164,7 +230,7 @@ static void add_statement(Printer *printer, const Site *mark) {
         add_statement_alternatives(printer, mark);
         blame(printer, mark, WIRE_FORMULA);
         if (mark->has_formula) {
-            buffer_format(out, "if(!darn_choice[%u]||", mark->id);
+            buffer_format(out, "if(!darn_chosen(%u)||", mark->id);
             add_formula_call(printer, mark);
             buffer_add_byte(out, ')');
         }
@@ -180,15 +246,46 @@ static void add_statement(Printer *printer, const Site *mark) {
     buffer_add_string(out, braced ? "}" : "");
 }
 
-static void declare_library_function(Printer *printer, const Node *name) {
+// Under a name of darn's, so that no declaration or macro of the project's can clash with it.
+static bool add_library_function(Printer *printer, const Node *name) {
     Weaver *weaver = printer->context;
-    const LibraryFunction *function = c_library_function(name);
-    if (!function || !map_add(printer->out.arena, &weaver->declared, name->text))
-        return;
+    const LibraryFunction *function = name->kind == NODE_NAME ? c_library_function(name) : NULL;
+    if (!function)
+        return false;
+    buffer_format(&printer->out, "darn_library_%s", function->name);
     const char *parameter =
         function->parameter == &c_string ? "const char *" : function->parameter->name;
-    buffer_format(&weaver->prototypes, "%s (%s)(%s%s%s);\n", function->result->name, function->name,
-                  parameter, function->arity > 1 ? "," : "", function->arity > 1 ? parameter : "");
+    if (map_add(printer->out.arena, &weaver->declared, name->text))
+        buffer_format(&weaver->prototypes, "%s darn_library_%s(%s%s%s) __asm__(\"%s\");\n",
+                      function->result->name, function->name, parameter,
+                      function->arity > 1 ? "," : "", function->arity > 1 ? parameter : "",
+                      function->name);
+    return true;
+}
+
+static bool is_omitted(const Weaver *weaver, const Node *node) {
+    const Site *mark = switchboard_find(weaver->board, node, SITE_STATEMENT);
+    for (size_t i = 0; !mark && i < node->count; i++)
+        if (is_omitted(weaver, node->kids[i]))
+            return true;
+    return mark && mark->is_omitted;
+}
+
+// A function that is only `inline` has no code of its own, and at -O0 each call needs that.
+static void add_function(Printer *printer, const Node *function) {
+    Str head = str_slice(function->text, 0, function->kids[0]->span.start - function->span.start);
+    Str name = function->symbol->name;
+    if (is_omitted(printer->context, function))
+        buffer_add(&printer->out, function->text);
+    else
+        print_inside(printer, function);
+    if (!str_starts_with(head, STR("inline ")) || str_contains(head, STR("static")) ||
+        str_contains(head, STR("extern")))
+        return;
+    buffer_format(&printer->out,
+                  "\n#ifndef __cplusplus\nextern __typeof__(%.*s) %.*s;\n#pragma weak %.*s\n#endif",
+                  STR_ARG(name), STR_ARG(name), STR_ARG(name));
+    resume(printer, function->span.end);
 }
 
 // A file with a main of its own may well end the program.
@@ -213,16 +310,18 @@ static bool weave(Printer *printer, const Node *node) {
         print_node(printer, node->kids[1]);
         return true;
     }
-    if (node->origin != node) {
-        declare_library_function(printer, node);
-        return false;
-    }
+    if (node->origin != node)
+        return add_library_function(printer, node);
     // Code without sites may have been misread, and printing it piece by piece could split a token.
     if (node_has(node, NODE_IS_FIXED | NODE_IS_FROZEN)) {
         buffer_add(&printer->out, node->text);
         return true;
     }
-    bool counts = node->role == ROLE_BODY &&
+    if (node->kind == NODE_FUNCTION) {
+        add_function(printer, node);
+        return true;
+    }
+    bool counts = !node_has(node, C_CROSSES_DIRECTIVE) && node->role == ROLE_BODY &&
                   (node_is_loop(node->parent) || node->parent->kind == NODE_FUNCTION);
     buffer_add_string(&printer->out, counts ? "{darn_step();" : "");
     const Site *mark = switchboard_find(weaver->board, node, SITE_STATEMENT);
@@ -254,8 +353,11 @@ Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
     print_node(&printer, unit->root);
     Str code = buffer_str(&printer.out);
     Buffer file = {arena};
-    buffer_format(&file, "%s%s#line 1 \"%s\"\n", prelude, buffer_str(&weaver.prototypes).data,
-                  weaver.quoted_path);
+    bool has_constexpr = str_contains(unit->source.bytes, STR("constexpr")) ||
+                         str_contains(unit->source.bytes, STR("CONSTEXPR"));
+    buffer_format(&file, prelude, buffer_str(&weaver.prototypes).data,
+                  has_constexpr ? constexpr_prelude : "");
+    buffer_format(&file, "#line 1 \"%s\"\n", weaver.quoted_path);
     buffer_add(&file, str_from(code, str_starts_with(code, STR("\xef\xbb\xbf")) ? 3 : 0));
     return buffer_str(&file);
 }

@@ -94,6 +94,13 @@ static const Syntax syntax = {
     .formatters = "printf fprintf sprintf snprintf scanf fscanf sscanf",
 };
 
+// What follows such a statement in this build may lie within it in another.
+static bool admits(Arena *arena, const Change *change) {
+    (void)arena;
+    return !node_has(change->target, C_CROSSES_DIRECTIVE) ||
+           (change->kind != CHANGE_AFTER && change->kind != CHANGE_ELSE);
+}
+
 const Language language_c = {
     .name = "C",
     .extensions = ".c .h",
@@ -101,6 +108,7 @@ const Language language_c = {
     .parse = c_parse,
     .analyse = c_analyse,
     .wrap = c_wrap,
+    .admits = admits,
     .require = c_require,
     .site_type = c_site_type,
     .instrument = c_instrument,

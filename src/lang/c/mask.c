@@ -13,6 +13,19 @@ static void keep(char *text, Str bytes, Span span) {
         text[at] = (char)((unsigned char)bytes.data[at] > '~' ? 'x' : bytes.data[at]);
 }
 
+static bool is_word_byte(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_';
+}
+
+// As the quote of 1'000 is, and that of u8'a' is not.
+static bool is_in_number(Str bytes, uint32_t at) {
+    uint32_t start = at;
+    while (start > 0 && is_word_byte(bytes.data[start - 1]))
+        start--;
+    return start < at && (isdigit((unsigned char)bytes.data[start]) ||
+                          (start > 0 && bytes.data[start - 1] == '\''));
+}
+
 // The end of the comment or the literal that starts at `at`, or `at` when none does.
 static uint32_t skip_opaque(Str bytes, uint32_t at) {
     Str rest = str_from(bytes, at);
@@ -21,7 +34,7 @@ static uint32_t skip_opaque(Str bytes, uint32_t at) {
         return end == STR_NOT_FOUND ? (uint32_t)bytes.size : at + (uint32_t)end + 4;
     }
     bool is_comment = str_starts_with(rest, STR("//"));
-    if (!is_comment && rest.data[0] != '"' && rest.data[0] != '\'')
+    if (!is_comment && rest.data[0] != '"' && (rest.data[0] != '\'' || is_in_number(bytes, at)))
         return at;
     for (uint32_t i = 1; i < rest.size; i++) {
         if (rest.data[i] == '\n')
@@ -60,12 +73,16 @@ static void find_directives(Arena *arena, Str bytes, Span within, Spans *directi
 // start a cast.
 static void mark_cast(char *text, Span cast) {
     uint32_t end = cast.start + 1;
-    while (end < cast.end && (isalnum((unsigned char)text[end]) || text[end] == '_'))
+    while (end < cast.end && is_word_byte(text[end]))
         end++;
     if (text[cast.start] != '(' || text[end] != ')' || end - cast.start < sizeof "x*")
         return;
     memset(text + cast.start + 1, 'x', end - cast.start - 1);
     text[end - 1] = '*';
+}
+
+static int by_start(const void *a, const void *b) {
+    return ORDER(((const Span *)a)->start, ((const Span *)b)->start);
 }
 
 Str mask_source(Arena *arena, Str bytes, const Facts *facts, Spans *directives) {
@@ -84,6 +101,7 @@ Str mask_source(Arena *arena, Str bytes, const Facts *facts, Spans *directives) 
         keep(text, bytes, function->body);
         find_directives(arena, bytes, function->body, directives);
     }
+    array_sort(directives, by_start);
     array_each (span, directives)
         blank(text, *span);
     array_each (span, &facts->skipped)
@@ -97,4 +115,81 @@ Str mask_source(Arena *arena, Str bytes, const Facts *facts, Spans *directives) 
         }
     }
     return (Str){text, bytes.size};
+}
+
+static uint32_t skip_blanks(Str text, uint32_t at) {
+    while (at < text.size && isspace((unsigned char)text.data[at]))
+        at++;
+    return at;
+}
+
+static uint32_t word_end(Str text, uint32_t at) {
+    while (at < text.size && is_word_byte(text.data[at]))
+        at++;
+    return at;
+}
+
+// The end of the brackets that open at `at`, or `at` when none do.
+static uint32_t brackets_end(Str text, uint32_t at) {
+    size_t depth = 0;
+    for (uint32_t end = at; end < text.size && text.data[at] == '('; end++) {
+        depth += text.data[end] == '(';
+        if (text.data[end] == ')' && --depth == 0)
+            return end + 1;
+    }
+    return at;
+}
+
+// A macro's arguments may be types or statements, and it may need no semicolon or be nothing.
+static void simplify_macro(char *text, Str masked, const Facts *facts, Span use) {
+    const StatementFact *statement = map_get(&facts->statements, KEY_OF(use.start));
+    uint32_t next = skip_blanks(masked, use.end);
+    bool is_followed = next < masked.size && text[next] == ';';
+    if (!facts_have_code_in(facts, use) && !is_followed && !strchr("*)", text[next]))
+        blank(text, use);
+    else if (statement && statement->end > use.end && !map_get(&facts->expressions, KEY_OF(use)) &&
+             !map_get(&facts->declarations, KEY_OF(use.start)))
+        return;
+    else
+        memset(text + use.start, 'x', use.end - use.start);
+    if (statement && statement->end == use.end && !is_followed && use.end - use.start > 1)
+        text[use.end - 1] = ';';
+}
+
+// Returns the end of what it has looked at.
+static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32_t at) {
+    uint32_t end = word_end(masked, at);
+    uint32_t next = skip_blanks(masked, end);
+    Str word = str_slice(masked, at, end);
+    const Span *use = map_get(&facts->macro_uses, KEY_OF(at));
+    if (str_is_one_of(word, "typeof typeof_unqual __typeof__ __typeof _BitInt")) {
+        end = brackets_end(masked, next);
+        memset(text + at, 'x', end - at);
+    } else if (str_is(word, "auto") && text[skip_blanks(masked, word_end(masked, next))] == '=') {
+        memset(text + at, 'x', word.size);
+    } else if (str_is(word, "goto") && text[next] == '*' && strchr(text + next, ';')) {
+        end = (uint32_t)(strchr(text + next, ';') - text);
+        memset(text + next, 'x', end - next);
+        text[next] = ' ';
+    } else if (use && !str_is_one_of(word, "bool true false NULL")) {
+        simplify_macro(text, masked, facts, *use);
+        end = use->end;
+    }
+    return end;
+}
+
+Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans lines) {
+    char *text = (char *)str_copy(arena, masked).data;
+    Str simpler = {text, masked.size};
+    for (uint32_t at = 0; at < masked.size;) {
+        uint32_t next = skip_opaque(simpler, at);
+        const Span *use = map_get(&facts->macro_uses, KEY_OF(at));
+        bool is_meant = false;
+        array_each (line, &lines)
+            is_meant |= at <= line->end && line->start <= (use ? use->end : at);
+        if (is_word_byte(text[at]))
+            next = is_meant ? simplify_word(text, simpler, facts, at) : word_end(simpler, at);
+        at = MAX(next, at + 1);
+    }
+    return simpler;
 }

@@ -1,7 +1,9 @@
 // Joins tree-sitter's shape with libclang's facts. Where the two disagree, as they may around a
 // macro, the code gets no site.
 #include "lang/c/c.h"
+#include "lang/c/directives.h"
 #include "lang/c/mask.h"
+#include "lang/c/reading.h"
 #include "lang/lower.h"
 
 #include <string.h>
@@ -103,6 +105,11 @@ static void adjust_expression(const Parse *parse, Node *node) {
     bool is_macro = macro && macro->end == node->span.end;
     if (is_macro)
         flag_kids(node, 0, NODE_IS_FIXED);
+    if (macro && macro->end > node->span.end && node->text.data[node->text.size - 1] != ')' &&
+        str_contains(node->text, STR("(")))
+        node->flags |= NODE_IS_FROZEN; // see mask_simplify
+    if (fact && fact->varies)
+        node->flags |= C_VARIES;
     if (node->kind == NODE_PAREN && node->kids[0]->kind == NODE_BLOCK) { // a statement expression
         node->kind = NODE_EXPRESSION;
         flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
@@ -151,7 +158,7 @@ static void adjust_declaration(const Parse *parse, Node *node) {
     }
     Str specifiers =
         str_slice(node->text, 0, node->count ? node->kids[0]->span.start - node->span.start : 0);
-    if (str_contains(specifiers, STR("static")))
+    if (str_contains(specifiers, STR("static")) || str_contains(specifiers, STR("constexpr")))
         node->flags |= NODE_IS_FIXED | NODE_HAS_UNIQUE;
 }
 
@@ -165,16 +172,6 @@ static void adjust_sequences(Parse *parse, Node *node) {
         flag_kids(node, node->count - 1, NODE_IS_FIXED);
         node->flags |= NODE_HAS_UNIQUE;
     }
-}
-
-static int by_span(const void *a, const void *b) {
-    return ORDER(((const Span *)a)->start, ((const Span *)b)->start);
-}
-
-static int around_directive(const void *statement, const void *directive) {
-    return span_contains(*(const Span *)statement, *(const Span *)directive) ? 0
-           : by_span(statement, directive) > 0                               ? 1
-                                                                             : -1;
 }
 
 static void adjust_statement(Parse *parse, Node *node) {
@@ -198,9 +195,10 @@ static void adjust_statement(Parse *parse, Node *node) {
         body->kind = NODE_SWITCH_BODY;
         ((Node *)node->kids[0])->role = ROLE_VALUE;
     }
-    if (parse->directives.count && bsearch(&node->span, parse->directives.items,
-                                           parse->directives.count, sizeof(Span), around_directive))
-        node->flags |= NODE_HAS_UNIQUE;
+    // It has to stand just before a case.
+    if (node->count <= 1 && node->text.size < sizeof "__attribute__((__fallthrough__));" &&
+        strcasestr(str_terminated(parse->arena, node->text), "fallthr"))
+        node->flags |= NODE_IS_NO_SITE | NODE_IS_FROZEN | NODE_HAS_UNIQUE;
 }
 
 static void adjust(void *context, Node *node, TSNode syntax) {
@@ -212,6 +210,8 @@ static void adjust(void *context, Node *node, TSNode syntax) {
         adjust_expression(context, node);
     else if (node_is_statement(node))
         adjust_statement(context, node);
+    const Parse *parse = context;
+    directives_restrict(parse->directives, node);
 }
 
 static Node *function_around(Parse *parse, const Map *by_body, Node *body) {
@@ -270,9 +270,8 @@ static void arrange_root(Parse *parse, Node *root) {
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     static const Grammar grammar = {tree_sitter_c, rules, fields, adjust};
     Parse parse = {.arena = arena};
-    TRY(facts_gather(arena, request, &parse.facts));
+    TRY(reading_gather_facts(arena, request, &parse.facts));
     Str masked = mask_source(arena, unit->source.bytes, &parse.facts, &parse.directives);
-    array_sort(&parse.directives, by_span);
     Node *root = lower(arena, unit, &grammar, masked, &parse);
     arrange_root(&parse, root);
     unit->root = root;

@@ -6,12 +6,14 @@
 // As runtime/c/tracer.h has them.
 static const char prelude[] =
     "#ifndef DARN_TRACED\n#define DARN_TRACED\n"
+    "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
     "struct darn_layout { int kind, inner, count, size; const char *name; };\n"
     "void *darn_trace_enter(const char *, int, const struct darn_layout *, int, const void *const "
     "*);\n"
     "void darn_trace_give(void *, const void *);\n"
     "void darn_trace_leave(void *const *);\n"
     "void darn_trace_hit(int);\n"
+    "#ifdef __cplusplus\n}\n#endif\n"
     "#endif\n";
 
 typedef struct {
@@ -115,10 +117,11 @@ static void add_entry(CTracer *self, const Node *body, int index) {
         trace_insert(tracer, body->span.start + 1, "typedef __typeof__((%.*s)(%s)) darn_result;",
                      STR_ARG(traced->function->symbol->name), buffer_str(&names).data);
     trace_insert(tracer, body->span.start + 1,
+                 "const void *darn_arguments[] = {%s0};"
                  "void *const darn_call __attribute__((cleanup(darn_trace_leave))) = "
-                 "darn_trace_enter(%s,%d,%s,%d,(const void *[]){%s0});",
-                 trace_quote(tracer->arena, tracer->trace->log), index, self->table,
-                 function_layout(self, traced, parameters), buffer_str(&addresses).data);
+                 "darn_trace_enter(%s,%d,%s,%d,darn_arguments);",
+                 buffer_str(&addresses).data, trace_quote(tracer->arena, tracer->trace->log), index,
+                 self->table, function_layout(self, traced, parameters));
 }
 
 static void hook(Tracer *tracer, const Node *node, bool is_closing) {

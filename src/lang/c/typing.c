@@ -174,6 +174,12 @@ static void analyse_made_literal(Node *node) {
                                                     : &c_int;
 }
 
+// A formula holds sizes, offsets and constants as numbers, which must be right in every build.
+static bool varies(const Node *node) {
+    return (node->origin && node_has(node->origin, C_VARIES)) ||
+           (node->symbol && node->symbol->varies);
+}
+
 static void analyse_leaf(Node *node) {
     const Symbol *symbol = node->symbol;
     if (node->kind == NODE_NULL) {
@@ -189,12 +195,13 @@ static void analyse_leaf(Node *node) {
     bool is_readable = symbol && symbol->kind == SYMBOL_VARIABLE && !symbol->is_hidden;
     if (is_known || node->kind == NODE_STRING || (symbol && !symbol->is_hidden))
         node->flags |= NODE_IS_PURE;
-    if (is_known || (is_readable && (c_scalar(node->type) || node->type->kind == TYPE_RECORD)))
+    if (!varies(node) &&
+        (is_known || (is_readable && (c_scalar(node->type) || node->type->kind == TYPE_RECORD))))
         node->flags |= NODE_IS_FORMULA;
 }
 
 static bool has_stride(const Type *address) {
-    return address->target->size > 0;
+    return address->target->size > 0 && !address->target->varies;
 }
 
 // Whether the interpreter has the operation, given that it has the operands.
@@ -223,7 +230,7 @@ static void inherit_purity(Node *node, bool is_typed) {
     for (size_t i = is_call; i < node->count; i++)
         if (node->kids[i]->kind != NODE_WORD)
             flags &= node->kids[i]->flags;
-    if (!is_typed || node->precedence == PRECEDENCE_COMMA || !is_interpreted(node))
+    if (!is_typed || varies(node) || node->precedence == PRECEDENCE_COMMA || !is_interpreted(node))
         flags &= NODE_IS_PURE;
     node->flags |= flags;
 }
@@ -274,6 +281,27 @@ static const Type *converted_type(const Node *node, bool *is_exact) {
     }
 }
 
+static bool any_varies(const Node *node) {
+    if (varies(node))
+        return true;
+    for (size_t i = 0; i < node->count; i++)
+        if (any_varies(node->kids[i]))
+            return true;
+    return false;
+}
+
+// A site names its type, so the type that the context wants must be the same in every build.
+static bool context_varies(const Node *node) {
+    const Node *parent = node_wrapped(node)->parent;
+    const Node *function = node_enclosing(parent, NODE_FUNCTION);
+    switch (parent->kind) {
+    case NODE_ASSIGN:
+    case NODE_CALL: return varies(parent->kids[0]);
+    case NODE_RETURN: return function && varies(function);
+    default: return varies(parent);
+    }
+}
+
 const Type *c_site_type(const Node *original, const Node *replacement) {
     const Type *old = original->type;
     const Type *new = replacement->type;
@@ -292,7 +320,8 @@ const Type *c_site_type(const Node *original, const Node *replacement) {
         return !initialises_array && (type_is_address(new) || is_null(replacement)) ? &c_pointer
                                                                                     : NULL;
     }
-    if (!is_arithmetic(old) || !is_arithmetic(new))
+    if (!is_arithmetic(old) || !is_arithmetic(new) || context_varies(original) ||
+        any_varies(original) || any_varies(replacement))
         return NULL;
     if (is_exact)
         return (new->kind == TYPE_REAL ? &c_double : c_promoted(new)) == wanted ? wanted : NULL;

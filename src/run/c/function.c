@@ -76,11 +76,11 @@ static Error *no_such_function(Arena *arena, const Config *config, const Unit *u
 
 Error *c_function_find(Arena *arena, const Target *target, const CFunction **function) {
     const Config *config = target->config;
-    ParseRequest request = {config->root, {config->function_file}, target->flags};
+    Source source = {config->function_file};
     TRY(file_read(arena, path_join(arena, config->root, config->function_file), SOURCE_SIZE_LIMIT,
-                  &request.source.bytes));
+                  &source.bytes));
     const Unit *unit;
-    TRY(language_parse(arena, &request, &unit));
+    TRY(target_parse(arena, target, source, (Sources){0}, &unit));
     array_each (known, &unit->symbols) {
         const Symbol *symbol = *known;
         if (symbol->type->kind != TYPE_FUNCTION || symbol->declaration.end == 0 ||

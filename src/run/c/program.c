@@ -89,8 +89,14 @@ static Error *translate(Arena *arena, const Target *target, Probe *probe) {
 // `is_tuned` adds what an older toolchain may refuse.
 static void add_switched_flags(Arena *arena, const Target *target, const Build *build,
                                bool is_tuned, Strings *arguments) {
-    static const char *const flags[] = {
-        "-O0", "-g0", "-w", "-pipe", "-fno-asynchronous-unwind-tables", "-Wl,-z,now"};
+    static const char *const flags[] = {"-O0",
+                                        "-g0",
+                                        "-w",
+                                        "-Wno-fatal-errors",
+                                        "-fdiagnostics-color=never",
+                                        "-pipe",
+                                        "-fno-asynchronous-unwind-tables",
+                                        "-Wl,-z,now"};
     const Toolchain *toolchain = target->state;
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         array_push(arena, arguments, flags[i]);

@@ -131,7 +131,7 @@ static void add_environment(Arena *arena, const Target *target, Box *box, const 
     // With no build step, the command may well compile what it runs.
     if (subject->project.has_c && target->runner != &runner_built_command &&
         (switched || target->config->sanitizes))
-        project_add_compiler(arena, target, box, switched, command);
+        project_add_compiler(arena, target, box, build, command);
     if (target->config->sanitizes)
         sanitizers_configure(arena, command, !switched);
     for (size_t i = 0; !subject->template.script && i < subject->template.settings.count; i++)
@@ -208,4 +208,4 @@ const Runner runner_command = {COMMAND_RUNNER, .detect = detect, .build = build_
 
 static const Runner runner_built_command = {COMMAND_RUNNER, .builds_in_tree = true,
                                             .build = project_build, .restore = project_restore,
-                                            .flags_for = project_flags_for};
+                                            .compilations_of = project_compilations_of};

@@ -105,6 +105,9 @@ static Error *run_step(const Builder *builder, Strings arguments, StepKind kind)
         project_set(arena, &command, WITNESS_LOG_VARIABLE, builder->witness_log);
         project_set(arena, &command, WITNESS_ENDS_VARIABLE, "");
     }
+    // So that the errors of all files show at once.
+    if (builder->build->switched && builder->project->foundation && kind == STEP_BUILDS)
+        project_set(arena, &command, "GNUMAKEFLAGS", "--keep-going");
     size_t logged = project_read_log(arena, builder->compile_log).size;
     Finished finished;
     TRY(box_run(builder->box, arena, &command, STR(""), (RunLimits){build_seconds, LOG_LIMIT},
@@ -135,28 +138,19 @@ static Error *touch(const Builder *builder, Strings paths) {
     return paths.count ? project_run_tool(builder->arena, builder->box, arguments, NULL) : NULL;
 }
 
-static bool includes_c_file(const Builder *builder, const char *path, const char *name) {
-    Str text = {0};
-    return !file_read(builder->arena,
-                      path_join(builder->arena, builder->target->config->root, path),
-                      SOURCE_SIZE_LIMIT, &text) &&
-           (str_contains(text, str_of(format(builder->arena, "%s\"", name))) ||
-            str_contains(text, str_of(format(builder->arena, "%s>", name))));
-}
-
 // A hand-written Makefile often omits what a file includes, and would then keep the old code.
 static Error *touch_dependents(const Builder *builder, Strings changed) {
     const Project *project = builder->project;
     Strings stale = {0};
-    for (size_t i = 0; project->recipe.system == SYSTEM_COMMANDS && i < project->compiled.count;
-         i++) {
+    if (project->recipe.system != SYSTEM_COMMANDS)
+        return NULL;
+    array_each (source, &project->compiled.sources) {
         bool is_stale = false;
         array_each (path, &changed)
-            is_stale = is_stale || !map_get(&project->flags, str_of(*path)) ||
-                       (project->includes_c_files &&
-                        includes_c_file(builder, project->compiled.items[i], path_name(*path)));
+            is_stale = is_stale || !compiled_is_source(&project->compiled, *path) ||
+                       compiled_includes(&project->compiled, *source, *path);
         if (is_stale)
-            array_push(builder->arena, &stale, project->compiled.items[i]);
+            array_push(builder->arena, &stale, *source);
     }
     return touch(builder, stale);
 }
@@ -220,35 +214,6 @@ static Error *build_and_prime(const Builder *builder) {
     return NULL;
 }
 
-static void learn_flags(const Builder *builder, Str log) {
-    Project *project = builder->project;
-    Arena *arena = project->arena;
-    const char *root = builder->target->config->root;
-    project->flags = (Map){0};
-    project->compiled = (Strings){0};
-    Compiles compiles = {0};
-    compiles_from_log(arena, log, &compiles);
-    project->is_sanitized = str_contains(log, STR("-fsanitize="));
-    size_t seen = compiles.count;
-    compiles_from_database(arena, path_join(arena, root, "compile_commands.json"), &compiles);
-    compiles_from_database(arena, path_join(arena, root, "build/compile_commands.json"), &compiles);
-    for (size_t i = 0; i < compiles.count; i++) {
-        CompileView view = {i < seen ? project->tree : root, root, project->generated};
-        Strings sources = compile_sources(arena, &compiles.items[i]);
-        array_each (source, &sources) {
-            const char *path = path_beneath(view.tree, *source);
-            if (!path || map_get(&project->flags, str_of(path)) ||
-                !file_exists(path_join(arena, root, path)))
-                continue;
-            Strings flags = compile_flags(arena, &compiles.items[i], &view);
-            map_put(arena, &project->flags, str_of(path), arena_copy(arena, &flags, sizeof flags));
-            array_push(arena, &project->compiled, path);
-            project->includes_c_files =
-                project->includes_c_files || includes_c_file(builder, path, ".c");
-        }
-    }
-}
-
 // libclang runs outside the box, so the headers that the build wrote are copied out for it.
 static Error *export_headers(const Builder *builder, const char *archive) {
     Arena *arena = builder->arena;
@@ -269,10 +234,10 @@ static Error *start_foundation(const Builder *builder, Strings *c_files) {
     project->sources = path_join(arena, shelf, "sources");
     project->generated = path_join(arena, shelf, "generated");
     Buffer names = {.arena = arena};
-    Strings all = sources_find_all(arena, builder->target->config->root, ".c .h");
+    Strings all = sources_find_all(arena, builder->target->config->root, ".h " COMPILED_EXTENSIONS);
     array_each (path, &all) {
         buffer_format(&names, "./%s\n", *path);
-        if (strcmp(path_extension(*path), ".c") == 0)
+        if (strcmp(path_extension(*path), ".h") != 0)
             array_push(arena, c_files, *path);
     }
     TRY(file_write(arena, project->sources, buffer_str(&names)));
@@ -353,7 +318,8 @@ static Error *try_without_build(const Builder *builder, Strings c_files) {
 static Error *resume_build(const Builder *builder, CacheEntry *entry) {
     Project *project = builder->project;
     if (!unpack(builder->arena, builder->box, entry->archive)) {
-        learn_flags(builder, entry->compile_log);
+        project_learn_flags(project, builder->target->config->root, builder->box,
+                            entry->compile_log);
         project->tests_compile = true;
         TRY(touch(builder, entry->changed));
         TRY(touch_dependents(builder, entry->changed));
@@ -420,7 +386,7 @@ static Error *lay_foundation(Builder *builder, Products *products) {
     TRY(check_compiler_was_seen(builder, entry.compile_log));
     TRY(pack(builder, entry.archive, builder->build->switched));
     TRY(export_headers(builder, entry.archive));
-    learn_flags(builder, entry.compile_log);
+    project_learn_flags(project, builder->target->config->root, builder->box, entry.compile_log);
     project->linked_tests = test_programs_linked(project->arena, project->tree, entry.compile_log);
     if (!is_current)
         store(builder, &entry);

@@ -47,7 +47,7 @@ static uint64_t key_of(const Target *target) {
 
 static bool is_compiled(Arena *arena, const char *root, const char *path, Compiles compiles) {
     array_each (compile, &compiles) {
-        Strings sources = compile_sources(arena, compile);
+        Strings sources = compile_sources(arena, compile, ".c");
         array_each (source, &sources)
             if (path_beneath(root, *source) && strcmp(path_beneath(root, *source), path) == 0)
                 return true;

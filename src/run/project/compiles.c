@@ -69,10 +69,10 @@ const char *path_without_dots(Arena *arena, const char *folder, const char *path
     return clean.size ? buffer_str(&clean).data : "/";
 }
 
-Strings compile_sources(Arena *arena, const Compile *compile) {
+Strings compile_sources(Arena *arena, const Compile *compile, const char *extensions) {
     Strings sources = {0};
     array_each (argument, &compile->arguments)
-        if (**argument != '-' && strcmp(path_extension(*argument), ".c") == 0)
+        if (**argument != '-' && str_is_one_of(str_of(path_extension(*argument)), extensions))
             array_push(arena, &sources, path_without_dots(arena, compile->folder, *argument));
     return sources;
 }
@@ -116,7 +116,7 @@ Strings compile_flags(Arena *arena, const Compile *compile, const CompileView *v
     Strings flags = {0};
     for (size_t at = 1; at < compile->arguments.count; at++) {
         Str argument = str_of(compile->arguments.items[at]);
-        if (changes_meaning(argument))
+        if (changes_meaning(argument) && !str_contains(argument, STR("++")))
             array_push(arena, &flags, argument.data);
         for (size_t i = 0; i < COUNT_OF(with_value); i++) {
             if (!str_starts_with(argument, str_of(with_value[i])))
@@ -132,7 +132,7 @@ Strings compile_flags(Arena *arena, const Compile *compile, const CompileView *v
             break;
         }
     }
-    Strings sources = compile_sources(arena, compile);
+    Strings sources = compile_sources(arena, compile, COMPILED_EXTENSIONS);
     array_each (source, &sources)
         add_path(arena, view, "-iquote", path_folder(arena, *source), &flags);
     return flags;

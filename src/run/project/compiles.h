@@ -24,8 +24,11 @@ void compiles_from_database(Arena *arena, const char *path, Compiles *compiles);
 // box.
 const char *path_without_dots(Arena *arena, const char *folder, const char *path);
 
-// The absolute paths of the C files that the call compiles, and of what it writes, or NULL.
-Strings compile_sources(Arena *arena, const Compile *compile);
+#define COMPILED_EXTENSIONS ".c .cc .cpp .cxx"
+
+// The absolute paths of the files with these extensions that the call compiles, and of what it
+// writes, or NULL.
+Strings compile_sources(Arena *arena, const Compile *compile, const char *extensions);
 const char *compile_output(Arena *arena, const Compile *compile);
 
 // Where a build ran, and where darn itself can see what it saw.
@@ -35,5 +38,5 @@ typedef struct {
     const char *generated; // the headers that the build wrote
 } CompileView;
 
-// The flags that bear on parsing, with every path made absolute.
+// The flags that bear on parsing a file as C, with every path made absolute.
 Strings compile_flags(Arena *arena, const Compile *compile, const CompileView *view);

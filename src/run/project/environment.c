@@ -11,7 +11,15 @@ void project_set(Arena *arena, Command *command, const char *name, const char *v
     array_push(arena, &command->environment, format(arena, "%s=%s", name, value));
 }
 
-void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
+// No warning may fail a switched build, and one build should show all its errors.
+static const char *switched_flags(Arena *arena, const Build *build) {
+    return format(
+        arena,
+        "%s\n-g0\n-w\n-Wno-error\n-Wno-fatal-errors\n-fmax-errors=0\n-fdiagnostics-color=never",
+        build->flavour == PROJECT_UNOPTIMISED ? "-O0" : "");
+}
+
+void project_add_compiler(Arena *arena, const Target *target, Box *box, const Build *build,
                           Command *command) {
     const char *path = getenv("PATH");
     const char *preloaded = getenv("LD_PRELOAD");
@@ -28,15 +36,18 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, bool swi
     // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
     project_set(arena, command, "CCACHE_DISABLE", "1");
     project_set(arena, command, COMPILE_FLAGS_VARIABLE,
-                format(arena, "%s\n%s", switched ? "-O0\n-g0\n-w\n-Wno-error" : "",
+                format(arena, "%s\n%s", build->switched ? switched_flags(arena, build) : "",
                        target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
-    if (switched)
-        project_set(
-            arena, command, LINK_FLAGS_VARIABLE,
-            format(arena,
-                   "-xnone\n%s/c/"
-                   "runtime.o\n-Wl,--wrap=UnityDefaultTestRun,--wrap=_tcase_add_test,-z,now",
-                   target->runtime));
+    if (!build->switched)
+        return;
+    // gcc refuses this flag, and only clang reads the variable.
+    project_set(arena, command, "CCC_OVERRIDE_OPTIONS", "#+-ferror-limit=0");
+    // An edit may call a function of math.h, and the plain build then says whether it can.
+    project_set(arena, command, LINK_FLAGS_VARIABLE,
+                format(arena,
+                       "-xnone\n%s/c/runtime.o\n-lm\n"
+                       "-Wl,--wrap=UnityDefaultTestRun,--wrap=_tcase_add_test,-z,now",
+                       target->runtime));
 }
 
 // The witness puts them back where the command sets these variables itself.
@@ -73,7 +84,7 @@ Command project_command(Arena *arena, const Target *target, Box *box, const Buil
         python_hide_bytecode(arena, target, box, build);
     if (!project->has_c)
         return command;
-    project_add_compiler(arena, target, box, build->switched, &command);
+    project_add_compiler(arena, target, box, build, &command);
 
     project_set(arena, &command, WITNESS_SECONDS_VARIABLE,
                 format(arena, "%.0f", ceil(test_seconds)));

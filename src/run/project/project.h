@@ -1,8 +1,12 @@
 // What the files of runner_project share.
 #pragma once
 
+#include "run/project/compilations.h"
 #include "run/project/compiles.h"
 #include "run/project/invocation.h"
+
+// A switched build is not optimised, or else as the project has it.
+enum { PROJECT_UNOPTIMISED, PROJECT_OPTIMISED, PROJECT_FLAVOURS };
 
 // Written during the first build and the first run, on one thread, and only read after them.
 typedef struct {
@@ -11,15 +15,13 @@ typedef struct {
     bool has_c, has_scripts;
     bool packs_all; // every build is kept as an archive, so that it is quick to restore
 
-    const char *tree;            // the project as the first box sees it
-    const char *stamp;           // a file older than all that any build wrote
-    const char *sources;         // a file that lists the user's C files, which no archive holds
-    const char *generated;       // a folder of the headers that it wrote
-    const char *foundation;      // an archive of what the first build wrote; NULL until then
-    Str witnessed;               // the test programs that the first build was seen to start
-    Strings compiled;            // the C files that the build compiles, relative to the root
-    Map flags;                   // of Strings, by the path of a compiled file
-    bool includes_c_files;       // a compiled file includes another
+    const char *tree;       // the project as the first box sees it
+    const char *stamp;      // a file older than all that any build wrote
+    const char *sources;    // a file that lists the user's C files, which no archive holds
+    const char *generated;  // a folder of the headers that it wrote
+    const char *foundation; // an archive of what the first build wrote; NULL until then
+    Str witnessed;          // the test programs that the first build was seen to start
+    CompiledFiles compiled;
     bool is_sanitized;           // by the build's own flags
     bool tests_compile;          // the test command builds things too
     Invocations linked_tests;    // see test_programs_linked
@@ -37,7 +39,10 @@ typedef struct {
 // The files that may be edited; sets `has_c` and `has_scripts`. With `is_c`, any C makes it a C
 // project.
 Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Project *project);
-Strings project_flags_for(const Target *target, const char *path);
+Compilations project_compilations_of(Arena *arena, const Target *target, const char *path);
+
+// Sets `compiled` and `is_sanitized` from the shim's log of the first build, which ran in `box`.
+void project_learn_flags(Project *project, const char *root, Box *box, Str log);
 
 Error *project_build(Arena *arena, const Target *target, Box *box, Build *build);
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build);
@@ -53,7 +58,7 @@ void project_add_script_runtimes(Arena *arena, const Target *target, Command *co
 void project_preload_scripts(Arena *arena, const Target *target, const char *python_folder,
                              const char *node_module, Command *command);
 // Only what catches the compiler.
-void project_add_compiler(Arena *arena, const Target *target, Box *box, bool switched,
+void project_add_compiler(Arena *arena, const Target *target, Box *box, const Build *build,
                           Command *command);
 
 // The command for a plain run of a test, and that run. Its outcome is not yet judged.

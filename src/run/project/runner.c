@@ -88,18 +88,8 @@ static Error *detect_mostly_c(Arena *arena, Target *target) {
                : NULL;
 }
 
-// A file that is only included gets the flags of the compiled file nearest to it.
-Strings project_flags_for(const Target *target, const char *path) {
-    const Project *project = target->state;
-    const char *nearest = NULL;
-    array_each (compiled, &project->compiled)
-        if (!nearest || str_common_prefix(str_of(*compiled), str_of(path)) >
-                            str_common_prefix(str_of(nearest), str_of(path)))
-            nearest = *compiled;
-    const Strings *own = map_get(&project->flags, str_of(path));
-    return own       ? *own
-           : nearest ? *(const Strings *)map_get(&project->flags, str_of(nearest))
-                     : (Strings){0};
+Compilations project_compilations_of(Arena *arena, const Target *target, const char *path) {
+    return compiled_ways(arena, &((const Project *)target->state)->compiled, path);
 }
 
 static bool has_own_limit(const Invocation *invocation, const PlainRun *run) {
@@ -264,7 +254,7 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
         array_push(arena, &command.environment, *setting);
     array_push(arena, &command.environment, TESTS_VARIABLE "=1");
     if (host && invocation->kind == INVOCATION_WHOLE && project->has_c)
-        project_add_compiler(arena, target, box, true, &command);
+        project_add_compiler(arena, target, box, build, &command);
     sanitizers_configure(arena, &command, false);
     if (invocation->leaks)
         sanitizers_detect_leaks(arena, &command);
@@ -291,13 +281,13 @@ static void interpret(Arena *arena, const Target *target, const Probe *probe, Ou
 const Runner runner_project = {
     .runs_tests = true,
     .builds_in_tree = true,
-    .flavours = 1,
+    .flavours = PROJECT_FLAVOURS,
     .least_steps = 20000,
     .least_seconds = 0.03,
     .detect = detect,
     .build = project_build,
     .restore = project_restore,
-    .flags_for = project_flags_for,
+    .compilations_of = project_compilations_of,
     .run_plain = run_plain,
     .object = project_object,
     .worker_for = worker_for,

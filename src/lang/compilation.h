@@ -1,0 +1,11 @@
+// One way in which a build compiles a C file.
+#pragma once
+
+#include "text/source.h"
+
+typedef struct {
+    Strings flags;
+    Source includer; // a C file that includes it, as far as that line; its path may be NULL
+} Compilation;
+
+typedef Array(Compilation) Compilations;

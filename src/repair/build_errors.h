@@ -1,0 +1,16 @@
+// What the messages of a failed switched build say about its cause.
+#pragma once
+
+#include "repair/exclusion.h"
+
+// Drops the choices that the log blames, and all of a site that is in `blamed` from an earlier log.
+// False when it blames nothing that can be dropped.
+bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *blamed);
+
+// Adds to `exclusions`, in `lasting`, the names that switches bring in and that the log calls
+// undeclared or undefined. False when there is no new one.
+bool build_errors_exclude_names(Arena *arena, Str log, const Switchboard *board, Arena *lasting,
+                                Exclusions *exclusions);
+
+// The code in which the log has errors: functions, or else files.
+Exclusions build_errors_places(Arena *arena, Str log, Units units);
