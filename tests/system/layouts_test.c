@@ -48,6 +48,15 @@ static const Row rows[] = {
       CMAKE "include(FetchContent)\nFetchContent_Declare(more URL ${ARCHIVE})\n"
             "FetchContent_MakeAvailable(more)\n" CMAKE_PROGRAM("", "") CMAKE_TEST},
      "tar cf ../more.tar src && cmake -B ../build -DARCHIVE=$PWD/../more.tar && rm ../more.tar"},
+    {"cmake_option_named_after_the_project",
+     "[\"bounds\"]",
+     {"CMakeLists.txt", CMAKE "if(UNIX AND ${PROJECT_NAME}_BuildTests)\n" CMAKE_PROGRAM("", "")
+                            CMAKE_TEST "endif()\n"}},
+    {"cmake_fails_beside_a_makefile",
+     "[\"span_test\",\"make test\"]",
+     {"CMakeLists.txt", "cmake_minimum_required(VERSION 99)\nenable_testing()\n", "Makefile",
+      MAKE_PROGRAM "test: span_test\n\t./span_test\n"},
+     .note = "Configuring the project fails"},
     {"ctest_as_the_command_with_options",
      "[\"bounds\"]",
      {"CMakeLists.txt",
@@ -89,11 +98,14 @@ static const Row rows[] = {
      "[\"bounds\",\"make check\"]",
      {"configure.ac",
       "AC_INIT([span], [1])\nAM_INIT_AUTOMAKE([foreign subdir-objects no-dependencies])\n"
+      "AC_ARG_ENABLE([tests], [--enable-tests  run them])\n"
+      "AM_CONDITIONAL([WANTED], [test \"$enable_tests\" = yes])\n"
       "AC_PROG_CC\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
       "Makefile.am",
       "AM_CPPFLAGS = -Isrc\ncheck_PROGRAMS = bounds\n"
       "bounds_SOURCES = tests/assert_test.c src/span.c\nTEST_EXTENSIONS = .sh\n"
-      "SH_LOG_COMPILER = sh\nTESTS = skips.sh known.sh bounds\nXFAIL_TESTS = known.sh\n",
+      "SH_LOG_COMPILER = sh\nXFAIL_TESTS = known.sh\n"
+      "if WANTED\nTESTS = skips.sh known.sh bounds\nendif\n",
       "skips.sh", "exit 77\n", "known.sh", "exit 1\n"}},
     {"script_of_golden_files",
      "[\"tests/run.sh\"]",

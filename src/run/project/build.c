@@ -291,24 +291,29 @@ static Error *start_afresh(const Builder *builder) {
     return box_reset(builder->box, builder->arena);
 }
 
-// A Makefile's first target may install, or need what the tests do not. It is left out if the test
-// command builds without it.
-static Error *try_without_build(const Builder *builder, Strings c_files) {
+// When the recipe's fallback does not build either, the failure to report is the first.
+static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *entry) {
     Recipe *recipe = &builder->project->recipe;
     Build *build = builder->build;
-    Strings command = recipe->build;
-    Str log = build->log;
-    recipe->build = (Strings){0};
-    TRY(start_afresh(builder));
     TRY(begin_build(builder, c_files));
+    bool may_fall_back = build->files.count == 0 && !(recipe->configure.count && build->succeeded);
     TRY(build_and_prime(builder));
+    if (build->succeeded || !may_fall_back || !recipe->fallback)
+        return NULL;
+    Recipe first = *recipe;
+    Str log = build->log;
+    *recipe = *first.fallback;
+    entry->path = NULL;
+    TRY(start_afresh(builder));
+    TRY(build_first(builder, c_files, entry));
     if (build->succeeded && project_read_log(builder->arena, builder->compile_log).size) {
         array_push(builder->arena, &build->notes,
-                   format(builder->arena, "A plain `make` fails, so darn runs only `%s`.",
+                   format(builder->arena, "%s fails, so darn runs only `%s`.",
+                          first.configure.count ? "Configuring the project" : "A plain `make`",
                           recipe->test_name));
         return NULL;
     }
-    recipe->build = command;
+    *recipe = first;
     build->succeeded = false;
     build->log = log;
     return NULL;
@@ -370,13 +375,7 @@ static Error *lay_foundation(Builder *builder, Products *products) {
         TRY(resume_build(builder, &entry));
     bool is_current = entry.archive && entry.changed.count == 0;
     if (!entry.archive) {
-        TRY(begin_build(builder, c_files));
-        TRY(build_and_prime(builder));
-        if (!builder->build->succeeded && is_unedited && project->recipe.may_skip_build &&
-            project->recipe.build.count) {
-            entry.path = NULL;
-            TRY(try_without_build(builder, c_files));
-        }
+        TRY(build_first(builder, c_files, &entry));
         entry.compile_log = project_read_log(arena, builder->compile_log);
         entry.witnessed = count_witnessed(builder);
     }

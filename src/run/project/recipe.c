@@ -276,6 +276,24 @@ static void use_commands(const BuildFiles *root, Recipe *recipe) {
     }
 }
 
+// A Makefile's first target may install, or need what the tests do not. And a project with a
+// Makefile may have files for another build system that this machine cannot use.
+static void add_fallback(const BuildFiles *root, Recipe *recipe) {
+    Recipe *other = NEW(root->arena, Recipe);
+    if (recipe->may_skip_build && recipe->build.count) {
+        *other = *recipe;
+        other->build = (Strings){0};
+        recipe->fallback = other;
+    } else if (recipe->system != SYSTEM_COMMANDS && !root->configured.folder &&
+               !root->config->configure_options.count && build_files_test_target(root)) {
+        steps_of_make(root, other);
+        add_fallback(root, other);
+        recipe->fallback = other;
+        if (!path_find_program(root->arena, recipe->configure.items[0]))
+            *recipe = *other;
+    }
+}
+
 bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe) {
     *recipe = (Recipe){0};
     if (use_runner_of_command(arena, config, recipe))
@@ -288,6 +306,7 @@ bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe) {
     if (config->configure_options.count && !(recipe->takes_options && recipe->build.count))
         array_push(arena, &recipe->notes,
                    "`tests.configure` is not used, since the test command does its own building.");
+    add_fallback(&root, recipe);
     return true;
 }
 

@@ -9,7 +9,7 @@ typedef enum {
     SYSTEM_MESON,
 } BuildSystem;
 
-typedef struct {
+typedef struct Recipe {
     BuildSystem system;
     const char *title;
     // Each is a command's arguments, or empty.
@@ -24,6 +24,8 @@ typedef struct {
     Strings notes;           // what it leaves out
     bool takes_options;      // a step gets those of `tests.configure`
     bool may_skip_build;     // `build` is a guess, and `test` may build all that it needs by itself
+    // To try when the first configure step fails or, without one, the first build. May be NULL.
+    const struct Recipe *fallback;
 } Recipe;
 
 // False when the project has no build system that darn knows, and no commands are configured.

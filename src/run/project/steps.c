@@ -117,6 +117,27 @@ static void add_options(const BuildFiles *files, Str declarations, const Configu
     recipe->takes_options = true;
 }
 
+// Options are often declared in a file that CMakeLists.txt includes. They come first, since a
+// condition says less about an option than its declaration.
+static Str cmake_declarations(const BuildFiles *files) {
+    static const char *const folders[] = {"", "cmake"};
+    Buffer all = {.arena = files->arena};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        Strings names = {0};
+        if (folder_list(files->arena, path_of(files, folders[i]), &names))
+            continue;
+        array_each (name, &names) {
+            Str text;
+            if (strcasestr(*name, "option") &&
+                !file_read(files->arena, path_of(files, path_join(files->arena, folders[i], *name)),
+                           BUILD_FILE_LIMIT, &text))
+                buffer_format(&all, "%.*s\n", STR_ARG(text));
+        }
+    }
+    buffer_add(&all, files->cmake);
+    return buffer_str(&all);
+}
+
 // A project that the user builds among its sources may rely on that. What the user's build has
 // left is cleared away, in the box.
 void steps_of_cmake(const BuildFiles *files, const char *place, Recipe *recipe) {
@@ -139,7 +160,7 @@ void steps_of_cmake(const BuildFiles *files, const char *place, Recipe *recipe) 
     append(arena, &recipe->configure, (Strings){configure, COUNT_OF(configure)});
     append(arena, &recipe->build, (Strings){build, COUNT_OF(build)});
     recipe->list = in_folder(arena, folder, "ctest --show-only=json-v1");
-    add_options(files, files->cmake, &configured, recipe);
+    add_options(files, cmake_declarations(files), &configured, recipe);
 }
 
 void steps_of_meson(const BuildFiles *files, const char *place, Recipe *recipe) {
@@ -210,9 +231,7 @@ void steps_of_make(const BuildFiles *files, Recipe *recipe) {
         const char *script = format(arena, "cd \"./$0\" && %s%s \"$@\"", generation(files),
                                     start_of(files, files->configure));
         recipe->configure = steps_in_shell(arena, script, or_dot(files->folder));
-        append(arena, &recipe->configure, configured.options);
-        append(arena, &recipe->configure, options);
-        recipe->takes_options = true;
+        add_options(files, read_first(files, "configure.ac configure.in"), &configured, recipe);
     }
     recipe->build = in_folder(arena, files->folder, "make");
     recipe->may_skip_build = recipe->configure.count == 0;

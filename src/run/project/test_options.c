@@ -25,11 +25,16 @@ static const char switch_words[] = "BUILD ENABLE WITH COMPILE UNIT";
 static const char special_words[] = "NETWORK ONLINE SLOW LONG STRESS PERF PERFORMANCE BENCHMARK "
                                     "INTEGRATION MANUAL INTERACTIVE EXTRA EXTENDED BROKEN";
 
+// In the last part of a name, as in JSON_BuildTests, a capital starts a word too.
 static Strs words_in(Arena *arena, Str name) {
     Buffer upper = {.arena = arena};
-    for (size_t i = 0; i < name.size; i++)
+    for (size_t i = 0; i < name.size; i++) {
+        if (i > 0 && islower((unsigned char)name.data[i - 1]) &&
+            isupper((unsigned char)name.data[i]) && !str_contains(str_from(name, i), STR("_")))
+            buffer_add_byte(&upper, '_');
         buffer_add_byte(&upper,
                         (char)(name.data[i] == '-' ? '_' : toupper((unsigned char)name.data[i])));
+    }
     Strs words = {0};
     Str rest = buffer_str(&upper);
     for (Str word; str_next(&rest, '_', &word);)
@@ -40,8 +45,10 @@ static Strs words_in(Arena *arena, Str name) {
 // The first word may be the project's name.
 static OptionKind kind_of(Arena *arena, Str name) {
     Strs words = words_in(arena, name);
+    if (words.count > 1 && str_is_one_of(array_last(&words), "SUITE PROGRAMS ENABLE ENABLED"))
+        words.count--;
     if (words.count == 0 ||
-        !str_is_one_of(array_last(&words), "TEST TESTS TESTING UNITTEST UNITTESTS"))
+        !str_is_one_of(array_last(&words), "TEST TESTS TESTING UNITTEST UNITTESTS TESTSUITE"))
         return OPTION_OTHER;
     bool is_special = words.count > 2 && !str_is_one_of(words.items[words.count - 2], switch_words);
     array_each (word, &words) {
@@ -61,30 +68,65 @@ static void add(Arena *arena, Option option, Options *options) {
         array_push(arena, options, option);
 }
 
-// option(NAME "what" ON), or only if(NAME)
+// The name that a word starts with. It may be built from the project's, as in
+// ${PROJECT_NAME}_TESTS.
+static Str cmake_name(Arena *arena, Str word, Str project) {
+    Str variable = STR("${PROJECT_NAME}");
+    if (str_starts_with(word, variable))
+        word = str_of(
+            format(arena, "%.*s%.*s", STR_ARG(project), STR_ARG(str_from(word, variable.size))));
+    else if (str_starts_with(word, STR("${")) && str_ends_with(word, STR("}")))
+        word = str_from(word, strlen("${"));
+    size_t size = 0;
+    while (size < word.size &&
+           (isalnum((unsigned char)word.data[size]) || strchr("_-", word.data[size])))
+        size++;
+    return str_slice(word, 0, size);
+}
+
+// option(NAME "what" ON), or only if(NAME) or if(OTHER AND NAME)
 static void read_cmake(Arena *arena, Str text, Options *options) {
     bool has_ctest = str_contains(text, STR("include(CTest)"));
+    Str project = {0};
     while (text.size) {
         Str rest = text;
         Str line = {0};
         Str keyword;
         str_next(&text, '\n', &line);
         if (!str_next(&line, '(', &keyword) ||
-            !str_is_one_of(str_trim(keyword), "option OPTION if IF cmake_dependent_option"))
+            !str_is_one_of(str_trim(keyword),
+                           "option OPTION if IF cmake_dependent_option project PROJECT"))
             continue;
-        Str call = str_trim(recipe_take_call(&rest));
-        size_t size = 0;
-        while (size < call.size &&
-               (isalnum((unsigned char)call.data[size]) || call.data[size] == '_'))
-            size++;
-        Str name = str_slice(call, 0, size);
-        Str last = {0};
+        Str call = recipe_take_call(&rest);
+        Strs words = {0};
         for (Str word; str_next_word(&call, &word);)
-            last = word;
-        bool is_on = str_is_one_of(str_trim(keyword), "if IF")
-                         ? has_ctest && str_is(name, "BUILD_TESTING")
-                         : str_is_one_of(last, "ON On on TRUE YES");
-        add(arena, (Option){name, "ON", is_on}, options);
+            array_push(arena, &words, word);
+        bool is_condition = str_is_one_of(str_trim(keyword), "if IF");
+        for (size_t i = 0; i < words.count; i++) {
+            Str name = cmake_name(arena, words.items[i], project);
+            if (i == 0 && str_is_one_of(str_trim(keyword), "project PROJECT"))
+                project = name;
+            else if (i == 0 || (is_condition && str_is(words.items[i - 1], "AND")))
+                add(arena,
+                    (Option){name, "ON",
+                             is_condition ? has_ctest && str_is(name, "BUILD_TESTING")
+                                          : str_is_one_of(array_last(&words), "ON On on TRUE YES")},
+                    options);
+        }
+    }
+}
+
+// AC_ARG_ENABLE([tests], ...), whose help shows the form that changes the default.
+static void read_autoconf(Arena *arena, Str text, Options *options) {
+    for (size_t at; (at = str_find(text, STR("AC_ARG_ENABLE("))) != STR_NOT_FOUND;) {
+        text = str_from(text, at);
+        Str call = recipe_take_call(&text);
+        Str name = {0};
+        str_next(&call, ',', &name);
+        name = str_trim(name);
+        if (name.size > 1 && name.data[0] == '[')
+            name = str_slice(name, 1, name.size - 1);
+        add(arena, (Option){name, "yes", !str_contains(call, STR("--enable-"))}, options);
     }
 }
 
@@ -103,8 +145,12 @@ static void read_meson(Arena *arena, Str text, Options *options) {
 }
 
 static bool is_among(const Option *option, Strings arguments) {
+    static const char *const starts[] = {"-D", "--enable-", "--disable-"};
     array_each (argument, &arguments) {
-        Str name = str_of(*argument + (str_starts_with(str_of(*argument), STR("-D")) ? 2 : 0));
+        Str name = str_of(*argument);
+        for (size_t i = 0; i < COUNT_OF(starts); i++)
+            if (str_starts_with(name, str_of(starts[i])))
+                name = str_from(name, strlen(starts[i]));
         if (str_equal(str_slice(name, 0, strcspn(name.data, ":=")), option->name))
             return true;
     }
@@ -125,7 +171,10 @@ void test_options_add(Arena *arena, Str text, const Configured *configured, Stri
     if (configured->has_tests)
         return;
     Options options = {0};
-    (recipe->system == SYSTEM_CMAKE ? read_cmake : read_meson)(arena, text, &options);
+    static void (*const readers[])(Arena *, Str, Options *) = {[SYSTEM_COMMANDS] = read_autoconf,
+                                                               [SYSTEM_CMAKE] = read_cmake,
+                                                               [SYSTEM_MESON] = read_meson};
+    readers[recipe->system](arena, text, &options);
     OptionKind wanted = OPTION_SOME_TESTS;
     array_each (option, &options)
         wanted = MIN(wanted, option->kind);
@@ -138,7 +187,9 @@ void test_options_add(Arena *arena, Str text, const Configured *configured, Stri
                               STR_ARG(option->name), configured->folder));
         } else if (option->kind == wanted && !option->is_on) {
             array_push(arena, &recipe->configure,
-                       format(arena, "-D%.*s=%s", STR_ARG(option->name), option->on));
+                       format(arena, "%s%.*s=%s",
+                              recipe->system == SYSTEM_COMMANDS ? "--enable-" : "-D",
+                              STR_ARG(option->name), option->on));
         } else if (!option->is_on) {
             array_push(arena, &recipe->notes,
                        format(arena,

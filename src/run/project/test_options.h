@@ -4,7 +4,8 @@
 #include "run/project/configured.h"
 
 // Appends to the recipe's configure step the user's options, and those that switch the tests on.
-// `text` declares the options: CMakeLists.txt, or Meson's file of options. Adds a note that names
-// the options for further tests that stay off. Options among `given` are left to that list.
+// `text` declares the options: CMakeLists.txt, Meson's file of options, or configure.ac. Adds a
+// note that names the options for further tests that stay off. Options among `given` are left to
+// that list.
 void test_options_add(Arena *arena, Str text, const Configured *configured, Strings given,
                       Recipe *recipe);
