@@ -130,8 +130,8 @@ ChangeParts parts_of(Arena *arena, const Config *config, const Changeset *change
 
 static void read_sources(Arena *arena, const ChangeParts *parts) {
     const char *root = parts->config->root;
-    Strings paths =
-        sources_find_with_generated(arena, root, ".c .h .py .js .cjs .mjs .jsx .ts .cts .mts .tsx");
+    Strings paths = sources_find_with_generated(
+        arena, root, ".c .h .py .js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte");
     array_each (change, &parts->changes)
         if (versions_is_source(parts->config, change->new_path))
             array_push(arena, &paths, change->new_path);

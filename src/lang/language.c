@@ -1,9 +1,11 @@
 #include "lang/language.h"
 
+#include "lang/js/component.h"
 #include "os/file.h"
 
 static const Language *const languages[] = {
-    &language_c, &language_javascript, &language_typescript, &language_tsx, &language_python,
+    &language_c,   &language_javascript, &language_typescript,
+    &language_tsx, &language_python,     &language_component,
 };
 
 const Language *language_of(const char *path) {

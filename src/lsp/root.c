@@ -16,7 +16,7 @@ static const char c_manifests[] = "Makefile makefile GNUmakefile CMakeLists.txt 
                                   "configure.ac Makefile.am";
 static const char test_folders[] = "test tests __tests__ spec";
 static const char watched_extensions[] =
-    ".c .h .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .in .out .status .bnf .mk .cmake";
+    ".c .h .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .in .out .status .bnf .mk .cmake";
 // These count only where the path reads as that of a case.
 static const char case_extensions[] = ".txt .dat .ans .expected .input .output";
 static const char watched_names[] = "package.json tsconfig.json";

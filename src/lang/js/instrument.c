@@ -2,6 +2,7 @@
 // Being hoisted, they work before the module has run, as in a cycle of imports, and the head of the
 // file with its directives and pragmas stays as it is. A site finds its alternative by halving, so
 // that no compiler has to recurse deeply.
+#include "lang/js/component.h"
 #include "lang/js/js.h"
 #include "lang/print.h"
 
@@ -36,7 +37,9 @@ static void add_formula_call(Printer *printer, const Site *site) {
     add(printer, site->type == &type_boolean ? "@t(#,@=>" : "@v(#,@=>", site);
     for (size_t i = 0; i < site->variables.count; i++) {
         add(printer, "@==", site);
-        buffer_format(&printer->out, "%zu?%.*s:", i, STR_ARG(site->variables.items[i]->name));
+        Str name = site->variables.items[i]->name;
+        name = js_may_read(site->node, name) ? name : STR("void 0");
+        buffer_format(&printer->out, "%zu?%.*s:", i, STR_ARG(name));
     }
     add(printer, "0)", site);
 }
@@ -250,22 +253,27 @@ static size_t head_size(Str text) {
 }
 
 Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
-    Weaver weaver = {board, "$_"};
+    // Svelte and Vue keep names that start with $ for themselves.
+    bool is_component = js_is_svelte(unit) || component_is_file(unit->source.path);
+    Weaver weaver = {board, is_component ? "darn_" : "$_"};
     while (str_contains(unit->source.bytes, str_of(weaver.prefix)))
         weaver.prefix = format(arena, "%sd", weaver.prefix);
     Printer printer = {.out = {arena}, .hook = weave, .context = &weaver};
     print_node(&printer, unit->root);
-    add(&printer, epilogue, NULL);
-    return js_unchecked(arena, unit, buffer_str(&printer.out));
+    Printer ending = {.out = {arena}, .context = &weaver};
+    add(&ending, epilogue, NULL);
+    return js_finish(arena, unit, buffer_str(&printer.out), buffer_str(&ending.out));
 }
 
-Str js_unchecked(Arena *arena, const Unit *unit, Str code) {
-    if (unit->language == &language_javascript)
-        return code;
-    size_t head = head_size(code);
+Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending) {
+    if (component_is_file(unit->source.path))
+        return component_append(arena, code, ending);
+    bool is_typed = unit->language != &language_javascript;
+    size_t head = is_typed ? head_size(code) : 0;
     Buffer file = {arena};
     buffer_add(&file, str_slice(code, 0, head));
-    buffer_add_string(&file, "// @ts-nocheck\n");
+    buffer_add_string(&file, is_typed ? "// @ts-nocheck\n" : "");
     buffer_add(&file, str_from(code, head));
+    buffer_add(&file, ending);
     return buffer_str(&file);
 }

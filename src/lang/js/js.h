@@ -65,6 +65,15 @@ Symbols js_bind_file(Binder *binder, const Node *root);
 // test_code.c. Runs before unit_finish.
 void js_freeze_tests(Arena *arena, const Unit *unit);
 
+// macros.c
+bool js_is_svelte(const Unit *unit);
+// Keeps switches away from what the compilers of Vue and Svelte read. Runs before unit_finish.
+void js_pin_macros(const Unit *unit);
+// Whether those compilers let new code at the original `place` mention a name.
+bool js_may_read(const Node *place, Str name);
+// Likewise, assign to `target`.
+bool js_may_assign(const Node *place, const Node *target);
+
 // guess.c. Gives the symbols of a finished unit their types.
 void js_guess_types(Arena *arena, const Unit *unit);
 
@@ -104,8 +113,9 @@ bool js_admits(Arena *arena, const Change *change);
 
 // instrument.c
 Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
-// Code that darn made of a unit, with the type checker told to pass over it.
-Str js_unchecked(Arena *arena, const Unit *unit, Str code);
+// Code that darn made of a unit, with `ending` after its last statement, and with the type checker
+// told to pass over it.
+Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending);
 
 // trace.c
 Str js_trace(Arena *arena, const Unit *unit, const Trace *trace);

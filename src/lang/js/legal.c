@@ -75,6 +75,11 @@ static bool is_legal_itself(const Node *node, const Node *parent, Setting settin
     bool is_super = node->kind == NODE_EXPRESSION && str_is(node->text, "super");
     if (is_super && !(parent && parent->origin == node->parent && parent->kids[0] == node))
         return false;
+    if ((node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) &&
+        !js_may_assign(setting.place, node->kids[0]))
+        return false;
+    if (node->kind == NODE_NAME && !js_may_read(setting.place, node->text))
+        return false;
     if (node->kind == NODE_EFFECT)
         return !starts_ambiguously(node->kids[0]);
     if (node->kind == NODE_WORD && node->text.data[0] == '#' && parent) // tsc refuses `a?.#b`

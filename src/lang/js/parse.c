@@ -356,6 +356,7 @@ Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
         ((Node *)unit->root)->flags |= JS_IS_LEGACY;
     unit->symbols = js_bind_file(&binder, unit->root);
     js_freeze_tests(arena, unit);
+    js_pin_macros(unit);
     unit_finish(arena, unit);
     js_guess_types(arena, unit);
     return NULL;

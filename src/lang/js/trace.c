@@ -108,16 +108,28 @@ static bool is_module(const Unit *unit) {
     return false;
 }
 
+// Svelte keeps names that start with $ for itself.
+static Str without_dollars(Arena *arena, Str code) {
+    size_t whole = code.size;
+    char *text = arena_copy(arena, code.data, code.size);
+    for (size_t at; (at = str_find(code, STR("$darn"))) != STR_NOT_FOUND;) {
+        code = str_from(code, at + 1);
+        text[whole - code.size - 1] = '_';
+    }
+    return (Str){text, whole};
+}
+
 Str js_trace(Arena *arena, const Unit *unit, const Trace *trace) {
-    Buffer file = {arena};
-    buffer_add(&file, trace_weave(&(Tracer){arena, unit, trace}, hook));
+    Str code = trace_weave(&(Tracer){arena, unit, trace}, hook);
+    Buffer ending = {arena};
     // Before version 20.16, Node gives an ES module no other way to `require`.
     bool imports = unit->language == &language_javascript && is_module(unit);
     if (imports)
-        buffer_add_string(&file, "\n;import {createRequire as $darnRequire} from \"module\";");
+        buffer_add_string(&ending, "\n;import {createRequire as $darnRequire} from \"module\";");
     const char *tracer = trace_quote(arena, format(arena, "%s/node/tracer.cjs", trace->runtime));
-    buffer_format(&file, epilogue,
+    buffer_format(&ending, epilogue,
                   imports ? format(arena, "$darnRequire(%s)", tracer) : any_require, tracer,
                   trace_quote(arena, trace->log));
-    return js_unchecked(arena, unit, buffer_str(&file));
+    Str file = js_finish(arena, unit, code, buffer_str(&ending));
+    return js_is_svelte(unit) ? without_dollars(arena, file) : file;
 }

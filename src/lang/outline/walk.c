@@ -1,5 +1,6 @@
 // One walk over the syntax tree gives each token to the innermost definition that is open.
 #include "base/map.h"
+#include "lang/js/component.h"
 #include "lang/language.h"
 #include "lang/outline/dialect.h"
 
@@ -242,8 +243,7 @@ static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, boo
     visit_content(walk, &inner, depth, false, opening.is_group ? is_outward : !opening.is_inward);
 }
 
-static const Dialect *dialect_of(const char *path) {
-    const Language *language = language_of(path);
+static const Dialect *dialect_of(const Language *language) {
     return language == &language_c            ? &dialect_c
            : language == &language_python     ? &dialect_python
            : language == &language_typescript ? &dialect_typescript
@@ -304,10 +304,9 @@ static void parse_respelt(Arena *scratch, OutlineMemory *memory, const Dialect *
     parse(memory, dialect, STR(""), draft_text(&draft));
 }
 
-static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source,
-                            bool skips_docstrings) {
+static Outline outline_in(Arena *arena, OutlineMemory *memory, Str before, Source source,
+                          const Dialect *dialect, bool skips_docstrings) {
     Outline outline = {source};
-    const Dialect *dialect = dialect_of(source.path);
     if (!source.bytes.data) {
         outline_forget(memory);
         return outline;
@@ -334,6 +333,21 @@ static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Sou
     if (is_respelt) // the tree is not that of the source
         outline_forget(memory);
     arena_free(scratch);
+    return outline;
+}
+
+// A component's markup counts as code outside any definition.
+static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source,
+                            bool skips_docstrings) {
+    if (!source.bytes.data || !component_is_file(source.path))
+        return outline_in(arena, memory, before, source, dialect_of(language_of(source.path)),
+                          skips_docstrings);
+    outline_forget(memory);
+    Source scripts = {source.path, component_scripts(arena, source.bytes)};
+    const Dialect *dialect = dialect_of(component_language(arena, source.bytes));
+    Outline outline = outline_in(arena, memory, STR(""), scripts, dialect, skips_docstrings);
+    outline.source = source;
+    outline.definitions.items[0].hash ^= component_markup_hash(arena, source.bytes);
     return outline;
 }
 

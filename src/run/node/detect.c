@@ -8,7 +8,7 @@
 #include "run/node/script.h"
 #include "run/node/steps.h"
 
-static const char extensions[] = ".js .cjs .mjs .jsx .ts .cts .mts .tsx";
+static const char extensions[] = ".js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte";
 static const char other_projects[] =
     "pyproject.toml setup.py setup.cfg requirements.txt Makefile CMakeLists.txt meson.build";
 

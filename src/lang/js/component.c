@@ -1,0 +1,149 @@
+#include "lang/js/component.h"
+
+#include "lang/js/js.h"
+#include "os/file.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    Span code;
+    const Language *language;
+    bool is_module; // Svelte's, which runs once and not for each instance
+    bool is_setup;  // Vue's, which runs for each instance
+} Script;
+
+typedef Array(Script) Scripts;
+
+bool component_is_file(const char *path) {
+    return str_is_one_of(str_of(path_extension(path)), language_component.extensions);
+}
+
+// Moves to the next attribute of a tag. False at its end.
+static bool next_attribute(Str text, size_t *at, Str *name, Str *value) {
+    while (*at < text.size && isspace((unsigned char)text.data[*at]))
+        ++*at;
+    size_t start = *at;
+    size_t sign = 0;
+    for (char quote = 0; *at < text.size; ++*at) {
+        char byte = text.data[*at];
+        if (!quote && (byte == '>' || isspace((unsigned char)byte)))
+            break;
+        sign = !sign && byte == '=' ? *at : sign;
+        quote = (char)(byte == quote ? 0 : !quote && (byte == '"' || byte == '\'') ? byte : quote);
+    }
+    *name = str_slice(text, start, sign ? sign : *at);
+    *value = sign ? str_slice(text, sign + 1, *at) : STR("");
+    if (value->size > 1 && !isalpha((unsigned char)value->data[0]))
+        *value = str_slice(*value, 1, value->size - 1);
+    return *at > start;
+}
+
+// Reads the element whose attributes start at `*at`. One in no language of darn's gets none.
+static Script read_script(Str text, size_t *at) {
+    Script script = {.language = &language_javascript};
+    bool is_empty = false;
+    for (Str name, value; next_attribute(text, at, &name, &value);) {
+        script.is_setup |= str_is(name, "setup");
+        is_empty = text.data[*at - 1] == '/';
+        script.is_module |= str_is_one_of(name, "module context");
+        if (str_is_one_of(name, "lang type"))
+            script.language = str_is_one_of(value, "ts typescript text/typescript")
+                                  ? &language_typescript
+                              : str_is(value, "tsx") ? &language_tsx
+                              : str_is_one_of(value, "js jsx javascript module text/javascript")
+                                  ? &language_javascript
+                                  : NULL;
+    }
+    size_t start = MIN(*at + 1, text.size);
+    size_t size = is_empty ? STR_NOT_FOUND : str_find(str_from(text, start), STR("</script"));
+    if (size == STR_NOT_FOUND)
+        return (Script){0};
+    *at = start + size;
+    script.code = (Span){(uint32_t)start, (uint32_t)*at};
+    return script;
+}
+
+// A script that is indented after the first tag belongs to the markup.
+static Scripts find_scripts(Arena *arena, Str text) {
+    Scripts scripts = {0};
+    bool is_first = true;
+    for (size_t at = 0, next; (next = str_find(str_from(text, at), STR("<"))) != STR_NOT_FOUND;) {
+        at += next;
+        Str rest = str_from(text, at);
+        bool is_outermost = is_first || text.data[at - 1] == '\n' || text.data[at - 1] == '>';
+        if (str_starts_with(rest, STR("<!--"))) {
+            at += MIN(str_find(rest, STR("-->")), rest.size);
+            continue;
+        }
+        is_first = false;
+        at++;
+        if (is_outermost && str_starts_with(rest, STR("<script")) &&
+            rest.size > strlen("<script") && strchr("> \t\r\n", rest.data[strlen("<script")])) {
+            at += strlen("script");
+            Script script = read_script(text, &at);
+            if (script.language)
+                array_push(arena, &scripts, script);
+        }
+    }
+    return scripts;
+}
+
+const Language *component_language(Arena *arena, Str text) {
+    const Language *language = &language_javascript;
+    Scripts scripts = find_scripts(arena, text);
+    array_each (script, &scripts)
+        language = script->language == &language_javascript ? language : script->language;
+    return language;
+}
+
+Str component_scripts(Arena *arena, Str text) {
+    char *blanked = arena_alloc(arena, text.size + 1, 1);
+    for (size_t i = 0; i < text.size; i++)
+        blanked[i] = text.data[i] == '\n' || text.data[i] == '\r' ? text.data[i] : ' ';
+    Scripts scripts = find_scripts(arena, text);
+    array_each (script, &scripts)
+        memcpy(blanked + script->code.start, text.data + script->code.start,
+               script->code.end - script->code.start);
+    return (Str){blanked, text.size};
+}
+
+uint64_t component_markup_hash(Arena *arena, Str text) {
+    uint64_t hash = 0;
+    size_t at = 0;
+    Scripts scripts = find_scripts(arena, text);
+    array_each (script, &scripts) {
+        hash = str_hash(str_slice(text, at, script->code.start), hash);
+        at = script->code.end;
+    }
+    return str_hash(str_from(text, at), hash);
+}
+
+Str component_append(Arena *arena, Str text, Str code) {
+    Scripts scripts = find_scripts(arena, text);
+    if (scripts.count == 0)
+        return text;
+    const Script *shared = scripts.items;
+    array_each (script, &scripts)
+        shared = script->is_module || shared->is_setup ? script : shared;
+    size_t end = shared->code.end;
+    Buffer whole = {.arena = arena};
+    buffer_add(&whole, str_slice(text, 0, end));
+    buffer_add(&whole, code);
+    buffer_add(&whole, str_from(text, end));
+    return buffer_str(&whole);
+}
+
+// The markup lies between the statements, as comments do.
+static Error *parse(Arena *arena, const ParseRequest *request, Unit *unit) {
+    Str text = request->source.bytes;
+    ParseRequest blanked = *request;
+    blanked.source.bytes = unit->source.bytes = component_scripts(arena, text);
+    unit->language = component_language(arena, text);
+    TRY(js_parse(arena, &blanked, unit));
+    unit->source.bytes = ((Node *)unit->root)->text = text;
+    return NULL;
+}
+
+const Language language_component = {
+    .name = "JavaScript", .extensions = ".vue .svelte", .parse = parse};
