@@ -27,6 +27,10 @@ class Attempt {
   isCutShort = false;
   /** What mocks recorded while the file loaded belongs to this run. */
   followsLoad = false;
+  /** It runs a script, which passes by exiting with status 0. */
+  mayExit = false;
+  /** @type {(() => void) | undefined} */
+  onIdle;
   /** @type {NodeJS.Timeout[]} */
   timers = [];
   /** @type {(() => void)[]} Each ends a wait; the innermost is last. */
@@ -147,6 +151,14 @@ class Attempt {
     current = undefined;
   }
 
+  /**
+   * Waits until the process has nothing left to do.
+   * @returns {Promise<void>}
+   */
+  idle() {
+    return new Promise((resolve) => (this.onIdle = resolve));
+  }
+
   clearTimers() {
     for (const timer of this.timers) clearTimeout(timer);
   }
@@ -197,7 +209,8 @@ function confineAttempts() {
       attempt.timers.push(timer);
       return timer;
     });
-  replaceDuringAttempts(process, 'exit', (attempt) => {
+  replaceDuringAttempts(process, 'exit', (attempt, _original, [status]) => {
+    if (attempt.mayExit && !(status ?? process.exitCode)) attempt.abstain();
     const error = new Error('process.exit was called');
     attempt.interrupt(error);
     throw error;
@@ -210,7 +223,9 @@ function confineAttempts() {
     });
   // With nothing left to wake the process, there is no need to wait for the alarm.
   process.on('beforeExit', () => {
-    if (current) setImmediate(() => current?.expire());
+    if (!current) return;
+    setImmediate(current.onIdle ?? (() => current?.expire()));
+    current.onIdle = undefined;
   });
 }
 

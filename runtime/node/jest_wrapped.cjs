@@ -2,9 +2,11 @@
 // jest.cjs into whichever process comes to run the tests, and keeps it out of those that they start.
 'use strict';
 
+const { isMainThread } = require('node:worker_threads');
+
 const loader = /** @type {any} */ (require('node:module'));
 const { _load } = loader;
-let isWaiting = require('node:worker_threads').isMainThread;
+let isWaiting = isMainThread;
 
 loader._load = function (/** @type {string} */ request, /** @type {unknown[]} */ ...rest) {
   if (!isWaiting || !/(^|\/)jest-runner(\/build\/index\.js)?$/.test(request))

@@ -5,6 +5,7 @@
 const { spawnSync } = require('node:child_process');
 const { readdirSync, statSync } = require('node:fs');
 const { join, relative, resolve } = require('node:path');
+const { isScript, runScript } = require('./node_test_script.cjs');
 const { plan, awaitPlan, fileKey, wantsFile } = require('./plan.cjs');
 
 const EXTENSIONS = Reflect.get(process.features, 'typescript') ? '[cm]?[jt]s' : '[cm]?js';
@@ -51,8 +52,9 @@ function runPlainly() {
   awaitPlan();
   for (const path of [...paths].sort().filter((each) => wantsFile(each))) {
     journal.load(fileKey(path));
+    if (isScript(path)) runScript(path, journal);
     // darn sees what was running, and starts this again for the rest.
-    if (spawnSync(process.execPath, [...flags, path], { stdio: 'inherit' }).status !== 0)
+    else if (spawnSync(process.execPath, [...flags, path], { stdio: 'inherit' }).status !== 0)
       process.exit(1);
     journal.close(fileKey(path));
   }

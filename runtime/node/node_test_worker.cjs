@@ -12,6 +12,7 @@ const { real, VARIANTS, replaceApi, prepareFor } = require('./node_test_api.cjs'
 const { settings, rememberSettings } = require('./node_test_assert.cjs');
 const { HOOKS, SuiteContext, TestRun } = require('./node_test_context.cjs');
 const { noHooks, hasUnknownOption } = require('./node_test_context.cjs');
+const { isScript, servedScript } = require('./node_test_script.cjs');
 const { newNamer, placeOf } = require('./plan.cjs');
 const { adoptFor } = require('./properties.cjs');
 const { serve } = require('./serve.cjs');
@@ -105,6 +106,7 @@ async function load(file) {
   const { path } = placeOf(file);
   const isModule = prepareFor(path);
   hasImports ||= isModule;
+  if (isScript(path)) return { tests: new Map([[file, servedScript(path, isModule)]]) };
   modules.forgetModules();
   restoreDefaults();
   TestRun.current = undefined;

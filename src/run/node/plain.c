@@ -43,6 +43,7 @@ typedef struct {
     Array(Result *) results;
     Map by_key;
     Map hanging_files;
+    Map scripts; // the files that are one test each, unless they do not load
     double slowest;
     Str log;       // of the last process
     bool is_apart; // the selection is one of several tests that were running at once
@@ -116,6 +117,8 @@ static double stop_running(Session *session, Str key) {
 static double note_start(Session *session, const Event *event) {
     double started = stop_running(session, event->key);
     double limit = limit_for(session, event);
+    if (is_file(event->key))
+        map_add(session->arena, &session->scripts, event->key);
     array_push(session->arena, &session->running,
                (Running){event->key, started > 0 ? started : clock_now(), clock_now() + limit,
                          event->is_strict && event->own_seconds > 0 && limit > event->own_seconds});
@@ -153,8 +156,10 @@ static void note_event(Session *session, const Event *event) {
         limit = ending_seconds;
     } else {
         session->loading = (Str){0};
-        if (str_is(kind, "broken"))
+        if (str_is(kind, "broken")) {
             record(session, key, (Outcome){ENDING_EXIT, 1, .output = event->text});
+            map_put(session->arena, &session->scripts, key, NULL);
+        }
         if (str_is(kind, "close")) {
             array_push(session->arena, &session->selection.done, key);
             session->file = (Str){0};
@@ -401,7 +406,9 @@ static Error *report_all(const Session *session, Reports *reports) {
 
 static bool has_run_tests(const Session *session) {
     array_each (result, &session->results)
-        if (!is_file((*result)->key) && !(*result)->is_skipped)
+        if (is_file((*result)->key)
+                ? map_get(&session->scripts, (*result)->key) && is_listed(session, *result)
+                : !(*result)->is_skipped)
             return true;
     return false;
 }
