@@ -4,6 +4,7 @@
 #include "os/file.h"
 #include "project/allowance.h"
 #include "project/glob.h"
+#include "project/test_package.h"
 #include "project/variables.h"
 #include "text/regex.h"
 #include "text/secret.h"
@@ -159,6 +160,23 @@ static Error *choose_root(Loader *loader) {
     return NULL;
 }
 
+// Moves the root up from a package that holds only tests, unless the user has said what to run.
+static void leave_test_package(Loader *loader) {
+    Arena *arena = loader->arena;
+    Config *config = loader->config;
+    Settings *settings = &loader->settings;
+    bool is_chosen = config->file || count_subjects(settings) || settings->test_command.text;
+    array_each (file, &loader->files)
+        is_chosen |= !str_starts_with(str_of(file->text), STR("../"));
+    const char *top = is_chosen ? NULL : test_package_root(arena, config->root);
+    const char *inner = top ? path_beneath(top, config->root) : NULL;
+    if (!inner || strchr(inner, '\''))
+        return;
+    override(loader, &settings->test_command, "package.json",
+             format(arena, "cd './%s' && npm test", inner));
+    config->root = top;
+}
+
 static Error *outside_root(const Loader *loader, const Setting *setting) {
     return error_new(loader->arena, ERROR_INPUT,
                      "run darn, or keep darn.yml, in a folder that holds all of the source",
@@ -297,6 +315,7 @@ Error *config_load(Arena *arena, const Flags *flags, Config *config) {
     TRY(apply_flags(&loader, flags));
     TRY(split_function(&loader));
     TRY(choose_root(&loader));
+    leave_test_package(&loader);
     TRY(find_paths(&loader));
     TRY(read_choice(arena, &loader.settings.compare, "lines exact tokens", "lines, exact or tokens",
                     &config->compare));

@@ -73,6 +73,7 @@ static void builds_the_linked_package_that_another_tests(void **state) {
     Ran ran = assert_repair(*state, "packages/ages/src/ages.ts");
     assert_contains(ran.output, "darn runs the script `build`");
     assert_contains(ran.output, "`missing-tool` of the build script fails");
+    assert_repair(path_join(test_arena(), *state, "packages/checks"), "packages/ages/src/ages.ts");
 }
 
 static void a_build_that_fails_is_an_error(void **state) {
@@ -105,6 +106,7 @@ static void finds_a_test_package_where_no_code_may_be_generated(void **state) {
         "{\"scripts\": {\"test\": \"node --disallow-code-generation-from-strings --test\"}}");
     put_test(*state, "tests/ages.test.js", "const { it } = require('node:test');", "../lib/ages");
     assert_repair(*state, "lib/ages.js");
+    assert_repair(path_join(test_arena(), *state, "tests"), "lib/ages.js");
 }
 
 // As react-scripts does, it starts a second process, which calls Jest with its own configuration.
@@ -122,6 +124,31 @@ static void runs_jest_behind_a_wrapper(void **state) {
     assert_field(assert_repair(*state, "src/ages.js").json, "/baseline/total", "1");
 }
 
+static void repairs_what_plain_scripts_assert(void **state) {
+    put(*state, "package.json", "{\"scripts\": {\"test\": \"node --test\"}}");
+    put(*state, "ages.js", ages);
+    put_test(*state, "test/sync.js", "const it = (name, body) => body();", "../ages");
+    put(*state, "test/late.mjs",
+        "import ages from '../ages.js';\n"
+        "setTimeout(() => process.exit(ages.isAdult(18) ? 0 : 1), 1);\n");
+    put(*state, "test/status.js",
+        "const { isAdult } = require('../ages');\n"
+        "if (require.main === module) setTimeout(() => (process.exitCode = +isAdult(17)), 1);\n");
+    Ran ran = darn(*state, "check", "--json");
+    assert_field(ran.json, "/results/0/passed_tests", "[\"test/status.js\"]");
+    assert_field(ran.json, "/results/0/failed_tests", "[\"test/late.mjs\",\"test/sync.js\"]");
+    assert_repair(*state, "ages.js");
+}
+
+static void a_script_that_does_not_load_is_no_test(void **state) {
+    put(*state, "package.json", "{\"scripts\": {\"test\": \"node --test\"}}");
+    put(*state, "ages.js", ages);
+    put(*state, "test.js", "require('not-installed');\n");
+    Ran ran = darn(*state, "fix", "--json");
+    assert_status(ran, 3);
+    assert_contains(darn_field(ran.json, "/error/message"), "not-installed");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(edits_the_source_of_what_pretest_builds),
@@ -130,6 +157,8 @@ int main(void) {
         test_in_folder(scripts_get_the_variables_of_npm),
         test_in_folder(finds_a_test_package_where_no_code_may_be_generated),
         test_in_folder(runs_jest_behind_a_wrapper),
+        test_in_folder(repairs_what_plain_scripts_assert),
+        test_in_folder(a_script_that_does_not_load_is_no_test),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
