@@ -141,7 +141,7 @@ static Error *decide_again(Search *search, Work *work, Candidates batch) {
 }
 
 static bool is_dear_to_confirm(const Lab *lab) {
-    return lab->target.runner->builds_in_tree ||
+    return lab->target.runner->restore ||
            (lab->target.runner->runs_tests && lab->suite.probes.count > MEASURED_TESTS);
 }
 

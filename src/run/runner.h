@@ -145,7 +145,7 @@ struct Runner {
     // The box holds `build->files` already. Code that does not compile is no error. May be NULL.
     Error *(*build)(Arena *arena, const Target *target, Box *box, Build *build);
 
-    // With `builds_in_tree`: gives a fresh box, which holds `build->files`, what the build made.
+    // Gives a fresh box with `build->files` what the build made. NULL if no build writes the tree.
     Error *(*restore)(Arena *arena, const Target *target, Box *box, const Build *build);
 
     // The ways in which a file is compiled, once the first build has run; at least one. May be

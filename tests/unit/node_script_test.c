@@ -3,6 +3,8 @@
 #include "run/node/script.h"
 #include "support/expect.h"
 
+#include <unistd.h>
+
 // Each call as "FOLDER PREAMBLE[TITLE LAUNCHER WRAPPER NODE_FLAGS]ARGUMENTS;".
 static const char *calls_in(const char *folder, const char *script) {
     TestScript found = {0};
@@ -131,6 +133,20 @@ static void builds_only_what_the_tests_need(void **state) {
     assert_string_equal(steps_in(*state, "node gen.js && tsc && mocha"), "=node gen.js;=tsc;");
 }
 
+static void names_a_linked_package_outside_the_root(void **state) {
+    Arena *arena = test_arena();
+    put(*state, "b/package.json", "{}");
+    put(*state, "a/a.test.js", "require('b');");
+    assert_ok(folder_make(arena, path_join(arena, *state, "node_modules")));
+    assert_int_equal(symlink("../b", path_join(arena, *state, "node_modules/b")), 0);
+    Target target = {&(Config){path_join(arena, *state, "a")}, &runner_mocha};
+    TestScript found = {0};
+    script_read(arena, target.config->root, "mocha", &found);
+    node_plan_build(arena, &target, &found);
+    assert_int_equal(target.notes.count, 1);
+    assert_contains(target.notes.items[0], path_join(arena, *state, "b"));
+}
+
 static void sorts_the_other_steps(void **state) {
     folder_put(
         test_arena(), *state, "package.json",
@@ -144,6 +160,7 @@ static void sorts_the_other_steps(void **state) {
         {"node server.js & mocha", "-node server.js;"},
         {"mocha && tape t.js | tap-spec", "+tape t.js;-tap-spec;"},
         {"tsc && mocha", "=tsc;"},
+        {"tsc -w & mocha", "-tsc -w;"},
         {"tsc && jest && tsc --noEmit", "-tsc;-tsc --noEmit;"},
         {"node scripts/test.js", "-node scripts/test.js;"},
     };
@@ -157,6 +174,7 @@ int main(void) {
         test_in_folder(follows_other_scripts),
         test_in_folder(follows_scripts_into_other_packages),
         test_in_folder(builds_only_what_the_tests_need),
+        test_in_folder(names_a_linked_package_outside_the_root),
         test_in_folder(sorts_the_other_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -100,7 +100,7 @@ const Language *component_language(Arena *arena, Str text) {
 Str component_scripts(Arena *arena, Str text) {
     char *blanked = arena_alloc(arena, text.size + 1, 1);
     for (size_t i = 0; i < text.size; i++)
-        blanked[i] = text.data[i] == '\n' || text.data[i] == '\r' ? text.data[i] : ' ';
+        blanked[i] = (char)(text.data[i] == '\n' || text.data[i] == '\r' ? text.data[i] : ' ');
     Scripts scripts = find_scripts(arena, text);
     array_each (script, &scripts)
         memcpy(blanked + script->code.start, text.data + script->code.start,

@@ -146,11 +146,10 @@ static const char *add_build_of(Arena *arena, const Config *config, const char *
 
 // Says whether the script's own steps build something that the tests load.
 static bool add_implied_builds(Arena *arena, Target *target, const TestScript *script,
-                               ScriptSteps *steps) {
-    BuiltPackages packages = imports_find_built(arena, target->config, script);
+                               const Imports *imports, ScriptSteps *steps) {
     bool needs_own = false;
     bool is_noted = false;
-    array_each (package, &packages) {
+    array_each (package, &imports->built) {
         if (builds_package(script->steps, package->folder)) {
             needs_own = true;
             continue;
@@ -168,14 +167,16 @@ static bool add_implied_builds(Arena *arena, Target *target, const TestScript *s
     return needs_own;
 }
 
-// Files that are only copied are always wanted, unless they belong to a build that is not.
-static bool wants_own_steps(ScriptSteps steps) {
+// Files that are only copied are always wanted, unless they belong to a build that is not, or
+// lie outside the root, where nothing can be written.
+static bool wants_own_steps(const Config *config, ScriptSteps steps) {
     bool copies = false;
     bool builds = false;
     array_each (step, &steps) {
         if (step->is_needed)
             return true;
-        copies |= step->precedes_tests && step->effect == EFFECT_COPIES;
+        copies |= step->precedes_tests && step->effect == EFFECT_COPIES &&
+                  path_beneath(config->root, step->folder);
         builds |= is_builder(step);
     }
     return copies && !builds;
@@ -201,7 +202,15 @@ void node_plan_build(Arena *arena, Target *target, TestScript *script) {
         array_push(arena, &steps,
                    (ScriptStep){STEP_BUILD, script->invocations.items[0].folder, "",
                                 config->build_command, ""});
-    if (add_implied_builds(arena, target, script, &steps) || wants_own_steps(script->steps))
+    Imports imports = imports_follow(arena, config, script);
+    if (imports.outside)
+        array_push(arena, &target->notes,
+                   format(arena,
+                          "The tests load the package in %s. To edit it too, run darn in a folder "
+                          "that holds both.",
+                          imports.outside));
+    if (add_implied_builds(arena, target, script, &imports, &steps) ||
+        wants_own_steps(config, script->steps))
         take_own_steps(script->steps);
     bool builds = steps.count > 0;
     array_each (step, &script->steps) {

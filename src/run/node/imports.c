@@ -40,7 +40,7 @@ typedef struct {
     Map counters; // by path: the count of a Tally that an import of it adds to
     bool is_in_test; // the file that is being read
     Strings files;   // absolute; those that are still to be read come last
-    BuiltPackages built;
+    Imports found;
 } Finder;
 
 // Without `.` and `..`, also for a path that does not exist.
@@ -161,7 +161,7 @@ static bool is_built(const Finder *finder, const char *package, const char *path
 }
 
 // The folder of the project's own package that code in `folder` gets under `name`, or NULL.
-static const char *own_package(const Finder *finder, const char *folder, const char *name) {
+static const char *own_package(Finder *finder, const char *folder, const char *name) {
     Arena *arena = finder->arena;
     const char *package = package_nearest(arena, folder);
     Members own = package
@@ -170,6 +170,9 @@ static const char *own_package(const Finder *finder, const char *folder, const c
     bool is_self = own.count && strcmp(own.items[0].text, name) == 0;
     package = is_self ? package : package_find(arena, folder, name);
     const char *inner = package ? path_beneath(finder->config->root, package) : NULL;
+    if (package && !inner && !is_self && !strstr(package, "/node_modules/") &&
+        !finder->found.outside)
+        finder->found.outside = package;
     return inner && !strstr(inner, "node_modules/") ? package : NULL;
 }
 
@@ -216,7 +219,7 @@ static void note_built(Finder *finder, const char *package, const char *path) {
     array_each (dependency, &needed)
         if (strchr(dependency->name, ' '))
             note_specifier(finder, package, strchr(dependency->name, ' ') + 1);
-    array_push(arena, &finder->built,
+    array_push(arena, &finder->found.built,
                (BuiltPackage){package, path_beneath(finder->config->root, path)});
 }
 
@@ -276,8 +279,8 @@ static void read_file(Finder *finder, const char *path) {
 }
 
 static bool mentions_aliases(Str text) {
-    static const char *const words[] = {"alias", "moduleNameMapper", "conditions", "tsconfigPaths",
-                                        "tsconfig-paths"};
+    static const char *const words[] = {"alias:",     " alias,",       "moduleNameMapper",
+                                        "conditions", "tsconfigPaths", "tsconfig-paths"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (str_contains(text, str_of(words[i])))
             return true;
@@ -316,7 +319,7 @@ static void read_arguments(Finder *finder, const Invocation *invocation) {
     }
 }
 
-BuiltPackages imports_find_built(Arena *arena, const Config *config, const TestScript *script) {
+Imports imports_follow(Arena *arena, const Config *config, const TestScript *script) {
     Finder finder = {arena, config, .has_aliases = configures_aliases(arena, config->root)};
     const Error *error = regex_open(arena, "imports", import_pattern, &finder.pattern);
     assert(!error);
@@ -327,6 +330,9 @@ BuiltPackages imports_find_built(Arena *arena, const Config *config, const TestS
         finder.has_aliases |= configures_aliases(arena, invocation->folder) ||
                               mentions_aliases(str_of(invocation->node_flags));
     }
+    // A script that builds has a use for that, wherever the aliases lead.
+    array_each (step, &script->steps)
+        finder.has_aliases &= !(step->effect == EFFECT_BUILDS && step->precedes_tests);
     array_each (invocation, &script->invocations)
         read_arguments(&finder, invocation);
     Strings paths = sources_find_all(arena, config->root, extensions);
@@ -339,9 +345,9 @@ BuiltPackages imports_find_built(Arena *arena, const Config *config, const TestS
     for (size_t i = 0; i < finder.files.count; i++)
         read_file(&finder, finder.files.items[i]);
     regex_close(finder.pattern);
-    array_each (package, &finder.built) {
+    array_each (package, &finder.found.built) {
         const Tally *tally = tally_of(&finder, package->folder);
         package->is_incidental = tally->sources > tally->built;
     }
-    return finder.built;
+    return finder.found;
 }

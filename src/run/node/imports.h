@@ -10,8 +10,11 @@ typedef struct {
     bool is_incidental; // most imports are of its sources, as when one test checks a bundle
 } BuiltPackage;
 
-typedef Array(BuiltPackage) BuiltPackages;
+typedef struct {
+    Array(BuiltPackage) built; // each after those that it depends on
+    const char *outside;       // the folder of a linked package outside the root, or NULL
+} Imports;
 
 // Follows the imports of the tests through the project's own files, and through links in
-// node_modules that lead back into it. Each package comes after those that it depends on.
-BuiltPackages imports_find_built(Arena *arena, const Config *config, const TestScript *script);
+// node_modules that lead back into it.
+Imports imports_follow(Arena *arena, const Config *config, const TestScript *script);

@@ -32,7 +32,7 @@ typedef struct {
     const char *launcher, *node_flags;
     int depth;
     bool is_in_build; // in a script with a name such as `build`
-    bool is_aside;    // in one such as `lint`, or in the tail of another command
+    bool is_aside;    // in one such as `lint`, in the tail of another command, or in the background
 
     // Of the command that is being read.
     Words command;
@@ -390,7 +390,7 @@ static void read_text(Reader *reader, const char *text) {
         bool decides = !*text || str_is_one_of(str_trim(after), "&& |");
         bool is_tail = str_contains(before, STR("|"));
         reader->is_left_out = outer.is_left_out || !decides || is_tail;
-        reader->is_aside = outer.is_aside || is_tail;
+        reader->is_aside = outer.is_aside || is_tail || (str_is(after, "&") && !outer.is_in_build);
         reader->may_fail = outer.may_fail || !decides;
         reader->is_piped = outer.is_piped || str_is(after, "|");
         reader->tail = words.count ? tail_of(reader->arena, words, text, after) : "";
