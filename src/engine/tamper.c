@@ -107,6 +107,45 @@ static void flag_uncompared(Arena *arena, FileChanges changes, CheckResult *resu
          paths);
 }
 
+// Whether each line of the doctests in one text, from a prompt to a blank line, is in the other.
+static bool keeps_examples(Str before, Str after) {
+    bool is_example = false;
+    for (Str line; str_next(&before, '\n', &line);) {
+        line = str_trim(line);
+        is_example = str_starts_with(line, STR(">>> ")) ||
+                     (is_example && line.size && !str_is_one_of(line, "\"\"\" '''"));
+        size_t at = is_example ? str_find(after, line) : 0;
+        if (at == STR_NOT_FOUND)
+            return false;
+        after = str_from(after, at + (is_example ? line.size : 0));
+    }
+    return true;
+}
+
+static bool has_failing_doctest(const Lab *lab, const char *path) {
+    for (size_t index = 0; index < lab->suite.probes.count; index++) {
+        const char *file = lab->suite.probes.items[index].file;
+        Str message = lab->baseline.outcomes[index].output;
+        if (lab_was_failing(lab, index) &&
+            ((file && strcmp(file, path) == 0) ||
+             (str_contains(message, STR("Failed example")) && str_contains(message, str_of(path)))))
+            return true;
+    }
+    return false;
+}
+
+// They lie among the code, so the old ones cannot be run on the new code.
+static void flag_doctests(Arena *arena, const Lab *unedited, FileChanges changes,
+                          CheckResult *result) {
+    Strings paths = {0};
+    array_each (change, &changes)
+        if (change->old_path && !sources_is_test(change->old_path) &&
+            has_failing_doctest(unedited, change->old_path) &&
+            !keeps_examples(change->before, change->after))
+            array_push(arena, &paths, change->old_path);
+    flag(arena, result, "it changes doctests, in a file where one failed", paths);
+}
+
 // A runner may name a file without its extension.
 static FileChanges changes_to(Arena *arena, FileChanges changes, Strings files) {
     FileChanges chosen = {0};
@@ -129,6 +168,7 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
         return NULL;
     }
     flag_uncompared(arena, changes_to(arena, changes, unloaded_files(arena, unedited)), result);
+    flag_doctests(arena, unedited, changes, result);
     Sources code = changes_applied(arena, changes, true, false);
     Sources tests = changes_applied(arena, changes, false, true);
     Strings added = {0};

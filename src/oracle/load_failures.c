@@ -1,5 +1,7 @@
 #include "oracle/load_failures.h"
 
+#include <ctype.h>
+
 enum { MOST_NOTES = 5 };
 
 static void add_notes(Lab *lab, Arena *arena, SetAsides files) {
@@ -28,7 +30,7 @@ Error *load_failures_set_aside(Lab *lab, Arena *arena) {
         array_push(arena, &files,
                    (SetAside){lab->suite.probes.items[probe].name,
                               format(arena, "cannot be loaded (%s)", cause),
-                              format(arena, " To have it run, %s.", outcome->remedy)});
+                              format(arena, " %c%s.", toupper((unsigned char)*outcome->remedy), outcome->remedy + 1)});
         array_push(arena, &lab->set_aside, array_last(&files));
         lab_set_aside(lab, probe);
         lab->baseline.failing--;

@@ -99,7 +99,13 @@ static void an_error_while_loading_is_repaired_with_the_tests_behind_it(void **s
 static void doctests_are_tests(void **state) {
     put(*state, "shop/__init__.py", "");
     put(*state, "shop/ages.py", documented);
+    put(*state, "shop/testing.py", "");
     assert_patched(plain_darn(*state, FIX), 0, "doctest");
+    put(*state, "weaken.diff",
+        "--- a/shop/ages.py\n+++ b/shop/ages.py\n@@ -5 +5 @@\n"
+        "-    [False, True, True]\n+    [False, False, True]\n");
+    Ran ran = plain_darn(*state, "check", "--json", "--no-vetting", "weaken.diff");
+    assert_contains(darn_field(ran.json, "/results/0/flags/0"), "changes doctests");
     put(*state, "tox.ini", "[testenv]\ncommands = pytest --doctest-modules shop {posargs}\n");
     assert_patched(plain_darn(*state, FIX), 0, "pytest");
     file_remove(path_join(test_arena(), *state, "tox.ini"));

@@ -1,5 +1,5 @@
 // What tree-sitter's Python lacks: defaults of type parameters, lazy imports, `{**a for a in b}`,
-// and lines within brackets that are indented less than their statement.
+// `case +1`, and lines within brackets that are indented less than their statement.
 //
 // Both steps work on the bare code, a copy with the strings and the comments blotted out.
 #include "lang/newer_syntax.h"
@@ -166,6 +166,13 @@ static void respell_unpacking(Draft *draft, Str bare, Str code) {
     }
 }
 
+// `case +1` becomes `case -1`.
+static void respell_signs(Draft *draft, Str bare, Str code) {
+    for (size_t at = 0; has_word_at(code, 0, "case") && at + 1 < code.size; at++)
+        if (code.data[at] == '+' && isdigit((unsigned char)code.data[at + 1]))
+            draft->text[span_in(bare, code).start + at] = '-';
+}
+
 static bool next_statement(Str *rest, Str *code) {
     while (str_next(rest, '\n', code))
         if ((*code = str_trim(*code)).size)
@@ -183,6 +190,7 @@ static void respell(Draft *draft) {
         respell_defaults(draft, bare, code);
         respell_lazy(draft, bare, code);
         respell_unpacking(draft, bare, code);
+        respell_signs(draft, bare, code);
     }
 }
 

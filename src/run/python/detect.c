@@ -51,7 +51,7 @@ static bool pytest_finds_any(const Layout *layout) {
 // pytest passes over files such as tests.py, unless it is told of them.
 static void name_other_files(const Choice *choice) {
     const Layout *layout = choice->layout;
-    if (layout->are_named || (layout->configures_pytest && pytest_finds_any(layout)))
+    if (layout->are_named || (wants_pytest(layout) && pytest_finds_any(layout)))
         return;
     Buffer names = {.arena = choice->arena};
     array_each (file, &layout->tests) {

@@ -81,6 +81,14 @@ static void add_test_file(Arena *arena, Layout *layout, TestFile file) {
     layout->any.uses_django |= file.uses_django;
 }
 
+// A file may be nothing but assertions, or import its tests. But testing.py is a module like any
+// other, and a script that only starts doctest has its tests elsewhere.
+static bool may_hold_tests(Arena *arena, const Layout *layout, TestFile file) {
+    return file.has_cases || file.needs_pytest ||
+           (sources_is_test(file.path) &&
+            !str_contains(ini_read(arena, layout->root, file.path), STR("import doctest")));
+}
+
 static void sort_files(Arena *arena, Layout *layout, Strings paths) {
     Buffer conftests = {.arena = arena};
     array_each (path, &paths) {
@@ -89,7 +97,8 @@ static void sort_files(Arena *arena, Layout *layout, Strings paths) {
             pattern < LAST_PATTERN ? read_test_file(layout->root, *path) : (TestFile){0};
         if (strcmp(path_name(*path), "conftest.py") == 0)
             buffer_format(&conftests, "%.*s\n", STR_ARG(ini_read(arena, layout->root, *path)));
-        else if (pattern < USUAL_PATTERNS || (file.has_cases && !layout->is_foreign))
+        else if (pattern < USUAL_PATTERNS ? may_hold_tests(arena, layout, file)
+                                          : file.has_cases && !layout->is_foreign)
             add_test_file(arena, layout, file);
         else
             array_push(arena, &layout->modules, *path);
