@@ -1,4 +1,4 @@
-"""Django's test databases, which are created once and inherited by each process that runs trials."""
+"""Django's test databases, created once and inherited by each process that runs trials."""
 
 from __future__ import annotations
 

@@ -33,7 +33,7 @@ def import_path(path: str) -> str:
 
 def suite_of(path: str, options: list[str]) -> unittest.TestSuite:
     def flags(names: list[str]) -> int:
-        return sum({doctest.OPTIONFLAGS_BYNAME.get(name, 0) for name in names})
+        return sum({vars(doctest)["OPTIONFLAGS_BYNAME"].get(name, 0) for name in names})
 
     if not path.endswith(".py"):
         return doctest.DocFileSuite(path, module_relative=False, optionflags=flags(options),

@@ -92,8 +92,9 @@ def replaced(owner: Any, name: str, wrapper: Callable[..., Any]) -> Iterator[Non
 
 def failing_module(last_name: str, error: BaseException) -> str:
     """Of a module that was asked for by name, unittest keeps only the last part."""
-    names = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__))
-    return next((name for name in names if str(name).endswith("." + last_name)), None) or last_name
+    frames = traceback.walk_tb(error.__traceback__)
+    names = (str(frame.f_globals.get("__name__")) for frame, _ in frames)
+    return next((name for name in names if name.endswith("." + last_name)), last_name)
 
 
 class Collection:

@@ -30,7 +30,8 @@ Error *load_failures_set_aside(Lab *lab, Arena *arena) {
         array_push(arena, &files,
                    (SetAside){lab->suite.probes.items[probe].name,
                               format(arena, "cannot be loaded (%s)", cause),
-                              format(arena, " %c%s.", toupper((unsigned char)*outcome->remedy), outcome->remedy + 1)});
+                              format(arena, " %c%s.", toupper((unsigned char)*outcome->remedy),
+                                     outcome->remedy + 1)});
         array_push(arena, &lab->set_aside, array_last(&files));
         lab_set_aside(lab, probe);
         lab->baseline.failing--;
