@@ -3,6 +3,8 @@
 'use strict';
 
 const { resolve } = require('node:path');
+const { pathToFileURL } = require('node:url');
+const { isModuleNamespaceObject } = require('node:util').types;
 const { callBody, rememberClock } = require('./attempt.cjs');
 const modules = require('./modules.cjs');
 const { plan, awaitPlan, invocation, fileKey, newNamer } = require('./plan.cjs');
@@ -17,6 +19,23 @@ const ROOT_LISTS = ['suites', 'tests', '_beforeAll', '_beforeEach', '_afterEach'
 
 /** @type {Map<string, boolean>} Whether each file that has loaded is an ES module. */
 const isModule = new Map();
+/**
+ * From version 11.7 on, Mocha loads an ES module with `require`, which can do that only once. A
+ * worker imports these files from then on.
+ * @type {Set<string>}
+ */
+const requiredModules = new Set();
+
+/**
+ * @param {any} mocha
+ * @param {string} path
+ */
+async function importFile(mocha, path) {
+  mocha.suite.emit('pre-require', globalThis, path, mocha);
+  const { default: main, ...named } = await import(pathToFileURL(path).href);
+  mocha.suite.emit('require', main ?? named, path, mocha);
+  mocha.suite.emit('post-require', globalThis, path, mocha);
+}
 
 /**
  * @param {any} mocha
@@ -25,9 +44,15 @@ const isModule = new Map();
 async function loadFile(mocha, path) {
   mocha.files = [path];
   try {
-    await (loadFilesAsync && isModule.get(path) !== false ? loadFilesAsync : loadFiles).call(mocha);
+    if (requiredModules.has(path)) await importFile(mocha, path);
+    else if (loadFilesAsync && isModule.get(path) !== false) await loadFilesAsync.call(mocha);
+    else loadFiles.call(mocha);
   } finally {
     mocha.files = [];
+  }
+  if (worker && isModuleNamespaceObject(require.cache[path]?.exports)) {
+    requiredModules.add(path);
+    delete require.cache[path];
   }
   isModule.set(path, !require.cache[path]);
   await adoptFor(path, !require.cache[path] || modules.hasRequiredModules());

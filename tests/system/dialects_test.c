@@ -62,7 +62,8 @@ static const Row rows[] = {
      "[]",
      {"package.json",
       "{\"scripts\": {\"test\": \"mocha\"}, \"devDependencies\": {\"fast-check\": \"*\"}}",
-      "lib.js", "exports.a = 1;", "check.mjs", "export { default } from 'fast-check';", "test/a.js",
+      "lib.js", "exports.a = 1;", "check.mjs", "export * as default from 'fast-check';",
+      "test/a.js",
       "const fc = process.features.require_module ? require('../check.mjs').default : "
       "require('fast-check');\n"
       "it('a', () => require('assert')('seed' in fc.readConfigureGlobal()));"}},
@@ -99,6 +100,7 @@ static const Row rows[] = {
      "[]",
      {"a.c", "#include <stdio.h>\nint main(void) { fputs(\"one\\nd{2}\\\\\\n\", stdout); }\n",
       "CMakeLists.txt",
+      "cmake_minimum_required(VERSION 3.14)\n"
       "project(a C)\nenable_testing()\nadd_executable(a a.c)\nadd_test(a a)\n"
       "set_tests_properties(a PROPERTIES PASS_REGULAR_EXPRESSION [=[^one.*\\d{2}[\\]]=]\n"
       "  FAIL_REGULAR_EXPRESSION \"^d;one$\")\n"}},
