@@ -106,6 +106,12 @@ static void compared_output_keeps_its_order(void **state) {
     assert_failing(check(), "");
 }
 
+static void a_compiler_that_refuses_a_test_fails_no_build(void **state) {
+    (void)state;
+    put("Makefile", "test: src/span.o\n\t-$(CC) -V\n\techo wrong >made.s\n\t$(CC) -c made.s\n");
+    assert_failing(check(), "make test ");
+}
+
 static void a_stamp_does_not_hide_a_failure(void **state) {
     (void)state;
     put("test_ends.c", "int main(void) { return 1; }\n");
@@ -306,6 +312,7 @@ int main(void) {
         TEST(an_allowed_failure_is_none_beside_a_failing_script),
         TEST(a_program_that_needs_its_recipe_is_no_failure),
         TEST(compared_output_keeps_its_order),
+        TEST(a_compiler_that_refuses_a_test_fails_no_build),
         TEST(a_stamp_does_not_hide_a_failure),
         TEST(the_projects_own_sanitizer_keeps_its_options),
         TEST(ctest_decides),

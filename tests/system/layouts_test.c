@@ -95,7 +95,7 @@ static const Row rows[] = {
       "include config.mk\n" MAKE_PROGRAM "test: span_test\n\t$(if $(RUN),./span_test,false)\n",
       "darn.yml", "tests:\n  configure: --enable-tests\n"}},
     {"automake_without_configure",
-     "[\"bounds\",\"make check\"]",
+     "[\"told.sh\",\"bounds\",\"make check\"]",
      {"configure.ac",
       "AC_INIT([span], [1])\nAM_INIT_AUTOMAKE([foreign subdir-objects no-dependencies])\n"
       "AC_ARG_ENABLE([tests], [--enable-tests  run them])\n"
@@ -105,8 +105,9 @@ static const Row rows[] = {
       "AM_CPPFLAGS = -Isrc\ncheck_PROGRAMS = bounds\n"
       "bounds_SOURCES = tests/assert_test.c src/span.c\nTEST_EXTENSIONS = .sh\n"
       "SH_LOG_COMPILER = sh\nXFAIL_TESTS = known.sh\n"
-      "if WANTED\nTESTS = skips.sh known.sh bounds\nendif\n",
-      "skips.sh", "exit 77\n", "known.sh", "exit 1\n"}},
+      "if WANTED\nTESTS = skips.sh known.sh told.sh bounds\nendif\n",
+      "told.sh", "test -n \"$srcdir\" && ./bounds\n", "skips.sh", "exit 77\n", "known.sh",
+      "exit 1\n"}},
     {"script_of_golden_files",
      "[\"tests/run.sh\"]",
      {"src/main.c", FILTER, "Makefile", "holds: src/main.c src/span.c\n\t$(CC) $^ -o $@\n",

@@ -18,6 +18,8 @@
 #define STARTED_VARIABLE "DARN_WITNESS_STARTED"
 #define INHERITED_VARIABLE "DARN_WITNESS_INHERITED"
 
+static char passing_tap[] = "1..1\nok 1\n";
+
 enum { HASH_SIZE = sizeof "12345678" };
 
 static void hash_setting(const char *setting, char hash[HASH_SIZE]) {
@@ -110,12 +112,13 @@ static void end_if_asked(const char *program, char **arguments) {
 
 // Meson gives each test a session of its own. The first process of the command may have one too.
 static void pass_if_mesons_test(void) {
-    static const char tap[] = "1..1\nok 1\n";
     const char *state = getenv(WITNESS_MESON_VARIABLE);
     if (!state)
         return;
     if (getenv(STARTED_VARIABLE) && getsid(0) == getpid())
-        _exit(write(STDOUT_FILENO, tap, sizeof tap - 1) < 0 ? 1 : (int)strtol(state, NULL, 10));
+        _exit(write(STDOUT_FILENO, passing_tap, sizeof passing_tap - 1) < 0
+                  ? 1
+                  : (int)strtol(state, NULL, 10));
     setenv(STARTED_VARIABLE, "", 1);
 }
 
@@ -134,7 +137,7 @@ static void watch_automake(const char *log, char **arguments) {
         expects_failure = strcmp(*at, "--expect-failure") == 0 ? at[1] : expects_failure;
     }
     char mark[PATH_MAX];
-    if (!name || !at[0] || !at[1])
+    if (!name || !at[0] || !at[1] || (at[2] && strcmp(at[2], passing_tap) == 0))
         return;
     snprintf(mark, sizeof mark, WITNESS_AUTOMAKE_VARIABLE "=%s %s %s", is_tap ? "tap" : "status",
              expects_failure, name);
@@ -147,8 +150,7 @@ static void watch_automake(const char *log, char **arguments) {
         return;
     memcpy(again, arguments, kept * sizeof *again);
     again[kept] = (char[]){"printf"};
-    again[kept + 1] = (char[]){"1..1\nok 1\n"};
-    unsetenv(WITNESS_LOG_VARIABLE);
+    again[kept + 1] = passing_tap;
     execv("/proc/self/exe", again);
     free(again);
 }
@@ -199,15 +201,16 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     const char *tree = getenv(WITNESS_TREE_VARIABLE);
     const char *seconds = getenv(WITNESS_SECONDS_VARIABLE);
     const char *log = getenv(WITNESS_LOG_VARIABLE);
+    // In bash, which has a getenv of its own, the first setenv hides the rest of the environment.
+    if (log)
+        watch_automake(log, arguments);
     pass_if_mesons_test();
     keep_in("PYTHONPATH", getenv(WITNESS_PYTHON_VARIABLE), ":");
     keep_in("NODE_OPTIONS", getenv(WITNESS_NODE_VARIABLE), " ");
     bool is_heard = tree && has_own_streams();
     bool is_direct = log && is_heard;
-    if (log) {
+    if (log)
         remember_environment();
-        watch_automake(log, arguments);
-    }
     char program[PATH_MAX] = "";
     if (!tree || count == 0 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return;

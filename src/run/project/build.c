@@ -48,13 +48,18 @@ Str project_read_log(Arena *arena, const char *path) {
     return file_read(arena, path, LOG_LIMIT, &log) ? STR("") : log;
 }
 
-// A test may hand the compiler what the program under test has printed, or try out a feature.
+// A test may hand the compiler what the program under test has printed, and a script such as
+// libtool may try out an option.
 static bool builds_project(const Compile *compile) {
-    array_each (argument, &compile->arguments)
-        if (str_is_one_of(str_of(*argument), "- /dev/null") ||
-            strcmp(path_extension(*argument), ".s") == 0)
+    bool has_file = false;
+    for (size_t i = 1; i < compile->arguments.count; i++) {
+        const char *argument = compile->arguments.items[i];
+        if (str_is_one_of(str_of(argument), "- /dev/null conftest.c") ||
+            strcmp(path_extension(argument), ".s") == 0)
             return false;
-    return true;
+        has_file |= *argument != '-';
+    }
+    return has_file;
 }
 
 static bool compiler_failed(const Builder *builder, size_t since) {

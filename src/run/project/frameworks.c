@@ -18,7 +18,7 @@ static const Controls controls[] = {
     [FRAMEWORK_GTEST] = {NULL, "GTEST_FILTER=", FILTER_VARIABLE "=", ""},
     [FRAMEWORK_UTEST] = {"--enable-mixed-units", "--filter=", "--enable-mixed-units", "", true},
     [FRAMEWORK_CATCH2] = {"--reporter=xml", "", "--invisibles", "\\,[]*~\"-", true},
-    [FRAMEWORK_CHECK] = {"CK_LOG_FILE_NAME=-"},
+    [FRAMEWORK_CHECK] = {"CK_TAP_LOG_FILE_NAME=-"},
     [FRAMEWORK_CRITERION] = {"CRITERION_OUTPUTS=tap:-",
                              "CRITERION_TEST_PATTERN=", FILTER_VARIABLE "=", ""},
 };

@@ -154,7 +154,7 @@ void steps_of_cmake(const BuildFiles *files, const char *place, Recipe *recipe) 
                                "cmake \"$@\" && cmake --build \"$0\" --target clean",
                                folder)
               : words(arena, "cmake");
-    const char *configure[] = {"-S", or_dot(files->folder), "-B", folder, "--no-warn-unused-cli"};
+    const char *configure[] = {"-S", or_dot(files->folder), "-B", folder};
     const char *build[] = {"cmake", "--build", folder, "--parallel",
                            format(arena, "%zu", thread_core_count())};
     append(arena, &recipe->configure, (Strings){configure, COUNT_OF(configure)});

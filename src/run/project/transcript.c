@@ -236,8 +236,6 @@ static void take_heading(Reader *reader, Str line) {
     Framework *framework = &reader->transcript.framework;
     if (str_starts_with(line, STR("Running suite(s): ")))
         *framework = FRAMEWORK_CHECK;
-    else if (*framework == FRAMEWORK_CHECK && str_starts_with(line, STR("Running suite ")))
-        reader->asked = FRAMEWORK_CHECK;
     else if (str_starts_with(line, STR("[====] Synthesis: ")))
         *framework = FRAMEWORK_CRITERION;
     else if (str_starts_with(line, STR("# Criterion v")))
@@ -252,20 +250,21 @@ static void take_heading(Reader *reader, Str line) {
         *framework = FRAMEWORK_CATCH2;
 }
 
-// Check's log: "file.c:12:P:case:name:0: Passed", with F for a failure and E for an error.
+// Check's TAP, which has no heading: "ok 1 - file.c:case:name: Passed"
 static Saying take_check(Reader *reader, Str line) {
-    enum { RESULT = 2, NAME = 4, ITERATION, FIELDS };
-    Str fields[FIELDS];
+    bool is_ok = str_starts_with(line, STR("ok "));
     Str rest = line;
-    for (size_t i = 0; i < FIELDS; i++)
-        if (!str_next(&rest, ':', &fields[i]))
-            return SAYS_NOTHING;
-    if (!is_number(fields[ITERATION]) || !str_is_one_of(fields[RESULT], "P F E") ||
-        str_is_one_of(fields[NAME], "unchecked_setup unchecked_teardown"))
+    Str name;
+    if (reader->transcript.framework != FRAMEWORK_CHECK ||
+        (!is_ok && !str_starts_with(line, STR("not ok "))))
         return SAYS_NOTHING;
-    Saying saying = str_is(fields[RESULT], "P") ? SAYS_PASS : SAYS_FAIL;
-    add_result(reader, fields[NAME], saying, line);
-    return saying;
+    for (size_t field = 0; field < 3; field++)
+        if (!str_next(&rest, ':', &name))
+            return SAYS_NOTHING;
+    // The failure of a fixture is reported in the same way.
+    if (!str_is_one_of(name, "unchecked_setup unchecked_teardown"))
+        add_result(reader, name, is_ok ? SAYS_PASS : SAYS_FAIL, line);
+    return is_ok ? SAYS_PASS : SAYS_FAIL;
 }
 
 // Criterion's TAP: "ok - suite::name  (0.00s)"
@@ -322,12 +321,6 @@ static Saying take_catch2(Reader *reader, Str line) {
     return SAYS_NOTHING;
 }
 
-static Saying take_asked(Reader *reader, Str line) {
-    return reader->asked == FRAMEWORK_CHECK       ? take_check(reader, line)
-           : reader->asked == FRAMEWORK_CRITERION ? take_criterion(reader, line)
-                                                  : take_catch2(reader, line);
-}
-
 static void take_automake(Reader *reader, Str line) {
     Str name = line;
     Str tag;
@@ -341,8 +334,10 @@ static Saying take_line(Reader *reader, Str whole) {
     Str line = str_trim(whole);
     take_heading(reader, line);
     if (reader->asked)
-        return take_asked(reader, line);
+        return (reader->asked == FRAMEWORK_CRITERION ? take_criterion : take_catch2)(reader, line);
     Saying saying = take_ending(reader, line);
+    if (saying == SAYS_NOTHING)
+        saying = take_check(reader, line);
     if (saying == SAYS_NOTHING)
         saying = take_unity(reader, line);
     if (saying != SAYS_NOTHING || take_brackets(reader, line, &saying))

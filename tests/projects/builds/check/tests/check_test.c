@@ -27,6 +27,7 @@ int main(void) {
     tcase_add_test(group, takes_ends);
     suite_add_tcase(suite, group);
     SRunner *runner = srunner_create(suite);
+    srunner_set_log(runner, "tests.log");
     srunner_run_all(runner, CK_NORMAL);
     return srunner_ntests_failed(runner) != 0;
 }
