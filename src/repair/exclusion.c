@@ -38,8 +38,13 @@ bool exclusions_omit(Exclusions exclusions, const Node *node) {
     return false;
 }
 
+// C's NULL needs a header too.
+static bool is_name(const Node *node) {
+    return node->kind == NODE_NAME || node->kind == NODE_NULL;
+}
+
 bool code_names(const Node *tree, Str name) {
-    if ((tree->kind == NODE_NAME || tree->kind == NODE_WORD) && str_equal(tree->text, name))
+    if (is_name(tree) && str_equal(tree->text, name))
         return true;
     for (size_t i = 0; i < tree->count; i++)
         if (code_names(tree->kids[i], name))
@@ -48,7 +53,7 @@ bool code_names(const Node *tree, Str name) {
 }
 
 static void add_new_names(Arena *arena, const Site *site, const Node *tree, Strs *names) {
-    if (tree->kind == NODE_NAME && !code_names(site->node, tree->text))
+    if (is_name(tree) && !code_names(site->node, tree->text))
         array_push(arena, names, tree->text);
     for (size_t i = 0; i < tree->count; i++)
         add_new_names(arena, site, tree->kids[i], names);

@@ -73,8 +73,6 @@ static void note_unparsed(Arena *arena, Units units, Strings *notes) {
     size_t named = 0;
     bool has_more = false;
     array_each (unit, &units) {
-        if ((*unit)->language == &language_c)
-            continue;
         size_t room = MIN((size_t)MOST_PER_FILE, MOST_NAMED - named);
         Indexes lines = unparsed_lines(arena, *unit, room + 1);
         has_more |= lines.count > room;

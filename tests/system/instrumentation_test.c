@@ -169,6 +169,18 @@ static const Row rows[] = {
       "#define auto __auto_type\n",
       "gcc-99", "#!/bin/sh\nexec gcc -std=gnu2x -include \"${0%/*}/c23.h\" \"$@\"\n"},
      .environment = "CC=./gcc-99"},
+    {"code that libclang cannot read",
+     {"Makefile", LINKED(""), "test_span.c", TEST, "span.c",
+      "int outer(int n) {\n    int inner(int m) { return m + n; }\n    return inner(n);\n}\n" SPAN},
+     "span.c:2"},
+    {"a header that is included late",
+     {"Makefile", LINKED(""), "test_span.c", TEST, "late.h", "#define MOST 4\nint late, later;\n",
+      "span.c", SPAN "#include \"late.h\"\n"}},
+    {"a shared library of objects for a program",
+     {"Makefile",
+      "run_tests: test_span.c libspan.so\n\t$(CC) $< -L. -lspan -Wl,-rpath,. -o $@\n"
+      "libspan.so: span.o\n\t$(CC) -shared $< -o $@\n" RUN,
+      "test_span.c", TEST, "span.c", "int unused;\n" SPAN}},
 };
 
 static const char *folder;

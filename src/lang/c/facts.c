@@ -9,6 +9,8 @@ typedef struct {
     const Translation *translation;
     enum CXCursorKind top_kind; // CXCursor_TranslationUnit, whose number changed in version 15
     size_t inclusion;
+    // How far the file has been read: libclang gives all directives first, and then the code.
+    uint32_t directives_end, code_end;
     Map definitions; // counts the copies of each function, by its span
     TypeTable types;
     Facts *facts;
@@ -76,7 +78,9 @@ static Symbol *declare(const Context *context, CXCursor cursor, SymbolKind kind)
         span.start <= at;
     Symbol *symbol = context->is_local ? NULL : map_get(&gatherer->globals, name);
     if (!symbol) {
-        uint32_t start = !is_here ? 0 : kind == SYMBOL_VARIABLE ? span.end : at;
+        uint32_t start = !is_here ? (context->is_local ? context->scope.start : gatherer->code_end)
+                         : kind == SYMBOL_VARIABLE ? span.end
+                                                   : at;
         symbol = new_symbol(gatherer, kind, name, (Span){start, context->scope.end});
         symbol->is_local = context->is_local;
         if (!context->is_local)
@@ -122,8 +126,9 @@ static void declare_macro(Gatherer *gatherer, CXCursor cursor) {
         Span span = {0};
         bool is_here =
             span_of(gatherer, clang->getTokenExtent(gatherer->translation->unit, tokens[1]), &span);
-        Symbol *symbol = new_symbol(gatherer, SYMBOL_CONSTANT, texts[0],
-                                    (Span){is_here ? span.end : 0, whole_file(gatherer).end});
+        Symbol *symbol = new_symbol(
+            gatherer, SYMBOL_CONSTANT, texts[0],
+            (Span){is_here ? span.end : gatherer->directives_end, whole_file(gatherer).end});
         symbol->value = term_integer(VALUE_INT32, (uint64_t)number);
         if (is_here) {
             symbol->declaration = span;
@@ -146,7 +151,8 @@ static void declare_referenced(Gatherer *gatherer, CXCursor reference, Expressio
     Str name = clang_take_string(clang, gatherer->arena, clang->getCursorSpelling(cursor));
     Context global = {gatherer, whole_file(gatherer)};
     if (!map_get(&gatherer->globals, name))
-        declare(&global, cursor, is_function ? SYMBOL_FUNCTION : SYMBOL_VARIABLE);
+        declare(&global, cursor, is_function ? SYMBOL_FUNCTION : SYMBOL_VARIABLE)->scope =
+            global.scope;
 }
 
 static bool same_span(Span a, Span b) {
@@ -259,6 +265,10 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Continue;
     Span span;
     bool is_here = span_of(gatherer, clang->getCursorExtent(cursor), &span);
+    if (is_here && cursor.kind == CXCursor_InclusionDirective)
+        gatherer->directives_end = span.start;
+    if (is_here && is_top && cursor.kind == CXCursor_FunctionDecl)
+        gatherer->code_end = span.end;
     switch (cursor.kind) {
     case CXCursor_MacroDefinition: declare_macro(gatherer, cursor); return CXChildVisit_Continue;
     case CXCursor_MacroExpansion:

@@ -140,19 +140,29 @@ static uint32_t brackets_end(Str text, uint32_t at) {
     return at;
 }
 
-// A macro's arguments may be types or statements, and it may need no semicolon or be nothing.
+// That of a macro may start at one of its arguments.
+static const StatementFact *first_statement(const Facts *facts, Span use) {
+    const StatementFact *statement = NULL;
+    for (uint32_t at = use.start; !statement && at < use.end; at++)
+        statement = map_get(&facts->statements, KEY_OF(at));
+    return statement;
+}
+
+// A macro's arguments may be types or statements. It may need no semicolon, or be nothing.
 static void simplify_macro(char *text, Str masked, const Facts *facts, Span use) {
-    const StatementFact *statement = map_get(&facts->statements, KEY_OF(use.start));
-    uint32_t next = skip_blanks(masked, use.end);
-    bool is_followed = next < masked.size && text[next] == ';';
-    if (!facts_have_code_in(facts, use) && !is_followed && !strchr("*)", text[next]))
+    const StatementFact *statement = first_statement(facts, use);
+    char next = text[skip_blanks(masked, use.end)];
+    bool is_whole = statement && (statement->end <= use.end || statement->is_label);
+    if (!facts_have_code_in(facts, use) && !strchr(";*),", next)) {
         blank(text, use);
-    else if (statement && statement->end > use.end && !map_get(&facts->expressions, KEY_OF(use)) &&
-             !map_get(&facts->declarations, KEY_OF(use.start)))
         return;
-    else
-        memset(text + use.start, 'x', use.end - use.start);
-    if (statement && statement->end == use.end && !is_followed && use.end - use.start > 1)
+    }
+    // The head of a statement stays, unless it is an expression or a type.
+    if (statement && !is_whole && !map_get(&facts->expressions, KEY_OF(use)) &&
+        !map_get(&facts->declarations, KEY_OF(use.start)))
+        return;
+    memset(text + use.start, 'x', use.end - use.start);
+    if (is_whole && (is_word_byte(next) || strchr("{}", next)) && use.end - use.start > 1)
         text[use.end - 1] = ';';
 }
 
@@ -165,12 +175,23 @@ static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32
     if (str_is_one_of(word, "typeof typeof_unqual __typeof__ __typeof _BitInt")) {
         end = brackets_end(masked, next);
         memset(text + at, 'x', end - at);
-    } else if (str_is(word, "auto") && text[skip_blanks(masked, word_end(masked, next))] == '=') {
+    } else if (str_is_one_of(word, "auto register static extern const") &&
+               is_word_byte(text[next]) &&
+               strchr("=;,[", text[skip_blanks(masked, word_end(masked, next))])) {
+        // The type is inferred, or an implicit int.
         memset(text + at, 'x', word.size);
     } else if (str_is(word, "goto") && text[next] == '*' && strchr(text + next, ';')) {
         end = (uint32_t)(strchr(text + next, ';') - text);
         memset(text + next, 'x', end - next);
         text[next] = ' ';
+    } else if (str_is(word, "__attribute__")) {
+        end = brackets_end(masked, next);
+        blank(text, (Span){at, end});
+    } else if (str_is(word, "case")) {
+        Str label = {text + next, strcspn(text + next, ":")};
+        if (str_contains(label, STR("...")))
+            blank(text, (Span){next + (uint32_t)str_find(label, STR("...")),
+                               next + (uint32_t)label.size});
     } else if (use && !str_is_one_of(word, "bool true false NULL")) {
         simplify_macro(text, masked, facts, *use);
         end = use->end;
@@ -178,15 +199,15 @@ static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32
     return end;
 }
 
-Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans lines) {
+Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans places) {
     char *text = (char *)str_copy(arena, masked).data;
     Str simpler = {text, masked.size};
     for (uint32_t at = 0; at < masked.size;) {
         uint32_t next = skip_opaque(simpler, at);
         const Span *use = map_get(&facts->macro_uses, KEY_OF(at));
         bool is_meant = false;
-        array_each (line, &lines)
-            is_meant |= at <= line->end && line->start <= (use ? use->end : at);
+        array_each (place, &places)
+            is_meant |= at <= place->end && place->start <= (use ? use->end : at);
         if (is_word_byte(text[at]))
             next = is_meant ? simplify_word(text, simpler, facts, at) : word_end(simpler, at);
         at = MAX(next, at + 1);

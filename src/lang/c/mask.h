@@ -7,6 +7,6 @@
 // The source with the same offsets. `directives` gets the spans blanked inside what is kept, in
 // order.
 Str mask_source(Arena *arena, Str bytes, const Facts *facts, Spans *directives);
-// What mask_source gave, with plainer code in place of the macros and the newer syntax on these
-// lines.
-Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans lines);
+// What mask_source gave, with plainer code in place of the macros and the newer syntax in these
+// places.
+Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans places);

@@ -10,6 +10,8 @@
 
 const TSLanguage *tree_sitter_c(void);
 
+enum { MOST_SIMPLIFICATIONS = 3 };
+
 typedef struct {
     Arena *arena;
     Facts facts;
@@ -267,12 +269,57 @@ static void arrange_root(Parse *parse, Node *root) {
             root->kids[root->count++] = *kid;
 }
 
-Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
+// Roughly, since it is not understood: from the semicolon before its line to the one after it.
+static Span statement_around(Str masked, uint32_t offset) {
+    Span line = text_line_at(masked, offset);
+    const char *before = memrchr(masked.data, ';', line.start);
+    const char *after = memchr(masked.data + offset, ';', masked.size - offset);
+    return (Span){before ? (uint32_t)(before - masked.data) : 0,
+                  MAX(line.end, after ? (uint32_t)(after - masked.data) : 0)};
+}
+
+static Node *lower_masked(Parse *parse, Unit *unit) {
     static const Grammar grammar = {tree_sitter_c, rules, fields, adjust};
+    Arena *arena = parse->arena;
+    Str bytes = unit->source.bytes;
+    Str masked = mask_source(arena, bytes, &parse->facts, &parse->directives);
+    Node *root = lower(arena, unit, &grammar, masked, parse);
+    // One error may hide the next.
+    for (size_t i = 0; i < MOST_SIMPLIFICATIONS && unit->unparsed.count; i++) {
+        Spans places = {0};
+        array_each (offset, &unit->unparsed)
+            array_push(arena, &places, statement_around(masked, *offset));
+        Str simpler = mask_simplify(arena, masked, &parse->facts, places);
+        if (str_equal(simpler, masked))
+            break;
+        masked = simpler;
+        root = lower(arena, unit, &grammar, masked, parse);
+    }
+    return root;
+}
+
+// libclang drops the statement that has an error, and perhaps the function whose head has one.
+static bool costs_code(const Facts *facts, Str bytes, uint32_t error) {
+    array_each (function, &facts->functions)
+        if (span_contains(function->span, (Span){error, error}))
+            return true;
+    Str rest = str_from(bytes, error);
+    size_t brace = str_find(rest, STR("{"));
+    return brace < str_find(rest, STR(";")) && !str_contains(str_slice(rest, 0, brace), STR("#")) &&
+           str_ends_with(str_trim(str_slice(rest, 0, brace)), STR(")"));
+}
+
+Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     Parse parse = {.arena = arena};
     TRY(reading_gather_facts(arena, request, &parse.facts));
-    Str masked = mask_source(arena, unit->source.bytes, &parse.facts, &parse.directives);
-    Node *root = lower(arena, unit, &grammar, masked, &parse);
+    Node *root = lower_masked(&parse, unit);
+    array_each (error, &parse.facts.errors)
+        if (costs_code(&parse.facts, unit->source.bytes, (uint32_t)*error))
+            array_push(arena, &unit->unparsed, (uint32_t)*error);
+    // Such a file is likely for another system, or needs a library that is not here.
+    if (parse.facts.error_count && request->compilations.count &&
+        request->compilations.items[0].is_guess)
+        unit->unparsed.count = 0;
     arrange_root(&parse, root);
     unit->root = root;
     unit->symbols = parse.facts.symbols;

@@ -245,7 +245,9 @@ static Compilations of_nearest(Arena *arena, const CompiledFiles *compiled, cons
             nearest = *source;
     const File *file = nearest ? map_get(&compiled->files, str_of(nearest)) : NULL;
     Compilations one = {0};
-    array_push(arena, &one, (Compilation){file ? file->uses.items[0].flags : (Strings){0}});
+    array_push(
+        arena, &one,
+        (Compilation){file ? file->uses.items[0].flags : (Strings){0}, .is_guess = file != NULL});
     return one;
 }
 

@@ -11,12 +11,13 @@ void project_set(Arena *arena, Command *command, const char *name, const char *v
     array_push(arena, &command->environment, format(arena, "%s=%s", name, value));
 }
 
-// No warning may fail a switched build, and one build should show all its errors.
+// No warning may fail a switched build, and one build should show all its errors. A switch names
+// globals, which code for a shared library may have done without.
 static const char *switched_flags(Arena *arena, const Build *build) {
     return format(
         arena,
         "%s\n-g0\n-w\n-Wno-error\n-Wno-fatal-errors\n-fmax-errors=0\n-fdiagnostics-color=never",
-        build->flavour == PROJECT_UNOPTIMISED ? "-O0" : "");
+        build->flavour == PROJECT_UNOPTIMISED ? "-O0\n-fPIC" : "");
 }
 
 void project_add_compiler(Arena *arena, const Target *target, Box *box, const Build *build,
