@@ -47,6 +47,9 @@
 // argument.
 #define FILTER_VARIABLE "DARN_FILTER"
 enum { FILTER_SIZE = 1024 };
+// A program that runs switched code outside any trial appends a line with its path to this file.
+#define GENERATORS_VARIABLE "DARN_GENERATORS"
+#define GENERATORS_FILE BUILD_FOLDER "/.generators"
 // The file that holds the trial, for switched programs that a test starts.
 #define TRIAL_VARIABLE "DARN_TRIAL"
 // The folder of the files "requests" and "replies", for switched scripts that a test starts.

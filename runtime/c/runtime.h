@@ -55,6 +55,8 @@ double darn_real(int site, int count, ...);
 
 // Lets switched code run unedited, until there is a trial.
 void darn_run_alone(void);
+// Called when the steps run out. False in a trial; a program that runs alone goes on.
+bool darn_lift_step_limit(void);
 // Makes the trial, where the programs that this process starts will find it.
 void darn_create_trial(void);
 // A program that a trial starts joins that trial. Any other runs alone.

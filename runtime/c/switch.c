@@ -23,7 +23,7 @@ static _Thread_local sigjmp_buf *volatile reading;
 void darn_step(void) {
     if (!darn_trial)
         darn_run_alone();
-    if (++darn_trial->steps > darn_trial->request.step_limit) {
+    if (++darn_trial->steps > darn_trial->request.step_limit && !darn_lift_step_limit()) {
         darn_trial->out_of_steps = true;
         _exit(1);
     }

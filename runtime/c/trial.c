@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 enum { TRIAL_DESCRIPTOR = 211, PATH_SIZE = 64 };
 
 int darn_tester;
+static DarnTrial *alone;
 
 static void use_trial(DarnTrial *trial) {
     darn_choice = trial->choices;
@@ -43,10 +45,28 @@ static bool link_holds(const char *path, const char *part) {
     return readlink(path, target, sizeof target - 1) > 0 && strstr(target, part);
 }
 
+// Its limit is 0 steps, so that the first one is noticed.
 void darn_run_alone(void) {
-    DarnTrial *trial = darn_map_shared(sizeof *trial);
-    trial->request.step_limit = UINT64_MAX;
-    use_trial(trial);
+    use_trial(alone = darn_map_shared(sizeof *alone));
+}
+
+bool darn_lift_step_limit(void) {
+    if (darn_trial != alone)
+        return false;
+    alone->request.step_limit = UINT64_MAX;
+    int saved = errno;
+    const char *path = getenv(GENERATORS_VARIABLE);
+    char line[PATH_MAX];
+    ssize_t size = path ? readlink("/proc/self/exe", line, sizeof line - 1) : 0;
+    int log = size > 0 ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (log >= 0) {
+        line[size] = '\n';
+        if (write(log, line, (size_t)size + 1) < 0)
+            perror("darn: logging a program of the build");
+        close(log);
+    }
+    errno = saved;
+    return true;
 }
 
 void darn_create_trial(void) {

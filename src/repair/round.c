@@ -43,20 +43,34 @@ static const Focus *focus_of(const Ground *ground, const Base *base) {
     return base->parent ? NULL : ground->focus;
 }
 
+static bool reaches_nothing(const Spectrum *spectrum) {
+    return spectrum->marks && spectrum->failing.count && spectrum->highest == 0;
+}
+
+// A project's build is dear, and its tests disagree for other reasons too.
+static bool needs_other_flavour(const Ground *ground, const Base *base, const Spectrum *spectrum) {
+    if (!ground->lab->target.runner->builds_in_tree)
+        return spectrum->disagreements > 0;
+    return !base->parent && (spectrum->is_blind || reaches_nothing(spectrum));
+}
+
+static bool is_better(const Spectrum *spectrum, const Spectrum *than) {
+    return spectrum->disagreements < than->disagreements ||
+           (reaches_nothing(than) && !reaches_nothing(spectrum) && !spectrum->is_blind);
+}
+
 // Of the flavours, the one that agrees best with the plain build is kept.
 static Error *measure(const Ground *ground, Base *base, Round *round) {
     Spectrum *best = NULL;
     // What instrumenting hides in a version, it hides in those that extend it too.
     if (!base->parent || !base->parent->is_blind)
         TRY(build_and_measure(ground, base, round, &best));
-    // A project's build is dear, and its tests disagree for other reasons too.
-    while (best && best->disagreements &&
-           (best->is_blind || !ground->lab->target.runner->builds_in_tree) &&
+    while (best && needs_other_flavour(ground, base, best) &&
            round->build.flavour + 1 < ground->lab->target.runner->flavours) {
         Spectrum *other = NULL;
         round->build.flavour++;
         TRY(build_and_measure(ground, base, round, &other));
-        best = other && other->disagreements < best->disagreements ? other : best;
+        best = other && is_better(other, best) ? other : best;
     }
     if (best && best->flavour != round->build.flavour) {
         round->build.flavour = best->flavour;

@@ -262,13 +262,14 @@ static Error *isolate(Builder *builder, bool *is_found) {
     return NULL;
 }
 
-// Code may build only in another flavour, as when it relies on being optimised.
-static Error *try_next_flavour(Builder *builder) {
+// Code may build only in the last flavour, as when it relies on being optimised.
+static Error *try_last_flavour(Builder *builder) {
     Build failed = *builder->build;
-    if (failed.succeeded || failed.flavour + 1 >= builder->request->lab->target.runner->flavours)
+    size_t flavours = builder->request->lab->target.runner->flavours;
+    if (failed.succeeded || failed.flavour + 1 >= flavours)
         return NULL;
     failed.log = str_copy(builder->arena, failed.log);
-    builder->build->flavour++;
+    builder->build->flavour = flavours - 1;
     TRY(build_without(builder, (Exclusions){0}));
     if (!builder->build->succeeded)
         *builder->build = failed;
@@ -285,7 +286,7 @@ Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard 
     Builder builder = {request, arena, board, build};
     switched_release(request->lab);
     TRY(build_without(&builder, (Exclusions){0}));
-    TRY(try_next_flavour(&builder));
+    TRY(try_last_flavour(&builder));
     // The first time may find the code that cannot be instrumented, and the second the switches.
     for (int turn = 0; turn < 2 && !build->succeeded; turn++) {
         bool is_found;

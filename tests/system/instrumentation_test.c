@@ -27,6 +27,11 @@ typedef struct {
     "test_a: test_span.c span.c\n\t$(CC) $^ -o $@\n"                                               \
     "test_b: test_span.c span.c\n\t$(CC) -DOTHER $^ -o $@\n"
 
+#define MAKER "maker: maker.c span.c\n\t$(CC) $^ -o $@\n"
+#define MAKER_SOURCE                                                                               \
+    "// darn: off\n#include <stdio.h>\n#define main verdict\n" TEST "#undef main\n"                \
+    "int main(void) { printf(\"int main(void) { return %d; }\\n\", verdict()); }\n"
+
 // With pointers and enumerations, which C++ converts less freely.
 #define CXX_HEADER                                                                                 \
     "#include <stddef.h>\n"                                                                        \
@@ -181,6 +186,13 @@ static const Row rows[] = {
       "run_tests: test_span.c libspan.so\n\t$(CC) $< -L. -lspan -Wl,-rpath,. -o $@\n"
       "libspan.so: span.o\n\t$(CC) -shared $< -o $@\n" RUN,
       "test_span.c", TEST, "span.c", "int unused;\n" SPAN}},
+    {"a program that writes its test",
+     {"Makefile",
+      "run_tests: test_made.c\n\t$(CC) $< -o $@\ntest_made.c: maker\n\t./maker > $@\n" RUN MAKER,
+      "span.c", SPAN, "maker.c", MAKER_SOURCE}},
+    {"a program whose output make keeps",
+     {"Makefile", "test: made\n\tgrep -q 'return 0' made\nmade: maker\n\t./maker > $@\n" MAKER,
+      "span.c", SPAN, "maker.c", MAKER_SOURCE}},
 };
 
 static const char *folder;

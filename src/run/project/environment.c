@@ -17,7 +17,7 @@ static const char *switched_flags(Arena *arena, const Build *build) {
     return format(
         arena,
         "%s\n-g0\n-w\n-Wno-error\n-Wno-fatal-errors\n-fmax-errors=0\n-fdiagnostics-color=never",
-        build->flavour == PROJECT_UNOPTIMISED ? "-O0\n-fPIC" : "");
+        build->flavour != PROJECT_OPTIMISED ? "-O0\n-fPIC" : "");
 }
 
 void project_add_compiler(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -41,6 +41,8 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, const Bu
                        target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
     if (!build->switched)
         return;
+    project_set(arena, command, GENERATORS_VARIABLE,
+                path_join(arena, box_tree(box), GENERATORS_FILE));
     // gcc refuses this flag, and only clang reads the variable.
     project_set(arena, command, "CCC_OVERRIDE_OPTIONS", "#+-ferror-limit=0");
     // An edit may call a function of math.h, and the plain build then says whether it can.

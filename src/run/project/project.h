@@ -5,8 +5,13 @@
 #include "run/project/compiles.h"
 #include "run/project/invocation.h"
 
-// A switched build is not optimised, or else as the project has it.
-enum { PROJECT_UNOPTIMISED, PROJECT_OPTIMISED, PROJECT_FLAVOURS };
+// The flavours of a switched build.
+enum {
+    PROJECT_UNOPTIMISED,
+    PROJECT_REGENERATING, // each trial makes anew what the build made with the project's programs
+    PROJECT_OPTIMISED,    // as the project has it
+    PROJECT_FLAVOURS,
+};
 
 // Written during the first build and the first run, on one thread, and only read after them.
 typedef struct {
@@ -48,6 +53,9 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build);
 Error *project_object(Arena *arena, const Target *target, Box *box, const Build *build,
                       const char **objection);
+
+// Begins a worker's command for PROJECT_REGENERATING; the test's own arguments are to follow.
+void project_regenerate(Arena *arena, Box *box, const Invocation *invocation, Command *command);
 
 // A command in the project's build environment: the shim is on PATH, and the witness watches.
 Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,

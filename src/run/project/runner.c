@@ -244,16 +244,19 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     Command command = {.folder = invocation->folder,
                        .fixed_addresses = !is_sanitized,
                        .memory_limit = is_sanitized ? 0 : MEMORY_LIMIT};
+    bool regenerates = host && project->has_c && build->flavour == PROJECT_REGENERATING;
     // LeakSanitizer needs a process that was started in the usual way.
-    if (!host || invocation->leaks ||
+    if (!host || invocation->leaks || regenerates ||
         !map_get(&products->linked, str_of(invocation->arguments.items[0])))
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
+    if (regenerates)
+        project_regenerate(arena, box, invocation, &command);
     array_each (argument, &invocation->arguments)
         array_push(arena, &command.arguments, *argument);
     array_each (setting, &invocation->environment)
         array_push(arena, &command.environment, *setting);
     array_push(arena, &command.environment, TESTS_VARIABLE "=1");
-    if (host && invocation->kind == INVOCATION_WHOLE && project->has_c)
+    if (regenerates || (host && invocation->kind == INVOCATION_WHOLE && project->has_c))
         project_add_compiler(arena, target, box, build, &command);
     sanitizers_configure(arena, &command, false);
     if (invocation->leaks)

@@ -1,0 +1,30 @@
+// A compiler's tests are built by that compiler, so an edit shows only once they are built again.
+// The programs that ran switched code during the build are dated tomorrow, and all that the build
+// made with them is then out of date in every trial.
+#include "names.h"
+#include "os/file.h"
+#include "run/project/project.h"
+
+static const char postdate[] =
+    "sort -u " GENERATORS_FILE " | xargs -r -d '\\n' touch -c -d tomorrow --";
+
+// $1 is the test program, and the nearest build file above it knows how to make it.
+static const char make_and_run[] =
+    "at=${1%/*}\n"
+    "while [ -n \"$at\" ] && ! [ -e \"$at/build.ninja\" -o -e \"$at/Makefile\" -o "
+    "-e \"$at/makefile\" -o -e \"$at/GNUmakefile\" ]; do at=${at%/*}; done\n"
+    "tool=make\n"
+    "[ -e \"$at/build.ninja\" ] && tool=ninja\n"
+    "[ -z \"$at\" ] || $tool -C \"$at\" \"${1#\"$at\"/}\" </dev/null >/dev/null 2>&1 || exit 1\n"
+    "exec \"$@\"\n";
+
+void project_regenerate(Arena *arena, Box *box, const Invocation *invocation, Command *command) {
+    const char *words[] = {"/bin/sh", "-c", postdate};
+    // If this fails, the trials reach nothing, and another flavour is taken.
+    if (project_run_tool(arena, box, (Strings){words, COUNT_OF(words)}, NULL) ||
+        !path_beneath(box_tree(box), invocation->arguments.items[0]))
+        return;
+    const char *const before[] = {"/bin/sh", "-c", make_and_run, "sh"};
+    for (size_t i = 0; i < COUNT_OF(before); i++)
+        array_push(arena, &command->arguments, before[i]);
+}
