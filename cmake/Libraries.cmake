@@ -11,7 +11,7 @@ if(NOT PkgConfig_FOUND)
   message(FATAL_ERROR "pkg-config is missing. `scripts/setup build` installs what darn needs.")
 endif()
 
-foreach(library json-c yaml-0.1 libpcre2-8 libxxhash lua-5.4 nettle zlib)
+foreach(library json-c yaml-0.1 libpcre2-8 libxxhash lua-5.4 nettle zlib expat)
   string(MAKE_C_IDENTIFIER "${library}" name)
   pkg_check_modules(${name} QUIET IMPORTED_TARGET ${library})
   if(${name}_FOUND)

@@ -1,10 +1,10 @@
-// Loads a subject's own modules anew for each run, from code that is compiled once. Packages are
-// left to Node, and stay loaded.
+// Loads a project's own modules anew for each run, from code that is compiled once. Packages are
+// left to Node and stay loaded, except those that are named.
 'use strict';
 
 const Module = require('node:module');
 const path = require('node:path');
-const { pathToFileURL } = require('node:url');
+const { fileURLToPath, pathToFileURL } = require('node:url');
 const vm = require('node:vm');
 const { compile } = require('./subject_compile.cjs');
 
@@ -12,9 +12,9 @@ const { compile } = require('./subject_compile.cjs');
 const internals = Module;
 const EXTENSIONS = ['.js', '.cjs', '.ts', '.cts', '.mts', '.tsx'];
 
-/** @param {string} file */
-function isOwn(file) {
-  return !file.includes('/node_modules/') && !file.startsWith(`${__dirname}/`);
+/** @param {string} specifier A path within node_modules will do too. */
+function packageOf(specifier) {
+  return specifier.split('/node_modules/').pop()?.split('/')[0] ?? '';
 }
 
 // TypeScript names a module by the extension that it has once it is compiled.
@@ -54,13 +54,16 @@ class Loader {
   #entry;
   #shelf;
   #ending;
+  #reloaded;
 
   /**
    * @param {string} entry
    * @param {string} shelf
    * @param {string} ending Code to append to the entry's source.
+   * @param {string[]} reloaded Packages.
    */
-  constructor(entry, shelf, ending) {
+  constructor(entry, shelf, ending, reloaded = []) {
+    this.#reloaded = reloaded;
     this.#entry = entry;
     this.#shelf = shelf;
     this.#ending = ending;
@@ -68,7 +71,16 @@ class Loader {
     const native = internals._extensions['.js'];
     for (const extension of EXTENSIONS)
       internals._extensions[extension] = (/** @type {Module} */ made, /** @type {string} */ file) =>
-        isOwn(file) && this.compile(file).wrapper ? this.#wrap(made, file) : native(made, file);
+        this.#isOwn(file) && this.compile(file).wrapper
+          ? this.#wrap(made, file)
+          : native(made, file);
+  }
+
+  /** @param {string} file */
+  #isOwn(file) {
+    return file.includes('/node_modules/')
+      ? this.#reloaded.includes(packageOf(file))
+      : !file.startsWith(`${__dirname}/`);
   }
 
   /** @param {string} file */
@@ -87,11 +99,13 @@ class Loader {
   /**
    * Runs the entry's top level, and gives its exports.
    * @param {boolean} isMain
+   * @param {string} entry
    * @returns {Promise<{exports: any}>}
    */
-  async run(isMain) {
+  async run(isMain, entry = this.#entry) {
+    this.#entry = entry;
     this.#modules.clear();
-    for (const file of Object.keys(require.cache)) if (isOwn(file)) delete require.cache[file];
+    for (const file of Object.keys(require.cache)) if (this.#isOwn(file)) delete require.cache[file];
     if (this.compile(this.#entry).wrapper)
       return { exports: internals._load(this.#entry, null, isMain) };
     return { exports: (await this.#evaluate(this.#own(this.#entry))).namespace };
@@ -160,7 +174,9 @@ class Loader {
    * @param {string} parent
    */
   async #link(specifier, parent) {
-    if (/^[./]/.test(specifier)) return this.#own(this.#finder(parent).resolve(specifier));
+    const name = specifier.startsWith('file:') ? fileURLToPath(specifier) : specifier;
+    if (/^[./]/.test(name) || this.#reloaded.includes(packageOf(name)))
+      return this.#own(this.#finder(parent).resolve(name));
     const key = `${parent}\0${specifier}`;
     if (!this.#packages.has(key)) {
       // Only code in the parent's own place resolves a package as the parent would.

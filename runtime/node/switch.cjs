@@ -17,7 +17,8 @@ const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too lon
  *   & {onCover?: (site: number) => void}} Trial
  * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number[][],
  *   truncated: boolean}} Findings
- * @typedef {{begin(request: Trial): void, end(): Findings}} Switch
+ * @typedef {{marks: number[], rows: number}} Progress The marks are new since the last time.
+ * @typedef {{begin(request: Trial): void, takeProgress(): Progress, end(): Findings}} Switch
  * @typedef {(index: number) => unknown} Variables Reads one of a site's variables.
  */
 
@@ -134,6 +135,11 @@ function reset(next) {
 /** @type {Switch} */
 const theSwitch = {
   begin: reset,
+  takeProgress() {
+    const marks = trial.late ? [] : findings.covered.splice(0);
+    for (const site of marks) reached[site] = 0;
+    return { marks, rows: findings.rows.length };
+  },
   end() {
     const result = { ...findings, steps };
     reset(IDLE);

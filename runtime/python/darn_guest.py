@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import fcntl
 import os
 from typing import TYPE_CHECKING
 
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
 def join(switch: Switch, folder: str) -> None:
     channel = wire.Channel(folder)
     request = channel.read_request(channel.read_header())
+    fcntl.fcntl(channel.replies, fcntl.F_SETFL, os.O_APPEND)
 
     def report() -> None:
-        os.lseek(channel.replies, 0, os.SEEK_END)
         channel.reply(wire.Result(wire.TIMEOUT if switch.is_exhausted else wire.EXIT),
                       0 if switch.has_whole_record() else wire.TRUNCATED, switch.steps_taken(),
                       switch.covered(request), switch.rows)
 
+    channel.reply(wire.Result(wire.EXIT), wire.WAIT, 0, [], [])
     switch.begin(request)
     atexit.register(report)

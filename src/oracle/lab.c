@@ -5,6 +5,7 @@
 #include "oracle/hindrance.h"
 #include "os/file.h"
 #include "os/thread.h"
+#include "run/fallback.h"
 #include "run/mixed.h"
 
 #include <assert.h>
@@ -25,6 +26,14 @@ static Error *unpack_runtime(Arena *arena, Lab *lab) {
     return NULL;
 }
 
+// A build holds the path of its tree, and each copy has another.
+static void limit_lanes(Lab *lab) {
+    if (lab->target.runner->builds_in_tree && !box_confinement(lab->lanes[0].box).overlay) {
+        lab->lane_count = 1;
+        lab->spare = lab->spare ? lab->lanes : NULL;
+    }
+}
+
 static Error *open_target(Arena *arena, size_t lanes, Lab *lab) {
     const Config *config = lab->target.config;
     Stop *stop = lab->stop;
@@ -38,11 +47,7 @@ static Error *open_target(Arena *arena, size_t lanes, Lab *lab) {
     for (size_t i = 0; i < boxes; i++)
         lab->lanes[i] = (Lane){&lab->target, workspace_box(lab->workspace, i), stop};
     lab->spare = boxes > lanes ? &lab->lanes[lanes] : NULL;
-    // A build holds the path of its tree, and each copy has another.
-    if (lab->target.runner->builds_in_tree && !box_confinement(lab->lanes[0].box).overlay) {
-        lab->lane_count = 1;
-        lab->spare = lab->spare ? lab->lanes : NULL;
-    }
+    limit_lanes(lab);
     return unpack_runtime(arena, lab);
 }
 
@@ -176,8 +181,8 @@ static Error *run_cases(Lab *lab, Arena *arena, const Build *build, bool is_hast
     return NULL;
 }
 
-static Error *run_tests(Lab *lab, Arena *arena, const Build *build, bool is_hasty) {
-    Reports reports = {0};
+static Error *find_tests(Lab *lab, Arena *arena, const Build *build, bool is_hasty,
+                         Reports *reports) {
     lab->skipped = (Reports){0};
     lab->run_notes = (Strings){0};
     PlainRun run = {.seconds = time_limit(lab, is_hasty),
@@ -185,11 +190,49 @@ static Error *run_tests(Lab *lab, Arena *arena, const Build *build, bool is_hast
                     .skipped = &lab->skipped,
                     .notes = &lab->run_notes,
                     .is_patient = !is_hasty};
-    TRY(lane_run_plain(lab->lanes, arena, build, &run, &reports));
-    if (reports.count == 0)
-        return error_new(arena, ERROR_PROJECT,
-                         "add a failing test, or check the runner's configuration and --test",
-                         "%s found no tests", lab->target.title);
+    TRY(lane_run_plain(lab->lanes, arena, build, &run, reports));
+    return reports->count
+               ? NULL
+               : error_new(arena, ERROR_PROJECT,
+                           "add a failing test, or check the runner's configuration and --test",
+                           "%s found no tests", lab->target.title);
+}
+
+// Another thread may be reading the rest of the target.
+static void run_as(Lab *lab, const Target *other) {
+    lab_rest(lab);
+    lab->target.runner = other->runner;
+    lab->target.state = other->state;
+    lab->target.title = other->title;
+    lab->target.notes = other->notes;
+}
+
+// Tries the fallback of a runner that has run no test. When that runs none either, the runner
+// stays, and so does its error.
+static Error *fall_back(Lab *lab, Arena *arena, Error *first, Build *build, bool is_hasty,
+                        Reports *reports) {
+    const Target detected = lab->target;
+    run_as(lab, detected.fallback);
+    *build = (Build){.files = build->files};
+    Error *error = lane_build(lab->lanes, arena, build);
+    if (!error)
+        error = build->succeeded ? find_tests(lab, arena, build, is_hasty, reports) : first;
+    if (error) {
+        run_as(lab, &detected);
+        return error->kind == ERROR_PROJECT ? fallback_error(arena, first, error) : error;
+    }
+    limit_lanes(lab);
+    array_push(arena, &lab->run_notes, fallback_note(arena, first));
+    return NULL;
+}
+
+static Error *run_tests(Lab *lab, Arena *arena, Build *build, bool is_hasty) {
+    Reports reports = {0};
+    Error *error = find_tests(lab, arena, build, is_hasty, &reports);
+    if (error && error->kind == ERROR_PROJECT && reports.count == 0 && lab->target.fallback)
+        error = fall_back(lab, arena, error, build, is_hasty, &reports);
+    TRY(error);
+    lab->target.fallback = NULL;
     Suite *suite = &lab->suite;
     Probes earlier = suite->probes;
     suite->probes = (Probes){0};

@@ -230,7 +230,8 @@ static void set_limits(const Survey *survey) {
                      MIN(output, suite_output_limit(&lab->suite, *probe))};
         profiles[*probe].effort =
             (verdict == VERDICT_TIMEOUT ? profiles[*probe].limits.steps : own.steps) /
-            runner->least_steps;
+                runner->least_steps +
+            lab->suite.probes.items[*probe].start_effort;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "run/lane.h"
 
 #include "run/message.h"
+#include "run/shared_runs.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -23,6 +24,7 @@ static void end_all_workers(Lane *lane) {
     for (size_t i = 0; i < PARKED_WORKERS; i++)
         service_close(lane->parked[i].worker);
     memset(lane->parked, 0, sizeof lane->parked);
+    shared_runs_forget(lane);
 }
 
 void lane_rest(Lane *lane) {
@@ -353,8 +355,14 @@ static Error *run_staged(Lane *lane, Arena *arena, Trial trial, Outcome *outcome
     if (lane->target->runner->stage)
         TRY(lane->target->runner->stage(arena, lane->target, lane->box, &probe));
     trial.probe = &probe;
+    bool shares = lane->target->runner->shares_runs;
+    if (shares && shared_runs_take(lane, arena, &trial, probe.name, outcome))
+        return NULL;
     Inventory inventory = before_run(lane, arena);
+    lane->executions++;
     TRY(exchange(lane, arena, &trial, 0, outcome));
+    if (shares)
+        shared_runs_add(lane, &trial, outcome);
     list_writes(lane, arena, &inventory, outcome);
     return NULL;
 }
@@ -375,7 +383,6 @@ static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loa
     } else if (lane->installed != trial->build) {
         TRY(install(lane, arena, trial->build));
     }
-    lane->executions++;
     TRY(run_staged(lane, arena, *trial, outcome));
     if (lane->target->runner->interpret)
         lane->target->runner->interpret(arena, lane->target, trial->probe, outcome);

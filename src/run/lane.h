@@ -34,6 +34,8 @@ typedef struct {
     Service *worker;
 } Parked;
 
+typedef struct SharedRuns SharedRuns;
+
 typedef struct {
     const Target *target;
     Box *box;
@@ -50,8 +52,9 @@ typedef struct {
     Parked parked[PARKED_WORKERS]; // the workers of other hosts, the longest idle last
     bool reloads;                  // the worker can load the program again
     bool is_edited;                // it loaded the program with sites set
-    double busy_until; // when not 0, the worker owes a reply that nobody wants, by this time
-    bool is_loading;   // that reply is to a load
+    double busy_until;  // when not 0, the worker owes a reply that nobody wants, by this time
+    bool is_loading;    // that reply is to a load
+    SharedRuns *shared; // see run/shared_runs.h
 
     // When there are any, plain runs are made in them: in the first whose runner is waiting, and
     // otherwise in the last.

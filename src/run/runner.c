@@ -3,12 +3,14 @@
 #include "lang/language.h"
 #include "project/cases.h"
 #include "project/sources.h"
+#include "run/fallback.h"
 
 // In the order in which they are asked.
 static const Runner *const runners[] = {
     &runner_command,   &runner_c_program, &runner_node_subject, &runner_python_subject,
     &runner_mostly_c,  &runner_vitest,    &runner_jest,         &runner_mocha,
-    &runner_node_test, &runner_python,    &runner_project,
+    &runner_node_test, &runner_harness,   &runner_python,       &runner_general,
+    &runner_project,
 };
 
 static Error *nothing_detected(Arena *arena, const Config *config) {
@@ -42,6 +44,8 @@ Error *target_detect(Arena *arena, const Config *config, Target *target) {
     // What a subject imports may be generated; the other runners have asked sources_find.
     bool has_subject = config->programs.count || config->function_file || config->command;
     target->editable = has_subject ? sources_keep_own(arena, config, allowed) : allowed;
+    if (!target->fallback)
+        fallback_add(arena, target);
     const char *passed_over = cases_note(arena, config);
     if (passed_over)
         array_push(arena, &target->notes, passed_over);

@@ -11,12 +11,13 @@ enum { SOURCE_SIZE_LIMIT = 16 << 20 };
 
 // A test or an input.
 typedef struct {
-    const char *name;   // unique
-    Str input;          // stdin for a program; for a test, what its runner needs to find it
-    const void *host;   // the runner's own; probes with different hosts have different workers
-    bool is_plain_only; // other probes stand for it on the fast path
-    const char *file;   // a test's, or the end of its path; NULL when that is not known
-    const char *title;  // its name in that file, as in "Stack.test_push" or "stack > pushes"
+    const char *name;      // unique
+    Str input;             // stdin for a program; for a test, what its runner needs to find it
+    const void *host;      // the runner's own; probes with different hosts have different workers
+    bool is_plain_only;    // other probes stand for it on the fast path
+    const char *file;      // a test's, or the end of its path; NULL when that is not known
+    const char *title;     // its name in that file, as in "Stack.test_push" or "stack > pushes"
+    uint32_t start_effort; // what a trial costs before its first step, in units of `least_steps`
 } Probe;
 
 typedef Array(Probe) Probes;
@@ -54,7 +55,7 @@ typedef struct {
 typedef struct Runner Runner;
 
 // A project, as its runner detected it.
-typedef struct {
+typedef struct Target {
     const Config *config;
     const Runner *runner;
     const char *title;    // as in "C program" or "pytest"
@@ -65,6 +66,8 @@ typedef struct {
     const char *runtime; // the folder that holds the embedded runtime, once the workspace is open
     void *state;         // the runner's own; read-only after detection
     Strings notes;       // sentences for the user, such as what detection has left out
+    // Another way to run the same tests, for when the runner runs none; see run/fallback.h.
+    const struct Target *fallback;
 
     // These may change between two builds.
     Sources unsaved; // laid over the project in every build, beneath the build's own files
@@ -127,6 +130,9 @@ struct Runner {
     // Whether a worker that reloads can go on with another build, once `worker` has been called
     // for that.
     bool keeps_worker;
+    // Whether probes that `stage` gives the same input have the same run, from which `interpret`
+    // takes the outcome of each.
+    bool shares_runs;
     // How many ways it has to make a switched build, which differ in what undefined behaviour
     // does, or in being optimised.
     size_t flavours;
@@ -178,9 +184,10 @@ struct Runner {
 };
 
 extern const Runner runner_c_program, runner_node_subject, runner_python_subject, runner_vitest,
-    runner_jest, runner_mocha, runner_node_test, runner_python, runner_project, runner_command;
-// Only detects: it chooses runner_project ahead of the others.
-extern const Runner runner_mostly_c;
+    runner_jest, runner_mocha, runner_node_test, runner_python, runner_project, runner_general,
+    runner_command;
+// These only detect: they choose runner_project and runner_general ahead of others.
+extern const Runner runner_mostly_c, runner_harness;
 
 MUST_CHECK Error *target_detect(Arena *arena, const Config *config, Target *target);
 

@@ -16,7 +16,7 @@ static Error *clear(Spare *spare, Arena *arena) {
 }
 
 Error *spare_prepare(Spare *spare, Arena *arena, const Target *target) {
-    if (spare_is_waiting(spare))
+    if (spare_is_waiting(spare) || !target->runner->stand_by)
         return NULL;
     TRY(clear(spare, arena));
     TRY(box_restore(spare->box, arena));

@@ -1,6 +1,7 @@
 // Serves trials of any command. It is linked with the runtime, so `main` runs once for each trial.
 // Switched C that the command starts shares the trial's memory. Switched scripts read the request
-// from a file and append their replies to another, which is merged into the trial here.
+// from a file and append their replies to another, which is merged into the trial here. Each first
+// appends a WIRE_WAIT, to say that it has joined.
 #include "../names.h"
 #include "../runtime.h"
 
@@ -27,11 +28,12 @@ static bool read_all(int file, void *into, size_t size) {
 }
 
 // Rows from two processes are no one sequence, so they are kept only as a sample.
-static bool merge_reply(DarnTrial *trial, int replies) {
+static bool merge_reply(DarnTrial *trial, int replies, long *awaited) {
     WireReply reply;
     if (!read_all(replies, &reply, sizeof reply) ||
         lseek(replies, WIRE_PADDED((off_t)reply.output_size), SEEK_CUR) < 0)
         return false;
+    *awaited += reply.flags == WIRE_WAIT ? 1 : -1;
     uint32_t *covered = calloc(WIRE_PADDED((size_t)reply.covered_count * sizeof *covered) + 1, 1);
     bool is_whole = covered && read_all(replies, covered,
                                         WIRE_PADDED((size_t)reply.covered_count * sizeof *covered));
@@ -82,11 +84,12 @@ int main(int count, char **arguments) {
     if (posix_spawnp(&child, *command, NULL, NULL, command, environ) != 0 ||
         waitpid(child, &status, 0) != child)
         return NOT_FOUND;
+    long awaited = 0;
     size_t merged = 0;
-    while (guests && merge_reply(trial, replies))
+    while (guests && merge_reply(trial, replies, &awaited))
         merged++;
     // A script that died could not say what it did.
-    trial->truncated |= guests && (merged == 0 || WIFSIGNALED(status));
+    trial->truncated |= guests && (merged == 0 || awaited != 0 || WIFSIGNALED(status));
     if (WIFSIGNALED(status)) {
         signal(WTERMSIG(status), SIG_DFL);
         raise(WTERMSIG(status));

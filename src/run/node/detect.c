@@ -94,7 +94,7 @@ static void read_test_packages(Arena *arena, const char *root, TestScript *found
     }
 }
 
-static TestScript find_invocations(Arena *arena, const Config *config) {
+TestScript node_find_tests(Arena *arena, const Config *config) {
     TestScript found = {0};
     if (config->test_command) {
         script_read(arena, config->root, config->test_command, &found);
@@ -147,9 +147,9 @@ Error *node_detect(Arena *arena, Target *target) {
     if (config->programs.count || config->function_file || config->command || config->cases)
         return NULL;
     TestScript *script = NEW(arena, TestScript);
-    *script = find_invocations(arena, config);
+    *script = node_find_tests(arena, config);
     Invocations *invocations = &script->invocations;
-    if (invocations->count == 0)
+    if (invocations->count == 0 || general_takes_script(arena, script))
         return NULL;
     Strings editable = sources_find(arena, config, "", extensions);
     // FILEs in another language, or a folder of it in a package, are for another runner.

@@ -87,6 +87,11 @@ extern const Framework framework_vitest, framework_jest, framework_mocha, framew
 // In the order in which a project's dependencies are asked; a NULL ends it.
 extern const Framework *const frameworks[];
 
+// What the project's test script, or the test command, is seen to do.
+TestScript node_find_tests(Arena *arena, const Config *config);
+// Whether its tests are for a harness of the general path, and any runner was only guessed.
+bool general_takes_script(Arena *arena, const TestScript *script);
+
 MUST_CHECK Error *node_detect(Arena *arena, Target *target);
 MUST_CHECK Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
                                  const PlainRun *run, Reports *reports);

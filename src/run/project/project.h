@@ -44,6 +44,10 @@ typedef struct {
 // The files that may be edited; sets `has_c` and `has_scripts`. With `is_c`, any C makes it a C
 // project.
 Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Project *project);
+// Those without a script such as checks/run.py that the test command names, which is a test though
+// its name is not that of one.
+Strings project_without_checks(Arena *arena, const Config *config, const char *command,
+                               Strings editable);
 Compilations project_compilations_of(Arena *arena, const Target *target, const char *path);
 
 // Sets `compiled` and `is_sanitized` from the shim's log of the first build, which ran in `box`.

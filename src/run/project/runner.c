@@ -40,13 +40,12 @@ Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Proj
     return editable;
 }
 
-// A script such as checks/run.py that the test command names is a test, though its name is not
-// that of one.
-static Strings without_checks(Arena *arena, const Config *config, Strings editable) {
+Strings project_without_checks(Arena *arena, const Config *config, const char *command,
+                               Strings editable) {
     static const char *const names[] = {"check", "test", "spec", "smoke", "verif"};
     Strings words = {0};
     Strings kept = {0};
-    words_split(arena, config->test_command, &words);
+    words_split(arena, command, &words);
     array_each (path, &editable) {
         bool is_run = false;
         bool is_named = false;
@@ -69,9 +68,9 @@ static Error *detect(Arena *arena, Target *target) {
         !recipe_detect(arena, config, &project->recipe))
         return NULL;
     Strings editable = project_find_sources(arena, config, !config->test_command, project);
-    if (!project->has_c && !config->test_command)
+    if (!project->has_c)
         return NULL;
-    editable = without_checks(arena, config, editable);
+    editable = project_without_checks(arena, config, config->test_command, editable);
     *target = (Target){config,   &runner_project,  project->recipe.title,
                        editable, .state = project, .notes = project->recipe.notes};
     return NULL;

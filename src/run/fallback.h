@@ -1,0 +1,13 @@
+// When a test runner's worker cannot start, the project's own command runs the tests.
+#pragma once
+
+#include "run/runner.h"
+
+// Sets the fallback of a target whose runner has a plain command; see run/general/detect.c.
+void fallback_add(Arena *arena, Target *target);
+
+// Tells the user that the fallback runs, and the error that made it.
+const char *fallback_note(Arena *arena, const Error *first);
+// The error for tests that ran in neither way. It is the first, and has the second's cause too
+// where that is another.
+Error *fallback_error(Arena *arena, Error *first, const Error *second);

@@ -1,0 +1,260 @@
+// The first run of each test command, which turns its tests into probes.
+#include "os/file.h"
+#include "run/general/general.h"
+#include "run/project/invocation.h"
+#include "text/regex.h"
+
+#include <string.h>
+
+enum { NOT_RUNNABLE = 126, NOT_FOUND = 127, SHOWN_OUTPUT = 2000, SHOWN_NAME = 100 };
+
+// The summaries of runners that give no report, when tests have run.
+static const char ran_tests[] =
+    "\\b[1-9]\\d* (tests? |specs? )?pass(ed|ing)\\b|\\bpass +[1-9]|^Ran [1-9]\\d* tests? in ";
+static const char cannot_load[] = "Cannot find (module|package) |^ModuleNotFoundError: |"
+                                  "No module named |unittest\\.loader\\._FailedTest";
+
+typedef struct {
+    Arena *arena;
+    const Target *target;
+    Box *box;
+    const Build *build;
+    const PlainRun *plain;
+    Reports *reports;
+    Map names;
+} Discovery;
+
+static bool matches(Arena *arena, const char *pattern, Str text) {
+    Buffer found = {.arena = arena};
+    Regex *regex = NULL;
+    if (!regex_open(arena, "a test's output", pattern, &regex))
+        regex_capture_all(regex, text, &found);
+    regex_close(regex);
+    return found.size > 0;
+}
+
+static bool has_succeeded(const CommandRun *run) {
+    return run->outcome.ending == ENDING_EXIT && run->outcome.code == 0;
+}
+
+static void add_note(const Discovery *discovery, const char *note) {
+    if (discovery->plain->notes)
+        array_push(discovery->arena, discovery->plain->notes, note);
+}
+
+static bool has_real_test(const CommandRun *run) {
+    array_each (result, &run->results.tests)
+        if (!result->is_error && result->kind != RESULT_SKIP)
+            return true;
+    return false;
+}
+
+// A failure is a failing test, unless it shows that no test could run.
+static Error *check_that_tests_ran(Arena *arena, const Listing *listing, const CommandRun *run) {
+    const TestCommand *command = listing->command;
+    const Outcome *outcome = &run->outcome;
+    if (has_real_test(run) || outcome->ending == ENDING_TIMEOUT)
+        return NULL;
+    bool is_missing = outcome->code == NOT_FOUND || outcome->code == NOT_RUNNABLE;
+    bool lacks_module = !has_succeeded(run) && matches(arena, cannot_load, outcome->output);
+    if (!is_missing && !lacks_module &&
+        (!command->must_show_tests ||
+         (!run->results.is_known && matches(arena, ran_tests, outcome->output))))
+        return NULL;
+    Str said = str_trim(outcome->output);
+    const char *hint =
+        !command->package && is_missing
+            ? "give the command that runs the tests with --test-command, or as `tests.command` in "
+              "darn.yml"
+        : is_missing || lacks_module
+            ? "install what is missing, as with `npm install` or `pip install`"
+        : has_succeeded(run) ? "add a failing test, or check the runner's configuration"
+                             : "correct this, so that the tests run by hand";
+    return error_new(arena, ERROR_PROJECT, hint, "`%s` runs no tests:\n%.*s", command->name,
+                     STR_ARG(str_slice(said, 0, MIN(said.size, SHOWN_OUTPUT))));
+}
+
+static Error *run_first(const Discovery *discovery, Listing *listing, CommandRun *run) {
+    listing->format = REPORT_UNKNOWN;
+    TRY(command_run(discovery->arena, discovery->target, discovery->box, discovery->build, listing,
+                    NULL, discovery->plain, run));
+    listing->format = verdict_read(discovery->arena, discovery->target, listing, run);
+    // A version that darn does not know may refuse its flags.
+    if (listing->adds_flags && listing->format == REPORT_NONE && !has_succeeded(run) &&
+        run->outcome.ending == ENDING_EXIT) {
+        listing->adds_flags = false;
+        return run_first(discovery, listing, run);
+    }
+    listing->seconds = run->outcome.seconds;
+    return check_that_tests_ran(discovery->arena, listing, run);
+}
+
+// The exit status has the last word, so a report that fails under status 0 is not the verdict.
+static void check_report(const Discovery *discovery, Listing *listing, CommandRun *run) {
+    const char *name = listing->command->name;
+    array_each (result, &run->results.tests) {
+        if (result->kind != RESULT_FAIL || !has_succeeded(run) || listing->command->is_piped ||
+            listing->format == REPORT_NONE)
+            continue;
+        listing->format = REPORT_NONE;
+        if (!result->is_cut)
+            add_note(
+                discovery,
+                format(discovery->arena,
+                       "`%s` reports that \"%.*s\" fails, but exits with status 0, so it "
+                       "passes. If that is a failure, have it exit with another status.",
+                       name,
+                       STR_ARG(str_slice(result->name, 0, MIN(result->name.size, SHOWN_NAME)))));
+    }
+    if (listing->format != REPORT_NONE && run->results.tests.count == 0)
+        listing->format = REPORT_NONE;
+    if (listing->format != REPORT_NONE && run->results.defect.size)
+        add_note(discovery,
+                 format(discovery->arena,
+                        "`%s` ends early, so any later tests are not listed. A patch must pass "
+                        "them too.",
+                        name));
+}
+
+static void list_whole(Arena *arena, Listing *listing, CommandRun *run) {
+    Transcript transcript = transcript_read(arena, run->outcome.output);
+    listing->whole = NEW(arena, Invocation);
+    *listing->whole = (Invocation){INVOCATION_WHOLE,
+                                   listing->command->name,
+                                   .skip_status = -1,
+                                   .passes = transcript.passes,
+                                   .failures = transcript.failures,
+                                   .skips = transcript.skipped.count,
+                                   .has_rest = true};
+    Str name = str_of(listing->command->name);
+    run->results = (TestResults){0};
+    array_push(arena, &run->results.tests,
+               (TestResult){name, name, has_succeeded(run) ? RESULT_PASS : RESULT_FAIL});
+}
+
+static void list_tests(Arena *arena, Listing *listing, const CommandRun *run) {
+    Map counts = {0};
+    array_each (result, &run->results.tests) {
+        size_t ordinal = map_count(arena, &counts, result->name);
+        Str key = ordinal ? str_of(format(arena, "%.*s #%zu", STR_ARG(result->name), ordinal + 1))
+                          : str_copy(arena, result->name);
+        array_push(arena, &listing->tests,
+                   (ListedTest){*result, key, .ordinal = ordinal,
+                                .has_timed_out = verdict_is_timeout(listing, run, result)});
+        if (result->kind != RESULT_SKIP)
+            map_add(arena, &listing->titles, result->title);
+        listing->test_count += !result->is_error && result->kind != RESULT_SKIP;
+        listing->has_failure |= result->kind == RESULT_FAIL;
+    }
+    Map twins = {0};
+    for (size_t i = listing->tests.count; i-- > 0;) {
+        ListedTest *test = &listing->tests.items[i];
+        test->twins = test->ordinal + 1 + map_count(arena, &twins, test->first.name);
+        map_put(arena, &listing->by_key, test->key, test);
+    }
+}
+
+// Relative to the root; NULL when it is not known.
+static const char *file_of(Arena *arena, const Target *target, const Listing *listing,
+                           const ListedTest *test) {
+    const char *package = listing->command->package;
+    const char *file = str_terminated(arena, test->first.file);
+    const char *inner =
+        package ? path_beneath(target->config->root, path_join(arena, package, file)) : NULL;
+    return !*file ? NULL : inner ? inner : file;
+}
+
+bool discover_wants(Arena *arena, const Target *target, const Listing *listing,
+                    const ListedTest *test) {
+    const Strings *patterns = &target->config->test_patterns;
+    const char *file = patterns->count ? file_of(arena, target, listing, test) : NULL;
+    array_each (pattern, patterns)
+        if (str_contains(test->key, str_of(*pattern)) || (file && strstr(file, *pattern)))
+            return true;
+    return patterns->count == 0;
+}
+
+// Only a test that should pass shows when a warm process runs a file wrongly.
+static bool may_stay_warm(const Discovery *discovery, const Listing *listing) {
+    array_each (test, &listing->tests)
+        if (test->first.kind == RESULT_PASS && test->subset && test->subset->script.count &&
+            discover_wants(discovery->arena, discovery->target, listing, test))
+            return true;
+    return false;
+}
+
+// By what starts, and not by the clock, so that the search goes the same way on any machine.
+static uint32_t start_effort(const Probe *probe, const Subset *subset) {
+    enum { WARM = 4, SCRIPT = 24, HARNESS = 60, WHOLE = 80 };
+    return ((const Host *)probe->host)->is_warm              ? WARM
+           : !subset                                         ? WHOLE
+           : strcmp(subset->arguments.items[0], "node") == 0 ? SCRIPT
+                                                             : HARNESS;
+}
+
+static void add_reports(Discovery *discovery, const Listing *listing, const CommandRun *run) {
+    Arena *arena = discovery->arena;
+    bool is_warm = may_stay_warm(discovery, listing);
+    for (size_t i = 0; i < listing->tests.count; i++) {
+        const ListedTest *test = &listing->tests.items[i];
+        if (!discover_wants(arena, discovery->target, listing, test))
+            continue;
+        const char *name = test->key.data;
+        for (int count = 2; !map_add(arena, &discovery->names, str_of(name)); count++)
+            name = format(arena, "%s (run %d)", test->key.data, count);
+        const Subset *subset = test->subset;
+        Probe probe = {name, test->key,
+                       is_warm && subset && subset->script.count ? &listing->warm : &listing->cold,
+                       .file = file_of(arena, discovery->target, listing, test),
+                       .title = str_terminated(arena, test->first.title)};
+        probe.start_effort = start_effort(&probe, subset);
+        Report report = {probe, {.output = test->first.message}};
+        if (test->first.kind == RESULT_FAIL || listing->format == REPORT_NONE)
+            report.outcome = verdict_on(arena, listing, test, run, false);
+        else if (test->first.kind == RESULT_PASS)
+            report.outcome.output = STR("");
+        report.outcome.seconds =
+            subset && !test->has_timed_out ? subset->seconds : listing->seconds;
+        if (test->first.kind != RESULT_SKIP)
+            array_push(arena, discovery->reports, report);
+        else if (discovery->plain->skipped)
+            array_push(arena, discovery->plain->skipped, report);
+    }
+}
+
+static void note_no_report(const Discovery *discovery, const Listing *listing) {
+    if (!discovery->target->config->test_command && listing->format == REPORT_NONE)
+        add_note(discovery, format(discovery->arena,
+                                   "`%s` counts as one test, judged by its exit status. With a "
+                                   "report in TAP or JUnit XML, darn would see each of its tests.",
+                                   listing->command->name));
+}
+
+static Error *discover_command(Discovery *discovery, TestCommand *command) {
+    Arena *arena = discovery->arena;
+    Listing *listing = NEW(arena, Listing);
+    *listing = (Listing){command, command->calls_harness && *command->harness->flags,
+                         .cold = {listing}, .warm = {listing, true}};
+    CommandRun run;
+    TRY(run_first(discovery, listing, &run));
+    note_no_report(discovery, listing);
+    check_report(discovery, listing, &run);
+    command->lacks_report = listing->format == REPORT_NONE;
+    if (command->lacks_report)
+        list_whole(arena, listing, &run);
+    list_tests(arena, listing, &run);
+    if (!command->lacks_report)
+        TRY(subsets_find(arena, discovery->target, discovery->box, discovery->build,
+                         discovery->plain, listing));
+    add_reports(discovery, listing, &run);
+    return NULL;
+}
+
+Error *general_discover(Arena *arena, const Target *target, Box *box, const Build *build,
+                        const PlainRun *run, Reports *reports) {
+    Discovery discovery = {arena, target, box, build, run, reports};
+    TestCommands commands = general_plan(target)->commands;
+    array_each (command, &commands)
+        TRY(discover_command(&discovery, command));
+    return NULL;
+}
