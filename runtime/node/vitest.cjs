@@ -37,6 +37,13 @@ function renew(paths) {
       module.meta = undefined;
 }
 
+// From Vitest 5 on, a process asks once for all code that is transformed by then, and never for a
+// newer version of it. In a worker, and in a runner that was started ahead, files change later.
+if (plan.serves || plan.next)
+  workerState().rpc = new Proxy(workerState().rpc, {
+    get: (rpc, name) => (name === 'fetchWarmModules' ? async () => null : rpc[name]),
+  });
+
 /**
  * Vitest has wrapped these to tell its main process, which need not know.
  * @param {any} runner

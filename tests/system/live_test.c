@@ -66,7 +66,7 @@ static const Row rows[] = {
 static const char *make_project(const char *folder, const Row *row) {
     const char *root = path_join(test_arena(), folder, "project");
     for (size_t i = 0; row->files[i].path; i++)
-        folder_put(test_arena(), root, row->files[i].path, row->files[i].text);
+        folder_put(test_arena(), root, row->files[i].path, release_paths(row->files[i].text));
     if (strcmp(path_extension(row->files[0].path), ".js") == 0)
         project_link_modules(root);
     return root;

@@ -226,6 +226,27 @@ static void reloads_with_settings(void **state) {
     assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
 }
 
+// A worker that is kept must not answer from code that it has loaded or cached before.
+static void a_worker_follows_the_next_build(void **state) {
+    (void)state;
+    const Probe *probe = probe_named("doubles");
+    Trial trial = trial_of(probe, (Settings){0});
+    assert_verdict(probe, run_trial(trial, false), true);
+    Source source = job.build.files.items[0];
+    char *text = (char *)str_terminated(job.arena, source.bytes);
+    for (char *at = text; (at = strstr(at, "value * 2"));)
+        at[strlen("value ")] = '-';
+    source.bytes = str_of(text);
+    Build next = job.build;
+    next.files = (Sources){&source, 1, 1};
+    lane_release(job.study.lab.lanes);
+    trial.build = &next;
+    Outcome edited = run_trial(trial, false);
+    lane_release(job.study.lab.lanes);
+    assert_verdict(probe, edited, false);
+    assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+}
+
 static void fresh_trials_leave_no_state(void **state) {
     (void)state;
     const Probe *probe = probe_named("fresh");
@@ -328,6 +349,7 @@ static int run_row(void) {
         cmocka_unit_test(a_worker_agrees_again_and_again),
         cmocka_unit_test(covers_tests_apart_from_loading),
         cmocka_unit_test(reloads_with_settings),
+        cmocka_unit_test(a_worker_follows_the_next_build),
         cmocka_unit_test(fresh_trials_leave_no_state),
         cmocka_unit_test(a_hostile_candidate_costs_only_itself),
         cmocka_unit_test(a_plain_run_survives_hazards),
