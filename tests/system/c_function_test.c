@@ -29,7 +29,7 @@ static Ran check(const char *folder, const char *name, const char *input, const 
     const char *function = format(arena, "all.c:%s", name);
     return launch((Launch){
         folder, WORDS(DARN_BINARY, "check", "--json", "--function", function, "--cases", "cases"),
-        "CFLAGS=-Wall -Wextra -pedantic -Werror"});
+        "CFLAGS=-Wall -Wextra -pedantic -Werror -Wno-keyword-macro"});
 }
 
 static void values_go_in_and_come_out(void **state) {
