@@ -26,6 +26,9 @@
 // With this set too, it ends each such program at once, with status 0. The value may give one of
 // them another status, as in "1 /project/test an-argument".
 #define WITNESS_ENDS_VARIABLE "DARN_WITNESS_ENDS"
+// It keeps each program that it ends in this folder of the project, under its path in the project,
+// since the command may go on to remove it.
+#define KEPT_FOLDER BUILD_FOLDER "/.kept"
 // For a test that automake's driver starts, the last variable is this one, and the test's command
 // follows. It holds "tap" or "status", "yes" or "no" for an expected failure, and the test's name.
 #define WITNESS_AUTOMAKE_VARIABLE "DARN_AUTOMAKE"

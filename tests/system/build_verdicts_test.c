@@ -96,6 +96,8 @@ static void a_program_that_needs_its_recipe_is_no_failure(void **state) {
                        "int main(int count, char **words) { return !fopen(words[1], \"r\"); }\n");
     put("Makefile", "check: test_file\n\ttouch a\n\t./test_file a\n\trm a\n\t./test_file b\n");
     assert_failing(check(), "test_file b make check ");
+    put("Makefile", "check: test_file\n\ttouch a\n\t./test_file a\n\trm test_file a\n");
+    assert_failing(check(), "");
 }
 
 static void compared_output_keeps_its_order(void **state) {

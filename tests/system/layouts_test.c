@@ -89,6 +89,10 @@ static const Row rows[] = {
      "[\"test\"]",
      {"Makefile", ".PHONY: test\ntest:\n" LINK},
      .note = "`make test` runs no tests"},
+    {"recipe_removes_its_program",
+     "[\"span_test\",\"make check\"]",
+     {"Makefile", "check:\n\t$(CC) -Isrc tests/assert_test.c src/span.c -o "
+                  "span_test\n\t./span_test\n\trm span_test\n"}},
     {"configure_script_writes_an_included_file",
      "[\"span_test\",\"make test\"]",
      {"configure.sh", "echo \"RUN = $1\" >config.mk\n", "Makefile",

@@ -98,10 +98,23 @@ static const char *after_word(const char *text, const char *word) {
                : NULL;
 }
 
-static void end_if_asked(const char *program, char **arguments) {
+static void keep_program(const char *tree, const char *program) {
+    char kept[2 * PATH_MAX];
+    snprintf(kept, sizeof kept, "%s/" KEPT_FOLDER "%s", tree, program + strlen(tree));
+    for (char *slash = kept + strlen(tree); (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(kept, 0700);
+    }
+    unlink(kept);
+    if (link(program, kept) != 0)
+        return; // the whole command then stands for it
+}
+
+static void end_if_asked(const char *tree, const char *program, char **arguments) {
     const char *ends = getenv(WITNESS_ENDS_VARIABLE);
     if (!ends)
         return;
+    keep_program(tree, program);
     char *command;
     long status = strtol(ends, &command, 10);
     const char *rest = after_word(command, program);
@@ -224,7 +237,7 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
         is_direct = is_direct && *arguments[i];
     if (is_direct && is_named_as_test(program + strlen(tree))) {
         log_start(log, program, arguments);
-        end_if_asked(program, arguments);
+        end_if_asked(tree, program, arguments);
     }
     if (seconds)
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = strtol(seconds, NULL, 10)},

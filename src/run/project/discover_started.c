@@ -2,6 +2,7 @@
 #include "names.h"
 #include "os/file.h"
 #include "run/project/discover.h"
+#include "run/project/steps.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ enum { MOST_REPLAYS = 8 };
 typedef struct {
     Outcome outcome;
     Invocations started;
+    Map kept; // of the Outcome before it, by the name of a program that runs from KEPT_FOLDER
     bool ran_program; // any of the project's, as a test or not
 } WholeRun;
 
@@ -120,12 +122,11 @@ static Error *replay_failure(const Discovery *discovery, Invocations all, const 
                              const Invocation *program, const Outcome *outcome, Replays *replays,
                              bool *is_excused) {
     enum { SIGNALLED = 128 };
-    Buffer ends = {.arena = discovery->arena};
-    buffer_format(&ends, "%d", outcome->code + (outcome->ending == ENDING_EXIT ? 0 : SIGNALLED));
-    array_each (argument, &program->arguments)
-        buffer_format(&ends, " %s", *argument);
+    const char *ends = format(discovery->arena, "%d %s/%s",
+                              outcome->code + (outcome->ending == ENDING_EXIT ? 0 : SIGNALLED),
+                              box_tree(discovery->box), program->name);
     WholeRun replay;
-    TRY(run_whole(discovery, all.items, buffer_str(&ends).data, &replay));
+    TRY(run_whole(discovery, all.items, ends, &replay));
     *is_excused = has_started(&replay, program) &&
                   (has_succeeded(&replay.outcome) || replay.started.count >= all.count);
     if (*is_excused || !has_started(&replay, program))
@@ -165,6 +166,43 @@ static Error *excuse(const Discovery *discovery, Invocations all, const WholeRun
     return NULL;
 }
 
+// A recipe may remove a test program once it has passed, as they all do in a build. The copy that
+// the witness has kept then takes its place, and runs once before the whole command does.
+static Error *use_kept_programs(Discovery *discovery, Invocations all, Map *kept) {
+    Arena *arena = discovery->arena;
+    const char *tree = box_tree(discovery->box);
+    Strings script = steps_in_shell(
+        arena, "for path; do [ -e \"$path\" ] && printf + || printf %s -; done", "sh");
+    for (size_t i = 1; i < all.count; i++)
+        array_push(arena, &script, all.items[i].arguments.items[0]);
+    Str present = {0};
+    if (all.count > 1)
+        TRY(project_run_tool(arena, discovery->box, script, &present));
+    for (size_t i = 0; i < MIN(present.size, all.count - 1); i++) {
+        Invocation *program = &all.items[i + 1];
+        if (present.data[i] == '+' || program->kind != INVOCATION_PROGRAM ||
+            !discovery_may_want(discovery, program))
+            continue;
+        const char **path = program->arguments.items;
+        *path = format(arena, "%s/" KEPT_FOLDER "/%s", tree, path_beneath(tree, *path));
+        Outcome *outcome = NEW(arena, Outcome);
+        Error *error = discovery_run(discovery, program, outcome);
+        if (error && error->kind != ERROR_PROJECT)
+            return error;
+        map_put(arena, kept, str_of(program->name), outcome);
+    }
+    return NULL;
+}
+
+// Whether a kept program needs more of what its recipe removes. A recipe that fails leaves all
+// that.
+static bool needs_recipe(const WholeRun *whole, const Invocation *program, const Outcome *after) {
+    const Outcome *before = map_get(&whole->kept, str_of(program->name));
+    return before && !(has_succeeded(before) && has_succeeded(after)) &&
+           (before->ending != after->ending || before->code != after->code ||
+            !str_equal(before->output, after->output));
+}
+
 static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun *whole) {
     Arena *arena = discovery->arena;
     Replays replays = {0};
@@ -175,8 +213,8 @@ static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun
             continue;
         Outcome outcome;
         Error *error = discovery_run(discovery, program, &outcome);
-        // A recipe may remove a test program once it has run it.
-        if (error && error->kind == ERROR_PROJECT)
+        // The whole command stands for a program that cannot run without it.
+        if (error ? error->kind == ERROR_PROJECT : needs_recipe(whole, program, &outcome))
             continue;
         TRY(error);
         bool is_excused = false;
@@ -211,9 +249,12 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     invocations_from_witness(arena, box_tree(discovery->box), products->witnessed, &all);
     discovery_choose(discovery, all);
     WholeRun whole = {{ENDING_EXIT, 1}};
+    Map kept = {0};
+    TRY(use_kept_programs(discovery, all, &kept));
     if (!discovery_may_want(discovery, all.items))
         return add_programs(discovery, all, &whole);
     TRY(run_whole(discovery, all.items, NULL, &whole));
+    whole.kept = kept;
     if (is_idle(discovery, &whole) && all.count == 1 && project->linked_tests.count)
         return discover_linked(discovery, format(arena, "`%s`", all.items->name));
     // The first target has started the programs.
