@@ -56,6 +56,11 @@ static bool is_unreadable_variable(const Site *site, Str name) {
     return false;
 }
 
+// An error within a macro has the place of its use only in a note, so other notes do count.
+static bool is_aside(Str line) {
+    return str_contains(line, STR(": In function")) || str_contains(line, STR("each undeclared"));
+}
+
 bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *blamed) {
     Map seen = {0};
     Indexes dropped = {0};
@@ -66,8 +71,7 @@ bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *bl
             if (!site || !site_is_live(site))
                 continue;
             key[0] = site->id;
-            if (str_contains(line, STR(": note:")) || str_contains(line, STR(": In function")) ||
-                is_unreadable_variable(site, undeclared_name(line)) ||
+            if (is_aside(line) || is_unreadable_variable(site, undeclared_name(line)) ||
                 !map_add(arena, &seen, KEY_OF(key)))
                 continue;
             // Errors that go on after the first were dropped come from the site itself.
@@ -97,13 +101,17 @@ static bool brings_name(Arena *arena, const Site *site, Str name) {
 }
 
 static bool uses_or_defines(const Unit *unit, Str name) {
-    for (size_t i = 0; i < unit->root->count; i++)
-        if (str_equal(exclusion_around(EXCLUDES_NAME, unit->root->kids[i]).function, name))
+    for (size_t i = 0; i < unit->root->count; i++) {
+        const Node *kid = unit->root->kids[i];
+        if (kid->kind == NODE_FUNCTION &&
+            (str_equal(exclusion_around(EXCLUDES_NAME, kid).function, name) ||
+             code_names(kid, name)))
             return true;
-    return code_names(unit->root, name);
+    }
+    return false;
 }
 
-// A file that has the name of its own accord is linked with its definition.
+// A file whose own functions have the name is linked with its definition.
 static void exclude_undefined(const NameSearch *search, Str name, bool only_named_files) {
     Map judged = {0};
     array_each (site, &search->board->sites) {
@@ -148,32 +156,68 @@ bool build_errors_exclude_names(Arena *arena, Str log, const Switchboard *board,
     return exclusions->count > at_first;
 }
 
-static const Node *top_node_on(const Unit *unit, uint32_t line) {
-    Str bytes = unit->source.bytes;
-    uint32_t start = 0;
-    uint32_t end = 0;
-    for (Str text; line-- && str_next(&bytes, '\n', &text);) {
-        start = (uint32_t)(text.data - unit->source.bytes.data);
-        end = start + (uint32_t)text.size;
+// A line of the user's own code.
+typedef struct {
+    const Unit *unit;
+    Span span;
+} Line;
+
+typedef Array(Line) Lines;
+
+static Span line_numbered(Str bytes, size_t number) {
+    Str text = {bytes.data};
+    for (Str rest = bytes; number-- && str_next(&rest, '\n', &text);)
+        continue;
+    uint32_t start = (uint32_t)(text.data - bytes.data);
+    return (Span){start, start + (uint32_t)text.size};
+}
+
+static Lines lines_with_errors(Arena *arena, Str log, Units units) {
+    Lines lines = {0};
+    Map seen = {0};
+    for (Str message; str_next(&log, '\n', &message);) {
+        Str path = {0};
+        Str number = {0};
+        Str rest = message;
+        if (!str_next(&rest, ':', &path) || !str_next(&rest, ':', &number) ||
+            !(str_contains(rest, STR("error")) || str_contains(rest, STR("in expansion of"))) ||
+            !map_add(arena, &seen, str_slice(message, 0, path.size + 1 + number.size)))
+            continue;
+        array_each (unit, &units)
+            if (str_is(path, (*unit)->source.path))
+                array_push(arena, &lines,
+                           (Line){*unit, line_numbered((*unit)->source.bytes,
+                                                       strtoul(number.data, NULL, 10))});
     }
-    for (size_t i = 0; i < unit->root->count; i++)
-        if (unit->root->kids[i]->span.start <= end && start < unit->root->kids[i]->span.end)
-            return unit->root->kids[i];
-    return unit->root;
+    return lines;
+}
+
+static bool is_on(const Node *node, const Line *line) {
+    return node->unit == line->unit && node->span.start <= line->span.end &&
+           line->span.start < node->span.end;
+}
+
+bool build_errors_drop_around(Arena *arena, Str log, Units units, Switchboard *board) {
+    Lines lines = lines_with_errors(arena, log, units);
+    bool has_dropped = false;
+    array_each (site, &board->sites)
+        array_each (line, &lines)
+            if ((*site)->kind == SITE_VALUE && site_is_live(*site) && is_on((*site)->node, line)) {
+                site_drop(*site, WIRE_ORIGINAL);
+                has_dropped = true;
+            }
+    return has_dropped;
 }
 
 Exclusions build_errors_places(Arena *arena, Str log, Units units) {
+    Lines lines = lines_with_errors(arena, log, units);
     Exclusions places = {0};
-    for (Str line; str_next(&log, '\n', &line);) {
-        for (size_t i = 0; str_contains(line, STR("error")) && i < units.count; i++) {
-            Str path = str_of(units.items[i]->source.path);
-            if (!str_starts_with(line, path) ||
-                !str_starts_with(str_from(line, path.size), STR(":")))
-                continue;
-            uint32_t number = (uint32_t)strtoul(line.data + path.size + 1, NULL, 10);
-            exclusions_add(arena, &places,
-                           exclusion_around(EXCLUDES_CODE, top_node_on(units.items[i], number)));
-        }
+    array_each (line, &lines) {
+        const Node *root = line->unit->root;
+        const Node *place = root;
+        for (size_t i = 0; i < root->count; i++)
+            place = is_on(root->kids[i], line) ? root->kids[i] : place;
+        exclusions_add(arena, &places, exclusion_around(EXCLUDES_CODE, place));
     }
     return places;
 }

@@ -64,7 +64,9 @@ static bool heed_errors(Builder *builder) {
     bool has_names =
         build_errors_exclude_names(arena, log, builder->board, request->lasting, request->excluded);
     exclusions_apply(arena, *request->excluded, builder->board);
-    return build_errors_drop_blamed(arena, log, builder->board, &builder->blamed) || has_names;
+    // A switch that does not parse also causes errors in the code after it.
+    return build_errors_drop_blamed(arena, log, builder->board, &builder->blamed) || has_names ||
+           build_errors_drop_around(arena, log, request->units, builder->board);
 }
 
 // `left_out` holds for this build alone.

@@ -39,7 +39,7 @@ typedef struct {
     "#ifdef __cplusplus\n#define FOLDED constexpr\n#else\n#define FOLDED\n#endif\n"                \
     "static FOLDED inline int same(int n) { return n; }\n"                                         \
     "static inline const int *limit(side which, const int *low, const int *high) {\n"              \
-    "    if (!low)\n        return NULL;\n"                                                        \
+    "    if (0 == low)\n        return 0;\n"                                                       \
     "    return which == BELOW ? low : high;\n}\n"                                                 \
     "static inline " HOLDS " {\n"                                                                  \
     "    side which = ABOVE;\n"                                                                    \
@@ -193,6 +193,10 @@ static const Row rows[] = {
     {"a program whose output make keeps",
      {"Makefile", "test: made\n\tgrep -q 'return 0' made\nmade: maker\n\t./maker > $@\n" MAKER,
       "span.c", SPAN, "maker.c", MAKER_SOURCE}},
+    {"errors within a macro",
+     {"Makefile", LINKED(""), "test_span.c", TEST, "span.c",
+      "#define API\n#define RAISE(place, by) ((place) += (by))\nAPI extern int unused;\n" HOLDS
+      " {\n    int none = 0;\n    RAISE(low, none * 2);\n" SLIP "}\n"}},
 };
 
 static const char *folder;
@@ -226,6 +230,8 @@ static void is_repaired(void **state) {
     assert_status(ran, 0);
     assert_contains(darn_field(ran.json, "/patches/0/diff"), "value <= high");
     assert_field(ran.json, "/rebuilt", "null");
+    // A plain build, a switched one, at most two repeats of that, and the patch's.
+    assert_in_range(strtol(darn_field(ran.json, "/stats/builds"), NULL, 10), 3, row->note ? 40 : 6);
     if (row->note)
         assert_contains(darn_field(ran.json, "/notes/0"), row->note);
     else

@@ -8,6 +8,8 @@
 enum {
     C_VARIES = 1 << 16,            // its type or its value depends on how the file is compiled
     C_CROSSES_DIRECTIVE = 1 << 17, // an #if holds only one of its ends, so nothing can enclose it
+    C_IS_MACRO = 1 << 18,
+    C_IS_NULL_POINTER = 1 << 19, // a 0 that stands for one, which only a constant can
 };
 
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit);

@@ -160,7 +160,7 @@ static bool same_span(Span a, Span b) {
 }
 
 // All of a macro's expansion has the macro's span, so the first expression seen is the outermost.
-static void note_expression(Context *context, CXCursor cursor, Span span) {
+static void note_expression(Context *context, CXCursor cursor, CXCursor parent, Span span) {
     Gatherer *gatherer = context->gatherer;
     Facts *facts = gatherer->facts;
     const Span *macro = map_get(&facts->macro_uses, KEY_OF(span.start));
@@ -171,6 +171,10 @@ static void note_expression(Context *context, CXCursor cursor, Span span) {
     } else {
         fact = NEW(gatherer->arena, ExpressionFact);
         fact->type = c_type_from_clang(&gatherer->types, gatherer->clang->getCursorType(cursor));
+        fact->is_null_pointer =
+            fact->type->kind == TYPE_INTEGER && parent.kind == CXCursor_UnexposedExpr &&
+            gatherer->clang->getCanonicalType(gatherer->clang->getCursorType(parent)).kind ==
+                CXType_Pointer;
         fact->is_cast = cursor.kind == CXCursor_CStyleCastExpr;
         if (fact->is_cast && !is_macro)
             array_push(gatherer->arena, &facts->casts, span);
@@ -224,7 +228,7 @@ static void visit_code(const Context *outer, CXCursor cursor, CXCursor parent, S
         context.statement = span;
     }
     if (gatherer->clang->isExpression(cursor.kind) && cursor.kind != CXCursor_UnexposedExpr)
-        note_expression(&context, cursor, span);
+        note_expression(&context, cursor, parent, span);
     if (cursor.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_ForStmt)
         context.scope = span;
     const Span *macro = map_get(&gatherer->facts->macro_uses, KEY_OF(span.start));

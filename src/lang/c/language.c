@@ -94,9 +94,11 @@ static const Syntax syntax = {
     .formatters = "printf fprintf sprintf snprintf scanf fscanf sscanf",
 };
 
-// What follows such a statement in this build may lie within it in another.
 static bool admits(Arena *arena, const Change *change) {
     (void)arena;
+    if (change->kind == CHANGE_REPLACE && node_has(change->target, C_IS_NULL_POINTER))
+        return !change->code || !type_is_number(change->code->type);
+    // What follows such a statement in this build may lie within it in another.
     return !node_has(change->target, C_CROSSES_DIRECTIVE) ||
            (change->kind != CHANGE_AFTER && change->kind != CHANGE_ELSE);
 }

@@ -140,6 +140,14 @@ static uint32_t brackets_end(Str text, uint32_t at) {
     return at;
 }
 
+// Whether a type and more follow, as in `int x` or `T *x`.
+static bool starts_declaration(Str text, uint32_t at) {
+    at = skip_blanks(text, at);
+    uint32_t end = word_end(text, at);
+    char next = text.data[skip_blanks(text, end)];
+    return end > at && (is_word_byte(next) || next == '*');
+}
+
 // That of a macro may start at one of its arguments.
 static const StatementFact *first_statement(const Facts *facts, Span use) {
     const StatementFact *statement = NULL;
@@ -153,7 +161,10 @@ static void simplify_macro(char *text, Str masked, const Facts *facts, Span use)
     const StatementFact *statement = first_statement(facts, use);
     char next = text[skip_blanks(masked, use.end)];
     bool is_whole = statement && (statement->end <= use.end || statement->is_label);
-    if (!facts_have_code_in(facts, use) && !strchr(";*),", next)) {
+    bool is_specifier = !is_whole &&
+                        (!statement || map_get(&facts->declarations, KEY_OF(use.start))) &&
+                        starts_declaration(masked, use.end);
+    if (is_specifier || (!facts_have_code_in(facts, use) && !strchr(";*),", next))) {
         blank(text, use);
         return;
     }
@@ -175,8 +186,7 @@ static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32
     if (str_is_one_of(word, "typeof typeof_unqual __typeof__ __typeof _BitInt")) {
         end = brackets_end(masked, next);
         memset(text + at, 'x', end - at);
-    } else if (str_is_one_of(word, "auto register static extern const") &&
-               is_word_byte(text[next]) &&
+    } else if (str_is_one_of(word, "auto register static extern") && is_word_byte(text[next]) &&
                strchr("=;,[", text[skip_blanks(masked, word_end(masked, next))])) {
         // The type is inferred, or an implicit int.
         memset(text + at, 'x', word.size);

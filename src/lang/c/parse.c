@@ -110,8 +110,8 @@ static void adjust_expression(const Parse *parse, Node *node) {
     if (macro && macro->end > node->span.end && node->text.data[node->text.size - 1] != ')' &&
         str_contains(node->text, STR("(")))
         node->flags |= NODE_IS_FROZEN; // see mask_simplify
-    if (fact && fact->varies)
-        node->flags |= C_VARIES;
+    node->flags |= (is_macro ? C_IS_MACRO : 0) | (fact && fact->varies ? C_VARIES : 0) |
+                   (fact && fact->is_null_pointer ? C_IS_NULL_POINTER : 0);
     if (node->kind == NODE_PAREN && node->kids[0]->kind == NODE_BLOCK) { // a statement expression
         node->kind = NODE_EXPRESSION;
         flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
@@ -176,6 +176,16 @@ static void adjust_sequences(Parse *parse, Node *node) {
     }
 }
 
+static bool hides_label(const Parse *parse, const Node *node) {
+    const Span *macro = map_get(&parse->facts.macro_uses, KEY_OF(node->span.start));
+    for (uint32_t at = node->span.start; macro && at < macro->end; at++) {
+        const StatementFact *statement = map_get(&parse->facts.statements, KEY_OF(at));
+        if (statement && statement->is_label && node->kind == NODE_EFFECT)
+            return true;
+    }
+    return false;
+}
+
 static void adjust_statement(Parse *parse, Node *node) {
     adjust_sequences(parse, node);
     if (!map_get(&parse->facts.statements, KEY_OF(node->span.start)))
@@ -196,6 +206,10 @@ static void adjust_statement(Parse *parse, Node *node) {
     if (node->kind == NODE_STATEMENT && body && body->kind == NODE_BLOCK) {
         body->kind = NODE_SWITCH_BODY;
         ((Node *)node->kids[0])->role = ROLE_VALUE;
+    }
+    if (hides_label(parse, node)) {
+        node->flags |= NODE_IS_NO_SITE | NODE_HAS_UNIQUE;
+        flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
     }
     // It has to stand just before a case.
     if (node->count <= 1 && node->text.size < sizeof "__attribute__((__fallthrough__));" &&

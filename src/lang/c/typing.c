@@ -235,7 +235,25 @@ static void inherit_purity(Node *node, bool is_typed) {
     node->flags |= flags;
 }
 
+// A macro has no parameter types, so each argument must be of the sort that stood in its place.
+static bool fits_macro(const Node *call) {
+    const Node *origin = call->origin;
+    for (size_t i = 1; i < call->count; i++) {
+        const Node *old = origin->kids[i];
+        const Node *new = call->kids[i];
+        bool is_known = old->type->kind != TYPE_UNKNOWN && new->type->kind != TYPE_UNKNOWN;
+        bool may_be_type =
+            old->type->kind == TYPE_UNKNOWN && old->kind == NODE_NAME && !old->symbol;
+        if (new != old && (may_be_type || (is_known && !is_assignable(old->type, new))))
+            return false;
+    }
+    return true;
+}
+
 bool c_analyse(Arena *arena, Node *node) {
+    if (node->kind == NODE_CALL && node->origin && node_has(node->origin, C_IS_MACRO) &&
+        node->kids[0] == node->origin->kids[0] && !fits_macro(node))
+        return false;
     if (node->count == 0) {
         analyse_leaf(node);
         return true;
@@ -320,7 +338,8 @@ const Type *c_site_type(const Node *original, const Node *replacement) {
         return !initialises_array && (type_is_address(new) || is_null(replacement)) ? &c_pointer
                                                                                     : NULL;
     }
-    if (!is_arithmetic(old) || !is_arithmetic(new) || context_varies(original) ||
+    if (!is_arithmetic(old) || !is_arithmetic(new) ||
+        node_has(node_wrapped(original), C_IS_NULL_POINTER) || context_varies(original) ||
         any_varies(original) || any_varies(replacement))
         return NULL;
     if (is_exact)
