@@ -141,12 +141,14 @@ static Error *take_partial_fixes(Search *search, Work *work) {
 }
 
 // Roughly, how many short runs it takes to decide.
-static size_t weight_of(const Spectrum *spectrum, const Candidate *candidate) {
+static size_t weight_of(const Lab *lab, const Spectrum *spectrum, const Candidate *candidate) {
     if (candidate->tier != TIER_SWITCH)
         return candidate->tier == TIER_REBUILD ? REBUILD_WEIGHT : RELOAD_WEIGHT;
-    uint64_t effort = spectrum->profiles[spectrum->failing.items[0]].effort;
+    size_t lead = spectrum->failing.items[0];
+    uint64_t start = lab->suite.probes.items[lead].start_effort;
+    uint64_t effort = MAX(spectrum->profiles[lead].effort, start) - start;
     return (candidate->edit->is_hole ? HOLE_RUNS : 1) *
-           (1 + MIN(effort / LONG_RUN, MOST_RUN_WEIGHT));
+           (1 + start / LONG_RUN + MIN(effort / LONG_RUN, MOST_RUN_WEIGHT));
 }
 
 // After a patch, the search goes on for a while, and for longer when that patch is doubtful.
@@ -177,7 +179,7 @@ static Error *decide_candidates(Search *search, Work *work) {
         for (; weight < size && at < round->candidates.count &&
                round->candidates.items[at].cost <= ceiling;
              at++) {
-            weight += weight_of(spectrum, &round->candidates.items[at]);
+            weight += weight_of(search->ground->lab, spectrum, &round->candidates.items[at]);
             batch.count++;
         }
         if (batch.count == 0 ||

@@ -170,6 +170,48 @@ static void an_unknown_runner_is_one_test(void **state) {
     assert_contains(ran.output, "`node test/run.js` counts as one test");
 }
 
+static void steps_that_judge_each_other_stay_together(void **state) {
+    put(*state, "test/print.js", LOAD "console.log(isAdult(17), isAdult(18));\n");
+    put(*state, "expected", "false true\n");
+    put_package(*state, "node test/print.js | diff - expected", "none");
+    assert_tests(darn(*state, "check", "--json"), "[]",
+                 "[\"node test/print.js | diff - expected\"]");
+    put_package(*state, "node test/print.js >got && diff got expected", "none");
+    assert_tests(darn(*state, "check", "--json"), "print.js", "[\"diff got expected\"]");
+}
+
+static void tests_of_a_build_repair_its_sources(void **state) {
+    put(*state, "package.json",
+        "{\"scripts\": {\"test\": \"node build.js && tape test/ages.js\"}}");
+    put(*state, "src/ages.js", ages);
+    put(*state, "build.js", "require('fs').cpSync('src', 'dist', { recursive: true });\n");
+    put(*state, "test/ages.js",
+        "const { isAdult } = require('../dist/ages.js');\nconst test = require('tape');\n"
+        "test('17', async (t) => t.notOk(isAdult(17)));\n"
+        "test('18', async (t) => t.ok(isAdult(18)));\n");
+    link_harnesses(*state);
+    Ran ran = darn(*state, FIX);
+    assert_repaired(ran, "tape");
+    assert_contains(darn_field(ran.json, "/patches/0/diff"), "src/ages.js");
+}
+
+static void an_endless_loop_fails_its_own_test(void **state) {
+    put_package(*state, "tape test/ages.js", "tape");
+    put(*state, "darn.yml", "version: 1\ntimeout: 1\n");
+    put(*state, "ages.js",
+        "exports.years = (age) => {\n  let years = 0;\n"
+        "  for (let at = age; at < 18; at--) years++;\n  return years;\n};\n");
+    put(*state, "test/ages.js",
+        "const { years } = require('../ages.js');\nconst test = require('tape');\n"
+        "test('18', async (t) => t.equal(years(18), 0));\n"
+        "test('15', async (t) => t.equal(years(15), 3));\n");
+    link_harnesses(*state);
+    Ran ran = darn(*state, FIX);
+    assert_status(ran, 0);
+    assert_field(ran.json, "/baseline/failing", "[\"15\"]");
+    assert_contains(darn_field(ran.json, "/patches/0/diff"), "at++");
+}
+
 static void assert_refused(const char *folder, const char *cause) {
     Ran ran = darn(folder, "check", "--json");
     assert_status(ran, 3);
@@ -221,13 +263,16 @@ static void pytest_runs_by_its_own_command(void **state) {
 }
 
 int main(void) {
-    enum { OTHERS = 8 };
+    enum { OTHERS = 11 };
     struct CMUnitTest tests[OTHERS + COUNT_OF(rows)] = {
         test_in_folder(tests_of_one_file_have_their_own_coverage),
         test_in_folder(tests_after_a_crash_still_judge_a_patch),
         test_in_folder(the_exit_status_has_the_last_word),
         test_in_folder(a_junit_file_is_read_only_when_it_is_new),
         test_in_folder(an_unknown_runner_is_one_test),
+        test_in_folder(steps_that_judge_each_other_stay_together),
+        test_in_folder(tests_of_a_build_repair_its_sources),
+        test_in_folder(an_endless_loop_fails_its_own_test),
         test_in_folder(a_command_that_does_not_run_gives_its_cause),
         test_in_folder(a_changed_runner_runs_by_its_own_command),
         test_in_folder(pytest_runs_by_its_own_command),

@@ -17,11 +17,12 @@ const ScriptPlan *general_plan(const Target *target) {
     return &((const General *)target->state)->plan;
 }
 
-// A build system that is only detected may have nothing to do with these tests.
+// A package's script does its own building, and a worker's target has none to keep.
 static General *general_new(Arena *arena, const Config *config, ScriptPlan plan) {
     General *general = NEW(arena, General);
     *general = (General){{arena, .has_scripts = true}, plan};
-    if (config->build_command && !plan.builder)
+    const TestCommand *first = plan.commands.items;
+    if (config->build_command ? !plan.builder : !first->package && !first->python)
         recipe_detect(arena, config, &general->project.recipe);
     return general;
 }

@@ -184,12 +184,23 @@ static bool may_stay_warm(const Discovery *discovery, const Listing *listing) {
 }
 
 // By what starts, and not by the clock, so that the search goes the same way on any machine.
-static uint32_t start_effort(const Probe *probe, const Subset *subset) {
-    enum { WARM = 4, SCRIPT = 24, HARNESS = 60, WHOLE = 80 };
-    return ((const Host *)probe->host)->is_warm              ? WARM
-           : !subset                                         ? WHOLE
-           : strcmp(subset->arguments.items[0], "node") == 0 ? SCRIPT
-                                                             : HARNESS;
+static uint32_t start_effort(const Host *host, const Subset *subset) {
+    enum { WARM = 4, SCRIPT = 24, SCRIPTS = 48, HARNESS = 160 };
+    if (host->is_warm)
+        return WARM;
+    if (subset)
+        return strcmp(subset->arguments.items[0], "node") == 0 ? SCRIPT : HARNESS;
+    return host->listing->command->calls_harness ? HARNESS + SCRIPTS : SCRIPTS;
+}
+
+// The time of a run that holds a hang says nothing of how far its other tests may go.
+static double seconds_of(const Listing *listing, const ListedTest *test) {
+    if (test->has_timed_out)
+        return listing->seconds;
+    array_each (other, &listing->tests)
+        if (other->has_timed_out && (!test->subset || test->subset == other->subset))
+            return 0;
+    return test->subset ? test->subset->seconds : listing->seconds;
 }
 
 static void add_reports(Discovery *discovery, const Listing *listing, const CommandRun *run) {
@@ -207,14 +218,13 @@ static void add_reports(Discovery *discovery, const Listing *listing, const Comm
                        is_warm && subset && subset->script.count ? &listing->warm : &listing->cold,
                        .file = file_of(arena, discovery->target, listing, test),
                        .title = str_terminated(arena, test->first.title)};
-        probe.start_effort = start_effort(&probe, subset);
+        probe.start_effort = start_effort(probe.host, subset);
         Report report = {probe, {.output = test->first.message}};
         if (test->first.kind == RESULT_FAIL || listing->format == REPORT_NONE)
             report.outcome = verdict_on(arena, listing, test, run, false);
         else if (test->first.kind == RESULT_PASS)
             report.outcome.output = STR("");
-        report.outcome.seconds =
-            subset && !test->has_timed_out ? subset->seconds : listing->seconds;
+        report.outcome.seconds = seconds_of(listing, test);
         if (test->first.kind != RESULT_SKIP)
             array_push(arena, discovery->reports, report);
         else if (discovery->plain->skipped)

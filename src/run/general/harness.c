@@ -31,7 +31,10 @@ static const Harness harnesses[] = {
      .options = "-r --require -i --ignore -C --cwd", .reloaded = "uvu", .files_are_scripts = true,
      .is_serial = true},
 
-    // These have workers. Their rows serve a version that the worker does not know.
+    // The tests of these have workers. Their rows are for when one cannot start.
+    {"borp", .programs = "borp", .flags = "--reporter=tap",
+     .options = "-c --concurrency -t --timeout -p --pattern -i --ignore -r --reporter",
+     .takes_files = true},
     {"Mocha", .programs = "mocha _mocha", .flags = "--reporter=tap",
      .options = "-r --require -t --timeout -u --ui -s --slow --config --file --extension -g --grep",
      .errors = "\" hook|Uncaught error outside", .takes_files = true},

@@ -7,10 +7,29 @@
 
 #include <string.h>
 
+// As in `| tap-spec`, which only shows the report in another way.
+static bool is_formatted(const ScriptStep *step) {
+    const char *pipe = strchr(step->tail, '|');
+    Str rest = str_of(pipe ? pipe + 1 : "");
+    Str program = {0};
+    while (str_next_word(&rest, &program) && str_is(program, "npx"))
+        continue;
+    return step->is_piped &&
+           (!pipe || str_contains(program, STR("tap")) || str_is_one_of(program, "faucet tee cat"));
+}
+
+// What a harness prints is its report, wherever the script sends it. Other output may be judged by
+// what follows.
 static TestCommand command_of_step(Arena *arena, const ScriptStep *step) {
     TestCommand command = command_from_text(arena, step->command, step->folder);
+    if (str_trim(str_of(step->tail)).size && !command.calls_harness && !is_formatted(step))
+        command = command_from_text(
+            arena,
+            str_terminated(arena,
+                           str_trim(str_of(format(arena, "%s%s", step->command, step->tail)))),
+            step->folder);
     command.preamble = step->preamble;
-    command.is_piped = step->is_piped;
+    command.is_piped = is_formatted(step);
     return command;
 }
 
@@ -89,6 +108,25 @@ static void add_steps(Arena *arena, const TestScript *script, bool are_early,
             array_push(arena, commands, command_of_step(arena, step));
 }
 
+static bool may_prepare(const TestCommand *command) {
+    return !command->calls_harness &&
+           (strchr(command->text, '>') ||
+            (!strcasestr(command->text, "test") && !strstr(command->text, "spec")));
+}
+
+// A command such as `node fixtures.js` may write what later ones read, and those also run alone.
+static void add_preparations(Arena *arena, TestCommands commands) {
+    for (size_t later = commands.count; later-- > 1;) {
+        TestCommand *command = &commands.items[later];
+        for (size_t i = later; i-- > 0;) {
+            const TestCommand *earlier = &commands.items[i];
+            if (may_prepare(earlier) && strcmp(earlier->package, command->package) == 0)
+                command->preamble = format(arena, "{ (%s%s\n) >/dev/null 2>&1 || :; } && %s",
+                                           earlier->preamble, earlier->text, command->preamble);
+        }
+    }
+}
+
 // `planned` is a target whose state is the script, and whose runner builds if the script does.
 static ScriptPlan plan_of(Arena *arena, Target planned, bool has_runners) {
     const TestScript *script = planned.state;
@@ -97,6 +135,7 @@ static ScriptPlan plan_of(Arena *arena, Target planned, bool has_runners) {
     for (size_t i = 0; has_runners && i < script->invocations.count; i++)
         array_push(arena, &plan.commands, command_of_runner(arena, &script->invocations.items[i]));
     add_steps(arena, script, false, &plan.commands);
+    add_preparations(arena, plan.commands);
     plan.builder = planned.runner->build ? arena_copy(arena, &planned, sizeof planned) : NULL;
     return plan;
 }

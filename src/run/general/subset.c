@@ -131,6 +131,11 @@ static void take_file(Finder *finder, const CommandRun *run) {
     }
 }
 
+static void take_form(Finder *finder, Form form, const Subset *subset) {
+    finder->form = finder->form == FORM_NONE ? form : MAX(finder->form, form);
+    finder->seconds = MAX(finder->seconds, subset->seconds);
+}
+
 static Error *find_file(Finder *finder, ListedTest *test, Strs files) {
     for (size_t i = 0; i < MIN(files.count, MOST_FILES_OF_TEST); i++) {
         if (map_get(&finder->by_file, files.items[i]))
@@ -144,8 +149,7 @@ static Error *find_file(Finder *finder, ListedTest *test, Strs files) {
             if (!does_the_same(test, &run))
                 continue;
             test->first.file = subset->file;
-            finder->form = finder->form == FORM_NONE ? form : MAX(finder->form, form);
-            finder->seconds = MAX(finder->seconds, subset->seconds);
+            take_form(finder, form, subset);
             take_file(finder, &run);
             return NULL;
         }
@@ -153,14 +157,18 @@ static Error *find_file(Finder *finder, ListedTest *test, Strs files) {
     return NULL;
 }
 
-static Error *find_alone(Finder *finder, ListedTest *test) {
-    Subset *subset = subset_new(finder, FORM_HARNESS, test->subset->file);
+static Error *find_alone(Finder *finder, ListedTest *test, Str file) {
+    Subset *subset = subset_new(finder, FORM_HARNESS, file);
     const char *option = finder->listing->command->harness->one_test;
     array_push(finder->arena, &subset->arguments,
                format(finder->arena, "%s%.*s", option, STR_ARG(test->first.title)));
     CommandRun run;
     TRY(try_subset(finder, subset, &run));
-    test->subset = does_the_same(test, &run) ? subset : test->subset;
+    if (does_the_same(test, &run)) {
+        test->subset = subset;
+        test->first.file = file;
+        take_form(finder, FORM_HARNESS, subset);
+    }
     return NULL;
 }
 
@@ -185,16 +193,23 @@ Error *subsets_find(Arena *arena, const Target *target, Box *box, const Build *b
     const TestCommand *command = listing->command;
     Map candidates = test_files_locate(arena, target, listing);
     size_t alone = 0;
+    bool has_timed_out = false;
     array_each (test, &listing->tests) {
         const Strs *files = map_get(&candidates, test->key);
+        has_timed_out |= test->has_timed_out;
         if (!files || test->has_timed_out || !discover_wants(arena, target, listing, test))
             continue;
+        if (files->count && command->calls_harness && command->harness->one_test &&
+            !test->first.is_error && alone++ < MOST_ALONE)
+            TRY(find_alone(&finder, test, files->items[0]));
         if (!test->subset)
             TRY(find_file(&finder, test, *files));
-        if (test->subset && command->calls_harness && command->harness->one_test &&
-            !test->first.is_error && alone++ < MOST_ALONE)
-            TRY(find_alone(&finder, test));
     }
+    // To see a test hang again would take too long, so the harness's usual form is trusted.
+    if (finder.form == FORM_NONE && has_timed_out && command->calls_harness)
+        finder.form = command->harness->files_are_scripts && command->harness->is_serial
+                          ? FORM_SCRIPT
+                          : FORM_HARNESS;
     if (finder.form != FORM_NONE)
         assume_other_files(&finder);
     return NULL;

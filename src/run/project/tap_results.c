@@ -292,6 +292,7 @@ static Str message_of(Arena *arena, Str lead, const Point *point) {
     if (said.size == 0 && (str_starts_with(rest, STR("---")) || !str_next(&rest, '\n', &said)))
         said = STR("failed");
     Buffer message = {.arena = arena};
+    said.size -= expected.size && actual.size && str_ends_with(said, STR(":"));
     buffer_add(&message, said);
     if (expected.size && actual.size)
         buffer_format(&message, ": expected %.*s, got %.*s", STR_ARG(expected), STR_ARG(actual));
