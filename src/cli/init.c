@@ -15,7 +15,7 @@ static Error *refuse_to_overwrite(Arena *arena, const char *folder) {
 static Error *diagnose(Job *job, const Flags *flags, Diagnosis *diagnosis) {
     Request request;
     TRY(job_request(job, flags, &request));
-    return engine_diagnose(job->arena, &request, diagnosis);
+    return engine_detect(job->arena, &request, diagnosis);
 }
 
 // A test runner goes before a guess, unless the command line asks for a subject.

@@ -62,7 +62,7 @@ const CommandInfo command_table[COMMAND_NONE] = {
                          "darn replay events.jsonl --all-tests --json"}},
     [COMMAND_DOCTOR] = {"doctor",
                         "[FILE...]",
-                        "Show what was detected, what is missing and how runs are confined",
+                        "Try the tests, and show what is missing and how runs are confined",
                         {"darn doctor"}},
     [COMMAND_INIT] = {"init",
                       "[FILE...]",

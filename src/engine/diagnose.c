@@ -1,7 +1,9 @@
-#include "engine/engine.h"
+#include "engine/search_notes.h"
+#include "engine/timing.h"
 #include "lang/c/clang.h"
 #include "oracle/prompts.h"
 #include "os/file.h"
+#include "repair/search.h"
 
 static void find_tools(Arena *arena, Diagnosis *diagnosis) {
     const char *chosen = getenv("CC");
@@ -35,7 +37,7 @@ static Error *probe_confinement(Arena *arena, const WorkspaceOptions *options,
     return NULL;
 }
 
-Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis) {
+Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis) {
     Target target;
     Suite suite = {0};
     Error *problem = target_detect(arena, request->config, &target);
@@ -53,4 +55,47 @@ Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosi
     diagnosis->problem = problem ? problem : unconfined;
     find_tools(arena, diagnosis);
     return NULL;
+}
+
+// The search's first step shows whether the tests run the code that it would edit.
+static Error *measure_coverage(Study *study, Strings *notes) {
+    Ground ground = study_ground(study);
+    Base *root = search_root(&ground);
+    Round round;
+    Error *error = error_copy(study->arena, round_survey(&ground, root, &round));
+    round_close(&ground, &round);
+    TRY(error);
+    TRY(search_check_reach(study->arena, &study->lab, root->spectrum));
+    search_notes_add(study, root->spectrum, notes);
+    return NULL;
+}
+
+static Error *start_as_fix(Arena *arena, const Request *request, Diagnosis *diagnosis) {
+    Request quiet = *request;
+    quiet.listener.on_baseline = NULL;
+    Study study;
+    Error *error = study_open(arena, &quiet, &study);
+    diagnosis->baseline = study.baseline;
+    diagnosis->baseline.weaker = (Strings){0};
+    diagnosis->notes = study.notes;
+    if (study.baseline.runner)
+        diagnosis->runner = study.baseline.runner;
+    if (!error && lab_count_failing(&study.lab))
+        error = measure_coverage(&study, &diagnosis->notes);
+    if (error && error->kind == ERROR_STOPPED && !stop_signal(request->stop))
+        error = error_new(arena, ERROR_STOPPED, "give it a larger --budget", "%s",
+                          timing_overrun(&study).cause);
+    study_close(&study);
+    return error;
+}
+
+Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis) {
+    TRY(engine_detect(arena, request, diagnosis));
+    if (diagnosis->problem)
+        return NULL;
+    if (request->listener.on_progress)
+        request->listener.on_progress(request->listener.context, "running the tests", NULL);
+    Error *problem = start_as_fix(arena, request, diagnosis);
+    diagnosis->problem = problem;
+    return stop_signal(request->stop) ? problem : NULL;
 }

@@ -121,6 +121,12 @@ typedef struct {
     const char *message;
 } Rebuilding;
 
+// Why no candidate was tried.
+typedef struct {
+    const char *cause;  // a sentence that says what took the time; NULL when some were tried
+    const char *remedy; // besides more time; may be NULL
+} Overrun;
+
 typedef enum { FIX_PASSING, FIX_FIXED, FIX_PARTIAL, FIX_UNFIXED } FixStatus;
 
 typedef struct {
@@ -134,6 +140,7 @@ typedef struct {
     SuspiciousLines lines;                   // as LocateResult has them
     const struct RelationsResult *relations; // of the unedited project; may be NULL
     bool cut_short;                          // the budget or a cancellation ended the search
+    Overrun overrun;                         // its cause is among the notes too
     Stats stats;
     bool is_hinted; // `hints` stand for the best patch, and there are no patches or dilemmas
     Hints hints;
@@ -229,6 +236,11 @@ typedef struct {
     Array(Tool) tools;
     Confinement confinement;
     const char *extract; // a pattern that would find the answers in the cases, or NULL
+    Baseline baseline;   // its runner is NULL unless the tests have run
+    Strings notes;       // as FixResult has them
 } Diagnosis;
 
+// Runs nothing of the project, so a problem may go unseen.
+MUST_CHECK Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis);
+// Also does all that engine_fix does before its first candidate.
 MUST_CHECK Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis);

@@ -2,7 +2,9 @@
 #include "engine/hint.h"
 #include "engine/recent.h"
 #include "engine/scores.h"
+#include "engine/search_notes.h"
 #include "engine/suspects.h"
+#include "engine/timing.h"
 #include "engine/unsteady.h"
 #include "engine/widen.h"
 #include "oracle/prompts.h"
@@ -12,7 +14,7 @@
 
 #include <math.h>
 
-enum { SUSPICIOUS_LINES = 5, FAILURE_LIMIT = 600 };
+enum { SUSPICIOUS_LINES = 5 };
 
 typedef struct {
     Study study;
@@ -51,57 +53,6 @@ static void on_first_patch(void *context, const Finding *finding) {
     Patch patch = study_patch(&fix->study, finding);
     if (listener->on_first_patch && !fix->options->only_hints)
         listener->on_first_patch(listener->context, &patch, stats);
-}
-
-static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
-    Arena *arena = study->arena;
-    if (spectrum->failure)
-        return (Rebuilding){
-            "build",
-            format(arena,
-                   "The instrumented program does not work, so each candidate was rebuilt, "
-                   "which is slow: %.*s",
-                   FAILURE_LIMIT, spectrum->failure)};
-    if (spectrum->is_blind)
-        return (Rebuilding){
-            "no_failure",
-            format(
-                arena,
-                "No %s fails once the program is instrumented, so each candidate was "
-                "rebuilt, which is slow. Look for undefined behaviour, such as an overrun array.",
-                study->lab.suite.noun)};
-    if (study->unbuilt)
-        return (Rebuilding){
-            "edits",
-            format(arena,
-                   "Some edits could not be switched, so they were rebuilt, which is slow: %.*s",
-                   FAILURE_LIMIT, study->unbuilt)};
-    return (Rebuilding){0};
-}
-
-static const char *exclusion_note(Arena *arena, const Exclusion *exclusion) {
-    if (exclusion->function.size == 0)
-        return format(arena, "%s does not build when instrumented, so it was not searched.",
-                      exclusion->path);
-    return format(arena,
-                  "%.*s() in %s does not build when instrumented, so each edit of it needs a build "
-                  "of its own.",
-                  STR_ARG(exclusion->function), exclusion->path);
-}
-
-static void add_notes(const Study *study, const Spectrum *spectrum, FixResult *result) {
-    Arena *arena = study->arena;
-    Strings *notes = &result->notes;
-    array_each (exclusion, &study->excluded)
-        if (exclusion->kind == EXCLUDES_CODE)
-            array_push(arena, notes, exclusion_note(arena, exclusion));
-    array_each (note, &study->program.notes)
-        array_push(arena, notes, str_terminated(arena, str_of(*note)));
-    if (!spectrum->is_blind && spectrum->highest == 0 && spectrum->failing.count)
-        array_push(arena, notes, search_explain_unreached(arena, &study->lab));
-    result->rebuilt = rebuilding_of(study, spectrum);
-    if (result->rebuilt.cause)
-        array_push(arena, notes, result->rebuilt.message);
 }
 
 static void note_slow_probes(const Study *study, Strings *notes) {
@@ -153,6 +104,14 @@ static const char *lack_behind(const Study *study, const Patch *patch) {
     return NULL;
 }
 
+// A test that the box hinders may pass outside it, so a patch could break it unseen.
+static bool has_hindered_tests(const Study *study) {
+    array_each (test, &study->baseline.set_aside)
+        if (!test->fails_anywhere)
+            return true;
+    return false;
+}
+
 static void limit_strength(const Study *study, bool is_partial, Patch *patch) {
     Appraisal *appraisal = &patch->appraisal;
     const char *lack = lack_behind(study, patch);
@@ -165,7 +124,7 @@ static void limit_strength(const Study *study, bool is_partial, Patch *patch) {
     } else if (mends_presumed_hang(study, patch)) {
         appraisal->strength = STRENGTH_WEAK;
         appraisal->reason = "what it mends may be only slow";
-    } else if (study->baseline.set_aside.count && appraisal->strength > STRENGTH_FAIR) {
+    } else if (has_hindered_tests(study) && appraisal->strength > STRENGTH_FAIR) {
         appraisal->strength = STRENGTH_FAIR;
         appraisal->reason = "what was set aside has not judged it";
     }
@@ -235,7 +194,7 @@ static void describe_search(Fix *fix, const SearchResult *found) {
     if (found->spectrum) {
         result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
         if (!fix->options->only_hints)
-            add_notes(study, found->spectrum, result);
+            result->rebuilt = search_notes_add(study, found->spectrum, &result->notes);
     }
 }
 
@@ -356,6 +315,11 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     else if (!error && lab_count_failing(&fix.study.lab))
         error = search_first(&fix);
     update_stats(&fix, result->stats.candidates);
+    if (error && error->kind == ERROR_STOPPED && result->stats.candidates == 0 &&
+        result->patches.count == 0 && !stop_signal(request->stop)) {
+        result->overrun = timing_overrun(&fix.study);
+        array_push(arena, &result->notes, result->overrun.cause);
+    }
     study_close(&fix.study);
     Strings notes_of_search = result->notes;
     // What has been confirmed stands, whatever went wrong after it.

@@ -1,5 +1,8 @@
 #include "engine/suspects.h"
 #include "repair/search.h"
+#include "run/diagnostics.h"
+
+enum { LOG_LIMIT = 4000 };
 
 static Error *locate(Study *study, LocateResult *result) {
     result->baseline = study->baseline;
@@ -18,7 +21,9 @@ static Error *locate(Study *study, LocateResult *result) {
             study->arena, ERROR_PROJECT,
             "`darn fix` still works, by rebuilding; please report this",
             "coverage cannot be measured, because the instrumented program does not work:\n%s",
-            root->spectrum->failure);
+            str_terminated(
+                study->arena,
+                diagnostics_excerpt(study->arena, str_of(root->spectrum->failure), LOG_LIMIT)));
     result->baseline = study_baseline(study);
     result->lines = suspects_list(study, root->spectrum, NULL, SIZE_MAX);
     return NULL;

@@ -3,7 +3,7 @@
 #include "os/file.h"
 #include "run/missing.h"
 
-enum { MOST_NOTES = 5, LONGEST_FAILURE = 4000 };
+enum { MOST_NOTES = 5, LONGEST_FAILURE = 4000, NOT_FOUND_STATUS = 127 };
 
 // The editable files, and the test's own where it can be found.
 static Sources code_of(Arena *arena, const Study *study, const Probe *test) {
@@ -16,8 +16,7 @@ static Sources code_of(Arena *arena, const Study *study, const Probe *test) {
     return code;
 }
 
-// As in "the program git", or NULL.
-static const char *find_lack(const Study *study, size_t probe) {
+static Missing find_lack(const Study *study, size_t probe) {
     Arena *scratch = arena_new();
     Str failure = study->lab.baseline.outcomes[probe].output;
     failure.size = MIN(failure.size, LONGEST_FAILURE);
@@ -25,9 +24,19 @@ static const char *find_lack(const Study *study, size_t probe) {
     if (!missing.kind)
         missing = missing_variable(scratch, failure,
                                    code_of(scratch, study, &study->lab.suite.probes.items[probe]));
-    const char *lack = missing.kind ? missing_describe(study->arena, missing) : NULL;
+    missing.name = missing.kind ? str_terminated(study->arena, str_of(missing.name)) : NULL;
     arena_free(scratch);
-    return lack;
+    return missing;
+}
+
+// A script may well complain of a program that it can do without, and fail for another reason.
+static bool is_plainly_uninstalled(Arena *arena, const Outcome *outcome) {
+    Str rest = str_trim(outcome->output);
+    Str headline = {0};
+    str_next(&rest, '\n', &headline);
+    MissingKind kind = missing_dependency(arena, headline).kind;
+    return kind == MISSING_PYTHON_PACKAGE || kind == MISSING_NODE_PACKAGE ||
+           (outcome->ending == ENDING_EXIT && outcome->code == NOT_FOUND_STATUS);
 }
 
 static void add_notes(Study *study, Strings names, bool are_searched) {
@@ -49,22 +58,32 @@ static void add_notes(Study *study, Strings names, bool are_searched) {
     }
 }
 
-void prerequisites_check(Study *study) {
+Error *prerequisites_check(Study *study) {
     Lab *lab = &study->lab;
+    Arena *arena = study->arena;
     Strings names = {0};
+    Missing first = {0};
+    size_t uninstalled = 0;
     bool has_other = false;
     for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
         const Probe *test = &lab->suite.probes.items[probe];
         if (!lab_was_failing(lab, probe))
             continue;
-        const char *lack = suite_duty(&lab->suite, probe) ? NULL : find_lack(study, probe);
-        has_other |= !lack && !test->is_plain_only;
-        if (!lack)
+        Missing missing = suite_duty(&lab->suite, probe) ? (Missing){0} : find_lack(study, probe);
+        has_other |= !missing.kind && !test->is_plain_only;
+        if (!missing.kind)
             continue;
-        map_put(study->arena, &study->lacking, str_of(test->name), lack);
-        array_push(study->arena, &names, test->name);
+        first = first.kind ? first : missing;
+        uninstalled += is_plainly_uninstalled(arena, &lab->baseline.outcomes[probe]);
+        map_put(arena, &study->lacking, str_of(test->name), missing_describe(arena, missing));
+        array_push(arena, &names, test->name);
     }
+    if (uninstalled && uninstalled == lab->suite.probes.count)
+        return error_new(arena, ERROR_PROJECT, missing_remedy(arena, first),
+                         "no test can pass: %s fails because %s is missing", names.items[0],
+                         missing_describe(arena, first));
     if (has_other)
         lab->unsearched = study->lacking;
     add_notes(study, names, !has_other);
+    return NULL;
 }

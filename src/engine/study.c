@@ -5,6 +5,7 @@
 #include "oracle/load_failures.h"
 #include "os/thread.h"
 #include "repair/hangs.h"
+#include "run/advice.h"
 #include "run/mixed.h"
 #include "run/unexpected_pass.h"
 #include "text/diff.h"
@@ -125,7 +126,7 @@ Error *study_open_for(Arena *arena, const Request *request, Strings targets, Stu
         array_push(arena, &study->notes, *note);
     if (targets.count == 0)
         hide_unexpected_passes(study);
-    prerequisites_check(study);
+    TRY(prerequisites_check(study));
     baseline.failing = failing_names(study, lab->baseline.judgements);
     baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
     baseline.violated = baseline.failing.count - failing;
@@ -133,7 +134,9 @@ Error *study_open_for(Arena *arena, const Request *request, Strings targets, Stu
     study->baseline = baseline;
     if (request->listener.on_baseline)
         request->listener.on_baseline(request->listener.context, &study->baseline);
-    return study->baseline.failing.count ? error_copy(arena, opening.errors[1]) : NULL;
+    return study->baseline.failing.count
+               ? advice_on_first_run(arena, &lab->target, error_copy(arena, opening.errors[1]))
+               : NULL;
 }
 
 void study_close(Study *study) {

@@ -3,17 +3,11 @@
 #include "lang/language.h"
 #include "os/file.h"
 #include "project/cases.h"
-
-#include <string.h>
+#include "project/manifests.h"
 
 enum { LARGEST_MANIFEST = 1 << 20 };
 
-static const char config_names[] = "darn.yml darn.yaml";
 static const char foreign_folders[] = "node_modules site-packages dist-packages __pycache__";
-static const char python_manifests[] =
-    "pyproject.toml setup.py setup.cfg tox.ini pytest.ini .pytest.ini pytest.toml .pytest.toml";
-static const char c_manifests[] = "Makefile makefile GNUmakefile CMakeLists.txt meson.build "
-                                  "configure.ac Makefile.am";
 static const char test_folders[] = "test tests __tests__ spec";
 static const char watched_extensions[] =
     ".c .h .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .in .out .status .bnf .mk .cmake";
@@ -21,23 +15,12 @@ static const char watched_extensions[] =
 static const char case_extensions[] = ".txt .dat .ans .expected .input .output";
 static const char watched_names[] = "package.json tsconfig.json";
 
-// The path of the first of `names` that is in `folder`, or NULL.
-static const char *find_any(Arena *arena, const char *folder, const char *names) {
-    Str rest = str_of(names);
-    for (Str name; str_next(&rest, ' ', &name);) {
-        const char *path = path_join(arena, folder, str_terminated(arena, name));
-        if (file_exists(path))
-            return path;
-    }
-    return NULL;
-}
-
 bool root_is_config(const char *path) {
     return str_is_one_of(str_of(path_name(path)), config_names);
 }
 
 const char *root_config(Arena *arena, const char *folder) {
-    return find_any(arena, folder, config_names);
+    return manifests_find(arena, folder, config_names);
 }
 
 static bool is_foreign(const char *path, bool if_hidden) {
@@ -89,39 +72,18 @@ static const char *find_by_manifest(Arena *arena, Strings above, const Language 
     const char *found = NULL;
     array_each (folder, &above) {
         if (language == &language_c)
-            found = find_any(arena, *folder, c_manifests) ? *folder : found;
-        else if (language == &language_python ? find_any(arena, *folder, python_manifests) != NULL
-                                              : is_tested_package(arena, *folder))
+            found = manifests_find(arena, *folder, c_manifests) ? *folder : found;
+        else if (language == &language_python
+                     ? manifests_find(arena, *folder, python_manifests) != NULL
+                     : is_tested_package(arena, *folder))
             return *folder;
     }
     return found;
 }
 
-// All that lies beneath these is not one project, and may be other people's.
-static bool is_shared(Arena *arena, const char *folder) {
-    const char *home = getenv("HOME");
-    return str_is_one_of(str_of(folder), "/ /tmp /var/tmp /dev/shm") ||
-           (home && !path_resolve(arena, home, &home) && path_beneath(folder, home));
-}
-
-// The folders that may be the root of `path`, the nearest first. With no `limit` they end at a
-// repository.
-static Strings folders_above(Arena *arena, const char *path, const char *limit) {
-    Strings above = {0};
-    for (const char *folder = path; strcmp(folder, "/") != 0;) {
-        folder = path_folder(arena, folder);
-        if (limit ? !path_beneath(limit, folder) : is_shared(arena, folder))
-            break;
-        array_push(arena, &above, folder);
-        if (!limit && find_any(arena, folder, ".git"))
-            break;
-    }
-    return above;
-}
-
 static const char *find_by_tests(Arena *arena, Strings above) {
     array_each (folder, &above)
-        if (find_any(arena, *folder, test_folders) || find_any(arena, *folder, ".git"))
+        if (manifests_find(arena, *folder, test_folders) || manifests_find(arena, *folder, ".git"))
             return *folder;
     return above.items[0];
 }
@@ -133,7 +95,7 @@ const char *root_find(Arena *arena, Strings folders, const char *path) {
             limit = *folder;
     if ((folders.count && !limit) || is_foreign(limit ? path_beneath(limit, path) : path, false))
         return NULL;
-    Strings above = folders_above(arena, path, limit);
+    Strings above = manifests_folders_above(arena, path, limit);
     if (above.count == 0)
         return NULL;
     if (root_is_config(path))
@@ -145,5 +107,7 @@ const char *root_find(Arena *arena, Strings folders, const char *path) {
     const char *found = language ? find_by_manifest(arena, above, language) : NULL;
     if (found || !language)
         return found;
-    return limit && !is_shared(arena, limit) ? limit : limit ? NULL : find_by_tests(arena, above);
+    return limit && !manifests_is_shared(arena, limit) ? limit
+           : limit                                     ? NULL
+                                                       : find_by_tests(arena, above);
 }

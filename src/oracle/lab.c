@@ -5,7 +5,10 @@
 #include "oracle/hindrance.h"
 #include "os/file.h"
 #include "os/thread.h"
+#include "run/advice.h"
+#include "run/diagnostics.h"
 #include "run/fallback.h"
+#include "run/missing.h"
 #include "run/mixed.h"
 
 #include <assert.h>
@@ -194,7 +197,9 @@ static Error *find_tests(Lab *lab, Arena *arena, const Build *build, bool is_has
     return reports->count
                ? NULL
                : error_new(arena, ERROR_PROJECT,
-                           "add a failing test, or check the runner's configuration and --test",
+                           lab->target.config->test_patterns.count
+                               ? "give --test a part of a test's name or file, as plain text"
+                               : "add a failing test, or check the runner's configuration",
                            "%s found no tests", lab->target.title);
 }
 
@@ -249,11 +254,15 @@ static Error *run_tests(Lab *lab, Arena *arena, Build *build, bool is_hasty) {
 }
 
 Error *lab_build_error(const Lab *lab, Arena *arena, const Build *build) {
+    Str log = diagnostics_excerpt(arena, build->log, LOG_LIMIT);
+    // A configure step also reports what it can do without, ahead of its error.
+    Missing missing = missing_dependency(arena, diagnostics_from_first_error(log));
     return error_new(arena, ERROR_PROJECT,
-                     "correct the first error above; darn works only on code that builds",
+                     missing.kind
+                         ? missing_remedy(arena, missing)
+                         : "correct the first error above; darn works only on code that builds",
                      "the %s does not build:\n%.*s",
-                     lab->target.runner->runs_tests ? "project" : lab->target.title,
-                     STR_ARG(str_trim(str_slice(build->log, 0, MIN(build->log.size, LOG_LIMIT)))));
+                     lab->target.runner->runs_tests ? "project" : lab->target.title, STR_ARG(log));
 }
 
 Error *lab_run_input(const Lab *lab, Lane *lane, Arena *arena, const Build *build,
@@ -290,7 +299,7 @@ Error *lab_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
     TRY(suite_check(arena, &lab->target));
     Error *error = take_heard_baseline(lab, arena, files, is_hasty);
     if (!error || error->kind != ERROR_PROJECT || files.count || !mixed_drop_tests(&lab->target))
-        return error;
+        return files.count ? error : advice_on_first_run(arena, &lab->target, error);
     lab->why_no_tests = error->message;
     array_each (probe, &lab->suite.probes)
         probe->host = NULL;

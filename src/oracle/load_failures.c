@@ -31,7 +31,8 @@ Error *load_failures_set_aside(Lab *lab, Arena *arena) {
                    (SetAside){lab->suite.probes.items[probe].name,
                               format(arena, "cannot be loaded (%s)", cause),
                               format(arena, " %c%s.", toupper((unsigned char)*outcome->remedy),
-                                     outcome->remedy + 1)});
+                                     outcome->remedy + 1),
+                              .fails_anywhere = true});
         array_push(arena, &lab->set_aside, array_last(&files));
         lab_set_aside(lab, probe);
         lab->baseline.failing--;

@@ -6,9 +6,10 @@
 
 typedef struct {
     const char *name;
-    const char *reason; // as in "tried to reach 127.0.0.1:5432, which darn blocks"
-    const char *remedy; // a sentence with a space before it; may be empty
-    bool was_skipped;   // otherwise it failed
+    const char *reason;  // as in "tried to reach 127.0.0.1:5432, which darn blocks"
+    const char *remedy;  // a sentence with a space before it; may be empty
+    bool was_skipped;    // otherwise it failed
+    bool fails_anywhere; // not only in the box
 } SetAside;
 
 typedef Array(SetAside) SetAsides;

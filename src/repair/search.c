@@ -218,10 +218,7 @@ const char *search_explain_unreached(Arena *arena, const Lab *lab) {
 }
 
 // When the user has chosen the files, it may just be that the fault is elsewhere.
-static Error *check_that_edits_run(const Search *search) {
-    Arena *arena = search->ground->arena;
-    const Lab *lab = search->ground->lab;
-    const Spectrum *spectrum = search->result->spectrum;
+Error *search_check_reach(Arena *arena, const Lab *lab, const Spectrum *spectrum) {
     const Config *config = lab->target.config;
     bool has_run = spectrum->highest > 0 || spectrum->failing.count == 0 ||
                    (spectrum->marks == 0 && lab->target.editable.count);
@@ -255,7 +252,7 @@ static Error *work_through(Search *search, Work *work) {
             lab_count_failing(search->ground->lab) - search->ground->lab->unsearched.count;
     }
     TRY(error);
-    TRY(check_that_edits_run(search));
+    TRY(search_check_reach(search->ground->arena, search->ground->lab, search->result->spectrum));
     if (work->plan.base->spectrum->failing.count == 0)
         return NULL;
     TRY(decide_candidates(search, work));

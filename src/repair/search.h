@@ -35,6 +35,8 @@ Base *search_root(const Ground *ground);
 MUST_CHECK Error *search_run(const Ground *ground, const SearchOptions *options,
                              SearchResult *result);
 
+// An ERROR_PROJECT when the unedited project's spectrum shows that no edit could be judged.
+MUST_CHECK Error *search_check_reach(Arena *arena, const Lab *lab, const Spectrum *spectrum);
 // Says that no failing probe reaches editable code, with the files that were left out and what to
 // do.
 const char *search_explain_unreached(Arena *arena, const Lab *lab);

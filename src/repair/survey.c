@@ -263,6 +263,26 @@ static Outcome unseen_marks(Arena *arena, const Switchboard *board) {
     return (Outcome){.covered = marks.items, .covered_count = marks.count};
 }
 
+// When tests that passed fail now, and no test runs a statement, the instrumented code did not
+// load.
+static Error *check_that_code_runs(const Survey *survey, Arena *arena) {
+    const size_t *broken = NULL;
+    array_each (probe, &survey->probes) {
+        const Profile *profile = &survey->spectrum->profiles[*probe];
+        if (profile->covered)
+            return NULL;
+        if (profile->judgement.verdict != VERDICT_PASS && !lab_was_failing(survey->lab, *probe))
+            broken = probe;
+    }
+    if (!broken || survey->request.parent)
+        return NULL;
+    Outcome outcome;
+    TRY(survey_run(survey, survey->lab->lanes, arena, *broken, false, &outcome));
+    return error_new(arena, ERROR_PROJECT, "run darn with --plain, and report this",
+                     "%s fails only then: %.*s", survey->lab->suite.probes.items[*broken].name,
+                     STR_ARG(str_trim(outcome.output)));
+}
+
 Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum) {
     const Lab *lab = request->lab;
     TRY(check_failures(lab, arena));
@@ -274,6 +294,7 @@ Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **sp
     survey_choose_probes(&survey, arena);
     TRY(measure_load(&survey, arena));
     TRY(survey_measure(&survey, arena, survey.probes));
+    TRY(check_that_code_runs(&survey, arena));
     TRY(survey_explain_variation(&survey, arena));
     if (!request->parent)
         TRY(survey_explain_disagreement(&survey, arena));

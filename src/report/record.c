@@ -254,6 +254,8 @@ void record_diagnosis(Json *record, const Config *config, const Diagnosis *diagn
     json_put(record, "runner", json_text(diagnosis->runner));
     json_put(record, "cases", json_count(diagnosis->cases));
     json_put(record, "editable", json_texts(diagnosis->editable));
+    json_put(record, "baseline", baseline_json(&diagnosis->baseline));
+    json_put(record, "notes", json_texts(diagnosis->notes));
     json_put(record, "tools", tools);
     json_put(record, "confinement", confinement_json(diagnosis->confinement));
     json_put(record, "problem", error_json(diagnosis->problem));

@@ -4,7 +4,9 @@ static void add_project(Page *page, const Config *config, const Diagnosis *diagn
     page_line(page, INK_BOLD, "root", "%s", page_name(page, config->root));
     page_line(page, INK_BOLD, "config", "%s",
               config->file ? page_name(page, config->file) : "no darn.yml");
-    if (!diagnosis->runner)
+    if (diagnosis->baseline.runner)
+        render_baseline(page, &diagnosis->baseline);
+    else if (!diagnosis->runner)
         page_line(page, INK_BOLD, "found", "nothing to run");
     else if (diagnosis->cases)
         page_line(page, INK_BOLD, "found", "%s, %s", page_name(page, diagnosis->runner),
@@ -13,6 +15,8 @@ static void add_project(Page *page, const Config *config, const Diagnosis *diagn
         page_line(page, INK_BOLD, "found", "%s", page_name(page, diagnosis->runner));
     page_line(page, INK_BOLD, "edits", "%s",
               diagnosis->editable.count ? page_names(page, diagnosis->editable) : "no file");
+    for (size_t i = diagnosis->baseline.hindrances.count; i < diagnosis->notes.count; i++)
+        page_line(page, INK_YELLOW, "note", "%s", diagnosis->notes.items[i]);
 }
 
 static void add_tools(Page *page, const Diagnosis *diagnosis) {

@@ -108,8 +108,14 @@ static void add_advice(Page *page, const FixResult *result) {
     page_add(page, INK_PLAIN, "\n");
     page_add(page, INK_BOLD, "what to try");
     page_add(page, INK_PLAIN, "\n");
+    if (result->overrun.remedy)
+        page_add(page, INK_PLAIN, "   %s\n", result->overrun.remedy);
     if (!result->baseline.runner) {
         page_add(page, INK_PLAIN, "   allow more time with --budget: the first run did not end\n");
+        return;
+    }
+    if (result->overrun.cause) {
+        page_add(page, INK_PLAIN, "   allow more time with --budget SECONDS\n");
         return;
     }
     if (result->cut_short)

@@ -47,3 +47,47 @@ Strings diagnostics_errors(Arena *arena, Str log) {
     }
     return errors;
 }
+
+// Where the first line with one of the signs starts, or STR_NOT_FOUND.
+static size_t find_line_with(Str log, const char *const *signs, size_t count) {
+    for (Str rest = log, line; str_next(&rest, '\n', &line);)
+        for (size_t i = 0; i < count; i++)
+            if (str_contains(line, str_of(signs[i])) && !str_contains(line, STR(" | ")))
+                return (size_t)(line.data - log.data);
+    return STR_NOT_FOUND;
+}
+
+static size_t find_first_error(Str log) {
+    static const char *const sure[] = {": error",       ": fatal error", "undefined reference to",
+                                       "CMake Error",   ": ERROR: ",     "multiple definition of",
+                                       "cannot find -l"};
+    static const char *const likely[] = {"Error: ", "Error [", "error: "};
+    size_t at = find_line_with(log, sure, COUNT_OF(sure));
+    return at == STR_NOT_FOUND ? find_line_with(log, likely, COUNT_OF(likely)) : at;
+}
+
+Str diagnostics_from_first_error(Str log) {
+    size_t at = find_first_error(log);
+    return at == STR_NOT_FOUND ? log : str_from(log, at);
+}
+
+Str diagnostics_excerpt(Arena *arena, Str log, size_t limit) {
+    Str command = {0};
+    log = str_trim(log);
+    if (log.size <= limit)
+        return log;
+    if (str_starts_with(log, STR("$ ")))
+        str_next(&log, '\n', &command);
+    size_t error = find_first_error(log);
+    size_t start = error == STR_NOT_FOUND ? log.size - MIN(log.size, limit)
+                                          : error - MIN(error, MIN(limit / 4, LONGEST_LINE));
+    // Whole lines only, unless that leaves nothing.
+    size_t newline = start ? str_find(str_from(log, start - 1), STR("\n")) : 0;
+    start += newline == STR_NOT_FOUND ? 0 : newline;
+    size_t end = MIN(log.size, start + limit);
+    size_t shown = MIN(command.size, limit / 8);
+    return str_of(format(arena, "%.*s%s%s%s%.*s%s", (int)shown, command.size ? command.data : "",
+                         shown < command.size ? " ..." : "", command.size ? "\n" : "",
+                         start ? "...\n" : "", STR_ARG(str_slice(log, start, end)),
+                         end < log.size ? " ..." : ""));
+}

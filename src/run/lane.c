@@ -181,12 +181,15 @@ static Error *build_once(Lane *lane, Arena *arena, Build *build) {
 
 Error *lane_build(Lane *lane, Arena *arena, Build *build) {
     const Build asked = *build;
+    double started = clock_now();
     size_t attempts = 0;
     Error *error;
     do {
         *build = asked;
         error = build_once(lane, arena, build);
     } while (should_repeat(lane, error, &attempts));
+    *(asked.switched ? &lane->times.building_switched : &lane->times.building) +=
+        clock_now() - started;
     return error || build->succeeded ? error : box_check_disk(lane->box, arena);
 }
 
@@ -232,6 +235,7 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
     size_t skipped_before = run->skipped ? run->skipped->count : 0;
     size_t notes_before = run->notes ? run->notes->count : 0;
     size_t attempts = 0;
+    double started = clock_now();
     do {
         reports->count = before;
         if (run->notes)
@@ -240,6 +244,7 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
             run->skipped->count = skipped_before;
         error = run_in_own_box(lane, arena, build, run, reports);
     } while (should_repeat(lane, error, &attempts));
+    lane->times.running_plainly += clock_now() - started;
     TRY(box_check_disk(lane->box, arena));
     return error;
 }

@@ -36,11 +36,17 @@ typedef struct {
 
 typedef struct SharedRuns SharedRuns;
 
+// In seconds, over the lane's life.
+typedef struct {
+    double building, building_switched, running_plainly;
+} LaneTimes;
+
 typedef struct {
     const Target *target;
     Box *box;
     const Stop *stop;
     uint64_t executions, builds;
+    LaneTimes times;
     bool lists_writes; // see Outcome.writes
 
     bool was_killed; // the last trial was, or the process that ran it

@@ -85,6 +85,30 @@ Missing missing_variable(Arena *arena, Str message, Sources code) {
     return (Missing){0};
 }
 
+const char *missing_remedy(Arena *arena, Missing missing) {
+    const char *name = missing.name;
+    switch (missing.kind) {
+    case MISSING_PYTHON_PACKAGE:
+        return format(arena,
+                      "install the project's dependencies, which should provide %s, or activate "
+                      "its environment",
+                      name);
+    case MISSING_NODE_PACKAGE:
+        return format(arena,
+                      "install the project's dependencies, %s among them, as with `npm install`",
+                      name);
+    case MISSING_LIBRARY:
+        return format(arena, "install the library %s with its development files", name);
+    case MISSING_HEADER:
+        return format(arena,
+                      "install the development package that has %s; if it is the project's own, "
+                      "fetch its submodules or correct the include path",
+                      name);
+    case MISSING_PROGRAM: return format(arena, "install %s, or put it on PATH", name);
+    default: return format(arena, "set %s", name);
+    }
+}
+
 const char *missing_describe(Arena *arena, Missing missing) {
     static const char *const nouns[] = {
         [MISSING_PYTHON_PACKAGE] = "module", [MISSING_NODE_PACKAGE] = "package",

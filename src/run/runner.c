@@ -3,6 +3,7 @@
 #include "lang/language.h"
 #include "project/cases.h"
 #include "project/sources.h"
+#include "run/advice.h"
 #include "run/fallback.h"
 
 // In the order in which they are asked.
@@ -13,30 +14,12 @@ static const Runner *const runners[] = {
     &runner_project,
 };
 
-static Error *nothing_detected(Arena *arena, const Config *config) {
-    if (config->function_file)
-        return error_new(arena, ERROR_INPUT,
-                         "name a function in a C, Python, JavaScript or TypeScript file",
-                         "darn cannot call a function in %s", config->function_file);
-    if (config->programs.count)
-        return error_new(arena, ERROR_INPUT, "name a C, Python, JavaScript or TypeScript file",
-                         "darn cannot run %s as a program", config->programs.items[0]);
-    if (config->cases)
-        return error_new(arena, ERROR_INPUT,
-                         "name the program, as in `darn fix prog.c --cases DIR`",
-                         "there are cases, but no subject to run on them");
-    return error_new(arena, ERROR_PROJECT,
-                     "run darn in the project's folder, or name a program and its cases, as in "
-                     "`darn fix prog.c --cases DIR`",
-                     "no tests were found in %s", config->root);
-}
-
 Error *target_detect(Arena *arena, const Config *config, Target *target) {
     *target = (Target){.config = config};
     for (size_t i = 0; i < COUNT_OF(runners) && !target->runner; i++)
         TRY(runners[i]->detect(arena, target));
     if (!target->runner)
-        return nothing_detected(arena, config);
+        return advice_undetected(arena, config);
     Strings allowed = {0};
     array_each (path, &target->editable)
         if (config_allows_editing(config, *path))
@@ -46,6 +29,7 @@ Error *target_detect(Arena *arena, const Config *config, Target *target) {
     target->editable = has_subject ? sources_keep_own(arena, config, allowed) : allowed;
     if (!target->fallback)
         fallback_add(arena, target);
+    TRY(advice_check_language(arena, target));
     const char *passed_over = cases_note(arena, config);
     if (passed_over)
         array_push(arena, &target->notes, passed_over);

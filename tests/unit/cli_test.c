@@ -94,6 +94,10 @@ Error *engine_diagnose(Arena *job, const Request *request, Diagnosis *diagnosis)
     return NULL;
 }
 
+Error *engine_detect(Arena *job, const Request *request, Diagnosis *diagnosis) {
+    return engine_diagnose(job, request, diagnosis);
+}
+
 static pid_t start(const char *folder, const char *line) {
     Str files = STR("fixed.c first.c partial.c broken.c crash.c slow.c tests/1.in own/p.c");
     for (Str file; str_next(&files, ' ', &file);)

@@ -1,6 +1,7 @@
 // A plain run of JavaScript tests. darn follows the events of runtime/node/journal.cjs and is the
 // watchdog: when the runner hangs or dies, the test that was running takes the blame, and a new
 // process runs those that are left. Tests that were running at once each get a run of their own.
+#include "run/missing.h"
 #include "run/node/launch.h"
 
 #include "base/map.h"
@@ -413,16 +414,22 @@ static bool has_run_tests(const Session *session) {
     return false;
 }
 
+static const char *remedy_for_loading(Arena *arena, Str failure) {
+    Missing missing = missing_dependency(arena, failure);
+    return missing.kind ? missing_remedy(arena, missing)
+                        : "correct that error; darn repairs only code that loads";
+}
+
 static Error *nothing_ran(const Session *session) {
     const char *title = session->target->title;
     array_each (each, &session->results) {
         const Result *result = *each;
         if (is_file(result->key) && !has_passed(result))
-            return error_new(
-                session->arena, ERROR_PROJECT,
-                "correct this error, or install what is missing, as with `npm install`",
-                "%s could not load %.*s:\n%.*s", title, STR_ARG(field_of(result->key, FIELD_FILE)),
-                STR_ARG(result->outcome.output));
+            return error_new(session->arena, ERROR_PROJECT,
+                             remedy_for_loading(session->arena, result->outcome.output),
+                             "%s could not load %.*s:\n%.*s", title,
+                             STR_ARG(field_of(result->key, FIELD_FILE)),
+                             STR_ARG(result->outcome.output));
     }
     if (session->target->config->test_patterns.count)
         return error_new(session->arena, ERROR_PROJECT,

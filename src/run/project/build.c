@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "project/sources.h"
 #include "reads.h"
+#include "run/diagnostics.h"
 #include "run/project/cache.h"
 #include "run/project/test_programs.h"
 #include "text/words.h"
@@ -77,9 +78,9 @@ static Str log_of(const Builder *builder, Strings arguments, Str output) {
     Buffer log = {.arena = builder->arena};
     array_each (argument, &arguments)
         buffer_format(&log, "%s %s", log.size ? "" : "$", *argument);
-    size_t kept = builder->build->switched ? BLAME_BYTES : SHOWN_OUTPUT;
-    buffer_format(&log, "\n%s%.*s", output.size > kept ? "..." : "",
-                  STR_ARG(str_from(output, output.size - MIN(output.size, kept))));
+    Str kept = diagnostics_excerpt(builder->arena, output,
+                                   builder->build->switched ? BLAME_BYTES : SHOWN_OUTPUT);
+    buffer_format(&log, "\n%.*s", STR_ARG(kept));
     return buffer_str(&log);
 }
 
