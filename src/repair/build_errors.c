@@ -58,7 +58,8 @@ static bool is_unreadable_variable(const Site *site, Str name) {
 
 // An error within a macro has the place of its use only in a note, so other notes do count.
 static bool is_aside(Str line) {
-    return str_contains(line, STR(": In function")) || str_contains(line, STR("each undeclared"));
+    return str_contains(line, STR(": In function")) || str_contains(line, STR("inlined from")) ||
+           str_contains(line, STR("each undeclared"));
 }
 
 bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *blamed) {

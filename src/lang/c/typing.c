@@ -244,7 +244,8 @@ static bool fits_macro(const Node *call) {
         bool is_known = old->type->kind != TYPE_UNKNOWN && new->type->kind != TYPE_UNKNOWN;
         bool may_be_type =
             old->type->kind == TYPE_UNKNOWN && old->kind == NODE_NAME && !old->symbol;
-        if (new != old && (may_be_type || (is_known && !is_assignable(old->type, new))))
+        bool is_moved = new->parent == origin;
+        if (new != old && (may_be_type || (is_known ? !is_assignable(old->type, new) : is_moved)))
             return false;
     }
     return true;
