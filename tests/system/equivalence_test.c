@@ -264,7 +264,7 @@ static void switched_equals_patched(void **state) {
     Variants variants = sample_variants(project, &board);
     add_sets(project, &variants);
     Build *build = NEW(arena, Build);
-    SwitchedRequest switched = {lab, project->study.program.units, .excluded = &(Strings){0},
+    SwitchedRequest switched = {lab, project->study.program.units, .excluded = &(Exclusions){0},
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, build));
     if (!build->succeeded)
