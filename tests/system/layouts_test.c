@@ -25,6 +25,7 @@ typedef struct {
     const char *note;      // a part of the only note, or NULL
 } Row;
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a file's text is written in parts
 static const Row rows[] = {
     {"cmake_only_among_the_tests",
      "[\"bounds\"]",
@@ -118,6 +119,7 @@ static const Row rows[] = {
       "tests/run.sh", "for f in *.in; do ../holds <$f | diff - ${f%.in}.out || exit 1; done\n",
       "tests/a.in", "1 2 3 4 5", "tests/a.out", "01110"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static const char *folder;
 

@@ -255,8 +255,15 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
         return add_programs(discovery, all, &whole);
     TRY(run_whole(discovery, all.items, NULL, &whole));
     whole.kept = kept;
-    if (is_idle(discovery, &whole) && all.count == 1 && project->linked_tests.count)
+    if (is_idle(discovery, &whole) && all.count == 1 && project->linked_tests.count) {
+        size_t reported = discovery->reports->count;
+        // It may yet check something in another way.
+        if (has_succeeded(&whole.outcome) && !did_nothing(&whole.outcome))
+            TRY(discovery_add_probes(discovery, all.items, whole.outcome));
+        if (discovery->reports->count > reported)
+            array_last(discovery->reports).probe.is_plain_only = true;
         return discover_linked(discovery, format(arena, "`%s`", all.items->name));
+    }
     // The first target has started the programs.
     if (is_idle(discovery, &whole) && all.count > 1 && lacks_target(&whole.outcome))
         return add_programs(discovery, all, &(WholeRun){{ENDING_EXIT, 0}});

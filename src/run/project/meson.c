@@ -60,11 +60,12 @@ static Str read_build_files(Arena *arena, const char *root) {
 
 // What marks the call that declares the test setup in use.
 static const char *setup_mark(Arena *arena, Strings options) {
-    array_each (option, &options) {
-        const char *name =
-            strcmp(*option, "--setup") == 0 && option < &array_last(&options) ? option[1]
-            : str_starts_with(str_of(*option), STR("--setup=")) ? *option + strlen("--setup=")
-                                                                : NULL;
+    for (size_t i = 0; i < options.count; i++) {
+        const char *name = NULL;
+        if (str_starts_with(str_of(options.items[i]), STR("--setup=")))
+            name = options.items[i] + strlen("--setup=");
+        else if (i > 0 && str_is(str_of(options.items[i - 1]), "--setup"))
+            name = options.items[i];
         if (name)
             return format(arena, "'%s'", strchr(name, ':') ? strchr(name, ':') + 1 : name);
     }

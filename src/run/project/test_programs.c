@@ -6,9 +6,10 @@
 
 #include <string.h>
 
+// The witness cannot tell whether a static program has run.
 static bool links_program(const Compile *compile) {
     array_each (argument, &compile->arguments)
-        if (str_is_one_of(str_of(*argument), "-c -S -E -M -MM -r -shared -fsyntax-only"))
+        if (str_is_one_of(str_of(*argument), "-c -S -E -M -MM -r -shared -static -fsyntax-only"))
             return false;
     return compile->status == 0;
 }
@@ -23,7 +24,7 @@ Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log
     Compiles compiles = {0};
     compiles_from_log(arena, compile_log, &compiles);
     Invocations named = {0};
-    Invocations others = {0};
+    Invocations all = {0};
     Map seen = {0};
     array_each (compile, &compiles) {
         const char *output = links_program(compile) ? compile_output(arena, compile) : NULL;
@@ -34,9 +35,11 @@ Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log
             continue;
         Invocation program = {INVOCATION_PROGRAM, path, .folder = folder, .skip_status = -1};
         array_push(arena, &program.arguments, output);
-        array_push(arena, strcasestr(path_name(path), "test") ? &named : &others, program);
+        array_push(arena, &all, program);
+        if (strcasestr(path_name(path), "test"))
+            array_push(arena, &named, program);
     }
-    return named.count ? named : others;
+    return named.count ? named : all;
 }
 
 // What CTest says is kept with the build, since it misses no program once they have been made.
