@@ -312,8 +312,11 @@ static Node *lower_masked(Parse *parse, Unit *unit) {
     return root;
 }
 
-// libclang drops the statement that has an error, and perhaps the function whose head has one.
+// libclang drops the statement that has an error, and perhaps the function whose head has one. A
+// static assertion, which may name what only C23 makes constant, is no loss.
 static bool costs_code(const Facts *facts, Str bytes, uint32_t error) {
+    if (str_contains(span_text(bytes, text_line_at(bytes, error)), STR("tatic_assert")))
+        return false;
     array_each (function, &facts->functions)
         if (span_contains(function->span, (Span){error, error}))
             return true;
