@@ -194,7 +194,8 @@ static void bad_input_is_named(void **state) {
     assert_refused(explain("change.diff", "--from", "HEAD"), 2, "two ways");
     assert_refused(explain("--old", "cat"), 2, "--new");
     assert_refused(explain("--program", "mid.c"), 2, "not in a git repository");
-    assert_refused(explain("change.diff", "--save", "absent/why.json"), 2, "cannot save");
+    assert_refused(explain("change.diff", "--save", "absent/why.json"), 2,
+                   "cannot write ./absent/why.json");
     assert_refused(explain("change.diff", "--min-recall", "90"), 2, "from 0 to 1");
     folder_put(arena, *state, "mid.c", mid_with("z"));
     assert_refused(explain("change.diff", "--program", "mid.c"), 2, "change.diff");
