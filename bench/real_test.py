@@ -108,9 +108,10 @@ class RealTest(unittest.TestCase):
         agreed = {"passed_tests": ["a", "b", "b #2"], "failed_tests": [], "skipped_tests": [],
                   "set_aside": [{"name": "c"}]}
         self.assertEqual(list(differences(own, agreed, "javascript")), [])
-        for change in ({"set_aside": []}, {"passed_tests": ["a", "b"]}, {"failed_tests": ["e"]},
-                       {"passed_tests": ["a", "b", "b #2", "d"]}):
-            self.assertEqual(len(list(differences(own, agreed | change, "javascript"))), 1, change)
+        for key, names in (("set_aside", []), ("passed_tests", ["a", "b"]), ("failed_tests", ["e"]),
+                           ("passed_tests", ["a", "b", "b #2", "d"])):
+            changed = {**agreed, key: names}
+            self.assertEqual(len(list(differences(own, changed, "javascript"))), 1, changed)
         failed = agreed | {"failed_tests": ["a"]}
         self.assertEqual(len(list(differences(TestRun(0), failed, "c"))), 1)
 
