@@ -212,29 +212,46 @@ static void run_as(Lab *lab, const Target *other) {
     lab->target.notes = other->notes;
 }
 
-// Tries the fallback of a runner that has run no test. When that runs none either, the runner
-// stays, and so does its error.
+static bool has_run_test(const Reports *reports) {
+    array_each (report, reports)
+        if (!report->outcome.failed_to_load)
+            return true;
+    return false;
+}
+
+// Tries the fallback of a runner that has run no test: it gave `first`, or only files that did not
+// load. When the fallback runs none either, the runner stays, and so does what it found.
 static Error *fall_back(Lab *lab, Arena *arena, Error *first, Build *build, bool is_hasty,
                         Reports *reports) {
-    const Target detected = lab->target;
-    run_as(lab, detected.fallback);
-    *build = (Build){.files = build->files};
-    Error *error = lane_build(lab->lanes, arena, build);
+    const Lab before = *lab;
+    run_as(lab, before.target.fallback);
+    Build again = {.files = build->files};
+    Reports found = {0};
+    Error *error = lane_build(lab->lanes, arena, &again);
     if (!error)
-        error = build->succeeded ? find_tests(lab, arena, build, is_hasty, reports) : first;
+        error = again.succeeded ? find_tests(lab, arena, &again, is_hasty, &found)
+                                : lab_build_error(lab, arena, &again);
     if (error) {
-        run_as(lab, &detected);
-        return error->kind == ERROR_PROJECT ? fallback_error(arena, first, error) : error;
+        run_as(lab, &before.target);
+        lab->skipped = before.skipped;
+        lab->run_notes = before.run_notes;
+        return error->kind != ERROR_PROJECT ? error
+               : first                      ? fallback_error(arena, first, error)
+                                            : NULL;
     }
     limit_lanes(lab);
-    array_push(arena, &lab->run_notes, fallback_note(arena, first));
+    array_push(
+        arena, &lab->run_notes,
+        fallback_note(arena, first ? str_of(first->message) : reports->items->outcome.output));
+    *build = again;
+    *reports = found;
     return NULL;
 }
 
 static Error *run_tests(Lab *lab, Arena *arena, Build *build, bool is_hasty) {
     Reports reports = {0};
     Error *error = find_tests(lab, arena, build, is_hasty, &reports);
-    if (error && error->kind == ERROR_PROJECT && reports.count == 0 && lab->target.fallback)
+    if (lab->target.fallback && (!error || error->kind == ERROR_PROJECT) && !has_run_test(&reports))
         error = fall_back(lab, arena, error, build, is_hasty, &reports);
     TRY(error);
     lab->target.fallback = NULL;

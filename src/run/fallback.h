@@ -6,8 +6,8 @@
 // Sets the fallback of a target whose runner has a plain command; see run/general/detect.c.
 void fallback_add(Arena *arena, Target *target);
 
-// Tells the user that the fallback runs, and the error that made it.
-const char *fallback_note(Arena *arena, const Error *first);
+// Tells the user that the fallback runs, and the gist of the message that says why.
+const char *fallback_note(Arena *arena, Str why);
 // The error for tests that ran in neither way. It is the first, and has the second's cause too
 // where that is another.
 Error *fallback_error(Arena *arena, Error *first, const Error *second);

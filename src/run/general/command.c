@@ -49,7 +49,7 @@ TestCommand command_from_text(Arena *arena, const char *text, const char *packag
     command.words = words;
     if (!package)
         return command;
-    size_t program = 0;
+    size_t program = words.count > 2 && str_starts_with(str_of(text), STR("yarn exec ")) ? 2 : 0;
     if (is_node(words.items[0]))
         for (size_t i = 1; i < words.count && program == 0; i++)
             program = strstr(words.items[i], "node_modules/") ? i : 0;

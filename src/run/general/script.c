@@ -3,9 +3,17 @@
 #include "run/general/general.h"
 #include "run/node/build.h"
 #include "run/node/launch.h"
+#include "run/node/manifest.h"
 #include "run/node/steps.h"
 
 #include <string.h>
+
+// Under Plug'n'Play, only Yarn can start a package's programs.
+static TestCommand command_in(Arena *arena, const char *text, const char *folder) {
+    bool needs_yarn = package_has_pnp(arena, folder) && !strpbrk(text, "|>");
+    return command_from_text(arena, needs_yarn ? format(arena, "yarn exec %s", text) : text,
+                             folder);
+}
 
 // As in `| tap-spec`, which only shows the report in another way.
 static bool is_formatted(const ScriptStep *step) {
@@ -21,7 +29,7 @@ static bool is_formatted(const ScriptStep *step) {
 // What a harness prints is its report, wherever the script sends it. Other output may be judged by
 // what follows.
 static TestCommand command_of_step(Arena *arena, const ScriptStep *step) {
-    TestCommand command = command_from_text(arena, step->command, step->folder);
+    TestCommand command = command_in(arena, step->command, step->folder);
     if (str_trim(str_of(step->tail)).size && !command.calls_harness && !is_formatted(step))
         command = command_from_text(
             arena,
@@ -41,7 +49,7 @@ static TestCommand command_of_runner(Arena *arena, const Invocation *invocation)
                   : format(arena, " node%s --test --test-reporter=tap", invocation->node_flags);
     const char *text = format(arena, "%s%s%s", invocation->launcher ? invocation->launcher : "",
                               program, invocation->arguments);
-    TestCommand command = command_from_text(arena, text + 1, invocation->folder);
+    TestCommand command = command_in(arena, text + 1, invocation->folder);
     // Elsewhere than in CI, a wrapper such as react-scripts would go on to watch the files.
     command.preamble = format(arena, "%s%s", invocation->preamble,
                               invocation->wrapper ? "export CI=true && " : "");
@@ -158,10 +166,18 @@ ScriptPlan script_plan(Arena *arena, const Config *config, bool is_sure) {
     if (!general_takes_script(arena, &found) && (is_sure || !is_script))
         return (ScriptPlan){0};
     Target planned = {config, &without_build, .state = with_unsure_tests(arena, &found)};
+    bool has_runners = !planned.state && found.invocations.count &&
+                       package_has_pnp(arena, found.invocations.items[0].folder);
+    if (has_runners) {
+        planned.state = arena_copy(arena, &found, sizeof found);
+        array_push(
+            arena, &planned.notes,
+            "Under Yarn's Plug'n'Play, darn runs the project's own command, which is slower.");
+    }
     if (planned.state) {
         node_plan_build(arena, &planned, planned.state);
         note_left_out(arena, planned.state, &planned.notes);
-        return plan_of(arena, planned, false);
+        return plan_of(arena, planned, has_runners);
     }
     // The script does something, and darn cannot tell which part of that is the tests.
     ScriptPlan plan = {0};

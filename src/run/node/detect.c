@@ -142,6 +142,15 @@ static Error *complete(Arena *arena, Invocation *invocation) {
     return NULL;
 }
 
+// Whether the script may run though darn finds no such runner, which leaves it to the general path:
+// Yarn has the runner, or that was only a guess.
+static bool may_run_without(Arena *arena, const TestScript *script, const Invocation *invocation) {
+    array_each (step, &script->steps)
+        if (step->is_unsure && path_beneath(step->folder, invocation->folder))
+            return true;
+    return package_has_pnp(arena, invocation->folder);
+}
+
 Error *node_detect(Arena *arena, Target *target) {
     const Config *config = target->config;
     if (config->programs.count || config->function_file || config->command || config->cases)
@@ -156,8 +165,11 @@ Error *node_detect(Arena *arena, Target *target) {
     bool is_above = !path_beneath(config->root, invocations->items[0].folder);
     if (editable.count == 0 && (config->files.count || is_above))
         return NULL;
-    array_each (invocation, invocations)
-        TRY(complete(arena, invocation));
+    array_each (invocation, invocations) {
+        Error *error = complete(arena, invocation);
+        if (error)
+            return may_run_without(arena, script, invocation) ? NULL : error;
+    }
     target->runner = invocations->items[0].framework->runner;
     target->title = invocations->items[0].framework->title;
     target->editable = editable;

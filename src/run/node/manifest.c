@@ -116,6 +116,13 @@ const char *package_script(Arena *arena, const char *folder, const char *name) {
                        name);
 }
 
+bool package_has_pnp(Arena *arena, const char *folder) {
+    for (; strcmp(folder, "/") != 0; folder = path_folder(arena, folder))
+        if (file_exists(path_join(arena, folder, ".pnp.cjs")))
+            return true;
+    return false;
+}
+
 long package_major_version(Arena *arena, const char *package) {
     Members version = manifest_members(arena, path_join(arena, package, "package.json"), "version");
     return version.count ? strtol(version.items[0].text, NULL, 10) : 0;
