@@ -147,6 +147,19 @@ static void a_test_that_a_patch_breaks_joins_the_search(void **state) {
                  "[\"test/lib.js > votes\",\"test/lib.js > over\"]");
 }
 
+// The tests run a copy of the function's text, in which nothing that instruments it is in scope.
+static void code_that_fails_once_instrumented_is_rebuilt(void **state) {
+    (void)state;
+    folder_put(test_arena(), folder, "lib.js", "exports.isAdult = (age) => age > 18;\n");
+    write_tests("lib.isAdult = require('vm').runInNewContext(`${lib.isAdult}`);\n"
+                "it('old', () => assert(lib.isAdult(40)));\n",
+                adult_test);
+    Ran fix = darn(folder, "fix", "--json", "--first");
+    assert_status(fix, 0);
+    assert_mends(fix, "age >= 18");
+    assert_contains(darn_field(fix.json, "/notes"), "test/lib.js > old fails only then");
+}
+
 // It fails on every other run, counted in a file, so a fresh start does not steady it.
 static void a_flaky_test_is_set_aside(void **state) {
     (void)state;
@@ -240,6 +253,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_test_that_reaches_no_code_may_still_need_a_constant,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_test_that_a_patch_breaks_joins_the_search, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(code_that_fails_once_instrumented_is_rebuilt, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_flaky_test_is_set_aside, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_cache_does_not_hide_the_edit, set_up, tear_down),
