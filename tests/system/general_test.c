@@ -228,7 +228,7 @@ static void a_command_that_does_not_run_gives_its_cause(void **state) {
     put(*state, "test/ages.js", "))) (((\n");
     assert_refused(*state, "SyntaxError");
     put_package(*state, "echo 'Error: no test specified' && exit 1", "none");
-    assert_refused(*state, "no tests");
+    assert_refused(*state, "how to run them");
 }
 
 // A Mocha whose files have all moved: only its command is where it was.
@@ -262,8 +262,19 @@ static void pytest_runs_by_its_own_command(void **state) {
     assert_contains(ran.output, "the project's own command");
 }
 
+static void a_file_that_loads_only_by_hand_is_run_so(void **state) {
+    put(*state, "ages.py", "def is_adult(age):\n    return age > 18\n");
+    put(*state, "test_ages.py",
+        "import sys, unittest, ages\nassert 'darn_journal' not in sys.modules\n"
+        "class T(unittest.TestCase):\n    def test_18(self):\n"
+        "        assert ages.is_adult(18) and not ages.is_adult(17)\n");
+    Ran ran = darn(*state, FIX, "--test-command", "/usr/bin/python3 -m unittest");
+    assert_repaired(ran, "unittest");
+    assert_contains(ran.output, "the project's own command");
+}
+
 int main(void) {
-    enum { OTHERS = 11 };
+    enum { OTHERS = 12 };
     struct CMUnitTest tests[OTHERS + COUNT_OF(rows)] = {
         test_in_folder(tests_of_one_file_have_their_own_coverage),
         test_in_folder(tests_after_a_crash_still_judge_a_patch),
@@ -276,6 +287,7 @@ int main(void) {
         test_in_folder(a_command_that_does_not_run_gives_its_cause),
         test_in_folder(a_changed_runner_runs_by_its_own_command),
         test_in_folder(pytest_runs_by_its_own_command),
+        test_in_folder(a_file_that_loads_only_by_hand_is_run_so),
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         tests[OTHERS + i] = (struct CMUnitTest){rows[i].title, is_judged_and_repaired,
