@@ -65,13 +65,13 @@ def uses_django(session: Any) -> bool:
     return bool(conf and conf.settings.configured)
 
 
-def create_databases(session: Any, first_item: Any) -> None:
+def create_databases(first_item: Any) -> None:
     """Sets up pytest-django's databases once, for all trials."""
-    for name in ("django_test_environment", "django_db_setup"):
-        for definition in session._fixturemanager._arg2fixturedefs.get(name, ()):
-            definition.finish = lambda request: None
     item = pytest.Function.from_parent(first_item.getparent(pytest.File), name="darn",
                                        callobj=lambda django_db_setup: None)
+    for name in ("django_test_environment", "django_db_setup"):
+        for definition in item._fixtureinfo.name2fixturedefs.get(name, ()):
+            definition.finish = lambda request: None
     runner.runtestprotocol(item, log=False, nextitem=None)
 
 
@@ -225,7 +225,7 @@ class Server(Plugin):
         if uses_django(session) and session.items:
             databases.separate(self.selection.run_name)
             databases.keep_in_memory()
-            create_databases(session, session.items[0])
+            create_databases(session.items[0])
             databases.serve_trials(self.serve, self.run_trial)
         self.serve(self.run_trial)
 
