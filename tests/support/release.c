@@ -16,6 +16,15 @@ const char *release_paths(const char *text) {
     const char *release = getenv("DARN_TEST_RELEASE");
     if (!release)
         return text;
-    text = replace_all(text, SYSTEM_PYTHON, format(test_arena(), "%s/bin/python3", release));
-    return replace_all(text, PINNED_MODULES, format(test_arena(), "%s/node_modules", release));
+    static const struct {
+        const char *usual, *in_release;
+    } paths[] = {
+        {SYSTEM_PYTHON, "bin/python3"},   {SYSTEM_PROGRAMS, "bin:" SYSTEM_PROGRAMS},
+        {PINNED_MODULES, "node_modules"}, {PINNED_HARNESSES, "node_modules"},
+        {PINNED_DJANGO, "django"},
+    };
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        text = replace_all(text, paths[i].usual,
+                           format(test_arena(), "%s/%s", release, paths[i].in_release));
+    return text;
 }

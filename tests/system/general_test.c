@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #define FIX "fix", "--json", "--jobs", "1", "--top", "1", "--first", "--no-vetting"
-#define HARNESSES DARN_SOURCE_DIR "/tests/node/harnesses/node_modules"
 #define LOAD "const { isAdult, double } = require('../ages.js');\n"
 #define ASSERT "const assert = require('assert');\n"
 
@@ -67,7 +66,9 @@ static void put_package(const char *folder, const char *script, const char *pack
 }
 
 static void link_harnesses(const char *folder) {
-    assert_int_equal(symlink(HARNESSES, path_join(test_arena(), folder, "node_modules")), 0);
+    assert_int_equal(
+        symlink(release_paths(PINNED_HARNESSES), path_join(test_arena(), folder, "node_modules")),
+        0);
 }
 
 static void assert_tests(Ran ran, const char *passed, const char *failed) {

@@ -2,13 +2,13 @@
 #include "os/file.h"
 #include "support/darn.h"
 
-#define PACKAGES DARN_SOURCE_DIR "/tests/python/django/site-packages"
 #define FIX "fix", "--json", "--jobs", "1", "--first"
 #define run_in(folder, ...)                                                                        \
     launch((Launch){folder, WORDS("env", "-u", "VIRTUAL_ENV", "-u", "CONDA_PREFIX", __VA_ARGS__),  \
-                    "PATH=/usr/bin:/bin"})
+                    release_paths("PATH=" SYSTEM_PROGRAMS)})
 #define plain_darn(folder, ...) run_in(folder, DARN_BINARY, __VA_ARGS__)
-#define django_darn(folder, ...) run_in(folder, ("PYTHONPATH=" PACKAGES), DARN_BINARY, __VA_ARGS__)
+#define django_darn(folder, ...)                                                                   \
+    run_in(folder, release_paths("PYTHONPATH=" PINNED_DJANGO), DARN_BINARY, __VA_ARGS__)
 
 static const char buggy[] = "def is_adult(age):\n    return age > 18\n";
 static const char documented[] = "def is_adult(age):\n"
