@@ -56,7 +56,8 @@ static bool needs_other_flavour(const Ground *ground, const Base *base, const Sp
 
 static bool is_better(const Spectrum *spectrum, const Spectrum *than) {
     return spectrum->disagreements < than->disagreements ||
-           (reaches_nothing(than) && !reaches_nothing(spectrum) && !spectrum->is_blind);
+           (reaches_nothing(than) && !reaches_nothing(spectrum) &&
+            spectrum->disagreements == than->disagreements);
 }
 
 // Of the flavours, the one that agrees best with the plain build is kept.

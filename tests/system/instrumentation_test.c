@@ -85,6 +85,10 @@ static const Row rows[] = {
       "void absent(void);\n" HOLDS " {\n    // darn: off\n    int never = 0;\n"
       "    if (__builtin_constant_p(low * 0 + 1) == 0 || !__OPTIMIZE__)\n        absent();\n"
       "    // darn: on\n    (void)never;\n" SLIP "}\n"}},
+    {"a slip that shows only when optimised",
+     {"Makefile", LINKED("-O2"), "test_span.c", TEST, "span.c",
+      HOLDS " {\n#ifdef __OPTIMIZE__\n" SLIP
+            "#else\n    return !(value < low || high < value);\n#endif\n}\n"}},
     {"a library whose exports are checked",
      {"Makefile",
       "run_tests: test_span.c libspan.so\n\t$(CC) $< -L. -lspan -Wl,-rpath,. -o $@\n"
@@ -190,6 +194,12 @@ static const Row rows[] = {
      {"Makefile",
       "run_tests: test_made.c\n\t$(CC) $< -o $@\ntest_made.c: maker\n\t./maker > $@\n" RUN MAKER,
       "span.c", SPAN, "maker.c", MAKER_SOURCE}},
+    {"a program that writes its test, with a variable for make",
+     {"Makefile",
+      "OWN_CC = true\nrun_tests: test_made.c\n\t$(OWN_CC) $< -o $@\ntest_made.c: maker\n\t./maker "
+      "> $@\n" RUN MAKER,
+      "span.c", SPAN, "maker.c", MAKER_SOURCE, "darn.yml",
+      "version: 1\ntests:\n  command: make OWN_CC='cc -g' test\n"}},
     {"a program whose output make keeps",
      {"Makefile", "test: made\n\tgrep -q 'return 0' made\nmade: maker\n\t./maker > $@\n" MAKER,
       "span.c", SPAN, "maker.c", MAKER_SOURCE}},
@@ -230,8 +240,8 @@ static void is_repaired(void **state) {
     assert_status(ran, 0);
     assert_contains(darn_field(ran.json, "/patches/0/diff"), "value <= high");
     assert_field(ran.json, "/rebuilt", "null");
-    // A plain build, a switched one, at most two repeats of that, and the patch's.
-    assert_in_range(strtol(darn_field(ran.json, "/stats/builds"), NULL, 10), 3, row->note ? 40 : 6);
+    // A plain build, a switched one in up to three flavours, a few repeats, and that of the patch.
+    assert_in_range(strtol(darn_field(ran.json, "/stats/builds"), NULL, 10), 3, row->note ? 40 : 8);
     if (row->note)
         assert_contains(darn_field(ran.json, "/notes/0"), row->note);
     else

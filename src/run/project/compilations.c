@@ -107,13 +107,14 @@ static File *file_at(Arena *arena, CompiledFiles *compiled, const char *path, St
     return file;
 }
 
+// What a source has included once, it gets again only by naming it with other macros.
+static bool repeats(const Use *use, Use last) {
+    return last.source == use->source && last.flags.items == use->flags.items && last.include &&
+           last.include->macros.count == use->include->macros.count;
+}
+
 static void add_use(Arena *arena, File *file, const Use *use) {
-    const Use *last = file->uses.count ? &array_last(&file->uses) : NULL;
-    // What a source has included once, it gets again only by naming it with other macros.
-    if (file == use->source || (last && last->source == use->source &&
-                                last->flags.items == use->flags.items && last->include &&
-                                (last->include == use->include ||
-                                 last->include->macros.count == use->include->macros.count)))
+    if (file == use->source || (file->uses.count && repeats(use, array_last(&file->uses))))
         return;
     array_push(arena, &file->uses, *use);
     array_each (include, &file->includes)

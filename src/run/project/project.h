@@ -59,7 +59,8 @@ Error *project_object(Arena *arena, const Target *target, Box *box, const Build 
                       const char **objection);
 
 // Begins a worker's command for PROJECT_REGENERATING; the test's own arguments are to follow.
-void project_regenerate(Arena *arena, Box *box, const Invocation *invocation, Command *command);
+void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invocation *invocation,
+                        Command *command);
 
 // A command in the project's build environment: the shim is on PATH, and the witness watches.
 Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,

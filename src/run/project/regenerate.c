@@ -4,6 +4,9 @@
 #include "names.h"
 #include "os/file.h"
 #include "run/project/project.h"
+#include "text/words.h"
+
+#include <string.h>
 
 static const char postdate[] =
     "sort -u " GENERATORS_FILE " | xargs -r -d '\\n' touch -c -d tomorrow --";
@@ -18,7 +21,28 @@ static const char make_and_run[] =
     "[ -z \"$at\" ] || $tool -C \"$at\" \"${1#\"$at\"/}\" </dev/null >/dev/null 2>&1 || exit 1\n"
     "exec \"$@\"\n";
 
-void project_regenerate(Arena *arena, Box *box, const Invocation *invocation, Command *command) {
+static void add_assignment(Buffer *flags, const char *word) {
+    size_t name = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+    if (name == 0 || word[name] != '=')
+        return;
+    buffer_add_byte(flags, ' ');
+    for (; *word; word++)
+        buffer_format(flags, "%s%c", strchr(" \t\\", *word) ? "\\" : "", *word);
+}
+
+// The variables that a command sets, as in `make LDFLAGS=-static`.
+static void add_assignments(Buffer *flags, Strings command) {
+    Strings words = command;
+    if (command.count > 2 && strcmp(command.items[1], "-c") == 0) {
+        words = (Strings){0};
+        words_split(flags->arena, command.items[2], &words);
+    }
+    array_each (word, &words)
+        add_assignment(flags, *word);
+}
+
+void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invocation *invocation,
+                        Command *command) {
     const char *words[] = {"/bin/sh", "-c", postdate};
     // If this fails, the trials reach nothing, and another flavour is taken.
     if (project_run_tool(arena, box, (Strings){words, COUNT_OF(words)}, NULL) ||
@@ -27,4 +51,8 @@ void project_regenerate(Arena *arena, Box *box, const Invocation *invocation, Co
     const char *const before[] = {"/bin/sh", "-c", make_and_run, "sh"};
     for (size_t i = 0; i < COUNT_OF(before); i++)
         array_push(arena, &command->arguments, before[i]);
+    Buffer flags = {.arena = arena};
+    add_assignments(&flags, recipe->build);
+    add_assignments(&flags, recipe->test);
+    project_set(arena, command, "GNUMAKEFLAGS", buffer_str(&flags).data);
 }

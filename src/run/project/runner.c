@@ -249,7 +249,7 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
         !map_get(&products->linked, str_of(invocation->arguments.items[0])))
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     if (regenerates)
-        project_regenerate(arena, box, invocation, &command);
+        project_regenerate(arena, &project->recipe, box, invocation, &command);
     array_each (argument, &invocation->arguments)
         array_push(arena, &command.arguments, *argument);
     array_each (setting, &invocation->environment)
