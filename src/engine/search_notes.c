@@ -11,6 +11,7 @@ static const char *excerpt(Arena *arena, const char *log) {
 
 static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
     Arena *arena = study->arena;
+    const Runner *runner = study->lab.target.runner;
     if (spectrum->failure)
         return (Rebuilding){
             "build",
@@ -21,11 +22,13 @@ static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
     if (spectrum->is_blind)
         return (Rebuilding){
             "no_failure",
-            format(
-                arena,
-                "No %s fails once the program is instrumented, so each candidate was "
-                "rebuilt, which is slow. Look for undefined behaviour, such as an overrun array.",
-                study->lab.suite.noun)};
+            format(arena,
+                   "No %s fails once the program is instrumented, so each candidate was "
+                   "rebuilt, which is slow. %s",
+                   study->lab.suite.noun,
+                   runner->runs_tests && !runner->builds_in_tree
+                       ? "The tests may use a feature of the runner that darn's worker lacks."
+                       : "Look for undefined behaviour, such as an overrun array.")};
     if (study->unbuilt)
         return (Rebuilding){
             "edits",
