@@ -20,7 +20,7 @@ const char *release_paths(const char *text) {
         const char *usual, *in_release;
     } paths[] = {
         {SYSTEM_PYTHON, "bin/python3"},   {SYSTEM_PROGRAMS, "bin:" SYSTEM_PROGRAMS},
-        {PINNED_MODULES, "node_modules"}, {PINNED_HARNESSES, "node_modules"},
+        {PINNED_MODULES, "node_modules"}, {PINNED_HARNESSES, "harnesses/node_modules"},
         {PINNED_DJANGO, "django"},
     };
     for (size_t i = 0; i < COUNT_OF(paths); i++)

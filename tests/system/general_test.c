@@ -22,10 +22,10 @@ typedef struct {
 
 static const Row rows[] = {
     {"AVA", "ava", "xo && c8 ava 'test/*.js' && tsd",
-     LOAD "const test = require('ava');\ntest.before(() => {});\n"
+     LOAD "const test = require('ava').default;\ntest.before(() => {});\n"
           "test('17', (t) => t.false(isAdult(17)));\ntest('18', (t) => t.true(isAdult(18)));\n"
           "test.skip('later', () => {});\n",
-     LOAD "require('ava').failing('known', (t) => t.is(double(1), 3));\n", "ages \u203a 17",
+     LOAD "require('ava').default.failing('known', (t) => t.is(double(1), 3));\n", "ages \u203a 17",
      "[\"ages \u203a 18\"]", "later", true},
     {"tape", "tape", "nyc tape 'test/**/*.js' | tap-spec",
      LOAD "const test = require('tape');\n"
