@@ -241,11 +241,11 @@ static bool fits_macro(const Node *call) {
     for (size_t i = 1; i < call->count; i++) {
         const Node *old = origin->kids[i];
         const Node *new = call->kids[i];
-        bool is_known = old->type->kind != TYPE_UNKNOWN && new->type->kind != TYPE_UNKNOWN;
-        bool may_be_type =
-            old->type->kind == TYPE_UNKNOWN && old->kind == NODE_NAME && !old->symbol;
+        const Type *wanted = old->kind == NODE_NAME && old->symbol ? old->symbol->type : old->type;
+        bool is_known = wanted->kind != TYPE_UNKNOWN && new->type->kind != TYPE_UNKNOWN;
+        bool may_be_type = wanted->kind == TYPE_UNKNOWN && old->kind == NODE_NAME;
         bool is_moved = new->parent == origin;
-        if (new != old && (may_be_type || (is_known ? !is_assignable(old->type, new) : is_moved)))
+        if (new != old && (may_be_type || (is_known ? !is_assignable(wanted, new) : is_moved)))
             return false;
     }
     return true;
