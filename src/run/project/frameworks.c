@@ -15,7 +15,8 @@ typedef struct {
 
 static const Controls controls[] = {
     [FRAMEWORK_NONE] = {0},
-    [FRAMEWORK_GTEST] = {NULL, "GTEST_FILTER=", FILTER_VARIABLE "=", ""},
+    // As a shared library it reads GTEST_FILTER before a trial can set that.
+    [FRAMEWORK_GTEST] = {NULL, "--gtest_filter=", "--gtest_color=no", "", true},
     [FRAMEWORK_UTEST] = {"--enable-mixed-units", "--filter=", "--enable-mixed-units", "", true},
     [FRAMEWORK_CATCH2] = {"--reporter=xml", "", "--invisibles", "\\,[]*~\"-", true},
     [FRAMEWORK_CHECK] = {"CK_TAP_LOG_FILE_NAME=-"},
