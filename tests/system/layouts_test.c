@@ -71,6 +71,10 @@ static const Row rows[] = {
       "test('bounds', executable('t', 'tests/assert_test.c', 'src/span.c', "
       "include_directories: 'src'))\n",
       "darn.yml", "tests:\n  command: meson test -C build --setup quick\n"}},
+    {"makefile_includes_its_rules_through_a_variable",
+     "[\"span_test\",\"make test\"]",
+     {"GNUmakefile", "TOP = .\ninclude $(TOP)/rules.mk\n", "rules.mk",
+      MAKE_PROGRAM "test: span_test\n\t./span_test\n", "tests/Makefile", "all:\n\tfalse\n"}},
     {"makefile_among_the_tests_links_a_library",
      "[\"tests/span_test\"]",
      {"Makefile", "libspan.a: src/span.o\n\tar rcs $@ $^\n", "tests/Makefile",

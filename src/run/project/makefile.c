@@ -6,20 +6,30 @@
 
 enum { FILE_LIMIT = 16 << 20, DEEPEST_INCLUDE = 3 };
 
+// The path without the variables at its start, as in $(srcdir)/rules.mk. Those mostly hold the
+// Makefile's own folder.
+static Str without_leading_variables(Str path) {
+    for (Str rest = path, part; str_next(&rest, '/', &part) && str_starts_with(part, STR("$"));)
+        path = rest;
+    return path;
+}
+
 static void add_text(Buffer *all, const char *folder, Str text, size_t depth, bool *lacks_include) {
     buffer_format(all, "%.*s\n", STR_ARG(text));
     for (Str line, word; depth < DEEPEST_INCLUDE && str_next(&text, '\n', &line);) {
         if (!str_next_word(&line, &word) || !str_is_one_of(word, "include -include sinclude"))
             continue;
-        while (str_next_word(&line, &word) && word.data[0] != '#' &&
-               !str_contains(word, STR("$")) && !str_contains(word, STR("*"))) {
-            const char *path = path_join(all->arena, folder, str_terminated(all->arena, word));
+        while (str_next_word(&line, &word) && word.data[0] != '#') {
+            Str name = without_leading_variables(word);
+            if (!name.size || str_contains(name, STR("$")) || str_contains(name, STR("*")))
+                break;
+            const char *path = path_join(all->arena, folder, str_terminated(all->arena, name));
             Str more;
-            if (file_read(all->arena, path, FILE_LIMIT, &more))
+            if (!file_read(all->arena, path, FILE_LIMIT, &more))
+                add_text(all, folder, more, depth + 1, lacks_include);
+            else if (name.size == word.size)
                 *lacks_include |= !str_is_one_of(str_of(path_extension(path)), ".d .Po .Plo") &&
                                   !strstr(path_name(path), "dep");
-            else
-                add_text(all, folder, more, depth + 1, lacks_include);
         }
     }
 }
