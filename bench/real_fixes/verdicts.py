@@ -24,8 +24,10 @@ class Comparison:
 
 
 def plain_name(name: str) -> str:
-    """Without darn's mark for a repeated title, and for the project of a runner."""
-    return " ".join(re.sub(r"^\[[^]]*\] | #\d+$", "", name).split())
+    """Without darn's mark for a repeated title, and for the project of a runner. darn has blanks
+    for control characters and for halves of surrogate pairs."""
+    name = re.sub(r"^\[[^]]*\] | #\d+$", "", name)
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", name).split())
 
 
 def c_name(name: str, own: TestRun) -> str:
