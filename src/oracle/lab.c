@@ -299,6 +299,8 @@ static Error *take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty
         lab->baseline.build = build;
         return lab_build_error(lab, arena, &build);
     }
+    if (build.title)
+        lab->target.title = build.title;
     if (lab->target.runner->runs_tests)
         TRY(run_tests(lab, arena, &build, is_hasty));
     else

@@ -86,6 +86,7 @@ typedef struct {
     const char *product; // the runner's own, such as the path of an executable
     const void *state;   // likewise
     Strings notes;       // sentences for the user; those of the baseline's build are shown
+    const char *title;   // replaces the target's, when the build has found another way to test
 } Build;
 
 typedef struct {

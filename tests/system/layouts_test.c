@@ -23,6 +23,7 @@ typedef struct {
     const char *files[12]; // each path, followed by its text
     const char *prepare;   // a command of the user's, or NULL
     const char *note;      // a part of the only note, or NULL
+    const char *runner;    // what darn says that it found, or NULL
 } Row;
 
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): a file's text is written in parts
@@ -57,7 +58,8 @@ static const Row rows[] = {
      "[\"span_test\",\"make test\"]",
      {"CMakeLists.txt", "cmake_minimum_required(VERSION 99)\nenable_testing()\n", "Makefile",
       MAKE_PROGRAM "test: span_test\n\t./span_test\n"},
-     .note = "Configuring the project fails"},
+     .note = "Configuring the project fails",
+     .runner = "make"},
     {"ctest_as_the_command_with_options",
      "[\"bounds\"]",
      {"CMakeLists.txt",
@@ -98,6 +100,26 @@ static const Row rows[] = {
      "[\"span_test\",\"make check\"]",
      {"Makefile", "check:\n\t$(CC) -Isrc tests/assert_test.c src/span.c -o "
                   "span_test\n\t./span_test\n\trm span_test\n"}},
+    {"recipe_removes_a_program_of_the_first_target",
+     "[\"span_test\",\"make check\"]",
+     {"Makefile", MAKE_PROGRAM "check: span_test\n\t./span_test\n\trm span_test\n"}},
+    {"other_linked_programs_are_no_tests",
+     "[\"span_test\"]",
+     {"Makefile",
+      "all: span_test shortest bytestream test_client\n" MAKE_PROGRAM
+      "shortest bytestream: tests/quiet.c\n\t$(CC) $< -o $@\n"
+      "test_client: tests/client.c\n\t$(CC) $< -o $@\n",
+      "tests/quiet.c", "int main(void) { return 1; }\n", "tests/client.c",
+      "#include <stdio.h>\nint main(void) { return puts(\"Usage: client PORT\") != 0; }\n"},
+     .note = "`make test` runs no tests"},
+    {"script_that_starts_the_program_is_no_test",
+     "[\"span_test\"]",
+     {"Makefile", MAKE_PROGRAM, "scripts/run.sh", "exit 1\n"},
+     .note = "`make test` runs no tests"},
+    {"second_script_is_named",
+     "[\"span_test\",\"run_tests_a.sh\"]",
+     {"Makefile", MAKE_PROGRAM, "run_tests_a.sh", "./span_test\n", "run_tests_b.sh", "exit 1\n"},
+     .note = "run_tests_b.sh is left out"},
     {"configure_script_writes_an_included_file",
      "[\"span_test\",\"make test\"]",
      {"configure.sh", "echo \"RUN = $1\" >config.mk\n", "Makefile",
@@ -152,6 +174,8 @@ static void is_repaired(void **state) {
     assert_field(fix.json, "/baseline/failing", row->failing);
     assert_non_null(strstr(darn_field(fix.json, "/patches/0/diff"), "value <= high"));
     assert_in_range(strtol(darn_field(fix.json, "/stats/builds"), NULL, 10), 3, 4);
+    if (row->runner)
+        assert_field(fix.json, "/baseline/runner", row->runner);
     if (row->note)
         assert_non_null(strstr(darn_field(fix.json, "/notes/0"), row->note));
     else

@@ -317,6 +317,11 @@ static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *e
                    format(builder->arena, "%s fails, so darn runs only `%s`.",
                           first.configure.count ? "Configuring the project" : "A plain `make`",
                           recipe->test_name));
+        if (first.system == SYSTEM_COMMANDS)
+            return NULL;
+        build->title = recipe->title;
+        array_each (note, &recipe->notes)
+            array_push(builder->arena, &build->notes, *note);
         return NULL;
     }
     *recipe = first;

@@ -208,6 +208,14 @@ void discovery_choose(Discovery *discovery, Invocations invocations) {
         discovery->names_program |= is_wanted(discovery, invocation->name);
 }
 
+static bool shows_usage(Str output) {
+    for (Str line; str_next(&output, '\n', &line);)
+        if (line.size >= strlen("usage:") &&
+            strncasecmp(line.data, "usage:", strlen("usage:")) == 0)
+            return true;
+    return false;
+}
+
 Error *discover_linked(Discovery *discovery, const char *idle) {
     Arena *arena = discovery->arena;
     Invocations linked = ((const Project *)discovery->target->state)->linked_tests;
@@ -219,7 +227,10 @@ Error *discover_linked(Discovery *discovery, const char *idle) {
         if (!discovery_may_want(discovery, program))
             continue;
         TRY(discovery_run(discovery, program, &outcome));
-        TRY(discovery_add_probes(discovery, program, outcome));
+        if (outcome.ending == ENDING_EXIT && outcome.code != 0 && shows_usage(outcome.output))
+            discovery_add_skipped(discovery, program, program->name, STR("it needs arguments"));
+        else
+            TRY(discovery_add_probes(discovery, program, outcome));
     }
     if (discovery->run->notes)
         array_push(arena, discovery->run->notes,

@@ -183,6 +183,8 @@ static Error *use_kept_programs(Discovery *discovery, Invocations all, Map *kept
         if (present.data[i] == '+' || program->kind != INVOCATION_PROGRAM ||
             !discovery_may_want(discovery, program))
             continue;
+        // Only the test command has the witness keep a program that a later build links.
+        ((Project *)discovery->target->state)->tests_compile = true;
         const char **path = program->arguments.items;
         *path = format(arena, "%s/" KEPT_FOLDER "/%s", tree, path_beneath(tree, *path));
         Outcome *outcome = NEW(arena, Outcome);

@@ -28,7 +28,7 @@ typedef struct {
     Str witnessed;          // the test programs that the first build was seen to start
     CompiledFiles compiled;
     bool is_sanitized;           // by the build's own flags
-    bool tests_compile;          // the test command builds things too
+    bool tests_compile;          // the test command builds things too, or removes its programs
     Invocations linked_tests;    // see test_programs_linked
     Invocations programs;        // the test programs, as they were last found
     Invocations failed_programs; // those that failed in the unedited project

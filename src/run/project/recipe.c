@@ -157,13 +157,16 @@ static void build_for_command(const BuildFiles *root, Recipe *recipe) {
     recipe->list = (Strings){0};
 }
 
-static const char *find_script(const BuildFiles *root, const char *folder) {
+// The likeliest comes first.
+static Strings find_scripts(const BuildFiles *root, const char *folder) {
     static const char *const patterns[] = {"run[-_]test*", "runtest*", "run[-_]all*",  "test",
                                            "test.*",       "tests.*",  "test[-_]all*", "check.*",
                                            "regress*",     "golden*",  "run.*",        "run"};
     enum { ONLY_AMONG_TESTS = 2 };
     Strings names = names_in(root, folder);
-    for (size_t i = 0; i < COUNT_OF(patterns) - (*folder ? 0 : ONLY_AMONG_TESTS); i++)
+    bool is_among_tests = str_is_one_of(str_of(folder), test_folders);
+    Strings scripts = {0};
+    for (size_t i = 0; i < COUNT_OF(patterns) - (is_among_tests ? 0 : ONLY_AMONG_TESTS); i++)
         array_each (name, &names) {
             const char *path = path_join(root->arena, folder, *name);
             Str extension = str_of(path_extension(*name));
@@ -173,15 +176,16 @@ static const char *find_script(const BuildFiles *root, const char *folder) {
                 !file_read(root->arena, path_join(root->arena, root->config->root, path),
                            SCRIPT_LIMIT, &text) &&
                 (str_starts_with(text, STR("#!")) || str_is_one_of(extension, ".sh .bash")))
-                return path;
+                array_push(root->arena, &scripts, path);
         }
-    return NULL;
+    return scripts;
 }
 
 // A script that reaches up with ../, and does not look for its own folder, is meant to start there.
 static bool use_script(const BuildFiles *root, const char *folder, Recipe *recipe) {
     Arena *arena = root->arena;
-    const char *path = find_script(root, folder);
+    Strings scripts = find_scripts(root, folder);
+    const char *path = scripts.count ? scripts.items[0] : NULL;
     Str text;
     if (!path || file_read(arena, path_join(arena, root->config->root, path), SCRIPT_LIMIT, &text))
         return false;
@@ -197,6 +201,13 @@ static bool use_script(const BuildFiles *root, const char *folder, Recipe *recip
     recipe->test = steps_in_shell(arena, "cd \"./$0\" && exec \"$@\"", starts_there ? folder : ".");
     words_split(arena, str_terminated(arena, str_trim(line)), &recipe->test);
     array_push(arena, &recipe->test, path_join(arena, ".", starts_there ? path_name(path) : path));
+    for (size_t i = 1; i < scripts.count; i++)
+        if (!str_contains(text, str_of(path_name(scripts.items[i]))))
+            array_push(arena, &recipe->notes,
+                       format(arena,
+                              "The script %s is left out. To have it run, give it with "
+                              "--test-command.",
+                              scripts.items[i]));
     return true;
 }
 

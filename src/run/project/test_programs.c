@@ -4,6 +4,7 @@
 #include "run/project/project.h"
 #include "run/project/steps.h"
 
+#include <ctype.h>
 #include <string.h>
 
 // The witness cannot tell whether a static program has run.
@@ -20,6 +21,23 @@ static bool is_trial_program(const char *path) {
            strstr(path, "meson-private/") || strstr(path, "_deps/");
 }
 
+// The letters "test" also occur by chance, as in shortest and bytestream.
+static bool is_named_as_test(const char *path) {
+    static const char words[] = "attest contest fastest greatest latest shortest";
+    static const char endings[] = "ack art at ate ats atus ep op ore r ream ring ruct";
+    for (const char *at = path; (at = strcasestr(at, "test")); at++) {
+        const char *start = at;
+        while (start > path && islower((unsigned char)*start) && isalpha((unsigned char)start[-1]))
+            start--;
+        const char *end = at + strlen("test");
+        Str ending = {end, strspn(end, "abcdefghijklmnopqrstuvwxyz")};
+        if (start == at || (!str_is_one_of((Str){start, (size_t)(end - start)}, words) &&
+                            !str_is_one_of(ending, endings)))
+            return true;
+    }
+    return false;
+}
+
 Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log) {
     Compiles compiles = {0};
     compiles_from_log(arena, compile_log, &compiles);
@@ -30,13 +48,13 @@ Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log
         const char *output = links_program(compile) ? compile_output(arena, compile) : NULL;
         const char *path = output ? path_beneath(tree, output) : NULL;
         const char *folder = path_beneath(tree, compile->folder);
-        if (!path || !folder || !strcasestr(path, "test") || is_trial_program(path) ||
+        if (!path || !folder || !is_named_as_test(path) || is_trial_program(path) ||
             !map_add(arena, &seen, str_of(path)))
             continue;
         Invocation program = {INVOCATION_PROGRAM, path, .folder = folder, .skip_status = -1};
         array_push(arena, &program.arguments, output);
         array_push(arena, &all, program);
-        if (strcasestr(path_name(path), "test"))
+        if (is_named_as_test(path_name(path)))
             array_push(arena, &named, program);
     }
     return named.count ? named : all;
