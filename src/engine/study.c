@@ -12,6 +12,7 @@
 
 typedef struct {
     Study *study;
+    const Target *parsed;
     Error *errors[2];
 } Opening;
 
@@ -19,13 +20,13 @@ static void open_task(void *context, size_t task, size_t lane) {
     (void)lane;
     Opening *opening = context;
     Study *study = opening->study;
-    if (task == 1 && study->lab.target.runner->compilations_of &&
+    if (task == 1 && opening->parsed->runner->compilations_of &&
         (opening->errors[0] ||
          (lab_count_failing(&study->lab) == 0 && !vetter_is_needed(&study->lab))))
         return;
     opening->errors[task] = task == 0
                                 ? lab_take_baseline(&study->lab, study->arena, (Sources){0}, true)
-                                : program_load(study->program_arena, &study->lab.target,
+                                : program_load(study->program_arena, opening->parsed,
                                                study->request->jobs, &study->program);
 }
 
@@ -101,10 +102,13 @@ Error *study_open_for(Arena *arena, const Request *request, Strings targets, Stu
     Lab *lab = &study->lab;
     TRY(lab_open_whole(arena, request->config, request->jobs, request->seed, request->stop, lab));
     TRY(program_check_sizes(arena, &lab->target));
-    Opening opening = {study};
     // The two cannot run side by side where the build tells how, or what, to parse.
     bool is_in_turn = lab->target.runner->compilations_of || mixed_subject_host(&lab->target);
+    // Otherwise the parser reads a copy, since the baseline may fall back to another runner.
+    const Target detected = lab->target;
+    Opening opening = {study, is_in_turn ? &lab->target : &detected};
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
+    study->program.target = &lab->target;
     TRY(opening.errors[0]);
     hide_other_failures(study, targets);
     TRY(hangs_settle_baseline(lab, arena, &study->presumed_hangs));

@@ -203,7 +203,6 @@ static Error *find_tests(Lab *lab, Arena *arena, const Build *build, bool is_has
                            "%s found no tests", lab->target.title);
 }
 
-// Another thread may be reading the rest of the target.
 static void run_as(Lab *lab, const Target *other) {
     lab_rest(lab);
     lab->target.runner = other->runner;
