@@ -132,6 +132,17 @@ static void tests_after_a_crash_still_judge_a_patch(void **state) {
     assert_status(darn(*state, FIX, "--budget", "2"), 1);
 }
 
+static void a_later_test_may_have_the_title_of_a_listed_one(void **state) {
+    put_package(*state, "tape test/*.js", "tape");
+    put(*state, "test/ages.js",
+        LOAD "const test = require('tape');\ntest('works', async (t) => t.ok(isAdult(30)));\n"
+             "test('18', (t) => { if (!isAdult(18)) throw new Error('a minor');\n"
+             "  t.pass(); t.end(); });\n");
+    put(*state, "test/other.js", "require('tape')('works', async (t) => t.fail());\n");
+    link_harnesses(*state);
+    assert_status(darn(*state, FIX, "--budget", "4"), 1);
+}
+
 static Ran check_script(const char *folder, const char *script) {
     put(folder, "run.sh", script);
     return darn(folder, "check", "--json", "--test-command", "sh run.sh");
@@ -275,10 +286,11 @@ static void a_file_that_loads_only_by_hand_is_run_so(void **state) {
 }
 
 int main(void) {
-    enum { OTHERS = 12 };
+    enum { OTHERS = 13 };
     struct CMUnitTest tests[OTHERS + COUNT_OF(rows)] = {
         test_in_folder(tests_of_one_file_have_their_own_coverage),
         test_in_folder(tests_after_a_crash_still_judge_a_patch),
+        test_in_folder(a_later_test_may_have_the_title_of_a_listed_one),
         test_in_folder(the_exit_status_has_the_last_word),
         test_in_folder(a_junit_file_is_read_only_when_it_is_new),
         test_in_folder(an_unknown_runner_is_one_test),

@@ -130,10 +130,21 @@ bool verdict_is_timeout(const Listing *listing, const CommandRun *run, const Tes
              str_contains(result->message, str_of(harness->timeout))));
 }
 
+// Tests may share a title, so in a run of the whole it takes the same name and place.
+static bool is_listed(const Listing *listing, const CommandRun *run, const TestResult *result) {
+    if (run->subset)
+        return map_get(&listing->titles, result->title);
+    array_each (test, &listing->tests)
+        if (test->first.kind != RESULT_SKIP && str_equal(test->first.name, result->name) &&
+            verdict_find(test, run) == result)
+            return true;
+    return false;
+}
+
 // The first failure that no listed test stands for, or NULL.
 static const TestResult *unlisted_failure(const Listing *listing, const CommandRun *run) {
     array_each (result, &run->results.tests)
-        if (result->kind == RESULT_FAIL && !map_get(&listing->titles, result->title))
+        if (result->kind == RESULT_FAIL && !is_listed(listing, run, result))
             return result;
     return NULL;
 }
@@ -198,12 +209,13 @@ Outcome verdict_on(Arena *arena, const Listing *listing, const ListedTest *test,
     if (listing->format == REPORT_NONE || outcome.is_broken)
         return outcome;
     const TestResult *own = verdict_find(test, run);
-    const TestResult *other = unlisted_failure(listing, run);
     if (own && own->kind == RESULT_FAIL)
         return failure_of(listing, test, run, own);
     if (own && own->kind == RESULT_SKIP)
         return with_verdict(run, STR("was skipped"));
-    if (own && !(other && answers_for_rest(listing, test, is_last_word)))
+    bool answers = !own || answers_for_rest(listing, test, is_last_word);
+    const TestResult *other = answers ? unlisted_failure(listing, run) : NULL;
+    if (own && !other)
         return with_verdict(run, (Str){0});
     if (!own && outcome.ending != ENDING_EXIT)
         return outcome;
