@@ -96,6 +96,17 @@ static void an_error_while_loading_is_repaired_with_the_tests_behind_it(void **s
     }
 }
 
+static void a_file_is_not_mended_while_a_class_in_it_cannot_be_collected(void **state) {
+    put(*state, "limits.py", "def first(ages):\n    return ages[1]\n");
+    put(*state, "test_limits.py",
+        "import limits, pytest\nAGE = limits.first([16])\ndef test_a(): assert AGE == 16\n"
+        "class TestB:\n    @pytest.mark.parametrize('absent', [1])\n    def test_b(self): pass\n");
+    put(*state, "test_other.py", "def test_c(): pass\n");
+    Ran ran = plain_darn(*state, FIX, "--budget", "10", "--no-vetting");
+    assert_status(ran, 1);
+    assert_field(ran.json, "/baseline/failing", "[\"test_limits.py\"]");
+}
+
 static void doctests_are_tests(void **state) {
     put(*state, "shop/__init__.py", "");
     put(*state, "shop/ages.py", documented);
@@ -249,6 +260,7 @@ int main(void) {
         test_in_folder(unittest_runs_what_pytest_cannot),
         test_in_folder(a_file_that_cannot_be_imported_is_set_aside),
         test_in_folder(an_error_while_loading_is_repaired_with_the_tests_behind_it),
+        test_in_folder(a_file_is_not_mended_while_a_class_in_it_cannot_be_collected),
         test_in_folder(doctests_are_tests),
         test_in_folder(a_readme_may_be_the_only_test),
         test_in_folder(django_starts_from_manage_py),

@@ -84,6 +84,9 @@ void unloaded_add_chosen(Arena *arena, UnloadedFiles files, Reports loaded, Prob
             if (!has_failed(file) && has_failed(report) &&
                 is_within(report->probe.name, file->probe.name))
                 file->outcome = report->outcome;
+        array_each (part, &files)
+            if (!has_failed(file) && is_within(part->report.probe.name, file->probe.name))
+                file->outcome = part->report.outcome;
         array_push(arena, reports, *file);
     }
     array_each (file, &files)
