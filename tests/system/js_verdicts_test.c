@@ -136,6 +136,18 @@ static void a_step_of_the_script_counts_or_is_named(void **state) {
     assert_contains(darn_field(ran.json, "/patches/0/diff"), "age >= 18");
 }
 
+static void steps_may_write_a_file_and_judge_it(void **state) {
+    put_script(*state, "test -f ages.js && node --test a.test.js && node show.js >got && "
+                       "diff got expected && test -s absent");
+    put(*state, "a.test.js", "require('node:test')('30', () => {});\n");
+    put(*state, "show.js", "console.log(require('./ages.js').isAdult(30));\n");
+    put(*state, "expected", "true\n");
+    Ran ran = darn(*state, "check", "--json");
+    assert_field(ran.json, "/results/0/failed_tests", "[\"package.json > test -s absent\"]");
+    assert_contains(ran.output, "were not run: `test -f ages.js`");
+    assert_status(darn(*state, "check", "--test", "diff got"), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(jest_29_judges_each_concurrent_test),
@@ -145,6 +157,7 @@ int main(void) {
         test_in_folder(of_tests_that_run_at_once_the_one_that_ends_the_process_fails),
         test_in_folder(processes_and_threads_run_the_candidate),
         test_in_folder(a_step_of_the_script_counts_or_is_named),
+        test_in_folder(steps_may_write_a_file_and_judge_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

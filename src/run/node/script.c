@@ -14,7 +14,7 @@ enum { DEEPEST_SCRIPT = 8 };
 // Each runs the command that follows its own flags. Only the launchers are kept.
 static const char prefixes[] = "cross-env env npx nyc c8 exec time istanbul";
 static const char launchers[] = "dotenv dotenvx env-cmd";
-static const char silent_commands[] = "echo printf true : test [ exit set wait";
+static const char silent_commands[] = "echo printf true : exit set wait";
 static const char node_options[] =
     "-r --require --import --loader --experimental-loader -C --conditions --env-file "
     "--test-name-pattern --test-skip-pattern --test-timeout --test-shard --test-global-setup "
@@ -38,7 +38,7 @@ typedef struct {
     Words command;
     const char *tail;
     bool is_left_out; // its status does not decide the script's, or it is in a script that lints
-    bool may_fail, is_piped;
+    bool may_fail, is_piped, is_last;
 } Reader;
 
 static void read_text(Reader *reader, const char *text);
@@ -355,6 +355,9 @@ static void read_command(Reader *reader, Words words) {
     } else if (word_is_program(first, "echo printf cat") && strchr(reader->tail, '>') &&
                !strstr(reader->tail, ">&") && !strstr(reader->tail, "/dev/")) {
         add_step(reader, words, false, EFFECT_COPIES);
+    } else if (word_is_program(first, "test [")) {
+        // With more after it, it may only choose what runs.
+        add_step(reader, words, reader->is_last, EFFECT_NONE);
     } else if (!word_is_program(first, silent_commands)) {
         add_other_command(reader, words);
     }
@@ -392,6 +395,7 @@ static void read_text(Reader *reader, const char *text) {
         reader->is_left_out = outer.is_left_out || !decides || is_tail;
         reader->is_aside = outer.is_aside || is_tail || (str_is(after, "&") && !outer.is_in_build);
         reader->may_fail = outer.may_fail || !decides;
+        reader->is_last = !*text;
         reader->is_piped = outer.is_piped || str_is(after, "|");
         reader->tail = words.count ? tail_of(reader->arena, words, text, after) : "";
         read_command(reader, words);

@@ -3,6 +3,8 @@
 #include "os/file.h"
 #include "run/node/launch.h"
 
+#include <string.h>
+
 enum { OUTPUT_LIMIT = 64 << 20 };
 
 const char *steps_note(Arena *arena, const TestScript *script) {
@@ -53,9 +55,11 @@ Error *steps_run(Arena *arena, const Target *target, Box *box, const PlainRun *r
             continue;
         Probe probe = probe_of(arena, target, step, &names);
         bool wanted = is_wanted(target, run, &probe);
-        if (step->is_early != are_early || !(wanted || are_early))
+        // A later step may read what this one sends to a file.
+        const char *redirection = strchr(step->tail, '|') ? "" : step->tail;
+        if (step->is_early != are_early || !(wanted || are_early || strchr(redirection, '>')))
             continue;
-        const char *text = format(arena, "%s%s", step->preamble, step->command);
+        const char *text = format(arena, "%s%s%s", step->preamble, step->command, redirection);
         Command command = {.arguments = launch_shell(arena, target, box, step->folder, text)};
         array_push(arena, &command.environment, "NODE_TEST_CONTEXT");
         Finished finished;
