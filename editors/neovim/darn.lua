@@ -1,6 +1,6 @@
 local darn
 vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, {
-  pattern = { '*.{c,h,py,js,jsx,mjs,cjs,ts,tsx,mts,cts}', 'darn.yml' },
+  pattern = { '*.{c,h,py,js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte}', 'darn.yml' },
   callback = function(event)
     if not (darn and vim.lsp.get_client_by_id(darn)) then
       darn = (vim.lsp.start or vim.lsp.start_client)({

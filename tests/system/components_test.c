@@ -1,7 +1,8 @@
 // The scripts of Vue and Svelte components, compiled by their own compilers under Vitest.
 #include "lang/js/component.h"
 #include "lang/outline.h"
-#include "support/darn.h"
+#include "os/file.h"
+#include "support/typist.h"
 
 static void repair(const char *folder, const char *name, const char *file, const char *line) {
     const char *root = project_copy(name, folder, "copy");
@@ -23,6 +24,25 @@ static void repairs_a_vue_component(void **state) {
 static void repairs_a_svelte_component(void **state) {
     repair(*state, "node/svelte", "src/Badge.svelte",
            "\n+  let isAdult = $derived(age >= ADULT);\n");
+}
+
+static void repair_buffer(const char *folder, const char *name, const char *file) {
+    const char *root = project_copy(name, folder, path_name(name));
+    project_link_modules(root);
+    Typist typist;
+    typist_open(&typist, root);
+    typist_type(&typist, file, "age > ADULT", "age >= ADULT");
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_PASSING);
+    typist_type(&typist, file, "age > ADULT", "age < ADULT");
+    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    assert_int_equal(result.status, LIVE_FIXED);
+    assert_string_equal(result.fixes.items[0].edits.items[0].text.path, file);
+    live_close(typist.live);
+}
+
+static void the_live_loop_repairs_unsaved_components(void **state) {
+    repair_buffer(*state, "node/vue", "src/Badge.vue");
+    repair_buffer(*state, "node/svelte", "src/Badge.svelte");
 }
 
 static void finds_only_the_outermost_scripts(void **state) {
@@ -66,6 +86,7 @@ int main(void) {
         cmocka_unit_test(an_outline_tells_markup_from_functions),
         test_in_folder(repairs_a_vue_component),
         test_in_folder(repairs_a_svelte_component),
+        test_in_folder(the_live_loop_repairs_unsaved_components),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,8 +5,8 @@ import { LanguageClient, State, type StaticFeature } from 'vscode-languageclient
 import { show, type Status } from './status';
 
 const LANGUAGES = ['c', 'python', 'javascript', 'javascriptreact', 'typescript', 'typescriptreact'];
-// VS Code takes a header for C++.
-const PATTERNS = ['**/*.h', '**/darn.{yml,yaml}'];
+// VS Code takes a header for C++, and knows Vue and Svelte only through their extensions.
+const PATTERNS = ['**/*.{h,vue,svelte}', '**/darn.{yml,yaml}'];
 
 const statusFeature: StaticFeature = {
   fillClientCapabilities(capabilities) {
