@@ -11,6 +11,7 @@
 #include "repair/search.h"
 #include "repair/tuning.h"
 #include "run/diagnostics.h"
+#include "run/node/type_check.h"
 
 #include <math.h>
 
@@ -186,11 +187,21 @@ static void conclude(Fix *fix, const SearchResult *found) {
         result->lines = suspects_list(study, found->spectrum, partial, SIZE_MAX);
 }
 
+static void note_unchecked_types(const Study *study, Strings *notes) {
+    const char *note = NULL;
+    for (size_t i = 0; !note && i < study->lab.lane_count; i++)
+        if (study->lab.lanes[i].box)
+            note = type_check_failure(study->arena, study->lab.lanes[i].box);
+    if (note)
+        array_push(study->arena, notes, note);
+}
+
 static void describe_search(Fix *fix, const SearchResult *found) {
     FixResult *result = fix->result;
     const Study *study = &fix->study;
     if (result->status != FIX_FIXED && study->presumed_hangs.count == 0)
         note_slow_probes(study, &result->notes);
+    note_unchecked_types(study, &result->notes);
     if (found->spectrum) {
         result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
         if (!fix->options->only_hints)

@@ -88,6 +88,19 @@ static void repairs_typescript_that_has_a_type_error(void **state) {
     assert_repair(copy_project(*state, "typed"), "1", "age >= 18");
 }
 
+static void names_a_configuration_that_stops_tsc(void **state) {
+    const char *root = copy_project(*state, "typed");
+    folder_put(test_arena(), root, "tsconfig.json",
+               "{\"compilerOptions\": {\"types\": [\"gone\"],\n"
+               "  \"lib\": [\"es5\"]}, \"files\": [\"age.ts\"]}\n");
+    folder_put(test_arena(), root, "age.ts",
+               "export function isAdult(age: number): boolean {\n  return age > 18;\n}\n");
+    Ran ran = darn(root, "fix", "--json", "--jobs", "1", "--first");
+    assert_status(ran, 0);
+    assert_contains(darn_field(ran.json, "/notes"), "tsc fails on tsconfig.json");
+    assert_contains(darn_field(ran.json, "/notes"), "error TS");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(repairs_an_es_module_as_it_loads),
@@ -97,6 +110,7 @@ int main(void) {
         test_in_folder(repairs_one_package_of_a_workspace),
         test_in_folder(names_a_file_that_does_not_load),
         test_in_folder(takes_patterns_as_plain_text),
+        test_in_folder(names_a_configuration_that_stops_tsc),
         test_in_folder(objects_only_to_new_type_errors),
         test_in_folder(repairs_typescript_that_has_a_type_error),
     };

@@ -1,5 +1,7 @@
 // A patch to TypeScript must add no error under the project's own compiler. Most runners strip the
 // types without checking them, so passing the tests does not show that.
+#include "run/node/type_check.h"
+
 #include "base/map.h"
 #include "os/file.h"
 #include "run/node/launch.h"
@@ -44,6 +46,34 @@ static const char *shelf_path(const Check *check, const char *kind) {
                   (unsigned long long)str_hash(str_of(check->tsconfig), 0), kind);
 }
 
+static const char *failure_path(Arena *arena, const Box *box) {
+    return path_join(arena, box_shelf(box), "tsc-failure");
+}
+
+const char *type_check_failure(Arena *arena, const Box *box) {
+    Str note;
+    return file_read(arena, failure_path(arena, box), OUTPUT_LIMIT, &note) ? NULL : note.data;
+}
+
+// Most faults of its configuration make tsc stop before it looks at types. An error in a source
+// file shows that it has got past them.
+static Error *record_failure(const Check *check, const Finished *finished) {
+    if (finished->ending == ENDING_EXIT && finished->code == 0)
+        return NULL;
+    Str cause = STR("");
+    Str rest = finished->output;
+    for (Str line; str_next(&rest, '\n', &line);) {
+        if (str_contains(line, STR("): error TS")) && !str_contains(line, STR(".json(")))
+            return NULL;
+        if (!cause.size && str_contains(line, STR("error TS")))
+            cause = str_trim(line);
+    }
+    Arena *arena = check->arena;
+    const char *note = format(arena, "tsc fails on %s, so patches may add type errors%s%.*s",
+                              path_name(check->tsconfig), cause.size ? ": " : ".", STR_ARG(cause));
+    return file_write(arena, failure_path(arena, check->box), str_of(note));
+}
+
 static Error *compile(const Check *check, Str *messages) {
     Arena *arena = check->arena;
     const char *compiler = launch_path(arena, check->target, check->box, check->compiler);
@@ -66,7 +96,7 @@ static Error *compile(const Check *check, Str *messages) {
     TRY(box_run(check->box, arena, &command, STR(""), (RunLimits){compiler_seconds, OUTPUT_LIMIT},
                 &finished));
     *messages = finished.output;
-    return NULL;
+    return record_failure(check, &finished);
 }
 
 // What the unedited project gives. It is asked for only when there are errors, and only once.
