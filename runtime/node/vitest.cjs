@@ -169,7 +169,14 @@ function plainRunner(Base, events) {
         else events.skip(String(waiting.get(test)), test.result?.note);
         waiting.delete(test);
       }
+      // Here Vitest 5 fails a file for obsolete snapshots, if it may write none. It exempts those of
+      // skipped tests. Those that a failed test did not reach are no second failure.
+      const known = suite.result?.errors?.length ?? 0;
+      for (const test of suite === suite.file ? testsOf(suite) : [])
+        if (test.result?.state !== 'pass') test.mode = 'skip';
       await super.onAfterRunSuite?.(suite);
+      const added = suite.result?.errors?.[known];
+      if (added) events.fail(newNamer()(keyOfFile(suite.file.filepath), ['obsolete snapshots']), added);
     }
 
     /** @param {any[]} files */

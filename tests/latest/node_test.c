@@ -72,11 +72,32 @@ static void node_strips_types_and_leaves_enums_to_a_compiler(void **state) {
     assert_contains(darn_field(ran.json, "/error/hint"), "npm install --save-dev typescript");
 }
 
+static void obsolete_snapshots_fail_their_file_as_in_vitest(void **state) {
+    project_link_modules(*state);
+    put(*state, "package.json", "{\"scripts\": {\"test\": \"CI=1 vitest --globals\"}}");
+    put(*state, "ages.js", "export function isAdult(age) {\n  return age > 18;\n}\n");
+    put(*state, "a.test.js",
+        "import { isAdult } from './ages.js';\n"
+        "test('18', () => { expect(isAdult(18)).toBe(true); expect(1).toMatchSnapshot(); });\n"
+        "test('others', () => expect([17, 19].map(isAdult)).toEqual([false, true]));\n");
+    put(*state, "__snapshots__/a.test.js.snap", "exports[`18 1`] = `1`;\n");
+    assert_field(darn(*state, "check", "--json").json, "/results/0/failed_tests",
+                 "[\"a.test.js > 18\"]");
+    put(*state, "__snapshots__/a.test.js.snap",
+        "exports[`18 1`] = `1`;\nexports[`gone 1`] = `2`;\n");
+    Ran ran = darn(*state, FIX, "--budget", "40");
+    assert_field(ran.json, "/baseline/failing",
+                 "[\"a.test.js > 18\",\"a.test.js > obsolete snapshots\"]");
+    assert_field(ran.json, "/status", "partial");
+    assert_contains(darn_field(ran.json, "/patches/0/diff"), "age >= 18");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(the_worker_has_the_members_of_node_test),
         test_in_folder(an_expected_failure_that_passes_gets_no_patch),
         test_in_folder(typescript_compiles_a_subject_whatever_its_configuration_emits),
+        test_in_folder(obsolete_snapshots_fail_their_file_as_in_vitest),
         test_in_folder(node_strips_types_and_leaves_enums_to_a_compiler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
