@@ -159,6 +159,9 @@ def print_scores(scores: list[Score]) -> None:
     print("\nRight, by label: " + ", ".join(
         f"{label} {labels[label, True]} of {labels[label, True] + labels[label, False]}"
         for label in ("strong", "fair", "weak")))
+    in_c = [item for item in scores if item.bug.language == "c" and item.has_started]
+    print(f"C bugs that fell back to rebuilding: "
+          f"{sum(bool(item.result.get('rebuilt')) for item in in_c)} of {len(in_c)} started")
 
 
 def print_bugs(scores: list[Score]) -> None:
