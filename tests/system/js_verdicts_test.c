@@ -2,6 +2,7 @@
 #include "os/file.h"
 #include "support/darn.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define FIX "fix", "--json", "--jobs", "1", "--top", "1", "--first"
@@ -146,6 +147,13 @@ static void steps_may_write_a_file_and_judge_it(void **state) {
     assert_field(ran.json, "/results/0/failed_tests", "[\"package.json > test -s absent\"]");
     assert_contains(ran.output, "were not run: `test -f ages.js`");
     assert_status(darn(*state, "check", "--test", "diff got"), 0);
+
+    put_script(*state, "node --test a.test.js && node show.js | diff - expected");
+    assert_status(darn(*state, "check"), 0);
+    put(*state, "expected", "false\n");
+    ran = darn(*state, "check", "--json");
+    assert_field(ran.json, "/results/0/failed_tests", "[\"package.json > node show.js\"]");
+    assert_null(strstr(ran.output, "were not run"));
 }
 
 int main(void) {

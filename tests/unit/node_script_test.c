@@ -159,6 +159,7 @@ static void sorts_the_other_steps(void **state) {
         {"mocha && node a.js || node b.js", "-node a.js;-node b.js;"},
         {"node server.js & mocha", "-node server.js;"},
         {"mocha && tape t.js | tap-spec", "+tape t.js;-tap-spec;"},
+        {"mocha && node test/format.js && node format.js", "+node test/format.js;-node format.js;"},
         {"tsc && mocha", "=tsc;"},
         {"tsc -w & mocha", "-tsc -w;"},
         {"tsc && jest && tsc --noEmit", "-tsc;-tsc --noEmit;"},

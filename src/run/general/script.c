@@ -15,29 +15,18 @@ static TestCommand command_in(Arena *arena, const char *text, const char *folder
                              folder);
 }
 
-// As in `| tap-spec`, which only shows the report in another way.
-static bool is_formatted(const ScriptStep *step) {
-    const char *pipe = strchr(step->tail, '|');
-    Str rest = str_of(pipe ? pipe + 1 : "");
-    Str program = {0};
-    while (str_next_word(&rest, &program) && str_is(program, "npx"))
-        continue;
-    return step->is_piped &&
-           (!pipe || str_contains(program, STR("tap")) || str_is_one_of(program, "faucet tee cat"));
-}
-
 // What a harness prints is its report, wherever the script sends it. Other output may be judged by
 // what follows.
 static TestCommand command_of_step(Arena *arena, const ScriptStep *step) {
     TestCommand command = command_in(arena, step->command, step->folder);
-    if (str_trim(str_of(step->tail)).size && !command.calls_harness && !is_formatted(step))
+    if (str_trim(str_of(step->tail)).size && !command.calls_harness && !step_is_formatted(step))
         command = command_from_text(
             arena,
             str_terminated(arena,
                            str_trim(str_of(format(arena, "%s%s", step->command, step->tail)))),
             step->folder);
     command.preamble = step->preamble;
-    command.is_piped = is_formatted(step);
+    command.is_piped = step_is_formatted(step);
     return command;
 }
 

@@ -117,12 +117,15 @@ ScriptEffect program_effect(Words command, bool is_in_build) {
                : EFFECT_NONE;
 }
 
-bool program_may_be_test(Words command) {
+bool program_may_be_test(Arena *arena, Words command) {
     Word first = from_subject(command).items[0];
     const char *const known[] = {compilers, bundlers,   removers,   copiers,
                                  judges,    "vite cat", shell_words};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (word_is_program(first, known[i]))
             return false;
-    return !name_means_other_work(str_of(path_name(first.text.data)));
+    // test/format.js tests formatting, where scripts/format.js does it.
+    const char *folder = path_name(path_folder(arena, first.text.data));
+    return str_is_one_of(str_of(folder), "test tests spec") ||
+           !name_means_other_work(str_of(path_name(first.text.data)));
 }

@@ -17,7 +17,7 @@ bool program_runs_jest(Arena *arena, const char *path);
 bool program_compiles(Words command);
 // With `is_in_build`, a command that is not known is taken to build.
 ScriptEffect program_effect(Words command, bool is_in_build);
-bool program_may_be_test(Words command);
+bool program_may_be_test(Arena *arena, Words command);
 
 // These take the name of a script or of a file.
 bool name_means_build(Str name);

@@ -78,7 +78,8 @@ static void add_step(Reader *reader, Words words, bool may_be_test, ScriptEffect
 }
 
 static void add_other_command(Reader *reader, Words words) {
-    add_step(reader, words, program_may_be_test(words), program_effect(words, reader->is_in_build));
+    add_step(reader, words, program_may_be_test(reader->arena, words),
+             program_effect(words, reader->is_in_build));
 }
 
 static void add_invocation(Reader *reader, const Framework *framework, const char *node_flags,

@@ -7,12 +7,33 @@
 
 enum { OUTPUT_LIMIT = 64 << 20 };
 
+bool step_is_formatted(const ScriptStep *step) {
+    const char *pipe = strchr(step->tail, '|');
+    Str rest = str_of(pipe ? pipe + 1 : "");
+    Str program = {0};
+    while (str_next_word(&rest, &program) && str_is(program, "npx"))
+        continue;
+    return step->is_piped &&
+           (!pipe || str_contains(program, STR("tap")) || str_is_one_of(program, "faucet tee cat"));
+}
+
+// The pipes and redirections that run with a test. They may judge its output, or keep it for a
+// later step.
+static const char *kept_tail(const ScriptStep *step) {
+    return step_is_formatted(step) ? "" : step->tail;
+}
+
 const char *steps_note(Arena *arena, const TestScript *script) {
     Buffer list = {.arena = arena};
     Map named = {0};
-    array_each (step, &script->steps)
-        if (step->kind == STEP_LEFT_OUT && map_add(arena, &named, str_of(step->command)))
+    const char *tail = "";
+    array_each (step, &script->steps) {
+        if (step->kind == STEP_TEST)
+            tail = kept_tail(step);
+        if (step->kind == STEP_LEFT_OUT && !strstr(tail, step->command) &&
+            map_add(arena, &named, str_of(step->command)))
             buffer_format(&list, "%s`%s`", list.size ? ", " : "", step->command);
+    }
     return list.size ? format(arena, "These steps of the test script were not run: %s.",
                               buffer_str(&list).data)
                      : NULL;
@@ -55,11 +76,10 @@ Error *steps_run(Arena *arena, const Target *target, Box *box, const PlainRun *r
             continue;
         Probe probe = probe_of(arena, target, step, &names);
         bool wanted = is_wanted(target, run, &probe);
-        // A later step may read what this one sends to a file.
-        const char *redirection = strchr(step->tail, '|') ? "" : step->tail;
-        if (step->is_early != are_early || !(wanted || are_early || strchr(redirection, '>')))
+        const char *tail = kept_tail(step);
+        if (step->is_early != are_early || !(wanted || are_early || strchr(tail, '>')))
             continue;
-        const char *text = format(arena, "%s%s%s", step->preamble, step->command, redirection);
+        const char *text = format(arena, "%s%s%s", step->preamble, step->command, tail);
         Command command = {.arguments = launch_shell(arena, target, box, step->folder, text)};
         array_push(arena, &command.environment, "NODE_TEST_CONTEXT");
         Finished finished;

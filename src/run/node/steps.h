@@ -4,6 +4,9 @@
 
 #include "run/node/framework.h"
 
+// Whether its output goes to a program such as tap-spec, which only shows it in another way.
+bool step_is_formatted(const ScriptStep *step);
+
 // Names the steps that are no tests; NULL when there are none.
 const char *steps_note(Arena *arena, const TestScript *script);
 
