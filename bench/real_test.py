@@ -112,7 +112,7 @@ class RealTest(unittest.TestCase):
                            ("passed_tests", ["a", "b", "b #2", "d"])):
             changed = {**agreed, key: names}
             self.assertEqual(len(list(differences(own, changed, "javascript"))), 1, changed)
-        odd = {**agreed, "passed_tests": ["a b"]}
+        odd = agreed | {"passed_tests": ["a b"]}
         self.assertEqual(list(differences(TestRun(0, passed=["a\x01b"]), odd, "javascript")), [])
         failed = agreed | {"failed_tests": ["a"]}
         self.assertEqual(len(list(differences(TestRun(0), failed, "c"))), 1)

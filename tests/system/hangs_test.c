@@ -30,9 +30,9 @@ static void assert_loops(Flags flags, const char *input_format, const char *expe
     assert_ok(loops_find_endless(&lab, arena, (Sources){0}, probes, &findings));
     Buffer found = {.arena = arena};
     for (size_t i = 0; i < probes.count; i++)
-        buffer_add_byte(&found, findings[i].is_endless      ? 'E'
-                                : findings[i].seems_endless ? 'S'
-                                                            : '-');
+        buffer_add_string(&found, findings[i].is_endless      ? "E"
+                                  : findings[i].seems_endless ? "S"
+                                                              : "-");
     lab_close(&lab);
     stop_close(stop);
     assert_string_equal(buffer_str(&found).data, expected);
