@@ -43,7 +43,7 @@ def read_words(path: str) -> list[bytes]:
 
 
 class Stopwatch:
-    """Leaves out the time that a process waits for a core, as src/os/lag.h does."""
+    """Leaves out the time that a process waits for a core, as src/sandbox/lag.h does."""
 
     def __init__(self, process: int) -> None:
         self.process = process

@@ -1,4 +1,4 @@
-#include "lsp/lsp.h"
+#include "serve/lsp/lsp.h"
 #include "cli/commands.h"
 #include "os/file.h"
 

@@ -1,4 +1,4 @@
-#include "lsp/replay.h"
+#include "serve/lsp/replay.h"
 #include "cli/commands.h"
 #include "os/file.h"
 #include "report/field.h"

@@ -3,8 +3,8 @@
 
 #include "engine/appraisal.h"
 #include "oracle/set_aside.h"
-#include "os/box.h"
 #include "project/config.h"
+#include "sandbox/box.h"
 #include "text/source.h"
 
 typedef struct {

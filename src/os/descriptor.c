@@ -1,7 +1,5 @@
 #include "os/descriptor.h"
 
-#include "os/bounds.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-// File descriptors, for the use of src/os. Nothing here allocates, so all of it is safe after fork.
+// File descriptors, for src/os and src/sandbox. Nothing here allocates, so it is safe after fork.
 #pragma once
 
 #include "base/str.h"
@@ -30,6 +30,8 @@ typedef struct {
 
 // The next name other than "." and "..", or NULL. It lasts until the next call.
 const char *listing_next(Listing *listing);
+
+enum { LEAST_ENTRY = 4 << 10 }; // the bytes that a file or folder counts as, however small
 
 // The bytes that a file, or a folder with all in it, takes on disk.
 uint64_t disk_used_by(const char *path);

@@ -1,8 +1,8 @@
 // The `allow` section of darn.yml.
 #pragma once
 
-#include "os/permits.h"
 #include "project/settings.h"
+#include "sandbox/permits.h"
 
 // `root` is the project's, which stays out of reach whatever is allowed.
 MUST_CHECK Error *allowance_read(Arena *arena, const Allowance *allowance, const char *root,

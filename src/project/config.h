@@ -1,8 +1,8 @@
 // What the user asked for: darn.yml, with the flags laid over it.
 #pragma once
 
-#include "os/permits.h"
 #include "project/specification.h"
+#include "sandbox/permits.h"
 
 typedef enum { COMPARE_LINES, COMPARE_EXACT, COMPARE_TOKENS } CompareMode;
 typedef enum { ORDER_ADAPTIVE, ORDER_VIOLATIONS, ORDER_PATHS, ORDER_LISTED } RelationOrder;

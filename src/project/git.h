@@ -1,7 +1,7 @@
 // Running git's plumbing on a project's repository. It writes nothing there, and fetches nothing.
 #pragma once
 
-#include "os/box.h"
+#include "sandbox/box.h"
 
 typedef struct {
     Arena *arena;

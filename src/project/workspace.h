@@ -1,7 +1,7 @@
 // The scratch space of one job: a private folder, and a box for each lane of work.
 #pragma once
 
-#include "os/box.h"
+#include "sandbox/box.h"
 
 // Set to 1, it lets commands run where nothing protects the files outside their box.
 #define UNCONFINED_VARIABLE "DARN_UNCONFINED"

@@ -4,8 +4,8 @@
 
 #include "lang/compilation.h"
 #include "lang/switchboard.h"
-#include "os/inventory.h"
 #include "project/config.h"
+#include "sandbox/inventory.h"
 
 enum { SOURCE_SIZE_LIMIT = 16 << 20 };
 

@@ -1,7 +1,7 @@
 // Building and running C under AddressSanitizer and UndefinedBehaviorSanitizer.
 #pragma once
 
-#include "os/box.h"
+#include "sandbox/box.h"
 
 // The compiler's flags, with `between` after each but the last.
 #define SANITIZER_FLAGS(between)                                                                   \

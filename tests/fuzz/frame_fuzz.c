@@ -1,6 +1,6 @@
 // The input is what an editor writes to the language server.
 #include "fuzz/fuzz.h"
-#include "lsp/frame.h"
+#include "serve/rpc/frame.h"
 
 enum { LIMIT = 1000 };
 

@@ -1,9 +1,9 @@
 #include "support/editor.h"
 
-#include "lsp/uri.h"
 #include "os/descriptor.h"
 #include "os/file.h"
 #include "os/wait.h"
+#include "serve/lsp/uri.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 // returned lives until the test program ends.
 #pragma once
 
-#include "lsp/frame.h"
 #include "report/field.h"
+#include "serve/rpc/frame.h"
 #include "support/darn.h"
 
 #include <sys/types.h>

@@ -1,9 +1,9 @@
 // Whatever befalls darn, it gives a right result or a clear error, harms nothing and leaves
 // nothing. The argument `all` makes the seeded samples of faults and kills larger.
 #include "base/random.h"
-#include "os/family.h"
 #include "os/file.h"
 #include "os/kernel.h"
+#include "sandbox/process_tree.h"
 #include "support/faults.h"
 #include "support/ordeal.h"
 

@@ -1,5 +1,5 @@
 #include "os/file.h"
-#include "os/obstacle.h"
+#include "sandbox/obstacle.h"
 #include "support/boxes.h"
 
 #include <unistd.h>

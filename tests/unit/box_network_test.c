@@ -1,6 +1,6 @@
 // Commands aim only at listeners that these tests have started. The client is this program itself.
 #include "os/file.h"
-#include "os/listener.h"
+#include "sandbox/listener.h"
 #include "support/boxes.h"
 #include "support/server.h"
 

@@ -1,6 +1,6 @@
-#include "os/bounds.h"
-#include "os/copy.h"
 #include "os/file.h"
+#include "sandbox/bounds.h"
+#include "sandbox/copy.h"
 #include "support/boxes.h"
 
 #include <fcntl.h>

@@ -1,12 +1,12 @@
 // The parts of the language server that need no client: frames, positions, URIs, settings, roots.
 #include "base/random.h"
-#include "lsp/frame.h"
-#include "lsp/position.h"
-#include "lsp/preferences.h"
-#include "lsp/root.h"
-#include "lsp/uri.h"
 #include "os/file.h"
 #include "report/field.h"
+#include "serve/lsp/position.h"
+#include "serve/lsp/preferences.h"
+#include "serve/lsp/root.h"
+#include "serve/lsp/uri.h"
+#include "serve/rpc/frame.h"
 #include "support/expect.h"
 
 #include <math.h>

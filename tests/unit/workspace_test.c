@@ -1,6 +1,6 @@
-#include "os/family.h"
 #include "os/file.h"
-#include "os/obstacle.h"
+#include "sandbox/obstacle.h"
+#include "sandbox/process_tree.h"
 #include "support/boxes.h"
 #include "support/expect.h"
 

@@ -1,7 +1,7 @@
 // The check of a patch's types, which is the `object` of the runners for JavaScript.
 #pragma once
 
-#include "os/box.h"
+#include "sandbox/box.h"
 
 // A sentence for the user if tsc itself has failed on a patch in this box; otherwise NULL.
 const char *type_check_failure(Arena *arena, const Box *box);

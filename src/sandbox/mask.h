@@ -1,0 +1,12 @@
+// A layer that lies between the project and an overlay's writes, and leaves out what is hidden.
+#pragma once
+
+#include "sandbox/hidden_paths.h"
+
+#define LAYER_MASK "mask"
+
+// Whether a mask can do for these veils, which are all inside the project: it shows only files.
+bool mask_can_hide(const Veils *veils);
+// Makes LAYER_MASK in the current folder. `opaque` is the attribute by which the overlay knows a
+// folder that covers those below it. It does not allocate.
+bool mask_make(const Veils *veils, const char *root, const char *opaque);

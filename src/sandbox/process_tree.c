@@ -1,0 +1,50 @@
+#include "sandbox/process_tree.h"
+
+#include "os/descriptor.h"
+#include "os/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// Each generation takes two descriptors and some stack.
+enum { MOST_GENERATIONS = 200 };
+
+bool family_is_known(void) {
+    return access("/proc/thread-self/children", R_OK) == 0 || (errno != ENOENT && errno != EACCES);
+}
+
+bool family_visit_children(pid_t parent, FamilyVisit *visit, void *context) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", parent);
+    Listing threads = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    bool goes_on = true;
+    for (const char *thread; goes_on && (thread = listing_next(&threads));) {
+        Pieces children;
+        pieces_open(&children, "%s/%s/children", path, thread);
+        for (const char *child; goes_on && (child = pieces_next(&children, ' '));) {
+            pid_t process = (pid_t)strtol(child, NULL, 10);
+            goes_on = process <= 0 || visit(context, process);
+        }
+        descriptor_close(&children.file);
+    }
+    descriptor_close(&threads.folder);
+    return goes_on;
+}
+
+typedef struct {
+    FamilyVisit *visit;
+    void *context;
+    size_t generation;
+} Descent;
+
+static bool descend(void *context, pid_t process) {
+    Descent next = *(Descent *)context;
+    return next.visit(next.context, process) && ++next.generation < MOST_GENERATIONS &&
+           family_visit_children(process, descend, &next);
+}
+
+bool family_visit(pid_t head, FamilyVisit *visit, void *context) {
+    return descend(&(Descent){visit, context}, head);
+}

@@ -1,0 +1,216 @@
+// A thread could change an address after it has been judged. That takes malice, which a box does
+// not guard against.
+#include "sandbox/syscall_filter.h"
+
+#include "os/descriptor.h"
+#include "os/file.h"
+#include "os/kernel.h"
+#include "sandbox/denied_calls.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/audit.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+// All of these are little-endian, and have no socketcall.
+#if defined(__x86_64__) && defined(__LP64__)
+#define ARCHITECTURE AUDIT_ARCH_X86_64
+#elif defined(__AARCH64EL__)
+#define ARCHITECTURE AUDIT_ARCH_AARCH64
+#elif defined(__riscv) && defined(__LP64__)
+#define ARCHITECTURE AUDIT_ARCH_RISCV64
+#else
+#define ARCHITECTURE 0
+#endif
+
+enum { WAIT_UNINTERRUPTED = 1 << 5 }; // SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, of Linux 5.19
+// SECCOMP_IOCTL_NOTIF_SET_FLAGS and SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP, of Linux 6.6.
+#define SET_LISTENER_FLAGS SECCOMP_IOW(4, __u64)
+enum { WAKE_ON_SAME_CORE = 1 };
+
+static const char *name_services[] = {"/run/nscd", "/run/systemd/userdb", "/var/lib/sss/pipes"};
+const Strings gate_name_services = {name_services, COUNT_OF(name_services)};
+
+int gate_enter(const Launch *launch) {
+    const uint32_t allow = SECCOMP_RET_ALLOW;
+    const uint32_t judge = SECCOMP_RET_USER_NOTIF;
+    const struct sock_filter always[] = {
+        GATE_LOAD(arch),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0),
+        GATE_ANSWER(allow),
+        GATE_LOAD(nr),
+        GATE_FOR_CALL(SYS_connect, 2, BPF_JEQ, 0, allow, judge),
+        GATE_FOR_CALL(SYS_sendto, 5, BPF_JEQ, 0, allow, judge),
+        GATE_FOR_CALL(SYS_sendmmsg, 2, BPF_JEQ, 0, allow, judge),
+        GATE_FOR_CALL(SYS_sendmsg, 2, BPF_JSET, MSG_EOR, allow, judge),
+        // -1 is what a failed fork returns, and to kill it means every process of the user.
+        GATE_FOR_CALL(SYS_kill, 0, BPF_JEQ, UINT32_MAX, SECCOMP_RET_ERRNO | EPERM, allow),
+    };
+    struct sock_filter steps[GATE_MOST_STEPS];
+    memcpy(steps, always, sizeof always);
+    size_t count = COUNT_OF(always);
+    if (launch && launch->is_heard)
+        count += gate_calls_filter(launch, steps + count);
+    steps[count++] = (struct sock_filter)GATE_ANSWER(allow);
+    struct sock_fprog program = {(unsigned short)count, steps};
+    // Without SPEC_ALLOW, older kernels slow a filtered process with defences against Spectre.
+    unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
+                          (kernel_is_at_least(5, 19) ? WAIT_UNINTERRUPTED : 0U);
+    int requests = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+    if (requests >= 0)
+        ioctl(requests, SET_LISTENER_FLAGS, (unsigned long)WAKE_ON_SAME_CORE);
+    return requests;
+}
+
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+bool gate_is_possible(void) {
+    // Before 5.5 the filter is taken, but a call that it holds cannot be let through.
+    if (!ARCHITECTURE || !kernel_is_at_least(5, 5))
+        return false;
+    volatile bool is_possible = false;
+    pid_t child = vfork();
+    if (child == 0) {
+        is_possible = gate_enter(NULL) >= 0;
+        _exit(EXIT_SUCCESS);
+    }
+    // For want of a process nothing is known, and no command may start without its gate.
+    return child < 0 || (process_wait(child) && is_possible);
+}
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+
+static void note(const Gate *gate, const Address *address, bool is_refused) {
+    attempts_add_address(&gate->incidents->attempts,
+                         is_refused ? ATTEMPT_REFUSED : ATTEMPT_UNANSWERED, address);
+}
+
+// False unless a socket is there.
+static bool resolve(pid_t process, const char *path, char resolved[PATH_MAX]) {
+    snprintf(resolved, PATH_MAX, "/proc/%d/%s/%s", process, *path == '/' ? "root" : "cwd", path);
+    errno = 0;
+    int file = open(resolved, O_PATH | O_CLOEXEC);
+    struct stat status;
+    ssize_t size = file >= 0 && fstat(file, &status) == 0 && S_ISSOCK(status.st_mode)
+                       ? readlink(descriptor_path(file).text, resolved, PATH_MAX - 1)
+                       : 0;
+    descriptor_close(&file);
+    resolved[MAX(size, 0)] = '\0';
+    return size > 0;
+}
+
+// This and each judge return the errno with which to refuse, or 0. A call that cannot be judged
+// because it is wrong in itself is left to the kernel.
+static int own_failure(void) {
+    return errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO ? errno : 0;
+}
+
+static int judge_file(const Gate *gate, pid_t process, const Address *address) {
+    const Layout *layout = gate->layout;
+    char path[PATH_MAX];
+    if (!resolve(process, address->file.sun_path, path))
+        return own_failure();
+    if (path_beneath(layout->scratch, path) || path_beneath_any(layout->permits.sockets, path) ||
+        path_beneath_any(layout->permits.writes, path) ||
+        path_beneath_any(gate_name_services, path) ||
+        (gate->mounts->covers_shm && path_beneath("/dev/shm", path)))
+        return 0;
+    bool is_covered = mounts_cover(gate->mounts, path);
+    Address resolved = {.file.sun_family = AF_UNIX};
+    size_t size = strlen(path);
+    if (size <= sizeof resolved.file.sun_path)
+        memcpy(resolved.file.sun_path, path, size);
+    note(gate, *resolved.file.sun_path ? &resolved : address, !is_covered);
+    return is_covered ? 0 : EACCES;
+}
+
+static int judge_local(const Gate *gate, const Address *address) {
+    if (gate->incidents->has_own_network) {
+        if (gate->incidents->is_heard && listener_at(address) == LISTENER_NONE)
+            note(gate, address, false);
+        return 0;
+    }
+    if (listener_at(address) != LISTENER_FOREIGN)
+        return 0;
+    note(gate, address, true);
+    return ECONNREFUSED;
+}
+
+static bool copy_from(pid_t process, uint64_t from, void *to, size_t size) {
+    return gate_read(process, from, to, size) == (ssize_t)size;
+}
+
+static bool is_datagram(const struct seccomp_notif *request) {
+    char path[64];
+    char protocol[32] = "";
+    snprintf(path, sizeof path, "/proc/%u/fd/%d", request->pid, (int)request->data.args[0]);
+    getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1);
+    return str_starts_with(str_of(protocol), STR("UDP"));
+}
+
+static int judge(const Gate *gate, const struct seccomp_notif *request, uint64_t at,
+                 uint64_t size) {
+    pid_t process = (pid_t)request->pid;
+    Address address = {.bytes = {0}};
+    if (!at || (uint32_t)size == 0)
+        return 0;
+    if (!copy_from(process, at, &address, MIN((uint32_t)size, sizeof address.file)))
+        return own_failure();
+    bool is_unix = address.any.sa_family == AF_UNIX;
+    if (is_unix && *address.file.sun_path)
+        return judge_file(gate, process, &address);
+    if (gate->layout->permits.network || !(is_unix || address_is_internet(&address)))
+        return 0;
+    address.is_datagram = is_datagram(request);
+    if (is_unix || address_is_local(&address))
+        return judge_local(gate, &address);
+    note(gate, &address, true);
+    return ENETUNREACH;
+}
+
+static int judge_messages(const Gate *gate, const struct seccomp_notif *request, size_t count) {
+    int refusal = 0;
+    struct msghdr message;
+    for (size_t i = 0; i < count && !refusal; i++)
+        refusal = copy_from((pid_t)request->pid, request->data.args[1] + i * sizeof(struct mmsghdr),
+                            &message, sizeof message)
+                      ? judge(gate, request, (uintptr_t)message.msg_name, message.msg_namelen)
+                      : own_failure();
+    return refusal;
+}
+
+static int judge_call(const Gate *gate, const struct seccomp_notif *request) {
+    const __u64 *arguments = request->data.args;
+    switch (request->data.nr) {
+    case SYS_connect: return judge(gate, request, arguments[1], arguments[2]);
+    case SYS_sendto: return judge(gate, request, arguments[4], arguments[5]);
+    case SYS_sendmsg: return judge_messages(gate, request, 1);
+    case SYS_sendmmsg:
+        return judge_messages(gate, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
+    default: gate_calls_record(gate, request); return 0;
+    }
+}
+
+void gate_serve(Gate *gate, short events) {
+    if (!(events & POLLIN)) {
+        descriptor_close(&gate->requests);
+        return;
+    }
+    struct seccomp_notif request = {0};
+    if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
+        return;
+    int refusal = judge_call(gate, &request);
+    struct seccomp_notif_resp response = {
+        .id = request.id,
+        .error = -refusal,
+        .flags = refusal ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    // Unanswered, the command would wait for ever. ENOENT says that it has stopped waiting.
+    if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno != ENOENT)
+        ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
+}

@@ -1,0 +1,226 @@
+// The start and the end of a connection, and the workspace's settings and folders.
+#include "os/file.h"
+#include "serve/lsp/root.h"
+#include "serve/lsp/server.h"
+#include "serve/lsp/uri.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SYNC_INCREMENTAL = 2 };
+// How long the first run waits for a client that was asked for its settings.
+static const double SETTINGS_SECONDS = 2;
+
+static Columns choose_columns(Json *capabilities) {
+    Jsons offered = field_items(capabilities, "general.positionEncodings");
+    array_each (name, &offered)
+        for (Columns columns = 0; columns < COLUMNS_COUNT; columns++)
+            if (field_is(*name, "", columns_names[columns]))
+                return columns;
+    return COLUMNS_UTF16;
+}
+
+// A client in another container names a process that cannot be seen from here.
+static Client read_client(Json *params, int64_t known_process) {
+    Json *can = field(params, "capabilities");
+    int64_t process = field_whole(params, "processId", 0);
+    return (Client){
+        .columns = choose_columns(can),
+        .process = channel_peer_is_alive(process) ? process : known_process,
+        .has_configuration = field_flag(can, "workspace.configuration"),
+        .has_progress = field_flag(can, "window.workDoneProgress"),
+        .has_status = field_flag(can, "experimental.darnStatus"),
+        .has_markdown =
+            field_is(field_first(can, "textDocument.hover.contentFormat"), "", "markdown"),
+        .has_versioned_edits = field_flag(can, "workspace.workspaceEdit.documentChanges"),
+        .has_action_literals =
+            field_is_map(can, "textDocument.codeAction.codeActionLiteralSupport"),
+        .applies_edits = field_flag(can, "workspace.applyEdit"),
+        .has_related_information =
+            field_flag(can, "textDocument.publishDiagnostics.relatedInformation"),
+        .registers_watchers =
+            field_flag(can, "workspace.didChangeWatchedFiles.dynamicRegistration"),
+        .registers_configuration =
+            field_flag(can, "workspace.didChangeConfiguration.dynamicRegistration"),
+        .initial_settings =
+            field_share(preferences_section(field(params, "initializationOptions"))),
+    };
+}
+
+static void add_folder(Server *server, const char *uri) {
+    const char *path = uri_resolve(server->arena, uri);
+    if (!path || !file_is_folder(path))
+        return;
+    array_push(server->arena, &server->folders, path);
+    if (root_config(server->turn, path))
+        project_at(server, path, uri, path);
+}
+
+static void read_folders(Server *server, Json *params) {
+    if (server->options->root) {
+        add_folder(server, uri_from_path(server->turn, server->options->root));
+        return;
+    }
+    Jsons folders = field_items(params, "workspaceFolders");
+    array_each (folder, &folders)
+        add_folder(server, field_text(*folder, "uri"));
+    const char *old_root = field_text(params, "rootPath");
+    if (server->folders.count == 0)
+        add_folder(server, field_text(params, "rootUri"));
+    if (server->folders.count == 0 && old_root)
+        add_folder(server, uri_from_path(server->turn, old_root));
+    if (server->folders.count == 0 && server->options->folder)
+        add_folder(server, uri_from_path(server->turn, server->options->folder));
+}
+
+static Json *list_of(Json *item) {
+    Json *list = json_list();
+    json_append(list, item);
+    return list;
+}
+
+static Json *capabilities(const Server *server) {
+    Json *sync = json_with("openClose", json_flag(true));
+    json_put(sync, "change", json_count(SYNC_INCREMENTAL));
+    json_put(sync, "save", json_with("includeText", json_flag(true)));
+    Json *folders = json_with("supported", json_flag(true));
+    json_put(folders, "changeNotifications", json_flag(true));
+
+    Json *json = json_with("positionEncoding", json_text(columns_names[server->client.columns]));
+    json_put(json, "textDocumentSync", sync);
+    json_put(json, "codeActionProvider",
+             server->client.has_action_literals
+                 ? json_with("codeActionKinds", list_of(json_text("quickfix")))
+                 : json_flag(true));
+    json_put(json, "hoverProvider", json_flag(true));
+    json_put(json, "executeCommandProvider",
+             json_with("commands", commands_names(&server->client)));
+    json_put(json, "workspace", json_with("workspaceFolders", folders));
+    return json;
+}
+
+static void apply_settings(Server *server) {
+    Buffer complaints = {.arena = server->turn};
+    Preferences before = server->preferences;
+    server->preferences = preferences_read(server->client.initial_settings,
+                                           server->client.current_settings, &complaints);
+    if (complaints.size)
+        rpc_show(server, MESSAGE_WARNING, "%s", buffer_str(&complaints).data);
+    array_each (project, &server->projects) {
+        if (server->preferences.trigger != before.trigger)
+            (*project)->idle_at = INFINITY;
+        if (server->preferences.refresh_seconds != before.refresh_seconds && (*project)->session)
+            (*project)->refresh_at = clock_now() + server->preferences.refresh_seconds;
+    }
+}
+
+const char *handle_initialize(Server *server, Json *params, Json **result) {
+    if (!field_is_map(params, ""))
+        return "`params` must be an object";
+    server->phase = PHASE_SERVING;
+    server->client = read_client(params, server->client.process);
+    apply_settings(server);
+    log_connected(server, field(params, "clientInfo"));
+    read_folders(server, params);
+    Json *about = json_with("name", json_text("darn"));
+    json_put(about, "version", json_text(DARN_VERSION));
+    *result = json_with("capabilities", capabilities(server));
+    json_put(*result, "serverInfo", about);
+    return NULL;
+}
+
+static void register_for(Server *server, const char *method, Json *options) {
+    Json *registration = json_with("id", json_text(method));
+    json_put(registration, "method", json_text(method));
+    json_put(registration, "registerOptions", options);
+    rpc_ask(server, "registration", "client/registerCapability",
+            json_with("registrations", list_of(registration)));
+}
+
+static void ask_for_settings(Server *server) {
+    if (!server->client.has_configuration)
+        return;
+    rpc_ask(server, "settings", "workspace/configuration",
+            json_with("items", list_of(json_with("section", json_text("darn")))));
+    server->settings_due = clock_now() + SETTINGS_SECONDS;
+}
+
+const char *handle_initialized(Server *server, Json *params, Json **result) {
+    (void)params;
+    (void)result;
+    ask_for_settings(server);
+    if (server->client.registers_configuration)
+        register_for(server, "workspace/didChangeConfiguration",
+                     json_with("section", json_text("darn")));
+    if (server->client.registers_watchers) {
+        Json *watcher = json_with("globPattern", json_text(root_watch_pattern(server->turn)));
+        register_for(server, "workspace/didChangeWatchedFiles",
+                     json_with("watchers", list_of(watcher)));
+    }
+    return NULL;
+}
+
+static void take_section(Server *server, Json *section) {
+    field_release(server->client.current_settings);
+    server->client.current_settings = field_share(section);
+    apply_settings(server);
+}
+
+void lifecycle_take_settings(Server *server, Json *result) {
+    server->settings_due = 0;
+    if (field_is_map(field_first(result, ""), ""))
+        take_section(server, field_first(result, ""));
+}
+
+const char *handle_configuration(Server *server, Json *params, Json **result) {
+    (void)result;
+    Json *section = preferences_section(field(params, "settings"));
+    if (section)
+        take_section(server, section);
+    else
+        ask_for_settings(server);
+    return NULL;
+}
+
+static void remove_folder(Server *server, const char *uri) {
+    const char *path = uri_resolve(server->turn, uri);
+    if (!path)
+        return;
+    size_t kept = 0;
+    array_each (folder, &server->folders)
+        if (strcmp(*folder, path) != 0)
+            server->folders.items[kept++] = *folder;
+    server->folders.count = kept;
+    server->has_had_folders = true;
+}
+
+const char *handle_folders(Server *server, Json *params, Json **result) {
+    (void)result;
+    if (server->options->root)
+        return NULL;
+    Jsons removed = field_items(params, "event.removed");
+    array_each (folder, &removed)
+        remove_folder(server, field_text(*folder, "uri"));
+    Jsons added = field_items(params, "event.added");
+    array_each (folder, &added)
+        add_folder(server, field_text(*folder, "uri"));
+    documents_reassign(server);
+    array_each (project, &server->projects) {
+        bool is_inside = false;
+        array_each (folder, &server->folders)
+            is_inside |= path_beneath(*folder, (*project)->root) != NULL;
+        if (!is_inside && !project_has_documents(server, *project)) {
+            held_replace(&(*project)->held_problem, NULL);
+            project_rest(server, *project);
+        }
+    }
+    return NULL;
+}
+
+const char *handle_shutdown(Server *server, Json *params, Json **result) {
+    (void)params;
+    (void)result;
+    projects_sweep(server, true);
+    server->phase = PHASE_SHUT_DOWN;
+    return NULL;
+}

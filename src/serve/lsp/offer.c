@@ -1,0 +1,215 @@
+#include "serve/lsp/offer.h"
+
+#include "report/field.h"
+#include "report/record.h"
+#include "text/encoding.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { TIME_DECIMALS = 4 };
+
+static const char *const goal_names[] = {[LIVE_FIX_CHANGED] = "changed",
+                                         [LIVE_FIX_ALL] = "all",
+                                         [LIVE_REFRESH_CHANGED] = "map",
+                                         [LIVE_REFRESH_ALL] = "whole-map"};
+
+static const char *const status_names[] = {
+    [LIVE_UNCHANGED] = "unchanged", [LIVE_INCOMPLETE] = "incomplete",
+    [LIVE_PASSING] = "passing",     [LIVE_FIXED] = "fixed",
+    [LIVE_UNFIXED] = "unfixed",     [LIVE_REFRESHED] = "refreshed",
+    [LIVE_CANCELLED] = "cancelled"};
+
+const char *offer_goal_name(LiveGoal goal) {
+    return goal_names[goal];
+}
+
+bool offer_goal_of(const char *name, LiveGoal *goal) {
+    for (size_t i = 0; name && i < COUNT_OF(goal_names); i++)
+        if (strcmp(name, goal_names[i]) == 0) {
+            *goal = (LiveGoal)i;
+            return true;
+        }
+    return false;
+}
+
+// An editor that opens a file may take its byte order mark away, and make its line ends "\n".
+const char *offer_fingerprint(Arena *arena, Str text) {
+    Arena *scratch = arena_new();
+    uint64_t hash = str_hash(encoding_with_lf(scratch, encoding_without_mark(text)), 0);
+    arena_free(scratch);
+    return format(arena, "%016" PRIx64, hash);
+}
+
+// The byte order mark of a file on disk takes no column in an editor.
+static Json *write_range(LiveText text, Span span, Columns columns) {
+    Str shown = text.version == LIVE_ON_DISK ? encoding_without_mark(text.bytes) : text.bytes;
+    uint32_t hidden = (uint32_t)(text.bytes.size - shown.size);
+    span = (Span){MAX(span.start, hidden) - hidden, MAX(span.end, hidden) - hidden};
+    return range_write(range_at(shown, span, columns));
+}
+
+Json *offer_write_failures(const LiveFailures *failures, Columns columns) {
+    Json *list = json_list();
+    array_each (failure, failures) {
+        Json *json = json_with("name", json_text(failure->name));
+        json_put(json, "how", json_text(failure->how));
+        json_put(json, "file", json_text(failure->text.path));
+        if (failure->text.path)
+            json_put(json, "range", write_range(failure->text, failure->span, columns));
+        json_append(list, json);
+    }
+    return list;
+}
+
+// An insertion, or a change of spacing, is marked on its line's code.
+static Span mark_of(Str bytes, Span span) {
+    Str code = str_trim(span_text(bytes, span));
+    if (code.size == 0)
+        code = str_trim(span_text(bytes, text_line_at(bytes, span.start)));
+    if (code.size == 0)
+        return span;
+    uint32_t start = (uint32_t)(code.data - bytes.data);
+    return (Span){start, start + (uint32_t)code.size};
+}
+
+static Json *write_replacement(Arena *scratch, LiveText text, Splice splice, Columns columns) {
+    Span span = range_widen(text.bytes, splice.span);
+    Buffer new_text = {.arena = scratch};
+    buffer_add(&new_text, str_slice(text.bytes, span.start, splice.span.start));
+    buffer_add(&new_text, splice.text);
+    buffer_add(&new_text, str_slice(text.bytes, splice.span.end, span.end));
+    Json *json = json_with("range", write_range(text, span, columns));
+    json_put(json, "old_text", json_verbatim(span_text(text.bytes, span)));
+    json_put(json, "new_text", json_verbatim(buffer_str(&new_text)));
+    json_put(json, "mark", write_range(text, mark_of(text.bytes, span), columns));
+    return json;
+}
+
+static Json *write_edit(const LiveEdit *edit, Columns columns) {
+    Arena *scratch = arena_new();
+    Str after = {0};
+    splices_apply(scratch, edit->text.bytes, edit->splices, &after);
+    Json *replacements = json_list();
+    array_each (splice, &edit->splices)
+        json_append(replacements, write_replacement(scratch, edit->text, *splice, columns));
+    Json *json = json_with("file", json_text(edit->text.path));
+    json_put(json, "before", json_text(offer_fingerprint(scratch, edit->text.bytes)));
+    json_put(json, "after", json_text(offer_fingerprint(scratch, after)));
+    json_put(json, "replacements", replacements);
+    arena_free(scratch);
+    return json;
+}
+
+Json *offer_write_fixes(const LiveFixes *fixes, Columns columns) {
+    Json *list = json_list();
+    array_each (fix, fixes) {
+        Json *edits = json_list();
+        array_each (edit, &fix->edits)
+            json_append(edits, write_edit(edit, columns));
+        Json *json = record_patch(&fix->patch);
+        json_put(json, "confirmed", json_flag(fix->is_confirmed));
+        json_put(json, "edits", edits);
+        json_append(list, json);
+    }
+    return list;
+}
+
+static void write_selection(Json *run, const LiveSelection *selection) {
+    Json *changed = json_list();
+    array_each (change, &selection->changed) {
+        Json *json = json_with("file", json_text(change->path));
+        json_put(json, "function", json_text(change->function));
+        json_append(changed, json);
+    }
+    Json *tests = json_list();
+    array_each (test, &selection->tests)
+        json_append(tests, json_text(test->name));
+    json_put(run, "changed", changed);
+    json_put(run, "tests", tests);
+    json_put(run, "total_tests", json_count(selection->total_tests));
+}
+
+static Json *write_time(double seconds) {
+    return seconds < 0 ? NULL : json_decimal(seconds, TIME_DECIMALS);
+}
+
+static Json *write_stats(const LiveStats *stats) {
+    Json *json = json_with("tests_run", json_count(stats->tests_run));
+    json_put(json, "candidates", json_count(stats->candidates));
+    json_put(json, "executions", json_count(stats->executions));
+    json_put(json, "builds", json_count(stats->builds));
+    json_put(json, "seconds", write_time(stats->seconds));
+    json_put(json, "failures_seconds", write_time(stats->failures_seconds));
+    json_put(json, "first_fix_seconds", write_time(stats->first_fix_seconds));
+    json_put(json, "confirmed_seconds", write_time(stats->confirmed_seconds));
+    return json;
+}
+
+Json *offer_write_run(const LiveResult *result, const Error *error, Columns columns) {
+    if (error) {
+        Json *run = json_with("status", json_text(error->kind == ERROR_STOPPED ? "cancelled"
+                                                  : error->kind == ERROR_INPUT ? "misconfigured"
+                                                                               : "error"));
+        record_error(run, error);
+        return run;
+    }
+    Json *run = json_with("status", json_text(status_names[result->status]));
+    json_put(run, "runner", json_text(result->runner));
+    json_put(run, "noun", json_text(result->noun));
+    if (result->status == LIVE_INCOMPLETE)
+        json_put(run, "why", json_bytes(result->incomplete));
+    write_selection(run, &result->selection);
+    json_put(run, "failures", offer_write_failures(&result->failures, columns));
+    if (result->set_aside.count)
+        json_put(run, "set_aside", record_set_aside(result->set_aside));
+    if (result->notes.count)
+        json_put(run, "notes", json_texts(result->notes));
+    json_put(run, "suggestions", offer_write_fixes(&result->fixes, columns));
+    json_put(run, "stats", write_stats(&result->stats));
+    return run;
+}
+
+Failings offer_read_failures(Arena *arena, Json *list) {
+    Failings failings = {0};
+    Jsons items = field_items(list, "");
+    array_each (item, &items) {
+        Failing failing = {field_text(*item, "name"), field_text(*item, "how")};
+        if (range_read(field(*item, "range"), &failing.range))
+            failing.path = field_text(*item, "file");
+        array_push(arena, &failings, failing);
+    }
+    return failings;
+}
+
+static OfferedFile read_file(Arena *arena, Json *edit) {
+    OfferedFile file = {field_text(edit, "file"), field_text(edit, "before"),
+                        field_text(edit, "after")};
+    Jsons items = field_items(edit, "replacements");
+    array_each (item, &items) {
+        Replacement replacement = {.text = field_bytes(*item, "new_text")};
+        range_read(field(*item, "range"), &replacement.range);
+        range_read(field(*item, "mark"), &replacement.mark);
+        array_push(arena, &file.replacements, replacement);
+    }
+    return file;
+}
+
+Offers offer_read_fixes(Arena *arena, Json *list) {
+    Offers offers = {0};
+    Jsons items = field_items(list, "");
+    array_each (item, &items) {
+        Offer offer = {.summary = field_text(*item, "summary"),
+                       .changes_when = field_text(*item, "changes_when"),
+                       .example = field_text(*item, "example"),
+                       .diff = field_bytes(*item, "diff"),
+                       .fixes = field_texts(arena, *item, "fixes"),
+                       .still_failing = field_texts(arena, *item, "still_failing"),
+                       .is_confirmed = field_flag(*item, "confirmed")};
+        Jsons edits = field_items(*item, "edits");
+        array_each (edit, &edits)
+            array_push(arena, &offer.files, read_file(arena, *edit));
+        array_push(arena, &offers, offer);
+    }
+    return offers;
+}

@@ -1,0 +1,66 @@
+// Work-done progress: a token for each task, which may be used once the client has agreed to it.
+#include "report/printable.h"
+#include "serve/lsp/server.h"
+
+#include <inttypes.h>
+
+static const char *token_of(const Server *server, uint64_t number) {
+    return format(server->turn, "darn/%" PRIu64, number);
+}
+
+static void send(Server *server, uint64_t number, const char *kind, const char *message) {
+    Json *value = json_with("kind", json_text(kind));
+    if (str_is(str_of(kind), "begin")) {
+        json_put(value, "title", json_text("darn"));
+        json_put(value, "cancellable", json_flag(true));
+    }
+    if (message)
+        json_put(value, "message", json_text(printable(server->turn, str_of(message))));
+    Json *params = json_with("token", json_text(token_of(server, number)));
+    json_put(params, "value", value);
+    rpc_notify(server, "$/progress", params);
+}
+
+void progress_begin(Server *server, Project *project) {
+    if (server->client.has_progress)
+        project->task.progress =
+            rpc_ask(server, "progress", "window/workDoneProgress/create",
+                    json_with("token", json_text(token_of(server, server->serial + 1))));
+}
+
+// A client holds a token until its end, so one whose task is over by now still gets that.
+void progress_created(Server *server, uint64_t number) {
+    if (number == 0 || number > server->serial)
+        return;
+    array_each (project, &server->projects) {
+        Task *task = &(*project)->task;
+        if (task->progress != number)
+            continue;
+        if (!task->shows_progress)
+            send(server, number, "begin", task->wish == WISH_EXPLAIN ? "explaining" : "testing");
+        task->shows_progress = true;
+        return;
+    }
+    send(server, number, "begin", NULL);
+    send(server, number, "end", NULL);
+}
+
+void progress_report(Server *server, const Project *project, const char *activity) {
+    if (project->task.shows_progress)
+        send(server, project->task.progress, "report", activity);
+}
+
+void progress_end(Server *server, Project *project) {
+    if (project->task.shows_progress)
+        send(server, project->task.progress, "end",
+             project->task.is_stale ? NULL : status_line(server, project));
+}
+
+const char *handle_progress_cancel(Server *server, Json *params, Json **result) {
+    (void)result;
+    array_each (project, &server->projects)
+        if ((*project)->task.progress &&
+            field_is(params, "token", token_of(server, (*project)->task.progress)))
+            task_stop(server, *project);
+    return NULL;
+}

@@ -1,0 +1,146 @@
+// The side of a session that runs in its own process.
+#include "report/field.h"
+#include "serve/lsp/aside.h"
+#include "serve/lsp/offer.h"
+
+#include <math.h>
+
+typedef struct {
+    Channel *channel;
+    SessionOptions options;
+    Live *live;
+    bool has_told_run;  // in this task
+    Json *descriptions; // of the fixes on offer, in their order, as far as they are known
+} Host;
+
+static void tell(const Host *host, const char *key, Json *value) {
+    frame_send(host->channel, json_with(key, value));
+    channel_flush(host->channel, INFINITY);
+}
+
+static void on_progress(void *host, const char *activity) {
+    tell(host, "activity", json_text(activity));
+}
+
+static void on_failures(void *context, const LiveFailures *failures) {
+    const Host *host = context;
+    tell(host, "failures", offer_write_failures(failures, host->options.columns));
+}
+
+static void on_fixes(void *context, const LiveFixes *fixes) {
+    const Host *host = context;
+    tell(host, "suggestions", offer_write_fixes(fixes, host->options.columns));
+}
+
+static Json *with_descriptions(const Host *host, Json *suggestions) {
+    Jsons fixes = field_items(suggestions, "");
+    Jsons known = field_items(host->descriptions, "");
+    for (size_t i = 0; i < MIN(fixes.count, known.count); i++) {
+        json_put(fixes.items[i], "changes_when",
+                 field_share(field(known.items[i], "changes_when")));
+        json_put(fixes.items[i], "example", field_share(field(known.items[i], "example")));
+    }
+    return suggestions;
+}
+
+// Fixes that were only moved keep their descriptions.
+static void tell_run(Host *host, const LiveResult *result, const Error *error) {
+    if (error || (result->status != LIVE_UNCHANGED && result->status != LIVE_REFRESHED)) {
+        field_release(host->descriptions);
+        host->descriptions = json_list();
+    }
+    Json *run = offer_write_run(result, error, host->options.columns);
+    with_descriptions(host, field(run, "suggestions"));
+    tell(host, "run", run);
+    host->has_told_run = true;
+}
+
+static void on_result(void *host, const LiveResult *result) {
+    tell_run(host, result, NULL);
+}
+
+// Where no inputs can be made for one fix, there are none for its alternatives either.
+static void describe_fixes(const Host *host, const Stop *stop, const LiveFixes *fixes) {
+    for (Jsons known; (known = field_items(host->descriptions, "")).count < fixes->count;) {
+        if (stop_is_due(stop) || (known.count && !field(array_last(&known), "example")))
+            return;
+        Json *description =
+            aside_describe(&host->options, stop, host->live, &fixes->items[known.count]);
+        if (!description)
+            return;
+        json_append(host->descriptions, description);
+        tell(host, "suggestions",
+             with_descriptions(host, offer_write_fixes(fixes, host->options.columns)));
+    }
+}
+
+static void take_files(Live *live, Json *task) {
+    Jsons files = field_items(task, "files");
+    array_each (file, &files) {
+        const char *path = field_text(*file, "path");
+        Str text = field_bytes(*file, "text");
+        if (text.data) {
+            live_set_buffer(live, path, text, field_whole(*file, "version", 0));
+        } else {
+            live_drop_buffer(live, path);
+            live_note_file(live, path);
+        }
+    }
+}
+
+// A search has its result before the map is updated, while for a refresh that is the work itself.
+static void run_loop(Host *host, Arena *arena, LiveGoal goal, Stop *stop) {
+    bool searches = goal == LIVE_FIX_CHANGED || goal == LIVE_FIX_ALL;
+    LiveListener listener = {.context = host,
+                             .on_progress = on_progress,
+                             .on_failures = on_failures,
+                             .on_fixes = on_fixes,
+                             .on_result = searches ? on_result : NULL};
+    LiveResult result = {0};
+    host->has_told_run = false;
+    const Error *error = live_run(host->live, arena, &(LiveRequest){goal, stop, listener}, &result);
+    if (!host->has_told_run)
+        tell_run(host, &result, error);
+    live_prepare(host->live);
+    if (searches && !error)
+        describe_fixes(host, stop, &result.fixes);
+}
+
+static void perform(Host *host, Json *task) {
+    Arena *arena = arena_new();
+    Stop *stop = NULL;
+    LiveGoal goal;
+    take_files(host->live, task);
+    const Error *error = stop_open(arena, &stop);
+    if (error) {
+        tell_run(host, NULL, error);
+    } else {
+        stop_on_signals(stop);
+        tell(host, "started", json_flag(true));
+        if (offer_goal_of(field_text(task, "goal"), &goal))
+            run_loop(host, arena, goal, stop);
+        else
+            tell(host, "run", aside_explain(&host->options, stop, field(task, "unsaved")));
+    }
+    stop_close(stop);
+    arena_free(arena);
+    tell(host, "done", json_flag(true));
+}
+
+int session_serve(Channel *channel, SessionOptions options) {
+    Live *live = live_open(&(LiveOptions){&options.flags, options.seed, options.jobs});
+    Host host = {channel, options, live, .descriptions = json_list()};
+    FrameReader reader = {.limit = INT32_MAX};
+    while (!channel_has_ended(channel)) {
+        channel_wait(&channel, 1, NULL, INFINITY);
+        for (Frame frame; frame_receive(&reader, channel, &frame);) {
+            Json *task = NULL;
+            if (frame.is_whole && !field_parse(frame.content, &task))
+                perform(&host, task);
+            field_release(task);
+        }
+    }
+    field_release(host.descriptions);
+    live_close(live);
+    return EXIT_SUCCESS;
+}
