@@ -17,9 +17,11 @@ endforeach()
 # The scorer is Python, so a second run under the sanitizers would show nothing new.
 if(NOT DARN_SANITIZE)
   add_test(NAME bench/score COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/score_test.py")
+  add_test(NAME bench/compare COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/compare_test.py")
   add_test(NAME bench/explain COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/explain_test.py"
                                       "${PROJECT_BINARY_DIR}/darn")
   add_test(NAME bench/real COMMAND python3 -B "${PROJECT_SOURCE_DIR}/bench/real_test.py"
                                    "${PROJECT_BINARY_DIR}/darn")
-  set_tests_properties(bench/score bench/explain bench/real PROPERTIES LABELS bench TIMEOUT 600)
+  set_tests_properties(bench/score bench/compare bench/explain bench/real
+                       PROPERTIES LABELS bench TIMEOUT 600)
 endif()
