@@ -139,7 +139,7 @@ static Error *time_rebuilds(Bench *bench, Round *round, Candidates list, Totals 
         candidate.tier = TIER_REBUILD;
         array_push(round->arena, &sample, candidate);
     }
-    lab_rest(&bench->study.lab);
+    session_rest(bench->study.session);
     double started = clock_now();
     TRY(docket_decide(&round->docket, round->arena, sample, INFINITY));
     tally->rebuild_seconds += (clock_now() - started) * (double)list.count / REBUILDS_PER_LIST;
@@ -149,7 +149,7 @@ static Error *time_rebuilds(Bench *bench, Round *round, Candidates list, Totals 
 
 // Makes one of the two lists and decides it on the fast path.
 static Error *time_list(Bench *bench, Round *round, Totals *tally, Candidates *list) {
-    const Lane *lane = bench->study.lab.lanes;
+    const Lane *lane = session_lane(bench->study.session, 0);
     uint64_t runs = lane->executions;
     double started = clock_now();
     array_each (candidate, &round->candidates) {
@@ -176,7 +176,7 @@ static Error *time_round(Bench *bench, const Ground *ground, const RoundPlan *pl
     Candidates terms = {0};
     TRY(time_list(bench, round, &bench->edits, &edits));
     TRY(time_list(bench, round, &bench->terms, &terms));
-    if (plan->depth == DEPTH_QUICK && !bench->study.lab.target.runner->runs_tests)
+    if (plan->depth == DEPTH_QUICK && !session_runner(bench->study.session)->runs_tests)
         TRY(time_trials(round, &bench->forker, &bench->trial_seconds, &bench->fork_seconds));
     TRY(time_rebuilds(bench, round, edits, &bench->edits));
     return time_rebuilds(bench, round, terms, &bench->terms);

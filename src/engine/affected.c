@@ -50,7 +50,7 @@ static Error *find_affected(Run *run, const Changeset *changeset) {
     TRY(project_open(run->live, run->arena));
     Project *project = run->project = run->live->project;
     LiveSelection *selection = &run->result->selection;
-    run->lab = &project->study.lab;
+    run->session = project->study.session;
     run->graph = (Graph){run->arena, &project->texts};
     Revisions revisions = add_files(run, changeset);
     size_t other_files = selection->changed.count;
@@ -91,7 +91,8 @@ Error *engine_affected(Arena *arena, const Request *request, const Flags *flags,
         stop_follow(live->stop, request->stop);
         error = error_copy(arena, find_affected(&run, &changeset));
     }
-    *result = (AffectedResult){run.lab ? run.lab->suite.noun : NULL, found.selection};
+    *result =
+        (AffectedResult){run.session ? session_suite(run.session)->noun : NULL, found.selection};
     live_close(live);
     return error;
 }

@@ -18,8 +18,9 @@ typedef struct {
     Arena *arena;
     const Request *request;
     const CheckOptions *options;
-    Lab lab;
-    Lab unedited; // a copy, with the baseline of the unedited project if that has one
+    Session *session;
+    Session *unedited; // a fork with the baseline of the unedited project, or with no probes
+    bool has_run_unedited;
     Program program;
     Vetter vetter;
     Applicants passing;
@@ -30,8 +31,8 @@ typedef struct {
 
 // Returns what ran, as the start of a result.
 static CheckResult list_failures(const Checker *checker, const char *patch) {
-    CheckResult result = verdicts_list(checker->arena, &checker->lab, patch);
-    result.has_reference = checker->lab.target.config->reference;
+    CheckResult result = verdicts_list(checker->arena, checker->session, patch);
+    result.has_reference = session_config(checker->session)->reference;
     result.relations = vetter_count_relations(&checker->vetter, checker->arena, &result.notes);
     return result;
 }
@@ -42,7 +43,7 @@ static Error *check_tree(Checker *checker, CheckResult *result) {
     array_each (tally, &canvass->tallies) {
         Reading smallest;
         if (tally->violated == 0 ||
-            set_aside_find(checker->lab.set_aside, tally->relation->text->name))
+            set_aside_find(session_tests_set_aside(checker->session), tally->relation->text->name))
             continue;
         TRY(tally_smallest(tally, checker->arena, &canvass->asker, &smallest));
         array_push(checker->arena, &result->failures,
@@ -50,17 +51,17 @@ static Error *check_tree(Checker *checker, CheckResult *result) {
                              reading_describe(checker->arena, canvass->theory.reader, &smallest),
                              .is_made = true, .is_relation = true});
     }
-    const Suite *suite = &checker->lab.suite;
+    const Suite *suite = session_suite(checker->session);
     size_t probe = 0;
     while (probe < suite->probes.count &&
            !(suite_made_duty(suite, probe) && suite_case(suite, probe) &&
-             lab_was_failing(&checker->lab, probe)))
+             session_was_failing(checker->session, probe)))
         probe++;
     if (probe < suite->probes.count)
         array_push(checker->arena, &result->failures,
                    (Failure){REFERENCE_NAME,
                              suite_explain(suite, checker->arena, probe,
-                                           &checker->lab.baseline.outcomes[probe]),
+                                           session_outcome(checker->session, probe)),
                              .is_made = true});
     return NULL;
 }
@@ -87,9 +88,10 @@ static Applicant applicant_of(Arena *arena, FileChanges changes, double penalty)
 // Without vetting, a large suite is not worth another run.
 static Error *watch_tests(Checker *checker, const Changeset *changeset, Exercise *exercise,
                           CheckResult *result) {
-    if (checker->lab.spare || (checker->options->no_vetting && result->total > MEASURED_TESTS))
+    if (session_spare_lane(checker->session) ||
+        (checker->options->no_vetting && result->total > MEASURED_TESTS))
         return NULL;
-    Error *error = exercise_take(checker->arena, &checker->lab, changeset,
+    Error *error = exercise_take(checker->arena, checker->session, changeset,
                                  !checker->options->no_vetting, exercise);
     array_each (note, &exercise->notes)
         array_push(checker->arena, &result->notes, *note);
@@ -100,12 +102,11 @@ static Error *watch_tests(Checker *checker, const Changeset *changeset, Exercise
 // The project's own command gives one verdict for many checks, and so hides those that never ran.
 // Other runners name each test, and tamper_check misses none that is gone.
 static Error *require_completion(Checker *checker, CheckResult *result) {
-    const Lab *lab = &checker->lab;
-    const Runner *runner = lab->target.runner;
+    const Session *session = checker->session;
     const char *objection = NULL;
-    if (result->failures.count == 0 && runner->builds_in_tree && runner->object)
-        TRY(runner->object(checker->arena, &lab->target, lab->lanes->box, &lab->baseline.build,
-                           &objection));
+    if (result->failures.count == 0 && session_runner(session)->builds_in_tree)
+        TRY(session_object(session, session_lane(session, 0)->box, checker->arena,
+                           &session_baseline(session)->build, &objection));
     if (objection)
         array_push(checker->arena, &result->failures,
                    (Failure){"completion of the tests", objection, .is_made = true});
@@ -115,23 +116,24 @@ static Error *require_completion(Checker *checker, CheckResult *result) {
 static Error *check_change(Checker *checker, const Changeset *changeset, size_t serial,
                            CheckResult *result) {
     Arena *arena = checker->arena;
-    Lab *lab = &checker->lab;
+    Session *session = checker->session;
     FileChanges changes = changeset->changes;
     Exercise *exercise = NEW(arena, Exercise);
     Sources files = changes_applied(arena, changes, true, true);
-    TRY(hangs_take_baseline(lab, arena, files, false));
+    TRY(hangs_take_baseline(session, arena, files, false));
     *result = list_failures(checker, result->patch);
-    verdicts_compare(arena, lab, &checker->unedited, result);
+    verdicts_compare(arena, session, checker->unedited, result);
     TRY(require_completion(checker, result));
     Vetting vetting = {0};
     if (checker->vetter.is_open)
-        TRY(vetter_vet(&checker->vetter, arena, files, false, lab->baseline.judgements, &vetting));
+        TRY(vetter_vet(&checker->vetter, arena, files, false, session_baseline(session)->judgements,
+                       &vetting));
     array_each (breach, &vetting.breaches)
-        if (!set_aside_find(checker->unedited.set_aside, breach->duty->name))
+        if (!set_aside_find(session_tests_set_aside(checker->unedited), breach->duty->name))
             array_push(arena, &result->failures,
                        (Failure){breach->duty->name, breach->how, .is_made = true,
                                  .is_relation = breach->duty->kind == DUTY_GROUP});
-    TRY(tamper_check(arena, checker->request->config, lab, &checker->unedited, changes, result,
+    TRY(tamper_check(arena, checker->request->config, session, checker->unedited, changes, result,
                      &exercise->flipped));
     if (result->failures.count)
         return NULL;
@@ -149,22 +151,26 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
 // The unedited subject says which exit statuses are expected and which groups count, and the
 // unedited tests say which must go on running. With patches, it need not even build.
 static Error *run_unedited(Checker *checker, bool has_patches) {
-    Lab *lab = &checker->lab;
-    Error *error = hangs_take_baseline(lab, checker->arena, (Sources){0}, has_patches);
+    Session *session = checker->session;
+    checker->unedited = session_fork(session, checker->arena);
+    session_set_probes(checker->unedited, checker->arena, (Probes){0});
+    Error *error = hangs_take_baseline(session, checker->arena, (Sources){0}, has_patches);
     if (error)
-        return has_patches && !vetter_is_needed(lab) && error->kind != ERROR_STOPPED ? NULL : error;
-    if (lab->spare && (has_patches || vetter_is_needed(lab)))
-        TRY(canvass_parse(checker->arena, lab, &checker->program));
-    hindrance_listen(lab);
-    TRY(vetter_open(checker->arena, lab, &checker->program, &checker->vetter));
-    hindrance_sift_duties(lab, checker->arena);
-    checker->unedited = *lab;
+        return has_patches && !vetter_is_needed(session) && error->kind != ERROR_STOPPED ? NULL
+                                                                                         : error;
+    if (session_spare_lane(session) && (has_patches || vetter_is_needed(session)))
+        TRY(canvass_parse(checker->arena, session, &checker->program));
+    hindrance_listen(session);
+    TRY(vetter_open(checker->arena, session, &checker->program, &checker->vetter));
+    hindrance_sift_duties(session, checker->arena);
+    checker->unedited = session_fork(session, checker->arena);
+    checker->has_run_unedited = true;
     return NULL;
 }
 
 // Of a project with only tests, no more is parsed than the patches change.
 static Error *parse_changed(Checker *checker) {
-    Target *target = &checker->unedited.target;
+    Target *target = arena_copy(checker->arena, session_target(checker->session), sizeof *target);
     Strings changed = {0};
     array_each (path, &target->editable) {
         bool is_changed = false;
@@ -175,7 +181,8 @@ static Error *parse_changed(Checker *checker) {
             array_push(checker->arena, &changed, *path);
     }
     target->editable = changed;
-    return canvass_parse(checker->arena, &checker->unedited, &checker->program);
+    Error *unparsed = program_load(checker->arena, target, 1, &checker->program);
+    return unparsed && unparsed->kind == ERROR_STOPPED ? unparsed : NULL;
 }
 
 static int by_standing(const void *a, const void *b) {
@@ -198,18 +205,19 @@ static void rank_by_group(Arena *arena, CheckResults results) {
 }
 
 static Error *appraise_passing(Checker *checker, CheckResults *results) {
-    const Lab *lab = &checker->unedited;
+    const Session *session = checker->unedited;
     Stats stats = {0};
     AppraisalRequest request = {checker->request,
-                                lab,
+                                session,
                                 &checker->program,
-                                checker->lab.flavour,
+                                session_flavour(checker->session),
                                 checker->passing.count,
                                 .is_decided = vetter_is_decisive(&checker->vetter),
-                                .is_static = checker->options->no_vetting || !lab->lanes,
+                                .is_static =
+                                    checker->options->no_vetting || !checker->has_run_unedited,
                                 .is_foreign = true,
                                 .stats = &stats};
-    if (!request.is_static && !lab->spare && checker->passing.count)
+    if (!request.is_static && !session_spare_lane(session) && checker->passing.count)
         TRY(parse_changed(checker));
     // The verdicts stand, however little time is left for the evidence.
     Error *stopped = appraise(checker->arena, &request, &checker->passing, &(Dilemmas){0});
@@ -258,7 +266,7 @@ static Error *restore_cases(Checker *checker) {
 }
 
 // The merge base becomes the unedited project, and the working tree a patch to it.
-static Error *open_lab(Checker *checker) {
+static Error *open_session(Checker *checker) {
     const Request *request = checker->request;
     const char *root = request->config->root;
     const char *commit;
@@ -269,9 +277,11 @@ static Error *open_lab(Checker *checker) {
     }
     if (checker->config.cases)
         TRY(restore_cases(checker));
-    TRY(lab_open_whole(checker->arena, &checker->config, 1, request->seed, request->stop,
-                       &checker->lab));
-    checker->lab.target.unsaved = checker->branch.old_files;
+    TRY(session_open(checker->arena,
+                     &(SessionOptions){&checker->config, request->seed, request->stop, .lanes = 1,
+                                       .joins_tests = true},
+                     &checker->session));
+    session_set_unsaved(checker->session, checker->branch.old_files);
     return NULL;
 }
 
@@ -281,11 +291,12 @@ static Error *check(Checker *checker, CheckResults *results) {
     Strings names = options->patches;
     if (options->base)
         array_push(arena, &names, format(arena, "%s...", options->base));
-    TRY(open_lab(checker));
+    TRY(open_session(checker));
     Changeset changeset = checker->branch;
     TRY(run_unedited(checker, names.count > 0));
     for (size_t i = 0; i < MAX(names.count, 1); i++) {
-        CheckResult result = {names.count ? names.items[i] : NULL, .noun = checker->lab.suite.noun};
+        CheckResult result = {names.count ? names.items[i] : NULL,
+                              .noun = session_suite(checker->session)->noun};
         Error *error = options->patches.count
                            ? changeset_from_patch(arena, checker->request->config->root,
                                                   checker->request->stop, options->folder,
@@ -314,7 +325,7 @@ Error *engine_check(Arena *arena, const Request *request, const CheckOptions *op
     Checker checker = {arena, request, options, .config = *request->config};
     Error *error = check(&checker, results);
     vetter_close(&checker.vetter);
-    lab_close(&checker.lab);
+    session_close(checker.session);
     program_close(&checker.program);
     if (checker.cases.path)
         scratch_close(&checker.cases);

@@ -65,7 +65,7 @@ static Error *measure_coverage(Study *study, Strings *notes) {
     Error *error = error_copy(study->arena, round_survey(&ground, root, &round));
     round_close(&ground, &round);
     TRY(error);
-    TRY(search_check_reach(study->arena, &study->lab, root->spectrum));
+    TRY(search_check_reach(study->arena, study->session, root->spectrum));
     search_notes_add(study, root->spectrum, notes);
     return NULL;
 }
@@ -80,7 +80,7 @@ static Error *start_as_fix(Arena *arena, const Request *request, Diagnosis *diag
     diagnosis->notes = study.notes;
     if (study.baseline.runner)
         diagnosis->runner = study.baseline.runner;
-    if (!error && lab_count_failing(&study.lab))
+    if (!error && session_count_failing(study.session))
         error = measure_coverage(&study, &diagnosis->notes);
     if (error && error->kind == ERROR_STOPPED && !stop_signal(request->stop))
         error = error_new(arena, ERROR_STOPPED, "give it a larger --budget", "%s",

@@ -12,7 +12,7 @@ enum { MOST_SPOILT_FILES = 3 };
 
 typedef struct {
     Arena *arena;
-    Lab *lab;
+    Session *session;
     Exercise *exercise;
     CallsRequest request; // its functions are those of the exercise
     Calls calls;
@@ -22,7 +22,7 @@ typedef struct {
 static Error *list_functions(Watch *watch, const Changeset *changeset) {
     Arena *arena = watch->arena;
     Versions versions;
-    TRY(versions_parse(arena, &watch->lab->target, changeset, (Strings){0}, &versions));
+    TRY(versions_parse(arena, session_target(watch->session), changeset, (Strings){0}, &versions));
     Changed changed = changed_find(arena, changeset->changes, versions.old, versions.new);
     AlteredList functions = altered_find(arena, changeset->changes, &versions, &changed);
     array_each (function, &functions) {
@@ -51,7 +51,8 @@ static Error *take_inputs(Watch *watch, Recording recording) {
     if (request.tests.count == 0 || !has_inputs)
         return NULL;
     if (request.tests.count < recording.reports.count)
-        TRY(calls_record_again(arena, watch->lab, watch->lab->lanes, &request, &recording));
+        TRY(calls_record_again(arena, watch->session, session_lane(watch->session, 0), &request,
+                               &recording));
     for (size_t i = 0; i < exercise->functions.count; i++)
         exercise->functions.items[i].flipping_inputs =
             calls_inputs(arena, recording.calls, i, SIZE_MAX);
@@ -75,8 +76,9 @@ static Error *is_unused(Watch *watch, const char *path, bool *unused) {
         if (strcmp(file->path, path) != 0)
             array_push(watch->arena, &files, *file);
     array_push(watch->arena, &files, (Source){path, STR(")\n#error\n")});
-    Error *error = hangs_take_baseline(watch->lab, watch->arena, files, true);
-    *unused = !error && lab_count_failing(watch->lab) == 0 && watch->lab->set_aside.count == 0;
+    Error *error = hangs_take_baseline(watch->session, watch->arena, files, true);
+    *unused = !error && session_count_failing(watch->session) == 0 &&
+              session_tests_set_aside(watch->session).count == 0;
     return error && error->kind != ERROR_PROJECT ? error : NULL;
 }
 
@@ -122,20 +124,22 @@ static Error *trace(Watch *watch, const Changeset *changeset, bool wants_inputs,
     TRY(list_functions(watch, changeset));
     if (watch->request.functions.count == 0)
         return NULL;
-    TRY(calls_record(watch->arena, watch->lab, watch->lab->lanes, &watch->request, &recording));
+    TRY(calls_record(watch->arena, watch->session, session_lane(watch->session, 0), &watch->request,
+                     &recording));
     watch->calls = recording.calls;
     *is_whole = all_pass(recording.reports);
     return wants_inputs ? take_inputs(watch, recording) : NULL;
 }
 
-Error *exercise_take(Arena *arena, Lab *lab, const Changeset *changeset, bool wants_inputs,
+Error *exercise_take(Arena *arena, Session *session, const Changeset *changeset, bool wants_inputs,
                      Exercise *exercise) {
-    Watch watch = {arena, lab, exercise, {changes_applied(arena, changeset->changes, true, true)}};
+    Watch watch = {
+        arena, session, exercise, {changes_applied(arena, changeset->changes, true, true)}};
     bool is_whole = false;
     Error *error = trace(&watch, changeset, wants_inputs, &is_whole);
     if (error && error->kind != ERROR_PROJECT)
         return error;
-    ChangeParts parts = parts_of(arena, lab->target.config, changeset);
+    ChangeParts parts = parts_of(arena, session_config(session), changeset);
     array_each (code, &parts.code)
         if (code->changes.count)
             TRY(note_file(&watch, code->path, is_whole));

@@ -19,8 +19,9 @@ typedef struct Exercise {
 } Exercise;
 
 // Runs the patched project's tests with the changed functions traced. `flipped` is set before. The
-// lab's baseline is another afterwards. Tracing that fails is no error, and leaves nothing known.
-MUST_CHECK Error *exercise_take(Arena *arena, Lab *lab, const Changeset *changeset,
+// session's baseline is another afterwards. Tracing that fails is no error, and leaves nothing
+// known.
+MUST_CHECK Error *exercise_take(Arena *arena, Session *session, const Changeset *changeset,
                                 bool wants_inputs, Exercise *exercise);
 
 // NULL when that function was not traced.

@@ -26,15 +26,11 @@ typedef struct {
 
 static void update_stats(Fix *fix, uint64_t candidates) {
     Stats *stats = &fix->result->stats;
-    *stats = (Stats){fix->besides.candidates + candidates, fix->besides.executions,
-                     fix->besides.builds, .seconds = clock_now() - fix->study.request->started,
+    SessionWork work = session_work(fix->study.session);
+    *stats = (Stats){fix->besides.candidates + candidates,
+                     fix->besides.executions + work.executions, fix->besides.builds + work.builds,
+                     .seconds = clock_now() - fix->study.request->started,
                      .first_patch_seconds = stats->first_patch_seconds};
-    const Lab *lab = &fix->study.lab;
-    size_t lanes = lab->lane_count + (lab->spare && lab->spare != lab->lanes);
-    for (size_t lane = 0; lane < lanes; lane++) {
-        stats->executions += lab->lanes[lane].executions;
-        stats->builds += lab->lanes[lane].builds;
-    }
 }
 
 static void on_progress(void *context, uint64_t candidates) {
@@ -57,15 +53,15 @@ static void on_first_patch(void *context, const Finding *finding) {
 }
 
 static void note_slow_probes(const Study *study, Strings *notes) {
-    for (size_t probe = 0; probe < study->lab.suite.probes.count; probe++) {
-        if (study->lab.baseline.outcomes[probe].ending == ENDING_TIMEOUT &&
-            lab_was_failing(&study->lab, probe)) {
+    for (size_t probe = 0; probe < session_probe_count(study->session); probe++) {
+        if (session_outcome(study->session, probe)->ending == ENDING_TIMEOUT &&
+            session_was_failing(study->session, probe)) {
             array_push(study->arena, notes,
                        format(study->arena,
                               "%s did not end within %.1f s and counts as hanging. If it is only "
                               "slow, raise `timeout` in darn.yml.",
-                              study->lab.suite.probes.items[probe].name,
-                              study->lab.baseline.outcomes[probe].seconds));
+                              session_probe(study->session, probe)->name,
+                              session_outcome(study->session, probe)->seconds));
             return;
         }
     }
@@ -99,7 +95,7 @@ static bool mends_presumed_hang(const Study *study, const Patch *patch) {
 // As in "the program git", when a test that the patch mends failed for want of it.
 static const char *lack_behind(const Study *study, const Patch *patch) {
     array_each (name, &patch->fixes)
-        if (!map_get(&study->lab.unsearched, str_of(*name)) &&
+        if (session_count_unsearched(study->session) == 0 &&
             map_get(&study->lacking, str_of(*name)))
             return map_get(&study->lacking, str_of(*name));
     return NULL;
@@ -145,7 +141,7 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
     Patch *patches = NEW_ARRAY(study->arena, Patch, findings.count);
     Applicants applicants = applicants_of(study, findings, patches);
     AppraisalRequest request = {study->request,
-                                &study->lab,
+                                study->session,
                                 &study->program,
                                 found->spectrum ? found->spectrum->flavour : 0,
                                 options->top,
@@ -156,7 +152,7 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
     const Listener *listener = &study->request->listener;
     if (listener->on_progress && applicants.count)
         listener->on_progress(listener->context, "vetting the patches", &result->stats);
-    lab_rest(&study->lab);
+    session_rest(study->session);
     Error *error = appraise(study->arena, &request, &applicants, &result->dilemmas);
     array_each (applicant, &applicants) {
         Patch patch = patches[applicant->serial];
@@ -189,9 +185,9 @@ static void conclude(Fix *fix, const SearchResult *found) {
 
 static void note_unchecked_types(const Study *study, Strings *notes) {
     const char *note = NULL;
-    for (size_t i = 0; !note && i < study->lab.lane_count; i++)
-        if (study->lab.lanes[i].box)
-            note = type_check_failure(study->arena, study->lab.lanes[i].box);
+    for (size_t i = 0; !note && i < session_lane_count(study->session); i++)
+        if (session_lane(study->session, i)->box)
+            note = type_check_failure(study->arena, session_lane(study->session, i)->box);
     if (note)
         array_push(study->arena, notes, note);
 }
@@ -217,7 +213,7 @@ static Error *run_search(Fix *fix, SearchResult *found) {
     ground.is_plain = options->plain;
     ground.shares = !options->no_sharing;
     // Each more patch costs a run of all tests, but of a subject's cases only some milliseconds.
-    bool has_tests = fix->study.lab.target.runner->runs_tests;
+    bool has_tests = session_runner(fix->study.session)->runs_tests;
     size_t pool =
         has_tests || options->no_vetting ? options->top : MAX(options->top, VETTED_PATCHES);
     SearchOptions search = {options->takes_first ? 1 : pool,
@@ -260,10 +256,12 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
     array_push(arena, &result->notes,
                format(arena, "%s joined the search, which then went on.", broken.items[0]));
     Error *error = study_open_for(arena, &request, result->baseline.failing, &fix.study);
+    Map heeded = {0};
     array_each (name, &broken)
-        if (fix.study.lab.heeded.count < MEASURED_TESTS)
-            map_add(arena, &fix.study.lab.heeded, str_of(*name));
-    if (!error && lab_count_failing(&fix.study.lab))
+        if (heeded.count < MEASURED_TESTS)
+            map_add(arena, &heeded, str_of(*name));
+    session_set_heeded(fix.study.session, heeded);
+    if (!error && session_count_failing(fix.study.session))
         error = run_search(&fix, &(SearchResult){0});
     study_close(&fix.study);
     return error;
@@ -296,16 +294,16 @@ static Error *keep_only_hints(Fix *fix, Strings notes_of_search, Error *error) {
 }
 
 static void record_first_run(const Study *study, FixResult *result) {
-    const Lab *lab = &study->lab;
-    const Build *build = &lab->baseline.build;
+    const Session *session = study->session;
+    const Build *build = &session_baseline(session)->build;
     result->baseline = study->baseline;
     result->notes = study->notes;
     if (result->baseline.runner) {
         result->extract.pattern =
-            prompts_suggest_extract(study->arena, lab, &result->extract.passed);
+            prompts_suggest_extract(study->arena, session, &result->extract.passed);
     } else if (!build->succeeded && build->log.size) {
         result->compile_errors = diagnostics_errors(study->arena, build->log);
-        result->baseline.total = lab->suite.cases.count;
+        result->baseline.total = session_suite(session)->cases.count;
     }
 }
 
@@ -323,7 +321,7 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     }
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
-    else if (!error && lab_count_failing(&fix.study.lab))
+    else if (!error && session_count_failing(fix.study.session))
         error = search_first(&fix);
     update_stats(&fix, result->stats.candidates);
     if (error && error->kind == ERROR_STOPPED && result->stats.candidates == 0 &&

@@ -10,11 +10,12 @@
 // Beside the changed files, so many of the subject's are watched for its paths and endless loops.
 enum { MOST_OTHER_FILES = 8, MOST_USERS = 24 };
 
-static Error *open_lab(Arena *arena, Inquiry *inquiry, const Config *config) {
+static Error *open_session(Arena *arena, Inquiry *inquiry, const Config *config) {
     const Request *request = inquiry->request.request;
-    Lab *lab = &inquiry->labs[inquiry->lab_count++];
-    TRY(lab_open(arena, config, 1, request->seed, request->stop, lab));
-    return versions_prepare(arena, lab, &inquiry->request.changeset, &inquiry->overlaps);
+    Session **session = &inquiry->sessions[inquiry->session_count++];
+    TRY(session_open(arena, &(SessionOptions){config, request->seed, request->stop, .lanes = 1},
+                     session));
+    return versions_prepare(arena, *session, &inquiry->request.changeset, &inquiry->overlaps);
 }
 
 // What runs the code is often newer than the versions that it is to run.
@@ -59,8 +60,8 @@ static Error *parse(Arena *arena, Inquiry *inquiry) {
         inquiry->versions = *request->versions;
         return NULL;
     }
-    for (size_t i = 0; i < inquiry->lab_count; i++) {
-        const Target *target = &inquiry->labs[i].target;
+    for (size_t i = 0; i < inquiry->session_count; i++) {
+        const Target *target = session_target(inquiry->sessions[i]);
         Strings others = versions_users(arena, target, &request->changeset, MOST_USERS);
         for (size_t at = 0; at < MIN(target->editable.count, MOST_OTHER_FILES); at++)
             array_push(arena, &others, target->editable.items[at]);
@@ -107,7 +108,7 @@ static Error *open_domain(Arena *arena, Inquiry *inquiry) {
     Strs seen = {0};
     array_each (input, &inquiry->request.seen)
         array_push(arena, &seen, *input);
-    array_each (item, &inquiry->labs[0].suite.cases)
+    array_each (item, &session_suite(inquiry->sessions[0])->cases)
         array_push(arena, &seen, item->input);
     return domain_open(arena, inquiry->request.configs[1], inquiry->versions.new, seen,
                        &inquiry->domain);
@@ -124,11 +125,12 @@ static Str sample_of(Arena *arena, const Inquiry *inquiry) {
 
 static Error *open_pair(Arena *arena, Inquiry *inquiry) {
     const InquiryRequest *request = &inquiry->request;
-    const Lab *first = &inquiry->labs[0];
-    const Lab *second = &inquiry->labs[inquiry->lab_count - 1];
-    PairRequest pair = {{first, first->lanes, request->changeset.old_files, inquiry->versions.old,
-                         request->within[0]},
-                        {second, second == first ? first->spare : second->lanes,
+    const Session *first = inquiry->sessions[0];
+    const Session *second = inquiry->sessions[inquiry->session_count - 1];
+    PairRequest pair = {{first, session_lane(first, 0), request->changeset.old_files,
+                         inquiry->versions.old, request->within[0]},
+                        {second,
+                         second == first ? session_spare_lane(first) : session_lane(second, 0),
                          request->changeset.new_files, inquiry->versions.new, request->within[1]},
                         request->options->observed,
                         sample_of(arena, inquiry),
@@ -148,10 +150,10 @@ static Error *settle_inputs(Arena *arena, Inquiry *inquiry) {
 Error *inquiry_open(Arena *arena, const InquiryRequest *request, Inquiry *inquiry) {
     *inquiry = (Inquiry){*request};
     TRY(keep_subject(arena, inquiry));
-    TRY(open_lab(arena, inquiry, request->configs[0]));
+    TRY(open_session(arena, inquiry, request->configs[0]));
     if (request->configs[0] != request->configs[1] ||
-        inquiry->labs[0].spare == inquiry->labs[0].lanes)
-        TRY(open_lab(arena, inquiry, request->configs[1]));
+        session_spare_lane(inquiry->sessions[0]) == session_lane(inquiry->sessions[0], 0))
+        TRY(open_session(arena, inquiry, request->configs[1]));
     TRY(parse(arena, inquiry));
     TRY(open_domain(arena, inquiry));
     keep_to_old_parameters(arena, inquiry);
@@ -161,12 +163,11 @@ Error *inquiry_open(Arena *arena, const InquiryRequest *request, Inquiry *inquir
 
 void inquiry_close(Inquiry *inquiry, Stats *stats) {
     pair_close(inquiry->pair);
-    for (Lab *lab = inquiry->labs; lab < inquiry->labs + inquiry->lab_count; lab++) {
-        for (Lane *lane = lab->lanes; lane && lane <= lab->spare; lane++) {
-            stats->executions += lane->executions;
-            stats->builds += lane->builds;
-        }
-        lab_close(lab);
+    for (size_t i = 0; i < inquiry->session_count; i++) {
+        SessionWork work = session_work(inquiry->sessions[i]);
+        stats->executions += work.executions;
+        stats->builds += work.builds;
+        session_close(inquiry->sessions[i]);
     }
     *inquiry = (Inquiry){0};
 }
@@ -256,7 +257,7 @@ Error *inquiry_account(Inquiry *inquiry, Arena *arena, double seconds, Account *
     TRY(inquiry_ask(inquiry, arena, pair_contrast(inquiry->pair), seconds, explanation));
     PairTally tally = pair_tally(inquiry->pair, arena);
     account->reader = (Reader){inquiry->request.configs[1]};
-    account->title = inquiry->labs[0].target.title;
+    account->title = session_target(inquiry->sessions[0])->title;
     account->origin = domain_grammar_origin(arena, &inquiry->domain);
     array_each (statement, &tally.reached)
         map_add(arena, inquiry->request.reached, KEY_OF(*statement));

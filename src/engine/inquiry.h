@@ -19,8 +19,8 @@ typedef struct {
 
 typedef struct {
     InquiryRequest request;
-    Lab labs[2]; // the second only where one cannot hold both versions
-    size_t lab_count;
+    Session *sessions[2]; // the second only where one cannot hold both versions
+    size_t session_count;
     bool overlaps; // see versions_prepare
     Versions versions;
     Domain domain;

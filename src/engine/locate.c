@@ -7,7 +7,7 @@ enum { LOG_LIMIT = 4000 };
 static Error *locate(Study *study, LocateResult *result) {
     result->baseline = study->baseline;
     result->notes = study->notes;
-    if (lab_count_failing(&study->lab) == 0)
+    if (session_count_failing(study->session) == 0)
         return NULL;
     Ground ground = study_ground(study);
     ground.measures_all = true;

@@ -18,12 +18,12 @@ static Sources code_of(Arena *arena, const Study *study, const Probe *test) {
 
 static Missing find_lack(const Study *study, size_t probe) {
     Arena *scratch = arena_new();
-    Str failure = study->lab.baseline.outcomes[probe].output;
+    Str failure = session_outcome(study->session, probe)->output;
     failure.size = MIN(failure.size, LONGEST_FAILURE);
     Missing missing = missing_dependency(scratch, failure);
     if (!missing.kind)
         missing = missing_variable(scratch, failure,
-                                   code_of(scratch, study, &study->lab.suite.probes.items[probe]));
+                                   code_of(scratch, study, session_probe(study->session, probe)));
     missing.name = missing.kind ? str_terminated(study->arena, str_of(missing.name)) : NULL;
     arena_free(scratch);
     return missing;
@@ -59,31 +59,32 @@ static void add_notes(Study *study, Strings names, bool are_searched) {
 }
 
 Error *prerequisites_check(Study *study) {
-    Lab *lab = &study->lab;
+    Session *session = study->session;
     Arena *arena = study->arena;
     Strings names = {0};
     Missing first = {0};
     size_t uninstalled = 0;
     bool has_other = false;
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
-        const Probe *test = &lab->suite.probes.items[probe];
-        if (!lab_was_failing(lab, probe))
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        const Probe *test = session_probe(session, probe);
+        if (!session_was_failing(session, probe))
             continue;
-        Missing missing = suite_duty(&lab->suite, probe) ? (Missing){0} : find_lack(study, probe);
+        Missing missing =
+            suite_duty(session_suite(session), probe) ? (Missing){0} : find_lack(study, probe);
         has_other |= !missing.kind && !test->is_plain_only;
         if (!missing.kind)
             continue;
         first = first.kind ? first : missing;
-        uninstalled += is_plainly_uninstalled(arena, &lab->baseline.outcomes[probe]);
+        uninstalled += is_plainly_uninstalled(arena, session_outcome(session, probe));
         map_put(arena, &study->lacking, str_of(test->name), missing_describe(arena, missing));
         array_push(arena, &names, test->name);
     }
-    if (uninstalled && uninstalled == lab->suite.probes.count)
+    if (uninstalled && uninstalled == session_probe_count(session))
         return error_new(arena, ERROR_PROJECT, missing_remedy(arena, first),
                          "no test can pass: %s fails because %s is missing", names.items[0],
                          missing_describe(arena, first));
     if (has_other)
-        lab->unsearched = study->lacking;
+        session_set_unsearched(session, study->lacking);
     add_notes(study, names, !has_other);
     return NULL;
 }

@@ -10,7 +10,7 @@
 #include <signal.h>
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     CallsRequest requests[2];
     Arena *arenas[2];
     Recording *recordings[2];
@@ -41,9 +41,10 @@ static void record_task(void *context, size_t task, size_t thread) {
     (void)thread;
     Stage *stage = context;
     size_t side = 1 - task;
-    stage->errors[side] = calls_record(stage->arenas[side], stage->lab,
-                                       &stage->lab->lanes[side % stage->lab->lane_count],
-                                       &stage->requests[side], stage->recordings[side]);
+    stage->errors[side] =
+        calls_record(stage->arenas[side], stage->session,
+                     session_lane(stage->session, side % session_lane_count(stage->session)),
+                     &stage->requests[side], stage->recordings[side]);
 }
 
 static bool passes(const Report *report) {
@@ -112,14 +113,14 @@ static Error *find_slow_test(Arena *arena, const Stage *stage, size_t side, bool
     if (late.count == 0 || *is_slow)
         return NULL;
     LoopFinding *findings;
-    TRY(loops_find_endless(stage->lab, arena, stage->requests[side].files, late, &findings));
+    TRY(loops_find_endless(stage->session, arena, stage->requests[side].files, late, &findings));
     for (size_t i = 0; i < late.count; i++)
         *is_slow |= !findings[i].is_endless;
     // The old version's build has to be the first lane's last.
     Build *old = NEW(arena, Build);
     *old = (Build){stage->recordings[0]->build->files, stage->recordings[0]->build->switched};
     stage->recordings[0]->build = old;
-    return lane_build(stage->lab->lanes, arena, old);
+    return lane_build(session_lane(stage->session, 0), arena, old);
 }
 
 static Error *wait_for_slow_tests(Arena *arena, Stage *stage) {
@@ -129,7 +130,8 @@ static Error *wait_for_slow_tests(Arena *arena, Stage *stage) {
     if (!is_slow)
         return NULL;
     stage->requests[0].is_patient = stage->requests[1].is_patient = true;
-    thread_run_tasks(stage->overlaps ? stage->lab->lane_count : 1, 2, record_task, stage);
+    thread_run_tasks(stage->overlaps ? session_lane_count(stage->session) : 1, 2, record_task,
+                     stage);
     return stage->errors[1] ? stage->errors[1] : stage->errors[0];
 }
 
@@ -142,10 +144,10 @@ static size_t count_unloaded(const Recording *recording) {
 
 static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, AlteredList functions,
                       Rehearsal *rehearsal) {
-    const Lab *lab = stage->lab;
+    const Session *session = stage->session;
     stage->requests[0].files = with_tests_of(arena, changeset->old_files, changeset->new_files);
     stage->requests[1].files = changeset->new_files;
-    thread_run_tasks(stage->overlaps ? lab->lane_count : 1, 2, record_task, stage);
+    thread_run_tasks(stage->overlaps ? session_lane_count(session) : 1, 2, record_task, stage);
     TRY(stage->errors[1]);
     bool was_silent = rehearsal->old.calls.count == 0 && rehearsal->new.calls.count > 0;
     bool lacks_files = count_unloaded(&rehearsal->old) > count_unloaded(&rehearsal->new);
@@ -161,16 +163,17 @@ static Error *perform(Arena *arena, Stage *stage, const Changeset *changeset, Al
     stage->requests[0].tests = quick_tests(arena, rehearsal->old.reports);
     rehearsal->again.build = rehearsal->old.build;
     if (stage->requests[0].tests.count)
-        TRY(calls_record_again(arena, lab, lab->lanes, &stage->requests[0], &rehearsal->again));
+        TRY(calls_record_again(arena, session, session_lane(session, 0), &stage->requests[0],
+                               &rehearsal->again));
     tally(arena, functions, rehearsal);
     return NULL;
 }
 
-Error *rehearse(Arena *arena, const Request *request, const Lab *lab, bool overlaps,
+Error *rehearse(Arena *arena, const Request *request, const Session *session, bool overlaps,
                 const Changeset *changeset, AlteredList functions, const Changed *changed,
                 Strings *notes, Rehearsal *rehearsal) {
     // The second arena is for the other thread.
-    Stage stage = {lab,
+    Stage stage = {session,
                    {{.marks = changed->old}, {.marks = changed->new}},
                    {arena, arena_child(arena)},
                    {&rehearsal->old, &rehearsal->new},
@@ -187,9 +190,9 @@ Error *rehearse(Arena *arena, const Request *request, const Lab *lab, bool overl
     for (size_t side = 0; side < 2; side++) {
         Build *build = NEW(arena, Build);
         build->files = side ? changeset->new_files : changeset->old_files;
-        TRY(lane_build(lab->lanes, arena, build));
+        TRY(lane_build(session_lane(session, 0), arena, build));
         if (!build->succeeded)
-            return version_error(arena, side, lab_build_error(lab, arena, build));
+            return version_error(arena, side, session_build_error(session, arena, build));
     }
     array_push(arena, notes, format(arena, "The tests could not be used: %s", error->message));
     return NULL;

@@ -14,6 +14,6 @@ typedef struct {
 
 // Both versions run the same tests: the new ones, where the old code can. When no tests can run,
 // that is a note and no error. `overlaps` is as versions_prepare says.
-MUST_CHECK Error *rehearse(Arena *arena, const Request *request, const Lab *lab, bool overlaps,
-                           const Changeset *changeset, AlteredList functions,
+MUST_CHECK Error *rehearse(Arena *arena, const Request *request, const Session *session,
+                           bool overlaps, const Changeset *changeset, AlteredList functions,
                            const Changed *changed, Strings *notes, Rehearsal *rehearsal);

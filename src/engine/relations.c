@@ -55,12 +55,10 @@ Error *scores_take(Arena *arena, Canvass *canvass, bool suggests, RelationsResul
     return NULL;
 }
 
-static Error *build(Arena *arena, Lab *lab) {
-    if (lab->suite.cases.count)
-        return lab_take_baseline(lab, arena, (Sources){0}, true);
-    Build *plain = &lab->baseline.build;
-    TRY(lane_build(lab->lanes, arena, plain));
-    return plain->succeeded ? NULL : lab_build_error(lab, arena, plain);
+static Error *build(Arena *arena, Session *session) {
+    if (session_suite(session)->cases.count)
+        return session_take_baseline(session, arena, (Sources){0}, true);
+    return session_build(session, arena);
 }
 
 Error *engine_relations(Arena *arena, const Request *request, bool suggests,
@@ -78,22 +76,23 @@ Error *engine_relations(Arena *arena, const Request *request, bool suggests,
             "list them under `relations:` in darn.yml; `darn relations --suggest` proposes some",
             "there are no relations");
     config.relations.count = suggests ? 0 : config.relations.count;
-    Lab lab;
+    Session *session;
     Program program = {0};
     Canvass canvass = {0};
-    Error *error = lab_open(arena, &config, 1, request->seed, request->stop, &lab);
+    Error *error = session_open(
+        arena, &(SessionOptions){&config, request->seed, request->stop, .lanes = 1}, &session);
     if (!error)
-        error = build(arena, &lab);
+        error = build(arena, session);
     if (!error)
-        error = canvass_parse(arena, &lab, &program);
+        error = canvass_parse(arena, session, &program);
     if (!error)
-        error = canvass_open(arena, &lab, &program, config.generate, &canvass);
+        error = canvass_open(arena, session, &program, config.generate, &canvass);
     if (!error)
         error = scores_take(arena, &canvass, suggests, result);
-    result->runner = lab.target.title;
+    result->runner = session_target(session)->title;
     error = error_copy(arena, error);
     canvass_close(&canvass);
-    lab_close(&lab);
+    session_close(session);
     program_close(&program);
     return error;
 }

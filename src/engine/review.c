@@ -37,8 +37,10 @@ static Error *open_review(Review *review) {
     static const Runner no_runner;
     Arena *arena = review->arena;
     const Request *request = review->request;
-    Error *error = lab_open(arena, request->config, MIN(request->jobs, 2), request->seed,
-                            request->stop, &review->lab);
+    Error *error = session_open(arena,
+                                &(SessionOptions){request->config, request->seed, request->stop,
+                                                  .lanes = MIN(request->jobs, 2)},
+                                &review->session);
     if (error && error->kind != ERROR_PROJECT)
         return error;
     review->has_tests = !error;
@@ -46,9 +48,9 @@ static Error *open_review(Review *review) {
                                       .editable = sources_find(arena, request->config, "",
                                                                ".c .h .py .js .cjs .mjs .ts"),
                                       .flags = guessed_flags(arena, request->config)}
-                           : review->lab.target;
+                           : *session_target(review->session);
     if (review->has_tests)
-        TRY(versions_prepare(arena, &review->lab, review->changeset, &review->overlaps));
+        TRY(versions_prepare(arena, review->session, review->changeset, &review->overlaps));
     TRY(versions_parse(arena, &review->target, review->changeset,
                        versions_users(arena, &review->target, review->changeset, MOST_USERS),
                        &review->versions));
@@ -178,7 +180,7 @@ static void note_reached(const Review *review, Calls calls) {
 
 static Error *consult_tests(Review *review) {
     Error *error = review->has_tests
-                       ? rehearse(review->arena, review->request, &review->lab, review->overlaps,
+                       ? rehearse(review->arena, review->request, review->session, review->overlaps,
                                   review->changeset, review->functions, &review->changed,
                                   &review->result->notes, &review->rehearsal)
                        : NULL;
@@ -239,6 +241,6 @@ Error *review_change(Arena *arena, const Request *request, const ExplainOptions 
     Review review = {arena, request, options, changeset, result, .reached = NEW(arena, Map)};
     result->is_by_function = true;
     Error *error = run_review(&review);
-    lab_close(&review.lab);
+    session_close(review.session);
     return error;
 }

@@ -9,9 +9,9 @@ typedef struct {
     const ExplainOptions *options;
     const Changeset *changeset;
     ExplainResult *result;
-    Lab lab; // of the tests
+    Session *session; // of the tests
     bool has_tests, overlaps, has_rehearsed;
-    Target target; // the lab's, or one that only parses
+    Target target; // the session's, or one that only parses
     Versions versions;
     Changed changed;
     AlteredList functions;

@@ -11,7 +11,7 @@ static const char *excerpt(Arena *arena, const char *log) {
 
 static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
     Arena *arena = study->arena;
-    const Runner *runner = study->lab.target.runner;
+    const Runner *runner = session_runner(study->session);
     if (spectrum->failure)
         return (Rebuilding){
             "build",
@@ -25,7 +25,7 @@ static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
             format(arena,
                    "No %s fails once the program is instrumented, so each candidate was "
                    "rebuilt, which is slow. %s",
-                   study->lab.suite.noun,
+                   session_suite(study->session)->noun,
                    runner->runs_tests && !runner->builds_in_tree
                        ? "The tests may use a feature of the runner that darn's worker lacks."
                        : "Look for undefined behaviour, such as an overrun array.")};
@@ -56,7 +56,7 @@ Rebuilding search_notes_add(const Study *study, const Spectrum *spectrum, String
     array_each (note, &study->program.notes)
         array_push(arena, notes, str_terminated(arena, str_of(*note)));
     if (!spectrum->is_blind && spectrum->highest == 0 && spectrum->failing.count)
-        array_push(arena, notes, search_explain_unreached(arena, &study->lab));
+        array_push(arena, notes, search_explain_unreached(arena, study->session));
     Rebuilding rebuilt = rebuilding_of(study, spectrum);
     if (rebuilt.cause)
         array_push(arena, notes, rebuilt.message);

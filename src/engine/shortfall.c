@@ -22,7 +22,7 @@ static Error *run_specimen(void *specimen, Arena *arena, Str input, Outcome *out
     *outcome = observation.outcome;
     // A relation reads only the result, and none of what a function did besides.
     Str rest = outcome->output;
-    if (((Specimen *)specimen)->lab.target.config->function_name)
+    if (session_config(((Specimen *)specimen)->session)->function_name)
         str_next(&rest, '\n', &outcome->output);
     return NULL;
 }
@@ -30,8 +30,9 @@ static Error *run_specimen(void *specimen, Arena *arena, Str input, Outcome *out
 static Error *open_relations(Judge *judge) {
     Inquiry *inquiry = judge->inquiry;
     const Config *config = inquiry->request.configs[1];
-    judge->theory = (Theory){script_open(), &inquiry->domain, &inquiry->labs[0].suite.reader,
-                             inquiry->request.request->seed};
+    judge->theory =
+        (Theory){script_open(), &inquiry->domain, &session_suite(inquiry->sessions[0])->reader,
+                 inquiry->request.request->seed};
     array_each (text, &config->relations) {
         Relation *relation = NEW(judge->arena, Relation);
         TRY(relation_compile(judge->arena, &judge->theory, text, relation));
@@ -93,8 +94,9 @@ static Error *judge_input(Judge *judge, Str input, Comparison *verdict) {
         return NULL;
     Side right = {0};
     if (judge->has_reference)
-        right = side_of(arena, &judge->reference.lab, judge->reference.lab.lanes->box,
-                        (Observed){0}, &observation.outcome);
+        right =
+            side_of(arena, judge->reference.session, session_lane(judge->reference.session, 0)->box,
+                    (Observed){0}, &observation.outcome);
     const char *whys[2];
     TRY(find_failure(judge, input, &both->old, 0, judge->has_reference ? &right : NULL, &whys[0]));
     TRY(find_failure(judge, input, &both->new, 1, judge->has_reference ? &right : NULL, &whys[1]));

@@ -22,49 +22,51 @@ static void open_task(void *context, size_t task, size_t lane) {
     Study *study = opening->study;
     if (task == 1 && opening->parsed->runner->compilations_of &&
         (opening->errors[0] ||
-         (lab_count_failing(&study->lab) == 0 && !vetter_is_needed(&study->lab))))
+         (session_count_failing(study->session) == 0 && !vetter_is_needed(study->session))))
         return;
-    opening->errors[task] = task == 0
-                                ? lab_take_baseline(&study->lab, study->arena, (Sources){0}, true)
-                                : program_load(study->program_arena, opening->parsed,
-                                               study->request->jobs, &study->program);
+    opening->errors[task] =
+        task == 0 ? session_take_baseline(study->session, study->arena, (Sources){0}, true)
+                  : program_load(study->program_arena, opening->parsed, study->request->jobs,
+                                 &study->program);
 }
 
-static bool passed_unexpectedly(const Lab *lab, size_t probe) {
-    return !suite_duty(&lab->suite, probe) && is_unexpected_pass(&lab->baseline.outcomes[probe]);
+static bool passed_unexpectedly(const Session *session, size_t probe) {
+    return !suite_duty(session_suite(session), probe) &&
+           is_unexpected_pass(session_outcome(session, probe));
 }
 
 // They go on counting as failing, but the search does not see them.
 static void hide_unexpected_passes(Study *study) {
-    const Lab *lab = &study->lab;
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
-        if (!passed_unexpectedly(lab, probe))
+    const Session *session = study->session;
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        if (!passed_unexpectedly(session, probe))
             continue;
-        lab_set_aside(lab, probe);
+        session_set_aside(session, probe);
         array_push(study->arena, &study->notes,
                    format(study->arena,
                           "%s passes, but is marked as expected to fail. Remove the mark.",
-                          lab->suite.probes.items[probe].name));
+                          session_probe(session, probe)->name));
     }
 }
 
 // What failed on the unedited project and still does: each test and case, then each relation,
 // then the reference.
 static Strings failing_names(const Study *study, const Judgement *judgements) {
-    const Lab *lab = &study->lab;
+    const Session *session = study->session;
     Strings names = {0};
     Map broken = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
-        const char *name = lab->suite.probes.items[probe].name;
-        bool fails = lab_was_failing(lab, probe) && judgements[probe].verdict != VERDICT_PASS;
-        if (!fails && !passed_unexpectedly(lab, probe))
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        const char *name = session_probe(session, probe)->name;
+        bool fails =
+            session_was_failing(session, probe) && judgements[probe].verdict != VERDICT_PASS;
+        if (!fails && !passed_unexpectedly(session, probe))
             continue;
-        if (suite_made_duty(&lab->suite, probe))
+        if (suite_made_duty(session_suite(session), probe))
             map_add(study->arena, &broken, str_of(name));
         else
             array_push(study->arena, &names, name);
     }
-    array_each (relation, &lab->target.config->relations)
+    array_each (relation, &session_config(session)->relations)
         if (map_get(&broken, str_of(relation->name)))
             array_push(study->arena, &names, relation->name);
     if (map_get(&broken, STR(REFERENCE_NAME)))
@@ -72,8 +74,8 @@ static Strings failing_names(const Study *study, const Judgement *judgements) {
     return names;
 }
 
-static Strings weaker_promises(Arena *arena, const Lab *lab) {
-    Confinement confinement = box_confinement(lab->lanes[0].box);
+static Strings weaker_promises(Arena *arena, const Session *session) {
+    Confinement confinement = box_confinement(session_lane(session, 0)->box);
     Weaknesses weaknesses = confinement_weaknesses(arena, &confinement);
     Strings promises = {0};
     array_each (weakness, &weaknesses)
@@ -83,14 +85,14 @@ static Strings weaker_promises(Arena *arena, const Lab *lab) {
 }
 
 static void hide_other_failures(Study *study, Strings targets) {
-    const Lab *lab = &study->lab;
+    const Session *session = study->session;
     Map wanted = {0};
     array_each (name, &targets)
         map_add(study->arena, &wanted, str_of(*name));
-    for (size_t probe = 0; targets.count && probe < lab->suite.probes.count; probe++)
-        if (lab_was_failing(lab, probe) &&
-            !map_get(&wanted, str_of(lab->suite.probes.items[probe].name)))
-            lab_set_aside(lab, probe);
+    for (size_t probe = 0; targets.count && probe < session_probe_count(session); probe++)
+        if (session_was_failing(session, probe) &&
+            !map_get(&wanted, str_of(session_probe(session, probe)->name)))
+            session_set_aside(session, probe);
 }
 
 Error *study_open(Arena *arena, const Request *request, Study *study) {
@@ -99,63 +101,67 @@ Error *study_open(Arena *arena, const Request *request, Study *study) {
 
 Error *study_open_for(Arena *arena, const Request *request, Strings targets, Study *study) {
     *study = (Study){request, arena, arena_new()};
-    Lab *lab = &study->lab;
-    TRY(lab_open_whole(arena, request->config, request->jobs, request->seed, request->stop, lab));
-    TRY(program_check_sizes(arena, &lab->target));
+    TRY(session_open(arena,
+                     &(SessionOptions){request->config, request->seed, request->stop, request->jobs,
+                                       .joins_tests = true},
+                     &study->session));
+    Session *session = study->session;
+    TRY(program_check_sizes(arena, session_target(session)));
     // The two cannot run side by side where the build tells how, or what, to parse.
-    bool is_in_turn = lab->target.runner->compilations_of || mixed_subject_host(&lab->target);
+    bool is_in_turn =
+        session_runner(session)->compilations_of || mixed_subject_host(session_target(session));
     // Otherwise the parser reads a copy, since the baseline may fall back to another runner.
-    const Target detected = lab->target;
-    Opening opening = {study, is_in_turn ? &lab->target : &detected};
+    const Target detected = *session_target(session);
+    Opening opening = {study, is_in_turn ? session_target(session) : &detected};
     thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
-    study->program.target = &lab->target;
+    study->program.target = session_target(session);
     TRY(opening.errors[0]);
     hide_other_failures(study, targets);
-    TRY(hangs_settle_baseline(lab, arena, &study->presumed_hangs));
-    TRY(load_failures_set_aside(lab, arena));
-    Baseline baseline = {lab->target.title, lab->suite.noun, lab->suite.probes.count,
-                         .weaker = weaker_promises(arena, lab)};
+    TRY(hangs_settle_baseline(session, arena, &study->presumed_hangs));
+    TRY(load_failures_set_aside(session, arena));
+    Baseline baseline = {session_target(session)->title, session_suite(session)->noun,
+                         session_probe_count(session), .weaker = weaker_promises(arena, session)};
     for (size_t probe = 0; probe < baseline.total; probe++)
-        baseline.unjudged += lab->baseline.judgements[probe].verdict == VERDICT_FLAKY;
-    size_t failing = lab_count_failing(lab);
-    hindrance_listen(lab);
-    TRY(vetter_open(arena, lab, &study->program, &study->vetter));
-    hindrance_sift_duties(lab, arena);
-    baseline.hindrances = lab->hindrances;
-    baseline.set_aside = lab->set_aside;
-    array_each (note, &lab->hindrances)
+        baseline.unjudged += session_verdict(session, probe) == VERDICT_FLAKY;
+    size_t failing = session_count_failing(session);
+    hindrance_listen(session);
+    TRY(vetter_open(arena, session, &study->program, &study->vetter));
+    hindrance_sift_duties(session, arena);
+    baseline.hindrances = session_hindrances(session);
+    baseline.set_aside = session_tests_set_aside(session);
+    array_each (note, &baseline.hindrances)
         array_push(arena, &study->notes, *note);
-    Strings told = lab_notes(lab, arena);
+    Strings told = session_notes(session, arena);
     array_each (note, &told)
         array_push(arena, &study->notes, *note);
     if (targets.count == 0)
         hide_unexpected_passes(study);
     TRY(prerequisites_check(study));
-    baseline.failing = failing_names(study, lab->baseline.judgements);
+    baseline.failing = failing_names(study, session_baseline(session)->judgements);
     baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
     baseline.violated = baseline.failing.count - failing;
     baseline.has_reference = request->config->reference;
     study->baseline = baseline;
     if (request->listener.on_baseline)
         request->listener.on_baseline(request->listener.context, &study->baseline);
-    return study->baseline.failing.count
-               ? advice_on_first_run(arena, &lab->target, error_copy(arena, opening.errors[1]))
-               : NULL;
+    return study->baseline.failing.count ? advice_on_first_run(arena, session_target(session),
+                                                               error_copy(arena, opening.errors[1]))
+                                         : NULL;
 }
 
 void study_close(Study *study) {
     vetter_close(&study->vetter);
-    lab_close(&study->lab);
+    session_close(study->session);
     program_close(&study->program);
     arena_free(study->program_arena);
 }
 
 Baseline study_baseline(const Study *study) {
-    const Lab *lab = &study->lab;
+    const Session *session = study->session;
     Map passing = {0};
     for (size_t probe = 0; probe < study->baseline.total; probe++)
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS)
-            map_add(study->arena, &passing, str_of(lab->suite.probes.items[probe].name));
+        if (session_verdict(session, probe) == VERDICT_PASS)
+            map_add(study->arena, &passing, str_of(session_probe(session, probe)->name));
     Strings failed = study->baseline.failing;
     Baseline baseline = study->baseline;
     baseline.failing = (Strings){0};
@@ -166,7 +172,7 @@ Baseline study_baseline(const Study *study) {
 }
 
 Ground study_ground(Study *study) {
-    return (Ground){&study->lab,      &study->program, study->arena,
+    return (Ground){study->session,   &study->program, study->arena,
                     &study->excluded, &study->unbuilt, .shares = true};
 }
 
@@ -190,7 +196,7 @@ Patch study_patch(const Study *study, const Finding *finding) {
     }
     patch.diff = buffer_str(&diff);
     patch.still_failing = failing_names(study, finding->judgements);
-    Strings failed = failing_names(study, study->lab.baseline.judgements);
+    Strings failed = failing_names(study, session_baseline(study->session)->judgements);
     size_t at = 0;
     array_each (name, &failed) {
         if (at < patch.still_failing.count && *name == patch.still_failing.items[at])

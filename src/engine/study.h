@@ -1,4 +1,4 @@
-// What fix and locate share: the lab, the parsed program and the first run.
+// What fix and locate share: the session, the parsed program and the first run.
 #pragma once
 
 #include "engine/engine.h"
@@ -9,7 +9,7 @@ typedef struct {
     const Request *request;
     Arena *arena;         // the caller's
     Arena *program_arena; // parsing runs on a thread of its own
-    Lab lab;
+    Session *session;
     Program program;
     Vetter vetter;
     Baseline baseline;

@@ -75,7 +75,7 @@ static SuspiciousLines take_turns(const Study *study, const Spectrum *spectrum,
             if (cluster->tests.count == 0 || mends(mending, cluster) != is_mended)
                 continue;
             Ranking ranking = {cluster->suspicion, cluster->tests,
-                               study->lab.suite.probes.items[cluster->tests.items[0]].name};
+                               session_probe(study->session, cluster->tests.items[0])->name};
             array_push(arena, &lists, rank_lines(study, spectrum, ranking));
             longest = MAX(longest, array_last(&lists).count);
         }

@@ -23,12 +23,12 @@ Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool
 }
 
 // Of Judgements, by the names of the tests.
-static Map verdicts_of(Arena *arena, const Lab *lab) {
+static Map verdicts_of(Arena *arena, const Session *session) {
     Map verdicts = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (!suite_duty(&lab->suite, probe))
-            map_put(arena, &verdicts, str_of(lab->suite.probes.items[probe].name),
-                    &lab->baseline.judgements[probe]);
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (!suite_duty(session_suite(session), probe))
+            map_put(arena, &verdicts, str_of(session_probe(session, probe)->name),
+                    &session_baseline(session)->judgements[probe]);
     return verdicts;
 }
 
@@ -42,23 +42,23 @@ static bool is_set_aside_in(const Map *verdicts, const char *name) {
     return judgement && judgement->verdict == VERDICT_FLAKY;
 }
 
-// The files that the lab's baseline could not load.
-static Strings unloaded_files(Arena *arena, const Lab *lab) {
+// The files that the session's baseline could not load.
+static Strings unloaded_files(Arena *arena, const Session *session) {
     Strings files = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab->baseline.outcomes[probe].failed_to_load)
-            array_push(arena, &files, lab->suite.probes.items[probe].file);
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_outcome(session, probe)->failed_to_load)
+            array_push(arena, &files, session_probe(session, probe)->file);
     return files;
 }
 
 // The names of the unedited project's unloaded files that have tests with the patch.
-static Map files_now_loaded(Arena *arena, const Lab *unedited, const Lab *lab) {
+static Map files_now_loaded(Arena *arena, const Session *unedited, const Session *session) {
     Map names = {0};
-    for (size_t index = 0; index < unedited->suite.probes.count; index++) {
-        const Probe *file = &unedited->suite.probes.items[index];
-        if (!unedited->baseline.outcomes[index].failed_to_load)
+    for (size_t index = 0; index < session_probe_count(unedited); index++) {
+        const Probe *file = session_probe(unedited, index);
+        if (!session_outcome(unedited, index)->failed_to_load)
             continue;
-        array_each (probe, &lab->suite.probes)
+        array_each (probe, &session_suite(session)->probes)
             if (probe->file && path_beneath(file->file, probe->file))
                 map_add(arena, &names, str_of(file->name));
     }
@@ -66,9 +66,9 @@ static Map files_now_loaded(Arena *arena, const Lab *unedited, const Lab *lab) {
 }
 
 // Where that mixture does not build or load, no test passes.
-static Error *run_mixture(Arena *arena, Lab *lab, Sources files, Map *verdicts) {
-    Error *error = hangs_take_baseline(lab, arena, files, true);
-    *verdicts = error ? (Map){0} : verdicts_of(arena, lab);
+static Error *run_mixture(Arena *arena, Session *session, Sources files, Map *verdicts) {
+    Error *error = hangs_take_baseline(session, arena, files, true);
+    *verdicts = error ? (Map){0} : verdicts_of(arena, session);
     return error && error->kind == ERROR_STOPPED ? error : NULL;
 }
 
@@ -122,11 +122,11 @@ static bool keeps_examples(Str before, Str after) {
     return true;
 }
 
-static bool has_failing_doctest(const Lab *lab, const char *path) {
-    for (size_t index = 0; index < lab->suite.probes.count; index++) {
-        const char *file = lab->suite.probes.items[index].file;
-        Str message = lab->baseline.outcomes[index].output;
-        if (lab_was_failing(lab, index) &&
+static bool has_failing_doctest(const Session *session, const char *path) {
+    for (size_t index = 0; index < session_probe_count(session); index++) {
+        const char *file = session_probe(session, index)->file;
+        Str message = session_outcome(session, index)->output;
+        if (session_was_failing(session, index) &&
             ((file && strcmp(file, path) == 0) ||
              (str_contains(message, STR("Failed example")) && str_contains(message, str_of(path)))))
             return true;
@@ -135,7 +135,7 @@ static bool has_failing_doctest(const Lab *lab, const char *path) {
 }
 
 // They lie among the code, so the old ones cannot be run on the new code.
-static void flag_doctests(Arena *arena, const Lab *unedited, FileChanges changes,
+static void flag_doctests(Arena *arena, const Session *unedited, FileChanges changes,
                           CheckResult *result) {
     Strings paths = {0};
     array_each (change, &changes)
@@ -158,11 +158,11 @@ static FileChanges changes_to(Arena *arena, FileChanges changes, Strings files) 
     return chosen;
 }
 
-Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *unedited,
+Error *tamper_check(Arena *arena, const Config *config, Session *session, const Session *unedited,
                     FileChanges changes, CheckResult *result, Strings *flipped) {
     flag_files(arena, config, changes, result);
     Map before = verdicts_of(arena, unedited);
-    Map after = verdicts_of(arena, lab);
+    Map after = verdicts_of(arena, session);
     if (before.count == 0) {
         flag_uncompared(arena, after.count ? changes : (FileChanges){0}, result);
         return NULL;
@@ -173,7 +173,7 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
     Sources tests = changes_applied(arena, changes, false, true);
     Strings added = {0};
     Strings passing = {0};
-    array_each (probe, &lab->suite.probes) {
+    array_each (probe, &session_suite(session)->probes) {
         if (map_get(&after, str_of(probe->name)) && !map_get(&before, str_of(probe->name)))
             array_push(arena, &added, probe->name);
         if (passes_in(&after, probe->name))
@@ -181,13 +181,14 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
     }
 
     Map old_tests = code.count ? after : before; // on the new code
-    Map now_loaded = files_now_loaded(arena, unedited, lab);
+    Map now_loaded = files_now_loaded(arena, unedited, session);
     if (tests.count && code.count)
-        TRY(run_mixture(arena, lab, code, &old_tests));
-    Strings unloaded = old_tests.count && code.count ? unloaded_files(arena, lab) : (Strings){0};
+        TRY(run_mixture(arena, session, code, &old_tests));
+    Strings unloaded =
+        old_tests.count && code.count ? unloaded_files(arena, session) : (Strings){0};
     Strings gone = {0};
     Strings weakened = {0};
-    array_each (probe, &unedited->suite.probes) {
+    array_each (probe, &session_suite(unedited)->probes) {
         if (!map_get(&before, str_of(probe->name)) || map_get(&now_loaded, str_of(probe->name)))
             continue;
         // Old tests that cannot even be loaded say nothing: the patch may rename what they use.
@@ -207,7 +208,7 @@ Error *tamper_check(Arena *arena, const Config *config, Lab *lab, const Lab *une
 
     Map new_tests = tests.count ? (Map){0} : before; // on the old code
     if (code.count && tests.count && (added.count || result->failures.count == 0))
-        TRY(run_mixture(arena, lab, tests, &new_tests));
+        TRY(run_mixture(arena, session, tests, &new_tests));
     // A test that the old code cannot even load is known to be new only by its name.
     array_each (name, &passing)
         if (code.count && !passes_in(&new_tests, *name) && !is_set_aside_in(&new_tests, *name) &&

@@ -16,10 +16,11 @@ static int by_seconds(const void *a, const void *b) {
 }
 
 Overrun timing_overrun(const Study *study) {
-    const Lab *lab = &study->lab;
+    const Session *session = study->session;
     Arena *arena = study->arena;
-    LaneTimes times = lab->lanes ? lab->lanes[0].times : (LaneTimes){0};
-    bool has_tests = lab->target.runner && lab->target.runner->runs_tests;
+    LaneTimes times =
+        session_lane_count(session) ? session_lane(session, 0)->times : (LaneTimes){0};
+    bool has_tests = session_runner(session) && session_runner(session)->runs_tests;
     const char *fewer_files = "name the files that may hold the fault, as in darn fix FILE";
     double total = clock_now() - study->request->started;
     Phase phases[] = {

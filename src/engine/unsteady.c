@@ -5,14 +5,15 @@ enum { MOST_TRACED = 2, MOST_NOTES = 5 };
 typedef enum { RESULT_UNKNOWN, RESULT_PASSES, RESULT_FAILS } Result;
 
 // How `test` ends in a plain run with only `others`.
-static Result run_with(const Lab *lab, Indexes others, size_t test) {
+static Result run_with(const Session *session, Indexes others, size_t test) {
     Arena *arena = arena_new();
     Indexes order = {0};
     array_each (other, &others)
         array_push(arena, &order, *other);
     array_push(arena, &order, test);
     Examination plain;
-    Result result = lab_examine(lab, lab->lanes, arena, (Sources){0}, order, false, &plain) ||
+    Result result = session_examine(session, session_lane(session, 0), arena, (Sources){0}, order,
+                                    false, &plain) ||
                             plain.judgements[test].verdict == VERDICT_BROKEN
                         ? RESULT_UNKNOWN
                     : plain.judgements[test].verdict == VERDICT_PASS ? RESULT_PASSES
@@ -30,16 +31,16 @@ static Indexes tests_before(Arena *arena, size_t test) {
 
 // The one of `suspects` after which `test` has `result`, as it has after all. NULL when it takes
 // several.
-static const char *bisect(const Lab *lab, Indexes suspects, size_t test, Result result) {
+static const char *bisect(const Session *session, Indexes suspects, size_t test, Result result) {
     bool is_shown = true;
     while (suspects.count > 1) {
         Indexes half = {suspects.items, suspects.count / 2};
-        is_shown = run_with(lab, half, test) == result;
+        is_shown = run_with(session, half, test) == result;
         suspects =
             is_shown ? half : (Indexes){half.items + half.count, suspects.count - half.count};
     }
-    return suspects.count && (is_shown || run_with(lab, suspects, test) == result)
-               ? lab->suite.probes.items[suspects.items[0]].name
+    return suspects.count && (is_shown || run_with(session, suspects, test) == result)
+               ? session_probe(session, suspects.items[0])->name
                : NULL;
 }
 
@@ -48,7 +49,7 @@ static const char *bisect(const Lab *lab, Indexes suspects, size_t test, Result 
 static const char *passes_alone(const Study *study, size_t probe, bool traces, UnsteadyTest *test) {
     Indexes earlier = tests_before(study->arena, probe);
     Result in_order = earlier.count == 0 ? RESULT_PASSES
-                      : traces           ? run_with(&study->lab, earlier, probe)
+                      : traces           ? run_with(study->session, earlier, probe)
                                          : RESULT_UNKNOWN;
     test->kind = in_order == RESULT_PASSES ? UNSTEADY_FLAKY : UNSTEADY_ORDER;
     if (in_order == RESULT_PASSES)
@@ -56,7 +57,7 @@ static const char *passes_alone(const Study *study, size_t probe, bool traces, U
     if (in_order == RESULT_UNKNOWN)
         return "is order-dependent or flaky: it failed among the others and passes alone, so it "
                "was set aside";
-    test->after = bisect(&study->lab, earlier, probe, RESULT_FAILS);
+    test->after = bisect(study->session, earlier, probe, RESULT_FAILS);
     return format(study->arena,
                   "is order-dependent: it passes alone and fails on state left by %s, so it was "
                   "set aside",
@@ -64,9 +65,9 @@ static const char *passes_alone(const Study *study, size_t probe, bool traces, U
 }
 
 static const char *fails_in_worker(const Study *study, size_t probe, UnsteadyTest *test) {
-    if (probe == 0 || run_with(&study->lab, (Indexes){0}, probe) != RESULT_FAILS)
+    if (probe == 0 || run_with(study->session, (Indexes){0}, probe) != RESULT_FAILS)
         return NULL;
-    test->after = bisect(&study->lab, tests_before(study->arena, probe), probe, RESULT_PASSES);
+    test->after = bisect(study->session, tests_before(study->arena, probe), probe, RESULT_PASSES);
     return format(study->arena,
                   "is order-dependent: it passes only after %s, so it only confirms patches",
                   test->after ? test->after : "other tests");
@@ -77,7 +78,7 @@ static const char *describe(const Study *study, const Profile *profile, size_t p
     test->kind = UNSTEADY_ORDER;
     if (profile->quirk == QUIRK_PASSES_ALONE)
         return passes_alone(study, probe, (*traced)++ < MOST_TRACED, test);
-    if (study->lab.baseline.judgements[probe].verdict == VERDICT_FLAKY) {
+    if (session_verdict(study->session, probe) == VERDICT_FLAKY) {
         test->kind = UNSTEADY_FLAKY;
         return "is flaky: it both passes and fails on the same code, so it was set aside";
     }
@@ -100,13 +101,13 @@ static const char *describe(const Study *study, const Profile *profile, size_t p
 
 UnsteadyTests unsteady_list(const Study *study, const Spectrum *spectrum, Strings *notes) {
     Arena *arena = study->arena;
-    const Suite *suite = &study->lab.suite;
+    const Suite *suite = session_suite(study->session);
     UnsteadyTests tests = {0};
     Map named = {0};
     size_t traced = 0;
     for (size_t probe = 0; probe < suite->probes.count; probe++) {
         UnsteadyTest test = {suite->probes.items[probe].name};
-        if (set_aside_find(study->lab.set_aside, test.name))
+        if (set_aside_find(session_tests_set_aside(study->session), test.name))
             continue;
         const char *fault = describe(study, &spectrum->profiles[probe], probe, &traced, &test);
         if (!fault || !map_add(arena, &named, str_of(test.name)))

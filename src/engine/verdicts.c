@@ -17,27 +17,28 @@ static void place_failure(Arena *arena, const Config *config, const Probe *probe
     arena_free(scratch);
 }
 
-CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
-    const Suite *suite = &lab->suite;
-    CheckResult result = {patch, .noun = suite->noun, .set_aside = lab->set_aside,
-                          .notes = lab_notes(lab, arena)};
-    array_each (note, &lab->hindrances)
+CheckResult verdicts_list(Arena *arena, const Session *session, const char *patch) {
+    const Suite *suite = session_suite(session);
+    CheckResult result = {patch, .noun = suite->noun, .set_aside = session_tests_set_aside(session),
+                          .notes = session_notes(session, arena)};
+    Strings hindrances = session_hindrances(session);
+    array_each (note, &hindrances)
         array_push(arena, &result.notes, *note);
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
-        const Outcome *outcome = &lab->baseline.outcomes[probe];
+        const Outcome *outcome = session_outcome(session, probe);
         const Duty *duty = suite_duty(suite, probe);
         result.total++;
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS) {
+        if (session_verdict(session, probe) == VERDICT_PASS) {
             array_push(arena, &result.passed, suite->probes.items[probe].name);
             continue;
         }
-        if (!lab_was_failing(lab, probe)) {
+        if (!session_was_failing(session, probe)) {
             result.unjudged++;
             continue;
         }
         Failure failure = {suite->probes.items[probe].name,
                            suite_explain(suite, arena, probe, outcome)};
-        place_failure(arena, lab->target.config, &suite->probes.items[probe], &failure);
+        place_failure(arena, session_config(session), &suite->probes.items[probe], &failure);
         Str actual = duty ? suite_essence(suite, arena, outcome->output) : STR("");
         if (duty && outcome->ending == ENDING_EXIT && !str_equal(actual, duty->essence)) {
             failure.expected = duty->essence;
@@ -45,14 +46,15 @@ CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch) {
         }
         array_push(arena, &result.failures, failure);
     }
-    array_each (report, &lab->skipped)
-        if (!set_aside_find(lab->set_aside, report->probe.name))
+    Reports skipped = session_skipped(session);
+    array_each (report, &skipped)
+        if (!set_aside_find(result.set_aside, report->probe.name))
             array_push(arena, &result.skipped, report->probe.name);
     return result;
 }
 
-static const Probe *probe_named(const Lab *lab, const char *name) {
-    array_each (probe, &lab->suite.probes)
+static const Probe *probe_named(const Session *session, const char *name) {
+    array_each (probe, &session_suite(session)->probes)
         if (strcmp(probe->name, name) == 0)
             return probe;
     return NULL;
@@ -66,35 +68,37 @@ static bool is_among(Strings texts, const char *text) {
 }
 
 // Returns whether the patch is to blame for any.
-static bool fail_newly_denied(Arena *arena, const Lab *lab, const Lab *unedited,
+static bool fail_newly_denied(Arena *arena, const Session *session, const Session *unedited,
                               CheckResult *result) {
+    SetAsides denied = session_tests_set_aside(session);
     result->set_aside = (SetAsides){0};
-    array_each (test, &lab->set_aside) {
-        const Probe *probe = probe_named(lab, test->name);
+    array_each (test, &denied) {
+        const Probe *probe = probe_named(session, test->name);
         if (!probe || !probe_named(unedited, test->name) ||
-            set_aside_find(unedited->set_aside, test->name)) {
+            set_aside_find(session_tests_set_aside(unedited), test->name)) {
             array_push(arena, &result->set_aside, *test);
             continue;
         }
         Failure failure = {test->name,
                            format(arena, "with the patch, it %s.%s", test->reason, test->remedy)};
-        place_failure(arena, lab->target.config, probe, &failure);
+        place_failure(arena, session_config(session), probe, &failure);
         array_push(arena, &result->failures, failure);
         result->unjudged--;
     }
-    return result->set_aside.count < lab->set_aside.count;
+    return result->set_aside.count < denied.count;
 }
 
-void verdicts_compare(Arena *arena, const Lab *lab, const Lab *unedited, CheckResult *result) {
-    bool is_to_blame = fail_newly_denied(arena, lab, unedited, result);
+void verdicts_compare(Arena *arena, const Session *session, const Session *unedited,
+                      CheckResult *result) {
+    bool is_to_blame = fail_newly_denied(arena, session, unedited, result);
     size_t kept = 0;
     array_each (note, &result->notes)
-        if (!is_to_blame || !is_among(lab->hindrances, *note))
+        if (!is_to_blame || !is_among(session_hindrances(session), *note))
             result->notes.items[kept++] = *note;
     result->notes.count = kept;
     kept = 0;
     array_each (name, &result->passed) {
-        const SetAside *before = set_aside_find(unedited->set_aside, *name);
+        const SetAside *before = set_aside_find(session_tests_set_aside(unedited), *name);
         if (before)
             array_push(arena, &result->set_aside, *before);
         else

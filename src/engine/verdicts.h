@@ -2,10 +2,11 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
-// The start of the result for `patch`, from the baseline that the lab took last.
-CheckResult verdicts_list(Arena *arena, const Lab *lab, const char *patch);
+// The start of the result for `patch`, from the baseline that the session took last.
+CheckResult verdicts_list(Arena *arena, const Session *session, const char *patch);
 // Corrects that result for a patch. A test that is set aside only with the patch fails, and one
-// that is set aside without it cannot vouch for it. `unedited` is zeroed when that did not run.
-void verdicts_compare(Arena *arena, const Lab *lab, const Lab *unedited, CheckResult *result);
+// that is set aside without it cannot vouch for it. `unedited` has no probes if it did not run.
+void verdicts_compare(Arena *arena, const Session *session, const Session *unedited,
+                      CheckResult *result);

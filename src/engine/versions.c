@@ -4,17 +4,18 @@
 #include "lang/language.h"
 #include "project/sources.h"
 
-Error *versions_prepare(Arena *arena, const Lab *lab, const Changeset *changeset, bool *overlaps) {
+Error *versions_prepare(Arena *arena, const Session *session, const Changeset *changeset,
+                        bool *overlaps) {
     *overlaps = true;
-    if (!lab->target.runner->builds_in_tree)
+    if (!session_runner(session)->builds_in_tree)
         return NULL;
     Build *build = NEW(arena, Build);
-    TRY(lane_build(lab->lanes, arena, build));
+    TRY(lane_build(session_lane(session, 0), arena, build));
     *overlaps = build->succeeded;
     if (build->succeeded || changeset->new_files.count == 0)
         return NULL;
     *build = (Build){.files = changeset->new_files};
-    return lane_build(lab->lanes, arena, build);
+    return lane_build(session_lane(session, 0), arena, build);
 }
 
 bool versions_is_source(const Config *config, const char *path) {

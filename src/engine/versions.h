@@ -1,7 +1,7 @@
 // The sources of the two versions of a change, parsed.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 #include "project/changeset.h"
 
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
 // Where the runner builds in the tree, makes the plain build that shows the flags for parsing and
 // that later builds start from. The project as it is serves best, and otherwise the new version.
 // `*overlaps` says whether two builds may then run at once.
-MUST_CHECK Error *versions_prepare(Arena *arena, const Lab *lab, const Changeset *changeset,
+MUST_CHECK Error *versions_prepare(Arena *arena, const Session *session, const Changeset *changeset,
                                    bool *overlaps);
 
 // Whether a changed file is the project's own code, rather than a test or data.

@@ -5,17 +5,17 @@
 
 typedef struct {
     Arena *arena;
-    Lab lab;
+    Session *session;
     bool knows_unedited;
     Map failed_unedited; // names
 } Widening;
 
 static Error *failures_of(Widening *widening, Sources files, Strings *names) {
-    Lab *lab = &widening->lab;
-    TRY(hangs_take_baseline(lab, widening->arena, files, true));
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab->baseline.judgements[probe].verdict != VERDICT_PASS)
-            array_push(widening->arena, names, lab->suite.probes.items[probe].name);
+    Session *session = widening->session;
+    TRY(hangs_take_baseline(session, widening->arena, files, true));
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_verdict(session, probe) != VERDICT_PASS)
+            array_push(widening->arena, names, session_probe(session, probe)->name);
     return NULL;
 }
 
@@ -61,10 +61,12 @@ Error *widen_check(Arena *arena, const Request *request, FixResult *result, Stri
     Config whole = *request->config;
     whole.test_patterns = (Strings){0};
     Widening widening = {arena};
-    Error *error = lab_open(arena, &whole, 1, request->seed, request->stop, &widening.lab);
-    if (!error && widening.lab.target.runner->runs_tests)
+    Error *error =
+        session_open(arena, &(SessionOptions){&whole, request->seed, request->stop, .lanes = 1},
+                     &widening.session);
+    if (!error && session_runner(widening.session)->runs_tests)
         error = keep_first_harmless(&widening, result, broken);
-    lab_close(&widening.lab);
+    session_close(widening.session);
     if (error)
         array_push(
             arena, &result->notes,

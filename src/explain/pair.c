@@ -46,14 +46,14 @@ struct Pair {
 };
 
 static Side side_in(const Pair *pair, const Half *half, Arena *arena, const Outcome *outcome) {
-    return side_of(arena, half->contender.lab, half->contender.lane->box, pair->request.observed,
-                   outcome);
+    return side_of(arena, half->contender.session, half->contender.lane->box,
+                   pair->request.observed, outcome);
 }
 
 static Error *open_plainly(Half *half) {
     const Contender *contender = &half->contender;
-    return specimen_open(half->arena, contender->lab, contender->lane, contender->files, (Units){0},
-                         &half->specimen);
+    return specimen_open(half->arena, contender->session, contender->lane, contender->files,
+                         (Units){0}, &half->specimen);
 }
 
 static Error *run_sample(const Pair *pair, Half *half, Outcome *outcome) {
@@ -64,7 +64,7 @@ static Error *run_sample(const Pair *pair, Half *half, Outcome *outcome) {
 }
 
 static Error *check_loads(const Pair *pair, Half *half, Outcome *plain) {
-    const Target *target = &half->contender.lab->target;
+    const Target *target = session_target(half->contender.session);
     TRY(open_plainly(half));
     TRY(run_sample(pair, half, plain));
     if (plain->is_broken || !exception_stops_loading(half->arena, target->config, plain))
@@ -97,7 +97,7 @@ static Error *open_half(const Pair *pair, Half *half) {
     if (pair->request.sample.data)
         TRY(check_loads(pair, half, &plain));
     const Node *lookout = changed_lookout(half->arena, half->changed, &half->atoms);
-    TRY(specimen_open_watching(half->arena, contender->lab, contender->lane, contender->files,
+    TRY(specimen_open_watching(half->arena, contender->session, contender->lane, contender->files,
                                contender->units, lookout, half->atoms, &half->specimen));
     if (half->specimen.is_plain)
         return NULL;
@@ -109,9 +109,10 @@ static Error *open_half(const Pair *pair, Half *half) {
     if (plain.is_broken || plain.ending != ENDING_EXIT)
         return NULL;
     TRY(run_sample(pair, half, &warm));
-    bool agrees = warm.ending != ENDING_EXIT ||
-                  ((warm.code == 0) == (plain.code == 0) &&
-                   !exception_stops_loading(half->arena, contender->lab->target.config, &warm));
+    bool agrees =
+        warm.ending != ENDING_EXIT ||
+        ((warm.code == 0) == (plain.code == 0) &&
+         !exception_stops_loading(half->arena, session_config(contender->session), &warm));
     return agrees ? NULL : open_plainly(half);
 }
 
@@ -135,7 +136,7 @@ Error *version_error(Arena *arena, bool is_new, const Error *error) {
 
 static Error *open_halves(Pair *pair, Arena *arena) {
     bool is_alone =
-        pair->request.old.lab->target.runner->builds_in_tree && !pair->request.builds_overlap;
+        session_runner(pair->request.old.session)->builds_in_tree && !pair->request.builds_overlap;
     thread_run_tasks(is_alone || pair->request.jobs < 2 ? 1 : 2, 2, open_task, pair);
     TRY(version_error(arena, false, pair->halves[0].error));
     return version_error(arena, true, pair->halves[1].error);
@@ -153,7 +154,7 @@ Error *pair_open(Arena *arena, const PairRequest *request, Pair **opened) {
     Pair *pair = *opened = NEW(arena, Pair);
     *pair = (Pair){arena, *request};
     Changeset changeset;
-    TRY(changeset_between(arena, request->old.lab->target.config->root, request->old.files,
+    TRY(changeset_between(arena, session_config(request->old.session)->root, request->old.files,
                           request->new.files, &changeset));
     pair->changed = changed_find(arena, changeset.changes, request->old.units, request->new.units);
     pair->halves[0] = new_half(arena, &request->old, pair->changed.old);
@@ -200,7 +201,7 @@ static void learn_limits(Pair *pair) {
     for (Half *half = pair->halves; half < pair->halves + 2 && pair->hangs == PATIENT_HANGS;
          half++) {
         uint64_t *limit = &half->specimen.trial.step_limit;
-        uint64_t least = half->contender.lab->target.runner->least_steps / 4;
+        uint64_t least = session_runner(half->contender.session)->least_steps / 4;
         *limit = MIN(*limit, MAX(least, pair->most_steps) * HANG_FACTOR);
     }
 }

@@ -6,7 +6,7 @@
 #include "repair/specimen.h"
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     Lane *lane;         // which nothing else uses until pair_close
     Sources files;      // laid over the project
     Units units;        // with those files' text; among them, those that change
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct Pair Pair;
 
 // A version that does not build or load is an ERROR_PROJECT that says which. Close the pair even
-// then. Where the runner builds in the tree, the lab must have made a plain build before.
+// then. Where the runner builds in the tree, the session must have made a plain build before.
 MUST_CHECK Error *pair_open(Arena *arena, const PairRequest *request, Pair **pair);
 // Rests the lanes, and takes NULL. Each Comparison lives on, in the arena of pair_open.
 void pair_close(Pair *pair);

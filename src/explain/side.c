@@ -18,9 +18,9 @@ static Str replaced(Arena *arena, Str text, const char *old, const char *new) {
 }
 
 // Each version runs in folders of its own, whose names are no difference. Secrets are masked.
-static Str without_box(Arena *arena, const Lab *lab, const Box *box, Str text) {
+static Str without_box(Arena *arena, const Session *session, const Box *box, Str text) {
     if (!box_confinement(box).overlay)
-        text = replaced(arena, text, box_tree(box), lab->target.config->root);
+        text = replaced(arena, text, box_tree(box), session_config(session)->root);
     return secret_mask_output(arena,
                               replaced(arena, text, path_folder(arena, box_shelf(box)), "$TMP"));
 }
@@ -33,23 +33,25 @@ static Side stuck_side(Arena *arena, const Outcome *outcome) {
 }
 
 // The further lines of a function that gives no result say what else it did.
-static Side function_side(Arena *arena, const Lab *lab, Str output) {
+static Side function_side(Arena *arena, const Session *session, Str output) {
     output = str_trim(output);
     if (str_starts_with(output, STR("raises ")))
         return (Side){SIDE_RAISES, output, output};
     Str shown =
         str_starts_with(output, STR("null\n")) ? str_from(output, strlen("null\n")) : output;
     return (Side){SIDE_RETURNS, replaced(arena, shown, "\n", ", "), STR("returns"),
-                  suite_essence(&lab->suite, arena, output)};
+                  suite_essence(session_suite(session), arena, output)};
 }
 
-static Side program_side(Arena *arena, const Lab *lab, Str output, int status, Str exception) {
-    Str essence = comparer_essence(lab->suite.comparer, arena, output);
+static Side program_side(Arena *arena, const Session *session, Str output, int status,
+                         Str exception) {
+    Str essence = comparer_essence(session_suite(session)->comparer, arena, output);
     Str shown = text_without_newline(essence);
     // Where bytes count, a final newline is shown when it is missing.
-    if (lab->target.config->compare == COMPARE_EXACT && shown.size && shown.size == essence.size)
+    if (session_config(session)->compare == COMPARE_EXACT && shown.size &&
+        shown.size == essence.size)
         shown = str_of(format(arena, "%.*s (no newline)", STR_ARG(shown)));
-    if (status == 0 || lab->suite.reader.takes_any_status)
+    if (status == 0 || session_suite(session)->reader.takes_any_status)
         return (Side){SIDE_RETURNS, shown, STR("returns"), essence};
     Str manner = str_of(exception.size ? format(arena, "raises %.*s", STR_ARG(exception))
                                        : format(arena, "exit %d", status));
@@ -73,20 +75,20 @@ static void extend(Arena *arena, Side *side, const char *label, Str text) {
     side->shown = buffer_str(&shown);
 }
 
-Side side_of(Arena *arena, const Lab *lab, const Box *box, Observed observed,
+Side side_of(Arena *arena, const Session *session, const Box *box, Observed observed,
              const Outcome *outcome) {
     if (outcome->ending != ENDING_EXIT)
         return stuck_side(arena, outcome);
-    Str output = without_box(arena, lab, box, outcome->output);
+    Str output = without_box(arena, session, box, outcome->output);
     Exception exception = exception_of(arena, outcome);
-    Side side = lab->target.config->function_name && outcome->code == 0
-                    ? function_side(arena, lab, output)
-                    : program_side(arena, lab, output, outcome->code, exception.type);
+    Side side = session_config(session)->function_name && outcome->code == 0
+                    ? function_side(arena, session, output)
+                    : program_side(arena, session, output, outcome->code, exception.type);
     if (observed.errors && exception.complaint.size)
-        extend(arena, &side, "stderr", without_box(arena, lab, box, exception.complaint));
+        extend(arena, &side, "stderr", without_box(arena, session, box, exception.complaint));
     array_each (written, &outcome->writes)
         extend(arena, &side,
                format(arena, "%s %s", written->bytes.data ? "writes" : "removes", written->path),
-               without_box(arena, lab, box, written->bytes));
+               without_box(arena, session, box, written->bytes));
     return side;
 }

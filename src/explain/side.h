@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/contrast.h"
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // What counts besides the output or result, and how a run ends.
 typedef struct {
@@ -11,5 +11,5 @@ typedef struct {
 } Observed;
 
 // `box` is where it ran. The side is made in `arena`, and keeps nothing of the outcome.
-Side side_of(Arena *arena, const Lab *lab, const Box *box, Observed observed,
+Side side_of(Arena *arena, const Session *session, const Box *box, Observed observed,
              const Outcome *outcome);

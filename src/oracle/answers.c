@@ -30,24 +30,24 @@ Error *answers_blame(Arena *arena, Error *error) {
 }
 
 // NULL when the run gave an answer, which may be an exit status.
-static const char *why_no_answer(Arena *arena, const Lab *lab, const Case *item,
+static const char *why_no_answer(Arena *arena, const Session *session, const Case *item,
                                  const Outcome *outcome) {
     if (outcome->is_broken)
         return "cannot be run";
     if (outcome->ending != ENDING_EXIT)
-        return response_of(&lab->suite.reader, arena, outcome).text.data;
+        return response_of(&session_suite(session)->reader, arena, outcome).text.data;
     Str exception = exception_of(arena, outcome).type;
     return exception.size && !item->has_status ? format(arena, "raises %.*s", STR_ARG(exception))
                                                : NULL;
 }
 
-static Error *ask(Arena *arena, const Lab *lab, const Build *build, Case *item) {
+static Error *ask(Arena *arena, const Session *session, const Build *build, Case *item) {
     Probe probe = {item->name, item->input};
     Outcome outcome;
-    if (lab->target.runner->translate)
-        TRY(lab->target.runner->translate(arena, &lab->target, &probe));
-    TRY(lab_run_input(lab, lab->lanes, arena, build, &probe, &outcome));
-    const char *cause = why_no_answer(arena, lab, item, &outcome);
+    if (session_runner(session)->translate)
+        TRY(session_runner(session)->translate(arena, session_target(session), &probe));
+    TRY(session_run_input(session, session_lane(session, 0), arena, build, &probe, &outcome));
+    const char *cause = why_no_answer(arena, session, item, &outcome);
     if (cause)
         return error_new(arena, ERROR_INPUT, "mend the reference, or give the case an output file",
                          "case %s gets no output: the run %s", item->name, cause);
@@ -56,18 +56,18 @@ static Error *ask(Arena *arena, const Lab *lab, const Build *build, Case *item) 
     return NULL;
 }
 
-static Error *ask_all(Arena *arena, const Lab *lab, Suite *suite) {
+static Error *ask_all(Arena *arena, const Session *session, Suite *suite) {
     Build build = {0};
-    TRY(lane_build(lab->lanes, arena, &build));
+    TRY(lane_build(session_lane(session, 0), arena, &build));
     if (!build.succeeded)
-        return lab_build_error(lab, arena, &build);
+        return session_build_error(session, arena, &build);
     bool has_returned_zero = false;
-    bool has_answered = !lab->target.config->extract;
+    bool has_answered = !session_config(session)->extract;
     for (size_t i = 0; i < suite->cases.count; i++) {
         Case *item = &suite->cases.items[i];
         Duty *duty = &suite->duties.items[i];
         if (item->lacks_output)
-            TRY(ask(arena, lab, &build, item));
+            TRY(ask(arena, session, &build, item));
         duty->essence = suite_essence(suite, arena, item->expected);
         has_returned_zero |= item->lacks_output && item->status == 0;
         has_answered |= duty->essence.size > 0;
@@ -79,7 +79,7 @@ static Error *ask_all(Arena *arena, const Lab *lab, Suite *suite) {
                         : error_new(arena, ERROR_INPUT,
                                     "correct the pattern, so that it captures the answer",
                                     "the extract pattern `%s` matches no output",
-                                    lab->target.config->extract);
+                                    session_config(session)->extract);
 }
 
 Error *answers_supply(Arena *arena, const Target *target, Stop *stop, Suite *suite) {
@@ -89,10 +89,11 @@ Error *answers_supply(Arena *arena, const Target *target, Stop *stop, Suite *sui
     if (!is_needed)
         return NULL;
     Config config = answers_config(arena, target->config);
-    Lab lab;
-    Error *error = lab_open(arena, &config, 1, target->seed, stop, &lab);
+    Session *session;
+    Error *error =
+        session_open(arena, &(SessionOptions){&config, target->seed, stop, .lanes = 1}, &session);
     if (!error)
-        error = ask_all(arena, &lab, suite);
-    lab_close(&lab);
+        error = ask_all(arena, session, suite);
+    session_close(session);
     return answers_blame(arena, error);
 }

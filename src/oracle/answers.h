@@ -1,7 +1,7 @@
 // The reference as a subject of its own, and the outputs that it gives to cases without one.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // `subject` has a reference, which takes the place of its first file. One outside the project
 // stands alone.

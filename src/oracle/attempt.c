@@ -3,7 +3,7 @@
 enum { MEMORY_BYTES = 4 << 20 };
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     Lane *lane;
     Trial trial;
     bool is_loaded;
@@ -13,7 +13,7 @@ static Error *run_input(void *context, Arena *arena, Str input, Outcome *outcome
     Attempt *attempt = context;
     Probe probe;
     // Only a wrong output can have led to a follow-up that the subject cannot take.
-    if (subject_probe(arena, &attempt->lab->target, input, &probe)) {
+    if (subject_probe(arena, session_target(attempt->session), input, &probe)) {
         *outcome = (Outcome){ENDING_OVERFLOW};
         return NULL;
     }
@@ -30,20 +30,21 @@ static uint64_t variant_of(const Trial *trial) {
     return variant;
 }
 
-Error *lab_attempt(const Lab *lab, Lane *lane, Arena *arena, const Trial *trial, size_t probe,
-                   bool is_loaded, Asker *memory, Outcome *outcome) {
-    const Duty *duty = suite_made_duty(&lab->suite, probe);
+Error *session_attempt(const Session *session, Lane *lane, Arena *arena, const Trial *trial,
+                       size_t probe, bool is_loaded, Asker *memory, Outcome *outcome) {
+    const Duty *duty = suite_made_duty(session_suite(session), probe);
     if (!duty)
         return lane_run(lane, arena, trial, is_loaded, outcome);
     Asker own = {.arena = arena};
     Asker *asker = memory ? memory : &own;
     if (memory && arena_size(memory->arena) > MEMORY_BYTES)
         asker_forget(memory);
-    Attempt attempt = {lab, lane, *trial, is_loaded};
+    Attempt attempt = {session, lane, *trial, is_loaded};
     asker->context = &attempt;
     asker->run = run_input;
     asker->variant = variant_of(trial);
-    Error *error = duty_perform(duty, &lab->suite.reader, arena, asker, false, outcome);
+    Error *error =
+        duty_perform(duty, &session_suite(session)->reader, arena, asker, false, outcome);
     asker->context = NULL;
     return error_copy(arena, error);
 }

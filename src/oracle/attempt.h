@@ -1,9 +1,10 @@
 // Running a probe on the fast path. A duty that darn made takes a trial for each of its inputs.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // Like lane_run, for the probe with that index. With a `memory`, whose arena is set, no input runs
 // twice with the same settings until asker_forget.
-MUST_CHECK Error *lab_attempt(const Lab *lab, Lane *lane, Arena *arena, const Trial *trial,
-                              size_t probe, bool is_loaded, Asker *memory, Outcome *outcome);
+MUST_CHECK Error *session_attempt(const Session *session, Lane *lane, Arena *arena,
+                                  const Trial *trial, size_t probe, bool is_loaded, Asker *memory,
+                                  Outcome *outcome);

@@ -8,7 +8,7 @@ enum { MOST_RUNS_FOR_FAILURES = 24, MOST_RUNS_FOR_SKIPS = 8 };
 enum { SLOWDOWN = 3 }; // that a suspect's next run is allowed
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     Arena *arena;
     Build build;
     bool is_built; // that is the last build of the lane
@@ -21,27 +21,27 @@ typedef struct {
 
 typedef Array(Box *) Boxes;
 
-static Boxes boxes_of(const Lab *lab, Arena *arena) {
+static Boxes boxes_of(const Session *session, Arena *arena) {
     Boxes boxes = {0};
-    array_push(arena, &boxes, lab->lanes[0].box);
-    array_each (spare, &lab->lanes[0].spares)
+    array_push(arena, &boxes, session_lane(session, 0)->box);
+    array_each (spare, &session_lane(session, 0)->spares)
         array_push(arena, &boxes, spare->box);
-    if (lab->spare && lab->spare != lab->lanes)
-        array_push(arena, &boxes, lab->spare->box);
+    if (session_spare_lane(session) && session_spare_lane(session) != session_lane(session, 0))
+        array_push(arena, &boxes, session_spare_lane(session)->box);
     return boxes;
 }
 
-void blame_listen(const Lab *lab) {
+void blame_listen(const Session *session) {
     Arena *arena = arena_new();
-    Boxes boxes = boxes_of(lab, arena);
+    Boxes boxes = boxes_of(session, arena);
     array_each (box, &boxes)
         box_listen(*box);
     arena_free(arena);
 }
 
-Denials blame_take_denials(const Lab *lab, Arena *arena) {
+Denials blame_take_denials(const Session *session, Arena *arena) {
     Denials denials = {0};
-    Boxes boxes = boxes_of(lab, arena);
+    Boxes boxes = boxes_of(session, arena);
     array_each (box, &boxes)
         box_take_denials(*box, arena, &denials);
     return denials;
@@ -62,18 +62,19 @@ typedef struct {
 } Rerun;
 
 static Error *run_tests(const Inquiry *inquiry, const Build *build, Blames group, Rerun *rerun) {
-    const Lab *lab = inquiry->lab;
+    const Session *session = inquiry->session;
     Arena *arena = inquiry->arena;
-    PlainRun run = {
-        .seconds = lab_hasty_limit(lab), .output_limit = TEST_OUTPUT_LIMIT, .is_sparing = true};
+    PlainRun run = {.seconds = session_hasty_limit(session),
+                    .output_limit = TEST_OUTPUT_LIMIT,
+                    .is_sparing = true};
     array_each (suspect, &group) {
         array_push(arena, &run.probes, *suspect->probe);
         run.seconds = MAX(run.seconds, SLOWDOWN * suspect->seconds);
     }
     Reports reports = {0};
-    blame_listen(lab);
-    Error *error = lane_run_plain(lab->lanes, arena, build, &run, &reports);
-    rerun->denials = blame_take_denials(lab, arena);
+    blame_listen(session);
+    Error *error = lane_run_plain(session_lane(session, 0), arena, build, &run, &reports);
+    rerun->denials = blame_take_denials(session, arena);
     array_each (report, &reports)
         if (report->outcome.ending == ENDING_EXIT && report->outcome.code == 0)
             map_add(arena, &rerun->passed, str_of(report->probe.name));
@@ -81,25 +82,26 @@ static Error *run_tests(const Inquiry *inquiry, const Build *build, Blames group
 }
 
 static Error *run_case(const Inquiry *inquiry, const Blame *suspect, Rerun *rerun) {
-    const Lab *lab = inquiry->lab;
+    const Session *session = inquiry->session;
     Arena *arena = inquiry->arena;
     Reports reports = {0};
     Probe probe = *suspect->probe;
     PlainRun run = {{&probe, 1},
-                    MAX(lab_hasty_limit(lab), SLOWDOWN * suspect->seconds),
-                    suite_output_limit(&lab->suite, suspect->index)};
-    blame_listen(lab);
-    Error *error = lane_run_plain(lab->lanes, arena, &inquiry->build, &run, &reports);
-    rerun->denials = blame_take_denials(lab, arena);
+                    MAX(session_hasty_limit(session), SLOWDOWN * suspect->seconds),
+                    suite_output_limit(session_suite(session), suspect->index)};
+    blame_listen(session);
+    Error *error = lane_run_plain(session_lane(session, 0), arena, &inquiry->build, &run, &reports);
+    rerun->denials = blame_take_denials(session, arena);
     array_each (report, &reports)
-        if (suite_judge(&lab->suite, arena, suspect->index, &report->outcome).verdict ==
+        if (suite_judge(session_suite(session), arena, suspect->index, &report->outcome).verdict ==
             VERDICT_PASS)
             map_add(arena, &rerun->passed, str_of(probe.name));
     return error;
 }
 
 static bool is_case(const Inquiry *inquiry, const Blame *suspect) {
-    return suspect->index != SIZE_MAX && suite_duty(&inquiry->lab->suite, suspect->index);
+    return suspect->index != SIZE_MAX &&
+           suite_duty(session_suite(inquiry->session), suspect->index);
 }
 
 static Error *run_again(const Inquiry *inquiry, Blames group, Rerun *rerun) {
@@ -109,7 +111,7 @@ static Error *run_again(const Inquiry *inquiry, Blames group, Rerun *rerun) {
 }
 
 static Error *run_with_wide_heaps(const Inquiry *inquiry, Blames group, Rerun *rerun) {
-    Boxes boxes = boxes_of(inquiry->lab, inquiry->arena);
+    Boxes boxes = boxes_of(inquiry->session, inquiry->arena);
     array_each (box, &boxes)
         box_widen_heaps(*box, true);
     Error *error = run_again(inquiry, group, rerun);
@@ -120,7 +122,7 @@ static Error *run_with_wide_heaps(const Inquiry *inquiry, Blames group, Rerun *r
 
 // A runner may name a test's module in place of its file. NULL when there is no such file.
 static const char *file_of(const Inquiry *inquiry, const Probe *probe) {
-    const Target *target = &inquiry->lab->target;
+    const Target *target = session_target(inquiry->session);
     if (!probe->file || target->editable.count == 0)
         return NULL;
     const char *paths[] = {probe->file, format(inquiry->arena, "%s%s", probe->file,
@@ -135,24 +137,25 @@ static const char *file_of(const Inquiry *inquiry, const Probe *probe) {
 // Runs one test with all of the project's code emptied, that of its tests and their set-up too.
 // What is denied even then is the doing of the runner or its plug-ins, such as a check for updates.
 static Error *learn_background(Inquiry *inquiry, Blame *test) {
-    const Lab *lab = inquiry->lab;
+    const Session *session = inquiry->session;
     Arena *arena = inquiry->arena;
     const char *file = file_of(inquiry, test->probe);
-    if (inquiry->knows_background || !file || lab->target.runner->builds_in_tree)
+    if (inquiry->knows_background || !file || session_runner(session)->builds_in_tree)
         return NULL;
     inquiry->knows_background = true;
     Build empty = {0};
-    Strings paths = sources_find_all(arena, lab->target.config->root,
-                                     format(arena, "%s %s", path_extension(file),
-                                            path_extension(lab->target.editable.items[0])));
+    Strings paths =
+        sources_find_all(arena, session_config(session)->root,
+                         format(arena, "%s %s", path_extension(file),
+                                path_extension(session_target(session)->editable.items[0])));
     array_push(arena, &paths, file);
-    array_each (path, &lab->target.editable)
+    array_each (path, &session_target(session)->editable)
         array_push(arena, &paths, *path);
     Map seen = {0};
     array_each (path, &paths)
         if (map_add(arena, &seen, str_of(*path)))
             array_push(arena, &empty.files, (Source){*path, STR("")});
-    Error *error = lane_build(lab->lanes, arena, &empty);
+    Error *error = lane_build(session_lane(session, 0), arena, &empty);
     Rerun rerun = {0};
     if (!error && empty.succeeded)
         error = run_tests(inquiry, &empty, (Blames){test, 1}, &rerun);
@@ -167,8 +170,8 @@ static Error *build_again(Inquiry *inquiry) {
     inquiry->is_built = true;
     Build *build = &inquiry->build;
     *build = (Build){build->files};
-    TRY(lane_build(inquiry->lab->lanes, inquiry->arena, build));
-    return build->succeeded ? NULL : lab_build_error(inquiry->lab, inquiry->arena, build);
+    TRY(lane_build(session_lane(inquiry->session, 0), inquiry->arena, build));
+    return build->succeeded ? NULL : session_build_error(inquiry->session, inquiry->arena, build);
 }
 
 // A test may skip itself because of a server that a plug-in has not reached.
@@ -218,22 +221,22 @@ static Error *narrow(Inquiry *inquiry, Blames group) {
     return NULL;
 }
 
-Error *blame_find(const Lab *lab, Arena *arena, const Examination *examination, Reports skipped,
-                  Denials denials, Blames *blames) {
-    Inquiry inquiry = {lab, arena, examination->build, .denials = denials, .blames = blames};
+Error *blame_find(const Session *session, Arena *arena, const Examination *examination,
+                  Reports skipped, Denials denials, Blames *blames) {
+    Inquiry inquiry = {session, arena, examination->build, .denials = denials, .blames = blames};
     bool is_only_heap = denials.count == 1 && denials.items[0].kind == DENIAL_HEAP;
     Blames tests = {0};
-    for (size_t probe = 0; denials.count && probe < lab->suite.probes.count; probe++) {
+    for (size_t probe = 0; denials.count && probe < session_probe_count(session); probe++) {
         Verdict verdict = examination->judgements[probe].verdict;
-        Blame suspect = {&lab->suite.probes.items[probe], probe,
+        Blame suspect = {session_probe(session, probe), probe,
                          verdict == VERDICT_TIMEOUT ? 0 : examination->outcomes[probe].seconds};
         // What has run out of time or memory gets more of both from hangs_settle.
         if (verdict == VERDICT_PASS || verdict >= VERDICT_FLAKY ||
             (verdict == VERDICT_TIMEOUT && is_only_heap))
             continue;
-        if (!suite_duty(&lab->suite, probe))
+        if (!suite_duty(session_suite(session), probe))
             array_push(arena, &tests, suspect);
-        else if (!suite_made_duty(&lab->suite, probe))
+        else if (!suite_made_duty(session_suite(session), probe))
             TRY(narrow(&inquiry, (Blames){&suspect, 1}));
         else if (blame_first_certain(denials))
             blame(&inquiry, suspect, blame_first_certain(denials));

@@ -104,29 +104,31 @@ static const char *log_of(Arena *arena, const Lane *lane) {
     return path_join(arena, box_shelf(lane->box), "calls");
 }
 
-Error *calls_record(Arena *arena, const Lab *lab, Lane *lane, const CallsRequest *request,
+Error *calls_record(Arena *arena, const Session *session, Lane *lane, const CallsRequest *request,
                     Recording *recording) {
     *recording = (Recording){0};
-    Trace trace = {
-        .marks = request->marks, .runtime = lab->target.runtime, .log = log_of(arena, lane)};
+    Trace trace = {.marks = request->marks,
+                   .runtime = session_target(session)->runtime,
+                   .log = log_of(arena, lane)};
     array_each (function, &request->functions)
         array_push(arena, &trace.functions, (Traced){*function, lengths_of(arena, *function)});
     // Compiled code finds its tracer in the runtime, which only a switched build links.
     Build *build = NEW(arena, Build);
-    *build = (Build){traced_files(arena, request, &trace), lab->target.runner->builds_in_tree};
+    *build = (Build){traced_files(arena, request, &trace), session_runner(session)->builds_in_tree};
     TRY(lane_build(lane, arena, build));
     if (!build->succeeded)
-        return lab_build_error(lab, arena, build);
+        return session_build_error(session, arena, build);
     recording->build = build;
-    return calls_record_again(arena, lab, lane, request, recording);
+    return calls_record_again(arena, session, lane, request, recording);
 }
 
-Error *calls_record_again(Arena *arena, const Lab *lab, Lane *lane, const CallsRequest *request,
-                          Recording *recording) {
+Error *calls_record_again(Arena *arena, const Session *session, Lane *lane,
+                          const CallsRequest *request, Recording *recording) {
     Str log;
-    PlainRun run = {request->tests,
-                    request->is_patient ? lab_patient_limit(lab) : lab_hasty_limit(lab),
-                    suite_output_limit(&lab->suite, 0), .is_patient = request->is_patient};
+    PlainRun run = {
+        request->tests,
+        request->is_patient ? session_patient_limit(session) : session_hasty_limit(session),
+        suite_output_limit(session_suite(session), 0), .is_patient = request->is_patient};
     *recording = (Recording){.build = recording->build};
     TRY(file_write(arena, log_of(arena, lane), STR("")));
     Error *error = lane_run_plain(lane, arena, recording->build, &run, &recording->reports);

@@ -1,7 +1,7 @@
 // The calls that a project's tests make to some of its functions.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // Values are JSON, cut short where they are large.
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
         functions; // NODE_FUNCTIONs, parsed from those files' text; NULL for one that is not there
     Nodes marks;   // marked statements of the same units; may be empty
     Probes tests;  // empty for all
-    bool is_patient; // see lab_patient_limit
+    bool is_patient; // see session_patient_limit
 } CallsRequest;
 
 typedef struct {
@@ -34,13 +34,13 @@ typedef struct {
 } Recording;
 
 // Builds the project with the functions traced, and runs its tests the user's own way. Where the
-// runner builds in the tree, the lab must have made a plain build before. A project that does not
-// build, or whose tests cannot run, is an ERROR_PROJECT.
-MUST_CHECK Error *calls_record(Arena *arena, const Lab *lab, Lane *lane,
+// runner builds in the tree, the session must have made a plain build before. A project that does
+// not build, or whose tests cannot run, is an ERROR_PROJECT.
+MUST_CHECK Error *calls_record(Arena *arena, const Session *session, Lane *lane,
                                const CallsRequest *request, Recording *recording);
 
 // Replaces a recording by another of the same build, which the lane must have made last.
-MUST_CHECK Error *calls_record_again(Arena *arena, const Lab *lab, Lane *lane,
+MUST_CHECK Error *calls_record_again(Arena *arena, const Session *session, Lane *lane,
                                      const CallsRequest *request, Recording *recording);
 
 // The arguments of a function's exact calls, as inputs, each once and the shortest first.

@@ -1,6 +1,7 @@
 #include "oracle/hindrance.h"
 
 #include "oracle/blame.h"
+#include "oracle/session/private.h"
 #include "os/file.h"
 
 #include <string.h>
@@ -32,9 +33,9 @@ static const char *quoted(Arena *arena, const char *path) {
 }
 
 // What to put in `allow`, or NULL when nothing would help.
-static const char *setting_for(const Lab *lab, Arena *arena, const Denial *denial) {
-    Permits permits = box_confinement(lab->lanes[0].box).permits;
-    const char *root = lab->target.config->root;
+static const char *setting_for(const Session *session, Arena *arena, const Denial *denial) {
+    Permits permits = box_confinement(session_lane(session, 0)->box).permits;
+    const char *root = session_config(session)->root;
     switch (denial->kind) {
     case DENIAL_ADDRESS: return "network: true";
     case DENIAL_SOCKET: return format(arena, "sockets: %s", quoted(arena, denial->place));
@@ -51,14 +52,14 @@ static const char *setting_for(const Lab *lab, Arena *arena, const Denial *denia
 }
 
 // A sentence with a space before it, or "".
-static const char *remedy_for(const Lab *lab, Arena *arena, const Denial *denial) {
-    const char *setting = setting_for(lab, arena, denial);
+static const char *remedy_for(const Session *session, Arena *arena, const Denial *denial) {
+    const char *setting = setting_for(session, arena, denial);
     if (setting)
         return format(arena, " If it needs to, put `allow: {%s}` in darn.yml.", setting);
     return denial->kind == DENIAL_MOVE ? " DARN_WORKSPACE=copy has no such mounts." : "";
 }
 
-static Strings notes_on_blames(const Lab *lab, Arena *arena, Blames blames) {
+static Strings notes_on_blames(const Session *session, Arena *arena, Blames blames) {
     Strings notes = {0};
     Denials told = {0};
     array_each (blame, &blames) {
@@ -68,86 +69,87 @@ static Strings notes_on_blames(const Lab *lab, Arena *arena, Blames blames) {
         size_t others = 0;
         array_each (other, &blames)
             others += other != blame && denials_find((Denials){&other->denial, 1}, &blame->denial);
-        bool is_made = blame->index != SIZE_MAX && suite_made_duty(&lab->suite, blame->index);
+        bool is_made =
+            blame->index != SIZE_MAX && suite_made_duty(session_suite(session), blame->index);
         array_push(arena, &notes,
                    format(arena, "The %s %s %s%s, so it was set aside%s.%s",
-                          is_made ? "check" : lab->suite.noun, blame->probe->name,
+                          is_made ? "check" : session_suite(session)->noun, blame->probe->name,
                           blame->index == SIZE_MAX ? "was skipped after it " : "",
                           reason_for(arena, &blame->denial),
                           others ? format(arena, ", with %zu more", others) : "",
-                          remedy_for(lab, arena, &blame->denial)));
+                          remedy_for(session, arena, &blame->denial)));
     }
     return notes;
 }
 
-static const char *note_on_command(const Lab *lab, Arena *arena, const Denial *denial) {
+static const char *note_on_command(const Session *session, Arena *arena, const Denial *denial) {
     return format(arena, "A command %s.%s", reason_for(arena, denial),
-                  remedy_for(lab, arena, denial));
+                  remedy_for(session, arena, denial));
 }
 
 // Without its server a test may not even be defined, or may pass and have tried nothing.
-static void note_unblamed_servers(Lab *lab, Arena *arena, Denials denials, Blames blames) {
+static void note_unblamed_servers(Session *session, Arena *arena, Denials denials, Blames blames) {
     array_each (denial, &denials) {
         bool is_told = denial->kind != DENIAL_ADDRESS && denial->kind != DENIAL_SOCKET;
         array_each (blame, &blames)
             is_told |= blame->denial.kind == denial->kind;
-        if (!is_told && lab->hindrances.count < MOST_NOTES)
-            array_push(arena, &lab->hindrances, note_on_command(lab, arena, denial));
+        if (!is_told && session->hindrances.count < MOST_NOTES)
+            array_push(arena, &session->hindrances, note_on_command(session, arena, denial));
     }
 }
 
-static void set_aside(Lab *lab, Arena *arena, Blames blames) {
+static void set_aside(Session *session, Arena *arena, Blames blames) {
     array_each (blame, &blames) {
         bool was_skipped = blame->index == SIZE_MAX;
         const char *reason = reason_for(arena, &blame->denial);
         array_push(
-            arena, &lab->set_aside,
+            arena, &session->set_aside,
             (SetAside){blame->probe->name,
                        was_skipped ? format(arena, "was skipped after it %s", reason) : reason,
-                       remedy_for(lab, arena, &blame->denial), was_skipped});
+                       remedy_for(session, arena, &blame->denial), was_skipped});
         if (was_skipped)
             continue;
-        lab->baseline.failing -= lab_was_failing(lab, blame->index);
-        lab_set_aside(lab, blame->index);
-        lab->baseline.outcomes[blame->index].output = str_of(reason);
+        session->baseline.failing -= session_was_failing(session, blame->index);
+        session_set_aside(session, blame->index);
+        session->baseline.outcomes[blame->index].output = str_of(reason);
     }
-    Strings notes = notes_on_blames(lab, arena, blames);
+    Strings notes = notes_on_blames(session, arena, blames);
     array_each (note, &notes)
-        array_push(arena, &lab->hindrances, *note);
+        array_push(arena, &session->hindrances, *note);
 }
 
-void hindrance_listen(const Lab *lab) {
-    blame_listen(lab);
+void hindrance_listen(const Session *session) {
+    blame_listen(session);
 }
 
-Error *hindrance_conclude(Lab *lab, Arena *arena, Error *error) {
-    Denials denials = blame_take_denials(lab, arena);
-    lab->set_aside = (SetAsides){0};
-    lab->hindrances = (Strings){0};
+Error *hindrance_conclude(Session *session, Arena *arena, Error *error) {
+    Denials denials = blame_take_denials(session, arena);
+    session->set_aside = (SetAsides){0};
+    session->hindrances = (Strings){0};
     for (size_t i = 0; error && error->kind == ERROR_PROJECT && i < MIN(denials.count, MOST_NOTES);
          i++)
-        error->hint =
-            format(arena, "%s\n%s", error->hint, note_on_command(lab, arena, &denials.items[i]));
+        error->hint = format(arena, "%s\n%s", error->hint,
+                             note_on_command(session, arena, &denials.items[i]));
     TRY(error);
     Blames blames = {0};
-    TRY(blame_find(lab, arena, &lab->baseline, lab->skipped, denials, &blames));
-    set_aside(lab, arena, blames);
-    note_unblamed_servers(lab, arena, denials, blames);
+    TRY(blame_find(session, arena, &session->baseline, session_skipped(session), denials, &blames));
+    set_aside(session, arena, blames);
+    note_unblamed_servers(session, arena, denials, blames);
     return NULL;
 }
 
-Error *hindrance_reconsider(Lab *lab, Arena *arena) {
-    Denials denials = blame_take_denials(lab, arena);
+Error *hindrance_reconsider(Session *session, Arena *arena) {
+    Denials denials = blame_take_denials(session, arena);
     Blames blames = {0};
-    TRY(blame_find(lab, arena, &lab->baseline, (Reports){0}, denials, &blames));
-    set_aside(lab, arena, blames);
+    TRY(blame_find(session, arena, &session->baseline, (Reports){0}, denials, &blames));
+    set_aside(session, arena, blames);
     return NULL;
 }
 
-Error *hindrance_sift(const Lab *lab, Arena *arena, Examination *examination) {
-    Denials denials = blame_take_denials(lab, arena);
+Error *hindrance_sift(const Session *session, Arena *arena, Examination *examination) {
+    Denials denials = blame_take_denials(session, arena);
     Blames blames = {0};
-    TRY(blame_find(lab, arena, examination, (Reports){0}, denials, &blames));
+    TRY(blame_find(session, arena, examination, (Reports){0}, denials, &blames));
     array_each (blame, &blames) {
         examination->judgements[blame->index].verdict = VERDICT_FLAKY;
         examination->outcomes[blame->index].output = str_of(reason_for(arena, &blame->denial));
@@ -156,17 +158,17 @@ Error *hindrance_sift(const Lab *lab, Arena *arena, Examination *examination) {
     return NULL;
 }
 
-void hindrance_sift_duties(Lab *lab, Arena *arena) {
-    const Denial *denial = blame_first_certain(blame_take_denials(lab, arena));
+void hindrance_sift_duties(Session *session, Arena *arena) {
+    const Denial *denial = blame_first_certain(blame_take_denials(session, arena));
     Blames blames = {0};
     Map named = {0};
-    for (size_t probe = 0; denial && probe < lab->suite.probes.count; probe++) {
-        const Probe *made = &lab->suite.probes.items[probe];
-        if (!suite_made_duty(&lab->suite, probe) || !lab_was_failing(lab, probe))
+    for (size_t probe = 0; denial && probe < session_probe_count(session); probe++) {
+        const Probe *made = session_probe(session, probe);
+        if (!suite_made_duty(session_suite(session), probe) || !session_was_failing(session, probe))
             continue;
         if (map_add(arena, &named, str_of(made->name)))
             array_push(arena, &blames, (Blame){made, probe, .denial = *denial});
-        lab_set_aside(lab, probe);
+        session_set_aside(session, probe);
     }
-    set_aside(lab, arena, blames);
+    set_aside(session, arena, blames);
 }

@@ -140,35 +140,35 @@ static size_t first_case(const Suite *suite) {
     return suite->probes.count - suite->duties.count;
 }
 
-static size_t count_passed(Arena *arena, const Lab *lab, const char *pattern) {
-    Suite suite = lab->suite;
+static size_t count_passed(Arena *arena, const Session *session, const char *pattern) {
+    Suite suite = *session_suite(session);
     const Error *error =
-        comparer_open(arena, lab->target.config->compare, pattern, &suite.comparer);
+        comparer_open(arena, session_config(session)->compare, pattern, &suite.comparer);
     assert(!error);
     size_t passed = 0;
     for (size_t i = 0; i < suite.cases.count; i++) {
         Duty duty = suite.duties.items[i];
         duty.essence = suite_essence(&suite, arena, duty.item->expected);
-        const Outcome *outcome = &lab->baseline.outcomes[first_case(&suite) + i];
+        const Outcome *outcome = session_outcome(session, first_case(&suite) + i);
         passed += suite_judge_duty(&suite, arena, &duty, outcome).verdict == VERDICT_PASS;
     }
     comparer_close(suite.comparer);
     return passed;
 }
 
-const char *prompts_suggest_extract(Arena *arena, const Lab *lab, size_t *passed) {
-    const Config *config = lab->target.config;
-    Cases cases = lab->suite.cases;
+const char *prompts_suggest_extract(Arena *arena, const Session *session, size_t *passed) {
+    const Config *config = session_config(session);
+    Cases cases = session_suite(session)->cases;
     *passed = 0;
     if (config->extract || config->function_name)
         return NULL;
     for (size_t i = 0; i < cases.count; i++)
-        if (!lab_was_failing(lab, first_case(&lab->suite) + i))
+        if (!session_was_failing(session, first_case(session_suite(session)) + i))
             return NULL;
     const char *best = NULL;
     Strings patterns = prompts_patterns(arena, cases);
     array_each (pattern, &patterns) {
-        size_t count = count_passed(arena, lab, *pattern);
+        size_t count = count_passed(arena, session, *pattern);
         if (count > *passed && 2 * count >= cases.count) {
             best = *pattern;
             *passed = count;

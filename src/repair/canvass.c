@@ -10,7 +10,7 @@ typedef struct {
 static Error *ask_specimen(void *context, Arena *arena, Str input, Outcome *outcome) {
     Patience *patience = context;
     Specimen *specimen = patience->specimen;
-    const Runner *runner = specimen->lab.target.runner;
+    const Runner *runner = session_runner(specimen->session);
     Observation observation;
     TRY(specimen_run(specimen, arena, input, &observation));
     *outcome = observation.outcome;
@@ -109,15 +109,17 @@ static bool holds_without_answers(const Canvass *canvass) {
     return groups > 0;
 }
 
-static Error *take_canvass(Arena *arena, Lab *lab, Units units, size_t count, Canvass *canvass) {
-    TRY(specimen_open(arena, lab, lab->spare, (Sources){0}, units, &canvass->specimen));
+static Error *take_canvass(Arena *arena, Session *session, Units units, size_t count,
+                           Canvass *canvass) {
+    TRY(specimen_open(arena, session, session_spare_lane(session), (Sources){0}, units,
+                      &canvass->specimen));
     canvass->asker = asker_of_specimen(arena, &canvass->specimen);
     // Relations and a reference can judge any input, however large.
-    const Config *config = lab->target.config;
+    const Config *config = session_config(session);
     bool minds_size = !config->relations.count && !config->reference;
     canvass->habits = habits_learn(arena, &canvass->domain, minds_size);
     Chooser chooser = {
-        arena, &canvass->domain, canvass->habits, &canvass->asker, {lab->target.seed}};
+        arena, &canvass->domain, canvass->habits, &canvass->asker, {session_target(session)->seed}};
     canvass->sources = canvass->fresh = (Strs){0};
     array_each (example, &canvass->domain.examples) {
         map_add(arena, &chooser.seen, *example);
@@ -126,26 +128,30 @@ static Error *take_canvass(Arena *arena, Lab *lab, Units units, size_t count, Ca
     TRY(chooser_add(&chooser, count, canvass->specimen.is_plain ? 0 : count, &canvass->sources));
     TRY(chooser_add(&chooser, count / 2, 0, &canvass->fresh));
     const Relation *first = canvass->tallies.count ? canvass->tallies.items[0].relation : NULL;
-    if (lab->suite.cases.count == 0)
+    if (session_suite(session)->cases.count == 0) {
+        Reader reader = session_suite(session)->reader;
         TRY(canvass_learn_statuses(
             &canvass->asker, first && first->given.count ? first->given.items[0] : canvass->sources,
-            &lab->suite.reader));
+            &reader));
+        session_take_any_status(session, reader.takes_any_status);
+    }
     canvass->theory.never_answers = false;
     TRY(take_tallies(arena, canvass, &chooser));
     // Cases show for themselves whether there should be an answer.
-    canvass->theory.never_answers = !lab->suite.cases.count && holds_without_answers(canvass);
+    canvass->theory.never_answers =
+        !session_suite(session)->cases.count && holds_without_answers(canvass);
     return canvass->theory.never_answers ? take_tallies(arena, canvass, &chooser) : NULL;
 }
 
 // Whether a fault that the specimen shows is one in a fresh process too.
-static Error *is_reproducible(Arena *arena, Lab *lab, Canvass *canvass, bool *is_real) {
-    const Suite *suite = &lab->suite;
-    Examination plain = lab->baseline;
+static Error *is_reproducible(Arena *arena, Session *session, Canvass *canvass, bool *is_real) {
+    const Suite *suite = session_suite(session);
+    Examination plain = *session_baseline(session);
     *is_real = true;
     for (size_t probe = 0; probe < suite->probes.count && !canvass->domain.grammar; probe++) {
         const Case *item = suite_case(suite, probe);
         const Outcome *outcome;
-        if (!item || lab->baseline.judgements[probe].verdict != VERDICT_PASS)
+        if (!item || session_verdict(session, probe) != VERDICT_PASS)
             continue;
         TRY(asker_ask(&canvass->asker, text_without_newline(item->input), &outcome));
         *is_real &= suite_judge(suite, arena, probe, outcome).verdict == VERDICT_PASS;
@@ -157,7 +163,7 @@ static Error *is_reproducible(Arena *arena, Lab *lab, Canvass *canvass, bool *is
                 continue;
             Duty duty = duty_of_entry(arena, &tally->entries.items[i]);
             Outcome outcome;
-            TRY(lab_perform(lab, lab->lanes, arena, &plain, &duty, &outcome));
+            TRY(session_perform(session, session_lane(session, 0), arena, &plain, &duty, &outcome));
             *is_real &= outcome.ending != ENDING_EXIT || outcome.code != 0;
             tries++;
         }
@@ -165,37 +171,40 @@ static Error *is_reproducible(Arena *arena, Lab *lab, Canvass *canvass, bool *is
     return NULL;
 }
 
-Error *canvass_parse(Arena *arena, const Lab *lab, Program *program) {
-    Error *unparsed = program_load(arena, &lab->target, lab->lane_count, program);
+Error *canvass_parse(Arena *arena, const Session *session, Program *program) {
+    Error *unparsed =
+        program_load(arena, session_target(session), session_lane_count(session), program);
     return unparsed && unparsed->kind == ERROR_STOPPED ? unparsed : NULL;
 }
 
-Error *canvass_open(Arena *arena, Lab *lab, const Program *program, size_t count,
+Error *canvass_open(Arena *arena, Session *session, const Program *program, size_t count,
                     Canvass *canvass) {
-    const Config *config = lab->target.config;
-    *canvass = (Canvass){
-        .theory = {script_open(), &canvass->domain, &lab->suite.reader, lab->target.seed}};
+    const Config *config = session_config(session);
+    *canvass =
+        (Canvass){.theory = {script_open(), &canvass->domain, &session_suite(session)->reader,
+                             session_target(session)->seed}};
     Strs seen = {0};
-    array_each (item, &lab->suite.cases)
+    array_each (item, &session_suite(session)->cases)
         array_push(arena, &seen, item->input);
     TRY(domain_open(arena, config, program->units, seen, &canvass->domain));
     TRY(compile_relations(arena, config, canvass));
-    Units units = lab->spare == lab->lanes ? (Units){0} : program->units;
-    TRY(take_canvass(arena, lab, units, count, canvass));
+    Units units =
+        session_spare_lane(session) == session_lane(session, 0) ? (Units){0} : program->units;
+    TRY(take_canvass(arena, session, units, count, canvass));
     // A program may read what it never set, and hold by luck where one flavour shows the fault.
     bool is_real = true;
-    if (lab->flavour + 1 < lab->target.runner->flavours && lab->baseline.build.succeeded &&
-        !canvass->specimen.is_plain)
-        TRY(is_reproducible(arena, lab, canvass, &is_real));
+    if (session_flavour(session) + 1 < session_runner(session)->flavours &&
+        session_baseline(session)->build.succeeded && !canvass->specimen.is_plain)
+        TRY(is_reproducible(arena, session, canvass, &is_real));
     if (is_real)
         return NULL;
-    lab->flavour++;
-    return take_canvass(arena, lab, units, count, canvass);
+    session_next_flavour(session);
+    return take_canvass(arena, session, units, count, canvass);
 }
 
 void canvass_close(Canvass *canvass) {
-    if (canvass->specimen.lab.lanes)
-        lane_rest(canvass->specimen.lab.lanes);
+    if (canvass->specimen.session)
+        lane_rest(session_lane(canvass->specimen.session, 0));
     script_close(canvass->theory.script);
     canvass->theory.script = NULL;
 }

@@ -18,11 +18,11 @@ typedef struct {
 
 // Parses what it can of the subject, which may be nothing: a command need have no source. The
 // project has been built.
-MUST_CHECK Error *canvass_parse(Arena *arena, const Lab *lab, Program *program);
+MUST_CHECK Error *canvass_parse(Arena *arena, const Session *session, Program *program);
 
-// Takes the lab's spare lane, and generates `count` sources. `program` may have no units. A mistake
-// in a relation is an ERROR_INPUT. Close it even when this fails.
-MUST_CHECK Error *canvass_open(Arena *arena, Lab *lab, const Program *program, size_t count,
+// Takes the session's spare lane, and generates `count` sources. `program` may have no units. A
+// mistake in a relation is an ERROR_INPUT. Close it even when this fails.
+MUST_CHECK Error *canvass_open(Arena *arena, Session *session, const Program *program, size_t count,
                                Canvass *canvass);
 void canvass_close(Canvass *canvass);
 

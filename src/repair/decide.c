@@ -33,7 +33,7 @@ static void add_lead(const Court *court, const Candidate *candidate, size_t clus
 
 // Failures in one file of tests mostly have one cause, and those in different files often do not.
 static bool is_apart_from(const Court *court, const Cluster *cluster, Indexes leads) {
-    const Probe *probes = court->lab->suite.probes.items;
+    const Probe *probes = session_suite(court->session)->probes.items;
     if (cluster->is_slow || cluster->tests.count == 0)
         return false;
     const Probe *own = &probes[cluster->tests.items[0]];
@@ -64,7 +64,7 @@ Indexes court_leads(const Court *court, const Candidate *candidate, size_t *room
 Ledger *court_ledger(const Court *court, const Candidate *candidate) {
     const Site *site = candidate->switches.items[0].site;
     if (!court->ledgers[site->id])
-        court->ledgers[site->id] = ledger_new(site, suite_room(&court->lab->suite));
+        court->ledgers[site->id] = ledger_new(site, suite_room(session_suite(court->session)));
     return court->ledgers[site->id];
 }
 
@@ -80,7 +80,7 @@ static Trial trial_for(Decider *decider, const Candidate *candidate, size_t prob
     Trial trial = {
         .build = court->build,
         .site_count = court->site_count,
-        .probe = &court->lab->suite.probes.items[probe],
+        .probe = session_probe(court->session, probe),
         .step_limit = limits->steps * (is_patient ? DEEP_FACTOR : 1),
         .seconds = limits->seconds * (is_patient ? 2 : 1),
         .output_limit = limits->output,
@@ -103,8 +103,8 @@ static Trial trial_for(Decider *decider, const Candidate *candidate, size_t prob
 Error *decide_by_running(Decider *decider, const Candidate *candidate, size_t probe,
                          Outcome *outcome) {
     Trial trial = trial_for(decider, candidate, probe);
-    return lab_attempt(decider->court->lab, decider->lane, decider->scratch, &trial, probe,
-                       candidate->tier == TIER_RELOAD, &decider->memory, outcome);
+    return session_attempt(decider->court->session, decider->lane, decider->scratch, &trial, probe,
+                           candidate->tier == TIER_RELOAD, &decider->memory, outcome);
 }
 
 Error *decide_whether_leaked(Decider *decider, bool *has_leaked) {
@@ -119,10 +119,10 @@ Error *decide_whether_leaked(Decider *decider, bool *has_leaked) {
         Outcome outcome;
         if (profile->judgement.verdict > VERDICT_FAIL)
             continue;
-        TRY(lab_attempt(court->lab, decider->lane, decider->scratch, &trial, probe, false, NULL,
-                        &outcome));
+        TRY(session_attempt(court->session, decider->lane, decider->scratch, &trial, probe, false,
+                            NULL, &outcome));
         *has_leaked |=
-            suite_judge(&court->lab->suite, decider->scratch, probe, &outcome).verdict !=
+            suite_judge(session_suite(court->session), decider->scratch, probe, &outcome).verdict !=
                 profile->judgement.verdict ||
             (i == 0 && spectrum_mark(court->spectrum, NULL, &outcome) != profile->covered);
     }
@@ -150,7 +150,8 @@ Error *decide_probe(Decider *decider, const Candidate *candidate, size_t probe, 
         lane_rest(decider->lane);
         TRY(decide_by_running(decider, candidate, probe, &outcome));
     }
-    answer->judgement = suite_judge(&court->lab->suite, decider->scratch, probe, &outcome);
+    answer->judgement =
+        suite_judge(session_suite(court->session), decider->scratch, probe, &outcome);
     Question question = question_for(candidate, probe);
     answer->behaviour = is_recorded(candidate)
                             ? ledger_enter(court_ledger(court, candidate), &question,
@@ -169,19 +170,20 @@ typedef struct {
 static Error *hear(const Hearing *hearing, size_t probe, Judgement *judgement) {
     Answer answer = {.behaviour = str_hash(KEY_OF(hearing->candidate->serial), probe)};
     Decider *decider = hearing->decider;
-    const Lab *lab = decider->court->lab;
+    const Session *session = decider->court->session;
     if (hearing->examination) {
-        Indexes probes = suite_duty(&lab->suite, probe) ? (Indexes){&probe, 1}
-                                                        : lab_order(lab, decider->scratch);
+        Indexes probes = suite_duty(session_suite(session), probe)
+                             ? (Indexes){&probe, 1}
+                             : session_order(session, decider->scratch);
         if (hearing->examination->judgements[probe].verdict == VERDICT_BROKEN)
-            TRY(lab_examine_more(lab, decider->lane, decider->scratch, probes, false,
-                                 hearing->examination));
+            TRY(session_examine_more(session, decider->lane, decider->scratch, probes, false,
+                                     hearing->examination));
         answer.judgement = hearing->examination->judgements[probe];
     } else {
         TRY(decide_probe(decider, hearing->candidate, probe, &answer));
     }
     hearing->candidate->assessment.drift +=
-        (double)answer.judgement.drift / (double)lab->suite.probes.count;
+        (double)answer.judgement.drift / (double)session_probe_count(session);
     hearing->candidate->assessment.behaviour += answer.behaviour;
     if (answer.judgement.verdict == VERDICT_BROKEN)
         hearing->candidate->assessment.standing = STANDING_UNDECIDED;
@@ -202,7 +204,7 @@ static Error *hear_passing(const Hearing *hearing, bool *breaks_none) {
     for (size_t i = 0; *breaks_none && i < court->passing.count; i++) {
         size_t probe = court->passing.items[i];
         Judgement judgement = {VERDICT_PASS};
-        if (court->lab->baseline.judgements[probe].verdict != VERDICT_FLAKY &&
+        if (session_verdict(court->session, probe) != VERDICT_FLAKY &&
             reaches(court, hearing->candidate, probe))
             TRY(hear(hearing, probe, &judgement));
         *breaks_none = judgement.verdict == VERDICT_PASS;
@@ -280,8 +282,8 @@ static Error *decide_by_rebuilding(Decider *decider, Candidate *candidate, Index
     const Version *version = version_extend(arena, court->version, original, candidate->edit);
     Examination examination = {0};
     if (version)
-        TRY(lab_examine(court->lab, decider->lane, arena, version->files, leads, true,
-                        &examination));
+        TRY(session_examine(court->session, decider->lane, arena, version->files, leads, true,
+                            &examination));
     if (examination.build.succeeded)
         return hear_all(&(Hearing){decider, candidate, &examination});
     candidate->assessment.standing = STANDING_INVALID;

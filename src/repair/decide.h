@@ -48,7 +48,7 @@ typedef Array(Candidate) Candidates;
 
 // What all lanes share while they decide one batch; they only read it.
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     const Program *program;
     const Version *version;
     const Spectrum *spectrum;

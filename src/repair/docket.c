@@ -7,15 +7,15 @@
 #include <string.h>
 
 void docket_open(Arena *arena, const Court *court, Docket *docket) {
-    const Lab *lab = court->lab;
-    *docket = (Docket){*court, NEW_ARRAY(arena, Decider, lab->lane_count),
-                       NEW_ARRAY(arena, Arena *, lab->lane_count),
-                       NEW_ARRAY(arena, size_t, suite_room(&lab->suite))};
+    const Session *session = court->session;
+    *docket = (Docket){*court, NEW_ARRAY(arena, Decider, session_lane_count(session)),
+                       NEW_ARRAY(arena, Arena *, session_lane_count(session)),
+                       NEW_ARRAY(arena, size_t, suite_room(session_suite(session)))};
     docket->court.ledgers = NEW_ARRAY(arena, Ledger *, court->site_count);
 
-    for (size_t lane = 0; lane < lab->lane_count; lane++) {
-        docket->deciders[lane] =
-            (Decider){&docket->court, &lab->lanes[lane], arena_new(), {.arena = arena_new()}};
+    for (size_t lane = 0; lane < session_lane_count(session); lane++) {
+        docket->deciders[lane] = (Decider){
+            &docket->court, session_lane(session, lane), arena_new(), {.arena = arena_new()}};
         docket->arenas[lane] = arena_new();
     }
 }
@@ -28,7 +28,8 @@ static void forget_ledger(Docket *docket, size_t site) {
 void docket_close(Docket *docket) {
     for (size_t site = 0; site < docket->court.site_count; site++)
         forget_ledger(docket, site);
-    for (size_t lane = 0; docket->deciders && lane < docket->court.lab->lane_count; lane++) {
+    for (size_t lane = 0; docket->deciders && lane < session_lane_count(docket->court.session);
+         lane++) {
         arena_free(docket->deciders[lane].scratch);
         arena_free(docket->deciders[lane].memory.arena);
         arena_free(docket->arenas[lane]);
@@ -38,7 +39,8 @@ void docket_close(Docket *docket) {
 
 uint64_t docket_count(const Docket *docket) {
     uint64_t count = 0;
-    for (size_t lane = 0; docket->deciders && lane < docket->court.lab->lane_count; lane++)
+    for (size_t lane = 0; docket->deciders && lane < session_lane_count(docket->court.session);
+         lane++)
         count += docket->deciders[lane].candidates;
     return count;
 }
@@ -81,7 +83,7 @@ static void run_task(void *context, size_t index, size_t lane) {
 
 // Moves the probes that break most candidates to the front, unless the user chose an order.
 static void learn(Docket *docket, Candidates batch) {
-    if (docket->court.lab->target.config->relation_order != ORDER_ADAPTIVE)
+    if (session_config(docket->court.session)->relation_order != ORDER_ADAPTIVE)
         return;
     array_each (candidate, &batch)
         if (candidate->assessment.standing == STANDING_NO_BETTER &&
@@ -98,7 +100,7 @@ static void learn(Docket *docket, Candidates batch) {
 }
 
 static Error *decide_all(Docket *docket, Arena *arena, Candidates batch, double ceiling) {
-    size_t lanes = docket->court.lab->lane_count;
+    size_t lanes = session_lane_count(docket->court.session);
     Sitting sitting = {docket, NEW_ARRAY(arena, Task, batch.count),
                        .errors = NEW_ARRAY(arena, Error *, lanes), .ceiling = ceiling};
     size_t *task_of_site = NEW_ARRAY(arena, size_t, docket->court.site_count); // counted from 1
@@ -120,7 +122,8 @@ static Error *decide_all(Docket *docket, Arena *arena, Candidates batch, double 
 
 static Error *find_leak(Docket *docket, Arena *arena, bool *has_leaked) {
     *has_leaked = false;
-    for (size_t lane = 0; lane < docket->court.lab->lane_count && !docket->court.is_fresh; lane++)
+    for (size_t lane = 0;
+         lane < session_lane_count(docket->court.session) && !docket->court.is_fresh; lane++)
         TRY(error_copy(arena, decide_whether_leaked(&docket->deciders[lane], has_leaked)));
     return NULL;
 }
@@ -128,7 +131,7 @@ static Error *find_leak(Docket *docket, Arena *arena, bool *has_leaked) {
 // All that the batch taught is suspect after a leak.
 static Error *redo(Docket *docket, Arena *arena, Candidates batch, const Candidate *untried,
                    double ceiling) {
-    lab_rest(docket->court.lab);
+    session_rest(docket->court.session);
     for (size_t site = 0; site < docket->court.site_count; site++)
         forget_ledger(docket, site);
     memcpy(batch.items, untried, batch.count * sizeof *untried);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     Versions versions;
     bool stops_early;
     Finding *results;      // by version
@@ -14,23 +14,23 @@ typedef struct {
 } Trying;
 
 // A test that passed before and fails once now may be flaky, so the same run is made again.
-static Error *retry_regressions(const Lab *lab, Lane *lane, Arena *arena,
+static Error *retry_regressions(const Session *session, Lane *lane, Arena *arena,
                                 Examination *examination) {
     enum { MOST_FLAKY = 3 };
     Indexes broken = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS &&
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_verdict(session, probe) == VERDICT_PASS &&
             examination->judgements[probe].verdict == VERDICT_FAIL)
             array_push(arena, &broken, probe);
-    if (!lab->target.runner->runs_tests || broken.count == 0 || broken.count > MOST_FLAKY)
+    if (!session_runner(session)->runs_tests || broken.count == 0 || broken.count > MOST_FLAKY)
         return NULL;
     Examination again = *examination;
-    size_t count = suite_room(&lab->suite);
+    size_t count = suite_room(session_suite(session));
     again.outcomes = NEW_ARRAY(arena, Outcome, count);
     again.judgements = NEW_ARRAY(arena, Judgement, count);
     for (size_t probe = 0; probe < count; probe++)
         again.judgements[probe].verdict = VERDICT_BROKEN;
-    TRY(lab_examine_more(lab, lane, arena, lab_order(lab, arena), false, &again));
+    TRY(session_examine_more(session, lane, arena, session_order(session, arena), false, &again));
     array_each (probe, &broken)
         if (again.judgements[*probe].verdict == VERDICT_PASS)
             examination->judgements[*probe].verdict = VERDICT_FLAKY;
@@ -40,28 +40,27 @@ static Error *retry_regressions(const Lab *lab, Lane *lane, Arena *arena,
 // The finding gets no version when its text does not build or is objected to.
 static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) {
     Trying *trying = context;
-    const Lab *lab = trying->lab;
+    const Session *session = trying->session;
     const Version *version = trying->versions.items[task];
     Examination examination;
-    TRY(lab_examine(lab, lane, arena, version->files, lab_order(lab, arena), trying->stops_early,
-                    &examination));
+    TRY(session_examine(session, lane, arena, version->files, session_order(session, arena),
+                        trying->stops_early, &examination));
     const char *objection = NULL;
     bool is_worth_checking = examination.failing == 0 || !trying->stops_early;
-    if (examination.build.succeeded && is_worth_checking && lab->target.runner->object)
-        TRY(lab->target.runner->object(arena, &lab->target, lane->box, &examination.build,
-                                       &objection));
+    if (examination.build.succeeded && is_worth_checking)
+        TRY(session_object(session, lane->box, arena, &examination.build, &objection));
     if (!examination.build.succeeded || objection)
         return NULL;
-    TRY(retry_regressions(lab, lane, arena, &examination));
-    size_t count = suite_room(&lab->suite);
+    TRY(retry_regressions(session, lane, arena, &examination));
+    size_t count = suite_room(session_suite(session));
     Judgement *kept =
         memcpy(&trying->judgements[task * count], examination.judgements, count * sizeof *kept);
     trying->results[task] = (Finding){version, kept};
     return NULL;
 }
 
-static bool has_failure(const Lab *lab, const Judgement *judgements) {
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
+static bool has_failure(const Session *session, const Judgement *judgements) {
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
         if (judgements[probe].verdict != VERDICT_PASS && judgements[probe].verdict < VERDICT_FLAKY)
             return true;
     return false;
@@ -77,7 +76,7 @@ static bool is_degenerate(const Vetting *vetting) {
 // What refutes the finding becomes a probe, and so counts among those that it fails. A degenerate
 // one is not even a partial fix.
 static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, bool stops_early) {
-    const Suite *suite = &findings->lab->suite;
+    const Suite *suite = session_suite(findings->session);
     Arena *scratch = arena_new();
     Vetting vetting;
     Error *error = vetter_vet(findings->vetter, scratch, finding->version->files, stops_early,
@@ -88,7 +87,7 @@ static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, b
         error = vetter_learn(findings->vetter, array_last(&vetting.breaches).duty);
     if (suite->probes.count > known)
         judgements[known] = (Judgement){VERDICT_FAIL, 1};
-    else if (vetting.breaches.count && !has_failure(findings->lab, judgements))
+    else if (vetting.breaches.count && !has_failure(findings->session, judgements))
         finding->version = NULL;
     if (is_degenerate(&vetting))
         finding->version = NULL;
@@ -101,30 +100,30 @@ static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, b
 static Error *examine(Findings *findings, Versions versions, bool stops_early,
                       FindingList *results) {
     Arena *arena = findings->arena;
-    const Lab *lab = findings->lab;
-    size_t count = suite_room(&lab->suite);
+    const Session *session = findings->session;
+    size_t count = suite_room(session_suite(session));
     *results = (FindingList){NEW_ARRAY(arena, Finding, versions.count), versions.count};
-    Trying trying = {lab, versions, stops_early, results->items,
+    Trying trying = {session, versions, stops_early, results->items,
                      NEW_ARRAY(arena, Judgement, versions.count * count)};
-    Error *error = lab_run_tasks(lab, arena, versions.count, examine_one, &trying);
+    Error *error = session_run_tasks(session, arena, versions.count, examine_one, &trying);
     bool vets = findings->vetter && findings->vetter->is_open;
     array_each (result, results) {
         Judgement *judgements = &trying.judgements[(size_t)(result - results->items) * count];
         if (vets && error)
             result->version = NULL;
-        if (vets && result->version && !(stops_early && has_failure(lab, judgements)))
+        if (vets && result->version && !(stops_early && has_failure(session, judgements)))
             error = vet(findings, result, judgements, stops_early);
         // Probes that are learnt later are in the reserve, which it has faced.
-        for (size_t probe = lab->suite.probes.count; probe < count; probe++)
+        for (size_t probe = session_probe_count(session); probe < count; probe++)
             judgements[probe] = (Judgement){VERDICT_PASS};
-        for (size_t probe = 0; result->version && probe < lab->suite.probes.count; probe++) {
+        for (size_t probe = 0; result->version && probe < session_probe_count(session); probe++) {
             if (result->judgements[probe].verdict == VERDICT_FLAKY)
-                lab_set_aside(lab, probe);
+                session_set_aside(session, probe);
             result->failing += result->judgements[probe].verdict != VERDICT_PASS &&
-                               lab->baseline.judgements[probe].verdict != VERDICT_FLAKY;
+                               session_verdict(session, probe) != VERDICT_FLAKY;
         }
         if (result->failing && !stops_early)
-            result->remainder = clusters_remainder(lab, findings->program, findings->spectrum,
+            result->remainder = clusters_remainder(session, findings->program, findings->spectrum,
                                                    result->version, result->judgements);
     }
     return error;
@@ -142,9 +141,9 @@ static void add_by_price(Arena *arena, FindingList *list, Finding finding) {
     list->items[at] = finding;
 }
 
-static bool pass_alike(const Lab *lab, const Finding *a, const Finding *b) {
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab->baseline.judgements[probe].verdict != VERDICT_FLAKY &&
+static bool pass_alike(const Session *session, const Finding *a, const Finding *b) {
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_verdict(session, probe) != VERDICT_FLAKY &&
             (a->judgements[probe].verdict == VERDICT_PASS) !=
                 (b->judgements[probe].verdict == VERDICT_PASS))
             return false;
@@ -160,16 +159,16 @@ static void add_partial_fix(Findings *findings, Finding finding) {
     order = order ? order : ORDER(partials->items->failing, finding.failing);
     if (order > 0)
         *partials = (FindingList){0};
-    if (order > 0 || (order == 0 && pass_alike(findings->lab, partials->items, &finding)))
+    if (order > 0 || (order == 0 && pass_alike(findings->session, partials->items, &finding)))
         add_by_price(findings->arena, partials, finding);
 }
 
-static bool is_partial_fix(const Lab *lab, const Finding *finding) {
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS &&
+static bool is_partial_fix(const Session *session, const Finding *finding) {
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_verdict(session, probe) == VERDICT_PASS &&
             finding->judgements[probe].verdict != VERDICT_PASS)
             return false;
-    return finding->failing < lab_count_failing(lab);
+    return finding->failing < session_count_failing(session);
 }
 
 Error *findings_confirm(Findings *findings, Versions versions, bool are_partial,
@@ -188,7 +187,7 @@ Error *findings_confirm(Findings *findings, Versions versions, bool are_partial,
             continue;
         }
         array_push(findings->arena, refuted, *result);
-        if (are_partial && result->version && is_partial_fix(findings->lab, result))
+        if (are_partial && result->version && is_partial_fix(findings->session, result))
             add_partial_fix(findings, *result);
     }
     return error;
@@ -202,7 +201,7 @@ static Error *minimise(Findings *findings, Finding *patch) {
         if (smaller)
             TRY(examine(findings, (Versions){&smaller, 1, 1}, patch->failing == 0, &results));
         if (results.count && results.items[0].version &&
-            pass_alike(findings->lab, results.items, patch) &&
+            pass_alike(findings->session, results.items, patch) &&
             results.items[0].remainder >= patch->remainder)
             *patch = results.items[0];
     }

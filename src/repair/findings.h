@@ -15,7 +15,7 @@ typedef struct {
 typedef Array(Finding) FindingList;
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     Arena *arena;
     Vetter *vetter; // may be NULL
     const Program *program;

@@ -10,19 +10,19 @@ bool hangs_may_be_slow(const Outcome *outcome) {
            !outcome->is_past_own_limit;
 }
 
-static bool is_unsettled(const Lab *lab, const Examination *examination, size_t probe) {
+static bool is_unsettled(const Session *session, const Examination *examination, size_t probe) {
     const Outcome *outcome = &examination->outcomes[probe];
     return examination->judgements[probe].verdict == VERDICT_TIMEOUT &&
-           !suite_made_duty(&lab->suite, probe) && hangs_may_be_slow(outcome) &&
-           outcome->seconds < nearly * lab_longest_limit(lab);
+           !suite_made_duty(session_suite(session), probe) && hangs_may_be_slow(outcome) &&
+           outcome->seconds < nearly * session_longest_limit(session);
 }
 
 // `hangs` is by probe, here and below: whether it is taken to hang.
-static Indexes unsettled(const Lab *lab, Arena *arena, const Examination *examination,
+static Indexes unsettled(const Session *session, Arena *arena, const Examination *examination,
                          const bool *hangs) {
     Indexes probes = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (!hangs[probe] && is_unsettled(lab, examination, probe))
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (!hangs[probe] && is_unsettled(session, examination, probe))
             array_push(arena, &probes, probe);
     return probes;
 }
@@ -36,14 +36,15 @@ static size_t longest_run(const Examination *examination, Indexes probes) {
 }
 
 // A test that was cut short may have left others without what it sets up, so they all run again.
-static Indexes with_other_tests(const Lab *lab, Arena *arena, const Examination *examination,
-                                Indexes slow, const bool *hangs) {
-    bool has_test = !suite_duty(&lab->suite, slow.items[0]);
+static Indexes with_other_tests(const Session *session, Arena *arena,
+                                const Examination *examination, Indexes slow, const bool *hangs) {
+    bool has_test = !suite_duty(session_suite(session), slow.items[0]);
     Indexes probes = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
         Verdict verdict = examination->judgements[probe].verdict;
-        bool is_other = has_test && !suite_duty(&lab->suite, probe) && verdict < VERDICT_TIMEOUT;
-        if (!hangs[probe] && (is_other || is_unsettled(lab, examination, probe)))
+        bool is_other =
+            has_test && !suite_duty(session_suite(session), probe) && verdict < VERDICT_TIMEOUT;
+        if (!hangs[probe] && (is_other || is_unsettled(session, examination, probe)))
             array_push(arena, &probes, probe);
     }
     return probes;
@@ -51,88 +52,92 @@ static Indexes with_other_tests(const Lab *lab, Arena *arena, const Examination 
 
 // One of the probes that only seem endless gets the next longer limit, as far as the budget allows.
 // If it does not end, they are all presumed to hang.
-static Error *wait_for_one(const Lab *lab, Arena *arena, Indexes doubtful, Examination *examination,
-                           bool *hangs) {
+static Error *wait_for_one(const Session *session, Arena *arena, Indexes doubtful,
+                           Examination *examination, bool *hangs) {
     size_t first = longest_run(examination, doubtful);
     double spent = examination->outcomes[first].seconds;
-    double patient = lab_patient_limit(lab);
-    double seconds = MIN(spent < nearly * patient ? patient : lab_longest_limit(lab),
-                         stop_seconds_left(lab->stop) / 2);
+    double patient = session_patient_limit(session);
+    double seconds = MIN(spent < nearly * patient ? patient : session_longest_limit(session),
+                         stop_seconds_left(session_stop(session)) / 2);
     array_each (probe, &doubtful)
         hangs[*probe] = *probe != first;
     Indexes probes = {&first, 1};
-    if (!suite_duty(&lab->suite, first))
-        probes = with_other_tests(lab, arena, examination, probes, hangs);
+    if (!suite_duty(session_suite(session), first))
+        probes = with_other_tests(session, arena, examination, probes, hangs);
     if (seconds > spent)
-        TRY(lab_examine_again(lab, arena, probes, seconds, examination));
+        TRY(session_examine_again(session, arena, probes, seconds, examination));
     array_each (probe, &doubtful)
         hangs[*probe] = examination->outcomes[first].ending == ENDING_TIMEOUT;
     return NULL;
 }
 
-static Error *mark_endless(const Lab *lab, Arena *arena, Examination *examination, bool *hangs,
-                           Indexes *doubtful) {
-    Indexes suspects = unsettled(lab, arena, examination, hangs);
+static Error *mark_endless(const Session *session, Arena *arena, Examination *examination,
+                           bool *hangs, Indexes *doubtful) {
+    Indexes suspects = unsettled(session, arena, examination, hangs);
     Probes probes = {0};
     array_each (probe, &suspects)
-        array_push(arena, &probes, lab->suite.probes.items[*probe]);
+        array_push(arena, &probes, *session_probe(session, *probe));
     LoopFinding *findings;
-    TRY(loops_find_endless(lab, arena, examination->build.files, probes, &findings));
+    TRY(loops_find_endless(session, arena, examination->build.files, probes, &findings));
     for (size_t i = 0; i < suspects.count; i++) {
         size_t probe = suspects.items[i];
         const Outcome *outcome = &findings[i].outcome;
         // Undefined behaviour may hang one build and only spoil the answer of another.
-        hangs[probe] = suite_duty(&lab->suite, probe) && findings[i].has_ended &&
-                       suite_judge(&lab->suite, arena, probe, outcome).verdict != VERDICT_PASS;
+        hangs[probe] =
+            suite_duty(session_suite(session), probe) && findings[i].has_ended &&
+            suite_judge(session_suite(session), arena, probe, outcome).verdict != VERDICT_PASS;
         hangs[probe] |= findings[i].is_endless;
         if (!hangs[probe] && findings[i].seems_endless)
             array_push(arena, doubtful, probe);
     }
-    return doubtful->count ? wait_for_one(lab, arena, *doubtful, examination, hangs) : NULL;
+    return doubtful->count ? wait_for_one(session, arena, *doubtful, examination, hangs) : NULL;
 }
 
-Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination, Strings *presumed) {
-    bool *hangs = NEW_ARRAY(arena, bool, lab->suite.probes.count);
-    if (unsettled(lab, arena, examination, hangs).count == 0)
+Error *hangs_settle(const Session *session, Arena *arena, Examination *examination,
+                    Strings *presumed) {
+    bool *hangs = NEW_ARRAY(arena, bool, session_probe_count(session));
+    if (unsettled(session, arena, examination, hangs).count == 0)
         return NULL;
     Indexes doubtful = {0};
-    TRY(mark_endless(lab, arena, examination, hangs, &doubtful));
+    TRY(mark_endless(session, arena, examination, hangs, &doubtful));
     array_each (probe, &doubtful)
-        if (hangs[*probe] && is_unsettled(lab, examination, *probe))
-            array_push(arena, presumed, lab->suite.probes.items[*probe].name);
+        if (hangs[*probe] && is_unsettled(session, examination, *probe))
+            array_push(arena, presumed, session_probe(session, *probe)->name);
     // Runners give less time to the tests that follow a hang, so one run may not settle all.
-    for (Indexes slow; (slow = unsettled(lab, arena, examination, hangs)).count;) {
-        Indexes probes = with_other_tests(lab, arena, examination, slow, hangs);
-        Error *error = lab_examine_again(lab, arena, probes, lab_longest_limit(lab), examination);
+    for (Indexes slow; (slow = unsettled(session, arena, examination, hangs)).count;) {
+        Indexes probes = with_other_tests(session, arena, examination, slow, hangs);
+        Error *error = session_examine_again(session, arena, probes, session_longest_limit(session),
+                                             examination);
         if (error && error->kind == ERROR_STOPPED)
             return error_new(arena, ERROR_STOPPED,
                              "give it a larger --budget, or set `timeout` in darn.yml if it hangs",
                              "darn was stopped while it waited for %s, which may be only slow",
-                             lab->suite.probes.items[slow.items[0]].name);
+                             session_probe(session, slow.items[0])->name);
         TRY(error);
         hangs[longest_run(examination, slow)] = true;
     }
     return NULL;
 }
 
-Error *hangs_settle_baseline(Lab *lab, Arena *arena, Strings *presumed) {
+Error *hangs_settle_baseline(Session *session, Arena *arena, Strings *presumed) {
     // A slow test may meet a denial only in its longer run.
-    hindrance_listen(lab);
-    TRY(hangs_settle(lab, arena, &lab->baseline, presumed));
+    hindrance_listen(session);
+    // The copy shares the outcomes and judgements, which are all that settling changes.
+    Examination settled = *session_baseline(session);
+    TRY(hangs_settle(session, arena, &settled, presumed));
     if (presumed->count)
-        array_push(arena, &lab->run_notes,
-                   format(arena,
-                          "%s%s ran out of time in a loop that may yet end, so it is only presumed "
-                          "to hang. If it is slow, set a longer `timeout` in darn.yml.",
-                          presumed->items[0],
-                          presumed->count > 1
-                              ? format(arena, ", like %zu more,", presumed->count - 1)
-                              : ""));
-    return hindrance_reconsider(lab, arena);
+        session_add_note(
+            session, arena,
+            format(arena,
+                   "%s%s ran out of time in a loop that may yet end, so it is only presumed "
+                   "to hang. If it is slow, set a longer `timeout` in darn.yml.",
+                   presumed->items[0],
+                   presumed->count > 1 ? format(arena, ", like %zu more,", presumed->count - 1)
+                                       : ""));
+    return hindrance_reconsider(session, arena);
 }
 
-Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty) {
-    lab->run_notes = (Strings){0};
-    TRY(lab_take_baseline(lab, arena, files, is_hasty));
-    return hangs_settle_baseline(lab, arena, &(Strings){0});
+Error *hangs_take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
+    TRY(session_take_baseline(session, arena, files, is_hasty));
+    return hangs_settle_baseline(session, arena, &(Strings){0});
 }

@@ -1,19 +1,19 @@
 // Telling a test or case that hangs from one that is only slow. A run in haste cannot.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // Runs the probes that ran out of darn's time again with far more, unless they are stuck in a loop
 // (see loops_find_endless), and stores the new outcomes. Where it does, it uses the first lane and
 // leaves every lane at rest. `presumed` gets the names of those that count as hanging though they
 // only seem stuck, and have not had the longest limit.
-MUST_CHECK Error *hangs_settle(const Lab *lab, Arena *arena, Examination *examination,
+MUST_CHECK Error *hangs_settle(const Session *session, Arena *arena, Examination *examination,
                                Strings *presumed);
 // The same for the baseline, whose notes then name the presumed hangs.
-MUST_CHECK Error *hangs_settle_baseline(Lab *lab, Arena *arena, Strings *presumed);
+MUST_CHECK Error *hangs_settle_baseline(Session *session, Arena *arena, Strings *presumed);
 
-// lab_take_baseline, then hangs_settle_baseline.
-MUST_CHECK Error *hangs_take_baseline(Lab *lab, Arena *arena, Sources files, bool is_hasty);
+// session_take_baseline, then hangs_settle_baseline.
+MUST_CHECK Error *hangs_take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty);
 
 // Whether darn's own clock ended a run, so that it might have passed with more time.
 bool hangs_may_be_slow(const Outcome *outcome);

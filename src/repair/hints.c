@@ -67,15 +67,15 @@ static bool blame_tagged(Arena *arena, const Switchboard *board, Str title, doub
     return is_known;
 }
 
-void hints_apply(const Lab *lab, const Switchboard *board, Spectrum *spectrum) {
+void hints_apply(const Session *session, const Switchboard *board, Spectrum *spectrum) {
     Arena *arena = arena_new();
     double *blame = NEW_ARRAY(arena, double, board->marks);
     bool has_hint = false;
     array_each (probe, &spectrum->failing) {
-        const Outcome *outcome = &lab->baseline.outcomes[*probe];
-        has_hint |= blame_tagged(arena, board, str_of(lab->suite.probes.items[*probe].name), blame);
+        const Outcome *outcome = session_outcome(session, *probe);
+        has_hint |= blame_tagged(arena, board, str_of(session_probe(session, *probe)->name), blame);
         has_hint |= blame_report(
-            board, lab->target.runner->runs_tests ? outcome->output : outcome->errors, blame);
+            board, session_runner(session)->runs_tests ? outcome->output : outcome->errors, blame);
     }
     spectrum->highest = has_hint ? 0 : spectrum->highest;
     for (size_t mark = 0; has_hint && mark < board->marks; mark++) {

@@ -5,4 +5,4 @@
 
 // Raises the suspicion of the lines in a sanitizer's stack and of the functions around them, and of
 // a function that a test's title names in braces, as in "adds {sum}".
-void hints_apply(const Lab *lab, const Switchboard *board, Spectrum *spectrum);
+void hints_apply(const Session *session, const Switchboard *board, Spectrum *spectrum);

@@ -11,18 +11,18 @@ static bool ran_out_of_steps(const Trial *trial, const Outcome *outcome) {
     return outcome->ending == ENDING_TIMEOUT && outcome->steps >= trial->step_limit;
 }
 
-static Error *try_probe(const Lab *lab, Arena *arena, const Switchboard *board, Trial trial,
+static Error *try_probe(const Session *session, Arena *arena, const Switchboard *board, Trial trial,
                         LoopFinding *finding, LoopReading *reading) {
     Outcome *outcome = &finding->outcome;
-    TRY(lane_run(lab->lanes, arena, &trial, false, outcome));
+    TRY(lane_run(session_lane(session, 0), arena, &trial, false, outcome));
     // The turns of a loop may be slow, as when a number doubles in each.
     if (outcome->ending == ENDING_TIMEOUT && !ran_out_of_steps(&trial, outcome)) {
         trial.step_limit /= STEP_FACTOR;
-        TRY(lane_run(lab->lanes, arena, &trial, false, outcome));
+        TRY(lane_run(session_lane(session, 0), arena, &trial, false, outcome));
     }
     finding->has_ended = outcome->ending != ENDING_TIMEOUT && !outcome->is_broken;
     bool has_short_input =
-        !lab->target.runner->runs_tests && trial.probe->input.size < trial.step_limit / 4;
+        !session_runner(session)->runs_tests && trial.probe->input.size < trial.step_limit / 4;
     if (ran_out_of_steps(&trial, outcome))
         *reading = loop_read(arena, board, outcome, has_short_input);
     finding->seems_endless = reading->seems_endless;
@@ -30,13 +30,13 @@ static Error *try_probe(const Lab *lab, Arena *arena, const Switchboard *board, 
     return NULL;
 }
 
-static Trial trial_of(const Lab *lab, const Build *build, const Switchboard *board,
+static Trial trial_of(const Session *session, const Build *build, const Switchboard *board,
                       const Probe *probe, uint64_t step_factor) {
     return (Trial){build,
                    board->sites.count,
                    .probe = probe,
-                   .step_limit = lab->target.runner->least_steps * step_factor,
-                   .seconds = trial_seconds + lab->target.runner->least_seconds,
+                   .step_limit = session_runner(session)->least_steps * step_factor,
+                   .seconds = trial_seconds + session_runner(session)->least_seconds,
                    .output_limit = TEST_OUTPUT_LIMIT};
 }
 
@@ -59,43 +59,44 @@ static Error *watch_states(const SwitchedRequest *request, Arena *arena, Switchb
     for (size_t i = 0; build->succeeded && i < probes.count; i++) {
         if (!sites[i] || !sites[i]->has_formula || sites[i]->atoms.count == WIRE_MAX_ATOMS)
             continue;
-        Trial trial = trial_of(request->lab, build, board, &probes.items[i], WATCHED_STEP_FACTOR);
+        Trial trial =
+            trial_of(request->session, build, board, &probes.items[i], WATCHED_STEP_FACTOR);
         Outcome outcome;
         switched_watch(arena, sites[i], &trial);
-        TRY(lane_run(request->lab->lanes, arena, &trial, false, &outcome));
+        TRY(lane_run(session_lane(request->session, 0), arena, &trial, false, &outcome));
         findings[i].is_endless = loop_state_repeats(outcome.record);
     }
     return NULL;
 }
 
-static Error *try_probes(const Lab *lab, Arena *arena, Units units, Sources files, Probes probes,
-                         LoopFinding *findings) {
+static Error *try_probes(const Session *session, Arena *arena, Units units, Sources files,
+                         Probes probes, LoopFinding *findings) {
     Exclusions excluded = {0};
     Switchboard board = switchboard_new(arena, units);
-    SwitchedRequest request = {lab, units, files, .excluded = &excluded, .lasting = arena};
+    SwitchedRequest request = {session, units, files, .excluded = &excluded, .lasting = arena};
     Build *build = NEW(arena, Build);
     TRY(switched_build(&request, arena, &board, build));
     LoopReading *readings = NEW_ARRAY(arena, LoopReading, probes.count);
     for (size_t i = 0; build->succeeded && i < probes.count; i++) {
-        Trial trial = trial_of(lab, build, &board, &probes.items[i], STEP_FACTOR);
+        Trial trial = trial_of(session, build, &board, &probes.items[i], STEP_FACTOR);
         trial.covers = trial.covers_late = true;
         if (!trial.probe->is_plain_only)
-            TRY(try_probe(lab, arena, &board, trial, &findings[i], &readings[i]));
+            TRY(try_probe(session, arena, &board, trial, &findings[i], &readings[i]));
     }
     return watch_states(&request, arena, &board, probes, readings, findings);
 }
 
-Error *loops_find_endless(const Lab *lab, Arena *arena, Sources files, Probes probes,
+Error *loops_find_endless(const Session *session, Arena *arena, Sources files, Probes probes,
                           LoopFinding **findings) {
     *findings = NEW_ARRAY(arena, LoopFinding, probes.count);
-    Target version = lab->target;
-    version.unsaved = build_with_unsaved(arena, &lab->target, &(Build){files}).files;
+    Target version = *session_target(session);
+    version.unsaved = build_with_unsaved(arena, session_target(session), &(Build){files}).files;
     Program program;
-    Error *error = program_load(arena, &version, lab->lane_count, &program);
-    lab_rest(lab);
+    Error *error = program_load(arena, &version, session_lane_count(session), &program);
+    session_rest(session);
     if (!error)
-        error = try_probes(lab, arena, program.units, files, probes, *findings);
-    lab_rest(lab);
+        error = try_probes(session, arena, program.units, files, probes, *findings);
+    session_rest(session);
     error = error_copy(arena, error);
     program_close(&program);
     return error && error->kind != ERROR_PROJECT && error->kind != ERROR_INPUT ? error : NULL;

@@ -2,7 +2,7 @@
 // and tells which statements ran in the second half of them; see loop_reading.h.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 typedef struct {
     bool seems_endless;
@@ -13,5 +13,5 @@ typedef struct {
 
 // Gives one finding for each probe, on the project with `files` laid over it. Nothing is found
 // where that cannot be instrumented. Leaves every lane at rest.
-MUST_CHECK Error *loops_find_endless(const Lab *lab, Arena *arena, Sources files, Probes probes,
-                                     LoopFinding **findings);
+MUST_CHECK Error *loops_find_endless(const Session *session, Arena *arena, Sources files,
+                                     Probes probes, LoopFinding **findings);

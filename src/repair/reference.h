@@ -6,7 +6,7 @@
 // It must not move once it is open.
 typedef struct {
     Config config;
-    Lab lab;
+    Session *session;
     Program program;
     Specimen specimen;
 } Reference;

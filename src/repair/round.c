@@ -10,16 +10,16 @@ static Error *start(const Ground *ground, const Base *base, Round *round) {
     *round = (Round){.arena = arena_new()};
     TRY(program_units(ground->program, round->arena, base->version, &round->units));
     round->board = switchboard_new(round->arena, round->units);
-    round->board.compiles_all =
-        ground->lab->target.config->sanitizes || ground->lab->baseline.build.is_sanitized;
+    round->board.compiles_all = session_config(ground->session)->sanitizes ||
+                                session_baseline(ground->session)->build.is_sanitized;
     const Spectrum *known = base->spectrum ? base->spectrum : base->parent;
     round->build.flavour = known ? known->flavour : 0;
     return NULL;
 }
 
 static Error *build(const Ground *ground, const Base *base, Round *round) {
-    SwitchedRequest request = {ground->lab,    round->units,     base->version->files,
-                               base->spectrum, ground->excluded, ground->arena};
+    SwitchedRequest request = {ground->session, round->units,     base->version->files,
+                               base->spectrum,  ground->excluded, ground->arena};
     return switched_build(&request, round->arena, &round->board, &round->build);
 }
 
@@ -27,8 +27,8 @@ static Error *build(const Ground *ground, const Base *base, Round *round) {
 static Error *build_and_measure(const Ground *ground, const Base *base, Round *round,
                                 Spectrum **spectrum) {
     TRY(build(ground, base, round));
-    SurveyRequest request = {ground->lab,  &round->build,        &round->board,
-                             base->parent, ground->measures_all, .is_awaited = ground->focus};
+    SurveyRequest request = {ground->session, &round->build,        &round->board,
+                             base->parent,    ground->measures_all, .is_awaited = ground->focus};
     Error *error =
         round->build.succeeded ? survey_spectrum(&request, ground->arena, spectrum) : NULL;
     if (error && error->kind == ERROR_PROJECT) {
@@ -49,7 +49,7 @@ static bool reaches_nothing(const Spectrum *spectrum) {
 
 // A project's build is dear, and its tests disagree for other reasons too.
 static bool needs_other_flavour(const Ground *ground, const Base *base, const Spectrum *spectrum) {
-    if (!ground->lab->target.runner->builds_in_tree)
+    if (!session_runner(ground->session)->builds_in_tree)
         return spectrum->disagreements > 0;
     return !base->parent && (spectrum->is_blind || reaches_nothing(spectrum));
 }
@@ -67,7 +67,7 @@ static Error *measure(const Ground *ground, Base *base, Round *round) {
     if (!base->parent || !base->parent->is_blind)
         TRY(build_and_measure(ground, base, round, &best));
     while (best && needs_other_flavour(ground, base, best) &&
-           round->build.flavour + 1 < ground->lab->target.runner->flavours) {
+           round->build.flavour + 1 < session_runner(ground->session)->flavours) {
         Spectrum *other = NULL;
         round->build.flavour++;
         TRY(build_and_measure(ground, base, round, &other));
@@ -78,9 +78,10 @@ static Error *measure(const Ground *ground, Base *base, Round *round) {
         TRY(build(ground, base, round));
     }
     if (!best) {
-        best = spectrum_assume(ground->lab, ground->arena, round->board.marks, base->judgements);
-        clusters_by_file(ground->lab, ground->arena, best);
-        spectrum_summarise(ground->lab, ground->arena, best);
+        best =
+            spectrum_assume(ground->session, ground->arena, round->board.marks, base->judgements);
+        clusters_by_file(ground->session, ground->arena, best);
+        spectrum_summarise(ground->session, ground->arena, best);
         best->failure = str_terminated(ground->arena, round->build.log);
     }
     if (focus_of(ground, base))
@@ -237,7 +238,7 @@ Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round) {
         round->candidates.count = 0;
     price(base->spectrum, &round->candidates);
     choose_leads(plan, &round->candidates);
-    Court court = {ground->lab,
+    Court court = {ground->session,
                    ground->program,
                    base->version,
                    base->spectrum,
@@ -253,7 +254,7 @@ Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round) {
 }
 
 void round_close(const Ground *ground, Round *round) {
-    switched_release(ground->lab);
+    switched_release(ground->session);
     docket_close(&round->docket);
     arena_free(round->arena);
     *round = (Round){0};

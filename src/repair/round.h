@@ -35,7 +35,7 @@ typedef struct {
 
 // What stays the same for all rounds of a job.
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     const Program *program;
     Arena *arena;         // the job's; spectra are kept in it
     Exclusions *excluded; // what switched builds have to leave out

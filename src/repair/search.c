@@ -8,18 +8,19 @@ enum { CLUE_CASES = 3 };
 static const double cheapest_edit = 1;
 
 static void take_clues(const Ground *ground, Base *base, size_t probe, const Outcome *outcome) {
-    const Case *item = suite_case(&ground->lab->suite, probe);
+    const Case *item = suite_case(session_suite(ground->session), probe);
     if (item && base->clues.inputs.count < CLUE_CASES)
         clues_add(ground->arena, &base->clues, item->input, item->expected, outcome->output);
 }
 
 Base *search_root(const Ground *ground) {
-    const Lab *lab = ground->lab;
+    const Session *session = ground->session;
     Base *root = NEW(ground->arena, Base);
-    *root = (Base){NEW(ground->arena, Version), .judgements = lab->baseline.judgements};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab_was_failing(lab, probe))
-            take_clues(ground, root, probe, &lab->baseline.outcomes[probe]);
+    *root =
+        (Base){NEW(ground->arena, Version), .judgements = session_baseline(session)->judgements};
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_was_failing(session, probe))
+            take_clues(ground, root, probe, session_outcome(session, probe));
     return root;
 }
 
@@ -81,21 +82,22 @@ static void schedule_following(Search *search, const Work *work) {
 
 // Learns how the candidate does on the probes that failed, and what it prints for them.
 static Error *observe(const Search *search, Work *work, const Candidate *candidate, Base *base) {
-    const Lab *lab = search->ground->lab;
+    const Session *session = search->ground->session;
     Arena *arena = search->ground->arena;
     const Spectrum *spectrum = work->plan.base->spectrum;
 
-    Judgement *judgements = NEW_ARRAY(arena, Judgement, suite_room(&lab->suite));
+    Judgement *judgements = NEW_ARRAY(arena, Judgement, suite_room(session_suite(session)));
     base->judgements = judgements;
     Examination plain = {0};
     if (candidate->tier != TIER_SWITCH)
-        TRY(lab_examine(lab, lab->lanes, work->round.arena, base->version->files, spectrum->failing,
-                        false, &plain));
+        TRY(session_examine(session, session_lane(session, 0), work->round.arena,
+                            base->version->files, spectrum->failing, false, &plain));
     array_each (probe, &spectrum->failing) {
         Outcome outcome = plain.outcomes ? plain.outcomes[*probe] : (Outcome){0};
         if (!plain.outcomes)
             TRY(decide_by_running(work->round.docket.deciders, candidate, *probe, &outcome));
-        judgements[*probe] = suite_judge(&lab->suite, work->round.arena, *probe, &outcome);
+        judgements[*probe] =
+            suite_judge(session_suite(session), work->round.arena, *probe, &outcome);
         if (judgements[*probe].verdict != VERDICT_PASS)
             take_clues(search->ground, base, *probe, &outcome);
     }
@@ -141,11 +143,12 @@ static Error *take_partial_fixes(Search *search, Work *work) {
 }
 
 // Roughly, how many short runs it takes to decide.
-static size_t weight_of(const Lab *lab, const Spectrum *spectrum, const Candidate *candidate) {
+static size_t weight_of(const Session *session, const Spectrum *spectrum,
+                        const Candidate *candidate) {
     if (candidate->tier != TIER_SWITCH)
         return candidate->tier == TIER_REBUILD ? REBUILD_WEIGHT : RELOAD_WEIGHT;
     size_t lead = spectrum->failing.items[0];
-    uint64_t start = lab->suite.probes.items[lead].start_effort;
+    uint64_t start = session_probe(session, lead)->start_effort;
     uint64_t effort = MAX(spectrum->profiles[lead].effort, start) - start;
     return (candidate->edit->is_hole ? HOLE_RUNS : 1) *
            (1 + start / LONG_RUN + MIN(effort / LONG_RUN, MOST_RUN_WEIGHT));
@@ -159,7 +162,8 @@ static bool has_gone_on(Search *search, const RoundPlan *plan, size_t spent, siz
     if (search->options->takes_first ||
         spent >= allowed * (best->penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
         return true;
-    search->is_hurried = stop_seconds_left(search->ground->lab->stop) < search->kept_seconds;
+    search->is_hurried =
+        stop_seconds_left(session_stop(search->ground->session)) < search->kept_seconds;
     return search->is_hurried;
 }
 
@@ -179,7 +183,7 @@ static Error *decide_candidates(Search *search, Work *work) {
         for (; weight < size && at < round->candidates.count &&
                round->candidates.items[at].cost <= ceiling;
              at++) {
-            weight += weight_of(search->ground->lab, spectrum, &round->candidates.items[at]);
+            weight += weight_of(search->ground->session, spectrum, &round->candidates.items[at]);
             batch.count++;
         }
         if (batch.count == 0 ||
@@ -208,27 +212,28 @@ static const char *left_out_files(Arena *arena, const Target *target) {
     "set `tests.build` in darn.yml to the command that makes them from their sources, or name a "  \
     "file to edit it anyway, as in `darn fix FILE`"
 
-const char *search_explain_unreached(Arena *arena, const Lab *lab) {
-    const char *files = left_out_files(arena, &lab->target);
-    const char *fact =
-        format(arena, "No failing %s was seen to run code that darn may edit.", lab->suite.noun);
+const char *search_explain_unreached(Arena *arena, const Session *session) {
+    const char *files = left_out_files(arena, session_target(session));
+    const char *fact = format(arena, "No failing %s was seen to run code that darn may edit.",
+                              session_suite(session)->noun);
     return files ? format(arena, "%s It leaves out %s. If those are what runs, " BUILD_REMEDY ".",
                           fact, files)
                  : fact;
 }
 
 // When the user has chosen the files, it may just be that the fault is elsewhere.
-Error *search_check_reach(Arena *arena, const Lab *lab, const Spectrum *spectrum) {
-    const Config *config = lab->target.config;
+Error *search_check_reach(Arena *arena, const Session *session, const Spectrum *spectrum) {
+    const Config *config = session_config(session);
     bool has_run = spectrum->highest > 0 || spectrum->failing.count == 0 ||
-                   (spectrum->marks == 0 && lab->target.editable.count);
+                   (spectrum->marks == 0 && session_target(session)->editable.count);
     array_each (probe, &spectrum->passing)
         has_run |= spectrum->profiles[*probe].covered > 0;
-    if (has_run || !lab->target.runner->runs_tests || config->files.count || config->sources.count)
+    if (has_run || !session_runner(session)->runs_tests || config->files.count ||
+        config->sources.count)
         return NULL;
     const char *fact =
         "none of the code that darn may edit was seen to run, so no edit can be judged";
-    const char *files = left_out_files(arena, &lab->target);
+    const char *files = left_out_files(arena, session_target(session));
     if (files)
         return error_new(arena, ERROR_PROJECT, "if the tests run those, " BUILD_REMEDY,
                          "%s\ndarn leaves out %s", fact, files);
@@ -243,16 +248,18 @@ Error *search_check_reach(Arena *arena, const Lab *lab, const Spectrum *spectrum
 static Error *work_through(Search *search, Work *work) {
     const Base *base = work->plan.base;
     if (base->spectrum || base->parent)
-        spectrum_catch_up(search->ground->lab, search->ground->arena,
+        spectrum_catch_up(search->ground->session, search->ground->arena,
                           base->spectrum ? base->spectrum : base->parent);
     Error *error = round_open(search->ground, &work->plan, &work->round);
     if (!search->result->spectrum) {
         search->result->spectrum = search->result->findings.spectrum = work->plan.base->spectrum;
         search->fewest_failing[0] = search->fewest_failing[1] =
-            lab_count_failing(search->ground->lab) - search->ground->lab->unsearched.count;
+            session_count_failing(search->ground->session) -
+            session_count_unsearched(search->ground->session);
     }
     TRY(error);
-    TRY(search_check_reach(search->ground->arena, search->ground->lab, search->result->spectrum));
+    TRY(search_check_reach(search->ground->arena, search->ground->session,
+                           search->result->spectrum));
     if (work->plan.base->spectrum->failing.count == 0)
         return NULL;
     TRY(decide_candidates(search, work));
@@ -300,13 +307,13 @@ static Error *work_through_agenda(Search *search) {
 }
 
 Error *search_run(const Ground *ground, const SearchOptions *options, SearchResult *result) {
-    *result = (SearchResult){{ground->lab, ground->arena, options->vetter, ground->program}};
+    *result = (SearchResult){{ground->session, ground->arena, options->vetter, ground->program}};
     Search state = {ground, options, result};
     schedule(&state, (RoundPlan){search_root(ground)}, first_depth(&state), 0);
     Error *error = work_through_agenda(&state);
     bool was_early = error && error->kind == ERROR_STOPPED && state.deadline > 0;
     search_restore_deadline(&state);
-    if (error && (!was_early || stop_is_due(ground->lab->stop)))
+    if (error && (!was_early || stop_is_due(session_stop(ground->session))))
         return error;
     state.is_hurried |= was_early;
     TRY(search_confirm_alternatives(&state));

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t candidates;
 } SearchResult;
 
-// The base for the unedited project, once the lab has its baseline.
+// The base for the unedited project, once the session has its baseline.
 Base *search_root(const Ground *ground);
 
 // With ERROR_STOPPED, the result holds what was found so far. Once there is a patch, that error
@@ -36,7 +36,8 @@ MUST_CHECK Error *search_run(const Ground *ground, const SearchOptions *options,
                              SearchResult *result);
 
 // An ERROR_PROJECT when the unedited project's spectrum shows that no edit could be judged.
-MUST_CHECK Error *search_check_reach(Arena *arena, const Lab *lab, const Spectrum *spectrum);
+MUST_CHECK Error *search_check_reach(Arena *arena, const Session *session,
+                                     const Spectrum *spectrum);
 // Says that no failing probe reaches editable code, with the files that were left out and what to
 // do.
-const char *search_explain_unreached(Arena *arena, const Lab *lab);
+const char *search_explain_unreached(Arena *arena, const Session *session);

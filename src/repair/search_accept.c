@@ -54,8 +54,8 @@ static void take_best(Search *search, Finding before) {
         search->options->on_first_patch(search->options->context, best);
     if (best->failing == 0 && mends_more) {
         search_restore_deadline(search);
-        search->kept_seconds =
-            MIN(stop_seconds_left(ground->lab->stop) * VETTING_SHARE, MOST_VETTING_SECONDS);
+        search->kept_seconds = MIN(stop_seconds_left(session_stop(ground->session)) * VETTING_SHARE,
+                                   MOST_VETTING_SECONDS);
     } else if (search_has_mended_fault(search)) {
         advance_deadline(search);
     }
@@ -71,15 +71,16 @@ static Error *confirm(Search *search, Work *work, const Version *version, bool i
     TRY(findings_confirm(findings, (Versions){&version, 1, 1}, is_partial, &work->refuted));
     if (findings_best(findings)->count && findings_best(findings)->items[0].version == version)
         take_best(search, before);
-    spectrum_catch_up(ground->lab, ground->arena, work->plan.base->spectrum);
+    spectrum_catch_up(ground->session, ground->arena, work->plan.base->spectrum);
     const Judgement *judgements =
         work->refuted.count > refuted ? array_last(&work->refuted).judgements : NULL;
     for (size_t probe = 0, heeded = 0;
-         judgements && probe < ground->lab->suite.probes.count && heeded < MAX_LEADS; probe++) {
+         judgements && probe < session_probe_count(ground->session) && heeded < MAX_LEADS;
+         probe++) {
         if (judgements[probe].verdict != VERDICT_PASS &&
             judgements[probe].verdict != VERDICT_BROKEN) {
-            spectrum_heed(ground->lab, ground->arena, work->plan.base->spectrum, probe);
-            heeded += !lab_was_failing(ground->lab, probe);
+            spectrum_heed(ground->session, ground->arena, work->plan.base->spectrum, probe);
+            heeded += !session_was_failing(ground->session, probe);
         }
     }
     return NULL;
@@ -119,7 +120,7 @@ Candidates candidates_with_standing(Arena *arena, Candidates candidates, Standin
 
 // A failing probe that is left to the plain build may still fail there.
 static bool may_be_partial(const Search *search) {
-    return lab_count_failing(search->ground->lab) > search->result->spectrum->failing.count;
+    return session_count_failing(search->ground->session) > search->result->spectrum->failing.count;
 }
 
 static size_t count_filters(const Work *work) {
@@ -140,9 +141,9 @@ static Error *decide_again(Search *search, Work *work, Candidates batch) {
     return NULL;
 }
 
-static bool is_dear_to_confirm(const Lab *lab) {
-    return lab->target.runner->restore ||
-           (lab->target.runner->runs_tests && lab->suite.probes.count > MEASURED_TESTS);
+static bool is_dear_to_confirm(const Session *session) {
+    return session_runner(session)->restore ||
+           (session_runner(session)->runs_tests && session_probe_count(session) > MEASURED_TESTS);
 }
 
 // How many others that the probes cannot tell from the candidate came before it; SIZE_MAX when it
@@ -152,8 +153,8 @@ static size_t take(const Search *search, Work *work, const Candidate *candidate)
     if (!map_add(arena, &work->taken, KEY_OF(candidate->serial)))
         return SIZE_MAX;
     size_t twins = map_count(arena, &work->behaviours, KEY_OF(candidate->assessment.behaviour));
-    return twins < (is_dear_to_confirm(search->ground->lab) ? 1 : MAX_LOOKALIKES) ? twins
-                                                                                  : SIZE_MAX;
+    return twins < (is_dear_to_confirm(search->ground->session) ? 1 : MAX_LOOKALIKES) ? twins
+                                                                                      : SIZE_MAX;
 }
 
 static void keep_waiting(Search *search, const Work *work, const Candidate *candidate) {

@@ -17,18 +17,18 @@ double ochiai(size_t failing, size_t all_failing, size_t passing) {
     return failing ? (double)failing / sqrt((double)all_failing * (double)(failing + passing)) : 0;
 }
 
-Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks) {
+Spectrum *spectrum_new(const Session *session, Arena *arena, size_t marks) {
     Spectrum *spectrum = NEW(arena, Spectrum);
     spectrum->marks = marks;
-    spectrum->profiles = NEW_ARRAY(arena, Profile, suite_room(&lab->suite));
-    spectrum->probes = lab->suite.probes.count;
+    spectrum->profiles = NEW_ARRAY(arena, Profile, suite_room(session_suite(session)));
+    spectrum->probes = session_probe_count(session);
     spectrum->loaded = NEW_ARRAY(arena, uint64_t, words_for(marks));
     spectrum->suspicion = NEW_ARRAY(arena, double, marks);
-    for (size_t probe = 0; probe < suite_room(&lab->suite); probe++)
-        spectrum->profiles[probe] =
-            (Profile){.reached = NEW_ARRAY(arena, uint64_t, words_for(marks)),
-                      .is_ignored = lab->baseline.judgements[probe].verdict == VERDICT_FLAKY ||
-                                    (probe < spectrum->probes && !lab_is_searched(lab, probe))};
+    for (size_t probe = 0; probe < suite_room(session_suite(session)); probe++)
+        spectrum->profiles[probe] = (Profile){
+            .reached = NEW_ARRAY(arena, uint64_t, words_for(marks)),
+            .is_ignored = session_verdict(session, probe) == VERDICT_FLAKY ||
+                          (probe < spectrum->probes && !session_is_searched(session, probe))};
     return spectrum;
 }
 
@@ -105,8 +105,8 @@ static void localise_clusters(Arena *arena, Spectrum *spectrum) {
     }
 }
 
-void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum) {
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+void spectrum_summarise(const Session *session, Arena *arena, Spectrum *spectrum) {
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
         const Profile *profile = &spectrum->profiles[probe];
         if (profile->is_ignored)
             continue;
@@ -126,10 +126,11 @@ void spectrum_reach_everything(Spectrum *spectrum, size_t probe) {
     memset(spectrum->profiles[probe].reached, 0xff, words_for(spectrum->marks) * sizeof(uint64_t));
 }
 
-Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judgement *judgements) {
-    Spectrum *spectrum = spectrum_new(lab, arena, marks);
+Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
+                          const Judgement *judgements) {
+    Spectrum *spectrum = spectrum_new(session, arena, marks);
     spectrum->is_blind = true;
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
         spectrum->profiles[probe].judgement = judgements[probe];
         spectrum_reach_everything(spectrum, probe);
     }
@@ -151,35 +152,36 @@ void spectrum_focus(Spectrum *spectrum, const Focus *focus) {
     }
 }
 
-void spectrum_heed(const Lab *lab, Arena *arena, Spectrum *spectrum, size_t probe) {
+void spectrum_heed(const Session *session, Arena *arena, Spectrum *spectrum, size_t probe) {
     Profile *profile = &spectrum->profiles[probe];
     if (!profile->is_ignored || profile->judgement.verdict != VERDICT_PASS ||
-        profile->limits.steps == 0 || lab->baseline.judgements[probe].verdict != VERDICT_PASS)
+        profile->limits.steps == 0 || session_verdict(session, probe) != VERDICT_PASS)
         return;
     profile->is_ignored = false;
     spectrum_reach_everything(spectrum, probe);
     array_push(arena, &spectrum->passing, probe);
 }
 
-void spectrum_catch_up(const Lab *lab, Arena *arena, Spectrum *spectrum) {
-    const Runner *runner = lab->target.runner;
-    for (; spectrum->probes < lab->suite.probes.count; spectrum->probes++) {
+void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum) {
+    const Runner *runner = session_runner(session);
+    for (; spectrum->probes < session_probe_count(session); spectrum->probes++) {
         size_t probe = spectrum->probes;
         Profile *profile = &spectrum->profiles[probe];
-        const Outcome *unedited = &lab->baseline.outcomes[probe];
+        const Outcome *unedited = session_outcome(session, probe);
         Limits *limits = &profile->limits;
         *limits = (Limits){runner->least_steps, runner->least_seconds, INPUT_OUTPUT_LIMIT};
         for (size_t other = 0; other < probe; other++)
-            if (suite_made_duty(&lab->suite, other))
+            if (suite_made_duty(session_suite(session), other))
                 limits->steps = MAX(limits->steps, spectrum->profiles[other].limits.steps);
         if (unedited->ending == ENDING_EXIT) {
             limits->steps += unedited->steps * STEP_FACTOR;
             limits->seconds += unedited->seconds * TIME_FACTOR;
         }
-        profile->judgement = lab->baseline.judgements[probe];
+        profile->judgement = session_baseline(session)->judgements[probe];
         spectrum->distance += (double)profile->judgement.distance;
         spectrum_reach_everything(spectrum, probe);
-        Indexes *list = lab_was_failing(lab, probe) ? &spectrum->failing : &spectrum->passing;
+        Indexes *list =
+            session_was_failing(session, probe) ? &spectrum->failing : &spectrum->passing;
         array_push(arena, list, probe);
     }
 }

@@ -2,7 +2,7 @@
 // takes. From that follows how suspicious each statement is.
 #pragma once
 
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // Beyond one of these, a candidate counts as hanging.
 typedef struct {
@@ -69,23 +69,24 @@ typedef enum { FOCUS_NONE, FOCUS_FUNCTION, FOCUS_STATEMENT } Focus;
 // The score of a statement that `failing` of `all_failing` probes reach, and `passing` others.
 double ochiai(size_t failing, size_t all_failing, size_t passing);
 
-Spectrum *spectrum_new(const Lab *lab, Arena *arena, size_t marks);
+Spectrum *spectrum_new(const Session *session, Arena *arena, size_t marks);
 // Sets the bits of the marks that an outcome covers, and returns how many they are.
 size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *outcome);
 // For a probe whose path is not known.
 void spectrum_reach_everything(Spectrum *spectrum, size_t probe);
 // Derives the rest from the profiles.
-void spectrum_summarise(const Lab *lab, Arena *arena, Spectrum *spectrum);
+void spectrum_summarise(const Session *session, Arena *arena, Spectrum *spectrum);
 // What can be said when there is no switched build: every probe may reach anything. It is yet to
 // be summarised.
-Spectrum *spectrum_assume(const Lab *lab, Arena *arena, size_t marks, const Judgement *judgements);
+Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
+                          const Judgement *judgements);
 // Ranks what is closer to the change above all that is less so. `focus` is by mark.
 void spectrum_focus(Spectrum *spectrum, const Focus *focus);
 // Stops ignoring a passing probe that was never measured, as one that may reach anything.
-void spectrum_heed(const Lab *lab, Arena *arena, Spectrum *spectrum, size_t probe);
+void spectrum_heed(const Session *session, Arena *arena, Spectrum *spectrum, size_t probe);
 
 // Takes in the probes that were learnt since it was made, as ones that may reach anything.
-void spectrum_catch_up(const Lab *lab, Arena *arena, Spectrum *spectrum);
+void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum);
 
 // Whether the probe reaches one of the marks; with no marks, true.
 bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks);

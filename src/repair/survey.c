@@ -18,12 +18,12 @@ static const double passing_repeat_seconds = 0.1;
 enum { HANG_FACTOR = 20, SPARE_OUTPUT = 4096, FAILING_REPEATS = 10, FRESH_REPEATS = 12 };
 
 Limits survey_generous_limits(const Survey *survey, size_t probe) {
-    const Lab *lab = survey->lab;
-    const Runner *runner = lab->target.runner;
-    double seconds = lab->baseline.outcomes[probe].seconds;
+    const Session *session = survey->session;
+    const Runner *runner = session_runner(session);
+    double seconds = session_outcome(session, probe)->seconds;
     Limits limits = {runner->least_steps * HANG_FACTOR, runner->least_seconds * TIME_FACTOR,
-                     suite_output_limit(&lab->suite, probe)};
-    if (lab->baseline.judgements[probe].verdict != VERDICT_TIMEOUT) {
+                     suite_output_limit(session_suite(session), probe)};
+    if (session_verdict(session, probe) != VERDICT_TIMEOUT) {
         limits.steps += (uint64_t)(seconds * steps_per_second);
         limits.seconds = patient_seconds + seconds * TIME_FACTOR;
     }
@@ -41,28 +41,28 @@ Error *survey_run(const Survey *survey, Lane *lane, Arena *arena, size_t probe, 
     Limits limits = survey_generous_limits(survey, probe);
     Trial trial = {survey->request.build,
                    survey->request.board->sites.count,
-                   .probe = &survey->lab->suite.probes.items[probe],
+                   .probe = session_probe(survey->session, probe),
                    .step_limit = limits.steps,
                    .seconds = limits.seconds,
                    .output_limit = limits.output,
                    .covers = true,
                    .is_fresh = is_fresh};
-    return lab_attempt(survey->lab, lane, arena, &trial, probe, false, NULL, outcome);
+    return session_attempt(survey->session, lane, arena, &trial, probe, false, NULL, outcome);
 }
 
 // A flaky failure is the worst, since any candidate would seem to mend it.
 static size_t repeats_for(const Survey *survey, size_t probe, const Outcome *first) {
-    const Lab *lab = survey->lab;
-    bool was_failing = lab_was_failing(lab, probe);
+    const Session *session = survey->session;
+    bool was_failing = session_was_failing(session, probe);
     if (survey->request.parent || first->ending != ENDING_EXIT)
         return 0;
-    if (suite_made_duty(&lab->suite, probe))
+    if (suite_made_duty(session_suite(session), probe))
         return was_failing && !survey->spectrum->leaks;
     if (survey->spectrum->leaks)
         return survey->measures[probe].verdict_varies ? FRESH_REPEATS : 0;
     if (!was_failing)
         return first->seconds < passing_repeat_seconds;
-    return lab->baseline.outcomes[probe].ending == ENDING_TIMEOUT ? 0 : FAILING_REPEATS;
+    return session_outcome(session, probe)->ending == ENDING_TIMEOUT ? 0 : FAILING_REPEATS;
 }
 
 // A worker that was killed, for waiting too long or for passing a bound, has told nothing.
@@ -74,17 +74,17 @@ static bool has_lost_coverage(const Outcome *outcome) {
 
 static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena) {
     Survey *survey = context;
-    const Lab *lab = survey->lab;
+    const Session *session = survey->session;
     size_t probe = survey->probes.items[task];
     Spectrum *spectrum = survey->spectrum;
     Profile *profile = &spectrum->profiles[probe];
     Outcome outcome;
     TRY(survey_run(survey, lane, arena, probe, spectrum->leaks, &outcome));
     size_t repeats = repeats_for(survey, probe, &outcome);
-    profile->judgement = suite_judge(&lab->suite, arena, probe, &outcome);
+    profile->judgement = suite_judge(session_suite(session), arena, probe, &outcome);
     profile->covered = spectrum_mark(spectrum, profile->reached, &outcome);
     spectrum_mark(spectrum, profile->reached, &survey->unseen);
-    if (has_lost_coverage(&outcome) && lab_was_failing(lab, probe))
+    if (has_lost_coverage(&outcome) && session_was_failing(session, probe))
         spectrum_reach_everything(spectrum, probe);
     Measure measure = {{outcome.steps, outcome.seconds, outcome.printed}};
     double seconds = spectrum->leaks              ? (double)INFINITY
@@ -94,10 +94,11 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
         TRY(survey_run(survey, lane, arena, probe, spectrum->leaks, &outcome));
         measure.used.seconds = MIN(measure.used.seconds, outcome.seconds);
         // Only what a failure no longer reaches can hide an edit: a cache, or a job done once.
-        measure.path_varies |= lab_was_failing(lab, probe) &&
+        measure.path_varies |= session_was_failing(session, probe) &&
                                spectrum_mark(spectrum, NULL, &outcome) < profile->covered;
         measure.verdict_varies |=
-            suite_judge(&lab->suite, arena, probe, &outcome).verdict != profile->judgement.verdict;
+            suite_judge(session_suite(session), arena, probe, &outcome).verdict !=
+            profile->judgement.verdict;
     }
     survey->measures[probe] = measure;
     return NULL;
@@ -106,7 +107,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
 static Error *measure_load(Survey *survey, Arena *arena) {
     Trial load = {survey->request.build, survey->request.board->sites.count, .covers = true};
     Outcome loaded;
-    TRY(lane_load_unedited(survey->lab->lanes, arena, &load, &loaded));
+    TRY(lane_load_unedited(session_lane(survey->session, 0), arena, &load, &loaded));
     spectrum_mark(survey->spectrum, survey->spectrum->loaded, &loaded);
     survey->spectrum->load_limits =
         (Limits){loaded.steps * STEP_FACTOR, loaded.seconds * TIME_FACTOR};
@@ -119,11 +120,11 @@ static Error *measure_after_others(Survey *survey, Lane *lane, Arena *arena, siz
     Measure *measure = &survey->measures[probe];
     Outcome outcome;
     if (profile->judgement.verdict != VERDICT_FAIL || measure->verdict_varies ||
-        measure->path_varies || outcome_is_slow(&survey->lab->baseline.outcomes[probe]))
+        measure->path_varies || outcome_is_slow(session_outcome(survey->session, probe)))
         return NULL;
     TRY(survey_run(survey, lane, arena, probe, false, &outcome));
     measure->verdict_varies =
-        suite_judge(&survey->lab->suite, arena, probe, &outcome).verdict == VERDICT_PASS;
+        suite_judge(session_suite(survey->session), arena, probe, &outcome).verdict == VERDICT_PASS;
     measure->path_varies = spectrum_mark(survey->spectrum, NULL, &outcome) > profile->covered;
     profile->quirk =
         measure->verdict_varies || measure->path_varies ? QUIRK_NEEDS_OTHERS : QUIRK_NONE;
@@ -134,10 +135,10 @@ static Error *measure_after_others(Survey *survey, Lane *lane, Arena *arena, siz
 static Error *measure_in_turn(void *context, size_t task, Lane *any, Arena *arena) {
     (void)any;
     Survey *survey = context;
-    Lane *lane = &survey->lab->lanes[task];
+    Lane *lane = session_lane(survey->session, task);
     Indexes probes = survey->probes;
     if (task > 0) {
-        bool is_quick = !outcome_is_slow(&survey->lab->baseline.outcomes[probes.items[0]]);
+        bool is_quick = !outcome_is_slow(session_outcome(survey->session, probes.items[0]));
         return is_quick ? survey_run(survey, lane, arena, probes.items[0], false, &(Outcome){0})
                         : NULL;
     }
@@ -145,21 +146,21 @@ static Error *measure_in_turn(void *context, size_t task, Lane *any, Arena *aren
         arena_reset(arena);
         TRY(measure_probe(survey, i, lane, arena));
     }
-    if (lab_was_failing(survey->lab, array_last(&probes)))
+    if (session_was_failing(survey->session, array_last(&probes)))
         return NULL;
     for (size_t i = 0; i < MIN(probes.count, MAX_LEADS); i++)
-        if (lab_was_failing(survey->lab, probes.items[i]))
+        if (session_was_failing(survey->session, probes.items[i]))
             TRY(measure_after_others(survey, lane, arena, probes.items[i]));
     return NULL;
 }
 
 // The first run had the tests in their own order. Here the failing ones come first, and all go
 // backwards, so no test finds what an earlier one has left.
-static Indexes backwards(const Lab *lab, Arena *arena, Indexes probes) {
+static Indexes backwards(const Session *session, Arena *arena, Indexes probes) {
     Indexes order = {0};
     for (int passes = 0; passes < 2; passes++)
         for (size_t i = probes.count; i-- > 0;)
-            if (lab_was_failing(lab, probes.items[i]) != passes)
+            if (session_was_failing(session, probes.items[i]) != passes)
                 array_push(arena, &order, probes.items[i]);
     return order;
 }
@@ -167,20 +168,21 @@ static Indexes backwards(const Lab *lab, Arena *arena, Indexes probes) {
 // Tests that share a process are measured by one lane, so that what they find of each other does
 // not depend on the number of jobs.
 Error *survey_measure(Survey *survey, Arena *arena, Indexes probes) {
-    const Lab *lab = survey->lab;
-    const Runner *runner = lab->target.runner;
+    const Session *session = survey->session;
+    const Runner *runner = session_runner(session);
     bool is_in_turn = runner->runs_tests && !runner->builds_in_tree && !survey->request.parent &&
                       !survey->request.is_complete && !survey->spectrum->leaks;
     Survey part = *survey;
-    part.probes = backwards(lab, arena, probes);
-    return is_in_turn ? lab_run_tasks(lab, arena, MIN(lab->lane_count, probes.count),
-                                      measure_in_turn, &part)
-                      : lab_run_tasks(lab, arena, probes.count, measure_probe, &part);
+    part.probes = backwards(session, arena, probes);
+    return is_in_turn
+               ? session_run_tasks(session, arena, MIN(session_lane_count(session), probes.count),
+                                   measure_in_turn, &part)
+               : session_run_tasks(session, arena, probes.count, measure_probe, &part);
 }
 
 // The plain build has the last word on which probes fail.
 static void reconcile(const Survey *survey) {
-    const Lab *lab = survey->lab;
+    const Session *session = survey->session;
     Spectrum *spectrum = survey->spectrum;
     bool shows_failure = false;
     array_each (probe, &survey->probes) {
@@ -188,21 +190,21 @@ static void reconcile(const Survey *survey) {
         bool fails = profile->judgement.verdict != VERDICT_PASS;
         if (profile->is_ignored)
             continue;
-        spectrum->disagreements += fails != lab_was_failing(lab, *probe);
-        spectrum->is_blind |= lab_was_failing(lab, *probe);
-        shows_failure |= fails && lab_was_failing(lab, *probe);
-        profile->is_ignored = fails && !lab_was_failing(lab, *probe);
+        spectrum->disagreements += fails != session_was_failing(session, *probe);
+        spectrum->is_blind |= session_was_failing(session, *probe);
+        shows_failure |= fails && session_was_failing(session, *probe);
+        profile->is_ignored = fails && !session_was_failing(session, *probe);
     }
     spectrum->is_blind &= !shows_failure;
     array_each (probe, &survey->probes)
         if (spectrum->is_blind && !spectrum->profiles[*probe].is_ignored)
-            spectrum->profiles[*probe].judgement = lab->baseline.judgements[*probe];
+            spectrum->profiles[*probe].judgement = session_baseline(session)->judgements[*probe];
 }
 
 // A failing probe may stop early, so its repair may need as long as the longest probe does.
 static void set_limits(const Survey *survey) {
-    const Lab *lab = survey->lab;
-    const Runner *runner = lab->target.runner;
+    const Session *session = survey->session;
+    const Runner *runner = session_runner(session);
     Profile *profiles = survey->spectrum->profiles;
     Limits longest = {0};
     array_each (probe, &survey->probes) {
@@ -221,27 +223,27 @@ static void set_limits(const Survey *survey) {
         Verdict verdict = profiles[*probe].judgement.verdict;
         Limits own = verdict <= VERDICT_FAIL ? survey->measures[*probe].used : (Limits){0};
         Limits other = verdict == VERDICT_PASS ? (Limits){.output = longest.output} : longest;
-        const Case *item = suite_case(&lab->suite, *probe);
+        const Case *item = suite_case(session_suite(session), *probe);
         size_t expected = item ? item->expected.size : 0;
         size_t output = SPARE_OUTPUT + 4 * MAX(other.output, expected);
         profiles[*probe].limits =
             (Limits){runner->least_steps + MAX(own.steps, other.steps) * STEP_FACTOR,
                      runner->least_seconds + MAX(own.seconds, other.seconds) * TIME_FACTOR,
-                     MIN(output, suite_output_limit(&lab->suite, *probe))};
+                     MIN(output, suite_output_limit(session_suite(session), *probe))};
         profiles[*probe].effort =
             (verdict == VERDICT_TIMEOUT ? profiles[*probe].limits.steps : own.steps) /
                 runner->least_steps +
-            lab->suite.probes.items[*probe].start_effort;
+            session_probe(session, *probe)->start_effort;
     }
 }
 
 // No worker can show a failure when all are of probes that only run plainly.
-static Error *check_failures(const Lab *lab, Arena *arena) {
+static Error *check_failures(const Session *session, Arena *arena) {
     const char *name = NULL;
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
-        if (lab_was_failing(lab, probe) && !lab->suite.probes.items[probe].is_plain_only)
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        if (session_was_failing(session, probe) && !session_probe(session, probe)->is_plain_only)
             return NULL;
-        name = lab_was_failing(lab, probe) ? lab->suite.probes.items[probe].name : name;
+        name = session_was_failing(session, probe) ? session_probe(session, probe)->name : name;
     }
     return name ? error_new(arena, ERROR_PROJECT, "move its checks into the runner's own tests",
                             "%s runs only on a plain build", name)
@@ -271,23 +273,24 @@ static Error *check_that_code_runs(const Survey *survey, Arena *arena) {
         const Profile *profile = &survey->spectrum->profiles[*probe];
         if (profile->covered)
             return NULL;
-        if (profile->judgement.verdict != VERDICT_PASS && !lab_was_failing(survey->lab, *probe))
+        if (profile->judgement.verdict != VERDICT_PASS &&
+            !session_was_failing(survey->session, *probe))
             broken = probe;
     }
     if (!broken || survey->request.parent)
         return NULL;
     Outcome outcome;
-    TRY(survey_run(survey, survey->lab->lanes, arena, *broken, false, &outcome));
+    TRY(survey_run(survey, session_lane(survey->session, 0), arena, *broken, false, &outcome));
     return error_new(arena, ERROR_PROJECT, "run darn with --plain, and report this",
-                     "%s fails only then: %.*s", survey->lab->suite.probes.items[*broken].name,
+                     "%s fails only then: %.*s", session_probe(survey->session, *broken)->name,
                      STR_ARG(str_trim(outcome.output)));
 }
 
 Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum) {
-    const Lab *lab = request->lab;
-    TRY(check_failures(lab, arena));
-    Survey survey = {*request, lab, spectrum_new(lab, arena, request->board->marks),
-                     .measures = NEW_ARRAY(arena, Measure, lab->suite.probes.count)};
+    const Session *session = request->session;
+    TRY(check_failures(session, arena));
+    Survey survey = {*request, session, spectrum_new(session, arena, request->board->marks),
+                     .measures = NEW_ARRAY(arena, Measure, session_probe_count(session))};
     survey.unseen = unseen_marks(arena, request->board);
     survey.spectrum->flavour = request->build->flavour;
     survey.spectrum->leaks = request->parent && request->parent->leaks;
@@ -301,12 +304,12 @@ Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **sp
     set_limits(&survey);
     if (!request->parent)
         reconcile(&survey);
-    clusters_find(lab, arena, request->board, survey.spectrum);
+    clusters_find(session, arena, request->board, survey.spectrum);
     if (!request->parent)
         survey_drop_slow_probes(&survey);
-    spectrum_summarise(lab, arena, survey.spectrum);
+    spectrum_summarise(session, arena, survey.spectrum);
     if (!request->parent)
-        hints_apply(lab, request->board, survey.spectrum);
+        hints_apply(session, request->board, survey.spectrum);
     *spectrum = survey.spectrum;
     return NULL;
 }

@@ -4,7 +4,7 @@
 #include "repair/spectrum.h"
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     const Build *build;
     const Switchboard *board;
     const Spectrum *parent; // of the version that this one extends; NULL for the unedited project
@@ -12,5 +12,5 @@ typedef struct {
     bool is_awaited;        // someone is typing, so less time goes to finding flaky tests
 } SurveyRequest;
 
-// The result lives in `arena`. A test that proves flaky is set aside in the lab.
+// The result lives in `arena`. A test that proves flaky is set aside in the session.
 MUST_CHECK Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum);

@@ -9,12 +9,8 @@ typedef struct {
     size_t probe, kinship, distance;
 } Neighbour;
 
-static bool is_target(const Lab *lab, size_t probe) {
-    return lab_was_failing(lab, probe) && lab_is_searched(lab, probe);
-}
-
-static bool is_heeded(const Lab *lab, size_t probe) {
-    return map_get(&lab->heeded, str_of(lab->suite.probes.items[probe].name));
+static bool is_target(const Session *session, size_t probe) {
+    return session_was_failing(session, probe) && session_is_searched(session, probe);
 }
 
 static int by_kinship(const void *a, const void *b) {
@@ -27,9 +23,9 @@ static int by_kinship(const void *a, const void *b) {
 }
 
 // A test's name starts with its file, so the nearest names are those of the same file and folder.
-static Neighbour neighbour_of(const Lab *lab, size_t probe, Indexes failing) {
+static Neighbour neighbour_of(const Session *session, size_t probe, Indexes failing) {
     Neighbour neighbour = {probe, 0, SIZE_MAX};
-    const Probe *probes = lab->suite.probes.items;
+    const Probe *probes = session_suite(session)->probes.items;
     array_each (other, &failing) {
         Str name = str_of(probes[*other].name);
         size_t common = str_common_prefix(str_of(probes[probe].name), name);
@@ -48,16 +44,16 @@ static Neighbour neighbour_of(const Lab *lab, size_t probe, Indexes failing) {
 // Loading every file of a large suite a second time would take longer than the search. The tests
 // that are left out still confirm each patch, and one that refutes a patch is heeded from then on.
 static void leave_out_distant_tests(Survey *survey, Arena *arena) {
-    const Lab *lab = survey->lab;
+    const Session *session = survey->session;
     Indexes failing = {0};
     Array(Neighbour) neighbours = {0};
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (is_target(lab, probe) && failing.count < MEASURED_TESTS)
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (is_target(session, probe) && failing.count < MEASURED_TESTS)
             array_push(arena, &failing, probe);
-    for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-        if (lab->baseline.judgements[probe].verdict == VERDICT_PASS &&
-            !suite_duty(&lab->suite, probe) && !is_heeded(lab, probe))
-            array_push(arena, &neighbours, neighbour_of(lab, probe, failing));
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_verdict(session, probe) == VERDICT_PASS &&
+            !suite_duty(session_suite(session), probe) && !session_is_heeded(session, probe))
+            array_push(arena, &neighbours, neighbour_of(session, probe, failing));
     array_sort(&neighbours, by_kinship);
     for (size_t i = 0; neighbours.count > MEASURED_TESTS && i < neighbours.count; i++) {
         Profile *profile = &survey->spectrum->profiles[neighbours.items[i].probe];
@@ -71,7 +67,7 @@ static void leave_out_distant_tests(Survey *survey, Arena *arena) {
 typedef bool Likeness(const Survey *survey, size_t a, size_t b);
 
 static bool share_file(const Survey *survey, size_t a, size_t b) {
-    const Probe *probes = survey->lab->suite.probes.items;
+    const Probe *probes = session_suite(survey->session)->probes.items;
     return !probes[a].file || !probes[b].file || str_is(str_of(probes[a].file), probes[b].file);
 }
 
@@ -82,20 +78,21 @@ static bool share_cluster(const Survey *survey, size_t a, size_t b) {
 // A probe that is far slower than the quickest failing one would make every run of it the main
 // cost. With `are_alike`, only the failing probes like `probe` count.
 static double slow_seconds(const Survey *survey, size_t probe, Likeness *are_alike) {
-    const Lab *lab = survey->lab;
+    const Session *session = survey->session;
     double quickest = INFINITY;
-    for (size_t other = 0; other < lab->suite.probes.count; other++)
-        if (is_target(lab, other) && !lab->suite.probes.items[other].is_plain_only &&
+    for (size_t other = 0; other < session_probe_count(session); other++)
+        if (is_target(session, other) && !session_probe(session, other)->is_plain_only &&
             (!are_alike || are_alike(survey, probe, other)))
-            quickest = MIN(quickest, lab->baseline.outcomes[other].seconds);
+            quickest = MIN(quickest, session_outcome(session, other)->seconds);
     return MAX(SLOW_PROBE_SECONDS, quickest * SLOW_PROBE_FACTOR);
 }
 
 static void leave_out_if_slow(Survey *survey, size_t probe, double seconds, Likeness *are_alike) {
-    const Lab *lab = survey->lab;
-    if (seconds <= SLOW_PROBE_SECONDS || lab->baseline.outcomes[probe].ending != ENDING_EXIT ||
-        is_heeded(lab, probe) ||
-        seconds <= slow_seconds(survey, probe, lab_was_failing(lab, probe) ? are_alike : NULL))
+    const Session *session = survey->session;
+    if (seconds <= SLOW_PROBE_SECONDS || session_outcome(session, probe)->ending != ENDING_EXIT ||
+        session_is_heeded(session, probe) ||
+        seconds <=
+            slow_seconds(survey, probe, session_was_failing(session, probe) ? are_alike : NULL))
         return;
     survey->spectrum->profiles[probe].is_ignored = true;
     survey->spectrum->profiles[probe].limits = survey_generous_limits(survey, probe);
@@ -104,8 +101,8 @@ static void leave_out_if_slow(Survey *survey, size_t probe, double seconds, Like
 // One time may be long by chance, or because the test was the first to load something, so only a
 // probe that is slow beyond doubt is not measured.
 static void leave_out_slow_probes(Survey *survey) {
-    const Outcome *outcomes = survey->lab->baseline.outcomes;
-    for (size_t probe = 0; probe < survey->lab->suite.probes.count; probe++)
+    const Outcome *outcomes = session_baseline(survey->session)->outcomes;
+    for (size_t probe = 0; probe < session_probe_count(survey->session); probe++)
         leave_out_if_slow(survey, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
 }
 
@@ -117,7 +114,7 @@ void survey_drop_slow_probes(Survey *survey) {
     array_each (cluster, &spectrum->clusters)
         cluster->is_slow = true;
     array_each (probe, &survey->probes) {
-        double seconds = MIN(survey->lab->baseline.outcomes[*probe].seconds,
+        double seconds = MIN(session_outcome(survey->session, *probe)->seconds,
                              survey->measures[*probe].used.seconds);
         size_t cluster = spectrum->profiles[*probe].cluster;
         leave_out_if_slow(survey, *probe, seconds, share_cluster);
@@ -131,16 +128,16 @@ void survey_drop_slow_probes(Survey *survey) {
 
 void survey_choose_probes(Survey *survey, Arena *arena) {
     const Spectrum *parent = survey->request.parent;
-    if (!parent && !survey->request.is_complete && survey->lab->target.runner->runs_tests)
+    if (!parent && !survey->request.is_complete && session_runner(survey->session)->runs_tests)
         leave_out_distant_tests(survey, arena);
     if (!parent && !survey->request.is_complete)
         leave_out_slow_probes(survey);
-    for (size_t probe = 0; probe < survey->lab->suite.probes.count; probe++) {
+    for (size_t probe = 0; probe < session_probe_count(survey->session); probe++) {
         Profile *profile = &survey->spectrum->profiles[probe];
         if (parent && parent->profiles[probe].is_ignored)
             *profile = (Profile){parent->profiles[probe].judgement, profile->reached,
                                  .limits = parent->profiles[probe].limits, .is_ignored = true};
-        if (survey->lab->suite.probes.items[probe].is_plain_only)
+        if (session_probe(survey->session, probe)->is_plain_only)
             *profile = (Profile){.reached = profile->reached, .is_ignored = true};
         if (!profile->is_ignored)
             array_push(arena, &survey->probes, probe);

@@ -4,7 +4,7 @@
 enum { MOST_SUSPECTS = 10 };
 
 static void set_aside(const Survey *survey, size_t probe) {
-    lab_set_aside(survey->lab, probe);
+    session_set_aside(survey->session, probe);
     survey->spectrum->profiles[probe].is_ignored = true;
 }
 
@@ -18,7 +18,7 @@ Error *survey_explain_variation(Survey *survey, Arena *arena) {
             array_push(arena, &unsteady, *probe);
     if (unsteady.count == 0)
         return NULL;
-    lab_rest(survey->lab);
+    session_rest(survey->session);
     spectrum->leaks = true;
     TRY(survey_measure(survey, arena, unsteady));
     Indexes steady = {0};
@@ -45,8 +45,8 @@ static Indexes disagreeing(const Survey *survey, Arena *arena, bool was_failing)
     Indexes tests = {0};
     array_each (probe, &survey->probes) {
         const Profile *profile = &survey->spectrum->profiles[*probe];
-        if (!profile->is_ignored && !suite_duty(&survey->lab->suite, *probe) &&
-            lab_was_failing(survey->lab, *probe) == was_failing &&
+        if (!profile->is_ignored && !suite_duty(session_suite(survey->session), *probe) &&
+            session_was_failing(survey->session, *probe) == was_failing &&
             (profile->judgement.verdict == VERDICT_PASS) == was_failing)
             array_push(arena, &tests, *probe);
     }
@@ -54,12 +54,13 @@ static Indexes disagreeing(const Survey *survey, Arena *arena, bool was_failing)
 }
 
 static Error *retry_vanished_failures(Survey *survey, Arena *arena) {
-    const Lab *lab = survey->lab;
+    const Session *session = survey->session;
     Indexes vanished = disagreeing(survey, arena, true);
     Examination again;
     if (vanished.count == 0)
         return NULL;
-    TRY(lab_examine(lab, lab->lanes, arena, (Sources){0}, vanished, false, &again));
+    TRY(session_examine(session, session_lane(session, 0), arena, (Sources){0}, vanished, false,
+                        &again));
     array_each (probe, &vanished) {
         if (again.judgements[*probe].verdict == VERDICT_PASS) {
             set_aside(survey, *probe);
@@ -71,17 +72,17 @@ static Error *retry_vanished_failures(Survey *survey, Arena *arena) {
 
 // A lane that has rested keeps neither the memory nor the files of other tests.
 static Error *retry_new_failures(Survey *survey, Arena *arena) {
-    const Lab *lab = survey->lab;
+    const Session *session = survey->session;
     Indexes failing = disagreeing(survey, arena, false);
     if (failing.count == 0 || survey->request.is_awaited)
         return NULL;
-    lane_rest(lab->lanes);
+    lane_rest(session_lane(session, 0));
     for (size_t i = 0; i < MIN(failing.count, MOST_SUSPECTS); i++) {
         size_t probe = failing.items[i];
         Outcome outcome;
-        TRY(survey_run(survey, lab->lanes, arena, probe, false, &outcome));
+        TRY(survey_run(survey, session_lane(session, 0), arena, probe, false, &outcome));
         survey->spectrum->profiles[probe].quirk =
-            suite_judge(&lab->suite, arena, probe, &outcome).verdict == VERDICT_PASS
+            suite_judge(session_suite(session), arena, probe, &outcome).verdict == VERDICT_PASS
                 ? QUIRK_FAILS_LATER
                 : QUIRK_FAILS_IN_WORKER;
     }

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     SurveyRequest request;
-    const Lab *lab;
+    const Session *session;
     Spectrum *spectrum;
     Indexes probes;    // those that are measured
     Measure *measures; // by probe

@@ -80,7 +80,7 @@ static Error *build_without(Builder *builder, Exclusions left_out) {
         exclusions_apply(arena, left_out, &board);
         *build = (Build){instrumented(builder->request, arena, &board), .switched = true,
                          .flavour = build->flavour};
-        TRY(lane_build(builder->request->lab->lanes, arena, build));
+        TRY(lane_build(session_lane(builder->request->session, 0), arena, build));
     } while (!build->succeeded && heed_errors(builder));
     return NULL;
 }
@@ -267,7 +267,7 @@ static Error *isolate(Builder *builder, bool *is_found) {
 // Code may build only in the last flavour, as when it relies on being optimised.
 static Error *try_last_flavour(Builder *builder) {
     Build failed = *builder->build;
-    size_t flavours = builder->request->lab->target.runner->flavours;
+    size_t flavours = session_runner(builder->request->session)->flavours;
     if (failed.succeeded || failed.flavour + 1 >= flavours)
         return NULL;
     failed.log = str_copy(builder->arena, failed.log);
@@ -278,15 +278,15 @@ static Error *try_last_flavour(Builder *builder) {
     return NULL;
 }
 
-void switched_release(const Lab *lab) {
-    for (size_t i = 0; i < lab->lane_count; i++)
-        lane_release(&lab->lanes[i]);
+void switched_release(const Session *session) {
+    for (size_t i = 0; i < session_lane_count(session); i++)
+        lane_release(session_lane(session, i));
 }
 
 Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard *board,
                       Build *build) {
     Builder builder = {request, arena, board, build};
-    switched_release(request->lab);
+    switched_release(request->session);
     TRY(build_without(&builder, (Exclusions){0}));
     TRY(try_last_flavour(&builder));
     // The first time may find the code that cannot be instrumented, and the second the switches.

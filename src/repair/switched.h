@@ -5,7 +5,7 @@
 #include "repair/spectrum.h"
 
 typedef struct {
-    const Lab *lab;
+    const Session *session;
     Units units;
     Sources changed;       // the version's files, for those that are not instrumented
     const Spectrum *known; // of this version; NULL when there is none yet
@@ -19,7 +19,7 @@ typedef struct {
 MUST_CHECK Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard *board,
                                  Build *build);
 // Has every lane forget the build; see lane_release.
-void switched_release(const Lab *lab);
+void switched_release(const Session *session);
 
 // Has the trial record the atoms of a SITE_STATEMENT with a formula, and change nothing.
 void switched_watch(Arena *arena, const Site *site, Trial *trial);

@@ -59,7 +59,7 @@ static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run
     array_each (filling, &fillings) {
         uint64_t spent = decider->lane->executions - synthesis->first_run;
         if (is_done(synthesis) || synthesis->hole->cost + filling->cost > synthesis->ceiling ||
-            spent > synthesis->runs * OVERDRAFT + decider->court->lab->suite.probes.count)
+            spent > synthesis->runs * OVERDRAFT + session_probe_count(decider->court->session))
             break;
         if (site->kind == SITE_VALUE &&
             site->node->unit->language->site_type(site->node, filling->code) != site->type)
@@ -129,7 +129,7 @@ static Error *try_pairs(Synthesis *synthesis, Fillings tests) {
 static TermSource source_for(const Synthesis *synthesis) {
     const Court *court = synthesis->decider->court;
     size_t lead = synthesis->leads.items[0];
-    const Duty *duty = suite_duty(&court->lab->suite, lead);
+    const Duty *duty = suite_duty(session_suite(court->session), lead);
     return (TermSource){synthesis->maker,
                         synthesis->hole->edit,
                         synthesis->base.site,

@@ -8,15 +8,15 @@
 
 static Error *add_probe(Vetter *vetter, const Duty *duty) {
     Outcome outcome;
-    TRY(duty_perform(duty, &vetter->lab->suite.reader, vetter->arena, &vetter->canvass.asker, true,
-                     &outcome));
-    lab_add_duty(vetter->lab, vetter->arena, duty, &outcome);
+    TRY(duty_perform(duty, &session_suite(vetter->session)->reader, vetter->arena,
+                     &vetter->canvass.asker, true, &outcome));
+    session_add_duty(vetter->session, vetter->arena, duty, &outcome);
     return NULL;
 }
 
 static Error *check_exercised(const Vetter *vetter) {
     const Tallies *tallies = &vetter->canvass.tallies;
-    if (vetter->lab->suite.probes.count)
+    if (session_probe_count(vetter->session))
         return NULL;
     if (tallies->count == 0)
         return error_new(
@@ -28,33 +28,34 @@ static Error *check_exercised(const Vetter *vetter) {
 }
 
 static Error *consult_reference(Vetter *vetter, Panel *panel) {
-    const Lab *lab = vetter->lab;
+    const Session *session = vetter->session;
     Reference reference;
     Asker asker = asker_of_specimen(vetter->arena, &reference.specimen);
-    Error *error =
-        reference_open(vetter->arena, lab->target.config, lab->target.seed, lab->stop, &reference);
+    Error *error = reference_open(vetter->arena, session_config(session),
+                                  session_target(session)->seed, session_stop(session), &reference);
     if (!error)
-        error = panel_add_reference(panel, vetter->arena, &vetter->canvass, &lab->suite, &asker);
+        error = panel_add_reference(panel, vetter->arena, &vetter->canvass, session_suite(session),
+                                    &asker);
     error = error_copy(vetter->arena, error);
     reference_close(&reference);
     return error;
 }
 
-bool vetter_is_needed(const Lab *lab) {
-    const Config *config = lab->target.config;
-    return lab->spare && (config->relations.count || config->reference || config->fields.count ||
-                          config->grammar);
+bool vetter_is_needed(const Session *session) {
+    const Config *config = session_config(session);
+    return session_spare_lane(session) && (config->relations.count || config->reference ||
+                                           config->fields.count || config->grammar);
 }
 
-Error *vetter_open(Arena *arena, Lab *lab, const Program *program, Vetter *vetter) {
-    const Config *config = lab->target.config;
-    *vetter = (Vetter){lab, program, arena, .is_open = vetter_is_needed(lab)};
-    if (config->reference && !lab->spare)
+Error *vetter_open(Arena *arena, Session *session, const Program *program, Vetter *vetter) {
+    const Config *config = session_config(session);
+    *vetter = (Vetter){session, program, arena, .is_open = vetter_is_needed(session)};
+    if (config->reference && !session_spare_lane(session))
         return error_new(arena, ERROR_INPUT, "name it with --program, --function or --command",
                          "there is a reference, but no subject to compare with it");
     if (!vetter->is_open)
         return NULL;
-    TRY(canvass_open(arena, lab, program, config->generate, &vetter->canvass));
+    TRY(canvass_open(arena, session, program, config->generate, &vetter->canvass));
     Panel panel = {0};
     panel_add_relations(&panel, arena, &vetter->canvass);
     // A reference says how varied the outputs should be.
@@ -63,7 +64,7 @@ Error *vetter_open(Arena *arena, Lab *lab, const Program *program, Vetter *vette
     if (!config->reference && (config->fields.count || config->grammar))
         TRY(panel_add_survival(&panel, arena, &vetter->canvass));
     vetter->reserve = panel.reserve;
-    lab_make_room(lab, arena, panel.sitting.count + LEARNT_PROBES);
+    session_make_room(session, arena, panel.sitting.count + LEARNT_PROBES);
     array_each (duty, &panel.sitting)
         TRY(add_probe(vetter, duty));
     return check_exercised(vetter);
@@ -79,15 +80,15 @@ bool vetter_is_decisive(const Vetter *vetter) {
     size_t exercised = 0;
     array_each (tally, &vetter->canvass.tallies)
         exercised += tally->entries.count > 0;
-    return vetter->is_open && (exercised > 1 || vetter->lab->target.config->reference);
+    return vetter->is_open && (exercised > 1 || session_config(vetter->session)->reference);
 }
 
 size_t vetter_count_relations(const Vetter *vetter, Arena *arena, Strings *notes) {
     size_t count = 0;
-    if (vetter->lab && vetter->lab->why_no_tests)
-        array_push(
-            arena, notes,
-            format(arena, "The project's tests were left out: %s", vetter->lab->why_no_tests));
+    if (vetter->session && session_why_no_tests(vetter->session))
+        array_push(arena, notes,
+                   format(arena, "The project's tests were left out: %s",
+                          session_why_no_tests(vetter->session)));
     array_each (tally, &vetter->canvass.tallies) {
         count += tally->entries.count > 0;
         if (tally->entries.count == 0)
@@ -105,7 +106,7 @@ typedef struct {
 } Audit;
 
 static Error *hear(Audit *audit, const Duty *duty, Judgement *judgement) {
-    const Suite *suite = &audit->vetter->lab->suite;
+    const Suite *suite = session_suite(audit->vetter->session);
     Vetting *vetting = audit->vetting;
     Outcome outcome;
     TRY(duty_perform(duty, &suite->reader, audit->arena, &audit->asker, true, &outcome));
@@ -122,7 +123,7 @@ static Error *hear(Audit *audit, const Duty *duty, Judgement *judgement) {
 }
 
 static Error *hear_all(Audit *audit, bool stops_early, Judgement *judgements) {
-    const Suite *suite = &audit->vetter->lab->suite;
+    const Suite *suite = session_suite(audit->vetter->session);
     const Vetting *vetting = audit->vetting;
     for (size_t probe = 0; probe < suite->probes.count && !(stops_early && vetting->breaches.count);
          probe++) {
@@ -142,23 +143,24 @@ static Error *hear_all(Audit *audit, bool stops_early, Judgement *judgements) {
 
 Error *vetter_vet(const Vetter *vetter, Arena *arena, Sources files, bool stops_early,
                   Judgement *judgements, Vetting *vetting) {
-    const Lab *lab = vetter->lab;
+    const Session *session = vetter->session;
     *vetting = (Vetting){0};
     Units units = {0};
     if (!vetter->canvass.specimen.is_plain)
         TRY(program_units(vetter->program, arena, &(Version){.files = files}, &units));
     Specimen specimen;
     Audit audit = {vetter, arena, asker_of_specimen(arena, &specimen), vetting};
-    Error *error = specimen_open(arena, lab, lab->spare, files, units, &specimen);
+    Error *error =
+        specimen_open(arena, session, session_spare_lane(session), files, units, &specimen);
     if (!error)
         error = hear_all(&audit, stops_early, judgements);
-    lane_rest(lab->spare);
+    lane_rest(session_spare_lane(session));
     vetting->drift /= (double)MAX(audit.groups, 1);
     return error;
 }
 
 Error *vetter_learn(Vetter *vetter, const Duty *duty) {
-    const Suite *suite = &vetter->lab->suite;
+    const Suite *suite = session_suite(vetter->session);
     Duties *reserve = &vetter->reserve;
     size_t at = 0;
     while (at < reserve->count && &reserve->items[at] != duty)

@@ -6,7 +6,7 @@
 
 // It must not move once it is open.
 typedef struct {
-    Lab *lab;
+    Session *session;
     const Program *program;
     Arena *arena;
     Canvass canvass;
@@ -15,10 +15,11 @@ typedef struct {
 } Vetter;
 
 // Whether there are relations, a reference or declared inputs. If not, a vetter stays closed.
-bool vetter_is_needed(const Lab *lab);
-// Call it once the lab has its baseline. It takes the canvass and adds the first probes
-// to the lab. Close it even when this fails.
-MUST_CHECK Error *vetter_open(Arena *arena, Lab *lab, const Program *program, Vetter *vetter);
+bool vetter_is_needed(const Session *session);
+// Call it once the session has its baseline. It takes the canvass and adds the first probes
+// to the session. Close it even when this fails.
+MUST_CHECK Error *vetter_open(Arena *arena, Session *session, const Program *program,
+                              Vetter *vetter);
 void vetter_close(Vetter *vetter);
 // Whether passing it says much: there is a reference, or several relations that are exercised.
 bool vetter_is_decisive(const Vetter *vetter);
@@ -40,5 +41,5 @@ typedef struct {
 // ends at the first breach. Results and errors are made in `arena`.
 MUST_CHECK Error *vetter_vet(const Vetter *vetter, Arena *arena, Sources files, bool stops_early,
                              Judgement *judgements, Vetting *vetting);
-// Makes a probe of a duty from the reserve, while the lab has room. No lane may be at work.
+// Makes a probe of a duty from the reserve, while the session has room. No lane may be at work.
 MUST_CHECK Error *vetter_learn(Vetter *vetter, const Duty *duty);

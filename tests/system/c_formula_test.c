@@ -39,7 +39,7 @@ static const char *const integer_patterns[] = {
     "(I % (-2 - (int)(I & 7)))", "(I << (I & 15))", "(I >> (I & 31))", "(N < N)", "(N <= N)",
     "(N > N)", "(N >= N)", "(N == N)", "(N != N)", "(N && N)", "(N || N)", "(!N)", "(N ? I : I)",
     "((_Bool)N)", "((char)I)", "((unsigned short)I)", "((int)I)", "((unsigned)I)", "((long)I)",
-    "abs((short)I)", "labs((int)I)", "list[I & 3]", "(*(list + (I & 3)))",
+    "abs((short)I)", "sessions((int)I)", "list[I & 3]", "(*(list + (I & 3)))",
 };
 static const char *const real_patterns[] = {
     "(R + N)", "(N - R)", "(R * N)", "(N / (R * 0 + 3))", "(R / 7)", "(- R)", "(N ? R : N)",
@@ -96,17 +96,17 @@ static void add_sites(Arena *arena, const Unit *unit, Switchboard *board) {
 }
 
 // Returns whether the evaluator gave a value.
-static bool check_site(Arena *arena, const Lab *lab, Trial trial, const Site *site) {
+static bool check_site(Arena *arena, const Session *session, Trial trial, const Site *site) {
     const Node *formula = site->node;
     array_push(arena, &trial.settings,
                (Setting){site->id, WIRE_FORMULA, language_c.encode(arena, site, formula, false)});
     array_each (atom, &site->atoms)
         array_push(arena, &trial.atoms, language_c.encode(arena, site, *atom, true));
-    trial.probe = lab->suite.probes.items;
+    trial.probe = session_suite(session)->probes.items;
     Outcome outcome;
-    assert_ok(lane_run(lab->lanes, arena, &trial, false, &outcome));
+    assert_ok(lane_run(session_lane(session, 0), arena, &trial, false, &outcome));
     assert_int_equal(outcome.record.rows, 1);
-    if (!str_equal(outcome.output, lab->baseline.outcomes[0].output))
+    if (!str_equal(outcome.output, session_outcome(session, 0)->output))
         fail_msg("the runtime and the compiler differ on %.*s", STR_ARG(formula->text));
     Value interpreted = outcome.record.values[0];
     Value evaluated;
@@ -131,12 +131,12 @@ static void formulas_have_one_value(void **state) {
     assert_ok(stop_open(arena, &request.stop));
     Study study;
     assert_ok(study_open(arena, &request, &study));
-    assert_int_equal(study.lab.baseline.outcomes[0].ending, ENDING_EXIT);
+    assert_int_equal(session_outcome(study.session, 0)->ending, ENDING_EXIT);
     Switchboard board = switchboard_new(arena, study.program.units);
     add_sites(arena, study.program.units.items[0], &board);
     assert_int_equal(board.sites.count - board.marks, formulas);
     Build build = {0};
-    SwitchedRequest switched = {&study.lab, study.program.units, .excluded = &study.excluded,
+    SwitchedRequest switched = {study.session, study.program.units, .excluded = &study.excluded,
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, &build));
     assert_true(build.succeeded);
@@ -148,7 +148,7 @@ static void formulas_have_one_value(void **state) {
                    .records = true};
     size_t evaluated = 0;
     for (size_t id = board.marks; id < board.sites.count; id++)
-        evaluated += check_site(arena, &study.lab, trial, board.sites.items[id]);
+        evaluated += check_site(arena, study.session, trial, board.sites.items[id]);
     study_close(&study);
     stop_close(request.stop);
     assert_true(evaluated > formulas * 9 / 10);

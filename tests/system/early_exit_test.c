@@ -1,6 +1,6 @@
 // A patch does not pass by keeping the checks of a test command from running, and a program that
 // exits from its own code can still be repaired.
-#include "oracle/lab.h"
+#include "oracle/session.h"
 #include "support/darn.h"
 
 #include <string.h>
@@ -69,26 +69,26 @@ static void is_judged(void **state) {
     const char *folder = lay_out(row);
     Config config;
     Stop *stop = NULL;
-    Lab lab;
+    Session *session;
     assert_ok(config_load(arena, &(Flags){folder, .test_command = row->command}, &config));
     assert_ok(stop_open(arena, &stop));
-    assert_ok(lab_open(arena, &config, 1, 1, stop, &lab));
-    assert_int_equal(lab.target.editable.count, 1);
-    assert_ok(lab_take_baseline(&lab, arena, (Sources){0}, false));
-    assert_true(lab_count_failing(&lab) > 0);
+    assert_ok(session_open(arena, &(SessionOptions){&config, 1, stop, .lanes = 1}, &session));
+    assert_int_equal(session_target(session)->editable.count, 1);
+    assert_ok(session_take_baseline(session, arena, (Sources){0}, false));
+    assert_true(session_count_failing(session) > 0);
     Source edited = {row->code_file, str_of(with_operator(row->code, '>'))};
     Examination examination;
-    assert_ok(lab_examine(&lab, lab.lanes, arena, (Sources){&edited, 1}, lab_order(&lab, arena),
-                          false, &examination));
+    assert_ok(session_examine(session, session_lane(session, 0), arena, (Sources){&edited, 1},
+                              session_order(session, arena), false, &examination));
     assert_int_equal(examination.failing, 0);
     const char *objection = NULL;
-    assert_ok(lab.target.runner->object(arena, &lab.target, lab.lanes->box, &examination.build,
-                                        &objection));
+    assert_ok(session_object(session, session_lane(session, 0)->box, arena, &examination.build,
+                             &objection));
     if (row->objection)
         assert_contains(objection ? objection : "no objection", row->objection);
     else
         assert_null(objection);
-    lab_close(&lab);
+    session_close(session);
     stop_close(stop);
     folder_remove(folder);
 }

@@ -188,16 +188,17 @@ static Outcome run_switched(Project *project, Trial trial, const Variant *varian
         array_push(arena, &trial.settings, setting);
     }
     Outcome outcome;
-    assert_ok(lane_run(project->study.lab.lanes, arena, &trial, false, &outcome));
+    assert_ok(lane_run(session_lane(project->study.session, 0), arena, &trial, false, &outcome));
     assert_false(outcome.is_broken);
     return outcome;
 }
 
 static Outcome run_plainly(Project *project, const Build *build, size_t probe) {
-    const Lab *lab = &project->study.lab;
-    PlainRun run = {{&lab->suite.probes.items[probe], 1, 1}, patient_seconds, OUTPUT_LIMIT};
+    const Session *session = project->study.session;
+    Probe only = *session_probe(session, probe);
+    PlainRun run = {{&only, 1, 1}, patient_seconds, OUTPUT_LIMIT};
     Reports reports = {0};
-    assert_ok(lane_run_plain(lab->lanes, project->arena, build, &run, &reports));
+    assert_ok(lane_run_plain(session_lane(session, 0), project->arena, build, &run, &reports));
     return reports.count ? reports.items[0].outcome : (Outcome){ENDING_EXIT, 1};
 }
 
@@ -205,7 +206,7 @@ static Outcome run_plainly(Project *project, const Build *build, size_t probe) {
 static bool agree(const Project *project, const Outcome *switched, const Outcome *plain) {
     if (switched->ending != plain->ending || switched->code != plain->code)
         return false;
-    return project->study.lab.target.runner->runs_tests || switched->ending != ENDING_EXIT ||
+    return session_runner(project->study.session)->runs_tests || switched->ending != ENDING_EXIT ||
            str_equal(switched->output, plain->output);
 }
 
@@ -220,20 +221,20 @@ static void note_operator(const Variant *variant) {
 static void compare_variant(Project *project, const Variant *variant, const Outcome *switched,
                             Totals *tally) {
     Arena *arena = project->arena;
-    const Lab *lab = &project->study.lab;
+    const Session *session = project->study.session;
     const Source *source = &variant->edit->anchor->unit->source;
     Source file = {source->path};
     assert_true(
         splices_apply(arena, source->bytes, edit_splices(arena, variant->edit), &file.bytes));
     Build build = {.files = {&file, 1, 1}};
-    assert_ok(lane_build(lab->lanes, arena, &build));
+    assert_ok(lane_build(session_lane(session, 0), arena, &build));
     if (!build.succeeded && str_contains(build.log, STR("[-Werror")))
         return;
     note_operator(variant);
     Buffer complaint = {.arena = arena};
     if (!build.succeeded)
         buffer_add(&complaint, build.log);
-    for (size_t probe = 0; !complaint.size && probe < lab->suite.probes.count; probe++) {
+    for (size_t probe = 0; !complaint.size && probe < session_probe_count(session); probe++) {
         // It may loop for ever, or only until a counter wraps; neither is an outcome to compare.
         if (switched[probe].ending >= ENDING_TIMEOUT) {
             tally->stopped++;
@@ -241,10 +242,10 @@ static void compare_variant(Project *project, const Variant *variant, const Outc
         }
         Outcome plain = run_plainly(project, &build, probe);
         tally->compared++;
-        tally->changed += !agree(project, &lab->baseline.outcomes[probe], &plain);
+        tally->changed += !agree(project, session_outcome(session, probe), &plain);
         if (!agree(project, &switched[probe], &plain))
             buffer_format(&complaint, "on %s\nswitched (%d, %d): %.*s\nplain (%d, %d): %.*s",
-                          lab->suite.probes.items[probe].name, switched[probe].ending,
+                          session_probe(session, probe)->name, switched[probe].ending,
                           switched[probe].code, STR_ARG(switched[probe].output), plain.ending,
                           plain.code, STR_ARG(plain.output));
     }
@@ -259,29 +260,29 @@ static void compare_variant(Project *project, const Variant *variant, const Outc
 static void switched_equals_patched(void **state) {
     Project *project = *state;
     Arena *arena = project->arena;
-    const Lab *lab = &project->study.lab;
+    const Session *session = project->study.session;
     Switchboard board = switchboard_new(arena, project->study.program.units);
     Variants variants = sample_variants(project, &board);
     add_sets(project, &variants);
     Build *build = NEW(arena, Build);
-    SwitchedRequest switched = {lab, project->study.program.units, .excluded = &(Exclusions){0},
+    SwitchedRequest switched = {session, project->study.program.units, .excluded = &(Exclusions){0},
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, build));
     if (!build->succeeded)
         fail_msg("%.*s", STR_ARG(build->log));
-    size_t probes = lab->suite.probes.count;
+    size_t probes = session_probe_count(session);
     Outcome *outcomes = NEW_ARRAY(arena, Outcome, variants.count * probes);
     for (size_t i = 0; i < variants.count * probes; i++) {
         Trial trial = {build,
                        board.sites.count,
-                       .probe = &lab->suite.probes.items[i % probes],
+                       .probe = session_probe(session, i % probes),
                        .step_limit = STEP_LIMIT,
                        .seconds = patient_seconds,
                        .output_limit = OUTPUT_LIMIT};
         assert_true(switches_are_built(variants.items[i / probes].switches));
         outcomes[i] = run_switched(project, trial, &variants.items[i / probes]);
     }
-    lab_rest(lab);
+    session_rest(session);
     Totals tally = {0};
     for (size_t i = 0; i < variants.count; i++)
         if (i % stride() == 0)
@@ -321,7 +322,7 @@ static Candidates without_holes(Project *project, Candidates candidates) {
 
 // Returns the runs that it took.
 static uint64_t decide_all(Project *project, Court court, bool shares, Candidates candidates) {
-    const Lane *lane = project->study.lab.lanes;
+    const Lane *lane = session_lane(project->study.session, 0);
     uint64_t before = lane->executions;
     court.shares = shares;
     court.passing = (Indexes){0};

@@ -15,25 +15,25 @@ static void assert_loops(Flags flags, const char *input_format, const char *expe
     Arena *arena = test_arena();
     Config config;
     Stop *stop = NULL;
-    Lab lab;
+    Session *session;
     assert_ok(config_load(arena, &flags, &config));
     assert_ok(stop_open(arena, &stop));
-    assert_ok(lab_open(arena, &config, 1, 1, stop, &lab));
+    assert_ok(session_open(arena, &(SessionOptions){&config, 1, stop, .lanes = 1}, &session));
     Probes probes = {0};
     for (int i = 0; expected[i]; i++) {
         Probe probe;
-        assert_ok(
-            subject_probe(arena, &lab.target, str_of(format(arena, input_format, i)), &probe));
+        assert_ok(subject_probe(arena, session_target(session),
+                                str_of(format(arena, input_format, i)), &probe));
         array_push(arena, &probes, probe);
     }
     LoopFinding *findings;
-    assert_ok(loops_find_endless(&lab, arena, (Sources){0}, probes, &findings));
+    assert_ok(loops_find_endless(session, arena, (Sources){0}, probes, &findings));
     Buffer found = {.arena = arena};
     for (size_t i = 0; i < probes.count; i++)
         buffer_add_string(&found, findings[i].is_endless      ? "E"
                                   : findings[i].seems_endless ? "S"
                                                               : "-");
-    lab_close(&lab);
+    session_close(session);
     stop_close(stop);
     assert_string_equal(buffer_str(&found).data, expected);
 }

@@ -80,17 +80,17 @@ static void add_sites(Arena *arena, const Unit *unit, Switchboard *board) {
 }
 
 // Returns whether the evaluator gave a value.
-static bool check_site(Arena *arena, const Lab *lab, Trial trial, const Site *site) {
+static bool check_site(Arena *arena, const Session *session, Trial trial, const Site *site) {
     const Node *formula = site->node;
     Str encoded = language_javascript.encode(arena, site, formula, false);
     array_push(arena, &trial.settings, (Setting){site->id, WIRE_FORMULA, encoded});
     array_each (atom, &site->atoms)
         array_push(arena, &trial.atoms, language_javascript.encode(arena, site, *atom, true));
-    trial.probe = lab->suite.probes.items;
+    trial.probe = session_suite(session)->probes.items;
     Outcome outcome;
-    assert_ok(lane_run(lab->lanes, arena, &trial, false, &outcome));
+    assert_ok(lane_run(session_lane(session, 0), arena, &trial, false, &outcome));
     assert_int_equal(outcome.record.rows, 1);
-    if (!str_equal(outcome.output, lab->baseline.outcomes[0].output))
+    if (!str_equal(outcome.output, session_outcome(session, 0)->output))
         fail_msg("the runtime and the program differ on %.*s", STR_ARG(formula->text));
     Value recorded = outcome.record.values[0];
     Value evaluated;
@@ -111,12 +111,12 @@ static void formulas_have_one_value(void **state) {
     assert_ok(stop_open(arena, &request.stop));
     Study study;
     assert_ok(study_open(arena, &request, &study));
-    assert_int_equal(study.lab.baseline.outcomes[0].code, 0);
+    assert_int_equal(session_outcome(study.session, 0)->code, 0);
     Switchboard board = switchboard_new(arena, study.program.units);
     add_sites(arena, study.program.units.items[0], &board);
     assert_int_equal(board.sites.count - board.marks, formulas);
     Build build = {0};
-    SwitchedRequest switched = {&study.lab, study.program.units, .excluded = &study.excluded,
+    SwitchedRequest switched = {study.session, study.program.units, .excluded = &study.excluded,
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, &build));
     assert_true(build.succeeded);
@@ -128,7 +128,7 @@ static void formulas_have_one_value(void **state) {
                    .records = true};
     size_t evaluated = 0;
     for (size_t i = 0; i < formulas; i++) {
-        bool is_known = check_site(arena, &study.lab, trial, board.sites.items[board.marks + i]);
+        bool is_known = check_site(arena, study.session, trial, board.sites.items[board.marks + i]);
         assert_false(is_known && i < COUNT_OF(unsafe_leaves));
         evaluated += is_known;
     }

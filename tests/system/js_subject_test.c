@@ -66,11 +66,11 @@ static void run_example(const char *folder, const Snippet *example, Outcome *out
     assert_ok(stop_open(arena, &request.stop));
     Study study;
     assert_ok(study_open(arena, &request, &study));
-    outcomes[0] = study.lab.baseline.outcomes[0];
+    outcomes[0] = *session_outcome(study.session, 0);
     outcomes[0].output = str_copy(arena, outcomes[0].output);
     Switchboard board = switchboard_new(arena, study.program.units);
     Build build = {0};
-    SwitchedRequest switched = {&study.lab, study.program.units, .excluded = &study.excluded,
+    SwitchedRequest switched = {study.session, study.program.units, .excluded = &study.excluded,
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, &build));
     assert_true(build.succeeded);
@@ -81,7 +81,7 @@ static void run_example(const char *folder, const Snippet *example, Outcome *out
         // An example with no output of its own misbehaves on this input.
         Probe probe = {.input = i == 2 && !example->output ? STR("!") : str_of(example->input)};
         trial.probe = &probe;
-        assert_ok(lane_run(study.lab.lanes, arena, &trial, false, &outcomes[i]));
+        assert_ok(lane_run(session_lane(study.session, 0), arena, &trial, false, &outcomes[i]));
     }
     study_close(&study);
     stop_close(request.stop);

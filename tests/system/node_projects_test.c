@@ -1,5 +1,5 @@
 // The shapes that JavaScript projects take, beyond what runners_test.c asks of every runner.
-#include "oracle/lab.h"
+#include "oracle/session.h"
 #include "os/file.h"
 #include "support/darn.h"
 
@@ -54,7 +54,7 @@ static void takes_patterns_as_plain_text(void **state) {
     assert_contains(darn_field(ran.json, "/error/message"), "no tests that match");
 }
 
-static const char *objection_to(Lab *lab, const char *expression) {
+static const char *objection_to(Session *session, const char *expression) {
     Arena *arena = test_arena();
     const char *text = format(arena,
                               "\nexport const knownError: string = 1;\n"
@@ -62,9 +62,9 @@ static const char *objection_to(Lab *lab, const char *expression) {
                               expression);
     Build build = {0};
     array_push(arena, &build.files, (Source){"age.ts", str_of(text)});
-    assert_ok(lane_build(lab->lanes, arena, &build));
+    assert_ok(lane_build(session_lane(session, 0), arena, &build));
     const char *objection = NULL;
-    assert_ok(lab->target.runner->object(arena, &lab->target, lab->lanes->box, &build, &objection));
+    assert_ok(session_object(session, session_lane(session, 0)->box, arena, &build, &objection));
     return objection;
 }
 
@@ -74,13 +74,13 @@ static void objects_only_to_new_type_errors(void **state) {
     assert_ok(config_load(arena, &(Flags){.folder = copy_project(*state, "typed")}, &config));
     Stop *stop = NULL;
     assert_ok(stop_open(arena, &stop));
-    Lab lab;
-    assert_ok(lab_open(arena, &config, 1, 1, stop, &lab));
-    assert_null(objection_to(&lab, "age >= 18"));
-    const char *objection = objection_to(&lab, "age - 17");
+    Session *session;
+    assert_ok(session_open(arena, &(SessionOptions){&config, 1, stop, .lanes = 1}, &session));
+    assert_null(objection_to(session, "age >= 18"));
+    const char *objection = objection_to(session, "age - 17");
     assert_non_null(objection);
     assert_contains(objection, "not assignable to type 'boolean'");
-    lab_close(&lab);
+    session_close(session);
     stop_close(stop);
 }
 

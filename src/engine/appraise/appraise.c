@@ -19,7 +19,7 @@ static Error *excuse(Arena *arena, Performers performers, const Error *error) {
 
 static Error *hold_auditions(Arena *arena, const AppraisalRequest *request, Performers performers,
                              Auditions *held) {
-    bool has_subject = request->lab->spare != NULL;
+    bool has_subject = session_spare_lane(request->session) != NULL;
     Auditions planned = {0};
     if (has_subject) {
         Audition *audition = NEW(arena, Audition);

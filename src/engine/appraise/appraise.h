@@ -22,7 +22,7 @@ typedef Array(Applicant) Applicants;
 
 typedef struct {
     const Request *request;
-    const Lab *lab; // which has the baseline of the unedited project, and is at rest
+    const Session *session; // which has the baseline of the unedited project, and is at rest
     const Program *program;
     size_t flavour;
     size_t top;      // the groups to explain

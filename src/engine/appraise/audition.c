@@ -9,12 +9,12 @@ Error *audition_ask(Audition *audition, Performer *performer, Str input, Respons
     Asker *asker = performer ? &performer->asker : &audition->canvass.asker;
     const Outcome *outcome;
     TRY(asker_ask(asker, input, &outcome));
-    *response = response_of(&audition->lab.suite.reader, asker->arena, outcome);
+    *response = response_of(&session_suite(audition->session)->reader, asker->arena, outcome);
     return NULL;
 }
 
 bool audition_agree(Audition *audition, const Response *a, const Response *b) {
-    const Reader *reader = &audition->lab.suite.reader;
+    const Reader *reader = &session_suite(audition->session)->reader;
     return response_hash(reader, audition->arena, a) == response_hash(reader, audition->arena, b);
 }
 
@@ -45,7 +45,7 @@ static Error *check_steadiness(Audition *audition) {
             continue;
         tried++;
         TRY(asker_ask(&again, audition->inputs.items[i], &outcome));
-        Response response = response_of(&audition->lab.suite.reader, arena, outcome);
+        Response response = response_of(&session_suite(audition->session)->reader, arena, outcome);
         if (!audition_agree(audition, &response, &audition->unedited[i]))
             return error_new(arena, ERROR_PROJECT, "", "the results vary from run to run");
     }
@@ -55,7 +55,7 @@ static Error *check_steadiness(Audition *audition) {
 static Error *hear_unedited(Audition *audition) {
     Canvass *canvass = &audition->canvass;
     Arena *arena = audition->arena;
-    TRY(canvass_open(arena, &audition->lab, audition->program,
+    TRY(canvass_open(arena, audition->session, audition->program,
                      MIN(audition->config.generate, VETTED_INPUTS), canvass));
     const Strs *lists[] = {&canvass->sources, &canvass->fresh};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -81,7 +81,7 @@ static Error *build_performer(Audition *audition, Performer *performer, Lane *la
     if (audition->program->units.count)
         TRY(program_units(audition->program, performer->arena, &(Version){.files = files}, &units));
     performer->asker = asker_of_specimen(performer->arena, &performer->specimen);
-    return specimen_open(performer->arena, &audition->lab, lane, files, units,
+    return specimen_open(performer->arena, audition->session, lane, files, units,
                          &performer->specimen);
 }
 
@@ -103,8 +103,8 @@ static Error *hear_performer(Audition *audition, Performer *performer) {
         TRY(check_callable(audition, performer));
     for (size_t i = 0; i < audition->inputs.count; i++)
         performer->behaviour =
-            performer->behaviour * 31 +
-            response_hash(&audition->lab.suite.reader, arena, &performer->responses[i]);
+            performer->behaviour * 31 + response_hash(&session_suite(audition->session)->reader,
+                                                      arena, &performer->responses[i]);
     performer->violations = NEW_ARRAY(arena, size_t, audition->guesses.count);
     for (size_t guess = 0; guess < audition->guesses.count; guess++) {
         array_each (entry, &audition->guesses.items[guess].entries) {
@@ -131,7 +131,8 @@ static void open_task(void *context, size_t task, size_t thread) {
         return;
     }
     Performer *performer = audition->performers.items[task - 1];
-    performer->error = build_performer(audition, performer, &audition->lab.lanes[task - 1]);
+    performer->error =
+        build_performer(audition, performer, session_lane(audition->session, task - 1));
 }
 
 static void hear_task(void *context, size_t task, size_t thread) {
@@ -142,26 +143,25 @@ static void hear_task(void *context, size_t task, size_t thread) {
         performer->error = hear_performer(audition, performer);
 }
 
-static Error *open_lab(const AppraisalRequest *request, const Program *program,
-                       Audition *audition) {
+static Error *open_session(const AppraisalRequest *request, const Program *program,
+                           Audition *audition) {
     Arena *arena = audition->arena;
-    Lab *lab = &audition->lab;
-    TRY(lab_open(arena, &audition->config, audition->performers.count, request->request->seed,
-                 request->request->stop, lab));
-    if (lab->spare == lab->lanes)
+    SessionOptions options = {&audition->config,           request->request->seed,
+                              request->request->stop,      audition->performers.count,
+                              .flavour = request->flavour, .parent = request->session};
+    TRY(session_open(arena, &options, &audition->session));
+    const Session *session = audition->session;
+    if (session_spare_lane(session) == session_lane(session, 0))
         return error_new(arena, ERROR_PROJECT, "", "its versions cannot be built side by side");
-    lab->target.unsaved = request->lab->target.unsaved;
-    lab->flavour = MIN(request->flavour, lab->target.runner->flavours - 1);
-    lab->suite.reader.takes_any_status = request->lab->suite.reader.takes_any_status;
     audition->program = program ? program : &audition->own_program;
-    if (lab->target.runner->builds_in_tree)
-        TRY(lane_build(lab->lanes, arena, NEW(arena, Build)));
-    return program ? NULL : canvass_parse(arena, lab, &audition->own_program);
+    if (session_runner(session)->builds_in_tree)
+        TRY(lane_build(session_lane(session, 0), arena, NEW(arena, Build)));
+    return program ? NULL : canvass_parse(arena, session, &audition->own_program);
 }
 
 Error *audition_open(const AppraisalRequest *request, const Program *program, Audition *audition) {
     size_t count = audition->performers.count;
-    TRY(open_lab(request, program, audition));
+    TRY(open_session(request, program, audition));
     array_each (performer, &audition->performers)
         (*performer)->arena = arena_new();
     Opening opening = {audition};
@@ -175,11 +175,10 @@ Error *audition_open(const AppraisalRequest *request, const Program *program, Au
 
 void audition_close(Audition *audition, Stats *stats) {
     canvass_close(&audition->canvass);
-    for (Lane *lane = audition->lab.lanes; lane && lane <= audition->lab.spare; lane++) {
-        stats->executions += lane->executions;
-        stats->builds += lane->builds;
-    }
-    lab_close(&audition->lab);
+    SessionWork work = session_work(audition->session);
+    stats->executions += work.executions;
+    stats->builds += work.builds;
+    session_close(audition->session);
     program_close(&audition->own_program);
     array_each (performer, &audition->performers)
         arena_free((*performer)->arena);

@@ -32,7 +32,7 @@ typedef Array(Performer *) Performers;
 struct Audition {
     Arena *arena;
     Config config;
-    Lab lab;
+    Session *session;
     Program own_program;
     const Program *program;
     Canvass canvass;

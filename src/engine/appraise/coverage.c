@@ -57,7 +57,7 @@ void coverage_settle(Arena *arena, const AppraisalRequest *request, Performer *p
     Compared compared = {0};
     bool has_run = performer->audition != NULL;
     add_function(arena, performer, &compared);
-    if (has_run && request->lab->spare)
+    if (has_run && session_spare_lane(request->session))
         add_subject(arena, performer, &compared);
     array_each (further, &performer->further) {
         has_run |= (*further)->audition != NULL;

@@ -30,7 +30,7 @@ static Error *add_dilemma(Arena *arena, Performers heads, Audition *audition, St
     Str held = config->function_name && config->grammar
                    ? datum_json(arena, &(Datum){DATUM_LIST, .items = {&text, 1}})
                    : input;
-    Dilemma dilemma = {input_show(&audition->lab.suite.reader, arena, input),
+    Dilemma dilemma = {input_show(&session_suite(audition->session)->reader, arena, input),
                        str_of(format(arena, "%.*s\n", STR_ARG(held)))};
     array_each (head, &heads) {
         Reply reply = {0};

@@ -55,7 +55,7 @@ static Error *show_example(Arena *arena, Footprint *footprint, Str smallest) {
             continue;
         performer->applicant->appraisal.example =
             format(arena, "%s: %.*s → %.*s",
-                   input_show(&performer->audition->lab.suite.reader, arena, input),
+                   input_show(&session_suite(performer->audition->session)->reader, arena, input),
                    STR_ARG(comparison->old.shown), STR_ARG(comparison->new.shown));
         break;
     }

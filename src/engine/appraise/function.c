@@ -35,15 +35,15 @@ static void list_patched(Arena *arena, const Program *program, Performer *perfor
 
 // A large suite would take longer to run again than all the rest, so its failing tests must do. A
 // test that hangs tells little, and costs its whole time limit.
-static Probes tests_to_record(Arena *arena, const Lab *lab, bool takes_passing) {
+static Probes tests_to_record(Arena *arena, const Session *session, bool takes_passing) {
     Probes tests = {0};
     for (int takes_hanging = 0; takes_hanging < 2 && tests.count == 0; takes_hanging++)
-        for (size_t probe = 0; probe < lab->suite.probes.count; probe++)
-            if (((takes_passing && lab->suite.probes.count <= MEASURED_TESTS) ||
-                 lab_was_failing(lab, probe)) &&
+        for (size_t probe = 0; probe < session_probe_count(session); probe++)
+            if (((takes_passing && session_probe_count(session) <= MEASURED_TESTS) ||
+                 session_was_failing(session, probe)) &&
                 (takes_hanging ? tests.count == 0
-                               : lab->baseline.outcomes[probe].ending != ENDING_TIMEOUT))
-                array_push(arena, &tests, lab->suite.probes.items[probe]);
+                               : session_outcome(session, probe)->ending != ENDING_TIMEOUT))
+                array_push(arena, &tests, *session_probe(session, probe));
     return tests;
 }
 
@@ -70,26 +70,26 @@ static size_t index_of(Nodes nodes, const Node *node) {
 }
 
 // Where the tests pass more arguments than are taken, those of the failing ones must not be lost.
-static Error *record_unedited(Arena *arena, const Lab *lab, PatchedList list) {
-    CallsRequest wanted = {.tests = tests_to_record(arena, lab, true)};
+static Error *record_unedited(Arena *arena, const Session *session, PatchedList list) {
+    CallsRequest wanted = {.tests = tests_to_record(arena, session, true)};
     array_each (patched, &list)
         if (index_of(wanted.functions, patched->node) == wanted.functions.count &&
             wanted.functions.count < MOST_RECORDED)
             array_push(arena, &wanted.functions, patched->node);
     Recording recording;
     bool has_more = false;
-    TRY(calls_record(arena, lab, lab->lanes, &wanted, &recording));
+    TRY(calls_record(arena, session, session_lane(session, 0), &wanted, &recording));
     array_each (patched, &list) {
         patched->inputs = calls_inputs(arena, recording.calls,
                                        index_of(wanted.functions, patched->node), SIZE_MAX);
         has_more |= patched->inputs.count > MOST_EXAMPLES;
     }
-    Probes failing = tests_to_record(arena, lab, false);
+    Probes failing = tests_to_record(arena, session, false);
     if (!has_more || failing.count == 0)
         return NULL;
     if (failing.count < wanted.tests.count) {
         wanted.tests = failing;
-        TRY(calls_record_again(arena, lab, lab->lanes, &wanted, &recording));
+        TRY(calls_record_again(arena, session, session_lane(session, 0), &wanted, &recording));
     }
     array_each (patched, &list)
         patched->test_inputs = calls_inputs(arena, recording.calls,
@@ -101,8 +101,8 @@ static Error *find_inputs(Arena *arena, const AppraisalRequest *request, Patched
     // Tracing a project that builds in its tree takes another whole build, and its signatures say
     // enough.
     if (!request->is_foreign)
-        return list.count && !request->lab->target.runner->builds_in_tree
-                   ? record_unedited(arena, request->lab, list)
+        return list.count && !session_runner(request->session)->builds_in_tree
+                   ? record_unedited(arena, request->session, list)
                    : NULL;
     array_each (patched, &list) {
         const Exercised *function = exercise_find(patched->performer->applicant->exercise,
@@ -144,7 +144,7 @@ static void enter(Arena *arena, const Patched *patched, Audition *audition) {
 
 Error *auditions_by_function(Arena *arena, const AppraisalRequest *request, Performers performers,
                              Auditions *auditions) {
-    const Target *target = &request->lab->target;
+    const Target *target = session_target(request->session);
     PatchedList list = {0};
     Nodes subjects = {0}; // by audition
     array_each (performer, &performers)

@@ -31,9 +31,9 @@ static void weigh_responses(Arena *arena, Audition *audition, Performer *perform
         const Response *own = &performer->responses[worst];
         performer->applicant->is_dropped = own->kind > RESPONSE_RAISES;
         appraisal->cost += own->kind > RESPONSE_RAISES ? NEW_CRASH_PENALTY : NEW_EXCEPTION_PENALTY;
-        appraisal->doubt =
-            format(arena, "newly %.*s on %s", STR_ARG(own->text),
-                   input_show(&audition->lab.suite.reader, arena, audition->inputs.items[worst]));
+        appraisal->doubt = format(arena, "newly %.*s on %s", STR_ARG(own->text),
+                                  input_show(&session_suite(audition->session)->reader, arena,
+                                             audition->inputs.items[worst]));
     }
     appraisal->cost += abnormal ? OLD_CRASH_PENALTY : 0;
     appraisal->cost += changed_others == 0 && audition->inputs.count > given ? SINGLING_PENALTY : 0;
@@ -110,7 +110,7 @@ void weigh_strength(Arena *arena, const AppraisalRequest *request, Applicant *ap
             ? "so large an edit can fit the tests by chance"
             : NULL;
     double small =
-        STRONG_COST - (request->lab->suite.probes.count < FEW_PROBES ? FEW_PROBES_MARGIN : 0);
+        STRONG_COST - (session_probe_count(request->session) < FEW_PROBES ? FEW_PROBES_MARGIN : 0);
     bool is_strong = !appraisal->rivals && (request->is_decided || appraisal->cost <= small);
     appraisal->strength = weakness ? STRENGTH_WEAK : is_strong ? STRENGTH_STRONG : STRENGTH_FAIR;
     appraisal->reason =

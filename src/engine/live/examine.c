@@ -28,16 +28,16 @@ void run_tell_failures(Run *run) {
 }
 
 // Outcomes matter to the search only for tests that fail, and those run again in each run.
-static void take_found(Run *run, Arena *arena, const Document *only) {
+static void take_found(Run *run, Arena *arena, Session *session, const Document *only) {
     Roster *roster = &run->project->roster;
-    Examination found = run->lab->baseline;
-    size_t count = run->lab->suite.probes.count;
-    roster_replace(roster, arena, run->lab, &run->graph, only);
-    roster_lend(roster, run->arena, run->lab);
-    run->lab->baseline.build = found.build;
+    Examination found = *session_baseline(session);
+    size_t count = session_probe_count(session);
+    run->session = run->project->study.session = session;
+    roster_replace(roster, arena, session, &run->graph, only);
+    roster_lend(roster, run->arena, session);
     run->has_run = NEW_ARRAY(run->arena, bool, roster->probes.count);
     for (size_t probe = 0; probe < count; probe++) {
-        run->lab->baseline.outcomes[probe] = found.outcomes[probe];
+        session_record(session, probe, &found.outcomes[probe], found.judgements[probe]);
         run->has_run[probe] = true;
     }
     run->result->stats.tests_run += count;
@@ -57,38 +57,33 @@ static const char *pattern_for(const Run *run, const Document *document) {
 }
 
 // Which groups a relation has depends on what the subject does, so they are made anew each time.
-static Error *add_relations(Run *run, Arena *arena) {
+static Error *add_relations(Run *run, Arena *arena, Session *session) {
     Project *project = run->project;
     if (project->config.relations.count == 0)
         return NULL;
-    project->whole = (Program){&run->lab->target};
+    project->whole = (Program){session_target(session)};
     array_each (document, &project->texts.documents)
         project_add_unit(project, arena, *document, &project->whole);
     vetter_close(&project->study.vetter);
-    Error *error = vetter_open(arena, run->lab, &project->whole, &project->study.vetter);
+    Error *error = vetter_open(arena, session, &project->whole, &project->study.vetter);
     if (error)
         vetter_close(&project->study.vetter);
     return error;
 }
 
+// It runs in a fork, so what is known stays as it is when that fails.
 static Error *discover(Run *run, const Document *only) {
-    Config *config = &run->project->config;
-    Strings given = config->test_patterns;
-    Suite known = run->lab->suite;
     Arena *arena = arena_new();
+    Session *session = session_fork(run->project->session, arena);
     const char *pattern = only ? pattern_for(run, only) : NULL;
-    config->test_patterns = only ? (Strings){&pattern, 1} : given;
-    run->lab->suite = run->project->bare_suite;
-    Error *error = hangs_take_baseline(run->lab, arena, (Sources){0}, true);
-    error = error_copy(run->arena, error ? error : add_relations(run, arena));
-    config->test_patterns = given;
-    if (!error) {
-        take_found(run, arena, only);
-        return NULL;
-    }
-    arena_free(arena);
-    run->lab->suite = known;
-    roster_lend(&run->project->roster, run->arena, run->lab);
+    session_begin_run(session, &(SessionRunOptions){.test_patterns = {&pattern, pattern != NULL}});
+    Error *error = hangs_take_baseline(session, arena, (Sources){0}, true);
+    session_end_run(session);
+    error = error_copy(run->arena, error ? error : add_relations(run, arena, session));
+    if (error)
+        arena_free(arena);
+    else
+        take_found(run, arena, session, only);
     return error;
 }
 
@@ -118,9 +113,9 @@ Error *run_discover(Run *run) {
         only = (*document)->needs_discovery ? *document : only;
     }
     bool has_relations = has_due_relation(run);
-    if (!is_first && !has_relations && (wanting == 0 || !run->lab->target.runner->runs_tests))
+    if (!is_first && !has_relations && (wanting == 0 || !session_runner(run->session)->runs_tests))
         return NULL;
-    if (wanting != 1 || run->lab->spare || !has_tests(roster, only) ||
+    if (wanting != 1 || session_spare_lane(run->session) || !has_tests(roster, only) ||
         project->config.test_patterns.count || run->request->goal == LIVE_FIX_ALL ||
         run->live->options.runs_all_tests)
         only = NULL;
@@ -138,7 +133,7 @@ Error *run_discover(Run *run) {
 
 Indexes run_choose_wave(const Run *run, double seconds) {
     const Roster *roster = &run->project->roster;
-    double per_file = run->lab->target.runner->seconds_per_file;
+    double per_file = session_runner(run->session)->seconds_per_file;
     Indexes wave = {0};
     Map files = {0};
     double spent = 0;
@@ -168,18 +163,26 @@ static bool is_syntax_error(const Outcome *outcome) {
     return str_contains(text, STR("SyntaxError")) && str_contains(text, STR("^"));
 }
 
+static Error *examine(const Session *session, Arena *arena, Indexes probes,
+                      Examination *examination) {
+    hindrance_listen(session);
+    TRY(session_examine(session, session_lane(session, 0), arena, (Sources){0}, probes, false,
+                        examination));
+    TRY(hindrance_sift(session, arena, examination));
+    hindrance_listen(session);
+    TRY(hangs_settle(session, arena, examination, &(Strings){0}));
+    return hindrance_sift(session, arena, examination);
+}
+
 Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
-    Lab *lab = run->lab;
+    Session *session = run->session;
     if (probes.count == 0)
         return NULL;
     Examination examination;
-    lab->lanes[0].saves_spares = !is_urgent;
-    hindrance_listen(lab);
-    TRY(lab_examine(lab, lab->lanes, run->arena, (Sources){0}, probes, false, &examination));
-    TRY(hindrance_sift(lab, run->arena, &examination));
-    hindrance_listen(lab);
-    TRY(hangs_settle(lab, run->arena, &examination, &(Strings){0}));
-    TRY(hindrance_sift(lab, run->arena, &examination));
+    session_begin_run(session, &(SessionRunOptions){.saves_standby = !is_urgent});
+    Error *error = examine(session, run->arena, probes, &examination);
+    session_end_run(session);
+    TRY(error);
     if (!examination.build.succeeded)
         run->result->incomplete =
             examination.build.log.size ? examination.build.log : STR("it does not build");
@@ -191,9 +194,9 @@ Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
     if (run->result->incomplete.size)
         return NULL;
     array_each (probe, &probes) {
-        lab->baseline.outcomes[*probe] = examination.outcomes[*probe];
-        lab->baseline.judgements[*probe] = examination.judgements[*probe];
-        roster_record(&run->project->roster, lab, *probe);
+        session_record(session, *probe, &examination.outcomes[*probe],
+                       examination.judgements[*probe]);
+        roster_record(&run->project->roster, session, *probe);
         run->result->stats.tests_run += !run->has_run[*probe];
         run->has_run[*probe] = true;
     }

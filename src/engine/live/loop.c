@@ -25,17 +25,16 @@ static Error *open_or_update(Run *run) {
         TRY(error);
     }
     project = run->project = live->project;
-    run->lab = &project->study.lab;
+    run->session = project->study.session;
     run->graph = (Graph){run->arena, &project->texts};
-    run->lab->target.unsaved = texts_overlay(&project->texts, run->arena, false);
+    session_set_unsaved(run->session, texts_overlay(&project->texts, run->arena, false));
     live->unsaved = texts_overlay(&project->texts, run->arena, true);
-    run->result->runner = run->lab->target.title;
-    run->result->noun = run->lab->suite.noun;
+    run->result->runner = session_target(run->session)->title;
+    run->result->noun = session_suite(run->session)->noun;
     run->has_run = NEW_ARRAY(run->arena, bool, project->roster.probes.count);
     if (project->roster.probes.count)
-        roster_lend(&project->roster, run->arena, run->lab);
-    for (size_t i = 0; i < run->lab->lane_count; i++)
-        run->lab->lanes[i].executions = run->lab->lanes[i].builds = 0;
+        roster_lend(&project->roster, run->arena, run->session);
+    run->work = session_work(run->session);
     return NULL;
 }
 
@@ -113,7 +112,6 @@ static Error *test_until_failure(Run *run) {
     Project *project = run->project;
     tell_selection(run);
     run_tell_progress(run, "testing");
-    run->lab->lanes[0].saves_spares = false;
     size_t before = run->result->stats.tests_run;
     TRY(run_discover(run));
     bool has_discovered = run->result->stats.tests_run > before;
@@ -208,11 +206,9 @@ static Error *loop(Run *run) {
 
 static void count_work(const Run *run) {
     LiveStats *stats = &run->result->stats;
-    stats->executions = stats->builds = 0;
-    for (size_t i = 0; run->lab && i < run->lab->lane_count; i++) {
-        stats->executions += run->lab->lanes[i].executions;
-        stats->builds += run->lab->lanes[i].builds;
-    }
+    SessionWork work = session_work(run->session);
+    stats->executions = work.executions - run->work.executions;
+    stats->builds = work.builds - run->work.builds;
     stats->seconds = clock_now() - run->started;
 }
 
@@ -221,7 +217,7 @@ static Error *conclude(Run *run) {
     LiveResult *result = run->result;
     result->status = result->incomplete.size ? LIVE_INCOMPLETE : result->status;
     result->set_aside = roster_set_aside(&run->project->roster, run->arena);
-    result->notes = run->lab ? run->lab->target.notes : (Strings){0};
+    result->notes = run->session ? session_target(run->session)->notes : (Strings){0};
     count_work(run);
     if (listener->on_result)
         listener->on_result(listener->context, result);

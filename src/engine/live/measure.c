@@ -38,7 +38,7 @@ static Error *build_marks(Measuring *measuring) {
         }
     }
     measuring->board = switchboard_new(measuring->arena, units);
-    SwitchedRequest request = {measuring->run->lab, units, .excluded = &project->excluded,
+    SwitchedRequest request = {measuring->run->session, units, .excluded = &project->excluded,
                                .lasting = project->arena};
     TRY(switched_build(&request, measuring->arena, &measuring->board, &measuring->build));
     for (size_t mark = 0; measuring->build.succeeded && mark < measuring->keys.count; mark++)
@@ -87,24 +87,24 @@ static bool enter(Measuring *measuring, Enrolled *test, const Outcome *outcome) 
 }
 
 static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
-    const Lab *lab = measuring->run->lab;
+    const Session *session = measuring->run->session;
     Enrolled *test = &measuring->run->project->roster.tests[probe];
     Trial trial = {&measuring->build,
                    measuring->board.sites.count,
-                   .probe = &lab->suite.probes.items[probe],
-                   .step_limit = lab->target.runner->least_steps * LEAST_STEPS_FACTOR +
+                   .probe = session_probe(session, probe),
+                   .step_limit = session_runner(session)->least_steps * LEAST_STEPS_FACTOR +
                                  (uint64_t)(test->seconds * steps_per_second),
                    .seconds = patient_seconds + test->seconds * slowdown,
-                   .output_limit = suite_output_limit(&lab->suite, probe),
+                   .output_limit = suite_output_limit(session_suite(session), probe),
                    .covers = true};
     Outcome outcome;
-    TRY(lane_run(lab->lanes, scratch, &trial, false, &outcome));
-    Verdict verdict = suite_judge(&lab->suite, scratch, probe, &outcome).verdict;
+    TRY(lane_run(session_lane(session, 0), scratch, &trial, false, &outcome));
+    Verdict verdict = suite_judge(session_suite(session), scratch, probe, &outcome).verdict;
     bool is_first = enter(measuring, test, &outcome);
     test->is_opaque = verdict != test->judgement.verdict || verdict > VERDICT_FAIL;
     if (is_first && !test->is_opaque) {
         Outcome again;
-        TRY(lane_run(lab->lanes, scratch, &trial, false, &again));
+        TRY(lane_run(session_lane(session, 0), scratch, &trial, false, &again));
         Map reached = definitions_reached(measuring, scratch, &again);
         note_sighting(measuring, &outcome, &reached, SEEN_ONCE);
     }
@@ -136,15 +136,12 @@ static Indexes next_tests(const Measuring *measuring) {
 }
 
 static Error *measure_tests(Measuring *measuring, Arena *scratch, Indexes probes) {
-    Lab *lab = measuring->run->lab;
-    lab->target.expected = (Probes){0};
-    array_each (probe, &probes)
-        array_push(measuring->arena, &lab->target.expected, lab->suite.probes.items[*probe]);
-    switched_release(lab);
+    const Session *session = measuring->run->session;
+    switched_release(session);
     measuring->met = (Map){0};
     Trial load = {&measuring->build, measuring->board.sites.count, .covers = true};
     Outcome loaded;
-    TRY(lane_load_unedited(lab->lanes, scratch, &load, &loaded));
+    TRY(lane_load_unedited(session_lane(session, 0), scratch, &load, &loaded));
     note_sighting(measuring, &loaded, &(Map){0}, SEEN_AT_LOAD);
     array_each (probe, &probes) {
         arena_reset(scratch);
@@ -160,8 +157,16 @@ static Error *measure(Measuring *measuring, Arena *scratch) {
     run_tell_progress(measuring->run, "mapping");
     measuring->run->project->is_warm = false;
     TRY(build_marks(measuring));
-    for (; measuring->build.succeeded && probes.count; probes = next_tests(measuring))
-        TRY(measure_tests(measuring, scratch, probes));
+    Session *session = measuring->run->session;
+    for (; measuring->build.succeeded && probes.count; probes = next_tests(measuring)) {
+        SessionRunOptions options = {0};
+        array_each (probe, &probes)
+            array_push(measuring->arena, &options.expected, *session_probe(session, *probe));
+        session_begin_run(session, &options);
+        Error *error = measure_tests(measuring, scratch, probes);
+        session_end_run(session);
+        TRY(error);
+    }
     return NULL;
 }
 
@@ -170,8 +175,7 @@ Error *run_measure(Run *run) {
     Measuring measuring = {run, arena_new()};
     Arena *scratch = arena_new();
     Error *error = error_copy(run->arena, measure(&measuring, scratch));
-    switched_release(run->lab);
-    run->lab->target.expected = (Probes){0};
+    switched_release(run->session);
     arena_free(scratch);
     arena_free(measuring.arena);
     return error && error->kind == ERROR_STOPPED ? error : NULL;

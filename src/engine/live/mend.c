@@ -27,7 +27,7 @@ typedef struct {
 
 static bool needs_fix(const Run *run, size_t probe) {
     return enrolled_fails(&run->project->roster.tests[probe]) &&
-           !is_unexpected_pass(&run->lab->baseline.outcomes[probe]);
+           !is_unexpected_pass(session_outcome(run->session, probe));
 }
 
 // Failures that were there before the edit must not stand in the way of undoing what it broke.
@@ -61,7 +61,7 @@ static void spare_tests(Mending *mending) {
         first = first ? first : &tests[probe];
         double loading = tests[probe].home == first->home
                              ? 0
-                             : mending->run->lab->target.runner->seconds_per_file;
+                             : session_runner(mending->run->session)->seconds_per_file;
         mending->targets[probe] =
             first == &tests[probe] || seconds + tests[probe].seconds + loading <= target_seconds;
         seconds += mending->targets[probe] ? tests[probe].seconds + loading : 0;
@@ -74,25 +74,26 @@ static bool passes(const Enrolled *test) {
     return test->judgement.verdict == VERDICT_PASS && !test->is_missing;
 }
 
-// The search takes a probe that is set aside for none of its business.
-static void show_probes(const Mending *mending) {
+// The search takes a probe that is set aside for none of its business. Returns the others.
+static Probes show_probes(const Mending *mending) {
     const Run *run = mending->run;
     const Roster *roster = &run->project->roster;
-    Lab *lab = run->lab;
-    lab->target.expected = (Probes){0};
+    Session *session = run->session;
+    Probes shown = {0};
     for (int is_passing = 0; is_passing < 2; is_passing++) {
         for (size_t probe = 0; probe < roster->probes.count; probe++) {
             const Enrolled *test = &roster->tests[probe];
             bool is_shown = passes(test) ? mending->filters[probe] ||
                                                (run->has_run[probe] && !mending->is_sparing)
                                          : mending->targets[probe];
-            lab->baseline.judgements[probe] = test->judgement;
+            session_record(session, probe, session_outcome(session, probe), test->judgement);
             if (!is_shown)
-                lab_set_aside(lab, probe);
+                session_set_aside(session, probe);
             else if (passes(test) == is_passing)
-                array_push(run->arena, &lab->target.expected, roster->probes.items[probe]);
+                array_push(run->arena, &shown, roster->probes.items[probe]);
         }
     }
+    return shown;
 }
 
 // Lends the study the editable documents, or only those that changed. NULL when none did.
@@ -100,7 +101,7 @@ static const Focus *lend_program(const Mending *mending, bool is_narrow) {
     const Run *run = mending->run;
     const Texts *texts = &run->project->texts;
     Program *program = &mending->study->program;
-    *program = (Program){&run->lab->target};
+    *program = (Program){session_target(run->session)};
     Closeness focus = {0};
     bool has_focus = false;
     array_each (document, &texts->documents) {
@@ -114,14 +115,14 @@ static const Focus *lend_program(const Mending *mending, bool is_narrow) {
 
 // The tests that were hidden from the search are neither mended nor failing.
 static void name_targets(const Mending *mending, const Finding *finding, Patch *patch) {
-    const Lab *lab = mending->run->lab;
+    const Session *session = mending->run->session;
     Arena *arena = mending->run->project->offer_arena;
     Map named = {0};
     patch->fixes = patch->still_failing = (Strings){0};
     for (int is_mended = 0; is_mended < 2; is_mended++) {
-        for (size_t probe = 0; probe < lab->suite.probes.count; probe++) {
-            Str name = str_of(lab->suite.probes.items[probe].name);
-            if (lab_was_failing(lab, probe) &&
+        for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+            Str name = str_of(session_probe(session, probe)->name);
+            if (session_was_failing(session, probe) &&
                 (finding->judgements[probe].verdict == VERDICT_PASS) == is_mended &&
                 map_add(arena, &named, name))
                 array_push(arena, is_mended ? &patch->fixes : &patch->still_failing,
@@ -201,7 +202,7 @@ static Error *search_within(Mending *mending, const Ground *ground, bool is_narr
     const Spectrum *spectrum = mending->found.spectrum;
     // A kept worker may be the cause.
     if (spectrum && (spectrum->is_blind || spectrum->disagreements))
-        lab_rest(run->lab);
+        session_rest(run->session);
     return stop_is_due(stop)                     ? stop_error(stop, run->arena)
            : error && error->kind == ERROR_INPUT ? error
                                                  : NULL;
@@ -209,36 +210,31 @@ static Error *search_within(Mending *mending, const Ground *ground, bool is_narr
 
 static Error *search(Mending *mending, bool is_narrow) {
     Run *run = mending->run;
-    Lab *lab = run->lab;
+    Session *session = run->session;
     const Focus *focus = lend_program(mending, is_narrow);
     if ((is_narrow && !focus) || mending->study->program.units.count == 0)
         return NULL;
     run_tell_progress(run, "searching");
-    show_probes(mending);
     mending->study->arena = arena_new();
     mending->study->excluded = run->project->excluded;
     mending->study->excluded.capacity = mending->study->excluded.count;
     Ground ground = study_ground(mending->study);
     ground.focus = focus;
     // Objections take seconds, so they are left to the full check.
-    const Runner *runner = lab->target.runner;
-    Runner lenient = *runner;
-    lenient.object = NULL;
-    lab->target.runner = &lenient;
-    lab->lanes[0].saves_spares = false;
+    session_begin_run(session,
+                      &(SessionRunOptions){show_probes(mending), .skips_objections = true});
     Error *error = error_copy(run->arena, search_within(mending, &ground, is_narrow));
-    lab->target.runner = runner;
+    session_end_run(session);
     if (!error)
         offer_findings(mending, !is_narrow);
-    lab->target.expected = (Probes){0};
     arena_free(mending->study->arena);
     return error;
 }
 
 // An objection counts only when the buffers do not draw one by themselves.
 static Error *is_objected_to(const Run *run, Arena *arena, const Build *build, bool *is_objected) {
-    const Target *target = &run->lab->target;
-    const Lane *lane = run->lab->lanes;
+    const Target *target = session_target(run->session);
+    const Lane *lane = session_lane(run->session, 0);
     Box *box = lane->spares.count ? array_last(&lane->spares).box : lane->box;
     Build unfixed = {0};
     array_each (file, &build->files) {
@@ -269,22 +265,25 @@ static Indexes tests_for_check(const Mending *mending, Arena *arena, const LiveF
         if (!passes(test) && !(is_owed && fix->patch.still_failing.count == 0))
             continue;
         array_push(arena, &probes, probe);
-        is_all_known &= run->lab->baseline.judgements[probe].verdict != VERDICT_FLAKY;
+        is_all_known &= session_verdict(run->session, probe) != VERDICT_FLAKY;
     }
     return is_all_known ? (Indexes){0} : probes;
 }
 
 static Error *check(Mending *mending, Arena *arena, LiveFix *fix) {
     const Run *run = mending->run;
-    Lab *lab = run->lab;
+    Session *session = run->session;
     Examination examination = {.build.succeeded = true};
     array_each (file, &fix->patch.files)
         array_push(arena, &examination.build.files, (Source){file->path, file->after});
     Indexes probes = tests_for_check(mending, arena, fix);
-    lab->lanes[0].saves_spares = true;
-    if (probes.count)
-        TRY(lab_examine(lab, lab->lanes, arena, examination.build.files, probes, true,
-                        &examination));
+    session_begin_run(session, &(SessionRunOptions){.saves_standby = true});
+    Error *error = probes.count
+                       ? session_examine(session, session_lane(session, 0), arena,
+                                         examination.build.files, probes, true, &examination)
+                       : NULL;
+    session_end_run(session);
+    TRY(error);
     array_each (probe, &probes) {
         Verdict verdict = examination.judgements[*probe].verdict;
         mending->filters[*probe] |= verdict != VERDICT_PASS && verdict != VERDICT_BROKEN;
@@ -374,7 +373,8 @@ Error *run_mend(Run *run) {
     Mending mending = {run, &project->study, NEW_ARRAY(run->arena, bool, count),
                        NEW_ARRAY(run->arena, bool, count)};
     mending.is_sparing = project->likely.count && !run->live->options.runs_all_tests &&
-                         run->request->goal == LIVE_FIX_CHANGED && !run->lab->spare;
+                         run->request->goal == LIVE_FIX_CHANGED &&
+                         !session_spare_lane(run->session);
     TRY(attempt(&mending, true));
     if (mending.has_withdrawn)
         TRY(attempt(&mending, true));

@@ -74,11 +74,12 @@ static const char *explain(const Suite *suite, Arena *arena, size_t probe, const
     return format(arena, "expected \"%.*s\", got \"%.*s\"", STR_ARG(lines[0]), STR_ARG(lines[1]));
 }
 
-static void record(Enrolled *test, const Lab *lab, size_t probe) {
-    const Outcome *outcome = &lab->baseline.outcomes[probe];
-    test->judgement = lab->baseline.judgements[probe];
+static void record(Enrolled *test, const Session *session, size_t probe) {
+    const Outcome *outcome = session_outcome(session, probe);
+    test->judgement = session_baseline(session)->judgements[probe];
     test->has_passed |= test->judgement.verdict == VERDICT_PASS;
-    test->is_missing = test->judgement.verdict == VERDICT_FAIL && lab->target.runner->runs_tests &&
+    test->is_missing = test->judgement.verdict == VERDICT_FAIL &&
+                       session_runner(session)->runs_tests &&
                        str_is(outcome->output, "did not run");
     if (test->is_missing && test->home)
         test->home->needs_discovery = true;
@@ -90,13 +91,13 @@ static void record(Enrolled *test, const Lab *lab, size_t probe) {
     if (!enrolled_fails(test))
         return;
     Arena *scratch = arena_new();
-    Str how = str_of(explain(&lab->suite, scratch, probe, outcome));
+    Str how = str_of(explain(session_suite(session), scratch, probe, outcome));
     set_text(&test->how, str_slice(how, 0, MIN(how.size, LONGEST_HOW)));
     arena_free(scratch);
 }
 
-void roster_record(Roster *roster, const Lab *lab, size_t probe) {
-    record(&roster->tests[probe], lab, probe);
+void roster_record(Roster *roster, const Session *session, size_t probe) {
+    record(&roster->tests[probe], session, probe);
 }
 
 void roster_make_due(Roster *roster, size_t probe, Nearness nearness, const char *why) {
@@ -164,8 +165,9 @@ static Enrolled *add(Roster *roster, Probe probe, const Enrolled *known) {
 }
 
 // A new test that fails was broken by the edit that made it, and an unknown first one was not.
-void roster_replace(Roster *roster, Arena *arena, Lab *lab, Graph *graph, const Document *only) {
-    Probes found = lab->suite.probes;
+void roster_replace(Roster *roster, Arena *arena, Session *session, Graph *graph,
+                    const Document *only) {
+    Probes found = session_suite(session)->probes;
     Roster next = {arena, .tests = NEW_ARRAY(arena, Enrolled, found.count + roster->probes.count)};
     Map known = {0};
     for (size_t i = 0; i < roster->probes.count; i++)
@@ -177,8 +179,8 @@ void roster_replace(Roster *roster, Arena *arena, Lab *lab, Graph *graph, const 
             add(&next, found.items[i], old ? old : &(Enrolled){.has_passed = known.count});
         test->home = home_of(graph, &found.items[i]);
         test->is_mapped = false;
-        test->has_passed |= suite_made_duty(&lab->suite, i) != NULL;
-        record(test, lab, i);
+        test->has_passed |= suite_made_duty(session_suite(session), i) != NULL;
+        record(test, session, i);
         map_add(graph->arena, &taken, str_of(found.items[i].name));
     }
     for (size_t i = 0; only && i < roster->probes.count; i++) {
@@ -201,15 +203,11 @@ void roster_close(Roster *roster) {
     *roster = (Roster){0};
 }
 
-void roster_lend(const Roster *roster, Arena *arena, Lab *lab) {
-    size_t count = roster->probes.count;
-    lab->suite.probes = roster->probes;
-    lab->baseline =
-        (Examination){.outcomes = NEW_ARRAY(arena, Outcome, suite_room(&lab->suite)),
-                      .judgements = NEW_ARRAY(arena, Judgement, suite_room(&lab->suite))};
-    for (size_t probe = 0; probe < count; probe++) {
-        lab->baseline.outcomes[probe].seconds = roster->tests[probe].seconds;
-        lab->baseline.judgements[probe] = roster->tests[probe].judgement;
+void roster_lend(const Roster *roster, Arena *arena, Session *session) {
+    session_set_probes(session, arena, roster->probes);
+    for (size_t probe = 0; probe < roster->probes.count; probe++) {
+        const Enrolled *test = &roster->tests[probe];
+        session_record(session, probe, &(Outcome){.seconds = test->seconds}, test->judgement);
     }
 }
 

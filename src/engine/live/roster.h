@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/live/graph.h"
-#include "oracle/lab.h"
+#include "oracle/session.h"
 
 // How likely a test that is due is to show a fault in the change.
 typedef enum {
@@ -58,14 +58,15 @@ uint64_t statement_key(uint64_t definition, const Node *statement);
 unsigned sightings_get(const Sightings *sightings, uint64_t key);
 void sightings_add(Sightings *sightings, uint64_t key, unsigned flags);
 
-// Takes the lab's probes and baseline, which were made in `arena`, and that arena. They replace
+// Takes the session's probes and baseline, which were made in `arena`, and that arena. They replace
 // the roster's tests of the document `only`, or all when that is NULL; the map of each stays.
-void roster_replace(Roster *roster, Arena *arena, Lab *lab, Graph *graph, const Document *only);
+void roster_replace(Roster *roster, Arena *arena, Session *session, Graph *graph,
+                    const Document *only);
 void roster_close(Roster *roster);
-// Gives the lab the roster's probes, and a baseline of their last verdicts.
-void roster_lend(const Roster *roster, Arena *arena, Lab *lab);
-// Enters the verdict that the lab's baseline has. The test is then no longer due.
-void roster_record(Roster *roster, const Lab *lab, size_t probe);
+// Gives the session the roster's probes, and a baseline of their last verdicts.
+void roster_lend(const Roster *roster, Arena *arena, Session *session);
+// Enters the verdict that the session's baseline has. The test is then no longer due.
+void roster_record(Roster *roster, const Session *session, size_t probe);
 // Raises how near a test is, and gives the reason if it does.
 void roster_make_due(Roster *roster, size_t probe, Nearness nearness, const char *why);
 

@@ -60,21 +60,15 @@ Sources live_unsaved(const Live *live) {
     return live->unsaved;
 }
 
-// The lab's last boxes become the spares of its first lane.
-static Error *open_lab(Live *live, Project *project) {
-    Lab *lab = &project->study.lab;
-    Target target;
-    TRY(target_detect(project->arena, &project->config, &target));
-    size_t spares = target.runner->stand_by && !live->options.is_brief ? SPARES : 0;
-    TRY(lab_open_whole(project->arena, &project->config, live->options.jobs + spares,
-                       live->options.seed, live->stop, lab));
-    for (size_t i = 0; i < lab->lane_count && !live->options.is_brief; i++)
-        box_lower_priority(lab->lanes[i].box);
-    lab->lane_count -= spares;
-    for (size_t i = 0; i < spares; i++)
-        array_push(project->arena, &project->spares, (Spare){lab->lanes[lab->lane_count + i].box});
-    lab->lanes[0].spares = project->spares;
-    project->bare_suite = lab->suite;
+static Error *open_session(const Live *live, Project *project) {
+    bool is_lasting = !live->options.is_brief;
+    SessionOptions options = {
+        &project->config,           live->options.seed,  live->stop,
+        live->options.jobs,         .joins_tests = true, .standby = is_lasting ? SPARES : 0,
+        .is_background = is_lasting};
+    TRY(session_open(project->arena, &options, &project->session));
+    project->study.session = project->session;
+    project->spares = session_lane(project->session, 0)->spares;
     return NULL;
 }
 
@@ -83,8 +77,8 @@ Error *project_open(Live *live, Arena *arena) {
     Project *project = live->project = NEW(own, Project);
     *project = (Project){own, .sightings = {own}, .needs_search = true};
     Error *error = config_load(own, live->options.flags, &project->config);
-    TRY(error_copy(arena, error ? error : open_lab(live, project)));
-    texts_open(&project->texts, &project->study.lab.target,
+    TRY(error_copy(arena, error ? error : open_session(live, project)));
+    texts_open(&project->texts, session_target(project->study.session),
                inbox_read(&live->inbox, arena, project->config.root));
     return NULL;
 }
@@ -93,10 +87,8 @@ void project_close(Live *live) {
     Project *project = live->project;
     if (!project)
         return;
-    array_each (spare, &project->spares)
-        spare_rest(spare);
     vetter_close(&project->study.vetter);
-    lab_close(&project->study.lab);
+    session_close(project->session);
     roster_close(&project->roster);
     texts_close(&project->texts);
     arena_free(project->offer_arena);
@@ -127,7 +119,7 @@ static Probes likely_probes(const Project *project, Arena *arena) {
 // What cannot be started ahead is started when it is needed, and any error is reported then.
 void project_prepare_spares(Project *project) {
     Arena *scratch = arena_new();
-    Target target = project->study.lab.target;
+    Target target = *session_target(project->study.session);
     target.expected = likely_probes(project, scratch);
     for (size_t i = 0; i + 1 < project->spares.count; i++)
         if (spare_prepare(&project->spares.items[i], scratch, &target))
@@ -137,11 +129,11 @@ void project_prepare_spares(Project *project) {
 
 // A worker's memory and the caches of compiled code grow with each text that they see.
 static void replace_workers(Project *project, Arena *scratch) {
-    const Lab *lab = &project->study.lab;
-    lab_rest(lab);
+    const Session *session = project->study.session;
+    session_rest(session);
     array_each (spare, &project->spares)
         spare_rest(spare);
-    Strings shelves = box_shelves(lab->lanes[0].box, scratch);
+    Strings shelves = box_shelves(session_lane(session, 0)->box, scratch);
     array_each (shelf, &shelves)
         file_remove(path_join(scratch, *shelf, "cache"));
     project->runs = 0;
@@ -149,19 +141,20 @@ static void replace_workers(Project *project, Arena *scratch) {
 }
 
 static void prepare_workers(Project *project, Arena *scratch) {
-    Lab *lab = &project->study.lab;
-    lab->target.expected = likely_probes(project, scratch);
+    Session *session = project->study.session;
+    session_begin_run(session, &(SessionRunOptions){likely_probes(project, scratch)});
     Build build = {.switched = true};
     bool is_built = false;
-    for (size_t i = 0; i < lab->lane_count && lab->target.runner->keeps_worker; i++) {
-        Lane *lane = &lab->lanes[i];
+    for (size_t i = 0; i < session_lane_count(session) && session_runner(session)->keeps_worker;
+         i++) {
+        Lane *lane = session_lane(session, i);
         if (lane->worker && (project->is_warm || lane->busy_until > 0))
             continue;
         is_built = is_built || (!lane_build(lane, scratch, &build) && build.succeeded);
         if (!is_built || lane_load_ahead(lane, scratch, &build))
             lane_rest(lane);
     }
-    lab->target.expected = (Probes){0};
+    session_end_run(session);
     project->is_warm = true;
 }
 

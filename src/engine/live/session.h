@@ -10,9 +10,10 @@
 typedef struct {
     Arena *arena;
     Config config;
-    Study study;      // its lab is open, and its program is lent for each search
-    Suite bare_suite; // as it is before any test is found or any relation is added
-    Program whole;    // for the vetter
+    Session *session; // it takes no baseline, so its suite has no test and no relation
+    Study study; // its session is the fork that last found tests, and its program is lent for each
+                 // search
+    Program whole; // for the vetter
     Spares spares;
     Texts texts;
     Roster roster;
@@ -42,11 +43,12 @@ struct Live {
 typedef struct {
     Live *live;
     Project *project;
-    Lab *lab;
+    Session *session;
     Arena *arena;
     const LiveRequest *request;
     LiveResult *result;
     double started;
+    SessionWork work; // before the run
     Graph graph;
     bool *has_run; // by probe
 } Run;

@@ -8,7 +8,7 @@
 static const double EXPLAIN_SECONDS = 10, POLL_SECONDS = 0.1, GRACE_SECONDS = 0.25;
 
 typedef struct {
-    const SessionOptions *options;
+    const LoopProcessOptions *options;
     Sources unsaved;    // with paths relative to the root for a patch, and else absolute
     const Patch *patch; // NULL for the uncommitted change
 } Aside;
@@ -76,12 +76,12 @@ static Json *perform(Aside aside, const Stop *stop) {
     return answer;
 }
 
-Json *aside_describe(const SessionOptions *options, const Stop *stop, const Live *live,
+Json *aside_describe(const LoopProcessOptions *options, const Stop *stop, const Live *live,
                      const LiveFix *fix) {
     return perform((Aside){options, live_unsaved(live), &fix->patch}, stop);
 }
 
-Json *aside_explain(const SessionOptions *options, const Stop *stop, Json *unsaved) {
+Json *aside_explain(const LoopProcessOptions *options, const Stop *stop, Json *unsaved) {
     Arena *arena = arena_new();
     Aside aside = {options};
     Jsons files = field_items(unsaved, "");

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "engine/live.h"
-#include "serve/lsp/session.h"
+#include "serve/lsp/loop_process.h"
 
 // {"changes_when", "example"} for a fix of the last run; either may be null. NULL when it was
 // stopped.
-Json *aside_describe(const SessionOptions *options, const Stop *stop, const Live *live,
+Json *aside_describe(const LoopProcessOptions *options, const Stop *stop, const Live *live,
                      const LiveFix *fix);
 
 // The "run" of a task that explains the uncommitted change: its "explanation", or its "error".
 // `unsaved` is a list of {"path", "text"}.
-Json *aside_explain(const SessionOptions *options, const Stop *stop, Json *unsaved);
+Json *aside_explain(const LoopProcessOptions *options, const Stop *stop, Json *unsaved);

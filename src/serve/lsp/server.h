@@ -6,10 +6,10 @@
 #include "base/map.h"
 #include "os/journal.h"
 #include "report/field.h"
+#include "serve/lsp/loop_process.h"
 #include "serve/lsp/lsp.h"
 #include "serve/lsp/offer.h"
 #include "serve/lsp/preferences.h"
-#include "serve/lsp/session.h"
 
 // A file that is open in the editor. All of it is in its own arena, which each change replaces.
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
     Arena *arena;
     const char *root;
     const char *shown_root; // as the editor spells it, links and all
-    Session *session;       // NULL until a task needs one
+    LoopProcess *session;   // NULL until a task needs one
     bool is_warm;           // the session has run the tests
     bool is_outdated;       // a file has changed since the last run
 
@@ -99,7 +99,7 @@ typedef struct {
     bool has_had_folders; // so that with none left, no file has a project
     Array(Document) documents;
     Array(Project *) projects;
-    Array(Session *) dismissed;
+    Array(LoopProcess *) dismissed;
 
     bool has_news;   // diagnostics or the status may have changed
     Json *published; // a list of the URIs that have diagnostics

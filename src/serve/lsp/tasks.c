@@ -19,7 +19,7 @@ const char *task_goal_name(Wish wish) {
                                      [WISH_FIX] = LIVE_FIX_CHANGED,
                                      [WISH_REFRESH_ALL] = LIVE_REFRESH_ALL,
                                      [WISH_REFRESH] = LIVE_REFRESH_CHANGED};
-    return wish == WISH_EXPLAIN ? SESSION_EXPLAIN : offer_goal_name(goals[wish]);
+    return wish == WISH_EXPLAIN ? LOOP_PROCESS_EXPLAIN : offer_goal_name(goals[wish]);
 }
 
 static bool is_busy(const Project *project) {
@@ -37,10 +37,10 @@ void task_wish(Server *server, Project *project, Wish wish, Cause cause) {
     const Task *task = &project->task;
     bool outranks = cause == CAUSE_COMMAND && (task->cause == CAUSE_TIMER || wish == WISH_FIX_ALL);
     if (!task->cause && cause == CAUSE_COMMAND && project->session) {
-        session_cancel(project->session);
+        loop_process_cancel(project->session);
     } else if (task->cause && outranks && project->is_warm && task->wish != wish) {
         cut_short(server, project);
-        session_cancel(project->session);
+        loop_process_cancel(project->session);
     }
 }
 
@@ -49,7 +49,7 @@ void task_stop(Server *server, Project *project) {
     project->idle_at = INFINITY;
     cut_short(server, project);
     if (project->session)
-        session_cancel(project->session);
+        loop_process_cancel(project->session);
 }
 
 void task_touch(Project *project, const char *path) {
@@ -76,7 +76,7 @@ void task_outdate(Server *server, Project *project) {
     project->task.is_stale = true;
     bool is_first = project->task.cause && project->task.wish != WISH_EXPLAIN && !project->is_warm;
     if (project->session && !is_first)
-        session_cancel(project->session);
+        loop_process_cancel(project->session);
 }
 
 static void end_task(Server *server, Project *project) {
@@ -88,7 +88,7 @@ static void end_task(Server *server, Project *project) {
 void task_abandon(Server *server, Project *project) {
     end_task(server, project);
     if (project->session) {
-        session_dismiss(project->session);
+        loop_process_dismiss(project->session);
         array_push(server->arena, &server->dismissed, project->session);
     }
     project->session = NULL;
@@ -160,7 +160,7 @@ static void take_message(Server *server, Project *project, Json *message) {
     if (field(message, "failures")) {
         project->is_warm = true;
         if (task->is_stale)
-            session_cancel(project->session);
+            loop_process_cancel(project->session);
     }
     if (field(message, "run"))
         take_run(server, project, field(message, "run"));
@@ -192,9 +192,9 @@ static void survive_loss(Server *server, Project *project) {
 }
 
 static void listen_to(Server *server, Project *project) {
-    for (Json *message; (message = session_receive(project->session)); field_release(message))
+    for (Json *message; (message = loop_process_receive(project->session)); field_release(message))
         take_message(server, project, message);
-    if (session_is_over(project->session))
+    if (loop_process_is_over(project->session))
         survive_loss(server, project);
 }
 
@@ -204,9 +204,9 @@ static bool have_session(Server *server, Project *project) {
         task_abandon(server, project);
     if (project->session)
         return true;
-    SessionOptions options = {project_flags(server, project), jobs, server->options->seed,
-                              server->client.columns};
-    const Error *error = session_open(server->turn, options, &project->session);
+    LoopProcessOptions options = {project_flags(server, project), jobs, server->options->seed,
+                                  server->client.columns};
+    const Error *error = loop_process_open(server->turn, options, &project->session);
     if (error) {
         rpc_show(server, MESSAGE_ERROR, "darn %s; %s.", error->message, error->hint);
         return false;
@@ -246,7 +246,7 @@ static void start(Server *server, Project *project, Wish wish, Cause cause) {
     if (wish == WISH_EXPLAIN)
         json_put(task, "unsaved", write_files(server, documents_beneath(server, project->root)));
     forget_touched(project);
-    session_start(project->session, task);
+    loop_process_start(project->session, task);
     progress_begin(server, project);
     server->has_news = true;
 }
@@ -295,10 +295,10 @@ static double see_off_dismissed(Server *server) {
     double due = INFINITY;
     size_t kept = 0;
     array_each (session, &server->dismissed) {
-        for (Json *message; (message = session_receive(*session));)
+        for (Json *message; (message = loop_process_receive(*session));)
             field_release(message);
-        if (session_is_over(*session)) {
-            session_close(*session);
+        if (loop_process_is_over(*session)) {
+            loop_process_close(*session);
             continue;
         }
         due = MIN(due, (*session)->give_up_at);

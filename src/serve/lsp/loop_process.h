@@ -1,5 +1,5 @@
 // A project's live loop in a process of its own, so that it can neither hold up the server nor take
-// it down. A session does one task at a time. Messages are framed JSON:
+// it down. It does one task at a time. Messages are framed JSON:
 //
 //   to it     {"goal", "files": [{"path", "text", "version"}]}; a file with no text is on disk
 //   from it   {"started"}; any of {"activity"}, {"failures"} and {"suggestions"}; {"run"}; {"done"}
@@ -17,37 +17,38 @@ typedef struct {
     size_t jobs;
     uint64_t seed;
     Columns columns;
-} SessionOptions;
+} LoopProcessOptions;
 
 typedef struct {
     Arena *arena;
-    SessionOptions options;
+    LoopProcessOptions options;
     Child *child;
     Channel *channel;
     FrameReader reader;
     bool is_busy, has_started, is_cancelled; // of the task
     bool is_dismissed;
     double give_up_at; // when it has taken too long to end, or to end its task; infinite before
-} Session;
+} LoopProcess;
 
 // The goal of a task that explains the uncommitted change. It also lists every buffer as "unsaved".
-#define SESSION_EXPLAIN "explain"
+#define LOOP_PROCESS_EXPLAIN "explain"
 
-MUST_CHECK Error *session_open(Arena *arena, SessionOptions options, Session **session);
+MUST_CHECK Error *loop_process_open(Arena *arena, LoopProcessOptions options,
+                                    LoopProcess **process);
 // Kills it, unless it has ended.
-void session_close(Session *session);
+void loop_process_close(LoopProcess *process);
 
-// Sends and frees a task. The session must not be busy.
-void session_start(Session *session, Json *task);
+// Sends and frees a task. The process must not be busy.
+void loop_process_start(LoopProcess *process, Json *task);
 // Makes the task end soon, if there is one.
-void session_cancel(Session *session);
+void loop_process_cancel(LoopProcess *process);
 // Asks it to end.
-void session_dismiss(Session *session);
+void loop_process_dismiss(LoopProcess *process);
 
 // The next message that has arrived, for the caller to release, or NULL.
-Json *session_receive(Session *session);
+Json *loop_process_receive(LoopProcess *process);
 // Whether its process has ended or has to be killed.
-bool session_is_over(const Session *session);
+bool loop_process_is_over(const LoopProcess *process);
 
-// The session's own side. Returns its exit status.
-int session_serve(Channel *channel, SessionOptions options);
+// The side of the process itself. Returns its exit status.
+int loop_process_serve(Channel *channel, LoopProcessOptions options);

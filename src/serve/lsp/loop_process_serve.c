@@ -7,7 +7,7 @@
 
 typedef struct {
     Channel *channel;
-    SessionOptions options;
+    LoopProcessOptions options;
     Live *live;
     bool has_told_run;  // in this task
     Json *descriptions; // of the fixes on offer, in their order, as far as they are known
@@ -127,7 +127,7 @@ static void perform(Host *host, Json *task) {
     tell(host, "done", json_flag(true));
 }
 
-int session_serve(Channel *channel, SessionOptions options) {
+int loop_process_serve(Channel *channel, LoopProcessOptions options) {
     Live *live = live_open(&(LiveOptions){&options.flags, options.seed, options.jobs});
     Host host = {channel, options, live, .descriptions = json_list()};
     FrameReader reader = {.limit = INT32_MAX};

@@ -1,0 +1,176 @@
+// Taking a baseline: the run that finds the tests, and falls back to another runner if it must.
+#include "oracle/session/private.h"
+
+#include "oracle/hindrance.h"
+#include "run/advice.h"
+#include "run/fallback.h"
+#include "run/mixed.h"
+
+// How long a case runs, in haste, before others are tried first.
+static const double glance_seconds = 0.2;
+
+static double time_limit(const Session *session, bool is_hasty) {
+    return is_hasty ? session_hasty_limit(session) : session_patient_limit(session);
+}
+
+// The cases that have ended show how fast the machine is.
+static double next_hasty_limit(const Session *session, bool has_hung, double slowest) {
+    double least = has_hung ? glance_seconds : session_hasty_limit(session);
+    return MIN(MAX(least, SESSION_SLOWDOWN * slowest), time_limit(session, false));
+}
+
+static Error *run_cases(Session *session, Arena *arena, const Build *build, bool is_hasty) {
+    Examination *baseline = &session->baseline;
+    size_t first = session->suite.probes.count - session->suite.duties.count;
+    size_t count = first + session->suite.cases.count;
+    double seconds = time_limit(session, is_hasty);
+    double slowest = 0;
+    bool has_hung = false;
+    bool has_exited = false;
+    bool has_returned_zero = false;
+    for (size_t probe = first; probe < count; probe++) {
+        const Outcome *outcome = &baseline->outcomes[probe];
+        TRY(session_run_probes(session, session_lane(session, 0), arena, build,
+                               (Indexes){&probe, 1}, seconds, baseline->outcomes));
+        has_hung |= outcome->ending == ENDING_TIMEOUT;
+        slowest = outcome->ending == ENDING_TIMEOUT ? slowest : MAX(slowest, outcome->seconds);
+        seconds = is_hasty ? next_hasty_limit(session, has_hung, slowest) : seconds;
+        has_exited |= outcome->ending == ENDING_EXIT;
+        has_returned_zero |= outcome->ending == ENDING_EXIT && outcome->code == 0;
+    }
+    if (build->files.count == 0 && count > first)
+        session->suite.reader.takes_any_status = has_exited && !has_returned_zero;
+    for (size_t probe = first; probe < count; probe++)
+        session_judge(session, arena, probe, baseline);
+    return NULL;
+}
+
+static Error *find_tests(Session *session, Arena *arena, const Build *build, bool is_hasty,
+                         Reports *reports) {
+    session->skipped = (Reports){0};
+    session->run_notes = (Strings){0};
+    PlainRun run = {.seconds = time_limit(session, is_hasty),
+                    .output_limit = TEST_OUTPUT_LIMIT,
+                    .skipped = &session->skipped,
+                    .notes = &session->run_notes,
+                    .is_patient = !is_hasty};
+    TRY(lane_run_plain(session_lane(session, 0), arena, build, &run, reports));
+    return reports->count
+               ? NULL
+               : error_new(arena, ERROR_PROJECT,
+                           session_config(session)->test_patterns.count
+                               ? "give --test a part of a test's name or file, as plain text"
+                               : "add a failing test, or check the runner's configuration",
+                           "%s found no tests", session->shared->target.title);
+}
+
+static void run_as(Session *session, const Target *other) {
+    Target *target = &session->shared->target;
+    session_rest(session);
+    target->runner = other->runner;
+    target->state = other->state;
+    target->title = other->title;
+    target->notes = other->notes;
+}
+
+static bool has_run_test(const Reports *reports) {
+    array_each (report, reports)
+        if (!report->outcome.failed_to_load)
+            return true;
+    return false;
+}
+
+// Tries the fallback of a runner that has run no test: it gave `first`, or only files that did not
+// load. When the fallback runs none either, the runner stays, and so does what it found.
+static Error *fall_back(Session *session, Arena *arena, Error *first, Build *build, bool is_hasty,
+                        Reports *reports) {
+    const Session before = *session;
+    const Target first_choice = *session_target(session);
+    run_as(session, first_choice.fallback);
+    Build again = {.files = build->files};
+    Reports found = {0};
+    Error *error = lane_build(session_lane(session, 0), arena, &again);
+    if (!error)
+        error = again.succeeded ? find_tests(session, arena, &again, is_hasty, &found)
+                                : session_build_error(session, arena, &again);
+    if (error) {
+        run_as(session, &first_choice);
+        session->skipped = before.skipped;
+        session->run_notes = before.run_notes;
+        return error->kind != ERROR_PROJECT ? error
+               : first                      ? fallback_error(arena, first, error)
+                                            : NULL;
+    }
+    session_limit_lanes(session);
+    array_push(
+        arena, &session->run_notes,
+        fallback_note(arena, first ? str_of(first->message) : reports->items->outcome.output));
+    *build = again;
+    *reports = found;
+    return NULL;
+}
+
+static Error *run_tests(Session *session, Arena *arena, Build *build, bool is_hasty) {
+    Reports reports = {0};
+    Error *error = find_tests(session, arena, build, is_hasty, &reports);
+    if (session->shared->target.fallback && (!error || error->kind == ERROR_PROJECT) &&
+        !has_run_test(&reports))
+        error = fall_back(session, arena, error, build, is_hasty, &reports);
+    TRY(error);
+    session->shared->target.fallback = NULL;
+    Suite *suite = &session->suite;
+    Probes earlier = suite->probes;
+    suite->probes = (Probes){0};
+    array_each (report, &reports)
+        array_push(arena, &suite->probes, report->probe);
+    for (size_t i = earlier.count - suite->duties.count; i < earlier.count; i++)
+        array_push(arena, &suite->probes, earlier.items[i]);
+    session->baseline = session_new_examination(session, arena);
+    for (size_t probe = 0; probe < reports.count; probe++) {
+        session->baseline.outcomes[probe] = reports.items[probe].outcome;
+        session_judge(session, arena, probe, &session->baseline);
+    }
+    return NULL;
+}
+
+static Error *take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
+    Build build = {.files = files};
+    TRY(lane_build(session_lane(session, 0), arena, &build));
+    if (!build.succeeded) {
+        session->baseline.build = build;
+        return session_build_error(session, arena, &build);
+    }
+    if (build.title)
+        session->shared->target.title = build.title;
+    if (session_runner(session)->runs_tests)
+        TRY(run_tests(session, arena, &build, is_hasty));
+    else
+        session->baseline = session_new_examination(session, arena);
+    session->baseline.build = build;
+    return run_cases(session, arena, &build, is_hasty);
+}
+
+static Error *take_heard_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
+    hindrance_listen(session);
+    return hindrance_conclude(session, arena, take_baseline(session, arena, files, is_hasty));
+}
+
+Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
+    session->run_notes = (Strings){0};
+    TRY(suite_check(arena, session_target(session)));
+    Error *error = take_heard_baseline(session, arena, files, is_hasty);
+    if (!error || error->kind != ERROR_PROJECT || files.count ||
+        !mixed_drop_tests(&session->shared->target))
+        return files.count ? error : advice_on_first_run(arena, &session->shared->target, error);
+    session->why_no_tests = error->message;
+    array_each (probe, &session->suite.probes)
+        probe->host = NULL;
+    return take_heard_baseline(session, arena, files, is_hasty);
+}
+
+Error *session_build(Session *session, Arena *arena) {
+    Build *build = &session->baseline.build;
+    *build = (Build){0};
+    TRY(lane_build(session_lane(session, 0), arena, build));
+    return build->succeeded ? NULL : session_build_error(session, arena, build);
+}
