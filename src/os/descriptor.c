@@ -23,6 +23,10 @@ void descriptor_close(int *descriptor) {
     errno = saved;
 }
 
+int descriptor_open_folder(int parent, const char *name) {
+    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
 bool descriptor_write(int descriptor, Str bytes) {
     while (bytes.size > 0) {
         ssize_t written = write(descriptor, bytes.data, bytes.size);
@@ -88,8 +92,7 @@ static uint64_t size_of(int parent, const char *name, int depth) {
     uint64_t size = MAX((uint64_t)status.st_blocks * 512, LEAST_ENTRY);
     if (!S_ISDIR(status.st_mode) || depth == DEEPEST_FOLDER)
         return size;
-    Listing listing = {.folder =
-                           openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+    Listing listing = {.folder = descriptor_open_folder(parent, name)};
     for (const char *entry; (entry = listing_next(&listing));)
         size += size_of(listing.folder, entry, depth + 1);
     descriptor_close(&listing.folder);
@@ -134,7 +137,7 @@ static void remove_entry(Removal *removal, int parent, const char *name, int dep
         move_to_top(removal, parent, name);
         return;
     }
-    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int folder = descriptor_open_folder(parent, name);
     if (folder >= 0) {
         if (depth == 0)
             removal->top = folder;

@@ -7,6 +7,8 @@
 
 // Closes `*descriptor` unless it is negative, and sets it to -1. Keeps errno.
 void descriptor_close(int *descriptor);
+// Opens a folder for listing, without following a link. Returns -1 when it cannot.
+int descriptor_open_folder(int parent, const char *name);
 // Writes all the bytes. False, with errno set, when it cannot.
 bool descriptor_write(int descriptor, Str bytes);
 // Gives an empty file the bytes of another, and the mode and times in `status`.

@@ -101,7 +101,7 @@ void process_unshare(void *memory, size_t size) {
 }
 
 // Only children are signalled, with their groups: until it is reaped, a child's number cannot
-// pass to a stranger. The children of those that die are ours in the next round.
+// pass to a stranger. The children of those that die are ours in the next check.
 static bool kill_children(int which) {
     bool found = false;
     Listing listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
@@ -180,8 +180,8 @@ bool message_send(int socket, const void *message, size_t size, Descriptors desc
         header.msg_control = &rights;
         header.msg_controllen = CMSG_SPACE(bytes);
     }
-    // MSG_EOR changes nothing on these sockets, and takes a command past a gate that is not served
-    // yet.
+    // MSG_EOR changes nothing on these sockets, and takes a command past a filter that is not
+    // served yet.
     return TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL | MSG_EOR)) == (ssize_t)size;
 }
 

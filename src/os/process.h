@@ -27,7 +27,7 @@ void process_unshare(void *memory, size_t size);
 void process_end_descendants(bool all);
 
 // Kills every process that was started with a TMPDIR beneath `folder`. That finds the commands of
-// a keeper that was itself killed.
+// an init process that was itself killed.
 void process_end_orphans(const char *folder);
 
 enum { MOST_DESCRIPTORS = 4 };

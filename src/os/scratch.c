@@ -1,6 +1,6 @@
 // A sweeper process makes the folder, so that it never exists unguarded. The sweeper then waits for
-// the end of a socket that darn and the keepers hold, and removes it. If the sweeper is killed too,
-// the folder's lock is free, and the next sweeper takes it.
+// the end of a socket that darn and the init processes hold, and removes it. If the sweeper is
+// killed too, the folder's lock is free, and the next sweeper takes it.
 #include "os/scratch.h"
 
 #include "os/descriptor.h"

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void add(Attempts *attempts, const Attempt *attempt) {
+static void add(BoxAttempts *attempts, const BoxAttempt *attempt) {
     size_t known = attempts->count;
     for (size_t i = 0; i < MIN(known, KEPT_ATTEMPTS); i++) {
-        Attempt *earlier = &attempts->items[i];
+        BoxAttempt *earlier = &attempts->items[i];
         if (earlier->kind == attempt->kind && strcmp(earlier->place, attempt->place) == 0 &&
             memcmp(earlier->address.bytes, attempt->address.bytes, sizeof attempt->address.bytes) ==
                 0) {
@@ -22,22 +22,24 @@ static void add(Attempts *attempts, const Attempt *attempt) {
     attempts->items[attempts->count++ % KEPT_ATTEMPTS] = *attempt;
 }
 
-void attempts_add_address(Attempts *attempts, AttemptKind kind, const Address *address) {
-    add(attempts, &(Attempt){kind, *address, .count = 1});
+void attempts_add_address(BoxAttempts *attempts, BoxAttemptKind kind,
+                          const SocketAddress *address) {
+    add(attempts, &(BoxAttempt){kind, *address, .count = 1});
 }
 
-void attempts_add_path(Attempts *attempts, AttemptKind kind, const char *place, const char *path) {
-    Attempt attempt = {kind, .count = 1};
+void attempts_add_path(BoxAttempts *attempts, BoxAttemptKind kind, const char *place,
+                       const char *path) {
+    BoxAttempt attempt = {kind, .count = 1};
     snprintf(attempt.place, sizeof attempt.place, "%s", place);
     snprintf(attempt.path, sizeof attempt.path, "%s", path);
     add(attempts, &attempt);
 }
 
-static bool is_socket_file(const Address *address) {
+static bool is_socket_file(const SocketAddress *address) {
     return !address_is_internet(address) && *address->file.sun_path;
 }
 
-static const char *describe(Arena *arena, const Address *address) {
+static const char *describe(Arena *arena, const SocketAddress *address) {
     if (is_socket_file(address))
         return format(arena, "%s", address->file.sun_path);
     if (!address_is_internet(address))
@@ -61,7 +63,7 @@ static dev_t device_of(Arena *arena, const char *path) {
     return status.st_dev;
 }
 
-static bool would_succeed(Arena *arena, const Attempt *attempt) {
+static bool would_succeed(Arena *arena, const BoxAttempt *attempt) {
     switch (attempt->kind) {
     case ATTEMPT_UNANSWERED:
         return is_socket_file(&attempt->address) ? file_exists(attempt->address.file.sun_path)
@@ -74,7 +76,7 @@ static bool would_succeed(Arena *arena, const Attempt *attempt) {
     }
 }
 
-static Denial denial_of(Arena *arena, const Attempt *attempt) {
+static Denial denial_of(Arena *arena, const BoxAttempt *attempt) {
     const char *place = format(arena, "%s", attempt->place);
     switch (attempt->kind) {
     case ATTEMPT_WRITE:
@@ -93,10 +95,10 @@ static Denial denial_of(Arena *arena, const Attempt *attempt) {
     }
 }
 
-void attempts_report(const Attempts *attempts, Arena *arena, Denials *denials) {
+void attempts_report(const BoxAttempts *attempts, Arena *arena, Denials *denials) {
     size_t known = attempts->count;
     for (size_t i = 0; i < MIN(known, KEPT_ATTEMPTS); i++) {
-        Attempt attempt = attempts->items[i];
+        BoxAttempt attempt = attempts->items[i];
         if (would_succeed(arena, &attempt))
             denials_add(arena, denials, denial_of(arena, &attempt));
     }

@@ -1,9 +1,9 @@
-// What commands have tried in vain. The keeper and its minders record it in shared memory, and darn
-// works out which of it would have succeeded outside the box.
+// What commands have tried in vain. The init process and its reapers record it in shared memory,
+// and darn works out which of it would have succeeded outside the box.
 #pragma once
 
+#include "os/listener.h"
 #include "sandbox/denial.h"
-#include "sandbox/listener.h"
 
 #include <stdatomic.h>
 
@@ -17,23 +17,24 @@ typedef enum {
     ATTEMPT_CROSS_MOUNTS,  // a rename or a link, from the folder `place` into the folder `path`
     ATTEMPT_PRIVILEGE,     // to do `place`
     ATTEMPT_ALLOCATION,    // past RLIMIT_DATA
-} AttemptKind;
+} BoxAttemptKind;
 
 typedef struct {
-    AttemptKind kind;
-    Address address;
+    BoxAttemptKind kind;
+    SocketAddress address;
     char place[KEPT_PATH], path[KEPT_PATH];
     size_t count;
-} Attempt;
+} BoxAttempt;
 
 typedef struct {
     atomic_size_t count; // of all time; the latest are kept
-    Attempt items[KEPT_ATTEMPTS];
-} Attempts;
+    BoxAttempt items[KEPT_ATTEMPTS];
+} BoxAttempts;
 
 // Neither allocates.
-void attempts_add_address(Attempts *attempts, AttemptKind kind, const Address *address);
-void attempts_add_path(Attempts *attempts, AttemptKind kind, const char *place, const char *path);
+void attempts_add_address(BoxAttempts *attempts, BoxAttemptKind kind, const SocketAddress *address);
+void attempts_add_path(BoxAttempts *attempts, BoxAttemptKind kind, const char *place,
+                       const char *path);
 
 // In darn: adds those that failed only because of the box.
-void attempts_report(const Attempts *attempts, Arena *arena, Denials *denials);
+void attempts_report(const BoxAttempts *attempts, Arena *arena, Denials *denials);

@@ -57,7 +57,7 @@ void box_lower_priority(Box *box);
 // Gives `path`, relative to the project, these bytes in this box alone, as a new file with the
 // mode of the old one. Never writes through a link. It outlasts box_reset.
 MUST_CHECK Error *box_put(Box *box, Arena *arena, const char *path, Str bytes);
-// Likewise, removes a file.
+// Removes `path` in this box alone. It outlasts box_reset.
 MUST_CHECK Error *box_delete(Box *box, Arena *arena, const char *path);
 // Takes back every box_put and box_delete. Services keep running. The files count as newly
 // modified, so that `make` rebuilds what it built from the puts.

@@ -2,42 +2,49 @@
 #pragma once
 
 #include "os/watch.h"
+#include "sandbox/backend.h"
 #include "sandbox/box.h"
 #include "sandbox/copy.h"
-#include "sandbox/init.h"
+#include "sandbox/protocol.h"
 
 // A path that darn has put or deleted. Its memory is reused by the next change to that path.
 typedef struct {
     const char *path;
     enum { PUT_NOTHING, PUT_FILE, PUT_DELETION } state;
     Buffer bytes;
-} Put;
+} BoxPut;
 
 struct Box {
     Arena *arena;
     const Stop *stop;
-    Layout layout;
+    const BoxBackend *backend;
+    BoxLayout layout;
     bool has_own_memory; // the user has set it, in place of each command's limit
     bool has_wide_heaps;
     Confinement confinement;
-    Keeper keeper;
-    Shared *shared;
-    Launch *launch; // in that
-    Copy copy;
+    BoxInit init;
+    BoxShared *shared;
+    BoxLaunch *launch; // in that
+    ProjectCopy copy;
     Strings settings; // of the environment, which lead commands to the private folders of a copy
-    int tree;         // the project as the box sees it
-    int layers;       // the file system below an overlay, or -1
-    Array(Put) puts;
+    const char *tree_path;
+    int tree;   // the project as the box sees it
+    int layers; // the file system below an overlay, or -1
+    Array(BoxPut) puts;
     Watch watch;
     bool written;
     bool can_be_tidied; // the temporary folders were empty, and nothing else is known to be written
     WatchLevel clean;   // when nothing was written
-    size_t kills, culls; // as box_take_disturbance last saw them
-    size_t services;     // how many were ever opened
+    size_t kills, bound_kills; // as box_take_disturbance last saw them
+    size_t services;           // how many were ever opened
 };
 
+// Sends a request to the init process, and waits for its reply. `received` may be NULL.
+BoxReply box_ask(Box *box, BoxRequest request, Descriptors *received);
+// A failed reply in words.
+const char *box_describe(Arena *arena, BoxReply reply);
 // The error for a failed reply, or NULL.
-Error *box_error(Arena *arena, Reply reply);
+Error *box_error(Arena *arena, BoxReply reply);
 // Takes the box as it is now for unwritten.
 void box_start_watching(Box *box);
 // Call it after a change of darn's own to the tree, and box_was_written before it.
@@ -50,4 +57,4 @@ MUST_CHECK Error *box_repeat_puts(Box *box, Arena *arena);
 // Makes `command` the box's launch. `channel` is NULL, except for a service.
 MUST_CHECK Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *channel);
 // As box_error, for a reply to that launch.
-Error *launch_error(const Box *box, Arena *arena, Reply reply);
+Error *launch_error(const Box *box, Arena *arena, BoxReply reply);

@@ -120,12 +120,13 @@ static Error *take_back(Box *box, Arena *arena, const char *path) {
     return place(box, arena, path, &bytes, NULL);
 }
 
-static Put *find_put(Box *box, const char *path) {
+static BoxPut *find_put(Box *box, const char *path) {
     array_each (put, &box->puts)
         if (strcmp(put->path, path) == 0)
             return put;
-    array_push(box->arena, &box->puts,
-               (Put){.path = str_terminated(box->arena, str_of(path)), .bytes.arena = box->arena});
+    array_push(
+        box->arena, &box->puts,
+        (BoxPut){.path = str_terminated(box->arena, str_of(path)), .bytes.arena = box->arena});
     return &array_last(&box->puts);
 }
 
@@ -140,7 +141,7 @@ static Error *change(Box *box, Arena *arena, const char *path, const Str *bytes)
         box->can_be_tidied = false;
         return error;
     }
-    Put *put = find_put(box, path);
+    BoxPut *put = find_put(box, path);
     put->state = bytes ? PUT_FILE : PUT_DELETION;
     put->bytes.size = 0;
     if (bytes)
@@ -161,7 +162,7 @@ Error *box_restore(Box *box, Arena *arena) {
     Arena *originals = arena_new();
     Error *failure = NULL;
     for (size_t i = box->puts.count; i-- > 0;) {
-        Put *put = &box->puts.items[i];
+        BoxPut *put = &box->puts.items[i];
         Error *error = put->state == PUT_NOTHING ? NULL : take_back(box, originals, put->path);
         put->state = PUT_NOTHING;
         if (error && !failure)

@@ -1,5 +1,5 @@
-// One command, from start to end. It is the keeper that says when it has ended: the end of its
-// output says nothing, since a child may hold the pipes open.
+// One command, from start to end. It is the init process that says when it has ended: the end of
+// its output says nothing, since a child may hold the pipes open.
 #include "sandbox/box_private.h"
 
 #include "os/descriptor.h"
@@ -72,11 +72,11 @@ static bool read_some(Run *run, int pipe, void (*add)(Run *, Str)) {
     return size > 0;
 }
 
-// Reads until the keeper has a reply, or the command must be ended.
+// Reads until the init process has a reply, or the command must be ended.
 static Wait follow(const Box *box, Run *run, double deadline) {
     struct pollfd watched[4] = {{.fd = run->output[0], .events = POLLIN},
                                 {.fd = run->errors[0], .events = POLLIN},
-                                {.fd = box->keeper.socket, .events = POLLIN}};
+                                {.fd = box->init.socket, .events = POLLIN}};
     for (;;) {
         Wait wait = lag_wait(&run->lag, box->stop, watched, 3, deadline);
         if (wait != WAIT_READY || watched[2].revents)
@@ -120,14 +120,14 @@ static Finished conclude(Run *run, Wait wait, int status) {
 
 static Error *run_launch(Box *box, Arena *arena, Run *run, double seconds, Finished *finished) {
     double start = clock_now();
-    keeper_send(
-        &box->keeper, REQUEST_RUN,
+    init_send(
+        &box->init, REQUEST_RUN,
         (Descriptors){
             {run->input, run->output[1], (run->merges_errors ? run->output : run->errors)[1]}, 3});
     Wait wait = follow(box, run, seconds > 0 ? start + seconds : (double)INFINITY);
     if (wait != WAIT_READY)
-        keeper_send(&box->keeper, REQUEST_CANCEL, (Descriptors){0});
-    Reply reply = keeper_receive(box->keeper.socket, NULL);
+        init_send(&box->init, REQUEST_CANCEL, (Descriptors){0});
+    BoxReply reply = init_receive(box->init.socket, NULL);
     if (wait == WAIT_STOPPED)
         return stop_error(box->stop, arena);
     TRY(launch_error(box, arena, reply));
@@ -148,7 +148,7 @@ Error *box_run(Box *box, Arena *arena, const Command *command, Str input, RunLim
                .merges_errors = command->merges_errors,
                .printed.arena = arena,
                .complaints.arena = arena,
-               .lag = {box->keeper.process}};
+               .lag = {box->init.process}};
     Error *error = open_streams(&run, input)
                        ? run_launch(box, arena, &run, limits.seconds, finished)
                        : box_error(arena, reply_failure("open a command's streams"));

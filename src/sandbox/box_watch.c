@@ -3,25 +3,16 @@
 
 #include "os/descriptor.h"
 #include "os/file.h"
-#include "sandbox/mounts.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { LEAST_ROOM = 256 << 10 }; // a disk with less counts as full
 
-static const char *layer_path(const Box *box, Arena *arena, const char *name) {
-    return format(arena, "%s/%s", descriptor_path(box->layers).text, name);
-}
-
 // Removes its files, or with `only_looks` none. Returns whether it is empty now.
 static bool empty_temporary(const Box *box, bool only_looks) {
-    int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
-    Listing listing = {.folder = box->confinement.overlay
-                                     ? openat(box->layers, LAYER_TEMPORARY, flags)
-                                     : open(box->layout.temporary, flags)};
+    Listing listing = {.folder = box->backend->open_temporary(box)};
     bool is_empty = listing.folder >= 0;
     // A folder stays: a warm worker may have made it once, and count on it.
     for (const char *name; is_empty && (name = listing_next(&listing));)
@@ -31,28 +22,10 @@ static bool empty_temporary(const Box *box, bool only_looks) {
 }
 
 void box_start_watching(Box *box) {
-    Watch *watch = &box->watch;
-    watch->incomplete = false;
+    box->watch.incomplete = false;
+    box->watch.temporary[1] = -1;
     Arena *arena = arena_new();
-    bool overlay = box->confinement.overlay;
-    const char *temporary =
-        overlay ? layer_path(box, arena, LAYER_TEMPORARY) : box->layout.temporary;
-    watch->temporary[0] = watch_add(watch, temporary);
-    watch->temporary[1] = -1;
-    watch_add_tree(watch, temporary, temporary);
-    if (overlay) {
-        for (size_t i = 0; i < box->layout.private_folders.count; i++) {
-            const char *layer = layer_path(box, arena, format(arena, LAYER_PRIVATE, i));
-            Strings names = {0};
-            if (strcmp(box->layout.private_folders.items[i], "/tmp") == 0 &&
-                !folder_list(arena, layer, &names) && names.count == 0)
-                watch->temporary[1] = watch_add(watch, layer);
-            watch_add_tree(watch, layer, layer);
-        }
-        watch_add_tree(watch, descriptor_path(box->tree).text, layer_path(box, arena, LAYER_TREE));
-    } else {
-        watch_add_tree(watch, box->layout.mirror, box->layout.mirror);
-    }
+    box->backend->watch(box, arena);
     arena_free(arena);
     box->written = false;
     box->can_be_tidied = empty_temporary(box, true);
@@ -123,19 +96,19 @@ Error *box_check_shelf(Box *box, Arena *arena) {
 }
 
 void box_listen(Box *box) {
-    Incidents *incidents = &box->shared->incidents;
+    BoxIncidents *incidents = &box->shared->incidents;
     incidents->attempts.count = 0;
     for (size_t bound = 0; bound < BOUND_COUNT; bound++)
         incidents->broke[bound] = false;
-    incidents->is_heard = true;
+    incidents->records_denials = true;
 }
 
 void box_take_denials(Box *box, Arena *arena, Denials *denials) {
     static const DenialKind kinds[BOUND_COUNT] = {[BOUND_MEMORY] = DENIAL_MEMORY,
                                                   [BOUND_PROCESSES] = DENIAL_PROCESSES,
                                                   [BOUND_DISK] = DENIAL_DISK};
-    Incidents *incidents = &box->shared->incidents;
-    incidents->is_heard = false;
+    BoxIncidents *incidents = &box->shared->incidents;
+    incidents->records_denials = false;
     for (size_t bound = 0; bound < BOUND_COUNT; bound++)
         if (incidents->broke[bound])
             denials_add(arena, denials, (Denial){kinds[bound], "", "", 1});
@@ -144,10 +117,10 @@ void box_take_denials(Box *box, Arena *arena, Denials *denials) {
 
 Disturbance box_take_disturbance(Box *box) {
     size_t kills = box->kills;
-    size_t culls = box->culls;
+    size_t bound_kills = box->bound_kills;
     box->kills = box->shared->incidents.kills;
-    box->culls = box->shared->incidents.culls;
-    return box->culls != culls   ? DISTURBANCE_BOUND
-           : box->kills != kills ? DISTURBANCE_KILL
-                                 : DISTURBANCE_NONE;
+    box->bound_kills = box->shared->incidents.bound_kills;
+    return box->bound_kills != bound_kills ? DISTURBANCE_BOUND
+           : box->kills != kills           ? DISTURBANCE_KILL
+                                           : DISTURBANCE_NONE;
 }

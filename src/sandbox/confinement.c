@@ -1,7 +1,5 @@
 #include "sandbox/confinement.h"
 
-#include "sandbox/landlock.h"
-
 static const char *loss(const Confinement *has) {
     if (has->sealed)
         return NULL;
@@ -14,8 +12,8 @@ static const char *loss(const Confinement *has) {
 }
 
 static const char *reach(const Confinement *has) {
-    bool has_network = !has->gate && !has->own_network && !has->permits.network;
-    bool has_sockets = !has->gate && has->landlock_abi < LANDLOCK_SOCKET_FILE_ABI;
+    bool has_network = !has->filter && !has->own_network && !has->permits.network;
+    bool has_sockets = !has->filter && has->landlock_abi < LANDLOCK_SOCKET_FILE_ABI;
     if (has_network)
         return has_sockets ? "a command can reach the network and socket files"
                            : "a command can reach the network";
@@ -36,15 +34,15 @@ Weaknesses confinement_weaknesses(Arena *arena, const Confinement *has) {
                                     "command runs until the next darn starts"},
         {left, has->shares_shm ? "what a command leaves in /dev/shm stays there" : NULL},
         {bounded, reach(has)},
-        {bounded, has->warden ? NULL : "the memory and processes of a command are not counted"},
-        {bounded, has->gate && !has->warden && !has->own_network && !has->permits.network
+        {bounded, has->monitor ? NULL : "the memory and processes of a command are not counted"},
+        {bounded, has->filter && !has->monitor && !has->own_network && !has->permits.network
                       ? "a command can reach other servers on loopback"
                       : NULL},
-        {bounded, has->hard_task_limit || !has->warden
+        {bounded, has->hard_task_limit || !has->monitor
                       ? NULL
                       : "a flood of processes grows until darn next counts them"},
         {"no false answers",
-         has->gate ? NULL : "a test that darn denies something counts as failing"},
+         has->filter ? NULL : "a test that darn denies something counts as failing"},
     };
     Weaknesses found = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)

@@ -3,15 +3,19 @@
 
 #include "sandbox/permits.h"
 
+// The versions of Landlock that first stop these.
+enum { LANDLOCK_TRUNCATE_ABI = 3, LANDLOCK_SCOPE_ABI = 6, LANDLOCK_SOCKET_FILE_ABI = 9 };
+
 typedef struct {
     bool overlay;         // an overlay at the project's own path; otherwise a copy elsewhere
     bool pid_namespace;   // otherwise a subreaper ends stray processes
+    bool user_namespace;  // it knows only our user and group
     int landlock_abi;     // 0 without Landlock
     const char *why_copy; // NULL with an overlay
     bool sealed;          // the machine's mounts are read-only
     bool own_network;     // a network namespace
-    bool gate;            // each connection is judged, and the refused ones are known
-    bool warden;          // memory and processes are measured
+    bool filter;          // each connection is judged, and the refused ones are known
+    bool monitor;         // memory and processes are measured
     bool hard_task_limit; // the kernel itself refuses a flood of processes
     bool shares_shm;      // commands may write in the machine's /dev/shm
     bool hides;           // Permits.hidden is enforced

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 typedef struct {
-    Copy *copy;
+    ProjectCopy *copy;
     Arena *arena;
     const Stop *stop;
     size_t bytes, entries; // of the project
@@ -77,7 +77,7 @@ const char *copy_link_target(Arena *arena, const char *from, const char *to, con
 }
 
 static Error *copy_link(Copying *copying, const Entry *entry) {
-    const Copy *copy = copying->copy;
+    const ProjectCopy *copy = copying->copy;
     const char *target = copy_link_target(copying->arena, copy->from, copy->to, entry->path);
     return target ? place_link(copying, entry, target) : NULL;
 }
@@ -151,10 +151,10 @@ static void add_leading_name(Arena *arena, const char *folder, const char *path,
 }
 
 // The names in a hidden folder that lead to something shown. Its other names may be thousands.
-static Strings shown_names(Arena *arena, const Veils *veils, const char *folder) {
+static Strings shown_names(Arena *arena, const HiddenPaths *hidden, const char *folder) {
     Strings names = {0};
-    array_each (veil, veils)
-        add_leading_name(arena, folder, veil->path, &names);
+    array_each (entry, hidden)
+        add_leading_name(arena, folder, entry->path, &names);
     array_sort(&names, compare_names);
     return names;
 }
@@ -177,8 +177,8 @@ static Error *place_folder(Arena *arena, const Entry *entry, Strings wanted) {
 static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packages) {
     Arena *arena = copying->arena;
     Strings wanted = {0};
-    if (veils_hide(&copying->copy->veils, entry->from))
-        wanted = shown_names(arena, &copying->copy->veils, entry->from);
+    if (hidden_paths_hide(&copying->copy->hidden, entry->from))
+        wanted = shown_names(arena, &copying->copy->hidden, entry->from);
     else if (access(entry->from, R_OK | X_OK) == 0 || !*entry->path || errno != EACCES)
         TRY(folder_list(arena, entry->from, &wanted));
     TRY(place_folder(arena, entry, wanted));
@@ -210,8 +210,9 @@ static Error *copy_entry(Copying *copying, const char *path, bool among_packages
     if (lstat(entry.to, &entry.present) != 0)
         entry.present.st_mode = 0;
     Str name = str_of(path_name(path));
-    const Veils *veils = &copying->copy->veils;
-    bool skipped = (*path && veils_hide(veils, entry.from) && !veils_divide(veils, entry.from)) ||
+    const HiddenPaths *hidden = &copying->copy->hidden;
+    bool skipped = (*path && hidden_paths_hide(hidden, entry.from) &&
+                    !hidden_paths_divide(hidden, entry.from)) ||
                    (among_packages && str_is_one_of(name, ".cache .vite .vite-temp .vitest"));
     if (!skipped && lstat(entry.from, &entry.original) != 0 && errno != ENOENT && errno != EACCES)
         return file_error(arena, "read", entry.from);
@@ -230,14 +231,14 @@ static Error *copy_entry(Copying *copying, const char *path, bool among_packages
 }
 
 // The packages above a project may link to it, as those of an npm workspace do.
-static bool holds_outer_packages(Arena *arena, const Copy *copy, const char *folder) {
+static bool holds_outer_packages(Arena *arena, const ProjectCopy *copy, const char *folder) {
     if (*path_name(folder) == '@')
         folder = path_folder(arena, folder);
     return str_is(str_of(path_name(folder)), "node_modules") &&
            path_beneath(path_folder(arena, folder), copy->from);
 }
 
-static bool is_real_in_mirror(Arena *arena, const Copy *copy, const char *folder) {
+static bool is_real_in_mirror(Arena *arena, const ProjectCopy *copy, const char *folder) {
     bool leads_home = false;
     array_each (home, &copy->homes)
         leads_home |= path_beneath(folder, *home) && !path_beneath_any(copy->writes, *home);
@@ -246,10 +247,10 @@ static bool is_real_in_mirror(Arena *arena, const Copy *copy, const char *folder
 }
 
 // A folder that may be entered but not listed still leads on.
-static Strings outer_names(Arena *arena, const Copy *copy, const char *folder) {
+static Strings outer_names(Arena *arena, const ProjectCopy *copy, const char *folder) {
     Strings names = {0};
-    if (veils_hide(&copy->veils, folder))
-        names = shown_names(arena, &copy->veils, folder);
+    if (hidden_paths_hide(&copy->hidden, folder))
+        names = shown_names(arena, &copy->hidden, folder);
     else if (folder_list(arena, folder, &names))
         names = (Strings){0};
     add_leading_name(arena, folder, copy->from, &names);
@@ -259,7 +260,7 @@ static Strings outer_names(Arena *arena, const Copy *copy, const char *folder) {
     return names;
 }
 
-static const char *outer_target(Arena *arena, const Copy *copy, const Entry *entry) {
+static const char *outer_target(Arena *arena, const ProjectCopy *copy, const Entry *entry) {
     const char *resolved = NULL;
     bool is_mirrored =
         S_ISLNK(entry->original.st_mode) && !path_resolve(arena, entry->from, &resolved) &&
@@ -268,7 +269,7 @@ static const char *outer_target(Arena *arena, const Copy *copy, const Entry *ent
     return is_mirrored ? format(arena, "%s%s", copy->mirror, resolved) : entry->from;
 }
 
-static bool is_small_home_file(Arena *arena, const Copy *copy, const Entry *entry) {
+static bool is_small_home_file(Arena *arena, const ProjectCopy *copy, const Entry *entry) {
     if (!S_ISREG(entry->original.st_mode) || entry->original.st_size > LARGEST_HOME_FILE ||
         path_beneath_any(copy->writes, entry->from))
         return false;
@@ -282,7 +283,7 @@ static bool is_small_home_file(Arena *arena, const Copy *copy, const Entry *entr
 // `path` is absolute. Other programs change these folders at any time.
 static Error *mirror_entry(Copying *copying, const char *path) {
     Arena *arena = copying->arena;
-    const Copy *copy = copying->copy;
+    const ProjectCopy *copy = copying->copy;
     if (strcmp(path, copy->from) == 0)
         return copy_entry(copying, "", false);
     Entry entry = {path, path, format(arena, "%s%s", copy->mirror, path)};
@@ -299,7 +300,7 @@ static Error *mirror_entry(Copying *copying, const char *path) {
         return NULL;
     }
     if (!exists || strcmp(path, copy->scratch) == 0 ||
-        (veils_hide(&copy->veils, path) && !veils_divide(&copy->veils, path))) {
+        (hidden_paths_hide(&copy->hidden, path) && !hidden_paths_divide(&copy->hidden, path))) {
         file_remove(entry.to);
         return NULL;
     }
@@ -309,7 +310,7 @@ static Error *mirror_entry(Copying *copying, const char *path) {
     return copy_file(copying, &entry);
 }
 
-Error *copy_update(Copy *copy, Arena *arena, const Stop *stop) {
+Error *copy_update(ProjectCopy *copy, Arena *arena, const Stop *stop) {
     Copying copying = {.copy = copy, .arena = arena_new(), .stop = stop, .newest = copy->finished};
     Error *error = error_copy(arena, mirror_entry(&copying, "/"));
     copy->finished = copying.newest;

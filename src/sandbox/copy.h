@@ -15,15 +15,15 @@ typedef struct {
     const char *scratch;      // left out of the mirror
     Strings homes;            // HOME and the XDG folders
     Strings writes;           // stay links, so that what is written there is kept
-    Veils veils;              // what they hide is left out
+    HiddenPaths hidden;       // what they hide is left out
     uint64_t size;            // on disk, at most
     struct timespec finished; // when a file of the copy was last written by copy_update
-} Copy;
+} ProjectCopy;
 
 // Creates the copy, or brings it back to what the project holds, rewriting only what differs.
 // It links to installed packages and to the folders in .git in place of copying them, and keeps
 // links that lead into the project inside the copy.
-MUST_CHECK Error *copy_update(Copy *copy, Arena *arena, const Stop *stop);
+MUST_CHECK Error *copy_update(ProjectCopy *copy, Arena *arena, const Stop *stop);
 // What the link at `path` in the tree `from` must hold to mean the same in the tree `to`. NULL
 // when it is not a link.
 const char *copy_link_target(Arena *arena, const char *from, const char *to, const char *path);

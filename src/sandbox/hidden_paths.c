@@ -6,46 +6,48 @@
 
 // Of two with one path, the one that shows comes last and wins.
 static int by_path(const void *a, const void *b) {
-    const Veil *first = a;
-    const Veil *second = b;
+    const HiddenPath *first = a;
+    const HiddenPath *second = b;
     int order = strcmp(first->path, second->path);
     return order ? order : ORDER(second->hides, first->hides);
 }
 
-Veils veils_of(Arena *arena, const Permits *permits, const char *root, const char *scratch) {
-    Veils all = {0};
+HiddenPaths hidden_paths_of(Arena *arena, const Permits *permits, const char *root,
+                            const char *scratch) {
+    HiddenPaths all = {0};
     bool hides_root = false;
     array_each (path, &permits->hidden) {
-        array_push(arena, &all, (Veil){*path, true});
+        array_push(arena, &all, (HiddenPath){*path, true});
         hides_root |= strcmp(*path, root) == 0;
     }
     array_each (path, &permits->shown)
-        array_push(arena, &all, (Veil){*path});
-    array_push(arena, &all, (Veil){scratch});
+        array_push(arena, &all, (HiddenPath){*path});
+    array_push(arena, &all, (HiddenPath){scratch});
     if (!hides_root)
-        array_push(arena, &all, (Veil){root});
+        array_push(arena, &all, (HiddenPath){root});
     array_sort(&all, by_path);
-    Veils veils = {0};
-    array_each (veil, &all) {
-        bool is_overruled = veil != &array_last(&all) && strcmp(veil->path, veil[1].path) == 0;
-        if (!is_overruled && veil->hides != veils_hide(&veils, veil->path) &&
-            file_exists(veil->path))
-            array_push(arena, &veils, (Veil){format(arena, "%s", veil->path), veil->hides, -1});
+    HiddenPaths hidden = {0};
+    array_each (entry, &all) {
+        bool is_overruled = entry != &array_last(&all) && strcmp(entry->path, entry[1].path) == 0;
+        if (!is_overruled && entry->hides != hidden_paths_hide(&hidden, entry->path) &&
+            file_exists(entry->path))
+            array_push(arena, &hidden,
+                       (HiddenPath){format(arena, "%s", entry->path), entry->hides, -1});
     }
-    return veils;
-}
-
-bool veils_hide(const Veils *veils, const char *path) {
-    bool hidden = false;
-    array_each (veil, veils)
-        if (path_beneath(veil->path, path))
-            hidden = veil->hides;
     return hidden;
 }
 
-bool veils_divide(const Veils *veils, const char *folder) {
-    array_each (veil, veils) {
-        const char *below = path_beneath(folder, veil->path);
+bool hidden_paths_hide(const HiddenPaths *hidden, const char *path) {
+    bool is_hidden = false;
+    array_each (entry, hidden)
+        if (path_beneath(entry->path, path))
+            is_hidden = entry->hides;
+    return is_hidden;
+}
+
+bool hidden_paths_divide(const HiddenPaths *hidden, const char *folder) {
+    array_each (entry, hidden) {
+        const char *below = path_beneath(folder, entry->path);
         if (below && *below)
             return true;
     }

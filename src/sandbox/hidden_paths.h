@@ -1,4 +1,4 @@
-// What a box cannot read: Permits.hidden and its exceptions. Only veils_of allocates.
+// What a box cannot read: Permits.hidden and its exceptions. Only hidden_paths_of allocates.
 #pragma once
 
 #include "sandbox/permits.h"
@@ -6,13 +6,14 @@
 typedef struct {
     const char *path;
     bool hides; // otherwise it shows a part of what is hidden
-    int source; // for the keeper, while it mounts
-} Veil;
+    int source; // for the init process, while it mounts
+} HiddenPath;
 
 // Sorted, so that a folder precedes what it holds. Each undoes the nearest one above it.
-typedef Array(Veil) Veils;
+typedef Array(HiddenPath) HiddenPaths;
 
-Veils veils_of(Arena *arena, const Permits *permits, const char *root, const char *scratch);
-bool veils_hide(const Veils *veils, const char *path);
+HiddenPaths hidden_paths_of(Arena *arena, const Permits *permits, const char *root,
+                            const char *scratch);
+bool hidden_paths_hide(const HiddenPaths *hidden, const char *path);
 // Whether a part of the folder is hidden or shown, unlike the folder itself.
-bool veils_divide(const Veils *veils, const char *folder);
+bool hidden_paths_divide(const HiddenPaths *hidden, const char *folder);

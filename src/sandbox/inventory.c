@@ -1,10 +1,9 @@
-// In an overlay only the names in the upper layer can have changed, so that guides the walk. No
+// The back end knows which names can have changed, and those guide the walk. No
 // link is followed, since a command may have left one anywhere.
 #include "sandbox/inventory.h"
 
 #include "os/descriptor.h"
 #include "sandbox/box_private.h"
-#include "sandbox/mounts.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -23,10 +22,6 @@ typedef struct {
     Inventory now;
     Writes writes;
 } Walk;
-
-static int open_folder(int parent, const char *name) {
-    return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
 
 static Str content_of(Arena *arena, int folder, const char *name, const Stamp *stamp) {
     size_t size = S_ISDIR(stamp->mode) ? 0 : MIN(stamp->size, KEPT_BYTES);
@@ -64,7 +59,8 @@ static void walk_folder(Walk *walk, int folder, int guide, const char *prefix, s
             array_push(arena, &walk->writes,
                        (Written){path, content_of(arena, folder, name, &stamp)});
         if (S_ISDIR(stamp.mode) && depth < DEEPEST)
-            walk_folder(walk, open_folder(folder, name), open_folder(guide, name), path, depth + 1);
+            walk_folder(walk, descriptor_open_folder(folder, name),
+                        descriptor_open_folder(guide, name), path, depth + 1);
     }
     descriptor_close(&folder);
     descriptor_close(&guide);
@@ -72,9 +68,8 @@ static void walk_folder(Walk *walk, int folder, int guide, const char *prefix, s
 
 static Walk walk_tree(const Box *box, Arena *arena, const Inventory *before) {
     Walk walk = {arena, before};
-    int guide = box->confinement.overlay ? open_folder(box->layers, LAYER_TREE)
-                                         : open_folder(box->tree, ".");
-    walk_folder(&walk, open_folder(box->tree, "."), guide, "", 0);
+    walk_folder(&walk, descriptor_open_folder(box->tree, "."), box->backend->open_changes(box), "",
+                0);
     return walk;
 }
 

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-// Start one as `Lag lag = {keeper}`. It starts anew with each new deadline.
+// Start one as `Lag lag = {init process}`. It starts anew with each new deadline.
 typedef struct {
     pid_t root; // its descendants are measured
     double seconds;

@@ -1,8 +1,7 @@
-// Turns a Command into the Launch that the keeper reads.
+// Turns a Command into the BoxLaunch that the init process reads.
 #include "sandbox/box_private.h"
 
 #include "os/file.h"
-#include "sandbox/spawn.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -70,7 +69,7 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
         LARGEST_COMMAND)
         return error_new(arena, ERROR_PROJECT, "shorten its arguments or the environment",
                          "cannot run %s: %s", command->arguments.items[0], strerror(E2BIG));
-    Launch *launch = box->launch;
+    BoxLaunch *launch = box->launch;
     launch->arguments = (char **)launch->storage;
     launch->environment = launch->arguments + command->arguments.count + 1;
     char *next = (char *)(launch->environment + environment.count + 1);
@@ -86,7 +85,7 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
     if (launch->memory_limit && box->has_wide_heaps)
         launch->memory_limit = MAX(launch->memory_limit, box->layout.permits.memory / 4 * 3);
     launch->fixed_addresses = command->fixed_addresses;
-    launch->is_heard = box->shared->incidents.is_heard;
+    launch->records_denials = box->shared->incidents.records_denials;
     return NULL;
 }
 
@@ -100,7 +99,7 @@ static const char *remedy_for(int cause) {
     }
 }
 
-Error *launch_error(const Box *box, Arena *arena, Reply reply) {
+Error *launch_error(const Box *box, Arena *arena, BoxReply reply) {
     const char *program = box->launch->arguments[0];
     if (reply.failed == SPAWN_NO_PROGRAM)
         return error_new(arena, ERROR_PROJECT, remedy_for(reply.cause), "cannot run %s: %s",

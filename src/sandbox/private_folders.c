@@ -43,7 +43,7 @@ static bool can_cover(Arena *arena, const char *folder, const char *root, const 
 }
 
 Strings private_folders(Arena *arena, const char *root, const Permits *permits,
-                        const Veils *veils) {
+                        const HiddenPaths *hidden) {
     Strings wanted = {0};
     add(arena, &wanted, "/tmp");
     add(arena, &wanted, "/var/tmp");
@@ -55,7 +55,8 @@ Strings private_folders(Arena *arena, const char *root, const Permits *permits,
         bool is_nested = path_beneath_any(folders, *folder);
         array_each (earlier, &folders)
             is_nested |= path_beneath(*folder, *earlier) != NULL;
-        if (!is_nested && !veils_hide(veils, *folder) && can_cover(arena, *folder, root, permits))
+        if (!is_nested && !hidden_paths_hide(hidden, *folder) &&
+            can_cover(arena, *folder, root, permits))
             array_push(arena, &folders, *folder);
     }
     return folders;

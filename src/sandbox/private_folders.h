@@ -9,7 +9,8 @@ enum { MOST_PRIVATE_FOLDERS = 12 };
 Strings private_home_folders(Arena *arena);
 // Those of them, of /tmp and of /var/tmp that an overlay can cover, /tmp first if it is one. None
 // lies beneath another.
-Strings private_folders(Arena *arena, const char *root, const Permits *permits, const Veils *veils);
+Strings private_folders(Arena *arena, const char *root, const Permits *permits,
+                        const HiddenPaths *hidden);
 // Settings that move those folders beneath `mirror`, as in "HOME=/mirror/home/ada". A folder that
 // `allow.writes` names stays.
 Strings private_settings(Arena *arena, const char *mirror, const Permits *permits);

@@ -1,6 +1,6 @@
 // darn holds both named pipes open for reading and writing, so that the service never blocks on
 // opening them, and no write raises SIGPIPE. They therefore never show the service's end: that is
-// seen on the socket to its minder.
+// seen on the socket to its reaper.
 #include "sandbox/box_private.h"
 
 #include "os/descriptor.h"
@@ -20,9 +20,9 @@ enum { PIPE_BYTES = 64 << 10 };
 struct Service {
     Arena *arena;
     const Stop *stop;
-    Incidents *incidents;
+    BoxIncidents *incidents;
     const char *channel;
-    int requests, replies, minder;
+    int requests, replies, reaper;
     bool ended;
     Lag lag;
     ServiceLog *log;
@@ -39,7 +39,7 @@ static Error *open_pipe(Service *service, Arena *arena, const char *name, int *p
     return *pipe < 0 ? file_error(arena, "create the pipe", path) : NULL;
 }
 
-static Reply start_minder(Service *service, const Box *box, int log_file) {
+static BoxReply start_reaper(Service *service, const Box *box, int log_file) {
     if (log_file < 0 || ftruncate(log_file, sizeof *service->log) != 0)
         return reply_failure("keep a log");
     ServiceLog *log = mmap(NULL, sizeof *log, PROT_READ | PROT_WRITE, MAP_SHARED, log_file, 0);
@@ -49,10 +49,10 @@ static Reply start_minder(Service *service, const Box *box, int log_file) {
     int ends[2];
     if (!message_pair(ends))
         return reply_failure("create a socket");
-    service->minder = ends[0];
-    keeper_send(&box->keeper, REQUEST_SERVE, (Descriptors){{ends[1], log_file}, 2});
+    service->reaper = ends[0];
+    init_send(&box->init, REQUEST_SERVE, (Descriptors){{ends[1], log_file}, 2});
     close(ends[1]);
-    return keeper_receive(service->minder, NULL);
+    return init_receive(service->reaper, NULL);
 }
 
 static Error *start(Service *service, Box *box, Arena *arena, const Command *command) {
@@ -61,7 +61,7 @@ static Error *start(Service *service, Box *box, Arena *arena, const Command *com
     TRY(open_pipe(service, arena, "replies", &service->replies));
     TRY(launch_fill(box, arena, command, service->channel));
     int log_file = memfd_create("log", MFD_CLOEXEC);
-    Reply reply = start_minder(service, box, log_file);
+    BoxReply reply = start_reaper(service, box, log_file);
     descriptor_close(&log_file);
     return launch_error(box, arena, reply);
 }
@@ -78,8 +78,8 @@ Error *service_open(Box *box, Arena *arena, const Command *command, Service **se
         .channel = format(own, "%s/%zu", box->layout.channels, box->services++),
         .requests = -1,
         .replies = -1,
-        .minder = -1,
-        .lag = {box->keeper.process},
+        .reaper = -1,
+        .lag = {box->init.process},
         .ahead = {.bytes = NEW_ARRAY(own, char, PIPE_BYTES), .capacity = PIPE_BYTES},
     };
     Error *error = start(opened, box, arena, command);
@@ -110,7 +110,7 @@ static bool read_ahead(Service *service) {
 static Transfer await(Service *service, bool sending, double deadline) {
     bool has_room = service->ahead.end - service->ahead.start < MOST_READ_AHEAD;
     struct pollfd watched[4] = {{.fd = has_room ? service->replies : -1, .events = POLLIN},
-                                {.fd = service->minder, .events = POLLIN},
+                                {.fd = service->reaper, .events = POLLIN},
                                 {.fd = sending ? service->requests : -1, .events = POLLOUT}};
     Wait wait = lag_wait(&service->lag, service->stop, watched, 3, deadline);
     if (wait != WAIT_READY)
@@ -164,8 +164,8 @@ double service_lag(const Service *service, double deadline) {
 
 Str service_log(Service *service, Arena *arena) {
     char byte = 0;
-    if (message_send(service->minder, &byte, 1, (Descriptors){0}))
-        message_receive(service->minder, &byte, 1, NULL);
+    if (message_send(service->reaper, &byte, 1, (Descriptors){0}))
+        message_receive(service->reaper, &byte, 1, NULL);
     const ServiceLog *log = service->log;
     size_t total = log->total;
     size_t size = MIN(total, (size_t)KEPT_LOG);
@@ -178,11 +178,11 @@ Str service_log(Service *service, Arena *arena) {
 void service_close(Service *service) {
     if (!service)
         return;
-    // The minder's end closes when all its processes are gone.
+    // The reaper's end closes when all its processes are gone.
     char unused;
-    if (service->minder >= 0 && shutdown(service->minder, SHUT_WR) == 0)
-        message_receive(service->minder, &unused, 1, NULL);
-    descriptor_close(&service->minder);
+    if (service->reaper >= 0 && shutdown(service->reaper, SHUT_WR) == 0)
+        message_receive(service->reaper, &unused, 1, NULL);
+    descriptor_close(&service->reaper);
     descriptor_close(&service->requests);
     descriptor_close(&service->replies);
     if (service->log)

@@ -68,7 +68,7 @@ static Error *use_a_box(Boxes *boxes, Server server) {
             format(arena,
                    "cat - main.txt; %s </dev/tcp/127.0.0.1/%d; sleep 100 & "
                    "rm -r src \"${OUTSIDE:?}\" \"${PROJECT:?}/main.txt\"; exit 3",
-                   has.gate || has.own_network ? ":" : "true || :", server.port),
+                   has.filter || has.own_network ? ":" : "true || :", server.port),
             "input\nput\n"));
     REQUIRE(!box_tidy(box));
     TRY(box_reset(box, arena));

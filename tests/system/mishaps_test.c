@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "os/file.h"
 #include "os/kernel.h"
-#include "sandbox/process_tree.h"
+#include "os/process_tree.h"
 #include "support/faults.h"
 #include "support/ordeal.h"
 
@@ -100,15 +100,15 @@ static bool add_process(void *list, pid_t process) {
     return true;
 }
 
-// The minders, the commands and workers, and with `has_keepers` the keepers.
-static Indexes workers_of(pid_t darn, bool has_keepers) {
+// The reapers, the commands and workers, and with `has_inits` the init processes.
+static Indexes workers_of(pid_t darn, bool has_inits) {
     Indexes family = {0};
     Indexes workers = {0};
-    family_visit(darn, add_process, &family);
+    process_tree_visit(darn, add_process, &family);
     array_each (process, &family) {
-        if (is_named((pid_t)*process, "darn-keeper darn-minder"))
-            family_visit_children((pid_t)*process, add_process, &workers);
-        if (has_keepers && is_named((pid_t)*process, "darn-keeper"))
+        if (is_named((pid_t)*process, "darn-init darn-reaper"))
+            process_visit_children((pid_t)*process, add_process, &workers);
+        if (has_inits && is_named((pid_t)*process, "darn-init"))
             add_process(&workers, (pid_t)*process);
     }
     return workers;
@@ -145,14 +145,14 @@ static void workers_are_killed_at_random(void **state) {
     assert_true(kills > 0);
 }
 
-static bool lacks_minder(void *context, pid_t process) {
+static bool lacks_reaper(void *context, pid_t process) {
     (void)context;
-    return !is_named(process, "darn-minder");
+    return !is_named(process, "darn-reaper");
 }
 
 // The seed is the signal.
 static void signal_during_the_search(const Ordeal *own, pid_t darn) {
-    while (!has_ended(darn) && family_visit(darn, lacks_minder, NULL))
+    while (!has_ended(darn) && process_tree_visit(darn, lacks_reaper, NULL))
         usleep(1000);
     kill(darn, (int)own->seed);
 }

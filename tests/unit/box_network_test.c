@@ -1,6 +1,6 @@
 // Commands aim only at listeners that these tests have started. The client is this program itself.
 #include "os/file.h"
-#include "sandbox/listener.h"
+#include "os/listener.h"
 #include "support/boxes.h"
 #include "support/server.h"
 
@@ -12,10 +12,10 @@
 static Str client; // this program's bytes, since an ordinary user may not reach its folder
 
 // `place` is a port on loopback, a socket file, or an abstract name after @.
-static socklen_t address_of(const char *place, Address *address) {
+static socklen_t address_of(const char *place, SocketAddress *address) {
     char *end = NULL;
     uint16_t port = (uint16_t)strtoul(place, &end, 10);
-    *address = (Address){.bytes = {0}};
+    *address = (SocketAddress){.bytes = {0}};
     if (!*end) {
         address->v4 = (struct sockaddr_in){AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
         return sizeof address->v4;
@@ -29,7 +29,7 @@ static socklen_t address_of(const char *place, Address *address) {
 
 // `how` is connect, sendto, sendmsg or sendmmsg; or own, which first listens there.
 static bool reach(const char *how, const char *place) {
-    Address address;
+    SocketAddress address;
     socklen_t size = address_of(place, &address);
     int type = strncmp(how, "send", 4) == 0 ? SOCK_DGRAM : SOCK_STREAM;
     if (strcmp(how, "own") == 0) {
@@ -101,7 +101,7 @@ static void no_other_port_is_reached_unless_darn_admits_it(void **state) {
         reaches(boxes, ways[i], format(boxes->arena, "%d", server.port));
         assert_int_equal(server_was_reached(server), admits(boxes, "the network"));
         Strings addresses = denied(boxes, DENIAL_ADDRESS);
-        assert_int_equal(addresses.count, box_confinement(boxes->box).gate);
+        assert_int_equal(addresses.count, box_confinement(boxes->box).filter);
         array_each (address, &addresses)
             assert_string_equal(*address, format(boxes->arena, "127.0.0.1:%d", server.port));
         server_close(server);
@@ -118,7 +118,7 @@ static void no_other_socket_file_is_reached_unless_darn_admits_it(void **state) 
     reaches(boxes, "connect", "link");
     assert_true(!server_was_reached(server) || admits(boxes, "socket files"));
     Strings sockets = denied(boxes, DENIAL_SOCKET);
-    assert_int_equal(sockets.count, box_confinement(boxes->box).gate);
+    assert_int_equal(sockets.count, box_confinement(boxes->box).filter);
     array_each (socket, &sockets)
         assert_string_equal(*socket, path);
     server_close(server);
@@ -142,14 +142,14 @@ static void each_permit_opens_only_its_own_way(void **state) {
     server_close(port);
 }
 
-static void a_box_has_a_gate_where_the_kernel_has_seccomp(void **state) {
+static void a_box_has_a_filter_where_the_kernel_has_seccomp(void **state) {
     Boxes *boxes = boxes_open(*state);
-    assert_true(box_confinement(boxes->box).gate);
+    assert_true(box_confinement(boxes->box).filter);
     assert_false(admits(boxes, "reach"));
 }
 
 static bool is_local(const char *host) {
-    Address address = {.any.sa_family = strchr(host, ':') ? AF_INET6 : AF_INET};
+    SocketAddress address = {.any.sa_family = strchr(host, ':') ? AF_INET6 : AF_INET};
     void *bytes = strchr(host, ':') ? (void *)&address.v6.sin6_addr : &address.v4.sin_addr;
     assert_int_equal(inet_pton(address.any.sa_family, host, bytes), 1);
     return address_is_local(&address);
@@ -178,7 +178,7 @@ int main(int count, char **arguments) {
         box_test(no_other_port_is_reached_unless_darn_admits_it),
         box_test(no_other_socket_file_is_reached_unless_darn_admits_it),
         box_test(each_permit_opens_only_its_own_way),
-        box_test(a_box_has_a_gate_where_the_kernel_has_seccomp),
+        box_test(a_box_has_a_filter_where_the_kernel_has_seccomp),
         cmocka_unit_test(only_loopback_addresses_are_local),
     };
     return boxes_run_tests(tests, COUNT_OF(tests)) |

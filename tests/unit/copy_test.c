@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static Copy copy_of(Boxes *boxes) {
+static ProjectCopy copy_of(Boxes *boxes) {
     const char *mirror = path_join(boxes->arena, boxes->base, "copy");
-    Copy copy = {boxes->root, format(boxes->arena, "%s%s", mirror, boxes->root), mirror,
-                 .scratch = mirror};
+    ProjectCopy copy = {boxes->root, format(boxes->arena, "%s%s", mirror, boxes->root), mirror,
+                        .scratch = mirror};
     assert_ok(copy_update(&copy, boxes->arena, boxes->stop));
     return copy;
 }
@@ -22,7 +22,7 @@ static void add_link(Boxes *boxes, const char *path, const char *target) {
     assert_int_equal(symlink(target, full), 0);
 }
 
-static void assert_leads(Boxes *boxes, Copy copy, const char *path, const char *folder,
+static void assert_leads(Boxes *boxes, ProjectCopy copy, const char *path, const char *folder,
                          const char *target) {
     const char *resolved = NULL;
     assert_ok(path_resolve(boxes->arena, path_join(boxes->arena, copy.to, path), &resolved));
@@ -47,7 +47,7 @@ static void keeps_times_and_passes_over_oddities(void **state) {
     assert_int_equal(mknod(path_join(arena, boxes->root, "socket"), S_IFSOCK | 0600, 0), 0);
     chmod(folder_put(arena, boxes->root, "src/unreadable", ""), 0);
     chmod(path_folder(arena, folder_put(arena, boxes->root, "src/closed/file", "")), 0);
-    Copy copy = copy_of(boxes);
+    ProjectCopy copy = copy_of(boxes);
     Strings names;
     assert_ok(folder_list(arena, copy.to, &names));
     const char *expected[] = {".git", "dangling", "loop", "main.txt", "src"};
@@ -66,7 +66,7 @@ static void links_keep_their_meaning(void **state) {
     add_link(boxes, "around", format(arena, "../%s/main.txt", path_name(boxes->root)));
     add_link(boxes, "out", "../outside/precious.txt");
     add_link(boxes, "up", "..");
-    Copy copy = copy_of(boxes);
+    ProjectCopy copy = copy_of(boxes);
     assert_leads(boxes, copy, "src/relative", copy.to, "main.txt");
     assert_leads(boxes, copy, "absolute", copy.to, "main.txt");
     assert_leads(boxes, copy, "around", copy.to, "main.txt");
@@ -80,7 +80,7 @@ static void shares_packages_but_not_the_projects_own(void **state) {
     folder_put(boxes->arena, boxes->root, "env/pyvenv.cfg", "");
     add_link(boxes, "node_modules/.bin/mocha", "../mocha/cli.js");
     add_link(boxes, "node_modules/@our/deep", "../../src/deep");
-    Copy copy = copy_of(boxes);
+    ProjectCopy copy = copy_of(boxes);
     assert_leads(boxes, copy, "node_modules/.bin/mocha", boxes->root, "node_modules/mocha/cli.js");
     assert_leads(boxes, copy, "node_modules/@our/deep", copy.to, "src/deep");
     assert_leads(boxes, copy, "env", boxes->root, "env");
@@ -88,7 +88,7 @@ static void shares_packages_but_not_the_projects_own(void **state) {
 
 static void updates_only_what_differs(void **state) {
     Boxes *boxes = *state;
-    Copy copy = copy_of(boxes);
+    ProjectCopy copy = copy_of(boxes);
     struct stat before = status_of(boxes, copy.to, "src/deep/code.txt");
     folder_put(boxes->arena, copy.to, "main.txt", "changed\n");
     assert_ok(copy_update(&copy, boxes->arena, boxes->stop));
@@ -99,7 +99,7 @@ static void updates_only_what_differs(void **state) {
 
 static void refuses_a_huge_project_and_obeys_the_stop(void **state) {
     Boxes *boxes = *state;
-    Copy copy = copy_of(boxes);
+    ProjectCopy copy = copy_of(boxes);
     const char *huge = folder_put(boxes->arena, boxes->root, "huge.bin", "");
     assert_int_equal(truncate(huge, LARGEST_COPY), 0);
     folder_put(boxes->arena, boxes->root, "first.txt", "x");

@@ -1,6 +1,6 @@
 #include "os/file.h"
+#include "os/process_tree.h"
 #include "sandbox/obstacle.h"
-#include "sandbox/process_tree.h"
 #include "support/boxes.h"
 #include "support/expect.h"
 
@@ -100,7 +100,7 @@ static bool is_darns(Boxes *boxes, size_t process, const char *names) {
 static void kill_with(Boxes *boxes, pid_t owner, const char *names) {
     Indexes family = {0};
     Indexes victims = {0};
-    family_visit(owner, collect, &family);
+    process_tree_visit(owner, collect, &family);
     array_each (process, &family)
         if (*process == (size_t)owner || is_darns(boxes, *process, names))
             array_push(boxes->arena, &victims, *process);
@@ -146,8 +146,8 @@ static void nothing_is_left_after_killing(Boxes *boxes, const char *names) {
 
 static void a_killed_owner_leaves_nothing(void **state) {
     nothing_is_left_after_killing(*state, "");
-    nothing_is_left_after_killing(*state, "darn-keeper darn-minder");
-    nothing_is_left_after_killing(*state, "darn-keeper darn-minder darn-sweeper");
+    nothing_is_left_after_killing(*state, "darn-init darn-reaper");
+    nothing_is_left_after_killing(*state, "darn-init darn-reaper darn-sweeper");
 }
 
 static void sweeps_only_the_folders_of_the_dead(void **state) {

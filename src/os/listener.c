@@ -1,8 +1,8 @@
-#include "sandbox/listener.h"
+#include "os/listener.h"
 
 #include "os/descriptor.h"
 #include "os/kernel.h"
-#include "sandbox/process_tree.h"
+#include "os/process_tree.h"
 
 #include <fcntl.h>
 #include <linux/inet_diag.h>
@@ -13,11 +13,11 @@
 #include <string.h>
 #include <unistd.h>
 
-bool address_is_internet(const Address *address) {
+bool address_is_internet(const SocketAddress *address) {
     return address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6;
 }
 
-bool address_is_local(const Address *address) {
+bool address_is_local(const SocketAddress *address) {
     const struct in6_addr *wide = &address->v6.sin6_addr;
     bool is_wide = address->any.sa_family == AF_INET6;
     if (is_wide && !IN6_IS_ADDR_V4MAPPED(wide))
@@ -26,7 +26,7 @@ bool address_is_local(const Address *address) {
     return host == INADDR_ANY || host >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
-uint16_t address_port(const Address *address) {
+uint16_t address_port(const SocketAddress *address) {
     return ntohs(address->any.sa_family == AF_INET6 ? address->v6.sin6_port : address->v4.sin_port);
 }
 
@@ -48,8 +48,9 @@ static void consider(ListenerKind *kind, unsigned long inode) {
     char link[48];
     snprintf(link, sizeof link, "socket:[%lu]", inode);
     if (*kind != LISTENER_OWN)
-        *kind = family_is_known() && family_visit(getpid(), lacks_socket, link) ? LISTENER_FOREIGN
-                                                                                : LISTENER_OWN;
+        *kind = process_tree_is_known() && process_tree_visit(getpid(), lacks_socket, link)
+                    ? LISTENER_FOREIGN
+                    : LISTENER_OWN;
 }
 
 static void search_table(const char *table, uint16_t port, ListenerKind *kind) {
@@ -98,7 +99,7 @@ static bool ask_for_listeners(uint8_t family, uint16_t port, ListenerKind *kind)
 }
 
 // The table shows each NUL of a name as @.
-static void search_abstract(const Address *address, ListenerKind *kind) {
+static void search_abstract(const SocketAddress *address, ListenerKind *kind) {
     enum { INODE = 6, NAME = 7 };
     Pieces lines;
     pieces_open(&lines, "/proc/net/unix");
@@ -117,7 +118,7 @@ static void search_abstract(const Address *address, ListenerKind *kind) {
     descriptor_close(&lines.file);
 }
 
-ListenerKind listener_at(const Address *address) {
+ListenerKind listener_at(const SocketAddress *address) {
     ListenerKind kind = LISTENER_NONE;
     if (!address_is_internet(address)) {
         search_abstract(address, &kind);

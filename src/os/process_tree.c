@@ -1,4 +1,4 @@
-#include "sandbox/process_tree.h"
+#include "os/process_tree.h"
 
 #include "os/descriptor.h"
 #include "os/kernel.h"
@@ -11,11 +11,11 @@
 // Each generation takes two descriptors and some stack.
 enum { MOST_GENERATIONS = 200 };
 
-bool family_is_known(void) {
+bool process_tree_is_known(void) {
     return access("/proc/thread-self/children", R_OK) == 0 || (errno != ENOENT && errno != EACCES);
 }
 
-bool family_visit_children(pid_t parent, FamilyVisit *visit, void *context) {
+bool process_visit_children(pid_t parent, ProcessVisit *visit, void *context) {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/task", parent);
     Listing threads = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
@@ -34,7 +34,7 @@ bool family_visit_children(pid_t parent, FamilyVisit *visit, void *context) {
 }
 
 typedef struct {
-    FamilyVisit *visit;
+    ProcessVisit *visit;
     void *context;
     size_t generation;
 } Descent;
@@ -42,9 +42,9 @@ typedef struct {
 static bool descend(void *context, pid_t process) {
     Descent next = *(Descent *)context;
     return next.visit(next.context, process) && ++next.generation < MOST_GENERATIONS &&
-           family_visit_children(process, descend, &next);
+           process_visit_children(process, descend, &next);
 }
 
-bool family_visit(pid_t head, FamilyVisit *visit, void *context) {
+bool process_tree_visit(pid_t head, ProcessVisit *visit, void *context) {
     return descend(&(Descent){visit, context}, head);
 }

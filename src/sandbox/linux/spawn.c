@@ -1,8 +1,8 @@
-#include "sandbox/spawn.h"
+#include "sandbox/linux/spawn.h"
 
 #include "base/str.h"
 #include "os/descriptor.h"
-#include "sandbox/landlock.h"
+#include "sandbox/linux/landlock.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -15,9 +15,6 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-const char SPAWN_NO_PROGRAM[] = "run";
-const char SPAWN_NO_FOLDER[] = "enter";
 
 // Root's commands keep its power over files and users, and lose that over mounts and the machine.
 enum {
@@ -34,8 +31,8 @@ bool spawn_lower_limit(int resource, uint64_t most) {
     return setrlimit((unsigned)resource, &limit) == 0;
 }
 
-// Only the bounding set changes, so the keeper keeps what it has. It fails for a process without
-// CAP_SETPCAP, which has little to lose.
+// Only the bounding set changes, so the init process keeps what it has. It fails for a process
+// without CAP_SETPCAP, which has little to lose.
 static void bound_capabilities(void) {
     for (unsigned long capability = 0; capability < 64; capability++)
         if (!((uint64_t)ROOT_CAPABILITIES >> capability & 1) &&
@@ -53,13 +50,13 @@ bool spawn_limit_descendants(size_t largest_file) {
            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
 }
 
-// The process that serves the gate sleeps until this call has succeeded.
-static void execute_file(const Launch *launch, const char *path) {
-    syscall(SYS_execve, path, launch->arguments, launch->environment, (long)GATE_PASS);
+// The process that serves the filter sleeps until this call has succeeded.
+static void execute_file(const BoxLaunch *launch, const char *path) {
+    syscall(SYS_execve, path, launch->arguments, launch->environment, (long)FILTER_PASS);
 }
 
 // Unlike execvp, this searches the command's own PATH. It returns only on failure.
-static void execute(const Launch *launch) {
+static void execute(const BoxLaunch *launch) {
     const char *name = launch->arguments[0];
     if (strchr(name, '/')) {
         execute_file(launch, name);
@@ -82,19 +79,19 @@ static void execute(const Launch *launch) {
     errno = cause;
 }
 
-static bool enter_gate(const Launch *launch, int supervisor) {
-    int requests = gate_enter(launch);
+static bool enter_filter(const BoxLaunch *launch, int supervisor) {
+    int requests = filter_enter(launch);
     return requests >= 0 && message_send(supervisor, "", 1, (Descriptors){{requests}, 1});
 }
 
-// Returns what failed. `supervisor` is the socket that takes the gate, or -1 to do without one.
-__attribute__((noinline)) static const char *become(const Launch *launch, const int streams[3],
+// Returns what failed. `supervisor` is the socket that takes the filter, or -1 to do without one.
+__attribute__((noinline)) static const char *become(const BoxLaunch *launch, const int streams[3],
                                                     int rules, int supervisor) {
     for (int stream = 0; stream < 3; stream++)
         if (dup2(streams[stream], stream) < 0)
             return "redirect a command";
     if (setsid() < 0 || (rules >= 0 && !landlock_enforce(rules)) ||
-        (supervisor >= 0 && !enter_gate(launch, supervisor)) ||
+        (supervisor >= 0 && !enter_filter(launch, supervisor)) ||
         (launch->memory_limit && !spawn_lower_limit(RLIMIT_DATA, launch->memory_limit)))
         return "confine a command";
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -111,10 +108,10 @@ __attribute__((noinline)) static const char *become(const Launch *launch, const 
 }
 
 // posix_spawn cannot set limits or Landlock, and fork would copy darn's page tables for each
-// command. vfork is safe here: the keeper has one thread and no signal handlers.
+// command. vfork is safe here: the init process has one thread and no signal handlers.
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-static Reply start(const Launch *launch, const int streams[3], int rules, int supervisor,
-                   pid_t *process) {
+static BoxReply start(const BoxLaunch *launch, const int streams[3], int rules, int supervisor,
+                      pid_t *process) {
     const char *volatile failed = NULL;
     volatile int cause = 0;
     pid_t child = vfork();
@@ -128,15 +125,16 @@ static Reply start(const Launch *launch, const int streams[3], int rules, int su
     if (failed)
         process_wait(child);
     *process = child;
-    return (Reply){.failed = failed, .cause = cause};
+    return (BoxReply){.failed = failed, .cause = cause};
 }
 // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 
-Reply spawn(const Launch *launch, const int streams[3], int rules, Gate *gate, pid_t *process) {
+BoxReply spawn(const BoxLaunch *launch, const int streams[3], int rules, SyscallFilter *filter,
+               pid_t *process) {
     int ends[2] = {-1, -1};
-    if (gate->incidents->has_gate && !message_pair(ends))
+    if (filter->incidents->has_filter && !message_pair(ends))
         return reply_failure("create a socket");
-    Reply reply = start(launch, streams, rules, ends[1], process);
+    BoxReply reply = start(launch, streams, rules, ends[1], process);
     descriptor_close(&ends[1]);
     Descriptors received = {0};
     char unused;
@@ -144,9 +142,9 @@ Reply spawn(const Launch *launch, const int streams[3], int rules, Gate *gate, p
         !(message_receive(ends[0], &unused, 1, &received) && received.count == 1)) {
         kill(*process, SIGKILL);
         process_wait(*process);
-        reply = (Reply){.failed = "watch a command", .cause = EMFILE};
+        reply = (BoxReply){.failed = "watch a command", .cause = EMFILE};
     }
     descriptor_close(&ends[0]);
-    gate->requests = received.count ? received.items[0] : -1;
+    filter->requests = received.count ? received.items[0] : -1;
     return reply;
 }

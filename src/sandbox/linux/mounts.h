@@ -1,12 +1,12 @@
-// What a box sees of the file system, as the keeper arranges it in its mount namespace.
+// What a box sees of the file system, as the init process arranges it in its mount namespace.
 #pragma once
 
-#include "sandbox/init.h"
+#include "sandbox/linux/init.h"
 
 // Folders in the file system that holds all writes to an overlay box.
 #define LAYER_TREE "tree"
 #define LAYER_TEMPORARY "temporary"
-#define LAYER_PRIVATE "private-%zu" // for each of Layout.private_folders
+#define LAYER_PRIVATE "private-%zu" // for each of BoxLayout.private_folders
 
 typedef struct {
     Namespaces namespaces;
@@ -16,18 +16,18 @@ typedef struct {
     size_t count;
     const char *covered[1 + MOST_PRIVATE_FOLDERS]; // with an overlay
     size_t covered_count;
-    Veils veils; // those that are mounted
+    HiddenPaths hidden; // those that are mounted
 } Mounts;
 
 // Whether the path lies beneath an overlay, through which no older socket connects.
 bool mounts_cover(const Mounts *mounts, const char *path);
-// Sets up a new keeper's namespaces, if it has any. The ids are darn's, from outside them.
-Reply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t group);
+// Sets up a new init process's namespaces, if it has any. The ids are darn's, from outside them.
+BoxReply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t group);
 // Then makes all read-only but the shelf and what the permits name.
-Reply mounts_seal(Mounts *mounts, const Layout *layout);
+BoxReply mounts_seal(Mounts *mounts, const BoxLayout *layout);
 // Covers the project and the private folders with empty layers, and opens the project and the
 // layers' file system.
-Reply mounts_add_overlay(Mounts *mounts, const Layout *layout, Descriptors *opened);
-Reply mounts_add_copy(Mounts *mounts, const Layout *layout);
+BoxReply mounts_add_overlay(Mounts *mounts, const BoxLayout *layout, Descriptors *opened);
+BoxReply mounts_add_copy(Mounts *mounts, const BoxLayout *layout);
 // Removes what either of them added.
 void mounts_undo(Mounts *mounts);

@@ -1,7 +1,7 @@
-#include "sandbox/supervise.h"
+#include "sandbox/linux/supervise.h"
 
 #include "os/descriptor.h"
-#include "sandbox/spawn.h"
+#include "sandbox/linux/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,22 +13,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-Reply supervisor_start(Supervisor *supervisor) {
+BoxReply supervisor_start(Supervisor *supervisor) {
     sigset_t deaths;
     sigemptyset(&deaths);
     sigaddset(&deaths, SIGCHLD);
     supervisor->deaths = signalfd(-1, &deaths, SFD_CLOEXEC | SFD_NONBLOCK);
     if (supervisor->deaths < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0 || chdir("/") != 0)
         return reply_failure("supervise processes");
-    return (Reply){0};
+    return (BoxReply){0};
 }
 
 void supervisor_wait(Supervisor *supervisor, struct pollfd *watched, size_t count) {
     for (;;) {
-        watched[count] = (struct pollfd){.fd = supervisor->gate.requests, .events = POLLIN};
-        int ready = poll(watched, count + 1, warden_make_round(&supervisor->warden));
+        watched[count] = (struct pollfd){.fd = supervisor->filter.requests, .events = POLLIN};
+        int ready = poll(watched, count + 1, monitor_check(&supervisor->monitor));
         if (ready > 0 && watched[count].revents) {
-            gate_serve(&supervisor->gate, watched[count].revents);
+            filter_serve(&supervisor->filter, watched[count].revents);
             ready--;
         }
         if (ready > 0)
@@ -59,34 +59,34 @@ static bool is_kill(int status) {
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 }
 
-static Reply lost_descriptors(void) {
-    return (Reply){.failed = "pass descriptors to a command", .cause = EMFILE};
+static BoxReply lost_descriptors(void) {
+    return (BoxReply){.failed = "pass descriptors to a command", .cause = EMFILE};
 }
 
-Reply supervise_run(Supervisor *supervisor, const Descriptors *streams, int interruption) {
+BoxReply supervise_run(Supervisor *supervisor, const Descriptors *streams, int interruption) {
     if (streams->count != 3)
         return lost_descriptors();
     pid_t command;
-    Reply reply =
-        spawn(supervisor->launch, streams->items, supervisor->rules, &supervisor->gate, &command);
+    BoxReply reply =
+        spawn(supervisor->launch, streams->items, supervisor->rules, &supervisor->filter, &command);
     if (reply.failed)
         return reply;
-    warden_rouse(&supervisor->warden);
+    monitor_wake(&supervisor->monitor);
     struct pollfd watched[3] = {{.fd = interruption, .events = POLLIN},
                                 {.fd = supervisor->deaths, .events = POLLIN}};
     do
         supervisor_wait(supervisor, watched, 2);
     while (!watched[0].revents && !has_ended(supervisor, command));
     reply.status = finish(command);
-    descriptor_close(&supervisor->gate.requests);
+    descriptor_close(&supervisor->filter.requests);
     if (WIFSIGNALED(reply.status) && WTERMSIG(reply.status) == SIGXFSZ)
-        supervisor->warden.incidents->broke[BOUND_DISK] = true;
-    supervisor->warden.incidents->kills += !watched[0].revents && is_kill(reply.status);
+        supervisor->monitor.incidents->broke[BOUND_DISK] = true;
+    supervisor->monitor.incidents->kills += !watched[0].revents && is_kill(reply.status);
     return reply;
 }
 
 // Takes only what the pipe holds now, so that a service which never stops printing cannot keep
-// the minder from its other duties.
+// the reaper from its other duties.
 static void update_log(ServiceLog *log, int printed) {
     int waiting = 0;
     ioctl(printed, FIONREAD, &waiting);
@@ -100,15 +100,16 @@ static void update_log(ServiceLog *log, int printed) {
     }
 }
 
-static void mind(Supervisor *supervisor, pid_t service, int control, int printed, ServiceLog *log) {
+static void serve_command(Supervisor *supervisor, pid_t service, int control, int printed,
+                          ServiceLog *log) {
     struct pollfd watched[] = {{.fd = control, .events = POLLIN},
                                {.fd = supervisor->deaths, .events = POLLIN},
                                {.fd = printed, .events = POLLIN},
                                {.events = POLLIN}};
     for (;;) {
-        watched[3].fd = supervisor->gate.requests;
+        watched[3].fd = supervisor->filter.requests;
         if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[3].revents)
-            gate_serve(&supervisor->gate, watched[3].revents);
+            filter_serve(&supervisor->filter, watched[3].revents);
         update_log(log, printed);
         if (watched[1].revents && has_ended(supervisor, service))
             break;
@@ -121,19 +122,19 @@ static void mind(Supervisor *supervisor, pid_t service, int control, int printed
     update_log(log, printed);
 }
 
-static _Noreturn void be_minder(Supervisor *supervisor, int control, int log_file) {
+static _Noreturn void be_reaper(Supervisor *supervisor, int control, int log_file) {
     ServiceLog *log = mmap(NULL, sizeof *log, PROT_READ | PROT_WRITE, MAP_SHARED, log_file, 0);
     int printed[2] = {-1, -1};
     pid_t service = 0;
-    Reply reply = log == MAP_FAILED || pipe2(printed, O_CLOEXEC) != 0
-                      ? reply_failure("keep a log")
-                      : supervisor_start(supervisor);
+    BoxReply reply = log == MAP_FAILED || pipe2(printed, O_CLOEXEC) != 0
+                         ? reply_failure("keep a log")
+                         : supervisor_start(supervisor);
     if (!reply.failed)
         reply = spawn(supervisor->launch, (int[]){STDIN_FILENO, printed[1], printed[1]},
-                      supervisor->rules, &supervisor->gate, &service);
+                      supervisor->rules, &supervisor->filter, &service);
     bool is_told = message_send(control, &reply, sizeof reply, (Descriptors){0});
     if (!reply.failed && is_told)
-        mind(supervisor, service, control, printed[0], log);
+        serve_command(supervisor, service, control, printed[0], log);
     else if (!reply.failed)
         finish(service);
     _exit(EXIT_SUCCESS);
@@ -144,14 +145,15 @@ void supervise_service(Supervisor *supervisor, const Descriptors *given) {
     if (given->count != 2)
         return;
     int kept[] = {given->items[0], given->items[1], supervisor->rules, supervisor->lifeline};
-    pid_t minder = process_fork("darn-minder", 0, kept, COUNT_OF(kept));
-    if (minder == 0)
-        be_minder(
-            &(Supervisor){.launch = supervisor->launch, .rules = kept[2], .gate = supervisor->gate},
-            kept[0], kept[1]);
-    warden_rouse(&supervisor->warden);
-    if (minder < 0) {
-        Reply reply = reply_failure("start a process");
+    pid_t reaper = process_fork("darn-reaper", 0, kept, COUNT_OF(kept));
+    if (reaper == 0)
+        be_reaper(&(Supervisor){.launch = supervisor->launch,
+                                .rules = kept[2],
+                                .filter = supervisor->filter},
+                  kept[0], kept[1]);
+    monitor_wake(&supervisor->monitor);
+    if (reaper < 0) {
+        BoxReply reply = reply_failure("start a process");
         message_send(given->items[0], &reply, sizeof reply, (Descriptors){0});
     }
 }

@@ -15,15 +15,15 @@ typedef struct {
         char bytes[sizeof(struct sockaddr_un) + 2]; // so that a NUL ends every path
     };
     bool is_datagram;
-} Address;
+} SocketAddress;
 
-bool address_is_internet(const Address *address);
+bool address_is_internet(const SocketAddress *address);
 // Whether an Internet address is a loopback one, or stands for any of the machine's.
-bool address_is_local(const Address *address);
-uint16_t address_port(const Address *address);
+bool address_is_local(const SocketAddress *address);
+uint16_t address_port(const SocketAddress *address);
 
 typedef enum { LISTENER_NONE, LISTENER_OWN, LISTENER_FOREIGN } ListenerKind;
 
 // Who listens, in this process's network, at the port of an Internet address or at an abstract
 // name. One is our own when a descendant of this process holds it.
-ListenerKind listener_at(const Address *address);
+ListenerKind listener_at(const SocketAddress *address);

@@ -1,8 +1,8 @@
-#include "sandbox/namespaces.h"
+#include "sandbox/linux/namespaces.h"
 
 #include "os/descriptor.h"
 #include "os/kernel.h"
-#include "sandbox/spawn.h"
+#include "sandbox/linux/spawn.h"
 
 #include <net/if.h>
 #include <sched.h>
@@ -11,16 +11,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-Reply isolate(const Layout *layout, Incidents *incidents) {
+BoxReply isolate(const BoxLayout *layout, BoxIncidents *incidents) {
     unshare(CLONE_NEWIPC);
     incidents->has_own_network = !layout->permits.network && unshare(CLONE_NEWNET) == 0;
     if (!incidents->has_own_network)
-        return (Reply){0};
+        return (BoxReply){0};
     int any = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
     bool is_up = any >= 0 && ioctl(any, SIOCSIFFLAGS, &loopback) == 0;
     descriptor_close(&any);
-    return is_up ? (Reply){0} : reply_failure("set up a loopback device");
+    return is_up ? (BoxReply){0} : reply_failure("set up a loopback device");
 }
 
 // Before Linux 6.14 the setting is the whole machine's.
@@ -41,7 +41,7 @@ static bool bound_users_tasks(size_t tasks) {
     return all && getuid() != 0 && spawn_lower_limit(RLIMIT_NPROC, strtoul(all, NULL, 10) + tasks);
 }
 
-bool isolate_tasks(const Layout *layout, bool has_own_numbers) {
+bool isolate_tasks(const BoxLayout *layout, bool has_own_numbers) {
     size_t tasks = MOST_TASKS(layout->permits.processes);
     return (has_own_numbers && bound_numbers(tasks)) || bound_users_tasks(tasks);
 }

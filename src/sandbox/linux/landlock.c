@@ -1,7 +1,7 @@
 // The constants are the kernel's. They are repeated here because distributions ship older headers.
 // Landlock's rights over TCP and UDP are not used: they go by port, and so cannot tell a test's own
 // server from another.
-#include "sandbox/landlock.h"
+#include "sandbox/linux/landlock.h"
 
 #include "os/descriptor.h"
 #include "os/file.h"
@@ -43,11 +43,11 @@ enum {
 };
 
 static const uint64_t rights_of[] = {
-    [LEAVE_TO_CHANGE] = FIRST_CHANGES | REFER | TRUNCATE | CONTROL_DEVICE | REACH_SOCKET,
-    [LEAVE_TO_WRITE] = WRITE_FILE | CONTROL_DEVICE,
-    [LEAVE_TO_KEEP_FILES] = MAKE_FILE | WRITE_FILE | TRUNCATE | REMOVE_FILE,
-    [LEAVE_TO_CONNECT] = REACH_SOCKET,
-    [LEAVE_TO_READ] = READ_FILE,
+    [RIGHT_TO_CHANGE] = FIRST_CHANGES | REFER | TRUNCATE | CONTROL_DEVICE | REACH_SOCKET,
+    [RIGHT_TO_WRITE] = WRITE_FILE | CONTROL_DEVICE,
+    [RIGHT_TO_KEEP_FILES] = MAKE_FILE | WRITE_FILE | TRUNCATE | REMOVE_FILE,
+    [RIGHT_TO_CONNECT] = REACH_SOCKET,
+    [RIGHT_TO_READ] = READ_FILE,
 };
 
 typedef struct {
@@ -64,11 +64,11 @@ int landlock_abi(void) {
     return (int)MAX(abi, 0);
 }
 
-bool landlock_allow(const Rules *rules, Leave leave, const char *path) {
+bool landlock_allow(const LandlockRules *rules, LandlockRight right, const char *path) {
     int place = open(path, O_PATH | O_CLOEXEC);
     struct stat status;
     bool done = place >= 0 && fstat(place, &status) == 0;
-    PathBeneath rule = {rights_of[leave] & rules->handled, place};
+    PathBeneath rule = {rights_of[right] & rules->handled, place};
     if (done && !S_ISDIR(status.st_mode))
         rule.allowed &= FILE_RIGHTS;
     if (done && rule.allowed)
@@ -78,43 +78,44 @@ bool landlock_allow(const Rules *rules, Leave leave, const char *path) {
 }
 
 // Landlock can only allow. So in each folder that leads to something hidden, all else is allowed.
-static bool allow_around(const Rules *rules, const Veils *veils, char path[PATH_MAX]) {
-    if (!veils_divide(veils, path))
-        return file_facts(path).is_link || landlock_allow(rules, LEAVE_TO_READ, path) ||
+static bool allow_around(const LandlockRules *rules, const HiddenPaths *hidden,
+                         char path[PATH_MAX]) {
+    if (!hidden_paths_divide(hidden, path))
+        return file_facts(path).is_link || landlock_allow(rules, RIGHT_TO_READ, path) ||
                errno == ENOENT || errno == EACCES;
     Listing listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     bool done = listing.folder >= 0 || errno == EACCES;
     size_t end = strlen(path);
     for (const char *name; done && (name = listing_next(&listing));) {
         snprintf(path + end, PATH_MAX - end, "%s%s", end > 1 ? "/" : "", name);
-        done = veils_hide(veils, path) || allow_around(rules, veils, path);
+        done = hidden_paths_hide(hidden, path) || allow_around(rules, hidden, path);
     }
     path[end] = '\0';
     descriptor_close(&listing.folder);
     return done;
 }
 
-static bool allow_reading(const Rules *rules, const Veils *veils) {
+static bool allow_reading(const LandlockRules *rules, const HiddenPaths *hidden) {
     char path[PATH_MAX] = "/";
-    bool done = veils_hide(veils, path) || allow_around(rules, veils, path);
-    array_each (veil, veils) {
-        snprintf(path, sizeof path, "%s", veil->path);
-        done = done && (veil->hides || allow_around(rules, veils, path));
+    bool done = hidden_paths_hide(hidden, path) || allow_around(rules, hidden, path);
+    array_each (entry, hidden) {
+        snprintf(path, sizeof path, "%s", entry->path);
+        done = done && (entry->hides || allow_around(rules, hidden, path));
     }
     return done;
 }
 
-Rules landlock_open(int abi, bool network, const Veils *veils) {
+LandlockRules landlock_open(int abi, bool network, const HiddenPaths *hidden) {
     Handled handled = {FIRST_CHANGES | MAKE_CHARACTER_DEVICE | MAKE_BLOCK_DEVICE};
-    handled.files |= (veils->count ? READ_FILE : 0U) | (abi >= REFER_ABI ? REFER : 0U) |
+    handled.files |= (hidden->count ? READ_FILE : 0U) | (abi >= REFER_ABI ? REFER : 0U) |
                      (abi >= LANDLOCK_TRUNCATE_ABI ? TRUNCATE : 0U) |
                      (abi >= CONTROL_DEVICE_ABI ? CONTROL_DEVICE : 0U) |
                      (abi >= LANDLOCK_SOCKET_FILE_ABI ? REACH_SOCKET : 0U);
     if (abi >= LANDLOCK_SCOPE_ABI)
         handled.scopes = SCOPE_SIGNAL | (network ? 0U : SCOPE_ABSTRACT_SOCKET);
-    Rules rules = {(int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
-                   handled.files};
-    if (rules.descriptor >= 0 && veils->count && !allow_reading(&rules, veils))
+    LandlockRules rules = {(int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0),
+                           handled.files};
+    if (rules.descriptor >= 0 && hidden->count && !allow_reading(&rules, hidden))
         descriptor_close(&rules.descriptor);
     return rules;
 }

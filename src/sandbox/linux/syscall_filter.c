@@ -1,11 +1,11 @@
 // A thread could change an address after it has been judged. That takes malice, which a box does
 // not guard against.
-#include "sandbox/syscall_filter.h"
+#include "sandbox/linux/syscall_filter.h"
 
 #include "os/descriptor.h"
 #include "os/file.h"
 #include "os/kernel.h"
-#include "sandbox/denied_calls.h"
+#include "sandbox/linux/denied_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,29 +37,29 @@ enum { WAIT_UNINTERRUPTED = 1 << 5 }; // SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV,
 enum { WAKE_ON_SAME_CORE = 1 };
 
 static const char *name_services[] = {"/run/nscd", "/run/systemd/userdb", "/var/lib/sss/pipes"};
-const Strings gate_name_services = {name_services, COUNT_OF(name_services)};
+const Strings filter_name_services = {name_services, COUNT_OF(name_services)};
 
-int gate_enter(const Launch *launch) {
+int filter_enter(const BoxLaunch *launch) {
     const uint32_t allow = SECCOMP_RET_ALLOW;
     const uint32_t judge = SECCOMP_RET_USER_NOTIF;
     const struct sock_filter always[] = {
-        GATE_LOAD(arch),
+        FILTER_LOAD(arch),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0),
-        GATE_ANSWER(allow),
-        GATE_LOAD(nr),
-        GATE_FOR_CALL(SYS_connect, 2, BPF_JEQ, 0, allow, judge),
-        GATE_FOR_CALL(SYS_sendto, 5, BPF_JEQ, 0, allow, judge),
-        GATE_FOR_CALL(SYS_sendmmsg, 2, BPF_JEQ, 0, allow, judge),
-        GATE_FOR_CALL(SYS_sendmsg, 2, BPF_JSET, MSG_EOR, allow, judge),
+        FILTER_ANSWER(allow),
+        FILTER_LOAD(nr),
+        FILTER_FOR_CALL(SYS_connect, 2, BPF_JEQ, 0, allow, judge),
+        FILTER_FOR_CALL(SYS_sendto, 5, BPF_JEQ, 0, allow, judge),
+        FILTER_FOR_CALL(SYS_sendmmsg, 2, BPF_JEQ, 0, allow, judge),
+        FILTER_FOR_CALL(SYS_sendmsg, 2, BPF_JSET, MSG_EOR, allow, judge),
         // -1 is what a failed fork returns, and to kill it means every process of the user.
-        GATE_FOR_CALL(SYS_kill, 0, BPF_JEQ, UINT32_MAX, SECCOMP_RET_ERRNO | EPERM, allow),
+        FILTER_FOR_CALL(SYS_kill, 0, BPF_JEQ, UINT32_MAX, SECCOMP_RET_ERRNO | EPERM, allow),
     };
-    struct sock_filter steps[GATE_MOST_STEPS];
+    struct sock_filter steps[FILTER_MOST_STEPS];
     memcpy(steps, always, sizeof always);
     size_t count = COUNT_OF(always);
-    if (launch && launch->is_heard)
-        count += gate_calls_filter(launch, steps + count);
-    steps[count++] = (struct sock_filter)GATE_ANSWER(allow);
+    if (launch && launch->records_denials)
+        count += denied_calls_filter(launch, steps + count);
+    steps[count++] = (struct sock_filter)FILTER_ANSWER(allow);
     struct sock_fprog program = {(unsigned short)count, steps};
     // Without SPEC_ALLOW, older kernels slow a filtered process with defences against Spectre.
     unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
@@ -71,23 +71,23 @@ int gate_enter(const Launch *launch) {
 }
 
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-bool gate_is_possible(void) {
+bool filter_is_possible(void) {
     // Before 5.5 the filter is taken, but a call that it holds cannot be let through.
     if (!ARCHITECTURE || !kernel_is_at_least(5, 5))
         return false;
     volatile bool is_possible = false;
     pid_t child = vfork();
     if (child == 0) {
-        is_possible = gate_enter(NULL) >= 0;
+        is_possible = filter_enter(NULL) >= 0;
         _exit(EXIT_SUCCESS);
     }
-    // For want of a process nothing is known, and no command may start without its gate.
+    // For want of a process nothing is known, and no command may start without its filter.
     return child < 0 || (process_wait(child) && is_possible);
 }
 // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 
-static void note(const Gate *gate, const Address *address, bool is_refused) {
-    attempts_add_address(&gate->incidents->attempts,
+static void note(const SyscallFilter *filter, const SocketAddress *address, bool is_refused) {
+    attempts_add_address(&filter->incidents->attempts,
                          is_refused ? ATTEMPT_REFUSED : ATTEMPT_UNANSWERED, address);
 }
 
@@ -111,39 +111,39 @@ static int own_failure(void) {
     return errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO ? errno : 0;
 }
 
-static int judge_file(const Gate *gate, pid_t process, const Address *address) {
-    const Layout *layout = gate->layout;
+static int judge_file(const SyscallFilter *filter, pid_t process, const SocketAddress *address) {
+    const BoxLayout *layout = filter->layout;
     char path[PATH_MAX];
     if (!resolve(process, address->file.sun_path, path))
         return own_failure();
     if (path_beneath(layout->scratch, path) || path_beneath_any(layout->permits.sockets, path) ||
         path_beneath_any(layout->permits.writes, path) ||
-        path_beneath_any(gate_name_services, path) ||
-        (gate->mounts->covers_shm && path_beneath("/dev/shm", path)))
+        path_beneath_any(filter_name_services, path) ||
+        (filter->mounts->covers_shm && path_beneath("/dev/shm", path)))
         return 0;
-    bool is_covered = mounts_cover(gate->mounts, path);
-    Address resolved = {.file.sun_family = AF_UNIX};
+    bool is_covered = mounts_cover(filter->mounts, path);
+    SocketAddress resolved = {.file.sun_family = AF_UNIX};
     size_t size = strlen(path);
     if (size <= sizeof resolved.file.sun_path)
         memcpy(resolved.file.sun_path, path, size);
-    note(gate, *resolved.file.sun_path ? &resolved : address, !is_covered);
+    note(filter, *resolved.file.sun_path ? &resolved : address, !is_covered);
     return is_covered ? 0 : EACCES;
 }
 
-static int judge_local(const Gate *gate, const Address *address) {
-    if (gate->incidents->has_own_network) {
-        if (gate->incidents->is_heard && listener_at(address) == LISTENER_NONE)
-            note(gate, address, false);
+static int judge_local(const SyscallFilter *filter, const SocketAddress *address) {
+    if (filter->incidents->has_own_network) {
+        if (filter->incidents->records_denials && listener_at(address) == LISTENER_NONE)
+            note(filter, address, false);
         return 0;
     }
     if (listener_at(address) != LISTENER_FOREIGN)
         return 0;
-    note(gate, address, true);
+    note(filter, address, true);
     return ECONNREFUSED;
 }
 
 static bool copy_from(pid_t process, uint64_t from, void *to, size_t size) {
-    return gate_read(process, from, to, size) == (ssize_t)size;
+    return filter_read(process, from, to, size) == (ssize_t)size;
 }
 
 static bool is_datagram(const struct seccomp_notif *request) {
@@ -154,63 +154,64 @@ static bool is_datagram(const struct seccomp_notif *request) {
     return str_starts_with(str_of(protocol), STR("UDP"));
 }
 
-static int judge(const Gate *gate, const struct seccomp_notif *request, uint64_t at,
+static int judge(const SyscallFilter *filter, const struct seccomp_notif *request, uint64_t at,
                  uint64_t size) {
     pid_t process = (pid_t)request->pid;
-    Address address = {.bytes = {0}};
+    SocketAddress address = {.bytes = {0}};
     if (!at || (uint32_t)size == 0)
         return 0;
     if (!copy_from(process, at, &address, MIN((uint32_t)size, sizeof address.file)))
         return own_failure();
     bool is_unix = address.any.sa_family == AF_UNIX;
     if (is_unix && *address.file.sun_path)
-        return judge_file(gate, process, &address);
-    if (gate->layout->permits.network || !(is_unix || address_is_internet(&address)))
+        return judge_file(filter, process, &address);
+    if (filter->layout->permits.network || !(is_unix || address_is_internet(&address)))
         return 0;
     address.is_datagram = is_datagram(request);
     if (is_unix || address_is_local(&address))
-        return judge_local(gate, &address);
-    note(gate, &address, true);
+        return judge_local(filter, &address);
+    note(filter, &address, true);
     return ENETUNREACH;
 }
 
-static int judge_messages(const Gate *gate, const struct seccomp_notif *request, size_t count) {
+static int judge_messages(const SyscallFilter *filter, const struct seccomp_notif *request,
+                          size_t count) {
     int refusal = 0;
     struct msghdr message;
     for (size_t i = 0; i < count && !refusal; i++)
         refusal = copy_from((pid_t)request->pid, request->data.args[1] + i * sizeof(struct mmsghdr),
                             &message, sizeof message)
-                      ? judge(gate, request, (uintptr_t)message.msg_name, message.msg_namelen)
+                      ? judge(filter, request, (uintptr_t)message.msg_name, message.msg_namelen)
                       : own_failure();
     return refusal;
 }
 
-static int judge_call(const Gate *gate, const struct seccomp_notif *request) {
+static int judge_call(const SyscallFilter *filter, const struct seccomp_notif *request) {
     const __u64 *arguments = request->data.args;
     switch (request->data.nr) {
-    case SYS_connect: return judge(gate, request, arguments[1], arguments[2]);
-    case SYS_sendto: return judge(gate, request, arguments[4], arguments[5]);
-    case SYS_sendmsg: return judge_messages(gate, request, 1);
+    case SYS_connect: return judge(filter, request, arguments[1], arguments[2]);
+    case SYS_sendto: return judge(filter, request, arguments[4], arguments[5]);
+    case SYS_sendmsg: return judge_messages(filter, request, 1);
     case SYS_sendmmsg:
-        return judge_messages(gate, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
-    default: gate_calls_record(gate, request); return 0;
+        return judge_messages(filter, request, MIN((uint32_t)arguments[2], (uint32_t)IOV_MAX));
+    default: denied_calls_record(filter, request); return 0;
     }
 }
 
-void gate_serve(Gate *gate, short events) {
+void filter_serve(SyscallFilter *filter, short events) {
     if (!(events & POLLIN)) {
-        descriptor_close(&gate->requests);
+        descriptor_close(&filter->requests);
         return;
     }
     struct seccomp_notif request = {0};
-    if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
+    if (ioctl(filter->requests, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
         return;
-    int refusal = judge_call(gate, &request);
+    int refusal = judge_call(filter, &request);
     struct seccomp_notif_resp response = {
         .id = request.id,
         .error = -refusal,
         .flags = refusal ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     // Unanswered, the command would wait for ever. ENOENT says that it has stopped waiting.
-    if (ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno != ENOENT)
-        ioctl(gate->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
+    if (ioctl(filter->requests, SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno != ENOENT)
+        ioctl(filter->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }

@@ -1,4 +1,4 @@
-#include "sandbox/mask.h"
+#include "sandbox/linux/mask.h"
 
 #include "os/descriptor.h"
 #include "os/file.h"
@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
-bool mask_can_hide(const Veils *veils) {
-    array_each (veil, veils)
-        if (!veil->hides && !file_facts(veil->path).is_regular)
+bool mask_can_hide(const HiddenPaths *hidden) {
+    array_each (entry, hidden)
+        if (!entry->hides && !file_facts(entry->path).is_regular)
             return false;
     return true;
 }
@@ -27,15 +27,16 @@ static bool copy_shown(const char *path, const char *place) {
     return done;
 }
 
-bool mask_make(const Veils *veils, const char *root, const char *opaque) {
+bool mask_make(const HiddenPaths *hidden, const char *root, const char *opaque) {
     bool done = true;
-    for (const Veil *veil = veils->items; done && veil < veils->items + veils->count; veil++) {
+    for (const HiddenPath *entry = hidden->items; done && entry < hidden->items + hidden->count;
+         entry++) {
         char place[PATH_MAX];
-        snprintf(place, sizeof place, LAYER_MASK "/%s", path_beneath(root, veil->path));
+        snprintf(place, sizeof place, LAYER_MASK "/%s", path_beneath(root, entry->path));
         folders_make_above(place);
-        if (!veil->hides)
-            done = copy_shown(veil->path, place);
-        else if (veils_divide(veils, veil->path))
+        if (!entry->hides)
+            done = copy_shown(entry->path, place);
+        else if (hidden_paths_divide(hidden, entry->path))
             done = mkdir(place, ACCESSPERMS) == 0 && setxattr(place, opaque, "y", 1, 0) == 0;
         else
             done = mknod(place, S_IFCHR, 0) == 0; // a whiteout

@@ -1,11 +1,11 @@
 // Every mount of the machine is made read-only, which also stops what Landlock does not: chmod,
 // chown and utime. The places that a box may write are then mounted on top.
-#include "sandbox/mounts.h"
+#include "sandbox/linux/mounts.h"
 
 #include "os/descriptor.h"
 #include "os/file.h"
 #include "os/kernel.h"
-#include "sandbox/mask.h"
+#include "sandbox/linux/mask.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -54,10 +54,10 @@ static bool unseal(Mounts *mounts, const char *folder) {
                                change_mount(folder, 0, (MountChange){.clear = READ_ONLY}));
 }
 
-Reply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t group) {
+BoxReply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t group) {
     *mounts = (Mounts){.namespaces = namespaces};
     if (namespaces == NAMESPACES_NONE)
-        return (Reply){0};
+        return (BoxReply){0};
     if (namespaces == NAMESPACES_USER &&
         !(kernel_set("/proc/self/setgroups", "deny") && map_to_itself("/proc/self/uid_map", user) &&
           map_to_itself("/proc/self/gid_map", group)))
@@ -66,19 +66,19 @@ Reply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t grou
         return reply_failure("make mounts private");
     if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) != 0)
         return reply_failure("mount /proc");
-    return (Reply){0};
+    return (BoxReply){0};
 }
 
-Reply mounts_seal(Mounts *mounts, const Layout *layout) {
+BoxReply mounts_seal(Mounts *mounts, const BoxLayout *layout) {
     if (mounts->namespaces == NAMESPACES_NONE)
-        return (Reply){0};
+        return (BoxReply){0};
     mounts->sealed = change_mount("/", RECURSIVELY, (MountChange){.set = READ_ONLY});
     if (!mounts->sealed)
-        return (Reply){0};
+        return (BoxReply){0};
     array_each (path, &layout->permits.writes)
         if (!make_writable(*path))
             return reply_failure("mount a path of allow.writes");
-    return make_writable(layout->shelf) ? (Reply){0} : reply_failure("mount the shelf");
+    return make_writable(layout->shelf) ? (BoxReply){0} : reply_failure("mount the shelf");
 }
 
 // Brings back those of `paths` that an overlay at `folder` has covered. `below` is that folder.
@@ -132,9 +132,9 @@ bool mounts_cover(const Mounts *mounts, const char *path) {
     return false;
 }
 
-// Landlock's leave to write in such a folder extends to the scratch folder, which may lie below it,
+// Landlock's right to write in such a folder extends to the scratch folder, which may lie below it,
 // so only the seal protects the other boxes' shelves. One that cannot be covered stays read-only.
-static bool cover_private_folders(Mounts *mounts, const Layout *layout) {
+static bool cover_private_folders(Mounts *mounts, const BoxLayout *layout) {
     const char *scratch = layout->scratch;
     bool done = true;
     for (size_t i = 0; done && mounts->sealed && i < layout->private_folders.count; i++) {
@@ -151,7 +151,7 @@ static bool cover_private_folders(Mounts *mounts, const Layout *layout) {
     return done;
 }
 
-static void cover_shm(Mounts *mounts, const Layout *layout) {
+static void cover_shm(Mounts *mounts, const BoxLayout *layout) {
     mounts->covers_shm =
         layout->can_cover_shm && add(mounts, "tmpfs", "/dev/shm", "tmpfs", MS_NOSUID | MS_NODEV,
                                      SHARED_MEMORY_MOUNT_OPTIONS);
@@ -164,31 +164,31 @@ static bool make_place(const char *path, bool is_folder) {
 }
 
 // A hidden folder is empty, and a hidden file is a device that may not be opened.
-static bool add_veil(const Veil *veil) {
-    DescriptorPath source = descriptor_path(veil->source);
+static bool add_hidden_path(const HiddenPath *entry) {
+    DescriptorPath source = descriptor_path(entry->source);
     bool is_folder = file_is_folder(source.text);
-    if (!veil->hides)
-        return make_place(veil->path, is_folder) &&
-               mount(source.text, veil->path, NULL, MS_BIND | MS_REC, NULL) == 0;
-    return is_folder ? mount("tmpfs", veil->path, "tmpfs", 0, "mode=755") == 0
-                     : mount("/dev/null", veil->path, NULL, MS_BIND, NULL) == 0;
+    if (!entry->hides)
+        return make_place(entry->path, is_folder) &&
+               mount(source.text, entry->path, NULL, MS_BIND | MS_REC, NULL) == 0;
+    return is_folder ? mount("tmpfs", entry->path, "tmpfs", 0, "mode=755") == 0
+                     : mount("/dev/null", entry->path, NULL, MS_BIND, NULL) == 0;
 }
 
-static Reply add_veils(Mounts *mounts, Veils veils) {
+static BoxReply add_hidden_paths(Mounts *mounts, HiddenPaths hidden) {
     bool done = true;
-    array_each (veil, &veils)
-        done = done && (veil->source = open(veil->path, O_PATH | O_CLOEXEC)) >= 0;
-    mounts->veils = (Veils){veils.items};
-    array_each (veil, &veils) {
-        done = done && add_veil(veil);
-        mounts->veils.count += done;
+    array_each (entry, &hidden)
+        done = done && (entry->source = open(entry->path, O_PATH | O_CLOEXEC)) >= 0;
+    mounts->hidden = (HiddenPaths){hidden.items};
+    array_each (entry, &hidden) {
+        done = done && add_hidden_path(entry);
+        mounts->hidden.count += done;
     }
-    array_each (veil, &veils) {
-        done = done && (!veil->hides || !mounts->sealed ||
-                        change_mount(veil->path, 0, (MountChange){READ_ONLY | NO_DEVICES}));
-        descriptor_close(&veil->source);
+    array_each (entry, &hidden) {
+        done = done && (!entry->hides || !mounts->sealed ||
+                        change_mount(entry->path, 0, (MountChange){READ_ONLY | NO_DEVICES}));
+        descriptor_close(&entry->source);
     }
-    return done ? (Reply){0} : reply_failure("hide a path");
+    return done ? (BoxReply){0} : reply_failure("hide a path");
 }
 
 static bool open_into(Descriptors *opened, const char *folder) {
@@ -199,7 +199,8 @@ static bool open_into(Descriptors *opened, const char *folder) {
 }
 
 // The layers are mounted at the box's TMPDIR, and then hidden below the real one.
-static Reply add_layers(Mounts *mounts, const Layout *layout, int project, Descriptors *opened) {
+static BoxReply add_layers(Mounts *mounts, const BoxLayout *layout, int project,
+                           Descriptors *opened) {
     char options[80];
     snprintf(options, sizeof options, "size=%zu,nr_inodes=%zu,mode=700", layout->permits.disk,
              layout->permits.disk / LEAST_ENTRY);
@@ -210,11 +211,11 @@ static Reply add_layers(Mounts *mounts, const Layout *layout, int project, Descr
     if (mounts->namespaces == NAMESPACES_USER && setxattr(".", "user.darn", "", 0, 0) != 0)
         return reply_failure("keep an overlay's attributes in a tmpfs");
     bool privileged = mounts->namespaces == NAMESPACES_PRIVILEGED;
-    if (!mask_make(&layout->inner_veils, layout->root,
+    if (!mask_make(&layout->hidden_inside, layout->root,
                    privileged ? "trusted.overlay.opaque" : "user.overlay.opaque"))
         return reply_failure("hide a part of the project");
     if (!cover_private_folders(mounts, layout) ||
-        !cover(mounts, layout->root, project, LAYER_TREE, layout->inner_veils.count > 0) ||
+        !cover(mounts, layout->root, project, LAYER_TREE, layout->hidden_inside.count > 0) ||
         !uncover(layout->root, project, layout->permits.sockets))
         return reply_failure("mount an overlay");
     if (!open_into(opened, layout->root) || !open_into(opened, "."))
@@ -223,30 +224,30 @@ static Reply add_layers(Mounts *mounts, const Layout *layout, int project, Descr
         !add(mounts, LAYER_TEMPORARY, layout->temporary, NULL, MS_BIND, NULL))
         return reply_failure("mount a temporary folder");
     cover_shm(mounts, layout);
-    return add_veils(mounts, layout->outer_veils);
+    return add_hidden_paths(mounts, layout->hidden_outside);
 }
 
-Reply mounts_add_overlay(Mounts *mounts, const Layout *layout, Descriptors *opened) {
+BoxReply mounts_add_overlay(Mounts *mounts, const BoxLayout *layout, Descriptors *opened) {
     int project = open(layout->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (project < 0)
         return reply_failure("open the project");
-    Reply reply = add_layers(mounts, layout, project, opened);
+    BoxReply reply = add_layers(mounts, layout, project, opened);
     close(project);
     return chdir("/") == 0 ? reply : reply_failure("leave the layers");
 }
 
-Reply mounts_add_copy(Mounts *mounts, const Layout *layout) {
+BoxReply mounts_add_copy(Mounts *mounts, const BoxLayout *layout) {
     if (mounts->namespaces == NAMESPACES_NONE)
-        return (Reply){0};
+        return (BoxReply){0};
     if (!unseal(mounts, layout->mirror) || !unseal(mounts, layout->temporary))
         return reply_failure("mount the copy");
     cover_shm(mounts, layout);
-    return add_veils(mounts, layout->veils);
+    return add_hidden_paths(mounts, layout->hidden);
 }
 
 void mounts_undo(Mounts *mounts) {
-    while (mounts->veils.count > 0)
-        umount2(mounts->veils.items[--mounts->veils.count].path, MNT_DETACH);
+    while (mounts->hidden.count > 0)
+        umount2(mounts->hidden.items[--mounts->hidden.count].path, MNT_DETACH);
     while (mounts->count > 0)
         umount2(mounts->added[--mounts->count], MNT_DETACH);
     mounts->covered_count = 0;

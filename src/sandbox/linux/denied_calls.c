@@ -1,5 +1,5 @@
 // Nothing here protects anything, so a call that cannot be followed is simply not recorded.
-#include "sandbox/denied_calls.h"
+#include "sandbox/linux/denied_calls.h"
 
 #include "os/descriptor.h"
 #include "os/file.h"
@@ -21,12 +21,12 @@ typedef enum {
     USE_CREATE,   // as by creat
     USE_WRITE,    // to a file that exists
     USE_METADATA, // which only a read-only mount refuses
-    USE_ACCESS,   // likewise; the argument after the path holds the mode
+    USE_ACCESS,   // as USE_METADATA; the argument after the path holds the mode
     USE_MAKE,
     USE_BIND,
     USE_REMOVE,
     USE_RENAME, // a second path follows the first, in the same form
-    USE_LINK,   // likewise
+    USE_LINK,   // with two paths, as USE_RENAME
     USE_EXECUTE,
     USE_ALLOCATE, // `path` is the size, and the protection follows it
     USE_RAW_SOCKET,
@@ -84,7 +84,8 @@ static const Call calls[] = {
 };
 
 enum { STEPS_PER_CALL = 5, WRITING = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC };
-_Static_assert(COUNT_OF(calls) * STEPS_PER_CALL < GATE_MOST_STEPS - 40, "room for the gate's own");
+_Static_assert(COUNT_OF(calls) * STEPS_PER_CALL < FILTER_MOST_STEPS - 40,
+               "room for the filter's own");
 
 // The call matters only if the argument after its path has one of these; 0 when it always does.
 static uint32_t telling_bits(Use use) {
@@ -93,7 +94,7 @@ static uint32_t telling_bits(Use use) {
     return bits[use];
 }
 
-size_t gate_calls_filter(const Launch *launch, struct sock_filter *steps) {
+size_t denied_calls_filter(const BoxLaunch *launch, struct sock_filter *steps) {
     const uint32_t show = SECCOMP_RET_USER_NOTIF;
     const uint32_t allow = SECCOMP_RET_ALLOW;
     size_t count = 0;
@@ -101,17 +102,17 @@ size_t gate_calls_filter(const Launch *launch, struct sock_filter *steps) {
         if (call->use == USE_ALLOCATE && !launch->memory_limit)
             continue;
         uint32_t bits = telling_bits(call->use);
-        struct sock_filter by_bits[] = {
-            GATE_FOR_CALL(call->number, call->path + 1, BPF_JSET, bits, show, bits ? allow : show)};
+        struct sock_filter by_bits[] = {FILTER_FOR_CALL(call->number, call->path + 1, BPF_JSET,
+                                                        bits, show, bits ? allow : show)};
         struct sock_filter by_pass[] = {
-            GATE_FOR_CALL(call->number, 3, BPF_JEQ, GATE_PASS, allow, show)};
+            FILTER_FOR_CALL(call->number, 3, BPF_JEQ, FILTER_PASS, allow, show)};
         memcpy(steps + count, call->use == USE_EXECUTE ? by_pass : by_bits, sizeof by_bits);
         count += STEPS_PER_CALL;
     }
     return count;
 }
 
-ssize_t gate_read(pid_t process, uint64_t from, void *to, size_t size) {
+ssize_t filter_read(pid_t process, uint64_t from, void *to, size_t size) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process
     struct iovec theirs = {(void *)(uintptr_t)from, size};
     return process_vm_readv(process, &(struct iovec){to, size}, 1, &theirs, 1, 0);
@@ -145,10 +146,10 @@ static bool read_path(const struct seccomp_notif *request, const Call *call, uns
     const __u64 *arguments = request->data.args;
     memset(path, 0, PATH_MAX);
     if (call->use != USE_BIND)
-        return gate_read((pid_t)request->pid, arguments[argument], path, PATH_MAX - 1) > 0;
-    Address address = {.bytes = {0}};
-    gate_read((pid_t)request->pid, arguments[argument], &address,
-              MIN((uint32_t)arguments[argument + 1], sizeof address.file));
+        return filter_read((pid_t)request->pid, arguments[argument], path, PATH_MAX - 1) > 0;
+    SocketAddress address = {.bytes = {0}};
+    filter_read((pid_t)request->pid, arguments[argument], &address,
+                MIN((uint32_t)arguments[argument + 1], sizeof address.file));
     memcpy(path, address.file.sun_path, sizeof address.file.sun_path);
     return address.any.sa_family == AF_UNIX;
 }
@@ -181,19 +182,19 @@ static bool look_up(const struct seccomp_notif *request, const Call *call, unsig
     return named->folder.exists;
 }
 
-static bool is_users_overlay(const Gate *gate, const char *path) {
-    return gate->mounts->namespaces == NAMESPACES_USER && mounts_cover(gate->mounts, path) &&
-           !path_beneath(gate->layout->scratch, path);
+static bool is_users_overlay(const SyscallFilter *filter, const char *path) {
+    return filter->mounts->namespaces == NAMESPACES_USER && mounts_cover(filter->mounts, path) &&
+           !path_beneath(filter->layout->scratch, path);
 }
 
-static bool is_writable(const Gate *gate, const Found *found) {
-    const Layout *layout = gate->layout;
-    const Mounts *mounts = gate->mounts;
+static bool is_writable(const SyscallFilter *filter, const Found *found) {
+    const BoxLayout *layout = filter->layout;
+    const Mounts *mounts = filter->mounts;
     const char *path = found->path;
     if (path_beneath_any(layout->permits.writes, path) || path_beneath_any(harmless_devices, path))
         return true;
     // Such an overlay cannot copy up what has another owner or group.
-    if (is_users_overlay(gate, path))
+    if (is_users_overlay(filter, path))
         return found->status.stx_uid == geteuid() && found->status.stx_gid == getegid();
     if (path_beneath("/dev/shm", path) &&
         (mounts->namespaces == NAMESPACES_NONE ? layout->shares_shm : mounts->covers_shm))
@@ -202,63 +203,63 @@ static bool is_writable(const Gate *gate, const Found *found) {
            !(mounts->sealed || layout->landlock_abi);
 }
 
-static void need_writable(const Gate *gate, const Named *named, const Found *place) {
+static void need_writable(const SyscallFilter *filter, const Named *named, const Found *place) {
     char path[PATH_MAX + NAME_MAX + 2];
     snprintf(path, sizeof path, "%s/%s", named->folder.path[1] ? named->folder.path : "",
              named->name);
     // Python goes on without the bytecode that it cannot store.
-    if (place->exists && !is_writable(gate, place) && !strstr(path, "/__pycache__"))
-        attempts_add_path(&gate->incidents->attempts, ATTEMPT_WRITE, place->path,
+    if (place->exists && !is_writable(filter, place) && !strstr(path, "/__pycache__"))
+        attempts_add_path(&filter->incidents->attempts, ATTEMPT_WRITE, place->path,
                           place == &named->file ? place->path : path);
 }
 
-static void record_move(const Gate *gate, const struct seccomp_notif *request, const Call *call,
-                        const Named *from) {
-    Attempts *attempts = &gate->incidents->attempts;
+static void record_move(const SyscallFilter *filter, const struct seccomp_notif *request,
+                        const Call *call, const Named *from) {
+    BoxAttempts *attempts = &filter->incidents->attempts;
     Named to;
     if (!from->file.exists || !look_up(request, call, call->path + 1 + call->has_folder, &to))
         return;
-    need_writable(gate, &to, &to.folder);
-    need_writable(gate, from, &from->folder);
+    need_writable(filter, &to, &to.folder);
+    need_writable(filter, from, &from->folder);
     if (from->folder.status.stx_mnt_id != to.folder.status.stx_mnt_id)
         attempts_add_path(attempts, ATTEMPT_CROSS_MOUNTS, from->folder.path, to.folder.path);
-    else if (S_ISDIR(from->file.status.stx_mode) && is_users_overlay(gate, from->file.path))
+    else if (S_ISDIR(from->file.status.stx_mode) && is_users_overlay(filter, from->file.path))
         attempts_add_path(attempts, ATTEMPT_RENAME_FOLDER, from->file.path, "");
 }
 
-static void record_open(const Gate *gate, const Named *named, uint64_t flags) {
+static void record_open(const SyscallFilter *filter, const Named *named, uint64_t flags) {
     if (named->file.exists && (flags & (WRITING & ~O_CREAT)) &&
         (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
-        need_writable(gate, named, &named->file);
+        need_writable(filter, named, &named->file);
     else if (!named->file.exists && (flags & O_CREAT))
-        need_writable(gate, named, &named->folder);
+        need_writable(filter, named, &named->folder);
 }
 
-static void record_execution(const Gate *gate, const Found *program) {
+static void record_execution(const SyscallFilter *filter, const Found *program) {
     char what[PATH_MAX + 32];
     snprintf(what, sizeof what, "run the setuid program %s", program->path);
     if (program->exists && (program->status.stx_mode & S_ISUID) &&
         program->status.stx_uid != geteuid())
-        attempts_add_path(&gate->incidents->attempts, ATTEMPT_PRIVILEGE, what, "");
+        attempts_add_path(&filter->incidents->attempts, ATTEMPT_PRIVILEGE, what, "");
 }
 
-static void record_use(const Gate *gate, const struct seccomp_notif *request, const Call *call,
-                       const Named *named) {
+static void record_use(const SyscallFilter *filter, const struct seccomp_notif *request,
+                       const Call *call, const Named *named) {
     switch (call->use) {
-    case USE_OPEN: record_open(gate, named, request->data.args[call->path + 1]); break;
-    case USE_CREATE: record_open(gate, named, O_CREAT | O_WRONLY); break;
-    case USE_WRITE: need_writable(gate, named, &named->file); break;
+    case USE_OPEN: record_open(filter, named, request->data.args[call->path + 1]); break;
+    case USE_CREATE: record_open(filter, named, O_CREAT | O_WRONLY); break;
+    case USE_WRITE: need_writable(filter, named, &named->file); break;
     case USE_METADATA:
     case USE_ACCESS:
-        if (gate->mounts->sealed)
-            need_writable(gate, named, &named->file);
+        if (filter->mounts->sealed)
+            need_writable(filter, named, &named->file);
         break;
     case USE_RENAME:
-    case USE_LINK: record_move(gate, request, call, named); break;
-    case USE_EXECUTE: record_execution(gate, &named->file); break;
+    case USE_LINK: record_move(filter, request, call, named); break;
+    case USE_EXECUTE: record_execution(filter, &named->file); break;
     default:
         if (named->file.exists == (call->use == USE_REMOVE))
-            need_writable(gate, named, &named->folder);
+            need_writable(filter, named, &named->folder);
     }
 }
 
@@ -287,11 +288,11 @@ static bool passes_heap_limit(pid_t process, uint64_t size) {
     return size <= DEFAULT_MEMORY && size + pages * (uint64_t)getpagesize() > limit.rlim_cur;
 }
 
-void gate_calls_record(const Gate *gate, const struct seccomp_notif *request) {
+void denied_calls_record(const SyscallFilter *filter, const struct seccomp_notif *request) {
     const Call *call = calls;
     while (call + 1 < calls + COUNT_OF(calls) && call->number != (unsigned)request->data.nr)
         call++;
-    Attempts *attempts = &gate->incidents->attempts;
+    BoxAttempts *attempts = &filter->incidents->attempts;
     Named named;
     if (call->privilege) {
         if (loses_privilege(call, request->data.args))
@@ -300,6 +301,6 @@ void gate_calls_record(const Gate *gate, const struct seccomp_notif *request) {
         if (passes_heap_limit((pid_t)request->pid, request->data.args[call->path]))
             attempts_add_path(attempts, ATTEMPT_ALLOCATION, "", "");
     } else if (look_up(request, call, call->path, &named)) {
-        record_use(gate, request, call, &named);
+        record_use(filter, request, call, &named);
     }
 }

@@ -1,0 +1,65 @@
+// A box whose commands work in a copy of the project, for where there can be no overlay.
+#include "sandbox/backend.h"
+
+#include "os/descriptor.h"
+#include "os/file.h"
+#include "sandbox/linux/start.h"
+
+#include <fcntl.h>
+
+static Error *make_copy(Box *box, Arena *arena) {
+    file_remove(box->layout.temporary);
+    TRY(folder_make(arena, box->layout.temporary));
+    TRY(copy_update(&box->copy, arena, box->stop));
+    box->shared->incidents.copied_bytes = box->copy.size;
+    box->tree = open(box->layout.copy, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (box->tree < 0)
+        return file_error(arena, "open", box->layout.copy);
+    return box_error(arena, box_ask(box, REQUEST_COPY, NULL));
+}
+
+static Error *require_confinement(Arena *arena, const Confinement *has) {
+    if (has->sealed || has->landlock_abi > 0 || has->permits.unconfined)
+        return NULL;
+    return error_new(arena, ERROR_MACHINE,
+                     "if all that you can write here may be lost, as in a throwaway container, add "
+                     "--unconfined; otherwise allow user namespaces, or use Linux 5.13 or later",
+                     "nothing would keep a wrong candidate from your files: there is no Landlock, "
+                     "and no overlay (%s)",
+                     has->why_copy);
+}
+
+static Error *open_box(Box *box, Arena *arena, const BoxOptions *options, const char **refusal) {
+    (void)refusal;
+    TRY(linux_start(box, arena, options));
+    TRY(require_confinement(arena, &box->confinement));
+    const BoxLayout *layout = &box->layout;
+    box->copy = (ProjectCopy){.from = layout->root,
+                              .to = layout->copy,
+                              .mirror = layout->mirror,
+                              .scratch = layout->scratch,
+                              .homes = private_home_folders(box->arena),
+                              .writes = layout->permits.writes,
+                              .hidden = layout->hidden};
+    box->settings = private_settings(box->arena, layout->mirror, &layout->permits);
+    box->tree_path = layout->copy;
+    return make_copy(box, arena);
+}
+
+static void watch_mirror(Box *box, Arena *arena) {
+    (void)arena;
+    box->watch.temporary[0] = watch_add(&box->watch, box->layout.temporary);
+    watch_add_tree(&box->watch, box->layout.temporary, box->layout.temporary);
+    watch_add_tree(&box->watch, box->layout.mirror, box->layout.mirror);
+}
+
+static int open_temporary(const Box *box) {
+    return descriptor_open_folder(AT_FDCWD, box->layout.temporary);
+}
+
+static int open_changes(const Box *box) {
+    return descriptor_open_folder(box->tree, ".");
+}
+
+const BoxBackend linux_copy_backend = {open_box, make_copy, watch_mirror, open_temporary,
+                                       open_changes};

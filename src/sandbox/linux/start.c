@@ -1,0 +1,86 @@
+#include "sandbox/linux/start.h"
+
+#include "os/file.h"
+#include "sandbox/linux/init.h"
+#include "sandbox/linux/landlock.h"
+
+#include <unistd.h>
+
+static bool names_any(const Permits *permits, const char *folder) {
+    const Strings lists[] = {permits->writes, permits->sockets};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        array_each (path, &lists[i])
+            if (path_beneath(*path, folder) || path_beneath(folder, *path))
+                return true;
+    return false;
+}
+
+// Python's multiprocessing needs to make semaphores there. Landlock cannot tell a command's own
+// files from others, so that is allowed only where there is nothing to lose.
+static bool shm_holds_nothing(Arena *arena) {
+    Strings names = {0};
+    if (folder_list(arena, "/dev/shm", &names))
+        return false;
+    array_each (name, &names)
+        if (!str_starts_with(str_of(*name), STR("sem.")))
+            return false;
+    return true;
+}
+
+static void complete_layout(Box *box, Arena *arena, const Permits *permits) {
+    BoxLayout *layout = &box->layout;
+    layout->can_cover_shm = !path_beneath("/dev/shm", layout->root) &&
+                            !path_beneath("/dev/shm", layout->scratch) &&
+                            !names_any(permits, "/dev/shm");
+    layout->shares_shm = shm_holds_nothing(arena);
+    layout->landlock_abi = landlock_abi();
+    array_each (entry, &layout->hidden) {
+        const char *below = path_beneath(layout->root, entry->path);
+        array_push(box->arena, below && *below ? &layout->hidden_inside : &layout->hidden_outside,
+                   *entry);
+    }
+    layout->private_folders = private_folders(box->arena, layout->root, permits, &layout->hidden);
+}
+
+static BoxReply try_init(Box *box, const BoxOptions *options, Namespaces namespaces) {
+    box->confinement.pid_namespace = namespaces != NAMESPACES_NONE;
+    box->confinement.user_namespace = namespaces == NAMESPACES_USER;
+    return init_open(&box->init, &box->layout, box->shared, namespaces, options->scratch->lifeline);
+}
+
+static Error *fork_init(Box *box, Arena *arena, const BoxOptions *options) {
+    const char *refusal = options->no_namespaces;
+    if (!refusal) {
+        if (geteuid() == 0 && !try_init(box, options, NAMESPACES_PRIVILEGED).failed)
+            return NULL;
+        BoxReply reply = try_init(box, options, NAMESPACES_USER);
+        if (!reply.failed)
+            return NULL;
+        refusal = box_describe(arena, reply);
+    }
+    box->confinement.why_copy = str_terminated(box->arena, str_of(refusal));
+    return box_error(arena, try_init(box, options, NAMESPACES_NONE));
+}
+
+static void note_layers(Box *box) {
+    const BoxIncidents *incidents = &box->shared->incidents;
+    Confinement *has = &box->confinement;
+    has->landlock_abi = box->layout.landlock_abi;
+    has->sealed = incidents->is_sealed;
+    has->own_network = incidents->has_own_network;
+    has->filter = incidents->has_filter;
+    has->monitor = incidents->has_monitor;
+    has->hard_task_limit = incidents->has_task_limit;
+    has->shares_shm = !has->pid_namespace && box->layout.shares_shm;
+    has->hides = has->pid_namespace || has->landlock_abi > 0;
+    has->permits = box->layout.permits;
+}
+
+Error *linux_start(Box *box, Arena *arena, const BoxOptions *options) {
+    if (box->init.process > 0)
+        return NULL;
+    complete_layout(box, arena, &options->permits);
+    TRY(fork_init(box, arena, options));
+    note_layers(box);
+    return NULL;
+}

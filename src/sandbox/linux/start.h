@@ -1,0 +1,8 @@
+// What both of Linux's back ends do first.
+#pragma once
+
+#include "sandbox/box_private.h"
+
+// Starts the box's init process with the strongest confinement that the kernel allows, and notes
+// that in its Confinement. Does nothing when the process runs already.
+MUST_CHECK Error *linux_start(Box *box, Arena *arena, const BoxOptions *options);
