@@ -12,6 +12,7 @@
 #include "repair/search.h"
 #include "repair/terms.h"
 #include "repair/tuning.h"
+#include "repair/validate/executor.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -73,7 +74,7 @@ static Error *time_trials(const Round *round, const Forker *forker, double *tria
     double started = clock_now();
     for (size_t i = 0; i < TRIALS_PER_TURN; i++) {
         Outcome outcome;
-        TRY(decide_by_running(decider, &(Candidate){&(Edit){0}}, probe, &outcome));
+        TRY(executor_run(decider, &(Candidate){&(Edit){0}}, probe, &outcome));
     }
     *trials += clock_now() - started;
     started = clock_now();

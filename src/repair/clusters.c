@@ -15,6 +15,11 @@ static Indexes measured(Arena *arena, const Spectrum *spectrum, bool are_failing
     return probes;
 }
 
+static bool was_failing(const Spectrum *spectrum, size_t probe) {
+    Verdict verdict = spectrum->baseline->judgements[probe].verdict;
+    return verdict != VERDICT_PASS && verdict != VERDICT_FLAKY;
+}
+
 static bool reaches(const Spectrum *spectrum, size_t probe, size_t mark) {
     return spectrum_reaches(spectrum, probe, (Indexes){&mark, 1});
 }
@@ -48,14 +53,15 @@ static size_t cluster_at(Arena *arena, const Switchboard *board, Spectrum *spect
     return spectrum->clusters.count;
 }
 
-void clusters_find(const Session *session, Arena *arena, const Switchboard *board,
-                   Spectrum *spectrum) {
+void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum) {
     Indexes left = measured(arena, spectrum, true);
-    if (session_suite(session)->duties.count || left.count == 0 ||
-        session_count_failing(session) < 2)
+    size_t failing = 0;
+    for (size_t probe = 0; probe < spectrum->probes; probe++)
+        failing += was_failing(spectrum, probe);
+    if (spectrum->suite->duties.count || left.count == 0 || failing < 2)
         return;
     if (spectrum->is_blind) {
-        clusters_by_file(session, arena, spectrum);
+        clusters_by_file(arena, spectrum);
         return;
     }
     Indexes passed = measured(arena, spectrum, false);
@@ -75,13 +81,13 @@ void clusters_find(const Session *session, Arena *arena, const Switchboard *boar
     }
 }
 
-void clusters_by_file(const Session *session, Arena *arena, Spectrum *spectrum) {
-    if (session_suite(session)->duties.count)
+void clusters_by_file(Arena *arena, Spectrum *spectrum) {
+    if (spectrum->suite->duties.count)
         return;
     Indexes failing = measured(arena, spectrum, true);
     Map by_file = {0}; // of the first test's Profile
     array_each (test, &failing) {
-        const Probe *probe = session_probe(session, *test);
+        const Probe *probe = &spectrum->suite->probes.items[*test];
         Str file = str_of(probe->file ? probe->file : probe->name);
         const Profile *first = map_get(&by_file, file);
         if (!first && spectrum->clusters.count < MAX_CLUSTERS)
@@ -153,10 +159,10 @@ static Indexes edited_marks(Arena *arena, const Program *program, const Version 
 
 // A test has another cause when it fails just as before, and either runs none of the edited
 // functions, or is of a cluster that points elsewhere and has no test that was mended.
-static bool has_other_cause(const Session *session, const Spectrum *spectrum, Indexes edited,
-                            size_t probe, const Judgement *judgements) {
+static bool has_other_cause(const Spectrum *spectrum, Indexes edited, size_t probe,
+                            const Judgement *judgements) {
     const Profile *profile = &spectrum->profiles[probe];
-    Judgement before = session_baseline(session)->judgements[probe];
+    Judgement before = spectrum->baseline->judgements[probe];
     if (profile->is_ignored || judgements[probe].verdict != before.verdict ||
         judgements[probe].distance != before.distance)
         return false;
@@ -174,24 +180,23 @@ static bool has_other_cause(const Session *session, const Spectrum *spectrum, In
     return true;
 }
 
-Remainder clusters_remainder(const Session *session, const Program *program,
-                             const Spectrum *spectrum, const Version *version,
-                             const Judgement *judgements) {
-    if (session_suite(session)->duties.count)
+Remainder clusters_remainder(const Program *program, const Spectrum *spectrum,
+                             const Version *version, const Judgement *judgements) {
+    if (spectrum->suite->duties.count)
         return REMAINDER_RELATED;
     Arena *arena = arena_new();
     Indexes edited = edited_marks(arena, program, version);
     Remainder remainder = REMAINDER_MACHINE;
     size_t explained = 0;
-    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
-        if (!session_was_failing(session, probe) || judgements[probe].verdict == VERDICT_PASS)
+    for (size_t probe = 0; probe < spectrum->probes; probe++) {
+        if (!was_failing(spectrum, probe) || judgements[probe].verdict == VERDICT_PASS)
             continue;
-        bool is_searched = session_is_searched(session, probe);
+        bool is_searched = !spectrum->profiles[probe].is_unsearched;
         // A whole command fails along with any of its tests.
-        if (is_searched && session_probe(session, probe)->is_plain_only)
+        if (is_searched && spectrum->suite->probes.items[probe].is_plain_only)
             continue;
         explained++;
-        if (is_searched && !has_other_cause(session, spectrum, edited, probe, judgements))
+        if (is_searched && !has_other_cause(spectrum, edited, probe, judgements))
             remainder = REMAINDER_RELATED;
         else if (is_searched)
             remainder = MIN(remainder, spectrum->profiles[probe].cluster ? REMAINDER_OTHER

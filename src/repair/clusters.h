@@ -8,10 +8,9 @@
 
 // Sets the spectrum's `clusters` and each failing test's, from the profiles. Cases and relations
 // all run one subject, so a suite that has any is not clustered.
-void clusters_find(const Session *session, Arena *arena, const Switchboard *board,
-                   Spectrum *spectrum);
-// Likewise where no coverage is known: the tests of one file are a cluster.
-void clusters_by_file(const Session *session, Arena *arena, Spectrum *spectrum);
+void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum);
+// Sets them where no coverage is known: the tests of one file are a cluster.
+void clusters_by_file(Arena *arena, Spectrum *spectrum);
 
 // The cluster whose test should first judge an edit at these marks: on turn 0 the one that suspects
 // them most, then the next. False when this turn has nothing to add to the earlier ones.
@@ -26,6 +25,5 @@ typedef enum {
 } Remainder;
 
 // `spectrum` is that of the unedited program, and `judgements` are the version's, by probe.
-Remainder clusters_remainder(const Session *session, const Program *program,
-                             const Spectrum *spectrum, const Version *version,
-                             const Judgement *judgements);
+Remainder clusters_remainder(const Program *program, const Spectrum *spectrum,
+                             const Version *version, const Judgement *judgements);

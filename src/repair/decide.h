@@ -63,31 +63,41 @@ typedef struct {
     bool is_deep;
 } Court;
 
-// One lane's part in it.
+typedef struct Decider Decider;
+
+// How a decider runs candidates. validate/executor.h does it on a lane.
 typedef struct {
+    // Reloads or rebuilds for a candidate of such a tier, which will meet `leads` first. It is not
+    // ready when it does not load or build.
+    Error *(*prepare)(Decider *decider, const Candidate *candidate, Indexes leads, bool *is_ready);
+    // Runs it on one probe. `*record` is needed only where candidate_is_recorded, and lasts until
+    // the next run.
+    Error *(*run)(Decider *decider, const Candidate *candidate, size_t probe, Judgement *judgement,
+                  Record *record);
+} CandidateExecutor;
+
+// What one lane needs to decide its share of a batch.
+struct Decider {
     const Court *court;
+    const CandidateExecutor *executor;
     Lane *lane;
-    Arena *scratch; // for one trial; errors are made in it
-    Asker memory;   // of the inputs that groups share
+    Arena *scratch;      // for one trial; errors are made in it
+    Asker memory;        // of the inputs that groups share
+    Examination rebuilt; // of the candidate that was rebuilt last, in `scratch`
     uint64_t candidates;
-} Decider;
+};
 
 // Sets the candidate's assessment. Without `may_run`, it stays undecided unless the records say how
 // it does on the first failing probe.
 MUST_CHECK Error *decide(Decider *decider, Candidate *candidate, bool may_run);
 
-// The answer of one probe, from the records or from a run, for a candidate of TIER_SWITCH.
+// The answer of one probe, from the records or from a run. The candidate must be prepared.
 MUST_CHECK Error *decide_probe(Decider *decider, const Candidate *candidate, size_t probe,
                                Answer *answer);
-// Runs it on one probe whatever the records say. The outcome lasts until the next trial.
-MUST_CHECK Error *decide_by_running(Decider *decider, const Candidate *candidate, size_t probe,
-                                    Outcome *outcome);
 
-// Reruns the unedited program on the lane's worker. `*has_leaked` is set when it no longer does
-// what it did, because a candidate has left state behind.
-MUST_CHECK Error *decide_whether_leaked(Decider *decider, bool *has_leaked);
-
-// The ledger of the site of a candidate that has one switch, with a formula.
+// Whether its runs are entered in a ledger: it has one switch, with a formula.
+bool candidate_is_recorded(const Candidate *candidate);
+// The ledger of the site of a hole or a recorded candidate.
 Ledger *court_ledger(const Court *court, const Candidate *candidate);
 // The failing probes on which a candidate is tried before it is given up.
 Indexes court_leads(const Court *court, const Candidate *candidate, size_t *room);

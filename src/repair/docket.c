@@ -3,6 +3,7 @@
 #include "os/thread.h"
 #include "repair/synthesis.h"
 #include "repair/tuning.h"
+#include "repair/validate/executor.h"
 
 #include <string.h>
 
@@ -14,8 +15,11 @@ void docket_open(Arena *arena, const Court *court, Docket *docket) {
     docket->court.ledgers = NEW_ARRAY(arena, Ledger *, court->site_count);
 
     for (size_t lane = 0; lane < session_lane_count(session); lane++) {
-        docket->deciders[lane] = (Decider){
-            &docket->court, session_lane(session, lane), arena_new(), {.arena = arena_new()}};
+        docket->deciders[lane] = (Decider){&docket->court,
+                                           &executor_on_lane,
+                                           session_lane(session, lane),
+                                           arena_new(),
+                                           {.arena = arena_new()}};
         docket->arenas[lane] = arena_new();
     }
 }
@@ -55,10 +59,8 @@ typedef struct {
 } Sitting;
 
 static const Site *ledger_site(const Candidate *candidate) {
-    const Switch *first = candidate->switches.items;
-    bool uses_ledger = candidate->tier == TIER_SWITCH && candidate->switches.count == 1 &&
-                       (first->formula || candidate->edit->is_hole);
-    return uses_ledger ? first->site : NULL;
+    bool uses_ledger = candidate->edit->is_hole || candidate_is_recorded(candidate);
+    return uses_ledger ? candidate->switches.items[0].site : NULL;
 }
 
 static void run_task(void *context, size_t index, size_t lane) {
@@ -124,7 +126,7 @@ static Error *find_leak(Docket *docket, Arena *arena, bool *has_leaked) {
     *has_leaked = false;
     for (size_t lane = 0;
          lane < session_lane_count(docket->court.session) && !docket->court.is_fresh; lane++)
-        TRY(error_copy(arena, decide_whether_leaked(&docket->deciders[lane], has_leaked)));
+        TRY(error_copy(arena, executor_check_leak(&docket->deciders[lane], has_leaked)));
     return NULL;
 }
 

@@ -123,7 +123,7 @@ static Error *examine(Findings *findings, Versions versions, bool stops_early,
                                session_verdict(session, probe) != VERDICT_FLAKY;
         }
         if (result->failing && !stops_early)
-            result->remainder = clusters_remainder(session, findings->program, findings->spectrum,
+            result->remainder = clusters_remainder(findings->program, findings->spectrum,
                                                    result->version, result->judgements);
     }
     return error;

@@ -80,8 +80,8 @@ static Error *measure(const Ground *ground, Base *base, Round *round) {
     if (!best) {
         best =
             spectrum_assume(ground->session, ground->arena, round->board.marks, base->judgements);
-        clusters_by_file(ground->session, ground->arena, best);
-        spectrum_summarise(ground->session, ground->arena, best);
+        clusters_by_file(ground->arena, best);
+        spectrum_summarise(ground->arena, best);
         best->failure = str_terminated(ground->arena, round->build.log);
     }
     if (focus_of(ground, base))

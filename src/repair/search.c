@@ -3,6 +3,7 @@
 #include "lang/language.h"
 #include "project/sources.h"
 #include "repair/tuning.h"
+#include "repair/validate/executor.h"
 
 enum { CLUE_CASES = 3 };
 static const double cheapest_edit = 1;
@@ -95,7 +96,7 @@ static Error *observe(const Search *search, Work *work, const Candidate *candida
     array_each (probe, &spectrum->failing) {
         Outcome outcome = plain.outcomes ? plain.outcomes[*probe] : (Outcome){0};
         if (!plain.outcomes)
-            TRY(decide_by_running(work->round.docket.deciders, candidate, *probe, &outcome));
+            TRY(executor_run(work->round.docket.deciders, candidate, *probe, &outcome));
         judgements[*probe] =
             suite_judge(session_suite(session), work->round.arena, *probe, &outcome);
         if (judgements[*probe].verdict != VERDICT_PASS)

@@ -79,7 +79,7 @@ static Error *confirm(Search *search, Work *work, const Version *version, bool i
          probe++) {
         if (judgements[probe].verdict != VERDICT_PASS &&
             judgements[probe].verdict != VERDICT_BROKEN) {
-            spectrum_heed(ground->session, ground->arena, work->plan.base->spectrum, probe);
+            spectrum_heed(ground->arena, work->plan.base->spectrum, probe);
             heeded += !session_was_failing(ground->session, probe);
         }
     }

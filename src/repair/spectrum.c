@@ -17,18 +17,31 @@ double ochiai(size_t failing, size_t all_failing, size_t passing) {
     return failing ? (double)failing / sqrt((double)all_failing * (double)(failing + passing)) : 0;
 }
 
-Spectrum *spectrum_new(const Session *session, Arena *arena, size_t marks) {
+Spectrum *spectrum_new(Arena *arena, size_t marks, const Suite *suite,
+                       const Examination *baseline) {
     Spectrum *spectrum = NEW(arena, Spectrum);
-    spectrum->marks = marks;
-    spectrum->profiles = NEW_ARRAY(arena, Profile, suite_room(session_suite(session)));
-    spectrum->probes = session_probe_count(session);
-    spectrum->loaded = NEW_ARRAY(arena, uint64_t, words_for(marks));
-    spectrum->suspicion = NEW_ARRAY(arena, double, marks);
-    for (size_t probe = 0; probe < suite_room(session_suite(session)); probe++)
-        spectrum->profiles[probe] = (Profile){
-            .reached = NEW_ARRAY(arena, uint64_t, words_for(marks)),
-            .is_ignored = session_verdict(session, probe) == VERDICT_FLAKY ||
-                          (probe < spectrum->probes && !session_is_searched(session, probe))};
+    *spectrum = (Spectrum){suite,
+                           baseline,
+                           marks,
+                           NEW_ARRAY(arena, Profile, suite_room(suite)),
+                           suite->probes.count,
+                           NEW_ARRAY(arena, uint64_t, words_for(marks)),
+                           .suspicion = NEW_ARRAY(arena, double, marks)};
+    for (size_t probe = 0; probe < suite_room(suite); probe++)
+        spectrum->profiles[probe] =
+            (Profile){.reached = NEW_ARRAY(arena, uint64_t, words_for(marks)),
+                      .is_ignored = baseline->judgements[probe].verdict == VERDICT_FLAKY};
+    return spectrum;
+}
+
+Spectrum *spectrum_for_session(const Session *session, Arena *arena, size_t marks) {
+    Spectrum *spectrum =
+        spectrum_new(arena, marks, session_suite(session), session_baseline(session));
+    for (size_t probe = 0; probe < spectrum->probes; probe++) {
+        Profile *profile = &spectrum->profiles[probe];
+        profile->is_unsearched = !session_is_searched(session, probe);
+        profile->is_ignored |= profile->is_unsearched;
+    }
     return spectrum;
 }
 
@@ -105,8 +118,8 @@ static void localise_clusters(Arena *arena, Spectrum *spectrum) {
     }
 }
 
-void spectrum_summarise(const Session *session, Arena *arena, Spectrum *spectrum) {
-    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+void spectrum_summarise(Arena *arena, Spectrum *spectrum) {
+    for (size_t probe = 0; probe < spectrum->probes; probe++) {
         const Profile *profile = &spectrum->profiles[probe];
         if (profile->is_ignored)
             continue;
@@ -128,7 +141,7 @@ void spectrum_reach_everything(Spectrum *spectrum, size_t probe) {
 
 Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
                           const Judgement *judgements) {
-    Spectrum *spectrum = spectrum_new(session, arena, marks);
+    Spectrum *spectrum = spectrum_for_session(session, arena, marks);
     spectrum->is_blind = true;
     for (size_t probe = 0; probe < session_probe_count(session); probe++) {
         spectrum->profiles[probe].judgement = judgements[probe];
@@ -152,10 +165,10 @@ void spectrum_focus(Spectrum *spectrum, const Focus *focus) {
     }
 }
 
-void spectrum_heed(const Session *session, Arena *arena, Spectrum *spectrum, size_t probe) {
+void spectrum_heed(Arena *arena, Spectrum *spectrum, size_t probe) {
     Profile *profile = &spectrum->profiles[probe];
     if (!profile->is_ignored || profile->judgement.verdict != VERDICT_PASS ||
-        profile->limits.steps == 0 || session_verdict(session, probe) != VERDICT_PASS)
+        profile->limits.steps == 0 || spectrum->baseline->judgements[probe].verdict != VERDICT_PASS)
         return;
     profile->is_ignored = false;
     spectrum_reach_everything(spectrum, probe);

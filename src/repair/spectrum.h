@@ -29,6 +29,7 @@ typedef struct {
     Limits limits;
     bool is_ignored; // left to the plain build: flaky, slow, far from the failures, or failing only
                      // when switched
+    bool is_unsearched; // it fails for a reason that no edit is expected to mend
     Quirk quirk;
     size_t cluster; // of a failing test, counted from 1; 0 for none, as when it reaches nothing
 } Profile;
@@ -44,6 +45,8 @@ typedef struct {
 } Cluster;
 
 typedef struct {
+    const Suite *suite; // the session owns these two, and must outlive the spectrum
+    const Examination *baseline;
     size_t marks;
     Profile *profiles; // by probe
     size_t probes;     // that it knows
@@ -69,13 +72,16 @@ typedef enum { FOCUS_NONE, FOCUS_FUNCTION, FOCUS_STATEMENT } Focus;
 // The score of a statement that `failing` of `all_failing` probes reach, and `passing` others.
 double ochiai(size_t failing, size_t all_failing, size_t passing);
 
-Spectrum *spectrum_new(const Session *session, Arena *arena, size_t marks);
+// No probe has a verdict or reaches anything yet, and the flaky ones are ignored.
+Spectrum *spectrum_new(Arena *arena, size_t marks, const Suite *suite, const Examination *baseline);
+// A new spectrum of the session's probes, which also ignores those that it does not search.
+Spectrum *spectrum_for_session(const Session *session, Arena *arena, size_t marks);
 // Sets the bits of the marks that an outcome covers, and returns how many they are.
 size_t spectrum_mark(const Spectrum *spectrum, uint64_t *bits, const Outcome *outcome);
 // For a probe whose path is not known.
 void spectrum_reach_everything(Spectrum *spectrum, size_t probe);
 // Derives the rest from the profiles.
-void spectrum_summarise(const Session *session, Arena *arena, Spectrum *spectrum);
+void spectrum_summarise(Arena *arena, Spectrum *spectrum);
 // What can be said when there is no switched build: every probe may reach anything. It is yet to
 // be summarised.
 Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
@@ -83,7 +89,7 @@ Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
 // Ranks what is closer to the change above all that is less so. `focus` is by mark.
 void spectrum_focus(Spectrum *spectrum, const Focus *focus);
 // Stops ignoring a passing probe that was never measured, as one that may reach anything.
-void spectrum_heed(const Session *session, Arena *arena, Spectrum *spectrum, size_t probe);
+void spectrum_heed(Arena *arena, Spectrum *spectrum, size_t probe);
 
 // Takes in the probes that were learnt since it was made, as ones that may reach anything.
 void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum);

@@ -289,7 +289,7 @@ static Error *check_that_code_runs(const Survey *survey, Arena *arena) {
 Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **spectrum) {
     const Session *session = request->session;
     TRY(check_failures(session, arena));
-    Survey survey = {*request, session, spectrum_new(session, arena, request->board->marks),
+    Survey survey = {*request, session, spectrum_for_session(session, arena, request->board->marks),
                      .measures = NEW_ARRAY(arena, Measure, session_probe_count(session))};
     survey.unseen = unseen_marks(arena, request->board);
     survey.spectrum->flavour = request->build->flavour;
@@ -304,10 +304,10 @@ Error *survey_spectrum(const SurveyRequest *request, Arena *arena, Spectrum **sp
     set_limits(&survey);
     if (!request->parent)
         reconcile(&survey);
-    clusters_find(session, arena, request->board, survey.spectrum);
+    clusters_find(arena, request->board, survey.spectrum);
     if (!request->parent)
         survey_drop_slow_probes(&survey);
-    spectrum_summarise(session, arena, survey.spectrum);
+    spectrum_summarise(arena, survey.spectrum);
     if (!request->parent)
         hints_apply(session, request->board, survey.spectrum);
     *spectrum = survey.spectrum;

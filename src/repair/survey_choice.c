@@ -136,9 +136,12 @@ void survey_choose_probes(Survey *survey, Arena *arena) {
         Profile *profile = &survey->spectrum->profiles[probe];
         if (parent && parent->profiles[probe].is_ignored)
             *profile = (Profile){parent->profiles[probe].judgement, profile->reached,
-                                 .limits = parent->profiles[probe].limits, .is_ignored = true};
+                                 .limits = parent->profiles[probe].limits, .is_ignored = true,
+                                 .is_unsearched = profile->is_unsearched};
         if (session_probe(survey->session, probe)->is_plain_only)
-            *profile = (Profile){.reached = profile->reached, .is_ignored = true};
+            *profile = (Profile){.reached = profile->reached,
+                                 .is_ignored = true,
+                                 .is_unsearched = profile->is_unsearched};
         if (!profile->is_ignored)
             array_push(arena, &survey->probes, probe);
     }

@@ -1,0 +1,118 @@
+#include "repair/validate/executor.h"
+
+#include "lang/language.h"
+#include "oracle/attempt.h"
+#include "repair/tuning.h"
+
+static Trial trial_for(Decider *decider, const Candidate *candidate, size_t probe) {
+    const Court *court = decider->court;
+    const Limits *limits = &court->spectrum->profiles[probe].limits;
+    bool is_patient = court->is_deep && !candidate->edit->is_hole;
+    Trial trial = {
+        .build = court->build,
+        .site_count = court->site_count,
+        .probe = session_probe(court->session, probe),
+        .step_limit = limits->steps * (is_patient ? DEEP_FACTOR : 1),
+        .seconds = limits->seconds * (is_patient ? 2 : 1),
+        .output_limit = limits->output,
+        .is_fresh = court->is_fresh || (court->is_wary && edit_sets_global(candidate->edit)),
+        .records = candidate_is_recorded(candidate),
+    };
+    arena_reset(decider->scratch);
+    array_each (item, &candidate->switches) {
+        Setting setting = {item->site->id, item->choice};
+        if (item->formula)
+            setting.formula = item->formula->unit->language->encode(decider->scratch, item->site,
+                                                                    item->formula, false);
+        array_push(decider->scratch, &trial.settings, setting);
+    }
+    if (trial.records)
+        trial.atoms = ledger_atoms(court_ledger(court, candidate));
+    return trial;
+}
+
+Error *executor_run(Decider *decider, const Candidate *candidate, size_t probe, Outcome *outcome) {
+    Trial trial = trial_for(decider, candidate, probe);
+    return session_attempt(decider->court->session, decider->lane, decider->scratch, &trial, probe,
+                           candidate->tier == TIER_RELOAD, &decider->memory, outcome);
+}
+
+Error *executor_check_leak(Decider *decider, bool *has_leaked) {
+    const Court *court = decider->court;
+    const Indexes *lists[] = {&court->failing, &court->passing};
+    for (size_t i = 0; i < COUNT_OF(lists) && decider->lane->worker && !decider->lane->is_edited;
+         i++) {
+        size_t probe = lists[i]->count ? lists[i]->items[0] : court->failing.items[0];
+        const Profile *profile = &court->spectrum->profiles[probe];
+        Trial trial = trial_for(decider, &(Candidate){&(Edit){0}}, probe);
+        trial.covers = true;
+        Outcome outcome;
+        if (profile->judgement.verdict > VERDICT_FAIL)
+            continue;
+        TRY(session_attempt(court->session, decider->lane, decider->scratch, &trial, probe, false,
+                            NULL, &outcome));
+        *has_leaked |=
+            suite_judge(session_suite(court->session), decider->scratch, probe, &outcome).verdict !=
+                profile->judgement.verdict ||
+            (i == 0 && spectrum_mark(court->spectrum, NULL, &outcome) != profile->covered);
+    }
+    return NULL;
+}
+
+static Error *rebuild(Decider *decider, const Candidate *candidate, Indexes leads, bool *is_ready) {
+    const Court *court = decider->court;
+    Arena *arena = decider->scratch;
+    arena_reset(arena);
+    const Source *original = program_original(court->program, candidate->edit->anchor->unit);
+    const Version *version = version_extend(arena, court->version, original, candidate->edit);
+    decider->rebuilt = (Examination){0};
+    if (version)
+        TRY(session_examine(court->session, decider->lane, arena, version->files, leads, true,
+                            &decider->rebuilt));
+    *is_ready = decider->rebuilt.build.succeeded;
+    return NULL;
+}
+
+static Error *prepare(Decider *decider, const Candidate *candidate, Indexes leads, bool *is_ready) {
+    if (candidate->tier == TIER_REBUILD)
+        return rebuild(decider, candidate, leads, is_ready);
+    Trial trial = trial_for(decider, candidate, leads.items[0]);
+    trial.step_limit += decider->court->spectrum->load_limits.steps;
+    trial.seconds += decider->court->spectrum->load_limits.seconds;
+    Outcome outcome;
+    TRY(lane_load(decider->lane, decider->scratch, &trial, &outcome));
+    *is_ready = outcome.ending == ENDING_EXIT && outcome.code == 0;
+    return NULL;
+}
+
+// A plain run of one test costs about as much as one of them all.
+static Error *run_rebuilt(Decider *decider, size_t probe, Judgement *judgement) {
+    const Session *session = decider->court->session;
+    if (decider->rebuilt.judgements[probe].verdict == VERDICT_BROKEN) {
+        Indexes probes = suite_duty(session_suite(session), probe)
+                             ? (Indexes){&probe, 1}
+                             : session_order(session, decider->scratch);
+        TRY(session_examine_more(session, decider->lane, decider->scratch, probes, false,
+                                 &decider->rebuilt));
+    }
+    *judgement = decider->rebuilt.judgements[probe];
+    return NULL;
+}
+
+static Error *run(Decider *decider, const Candidate *candidate, size_t probe, Judgement *judgement,
+                  Record *record) {
+    if (candidate->tier == TIER_REBUILD)
+        return run_rebuilt(decider, probe, judgement);
+    Outcome outcome;
+    TRY(executor_run(decider, candidate, probe, &outcome));
+    if (outcome.is_broken) {
+        lane_rest(decider->lane);
+        TRY(executor_run(decider, candidate, probe, &outcome));
+    }
+    *judgement =
+        suite_judge(session_suite(decider->court->session), decider->scratch, probe, &outcome);
+    *record = outcome.record;
+    return NULL;
+}
+
+const CandidateExecutor executor_on_lane = {prepare, run};
