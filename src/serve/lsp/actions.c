@@ -151,7 +151,7 @@ const char *handle_apply_fix(Server *server, Json *params, Json **result) {
                 continue;
             Json *request = json_with("label", json_text(actions_title(server->turn, offer)));
             json_put(request, "edit", workspace_edit(server, *project, offer));
-            rpc_ask(server, "edit", "workspace/applyEdit", request);
+            rpc_ask(&server->peer, "edit", "workspace/applyEdit", request);
             return NULL;
         }
     return "this fix is withdrawn, since the code has changed";

@@ -133,14 +133,14 @@ static void register_for(Server *server, const char *method, Json *options) {
     Json *registration = json_with("id", json_text(method));
     json_put(registration, "method", json_text(method));
     json_put(registration, "registerOptions", options);
-    rpc_ask(server, "registration", "client/registerCapability",
+    rpc_ask(&server->peer, "registration", "client/registerCapability",
             json_with("registrations", list_of(registration)));
 }
 
 static void ask_for_settings(Server *server) {
     if (!server->client.has_configuration)
         return;
-    rpc_ask(server, "settings", "workspace/configuration",
+    rpc_ask(&server->peer, "settings", "workspace/configuration",
             json_with("items", list_of(json_with("section", json_text("darn")))));
     server->settings_due = clock_now() + SETTINGS_SECONDS;
 }

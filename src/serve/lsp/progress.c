@@ -18,19 +18,19 @@ static void send(Server *server, uint64_t number, const char *kind, const char *
         json_put(value, "message", json_text(printable(server->turn, str_of(message))));
     Json *params = json_with("token", json_text(token_of(server, number)));
     json_put(params, "value", value);
-    rpc_notify(server, "$/progress", params);
+    rpc_notify(&server->peer, "$/progress", params);
 }
 
 void progress_begin(Server *server, Project *project) {
     if (server->client.has_progress)
         project->task.progress =
-            rpc_ask(server, "progress", "window/workDoneProgress/create",
-                    json_with("token", json_text(token_of(server, server->serial + 1))));
+            rpc_ask(&server->peer, "progress", "window/workDoneProgress/create",
+                    json_with("token", json_text(token_of(server, server->peer.serial + 1))));
 }
 
 // A client holds a token until its end, so one whose task is over by now still gets that.
 void progress_created(Server *server, uint64_t number) {
-    if (number == 0 || number > server->serial)
+    if (number == 0 || number > server->peer.serial)
         return;
     array_each (project, &server->projects) {
         Task *task = &(*project)->task;

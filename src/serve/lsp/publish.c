@@ -133,7 +133,7 @@ static void send(Server *server, const char *uri, Json *diagnostics) {
     if (document)
         json_put(params, "version", json_whole(document->version));
     json_put(params, "diagnostics", diagnostics);
-    rpc_notify(server, "textDocument/publishDiagnostics", params);
+    rpc_notify(&server->peer, "textDocument/publishDiagnostics", params);
 }
 
 // Those that have become empty go first: a client may take two spellings of a URI for one.

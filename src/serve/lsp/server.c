@@ -2,7 +2,6 @@
 // new.
 #include "serve/lsp/server.h"
 
-#include <math.h>
 #include <string.h>
 
 static const double CLIENT_CHECK_SECONDS = 1;
@@ -39,27 +38,29 @@ static const Method *find_method(const char *name, bool is_request) {
 }
 
 // Every request is answered at once, so $/cancelRequest always comes too late, and is not known.
-static void take_request(Server *server, const char *name, Json *id, Json *params) {
+static void take_request(void *context, const char *name, Json *id, Json *params) {
+    Server *server = context;
     const Method *method = find_method(name, true);
     bool is_initialize = strcmp(name, "initialize") == 0;
     Json *result = NULL;
     const char *problem = NULL;
     if (server->phase == PHASE_NEW && !is_initialize)
-        rpc_refuse(server, id, RPC_NOT_INITIALIZED, "`initialize` must come first");
+        rpc_refuse(&server->peer, id, RPC_NOT_INITIALIZED, "`initialize` must come first");
     else if (server->phase == PHASE_SHUT_DOWN)
-        rpc_refuse(server, id, RPC_INVALID_REQUEST, "only `exit` may follow `shutdown`");
+        rpc_refuse(&server->peer, id, RPC_INVALID_REQUEST, "only `exit` may follow `shutdown`");
     else if (server->phase != PHASE_NEW && is_initialize)
-        rpc_refuse(server, id, RPC_INVALID_REQUEST, "`initialize` may be sent only once");
+        rpc_refuse(&server->peer, id, RPC_INVALID_REQUEST, "`initialize` may be sent only once");
     else if (!method)
-        rpc_refuse(server, id, RPC_METHOD_NOT_FOUND,
+        rpc_refuse(&server->peer, id, RPC_METHOD_NOT_FOUND,
                    format(server->turn, "darn does not answer `%s`", name));
     else if ((problem = method->handle(server, params, &result)))
-        rpc_refuse(server, id, RPC_INVALID_PARAMS, problem);
+        rpc_refuse(&server->peer, id, RPC_INVALID_PARAMS, problem);
     else
-        rpc_answer(server, id, result);
+        rpc_answer(&server->peer, id, result);
 }
 
-static void take_notification(Server *server, const char *name, Json *params) {
+static void take_notification(void *context, const char *name, Json *params) {
+    Server *server = context;
     const Method *method = find_method(name, false);
     server->must_exit = strcmp(name, "exit") == 0;
     if (!method || server->phase != PHASE_SERVING)
@@ -69,63 +70,23 @@ static void take_notification(Server *server, const char *name, Json *params) {
         rpc_log(server, MESSAGE_ERROR, "%s was ignored: %s", name, problem);
 }
 
-static void take_response(Server *server, Json *message) {
-    Str number = field_bytes(message, "id");
-    Str topic = {0};
-    if (server->phase != PHASE_SERVING || !str_next(&number, '/', &topic))
+static void take_response(void *context, Str topic, uint64_t number, Json *message) {
+    Server *server = context;
+    if (server->phase != PHASE_SERVING)
         return;
     if (str_is(topic, "settings"))
         lifecycle_take_settings(server, field(message, "result"));
     else if (str_is(topic, "progress") && !field(message, "error"))
-        progress_created(server, strtoull(number.data, NULL, 10));
+        progress_created(server, number);
     else if (str_is(topic, "edit") && !field_flag(message, "result.applied"))
         rpc_show(server, MESSAGE_WARNING, "The editor did not apply darn's fix.");
-}
-
-static void take_message(Server *server, Json *message) {
-    const char *method = field_text(message, "method");
-    Json *id = field(message, "id");
-    bool has_id = field_bytes(id, "").data || !isnan(field_number(id, "", NAN));
-    Json *params = field(message, "params");
-    const char *problem = NULL;
-    if (!field_is_map(message, ""))
-        problem = "a message must be one JSON object";
-    else if (!field_exists(message, "method") &&
-             (field_exists(message, "result") || field_exists(message, "error")))
-        take_response(server, message);
-    else if (!field_is(message, "jsonrpc", "2.0"))
-        problem = "`jsonrpc` must be \"2.0\"";
-    else if (!method)
-        problem = "`method` must be a string";
-    else if (field_exists(message, "id") && !has_id)
-        problem = "`id` must be a number or a string";
-    else if (has_id)
-        take_request(server, method, id, params);
-    else
-        take_notification(server, method, params);
-    if (problem)
-        rpc_refuse(server, has_id ? id : NULL, RPC_INVALID_REQUEST, problem);
-}
-
-static void take_frame(Server *server, Frame frame) {
-    Json *message = NULL;
-    const char *problem = frame.problem;
-    if (!problem && frame_has_too_many_values(frame.content))
-        problem = "the message has more than the limit of 500,000 values";
-    if (!problem && (problem = field_parse(frame.content, &message)))
-        problem = format(server->turn, "the message is not JSON: %s", problem);
-    if (problem)
-        rpc_refuse(server, NULL, RPC_PARSE_ERROR, problem);
-    else
-        take_message(server, message);
-    field_release(message);
 }
 
 // Once the client has left, its channel is always ready, and must not be watched.
 static void wait_for_news(Server *server, bool with_client, double deadline) {
     Array(Channel *) channels = {0};
     if (with_client)
-        array_push(server->turn, &channels, server->channel);
+        array_push(server->turn, &channels, server->peer.channel);
     array_each (project, &server->projects)
         if ((*project)->session)
             array_push(server->turn, &channels, (*project)->session->channel);
@@ -136,12 +97,13 @@ static void wait_for_news(Server *server, bool with_client, double deadline) {
 }
 
 static bool is_over(const Server *server) {
-    return server->must_exit || channel_has_ended(server->channel) ||
+    return server->must_exit || channel_has_ended(server->peer.channel) ||
            stop_is_due(server->options->stop) ||
            (server->client.process && !channel_peer_is_alive(server->client.process));
 }
 
 static void serve(Server *server) {
+    const RpcHandlers handlers = {server, take_request, take_notification, take_response};
     FrameReader reader = {0};
     while (!is_over(server)) {
         double due = tasks_advance(server);
@@ -150,8 +112,9 @@ static void serve(Server *server) {
         if (server->client.process)
             due = MIN(due, clock_now() + CLIENT_CHECK_SECONDS);
         wait_for_news(server, true, due);
-        for (Frame frame; !server->must_exit && frame_receive(&reader, server->channel, &frame);) {
-            take_frame(server, frame);
+        for (Frame frame;
+             !server->must_exit && frame_receive(&reader, server->peer.channel, &frame);) {
+            rpc_receive(&server->peer, server->turn, &handlers, frame);
             arena_reset(server->turn);
         }
     }
@@ -161,9 +124,9 @@ static void close_server(Server *server) {
     projects_sweep(server, true);
     for (double due; due = tasks_advance(server), server->dismissed.count > 0;)
         wait_for_news(server, false, due);
-    if (server->channel)
-        channel_flush(server->channel, clock_now() + FAREWELL_SECONDS);
-    channel_close(server->channel);
+    if (server->peer.channel)
+        channel_flush(server->peer.channel, clock_now() + FAREWELL_SECONDS);
+    channel_close(server->peer.channel);
     journal_close(&server->log);
     array_each (document, &server->documents)
         arena_free(document->arena);
@@ -179,7 +142,7 @@ Error *lsp_serve(Arena *arena, const LspOptions *options, bool *is_orderly) {
         server.client.process = options->client_process;
     Error *error = log_open(&server);
     if (!error)
-        error = channel_open_standard(arena, &server.channel);
+        error = channel_open_standard(arena, &server.peer.channel);
     if (!error)
         serve(&server);
     *is_orderly = server.phase == PHASE_SHUT_DOWN;

@@ -10,6 +10,7 @@
 #include "serve/lsp/lsp.h"
 #include "serve/lsp/offer.h"
 #include "serve/lsp/preferences.h"
+#include "serve/rpc/rpc.h"
 
 // A file that is open in the editor. All of it is in its own arena, which each change replaces.
 typedef struct {
@@ -87,13 +88,12 @@ typedef struct {
     Arena *arena; // lasts as long as the server
     Arena *turn;  // lasts for one message
     const LspOptions *options;
-    Channel *channel;
+    RpcPeer peer;
     Phase phase;
     bool must_exit;
     Client client;
     Preferences preferences;
     double settings_due; // no task starts while the settings are on their way, until this time
-    uint64_t serial;     // of the last request to the client
 
     Strings folders;
     bool has_had_folders; // so that with none left, no file has a project
@@ -110,24 +110,10 @@ typedef struct {
     double started;
 } Server;
 
-// rpc.c: each frees the JSON that it is given.
-
-typedef enum {
-    RPC_PARSE_ERROR = -32700,
-    RPC_INVALID_REQUEST = -32600,
-    RPC_METHOD_NOT_FOUND = -32601,
-    RPC_INVALID_PARAMS = -32602,
-    RPC_NOT_INITIALIZED = -32002,
-} RpcCode;
+// window.c
 
 typedef enum { MESSAGE_ERROR = 1, MESSAGE_WARNING, MESSAGE_INFO, MESSAGE_LOG } MessageType;
 
-// `id` is only borrowed.
-void rpc_answer(Server *server, Json *id, Json *result);
-void rpc_refuse(Server *server, Json *id, RpcCode code, const char *message);
-void rpc_notify(Server *server, const char *method, Json *params);
-// The id is `topic`, a slash and a new number, which it returns.
-uint64_t rpc_ask(Server *server, const char *topic, const char *method, Json *params);
 // For the user to see, or for the editor's log.
 PRINTF_LIKE(3) void rpc_show(Server *server, MessageType type, const char *pattern, ...);
 PRINTF_LIKE(3) void rpc_log(Server *server, MessageType type, const char *pattern, ...);

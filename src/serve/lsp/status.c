@@ -103,5 +103,5 @@ void status_publish(Server *server) {
     json_put(params, "fixes", json_count(fixes));
     json_put(params, "confirmed", json_count(confirmed));
     json_put(params, "message", json_bytes(buffer_str(&message)));
-    rpc_notify(server, "darn/status", params);
+    rpc_notify(&server->peer, "darn/status", params);
 }

@@ -1,0 +1,91 @@
+#include "serve/rpc/rpc.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static Json *envelope(void) {
+    return json_with("jsonrpc", json_text("2.0"));
+}
+
+void rpc_answer(RpcPeer *peer, Json *id, Json *result) {
+    Json *message = envelope();
+    json_put(message, "id", field_share(id));
+    json_put(message, "result", result);
+    frame_send(peer->channel, message);
+}
+
+void rpc_refuse(RpcPeer *peer, Json *id, RpcCode code, const char *message) {
+    Json *error = json_with("code", json_whole(code));
+    json_put(error, "message", json_text(message));
+    Json *answer = envelope();
+    json_put(answer, "id", field_share(id));
+    json_put(answer, "error", error);
+    frame_send(peer->channel, answer);
+}
+
+static Json *call(const char *method, Json *params) {
+    Json *message = envelope();
+    json_put(message, "method", json_text(method));
+    json_put(message, "params", params);
+    return message;
+}
+
+void rpc_notify(RpcPeer *peer, const char *method, Json *params) {
+    frame_send(peer->channel, call(method, params));
+}
+
+uint64_t rpc_ask(RpcPeer *peer, const char *topic, const char *method, Json *params) {
+    Json *message = call(method, params);
+    char id[64];
+    snprintf(id, sizeof id, "%s/%" PRIu64, topic, ++peer->serial);
+    json_put(message, "id", json_text(id));
+    frame_send(peer->channel, message);
+    return peer->serial;
+}
+
+static void take_response(const RpcHandlers *handlers, Json *message) {
+    Str number = field_bytes(message, "id");
+    Str topic = {0};
+    if (str_next(&number, '/', &topic) && number.size > 0)
+        handlers->response(handlers->context, topic, strtoull(number.data, NULL, 10), message);
+}
+
+static void take_message(RpcPeer *peer, const RpcHandlers *handlers, Json *message) {
+    const char *method = field_text(message, "method");
+    Json *id = field(message, "id");
+    bool has_id = field_bytes(id, "").data || !isnan(field_number(id, "", NAN));
+    Json *params = field(message, "params");
+    const char *problem = NULL;
+    if (!field_is_map(message, ""))
+        problem = "a message must be one JSON object";
+    else if (!field_exists(message, "method") &&
+             (field_exists(message, "result") || field_exists(message, "error")))
+        take_response(handlers, message);
+    else if (!field_is(message, "jsonrpc", "2.0"))
+        problem = "`jsonrpc` must be \"2.0\"";
+    else if (!method)
+        problem = "`method` must be a string";
+    else if (field_exists(message, "id") && !has_id)
+        problem = "`id` must be a number or a string";
+    else if (has_id)
+        handlers->request(handlers->context, method, id, params);
+    else
+        handlers->notification(handlers->context, method, params);
+    if (problem)
+        rpc_refuse(peer, has_id ? id : NULL, RPC_INVALID_REQUEST, problem);
+}
+
+void rpc_receive(RpcPeer *peer, Arena *arena, const RpcHandlers *handlers, Frame frame) {
+    Json *message = NULL;
+    const char *problem = frame.problem;
+    if (!problem && frame_has_too_many_values(frame.content))
+        problem = "the message has more than the limit of 500,000 values";
+    if (!problem && (problem = field_parse(frame.content, &message)))
+        problem = format(arena, "the message is not JSON: %s", problem);
+    if (problem)
+        rpc_refuse(peer, NULL, RPC_PARSE_ERROR, problem);
+    else
+        take_message(peer, handlers, message);
+    field_release(message);
+}
