@@ -109,7 +109,7 @@ void darn_print_number(FILE *out, WireValue value, Scalar scalar) {
     if (scalar == SCALAR_BOOL)
         fputs(value.bits ? "true" : "false", out);
     else if (term_is_real(value))
-        print_real(out, value.real, value.kind == VALUE_FLOAT32);
+        print_real(out, value.real, value.kind == WIRE_FLOAT32);
     else
         fprintf(out, term_is_unsigned(value.kind) ? "%lu" : "%ld", value.integer);
 }
@@ -143,8 +143,7 @@ static void end_result(void) {
 void darn_call_put_integer(long integer, int scalar) {
     begin_result();
     darn_print_number(
-        stdout,
-        term_integer(scalar == SCALAR_UINT64 ? VALUE_UINT64 : VALUE_INT64, (uint64_t)integer),
+        stdout, term_integer(scalar == SCALAR_UINT64 ? WIRE_UINT64 : WIRE_INT64, (uint64_t)integer),
         (Scalar)scalar);
     end_result();
 }

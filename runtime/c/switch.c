@@ -92,12 +92,12 @@ static WireValue evaluate(const Term *term, const void *const *variables) {
     if (term->code == TERM_LITERAL)
         return term->value;
     if (term->code == TERM_VARIABLE)
-        return term_integer(VALUE_UINT64, (uintptr_t)variables[term->value.bits]);
+        return term_integer(WIRE_UINT64, (uintptr_t)variables[term->value.bits]);
     WireValue value = evaluate(term + 1, variables);
     const Term *second = term + 1 + term[1].size;
     switch (term->code) {
     case TERM_LOAD: return term_load(checked(address_in(value)), term->scalar);
-    case TERM_LENGTH: return term_integer(VALUE_UINT64, strlen(address_in(value)));
+    case TERM_LENGTH: return term_integer(WIRE_UINT64, strlen(address_in(value)));
     case TERM_CONVERT: term_convert(&value, term->scalar); return value;
     case TERM_NEGATE:
     case TERM_COMPLEMENT:
@@ -109,7 +109,7 @@ static WireValue evaluate(const Term *term, const void *const *variables) {
     case TERM_OR:
         if (term_truth(value) == (term->code == TERM_AND))
             value = evaluate(second, variables);
-        return term_integer(VALUE_INT32, term_truth(value));
+        return term_integer(WIRE_INT32, term_truth(value));
     default:
         if (term_binary(term->code, value, evaluate(second, variables), &value) != COMPUTED_TRAP)
             return value;
@@ -126,7 +126,7 @@ static const Term *term_at(size_t offset) {
 
 static void read_atom(const Term *atom, const void *const *variables, WireValue *value) {
     sigjmp_buf unreadable;
-    *value = (WireValue){.kind = VALUE_UNKNOWN};
+    *value = (WireValue){.kind = WIRE_UNKNOWN};
     if (sigsetjmp(unreadable, 0) == 0) {
         reading = &unreadable;
         *value = evaluate(atom, variables);
@@ -145,7 +145,7 @@ static WireValue *record_row(DarnTrial *trial, const void *const *variables) {
     if (trial->serves_tests)
         darn_guard_reads();
     WireValue *row = &trial->rows[trial->row_count++ * width];
-    row[0] = (WireValue){.kind = VALUE_UNKNOWN};
+    row[0] = (WireValue){.kind = WIRE_UNKNOWN};
     for (size_t i = 1; i < width; i++)
         read_atom(term_at(trial->atoms[i - 1]), variables, &row[i]);
     return row;
@@ -167,7 +167,7 @@ static WireValue run_formula(int site, int count, va_list addresses) {
             *result = value;
         return value;
     }
-    return term_integer(VALUE_INT32, 1);
+    return term_integer(WIRE_INT32, 1);
 }
 
 int darn_truth(int site, int count, ...) {

@@ -68,11 +68,11 @@ typedef enum {
 } Computed;
 
 static inline bool term_is_real(WireValue value) {
-    return value.kind == VALUE_FLOAT32 || value.kind == VALUE_FLOAT64;
+    return value.kind == WIRE_FLOAT32 || value.kind == WIRE_FLOAT64;
 }
 
 static inline bool term_is_unsigned(uint64_t kind) {
-    return kind == VALUE_UINT32 || kind == VALUE_UINT64;
+    return kind == WIRE_UINT32 || kind == WIRE_UINT64;
 }
 
 static inline bool term_truth(WireValue value) {
@@ -80,34 +80,34 @@ static inline bool term_truth(WireValue value) {
 }
 
 static inline WireValue term_integer(uint64_t kind, uint64_t bits) {
-    if (kind == VALUE_INT32)
+    if (kind == WIRE_INT32)
         return (WireValue){kind, .integer = (int32_t)bits};
-    return (WireValue){kind, .bits = kind == VALUE_UINT32 ? (uint32_t)bits : bits};
+    return (WireValue){kind, .bits = kind == WIRE_UINT32 ? (uint32_t)bits : bits};
 }
 
 static inline WireValue term_real(uint64_t kind, double real) {
-    return (WireValue){kind, .real = kind == VALUE_FLOAT32 ? (double)(float)real : real};
+    return (WireValue){kind, .real = kind == WIRE_FLOAT32 ? (double)(float)real : real};
 }
 
 static inline WireValue term_to_real(WireValue value, uint64_t kind) {
     if (term_is_real(value))
         return term_real(kind, value.real);
     bool is_unsigned = term_is_unsigned(value.kind);
-    if (kind == VALUE_FLOAT32)
+    if (kind == WIRE_FLOAT32)
         return term_real(kind, (double)(is_unsigned ? (float)value.bits : (float)value.integer));
     return term_real(kind, is_unsigned ? (double)value.bits : (double)value.integer);
 }
 
 static inline WireValue term_narrow(uint64_t bits, Scalar scalar) {
     switch (scalar) {
-    case SCALAR_INT8: return (WireValue){VALUE_INT32, .integer = (int64_t)(int8_t)bits};
-    case SCALAR_UINT8: return term_integer(VALUE_INT32, (uint8_t)bits);
-    case SCALAR_INT16: return (WireValue){VALUE_INT32, .integer = (int16_t)bits};
-    case SCALAR_UINT16: return term_integer(VALUE_INT32, (uint16_t)bits);
-    case SCALAR_INT32: return term_integer(VALUE_INT32, bits);
-    case SCALAR_UINT32: return term_integer(VALUE_UINT32, bits);
-    case SCALAR_INT64: return term_integer(VALUE_INT64, bits);
-    default: return term_integer(VALUE_UINT64, bits);
+    case SCALAR_INT8: return (WireValue){WIRE_INT32, .integer = (int64_t)(int8_t)bits};
+    case SCALAR_UINT8: return term_integer(WIRE_INT32, (uint8_t)bits);
+    case SCALAR_INT16: return (WireValue){WIRE_INT32, .integer = (int16_t)bits};
+    case SCALAR_UINT16: return term_integer(WIRE_INT32, (uint16_t)bits);
+    case SCALAR_INT32: return term_integer(WIRE_INT32, bits);
+    case SCALAR_UINT32: return term_integer(WIRE_UINT32, bits);
+    case SCALAR_INT64: return term_integer(WIRE_INT64, bits);
+    default: return term_integer(WIRE_UINT64, bits);
     }
 }
 
@@ -120,8 +120,8 @@ static inline WireValue term_load(const void *address, Scalar scalar) {
     case SCALAR_UINT16: return term_narrow(*(const uint16_t *)address, scalar);
     case SCALAR_INT32:
     case SCALAR_UINT32: return term_narrow(*(const uint32_t *)address, scalar);
-    case SCALAR_FLOAT: return term_real(VALUE_FLOAT32, (double)*(const float *)address);
-    case SCALAR_DOUBLE: return term_real(VALUE_FLOAT64, *(const double *)address);
+    case SCALAR_FLOAT: return term_real(WIRE_FLOAT32, (double)*(const float *)address);
+    case SCALAR_DOUBLE: return term_real(WIRE_FLOAT64, *(const double *)address);
     default: return term_narrow(*(const uint64_t *)address, scalar);
     }
 }
@@ -129,9 +129,9 @@ static inline WireValue term_load(const void *address, Scalar scalar) {
 // Converts as a cast does, then promotes.
 static inline Computed term_convert(WireValue *value, Scalar scalar) {
     if (scalar == SCALAR_BOOL) {
-        *value = term_integer(VALUE_INT32, term_truth(*value));
+        *value = term_integer(WIRE_INT32, term_truth(*value));
     } else if (scalar >= SCALAR_FLOAT) {
-        *value = term_to_real(*value, scalar == SCALAR_FLOAT ? VALUE_FLOAT32 : VALUE_FLOAT64);
+        *value = term_to_real(*value, scalar == SCALAR_FLOAT ? WIRE_FLOAT32 : WIRE_FLOAT64);
     } else if (!term_is_real(*value)) {
         *value = term_narrow(value->bits, scalar);
     } else if (scalar == SCALAR_UINT64 && value->real >= 0 && value->real < 0x1p64) {
@@ -147,7 +147,7 @@ static inline Computed term_convert(WireValue *value, Scalar scalar) {
 
 static inline WireValue term_unary(TermCode code, WireValue value) {
     if (code == TERM_NOT)
-        return term_integer(VALUE_INT32, !term_truth(value));
+        return term_integer(WIRE_INT32, !term_truth(value));
     if (term_is_real(value))
         return term_real(value.kind,
                          code == TERM_NEGATE ? -value.real : __builtin_fabs(value.real));
@@ -163,7 +163,7 @@ static inline WireValue term_compare(TermCode code, bool less, bool equal, bool 
                  : code == TERM_GREATER       ? greater
                  : code == TERM_GREATER_EQUAL ? greater || equal
                                               : equal == (code == TERM_EQUAL);
-    return term_integer(VALUE_INT32, holds);
+    return term_integer(WIRE_INT32, holds);
 }
 
 static inline WireValue term_real_binary(TermCode code, uint64_t kind, double a, double b) {
@@ -177,7 +177,7 @@ static inline WireValue term_real_binary(TermCode code, uint64_t kind, double a,
 }
 
 static inline Computed term_shift(TermCode code, WireValue a, WireValue b, WireValue *result) {
-    uint64_t width = a.kind <= VALUE_UINT32 ? 32 : 64;
+    uint64_t width = a.kind <= WIRE_UINT32 ? 32 : 64;
     uint64_t count = b.bits % width;
     uint64_t bits = code == TERM_SHIFT_LEFT    ? a.bits << count
                     : term_is_unsigned(a.kind) ? a.bits >> count
@@ -187,7 +187,7 @@ static inline Computed term_shift(TermCode code, WireValue a, WireValue b, WireV
 }
 
 static inline Computed term_divide(TermCode code, WireValue a, WireValue b, WireValue *result) {
-    int64_t least = a.kind == VALUE_INT32 ? INT32_MIN : INT64_MIN;
+    int64_t least = a.kind == WIRE_INT32 ? INT32_MIN : INT64_MIN;
     bool is_unsigned = term_is_unsigned(a.kind);
     if (b.bits == 0 || (!is_unsigned && a.integer == least && b.integer == -1))
         return COMPUTED_TRAP;
@@ -201,7 +201,7 @@ static inline Computed term_binary(TermCode code, WireValue a, WireValue b, Wire
     if (code == TERM_SHIFT_LEFT || code == TERM_SHIFT_RIGHT)
         return term_shift(code, a, b, result);
     uint64_t kind = a.kind > b.kind ? a.kind : b.kind;
-    if (kind >= VALUE_FLOAT32) {
+    if (kind >= WIRE_FLOAT32) {
         *result =
             term_real_binary(code, kind, term_to_real(a, kind).real, term_to_real(b, kind).real);
         return COMPUTED;

@@ -87,21 +87,21 @@ typedef struct {
 } WireReply;
 
 typedef enum {
-    VALUE_UNKNOWN, // unreadable, or not safe to read
-    VALUE_INT32,   // sign-extended
-    VALUE_UINT32,
-    VALUE_INT64, // also Python's int
-    VALUE_UINT64,
-    VALUE_FLOAT32, // held as a double
-    VALUE_FLOAT64, // also JavaScript's number
-    VALUE_BOOLEAN,
-    VALUE_NULL,
-    VALUE_UNDEFINED,
-    VALUE_STRING, // a 64-bit hash of its content; 0 for the empty string
-    VALUE_OBJECT, // only its truth is known: 1 or 0
-} ValueKind;
+    WIRE_UNKNOWN, // unreadable, or not safe to read
+    WIRE_INT32,   // sign-extended
+    WIRE_UINT32,
+    WIRE_INT64, // also Python's int
+    WIRE_UINT64,
+    WIRE_FLOAT32, // held as a double
+    WIRE_FLOAT64, // also JavaScript's number
+    WIRE_BOOLEAN,
+    WIRE_NULL,
+    WIRE_UNDEFINED,
+    WIRE_STRING, // a 64-bit hash of its content; 0 for the empty string
+    WIRE_OBJECT, // only its truth is known: 1 or 0
+} WireKind;
 
-// A row is one evaluation of the recorded site: the formula's result, which is VALUE_UNKNOWN when
+// A row is one evaluation of the recorded site: the formula's result, which is WIRE_UNKNOWN when
 // the formula did not finish, then the value that each atom had before it.
 typedef struct {
     uint64_t kind;

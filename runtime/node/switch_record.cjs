@@ -4,7 +4,7 @@
 
 const { isMap, isProxy, isSet, isTypedArray } = require('node:util').types;
 
-// ValueKind of wire.h.
+// WireKind of wire.h.
 const KINDS = { unknown: 0, number: 6, boolean: 7, null: 8, undefined: 9, string: 10, object: 11 };
 const LONGEST_STRING = 4096;
 const LONGEST_SEARCH = 64;

@@ -29,8 +29,15 @@ typedef struct Chunk {
     alignas(max_align_t) char bytes[];
 } Chunk;
 
+typedef struct Owned {
+    struct Owned *older;
+    void *pointer;
+    void (*release)(void *pointer);
+} Owned;
+
 struct Arena {
     Chunk *newest;
+    Owned *owned;
     size_t size;
     Arena *child, *sibling;
 };
@@ -90,24 +97,30 @@ Arena *arena_child(Arena *parent) {
     return parent->child = child;
 }
 
-static void free_children(Arena *arena) {
+void arena_own(Arena *arena, void *owned, void (*release)(void *owned)) {
+    arena->owned = arena_copy(arena, &(Owned){arena->owned, owned, release}, sizeof(Owned));
+}
+
+static void free_dependants(Arena *arena) {
     while (arena->child) {
         Arena *child = arena->child;
         arena->child = child->sibling;
         arena_free(child);
     }
+    for (; arena->owned; arena->owned = arena->owned->older)
+        arena->owned->release(arena->owned->pointer);
 }
 
 void arena_free(Arena *arena) {
     if (!arena)
         return;
-    free_children(arena);
+    free_dependants(arena);
     free_chunks(arena->newest);
     free(arena);
 }
 
 void arena_reset(Arena *arena) {
-    free_children(arena);
+    free_dependants(arena);
     Chunk *kept = arena->newest;
     if (!kept)
         return;

@@ -13,6 +13,10 @@ void arena_free(Arena *arena);
 // Frees everything in the arena and keeps it ready for use.
 void arena_reset(Arena *arena);
 
+// Calls `release(owned)` when the arena is freed or reset, the latest first. This ties what a
+// library allocates to the arena's lifetime.
+void arena_own(Arena *arena, void *owned, void (*release)(void *owned));
+
 // Returns zeroed memory for `count` items, aligned for any type. Ends the process when memory is
 // exhausted.
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, size_t size);

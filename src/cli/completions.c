@@ -37,7 +37,7 @@ static Offer offer_for_operands(Arena *arena, CommandId command) {
 }
 
 static bool takes_next_word(const OptionInfo *option) {
-    return option->type != VALUE_NONE && option->type != VALUE_OPTIONAL_COUNT;
+    return option->type != TAKES_NOTHING && option->type != TAKES_OPTIONAL_COUNT;
 }
 
 static bool is_offered(const OptionInfo *option, CommandId command) {
@@ -148,11 +148,11 @@ static const char *zsh_action(Arena *arena, Offer offer) {
 static void add_zsh_option(Buffer *out, const OptionInfo *option, const char *name) {
     Arena *arena = out->arena;
     bool is_long = name[1] == '-';
-    const char *joint = option->type == VALUE_OPTIONAL_COUNT ? "=-"
+    const char *joint = option->type == TAKES_OPTIONAL_COUNT ? "=-"
                         : !takes_next_word(option)           ? ""
                         : is_long                            ? "="
                                                              : "+";
-    buffer_format(out, "        '%s%s%s[%s]", option->type == VALUE_TEXTS ? "*" : "", name, joint,
+    buffer_format(out, "        '%s%s%s[%s]", option->type == TAKES_TEXTS ? "*" : "", name, joint,
                   quoted(arena, option->help, "[]:\\"));
     if (option->value)
         buffer_format(out, "%s%s:%s",

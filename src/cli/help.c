@@ -14,7 +14,7 @@ const char *help_usage(Arena *arena, const OptionInfo *option) {
         buffer_format(&usage, "%s, ", option->alias);
     buffer_add_string(&usage, option->name);
     if (option->value)
-        buffer_format(&usage, option->type == VALUE_OPTIONAL_COUNT ? "[=%s]" : " %s",
+        buffer_format(&usage, option->type == TAKES_OPTIONAL_COUNT ? "[=%s]" : " %s",
                       option->value);
     return buffer_str(&usage).data;
 }

@@ -86,20 +86,20 @@ static const char *store(const Parser *parser, const OptionInfo *option, const c
     Arena *arena = parser->arena;
     void *field = (char *)parser->options + option->offset;
     switch (option->type) {
-    case VALUE_NONE: *(bool *)field = true; return value ? "no value" : NULL;
-    case VALUE_TEXT: *(const char **)field = value; return NULL;
-    case VALUE_TEXTS: array_push(arena, (Strings *)field, value); return NULL;
-    case VALUE_SEED:
+    case TAKES_NOTHING: *(bool *)field = true; return value ? "no value" : NULL;
+    case TAKES_TEXT: *(const char **)field = value; return NULL;
+    case TAKES_TEXTS: array_push(arena, (Strings *)field, value); return NULL;
+    case TAKES_SEED:
         return read_number(arena, str_of(value), field) ? NULL : "a whole number below 2^64";
-    case VALUE_COUNT:
-    case VALUE_OPTIONAL_COUNT:
+    case TAKES_COUNT:
+    case TAKES_OPTIONAL_COUNT:
         return read_count(arena, str_of(value ? value : "1"), field)
                    ? NULL
                    : "a whole number from 1 to 1000000";
-    case VALUE_SECONDS:
+    case TAKES_SECONDS:
         return read_seconds(value, field) ? NULL : "a number of seconds above 0, such as 2.5";
-    case VALUE_SHARE: return read_share(value, field) ? NULL : "a number from 0 to 1, such as 0.9";
-    case VALUE_SHARD:
+    case TAKES_SHARE: return read_share(value, field) ? NULL : "a number from 0 to 1, such as 0.9";
+    case TAKES_SHARD:
         return read_shard(arena, str_of(value), field) ? NULL
                                                        : "K/N with K from 1 to N, such as 2/8";
     }
@@ -129,13 +129,13 @@ static Error *read_option(Parser *parser, const char *word) {
     const OptionInfo *short_option = find_option((Str){word, 2});
     // A value may follow a short flag at once, as in -Csrc and -j4, but -json is a slip.
     if (!option && short_option &&
-        (short_option->type == VALUE_TEXT || isdigit((unsigned char)word[2]))) {
+        (short_option->type == TAKES_TEXT || isdigit((unsigned char)word[2]))) {
         option = short_option;
         value = word + 2;
     }
     if (!option)
         return unknown_option(parser, name);
-    if (option->type != VALUE_NONE && option->type != VALUE_OPTIONAL_COUNT) {
+    if (option->type != TAKES_NOTHING && option->type != TAKES_OPTIONAL_COUNT) {
         value = value ? value : take_value(parser);
         if (!value || !*value)
             return error_new(parser->arena, ERROR_INPUT,

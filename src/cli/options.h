@@ -77,22 +77,22 @@ typedef struct {
 
 // The type of a flag's value, and so of its field in Options.
 typedef enum {
-    VALUE_NONE,           // bool
-    VALUE_TEXT,           // const char *
-    VALUE_TEXTS,          // Strings; the flag may be repeated
-    VALUE_SEED,           // uint64_t
-    VALUE_COUNT,          // size_t, from 1
-    VALUE_OPTIONAL_COUNT, // likewise, but only after "=", and 1 without it
-    VALUE_SECONDS,        // double, above 0
-    VALUE_SHARE,          // Share
-    VALUE_SHARD,          // Shard
-} ValueType;
+    TAKES_NOTHING,        // bool
+    TAKES_TEXT,           // const char *
+    TAKES_TEXTS,          // Strings; the flag may be repeated
+    TAKES_SEED,           // uint64_t
+    TAKES_COUNT,          // size_t, from 1
+    TAKES_OPTIONAL_COUNT, // likewise, but only after "=", and 1 without it
+    TAKES_SECONDS,        // double, above 0
+    TAKES_SHARE,          // Share
+    TAKES_SHARD,          // Shard
+} FlagType;
 
 typedef struct {
     const char *name;  // as in "--cases"
     const char *alias; // as in "-h", or NULL
     const char *value; // its placeholder, as in "DIR", or NULL
-    ValueType type;
+    FlagType type;
     size_t offset;     // in Options
     unsigned commands; // bit N is set when CommandId N takes it
     const char *help;

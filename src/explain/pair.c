@@ -216,14 +216,14 @@ static bool note_coverage(Half *half) {
     return reaches;
 }
 
-static bool datum_of_value(Value value, Datum *datum) {
+static bool datum_of_value(WireValue value, Datum *datum) {
     double number;
-    if (value.kind == VALUE_BOOLEAN || value.kind == VALUE_NULL || value.kind == VALUE_UNDEFINED) {
-        *datum = (Datum){value.kind == VALUE_BOOLEAN ? DATUM_BOOLEAN : DATUM_NULL,
+    if (value.kind == WIRE_BOOLEAN || value.kind == WIRE_NULL || value.kind == WIRE_UNDEFINED) {
+        *datum = (Datum){value.kind == WIRE_BOOLEAN ? DATUM_BOOLEAN : DATUM_NULL,
                          .integer = value.integer};
         return true;
     }
-    if (!value_number(value, &number) || !isfinite(number))
+    if (!wire_number(value, &number) || !isfinite(number))
         return false;
     bool is_whole = number == floor(number) && fabs(number) < 0x1p62;
     *datum = is_whole ? (Datum){DATUM_INTEGER, .integer = (int64_t)number}
@@ -237,7 +237,7 @@ static void add_sightings(Pair *pair, const Half *half, Comparison *comparison) 
         const char *name = str_terminated(pair->arena, half->atoms.items[atom]->text);
         Map seen = {0};
         for (size_t row = 0; row < record->rows && seen.count < MOST_SIGHTINGS; row++) {
-            Value value = record->values[row * record->width + atom + 1];
+            WireValue value = record->values[row * record->width + atom + 1];
             Datum datum;
             if (datum_of_value(value, &datum) && map_add(half->scratch, &seen, KEY_OF(value)))
                 array_push(pair->arena, &comparison->sightings, (Sighting){name, datum});

@@ -141,7 +141,7 @@ Data domain_constants(Arena *arena, Nodes nodes) {
     Data constants = {0};
     Map seen = {0};
     array_each (node, &nodes)
-        if (node_is_literal(*node) || (*node)->value.kind != VALUE_UNKNOWN)
+        if (node_is_literal(*node) || (*node)->value.kind != WIRE_UNKNOWN)
             add_constant(arena, *node, &seen, &constants);
     return constants;
 }

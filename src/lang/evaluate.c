@@ -5,7 +5,7 @@
 #include <math.h>
 
 bool formula_is_atom(const Node *node) {
-    if (node->value.kind != VALUE_UNKNOWN)
+    if (node->value.kind != WIRE_UNKNOWN)
         return false;
     switch (node->kind) {
     case NODE_PAREN:
@@ -17,43 +17,43 @@ bool formula_is_atom(const Node *node) {
     }
 }
 
-bool value_truth(Value value) {
-    if (value.kind == VALUE_FLOAT32 || value.kind == VALUE_FLOAT64)
+bool wire_truth(WireValue value) {
+    if (value.kind == WIRE_FLOAT32 || value.kind == WIRE_FLOAT64)
         return value.real != 0;
-    return value.kind != VALUE_NULL && value.kind != VALUE_UNDEFINED && value.bits != 0;
+    return value.kind != WIRE_NULL && value.kind != WIRE_UNDEFINED && value.bits != 0;
 }
 
-bool value_number(Value value, double *number) {
-    if (value.kind < VALUE_INT32 || value.kind > VALUE_FLOAT64)
+bool wire_number(WireValue value, double *number) {
+    if (value.kind < WIRE_INT32 || value.kind > WIRE_FLOAT64)
         return false;
-    *number = value.kind >= VALUE_FLOAT32  ? value.real
-              : value.kind == VALUE_UINT64 ? (double)value.bits
-                                           : (double)value.integer;
+    *number = value.kind >= WIRE_FLOAT32  ? value.real
+              : value.kind == WIRE_UINT64 ? (double)value.bits
+                                          : (double)value.integer;
     return true;
 }
 
 typedef struct {
     const Site *site;
     const Language *language;
-    const Value *atoms;
+    const WireValue *atoms;
 } Row;
 
-static bool evaluate(const Row *row, const Node *node, Value *result);
+static bool evaluate(const Row *row, const Node *node, WireValue *result);
 
 // Languages disagree on the truth of NaN.
-static bool evaluate_truth(const Row *row, const Node *node, Value *value, bool *truth) {
+static bool evaluate_truth(const Row *row, const Node *node, WireValue *value, bool *truth) {
     if (!evaluate(row, node, value))
         return false;
-    *truth = value_truth(*value);
-    return !((value->kind == VALUE_FLOAT32 || value->kind == VALUE_FLOAT64) && isnan(value->real));
+    *truth = wire_truth(*value);
+    return !((value->kind == WIRE_FLOAT32 || value->kind == WIRE_FLOAT64) && isnan(value->real));
 }
 
-static Value truth_value(const Row *row, bool truth) {
-    return (Value){row->language->syntax->logic_gives_truth ? VALUE_INT32 : VALUE_BOOLEAN,
-                   .bits = truth};
+static WireValue truth_value(const Row *row, bool truth) {
+    return (WireValue){row->language->syntax->logic_gives_truth ? WIRE_INT32 : WIRE_BOOLEAN,
+                       .bits = truth};
 }
 
-static bool evaluate_logic(const Row *row, const Node *node, Value *result) {
+static bool evaluate_logic(const Row *row, const Node *node, WireValue *result) {
     bool truth;
     if (!evaluate_truth(row, node->kids[0], result, &truth))
         return false;
@@ -62,7 +62,7 @@ static bool evaluate_logic(const Row *row, const Node *node, Value *result) {
         return true;
     }
     bool goes_on = node->op == OP_COALESCE
-                       ? result->kind == VALUE_NULL || result->kind == VALUE_UNDEFINED
+                       ? result->kind == WIRE_NULL || result->kind == WIRE_UNDEFINED
                        : truth == (node->op == OP_AND);
     if (goes_on && !evaluate_truth(row, node->kids[1], result, &truth))
         return false;
@@ -71,12 +71,12 @@ static bool evaluate_logic(const Row *row, const Node *node, Value *result) {
     return true;
 }
 
-static bool convert(const Row *row, const Type *type, Value *value) {
+static bool convert(const Row *row, const Type *type, WireValue *value) {
     return !row->language->convert || row->language->convert(type, value);
 }
 
-static bool evaluate(const Row *row, const Node *node, Value *result) {
-    if (node->value.kind != VALUE_UNKNOWN) {
+static bool evaluate(const Row *row, const Node *node, WireValue *result) {
+    if (node->value.kind != WIRE_UNKNOWN) {
         *result = node->value;
         return true;
     }
@@ -84,7 +84,7 @@ static bool evaluate(const Row *row, const Node *node, Value *result) {
         for (size_t i = 0; i < row->site->atoms.count; i++) {
             if (row->site->atoms.items[i]->hash == node->hash) {
                 *result = row->atoms[i];
-                return result->kind != VALUE_UNKNOWN;
+                return result->kind != WIRE_UNKNOWN;
             }
         }
         return false;
@@ -97,18 +97,19 @@ static bool evaluate(const Row *row, const Node *node, Value *result) {
     if (node->kind == NODE_CONDITIONAL)
         return evaluate_truth(row, node->kids[0], result, &truth) &&
                evaluate(row, node->kids[truth ? 1 : 2], result) && convert(row, node->type, result);
-    Value operands[2];
+    WireValue operands[2];
     for (size_t i = 0; i < node->count; i++)
         if (!evaluate(row, node->kids[i], &operands[i]))
             return false;
     return row->language->compute(node, operands, result);
 }
 
-bool formula_evaluate(const Site *site, const Node *formula, const Value *atoms, Value *result) {
+bool formula_evaluate(const Site *site, const Node *formula, const WireValue *atoms,
+                      WireValue *result) {
     Row row = {site, formula->unit->language, atoms};
     if (site->type != &type_boolean)
         return evaluate(&row, formula, result) && convert(&row, site->type, result) &&
-               result->kind != VALUE_OBJECT;
+               result->kind != WIRE_OBJECT;
     bool truth = false;
     bool known = evaluate_truth(&row, formula, result, &truth);
     *result = truth_value(&row, truth);

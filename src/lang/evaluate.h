@@ -8,8 +8,9 @@ bool formula_is_atom(const Node *node);
 
 // The result that the site would record for `formula` when its atoms have these values. False when
 // that is not certain.
-bool formula_evaluate(const Site *site, const Node *formula, const Value *atoms, Value *result);
+bool formula_evaluate(const Site *site, const Node *formula, const WireValue *atoms,
+                      WireValue *result);
 
-bool value_truth(Value value);
+bool wire_truth(WireValue value);
 // The value as a double, when it is a number.
-bool value_number(Value value, double *number);
+bool wire_number(WireValue value, double *number);

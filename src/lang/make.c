@@ -31,7 +31,7 @@ static Node copy_of(const Node *node) {
     Node copy = *node;
     copy.parent = NULL;
     copy.flags = 0;
-    copy.value = (Value){0};
+    copy.value = (WireValue){0};
     return copy;
 }
 
@@ -120,7 +120,7 @@ const Node *make_character(Maker maker, char character) {
         return NULL;
     const char *text = escaped ? format(maker.arena, "'\\%c'", "ntr\\'0"[escaped - special])
                                : format(maker.arena, "'%c'", character);
-    Node sketch = {NODE_NUMBER, .text = str_of(text), .value = {VALUE_INT32, .integer = character}};
+    Node sketch = {NODE_NUMBER, .text = str_of(text), .value = {WIRE_INT32, .integer = character}};
     return build(maker, sketch, NULL);
 }
 

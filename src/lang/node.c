@@ -62,12 +62,12 @@ bool node_mentions(const Node *tree, const Node *part) {
 }
 
 bool node_integer(const Node *node, int64_t *integer) {
-    Value value = node->value;
-    if (value.kind >= VALUE_INT32 && value.kind <= VALUE_UINT64) {
+    WireValue value = node->value;
+    if (value.kind >= WIRE_INT32 && value.kind <= WIRE_UINT64) {
         *integer = value.integer;
         return true;
     }
-    if (value.kind != VALUE_FLOAT64 || node->type->kind != TYPE_INTEGER)
+    if (value.kind != WIRE_FLOAT64 || node->type->kind != TYPE_INTEGER)
         return false;
     if (!(value.real > -0x1p53 && value.real < 0x1p53))
         return false;

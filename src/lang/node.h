@@ -164,7 +164,7 @@ struct Node {
 
     const Type *type;     // never NULL
     const Symbol *symbol; // of a name, a field, a variable or a function; may be NULL
-    Value value;          // of a literal or a constant; otherwise VALUE_UNKNOWN
+    WireValue value;      // of a literal or a constant; otherwise WIRE_UNKNOWN
 };
 
 static inline bool node_has(const Node *node, uint32_t flags) {

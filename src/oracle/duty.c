@@ -21,7 +21,7 @@ static void append_record(Buffer *values, const Record *record, Record *whole) {
     whole->truncated |= record->truncated;
     whole->rows += record->rows;
     whole->width = MAX(whole->width, record->width);
-    buffer_add_bytes(values, record->values, record->rows * record->width * sizeof(Value));
+    buffer_add_bytes(values, record->values, record->rows * record->width * sizeof(WireValue));
 }
 
 static Outcome joined(Arena *arena, Outcomes runs, bool passes) {

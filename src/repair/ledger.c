@@ -9,8 +9,8 @@
 enum { SAMPLE_ROWS = 256, CHOICE_SHIFT = 8 };
 
 typedef struct State {
-    Value given;  // by the evaluation before, which leads here
-    Value *atoms; // NULL at a leaf
+    WireValue given;  // by the evaluation before, which leads here
+    WireValue *atoms; // NULL at a leaf
     Judgement judgement;
     struct State *first_next, *sibling;
 } State;
@@ -54,25 +54,26 @@ Strs ledger_atoms(const Ledger *ledger) {
 }
 
 // A false guard inserts nothing, whichever statement it guards.
-static Value edge_for(const Ledger *ledger, Value value, uint32_t choice) {
+static WireValue edge_for(const Ledger *ledger, WireValue value, uint32_t choice) {
     if (ledger->site->type != &type_boolean)
         return value;
-    return value_truth(value) ? (Value){VALUE_BOOLEAN | (uint64_t)choice << CHOICE_SHIFT, .bits = 1}
-                              : (Value){VALUE_BOOLEAN};
+    return wire_truth(value)
+               ? (WireValue){WIRE_BOOLEAN | (uint64_t)choice << CHOICE_SHIFT, .bits = 1}
+               : (WireValue){WIRE_BOOLEAN};
 }
 
-static bool same_value(Value a, Value b) {
+static bool same_value(WireValue a, WireValue b) {
     return a.kind == b.kind && a.bits == b.bits;
 }
 
-static State *follow(const State *state, Value given) {
+static State *follow(const State *state, WireValue given) {
     State *next = state->first_next;
     while (next && !same_value(next->given, given))
         next = next->sibling;
     return next;
 }
 
-static uint64_t fold(uint64_t behaviour, Value given) {
+static uint64_t fold(uint64_t behaviour, WireValue given) {
     return str_hash(KEY_OF(given), behaviour);
 }
 
@@ -81,7 +82,7 @@ bool ledger_ask(const Ledger *ledger, const Question *question, Answer *answer) 
     const State *state = history->is_erratic ? NULL : history->root;
     answer->behaviour = question->probe;
     while (state && state->atoms) {
-        Value value;
+        WireValue value;
         if (!formula_evaluate(ledger->site, question->formula, state->atoms, &value))
             return false;
         value = edge_for(ledger, value, question->choice);
@@ -94,17 +95,17 @@ bool ledger_ask(const Ledger *ledger, const Question *question, Answer *answer) 
 }
 
 // `row` is NULL at the end of a run.
-static State *new_state(Ledger *ledger, const Value *row, size_t width, Judgement judgement) {
+static State *new_state(Ledger *ledger, const WireValue *row, size_t width, Judgement judgement) {
     State *state = NEW(ledger->arena, State);
     state->judgement = judgement;
     if (row)
-        state->atoms = arena_copy(ledger->arena, row + 1, (width - 1) * sizeof(Value));
+        state->atoms = arena_copy(ledger->arena, row + 1, (width - 1) * sizeof(WireValue));
     return state;
 }
 
 static void add_run(Ledger *ledger, History *history, uint32_t choice, const Record *record,
                     Judgement judgement) {
-    const Value *row = record->rows ? record->values : NULL;
+    const WireValue *row = record->rows ? record->values : NULL;
     if (!history->root)
         history->root = new_state(ledger, row, record->width, judgement);
     State *state = history->root;
@@ -112,8 +113,8 @@ static void add_run(Ledger *ledger, History *history, uint32_t choice, const Rec
         // An atom that differs between equal runs, such as a time, decides nothing.
         for (size_t i = 1; i < record->width; i++)
             if (!same_value(state->atoms[i - 1], row[i]))
-                state->atoms[i - 1] = (Value){0};
-        Value given = edge_for(ledger, row[0], choice);
+                state->atoms[i - 1] = (WireValue){0};
+        WireValue given = edge_for(ledger, row[0], choice);
         row = index < record->rows ? row + record->width : NULL;
         State *next = follow(state, given);
         if (!next) {
@@ -130,7 +131,7 @@ static void add_run(Ledger *ledger, History *history, uint32_t choice, const Rec
 // The first rows, and the last, which are the nearest to the failure.
 static Record sample_of(Arena *arena, const Record *record) {
     size_t rows = MIN(record->rows, SAMPLE_ROWS);
-    Value *values = NEW_ARRAY(arena, Value, rows * record->width);
+    WireValue *values = NEW_ARRAY(arena, WireValue, rows * record->width);
     for (size_t i = 0; i < rows; i++) {
         size_t from = i % 2 ? i / 2 : record->rows - 1 - i / 2;
         memcpy(&values[i * record->width], &record->values[from * record->width],
@@ -145,9 +146,9 @@ uint64_t ledger_enter(Ledger *ledger, const Question *question, const Record *re
     uint64_t behaviour = question->probe;
     bool is_complete = !record->truncated && judgement.verdict != VERDICT_BROKEN;
     for (size_t i = 0; i < record->rows; i++) {
-        Value result = record->values[i * record->width];
-        is_complete &= result.kind != VALUE_UNKNOWN &&
-                       (result.kind != VALUE_OBJECT || ledger->site->type == &type_boolean);
+        WireValue result = record->values[i * record->width];
+        is_complete &= result.kind != WIRE_UNKNOWN &&
+                       (result.kind != WIRE_OBJECT || ledger->site->type == &type_boolean);
         behaviour = fold(behaviour, edge_for(ledger, result, question->choice));
     }
     history->has_passed |= judgement.verdict == VERDICT_PASS;
@@ -170,7 +171,7 @@ bool ledger_has_passed(const Ledger *ledger, size_t probe) {
 
 static const State *follow_truth(const Ledger *ledger, const State *state, bool truth,
                                  uint32_t choice) {
-    return follow(state, edge_for(ledger, (Value){VALUE_BOOLEAN, .bits = truth}, choice));
+    return follow(state, edge_for(ledger, (WireValue){WIRE_BOOLEAN, .bits = truth}, choice));
 }
 
 static bool passes(const State *state) {

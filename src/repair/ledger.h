@@ -46,7 +46,7 @@ bool ledger_is_hopeless(const Ledger *ledger, size_t probe, uint32_t choice);
 
 // What a formula has to give at one evaluation for a probe to pass.
 typedef struct {
-    const Value *atoms;
+    const WireValue *atoms;
     bool truth;
 } Demand;
 

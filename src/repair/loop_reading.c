@@ -318,9 +318,9 @@ bool loop_state_repeats(Record record) {
     if (record.rows < LEAST_ROWS)
         return false;
     size_t rows = record.rows / 4;
-    const Value *tail = record.values + (record.rows - rows) * record.width;
+    const WireValue *tail = record.values + (record.rows - rows) * record.width;
     for (size_t i = 0; i < rows * record.width; i++)
-        if (tail[i].kind == VALUE_UNKNOWN || tail[i].kind == VALUE_OBJECT)
+        if (tail[i].kind == WIRE_UNKNOWN || tail[i].kind == WIRE_OBJECT)
             return false;
     for (size_t period = 1; period <= rows / 2; period++)
         if (!memcmp(tail, tail + period * record.width,

@@ -18,9 +18,9 @@ typedef Array(Part) Parts;
 static bool make_part(const Site *site, Demands demands, bool decisive, Part *part) {
     bool settles_any = false;
     for (size_t i = 0; i < demands.count; i++) {
-        Value value;
+        WireValue value;
         bool is_known = formula_evaluate(site, part->test->code, demands.items[i].atoms, &value);
-        bool is_decisive = is_known && value_truth(value) == decisive;
+        bool is_decisive = is_known && wire_truth(value) == decisive;
         if (demands.items[i].truth != decisive && (is_decisive || !is_known))
             return false;
         if (is_decisive || demands.items[i].truth != decisive)

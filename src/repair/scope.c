@@ -26,7 +26,7 @@ static bool is_usable(const Type *type) {
 static Nodes *shelf_for(Stock *stock, const Node *node) {
     if (node->kind == NODE_STRING)
         return &stock->strings;
-    if (node->kind == NODE_NUMBER || (node->kind == NODE_NAME && node->value.kind != VALUE_UNKNOWN))
+    if (node->kind == NODE_NUMBER || (node->kind == NODE_NAME && node->value.kind != WIRE_UNKNOWN))
         return &stock->constants;
     if (node->kind == NODE_EFFECT && !node_has(node, NODE_IS_SCOPING) && node_is_marked(node))
         return &stock->effects;

@@ -159,7 +159,7 @@ static Error *fill_value(Synthesis *synthesis) {
     TRY(force(synthesis, synthesis->base.site->node, lead, &passes));
     TermSource source = source_for(synthesis);
     double number;
-    if (source.sample.rows == 0 || !value_number(source.sample.values[0], &number))
+    if (source.sample.rows == 0 || !wire_number(source.sample.values[0], &number))
         return NULL;
     synthesis->runs *= VALUE_RUN_FACTOR;
     synthesis->first_run = synthesis->decider->lane->executions;

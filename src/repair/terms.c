@@ -33,7 +33,7 @@ void fillings_sort(Fillings *fillings) {
     array_sort(fillings, by_cost);
 }
 
-static Value sampled(const TermSource *source, size_t row, size_t atom) {
+static WireValue sampled(const TermSource *source, size_t row, size_t atom) {
     return source->sample.values[row * source->sample.width + 1 + atom];
 }
 
@@ -48,13 +48,13 @@ static Operands find_operands(const TermSource *source) {
             operand.atom++;
         bool is_readable = false;
         for (size_t row = 0; operand.atom < atoms->count && row < source->sample.rows; row++) {
-            Value value = sampled(source, row, operand.atom);
+            WireValue value = sampled(source, row, operand.atom);
             double number;
-            is_readable |= value.kind != VALUE_UNKNOWN;
+            is_readable |= value.kind != WIRE_UNKNOWN;
             operand.is_number |=
-                value_number(value, &number) && !type_is_address(operand.code->type);
-            operand.is_text |= value.kind == VALUE_STRING;
-            operand.is_nullable |= value.kind == VALUE_NULL || value.kind == VALUE_UNDEFINED;
+                wire_number(value, &number) && !type_is_address(operand.code->type);
+            operand.is_text |= value.kind == WIRE_STRING;
+            operand.is_nullable |= value.kind == WIRE_NULL || value.kind == WIRE_UNDEFINED;
         }
         operand.is_nullable |=
             operand.code->type->kind == TYPE_POINTER || (!operand.is_number && !operand.is_text);
@@ -92,7 +92,7 @@ static Fillings constants_for(const TermSource *source, const Operand *operand) 
     size_t limit = constants.count + (is_text ? 4 * MAX_OBSERVED : MAX_OBSERVED);
     for (size_t row = 0; operand && row < source->sample.rows && constants.count < limit; row++) {
         double number;
-        if (value_number(sampled(source, row, operand->atom), &number) && number > -1e6 &&
+        if (wire_number(sampled(source, row, operand->atom), &number) && number > -1e6 &&
             number < 1e6)
             add_constant(maker.arena, &constants,
                          is_text ? make_character(maker, (char)(int)number)
@@ -221,7 +221,7 @@ Fillings terms_values(const TermSource *source) {
         if (!is_literal)
             fillings_add(maker.arena, &terms, make_binary(maker, number->code, OP_SUBTRACT, own),
                          number->cost + 0.6);
-        if (number->code->value.kind == VALUE_UNKNOWN && number->code->hash != own->hash)
+        if (number->code->value.kind == WIRE_UNKNOWN && number->code->hash != own->hash)
             add_operations(source, &terms, number->code, numbers,
                            number->cost + (is_literal ? 0.9 : 1.3));
     }

@@ -70,12 +70,12 @@ static size_t keep_known_sites(uint32_t *sites, size_t count, const Trial *trial
     return kept;
 }
 
-static Record record_of(const WireReply *reply, Value *values, const Trial *trial) {
+static Record record_of(const WireReply *reply, WireValue *values, const Trial *trial) {
     Record record = {values, reply->row_count, atom_count(trial) + 1,
                      reply->flags & WIRE_TRUNCATED};
     for (size_t i = 0; i < record.rows * record.width; i++)
-        if (values[i].kind > VALUE_OBJECT)
-            values[i] = (Value){VALUE_UNKNOWN};
+        if (values[i].kind > WIRE_OBJECT)
+            values[i] = (WireValue){WIRE_UNKNOWN};
     return record;
 }
 

@@ -24,7 +24,7 @@ typedef Array(Probe) Probes;
 
 // The evaluations of one site in one run; see WireValue.
 typedef struct {
-    const Value *values;
+    const WireValue *values;
     size_t rows, width;
     bool truncated;
 } Record;

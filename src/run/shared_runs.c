@@ -52,7 +52,7 @@ static Outcome copy_of(Arena *arena, Outcome outcome) {
     outcome.errors = str_copy(arena, outcome.errors);
     outcome.covered = arena_copy(arena, outcome.covered, outcome.covered_count * sizeof(uint32_t));
     record->values =
-        arena_copy(arena, record->values, record->rows * record->width * sizeof(Value));
+        arena_copy(arena, record->values, record->rows * record->width * sizeof(WireValue));
     return outcome;
 }
 

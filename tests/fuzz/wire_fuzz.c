@@ -14,10 +14,10 @@ static void check_outcome(const Outcome *outcome, Str body) {
     for (size_t i = 0; i < outcome->covered_count; i++)
         assert(outcome->covered[i] < SITES);
     for (size_t i = 0; i < outcome->record.rows * outcome->record.width; i++) {
-        Value value = outcome->record.values[i];
+        WireValue value = outcome->record.values[i];
         double number;
-        assert(value.kind <= VALUE_OBJECT);
-        assert(!value_number(value, &number) || value_truth(value) == (number != 0));
+        assert(value.kind <= WIRE_OBJECT);
+        assert(!wire_number(value, &number) || wire_truth(value) == (number != 0));
     }
 }
 

@@ -4,11 +4,11 @@
 
 static Record imagined_sample(Arena *arena, const Site *site) {
     size_t width = site->atoms.count + 1;
-    Value *row = NEW_ARRAY(arena, Value, width);
+    WireValue *row = NEW_ARRAY(arena, WireValue, width);
     for (size_t i = 0; i < width; i++) {
         const Type *type = i ? site->atoms.items[i - 1]->type : site->type;
         if (type->kind == TYPE_UNKNOWN || type_is_number(type))
-            row[i] = (Value){VALUE_INT64, .integer = 1};
+            row[i] = (WireValue){WIRE_INT64, .integer = 1};
     }
     return (Record){row, 1, width};
 }

@@ -108,8 +108,8 @@ static bool check_site(Arena *arena, const Session *session, Trial trial, const 
     assert_int_equal(outcome.record.rows, 1);
     if (!str_equal(outcome.output, session_outcome(session, 0)->output))
         fail_msg("the runtime and the compiler differ on %.*s", STR_ARG(formula->text));
-    Value interpreted = outcome.record.values[0];
-    Value evaluated;
+    WireValue interpreted = outcome.record.values[0];
+    WireValue evaluated;
     if (!formula_evaluate(site, formula, outcome.record.values + 1, &evaluated))
         return false;
     bool are_nan =

@@ -92,8 +92,8 @@ static bool check_site(Arena *arena, const Session *session, Trial trial, const 
     assert_int_equal(outcome.record.rows, 1);
     if (!str_equal(outcome.output, session_outcome(session, 0)->output))
         fail_msg("the runtime and the program differ on %.*s", STR_ARG(formula->text));
-    Value recorded = outcome.record.values[0];
-    Value evaluated;
+    WireValue recorded = outcome.record.values[0];
+    WireValue evaluated;
     if (!formula_evaluate(site, formula, outcome.record.values + 1, &evaluated))
         return false;
     if (evaluated.kind != recorded.kind || evaluated.bits != recorded.bits)

@@ -18,8 +18,8 @@ bool c_analyse(Arena *arena, Node *node);
 const Type *c_site_type(const Node *original, const Node *replacement);
 
 Str c_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
-bool c_compute(const Node *node, const Value *operands, Value *result);
-bool c_convert(const Type *type, Value *value);
+bool c_compute(const Node *node, const WireValue *operands, WireValue *result);
+bool c_convert(const Type *type, WireValue *value);
 
 Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
 Str c_trace(Arena *arena, const Unit *unit, const Trace *trace);

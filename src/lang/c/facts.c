@@ -41,19 +41,19 @@ static Span whole_file(const Gatherer *gatherer) {
     return (Span){0, (uint32_t)gatherer->translation->size};
 }
 
-static Value evaluate(const Gatherer *gatherer, CXCursor cursor, const Type *type) {
+static WireValue evaluate(const Gatherer *gatherer, CXCursor cursor, const Type *type) {
     const Clang *clang = gatherer->clang;
-    Value value = {0};
+    WireValue value = {0};
     CXEvalResult result =
         c_scalar(type) && !type_is_address(type) ? clang->Cursor_Evaluate(cursor) : NULL;
     if (!result)
         return value;
     if (clang->EvalResult_getKind(result) == CXEval_Int)
-        value = (Value){VALUE_INT64, .integer = clang->EvalResult_getAsLongLong(result)};
+        value = (WireValue){WIRE_INT64, .integer = clang->EvalResult_getAsLongLong(result)};
     if (clang->EvalResult_getKind(result) == CXEval_Float)
-        value = (Value){VALUE_FLOAT64, .real = clang->EvalResult_getAsDouble(result)};
+        value = (WireValue){WIRE_FLOAT64, .real = clang->EvalResult_getAsDouble(result)};
     clang->EvalResult_dispose(result);
-    if (value.kind != VALUE_UNKNOWN)
+    if (value.kind != WIRE_UNKNOWN)
         term_convert(&value, c_scalar(type));
     return value;
 }
@@ -129,7 +129,7 @@ static void declare_macro(Gatherer *gatherer, CXCursor cursor) {
         Symbol *symbol = new_symbol(
             gatherer, SYMBOL_CONSTANT, texts[0],
             (Span){is_here ? span.end : gatherer->directives_end, whole_file(gatherer).end});
-        symbol->value = term_integer(VALUE_INT32, (uint64_t)number);
+        symbol->value = term_integer(WIRE_INT32, (uint64_t)number);
         if (is_here) {
             symbol->declaration = span;
             array_push(gatherer->arena, &gatherer->facts->number_macros, symbol);

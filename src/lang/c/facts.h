@@ -8,7 +8,7 @@
 // An expression that covers exactly one span.
 typedef struct {
     const Type *type;
-    Value value; // when it is a literal, an enumerator, a sizeof or a constant macro
+    WireValue value; // when it is a literal, an enumerator, a sizeof or a constant macro
     bool is_cast;
     bool is_scattered;    // a macro whose expansion is more than this one expression
     bool is_null_pointer; // a number that is converted to a pointer with no cast

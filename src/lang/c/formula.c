@@ -43,7 +43,7 @@ static void close_term(Encoder *encoder, size_t term) {
     encoder->terms.items[term].size = (uint32_t)(encoder->terms.count - term);
 }
 
-static void add_leaf(Encoder *encoder, TermCode code, Value value) {
+static void add_leaf(Encoder *encoder, TermCode code, WireValue value) {
     open_term(encoder, code, SCALAR_NONE);
     array_last(&encoder->terms).value = value;
 }
@@ -62,7 +62,7 @@ static void add_stepped(Encoder *encoder, TermCode code, const Node *address, co
     add_value(encoder, address);
     size_t product = open_term(encoder, TERM_MULTIPLY, SCALAR_NONE);
     add_value(encoder, count);
-    add_leaf(encoder, TERM_LITERAL, term_integer(VALUE_UINT64, address->type->target->size));
+    add_leaf(encoder, TERM_LITERAL, term_integer(WIRE_UINT64, address->type->target->size));
     close_term(encoder, product);
     close_term(encoder, sum);
 }
@@ -71,13 +71,13 @@ static void add_address(Encoder *encoder, const Node *node) {
     node = node_bare(node);
     if (node->kind == NODE_NAME) {
         add_leaf(encoder, TERM_VARIABLE,
-                 (Value){.bits = site_variable_index(encoder->site, node->symbol)});
+                 (WireValue){.bits = site_variable_index(encoder->site, node->symbol)});
     } else if (node->kind == NODE_INDEX) {
         add_stepped(encoder, TERM_ADD, node->kids[0], node->kids[1]);
     } else if (node->kind == NODE_FIELD) {
         size_t sum = open_term(encoder, TERM_ADD, SCALAR_NONE);
         add_value(encoder, node->kids[0]);
-        add_leaf(encoder, TERM_LITERAL, term_integer(VALUE_UINT64, node->symbol->offset));
+        add_leaf(encoder, TERM_LITERAL, term_integer(WIRE_UINT64, node->symbol->offset));
         close_term(encoder, sum);
     } else {
         assert(node->op == OP_DEREFERENCE);
@@ -105,7 +105,7 @@ static void add_operation(Encoder *encoder, const Node *node) {
 static void add_value(Encoder *encoder, const Node *node) {
     node = node_bare(node);
     bool is_aggregate = node->type->kind == TYPE_ARRAY || node->type->kind == TYPE_RECORD;
-    if (node->value.kind != VALUE_UNKNOWN) {
+    if (node->value.kind != WIRE_UNKNOWN) {
         add_leaf(encoder, TERM_LITERAL, node->value);
     } else if (node_is_path(node) && is_aggregate) {
         add_address(encoder, node);
@@ -133,11 +133,11 @@ Str c_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom) 
     return (Str){(const char *)encoder.terms.items, encoder.terms.count * sizeof(Term)};
 }
 
-bool c_convert(const Type *type, Value *value) {
+bool c_convert(const Type *type, WireValue *value) {
     return term_convert(value, c_scalar(type)) == COMPUTED;
 }
 
-bool c_compute(const Node *node, const Value *operands, Value *result) {
+bool c_compute(const Node *node, const WireValue *operands, WireValue *result) {
     *result = operands[0];
     if (node->kind == NODE_CAST || node->op == OP_PLUS)
         return c_convert(node->type, result);
@@ -145,8 +145,8 @@ bool c_compute(const Node *node, const Value *operands, Value *result) {
         *result = term_unary(codes[node->op], operands[0]);
         return true;
     }
-    Value right = operands[1];
+    WireValue right = operands[1];
     if (type_is_address(node->type))
-        right = term_integer(VALUE_UINT64, right.bits * node->type->target->size);
+        right = term_integer(WIRE_UINT64, right.bits * node->type->target->size);
     return term_binary(codes[node->op], operands[0], right, result) == COMPUTED;
 }

@@ -150,7 +150,7 @@ static void add_value_site(Printer *printer, const Site *site) {
     const Node *bare = node_bare(site->node);
     add_cast(out, site->type,
              type_is_address(site->type) &&
-                 (bare->kind == NODE_NULL || bare->value.kind != VALUE_UNKNOWN));
+                 (bare->kind == NODE_NULL || bare->value.kind != WIRE_UNKNOWN));
     buffer_add_byte(out, '(');
     resume(printer, site->node->span.start);
     print_inside(printer, site->node);

@@ -16,7 +16,7 @@ static bool is_testable(const Type *type) {
 
 static bool is_null(const Node *node) {
     node = node_bare(node);
-    return node->value.kind != VALUE_UNKNOWN && node->type->kind != TYPE_REAL &&
+    return node->value.kind != WIRE_UNKNOWN && node->type->kind != TYPE_REAL &&
            node->value.bits == 0;
 }
 
@@ -158,20 +158,20 @@ static void analyse_made_literal(Node *node) {
         return;
     }
     const char *text = node->text.data;
-    if (node->value.kind == VALUE_UNKNOWN && str_contains(node->text, STR("."))) {
-        node->value = term_real(VALUE_FLOAT64, strtod(text, NULL));
-    } else if (node->value.kind == VALUE_UNKNOWN) {
+    if (node->value.kind == WIRE_UNKNOWN && str_contains(node->text, STR("."))) {
+        node->value = term_real(WIRE_FLOAT64, strtod(text, NULL));
+    } else if (node->value.kind == WIRE_UNKNOWN) {
         uint64_t number = str_is_one_of(node->text, "true TRUE") ? 1 : strtoull(text, NULL, 0);
         bool is_unsigned = str_starts_with(node->text, STR("0x")) && number <= UINT32_MAX;
-        node->value = term_integer(number <= INT32_MAX ? VALUE_INT32
-                                   : is_unsigned       ? VALUE_UINT32
-                                                       : VALUE_INT64,
+        node->value = term_integer(number <= INT32_MAX ? WIRE_INT32
+                                   : is_unsigned       ? WIRE_UINT32
+                                                       : WIRE_INT64,
                                    number);
     }
-    node->type = node->value.kind == VALUE_FLOAT64  ? &c_double
-                 : node->value.kind == VALUE_INT64  ? &c_long
-                 : node->value.kind == VALUE_UINT32 ? &c_unsigned
-                                                    : &c_int;
+    node->type = node->value.kind == WIRE_FLOAT64  ? &c_double
+                 : node->value.kind == WIRE_INT64  ? &c_long
+                 : node->value.kind == WIRE_UINT32 ? &c_unsigned
+                                                   : &c_int;
 }
 
 // A formula holds sizes, offsets and constants as numbers, which must be right in every build.
@@ -184,14 +184,14 @@ static void analyse_leaf(Node *node) {
     const Symbol *symbol = node->symbol;
     if (node->kind == NODE_NULL) {
         node->type = &c_pointer;
-        node->value = term_integer(VALUE_UINT64, 0);
+        node->value = term_integer(WIRE_UINT64, 0);
     } else if (symbol && (!node->origin || symbol->kind != SYMBOL_CONSTANT)) {
         node->type = symbol->type;
         node->value = symbol->value;
     } else if (!node->origin && node_is_literal(node)) {
         analyse_made_literal(node);
     }
-    bool is_known = node->value.kind != VALUE_UNKNOWN;
+    bool is_known = node->value.kind != WIRE_UNKNOWN;
     bool is_readable = symbol && symbol->kind == SYMBOL_VARIABLE && !symbol->is_hidden;
     if (is_known || node->kind == NODE_STRING || (symbol && !symbol->is_hidden))
         node->flags |= NODE_IS_PURE;

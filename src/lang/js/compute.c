@@ -4,18 +4,18 @@
 #include <math.h>
 #include <string.h>
 
-static Value number_value(double number) {
+static WireValue number_value(double number) {
     // Every NaN is recorded with the same bits.
-    return isnan(number) ? (Value){VALUE_FLOAT64, .bits = 0x7ff8ULL << 48}
-                         : (Value){VALUE_FLOAT64, .real = number};
+    return isnan(number) ? (WireValue){WIRE_FLOAT64, .bits = 0x7ff8ULL << 48}
+                         : (WireValue){WIRE_FLOAT64, .real = number};
 }
 
-static Value boolean_value(bool truth) {
-    return (Value){VALUE_BOOLEAN, .bits = truth};
+static WireValue boolean_value(bool truth) {
+    return (WireValue){WIRE_BOOLEAN, .bits = truth};
 }
 
 // Unknown for a BigInt, and for the octal numbers of old.
-static Value parse_number(Arena *arena, Str text) {
+static WireValue parse_number(Arena *arena, Str text) {
     Buffer buffer = {arena};
     for (size_t i = 0; i < text.size; i++)
         if (text.data[i] != '_')
@@ -23,15 +23,15 @@ static Value parse_number(Arena *arena, Str text) {
     const char *digits = buffer_str(&buffer).data;
     bool has_prefix = digits[0] == '0' && digits[1];
     if (has_prefix && strchr("0123456789", digits[1]))
-        return (Value){0};
+        return (WireValue){0};
     int base = !has_prefix ? 0 : strchr("bB", digits[1]) ? 2 : strchr("oO", digits[1]) ? 8 : 0;
     char *end;
     double number = base ? (double)strtoull(digits + 2, &end, base) : strtod(digits, &end);
-    return *end || (base && number > 0x1p53) ? (Value){0} : number_value(number);
+    return *end || (base && number > 0x1p53) ? (WireValue){0} : number_value(number);
 }
 
 // The hash is that of runtime/node/switch_record.cjs. Beyond plain ASCII, the runtime is asked.
-static Value parse_string(Str text) {
+static WireValue parse_string(Str text) {
     static const char escapes[] = "ntr\\'\"`";
     uint32_t low = 0x811c9dc5;
     uint32_t high = 0x9e3779b9;
@@ -42,33 +42,33 @@ static Value parse_string(Str text) {
         if (escape)
             unit = (unsigned char)"\n\t\r\\'\"`"[escape - escapes];
         else if (unit == '\\' || unit < ' ' || unit > '~')
-            return (Value){0};
+            return (WireValue){0};
         low = (low ^ unit) * 0x01000193;
         high = (high ^ (high >> 15) ^ low) * 0x85ebca6b;
     }
-    return (Value){VALUE_STRING, .bits = text.size > 2 ? (uint64_t)(high | 1) << 32 | low : 0};
+    return (WireValue){WIRE_STRING, .bits = text.size > 2 ? (uint64_t)(high | 1) << 32 | low : 0};
 }
 
-Value js_literal_value(Arena *arena, const Node *literal) {
+WireValue js_literal_value(Arena *arena, const Node *literal) {
     Str text = literal->text;
     switch (literal->kind) {
     case NODE_NUMBER: return parse_number(arena, text);
     case NODE_STRING: return parse_string(text);
     case NODE_BOOLEAN: return boolean_value(str_is(text, "true"));
-    case NODE_NULL: return (Value){.kind = str_is(text, "null") ? VALUE_NULL : VALUE_UNDEFINED};
+    case NODE_NULL: return (WireValue){.kind = str_is(text, "null") ? WIRE_NULL : WIRE_UNDEFINED};
     default:
         if (literal->kind != NODE_NAME || literal->symbol || !str_is_one_of(text, "Infinity NaN"))
-            return (Value){0};
+            return (WireValue){0};
         return number_value(str_is(text, "NaN") ? (double)NAN : (double)INFINITY);
     }
 }
 
-static bool to_number(Value value, double *number) {
+static bool to_number(WireValue value, double *number) {
     switch (value.kind) {
-    case VALUE_FLOAT64: *number = value.real; return true;
-    case VALUE_BOOLEAN: *number = (double)value.bits; return true;
-    case VALUE_NULL: *number = 0; return true;
-    case VALUE_UNDEFINED: *number = (double)NAN; return true;
+    case WIRE_FLOAT64: *number = value.real; return true;
+    case WIRE_BOOLEAN: *number = (double)value.bits; return true;
+    case WIRE_NULL: *number = 0; return true;
+    case WIRE_UNDEFINED: *number = (double)NAN; return true;
     default: return false;
     }
 }
@@ -81,18 +81,18 @@ static double to_signed(uint32_t bits) {
     return (int32_t)bits;
 }
 
-static bool is_nullish(Value value) {
-    return value.kind == VALUE_NULL || value.kind == VALUE_UNDEFINED;
+static bool is_nullish(WireValue value) {
+    return value.kind == WIRE_NULL || value.kind == WIRE_UNDEFINED;
 }
 
-static bool are_equal(Value a, Value b, bool is_loose, bool *equal) {
+static bool are_equal(WireValue a, WireValue b, bool is_loose, bool *equal) {
     double left;
     double right;
     if (is_nullish(a) || is_nullish(b))
         *equal = is_loose ? is_nullish(a) == is_nullish(b) : a.kind == b.kind;
     else if (a.kind != b.kind && !is_loose)
         *equal = false;
-    else if (a.kind == VALUE_STRING && b.kind == VALUE_STRING)
+    else if (a.kind == WIRE_STRING && b.kind == WIRE_STRING)
         *equal = a.bits == b.bits;
     else if (to_number(a, &left) && to_number(b, &right))
         *equal = left == right;
@@ -102,13 +102,13 @@ static bool are_equal(Value a, Value b, bool is_loose, bool *equal) {
 }
 
 // Engines round powers in their own ways, but agree where the result is a whole number that fits.
-static bool power(double base, double exponent, Value *result) {
+static bool power(double base, double exponent, WireValue *result) {
     *result = number_value(pow(base, exponent));
     return base == trunc(base) && exponent == trunc(exponent) && exponent >= 0 &&
            isfinite(exponent) && fabs(result->real) <= 0x1p53;
 }
 
-static bool compute_binary(Op op, double a, double b, Value *result) {
+static bool compute_binary(Op op, double a, double b, WireValue *result) {
     uint32_t shift = to_uint32(b) % 32;
     switch (op) {
     case OP_ADD: *result = number_value(a + b); break;
@@ -134,7 +134,7 @@ static bool compute_binary(Op op, double a, double b, Value *result) {
     return true;
 }
 
-bool js_compute(const Node *node, const Value *operands, Value *result) {
+bool js_compute(const Node *node, const WireValue *operands, WireValue *result) {
     Op op = node->op;
     if (op >= OP_EQUAL && op <= OP_LOOSE_NOT_EQUAL) {
         bool equal = false;

@@ -99,8 +99,8 @@ const BuiltIn *js_built_in(const Node *callee);
 const Node *js_wrap(Arena *arena, const char *pattern, const Node *const *operands);
 
 // compute.c
-Value js_literal_value(Arena *arena, const Node *literal);
-bool js_compute(const Node *node, const Value *operands, Value *result);
+WireValue js_literal_value(Arena *arena, const Node *literal);
+bool js_compute(const Node *node, const WireValue *operands, WireValue *result);
 
 // encode.c
 Str js_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);

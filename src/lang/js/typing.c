@@ -98,13 +98,13 @@ static const Type *field_type(const Node *node) {
 static const Type *type_of(const Node *node) {
     switch (node->kind) {
     case NODE_NAME:
-        return node->symbol                        ? node->symbol->type
-               : node->value.kind != VALUE_UNKNOWN ? &js_number
+        return node->symbol                       ? node->symbol->type
+               : node->value.kind != WIRE_UNKNOWN ? &js_number
                : is_global(node, "Math Number Array String Object JSON console process")
                    ? &js_other
                    : &type_unknown;
     case NODE_NUMBER:
-        return node->value.kind == VALUE_UNKNOWN ? &type_unknown
+        return node->value.kind == WIRE_UNKNOWN ? &type_unknown
                : str_contains(node->text, STR(".")) || str_contains(node->text, STR("-"))
                    ? &js_real
                    : &js_integer;

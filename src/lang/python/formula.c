@@ -106,34 +106,34 @@ Str python_encode(Arena *arena, const Site *site, const Node *formula, bool is_a
     return buffer_str(&encoder.out);
 }
 
-static bool is_whole(Value value) {
-    return value.kind == VALUE_INT64 || value.kind == VALUE_BOOLEAN;
+static bool is_whole(WireValue value) {
+    return value.kind == WIRE_INT64 || value.kind == WIRE_BOOLEAN;
 }
 
-static bool give_truth(bool truth, Value *result) {
-    *result = (Value){VALUE_BOOLEAN, .bits = truth};
+static bool give_truth(bool truth, WireValue *result) {
+    *result = (WireValue){WIRE_BOOLEAN, .bits = truth};
     return true;
 }
 
 // Python mixes an int with a float exactly, which a double does only up to 2^53.
-static bool as_real(Value value, double *real) {
+static bool as_real(WireValue value, double *real) {
     const int64_t exact = (int64_t)1 << 53;
     *real = is_whole(value) ? (double)value.integer : value.real;
     return is_whole(value) ? value.integer >= -exact && value.integer <= exact
-                           : value.kind == VALUE_FLOAT64 && !isnan(value.real);
+                           : value.kind == WIRE_FLOAT64 && !isnan(value.real);
 }
 
-static bool give_order(Op op, int order, Value *result) {
+static bool give_order(Op op, int order, WireValue *result) {
     bool holds[] = {order<0, order <= 0, order> 0, order >= 0, order == 0, order != 0};
     return give_truth(holds[op - OP_LESS], result);
 }
 
-static bool compare(Op op, Value a, Value b, Value *result) {
+static bool compare(Op op, WireValue a, WireValue b, WireValue *result) {
     double x;
     double y;
     if (op == OP_IS || op == OP_IS_NOT) {
-        bool is_unique = a.kind == VALUE_NULL || b.kind == VALUE_NULL || a.kind == VALUE_BOOLEAN ||
-                         b.kind == VALUE_BOOLEAN;
+        bool is_unique = a.kind == WIRE_NULL || b.kind == WIRE_NULL || a.kind == WIRE_BOOLEAN ||
+                         b.kind == WIRE_BOOLEAN;
         return is_unique &&
                give_truth((a.kind == b.kind && a.bits == b.bits) == (op == OP_IS), result);
     }
@@ -141,9 +141,9 @@ static bool compare(Op op, Value a, Value b, Value *result) {
         return give_order(op, ORDER(a.integer, b.integer), result);
     if (as_real(a, &x) && as_real(b, &y))
         return give_order(op, ORDER(x, y), result);
-    bool has_other = a.kind == VALUE_STRING || a.kind == VALUE_NULL || b.kind == VALUE_STRING ||
-                     b.kind == VALUE_NULL;
-    return has_other && !op_is_ordering(op) && a.kind != VALUE_OBJECT && b.kind != VALUE_OBJECT &&
+    bool has_other = a.kind == WIRE_STRING || a.kind == WIRE_NULL || b.kind == WIRE_STRING ||
+                     b.kind == WIRE_NULL;
+    return has_other && !op_is_ordering(op) && a.kind != WIRE_OBJECT && b.kind != WIRE_OBJECT &&
            give_order(op, a.kind != b.kind || a.bits != b.bits, result);
 }
 
@@ -187,33 +187,33 @@ static bool compute_reals(Op op, double a, double b, double *result) {
     return !isnan(*result);
 }
 
-static bool compute_unary(Op op, Value operand, Value *result) {
-    if (operand.kind == VALUE_FLOAT64) {
-        *result = (Value){VALUE_FLOAT64, .real = op == OP_NEGATE ? -operand.real : operand.real};
+static bool compute_unary(Op op, WireValue operand, WireValue *result) {
+    if (operand.kind == WIRE_FLOAT64) {
+        *result = (WireValue){WIRE_FLOAT64, .real = op == OP_NEGATE ? -operand.real : operand.real};
         return op != OP_COMPLEMENT && !isnan(operand.real);
     }
-    result->kind = VALUE_INT64;
+    result->kind = WIRE_INT64;
     return is_whole(operand) &&
            compute_integers(op == OP_PLUS ? OP_ADD : OP_SUBTRACT, op == OP_COMPLEMENT ? -1 : 0,
                             operand.integer, &result->integer);
 }
 
-bool python_compute(const Node *node, const Value *operands, Value *result) {
+bool python_compute(const Node *node, const WireValue *operands, WireValue *result) {
     Op op = node->op;
     if (node->kind == NODE_UNARY)
         return compute_unary(op, operands[0], result);
-    Value a = operands[0];
-    Value b = operands[1];
+    WireValue a = operands[0];
+    WireValue b = operands[1];
     if (op_is_comparison(op))
         return compare(op, a, b, result);
     if (is_whole(a) && is_whole(b) && op != OP_DIVIDE) {
         bool stays_bool =
-            a.kind == VALUE_BOOLEAN && b.kind == a.kind && op >= OP_BIT_AND && op <= OP_BIT_XOR;
-        result->kind = stays_bool ? VALUE_BOOLEAN : VALUE_INT64;
+            a.kind == WIRE_BOOLEAN && b.kind == a.kind && op >= OP_BIT_AND && op <= OP_BIT_XOR;
+        result->kind = stays_bool ? WIRE_BOOLEAN : WIRE_INT64;
         return compute_integers(op, a.integer, b.integer, &result->integer);
     }
     double x;
     double y;
-    result->kind = VALUE_FLOAT64;
+    result->kind = WIRE_FLOAT64;
     return as_real(a, &x) && as_real(b, &y) && compute_reals(op, x, y, &result->real);
 }

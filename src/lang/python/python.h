@@ -82,4 +82,4 @@ Str python_trace(Arena *arena, const Unit *unit, const Trace *trace);
 
 // formula.c
 Str python_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
-bool python_compute(const Node *node, const Value *operands, Value *result);
+bool python_compute(const Node *node, const WireValue *operands, WireValue *result);

@@ -243,10 +243,10 @@ static void analyse_number(Arena *arena, Node *node) {
     int base = !radix ? 10 : *radix == 'x' ? 16 : *radix == 'o' ? 8 : 2;
     char *end;
     errno = 0;
-    Value value = {VALUE_INT64, .integer = strtoll(digits + (radix ? 2 : 0), &end, base)};
+    WireValue value = {WIRE_INT64, .integer = strtoll(digits + (radix ? 2 : 0), &end, base)};
     node->type = *end ? &python_float : &python_int;
     if (*end)
-        value = (Value){VALUE_FLOAT64, .real = strtod(digits, &end)};
+        value = (WireValue){WIRE_FLOAT64, .real = strtod(digits, &end)};
     if (*end) // imaginary
         node->type = &type_unknown;
     else if (errno == 0)
@@ -307,9 +307,9 @@ static bool analyse_leaf(Arena *arena, Node *node) {
         analyse_number(arena, node);
     } else if (node->kind == NODE_BOOLEAN) {
         node->type = &python_bool;
-        node->value = (Value){VALUE_BOOLEAN, .bits = str_is(node->text, "True")};
+        node->value = (WireValue){WIRE_BOOLEAN, .bits = str_is(node->text, "True")};
     } else if (node->kind == NODE_NULL) {
-        node->value = (Value){VALUE_NULL};
+        node->value = (WireValue){WIRE_NULL};
     } else {
         node->type = has_prefix(node, "bB") ? &type_unknown : &python_str;
         // The runtime compiles a formula by itself, with no brackets around its lines.

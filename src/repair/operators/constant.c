@@ -70,7 +70,7 @@ static void propose_family(Proposer *proposer, const Node *node) {
 void operator_constant(Proposer *proposer, const Node *node) {
     Maker maker = proposer->maker;
     bool is_constant =
-        node->count == 0 && node->value.kind != VALUE_UNKNOWN && node->kind != NODE_STRING;
+        node->count == 0 && node->value.kind != WIRE_UNKNOWN && node->kind != NODE_STRING;
     if (!is_read(node) || !(is_constant || node_is_path(node)) || !may_be(node, SORT_NUMBER) ||
         node->parent->kind == NODE_FIELD ||
         (node->parent->kind == NODE_INDEX && node->parent->kids[0] == node))

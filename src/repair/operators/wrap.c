@@ -59,7 +59,7 @@ static void compare_contents(Proposer *proposer, const Node *node) {
 }
 
 static void find_moduli(Arena *arena, const Node *node, Nodes *moduli) {
-    if (node->op == OP_REMAINDER && node->kids[1]->value.kind != VALUE_UNKNOWN)
+    if (node->op == OP_REMAINDER && node->kids[1]->value.kind != WIRE_UNKNOWN)
         nodes_add_new(arena, moduli, node->kids[1]);
     for (size_t i = 0; i < node->count; i++)
         find_moduli(arena, node->kids[i], moduli);

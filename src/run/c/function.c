@@ -93,27 +93,27 @@ Error *c_function_find(Arena *arena, const Target *target, const CFunction **fun
 }
 
 // The value is as wide as can be, so that it still fits when an edit widens the parameter.
-static bool read_number(json_object *json, const Type *type, Value *value) {
+static bool read_number(json_object *json, const Type *type, WireValue *value) {
     json_type kind = json_object_get_type(json);
     if (type->kind == TYPE_REAL) {
-        *value = term_real(VALUE_FLOAT64, json_object_get_double(json));
+        *value = term_real(WIRE_FLOAT64, json_object_get_double(json));
         return kind == json_type_int || kind == json_type_double;
     }
     if (kind == json_type_string) {
-        *value = (Value){VALUE_INT64, .integer = (int64_t)json_object_get_string(json)[0]};
+        *value = (WireValue){WIRE_INT64, .integer = (int64_t)json_object_get_string(json)[0]};
         return type->kind == TYPE_INTEGER && json_object_get_string_len(json) == 1;
     }
-    *value = (Value){VALUE_INT64, .integer = json_object_get_int64(json)};
+    *value = (WireValue){WIRE_INT64, .integer = json_object_get_int64(json)};
     if (value->integer == INT64_MAX)
         value->bits = json_object_get_uint64(json);
     return kind == json_type_int || kind == json_type_boolean;
 }
 
 static bool add_element(Buffer *content, json_object *json, const Type *type) {
-    Value value;
+    WireValue value;
     if (!read_number(json, type, &value))
         return false;
-    Value stored = value;
+    WireValue stored = value;
     term_convert(&stored, c_scalar(type));
     if (c_scalar(type) == SCALAR_FLOAT)
         buffer_add_bytes(content, &(float){(float)stored.real}, sizeof(float));

@@ -65,7 +65,7 @@ static void narrow_record(Arena *arena, ProgressList progress, size_t loaded, si
     if (record->rows == 0)
         return;
     size_t width = record->width;
-    Value *values = NEW_ARRAY(arena, Value, (common + last - first) * width + 1);
+    WireValue *values = NEW_ARRAY(arena, WireValue, (common + last - first) * width + 1);
     memcpy(values, record->values, common * width * sizeof *values);
     memcpy(values + common * width, record->values + first * width,
            (last - first) * width * sizeof *values);
