@@ -29,6 +29,14 @@
          item != item##_end; item++)
 // NOLINTEND(bugprone-macro-parentheses)
 
+// Appends the items of another array, which is evaluated once.
+#define array_append(arena, array, ...)                                                            \
+    do {                                                                                           \
+        __typeof__(__VA_ARGS__) appended_ = __VA_ARGS__;                                           \
+        for (size_t at_ = 0; at_ < appended_.count; at_++)                                         \
+            array_push(arena, array, appended_.items[at_]);                                        \
+    } while (0)
+
 #define array_last(array) ((array)->items[(array)->count - 1])
 
 // Not stable: `compare` must break every tie that matters.

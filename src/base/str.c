@@ -18,6 +18,18 @@ Str str_from(Str str, size_t start) {
     return str_slice(str, start, str.size);
 }
 
+Str str_before(Str str, const char *end) {
+    return str_head(str, str_find(str, str_of(end)));
+}
+
+Str str_head(Str str, size_t most) {
+    return str_slice(str, 0, MIN(str.size, most));
+}
+
+Str str_tail(Str str, size_t most) {
+    return str_from(str, str.size - MIN(str.size, most));
+}
+
 static bool is_space(char byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
@@ -58,6 +70,22 @@ bool str_ends_with(Str str, Str suffix) {
 
 bool str_contains(Str str, Str part) {
     return str_find(str, part) != STR_NOT_FOUND;
+}
+
+static bool has_any(Str str, const char *parts, bool (*has)(Str str, Str part)) {
+    Str rest = str_of(parts);
+    for (Str part; str_next(&rest, '|', &part);)
+        if (has(str, part))
+            return true;
+    return false;
+}
+
+bool str_contains_any(Str str, const char *parts) {
+    return has_any(str, parts, str_contains);
+}
+
+bool str_starts_with_any(Str str, const char *parts) {
+    return has_any(str, parts, str_starts_with);
 }
 
 size_t str_find(Str str, Str part) {
@@ -132,6 +160,31 @@ Str str_copy(Arena *arena, Str str) {
 
 const char *str_terminated(Arena *arena, Str str) {
     return str_copy(arena, str).data;
+}
+
+void strings_append(Arena *arena, Strings *list, Strings more) {
+    array_append(arena, list, more);
+}
+
+bool strings_contain(Strings list, const char *string) {
+    array_each (item, &list)
+        if (strcmp(*item, string) == 0)
+            return true;
+    return false;
+}
+
+const char *strings_join(Arena *arena, Strings list, const char *separator) {
+    Buffer all = {.arena = arena};
+    array_each (item, &list)
+        buffer_format(&all, "%s%s", item == list.items ? "" : separator, *item);
+    return buffer_str(&all).data;
+}
+
+Str strings_with_nuls(Arena *arena, Strings list) {
+    Buffer all = {.arena = arena};
+    array_each (item, &list)
+        buffer_add_bytes(&all, *item, strlen(*item) + 1);
+    return buffer_str(&all);
 }
 
 // Makes room for `extra` more bytes and a NUL.

@@ -23,6 +23,11 @@ typedef Array(Str) Strs;
 Str str_of(const char *string);
 Str str_slice(Str str, size_t start, size_t end);
 Str str_from(Str str, size_t start);
+// What comes before the first `end`; all of `str` when it has none.
+Str str_before(Str str, const char *end);
+// The first or the last `most` bytes; all of a shorter `str`.
+Str str_head(Str str, size_t most);
+Str str_tail(Str str, size_t most);
 // Without the ASCII white space at both ends.
 Str str_trim(Str str);
 
@@ -33,6 +38,9 @@ bool str_is_one_of(Str str, const char *words);
 bool str_starts_with(Str str, Str prefix);
 bool str_ends_with(Str str, Str suffix);
 bool str_contains(Str str, Str part);
+// Both take `parts` with a bar between each two, as in "Error: |Error [".
+bool str_contains_any(Str str, const char *parts);
+bool str_starts_with_any(Str str, const char *parts);
 size_t str_find(Str str, Str part);
 size_t str_common_prefix(Str a, Str b);
 size_t str_common_suffix(Str a, Str b);
@@ -51,6 +59,18 @@ Str str_copy(Arena *arena, Str str);
 const char *str_terminated(Arena *arena, Str str);
 PRINTF_LIKE(2) const char *format(Arena *arena, const char *pattern, ...);
 const char *format_list(Arena *arena, const char *pattern, va_list arguments);
+
+// A list of the arguments, which lasts until the end of the block. Pushing to it makes a copy.
+#define STRINGS(...)                                                                               \
+    ((Strings){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})),           \
+               COUNT_OF(((const char *[]){__VA_ARGS__}))})
+// Appends each argument to the Strings that `list` points to.
+#define strings_add(arena, list, ...) strings_append(arena, list, STRINGS(__VA_ARGS__))
+void strings_append(Arena *arena, Strings *list, Strings more);
+bool strings_contain(Strings list, const char *string);
+const char *strings_join(Arena *arena, Strings list, const char *separator);
+// The strings in one piece, with a NUL after each.
+Str strings_with_nuls(Arena *arena, Strings list);
 
 // Start one as `Buffer buffer = {.arena = arena}`.
 typedef struct {

@@ -82,6 +82,16 @@ Error *file_read(Arena *arena, const char *path, size_t limit, Str *bytes) {
     return error;
 }
 
+Str file_text(Arena *arena, const char *folder, const char *path) {
+    Str text = {0};
+    return file_read(arena, path_join(arena, folder, path), 16 << 20, &text) ? STR("") : text;
+}
+
+Strings folder_names(Arena *arena, const char *path) {
+    Strings names = {0};
+    return folder_list(arena, path, &names) ? (Strings){0} : names;
+}
+
 Error *folder_make(Arena *arena, const char *path) {
     if (mkdir(path, 0777) == 0)
         return NULL;

@@ -29,6 +29,8 @@ FileFacts file_facts(const char *path);
 Error *file_too_large(Arena *arena, const char *path, size_t limit);
 // Reads a whole file; a NUL follows its bytes. Refuses one of more than `limit` bytes.
 MUST_CHECK Error *file_read(Arena *arena, const char *path, size_t limit, Str *bytes);
+// The bytes of a file in a folder, followed by a NUL; "" when it is over 16 MiB or cannot be read.
+Str file_text(Arena *arena, const char *folder, const char *path);
 // Creates or overwrites a file of darn's own, and the folders above it.
 MUST_CHECK Error *file_write(Arena *arena, const char *path, Str bytes);
 // Likewise, a file that may be run.
@@ -42,6 +44,8 @@ void file_remove(const char *path);
 MUST_CHECK Error *folder_make(Arena *arena, const char *path);
 // The names in a folder, without "." and "..", sorted by strcmp.
 MUST_CHECK Error *folder_list(Arena *arena, const char *path, Strings *names);
+// The names that folder_list gives; none when the folder cannot be listed.
+Strings folder_names(Arena *arena, const char *path);
 
 // The absolute path of something that exists, with no links in it.
 MUST_CHECK Error *path_resolve(Arena *arena, const char *path, const char **resolved);
@@ -51,6 +55,13 @@ const char *path_folder(Arena *arena, const char *path);
 const char *path_name(const char *path);
 // With its dot; "" when there is none.
 const char *path_extension(const char *path);
+// `extensions` has spaces between them, as in ".c .h".
+bool path_has_extension(const char *path, const char *extensions);
+// Joins a path to an absolute folder, without "." and "..". It follows no link, and neither need
+// exist.
+const char *path_without_dots(Arena *arena, const char *folder, const char *path);
+// Where `name` exists in the absolute `folder` or in the nearest folder above it, or NULL.
+const char *path_find_above(Arena *arena, const char *folder, const char *name);
 // What follows `folder` in `path` ("" for the folder itself), or NULL when it is not beneath it.
 const char *path_beneath(const char *folder, const char *path);
 bool path_beneath_any(Strings folders, const char *path);

@@ -17,3 +17,7 @@ typedef struct {
     Str errors; // stderr; only its start and its end when it is long
     double seconds;
 } Finished;
+
+static inline bool finished_succeeded(const Finished *finished) {
+    return finished->ending == ENDING_EXIT && finished->code == 0;
+}

@@ -45,6 +45,33 @@ const char *path_extension(const char *path) {
     return dot && dot != name ? dot : "";
 }
 
+bool path_has_extension(const char *path, const char *extensions) {
+    return str_is_one_of(str_of(path_extension(path)), extensions);
+}
+
+const char *path_without_dots(Arena *arena, const char *folder, const char *path) {
+    Buffer clean = {.arena = arena};
+    Str rest = str_of(path_join(arena, folder, path));
+    for (Str part; str_next(&rest, '/', &part);) {
+        if (str_is(part, ".."))
+            while (clean.size && clean.data[--clean.size] != '/')
+                continue;
+        else if (part.size && !str_is(part, "."))
+            buffer_format(&clean, "/%.*s", STR_ARG(part));
+    }
+    return clean.size ? buffer_str(&clean).data : "/";
+}
+
+const char *path_find_above(Arena *arena, const char *folder, const char *name) {
+    for (;; folder = path_folder(arena, folder)) {
+        const char *path = path_join(arena, folder, name);
+        if (file_exists(path))
+            return path;
+        if (strcmp(folder, path_folder(arena, folder)) == 0)
+            return NULL;
+    }
+}
+
 const char *path_beneath(const char *folder, const char *path) {
     size_t size = strlen(folder);
     while (size > 0 && folder[size - 1] == '/')

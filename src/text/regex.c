@@ -4,6 +4,7 @@
 #include "text/regex.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <assert.h>
 #include <pcre2.h>
 
 enum { BASE_STEPS = 4 << 20, STEPS_PER_BYTE = 64, HEAP_KIBIBYTES = 32 << 10 };
@@ -127,4 +128,14 @@ bool regex_capture_all(const Regex *regex, Str text, Buffer *out) {
                                            offsets[0] == offsets[1] ? PCRE2_NOTEMPTY_ATSTART : 0))
         add_captures(regex, text, offsets, out);
     return found == PCRE2_ERROR_NOMATCH;
+}
+
+Str regex_captures(Arena *arena, const char *pattern, Str text) {
+    Regex *regex = NULL;
+    const Error *error = regex_open(arena, "a pattern", pattern, &regex);
+    assert(!error);
+    Buffer found = {.arena = arena};
+    regex_capture_all(regex, text, &found);
+    regex_close(regex);
+    return buffer_str(&found);
 }

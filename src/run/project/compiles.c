@@ -56,19 +56,6 @@ void compiles_from_database(Arena *arena, const char *path, Compiles *compiles) 
     json_object_put(database);
 }
 
-const char *path_without_dots(Arena *arena, const char *folder, const char *path) {
-    Buffer clean = {.arena = arena};
-    Str rest = str_of(path_join(arena, folder, path));
-    for (Str part; str_next(&rest, '/', &part);) {
-        if (str_is(part, ".."))
-            while (clean.size && clean.data[--clean.size] != '/')
-                continue;
-        else if (part.size && !str_is(part, "."))
-            buffer_format(&clean, "/%.*s", STR_ARG(part));
-    }
-    return clean.size ? buffer_str(&clean).data : "/";
-}
-
 Strings compile_sources(Arena *arena, const Compile *compile, const char *extensions) {
     Strings sources = {0};
     array_each (argument, &compile->arguments)

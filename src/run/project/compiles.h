@@ -20,10 +20,6 @@ void compiles_from_log(Arena *arena, Str log, Compiles *compiles);
 // Appends the calls in a compile_commands.json. One that cannot be read adds none.
 void compiles_from_database(Arena *arena, const char *path, Compiles *compiles);
 
-// Joins the two, without "." and "..". It follows no link, since the folders may exist only in a
-// box.
-const char *path_without_dots(Arena *arena, const char *folder, const char *path);
-
 #define COMPILED_EXTENSIONS ".c .cc .cpp .cxx"
 
 // The absolute paths of the files with these extensions that the call compiles, and of what it
