@@ -196,21 +196,21 @@ static void set_text(const Script *script, Live *live, const ScriptedEdit *last,
         live_drop_buffer(live, path_join(arena, script->config.root, last->source.path));
     if (edit->source.path)
         live_set_buffer(live, path_join(arena, script->config.root, edit->source.path),
-                        edit->source.bytes, 1);
+                        edit->source.bytes);
     arena_free(arena);
 }
 
-static void stop_at_result(void *stop, const LiveResult *result) {
+static void stop_at_result(void *stop, const FixResult *result) {
     (void)result;
     stop_cancel(stop);
 }
 
-static LiveResult run(Live *live, LiveGoal goal, bool maps) {
+static FixResult run(Live *live, LiveGoal goal, bool maps) {
     Arena *arena = arena_new();
     LiveRequest request = {goal};
     check(stop_open(arena, &request.stop));
-    request.listener = (LiveListener){request.stop, .on_result = maps ? NULL : stop_at_result};
-    LiveResult result;
+    request.listener = (Listener){request.stop, .on_result = maps ? NULL : stop_at_result};
+    FixResult result;
     check(live_run(live, arena, &request, &result));
     stop_close(request.stop);
     arena_free(arena);
@@ -231,7 +231,7 @@ static bool is_listed(Strings names, const char *name) {
 }
 
 // What is no function, such as a constant, is in no truth and is not counted.
-static void count_functions(const Script *script, Strings truths, const LiveResult *result,
+static void count_functions(const Script *script, Strings truths, const FixResult *result,
                             Tallies *tallies) {
     Strings found = {0};
     array_each (change, &result->selection.changed) {
@@ -254,7 +254,7 @@ static void count_functions(const Script *script, Strings truths, const LiveResu
     tallies->truths += truths.count;
 }
 
-static void count_miss(const LiveResult *some, const char *name, Tallies *tallies) {
+static void count_miss(const FixResult *some, const char *name, Tallies *tallies) {
     bool is_selected = false;
     array_each (test, &some->selection.tests)
         is_selected |= strcmp(test->name, name) == 0;
@@ -264,8 +264,8 @@ static void count_miss(const LiveResult *some, const char *name, Tallies *tallie
         printf("  missed %s\n", name);
 }
 
-static void count_tests(Arena *arena, const LiveResult *some, const LiveResult *all,
-                        Strings *failing, Tallies *tallies) {
+static void count_tests(Arena *arena, const FixResult *some, const FixResult *all, Strings *failing,
+                        Tallies *tallies) {
     Strings now = {0};
     array_each (failure, &all->failures)
         array_push(arena, &now, str_terminated(arena, str_of(failure->name)));
@@ -284,21 +284,21 @@ static void count_tests(Arena *arena, const LiveResult *some, const LiveResult *
     *failing = now;
 }
 
-static void count_fixes(const LiveResult *some, const LiveResult *all, Tallies *tallies) {
+static void count_fixes(const FixResult *some, const FixResult *all, Tallies *tallies) {
     size_t same = 0;
-    while (same < MIN(some->fixes.count, all->fixes.count) &&
-           str_equal(some->fixes.items[same].patch.diff, all->fixes.items[same].patch.diff))
+    while (same < MIN(some->patches.count, all->patches.count) &&
+           str_equal(some->patches.items[same].diff, all->patches.items[same].diff))
         same++;
-    bool is_same = same == MAX(some->fixes.count, all->fixes.count);
+    bool is_same = same == MAX(some->patches.count, all->patches.count);
     tallies->searches++;
-    tallies->with_fixes += all->fixes.count > 0;
+    tallies->with_fixes += all->patches.count > 0;
     tallies->same_best += same > 0 || is_same;
     tallies->same_all += is_same;
-    const LiveResult *both[] = {some, all};
+    const FixResult *both[] = {some, all};
     for (size_t i = 0; !is_same && i < COUNT_OF(both); i++)
-        array_each (fix, &both[i]->fixes)
-            printf("  %s: %s at line %u, %.2f\n", i ? "all tests" : "selection", fix->patch.summary,
-                   fix->patch.line, fix->cost);
+        array_each (fix, &both[i]->patches)
+            printf("  %s: %s at line %u, %.2f\n", i ? "all tests" : "selection", fix->summary,
+                   fix->line, fix->cost);
 }
 
 static void print_functions(const Tallies *tallies) {
@@ -340,18 +340,18 @@ static void study(Script *script, size_t edits, size_t searches) {
         LiveGoal goal = tallies.edits < searches ? LIVE_FIX_CHANGED : LIVE_REFRESH_CHANGED;
         set_text(script, some, &last, &edit);
         set_text(script, all, &last, &edit);
-        LiveResult with = run(some, goal, true);
-        LiveResult without = run(all, goal, false);
+        FixResult with = run(some, goal, true);
+        FixResult without = run(all, goal, false);
         printf("%s: %zu tests, %zu fail, %zu fixes, %.1f s against %.1f s\n", edit.label,
-               with.stats.tests_run, with.failures.count, with.fixes.count, with.stats.seconds,
+               with.stats.tests_run, with.failures.count, with.patches.count, with.stats.seconds,
                without.stats.seconds);
-        tallies.incomplete += with.status == LIVE_INCOMPLETE;
-        tallies.edits += with.status != LIVE_INCOMPLETE;
-        if (with.status != LIVE_INCOMPLETE) {
+        tallies.incomplete += with.status == FIX_INCOMPLETE;
+        tallies.edits += with.status != FIX_INCOMPLETE;
+        if (with.status != FIX_INCOMPLETE) {
             count_functions(script, changed_between(script->arena, &last, &edit), &with, &tallies);
             count_tests(script->arena, &with, &without, &failing, &tallies);
         }
-        if (goal == LIVE_FIX_CHANGED && with.status != LIVE_INCOMPLETE && without.failures.count)
+        if (goal == LIVE_FIX_CHANGED && with.status != FIX_INCOMPLETE && without.failures.count)
             count_fixes(&with, &without, &tallies);
         if (tallies.edits % 5 == 0 || tallies.edits == edits)
             print_tallies(&tallies);
@@ -374,11 +374,11 @@ static void compare_outlines(Script *script, size_t edits) {
         Outline before = outline_again(arena, &memory, STR(""), original);
         Outline after = outline_again(arena, &memory, original.bytes, edit.source);
         DefinitionChanges changes = outline_changes(arena, &before, &after);
-        LiveResult result = {0};
+        FixResult result = {0};
         array_each (change, &changes)
             array_push(arena, &result.selection.changed,
-                       (LiveChange){original.path,
-                                    (change->after ? change->after : change->before)->name});
+                       (ChangedCode){original.path,
+                                     (change->after ? change->after : change->before)->name});
         count_functions(script, changed_between(script->arena, &edit, &edit), &result, &tallies);
         outline_forget(&memory);
         arena_free(arena);

@@ -45,12 +45,10 @@ FixOutcome fix_run(Job *job, const Request *request, double search_seconds) {
     return outcome;
 }
 
-static int fix_status(const FixOutcome *outcome) {
-    if (outcome->error)
-        return status_of_error(outcome->error);
-    FixStatus status = outcome->result.status;
-    bool is_whole = !set_aside_has_failure(outcome->result.baseline.set_aside);
-    return (status == FIX_FIXED && is_whole) || status == FIX_PASSING ? STATUS_YES : STATUS_NO;
+int status_of_fix(const FixResult *result) {
+    bool is_whole = !set_aside_has_failure(result->baseline.set_aside);
+    return (result->status == FIX_FIXED && is_whole) || result->status == FIX_PASSING ? STATUS_YES
+                                                                                      : STATUS_NO;
 }
 
 static void add_shell_word(Buffer *command, const char *word) {
@@ -102,5 +100,5 @@ int command_fix(Job *job) {
             page_add(&page, INK_PLAIN, "\nnot applied, as darn was interrupted\n");
         console_result(job->console, buffer_str(&page.text));
     }
-    return outcome.error ? job_complain(job, outcome.error) : fix_status(&outcome);
+    return outcome.error ? job_complain(job, outcome.error) : status_of_fix(&outcome.result);
 }

@@ -12,3 +12,5 @@ typedef struct {
 
 // Searches, and carries out --apply. `search_seconds` holds when there is no --budget.
 FixOutcome fix_run(Job *job, const Request *request, double search_seconds);
+// The exit status that a result stands for.
+int status_of_fix(const FixResult *result);

@@ -39,10 +39,10 @@ static void on_baseline(void *job, const Baseline *baseline) {
     send_message(job, &page);
 }
 
-static void on_first_patch(void *context, const Patch *patch, const Stats *stats) {
+static void on_patches(void *context, const Patches *patches, const Stats *stats) {
     const Job *job = context;
     Page page = open_message(job);
-    render_provisional(&page, patch, stats, !job->console->one_terminal);
+    render_provisional(&page, patches->items, stats, !job->console->one_terminal);
     send_message(job, &page);
 }
 
@@ -82,7 +82,7 @@ Error *job_request(Job *job, const Flags *flags, Request *request) {
         request->listener = (Listener){.context = job,
                                        .on_baseline = on_baseline,
                                        .on_progress = on_progress,
-                                       .on_first_patch = on_first_patch};
+                                       .on_patches = on_patches};
     TRY(config_load(job->arena, flags, config));
     job->config = config;
     // These two have the note in their results.

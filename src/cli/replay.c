@@ -15,24 +15,24 @@ typedef struct {
     const Error *first_error;
 } Tally;
 
-static void add_outcome(Page *page, const LiveResult *result, const Error *error, Json *record) {
+static void add_outcome(Page *page, const FixResult *result, const Error *error, Json *record) {
     Arena *arena = page->text.arena;
     const char *status = field_text(record, "status");
     if (error) {
         page_add(page, INK_RED, "%s\n", printable(arena, str_of(error->message)));
         return;
     }
-    if (result->failures.count && result->status != LIVE_INCOMPLETE)
+    if (result->failures.count && result->status != FIX_INCOMPLETE)
         page_add(page, INK_RED, "%zu failing\n", result->failures.count);
     else
-        page_add(page, result->status == LIVE_PASSING ? INK_GREEN : INK_FAINT, "%s\n", status);
-    array_each (fix, &result->fixes)
+        page_add(page, result->status == FIX_PASSING ? INK_GREEN : INK_FAINT, "%s\n", status);
+    array_each (fix, &result->patches)
         page_add(page, INK_PLAIN, "%33s%zu. %s  %s:%u\n", "",
-                 (size_t)(fix - result->fixes.items) + 1, page_name(page, fix->patch.summary),
-                 page_name(page, fix->patch.path), fix->patch.line);
+                 (size_t)(fix - result->patches.items) + 1, page_name(page, fix->summary),
+                 page_name(page, fix->path), fix->line);
 }
 
-static void print_run(const Tally *tally, size_t line, const LiveResult *result, const Error *error,
+static void print_run(const Tally *tally, size_t line, const FixResult *result, const Error *error,
                       Json *record) {
     Page page = {{.arena = arena_new()}, tally->job->console->result_colour};
     if (tally->count == 1)
@@ -46,12 +46,12 @@ static void print_run(const Tally *tally, size_t line, const LiveResult *result,
     arena_free(page.text.arena);
 }
 
-static void on_run(void *context, size_t line, const LiveResult *result, const Error *error,
+static void on_run(void *context, size_t line, const FixResult *result, const Error *error,
                    Json *record) {
     Tally *tally = context;
     tally->count++;
     tally->tests_run += result->stats.tests_run;
-    tally->suggestions += result->fixes.count;
+    tally->suggestions += result->patches.count;
     tally->seconds += result->stats.seconds;
     tally->errors += error != NULL;
     if (!tally->first_error)

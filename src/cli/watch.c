@@ -1,6 +1,7 @@
 #include "engine/watch.h"
 #include "base/map.h"
 #include "cli/commands.h"
+#include "cli/fix.h"
 #include "report/live.h"
 #include "report/record.h"
 #include "report/render.h"
@@ -23,13 +24,14 @@ static void show(Terminal *terminal, Page *page) {
         stop_cancel(terminal->job.stop);
 }
 
-static void on_progress(void *context, const char *activity) {
+static void on_progress(void *context, const char *activity, const Stats *stats) {
+    (void)stats;
     Terminal *terminal = context;
     if (terminal->job.console->live)
         console_progress(terminal->job.console, activity);
 }
 
-static void on_selection(void *context, const LiveSelection *selection) {
+static void on_selection(void *context, const TestSelection *selection) {
     Terminal *terminal = context;
     Page page = job_page(&terminal->job);
     render_selection(&page, selection);
@@ -37,7 +39,7 @@ static void on_selection(void *context, const LiveSelection *selection) {
     terminal->started = clock_now();
 }
 
-static void on_failures(void *context, const LiveFailures *failures) {
+static void on_failures(void *context, const Failures *failures) {
     Terminal *terminal = context;
     Page page = job_page(&terminal->job);
     array_each (failure, failures)
@@ -47,20 +49,21 @@ static void on_failures(void *context, const LiveFailures *failures) {
     show(terminal, &page);
 }
 
-static void on_fixes(void *context, const LiveFixes *fixes) {
+static void on_patches(void *context, const Patches *fixes, const Stats *stats) {
+    (void)stats;
     Terminal *terminal = context;
     if (fixes->count == 0 || terminal->has_shown_fix || terminal->started <= 0)
         return;
     Page page = job_page(&terminal->job);
-    render_provisional(&page, &fixes->items[0].patch,
+    render_provisional(&page, &fixes->items[0],
                        &(Stats){.seconds = clock_now() - terminal->started}, true);
     show(terminal, &page);
     terminal->has_shown_fix = true;
 }
 
-static void on_result(void *context, const LiveResult *result) {
+static void on_result(void *context, const FixResult *result) {
     Terminal *terminal = context;
-    if (result->status == LIVE_UNCHANGED)
+    if (result->status == FIX_UNCHANGED)
         return;
     if (terminal->job.options->json) {
         Json *record = record_new();
@@ -70,10 +73,7 @@ static void on_result(void *context, const LiveResult *result) {
     Page page = job_page(&terminal->job);
     render_turn(&page, result);
     show(terminal, &page);
-    terminal->status = result->status == LIVE_PASSING ||
-                               (result->status == LIVE_FIXED && result->set_aside.count == 0)
-                           ? STATUS_YES
-                           : STATUS_NO;
+    terminal->status = status_of_fix(result);
 }
 
 static void on_description(void *context, const ChangesWhen *when) {
@@ -100,12 +100,13 @@ int command_watch(Job *job) {
         return job_fail(job, error);
     Terminal terminal = {*job, .status = STATUS_NO};
     terminal.job.arena = arena_new();
-    WatchRequest watch = {request.config,
-                          {&flags, options->seed, options->jobs, options->top},
-                          job->stop,
-                          {&terminal, on_progress, on_selection, on_failures, on_fixes, on_result},
-                          options->json ? NULL : on_description,
-                          on_end};
+    WatchRequest watch = {
+        request.config,
+        {&flags, options->seed, options->jobs, options->top},
+        job->stop,
+        {&terminal, NULL, on_progress, on_patches, on_selection, on_failures, on_result},
+        options->json ? NULL : on_description,
+        on_end};
     error = engine_watch(job->arena, &watch);
     arena_free(terminal.job.arena);
     return error ? job_fail(job, error) : terminal.status;

@@ -22,7 +22,7 @@ static void add_file(Run *run, const char *path, Str before, Revisions *revision
         *outline = outline_of(run->arena, (Source){document->path, before});
         array_push(run->arena, revisions, (Revised){document, outline});
     } else if (texts_depends_on(texts, run->arena, path)) {
-        array_push(run->arena, &run->result->selection.changed, (LiveChange){path});
+        array_push(run->arena, &run->result->selection.changed, (ChangedCode){path});
     }
 }
 
@@ -49,7 +49,7 @@ static bool changes_code(Arena *arena, Revisions revisions) {
 static Error *find_affected(Run *run, const Changeset *changeset) {
     TRY(project_open(run->live, run->arena));
     Project *project = run->project = run->live->project;
-    LiveSelection *selection = &run->result->selection;
+    TestSelection *selection = &run->result->selection;
     run->session = project->study.session;
     run->graph = (Graph){run->arena, &project->texts};
     Revisions revisions = add_files(run, changeset);
@@ -69,22 +69,17 @@ static Error *find_affected(Run *run, const Changeset *changeset) {
     return NULL;
 }
 
-static void on_progress(void *context, const char *activity) {
-    const Listener *listener = context;
-    if (listener->on_progress)
-        listener->on_progress(listener->context, activity, &(Stats){0});
-}
-
 Error *engine_affected(Arena *arena, const Request *request, const Flags *flags, const char *since,
                        AffectedResult *result) {
     Changeset changeset;
     TRY(revision_changes(arena, request->config->root, request->stop, since, NULL, &changeset));
     Live *live = live_open(&(LiveOptions){flags, request->seed, .jobs = 1, .is_brief = true});
-    Listener listener = request->listener;
-    LiveResult found = {0};
+    FixResult found = {0};
     Run run = {live, .arena = arena,
                .request =
-                   &(LiveRequest){.stop = request->stop, .listener = {&listener, on_progress}},
+                   &(LiveRequest){.stop = request->stop,
+                                  .listener = {request->listener.context,
+                                               .on_progress = request->listener.on_progress}},
                .result = &found};
     Error *error = stop_open(arena, &live->stop);
     if (!error) {

@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *noun; // "case" or "test"
-    LiveSelection selection;
+    TestSelection selection;
 } AffectedResult;
 
 // Runs every test of the working tree, to learn what each reaches. `flags` are those of the

@@ -7,12 +7,16 @@
 #include "sandbox/box.h"
 #include "text/source.h"
 
+// Times count from the start of the request, and are negative for what did not happen.
 typedef struct {
     uint64_t candidates; // given a verdict, by a run or by equivalence to one that ran
     uint64_t executions; // probes really run
     uint64_t builds;
-    double seconds;             // from Request.started
-    double first_patch_seconds; // likewise; negative with no patch
+    double seconds, first_patch_seconds;
+
+    // Only the live loop sets these.
+    size_t tests_run;
+    double failures_seconds, confirmed_seconds;
 } Stats;
 
 // What the first run of the unedited project showed.
@@ -33,7 +37,10 @@ typedef struct {
 typedef struct {
     const char *path;
     Str before, after;
+    bool is_buffer; // `before` is an editor's, and not the disk's
 } ChangedFile;
+
+typedef Array(ChangedFile) ChangedFiles;
 
 // Where a mistake is and of what kind, but not how to mend it.
 typedef struct {
@@ -50,10 +57,48 @@ typedef struct {
     const char *path; // the first place that it changes
     uint32_t line;
     Strings fixes, still_failing;
-    Array(ChangedFile) files;
-    Appraisal appraisal; // zeroed in a provisional patch
-    Hints hints;         // likewise
+    ChangedFiles files;
+    double cost;         // of its edits; the lowest is the likeliest
+    bool is_confirmed;   // by every test; until then, by those that a change affects
+    Appraisal appraisal; // zeroed in a provisional patch, and in the live loop
+    Hints hints;         // empty in a provisional patch, and in the live loop
 } Patch;
+
+typedef Array(Patch) Patches;
+
+typedef struct {
+    const char *name;
+    const char *how;      // as in "wrong output" or "expected 3 to equal 4"
+    Str expected, actual; // what was compared, for a case with the wrong output
+    bool is_made;         // by darn, and no test or case of the user's
+    bool is_relation;
+    const char *file; // that holds it, as far as that is known; or NULL
+    uint32_t line;
+
+    // Only the live loop sets these. It places a case or a relation at the subject.
+    Str text;       // of the file
+    bool is_buffer; // that text is an editor's, and not the disk's
+    Span span;      // the test's title, or the subject's name; within one line
+} Failure;
+
+typedef Array(Failure) Failures;
+
+typedef struct {
+    const char *path;
+    const char *function; // as in "Parser.next"; NULL for code outside any definition
+} ChangedCode;
+
+typedef struct {
+    const char *name;
+    const char *why; // as in "runs parse"
+} SelectedTest;
+
+// The tests that a change can affect.
+typedef struct {
+    Array(ChangedCode) changed;
+    Array(SelectedTest) tests;
+    size_t total_tests;
+} TestSelection;
 
 typedef struct {
     const char *path;
@@ -80,12 +125,25 @@ typedef struct {
 
 typedef Array(UnsteadyTest) UnsteadyTests;
 
-// Events come one at a time, on the thread that called the engine. Each may be NULL.
+typedef struct FixResult FixResult;
+
+// Events come one at a time, on the thread that called the engine, and what they point to lasts
+// only for the call. Each may be NULL.
 typedef struct {
     void *context;
     void (*on_baseline)(void *context, const Baseline *baseline);
+    // `stats` may be NULL.
     void (*on_progress)(void *context, const char *activity, const Stats *stats);
-    void (*on_first_patch)(void *context, const Patch *patch, const Stats *stats);
+    // The patches on offer, best first; each call replaces the last. engine_fix tells of its first
+    // patch, and the live loop of each that is found, confirmed or withdrawn.
+    void (*on_patches)(void *context, const Patches *patches, const Stats *stats);
+
+    // Only the live loop calls these.
+    void (*on_selection)(void *context, const TestSelection *selection);
+    // All that fail, also when that is none. Each call replaces the last.
+    void (*on_failures)(void *context, const Failures *failures);
+    // Once, unless the run fails or is cancelled first. Only the map is updated after it.
+    void (*on_result)(void *context, const FixResult *result);
 } Listener;
 
 typedef struct {
@@ -127,12 +185,23 @@ typedef struct {
     const char *remedy; // besides more time; may be NULL
 } Overrun;
 
-typedef enum { FIX_PASSING, FIX_FIXED, FIX_PARTIAL, FIX_UNFIXED } FixStatus;
+typedef enum {
+    FIX_PASSING,
+    FIX_FIXED,
+    FIX_PARTIAL,
+    FIX_UNFIXED,
+    // Only a run of the live loop ends in these ways.
+    FIX_UNCHANGED,  // no code changed, so nothing ran; failures and patches are moved to the new
+                    // text
+    FIX_INCOMPLETE, // a changed file does not parse or build; nothing is known of it
+    FIX_REFRESHED,  // the map is up to date, and no search was asked for
+    FIX_CANCELLED,  // the next run takes up its changes
+} FixStatus;
 
-typedef struct {
+struct FixResult {
     FixStatus status;
     Baseline baseline;          // its runner is NULL when the job was stopped before that
-    Array(Patch) patches;       // best first; with FIX_PARTIAL, the best partial fix
+    Patches patches;            // best first; with FIX_PARTIAL, the best partial fix
     Dilemmas dilemmas;          // that tell them apart
     SuspiciousLines suspicious; // the first few, unless it is fixed or passing
     Strings notes;              // what the user should know, one sentence each
@@ -147,10 +216,17 @@ typedef struct {
     ExtractAdvice extract;
     Rebuilding rebuilt;
     Strings compile_errors; // beside the error that the project does not build
-} FixResult;
 
-// As in "fixed". While failed tests are set aside, nothing is known to be passing or fixed: those
-// are then "unjudged" and "partial".
+    // Only the live loop sets these. Of the baseline it sets `runner`, `noun` and `set_aside`.
+    TestSelection selection;
+    Failures failures;
+    Str incomplete; // with FIX_INCOMPLETE, why
+};
+
+// As in "fixed".
+const char *fix_status_word(FixStatus status);
+// That word for a result. While failed tests are set aside, nothing is known to be passing or
+// fixed: those are then "unjudged" and "partial".
 const char *fix_status_name(const FixResult *result);
 
 // A due Stop is no error: the result holds what was found so far.
@@ -169,16 +245,6 @@ void engine_forget_rivals(FixResult *result);
 typedef enum { CHECK_PASS, CHECK_FAIL, CHECK_INVALID } CheckVerdict;
 
 typedef struct {
-    const char *name;
-    const char *how;      // as in "wrong output" or "crashed with SIGSEGV"
-    Str expected, actual; // what was compared, for a case with the wrong output
-    bool is_made;         // by darn, and no test or case of the user's
-    bool is_relation;
-    const char *file; // that holds it, as far as that is known; or NULL
-    uint32_t line;
-} Failure;
-
-typedef struct {
     const char *patch; // as given; NULL for the tree itself
     CheckVerdict verdict;
     const Error
@@ -187,7 +253,7 @@ typedef struct {
     const char *noun; // "case" or "test"
     size_t relations; // that some group exercises
     bool has_reference;
-    Array(Failure) failures;
+    Failures failures;
     Strings passed;  // the names of tests and cases
     Strings skipped; // by their runner; `total` leaves them out
     SetAsides set_aside;

@@ -1,5 +1,5 @@
 #include "engine/appraise/appraise.h"
-#include "engine/hint.h"
+#include "engine/patch.h"
 #include "engine/recent.h"
 #include "engine/scores.h"
 #include "engine/search_notes.h"
@@ -47,9 +47,10 @@ static void on_first_patch(void *context, const Finding *finding) {
     Stats *stats = &fix->result->stats;
     update_stats(fix, stats->candidates - fix->besides.candidates);
     stats->first_patch_seconds = stats->seconds;
-    Patch patch = study_patch(&fix->study, finding);
-    if (listener->on_first_patch && !fix->options->only_hints)
-        listener->on_first_patch(listener->context, &patch, stats);
+    const Study *study = &fix->study;
+    Patch patch = patch_of(study->arena, study->session, &study->program, finding, true);
+    if (listener->on_patches && !fix->options->only_hints)
+        listener->on_patches(listener->context, &(Patches){&patch, 1}, stats);
 }
 
 static void note_slow_probes(const Study *study, Strings *notes) {
@@ -74,8 +75,9 @@ static Applicants applicants_of(const Study *study, FindingList findings, Patch 
     Applicants applicants = {0};
     for (size_t i = 0; i < findings.count; i++) {
         const Version *version = findings.items[i].version;
-        patches[i] = study_patch(study, &findings.items[i]);
-        patches[i].hints = hints_of(arena, version);
+        patches[i] = patch_of(arena, study->session, &study->program, &findings.items[i], true);
+        patches[i].is_confirmed = true;
+        patches[i].hints = patch_hints(arena, version);
         double bonus = recent_is_touched(arena, recent, &patches[i]) ? RECENT_BONUS : 0;
         array_push(arena, &applicants,
                    (Applicant){version->files, version->cost + findings.items[i].penalty - bonus,

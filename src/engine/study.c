@@ -1,5 +1,6 @@
 #include "engine/study.h"
 
+#include "engine/patch.h"
 #include "engine/prerequisites.h"
 #include "oracle/hindrance.h"
 #include "oracle/load_failures.h"
@@ -7,8 +8,6 @@
 #include "repair/hangs.h"
 #include "run/advice.h"
 #include "run/mixed.h"
-#include "run/unexpected_pass.h"
-#include "text/diff.h"
 
 typedef struct {
     Study *study;
@@ -30,16 +29,11 @@ static void open_task(void *context, size_t task, size_t lane) {
                                  &study->program);
 }
 
-static bool passed_unexpectedly(const Session *session, size_t probe) {
-    return !suite_duty(session_suite(session), probe) &&
-           is_unexpected_pass(session_outcome(session, probe));
-}
-
 // They go on counting as failing, but the search does not see them.
 static void hide_unexpected_passes(Study *study) {
     const Session *session = study->session;
     for (size_t probe = 0; probe < session_probe_count(session); probe++) {
-        if (!passed_unexpectedly(session, probe))
+        if (!probe_passed_unexpectedly(session, probe))
             continue;
         session_set_aside(session, probe);
         array_push(study->arena, &study->notes,
@@ -47,31 +41,6 @@ static void hide_unexpected_passes(Study *study) {
                           "%s passes, but is marked as expected to fail. Remove the mark.",
                           session_probe(session, probe)->name));
     }
-}
-
-// What failed on the unedited project and still does: each test and case, then each relation,
-// then the reference.
-static Strings failing_names(const Study *study, const Judgement *judgements) {
-    const Session *session = study->session;
-    Strings names = {0};
-    Map broken = {0};
-    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
-        const char *name = session_probe(session, probe)->name;
-        bool fails =
-            session_was_failing(session, probe) && judgements[probe].verdict != VERDICT_PASS;
-        if (!fails && !passed_unexpectedly(session, probe))
-            continue;
-        if (suite_made_duty(session_suite(session), probe))
-            map_add(study->arena, &broken, str_of(name));
-        else
-            array_push(study->arena, &names, name);
-    }
-    array_each (relation, &session_config(session)->relations)
-        if (map_get(&broken, str_of(relation->name)))
-            array_push(study->arena, &names, relation->name);
-    if (map_get(&broken, STR(REFERENCE_NAME)))
-        array_push(study->arena, &names, REFERENCE_NAME);
-    return names;
 }
 
 static Strings weaker_promises(Arena *arena, const Session *session) {
@@ -137,7 +106,7 @@ Error *study_open_for(Arena *arena, const Request *request, Strings targets, Stu
     if (targets.count == 0)
         hide_unexpected_passes(study);
     TRY(prerequisites_check(study));
-    baseline.failing = failing_names(study, session_baseline(session)->judgements);
+    baseline.failing = failing_names(arena, session, session_baseline(session)->judgements, true);
     baseline.relations = vetter_count_relations(&study->vetter, arena, &study->notes);
     baseline.violated = baseline.failing.count - failing;
     baseline.has_reference = request->config->reference;
@@ -174,35 +143,4 @@ Baseline study_baseline(const Study *study) {
 Ground study_ground(Study *study) {
     return (Ground){study->session,   &study->program, study->arena,
                     &study->excluded, &study->unbuilt, .shares = true};
-}
-
-Patch study_patch(const Study *study, const Finding *finding) {
-    Arena *arena = study->arena;
-    Patch patch = {.summary = version_summary(arena, finding->version)};
-    Buffer diff = {.arena = arena};
-    array_each (original, &study->program.originals) {
-        ChangedFile file = {original->path, original->bytes,
-                            version_text(finding->version, original)};
-        if (str_equal(file.before, file.after))
-            continue;
-        file.before = str_copy(arena, file.before);
-        diff_write(&diff, file.path, file.before, file.after);
-        if (patch.files.count == 0) {
-            patch.path = file.path;
-            patch.line =
-                text_line_number(file.before, (uint32_t)str_common_prefix(file.before, file.after));
-        }
-        array_push(arena, &patch.files, file);
-    }
-    patch.diff = buffer_str(&diff);
-    patch.still_failing = failing_names(study, finding->judgements);
-    Strings failed = failing_names(study, session_baseline(study->session)->judgements);
-    size_t at = 0;
-    array_each (name, &failed) {
-        if (at < patch.still_failing.count && *name == patch.still_failing.items[at])
-            at++;
-        else
-            array_push(arena, &patch.fixes, *name);
-    }
-    return patch;
 }

@@ -31,4 +31,3 @@ void study_close(Study *study);
 Baseline study_baseline(const Study *study);
 
 Ground study_ground(Study *study);
-Patch study_patch(const Study *study, const Finding *finding);

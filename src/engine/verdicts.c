@@ -111,14 +111,3 @@ void verdicts_compare(Arena *arena, const Session *session, const Session *unedi
 bool check_is_unjudged(const CheckResult *result) {
     return result->verdict == CHECK_PASS && result->set_aside.count && result->passed.count == 0;
 }
-
-const char *fix_status_name(const FixResult *result) {
-    bool is_whole = !set_aside_has_failure(result->baseline.set_aside);
-    switch (result->status) {
-    case FIX_PASSING: return is_whole ? "passing" : "unjudged";
-    case FIX_FIXED: return is_whole ? "fixed" : "partial";
-    case FIX_PARTIAL: return "partial";
-    case FIX_UNFIXED: break;
-    }
-    return "unfixed";
-}

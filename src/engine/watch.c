@@ -74,12 +74,12 @@ static void describe(const Watching *watching, Arena *arena, const Patch *patch)
 static void run_loop(Watching *watching) {
     const WatchRequest *request = watching->request;
     Arena *arena = arena_new();
-    LiveResult result;
+    FixResult result;
     const Error *error =
         live_run(watching->live, arena,
                  &(LiveRequest){LIVE_FIX_CHANGED, watching->turn, request->listener}, &result);
-    if (!error && result.status == LIVE_FIXED && request->on_description)
-        describe(watching, arena, &result.fixes.items[0].patch);
+    if (!error && result.status == FIX_FIXED && request->on_description)
+        describe(watching, arena, &result.patches.items[0]);
     request->on_end(request->listener.context, error);
     if (!stop_is_due(request->stop))
         live_prepare(watching->live);

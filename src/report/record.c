@@ -65,8 +65,7 @@ Json *record_patch(const Patch *patch) {
     return json;
 }
 
-static Json *stats_json(const Stats *stats) {
-    Json *json = json_map();
+Json *record_stats(Json *json, const Stats *stats) {
     json_put(json, "candidates", json_count(stats->candidates));
     json_put(json, "executions", json_count(stats->executions));
     json_put(json, "builds", json_count(stats->builds));
@@ -139,12 +138,16 @@ void record_marks(Json *record, const FixResult *result) {
     json_put(record, "compile_errors", json_texts(result->compile_errors));
 }
 
+Json *record_patches(Patches patches) {
+    Json *list = json_list();
+    array_each (patch, &patches)
+        json_append(list, record_patch(patch));
+    return list;
+}
+
 void record_fix(Json *record, const FixResult *result, size_t applied) {
-    Json *patches = json_list();
-    for (size_t i = 0; i < result->patches.count; i++)
-        json_append(patches, record_patch(&result->patches.items[i]));
     json_put(record, "status", json_text(fix_status_name(result)));
-    json_put(record, "patches", patches);
+    json_put(record, "patches", record_patches(result->patches));
     if (result->is_hinted)
         json_put(record, "hints", hints_json(result->hints));
     json_put(record, "questions", record_dilemmas(result->dilemmas));
@@ -157,7 +160,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
     json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
-    json_put(record, "stats", stats_json(&result->stats));
+    json_put(record, "stats", record_stats(json_map(), &result->stats));
 }
 
 static Json *output_json(Str output) {

@@ -7,9 +7,12 @@
 // An object with only "schema". The others add their fields to it.
 Json *record_new(void);
 
-// One patch, as `darn fix` lists it.
 Json *record_set_aside(SetAsides tests);
+// One patch, as `darn fix` lists it.
 Json *record_patch(const Patch *patch);
+Json *record_patches(Patches patches);
+// Adds the fields that every command has to the object `json`, and returns it.
+Json *record_stats(Json *json, const Stats *stats);
 
 // Adds nothing for NULL.
 void record_error(Json *record, const Error *error);

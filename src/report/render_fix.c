@@ -100,7 +100,7 @@ static void add_verdict(Page *page, const FixResult *result) {
                   result->is_hinted ? "as found in" : "in", work);
         break;
     case FIX_PARTIAL: page_line(page, INK_YELLOW, "partial", "fix after %s", work); break;
-    case FIX_UNFIXED: page_line(page, INK_RED, "unfixed", "after %s", work); break;
+    default: page_line(page, INK_RED, "unfixed", "after %s", work); break;
     }
 }
 

@@ -1,5 +1,8 @@
 #include "text/diff.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "text/align.h"
 #include "text/quote.h"
 
@@ -84,5 +87,40 @@ Splices diff_splices(Arena *arena, Str before, Str after) {
         array_push(arena, &splices, (Splice){removed, span_text(after, added)});
     }
     arena_free(scratch);
+    return splices;
+}
+
+static int class_of(char byte) {
+    enum { ALONE, WORD, OPERATOR, LINE_END };
+    if (isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte > 127)
+        return WORD;
+    if (byte == '\r' || byte == '\n')
+        return LINE_END;
+    return byte && strchr("+-*/%<>=!&|^?", byte) ? OPERATOR : ALONE;
+}
+
+static bool splits_token(Str text, size_t at) {
+    if (at == 0 || at >= text.size)
+        return false;
+    if (text.data[at - 1] == '\n')
+        return false;
+    return class_of(text.data[at]) && class_of(text.data[at]) == class_of(text.data[at - 1]);
+}
+
+Splices diff_token_splices(Arena *arena, Str before, Str after) {
+    Splices splices = diff_splices(arena, before, after);
+    array_each (splice, &splices) {
+        Str old = span_text(before, splice->span);
+        Str new = splice->text;
+        size_t start = str_common_prefix(old, new);
+        while (splits_token(old, start) || splits_token(new, start))
+            start--;
+        size_t kept = str_common_suffix(str_from(old, start), str_from(new, start));
+        while (kept && (splits_token(old, old.size - kept) || splits_token(new, new.size - kept)))
+            kept--;
+        *splice =
+            (Splice){{splice->span.start + (uint32_t)start, splice->span.end - (uint32_t)kept},
+                     str_slice(new, start, new.size - kept)};
+    }
     return splices;
 }

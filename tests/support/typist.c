@@ -19,8 +19,8 @@ Str typist_type(Typist *typist, const char *path, const char *from, const char *
     const char *at = strstr(text, from);
     assert_non_null(at);
     Str buffer = str_of(format(arena, "%.*s%s%s", (int)(at - text), text, to, at + strlen(from)));
-    live_set_buffer(typist->live, path_join(arena, typist->flags.folder, path), buffer,
-                    ++typist->version);
+    live_set_buffer(typist->live, path_join(arena, typist->flags.folder, path), buffer);
+    typist->typed = buffer;
     return buffer;
 }
 
@@ -28,8 +28,8 @@ void typist_revert(Typist *typist, const char *path) {
     live_drop_buffer(typist->live, path_join(test_arena(), typist->flags.folder, path));
 }
 
-LiveResult typist_run(Typist *typist, LiveGoal goal) {
-    LiveResult result;
+FixResult typist_run(Typist *typist, LiveGoal goal) {
+    FixResult result;
     assert_ok(stop_open(test_arena(), &typist->stop));
     Error *error = live_run(typist->live, test_arena(),
                             &(LiveRequest){goal, typist->stop, typist->listener}, &result);
@@ -39,11 +39,11 @@ LiveResult typist_run(Typist *typist, LiveGoal goal) {
     return result;
 }
 
-static void stop_run(void *typist, const LiveResult *result) {
+static void stop_run(void *typist, const FixResult *result) {
     (void)result;
     stop_cancel(((Typist *)typist)->stop);
 }
 
 void typist_stop_at_result(Typist *typist) {
-    typist->listener = (LiveListener){typist, .on_result = stop_run};
+    typist->listener = (Listener){typist, .on_result = stop_run};
 }

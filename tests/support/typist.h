@@ -7,8 +7,8 @@
 typedef struct {
     Flags flags;
     Live *live;
-    int64_t version;
-    LiveListener listener;
+    Str typed; // the last buffer
+    Listener listener;
     Stop *stop; // of the run that is under way
 } Typist;
 
@@ -18,6 +18,6 @@ void typist_open(Typist *typist, const char *root);
 Str typist_type(Typist *typist, const char *path, const char *from, const char *to);
 void typist_revert(Typist *typist, const char *path);
 // Runs the loop and prepares the next run.
-LiveResult typist_run(Typist *typist, LiveGoal goal);
+FixResult typist_run(Typist *typist, LiveGoal goal);
 // From now on, each run is cancelled before it measures the map.
 void typist_stop_at_result(Typist *typist);

@@ -32,11 +32,11 @@ static void repair_buffer(const char *folder, const char *name, const char *file
     Typist typist;
     typist_open(&typist, root);
     typist_type(&typist, file, "age > ADULT", "age >= ADULT");
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_PASSING);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_PASSING);
     typist_type(&typist, file, "age > ADULT", "age < ADULT");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
-    assert_int_equal(result.status, LIVE_FIXED);
-    assert_string_equal(result.fixes.items[0].edits.items[0].text.path, file);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    assert_int_equal(result.status, FIX_FIXED);
+    assert_string_equal(result.patches.items[0].files.items[0].path, file);
     live_close(typist.live);
 }
 

@@ -1,6 +1,7 @@
 // The live loop with each real runner, and what it does when things go wrong.
 #include "os/file.h"
 #include "support/typist.h"
+#include "text/diff.h"
 
 #include <signal.h>
 #include <string.h>
@@ -79,14 +80,16 @@ static const Row *row_named(const char *name) {
     return row;
 }
 
-static const char *fixed_text(const Typist *typist, const LiveResult *result) {
-    assert_int_equal(result->fixes.count, 1);
-    const LiveFix *fix = result->fixes.items;
-    const LiveEdit *edit = fix->edits.items;
+static const char *fixed_text(const Typist *typist, const FixResult *result) {
+    assert_int_equal(result->patches.count, 1);
+    const Patch *fix = result->patches.items;
+    const ChangedFile *file = fix->files.items;
     assert_true(fix->is_confirmed);
-    assert_int_equal(edit->text.version, typist->version);
+    assert_true(file->is_buffer);
+    assert_true(str_equal(file->before, typist->typed));
     Str text;
-    assert_true(splices_apply(test_arena(), edit->text.bytes, edit->splices, &text));
+    assert_true(splices_apply(test_arena(), file->before,
+                              diff_token_splices(test_arena(), file->before, file->after), &text));
     return text.data;
 }
 
@@ -97,19 +100,20 @@ static void bugs_in_a_buffer_are_fixed(const char *folder, const Row *row) {
     const char *contents = project_contents(root);
     Typist typist;
     typist_open(&typist, root);
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
-    assert_int_equal(result.status, LIVE_PASSING);
-    assert_string_equal(result.runner, row->name);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    assert_int_equal(result.status, FIX_PASSING);
+    assert_string_equal(result.baseline.runner, row->name);
 
     typist_type(&typist, path, "age >= 18", "age > 18");
     result = typist_run(&typist, LIVE_FIX_CHANGED);
-    assert_int_equal(result.status, LIVE_FIXED);
+    assert_int_equal(result.status, FIX_FIXED);
     assert_int_equal(result.stats.tests_run, 1);
     assert_int_equal(result.failures.count, 1);
-    assert_string_equal(result.failures.items[0].text.path, row->files[1].path);
+    assert_string_equal(result.failures.items[0].file, row->files[1].path);
     assert_int_equal(result.failures.items[0].line, row->line);
     assert_string_equal(fixed_text(&typist, &result), row->files[0].text);
-    assert_str(result.fixes.items[0].edits.items[0].splices.items[0].text, ">=");
+    const ChangedFile *file = result.patches.items[0].files.items;
+    assert_str(diff_token_splices(test_arena(), file->before, file->after).items[0].text, ">=");
 
     typist_type(&typist, path, "age + 1", "age - 1");
     result = typist_run(&typist, LIVE_FIX_CHANGED);
@@ -130,7 +134,7 @@ static void every_runner_fixes_a_buffer(void **state) {
 
 static void open_unittest(Typist *typist, const char *folder) {
     typist_open(typist, make_project(folder, row_named("unittest")));
-    assert_int_equal(typist_run(typist, LIVE_FIX_CHANGED).status, LIVE_PASSING);
+    assert_int_equal(typist_run(typist, LIVE_FIX_CHANGED).status, FIX_PASSING);
 }
 
 static void comments_run_nothing_and_move_the_fix(void **state) {
@@ -139,8 +143,8 @@ static void comments_run_nothing_and_move_the_fix(void **state) {
     typist_type(&typist, "lib.py", "age >= 18", "age > 18");
     typist_run(&typist, LIVE_FIX_CHANGED);
     typist_type(&typist, "lib.py", "    return age >= 18", "    # why\n    return age > 18");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
-    assert_int_equal(result.status, LIVE_UNCHANGED);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    assert_int_equal(result.status, FIX_UNCHANGED);
     assert_int_equal(result.stats.executions + result.stats.builds, 0);
     assert_int_equal(result.failures.count, 1);
     assert_contains(fixed_text(&typist, &result), "# why\n    return age >= 18\n");
@@ -151,15 +155,15 @@ static void half_typed_code_is_waited_out(void **state) {
     Typist typist;
     open_unittest(&typist, *state);
     typist_type(&typist, "lib.py", "age >= 18", "(age >=");
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_INCOMPLETE);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_INCOMPLETE);
     typist_type(&typist, "lib.py", "    return age >= 18", "    if age:\n    return True");
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_INCOMPLETE);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_INCOMPLETE);
     typist_revert(&typist, "lib.py");
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_PASSING);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_PASSING);
     live_close(typist.live);
 }
 
-static void cancel_at_failure(void *typist, const LiveFailures *failures) {
+static void cancel_at_failure(void *typist, const Failures *failures) {
     if (failures->count)
         stop_cancel(((Typist *)typist)->stop);
 }
@@ -168,10 +172,10 @@ static void a_cancelled_run_is_taken_up_again(void **state) {
     Typist typist;
     open_unittest(&typist, *state);
     typist_type(&typist, "lib.py", "age >= 18", "age > 18");
-    typist.listener = (LiveListener){&typist, .on_failures = cancel_at_failure};
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_CANCELLED);
-    typist.listener = (LiveListener){0};
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_FIXED);
+    typist.listener = (Listener){&typist, .on_failures = cancel_at_failure};
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_CANCELLED);
+    typist.listener = (Listener){0};
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_FIXED);
     live_close(typist.live);
 }
 
@@ -212,7 +216,7 @@ static void workers_that_die_are_replaced(void **state) {
     open_unittest(&typist, *state);
     assert_true(kill_workers(format(test_arena(), "%d", getpid())) >= 3);
     typist_type(&typist, "lib.py", "age >= 18", "age > 18");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
     assert_int_equal(result.failures.count, 1);
     assert_contains(fixed_text(&typist, &result), "age >= 18");
     live_close(typist.live);
@@ -237,7 +241,7 @@ static void changes_on_disk_are_seen(void **state) {
     assert_int_equal(typist_run(&typist, LIVE_REFRESH_CHANGED).failures.count, 1);
 
     folder_put(test_arena(), root, "darn.yml", "tests: [");
-    LiveResult result;
+    FixResult result;
     assert_ok(stop_open(test_arena(), &typist.stop));
     assert_error(live_run(typist.live, test_arena(), &(LiveRequest){.stop = typist.stop}, &result),
                  ERROR_INPUT, "darn.yml", "");
@@ -245,9 +249,10 @@ static void changes_on_disk_are_seen(void **state) {
     live_close(typist.live);
 }
 
-static void note_offer(void *context, const LiveFixes *fixes) {
+static void note_offer(void *context, const Patches *fixes, const Stats *stats) {
+    (void)stats;
     Buffer *offers = context;
-    buffer_format(offers, "%s%s;", fixes->count ? fixes->items[0].patch.summary : "none",
+    buffer_format(offers, "%s%s;", fixes->count ? fixes->items[0].summary : "none",
                   fixes->count && fixes->items[0].is_confirmed ? " (confirmed)" : "");
 }
 
@@ -266,9 +271,9 @@ static void a_fix_that_a_later_test_refutes_is_withdrawn(void **state) {
     Buffer offers = {.arena = test_arena()};
     typist_open(&typist, make_project(*state, &row));
     typist_run(&typist, LIVE_FIX_CHANGED);
-    typist.listener = (LiveListener){&offers, .on_fixes = note_offer};
+    typist.listener = (Listener){&offers, .on_patches = note_offer};
     typist_type(&typist, "lib.py", "a != b", "a > b");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
     assert_contains(buffer_str(&offers).data, "in place of >;none;");
     assert_contains(fixed_text(&typist, &result), "a != b");
     live_close(typist.live);
@@ -290,10 +295,10 @@ static void a_withdrawn_fix_returns_as_a_partial_one(void **state) {
     typist_open(&typist, make_project(*state, &row));
     typist_run(&typist, LIVE_FIX_CHANGED);
     typist_type(&typist, "lib.py", "age >= 18, 'Good day'", "age > 18, 'Hi'");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
-    assert_int_equal(result.status, LIVE_UNFIXED);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    assert_int_equal(result.status, FIX_PARTIAL);
     assert_contains(fixed_text(&typist, &result), "age >= 18");
-    assert_int_equal(result.fixes.items[0].patch.still_failing.count, 1);
+    assert_int_equal(result.patches.items[0].still_failing.count, 1);
     live_close(typist.live);
 }
 
@@ -317,7 +322,7 @@ static void tests_with_one_title_are_told_apart(void **state) {
     typist_run(&typist, LIVE_REFRESH_ALL);
     for (size_t i = 0; i < COUNT_OF(twins); i++) {
         typist_type(&typist, "test/a.js", twins[i].right, "=== 0");
-        LiveResult result = typist_run(&typist, LIVE_REFRESH_CHANGED);
+        FixResult result = typist_run(&typist, LIVE_REFRESH_CHANGED);
         assert_int_equal(result.failures.count, 1);
         assert_int_equal(result.failures.items[0].line, twins[i].line);
     }
@@ -333,7 +338,7 @@ static void an_old_failure_does_not_hide_a_fix(void **state) {
     typist_open(&typist, root);
     assert_int_equal(typist_run(&typist, LIVE_REFRESH_ALL).failures.count, 1);
     typist_type(&typist, "lib.py", "age >= 18", "age > 18");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
     assert_int_equal(result.failures.count, 2);
     assert_contains(fixed_text(&typist, &result), "age >= 18");
     live_close(typist.live);
@@ -353,11 +358,11 @@ static void a_violated_relation_is_mended(void **state) {
                       "relations: [{name: swap, follow_up: [y, x], holds: out2 == out}]\n"}}};
     Typist typist;
     typist_open(&typist, make_project(*state, &row));
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_PASSING);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_PASSING);
     typist_type(&typist, "least.c", "x : y", "x :");
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_INCOMPLETE);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_INCOMPLETE);
     typist_type(&typist, "least.c", "x : y", "x : x");
-    LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+    FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
     assert_int_equal(result.failures.count, 1);
     assert_string_equal(result.failures.items[0].name, "swap");
     assert_int_equal(result.failures.items[0].line, 2);

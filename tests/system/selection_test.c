@@ -16,7 +16,7 @@ static const char *last_word(const char *name) {
     return word;
 }
 
-static const char *words_of(const LiveSelection *selection) {
+static const char *words_of(const TestSelection *selection) {
     Buffer words = {.arena = test_arena()};
     array_each (test, &selection->tests)
         buffer_format(&words, "%s%s", words.size ? " " : "", last_word(test->name));
@@ -27,14 +27,14 @@ static const char *words_of(const LiveSelection *selection) {
 static void check_rows(const char *root, const Row *rows, size_t count) {
     Typist typist;
     typist_open(&typist, root);
-    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, LIVE_PASSING);
+    assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_PASSING);
     for (const Row *row = rows; row < rows + count; row++) {
         folder_put(test_arena(), root, row->path,
                    typist_type(&typist, row->path, row->from, row->to).data);
-        LiveResult result = typist_run(&typist, LIVE_FIX_CHANGED);
+        FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
         assert_string_equal(format(test_arena(), "%s: %s", row->to, words_of(&result.selection)),
                             format(test_arena(), "%s: %s", row->to, row->selected));
-        assert_int_equal(result.status, *row->selected ? LIVE_PASSING : result.status);
+        assert_int_equal(result.status, *row->selected ? FIX_PASSING : result.status);
         assert_int_equal(result.failures.count, 0);
     }
     live_close(typist.live);
@@ -93,7 +93,7 @@ static void code_that_has_not_been_measured_is_followed_by_name(void **state) {
     typist_stop_at_result(&typist);
     typist_run(&typist, LIVE_FIX_CHANGED);
     typist_type(&typist, "shapes.js", "count !== 0", "count > 0");
-    LiveSelection selection = typist_run(&typist, LIVE_FIX_CHANGED).selection;
+    TestSelection selection = typist_run(&typist, LIVE_FIX_CHANGED).selection;
     assert_string_equal(words_of(&selection), "square strip even first second loaded");
     assert_string_equal(selection.tests.items[2].why, "can reach isOdd");
     assert_contains(selection.tests.items[0].why, "has no measured coverage");

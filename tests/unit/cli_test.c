@@ -52,7 +52,8 @@ Error *engine_fix(Arena *job, const Request *request, const FixOptions *options,
     if (request->listener.on_baseline) {
         request->listener.on_baseline(request->listener.context, &result->baseline);
         request->listener.on_progress(request->listener.context, "searching", &result->stats);
-        request->listener.on_first_patch(request->listener.context, &patch, &result->stats);
+        request->listener.on_patches(request->listener.context, &(Patches){&patch, 1},
+                                     &result->stats);
     }
     act_out(request, script);
     result->cut_short = stop_is_due(request->stop);

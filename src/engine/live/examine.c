@@ -12,14 +12,14 @@
 static const double later_wave_seconds = 1.5, wave_growth = 8;
 
 void run_tell_progress(const Run *run, const char *activity) {
-    const LiveListener *listener = &run->request->listener;
+    const Listener *listener = &run->request->listener;
     if (listener->on_progress)
-        listener->on_progress(listener->context, activity);
+        listener->on_progress(listener->context, activity, NULL);
 }
 
 void run_tell_failures(Run *run) {
-    const LiveListener *listener = &run->request->listener;
-    LiveResult *result = run->result;
+    const Listener *listener = &run->request->listener;
+    FixResult *result = run->result;
     result->failures = roster_failures(&run->project->roster, run->arena, &run->project->texts);
     if (result->failures.count && result->stats.failures_seconds < 0)
         result->stats.failures_seconds = clock_now() - run->started;

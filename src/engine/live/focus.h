@@ -4,9 +4,6 @@
 #include "engine/live/texts.h"
 #include "repair/spectrum.h"
 
-// The runs of changed text as splices on `before`, each cut down to the tokens that differ.
-Splices focus_splices(Arena *arena, Str before, Str after);
-
 // For each marked node of the unit, whether its own text differs in `other`. Where code stands only
 // in `other`, those beside it count.
 bool *focus_touched(Arena *arena, const Unit *unit, Str other);

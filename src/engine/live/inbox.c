@@ -62,7 +62,7 @@ OpenFiles inbox_read(Inbox *inbox, Arena *arena, const char *root) {
         if (path)
             array_push(arena, &files,
                        (OpenFile){str_terminated(arena, str_of(path)),
-                                  str_copy(arena, letter->file.bytes), letter->file.version});
+                                  str_copy(arena, letter->file.bytes)});
     }
     pthread_mutex_unlock(&inbox->lock);
     return files;

@@ -8,7 +8,6 @@
 typedef struct {
     const char *path;
     Str bytes;
-    int64_t version;
 } OpenFile;
 
 typedef Array(OpenFile) OpenFiles;

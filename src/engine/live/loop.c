@@ -29,8 +29,8 @@ static Error *open_or_update(Run *run) {
     run->graph = (Graph){run->arena, &project->texts};
     session_set_unsaved(run->session, texts_overlay(&project->texts, run->arena, false));
     live->unsaved = texts_overlay(&project->texts, run->arena, true);
-    run->result->runner = session_target(run->session)->title;
-    run->result->noun = session_suite(run->session)->noun;
+    run->result->baseline.runner = session_target(run->session)->title;
+    run->result->baseline.noun = session_suite(run->session)->noun;
     run->has_run = NEW_ARRAY(run->arena, bool, project->roster.probes.count);
     if (project->roster.probes.count)
         roster_lend(&project->roster, run->arena, run->session);
@@ -87,7 +87,7 @@ static void make_due(Run *run, bool searches) {
 }
 
 static void tell_selection(Run *run) {
-    const LiveListener *listener = &run->request->listener;
+    const Listener *listener = &run->request->listener;
     if (listener->on_selection)
         listener->on_selection(listener->context, &run->result->selection);
 }
@@ -148,33 +148,34 @@ static void forget_suspects(const Run *run) {
 
 static Error *mend(Run *run) {
     Project *project = run->project;
-    LiveResult *result = run->result;
+    FixResult *result = run->result;
     if (result->failures.count)
         TRY(run_mend(run));
     else
         run_tell_fixes(run);
     TRY(run_examine_due(run, false));
     forget_suspects(run);
-    project->offers = result->fixes;
+    project->offers = result->patches;
     project->needs_search = false;
-    bool is_fixed = result->fixes.count && result->fixes.items[0].patch.still_failing.count == 0;
-    result->status = result->failures.count == 0 ? LIVE_PASSING
-                     : is_fixed                  ? LIVE_FIXED
-                                                 : LIVE_UNFIXED;
+    bool is_fixed = result->patches.count && result->patches.items[0].still_failing.count == 0;
+    result->status = result->failures.count == 0 ? FIX_PASSING
+                     : is_fixed                  ? FIX_FIXED
+                     : result->patches.count     ? FIX_PARTIAL
+                                                 : FIX_UNFIXED;
     return NULL;
 }
 
 static void drop_offers(Project *project) {
     arena_free(project->offer_arena);
     project->offer_arena = arena_new();
-    project->offers = (LiveFixes){0};
+    project->offers = (Patches){0};
     project->needs_search = true;
 }
 
 static Error *loop(Run *run) {
     TRY(open_or_update(run));
     Project *project = run->project;
-    LiveResult *result = run->result;
+    FixResult *result = run->result;
     LiveGoal goal = run->request->goal;
     bool is_first = project->roster.probes.count == 0;
     if (goal != LIVE_FIX_ALL && (result->incomplete = half_typed(run)).size)
@@ -190,7 +191,7 @@ static Error *loop(Run *run) {
     if (goal == LIVE_FIX_CHANGED && !searches && result->selection.tests.count == 0) {
         run_tell_failures(run);
         run_tell_fixes(run);
-        result->status = LIVE_UNCHANGED;
+        result->status = FIX_UNCHANGED;
         return NULL;
     }
     project->runs++;
@@ -200,12 +201,12 @@ static Error *loop(Run *run) {
     if (result->stats.tests_run == 0)
         run_tell_failures(run);
     TRY(searches ? mend(run) : run_examine_due(run, false));
-    result->status = searches ? result->status : LIVE_REFRESHED;
+    result->status = searches ? result->status : FIX_REFRESHED;
     return NULL;
 }
 
 static void count_work(const Run *run) {
-    LiveStats *stats = &run->result->stats;
+    Stats *stats = &run->result->stats;
     SessionWork work = session_work(run->session);
     stats->executions = work.executions - run->work.executions;
     stats->builds = work.builds - run->work.builds;
@@ -213,24 +214,24 @@ static void count_work(const Run *run) {
 }
 
 static Error *conclude(Run *run) {
-    const LiveListener *listener = &run->request->listener;
-    LiveResult *result = run->result;
-    result->status = result->incomplete.size ? LIVE_INCOMPLETE : result->status;
-    result->set_aside = roster_set_aside(&run->project->roster, run->arena);
+    const Listener *listener = &run->request->listener;
+    FixResult *result = run->result;
+    result->status = result->incomplete.size ? FIX_INCOMPLETE : result->status;
+    result->baseline.set_aside = roster_set_aside(&run->project->roster, run->arena);
     result->notes = run->session ? session_target(run->session)->notes : (Strings){0};
     count_work(run);
     if (listener->on_result)
         listener->on_result(listener->context, result);
-    if (result->status == LIVE_INCOMPLETE || result->status == LIVE_UNCHANGED)
+    if (result->status == FIX_INCOMPLETE || result->status == FIX_UNCHANGED)
         return NULL;
     project_prepare_spares(run->project);
     return run_measure(run);
 }
 
-Error *live_run(Live *live, Arena *arena, const LiveRequest *request, LiveResult *result) {
-    *result = (LiveResult){
-        LIVE_CANCELLED,
-        .stats = {.failures_seconds = -1, .first_fix_seconds = -1, .confirmed_seconds = -1}};
+Error *live_run(Live *live, Arena *arena, const LiveRequest *request, FixResult *result) {
+    *result = (FixResult){
+        FIX_CANCELLED,
+        .stats = {.failures_seconds = -1, .first_patch_seconds = -1, .confirmed_seconds = -1}};
     if (!live->stop)
         TRY(error_copy(arena, stop_open(live->arena, &live->stop)));
     arena_free(live->run_arena);
@@ -247,6 +248,6 @@ Error *live_run(Live *live, Arena *arena, const LiveRequest *request, LiveResult
     // Whatever went wrong, a fresh start does not inherit it.
     error = error_copy(arena, error);
     project_close(live);
-    *result = (LiveResult){LIVE_CANCELLED, .stats = result->stats};
+    *result = (FixResult){FIX_CANCELLED, .stats = result->stats};
     return error;
 }

@@ -3,6 +3,7 @@
 // fix, or there is none, a search follows that knows more.
 #include "engine/live/focus.h"
 #include "engine/live/session.h"
+#include "engine/patch.h"
 #include "repair/search.h"
 #include "run/unexpected_pass.h"
 
@@ -13,14 +14,22 @@ static const double short_check_seconds = 1;
 static const double target_seconds = 0.1; // of failing tests, in the first search
 
 typedef struct {
+    Patch patch;
+    bool is_withdrawn;
+} Suggestion;
+
+typedef Array(Suggestion *) Suggestions;
+
+typedef struct {
     Run *run;
     Study *study;
     bool *filters; // by probe: it takes part in the search
     bool *targets; // likewise: a fix must mend it
     SearchResult found;
-    Map offered;    // of LiveFix, by its id and by its version's hash; a withdrawn one has no edits
-    size_t shown;   // of the search's patches
-    double seconds; // for the search, until its clock has started
+    Map known;           // of Suggestion, by its version's hash
+    Suggestions offered; // the best first
+    size_t shown;        // of the search's patches
+    double seconds;      // for the search, until its clock has started
     bool has_withdrawn;
     bool is_sparing; // only the nearest tests take part
 } Mending;
@@ -113,49 +122,38 @@ static const Focus *lend_program(const Mending *mending, bool is_narrow) {
     return has_focus && run->request->goal != LIVE_FIX_ALL ? focus.items : NULL;
 }
 
-// The tests that were hidden from the search are neither mended nor failing.
-static void name_targets(const Mending *mending, const Finding *finding, Patch *patch) {
-    const Session *session = mending->run->session;
-    Arena *arena = mending->run->project->offer_arena;
-    Map named = {0};
-    patch->fixes = patch->still_failing = (Strings){0};
-    for (int is_mended = 0; is_mended < 2; is_mended++) {
-        for (size_t probe = 0; probe < session_probe_count(session); probe++) {
-            Str name = str_of(session_probe(session, probe)->name);
-            if (session_was_failing(session, probe) &&
-                (finding->judgements[probe].verdict == VERDICT_PASS) == is_mended &&
-                map_add(arena, &named, name))
-                array_push(arena, is_mended ? &patch->fixes : &patch->still_failing,
-                           str_terminated(arena, name));
-        }
-    }
-}
-
-static void offer(Mending *mending, const Finding *finding, LiveFixes *fixes) {
-    Run *run = mending->run;
-    Arena *arena = run->project->offer_arena;
+static void offer(Mending *mending, const Finding *finding, Suggestions *offered) {
+    const Project *project = mending->run->project;
+    Arena *arena = project->offer_arena;
     // What was withdrawn as a whole fix may come back as a partial one.
     uint64_t hash = version_hash(finding->version) + (finding->failing > 0);
-    LiveFix *fix = map_get(&mending->offered, KEY_OF(hash));
-    if (!fix) {
-        Study study = *mending->study;
-        study.arena = arena;
-        Patch patch = study_patch(&study, finding);
-        array_each (file, &patch.files)
-            file->after = str_copy(arena, file->after);
-        name_targets(mending, finding, &patch);
-        fix = NEW(arena, LiveFix);
-        *fix = offer_of(run, patch, finding->version->cost);
-        map_put(arena, &mending->offered, KEY_OF(hash), fix);
-        map_put(arena, &mending->offered, KEY_OF(fix->id), fix);
+    Suggestion *suggestion = map_get(&mending->known, KEY_OF(hash));
+    if (!suggestion) {
+        suggestion = NEW(arena, Suggestion);
+        suggestion->patch =
+            patch_of(arena, mending->run->session, &mending->study->program, finding, false);
+        array_each (file, &suggestion->patch.files) {
+            const Document *document = map_get(&project->texts.by_path, str_of(file->path));
+            file->is_buffer = document->is_buffer;
+        }
+        map_put(arena, &mending->known, KEY_OF(hash), suggestion);
     }
-    if (fix->edits.count)
-        array_push(arena, fixes, *fix);
+    if (!suggestion->is_withdrawn)
+        array_push(arena, offered, suggestion);
+}
+
+static void tell_offered(const Mending *mending) {
+    Run *run = mending->run;
+    run->result->patches = (Patches){0};
+    array_each (suggestion, &mending->offered)
+        if (!(*suggestion)->is_withdrawn)
+            array_push(run->project->offer_arena, &run->result->patches, (*suggestion)->patch);
+    run_tell_fixes(run);
 }
 
 static void offer_findings(Mending *mending, bool is_final) {
     const Findings *findings = &mending->found.findings;
-    LiveFixes fixes = {0};
+    Suggestions fixes = {0};
     array_each (finding, &findings->patches)
         if (fixes.count < mending->run->live->options.top)
             offer(mending, finding, &fixes);
@@ -164,8 +162,8 @@ static void offer_findings(Mending *mending, bool is_final) {
     mending->shown = findings->patches.count;
     if (fixes.count == 0)
         return;
-    mending->run->result->fixes = fixes;
-    run_tell_fixes(mending->run);
+    mending->offered = fixes;
+    tell_offered(mending);
 }
 
 static void on_progress(void *context, uint64_t candidates) {
@@ -254,7 +252,7 @@ static Error *is_objected_to(const Run *run, Arena *arena, const Build *build, b
 }
 
 // The tests that a fix must pass. Without spares, those of the search have run the user's way.
-static Indexes tests_for_check(const Mending *mending, Arena *arena, const LiveFix *fix) {
+static Indexes tests_for_check(const Mending *mending, Arena *arena, const Patch *fix) {
     const Run *run = mending->run;
     const Roster *roster = &run->project->roster;
     Indexes probes = {0};
@@ -262,7 +260,7 @@ static Indexes tests_for_check(const Mending *mending, Arena *arena, const LiveF
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
         const Enrolled *test = &roster->tests[probe];
         bool is_owed = mending->targets[probe] || (needs_fix(run, probe) && test->has_passed);
-        if (!passes(test) && !(is_owed && fix->patch.still_failing.count == 0))
+        if (!passes(test) && !(is_owed && fix->still_failing.count == 0))
             continue;
         array_push(arena, &probes, probe);
         is_all_known &= session_verdict(run->session, probe) != VERDICT_FLAKY;
@@ -270,12 +268,11 @@ static Indexes tests_for_check(const Mending *mending, Arena *arena, const LiveF
     return is_all_known ? (Indexes){0} : probes;
 }
 
-static Error *check(Mending *mending, Arena *arena, LiveFix *fix) {
+static Error *check(Mending *mending, Arena *arena, Suggestion *suggestion) {
+    Patch *fix = &suggestion->patch;
     const Run *run = mending->run;
     Session *session = run->session;
-    Examination examination = {.build.succeeded = true};
-    array_each (file, &fix->patch.files)
-        array_push(arena, &examination.build.files, (Source){file->path, file->after});
+    Examination examination = {.build = {patch_sources(arena, fix), .succeeded = true}};
     Indexes probes = tests_for_check(mending, arena, fix);
     session_begin_run(session, &(SessionRunOptions){.saves_standby = true});
     Error *error = probes.count
@@ -292,38 +289,32 @@ static Error *check(Mending *mending, Arena *arena, LiveFix *fix) {
     if (!is_refuted)
         TRY(is_objected_to(run, arena, &examination.build, &is_refuted));
     fix->is_confirmed = !is_refuted;
-    if (is_refuted)
-        fix->edits.count = 0;
+    suggestion->is_withdrawn = is_refuted;
     mending->has_withdrawn |= is_refuted;
     return NULL;
 }
 
-// Checks the first `most` fixes that are not confirmed yet.
+// Checks the fixes on offer, until `most` of them are confirmed.
 static Error *check_fixes(Mending *mending, size_t most) {
     Run *run = mending->run;
-    LiveFixes *fixes = &run->result->fixes;
-    for (size_t i = 0; i < fixes->count && i < most;) {
-        if (fixes->items[i].is_confirmed) {
-            i++;
-            continue;
+    array_each (each, &mending->offered) {
+        Suggestion *suggestion = *each;
+        if (most && !suggestion->patch.is_confirmed && !suggestion->is_withdrawn) {
+            run_tell_progress(run, "confirming");
+            Arena *scratch = arena_new();
+            Error *error = error_copy(run->arena, check(mending, scratch, suggestion));
+            arena_free(scratch);
+            TRY(error);
+            tell_offered(mending);
         }
-        run_tell_progress(run, "confirming");
-        LiveFix *fix = map_get(&mending->offered, KEY_OF(fixes->items[i].id));
-        Arena *scratch = arena_new();
-        Error *error = error_copy(run->arena, check(mending, scratch, fix));
-        arena_free(scratch);
-        TRY(error);
-        fixes->items[i] = *fix;
-        if (!fix->is_confirmed)
-            memmove(&fixes->items[i], &fixes->items[i + 1], (--fixes->count - i) * sizeof *fix);
-        run_tell_fixes(run);
+        most -= most && suggestion->patch.is_confirmed;
     }
     return NULL;
 }
 
 static bool has_whole_fix(const Run *run) {
-    const LiveFixes *fixes = &run->result->fixes;
-    return fixes->count && fixes->items[0].patch.still_failing.count == 0;
+    const Patches *fixes = &run->result->patches;
+    return fixes->count && fixes->items[0].still_failing.count == 0;
 }
 
 static double suite_seconds(const Roster *roster) {
@@ -360,9 +351,9 @@ static void complete_offers(const Mending *mending) {
         const Enrolled *test = &roster->tests[probe];
         if (!needs_fix(run, probe) || !test->has_passed || mending->targets[probe])
             continue;
-        array_each (fix, &run->result->fixes)
-            if (fix->patch.still_failing.count == 0)
-                array_push(arena, &fix->patch.fixes,
+        array_each (fix, &run->result->patches)
+            if (fix->still_failing.count == 0)
+                array_push(arena, &fix->fixes,
                            str_terminated(arena, str_of(roster->probes.items[probe].name)));
     }
 }
@@ -382,7 +373,7 @@ Error *run_mend(Run *run) {
          round++)
         TRY(attempt(&mending, false));
     complete_offers(&mending);
-    if (run->result->fixes.count)
+    if (run->result->patches.count)
         run_tell_fixes(run);
     return NULL;
 }

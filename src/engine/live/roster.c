@@ -222,8 +222,7 @@ static Span span_of_title(const Document *home, const char *title) {
                                         : title_find(home->now->outline.source.bytes, title);
 }
 
-static void locate(const Texts *texts, const Document *home, const char *title,
-                   LiveFailure *failure) {
+static void locate(const Texts *texts, const Document *home, const char *title, Failure *failure) {
     const Config *config = texts->target->config;
     const char *subject =
         config->programs.count ? config->programs.items[0] : config->function_file;
@@ -233,23 +232,25 @@ static void locate(const Texts *texts, const Document *home, const char *title,
     }
     if (!home || !home->now->outline.source.bytes.data)
         return;
-    failure->text = document_text(home);
+    failure->file = home->path;
+    failure->text = home->now->outline.source.bytes;
+    failure->is_buffer = home->is_buffer;
     failure->span = span_of_title(home, title);
-    Span line = text_line_at(failure->text.bytes, failure->span.start);
+    Span line = text_line_at(failure->text, failure->span.start);
     failure->span.end = failure->span.end ? MIN(failure->span.end, line.end) : line.end;
-    failure->line = text_line_number(failure->text.bytes, failure->span.start);
+    failure->line = text_line_number(failure->text, failure->span.start);
 }
 
-LiveFailures roster_failures(const Roster *roster, Arena *arena, const Texts *texts) {
-    LiveFailures failures = {0};
+Failures roster_failures(const Roster *roster, Arena *arena, const Texts *texts) {
+    Failures failures = {0};
     Map names = {0};
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
         const Enrolled *test = &roster->tests[probe];
         if (!enrolled_fails(test) ||
             !map_add(arena, &names, str_of(roster->probes.items[probe].name)))
             continue;
-        LiveFailure failure = {copy_text(arena, roster->probes.items[probe].name),
-                               str_terminated(arena, (Str){test->how.data, test->how.size})};
+        Failure failure = {copy_text(arena, roster->probes.items[probe].name),
+                           str_terminated(arena, (Str){test->how.data, test->how.size})};
         locate(texts, test->home, roster->probes.items[probe].title, &failure);
         array_push(arena, &failures, failure);
     }

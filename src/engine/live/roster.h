@@ -78,4 +78,4 @@ void enrolled_settle_reached(Enrolled *test);
 bool roster_is_defined_by(const Roster *roster, size_t probe, const Definition *definition);
 // Each with its place in the documents as they are now.
 SetAsides roster_set_aside(const Roster *roster, Arena *arena);
-LiveFailures roster_failures(const Roster *roster, Arena *arena, const Texts *texts);
+Failures roster_failures(const Roster *roster, Arena *arena, const Texts *texts);

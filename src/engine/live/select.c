@@ -269,14 +269,14 @@ static void pick_unmeasured(const Spread *spread, const Document *document) {
 }
 
 static void list_changes(Arena *arena, const Document *document, DefinitionChanges changes,
-                         LiveSelection *selection) {
+                         TestSelection *selection) {
     Map listed = {0};
     array_each (change, &changes) {
         const char *name = definition_changed(*change)->name;
         if (map_add(arena, &listed, str_of(name ? name : "")))
             array_push(
                 arena, &selection->changed,
-                (LiveChange){document->path, name ? str_terminated(arena, str_of(name)) : NULL});
+                (ChangedCode){document->path, name ? str_terminated(arena, str_of(name)) : NULL});
     }
 }
 
@@ -288,7 +288,7 @@ static bool needs_static(const Roster *roster) {
 }
 
 void select_tests(Graph *graph, const Sightings *sightings, Revisions revisions, Roster *roster,
-                  LiveSelection *selection) {
+                  TestSelection *selection) {
     Arena *arena = graph->arena;
     Spread measured = {graph, sightings, roster,
                        .tainted = NEW_ARRAY(arena, bool, graph->texts->documents.count),
@@ -318,7 +318,7 @@ void select_tests(Graph *graph, const Sightings *sightings, Revisions revisions,
 }
 
 void select_list(Arena *arena, const Roster *roster, const char *otherwise,
-                 LiveSelection *selection) {
+                 TestSelection *selection) {
     Map names = {0};
     selection->tests.count = 0;
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
@@ -326,10 +326,10 @@ void select_list(Arena *arena, const Roster *roster, const char *otherwise,
         Str name = str_of(roster->probes.items[probe].name);
         if (map_add(arena, &names, name) && (test->due || otherwise))
             array_push(arena, &selection->tests,
-                       (LiveTest){str_terminated(arena, name),
-                                  test->due
-                                      ? str_terminated(arena, (Str){test->why.data, test->why.size})
-                                      : otherwise});
+                       (SelectedTest){
+                           str_terminated(arena, name),
+                           test->due ? str_terminated(arena, (Str){test->why.data, test->why.size})
+                                     : otherwise});
     }
     selection->total_tests = names.count;
 }

@@ -15,8 +15,8 @@ typedef Array(Revised) Revisions;
 // Makes the affected tests due and their part of the map out of date, and says which documents
 // need discovery. Appends the changed definitions to `selection->changed`.
 void select_tests(Graph *graph, const Sightings *sightings, Revisions revisions, Roster *roster,
-                  LiveSelection *selection);
+                  TestSelection *selection);
 // Lists the tests that are due, and with `otherwise` all others, for that reason. A relation counts
 // as one test.
 void select_list(Arena *arena, const Roster *roster, const char *otherwise,
-                 LiveSelection *selection);
+                 TestSelection *selection);

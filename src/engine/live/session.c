@@ -36,8 +36,8 @@ void live_close(Live *live) {
     arena_free(live->arena);
 }
 
-void live_set_buffer(Live *live, const char *path, Str bytes, int64_t version) {
-    inbox_put(&live->inbox, (OpenFile){path, bytes.data ? bytes : STR(""), version});
+void live_set_buffer(Live *live, const char *path, Str bytes) {
+    inbox_put(&live->inbox, (OpenFile){path, bytes.data ? bytes : STR("")});
 }
 
 void live_drop_buffer(Live *live, const char *path) {

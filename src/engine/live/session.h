@@ -24,7 +24,7 @@ typedef struct {
     bool is_warm;        // the workers have loaded the program as it is
     bool needs_search;   // no search has ended since the code changed
     Arena *offer_arena;  // that holds the offers
-    LiveFixes offers;    // as the last search left them
+    Patches offers;      // as the last search left them
 } Project;
 
 struct Live {
@@ -35,7 +35,6 @@ struct Live {
     Project *project;
     Arena *run_arena; // the last run's
     Sources unsaved;
-    uint32_t fixes_made;
     atomic_bool has_new_dependencies;
 };
 
@@ -46,7 +45,7 @@ typedef struct {
     Session *session;
     Arena *arena;
     const LiveRequest *request;
-    LiveResult *result;
+    FixResult *result;
     double started;
     SessionWork work; // before the run
     Graph graph;
@@ -92,7 +91,6 @@ MUST_CHECK Error *run_measure(Run *run);
 MUST_CHECK Error *run_mend(Run *run);
 
 // offers.c
-LiveFix offer_of(Run *run, Patch patch, double cost);
 void run_tell_fixes(Run *run);
 // Moves the last search's fixes to texts that differ only in comments and spacing. False when one
 // does not fit.

@@ -46,8 +46,7 @@ static Str read_disk(const Texts *texts, Arena *arena, const char *path) {
 
 Document *texts_add(Texts *texts, const char *path) {
     Document *document = NEW(texts->arena, Document);
-    *document = (Document){str_terminated(texts->arena, str_of(path)), texts->documents.count,
-                           LIVE_ON_DISK};
+    *document = (Document){str_terminated(texts->arena, str_of(path)), texts->documents.count};
     Arena *scratch = arena_new();
     document->now = document->selected = document->good =
         new_draft(document, read_disk(texts, scratch, path), false);
@@ -84,7 +83,7 @@ static void update_document(Texts *texts, Arena *arena, Document *document,
                             const OpenFile *buffer) {
     Str disk = read_disk(texts, arena, document->path);
     Str bytes = buffer ? buffer->bytes : disk;
-    document->version = buffer ? buffer->version : LIVE_ON_DISK;
+    document->is_buffer = buffer != NULL;
     document->is_unsaved = !disk.data || !str_equal(bytes, disk);
     if (!document->now->outline.source.bytes.data ||
         !str_equal(bytes, document->now->outline.source.bytes)) {
@@ -106,7 +105,7 @@ static void update_documents(Texts *texts, Arena *arena, OpenFiles buffers, Stri
         bool was_written = map_get(&is_written, str_of(document->path)) != NULL;
         // An overlay does not follow what happens below it.
         document->is_laid |= was_written;
-        if (buffer || was_written || document->version != LIVE_ON_DISK || document->is_unsaved)
+        if (buffer || was_written || document->is_buffer || document->is_unsaved)
             update_document(texts, arena, document, buffer);
     }
 }
@@ -205,10 +204,6 @@ const Unit *texts_unit(const Texts *texts, Draft *draft) {
     if (target_parse(draft->unit_arena, target, source, target->unsaved, &draft->unit))
         draft->unit = NULL;
     return draft->unit;
-}
-
-LiveText document_text(const Document *document) {
-    return (LiveText){document->path, document->version, document->now->outline.source.bytes};
 }
 
 bool document_is_compiled(const Document *document) {

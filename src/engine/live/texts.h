@@ -19,12 +19,12 @@ typedef struct {
 typedef struct {
     const char *path;
     size_t index;
-    int64_t version;
     Draft *now;
     Draft *selected; // for which the tests that are due were chosen
     Draft *good;     // the last that broke no test
     OutlineMemory memory;
     bool is_editable;
+    bool is_buffer;       // an editor has it open
     bool is_laid;         // it has differed from the file that the boxes were mounted over
     bool is_unsaved;      // it differs from the disk
     bool needs_discovery; // its tests may not be those that are known
@@ -59,6 +59,5 @@ void texts_trim(Texts *texts, bool is_stale);
 void document_advance(Document *document, Draft **draft);
 // NULL when it cannot be parsed.
 const Unit *texts_unit(const Texts *texts, Draft *draft);
-LiveText document_text(const Document *document);
 // Whether none of its code runs while it loads, and all of it is linked together.
 bool document_is_compiled(const Document *document);

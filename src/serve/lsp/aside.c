@@ -77,8 +77,8 @@ static Json *perform(Aside aside, const Stop *stop) {
 }
 
 Json *aside_describe(const LoopProcessOptions *options, const Stop *stop, const Live *live,
-                     const LiveFix *fix) {
-    return perform((Aside){options, live_unsaved(live), &fix->patch}, stop);
+                     const Patch *fix) {
+    return perform((Aside){options, live_unsaved(live), fix}, stop);
 }
 
 Json *aside_explain(const LoopProcessOptions *options, const Stop *stop, Json *unsaved) {

@@ -8,7 +8,7 @@
 // {"changes_when", "example"} for a fix of the last run; either may be null. NULL when it was
 // stopped.
 Json *aside_describe(const LoopProcessOptions *options, const Stop *stop, const Live *live,
-                     const LiveFix *fix);
+                     const Patch *fix);
 
 // The "run" of a task that explains the uncommitted change: its "explanation", or its "error".
 // `unsaved` is a list of {"path", "text"}.

@@ -1,7 +1,7 @@
 // A project's live loop in a process of its own, so that it can neither hold up the server nor take
 // it down. It does one task at a time. Messages are framed JSON:
 //
-//   to it     {"goal", "files": [{"path", "text", "version"}]}; a file with no text is on disk
+//   to it     {"goal", "files": [{"path", "text"}]}; a file with no text is on disk
 //   from it   {"started"}; any of {"activity"}, {"failures"} and {"suggestions"}; {"run"}; {"done"}
 //
 // Between the last two it updates the map, and sends the suggestions again as it describes them.

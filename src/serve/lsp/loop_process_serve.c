@@ -18,16 +18,18 @@ static void tell(const Host *host, const char *key, Json *value) {
     channel_flush(host->channel, INFINITY);
 }
 
-static void on_progress(void *host, const char *activity) {
+static void on_progress(void *host, const char *activity, const Stats *stats) {
+    (void)stats;
     tell(host, "activity", json_text(activity));
 }
 
-static void on_failures(void *context, const LiveFailures *failures) {
+static void on_failures(void *context, const Failures *failures) {
     const Host *host = context;
     tell(host, "failures", offer_write_failures(failures, host->options.columns));
 }
 
-static void on_fixes(void *context, const LiveFixes *fixes) {
+static void on_patches(void *context, const Patches *fixes, const Stats *stats) {
+    (void)stats;
     const Host *host = context;
     tell(host, "suggestions", offer_write_fixes(fixes, host->options.columns));
 }
@@ -44,8 +46,8 @@ static Json *with_descriptions(const Host *host, Json *suggestions) {
 }
 
 // Fixes that were only moved keep their descriptions.
-static void tell_run(Host *host, const LiveResult *result, const Error *error) {
-    if (error || (result->status != LIVE_UNCHANGED && result->status != LIVE_REFRESHED)) {
+static void tell_run(Host *host, const FixResult *result, const Error *error) {
+    if (error || (result->status != FIX_UNCHANGED && result->status != FIX_REFRESHED)) {
         field_release(host->descriptions);
         host->descriptions = json_list();
     }
@@ -55,12 +57,12 @@ static void tell_run(Host *host, const LiveResult *result, const Error *error) {
     host->has_told_run = true;
 }
 
-static void on_result(void *host, const LiveResult *result) {
+static void on_result(void *host, const FixResult *result) {
     tell_run(host, result, NULL);
 }
 
 // Where no inputs can be made for one fix, there are none for its alternatives either.
-static void describe_fixes(const Host *host, const Stop *stop, const LiveFixes *fixes) {
+static void describe_fixes(const Host *host, const Stop *stop, const Patches *fixes) {
     for (Jsons known; (known = field_items(host->descriptions, "")).count < fixes->count;) {
         if (stop_is_due(stop) || (known.count && !field(array_last(&known), "example")))
             return;
@@ -80,7 +82,7 @@ static void take_files(Live *live, Json *task) {
         const char *path = field_text(*file, "path");
         Str text = field_bytes(*file, "text");
         if (text.data) {
-            live_set_buffer(live, path, text, field_whole(*file, "version", 0));
+            live_set_buffer(live, path, text);
         } else {
             live_drop_buffer(live, path);
             live_note_file(live, path);
@@ -91,19 +93,19 @@ static void take_files(Live *live, Json *task) {
 // A search has its result before the map is updated, while for a refresh that is the work itself.
 static void run_loop(Host *host, Arena *arena, LiveGoal goal, Stop *stop) {
     bool searches = goal == LIVE_FIX_CHANGED || goal == LIVE_FIX_ALL;
-    LiveListener listener = {.context = host,
-                             .on_progress = on_progress,
-                             .on_failures = on_failures,
-                             .on_fixes = on_fixes,
-                             .on_result = searches ? on_result : NULL};
-    LiveResult result = {0};
+    Listener listener = {.context = host,
+                         .on_progress = on_progress,
+                         .on_failures = on_failures,
+                         .on_patches = on_patches,
+                         .on_result = searches ? on_result : NULL};
+    FixResult result = {0};
     host->has_told_run = false;
     const Error *error = live_run(host->live, arena, &(LiveRequest){goal, stop, listener}, &result);
     if (!host->has_told_run)
         tell_run(host, &result, error);
     live_prepare(host->live);
     if (searches && !error)
-        describe_fixes(host, stop, &result.fixes);
+        describe_fixes(host, stop, &result.patches);
 }
 
 static void perform(Host *host, Json *task) {

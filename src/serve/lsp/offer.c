@@ -2,6 +2,7 @@
 
 #include "report/field.h"
 #include "report/record.h"
+#include "text/diff.h"
 #include "text/encoding.h"
 
 #include <inttypes.h>
@@ -13,12 +14,6 @@ static const char *const goal_names[] = {[LIVE_FIX_CHANGED] = "changed",
                                          [LIVE_FIX_ALL] = "all",
                                          [LIVE_REFRESH_CHANGED] = "map",
                                          [LIVE_REFRESH_ALL] = "whole-map"};
-
-static const char *const status_names[] = {
-    [LIVE_UNCHANGED] = "unchanged", [LIVE_INCOMPLETE] = "incomplete",
-    [LIVE_PASSING] = "passing",     [LIVE_FIXED] = "fixed",
-    [LIVE_UNFIXED] = "unfixed",     [LIVE_REFRESHED] = "refreshed",
-    [LIVE_CANCELLED] = "cancelled"};
 
 const char *offer_goal_name(LiveGoal goal) {
     return goal_names[goal];
@@ -42,21 +37,22 @@ const char *offer_fingerprint(Arena *arena, Str text) {
 }
 
 // The byte order mark of a file on disk takes no column in an editor.
-static Json *write_range(LiveText text, Span span, Columns columns) {
-    Str shown = text.version == LIVE_ON_DISK ? encoding_without_mark(text.bytes) : text.bytes;
-    uint32_t hidden = (uint32_t)(text.bytes.size - shown.size);
+static Json *write_range(Str text, bool is_buffer, Span span, Columns columns) {
+    Str shown = is_buffer ? text : encoding_without_mark(text);
+    uint32_t hidden = (uint32_t)(text.size - shown.size);
     span = (Span){MAX(span.start, hidden) - hidden, MAX(span.end, hidden) - hidden};
     return range_write(range_at(shown, span, columns));
 }
 
-Json *offer_write_failures(const LiveFailures *failures, Columns columns) {
+Json *offer_write_failures(const Failures *failures, Columns columns) {
     Json *list = json_list();
     array_each (failure, failures) {
         Json *json = json_with("name", json_text(failure->name));
         json_put(json, "how", json_text(failure->how));
-        json_put(json, "file", json_text(failure->text.path));
-        if (failure->text.path)
-            json_put(json, "range", write_range(failure->text, failure->span, columns));
+        json_put(json, "file", json_text(failure->file));
+        if (failure->file)
+            json_put(json, "range",
+                     write_range(failure->text, failure->is_buffer, failure->span, columns));
         json_append(list, json);
     }
     return list;
@@ -73,41 +69,42 @@ static Span mark_of(Str bytes, Span span) {
     return (Span){start, start + (uint32_t)code.size};
 }
 
-static Json *write_replacement(Arena *scratch, LiveText text, Splice splice, Columns columns) {
-    Span span = range_widen(text.bytes, splice.span);
+static Json *write_replacement(Arena *scratch, const ChangedFile *file, Splice splice,
+                               Columns columns) {
+    Str text = file->before;
+    Span span = range_widen(text, splice.span);
     Buffer new_text = {.arena = scratch};
-    buffer_add(&new_text, str_slice(text.bytes, span.start, splice.span.start));
+    buffer_add(&new_text, str_slice(text, span.start, splice.span.start));
     buffer_add(&new_text, splice.text);
-    buffer_add(&new_text, str_slice(text.bytes, splice.span.end, span.end));
-    Json *json = json_with("range", write_range(text, span, columns));
-    json_put(json, "old_text", json_verbatim(span_text(text.bytes, span)));
+    buffer_add(&new_text, str_slice(text, splice.span.end, span.end));
+    Json *json = json_with("range", write_range(text, file->is_buffer, span, columns));
+    json_put(json, "old_text", json_verbatim(span_text(text, span)));
     json_put(json, "new_text", json_verbatim(buffer_str(&new_text)));
-    json_put(json, "mark", write_range(text, mark_of(text.bytes, span), columns));
+    json_put(json, "mark", write_range(text, file->is_buffer, mark_of(text, span), columns));
     return json;
 }
 
-static Json *write_edit(const LiveEdit *edit, Columns columns) {
+static Json *write_edit(const ChangedFile *file, Columns columns) {
     Arena *scratch = arena_new();
-    Str after = {0};
-    splices_apply(scratch, edit->text.bytes, edit->splices, &after);
+    Splices splices = diff_token_splices(scratch, file->before, file->after);
     Json *replacements = json_list();
-    array_each (splice, &edit->splices)
-        json_append(replacements, write_replacement(scratch, edit->text, *splice, columns));
-    Json *json = json_with("file", json_text(edit->text.path));
-    json_put(json, "before", json_text(offer_fingerprint(scratch, edit->text.bytes)));
-    json_put(json, "after", json_text(offer_fingerprint(scratch, after)));
+    array_each (splice, &splices)
+        json_append(replacements, write_replacement(scratch, file, *splice, columns));
+    Json *json = json_with("file", json_text(file->path));
+    json_put(json, "before", json_text(offer_fingerprint(scratch, file->before)));
+    json_put(json, "after", json_text(offer_fingerprint(scratch, file->after)));
     json_put(json, "replacements", replacements);
     arena_free(scratch);
     return json;
 }
 
-Json *offer_write_fixes(const LiveFixes *fixes, Columns columns) {
+Json *offer_write_fixes(const Patches *fixes, Columns columns) {
     Json *list = json_list();
     array_each (fix, fixes) {
         Json *edits = json_list();
-        array_each (edit, &fix->edits)
-            json_append(edits, write_edit(edit, columns));
-        Json *json = record_patch(&fix->patch);
+        array_each (file, &fix->files)
+            json_append(edits, write_edit(file, columns));
+        Json *json = record_patch(fix);
         json_put(json, "confirmed", json_flag(fix->is_confirmed));
         json_put(json, "edits", edits);
         json_append(list, json);
@@ -115,7 +112,7 @@ Json *offer_write_fixes(const LiveFixes *fixes, Columns columns) {
     return list;
 }
 
-static void write_selection(Json *run, const LiveSelection *selection) {
+static void write_selection(Json *run, const TestSelection *selection) {
     Json *changed = json_list();
     array_each (change, &selection->changed) {
         Json *json = json_with("file", json_text(change->path));
@@ -134,19 +131,19 @@ static Json *write_time(double seconds) {
     return seconds < 0 ? NULL : json_decimal(seconds, TIME_DECIMALS);
 }
 
-static Json *write_stats(const LiveStats *stats) {
+static Json *write_stats(const Stats *stats) {
     Json *json = json_with("tests_run", json_count(stats->tests_run));
     json_put(json, "candidates", json_count(stats->candidates));
     json_put(json, "executions", json_count(stats->executions));
     json_put(json, "builds", json_count(stats->builds));
     json_put(json, "seconds", write_time(stats->seconds));
     json_put(json, "failures_seconds", write_time(stats->failures_seconds));
-    json_put(json, "first_fix_seconds", write_time(stats->first_fix_seconds));
+    json_put(json, "first_fix_seconds", write_time(stats->first_patch_seconds));
     json_put(json, "confirmed_seconds", write_time(stats->confirmed_seconds));
     return json;
 }
 
-Json *offer_write_run(const LiveResult *result, const Error *error, Columns columns) {
+Json *offer_write_run(const FixResult *result, const Error *error, Columns columns) {
     if (error) {
         Json *run = json_with("status", json_text(error->kind == ERROR_STOPPED ? "cancelled"
                                                   : error->kind == ERROR_INPUT ? "misconfigured"
@@ -154,18 +151,20 @@ Json *offer_write_run(const LiveResult *result, const Error *error, Columns colu
         record_error(run, error);
         return run;
     }
-    Json *run = json_with("status", json_text(status_names[result->status]));
-    json_put(run, "runner", json_text(result->runner));
-    json_put(run, "noun", json_text(result->noun));
-    if (result->status == LIVE_INCOMPLETE)
+    // The log tells of a partial fix by its suggestion alone.
+    FixStatus status = result->status == FIX_PARTIAL ? FIX_UNFIXED : result->status;
+    Json *run = json_with("status", json_text(fix_status_word(status)));
+    json_put(run, "runner", json_text(result->baseline.runner));
+    json_put(run, "noun", json_text(result->baseline.noun));
+    if (result->status == FIX_INCOMPLETE)
         json_put(run, "why", json_bytes(result->incomplete));
     write_selection(run, &result->selection);
     json_put(run, "failures", offer_write_failures(&result->failures, columns));
-    if (result->set_aside.count)
-        json_put(run, "set_aside", record_set_aside(result->set_aside));
+    if (result->baseline.set_aside.count)
+        json_put(run, "set_aside", record_set_aside(result->baseline.set_aside));
     if (result->notes.count)
         json_put(run, "notes", json_texts(result->notes));
-    json_put(run, "suggestions", offer_write_fixes(&result->fixes, columns));
+    json_put(run, "suggestions", offer_write_fixes(&result->patches, columns));
     json_put(run, "stats", write_stats(&result->stats));
     return run;
 }

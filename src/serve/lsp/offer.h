@@ -40,10 +40,10 @@ typedef Array(Offer) Offers;
 // Equal for equal texts.
 const char *offer_fingerprint(Arena *arena, Str text);
 
-Json *offer_write_failures(const LiveFailures *failures, Columns columns);
-Json *offer_write_fixes(const LiveFixes *fixes, Columns columns);
+Json *offer_write_failures(const Failures *failures, Columns columns);
+Json *offer_write_fixes(const Patches *fixes, Columns columns);
 // The whole run, with those two lists as "failures" and "suggestions"; or with `error`, that alone.
-Json *offer_write_run(const LiveResult *result, const Error *error, Columns columns);
+Json *offer_write_run(const FixResult *result, const Error *error, Columns columns);
 
 // The results point into the JSON.
 Failings offer_read_failures(Arena *arena, Json *list);

@@ -206,7 +206,7 @@ static File *file_at(Player *player, const char *path) {
 
 static void tell(Live *live, const File *file) {
     if (file->text.data)
-        live_set_buffer(live, file->path, file->text, 0);
+        live_set_buffer(live, file->path, file->text);
     else
         live_drop_buffer(live, file->path);
 }
@@ -245,7 +245,7 @@ static void play_run(Player *player, const Step *step) {
     const ReplayOptions *options = player->replay->options;
     Live *live = live_at(player, step->path);
     Arena *arena = arena_new();
-    LiveResult result = {0};
+    FixResult result = {0};
     const Error *error = live_run(live, arena, &(LiveRequest){step->goal, options->stop}, &result);
     if (!stop_is_due(options->stop)) {
         options->on_run(options->context, step->line, &result, error,

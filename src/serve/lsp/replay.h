@@ -12,7 +12,7 @@ typedef struct {
 
     void *context;
     // After each run. `line` is that of its event; `record` is the result as JSON, to keep or free.
-    void (*on_run)(void *context, size_t line, const LiveResult *result, const Error *error,
+    void (*on_run)(void *context, size_t line, const FixResult *result, const Error *error,
                    Json *record);
 } ReplayOptions;
 

@@ -223,10 +223,8 @@ static Json *write_files(const Server *server, Strings paths) {
     array_each (path, &paths) {
         const Document *document = root_is_config(*path) ? NULL : documents_at(server, *path);
         Json *file = json_with("path", json_text(*path));
-        if (document) {
+        if (document)
             json_put(file, "text", json_verbatim(document->text));
-            json_put(file, "version", json_whole(MAX(document->version, 0)));
-        }
         json_append(files, file);
     }
     return files;

@@ -1,4 +1,3 @@
-// What follows when the user settles a dilemma.
 #include "engine/engine.h"
 #include "os/file.h"
 #include "os/replace.h"
@@ -17,13 +16,4 @@ Error *engine_add_case(Arena *arena, const Config *config, Str input, Str output
     if (error)
         file_remove(format(arena, "%s.out", stem));
     return error;
-}
-
-void engine_forget_rivals(FixResult *result) {
-    result->dilemmas = (Dilemmas){0};
-    for (size_t i = 0; i < result->patches.count; i++) {
-        Appraisal *appraisal = &result->patches.items[i].appraisal;
-        appraisal->rank = appraisal->group = i + 1;
-        appraisal->difference = NULL;
-    }
 }
