@@ -50,7 +50,7 @@ static Error *find_affected(Run *run, const Changeset *changeset) {
     TRY(project_open(run->live, run->arena));
     Project *project = run->project = run->live->project;
     TestSelection *selection = &run->result->selection;
-    run->session = project->study.session;
+    run->session = project->current;
     run->graph = (Graph){run->arena, &project->texts};
     Revisions revisions = add_files(run, changeset);
     size_t other_files = selection->changed.count;

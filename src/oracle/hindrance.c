@@ -113,9 +113,7 @@ static void set_aside(Session *session, Arena *arena, Blames blames) {
         session_set_aside(session, blame->index);
         session->baseline.outcomes[blame->index].output = str_of(reason);
     }
-    Strings notes = notes_on_blames(session, arena, blames);
-    array_each (note, &notes)
-        array_push(arena, &session->hindrances, *note);
+    strings_append(arena, &session->hindrances, notes_on_blames(session, arena, blames));
 }
 
 void hindrance_listen(const Session *session) {
@@ -143,18 +141,6 @@ Error *hindrance_reconsider(Session *session, Arena *arena) {
     Blames blames = {0};
     TRY(blame_find(session, arena, &session->baseline, (Reports){0}, denials, &blames));
     set_aside(session, arena, blames);
-    return NULL;
-}
-
-Error *hindrance_sift(const Session *session, Arena *arena, Examination *examination) {
-    Denials denials = blame_take_denials(session, arena);
-    Blames blames = {0};
-    TRY(blame_find(session, arena, examination, (Reports){0}, denials, &blames));
-    array_each (blame, &blames) {
-        examination->judgements[blame->index].verdict = VERDICT_FLAKY;
-        examination->outcomes[blame->index].output = str_of(reason_for(arena, &blame->denial));
-        examination->failing--;
-    }
     return NULL;
 }
 

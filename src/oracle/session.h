@@ -93,6 +93,17 @@ Lane *session_spare_lane(const Session *session);
 // Ends the worker of each lane but the spare one.
 void session_rest(const Session *session);
 
+// These two start processes ahead for a next run that begins with the probes `likely`, and wait for
+// none of them. What cannot be started is started when it is needed, which reports any error.
+
+// Starts a runner in each box on standby but the last.
+void session_prepare_standby(Session *session, Probes likely);
+// Has each lane's worker load the project. With `is_loaded`, a worker that is there is left alone.
+void session_prepare_workers(Session *session, Probes likely, bool is_loaded);
+// Ends the workers and the waiting runners, and removes the caches of compiled code. All of them
+// grow with each text that they see.
+void session_discard_workers(Session *session);
+
 typedef struct {
     uint64_t executions, builds;
 } SessionWork;
@@ -114,6 +125,12 @@ MUST_CHECK Error *session_run_tasks(const Session *session, Arena *arena, size_t
 // repair/hangs.h. A build that fails is an ERROR_PROJECT.
 MUST_CHECK Error *session_take_baseline(Session *session, Arena *arena, Sources files,
                                         bool is_hasty);
+// Builds the unedited project and runs some known probes. They become the whole baseline, in which
+// the others have not run. A build that fails is no error.
+MUST_CHECK Error *session_take_partial_baseline(Session *session, Arena *arena, Indexes probes);
+// Runs some of the user's tests and cases again, each for up to `seconds`, in place of their run in
+// the baseline.
+MUST_CHECK Error *session_run_again(Session *session, Arena *arena, Indexes probes, double seconds);
 // Makes only the baseline's build, of the unedited project.
 MUST_CHECK Error *session_build(Session *session, Arena *arena);
 // Puts probes that are known from earlier runs in place of the suite's; the duties stay. None has
@@ -169,10 +186,6 @@ MUST_CHECK Error *session_examine(const Session *session, Lane *lane, Arena *are
 // Goes on to run those of `order` that have not run, before the lane builds anything else.
 MUST_CHECK Error *session_examine_more(const Session *session, Lane *lane, Arena *arena,
                                        Indexes order, bool stops_early, Examination *examination);
-// Runs some of the user's tests and cases again, each for up to `seconds`, in place of their run in
-// the examination.
-MUST_CHECK Error *session_examine_again(const Session *session, Arena *arena, Indexes probes,
-                                        double seconds, Examination *examination);
 // Performs a duty in fresh processes, on the examination's build, which the lane made last.
 MUST_CHECK Error *session_perform(const Session *session, Lane *lane, Arena *arena,
                                   Examination *examination, const Duty *duty, Outcome *outcome);

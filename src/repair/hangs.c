@@ -10,41 +10,40 @@ bool hangs_may_be_slow(const Outcome *outcome) {
            !outcome->is_past_own_limit;
 }
 
-static bool is_unsettled(const Session *session, const Examination *examination, size_t probe) {
-    const Outcome *outcome = &examination->outcomes[probe];
-    return examination->judgements[probe].verdict == VERDICT_TIMEOUT &&
+static bool is_unsettled(const Session *session, size_t probe) {
+    const Outcome *outcome = session_outcome(session, probe);
+    return session_verdict(session, probe) == VERDICT_TIMEOUT &&
            !suite_made_duty(session_suite(session), probe) && hangs_may_be_slow(outcome) &&
            outcome->seconds < nearly * session_longest_limit(session);
 }
 
 // `hangs` is by probe, here and below: whether it is taken to hang.
-static Indexes unsettled(const Session *session, Arena *arena, const Examination *examination,
-                         const bool *hangs) {
+static Indexes unsettled(const Session *session, Arena *arena, const bool *hangs) {
     Indexes probes = {0};
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
-        if (!hangs[probe] && is_unsettled(session, examination, probe))
+        if (!hangs[probe] && is_unsettled(session, probe))
             array_push(arena, &probes, probe);
     return probes;
 }
 
-static size_t longest_run(const Examination *examination, Indexes probes) {
+static size_t longest_run(const Session *session, Indexes probes) {
     size_t longest = probes.items[0];
     array_each (probe, &probes)
-        if (examination->outcomes[*probe].seconds > examination->outcomes[longest].seconds)
+        if (session_outcome(session, *probe)->seconds > session_outcome(session, longest)->seconds)
             longest = *probe;
     return longest;
 }
 
 // A test that was cut short may have left others without what it sets up, so they all run again.
-static Indexes with_other_tests(const Session *session, Arena *arena,
-                                const Examination *examination, Indexes slow, const bool *hangs) {
+static Indexes with_other_tests(const Session *session, Arena *arena, Indexes slow,
+                                const bool *hangs) {
     bool has_test = !suite_duty(session_suite(session), slow.items[0]);
     Indexes probes = {0};
     for (size_t probe = 0; probe < session_probe_count(session); probe++) {
-        Verdict verdict = examination->judgements[probe].verdict;
+        Verdict verdict = session_verdict(session, probe);
         bool is_other =
             has_test && !suite_duty(session_suite(session), probe) && verdict < VERDICT_TIMEOUT;
-        if (!hangs[probe] && (is_other || is_unsettled(session, examination, probe)))
+        if (!hangs[probe] && (is_other || is_unsettled(session, probe)))
             array_push(arena, &probes, probe);
     }
     return probes;
@@ -52,10 +51,9 @@ static Indexes with_other_tests(const Session *session, Arena *arena,
 
 // One of the probes that only seem endless gets the next longer limit, as far as the budget allows.
 // If it does not end, they are all presumed to hang.
-static Error *wait_for_one(const Session *session, Arena *arena, Indexes doubtful,
-                           Examination *examination, bool *hangs) {
-    size_t first = longest_run(examination, doubtful);
-    double spent = examination->outcomes[first].seconds;
+static Error *wait_for_one(Session *session, Arena *arena, Indexes doubtful, bool *hangs) {
+    size_t first = longest_run(session, doubtful);
+    double spent = session_outcome(session, first)->seconds;
     double patient = session_patient_limit(session);
     double seconds = MIN(spent < nearly * patient ? patient : session_longest_limit(session),
                          stop_seconds_left(session_stop(session)) / 2);
@@ -63,22 +61,22 @@ static Error *wait_for_one(const Session *session, Arena *arena, Indexes doubtfu
         hangs[*probe] = *probe != first;
     Indexes probes = {&first, 1};
     if (!suite_duty(session_suite(session), first))
-        probes = with_other_tests(session, arena, examination, probes, hangs);
+        probes = with_other_tests(session, arena, probes, hangs);
     if (seconds > spent)
-        TRY(session_examine_again(session, arena, probes, seconds, examination));
+        TRY(session_run_again(session, arena, probes, seconds));
     array_each (probe, &doubtful)
-        hangs[*probe] = examination->outcomes[first].ending == ENDING_TIMEOUT;
+        hangs[*probe] = session_outcome(session, first)->ending == ENDING_TIMEOUT;
     return NULL;
 }
 
-static Error *mark_endless(const Session *session, Arena *arena, Examination *examination,
-                           bool *hangs, Indexes *doubtful) {
-    Indexes suspects = unsettled(session, arena, examination, hangs);
+static Error *mark_endless(Session *session, Arena *arena, bool *hangs, Indexes *doubtful) {
+    Indexes suspects = unsettled(session, arena, hangs);
     Probes probes = {0};
     array_each (probe, &suspects)
         array_push(arena, &probes, *session_probe(session, *probe));
     LoopFinding *findings;
-    TRY(loops_find_endless(session, arena, examination->build.files, probes, &findings));
+    TRY(loops_find_endless(session, arena, session_baseline(session)->build.files, probes,
+                           &findings));
     for (size_t i = 0; i < suspects.count; i++) {
         size_t probe = suspects.items[i];
         const Outcome *outcome = &findings[i].outcome;
@@ -90,31 +88,29 @@ static Error *mark_endless(const Session *session, Arena *arena, Examination *ex
         if (!hangs[probe] && findings[i].seems_endless)
             array_push(arena, doubtful, probe);
     }
-    return doubtful->count ? wait_for_one(session, arena, *doubtful, examination, hangs) : NULL;
+    return doubtful->count ? wait_for_one(session, arena, *doubtful, hangs) : NULL;
 }
 
-Error *hangs_settle(const Session *session, Arena *arena, Examination *examination,
-                    Strings *presumed) {
+static Error *settle(Session *session, Arena *arena, Strings *presumed) {
     bool *hangs = NEW_ARRAY(arena, bool, session_probe_count(session));
-    if (unsettled(session, arena, examination, hangs).count == 0)
+    if (unsettled(session, arena, hangs).count == 0)
         return NULL;
     Indexes doubtful = {0};
-    TRY(mark_endless(session, arena, examination, hangs, &doubtful));
+    TRY(mark_endless(session, arena, hangs, &doubtful));
     array_each (probe, &doubtful)
-        if (hangs[*probe] && is_unsettled(session, examination, *probe))
+        if (hangs[*probe] && is_unsettled(session, *probe))
             array_push(arena, presumed, session_probe(session, *probe)->name);
     // Runners give less time to the tests that follow a hang, so one run may not settle all.
-    for (Indexes slow; (slow = unsettled(session, arena, examination, hangs)).count;) {
-        Indexes probes = with_other_tests(session, arena, examination, slow, hangs);
-        Error *error = session_examine_again(session, arena, probes, session_longest_limit(session),
-                                             examination);
+    for (Indexes slow; (slow = unsettled(session, arena, hangs)).count;) {
+        Indexes probes = with_other_tests(session, arena, slow, hangs);
+        Error *error = session_run_again(session, arena, probes, session_longest_limit(session));
         if (error && error->kind == ERROR_STOPPED)
             return error_new(arena, ERROR_STOPPED,
                              "give it a larger --budget, or set `timeout` in darn.yml if it hangs",
                              "darn was stopped while it waited for %s, which may be only slow",
                              session_probe(session, slow.items[0])->name);
         TRY(error);
-        hangs[longest_run(examination, slow)] = true;
+        hangs[longest_run(session, slow)] = true;
     }
     return NULL;
 }
@@ -122,9 +118,7 @@ Error *hangs_settle(const Session *session, Arena *arena, Examination *examinati
 Error *hangs_settle_baseline(Session *session, Arena *arena, Strings *presumed) {
     // A slow test may meet a denial only in its longer run.
     hindrance_listen(session);
-    // The copy shares the outcomes and judgements, which are all that settling changes.
-    Examination settled = *session_baseline(session);
-    TRY(hangs_settle(session, arena, &settled, presumed));
+    TRY(settle(session, arena, presumed));
     if (presumed->count)
         session_add_note(
             session, arena,

@@ -3,13 +3,10 @@
 
 #include "oracle/session.h"
 
-// Runs the probes that ran out of darn's time again with far more, unless they are stuck in a loop
-// (see loops_find_endless), and stores the new outcomes. Where it does, it uses the first lane and
-// leaves every lane at rest. `presumed` gets the names of those that count as hanging though they
-// only seem stuck, and have not had the longest limit.
-MUST_CHECK Error *hangs_settle(const Session *session, Arena *arena, Examination *examination,
-                               Strings *presumed);
-// The same for the baseline, whose notes then name the presumed hangs.
+// Runs the baseline's probes that ran out of darn's time again with far more, unless they are stuck
+// in a loop (see loops_find_endless). Where it does, it uses the first lane and leaves every lane
+// at rest. `presumed` gets the names of those that count as hanging though they only seem stuck and
+// have not had the longest limit, and the session gets a note on them.
 MUST_CHECK Error *hangs_settle_baseline(Session *session, Arena *arena, Strings *presumed);
 
 // session_take_baseline, then hangs_settle_baseline.

@@ -2,7 +2,6 @@
 // failure is known long before a slow selection has run.
 #include "engine/live/session.h"
 
-#include "oracle/hindrance.h"
 #include "os/file.h"
 #include "repair/hangs.h"
 
@@ -32,7 +31,7 @@ static void take_found(Run *run, Arena *arena, Session *session, const Document 
     Roster *roster = &run->project->roster;
     Examination found = *session_baseline(session);
     size_t count = session_probe_count(session);
-    run->session = run->project->study.session = session;
+    run->session = run->project->current = session;
     roster_replace(roster, arena, session, &run->graph, only);
     roster_lend(roster, run->arena, session);
     run->has_run = NEW_ARRAY(run->arena, bool, roster->probes.count);
@@ -64,10 +63,10 @@ static Error *add_relations(Run *run, Arena *arena, Session *session) {
     project->whole = (Program){session_target(session)};
     array_each (document, &project->texts.documents)
         project_add_unit(project, arena, *document, &project->whole);
-    vetter_close(&project->study.vetter);
-    Error *error = vetter_open(arena, session, &project->whole, &project->study.vetter);
+    vetter_close(&project->vetter);
+    Error *error = vetter_open(arena, session, &project->whole, &project->vetter);
     if (error)
-        vetter_close(&project->study.vetter);
+        vetter_close(&project->vetter);
     return error;
 }
 
@@ -153,50 +152,37 @@ Indexes run_choose_wave(const Run *run, double seconds) {
     return wave;
 }
 
-// A parser that recovers from errors lets some through.
-static bool is_syntax_error(const Outcome *outcome) {
-    static const char *const signs[] = {"IndentationError", "TabError", "Transform failed"};
-    Str text = outcome->output.size ? outcome->output : outcome->errors;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (str_contains(text, str_of(signs[i])))
-            return true;
-    return str_contains(text, STR("SyntaxError")) && str_contains(text, STR("^"));
-}
-
-static Error *examine(const Session *session, Arena *arena, Indexes probes,
-                      Examination *examination) {
-    hindrance_listen(session);
-    TRY(session_examine(session, session_lane(session, 0), arena, (Sources){0}, probes, false,
-                        examination));
-    TRY(hindrance_sift(session, arena, examination));
-    hindrance_listen(session);
-    TRY(hangs_settle(session, arena, examination, &(Strings){0}));
-    return hindrance_sift(session, arena, examination);
+// Why a baseline of those probes says nothing of them, or an empty text. A parser that recovers
+// from errors lets some through, and then they all fail on it.
+static Str why_incomplete(const Session *session, Indexes probes) {
+    const Examination *baseline = session_baseline(session);
+    if (!baseline->build.succeeded)
+        return baseline->build.log.size ? baseline->build.log : STR("it does not build");
+    const Outcome *first = session_outcome(session, probes.items[0]);
+    Str text = first->output.size ? first->output : first->errors;
+    bool is_syntax_error = str_contains_any(text, "IndentationError|TabError|Transform failed") ||
+                           (str_contains(text, STR("SyntaxError")) && str_contains(text, STR("^")));
+    return is_syntax_error && baseline->failing == probes.count ? text : (Str){0};
 }
 
 Error *run_examine(Run *run, Indexes probes, bool is_urgent) {
-    Session *session = run->session;
     if (probes.count == 0)
         return NULL;
-    Examination examination;
-    session_begin_run(session, &(SessionRunOptions){.saves_standby = !is_urgent});
-    Error *error = examine(session, run->arena, probes, &examination);
-    session_end_run(session);
+    Session *wave = session_fork(run->session, run->arena);
+    session_begin_run(wave, &(SessionRunOptions){.saves_standby = !is_urgent});
+    Error *error = session_take_partial_baseline(wave, run->arena, probes);
+    error = error ? error : hangs_settle_baseline(wave, run->arena, &(Strings){0});
+    session_end_run(wave);
     TRY(error);
-    if (!examination.build.succeeded)
-        run->result->incomplete =
-            examination.build.log.size ? examination.build.log : STR("it does not build");
-    else if (examination.failing == probes.count &&
-             is_syntax_error(&examination.outcomes[probes.items[0]]))
-        run->result->incomplete = examination.outcomes[probes.items[0]].output.size
-                                      ? examination.outcomes[probes.items[0]].output
-                                      : examination.outcomes[probes.items[0]].errors;
+    Str incomplete = why_incomplete(wave, probes);
+    if (incomplete.size)
+        run->result->incomplete = incomplete;
     if (run->result->incomplete.size)
         return NULL;
     array_each (probe, &probes) {
-        session_record(session, *probe, &examination.outcomes[*probe],
-                       examination.judgements[*probe]);
-        roster_record(&run->project->roster, session, *probe);
+        session_record(run->session, *probe, session_outcome(wave, *probe),
+                       session_baseline(wave)->judgements[*probe]);
+        roster_record(&run->project->roster, wave, *probe);
         run->result->stats.tests_run += !run->has_run[*probe];
         run->has_run[*probe] = true;
     }

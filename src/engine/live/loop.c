@@ -25,7 +25,7 @@ static Error *open_or_update(Run *run) {
         TRY(error);
     }
     project = run->project = live->project;
-    run->session = project->study.session;
+    run->session = project->current;
     run->graph = (Graph){run->arena, &project->texts};
     session_set_unsaved(run->session, texts_overlay(&project->texts, run->arena, false));
     live->unsaved = texts_overlay(&project->texts, run->arena, true);
@@ -125,8 +125,7 @@ static Error *test_until_failure(Run *run) {
     Indexes wave = run_choose_wave(run, is_all ? (double)INFINITY : first_wave_seconds);
     if (wave.count && !is_all) {
         project->likely.count = 0;
-        array_each (probe, &wave)
-            array_push(project->arena, &project->likely, *probe);
+        array_append(project->arena, &project->likely, wave);
     }
     TRY(run_examine(run, wave, !is_all));
     if (run_has_regression(run))

@@ -5,7 +5,6 @@
 #include "engine/live/session.h"
 #include "engine/patch.h"
 #include "repair/search.h"
-#include "run/unexpected_pass.h"
 
 #include <string.h>
 
@@ -22,9 +21,9 @@ typedef Array(Suggestion *) Suggestions;
 
 typedef struct {
     Run *run;
-    Study *study;
-    bool *filters; // by probe: it takes part in the search
-    bool *targets; // likewise: a fix must mend it
+    Program program; // that is being searched
+    bool *filters;   // by probe: it takes part in the search
+    bool *targets;   // likewise: a fix must mend it
     SearchResult found;
     Map known;           // of Suggestion, by its version's hash
     Suggestions offered; // the best first
@@ -36,7 +35,7 @@ typedef struct {
 
 static bool needs_fix(const Run *run, size_t probe) {
     return enrolled_fails(&run->project->roster.tests[probe]) &&
-           !is_unexpected_pass(session_outcome(run->session, probe));
+           !probe_passed_unexpectedly(run->session, probe);
 }
 
 // Failures that were there before the edit must not stand in the way of undoing what it broke.
@@ -105,11 +104,11 @@ static Probes show_probes(const Mending *mending) {
     return shown;
 }
 
-// Lends the study the editable documents, or only those that changed. NULL when none did.
-static const Focus *lend_program(const Mending *mending, bool is_narrow) {
+// Makes the program of the editable documents, or only those that changed. NULL when none did.
+static const Focus *gather_program(Mending *mending, bool is_narrow) {
     const Run *run = mending->run;
     const Texts *texts = &run->project->texts;
-    Program *program = &mending->study->program;
+    Program *program = &mending->program;
     *program = (Program){session_target(run->session)};
     Closeness focus = {0};
     bool has_focus = false;
@@ -131,7 +130,7 @@ static void offer(Mending *mending, const Finding *finding, Suggestions *offered
     if (!suggestion) {
         suggestion = NEW(arena, Suggestion);
         suggestion->patch =
-            patch_of(arena, mending->run->session, &mending->study->program, finding, false);
+            patch_of(arena, mending->run->session, &mending->program, finding, false);
         array_each (file, &suggestion->patch.files) {
             const Document *document = map_get(&project->texts.by_path, str_of(file->path));
             file->is_buffer = document->is_buffer;
@@ -191,7 +190,7 @@ static Error *search_within(Mending *mending, const Ground *ground, bool is_narr
     mending->seconds = run->live->options.search_seconds * (is_narrow ? narrow_share : 1);
     // Confirming a partial fix would use up the runner that waits for the whole one.
     SearchOptions options = {
-        run->live->options.top,    mending, on_progress, on_first_patch, &mending->study->vetter,
+        run->live->options.top,    mending, on_progress, on_first_patch, &run->project->vetter,
         .skips_partial = is_narrow};
     mending->shown = 0;
     Error *error = search_run(ground, &options, &mending->found);
@@ -209,15 +208,16 @@ static Error *search_within(Mending *mending, const Ground *ground, bool is_narr
 static Error *search(Mending *mending, bool is_narrow) {
     Run *run = mending->run;
     Session *session = run->session;
-    const Focus *focus = lend_program(mending, is_narrow);
-    if ((is_narrow && !focus) || mending->study->program.units.count == 0)
+    const Focus *focus = gather_program(mending, is_narrow);
+    if ((is_narrow && !focus) || mending->program.units.count == 0)
         return NULL;
     run_tell_progress(run, "searching");
-    mending->study->arena = arena_new();
-    mending->study->excluded = run->project->excluded;
-    mending->study->excluded.capacity = mending->study->excluded.count;
-    Ground ground = study_ground(mending->study);
-    ground.focus = focus;
+    // What this search excludes lives in its own arena, and so must not join the project's list.
+    Exclusions excluded = run->project->excluded;
+    excluded.capacity = excluded.count;
+    const char *unbuilt = NULL;
+    Ground ground = {session,  &mending->program, arena_new(),   &excluded,
+                     &unbuilt, .shares = true,    .focus = focus};
     // Objections take seconds, so they are left to the full check.
     session_begin_run(session,
                       &(SessionRunOptions){show_probes(mending), .skips_objections = true});
@@ -225,7 +225,7 @@ static Error *search(Mending *mending, bool is_narrow) {
     session_end_run(session);
     if (!error)
         offer_findings(mending, !is_narrow);
-    arena_free(mending->study->arena);
+    arena_free(ground.arena);
     return error;
 }
 
@@ -245,7 +245,7 @@ static Error *is_objected_to(const Run *run, Arena *arena, const Build *build, b
         Build whole = build_with_unsaved(arena, target, builds[i]);
         TRY(box_restore(box, arena));
         TRY(build_put_files(arena, box, &whole));
-        TRY(target->runner->object(arena, target, box, &whole, &objections[i]));
+        TRY(session_object(run->session, box, arena, &whole, &objections[i]));
     }
     *is_objected = objections[0] && !(objections[1] && strcmp(objections[0], objections[1]) == 0);
     return NULL;
@@ -256,7 +256,7 @@ static Indexes tests_for_check(const Mending *mending, Arena *arena, const Patch
     const Run *run = mending->run;
     const Roster *roster = &run->project->roster;
     Indexes probes = {0};
-    bool is_all_known = run->project->spares.count == 0;
+    bool is_all_known = session_lane(run->session, 0)->spares.count == 0;
     for (size_t probe = 0; probe < roster->probes.count; probe++) {
         const Enrolled *test = &roster->tests[probe];
         bool is_owed = mending->targets[probe] || (needs_fix(run, probe) && test->has_passed);
@@ -361,8 +361,8 @@ static void complete_offers(const Mending *mending) {
 Error *run_mend(Run *run) {
     Project *project = run->project;
     size_t count = project->roster.probes.count;
-    Mending mending = {run, &project->study, NEW_ARRAY(run->arena, bool, count),
-                       NEW_ARRAY(run->arena, bool, count)};
+    Mending mending = {run, .filters = NEW_ARRAY(run->arena, bool, count),
+                       .targets = NEW_ARRAY(run->arena, bool, count)};
     mending.is_sparing = project->likely.count && !run->live->options.runs_all_tests &&
                          run->request->goal == LIVE_FIX_CHANGED &&
                          !session_spare_lane(run->session);

@@ -1,6 +1,5 @@
 #include "engine/live/session.h"
 
-#include "os/file.h"
 #include "os/thread.h"
 
 #include <string.h>
@@ -66,10 +65,7 @@ static Error *open_session(const Live *live, Project *project) {
         &project->config,           live->options.seed,  live->stop,
         live->options.jobs,         .joins_tests = true, .standby = is_lasting ? SPARES : 0,
         .is_background = is_lasting};
-    TRY(session_open(project->arena, &options, &project->session));
-    project->study.session = project->session;
-    project->spares = session_lane(project->session, 0)->spares;
-    return NULL;
+    return session_open(project->arena, &options, &project->session);
 }
 
 Error *project_open(Live *live, Arena *arena) {
@@ -78,7 +74,8 @@ Error *project_open(Live *live, Arena *arena) {
     *project = (Project){own, .sightings = {own}, .needs_search = true};
     Error *error = config_load(own, live->options.flags, &project->config);
     TRY(error_copy(arena, error ? error : open_session(live, project)));
-    texts_open(&project->texts, session_target(project->study.session),
+    project->current = project->session;
+    texts_open(&project->texts, session_target(project->session),
                inbox_read(&live->inbox, arena, project->config.root));
     return NULL;
 }
@@ -87,7 +84,7 @@ void project_close(Live *live) {
     Project *project = live->project;
     if (!project)
         return;
-    vetter_close(&project->study.vetter);
+    vetter_close(&project->vetter);
     session_close(project->session);
     roster_close(&project->roster);
     texts_close(&project->texts);
@@ -116,46 +113,10 @@ static Probes likely_probes(const Project *project, Arena *arena) {
     return probes.count ? probes : (Probes){all->items, MIN(all->count, 1)};
 }
 
-// What cannot be started ahead is started when it is needed, and any error is reported then.
 void project_prepare_spares(Project *project) {
     Arena *scratch = arena_new();
-    Target target = *session_target(project->study.session);
-    target.expected = likely_probes(project, scratch);
-    for (size_t i = 0; i + 1 < project->spares.count; i++)
-        if (spare_prepare(&project->spares.items[i], scratch, &target))
-            spare_rest(&project->spares.items[i]);
+    session_prepare_standby(project->session, likely_probes(project, scratch));
     arena_free(scratch);
-}
-
-// A worker's memory and the caches of compiled code grow with each text that they see.
-static void replace_workers(Project *project, Arena *scratch) {
-    const Session *session = project->study.session;
-    session_rest(session);
-    array_each (spare, &project->spares)
-        spare_rest(spare);
-    Strings shelves = box_shelves(session_lane(session, 0)->box, scratch);
-    array_each (shelf, &shelves)
-        file_remove(path_join(scratch, *shelf, "cache"));
-    project->runs = 0;
-    project->is_warm = false;
-}
-
-static void prepare_workers(Project *project, Arena *scratch) {
-    Session *session = project->study.session;
-    session_begin_run(session, &(SessionRunOptions){likely_probes(project, scratch)});
-    Build build = {.switched = true};
-    bool is_built = false;
-    for (size_t i = 0; i < session_lane_count(session) && session_runner(session)->keeps_worker;
-         i++) {
-        Lane *lane = session_lane(session, i);
-        if (lane->worker && (project->is_warm || lane->busy_until > 0))
-            continue;
-        is_built = is_built || (!lane_build(lane, scratch, &build) && build.succeeded);
-        if (!is_built || lane_load_ahead(lane, scratch, &build))
-            lane_rest(lane);
-    }
-    session_end_run(session);
-    project->is_warm = true;
 }
 
 void live_prepare(Live *live) {
@@ -163,10 +124,13 @@ void live_prepare(Live *live) {
     if (!project || project->roster.probes.count == 0)
         return;
     Arena *scratch = arena_new();
-    if (project->runs >= RUNS_PER_WORKER)
-        replace_workers(project, scratch);
+    if (project->runs >= RUNS_PER_WORKER) {
+        session_discard_workers(project->session);
+        project->runs = 0;
+    }
     texts_trim(&project->texts, false);
     project_prepare_spares(project);
-    prepare_workers(project, scratch);
+    session_prepare_workers(project->session, likely_probes(project, scratch), project->is_warm);
+    project->is_warm = true;
     arena_free(scratch);
 }

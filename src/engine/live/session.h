@@ -2,7 +2,8 @@
 #pragma once
 
 #include "engine/live/roster.h"
-#include "engine/study.h"
+#include "repair/round.h"
+#include "repair/vetter.h"
 
 #include <stdatomic.h>
 
@@ -11,10 +12,9 @@ typedef struct {
     Arena *arena;
     Config config;
     Session *session; // it takes no baseline, so its suite has no test and no relation
-    Study study; // its session is the fork that last found tests, and its program is lent for each
-                 // search
+    Session *current; // the fork of it that last found tests, which lives in the roster's arena
+    Vetter vetter;
     Program whole; // for the vetter
-    Spares spares;
     Texts texts;
     Roster roster;
     Sightings sightings;

@@ -132,11 +132,9 @@ Strings session_hindrances(const Session *session) {
 
 Strings session_notes(const Session *session, Arena *arena) {
     Strings notes = {0};
-    const Strings lists[] = {session->shared->target.notes, session->baseline.build.notes,
-                             session->run_notes};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        array_each (note, &lists[i])
-            array_push(arena, &notes, *note);
+    strings_append(arena, &notes, session_target(session)->notes);
+    strings_append(arena, &notes, session->baseline.build.notes);
+    strings_append(arena, &notes, session->run_notes);
     return notes;
 }
 

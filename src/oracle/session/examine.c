@@ -76,28 +76,6 @@ Error *session_run_input(const Session *session, Lane *lane, Arena *arena, const
     return NULL;
 }
 
-Error *session_examine_again(const Session *session, Arena *arena, Indexes probes, double seconds,
-                             Examination *examination) {
-    Build *build = NEW(arena, Build);
-    build->files = examination->build.files;
-    TRY(lane_build(session_lane(session, 0), arena, build));
-    if (!build->succeeded)
-        return session_build_error(session, arena, build);
-    Indexes tests = {0};
-    array_each (probe, &probes)
-        if (!suite_duty(&session->suite, *probe))
-            array_push(arena, &tests, *probe);
-    array_each (probe, &probes) {
-        Indexes next = suite_duty(&session->suite, *probe) ? (Indexes){probe, 1} : tests;
-        if (next.count && next.items[0] == *probe)
-            TRY(session_run_probes(session, session_lane(session, 0), arena, build, next, seconds,
-                                   examination->outcomes));
-        examination->failing -= examination->judgements[*probe].verdict != VERDICT_PASS;
-        session_judge(session, arena, *probe, examination);
-    }
-    return NULL;
-}
-
 typedef struct {
     const Session *session;
     Lane *lane;

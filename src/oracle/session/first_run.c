@@ -168,6 +168,40 @@ Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool
     return take_heard_baseline(session, arena, files, is_hasty);
 }
 
+Error *session_take_partial_baseline(Session *session, Arena *arena, Indexes probes) {
+    // The last baseline sets the time limits, so it stays until the run has ended.
+    Examination *examination = NEW(arena, Examination);
+    hindrance_listen(session);
+    TRY(session_examine(session, session_lane(session, 0), arena, (Sources){0}, probes, false,
+                        examination));
+    session->baseline = *examination;
+    session->skipped = (Reports){0};
+    session->run_notes = (Strings){0};
+    return hindrance_conclude(session, arena, NULL);
+}
+
+Error *session_run_again(Session *session, Arena *arena, Indexes probes, double seconds) {
+    Examination *examination = &session->baseline;
+    Build *build = NEW(arena, Build);
+    build->files = examination->build.files;
+    TRY(lane_build(session_lane(session, 0), arena, build));
+    if (!build->succeeded)
+        return session_build_error(session, arena, build);
+    Indexes tests = {0};
+    array_each (probe, &probes)
+        if (!suite_duty(&session->suite, *probe))
+            array_push(arena, &tests, *probe);
+    array_each (probe, &probes) {
+        Indexes next = suite_duty(&session->suite, *probe) ? (Indexes){probe, 1} : tests;
+        if (next.count && next.items[0] == *probe)
+            TRY(session_run_probes(session, session_lane(session, 0), arena, build, next, seconds,
+                                   examination->outcomes));
+        examination->failing -= examination->judgements[*probe].verdict != VERDICT_PASS;
+        session_judge(session, arena, *probe, examination);
+    }
+    return NULL;
+}
+
 Error *session_build(Session *session, Arena *arena) {
     Build *build = &session->baseline.build;
     *build = (Build){0};

@@ -1,10 +1,9 @@
-// Opening a session, its options and its lanes.
+// Opening a session, and its options.
 #include "oracle/session/private.h"
 
 #include "base/embedded.h"
 #include "oracle/answers.h"
 #include "os/file.h"
-#include "os/thread.h"
 #include "run/mixed.h"
 
 #include <assert.h>
@@ -159,63 +158,4 @@ double session_patient_limit(const Session *session) {
 
 double session_longest_limit(const Session *session) {
     return limit_for(session, longest_test_seconds, longest_case_seconds);
-}
-
-size_t session_lane_count(const Session *session) {
-    return session->only_lane ? 1 : session->shared->lane_count;
-}
-
-Lane *session_lane(const Session *session, size_t index) {
-    assert(index < session_lane_count(session));
-    return session->only_lane ? session->only_lane : &session->shared->lanes[index];
-}
-
-Lane *session_spare_lane(const Session *session) {
-    return session->shared->spare;
-}
-
-void session_rest(const Session *session) {
-    for (size_t i = 0; i < session_lane_count(session); i++)
-        lane_rest(session_lane(session, i));
-}
-
-SessionWork session_work(const Session *session) {
-    SessionWork work = {0};
-    for (size_t i = 0; session && i < session->shared->box_count; i++) {
-        work.executions += session->shared->lanes[i].executions;
-        work.builds += session->shared->lanes[i].builds;
-    }
-    return work;
-}
-
-typedef struct {
-    const Session *session;
-    SessionTask *run;
-    void *context;
-    Arena **arenas; // by lane
-    Error **errors; // by lane
-} Crew;
-
-static void run_task(void *context, size_t task, size_t lane) {
-    Crew *crew = context;
-    if (crew->errors[lane])
-        return;
-    arena_reset(crew->arenas[lane]);
-    crew->errors[lane] =
-        crew->run(crew->context, task, session_lane(crew->session, lane), crew->arenas[lane]);
-}
-
-Error *session_run_tasks(const Session *session, Arena *arena, size_t tasks, SessionTask *run,
-                         void *context) {
-    Crew crew = {session, run, context, NEW_ARRAY(arena, Arena *, session_lane_count(session)),
-                 NEW_ARRAY(arena, Error *, session_lane_count(session))};
-    for (size_t lane = 0; lane < session_lane_count(session); lane++)
-        crew.arenas[lane] = arena_new();
-    thread_run_tasks(session_lane_count(session), tasks, run_task, &crew);
-    Error *error = NULL;
-    for (size_t lane = 0; lane < session_lane_count(session); lane++) {
-        error = error ? error : error_copy(arena, crew.errors[lane]);
-        arena_free(crew.arenas[lane]);
-    }
-    return error;
 }
