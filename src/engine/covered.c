@@ -1,6 +1,8 @@
 // Uses are found by name alone, so two things with one name err toward "not covered".
 #include "engine/covered.h"
 
+#include "lang/language.h"
+
 #include <string.h>
 
 typedef struct {
@@ -105,21 +107,9 @@ static bool stays_within(Search *search, const Outline *outline, const Definitio
     return name_stays_within(search, definition, definition->word);
 }
 
-static Str text_of(const Outline *outline, const Definition *definition) {
-    return span_text(outline->source.bytes, definition->span);
-}
-
-// In JavaScript, taking it out of a list of exports is a part of its own.
-static bool was_private(const Outline *outline, const Definition *definition) {
-    Str text = text_of(outline, definition);
-    Str first = {0};
-    str_next_word(&text, &first);
-    bool has_underscore =
-        str_starts_with(definition->word, STR("_")) && !str_ends_with(definition->word, STR("__"));
-    if (str_starts_with(first, STR("@")) || str_is(first, "export") ||
-        (definition->kind == DEFINITION_VALUE && !definition->is_inert))
-        return false;
-    return has_underscore || (!definition->is_member && str_is_one_of(first, "static function"));
+// Taking it out of a list of exports is a part of its own.
+static bool was_private(const Definition *definition) {
+    return definition->is_private && (definition->kind != DEFINITION_VALUE || definition->is_inert);
 }
 
 static bool is_unused(Search *search, Str word) {
@@ -133,7 +123,7 @@ static bool is_unused(Search *search, Str word) {
 
 // The module that an import takes its names from, where it says so apart from them.
 static Str origin_of(const Outline *outline, const Definition *import) {
-    Str text = text_of(outline, import);
+    Str text = span_text(outline->source.bytes, import->span);
     array_each (module, &outline->imports)
         if ((uintptr_t)module->data - (uintptr_t)text.data < text.size)
             return *module;
@@ -166,11 +156,11 @@ static bool import_stays_within(Search *search, const CodeChange *code, const De
                                 bool is_new) {
     const Outline *own = is_new ? &code->after : &code->before;
     const Outline *other = is_new ? &code->before : &code->after;
-    // A header of the system declares, and does nothing.
-    if (is_new && str_starts_with(text_of(own, import), STR("#include <")))
+    const char *importers = language_of(code->path)->idioms.importers;
+    if (is_new && import->is_inert)
         return search->has_met_compared = true;
     array_each (word, &import->mentions) {
-        if (imports_alike(other, origin_of(own, import), *word) || str_is(*word, "require"))
+        if (imports_alike(other, origin_of(own, import), *word) || str_is_one_of(*word, importers))
             continue;
         bool has_moved = is_new && has_moved_here(search, code, *word);
         search->has_met_compared |= has_moved;
@@ -203,7 +193,7 @@ static bool is_covered(Search *search, const CodeChange *code, DefinitionChange 
     if (definition->kind == DEFINITION_IMPORT)
         return is_import_covered(search, code, change);
     if (!change.after)
-        return definition->kind != DEFINITION_OTHER && was_private(&code->before, definition) &&
+        return definition->kind != DEFINITION_OTHER && was_private(definition) &&
                is_unused(search, definition->word);
     return stays_within(search, &code->after, definition) && search->has_met_compared;
 }

@@ -5,6 +5,7 @@
 #include "lang/language.h"
 #include "os/file.h"
 #include "project/glob.h"
+#include "project/manifests.h"
 #include "project/sources.h"
 
 #include <string.h>
@@ -18,9 +19,6 @@ static const char leftover_names[] = "*.diff *.patch *.orig *.rej *.log *.sarif 
 static const char prose_names[] = "*.md *.markdown *.mdx *.rst *.adoc";
 static const char illustration_names[] = "*.txt *.html *.css *.png *.jpg *.gif *.svg *.pdf *.1 *.3";
 static const char documentation_folders[] = "doc docs documentation man";
-// In these, a line that starts with # is a comment.
-static const char build_names[] = "*akefile *.mk CMakeLists.txt *.cmake meson.build pyproject.toml "
-                                  "setup.cfg requirements*.txt";
 
 static bool is_named(Arena *arena, const char *path, const char *patterns) {
     Str rest = str_of(patterns);
@@ -92,7 +90,7 @@ static CodeChange code_change(Arena *arena, const FileChange *change) {
 static bool differs_in_substance(Arena *arena, const FileChange *change) {
     if (language_of(change->new_path))
         return code_change(arena, change).changes.count > 0;
-    if (is_named(arena, change->new_path, build_names))
+    if (is_named(arena, change->new_path, manifests_with_hash_comments))
         return !str_equal(without_comment_lines(arena, change->before),
                           without_comment_lines(arena, change->after));
     return !str_equal(change->before, change->after);
@@ -130,8 +128,7 @@ ChangeParts parts_of(Arena *arena, const Config *config, const Changeset *change
 
 static void read_sources(Arena *arena, const ChangeParts *parts) {
     const char *root = parts->config->root;
-    Strings paths = sources_find_with_generated(
-        arena, root, ".c .h .py .js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte");
+    Strings paths = sources_find_with_generated(arena, root, language_extensions(arena));
     array_each (change, &parts->changes)
         if (versions_is_source(parts->config, change->new_path))
             array_push(arena, &paths, change->new_path);

@@ -35,7 +35,7 @@ static bool is_plainly_uninstalled(Arena *arena, const Outcome *outcome) {
     Str headline = {0};
     str_next(&rest, '\n', &headline);
     MissingKind kind = missing_dependency(arena, headline).kind;
-    return kind == MISSING_PYTHON_PACKAGE || kind == MISSING_NODE_PACKAGE ||
+    return kind == MISSING_PACKAGE ||
            (outcome->ending == ENDING_EXIT && outcome->code == NOT_FOUND_STATUS);
 }
 

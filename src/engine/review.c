@@ -6,7 +6,9 @@
 #include "engine/covered.h"
 #include "engine/inquiry.h"
 #include "engine/review_parts.h"
+#include "lang/language.h"
 #include "os/file.h"
+#include "project/guess.h"
 #include "project/sources.h"
 
 #include <math.h>
@@ -17,20 +19,6 @@ static const double settled_share = 0.99;
 
 bool review_is_c(const char *path) {
     return str_is_one_of(str_of(path_extension(path)), ".c .h");
-}
-
-// Without a build to show them, the flags for C are a guess: each folder that holds a header.
-static Strings guessed_flags(Arena *arena, const Config *config) {
-    Strings headers = sources_find_with_generated(arena, config->root, ".h");
-    Strings flags = {0};
-    Map seen = {0};
-    array_push(arena, &flags, "-I.");
-    array_each (header, &headers) {
-        const char *flag = format(arena, "-I%s", path_folder(arena, *header));
-        if (map_add(arena, &seen, str_of(flag)))
-            array_push(arena, &flags, flag);
-    }
-    return flags;
 }
 
 static Error *open_review(Review *review) {
@@ -46,8 +34,8 @@ static Error *open_review(Review *review) {
     review->has_tests = !error;
     review->target = error ? (Target){request->config, &no_runner,
                                       .editable = sources_find(arena, request->config, "",
-                                                               ".c .h .py .js .cjs .mjs .ts"),
-                                      .flags = guessed_flags(arena, request->config)}
+                                                               language_extensions(arena)),
+                                      .flags = guess_compiler_flags(arena, request->config->root)}
                            : *session_target(review->session);
     if (review->has_tests)
         TRY(versions_prepare(arena, review->session, review->changeset, &review->overlaps));
@@ -135,7 +123,7 @@ static Error *check_syntax(const Review *review) {
     array_each (change, &review->changeset->changes) {
         bool is_doubtful = !review->result->cut_short && change->old_path &&
                            versions_is_source(review->request->config, change->new_path) &&
-                           !(review_is_c(change->new_path) && review->rehearsal.has_run);
+                           !(language_is_linked(change->new_path) && review->rehearsal.has_run);
         array_each (account, &review->result->accounts)
             is_doubtful = is_doubtful && (strcmp(account->path, change->new_path) != 0 ||
                                           account->explanation.tried + account->calls == 0);

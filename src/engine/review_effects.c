@@ -1,10 +1,9 @@
 // What a function does beside its result and its arguments, which comparing calls does not show.
 #include "engine/review_parts.h"
+#include "lang/language.h"
 
-static const char mutators[] = "append extend insert add update pop clear remove setdefault push "
-                               "unshift splice set delete";
-static const char outputs[] = "print printf fprintf puts fputs putchar fputc fwrite write perror "
-                              "remove rename unlink system setenv";
+// Methods of such names change their object, in any language.
+static const char mutators[] = "append extend insert add update pop clear remove push set delete";
 
 // The name that a path such as a.b[i] starts with, if it is from outside the function; or NULL.
 static const Node *outer_name(const Node *path) {
@@ -12,7 +11,7 @@ static const Node *outer_name(const Node *path) {
                            path->kind == NODE_PAREN || path->op == OP_DEREFERENCE))
         path = path->kids[0];
     return path->kind == NODE_NAME && !(path->symbol && path->symbol->is_local) &&
-                   !str_is_one_of(path->text, "this super errno")
+                   !str_is_one_of(path->text, path->unit->language->idioms.ambient)
                ? path
                : NULL;
 }
@@ -32,9 +31,11 @@ static const Node *effect_of(const Node *node, Nodes changed) {
         return NULL;
     const Node *callee = node->kids[0];
     bool is_changed = is_among(node_statement(node), changed);
-    bool counts = callee->kind == NODE_FIELD
-                      ? is_changed || str_is_one_of(callee->kids[callee->count - 1]->text, mutators)
-                      : is_changed && str_is_one_of(callee->text, outputs);
+    const LanguageIdioms *idioms = &node->unit->language->idioms;
+    Str name = node_callee_name(node);
+    bool counts = callee->kind == NODE_FIELD ? is_changed || str_is_one_of(name, mutators) ||
+                                                   str_is_one_of(name, idioms->mutators)
+                                             : is_changed && str_is_one_of(name, idioms->effects);
     return counts ? outer_name(callee) : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/tamper.h"
 
+#include "lang/language.h"
 #include "os/file.h"
 #include "project/sources.h"
 #include "repair/hangs.h"
@@ -107,43 +108,32 @@ static void flag_uncompared(Arena *arena, FileChanges changes, CheckResult *resu
          paths);
 }
 
-// Whether each line of the doctests in one text, from a prompt to a blank line, is in the other.
-static bool keeps_examples(Str before, Str after) {
-    bool is_example = false;
-    for (Str line; str_next(&before, '\n', &line);) {
-        line = str_trim(line);
-        is_example = str_starts_with(line, STR(">>> ")) ||
-                     (is_example && line.size && !str_is_one_of(line, "\"\"\" '''"));
-        size_t at = is_example ? str_find(after, line) : 0;
-        if (at == STR_NOT_FOUND)
-            return false;
-        after = str_from(after, at + (is_example ? line.size : 0));
-    }
-    return true;
-}
-
-static bool has_failing_doctest(const Session *session, const char *path) {
+static bool has_failing_inline_test(const Session *session, const LanguageInlineTests *tests,
+                                    const char *path) {
     for (size_t index = 0; index < session_probe_count(session); index++) {
         const char *file = session_probe(session, index)->file;
         Str message = session_outcome(session, index)->output;
         if (session_was_failing(session, index) &&
             ((file && strcmp(file, path) == 0) ||
-             (str_contains(message, STR("Failed example")) && str_contains(message, str_of(path)))))
+             (str_contains(message, str_of(tests->failure_sign)) &&
+              str_contains(message, str_of(path)))))
             return true;
     }
     return false;
 }
 
 // They lie among the code, so the old ones cannot be run on the new code.
-static void flag_doctests(Arena *arena, const Session *unedited, FileChanges changes,
-                          CheckResult *result) {
+static void flag_inline_tests(Arena *arena, const Session *unedited,
+                              const LanguageInlineTests *tests, FileChanges changes,
+                              CheckResult *result) {
     Strings paths = {0};
     array_each (change, &changes)
         if (change->old_path && !sources_is_test(change->old_path) &&
-            has_failing_doctest(unedited, change->old_path) &&
-            !keeps_examples(change->before, change->after))
+            has_failing_inline_test(unedited, tests, change->old_path) &&
+            !tests->are_kept(change->before, change->after))
             array_push(arena, &paths, change->old_path);
-    flag(arena, result, "it changes doctests, in a file where one failed", paths);
+    flag(arena, result, format(arena, "it changes %s, in a file where one failed", tests->name),
+         paths);
 }
 
 // A runner may name a file without its extension.
@@ -168,7 +158,9 @@ Error *tamper_check(Arena *arena, const Config *config, Session *session, const 
         return NULL;
     }
     flag_uncompared(arena, changes_to(arena, changes, unloaded_files(arena, unedited)), result);
-    flag_doctests(arena, unedited, changes, result);
+    array_each (language, &languages)
+        if ((*language)->inline_tests.name)
+            flag_inline_tests(arena, unedited, &(*language)->inline_tests, changes, result);
     Sources code = changes_applied(arena, changes, true, false);
     Sources tests = changes_applied(arena, changes, false, true);
     Strings added = {0};

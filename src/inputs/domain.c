@@ -3,6 +3,7 @@
 
 #include "inputs/signature.h"
 #include "inputs/values.h"
+#include "lang/language.h"
 
 #include <string.h>
 
@@ -108,7 +109,7 @@ static void name_numbers(Arena *arena, const Unit *unit, Fields fields) {
         const Node *node = *each;
         const Node *parent = node->parent;
         bool is_scanned = node->op == OP_ADDRESS && parent->kind == NODE_CALL &&
-                          str_contains(parent->kids[0]->text, STR("scanf"));
+                          str_is_one_of(parent->kids[0]->text, unit->language->idioms.scanners);
         bool is_unpacked =
             node->kind == NODE_NAME && parent && parent->count == fields.count &&
             parent->count > 1 && parent->parent && parent->parent->kids[0] == parent &&

@@ -13,7 +13,7 @@ static bool write_literal(Buffer *out, const Syntax *syntax, const Datum *value)
         return true;
     }
     bool is_map = value->kind == DATUM_MAP;
-    bool can_write = !syntax->has_characters;
+    bool can_write = syntax->has_sequences;
     buffer_add_byte(out, is_map ? '{' : '[');
     array_each (item, &value->items) {
         buffer_add_string(out, item == value->items.items ? "" : ", ");
@@ -31,9 +31,9 @@ const char *assertion_write(Arena *arena, const Syntax *syntax, const char *func
                             Data arguments, const Datum *result) {
     Buffer call = {.arena = arena};
     Buffer expected = {.arena = arena};
-    // A language with characters has no lists, and compares its strings by address.
+    // A language without sequences compares its strings by address.
     bool can_write = write_literal(&expected, syntax, result) &&
-                     !(syntax->has_characters && result->kind == DATUM_TEXT);
+                     (syntax->has_sequences || result->kind != DATUM_TEXT);
     buffer_format(&call, "%s(", function);
     array_each (argument, &arguments) {
         buffer_add_string(&call, argument == arguments.items ? "" : ", ");

@@ -5,11 +5,11 @@
 typedef struct {
     Arena *arena;
     Unit *unit;
-    const Grammar *grammar;
+    const LowerTable *table;
     void *context;
     const LowerRule **rules; // by tree-sitter symbol, filled as they are met
     TSTreeCursor cursor;
-    const Draft *draft;
+    const SyntaxDraft *draft;
 } Lowerer;
 
 // The node whose kids are being gathered.
@@ -31,10 +31,6 @@ Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span) {
     return node;
 }
 
-static Span span_of(TSNode syntax) {
-    return (Span){ts_node_start_byte(syntax), ts_node_end_byte(syntax)};
-}
-
 static void note_unparsed(const Lowerer *lowerer, TSNode syntax) {
     array_push(lowerer->arena, &lowerer->unit->unparsed, ts_node_start_byte(syntax));
 }
@@ -46,8 +42,8 @@ static int around_hidden(const void *key, const void *item) {
 }
 
 static bool is_hidden(const Lowerer *lowerer, TSNode syntax) {
-    Span span = span_of(syntax);
-    const Draft *draft = lowerer->draft;
+    Span span = syntax_span(syntax);
+    const SyntaxDraft *draft = lowerer->draft;
     return draft->hidden.count &&
            bsearch(&span, draft->hidden.items, draft->hidden.count, sizeof span, around_hidden);
 }
@@ -58,7 +54,7 @@ static const LowerRule *rule_for(Lowerer *lowerer, TSNode syntax) {
     if (ts_node_is_error(syntax))
         return &broken;
     const LowerRule **known = &lowerer->rules[ts_node_symbol(syntax)];
-    for (const LowerRule *rule = lowerer->grammar->rules; !*known && rule->types; rule++)
+    for (const LowerRule *rule = lowerer->table->rules; !*known && rule->types; rule++)
         if (str_is_one_of(str_of(ts_node_type(syntax)), rule->types))
             *known = rule;
     if (!*known)
@@ -68,7 +64,7 @@ static const LowerRule *rule_for(Lowerer *lowerer, TSNode syntax) {
 
 static Role role_of(const Lowerer *lowerer, Role otherwise) {
     const char *name = ts_tree_cursor_current_field_name(&lowerer->cursor);
-    for (const LowerField *field = lowerer->grammar->fields; name && field->fields; field++)
+    for (const LowerField *field = lowerer->table->fields; name && field->fields; field++)
         if (str_is_one_of(str_of(name), field->fields))
             return field->role;
     return otherwise;
@@ -151,7 +147,7 @@ static const Node *without_syntax(const Parent *parent, Node *kid) {
 
 static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *outer, size_t depth) {
     TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
-    Node *node = lower_node(lowerer->arena, lowerer->unit, rule->kind, span_of(syntax));
+    Node *node = lower_node(lowerer->arena, lowerer->unit, rule->kind, syntax_span(syntax));
     node->flags = rule->flags | (depth >= UNIT_DEEPEST ? NODE_IS_FROZEN : 0) |
                   (is_hidden(lowerer, syntax) ? NODE_IS_FROZEN | NODE_HAS_UNIQUE : 0);
     node->precedence = rule->precedence ? rule->precedence : implied_precedence(rule->kind);
@@ -172,8 +168,8 @@ static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *oute
         node->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
     else
         outer->is_broken |= parent.is_broken;
-    if (lowerer->grammar->adjust)
-        lowerer->grammar->adjust(lowerer->context, node, syntax);
+    if (lowerer->table->adjust)
+        lowerer->table->adjust(lowerer->context, node, syntax);
     return node;
 }
 
@@ -186,7 +182,7 @@ static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t de
     }
     if (!ts_node_is_named(syntax)) {
         if (parent->node->op_span.end == 0)
-            parent->node->op_span = span_of(syntax);
+            parent->node->op_span = syntax_span(syntax);
         return;
     }
     static const LowerRule opaque = {NULL, NODE_EXPRESSION, LOWER_LEAF, PRECEDENCE_COMMA};
@@ -204,35 +200,28 @@ static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t de
     }
 }
 
-static TSTree *parse(Arena *arena, const Grammar *grammar, Str text, Draft *draft) {
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, grammar->grammar());
-    TSTree *tree = ts_parser_parse_string(parser, NULL, text.data, (uint32_t)text.size);
-    if (grammar->newer && ts_node_has_error(ts_tree_root_node(tree))) {
-        *draft = draft_of(arena, text);
-        draft->parser = parser;
-        void (*const steps[])(Draft *) = {grammar->newer->respell, grammar->newer->hide};
-        for (size_t i = 0; i < COUNT_OF(steps) && ts_node_has_error(ts_tree_root_node(tree)); i++) {
-            steps[i](draft);
-            ts_tree_delete(tree);
-            tree = ts_parser_parse_string(parser, NULL, draft->text, draft->size);
-        }
+static TSTree *parse(Arena *arena, const TSLanguage *grammar, const NewerSyntax *newer, Str text,
+                     SyntaxDraft *draft) {
+    TSTree *tree = syntax_parse(grammar, NULL, text);
+    if (!newer || !syntax_has_error(tree))
+        return tree;
+    *draft = syntax_draft_of(arena, grammar, text);
+    void (*const steps[])(SyntaxDraft *) = {newer->respell, newer->hide};
+    for (size_t i = 0; i < COUNT_OF(steps) && syntax_has_error(tree); i++) {
+        steps[i](draft);
+        ts_tree_delete(tree);
+        tree = syntax_parse(grammar, NULL, syntax_draft_text(draft));
     }
-    ts_parser_delete(parser);
     return tree;
 }
 
-Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context) {
-    Draft draft = {0};
-    TSTree *tree = parse(arena, grammar, text, &draft);
-    size_t symbols = ts_language_symbol_count(grammar->grammar());
-    Lowerer lowerer = {arena,
-                       unit,
-                       grammar,
-                       context,
-                       NEW_ARRAY(arena, const LowerRule *, symbols),
-                       ts_tree_cursor_new(ts_tree_root_node(tree)),
-                       &draft};
+Node *lower(Arena *arena, Unit *unit, const LowerTable *table, Str text, void *context) {
+    SyntaxDraft draft = {0};
+    TSTree *tree = parse(arena, table->grammar, unit->language->newer_syntax, text, &draft);
+    const LowerRule **rules =
+        NEW_ARRAY(arena, const LowerRule *, ts_language_symbol_count(table->grammar));
+    Lowerer lowerer = {
+        arena, unit, table, context, rules, ts_tree_cursor_new(ts_tree_root_node(tree)), &draft};
     unit->unparsed.count = 0;
     array_each (span, &draft.hidden)
         array_push(arena, &unit->unparsed, span->start);

@@ -28,17 +28,16 @@ typedef struct {
 // lacks the kids or the operator that its kind promises becomes a NODE_EXPRESSION, and a statement
 // with a syntax error of its own is frozen.
 typedef struct {
-    const TSLanguage *(*grammar)(void);
+    const TSLanguage *grammar;
     const LowerRule *rules;
     const LowerField *fields;
     // Sees each node once its kids are lowered, and may change it and them. May be NULL.
     void (*adjust)(void *context, Node *node, TSNode syntax);
-    const NewerSyntax *newer; // for a file that does not parse as it is; may be NULL
-} Grammar;
+} LowerTable;
 
 // Parses `text`, which has the offsets of the unit's source but may have parts blanked out. The
 // root is a NODE_BLOCK that spans the whole file. Sets `unit->unparsed`.
-Node *lower(Arena *arena, Unit *unit, const Grammar *grammar, Str text, void *context);
+Node *lower(Arena *arena, Unit *unit, const LowerTable *table, Str text, void *context);
 
 // An original node with no kids, for what a language adds by itself.
 Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span);

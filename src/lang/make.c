@@ -211,9 +211,7 @@ const Node *make_wrapped(Maker maker, const char *pattern, const Node *first, co
     const Node *operands[] = {first, second};
     if (!first || (!second && strstr(pattern, "$1")))
         return NULL;
-    if (maker.unit->language->wrap)
-        return maker.unit->language->wrap(maker.arena, pattern, operands);
-    return make_pattern(maker, NODE_EXPRESSION, pattern, second ? 2 : 1, operands);
+    return maker.unit->language->wrap(maker.arena, pattern, operands);
 }
 
 const Node *make_length(Maker maker, const Node *sequence) {

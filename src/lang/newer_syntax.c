@@ -3,22 +3,22 @@
 #include <assert.h>
 #include <string.h>
 
-Draft draft_of(Arena *arena, Str text) {
-    return (Draft){arena, (char *)str_copy(arena, text).data, (uint32_t)text.size};
+SyntaxDraft syntax_draft_of(Arena *arena, const TSLanguage *grammar, Str text) {
+    return (SyntaxDraft){arena, (char *)str_copy(arena, text).data, (uint32_t)text.size, grammar};
 }
 
-Str draft_text(const Draft *draft) {
+Str syntax_draft_text(const SyntaxDraft *draft) {
     return (Str){draft->text, draft->size};
 }
 
-bool draft_accepts(const Draft *draft, const char *text) {
-    TSTree *tree = ts_parser_parse_string(draft->parser, NULL, text, (uint32_t)strlen(text));
-    bool accepts = !ts_node_has_error(ts_tree_root_node(tree));
+bool syntax_draft_accepts(const SyntaxDraft *draft, const char *text) {
+    TSTree *tree = syntax_parse(draft->grammar, NULL, str_of(text));
+    bool accepts = !syntax_has_error(tree);
     ts_tree_delete(tree);
     return accepts;
 }
 
-void draft_overwrite(Draft *draft, Span span, const char *start) {
+void syntax_draft_overwrite(SyntaxDraft *draft, Span span, const char *start) {
     Str lead = str_of(start);
     assert(lead.size <= span.end - span.start);
     memset(draft->text + span.start, ' ', span.end - span.start);

@@ -61,6 +61,25 @@ bool node_mentions(const Node *tree, const Node *part) {
     return false;
 }
 
+bool node_names(const Node *tree, Str name) {
+    bool found = tree->kind == NODE_NAME && str_equal(tree->text, name);
+    for (size_t i = 0; !found && i < tree->count; i++)
+        found = node_names(tree->kids[i], name);
+    return found;
+}
+
+bool node_holds(const Node *tree, bool (*test)(const Node *node)) {
+    bool found = test(tree);
+    for (size_t i = 0; !found && i < tree->count; i++)
+        found = node_holds(tree->kids[i], test);
+    return found;
+}
+
+Str node_callee_name(const Node *call) {
+    const Node *callee = call->kids[0];
+    return callee->kind == NODE_FIELD ? callee->kids[1]->text : callee->text;
+}
+
 bool node_integer(const Node *node, int64_t *integer) {
     WireValue value = node->value;
     if (value.kind >= WIRE_INT32 && value.kind <= WIRE_UINT64) {

@@ -208,6 +208,12 @@ const Node *node_bare(const Node *node);
 bool node_is_path(const Node *node);
 // Whether a node equal to `part` is in the tree.
 bool node_mentions(const Node *tree, const Node *part);
+// Whether a NODE_NAME with that text is in the tree.
+bool node_names(const Node *tree, Str name);
+// Whether the test holds for any node of the tree.
+bool node_holds(const Node *tree, bool (*test)(const Node *node));
+// The name by which a call calls, without its object.
+Str node_callee_name(const Node *call);
 // The value of a whole-number literal or constant.
 bool node_integer(const Node *node, int64_t *integer);
 // Appends the tree's nodes, each before its kids.
@@ -223,7 +229,7 @@ const Node *node_next(const Node *statement);
 const Node *node_previous(const Node *statement);
 // The nearest node of that kind, from `node` up to its function, or NULL.
 const Node *node_enclosing(const Node *node, NodeKind kind);
-// Likewise, the nearest loop in whose body it is.
+// The nearest loop of its function in whose body it is, or NULL.
 const Node *node_loop(const Node *node);
 // The nearest statement that has a mark (see node_is_marked), from `node` up; or NULL.
 const Node *node_statement(const Node *node);

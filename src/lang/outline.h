@@ -24,6 +24,7 @@ typedef struct {
     Strs mentions;     // the names in it, each once
     Strs also_defines; // such as the members of an enumeration
     bool is_member;    // of a class or an object
+    bool is_private;   // by its keyword or its name, it is not meant for other files
     bool is_inert;     // making it runs none of the program's code
     size_t outer;      // the index of the definition around it
 } Definition;
@@ -45,7 +46,7 @@ typedef struct {
 // The first definition is the DEFINITION_OTHER, which is all of a file in no language that darn
 // knows. A file whose bytes are NULL has none.
 Outline outline_of(Arena *arena, Source source);
-// Likewise, but docstrings count as comments, unless the file reads them.
+// An outline in which docstrings count as comments, unless the file reads them.
 Outline outline_of_code(Arena *arena, Source source);
 
 // The syntax tree of a file's last text, so that only what an edit touched is parsed again. Start

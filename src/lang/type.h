@@ -63,6 +63,7 @@ struct Type {
     uint64_t size;    // in bytes; 0 when that is unknown
     bool is_unsigned;
     bool is_variadic;
+    bool is_nullable;   // as an annotation says
     bool varies;        // its size depends on how the file is compiled
     bool is_constant;   // no part of such a value can be assigned; it counts for no comparison of
                         // types

@@ -191,12 +191,13 @@ static int by_place(const void *a, const void *b) {
 Symbols unit_parameters(Arena *arena, const Node *function) {
     const Node *body = node_kid(function, ROLE_BODY);
     Span head = {function->span.start, body ? body->span.start : function->span.end};
+    const char *this_word = function->unit->language->idioms.this_word;
     Symbols parameters = {0};
     array_each (symbol, &function->unit->symbols) {
         uint32_t at = (*symbol)->declaration.end;
         // One of a function in a default value, or of a function's type, is out of scope by then.
         if ((*symbol)->is_parameter && at >= head.start && at < head.end &&
-            (*symbol)->scope.end > head.end && !str_is((*symbol)->name, "this"))
+            (*symbol)->scope.end > head.end && !(this_word && str_is((*symbol)->name, this_word)))
             array_push(arena, &parameters, *symbol);
     }
     array_sort(&parameters, by_place);

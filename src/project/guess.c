@@ -1,5 +1,6 @@
 #include "project/guess.h"
 
+#include "lang/language.h"
 #include "os/file.h"
 #include "project/cases.h"
 #include "project/sources.h"
@@ -58,4 +59,18 @@ void guess_subject(Arena *arena, const char *root, Flags *flags) {
             flags->files.count ? flags->files : find_program(arena, root, flags->reference);
     if (has_subject || flags->programs.count)
         flags->cases = cases;
+}
+
+Strings guess_compiler_flags(Arena *arena, const char *root) {
+    Strings headers =
+        sources_find_with_generated(arena, root, language_c.modules.header_extensions);
+    Strings flags = {0};
+    Map seen = {0};
+    array_push(arena, &flags, "-I.");
+    array_each (header, &headers) {
+        const char *flag = format(arena, "-I%s", path_folder(arena, *header));
+        if (map_add(arena, &seen, str_of(flag)))
+            array_push(arena, &flags, flag);
+    }
+    return flags;
 }

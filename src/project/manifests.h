@@ -4,6 +4,10 @@
 #include "base/str.h"
 
 extern const char config_names[], python_manifests[], c_manifests[];
+// Those in which a new test has to be listed.
+extern const char manifests_with_tests[];
+// Glob patterns for those in which a line that starts with # is a comment.
+extern const char manifests_with_hash_comments[];
 
 // The path of the first of `names` that is in `folder`, or NULL.
 const char *manifests_find(Arena *arena, const char *folder, const char *names);

@@ -62,15 +62,12 @@ static bool is_write(const Node *node) {
 }
 
 static bool calls_one_of(const Node *node, const char *names) {
-    const Node *callee = node->kind == NODE_CALL ? node->kids[0] : NULL;
-    if (callee && callee->kind == NODE_FIELD)
-        callee = callee->kids[1];
-    return callee && str_is_one_of(callee->text, names);
+    return node->kind == NODE_CALL && str_is_one_of(node_callee_name(node), names);
 }
 
 static bool prints(const Node *node) {
     return calls_one_of(node, node->unit->language->syntax->printers) ||
-           calls_one_of(node, "putchar");
+           calls_one_of(node, node->unit->language->idioms.writers);
 }
 
 // 1 when the node adds a constant to its place, -1 when it takes one away, and otherwise 0.
@@ -126,10 +123,8 @@ static bool is_bounded(const Node *condition, Nodes nodes) {
 }
 
 static bool reads_clock(Nodes nodes) {
-    static const char clocks[] = "time now clock clock_gettime gettimeofday monotonic perf_counter "
-                                 "process_time time_ns hrtime getTime";
     array_each (node, &nodes)
-        if (calls_one_of(*node, clocks))
+        if (calls_one_of(*node, (*node)->unit->language->idioms.clocks))
             return true;
     return false;
 }
@@ -221,7 +216,7 @@ static bool changes_only_variables(const Loop *loop, bool has_short_input) {
     bool has_inner_loop = false;
     array_each (each, &loop->running) {
         const Node *node = *each;
-        bool is_read = calls_one_of(node, "getchar scanf");
+        bool is_read = calls_one_of(node, node->unit->language->idioms.readers);
         bool is_opaque = node->kind == NODE_CALL || node->op == OP_AWAIT ||
                          (node->kind == NODE_EXPRESSION && !is_printed(node));
         if ((is_opaque && !node_has(node, NODE_IS_PURE) && !is_read && !prints(node)) ||

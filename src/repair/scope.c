@@ -155,11 +155,11 @@ static Span valid_span(const Unit *unit, const Node *node) {
 
 static Nodes readings_of(Maker maker, Nodes values) {
     Nodes readings = {0};
-    bool is_typed = maker.unit->language->syntax->has_characters;
+    bool has_sequences = maker.unit->language->syntax->has_sequences;
     array_each (value, &values) {
         TypeKind kind = (*value)->type->kind;
         if (node_has(*value, NODE_IS_FORMULA) && kind != TYPE_RECORD &&
-            !(is_typed && kind == TYPE_ARRAY))
+            (has_sequences || kind != TYPE_ARRAY))
             array_push(maker.arena, &readings, *value);
     }
     array_each (value, &values) {

@@ -1,5 +1,7 @@
 #include "run/diagnostics.h"
 
+#include "lang/language.h"
+#include "lang/messages.h"
 #include "text/regex.h"
 
 #include <assert.h>
@@ -49,21 +51,21 @@ Strings diagnostics_errors(Arena *arena, Str log) {
 }
 
 // Where the first line with one of the signs starts, or STR_NOT_FOUND.
-static size_t find_line_with(Str log, const char *const *signs, size_t count) {
+static size_t find_line_with(Str log, const char *const *signs) {
     for (Str rest = log, line; str_next(&rest, '\n', &line);)
-        for (size_t i = 0; i < count; i++)
-            if (str_contains(line, str_of(signs[i])) && !str_contains(line, STR(" | ")))
-                return (size_t)(line.data - log.data);
+        if (message_has_any(line, signs) && !str_contains(line, STR(" | ")))
+            return (size_t)(line.data - log.data);
     return STR_NOT_FOUND;
 }
 
 static size_t find_first_error(Str log) {
-    static const char *const sure[] = {": error",       ": fatal error", "undefined reference to",
-                                       "CMake Error",   ": ERROR: ",     "multiple definition of",
-                                       "cannot find -l"};
-    static const char *const likely[] = {"Error: ", "Error [", "error: "};
-    size_t at = find_line_with(log, sure, COUNT_OF(sure));
-    return at == STR_NOT_FOUND ? find_line_with(log, likely, COUNT_OF(likely)) : at;
+    static const char *const likely[] = {"Error: ", "Error [", "error: ", NULL};
+    size_t at = STR_NOT_FOUND;
+    array_each (language, &languages) {
+        size_t own = find_line_with(log, (*language)->messages->build_errors);
+        at = MIN(at, own);
+    }
+    return at == STR_NOT_FOUND ? find_line_with(log, likely) : at;
 }
 
 Str diagnostics_from_first_error(Str log) {

@@ -1,11 +1,12 @@
-// Reading, from what Python or Node printed last, which exception a program died of.
+// Reading, from what an interpreter printed last, which exception a program died of.
 #pragma once
 
 #include "run/runner.h"
 
 typedef struct {
-    Str type;      // empty when it died of none
-    Str complaint; // stderr without the exception's frames, which move with every edit
+    Str type;                 // empty when it died of none
+    Str complaint;            // stderr without the exception's frames, which move with every edit
+    const Language *language; // of the traceback; NULL when it died of none
 } Exception;
 
 Exception exception_of(Arena *arena, const Outcome *outcome);

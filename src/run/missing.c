@@ -1,5 +1,7 @@
 #include "run/missing.h"
 
+#include "lang/language.h"
+#include "lang/messages.h"
 #include "os/file.h"
 #include "text/regex.h"
 
@@ -13,10 +15,6 @@ static const struct {
     MissingKind kind;
     const char *pattern;
 } signs[] = {
-    {MISSING_PYTHON_PACKAGE, "No module named '?([\\w.]+)"},
-    {MISSING_PYTHON_PACKAGE, "No package metadata was found for (\\S+)"},
-    {MISSING_NODE_PACKAGE, "(?:Cannot find (?:module|package)|Failed to resolve import) "
-                           "['\"]((?:@[\\w.-]+/)?\\w[\\w.-]*)[^'\":]*['\"]"},
     {MISSING_LIBRARY, "(lib[\\w.+-]+): cannot open shared object file"},
     {MISSING_LIBRARY, "(?:cannot find|unable to find library) -l([\\w.+-]+)"},
     {MISSING_LIBRARY, "(?|Could NOT find (\\w+)|Dependency \"([^\"]+)\" not found"
@@ -42,6 +40,14 @@ static Str captures(Arena *arena, const char *pattern, Str text) {
 }
 
 Missing missing_dependency(Arena *arena, Str message) {
+    array_each (language, &languages) {
+        const char *const *pattern = (*language)->messages->missing_packages;
+        for (Str found; pattern && *pattern; pattern++) {
+            Str rest = captures(arena, *pattern, message);
+            if (str_next(&rest, '\n', &found))
+                return (Missing){MISSING_PACKAGE, str_terminated(arena, found), *language};
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         Str rest = captures(arena, signs[i].pattern, message);
         for (Str found; str_next(&rest, '\n', &found);) {
@@ -88,15 +94,7 @@ Missing missing_variable(Arena *arena, Str message, Sources code) {
 const char *missing_remedy(Arena *arena, Missing missing) {
     const char *name = missing.name;
     switch (missing.kind) {
-    case MISSING_PYTHON_PACKAGE:
-        return format(arena,
-                      "install the project's dependencies, which should provide %s, or activate "
-                      "its environment",
-                      name);
-    case MISSING_NODE_PACKAGE:
-        return format(arena,
-                      "install the project's dependencies, %s among them, as with `npm install`",
-                      name);
+    case MISSING_PACKAGE: return format(arena, missing.language->messages->package_remedy, name);
     case MISSING_LIBRARY:
         return format(arena, "install the library %s with its development files", name);
     case MISSING_HEADER:
@@ -110,10 +108,12 @@ const char *missing_remedy(Arena *arena, Missing missing) {
 }
 
 const char *missing_describe(Arena *arena, Missing missing) {
-    static const char *const nouns[] = {
-        [MISSING_PYTHON_PACKAGE] = "module", [MISSING_NODE_PACKAGE] = "package",
-        [MISSING_LIBRARY] = "library",       [MISSING_HEADER] = "header",
-        [MISSING_PROGRAM] = "program",       [MISSING_VARIABLE] = "environment variable"};
+    static const char *const nouns[] = {[MISSING_LIBRARY] = "library",
+                                        [MISSING_HEADER] = "header",
+                                        [MISSING_PROGRAM] = "program",
+                                        [MISSING_VARIABLE] = "environment variable"};
     assert(missing.kind != MISSING_NOTHING);
-    return format(arena, "the %s %s", nouns[missing.kind], missing.name);
+    const char *noun =
+        missing.language ? missing.language->messages->package_noun : nouns[missing.kind];
+    return format(arena, "the %s %s", noun, missing.name);
 }

@@ -1,12 +1,11 @@
 // Reading, from why a test or a command failed, what it did not find on this machine.
 #pragma once
 
-#include "text/source.h"
+#include "lang/unit.h"
 
 typedef enum {
     MISSING_NOTHING,
-    MISSING_PYTHON_PACKAGE,
-    MISSING_NODE_PACKAGE,
+    MISSING_PACKAGE,
     MISSING_LIBRARY,
     MISSING_HEADER,
     MISSING_PROGRAM,
@@ -16,6 +15,7 @@ typedef enum {
 typedef struct {
     MissingKind kind;
     const char *name;
+    const Language *language; // of a package
 } Missing;
 
 // The package, library, header or program that a message says is not there.

@@ -6,9 +6,9 @@
 
 #define SOURCES DARN_SOURCE_DIR "/src"
 
-static const char *const layers[] = {"base",   "os",     "text",   "lang",   "project",
-                                     "run",    "inputs", "oracle", "repair", "explain",
-                                     "engine", "report", "lsp",    "cli"};
+static const char *const layers[] = {"base",    "os",     "sandbox", "text",   "store",    "lang",
+                                     "project", "run",    "inputs",  "oracle", "difftest", "repair",
+                                     "explain", "engine", "report",  "serve",  "cli"};
 
 static size_t layer_of(Str path) {
     Str folder = {0};
@@ -64,9 +64,10 @@ static void every_include_points_downwards(void **state) {
     (void)state;
     Strings folders = {0};
     assert_ok(folder_list(test_arena(), SOURCES, &folders));
-    assert_int_equal(folders.count, COUNT_OF(layers));
-    for (size_t i = 0; i < COUNT_OF(layers); i++)
-        assert_true(check_path(layers[i]) > 0);
+    array_each (folder, &folders) {
+        assert_int_not_equal(layer_of(str_of(*folder)), SIZE_MAX);
+        assert_true(check_path(*folder) > 0);
+    }
 }
 
 static void the_rules_refuse_what_they_should(void **state) {

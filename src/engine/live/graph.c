@@ -28,10 +28,11 @@ static void add_endings(Graph *graph, Str module, size_t document) {
 
 static Indexes modules_at(Graph *graph, Str ending) {
     for (size_t i = graph->modules.count ? SIZE_MAX : 0; i < graph->texts->documents.count; i++) {
-        Str module = without_extension(graph->texts->documents.items[i]->path);
+        const char *path = graph->texts->documents.items[i]->path;
+        Str module = without_extension(path);
         Str name = str_of(path_name(str_terminated(graph->arena, module)));
         add_endings(graph, module, i);
-        if (str_is_one_of(name, "index __init__"))
+        if (language_of(path) && str_is_one_of(name, language_of(path)->modules.folder_modules))
             add_endings(graph, str_slice(module, 0, module.size - MIN(name.size + 1, module.size)),
                         i);
     }
@@ -115,9 +116,10 @@ static void resolve_imports(Graph *graph) {
     graph->imports_some = NEW_ARRAY(graph->arena, bool, count);
     graph->dependents = NEW_ARRAY(graph->arena, bool *, count);
     array_each (document, &graph->texts->documents) {
-        bool is_dotted = language_of((*document)->path) == &language_python;
+        const Language *language = language_of((*document)->path);
         array_each (module, &(*document)->now->outline.imports)
-            (is_dotted ? resolve_dotted : resolve_path)(graph, *document, *module);
+            (language->modules.are_dotted ? resolve_dotted : resolve_path)(graph, *document,
+                                                                           *module);
     }
 }
 
@@ -162,7 +164,8 @@ static void index_names(Graph *graph) {
     }
 }
 
-static Strs names_of(Graph *graph, const Definition *definition) {
+static Strs names_of(Graph *graph, Declared place) {
+    const Definition *definition = place.definition;
     Strs names = {0};
     Map seen = {0};
     array_push(graph->arena, &names, definition->word);
@@ -170,7 +173,8 @@ static Strs names_of(Graph *graph, const Definition *definition) {
         array_push(graph->arena, &names, *name);
     // Making an object calls its constructor.
     const char *dot = definition->is_member ? strrchr(definition->name, '.') : NULL;
-    if (dot && str_is_one_of(definition->word, "constructor __init__ __new__ __post_init__"))
+    if (dot &&
+        str_is_one_of(definition->word, language_of(place.document->path)->idioms.constructors))
         names.items[0] = (Str){definition->name, (size_t)(dot - definition->name)};
     for (size_t i = 0; i < names.count; i++) {
         const Strs *aliases = map_get(&graph->aliases, names.items[i]);
@@ -187,7 +191,7 @@ DeclaredList graph_users(Graph *graph, Declared place) {
     // An object may be handed to code that never imports its class.
     bool is_global = place.definition->is_member || document_is_compiled(place.document);
     DeclaredList users = {0};
-    Strs names = names_of(graph, place.definition);
+    Strs names = names_of(graph, place);
     array_each (name, &names) {
         const DeclaredList *places = map_get(&graph->mentions, *name);
         for (size_t i = 0; places && i < places->count; i++) {

@@ -3,6 +3,8 @@
 
 #include "lang/c/types.h"
 #include "lang/language.h"
+#include "lang/lower.h"
+#include "lang/messages.h"
 
 // Flags of original nodes.
 enum {
@@ -11,6 +13,11 @@ enum {
     C_IS_MACRO = 1 << 18,
     C_IS_NULL_POINTER = 1 << 19, // a 0 that stands for one, which only a constant can
 };
+
+const TSLanguage *tree_sitter_c(void);
+
+extern const LanguageMessages c_messages;
+extern const struct OutlineRules c_outline;
 
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit);
 

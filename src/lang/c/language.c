@@ -1,4 +1,6 @@
 #include "lang/c/c.h"
+#include "lang/c/clang.h"
+#include "os/file.h"
 
 static const char *const siblings[] = {
     "abs labs fabs",
@@ -77,9 +79,11 @@ static const Syntax syntax = {
     .has_braces = true,
     .logic_gives_truth = true,
     .has_characters = true,
+    .has_static_types = true,
     .true_word = "1",
     .false_word = "0",
     .null_word = "NULL",
+    .truth_pairs = (const char *const[]){"true false", "TRUE FALSE", NULL},
     .empty_statement = "{}",
     .assertion = "assert(%s == %s);",
     .conditional = "$0 ? $1 : $2",
@@ -103,10 +107,55 @@ static bool admits(Arena *arena, const Change *change) {
            (change->kind != CHANGE_AFTER && change->kind != CHANGE_ELSE);
 }
 
+static void find_tools(Arena *arena, LanguageTools *tools) {
+    const char *chosen = getenv("CC");
+    Str rest = str_of(chosen && *chosen ? chosen : "cc");
+    Str compiler = {0};
+    str_next(&rest, ' ', &compiler);
+    array_push(arena, tools,
+               (LanguageTool){"C compiler",
+                              path_find_program(arena, str_terminated(arena, compiler)),
+                              "for C: install gcc or clang, or set CC"});
+    const Clang *clang;
+    const char *version = clang_load(arena, &clang)
+                              ? NULL
+                              : clang_take_string(clang, arena, clang->getClangVersion()).data;
+    array_push(arena, tools,
+               (LanguageTool){"libclang", version,
+                              "for C: install libclang 14 or later, or set DARN_LIBCLANG"});
+}
+
 const Language language_c = {
-    .name = "C",
+    .names = "C",
     .extensions = ".c .h",
     .syntax = &syntax,
+    .idioms =
+        {
+            .entry_points = "main",
+            .receivers = "",
+            .class_receivers = "",
+            .constructors = "",
+            .ambient = "errno",
+            .importers = "",
+            .readers = "getchar scanf",
+            .scanners = "scanf fscanf sscanf scanf_s fscanf_s sscanf_s",
+            .writers = "putchar",
+            .effects = "print printf fprintf puts fputs putchar fputc fwrite write perror remove "
+                       "rename unlink system setenv",
+            .mutators = "",
+            .clocks = "time now clock clock_gettime gettimeofday",
+        },
+    .modules =
+        {
+            .header_extensions = ".h",
+            .folder_modules = "",
+            .package_folders = "",
+            .cache_folders = "",
+            .are_linked = true,
+        },
+    .messages = &c_messages,
+    .outline = &c_outline,
+    .find_tools = find_tools,
     .parse = c_parse,
     .analyse = c_analyse,
     .wrap = c_wrap,

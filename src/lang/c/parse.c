@@ -4,11 +4,8 @@
 #include "lang/c/directives.h"
 #include "lang/c/mask.h"
 #include "lang/c/reading.h"
-#include "lang/lower.h"
 
 #include <string.h>
-
-const TSLanguage *tree_sitter_c(void);
 
 enum { MOST_SIMPLIFICATIONS = 3 };
 
@@ -293,11 +290,11 @@ static Span statement_around(Str masked, uint32_t offset) {
 }
 
 static Node *lower_masked(Parse *parse, Unit *unit) {
-    static const Grammar grammar = {tree_sitter_c, rules, fields, adjust};
+    LowerTable table = {tree_sitter_c(), rules, fields, adjust};
     Arena *arena = parse->arena;
     Str bytes = unit->source.bytes;
     Str masked = mask_source(arena, bytes, &parse->facts, &parse->directives);
-    Node *root = lower(arena, unit, &grammar, masked, parse);
+    Node *root = lower(arena, unit, &table, masked, parse);
     // One error may hide the next.
     for (size_t i = 0; i < MOST_SIMPLIFICATIONS && unit->unparsed.count; i++) {
         Spans places = {0};
@@ -307,7 +304,7 @@ static Node *lower_masked(Parse *parse, Unit *unit) {
         if (str_equal(simpler, masked))
             break;
         masked = simpler;
-        root = lower(arena, unit, &grammar, masked, parse);
+        root = lower(arena, unit, &table, masked, parse);
     }
     return root;
 }

@@ -1,6 +1,5 @@
 #include "lang/js/component.h"
 
-#include "lang/js/js.h"
 #include "os/file.h"
 
 #include <ctype.h>
@@ -8,7 +7,8 @@
 
 typedef struct {
     Span code;
-    const Language *language;
+    JsDialect dialect;
+    bool is_code;   // it is closed, and in one of the dialects
     bool is_module; // Svelte's, which runs once and not for each instance
     bool is_setup;  // Vue's, which runs for each instance
 } Script;
@@ -16,7 +16,7 @@ typedef struct {
 typedef Array(Script) Scripts;
 
 bool component_is_file(const char *path) {
-    return str_is_one_of(str_of(path_extension(path)), language_component.extensions);
+    return str_is_one_of(str_of(path_extension(path)), COMPONENT_EXTENSIONS);
 }
 
 // Moves to the next attribute of a tag. False at its end.
@@ -39,21 +39,21 @@ static bool next_attribute(Str text, size_t *at, Str *name, Str *value) {
     return *at > start;
 }
 
-// Reads the element whose attributes start at `*at`. One in no language of darn's gets none.
+// Reads the element whose attributes start at `*at`.
 static Script read_script(Str text, size_t *at) {
-    Script script = {.language = &language_javascript};
+    Script script = {.is_code = true};
     bool is_empty = false;
     for (Str name, value; next_attribute(text, at, &name, &value);) {
         script.is_setup |= str_is(name, "setup");
         is_empty = text.data[*at - 1] == '/';
         script.is_module |= str_is_one_of(name, "module context");
-        if (str_is_one_of(name, "lang type"))
-            script.language = str_is_one_of(value, "ts typescript text/typescript")
-                                  ? &language_typescript
-                              : str_is(value, "tsx") ? &language_tsx
-                              : str_is_one_of(value, "js jsx javascript module text/javascript")
-                                  ? &language_javascript
-                                  : NULL;
+        if (!str_is_one_of(name, "lang type"))
+            continue;
+        script.dialect = str_is_one_of(value, "ts typescript text/typescript") ? JS_TYPESCRIPT
+                         : str_is(value, "tsx")                                ? JS_TSX
+                                                                               : JS_PLAIN;
+        script.is_code = script.dialect != JS_PLAIN ||
+                         str_is_one_of(value, "js jsx javascript module text/javascript");
     }
     size_t start = MIN(*at + 1, text.size);
     size_t size = is_empty ? STR_NOT_FOUND : str_find(str_from(text, start), STR("</script"));
@@ -82,19 +82,19 @@ static Scripts find_scripts(Arena *arena, Str text) {
             rest.size > strlen("<script") && strchr("> \t\r\n", rest.data[strlen("<script")])) {
             at += strlen("script");
             Script script = read_script(text, &at);
-            if (script.language)
+            if (script.is_code)
                 array_push(arena, &scripts, script);
         }
     }
     return scripts;
 }
 
-const Language *component_language(Arena *arena, Str text) {
-    const Language *language = &language_javascript;
+JsDialect component_dialect(Arena *arena, Str text) {
+    JsDialect dialect = JS_PLAIN;
     Scripts scripts = find_scripts(arena, text);
     array_each (script, &scripts)
-        language = script->language == &language_javascript ? language : script->language;
-    return language;
+        dialect = script->dialect == JS_PLAIN ? dialect : script->dialect;
+    return dialect;
 }
 
 Str component_scripts(Arena *arena, Str text) {
@@ -133,17 +133,3 @@ Str component_append(Arena *arena, Str text, Str code) {
     buffer_add(&whole, str_from(text, end));
     return buffer_str(&whole);
 }
-
-// The markup lies between the statements, as comments do.
-static Error *parse(Arena *arena, const ParseRequest *request, Unit *unit) {
-    Str text = request->source.bytes;
-    ParseRequest blanked = *request;
-    blanked.source.bytes = unit->source.bytes = component_scripts(arena, text);
-    unit->language = component_language(arena, text);
-    TRY(js_parse(arena, &blanked, unit));
-    unit->source.bytes = ((Node *)unit->root)->text = text;
-    return NULL;
-}
-
-const Language language_component = {
-    .name = "JavaScript", .extensions = ".vue .svelte", .parse = parse};

@@ -1,14 +1,13 @@
 // The single-file components of Vue and Svelte. Only their script blocks are code to darn.
 #pragma once
 
-#include "lang/language.h"
+#include "lang/js/js.h"
 
-// It only parses. The unit gets the language of the scripts.
-extern const Language language_component;
+#define COMPONENT_EXTENSIONS ".vue .svelte"
 
 bool component_is_file(const char *path);
-// JavaScript, TypeScript or TSX.
-const Language *component_language(Arena *arena, Str text);
+// That of its scripts.
+JsDialect component_dialect(Arena *arena, Str text);
 // The text with all but its scripts blanked out.
 Str component_scripts(Arena *arena, Str text);
 // A hash of all but its scripts.

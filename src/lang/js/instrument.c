@@ -268,7 +268,7 @@ Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
 Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending) {
     if (component_is_file(unit->source.path))
         return component_append(arena, code, ending);
-    bool is_typed = unit->language != &language_javascript;
+    bool is_typed = js_is_typescript(unit);
     size_t head = is_typed ? head_size(code) : 0;
     Buffer file = {arena};
     buffer_add(&file, str_slice(code, 0, head));

@@ -3,6 +3,7 @@
 
 #include "lang/language.h"
 #include "lang/lower.h"
+#include "lang/messages.h"
 
 // What the neutral form does not say of an original. These share Node.flags with NodeFlag.
 enum {
@@ -19,7 +20,8 @@ enum {
     JS_IS_PATTERN = 1 << 26, // destructures; its kids are places
     JS_IS_DEFAULT = 1 << 27, // a place and its default value
     JS_IS_JSX = 1 << 28,
-    JS_IS_LEGACY = 1 << 29, // of the root: its tools or its readers may not know ?. and ??
+    JS_IS_LEGACY = 1 << 29,     // of the root: its tools or its readers may not know ?. and ??
+    JS_IS_TYPESCRIPT = 1 << 30, // of the root
 };
 
 // An optional field, element or call has this operator, so that it does not equal a plain one.
@@ -27,6 +29,10 @@ enum {
 
 static inline bool js_is(const Node *node, uint32_t flags) {
     return node->origin && node_has(node->origin, flags);
+}
+
+static inline bool js_is_typescript(const Unit *unit) {
+    return node_has(unit->root, JS_IS_TYPESCRIPT);
 }
 
 // The node without parentheses and type assertions.
@@ -45,7 +51,15 @@ static inline bool js_is_link(const Node *node) {
 extern const Type js_integer, js_number, js_real, js_string, js_array, js_sequence, js_object,
     js_function, js_other;
 
+extern const LanguageMessages js_messages;
+extern const struct OutlineRules js_outline;
+extern const NewerSyntax js_newer_syntax;
+
 // parse.c
+typedef enum { JS_PLAIN, JS_TYPESCRIPT, JS_TSX } JsDialect;
+
+JsDialect js_dialect_of(Arena *arena, Source source);
+const TSLanguage *js_grammar(JsDialect dialect);
 Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit);
 
 // symbols.c

@@ -1,4 +1,7 @@
+#include "lang/js/component.h"
 #include "lang/js/js.h"
+#include "lang/parameters.h"
+#include "os/file.h"
 
 static const char *const siblings[] = {
     "floor ceil round trunc",
@@ -115,9 +118,11 @@ static const Syntax syntax = {
             [OP_DECREMENT] = {"--", PRECEDENCE_UNARY},
         },
     .has_braces = true,
+    .has_sequences = true,
     .true_word = "true",
     .false_word = "false",
     .null_word = "null",
+    .truth_pairs = (const char *const[]){"true false", NULL},
     .empty_statement = "{}",
     .assertion = "assert.deepStrictEqual(%s, %s);",
     .conditional = "$0 ? $1 : $2",
@@ -129,14 +134,65 @@ static const Syntax syntax = {
     .printers = "log write",
 };
 
-#define DIALECT(title, endings)                                                                    \
-    {                                                                                              \
-        .name = (title), .extensions = (endings), .syntax = &syntax, .parse = js_parse,            \
-        .analyse = js_analyse, .admits = js_admits, .wrap = js_wrap, .site_type = js_site_type,    \
-        .instrument = js_instrument, .trace = js_trace, .encode = js_encode,                       \
-        .compute = js_compute,                                                                     \
-    }
+static const AnnotationWords annotations = {
+    .rest_mark = "...",
+    .prefix = "readonly ",
+    .nulls = "null undefined",
+    .integers = "number", // most uses are whole; an example with a fraction says otherwise
+    .reals = "",
+    .booleans = "boolean bool",
+    .strings = "string",
+    .lists = "Array ReadonlyArray Iterable",
+    .tuples = "",
+    .unions = "",
+    .optionals = "",
+};
 
-const Language language_javascript = DIALECT("JavaScript", ".js .cjs .mjs .jsx");
-const Language language_typescript = DIALECT("TypeScript", ".ts .cts .mts");
-const Language language_tsx = DIALECT("TypeScript", ".tsx");
+static void find_tools(Arena *arena, LanguageTools *tools) {
+    array_push(arena, tools,
+               (LanguageTool){"node", path_find_program(arena, "node"),
+                              "for JavaScript and TypeScript: install Node.js 18 or later"});
+}
+
+const Language language_javascript = {
+    .names = "JavaScript TypeScript",
+    .extensions = ".js .cjs .mjs .jsx .ts .cts .mts .tsx " COMPONENT_EXTENSIONS,
+    .syntax = &syntax,
+    .idioms =
+        {
+            .entry_points = "",
+            .receivers = "",
+            .class_receivers = "",
+            .this_word = "this",
+            .constructors = "constructor",
+            .ambient = "this super",
+            .importers = "require",
+            .readers = "",
+            .scanners = "",
+            .writers = "",
+            .effects = "print write remove rename unlink",
+            .mutators = "unshift splice",
+            .clocks = "time now clock hrtime getTime",
+        },
+    .modules =
+        {
+            .header_extensions = "",
+            .folder_modules = "index",
+            .package_folders = "node_modules",
+            .cache_folders = "",
+        },
+    .messages = &js_messages,
+    .annotations = &annotations,
+    .outline = &js_outline,
+    .newer_syntax = &js_newer_syntax,
+    .find_tools = find_tools,
+    .parse = js_parse,
+    .analyse = js_analyse,
+    .wrap = js_wrap,
+    .admits = js_admits,
+    .site_type = js_site_type,
+    .instrument = js_instrument,
+    .trace = js_trace,
+    .encode = js_encode,
+    .compute = js_compute,
+};

@@ -84,7 +84,7 @@ static bool is_legal_itself(const Node *node, const Node *parent, Setting settin
         return !starts_ambiguously(node->kids[0]);
     if (node->kind == NODE_WORD && node->text.data[0] == '#' && parent) // tsc refuses `a?.#b`
         return is_declared_private(node->text, setting.place) &&
-               (node->unit->language == &language_javascript || !js_is_optional_chain(parent));
+               (!js_is_typescript(node->unit) || !js_is_optional_chain(parent));
     if (is_super || (node_is_expression(node) && str_is_one_of(node->text, "arguments new.target")))
         return setting.is_sealed || stays_at_home(node, setting.place, false);
     if (setting.in_function)

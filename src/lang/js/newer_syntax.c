@@ -1,6 +1,5 @@
 // What tree-sitter's JavaScript and TypeScript lack.
-#include "lang/newer_syntax.h"
-
+#include "lang/js/js.h"
 #include "text/regex.h"
 
 #include <assert.h>
@@ -29,14 +28,14 @@ static const struct {
     {"\\b" IMPORT_CALL "(?=\\.[A-Z])", "x"},
 };
 
-static void respell(Draft *draft) {
+static void respell(SyntaxDraft *draft) {
     for (size_t i = 0; i < COUNT_OF(respellings); i++) {
         Regex *regex = NULL;
         Error *error = regex_open(draft->arena, "a respelling", respellings[i].pattern, &regex);
         assert(!error);
-        for (Span match = {0};
-             !error && regex_find(draft->arena, regex, draft_text(draft), match.end, &match);) {
-            draft_overwrite(draft, match, respellings[i].start);
+        for (Span match = {0}; !error && regex_find(draft->arena, regex, syntax_draft_text(draft),
+                                                    match.end, &match);) {
+            syntax_draft_overwrite(draft, match, respellings[i].start);
             if (respellings[i].last)
                 draft->text[match.end - 1] = respellings[i].last;
         }
@@ -57,18 +56,18 @@ static bool is_statement(Str line, Str before) {
            !str_contains(line, STR("*/"));
 }
 
-static bool parses_anywhere(const Draft *draft, Str line) {
+static bool parses_anywhere(const SyntaxDraft *draft, Str line) {
     static const char *const openings[] = {"", "class A {", "interface A {"};
     for (size_t i = 0; i < COUNT_OF(openings); i++)
-        if (draft_accepts(draft, format(draft->arena, "%s%.*s\n%s", openings[i], STR_ARG(line),
-                                        i ? "}" : "")))
+        if (syntax_draft_accepts(draft, format(draft->arena, "%s%.*s\n%s", openings[i],
+                                               STR_ARG(line), i ? "}" : "")))
             return true;
     return false;
 }
 
-static void hide(Draft *draft) {
+static void hide(SyntaxDraft *draft) {
     Str before = {0};
-    for (Str rest = draft_text(draft), line; str_next(&rest, '\n', &line);) {
+    for (Str rest = syntax_draft_text(draft), line; str_next(&rest, '\n', &line);) {
         line = str_trim(line);
         if (line.size == 0 || str_starts_with(line, STR("//")))
             continue;
@@ -81,4 +80,4 @@ static void hide(Draft *draft) {
     }
 }
 
-const NewerSyntax newer_javascript = {respell, hide};
+const NewerSyntax js_newer_syntax = {respell, hide};

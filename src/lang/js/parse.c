@@ -1,5 +1,6 @@
 // One table serves the JavaScript, TypeScript and TSX grammars. Types are skipped, and what a
 // switch would change by standing around it, such as the `this` of a call, gets no site.
+#include "lang/js/component.h"
 #include "lang/js/js.h"
 #include "os/file.h"
 
@@ -102,7 +103,7 @@ static Node *kid_of(const Node *node, size_t index) {
 
 static bool has_token(TSNode syntax, const char *types) {
     for (uint32_t i = 0; i < ts_node_child_count(syntax); i++)
-        if (str_is_one_of(str_of(ts_node_type(ts_node_child(syntax, i))), types))
+        if (syntax_is(ts_node_child(syntax, i), types))
             return true;
     return false;
 }
@@ -310,54 +311,72 @@ static bool hide_misread_assertions(const Node *node, char *text) {
 }
 
 // Babel 6 cannot parse them, and a file that still declares with var is meant for old engines.
-static bool is_legacy(Arena *arena, const ParseRequest *request) {
-    Str bytes = request->source.bytes;
+static bool is_legacy(Arena *arena, const char *root, Str bytes) {
     if (str_contains(bytes, STR("?.")) || str_contains(bytes, STR(" ?? ")))
         return false;
-    bool has_old_babel = file_exists(path_join(arena, request->root, "node_modules/babel-core")) &&
-                         !file_exists(path_join(arena, request->root, "node_modules/@babel/core"));
+    bool has_old_babel = file_exists(path_join(arena, root, "node_modules/babel-core")) &&
+                         !file_exists(path_join(arena, root, "node_modules/@babel/core"));
     return has_old_babel ||
            (str_contains(bytes, STR("var ")) && !str_contains(bytes, STR("const ")) &&
             !str_contains(bytes, STR("let ")));
 }
 
-static Binder lower_file(Arena *arena, Unit *unit, const TSLanguage *(*parser)(void)) {
-    Grammar grammar = {parser, rules, fields, adjust, &newer_javascript};
+JsDialect js_dialect_of(Arena *arena, Source source) {
+    Str extension = str_of(path_extension(source.path));
+    return component_is_file(source.path)              ? component_dialect(arena, source.bytes)
+           : str_is(extension, ".tsx")                 ? JS_TSX
+           : str_is_one_of(extension, ".ts .cts .mts") ? JS_TYPESCRIPT
+                                                       : JS_PLAIN;
+}
+
+const TSLanguage *js_grammar(JsDialect dialect) {
+    return dialect == JS_TYPESCRIPT ? tree_sitter_typescript()
+           : dialect == JS_TSX      ? tree_sitter_tsx()
+                                    : tree_sitter_javascript();
+}
+
+static Binder lower_file(Arena *arena, Unit *unit, JsDialect dialect) {
+    LowerTable table = {js_grammar(dialect), rules, fields, adjust};
     Str bytes = unit->source.bytes;
     char *text = arena_copy(arena, bytes.data, bytes.size);
     Binder binder;
     do {
         binder = (Binder){arena};
-        unit->root = lower(arena, unit, &grammar, (Str){text, bytes.size}, &binder);
+        unit->root = lower(arena, unit, &table, (Str){text, bytes.size}, &binder);
     } while (hide_misread_assertions(unit->root, text));
     return binder;
 }
 
 // JavaScript may have Flow's types, most of which TypeScript's grammar reads.
 static Binder lower_javascript(Arena *arena, Unit *unit) {
-    Binder binder = lower_file(arena, unit, tree_sitter_javascript);
+    Binder binder = lower_file(arena, unit, JS_PLAIN);
     if (unit->unparsed.count == 0)
         return binder;
     Unit untyped = *unit;
     unit->unparsed.capacity = unit->unparsed.count = 0;
-    Binder typed = lower_file(arena, unit, tree_sitter_tsx);
+    Binder typed = lower_file(arena, unit, JS_TSX);
     if (unit->unparsed.count == 0 || str_contains(unit->source.bytes, STR("@flow")))
         return typed;
     *unit = untyped;
     return binder;
 }
 
+// A component's markup is blanked out, and so lies between the statements as comments do.
 Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
-    Binder binder = unit->language == &language_typescript
-                        ? lower_file(arena, unit, tree_sitter_typescript)
-                    : unit->language == &language_tsx ? lower_file(arena, unit, tree_sitter_tsx)
-                                                      : lower_javascript(arena, unit);
-    if (is_legacy(arena, request))
-        ((Node *)unit->root)->flags |= JS_IS_LEGACY;
-    unit->symbols = js_bind_file(&binder, unit->root);
+    Source source = request->source;
+    JsDialect dialect = js_dialect_of(arena, source);
+    if (component_is_file(source.path))
+        unit->source.bytes = component_scripts(arena, source.bytes);
+    Binder binder =
+        dialect == JS_PLAIN ? lower_javascript(arena, unit) : lower_file(arena, unit, dialect);
+    Node *root = (Node *)unit->root;
+    root->flags |= (dialect == JS_PLAIN ? 0 : JS_IS_TYPESCRIPT) |
+                   (is_legacy(arena, request->root, unit->source.bytes) ? JS_IS_LEGACY : 0);
+    unit->symbols = js_bind_file(&binder, root);
     js_freeze_tests(arena, unit);
     js_pin_macros(unit);
     unit_finish(arena, unit);
     js_guess_types(arena, unit);
+    unit->source.bytes = root->text = source.bytes;
     return NULL;
 }

@@ -1,8 +1,6 @@
 // Scopes. Nodes come kids first, so a declaration waits until the scope that it belongs to ends.
 #include "lang/js/js.h"
 
-#include <string.h>
-
 typedef enum { REACH_BLOCK, REACH_FUNCTION, REACH_THIS } Reach;
 
 typedef struct Binding {
@@ -20,15 +18,8 @@ typedef struct {
     const Type *type;
 } Manner;
 
-static TSNode field_of(TSNode syntax, const char *name) {
-    return ts_node_child_by_field_name(syntax, name, (uint32_t)strlen(name));
-}
-
 static Str field_text(const Node *node, TSNode syntax, const char *name) {
-    TSNode field = field_of(syntax, name);
-    if (ts_node_is_null(field))
-        return STR("");
-    return str_slice(node->unit->source.bytes, ts_node_start_byte(field), ts_node_end_byte(field));
+    return span_text(node->unit->source.bytes, syntax_span(syntax_field(syntax, name)));
 }
 
 static const Type *annotated_type(Str annotation) {
@@ -223,7 +214,7 @@ void js_bind(Binder *binder, Node *node, TSNode syntax) {
 static void declare_imports(Binder *binder) {
     array_each (name, &binder->imported) {
         const Nodes *mentions = map_get(&binder->mentions, (*name)->text);
-        if (mentions->count > 1 || (*name)->unit->language == &language_javascript)
+        if (mentions->count > 1 || !js_is_typescript((*name)->unit))
             declare(binder, (*name)->text, (Node *)*name,
                     (Manner){.start = (*name)->span.start, .is_read_only = true});
     }

@@ -123,7 +123,7 @@ Str js_trace(Arena *arena, const Unit *unit, const Trace *trace) {
     Str code = trace_weave(&(Tracer){arena, unit, trace}, hook);
     Buffer ending = {arena};
     // Before version 20.16, Node gives an ES module no other way to `require`.
-    bool imports = unit->language == &language_javascript && is_module(unit);
+    bool imports = !js_is_typescript(unit) && is_module(unit);
     if (imports)
         buffer_add_string(&ending, "\n;import {createRequire as $darnRequire} from \"module\";");
     const char *tracer = trace_quote(arena, format(arena, "%s/node/tracer.cjs", trace->runtime));

@@ -1,8 +1,8 @@
 // One walk over the syntax tree gives each token to the innermost definition that is open.
 #include "base/map.h"
-#include "lang/js/component.h"
 #include "lang/language.h"
-#include "lang/outline/dialect.h"
+#include "lang/newer_syntax.h"
+#include "lang/outline/rules.h"
 
 #include <ctype.h>
 
@@ -22,7 +22,7 @@ enum {
 
 typedef struct {
     Outliner outliner;
-    const Dialect *dialect;
+    const OutlineRules *rules;
     TSTreeCursor cursor;
     uint8_t *traits; // by tree-sitter symbol
     Arena *scratch;
@@ -32,38 +32,14 @@ typedef struct {
 // A definition that is open.
 typedef struct {
     size_t index;
-    Opening opening;
+    OutlineOpening opening;
     Map *mentioned;
     const char *prefix; // of the names of those inside it
     bool is_closed;     // to further definitions
 } Scope;
 
-TSNode syntax_part(TSNode node, size_t index) {
-    for (uint32_t i = 0; !ts_node_is_null(node) && i < ts_node_named_child_count(node); i++)
-        if (!ts_node_is_extra(ts_node_named_child(node, i)) && index-- == 0)
-            return ts_node_named_child(node, i);
-    return (TSNode){0};
-}
-
-bool syntax_holds(TSNode node, const char *types, const char *skipped) {
-    if (ts_node_is_null(node))
-        return false;
-    TSTreeCursor cursor = ts_tree_cursor_new(node);
-    bool holds = false;
-    for (bool has_next = true; has_next && !holds;) {
-        TSNode current = ts_tree_cursor_current_node(&cursor);
-        holds = syntax_is(current, types);
-        if (!syntax_is(current, skipped) && ts_tree_cursor_goto_first_child(&cursor))
-            continue;
-        while (has_next && !ts_tree_cursor_goto_next_sibling(&cursor))
-            has_next = ts_tree_cursor_goto_parent(&cursor);
-    }
-    ts_tree_cursor_delete(&cursor);
-    return holds;
-}
-
-Str syntax_unquoted(const Outliner *outliner, TSNode node) {
-    Str text = syntax_text(outliner, node);
+Str outliner_unquoted(const Outliner *outliner, TSNode node) {
+    Str text = outliner_text(outliner, node);
     return text.size < 2 ? STR("") : str_slice(text, 1, text.size - 1);
 }
 
@@ -74,7 +50,7 @@ void outliner_add_import(const Outliner *outliner, Str module) {
 void outliner_add_renaming(const Outliner *outliner, TSNode original, TSNode alias) {
     if (!ts_node_is_null(original) && !ts_node_is_null(alias))
         array_push(outliner->arena, &outliner->outline->renamings,
-                   (Renaming){syntax_text(outliner, original), syntax_text(outliner, alias)});
+                   (Renaming){outliner_text(outliner, original), outliner_text(outliner, alias)});
 }
 
 static uint8_t traits_of(const Walk *walk, TSNode node) {
@@ -93,9 +69,9 @@ static uint8_t traits_of(const Walk *walk, TSNode node) {
         *traits |= TRAIT_STRING;
     if (str_is(type, "preproc_arg"))
         *traits |= TRAIT_RAW;
-    if (str_is_one_of(type, walk->dialect->import_types))
+    if (str_is_one_of(type, walk->rules->import_types))
         *traits |= TRAIT_IMPORT;
-    if (str_is_one_of(type, walk->dialect->transparent_types))
+    if (str_is_one_of(type, walk->rules->transparent_types))
         *traits |= TRAIT_TRANSPARENT;
     return *traits;
 }
@@ -150,7 +126,7 @@ static void add_raw_text(const Walk *walk, const Scope *scope, Str text, bool is
     }
 }
 
-static const char *qualified(const Walk *walk, const char *prefix, const Opening *opening) {
+static const char *qualified(const Walk *walk, const char *prefix, const OutlineOpening *opening) {
     bool is_title = opening->kind == DEFINITION_TEST || opening->is_group;
     Buffer name = {.arena = walk->outliner.arena};
     if (prefix && (is_title || opening->is_member))
@@ -161,10 +137,24 @@ static const char *qualified(const Walk *walk, const char *prefix, const Opening
     return buffer_str(&name).data;
 }
 
-static Scope open_scope(const Walk *walk, const Scope *outer, TSNode node, Opening opening) {
+// A decorator may hand a definition to anyone. A leading underscore marks a private name.
+static bool is_private(const Walk *walk, TSNode node, const OutlineOpening *opening,
+                       bool is_member) {
+    const OutlineRules *rules = walk->rules;
+    Str text = outliner_text(&walk->outliner, node);
+    Str first = {0};
+    str_next_word(&text, &first);
+    if (str_starts_with(first, STR("@")) ||
+        (rules->export_word && str_is(first, rules->export_word)))
+        return false;
+    return (str_starts_with(opening->word, STR("_")) && !str_ends_with(opening->word, STR("__"))) ||
+           (!is_member && rules->private_word && str_is(first, rules->private_word));
+}
+
+static Scope open_scope(const Walk *walk, const Scope *outer, TSNode node, OutlineOpening opening) {
     Outline *outline = walk->outliner.outline;
     if (!opening.word.data)
-        opening.word = syntax_text(&walk->outliner, opening.name);
+        opening.word = outliner_text(&walk->outliner, opening.name);
     const char *name =
         opening.kind == DEFINITION_IMPORT ? NULL : qualified(walk, outer->prefix, &opening);
     if (opening.is_group) {
@@ -173,12 +163,13 @@ static Scope open_scope(const Walk *walk, const Scope *outer, TSNode node, Openi
         group.opening.name = opening.name;
         return group;
     }
-    array_push(walk->outliner.arena, &outline->definitions,
-               (Definition){opening.kind, name, opening.word, syntax_span(node),
-                            syntax_span(opening.name), .also_defines = opening.also_defines,
-                            .is_member = opening.is_member || opening.owner.size,
-                            .is_inert = opening.is_plain || opening.is_inward,
-                            .outer = outer->index});
+    bool is_member = opening.is_member || opening.owner.size;
+    array_push(
+        walk->outliner.arena, &outline->definitions,
+        (Definition){opening.kind, name, opening.word, syntax_span(node), syntax_span(opening.name),
+                     .also_defines = opening.also_defines, .is_member = is_member,
+                     .is_private = is_private(walk, node, &opening, is_member),
+                     .is_inert = opening.is_plain || opening.is_inward, .outer = outer->index});
     return (Scope){outline->definitions.count - 1, opening, NEW(walk->scratch, Map), name,
                    .is_closed = opening.kind != DEFINITION_VALUE};
 }
@@ -199,17 +190,17 @@ static void visit_content(Walk *walk, const Scope *scope, size_t depth, bool is_
                           bool is_outward) {
     TSNode node = ts_tree_cursor_current_node(&walk->cursor);
     uint8_t traits = traits_of(walk, node);
-    Str text = syntax_text(&walk->outliner, node);
+    Str text = outliner_text(&walk->outliner, node);
     bool is_leaf = ts_node_child_count(node) == 0 || depth >= MAX_DEPTH;
     is_outward &=
         node.id != scope->opening.body.id && !(scope->opening.is_plain && (traits & TRAIT_LITERAL));
     if (traits & TRAIT_IMPORT)
-        walk->dialect->note_import(&walk->outliner, node);
+        walk->rules->note_import(&walk->outliner, node);
     if (traits & TRAIT_NAME && is_leaf)
         add_mention(walk, scope, text);
     if (traits & TRAIT_RAW)
         add_raw_text(walk, scope, text, is_outward);
-    else if (!ts_node_is_named(node) && !walk->dialect->is_flat)
+    else if (!ts_node_is_named(node) && !walk->rules->is_flat)
         add_token(walk, scope, str_of(ts_node_type(node)), is_outward);
     else if (is_leaf || traits & TRAIT_STRING)
         add_token(walk, scope, ts_node_is_named(node) ? text : str_trim(text), is_outward);
@@ -218,7 +209,7 @@ static void visit_content(Walk *walk, const Scope *scope, size_t depth, bool is_
     // Where a node ends shows what indentation and line ends mean.
     uint64_t before = definition_of(walk, scope)->hash;
     visit_children(walk, scope, depth, is_top && (traits & TRAIT_TRANSPARENT), is_outward);
-    if (!walk->dialect->is_flat && definition_of(walk, scope)->hash != before)
+    if (!walk->rules->is_flat && definition_of(walk, scope)->hash != before)
         add_token(walk, scope, str_of(ts_node_type(node)), is_outward);
 }
 
@@ -229,27 +220,18 @@ static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, boo
         outline->first_error = ts_node_start_byte(node);
     if (ts_node_is_extra(node) && !ts_node_is_error(node))
         return;
-    if (walk->skips_docstrings && walk->dialect->is_docstring(node))
+    if (walk->skips_docstrings && walk->rules->is_docstring(node))
         return;
-    Opening opening = {0};
+    OutlineOpening opening = {0};
     // A wrapper, such as `export` or a decorator, has opened the definition already.
     if (scope->is_closed || !ts_node_is_named(node) ||
-        !walk->dialect->opens(&walk->outliner, node, is_top, &opening) ||
+        !walk->rules->opens(&walk->outliner, node, is_top, &opening) ||
         (opening.name.id && opening.name.id == scope->opening.name.id)) {
         visit_content(walk, scope, depth, is_top, is_outward);
         return;
     }
     Scope inner = open_scope(walk, scope, node, opening);
     visit_content(walk, &inner, depth, false, opening.is_group ? is_outward : !opening.is_inward);
-}
-
-static const Dialect *dialect_of(const Language *language) {
-    return language == &language_c            ? &dialect_c
-           : language == &language_python     ? &dialect_python
-           : language == &language_typescript ? &dialect_typescript
-           : language == &language_tsx        ? &dialect_tsx
-           : language == &language_javascript ? &dialect_javascript
-                                              : NULL;
 }
 
 static TSPoint point_at(Str bytes, size_t offset) {
@@ -270,84 +252,77 @@ static void note_edit(TSTree *tree, Str before, Str after) {
                                       point_at(after, new_end)});
 }
 
-static void parse(OutlineMemory *memory, const Dialect *dialect, Str before, Str after) {
+static void parse(OutlineMemory *memory, const TSLanguage *grammar, Str before, Str after) {
     // How an error is recovered from depends on the old tree, and an outline must not.
-    if (memory->tree && ts_node_has_error(ts_tree_root_node(memory->tree)))
+    if (memory->tree && syntax_has_error(memory->tree))
         outline_forget(memory);
     if (memory->tree)
         note_edit(memory->tree, before, after);
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, dialect->grammar());
-    TSTree *tree = ts_parser_parse_string(parser, memory->tree, after.data, (uint32_t)after.size);
-    ts_parser_delete(parser);
+    TSTree *tree = syntax_parse(grammar, memory->tree, after);
     bool was_incremental = memory->tree != NULL;
     outline_forget(memory);
     memory->tree = tree;
-    if (was_incremental && ts_node_has_error(ts_tree_root_node(tree)))
-        parse(memory, dialect, before, after);
+    if (was_incremental && syntax_has_error(tree))
+        parse(memory, grammar, before, after);
 }
 
 // Parses again, without the syntax that the grammar lacks. No token shows what that has taken out,
-// so it goes into the hash of the file's own definition.
-static void parse_respelt(Arena *scratch, OutlineMemory *memory, const Dialect *dialect,
-                          Outline *outline) {
-    Str bytes = outline->source.bytes;
-    Draft draft = draft_of(scratch, bytes);
-    dialect->newer->respell(&draft);
-    if (str_equal(draft_text(&draft), bytes))
+// so it goes into `hash`.
+static void parse_respelt(Arena *scratch, OutlineMemory *memory, const NewerSyntax *newer,
+                          OutlineCode code, uint64_t *hash) {
+    SyntaxDraft draft = syntax_draft_of(scratch, code.grammar, code.text);
+    newer->respell(&draft);
+    if (str_equal(syntax_draft_text(&draft), code.text))
         return;
-    uint64_t *hash = &outline->definitions.items[0].hash;
-    for (size_t at = 0; at < bytes.size; at++)
-        if (draft.text[at] != bytes.data[at])
-            *hash = str_hash(str_trim(str_slice(bytes, at, at + 1)), *hash);
+    for (size_t at = 0; at < code.text.size; at++)
+        if (draft.text[at] != code.text.data[at])
+            *hash = str_hash(str_trim(str_slice(code.text, at, at + 1)), *hash);
     outline_forget(memory);
-    parse(memory, dialect, STR(""), draft_text(&draft));
+    parse(memory, code.grammar, STR(""), syntax_draft_text(&draft));
 }
 
-static Outline outline_in(Arena *arena, OutlineMemory *memory, Str before, Source source,
-                          const Dialect *dialect, bool skips_docstrings) {
+static void add_definitions(Arena *arena, OutlineMemory *memory, Str before,
+                            const Language *language, bool skips_docstrings, Outline *outline) {
+    const OutlineRules *rules = language->outline;
+    OutlineCode code = rules->code_of(arena, outline->source);
+    bool is_blanked = code.text.data != outline->source.bytes.data;
+    if (is_blanked)
+        outline_forget(memory);
+    parse(memory, code.grammar, before, code.text);
+    Arena *scratch = arena_new();
+    bool is_respelt = language->newer_syntax && syntax_has_error(memory->tree);
+    if (is_respelt)
+        parse_respelt(scratch, memory, language->newer_syntax, code,
+                      &outline->definitions.items[0].hash);
+    Walk walk = {{arena, code.text, outline},
+                 rules,
+                 ts_tree_cursor_new(ts_tree_root_node(memory->tree)),
+                 NEW_ARRAY(scratch, uint8_t, ts_language_symbol_count(code.grammar)),
+                 scratch,
+                 skips_docstrings && rules->is_docstring &&
+                     !str_contains(code.text, str_of(rules->reads_docstrings))};
+    visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
+    outline->definitions.items[0].hash ^= code.rest_hash;
+    outline->errors += outline->errors == 0 && syntax_has_error(memory->tree);
+    ts_tree_cursor_delete(&walk.cursor);
+    if (is_respelt || is_blanked) // the tree is not that of the source
+        outline_forget(memory);
+    arena_free(scratch);
+}
+
+static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source,
+                            bool skips_docstrings) {
     Outline outline = {source};
     if (!source.bytes.data) {
         outline_forget(memory);
         return outline;
     }
+    const Language *language = language_of(source.path);
     array_push(arena, &outline.definitions,
                (Definition){DEFINITION_OTHER, .span = {0, (uint32_t)source.bytes.size},
-                            .hash = dialect ? 0 : str_hash(source.bytes, 0)});
-    if (!dialect)
-        return outline;
-    parse(memory, dialect, before, source.bytes);
-    Arena *scratch = arena_new();
-    bool is_respelt = dialect->newer && ts_node_has_error(ts_tree_root_node(memory->tree));
-    if (is_respelt)
-        parse_respelt(scratch, memory, dialect, &outline);
-    Walk walk = {{arena, source.bytes, &outline},
-                 dialect,
-                 ts_tree_cursor_new(ts_tree_root_node(memory->tree)),
-                 NEW_ARRAY(scratch, uint8_t, ts_language_symbol_count(dialect->grammar())),
-                 scratch,
-                 skips_docstrings && dialect->is_docstring};
-    visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
-    outline.errors += outline.errors == 0 && ts_node_has_error(ts_tree_root_node(memory->tree));
-    ts_tree_cursor_delete(&walk.cursor);
-    if (is_respelt) // the tree is not that of the source
-        outline_forget(memory);
-    arena_free(scratch);
-    return outline;
-}
-
-// A component's markup counts as code outside any definition.
-static Outline make_outline(Arena *arena, OutlineMemory *memory, Str before, Source source,
-                            bool skips_docstrings) {
-    if (!source.bytes.data || !component_is_file(source.path))
-        return outline_in(arena, memory, before, source, dialect_of(language_of(source.path)),
-                          skips_docstrings);
-    outline_forget(memory);
-    Source scripts = {source.path, component_scripts(arena, source.bytes)};
-    const Dialect *dialect = dialect_of(component_language(arena, source.bytes));
-    Outline outline = outline_in(arena, memory, STR(""), scripts, dialect, skips_docstrings);
-    outline.source = source;
-    outline.definitions.items[0].hash ^= component_markup_hash(arena, source.bytes);
+                            .hash = language ? 0 : str_hash(source.bytes, 0)});
+    if (language)
+        add_definitions(arena, memory, before, language, skips_docstrings, &outline);
     return outline;
 }
 
@@ -369,8 +344,7 @@ Outline outline_of(Arena *arena, Source source) {
 
 Outline outline_of_code(Arena *arena, Source source) {
     OutlineMemory memory = {0};
-    Outline outline =
-        make_outline(arena, &memory, STR(""), source, !str_contains(source.bytes, STR("__doc__")));
+    Outline outline = make_outline(arena, &memory, STR(""), source, true);
     outline_forget(&memory);
     return outline;
 }

@@ -1,4 +1,6 @@
+#include "lang/parameters.h"
 #include "lang/python/python.h"
+#include "os/file.h"
 
 static const char *const siblings[] = {
     "any all",
@@ -107,9 +109,11 @@ static const Syntax syntax = {
             [OP_POWER] = {"**", PRECEDENCE_UNARY + 1},
             [OP_AWAIT] = {"await", PRECEDENCE_UNARY + 2},
         },
+    .has_sequences = true,
     .true_word = "True",
     .false_word = "False",
     .null_word = "None",
+    .truth_pairs = (const char *const[]){"True False", NULL},
     .empty_statement = "pass",
     .assertion = "assert %s == %s",
     .conditional = "$1 if $0 else $2",
@@ -121,10 +125,74 @@ static const Syntax syntax = {
     .printers = "print",
 };
 
+static const AnnotationWords annotations = {
+    .rest_mark = "*",
+    .prefix = "typing.",
+    .nulls = "None",
+    .integers = "int",
+    .reals = "float",
+    .booleans = "bool",
+    .strings = "str",
+    .lists = "list List Sequence Iterable",
+    .tuples = "tuple Tuple",
+    .unions = "Union",
+    .optionals = "Optional",
+};
+
+// Whether each line of the doctests in one text, from a prompt to a blank line, is in the other.
+static bool keeps_examples(Str before, Str after) {
+    bool is_example = false;
+    for (Str line; str_next(&before, '\n', &line);) {
+        line = str_trim(line);
+        is_example = str_starts_with(line, STR(">>> ")) ||
+                     (is_example && line.size && !str_is_one_of(line, "\"\"\" '''"));
+        size_t at = is_example ? str_find(after, line) : 0;
+        if (at == STR_NOT_FOUND)
+            return false;
+        after = str_from(after, at + (is_example ? line.size : 0));
+    }
+    return true;
+}
+
+static void find_tools(Arena *arena, LanguageTools *tools) {
+    array_push(arena, tools,
+               (LanguageTool){"python3", path_find_program(arena, "python3"),
+                              "for Python: install Python 3.8 or later"});
+}
+
 const Language language_python = {
-    .name = "Python",
+    .names = "Python",
     .extensions = ".py",
     .syntax = &syntax,
+    .idioms =
+        {
+            .entry_points = "",
+            .receivers = "self",
+            .class_receivers = "cls",
+            .constructors = "__init__ __new__ __post_init__",
+            .ambient = "super",
+            .importers = "",
+            .readers = "",
+            .scanners = "",
+            .writers = "",
+            .effects = "print write remove rename unlink system",
+            .mutators = "setdefault",
+            .clocks = "time now clock clock_gettime monotonic perf_counter process_time time_ns",
+        },
+    .modules =
+        {
+            .header_extensions = "",
+            .folder_modules = "__init__",
+            .package_folders = "site-packages dist-packages",
+            .cache_folders = "__pycache__",
+            .are_dotted = true,
+        },
+    .inline_tests = {"doctests", "Failed example", keeps_examples},
+    .messages = &python_messages,
+    .annotations = &annotations,
+    .outline = &python_outline,
+    .newer_syntax = &python_newer_syntax,
+    .find_tools = find_tools,
     .parse = python_parse,
     .analyse = python_analyse,
     .wrap = python_wrap,

@@ -2,7 +2,7 @@
 // `case +1`, and lines within brackets that are indented less than their statement.
 //
 // Both steps work on the bare code, a copy with the strings and the comments blotted out.
-#include "lang/newer_syntax.h"
+#include "lang/python/python.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -70,9 +70,9 @@ static size_t skip_string(Str text, size_t at, int depth) {
 
 // Joins each statement's lines in the draft. Returns the bare code, in which a string is all
 // quotes.
-static Str join_lines(Draft *draft) {
-    Str text = draft_text(draft);
-    char *bare = draft_of(draft->arena, text).text;
+static Str join_lines(SyntaxDraft *draft) {
+    Str text = syntax_draft_text(draft);
+    char *bare = (char *)str_copy(draft->arena, text).data;
     size_t open = 0;
     for (size_t at = 0, end; at < text.size; at = end) {
         char byte = text.data[at];
@@ -129,7 +129,7 @@ static Span span_in(Str bare, Str part) {
 }
 
 // [T = int] becomes [T , int].
-static void respell_defaults(Draft *draft, Str bare, Str code) {
+static void respell_defaults(SyntaxDraft *draft, Str bare, Str code) {
     take_word(&code, "async");
     if (!take_word(&code, "def class type") || !take_word(&code, NULL) ||
         !str_starts_with(code, STR("[")))
@@ -142,32 +142,32 @@ static void respell_defaults(Draft *draft, Str bare, Str code) {
 }
 
 // The statement has to start where it did, so its next word takes the place of `lazy`.
-static void respell_lazy(Draft *draft, Str bare, Str code) {
+static void respell_lazy(SyntaxDraft *draft, Str bare, Str code) {
     Str rest = code;
     if (!take_word(&rest, "lazy"))
         return;
     const char *word = has_word_at(rest, 0, "from") ? "from" : "import";
     if (has_word_at(rest, 0, word))
-        draft_overwrite(
+        syntax_draft_overwrite(
             draft,
             (Span){span_in(bare, code).start, span_in(bare, rest).start + (uint32_t)strlen(word)},
             word);
 }
 
 // {**a for a in b} becomes {  a for a in b}.
-static void respell_unpacking(Draft *draft, Str bare, Str code) {
+static void respell_unpacking(SyntaxDraft *draft, Str bare, Str code) {
     for (size_t start = 0; start < code.size; start++) {
         Str inside = code.data[start] == '{' ? str_trim(str_from(code, start + 1)) : STR("");
         if (!str_starts_with(inside, STR("**")))
             continue;
         for (size_t at = 0; at < inside.size && inside.data[at] != '}'; at = skip_item(inside, at))
             if (has_word_at(inside, at, "for"))
-                draft_overwrite(draft, span_in(bare, str_slice(inside, 0, 2)), "");
+                syntax_draft_overwrite(draft, span_in(bare, str_slice(inside, 0, 2)), "");
     }
 }
 
 // `case +1` becomes `case -1`.
-static void respell_signs(Draft *draft, Str bare, Str code) {
+static void respell_signs(SyntaxDraft *draft, Str bare, Str code) {
     for (size_t at = 0; has_word_at(code, 0, "case") && at + 1 < code.size; at++)
         if (code.data[at] == '+' && isdigit((unsigned char)code.data[at + 1]))
             draft->text[span_in(bare, code).start + at] = '-';
@@ -184,7 +184,7 @@ static Str without_byte_order_mark(Str bare) {
     return str_starts_with(bare, STR("\xef\xbb\xbf")) ? str_from(bare, 3) : bare;
 }
 
-static void respell(Draft *draft) {
+static void respell(SyntaxDraft *draft) {
     Str bare = join_lines(draft);
     for (Str rest = without_byte_order_mark(bare), code; next_statement(&rest, &code);) {
         respell_defaults(draft, bare, code);
@@ -220,19 +220,19 @@ static size_t find_colon(Str code) {
 }
 
 // When the code does not parse, `opening` and a closing parenthesis take the place of its `part`.
-static void try_code(Draft *draft, Span code, Span part, const Header *around,
+static void try_code(SyntaxDraft *draft, Span code, Span part, const Header *around,
                      const char *opening) {
     const char *text = format(draft->arena, "%s%.*s%s", around->before,
-                              STR_ARG(span_text(draft_text(draft), code)), around->after);
-    if (part.end <= part.start + strlen(opening) || draft_accepts(draft, text))
+                              STR_ARG(span_text(syntax_draft_text(draft), code)), around->after);
+    if (part.end <= part.start + strlen(opening) || syntax_draft_accepts(draft, text))
         return;
-    draft_overwrite(draft, part, opening);
+    syntax_draft_overwrite(draft, part, opening);
     draft->text[part.end - 1] = ')';
     array_push(draft->arena, &draft->hidden, part);
 }
 
 // Returns what follows the header on its line, or all of the code when it starts with none.
-static Str try_header(Draft *draft, Str bare, Str code) {
+static Str try_header(SyntaxDraft *draft, Str bare, Str code) {
     size_t colon = find_colon(code);
     Str inside = str_trim(str_slice(code, 0, colon));
     take_word(&inside, "async");
@@ -254,7 +254,7 @@ static Str try_header(Draft *draft, Str bare, Str code) {
     return code;
 }
 
-static void hide(Draft *draft) {
+static void hide(SyntaxDraft *draft) {
     Str bare = join_lines(draft);
     for (Str rest = without_byte_order_mark(bare), code; next_statement(&rest, &code);) {
         code = code.data[0] == '@' ? str_trim(str_from(code, 1)) : try_header(draft, bare, code);
@@ -263,4 +263,4 @@ static void hide(Draft *draft) {
     }
 }
 
-const NewerSyntax newer_python = {respell, hide};
+const NewerSyntax python_newer_syntax = {respell, hide};

@@ -4,10 +4,7 @@
 //   `a < b < c` is a NODE_EXPRESSION of `a` and two links; see python_is_link
 //   an f-string is a NODE_STRING whose kids are fixed, since no switch can be written in it
 //   every name that is bound has NODE_IS_PLACE, and holds the type of its annotation at first
-#include "lang/lower.h"
 #include "lang/python/python.h"
-
-const TSLanguage *tree_sitter_python(void);
 
 static const LowerRule rules[] = {
     {"identifier", NODE_NAME, LOWER_LEAF},
@@ -115,14 +112,9 @@ static void mark_word_bound(Node *word) {
     }
 }
 
-static TSNode field_of(TSNode syntax, const char *name) {
-    return ts_node_child_by_field_name(syntax, name, (uint32_t)str_of(name).size);
-}
-
 static void take_annotation(Node *name, TSNode type) {
     if (!ts_node_is_null(type) && name->kind == NODE_NAME)
-        name->type = python_annotated(
-            str_slice(name->unit->source.bytes, ts_node_start_byte(type), ts_node_end_byte(type)));
+        name->type = python_annotated(span_text(name->unit->source.bytes, syntax_span(type)));
 }
 
 // The node that an adjuster is given, with what it may need.
@@ -156,7 +148,7 @@ static void adjust_comparison(Lowered at) {
         if (ts_node_is_named(token))
             continue;
         Node *link = group(at.arena, node, operand++, 1, NODE_PART);
-        link->op_span = (Span){ts_node_start_byte(token), ts_node_end_byte(token)};
+        link->op_span = syntax_span(token);
         link->op = comparison_spelt(node->unit, span_text(node->unit->source.bytes, link->op_span));
         set_span(link, link->op_span.start, link->span.end);
     }
@@ -177,13 +169,13 @@ static void adjust_conditional(Lowered at) {
 
 static void adjust_assignment(Lowered at) {
     Node *node = at.node;
-    TSNode type = field_of(at.syntax, "type");
+    TSNode type = syntax_field(at.syntax, "type");
     mark_place(kid_at(node, 0), ROLE_NONE);
     take_annotation(kid_at(node, 0), type);
     if (!ts_node_is_null(type) && node->count == 2) {
         TSNode sign = ts_node_next_sibling(type);
         node->kind = NODE_ASSIGN;
-        node->op_span = (Span){ts_node_start_byte(sign), ts_node_end_byte(sign)};
+        node->op_span = syntax_span(sign);
     }
     if (node->kind != NODE_ASSIGN)
         node->flags |= NODE_IS_FROZEN;
@@ -226,7 +218,7 @@ static void adjust_keyword(Lowered at) {
 
 static void bind_first(Lowered at) {
     mark_place(kid_at(at.node, 0), ROLE_NAME);
-    take_annotation(kid_at(at.node, 0), field_of(at.syntax, "type"));
+    take_annotation(kid_at(at.node, 0), syntax_field(at.syntax, "type"));
 }
 
 static void bind_last(Lowered at) {
@@ -312,7 +304,7 @@ static void adjust_function(Lowered at) {
         mark_place(name, ROLE_NAME);
         name->flags |= NODE_IS_FROZEN;
     }
-    take_annotation(kid_at(at.node, 0), field_of(at.syntax, "return_type"));
+    take_annotation(kid_at(at.node, 0), syntax_field(at.syntax, "return_type"));
 }
 
 // A definition needs a mark only so that its default values can be switched, or that statements
@@ -397,8 +389,8 @@ static void adjust(void *context, Node *node, TSNode syntax) {
 }
 
 Error *python_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
-    static const Grammar grammar = {tree_sitter_python, rules, fields, adjust, &newer_python};
-    Node *root = lower(arena, unit, &grammar, request->source.bytes, arena);
+    LowerTable table = {tree_sitter_python(), rules, fields, adjust};
+    Node *root = lower(arena, unit, &table, request->source.bytes, arena);
     adjust_definitions(arena, root, false);
     python_freeze_broken(root);
     unit->root = root;

@@ -2,12 +2,20 @@
 #pragma once
 
 #include "lang/language.h"
+#include "lang/lower.h"
+#include "lang/messages.h"
 
 enum {
     PYTHON_COMPARISON = 7,                   // the precedence of every comparison
     PYTHON_LAMBDA = PRECEDENCE_ASSIGN,       // which may be an argument
     PYTHON_PARENTHESISED = PRECEDENCE_COMMA, // a bare tuple or generator, a yield, a walrus
 };
+
+const TSLanguage *tree_sitter_python(void);
+
+extern const LanguageMessages python_messages;
+extern const struct OutlineRules python_outline;
+extern const NewerSyntax python_newer_syntax;
 
 // parse.c
 Error *python_parse(Arena *arena, const ParseRequest *request, Unit *unit);

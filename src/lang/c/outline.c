@@ -1,7 +1,6 @@
 // C runs nothing while it loads, so only a type matters to code that does not name it.
-#include "lang/outline/dialect.h"
-
-const TSLanguage *tree_sitter_c(void);
+#include "lang/c/c.h"
+#include "lang/outline/rules.h"
 
 static TSNode declared_name(TSNode declarator) {
     while (!ts_node_is_null(declarator) &&
@@ -12,20 +11,20 @@ static TSNode declared_name(TSNode declarator) {
     return declarator;
 }
 
-static void add_name(const Outliner *outliner, TSNode name, Opening *opening) {
+static void add_name(const Outliner *outliner, TSNode name, OutlineOpening *opening) {
     if (ts_node_is_null(opening->name))
         opening->name = name;
     else if (!ts_node_is_null(name))
-        array_push(outliner->arena, &opening->also_defines, syntax_text(outliner, name));
+        array_push(outliner->arena, &opening->also_defines, outliner_text(outliner, name));
 }
 
-static bool opens_declaration(const Outliner *outliner, TSNode node, Opening *opening) {
+static bool opens_declaration(const Outliner *outliner, TSNode node, OutlineOpening *opening) {
     TSNode type =
         syntax_is(node, "declaration type_definition") ? syntax_field(node, "type") : node;
     TSNode members = syntax_field(type, "body");
-    *opening = (Opening){DEFINITION_VALUE,
-                         .is_inward = syntax_is(type, "enum_specifier") ||
-                                      (syntax_is(node, "declaration") && ts_node_is_null(members))};
+    *opening = (OutlineOpening){DEFINITION_VALUE, .is_inward = syntax_is(type, "enum_specifier") ||
+                                                               (syntax_is(node, "declaration") &&
+                                                                ts_node_is_null(members))};
     for (uint32_t i = 0; i < ts_node_child_count(node); i++) {
         const char *field = ts_node_field_name_for_child(node, i);
         if (field && str_is(STR("declarator"), field))
@@ -44,21 +43,26 @@ static TSNode function_name(const Outliner *outliner, TSNode function) {
     TSNode declarator = syntax_field(function, "declarator");
     TSNode name = declared_name(declarator);
     TSNode parameters = syntax_field(declarator, "parameters");
-    if (!str_is_one_of(syntax_text(outliner, name), "TEST TEST_F Test CTEST UTEST") ||
+    if (!str_is_one_of(outliner_text(outliner, name), "TEST TEST_F Test CTEST UTEST") ||
         ts_node_is_null(syntax_part(parameters, 0)))
         return name;
     return syntax_part(parameters, ts_node_is_null(syntax_part(parameters, 1)) ? 0 : 1);
 }
 
-static bool opens(const Outliner *outliner, TSNode node, bool is_top, Opening *opening) {
+static bool opens(const Outliner *outliner, TSNode node, bool is_top, OutlineOpening *opening) {
     if (!is_top)
         return false;
     if (syntax_is(node, "function_definition"))
-        *opening = (Opening){DEFINITION_FUNCTION, function_name(outliner, node), .is_inward = true};
+        *opening =
+            (OutlineOpening){DEFINITION_FUNCTION, function_name(outliner, node), .is_inward = true};
     else if (syntax_is(node, "preproc_def preproc_function_def"))
-        *opening = (Opening){DEFINITION_VALUE, syntax_field(node, "name"), .is_inward = true};
+        *opening =
+            (OutlineOpening){DEFINITION_VALUE, syntax_field(node, "name"), .is_inward = true};
     else if (syntax_is(node, "preproc_include"))
-        *opening = (Opening){DEFINITION_IMPORT};
+        // A header of the system declares, and does nothing.
+        *opening =
+            (OutlineOpening){DEFINITION_IMPORT, .is_plain = syntax_is(syntax_field(node, "path"),
+                                                                      "system_lib_string")};
     else
         return syntax_is(node, "declaration type_definition struct_specifier union_specifier "
                                "enum_specifier") &&
@@ -67,15 +71,21 @@ static bool opens(const Outliner *outliner, TSNode node, bool is_top, Opening *o
 }
 
 static void note_import(const Outliner *outliner, TSNode node) {
-    outliner_add_import(outliner, syntax_unquoted(outliner, syntax_field(node, "path")));
+    outliner_add_import(outliner, outliner_unquoted(outliner, syntax_field(node, "path")));
 }
 
-const Dialect dialect_c = {
-    .grammar = tree_sitter_c,
+static OutlineCode code_of(Arena *arena, Source source) {
+    (void)arena;
+    return (OutlineCode){tree_sitter_c(), source.bytes};
+}
+
+const OutlineRules c_outline = {
+    .code_of = code_of,
     .opens = opens,
     .note_import = note_import,
     .import_types = "preproc_include",
     .transparent_types = "preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef "
                          "linkage_specification declaration_list",
+    .private_word = "static",
     .is_flat = true,
 };

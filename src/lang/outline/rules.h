@@ -1,8 +1,8 @@
-// What an outline needs from a language.
+// The part of a Language table by which its files are outlined.
 #pragma once
 
-#include "lang/newer_syntax.h"
 #include "lang/outline.h"
+#include "lang/syntax_tree.h"
 
 typedef struct {
     Arena *arena;
@@ -22,14 +22,21 @@ typedef struct {
     bool is_inward; // nothing in it matters to code that does not name it
     TSNode body;    // when not null, only this part is inward
     Strs also_defines;
-} Opening;
+} OutlineOpening;
 
+// A file as its parser reads it.
 typedef struct {
-    const TSLanguage *(*grammar)(void);
-    const NewerSyntax *newer; // may be NULL
+    const TSLanguage *grammar;
+    Str text;           // with the file's offsets; what is not code is blanked out
+    uint64_t rest_hash; // of what was blanked out, or 0
+} OutlineCode;
+
+typedef struct OutlineRules {
+    // A text other than the source's own lives in the arena.
+    OutlineCode (*code_of)(Arena *arena, Source source);
     // Whether a definition starts at a node that is in no function. `is_top` says that only the
     // file is around it.
-    bool (*opens)(const Outliner *outliner, TSNode node, bool is_top, Opening *opening);
+    bool (*opens)(const Outliner *outliner, TSNode node, bool is_top, OutlineOpening *opening);
     // Adds what a node of one of the `import_types` imports or renames.
     void (*note_import)(const Outliner *outliner, TSNode node);
     // Whether a node only documents the code. May be NULL.
@@ -37,37 +44,19 @@ typedef struct {
     // tree-sitter's names, with spaces between.
     const char *import_types;
     const char *transparent_types; // what is in them at the top is at the top too
+    const char *private_word;      // starts a definition that other files cannot name; may be NULL
+    const char *export_word;       // starts one that they can, whatever its name; may be NULL
+    const char *reads_docstrings;  // in a file that holds this text, docstrings are code
     bool is_flat;                  // its tokens alone say what the code means
-} Dialect;
-
-extern const Dialect dialect_c, dialect_javascript, dialect_typescript, dialect_tsx, dialect_python;
+} OutlineRules;
 
 // These take null nodes.
 
-static inline bool syntax_is(TSNode node, const char *types) {
-    return !ts_node_is_null(node) && str_is_one_of(str_of(ts_node_type(node)), types);
-}
-
-static inline TSNode syntax_field(TSNode node, const char *name) {
-    return ts_node_is_null(node)
-               ? node
-               : ts_node_child_by_field_name(node, name, (uint32_t)str_of(name).size);
-}
-
-static inline Span syntax_span(TSNode node) {
-    return ts_node_is_null(node) ? (Span){0}
-                                 : (Span){ts_node_start_byte(node), ts_node_end_byte(node)};
-}
-
-static inline Str syntax_text(const Outliner *outliner, TSNode node) {
+static inline Str outliner_text(const Outliner *outliner, TSNode node) {
     return span_text(outliner->bytes, syntax_span(node));
 }
 
-// A named child that is no comment, counted from 0, or a null node.
-TSNode syntax_part(TSNode node, size_t index);
-// Whether the tree holds a node of one of the types, outside those of the types `skipped`.
-bool syntax_holds(TSNode node, const char *types, const char *skipped);
 // The text of a string, without its first and last byte.
-Str syntax_unquoted(const Outliner *outliner, TSNode node);
+Str outliner_unquoted(const Outliner *outliner, TSNode node);
 void outliner_add_import(const Outliner *outliner, Str module);
 void outliner_add_renaming(const Outliner *outliner, TSNode original, TSNode alias);
