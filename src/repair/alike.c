@@ -1,7 +1,5 @@
 #include "repair/alike.h"
 
-#include "repair/tuning.h"
-
 typedef enum { WITHIN_STATEMENT, WITHIN_CHAIN, WITHIN_FUNCTION, WITHIN_FILE, EXTENTS } Extent;
 
 typedef Array(Edits *) Groups;
@@ -51,7 +49,7 @@ static Edit *unite(Arena *arena, Edits group) {
     Edit *united = arena_copy(arena, group.items[0], sizeof(Edit));
     united->changes = (Changes){0};
     united->splices = (Splices){0};
-    united->cost = 0;
+    united->price = (RankPrice){0};
     bool is_switchable = true;
     bool has_own_text = false;
     Edits taken = {0};
@@ -61,7 +59,7 @@ static Edit *unite(Arena *arena, Edits group) {
         array_each (change, &(*edit)->changes)
             array_push(arena, &united->changes, *change);
         array_push(arena, &taken, *edit);
-        united->cost += (*edit)->cost;
+        united->price = rank_sum(arena, united->price, (*edit)->price);
         is_switchable &= (*edit)->changes.count > 0;
         has_own_text |= (*edit)->splices.count > 0;
     }
@@ -75,11 +73,15 @@ static Edit *unite(Arena *arena, Edits group) {
     if (!united->summary && has_own_text)
         united->summary = edit_summary(arena, group.items[0]);
     united->places = taken.count;
-    united->cost = united->cost / (double)taken.count + LIKE_SITES_COST;
+    united->price =
+        rank_with(arena, rank_mean(arena, united->price, taken.count), FEATURE_LIKE_SITES, 1);
     return taken.count > 1 ? united : NULL;
 }
 
-void alike_add_groups(Arena *arena, Edits *edits) {
+void alike_propose(Proposer *proposer, Nodes region) {
+    (void)region;
+    Arena *arena = proposer->arena;
+    Edits *edits = &proposer->edits;
     Arena *scratch = arena_new();
     Groups groups = find_groups(scratch, *edits);
     Map made = {0};

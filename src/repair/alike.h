@@ -1,8 +1,8 @@
 // The same edit at all like sites: a slip is often copied.
 #pragma once
 
-#include "repair/edit.h"
+#include "repair/propose/proposer.h"
 
-// Appends, for the edits that share a likeness, their union within each statement, each chain of
-// branches, each function and each file.
-void alike_add_groups(Arena *arena, Edits *edits);
+// Adds, for the edits proposed so far that share a likeness, their union within each statement,
+// each chain of branches, each function and each file.
+void alike_propose(Proposer *proposer, Nodes region);

@@ -2,9 +2,6 @@
 
 #include "repair/tuning.h"
 
-// An output counts as closer only when it is clearly so.
-static const double closer = 0.7;
-
 static bool reaches(const Court *court, const Candidate *candidate, size_t probe) {
     return spectrum_reaches(court->spectrum, probe, candidate->marks) ||
            (candidate->tier != TIER_SWITCH && spectrum_loads(court->spectrum, candidate->marks));
@@ -114,7 +111,7 @@ static Error *try_probe(Decider *decider, Candidate *candidate, size_t probe,
 static bool is_progress(Judgement before, Judgement after) {
     return after.verdict == VERDICT_PASS ||
            (after.verdict == VERDICT_FAIL &&
-            (double)after.distance < closer * (double)before.distance);
+            (double)after.distance < CLOSER_SHARE * (double)before.distance);
 }
 
 // Stops at the first that it breaks.
@@ -136,7 +133,7 @@ static Error *try_passing(Decider *decider, Candidate *candidate, bool *breaks_n
 // The failures of other clusters are not expected to come closer.
 static double closer_distance(const Spectrum *spectrum, size_t cluster) {
     double own = cluster ? spectrum->clusters.items[cluster - 1].distance : spectrum->distance;
-    return closer * own + (spectrum->distance - own);
+    return CLOSER_SHARE * own + (spectrum->distance - own);
 }
 
 // Most candidates that mend a probe break another, so the passing ones come right after the first
@@ -227,8 +224,8 @@ double candidate_price(const Candidate *candidate) {
 // A candidate that mends more is worth a higher cost, but not any.
 static double merit(const Candidate *candidate) {
     const Assessment *assessment = &candidate->assessment;
-    return (double)assessment->failing + 0.1 * assessment->distance +
-           0.3 * candidate_price(candidate);
+    return (double)assessment->failing + MERIT_PER_DISTANCE * assessment->distance +
+           MERIT_PER_COST * candidate_price(candidate);
 }
 
 bool candidate_beats(const Candidate *a, const Candidate *b) {

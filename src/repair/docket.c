@@ -1,7 +1,7 @@
 #include "repair/docket.h"
 
 #include "os/thread.h"
-#include "repair/synthesis.h"
+#include "repair/propose/holes.h"
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
 
@@ -76,7 +76,7 @@ static void run_task(void *context, size_t index, size_t lane) {
             return;
         sitting->errors[lane] =
             (*candidate)->edit->is_hole
-                ? synthesise(decider, docket->arenas[lane], *candidate, sitting->ceiling)
+                ? propose_filling(decider, docket->arenas[lane], *candidate, sitting->ceiling)
                 : decide(decider, *candidate, true);
     }
     if (site && ledger_size(docket->court.ledgers[site->id]) > KEPT_LEDGER_BYTES)

@@ -39,11 +39,13 @@ bool edit_sets_global(const Edit *edit) {
     return false;
 }
 
-Edit *edit_fill(Arena *arena, const Edit *hole, const Node *filling, double cost) {
+Edit *edit_fill(Arena *arena, const Edit *hole, const Node *filling, const RankPrice *price) {
     Change change = hole->changes.items[0];
     *(change.kind == CHANGE_REPLACE ? &change.code : &change.condition) = filling;
     Edit *edit = NEW(arena, Edit);
-    *edit = (Edit){hole->operator_name, hole->cost + cost, hole->anchor};
+    *edit = (Edit){hole->operator_name, hole->mistake,
+                   .price = rank_sum(arena, hole->price, price ? *price : (RankPrice){0}),
+                   .anchor = hole->anchor};
     array_push(arena, &edit->changes, change);
     return edit;
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "lang/change.h"
+#include "repair/rank/rank.h"
 
 enum { LIKENESSES = 3 };
 
 typedef struct {
-    const char *operator_name;
-    double cost;
+    const char *operator_name; // or that of another source
+    const char *mistake; // the kind that it mends, as in "a wrong variable"; it quotes no code
+    union {
+        RankPrice price;
+        double cost;
+    };
     const Node *anchor; // where it is made
     Changes changes;    // empty when it cannot be switched
 
@@ -31,5 +36,5 @@ Splices edit_splices(Arena *arena, const Edit *edit);
 const char *edit_summary(Arena *arena, const Edit *edit);
 // Whether it brings in an assignment to a variable that outlives a call.
 bool edit_sets_global(const Edit *edit);
-// The hole with `filling` in it.
-Edit *edit_fill(Arena *arena, const Edit *hole, const Node *filling, double cost);
+// The hole with `filling` in it, whose own price may be NULL.
+Edit *edit_fill(Arena *arena, const Edit *hole, const Node *filling, const RankPrice *price);

@@ -16,7 +16,6 @@ typedef struct {
 // A test that passed before and fails once now may be flaky, so the same run is made again.
 static Error *retry_regressions(const Session *session, Lane *lane, Arena *arena,
                                 Examination *examination) {
-    enum { MOST_FLAKY = 3 };
     Indexes broken = {0};
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
         if (session_verdict(session, probe) == VERDICT_PASS &&

@@ -1,9 +1,8 @@
 #include "repair/hints.h"
 
 #include "os/file.h"
-
-enum { FRAMES = 3 };
-static const double unblamed_share = 0.6, function_share = 0.5;
+#include "repair/rank/rank.h"
+#include "repair/tuning.h"
 
 // The offset of line N when the frame ends in "NAME:N" for the unit's file; else SIZE_MAX.
 static size_t offset_in(const Unit *unit, Str frame) {
@@ -23,7 +22,7 @@ static size_t offset_in(const Unit *unit, Str frame) {
 }
 
 // False when the frame is in no editable file.
-static bool blame_frame(const Switchboard *board, Str frame, double weight, double *blame) {
+static bool blame_frame(const Switchboard *board, Str frame, double share, double *blame) {
     const Unit *unit = NULL;
     size_t offset = SIZE_MAX;
     bool is_known = false;
@@ -36,7 +35,8 @@ static bool blame_frame(const Switchboard *board, Str frame, double weight, doub
             continue;
         bool is_on_line = span_contains(text_line_at(unit->source.bytes, (uint32_t)offset),
                                         (Span){node->span.start, node->span.start});
-        blame[mark] = MAX(blame[mark], is_on_line ? weight : weight * function_share);
+        blame[mark] = MAX(blame[mark], share * rank_weight(is_on_line ? FEATURE_BLAMED_LINE
+                                                                      : FEATURE_BLAMED_FUNCTION));
         is_known = true;
     }
     return is_known;
@@ -44,7 +44,7 @@ static bool blame_frame(const Switchboard *board, Str frame, double weight, doub
 
 static bool blame_report(const Switchboard *board, Str report, double *blame) {
     size_t frames = 0;
-    for (Str line; frames < FRAMES && str_next(&report, '\n', &line);)
+    for (Str line; frames < BLAMED_FRAMES && str_next(&report, '\n', &line);)
         if ((str_starts_with(str_trim(line), STR("#")) && str_contains(line, STR(" 0x"))) ||
             str_contains(line, STR(": runtime error: ")))
             frames += blame_frame(board, line, 1 / (double)(frames + 1), blame);
@@ -60,7 +60,7 @@ static bool blame_tagged(Arena *arena, const Switchboard *board, Str title, doub
         if (!name && function && function->parent->kind == NODE_VARIABLE)
             name = node_kid(function->parent, ROLE_NAME);
         if (name && str_contains(title, str_of(format(arena, "{%.*s}", STR_ARG(name->text))))) {
-            blame[mark] = MAX(blame[mark], function_share);
+            blame[mark] = MAX(blame[mark], rank_weight(FEATURE_BLAMED_FUNCTION));
             is_known = true;
         }
     }
@@ -81,7 +81,7 @@ void hints_apply(const Session *session, const Switchboard *board, Spectrum *spe
     for (size_t mark = 0; has_hint && mark < board->marks; mark++) {
         if (spectrum->suspicion[mark] > 0)
             spectrum->suspicion[mark] =
-                unblamed_share * spectrum->suspicion[mark] + (1 - unblamed_share) * blame[mark];
+                rank_weight(FEATURE_OCHIAI) * spectrum->suspicion[mark] + blame[mark];
         spectrum->highest = MAX(spectrum->highest, spectrum->suspicion[mark]);
     }
     arena_free(arena);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SAMPLE_ROWS = 256, CHOICE_SHIFT = 8 };
+enum { CHOICE_SHIFT = 8 };
 
 typedef struct State {
     WireValue given;  // by the evaluation before, which leads here

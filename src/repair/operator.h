@@ -1,42 +1,18 @@
-// An operator proposes edits for one node. It is written once, against the neutral form, and a new
-// one is a file in operators/ and a line in propose.c.
+// An operator proposes edits for one node. It is written once, against the neutral form, as a file
+// in operators/ and a line in propose/operators.def. rank/weights.def prices its rules.
 #pragma once
 
-#include "lang/language.h"
-#include "repair/clues.h"
-#include "repair/edit.h"
-#include "repair/scope.h"
-
-typedef struct {
-    Arena *arena;
-    Maker maker;
-    const Syntax *syntax;
-    const Clues *clues;
-    Stock stock;
-    Scope scope; // at the node
-
-    const char *operator_name;
-    Edits edits;
-    Map seen;
-    Edit dropped;
-} Proposer;
+#include "repair/propose/proposer.h"
 
 typedef void Operator(Proposer *proposer, const Node *node);
 
-// Each returns the edit, so that the operator can add to it. An edit that lacks a node, changes
-// nothing or was proposed before is dropped, and then a spare is returned: there is nothing to
-// check.
-Edit *propose_changes(Proposer *proposer, double cost, size_t count, const Change *changes);
-Edit *propose_change(Proposer *proposer, double cost, Change change);
-// Replacements of equal code by equal code are alike.
-Edit *propose_replacement(Proposer *proposer, double cost, const Node *target, const Node *code);
-Edit *propose_hole(Proposer *proposer, double cost, Change change);
-// An edit that needs a rebuild.
-Edit *propose_splices(Proposer *proposer, double cost, const Node *anchor, Splices splices,
-                      const char *summary);
+#define OPERATOR(function, name, mistake) Operator function;
+#include "repair/propose/operators.def"
+#undef OPERATOR
 
-// A likeness for the operator at work and two numbers of its choice.
-uint64_t likeness_of(const Proposer *proposer, uint64_t first, uint64_t second);
+// Runs every operator on the marked nodes in `region`, the functions around them, the declarations
+// that they use and their copies in the same file.
+void operators_propose(Proposer *proposer, Nodes region);
 
 // An expression whose value is read: no place, callee or statement of its own.
 bool is_read(const Node *node);
@@ -52,10 +28,3 @@ bool has_room_beside(const Node *node);
 bool can_take_else(const Node *node);
 // The name by which a call calls, without its object.
 Str callee_name(const Node *call);
-
-Operator operator_argument, operator_array_size, operator_boolean, operator_branch, operator_callee,
-    operator_clause, operator_constant, operator_declared_type, operator_delete,
-    operator_drop_prefix, operator_exit, operator_expression, operator_field, operator_format,
-    operator_guard, operator_initialiser, operator_insert, operator_list, operator_message,
-    operator_move, operator_off_by_one, operator_regroup, operator_swap_operands, operator_symbol,
-    operator_unwrap, operator_variable, operator_wrap;

@@ -1,9 +1,9 @@
 #include "repair/pairs.h"
 
 #include "lang/evaluate.h"
+#include "repair/tuning.h"
 
-enum { MAX_DEMANDS = 256, MAX_PARTS = 96, MAX_SOLUTIONS = 4, WORDS = MAX_DEMANDS / 64 };
-static const double pair_cost = 1.2;
+enum { WORDS = PAIR_DEMANDS / 64 };
 
 // A test that can be one side of a pair, and the demands that it meets by itself.
 typedef struct {
@@ -40,15 +40,16 @@ static bool settle_all(const Part *a, const Part *b, size_t count) {
 static void solve(Maker maker, Parts parts, size_t demands, Op op, Fillings *solutions) {
     size_t found = 0;
     // Taking the later part in the outer loop finds the cheap pairs first.
-    for (size_t second = 1; second < parts.count && found < MAX_SOLUTIONS; second++) {
+    for (size_t second = 1; second < parts.count && found < PAIR_SOLUTIONS; second++) {
         const Part *b = &parts.items[second];
-        for (const Part *a = parts.items; a < b && found < MAX_SOLUTIONS; a++) {
+        for (const Part *a = parts.items; a < b && found < PAIR_SOLUTIONS; a++) {
             if (!settle_all(a, b, demands) || settle_all(a, a, demands) ||
                 settle_all(b, b, demands))
                 continue;
+            RankPrice tests = rank_sum(maker.arena, a->test->price, b->test->price);
             fillings_add(maker.arena, solutions,
                          make_binary(maker, a->test->code, op, b->test->code),
-                         a->test->cost + b->test->cost + pair_cost);
+                         rank_with(maker.arena, tests, RULE_TERM_TWO_TESTS, 1));
             found++;
         }
     }
@@ -56,13 +57,13 @@ static void solve(Maker maker, Parts parts, size_t demands, Op op, Fillings *sol
 
 Fillings pairs_solve(Maker maker, const Site *site, Fillings tests, Demands demands) {
     Fillings solutions = {0};
-    demands.count = MIN(demands.count, MAX_DEMANDS);
+    demands.count = MIN(demands.count, PAIR_DEMANDS);
     for (int decisive = 0; decisive <= 1; decisive++) {
         Parts parts = {0};
         Map seen = {0};
         array_each (test, &tests) {
             Part part = {test};
-            if (parts.count < MAX_PARTS && make_part(site, demands, decisive, &part) &&
+            if (parts.count < PAIR_TESTS && make_part(site, demands, decisive, &part) &&
                 map_add(maker.arena, &seen, KEY_OF(part.settles)))
                 array_push(maker.arena, &parts, part);
         }

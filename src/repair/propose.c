@@ -2,158 +2,35 @@
 
 #include "repair/alike.h"
 #include "repair/operator.h"
-#include "repair/tuning.h"
+#include "repair/propose/holes.h"
+#include "repair/synthesis.h"
 
-#include <assert.h>
-#include <string.h>
+// A source of candidates has either function, or both. It gives each edit a rule and features, from
+// which the ranker makes its cost.
+typedef struct {
+    // Before a round is built. The proposer holds the edits of the sources before this one.
+    void (*propose)(Proposer *proposer, Nodes region);
+    // While a round is decided, for a hole that the sources before this one left open.
+    Error *(*fill)(Decider *decider, Arena *arena, Candidate *hole, double ceiling);
+} CandidateSource;
 
-static const struct {
-    const char *name;
-    Operator *propose;
-    const char *mistake; // the kind that it mends, in words that do not give the edit away
-} operators[] = {
-    {"operator", operator_symbol, "a wrong operator"},
-    {"off-by-one", operator_off_by_one, "off by one"},
-    {"boolean", operator_boolean, "the wrong truth value"},
-    {"drop-prefix", operator_drop_prefix, "a sign or negation too many"},
-    {"swap-operands", operator_swap_operands, "things in the wrong order"},
-    {"regroup", operator_regroup, "operations grouped wrongly"},
-    {"variable", operator_variable, "a wrong variable"},
-    {"field", operator_field, "a wrong field"},
-    {"callee", operator_callee, "a call of the wrong function"},
-    {"constant", operator_constant, "a wrong constant"},
-    {"argument", operator_argument, "wrong arguments"},
-    {"unwrap", operator_unwrap, "an operation too many"},
-    {"wrap", operator_wrap, "a missing operation"},
-    {"list", operator_list, "a wrong list of items"},
-    {"clause", operator_clause, "a wrong or incomplete condition"},
-    {"expression", operator_expression, "a wrong expression"},
-    {"branch", operator_branch, "branches that are joined wrongly"},
-    {"delete", operator_delete, "a statement too many"},
-    {"move", operator_move, "a statement in the wrong place"},
-    {"guard", operator_guard, "a statement that should not always run"},
-    {"exit", operator_exit, "a missing or wrong exit"},
-    {"insert", operator_insert, "a missing statement"},
-    {"initialiser", operator_initialiser, "a variable with no first value"},
-    {"declared-type", operator_declared_type, "a wrong type"},
-    {"array-size", operator_array_size, "an array that is too small"},
-    {"format", operator_format, "a wrong format"},
-    {"message", operator_message, "wrong text"},
+static const CandidateSource sources[] = {
+    {.propose = operators_propose},
+    {.propose = alike_propose},
+    {.fill = synthesise},
 };
 
-const char *propose_operator_name(size_t index) {
-    return index < COUNT_OF(operators) ? operators[index].name : NULL;
-}
-
-const char *propose_mistake(const Edit *edit) {
-    size_t index = 0;
-    while (index < COUNT_OF(operators) && strcmp(operators[index].name, edit->operator_name) != 0)
-        index++;
-    assert(index < COUNT_OF(operators));
-    return operators[index].mistake;
-}
-
-typedef struct {
-    Proposer proposer;
-    Map visited;   // units, functions and marked nodes
-    Map mentioned; // symbols
-} Walk;
-
-static bool add_address(Arena *arena, Map *set, const void *address) {
-    uintptr_t key = (uintptr_t)address;
-    return map_add(arena, set, KEY_OF(key));
-}
-
-static void look_around(Proposer *proposer, const Node *node, bool is_start) {
-    const Unit *unit = node->unit;
-    const Node *function = node_enclosing(node, NODE_FUNCTION);
-    if (!function)
-        function = unit->root;
-    proposer->maker = (Maker){proposer->arena, unit};
-    proposer->syntax = unit->language->syntax;
-    // A small nested function takes its ingredients from the one around it too.
-    for (const Node *outer; function->parent &&
-                            (outer = node_enclosing(function->parent, NODE_FUNCTION)) &&
-                            outer->size <= REGION_NODES;)
-        function = outer;
-    if (proposer->stock.function != function)
-        proposer->stock = stock_of(proposer->arena, function);
-    if (is_start ||
-        !span_contains(proposer->scope.valid, (Span){node->span.start, node->span.start + 1}))
-        proposer->scope = scope_at(proposer->maker, &proposer->stock, node);
-}
-
-// Visits a node and all beneath it down to the next marked nodes.
-static void visit(Walk *walk, const Node *node, bool is_start) {
-    Proposer *proposer = &walk->proposer;
-    if (node_has(node, NODE_IS_FROZEN))
-        return;
-    look_around(proposer, node, is_start);
-    if (node->kind == NODE_NAME && node->symbol)
-        add_address(proposer->arena, &walk->mentioned, node->symbol);
-    for (size_t i = 0; i < COUNT_OF(operators); i++) {
-        proposer->operator_name = operators[i].name;
-        operators[i].propose(proposer, node);
-    }
-    for (size_t i = 0; i < node->count; i++)
-        if (!node_is_marked(node->kids[i]))
-            visit(walk, node->kids[i], false);
-}
-
-static bool declares_mentioned(const Walk *walk, const Node *node) {
-    uintptr_t key = (uintptr_t)node->symbol;
-    bool declares = (node->kind == NODE_VARIABLE || node_has(node, NODE_IS_PLACE)) &&
-                    map_get(&walk->mentioned, KEY_OF(key));
-    for (size_t i = 0; (node_is_statement(node) || node->kind == NODE_ASSIGN) && i < node->count;
-         i++)
-        declares = declares || declares_mentioned(walk, node->kids[i]);
-    return declares;
-}
-
-static void visit_declarations(Walk *walk, const Node *root) {
-    for (size_t i = 0; i < root->count; i++)
-        if (declares_mentioned(walk, root->kids[i]))
-            visit(walk, root->kids[i], true);
-}
-
-// What makes a statement what it is, without the statements within it.
-static const Node *head_of(const Node *statement) {
-    const Node *condition = node_kid(statement, ROLE_CONDITION);
-    return condition ? condition : statement;
-}
-
-// A slip may have been copied to code that no failure reaches yet, because the first copy stops it.
-static void visit_twins(Walk *walk, Nodes region, const Unit *unit) {
-    enum { SMALLEST = 5, MAX_TWINS = 16 };
-    Arena *arena = walk->proposer.arena;
-    Map heads = {0};
-    array_each (node, &region)
-        if ((*node)->unit == unit && head_of(*node)->size >= SMALLEST)
-            map_add(arena, &heads, KEY_OF(head_of(*node)->hash));
-    size_t twins = 0;
-    array_each (node, &unit->marked) {
-        if (twins < MAX_TWINS && map_get(&heads, KEY_OF(head_of(*node)->hash)) &&
-            add_address(arena, &walk->visited, *node)) {
-            visit(walk, *node, true);
-            twins++;
-        }
-    }
-}
-
 Edits propose_edits(Arena *arena, Nodes region, const Clues *clues) {
-    Walk walk = {.proposer = {.arena = arena, .clues = clues}};
-    array_each (node, &region) {
-        const Node *function = node_enclosing(*node, NODE_FUNCTION);
-        if (function && add_address(arena, &walk.visited, function))
-            visit(&walk, function, true);
-        add_address(arena, &walk.visited, *node);
-        visit(&walk, *node, true);
-    }
-    array_each (node, &region)
-        if (add_address(arena, &walk.visited, (*node)->unit)) {
-            visit_declarations(&walk, (*node)->unit->root);
-            visit_twins(&walk, region, (*node)->unit);
-        }
-    alike_add_groups(arena, &walk.proposer.edits);
-    return walk.proposer.edits;
+    Proposer proposer = {arena, clues};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i].propose)
+            sources[i].propose(&proposer, region);
+    return proposer.edits;
+}
+
+Error *propose_filling(Decider *decider, Arena *arena, Candidate *hole, double ceiling) {
+    for (size_t i = 0; i < COUNT_OF(sources) && hole->edit->is_hole; i++)
+        if (sources[i].fill)
+            TRY(sources[i].fill(decider, arena, hole, ceiling));
+    return NULL;
 }

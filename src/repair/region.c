@@ -119,7 +119,7 @@ Region region_choose(Arena *arena, const Switchboard *board, const Spectrum *spe
             continue;
         if (partition.current > index + 1) {
             region.has_next = true;
-            region.next_cost = SUSPICION_WEIGHT * (1 - suspect->suspicion / spectrum->highest);
+            region.next_cost = spectrum_cost_at(spectrum, suspect->suspicion);
             break;
         }
         take_with_function(&partition, suspect->mark);

@@ -5,9 +5,6 @@
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
 
-enum { CLUE_CASES = 3 };
-static const double cheapest_edit = 1;
-
 static void take_clues(const Ground *ground, Base *base, size_t probe, const Outcome *outcome) {
     const Case *item = suite_case(session_suite(ground->session), probe);
     if (item && base->clues.inputs.count < CLUE_CASES)
@@ -137,7 +134,7 @@ static Error *take_partial_fixes(Search *search, Work *work) {
             continue;
         size_t most_edits = search->options->most_edits ? search->options->most_edits : MAX_CHAIN;
         if (version->steps.count < most_edits &&
-            version->cost + CHAIN_COST + cheapest_edit < findings_best_cost(findings))
+            version_next_cost(version) + LEAST_EDIT_COST < findings_best_cost(findings))
             TRY(add_base(search, work, candidate, version));
     }
     return NULL;
@@ -274,8 +271,8 @@ static bool could_improve(const Search *search, const RoundPlan *plan) {
     if (plan->depth == DEPTH_QUICK && plan->page > 0 && search_is_answered(search, plan))
         return false;
     double least =
-        plan->depth == DEPTH_WIDE || plan->depth == DEPTH_DEEP ? QUICK_COST : cheapest_edit;
-    return base_cost(plan->base) + plan->place_cost + least +
+        plan->depth == DEPTH_WIDE || plan->depth == DEPTH_DEEP ? QUICK_COST : LEAST_EDIT_COST;
+    return version_next_cost(plan->base->version) + plan->place_cost + least +
                (plan->depth == DEPTH_SLOW ? SLOW_HANDICAP : 0) <
            search_cost_to_beat(search, plan);
 }

@@ -94,15 +94,11 @@ const Version *search_version_of(const Search *search, const Work *work,
     return version_extend(search->ground->arena, work->plan.base->version, original, &edit);
 }
 
-double base_cost(const Base *base) {
-    return base->version->cost + (base->version->steps.count ? CHAIN_COST : 0);
-}
-
 double search_ceiling(const Search *search, const RoundPlan *plan) {
     const Base *base = plan->base;
     double margin =
         search->options->top > 1 && base->version->steps.count == 0 ? ALTERNATIVE_MARGIN : 0;
-    return search_cost_to_beat(search, plan) + margin - base_cost(base);
+    return search_cost_to_beat(search, plan) + margin - version_next_cost(base->version);
 }
 
 static int by_merit(const void *a, const void *b) {
@@ -170,8 +166,9 @@ Error *search_take_patches(Search *search, Work *work, Candidates batch) {
         size_t twins = take(search, work, candidate);
         if (twins == SIZE_MAX)
             continue;
-        bool is_best = twins == 0 && base_cost(work->plan.base) + candidate_price(candidate) <
-                                         search_cost_to_beat(search, &work->plan);
+        bool is_best =
+            twins == 0 && version_next_cost(work->plan.base->version) + candidate_price(candidate) <
+                              search_cost_to_beat(search, &work->plan);
         if (!is_best)
             keep_waiting(search, work, candidate);
         const Version *version = is_best ? search_version_of(search, work, candidate) : NULL;
@@ -194,7 +191,7 @@ static Error *take_alternatives(Search *search, Work *work, Candidates better) {
         if (!search_has_mended_fault(search) ||
             candidate->assessment.remaining != search->remaining)
             continue;
-        double price = base_cost(work->plan.base) + candidate_price(candidate);
+        double price = version_next_cost(work->plan.base->version) + candidate_price(candidate);
         double best = finding_price(partials->items);
         size_t twins =
             price <= best + ALTERNATIVE_MARGIN ? take(search, work, candidate) : SIZE_MAX;

@@ -47,7 +47,5 @@ MUST_CHECK Error *search_confirm_partial_fix(Search *search, Work *work, Candida
 MUST_CHECK Error *search_confirm_alternatives(Search *search);
 const Version *search_version_of(const Search *search, const Work *work,
                                  const Candidate *candidate);
-// The cost of a version before its next edit.
-double base_cost(const Base *base);
 // The best first.
 Candidates candidates_with_standing(Arena *arena, Candidates candidates, Standing standing);

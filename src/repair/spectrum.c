@@ -1,5 +1,6 @@
 #include "repair/spectrum.h"
 
+#include "repair/rank/rank.h"
 #include "repair/tuning.h"
 
 #include <math.h>
@@ -153,8 +154,9 @@ Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
 void spectrum_focus(Spectrum *spectrum, const Focus *focus) {
     static const struct {
         double least, most;
-    } bands[] = {
-        [FOCUS_NONE] = {0, 0.4}, [FOCUS_FUNCTION] = {0.4, 0.55}, [FOCUS_STATEMENT] = {1, 1}};
+    } bands[] = {[FOCUS_NONE] = {0, UNCHANGED_SUSPICION},
+                 [FOCUS_FUNCTION] = {UNCHANGED_SUSPICION, NEAR_CHANGE_SUSPICION},
+                 [FOCUS_STATEMENT] = {1, 1}};
     spectrum->highest = 0;
     for (size_t mark = 0; mark < spectrum->marks; mark++) {
         double *suspicion = &spectrum->suspicion[mark];
@@ -221,12 +223,18 @@ size_t spectrum_count_slow(const Spectrum *spectrum) {
     return count;
 }
 
+double spectrum_cost_at(const Spectrum *spectrum, double suspicion) {
+    double lack = spectrum->highest > 0 ? 1 - suspicion / spectrum->highest : 0;
+    return rank_weight(FEATURE_UNSUSPICIOUS) * lack;
+}
+
 double spectrum_cost(const Spectrum *spectrum, Indexes marks) {
     double highest = 0;
     array_each (mark, &marks)
         highest = MAX(highest, spectrum->suspicion[*mark]);
-    double cost = spectrum->highest > 0 ? SUSPICION_WEIGHT * (1 - highest / spectrum->highest) : 0;
-    return marks.count == 0                  ? UNPLACED_COST
-           : spectrum_loads(spectrum, marks) ? MIN(cost, UNPLACED_COST)
+    double cost = spectrum_cost_at(spectrum, highest);
+    double unplaced = rank_weight(FEATURE_UNPLACED);
+    return marks.count == 0                  ? unplaced
+           : spectrum_loads(spectrum, marks) ? MIN(cost, unplaced)
                                              : cost;
 }

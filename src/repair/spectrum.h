@@ -105,3 +105,5 @@ size_t spectrum_count(const Spectrum *spectrum, Indexes probes, size_t mark);
 size_t spectrum_count_slow(const Spectrum *spectrum);
 // The cost that an edit at these marks has for being where it is.
 double spectrum_cost(const Spectrum *spectrum, Indexes marks);
+// The cost of a statement with that suspicion as the place of an edit.
+double spectrum_cost_at(const Spectrum *spectrum, double suspicion);

@@ -8,24 +8,16 @@
 #include <math.h>
 #include <signal.h>
 
-// No program counts steps faster, so a probe that took some seconds plainly needs no more of them.
-static const double steps_per_second = 2e9;
-static const double patient_seconds = 5;
-// A failing probe is run again to see whether it is steady, as often as fits in this time; each
-// further one gets less. A passing one is run once more if it is quick.
-static const double repeat_seconds = 0.3, awaited_repeat_seconds = 0.03;
-static const double passing_repeat_seconds = 0.1;
-enum { HANG_FACTOR = 20, SPARE_OUTPUT = 4096, FAILING_REPEATS = 10, FRESH_REPEATS = 12 };
-
 Limits survey_generous_limits(const Survey *survey, size_t probe) {
     const Session *session = survey->session;
     const Runner *runner = session_runner(session);
     double seconds = session_outcome(session, probe)->seconds;
-    Limits limits = {runner->least_steps * HANG_FACTOR, runner->least_seconds * TIME_FACTOR,
+    Limits limits = {runner->least_steps * COVERAGE_STEP_FACTOR,
+                     runner->least_seconds * TIME_FACTOR,
                      suite_output_limit(session_suite(session), probe)};
     if (session_verdict(session, probe) != VERDICT_TIMEOUT) {
-        limits.steps += (uint64_t)(seconds * steps_per_second);
-        limits.seconds = patient_seconds + seconds * TIME_FACTOR;
+        limits.steps += (uint64_t)(seconds * MOST_STEPS_PER_SECOND);
+        limits.seconds = PATIENT_SECONDS + seconds * TIME_FACTOR;
     }
     if (survey->request.parent)
         limits.steps = survey->request.parent->profiles[probe].limits.steps * DEEP_FACTOR;
@@ -61,7 +53,7 @@ static size_t repeats_for(const Survey *survey, size_t probe, const Outcome *fir
     if (survey->spectrum->leaks)
         return survey->measures[probe].verdict_varies ? FRESH_REPEATS : 0;
     if (!was_failing)
-        return first->seconds < passing_repeat_seconds;
+        return first->seconds < PASSING_REPEAT_SECONDS;
     return session_outcome(session, probe)->ending == ENDING_TIMEOUT ? 0 : FAILING_REPEATS;
 }
 
@@ -88,8 +80,8 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
         spectrum_reach_everything(spectrum, probe);
     Measure measure = {{outcome.steps, outcome.seconds, outcome.printed}};
     double seconds = spectrum->leaks              ? (double)INFINITY
-                     : survey->request.is_awaited ? awaited_repeat_seconds
-                                                  : repeat_seconds / (double)(task + 1);
+                     : survey->request.is_awaited ? AWAITED_REPEAT_SECONDS
+                                                  : REPEAT_SECONDS / (double)(task + 1);
     for (size_t i = 0; i < repeats && (double)i * measure.used.seconds < seconds; i++) {
         TRY(survey_run(survey, lane, arena, probe, spectrum->leaks, &outcome));
         measure.used.seconds = MIN(measure.used.seconds, outcome.seconds);

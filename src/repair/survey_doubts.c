@@ -1,7 +1,7 @@
 // Probes whose verdict cannot be taken as it is: flaky, order-dependent or leaking.
 #include "repair/survey_private.h"
 
-enum { MOST_SUSPECTS = 10 };
+#include "repair/tuning.h"
 
 static void set_aside(const Survey *survey, size_t probe) {
     session_set_aside(survey->session, probe);
@@ -77,7 +77,7 @@ static Error *retry_new_failures(Survey *survey, Arena *arena) {
     if (failing.count == 0 || survey->request.is_awaited)
         return NULL;
     lane_rest(session_lane(session, 0));
-    for (size_t i = 0; i < MIN(failing.count, MOST_SUSPECTS); i++) {
+    for (size_t i = 0; i < MIN(failing.count, RETRIED_FAILURES); i++) {
         size_t probe = failing.items[i];
         Outcome outcome;
         TRY(survey_run(survey, session_lane(session, 0), arena, probe, false, &outcome));

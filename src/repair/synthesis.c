@@ -8,8 +8,6 @@
 #include "repair/pairs.h"
 #include "repair/tuning.h"
 
-enum { MAX_FORCED_PROBES = 24, VALUE_RUN_FACTOR = 5, OVERDRAFT = 4 };
-
 typedef struct {
     Decider *decider;
     Maker maker;
@@ -58,8 +56,10 @@ static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run
     const Site *site = synthesis->base.site;
     array_each (filling, &fillings) {
         uint64_t spent = decider->lane->executions - synthesis->first_run;
-        if (is_done(synthesis) || synthesis->hole->cost + filling->cost > synthesis->ceiling ||
-            spent > synthesis->runs * OVERDRAFT + session_probe_count(decider->court->session))
+        if (is_done(synthesis) ||
+            synthesis->hole->cost + filling->price.cost > synthesis->ceiling ||
+            spent >
+                synthesis->runs * HOLE_OVERDRAFT + decider->court->spectrum->suite->probes.count)
             break;
         if (site->kind == SITE_VALUE &&
             site->node->unit->language->site_type(site->node, filling->code) != site->type)
@@ -72,7 +72,7 @@ static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run
             continue;
         Switch item;
         Candidate candidate = candidate_with(synthesis, &item, filling->code);
-        candidate.cost += filling->cost;
+        candidate.cost += filling->price.cost;
         TRY(decide(decider, &candidate, may_run && spent < synthesis->runs));
         if (candidate.assessment.standing >= STANDING_BETTER &&
             candidate_beats(&candidate, &synthesis->best)) {
@@ -129,7 +129,7 @@ static Error *try_pairs(Synthesis *synthesis, Fillings tests) {
 static TermSource source_for(const Synthesis *synthesis) {
     const Court *court = synthesis->decider->court;
     size_t lead = synthesis->leads.items[0];
-    const Duty *duty = suite_duty(session_suite(court->session), lead);
+    const Duty *duty = suite_duty(court->spectrum->suite, lead);
     return (TermSource){synthesis->maker,
                         synthesis->hole->edit,
                         synthesis->base.site,
@@ -200,7 +200,7 @@ Error *synthesise(Decider *decider, Arena *arena, Candidate *hole, double ceilin
     hole->assessment = (Assessment){STANDING_NO_BETTER, SIZE_MAX};
     if (synthesis.best_filling.code) {
         const Node *code = keep(arena, synthesis.best_filling.code);
-        const Edit *edit = edit_fill(arena, hole->edit, code, synthesis.best_filling.cost);
+        const Edit *edit = edit_fill(arena, hole->edit, code, &synthesis.best_filling.price);
         *hole = synthesis.best;
         hole->edit = edit;
         hole->switches = (Switches){0};

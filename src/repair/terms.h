@@ -7,7 +7,7 @@
 
 typedef struct {
     const Node *code;
-    double cost;
+    RankPrice price;
     size_t serial;
 } Filling;
 
@@ -30,5 +30,5 @@ Fillings terms_values(const TermSource *source);
 // One more operation on each of `simple` that extends the hole's own expression.
 Fillings terms_extended(const TermSource *source, Fillings simple);
 
-void fillings_add(Arena *arena, Fillings *fillings, const Node *code, double cost);
+void fillings_add(Arena *arena, Fillings *fillings, const Node *code, RankPrice price);
 void fillings_sort(Fillings *fillings);

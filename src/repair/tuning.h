@@ -1,17 +1,13 @@
-// Every tunable of the search. A cost is roughly the negative logarithm of how often an edit is the
-// right one: 1 for the likeliest slips, 5 for long shots. Operators give their own costs.
+// The limits and thresholds of the search. rank/weights.def says what edits and patches cost. A
+// limit that only one operator or the reading of one kind of text needs is in that file.
 #pragma once
 
 // Edits below this cost are tried first, in a build of their own, which keeps that build small.
 #define QUICK_COST 3.5
-// Added to an edit at the least suspicious statement; nothing is added at the most suspicious.
-#define SUSPICION_WEIGHT 2.5
-// Added to an edit outside any statement, where coverage says nothing.
-#define UNPLACED_COST 0.5
-// Added to an edit that is made at all like sites.
-#define LIKE_SITES_COST 0.4
-// Added for each edit of a patch after the first.
-#define CHAIN_COST 0.5
+// No edit is expected to cost less.
+#define LEAST_EDIT_COST 1.0
+// Outside deep rounds, synthesis tries `a < b + 1` only where `a` and `b` together cost less.
+#define OFFSET_COMPARISON_COST 0.6
 // Added to a patch that changes every output of every group; less as it changes fewer without need.
 #define DRIFT_WEIGHT 6.0
 // A patch whose evidence adds this much to its cost does not end the search soon.
@@ -50,6 +46,16 @@
 #define FEW_PROBES 5
 #define FEW_PROBES_MARGIN 0.5
 
+// A failing output counts as closer when less than this share of its distance is left.
+#define CLOSER_SHARE 0.7
+// Partial fixes are ordered by the probes that still fail, plus these.
+#define MERIT_PER_DISTANCE 0.1
+#define MERIT_PER_COST 0.3
+// The most suspicion that code can have outside the functions that were just changed, and in one of
+// them outside the changed statements.
+#define UNCHANGED_SUSPICION 0.4
+#define NEAR_CHANGE_SUSPICION 0.55
+
 // A round's place in the agenda is the sum of the terms that apply to it; the lowest goes first.
 #define PRIORITY_WIDE 2.6
 #define PRIORITY_SLOW 3.8
@@ -62,6 +68,15 @@
 #define PRIORITY_PER_COST 0.45   // of the edits already made
 #define PRIORITY_FAILING 2.6     // when no failure is gone yet; less as they go
 
+// No program counts steps faster, so a probe that took some seconds plainly needs no more of them.
+#define MOST_STEPS_PER_SECOND 2e9
+#define PATIENT_SECONDS 5.0 // for a run with coverage, at least
+// A failing probe is run again to see whether it is steady, as often as fits in this time; each
+// further one gets less. A passing one is run once more if it is quick.
+#define REPEAT_SECONDS 0.3
+#define AWAITED_REPEAT_SECONDS 0.03
+#define PASSING_REPEAT_SECONDS 0.1
+
 // A probe that takes this long, and this many times as long as a failing one, only confirms
 // patches.
 #define SLOW_PROBE_SECONDS 0.3
@@ -72,6 +87,10 @@ enum {
     REGION_NODES = 900,  // the code that one round edits
     CLUSTER_NODES = 300, // of each cluster of failing tests in a region, at least
     MAX_CLUSTERS = 8,
+    MAX_TWINS = 16,    // statements outside a region that are edited as copies of one within it
+    SMALLEST_TWIN = 5, // in nodes
+    BLAMED_FRAMES = 3, // of a sanitizer's stack
+    CLUE_CASES = 3,    // failing cases whose outputs suggest edits
     MAX_COPIED_NODES = 400,  // the largest statement that an alternative repeats
     FEW_FILES = 4,           // so few are all instrumented, whatever the failing probes reach
     MAX_CHAIN = 6,           // edits in one patch
@@ -97,6 +116,11 @@ enum {
     LEAD_ROUNDS = 3,      // quick rounds of a version, each led by another failing probe
     MAX_LEAKS = 2,        // batches spoilt by leaked state, after which all trials start afresh
     MAX_LEADS = 4, // failing probes that a deep round tries before it gives up on a candidate
+
+    FAILING_REPEATS = 10,  // of a failing probe, to see whether it is steady
+    FRESH_REPEATS = 12,    // of an unsteady one, with fresh starts
+    RETRIED_FAILURES = 10, // tests that fail only in a worker, and are run again to find out why
+    MOST_FLAKY = 3,        // tests that a patch may break and still get a second run
 
     // The groups of one relation that are probes of the search.
     LEAST_VIOLATED = 3,
@@ -129,12 +153,27 @@ enum {
     // Runs that synthesis may spend on one hole; after that it takes only what records decide.
     HOLE_RUNS = 10,
     DEEP_HOLE_RUNS = 80,
+    VALUE_RUN_FACTOR = 5,   // more for a number, which has more values than a condition
+    HOLE_OVERDRAFT = 4,     // times as many runs, to finish terms that pass the first probe
+    SAMPLE_ROWS = 256,      // evaluations that show what a hole's values are
+    OBSERVED_CONSTANTS = 6, // taken from those, for each value
+    EXPECTED_CONSTANTS = 6, // taken from a case's expected output
+    SMALL_NUMBERS = 130,    // tried in place of a literal
+    TERM_OPERANDS = 8,      // values that arithmetic combines
+
+    // Conditions of two tests.
+    MAX_FORCED_PROBES = 24, // whose angelic values they must give
+    PAIR_DEMANDS = 256,     // angelic values; a multiple of 64
+    PAIR_TESTS = 96,
+    PAIR_SOLUTIONS = 4, // for each of && and ||
 
     // A candidate hangs when it takes this many times the steps or the time of the unedited
     // program.
     STEP_FACTOR = 8,
     DEEP_FACTOR = 8, // more steps again, for the edits of a deep round
     TIME_FACTOR = 16,
+    COVERAGE_STEP_FACTOR = 20, // times the runner's least_steps, for a run with coverage
+    SPARE_OUTPUT = 4096,       // bytes that a candidate may print besides a multiple of the usual
 
     HEAVY_STEPS = 1 << 21, // a step limit at which a run costs about as much as a build
 

@@ -1,7 +1,5 @@
 #include "repair/version.h"
 
-#include "repair/propose.h"
-#include "repair/tuning.h"
 #include "text/diff.h"
 
 #include <string.h>
@@ -25,7 +23,7 @@ static const Version *assemble(Arena *arena, Steps steps) {
     Version *version = NEW(arena, Version);
     version->steps = steps;
     array_each (step, &steps) {
-        version->cost += step->cost + (step == steps.items ? 0 : CHAIN_COST);
+        version->cost += step->cost + (step == steps.items ? 0 : rank_weight(FEATURE_FURTHER_EDIT));
         if (version_text(version, step->original).data != step->original->bytes.data)
             continue;
         Source file = {step->original->path};
@@ -79,7 +77,7 @@ static Steps merged(Arena *arena, Steps earlier, Step last, Str text) {
                 last.mistake = format(arena, "%s; %s", step->mistake, last.mistake);
             else
                 last.mistake = step->mistake;
-            last.cost += step->cost + CHAIN_COST;
+            last.cost += step->cost + rank_weight(FEATURE_FURTHER_EDIT);
         }
     }
     last.is_scattered = true;
@@ -96,8 +94,7 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
     if (!splices_apply(arena, before, splices, &after))
         return NULL;
     Step step = {original, .summary = str_terminated(arena, str_of(edit_summary(arena, edit))),
-                 .cost = edit->cost, .mistake = propose_mistake(edit),
-                 .is_scattered = edit->places};
+                 .cost = edit->price.cost, .mistake = edit->mistake, .is_scattered = edit->places};
     Splices earlier = splices_on(arena, version->steps, original);
     array_each (splice, &splices) {
         array_push(arena, &step.splices, trimmed(arena, before, *splice));
@@ -120,6 +117,10 @@ const Version *version_without(Arena *arena, const Version *version, size_t step
         if (i != step)
             array_push(arena, &steps, version->steps.items[i]);
     return assemble(arena, steps);
+}
+
+double version_next_cost(const Version *version) {
+    return version->cost + (version->steps.count ? rank_weight(FEATURE_FURTHER_EDIT) : 0);
 }
 
 uint64_t version_hash(const Version *version) {

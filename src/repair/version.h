@@ -10,7 +10,7 @@ typedef struct {
     Splices splices;
     const char *summary;
     double cost;
-    const char *mistake; // see propose_mistake
+    const char *mistake; // see Edit
     bool is_scattered;   // each splice is a place of its own, and not a part of one edit
 } Step;
 
@@ -30,6 +30,8 @@ const Version *version_without(Arena *arena, const Version *version, size_t step
 
 // The version's text of a file.
 Str version_text(const Version *version, const Source *original);
+// What it would cost with one more edit, without that edit's own cost.
+double version_next_cost(const Version *version);
 // Equal for versions with the same text.
 uint64_t version_hash(const Version *version);
 const char *version_summary(Arena *arena, const Version *version);

@@ -11,8 +11,10 @@ static void swap_arguments(Proposer *proposer, const Node *call) {
             const Node *b = call->kids[second];
             if (node_is_expression(a) && node_is_expression(b) &&
                 type_mismatch(a->type, b->type) >= 0 && !literal_is_format(a))
-                propose_replacement(proposer, second == first + 1 ? 2.0 : 2.5, call,
-                                    make_swapped(proposer->maker, call, first, second));
+                propose_replacement(proposer,
+                                    FEATURES(second == first + 1 ? RULE_SWAP_ADJACENT_ARGUMENTS
+                                                                 : RULE_SWAP_ARGUMENTS),
+                                    call, make_swapped(proposer->maker, call, first, second));
         }
     }
 }
@@ -34,15 +36,16 @@ static void change_count(Proposer *proposer, const Node *call) {
     if (call->span.start != call->kids[0]->span.start) // a constructor call
         return;
     for (size_t i = 1; i < call->count; i++)
-        propose_replacement(proposer, i + 1 == call->count ? 2.9 : 3.6, call,
-                            with_arguments(maker, call, i, NULL));
+        propose_replacement(
+            proposer, FEATURES(i + 1 == call->count ? RULE_DROP_LAST_ARGUMENT : RULE_DROP_ARGUMENT),
+            call, with_arguments(maker, call, i, NULL));
     if (call->count > 1 && !node_is_expression(call->kids[call->count - 1]))
         return;
     for (size_t i = 0; i < MIN(proposer->scope.values.count, MAX_ADDED); i++)
-        propose_replacement(proposer, 3.6, call,
+        propose_replacement(proposer, FEATURES(RULE_ADD_ARGUMENT), call,
                             with_arguments(maker, call, 0, proposer->scope.values.items[i]));
     for (int64_t small = 0; small <= 1; small++)
-        propose_replacement(proposer, 3.6, call,
+        propose_replacement(proposer, FEATURES(RULE_ADD_ARGUMENT), call,
                             with_arguments(maker, call, 0, make_integer(maker, small)));
 }
 
@@ -56,11 +59,11 @@ void operator_argument(Proposer *proposer, const Node *node) {
     for (size_t i = 1; i < node->count; i++) {
         const Node *argument = node->kids[i];
         if (is_scanned && type_is_number(argument->type))
-            propose_replacement(proposer, 1.0, argument,
+            propose_replacement(proposer, FEATURES(RULE_ADD_ADDRESS), argument,
                                 make_unary(proposer->maker, OP_ADDRESS, argument))
                 ->likeness[0] = likeness_of(proposer, 0, 0);
         if (!is_scanned && argument->op == OP_ADDRESS && literal_is_format(node->kids[1]))
-            propose_replacement(proposer, 1.0, argument, argument->kids[0]);
+            propose_replacement(proposer, FEATURES(RULE_DROP_ADDRESS), argument, argument->kids[0]);
         is_scanned |= literal_is_scanned(argument);
     }
 }

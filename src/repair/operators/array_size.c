@@ -26,6 +26,8 @@ void operator_array_size(Proposer *proposer, const Node *node) {
         is_known && size < 1000 ? make_integer(maker, size * 1000) : NULL,
     };
     for (size_t i = 0; i < COUNT_OF(larger); i++)
-        propose_replacement(proposer, 1.0 + 0.1 * (double)i, node, larger[i])->likeness[1] =
-            likeness_of(proposer, i, 0);
+        propose_replacement(proposer,
+                            FEATURES(RULE_LARGER_ARRAY, {FEATURE_ARRAY_GROWTH, (double)i}), node,
+                            larger[i])
+            ->likeness[1] = likeness_of(proposer, i, 0);
 }

@@ -8,7 +8,7 @@ static void make_dependent(Proposer *proposer, const Node *node) {
     for (size_t i = 0; i < MIN(proposer->scope.values.count, MAX_VALUES); i++) {
         const Node *value = proposer->scope.values.items[i];
         const Node *size = may_be(value, SORT_NUMBER) ? value : make_length(maker, value);
-        propose_replacement(proposer, 3.2, node,
+        propose_replacement(proposer, FEATURES(RULE_TEST_FOR_TRUTH), node,
                             make_binary(maker, size, node->value.bits ? OP_EQUAL : OP_GREATER,
                                         make_integer(maker, 0)));
     }
@@ -23,16 +23,21 @@ void operator_boolean(Proposer *proposer, const Node *node) {
         bool is_upper = node->text.data[0] < 'a';
         const char *word =
             node->value.bits ? (is_upper ? "FALSE" : "false") : (is_upper ? "TRUE" : "true");
-        propose_replacement(proposer, 1.2, node, make_leaf(maker, NODE_BOOLEAN, str_of(word)));
+        propose_replacement(proposer, FEATURES(RULE_OTHER_TRUTH), node,
+                            make_leaf(maker, NODE_BOOLEAN, str_of(word)));
     } else if (node->kind == NODE_BOOLEAN) {
-        propose_replacement(proposer, 1.2, node, make_boolean(maker, !node->value.bits));
+        propose_replacement(proposer, FEATURES(RULE_OTHER_TRUTH), node,
+                            make_boolean(maker, !node->value.bits));
     }
     if (!is_read(node) || node_is_literal(node) || node->op == OP_NOT ||
         op_is_comparison(node->op) || node_wrapped(node)->parent->op == OP_NOT)
         return;
     if (node_has(node, NODE_IS_TRUTH) || node->type->kind == TYPE_BOOLEAN)
-        propose_replacement(proposer, op_is_logical(node->op) ? 2.4 : 1.7, node,
-                            make_negation(maker, node));
+        propose_replacement(
+            proposer,
+            FEATURES(op_is_logical(node->op) ? RULE_NEGATE_COMPOUND : RULE_NEGATE_CONDITION), node,
+            make_negation(maker, node));
     else if (node->parent->kind == NODE_RETURN && node->type->kind == TYPE_UNKNOWN)
-        propose_replacement(proposer, 3.0, node, make_negation(maker, node));
+        propose_replacement(proposer, FEATURES(RULE_NEGATE_RESULT), node,
+                            make_negation(maker, node));
 }

@@ -23,7 +23,8 @@ static void swap_if_and_while(Proposer *proposer, const Node *node) {
     const Node *other =
         is_if ? make_while(maker, condition, body) : make_if(maker, condition, body);
     set_text(proposer,
-             propose_change(proposer, is_if ? 2.4 : 2.8, (Change){CHANGE_REPLACE, node, other}),
+             propose_change(proposer, FEATURES(is_if ? RULE_WHILE_FOR_IF : RULE_IF_FOR_WHILE),
+                            (Change){CHANGE_REPLACE, node, other}),
              keyword_span(node), is_if ? "while" : "if",
              is_if ? "use while in place of if" : "use if in place of while");
 }
@@ -58,8 +59,9 @@ static void join(Proposer *proposer, const Node *first, const Node *last) {
         array_push(proposer->arena, &splices, joint(proposer, node_previous(node), node));
     }
     changes.items[0].code = chain;
-    Edit *edit =
-        propose_changes(proposer, splices.count > 1 ? 1.9 : 1.8, changes.count, changes.items);
+    Edit *edit = propose_changes(
+        proposer, FEATURES(splices.count > 1 ? RULE_JOIN_MANY_IFS : RULE_JOIN_TWO_IFS),
+        changes.count, changes.items);
     edit->splices = splices;
     edit->summary = "join the if statements with else";
 }
@@ -92,7 +94,7 @@ static void drop_last_condition(Proposer *proposer, const Node *node) {
         head.start -= bytes.data[head.start - 1] == ' ' && head.end < then->span.start;
     }
     Change always = {CHANGE_REPLACE, condition, make_boolean(proposer->maker, true)};
-    set_text(proposer, propose_change(proposer, 2.2, always), head,
+    set_text(proposer, propose_change(proposer, FEATURES(RULE_PLAIN_ELSE), always), head,
              proposer->syntax->has_braces ? "" : "else", "make the last branch a plain else");
 }
 
@@ -108,7 +110,7 @@ static void split(Proposer *proposer, const Node *node) {
         Splices splices = {0};
         array_push(maker.arena, &splices,
                    (Splice){{node->span.start, node->span.start + 2}, STR("")});
-        propose_splices(proposer, 2.6, node, splices, summary);
+        propose_splices(proposer, FEATURES(RULE_SPLIT_ELSE_IF), node, splices, summary);
         return;
     }
     Change changes[] = {
@@ -116,7 +118,7 @@ static void split(Proposer *proposer, const Node *node) {
         {CHANGE_AFTER, head, node}};
     const char *gap = format(maker.arena, "%.*s%.*s", STR_ARG(node->unit->style.newline),
                              STR_ARG(text_indent_at(node->unit->source.bytes, head->span.start)));
-    set_text(proposer, propose_changes(proposer, 2.6, 2, changes),
+    set_text(proposer, propose_changes(proposer, FEATURES(RULE_SPLIT_ELSE_IF), 2, changes),
              (Span){then->span.end, node->span.start}, gap, summary);
 }
 
@@ -126,7 +128,8 @@ static void drop_stray_semicolon(Proposer *proposer, const Node *node) {
     if (body && str_is(body->text, ";") && body->span.end == node->span.end && node_next(node)) {
         Splices splices = {0};
         array_push(proposer->arena, &splices, (Splice){body->span, STR("")});
-        propose_splices(proposer, 1.0, node, splices, "remove the stray semicolon");
+        propose_splices(proposer, FEATURES(RULE_DROP_SEMICOLON), node, splices,
+                        "remove the stray semicolon");
     }
 }
 

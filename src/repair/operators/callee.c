@@ -3,7 +3,7 @@
 
 enum { MAX_CALLEES = 8 };
 
-static void propose_name(Proposer *proposer, const Node *call, Str name, double cost) {
+static void propose_name(Proposer *proposer, const Node *call, Str name, RankFeatures features) {
     Maker maker = proposer->maker;
     const Node *callee = call->kids[0];
     const Symbol *symbol = unit_lookup(maker.unit, name, call->span.start);
@@ -11,7 +11,8 @@ static void propose_name(Proposer *proposer, const Node *call, Str name, double 
                             ? make_with_kid(maker, callee, 1, make_leaf(maker, NODE_WORD, name))
                         : symbol ? make_name(maker, symbol)
                                  : make_leaf(maker, NODE_NAME, name);
-    Edit *edit = propose_replacement(proposer, cost, call, make_with_kid(maker, call, 0, other));
+    Edit *edit =
+        propose_replacement(proposer, features, call, make_with_kid(maker, call, 0, other));
     edit->summary = format(maker.arena, "call %.*s in place of %.*s", STR_ARG(name),
                            STR_ARG(callee_name(call)));
     edit->likeness[0] = likeness_of(proposer, str_hash(callee_name(call), 0), str_hash(name, 0));
@@ -21,7 +22,7 @@ static void propose_siblings(Proposer *proposer, const Node *call) {
     for (const char *const *group = proposer->syntax->siblings; *group; group++) {
         Str rest = str_is_one_of(callee_name(call), *group) ? str_of(*group) : STR("");
         for (Str name; str_next(&rest, ' ', &name);)
-            propose_name(proposer, call, name, 1.9);
+            propose_name(proposer, call, name, FEATURES(RULE_CALL_SIBLING));
     }
 }
 
@@ -68,11 +69,12 @@ void operator_callee(Proposer *proposer, const Node *node) {
     array_sort(&neighbours, by_distance);
     for (size_t i = 0; i < MIN(neighbours.count, MAX_CALLEES); i++) {
         const Neighbour *neighbour = &neighbours.items[i];
+        RankFeature distance = {FEATURE_NAME_DISTANCE, neighbour->distance};
         if (is_read(node))
-            propose_replacement(proposer, 2.2 + neighbour->distance, node,
+            propose_replacement(proposer, FEATURES(RULE_PASS_FUNCTION, distance), node,
                                 make_name(proposer->maker, neighbour->symbol));
         else if (node->parent->kind == NODE_CALL)
             propose_name(proposer, node->parent, neighbour->symbol->name,
-                         2.0 + neighbour->distance);
+                         FEATURES(RULE_CALL_IN_SCOPE, distance));
     }
 }

@@ -19,10 +19,10 @@ static void guard_access(Proposer *proposer, const Node *condition, const Node *
         return;
     if (object->type->kind == TYPE_POINTER || object->type->kind == TYPE_UNKNOWN) {
         propose_replacement(
-            proposer, 2.9, condition,
+            proposer, FEATURES(RULE_TEST_FOR_NULL), condition,
             make_binary(maker, make_null_test(maker, object, false), OP_AND, condition));
         propose_replacement(
-            proposer, 2.9, condition,
+            proposer, FEATURES(RULE_TEST_FOR_NULL), condition,
             make_binary(maker, make_null_test(maker, object, true), OP_OR, condition));
     }
     if (part->kind != NODE_INDEX || !node_has(part->kids[1], NODE_IS_PURE) ||
@@ -39,7 +39,7 @@ static void guard_access(Proposer *proposer, const Node *condition, const Node *
         if ((*value)->type->kind == TYPE_INTEGER && !node_mentions(index, *value))
             nodes_add_new(maker.arena, &bounds, make_binary(maker, index, OP_LESS, *value));
     array_each (bound, &bounds)
-        propose_replacement(proposer, 3.5, condition,
+        propose_replacement(proposer, FEATURES(RULE_TEST_BOUND), condition,
                             make_binary(maker, *bound, OP_AND, condition));
 }
 
@@ -52,8 +52,10 @@ static void borrow_clauses(Proposer *proposer, const Node *node) {
             continue;
         const Node *forms[] = {*clause, make_negation(proposer->maker, *clause)};
         for (size_t i = 0; i < COUNT_OF(forms); i++) {
-            propose_change(proposer, 3.8, (Change){CHANGE_AND, node, .condition = forms[i]});
-            propose_change(proposer, 3.8, (Change){CHANGE_OR, node, .condition = forms[i]});
+            propose_change(proposer, FEATURES(RULE_BORROW_CLAUSE),
+                           (Change){CHANGE_AND, node, .condition = forms[i]});
+            propose_change(proposer, FEATURES(RULE_BORROW_CLAUSE),
+                           (Change){CHANGE_OR, node, .condition = forms[i]});
         }
     }
 }
@@ -63,15 +65,18 @@ void operator_clause(Proposer *proposer, const Node *node) {
         return;
     Op outer = node_wrapped(node)->parent->op;
     bool is_whole = !op_is_logical(outer) && outer != OP_NOT;
-    double cost = is_whole ? 2.9 : 3.6;
+    RankFeatures adding = FEATURES(is_whole ? RULE_ADD_CLAUSE : RULE_ADD_INNER_CLAUSE);
     // In the middle of a chain, a clause can protect those after it.
     bool is_followed = node_wrapped(node)->parent->kids[0] == node_wrapped(node);
     if (outer != OP_AND || is_followed)
-        propose_hole(proposer, cost, (Change){CHANGE_AND, node});
+        propose_hole(proposer, adding, (Change){CHANGE_AND, node});
     if (outer != OP_OR)
-        propose_hole(proposer, cost, (Change){CHANGE_OR, node});
+        propose_hole(proposer, adding, (Change){CHANGE_OR, node});
     if (is_whole || !op_is_logical(node->op))
-        propose_hole(proposer, node->size > 8 ? 4.2 : 3.5, (Change){CHANGE_REPLACE, node});
+        propose_hole(
+            proposer,
+            FEATURES(node->size > 8 ? RULE_REPLACE_LONG_CONDITION : RULE_REPLACE_CONDITION),
+            (Change){CHANGE_REPLACE, node});
     if (is_whole) {
         guard_access(proposer, node, node);
         borrow_clauses(proposer, node);

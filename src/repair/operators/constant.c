@@ -26,23 +26,24 @@ static void propose_numbers(Proposer *proposer, const Node *node, int64_t value)
     bool is_round = value >= 100 && value % 100 == 0;
     const struct {
         int64_t value;
-        double cost;
+        RankWeight rule;
     } others[] = {
-        {value + 2, is_round ? 3.4 : 2.8},
-        {value - 2, is_round ? 3.4 : 2.8},
-        {value * 2, 2.8},
-        {value / 2, 2.8},
-        {value * 10, is_round ? 2.2 : 2.8},
-        {value / 10, is_round ? 2.2 : 2.8},
-        {is_round ? value * 100 : 0, 2.9},
+        {value + 2, is_round ? RULE_ROUND_NUMBER_BY_TWO : RULE_NUMBER_BY_TWO},
+        {value - 2, is_round ? RULE_ROUND_NUMBER_BY_TWO : RULE_NUMBER_BY_TWO},
+        {value * 2, RULE_NUMBER_DOUBLED},
+        {value / 2, RULE_NUMBER_DOUBLED},
+        {value * 10, is_round ? RULE_ROUND_NUMBER_TENFOLD : RULE_NUMBER_TENFOLD},
+        {value / 10, is_round ? RULE_ROUND_NUMBER_TENFOLD : RULE_NUMBER_TENFOLD},
+        {is_round ? value * 100 : 0, RULE_ROUND_NUMBER_HUNDREDFOLD},
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i].value > 1)
-            propose_replacement(proposer, others[i].cost, node,
+            propose_replacement(proposer, FEATURES(others[i].rule), node,
                                 make_integer(maker, others[i].value));
     if (proposer->syntax->has_characters && node->parent->op == OP_DIVIDE) {
         Str real = str_of(format(maker.arena, "%lld.0", (long long)value));
-        propose_replacement(proposer, 2.0, node, make_leaf(maker, NODE_NUMBER, real));
+        propose_replacement(proposer, FEATURES(RULE_REAL_DIVISION), node,
+                            make_leaf(maker, NODE_NUMBER, real));
     }
 }
 
@@ -50,11 +51,13 @@ static void propose_characters(Proposer *proposer, const Node *node) {
     static const char usual[] = {'\0', '\n', ' '};
     Maker maker = proposer->maker;
     for (size_t i = 0; i < COUNT_OF(usual); i++)
-        propose_replacement(proposer, 2.4, node, make_character(maker, usual[i]));
+        propose_replacement(proposer, FEATURES(RULE_USUAL_CHARACTER), node,
+                            make_character(maker, usual[i]));
     Str input = proposer->clues->inputs.count ? proposer->clues->inputs.items[0] : STR("");
     for (size_t i = 0; i < MIN(input.size, MAX_INPUT_CHARACTERS); i++)
-        propose_replacement(proposer, 3.2, node, make_character(maker, input.data[i]));
-    propose_replacement(proposer, 2.6, node,
+        propose_replacement(proposer, FEATURES(RULE_INPUT_CHARACTER), node,
+                            make_character(maker, input.data[i]));
+    propose_replacement(proposer, FEATURES(RULE_OTHER_CASE), node,
                         make_character(maker, (char)(node->value.integer ^ ('a' - 'A'))));
 }
 
@@ -62,9 +65,12 @@ static void propose_family(Proposer *proposer, const Node *node) {
     size_t count = 0;
     array_each (symbol, &proposer->scope.visible)
         if ((*symbol)->family == node->symbol->family && count++ < MAX_FAMILY)
-            propose_replacement(proposer,
-                                1.8 + name_distance(proposer->arena, node->text, (*symbol)->name),
-                                node, make_name(proposer->maker, *symbol));
+            propose_replacement(
+                proposer,
+                FEATURES(RULE_CONSTANT_OF_FAMILY,
+                         {FEATURE_NAME_DISTANCE,
+                          name_distance(proposer->arena, node->text, (*symbol)->name)}),
+                node, make_name(proposer->maker, *symbol));
 }
 
 void operator_constant(Proposer *proposer, const Node *node) {
@@ -76,16 +82,20 @@ void operator_constant(Proposer *proposer, const Node *node) {
         (node->parent->kind == NODE_INDEX && node->parent->kids[0] == node))
         return;
     int64_t value;
-    double cost = is_constant ? 2.2 : 3.0;
+    RankWeight rule = is_constant ? RULE_OTHER_CONSTANT : RULE_CONSTANT_FOR_VARIABLE;
     for (int64_t small = is_constant && node->parent->op != OP_NEGATE ? -1 : 0; small <= 1; small++)
         if (!is_identity(node, small))
-            propose_replacement(proposer, cost + (is_character(node) ? 1 : 0), node,
-                                make_integer(maker, small));
+            propose_replacement(proposer,
+                                FEATURES(rule, {FEATURE_NUMBER_FOR_CHARACTER, is_character(node)}),
+                                node, make_integer(maker, small));
     array_each (other, &proposer->scope.constants)
         if ((!is_constant || (*other)->value.bits != node->value.bits) &&
             !(node_integer(*other, &value) && is_identity(node, value)))
             propose_replacement(proposer,
-                                cost + (is_character(node) == is_character(*other) ? 0.4 : 1.2),
+                                FEATURES(rule, {is_character(node) == is_character(*other)
+                                                    ? FEATURE_NEARBY_CONSTANT
+                                                    : FEATURE_NEARBY_UNLIKE_CONSTANT,
+                                                1}),
                                 node, *other);
     if (node_integer(node, &value))
         propose_numbers(proposer, node, value);

@@ -78,7 +78,7 @@ static void update_formats(Retyper *retyper, const Node *node) {
 
 // Retypes the symbols that are declared within `within`.
 static void propose_retyping(Proposer *proposer, const Node *anchor, Span within,
-                             const Retyping *retyping, double cost) {
+                             const Retyping *retyping, RankFeature extent) {
     Retyper retyper = {proposer, retyping};
     array_each (symbol, &anchor->unit->symbols)
         if ((*symbol)->declaration.end && span_contains(within, (*symbol)->declaration))
@@ -90,7 +90,8 @@ static void propose_retyping(Proposer *proposer, const Node *anchor, Span within
         format(proposer->arena, "declare %.*s%s as %s in place of %s",
                STR_ARG(retyper.retyped.items[0]->name),
                retyper.retyped.count > 1 ? " and others" : "", retyping->to, retyping->from);
-    propose_splices(proposer, retyping->cost + cost, anchor, retyper.splices, summary);
+    propose_splices(proposer, FEATURES(RULE_IDIOM, {FEATURE_IDIOM, retyping->cost}, extent), anchor,
+                    retyper.splices, summary);
 }
 
 void operator_declared_type(Proposer *proposer, const Node *node) {
@@ -99,8 +100,9 @@ void operator_declared_type(Proposer *proposer, const Node *node) {
         return;
     for (const Retyping *retyping = proposer->syntax->retypings; retyping->from; retyping++) {
         propose_retyping(proposer, node, node->span, retyping,
-                         node->kind == NODE_FUNCTION ? 0.2 : 0);
+                         (RankFeature){FEATURE_RETYPE_FUNCTION, node->kind == NODE_FUNCTION});
         if (node->kind == NODE_FUNCTION && retyping->cost <= 2)
-            propose_retyping(proposer, node, node->unit->root->span, retyping, 0.4);
+            propose_retyping(proposer, node, node->unit->root->span, retyping,
+                             (RankFeature){FEATURE_RETYPE_FILE, 1});
     }
 }

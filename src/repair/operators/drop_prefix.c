@@ -5,7 +5,7 @@ void operator_drop_prefix(Proposer *proposer, const Node *node) {
     if (node->kind == NODE_UNARY) {
         const Node *operand = node->kids[0];
         if (node->op == OP_NOT || type_mismatch(node->type, operand->type) >= 0)
-            propose_replacement(proposer, 1.6, node, node_bare(operand));
+            propose_replacement(proposer, FEATURES(RULE_DROP_PREFIX), node, node_bare(operand));
         return;
     }
     int64_t integer;
@@ -17,6 +17,7 @@ void operator_drop_prefix(Proposer *proposer, const Node *node) {
     bool is_term = node_wrapped(node)->parent->kind != NODE_ASSIGN &&
                    (outer == OP_ADD || outer == OP_SUBTRACT);
     if (outer != OP_NEGATE && !is_term && node->op < OP_LESS)
-        propose_replacement(proposer, node->kind == NODE_NUMBER ? 2.4 : 2.9, node,
-                            make_unary(proposer->maker, OP_NEGATE, node));
+        propose_replacement(
+            proposer, FEATURES(node->kind == NODE_NUMBER ? RULE_MINUS_LITERAL : RULE_MINUS_VALUE),
+            node, make_unary(proposer->maker, OP_NEGATE, node));
 }

@@ -60,20 +60,26 @@ void operator_exit(Proposer *proposer, const Node *node) {
     bool is_branch = node->role == ROLE_THEN || node->role == ROLE_ELSE ||
                      node->parent->role == ROLE_THEN || node->parent->role == ROLE_ELSE;
     if (is_last && falls_through(node))
-        propose_change(proposer, 1.6, (Change){CHANGE_AFTER, node, make_jump(maker, NODE_BREAK)});
+        propose_change(proposer, FEATURES(RULE_END_CASE),
+                       (Change){CHANGE_AFTER, node, make_jump(maker, NODE_BREAK)});
     for (size_t i = 0; i < exits.count; i++) {
         const Node *exit = exits.items[i];
-        double later = 0.03 * (double)i;
+        RankFeature later = {FEATURE_EXIT_INDEX, (double)i};
         if (exit->hash != node->hash &&
             (node->kind != NODE_DECLARATION || !node_previous(node) || node->size > 4))
-            propose_hole(proposer, 3.5 + later, (Change){CHANGE_BEFORE, node, exit});
+            propose_hole(proposer, FEATURES(RULE_GUARDED_EXIT, later),
+                         (Change){CHANGE_BEFORE, node, exit});
         if (is_last && is_branch && (exit->origin || exit->count == 0))
-            propose_change(proposer, 2.8 + later, (Change){CHANGE_AFTER, node, exit})->likeness[0] =
-                likeness_of(proposer, exit->hash, 0);
+            propose_change(proposer, FEATURES(RULE_END_BRANCH, later),
+                           (Change){CHANGE_AFTER, node, exit})
+                ->likeness[0] = likeness_of(proposer, exit->hash, 0);
         else if (is_last && exit->kind == NODE_BREAK)
-            propose_hole(proposer, 3.6, (Change){CHANGE_AFTER, node, exit});
+            propose_hole(proposer, FEATURES(RULE_GUARDED_LAST_BREAK),
+                         (Change){CHANGE_AFTER, node, exit});
         if (jumps)
-            propose_change(proposer, (exit->kind == node->kind ? 3.2 : 2.4) + later,
-                           (Change){CHANGE_REPLACE, node, exit});
+            propose_change(
+                proposer,
+                FEATURES(exit->kind == node->kind ? RULE_OTHER_RETURN : RULE_OTHER_JUMP, later),
+                (Change){CHANGE_REPLACE, node, exit});
     }
 }

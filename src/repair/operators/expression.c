@@ -10,5 +10,5 @@ void operator_expression(Proposer *proposer, const Node *node) {
     bool is_object =
         (parent->kind == NODE_FIELD || parent->kind == NODE_INDEX) && parent->kids[0] == node;
     if (node_has(node, NODE_IS_FORMULA) && !is_object && (!is_part || node->kind == NODE_NUMBER))
-        propose_hole(proposer, 3.5, (Change){CHANGE_REPLACE, node});
+        propose_hole(proposer, FEATURES(RULE_REPLACE_EXPRESSION), (Change){CHANGE_REPLACE, node});
 }

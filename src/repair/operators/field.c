@@ -3,14 +3,16 @@
 
 enum { MAX_FIELDS = 12 };
 
-static void propose_field(Proposer *proposer, const Node *node, Str name, double cost) {
+static void propose_field(Proposer *proposer, const Node *node, Str name, RankWeight rule) {
     const Node *other =
         make_with_kid(proposer->maker, node, 1, make_leaf(proposer->maker, NODE_WORD, name));
-    if (other && type_mismatch(node->type, other->type) >= 0)
-        propose_replacement(proposer,
-                            cost + type_mismatch(node->type, other->type) +
-                                0.5 * name_distance(proposer->arena, node->kids[1]->text, name),
-                            node, other);
+    TypeMismatch mismatch = other ? type_mismatch(node->type, other->type) : MISMATCH_TOTAL;
+    if (mismatch < 0)
+        return;
+    double distance = name_distance(proposer->arena, node->kids[1]->text, name);
+    propose_replacement(
+        proposer, FEATURES(rule, rank_mismatch(mismatch), {FEATURE_FIELD_NAME_DISTANCE, distance}),
+        node, other);
 }
 
 static bool is_called(const Node *field) {
@@ -25,7 +27,7 @@ static void propose_seen_fields(Proposer *proposer, const Node *node, const Node
         size_t before = seen->count;
         nodes_add_new(proposer->arena, seen, tree->kids[1]);
         if (seen->count > before)
-            propose_field(proposer, node, tree->kids[1]->text, 1.8);
+            propose_field(proposer, node, tree->kids[1]->text, RULE_FIELD_SEEN);
     }
     for (size_t i = 0; i < tree->count; i++)
         propose_seen_fields(proposer, node, tree->kids[i], seen);
@@ -38,7 +40,7 @@ void operator_field(Proposer *proposer, const Node *node) {
     if (type_is_address(object) && object->target)
         object = object->target;
     array_each (field, &object->members)
-        propose_field(proposer, node, (*field)->name, 1.9);
+        propose_field(proposer, node, (*field)->name, RULE_FIELD_OF_TYPE);
     if (object->members.count == 0) {
         Nodes seen = {0};
         propose_seen_fields(proposer, node, proposer->stock.function, &seen);

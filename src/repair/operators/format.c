@@ -4,9 +4,9 @@
 
 #include <ctype.h>
 
-static void convert(Proposer *proposer, double cost, const Node *string, Span span,
+static void convert(Proposer *proposer, RankWeight rule, const Node *string, Span span,
                     const char *text) {
-    Edit *edit = propose_replacement(proposer, cost, string,
+    Edit *edit = propose_replacement(proposer, FEATURES(rule), string,
                                      literal_with(proposer->maker, string, span, str_of(text)));
     Str old = span_text(string->text, span);
     edit->likeness[0] = likeness_of(proposer, str_hash(old, 0), str_hash(str_of(text), 0));
@@ -32,8 +32,8 @@ static const char *suited(const Type *type, bool is_scanned) {
 
 // As many decimals as the expected outputs have.
 static void match_decimals(Proposer *proposer, const Node *string, Span span) {
-    convert(proposer, 2.0, string, span, "%.0f");
-    convert(proposer, 2.4, string, span, "%g");
+    convert(proposer, RULE_NO_DECIMALS, string, span, "%.0f");
+    convert(proposer, RULE_SHORTEST_DECIMALS, string, span, "%g");
     array_each (expected, &proposer->clues->expected) {
         for (size_t at = 1; at < expected->size; at++) {
             size_t digits = 0;
@@ -42,7 +42,8 @@ static void match_decimals(Proposer *proposer, const Node *string, Span span) {
                 digits++;
             if (expected->data[at] == '.' && digits &&
                 isdigit((unsigned char)expected->data[at - 1]))
-                convert(proposer, 1.4, string, span, format(proposer->arena, "%%.%zuf", digits));
+                convert(proposer, RULE_EXPECTED_DECIMALS, string, span,
+                        format(proposer->arena, "%%.%zuf", digits));
             at += digits;
         }
     }
@@ -51,11 +52,11 @@ static void match_decimals(Proposer *proposer, const Node *string, Span span) {
 static void propose_scanning(Proposer *proposer, const Node *string, const Conversion *conversion) {
     Str kind = span_text(string->text, conversion->kind);
     if (str_is(kind, "s"))
-        convert(proposer, 1.8, string, conversion->kind, "[^\\n]");
+        convert(proposer, RULE_OTHER_SCAN, string, conversion->kind, "[^\\n]");
     if (str_is(kind, "c") && string->text.data[conversion->span.start - 1] != ' ')
-        convert(proposer, 1.8, string, conversion->span, " %c");
+        convert(proposer, RULE_OTHER_SCAN, string, conversion->span, " %c");
     if (str_is(kind, "i"))
-        convert(proposer, 1.8, string, conversion->kind, "d");
+        convert(proposer, RULE_OTHER_SCAN, string, conversion->kind, "d");
 }
 
 static void propose_printing(Proposer *proposer, const Node *string, const Conversion *conversion,
@@ -64,8 +65,9 @@ static void propose_printing(Proposer *proposer, const Node *string, const Conve
     if (type->kind == TYPE_REAL)
         match_decimals(proposer, string, conversion->span);
     if (type->kind == TYPE_INTEGER && str_is_one_of(kind, "c d i u x")) {
-        convert(proposer, 2.0, string, conversion->span, str_is(kind, "d") ? "%c" : "%d");
-        convert(proposer, 2.6, string, conversion->span, "%02d");
+        convert(proposer, RULE_PRINT_NUMBER_OR_CHARACTER, string, conversion->span,
+                str_is(kind, "d") ? "%c" : "%d");
+        convert(proposer, RULE_PRINT_PADDED, string, conversion->span, "%02d");
     }
 }
 
@@ -85,7 +87,7 @@ void operator_format(Proposer *proposer, const Node *node) {
             type = type->target;
         const char *kind = suited(type, is_scanned);
         if (kind && all_suited) {
-            convert(proposer, 1.3, node, conversion->kind, kind);
+            convert(proposer, RULE_CONVERSION_FOR_TYPE, node, conversion->kind, kind);
             all_suited = literal_with(proposer->maker, all_suited, conversion->kind, str_of(kind));
         }
         if (is_scanned)
@@ -93,8 +95,10 @@ void operator_format(Proposer *proposer, const Node *node) {
         else
             propose_printing(proposer, node, conversion, type);
     }
-    propose_replacement(proposer, 1.4, node, all_suited)->likeness[0] = likeness_of(proposer, 0, 0);
+    propose_replacement(proposer, FEATURES(RULE_ALL_CONVERSIONS_FOR_TYPES), node, all_suited)
+        ->likeness[0] = likeness_of(proposer, 0, 0);
     Span inside = literal_inside(node);
     if (is_scanned && conversions.count)
-        convert(proposer, 2.2, node, (Span){array_last(&conversions).span.end, inside.end}, "");
+        convert(proposer, RULE_TRIM_SCAN, node,
+                (Span){array_last(&conversions).span.end, inside.end}, "");
 }

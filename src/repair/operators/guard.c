@@ -4,5 +4,7 @@
 void operator_guard(Proposer *proposer, const Node *node) {
     // Guarding an `if` with no else is adding a clause to it.
     if (is_movable(node) && (node->kind != NODE_IF || node_kid(node, ROLE_ELSE)) && node->count > 0)
-        propose_hole(proposer, node->kind == NODE_EFFECT ? 3.5 : 4.0, (Change){CHANGE_GUARD, node});
+        propose_hole(proposer,
+                     FEATURES(node->kind == NODE_EFFECT ? RULE_GUARD_EFFECT : RULE_GUARD_STATEMENT),
+                     (Change){CHANGE_GUARD, node});
 }

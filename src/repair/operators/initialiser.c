@@ -2,12 +2,14 @@
 #include "lang/print.h"
 #include "repair/operator.h"
 
-static void initialise(Proposer *proposer, double cost, const Node *variable, const Node *value) {
+static void initialise(Proposer *proposer, RankWeight rule, const Node *variable,
+                       const Node *value) {
     Maker maker = proposer->maker;
     const Node *declaration = variable->parent;
     const Node *assignment = make_assign(maker, make_name(maker, variable->symbol), OP_NONE, value);
-    Edit *edit = propose_change(
-        proposer, cost, (Change){CHANGE_AFTER, declaration, make_effect(maker, assignment)});
+    Edit *edit =
+        propose_change(proposer, FEATURES(rule),
+                       (Change){CHANGE_AFTER, declaration, make_effect(maker, assignment)});
     if (!edit->anchor)
         return;
     const char *space = maker.unit->style.tight ? "" : " ";
@@ -24,7 +26,7 @@ static void initialise_array(Proposer *proposer, const Node *variable) {
     array_push(proposer->arena, &splices,
                (Splice){{variable->span.end, variable->span.end}, STR(" = {0}")});
     propose_splices(
-        proposer, 1.8, variable, splices,
+        proposer, FEATURES(RULE_INITIALISE_AGGREGATE), variable, splices,
         format(proposer->arena, "initialise %.*s to zeros", STR_ARG(variable->symbol->name)));
 }
 
@@ -35,12 +37,12 @@ void operator_initialiser(Proposer *proposer, const Node *node) {
         return;
     const Type *type = node->symbol->type;
     if (type_is_number(type) || type->kind == TYPE_BOOLEAN || type->kind == TYPE_UNKNOWN) {
-        initialise(proposer, 1.3, node, make_integer(maker, 0));
-        initialise(proposer, 2.2, node, make_integer(maker, 1));
-        initialise(proposer, 2.8, node, make_integer(maker, -1));
+        initialise(proposer, RULE_INITIALISE_TO_ZERO, node, make_integer(maker, 0));
+        initialise(proposer, RULE_INITIALISE_TO_ONE, node, make_integer(maker, 1));
+        initialise(proposer, RULE_INITIALISE_TO_MINUS_ONE, node, make_integer(maker, -1));
     }
     if (type->kind == TYPE_POINTER)
-        initialise(proposer, 1.5, node, make_null(maker));
+        initialise(proposer, RULE_INITIALISE_TO_NULL, node, make_null(maker));
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD)
         initialise_array(proposer, node);
 }

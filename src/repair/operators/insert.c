@@ -84,22 +84,25 @@ static void add_variations(Proposer *proposer, const Node *statement, Nodes *sta
     }
 }
 
-static void place_statements(Proposer *proposer, const Node *node, Nodes statements, double cost,
-                             bool may_guard) {
+static void place_statements(Proposer *proposer, const Node *node, Nodes statements,
+                             RankWeight rule, bool may_guard) {
     bool is_last = !node_next(node) && !(node->kind >= NODE_RETURN && node->kind <= NODE_CONTINUE);
     array_each (statement, &statements) {
         if (can_take_else(node))
-            propose_change(proposer, cost - 0.7, (Change){CHANGE_ELSE, node, *statement});
+            propose_change(proposer, FEATURES(rule, {FEATURE_INSERT_AS_ELSE, 1}),
+                           (Change){CHANGE_ELSE, node, *statement});
         if (can_take_else(node) && may_guard)
-            propose_hole(proposer, cost + 0.2, (Change){CHANGE_ELSE, node, *statement});
+            propose_hole(proposer, FEATURES(rule, {FEATURE_INSERT_AS_ELSE_IF, 1}),
+                         (Change){CHANGE_ELSE, node, *statement});
         if (!has_room_beside(node))
             continue;
         if (node->kind != NODE_DECLARATION || node_previous(node))
-            propose_change(proposer, cost, (Change){CHANGE_BEFORE, node, *statement});
+            propose_change(proposer, FEATURES(rule), (Change){CHANGE_BEFORE, node, *statement});
         if (is_last)
-            propose_change(proposer, cost, (Change){CHANGE_AFTER, node, *statement});
+            propose_change(proposer, FEATURES(rule), (Change){CHANGE_AFTER, node, *statement});
         if (may_guard && node->kind != NODE_DECLARATION)
-            propose_hole(proposer, cost + 0.5, (Change){CHANGE_BEFORE, node, *statement});
+            propose_hole(proposer, FEATURES(rule, {FEATURE_INSERT_GUARDED, 1}),
+                         (Change){CHANGE_BEFORE, node, *statement});
     }
 }
 
@@ -111,16 +114,19 @@ void operator_insert(Proposer *proposer, const Node *node) {
     // A line with a number in it is an answer to one case, not a message.
     array_each (statement, &output)
         place_statements(proposer, node, (Nodes){statement, 1},
-                         text_has_digit((*statement)->kids[0]->kids[1]->text) ? 7.0 : 3.5, true);
+                         text_has_digit((*statement)->kids[0]->kids[1]->text)
+                             ? RULE_INSERT_OUTPUT_WITH_NUMBER
+                             : RULE_INSERT_OUTPUT,
+                         true);
     Nodes nearby = scope_nearest(proposer->arena, proposer->stock.effects, node, SCOPE_STATEMENTS);
-    place_statements(proposer, node, nearby, 3.7, true);
+    place_statements(proposer, node, nearby, RULE_INSERT_NEARBY, true);
     Nodes fresh = {0};
     add_updates(proposer, &fresh);
-    place_statements(proposer, node, fresh, 4.0, false);
+    place_statements(proposer, node, fresh, RULE_INSERT_UPDATE, false);
     Nodes varied = {0};
     for (size_t i = 0; i < MIN(nearby.count, 2); i++)
         add_variations(proposer, nearby.items[i], &varied);
     if (node_loop(node) && (!node_next(node) || !node_next(node_next(node))))
         add_copies(proposer, &varied);
-    place_statements(proposer, node, varied, 4.1, false);
+    place_statements(proposer, node, varied, RULE_INSERT_VARIATION, false);
 }

@@ -20,17 +20,18 @@ static const Node *with_items(Maker maker, const Node *list, size_t dropped, con
 
 static void change_items(Proposer *proposer, const Node *list) {
     Maker maker = proposer->maker;
-    double cost = list->count ? 3.6 : 2.8;
+    RankFeatures adding = FEATURES(list->count ? RULE_ADD_ITEM : RULE_ADD_FIRST_ITEM);
     for (size_t i = 0; i < list->count; i++)
-        propose_replacement(proposer, 3.0, list, with_items(maker, list, i, NULL));
+        propose_replacement(proposer, FEATURES(RULE_DROP_ITEM), list,
+                            with_items(maker, list, i, NULL));
     for (size_t i = 0; i < MIN(proposer->scope.values.count, MAX_ADDED); i++)
-        propose_replacement(proposer, cost, list,
+        propose_replacement(proposer, adding, list,
                             with_items(maker, list, SIZE_MAX, proposer->scope.values.items[i]));
     for (int64_t small = 0; small <= 1; small++)
-        propose_replacement(proposer, cost, list,
+        propose_replacement(proposer, adding, list,
                             with_items(maker, list, SIZE_MAX, make_integer(maker, small)));
     if (list->count == 0)
-        propose_replacement(proposer, cost, list, with_items(maker, list, SIZE_MAX, list));
+        propose_replacement(proposer, adding, list, with_items(maker, list, SIZE_MAX, list));
 }
 
 // Synthesis extends numbers; this does the same for strings and lists.
@@ -40,8 +41,10 @@ static void join_sequences(Proposer *proposer, const Node *node) {
         const Node *other = proposer->scope.values.items[i];
         if (type_mismatch(node->type, other->type) < 0)
             continue;
-        propose_replacement(proposer, 3.8, node, make_binary(maker, other, OP_ADD, node));
-        propose_replacement(proposer, 3.8, node, make_binary(maker, node, OP_ADD, other));
+        propose_replacement(proposer, FEATURES(RULE_JOIN_SEQUENCES), node,
+                            make_binary(maker, other, OP_ADD, node));
+        propose_replacement(proposer, FEATURES(RULE_JOIN_SEQUENCES), node,
+                            make_binary(maker, node, OP_ADD, other));
     }
 }
 

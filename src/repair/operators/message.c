@@ -57,22 +57,24 @@ static void follow_differences(Proposer *proposer, const Node *string) {
         Splices places = {0};
         find_places(proposer, string, difference, &places);
         // Writing a computed answer into a message fits one case and no other.
-        double cost = text_has_digit(difference->new) ? 5.5 : 1.2;
+        bool has_number = text_has_digit(difference->new);
+        RankFeatures features = FEATURES(has_number ? RULE_EXPECTED_NUMBER : RULE_EXPECTED_TEXT);
         array_each (place, &places) {
-            Edit *edit = propose_replacement(proposer, cost, string,
+            Edit *edit = propose_replacement(proposer, features, string,
                                              literal_with(maker, string, place->span, place->text));
             uint64_t where = place->span.end == literal_inside(string).end;
             edit->likeness[1] = likeness_of(proposer, str_hash(difference->old, where),
                                             str_hash(difference->new, 0));
         }
-        if (places.count == 1 && cost < QUICK_COST - 1)
+        if (places.count == 1 && !has_number)
             array_push(maker.arena, &all, places.items[0]);
     }
     Str text;
     if (all.count && splices_apply(maker.arena, string->text, all, &text)) {
         const Node *changed = make_leaf(maker, NODE_STRING, str_copy(maker.arena, text));
         Change change = {CHANGE_REPLACE, string, changed};
-        propose_change(proposer, 1.4, change)->likeness[0] = likeness_of(proposer, 0, 0);
+        propose_change(proposer, FEATURES(RULE_ALL_EXPECTED_TEXTS), change)->likeness[0] =
+            likeness_of(proposer, 0, 0);
     }
 }
 
@@ -95,7 +97,7 @@ static void follow_lines(Proposer *proposer, const Node *string) {
         size_t start = str_find(line, word);
         Str new = literal_escape(arena, string, str_from(line, start == STR_NOT_FOUND ? 0 : start));
         if (new.size <= LONGEST && name_distance(arena, old, new) < 0.7)
-            propose_replacement(proposer, 2.2, string,
+            propose_replacement(proposer, FEATURES(RULE_EXPECTED_LINE), string,
                                 literal_with(proposer->maker, string, inside, new));
     }
 }
@@ -111,13 +113,16 @@ void operator_message(Proposer *proposer, const Node *node) {
     Nodes others = scope_nearest(proposer->arena, proposer->stock.strings, node, SCOPE_STATEMENTS);
     array_each (other, &others)
         if (!literal_is_format(node) || !str_contains((*other)->text, STR("%")))
-            propose_replacement(proposer,
-                                2.4 + name_distance(proposer->arena, node->text, (*other)->text),
-                                node, *other);
+            propose_replacement(
+                proposer,
+                FEATURES(RULE_NEARBY_STRING,
+                         {FEATURE_NAME_DISTANCE,
+                          name_distance(proposer->arena, node->text, (*other)->text)}),
+                node, *other);
     if (!proposer->syntax->has_characters) {
-        propose_replacement(proposer, 2.8, node,
+        propose_replacement(proposer, FEATURES(RULE_EMPTY_STRING), node,
                             literal_with(proposer->maker, node, literal_inside(node), STR("")));
-        propose_replacement(proposer, 3.0, node,
+        propose_replacement(proposer, FEATURES(RULE_SPACE_STRING), node,
                             literal_with(proposer->maker, node, literal_inside(node), STR(" ")));
     }
 }

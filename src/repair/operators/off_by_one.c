@@ -18,18 +18,21 @@ void operator_off_by_one(Proposer *proposer, const Node *node) {
         return;
     bool is_bound =
         parent->kind == NODE_INDEX || parent->kind == NODE_SLICE || op_is_ordering(parent->op);
-    double cost = is_literal || ends_in_literal ? 1.5 : is_bound ? 2.1 : 2.4;
+    RankWeight rule = is_literal || ends_in_literal ? RULE_OFFSET_LITERAL
+                      : is_bound                    ? RULE_OFFSET_BOUND
+                                                    : RULE_OFFSET_VALUE;
     // What may be no number at all, or no whole one, is less often off by one.
-    if (node->type->kind == TYPE_REAL ||
-        (node->type->kind == TYPE_UNKNOWN && !is_bound && !is_sum(node)))
-        cost += 1;
+    bool is_doubtful = node->type->kind == TYPE_REAL ||
+                       (node->type->kind == TYPE_UNKNOWN && !is_bound && !is_sum(node));
+    RankFeatures features = FEATURES(rule, {FEATURE_OFFSET_NO_INTEGER, is_doubtful});
     int64_t value = 0;
     bool starts_sum =
         is_literal && is_sum(parent) && parent->op == OP_ADD && node_integer(node, &value);
     for (int offset = -1; offset <= 1; offset += 2) {
         if (starts_sum && value + offset == 0)
-            propose_replacement(proposer, cost, parent, parent->kids[1]);
+            propose_replacement(proposer, features, parent, parent->kids[1]);
         else
-            propose_replacement(proposer, cost, node, make_offset(proposer->maker, node, offset));
+            propose_replacement(proposer, features, node,
+                                make_offset(proposer->maker, node, offset));
     }
 }

@@ -2,12 +2,12 @@
 #include "repair/operator.h"
 
 // A variable that its own statement mentions already is a less likely stand-in: a < a.
-static double repetition_cost(const Node *node, const Node *value) {
+static bool is_repetition(const Node *node, const Node *value) {
     const Node *parent = node_wrapped(node)->parent;
     if (parent->kind != NODE_BINARY && parent->kind != NODE_ASSIGN)
-        return 0;
+        return false;
     const Node *other = parent->kids[parent->kids[0] == node_wrapped(node)];
-    return other->hash == value->hash ? 1.5 : 0;
+    return other->hash == value->hash;
 }
 
 static bool is_writable(const Proposer *proposer, const Node *place) {
@@ -26,17 +26,23 @@ void operator_variable(Proposer *proposer, const Node *node) {
         return;
     if (node->kind == NODE_NAME && !node->symbol && node->parent->kind == NODE_FIELD)
         return;
+    RankWeight rule = is_constant  ? RULE_VARIABLE_FOR_CONSTANT
+                      : is_written ? RULE_VARIABLE_WRITTEN
+                                   : RULE_VARIABLE_READ;
     const Nodes *values = is_written ? &proposer->scope.places : &proposer->scope.values;
     for (size_t i = 0; i < values->count; i++) {
         const Node *value = values->items[i];
-        double mismatch = type_mismatch(node->type, value->type);
+        TypeMismatch mismatch = type_mismatch(node->type, value->type);
         if (mismatch < 0 || (is_written && !is_writable(proposer, value)))
             continue;
-        double cost = is_constant ? 2.7 : is_written ? 2.3 : 1.9;
-        cost +=
-            (value->kind != node->kind && !is_constant ? 0.5 : 0) + repetition_cost(node, value);
-        if (value->kind == NODE_NAME && node->kind == NODE_NAME)
-            cost += 0.2 * name_distance(proposer->arena, node->text, value->text);
-        propose_replacement(proposer, cost + mismatch + 0.02 * (double)i, node, value);
+        double distance = value->kind == NODE_NAME && node->kind == NODE_NAME
+                              ? name_distance(proposer->arena, node->text, value->text)
+                              : 0;
+        RankFeatures features =
+            FEATURES(rule, {FEATURE_VARIABLE_OTHER_FORM, value->kind != node->kind && !is_constant},
+                     {FEATURE_VARIABLE_REPEATED, is_repetition(node, value)},
+                     {FEATURE_VARIABLE_NAME_DISTANCE, distance}, rank_mismatch(mismatch),
+                     {FEATURE_VARIABLE_INDEX, (double)i});
+        propose_replacement(proposer, features, node, value);
     }
 }

@@ -12,15 +12,18 @@ static void wrap_with_partner(Proposer *proposer, const Node *node, const Wrappe
     const Node *parent = node->parent;
     if (parent->kind == NODE_ASSIGN && parent->op == OP_NONE &&
         !node_mentions(node, parent->kids[0]))
-        propose_replacement(proposer, wrapper->cost - 1.2, node,
-                            make_wrapped(maker, wrapper->pattern, parent->kids[0], node));
-    propose_replacement(proposer, wrapper->cost - 0.8, node,
-                        make_wrapped(maker, wrapper->pattern, node, make_integer(maker, 0)));
+        propose_replacement(
+            proposer,
+            FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost}, {FEATURE_WRAP_WITH_TARGET, 1}),
+            node, make_wrapped(maker, wrapper->pattern, parent->kids[0], node));
+    propose_replacement(
+        proposer, FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost}, {FEATURE_WRAP_WITH_ZERO, 1}),
+        node, make_wrapped(maker, wrapper->pattern, node, make_integer(maker, 0)));
     for (size_t i = 0; i < MIN(proposer->scope.values.count, MAX_PARTNERS); i++) {
         const Node *partner = proposer->scope.values.items[i];
         if (partner->hash != node->hash && may_be(partner, wrapper->sort))
-            propose_replacement(proposer, wrapper->cost, node,
-                                make_wrapped(maker, wrapper->pattern, node, partner));
+            propose_replacement(proposer, FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost}),
+                                node, make_wrapped(maker, wrapper->pattern, node, partner));
     }
 }
 
@@ -53,8 +56,9 @@ static void compare_contents(Proposer *proposer, const Node *node) {
         return;
     const Node *order =
         make_wrapped(maker, proposer->syntax->text_order, node->kids[0], node->kids[1]);
-    propose_replacement(proposer, are_pointers ? 2.6 : 1.0, node,
-                        make_binary(maker, order, node->op, make_integer(maker, 0)))
+    propose_replacement(proposer,
+                        FEATURES(are_pointers ? RULE_COMPARE_POINTED_TEXTS : RULE_COMPARE_TEXTS),
+                        node, make_binary(maker, order, node->op, make_integer(maker, 0)))
         ->likeness[0] = likeness_of(proposer, 0, 0);
 }
 
@@ -74,7 +78,7 @@ static void reduce(Proposer *proposer, const Node *node) {
     find_moduli(proposer->arena, proposer->stock.function, &moduli);
     moduli = scope_nearest(proposer->arena, moduli, node, MAX_MODULI);
     array_each (modulus, &moduli)
-        propose_replacement(proposer, 2.6, node,
+        propose_replacement(proposer, FEATURES(RULE_ADD_MODULUS), node,
                             make_binary(proposer->maker, node, OP_REMAINDER, *modulus));
 }
 
@@ -96,8 +100,11 @@ void operator_wrap(Proposer *proposer, const Node *node) {
             continue;
         }
         const Node *wrapped = make_wrapped(proposer->maker, wrapper->pattern, node, NULL);
-        double guess = node->type->kind == TYPE_UNKNOWN && !is_whole_value(node) ? 0.8 : 0;
+        bool is_guess = node->type->kind == TYPE_UNKNOWN && !is_whole_value(node);
         if (wrapped && is_worth_casting(node, wrapped))
-            propose_replacement(proposer, wrapper->cost + guess, node, wrapped);
+            propose_replacement(proposer,
+                                FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost},
+                                         {FEATURE_WRAP_UNTYPED_PART, is_guess}),
+                                node, wrapped);
     }
 }
