@@ -11,7 +11,7 @@ if(NOT PkgConfig_FOUND)
   message(FATAL_ERROR "pkg-config is missing. `scripts/setup build` installs what darn needs.")
 endif()
 
-foreach(library json-c yaml-0.1 libpcre2-8 libxxhash lua-5.4 nettle zlib expat)
+foreach(library json-c yaml-0.1 libpcre2-8 libxxhash lua-5.4 nettle zlib expat sqlite3)
   string(MAKE_C_IDENTIFIER "${library}" name)
   pkg_check_modules(${name} QUIET IMPORTED_TARGET ${library})
   if(${name}_FOUND)
@@ -20,6 +20,16 @@ foreach(library json-c yaml-0.1 libpcre2-8 libxxhash lua-5.4 nettle zlib expat)
     list(APPEND missing ${library})
   endif()
 endforeach()
+
+# libunistring has no pkg-config file.
+find_path(DARN_UNISTRING_INCLUDE uniconv.h)
+find_library(DARN_UNISTRING unistring)
+if(DARN_UNISTRING AND DARN_UNISTRING_INCLUDE)
+  target_include_directories(darn_libraries SYSTEM INTERFACE "${DARN_UNISTRING_INCLUDE}")
+  target_link_libraries(darn_libraries INTERFACE "${DARN_UNISTRING}")
+else()
+  list(APPEND missing libunistring)
+endif()
 
 # libclang is loaded at run time, so the build needs only its headers.
 file(GLOB llvm_roots /usr/lib/llvm-* /usr/lib/llvm/* /usr/lib/llvm[0-9]* /usr/lib64/llvm[0-9]*)

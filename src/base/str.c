@@ -64,6 +64,11 @@ bool str_starts_with(Str str, Str prefix) {
     return str.size >= prefix.size && str_equal(str_slice(str, 0, prefix.size), prefix);
 }
 
+bool str_starts_in_any_case(Str str, const char *prefix) {
+    size_t size = strlen(prefix);
+    return size == 0 || (str.size >= size && strncasecmp(str.data, prefix, size) == 0);
+}
+
 bool str_ends_with(Str str, Str suffix) {
     return str.size >= suffix.size && str_equal(str_from(str, str.size - suffix.size), suffix);
 }
@@ -109,8 +114,20 @@ size_t str_common_suffix(Str a, Str b) {
     return size;
 }
 
+size_t str_differing_size(Str a, Str b) {
+    size_t start = str_common_prefix(a, b);
+    return MAX(a.size, b.size) - start - str_common_suffix(str_from(a, start), str_from(b, start));
+}
+
 uint64_t str_hash(Str str, uint64_t seed) {
     return XXH3_64bits_withSeed(str.data, str.size, seed);
+}
+
+bool str_skip(Str *rest, const char *prefix) {
+    if (!str_starts_with(*rest, str_of(prefix)))
+        return false;
+    *rest = str_from(*rest, strlen(prefix));
+    return true;
 }
 
 bool str_next(Str *rest, char separator, Str *piece) {
@@ -133,6 +150,31 @@ bool str_next_word(Str *rest, Str *word) {
     *word = str_slice(*rest, start, end);
     *rest = str_from(*rest, end);
     return end > start;
+}
+
+Strs str_split(Arena *arena, Str str, char separator) {
+    Strs pieces = {0};
+    for (Str piece; str_next(&str, separator, &piece);)
+        array_push(arena, &pieces, piece);
+    return pieces;
+}
+
+Strs str_words(Arena *arena, Str str) {
+    Strs words = {0};
+    for (Str word; str_next_word(&str, &word);)
+        array_push(arena, &words, word);
+    return words;
+}
+
+Str str_replace(Arena *arena, Str str, Str old, Str new) {
+    Buffer out = {.arena = arena};
+    for (size_t at; (at = str_find(str, old)) != STR_NOT_FOUND;
+         str = str_from(str, at + old.size)) {
+        buffer_add(&out, str_slice(str, 0, at));
+        buffer_add(&out, new);
+    }
+    buffer_add(&out, str);
+    return buffer_str(&out);
 }
 
 size_t str_distance(Arena *arena, Str a, Str b) {
@@ -169,6 +211,21 @@ void strings_append(Arena *arena, Strings *list, Strings more) {
 bool strings_contain(Strings list, const char *string) {
     array_each (item, &list)
         if (strcmp(*item, string) == 0)
+            return true;
+    return false;
+}
+
+static int compare_strings(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort(Strings list) {
+    array_sort(&list, compare_strings);
+}
+
+bool strs_contain(Strs list, Str str) {
+    array_each (item, &list)
+        if (str_equal(*item, str))
             return true;
     return false;
 }

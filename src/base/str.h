@@ -36,6 +36,8 @@ bool str_is(Str str, const char *string);
 // Whether `str` is one of `words`, which has single spaces between them.
 bool str_is_one_of(Str str, const char *words);
 bool str_starts_with(Str str, Str prefix);
+// ASCII letters match in either case.
+bool str_starts_in_any_case(Str str, const char *prefix);
 bool str_ends_with(Str str, Str suffix);
 bool str_contains(Str str, Str part);
 // Both take `parts` with a bar between each two, as in "Error: |Error [".
@@ -44,12 +46,19 @@ bool str_starts_with_any(Str str, const char *parts);
 size_t str_find(Str str, Str part);
 size_t str_common_prefix(Str a, Str b);
 size_t str_common_suffix(Str a, Str b);
+// The size of the longer one, without the start and the end that the two share.
+size_t str_differing_size(Str a, Str b);
 uint64_t str_hash(Str str, uint64_t seed);
 
+// Takes `prefix` off the start of `rest`. False when it is not there.
+bool str_skip(Str *rest, const char *prefix);
 // Moves the text up to the next `separator` from `rest` to `piece`. False when `rest` is empty.
 bool str_next(Str *rest, char separator, Str *piece);
 // Moves the next run of bytes that are not ASCII white space. False when there is none.
 bool str_next_word(Str *rest, Str *word);
+// All the pieces that str_next gives, and all the words that str_next_word does.
+Strs str_split(Arena *arena, Str str, char separator);
+Strs str_words(Arena *arena, Str str);
 
 // The Levenshtein distance. Its time is the product of the two sizes.
 size_t str_distance(Arena *arena, Str a, Str b);
@@ -57,6 +66,8 @@ size_t str_distance(Arena *arena, Str a, Str b);
 // Copies; each ends in a NUL.
 Str str_copy(Arena *arena, Str str);
 const char *str_terminated(Arena *arena, Str str);
+// With `new` in place of every `old`, which must not be empty.
+Str str_replace(Arena *arena, Str str, Str old, Str new);
 PRINTF_LIKE(2) const char *format(Arena *arena, const char *pattern, ...);
 const char *format_list(Arena *arena, const char *pattern, va_list arguments);
 
@@ -68,6 +79,9 @@ const char *format_list(Arena *arena, const char *pattern, va_list arguments);
 #define strings_add(arena, list, ...) strings_append(arena, list, STRINGS(__VA_ARGS__))
 void strings_append(Arena *arena, Strings *list, Strings more);
 bool strings_contain(Strings list, const char *string);
+// In place, by strcmp.
+void strings_sort(Strings list);
+bool strs_contain(Strs list, Str str);
 const char *strings_join(Arena *arena, Strings list, const char *separator);
 // The strings in one piece, with a NUL after each.
 Str strings_with_nuls(Arena *arena, Strings list);

@@ -1,5 +1,7 @@
 #include "explain/view.h"
 
+#include "base/utf8.h"
+
 #include <math.h>
 
 static uint32_t add_part(View *view, Arena *arena, Part part) {
@@ -146,12 +148,8 @@ Str view_lead(const View *view, const Part *part) {
 }
 
 double part_length(const Part *part) {
-    if (part->text.data) {
-        size_t characters = 0;
-        for (size_t i = 0; i < part->text.size; i++)
-            characters += ((unsigned char)part->text.data[i] & 0xC0) != 0x80;
-        return (double)characters;
-    }
+    if (part->text.data)
+        return (double)utf8_length(part->text);
     bool has_items = part->datum->kind == DATUM_LIST || part->datum->kind == DATUM_MAP;
     return has_items ? (double)part->datum->items.count : NAN;
 }

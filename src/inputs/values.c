@@ -2,6 +2,8 @@
 // reach only a little.
 #include "inputs/values.h"
 
+#include "base/utf8.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -227,11 +229,8 @@ static Datum spliced(Arena *arena, const Datum *whole, size_t at, size_t removed
 
 static Datum spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str added) {
     // A character of several bytes stays whole.
-    size_t end = MIN(at + removed, text.size);
-    while (at > 0 && at < text.size && (text.data[at] & 0xC0) == 0x80)
-        at--;
-    while (end < text.size && (text.data[end] & 0xC0) == 0x80)
-        end++;
+    size_t end = utf8_round_up(text, at + removed);
+    at = utf8_round_down(text, at);
     Buffer copy = {.arena = arena};
     buffer_add(&copy, str_slice(text, 0, at));
     buffer_add(&copy, added);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -106,7 +105,22 @@ Error *folder_make(Arena *arena, const char *path) {
     return file_error(arena, "create the folder", path);
 }
 
-static Error *write_parts(Arena *arena, const char *path, Strs parts, mode_t mode) {
+static bool is_private_folder(const char *path) {
+    FileFacts facts = file_facts(path);
+    return facts.is_folder && facts.is_own && (facts.mode & ACCESSPERMS) == S_IRWXU;
+}
+
+Error *folder_make_private(Arena *arena, const char *path) {
+    TRY(folder_make(arena, path_folder(arena, path)));
+    if (mkdir(path, S_IRWXU) != 0 && !is_private_folder(path)) {
+        file_remove(path);
+        if (mkdir(path, S_IRWXU) != 0)
+            return file_error(arena, "create the folder", path);
+    }
+    return NULL;
+}
+
+static Error *write_file(Arena *arena, const char *path, Str bytes, mode_t mode) {
     int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     // A command may have left a link or a pipe in a shelf, or be running the old file.
     if (unlink(path) != 0 && errno != ENOENT)
@@ -118,30 +132,18 @@ static Error *write_parts(Arena *arena, const char *path, Strs parts, mode_t mod
     }
     if (file < 0)
         return file_error(arena, "write", path);
-    Error *error = NULL;
-    array_each (part, &parts)
-        if (!error && !descriptor_write(file, *part))
-            error = file_error(arena, "write", path);
+    Error *error = descriptor_write(file, bytes) ? NULL : file_error(arena, "write", path);
     if (close(file) != 0 && !error)
         error = file_error(arena, "write", path);
     return error;
 }
 
 Error *file_write(Arena *arena, const char *path, Str bytes) {
-    return write_parts(arena, path, (Strs){&bytes, 1}, DEFFILEMODE);
+    return write_file(arena, path, bytes, DEFFILEMODE);
 }
 
 Error *file_write_program(Arena *arena, const char *path, Str bytes) {
-    return write_parts(arena, path, (Strs){&bytes, 1}, ACCESSPERMS);
-}
-
-Error *file_publish(Arena *arena, const char *path, Strs parts) {
-    const char *draft = format(arena, "%s.%d", path, getpid());
-    Error *error = write_parts(arena, draft, parts, S_IRUSR | S_IWUSR);
-    if (!error && rename(draft, path) != 0)
-        error = file_error(arena, "write", path);
-    unlink(draft);
-    return error;
+    return write_file(arena, path, bytes, ACCESSPERMS);
 }
 
 FileFacts file_facts(const char *path) {
@@ -162,10 +164,6 @@ void file_remove(const char *path) {
     descriptor_remove(AT_FDCWD, path);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 Error *folder_list(Arena *arena, const char *path, Strings *names) {
     Listing listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     if (listing.folder < 0)
@@ -181,6 +179,6 @@ Error *folder_list(Arena *arena, const char *path, Strings *names) {
     descriptor_close(&listing.folder);
     if (errno != 0)
         return file_error(arena, "list", path);
-    array_sort(names, compare_names);
+    strings_sort(*names);
     return NULL;
 }

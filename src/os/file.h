@@ -33,15 +33,16 @@ MUST_CHECK Error *file_read(Arena *arena, const char *path, size_t limit, Str *b
 Str file_text(Arena *arena, const char *folder, const char *path);
 // Creates or overwrites a file of darn's own, and the folders above it.
 MUST_CHECK Error *file_write(Arena *arena, const char *path, Str bytes);
-// Likewise, a file that may be run.
+// Creates or overwrites a file of darn's own that may be run, and the folders above it.
 MUST_CHECK Error *file_write_program(Arena *arena, const char *path, Str bytes);
-// Likewise, a private file of several parts, which other processes see whole or not at all.
-MUST_CHECK Error *file_publish(Arena *arena, const char *path, Strs parts);
 // Removes a file, or a folder with all in it, and follows no link.
 void file_remove(const char *path);
 
 // Creates a folder, and those above it, unless it exists.
 MUST_CHECK Error *folder_make(Arena *arena, const char *path);
+// Makes sure of a folder of darn's own that only this user can enter. Anything else at that path is
+// removed first, since what it holds cannot be trusted.
+MUST_CHECK Error *folder_make_private(Arena *arena, const char *path);
 // The names in a folder, without "." and "..", sorted by strcmp.
 MUST_CHECK Error *folder_list(Arena *arena, const char *path, Strings *names);
 // The names that folder_list gives; none when the folder cannot be listed.
@@ -64,6 +65,10 @@ const char *path_without_dots(Arena *arena, const char *folder, const char *path
 const char *path_find_above(Arena *arena, const char *folder, const char *name);
 // What follows `folder` in `path` ("" for the folder itself), or NULL when it is not beneath it.
 const char *path_beneath(const char *folder, const char *path);
+// What follows `folder` in `path`, or all of a `path` that is not beneath it.
+const char *path_relative(const char *folder, const char *path);
+// Whether a folder on the way to a file has one of `names`, which has spaces between them.
+bool path_has_folder(const char *path, const char *names);
 bool path_beneath_any(Strings folders, const char *path);
 // The absolute path of a program, searched for on PATH unless it has a slash, or NULL.
 const char *path_find_program(Arena *arena, const char *name);

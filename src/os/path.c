@@ -110,6 +110,18 @@ const char *path_find_program(Arena *arena, const char *name) {
     return NULL;
 }
 
+const char *path_relative(const char *folder, const char *path) {
+    const char *inside = path_beneath(folder, path);
+    return inside ? inside : path;
+}
+
+bool path_has_folder(const char *path, const char *names) {
+    for (Str rest = str_of(path), name; str_next(&rest, '/', &name) && rest.size;)
+        if (str_is_one_of(name, names))
+            return true;
+    return false;
+}
+
 bool path_beneath_any(Strings folders, const char *path) {
     array_each (folder, &folders)
         if (path_beneath(*folder, path))

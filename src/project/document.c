@@ -182,8 +182,8 @@ static Error *refuse_pasted(const Loader *loader) {
 }
 
 Error *document_parse(Arena *arena, const char *name, Str bytes, const YamlNode **root) {
-    Str text = encoding_without_mark(encoding_from_utf16(arena, bytes));
-    Loader loader = {.arena = arena, .name = name, .text = encoding_from_latin1(arena, text)};
+    Str text = encoding_to_utf8(arena, encoding_without_mark(bytes));
+    Loader loader = {.arena = arena, .name = name, .text = text};
     TRY(refuse_pasted(&loader));
     if (!yaml_parser_initialize(&loader.parser))
         return refuse(&loader, 1, "free some memory", "there is no memory to read the file");

@@ -47,10 +47,7 @@ const char *printable_lines(Arena *arena, Str text) {
 }
 
 size_t printable_width(const char *text) {
-    size_t width = 0;
-    for (; *text; text++)
-        width += (*text & 0xC0) != 0x80;
-    return width;
+    return utf8_length(str_of(text));
 }
 
 const char *printable_within(Arena *arena, Str text, size_t most) {

@@ -1,3 +1,4 @@
+#include "base/utf8.h"
 #include "report/appraisal.h"
 #include "report/printable.h"
 #include "report/render.h"
@@ -21,8 +22,7 @@ static void add_difference(Page *page, Str expected, Str actual) {
     size_t start = at;
     while (start > 0 && expected.data[start - 1] != '\n' && at - start < EXCERPT_LEAD)
         start--;
-    while (start > 0 && start < at && (expected.data[start] & 0xC0) == 0x80)
-        start++;
+    start = MIN(utf8_round_up(expected, start), at);
     bool is_cut = start > 0 && expected.data[start - 1] != '\n';
     uint32_t line = text_line_number(expected, (uint32_t)at);
     if (line > 1)

@@ -2,6 +2,7 @@
 // whatever the cache holds.
 #include "os/file.h"
 #include "support/darn.h"
+#include "support/stored.h"
 
 #include <string.h>
 
@@ -49,11 +50,8 @@ static void assert_says(Ran ran, const char *text) {
         fail_msg("no \"%s\" in:\n%s", text, ran.output);
 }
 
-static Strings cache_entries(void) {
-    Strings entries = {0};
-    if (file_exists(getenv("DARN_CACHE")))
-        assert_ok(folder_list(test_arena(), getenv("DARN_CACHE"), &entries));
-    return entries;
+static int cache_entries(void) {
+    return stored_entries(store_of_user(test_arena()));
 }
 
 static void logged_words_are_no_verdict(void **state) {
@@ -157,7 +155,7 @@ static void ctest_decides(void **state) {
     Ran ran = check();
     assert_failing(ran, "gtest late data unbuilt start use ");
     assert_says(ran, "not run: the fixture db failed");
-    assert_int_equal(cache_entries().count, 1);
+    assert_int_equal(cache_entries(), 1);
 }
 
 // A copy refuses writes to the folder that holds the project.
@@ -195,7 +193,7 @@ static void meson_decides(void **state) {
         "test('expected', sh, args: ['-c', 'echo not ok'], protocol: 'tap', should_fail: true)\n"
         "test('surprise', sh, args: ['-c', 'true'], should_fail: true)\n");
     assert_failing(check(), "tap surprise ");
-    assert_int_equal(cache_entries().count, 1);
+    assert_int_equal(cache_entries(), 1);
 }
 
 static const char optional_tests[] =
@@ -254,10 +252,10 @@ static void put_outside(const char *path, const char *text) {
 }
 
 static FileFacts only_entry(void) {
-    Strings entries = cache_entries();
-    assert_int_equal(entries.count, 1);
-    return file_facts(
-        path_join(test_arena(), getenv("DARN_CACHE"), entries.items ? entries.items[0] : ""));
+    assert_int_equal(cache_entries(), 1);
+    const char *path = store_path(test_arena(), store_of_user(test_arena()));
+    assert_int_equal(file_facts(path_folder(test_arena(), path)).mode, 0700);
+    return file_facts(path);
 }
 
 static void the_cache_follows_the_environment(void **state) {
@@ -266,7 +264,6 @@ static void the_cache_follows_the_environment(void **state) {
     put_outside("limit.h", "");
     assert_status(check_with("SSH_TTY=/dev/pts/1"), 0);
     FileFacts stored = only_entry();
-    assert_int_equal(stored.mode, 0600);
     assert_status(check_with("SSH_TTY=/dev/pts/2"), 0);
     assert_int_equal(only_entry().changed, stored.changed);
     assert_status(check_with("BOUND=11"), 1);
@@ -279,7 +276,7 @@ static void the_cache_follows_what_the_build_reads(void **state) {
     put_outside("flags", "echo -DMORE=0");
     put_outside("limit.h", "#define LIMIT (10 + MORE)\n");
     assert_status(check(), 0);
-    assert_int_equal(cache_entries().count, 1);
+    assert_int_equal(cache_entries(), 1);
     put_outside("limit.h", "#define LIMIT (11 + MORE)\n");
     assert_status(check(), 1);
     put_outside("flags", "echo -DMORE=-1");
@@ -293,7 +290,7 @@ static void the_cache_holds_no_secret(void **state) {
     put_limited("-DLIMIT=10 -DTOKEN=$(API_TOKEN)");
     put_outside("limit.h", "");
     assert_status(check_with("API_TOKEN=k8Zq2vX7mP4wR9tL"), 0);
-    assert_int_equal(cache_entries().count, 0);
+    assert_int_equal(cache_entries(), 0);
 }
 
 static void a_build_that_knows_its_temporary_folder_is_not_kept(void **state) {

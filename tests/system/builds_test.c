@@ -2,6 +2,7 @@
 // tests/projects/builds/common with its own laid over them, and holds the same slip.
 #include "os/file.h"
 #include "support/darn.h"
+#include "support/stored.h"
 
 #include <string.h>
 
@@ -105,9 +106,7 @@ static void the_cache_follows_the_sources(void **state) {
     const char *project = lay_out("make_static");
     const char *makefile = folder_get(test_arena(), project, "Makefile");
     assert_status(darn(project, "check"), 1);
-    Strings entries = {0};
-    assert_ok(folder_list(test_arena(), getenv("DARN_CACHE"), &entries));
-    assert_int_equal(entries.count, 1);
+    assert_int_equal(stored_entries(store_of_user(test_arena())), 1);
     assert_repaired_quickly(
         darn(project, "fix", "--json", "--no-vetting", "--top", "1", "--apply"));
     // Only its content, not its age, can tell that the file has changed.

@@ -50,8 +50,11 @@ static void every_character_survives_utf8(void **state) {
         utf8_encode(&out, code);
         uint32_t decoded;
         bool is_surrogate = code >= 0xD800 && code < 0xE000;
-        assert_int_equal(utf8_decode(buffer_str(&out), &decoded), is_surrogate ? 0 : out.size);
-        assert_true(is_surrogate || decoded == code);
+        assert_int_equal(utf8_decode(buffer_str(&out), &decoded), out.size);
+        assert_int_equal(decoded, is_surrogate ? 0xFFFD : code);
+        char surrogate[] = {'\xED', (char)(0x80 | (code >> 6 & 0x3F)),
+                            (char)(0x80 | (code & 0x3F))};
+        assert_true(!is_surrogate || !utf8_decode((Str){surrogate, sizeof surrogate}, &decoded));
     }
 }
 
@@ -64,13 +67,45 @@ static void malformed_utf8_is_seen(void **state) {
     assert_true(utf8_is_valid(STR("caf\xC3\xA9\0")));
 }
 
+static void slices_are_split_skipped_and_replaced(void **state) {
+    (void)state;
+    Str rest = STR("Key: a,,b");
+    assert_true(str_starts_in_any_case(rest, "kEY") && !str_starts_in_any_case(STR("k"), "key"));
+    assert_true(!str_skip(&rest, "key") && str_skip(&rest, "Key: "));
+    Strs pieces = str_split(arena, rest, ',');
+    assert_int_equal(pieces.count, 3);
+    assert_true(strs_contain(pieces, STR("b")) && !strs_contain(pieces, STR("c")));
+    assert_int_equal(str_words(arena, STR(" a \n b ")).count, 2);
+    assert_str(str_replace(arena, STR("aaab"), STR("aa"), STR("aaa")), "aaaab");
+    assert_int_equal(str_differing_size(STR("abab"), STR("ab")), 2);
+}
+
+static void offsets_are_rounded_to_whole_characters(void **state) {
+    (void)state;
+    Str text = STR("a😀\xA9é");
+    static const size_t down[] = {0, 1, 1, 1, 1, 5, 6, 6, 8, 8};
+    static const size_t up[] = {0, 1, 5, 5, 5, 5, 6, 8, 8, 8};
+    for (size_t offset = 0; offset < COUNT_OF(down); offset++) {
+        assert_int_equal(utf8_round_down(text, offset), down[offset]);
+        assert_int_equal(utf8_round_up(text, offset), up[offset]);
+    }
+    assert_int_equal(utf8_length(text), 4);
+    assert_int_equal(utf8_column(STR("ab\né!"), 5), 2);
+}
+
 static void other_encodings_become_utf8(void **state) {
     (void)state;
     assert_str(encoding_from_utf16(arena, STR("\xFF\xFEx\0\xE9\0\x3D\xD8\x00\xDE")), "xé😀");
-    assert_str(encoding_from_utf16(arena, STR("\xFE\xFF\0x\xD8\x3D")), "x\xEF\xBF\xBD");
+    assert_str(encoding_to_utf8(arena, STR("\xFE\xFF\0x\xD8\x3D\xDE\x00")), "x😀");
+    assert_str(encoding_to_utf8(arena, STR("\xFE\xFF\x4E\x2D\xD8\x3D")),
+               "\xFE\xFF\x4E\x2D\xD8\x3D");
+    assert_str(encoding_to_utf8(arena, STR("\xFF\xFE")), "");
+    assert_str(encoding_to_utf8(arena, (Str){0}), "");
+    assert_str(encoding_from_utf16(arena, STR("caf\xE9")), "caf\xE9");
+    assert_str(encoding_as_text(arena, STR("\xEF\xBB\xBF\xE9\r\n")), "é\n");
     assert_str(encoding_from_utf16(arena, STR("\xFF\xFEx")), "\xFF\xFEx");
-    assert_str(encoding_from_latin1(arena, STR("caf\xE9")), "café");
-    assert_str(encoding_from_latin1(arena, STR("café")), "café");
+    assert_str(encoding_to_utf8(arena, STR("caf\xE9")), "café");
+    assert_str(encoding_to_utf8(arena, STR("café")), "café");
     assert_str(encoding_without_mark(STR("\xEF\xBB\xBFx")), "x");
     assert_str(encoding_with_lf(arena, STR("a\r\nb\rc\r")), "a\nb\rc\r");
 }
@@ -105,6 +140,8 @@ int main(void) {
         cmocka_unit_test(lines_keep_their_own_ends),
         cmocka_unit_test(every_character_survives_utf8),
         cmocka_unit_test(malformed_utf8_is_seen),
+        cmocka_unit_test(slices_are_split_skipped_and_replaced),
+        cmocka_unit_test(offsets_are_rounded_to_whole_characters),
         cmocka_unit_test(other_encodings_become_utf8),
         cmocka_unit_test(quoted_paths_read_back),
         cmocka_unit_test(only_near_words_are_suggested),

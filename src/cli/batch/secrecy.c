@@ -5,7 +5,7 @@
 #include "os/file.h"
 #include "project/allowance.h"
 #include "project/cases.h"
-#include "run/project/cache.h"
+#include "store/store.h"
 
 #include <string.h>
 
@@ -126,7 +126,7 @@ Error *secrecy_plan(Arena *arena, const Options *options, Strings also, Secrecy 
     array_each (path, &also)
         array_push(arena, &secrets, *path);
     array_push(arena, &secrets, repository_of(arena, here));
-    const char *cache = cache_folder(arena);
+    const char *cache = store_of_user(arena).folder;
     if (cache && !folder_make(arena, cache))
         array_push(arena, &secrets, resolved_or_null(arena, cache));
     secrecy->cover = cover_of(arena, secrets);

@@ -2,6 +2,7 @@
 // (Aycock and Horspool), and a chain of right recursion completes in one step (Leo), so time is
 // linear unless the grammar is ambiguous. Each item keeps only the first way in which it was found.
 // That picks one tree, and never a cyclic one.
+#include "base/utf8.h"
 #include "inputs/grammar/slots.h"
 #include "text/source.h"
 
@@ -305,9 +306,7 @@ const Tree *grammar_parse(const Grammar *grammar, Arena *arena, Str text, size_t
 }
 
 static const char *position_of(Arena *arena, Str text, size_t offset) {
-    size_t column = 1;
-    for (size_t at = offset; at && text.data[at - 1] != '\n'; at--)
-        column += ((uint8_t)text.data[at - 1] & 0xC0) != 0x80;
+    size_t column = utf8_column(text, offset);
     if (!str_contains(text, STR("\n")))
         return format(arena, "column %zu", column);
     return format(arena, "line %u, column %zu", text_line_number(text, (uint32_t)offset), column);
@@ -323,9 +322,7 @@ Error *grammar_require(const Grammar *grammar, Arena *arena, const char *what, S
     if (parse.refusal)
         return error_new(arena, ERROR_INPUT, "use a shorter input, or a less ambiguous grammar",
                          "%s %s", what, parse.refusal);
-    size_t at = parse.failed_at;
-    while (at && at < text.size && ((uint8_t)text.data[at] & 0xC0) == 0x80)
-        at--;
+    size_t at = utf8_round_down(text, parse.failed_at);
     Buffer found = {.arena = arena};
     buffer_add_string(&found, at < text.size ? "no rule takes " : "it ends too soon");
     if (at < text.size)

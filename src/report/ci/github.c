@@ -1,5 +1,6 @@
 #include "report/ci.h"
 
+#include "base/utf8.h"
 #include "report/printable.h"
 #include "text/diff.h"
 
@@ -29,8 +30,7 @@ static void add_command(Buffer *out, Level level, const char *title, const char 
         buffer_format(out, ",line=%u", line);
     buffer_add_string(out, "::");
     Str text = str_of(printable_lines(out->arena, message));
-    while (text.size > LONGEST_MESSAGE || (text.data[text.size] & 0xC0) == 0x80)
-        text.size = MIN(text.size - 1, LONGEST_MESSAGE);
+    text.size = utf8_round_down(text, LONGEST_MESSAGE);
     add_escaped(out, str_terminated(out->arena, text), "%\n");
     buffer_add_byte(out, '\n');
 }

@@ -2,6 +2,7 @@
 // plainly harmless goes into a code span.
 #include "report/ci.h"
 
+#include "base/utf8.h"
 #include "report/printable.h"
 
 #include <ctype.h>
@@ -71,9 +72,7 @@ static void add_prose(Buffer *out, Str text) {
 
 static void add_block(Buffer *out, const char *language, Str text) {
     const char *lines = printable_lines(out->arena, text_without_newline(text));
-    size_t size = strlen(lines);
-    while (size > LONGEST_BLOCK || (lines[size] & 0xC0) == 0x80)
-        size--;
+    size_t size = utf8_round_down(str_of(lines), LONGEST_BLOCK);
     const char *kept = str_terminated(out->arena, (Str){lines, size});
     buffer_add_byte(out, '\n');
     add_fence(out, kept, 3);

@@ -44,18 +44,10 @@ static Json *artifact_of(const Digest *digest, const char *path) {
     return json;
 }
 
-// Columns count code points from 1, and not the byte order mark.
-static size_t column_at(Str text, size_t offset) {
-    size_t column = 1;
-    for (size_t at = offset; at > 0 && text.data[at - 1] != '\n'; at--)
-        column += (text.data[at - 1] & 0xC0) != 0x80;
-    return column;
-}
-
 static void put_position(Json *region, const char *line_key, const char *column_key, Str text,
                          size_t offset) {
     json_put(region, line_key, json_count(text_line_number(text, (uint32_t)offset)));
-    json_put(region, column_key, json_count(column_at(text, offset)));
+    json_put(region, column_key, json_count(utf8_column(text, offset)));
 }
 
 static Json *replacement_of(Arena *arena, Str before, const Splice *splice, bool is_text) {
@@ -121,7 +113,7 @@ static Json *region_of(const Digest *digest, Map *files, const Item *item) {
         Str line = text_without_newline(lines.items[number - 1]);
         json_put(region, "startColumn", json_count(1));
         json_put(region, "endLine", json_count(number));
-        json_put(region, "endColumn", json_count(column_at(line, line.size)));
+        json_put(region, "endColumn", json_count(utf8_column(line, line.size)));
     }
     return region;
 }

@@ -1,5 +1,6 @@
 #include "report/digest.h"
 
+#include "base/utf8.h"
 #include "os/file.h"
 #include "report/appraisal.h"
 #include "report/page.h"
@@ -80,11 +81,8 @@ Item *digest_add(Digest *digest, Item item) {
 
 static void add_detail(Digest *digest, Item *item, Detail detail) {
     if (detail.text.size > LONGEST_DETAIL) {
-        size_t end = LONGEST_DETAIL;
-        while (end > LONGEST_DETAIL - 3 && (detail.text.data[end] & 0xC0) == 0x80)
-            end--;
         Buffer cut = {.arena = digest->arena};
-        buffer_add(&cut, str_slice(detail.text, 0, end));
+        buffer_add(&cut, str_slice(detail.text, 0, utf8_round_down(detail.text, LONGEST_DETAIL)));
         buffer_add_string(&cut, "...");
         detail.text = buffer_str(&cut);
     }

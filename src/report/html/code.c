@@ -31,11 +31,7 @@ static Span difference(Str line, Str other) {
     other = text_without_newline(other);
     size_t start = str_common_prefix(line, other);
     size_t end = line.size - str_common_suffix(str_from(line, start), str_from(other, start));
-    while (start > 0 && start < line.size && (line.data[start] & 0xC0) == 0x80)
-        start--;
-    while (end < line.size && (line.data[end] & 0xC0) == 0x80)
-        end++;
-    return (Span){(uint32_t)start, (uint32_t)end};
+    return (Span){(uint32_t)utf8_round_down(line, start), (uint32_t)utf8_round_up(line, end)};
 }
 
 static char sign_at(Strs lines, size_t index) {

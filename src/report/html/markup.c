@@ -8,7 +8,7 @@
 
 void html_text(Buffer *out, Str text) {
     Arena *scratch = arena_new();
-    for (const char *at = printable_lines(scratch, encoding_from_latin1(scratch, text)); *at; at++)
+    for (const char *at = printable_lines(scratch, encoding_to_utf8(scratch, text)); *at; at++)
         if (strchr("&<>\"'", *at))
             buffer_format(out, "&#%d;", *at);
         else

@@ -309,7 +309,7 @@ static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *e
     Recipe first = *recipe;
     Str log = build->log;
     *recipe = *first.fallback;
-    entry->path = NULL;
+    entry->key.kind = NULL;
     TRY(start_afresh(builder));
     TRY(build_first(builder, c_files, entry));
     if (build->succeeded && project_read_log(builder->arena, builder->compile_log).size) {
@@ -347,7 +347,7 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
         if (builder->build->succeeded && count_witnessed(builder) == entry->witnessed)
             return NULL;
     }
-    *entry = (CacheEntry){entry->path, entry->manifest};
+    *entry = (CacheEntry){entry->key, entry->manifest};
     return start_afresh(builder);
 }
 
@@ -363,7 +363,7 @@ static bool holds_temporary_folder(const Builder *builder, const char *archive) 
 
 static void store(const Builder *builder, const CacheEntry *entry) {
     Arena *arena = builder->arena;
-    if (entry->path && holds_temporary_folder(builder, entry->archive))
+    if (entry->key.kind && holds_temporary_folder(builder, entry->archive))
         return;
     const char *scratch = path_folder(arena, path_folder(arena, box_shelf(builder->box)));
     WatchedBuild watched = {builder->target->config->root, scratch, builder->reads,
@@ -381,7 +381,7 @@ static Error *lay_foundation(Builder *builder, Products *products) {
     CacheEntry entry = is_unedited && box_confinement(builder->box).overlay
                            ? cache_look_up(arena, builder->target)
                            : (CacheEntry){0};
-    builder->reads = entry.path ? path_join(arena, shelf, "reads") : NULL;
+    builder->reads = entry.key.kind ? path_join(arena, shelf, "reads") : NULL;
     if (entry.archive)
         TRY(resume_build(builder, &entry));
     bool is_current = entry.archive && entry.changed.count == 0;

@@ -1,38 +1,18 @@
-// An entry is one file: a Header, the manifest, the compile log, the reads and the archive.
-// It is replaced by renaming, so that two darns can share the cache.
 #include "run/project/cache.h"
 
 #include "base/embedded.h"
 #include "os/file.h"
-#include "text/secret.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-enum { CACHE_BYTES = 1 << 30, ENTRY_BYTES = 256 << 20, PARTS = 3 };
-
-typedef struct {
-    uint64_t sizes[PARTS];
-    uint64_t witnessed;
-} Header;
-
-const char *cache_folder(Arena *arena) {
-    const char *chosen = getenv("DARN_CACHE");
-    const char *shared = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (chosen)
-        return *chosen ? chosen : NULL;
-    return shared && *shared == '/' ? path_join(arena, shared, "darn")
-           : home && *home == '/'   ? path_join(arena, home, ".cache/darn")
-                                    : NULL;
-}
+enum { LARGEST_ARCHIVE = 128 << 20 };
+enum { PART_MANIFEST, PART_COMPILE_LOG, PART_READS, PART_WITNESSED, PART_ARCHIVE, PART_COUNT };
 
 // darn's own tools take part in the build, and `allow` decides what it can see.
 static uint64_t key_of(const Target *target) {
     const Config *config = target->config;
     const Recipe *recipe = &((const Project *)target->state)->recipe;
-    uint64_t key =
-        str_hash(str_of(config->root), str_hash(STR(DARN_VERSION " 2"), config->sanitizes));
+    uint64_t key = str_hash(str_of(config->root), str_hash(STR(DARN_VERSION), config->sanitizes));
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (path_beneath("c", file->path))
             key = str_hash(file->bytes, key);
@@ -72,90 +52,45 @@ static bool find_changes(Arena *arena, const char *root, Str old, CacheEntry *en
     return now.size == 0;
 }
 
-static void unpack(Arena *arena, const Target *target, Str stored, CacheEntry *entry) {
-    Header header;
-    Str parts[PARTS];
-    if (stored.size < sizeof header)
-        return;
-    memcpy(&header, stored.data, sizeof header);
-    stored = str_from(stored, sizeof header);
-    for (size_t i = 0; i < PARTS; i++) {
-        if (header.sizes[i] > stored.size)
-            return;
-        parts[i] = str_copy(arena, str_slice(stored, 0, header.sizes[i]));
-        stored = str_from(stored, header.sizes[i]);
-    }
-    CacheEntry found = {
-        entry->path, entry->manifest, path_join(arena, target->runtime, "cached.tar"),
-        parts[1],    parts[2],        header.witnessed};
-    if (find_changes(arena, target->config->root, parts[0], &found) &&
-        inputs_are_unchanged(found.reads) && !file_write(arena, found.archive, stored))
+static void unpack(Arena *arena, const Target *target, const Str *parts, CacheEntry *entry) {
+    CacheEntry found = {entry->key,
+                        entry->manifest,
+                        path_join(arena, target->runtime, "cached.tar"),
+                        str_copy(arena, parts[PART_COMPILE_LOG]),
+                        str_copy(arena, parts[PART_READS]),
+                        strtoul(parts[PART_WITNESSED].data, NULL, 10)};
+    if (find_changes(arena, target->config->root, parts[PART_MANIFEST], &found) &&
+        inputs_are_unchanged(found.reads) && !file_write(arena, found.archive, parts[PART_ARCHIVE]))
         *entry = found;
 }
 
-// What a build gets from a server cannot be checked, and another user's entry is not trusted.
+// What a build gets from a server cannot be checked.
 CacheEntry cache_look_up(Arena *arena, const Target *target) {
     const Config *config = target->config;
     CacheEntry entry = {0};
-    const char *folder = cache_folder(arena);
-    if (!folder || path_beneath(config->root, folder) || config->permits.network ||
+    Store store = store_of_user(arena);
+    if (!store.folder || path_beneath(config->root, store.folder) || config->permits.network ||
         config->permits.sockets.count || !inputs_list_project(arena, config->root, &entry.manifest))
         return entry;
-    entry.path = format(arena, "%s/%016" PRIx64 ".build", folder, key_of(target));
-    FileFacts facts = file_facts(entry.path);
+    entry.key = (StoreKey){"build", key_of(target)};
     Arena *scratch = arena_new();
-    Str stored;
-    if (facts.is_regular && facts.is_own && !file_read(scratch, entry.path, ENTRY_BYTES, &stored))
-        unpack(arena, target, stored, &entry);
+    Strs parts = store_get(scratch, store, entry.key);
+    if (parts.count == PART_COUNT)
+        unpack(arena, target, parts.items, &entry);
     arena_free(scratch);
     return entry;
-}
-
-typedef struct {
-    const char *path;
-    FileFacts facts;
-} Stored;
-
-static int newest_first(const void *a, const void *b) {
-    return ORDER(((const Stored *)b)->facts.modified, ((const Stored *)a)->facts.modified);
-}
-
-static void evict(Arena *arena, const char *folder) {
-    Strings names = {0};
-    Array(Stored) entries = {0};
-    if (folder_list(arena, folder, &names))
-        return;
-    array_each (name, &names) {
-        const char *path = path_join(arena, folder, *name);
-        if (str_contains(str_of(*name), STR(".build")) && file_facts(path).is_regular)
-            array_push(arena, &entries, (Stored){path, file_facts(path)});
-    }
-    array_sort(&entries, newest_first);
-    uint64_t total = 0;
-    array_each (entry, &entries)
-        if ((total += entry->facts.size) > CACHE_BYTES)
-            file_remove(entry->path);
-}
-
-static void publish(Arena *arena, const CacheEntry *entry, Str reads) {
-    Header header = {{entry->manifest.size, entry->compile_log.size, reads.size}, entry->witnessed};
-    Str parts[] = {KEY_OF(header), entry->manifest, entry->compile_log, reads, {0}};
-    if (file_read(arena, entry->archive, ENTRY_BYTES / 2, &parts[PARTS + 1]))
-        return;
-    for (size_t i = 1; i < COUNT_OF(parts); i++)
-        if (secret_occurs(parts[i]))
-            return;
-    if (!file_publish(arena, entry->path, (Strs){parts, COUNT_OF(parts)}))
-        evict(arena, path_folder(arena, entry->path));
 }
 
 // The user may have saved a file while the build ran.
 void cache_store(const CacheEntry *entry, const WatchedBuild *build) {
     Arena *arena = arena_new();
-    Str reads = entry->reads;
-    Str manifest;
-    if (entry->path && inputs_list_reads(arena, build, &reads) &&
-        inputs_list_project(arena, build->root, &manifest) && str_equal(manifest, entry->manifest))
-        publish(arena, entry, reads);
+    Str parts[PART_COUNT] = {[PART_COMPILE_LOG] = entry->compile_log,
+                             [PART_READS] = entry->reads,
+                             [PART_WITNESSED] = str_of(format(arena, "%zu", entry->witnessed))};
+    if (entry->key.kind && inputs_list_reads(arena, build, &parts[PART_READS]) &&
+        inputs_list_project(arena, build->root, &parts[PART_MANIFEST]) &&
+        str_equal(parts[PART_MANIFEST], entry->manifest) &&
+        !file_read(arena, entry->archive, LARGEST_ARCHIVE, &parts[PART_ARCHIVE]))
+        store_put(store_of_user(arena), entry->key, (Strs){parts, PART_COUNT});
     arena_free(arena);
 }

@@ -1,12 +1,13 @@
-// A project's first build, kept in the user's cache folder for the next run of darn.
+// A project's first build, kept in the store for the next run of darn.
 #pragma once
 
 #include "run/project/build_inputs.h"
 #include "run/project/project.h"
+#include "store/store.h"
 
 typedef struct {
-    const char *path; // NULL when there is no cache
-    Str manifest;     // a hash of each of the project's files as they are now
+    StoreKey key; // its kind is NULL when this build cannot be kept
+    Str manifest; // a hash of each of the project's files as they are now
 
     // Set when the entry can be used.
     const char *archive;
@@ -16,12 +17,8 @@ typedef struct {
     Strings changed;  // compiled C files that differ from those that were built
 } CacheEntry;
 
-// NULL when there is no cache. It need not exist.
-const char *cache_folder(Arena *arena);
-
 // An entry is used only when nothing that the build read has changed but compiled C files, so that
 // the build's own dependencies need not be trusted further than that.
 CacheEntry cache_look_up(Arena *arena, const Target *target);
-// Stores the entry with what the build has read, and drops the oldest entries beyond the cache's
-// size. An entry whose inputs are in doubt, or that holds a secret, is not stored.
+// Stores the entry with what the build has read, unless its inputs are in doubt.
 void cache_store(const CacheEntry *entry, const WatchedBuild *build);

@@ -1,7 +1,7 @@
 #include "serve/lsp/position.h"
 
+#include "base/utf8.h"
 #include "report/field.h"
-#include "text/encoding.h"
 
 const char *const columns_names[COLUMNS_COUNT] = {
     [COLUMNS_UTF16] = "utf-16", [COLUMNS_UTF8] = "utf-8", [COLUMNS_UTF32] = "utf-32"};
@@ -63,19 +63,9 @@ int position_order(Position a, Position b) {
     return a.line != b.line ? ORDER(a.line, b.line) : ORDER(a.character, b.character);
 }
 
-static bool is_boundary(Str text, size_t at) {
-    uint32_t code = 0;
-    for (size_t back = 1; back < 4 && back <= at; back++)
-        if (utf8_decode(str_from(text, at - back), &code) > back)
-            return false;
-    return !splits_line_end(text, at);
-}
-
 Span range_widen(Str text, Span span) {
-    while (!is_boundary(text, span.start))
-        span.start--;
-    while (!is_boundary(text, span.end))
-        span.end++;
+    span.start = (uint32_t)utf8_round_down(text, span.start) - splits_line_end(text, span.start);
+    span.end = (uint32_t)utf8_round_up(text, span.end) + splits_line_end(text, span.end);
     return span;
 }
 
