@@ -1,0 +1,1 @@
+exports.month = (text) => Number(text.split("-")[0]);
