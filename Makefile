@@ -11,13 +11,15 @@ STORE ?= $(HOME)/.cache/darn-real-fixes
 REAL ?=
 # The tests that run a second time, under the sanitizers. `SANITIZED=.` is all, and takes far longer.
 SANITIZED ?= unit/|fuzz/|system/(classroom|commands|faults|files|inputs|limits|lsp_protocol|review)
+# The tests of `make test-quick`: each command and each language, in under 2 minutes on 2 cores.
+QUICK ?= unit/|fuzz/|system/(c_function|classroom|commands|explain|init|inputs|js_subject|lsp_protocol|python|review)$$
 
 configure = cmake -S . -B $(1) --log-level=WARNING -DDARN_WERROR=$(WERROR) $(2) >/dev/null
 compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(2)
 run_tests = cd $(1) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-plain test-sanitize test-latest test-editors fuzz vsix lint bench bench-real
-.PHONY: clean install uninstall packages test-install
+.PHONY: all demo test test-quick test-plain test-sanitize test-latest test-editors fuzz vsix lint
+.PHONY: bench bench-real clean install uninstall packages test-install
 # The jobs share one build folder, and each is parallel inside.
 .NOTPARALLEL:
 
@@ -30,6 +32,12 @@ demo: all
 	$(BUILD)/darn fix -C examples/median
 
 test: test-plain test-sanitize
+
+test-quick:
+	@scripts/setup test
+	@$(call configure,$(BUILD))
+	@$(call compile,$(BUILD),tests)
+	$(call run_tests,$(BUILD)) --tests-regex '$(QUICK)'
 
 test-plain:
 	@scripts/setup test
