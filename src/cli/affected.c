@@ -1,5 +1,5 @@
-#include "engine/affected.h"
 #include "cli/commands.h"
+#include "engine/live.h"
 #include "report/live.h"
 #include "report/record.h"
 
@@ -7,7 +7,7 @@ int command_affected(Job *job) {
     const Options *options = job->options;
     Flags flags = job_flags_with_files(job);
     Request request;
-    AffectedResult result;
+    FixResult result;
     const Error *error = job_request(job, &flags, &request);
     if (!error)
         error = engine_affected(job->arena, &request, &flags,
@@ -20,7 +20,7 @@ int command_affected(Job *job) {
         job_print_record(job, record, NULL);
     } else {
         Page page = job_page(job);
-        render_affected(&page, &result.selection, result.noun);
+        render_affected(&page, &result.selection, result.baseline.noun);
         console_result(job->console, buffer_str(&page.text));
     }
     return STATUS_YES;

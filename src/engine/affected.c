@@ -1,7 +1,5 @@
 // The map is measured on the new code. That is as good as on the old: a test does the same on both
 // until it comes to something that differs.
-#include "engine/affected.h"
-
 #include "engine/live/select.h"
 #include "engine/live/session.h"
 #include "lang/language.h"
@@ -47,11 +45,9 @@ static bool changes_code(Arena *arena, Revisions revisions) {
 }
 
 static Error *find_affected(Run *run, const Changeset *changeset) {
-    TRY(project_open(run->live, run->arena));
-    Project *project = run->project = run->live->project;
+    TRY(run_begin(run));
+    Project *project = run->project;
     TestSelection *selection = &run->result->selection;
-    run->session = project->current;
-    run->graph = (Graph){run->arena, &project->texts};
     Revisions revisions = add_files(run, changeset);
     size_t other_files = selection->changed.count;
     run_tell_progress(run, "testing");
@@ -70,24 +66,16 @@ static Error *find_affected(Run *run, const Changeset *changeset) {
 }
 
 Error *engine_affected(Arena *arena, const Request *request, const Flags *flags, const char *since,
-                       AffectedResult *result) {
+                       FixResult *result) {
+    *result = (FixResult){0};
     Changeset changeset;
     TRY(revision_changes(arena, request->config->root, request->stop, since, NULL, &changeset));
     Live *live = live_open(&(LiveOptions){flags, request->seed, .jobs = 1, .is_brief = true});
-    FixResult found = {0};
-    Run run = {live, .arena = arena,
-               .request =
-                   &(LiveRequest){.stop = request->stop,
-                                  .listener = {request->listener.context,
-                                               .on_progress = request->listener.on_progress}},
-               .result = &found};
-    Error *error = stop_open(arena, &live->stop);
-    if (!error) {
-        stop_follow(live->stop, request->stop);
-        error = error_copy(arena, find_affected(&run, &changeset));
-    }
-    *result =
-        (AffectedResult){run.session ? session_suite(run.session)->noun : NULL, found.selection};
+    LiveRequest quiet = {
+        .stop = request->stop,
+        .listener = {request->listener.context, .on_progress = request->listener.on_progress}};
+    Run run = {live, .arena = arena, .request = &quiet, .result = result};
+    Error *error = error_copy(arena, find_affected(&run, &changeset));
     live_close(live);
     return error;
 }

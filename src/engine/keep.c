@@ -9,10 +9,8 @@ static SavedSubject subject_of(Arena *arena, const Inquiry *inquiry) {
     SavedSubject subject = {config->root, config->programs, .command = config->command};
     if (config->function_name)
         subject.function = format(arena, "%s:%s", config->function_file, config->function_name);
-    array_each (file, &changeset->old_files)
-        array_push(arena, &subject.old, *file);
-    array_each (file, &changeset->new_files)
-        array_push(arena, &subject.new, *file);
+    array_append(arena, &subject.old, changeset->old_files);
+    array_append(arena, &subject.new, changeset->new_files);
     array_each (change, &changeset->changes) {
         if (change->old_path && !overlay_find(subject.old, change->old_path))
             array_push(arena, &subject.old, (Source){change->old_path, change->before});

@@ -68,3 +68,9 @@ void live_prepare(Live *live);
 const char *live_root(const Live *live);
 // The buffers that differed from the disk in the last run, with the same lifetime.
 Sources live_unsaved(const Live *live);
+
+// Sets the result's `selection` to the tests that the change since a revision can affect, and the
+// `noun` of its baseline. It runs every test of the working tree, to learn what each reaches.
+// `flags` are those of the request's configuration.
+MUST_CHECK Error *engine_affected(Arena *arena, const Request *request, const Flags *flags,
+                                  const char *since, FixResult *result);

@@ -121,8 +121,7 @@ ChangeParts parts_of(Arena *arena, const Config *config, const Changeset *change
     ChangeParts parts = {config, changeset->changes, changeset->new_files, NEW(arena, Sources)};
     array_each (change, &changeset->changes)
         add_change(arena, &parts, change);
-    array_each (name, &changeset->left_out)
-        array_push(arena, &parts.files, *name);
+    array_append(arena, &parts.files, changeset->left_out);
     return parts;
 }
 

@@ -8,8 +8,7 @@ typedef enum { RESULT_UNKNOWN, RESULT_PASSES, RESULT_FAILS } Result;
 static Result run_with(const Session *session, Indexes others, size_t test) {
     Arena *arena = arena_new();
     Indexes order = {0};
-    array_each (other, &others)
-        array_push(arena, &order, *other);
+    array_append(arena, &order, others);
     array_push(arena, &order, test);
     Examination plain;
     Result result = session_examine(session, session_lane(session, 0), arena, (Sources){0}, order,

@@ -22,8 +22,7 @@ CheckResult verdicts_list(Arena *arena, const Session *session, const char *patc
     CheckResult result = {patch, .noun = suite->noun, .set_aside = session_tests_set_aside(session),
                           .notes = session_notes(session, arena)};
     Strings hindrances = session_hindrances(session);
-    array_each (note, &hindrances)
-        array_push(arena, &result.notes, *note);
+    array_append(arena, &result.notes, hindrances);
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
         const Outcome *outcome = session_outcome(session, probe);
         const Duty *duty = suite_duty(suite, probe);

@@ -149,8 +149,7 @@ static Error *learn_background(Inquiry *inquiry, Blame *test) {
                          format(arena, "%s %s", path_extension(file),
                                 path_extension(session_target(session)->editable.items[0])));
     array_push(arena, &paths, file);
-    array_each (path, &session_target(session)->editable)
-        array_push(arena, &paths, *path);
+    array_append(arena, &paths, session_target(session)->editable);
     Map seen = {0};
     array_each (path, &paths)
         if (map_add(arena, &seen, str_of(*path)))

@@ -13,8 +13,7 @@ static bool is_chosen(const Remake *remake, size_t field) {
 
 static void own_items(Arena *arena, Datum *whole) {
     Data items = {0};
-    array_each (item, &whole->items)
-        array_push(arena, &items, *item);
+    array_append(arena, &items, whole->items);
     whole->items = items;
 }
 

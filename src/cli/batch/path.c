@@ -57,8 +57,7 @@ Error *course_open(Job *job, Course *course) {
     // Outside the working folder, which may be the root of the PATHs, unless that holds everything.
     TRY(scratch_open(job->arena, strcmp(here, "/") == 0 ? "/proc" : here, &course->scratch));
     Strings own = {0};
-    array_each (output, &course->outputs)
-        array_push(job->arena, &own, *output);
+    array_append(job->arena, &own, course->outputs);
     array_push(job->arena, &own, course->scratch.path);
     return secrecy_plan(job->arena, options, own, &course->secrecy);
 }
@@ -98,8 +97,7 @@ static Error *flags_for_path(Arena *arena, const char *path, Flags *flags) {
     Strings shared = flags->programs;
     flags->programs = (Strings){0};
     array_push(arena, &flags->programs, path);
-    array_each (program, &shared)
-        array_push(arena, &flags->programs, *program);
+    array_append(arena, &flags->programs, shared);
     array_push(arena, &flags->files, path);
     return NULL;
 }

@@ -169,8 +169,7 @@ static Strs names_of(Graph *graph, Declared place) {
     Strs names = {0};
     Map seen = {0};
     array_push(graph->arena, &names, definition->word);
-    array_each (name, &definition->also_defines)
-        array_push(graph->arena, &names, *name);
+    array_append(graph->arena, &names, definition->also_defines);
     // Making an object calls its constructor.
     const char *dot = definition->is_member ? strrchr(definition->name, '.') : NULL;
     if (dot &&

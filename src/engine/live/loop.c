@@ -10,8 +10,11 @@
 
 static const double first_wave_seconds = 0.08;
 
-static Error *open_or_update(Run *run) {
+Error *run_begin(Run *run) {
     Live *live = run->live;
+    if (!live->stop)
+        TRY(stop_open(live->arena, &live->stop));
+    stop_follow(live->stop, run->request->stop);
     Project *project = live->project;
     bool is_stale = atomic_exchange(&live->has_new_dependencies, false);
     if (project && (is_stale || project->roster.probes.count == 0 ||
@@ -172,7 +175,7 @@ static void drop_offers(Project *project) {
 }
 
 static Error *loop(Run *run) {
-    TRY(open_or_update(run));
+    TRY(run_begin(run));
     Project *project = run->project;
     FixResult *result = run->result;
     LiveGoal goal = run->request->goal;
@@ -231,16 +234,14 @@ Error *live_run(Live *live, Arena *arena, const LiveRequest *request, FixResult 
     *result = (FixResult){
         FIX_CANCELLED,
         .stats = {.failures_seconds = -1, .first_patch_seconds = -1, .confirmed_seconds = -1}};
-    if (!live->stop)
-        TRY(error_copy(arena, stop_open(live->arena, &live->stop)));
     arena_free(live->run_arena);
     live->run_arena = arena_new();
     Run run = {live, .arena = live->run_arena, .request = request, .result = result,
                .started = clock_now()};
-    stop_follow(live->stop, request->stop);
     Error *error = loop(&run);
     error = error ? error : conclude(&run);
-    stop_follow(live->stop, NULL);
+    if (live->stop)
+        stop_follow(live->stop, NULL);
     count_work(&run);
     if (!error || error->kind == ERROR_STOPPED)
         return NULL;

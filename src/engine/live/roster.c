@@ -159,8 +159,7 @@ static Enrolled *add(Roster *roster, Probe probe, const Enrolled *known) {
     set_text(&test->how, (Str){known->how.data, known->how.size});
     set_text(&test->why, (Str){known->why.data, known->why.size});
     test->reached = (Keys){0};
-    array_each (key, &known->reached)
-        array_push(arena, &test->reached, *key);
+    array_append(arena, &test->reached, known->reached);
     return test;
 }
 

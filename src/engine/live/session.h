@@ -63,6 +63,11 @@ void project_prepare_spares(Project *project);
 const Unit *project_add_unit(const Project *project, Arena *arena, Document *document,
                              Program *program);
 
+// loop.c
+// Opens the project or brings it up to date with the texts, and makes the session follow the Stop
+// of the run's request.
+MUST_CHECK Error *run_begin(Run *run);
+
 // examine.c
 void run_tell_progress(const Run *run, const char *activity);
 void run_tell_failures(Run *run);

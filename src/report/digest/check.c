@@ -57,8 +57,7 @@ static void add_result(Digest *digest, const CheckResult *result, bool is_ranked
         add_failure(digest, result, section, failure);
     array_each (flag, &result->flags)
         digest_add(digest, (Item){RULE_TAMPERING, section, *flag, "tampering", TONE_DOUBTFUL});
-    array_each (note, &result->notes)
-        array_push(digest->arena, &digest->notes, *note);
+    array_append(digest->arena, &digest->notes, result->notes);
 }
 
 void digest_check(Digest *digest, CheckResults results) {

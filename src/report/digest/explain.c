@@ -94,8 +94,7 @@ void digest_explain(Digest *digest, const ExplainResult *result) {
         digest_count(digest, result->accounts.count, "changed function");
     digest_count(digest, tried, "input");
     digest_count(digest, differing, "difference");
-    array_each (note, &result->notes)
-        array_push(digest->arena, &digest->notes, *note);
+    array_append(digest->arena, &digest->notes, result->notes);
     if (result->cut_short)
         array_push(digest->arena, &digest->notes, "darn was stopped early.");
 }

@@ -128,8 +128,7 @@ void digest_fix(Digest *digest, const FixResult *result) {
     add_suspects(digest, result->suspicious, result->baseline.noun);
     add_sources(digest, result, result->lines);
     digest->relations = result->relations;
-    array_each (note, &result->notes)
-        array_push(digest->arena, &digest->notes, *note);
+    array_append(digest->arena, &digest->notes, result->notes);
     if (result->cut_short)
         array_push(digest->arena, &digest->notes, "The search was cut short.");
 }
