@@ -10,7 +10,7 @@
 
 enum { LEARNING_SECONDS = 60 };
 
-static Error *read_observed(Arena *arena, Strings values, Observed *observed) {
+static Error *read_observed(Arena *arena, Strings values, ObserveOptions *observed) {
     array_each (value, &values) {
         Str rest = str_of(*value);
         for (Str name; str_next(&rest, ',', &name);) {

@@ -38,17 +38,17 @@ static CheckResult list_failures(const Checker *checker, const char *patch) {
 }
 
 static Error *check_tree(Checker *checker, CheckResult *result) {
-    Canvass *canvass = &checker->vetter.canvass;
+    SubjectProfile *profile = &checker->vetter.profile;
     *result = list_failures(checker, NULL);
-    array_each (tally, &canvass->tallies) {
+    array_each (tally, &profile->tallies) {
         Reading smallest;
         if (tally->violated == 0 ||
             set_aside_find(session_tests_set_aside(checker->session), tally->relation->text->name))
             continue;
-        TRY(tally_smallest(tally, checker->arena, &canvass->asker, &smallest));
+        TRY(tally_smallest(tally, checker->arena, &profile->unedited.asker, &smallest));
         array_push(checker->arena, &result->failures,
                    (Failure){tally->relation->text->name,
-                             reading_describe(checker->arena, canvass->theory.reader, &smallest),
+                             reading_describe(checker->arena, profile->theory.reader, &smallest),
                              .is_made = true, .is_relation = true});
     }
     const Suite *suite = session_suite(checker->session);
@@ -159,7 +159,7 @@ static Error *run_unedited(Checker *checker, bool has_patches) {
         return has_patches && !vetter_is_needed(session) && error->kind != ERROR_STOPPED ? NULL
                                                                                          : error;
     if (session_spare_lane(session) && (has_patches || vetter_is_needed(session)))
-        TRY(canvass_parse(checker->arena, session, &checker->program));
+        TRY(subject_parse(checker->arena, session, &checker->program));
     hindrance_listen(session);
     TRY(vetter_open(checker->arena, session, &checker->program, &checker->vetter));
     hindrance_sift_duties(session, checker->arena);

@@ -30,32 +30,22 @@ static Error *list_functions(Watch *watch, const Changeset *changeset) {
             continue;
         array_push(arena, &watch->request.functions, function->nodes[1]);
         array_push(arena, &watch->exercise->functions,
-                   (Exercised){function->paths[1], function->name});
+                   (FunctionSubject){function->paths[1], function->name});
     }
     return NULL;
 }
 
-static Error *take_inputs(Watch *watch, Recording recording) {
-    Arena *arena = watch->arena;
+static Error *capture_flipped(Watch *watch, Recording recording) {
     Exercise *exercise = watch->exercise;
-    CallsRequest request = watch->request;
-    bool has_inputs = false;
-    for (size_t i = 0; i < exercise->functions.count; i++) {
-        exercise->functions.items[i].inputs = calls_inputs(arena, recording.calls, i, SIZE_MAX);
-        has_inputs |= exercise->functions.items[i].inputs.count > 0;
-    }
+    Probes tests = {0};
     array_each (report, &recording.reports)
         array_each (name, &exercise->flipped)
             if (strcmp(report->probe.name, *name) == 0)
-                array_push(arena, &request.tests, report->probe);
-    if (request.tests.count == 0 || !has_inputs)
-        return NULL;
-    if (request.tests.count < recording.reports.count)
-        TRY(calls_record_again(arena, watch->session, session_lane(watch->session, 0), &request,
-                               &recording));
-    for (size_t i = 0; i < exercise->functions.count; i++)
-        exercise->functions.items[i].flipping_inputs =
-            calls_inputs(arena, recording.calls, i, SIZE_MAX);
+                array_push(watch->arena, &tests, report->probe);
+    array_each (function, &exercise->functions)
+        if (function->calls.count)
+            return function_capture_key(watch->arena, watch->session, watch->request, tests,
+                                        exercise->functions, recording);
     return NULL;
 }
 
@@ -93,7 +83,7 @@ static Error *note_file(Watch *watch, const char *path, bool knows_calls) {
     Buffer uncalled = {.arena = watch->arena};
     bool has_run = false;
     for (size_t i = 0; i < watch->exercise->functions.count; i++) {
-        const Exercised *function = &watch->exercise->functions.items[i];
+        const FunctionSubject *function = &watch->exercise->functions.items[i];
         if (strcmp(function->path, path) != 0)
             continue;
         if (is_called(watch, i))
@@ -124,11 +114,11 @@ static Error *trace(Watch *watch, const Changeset *changeset, bool wants_inputs,
     TRY(list_functions(watch, changeset));
     if (watch->request.functions.count == 0)
         return NULL;
-    TRY(calls_record(watch->arena, watch->session, session_lane(watch->session, 0), &watch->request,
-                     &recording));
+    TRY(function_capture(watch->arena, watch->session, &watch->request, watch->exercise->functions,
+                         &recording));
     watch->calls = recording.calls;
     *is_whole = all_pass(recording.reports);
-    return wants_inputs ? take_inputs(watch, recording) : NULL;
+    return wants_inputs ? capture_flipped(watch, recording) : NULL;
 }
 
 Error *exercise_take(Arena *arena, Session *session, const Changeset *changeset, bool wants_inputs,
@@ -143,12 +133,5 @@ Error *exercise_take(Arena *arena, Session *session, const Changeset *changeset,
     array_each (code, &parts.code)
         if (code->changes.count)
             TRY(note_file(&watch, code->path, is_whole));
-    return NULL;
-}
-
-const Exercised *exercise_find(const Exercise *exercise, const char *path, const char *name) {
-    array_each (function, &exercise->functions)
-        if (strcmp(function->path, path) == 0 && strcmp(function->name, name) == 0)
-            return function;
     return NULL;
 }

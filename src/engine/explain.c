@@ -52,7 +52,7 @@ static const Config *with_command(Arena *arena, const Config *config, const char
 static Strings find_uncovered(Arena *arena, const Inquiry *inquiry, const Changeset *changeset) {
     const Config *config = inquiry->request.configs[1];
     const Map *reached = inquiry->request.reached;
-    const Changed *changed = pair_changed(inquiry->pair);
+    const Changed *changed = &inquiry->changed;
     AlteredList functions = altered_find(arena, changeset->changes, &inquiry->versions, changed);
     Compared compared = {0};
     array_each (function, &functions) {
@@ -222,26 +222,6 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     return NULL;
 }
 
-static const char *side_show(Arena *arena, const Side *side, size_t from) {
-    enum { LEAD = 20, WIDTH = 60 };
-    Str text = side->shown;
-    size_t start = text.size > WIDTH && from > 2 * (size_t)LEAD ? from - LEAD : 0;
-    while (start < text.size && (text.data[start] & 0xC0) == 0x80)
-        start++;
-    return format(arena, "%s%s", start ? "..." : "",
-                  response_show(arena, &(Response){.text = str_from(text, start)}));
-}
-
 const char *witness_show(Arena *arena, const Account *account, const Witness *witness) {
-    const Comparison *comparison = witness->comparison;
-    const char *input = input_show(&account->reader, arena, witness->input);
-    const char *remark = comparison->remark ? format(arena, " (%s)", comparison->remark) : "";
-    bool is_same = str_equal(comparison->old.manner, comparison->new.manner) &&
-                   str_equal(comparison->old.result, comparison->new.result);
-    if (is_same)
-        return format(arena, "%s: %s in both%s", input, side_show(arena, &comparison->new, 0),
-                      remark);
-    size_t from = str_common_prefix(comparison->old.shown, comparison->new.shown);
-    return format(arena, "%s: %s → %s%s", input, side_show(arena, &comparison->old, from),
-                  side_show(arena, &comparison->new, from), remark);
+    return comparison_show(arena, &account->reader, witness->input, witness->comparison);
 }

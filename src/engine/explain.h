@@ -1,10 +1,9 @@
 // Saying which inputs a change affects.
 #pragma once
 
+#include "difftest/observe.h"
 #include "engine/engine.h"
 #include "explain/explain.h"
-#include "explain/side.h"
-#include "oracle/response.h"
 
 // Which change it is. With nothing set, the uncommitted one.
 typedef struct {
@@ -24,7 +23,7 @@ typedef enum {
 
 typedef struct {
     ChangeChoice change;
-    Observed observed;
+    ObserveOptions observed;
     OracleChoice oracle;
     Effort effort;
     double min_recall, min_precision;
@@ -45,8 +44,8 @@ typedef struct {
     const char *path; // NULL for the configured subject
     const char *function;
     uint32_t line;
-    Reader reader;     // for input_show; it has no comparer
-    const char *title; // as in "C program"
+    BehaviourReader reader; // for behaviour_show_input; it has no comparer
+    const char *title;      // as in "C program"
 
     Basis basis;
     Explanation explanation;

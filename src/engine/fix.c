@@ -318,7 +318,7 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     if (!error && options->is_illustrated && request->config->relations.count &&
         fix.study.vetter.is_open) {
         RelationsResult *relations = NEW(arena, RelationsResult);
-        error = error_copy(arena, scores_take(arena, &fix.study.vetter.canvass, false, relations));
+        error = error_copy(arena, scores_take(arena, &fix.study.vetter.profile, false, relations));
         result->relations = error ? NULL : relations;
     }
     if (!error && result->baseline.failing.count == 0)

@@ -104,16 +104,6 @@ static void keep_to_old_parameters(Arena *arena, Inquiry *inquiry) {
     domain->examples.count = kept;
 }
 
-static Error *open_domain(Arena *arena, Inquiry *inquiry) {
-    Strs seen = {0};
-    array_each (input, &inquiry->request.seen)
-        array_push(arena, &seen, *input);
-    array_each (item, &session_suite(inquiry->sessions[0])->cases)
-        array_push(arena, &seen, item->input);
-    return domain_open(arena, inquiry->request.configs[1], inquiry->versions.new, seen,
-                       &inquiry->domain);
-}
-
 static Str sample_of(Arena *arena, const Inquiry *inquiry) {
     const Domain *domain = &inquiry->domain;
     Random random = {inquiry->request.request->seed};
@@ -123,25 +113,48 @@ static Str sample_of(Arena *arena, const Inquiry *inquiry) {
                                          : STR("");
 }
 
-static Error *open_pair(Arena *arena, Inquiry *inquiry) {
+// Also limits the inquiry's changed statements of that side to the function in question.
+static DifftestVariant variant_of(Arena *arena, Inquiry *inquiry, size_t side) {
     const InquiryRequest *request = &inquiry->request;
-    const Session *first = inquiry->sessions[0];
-    const Session *second = inquiry->sessions[inquiry->session_count - 1];
-    PairRequest pair = {{first, session_lane(first, 0), request->changeset.old_files,
-                         inquiry->versions.old, request->within[0]},
-                        {second,
-                         second == first ? session_spare_lane(first) : session_lane(second, 0),
-                         request->changeset.new_files, inquiry->versions.new, request->within[1]},
-                        request->options->observed,
-                        sample_of(arena, inquiry),
-                        request->request->jobs,
-                        inquiry->overlaps};
-    return pair_open(arena, &pair, &inquiry->pair);
+    const Session *session = inquiry->sessions[side ? inquiry->session_count - 1 : 0];
+    Nodes *changed = side ? &inquiry->changed.new : &inquiry->changed.old;
+    DifftestVariant found = {{session,
+                              side && inquiry->session_count == 1 ? session_spare_lane(session)
+                                                                  : session_lane(session, 0),
+                              side ? request->changeset.new_files : request->changeset.old_files,
+                              side ? inquiry->versions.new : inquiry->versions.old}};
+    array_each (statement, changed)
+        if (!request->within[side] || node_is_within(*statement, request->within[side]))
+            array_push(arena, &found.changed, *statement);
+    *changed = found.changed;
+    found.variant.watched = changed_lookout(arena, found.changed, &found.variant.atoms);
+    return found;
+}
+
+static Error *open_difftest(Arena *arena, Inquiry *inquiry) {
+    const InquiryRequest *request = &inquiry->request;
+    Changeset between;
+    TRY(changeset_between(arena, request->configs[0]->root, request->changeset.old_files,
+                          request->changeset.new_files, &between));
+    inquiry->changed =
+        changed_find(arena, between.changes, inquiry->versions.old, inquiry->versions.new);
+    DifftestRequest wanted = {.observed = request->options->observed,
+                              inquiry->changed.is_located,
+                              sample_of(arena, inquiry),
+                              request->request->jobs,
+                              !inquiry->overlaps};
+    for (size_t side = 0; side < 2; side++)
+        array_push(arena, &wanted.variants, variant_of(arena, inquiry, side));
+    inquiry->difftest = difftest_open(arena, &wanted);
+    inquiry->contrast = difftest_contrast(inquiry->difftest, 0, 1);
+    TRY(versions_blame(arena, false, difftest_error(inquiry->difftest, 0)));
+    inquiry->is_new_broken = difftest_error(inquiry->difftest, 1) != NULL;
+    return versions_blame(arena, true, difftest_error(inquiry->difftest, 1));
 }
 
 static Error *settle_inputs(Arena *arena, Inquiry *inquiry) {
     if (inquiry->domain.is_arguments)
-        TRY(untyped_resolve(arena, function_of(arena, inquiry, 1), pair_contrast(inquiry->pair),
+        TRY(untyped_resolve(arena, function_of(arena, inquiry, 1), inquiry->contrast,
                             inquiry->request.request->seed, &inquiry->domain));
     inquiry->grammar = domain_grammar(arena, &inquiry->domain);
     return NULL;
@@ -155,14 +168,15 @@ Error *inquiry_open(Arena *arena, const InquiryRequest *request, Inquiry *inquir
         session_spare_lane(inquiry->sessions[0]) == session_lane(inquiry->sessions[0], 0))
         TRY(open_session(arena, inquiry, request->configs[1]));
     TRY(parse(arena, inquiry));
-    TRY(open_domain(arena, inquiry));
+    TRY(corpus_domain(arena, request->configs[1], inquiry->versions.new, request->seen,
+                      session_suite(inquiry->sessions[0])->cases, &inquiry->domain));
     keep_to_old_parameters(arena, inquiry);
-    TRY(open_pair(arena, inquiry));
+    TRY(open_difftest(arena, inquiry));
     return settle_inputs(arena, inquiry);
 }
 
 void inquiry_close(Inquiry *inquiry, Stats *stats) {
-    pair_close(inquiry->pair);
+    difftest_close(inquiry->difftest);
     for (size_t i = 0; i < inquiry->session_count; i++) {
         SessionWork work = session_work(inquiry->sessions[i]);
         stats->executions += work.executions;
@@ -201,7 +215,7 @@ Error *inquiry_ask(Inquiry *inquiry, Arena *arena, Contrast contrast, double sec
     Question question = {&inquiry->domain,
                          inquiry->grammar,
                          {&(Reporter){contrast, request, arena}, compare_and_report},
-                         pair_constants(inquiry->pair, arena),
+                         domain_constants(arena, changed_parts(arena, &inquiry->changed)),
                          request->seed,
                          stop,
                          options->effort,
@@ -232,46 +246,51 @@ Strings unreached_places(Arena *arena, const Changed *changed, const Node *const
     return places;
 }
 
-static void add_notes(Arena *arena, const Inquiry *inquiry, const PairTally *tally,
+static void add_notes(Arena *arena, const Inquiry *inquiry, bool sees_lines,
                       const Explanation *explanation) {
     Strings *notes = inquiry->request.notes;
+    DifftestSummary summary = difftest_summary(inquiry->difftest);
     if (explanation->everything_differs && !inquiry->request.versions)
         array_push(arena, notes,
                    "Every input differs. If the cause is noise, compare less of the output with "
                    "--extract.");
-    if (tally->noisy)
+    if (summary.noisy)
         array_push(arena, notes, "Part of the output varies from run to run, and was ignored.");
-    if (tally->unsteady)
+    if (summary.unsteady)
         array_push(arena, notes,
                    format(arena,
                           "Inputs on which the old version ends differently from run to run "
                           "were left out (%zu).",
-                          tally->unsteady));
-    if (!tally->sees_lines && inquiry->request.changeset.changes.count &&
-        explanation->differing == 0)
+                          summary.unsteady));
+    if (!sees_lines && inquiry->request.changeset.changes.count && explanation->differing == 0)
         array_push(arena, notes, "darn could not instrument the subject, to see which lines ran.");
 }
 
 Error *inquiry_account(Inquiry *inquiry, Arena *arena, double seconds, Account *account) {
     Explanation *explanation = &account->explanation;
-    TRY(inquiry_ask(inquiry, arena, pair_contrast(inquiry->pair), seconds, explanation));
-    PairTally tally = pair_tally(inquiry->pair, arena);
-    account->reader = (Reader){inquiry->request.configs[1]};
+    TRY(inquiry_ask(inquiry, arena, inquiry->contrast, seconds, explanation));
+    DifftestSummary summary = difftest_summary(inquiry->difftest);
+    bool sees_lines = !difftest_variant(inquiry->difftest, 0)->is_plain;
+    account->reader = (BehaviourReader){inquiry->request.configs[1]};
     account->title = session_target(inquiry->sessions[0])->title;
     account->origin = domain_grammar_origin(arena, &inquiry->domain);
-    array_each (statement, &tally.reached)
-        map_add(arena, inquiry->request.reached, KEY_OF(*statement));
-    if (tally.sees_lines)
-        account->unreached = unreached_places(arena, pair_changed(inquiry->pair), NULL,
+    for (size_t side = 0; side < 2; side++) {
+        Nodes reached = difftest_reached(inquiry->difftest, side, arena);
+        array_each (statement, &reached)
+            map_add(arena, inquiry->request.reached, KEY_OF(*statement));
+    }
+    if (sees_lines)
+        account->unreached = unreached_places(arena, &inquiry->changed, NULL,
                                               inquiry->request.reached, explanation->differing);
-    add_notes(arena, inquiry, &tally, explanation);
+    add_notes(arena, inquiry, sees_lines, explanation);
     if (explanation->differing || explanation->tried == 0)
         return NULL;
     // Arguments of the wrong kind may get as far as the changed line, and no further.
-    if (tally.only_manner.size && inquiry->domain.is_arguments) {
+    if (!summary.has_returned && inquiry->domain.is_arguments) {
         explanation->status = NOT_EXERCISED;
-        account->obstacle = format(arena, "on every input it %.*s", STR_ARG(tally.only_manner));
-    } else if (explanation->status == NO_DIFFERENCE && !tally.sees_lines && tally.is_located) {
+        account->obstacle =
+            format(arena, "on every input it %.*s", STR_ARG(summary.last_termination));
+    } else if (explanation->status == NO_DIFFERENCE && !sees_lines && inquiry->changed.is_located) {
         explanation->status = NOT_EXERCISED;
         account->obstacle = "no input differs, but it is not known whether the changed lines ran";
     }

@@ -1,9 +1,10 @@
 // Two versions of one subject, open and ready to be asked about inputs.
 #pragma once
 
+#include "difftest/difftest.h"
 #include "engine/explain.h"
 #include "engine/versions.h"
-#include "explain/pair.h"
+#include "explain/changed.h"
 
 typedef struct {
     const Request *request;
@@ -12,7 +13,7 @@ typedef struct {
     Changeset changeset;
     Strs seen;                // inputs that are known to make sense
     const Versions *versions; // NULL to parse them here
-    const Node *within[2];    // see PairRequest
+    const Node *within[2];    // the function in each, to which the change is limited; or NULL
     Strings *notes;
     Map *reached; // gets the statements of either version that ran
 } InquiryRequest;
@@ -25,7 +26,10 @@ typedef struct {
     Versions versions;
     Domain domain;
     const Grammar *grammar;
-    Pair *pair;
+    Changed changed;
+    Difftest *difftest; // its variants are the old version and the new
+    Contrast contrast;  // of those two
+    bool is_new_broken; // only the new version failed to build or load
 } Inquiry;
 
 // Close it even when this fails. It must not move.

@@ -1,6 +1,5 @@
 #include "engine/rehearsal.h"
 
-#include "explain/pair.h"
 #include "os/file.h"
 #include "os/thread.h"
 #include "project/sources.h"
@@ -192,7 +191,7 @@ Error *rehearse(Arena *arena, const Request *request, const Session *session, bo
         build->files = side ? changeset->new_files : changeset->old_files;
         TRY(lane_build(session_lane(session, 0), arena, build));
         if (!build->succeeded)
-            return version_error(arena, side, session_build_error(session, arena, build));
+            return versions_blame(arena, side, session_build_error(session, arena, build));
     }
     array_push(arena, notes, format(arena, "The tests could not be used: %s", error->message));
     return NULL;

@@ -1,6 +1,7 @@
 #include "engine/relations.h"
 
 #include "engine/scores.h"
+#include "repair/validate/guess.h"
 
 static const char *yaml_of(Arena *arena, const RelationText *text) {
     Buffer yaml = {.arena = arena};
@@ -12,7 +13,8 @@ static const char *yaml_of(Arena *arena, const RelationText *text) {
     return buffer_str(&yaml).data;
 }
 
-static Error *score(Arena *arena, Canvass *canvass, const Tally *tally, RelationScores *scores) {
+static Error *score(Arena *arena, SubjectProfile *profile, const Tally *tally,
+                    RelationScores *scores) {
     const RelationText *text = tally->relation->text;
     RelationScore score = {text->name,         tally->entries.count, tally->violated,
                            tally->unmet,       tally->outside,       tally->rejected,
@@ -21,11 +23,11 @@ static Error *score(Arena *arena, Canvass *canvass, const Tally *tally, Relation
     score.yaml = tally->relation->is_guess ? yaml_of(arena, text) : NULL;
     Reading smallest = {0};
     if (tally->violated) {
-        TRY(tally_smallest(tally, arena, &canvass->asker, &smallest));
-        score.violation = reading_describe(arena, canvass->theory.reader, &smallest);
+        TRY(tally_smallest(tally, arena, &profile->unedited.asker, &smallest));
+        score.violation = reading_describe(arena, profile->theory.reader, &smallest);
     }
     array_each (member, &smallest.members)
-        array_push(arena, &score.smallest, (Sample){member->input, member->response.text});
+        array_push(arena, &score.smallest, (Sample){member->input, member->behaviour.shown});
     array_push(arena, scores, score);
     return NULL;
 }
@@ -38,20 +40,21 @@ static Strings names_in_order(Arena *arena, Tallies tallies, RelationOrder order
     return names;
 }
 
-Error *scores_take(Arena *arena, Canvass *canvass, bool suggests, RelationsResult *result) {
-    Tallies tallies = suggests ? (Tallies){0} : canvass->tallies;
-    if (suggests && !domain_can_generate(&canvass->domain))
+Error *scores_take(Arena *arena, SubjectProfile *profile, bool suggests, RelationsResult *result) {
+    Tallies tallies = suggests ? (Tallies){0} : profile->tallies;
+    if (suggests && !domain_can_generate(&profile->corpus.domain))
         return error_new(arena, ERROR_INPUT,
                          "describe them under `inputs:` in darn.yml, or give one with --example",
                          "nothing is known of the subject's inputs");
     if (suggests)
-        TRY(canvass_guess(canvass, arena, SIZE_MAX, &tallies));
+        TRY(guess_relations(arena, &profile->theory, &profile->unedited.asker,
+                            profile->corpus.inputs, &tallies));
     array_each (tally, &tallies)
-        TRY(score(arena, canvass, tally, &result->relations));
-    result->sources = canvass->sources.count;
+        TRY(score(arena, profile, tally, &result->relations));
+    result->sources = profile->corpus.inputs.count;
     result->by_violations = names_in_order(arena, tallies, ORDER_VIOLATIONS);
     result->by_paths = names_in_order(arena, tallies, ORDER_PATHS);
-    result->knows_paths = !canvass->specimen.is_plain;
+    result->knows_paths = !profile->unedited.is_plain;
     return NULL;
 }
 
@@ -78,20 +81,20 @@ Error *engine_relations(Arena *arena, const Request *request, bool suggests,
     config.relations.count = suggests ? 0 : config.relations.count;
     Session *session;
     Program program = {0};
-    Canvass canvass = {0};
+    SubjectProfile profile = {0};
     Error *error = session_open(
         arena, &(SessionOptions){&config, request->seed, request->stop, .lanes = 1}, &session);
     if (!error)
         error = build(arena, session);
     if (!error)
-        error = canvass_parse(arena, session, &program);
+        error = subject_parse(arena, session, &program);
     if (!error)
-        error = canvass_open(arena, session, &program, config.generate, &canvass);
+        error = subject_profile_open(arena, session, &program, &profile);
     if (!error)
-        error = scores_take(arena, &canvass, suggests, result);
+        error = scores_take(arena, &profile, suggests, result);
     result->runner = session_target(session)->title;
     error = error_copy(arena, error);
-    canvass_close(&canvass);
+    subject_profile_close(&profile);
     session_close(session);
     program_close(&program);
     return error;

@@ -9,7 +9,6 @@ struct Rerun {
     Inquiry inquiry;
     ExplainOptions options;
     Strings notes;
-    Contrast contrast;
 };
 
 static bool has_subject(Arena *arena, const char *root, const SavedSubject *subject) {
@@ -50,9 +49,7 @@ Error *rerun_open(Arena *arena, const Request *request, const Saved *saved, Reru
                               .notes = &rerun->notes};
     TRY(changeset_between(arena, config->root, saved->subject.old, saved->subject.new,
                           &inquiry.changeset));
-    TRY(inquiry_open(arena, &inquiry, &rerun->inquiry));
-    rerun->contrast = pair_contrast(rerun->inquiry.pair);
-    return NULL;
+    return inquiry_open(arena, &inquiry, &rerun->inquiry);
 }
 
 void rerun_close(Rerun *rerun) {
@@ -61,5 +58,5 @@ void rerun_close(Rerun *rerun) {
 }
 
 const Contrast *rerun_contrast(const Rerun *rerun) {
-    return &rerun->contrast;
+    return &rerun->inquiry.contrast;
 }

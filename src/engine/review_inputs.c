@@ -1,5 +1,5 @@
 // A changed function as a subject of its own.
-#include "engine/function_config.h"
+#include "difftest/function.h"
 #include "engine/inquiry.h"
 #include "engine/keep.h"
 #include "engine/review_parts.h"
@@ -14,17 +14,8 @@ enum { MOST_SEEN = 60, MOST_COMPANIONS = 40 };
 static const double least_seconds = 3;
 
 bool review_knows_arguments(const Review *review, size_t function) {
-    size_t required;
-    Fields fields =
-        signature_fields(review->arena, review->functions.items[function].nodes[1], &required);
-    array_each (field, &fields) {
-        const Shape *shape = field->shape;
-        while (shape->kind == SHAPE_LIST)
-            shape = shape->item;
-        if (shape->kind == SHAPE_UNKNOWN)
-            return false;
-    }
-    return true;
+    return function_signature(review->arena, review->functions.items[function].nodes[1]) !=
+           FUNCTION_UNTYPED;
 }
 
 // The project's other C files, which a function may need to link.
@@ -95,7 +86,7 @@ static Error *generate_with(const Review *review, size_t index, bool links_all, 
     if (!error && review->options->saves)
         account->saved = keep_explanation(arena, &inquiry, account);
     error = error_copy(arena, error);
-    *blames_new = pair_blames_new(inquiry.pair);
+    *blames_new = inquiry.is_new_broken;
     inquiry_close(&inquiry, &review->result->stats);
     return error;
 }

@@ -1,8 +1,8 @@
-// The scores of the relations that a canvass has tried.
+// The scores of the relations in a subject's profile.
 #pragma once
 
 #include "engine/relations.h"
-#include "repair/canvass.h"
+#include "repair/validate/subject_profile.h"
 
-MUST_CHECK Error *scores_take(Arena *arena, Canvass *canvass, bool suggests,
+MUST_CHECK Error *scores_take(Arena *arena, SubjectProfile *profile, bool suggests,
                               RelationsResult *result);

@@ -2,30 +2,16 @@
 #include "engine/shortfall.h"
 
 #include "oracle/relation.h"
-#include "repair/reference.h"
 
 typedef struct {
     Inquiry *inquiry;
     Arena *arena;
     Theory theory;
     Relations relations;
-    Asker askers[2]; // of the old version and the new
-    Reference reference;
-    bool has_reference;
-    bool wants_new; // the inputs that fail only now, rather than those that fail in both
-    Map judged[2];  // of Comparisons, by `wants_new`
+    size_t reference; // its variant; 0 without one
+    bool wants_new;   // the inputs that fail only now, rather than those that fail in both
+    Map judged[2];    // of Comparisons, by `wants_new`
 } Judge;
-
-static Error *run_specimen(void *specimen, Arena *arena, Str input, Outcome *outcome) {
-    Observation observation;
-    TRY(specimen_run(specimen, arena, input, &observation));
-    *outcome = observation.outcome;
-    // A relation reads only the result, and none of what a function did besides.
-    Str rest = outcome->output;
-    if (session_config(((Specimen *)specimen)->session)->function_name)
-        str_next(&rest, '\n', &outcome->output);
-    return NULL;
-}
 
 static Error *open_relations(Judge *judge) {
     Inquiry *inquiry = judge->inquiry;
@@ -39,39 +25,38 @@ static Error *open_relations(Judge *judge) {
         if (relation->given.count == 0)
             array_push(judge->arena, &judge->relations, relation);
     }
-    for (size_t i = 0; i < 2; i++)
-        judge->askers[i] = (Asker){pair_specimen(inquiry->pair, i), run_specimen, judge->arena};
     return NULL;
 }
 
 static Error *open_reference(Judge *judge) {
-    const Request *request = judge->inquiry->request.request;
-    judge->has_reference = true;
-    TRY(reference_open(judge->arena, judge->inquiry->request.configs[1], request->seed,
-                       request->stop, &judge->reference));
-    judge->reference.specimen.trial.hears = true;
-    return NULL;
+    Inquiry *inquiry = judge->inquiry;
+    VariantRequest request = {inquiry->sessions[inquiry->session_count - 1], .is_reference = true};
+    judge->reference = difftest_add(inquiry->difftest, &request);
+    return difftest_error(inquiry->difftest, judge->reference);
 }
 
-// Sets `*why` when the version fails on the input. `right` is NULL without a reference.
-static Error *find_failure(Judge *judge, Str input, const Side *side, size_t version,
-                           const Side *right, const char **why) {
+// Sets `*why` when the version, which behaves so on the input, fails on it.
+static Error *find_failure(Judge *judge, Str input, size_t version, const Behaviour *behaviour,
+                           const char **why) {
     Arena *arena = judge->arena;
+    Difftest *difftest = judge->inquiry->difftest;
     *why = NULL;
-    if (right) {
-        if (!str_equal(side->manner, right->manner) || !str_equal(side->result, right->result))
-            *why = format(arena, "the reference: %.*s", STR_ARG(right->shown));
+    if (judge->reference) {
+        const Comparison *comparison;
+        TRY(difftest_compare(difftest, judge->reference, version, input, &comparison));
+        if (comparison->differs)
+            *why = format(arena, "the reference: %.*s", STR_ARG(comparison->old.shown));
         return NULL;
     }
-    bool raises = str_starts_with(side->manner, STR("raises "));
+    // A program may well reject an input with an exit status.
     if (judge->inquiry->request.options->oracle == ORACLE_CRASH &&
-        (raises || side->kind == SIDE_CRASHES || side->kind == SIDE_HANGS))
+        behaviour->kind != BEHAVIOUR_RETURNS && !behaviour->status)
         *why = "";
     for (size_t i = 0; !*why && i < judge->relations.count; i++) {
         Reading reading;
         const Relation *relation = judge->relations.items[i];
-        TRY(group_read(&(Group){relation, {&input, 1}}, arena, &judge->askers[version], true,
-                       &reading));
+        TRY(group_read(&(Group){relation, {&input, 1}}, arena,
+                       &difftest_variant(difftest, version)->asker, true, &reading));
         if (reading.is_mistake)
             return reading.fault;
         if (reading.state == GROUP_VIOLATED)
@@ -81,25 +66,18 @@ static Error *find_failure(Judge *judge, Str input, const Side *side, size_t ver
 }
 
 static Error *judge_input(Judge *judge, Str input, Comparison *verdict) {
-    Arena *arena = judge->arena;
-    Contrast pair = pair_contrast(judge->inquiry->pair);
+    Difftest *difftest = judge->inquiry->difftest;
     const Comparison *both;
-    Observation observation = {0};
-    TRY(pair.compare(pair.context, input, &both));
-    if (judge->has_reference)
-        TRY(specimen_run(&judge->reference.specimen, arena, input, &observation));
+    const Behaviour *right = NULL;
+    TRY(difftest_compare(difftest, 0, 1, input, &both));
+    if (judge->reference)
+        TRY(difftest_run(difftest, judge->reference, input, &right));
     // Where the reference itself crashes or hangs, the input is not one that it was meant for.
-    if (!both->is_valid || observation.outcome.is_broken ||
-        observation.outcome.ending != ENDING_EXIT)
+    if (!both->is_valid || (judge->reference && (!right || right->kind > BEHAVIOUR_RAISES)))
         return NULL;
-    Side right = {0};
-    if (judge->has_reference)
-        right =
-            side_of(arena, judge->reference.session, session_lane(judge->reference.session, 0)->box,
-                    (Observed){0}, &observation.outcome);
     const char *whys[2];
-    TRY(find_failure(judge, input, &both->old, 0, judge->has_reference ? &right : NULL, &whys[0]));
-    TRY(find_failure(judge, input, &both->new, 1, judge->has_reference ? &right : NULL, &whys[1]));
+    TRY(find_failure(judge, input, 0, &both->old, &whys[0]));
+    TRY(find_failure(judge, input, 1, &both->new, &whys[1]));
     *verdict = *both;
     verdict->reaches_change = true;
     verdict->differs = whys[1] && !whys[0] == judge->wants_new;
@@ -150,7 +128,6 @@ Error *shortfall_explain(Inquiry *inquiry, Arena *arena, double seconds, Account
     Judge *judge = NEW(arena, Judge);
     *judge = (Judge){inquiry, arena};
     Error *error = error_copy(arena, explain_failures(judge, seconds, account));
-    reference_close(&judge->reference);
     if (judge->theory.script)
         script_close(judge->theory.script);
     return error && error->kind != ERROR_STOPPED ? error : NULL;

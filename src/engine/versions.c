@@ -1,7 +1,7 @@
 #include "engine/versions.h"
 
-#include "explain/pair.h"
 #include "lang/language.h"
+#include "lang/outline.h"
 #include "project/sources.h"
 
 Error *versions_prepare(Arena *arena, const Session *session, const Changeset *changeset,
@@ -115,9 +115,17 @@ Error *versions_check_syntax(Arena *arena, const FileChange *change) {
     if (!before.errors == !after.errors)
         return NULL;
     const Outline *broken = after.errors ? &after : &before;
-    return version_error(arena, broken == &after,
-                         error_new(arena, ERROR_PROJECT,
-                                   "correct it; darn works only on code that builds",
-                                   "%s:%u has a syntax error", broken->source.path,
-                                   text_line_number(broken->source.bytes, broken->first_error)));
+    return versions_blame(arena, broken == &after,
+                          error_new(arena, ERROR_PROJECT,
+                                    "correct it; darn works only on code that builds",
+                                    "%s:%u has a syntax error", broken->source.path,
+                                    text_line_number(broken->source.bytes, broken->first_error)));
+}
+
+Error *versions_blame(Arena *arena, bool is_new, const Error *error) {
+    Error *copy = error_copy(arena, error);
+    if (copy && copy->kind == ERROR_PROJECT)
+        copy->message =
+            format(arena, "in the %s version, %s", is_new ? "new" : "old", copy->message);
+    return copy;
 }

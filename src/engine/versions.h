@@ -26,3 +26,5 @@ Strings versions_users(Arena *arena, const Target *target, const Changeset *chan
 
 // An ERROR_PROJECT when the file has syntax errors that its other version lacks.
 MUST_CHECK Error *versions_check_syntax(Arena *arena, const FileChange *change);
+// A copy of an error of one version; an ERROR_PROJECT then says which. Takes NULL.
+Error *versions_blame(Arena *arena, bool is_new, const Error *error);

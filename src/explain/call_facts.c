@@ -89,9 +89,9 @@ static Str without_wrapper(Arena *arena, Str json) {
     return only && str_is(only->key, "$") && only->kind == DATUM_TEXT ? only->text : json;
 }
 
-Side call_side(Arena *arena, const Call *call, Strs facts, Strs others) {
+Behaviour call_behaviour(Arena *arena, const Call *call, Strs facts, Strs others) {
     if (!call->has_ended)
-        return (Side){SIDE_CRASHES, STR("does not return"), STR("does not return")};
+        return (Behaviour){BEHAVIOUR_CRASHES, STR("does not return"), STR("does not return")};
     bool raises = str_starts_with(call->result, STR("raises "));
     bool is_short = raises || call->result.size <= SHORT_RESULT;
     Buffer shown = {.arena = arena};
@@ -108,8 +108,8 @@ Side call_side(Arena *arena, const Call *call, Strs facts, Strs others) {
     buffer_add_string(&shown, count > FACTS_SHOWN ? ", ..." : "");
     Str rest = buffer_str(&shown);
     bool shows_result = is_short && !(rest.size && str_is(call->result, "null"));
-    return (Side){
-        raises ? SIDE_RAISES : SIDE_RETURNS,
+    return (Behaviour){
+        raises ? BEHAVIOUR_RAISES : BEHAVIOUR_RETURNS,
         str_of(format(arena, "%.*s%s%s",
                       STR_ARG(shows_result ? without_wrapper(arena, call->result) : STR("")),
                       shows_result && rest.size ? ", " : "",

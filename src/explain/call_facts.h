@@ -3,7 +3,7 @@
 // call leaves alone, makes no difference.
 #pragma once
 
-#include "explain/contrast.h"
+#include "difftest/comparison.h"
 #include "oracle/calls.h"
 
 // A value of the log. Text that is no JSON stays text.
@@ -16,9 +16,9 @@ Strs call_premises(Arena *arena, const Call *call);
 // What a fact is about, as in "this.count".
 Str fact_subject(Str fact);
 
-// Its result holds all the facts. It shows a short result whole, and otherwise only facts that
+// Its output holds all the facts. It shows a short result whole, and otherwise only facts that
 // `others` lack.
-Side call_side(Arena *arena, const Call *call, Strs facts, Strs others);
+Behaviour call_behaviour(Arena *arena, const Call *call, Strs facts, Strs others);
 // The arguments, and as in "with this.count = 3" the receiver or NULL; of their objects, only the
 // fields that the function names.
 Str call_arguments_shown(Arena *arena, const Node *function, const Call *call);

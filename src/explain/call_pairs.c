@@ -3,8 +3,8 @@
 // call, and only what both of them set is then compared.
 #include "explain/call_pairs.h"
 
+#include "difftest/noise.h"
 #include "explain/call_facts.h"
-#include "explain/noise.h"
 
 #include <string.h>
 
@@ -163,10 +163,9 @@ static Comparison compare_calls(const Matcher *matcher, const Call *old, const C
         after = trusted(arena, after, all);
     }
     Comparison comparison = {.is_valid = true,
-                             .old = call_side(arena, old, before, after),
-                             .new = call_side(arena, new, after, before)};
-    comparison.differs = !str_equal(comparison.old.result, comparison.new.result) ||
-                         !str_equal(comparison.old.manner, comparison.new.manner);
+                             .old = call_behaviour(arena, old, before, after),
+                             .new = call_behaviour(arena, new, after, before)};
+    comparison.differs = !behaviour_equal(&comparison.old, &comparison.new);
     return comparison;
 }
 
@@ -232,13 +231,12 @@ CallTally calls_compare(Arena *arena, size_t function, const Node *const nodes[2
             continue;
         if (comparison.differs && repeats.calls[i]) {
             Comparison repeat = compare_calls(&matcher, call, repeats.calls[i], news.is_loose[i]);
-            if (!str_equal(repeat.old.manner, repeat.new.manner))
+            NoiseVerdict verdict =
+                noise_judge(arena, &comparison.old, repeat.differs ? &repeat.new : &comparison.old,
+                            &comparison.new);
+            if (verdict == NOISE_UNSTEADY)
                 continue;
-            comparison.differs =
-                !str_equal(comparison.old.manner, comparison.new.manner) ||
-                !noise_covers(arena, comparison.old.result,
-                              repeat.differs ? repeat.new.result : comparison.old.result,
-                              comparison.new.result);
+            comparison.differs = verdict == NOISE_DIFFERS;
         }
         count_pair(&matcher, call, news.calls[i], comparison);
     }

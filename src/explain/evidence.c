@@ -126,8 +126,8 @@ Sample *evidence_pick(Evidence *evidence, Samples samples) {
 }
 
 bool samples_are_alike(const Sample *a, const Sample *b) {
-    return str_equal(a->comparison->old.manner, b->comparison->old.manner) &&
-           str_equal(a->comparison->new.manner, b->comparison->new.manner);
+    return str_equal(a->comparison->old.termination, b->comparison->old.termination) &&
+           str_equal(a->comparison->new.termination, b->comparison->new.termination);
 }
 
 bool sample_is_simpler(const Sample *a, const Sample *b) {

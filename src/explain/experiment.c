@@ -1,6 +1,7 @@
 #include "explain/experiment.h"
 
 #include "explain/steer.h"
+#include "inputs/shrink.h"
 
 enum { IDLE_TRIES = 120, MISS_TRIES = 5, RECENT = 24, MOST_DENSE = 8, MOST_FOCUSED = 3 };
 
@@ -160,30 +161,46 @@ void experiment_around(Evidence *evidence, const Sample *sample, size_t count) {
     }
 }
 
-Sample *experiment_shrink(Evidence *evidence, Sample *sample, const Phrase *hypothesis) {
+typedef struct {
+    Evidence *evidence;
+    const Phrase *hypothesis; // may be NULL
+    bool says;                // whether it holds
+    size_t limit;             // on the inputs that the evidence has seen
+    Sample *sample;
+} Core;
+
+static Error *behaves_alike(void *context, Str input, ShrinkVerdict *verdict) {
+    Core *core = context;
+    Evidence *evidence = core->evidence;
     Writer *writer = &evidence->writer;
-    size_t limit = evidence->seen.count + evidence->allowance.shrinking;
-    bool says = hypothesis && steer_holds(writer, sample->view, hypothesis);
-    // After a step, those before it are likely to fail again, so they come last.
-    size_t start = 0;
-    for (bool has_shrunk = true; has_shrunk && !evidence_has_ended(evidence);) {
-        has_shrunk = false;
-        evidence_tidy(evidence);
-        Strs inputs = rewrite_simplify(writer->arena, sample->view);
-        for (size_t i = 0; i < inputs.count && !has_shrunk && evidence->seen.count < limit; i++) {
-            size_t index = (start + i) % inputs.count;
-            const View *view =
-                hypothesis ? view_of_input(evidence->schema, writer->arena, inputs.items[index])
-                           : NULL;
-            if (hypothesis && (!view || steer_holds(writer, view, hypothesis) != says))
-                continue;
-            Sample *simpler = evidence_try(evidence, inputs.items[index]);
-            has_shrunk = simpler && simpler != sample && simpler->differs == sample->differs &&
-                         (!sample->differs || samples_are_alike(simpler, sample));
-            sample = has_shrunk ? simpler : sample;
-            start = has_shrunk ? index : start;
-        }
+    if (evidence->seen.count >= core->limit || evidence_has_ended(evidence)) {
+        *verdict = SHRINK_STOP;
+        return evidence->error;
     }
-    sample->is_core = true;
-    return sample;
+    evidence_tidy(evidence);
+    const View *view =
+        core->hypothesis ? view_of_input(evidence->schema, writer->arena, input) : NULL;
+    if (core->hypothesis && (!view || steer_holds(writer, view, core->hypothesis) != core->says))
+        return NULL;
+    Sample *simpler = evidence_try(evidence, input);
+    if (simpler && simpler != core->sample && simpler->differs == core->sample->differs &&
+        (!simpler->differs || samples_are_alike(simpler, core->sample))) {
+        core->sample = simpler;
+        *verdict = SHRINK_ACCEPT;
+    }
+    return NULL;
+}
+
+Sample *experiment_shrink(Evidence *evidence, Sample *sample, const Phrase *hypothesis) {
+    const Schema *schema = evidence->schema;
+    Core core = {evidence, hypothesis,
+                 hypothesis && steer_holds(&evidence->writer, sample->view, hypothesis),
+                 evidence->seen.count + evidence->allowance.shrinking, sample};
+    Domain by_grammar = {.grammar = schema->grammar};
+    Shrinker shrinker = {schema->domain ? schema->domain : &by_grammar, &core, behaves_alike,
+                         SIZE_MAX, .resumes = true};
+    Str input = sample->view->input;
+    evidence->error = shrink_input(&shrinker, evidence->arena, &input);
+    core.sample->is_core = true;
+    return core.sample;
 }

@@ -46,10 +46,10 @@ static void relearn(Inquiry *inquiry, bool is_brief) {
 }
 
 // Tests the hypothesis on the samples from `first` on, and notes those that it gets wrong.
-static Record check_from(Inquiry *inquiry, size_t first) {
+static HypothesisRecord check_from(Inquiry *inquiry, size_t first) {
     Evidence *evidence = &inquiry->evidence;
     Samples samples = {evidence->samples.items + first, evidence->samples.count - first};
-    Record record = hypothesis_test(evidence, inquiry->truth, samples, NULL);
+    HypothesisRecord record = hypothesis_test(evidence, inquiry->truth, samples, NULL);
     array_each (sample, &record.wrong)
         (*sample)->is_telling = true;
     return record;
@@ -107,7 +107,7 @@ static void open_inquiry(Inquiry *inquiry) {
     revise(inquiry);
 }
 
-static bool was_bad(Inquiry *inquiry, const Record *round) {
+static bool was_bad(Inquiry *inquiry, const HypothesisRecord *round) {
     double wrong = (double)round->wrong.count;
     return wrong > bad_forecast * (wrong + (double)round->hits) ||
            (double)check_from(inquiry, 0).wrong.count >
@@ -122,7 +122,7 @@ static void refine(Inquiry *inquiry) {
         inquiry->round++;
         size_t before = evidence->samples.count;
         experiment_draw(evidence, inquiry->truth, evidence_affordable(evidence, allowance->round));
-        Record record = check_from(inquiry, before);
+        HypothesisRecord record = check_from(inquiry, before);
         if (record.wrong.count == 0) {
             inquiry->exam = experiment_draw(evidence, inquiry->truth, allowance->exam);
             record = check_from(inquiry, before);
@@ -145,8 +145,8 @@ static void refine(Inquiry *inquiry) {
 static void measure(Inquiry *inquiry, Explanation *explanation) {
     Evidence *evidence = &inquiry->evidence;
     Samples samples = inquiry->exam;
-    Record record = hypothesis_test(evidence, inquiry->truth, samples, NULL);
-    Record all = hypothesis_test(evidence, inquiry->truth, evidence->samples, NULL);
+    HypothesisRecord record = hypothesis_test(evidence, inquiry->truth, samples, NULL);
+    HypothesisRecord all = hypothesis_test(evidence, inquiry->truth, evidence->samples, NULL);
     explanation->are_fresh = samples.count >= FEWEST_MEASURED && record.hits + record.misses > 0;
     if (!explanation->are_fresh && !evidence->is_stopped) {
         samples = evidence->samples;
@@ -166,7 +166,7 @@ static void measure(Inquiry *inquiry, Explanation *explanation) {
 static const char *gist_of(Evidence *evidence) {
     const Phrase *gist =
         hypothesis_learn(evidence, (Aim){.most_atoms = GIST_ATOMS, .is_brief = true});
-    Record record = hypothesis_test(evidence, gist, evidence->samples, NULL);
+    HypothesisRecord record = hypothesis_test(evidence, gist, evidence->samples, NULL);
     return gist->atoms > 0 && MIN(record_precision(&record), record_recall(&record)) >= gist_floor
                ? english_of(evidence->arena, gist)
                : NULL;

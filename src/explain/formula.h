@@ -1,7 +1,7 @@
 // A condition on inputs: and, or and not over atoms. It is what an explanation says.
 #pragma once
 
-#include "explain/contrast.h"
+#include "difftest/comparison.h"
 
 typedef struct Formula Formula;
 

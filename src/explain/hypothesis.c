@@ -19,9 +19,9 @@ static int compare_samples(const void *left, const void *right) {
     return sample_is_simpler(b, a) - sample_is_simpler(a, b);
 }
 
-Record hypothesis_test(Evidence *evidence, const Phrase *truth, Samples samples,
-                       const Sample *like) {
-    Record record = {0};
+HypothesisRecord hypothesis_test(Evidence *evidence, const Phrase *truth, Samples samples,
+                                 const Sample *like) {
+    HypothesisRecord record = {0};
     array_each (sample, &samples) {
         bool holds = steer_holds(&evidence->writer, (*sample)->view, truth);
         bool label = label_of(*sample, like);
@@ -38,17 +38,17 @@ Record hypothesis_test(Evidence *evidence, const Phrase *truth, Samples samples,
     return record;
 }
 
-double record_precision(const Record *record) {
+double record_precision(const HypothesisRecord *record) {
     size_t held = record->hits + record->alarms;
     return held ? (double)record->hits / (double)held : NAN;
 }
 
-double record_recall(const Record *record) {
+double record_recall(const HypothesisRecord *record) {
     size_t differing = record->hits + record->misses;
     return differing ? (double)record->hits / (double)differing : NAN;
 }
 
-bool record_meets_floors(const Record *record, const Question *question) {
+bool record_meets_floors(const HypothesisRecord *record, const Question *question) {
     return record_precision(record) >= question->min_precision &&
            record_recall(record) >= question->min_recall;
 }
@@ -128,7 +128,7 @@ const Phrase *hypothesis_learn(Evidence *evidence, Aim aim) {
         aim.earlier = truth;
         if (aim.is_brief || is_unchanged || evidence_is_late(evidence))
             break;
-        Record record = hypothesis_test(evidence, truth, evidence->samples, aim.like);
+        HypothesisRecord record = hypothesis_test(evidence, truth, evidence->samples, aim.like);
         size_t news = 0;
         array_each (sample, &record.wrong) {
             news += !(*sample)->is_telling;

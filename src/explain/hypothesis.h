@@ -21,12 +21,12 @@ typedef struct {
     size_t alarms; // it holds, but they do not
     size_t misses; // it fails, but they do
     Samples wrong; // the alarms and the misses, the simplest first
-} Record;
+} HypothesisRecord;
 
 // How a formula does on some samples. `like` is as in Aim.
-Record hypothesis_test(Evidence *evidence, const Phrase *truth, Samples samples,
-                       const Sample *like);
+HypothesisRecord hypothesis_test(Evidence *evidence, const Phrase *truth, Samples samples,
+                                 const Sample *like);
 // NAN when the formula held for none, or when none differed.
-double record_precision(const Record *record);
-double record_recall(const Record *record);
-bool record_meets_floors(const Record *record, const Question *question);
+double record_precision(const HypothesisRecord *record);
+double record_recall(const HypothesisRecord *record);
+bool record_meets_floors(const HypothesisRecord *record, const Question *question);

@@ -308,12 +308,12 @@ static Say result_reading(const Outlook *outlook) {
     size_t returned = 0;
     size_t numbers = 0;
     array_each (sample, &outlook->samples) {
-        const Side *side = &(*sample)->comparison->old;
-        if (side->kind != SIDE_RETURNS)
+        const Behaviour *side = &(*sample)->comparison->old;
+        if (side->kind != BEHAVIOUR_RETURNS)
             continue;
         returned++;
-        numbers += datum_parse_number(str_trim(side->result), &(Datum){0});
-        map_add(outlook->arena, &results, side->result);
+        numbers += datum_parse_number(str_trim(side->output), &(Datum){0});
+        map_add(outlook->arena, &results, side->output);
     }
     if (results.count < 2)
         return 0;

@@ -2,8 +2,8 @@
 // input, a number or a text. A part, number or text may be absent, and an atom over it is false.
 #pragma once
 
+#include "difftest/comparison.h"
 #include "explain/automaton.h"
-#include "explain/contrast.h"
 #include "explain/view.h"
 
 #include <assert.h>

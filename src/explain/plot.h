@@ -1,7 +1,7 @@
 // The inputs that were tried, laid out along what the explanation speaks of.
 #pragma once
 
-#include "explain/contrast.h"
+#include "difftest/comparison.h"
 
 typedef struct {
     const char *name;   // as in "x - y"

@@ -292,13 +292,3 @@ const View *rewrite_generate(Writer *writer, const Schema *schema) {
     return view_of_tree(schema, writer->arena,
                         grammar_generate(grammar, writer->arena, writer->random, grammar->start));
 }
-
-Strs rewrite_simplify(Arena *arena, const View *view) {
-    if (view->schema->domain)
-        return domain_simplify(view->schema->domain, arena, view->input);
-    Strs inputs = {0};
-    Trees trees = tree_simplify(view->schema->grammar, arena, view->places.items[0].tree);
-    array_each (tree, &trees)
-        array_push(arena, &inputs, (*tree)->text);
-    return inputs;
-}

@@ -3,7 +3,7 @@
 // the one that its text parses to.
 #pragma once
 
-#include "explain/contrast.h"
+#include "difftest/comparison.h"
 #include "explain/view.h"
 
 typedef struct {
@@ -35,6 +35,3 @@ const View *rewrite_inserting(Writer *writer, const View *view, const Part *part
 // Drops or repeats items of a list, or characters of text.
 const View *rewrite_length(Writer *writer, const View *view, const Part *part, double length);
 const View *rewrite_null(Writer *writer, const View *view, const Part *part);
-
-// Inputs that are simpler by one step, the boldest step first.
-Strs rewrite_simplify(Arena *arena, const View *view);

@@ -25,12 +25,12 @@ static const Comparison *ask_subject(Scene *scene, Str input) {
     return !scene->error && comparison->is_valid ? comparison : NULL;
 }
 
-static const Side *run_on_part(Scene *scene, const Phrase *place) {
+static const Behaviour *run_on_part(Scene *scene, const Phrase *place) {
     const Part *part = scene_part(scene, place);
     // To say that the whole input gives a certain result would explain nothing.
     bool is_proper = part && part->text.data && part->text.size < scene->view->input.size;
     const Comparison *comparison = is_proper ? ask_subject(scene, part->text) : NULL;
-    return comparison && comparison->old.kind == SIDE_RETURNS ? &comparison->old : NULL;
+    return comparison && comparison->old.kind == BEHAVIOUR_RETURNS ? &comparison->old : NULL;
 }
 
 static const Datum *sighted(Scene *scene, Str name) {
@@ -63,9 +63,9 @@ static double sighted_number(Scene *scene, Str name, Pick pick) {
 }
 
 static double result_number(Scene *scene, const Phrase *place) {
-    const Side *side = run_on_part(scene, place);
+    const Behaviour *side = run_on_part(scene, place);
     Datum datum;
-    bool is_number = side && datum_parse_number(str_trim(side->result), &datum);
+    bool is_number = side && datum_parse_number(str_trim(side->output), &datum);
     return is_number ? number_of(&datum) : NAN;
 }
 
@@ -134,8 +134,8 @@ Str scene_text(Scene *scene, const Phrase *term) {
         return datum && datum->kind == DATUM_TEXT ? present(datum->text) : (Str){0};
     }
     if (term->say == SAY_OUTCOME) {
-        const Side *side = run_on_part(scene, phrase_operand(term, 0));
-        return side ? present(str_trim(side->result)) : (Str){0};
+        const Behaviour *side = run_on_part(scene, phrase_operand(term, 0));
+        return side ? present(str_trim(side->output)) : (Str){0};
     }
     const Part *part = scene_part(scene, phrase_operand(term, 0));
     if (!part)

@@ -45,7 +45,7 @@ static const char *clause_for(Evidence *evidence, const Phrase *truth, const Sam
     aim.is_brief = true;
     if (clause->atoms > truth->atoms + 1)
         clause = hypothesis_learn(evidence, aim);
-    Record record = hypothesis_test(evidence, clause, evidence->samples, like);
+    HypothesisRecord record = hypothesis_test(evidence, clause, evidence->samples, like);
     return record_meets_floors(&record, evidence->question) ? english_of(evidence->arena, clause)
                                                             : NULL;
 }
@@ -113,7 +113,7 @@ void summary_add(Evidence *evidence, const Phrase *truth, Explanation *explanati
         bool is_told = i < (is_full ? MOST_KINDS : 1);
         example = is_told ? shrunk(evidence, example, NULL) : example;
         const Comparison *comparison = example->comparison;
-        Transition kind = {comparison->old.manner, comparison->new.manner, NULL,
+        Transition kind = {comparison->old.termination, comparison->new.termination, NULL,
                            groups.items[i].count, witness_of(example)};
         if (groups.count == 1)
             kind.english = explanation->status == EXPLAINED ? explanation->english : NULL;

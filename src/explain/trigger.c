@@ -49,8 +49,8 @@ static void consider(Hunt *hunt, Sample *sample) {
         return;
     const Comparison *comparison = sample->comparison;
     bool is_new =
-        is_new_sign(hunt, comparison->old.manner, comparison->old.path + comparison->reaches_change,
-                    comparison->new.path);
+        is_new_sign(hunt, comparison->old.termination,
+                    comparison->old.path + comparison->reaches_change, comparison->new.path);
     array_each (sighting, &comparison->sightings)
         is_new |= is_new_sighting(hunt, sighting);
     if (is_new)

@@ -18,8 +18,8 @@ typedef struct {
     size_t best;
 } Resolver;
 
-static bool gives_value(const Side *side) {
-    return side->kind == SIDE_RETURNS && !str_is_one_of(side->shown, "null NaN");
+static bool gives_value(const Behaviour *side) {
+    return side->kind == BEHAVIOUR_RETURNS && !str_is_one_of(side->shown, "null NaN");
 }
 
 static Error *score(const Resolver *resolver, size_t *points) {
@@ -31,7 +31,7 @@ static Error *score(const Resolver *resolver, size_t *points) {
         Str input = domain_generate(resolver->domain, resolver->arena, &random);
         TRY(resolver->contrast.compare(resolver->contrast.context, input, &found));
         if (!found->is_valid ||
-            (found->old.kind != SIDE_RETURNS && found->new.kind != SIDE_RETURNS))
+            (found->old.kind != BEHAVIOUR_RETURNS && found->new.kind != BEHAVIOUR_RETURNS))
             continue;
         *points += 1U + (gives_value(&found->old) || gives_value(&found->new));
         *points += map_add(resolver->arena, &paths, KEY_OF(found->new.path)) ? PATH_WORTH : 0;

@@ -1,7 +1,7 @@
 // Finding out what a function takes, where neither an annotation nor an example says.
 #pragma once
 
-#include "explain/contrast.h"
+#include "difftest/comparison.h"
 
 // Gives each field of unknown shape the one on which the function most often returns a value and
 // takes the most paths. `function` may be NULL.

@@ -35,7 +35,7 @@ static const char *why_no_answer(Arena *arena, const Session *session, const Cas
     if (outcome->is_broken)
         return "cannot be run";
     if (outcome->ending != ENDING_EXIT)
-        return response_of(&session_suite(session)->reader, arena, outcome).text.data;
+        return behaviour_of(&session_suite(session)->reader, arena, outcome).shown.data;
     Str exception = exception_of(arena, outcome).type;
     return exception.size && !item->has_status ? format(arena, "raises %.*s", STR_ARG(exception))
                                                : NULL;

@@ -1,7 +1,20 @@
 #include "oracle/asker.h"
 
+typedef struct {
+    uint64_t hashes[2];
+} AskerKey;
+
+static AskerKey key_of(const Asker *asker, Str input) {
+    return (AskerKey){{str_hash(input, asker->variant), str_hash(input, ~asker->variant)}};
+}
+
+const Outcome *asker_recall(const Asker *asker, Str input) {
+    AskerKey key = key_of(asker, input);
+    return map_get(&asker->outcomes, KEY_OF(key));
+}
+
 Error *asker_ask(Asker *asker, Str input, const Outcome **outcome) {
-    uint64_t key[] = {str_hash(input, asker->variant), str_hash(input, ~asker->variant)};
+    AskerKey key = key_of(asker, input);
     *outcome = map_get(&asker->outcomes, KEY_OF(key));
     if (*outcome)
         return NULL;

@@ -14,6 +14,8 @@ typedef struct {
 } Asker;
 
 MUST_CHECK Error *asker_ask(Asker *asker, Str input, const Outcome **outcome);
+// The outcome of an input that was asked before, or NULL.
+const Outcome *asker_recall(const Asker *asker, Str input);
 // Frees every outcome, with the rest of the arena.
 void asker_forget(Asker *asker);
 

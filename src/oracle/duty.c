@@ -13,7 +13,7 @@ Duty duty_of_entry(Arena *arena, const Entry *entry) {
                  .trust = 1};
     array_each (member, &entry->reading.members)
         array_push(arena, &duty.responses,
-                   response_hash(relation->theory->reader, arena, &member->response));
+                   behaviour_hash(relation->theory->reader, arena, &member->behaviour));
     return duty;
 }
 
@@ -53,20 +53,20 @@ static Outcome joined(Arena *arena, Outcomes runs, bool passes) {
 
 // One output of a violated group has to change. Both of a satisfied one may be wrong, but seldom
 // are.
-static float needless_change(const Duty *duty, const Reader *reader, Arena *arena,
+static float needless_change(const Duty *duty, const BehaviourReader *reader, Arena *arena,
                              const Reading *reading) {
     size_t count = MIN(reading->members.count, duty->responses.count);
     size_t changed = 0;
     for (size_t i = 0; i < count; i++)
-        changed += response_hash(reader, arena, &reading->members.items[i].response) !=
+        changed += behaviour_hash(reader, arena, &reading->members.items[i].behaviour) !=
                    duty->responses.items[i];
     return changed > duty->was_violated
                ? duty->trust * (float)(changed - duty->was_violated) / (float)count
                : 0;
 }
 
-static Error *perform_group(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
-                            bool explains, Outcome *outcome) {
+static Error *perform_group(const Duty *duty, const BehaviourReader *reader, Arena *arena,
+                            Asker *asker, bool explains, Outcome *outcome) {
     Reading reading;
     TRY(group_read(&(Group){duty->relation, duty->inputs}, arena, asker, true, &reading));
     Outcomes runs = {0};
@@ -85,8 +85,8 @@ static Error *perform_group(const Duty *duty, const Reader *reader, Arena *arena
 }
 
 // It runs only as many inputs as decide it.
-static Error *perform_variety(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
-                              Outcome *outcome) {
+static Error *perform_variety(const Duty *duty, const BehaviourReader *reader, Arena *arena,
+                              Asker *asker, Outcome *outcome) {
     Outcomes runs = {0};
     Map counts = {0};
     size_t commonest = 0;
@@ -95,12 +95,12 @@ static Error *perform_variety(const Duty *duty, const Reader *reader, Arena *are
         const Outcome *run;
         TRY(asker_ask(asker, duty->inputs.items[runs.count], &run));
         array_push(arena, &runs, run);
-        Response response = response_of(reader, arena, run);
+        Behaviour behaviour = behaviour_of(reader, arena, run);
         // Ways to fail add no variety.
-        if (response.kind != RESPONSE_RETURNS)
-            response = (Response){RESPONSE_RETURNS, STR("")};
+        if (behaviour.kind != BEHAVIOUR_RETURNS)
+            behaviour = (Behaviour){BEHAVIOUR_RETURNS, STR("")};
         uint64_t hash =
-            (duty->rounds ? response_rounded_hash : response_hash)(reader, arena, &response);
+            (duty->rounds ? behaviour_rounded_hash : behaviour_hash)(reader, arena, &behaviour);
         size_t count = map_count(arena, &counts, KEY_OF(hash)) + 1;
         commonest = MAX(commonest, count);
         reached = duty->kind == DUTY_VARIETY ? counts.count : runs.count - commonest;
@@ -118,7 +118,7 @@ static Error *perform_variety(const Duty *duty, const Reader *reader, Arena *are
 bool duty_is_exercised_by(const Duty *duty, const Reading *reading) {
     bool has_answer = false;
     array_each (member, &reading->members)
-        has_answer |= response_is_answer(duty->relation->theory->reader, &member->response);
+        has_answer |= behaviour_is_answer(duty->relation->theory->reader, &member->behaviour);
     return has_answer && reading->state <= GROUP_VIOLATED &&
            (!duty->needs_other_input || reading_has_other_input(reading));
 }
@@ -144,7 +144,7 @@ static Error *perform_exercise(const Duty *duty, Arena *arena, Asker *asker, Out
     return NULL;
 }
 
-Error *duty_perform(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
+Error *duty_perform(const Duty *duty, const BehaviourReader *reader, Arena *arena, Asker *asker,
                     bool explains, Outcome *outcome) {
     if (duty->kind == DUTY_GROUP)
         return perform_group(duty, reader, arena, asker, explains, outcome);
@@ -156,23 +156,23 @@ Error *duty_perform(const Duty *duty, const Reader *reader, Arena *arena, Asker 
     TRY(asker_ask(asker, duty->inputs.items[0], &run));
     *outcome = *run;
     if (duty->kind == DUTY_SURVIVAL) {
-        Response response = response_of(reader, arena, run);
+        Behaviour behaviour = behaviour_of(reader, arena, run);
         outcome->code = run->ending == ENDING_EXIT ? 0 : run->code;
-        outcome->output =
-            str_of(format(arena, "%s %.*s", input_show(reader, arena, duty->inputs.items[0]),
-                          STR_ARG(response.text)));
+        outcome->output = str_of(format(arena, "%s %.*s",
+                                        behaviour_show_input(reader, arena, duty->inputs.items[0]),
+                                        STR_ARG(behaviour.shown)));
     }
     return NULL;
 }
 
-const char *duty_explain(const Duty *duty, const Reader *reader, Arena *arena,
+const char *duty_explain(const Duty *duty, const BehaviourReader *reader, Arena *arena,
                          const Outcome *outcome) {
     if (duty->kind != DUTY_CASE)
         return str_terminated(arena, outcome->output);
-    Response own = response_of(reader, arena, outcome);
-    Response right = response_of(reader, arena, &(Outcome){.output = duty->item->expected});
+    Behaviour own = behaviour_of(reader, arena, outcome);
+    Behaviour right = behaviour_of(reader, arena, &(Outcome){.output = duty->item->expected});
     return format(arena, "%s %s%s, and the reference gives %s",
-                  input_show(reader, arena, duty->inputs.items[0]),
-                  own.kind == RESPONSE_RETURNS ? "gives " : "", response_show(arena, &own),
-                  response_show(arena, &right));
+                  behaviour_show_input(reader, arena, duty->inputs.items[0]),
+                  own.kind == BEHAVIOUR_RETURNS ? "gives " : "", behaviour_show(arena, &own),
+                  behaviour_show(arena, &right));
 }

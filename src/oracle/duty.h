@@ -28,7 +28,7 @@ typedef struct {
     Array(uint64_t) responses; // the unedited subject's, hashed
 
     size_t least; // how many are "some", for the kinds that say so; otherwise 0
-    bool rounds;  // outputs are told apart by response_rounded_hash
+    bool rounds;  // outputs are told apart by behaviour_rounded_hash
 
     Array(Group) groups;    // DUTY_EXERCISE
     bool needs_other_input; // a group whose follow-ups are its source does not count
@@ -44,8 +44,8 @@ bool duty_is_exercised_by(const Duty *duty, const Reading *reading);
 // with `explains`, otherwise the reason as its output. Its record and its coverage are those of all
 // runs in turn, so the values at a site decide it, as they do a single run. The distance of a group
 // that holds is the share of its outputs that changed without need.
-MUST_CHECK Error *duty_perform(const Duty *duty, const Reader *reader, Arena *arena, Asker *asker,
-                               bool explains, Outcome *outcome);
+MUST_CHECK Error *duty_perform(const Duty *duty, const BehaviourReader *reader, Arena *arena,
+                               Asker *asker, bool explains, Outcome *outcome);
 // Why the outcome of duty_perform, with `explains`, is a failure.
-const char *duty_explain(const Duty *duty, const Reader *reader, Arena *arena,
+const char *duty_explain(const Duty *duty, const BehaviourReader *reader, Arena *arena,
                          const Outcome *outcome);

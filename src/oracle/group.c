@@ -137,18 +137,18 @@ static bool is_true(const Datum *value) {
 }
 
 static Error *run_member(Inquiry *inquiry, Str input) {
-    const Reader *reader = inquiry->relation->theory->reader;
+    const BehaviourReader *reader = inquiry->relation->theory->reader;
     Reading *reading = inquiry->reading;
     Member member = {input};
     TRY(asker_ask(inquiry->asker, input, &member.outcome));
-    member.response = response_of(reader, inquiry->arena, member.outcome);
+    member.behaviour = behaviour_of(reader, inquiry->arena, member.outcome);
     if (member.outcome->is_broken)
         reading->state = GROUP_BROKEN;
-    else if (member.response.kind != RESPONSE_RETURNS)
+    else if (member.behaviour.kind != BEHAVIOUR_RETURNS)
         reading->state = GROUP_VIOLATED;
     else
         bind(inquiry, "out", reading->members.count,
-             response_value(reader, inquiry->arena, &member.response));
+             behaviour_value(reader, inquiry->arena, &member.behaviour));
     array_push(inquiry->arena, &reading->members, member);
     return NULL;
 }
@@ -218,12 +218,12 @@ static bool remake_source(Inquiry *inquiry, Str *input) {
         remake.fields = (Fields){&whole_text, 1};
         array_push(inquiry->arena, &remake.values, (Datum){DATUM_TEXT, .text = source->input});
     }
-    if (relation->pattern->reads_output && source->response.kind != RESPONSE_RETURNS)
+    if (relation->pattern->reads_output && source->behaviour.kind != BEHAVIOUR_RETURNS)
         return false;
     if (relation->by.text &&
         !evaluate(inquiry, &relation->by, relation->text->by.origin, &remake.by))
         return false;
-    remake.out = response_value(relation->theory->reader, inquiry->arena, &source->response);
+    remake.out = behaviour_value(relation->theory->reader, inquiry->arena, &source->behaviour);
     if (!relation->pattern->remake(&remake)) {
         inquiry->reading->state = GROUP_OUTSIDE;
         return false;
@@ -256,8 +256,8 @@ static Error *run_follow_ups(Inquiry *inquiry, const Group *group, bool is_hasty
 
 static bool is_rejected(const Reading *reading) {
     array_each (member, &reading->members)
-        if (member->response.kind != RESPONSE_RAISES ||
-            !str_equal(member->response.text, reading->members.items[0].response.text))
+        if (member->behaviour.kind != BEHAVIOUR_RAISES ||
+            !str_equal(member->behaviour.shown, reading->members.items[0].behaviour.shown))
             return false;
     return true;
 }
@@ -294,7 +294,7 @@ static bool lacks_due_answer(const Inquiry *inquiry) {
             return false;
     return relation->theory->never_answers && source->input.size &&
            str_contains(str_of(relation->holds.text), STR("out")) &&
-           !response_is_answer(relation->theory->reader, &source->response);
+           !behaviour_is_answer(relation->theory->reader, &source->behaviour);
 }
 
 Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty, Reading *reading) {
@@ -338,7 +338,7 @@ bool reading_has_other_input(const Reading *reading) {
     return false;
 }
 
-const char *reading_describe(Arena *arena, const Reader *reader, const Reading *reading) {
+const char *reading_describe(Arena *arena, const BehaviourReader *reader, const Reading *reading) {
     Buffer text = {.arena = arena};
     for (size_t i = 0; i < reading->members.count; i++) {
         const Member *member = &reading->members.items[i];
@@ -346,10 +346,10 @@ const char *reading_describe(Arena *arena, const Reader *reader, const Reading *
                       i == 0                           ? ""
                       : i + 1 < reading->members.count ? ", "
                                                        : ", but ",
-                      input_show(reader, arena, member->input),
-                      member->response.kind == RESPONSE_RETURNS ? "gives " : "",
-                      member->response.text.size ? response_show(arena, &member->response)
-                                                 : "no answer");
+                      behaviour_show_input(reader, arena, member->input),
+                      member->behaviour.kind == BEHAVIOUR_RETURNS ? "gives " : "",
+                      member->behaviour.shown.size ? behaviour_show(arena, &member->behaviour)
+                                                   : "no answer");
     }
     return buffer_str(&text).data;
 }

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "oracle/asker.h"
+#include "oracle/behaviour.h"
 #include "oracle/pattern.h"
-#include "oracle/response.h"
 #include "oracle/script.h"
 
 // What all relations of a project share. Safe to share between threads once they are compiled.
 typedef struct {
     Script *script;
     const Domain *domain;
-    const Reader *reader;
+    const BehaviourReader *reader;
     uint64_t seed;
     bool never_answers; // the unedited subject, so that two missing answers do not count as equal
 } Theory;
@@ -55,7 +55,7 @@ typedef enum {
 typedef struct {
     Str input;
     const Outcome *outcome;
-    Response response;
+    Behaviour behaviour;
 } Member;
 
 typedef struct {
@@ -74,4 +74,4 @@ MUST_CHECK Error *group_read(const Group *group, Arena *arena, Asker *asker, boo
 // Whether some follow-up differs from the source.
 bool reading_has_other_input(const Reading *reading);
 // As in "2 1 3 gives 1, but -2 -1 -3 gives -2".
-const char *reading_describe(Arena *arena, const Reader *reader, const Reading *reading);
+const char *reading_describe(Arena *arena, const BehaviourReader *reader, const Reading *reading);

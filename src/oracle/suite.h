@@ -29,7 +29,7 @@ typedef struct {
     // For a subject alone.
     Cases cases;
     Comparer *comparer;
-    Reader reader;
+    BehaviourReader reader;
 } Suite;
 
 // Loads the cases. A suite of tests starts empty, and its probes are found by the first run.

@@ -1,5 +1,7 @@
 #include "oracle/tally.h"
 
+#include "inputs/shrink.h"
+
 #include <assert.h>
 #include <math.h>
 
@@ -63,8 +65,8 @@ Error *tally_close(Tally *tally, Arena *arena) {
         const Reading *reading = &entry->reading;
         faulty = faulty || !reading->fault || reading->lacks_answer ? faulty : reading;
         has_run |= !reading->fault &&
-                   array_last(&reading->members).response.kind == RESPONSE_RETURNS &&
-                   reading->members.items[0].response.kind == RESPONSE_RETURNS;
+                   array_last(&reading->members).behaviour.kind == BEHAVIOUR_RETURNS &&
+                   reading->members.items[0].behaviour.kind == BEHAVIOUR_RETURNS;
     }
     if (tally->relation->is_guess)
         return NULL;
@@ -123,12 +125,30 @@ Indexes tallies_order(Arena *arena, Tallies tallies, RelationOrder order) {
     return ranked;
 }
 
-static bool fails_alike(const Reading *a, const Reading *b) {
-    bool is_alike =
-        a->state == b->state && !a->fault == !b->fault && a->members.count == b->members.count;
-    for (size_t i = 0; is_alike && i < a->members.count; i++)
-        is_alike = a->members.items[i].response.kind == b->members.items[i].response.kind;
-    return is_alike;
+typedef struct {
+    const Relation *relation;
+    Arena *arena;
+    Asker *asker;
+    Reading *smallest;
+} Violation;
+
+static Error *fails_alike(void *context, Str input, ShrinkVerdict *verdict) {
+    const Violation *violation = context;
+    const Reading *model = violation->smallest;
+    Str source = str_copy(violation->arena, input);
+    Reading reading;
+    TRY(group_read(&(Group){violation->relation, {&source, 1}}, violation->arena, violation->asker,
+                   false, &reading));
+    bool is_alike = reading.state == model->state && !reading.fault == !model->fault &&
+                    reading.members.count == model->members.count;
+    for (size_t i = 0; is_alike && i < reading.members.count; i++)
+        is_alike =
+            reading.members.items[i].behaviour.kind == model->members.items[i].behaviour.kind;
+    if (is_alike) {
+        *violation->smallest = reading;
+        *verdict = SHRINK_ACCEPT;
+    }
+    return NULL;
 }
 
 Error *tally_smallest(const Tally *tally, Arena *arena, Asker *asker, Reading *smallest) {
@@ -139,18 +159,8 @@ Error *tally_smallest(const Tally *tally, Arena *arena, Asker *asker, Reading *s
             shortest = entry;
     assert(shortest);
     *smallest = shortest->reading;
-    const Domain *domain = tally->relation->theory->domain;
-    Strs inputs = shortest->group.inputs;
-    Strs simpler = inputs.count == 1 ? domain_simplify(domain, arena, inputs.items[0]) : (Strs){0};
-    for (size_t at = 0, tries = 0; at < simpler.count && tries < SHRINKING_TRIES; tries++) {
-        Group group = {tally->relation, {&simpler.items[at++], 1}};
-        Reading reading;
-        TRY(group_read(&group, arena, asker, false, &reading));
-        if (fails_alike(smallest, &reading)) {
-            *smallest = reading;
-            simpler = domain_simplify(domain, arena, group.inputs.items[0]);
-            at = 0;
-        }
-    }
-    return NULL;
+    Str source = shortest->group.inputs.items[0];
+    Violation violation = {tally->relation, arena, asker, smallest};
+    Shrinker shrinker = {tally->relation->theory->domain, &violation, fails_alike, SHRINKING_TRIES};
+    return shortest->group.inputs.count == 1 ? shrink_input(&shrinker, arena, &source) : NULL;
 }

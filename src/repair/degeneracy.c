@@ -10,7 +10,7 @@
 
 typedef struct {
     Str input;
-    Response response;
+    Behaviour behaviour;
     uint64_t path;
     bool is_doubtful; // see mark_doubtful
 } Sample;
@@ -19,21 +19,21 @@ typedef Array(Sample) Samples;
 
 typedef struct {
     Arena *arena;
-    const Reader *reader;
+    const BehaviourReader *reader;
     Samples samples;
     bool rounds; // as in Duty
 } Outputs;
 
-static uint64_t class_of(const Outputs *outputs, const Response *response) {
-    return (outputs->rounds ? response_rounded_hash : response_hash)(outputs->reader,
-                                                                     outputs->arena, response);
+static uint64_t class_of(const Outputs *outputs, const Behaviour *behaviour) {
+    return (outputs->rounds ? behaviour_rounded_hash : behaviour_hash)(outputs->reader,
+                                                                       outputs->arena, behaviour);
 }
 
 static size_t count_different(const Outputs *outputs, Samples samples) {
     Map seen = {0};
     array_each (sample, &samples) {
-        uint64_t class = class_of(outputs, &sample->response);
-        if (sample->response.kind == RESPONSE_RETURNS)
+        uint64_t class = class_of(outputs, &sample->behaviour);
+        if (sample->behaviour.kind == BEHAVIOUR_RETURNS)
             map_add(outputs->arena, &seen, KEY_OF(class));
     }
     return seen.count;
@@ -51,22 +51,22 @@ static void mark_doubtful(Arena *arena, const Tally *tally, Samples samples) {
     }
 }
 
-static Error *sample_outputs(Canvass *canvass, Outputs *outputs) {
+static Error *sample_outputs(SubjectProfile *profile, Outputs *outputs) {
     Arena *arena = outputs->arena;
     Map taken = {0};
-    array_each (tally, &canvass->tallies) {
+    array_each (tally, &profile->tallies) {
         array_each (entry, &tally->entries) {
             Str input = entry->group.inputs.items[0];
             const Outcome *outcome;
             if (!map_add(arena, &taken, input))
                 continue;
-            TRY(asker_ask(&canvass->asker, input, &outcome));
+            TRY(asker_ask(&profile->unedited.asker, input, &outcome));
             array_push(arena, &outputs->samples,
-                       (Sample){input, response_of(outputs->reader, arena, outcome),
+                       (Sample){input, behaviour_of(outputs->reader, arena, outcome),
                                 outcome_path(outcome)});
         }
     }
-    array_each (tally, &canvass->tallies)
+    array_each (tally, &profile->tallies)
         mark_doubtful(arena, tally, outputs->samples);
     // Outputs that are all tiny differ only in what would be rounded away.
     outputs->rounds = true;
@@ -79,7 +79,7 @@ static Samples in_turns(const Outputs *outputs, Samples samples, size_t size) {
     size_t *repeats = NEW_ARRAY(outputs->arena, size_t, samples.count);
     Map counts = {0};
     for (size_t i = 0; i < samples.count; i++) {
-        uint64_t class = class_of(outputs, &samples.items[i].response);
+        uint64_t class = class_of(outputs, &samples.items[i].behaviour);
         repeats[i] = map_count(outputs->arena, &counts, KEY_OF(class));
     }
     Samples taken = {0};
@@ -101,7 +101,7 @@ static Duty duty_on(const Outputs *outputs, DutyKind kind, Samples samples, size
 static Samples trusted_samples(const Outputs *outputs) {
     Samples trusted = {0};
     array_each (sample, &outputs->samples)
-        if (!sample->is_doubtful && sample->response.kind == RESPONSE_RETURNS)
+        if (!sample->is_doubtful && sample->behaviour.kind == BEHAVIOUR_RETURNS)
             array_push(outputs->arena, &trusted, *sample);
     return trusted;
 }
@@ -120,7 +120,7 @@ static Samples samples_at_stake(const Outputs *outputs, Samples trusted) {
     Map counts = {0};
     Map varied = {0};
     array_each (sample, &trusted) {
-        uint64_t key[] = {sample->path, class_of(outputs, &sample->response)};
+        uint64_t key[] = {sample->path, class_of(outputs, &sample->behaviour)};
         if (map_add(arena, &seen, KEY_OF(key)) &&
             map_count(arena, &counts, KEY_OF(sample->path)) + 1 >= MANY_OUTPUTS)
             map_add(arena, &varied, KEY_OF(sample->path));
@@ -138,9 +138,9 @@ static size_t count_minority(const Outputs *outputs, Samples samples) {
     size_t returned = 0;
     size_t commonest = 0;
     array_each (sample, &samples) {
-        if (sample->response.kind != RESPONSE_RETURNS)
+        if (sample->behaviour.kind != BEHAVIOUR_RETURNS)
             continue;
-        uint64_t class = class_of(outputs, &sample->response);
+        uint64_t class = class_of(outputs, &sample->behaviour);
         size_t count = map_count(outputs->arena, &counts, KEY_OF(class)) + 1;
         commonest = MAX(commonest, count);
         returned++;
@@ -161,7 +161,7 @@ static bool demands_one_output(const Outputs *outputs, const Tally *tally) {
     array_each (entry, &tally->entries)
         if (entry->reading.state == GROUP_HOLDS)
             array_push(outputs->arena, &satisfied,
-                       (Sample){.response = entry->reading.members.items[0].response});
+                       (Sample){.behaviour = entry->reading.members.items[0].behaviour});
     return tally->violated && !reads_follow_up(tally->relation) &&
            count_different(outputs, satisfied) == 1;
 }
@@ -207,9 +207,9 @@ static void add_exercise(Panel *panel, Arena *arena, const Tally *tally) {
         array_push(arena, &panel->reserve, duty);
 }
 
-Error *degeneracy_add_duties(Panel *panel, Arena *arena, Canvass *canvass) {
-    Outputs outputs = {arena, canvass->theory.reader};
-    TRY(sample_outputs(canvass, &outputs));
+Error *degeneracy_add_duties(Panel *panel, Arena *arena, SubjectProfile *profile) {
+    Outputs outputs = {arena, profile->theory.reader};
+    TRY(sample_outputs(profile, &outputs));
     Samples trusted = trusted_samples(&outputs);
     bool is_varied = count_different(&outputs, trusted) > 1;
     if (is_varied) {
@@ -218,7 +218,7 @@ Error *degeneracy_add_duties(Panel *panel, Arena *arena, Canvass *canvass) {
     }
     bool is_violated = false;
     bool may_be_constant = false;
-    array_each (tally, &canvass->tallies) {
+    array_each (tally, &profile->tallies) {
         is_violated |= tally->violated > 0;
         may_be_constant |= demands_one_output(&outputs, tally);
         add_exercise(panel, arena, tally);

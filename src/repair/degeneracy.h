@@ -7,4 +7,4 @@
 #define VARIETY_NAME "variety of outputs"
 #define EXERCISE_NAME "use of the relations"
 
-MUST_CHECK Error *degeneracy_add_duties(Panel *panel, Arena *arena, Canvass *canvass);
+MUST_CHECK Error *degeneracy_add_duties(Panel *panel, Arena *arena, SubjectProfile *profile);

@@ -1,8 +1,8 @@
 #include "repair/loops.h"
 
+#include "oracle/schema/build.h"
 #include "repair/loop_reading.h"
 #include "repair/program.h"
-#include "repair/switched.h"
 
 enum { STEP_FACTOR = 40, WATCHED_STEP_FACTOR = 4 };
 static const double trial_seconds = 1;

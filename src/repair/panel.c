@@ -59,13 +59,13 @@ static void seat(Panel *panel, Arena *arena, const Duties *lists, size_t count, 
     }
 }
 
-void panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
-    RelationOrder order = canvass->theory.reader->config->relation_order;
-    Indexes ranked = tallies_order(arena, canvass->tallies, order);
+void panel_add_relations(Panel *panel, Arena *arena, SubjectProfile *profile) {
+    RelationOrder order = profile->theory.reader->config->relation_order;
+    Indexes ranked = tallies_order(arena, profile->tallies, order);
     Duties *violated = NEW_ARRAY(arena, Duties, ranked.count);
     Duties *satisfied = NEW_ARRAY(arena, Duties, ranked.count);
     for (size_t i = 0; i < ranked.count; i++) {
-        const Tally *tally = &canvass->tallies.items[ranked.items[i]];
+        const Tally *tally = &profile->tallies.items[ranked.items[i]];
         violated[i] = choose(panel, arena, tally, true);
         satisfied[i] = choose(panel, arena, tally, false);
     }
@@ -73,13 +73,13 @@ void panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
     seat(panel, arena, violated, ranked.count, order == ORDER_ADAPTIVE);
     confirm_first(&panel->sitting, first);
     seat(panel, arena, satisfied, ranked.count, order == ORDER_ADAPTIVE);
-    array_each (tally, &canvass->fresh_tallies)
+    array_each (tally, &profile->held_out_tallies)
         array_each (entry, &tally->entries)
             array_push(arena, &panel->reserve, duty_of_entry(arena, entry));
 
     // Where nearly every group of some relation is violated, few outputs can be right.
     float trust = 1;
-    array_each (tally, &canvass->tallies)
+    array_each (tally, &profile->tallies)
         trust = tally->entries.count ? MIN(trust, (float)tally_score(tally)) : trust;
     array_each (duty, &panel->sitting)
         duty->trust = trust * trust;
@@ -87,36 +87,27 @@ void panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass) {
         duty->trust = trust * trust;
 }
 
-static Strs all_inputs(Arena *arena, const Canvass *canvass) {
-    Strs inputs = {0};
-    array_each (input, &canvass->sources)
-        array_push(arena, &inputs, *input);
-    array_each (input, &canvass->fresh)
-        array_push(arena, &inputs, *input);
-    return inputs;
-}
-
 // An input on which the reference gives no answer is none that the subject has to take.
-Error *panel_add_reference(Panel *panel, Arena *arena, Canvass *canvass, const Suite *suite,
-                           Asker *reference) {
-    Strs inputs = all_inputs(arena, canvass);
+Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile *profile, const Suite *suite,
+                           Variant *reference) {
+    Strs inputs = corpus_all(&profile->corpus);
     Shortlist lists[2] = {0}; // of those that pass, and those that fail
-    Reader reader = suite->reader;
-    TRY(canvass_learn_statuses(reference, inputs, &reader));
+    BehaviourReader reader = suite->reader;
+    TRY(corpus_takes_any_status(reference, inputs, &reader.takes_any_status));
     array_each (input, &inputs) {
         const Outcome *right;
         const Outcome *own;
-        TRY(asker_ask(reference, *input, &right));
-        Response response = response_of(&reader, arena, right);
-        if (right->is_broken || response.kind != RESPONSE_RETURNS ||
-            (reader.config->extract && response.text.size == 0))
+        TRY(asker_ask(&reference->asker, *input, &right));
+        Behaviour behaviour = behaviour_of(&reader, arena, right);
+        if (right->is_broken || behaviour.kind != BEHAVIOUR_RETURNS ||
+            (reader.config->extract && behaviour.shown.size == 0))
             continue;
         Case *item = NEW(arena, Case);
         *item = (Case){REFERENCE_NAME, *input, right->output};
         Duty duty = {DUTY_CASE,         REFERENCE_NAME,
                      {&item->input, 1}, .is_warm_only = true,
                      .item = item,      .essence = suite_essence(suite, arena, right->output)};
-        TRY(asker_ask(&canvass->asker, *input, &own));
+        TRY(asker_ask(&profile->unedited.asker, *input, &own));
         Verdict verdict = suite_judge_duty(suite, arena, &duty, own).verdict;
         bool fails = verdict != VERDICT_PASS;
         if (verdict != VERDICT_BROKEN)
@@ -133,13 +124,13 @@ Error *panel_add_reference(Panel *panel, Arena *arena, Canvass *canvass, const S
     return NULL;
 }
 
-Error *panel_add_survival(Panel *panel, Arena *arena, Canvass *canvass) {
-    Strs inputs = all_inputs(arena, canvass);
+Error *panel_add_survival(Panel *panel, Arena *arena, SubjectProfile *profile) {
+    Strs inputs = corpus_all(&profile->corpus);
     array_each (input, &inputs) {
         const Outcome *outcome;
-        TRY(asker_ask(&canvass->asker, *input, &outcome));
+        TRY(asker_ask(&profile->unedited.asker, *input, &outcome));
         if (!outcome->is_broken &&
-            response_of(canvass->theory.reader, arena, outcome).kind == RESPONSE_RETURNS)
+            behaviour_of(profile->theory.reader, arena, outcome).kind == BEHAVIOUR_RETURNS)
             array_push(arena, &panel->reserve,
                        (Duty){DUTY_SURVIVAL, SURVIVAL_NAME, {input, 1}, .is_warm_only = true});
     }

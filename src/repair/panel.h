@@ -1,8 +1,8 @@
-// Turning a canvass into duties. A few that differ in their paths become probes of the search; the
-// others are a reserve, which only the patches that survive have to face.
+// Turning a subject's profile into duties. A few that differ in their paths become probes of the
+// search; the others are a reserve, which only the patches that survive have to face.
 #pragma once
 
-#include "repair/canvass.h"
+#include "repair/validate/subject_profile.h"
 
 typedef struct {
     Duties sitting, reserve;
@@ -12,9 +12,9 @@ typedef struct {
 #define SURVIVAL_NAME "generated inputs"
 
 // The groups, in the order that `relation_order` asks for.
-void panel_add_relations(Panel *panel, Arena *arena, Canvass *canvass);
+void panel_add_relations(Panel *panel, Arena *arena, SubjectProfile *profile);
 // Cases whose expected outputs are what `reference` gives.
-MUST_CHECK Error *panel_add_reference(Panel *panel, Arena *arena, Canvass *canvass,
-                                      const Suite *suite, Asker *reference);
+MUST_CHECK Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile *profile,
+                                      const Suite *suite, Variant *reference);
 // Inputs that the unedited subject takes, and on which a patch must not crash or hang.
-MUST_CHECK Error *panel_add_survival(Panel *panel, Arena *arena, Canvass *canvass);
+MUST_CHECK Error *panel_add_survival(Panel *panel, Arena *arena, SubjectProfile *profile);

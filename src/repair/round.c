@@ -1,9 +1,9 @@
 #include "repair/round.h"
 
+#include "oracle/schema/build.h"
 #include "repair/clusters.h"
 #include "repair/propose.h"
 #include "repair/survey.h"
-#include "repair/switched.h"
 #include "repair/tuning.h"
 
 static Error *start(const Ground *ground, const Base *base, Round *round) {
@@ -18,8 +18,12 @@ static Error *start(const Ground *ground, const Base *base, Round *round) {
 }
 
 static Error *build(const Ground *ground, const Base *base, Round *round) {
+    const Spectrum *known = base->spectrum;
+    bool *is_needed = known ? NEW_ARRAY(round->arena, bool, round->board.marks) : NULL;
+    for (size_t mark = 0; known && mark < round->board.marks; mark++)
+        is_needed[mark] = spectrum_count(known, known->failing, mark) > 0;
     SwitchedRequest request = {ground->session, round->units,     base->version->files,
-                               base->spectrum,  ground->excluded, ground->arena};
+                               is_needed,       ground->excluded, ground->arena};
     return switched_build(&request, round->arena, &round->board, &round->build);
 }
 

@@ -1,9 +1,9 @@
 // A round searches one region of one version to one depth, with at most one switched build.
 #pragma once
 
+#include "oracle/schema/exclusion.h"
 #include "repair/clues.h"
 #include "repair/docket.h"
-#include "repair/exclusion.h"
 #include "repair/region.h"
 
 typedef enum {

@@ -1,7 +1,6 @@
 #include "repair/vetter.h"
 
 #include "repair/degeneracy.h"
-#include "repair/reference.h"
 #include "repair/tuning.h"
 
 #include <string.h>
@@ -9,13 +8,13 @@
 static Error *add_probe(Vetter *vetter, const Duty *duty) {
     Outcome outcome;
     TRY(duty_perform(duty, &session_suite(vetter->session)->reader, vetter->arena,
-                     &vetter->canvass.asker, true, &outcome));
+                     &vetter->profile.unedited.asker, true, &outcome));
     session_add_duty(vetter->session, vetter->arena, duty, &outcome);
     return NULL;
 }
 
 static Error *check_exercised(const Vetter *vetter) {
-    const Tallies *tallies = &vetter->canvass.tallies;
+    const Tallies *tallies = &vetter->profile.tallies;
     if (session_probe_count(vetter->session))
         return NULL;
     if (tallies->count == 0)
@@ -29,15 +28,13 @@ static Error *check_exercised(const Vetter *vetter) {
 
 static Error *consult_reference(Vetter *vetter, Panel *panel) {
     const Session *session = vetter->session;
-    Reference reference;
-    Asker asker = asker_of_specimen(vetter->arena, &reference.specimen);
-    Error *error = reference_open(vetter->arena, session_config(session),
-                                  session_target(session)->seed, session_stop(session), &reference);
+    Variant reference;
+    Error *error =
+        variant_open(vetter->arena, &(VariantRequest){session, .is_reference = true}, &reference);
     if (!error)
-        error = panel_add_reference(panel, vetter->arena, &vetter->canvass, session_suite(session),
-                                    &asker);
-    error = error_copy(vetter->arena, error);
-    reference_close(&reference);
+        error = panel_add_reference(panel, vetter->arena, &vetter->profile, session_suite(session),
+                                    &reference);
+    variant_close(&reference);
     return error;
 }
 
@@ -55,14 +52,14 @@ Error *vetter_open(Arena *arena, Session *session, const Program *program, Vette
                          "there is a reference, but no subject to compare with it");
     if (!vetter->is_open)
         return NULL;
-    TRY(canvass_open(arena, session, program, config->generate, &vetter->canvass));
+    TRY(subject_profile_open(arena, session, program, &vetter->profile));
     Panel panel = {0};
-    panel_add_relations(&panel, arena, &vetter->canvass);
+    panel_add_relations(&panel, arena, &vetter->profile);
     // A reference says how varied the outputs should be.
     TRY(config->reference ? consult_reference(vetter, &panel)
-                          : degeneracy_add_duties(&panel, arena, &vetter->canvass));
+                          : degeneracy_add_duties(&panel, arena, &vetter->profile));
     if (!config->reference && (config->fields.count || config->grammar))
-        TRY(panel_add_survival(&panel, arena, &vetter->canvass));
+        TRY(panel_add_survival(&panel, arena, &vetter->profile));
     vetter->reserve = panel.reserve;
     session_make_room(session, arena, panel.sitting.count + LEARNT_PROBES);
     array_each (duty, &panel.sitting)
@@ -72,13 +69,13 @@ Error *vetter_open(Arena *arena, Session *session, const Program *program, Vette
 
 void vetter_close(Vetter *vetter) {
     if (vetter->is_open)
-        canvass_close(&vetter->canvass);
+        subject_profile_close(&vetter->profile);
     vetter->is_open = false;
 }
 
 bool vetter_is_decisive(const Vetter *vetter) {
     size_t exercised = 0;
-    array_each (tally, &vetter->canvass.tallies)
+    array_each (tally, &vetter->profile.tallies)
         exercised += tally->entries.count > 0;
     return vetter->is_open && (exercised > 1 || session_config(vetter->session)->reference);
 }
@@ -89,7 +86,7 @@ size_t vetter_count_relations(const Vetter *vetter, Arena *arena, Strings *notes
         array_push(arena, notes,
                    format(arena, "The project's tests were left out: %s",
                           session_why_no_tests(vetter->session)));
-    array_each (tally, &vetter->canvass.tallies) {
+    array_each (tally, &vetter->profile.tallies) {
         count += tally->entries.count > 0;
         if (tally->entries.count == 0)
             array_push(arena, notes, tally_excuse(arena, tally));
@@ -100,7 +97,7 @@ size_t vetter_count_relations(const Vetter *vetter, Arena *arena, Strings *notes
 typedef struct {
     const Vetter *vetter;
     Arena *arena;
-    Asker asker;
+    Variant variant;
     Vetting *vetting;
     size_t groups;
 } Audit;
@@ -109,7 +106,7 @@ static Error *hear(Audit *audit, const Duty *duty, Judgement *judgement) {
     const Suite *suite = session_suite(audit->vetter->session);
     Vetting *vetting = audit->vetting;
     Outcome outcome;
-    TRY(duty_perform(duty, &suite->reader, audit->arena, &audit->asker, true, &outcome));
+    TRY(duty_perform(duty, &suite->reader, audit->arena, &audit->variant.asker, true, &outcome));
     *judgement = suite_judge_duty(suite, audit->arena, duty, &outcome);
     audit->groups += duty->kind == DUTY_GROUP;
     vetting->drift += (double)judgement->drift;
@@ -145,16 +142,14 @@ Error *vetter_vet(const Vetter *vetter, Arena *arena, Sources files, bool stops_
                   Judgement *judgements, Vetting *vetting) {
     const Session *session = vetter->session;
     *vetting = (Vetting){0};
-    Units units = {0};
-    if (!vetter->canvass.specimen.is_plain)
-        TRY(program_units(vetter->program, arena, &(Version){.files = files}, &units));
-    Specimen specimen;
-    Audit audit = {vetter, arena, asker_of_specimen(arena, &specimen), vetting};
-    Error *error =
-        specimen_open(arena, session, session_spare_lane(session), files, units, &specimen);
+    VariantRequest request = {session, session_spare_lane(session), files};
+    if (!vetter->profile.unedited.is_plain)
+        TRY(program_units(vetter->program, arena, &(Version){.files = files}, &request.units));
+    Audit audit = {vetter, arena, .vetting = vetting};
+    Error *error = variant_open(arena, &request, &audit.variant);
     if (!error)
         error = hear_all(&audit, stops_early, judgements);
-    lane_rest(session_spare_lane(session));
+    variant_close(&audit.variant);
     vetting->drift /= (double)MAX(audit.groups, 1);
     return error;
 }
@@ -167,7 +162,7 @@ Error *vetter_learn(Vetter *vetter, const Duty *duty) {
         at++;
     if (at == reserve->count || suite->probes.count == suite_room(suite))
         return NULL;
-    // The canvass remembers all that the duty asks, so its specimen need not be at hand.
+    // The unedited variant remembers all that the duty asks, so it need not be at hand.
     TRY(add_probe(vetter, duty));
     memmove(&reserve->items[at], &reserve->items[at + 1], (--reserve->count - at) * sizeof *duty);
     return NULL;

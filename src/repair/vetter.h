@@ -9,15 +9,15 @@ typedef struct {
     Session *session;
     const Program *program;
     Arena *arena;
-    Canvass canvass;
+    SubjectProfile profile;
     Duties reserve;
     bool is_open;
 } Vetter;
 
 // Whether there are relations, a reference or declared inputs. If not, a vetter stays closed.
 bool vetter_is_needed(const Session *session);
-// Call it once the session has its baseline. It takes the canvass and adds the first probes
-// to the session. Close it even when this fails.
+// Call it once the session has its baseline. It takes the subject's profile and adds the first
+// probes to the session. Close it even when this fails.
 MUST_CHECK Error *vetter_open(Arena *arena, Session *session, const Program *program,
                               Vetter *vetter);
 void vetter_close(Vetter *vetter);

@@ -27,10 +27,10 @@ const char *sentence_of_kind(const Page *page, const Account *account, const Tra
                           ? "another result"
                           : format(arena, "%s → %s", printable(arena, kind->old_manner),
                                    printable(arena, kind->new_manner));
-    return kind->english
-               ? format(arena, "%s when %s", how, page_name(page, kind->english))
-               : format(arena, "%s, as on %s", how,
-                        page_name(page, input_show(&account->reader, arena, kind->example.input)));
+    return kind->english ? format(arena, "%s when %s", how, page_name(page, kind->english))
+                         : format(arena, "%s, as on %s", how,
+                                  page_name(page, behaviour_show_input(&account->reader, arena,
+                                                                       kind->example.input)));
 }
 
 static void add_kinds(Page *page, const Account *account, const Explanation *explanation) {

@@ -14,7 +14,7 @@ static Error *compare(void *context, Str input, const Comparison **result) {
     if (subject->most_runs && subject->runs.count >= subject->most_runs)
         return error_new(arena, subject->failure, "try again", "the subject gave out");
     Comparison *comparison = NEW(arena, Comparison);
-    Side side = {.manner = STR("returns")};
+    Behaviour side = {.termination = STR("returns")};
     *comparison = (Comparison){.is_valid = true, .reaches_change = true, .old = side, .new = side};
     MadeUpInput given = {str_terminated(arena, input), .comparison = comparison, .arena = arena};
     Data values = {0};

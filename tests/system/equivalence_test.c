@@ -8,10 +8,10 @@
 // argument chooses tests by a pattern, as in 'c_*'.
 #include "engine/study.h"
 #include "lang/language.h"
+#include "oracle/schema/build.h"
 #include "os/file.h"
 #include "repair/propose.h"
 #include "repair/search.h"
-#include "repair/switched.h"
 #include "support/darn.h"
 #include "support/holes.h"
 #include "support/sampling.h"
@@ -39,9 +39,9 @@ typedef struct {
 typedef struct {
     const Edit *edit;
     Switches switches;
-} Variant;
+} Mutant;
 
-typedef Array(Variant) Variants;
+typedef Array(Mutant) Mutants;
 
 static Map compared_operators; // in all projects
 
@@ -100,24 +100,24 @@ static Edits all_edits(Project *project) {
 }
 
 // Has no switches when the edit needs a rebuild. A hole gets a random term.
-static Variant plan_variant(Project *project, Switchboard *board, const Edit *edit) {
-    Variant variant = {edit, plan_edit(project->arena, board, edit)};
+static Mutant plan_variant(Project *project, Switchboard *board, const Edit *edit) {
+    Mutant variant = {edit, plan_edit(project->arena, board, edit)};
     if (!edit->is_hole || variant.switches.count == 0)
         return variant;
     Switch *item = variant.switches.items;
     Fillings terms = hole_fillings(project->arena, edit, item->site, (Record){0});
     if (terms.count == 0)
-        return (Variant){0};
+        return (Mutant){0};
     item->formula = terms.items[random_below(&project->random, terms.count)].code;
     variant.edit = edit_fill(project->arena, edit, item->formula, 0);
     return variant;
 }
 
 // Like-site groups are sampled as if they were one more operator.
-static Variants sample_variants(Project *project, Switchboard *board) {
+static Mutants sample_variants(Project *project, Switchboard *board) {
     Arena *arena = project->arena;
     Edits edits = all_edits(project);
-    Variants variants = {0};
+    Mutants variants = {0};
     Map counts = {0};
     array_each (edit, &edits) {
         Str name = str_of(format(arena, "%s %d", (*edit)->places ? "" : (*edit)->operator_name,
@@ -127,7 +127,7 @@ static Variants sample_variants(Project *project, Switchboard *board) {
         size_t *count = map_get(&counts, name);
         if (*count >= sample_size(project))
             continue;
-        Variant variant = plan_variant(project, board, *edit);
+        Mutant variant = plan_variant(project, board, *edit);
         if (variant.switches.count) {
             array_push(arena, &variants, variant);
             ++*count;
@@ -150,10 +150,10 @@ static bool are_apart(const Edit *a, const Edit *b) {
     return a->anchor->unit == b->anchor->unit;
 }
 
-static Variant joined(Arena *arena, const Variant *const parts[2]) {
+static Mutant joined(Arena *arena, const Mutant *const parts[2]) {
     Edit *edit = NEW(arena, Edit);
     *edit = (Edit){"two edits", .anchor = parts[0]->edit->anchor, .summary = "two edits"};
-    Variant variant = {edit};
+    Mutant variant = {edit};
     for (size_t i = 0; i < 2; i++) {
         Splices splices = edit_splices(arena, parts[i]->edit);
         array_each (splice, &splices)
@@ -164,12 +164,12 @@ static Variant joined(Arena *arena, const Variant *const parts[2]) {
     return variant;
 }
 
-static void add_sets(Project *project, Variants *variants) {
+static void add_sets(Project *project, Mutants *variants) {
     size_t singles = variants->count;
     size_t wanted = singles + SETS_PER_SAMPLE * sample_size(project);
     for (size_t attempt = 0; singles && variants->count < wanted && attempt < 100 * wanted;
          attempt++) {
-        const Variant *parts[2];
+        const Mutant *parts[2];
         for (size_t i = 0; i < 2; i++)
             parts[i] = &variants->items[random_below(&project->random, singles)];
         if (are_apart(parts[0]->edit, parts[1]->edit))
@@ -178,7 +178,7 @@ static void add_sets(Project *project, Variants *variants) {
     assert_true(variants->count > singles);
 }
 
-static Outcome run_switched(Project *project, Trial trial, const Variant *variant) {
+static Outcome run_switched(Project *project, Trial trial, const Mutant *variant) {
     Arena *arena = project->arena;
     array_each (item, &variant->switches) {
         Setting setting = {item->site->id, item->choice};
@@ -214,11 +214,11 @@ typedef struct {
     size_t compared, changed, stopped, differing;
 } Totals;
 
-static void note_operator(const Variant *variant) {
+static void note_operator(const Mutant *variant) {
     map_add(test_arena(), &compared_operators, str_of(variant->edit->operator_name));
 }
 
-static void compare_variant(Project *project, const Variant *variant, const Outcome *switched,
+static void compare_variant(Project *project, const Mutant *variant, const Outcome *switched,
                             Totals *tally) {
     Arena *arena = project->arena;
     const Session *session = project->study.session;
@@ -262,7 +262,7 @@ static void switched_equals_patched(void **state) {
     Arena *arena = project->arena;
     const Session *session = project->study.session;
     Switchboard board = switchboard_new(arena, project->study.program.units);
-    Variants variants = sample_variants(project, &board);
+    Mutants variants = sample_variants(project, &board);
     add_sets(project, &variants);
     Build *build = NEW(arena, Build);
     SwitchedRequest switched = {session, project->study.program.units, .excluded = &(Exclusions){0},

@@ -4,7 +4,7 @@
 #include "engine/study.h"
 #include "lang/evaluate.h"
 #include "lang/language.h"
-#include "repair/switched.h"
+#include "oracle/schema/build.h"
 #include "support/expect.h"
 #include "support/sampling.h"
 

@@ -1,8 +1,8 @@
 // JavaScript and TypeScript subjects: a warm worker does what a fresh process does, trial after
 // trial, and what cannot run is refused with a remedy.
 #include "engine/study.h"
+#include "oracle/schema/build.h"
 #include "os/file.h"
-#include "repair/switched.h"
 #include "support/darn.h"
 
 #include <string.h>

@@ -10,10 +10,10 @@
 //
 // An argument chooses one runner by its name.
 #include "engine/study.h"
+#include "oracle/schema/build.h"
 #include "os/file.h"
 #include "repair/propose.h"
 #include "repair/search.h"
-#include "repair/switched.h"
 #include "support/darn.h"
 
 #include <string.h>

@@ -233,7 +233,7 @@ static void a_line_that_changed_last_is_preferred(void **state) {
     }
 }
 
-static void results_that_vary_are_no_evidence(void **state) {
+static void the_part_of_a_result_that_varies_is_no_evidence(void **state) {
     put(*state, "ages.py",
         "import random\n\n\ndef pick(age):\n    return [age > 18, "
         "random.SystemRandom().random()]\n");
@@ -242,8 +242,8 @@ static void results_that_vary_are_no_evidence(void **state) {
         "    def test_pick(self):\n        self.assertTrue(pick(18)[0] and not pick(17)[0])\n");
     Ran ran = darn(*state, "fix", "--json", "--top=1");
     assert_status(ran, 0);
-    assert_field(ran.json, "/patches/0/changes_when", "null");
-    assert_field(ran.json, "/patches/0/evidence/not_vetted", "the results vary from run to run");
+    assert_field(ran.json, "/patches/0/changes_when", "age == 18");
+    assert_field(ran.json, "/patches/0/evidence/changed", "1");
 }
 
 int main(void) {
@@ -261,7 +261,7 @@ int main(void) {
         test_in_folder(tests_that_cannot_be_compared_are_flagged),
         test_in_folder(a_patch_to_the_makefile_is_built),
         test_in_folder(a_line_that_changed_last_is_preferred),
-        test_in_folder(results_that_vary_are_no_evidence),
+        test_in_folder(the_part_of_a_result_that_varies_is_no_evidence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -56,9 +56,10 @@ static void a_quick_effort_runs_few_inputs(void **state) {
 }
 
 static bool changes_at_zero_and_below(const MadeUpInput *in) {
-    in->comparison->old.manner =
+    in->comparison->old.termination =
         str_of(in->values[0].integer <= 0 ? "raises ValueError" : "returns");
-    in->comparison->new.manner = str_of(in->values[0].integer < 0 ? "raises TypeError" : "returns");
+    in->comparison->new.termination =
+        str_of(in->values[0].integer < 0 ? "raises TypeError" : "returns");
     return in->values[0].integer <= 0;
 }
 

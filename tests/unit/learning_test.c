@@ -164,8 +164,8 @@ static bool divides_by_zero(const MadeUpInput *in) {
     double result = evaluate(&at);
     if (*at++ == '/' && evaluate(&at) == 0)
         result = NAN;
-    in->comparison->old.kind = isnan(result) ? SIDE_RAISES : SIDE_RETURNS;
-    in->comparison->old.result = str_of(format(in->arena, "%g", result));
+    in->comparison->old.kind = isnan(result) ? BEHAVIOUR_RAISES : BEHAVIOUR_RETURNS;
+    in->comparison->old.output = str_of(format(in->arena, "%g", result));
     return isnan(result);
 }
 

@@ -1,25 +1,43 @@
 // What is no difference between two runs: noise, and the frames of an exception.
-#include "explain/noise.h"
+#include "difftest/noise.h"
 #include "run/exception.h"
 #include "support/expect.h"
 
 static Arena *arena;
 
+static Behaviour printing(Str output) {
+    return (Behaviour){BEHAVIOUR_RETURNS, output, STR("returns"), output};
+}
+
+static bool is_noise(Str old, Str again, Str new) {
+    Behaviour runs[] = {printing(old), printing(again), printing(new)};
+    return noise_judge(arena, &runs[0], &runs[1], &runs[2]) == NOISE_SAME;
+}
+
+static void a_termination_is_never_masked(void **state) {
+    (void)state;
+    Behaviour one = printing(STR("1"));
+    Behaviour two = printing(STR("2"));
+    Behaviour fails = {BEHAVIOUR_RAISES, .termination = STR("exit 1"), .output = STR("2")};
+    assert_int_equal(noise_judge(arena, &one, &two, &fails), NOISE_DIFFERS);
+    assert_int_equal(noise_judge(arena, &one, &fails, &two), NOISE_UNSTEADY);
+}
+
 static void only_words_that_vary_are_covered(void **state) {
     (void)state;
     Str old = STR("12:00:01.5 x=1\n12:00:01.7 done");
     Str again = STR("12:00:01.9 x=1\n12:00:01.7 done");
-    assert_true(noise_covers(arena, old, again, STR("12:00:02.1 x=1\n12:00:02.3 done")));
-    assert_false(noise_covers(arena, old, again, STR("12:00:02.1 x=2\n12:00:02.3 done")));
-    assert_false(noise_covers(arena, old, again, STR("12:00:02.1 x=1\n12:00:02.3 done\nmore")));
-    assert_false(noise_covers(arena, old, old, again));
+    assert_true(is_noise(old, again, STR("12:00:02.1 x=1\n12:00:02.3 done")));
+    assert_false(is_noise(old, again, STR("12:00:02.1 x=2\n12:00:02.3 done")));
+    assert_false(is_noise(old, again, STR("12:00:02.1 x=1\n12:00:02.3 done\nmore")));
+    assert_false(is_noise(old, old, again));
 }
 
 static void a_mask_goes_by_what_comes_before(void **state) {
     (void)state;
-    Masks masks = {0};
-    masks_learn(arena, &masks, STR("pid 17 gives 3\n4"), STR("pid 204 gives 3\n5"));
-    assert_str(masks_apply(&masks, arena, STR("pid 9 gives 17\n6")), "pid * gives 17\n6");
+    NoiseMasks masks = {0};
+    noise_learn(arena, &masks, STR("pid 17 gives 3\n4"), STR("pid 204 gives 3\n5"));
+    assert_str(noise_apply(&masks, arena, STR("pid 9 gives 17\n6")), "pid * gives 17\n6");
 }
 
 static Exception died_of(const char *errors) {
@@ -45,6 +63,7 @@ static void the_last_exception_is_read_without_its_frames(void **state) {
 int main(void) {
     arena = test_arena();
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_termination_is_never_masked),
         cmocka_unit_test(only_words_that_vary_are_covered),
         cmocka_unit_test(a_mask_goes_by_what_comes_before),
         cmocka_unit_test(the_last_exception_is_read_without_its_frames),

@@ -1,6 +1,6 @@
 #include "engine/appraise/appraise.h"
 
-#include "engine/appraise/audition.h"
+#include "engine/appraise/subject.h"
 #include "engine/exercise.h"
 #include "repair/tuning.h"
 
@@ -8,41 +8,40 @@
 #include <string.h>
 
 // Only an ERROR_STOPPED ends the appraisal.
-static Error *excuse(Arena *arena, Performers performers, const Error *error) {
-    array_each (performer, &performers) {
-        const Error *own = error ? error : (*performer)->error;
-        if (own && !(*performer)->applicant->appraisal.obstacle)
-            (*performer)->applicant->appraisal.obstacle = error_headline(arena, own);
+static Error *excuse(Arena *arena, AssessVariants patches, const Error *error) {
+    array_each (patch, &patches) {
+        const Error *own = error ? error : (*patch)->error;
+        if (own && !(*patch)->applicant->appraisal.obstacle)
+            (*patch)->applicant->appraisal.obstacle = error_headline(arena, own);
     }
     return error && error->kind == ERROR_STOPPED ? error_copy(arena, error) : NULL;
 }
 
-static Error *hold_auditions(Arena *arena, const AppraisalRequest *request, Performers performers,
-                             Auditions *held) {
+static Error *open_subjects(Arena *arena, const AppraisalRequest *request, AssessVariants patches,
+                            AssessSubjects *held) {
     bool has_subject = session_spare_lane(request->session) != NULL;
-    Auditions planned = {0};
+    AssessSubjects planned = {0};
     if (has_subject) {
-        Audition *audition = NEW(arena, Audition);
-        *audition = (Audition){.config = *request->request->config, .performers = performers};
-        audition->config.relations = (RelationTexts){0};
-        audition->config.reference = NULL;
-        array_push(arena, &planned, audition);
+        AssessSubject *subject = NEW(arena, AssessSubject);
+        *subject = (AssessSubject){.config = *request->request->config, .patches = patches};
+        subject->config.relations = (RelationTexts){0};
+        subject->config.reference = NULL;
+        array_push(arena, &planned, subject);
     } else {
-        TRY(excuse(arena, performers, auditions_by_function(arena, request, performers, &planned)));
+        TRY(excuse(arena, patches, assess_by_function(arena, request, patches, &planned)));
     }
-    array_each (audition, &planned) {
-        (*audition)->arena = arena_new();
-        array_push(arena, held, *audition);
-        Error *error = audition_open(request, has_subject ? request->program : NULL, *audition);
-        TRY(excuse(arena, (*audition)->performers, error));
-        weigh_performers(arena, request, *audition);
+    array_each (subject, &planned) {
+        array_push(arena, held, *subject);
+        Error *error = assess_open(request, has_subject ? request->program : NULL, *subject);
+        TRY(excuse(arena, (*subject)->patches, error));
+        weigh_patches(arena, request, *subject);
     }
     return NULL;
 }
 
 static int by_merit(const void *a, const void *b) {
-    const Applicant *left = (*(Performer *const *)a)->applicant;
-    const Applicant *right = (*(Performer *const *)b)->applicant;
+    const Applicant *left = (*(AssessVariant *const *)a)->applicant;
+    const Applicant *right = (*(AssessVariant *const *)b)->applicant;
     if (left->is_dropped != right->is_dropped)
         return ORDER(left->is_dropped, right->is_dropped);
     return left->appraisal.cost != right->appraisal.cost
@@ -50,17 +49,17 @@ static int by_merit(const void *a, const void *b) {
                : ORDER(left, right);
 }
 
-static bool behave_alike(const Performer *a, const Performer *b) {
-    return a->audition && a->audition == b->audition && a->behaviour == b->behaviour;
+static bool behave_alike(const AssessVariant *a, const AssessVariant *b) {
+    return a->subject && a->subject == b->subject && a->group == b->group;
 }
 
 // The heads of the groups come first. Returns them.
-static Performers rank(Arena *arena, Performers *performers) {
-    array_sort(performers, by_merit);
-    bool has_survivor = !performers->items[0]->applicant->is_dropped;
-    Performers heads = {0};
-    Performers others = {0};
-    array_each (each, performers) {
+static AssessVariants rank(Arena *arena, AssessVariants *patches) {
+    array_sort(patches, by_merit);
+    bool has_survivor = !patches->items[0]->applicant->is_dropped;
+    AssessVariants heads = {0};
+    AssessVariants others = {0};
+    array_each (each, patches) {
         Applicant *applicant = (*each)->applicant;
         applicant->is_dropped &= has_survivor;
         size_t at = 0;
@@ -69,56 +68,56 @@ static Performers rank(Arena *arena, Performers *performers) {
         applicant->appraisal.group = at + 1;
         if (at < heads.count)
             heads.items[at]->applicant->appraisal.alike++;
-        Performers *list = at < heads.count || applicant->is_dropped ? &others : &heads;
+        AssessVariants *list = at < heads.count || applicant->is_dropped ? &others : &heads;
         array_push(arena, list, *each);
     }
     assert(heads.count > 0);
     Appraisal *best = &heads.items[0]->applicant->appraisal;
     size_t filled = heads.count;
-    memcpy(performers->items, heads.items, heads.count * sizeof *heads.items);
+    memcpy(patches->items, heads.items, heads.count * sizeof *heads.items);
     array_each (other, &others)
-        performers->items[filled++] = *other;
-    for (size_t i = 0; i < performers->count; i++) {
-        Appraisal *appraisal = &performers->items[i]->applicant->appraisal;
+        patches->items[filled++] = *other;
+    for (size_t i = 0; i < patches->count; i++) {
+        Appraisal *appraisal = &patches->items[i]->applicant->appraisal;
         appraisal->rank = i + 1;
         best->rivals += i > 0 && i < heads.count && appraisal->cost < best->cost + RIVAL_MARGIN;
     }
     return heads;
 }
 
-static Error *explain_heads(Arena *arena, const AppraisalRequest *request, Performers heads,
+static Error *explain_heads(Arena *arena, const AppraisalRequest *request, AssessVariants heads,
                             Dilemmas *dilemmas) {
     heads.count = MIN(heads.count, request->top);
     array_each (head, &heads) {
-        if ((*head)->audition)
+        if ((*head)->subject)
             TRY(footprint_explain(arena, request->request, *head));
         array_each (further, &(*head)->further)
-            if ((*further)->audition)
+            if ((*further)->subject)
                 TRY(footprint_explain(arena, request->request, *further));
     }
     return dilemmas_find(arena, heads, dilemmas);
 }
 
-static Error *find_parts(Arena *arena, const AppraisalRequest *request, Performer *performer) {
+static Error *find_parts(Arena *arena, const AppraisalRequest *request, AssessVariant *patch) {
     const Config *config = request->request->config;
-    const Applicant *applicant = performer->applicant;
+    const Applicant *applicant = patch->applicant;
     Changeset own;
     if (!applicant->changeset)
         TRY(changeset_between(arena, config->root, (Sources){0}, applicant->files, &own));
-    performer->parts = parts_of(arena, config, applicant->changeset ? applicant->changeset : &own);
+    patch->parts = parts_of(arena, config, applicant->changeset ? applicant->changeset : &own);
     return NULL;
 }
 
-static Error *compare_all(Arena *arena, const AppraisalRequest *request, Performers performers,
-                          Auditions *held) {
-    array_each (performer, &performers) {
-        Error *error = find_parts(arena, request, *performer);
+static Error *compare_all(Arena *arena, const AppraisalRequest *request, AssessVariants patches,
+                          AssessSubjects *held) {
+    array_each (patch, &patches) {
+        Error *error = find_parts(arena, request, *patch);
         if (error)
-            return excuse(arena, performers, error);
+            return excuse(arena, patches, error);
     }
-    Error *stopped = hold_auditions(arena, request, performers, held);
-    array_each (performer, &performers)
-        coverage_settle(arena, request, *performer);
+    Error *stopped = open_subjects(arena, request, patches, held);
+    array_each (patch, &patches)
+        coverage_settle(arena, request, *patch);
     return stopped;
 }
 
@@ -140,32 +139,31 @@ static void describe_as(Appraisal *appraisal, const Appraisal *head) {
 
 Error *appraise(Arena *arena, const AppraisalRequest *request, Applicants *applicants,
                 Dilemmas *dilemmas) {
-    Performers performers = {0};
+    AssessVariants patches = {0};
     array_each (applicant, applicants) {
         applicant->appraisal = first_appraisal(request, applicant);
-        array_push(arena, &performers,
-                   arena_copy(arena, &(Performer){applicant}, sizeof(Performer)));
+        array_push(arena, &patches,
+                   arena_copy(arena, &(AssessVariant){applicant}, sizeof(AssessVariant)));
     }
-    if (performers.count == 0)
+    if (patches.count == 0)
         return NULL;
-    Performers ranked = {
-        arena_copy(arena, performers.items, performers.count * sizeof(Performer *)),
-        performers.count};
-    Auditions auditions = {0};
-    Error *error = request->is_static ? NULL : compare_all(arena, request, performers, &auditions);
-    Performers heads = rank(arena, &ranked);
+    AssessVariants ranked = {
+        arena_copy(arena, patches.items, patches.count * sizeof(AssessVariant *)), patches.count};
+    AssessSubjects subjects = {0};
+    Error *error = request->is_static ? NULL : compare_all(arena, request, patches, &subjects);
+    AssessVariants heads = rank(arena, &ranked);
     if (!error)
         error = error_copy(arena, explain_heads(arena, request, heads, dilemmas));
-    array_each (audition, &auditions)
-        audition_close(*audition, request->stats);
+    array_each (subject, &subjects)
+        assess_close(*subject, request->stats);
     *applicants = (Applicants){0};
-    array_each (performer, &ranked) {
-        Appraisal *appraisal = &(*performer)->applicant->appraisal;
-        coverage_describe(arena, *performer);
-        if (appraisal->group < appraisal->rank && !(*performer)->applicant->is_dropped)
+    array_each (patch, &ranked) {
+        Appraisal *appraisal = &(*patch)->applicant->appraisal;
+        coverage_describe(arena, *patch);
+        if (appraisal->group < appraisal->rank && !(*patch)->applicant->is_dropped)
             describe_as(appraisal, &applicants->items[appraisal->group - 1].appraisal);
-        weigh_strength(arena, request, (*performer)->applicant);
-        array_push(arena, applicants, *(*performer)->applicant);
+        weigh_strength(arena, request, (*patch)->applicant);
+        array_push(arena, applicants, *(*patch)->applicant);
     }
     return error && error->kind == ERROR_STOPPED ? error : NULL;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "oracle/session.h"
 #include "project/changeset.h"
-#include "repair/canvass.h"
+#include "repair/program.h"
 
 typedef struct {
     Sources files; // laid over the unedited project

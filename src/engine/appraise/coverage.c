@@ -1,17 +1,14 @@
-// How much of a patch the auditions have compared, so that no claim goes further than that.
-#include "engine/appraise/audition.h"
-#include "explain/changed.h"
+// How much of a patch has been compared, so that no claim goes further than that.
+#include "engine/appraise/subject.h"
 
-static void add_reached(Arena *arena, const Performer *performer, const CodeChange *code,
+static void add_reached(Arena *arena, const AssessVariant *patch, const CodeChange *code,
                         Compared *compared) {
-    const Switchboard *board = &performer->specimen.board;
-    const Unit *unit = units_find(performer->specimen.units, code->path);
-    for (uint32_t mark = 0; mark < board->marks; mark++) {
-        const Node *statement = board->sites.items[mark]->node;
-        const Definition *definition =
-            statement->unit == unit && map_get(&performer->reached, KEY_OF(mark))
-                ? outline_at(&code->after, statement->span.start)
-                : NULL;
+    Nodes reached = difftest_reached(patch->subject->difftest, patch->index, arena);
+    array_each (each, &reached) {
+        const Node *statement = *each;
+        const Definition *definition = str_is(str_of(statement->unit->source.path), code->path)
+                                           ? outline_at(&code->after, statement->span.start)
+                                           : NULL;
         if (definition && definition->kind == DEFINITION_FUNCTION &&
             node_enclosing(statement->parent, NODE_FUNCTION))
             compared_add(arena, compared, code->path, definition->name);
@@ -19,14 +16,14 @@ static void add_reached(Arena *arena, const Performer *performer, const CodeChan
 }
 
 // The user's subject stands for the project, so all that it runs is compared.
-static void add_subject(Arena *arena, const Performer *performer, Compared *compared) {
-    const Config *config = &performer->audition->config;
-    array_each (change, &performer->parts.changes)
+static void add_subject(Arena *arena, const AssessVariant *patch, Compared *compared) {
+    const Config *config = &patch->subject->config;
+    array_each (change, &patch->parts.changes)
         if (change->new_path && subject_names_file(config, change->new_path))
             compared_add_file(arena, compared, change->new_path);
-    array_each (code, &performer->parts.code) {
-        if (!performer->specimen.is_plain) {
-            add_reached(arena, performer, code, compared);
+    array_each (code, &patch->parts.code) {
+        if (!difftest_variant(patch->subject->difftest, patch->index)->is_plain) {
+            add_reached(arena, patch, code, compared);
             continue;
         }
         array_each (definition, &code->after.definitions)
@@ -35,16 +32,16 @@ static void add_subject(Arena *arena, const Performer *performer, Compared *comp
     }
 }
 
-static void add_function(Arena *arena, const Performer *performer, Compared *compared) {
-    const Config *config = performer->audition ? &performer->audition->config : NULL;
+static void add_function(Arena *arena, const AssessVariant *patch, Compared *compared) {
+    const Config *config = patch->subject ? &patch->subject->config : NULL;
     if (config && config->function_name)
         compared_add(arena, compared, config->function_file, config->function_name);
 }
 
-static void take_further(Performer *performer, const Performer *further) {
-    Applicant *applicant = performer->applicant;
+static void take_further(AssessVariant *patch, const AssessVariant *further) {
+    Applicant *applicant = patch->applicant;
     const Appraisal *found = &further->applicant->appraisal;
-    performer->behaviour = performer->behaviour * 31 + further->behaviour;
+    patch->group = patch->group * 31 + further->group;
     applicant->is_dropped |= further->applicant->is_dropped;
     if (found->doubt && (!applicant->appraisal.doubt || further->applicant->is_dropped)) {
         applicant->appraisal.doubt = found->doubt;
@@ -52,40 +49,40 @@ static void take_further(Performer *performer, const Performer *further) {
     }
 }
 
-void coverage_settle(Arena *arena, const AppraisalRequest *request, Performer *performer) {
-    Appraisal *appraisal = &performer->applicant->appraisal;
+void coverage_settle(Arena *arena, const AppraisalRequest *request, AssessVariant *patch) {
+    Appraisal *appraisal = &patch->applicant->appraisal;
     Compared compared = {0};
-    bool has_run = performer->audition != NULL;
-    add_function(arena, performer, &compared);
+    bool has_run = patch->subject != NULL;
+    add_function(arena, patch, &compared);
     if (has_run && session_spare_lane(request->session))
-        add_subject(arena, performer, &compared);
-    array_each (further, &performer->further) {
-        has_run |= (*further)->audition != NULL;
+        add_subject(arena, patch, &compared);
+    array_each (further, &patch->further) {
+        has_run |= (*further)->subject != NULL;
         add_function(arena, *further, &compared);
-        take_further(performer, *further);
+        take_further(patch, *further);
     }
     if (has_run)
-        appraisal->not_covered = parts_not_covered(arena, &performer->parts, &compared);
+        appraisal->not_covered = parts_not_covered(arena, &patch->parts, &compared);
     // Nothing says that two patches agree where they were not compared, unless they are one text.
-    array_each (file, &performer->applicant->files)
+    array_each (file, &patch->applicant->files)
         if (appraisal->not_covered.count)
-            performer->behaviour = str_hash(file->bytes, performer->behaviour);
+            patch->group = str_hash(file->bytes, patch->group);
 }
 
-static void add_effect(Arena *arena, const Performer *performer, Appraisal *whole) {
-    const Appraisal *own = &performer->applicant->appraisal;
+static void add_effect(Arena *arena, const AssessVariant *patch, Appraisal *whole) {
+    const Appraisal *own = &patch->applicant->appraisal;
     if (own->inputs)
         array_push(arena, &whole->effects,
-                   (Effect){performer->place ? performer->place : "the result", own->inputs,
-                            own->changed, own->changes_when, own->example});
+                   (Effect){patch->place ? patch->place : "the result", own->inputs, own->changed,
+                            own->changes_when, own->example});
 }
 
-void coverage_describe(Arena *arena, Performer *performer) {
-    Appraisal *appraisal = &performer->applicant->appraisal;
-    if (performer->further.count == 0 && appraisal->not_covered.count == 0)
+void coverage_describe(Arena *arena, AssessVariant *patch) {
+    Appraisal *appraisal = &patch->applicant->appraisal;
+    if (patch->further.count == 0 && appraisal->not_covered.count == 0)
         return;
-    add_effect(arena, performer, appraisal);
-    array_each (further, &performer->further) {
+    add_effect(arena, patch, appraisal);
+    array_each (further, &patch->further) {
         const Appraisal *found = &(*further)->applicant->appraisal;
         add_effect(arena, *further, appraisal);
         appraisal->inputs += found->inputs;

@@ -1,69 +1,94 @@
-#include "engine/appraise/audition.h"
+#include "engine/appraise/subject.h"
 #include "lang/assertion.h"
 
-#include <string.h>
-
-static Error *reply_of(Arena *arena, Performer *performer, Str input, Reply *reply) {
-    Audition *audition = performer->audition;
-    const Config *config = &audition->config;
-    const Outcome *outcome;
-    Response response;
-    TRY(asker_ask(&performer->asker, input, &outcome));
-    TRY(audition_ask(audition, performer, input, &response));
-    reply->shown = response_show(arena, &response);
-    if (response.kind == RESPONSE_RETURNS ||
-        (response.kind == RESPONSE_RAISES && outcome->code == 0))
-        reply->output = str_copy(arena, outcome->output);
+static Error *reply_of(Arena *arena, const AssessVariant *patch, Str input, Reply *reply) {
+    const AssessSubject *subject = patch->subject;
+    const Config *config = &subject->config;
+    const Behaviour *observed;
+    Outcome outcome;
+    TRY(difftest_run(subject->difftest, patch->index, input, &observed));
+    if (!observed)
+        return NULL;
+    reply->shown = behaviour_show(arena, observed);
+    if (observed->kind > BEHAVIOUR_RAISES)
+        return NULL;
+    // A case sees less than the tester does.
+    TRY(variant_run(difftest_variant(subject->difftest, patch->index), subject->arena, input, false,
+                    &outcome));
+    Behaviour behaviour = behaviour_of(subject->theory.reader, subject->arena, &outcome);
+    if (behaviour.kind == BEHAVIOUR_RETURNS ||
+        (behaviour.kind == BEHAVIOUR_RAISES && outcome.code == 0))
+        reply->output = str_copy(arena, outcome.output);
     Datum arguments;
     Datum result;
-    if (config->function_name && response.kind == RESPONSE_RETURNS && !config->grammar &&
-        datum_parse(arena, input, &arguments) && datum_parse(arena, response.text, &result))
+    if (config->function_name && behaviour.kind == BEHAVIOUR_RETURNS && !config->grammar &&
+        datum_parse(arena, input, &arguments) && datum_parse(arena, behaviour.output, &result))
         reply->assertion = assertion_write(arena, language_of(config->function_file)->syntax,
                                            config->function_name, arguments.items, &result);
     return NULL;
 }
 
-static Error *add_dilemma(Arena *arena, Performers heads, Audition *audition, Str input,
-                          Dilemmas *dilemmas) {
-    const Config *config = &audition->config;
+typedef struct {
+    Arena *arena;
+    AssessVariants heads;
+    Dilemmas *dilemmas;
+    Strs inputs; // by dilemma
+} Questions;
+
+static Error *add_dilemma(Questions *questions, const AssessSubject *subject, Str input) {
+    Arena *arena = questions->arena;
+    const Config *config = &subject->config;
     Datum text = {DATUM_TEXT, .text = input};
     Str held = config->function_name && config->grammar
                    ? datum_json(arena, &(Datum){DATUM_LIST, .items = {&text, 1}})
                    : input;
-    Dilemma dilemma = {input_show(&session_suite(audition->session)->reader, arena, input),
+    Dilemma dilemma = {behaviour_show_input(subject->theory.reader, arena, input),
                        str_of(format(arena, "%.*s\n", STR_ARG(held)))};
-    array_each (head, &heads) {
+    array_each (head, &questions->heads) {
         Reply reply = {0};
-        if ((*head)->audition == audition)
+        if ((*head)->subject == subject)
             TRY(reply_of(arena, *head, input, &reply));
         array_push(arena, &dilemma.replies, reply);
     }
-    array_push(arena, dilemmas, dilemma);
+    array_push(arena, questions->dilemmas, dilemma);
+    array_push(arena, &questions->inputs, input);
     return NULL;
 }
 
-static const Dilemma *separating(const Dilemmas *dilemmas, size_t first, size_t second) {
-    array_each (dilemma, dilemmas) {
-        const Reply *replies = dilemma->replies.items;
-        if (replies[first].shown && replies[second].shown &&
-            strcmp(replies[first].shown, replies[second].shown) != 0)
-            return dilemma;
+// Finds or adds a dilemma that tells two heads of one subject apart; NULL when there is none.
+static Error *separate(Questions *questions, size_t first, size_t second, const Dilemma **found) {
+    const AssessVariant *a = questions->heads.items[first];
+    const AssessVariant *b = questions->heads.items[second];
+    const Dilemmas *dilemmas = questions->dilemmas;
+    for (size_t i = 0; i < dilemmas->count; i++) {
+        const Comparison *comparison;
+        *found = &dilemmas->items[i];
+        if (!(*found)->replies.items[first].shown)
+            continue;
+        TRY(difftest_compare(a->subject->difftest, a->index, b->index, questions->inputs.items[i],
+                             &comparison));
+        if (comparison->differs)
+            return NULL;
     }
+    Str input;
+    TRY(assess_distinguish(a->subject, a->index, b->index, &input));
+    if (input.data)
+        TRY(add_dilemma(questions, a->subject, input));
+    *found = input.data ? &array_last(dilemmas) : NULL;
     return NULL;
 }
 
-Error *dilemmas_find(Arena *arena, Performers heads, Dilemmas *dilemmas) {
+Error *dilemmas_find(Arena *arena, AssessVariants heads, Dilemmas *dilemmas) {
+    Questions questions = {arena, heads, dilemmas};
+    *dilemmas = (Dilemmas){0};
     for (size_t first = 0; first < heads.count; first++) {
-        Audition *audition = heads.items[first]->audition;
-        for (size_t second = first + 1; audition && second < heads.count; second++) {
-            Str input = {0};
-            if (heads.items[second]->audition == audition && !separating(dilemmas, first, second))
-                TRY(audition_tell_apart(audition, heads.items[first], heads.items[second], &input));
-            if (input.data)
-                TRY(add_dilemma(arena, heads, audition, input, dilemmas));
-            const Dilemma *dilemma = first == 0 ? separating(dilemmas, 0, second) : NULL;
+        const AssessSubject *subject = heads.items[first]->subject;
+        for (size_t second = first + 1; subject && second < heads.count; second++) {
+            const Dilemma *dilemma = NULL;
+            if (heads.items[second]->subject == subject)
+                TRY(separate(&questions, first, second, &dilemma));
             Appraisal *appraisal = &heads.items[second]->applicant->appraisal;
-            if (dilemma)
+            if (dilemma && first == 0)
                 appraisal->difference =
                     format(arena, "on %s: 1 gives %s, %zu gives %s", dilemma->shown,
                            dilemma->replies.items[0].shown, appraisal->rank,

@@ -1,85 +1,89 @@
-// What an audition says for and against each patch. The weights are in repair/tuning.h.
-#include "engine/appraise/audition.h"
+// What the comparisons say for and against each patch. The weights are in repair/tuning.h.
+#include "engine/appraise/subject.h"
 #include "engine/exercise.h"
 #include "repair/tuning.h"
 
 #include <math.h>
 
 // An input on which the unedited version does not return is no evidence against a patch.
-static void weigh_responses(Arena *arena, Audition *audition, Performer *performer) {
-    Appraisal *appraisal = &performer->applicant->appraisal;
-    size_t given = audition->canvass.domain.examples.count;
-    size_t worst = SIZE_MAX;
+static void weigh_comparisons(Arena *arena, const AssessSubject *subject, AssessVariant *patch) {
+    Appraisal *appraisal = &patch->applicant->appraisal;
+    size_t given = subject->corpus.domain.examples.count;
+    const Behaviour *worst = NULL;
+    Str worst_input = {0};
     size_t abnormal = 0;
     size_t changed_others = 0;
-    appraisal->inputs = audition->inputs.count;
-    for (size_t i = 0; i < audition->inputs.count; i++) {
-        const Response *own = &performer->responses[i];
-        bool is_changed = !audition_agree(audition, own, &audition->unedited[i]);
-        appraisal->changed += is_changed;
-        changed_others += is_changed && i >= given;
-        abnormal += i >= given && own->kind > RESPONSE_RAISES;
+    appraisal->inputs = 0;
+    for (size_t i = 0; i < subject->inputs.count; i++) {
+        const Comparison *comparison = patch->comparisons[i];
+        const Behaviour *own = &comparison->new;
+        Str input = subject->inputs.items[i];
+        appraisal->inputs += comparison->is_valid;
+        appraisal->changed += comparison->differs;
         // A test may well expect the exception.
-        if (i >= given && audition->unedited[i].kind == RESPONSE_RETURNS &&
-            own->kind != RESPONSE_RETURNS &&
-            (worst == SIZE_MAX || own->kind > performer->responses[worst].kind ||
-             (own->kind == performer->responses[worst].kind &&
-              audition->inputs.items[i].size < audition->inputs.items[worst].size)))
-            worst = i;
+        if (i < given || !comparison->is_valid)
+            continue;
+        changed_others += comparison->differs;
+        abnormal += own->kind > BEHAVIOUR_RAISES;
+        if (comparison->old.kind == BEHAVIOUR_RETURNS && own->kind != BEHAVIOUR_RETURNS &&
+            (!worst || own->kind > worst->kind ||
+             (own->kind == worst->kind && input.size < worst_input.size))) {
+            worst = own;
+            worst_input = input;
+        }
     }
-    if (worst != SIZE_MAX) {
-        const Response *own = &performer->responses[worst];
-        performer->applicant->is_dropped = own->kind > RESPONSE_RAISES;
-        appraisal->cost += own->kind > RESPONSE_RAISES ? NEW_CRASH_PENALTY : NEW_EXCEPTION_PENALTY;
-        appraisal->doubt = format(arena, "newly %.*s on %s", STR_ARG(own->text),
-                                  input_show(&session_suite(audition->session)->reader, arena,
-                                             audition->inputs.items[worst]));
+    if (worst) {
+        patch->applicant->is_dropped = worst->kind > BEHAVIOUR_RAISES;
+        appraisal->cost +=
+            worst->kind > BEHAVIOUR_RAISES ? NEW_CRASH_PENALTY : NEW_EXCEPTION_PENALTY;
+        appraisal->doubt = format(arena, "newly %s on %s", behaviour_show_failure(arena, worst),
+                                  behaviour_show_input(subject->theory.reader, arena, worst_input));
     }
     appraisal->cost += abnormal ? OLD_CRASH_PENALTY : 0;
-    appraisal->cost += changed_others == 0 && audition->inputs.count > given ? SINGLING_PENALTY : 0;
-    appraisal->cost += performer->unreached > audition->unreached ? DEAD_CODE_PENALTY : 0;
+    appraisal->cost += changed_others == 0 && subject->inputs.count > given ? SINGLING_PENALTY : 0;
+    appraisal->cost += patch->unreached > subject->unreached ? DEAD_CODE_PENALTY : 0;
 }
 
 // A guess that the unedited version or some patch satisfies on every group is likely to be true.
-static void weigh_guesses(const Audition *audition, Performer *performer) {
-    Appraisal *appraisal = &performer->applicant->appraisal;
+static void weigh_guesses(const AssessSubject *subject, AssessVariant *patch) {
+    Appraisal *appraisal = &patch->applicant->appraisal;
     size_t broken = 0;
-    for (size_t guess = 0; guess < audition->guesses.count; guess++) {
-        size_t before = audition->guesses.items[guess].violated;
+    for (size_t guess = 0; guess < subject->guesses.count; guess++) {
+        size_t before = subject->guesses.items[guess].violated;
         bool is_likely = before == 0;
-        array_each (other, &audition->performers)
-            is_likely |= (*other)->audition && (*other)->violations[guess] == 0;
-        appraisal->mended += before && performer->violations[guess] == 0;
-        appraisal->unmended += performer->violations[guess] > 0;
-        broken += is_likely && performer->violations[guess] > 0;
+        array_each (other, &subject->patches)
+            is_likely |= (*other)->subject && (*other)->violations[guess] == 0;
+        appraisal->mended += before && patch->violations[guess] == 0;
+        appraisal->unmended += patch->violations[guess] > 0;
+        broken += is_likely && patch->violations[guess] > 0;
     }
     appraisal->cost += GUESS_PENALTY * (double)MIN(broken, 2);
 }
 
 // Relations are met by many functions, and the one that was meant is nearest to the one at hand.
-static void weigh_footprints(const Audition *audition) {
+static void weigh_footprints(const AssessSubject *subject) {
     size_t least = SIZE_MAX;
-    array_each (performer, &audition->performers)
-        if ((*performer)->audition)
-            least = MIN(least, (*performer)->applicant->appraisal.changed);
-    array_each (performer, &audition->performers) {
-        Appraisal *appraisal = &(*performer)->applicant->appraisal;
-        if ((*performer)->audition)
+    array_each (patch, &subject->patches)
+        if ((*patch)->subject)
+            least = MIN(least, (*patch)->applicant->appraisal.changed);
+    array_each (patch, &subject->patches) {
+        Appraisal *appraisal = &(*patch)->applicant->appraisal;
+        if ((*patch)->subject)
             appraisal->cost +=
                 FOOTPRINT_PENALTY * log2((double)(appraisal->changed + 1) / (double)(least + 1));
     }
 }
 
-void weigh_performers(Arena *arena, const AppraisalRequest *request, Audition *audition) {
-    array_each (performer, &audition->performers) {
-        if (!(*performer)->audition)
+void weigh_patches(Arena *arena, const AppraisalRequest *request, AssessSubject *subject) {
+    array_each (patch, &subject->patches) {
+        if (!(*patch)->subject)
             continue;
-        weigh_responses(arena, audition, *performer);
-        weigh_guesses(audition, *performer);
+        weigh_comparisons(arena, subject, *patch);
+        weigh_guesses(subject, *patch);
     }
     const Config *config = request->request->config;
     if (config->relations.count && !config->cases && !config->reference)
-        weigh_footprints(audition);
+        weigh_footprints(subject);
 }
 
 // Why the inputs cannot speak for the whole patch, or NULL.

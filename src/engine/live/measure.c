@@ -1,7 +1,7 @@
 // The map is measured on a build that only reports its marks, a few test files at a time.
 #include "engine/live/session.h"
 
-#include "repair/switched.h"
+#include "oracle/schema/build.h"
 
 // Workers report what they reach while loading for so many files at most.
 enum { FILES_PER_LOAD = 8, LEAST_STEPS_FACTOR = 20 };

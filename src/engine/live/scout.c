@@ -3,7 +3,7 @@
 // decide the order.
 #include "engine/live/session.h"
 
-#include "repair/switched.h"
+#include "oracle/schema/build.h"
 
 static const double scouting_seconds = 1.5, patient_seconds = 1, slowdown = 16;
 

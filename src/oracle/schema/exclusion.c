@@ -1,4 +1,4 @@
-#include "repair/exclusion.h"
+#include "oracle/schema/exclusion.h"
 
 #include <string.h>
 

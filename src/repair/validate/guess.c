@@ -1,25 +1,26 @@
-// Guessing relations: each pattern is tried with each of the things that may hold of it.
-#include "repair/canvass.h"
+#include "repair/validate/guess.h"
+
 #include "repair/tuning.h"
 
 typedef struct {
-    Canvass *canvass;
+    const Theory *theory;
+    Asker *asker;
     Arena *arena;
     Strs sources;
 } Guesser;
 
 // A subject whose output the change never affects satisfies every inequality, which says nothing.
 static bool is_telling(const Guesser *guesser, const Tally *tally) {
-    const Reader *reader = guesser->canvass->theory.reader;
+    const BehaviourReader *reader = guesser->theory->reader;
     Map outputs = {0};
     size_t changed = 0;
     array_each (entry, &tally->entries) {
         const Member *members = entry->reading.members.items;
         if (entry->reading.state != GROUP_HOLDS)
             continue;
-        uint64_t hash = response_hash(reader, guesser->arena, &members[0].response);
+        uint64_t hash = behaviour_hash(reader, guesser->arena, &members[0].behaviour);
         map_add(guesser->arena, &outputs, KEY_OF(hash));
-        changed += !str_equal(members[0].response.text, members[1].response.text);
+        changed += !str_equal(members[0].behaviour.shown, members[1].behaviour.shown);
     }
     bool expects_change = !str_is(str_of(tally->relation->holds.text), "agree(out2, out)");
     return outputs.count > 1 && tally->entries.count >= LEAST_GUESSED_GROUPS &&
@@ -36,10 +37,10 @@ static Error *try_pattern(const Guesser *guesser, const Pattern *pattern, const 
                                "", .pattern = {pattern->name}, .field = {field},
                                .holds = {i ? pattern->holds[i] : NULL}};
         Relation *relation = NEW(arena, Relation);
-        TRY(relation_compile(arena, &guesser->canvass->theory, text, relation));
+        TRY(relation_compile(arena, guesser->theory, text, relation));
         relation->is_guess = true;
         Tally tally = {relation};
-        TRY(tally_add(&tally, arena, &guesser->canvass->asker, guesser->sources, 0));
+        TRY(tally_add(&tally, arena, guesser->asker, guesser->sources, 0));
         TRY(tally_close(&tally, arena));
         // An equation says more than an inequality, and those come first.
         if (tally_score(&tally) >= LEAST_GUESSED_SCORE && is_telling(guesser, &tally) &&
@@ -61,15 +62,16 @@ static int by_score(const void *a, const void *b) {
                : ORDER(left->relation->field, right->relation->field);
 }
 
-Error *canvass_guess(Canvass *canvass, Arena *arena, size_t sources, Tallies *guesses) {
-    Guesser guesser = {
-        canvass, arena, {canvass->sources.items, MIN(sources, canvass->sources.count)}};
+Error *guess_relations(Arena *arena, const Theory *theory, Asker *asker, Strs sources,
+                       Tallies *guesses) {
+    Guesser guesser = {theory, asker, arena, sources};
+    Fields fields = theory->domain->fields;
     for (const Pattern *pattern = pattern_table; pattern->name; pattern++) {
         if (!pattern->is_by_field)
             TRY(try_pattern(&guesser, pattern, NULL, guesses));
-        for (size_t i = 0; pattern->is_by_field && i < canvass->domain.fields.count; i++)
-            if (canvass->domain.fields.items[i].shape->kind != SHAPE_LENGTH)
-                TRY(try_pattern(&guesser, pattern, canvass->domain.fields.items[i].name, guesses));
+        for (size_t i = 0; pattern->is_by_field && i < fields.count; i++)
+            if (fields.items[i].shape->kind != SHAPE_LENGTH)
+                TRY(try_pattern(&guesser, pattern, fields.items[i].name, guesses));
     }
     array_sort(guesses, by_score);
     return NULL;

@@ -1,4 +1,4 @@
-#include "repair/build_errors.h"
+#include "oracle/schema/build_errors.h"
 
 #include "os/file.h"
 

@@ -1,14 +1,14 @@
 // Making a switched build.
 #pragma once
 
-#include "repair/exclusion.h"
-#include "repair/spectrum.h"
+#include "oracle/schema/exclusion.h"
+#include "oracle/session.h"
 
 typedef struct {
     const Session *session;
     Units units;
     Sources changed;       // the version's files, for those that are not instrumented
-    const Spectrum *known; // of this version; NULL when there is none yet
+    const bool *is_needed; // by mark: whether a failing probe reaches it; NULL when unknown
     Exclusions *excluded;  // what earlier builds had to leave out; more may be added, in `lasting`
     Arena *lasting;
 } SwitchedRequest;

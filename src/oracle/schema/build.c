@@ -1,11 +1,16 @@
 // A build that fails is repeated without what its messages blame. Where they blame nothing, parts
 // are left out until it works, and then put back by halves.
-#include "repair/switched.h"
+#include "oracle/schema/build.h"
 
 #include "lang/language.h"
 #include "lang/make.h"
-#include "repair/build_errors.h"
-#include "repair/tuning.h"
+#include "oracle/schema/build_errors.h"
+
+enum {
+    FEW_FILES = 4,             // so few are all instrumented, whatever the failing probes reach
+    MAX_BUILD_ATTEMPTS = 12,   // each drops the switches that the compiler blames
+    MAX_BISECTING_BUILDS = 24, // to find what fails a build when nothing is blamed
+};
 
 typedef struct {
     const SwitchedRequest *request;
@@ -19,12 +24,11 @@ typedef struct {
 // In a large project, a file with no site that no failing probe reaches is not compiled again.
 static Map choose_units(const SwitchedRequest *request, Arena *arena, const Switchboard *board) {
     Map chosen = {0};
-    bool takes_all = !request->known || request->units.count <= FEW_FILES;
+    bool takes_all = !request->is_needed || request->units.count <= FEW_FILES;
     array_each (site, &board->sites) {
         uintptr_t unit = (uintptr_t)(*site)->node->unit;
         bool is_reached =
-            (*site)->id < board->marks &&
-            (takes_all || spectrum_count(request->known, request->known->failing, (*site)->id) > 0);
+            (*site)->id < board->marks && (takes_all || request->is_needed[(*site)->id]);
         if (!(*site)->is_omitted && (is_reached || site_is_live(*site)))
             map_add(arena, &chosen, KEY_OF(unit));
     }

@@ -1,4 +1,4 @@
-#include "explain/noise.h"
+#include "difftest/noise.h"
 
 #include "text/align.h"
 
@@ -51,7 +51,8 @@ static bool looks_alike(Str a, Str b) {
     return a.size == b.size && a.size >= LONG_WORD;
 }
 
-bool noise_covers(Arena *arena, Str old, Str again, Str new) {
+// Whether `old` and `new` differ only where `old` and `again` differ too.
+static bool is_covered_by_noise(Arena *arena, Str old, Str again, Str new) {
     if (str_equal(old, again) || str_equal(again, new))
         return str_equal(again, new);
     Strs words = words_of(arena, old);
@@ -65,6 +66,25 @@ bool noise_covers(Arena *arena, Str old, Str again, Str new) {
             return false;
     }
     return true;
+}
+
+NoiseVerdict noise_judge(Arena *arena, const Behaviour *old, const Behaviour *again,
+                         const Behaviour *new) {
+    if (!str_equal(again->termination, old->termination))
+        return NOISE_UNSTEADY;
+    return str_equal(old->termination, new->termination) &&
+                   is_covered_by_noise(arena, old->output, again->output, new->output)
+               ? NOISE_SAME
+               : NOISE_DIFFERS;
+}
+
+bool noise_may_be_process(const Behaviour *old, const Behaviour *new) {
+    size_t start = str_common_prefix(old->output, new->output);
+    Str rest = str_from(old->output, start - MIN(start, 1));
+    for (size_t i = 0; i < MIN(rest.size, 4); i++)
+        if (isdigit((unsigned char)rest.data[i]))
+            return old->output.size > 4 && str_equal(old->termination, new->termination);
+    return false;
 }
 
 // The few words before one on its line, without their digits. Empty when that says too little.
@@ -88,7 +108,7 @@ static Str place_of(Arena *arena, Strs words, size_t index) {
     return words.items[index].size >= LONG_WORD ? buffer_str(&place) : STR("");
 }
 
-void masks_learn(Arena *arena, Masks *masks, Str first, Str second) {
+void noise_learn(Arena *arena, NoiseMasks *masks, Str first, Str second) {
     Strs words = words_of(arena, first);
     const bool *varies = changed_words(arena, words, words_of(arena, second));
     for (size_t i = 0; i < words.count; i++) {
@@ -99,10 +119,10 @@ void masks_learn(Arena *arena, Masks *masks, Str first, Str second) {
     }
 }
 
-Str masks_apply(const Masks *masks, Arena *arena, Str result) {
+Str noise_apply(const NoiseMasks *masks, Arena *arena, Str output) {
     if (masks->places.count == 0)
-        return result;
-    Strs words = words_of(arena, result);
+        return output;
+    Strs words = words_of(arena, output);
     Buffer masked = {.arena = arena};
     for (size_t i = 0; i < words.count; i++) {
         bool is_masked = is_in_word(words.items[i].data[0]) &&

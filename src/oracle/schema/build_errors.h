@@ -1,7 +1,7 @@
 // What the messages of a failed switched build say about its cause.
 #pragma once
 
-#include "repair/exclusion.h"
+#include "oracle/schema/exclusion.h"
 
 // Drops the choices that the log blames, and all of a site that is in `blamed` from an earlier log.
 // False when it blames nothing that can be dropped.

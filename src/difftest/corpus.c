@@ -1,0 +1,131 @@
+#include "difftest/corpus.h"
+
+#include "inputs/shrink.h"
+
+enum {
+    // For each input that is wanted, so many may be made in vain.
+    ATTEMPTS = 8,
+    ATTEMPTS_WITH_HABITS = 100,
+    SHRINKING_TESTS = 150,
+};
+
+Error *corpus_domain(Arena *arena, const Config *config, Units units, Strs captured, Cases cases,
+                     Domain *domain) {
+    Strs seen = {0};
+    array_each (input, &captured)
+        array_push(arena, &seen, *input);
+    array_each (item, &cases)
+        array_push(arena, &seen, item->input);
+    return domain_open(arena, config, units, seen, domain);
+}
+
+void corpus_generate(Corpus *corpus, size_t count, Strs *inputs) {
+    Arena *scratch = arena_new();
+    size_t wanted = inputs->count + count;
+    size_t attempts = (corpus->habits ? ATTEMPTS_WITH_HABITS : ATTEMPTS) * count;
+    for (; domain_can_generate(&corpus->domain) && attempts && inputs->count < wanted; attempts--) {
+        arena_reset(scratch);
+        Str input = domain_generate(&corpus->domain, scratch, &corpus->random);
+        if (habits_kept(corpus->habits, scratch, input) &&
+            map_add(corpus->arena, &corpus->seen, input))
+            array_push(corpus->arena, inputs, str_copy(corpus->arena, input));
+    }
+    arena_free(scratch);
+}
+
+// Takes `count` of the candidates: the first of each path, then the second of each, and so on.
+static Error *take_varied(Corpus *corpus, Variant *unedited, Strs candidates, size_t count) {
+    size_t *ranks = NEW_ARRAY(corpus->arena, size_t, candidates.count);
+    Map paths = {0};
+    for (size_t i = 0; candidates.count > count && i < candidates.count; i++) {
+        const Outcome *outcome;
+        TRY(asker_ask(&unedited->asker, candidates.items[i], &outcome));
+        uint64_t path = outcome_path(outcome);
+        ranks[i] = map_count(corpus->arena, &paths, KEY_OF(path));
+    }
+    size_t wanted = corpus->inputs.count + MIN(count, candidates.count);
+    for (size_t rank = 0; corpus->inputs.count < wanted; rank++)
+        for (size_t i = 0; i < candidates.count && corpus->inputs.count < wanted; i++)
+            if (ranks[i] == rank)
+                array_push(corpus->arena, &corpus->inputs, candidates.items[i]);
+    return NULL;
+}
+
+Error *corpus_fill(Corpus *corpus, Arena *arena, Variant *unedited, size_t count) {
+    const Target *target = session_target(unedited->request.session);
+    *corpus = (Corpus){arena, corpus->domain, .random = {target->seed}};
+    // Relations and a reference can judge any input, however large.
+    bool minds_size = !target->config->relations.count && !target->config->reference;
+    corpus->habits = habits_learn(arena, &corpus->domain, minds_size);
+    array_each (example, &corpus->domain.examples) {
+        map_add(arena, &corpus->seen, *example);
+        array_push(arena, &corpus->inputs, *example);
+    }
+    Strs candidates = {0};
+    corpus_generate(corpus, unedited->is_plain ? count : 2 * count, &candidates);
+    TRY(take_varied(corpus, unedited, candidates, count));
+    corpus_generate(corpus, count / 2, &corpus->held_out);
+    return NULL;
+}
+
+Strs corpus_all(const Corpus *corpus) {
+    Strs inputs = {0};
+    array_each (input, &corpus->inputs)
+        array_push(corpus->arena, &inputs, *input);
+    array_each (input, &corpus->held_out)
+        array_push(corpus->arena, &inputs, *input);
+    return inputs;
+}
+
+Error *corpus_takes_any_status(Variant *variant, Strs inputs, bool *takes_any) {
+    *takes_any = false;
+    array_each (input, &inputs) {
+        const Outcome *outcome;
+        TRY(asker_ask(&variant->asker, *input, &outcome));
+        if (outcome->ending != ENDING_EXIT || outcome->is_broken)
+            continue;
+        *takes_any = outcome->code && (*takes_any || outcome->output.size);
+        if (outcome->code == 0)
+            break;
+    }
+    return NULL;
+}
+
+typedef struct {
+    const Corpus *corpus;
+    Contrast contrast;
+    const Comparison *model;
+} Difference;
+
+static Error *differs_alike(void *context, Str input, ShrinkVerdict *verdict) {
+    const Difference *difference = context;
+    const Comparison *comparison;
+    if (!habits_kept(difference->corpus->habits, difference->corpus->arena, input))
+        return NULL;
+    TRY(difference->contrast.compare(difference->contrast.context, input, &comparison));
+    if (comparison->differs && comparison->old.kind == difference->model->old.kind &&
+        comparison->new.kind == difference->model->new.kind)
+        *verdict = SHRINK_ACCEPT;
+    return NULL;
+}
+
+Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Strs inputs, Str *found) {
+    Difference difference = {corpus, contrast};
+    *found = (Str){0};
+    array_each (input, &inputs) {
+        const Comparison *comparison;
+        if (difference.model && input->size >= found->size)
+            continue;
+        TRY(contrast.compare(contrast.context, *input, &comparison));
+        if (comparison->differs) {
+            *found = *input;
+            difference.model = comparison;
+        }
+    }
+    // Without a form to keep to, a simpler text is seldom a valid one.
+    const Domain *domain = &corpus->domain;
+    Shrinker shrinker = {domain, &difference, differs_alike, SHRINKING_TESTS};
+    return difference.model && (domain->grammar || domain->fields.count)
+               ? shrink_input(&shrinker, corpus->arena, found)
+               : NULL;
+}

@@ -1,0 +1,124 @@
+#include "difftest/observe.h"
+
+#include "lang/evaluate.h"
+#include "os/file.h"
+#include "run/exception.h"
+#include "text/secret.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SIGHTINGS = 24 };
+
+static Str replaced(Arena *arena, Str text, const char *old, const char *new) {
+    Buffer out = {.arena = arena};
+    for (size_t at; (at = str_find(text, str_of(old))) != STR_NOT_FOUND;) {
+        buffer_add(&out, str_slice(text, 0, at));
+        buffer_add_string(&out, new);
+        text = str_from(text, at + strlen(old));
+    }
+    buffer_add(&out, text);
+    return buffer_str(&out);
+}
+
+// Each variant runs in folders of its own, whose names are no difference. Secrets are masked.
+static Str without_box(Arena *arena, const Variant *variant, Str text) {
+    const Box *box = variant->request.lane->box;
+    if (!box_confinement(box).overlay)
+        text = replaced(arena, text, box_tree(box), session_config(variant->request.session)->root);
+    return secret_mask_output(arena,
+                              replaced(arena, text, path_folder(arena, box_shelf(box)), "$TMP"));
+}
+
+// The lines after a function's result say what else it did.
+static void add_effects(Arena *arena, const Suite *suite, Str output, Behaviour *behaviour) {
+    output = str_trim(output);
+    Str shown =
+        str_starts_with(output, STR("null\n")) ? str_from(output, strlen("null\n")) : output;
+    behaviour->shown = replaced(arena, shown, "\n", ", ");
+    behaviour->output = suite_essence(suite, arena, output);
+}
+
+// What a program printed counts even when it then fails.
+static Str show_program(Arena *arena, const Config *config, const Behaviour *behaviour) {
+    Str shown = text_without_newline(behaviour->output);
+    // Where bytes count, a final newline is shown when it is missing.
+    if (config->compare == COMPARE_EXACT && shown.size && shown.size == behaviour->output.size)
+        shown = str_of(format(arena, "%.*s (no newline)", STR_ARG(shown)));
+    return behaviour->kind == BEHAVIOUR_RETURNS
+               ? shown
+               : str_of(format(arena, "%.*s%s%.*s", STR_ARG(shown), shown.size ? ", " : "",
+                               STR_ARG(behaviour->termination)));
+}
+
+static void extend(Arena *arena, Behaviour *behaviour, const char *label, Str text) {
+    Buffer output = {.arena = arena};
+    Buffer shown = {.arena = arena};
+    buffer_add(&output, behaviour->output);
+    buffer_format(&output, "\n%s\n", label);
+    buffer_add(&output, text);
+    buffer_format(&shown, "%.*s%s%s", STR_ARG(behaviour->shown), behaviour->shown.size ? ", " : "",
+                  label);
+    if (text.size)
+        buffer_format(&shown, " %s",
+                      datum_json(arena, &(Datum){DATUM_TEXT, .text = str_trim(text)}).data);
+    behaviour->output = buffer_str(&output);
+    behaviour->shown = buffer_str(&shown);
+}
+
+Behaviour observe_behaviour(Arena *arena, const Variant *variant, ObserveOptions options,
+                            const Outcome *outcome) {
+    const Suite *suite = session_suite(variant->request.session);
+    Outcome masked = *outcome;
+    if (outcome->ending == ENDING_EXIT)
+        masked.output = without_box(arena, variant, outcome->output);
+    Behaviour behaviour = behaviour_of(&suite->reader, arena, &masked);
+    behaviour.path = outcome_path(outcome);
+    if (outcome->ending != ENDING_EXIT)
+        return behaviour;
+    if (!suite->reader.config->function_name || outcome->code)
+        behaviour.shown = show_program(arena, suite->reader.config, &behaviour);
+    else if (behaviour.kind == BEHAVIOUR_RETURNS)
+        add_effects(arena, suite, masked.output, &behaviour);
+    Str complaint = options.errors ? exception_of(arena, outcome).complaint : STR("");
+    if (complaint.size)
+        extend(arena, &behaviour, "stderr", without_box(arena, variant, complaint));
+    array_each (written, &outcome->writes)
+        extend(arena, &behaviour,
+               format(arena, "%s %s", written->bytes.data ? "writes" : "removes", written->path),
+               without_box(arena, variant, written->bytes));
+    return behaviour;
+}
+
+static bool read_recorded(WireValue recorded, Datum *value) {
+    double number;
+    if (recorded.kind == WIRE_BOOLEAN || recorded.kind == WIRE_NULL ||
+        recorded.kind == WIRE_UNDEFINED) {
+        *value = (Datum){recorded.kind == WIRE_BOOLEAN ? DATUM_BOOLEAN : DATUM_NULL,
+                         .integer = recorded.integer};
+        return true;
+    }
+    if (!wire_number(recorded, &number) || !isfinite(number))
+        return false;
+    bool is_whole = number == floor(number) && fabs(number) < 0x1p62;
+    *value = is_whole ? (Datum){DATUM_INTEGER, .integer = (int64_t)number}
+                      : (Datum){DATUM_REAL, .real = number};
+    return true;
+}
+
+ComparisonSightings observe_sightings(Arena *arena, Arena *scratch, const Variant *variant,
+                                      const Outcome *outcome) {
+    const Record *record = &outcome->record;
+    ComparisonSightings sightings = {0};
+    for (size_t atom = 0; record->rows && atom + 1 < record->width; atom++) {
+        const char *name = str_terminated(arena, variant->request.atoms.items[atom]->text);
+        Map seen = {0};
+        for (size_t row = 0; row < record->rows && seen.count < MOST_SIGHTINGS; row++) {
+            WireValue recorded = record->values[row * record->width + atom + 1];
+            Datum value;
+            if (read_recorded(recorded, &value) && map_add(scratch, &seen, KEY_OF(recorded)))
+                array_push(arena, &sightings, (Sighting){name, value});
+        }
+    }
+    return sightings;
+}
