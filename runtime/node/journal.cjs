@@ -1,51 +1,54 @@
-// The events of a plain run, which src/run/node/plain.c follows. Each is written before the next
+// Writes the journal of src/run/results/test_journal.h. Each entry is written before the next
 // line of the user's code runs, so darn knows whom to blame when the process hangs or dies.
 'use strict';
 
 const { openSync, writeSync } = require('node:fs');
 const { reasonOf, traceOf } = require('./failure.cjs');
 
-const stringify = JSON.stringify;
 const pipe = openSync(`${process.env.DARN_CHANNEL}/replies`, 'w');
 let latest = ''; // the last test that has passed or failed, or else the file that loads
 let hasFailure = false;
 
 /**
- * @param {string} kind
- * @param {{key?: string, text?: string, milliseconds?: number, isStrict?: boolean}} [details]
+ * @param {string} event
+ * @param {string} [name] A key, which for a file ends in the separator of plan.cjs.
  */
-function send(kind, details) {
-  if (kind === 'pass' || kind === 'fail' || kind === 'load') latest = String(details?.key);
-  hasFailure ||= kind === 'fail' || kind === 'broken';
-  const message = Buffer.from(`size${stringify({ kind, ...details })}`);
-  message.writeUInt32LE(message.length - 4);
-  for (let at = 0; at < message.length; ) at += writeSync(pipe, message, at);
+function send(event, name = '', message = '', number = 0, memo = '') {
+  if (event === 'pass' || event === 'fail' || event === 'load') latest = name;
+  hasFailure ||= event === 'fail' || event === 'unloaded';
+  if (!memo && name.slice(-1) === '\x1f') memo = 'file';
+  const text = message.replace(/\0/g, ' ');
+  const entry = Buffer.from(`${event}\0${name}\0${number}\0${text}\0${memo}\0`);
+  for (let at = 0; at < entry.length; ) at += writeSync(pipe, entry, at);
 }
 
 module.exports = {
   /** @param {string} key A file that starts to load. */
-  load: (key) => send('load', { key }),
+  load: (key) => send('load', key),
   /** @param {string} key */
-  loaded: (key) => send('loaded', { key }),
+  loaded: (key) => send('loaded', key),
   /** @type {(key: string, error: unknown) => void} */
-  broken: (key, error) => send('broken', { key, text: traceOf(error) }),
+  broken: (key, error) => send('unloaded', key, traceOf(error)),
   /** @param {string} key A file with no test left to run. */
-  close: (key) => send('close', { key }),
+  close: (key) => send('close', key),
   /**
    * A test, or a hook on its behalf, starts to run.
    * @param {string} key
    * @param {number} [milliseconds] The runner's own limit, if it has one.
    * @param {boolean} [isStrict] Whether the runner is sure to fail whatever takes longer.
    */
-  start: (key, milliseconds, isStrict) => send('start', { key, milliseconds, isStrict }),
+  start(key, milliseconds, isStrict) {
+    const seconds = (milliseconds ?? 0) / 1000;
+    send('start', key, '', seconds < Infinity ? seconds : 0, isStrict ? 'strict' : '');
+  },
   /** @param {string} key */
-  pass: (key) => send('pass', { key }),
+  pass: (key) => send('pass', key),
   /** @type {(key: string, error: unknown) => void} It may take back an earlier pass. */
-  fail: (key, error) => send('fail', { key, text: reasonOf(error) }),
+  fail: (key, error) => send('fail', key, reasonOf(error)),
   /** @type {(key: string, reason?: unknown) => void} Only a reason that is text counts. */
-  skip: (key, reason) => send('skip', { key, text: typeof reason === 'string' ? reason : '' }),
+  skip: (key, reason) => send('skip', key, typeof reason === 'string' ? reason : ''),
   /** @param {unknown} error One outside any test, which the last test or file takes. */
-  stray: (error) => void (latest && send('fail', { key: latest, text: reasonOf(error) })),
+  stray: (error) => void (latest && send('fail', latest, reasonOf(error))),
   hasFailure: () => hasFailure,
   finish: () => send('finish'),
 };

@@ -1,7 +1,6 @@
 """A plain run of tests, in a child that is started again when a test hangs it or ends it.
 
-The journal is a file of records, each of five fields that end in a NUL: what happened, the test's
-name, a number, a message, and what else is needed to run the test again.
+The journal is a file, in the format of src/run/results/test_journal.h.
 """
 
 from __future__ import annotations
@@ -22,6 +21,7 @@ FIELDS = 5
 GRACE_SECONDS = 0.5
 # For the runner to start, collect, and wind up.
 RUNNER_SECONDS = 300
+HANGS = ("timeout", "runner-timeout", "out-of-memory")
 
 
 class OutOfTime(BaseException):
@@ -34,7 +34,7 @@ class Journal:
         """With `extends`, a test whose own time limit is longer than `seconds` gets that."""
         self.extends = extends
         self.latest = ""  # the last test that this process has passed or failed
-        self.has_failure = False
+        self.failed: set[str] = set()  # by this process
         self.file = open(path, "a+b", buffering=0)
         self.file.truncate(0)
         self.seconds, self.least_seconds, self.slowdown = seconds, least_seconds, slowdown
@@ -45,6 +45,10 @@ class Journal:
         self.stopwatch = Stopwatch(os.getpid())
         self.is_late = False
 
+    @property
+    def has_failure(self) -> bool:
+        return bool(self.failed)
+
     def write(self, event: str, name: str = "", number: float = 0, message: str = "",
               memo: str = "") -> None:
         fields = (event, name, repr(number), message.replace("\0", " "), memo, "")
@@ -54,7 +58,7 @@ class Journal:
     def take_in(self, event: str, name: str, number: float) -> None:
         if event != "module":
             self.done.add(name)
-        self.has_hung |= event == "timeout"
+        self.has_hung |= event in HANGS
         if event in ("pass", "fail"):
             self.slowest = max(self.slowest, number)
 
@@ -94,16 +98,23 @@ class Journal:
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
         self.watch.start(RUNNER_SECONDS)
         self.watch.leave_note(b"")
-        if self.is_late or message.startswith(("MemoryError", "Failed: Timeout")):
+        if message.startswith("MemoryError"):
+            event = "out-of-memory"
+        elif message.startswith("Failed: Timeout"):
+            event = "runner-timeout"
+        elif self.is_late:
             event = "timeout"
+        if name in self.failed:  # it was collected twice, and a later entry would take its place
+            return
         if event != "skip":
             self.latest = name
-            self.has_failure |= event != "pass"
+        if event not in ("pass", "skip"):
+            self.failed.add(name)
         self.write(event, name, self.stopwatch.seconds(), message, memo)
 
     def fail_outside(self, message: str) -> None:
         """A failure outside any test belongs to the last one that ran."""
-        self.write("spoilt" if self.latest else "error", self.latest, message=message)
+        self.write("fail" if self.latest else "error", self.latest, message=message)
 
     def fail_to_load(self, name: str, error: BaseException) -> None:
         """The number is 1 for an error in an import or in the syntax."""
@@ -118,7 +129,7 @@ class Journal:
     def load(self, name: str) -> None:
         """Says that a file which stands for its tests has loaded."""
         if printable(name) not in self.done:
-            self.write("loaded", name, memo=WHOLE_FILE)
+            self.write("pass", name, memo=WHOLE_FILE)
 
     def list_modules(self) -> None:
         for name, module in list(sys.modules.items()):

@@ -1,17 +1,11 @@
 #include "run/fallback.h"
 
+#include "run/results/reports.h"
+
 enum { LONGEST_CAUSE = 160 };
 
-// The first line that names an exception; empty when there is none.
-static Str cause_in(Str rest) {
-    for (Str line; str_next(&rest, '\n', &line);)
-        if (str_contains(line, STR("Error: ")) || str_contains(line, STR("Error [")))
-            return str_trim(line);
-    return STR("");
-}
-
 const char *fallback_note(Arena *arena, Str why) {
-    Str cause = cause_in(why);
+    Str cause = reports_exception_line(why);
     if (cause.size == 0 || cause.size > LONGEST_CAUSE)
         str_next(&why, '\n', &cause);
     cause.size -= str_ends_with(cause, STR(":"));
@@ -22,7 +16,7 @@ const char *fallback_note(Arena *arena, Str why) {
 }
 
 Error *fallback_error(Arena *arena, Error *first, const Error *second) {
-    Str cause = cause_in(str_of(second->message));
+    Str cause = reports_exception_line(str_of(second->message));
     Str said = cause;
     str_next(&said, ':', &(Str){0});
     if (str_contains(str_of(first->message), str_trim(said)) || cause.size == 0)

@@ -1,7 +1,6 @@
 #include "run/mixed.h"
 
 #include <assert.h>
-#include <string.h>
 
 typedef struct {
     Runner runner; // made from the two
@@ -14,17 +13,9 @@ typedef struct {
     Build subject, tests;
 } Builds;
 
-// The part, with what has been set in the whole since it was detected.
 static Target part_of(const Target *whole, bool is_subject) {
     const Mixed *mixed = whole->state;
-    const Target *own = is_subject ? &mixed->subject : &mixed->tests;
-    Target part = *whole;
-    part.config = own->config;
-    part.runner = own->runner;
-    part.title = own->title;
-    part.editable = own->editable;
-    part.state = own->state;
-    return part;
+    return target_part(whole, is_subject ? &mixed->subject : &mixed->tests);
 }
 
 static Build build_of(const Build *whole, bool is_subject) {
@@ -42,15 +33,10 @@ static Error *translate(Arena *arena, const Target *target, Probe *probe) {
 
 static Strings either(Arena *arena, Strings first, Strings second) {
     Strings all = {0};
-    array_each (item, &first)
-        array_push(arena, &all, *item);
-    array_each (item, &second) {
-        bool is_new = true;
-        array_each (known, &first)
-            is_new &= strcmp(*known, *item) != 0;
-        if (is_new)
+    strings_append(arena, &all, first);
+    array_each (item, &second)
+        if (!strings_contain(first, *item))
             array_push(arena, &all, *item);
-    }
     return all;
 }
 

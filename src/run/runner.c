@@ -1,6 +1,7 @@
 #include "run/runner.h"
 
 #include "lang/language.h"
+#include "os/file.h"
 #include "project/cases.h"
 #include "project/sources.h"
 #include "run/advice.h"
@@ -8,10 +9,9 @@
 
 // In the order in which they are asked.
 static const Runner *const runners[] = {
-    &runner_command,   &runner_c_program, &runner_node_subject, &runner_python_subject,
-    &runner_mostly_c,  &runner_vitest,    &runner_jest,         &runner_mocha,
-    &runner_node_test, &runner_harness,   &runner_python,       &runner_general,
-    &runner_project,
+    &runner_command,  &runner_c_program, &runner_node_subject, &runner_python_subject,
+    &runner_mostly_c, &runner_node,      &runner_harness,      &runner_python,
+    &runner_general,  &runner_project,
 };
 
 Error *target_detect(Arena *arena, const Config *config, Target *target) {
@@ -34,6 +34,16 @@ Error *target_detect(Arena *arena, const Config *config, Target *target) {
     if (passed_over)
         array_push(arena, &target->notes, passed_over);
     return NULL;
+}
+
+Target target_part(const Target *whole, const Target *part) {
+    Target target = *whole;
+    target.config = part->config;
+    target.runner = part->runner;
+    target.title = part->title;
+    target.editable = part->editable;
+    target.state = part->state;
+    return target;
 }
 
 Compilations target_compilations(Arena *arena, const Target *target, const char *path) {
@@ -71,14 +81,27 @@ Error *build_put_files(Arena *arena, Box *box, const Build *build) {
     return NULL;
 }
 
+Error *build_by_command(Arena *arena, Box *box, const Command *command, Build *build) {
+    enum { SECONDS = 120, OUTPUT_LIMIT = 1 << 20 };
+    Finished finished;
+    TRY(box_run(box, arena, command, STR(""), (RunLimits){SECONDS, OUTPUT_LIMIT}, &finished));
+    build->succeeded = finished_succeeded(&finished);
+    build->log = finished.errors;
+    return NULL;
+}
+
+Error *shelf_write(Arena *arena, const Box *box, const char *name, Str bytes) {
+    const char *path = path_join(arena, box_shelf(box), name);
+    file_remove(path);
+    return file_write(arena, path, bytes);
+}
+
 Error *run_command_on(Arena *arena, Box *box, const Command *command, const PlainRun *run,
                       Reports *reports) {
     Finished finished;
     Probe probe = run->probes.items[0];
     TRY(box_run(box, arena, command, probe.input, (RunLimits){run->seconds, run->output_limit},
                 &finished));
-    Outcome outcome = {finished.ending, finished.code, .output = finished.output,
-                       .errors = finished.errors, .seconds = finished.seconds};
-    array_push(arena, reports, (Report){probe, outcome});
+    array_push(arena, reports, (Report){probe, outcome_of_finished(&finished)});
     return NULL;
 }

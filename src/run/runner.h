@@ -52,6 +52,15 @@ typedef struct {
     Record record;
 } Outcome;
 
+static inline bool outcome_succeeded(const Outcome *outcome) {
+    return outcome->ending == ENDING_EXIT && outcome->code == 0;
+}
+
+static inline Outcome outcome_of_finished(const Finished *finished) {
+    return (Outcome){finished->ending, finished->code, .output = finished->output,
+                     .errors = finished->errors, .seconds = finished->seconds};
+}
+
 typedef struct Runner Runner;
 
 // A project, as its runner detected it.
@@ -184,13 +193,16 @@ struct Runner {
     void (*interpret)(Arena *arena, const Target *target, const Probe *probe, Outcome *outcome);
 };
 
-extern const Runner runner_c_program, runner_node_subject, runner_python_subject, runner_vitest,
-    runner_jest, runner_mocha, runner_node_test, runner_python, runner_project, runner_general,
-    runner_command;
+extern const Runner runner_c_program, runner_node_subject, runner_python_subject, runner_node,
+    runner_python, runner_project, runner_general, runner_command;
 // These only detect: they choose runner_project and runner_general ahead of others.
 extern const Runner runner_mostly_c, runner_harness;
 
 MUST_CHECK Error *target_detect(Arena *arena, const Config *config, Target *target);
+
+// The target that one runner hands on to another: `part` as that was detected, with all that has
+// been set in `whole` since.
+Target target_part(const Target *whole, const Target *part);
 
 // The ways in which a file is compiled, the main one first; at least one.
 Compilations target_compilations(Arena *arena, const Target *target, const char *path);
@@ -201,6 +213,11 @@ MUST_CHECK Error *target_parse(Arena *arena, const Target *target, Source source
 // The build, with the target's unsaved files among its own.
 Build build_with_unsaved(Arena *arena, const Target *target, const Build *build);
 MUST_CHECK Error *build_put_files(Arena *arena, Box *box, const Build *build);
+
+// Runs a command that compiles or checks the build, and sets `succeeded` and `log` from it.
+MUST_CHECK Error *build_by_command(Arena *arena, Box *box, const Command *command, Build *build);
+// Writes a file on the box's shelf, in place of any link that a command has left there.
+MUST_CHECK Error *shelf_write(Arena *arena, const Box *box, const char *name, Str bytes);
 
 // Runs a command once for the probe, with its input on stdin, and appends the report.
 MUST_CHECK Error *run_command_on(Arena *arena, Box *box, const Command *command,

@@ -12,8 +12,8 @@ static void check_transcript(Arena *arena, Str output) {
     assert(transcript.named.count <= transcript.passes + transcript.failures);
     assert((transcript.failures > 0) == (transcript.first_failure.size > 0));
     array_each (result, &transcript.named) {
-        const NamedResult *found = transcript_find(&transcript, result->name);
-        assert(found && (result->passed || !found->passed));
+        const TestResult *found = transcript_find(&transcript, result->name);
+        assert(found && (result->kind == RESULT_PASS || found->kind == RESULT_FAIL));
     }
 }
 

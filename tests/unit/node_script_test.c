@@ -97,7 +97,7 @@ static void follows_scripts_into_other_packages(void **state) {
 static const char *steps_in(const char *folder, const char *script) {
     TestScript found = {0};
     script_read(test_arena(), folder, script, &found);
-    Target target = {&(Config){folder}, &runner_mocha};
+    Target target = {&(Config){folder}, &runner_node};
     if (found.invocations.count)
         node_plan_build(test_arena(), &target, &found);
     Buffer text = {.arena = test_arena()};
@@ -139,7 +139,7 @@ static void names_a_linked_package_outside_the_root(void **state) {
     put(*state, "a/a.test.js", "require('b');");
     assert_ok(folder_make(arena, path_join(arena, *state, "node_modules")));
     assert_int_equal(symlink("../b", path_join(arena, *state, "node_modules/b")), 0);
-    Target target = {&(Config){path_join(arena, *state, "a")}, &runner_mocha};
+    Target target = {&(Config){path_join(arena, *state, "a")}, &runner_node};
     TestScript found = {0};
     script_read(arena, target.config->root, "mocha", &found);
     node_plan_build(arena, &target, &found);

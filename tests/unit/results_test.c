@@ -2,7 +2,7 @@
 #include "support/expect.h"
 
 // A line for each test: + passes, - fails, ~ is skipped, ! is cut and ? is an error.
-static const char *listed(TestResults results) {
+static const char *listed(TestReport results) {
     Buffer list = {.arena = test_arena()};
     array_each (test, &results.tests)
         buffer_format(&list, "%c%s%s %.*s\n", "+-~"[test->kind], test -> is_cut ? "!" : "",

@@ -85,7 +85,7 @@ static void skipped_tests_are_named(void **state) {
         "SKIP: later\nTestsuite summary for span 1\n# SKIP:  1\n",
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        NamedResults skipped = transcript_read(test_arena(), str_of(outputs[i])).skipped;
+        TestResults skipped = transcript_read(test_arena(), str_of(outputs[i])).skipped;
         assert_int_equal(skipped.count, 1);
         assert_true(str_is(skipped.items[0].name, "later"));
     }
@@ -95,7 +95,7 @@ static void a_repeated_name_fails_when_one_does(void **state) {
     (void)state;
     Transcript transcript =
         transcript_read(test_arena(), STR("t.c:1:a:PASS\nt.c:1:a:FAIL\nt.c:1:a:PASS\n"));
-    assert_false(transcript_find(&transcript, STR("a"))->passed);
+    assert_int_equal(transcript_find(&transcript, STR("a"))->kind, RESULT_FAIL);
     assert_null(transcript_find(&transcript, STR("b")));
 }
 

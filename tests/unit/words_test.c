@@ -26,7 +26,22 @@ static void words_are_those_of_a_shell(void **state) {
     }
 }
 
+static void commands_end_at_operators(void **state) {
+    (void)state;
+    const char *text = "A=1 a \"b;\\.\" 2>&1 >log&&(c; d)|e";
+    Buffer shown = {.arena = test_arena()};
+    for (Str after; *text;) {
+        Words words = words_next_command(test_arena(), &text, &after);
+        array_each (word, &words)
+            buffer_format(&shown, word_is_assignment(word->text.data) ? "<%s>" : "[%s]",
+                          word->text.data);
+        buffer_add(&shown, after);
+    }
+    assert_same(buffer_str(&shown), STR("<A=1>[a][b;\\.]&&[(c; d)]|[e]"));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(words_are_those_of_a_shell)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(words_are_those_of_a_shell),
+                                       cmocka_unit_test(commands_end_at_operators)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,15 +66,8 @@ static Error *translate(Arena *arena, const Target *target, Probe *probe) {
                      probe->name);
 }
 
-static Target script_target(const Target *target) {
-    Target script = ((const Subject *)target->state)->script.target;
-    script.runtime = target->runtime;
-    script.seed = target->seed;
-    return script;
-}
-
 static Error *build_script(Arena *arena, const Target *target, Box *box, Build *build) {
-    Target script = script_target(target);
+    Target script = target_part(target, &((const Subject *)target->state)->script.target);
     return script.runner && build->switched ? script.runner->build(arena, &script, box, build)
                                             : NULL;
 }
@@ -89,22 +82,17 @@ static Error *place_input(Arena *arena, const Target *target, Box *box, Probe *p
     const Template *template = &((const Subject *)target->state)->template;
     Str input = probe->input;
     probe->input = template_reads_stdin(template) ? input : STR("");
-    const char *path = format(arena, "%s/input%s", box_shelf(box), template->extension);
-    if (!template->takes_file)
-        return NULL;
-    file_remove(path); // the command may have left a link there
-    return file_write(arena, path, input);
+    return template->takes_file
+               ? shelf_write(arena, box, format(arena, "input%s", template->extension), input)
+               : NULL;
 }
 
 static Error *stage(Arena *arena, const Target *target, Box *box, Probe *probe) {
     const Script *script = &((const Subject *)target->state)->script;
     Strings arguments = arguments_for(arena, target, box, probe->input);
-    Buffer staged = {.arena = arena};
-    for (size_t i = script->target.runner ? script->words : 0; i < arguments.count; i++)
-        buffer_add_bytes(&staged, arguments.items[i], strlen(arguments.items[i]) + 1);
-    const char *path = path_join(arena, box_shelf(box), "arguments");
-    file_remove(path);
-    TRY(file_write(arena, path, buffer_str(&staged)));
+    size_t first = script->target.runner ? MIN(script->words, arguments.count) : 0;
+    Strings staged = {arguments.items + first, arguments.count - first};
+    TRY(shelf_write(arena, box, "arguments", strings_with_nuls(arena, staged)));
     return place_input(arena, target, box, probe);
 }
 
@@ -134,8 +122,8 @@ static void add_environment(Arena *arena, const Target *target, Box *box, const 
         project_add_compiler(arena, target, box, build, command);
     if (target->config->sanitizes)
         sanitizers_configure(arena, command, !switched);
-    for (size_t i = 0; !subject->template.script && i < subject->template.settings.count; i++)
-        array_push(arena, &command->environment, subject->template.settings.items[i]);
+    if (!subject->template.script)
+        strings_append(arena, &command->environment, subject->template.settings);
 }
 
 static Error *check_found(Arena *arena, const Target *target, const Outcome *outcome) {
@@ -176,15 +164,14 @@ static bool serves_itself(Arena *arena, const Subject *subject, Box *box, const 
 
 static Command worker(Arena *arena, const Target *target, Box *box, const Build *build) {
     const Subject *subject = target->state;
-    Target script = script_target(target);
+    Target script = target_part(target, &((const Subject *)target->state)->script.target);
     Command command = {.memory_limit = target->config->sanitizes ? 0 : memory_limit,
                        .fixed_addresses = !target->config->sanitizes};
     add_environment(arena, target, box, build, &command);
     if (script.runner) {
         Command warm = script.runner->worker(arena, &script, box, build);
         command.arguments = warm.arguments;
-        array_each (setting, &warm.environment)
-            array_push(arena, &command.environment, *setting);
+        strings_append(arena, &command.environment, warm.environment);
     } else if (serves_itself(arena, subject, box, build)) {
         command.arguments = arguments_for(arena, target, box, STR(""));
     } else {

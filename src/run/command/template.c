@@ -9,13 +9,6 @@ static const char shell_words[] =
     "! . : case cd command echo eval exec exit export for if printf read set test ulimit umask "
     "until while {";
 
-static bool is_setting(const char *word) {
-    size_t size = 0;
-    while (isalnum((unsigned char)word[size]) || word[size] == '_')
-        size++;
-    return size > 0 && word[size] == '=';
-}
-
 static const char *extension_at(Arena *arena, const char *text) {
     size_t size = *text == '.';
     while (size && isalnum((unsigned char)text[size]))
@@ -71,7 +64,7 @@ Template template_read(Arena *arena, const char *text) {
     Strings words = {0};
     words_split(arena, text, &words);
     array_each (word, &words) {
-        bool sets = template.words.count == 0 && is_setting(*word);
+        bool sets = template.words.count == 0 && word_is_assignment(*word);
         array_push(arena, sets ? &template.settings : &template.words, *word);
         needs_shell |= (sets && strchr(*word, '{')) ||
                        (strstr(*word, "{args}") && strcmp(*word, "{args}") != 0);
@@ -100,10 +93,8 @@ Strings template_fill(Arena *arena, const Template *template, const char *file, 
     const char *text = str_terminated(arena, input);
     Strings arguments = {0};
     if (template->script) {
-        const char *start[] = {"/bin/sh", "-c", template->script,
-                               "sh",      file, template->takes_text ? text : ""};
-        for (size_t i = 0; i < COUNT_OF(start); i++)
-            array_push(arena, &arguments, start[i]);
+        strings_add(arena, &arguments, "/bin/sh", "-c", template->script, "sh", file,
+                    template->takes_text ? text : "");
         words_split(arena, template->takes_words ? text : NULL, &arguments);
         return arguments;
     }

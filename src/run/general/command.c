@@ -1,8 +1,10 @@
 // Starting a test command, and following its output.
 #include "os/file.h"
 #include "run/general/general.h"
+#include "run/node/shell.h"
 #include "run/project/project.h"
 #include "run/python/python.h"
+#include "run/results/reports.h"
 #include "text/words.h"
 
 #include <math.h>
@@ -25,13 +27,8 @@ static const char collect_reports[] =
 static const char to_channel[] = "exec >\"$DARN_CHANNEL/replies\" 2>&1; unset DARN_CHANNEL; "
                                  "\"$@\"; printf '\\0\\377%03d' $?";
 
-static void add_words(Arena *arena, Strings *arguments, Strings more) {
-    array_each (word, &more)
-        array_push(arena, arguments, *word);
-}
-
 static void add_shell(Arena *arena, Strings *arguments, const char *text) {
-    add_words(arena, arguments, (Strings){(const char *[]){"/bin/sh", "-c", text, "sh"}, 4});
+    strings_add(arena, arguments, "/bin/sh", "-c", text, "sh");
 }
 
 static bool is_node(const char *program) {
@@ -82,7 +79,7 @@ Strings command_arguments(Arena *arena, const Target *target, const Listing *lis
         array_push(arena, &arguments, further_place(arena, command));
     }
     if (subset || !command->text)
-        add_words(arena, &arguments, subset ? subset->arguments : command->words);
+        strings_append(arena, &arguments, subset ? subset->arguments : command->words);
     else
         add_shell(arena, &arguments,
                   listing->adds_flags ? format(arena, "%s \"$@\"", command->text) : command->text);
@@ -100,7 +97,7 @@ Command command_prepare(Arena *arena, const Target *target, Box *box, const Buil
                preload ? "export NODE_OPTIONS=\"$NODE_OPTIONS $DARN_PRELOAD\" && " : "");
     Strings arguments = {0};
     if (command->package)
-        arguments = script_shell(arena, target, box, command->package, text);
+        arguments = npm_shell(arena, target, box, command->package, text);
     else
         add_shell(arena, &arguments, text);
     Command prepared = project_command(arena, target, box, build, arguments, 0);
@@ -108,11 +105,10 @@ Command command_prepare(Arena *arena, const Target *target, Box *box, const Buil
         project_set(arena, &prepared, "DARN_PRELOAD",
                     format(arena, "--require \"%s/node/%s\"", target->runtime, preload));
     if (command->python) {
-        Target python = *command->python;
-        python.runtime = target->runtime;
+        Target python = target_part(target, command->python);
         prepared.folder = ((const Python *)python.state)->folder;
-        add_words(arena, &prepared.environment,
-                  python_command(arena, &python, box, build).environment);
+        strings_append(arena, &prepared.environment,
+                       python_command(arena, &python, box, build).environment);
     }
     project_set(arena, &prepared, "NODE_COMPILE_CACHE",
                 format(arena, "%s/cache/v8", box_shelf(box)));
@@ -176,16 +172,13 @@ Error *command_run(Arena *arena, const Target *target, Box *box, const Build *bu
     Command command = command_prepare(arena, target, box, build, listing->command, true);
     Strings arguments = {0};
     add_shell(arena, &arguments, to_channel);
-    add_words(arena, &arguments, command.arguments);
-    add_words(arena, &arguments, command_arguments(arena, target, listing, subset));
+    strings_append(arena, &arguments, command.arguments);
+    strings_append(arena, &arguments, command_arguments(arena, target, listing, subset));
     command.arguments = arguments;
     Service *service = NULL;
     TRY(service_open(box, arena, &command, &service));
     *run = (CommandRun){.subset = subset};
     Transfer transfer = follow(arena, service, patience_for(target, listing, plain), &run->outcome);
     service_close(service);
-    return transfer == TRANSFER_STOPPED
-               ? error_new(arena, ERROR_STOPPED, "give it a larger --budget",
-                           "darn was stopped while the tests ran")
-               : NULL;
+    return transfer == TRANSFER_STOPPED ? reports_stopped(arena) : NULL;
 }

@@ -34,11 +34,6 @@ static const char *title_of(const Config *config, TestCommands commands) {
     return config->test_command ? "test command" : "npm test";
 }
 
-static bool has_test_script(Arena *arena, const char *folder) {
-    return members_get(manifest_members(arena, path_join(arena, folder, "package.json"), "scripts"),
-                       "test");
-}
-
 // The plan is for when the target cannot run its tests.
 static void fall_back_to(Arena *arena, Target *target, ScriptPlan plan) {
     Target *next = NEW(arena, Target);
@@ -56,7 +51,7 @@ static void add_whole_command(Arena *arena, Target *target) {
     array_each (command, &general_plan(target)->commands)
         if (command->calls_harness || !command->package || strcmp(command->text, text) == 0)
             return;
-    if (!config->test_command && !has_test_script(arena, config->root))
+    if (!config->test_command && !package_script(arena, config->root, "test"))
         return;
     ScriptPlan plan = {0};
     array_push(arena, &plan.commands, command_from_text(arena, text, config->root));
@@ -103,16 +98,12 @@ static TestCommand command_of_python(Arena *arena, const Target *target) {
                            .harness = harness_called(arena, target->config->root, python->kind),
                            .must_show_tests = true};
     command.calls_harness = command.harness;
-    array_each (word, &python->interpreter)
-        array_push(arena, &command.words, *word);
+    strings_append(arena, &command.words, python->interpreter);
     // Django's arguments start with its script or its module.
-    if (strcmp(python->kind, "django") != 0) {
-        array_push(arena, &command.words, "-m");
-        array_push(arena, &command.words, python->kind);
-    }
+    if (strcmp(python->kind, "django") != 0)
+        strings_add(arena, &command.words, "-m", python->kind);
     command.program_words = command.words.count;
-    array_each (word, &python->arguments)
-        array_push(arena, &command.words, *word);
+    strings_append(arena, &command.words, python->arguments);
     return command;
 }
 

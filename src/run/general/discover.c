@@ -2,6 +2,7 @@
 #include "os/file.h"
 #include "run/general/general.h"
 #include "run/project/invocation.h"
+#include "run/results/reports.h"
 #include "text/regex.h"
 
 #include <string.h>
@@ -24,24 +25,6 @@ typedef struct {
     Map names;
 } Discovery;
 
-static bool matches(Arena *arena, const char *pattern, Str text) {
-    Buffer found = {.arena = arena};
-    Regex *regex = NULL;
-    if (!regex_open(arena, "a test's output", pattern, &regex))
-        regex_capture_all(regex, text, &found);
-    regex_close(regex);
-    return found.size > 0;
-}
-
-static bool has_succeeded(const CommandRun *run) {
-    return run->outcome.ending == ENDING_EXIT && run->outcome.code == 0;
-}
-
-static void add_note(const Discovery *discovery, const char *note) {
-    if (discovery->plain->notes)
-        array_push(discovery->arena, discovery->plain->notes, note);
-}
-
 static bool has_real_test(const CommandRun *run) {
     array_each (result, &run->results.tests)
         if (!result->is_error && result->kind != RESULT_SKIP)
@@ -56,10 +39,11 @@ static Error *check_that_tests_ran(Arena *arena, const Listing *listing, const C
     if (has_real_test(run) || outcome->ending == ENDING_TIMEOUT)
         return NULL;
     bool is_missing = outcome->code == NOT_FOUND || outcome->code == NOT_RUNNABLE;
-    bool lacks_module = !has_succeeded(run) && matches(arena, cannot_load, outcome->output);
+    bool lacks_module = !outcome_succeeded(&run->outcome) &&
+                        regex_captures(arena, cannot_load, outcome->output).size;
     if (!is_missing && !lacks_module &&
         (!command->must_show_tests ||
-         (!run->results.is_known && matches(arena, ran_tests, outcome->output))))
+         (!run->results.is_known && regex_captures(arena, ran_tests, outcome->output).size)))
         return NULL;
     Str said = str_trim(outcome->output);
     const char *hint =
@@ -68,10 +52,11 @@ static Error *check_that_tests_ran(Arena *arena, const Listing *listing, const C
               "darn.yml"
         : is_missing || lacks_module
             ? "install what is missing, as with `npm install` or `pip install`"
-        : has_succeeded(run) ? "add a failing test, or check the runner's configuration"
-                             : "correct this, so that the tests run by hand";
+        : outcome_succeeded(&run->outcome)
+            ? "add a failing test, or check the runner's configuration"
+            : "correct this, so that the tests run by hand";
     return error_new(arena, ERROR_PROJECT, hint, "`%s` runs no tests:\n%.*s", command->name,
-                     STR_ARG(str_slice(said, 0, MIN(said.size, SHOWN_OUTPUT))));
+                     STR_ARG(str_head(said, SHOWN_OUTPUT)));
 }
 
 static Error *run_first(const Discovery *discovery, Listing *listing, CommandRun *run) {
@@ -80,8 +65,8 @@ static Error *run_first(const Discovery *discovery, Listing *listing, CommandRun
                     NULL, discovery->plain, run));
     listing->format = verdict_read(discovery->arena, discovery->target, listing, run);
     // A version that darn does not know may refuse its flags.
-    if (listing->adds_flags && listing->format == REPORT_NONE && !has_succeeded(run) &&
-        run->outcome.ending == ENDING_EXIT) {
+    if (listing->adds_flags && listing->format == REPORT_NONE &&
+        !outcome_succeeded(&run->outcome) && run->outcome.ending == ENDING_EXIT) {
         listing->adds_flags = false;
         return run_first(discovery, listing, run);
     }
@@ -93,27 +78,25 @@ static Error *run_first(const Discovery *discovery, Listing *listing, CommandRun
 static void check_report(const Discovery *discovery, Listing *listing, CommandRun *run) {
     const char *name = listing->command->name;
     array_each (result, &run->results.tests) {
-        if (result->kind != RESULT_FAIL || !has_succeeded(run) || listing->command->is_piped ||
-            listing->format == REPORT_NONE)
+        if (result->kind != RESULT_FAIL || !outcome_succeeded(&run->outcome) ||
+            listing->command->is_piped || listing->format == REPORT_NONE)
             continue;
         listing->format = REPORT_NONE;
         if (!result->is_cut)
-            add_note(
-                discovery,
-                format(discovery->arena,
-                       "`%s` reports that \"%.*s\" fails, but exits with status 0, so it "
-                       "passes. If that is a failure, have it exit with another status.",
-                       name,
-                       STR_ARG(str_slice(result->name, 0, MIN(result->name.size, SHOWN_NAME)))));
+            reports_note(discovery->arena, discovery->plain,
+                         format(discovery->arena,
+                                "`%s` reports that \"%.*s\" fails, but exits with status 0, so it "
+                                "passes. If that is a failure, have it exit with another status.",
+                                name, STR_ARG(str_head(result->name, SHOWN_NAME))));
     }
     if (listing->format != REPORT_NONE && run->results.tests.count == 0)
         listing->format = REPORT_NONE;
     if (listing->format != REPORT_NONE && run->results.defect.size)
-        add_note(discovery,
-                 format(discovery->arena,
-                        "`%s` ends early, so any later tests are not listed. A patch must pass "
-                        "them too.",
-                        name));
+        reports_note(discovery->arena, discovery->plain,
+                     format(discovery->arena,
+                            "`%s` ends early, so any later tests are not listed. A patch must pass "
+                            "them too.",
+                            name));
 }
 
 static void list_whole(Arena *arena, Listing *listing, CommandRun *run) {
@@ -127,9 +110,10 @@ static void list_whole(Arena *arena, Listing *listing, CommandRun *run) {
                                    .skips = transcript.skipped.count,
                                    .has_rest = true};
     Str name = str_of(listing->command->name);
-    run->results = (TestResults){0};
-    array_push(arena, &run->results.tests,
-               (TestResult){name, name, has_succeeded(run) ? RESULT_PASS : RESULT_FAIL});
+    run->results = (TestReport){0};
+    array_push(
+        arena, &run->results.tests,
+        (TestResult){name, name, outcome_succeeded(&run->outcome) ? RESULT_PASS : RESULT_FAIL});
 }
 
 static void list_tests(Arena *arena, Listing *listing, const CommandRun *run) {
@@ -166,12 +150,10 @@ static const char *file_of(Arena *arena, const Target *target, const Listing *li
 
 bool discover_wants(Arena *arena, const Target *target, const Listing *listing,
                     const ListedTest *test) {
-    const Strings *patterns = &target->config->test_patterns;
-    const char *file = patterns->count ? file_of(arena, target, listing, test) : NULL;
-    array_each (pattern, patterns)
-        if (str_contains(test->key, str_of(*pattern)) || (file && strstr(file, *pattern)))
-            return true;
-    return patterns->count == 0;
+    if (reports_want(target->config, test->key.data))
+        return true;
+    const char *file = file_of(arena, target, listing, test);
+    return file && reports_want(target->config, file);
 }
 
 // Only a test that should pass shows when a warm process runs a file wrongly.
@@ -210,9 +192,8 @@ static void add_reports(Discovery *discovery, const Listing *listing, const Comm
         const ListedTest *test = &listing->tests.items[i];
         if (!discover_wants(arena, discovery->target, listing, test))
             continue;
-        const char *name = test->key.data;
-        for (int count = 2; !map_add(arena, &discovery->names, str_of(name)); count++)
-            name = format(arena, "%s (run %d)", test->key.data, count);
+        const char *name =
+            reports_unique_name(arena, &discovery->names, test->key.data, " (run ", ")");
         const Subset *subset = test->subset;
         Probe probe = {name, test->key,
                        is_warm && subset && subset->script.count ? &listing->warm : &listing->cold,
@@ -225,19 +206,18 @@ static void add_reports(Discovery *discovery, const Listing *listing, const Comm
         else if (test->first.kind == RESULT_PASS)
             report.outcome.output = STR("");
         report.outcome.seconds = seconds_of(listing, test);
-        if (test->first.kind != RESULT_SKIP)
-            array_push(arena, discovery->reports, report);
-        else if (discovery->plain->skipped)
-            array_push(arena, discovery->plain->skipped, report);
+        reports_add(arena, discovery->plain, report, test->first.kind == RESULT_SKIP,
+                    discovery->reports);
     }
 }
 
 static void note_no_report(const Discovery *discovery, const Listing *listing) {
     if (!discovery->target->config->test_command && listing->format == REPORT_NONE)
-        add_note(discovery, format(discovery->arena,
-                                   "`%s` counts as one test, judged by its exit status. With a "
-                                   "report in TAP or JUnit XML, darn would see each of its tests.",
-                                   listing->command->name));
+        reports_note(discovery->arena, discovery->plain,
+                     format(discovery->arena,
+                            "`%s` counts as one test, judged by its exit status. With a "
+                            "report in TAP or JUnit XML, darn would see each of its tests.",
+                            listing->command->name));
 }
 
 static Error *discover_command(Discovery *discovery, TestCommand *command) {

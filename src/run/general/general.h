@@ -69,7 +69,7 @@ struct Listing {
 typedef struct {
     Outcome outcome;
     // A failure that the report does not account for is one more result, named after the command.
-    TestResults results;
+    TestReport results;
     const Subset *subset; // NULL for the whole command
 } CommandRun;
 
@@ -85,11 +85,6 @@ typedef struct {
 ScriptPlan script_plan(Arena *arena, const Config *config, bool is_sure);
 // Likewise for a target of one of Node's workers; no commands for any other.
 ScriptPlan script_plan_without_worker(Arena *arena, const Target *target);
-// The arguments that run shell text in a package, as npm would. More may follow as "$@".
-Strings script_shell(Arena *arena, const Target *target, const Box *box, const char *package,
-                     const char *text);
-MUST_CHECK Error *script_check_types(Arena *arena, const Target *target, Box *box,
-                                     const Build *build, const char **objection);
 
 // command.c
 // A command of the user's text. `package` may be NULL.

@@ -64,12 +64,9 @@ const Harness *harness_called(Arena *arena, const char *folder, const char *prog
 }
 
 const Harness *harness_of_scripts(Arena *arena, const char *folder) {
-    const char *manifest = path_join(arena, folder, "package.json");
-    Members tools = manifest_members(arena, manifest, "devDependencies");
-    Members others = manifest_members(arena, manifest, "dependencies");
+
     for (const Harness *harness = harnesses; harness < harnesses + COUNT_OF(harnesses); harness++)
-        if (harness->files_are_scripts &&
-            (members_get(tools, harness->package) || members_get(others, harness->package)) &&
+        if (harness->files_are_scripts && package_depends_on(arena, folder, harness->package) &&
             fits_version(arena, folder, harness))
             return harness;
     return NULL;
@@ -86,12 +83,4 @@ void harness_add_flags(Arena *arena, const Harness *harness, const char *runtime
                        : format(arena, "%.*s%s/node%.*s", STR_ARG(str_slice(flag, 0, at)), runtime,
                                 STR_ARG(str_from(flag, at + 2))));
     }
-}
-
-bool harness_names_error(const Harness *harness, Str text) {
-    Str rest = str_of(harness->errors ? harness->errors : "");
-    for (Str part; str_next(&rest, '|', &part);)
-        if (str_contains(text, part))
-            return true;
-    return false;
 }

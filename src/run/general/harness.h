@@ -35,4 +35,3 @@ const Harness *harness_of_scripts(Arena *arena, const char *folder);
 // Appends its flags, for darn's runtime in that folder.
 void harness_add_flags(Arena *arena, const Harness *harness, const char *runtime,
                        Strings *arguments);
-bool harness_names_error(const Harness *harness, Str text);

@@ -4,13 +4,14 @@
 #include "names.h"
 #include "os/file.h"
 #include "run/general/general.h"
+#include "run/node/type_check.h"
 #include "run/project/project.h"
-
-#include <string.h>
 
 // The second flavour of a switched build has no warm process.
 enum { FLAVOUR_WARM, FLAVOUR_COLD, FLAVOURS };
 static const size_t memory_limit = (size_t)4 << 30;
+// The files on the shelf that hold the command of the next trial.
+static const char warm_arguments[] = "warm-arguments", cold_arguments[] = "arguments";
 
 static const Listing *listing_of(const Probe *probe) {
     return ((const Host *)probe->host)->listing;
@@ -20,25 +21,17 @@ static const ListedTest *test_of(const Probe *probe) {
     return map_get(&listing_of(probe)->by_key, probe->input);
 }
 
-// The target that builds, with what has been set since it was detected.
-static Target builder_of(const Target *target) {
-    Target builder = *target;
-    builder.runner = general_plan(target)->builder->runner;
-    builder.state = general_plan(target)->builder->state;
-    return builder;
-}
-
 static Error *build_variant(Arena *arena, const Target *target, Box *box, Build *build) {
     if (!general_plan(target)->builder)
         return project_build(arena, target, box, build);
-    Target builder = builder_of(target);
+    Target builder = target_part(target, general_plan(target)->builder);
     return builder.runner->build(arena, &builder, box, build);
 }
 
 static Error *restore(Arena *arena, const Target *target, Box *box, const Build *build) {
     if (!general_plan(target)->builder)
         return project_restore(arena, target, box, build);
-    Target builder = builder_of(target);
+    Target builder = target_part(target, general_plan(target)->builder);
     return builder.runner->restore(arena, &builder, box, build);
 }
 
@@ -83,57 +76,33 @@ static Error *object(Arena *arena, const Target *target, Box *box, const Build *
             continue;
         Project project = *(const Project *)target->state;
         project.recipe.test = command_prepare(arena, target, box, build, command, false).arguments;
-        Strings whole =
-            command_arguments(arena, target, &(Listing){command, .format = REPORT_NONE}, NULL);
-        array_each (word, &whole)
-            array_push(arena, &project.recipe.test, *word);
+        strings_append(
+            arena, &project.recipe.test,
+            command_arguments(arena, target, &(Listing){command, .format = REPORT_NONE}, NULL));
         Target watched = *target;
         watched.state = &project;
         TRY(project_object(arena, &watched, box, build, objection));
     }
     return *objection || !commands.items[0].package
                ? NULL
-               : script_check_types(arena, target, box, build, objection);
-}
-
-static const char *staged_path(Arena *arena, const Box *box, bool is_warm) {
-    return path_join(arena, box_shelf(box), is_warm ? "warm-arguments" : "arguments");
-}
-
-static Str with_nuls(Arena *arena, Strings words) {
-    Buffer text = {.arena = arena};
-    array_each (word, &words)
-        buffer_add_bytes(&text, *word, strlen(*word) + 1);
-    return buffer_str(&text);
-}
-
-static Error *write_staged(Arena *arena, const Box *box, bool is_warm, Str words) {
-    const char *path = staged_path(arena, box, is_warm);
-    file_remove(path); // a test may have left a link there
-    return file_write(arena, path, words);
+               : type_check_object(arena, target, box, build, objection);
 }
 
 // The input becomes the command, which is the same for the tests that share a run.
 static Error *stage(Arena *arena, const Target *target, Box *box, Probe *probe) {
     const Subset *subset = test_of(probe)->subset;
     if (((const Host *)probe->host)->is_warm)
-        TRY(write_staged(arena, box, true, with_nuls(arena, subset->script)));
-    probe->input = with_nuls(arena, command_arguments(arena, target, listing_of(probe), subset));
-    return write_staged(arena, box, false, probe->input);
+        TRY(shelf_write(arena, box, warm_arguments, strings_with_nuls(arena, subset->script)));
+    probe->input =
+        strings_with_nuls(arena, command_arguments(arena, target, listing_of(probe), subset));
+    return shelf_write(arena, box, cold_arguments, probe->input);
 }
 
 static void add_warm_server(Arena *arena, const Target *target, const Box *box,
                             const Harness *harness, Strings *arguments) {
-    const char *words[] = {"node",
-                           "--experimental-vm-modules",
-                           "--no-warnings",
-                           "--no-compilation-cache",
-                           path_join(arena, target->runtime, "node/rerun.cjs"),
-                           box_shelf(box),
-                           harness->reloaded,
-                           harness->preload ? harness->preload : ""};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        array_push(arena, arguments, words[i]);
+    strings_add(arena, arguments, "node", "--experimental-vm-modules", "--no-warnings",
+                "--no-compilation-cache", path_join(arena, target->runtime, "node/rerun.cjs"),
+                box_shelf(box), harness->reloaded, harness->preload ? harness->preload : "");
 }
 
 // What the preamble starts is no part of a trial, so the variables for guests are set after it.
@@ -145,18 +114,17 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     Command command = command_prepare(arena, target, box, build, test, !is_warm);
     command.memory_limit = memory_limit;
     project_set(arena, &command, TESTS_VARIABLE, "1");
-    project_set(arena, &command, ARGUMENTS_VARIABLE, staged_path(arena, box, is_warm));
+    project_set(arena, &command, ARGUMENTS_VARIABLE,
+                path_join(arena, box_shelf(box), is_warm ? warm_arguments : cold_arguments));
     if (is_warm) {
         add_warm_server(arena, target, box, test->harness, &command.arguments);
         return command;
     }
     if (test->harness && test->harness->is_serial)
         project_set(arena, &command, "DARN_PROGRESS", "1");
-    array_push(arena, &command.arguments, "/bin/sh");
-    array_push(arena, &command.arguments, "-c");
-    array_push(arena, &command.arguments, "export " GUEST_VARIABLE "=\"$0\" && exec \"$1\"");
-    array_push(arena, &command.arguments, box_shelf(box));
-    array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
+    strings_add(arena, &command.arguments, "/bin/sh", "-c",
+                "export " GUEST_VARIABLE "=\"$0\" && exec \"$1\"", box_shelf(box),
+                path_join(arena, target->runtime, "c/host"));
     return command;
 }
 

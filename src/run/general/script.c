@@ -1,8 +1,8 @@
 // The commands that a package's test script stands for.
 #include "os/file.h"
+#include "run/fallback.h"
 #include "run/general/general.h"
 #include "run/node/build.h"
-#include "run/node/launch.h"
 #include "run/node/manifest.h"
 #include "run/node/steps.h"
 
@@ -58,7 +58,7 @@ static Map folders_with_harness(Arena *arena, const TestScript *script) {
     return folders;
 }
 
-bool general_takes_script(Arena *arena, const TestScript *script) {
+bool fallback_takes_script(Arena *arena, const TestScript *script) {
     Map folders = folders_with_harness(arena, script);
     array_each (invocation, &script->invocations)
         if (!map_get(&folders, str_of(invocation->folder)))
@@ -137,12 +137,6 @@ static ScriptPlan plan_of(Arena *arena, Target planned, bool has_runners) {
     return plan;
 }
 
-static void note_left_out(Arena *arena, const TestScript *script, Strings *notes) {
-    const char *note = steps_note(arena, script);
-    if (note)
-        array_push(arena, notes, note);
-}
-
 static bool calls_manager(Arena *arena, const char *text) {
     Strings words = command_from_text(arena, text, NULL).words;
     return words.count && str_is_one_of(str_of(words.items[0]), "npm yarn pnpm");
@@ -152,7 +146,7 @@ ScriptPlan script_plan(Arena *arena, const Config *config, bool is_sure) {
     static const Runner without_build;
     TestScript found = node_find_tests(arena, config);
     bool is_script = !config->test_command || calls_manager(arena, config->test_command);
-    if (!general_takes_script(arena, &found) && (is_sure || !is_script))
+    if (!fallback_takes_script(arena, &found) && (is_sure || !is_script))
         return (ScriptPlan){0};
     Target planned = {config, &without_build, .state = with_unsure_tests(arena, &found)};
     bool has_runners = !planned.state && found.invocations.count &&
@@ -165,7 +159,7 @@ ScriptPlan script_plan(Arena *arena, const Config *config, bool is_sure) {
     }
     if (planned.state) {
         node_plan_build(arena, &planned, planned.state);
-        note_left_out(arena, planned.state, &planned.notes);
+        steps_note(arena, planned.state, &planned.notes);
         return plan_of(arena, planned, has_runners);
     }
     // The script does something, and darn cannot tell which part of that is the tests.
@@ -178,26 +172,16 @@ ScriptPlan script_plan(Arena *arena, const Config *config, bool is_sure) {
 
 // A runner that was only guessed may not be the project's at all.
 ScriptPlan script_plan_without_worker(Arena *arena, const Target *target) {
-    if (target->runner->detect != node_detect)
+    if (target->runner->detect != runner_node.detect)
         return (ScriptPlan){0};
     Target planned = *target;
     planned.state = with_unsure_tests(arena, target->state);
     if (!planned.state)
         return plan_of(arena, *target, true);
     planned.notes = (Strings){0};
-    note_left_out(arena, planned.state, &planned.notes);
+    steps_note(arena, planned.state, &planned.notes);
     ScriptPlan plan = plan_of(arena, planned, false);
     array_each (command, &plan.commands)
         command->must_show_tests = true;
     return plan;
-}
-
-Strings script_shell(Arena *arena, const Target *target, const Box *box, const char *package,
-                     const char *text) {
-    return launch_shell(arena, target, box, package, text);
-}
-
-Error *script_check_types(Arena *arena, const Target *target, Box *box, const Build *build,
-                          const char **objection) {
-    return node_object(arena, target, box, build, objection);
 }

@@ -69,8 +69,7 @@ static Subset *subset_new(const Finder *finder, Form form, Str file) {
         array_push(arena, &arguments, "node");
         add_flags(arena, command, "-r --require --import --loader", !is_node(command), &arguments);
     } else if (form == FORM_HARNESS && command->calls_harness && harness->takes_files) {
-        for (size_t i = 0; i < command->program_words; i++)
-            array_push(arena, &arguments, command->words.items[i]);
+        strings_append(arena, &arguments, (Strings){command->words.items, command->program_words});
         add_flags(arena, command, harness->options, false, &arguments);
     } else {
         return NULL;
@@ -81,10 +80,6 @@ static Subset *subset_new(const Finder *finder, Form form, Str file) {
     Subset *subset = NEW(arena, Subset);
     *subset = (Subset){arguments, file, as_script(finder, arguments), finder->seconds};
     return subset;
-}
-
-static Str headline(Str message) {
-    return str_slice(message, 0, MIN(str_find(message, STR("\n")), message.size));
 }
 
 // A message may hold an address or a time, so one with other digits is the same.
@@ -106,7 +101,7 @@ static bool does_the_same(const ListedTest *test, const CommandRun *run) {
                (run->outcome.code != 0) == (test->first.kind == RESULT_FAIL);
     return result && result->kind == test->first.kind &&
            (result->kind != RESULT_FAIL ||
-            are_alike(headline(result->message), headline(test->first.message)));
+            are_alike(str_before(result->message, "\n"), str_before(test->first.message, "\n")));
 }
 
 static Error *try_subset(Finder *finder, Subset *subset, CommandRun *run) {

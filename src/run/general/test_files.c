@@ -23,10 +23,7 @@ static void add_once(Arena *arena, Strs *files, Str file) {
 }
 
 static void index_literals(Index *index, Str file) {
-    Str rest = {0};
-    if (file_read(index->arena, path_join(index->arena, index->folder, file.data),
-                  SOURCE_SIZE_LIMIT, &rest))
-        return;
+    Str rest = file_text(index->arena, index->folder, file.data);
     for (Str before; str_next(&rest, '(', &before);) {
         const char *quote = rest.size ? rest.data + strspn(rest.data, " \t\r\n") : "";
         if (!*quote || !strchr("'\"`", *quote))
@@ -55,9 +52,7 @@ static Index index_new(Arena *arena, const char *folder) {
 
 // The file that the report gives, or that the name starts with; or empty.
 static Str reported_file(const Index *index, const TestResult *result) {
-    Str name = result->name;
-    Str first = str_slice(name, 0, MIN(str_find(name, STR(" > ")), name.size));
-    Str file = result->file.size ? result->file : first;
+    Str file = result->file.size ? result->file : str_before(result->name, " > ");
     const char *inner = path_beneath(index->folder, str_terminated(index->arena, file));
     file = inner ? str_of(inner) : str_starts_with(file, STR("./")) ? str_from(file, 2) : file;
     return map_get(&index->known, file) ? str_copy(index->arena, file) : STR("");
@@ -74,8 +69,7 @@ static bool holds(const Index *index, Str file, Str literal) {
 // Those that hold its title, and of them those that hold its outermost suite, if any do.
 static Strs files_with_title(const Index *index, const TestResult *result) {
     const Strs *files = map_get(&index->by_literal, result->title);
-    Str suite =
-        str_slice(result->name, 0, MIN(str_find(result->name, STR(" > ")), result->name.size));
+    Str suite = str_before(result->name, " > ");
     Strs with_suite = {0};
     for (size_t i = 0; files && i < files->count; i++)
         if (holds(index, files->items[i], suite))

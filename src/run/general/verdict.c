@@ -2,29 +2,21 @@
 #include "os/file.h"
 #include "run/general/general.h"
 #include "run/project/invocation.h"
+#include "run/results/reports.h"
 
 #include <string.h>
 
 enum { MESSAGE_BYTES = 16 << 10 };
 
-static bool has_succeeded(const Outcome *outcome) {
-    return outcome->ending == ENDING_EXIT && outcome->code == 0;
-}
-
-static Str first_line(Str text) {
-    return str_slice(text, 0, MIN(str_find(text, STR("\n")), text.size));
-}
-
 static Str why_it_ended(Arena *arena, const CommandRun *run) {
-    Str output = run->outcome.output;
-    Str end = str_from(output, output.size - MIN(output.size, MESSAGE_BYTES));
+    Str end = str_tail(run->outcome.output, MESSAGE_BYTES);
     Str why = run->results.defect.size
                   ? run->results.defect
                   : str_of(format(arena, "exited with status %d", run->outcome.code));
     Str rest = end;
     for (Str line; str_next(&rest, '\n', &line);)
         if (line.size && line.data[0] != ' ' && !str_contains(line, STR("ok ")) &&
-            (str_contains(line, STR("Error: ")) || str_contains(line, STR("Error ["))))
+            reports_exception_line(line).size)
             why = line;
     return str_of(format(arena, "%.*s\n%.*s", STR_ARG(why), STR_ARG(end)));
 }
@@ -42,7 +34,7 @@ static Str later_message(Arena *arena, Str output, const TestResult *result) {
     if (at == STR_NOT_FOUND)
         return result->message;
     rest = str_from(rest, at + result->title.size + strlen("\"\"\n"));
-    return str_trim(str_slice(rest, 0, MIN(rest.size, MESSAGE_BYTES)));
+    return str_trim(str_head(rest, MESSAGE_BYTES));
 }
 
 static void complete(Arena *arena, const Target *target, const TestCommand *command, Str output,
@@ -51,8 +43,7 @@ static void complete(Arena *arena, const Target *target, const TestCommand *comm
     for (size_t at; (at = str_find(result->title, separator)) != STR_NOT_FOUND;)
         result->title = str_from(result->title, at + separator.size);
     for (size_t at; (at = str_find(result->title, STR(" > "))) != STR_NOT_FOUND &&
-                    is_file(arena, target, command,
-                            str_slice(result->name, 0, str_find(result->name, STR(" > "))));)
+                    is_file(arena, target, command, str_before(result->name, " > "));)
         result->title = str_from(result->title, at + strlen(" > "));
     if (result->kind != RESULT_FAIL)
         return;
@@ -61,17 +52,17 @@ static void complete(Arena *arena, const Target *target, const TestCommand *comm
         result->message = later_message(arena, output, result);
     result->is_error |= result->failures == 0 && is_file(arena, target, command, result->name);
     result->is_error |= harness && harness->errors &&
-                        (harness_names_error(harness, result->title) ||
-                         str_is(first_line(result->message), harness->errors));
+                        (str_contains_any(result->title, harness->errors) ||
+                         str_is(str_before(result->message, "\n"), harness->errors));
 }
 
 ReportFormat verdict_read(Arena *arena, const Target *target, const Listing *listing,
                           CommandRun *run) {
     const TestCommand *command = listing->command;
     Str output = run->outcome.output;
-    TestResults *results = &run->results;
+    TestReport *results = &run->results;
     ReportFormat format = listing->format;
-    *results = (TestResults){0};
+    *results = (TestReport){0};
     if (format == REPORT_UNKNOWN || format == REPORT_TAP)
         *results =
             tap_results(arena, output, command->harness && command->harness->nests_assertions);
@@ -88,7 +79,7 @@ ReportFormat verdict_read(Arena *arena, const Target *target, const Listing *lis
         has_cut |= result->is_cut;
     }
     bool is_whole = results->defect.size == 0 && run->outcome.ending == ENDING_EXIT;
-    if (has_cut || (is_whole && (has_failure || has_succeeded(&run->outcome))))
+    if (has_cut || (is_whole && (has_failure || outcome_succeeded(&run->outcome))))
         return format;
     Str name = str_of(command->name);
     array_push(arena, &results->tests,
@@ -158,7 +149,7 @@ static bool may_be_absent(const Listing *listing, const ListedTest *test, const 
     if (count == 0 || run->results.defect.size || unlisted_failure(listing, run))
         return false;
     if (run->subset)
-        return (test->first.is_error || test->first.is_cut) && has_succeeded(&run->outcome);
+        return (test->first.is_error || test->first.is_cut) && outcome_succeeded(&run->outcome);
     return count >= listing->test_count && (!test->first.is_error || run->outcome.code == 0 ||
                                             !str_is(test->first.name, listing->command->name));
 }
@@ -220,7 +211,7 @@ Outcome verdict_on(Arena *arena, const Listing *listing, const ListedTest *test,
     if (!own && outcome.ending != ENDING_EXIT)
         return outcome;
     if (!own && is_whole_file(test, run))
-        return with_verdict(run, has_succeeded(&outcome) ? (Str){0} : why_it_ended(arena, run));
+        return with_verdict(run, outcome_succeeded(&outcome) ? (Str){0} : why_it_ended(arena, run));
     if (!own && may_be_absent(listing, test, run))
         return with_verdict(run, (Str){0});
     return with_verdict(run, other ? str_of(format(arena, "%.*s fails: %.*s", STR_ARG(other->name),

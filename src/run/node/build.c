@@ -2,9 +2,9 @@
 
 #include "os/file.h"
 #include "run/node/imports.h"
-#include "run/node/launch.h"
 #include "run/node/manifest.h"
 #include "run/node/script.h"
+#include "run/node/shell.h"
 
 #include <string.h>
 
@@ -26,11 +26,11 @@ static const char unpack_script[] =
     "tar --extract --no-same-owner --no-overwrite-dir --file \"$0\"";
 
 static Error *run_script(Arena *arena, Box *box, const char *script, const char *archive) {
-    const char *words[] = {"env", "LC_ALL=C", "sh", "-c", script, archive};
+
     Finished finished;
-    TRY(box_run(box, arena, &(Command){{words, COUNT_OF(words)}}, STR(""),
-                (RunLimits){step_seconds}, &finished));
-    if (finished.ending == ENDING_EXIT && finished.code == 0)
+    TRY(box_run(box, arena, &(Command){STRINGS("env", "LC_ALL=C", "sh", "-c", script, archive)},
+                STR(""), (RunLimits){step_seconds}, &finished));
+    if (finished_succeeded(&finished))
         return NULL;
     return error_new(arena, ERROR_MACHINE, "check that there is room on the disk and in memory",
                      "cannot keep what the build made: %.*s", STR_ARG(str_trim(finished.errors)));
@@ -52,7 +52,7 @@ static Error *run_step(Arena *arena, const Target *target, Box *box, const Build
     const char *text =
         format(arena, "%s{ %s%s%s\n}", step->preamble, step->command,
                build->switched && can_skip_checks(arena, step) ? " --noCheck" : "", step->tail);
-    Command command = {launch_shell(arena, target, box, step->folder, text), .merges_errors = true};
+    Command command = {npm_shell(arena, target, box, step->folder, text), .merges_errors = true};
     return box_run(box, arena, &command, STR(""), (RunLimits){step_seconds, OUTPUT_LIMIT},
                    finished);
 }
@@ -60,8 +60,7 @@ static Error *run_step(Arena *arena, const Target *target, Box *box, const Build
 static bool has_written_scripts(Arena *arena, const Box *box, const Inventory *before) {
     Writes writes = inventory_writes(box, arena, before);
     array_each (written, &writes)
-        if (written->bytes.data &&
-            str_is_one_of(str_of(path_extension(written->path)), ".js .cjs .mjs"))
+        if (written->bytes.data && path_has_extension(written->path, ".js .cjs .mjs"))
             return true;
     return false;
 }
@@ -86,7 +85,7 @@ static Error *node_build(Arena *arena, const Target *target, Box *box, Build *bu
         if (step->kind != STEP_BUILD || (build->log.size && !build->switched))
             continue;
         TRY(run_step(arena, target, box, build, step, &finished));
-        if ((finished.ending == ENDING_EXIT && finished.code == 0) || step->may_fail)
+        if (finished_succeeded(&finished) || step->may_fail)
             continue;
         if (step->is_implied && build->files.count == 0)
             excuse(arena, step, build);

@@ -1,14 +1,11 @@
-// Decides whether a project's tests are JavaScript's, and how they are run.
+// Finds the calls of test frameworks that a project's scripts make, or that its files suggest.
 #include "os/file.h"
 #include "project/glob.h"
 #include "project/sources.h"
-#include "run/node/build.h"
 #include "run/node/manager.h"
 #include "run/node/manifest.h"
 #include "run/node/script.h"
-#include "run/node/steps.h"
 
-static const char extensions[] = ".js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte";
 static const char other_projects[] =
     "pyproject.toml setup.py setup.cfg requirements.txt Makefile CMakeLists.txt meson.build";
 
@@ -19,19 +16,13 @@ static bool has_file(Arena *arena, const char *folder, const char *name) {
     return file_exists(path_join(arena, folder, name));
 }
 
-static Strings names_in(Arena *arena, const char *folder) {
-    Strings names = {0};
-    return folder_list(arena, folder, &names) ? (Strings){0} : names;
-}
-
 static bool imports_node_test(Arena *arena, const char *folder, bool holds_only_tests) {
-    Strings names = names_in(arena, folder);
+    Strings names = folder_names(arena, folder);
     array_each (name, &names) {
-        Str text = {0};
+
         if ((holds_only_tests || sources_is_test(*name)) &&
-            str_is_one_of(str_of(path_extension(*name)), extensions) &&
-            !file_read(arena, path_join(arena, folder, *name), SOURCE_SIZE_LIMIT, &text) &&
-            str_contains(text, STR("node:test")))
+            path_has_extension(*name, NPM_EXTENSIONS) &&
+            str_contains(file_text(arena, folder, *name), STR("node:test")))
             return true;
     }
     return false;
@@ -42,13 +33,12 @@ static bool shows_signs_of(Arena *arena, const char *folder, const Framework *fr
         return imports_node_test(arena, folder, false) ||
                imports_node_test(arena, path_join(arena, folder, "test"), true);
     const char *manifest = path_join(arena, folder, "package.json");
-    Strings names = names_in(arena, folder);
+    Strings names = folder_names(arena, folder);
     array_each (name, &names)
         if (glob_matches(framework->config_file, *name))
             return true;
     return manifest_members(arena, manifest, framework->package).count ||
-           members_get(manifest_members(arena, manifest, "devDependencies"), framework->package) ||
-           members_get(manifest_members(arena, manifest, "dependencies"), framework->package);
+           package_depends_on(arena, folder, framework->package);
 }
 
 static void guess_invocation(Arena *arena, const char *folder, TestScript *found) {
@@ -83,7 +73,7 @@ static TestScript read_project(Arena *arena, const char *folder) {
 // The tests may be a package of their own beside the sources. In a project of another language,
 // they are not the main ones.
 static void read_test_packages(Arena *arena, const char *root, TestScript *found) {
-    Strings names = names_in(arena, root);
+    Strings names = folder_names(arena, root);
     array_each (name, &names)
         if (str_is_one_of(str_of(*name), other_projects) && !has_file(arena, root, "package.json"))
             return;
@@ -113,70 +103,4 @@ TestScript node_find_tests(Arena *arena, const Config *config) {
     if (found.invocations.count == 0)
         read_test_packages(arena, config->root, &found);
     return found;
-}
-
-static const char *installed_package(Arena *arena, const Invocation *invocation) {
-    const char *name = invocation->framework->package;
-    const char *package = package_find(arena, invocation->folder, name);
-    // pnpm keeps a wrapper's dependencies to itself, and has a link to each here.
-    if (!package && invocation->wrapper)
-        package =
-            package_find(arena, invocation->folder, format(arena, ".pnpm/node_modules/%s", name));
-    const char *program = path_find_program(arena, name);
-    return package || !program || path_resolve(arena, program, &program)
-               ? package
-               : package_find(arena, path_folder(arena, program), name);
-}
-
-static Error *complete(Arena *arena, Invocation *invocation) {
-    const Framework *framework = invocation->framework;
-    if (!path_find_program(arena, "node"))
-        return error_new(arena, ERROR_PROJECT, "install Node.js 18 or later, and put it on PATH",
-                         "the tests use %s, but `node` was not found", framework->title);
-    if (framework->package && !(invocation->package = installed_package(arena, invocation)))
-        return error_new(arena, ERROR_PROJECT,
-                         "install the project's dependencies into node_modules, as with "
-                         "`npm install`",
-                         "the tests in %s use %s, which is not installed", invocation->folder,
-                         framework->title);
-    return NULL;
-}
-
-// Whether the script may run though darn finds no such runner, which leaves it to the general path:
-// Yarn has the runner, or that was only a guess.
-static bool may_run_without(Arena *arena, const TestScript *script, const Invocation *invocation) {
-    array_each (step, &script->steps)
-        if (step->is_unsure && path_beneath(step->folder, invocation->folder))
-            return true;
-    return package_has_pnp(arena, invocation->folder);
-}
-
-Error *node_detect(Arena *arena, Target *target) {
-    const Config *config = target->config;
-    if (config->programs.count || config->function_file || config->command || config->cases)
-        return NULL;
-    TestScript *script = NEW(arena, TestScript);
-    *script = node_find_tests(arena, config);
-    Invocations *invocations = &script->invocations;
-    if (invocations->count == 0 || general_takes_script(arena, script))
-        return NULL;
-    Strings editable = sources_find(arena, config, "", extensions);
-    // FILEs in another language, or a folder of it in a package, are for another runner.
-    bool is_above = !path_beneath(config->root, invocations->items[0].folder);
-    if (editable.count == 0 && (config->files.count || is_above))
-        return NULL;
-    array_each (invocation, invocations) {
-        Error *error = complete(arena, invocation);
-        if (error)
-            return may_run_without(arena, script, invocation) ? NULL : error;
-    }
-    target->runner = invocations->items[0].framework->runner;
-    target->title = invocations->items[0].framework->title;
-    target->editable = editable;
-    target->state = script;
-    node_plan_build(arena, target, script);
-    const char *left_out = steps_note(arena, script);
-    if (left_out)
-        array_push(arena, &target->notes, left_out);
-    return NULL;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/node/framework.h"
-#include "run/node/words.h"
+#include "text/words.h"
 
 // The arguments without the framework's dropped flags and options, and the values of those.
 Words flags_without_dropped(Arena *arena, const Framework *framework, Words words);

@@ -1,8 +1,10 @@
-// What Mocha, Jest, Vitest and node:test share. Each is one Framework, and a Runner whose functions
-// are those below.
+// What a package's test script does, and the test frameworks for which darn has a worker. A new one
+// is a Framework in frameworks/ and its line in `frameworks`.
 #pragma once
 
 #include "run/runner.h"
+
+#define NPM_EXTENSIONS ".js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte"
 
 typedef struct Framework Framework;
 
@@ -46,7 +48,7 @@ typedef struct {
 typedef Array(ScriptStep) ScriptSteps;
 
 // The state of a Target.
-typedef struct {
+typedef struct TestScript {
     Invocations invocations;
     ScriptSteps steps;
 } TestScript;
@@ -66,7 +68,7 @@ typedef struct {
 } Setup;
 
 struct Framework {
-    const Runner *runner;
+
     const char *title;
     const char *package;     // on npm; NULL for node:test
     const char *programs;    // the names by which a script calls it
@@ -76,6 +78,10 @@ struct Framework {
     const char *dropped_flags, *dropped_options; // the latter take a value
     // Whether a worker can serve only some of an invocation's files.
     bool has_environments;
+    // Whether a compiler before it in a script makes what it runs. Otherwise it compiles the
+    // sources itself.
+    bool runs_built_code;
+    double seconds_per_file; // see Runner
     // The script of ours that Node must preload when a wrapper starts the runner, or NULL.
     const char *preload;
     // What stands between node's flags and the user's arguments.
@@ -89,24 +95,3 @@ extern const Framework *const frameworks[];
 
 // What the project's test script, or the test command, is seen to do.
 TestScript node_find_tests(Arena *arena, const Config *config);
-// Whether its tests are for a harness of the general path, and any runner was only guessed.
-bool general_takes_script(Arena *arena, const TestScript *script);
-
-MUST_CHECK Error *node_detect(Arena *arena, Target *target);
-MUST_CHECK Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
-                                 const PlainRun *run, Reports *reports);
-MUST_CHECK Error *node_object(Arena *arena, const Target *target, Box *box, const Build *build,
-                              const char **objection);
-MUST_CHECK Error *node_stand_by(Arena *arena, const Target *target, Box *box, Service **service);
-Command node_worker(Arena *arena, const Target *target, Box *box, const Build *build);
-
-// A failing test often stops at its first assertion, or at the first of a property's hundred
-// inputs, so its repair may need far more steps than it took. These cost about a millisecond.
-// The clock matters only for waits, as steps stop loops.
-#define NODE_TEST_RUNNER(file_seconds)                                                             \
-    {                                                                                              \
-        .runs_tests = true, .flavours = 1, .least_steps = 25000, .least_seconds = 0.5,             \
-        .detect = node_detect, .run_plain = node_run_plain, .object = node_object,                 \
-        .worker = node_worker, .keeps_worker = true, .stand_by = node_stand_by,                    \
-        .seconds_per_file = (file_seconds),                                                        \
-    }

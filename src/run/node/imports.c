@@ -4,14 +4,13 @@
 #include "project/glob.h"
 #include "project/sources.h"
 #include "run/node/manifest.h"
-#include "run/node/words.h"
 #include "text/regex.h"
+#include "text/words.h"
 
 #include <assert.h>
 #include <string.h>
 
 static const char scripts[] = ".js .cjs .mjs .jsx";
-static const char extensions[] = ".js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte";
 static const char output_folders[] = "dist build built out compiled .build .tmp";
 // These hold a build only in a package that has its sources elsewhere.
 static const char library_folders[] = "lib libs cjs esm es umd commonjs module";
@@ -43,17 +42,6 @@ typedef struct {
     Imports found;
 } Finder;
 
-// Without `.` and `..`, also for a path that does not exist.
-static const char *normalise(Arena *arena, const char *folder, const char *path) {
-    Str rest = str_of(path);
-    for (Str part; str_next(&rest, '/', &part);)
-        if (str_is(part, ".."))
-            folder = path_folder(arena, folder);
-        else if (part.size && !str_is(part, "."))
-            folder = path_join(arena, folder, str_terminated(arena, part));
-    return folder;
-}
-
 static const char *stem_of(Arena *arena, const char *path) {
     const char *extension = path_extension(path);
     size_t cut = str_is_one_of(str_of(extension), scripts) ? strlen(extension) : 0;
@@ -74,9 +62,9 @@ static const char *with_ending(Arena *arena, const char *stem, const char *endin
 static const char *find_file(Arena *arena, const char *path) {
     if (file_facts(path).is_regular)
         return path;
-    const char *file = with_ending(arena, stem_of(arena, path), extensions);
+    const char *file = with_ending(arena, stem_of(arena, path), NPM_EXTENSIONS);
     file = file ? file : with_ending(arena, path, ".json .node");
-    return file ? file : with_ending(arena, path_join(arena, path, "index"), extensions);
+    return file ? file : with_ending(arena, path_join(arena, path, "index"), NPM_EXTENSIONS);
 }
 
 // Whether a leaf of "exports" is for `subpath`, under conditions that Node has.
@@ -101,17 +89,17 @@ static const char *entry_of(Arena *arena, const char *package, const char *subpa
     Members exports = manifest_leaves(arena, manifest, "exports", ' ');
     array_each (leaf, &exports)
         if (is_export_of(arena, leaf, subpath))
-            return normalise(arena, package, leaf->text);
+            return path_without_dots(arena, package, leaf->text);
     Members main = manifest_members(arena, manifest, "main");
     bool is_main = main.count && strcmp(subpath, ".") == 0;
-    return normalise(arena, package, is_main ? main.items[0].text : subpath);
+    return path_without_dots(arena, package, is_main ? main.items[0].text : subpath);
 }
 
 // That of a native module holds no scripts.
 static const char *source_folder_of(Arena *arena, const char *package) {
     for (size_t i = 0; i < COUNT_OF(source_folders); i++) {
         const char *folder = path_join(arena, package, source_folders[i]);
-        if (sources_find_all(arena, folder, extensions).count)
+        if (sources_find_all(arena, folder, NPM_EXTENSIONS).count)
             return folder;
     }
     return NULL;
@@ -144,7 +132,7 @@ static bool is_made_from(const Finder *finder, const char *sources, const char *
 static bool is_built(const Finder *finder, const char *package, const char *path) {
     Arena *arena = finder->arena;
     const char *file = find_file(arena, path);
-    if (file && !str_is_one_of(str_of(path_extension(file)), scripts))
+    if (file && !path_has_extension(file, scripts))
         return false;
     if (file && with_ending(arena, stem_of(arena, file), ".ts .tsx .cts .mts"))
         return true;
@@ -181,7 +169,7 @@ static void note_path(Finder *finder, const char *path);
 static void note_specifier(Finder *finder, const char *folder, const char *specifier) {
     Arena *arena = finder->arena;
     if (*specifier == '.') {
-        const char *path = normalise(arena, folder, specifier);
+        const char *path = path_without_dots(arena, folder, specifier);
         bool is_package = file_exists(path_join(arena, path, "package.json"));
         note_path(finder, is_package ? entry_of(arena, path, ".") : path);
         return;
@@ -255,7 +243,7 @@ static void note_path(Finder *finder, const char *path) {
     counter = is_source ? &tally_of(finder, package)->sources : NEW(arena, size_t);
     *counter += finder->is_in_test;
     map_put(arena, &finder->counters, str_of(path), counter);
-    if (file && str_is_one_of(str_of(path_extension(file)), extensions) &&
+    if (file && path_has_extension(file, NPM_EXTENSIONS) &&
         map_add(arena, &finder->seen, str_of(file)))
         array_push(arena, &finder->files, file);
 }
@@ -267,36 +255,29 @@ static void read_file(Finder *finder, const char *path) {
     Str rest = imports_of(finder, path);
     for (Str line; str_next(&rest, '\n', &line);) {
         const char *text = str_terminated(arena, line);
+        text += strspn(text, "/"); // as in __dirname + "/../cli.js"
         const char *specifier = strchr(text, '\t');
         const char *package = specifier ? NULL : package_nearest(arena, folder);
         if (specifier)
             note_specifier(finder, folder, specifier + 1);
-        else if (file_exists(normalise(arena, folder, text)))
-            note_path(finder, normalise(arena, folder, text));
-        else if (package && file_exists(normalise(arena, package, text)))
-            note_path(finder, normalise(arena, package, text));
+        else if (file_exists(path_without_dots(arena, folder, text)))
+            note_path(finder, path_without_dots(arena, folder, text));
+        else if (package && file_exists(path_without_dots(arena, package, text)))
+            note_path(finder, path_without_dots(arena, package, text));
     }
 }
 
 static bool mentions_aliases(Str text) {
-    static const char *const words[] = {"alias:",     " alias,",       "moduleNameMapper",
-                                        "conditions", "tsconfigPaths", "tsconfig-paths"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (str_contains(text, str_of(words[i])))
-            return true;
-    return false;
+    return str_contains_any(
+        text, "alias:| alias,|moduleNameMapper|conditions|tsconfigPaths|tsconfig-paths");
 }
 
 static bool configures_aliases(Arena *arena, const char *folder) {
-    Strings names = {0};
-    Str text;
-    if (folder_list(arena, folder, &names))
-        return false;
+    Strings names = folder_names(arena, folder);
     array_each (name, &names)
         if ((glob_matches("vite*.*", *name) || glob_matches("jest*.*", *name) ||
              glob_matches(".mocharc*", *name) || strcmp(*name, "package.json") == 0) &&
-            !file_read(arena, path_join(arena, folder, *name), SOURCE_SIZE_LIMIT, &text) &&
-            mentions_aliases(text))
+            mentions_aliases(file_text(arena, folder, *name)))
             return true;
     return false;
 }
@@ -307,7 +288,7 @@ static void read_arguments(Finder *finder, const Invocation *invocation) {
     const char *text = invocation->arguments;
     Words words = words_next_command(arena, &text, &(Str){0});
     for (size_t i = 0; i < words.count; i++) {
-        const char *path = normalise(arena, invocation->folder, words.items[i].text.data);
+        const char *path = path_without_dots(arena, invocation->folder, words.items[i].text.data);
         const char *inner = path_beneath(invocation->folder, path);
         bool is_excluded = i > 0 && (strstr(words.items[i - 1].text.data, "gnore") ||
                                      strstr(words.items[i - 1].text.data, "exclude"));
@@ -335,7 +316,7 @@ Imports imports_follow(Arena *arena, const Config *config, const TestScript *scr
         finder.has_aliases &= !(step->effect == EFFECT_BUILDS && step->precedes_tests);
     array_each (invocation, &script->invocations)
         read_arguments(&finder, invocation);
-    Strings paths = sources_find_all(arena, config->root, extensions);
+    Strings paths = sources_find_all(arena, config->root, NPM_EXTENSIONS);
     array_each (path, &paths) {
         const char *absolute = path_join(arena, config->root, *path);
         if (sources_is_test(*path) && path_beneath_any(folders, absolute) &&

@@ -3,17 +3,13 @@
 #include "base/map.h"
 #include "os/file.h"
 #include "run/node/manifest.h"
+#include "run/node/shell.h"
 
 #include <json-c/json.h>
 #include <string.h>
 
 static const size_t worker_memory_limit = (size_t)4 << 30;
 static const char next_plan[] = "next.json";
-
-const char *launch_path(Arena *arena, const Target *target, const Box *box, const char *path) {
-    const char *inner = path_beneath(target->config->root, path);
-    return !inner ? path : *inner ? path_join(arena, box_tree(box), inner) : box_tree(box);
-}
 
 static const char *failing_path(Arena *arena, const Target *target) {
     return path_join(arena, target->runtime, "node/failing");
@@ -48,60 +44,6 @@ static Strs first_files(Arena *arena, const Target *target) {
     return files;
 }
 
-// As npm has it while it runs a script.
-static const char *search_path(Arena *arena, const char *folder) {
-    Buffer path = {.arena = arena};
-    for (; strcmp(folder, "/") != 0; folder = path_folder(arena, folder))
-        buffer_format(&path, "%s/node_modules/.bin:", folder);
-    buffer_add_string(&path, getenv("PATH") ? getenv("PATH") : DEFAULT_PATH);
-    return buffer_str(&path).data;
-}
-
-static void add_program(Arena *arena, const char *variable, const char *name, Strings *variables) {
-    const char *program = path_find_program(arena, name);
-    if (program && !path_resolve(arena, program, &program))
-        array_push(arena, variables, format(arena, "%s=%s", variable, program));
-}
-
-// What npm 7 and later tell a script. One that another script calls sets its own event.
-static void add_npm_variables(Arena *arena, const Target *target, const Box *box,
-                              const char *folder, Strings *variables) {
-    const char *package = package_nearest(arena, folder);
-    if (!package)
-        return;
-    Members fields = manifest_leaves(arena, path_join(arena, package, "package.json"),
-                                     "name version config engines bin", '_');
-    const char *inner = launch_path(arena, target, box, package);
-    const char *script = package_script(arena, package, "test");
-    const Member others[] = {{"npm_package_json", path_join(arena, inner, "package.json")},
-                             {"npm_config_local_prefix", inner},
-                             {"npm_lifecycle_event", "test"},
-                             {"npm_lifecycle_script", script ? script : ""},
-                             {"npm_command", "test"},
-                             {"INIT_CWD", box_tree(box)}};
-    array_each (field, &fields)
-        array_push(arena, variables, format(arena, "npm_package_%s=%s", field->name, field->text));
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        array_push(arena, variables, format(arena, "%s=%s", others[i].name, others[i].text));
-    add_program(arena, "npm_execpath", "npm", variables);
-    add_program(arena, "npm_node_execpath", "node", variables);
-    add_program(arena, "NODE", "node", variables);
-}
-
-// Only the user's own words are shell text. Our paths are its arguments.
-Strings launch_shell(Arena *arena, const Target *target, const Box *box, const char *folder,
-                     const char *text) {
-    const char *inner = launch_path(arena, target, box, folder);
-    const char *script = format(arena, "cd \"$1\" && PATH=$2 && shift 2 && %s", text);
-    const char *words[] = {"sh", "-c", script, "sh", inner, search_path(arena, inner)};
-    Strings arguments = {0};
-    array_push(arena, &arguments, "env");
-    add_npm_variables(arena, target, box, folder, &arguments);
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        array_push(arena, &arguments, words[i]);
-    return arguments;
-}
-
 static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
                              const Invocation *invocation, bool serves) {
     // See runtime/node/children.cjs. It comes last, since the preamble may set NODE_OPTIONS too.
@@ -115,7 +57,7 @@ static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
                invocation->launcher ? invocation->launcher : "",
                invocation->wrapper ? invocation->wrapper : " node",
                invocation->wrapper ? "" : invocation->node_flags, invocation->arguments);
-    Strings arguments = launch_shell(arena, target, box, invocation->folder, text);
+    Strings arguments = npm_shell(arena, target, box, invocation->folder, text);
     Setup setup = {.runtime = path_join(arena, target->runtime, "node"),
                    .cache = path_join(arena, box_shelf(box), "cache"),
                    .serves = serves,
@@ -123,7 +65,7 @@ static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
     if (preload)
         array_push(arena, &arguments, format(arena, "--require \"%s/%s\"", setup.runtime, preload));
     if (invocation->package) {
-        setup.package = launch_path(arena, target, box, invocation->package);
+        setup.package = npm_path_in_box(arena, target, box, invocation->package);
         setup.major_version = package_major_version(arena, invocation->package);
     }
     invocation->framework->add_arguments(arena, &setup, &arguments);
@@ -173,7 +115,7 @@ static json_object *new_plan(Arena *arena, const Target *target, const Box *box,
         json_object_array_add(list, item);
         put_strings(item, "command", arguments_for(arena, target, box, invocation, serves));
         if (invocation->package)
-            put_text(item, "runner", launch_path(arena, target, box, invocation->package));
+            put_text(item, "runner", npm_path_in_box(arena, target, box, invocation->package));
     }
     return plan;
 }
@@ -231,15 +173,14 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
     if (!getenv("GLIBC_TUNABLES"))
         array_push(arena, &command.environment, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
     if (invocations->count > 1 || invocations->items[0].framework->has_environments) {
-        array_push(arena, &command.arguments, "node");
-        array_push(arena, &command.arguments, path_join(arena, target->runtime, "node/relay.cjs"));
+        strings_add(arena, &command.arguments, "node",
+                    path_join(arena, target->runtime, "node/relay.cjs"));
     } else {
         command.arguments = arguments_for(arena, target, box, invocations->items, true);
     }
-    array_push(arena, &command.environment, "DARN_INVOCATION=0");
-    array_push(arena, &command.environment, format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)));
-    array_push(arena, &command.environment,
-               format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
+    strings_add(arena, &command.environment, "DARN_INVOCATION=0",
+                format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)),
+                format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
     json_object *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);
     const char *handover = path_join(arena, box_shelf(box), "handover.json");
     file_remove(handover);

@@ -14,13 +14,6 @@ typedef struct {
     bool guesses;  // leave out the files that hold none of the --test patterns
 } Selection;
 
-// Where the box has what the user has at the absolute `path`.
-const char *launch_path(Arena *arena, const Target *target, const Box *box, const char *path);
-
-// The arguments that run the user's shell text in a folder, as npm would. More may follow as "$@".
-Strings launch_shell(Arena *arena, const Target *target, const Box *box, const char *folder,
-                     const char *text);
-
 MUST_CHECK Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocation,
                                const Selection *selection, Service **service);
 
@@ -32,3 +25,9 @@ bool launch_wake(Arena *arena, const Target *target, Box *box, const Selection *
 Str key_of_file(Str key);
 // Tells later workers, in every box, the keys of the files to start with.
 MUST_CHECK Error *launch_note_failing(Arena *arena, const Target *target, Strs files);
+
+// These three are the functions of the same name in a Runner.
+MUST_CHECK Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
+                                 const PlainRun *run, Reports *reports);
+MUST_CHECK Error *node_stand_by(Arena *arena, const Target *target, Box *box, Service **service);
+Command node_worker(Arena *arena, const Target *target, Box *box, const Build *build);

@@ -1,7 +1,7 @@
 // Calls of npm, Yarn and pnpm, and of the tools that run a script in each package of a workspace.
 #pragma once
 
-#include "run/node/words.h"
+#include "text/words.h"
 
 typedef struct {
     Words command;       // from the name of the script or the program on; may be empty

@@ -94,13 +94,10 @@ const char *members_get(Members members, const char *name) {
 }
 
 const char *package_find(Arena *arena, const char *folder, const char *name) {
-    for (;; folder = path_folder(arena, folder)) {
-        const char *manifest = format(arena, "%s/node_modules/%s/package.json", folder, name);
-        if (!path_resolve(arena, manifest, &manifest))
-            return path_folder(arena, manifest);
-        if (strcmp(folder, "/") == 0)
-            return NULL;
-    }
+    const char *manifest =
+        path_find_above(arena, folder, format(arena, "node_modules/%s/package.json", name));
+    return !manifest || path_resolve(arena, manifest, &manifest) ? NULL
+                                                                 : path_folder(arena, manifest);
 }
 
 const char *package_nearest(Arena *arena, const char *folder) {
@@ -116,11 +113,14 @@ const char *package_script(Arena *arena, const char *folder, const char *name) {
                        name);
 }
 
+bool package_depends_on(Arena *arena, const char *folder, const char *name) {
+    const char *manifest = path_join(arena, folder, "package.json");
+    return members_get(manifest_members(arena, manifest, "devDependencies"), name) ||
+           members_get(manifest_members(arena, manifest, "dependencies"), name);
+}
+
 bool package_has_pnp(Arena *arena, const char *folder) {
-    for (; strcmp(folder, "/") != 0; folder = path_folder(arena, folder))
-        if (file_exists(path_join(arena, folder, ".pnp.cjs")))
-            return true;
-    return false;
+    return path_find_above(arena, folder, ".pnp.cjs");
 }
 
 long package_major_version(Arena *arena, const char *package) {

@@ -27,6 +27,8 @@ const char *package_find(Arena *arena, const char *folder, const char *name);
 const char *package_nearest(Arena *arena, const char *folder);
 // The text of a script of the package in `folder`, or NULL.
 const char *package_script(Arena *arena, const char *folder, const char *name);
+// Whether the package in `folder` names another among its dependencies, or those for development.
+bool package_depends_on(Arena *arena, const char *folder, const char *name);
 // Whether Yarn's Plug'n'Play gives code in `folder` its packages, in place of node_modules.
 bool package_has_pnp(Arena *arena, const char *folder);
 // 0 when it is unknown.

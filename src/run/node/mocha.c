@@ -4,32 +4,25 @@
 
 static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
     const char *hook = format(arena, "--require=%s/mocha.cjs", setup->runtime);
-    if (setup->is_wrapped) {
-        array_push(arena, arguments, hook);
-        return;
-    }
-    // Ours must load before the user's set-up files, and mocha.opts precedes the command line.
-    if (setup->major_version < 6) {
-        array_push(arena, arguments, hook);
-        array_push(arena, arguments, path_join(arena, setup->package, "bin/_mocha"));
-        return;
-    }
     const char *program = path_join(arena, setup->package, "bin/mocha.js");
-    array_push(arena, arguments,
-               file_exists(program) ? program : path_join(arena, setup->package, "bin/mocha"));
-    array_push(arena, arguments, hook);
-    array_push(arena, arguments, "--no-watch");
+    if (setup->is_wrapped)
+        array_push(arena, arguments, hook);
+    // Ours must load before the user's set-up files, and mocha.opts precedes the command line.
+    else if (setup->major_version < 6)
+        strings_add(arena, arguments, hook, path_join(arena, setup->package, "bin/_mocha"));
+    else
+        strings_add(arena, arguments,
+                    file_exists(program) ? program : path_join(arena, setup->package, "bin/mocha"),
+                    hook, "--no-watch");
 }
 
 const Framework framework_mocha = {
-    .runner = &runner_mocha,
     .title = "Mocha",
     .package = "mocha",
     .programs = "mocha _mocha mocha.js",
     .config_file = ".mocharc.*",
     .dropped_flags = "-w --watch -b --bail -G --growl --inspect*",
     .dropped_options = "-R --reporter* -O --watch-*",
+    .runs_built_code = true,
     .add_arguments = add_arguments,
 };
-
-const Runner runner_mocha = NODE_TEST_RUNNER(0);

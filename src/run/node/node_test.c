@@ -7,7 +7,6 @@ static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) 
 }
 
 const Framework framework_node_test = {
-    .runner = &runner_node_test,
     .title = "node:test",
     .programs = "",
     .dropped_flags = "--test --watch --watch-preserve-output --experimental-test-coverage "
@@ -15,7 +14,7 @@ const Framework framework_node_test = {
     .dropped_options =
         "--test-reporter* --test-coverage-* --test-concurrency --watch-path "
         "--test-isolation --experimental-test-isolation --test-random-seed --test-rerun-failures",
+    .seconds_per_file = 0.08,
+    .runs_built_code = true,
     .add_arguments = add_arguments,
 };
-
-const Runner runner_node_test = NODE_TEST_RUNNER(0.08);

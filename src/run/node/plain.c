@@ -1,17 +1,14 @@
-// A plain run of JavaScript tests. darn follows the events of runtime/node/journal.cjs and is the
+// A plain run of JavaScript tests. darn follows the test journal as it is written, and is the
 // watchdog: when the runner hangs or dies, the test that was running takes the blame, and a new
 // process runs those that are left. Tests that were running at once each get a run of their own.
 #include "run/missing.h"
 #include "run/node/launch.h"
 
-#include "base/map.h"
 #include "run/node/steps.h"
+#include "run/results/reports.h"
+#include "run/results/test_journal.h"
 
-#include <json-c/json.h>
-#include <signal.h>
-#include <string.h>
-
-enum { LARGEST_EVENT = 1 << 20, SHOWN_LOG = 3000 };
+enum { SHOWN_LOG = 3000 };
 enum { FIELD_INVOCATION, FIELD_PROJECT, FIELD_ENVIRONMENT, FIELD_FILE, FIELD_TITLE };
 
 static const double grace_seconds = 0.5;  // for the runner to notice a timeout itself
@@ -20,12 +17,6 @@ static const double pause_seconds = 30;   // between two tests
 static const double ending_seconds = 10;  // for its teardown
 static const double glance_seconds = 0.5; // the least for a test in a file where one has hung
 static const double glance_factor = 10;   // times the slowest test that has ended
-
-typedef struct {
-    Str key;
-    Outcome outcome;
-    bool is_skipped;
-} Result;
 
 // A test, or a hook on its behalf, that has started.
 typedef struct {
@@ -41,8 +32,8 @@ typedef struct {
     const Target *target;
     const PlainRun *run;
     Selection selection;
-    Array(Result *) results;
-    Map by_key;
+    TestJournal journal;
+
     Map hanging_files;
     Map scripts; // the files that are one test each, unless they do not load
     double slowest;
@@ -55,7 +46,7 @@ typedef struct {
     double deadline;
     bool is_finished;
     bool is_hasty; // its end is not waited for
-} Session;
+} Watchdog;
 
 static Str field_of(Str key, int field) {
     Str piece = {0};
@@ -69,298 +60,248 @@ static bool is_file(Str key) {
     return key_of_file(key).size == key.size;
 }
 
-// A later word on a test takes the place of an earlier one.
-static Result *record(Session *session, Str key, Outcome outcome) {
-    Result *result = map_get(&session->by_key, key);
-    if (!result) {
-        result = NEW(session->arena, Result);
-        map_put(session->arena, &session->by_key, key, result);
-        array_push(session->arena, &session->results, result);
-        array_push(session->arena, &session->selection.done, key);
-    }
-    outcome.seconds = outcome.seconds > 0 ? outcome.seconds : result->outcome.seconds;
-    *result = (Result){key, outcome};
-    return result;
+static bool holds(Str file, Str test) {
+    return test.size > file.size && str_equal(key_of_file(test), file);
 }
 
-typedef struct {
-    Str kind, key, text;
-    double own_seconds; // the runner's limit, or 0
-    bool is_strict;     // the runner fails whatever passes it, even code that blocks
-} Event;
+static Watchdog new_watchdog(Arena *arena, const Target *target, const Build *build,
+                             const PlainRun *run) {
+    return (Watchdog){arena, target, run, {.files = build->files}, {arena, holds}};
+}
 
-static double limit_for(const Session *session, const Event *event) {
-    double limit = session->run->seconds;
-    if (event->own_seconds > 0 && session->target->config->timeout <= 0)
-        limit = MAX(event->own_seconds + grace_seconds, event->is_strict ? 0 : limit);
+static const TestResult *result_of(const Watchdog *watchdog, Str key) {
+    return map_get(&watchdog->journal.by_name, key);
+}
+
+static void record(Watchdog *watchdog, TestJournalEntry entry) {
+    if (!result_of(watchdog, entry.name))
+        array_push(watchdog->arena, &watchdog->selection.done, entry.name);
+    test_journal_add(&watchdog->journal, &entry);
+}
+
+static bool is_strict(const TestJournalEntry *start) {
+    return str_is(start->memo, "strict");
+}
+
+static double limit_for(const Watchdog *watchdog, const TestJournalEntry *entry) {
+    double limit = watchdog->run->seconds;
+    if (entry->number > 0 && watchdog->target->config->timeout <= 0)
+        limit = MAX(entry->number + grace_seconds, is_strict(entry) ? 0 : limit);
     // One fault tends to hang many tests, and waiting for each in full would spend the budget.
-    return map_get(&session->hanging_files, key_of_file(event->key))
-               ? MIN(limit, MAX(plain_glance(session->run, glance_seconds),
-                                session->slowest * glance_factor))
+    return map_get(&watchdog->hanging_files, key_of_file(entry->name))
+               ? MIN(limit, MAX(plain_glance(watchdog->run, glance_seconds),
+                                watchdog->slowest * glance_factor))
                : limit;
 }
 
 // Takes a test from those that run, with any hook that ran for a test which has its result. Gives
 // the time at which it started, or 0.
-static double stop_running(Session *session, Str key) {
+static double stop_running(Watchdog *watchdog, Str key) {
     double started = 0;
     size_t kept = 0;
-    array_each (test, &session->running) {
+    array_each (test, &watchdog->running) {
         if (str_equal(test->key, key))
             started = test->started;
-        else if (!map_get(&session->by_key, test->key))
-            session->running.items[kept++] = *test;
+        else if (!result_of(watchdog, test->key))
+            watchdog->running.items[kept++] = *test;
     }
-    session->running.count = kept;
+    watchdog->running.count = kept;
     return started;
 }
 
-static double note_start(Session *session, const Event *event) {
-    double started = stop_running(session, event->key);
-    double limit = limit_for(session, event);
-    if (is_file(event->key))
-        map_add(session->arena, &session->scripts, event->key);
-    array_push(session->arena, &session->running,
-               (Running){event->key, started > 0 ? started : clock_now(), clock_now() + limit,
-                         event->is_strict && event->own_seconds > 0 && limit > event->own_seconds});
+static double note_start(Watchdog *watchdog, const TestJournalEntry *entry) {
+    double started = stop_running(watchdog, entry->name);
+    double limit = limit_for(watchdog, entry);
+    if (is_file(entry->name))
+        map_add(watchdog->arena, &watchdog->scripts, entry->name);
+    array_push(watchdog->arena, &watchdog->running,
+               (Running){entry->name, started > 0 ? started : clock_now(), clock_now() + limit,
+                         is_strict(entry) && entry->number > 0 && limit > entry->number});
     return limit;
 }
 
-static void note_result(Session *session, const Event *event) {
-    double started = stop_running(session, event->key);
-    Outcome outcome = {ENDING_EXIT, str_is(event->kind, "fail"), .output = event->text,
-                       .seconds = started > 0 ? clock_now() - started : 0};
-    record(session, event->key, outcome)->is_skipped = str_is(event->kind, "skip");
-    session->slowest = MAX(session->slowest, outcome.seconds);
+static void note_result(Watchdog *watchdog, TestJournalEntry entry) {
+    double started = stop_running(watchdog, entry.name);
+    entry.number = started > 0 ? clock_now() - started : 0;
+    record(watchdog, entry);
+    watchdog->slowest = MAX(watchdog->slowest, entry.number);
 }
 
-static bool has_all_results(const Session *session) {
-    array_each (key, &session->selection.only)
-        if (!map_get(&session->by_key, *key))
+static bool has_all_results(const Watchdog *watchdog) {
+    array_each (key, &watchdog->selection.only)
+        if (!result_of(watchdog, *key))
             return false;
-    return session->selection.only.count > 0;
+    return watchdog->selection.only.count > 0;
 }
 
-static void note_event(Session *session, const Event *event) {
-    Str kind = event->kind;
-    Str key = event->key;
-    double limit = MAX(session->run->seconds, pause_seconds);
+static void note_entry(Watchdog *watchdog, const TestJournalEntry *entry) {
+    Str kind = entry->event;
+    Str key = entry->name;
+    double limit = MAX(watchdog->run->seconds, pause_seconds);
     if (str_is(kind, "start")) {
-        limit = note_start(session, event);
+        limit = note_start(watchdog, entry);
     } else if (str_is_one_of(kind, "pass fail skip")) {
-        note_result(session, event);
+        note_result(watchdog, *entry);
     } else if (str_is(kind, "load")) {
-        session->loading = session->file = key;
+        watchdog->loading = watchdog->file = key;
         limit *= 2; // it may have to be compiled first
     } else if (str_is(kind, "finish")) {
-        session->is_finished = true;
+        watchdog->is_finished = true;
         limit = ending_seconds;
     } else {
-        session->loading = (Str){0};
-        if (str_is(kind, "broken")) {
-            record(session, key, (Outcome){ENDING_EXIT, 1, .output = event->text});
-            map_put(session->arena, &session->scripts, key, NULL);
+        watchdog->loading = (Str){0};
+        if (str_is(kind, "unloaded")) {
+            record(watchdog, *entry);
+            map_put(watchdog->arena, &watchdog->scripts, key, NULL);
         }
         if (str_is(kind, "close")) {
-            array_push(session->arena, &session->selection.done, key);
-            session->file = (Str){0};
-            session->running.count = 0;
-            session->is_finished |= session->is_hasty && has_all_results(session);
+            array_push(watchdog->arena, &watchdog->selection.done, key);
+            watchdog->file = (Str){0};
+            watchdog->running.count = 0;
+            watchdog->is_finished |= watchdog->is_hasty && has_all_results(watchdog);
         }
     }
-    session->deadline = clock_now() + limit;
-    array_each (test, &session->running)
-        session->deadline = MAX(session->deadline, test->deadline);
+    watchdog->deadline = clock_now() + limit;
+    array_each (test, &watchdog->running)
+        watchdog->deadline = MAX(watchdog->deadline, test->deadline);
 }
 
-static Str text_at(Arena *arena, json_object *event, const char *name) {
-    return str_copy(arena, str_of(json_object_object_get(event, name)
-                                      ? json_object_get_string(json_object_object_get(event, name))
-                                      : ""));
-}
-
-static Event event_of(Arena *arena, const char *text) {
-    json_object *json = json_tokener_parse(text);
-    Event event = {text_at(arena, json, "kind"), text_at(arena, json, "key"),
-                   text_at(arena, json, "text"),
-                   json_object_get_double(json_object_object_get(json, "milliseconds")) / 1000,
-                   json_object_get_boolean(json_object_object_get(json, "isStrict"))};
-    json_object_put(json);
-    return event;
-}
-
-static Transfer follow(Session *session, Service *service) {
-    Arena *arena = session->arena;
-    while (!(session->is_hasty && session->is_finished)) {
-        uint32_t size = 0;
-        Transfer transfer = service_receive(service, &size, sizeof size, session->deadline);
-        if (transfer != TRANSFER_DONE || size > LARGEST_EVENT)
-            return transfer == TRANSFER_DONE ? TRANSFER_ENDED : transfer;
-        char *text = NEW_ARRAY(arena, char, size + 1);
-        transfer = service_receive(service, text, size, session->deadline);
+static Transfer follow(Watchdog *watchdog, Service *service) {
+    while (!(watchdog->is_hasty && watchdog->is_finished)) {
+        TestJournalEntry entry;
+        Transfer transfer =
+            test_journal_receive(watchdog->arena, service, watchdog->deadline, &entry);
         if (transfer != TRANSFER_DONE)
             return transfer;
-        double lag = service_lag(service, session->deadline);
-        array_each (test, &session->running)
+        double lag = service_lag(service, watchdog->deadline);
+        array_each (test, &watchdog->running)
             test->started += lag;
-        Event event = event_of(arena, text);
-        note_event(session, &event);
+        note_entry(watchdog, &entry);
     }
     return TRANSFER_DONE;
 }
 
-static Str end_of_log(Str log) {
-    log = str_trim(log);
-    return str_from(log, log.size - MIN(log.size, SHOWN_LOG));
+// The entry that the runner could not write.
+static TestJournalEntry blame_of(const Running *test, bool has_hung) {
+    const char *event = !has_hung ? "crash" : test->has_own_limit ? "runner-timeout" : "timeout";
+    return (TestJournalEntry){str_of(event), test->key,
+                              MIN(clock_now(), test->deadline) - test->started,
+                              has_hung ? STR("") : STR("the process ended during this test")};
 }
 
-static bool has_passed(const Result *result) {
-    return result->outcome.ending == ENDING_EXIT && result->outcome.code == 0;
-}
-
-static Outcome outcome_of_blame(const Running *test, bool has_hung) {
-    Outcome died = {ENDING_SIGNAL, SIGKILL, .output = STR("the process ended during this test")};
-    Outcome outcome =
-        has_hung ? (Outcome){ENDING_TIMEOUT, .is_past_own_limit = test->has_own_limit} : died;
-    outcome.seconds = MIN(clock_now(), test->deadline) - test->started;
-    return outcome;
-}
-
-static void blame(Session *session, bool has_hung, bool has_progressed) {
-    Str file = session->loading.size || has_progressed ? session->loading : session->file;
-    if (session->running.count) {
-        const Running *test = &array_last(&session->running);
-        record(session, test->key, outcome_of_blame(test, has_hung));
+static void blame(Watchdog *watchdog, bool has_hung, bool has_progressed) {
+    Str file = watchdog->loading.size || has_progressed ? watchdog->loading : watchdog->file;
+    if (watchdog->running.count) {
+        const Running *test = &array_last(&watchdog->running);
+        record(watchdog, blame_of(test, has_hung));
         if (has_hung)
-            map_put(session->arena, &session->hanging_files, key_of_file(test->key), session);
+            map_put(watchdog->arena, &watchdog->hanging_files, key_of_file(test->key), watchdog);
     } else if (file.size) {
-        Str why = has_hung            ? STR("it did not finish loading")
-                  : session->log.size ? session->log
-                                      : STR("the process ended while it loaded");
-        record(session, file, (Outcome){has_hung ? ENDING_TIMEOUT : ENDING_EXIT, 1, .output = why});
+        Str why = has_hung             ? STR("it did not finish loading")
+                  : watchdog->log.size ? watchdog->log
+                                       : STR("the process ended while it loaded");
+        record(watchdog, (TestJournalEntry){has_hung ? STR("timeout") : STR("fail"), file, 0, why,
+                                            STR(TEST_JOURNAL_FILE_MEMO)});
     }
 }
 
 // The standby's service, once it has been told to run; otherwise NULL.
-static Service *wake_standby(Session *session, Box *box, size_t invocation) {
-    Standby *standby = session->run->standby;
+static Service *wake_standby(Watchdog *watchdog, Box *box, size_t invocation) {
+    Standby *standby = watchdog->run->standby;
     if (!standby || standby->is_spent)
         return NULL;
     standby->is_spent = true;
     if (invocation == 0 &&
-        launch_wake(session->arena, session->target, box, &session->selection, standby->service))
+        launch_wake(watchdog->arena, watchdog->target, box, &watchdog->selection, standby->service))
         return standby->service;
     service_close(standby->service);
     standby->service = NULL;
     return NULL;
 }
 
-static Error *run_invocation(Session *session, Box *box, size_t invocation);
+static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation);
 
 // When none of the tests that were running fails alone, the last to start takes the blame.
-static Error *run_apart(Session *session, Box *box, size_t invocation, bool has_hung) {
-    RunningTests tests = session->running;
-    Outcome together = outcome_of_blame(&array_last(&tests), has_hung);
-    Selection whole = session->selection;
+static Error *run_apart(Watchdog *watchdog, Box *box, size_t invocation, bool has_hung) {
+    RunningTests tests = watchdog->running;
+    TestJournalEntry together = blame_of(&array_last(&tests), has_hung);
+    Selection whole = watchdog->selection;
     bool has_failure = false;
-    session->is_apart = true;
+    watchdog->is_apart = true;
     if (has_hung)
-        map_put(session->arena, &session->hanging_files, key_of_file(tests.items->key), session);
+        map_put(watchdog->arena, &watchdog->hanging_files, key_of_file(tests.items->key), watchdog);
     array_each (test, &tests) {
-        session->selection.only = (Strs){&test->key, 1};
-        session->selection.done = (Strs){0};
-        TRY(run_invocation(session, box, invocation));
-        const Result *result = map_get(&session->by_key, test->key);
-        has_failure |= result && !has_passed(result);
-        array_push(session->arena, &whole.done, test->key);
+        watchdog->selection.only = (Strs){&test->key, 1};
+        watchdog->selection.done = (Strs){0};
+        TRY(run_invocation(watchdog, box, invocation));
+        const TestResult *result = result_of(watchdog, test->key);
+        has_failure |= result && test_result_is_failure(result);
+        array_push(watchdog->arena, &whole.done, test->key);
     }
-    session->selection = whole;
-    session->is_apart = false;
+    watchdog->selection = whole;
+    watchdog->is_apart = false;
     if (!has_failure)
-        record(session, array_last(&tests).key, together);
+        record(watchdog, together);
     return NULL;
 }
 
-static Error *run_invocation(Session *session, Box *box, size_t invocation) {
+static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation) {
     for (;;) {
-        size_t done = session->selection.done.count;
-        Service *service = wake_standby(session, box, invocation);
-        session->is_hasty = service != NULL;
+        size_t done = watchdog->selection.done.count;
+        Service *service = wake_standby(watchdog, box, invocation);
+        watchdog->is_hasty = service != NULL;
         if (!service)
-            TRY(launch_plain(session->arena, session->target, box, invocation, &session->selection,
-                             &service));
-        session->loading = session->file = (Str){0};
-        session->running = (RunningTests){0};
-        session->is_finished = false;
-        session->deadline = clock_now() + start_seconds;
-        Transfer transfer = follow(session, service);
-        if (session->is_hasty && session->is_finished)
+            TRY(launch_plain(watchdog->arena, watchdog->target, box, invocation,
+                             &watchdog->selection, &service));
+        watchdog->loading = watchdog->file = (Str){0};
+        watchdog->running = (RunningTests){0};
+        watchdog->is_finished = false;
+        watchdog->deadline = clock_now() + start_seconds;
+        Transfer transfer = follow(watchdog, service);
+        if (watchdog->is_hasty && watchdog->is_finished)
             return NULL;
-        session->log = end_of_log(service_log(service, session->arena));
+        watchdog->log = str_tail(str_trim(service_log(service, watchdog->arena)), SHOWN_LOG);
         service_close(service);
-        if (session->is_hasty)
-            session->run->standby->service = NULL;
+        if (watchdog->is_hasty)
+            watchdog->run->standby->service = NULL;
         if (transfer == TRANSFER_STOPPED)
-            return error_new(session->arena, ERROR_STOPPED, "give it a larger --budget",
-                             "darn was stopped while the tests ran");
-        if (session->is_finished)
+            return reports_stopped(watchdog->arena);
+        if (watchdog->is_finished)
             return NULL;
         bool has_hung = transfer == TRANSFER_TIMEOUT;
-        if (session->running.count > 1 && !session->is_apart) {
-            TRY(run_apart(session, box, invocation, has_hung));
+        if (watchdog->running.count > 1 && !watchdog->is_apart) {
+            TRY(run_apart(watchdog, box, invocation, has_hung));
             continue;
         }
-        blame(session, has_hung, session->selection.done.count > done);
-        if (session->is_apart && has_all_results(session))
+        blame(watchdog, has_hung, watchdog->selection.done.count > done);
+        if (watchdog->is_apart && has_all_results(watchdog))
             return NULL;
         // A standby ends itself when it has loaded code that has changed since.
-        if (session->selection.done.count == done && !session->is_hasty)
-            return error_new(session->arena, ERROR_PROJECT,
+        if (watchdog->selection.done.count == done && !watchdog->is_hasty)
+            return error_new(watchdog->arena, ERROR_PROJECT,
                              "correct this, so that the tests run by hand, as with `npm test`",
-                             "%s could not run the tests:\n%.*s", session->target->title,
-                             STR_ARG(session->log));
+                             "%s could not run the tests:\n%.*s", watchdog->target->title,
+                             STR_ARG(watchdog->log));
     }
 }
 
-static Error *run_invocations(Session *session, Box *box) {
-    const Invocations *invocations = session->target->state;
+static Error *run_invocations(Watchdog *watchdog, Box *box) {
+    const Invocations *invocations = watchdog->target->state;
     for (size_t i = 0; i < invocations->count; i++) {
-        bool is_wanted = session->selection.only.count == 0;
-        array_each (key, &session->selection.only)
+        bool is_wanted = watchdog->selection.only.count == 0;
+        array_each (key, &watchdog->selection.only)
             is_wanted |= strtoul(key->data, NULL, 10) == i;
         if (is_wanted)
-            TRY(run_invocation(session, box, i));
+            TRY(run_invocation(watchdog, box, i));
     }
     return NULL;
 }
 
-// A file that did not load at first passes when it loads, and none of its tests fails.
-static const Result *result_for(const Session *session, Str key) {
-    const Result *own = map_get(&session->by_key, key);
-    own = own ? own : map_get(&session->by_key, key_of_file(key));
-    if (own || !is_file(key))
-        return own;
-    array_each (result, &session->results)
-        if (str_starts_with((*result)->key, key) && !(*result)->is_skipped &&
-            (!own || has_passed(own)))
-            own = *result;
-    return own;
-}
-
-static void add_report(const Session *session, Probe probe, const Result *result,
+static void add_report(const Watchdog *watchdog, Probe probe, const TestResult *result,
                        Reports *reports) {
-    if (!result->is_skipped)
-        array_push(session->arena, reports, (Report){probe, result->outcome});
-    else if (session->run->skipped)
-        array_push(session->arena, session->run->skipped, (Report){probe, result->outcome});
-}
-
-static void report_chosen(const Session *session, Reports *reports) {
-    array_each (probe, &session->run->probes) {
-        const Result *result = probe->is_plain_only ? NULL : result_for(session, probe->input);
-        if (result)
-            add_report(session, *probe, result, reports);
-    }
+    if (result)
+        reports_add(watchdog->arena, watchdog->run, (Report){probe, test_journal_outcome(result)},
+                    result->kind == RESULT_SKIP, reports);
 }
 
 static const char *name_of(Arena *arena, Str key, Map *taken) {
@@ -376,40 +317,38 @@ static const char *name_of(Arena *arena, Str key, Map *taken) {
     return buffer_str(&name).data;
 }
 
-static bool is_listed(const Session *session, const Result *result) {
-    const Strings *patterns = &session->target->config->test_patterns;
-    bool is_named = patterns->count == 0 || !is_file(result->key);
-    array_each (pattern, patterns)
-        is_named |= str_contains(field_of(result->key, FIELD_FILE), str_of(*pattern));
-    return is_named;
+static bool is_listed(const Watchdog *watchdog, const TestResult *result) {
+    Str file = field_of(result->name, FIELD_FILE);
+    return !is_file(result->name) ||
+           reports_want(watchdog->target->config, str_terminated(watchdog->arena, file));
 }
 
-static Error *report_all(const Session *session, Reports *reports) {
-    Arena *arena = session->arena;
+static Error *report_all(const Watchdog *watchdog, Reports *reports) {
+    Arena *arena = watchdog->arena;
     Map names = {0};
     Map files = {0};
     Strs failing = {0};
-    array_each (each, &session->results) {
-        const Result *result = *each;
-        if (!is_listed(session, result))
+    array_each (each, &watchdog->journal.results) {
+        const TestResult *result = *each;
+        if (!is_listed(watchdog, result))
             continue;
-        Probe probe = {name_of(arena, result->key, &names), result->key,
-                       .file = str_terminated(arena, field_of(result->key, FIELD_FILE)),
-                       .title = str_terminated(arena, field_of(result->key, FIELD_TITLE))};
-        add_report(session, probe, result, reports);
-        if (!has_passed(result) && map_add(arena, &files, key_of_file(result->key)))
-            array_push(arena, &failing, key_of_file(result->key));
+        Probe probe = {name_of(arena, result->name, &names), result->name,
+                       .file = str_terminated(arena, field_of(result->name, FIELD_FILE)),
+                       .title = str_terminated(arena, field_of(result->name, FIELD_TITLE))};
+        add_report(watchdog, probe, result, reports);
+        if (test_result_is_failure(result) && map_add(arena, &files, key_of_file(result->name)))
+            array_push(arena, &failing, key_of_file(result->name));
     }
     if (failing.count == 0)
         array_push(arena, &failing, key_of_file(array_last(reports).probe.input));
-    return launch_note_failing(arena, session->target, failing);
+    return launch_note_failing(arena, watchdog->target, failing);
 }
 
-static bool has_run_tests(const Session *session) {
-    array_each (result, &session->results)
-        if (is_file((*result)->key)
-                ? map_get(&session->scripts, (*result)->key) && is_listed(session, *result)
-                : !(*result)->is_skipped)
+static bool has_run_tests(const Watchdog *watchdog) {
+    array_each (result, &watchdog->journal.results)
+        if (is_file((*result)->name)
+                ? map_get(&watchdog->scripts, (*result)->name) && is_listed(watchdog, *result)
+                : (*result)->kind != RESULT_SKIP)
             return true;
     return false;
 }
@@ -420,46 +359,48 @@ static const char *remedy_for_loading(Arena *arena, Str failure) {
                         : "correct that error; darn repairs only code that loads";
 }
 
-static Error *nothing_ran(const Session *session) {
-    const char *title = session->target->title;
-    array_each (each, &session->results) {
-        const Result *result = *each;
-        if (is_file(result->key) && !has_passed(result))
-            return error_new(session->arena, ERROR_PROJECT,
-                             remedy_for_loading(session->arena, result->outcome.output),
+static Error *nothing_ran(const Watchdog *watchdog) {
+    const char *title = watchdog->target->title;
+    array_each (each, &watchdog->journal.results) {
+        const TestResult *result = *each;
+        if (is_file(result->name) && test_result_is_failure(result))
+            return error_new(watchdog->arena, ERROR_PROJECT,
+                             remedy_for_loading(watchdog->arena, result->message),
                              "%s could not load %.*s:\n%.*s", title,
-                             STR_ARG(field_of(result->key, FIELD_FILE)),
-                             STR_ARG(result->outcome.output));
+                             STR_ARG(field_of(result->name, FIELD_FILE)), STR_ARG(result->message));
     }
-    if (session->target->config->test_patterns.count)
-        return error_new(session->arena, ERROR_PROJECT,
+    if (watchdog->target->config->test_patterns.count)
+        return error_new(watchdog->arena, ERROR_PROJECT,
                          "give --test a part of a test's name or file, as plain text",
                          "%s found no tests that match --test", title);
     return error_new(
-        session->arena, ERROR_PROJECT, "add a failing test, or check the runner's configuration",
-        "%s found no tests%s%.*s", title, session->log.size ? ":\n" : "", STR_ARG(session->log));
+        watchdog->arena, ERROR_PROJECT, "add a failing test, or check the runner's configuration",
+        "%s found no tests%s%.*s", title, watchdog->log.size ? ":\n" : "", STR_ARG(watchdog->log));
 }
 
 static Error *run_runners(Arena *arena, const Target *target, Box *box, const Build *build,
                           const PlainRun *run, Reports *reports) {
-    Session session = {arena, target, run, {.files = build->files}};
+    Watchdog watchdog = new_watchdog(arena, target, build, run);
     array_each (probe, &run->probes)
         if (!probe->is_plain_only)
-            array_push(arena, &session.selection.only, str_copy(arena, probe->input));
-    if (run->probes.count && session.selection.only.count == 0)
+            array_push(arena, &watchdog.selection.only, str_copy(arena, probe->input));
+    if (run->probes.count && watchdog.selection.only.count == 0)
         return NULL;
-    session.selection.guesses = run->probes.count == 0 && target->config->test_patterns.count;
-    TRY(run_invocations(&session, box));
-    if (run->probes.count) {
-        report_chosen(&session, reports);
+    watchdog.selection.guesses = run->probes.count == 0 && target->config->test_patterns.count;
+    TRY(run_invocations(&watchdog, box));
+    array_each (probe, &run->probes)
+        if (!probe->is_plain_only)
+            add_report(&watchdog, *probe,
+                       test_journal_find(&watchdog.journal, probe->input, is_file(probe->input)),
+                       reports);
+    if (run->probes.count)
         return NULL;
-    }
     // A title may be put together at run time, and then no file holds it.
-    if (session.selection.guesses && !has_run_tests(&session)) {
-        session = (Session){arena, target, run, {.files = build->files}};
-        TRY(run_invocations(&session, box));
+    if (watchdog.selection.guesses && !has_run_tests(&watchdog)) {
+        watchdog = new_watchdog(arena, target, build, run);
+        TRY(run_invocations(&watchdog, box));
     }
-    return has_run_tests(&session) ? report_all(&session, reports) : nothing_ran(&session);
+    return has_run_tests(&watchdog) ? report_all(&watchdog, reports) : nothing_ran(&watchdog);
 }
 
 Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -470,8 +411,7 @@ Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build 
     if (error && !(error->kind == ERROR_PROJECT && target->config->test_patterns.count))
         return error;
     TRY(steps_run(arena, target, box, run, false, &steps));
-    array_each (report, &steps)
-        array_push(arena, reports, *report);
+    array_append(arena, reports, steps);
     // --test may match only a step.
     return steps.count ? NULL : error;
 }

@@ -19,8 +19,8 @@ static const char judges[] =
     "dtslint flow vue-tsc svelte-check type-coverage codecov coveralls istanbul nyc c8 typedoc "
     "jsdoc git husky karma playwright cypress";
 static const char shell_words[] = "if then elif else fi for while until do done case esac { } ! [[";
-static const char build_words[] = "build compile bundle transpile";
-static const char other_work_words[] = "lint format prettier style audit docs clean bench";
+static const char build_words[] = "build|compile|bundle|transpile";
+static const char other_work_words[] = "lint|format|prettier|style|audit|docs|clean|bench";
 
 typedef struct {
     const char *programs;
@@ -61,21 +61,13 @@ bool program_runs_jest(Arena *arena, const char *path) {
            str_contains(text, STR("\njest.run(")) && str_contains(text, STR("process.argv"));
 }
 
-static bool has_part(Str name, const char *words) {
-    Str rest = str_of(words);
-    for (Str word; str_next(&rest, ' ', &word);)
-        if (str_contains(name, word) && !str_contains(name, STR(".test.")))
-            return true;
-    return false;
-}
-
 bool name_means_build(Str name) {
-    return has_part(name, build_words) && !str_contains(name, STR("test")) &&
+    return str_contains_any(name, build_words) && !str_contains(name, STR("test")) &&
            !name_means_other_work(name);
 }
 
 bool name_means_other_work(Str name) {
-    return has_part(name, other_work_words);
+    return str_contains_any(name, other_work_words) && !str_contains(name, STR(".test."));
 }
 
 // The command from the word that says what it does, as `build.js` in `node build.js`.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/node/framework.h"
-#include "run/node/words.h"
+#include "text/words.h"
 
 // The runner that a word calls, or NULL.
 const Framework *program_framework(Word word);

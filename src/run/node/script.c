@@ -85,9 +85,7 @@ static void add_other_command(Reader *reader, Words words) {
 static void add_invocation(Reader *reader, const Framework *framework, const char *node_flags,
                            Words arguments, Words wrapper) {
     Arena *arena = reader->arena;
-    // The other two compile the sources themselves.
-    note_tests(reader, reader->found->steps.count,
-               framework == &framework_mocha || framework == &framework_node_test);
+    note_tests(reader, reader->found->steps.count, framework->runs_built_code);
     Invocation invocation = {
         framework,
         reader->folder,
@@ -158,9 +156,9 @@ static void read_members(Reader *reader, const ManagerCall *call, const char *na
 
 static bool starts_command(const Reader *reader, Words words) {
     Word word = words.items[0];
-    return word_is_assignment(word) || program_framework(word) || manager_is_called(word) ||
-           word_is_program(word, prefixes) || word_is_program(word, launchers) ||
-           program_compiles((Words){&word, 1}) ||
+    return word_is_assignment(word.text.data) || program_framework(word) ||
+           manager_is_called(word) || word_is_program(word, prefixes) ||
+           word_is_program(word, launchers) || program_compiles((Words){&word, 1}) ||
            program_wrapped_framework(reader->arena, reader->current, words, &(size_t){0}) ||
            word_is_program(word, "node tsx ts-node sh bash tape tap ava uvu jasmine qunit");
 }
@@ -274,11 +272,9 @@ static Words without_istanbuls_flags(Arena *arena, Words command) {
 }
 
 static bool is_installed_program(const Reader *reader, Word word) {
-    for (const char *folder = reader->current; strcmp(folder, "/") != 0;
-         folder = path_folder(reader->arena, folder))
-        if (file_exists(format(reader->arena, "%s/node_modules/.bin/%s", folder, word.text.data)))
-            return word.text.size > 0 && word.text.data[0] != '.';
-    return false;
+    return word.text.size > 0 && word.text.data[0] != '.' &&
+           path_find_above(reader->arena, reader->current,
+                           format(reader->arena, "node_modules/.bin/%s", word.text.data));
 }
 
 // The command that a prefix runs; empty when there is none, as in `nyc report`.
@@ -331,7 +327,7 @@ static void read_command(Reader *reader, Words words) {
     size_t size = 0;
     const Framework *wrapped =
         program_wrapped_framework(reader->arena, reader->current, words, &size);
-    if (word_is_assignment(first)) {
+    if (word_is_assignment(first.text.data)) {
         add_export(&inner, format(reader->arena, "export %.*s", STR_ARG(first.typed)));
         read_command(&inner, rest);
     } else if (first.typed.data[0] == '(' && str_ends_with(first.typed, STR(")"))) {
@@ -354,7 +350,7 @@ static void read_command(Reader *reader, Words words) {
     } else if (wrapped) {
         add_invocation(reader, wrapped, "", words_from(words, size), (Words){words.items, size});
     } else if (word_is_program(first, "echo printf cat") && strchr(reader->tail, '>') &&
-               !strstr(reader->tail, ">&") && !strstr(reader->tail, "/dev/")) {
+               !str_contains_any(str_of(reader->tail), ">&|/dev/")) {
         add_step(reader, words, false, EFFECT_COPIES);
     } else if (word_is_program(first, "test [")) {
         // With more after it, it may only choose what runs.

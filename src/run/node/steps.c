@@ -1,7 +1,8 @@
 #include "run/node/steps.h"
 
 #include "os/file.h"
-#include "run/node/launch.h"
+#include "run/node/shell.h"
+#include "run/results/reports.h"
 
 #include <string.h>
 
@@ -23,39 +24,36 @@ static const char *kept_tail(const ScriptStep *step) {
     return step_is_formatted(step) ? "" : step->tail;
 }
 
-const char *steps_note(Arena *arena, const TestScript *script) {
-    Buffer list = {.arena = arena};
-    Map named = {0};
+void steps_note(Arena *arena, const TestScript *script, Strings *notes) {
+    Strings names = {0};
     const char *tail = "";
     array_each (step, &script->steps) {
         if (step->kind == STEP_TEST)
             tail = kept_tail(step);
         if (step->kind == STEP_LEFT_OUT && !strstr(tail, step->command) &&
-            map_add(arena, &named, str_of(step->command)))
-            buffer_format(&list, "%s`%s`", list.size ? ", " : "", step->command);
+            !strings_contain(names, step->command))
+            array_push(arena, &names, step->command);
     }
-    return list.size ? format(arena, "These steps of the test script were not run: %s.",
-                              buffer_str(&list).data)
-                     : NULL;
+    if (names.count)
+        array_push(arena, notes,
+                   format(arena, "These steps of the test script were not run: `%s`.",
+                          strings_join(arena, names, "`, `")));
 }
 
 static Probe probe_of(Arena *arena, const Target *target, const ScriptStep *step, Map *taken) {
     const char *manifest = path_join(arena, step->folder, "package.json");
     const char *inner = path_beneath(target->config->root, manifest);
     const char *file = inner ? inner : manifest;
-    const char *name = format(arena, "%s > %s", file, step->command);
-    for (int count = 2; !map_add(arena, taken, str_of(name)); count++)
-        name = format(arena, "%s > %s #%d", file, step->command, count);
+    const char *name =
+        reports_unique_name(arena, taken, format(arena, "%s > %s", file, step->command), " #", "");
     return (Probe){name, str_of(name), .is_plain_only = true, .file = file, .title = step->command};
 }
 
 static bool is_wanted(const Target *target, const PlainRun *run, const Probe *probe) {
-    bool wanted = run->probes.count == 0 && target->config->test_patterns.count == 0;
     array_each (chosen, &run->probes)
-        wanted |= str_equal(chosen->input, probe->input);
-    array_each (pattern, &target->config->test_patterns)
-        wanted |= run->probes.count == 0 && str_contains(probe->input, str_of(*pattern));
-    return wanted;
+        if (str_equal(chosen->input, probe->input))
+            return true;
+    return run->probes.count == 0 && reports_want(target->config, probe->name);
 }
 
 // The first line that speaks of an error, or else the status.
@@ -80,14 +78,13 @@ Error *steps_run(Arena *arena, const Target *target, Box *box, const PlainRun *r
         if (step->is_early != are_early || !(wanted || are_early || strchr(tail, '>')))
             continue;
         const char *text = format(arena, "%s%s%s", step->preamble, step->command, tail);
-        Command command = {.arguments = launch_shell(arena, target, box, step->folder, text)};
+        Command command = {.arguments = npm_shell(arena, target, box, step->folder, text)};
         array_push(arena, &command.environment, "NODE_TEST_CONTEXT");
         Finished finished;
         TRY(box_run(box, arena, &command, STR(""), (RunLimits){run->seconds, OUTPUT_LIMIT},
                     &finished));
-        Outcome outcome = {finished.ending, finished.code, .errors = finished.errors,
-                           .output = finished.code ? why_it_failed(arena, &finished) : STR(""),
-                           .seconds = finished.seconds};
+        Outcome outcome = outcome_of_finished(&finished);
+        outcome.output = finished.code ? why_it_failed(arena, &finished) : STR("");
         if (wanted)
             array_push(arena, reports, (Report){probe, outcome});
     }

@@ -7,8 +7,8 @@
 // Whether its output goes to a program such as tap-spec, which only shows it in another way.
 bool step_is_formatted(const ScriptStep *step);
 
-// Names the steps that are no tests; NULL when there are none.
-const char *steps_note(Arena *arena, const TestScript *script);
+// Adds a note that names the steps that are no tests, if there are any.
+void steps_note(Arena *arena, const TestScript *script, Strings *notes);
 
 // Runs the steps that come before the first runner, or else those that follow it, and appends the
 // reports of those that `run` asks for. The former run even when it does not, as tests may need

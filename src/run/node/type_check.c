@@ -4,10 +4,8 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "run/node/launch.h"
 #include "run/node/manifest.h"
-
-#include <string.h>
+#include "run/node/shell.h"
 
 enum { OUTPUT_LIMIT = 16 << 20, FIRST_WITH_INCREMENTAL_CHECKS = 4 };
 static const double compiler_seconds = 300;
@@ -18,15 +16,6 @@ typedef struct {
     Box *box;
     const char *tsconfig, *compiler; // the user's paths
 } Check;
-
-static const char *nearest_tsconfig(Arena *arena, const char *path) {
-    while (strcmp(path, "/") != 0) {
-        path = path_folder(arena, path);
-        if (file_exists(path_join(arena, path, "tsconfig.json")))
-            return path_join(arena, path, "tsconfig.json");
-    }
-    return NULL;
-}
 
 // A tsconfig.json may hold no files itself, and only refer to others.
 static void add_tsconfigs(Arena *arena, const char *tsconfig, Map *known, Strings *tsconfigs) {
@@ -58,7 +47,7 @@ const char *type_check_failure(Arena *arena, const Box *box) {
 // Most faults of its configuration make tsc stop before it looks at types. An error in a source
 // file shows that it has got past them.
 static Error *record_failure(const Check *check, const Finished *finished) {
-    if (finished->ending == ENDING_EXIT && finished->code == 0)
+    if (finished_succeeded(finished))
         return NULL;
     Str cause = STR("");
     Str rest = finished->output;
@@ -76,22 +65,13 @@ static Error *record_failure(const Check *check, const Finished *finished) {
 
 static Error *compile(const Check *check, Str *messages) {
     Arena *arena = check->arena;
-    const char *compiler = launch_path(arena, check->target, check->box, check->compiler);
-    const char *words[] = {"node",
-                           path_join(arena, compiler, "bin/tsc"),
-                           "--noEmit",
-                           "--pretty",
-                           "false",
-                           "--project",
-                           launch_path(arena, check->target, check->box, check->tsconfig)};
-    Command command = {0};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        array_push(arena, &command.arguments, words[i]);
-    if (package_major_version(arena, check->compiler) >= FIRST_WITH_INCREMENTAL_CHECKS) {
-        array_push(arena, &command.arguments, "--incremental");
-        array_push(arena, &command.arguments, "--tsBuildInfoFile");
-        array_push(arena, &command.arguments, shelf_path(check, "tsbuildinfo"));
-    }
+    const char *compiler = npm_path_in_box(arena, check->target, check->box, check->compiler);
+    Command command = {STRINGS("node", path_join(arena, compiler, "bin/tsc"), "--noEmit",
+                               "--pretty", "false", "--project",
+                               npm_path_in_box(arena, check->target, check->box, check->tsconfig))};
+    if (package_major_version(arena, check->compiler) >= FIRST_WITH_INCREMENTAL_CHECKS)
+        strings_add(arena, &command.arguments, "--incremental", "--tsBuildInfoFile",
+                    shelf_path(check, "tsbuildinfo"));
     Finished finished;
     TRY(box_run(check->box, arena, &command, STR(""), (RunLimits){compiler_seconds, OUTPUT_LIMIT},
                 &finished));
@@ -106,9 +86,7 @@ static Error *compile_unedited(const Check *check, const Build *build, Str *mess
         return NULL;
     TRY(box_restore(check->box, arena));
     Error *error = compile(check, messages);
-    array_each (file, &build->files)
-        TRY(file->bytes.data ? box_put(check->box, arena, file->path, file->bytes)
-                             : box_delete(check->box, arena, file->path));
+    TRY(build_put_files(arena, check->box, build));
     return error ? error : file_write(arena, shelf_path(check, "unedited"), *messages);
 }
 
@@ -145,14 +123,15 @@ static const char *first_new_error(Arena *arena, Str before, Str after) {
     return NULL;
 }
 
-Error *node_object(Arena *arena, const Target *target, Box *box, const Build *build,
-                   const char **objection) {
+Error *type_check_object(Arena *arena, const Target *target, Box *box, const Build *build,
+                         const char **objection) {
     Map known = {0};
     Strings tsconfigs = {0};
     array_each (file, &build->files) {
         const char *path = path_join(arena, target->config->root, file->path);
-        if (str_is_one_of(str_of(path_extension(path)), ".ts .cts .mts .tsx"))
-            add_tsconfigs(arena, nearest_tsconfig(arena, path), &known, &tsconfigs);
+        if (path_has_extension(path, ".ts .cts .mts .tsx"))
+            add_tsconfigs(arena, path_find_above(arena, path_folder(arena, path), "tsconfig.json"),
+                          &known, &tsconfigs);
     }
     array_each (tsconfig, &tsconfigs) {
         Check check = {arena, target, box, *tsconfig,

@@ -1,7 +1,11 @@
 // The check of a patch's types, which is the `object` of the runners for JavaScript.
 #pragma once
 
-#include "sandbox/box.h"
+#include "run/runner.h"
+
+// As Runner.object.
+MUST_CHECK Error *type_check_object(Arena *arena, const Target *target, Box *box,
+                                    const Build *build, const char **objection);
 
 // A sentence for the user if tsc itself has failed on a patch in this box; otherwise NULL.
 const char *type_check_failure(Arena *arena, const Box *box);

@@ -7,7 +7,6 @@ static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) 
 }
 
 const Framework framework_vitest = {
-    .runner = &runner_vitest,
     .title = "Vitest",
     .package = "vitest",
     .programs = "vitest vitest.mjs",
@@ -18,7 +17,6 @@ const Framework framework_vitest = {
         "--reporter --outputFile* --bail --changed --inspect* --coverage.reporter "
         "--coverage.provider --coverage.include --coverage.exclude --coverage.reportsDirectory",
     .has_environments = true,
+    .seconds_per_file = 0.4,
     .add_arguments = add_arguments,
 };
-
-const Runner runner_vitest = NODE_TEST_RUNNER(0.4);

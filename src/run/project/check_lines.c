@@ -3,36 +3,20 @@
 #include <ctype.h>
 #include <string.h>
 
-// `parts` has a bar between each two.
-static bool has_any(Str line, const char *parts, bool (*has)(Str line, Str part)) {
-    Str rest = str_of(parts);
-    for (Str part; str_next(&rest, '|', &part);)
-        if (has(line, part))
-            return true;
-    return false;
-}
-
 static bool is_comment(Str line) {
-    return has_any(line, "#|//|/*|*", str_starts_with);
+    return str_starts_with_any(line, "#|//|/*|*");
 }
 
 bool line_is_check(Strs lines, size_t index) {
     static const char failing[] = "exit|throw |raise |fail";
     Str line = str_trim(lines.items[index]);
     Str next = index + 1 < lines.count ? lines.items[index + 1] : STR("");
-    if (is_comment(line) || has_any(line, "import |require(", str_contains) ||
-        has_any(line, "assert.fail|assert False|assert 0|(false|(False", str_contains))
+    if (is_comment(line) || str_contains_any(line, "import |require(") ||
+        str_contains_any(line, "assert.fail|assert False|assert 0|(false|(False"))
         return false;
-    return has_any(line, "assert |assert(|assert.|.assert|expect(", str_contains) ||
-           (has_any(line, "if |if(", str_starts_with) && has_any(line, "==|!=", str_contains) &&
-            (has_any(line, failing, str_contains) || has_any(next, failing, str_contains)));
-}
-
-Strs lines_split(Arena *arena, Str text) {
-    Strs lines = {0};
-    for (Str line; str_next(&text, '\n', &line);)
-        array_push(arena, &lines, line);
-    return lines;
+    return str_contains_any(line, "assert |assert(|assert.|.assert|expect(") ||
+           (str_starts_with_any(line, "if |if(") && str_contains_any(line, "==|!=") &&
+            (str_contains_any(line, failing) || str_contains_any(next, failing)));
 }
 
 bool lines_have_check(Strs lines) {
@@ -75,7 +59,7 @@ static bool is_in_loop(Strs lines, size_t index) {
         if (str_trim(line).size == 0 || indent_of(line) >= indent)
             continue;
         indent = indent_of(line);
-        if (has_any(str_trim(line), "for |for(|while |while(|async for |do ", str_starts_with) ||
+        if (str_starts_with_any(str_trim(line), "for |for(|while |while(|async for |do ") ||
             str_contains(line, STR(".forEach(")))
             return true;
     }

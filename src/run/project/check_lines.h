@@ -3,7 +3,7 @@
 
 #include "base/str.h"
 
-Strs lines_split(Arena *arena, Str text);
+// `lines` are as text_lines gives them.
 bool lines_have_check(Strs lines);
 
 // Whether the line at `index` checks something, and is not reached only by a failure.

@@ -52,14 +52,7 @@ static Error *rebuild(Arena *arena, const Target *target, Box *box, Build *build
 }
 
 static Strs lines_of(const Watch *watch, const char *path) {
-    return lines_split(watch->arena, text_of(watch->arena, watch->target, &watch->build, path));
-}
-
-static bool is_among(Strings list, const char *text) {
-    array_each (item, &list)
-        if (strcmp(*item, text) == 0)
-            return true;
-    return false;
+    return text_lines(watch->arena, text_of(watch->arena, watch->target, &watch->build, path));
 }
 
 // Relative to the root; NULL for the code of packages.
@@ -76,7 +69,7 @@ static bool holds_checks(const Watch *watch, const char *path) {
     if (sources_is_test(path) || !map_get(&watch->main_scripts, str_of(path)))
         return sources_is_test(path);
     bool is_launcher = strstr(path, "bin/") || strcmp(path_name(path), "__main__.py") == 0;
-    return !(is_launcher || is_among(watch->target->editable, path)) ||
+    return !(is_launcher || strings_contain(watch->target->editable, path)) ||
            str_contains(text_of(watch->arena, watch->target, &watch->build, path), STR("assert"));
 }
 
@@ -119,7 +112,8 @@ static void take_exit(Watch *watch, Strings entry) {
         waiting = is_last ? NULL : format(watch->arena, "%s:%zu", path, index + 1);
         checking++;
     }
-    if (!caller || (holds_checks(watch, caller) && !is_among(watch->target->editable, caller)))
+    if (!caller ||
+        (holds_checks(watch, caller) && !strings_contain(watch->target->editable, caller)))
         return;
     // A timer or an event called it, and the script may still be waiting for something.
     if (!checking && main && holds_checks(watch, main) && lines_have_check(lines_of(watch, main)))
@@ -167,7 +161,7 @@ static Error *run_watched(Watch *watch) {
     project_preload_scripts(arena, target, "python/checks", "node/checks.cjs", &command);
     Outcome outcome;
     TRY(project_run_test(arena, watch->box, &whole, &command, &run, &outcome));
-    watch->has_passed = outcome.ending == ENDING_EXIT && outcome.code == 0;
+    watch->has_passed = outcome_succeeded(&outcome);
     take_log(watch, project_read_log(arena, path_join(arena, folder, "log")));
     return NULL;
 }
@@ -194,7 +188,7 @@ static Error *object_to_scripts(Arena *arena, const Target *target, Box *box, co
     Watch unedited = {arena, target, box};
     array_each (file, &build->files)
         array_push(arena, &unedited.build.files,
-                   is_among(target->editable, file->path)
+                   strings_contain(target->editable, file->path)
                        ? (Source){file->path, unedited_text(arena, target, file->path)}
                        : *file);
     TRY(run_watched(&unedited));

@@ -59,7 +59,7 @@ void compiles_from_database(Arena *arena, const char *path, Compiles *compiles) 
 Strings compile_sources(Arena *arena, const Compile *compile, const char *extensions) {
     Strings sources = {0};
     array_each (argument, &compile->arguments)
-        if (**argument != '-' && str_is_one_of(str_of(path_extension(*argument)), extensions))
+        if (**argument != '-' && path_has_extension(*argument, extensions))
             array_push(arena, &sources, path_without_dots(arena, compile->folder, *argument));
     return sources;
 }
@@ -86,12 +86,8 @@ static void add_path(Arena *arena, const CompileView *view, const char *flag, co
 
 // Of the flags for the processor, only those that libclang knows too.
 static bool changes_meaning(Str flag) {
-    static const char *const prefixes[] = {"-std=",  "-O",    "-march=", "-msse",
-                                           "-mssse", "-mavx", "-mbmi"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (str_starts_with(flag, str_of(prefixes[i])))
-            return true;
-    return str_is_one_of(flag,
+    return str_starts_with_any(flag, "-std=|-O|-march=|-msse|-mssse|-mavx|-mbmi") ||
+           str_is_one_of(flag,
                          "-ansi -pthread -fsigned-char -funsigned-char -fshort-enums "
                          "-fms-extensions -fpack-struct -ffreestanding -fshort-wchar -fopenmp "
                          "-m32 -mfma -mpopcnt -maes");

@@ -8,7 +8,7 @@
 #include <json-c/json.h>
 #include <string.h>
 
-enum { FILE_LIMIT = 16 << 20, DEEPEST = 3 };
+enum { DEEPEST = 3 };
 
 typedef struct {
     Arena *arena;
@@ -23,11 +23,7 @@ typedef struct {
 typedef Array(Candidate) Candidates;
 
 static Str read_in(const Candidate *candidate, const char *name) {
-    Str text;
-    return file_read(candidate->arena, path_join(candidate->arena, candidate->path, name),
-                     FILE_LIMIT, &text)
-               ? STR("")
-               : text;
+    return file_text(candidate->arena, candidate->path, name);
 }
 
 // The rest of the first line that starts with `start`, or "".
@@ -88,9 +84,7 @@ static bool cmake_has_tests(const Candidate *candidate) {
 static void add_fetched_sources(Candidate *candidate) {
     Arena *arena = candidate->arena;
     const char *folder = path_join(arena, candidate->path, "_deps");
-    Strings names = {0};
-    if (folder_list(arena, folder, &names))
-        return;
+    Strings names = folder_names(arena, folder);
     array_each (name, &names) {
         if (!str_ends_with(str_of(*name), STR("-src")))
             continue;

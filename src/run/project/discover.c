@@ -6,27 +6,12 @@
 
 #include <string.h>
 
-static bool is_wanted(const Discovery *discovery, const char *name) {
-    Strings patterns = discovery->target->config->test_patterns;
-    array_each (pattern, &patterns)
-        if (strstr(name, *pattern))
-            return true;
-    return patterns.count == 0;
-}
-
 bool discovery_may_want(const Discovery *discovery, const Invocation *invocation) {
-    return !discovery->names_program || is_wanted(discovery, invocation->name);
-}
-
-bool reports_have_failure(const Reports *reports) {
-    array_each (report, reports)
-        if (!has_succeeded(&report->outcome))
-            return true;
-    return false;
+    return !discovery->names_program || reports_want(discovery->target->config, invocation->name);
 }
 
 static void add_report(const Discovery *discovery, Probe probe, Outcome outcome) {
-    if (!is_wanted(discovery, probe.name))
+    if (!reports_want(discovery->target->config, probe.name))
         return;
     probe.is_plain_only |=
         ((const Invocation *)probe.host)->cleans_up || outcome.code == STATUS_NOT_RUN;
@@ -36,7 +21,7 @@ static void add_report(const Discovery *discovery, Probe probe, Outcome outcome)
 
 void discovery_add_skipped(const Discovery *discovery, const Invocation *host, const char *name,
                            Str why) {
-    if (discovery->run->skipped && is_wanted(discovery, name))
+    if (discovery->run->skipped && reports_want(discovery->target->config, name))
         array_push(discovery->arena, discovery->run->skipped,
                    (Report){{name, STR(""), host}, {.output = why}});
 }
@@ -52,7 +37,7 @@ static void add_skipped_within(const Discovery *discovery, const Invocation *inv
         if (map_add(discovery->arena, &seen, result->name))
             discovery_add_skipped(discovery, invocation,
                                   name_within(discovery->arena, invocation, result->name),
-                                  result->line);
+                                  result->message);
 }
 
 // A harness of the project's own may have forgotten its exit status. One note is enough to say so.
@@ -145,13 +130,13 @@ static Error *learn_framework(Discovery *discovery, Invocation *invocation, Outc
 
 // The tests of the report, with the one in which the program ended. There are none when CTest or
 // Meson lists the framework's tests one by one.
-static NamedResults tests_within(Arena *arena, const Invocation *invocation,
-                                 const Transcript *transcript) {
-    NamedResults named = transcript->named;
+static TestResults tests_within(Arena *arena, const Invocation *invocation,
+                                const Transcript *transcript) {
+    TestResults named = transcript->named;
     if (transcript->unfinished.size)
-        array_push(arena, &named, (NamedResult){transcript->unfinished});
+        array_push(arena, &named, (TestResult){transcript->unfinished});
     bool is_listed = invocation->kind == INVOCATION_CTEST || invocation->kind == INVOCATION_MESON;
-    return is_listed && transcript->framework && named.count == 1 ? (NamedResults){0} : named;
+    return is_listed && transcript->framework && named.count == 1 ? (TestResults){0} : named;
 }
 
 // Where the framework names its tests, each is a probe, provided that they agree with the runner's
@@ -169,13 +154,10 @@ Error *discovery_add_probes(Discovery *discovery, Invocation *invocation, Outcom
     remember_program(discovery, invocation, has_passed);
     if (has_passed && !reports_have_failure(discovery->reports))
         note_unheeded(discovery, invocation, &transcript);
-    bool names_failure = false;
-    array_each (result, &transcript.named)
-        names_failure |= !result->passed;
+    bool names_failure = transcript_names_failure(&transcript);
     bool is_split = transcript.has_report && may_split(invocation) &&
                     !(has_passed && (names_failure || transcript.unfinished.size));
-    NamedResults named =
-        is_split ? tests_within(arena, invocation, &transcript) : (NamedResults){0};
+    TestResults named = is_split ? tests_within(arena, invocation, &transcript) : (TestResults){0};
     if (named.count == 0)
         invocation->framework = FRAMEWORK_NONE;
     invocation->has_rest =
@@ -205,7 +187,7 @@ Error *discovery_run(Discovery *discovery, const Invocation *invocation, Outcome
 
 void discovery_choose(Discovery *discovery, Invocations invocations) {
     array_each (invocation, &invocations)
-        discovery->names_program |= is_wanted(discovery, invocation->name);
+        discovery->names_program |= reports_want(discovery->target->config, invocation->name);
 }
 
 static bool shows_usage(Str output) {
@@ -232,11 +214,10 @@ Error *discover_linked(Discovery *discovery, const char *idle) {
         else
             TRY(discovery_add_probes(discovery, program, outcome));
     }
-    if (discovery->run->notes)
-        array_push(arena, discovery->run->notes,
-                   format(arena, "%s runs no tests, so darn runs %s%s, which the build made.", idle,
-                          programs.items[0].name,
-                          programs.count > 1 ? " and the other test programs" : ""));
+    reports_note(arena, discovery->run,
+                 format(arena, "%s runs no tests, so darn runs %s%s, which the build made.", idle,
+                        programs.items[0].name,
+                        programs.count > 1 ? " and the other test programs" : ""));
     return NULL;
 }
 

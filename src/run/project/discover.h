@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/project/project.h"
+#include "run/results/reports.h"
 
 typedef struct {
     Arena *arena;
@@ -13,12 +14,6 @@ typedef struct {
     Map done;           // the names of the invocations that have run
     bool names_program; // a --test pattern matches an invocation, and not only a test within one
 } Discovery;
-
-static inline bool has_succeeded(const Outcome *outcome) {
-    return outcome->ending == ENDING_EXIT && outcome->code == 0;
-}
-
-bool reports_have_failure(const Reports *reports);
 
 // Sets `names_program`, before any of the invocations runs.
 void discovery_choose(Discovery *discovery, Invocations invocations);

@@ -46,8 +46,8 @@ static bool has_started(const WholeRun *run, const Invocation *program) {
 // Whether make found the test target up to date, and so ran nothing.
 static bool did_nothing(const Outcome *outcome) {
     Str said = str_trim(outcome->output);
-    return !str_contains(said, STR("\n")) && (str_contains(said, STR("Nothing to be done for")) ||
-                                              str_contains(said, STR("is up to date")));
+    return !str_contains(said, STR("\n")) &&
+           str_contains_any(said, "Nothing to be done for|is up to date");
 }
 
 static bool lacks_target(const Outcome *outcome) {
@@ -64,8 +64,7 @@ static Error *check_runnable(Arena *arena, const Invocation *whole, const Outcom
     return error_new(arena, ERROR_PROJECT,
                      "give the command that runs the tests with --test-command, or as "
                      "`tests.command` in darn.yml",
-                     "`%s` runs no tests:\n%.*s", whole->name,
-                     STR_ARG(str_from(output, output.size - MIN(output.size, SHOWN))));
+                     "`%s` runs no tests:\n%.*s", whole->name, STR_ARG(str_tail(output, SHOWN)));
 }
 
 static size_t count_in(Str text, Str part) {
@@ -128,14 +127,14 @@ static Error *replay_failure(const Discovery *discovery, Invocations all, const 
     WholeRun replay;
     TRY(run_whole(discovery, all.items, ends, &replay));
     *is_excused = has_started(&replay, program) &&
-                  (has_succeeded(&replay.outcome) || replay.started.count >= all.count);
+                  (outcome_succeeded(&replay.outcome) || replay.started.count >= all.count);
     if (*is_excused || !has_started(&replay, program))
         return NULL;
     WholeRun *passing = &replays->passing;
     if (passing->started.count == 0)
         TRY(run_whole(discovery, all.items, "", passing));
     bool is_serial = !strstr(all.items->name, " -j");
-    *is_excused = (!has_succeeded(&passing->outcome) &&
+    *is_excused = (!outcome_succeeded(&passing->outcome) &&
                    goes_as_far(discovery, all.items, &replay.outcome, &passing->outcome)) ||
                   (is_serial && whole->started.count > replay.started.count &&
                    passing->started.count >= whole->started.count);
@@ -155,9 +154,9 @@ static bool automake_passes(Arena *arena, const Invocation *test, Str output) {
 static Error *excuse(const Discovery *discovery, Invocations all, const WholeRun *whole,
                      const Invocation *program, const Outcome *outcome, Replays *replays,
                      bool *is_excused) {
-    if (has_succeeded(outcome))
+    if (outcome_succeeded(outcome))
         return NULL;
-    if (has_succeeded(&whole->outcome))
+    if (outcome_succeeded(&whole->outcome))
         *is_excused = has_started(whole, program);
     else if (program->kind == INVOCATION_AUTOMAKE)
         *is_excused = automake_passes(discovery->arena, program, whole->outcome.output);
@@ -200,7 +199,7 @@ static Error *use_kept_programs(Discovery *discovery, Invocations all, Map *kept
 // that.
 static bool needs_recipe(const WholeRun *whole, const Invocation *program, const Outcome *after) {
     const Outcome *before = map_get(&whole->kept, str_of(program->name));
-    return before && !(has_succeeded(before) && has_succeeded(after)) &&
+    return before && !(outcome_succeeded(before) && outcome_succeeded(after)) &&
            (before->ending != after->ending || before->code != after->code ||
             !str_equal(before->output, after->output));
 }
@@ -236,7 +235,7 @@ static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun
 // Whether darn has guessed at a target that is not there, or that only builds.
 static bool is_idle(const Discovery *discovery, const WholeRun *whole) {
     return !discovery->target->config->test_command && !whole->ran_program &&
-           (has_succeeded(&whole->outcome) || lacks_target(&whole->outcome));
+           (outcome_succeeded(&whole->outcome) || lacks_target(&whole->outcome));
 }
 
 // The whole command runs first, on a tree that no test has written to. It is left to the plain
@@ -260,7 +259,7 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     if (is_idle(discovery, &whole) && all.count == 1 && project->linked_tests.count) {
         size_t reported = discovery->reports->count;
         // It may yet check something in another way.
-        if (has_succeeded(&whole.outcome) && !did_nothing(&whole.outcome))
+        if (outcome_succeeded(&whole.outcome) && !did_nothing(&whole.outcome))
             TRY(discovery_add_probes(discovery, all.items, whole.outcome));
         if (discovery->reports->count > reported)
             array_last(discovery->reports).probe.is_plain_only = true;
@@ -273,7 +272,7 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     Reports *reports = discovery->reports;
     TRY(add_programs(discovery, all, &whole));
     size_t programs = reports->count;
-    bool is_explained = reports_have_failure(reports) || has_succeeded(&whole.outcome);
+    bool is_explained = reports_have_failure(reports) || outcome_succeeded(&whole.outcome);
     TRY(discovery_add_probes(discovery, all.items, whole.outcome));
     if (programs && reports->count > programs)
         array_last(reports).probe.is_plain_only = is_explained;

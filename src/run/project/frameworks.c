@@ -26,11 +26,8 @@ static const Controls controls[] = {
 
 // The list may share its items with others.
 static void add(Arena *arena, Strings *list, const char *text) {
-    Strings longer = {0};
-    array_each (item, list)
-        array_push(arena, &longer, *item);
-    array_push(arena, &longer, text);
-    *list = longer;
+    list->capacity = list->count;
+    array_push(arena, list, text);
 }
 
 bool framework_ask_for_report(Arena *arena, Framework framework, Invocation *invocation) {

@@ -199,29 +199,22 @@ static const char *why_all_failed(const Invocation *invocation, Arena *arena,
     return why || !ran_all ? why : shortfall(invocation, transcript, outcome);
 }
 
-static bool has_named_failure(const Transcript *transcript) {
-    array_each (result, &transcript->named)
-        if (!result->passed)
-            return true;
-    return false;
-}
-
 void invocation_judge(const Invocation *invocation, Arena *arena, Str selection, Outcome *outcome) {
     if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
         outcome->ending = ENDING_TIMEOUT;
     Transcript transcript = transcript_read(arena, outcome->output);
     size_t kept = outcome->code == STATUS_NOT_RUN ? 0 : MESSAGE_BYTES;
     bool is_named = selection.size && selection.data[0] != '!';
-    const NamedResult *own = is_named ? transcript_find(&transcript, selection) : NULL;
+    const TestResult *own = is_named ? transcript_find(&transcript, selection) : NULL;
     // A program that goes wrong after its last test has not passed.
-    if (own && !invocation->has_rest && !has_named_failure(&transcript)) {
+    if (own && !invocation->has_rest && !transcript_names_failure(&transcript)) {
         own = NULL;
         is_named = false;
     }
     if (outcome->is_broken || (!own && outcome->ending >= ENDING_TIMEOUT))
         return;
     const char *why =
-        own ? (own->passed ? NULL : str_terminated(arena, own->line))
+        own ? (own->kind == RESULT_PASS ? NULL : str_terminated(arena, own->message))
         : is_named
             ? (str_equal(transcript.unfinished, selection) ? "did not finish" : "did not run")
             : why_all_failed(invocation, arena, &transcript, outcome, selection.size == 0);
@@ -233,6 +226,6 @@ void invocation_judge(const Invocation *invocation, Arena *arena, Str selection,
         outcome->code = why != NULL;
     }
     // What follows the reason may hold a sanitizer's stack.
-    Str end = str_from(outcome->output, outcome->output.size - MIN(outcome->output.size, kept));
+    Str end = str_tail(outcome->output, kept);
     outcome->output = why ? str_of(format(arena, "%s\n%.*s", why, STR_ARG(end))) : STR("");
 }

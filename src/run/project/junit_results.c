@@ -8,7 +8,7 @@
 typedef struct {
     Arena *arena;
     XML_Parser parser;
-    TestResults results;
+    TestReport results;
     size_t depth;
     Strs suites, files; // of the suites that are open
     bool is_in_test, is_in_failure;
@@ -49,7 +49,7 @@ static void begin_test(Reader *reader, const char **attributes) {
 }
 
 // Node gives a test that is marked as to do both a <skipped> and a <failure>.
-static void begin_verdict(Reader *reader, ResultKind kind, const char **attributes) {
+static void begin_verdict(Reader *reader, TestResultKind kind, const char **attributes) {
     TestResult *test = &array_last(&reader->results.tests);
     Str said = attribute(reader->arena, attributes, "message");
     test->kind = test->kind == RESULT_SKIP ? RESULT_SKIP : kind;
@@ -105,7 +105,7 @@ static Str without_controls(Arena *arena, Str text) {
 }
 
 // Gives the size of the document at the start of the text, or 0 when it is not well formed.
-static size_t read_document(Arena *arena, Str text, TestResults *results) {
+static size_t read_document(Arena *arena, Str text, TestReport *results) {
     Reader reader = {arena, XML_ParserCreate("UTF-8"), *results};
     if (!reader.parser)
         abort();
@@ -124,9 +124,9 @@ static size_t read_document(Arena *arena, Str text, TestResults *results) {
     return reader.size;
 }
 
-TestResults junit_results(Arena *arena, Str text) {
+TestReport junit_results(Arena *arena, Str text) {
     const Str opening = STR("<testsuite");
-    TestResults results = {0};
+    TestReport results = {0};
     if (!str_contains(text, opening))
         return results;
     text = without_controls(arena, text);

@@ -22,10 +22,10 @@ static const char *ask_standard(const Learner *learner, const Compile *compile) 
         compiler = path_name(compiler);
     else if (strchr(compiler, '/'))
         compiler = path_join(arena, compile->folder, compiler);
-    const char *words[] = {compiler, "-dM", "-E", "-xc", "/dev/null"};
+
     Finished finished;
-    if (box_run(learner->box, arena, &(Command){{words, COUNT_OF(words)}}, STR(""),
-                (RunLimits){compiler_seconds}, &finished))
+    if (box_run(learner->box, arena, &(Command){STRINGS(compiler, "-dM", "-E", "-xc", "/dev/null")},
+                STR(""), (RunLimits){compiler_seconds}, &finished))
         return "";
     Str lead = STR("#define __STDC_VERSION__ ");
     size_t at = str_find(finished.output, lead);

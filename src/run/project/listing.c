@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "os/file.h"
+#include "run/results/reports.h"
 
 #include <json-c/json.h>
 #include <string.h>
@@ -199,11 +200,9 @@ static Invocation from_meson(Arena *arena, const Recipe *recipe, const char *tre
 }
 
 static void add_new(Arena *arena, Invocation invocation, Map *names, Invocations *invocations) {
-    const char *name = invocation.name;
-    if (!name)
+    if (!invocation.name)
         return;
-    for (size_t repeat = 2; !map_add(arena, names, str_of(invocation.name)); repeat++)
-        invocation.name = format(arena, "%s (%zu)", name, repeat);
+    invocation.name = reports_unique_name(arena, names, invocation.name, " (", ")");
     array_push(arena, invocations, invocation);
 }
 

@@ -76,13 +76,9 @@ static bool mentions(Str rule, const char *words) {
 }
 
 static bool only_lints(Str rule) {
-    static const char *const linters[] = {
-        "cppcheck", "CPPCHECK", "clang-format", "CLANG_FORMAT", "clang-tidy", "CLANG_TIDY",
-        "splint",   "sparse",   "scan-build",   "checkpatch",   "cpplint"};
-    for (size_t i = 0; i < COUNT_OF(linters); i++)
-        if (str_contains(rule, str_of(linters[i])))
-            return !str_contains(rule, STR("./"));
-    return false;
+    return !str_contains(rule, STR("./")) &&
+           str_contains_any(rule, "cppcheck|CPPCHECK|clang-format|CLANG_FORMAT|clang-tidy|CLANG_"
+                                  "TIDY|splint|sparse|scan-build|checkpatch|cpplint");
 }
 
 const char *makefile_test_target(Str makefile) {

@@ -22,8 +22,7 @@ static Error *run_tests(const Discovery *discovery, const Recipe *recipe, int st
                        "meson test \"$@\" --no-rebuild --num-processes 1 --logbase darn >&2; "
                        "cat meson-logs/darn*.json",
                        "sh");
-    array_each (option, &recipe->test_options)
-        array_push(arena, &arguments, *option);
+    strings_append(arena, &arguments, recipe->test_options);
     Command command = project_command(arena, discovery->target, discovery->box, discovery->build,
                                       arguments, discovery->run->seconds);
     command.folder = recipe->folder;

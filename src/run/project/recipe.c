@@ -33,8 +33,7 @@ Str recipe_take_call(Str *rest) {
 // Whether a line that is no comment holds both, in any case.
 static bool has_line(Arena *arena, Str text, const char *start, const char *part) {
     for (Str line; str_next(&text, '\n', &line);) {
-        const char *code = str_terminated(
-            arena, str_trim(str_slice(line, 0, MIN(str_find(line, STR("#")), line.size))));
+        const char *code = str_terminated(arena, str_trim(str_before(line, "#")));
         if (strncasecmp(code, start, strlen(start)) == 0 && strcasestr(code, part))
             return true;
     }
@@ -111,17 +110,10 @@ static bool use_test_folder(const BuildFiles *root, const char *folder, Recipe *
     return true;
 }
 
-static Strings names_in(const BuildFiles *root, const char *folder) {
-    Strings names = {0};
-    return folder_list(root->arena, path_join(root->arena, root->config->root, folder), &names)
-               ? (Strings){0}
-               : names;
-}
-
 // The build files may lie in a folder such as src or build/cmake. Further ones are named in a note.
 static void use_sub_folders(const BuildFiles *root, const char *parent, Recipe *recipe) {
     Arena *arena = root->arena;
-    Strings names = names_in(root, parent);
+    Strings names = folder_names(root->arena, path_join(root->arena, root->config->root, parent));
     array_each (name, &names) {
         const char *folder = path_join(arena, parent, *name);
         const char *path = path_join(arena, root->config->root, folder);
@@ -163,7 +155,7 @@ static Strings find_scripts(const BuildFiles *root, const char *folder) {
                                            "test.*",       "tests.*",  "test[-_]all*", "check.*",
                                            "regress*",     "golden*",  "run.*",        "run"};
     enum { ONLY_AMONG_TESTS = 2 };
-    Strings names = names_in(root, folder);
+    Strings names = folder_names(root->arena, path_join(root->arena, root->config->root, folder));
     bool is_among_tests = str_is_one_of(str_of(folder), test_folders);
     Strings scripts = {0};
     for (size_t i = 0; i < COUNT_OF(patterns) - (is_among_tests ? 0 : ONLY_AMONG_TESTS); i++)
@@ -190,11 +182,11 @@ static bool use_script(const BuildFiles *root, const char *folder, Recipe *recip
     if (!path || file_read(arena, path_join(arena, root->config->root, path), SCRIPT_LIMIT, &text))
         return false;
     bool starts_there = *folder && str_contains(text, STR("../")) &&
-                        !str_contains(text, STR("dirname")) && !str_contains(text, STR("${0%")) &&
+                        !str_contains_any(text, "dirname|${0%") &&
                         !has_line(arena, text, "cd ", folder);
     Str line = STR("bash");
     if (str_starts_with(text, STR("#!")))
-        line = str_slice(text, 2, MIN(str_find(text, STR("\n")), text.size));
+        line = str_before(str_from(text, 2), "\n");
     build_for_command(root, recipe);
     recipe->title = "test script";
     recipe->test_name = path;
@@ -245,8 +237,7 @@ static bool use_runner_of_command(Arena *arena, const Config *config, Recipe *re
     Strings options = {0};
     for (size_t i = is_ctest ? 1 : 2; i < words.count; i++) {
         Str word = str_of(words.items[i]);
-        if (str_starts_with(word, STR("--preset")) || str_starts_with(word, STR("--repeat")) ||
-            str_starts_with(word, STR("--timeout")) ||
+        if (str_starts_with_any(word, "--preset|--repeat|--timeout") ||
             str_is_one_of(word, "-t -S -D -T --build-and-test"))
             return false;
         if (str_is(word, is_ctest ? "--test-dir" : "-C") && i + 1 < words.count)
@@ -259,8 +250,8 @@ static bool use_runner_of_command(Arena *arena, const Config *config, Recipe *re
         return false;
     use_system(&root, is_ctest ? SYSTEM_CMAKE : SYSTEM_MESON, NULL, recipe);
     recipe->test_options = options;
-    for (size_t i = 0; is_ctest && i < options.count; i++)
-        array_push(arena, &recipe->list, options.items[i]);
+    if (is_ctest)
+        strings_append(arena, &recipe->list, options);
     return true;
 }
 

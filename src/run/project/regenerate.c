@@ -22,8 +22,7 @@ static const char make_and_run[] =
     "exec \"$@\"\n";
 
 static void add_assignment(Buffer *flags, const char *word) {
-    size_t name = strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
-    if (name == 0 || word[name] != '=')
+    if (!word_is_assignment(word))
         return;
     buffer_add_byte(flags, ' ');
     for (; *word; word++)
@@ -43,14 +42,12 @@ static void add_assignments(Buffer *flags, Strings command) {
 
 void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invocation *invocation,
                         Command *command) {
-    const char *words[] = {"/bin/sh", "-c", postdate};
+
     // If this fails, the trials reach nothing, and another flavour is taken.
-    if (project_run_tool(arena, box, (Strings){words, COUNT_OF(words)}, NULL) ||
+    if (project_run_tool(arena, box, STRINGS("/bin/sh", "-c", postdate), NULL) ||
         !path_beneath(box_tree(box), invocation->arguments.items[0]))
         return;
-    const char *const before[] = {"/bin/sh", "-c", make_and_run, "sh"};
-    for (size_t i = 0; i < COUNT_OF(before); i++)
-        array_push(arena, &command->arguments, before[i]);
+    strings_add(arena, &command->arguments, "/bin/sh", "-c", make_and_run, "sh");
     Buffer flags = {.arena = arena};
     add_assignments(&flags, recipe->build);
     add_assignments(&flags, recipe->test);

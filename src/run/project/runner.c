@@ -21,7 +21,7 @@ static const char script_extensions[] = ".py .js .cjs .mjs .jsx .ts .cts .mts .t
 
 static bool has_extension(Strings paths, const char *extensions) {
     array_each (path, &paths)
-        if (str_is_one_of(str_of(path_extension(*path)), extensions))
+        if (path_has_extension(*path, extensions))
             return true;
     return false;
 }
@@ -34,8 +34,8 @@ Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Proj
     // A C project's scripts are its tools, and the reverse, unless the user names both.
     project->has_c = c_files.count && (is_chosen || is_c || c_files.count >= scripts.count);
     Strings editable = project->has_c ? c_files : scripts;
-    for (size_t i = 0; project->has_c && is_chosen && i < scripts.count; i++)
-        array_push(arena, &editable, scripts.items[i]);
+    if (project->has_c && is_chosen)
+        strings_append(arena, &editable, scripts);
     project->has_scripts = has_extension(editable, script_extensions);
     return editable;
 }
@@ -53,9 +53,9 @@ Strings project_without_checks(Arena *arena, const Config *config, const char *c
             is_run |= strcmp(*word + (path_beneath(".", *word) ? 2 : 0), *path) == 0;
         for (size_t i = 0; i < COUNT_OF(names); i++)
             is_named |= strcasestr(*path, names[i]) != NULL;
-        if (!is_run || !is_named || !has_extension((Strings){path, 1}, script_extensions) ||
+        if (!is_run || !is_named || !path_has_extension(*path, script_extensions) ||
             !lines_have_check(
-                lines_split(arena, project_read_log(arena, path_join(arena, config->root, *path)))))
+                text_lines(arena, project_read_log(arena, path_join(arena, config->root, *path)))))
             array_push(arena, &kept, *path);
     }
     return kept.count && !config->files.count && !config->sources.count ? kept : editable;
@@ -104,8 +104,7 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
                         has_own_limit(invocation, run) ? 0 : run->seconds * program_patience);
     command.folder = invocation->folder;
     command.merges_errors = !invocation->is_tap;
-    array_each (setting, &invocation->environment)
-        array_push(arena, &command.environment, *setting);
+    strings_append(arena, &command.environment, invocation->environment);
     return command;
 }
 
@@ -158,11 +157,10 @@ static Error *check_files(Arena *arena, Box *box, const Invocation *test, const 
     if (test->arguments.count == 0)
         *why = "its program is missing";
     array_each (file, &test->required_files) {
-        const char *arguments[] = {"test", "-e", *file};
+
         Finished finished;
-        TRY(box_run(box, arena,
-                    &(Command){{arguments, COUNT_OF(arguments)}, .folder = test->folder}, STR(""),
-                    (RunLimits){fixture_seconds}, &finished));
+        TRY(box_run(box, arena, &(Command){STRINGS("test", "-e", *file), .folder = test->folder},
+                    STR(""), (RunLimits){fixture_seconds}, &finished));
         if (finished.code != 0)
             *why = format(arena, "the required file %s is missing", *file);
     }
@@ -250,10 +248,8 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     if (regenerates)
         project_regenerate(arena, &project->recipe, box, invocation, &command);
-    array_each (argument, &invocation->arguments)
-        array_push(arena, &command.arguments, *argument);
-    array_each (setting, &invocation->environment)
-        array_push(arena, &command.environment, *setting);
+    strings_append(arena, &command.arguments, invocation->arguments);
+    strings_append(arena, &command.environment, invocation->environment);
     array_push(arena, &command.environment, TESTS_VARIABLE "=1");
     if (regenerates || (host && invocation->kind == INVOCATION_WHOLE && project->has_c))
         project_add_compiler(arena, target, box, build, &command);

@@ -8,17 +8,10 @@
 
 #include <string.h>
 
-enum { BUILD_FILE_LIMIT = 16 << 20 };
-
 static Strings words(Arena *arena, const char *text) {
     Strings list = {0};
     words_split(arena, text, &list);
     return list;
-}
-
-static void append(Arena *arena, Strings *to, Strings more) {
-    array_each (word, &more)
-        array_push(arena, to, *word);
 }
 
 Strings steps_in_shell(Arena *arena, const char *script, const char *zero) {
@@ -37,7 +30,7 @@ static const char *or_dot(const char *folder) {
 static Strings in_folder(Arena *arena, const char *folder, const char *command) {
     Strings list =
         *folder ? steps_in_shell(arena, "cd \"./$0\" && exec \"$@\"", folder) : (Strings){0};
-    append(arena, &list, words(arena, command));
+    strings_append(arena, &list, words(arena, command));
     return list;
 }
 
@@ -57,10 +50,7 @@ static const char *find_first(const BuildFiles *files, const char *names) {
 
 static Str read_first(const BuildFiles *files, const char *names) {
     const char *name = find_first(files, names);
-    Str text;
-    return name && !file_read(files->arena, path_of(files, name), BUILD_FILE_LIMIT, &text)
-               ? text
-               : (Str){0};
+    return name ? file_text(files->arena, path_of(files, "."), name) : (Str){0};
 }
 
 BuildFiles build_files_read(Arena *arena, const Config *config, const char *folder,
@@ -82,9 +72,7 @@ const char *build_files_test_target(const BuildFiles *files) {
     Str automake = read_first(files, "Makefile.am GNUmakefile.am");
     if (automake.data && files->configure) {
         const char *own = makefile_test_target(automake);
-        return own && !str_contains(automake, STR("TESTS")) && !str_contains(automake, STR("check"))
-                   ? own
-                   : "check";
+        return own && !str_contains_any(automake, "TESTS|check") ? own : "check";
     }
     const char *target = makefile_test_target(files->makefile.text);
     if (target || !files->configure)
@@ -113,7 +101,7 @@ static void add_options(const BuildFiles *files, Str declarations, const Configu
     // A `command` subject needs no tests.
     test_options_add(files->arena, files->config->command ? STR("") : declarations, configured,
                      files->config->configure_options, recipe);
-    append(files->arena, &recipe->configure, files->config->configure_options);
+    strings_append(files->arena, &recipe->configure, files->config->configure_options);
     recipe->takes_options = true;
 }
 
@@ -123,16 +111,11 @@ static Str cmake_declarations(const BuildFiles *files) {
     static const char *const folders[] = {"", "cmake"};
     Buffer all = {.arena = files->arena};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        Strings names = {0};
-        if (folder_list(files->arena, path_of(files, folders[i]), &names))
-            continue;
-        array_each (name, &names) {
-            Str text;
-            if (strcasestr(*name, "option") &&
-                !file_read(files->arena, path_of(files, path_join(files->arena, folders[i], *name)),
-                           BUILD_FILE_LIMIT, &text))
-                buffer_format(&all, "%.*s\n", STR_ARG(text));
-        }
+        const char *folder = path_of(files, folders[i]);
+        Strings names = folder_names(files->arena, folder);
+        array_each (name, &names)
+            if (strcasestr(*name, "option"))
+                buffer_format(&all, "%.*s\n", STR_ARG(file_text(files->arena, folder, *name)));
     }
     buffer_add(&all, files->cmake);
     return buffer_str(&all);
@@ -154,11 +137,9 @@ void steps_of_cmake(const BuildFiles *files, const char *place, Recipe *recipe) 
                                "cmake \"$@\" && cmake --build \"$0\" --target clean",
                                folder)
               : words(arena, "cmake");
-    const char *configure[] = {"-S", or_dot(files->folder), "-B", folder};
-    const char *build[] = {"cmake", "--build", folder, "--parallel",
-                           format(arena, "%zu", thread_core_count())};
-    append(arena, &recipe->configure, (Strings){configure, COUNT_OF(configure)});
-    append(arena, &recipe->build, (Strings){build, COUNT_OF(build)});
+    strings_add(arena, &recipe->configure, "-S", or_dot(files->folder), "-B", folder);
+    strings_add(arena, &recipe->build, "cmake", "--build", folder, "--parallel",
+                format(arena, "%zu", thread_core_count()));
     recipe->list = in_folder(arena, folder, "ctest --show-only=json-v1");
     add_options(files, cmake_declarations(files), &configured, recipe);
 }
@@ -168,15 +149,12 @@ void steps_of_meson(const BuildFiles *files, const char *place, Recipe *recipe) 
     Configured configured = configured_for(files, SYSTEM_MESON);
     const char *folder = place ? place : own_folder(files, &configured);
     *recipe = (Recipe){SYSTEM_MESON, "Meson", .folder = folder, .notes = files->notes};
-    const char *configure[] = {"meson", "setup", folder, or_dot(files->folder)};
-    const char *build[] = {"ninja", "-C", folder, "all", "meson-test-prereq"};
-    const char *list[] = {"meson", "introspect", folder, "--tests"};
-    append(arena, &recipe->configure, (Strings){configure, COUNT_OF(configure)});
+    strings_add(arena, &recipe->configure, "meson", "setup", folder, or_dot(files->folder));
     if (place && configured.folder)
         recipe->configure =
             steps_in_shell(arena, "rm -rf \"./$0\" && exec meson setup \"$0\" \"$@\"", folder);
-    append(arena, &recipe->build, (Strings){build, COUNT_OF(build)});
-    append(arena, &recipe->list, (Strings){list, COUNT_OF(list)});
+    strings_add(arena, &recipe->build, "ninja", "-C", folder, "all", "meson-test-prereq");
+    strings_add(arena, &recipe->list, "meson", "introspect", folder, "--tests");
     add_options(files, read_first(files, "meson.options meson_options.txt"), &configured, recipe);
 }
 
@@ -202,7 +180,7 @@ static const char *generation(const BuildFiles *files) {
 static void add_make_options(const BuildFiles *files, Strings *command, Recipe *recipe) {
     if (recipe->configure.count)
         return;
-    append(files->arena, command, files->config->configure_options);
+    strings_append(files->arena, command, files->config->configure_options);
     recipe->takes_options = true;
 }
 

@@ -9,14 +9,14 @@ static Str after_digits(Str text) {
     return text;
 }
 
-// Directives are written in any case.
-static bool has_directive(Str line, const char *directive) {
-    size_t size = strlen(directive);
-    for (Str before; str_next(&line, '#', &before);) {
-        Str rest = str_trim(line);
-        if (rest.size >= size && strncasecmp(rest.data, directive, size) == 0)
+bool tap_directive_is(Str directive, const char *word) {
+    return directive.size >= strlen(word) && strncasecmp(directive.data, word, strlen(word)) == 0;
+}
+
+static bool has_directive(Str line, const char *word) {
+    for (Str before; str_next(&line, '#', &before);)
+        if (tap_directive_is(str_trim(line), word))
             return true;
-    }
     return false;
 }
 
@@ -70,10 +70,17 @@ Tap tap_read(Arena *arena, Str output) {
     return tap;
 }
 
+Str tap_after_ok(Str line) {
+    return str_trim(str_from(line, str_find(line, STR("ok")) + strlen("ok")));
+}
+
+Str tap_after_number(Str line) {
+    return str_trim(after_digits(tap_after_ok(line)));
+}
+
 Str tap_name(Str line) {
-    Str numbered = str_from(line, str_find(line, STR("ok")) + strlen("ok"));
-    numbered = str_trim(str_slice(numbered, 0, MIN(str_find(numbered, STR("#")), numbered.size)));
-    Str name = str_trim(after_digits(numbered));
+    line = str_before(line, "#");
+    Str name = tap_after_number(line);
     name = str_starts_with(name, STR("- ")) ? str_from(name, 2) : name;
-    return name.size ? name : numbered;
+    return name.size ? name : tap_after_ok(line);
 }

@@ -15,5 +15,10 @@ typedef struct {
 // Takes one line, without its newline. Says whether it is TAP.
 bool tap_read_line(Arena *arena, Str line, Tap *tap);
 Tap tap_read(Arena *arena, Str output);
+// What follows "ok" in the line of a result, and what follows its number too.
+Str tap_after_ok(Str line);
+Str tap_after_number(Str line);
 // The description of a result, or its number when it has none.
 Str tap_name(Str line);
+// Whether a directive, which may be written in any case, starts with `word`.
+bool tap_directive_is(Str directive, const char *word);

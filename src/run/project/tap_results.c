@@ -1,8 +1,8 @@
 // The lines of TAP become a tree of results, and the tree a list of tests.
 #include "run/project/results.h"
 #include "run/project/tap.h"
+#include "run/results/reports.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { INDENT = 4, DEEPEST = 32 };
@@ -12,7 +12,7 @@ typedef Array(Point *) Points;
 
 struct Point {
     Str name, details; // the latter are the lines that follow it, or its directive
-    ResultKind kind;
+    TestResultKind kind;
     bool is_test; // a comment has announced it
     bool is_cut;
     size_t end;
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Str output;
-    TestResults results;
+    TestReport results;
     bool comments_name_tests, nests_assertions;
     Level levels[DEEPEST + 1];
     Point *named; // by the last comment
@@ -41,17 +41,6 @@ typedef struct {
     bool has_version;
 } Reader;
 
-static Str after_number(Str text) {
-    text = str_trim(text);
-    while (text.size && isdigit((unsigned char)text.data[0]))
-        text = str_from(text, 1);
-    return str_trim(text);
-}
-
-static Str after_ok(Str line) {
-    return str_trim(str_from(line, str_find(line, STR("ok")) + strlen("ok")));
-}
-
 static Str unescaped(Arena *arena, Str text) {
     Buffer plain = {.arena = arena};
     for (size_t at = 0; at < text.size; at++) {
@@ -61,12 +50,8 @@ static Str unescaped(Arena *arena, Str text) {
     return buffer_str(&plain);
 }
 
-static bool starts_in_any_case(Str text, const char *word) {
-    return text.size >= strlen(word) && strncasecmp(text.data, word, strlen(word)) == 0;
-}
-
 static bool says_skip(Str directive) {
-    return starts_in_any_case(directive, "skip") || starts_in_any_case(directive, "todo");
+    return tap_directive_is(directive, "skip") || tap_directive_is(directive, "todo");
 }
 
 // Many producers leave a # in a title as it is, so only a known directive ends the title.
@@ -75,7 +60,7 @@ static Str take_directive(Str *text) {
         if (text->data[at] != '#' || (at > 0 && text->data[at - 1] != ' '))
             continue;
         Str directive = str_trim(str_from(*text, at + 1));
-        if (says_skip(directive) || starts_in_any_case(directive, "time=")) {
+        if (says_skip(directive) || tap_directive_is(directive, "time=")) {
             *text = str_trim(str_slice(*text, 0, at));
             return directive;
         }
@@ -90,7 +75,7 @@ static size_t end_of(const Reader *reader, Str line) {
 // A result with no description is named by its place.
 static Point *new_point(const Reader *reader, Str line, size_t place) {
     Point *point = NEW(reader->arena, Point);
-    Str text = after_number(after_ok(line));
+    Str text = tap_after_number(line);
     text = str_starts_with(text, STR("- ")) || str_is(text, "-") ? str_from(text, 1) : text;
     text.size -= str_ends_with(text, STR(" {")) ? 2 : 0;
     Str directive = take_directive(&text);
@@ -118,7 +103,7 @@ static void take_point(Reader *reader, Str line, size_t depth) {
     Point *point = new_point(reader, line, level->points.count + 1);
     reader->last = point->kind == RESULT_FAIL ? point : NULL;
     if (depth == 0)
-        reader->in_order += strtoul(str_terminated(reader->arena, after_ok(line)), NULL, 10) ==
+        reader->in_order += strtoul(str_terminated(reader->arena, tap_after_ok(line)), NULL, 10) ==
                             reader->stream.results;
     if (reader->named) {
         array_push(reader->arena, &reader->named->children, point);
@@ -176,7 +161,7 @@ static void cut_open_tests(Reader *reader, size_t end) {
 
 static void end_stream(Reader *reader, size_t end) {
     const Tap *tap = &reader->stream;
-    TestResults *results = &reader->results;
+    TestReport *results = &reader->results;
     bool is_stream = reader->has_version || (tap->plans && (tap->results || tap->planned == 0)) ||
                      (tap->plans && tap->bail_out.size) ||
                      (tap->results && reader->in_order == tap->results);
@@ -255,7 +240,7 @@ static bool do_comments_name_tests(Arena *arena, Str output) {
         Tap tap = {0};
         if (tap_read_line(arena, line, &tap))
             return has_comment &&
-                   !(tap.results && str_starts_with(after_number(after_ok(line)), STR("- ")));
+                   !(tap.results && str_starts_with(tap_after_number(line), STR("- ")));
         has_comment |= str_starts_with(line, STR("# "));
     }
     return has_comment;
@@ -273,20 +258,13 @@ static Str value_of(Str details, const char *keys) {
     return STR("");
 }
 
-static Str first_error(Str text) {
-    for (Str line; str_next(&text, '\n', &line);)
-        if (str_contains(line, STR("Error: ")) || str_contains(line, STR("Error [")))
-            return str_trim(line);
-    return STR("");
-}
-
 // `lead` is the name of an assertion, or empty.
 static Str message_of(Arena *arena, Str lead, const Point *point) {
     Str expected = value_of(point->details, "expected wanted");
     Str actual = value_of(point->details, "actual found");
     Str rest = str_trim(point->details);
     Str said = lead.size ? lead : value_of(point->details, "message error");
-    said = said.size && !point->is_cut ? said : first_error(point->details);
+    said = said.size && !point->is_cut ? said : reports_exception_line(point->details);
     if (said.size == 0 && point->is_cut)
         said = STR("the report ends during this test");
     if (said.size == 0 && (str_starts_with(rest, STR("---")) || !str_next(&rest, '\n', &said)))
@@ -345,7 +323,7 @@ static void add_tests(Reader *reader, const Point *point, Str prefix) {
         array_push(arena, &reader->results.tests, test);
 }
 
-TestResults tap_results(Arena *arena, Str output, bool nests_assertions) {
+TestReport tap_results(Arena *arena, Str output, bool nests_assertions) {
     Reader reader = {arena, output, .comments_name_tests = do_comments_name_tests(arena, output),
                      .nests_assertions = nests_assertions};
     Str rest = output;
@@ -353,7 +331,7 @@ TestResults tap_results(Arena *arena, Str output, bool nests_assertions) {
         take_line(&reader, line, &rest);
     end_stream(&reader, output.size);
     if (!reader.results.is_known)
-        return (TestResults){0};
+        return (TestReport){0};
     array_each (point, &reader.levels[0].points)
         add_tests(&reader, *point, STR(""));
     return reader.results;

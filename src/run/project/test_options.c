@@ -166,8 +166,7 @@ static bool was_chosen(const Option *option, const Configured *configured) {
 
 void test_options_add(Arena *arena, Str text, const Configured *configured, Strings given,
                       Recipe *recipe) {
-    array_each (option, &configured->options)
-        array_push(arena, &recipe->configure, *option);
+    strings_append(arena, &recipe->configure, configured->options);
     if (configured->has_tests)
         return;
     Options options = {0};

@@ -17,8 +17,7 @@ static bool links_program(const Compile *compile) {
 
 // Those with which a configure step tries the compiler are gone again.
 static bool is_trial_program(const char *path) {
-    return strstr(path, "conftest") || strstr(path, "CMakeFiles/") ||
-           strstr(path, "meson-private/") || strstr(path, "_deps/");
+    return str_contains_any(str_of(path), "conftest|CMakeFiles/|meson-private/|_deps/");
 }
 
 // The letters "test" also occur by chance, as in shortest and bytestream.
@@ -74,9 +73,8 @@ static const char ask_cmake[] =
 
 Error *test_programs_add_targets(Arena *arena, Box *box, Recipe *recipe) {
     Str said;
-    array_each (argument, &recipe->build)
-        if (strcmp(*argument, "--target") == 0)
-            return NULL;
+    if (strings_contain(recipe->build, "--target"))
+        return NULL;
     TRY(project_run_tool(arena, box, steps_in_shell(arena, ask_cmake, recipe->folder), &said));
     Map missing = {0};
     Strings targets = {0};
@@ -85,7 +83,7 @@ Error *test_programs_add_targets(Arena *arena, Box *box, Recipe *recipe) {
         for (Str rest = line; str_next_word(&rest, &word);)
             last = word;
         // The test discovery of GoogleTest and Catch2 lists a program that is missing in this way.
-        Str name = str_slice(last, 0, MIN(str_find(last, STR("_NOT_BUILT")), last.size));
+        Str name = str_before(last, "_NOT_BUILT");
         if (name.size < last.size || str_starts_with(line, STR("Could not find"))) {
             map_add(arena, &missing, str_of(path_name(str_terminated(arena, name))));
             continue;
@@ -99,12 +97,9 @@ Error *test_programs_add_targets(Arena *arena, Box *box, Recipe *recipe) {
     if (targets.count == 0)
         return NULL;
     Strings build = {0};
-    array_each (argument, &recipe->build)
-        array_push(arena, &build, *argument);
-    array_push(arena, &build, "--target");
-    array_push(arena, &build, "all");
-    array_each (target, &targets)
-        array_push(arena, &build, *target);
+    strings_append(arena, &build, recipe->build);
+    strings_add(arena, &build, "--target", "all");
+    strings_append(arena, &build, targets);
     recipe->build = build;
     return NULL;
 }

@@ -5,21 +5,19 @@
 #include <ctype.h>
 #include <string.h>
 
-typedef enum { SAYS_NOTHING, SAYS_PASS, SAYS_FAIL, SAYS_SKIP } Saying;
-
 // "file.c:12:name:PASS", or ":FAIL: why"
-static Saying read_unity(Str line, Str *name) {
+static TestResultKind read_unity(Str line, Str *name) {
     Str file;
     Str number;
     Str verdict;
     if (!str_next(&line, ':', &file) || !str_next(&line, ':', &number) ||
         !str_next(&line, ':', name) || !str_next(&line, ':', &verdict) || number.size == 0 ||
         !isdigit((unsigned char)number.data[0]))
-        return SAYS_NOTHING;
-    return str_is(verdict, "PASS") || str_starts_with(verdict, STR("PASS ")) ? SAYS_PASS
-           : str_is(verdict, "FAIL")                                         ? SAYS_FAIL
-           : str_is(verdict, "IGNORE")                                       ? SAYS_SKIP
-                                                                             : SAYS_NOTHING;
+        return RESULT_NONE;
+    return str_is(verdict, "PASS") || str_starts_with(verdict, STR("PASS ")) ? RESULT_PASS
+           : str_is(verdict, "FAIL")                                         ? RESULT_FAIL
+           : str_is(verdict, "IGNORE")                                       ? RESULT_SKIP
+                                                                             : RESULT_NONE;
 }
 
 static Strs words_of(Arena *arena, Str line) {
@@ -44,7 +42,7 @@ static Str count_of(Str line, Strs words, size_t index) {
     // "FAILED 0" and "0 tests FAILED", but neither "1 Failures 0 Ignored" nor "FAIL: 0 != 1".
     bool zero_follows = index + 1 < words.count && str_is(words.items[index + 1], "0") &&
                         !is_number(words.items[0]);
-    if ((zero_follows && !str_contains(line, STR("!=")) && !str_contains(line, STR("=="))) ||
+    if ((zero_follows && !str_contains_any(line, "!=|==")) ||
         (index > 1 && str_is(words.items[index - 2], "0") &&
          str_is_one_of(words.items[index - 1], "test tests TEST TESTS")))
         return STR("0");
@@ -66,14 +64,13 @@ static Str count_of(Str line, Strs words, size_t index) {
 static bool is_pass(Str line, Strs words, size_t index) {
     return str_is_one_of(words.items[index], "PASS PASSED") ||
            (str_is(words.items[index], "OK") &&
-            (index == 0 || str_contains(line, STR("...")) || str_contains(line, STR("test")) ||
-             str_contains(line, STR("Test")) || str_contains(line, STR("TEST"))));
+            (index == 0 || str_contains_any(line, "...|test|Test|TEST")));
 }
 
 // A summary reports no test of its own, and a failure only when it counts some.
-static Saying read_words(Arena *arena, Str line) {
+static TestResultKind read_words(Arena *arena, Str line) {
     Strs words = words_of(arena, line);
-    Saying saying = SAYS_NOTHING;
+    TestResultKind kind = RESULT_NONE;
     for (size_t i = 0; i < words.count; i++) {
         Str count = count_of(line, words, i);
         bool is_loud = str_is_one_of(words.items[i], "FAIL FAILED FAILS FAILURE FAILURES");
@@ -83,11 +80,11 @@ static Saying read_words(Arena *arena, Str line) {
             (str_is(words.items[i], "Errors") && str_contains(line, STR("%: Checks: "))) ||
             (str_is(words.items[i], "Failing") && str_contains(line, STR("Synthesis: ")));
         if (count.size ? (is_loud || is_quiet) && !str_is(count, "0") : is_loud)
-            return SAYS_FAIL;
+            return RESULT_FAIL;
         if (count.size == 0 && is_pass(line, words, i))
-            saying = SAYS_PASS;
+            kind = RESULT_PASS;
     }
-    return saying;
+    return kind;
 }
 
 // Without the escapes that colour it.
@@ -115,7 +112,7 @@ typedef struct {
     Framework asked;    // whose report of each test has begun
     Buffer reason;      // why Catch2's present test fails
     bool follows_group; // the last line said that the set-up of a cmocka group failed
-    NamedResults unity, unity_skipped, automake_skipped;
+    TestResults unity, unity_skipped, automake_skipped;
     size_t unity_failures; // by its summaries
     bool has_unity_summary, has_automake_summary;
 } Reader;
@@ -126,14 +123,14 @@ static void note_failure(Reader *reader, Str line) {
 }
 
 // Unity's fixtures name a test "TEST(group, name)", and print that line only when it fails.
-static Saying take_unity(Reader *reader, Str line) {
+static TestResultKind take_unity(Reader *reader, Str line) {
     Str name;
-    Saying saying = read_unity(line, &name);
-    if (saying != SAYS_NOTHING && !str_contains(name, STR("TEST(")))
-        array_push(reader->arena, saying == SAYS_SKIP ? &reader->unity_skipped : &reader->unity,
-                   (NamedResult){name, saying == SAYS_PASS, line});
-    if (saying != SAYS_NOTHING || !str_ends_with(line, STR(" Ignored")))
-        return saying;
+    TestResultKind kind = read_unity(line, &name);
+    if (kind != RESULT_NONE && !str_contains(name, STR("TEST(")))
+        array_push(reader->arena, kind == RESULT_SKIP ? &reader->unity_skipped : &reader->unity,
+                   (TestResult){name, .kind = kind, .message = line});
+    if (kind != RESULT_NONE || !str_ends_with(line, STR(" Ignored")))
+        return kind;
     Strs words = words_of(reader->arena, line);
     if (words.count == 6 && str_is(words.items[1], "Tests") && str_is(words.items[3], "Failures")) {
         size_t failures = strtoul(str_terminated(reader->arena, words.items[2]), NULL, 10);
@@ -142,57 +139,57 @@ static Saying take_unity(Reader *reader, Str line) {
         if (failures)
             note_failure(reader, line);
     }
-    return SAYS_NOTHING;
+    return RESULT_NONE;
 }
 
-static Saying read_tag(Str tag) {
-    return str_is(tag, "OK")        ? SAYS_PASS
-           : str_is(tag, "FAILED")  ? SAYS_FAIL
-           : str_is(tag, "SKIPPED") ? SAYS_SKIP
-                                    : SAYS_NOTHING;
+static TestResultKind read_tag(Str tag) {
+    return str_is(tag, "OK")        ? RESULT_PASS
+           : str_is(tag, "FAILED")  ? RESULT_FAIL
+           : str_is(tag, "SKIPPED") ? RESULT_SKIP
+                                    : RESULT_NONE;
 }
 
 // A test whose set-up fails has only an ERROR line, as has a group just after the failure of its
 // own.
-static Saying read_cmocka(const Reader *reader, Str tag, Str name) {
+static TestResultKind read_cmocka(const Reader *reader, Str tag, Str name) {
     if (str_contains(name, STR(" test(s)")) || str_starts_with(name, STR("GROUP ")))
-        return SAYS_NOTHING;
+        return RESULT_NONE;
     if (str_is(tag, "ERROR") && !reader->follows_group && !str_starts_with(name, STR("---")))
-        return SAYS_FAIL;
+        return RESULT_FAIL;
     return read_tag(tag);
 }
 
-static void add_result(Reader *reader, Str name, Saying saying, Str line) {
+static void add_result(Reader *reader, Str name, TestResultKind kind, Str line) {
     Transcript *transcript = &reader->transcript;
-    array_push(reader->arena, saying == SAYS_SKIP ? &transcript->skipped : &transcript->named,
-               (NamedResult){name, saying == SAYS_PASS, line});
+    array_push(reader->arena, kind == RESULT_SKIP ? &transcript->skipped : &transcript->named,
+               (TestResult){name, .kind = kind, .message = line});
     transcript->has_report = true;
     transcript->unfinished = (Str){0};
 }
 
 // The result of the test that GoogleTest or utest.h has begun. What the test printed may come first
 // in its line, and a parameter or a time after its name.
-static Saying take_ending(Reader *reader, Str line) {
-    static const char *const tags[] = {[SAYS_PASS] = "[       OK ] ",
-                                       [SAYS_FAIL] = "[  FAILED  ] ",
-                                       [SAYS_SKIP] = "[  SKIPPED ] "};
+static TestResultKind take_ending(Reader *reader, Str line) {
+    static const char *const tags[] = {[RESULT_PASS] = "[       OK ] ",
+                                       [RESULT_FAIL] = "[  FAILED  ] ",
+                                       [RESULT_SKIP] = "[  SKIPPED ] "};
     Str name = reader->transcript.unfinished;
-    for (Saying saying = SAYS_PASS; name.size && saying <= SAYS_SKIP; saying++) {
-        Str result = str_from(line, MIN(str_find(line, str_of(tags[saying])), line.size));
-        Str rest = str_from(result, MIN(strlen(tags[saying]), result.size));
+    for (TestResultKind kind = RESULT_PASS; name.size && kind <= RESULT_SKIP; kind++) {
+        Str result = str_from(line, MIN(str_find(line, str_of(tags[kind])), line.size));
+        Str rest = str_from(result, MIN(strlen(tags[kind]), result.size));
         if (!str_starts_with(rest, name) ||
             (rest.size > name.size && !strchr(" ,", rest.data[name.size])))
             continue;
-        add_result(reader, name, saying, result);
-        if (saying == SAYS_FAIL)
+        add_result(reader, name, kind, result);
+        if (kind == RESULT_FAIL)
             note_failure(reader, result);
-        return saying;
+        return kind;
     }
-    return SAYS_NOTHING;
+    return RESULT_NONE;
 }
 
 // "[       OK ] name". False for any line that is not of such a report.
-static bool take_brackets(Reader *reader, Str line, Saying *saying) {
+static bool take_brackets(Reader *reader, Str line, TestResultKind *kind) {
     enum { TAG = 12 };
     if (line.size <= TAG || line.data[0] != '[' || line.data[TAG - 1] != ']')
         return false;
@@ -210,13 +207,13 @@ static bool take_brackets(Reader *reader, Str line, Saying *saying) {
         transcript->has_report = true;
     }
     if (reader->brackets == BRACKETS_GTEST && str_is(tag, "DISABLED"))
-        add_result(reader, name, SAYS_SKIP, line);
+        add_result(reader, name, RESULT_SKIP, line);
     if (reader->brackets != BRACKETS_CMOCKA)
         return reader->brackets == BRACKETS_GTEST;
-    *saying = read_cmocka(reader, tag, name);
-    if (*saying != SAYS_NOTHING)
-        add_result(reader, name, *saying, line);
-    if (*saying == SAYS_FAIL)
+    *kind = read_cmocka(reader, tag, name);
+    if (*kind != RESULT_NONE)
+        add_result(reader, name, *kind, line);
+    if (*kind == RESULT_FAIL)
         note_failure(reader, line);
     transcript->has_report = true;
     return true;
@@ -227,8 +224,7 @@ static Str between(Str line, const char *start, const char *end) {
     size_t at = str_find(line, str_of(start));
     if (at == STR_NOT_FOUND)
         return (Str){0};
-    Str rest = str_from(line, at + strlen(start));
-    return str_slice(rest, 0, MIN(str_find(rest, str_of(end)), rest.size));
+    return str_before(str_from(line, at + strlen(start)), end);
 }
 
 // The usual output shows which framework it is, and a heading that it reports each test.
@@ -240,8 +236,7 @@ static void take_heading(Reader *reader, Str line) {
         *framework = FRAMEWORK_CRITERION;
     else if (str_starts_with(line, STR("# Criterion v")))
         *framework = reader->asked = FRAMEWORK_CRITERION;
-    else if (str_starts_with(line, STR("<Catch2TestRun ")) ||
-             str_starts_with(line, STR("<Catch name=")))
+    else if (str_starts_with_any(line, "<Catch2TestRun |<Catch name="))
         *framework = reader->asked = FRAMEWORK_CATCH2;
     else if ((str_starts_with(line, STR("All tests passed (")) &&
               str_ends_with(line, STR(" test cases)"))) ||
@@ -251,30 +246,32 @@ static void take_heading(Reader *reader, Str line) {
 }
 
 // Check's TAP, which has no heading: "ok 1 - file.c:case:name: Passed"
-static Saying take_check(Reader *reader, Str line) {
+static TestResultKind take_check(Reader *reader, Str line) {
     bool is_ok = str_starts_with(line, STR("ok "));
     Str rest = line;
     Str name;
     if (reader->transcript.framework != FRAMEWORK_CHECK ||
         (!is_ok && !str_starts_with(line, STR("not ok "))))
-        return SAYS_NOTHING;
+        return RESULT_NONE;
     for (size_t field = 0; field < 3; field++)
         if (!str_next(&rest, ':', &name))
-            return SAYS_NOTHING;
+            return RESULT_NONE;
     // The failure of a fixture is reported in the same way.
     if (!str_is_one_of(name, "unchecked_setup unchecked_teardown"))
-        add_result(reader, name, is_ok ? SAYS_PASS : SAYS_FAIL, line);
-    return is_ok ? SAYS_PASS : SAYS_FAIL;
+        add_result(reader, name, is_ok ? RESULT_PASS : RESULT_FAIL, line);
+    return is_ok ? RESULT_PASS : RESULT_FAIL;
 }
 
 // Criterion's TAP: "ok - suite::name  (0.00s)"
-static Saying take_criterion(Reader *reader, Str line) {
+static TestResultKind take_criterion(Reader *reader, Str line) {
     bool is_ok = str_starts_with(line, STR("ok - "));
     if (!is_ok && !str_starts_with(line, STR("not ok - ")))
-        return SAYS_NOTHING;
-    Saying saying = !is_ok ? SAYS_FAIL : str_contains(line, STR("# SKIP")) ? SAYS_SKIP : SAYS_PASS;
-    add_result(reader, between(line, "ok - ", " "), saying, line);
-    return saying;
+        return RESULT_NONE;
+    TestResultKind kind = !is_ok                              ? RESULT_FAIL
+                          : str_contains(line, STR("# SKIP")) ? RESULT_SKIP
+                                                              : RESULT_PASS;
+    add_result(reader, between(line, "ok - ", " "), kind, line);
+    return kind;
 }
 
 static Str unescaped(Arena *arena, Str xml) {
@@ -293,7 +290,7 @@ static Str unescaped(Arena *arena, Str xml) {
 
 // Catch2's XML has an element in each line. It is no document for a parser: what C code prints is
 // mixed into it, and a crash cuts it off.
-static Saying take_catch2(Reader *reader, Str line) {
+static TestResultKind take_catch2(Reader *reader, Str line) {
     Transcript *transcript = &reader->transcript;
     Buffer *reason = &reader->reason;
     Str name = between(line, "<TestCase name=\"", "\"");
@@ -304,21 +301,21 @@ static Saying take_catch2(Reader *reader, Str line) {
         *reason = (Buffer){.arena = reader->arena};
     } else if (success.data && transcript->unfinished.size) {
         Str skips = between(line, " skips=\"", "\"");
-        Saying saying = !str_is(success, "true")            ? SAYS_FAIL
-                        : skips.size && !str_is(skips, "0") ? SAYS_SKIP
-                                                            : SAYS_PASS;
-        add_result(reader, transcript->unfinished, saying,
+        TestResultKind kind = !str_is(success, "true")            ? RESULT_FAIL
+                              : skips.size && !str_is(skips, "0") ? RESULT_SKIP
+                                                                  : RESULT_PASS;
+        add_result(reader, transcript->unfinished, kind,
                    reason->size          ? unescaped(reader->arena, buffer_str(reason))
-                   : saying == SAYS_FAIL ? STR("failed")
+                   : kind == RESULT_FAIL ? STR("failed")
                                          : STR(""));
-        return saying;
+        return kind;
     } else if (transcript->unfinished.size && reason->size == 0 &&
                str_contains(line, STR("<Expression success=\"false\""))) {
         buffer_format(
             reason, "%.*s:%.*s: %.*s failed", STR_ARG(between(line, " filename=\"", "\"")),
             STR_ARG(between(line, " line=\"", "\"")), STR_ARG(between(line, " type=\"", "\"")));
     }
-    return SAYS_NOTHING;
+    return RESULT_NONE;
 }
 
 static void take_automake(Reader *reader, Str line) {
@@ -327,47 +324,42 @@ static void take_automake(Reader *reader, Str line) {
     reader->has_automake_summary |= str_starts_with(line, STR("Testsuite summary for "));
     if (str_next(&name, ':', &tag) && str_is_one_of(tag, "SKIP XFAIL") && name.size)
         array_push(reader->arena, &reader->automake_skipped,
-                   (NamedResult){str_trim(name), false, line});
+                   (TestResult){str_trim(name), .kind = RESULT_SKIP, .message = line});
 }
 
-static Saying take_line(Reader *reader, Str whole) {
+static TestResultKind take_line(Reader *reader, Str whole) {
     Str line = str_trim(whole);
     take_heading(reader, line);
     if (reader->asked)
         return (reader->asked == FRAMEWORK_CRITERION ? take_criterion : take_catch2)(reader, line);
-    Saying saying = take_ending(reader, line);
-    if (saying == SAYS_NOTHING)
-        saying = take_check(reader, line);
-    if (saying == SAYS_NOTHING)
-        saying = take_unity(reader, line);
-    if (saying != SAYS_NOTHING || take_brackets(reader, line, &saying))
-        return saying;
+    TestResultKind kind = take_ending(reader, line);
+    if (kind == RESULT_NONE)
+        kind = take_check(reader, line);
+    if (kind == RESULT_NONE)
+        kind = take_unity(reader, line);
+    if (kind != RESULT_NONE || take_brackets(reader, line, &kind))
+        return kind;
     take_automake(reader, line);
     Tap own = {0};
     if (!tap_read_line(reader->arena, line, &own))
         return read_words(reader->arena, line);
     tap_read_line(reader->arena, whole, &reader->tap);
-    return own.failure.size || own.bail_out.size ? SAYS_FAIL
-           : own.passes                          ? SAYS_PASS
-                                                 : SAYS_NOTHING;
-}
-
-static void append(Arena *arena, NamedResults *to, NamedResults more) {
-    array_each (result, &more)
-        array_push(arena, to, *result);
+    return own.failure.size || own.bail_out.size ? RESULT_FAIL
+           : own.passes                          ? RESULT_PASS
+                                                 : RESULT_NONE;
 }
 
 // A program that crashes prints no summary, so there a pass must vouch for the lines.
 static void conclude_unity(Reader *reader) {
     size_t failures = 0;
     array_each (result, &reader->unity)
-        failures += !result->passed;
+        failures += result->kind == RESULT_FAIL;
     bool is_known = reader->has_unity_summary ? failures <= reader->unity_failures
                                               : failures < reader->unity.count;
     reader->transcript.has_report |= is_known;
-    append(reader->arena, &reader->transcript.named, reader->unity);
+    array_append(reader->arena, &reader->transcript.named, reader->unity);
     if (is_known)
-        append(reader->arena, &reader->transcript.skipped, reader->unity_skipped);
+        array_append(reader->arena, &reader->transcript.skipped, reader->unity_skipped);
 }
 
 static void conclude_tap(Reader *reader) {
@@ -376,7 +368,7 @@ static void conclude_tap(Reader *reader) {
         return;
     array_each (line, &tap->skipped)
         array_push(reader->arena, &reader->transcript.skipped,
-                   (NamedResult){tap_name(*line), false, *line});
+                   (TestResult){tap_name(*line), .kind = RESULT_SKIP, .message = *line});
     note_failure(reader, tap->failure);
     note_failure(reader, tap->bail_out);
     if (tap->results < tap->planned)
@@ -388,23 +380,30 @@ Transcript transcript_read(Arena *arena, Str output) {
     Transcript *transcript = &reader.transcript;
     for (Str line; str_next(&output, '\n', &line);) {
         line = uncoloured(arena, line);
-        Saying saying = take_line(&reader, line);
+        TestResultKind kind = take_line(&reader, line);
         reader.follows_group = str_contains(line, STR("] GROUP "));
-        if (saying == SAYS_FAIL && transcript->failures++ == 0)
+        if (kind == RESULT_FAIL && transcript->failures++ == 0)
             transcript->first_failure = str_trim(line);
-        transcript->passes += saying == SAYS_PASS;
+        transcript->passes += kind == RESULT_PASS;
     }
     conclude_unity(&reader);
     conclude_tap(&reader);
     if (reader.has_automake_summary)
-        append(arena, &transcript->skipped, reader.automake_skipped);
+        array_append(arena, &transcript->skipped, reader.automake_skipped);
     return *transcript;
 }
 
-const NamedResult *transcript_find(const Transcript *transcript, Str name) {
-    const NamedResult *found = NULL;
+bool transcript_names_failure(const Transcript *transcript) {
     array_each (result, &transcript->named)
-        if (str_equal(result->name, name) && (!found || found->passed))
+        if (result->kind == RESULT_FAIL)
+            return true;
+    return false;
+}
+
+const TestResult *transcript_find(const Transcript *transcript, Str name) {
+    const TestResult *found = NULL;
+    array_each (result, &transcript->named)
+        if (str_equal(result->name, name) && (!found || found->kind == RESULT_PASS))
             found = result;
     return found;
 }

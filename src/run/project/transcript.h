@@ -2,15 +2,7 @@
 // its heading or its summary, and TAP by its plan. Any other text may be a log, and is no verdict.
 #pragma once
 
-#include "base/str.h"
-
-typedef struct {
-    Str name;
-    bool passed;
-    Str line;
-} NamedResult;
-
-typedef Array(NamedResult) NamedResults;
+#include "run/results/test_result.h"
 
 // Those that have to be told what to report or to run. Unity and cmocka do not.
 typedef enum {
@@ -24,9 +16,10 @@ typedef enum {
 
 typedef struct {
     Framework framework;
-    Str unfinished;       // the name of a test that began and did not end
-    NamedResults named;   // the tests that their framework can run alone
-    NamedResults skipped; // those that a known report says were skipped or expected to fail
+    Str unfinished; // the name of a test that began and did not end
+    TestResults
+        named; // the tests that their framework can run alone, each with its line as its message
+    TestResults skipped;  // those that a known report says were skipped or expected to fail
     bool has_report;      // `named` is known to come from a framework
     Str reported_failure; // the first line by which a known report says that tests failed
 
@@ -37,5 +30,7 @@ typedef struct {
 } Transcript;
 
 Transcript transcript_read(Arena *arena, Str output);
+// Whether one of its named tests failed.
+bool transcript_names_failure(const Transcript *transcript);
 // NULL when the test is not there. Of several with that name, one that failed.
-const NamedResult *transcript_find(const Transcript *transcript, Str name);
+const TestResult *transcript_find(const Transcript *transcript, Str name);

@@ -21,7 +21,7 @@ static const char *find_program(Arena *arena, const char *root, const char *name
 static Error *choose_interpreter(Arena *arena, const char *root, bool is_through_tool,
                                  Python *python) {
     const char *program = python->interpreter.items[0];
-    bool is_script = strcmp(path_extension(program), ".py") == 0;
+    bool is_script = path_has_extension(program, ".py");
     if (!is_script && (strchr(program, '/') ||
                        (is_python(program) && !str_is_one_of(str_of(program), "python python3")))) {
         const char *found = find_program(arena, root, program);
@@ -45,7 +45,7 @@ static bool is_at(Strings words, size_t at, const char *choices) {
 }
 
 static bool runs_django(Arena *arena, const char *root, Strings words, size_t at) {
-    return at < words.count && strcmp(path_extension(words.items[at]), ".py") == 0 &&
+    return at < words.count && path_has_extension(words.items[at], ".py") &&
            django_is_script(arena, root, words.items[at]) &&
            (is_at(words, at + 1, "test") || strcmp(path_name(words.items[at]), "manage.py") != 0);
 }
@@ -68,7 +68,7 @@ Error *python_read_command(Arena *arena, const Config *config, Python *python) {
     if (!words_split(arena, config->test_command, &words))
         return NULL;
     size_t at = 0;
-    for (; at < words.count && strchr(words.items[at], '='); at++)
+    for (; at < words.count && word_is_assignment(words.items[at]); at++)
         array_push(arena, &python->environment, words.items[at]);
     bool is_through_tool = is_at(words, at, "uv poetry pdm hatch") && is_at(words, at + 1, "run");
     at += is_through_tool ? 2 : 0;
@@ -81,11 +81,10 @@ Error *python_read_command(Arena *arena, const Config *config, Python *python) {
         python->kind = "pytest";
     } else if (str_is(name, "django-admin") && is_at(words, at, "test")) {
         python->kind = "django";
-        array_push(arena, &python->arguments, "-m");
-        array_push(arena, &python->arguments, "django");
+        strings_add(arena, &python->arguments, "-m", "django");
     } else if (is_python(program)) {
         for (; at < words.count && !is_at(words, at, "-m") &&
-               strcmp(path_extension(words.items[at]), ".py") != 0;
+               !path_has_extension(words.items[at], ".py");
              at++)
             array_push(arena, &python->interpreter, words.items[at]);
         at = read_module(arena, config->root, words, at, python);

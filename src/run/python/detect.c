@@ -24,11 +24,6 @@ static void choose(const Choice *choice, const char *kind, Interpreter interpret
     python_use(choice->arena, choice->layout->root, interpreter, choice->python);
 }
 
-static void add_arguments(const Choice *choice, Strings words) {
-    array_each (word, &words)
-        array_push(choice->arena, &choice->python->arguments, *word);
-}
-
 static bool wants_pytest(const Layout *layout) {
     return layout->configures_pytest || layout->any.needs_pytest || layout->conftests.size;
 }
@@ -40,9 +35,8 @@ static bool pytest_finds(const TestFile *file) {
 
 // Whether pytest, as it is set up, would collect any of the tests.
 static bool pytest_finds_any(const Layout *layout) {
-    bool finds = layout->are_named || str_contains(layout->pytest_settings, STR("python_files")) ||
-                 str_contains(layout->pytest_settings, STR("--doctest-")) ||
-                 str_contains(layout->pytest_settings, STR(".py"));
+    bool finds = layout->are_named ||
+                 str_contains_any(layout->pytest_settings, "python_files|--doctest-|.py");
     array_each (file, &layout->tests)
         finds |= pytest_finds(file) && (file->has_cases || file->needs_pytest);
     return finds;
@@ -76,11 +70,11 @@ static void choose_pytest(const Choice *choice) {
     Arena *arena = choice->arena;
     const Layout *layout = choice->layout;
     name_other_files(choice);
-    add_arguments(choice, doctests_pytest_arguments(arena, layout));
-    bool names_settings = str_contains(layout->pytest_settings, STR("DJANGO_SETTINGS_MODULE")) ||
-                          str_contains(layout->pytest_settings, STR("--ds")) ||
-                          str_contains(layout->conftests, STR("DJANGO_SETTINGS_MODULE")) ||
-                          str_contains(layout->conftests, STR("settings.configure"));
+    strings_append(choice->arena, &choice->python->arguments,
+                   doctests_pytest_arguments(arena, layout));
+    bool names_settings =
+        str_contains_any(layout->pytest_settings, "DJANGO_SETTINGS_MODULE|--ds") ||
+        str_contains_any(layout->conftests, "DJANGO_SETTINGS_MODULE|settings.configure");
     if (has_pytest_django(choice) && !names_settings)
         django_use_settings(arena, django_find_settings(arena, layout), choice->python);
     choose(choice, "pytest", choice->with_pytest.path ? choice->with_pytest : choice->usual);
@@ -123,9 +117,8 @@ static void choose_unittest(const Choice *choice) {
     const Layout *layout = choice->layout;
     if (!layout->are_named) {
         Discovery discovery = layout_discovery(choice->arena, layout);
-        const char *words[] = {"discover", "-s", *discovery.folder ? discovery.folder : ".", "-p",
-                               discovery.pattern};
-        add_arguments(choice, (Strings){words, COUNT_OF(words)});
+        strings_add(choice->arena, &choice->python->arguments, "discover", "-s",
+                    *discovery.folder ? discovery.folder : ".", "-p", discovery.pattern);
     }
     choose(choice, "unittest", choice->usual);
     note_left_out(choice, !layout->are_named);
@@ -166,9 +159,10 @@ static void choose_doctests(const Choice *choice, Strings files) {
         return;
     }
     bool is_for_pytest = choice->with_pytest.path && wants_pytest(layout);
-    const char *words[] = {"--doctest-modules", "--doctest-glob=*.md"};
-    add_arguments(choice, (Strings){words, is_for_pytest ? COUNT_OF(words) : 0});
-    add_arguments(choice, files);
+    if (is_for_pytest)
+        strings_add(choice->arena, &choice->python->arguments, "--doctest-modules",
+                    "--doctest-glob=*.md");
+    strings_append(choice->arena, &choice->python->arguments, files);
     choose(choice, is_for_pytest ? "pytest" : "doctest",
            is_for_pytest ? choice->with_pytest : choice->usual);
 }

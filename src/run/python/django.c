@@ -1,20 +1,16 @@
 // How a project starts Django's test runner, and with which settings.
 #include "os/file.h"
 #include "run/python/detect.h"
-#include "run/python/ini.h"
 
 #include <string.h>
 
 #define SETTINGS_VARIABLE "DJANGO_SETTINGS_MODULE"
 
 bool django_is_script(Arena *arena, const char *root, const char *path) {
-    static const char *const signs[] = {"execute_from_command_line", "get_runner", "DiscoverRunner",
-                                        "call_command", "ManagementUtility"};
-    Str text = ini_read(arena, root, path);
-    for (size_t i = 0; i < COUNT_OF(signs) && !str_contains(text, STR("import pytest")); i++)
-        if (str_contains(text, str_of(signs[i])))
-            return true;
-    return false;
+    Str text = file_text(arena, root, path);
+    return !str_contains(text, STR("import pytest")) &&
+           str_contains_any(text, "execute_from_command_line|get_runner|DiscoverRunner|call_"
+                                  "command|ManagementUtility");
 }
 
 // The least deep script with one of the names, or NULL.
@@ -98,7 +94,7 @@ DjangoSettings django_find_settings(Arena *arena, const Layout *layout) {
     if (!found.module && layout->any.uses_django && !(script && holds_tests(arena, layout, script)))
         found = usual_settings(arena, layout);
     if (!found.module && script)
-        found = settings_in(arena, layout, ini_read(arena, layout->root, script),
+        found = settings_in(arena, layout, file_text(arena, layout->root, script),
                             folder_of(arena, script));
     return found;
 }
@@ -143,8 +139,7 @@ bool django_find_command(Arena *arena, const Layout *layout, Python *python) {
         if (!layout->any.uses_django || !(settings.module || getenv(SETTINGS_VARIABLE)))
             return false;
         django_use_settings(arena, settings, python);
-        array_push(arena, &python->arguments, "-m");
-        array_push(arena, &python->arguments, "django");
+        strings_add(arena, &python->arguments, "-m", "django");
     }
     add_test_command(arena, layout, python);
     return true;

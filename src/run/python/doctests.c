@@ -1,13 +1,12 @@
 // Which doctests a project runs.
 #include "os/file.h"
 #include "run/python/detect.h"
-#include "run/python/ini.h"
 
 #include <string.h>
 
 static bool has_examples(const char *root, const char *path) {
     Arena *scratch = arena_new();
-    Str text = ini_read(scratch, root, path);
+    Str text = file_text(scratch, root, path);
     bool has = false;
     for (Str line; !has && str_next(&text, '\n', &line);)
         has = str_starts_with(str_trim(line), STR(">>> "));
@@ -17,16 +16,14 @@ static bool has_examples(const char *root, const char *path) {
 
 static void add_text_files(Arena *arena, const Layout *layout, const char *folder, bool takes_all,
                            Strings *paths) {
-    Strings names = {0};
-    if (folder_list(arena, path_join(arena, layout->root, folder), &names))
-        return;
+    Strings names = folder_names(arena, path_join(arena, layout->root, folder));
     array_each (name, &names) {
         const char *path = *folder ? path_join(arena, folder, *name) : *name;
         bool is_run = takes_all;
         Str lines = layout->automation;
         for (Str line; !is_run && str_next(&lines, '\n', &line);)
             is_run = str_contains(line, STR("doctest")) && str_contains(line, str_of(*name));
-        if (is_run && str_is_one_of(str_of(path_extension(*name)), ".txt .rst .md .doctest") &&
+        if (is_run && path_has_extension(*name, ".txt .rst .md .doctest") &&
             has_examples(layout->root, path))
             array_push(arena, paths, path);
     }
@@ -78,8 +75,7 @@ static Strings read_pytest_line(Arena *arena, const Layout *layout, Str line) {
     }
     if (paths.count)
         add_test_files(arena, layout, &paths);
-    array_each (path, &paths)
-        array_push(arena, &options, *path);
+    strings_append(arena, &options, paths);
     return options;
 }
 
@@ -89,8 +85,7 @@ Strings doctests_pytest_arguments(Arena *arena, const Layout *layout) {
     for (Str line; str_next(&lines, '\n', &line);) {
         size_t start = str_find(line, STR("pytest"));
         if (start != STR_NOT_FOUND && !str_starts_with(str_trim(line), STR("#")) &&
-            (str_contains(line, STR("--doctest-modules")) ||
-             str_contains(line, STR("--doctest-glob"))))
+            str_contains_any(line, "--doctest-modules|--doctest-glob"))
             return read_pytest_line(arena, layout, str_from(line, start + strlen("pytest")));
     }
     return (Strings){0};

@@ -65,9 +65,7 @@ static int by_newest(const void *a, const void *b) {
 
 // The names in a folder, with py313 before py39.
 static Strings newest_first(Arena *arena, const char *folder) {
-    Strings names = {0};
-    if (folder_list(arena, folder, &names))
-        return (Strings){0};
+    Strings names = folder_names(arena, folder);
     array_sort(&names, by_newest);
     return names;
 }
@@ -77,13 +75,13 @@ static const char *uv_root(const Search *search) {
     Arena *arena = search->arena;
     for (const char *folder = search->root, *below = ""; strcmp(folder, below) != 0;
          below = folder, folder = path_folder(arena, folder))
-        if (str_contains(ini_read(arena, folder, "pyproject.toml"), STR("[tool.uv.workspace]")))
+        if (str_contains(file_text(arena, folder, "pyproject.toml"), STR("[tool.uv.workspace]")))
             return folder;
     return search->root;
 }
 
 static void add_pdm(Search *search) {
-    Str saved = str_trim(ini_read(search->arena, search->root, ".pdm-python"));
+    Str saved = str_trim(file_text(search->arena, search->root, ".pdm-python"));
     const char *path = either(variable("PDM_PYTHON"), str_terminated(search->arena, saved));
     if (*path && file_exists(expand(search, path)))
         array_push(search->arena, &search->found, (Interpreter){expand(search, path)});
@@ -95,8 +93,8 @@ static const char *poetry_setting(const Search *search, const char *variable_nam
     const char *folder = either(variable("POETRY_CONFIG_DIR"),
                                 user_folder(search, "XDG_CONFIG_HOME", "~/.config", "pypoetry"));
     return either(variable(variable_name),
-                  either(ini_value(arena, ini_read(arena, search->root, "poetry.toml"), name),
-                         ini_value(arena, ini_read(arena, folder, "config.toml"), name)));
+                  either(ini_value(arena, file_text(arena, search->root, "poetry.toml"), name),
+                         ini_value(arena, file_text(arena, folder, "config.toml"), name)));
 }
 
 static const char *poetry_folder(const Search *search) {
@@ -121,7 +119,7 @@ static void add_poetry(Search *search) {
         if (at == STR_NOT_FOUND)
             continue;
         const char *key = format(arena, "%.*s.minor", (int)(at + mark.size - strlen("-py")), *name);
-        const char *minor = ini_value(arena, ini_read(arena, folder, "envs.toml"), key);
+        const char *minor = ini_value(arena, file_text(arena, folder, "envs.toml"), key);
         add(search, path_join(arena, folder, *name),
             (Interpreter){.is_spare = minor && strcmp(minor, *name + at + mark.size) != 0});
     }
@@ -130,7 +128,7 @@ static void add_poetry(Search *search) {
 static const char *hatch_folder(const Search *search) {
     Arena *arena = search->arena;
     const char *usual = user_folder(search, "XDG_CONFIG_HOME", "~/.config", "hatch/config.toml");
-    Str config = ini_read(arena, search->root, either(variable("HATCH_CONFIG"), usual));
+    Str config = file_text(arena, search->root, either(variable("HATCH_CONFIG"), usual));
     const char *data =
         either(variable("HATCH_DATA_DIR"),
                either(ini_value(arena, config, "dirs.data"),
@@ -153,7 +151,7 @@ static void add_hatch_folder(Search *search, const char *folder, const char *pro
 // They lie in NAME/ID, unless their folder is in the project or is ~/.virtualenvs.
 static void add_hatch(Search *search) {
     Arena *arena = search->arena;
-    Str own = ini_read(arena, search->root, "hatch.toml");
+    Str own = file_text(arena, search->root, "hatch.toml");
     add(search,
         either(variable("HATCH_ENV_TYPE_VIRTUAL_PATH"),
                either(ini_value(arena, own, "envs.default.path"),
@@ -180,7 +178,7 @@ static const char *tox_folder(const Search *search) {
     Arena *arena = search->arena;
     const char *path = variable("TOX_WORK_DIR");
     for (size_t i = 0; i < COUNT_OF(places) && !path; i++)
-        path = ini_value(arena, ini_read(arena, search->root, places[i][0]), places[i][1]);
+        path = ini_value(arena, file_text(arena, search->root, places[i][0]), places[i][1]);
     Str rest = str_of(either(path, ".tox"));
     Str first = {0};
     if (str_next(&rest, '/', &first) && str_is_one_of(first, "{toxinidir} {tox_root}"))
@@ -204,7 +202,7 @@ static void add_tox(Search *search) {
 }
 
 Interpreters python_environments(Arena *arena, const char *root) {
-    Search search = {arena, root, ini_read(arena, root, "pyproject.toml")};
+    Search search = {arena, root, file_text(arena, root, "pyproject.toml")};
     const char *workspace = search.pyproject.size ? uv_root(&search) : root;
     const char *for_uv = variable("UV_PROJECT_ENVIRONMENT");
     // Many people have conda's base environment active all the time.

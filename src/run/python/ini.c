@@ -1,23 +1,10 @@
 #include "run/python/ini.h"
 
-#include "os/file.h"
-
-enum { SIZE_LIMIT = 1 << 20 };
-
-Str ini_read(Arena *arena, const char *folder, const char *path) {
-    Str text;
-    return file_read(arena, path_join(arena, folder, path), SIZE_LIMIT, &text) ? STR("") : text;
-}
-
-static Str up_to(Str text, const char *end) {
-    return str_slice(text, 0, MIN(text.size, str_find(text, str_of(end))));
-}
-
 // Updates `section` when the line is a header.
 static bool read_header(Str line, Str *section) {
     bool is_header = str_starts_with(line, STR("["));
     if (is_header)
-        *section = str_trim(up_to(str_from(line, 1), "]"));
+        *section = str_trim(str_before(str_from(line, 1), "]"));
     return is_header;
 }
 
@@ -33,9 +20,9 @@ Str ini_sections(Arena *arena, Str text, const char *prefix) {
 }
 
 static Str unquoted(Str value) {
-    return str_starts_with(value, STR("\""))  ? up_to(str_from(value, 1), "\"")
-           : str_starts_with(value, STR("'")) ? up_to(str_from(value, 1), "'")
-                                              : str_trim(up_to(value, " #"));
+    return str_starts_with(value, STR("\""))  ? str_before(str_from(value, 1), "\"")
+           : str_starts_with(value, STR("'")) ? str_before(str_from(value, 1), "'")
+                                              : str_trim(str_before(value, " #"));
 }
 
 const char *ini_value(Arena *arena, Str text, const char *name) {

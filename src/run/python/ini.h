@@ -4,8 +4,6 @@
 
 #include "base/str.h"
 
-// The text of a file, which is empty when it cannot be read.
-Str ini_read(Arena *arena, const char *folder, const char *path);
 // The lines of the sections whose names start with `prefix`, with their headers.
 Str ini_sections(Arena *arena, Str text, const char *prefix);
 // The value of a dotted name such as "virtualenvs.path", without quotes, or NULL.

@@ -1,25 +1,16 @@
-// A plain run of tests, and the journal that it leaves; see runtime/python/darn_journal.py.
-#include "base/map.h"
+// A plain run of tests, whose journal is read once it has ended; see
+// runtime/python/darn_journal.py.
 #include "os/file.h"
-#include "run/python/unloaded.h"
+#include "run/python/python.h"
+#include "run/results/reports.h"
+#include "run/results/test_journal.h"
 
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 
 // After one test has hung, each later one gets this many times what the slowest has taken.
 static const double slowdown = 10, least_seconds = 0.2;
 enum { JOURNAL_LIMIT = 256 << 20, LOG_LIMIT = 3000 };
-
-typedef struct {
-    Str event, name, number, message, memo;
-} Entry;
-
-static bool next_entry(Str *rest, Entry *entry) {
-    return str_next(rest, '\0', &entry->event) && str_next(rest, '\0', &entry->name) &&
-           str_next(rest, '\0', &entry->number) && str_next(rest, '\0', &entry->message) &&
-           str_next(rest, '\0', &entry->memo);
-}
 
 // pytest's names are as in "dir/file.py::Class::test[1]", and unittest's "dir.file.Class.test".
 static void place_probe(Arena *arena, Str name, Probe *probe) {
@@ -35,7 +26,7 @@ static void place_probe(Arena *arena, Str name, Probe *probe) {
     for (size_t i = 0; i < end; i++)
         buffer_add(&file, is_dotted && name.data[i] == '.' ? STR("/") : str_slice(name, i, i + 1));
     Str rest = str_from(name, MIN(end + 1, name.size));
-    rest.size = MIN(rest.size, str_find(rest, STR("[")));
+    rest = str_before(rest, "[");
     for (Str part; str_next(&rest, ':', &part);)
         if (part.size)
             buffer_format(&title, "%s%.*s", title.size ? "." : "", STR_ARG(part));
@@ -51,32 +42,15 @@ static void place_file(Arena *arena, Str name, Probe *probe) {
     probe->title = "";
 }
 
-static Report report_of(Arena *arena, const Entry *entry) {
-    bool is_file = str_is_one_of(entry->event, "loaded unloaded");
-    Outcome outcome = {ENDING_EXIT, !str_is_one_of(entry->event, "pass loaded"),
-                       .output = entry->message, .failed_to_load = str_is(entry->event, "unloaded"),
-                       .seconds = is_file ? 0 : strtod(entry->number.data, NULL)};
-    if (str_is(entry->event, "timeout")) {
-        outcome.ending = ENDING_TIMEOUT;
-        outcome.lacks_memory = str_starts_with(entry->message, STR("MemoryError"));
-        outcome.is_past_own_limit = str_starts_with(entry->message, STR("Failed: Timeout"));
-    }
-    if (str_is(entry->event, "crash")) {
-        outcome.ending = ENDING_SIGNAL;
-        outcome.code = SIGKILL;
-    }
-    Str input = str_of(format(arena, "%s\n%s", entry->memo.data, entry->name.data));
-    Report report = {{entry->name.data, input}, outcome};
-    (is_file ? place_file : place_probe)(arena, entry->name, &report.probe);
+static Report report_of(Arena *arena, const TestResult *result) {
+    Str input = str_of(format(arena, "%.*s\n%s", STR_ARG(result->memo), result->name.data));
+    Report report = {{result->name.data, input}, test_journal_outcome(result)};
+    report.outcome.failed_to_load = result->is_error;
+    (result->is_error ? place_file : place_probe)(arena, result->name, &report.probe);
     return report;
 }
 
-static Str last_part(Str text) {
-    text = str_trim(text);
-    return str_from(text, text.size > LOG_LIMIT ? text.size - LOG_LIMIT : 0);
-}
-
-const char *python_remedy(Arena *arena, const Target *target, Str message) {
+static const char *remedy_for(Arena *arena, const Target *target, Str message) {
     const Python *python = target->state;
     const char *interpreter = python->interpreter.items[0];
     const char *hint = "correct that error, so that the tests can be collected";
@@ -90,14 +64,15 @@ const char *python_remedy(Arena *arena, const Target *target, Str message) {
                       "install the project's dependencies for %s, or activate its "
                       "environment",
                       interpreter);
-    else if (str_contains(message, STR("SyntaxError")) || str_contains(message, STR("Indentation")))
+    else if (str_contains_any(message, "SyntaxError|Indentation"))
         hint = "correct the syntax error; darn repairs only code that compiles";
     return hint;
 }
 
-Error *python_cannot_run(Arena *arena, const Target *target, Str message) {
-    return error_new(arena, ERROR_PROJECT, python_remedy(arena, target, message),
-                     "%s cannot run the tests:\n%.*s", target->title, STR_ARG(last_part(message)));
+static Error *cannot_run(Arena *arena, const Target *target, Str message) {
+    return error_new(arena, ERROR_PROJECT, remedy_for(arena, target, message),
+                     "%s cannot run the tests:\n%.*s", target->title,
+                     STR_ARG(str_tail(str_trim(message), LOG_LIMIT)));
 }
 
 // The name under which a file is imported, if it is in a package or a module at the top.
@@ -111,7 +86,8 @@ static Str top_module(const char *path) {
 }
 
 // Edits change nothing when the tests import another copy of the code.
-static Error *check_origin(Arena *arena, const Target *target, Box *box, const Entry *module) {
+static Error *check_origin(Arena *arena, const Target *target, Box *box,
+                           const TestJournalEntry *module) {
     const char *file = module->message.data;
     bool is_installed = strstr(file, "/site-packages/") || strstr(file, "/dist-packages/");
     bool is_original =
@@ -131,39 +107,96 @@ static Error *check_origin(Arena *arena, const Target *target, Box *box, const E
     return NULL;
 }
 
-static Error *read_journal(Arena *arena, const Target *target, Box *box, Str journal, Str log,
-                           const PlainRun *run, Reports *reports) {
-    UnloadedFiles unloaded = {0};
-    Reports loaded = {0};
-    for (Entry entry; next_entry(&journal, &entry);) {
-        if (str_is(entry.event, "module")) {
+// Whether a test is in a file, a folder, a module or a class, all by the runner's names.
+static bool holds(Str file, Str test) {
+    return str_starts_with(test, file) && str_starts_with_any(str_from(test, file.size), ":|/|.");
+}
+
+static Error *read_journal(const Target *target, Box *box, Str text, Str log,
+                           TestJournal *journal) {
+    Arena *arena = journal->arena;
+    for (TestJournalEntry entry; test_journal_next(&text, &entry);) {
+        if (str_is(entry.event, "module"))
             TRY(check_origin(arena, target, box, &entry));
-        } else if (str_is(entry.event, "error")) {
-            // When the runner tells the plug-in nothing, it has printed the cause.
-            bool is_terse = !str_contains(entry.message, STR("Error")) && str_trim(log).size;
-            return python_cannot_run(
-                arena, target,
-                is_terse
-                    ? str_of(format(arena, "%.*s\n%s", STR_ARG(last_part(log)), entry.message.data))
-                    : entry.message);
-        } else if (str_is(entry.event, "spoilt")) {
-            if (reports->count && str_is(entry.name, array_last(reports).probe.name))
-                array_last(reports).outcome = report_of(arena, &entry).outcome;
-        } else if (str_is(entry.event, "unloaded")) {
-            array_push(arena, &unloaded,
-                       (Unloaded){report_of(arena, &entry), str_is(entry.number, "1")});
-        } else if (str_is(entry.event, "loaded")) {
-            array_push(arena, &loaded, report_of(arena, &entry));
-        } else if (!str_is(entry.event, "skip")) {
-            array_push(arena, reports, report_of(arena, &entry));
-        } else if (run->skipped) {
-            array_push(arena, run->skipped, report_of(arena, &entry));
-        }
+        // When the runner tells the plug-in nothing, it has printed the cause.
+        if (str_is(entry.event, "error"))
+            return cannot_run(arena, target,
+                              str_contains(entry.message, STR("Error"))
+                                  ? entry.message
+                                  : str_of(format(arena, "%.*s\n%s", STR_ARG(str_trim(log)),
+                                                  entry.message.data)));
+        test_journal_add(journal, &entry);
     }
-    if (run->probes.count == 0)
-        return unloaded_add_found(arena, target, unloaded, run->notes, reports);
-    unloaded_add_chosen(arena, unloaded, loaded, run->probes, reports);
     return NULL;
+}
+
+static bool selects_file(const Config *config, Str file) {
+    array_each (pattern, &config->test_patterns)
+        if (holds(file, str_of(*pattern)))
+            return true;
+    return reports_want(config, file.data);
+}
+
+// darn edits no imports, and an edit that went round one would be no repair. Another error may be
+// the fault that is sought, if the code that may be edited raised it or nothing else fails.
+static bool may_mend(Arena *arena, const Target *target, const TestResult *file,
+                     const Reports *tests) {
+    bool is_suspect = !reports_have_failure(tests);
+    array_each (path, &target->editable)
+        is_suspect |= str_contains(file->message, str_of(format(arena, "/%s\", line", *path)));
+    return is_suspect && !file->is_in_import;
+}
+
+// Each file that did not load, and that --test selects, is one failing test before all others. It
+// is an error when that leaves nothing that runs or that an edit could make run.
+static Error *report_unloaded(Arena *arena, const Target *target, const PlainRun *run,
+                              TestResults files, Reports *reports) {
+    bool selects_any = reports->count > 0;
+    array_each (file, &files)
+        selects_any |= selects_file(target->config, file->name);
+    Reports all = {0};
+    bool has_hope = reports->count > 0;
+    array_each (file, &files) {
+        if (selects_any && !selects_file(target->config, file->name)) {
+            reports_note(arena, run,
+                         format(arena, "%s cannot be loaded, so --test chose nothing in it: %.*s",
+                                file->name.data, STR_ARG(str_before(file->message, "\n"))));
+            continue;
+        }
+        array_push(arena, &all, report_of(arena, file));
+        if (may_mend(arena, target, file, reports))
+            has_hope = true;
+        else
+            array_last(&all).outcome.remedy = remedy_for(arena, target, file->message);
+    }
+    if (all.count && !has_hope)
+        return cannot_run(arena, target,
+                          str_of(format(arena, "%s: %.*s", all.items->probe.name,
+                                        STR_ARG(all.items->outcome.output))));
+    array_append(arena, &all, *reports);
+    *reports = all;
+    return NULL;
+}
+
+static Error *report_results(const Target *target, const TestJournal *journal, const PlainRun *run,
+                             Reports *reports) {
+    Arena *arena = journal->arena;
+    TestResults unloaded = {0};
+    array_each (each, &journal->results) {
+        const TestResult *result = *each;
+        if (result->is_error)
+            array_push(arena, &unloaded, *result);
+        else if (!str_is(result->memo, TEST_JOURNAL_FILE_MEMO))
+            reports_add(arena, run, report_of(arena, result), result->kind == RESULT_SKIP, reports);
+    }
+    // What is left of the chosen are whole files, and the tests of files that did not load.
+    array_each (probe, &run->probes) {
+        bool is_file = str_is(str_before(probe->input, "\n"), TEST_JOURNAL_FILE_MEMO);
+        const TestResult *result = test_journal_find(journal, str_of(probe->name), is_file);
+        if (result && result->kind != RESULT_SKIP && (is_file || result->is_error))
+            array_push(arena, reports, (Report){*probe, report_of(arena, result).outcome});
+    }
+    return run->probes.count ? NULL : report_unloaded(arena, target, run, unloaded, reports);
 }
 
 // Under the box's own bound, so that a test which fills memory fails alone.
@@ -181,15 +214,14 @@ Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **s
 // Has the standby do what `command` would; see runtime/python/darn_standby.py.
 static Transfer run_in_standby(Arena *arena, Standby *standby, const Command *command, Str input,
                                Finished *finished) {
-    Buffer body = {.arena = arena};
-    array_each (argument, &command->arguments)
-        buffer_add_bytes(&body, *argument, strlen(*argument) + 1);
-    uint32_t sizes[] = {(uint32_t)body.size, (uint32_t)input.size};
-    buffer_add(&body, input);
+    Str words = strings_with_nuls(arena, command->arguments);
+    uint32_t sizes[] = {(uint32_t)words.size, (uint32_t)input.size};
+    Buffer request = {.arena = arena};
+    buffer_add(&request, KEY_OF(sizes));
+    buffer_add(&request, words);
+    buffer_add(&request, input);
     uint8_t status = 0;
-    Transfer transfer = service_send(standby->service, KEY_OF(sizes), INFINITY);
-    if (transfer == TRANSFER_DONE)
-        transfer = service_send(standby->service, buffer_str(&body), INFINITY);
+    Transfer transfer = service_send(standby->service, buffer_str(&request), INFINITY);
     if (transfer == TRANSFER_DONE)
         transfer = service_receive(standby->service, &status, 1, INFINITY);
     *finished = (Finished){ENDING_EXIT, status, .errors = service_log(standby->service, arena)};
@@ -218,9 +250,10 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
     if (!run->standby ||
         run_in_standby(arena, run->standby, &command, chosen, &finished) != TRANSFER_DONE)
         TRY(box_run(box, arena, &command, chosen, (RunLimits){0}, &finished));
-    Str journal = {0};
-    if (finished.ending != ENDING_EXIT || finished.code != 0 ||
-        file_read(arena, path, JOURNAL_LIMIT, &journal))
-        return python_cannot_run(arena, target, finished.errors);
-    return read_journal(arena, target, box, journal, finished.errors, run, reports);
+    Str text = {0};
+    if (!finished_succeeded(&finished) || file_read(arena, path, JOURNAL_LIMIT, &text))
+        return cannot_run(arena, target, finished.errors);
+    TestJournal journal = {arena, holds};
+    TRY(read_journal(target, box, text, finished.errors, &journal));
+    return report_results(target, &journal, run, reports);
 }

@@ -6,8 +6,6 @@
 #include <string.h>
 
 static const size_t memory_limit = (size_t)2 << 30;
-static const double compiler_seconds = 120;
-enum { COMPILER_OUTPUT_LIMIT = 1 << 20 };
 
 // Python trusts a .pyc when its source has the same size and was changed in the same second, as an
 // edit may well be. No run writes one, so only the user's own can be in the way.
@@ -15,9 +13,7 @@ static void hide_bytecode(Arena *arena, const Target *target, Box *box, const ch
     const char *name = path_name(path);
     Str stem = {name, strlen(name) - strlen(path_extension(name)) + 1};
     const char *cache = format(arena, "%.*s__pycache__", (int)(name - path), path);
-    Strings names = {0};
-    if (folder_list(arena, path_join(arena, target->config->root, cache), &names))
-        return;
+    Strings names = folder_names(arena, path_join(arena, target->config->root, cache));
     array_each (cached, &names)
         if (str_starts_with(str_of(*cached), stem) &&
             box_delete(box, arena, path_join(arena, cache, *cached)))
@@ -65,20 +61,15 @@ static void activate(Arena *arena, const char *interpreter, Strings *environment
 Command python_command(Arena *arena, const Target *target, Box *box, const Build *build) {
     const Python *python = target->state;
     Command command = {.memory_limit = memory_limit};
-    array_each (word, &python->interpreter)
-        array_push(arena, &command.arguments, *word);
+    strings_append(arena, &command.arguments, python->interpreter);
     activate(arena, python->interpreter.items[0], &command.environment);
     const char *hash_seed = getenv("PYTHONHASHSEED");
     if (!hash_seed || *hash_seed < '0' || *hash_seed > '9')
         array_push(arena, &command.environment, "PYTHONHASHSEED=0");
-    array_each (setting, &python->environment)
-        array_push(arena, &command.environment, *setting);
-    const char *settings[] = {
-        search_path(arena, target, box, build), "PYTHONDONTWRITEBYTECODE=1", "PYTHONPYCACHEPREFIX",
-        "PYTHONSAFEPATH",
-        format(arena, "HYPOTHESIS_STORAGE_DIRECTORY=%s/hypothesis", box_shelf(box))};
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        array_push(arena, &command.environment, settings[i]);
+    strings_append(arena, &command.environment, python->environment);
+    strings_add(arena, &command.environment, search_path(arena, target, box, build),
+                "PYTHONDONTWRITEBYTECODE=1", "PYTHONPYCACHEPREFIX", "PYTHONSAFEPATH",
+                format(arena, "HYPOTHESIS_STORAGE_DIRECTORY=%s/hypothesis", box_shelf(box)));
     python_hide_bytecode(arena, target, box, build);
     return command;
 }
@@ -87,43 +78,30 @@ Command python_job(Arena *arena, const Target *target, Box *box, const Build *bu
                    const char *job, Strings options) {
     const Python *python = target->state;
     Command command = python_command(arena, target, box, build);
-    const char *words[] = {path_join(arena, target->runtime, "python/darn_main.py"),
-                           job,
-                           python->kind,
-                           format(arena, "root=%s", target->config->root),
-                           format(arena, "seed=%" PRIu64, target->seed),
-                           format(arena, "folder=%s", python->folder ? python->folder : "."),
-                           format(arena, "lane=%s", path_name(path_folder(arena, box_shelf(box))))};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        array_push(arena, &command.arguments, words[i]);
+    strings_add(arena, &command.arguments, path_join(arena, target->runtime, "python/darn_main.py"),
+                job, python->kind, format(arena, "root=%s", target->config->root),
+                format(arena, "seed=%" PRIu64, target->seed),
+                format(arena, "folder=%s", python->folder ? python->folder : "."),
+                format(arena, "lane=%s", path_name(path_folder(arena, box_shelf(box)))));
     array_each (pattern, &target->config->test_patterns)
         array_push(arena, &command.arguments, format(arena, "pattern=%s", *pattern));
     Strings shelves = target->runner->runs_tests ? box_shelves(box, arena) : (Strings){0};
     array_each (shelf, &shelves)
         array_push(arena, &command.arguments, format(arena, "cache=%s/cache/python", *shelf));
-    array_each (option, &options)
-        array_push(arena, &command.arguments, *option);
+    strings_append(arena, &command.arguments, options);
     array_push(arena, &command.arguments, "--");
-    array_each (argument, &python->arguments)
-        array_push(arena, &command.arguments, *argument);
+    strings_append(arena, &command.arguments, python->arguments);
     return command;
 }
 
 Error *python_compile(Arena *arena, const Target *target, Box *box, Build *build, Strings paths) {
     build->product = path_join(arena, box_shelf(box), build->switched ? "switched" : "plain");
     Command command = python_command(arena, target, box, &(Build){0});
-    array_push(arena, &command.arguments, "-S"); // which halves the time to start
-    array_push(arena, &command.arguments,
-               path_join(arena, target->runtime, "python/darn_build.py"));
-    array_push(arena, &command.arguments, build->product);
-    array_each (path, &paths)
-        array_push(arena, &command.arguments, *path);
-    Finished finished;
-    TRY(box_run(box, arena, &command, STR(""), (RunLimits){compiler_seconds, COMPILER_OUTPUT_LIMIT},
-                &finished));
-    build->succeeded = finished.ending == ENDING_EXIT && finished.code == 0;
-    build->log = finished.errors;
-    return NULL;
+    // -S halves the time to start.
+    strings_add(arena, &command.arguments, "-S",
+                path_join(arena, target->runtime, "python/darn_build.py"), build->product);
+    strings_append(arena, &command.arguments, paths);
+    return build_by_command(arena, box, &command, build);
 }
 
 Error *python_build(Arena *arena, const Target *target, Box *box, Build *build) {

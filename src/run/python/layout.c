@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "os/file.h"
 #include "project/glob.h"
+#include "project/manifests.h"
 #include "project/sources.h"
 #include "run/python/ini.h"
 
@@ -51,19 +52,16 @@ static bool may_be_case(Str line, bool has_methods) {
 
 static TestFile read_test_file(const char *root, const char *path) {
     Arena *scratch = arena_new();
-    Str text = ini_read(scratch, root, path);
-    TestFile file = {path, .uses_django = str_contains(text, STR("django")) ||
-                                          str_contains(text, STR("rest_framework"))};
-    bool has_methods =
-        str_contains(text, STR(" def test")) || str_contains(text, STR("\tdef test"));
+    Str text = file_text(scratch, root, path);
+    TestFile file = {path, .uses_django = str_contains_any(text, "django|rest_framework")};
+    bool has_methods = str_contains_any(text, " def test|\tdef test");
     for (Str line; str_next(&text, '\n', &line);) {
         if (str_starts_with(str_trim(line), STR("class ")))
             file.has_cases |= may_be_case(line, has_methods);
         if (str_starts_with(line, STR("async ")))
             line = str_from(line, strlen("async "));
         file.loads_tests |= str_starts_with(line, STR("def load_tests("));
-        file.needs_pytest |= str_starts_with(line, STR("import pytest")) ||
-                             str_starts_with(line, STR("from pytest")) ||
+        file.needs_pytest |= str_starts_with_any(line, "import pytest|from pytest") ||
                              (str_starts_with(line, STR("def test")) &&
                               !str_starts_with(line, STR("def test_suite(")));
     }
@@ -86,7 +84,7 @@ static void add_test_file(Arena *arena, Layout *layout, TestFile file) {
 static bool may_hold_tests(Arena *arena, const Layout *layout, TestFile file) {
     return file.has_cases || file.needs_pytest ||
            (sources_is_test(file.path) &&
-            !str_contains(ini_read(arena, layout->root, file.path), STR("import doctest")));
+            !str_contains(file_text(arena, layout->root, file.path), STR("import doctest")));
 }
 
 static void sort_files(Arena *arena, Layout *layout, Strings paths) {
@@ -96,7 +94,7 @@ static void sort_files(Arena *arena, Layout *layout, Strings paths) {
         TestFile file =
             pattern < LAST_PATTERN ? read_test_file(layout->root, *path) : (TestFile){0};
         if (strcmp(path_name(*path), "conftest.py") == 0)
-            buffer_format(&conftests, "%.*s\n", STR_ARG(ini_read(arena, layout->root, *path)));
+            buffer_format(&conftests, "%.*s\n", STR_ARG(file_text(arena, layout->root, *path)));
         else if (pattern < USUAL_PATTERNS ? may_hold_tests(arena, layout, file)
                                           : file.has_cases && !layout->is_foreign)
             add_test_file(arena, layout, file);
@@ -111,7 +109,7 @@ static void find_other_tests(Arena *arena, const Config *config, Layout *layout)
     array_each (path, &config->files) {
         if (strcmp(path_extension(*path), ".py") != 0)
             continue;
-        Str text = ini_read(arena, config->root, *path);
+        Str text = file_text(arena, config->root, *path);
         if (str_contains(text, STR("\ndef test")) || str_contains(text, STR("TestCase")))
             add_test_file(arena, layout, read_test_file(config->root, *path));
     }
@@ -139,7 +137,7 @@ static void read_pytest_settings(Arena *arena, Layout *layout) {
     for (size_t i = 0; i < COUNT_OF(places) && !layout->configures_pytest; i++) {
         const char *path = path_join(arena, layout->root, places[i][0]);
         layout->pytest_settings =
-            ini_sections(arena, ini_read(arena, layout->root, path), places[i][1]);
+            ini_sections(arena, file_text(arena, layout->root, path), places[i][1]);
         layout->configures_pytest =
             *places[i][1] ? layout->pytest_settings.size > 0 : file_exists(path);
     }
@@ -150,30 +148,22 @@ static Str read_automation(Arena *arena, const char *root) {
     Buffer text = {.arena = arena};
     Str names = STR("tox.ini tox.toml pyproject.toml setup.cfg Makefile justfile noxfile.py");
     for (Str name; str_next_word(&names, &name);)
-        buffer_format(&text, "%.*s\n", STR_ARG(ini_read(arena, root, str_terminated(arena, name))));
+        buffer_format(&text, "%.*s\n",
+                      STR_ARG(file_text(arena, root, str_terminated(arena, name))));
     const char *folder = path_join(arena, root, ".github/workflows");
-    Strings workflows = {0};
-    if (!folder_list(arena, folder, &workflows))
-        array_each (name, &workflows)
-            buffer_format(&text, "%.*s\n", STR_ARG(ini_read(arena, folder, *name)));
+    Strings workflows = folder_names(arena, folder);
+    array_each (name, &workflows)
+        buffer_format(&text, "%.*s\n", STR_ARG(file_text(arena, folder, *name)));
     return buffer_str(&text);
 }
 
-static bool has_any(Arena *arena, const char *root, Str names) {
-    for (Str name; str_next_word(&names, &name);)
-        if (file_exists(path_join(arena, root, str_terminated(arena, name))))
-            return true;
-    return false;
-}
-
 static bool is_foreign(Arena *arena, const char *root) {
-    if (has_any(arena, root, STR("pyproject.toml setup.py")))
+    if (manifests_find(arena, root, "pyproject.toml setup.py"))
         return false;
-    Str makefile = ini_read(arena, root, "Makefile");
-    return has_any(arena, root,
-                   STR("package.json CMakeLists.txt meson.build configure configure.ac")) ||
-           (makefile.size && !str_contains(makefile, STR("doctest")) &&
-            !str_contains(makefile, STR("unittest")));
+    Str makefile = file_text(arena, root, "Makefile");
+    return manifests_find(arena, root,
+                          "package.json CMakeLists.txt meson.build configure configure.ac") ||
+           (makefile.size && !str_contains_any(makefile, "doctest|unittest"));
 }
 
 Layout layout_read(Arena *arena, const Config *config) {

@@ -65,10 +65,6 @@ Command python_worker(Arena *arena, const Target *target, Box *box, const Build 
 MUST_CHECK Error *python_detect_tests(Arena *arena, Target *target);
 
 // journal.c
-// What the user can do about an error that kept tests from loading.
-const char *python_remedy(Arena *arena, const Target *target, Str message);
-// The ERROR_PROJECT for tests that cannot run at all.
-Error *python_cannot_run(Arena *arena, const Target *target, Str message);
 MUST_CHECK Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **service);
 MUST_CHECK Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
                                    const PlainRun *run, Reports *reports);
