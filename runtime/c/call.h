@@ -17,7 +17,7 @@ typedef struct {
     WireValue value; // of a number
 } CallArgument;
 
-// What the driver uses. run/c/function.c declares the same.
+// What the driver uses. run/runners/c/function.c declares the same.
 void darn_call_begin(int count);
 long darn_call_integer(int index);
 double darn_call_real(int index);

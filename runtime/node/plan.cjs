@@ -1,4 +1,4 @@
-// What darn asks of this process (src/run/node/launch.c writes it), and how tests are named.
+// What darn asks of this process (src/run/runners/node/launch.c writes it), and how tests are named.
 'use strict';
 
 const { openSync, readFileSync, readSync, renameSync } = require('node:fs');

@@ -1,4 +1,4 @@
-// Tells, within a trial's output, what has run since the last write; see src/run/general/progress.c.
+// Tells, within a trial's output, what has run since the last write; see src/run/runners/general/progress.c.
 'use strict';
 
 const { writeSync } = require('node:fs');

@@ -1,4 +1,4 @@
-// Runs a test script for each trial in one process; see src/run/general/runner.c.
+// Runs a test script for each trial in one process; see src/run/runners/general/runner.c.
 //
 //   rerun.cjs SHELF PACKAGES PRELOAD
 //

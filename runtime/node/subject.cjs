@@ -1,4 +1,4 @@
-// A `program:` or `function:` subject, for src/run/node/subject.c.
+// A `program:` or `function:` subject, for src/run/runners/node/subject.c.
 //
 //   subject.cjs check SHELF FILE...      compiles the files
 //   subject.cjs run SHELF FILE [NAME]    runs the program, or calls the function, once

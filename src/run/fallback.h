@@ -5,7 +5,7 @@
 
 struct TestScript;
 
-// Sets the fallback of a target whose runner has a plain command; see run/general/detect.c.
+// Sets the fallback of a target whose runner has a plain command; see run/runners/general/detect.c.
 void fallback_add(Arena *arena, Target *target);
 
 // Whether a script's tests are for a harness that has no worker, and any framework was only

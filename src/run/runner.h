@@ -1,5 +1,6 @@
-// How one kind of project is built and run. A new runner is one such table and one line in
-// runner.c.
+// How one kind of project is built and run. A new runner is one such table under runners/,
+// declared below and listed in runner.c. It may use the other folders of run/, but no other
+// runner's.
 #pragma once
 
 #include "lang/compilation.h"
@@ -40,7 +41,10 @@ typedef struct {
     const char *remedy;     // for such a file when no edit can help: what the user can do
     Str output;             // a program's stdout, or why a test failed
     Str errors;             // a program's stderr, from a plain run or a trial that hears
-    float distance;         // how far a failed test is from passing, up to 1; 0 when unknown
+    // The class of the exception that a function raised; otherwise empty. `code` is then 0, and
+    // `output` is as a case would expect it: "raises KeyError".
+    Str exception;
+    float distance; // how far a failed test is from passing, up to 1; 0 when unknown
     double seconds;
     Writes writes; // of a subject, on a lane that lists them
 

@@ -4,7 +4,7 @@
 #include "oracle/compare.h"
 #include "report/printable.h"
 #include "run/exception.h"
-#include "run/project/transcript.h"
+#include "run/results/transcript.h"
 #include "text/encoding.h"
 
 static void check_transcript(Arena *arena, Str output) {

@@ -1,4 +1,4 @@
-#include "run/project/results.h"
+#include "run/results/test_report.h"
 #include "support/expect.h"
 
 // A line for each test: + passes, - fails, ~ is skipped, ! is cut and ? is an error.

@@ -1,4 +1,4 @@
-#include "run/project/transcript.h"
+#include "run/results/transcript.h"
 #include "support/expect.h"
 
 #define CMOCKA "[==========] all: Running 1 test(s).\n"

@@ -19,9 +19,9 @@ typedef struct {
     const char *arguments;  // likewise
     const char *launcher;   // NULL, or a command that runs the rest, as in " dotenv -e ci.env --"
     const char *wrapper;    // NULL, or the command that starts the runner, as in " craco test"
-} Invocation;
+} NodeInvocation;
 
-typedef Array(Invocation) Invocations;
+typedef Array(NodeInvocation) NodeInvocations;
 
 typedef enum { STEP_TEST, STEP_BUILD, STEP_LEFT_OUT } ScriptStepKind;
 
@@ -31,7 +31,7 @@ typedef enum { EFFECT_NONE, EFFECT_REMOVES, EFFECT_COPIES, EFFECT_BUILDS } Scrip
 // A command of the test script that calls no runner.
 typedef struct {
     ScriptStepKind kind;
-    const char *folder, *preamble; // as in an Invocation
+    const char *folder, *preamble; // as in a NodeInvocation
     const char *command;           // as it was typed
     const char *tail;              // its redirections, and what `|` or `||` joins to it
     ScriptEffect effect;
@@ -49,11 +49,11 @@ typedef Array(ScriptStep) ScriptSteps;
 
 // The state of a Target.
 typedef struct TestScript {
-    Invocations invocations;
+    NodeInvocations invocations;
     ScriptSteps steps;
 } TestScript;
 
-static inline const Invocations *invocations_of(const Target *target) {
+static inline const NodeInvocations *invocations_of(const Target *target) {
     return &((const TestScript *)target->state)->invocations;
 }
 

@@ -283,7 +283,7 @@ static bool configures_aliases(Arena *arena, const char *folder) {
 }
 
 // The tests themselves may be built, as in `mocha dist/test`.
-static void read_arguments(Finder *finder, const Invocation *invocation) {
+static void read_arguments(Finder *finder, const NodeInvocation *invocation) {
     Arena *arena = finder->arena;
     const char *text = invocation->arguments;
     Words words = words_next_command(arena, &text, &(Str){0});

@@ -86,7 +86,7 @@ static void add_invocation(Reader *reader, const Framework *framework, const cha
                            Words arguments, Words wrapper) {
     Arena *arena = reader->arena;
     note_tests(reader, reader->found->steps.count, framework->runs_built_code);
-    Invocation invocation = {
+    NodeInvocation invocation = {
         framework,
         reader->folder,
         .preamble = reader->preamble,

@@ -3,7 +3,7 @@
 #include "names.h"
 #include "os/file.h"
 #include "run/project/compiles.h"
-#include "run/project/tap.h"
+#include "run/results/tap.h"
 #include "text/regex.h"
 
 #include <signal.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/project/recipe.h"
-#include "run/project/transcript.h"
+#include "run/results/transcript.h"
 #include "run/runner.h"
 
 // Whose rules give the verdict.
@@ -38,9 +38,9 @@ typedef struct Invocation {
 
     // From the first run. A candidate that reports fewer results has cut the tests short.
     size_t passes, failures, skips;
-    bool has_rest;       // a probe stands for what its named tests do not account for
-    bool leaks;          // LeakSanitizer said so
-    Framework framework; // that is told which test to run
+    bool has_rest;                 // a probe stands for what its named tests do not account for
+    bool leaks;                    // LeakSanitizer said so
+    TranscriptFramework framework; // that is told which test to run
 } Invocation;
 
 typedef Array(Invocation) Invocations;

@@ -1,9 +1,12 @@
-// What the files of runner_project share.
+// A project's own build and test commands, on which the runners for C projects, for commands and
+// for the general path rest. The state of their Target starts with a Project.
 #pragma once
 
 #include "run/project/compilations.h"
 #include "run/project/compiles.h"
 #include "run/project/invocation.h"
+
+#define PROJECT_SCRIPT_EXTENSIONS ".py .js .cjs .mjs .jsx .ts .cts .mts .tsx"
 
 // The flavours of a switched build.
 enum {
@@ -79,14 +82,6 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
                              const Invocation *invocation, const PlainRun *run);
 MUST_CHECK Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
                                    const Command *command, const PlainRun *run, Outcome *outcome);
-// Both, after the tests that it follows, unless `done` holds their names. Adds to `done`. As in
-// CTest, a test fails with STATUS_NOT_RUN when the set-up of one of its fixtures has failed.
-MUST_CHECK Error *project_run_in_turn(Arena *arena, const Target *target, Box *box,
-                                      const Build *build, const Invocation *invocation,
-                                      const PlainRun *run, Map *done, Outcome *outcome);
-// The first plain run, which finds the tests.
-MUST_CHECK Error *project_discover(Arena *arena, const Target *target, Box *box, const Build *build,
-                                   const PlainRun *run, Reports *reports);
 
 void project_set(Arena *arena, Command *command, const char *name, const char *value);
 // What a tool has written to a log; empty when it has not.

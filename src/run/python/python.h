@@ -1,4 +1,4 @@
-// What the Python runners share.
+// Finding Python and starting it in a box, for every runner that does.
 #pragma once
 
 #include "run/runner.h"
@@ -59,12 +59,3 @@ MUST_CHECK Error *python_build(Arena *arena, const Target *target, Box *box, Bui
 // The input of each, followed by a NUL.
 Str python_list_probes(Arena *arena, Probes probes);
 Command python_worker(Arena *arena, const Target *target, Box *box, const Build *build);
-
-// detect.c
-// Sets up the target when the project's tests are for pytest, unittest, Django or doctest.
-MUST_CHECK Error *python_detect_tests(Arena *arena, Target *target);
-
-// journal.c
-MUST_CHECK Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **service);
-MUST_CHECK Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
-                                   const PlainRun *run, Reports *reports);

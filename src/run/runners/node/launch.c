@@ -1,0 +1,192 @@
+#include "run/runners/node/launch.h"
+
+#include "base/map.h"
+#include "os/file.h"
+#include "run/node/manifest.h"
+#include "run/node/shell.h"
+
+#include <json-c/json.h>
+#include <string.h>
+
+static const size_t worker_memory_limit = (size_t)4 << 30;
+static const char next_plan[] = "next.json";
+
+static const char *failing_path(Arena *arena, const Target *target) {
+    return path_join(arena, target->runtime, "node/failing");
+}
+
+Error *launch_note_failing(Arena *arena, const Target *target, Strs files) {
+    Buffer text = {.arena = arena};
+    array_each (file, &files) {
+        buffer_add(&text, *file);
+        buffer_add_byte(&text, '\0');
+    }
+    return file_write(arena, failing_path(arena, target), buffer_str(&text));
+}
+
+Str key_of_file(Str key) {
+    while (key.size && key.data[key.size - 1] != KEY_SEPARATOR)
+        key.size--;
+    return key;
+}
+
+static Strs first_files(Arena *arena, const Target *target) {
+    Strs files = {0};
+    Map known = {0};
+    array_each (probe, &target->expected)
+        if (!probe->is_plain_only && map_add(arena, &known, key_of_file(probe->input)))
+            array_push(arena, &files, key_of_file(probe->input));
+    Str rest = {0};
+    if (files.count == 0 &&
+        !file_read(arena, failing_path(arena, target), SOURCE_SIZE_LIMIT, &rest))
+        for (Str file; str_next(&rest, '\0', &file);)
+            array_push(arena, &files, file);
+    return files;
+}
+
+static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
+                             const NodeInvocation *invocation, bool serves) {
+    // See runtime/node/children.cjs. It comes last, since the preamble may set NODE_OPTIONS too.
+    const char *children =
+        serves ? ": >\"$DARN_TRIAL\" && export NODE_OPTIONS=\"$DARN_PRELOAD $NODE_OPTIONS\" && "
+               : "";
+    const char *preload = invocation->wrapper ? invocation->framework->preload : NULL;
+    const char *text =
+        format(arena, "%s%s%sexec%s%s%s \"$@\"%s", invocation->preamble, children,
+               preload ? "export NODE_OPTIONS=\"$NODE_OPTIONS $1\" && shift && " : "",
+               invocation->launcher ? invocation->launcher : "",
+               invocation->wrapper ? invocation->wrapper : " node",
+               invocation->wrapper ? "" : invocation->node_flags, invocation->arguments);
+    Strings arguments = npm_shell(arena, target, box, invocation->folder, text);
+    Setup setup = {.runtime = path_join(arena, target->runtime, "node"),
+                   .cache = path_join(arena, box_shelf(box), "cache"),
+                   .serves = serves,
+                   .is_wrapped = invocation->wrapper};
+    if (preload)
+        array_push(arena, &arguments, format(arena, "--require \"%s/%s\"", setup.runtime, preload));
+    if (invocation->package) {
+        setup.package = npm_path_in_box(arena, target, box, invocation->package);
+        setup.major_version = package_major_version(arena, invocation->package);
+    }
+    invocation->framework->add_arguments(arena, &setup, &arguments);
+    return arguments;
+}
+
+static void put_text(json_object *object, const char *key, const char *text) {
+    json_object_object_add(object, key, json_object_new_string(text));
+}
+
+static void put_strs(json_object *object, const char *key, Strs items) {
+    json_object *list = json_object_new_array();
+    array_each (item, &items)
+        json_object_array_add(list, json_object_new_string_len(item->data, (int)item->size));
+    json_object_object_add(object, key, list);
+}
+
+static void put_strings(json_object *object, const char *key, Strings items) {
+    json_object *list = json_object_new_array();
+    array_each (item, &items)
+        json_object_array_add(list, json_object_new_string(*item));
+    json_object_object_add(object, key, list);
+}
+
+static json_object *new_plan(Arena *arena, const Target *target, const Box *box,
+                             const Selection *selection, bool serves) {
+    json_object *plan = json_object_new_object();
+    json_object_object_add(plan, "serves", json_object_new_boolean(serves));
+    json_object_object_add(plan, "guesses", json_object_new_boolean(selection->guesses));
+    json_object_object_add(plan, "seed", json_object_new_int((int32_t)(target->seed & INT32_MAX)));
+    put_text(plan, "root", box_tree(box));
+    put_text(plan, "cache", path_join(arena, box_shelf(box), "cache"));
+    put_strs(plan, "only", selection->only);
+    put_strs(plan, "done", selection->done);
+    put_strings(plan, "patterns", target->config->test_patterns);
+    put_strs(plan, "failing", first_files(arena, target));
+    json_object *digests = json_object_new_object();
+    json_object_object_add(plan, "digests", digests);
+    array_each (file, &selection->files)
+        put_text(digests, file->path,
+                 format(arena, "%llx", (unsigned long long)str_hash(file->bytes, 0)));
+    json_object *list = json_object_new_array();
+    json_object_object_add(plan, "invocations", list);
+    const NodeInvocations *invocations = invocations_of(target);
+    array_each (invocation, invocations) {
+        json_object *item = json_object_new_object();
+        json_object_array_add(list, item);
+        put_strings(item, "command", arguments_for(arena, target, box, invocation, serves));
+        if (invocation->package)
+            put_text(item, "runner", npm_path_in_box(arena, target, box, invocation->package));
+    }
+    return plan;
+}
+
+// Frees the plan.
+static Error *attach_plan(Arena *arena, const Box *box, json_object *plan, const char *name,
+                          Command *command) {
+    const char *path = path_join(arena, box_shelf(box), name);
+    Error *error = file_write(arena, path, str_of(json_object_to_json_string(plan)));
+    json_object_put(plan);
+    Strings *environment = &command->environment;
+    array_push(arena, environment, format(arena, "DARN_PLAN=%s", path));
+    array_push(arena, environment, format(arena, "NODE_COMPILE_CACHE=%s/cache/v8", box_shelf(box)));
+    // Set when darn itself runs under node:test, it would change how that harness reports.
+    array_push(arena, environment, "NODE_TEST_CONTEXT");
+    return error;
+}
+
+static Error *start(Arena *arena, const Target *target, Box *box, size_t invocation,
+                    json_object *plan, Service **service) {
+    const NodeInvocation *chosen = &invocations_of(target)->items[invocation];
+    Command command = {.arguments = arguments_for(arena, target, box, chosen, false)};
+    array_push(arena, &command.environment, format(arena, "DARN_INVOCATION=%zu", invocation));
+    TRY(attach_plan(arena, box, plan, "plain.json", &command));
+    if (!path_beneath(target->config->root, chosen->folder) && !box_confinement(box).overlay)
+        return error_new(arena, ERROR_PROJECT, format(arena, "run darn in %s", chosen->folder),
+                         "the tests lie outside %s, which is all that darn has copied",
+                         target->config->root);
+    return service_open(box, arena, &command, service);
+}
+
+Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocation,
+                    const Selection *selection, Service **service) {
+    return start(arena, target, box, invocation, new_plan(arena, target, box, selection, false),
+                 service);
+}
+
+Error *node_stand_by(Arena *arena, const Target *target, Box *box, Service **service) {
+    json_object *plan = new_plan(arena, target, box, &(Selection){.files = target->unsaved}, false);
+    put_text(plan, "next", path_join(arena, box_shelf(box), next_plan));
+    return start(arena, target, box, 0, plan, service);
+}
+
+bool launch_wake(Arena *arena, const Target *target, Box *box, const Selection *selection,
+                 Service *service) {
+    return !attach_plan(arena, box, new_plan(arena, target, box, selection, false), next_plan,
+                        &(Command){0}) &&
+           service_send(service, STR("!"), clock_now() + 1) == TRANSFER_DONE;
+}
+
+Command node_worker(Arena *arena, const Target *target, Box *box, const Build *build) {
+    const NodeInvocations *invocations = invocations_of(target);
+    Command command = {.memory_limit = worker_memory_limit};
+    // A test that allocates large buffers otherwise spends a third of its time on page faults.
+    if (!getenv("GLIBC_TUNABLES"))
+        array_push(arena, &command.environment, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+    if (invocations->count > 1 || invocations->items[0].framework->has_environments) {
+        strings_add(arena, &command.arguments, "node",
+                    path_join(arena, target->runtime, "node/relay.cjs"));
+    } else {
+        command.arguments = arguments_for(arena, target, box, invocations->items, true);
+    }
+    strings_add(arena, &command.environment, "DARN_INVOCATION=0",
+                format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)),
+                format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
+    json_object *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);
+    const char *handover = path_join(arena, box_shelf(box), "handover.json");
+    file_remove(handover);
+    put_text(plan, "handover", handover);
+    // With no plan the worker does not start, and says why.
+    if (attach_plan(arena, box, plan, "worker.json", &command))
+        file_remove(path_join(arena, box_shelf(box), "worker.json"));
+    return command;
+}

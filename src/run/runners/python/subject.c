@@ -1,0 +1,148 @@
+// A Python script that reads stdin, or a function.
+#include "os/file.h"
+#include "run/python/python.h"
+
+#include <string.h>
+
+static bool is_python(const char *path) {
+    return path && strcmp(path_extension(path), ".py") == 0;
+}
+
+static void add_file(Arena *arena, Target *target, const char *path) {
+    const char *real;
+    if (path_resolve(arena, path, &real) || !(real = path_beneath(target->config->root, real)))
+        return;
+    array_each (known, &target->editable)
+        if (strcmp(*known, real) == 0)
+            return;
+    array_push(arena, &target->editable, real);
+}
+
+// `module` is as an import statement spells it, and may start with dots.
+static void add_module(Arena *arena, Target *target, const char *importer, Str module) {
+    const char *root = target->config->root;
+    const char *folders[] = {path_folder(arena, importer), root, path_join(arena, root, "src"),
+                             path_folder(arena, path_join(arena, root, target->editable.items[0]))};
+    Buffer path = {.arena = arena};
+    for (size_t i = 0; i < module.size; i++) {
+        bool is_leading = strspn(module.data, ".") > i;
+        if (is_leading)
+            buffer_add_string(&path, i ? "../" : "./");
+        else
+            buffer_add_byte(&path, (char)(module.data[i] == '.' ? '/' : module.data[i]));
+    }
+    for (size_t i = 0; i < (*module.data == '.' ? 1 : COUNT_OF(folders)); i++) {
+        add_file(arena, target, format(arena, "%s/%s.py", folders[i], buffer_str(&path).data));
+        add_file(arena, target, format(arena, "%s/%s/__init__.py", folders[i], path.data));
+    }
+}
+
+static Str next_word(Str *line) {
+    Str word = {0};
+    while (str_next(line, ' ', &word) && word.size == 0)
+        continue;
+    return word;
+}
+
+static void add_imported_by_line(Arena *arena, Target *target, const char *importer, Str line) {
+    Str keyword = next_word(&line);
+    Str package = STR("");
+    if (str_is(keyword, "from")) {
+        package = str_copy(arena, next_word(&line));
+        keyword = next_word(&line);
+    }
+    if (!str_is(keyword, "import"))
+        return;
+    if (package.size)
+        add_module(arena, target, importer, package);
+    const char *joint = package.size && !str_ends_with(package, STR(".")) ? "." : "";
+    for (Str item; str_next(&line, ',', &item);) {
+        Str name = next_word(&item);
+        if (name.size)
+            add_module(arena, target, importer,
+                       str_of(format(arena, "%s%s%.*s", package.data, joint, STR_ARG(name))));
+    }
+}
+
+// The project's modules that the subject imports may be edited too.
+static void add_imported(Arena *arena, Target *target) {
+    for (size_t i = 0; i < target->editable.count; i++) {
+        const char *path = path_join(arena, target->config->root, target->editable.items[i]);
+        Str rest = {0};
+        if (file_read(arena, path, SOURCE_SIZE_LIMIT, &rest))
+            continue;
+        for (Str line; str_next(&rest, '\n', &line);)
+            add_imported_by_line(arena, target, path, str_trim(line));
+    }
+}
+
+static Error *detect(Arena *arena, Target *target) {
+    const Config *config = target->config;
+    const char *path = config->programs.count ? config->programs.items[0] : config->function_file;
+    if (!is_python(path))
+        return NULL;
+    if (config->programs.count > 1)
+        return error_new(arena, ERROR_INPUT, "name the script alone; darn finds what it imports",
+                         "a Python program is one file");
+    Interpreter interpreter;
+    TRY(python_find(arena, config->root, &interpreter));
+    Python *python = target->state = NEW(arena, Python);
+    python->kind = config->function_file ? "function" : "program";
+    array_push(arena, &python->interpreter, interpreter.path);
+    python_use(arena, config->root, interpreter, python);
+    array_push(arena, &python->arguments, *path == '-' ? path_join(arena, ".", path) : path);
+    if (config->function_file)
+        array_push(arena, &python->arguments, config->function_name);
+    array_push(arena, &target->editable, path);
+    add_imported(arena, target);
+    target->runner = &runner_python_subject;
+    target->title = format(arena, "Python %s", python->kind);
+    return NULL;
+}
+
+static Error *translate(Arena *arena, const Target *target, Probe *probe) {
+    Str input = str_trim(probe->input);
+    if (!target->config->function_file ||
+        (str_starts_with(input, STR("[")) && str_ends_with(input, STR("]"))))
+        return NULL;
+    return error_new(arena, ERROR_INPUT, "write the arguments as a JSON array, as in [1, \"a\"]",
+                     "the input of case %s is not a list of arguments", probe->name);
+}
+
+// A function that cannot even be imported would otherwise look like one that fails every case.
+static Error *find_function(Arena *arena, const Target *target, Box *box, Build *build) {
+    Command command = python_job(arena, target, box, build, "find", (Strings){0});
+    return build_by_command(arena, box, &command, build);
+}
+
+static Error *build_subject(Arena *arena, const Target *target, Box *box, Build *build) {
+    if (build->switched)
+        return python_build(arena, target, box, build);
+    if (build->files.count)
+        return NULL;
+    return target->config->function_file
+               ? find_function(arena, target, box, build)
+               : python_compile(arena, target, box, build, target->config->programs);
+}
+
+static Error *run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
+                        const PlainRun *run, Reports *reports) {
+    const Python *python = target->state;
+    bool is_function = target->config->function_file != NULL;
+    Command command = is_function ? python_job(arena, target, box, build, "plain", (Strings){0})
+                                  : python_command(arena, target, box, build);
+    if (!is_function)
+        array_push(arena, &command.arguments, python->arguments.items[0]);
+    return run_command_on(arena, box, &command, run, reports);
+}
+
+const Runner runner_python_subject = {
+    .flavours = 1,
+    .least_steps = PYTHON_LEAST_STEPS,
+    .least_seconds = PYTHON_LEAST_SECONDS,
+    .detect = detect,
+    .translate = translate,
+    .build = build_subject,
+    .run_plain = run_plain,
+    .worker = python_worker,
+};
