@@ -56,8 +56,7 @@ static Error *check_file(const Job *job, const Format *format, const char *name)
     FileFacts facts = file_facts(path);
     Str bytes = {0};
     if (!facts.is_regular || facts.size == 0 ||
-        (*path_extension(path) &&
-         str_is_one_of(str_of(path_extension(path)), format->extensions)) ||
+        (*path_extension(path) && path_has_extension(path, format->extensions)) ||
         (!file_read(job->arena, path, LARGEST_REPORT, &bytes) &&
          str_starts_with(encoding_as_text(job->arena, bytes), str_of(format->opening))))
         return NULL;

@@ -4,14 +4,15 @@
 #include "engine/live/session.h"
 #include "lang/language.h"
 #include "project/revision.h"
+#include "project/sources.h"
 
 #include <string.h>
 
 static void add_file(Run *run, const char *path, Str before, Revisions *revisions) {
     Texts *texts = &run->project->texts;
     Document *document = map_get(&texts->by_path, str_of(path));
-    bool is_setting = census_is_setting(&run->project->config, path);
-    if (!document && !census_counts(path))
+    bool is_setting = sources_is_setting(&run->project->config, path);
+    if (!document && !snapshot_covers(SNAPSHOT_AUTHORED, path))
         return;
     if (!document && language_of(path) && !is_setting)
         document = texts_add(texts, path);

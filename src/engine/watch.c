@@ -1,45 +1,46 @@
 // Each turn has two threads: one runs the loop, and the other waits for the next change. The
-// kernel's notices only hasten the next census, since some file systems send none.
+// kernel's notices only hasten the next snapshot, since some file systems send none.
 #include "engine/watch.h"
 
 #include "lang/language.h"
 #include "os/thread.h"
 #include "os/wait.h"
 #include "os/watch.h"
-#include "project/census.h"
+#include "project/snapshot.h"
+#include "project/sources.h"
 
 #include <stdatomic.h>
 
-static const double census_seconds = 1;
+static const double snapshot_seconds = 1;
 static const double settle_seconds = 0.03; // an editor saves a file in several steps
 
 typedef struct {
     const WatchRequest *request;
     Live *live;
     Watch watch;
-    Arena *census_arena;
-    Census census;
+    Arena *snapshot_arena;
+    Snapshot snapshot;
     Stop *turn;
     atomic_bool has_run;
 } Watching;
 
 typedef enum { NEWS_NONE, NEWS_OTHER, NEWS_CODE } News;
 
-static News take_census(Watching *watching) {
+static News take_snapshot(Watching *watching) {
     const Config *config = watching->request->config;
     Arena *arena = arena_new();
     watch_take(&watching->watch);
-    Census census = census_take(arena, config, (Strings){0});
-    Strings paths = census_changes(arena, &watching->census, &census);
+    Snapshot snapshot = snapshot_of_project(arena, config, (Strings){0});
+    Strings paths = snapshot_changes(arena, &watching->snapshot, &snapshot);
     News change = paths.count ? NEWS_OTHER : NEWS_NONE;
     array_each (path, &paths)
-        if (language_of(*path) || census_is_setting(config, *path))
+        if (language_of(*path) || sources_is_setting(config, *path))
             change = NEWS_CODE;
-    array_each (folder, &census.folders)
+    array_each (folder, &snapshot.folders)
         watch_add(&watching->watch, *folder);
-    arena_free(watching->census_arena);
-    watching->census_arena = arena;
-    watching->census = census;
+    arena_free(watching->snapshot_arena);
+    watching->snapshot_arena = arena;
+    watching->snapshot = snapshot;
     return change;
 }
 
@@ -49,10 +50,10 @@ static void await_change(Watching *watching) {
     News change = NEWS_NONE;
     while (change != NEWS_CODE && !(change == NEWS_OTHER && watching->has_run)) {
         struct pollfd watched[2] = {{.fd = watching->watch.events, .events = POLLIN}};
-        if (stop_wait(stop, watched, 1, clock_now() + census_seconds) == WAIT_STOPPED ||
+        if (stop_wait(stop, watched, 1, clock_now() + snapshot_seconds) == WAIT_STOPPED ||
             stop_wait(stop, watched, 0, clock_now() + settle_seconds) == WAIT_STOPPED)
             break;
-        News next = take_census(watching);
+        News next = take_snapshot(watching);
         change = MAX(change, next);
     }
     stop_cancel(watching->turn);
@@ -95,7 +96,7 @@ static void take_turn(void *context, size_t task, size_t lane) {
 Error *engine_watch(Arena *arena, const WatchRequest *request) {
     Watching watching = {request, live_open(&request->options)};
     watch_open(&watching.watch);
-    take_census(&watching);
+    take_snapshot(&watching);
     Error *error = NULL;
     while (!error && !stop_is_due(request->stop)) {
         Arena *own = arena_new();
@@ -109,6 +110,6 @@ Error *engine_watch(Arena *arena, const WatchRequest *request) {
     }
     live_close(watching.live);
     watch_close(&watching.watch);
-    arena_free(watching.census_arena);
+    arena_free(watching.snapshot_arena);
     return error;
 }

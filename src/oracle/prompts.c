@@ -13,16 +13,7 @@
 enum { LONGEST_OUTPUT = 16 << 10, MOST_ANSWER_WORDS = 12 };
 
 static Strs captures(Arena *arena, const char *pattern, Str text) {
-    Regex *regex = NULL;
-    const Error *error = regex_open(arena, "a suggestion", pattern, &regex);
-    assert(!error);
-    Buffer found = {.arena = arena};
-    regex_capture_all(regex, text, &found);
-    regex_close(regex);
-    Strs all = {0};
-    for (Str rest = buffer_str(&found), line; str_next(&rest, '\n', &line);)
-        array_push(arena, &all, line);
-    return all;
+    return str_split(arena, regex_captures(arena, pattern, text), '\n');
 }
 
 static bool is_number(Str token) {

@@ -38,6 +38,15 @@ Error *line_file_open(Arena *arena, const char *path, bool writes, LineFile *fil
     return error;
 }
 
+Error *line_file_open_log(Arena *arena, const char *path, LineFile *file) {
+    // A pipe that nobody reads then fails, where it would hold up the caller.
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
+    if (descriptor < 0)
+        return file_error(arena, "write", path);
+    *file = (LineFile){path, descriptor};
+    return NULL;
+}
+
 void line_file_close(LineFile *file) {
     if (file->path)
         descriptor_close(&file->descriptor);

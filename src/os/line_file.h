@@ -11,6 +11,9 @@ typedef struct {
 
 // To write, it is created unless it exists, and no other darn may write it meanwhile.
 MUST_CHECK Error *line_file_open(Arena *arena, const char *path, bool writes, LineFile *file);
+// Opens a file or a pipe to append to, which other processes may do too. A missing file is created,
+// for its owner's eyes only.
+MUST_CHECK Error *line_file_open_log(Arena *arena, const char *path, LineFile *file);
 // Takes a zeroed one.
 void line_file_close(LineFile *file);
 

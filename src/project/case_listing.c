@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "os/file.h"
+#include "project/snapshot.h"
 
 #include <string.h>
 
@@ -66,11 +67,6 @@ static void add_file(Lister *lister, const Folder *folder, const char *name) {
         array_push(arena, &lister->files, arena_copy(arena, &file, sizeof file));
 }
 
-static bool holds_packages(Arena *arena, const char *path) {
-    return str_is_one_of(str_of(path_name(path)), "node_modules __pycache__ __MACOSX CMakeFiles") ||
-           file_exists(path_join(arena, path, "pyvenv.cfg"));
-}
-
 static Error *add_folder(Lister *lister, const Folder *folder) {
     Arena *arena = lister->arena;
     Strings names = {0};
@@ -83,7 +79,8 @@ static Error *add_folder(Lister *lister, const Folder *folder) {
         Folder inner = {path_join(arena, folder->path, *name), folder->prefix, folder->role};
         if (!file_is_folder(inner.path)) {
             add_file(lister, folder, *name);
-        } else if (**name != '.' && !holds_packages(arena, inner.path)) {
+        } else if (**name != '.' && !str_is_one_of(str_of(*name), "__MACOSX CMakeFiles") &&
+                   !snapshot_holds_packages(arena, inner.path)) {
             inner.role = inner.role == ROLE_NONE ? case_role_of_folder(*name) : inner.role;
             if (inner.role == folder->role)
                 inner.prefix = beneath(arena, inner.prefix, str_of(*name));

@@ -103,7 +103,7 @@ bool case_name_is_of_a_build(const char *file) {
 
 bool case_name_is_harmless(const char *file) {
     Str name = str_of(file);
-    return is_clutter(name) || str_is_one_of(str_of(path_extension(file)), harmless_extensions) ||
+    return is_clutter(name) || path_has_extension(file, harmless_extensions) ||
            has_word_at(name, 0, STR("licen")) ||
            str_is_one_of(name, "Makefile makefile CMakeLists.txt meson.build package.json "
                                "package-lock.json requirements.txt");

@@ -103,10 +103,6 @@ static void join_moves(Arena *arena, FileChanges *changes) {
     changes->count = kept;
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 Error *changeset_between(Arena *arena, const char *root, Sources old_files, Sources new_files,
                          Changeset *changeset) {
     Map olds = {0};
@@ -119,7 +115,7 @@ Error *changeset_between(Arena *arena, const char *root, Sources old_files, Sour
     array_each (file, &changeset->new_files)
         if (!map_get(&olds, str_of(file->path)))
             array_push(arena, &paths, file->path);
-    array_sort(&paths, by_text);
+    strings_sort(paths);
     array_each (path, &paths) {
         Str before;
         Str after;

@@ -196,10 +196,7 @@ static Error *find_sources(const Loader *loader, SettingList list, Wanted wanted
     array_each (setting, &list) {
         const char *path = NULL;
         TRY(find_source(loader, setting, wanted, &path));
-        bool repeated = false;
-        array_each (earlier, paths)
-            repeated |= strcmp(*earlier, path) == 0;
-        if (!repeated)
+        if (!strings_contain(*paths, path))
             array_push(loader->arena, paths, path);
     }
     return NULL;

@@ -37,7 +37,7 @@ typedef struct {
 
 // The comments and directives before the first line of code.
 static Str header_of(Str text) {
-    Str rest = str_slice(text, 0, MIN(text.size, HEADER_BYTES));
+    Str rest = str_head(text, HEADER_BYTES);
     size_t size = 0;
     for (Str line; str_next(&rest, '\n', &line); size += line.size + 1)
         if (str_ends_with(str_trim(line), STR("{")) || str_starts_with(line, STR("def ")) ||
@@ -47,7 +47,7 @@ static Str header_of(Str text) {
 }
 
 static bool has_notice(Arena *arena, Patterns patterns, Str text) {
-    Str first = str_slice(text, 0, MIN(text.size, FIRST_BYTES));
+    Str first = str_head(text, FIRST_BYTES);
     Buffer found = {.arena = arena};
     regex_capture_all(patterns.notice, header_of(text), &found);
     regex_capture_all(patterns.mark, first, &found);
@@ -110,13 +110,6 @@ static void look_into(Folders *folders, const char *folder) {
         array_push(folders->arena, &folders->builds, folder);
 }
 
-static bool lies_in(Strings folders, const char *path) {
-    array_each (folder, &folders)
-        if (path_beneath(*folder, path))
-            return true;
-    return false;
-}
-
 static bool has_typescript_source(Arena *arena, const char *path) {
     static const char *const pairs[][2] = {
         {".js", ".ts"}, {".js", ".tsx"}, {".jsx", ".tsx"}, {".mjs", ".mts"}, {".cjs", ".cts"}};
@@ -131,10 +124,10 @@ static bool has_typescript_source(Arena *arena, const char *path) {
 
 static const char *reason_by_place(const Folders *folders, const char *path) {
     Arena *arena = folders->arena;
-    bool is_script = str_is_one_of(str_of(path_extension(path)), scripts);
-    if (lies_in(folders->builds, path))
+    bool is_script = path_has_extension(path, scripts);
+    if (path_beneath_any(folders->builds, path))
         return "it lies in a build folder";
-    if (is_script && lies_in(folders->compiled, path))
+    if (is_script && path_beneath_any(folders->compiled, path))
         return "it lies in the outDir of a tsconfig";
     if (is_script && has_typescript_source(arena, path))
         return "it is compiled from TypeScript";

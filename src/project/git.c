@@ -16,8 +16,7 @@ Error *git_try(const Repository *repository, const char *fixed, Strings operands
     words_split(arena, invocation, &arguments);
     array_push(arena, &arguments, repository->root);
     words_split(arena, fixed, &arguments);
-    array_each (operand, &operands)
-        array_push(arena, &arguments, *operand);
+    array_append(arena, &arguments, operands);
     return tool_run(arena, arguments, input, repository->stop, finished);
 }
 

@@ -6,10 +6,7 @@
 #include "project/sources.h"
 #include "text/regex.h"
 
-#include <assert.h>
 #include <string.h>
-
-enum { LARGEST_SOURCE = 2 << 20 };
 
 static const char *find_cases(Arena *arena, const char *root) {
     Str names = STR("cases tests/cases tests test testcases test_cases samples examples data");
@@ -23,18 +20,11 @@ static const char *find_cases(Arena *arena, const char *root) {
 }
 
 static size_t count_mains(Arena *arena, const char *root, Strings paths) {
-    Regex *regex = NULL;
-    const Error *error = regex_open(arena, "main", "^[\\w \\t]*\\bmain\\s*\\(", &regex);
-    assert(!error);
     size_t count = 0;
-    array_each (path, &paths) {
-        Buffer found = {.arena = arena};
-        Str text;
-        if (!file_read(arena, path_join(arena, root, *path), LARGEST_SOURCE, &text))
-            regex_capture_all(regex, text, &found);
-        count += found.size > 0;
-    }
-    regex_close(regex);
+    array_each (path, &paths)
+        count +=
+            regex_captures(arena, "^[\\w \\t]*\\bmain\\s*\\(", file_text(arena, root, *path)).size >
+            0;
     return count;
 }
 

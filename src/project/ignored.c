@@ -3,7 +3,7 @@
 
 #include "os/file.h"
 #include "os/scratch.h"
-#include "os/tool.h"
+#include "project/git.h"
 #include "text/words.h"
 
 #include <string.h>
@@ -18,19 +18,12 @@ typedef struct {
 
 static bool ask_git(const Tree *tree, const char *question, Str input, Str *answer) {
     Arena *arena = tree->arena;
+    Repository repository = {arena, path_join(arena, tree->root, tree->folder)};
     Strings arguments = {0};
-    words_split(arena, "git --no-optional-locks -c core.fsmonitor= -C", &arguments);
-    array_push(arena, &arguments, path_join(arena, tree->root, tree->folder));
-    if (tree->store) {
-        array_push(arena, &arguments, format(arena, "--git-dir=%s", tree->store));
-        array_push(arena, &arguments, "--work-tree=.");
-    }
+    if (tree->store)
+        strings_add(arena, &arguments, format(arena, "--git-dir=%s", tree->store), "--work-tree=.");
     words_split(arena, question, &arguments);
-    Finished finished;
-    if (tool_run(arena, arguments, input, NULL, &finished))
-        return false;
-    *answer = finished.output;
-    return finished.ending == ENDING_EXIT && finished.code == 0;
+    return !git_run(&repository, "", arguments, input, answer);
 }
 
 static void give_reason(const Tree *tree, Str path, const char *reason, Map *reasons) {
@@ -69,11 +62,9 @@ static bool mark_ignored(const Tree *tree, Map *reasons) {
 }
 
 static void mark_generated(const Tree *tree, Map *reasons) {
-    Buffer names = {.arena = tree->arena};
-    array_each (path, &tree->paths)
-        buffer_add_bytes(&names, *path, strlen(*path) + 1);
+    Str names = strings_with_nuls(tree->arena, tree->paths);
     Str rest;
-    if (!ask_git(tree, "check-attr -z --stdin linguist-generated", buffer_str(&names), &rest))
+    if (!ask_git(tree, "check-attr -z --stdin linguist-generated", names, &rest))
         return;
     for (Str path, attribute, value; str_next(&rest, '\0', &path) &&
                                      str_next(&rest, '\0', &attribute) &&

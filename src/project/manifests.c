@@ -70,9 +70,7 @@ const char *manifests_enclosing(Arena *arena, const char *folder) {
 }
 
 static void find_beneath(Arena *arena, const char *root, const char *inner, Strings *found) {
-    Strings names = {0};
-    if (folder_list(arena, inner ? path_join(arena, root, inner) : root, &names))
-        return;
+    Strings names = folder_names(arena, inner ? path_join(arena, root, inner) : root);
     array_each (name, &names) {
         const char *relative = inner ? path_join(arena, inner, *name) : *name;
         const char *path = path_join(arena, root, relative);

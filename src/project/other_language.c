@@ -47,7 +47,7 @@ const char *other_language_find(Arena *arena, const char *root) {
     for (size_t i = 0; i < COUNT_OF(other_languages); i++) {
         size_t count = 0;
         array_each (file, &files)
-            count += str_is_one_of(str_of(path_extension(*file)), other_languages[i].extensions);
+            count += path_has_extension(*file, other_languages[i].extensions);
         name = count > most ? other_languages[i].name : name;
         most = MAX(most, count);
     }

@@ -84,12 +84,7 @@ static Error *decode_mails(const Repository *scratch, PatchFile *file) {
 }
 
 static Error *decode_if_mail(Arena *arena, const char *root, const Stop *stop, PatchFile *file) {
-    Regex *regex;
-    Buffer encoding = {.arena = arena};
-    TRY(regex_open(arena, "the pattern for mail", encoded_mail, &regex));
-    regex_capture_all(regex, file->text, &encoding);
-    regex_close(regex);
-    if (encoding.size == 0)
+    if (regex_captures(arena, encoded_mail, file->text).size == 0)
         return NULL;
     Scratch scratch;
     TRY(scratch_open(arena, root, &scratch));

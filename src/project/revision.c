@@ -5,12 +5,12 @@
 #include "base/map.h"
 #include "os/file.h"
 #include "project/checkout.h"
+#include "project/snapshot.h"
 
 #include <string.h>
 
 enum { LARGEST_UNTRACKED = 4 << 20 };
 
-static const char dependency_folders[] = "node_modules site-packages __pycache__";
 static const char no_mode[] = "000000", link_mode[] = "120000", submodule_mode[] = "160000";
 
 static Error *resolve(const Repository *repository, const char *name, const char **commit) {
@@ -146,13 +146,6 @@ static Error *list_left_out(const Repository *repository, Entries entries,
     return NULL;
 }
 
-static bool is_dependency(Str path) {
-    for (Str folder; str_next(&path, '/', &folder) && path.size;)
-        if (str_is_one_of(folder, dependency_folders))
-            return true;
-    return false;
-}
-
 // An untracked link to a folder is how dependencies are shared, and no part of a change.
 static Error *add_untracked(const Repository *repository, Sources *files, Strings *left_out) {
     Arena *arena = repository->arena;
@@ -166,7 +159,8 @@ static Error *add_untracked(const Repository *repository, Sources *files, String
         const char *path = str_terminated(arena, name);
         const char *absolute = path_join(arena, repository->root, path);
         FileFacts facts = file_facts(absolute);
-        if (is_dependency(name) || file_is_folder(absolute) || !map_add(arena, &known, name))
+        if (snapshot_lies_in_packages(path) || file_is_folder(absolute) ||
+            !map_add(arena, &known, name))
             continue;
         if (facts.is_regular && facts.size <= LARGEST_UNTRACKED)
             array_push(arena, files, (Source){path});

@@ -1,8 +1,9 @@
 #include "project/sources.h"
 
-#include "os/file.h"
+#include "lang/language.h"
 #include "project/derived.h"
 #include "project/glob.h"
+#include "project/snapshot.h"
 
 #include <string.h>
 
@@ -10,7 +11,6 @@ enum { LARGEST_SOURCE = 2 << 20 };
 
 static const char test_folders[] =
     "test tests __tests__ __mocks__ __fixtures__ spec specs e2e cypress testdata";
-static const char foreign_folders[] = "node_modules bower_components site-packages __pycache__";
 static const char derived_folders[] = "vendor vendored _vendor third_party build dist out coverage";
 static const char *const test_names[] = {
     "test_*",   "*_test.*", "*_tests.*", "*-test.*",   "test-*",      "test.*",       "tests.*",
@@ -19,6 +19,13 @@ static const char *const test_names[] = {
 static const char *const derived_names[] = {
     "*.min.*",  "*.d.ts",   "*.d.mts",  "*.d.cts",    "*.config.*",
     "*.conf.*", "*_pb2.py", "setup.py", "noxfile.py",
+};
+
+static const char *const setting_names[] = {
+    "darn.y*ml", "package.json",   "*-lock.*", "*.lock",   "tsconfig*.json", "*.config.*",
+    ".mocharc*", ".babelrc*",      ".swcrc",   ".env*",    "pyproject.toml", "setup.cfg",
+    "*.ini",     "CMakeLists.txt", "*.cmake",  "*akefile", "*.mk",           "meson*",
+    "*.h.in",    "configure*",     "*.inc",    "*.def",    "*.workspace.*",
 };
 
 // Code that serves the tests, though no runner would look for tests in it.
@@ -60,21 +67,21 @@ static bool matches_any(const char *const *patterns, size_t count, const char *n
     return false;
 }
 
-static bool has_folder(const char *path, const char *names) {
-    Str rest = str_of(path);
-    for (Str part; str_next(&rest, '/', &part) && rest.size;)
-        if (str_is_one_of(part, names))
-            return true;
-    return false;
-}
-
 bool sources_is_test(const char *path) {
-    return has_folder(path, test_folders) ||
+    return path_has_folder(path, test_folders) ||
            matches_any(test_names, COUNT_OF(test_names), path_name(path));
 }
 
+bool sources_is_setting(const Config *config, const char *path) {
+    const char *cases = config->cases ? path_relative(config->root, config->cases) : NULL;
+    bool is_case = cases && (!*cases || path_beneath(cases, path));
+    return matches_any(setting_names, COUNT_OF(setting_names), path_name(path)) || path[0] == '/' ||
+           (config->file && strcmp(path_relative(config->root, config->file), path) == 0) ||
+           (!language_of(path) && (is_case || sources_is_test(path)));
+}
+
 static bool is_support(const char *path) {
-    return has_folder(path, support_folders) ||
+    return path_has_folder(path, support_folders) ||
            matches_any(support_names, COUNT_OF(support_names), path_name(path));
 }
 
@@ -116,30 +123,15 @@ static bool serves_tests(const char *root, const char *path) {
     return serves;
 }
 
-typedef struct {
-    Arena *arena;
-    const Config *config;
-    const char *extensions;
-    bool takes_all;
-    Strings found;
-} Finder;
-
-static bool is_named(Strings names, const char *path) {
-    array_each (name, &names)
-        if (strcmp(*name, path) == 0)
-            return true;
-    return false;
-}
-
 static bool is_named_by_user(const Config *config, const char *path) {
-    return is_named(config->files, path) || is_named(config->sources, path) ||
-           is_named(config->programs, path) ||
+    return strings_contain(config->files, path) || strings_contain(config->sources, path) ||
+           strings_contain(config->programs, path) ||
            (config->function_file && strcmp(config->function_file, path) == 0);
 }
 
 static bool is_candidate(const Config *config, const char *path) {
     return is_named_by_user(config, path) ||
-           (!sources_is_test(path) && !has_folder(path, foreign_folders) &&
+           (!sources_is_test(path) && !snapshot_lies_in_packages(path) &&
             config_allows_editing(config, path));
 }
 
@@ -147,7 +139,7 @@ static bool is_candidate(const Config *config, const char *path) {
 static const char *reason_by_name(const Config *config, const char *path) {
     if (config->sources.count || is_named_by_user(config, path))
         return NULL;
-    bool is_derived = has_folder(path, derived_folders) ||
+    bool is_derived = path_has_folder(path, derived_folders) ||
                       matches_any(derived_names, COUNT_OF(derived_names), path_name(path));
     return is_derived ? "it is named like built or vendored code" : NULL;
 }
@@ -194,40 +186,26 @@ Strings sources_keep_own(Arena *arena, const Config *config, Strings paths) {
     return own;
 }
 
-static bool is_source(const Finder *finder, const char *path) {
-    return str_is_one_of(str_of(path_extension(path)), finder->extensions) &&
-           config_allows_editing(finder->config, path) &&
-           (finder->takes_all || is_candidate(finder->config, path));
+Strings sources_find_all(Arena *arena, const char *root, const char *extensions) {
+    Snapshot snapshot = snapshot_take(arena, (SnapshotOptions){root, SNAPSHOT_CODE});
+    return snapshot_paths(arena, &snapshot, extensions);
 }
 
-static void walk(Finder *finder, const char *folder) {
-    Arena *arena = finder->arena;
-    const char *root = finder->config->root;
-    Strings names = {0};
-    if (folder_list(arena, path_join(arena, root, folder), &names) ||
-        is_named(names, "pyvenv.cfg") || is_named(names, "conda-meta"))
-        return;
-    array_each (name, &names) {
-        const char *path = *folder ? path_join(arena, folder, *name) : *name;
-        const char *absolute = path_join(arena, root, path);
-        const char *resolved;
-        if (**name == '.' || str_is_one_of(str_of(*name), foreign_folders) ||
-            path_resolve(arena, absolute, &resolved) || strcmp(resolved, absolute) != 0)
-            continue;
-        if (file_is_folder(absolute))
-            walk(finder, path);
-        else if (is_source(finder, path))
-            array_push(arena, &finder->found, path);
-    }
+static Strings find_candidates(Arena *arena, const Config *config, const char *extensions) {
+    Strings all = sources_find_all(arena, config->root, extensions);
+    Strings paths = {0};
+    array_each (path, &all)
+        if (config_allows_editing(config, *path) && is_candidate(config, *path))
+            array_push(arena, &paths, *path);
+    return paths;
 }
 
 static Strings find_by_name(Arena *arena, const Config *config, const char *folder,
                             const char *extensions) {
-    Finder finder = {arena, config, extensions};
-    walk(&finder, folder);
+    Strings candidates = find_candidates(arena, config, extensions);
     Strings paths = {0};
-    array_each (path, &finder.found)
-        if (!reason_by_name(config, *path))
+    array_each (path, &candidates)
+        if ((!*folder || path_beneath(folder, *path)) && !reason_by_name(config, *path))
             array_push(arena, &paths, *path);
     return paths;
 }
@@ -243,15 +221,14 @@ Strings sources_find_with_generated(Arena *arena, const char *root, const char *
 
 const char *sources_left_out(Arena *arena, const Config *config, const char *extensions) {
     enum { MOST_NAMED = 3 };
-    Finder finder = {arena, config, extensions};
-    walk(&finder, "");
-    Map reasons = reasons_against(arena, config, finder.found);
+    Strings candidates = find_candidates(arena, config, extensions);
+    Map reasons = reasons_against(arena, config, candidates);
     Buffer text = {.arena = arena};
     size_t count = 0;
-    array_each (path, &finder.found) {
+    array_each (path, &candidates) {
         const char *reason = map_get(&reasons, str_of(*path));
         // Every project has files such as setup.py, which no test runs.
-        if (!reason && has_folder(*path, derived_folders))
+        if (!reason && path_has_folder(*path, derived_folders))
             reason = reason_by_name(config, *path);
         if (reason && ++count <= MOST_NAMED)
             buffer_format(&text, "%s%s (%s)", text.size ? ", " : "", *path, reason);
@@ -259,10 +236,4 @@ const char *sources_left_out(Arena *arena, const Config *config, const char *ext
     if (count > MOST_NAMED)
         buffer_format(&text, " and %zu more", count - MOST_NAMED);
     return count ? buffer_str(&text).data : NULL;
-}
-
-Strings sources_find_all(Arena *arena, const char *root, const char *extensions) {
-    Finder finder = {arena, &(Config){root}, extensions, true};
-    walk(&finder, "");
-    return finder.found;
 }

@@ -6,6 +6,9 @@
 // Whether a path, relative to the root, is named as tests and their helpers usually are.
 bool sources_is_test(const char *path);
 
+// Whether a file says how the project is built or tested, or holds cases or data for tests.
+bool sources_is_setting(const Config *config, const char *path);
+
 // Whether a file of code is the project's own by its path: no test, and neither vendored nor
 // generated, unless `sources` names it. It need not exist.
 bool sources_looks_own(const Config *config, const char *path);
@@ -16,9 +19,10 @@ bool sources_looks_own(const Config *config, const char *path);
 // a test that only a pattern or a folder names.
 Strings sources_find(Arena *arena, const Config *config, const char *folder,
                      const char *extensions);
-// Likewise, by their names alone, so with the generated files that the program needs to build.
+// The files that sources_find would take by their names alone, so with
+// the generated files that the program needs to build.
 Strings sources_find_with_generated(Arena *arena, const char *root, const char *extensions);
-// Likewise, but tests and all others too, whatever the configuration says.
+// Every file with one of `extensions` but those of installed packages: tests and vendored code too.
 Strings sources_find_all(Arena *arena, const char *root, const char *extensions);
 
 // The paths without those that a tool has made, that git ignores or that serve the tests, such as

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { LARGEST_MANIFEST = 4 << 20 };
-
 static const char extensions[] = ".js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte";
 
 static bool has(Arena *arena, const char *folder, const char *name) {
@@ -14,9 +12,8 @@ static bool has(Arena *arena, const char *folder, const char *name) {
 }
 
 static bool has_key(Arena *arena, const char *folder, const char *key) {
-    Str text;
-    return !file_read(arena, path_join(arena, folder, "package.json"), LARGEST_MANIFEST, &text) &&
-           str_contains(text, str_of(format(arena, "\"%s\":", key)));
+    return str_contains(file_text(arena, folder, "package.json"),
+                        str_of(format(arena, "\"%s\":", key)));
 }
 
 static bool is_workspace(Arena *arena, const char *folder) {

@@ -12,7 +12,7 @@ enum { LARGEST_FILE = 1 << 20 };
 static Str take_value(Str line, Str *text) {
     Str value = str_trim(line);
     if (value.size == 0 || !strchr("\"'", *value.data))
-        return str_slice(value, 0, MIN(str_find(value, STR(" #")), value.size));
+        return str_before(value, " #");
     Str quote = str_slice(value, 0, 1);
     value = str_from(value, 1);
     if (str_contains(value, quote))
@@ -42,14 +42,12 @@ static void add_file(Arena *arena, Str text, Strings *assignments) {
 // As in .env or .env.production, but not an example for others to fill in.
 static bool holds_variables(const char *name) {
     return (strcmp(name, ".env") == 0 || str_starts_with(str_of(name), STR(".env."))) &&
-           !str_is_one_of(str_of(path_extension(name)), ".example .sample .template .dist");
+           !path_has_extension(name, ".example .sample .template .dist");
 }
 
 Strings variables_of_project(Arena *arena, const Config *config) {
     Strings assignments = {0};
-    Strings names = {0};
-    if (folder_list(arena, config->root, &names))
-        names.count = 0;
+    Strings names = folder_names(arena, config->root);
     array_each (name, &names) {
         Str bytes;
         const char *path = path_join(arena, config->root, *name);

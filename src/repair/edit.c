@@ -1,5 +1,6 @@
 #include "repair/edit.h"
 
+#include "base/utf8.h"
 #include "lang/language.h"
 #include "lang/print.h"
 
@@ -56,9 +57,7 @@ static const char *quote(Arena *arena, const Node *node) {
     Str line = {0};
     str_next(&rest, '\n', &line);
     line = str_trim(line);
-    size_t size = MIN(line.size, QUOTE_LIMIT);
-    while (size < line.size && (line.data[size] & 0xc0) == 0x80)
-        size++;
+    size_t size = utf8_round_up(line, QUOTE_LIMIT);
     bool is_cut = size < line.size || rest.size;
     if (!is_cut && str_ends_with(line, STR(";")))
         size--;

@@ -15,8 +15,7 @@ static void add_text(Buffer *record, Str text) {
     char first = shown[strspn(shown, " \t\n")];
     if (*shown) {
         buffer_add_string(record, first && strchr("=+-@", first) ? "\"'" : "\"");
-        for (; *shown; shown++)
-            buffer_add(record, *shown == '"' ? STR("\"\"") : (Str){shown, 1});
+        buffer_add(record, str_replace(record->arena, str_of(shown), STR("\""), STR("\"\"")));
         buffer_add_byte(record, '"');
     }
     buffer_add_byte(record, ',');
@@ -29,11 +28,7 @@ static void add_number(Buffer *record, double number, int decimals) {
 }
 
 static Str error_lines(Arena *arena, Json *row) {
-    Buffer lines = {.arena = arena};
-    Strings errors = field_texts(arena, row, "compile_errors");
-    array_each (error, &errors)
-        buffer_format(&lines, "%s%s", lines.size ? "\n" : "", *error);
-    return buffer_str(&lines);
+    return str_of(strings_join(arena, field_texts(arena, row, "compile_errors"), "\n"));
 }
 
 static Str hint_lines(Arena *arena, Json *row) {

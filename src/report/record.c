@@ -164,7 +164,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
 }
 
 static Json *output_json(Str output) {
-    return json_bytes(str_slice(output, 0, MIN(output.size, LONGEST_OUTPUT)));
+    return json_bytes(str_head(output, LONGEST_OUTPUT));
 }
 
 static Json *failure_json(const Failure *failure) {

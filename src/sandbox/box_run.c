@@ -48,7 +48,7 @@ static void close_streams(Run *run) {
 static void add_output(Run *run, Str bytes) {
     size_t room = run->output_limit - run->printed.size;
     run->overflowed |= bytes.size > room;
-    buffer_add(&run->printed, str_slice(bytes, 0, MIN(bytes.size, room)));
+    buffer_add(&run->printed, str_head(bytes, room));
 }
 
 static void add_errors(Run *run, Str bytes) {

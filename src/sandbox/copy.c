@@ -128,10 +128,6 @@ static Error *count(Copying *copying, const Entry *entry) {
 
 static Error *copy_entry(Copying *copying, const char *path, bool among_packages);
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 // Both lists are sorted.
 static void remove_extras(Arena *arena, const char *folder, Strings present, Strings wanted) {
     size_t next = 0;
@@ -155,7 +151,7 @@ static Strings shown_names(Arena *arena, const HiddenPaths *hidden, const char *
     Strings names = {0};
     array_each (entry, hidden)
         add_leading_name(arena, folder, entry->path, &names);
-    array_sort(&names, compare_names);
+    strings_sort(names);
     return names;
 }
 
@@ -256,7 +252,7 @@ static Strings outer_names(Arena *arena, const ProjectCopy *copy, const char *fo
     add_leading_name(arena, folder, copy->from, &names);
     array_each (home, &copy->homes)
         add_leading_name(arena, folder, *home, &names);
-    array_sort(&names, compare_names);
+    strings_sort(names);
     return names;
 }
 
@@ -274,10 +270,7 @@ static bool is_small_home_file(Arena *arena, const ProjectCopy *copy, const Entr
         path_beneath_any(copy->writes, entry->from))
         return false;
     const char *folder = path_folder(arena, entry->from);
-    array_each (home, &copy->homes)
-        if (strcmp(*home, folder) == 0)
-            return true;
-    return false;
+    return strings_contain(copy->homes, folder);
 }
 
 // `path` is absolute. Other programs change these folders at any time.

@@ -48,8 +48,7 @@ Strings private_folders(Arena *arena, const char *root, const Permits *permits,
     add(arena, &wanted, "/tmp");
     add(arena, &wanted, "/var/tmp");
     Strings homes = private_home_folders(arena);
-    array_each (folder, &homes)
-        array_push(arena, &wanted, *folder);
+    array_append(arena, &wanted, homes);
     Strings folders = {0};
     array_each (folder, &wanted) {
         bool is_nested = path_beneath_any(folders, *folder);

@@ -8,13 +8,8 @@
 
 // Lines that prose does not start with, of which each kind of section has one.
 static bool is_mark(Str line) {
-    static const char *const marks[] = {"@@ -",          "+++ ",           "GIT binary patch",
-                                        "Binary files ", "rename to ",     "copy to ",
-                                        "new mode 1",    "new file mode ", "deleted file mode "};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (str_starts_with(line, str_of(marks[i])))
-            return true;
-    return false;
+    return str_starts_with_any(line, "@@ -|+++ |GIT binary patch|Binary files |rename to |copy to |"
+                                     "new mode 1|new file mode |deleted file mode ");
 }
 
 // Moves the control sequence that starts `rest`, as ECMA-48 has it. False when there is none.

@@ -46,13 +46,6 @@ static Str peek(const Reader *reader, size_t ahead) {
     return at < reader->lines.count ? text_without_newline(reader->lines.items[at]) : STR("");
 }
 
-static bool skip(Str *text, const char *prefix) {
-    if (!str_starts_with(*text, str_of(prefix)))
-        return false;
-    *text = str_from(*text, strlen(prefix));
-    return true;
-}
-
 static bool at_names(const Reader *reader) {
     return str_starts_with(peek(reader, 0), STR("--- ")) &&
            str_starts_with(peek(reader, 1), STR("+++ "));
@@ -93,7 +86,7 @@ static Str shared_name(Str old_name, Str new_name) {
 static Str git_name(Arena *arena, Str names) {
     Str first;
     if (quote_read(arena, &names, &first))
-        return skip(&names, " ") ? shared_name(first, take_name(arena, &names)) : STR("");
+        return str_skip(&names, " ") ? shared_name(first, take_name(arena, &names)) : STR("");
     for (size_t at = 0; at < names.size && names.size < LONGEST_NAMES; at++) {
         if (names.data[at] != ' ')
             continue;
@@ -123,8 +116,8 @@ static Str choose_name(Arena *arena, Str old_name, Str new_name) {
     Str shared = shared_name(old_name, new_name);
     if (shared.size)
         return shared;
-    if (str_starts_with(old_name, STR("a/")) && skip(&new_name, "b/"))
-        skip(&old_name, "a/");
+    if (str_starts_with(old_name, STR("a/")) && str_skip(&new_name, "b/"))
+        str_skip(&old_name, "a/");
     bool old_is_copy = str_starts_with(old_name, new_name) || str_ends_with(old_name, new_name);
     return old_is_copy || !inner_path(arena, old_name) ? new_name : old_name;
 }
@@ -138,11 +131,11 @@ static bool is_absent(Str date, Str hunk_header, Str empty_range) {
 static void settle_names(Arena *arena, Str old_name, Str new_name, Header *header) {
     if (str_is(old_name, "/dev/null")) {
         header->is_new = true;
-        skip(&new_name, "b/");
+        str_skip(&new_name, "b/");
         old_name = new_name;
     } else if (str_is(new_name, "/dev/null")) {
         header->is_deleted = true;
-        skip(&old_name, "a/");
+        str_skip(&old_name, "a/");
         new_name = old_name;
     }
     if (!header->old_name.size || !header->new_name.size)
@@ -166,16 +159,17 @@ static Error *read_git_header(Reader *reader, Str names, Header *header) {
         Str line = peek(reader, 0);
         header->is_copy |= str_starts_with(line, STR("copy from "));
         header->changes_mode |= str_starts_with(line, STR("new mode "));
-        if (skip(&line, "rename from ") || skip(&line, "copy from "))
+        if (str_skip(&line, "rename from ") || str_skip(&line, "copy from "))
             header->old_name = take_name(reader->arena, &line);
-        else if (skip(&line, "rename to ") || skip(&line, "copy to "))
+        else if (str_skip(&line, "rename to ") || str_skip(&line, "copy to "))
             header->new_name = take_name(reader->arena, &line);
-        else if (skip(&line, "new file mode"))
+        else if (str_skip(&line, "new file mode"))
             header->is_new = true;
-        else if (skip(&line, "deleted file mode"))
+        else if (str_skip(&line, "deleted file mode"))
             header->is_deleted = true;
-        else if (!skip(&line, "index") && !skip(&line, "old mode") && !skip(&line, "new mode") &&
-                 !skip(&line, "similarity index") && !skip(&line, "dissimilarity index"))
+        else if (!str_skip(&line, "index") && !str_skip(&line, "old mode") &&
+                 !str_skip(&line, "new mode") && !str_skip(&line, "similarity index") &&
+                 !str_skip(&line, "dissimilarity index"))
             return NULL;
         if (str_ends_with(line, STR(" 120000")) || str_ends_with(line, STR(" 160000")))
             return refuse(reader, reader->at, "leave that path out of the patch",
@@ -196,7 +190,7 @@ static bool take_number(Str *text, size_t *number) {
 
 static bool take_range(Str *text, size_t *start, size_t *count) {
     *count = 1;
-    return take_number(text, start) && (!skip(text, ",") || take_number(text, count));
+    return take_number(text, start) && (!str_skip(text, ",") || take_number(text, count));
 }
 
 static HunkLine take_hunk_line(Reader *reader) {
@@ -235,8 +229,8 @@ static bool at_changed_line(const Reader *reader) {
 // Whether the diff, or its block in Markdown, goes on with nothing that a hunk could hold.
 static bool at_end_of_hunks(const Reader *reader) {
     Str line = peek(reader, 0);
-    return reader->at == reader->lines.count || skip(&line, "```") || skip(&line, "~~~") ||
-           skip(&line, "diff -") || skip(&line, "@@ -");
+    return reader->at == reader->lines.count || str_skip(&line, "```") || str_skip(&line, "~~~") ||
+           str_skip(&line, "diff -") || str_skip(&line, "@@ -");
 }
 
 // Copying a diff tends to lose its last lines if they are blank. The file shows whether they were.
@@ -276,9 +270,9 @@ static Error *read_hunk(Reader *reader, Hunk *hunk) {
     Str ranges = peek(reader, 0);
     size_t new_start;
     size_t new_left;
-    if (!skip(&ranges, "@@ -") || !take_range(&ranges, &hunk->old_start, &hunk->old_count) ||
-        !skip(&ranges, " +") || !take_range(&ranges, &new_start, &new_left) ||
-        !skip(&ranges, " @@"))
+    if (!str_skip(&ranges, "@@ -") || !take_range(&ranges, &hunk->old_start, &hunk->old_count) ||
+        !str_skip(&ranges, " +") || !take_range(&ranges, &new_start, &new_left) ||
+        !str_skip(&ranges, " @@"))
         return refuse(reader, start, REMAKE, "expected a hunk header such as `@@ -7,3 +7,4 @@`");
     hunk->place = place(reader, start);
     if (hunk->old_count && hunk->old_start)
@@ -313,8 +307,8 @@ static bool at_binary_hunk(const Reader *reader) {
 
 static Error *read_binary_hunk(Reader *reader, BinaryHunk *hunk) {
     Str size = peek(reader, 0);
-    hunk->is_delta = skip(&size, "delta ");
-    if (!(hunk->is_delta || skip(&size, "literal ")) || !take_number(&size, &hunk->size))
+    hunk->is_delta = str_skip(&size, "delta ");
+    if (!(hunk->is_delta || str_skip(&size, "literal ")) || !take_number(&size, &hunk->size))
         return refuse(reader, reader->at, REMAKE_BINARY,
                       "expected `literal` or `delta`, and a size");
     if (size.size)
@@ -339,7 +333,7 @@ static bool at_binary_notice(const Reader *reader) {
 static void read_binary_notice(Reader *reader, Header *header) {
     Str names = peek(reader, 0);
     reader->at++;
-    skip(&names, "Binary files ");
+    str_skip(&names, "Binary files ");
     names.size -= MIN(names.size, strlen(" differ"));
     size_t at = str_find(names, STR(" and "));
     if (header->old_name.size || at == STR_NOT_FOUND)
@@ -385,7 +379,7 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
     reader->is_in_message = false;
     reader->saved_with_crlf = str_ends_with(reader->lines.items[reader->at], STR("\r\n"));
     Str line = peek(reader, 0);
-    if (skip(&line, "diff --git "))
+    if (str_skip(&line, "diff --git "))
         TRY(read_git_header(reader, line, &header));
     *patch = (FilePatch){.place = place(reader, header.line),
                          .commit = reader->commit,
@@ -447,8 +441,8 @@ Error *patch_parse(Arena *arena, const char *name, Str diff, FilePatches *patche
             TRY(check_other_line(&reader));
             Str line = peek(&reader, 0);
             reader.commit += str_starts_with(line, STR("From "));
-            reader.is_in_message |=
-                skip(&line, "From ") || skip(&line, "Subject: ") || skip(&line, "commit ");
+            reader.is_in_message |= str_skip(&line, "From ") || str_skip(&line, "Subject: ") ||
+                                    str_skip(&line, "commit ");
             reader.at++;
         }
     }

@@ -125,8 +125,7 @@ static void learn(Strings assignments) {
                 continue;
             if (!table) {
                 table = NEW(storage, Table);
-                array_each (secret, &old->secrets)
-                    array_push(storage, &table->secrets, *secret);
+                array_append(storage, &table->secrets, old->secrets);
             }
             array_push(storage, &table->secrets,
                        (Form){str_terminated(storage, name), str_copy(storage, *part)});

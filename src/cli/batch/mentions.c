@@ -2,7 +2,7 @@
 
 #include "lang/language.h"
 #include "os/file.h"
-#include "project/census.h"
+#include "project/snapshot.h"
 #include "text/words.h"
 
 #include <ctype.h>
@@ -12,19 +12,10 @@ enum { LARGEST_TEXT = 2 << 20, LONGEST_NAME = 200 };
 
 static void add_folder(Mentions *mentions, const char *folder) {
     Arena *arena = mentions->arena;
-    Census census = census_take(arena, &(Config){folder}, (Strings){0});
-    array_each (file, &census.files)
-        mentions_add(mentions, path_join(arena, folder, file->path));
-    array_each (inner, &census.folders) {
-        Strings names = {0};
-        if (folder_list(arena, *inner, &names))
-            continue;
-        array_each (name, &names) {
-            const char *path = path_join(arena, *inner, *name);
-            if (file_facts(path).is_link && census_counts(format(arena, "%s/any", *name)))
-                mentions_add(mentions, path);
-        }
-    }
+    Snapshot snapshot = snapshot_take(arena, (SnapshotOptions){folder, SNAPSHOT_AUTHORED});
+    array_each (entry, &snapshot.entries)
+        if (!entry->facts.is_folder)
+            mentions_add(mentions, path_join(arena, folder, entry->path));
 }
 
 void mentions_add(Mentions *mentions, const char *path) {
@@ -69,8 +60,7 @@ void mentions_add_search_path(Mentions *mentions, const char *list) {
 static bool is_too_wide(const Mentions *mentions, const char *path) {
     const char *name = path_name(path);
     return file_is_folder(path) && (strcmp(path, mentions->root) == 0 || *name == '.' ||
-                                    strcmp(name, "node_modules") == 0 ||
-                                    file_exists(path_join(mentions->arena, path, "pyvenv.cfg")));
+                                    snapshot_holds_packages(mentions->arena, path));
 }
 
 static void look_up_in(Mentions *mentions, const char *folder, const char *name) {
@@ -161,8 +151,7 @@ void mentions_follow(Mentions *mentions) {
         Str text;
         if (file_read(scratch, path, LARGEST_TEXT, &text))
             continue;
-        bool is_code =
-            language_of(path) || str_is_one_of(str_of(path_extension(path)), ".inc .def");
+        bool is_code = language_of(path) || path_has_extension(path, ".inc .def");
         (is_code ? read_code : read_other)(mentions, folder, text);
     }
     arena_free(scratch);

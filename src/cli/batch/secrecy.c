@@ -24,8 +24,7 @@ static void cover_siblings(Arena *arena, const Siblings *siblings, Cover *cover)
         siblings->secrets.count > 1 && !str_is_one_of(str_of(siblings->folder), "/ /tmp") &&
         !folder_list(arena, siblings->folder, &names) && names.count < 2 * siblings->secrets.count;
     if (!is_mostly_secret) {
-        array_each (path, &siblings->secrets)
-            array_push(arena, &cover->hidden, *path);
+        array_append(arena, &cover->hidden, siblings->secrets);
         return;
     }
     array_push(arena, &cover->hidden, siblings->folder);
@@ -121,10 +120,8 @@ Error *secrecy_plan(Arena *arena, const Options *options, Strings also, Secrecy 
                    **path ? resolved_or_null(arena, path_join(arena, here, *path)) : NULL);
     widen_plots(arena, here, secrecy->plots);
     Strings secrets = {0};
-    array_each (path, &secrecy->plots)
-        array_push(arena, &secrets, *path);
-    array_each (path, &also)
-        array_push(arena, &secrets, *path);
+    array_append(arena, &secrets, secrecy->plots);
+    array_append(arena, &secrets, also);
     array_push(arena, &secrets, repository_of(arena, here));
     const char *cache = store_of_user(arena).folder;
     if (cache && !folder_make(arena, cache))
@@ -141,17 +138,10 @@ static Cover cover_answers(Arena *arena, const Config *config) {
     return cover_of(arena, paths);
 }
 
-static bool is_beneath_any(Strings folders, const char *path) {
-    array_each (folder, &folders)
-        if (path_beneath(*folder, path))
-            return true;
-    return false;
-}
-
 static void add_cover(Arena *arena, const Cover *cover, const Cover *other, Strings open,
                       Permits *permits) {
     array_each (path, &cover->hidden)
-        if (!is_beneath_any(open, *path))
+        if (!path_beneath_any(open, *path))
             array_push(arena, &permits->hidden, *path);
     array_each (path, &cover->shown)
         if (!is_secret(other, *path) && !is_secret(cover, *path))
@@ -169,8 +159,7 @@ Error *secrecy_impose(Arena *arena, const Secrecy *secrecy, size_t index, bool i
         *permits = secrecy->permits;
     // A project may read all that it holds, its own cases too.
     Strings open = {0};
-    array_each (path, &secrecy->shared)
-        array_push(arena, &open, *path);
+    array_append(arena, &open, secrecy->shared);
     if (is_folder)
         array_push(arena, &open, config->root);
     array_each (program, &config->programs)
@@ -180,7 +169,6 @@ Error *secrecy_impose(Arena *arena, const Secrecy *secrecy, size_t index, bool i
     add_cover(arena, &answers, &secrecy->cover, open, permits);
     if (plot && !is_secret(&answers, plot))
         array_push(arena, &open, plot);
-    array_each (path, &open)
-        array_push(arena, &permits->shown, *path);
+    array_append(arena, &permits->shown, open);
     return NULL;
 }

@@ -57,25 +57,26 @@ Document *texts_add(Texts *texts, const char *path) {
 }
 
 static bool is_document(const Texts *texts, const char *path, uint64_t size) {
-    return language_of(path) && size <= LARGEST_DOCUMENT && census_counts(path) &&
-           !census_is_setting(texts->target->config, path);
+    return language_of(path) && size <= LARGEST_DOCUMENT &&
+           snapshot_covers(SNAPSHOT_AUTHORED, path) &&
+           !sources_is_setting(texts->target->config, path);
 }
 
 static bool is_new_document(const Texts *texts, const OpenFile *buffer) {
     return !map_get(&texts->by_path, str_of(buffer->path)) && buffer->bytes.size &&
-           !map_get(&texts->census.by_path, str_of(buffer->path)) &&
+           !snapshot_file(&texts->snapshot, buffer->path) &&
            is_document(texts, buffer->path, buffer->bytes.size);
 }
 
-// The files that changed on disk since the last census.
-static Strings take_census(Texts *texts, Arena *arena) {
+// The files that changed on disk since the last snapshot.
+static Strings take_snapshot(Texts *texts, Arena *arena) {
     Arena *own = arena_new();
-    Census census = census_take(own, texts->target->config, texts->target->editable);
-    Strings changed = census_changes(arena, &texts->census, &census);
-    if (texts->census_arena)
-        arena_free(texts->census_arena);
-    texts->census_arena = own;
-    texts->census = census;
+    Snapshot snapshot = snapshot_of_project(own, texts->target->config, texts->target->editable);
+    Strings changed = snapshot_changes(arena, &texts->snapshot, &snapshot);
+    if (texts->snapshot_arena)
+        arena_free(texts->snapshot_arena);
+    texts->snapshot_arena = own;
+    texts->snapshot = snapshot;
     return changed;
 }
 
@@ -113,13 +114,13 @@ static void update_documents(Texts *texts, Arena *arena, OpenFiles buffers, Stri
 void texts_open(Texts *texts, const Target *target, OpenFiles buffers) {
     *texts = (Texts){arena_new(), target};
     Arena *scratch = arena_new();
-    take_census(texts, scratch);
+    take_snapshot(texts, scratch);
     array_each (path, &target->editable)
         if (!map_get(&texts->by_path, str_of(*path)))
             texts_add(texts, *path)->is_editable = true;
-    array_each (file, &texts->census.files)
-        if (!map_get(&texts->by_path, str_of(file->path)) &&
-            is_document(texts, file->path, file->size))
+    array_each (file, &texts->snapshot.entries)
+        if (file->facts.is_regular && !map_get(&texts->by_path, str_of(file->path)) &&
+            is_document(texts, file->path, file->facts.size))
             texts_add(texts, file->path);
     array_each (buffer, &buffers)
         if (is_new_document(texts, buffer))
@@ -138,14 +139,14 @@ void texts_close(Texts *texts) {
     }
     if (texts->arena) {
         arena_free(texts->arena);
-        arena_free(texts->census_arena);
+        arena_free(texts->snapshot_arena);
     }
     *texts = (Texts){0};
 }
 
 // Code that reads a file names it, or its folder.
 bool texts_depends_on(const Texts *texts, Arena *arena, const char *path) {
-    if (census_is_setting(texts->target->config, path))
+    if (sources_is_setting(texts->target->config, path))
         return true;
     Str name = str_of(path_name(path));
     bool is_imported = strcmp(path_extension(path), ".json") == 0;
@@ -162,12 +163,12 @@ bool texts_depends_on(const Texts *texts, Arena *arena, const char *path) {
 }
 
 bool texts_update(Texts *texts, Arena *arena, OpenFiles buffers) {
-    Strings written = take_census(texts, arena);
+    Strings written = take_snapshot(texts, arena);
     array_each (path, &written) {
-        const CensusEntry *file = map_get(&texts->census.by_path, str_of(*path));
+        const SnapshotEntry *file = snapshot_file(&texts->snapshot, *path);
         bool is_known = map_get(&texts->by_path, str_of(*path)) != NULL;
         if (is_known ? !file
-                     : (file && is_document(texts, *path, file->size)) ||
+                     : (file && is_document(texts, *path, file->facts.size)) ||
                            texts_depends_on(texts, arena, *path))
             return false;
     }

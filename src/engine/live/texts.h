@@ -4,7 +4,7 @@
 #include "engine/live.h"
 #include "engine/live/inbox.h"
 #include "lang/outline.h"
-#include "project/census.h"
+#include "project/snapshot.h"
 #include "run/runner.h"
 
 // One state of a file.
@@ -35,8 +35,8 @@ typedef struct {
     const Target *target;
     Array(Document *) documents;
     Map by_path;
-    Arena *census_arena;
-    Census census;
+    Arena *snapshot_arena;
+    Snapshot snapshot;
 } Texts;
 
 // Close it even when it was never opened, if it is zeroed.

@@ -48,7 +48,7 @@ static void add_finding(HtmlBatch *batch, Buffer *out, Json *row) {
         HTML(out, "</details>");
     } else if (message.size) {
         if (headline.size == 0)
-            headline = str_slice(message, 0, MIN(str_find(message, STR("\n")), message.size));
+            headline = str_before(message, "\n");
         HTML(out, "<details><summary>{}</summary><pre>{}</pre></details>",
              str_terminated(out->arena, headline), str_terminated(out->arena, message));
     } else {

@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 #include "project/glob.h"
+#include "project/snapshot.h"
 #include "run/node/manifest.h"
 
 #include <string.h>
@@ -104,28 +105,20 @@ static bool is_member(Strings patterns, const char *path) {
     return is_listed;
 }
 
-static void find_members(Arena *arena, const char *root, Strings patterns, const char *folder,
-                         int depth, Strings *members) {
-    Strings names = {0};
-    if (folder_list(arena, folder, &names))
-        return;
-    array_each (name, &names) {
-        const char *path = path_join(arena, folder, *name);
-        if (**name == '.' || strcmp(*name, "node_modules") == 0 || !file_is_folder(path))
-            continue;
-        if (file_exists(path_join(arena, path, "package.json")) &&
-            is_member(patterns, path_beneath(root, path)))
-            array_push(arena, members, path);
-        else if (depth < DEEPEST_PACKAGE)
-            find_members(arena, root, patterns, path, depth + 1, members);
-    }
-}
-
 Strings manager_workspace(Arena *arena, const char *folder) {
     Strings patterns = workspace_patterns(arena, folder);
     Strings members = {0};
-    if (patterns.count)
-        find_members(arena, folder, patterns, folder, 1, &members);
+    if (patterns.count == 0)
+        return members;
+    Snapshot snapshot =
+        snapshot_take(arena, (SnapshotOptions){folder, SNAPSHOT_CODE, .most_depth = DEEPEST_PACKAGE,
+                                               .follows_links = true});
+    array_each (entry, &snapshot.entries) {
+        const char *path = path_join(arena, folder, entry->path);
+        if (entry->facts.is_folder && !path_beneath_any(members, path) &&
+            is_member(patterns, entry->path) && file_exists(path_join(arena, path, "package.json")))
+            array_push(arena, &members, path);
+    }
     return members;
 }
 

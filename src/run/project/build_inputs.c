@@ -1,6 +1,7 @@
 #include "run/project/build_inputs.h"
 
 #include "os/file.h"
+#include "project/snapshot.h"
 #include "reads.h"
 #include "run/project/compiles.h"
 
@@ -8,9 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HASHED_BYTES = 4 << 20, MOST_FILES = 50000 };
-
-static const char unlisted_folders[] = ".git node_modules";
+enum { MOST_FILES = 50000 };
 
 const char session_variables[] =
     "_ OLDPWD SHLVL WINDOWID TERM_SESSION_ID GPG_TTY SSH_CLIENT SSH_CONNECTION SSH_TTY "
@@ -31,48 +30,17 @@ uint64_t inputs_hash_environment(uint64_t seed) {
     return str_hash(KEY_OF(sum), seed);
 }
 
-// A folder's times show what it holds, which matters only to those that list it.
-static uint64_t hash_facts(FileFacts facts, bool is_listed, uint64_t seed) {
-    uint64_t parts[] = {facts.is_folder + 2U * facts.is_link, facts.mode, facts.size,
-                        (uint64_t)facts.modified, (uint64_t)facts.changed};
-    size_t count = facts.is_folder && !is_listed ? 2 : COUNT_OF(parts);
-    return str_hash((Str){(const char *)parts, count * sizeof *parts}, seed);
-}
-
-typedef struct {
-    const char *root;
-    Arena *arena, *scratch;
-    Buffer list;
-    size_t files;
-} Walk;
-
-static void add_folder(Walk *walk, const char *folder) {
-    Strings names = {0};
-    if (folder_list(walk->arena, path_join(walk->arena, walk->root, folder), &names))
-        return;
-    array_each (name, &names) {
-        if (str_is_one_of(str_of(*name), unlisted_folders) || walk->files++ > MOST_FILES)
-            continue;
-        const char *path = path_join(walk->arena, folder, *name);
-        const char *absolute = path_join(walk->arena, walk->root, path);
-        FileFacts facts = file_facts(absolute);
-        Str bytes;
-        arena_reset(walk->scratch);
-        bool is_read = facts.is_regular && facts.size <= HASHED_BYTES &&
-                       !file_read(walk->scratch, absolute, HASHED_BYTES, &bytes);
-        buffer_format(&walk->list, "%016" PRIx64 "%s%c",
-                      is_read ? str_hash(bytes, facts.mode) : hash_facts(facts, false, 0), path, 0);
-        if (facts.is_folder)
-            add_folder(walk, path);
-    }
-}
-
 bool inputs_list_project(Arena *arena, const char *root, Str *list) {
-    Walk walk = {root, arena, arena_new(), {arena}};
-    add_folder(&walk, "");
-    arena_free(walk.scratch);
-    *list = buffer_str(&walk.list);
-    return walk.files <= MOST_FILES;
+    Arena *scratch = arena_new();
+    Snapshot snapshot =
+        snapshot_take(scratch, (SnapshotOptions){root, SNAPSHOT_BUILD_INPUTS,
+                                                 .most_entries = MOST_FILES, .hashes = true});
+    Buffer text = {.arena = arena};
+    array_each (entry, &snapshot.entries)
+        buffer_format(&text, "%016" PRIx64 "%s%c", entry->hash, entry->path, 0);
+    arena_free(scratch);
+    *list = buffer_str(&text);
+    return !snapshot.is_cut;
 }
 
 // Hashes an entry of Reads.text: a link, and what it leads to. Raises `changed` to their times.
@@ -84,7 +52,7 @@ static uint64_t hash_read(Arena *arena, const char *entry, int64_t *changed) {
     FileFacts facts = file_facts(real);
     if (!facts.is_folder || is_listed)
         *changed = MAX(*changed, facts.changed);
-    return hash_facts(facts, is_listed, str_hash(str_of(real), 0));
+    return snapshot_hash_facts(facts, is_listed, str_hash(str_of(real), 0));
 }
 
 // Where a path leads, or would lead if something were there.
@@ -97,15 +65,6 @@ static const char *destination(Arena *arena, const char *path) {
                                    path_name(path));
 }
 
-static bool is_in_project_list(const char *root, const char *real) {
-    const char *inside = path_beneath(root, real);
-    Str rest = str_of(inside ? inside : "");
-    for (Str part; str_next(&rest, '/', &part);)
-        if (str_is_one_of(part, unlisted_folders))
-            return false;
-    return inside;
-}
-
 // The name under which to look again at what an entry names, or NULL when there is no need.
 static const char *path_to_watch(Arena *arena, const WatchedBuild *build, const char *entry) {
     const char *const passing[] = {"/proc", "/sys", "/dev", build->scratch};
@@ -116,7 +75,8 @@ static const char *path_to_watch(Arena *arena, const WatchedBuild *build, const 
     const char *real = destination(arena, path);
     // A configure step may list tests by reading their source.
     bool is_read_source = *entry == READ_OPENS && strcmp(path_extension(real), ".c") == 0;
-    if (is_in_project_list(build->root, real))
+    const char *inside = path_beneath(build->root, real);
+    if (inside && snapshot_covers(SNAPSHOT_BUILD_INPUTS, inside))
         return is_read_source && file_exists(real) ? real : NULL;
     // The way there may lead through a folder that only the build has.
     return file_exists(path) || !strstr(path, "/../") ? path : real;

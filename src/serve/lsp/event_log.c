@@ -42,7 +42,7 @@ Error *log_open(Server *server) {
     char date[32];
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime(&now.tv_sec));
     server->log_session = format(server->arena, "%s.%09ldZ", date, now.tv_nsec);
-    return journal_open(server->arena, server->options->log, &server->log);
+    return line_file_open_log(server->arena, server->options->log, &server->log);
 }
 
 static Json *event_new(const Server *server, const char *name) {
@@ -56,10 +56,10 @@ static Json *event_new(const Server *server, const char *name) {
 // A log with a gap would replay wrongly, so the first failure ends it.
 static void append(Server *server, Json *event) {
     const Error *error =
-        journal_append(server->turn, &server->log, json_finish(server->turn, event));
+        line_file_append(server->turn, &server->log, json_finish(server->turn, event));
     if (!error)
         return;
-    journal_close(&server->log);
+    line_file_close(&server->log);
     rpc_show(server, MESSAGE_WARNING, "darn's event log ends here: %s; %s.", error->message,
              error->hint);
 }

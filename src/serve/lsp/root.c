@@ -4,10 +4,10 @@
 #include "os/file.h"
 #include "project/cases.h"
 #include "project/manifests.h"
+#include "project/snapshot.h"
 
 enum { LARGEST_MANIFEST = 1 << 20 };
 
-static const char foreign_folders[] = "node_modules site-packages dist-packages __pycache__";
 static const char test_folders[] = "test tests __tests__ spec";
 static const char watched_extensions[] =
     ".c .h .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .in .out .status .bnf .mk .cmake";
@@ -23,24 +23,16 @@ const char *root_config(Arena *arena, const char *folder) {
     return manifests_find(arena, folder, config_names);
 }
 
-static bool is_foreign(const char *path, bool if_hidden) {
-    Str rest = str_of(path);
-    for (Str part; str_next(&rest, '/', &part) && rest.size;)
-        if (str_is_one_of(part, foreign_folders) || (if_hidden && str_starts_with(part, STR("."))))
-            return true;
-    return false;
-}
-
 static const char *const watched_lists[] = {config_names, python_manifests, c_manifests,
                                             watched_names};
 
 bool root_is_watched(Arena *arena, const char *path) {
-    bool is_watched = str_is_one_of(str_of(path_extension(path)), watched_extensions);
+    bool is_watched = path_has_extension(path, watched_extensions);
     for (size_t i = 0; i < COUNT_OF(watched_lists); i++)
         is_watched |= str_is_one_of(str_of(path_name(path)), watched_lists[i]);
-    is_watched |= str_is_one_of(str_of(path_extension(path)), case_extensions) &&
-                  cases_may_include(arena, path);
-    return is_watched && !is_foreign(path, true);
+    is_watched |= path_has_extension(path, case_extensions) && cases_may_include(arena, path);
+    return is_watched && !snapshot_lies_in_packages(path) &&
+           !str_contains(str_of(path_folder(arena, path_join(arena, "/", path))), STR("/."));
 }
 
 static void add_alternatives(Buffer *pattern, const char *prefix, const char *words) {
@@ -93,7 +85,8 @@ const char *root_find(Arena *arena, Strings folders, const char *path) {
     array_each (folder, &folders)
         if (path_beneath(*folder, path) && (!limit || path_beneath(limit, *folder)))
             limit = *folder;
-    if ((folders.count && !limit) || is_foreign(limit ? path_beneath(limit, path) : path, false))
+    if ((folders.count && !limit) ||
+        snapshot_lies_in_packages(limit ? path_beneath(limit, path) : path))
         return NULL;
     Strings above = manifests_folders_above(arena, path, limit);
     if (above.count == 0)

@@ -127,7 +127,7 @@ static void close_server(Server *server) {
     if (server->peer.channel)
         channel_flush(server->peer.channel, clock_now() + FAREWELL_SECONDS);
     channel_close(server->peer.channel);
-    journal_close(&server->log);
+    line_file_close(&server->log);
     array_each (document, &server->documents)
         arena_free(document->arena);
     field_release(server->published);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "os/journal.h"
+#include "os/line_file.h"
 #include "report/field.h"
 #include "serve/lsp/loop_process.h"
 #include "serve/lsp/lsp.h"
@@ -105,7 +105,7 @@ typedef struct {
     Json *published; // a list of the URIs that have diagnostics
     uint64_t status_hash;
 
-    Journal log;
+    LineFile log;
     const char *log_session;
     double started;
 } Server;

@@ -113,13 +113,9 @@ static void take_offers(Server *server, Project *project, Json *list) {
 static void show_new_notes(Server *server, const Project *project, Json *run) {
     Strings known = field_texts(server->turn, project->held_run.json, "notes");
     Strings notes = field_texts(server->turn, run, "notes");
-    array_each (note, &notes) {
-        bool is_known = false;
-        array_each (other, &known)
-            is_known |= str_is(str_of(*note), *other);
-        if (!is_known)
+    array_each (note, &notes)
+        if (!strings_contain(known, *note))
             rpc_show(server, MESSAGE_WARNING, "%s", *note);
-    }
 }
 
 static void take_verdict(Server *server, Project *project, Json *run) {

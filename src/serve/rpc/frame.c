@@ -3,7 +3,6 @@
 #include "serve/rpc/frame.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 enum { LARGEST_HEADER = 4096, CASE_BIT = 'a' - 'A' };
 #define LENGTH_FIELD STR("Content-Length:")
@@ -14,15 +13,11 @@ typedef struct {
     const char *problem;
 } Header;
 
-static bool starts_in_any_case(Str text, Str prefix) {
-    return text.size >= prefix.size && strncasecmp(text.data, prefix.data, prefix.size) == 0;
-}
-
 // STR_NOT_FOUND when it is not there.
 static size_t find_in_any_case(Str text, Str part) {
     for (size_t at = 0; at < text.size; at++)
         if ((text.data[at] | CASE_BIT) == (part.data[0] | CASE_BIT) &&
-            starts_in_any_case(str_from(text, at), part))
+            str_starts_in_any_case(str_from(text, at), part.data))
             return at;
     return STR_NOT_FOUND;
 }
@@ -41,7 +36,7 @@ static const char *read_length(Str digits, size_t limit, size_t *length) {
 
 static bool names_another_charset(Str line) {
     size_t at = find_in_any_case(line, STR("charset="));
-    if (!starts_in_any_case(line, STR("Content-Type:")) || at == STR_NOT_FOUND)
+    if (!str_starts_in_any_case(line, "Content-Type:") || at == STR_NOT_FOUND)
         return false;
     return find_in_any_case(str_from(line, at), STR("utf-8")) == STR_NOT_FOUND &&
            find_in_any_case(str_from(line, at), STR("utf8")) == STR_NOT_FOUND;
@@ -57,7 +52,7 @@ static bool is_field(Str line) {
 static Header read_header(Str input, size_t limit) {
     Header header = {0};
     bool has_length = false;
-    Str rest = str_slice(input, 0, MIN(input.size, LARGEST_HEADER));
+    Str rest = str_head(input, LARGEST_HEADER);
     for (Str line; !header.problem && str_contains(rest, STR("\n"));) {
         str_next(&rest, '\n', &line);
         if (str_trim(line).size == 0) {
@@ -67,7 +62,7 @@ static Header read_header(Str input, size_t limit) {
         }
         if (!is_field(line)) {
             header.problem = "a header was expected, as in `Content-Length: 52`";
-        } else if (starts_in_any_case(line, LENGTH_FIELD)) {
+        } else if (str_starts_in_any_case(line, LENGTH_FIELD.data)) {
             has_length = true;
             header.problem =
                 read_length(str_trim(str_from(line, LENGTH_FIELD.size)), limit, &header.length);
