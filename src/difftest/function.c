@@ -17,10 +17,8 @@ Config function_config(Arena *arena, const Target *project, const char *path, co
     config.relations = (RelationTexts){0};
     Strings built = target_compilations(arena, project, path).items[0].flags;
     config.c_flags = (Strings){0};
-    array_each (flag, &built)
-        array_push(arena, &config.c_flags, *flag);
-    array_each (flag, &project->config->c_flags)
-        array_push(arena, &config.c_flags, *flag);
+    array_append(arena, &config.c_flags, built);
+    array_append(arena, &config.c_flags, project->config->c_flags);
     return config;
 }
 

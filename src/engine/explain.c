@@ -162,8 +162,7 @@ static Error *explain_change(Arena *arena, const Request *given, const ExplainOp
         request->config = with_changed_program(arena, given->config, changeset->changes);
     const Config *config = request->config;
     *result = (ExplainResult){.stats.first_patch_seconds = -1};
-    array_each (note, &changeset->notes)
-        array_push(arena, &result->notes, *note);
+    array_append(arena, &result->notes, changeset->notes);
     result->not_covered = changeset->left_out;
     if (changeset->changes.count == 0 && !options->change.old_command)
         array_push(arena, &result->notes,
@@ -187,8 +186,7 @@ Error *engine_explain(Arena *arena, const Request *request, const ExplainOptions
                       ExplainResult *result) {
     Changeset changeset;
     TRY(find_change(arena, request, &options->change, &changeset));
-    array_each (file, &options->change.unsaved)
-        array_push(arena, &changeset.new_files, *file);
+    array_append(arena, &changeset.new_files, options->change.unsaved);
     Strings left_out = changeset.left_out;
     if (options->change.unsaved.count)
         TRY(changeset_between(arena, request->config->root, changeset.old_files,
@@ -202,8 +200,7 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     enum { LEARNING_SECONDS = 5, LONGEST_SECONDS = 30 };
     stop_set_deadline(request->stop, request->started + LONGEST_SECONDS);
     Sources patched = {0};
-    array_each (file, &unsaved)
-        array_push(arena, &patched, *file);
+    array_append(arena, &patched, unsaved);
     array_each (file, &patch->files)
         array_push(arena, &patched, (Source){file->path, file->after});
     Changeset changeset;

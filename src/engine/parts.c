@@ -28,18 +28,10 @@ static bool is_named(Arena *arena, const char *path, const char *patterns) {
     return false;
 }
 
-static bool is_in_folder(const char *path, const char *folders) {
-    Str rest = str_of(path);
-    for (Str folder; str_next(&rest, '/', &folder) && rest.size;)
-        if (str_is_one_of(folder, folders))
-            return true;
-    return false;
-}
-
 // Prose deeper in the project may well be a template.
 static bool looks_like_documentation(Arena *arena, const char *path) {
-    bool is_among_docs = is_in_folder(path, documentation_folders);
-    return is_named(arena, path, inert_names) || is_in_folder(path, ".github .vscode .idea") ||
+    bool is_among_docs = path_has_folder(path, documentation_folders);
+    return is_named(arena, path, inert_names) || path_has_folder(path, ".github .vscode .idea") ||
            (is_named(arena, path, prose_names) && (is_among_docs || !strchr(path, '/'))) ||
            (is_among_docs && is_named(arena, path, illustration_names));
 }
@@ -151,10 +143,7 @@ Sources parts_files_with(Arena *arena, const ChangeParts *parts, Str text) {
 }
 
 bool definition_mentions(const Definition *definition, Str word) {
-    array_each (name, &definition->mentions)
-        if (str_equal(*name, word))
-            return true;
-    return false;
+    return strs_contain(definition->mentions, word);
 }
 
 static bool is_affected(const CodeChange *code, const Definition *function) {

@@ -81,8 +81,7 @@ static Strs altered_values(Arena *arena, const Config *config, FileChanges chang
             if (!each->before || !each->after || each->after->kind != DEFINITION_VALUE)
                 continue;
             array_push(arena, &names, each->after->word);
-            array_each (name, &each->after->also_defines)
-                array_push(arena, &names, *name);
+            array_append(arena, &names, each->after->also_defines);
         }
     }
     return names;

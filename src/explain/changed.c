@@ -233,14 +233,11 @@ Changed changed_find(Arena *arena, FileChanges changes, Units old, Units new) {
 Nodes changed_parts(Arena *arena, const Changed *changed) {
     Nodes parts = {0};
     Nodes statements = {0};
-    array_each (statement, &changed->new)
-        array_push(arena, &statements, *statement);
-    array_each (statement, &changed->old)
-        array_push(arena, &statements, *statement);
+    array_append(arena, &statements, changed->new);
+    array_append(arena, &statements, changed->old);
     array_each (statement, &statements)
         statement_collect(arena, *statement, &parts);
-    array_each (node, &changed->values)
-        array_push(arena, &parts, *node);
+    array_append(arena, &parts, changed->values);
     array_each (statement, &statements)
         for (const Node *above = (*statement)->parent; above; above = above->parent)
             if (node_kid(above, ROLE_CONDITION))

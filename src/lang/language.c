@@ -16,8 +16,7 @@ const Language *language_of(const char *path) {
 
 bool language_is_header(const char *path) {
     const Language *language = language_of(path);
-    return language &&
-           str_is_one_of(str_of(path_extension(path)), language->modules.header_extensions);
+    return language && path_has_extension(path, language->modules.header_extensions);
 }
 
 bool language_is_linked(const char *path) {

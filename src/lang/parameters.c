@@ -69,8 +69,7 @@ static Type *read_type(const Reader *reader, Str text, size_t depth) {
         return new_type(reader, TYPE_UNKNOWN, NULL);
     if (rest.size)
         return read_union(reader, text, "|", depth);
-    if (str_starts_with(name, str_of(words->prefix)))
-        name = str_from(name, strlen(words->prefix));
+    str_skip(&name, words->prefix);
     if (str_ends_with(name, STR("[]")))
         return new_type(reader, TYPE_ARRAY,
                         read_type(reader, str_slice(name, 0, name.size - 2), depth + 1));

@@ -65,8 +65,7 @@ static Edit *unite(Arena *arena, Edits group) {
     }
     for (size_t i = 0; has_own_text && i < taken.count; i++) {
         Splices splices = edit_splices(arena, taken.items[i]);
-        array_each (splice, &splices)
-            array_push(arena, &united->splices, *splice);
+        array_append(arena, &united->splices, splices);
     }
     if (!is_switchable)
         united->changes = (Changes){0};

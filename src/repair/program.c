@@ -55,8 +55,7 @@ static int by_offset(const void *a, const void *b) {
 // Up to `most` lines with code that was not understood.
 static Indexes unparsed_lines(Arena *arena, const Unit *unit, size_t most) {
     Array(uint32_t) offsets = {0};
-    array_each (offset, &unit->unparsed)
-        array_push(arena, &offsets, *offset);
+    array_append(arena, &offsets, unit->unparsed);
     array_sort(&offsets, by_offset);
     Indexes lines = {0};
     for (size_t i = 0; i < offsets.count && lines.count < most; i++) {

@@ -102,8 +102,7 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
             return assemble(arena, merged(arena, version->steps, step, after));
     }
     Steps steps = {0};
-    array_each (known, &version->steps)
-        array_push(arena, &steps, *known);
+    array_append(arena, &steps, version->steps);
     array_push(arena, &steps, step);
     const Version *extended = assemble(arena, steps);
     return extended && str_equal(version_text(extended, original), after)

@@ -92,7 +92,7 @@ static void record(Enrolled *test, const Session *session, size_t probe) {
         return;
     Arena *scratch = arena_new();
     Str how = str_of(explain(session_suite(session), scratch, probe, outcome));
-    set_text(&test->how, str_slice(how, 0, MIN(how.size, LONGEST_HOW)));
+    set_text(&test->how, str_head(how, LONGEST_HOW));
     arena_free(scratch);
 }
 

@@ -151,7 +151,7 @@ bool texts_depends_on(const Texts *texts, Arena *arena, const char *path) {
     Str name = str_of(path_name(path));
     bool is_imported = strcmp(path_extension(path), ".json") == 0;
     name.size -= is_imported ? strlen(".json") : 0;
-    bool is_prose = str_is_one_of(str_of(path_extension(path)), ".md .rst .adoc");
+    bool is_prose = path_has_extension(path, ".md .rst .adoc");
     Str folder =
         strchr(path, '/') && !is_prose ? str_of(path_name(path_folder(arena, path))) : name;
     array_each (document, &texts->documents) {

@@ -26,11 +26,6 @@ static double integer_gap(Trial *trial, Operation operation, Meaning a, Meaning 
     return (double)MAX(0, wanted ? excess : 1 - excess);
 }
 
-static size_t unequal_middle(Str a, Str b) {
-    size_t same = str_common_prefix(a, b);
-    return MAX(a.size, b.size) - same - str_common_suffix(str_from(a, same), str_from(b, same));
-}
-
 static size_t missing_from(Str text, Str part) {
     size_t found = part.size;
     while (found && !str_contains(text, str_slice(part, 0, found)))
@@ -44,7 +39,7 @@ static double string_lack(Trial *trial, Operation operation, Meaning a, Meaning 
     case IS_EQUAL:
         if (trial->numeric[0] && integer_read(a.text, &a.number) && integer_read(b.text, &b.number))
             suggest_roots(trial, a.number - b.number, &a, &b);
-        return (double)unequal_middle(a.text, b.text);
+        return (double)str_differing_size(a.text, b.text);
     case IS_PREFIX: return (double)(a.text.size - str_common_prefix(a.text, b.text));
     case IS_SUFFIX: return (double)(a.text.size - str_common_suffix(a.text, b.text));
     case IS_CONTAINS: return (double)missing_from(a.text, b.text);

@@ -176,8 +176,7 @@ static Error *read_indexed(Parser *parser, const Clause **clause) {
     TRY(read_operands(parser, &arguments));
     if (bounds.count == 1 && is(name, "re.^"))
         array_push(parser->arena, &bounds, bounds.items[0]);
-    array_each (bound, &bounds)
-        array_push(parser->arena, &arguments, *bound);
+    array_append(parser->arena, &arguments, bounds);
     return apply(parser, name, arguments, clause);
 }
 

@@ -42,7 +42,7 @@ static Error *expected(const Reader *reader, const char *what) {
         return draft_error(reader->draft, reader->line, form, "expected %s, but the file ends",
                            what);
     return draft_error(reader->draft, reader->line, form, "expected %s at `%.*s`", what,
-                       STR_ARG(str_slice(line, 0, MIN(line.size, 30))));
+                       STR_ARG(str_head(line, 30)));
 }
 
 // BNF may have spaces within a name, which Fuzzing Book grammars may not.
@@ -156,8 +156,7 @@ static bool dissolve_range(Draft *draft, Rule *rule, Alternative alternative, bo
     if (!is_range || alternative.count != 1 || !alternative.items[0].rule)
         return false;
     const Rule *range = alternative.items[0].rule;
-    array_each (character, &range->alternatives)
-        array_push(draft->arena, &rule->alternatives, *character);
+    array_append(draft->arena, &rule->alternatives, range->alternatives);
     draft->implied.count--;
     return true;
 }

@@ -142,8 +142,7 @@ static Rules all_rules(Draft *draft, Rule *start) {
     array_each (rule, &draft->defined)
         if (*rule != start)
             array_push(draft->arena, &rules, *rule);
-    array_each (rule, &draft->implied)
-        array_push(draft->arena, &rules, *rule);
+    array_append(draft->arena, &rules, draft->implied);
     for (size_t i = 0; i < rules.count; i++)
         rules.items[i]->index = i;
     return rules;
@@ -161,8 +160,7 @@ Error *draft_finish(Draft *draft, const Grammar **grammar) {
     Rules ordered = rules_in_order_of_use(draft->arena, rules);
     TRY(rules_analyse(draft, rules, ordered));
     Grammar *made = NEW(draft->arena, Grammar);
-    array_each (rule, &rules)
-        array_push(draft->arena, &made->rules, *rule);
+    array_append(draft->arena, &made->rules, rules);
     made->start = rules.items[0];
     made->note = draft->note;
     made->slots = slots_make(draft->arena, (const Rule **)ordered.items, ordered.count);

@@ -161,10 +161,8 @@ const Type *c_type_from_clang(TypeTable *table, CXType type) {
         return known;
     known = NEW(table->arena, Type);
     map_put(table->arena, &table->by_spelling, name, known);
-    if (str_starts_with(name, STR("const ")))
-        name = str_from(name, sizeof "const");
-    if (str_starts_with(name, STR("volatile ")))
-        name = str_from(name, sizeof "volatile");
+    str_skip(&name, "const ");
+    str_skip(&name, "volatile ");
     known->name = name.data;
     describe(table, type, known);
     return known;

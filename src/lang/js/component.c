@@ -16,7 +16,7 @@ typedef struct {
 typedef Array(Script) Scripts;
 
 bool component_is_file(const char *path) {
-    return str_is_one_of(str_of(path_extension(path)), COMPONENT_EXTENSIONS);
+    return path_has_extension(path, COMPONENT_EXTENSIONS);
 }
 
 // Moves to the next attribute of a tag. False at its end.

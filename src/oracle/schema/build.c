@@ -151,8 +151,7 @@ static Error *find_culprits(Builder *builder, Exclusions parts, Exclusions other
     *culprits = (Exclusions){0};
     if (count == 0)
         return NULL;
-    array_each (other, &others)
-        array_push(builder->arena, &parts, *other);
+    array_append(builder->arena, &parts, others);
     Bisection bisection = bisection_of(builder->arena, parts);
     TRY(build_bisected(builder, &bisection));
     if (!builder->build->succeeded)
@@ -212,8 +211,7 @@ static Error *narrow_to_functions(Builder *builder, Exclusions *files) {
         if (builder->bisecting_builds < MAX_BISECTING_BUILDS)
             TRY(find_culprits(builder, code_parts(builder, (Exclusions){&files->items[left], 1}),
                               others, &functions));
-        array_each (function, &functions)
-            array_push(builder->arena, &others, *function);
+        array_append(builder->arena, &others, functions);
         if (functions.count)
             *files = others;
     }

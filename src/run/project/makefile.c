@@ -28,8 +28,8 @@ static void add_text(Buffer *all, const char *folder, Str text, size_t depth, bo
             if (!file_read(all->arena, path, FILE_LIMIT, &more))
                 add_text(all, folder, more, depth + 1, lacks_include);
             else if (name.size == word.size)
-                *lacks_include |= !str_is_one_of(str_of(path_extension(path)), ".d .Po .Plo") &&
-                                  !strstr(path_name(path), "dep");
+                *lacks_include |=
+                    !path_has_extension(path, ".d .Po .Plo") && !strstr(path_name(path), "dep");
         }
     }
 }

@@ -38,7 +38,7 @@ static void add_headers(Arena *arena, Target *target) {
                     &header))
                 continue;
             header = path_beneath(root, header);
-            bool is_new = header && str_is_one_of(str_of(path_extension(header)), ".c .h");
+            bool is_new = header && path_has_extension(header, ".c .h");
             array_each (known, &target->editable)
                 is_new = is_new && strcmp(*known, header) != 0;
             if (is_new)
@@ -50,8 +50,7 @@ static void add_headers(Arena *arena, Target *target) {
 static Error *detect(Arena *arena, Target *target) {
     const Config *config = target->config;
     const char *first = config->programs.count ? config->programs.items[0] : config->function_file;
-    if (!first ||
-        !str_is_one_of(str_of(path_extension(first)), config->function_file ? ".c .h" : ".c"))
+    if (!first || !path_has_extension(first, config->function_file ? ".c .h" : ".c"))
         return NULL;
     Toolchain *toolchain = target->state = NEW(arena, Toolchain);
     words_split(arena, getenv("CC"), &toolchain->compiler);

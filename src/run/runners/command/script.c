@@ -75,8 +75,7 @@ Script script_detect(Arena *arena, const Config *config, const Template *templat
         return (Script){0};
     if (strcmp(words[0], "node") != 0)
         return detect_python(arena, config, template);
-    bool is_script = template->words.count > 1 &&
-                     str_is_one_of(str_of(path_extension(words[1])), ".js .cjs .mjs");
+    bool is_script = template->words.count > 1 && path_has_extension(words[1], ".js .cjs .mjs");
     return (Script){detect_as_program(arena, config, &runner_node_subject,
                                       is_script ? own_file(arena, config, words[1]) : NULL),
                     2};

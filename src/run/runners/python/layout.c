@@ -4,14 +4,15 @@
 #include "os/file.h"
 #include "project/glob.h"
 #include "project/manifests.h"
+#include "project/snapshot.h"
 #include "project/sources.h"
 #include "run/python/ini.h"
 
 #include <string.h>
 
-enum { DEEPEST_TEST = 6 };
+enum { DEEPEST_TEST = 7 };
 
-static const char foreign_folders[] = "node_modules site-packages __pycache__ build dist venv";
+static const char unsearched_folders[] = "build dist venv";
 // The first two are usual. The others count only for a file with cases, and the last only where
 // there are no other tests.
 static const char *const patterns[] = {"test*.py", "*_test.py", "*_tests.py", "*.py"};
@@ -22,25 +23,6 @@ static size_t pattern_of(const char *path) {
     while (index < LAST_PATTERN && !glob_matches(patterns[index], path_name(path)))
         index++;
     return index;
-}
-
-static void find_files(Arena *arena, const char *root, const char *folder, size_t depth,
-                       Strings *paths) {
-    Strings names = {0};
-    if (depth > DEEPEST_TEST || folder_list(arena, path_join(arena, root, folder), &names))
-        return;
-    array_each (name, &names)
-        if (str_is_one_of(str_of(*name), "pyvenv.cfg conda-meta"))
-            return;
-    array_each (name, &names) {
-        const char *path = *folder ? path_join(arena, folder, *name) : *name;
-        if (**name == '.' || str_is_one_of(str_of(*name), foreign_folders))
-            continue;
-        if (strcmp(path_extension(*name), ".py") == 0)
-            array_push(arena, paths, path);
-        else if (file_is_folder(path_join(arena, root, path)))
-            find_files(arena, root, path, depth + 1, paths);
-    }
 }
 
 // A class may have its TestCase from anywhere, so any base counts if there are test methods.
@@ -58,8 +40,7 @@ static TestFile read_test_file(const char *root, const char *path) {
     for (Str line; str_next(&text, '\n', &line);) {
         if (str_starts_with(str_trim(line), STR("class ")))
             file.has_cases |= may_be_case(line, has_methods);
-        if (str_starts_with(line, STR("async ")))
-            line = str_from(line, strlen("async "));
+        str_skip(&line, "async ");
         file.loads_tests |= str_starts_with(line, STR("def load_tests("));
         file.needs_pytest |= str_starts_with_any(line, "import pytest|from pytest") ||
                              (str_starts_with(line, STR("def test")) &&
@@ -90,6 +71,8 @@ static bool may_hold_tests(Arena *arena, const Layout *layout, TestFile file) {
 static void sort_files(Arena *arena, Layout *layout, Strings paths) {
     Buffer conftests = {.arena = arena};
     array_each (path, &paths) {
+        if (path_has_folder(*path, unsearched_folders))
+            continue;
         size_t pattern = pattern_of(*path);
         TestFile file =
             pattern < LAST_PATTERN ? read_test_file(layout->root, *path) : (TestFile){0};
@@ -169,9 +152,10 @@ static bool is_foreign(Arena *arena, const char *root) {
 Layout layout_read(Arena *arena, const Config *config) {
     Layout layout = {config->root, .is_foreign = is_foreign(arena, config->root),
                      .automation = read_automation(arena, config->root)};
-    Strings paths = {0};
-    find_files(arena, config->root, "", 0, &paths);
-    sort_files(arena, &layout, paths);
+    Snapshot snapshot =
+        snapshot_take(arena, (SnapshotOptions){config->root, SNAPSHOT_CODE,
+                                               .most_depth = DEEPEST_TEST, .follows_links = true});
+    sort_files(arena, &layout, snapshot_paths(arena, &snapshot, ".py"));
     if (layout.tests.count == 0)
         find_other_tests(arena, config, &layout);
     read_pytest_settings(arena, &layout);
