@@ -1,6 +1,6 @@
 // Replays scripted edits through the live loop.
 //
-//   live study PROJECT EDITS SEARCHES   with and without test selection, side by side
+//   live engine PROJECT EDITS SEARCHES   with and without test selection, side by side
 //   live functions PROJECT EDITS        only which functions are found to have changed
 //
 // The project's tests must pass. Each edit takes the last one back. Most are slips that darn's own
@@ -326,7 +326,7 @@ static Strings changed_between(Arena *arena, const ScriptedEdit *last, const Scr
     return names;
 }
 
-static void study(Script *script, size_t edits, size_t searches) {
+static void engine(Script *script, size_t edits, size_t searches) {
     Live *some = live_open(&(LiveOptions){&script->flags, .jobs = 1, .is_brief = true});
     Live *all = live_open(
         &(LiveOptions){&script->flags, .jobs = 1, .runs_all_tests = true, .is_brief = true});
@@ -389,17 +389,17 @@ static void compare_outlines(Script *script, size_t edits) {
 int main(int count, char **words) {
     const char *seed = getenv("SEED");
     Script script = {arena_new(), .random = {seed ? strtoull(seed, NULL, 10) : 1}};
-    bool is_study = count == 5 && strcmp(words[1], "study") == 0;
+    bool is_study = count == 5 && strcmp(words[1], "engine") == 0;
     if (!is_study && !(count == 4 && strcmp(words[1], "functions") == 0)) {
         fprintf(stderr,
-                "usage: live study PROJECT EDITS SEARCHES | live functions PROJECT EDITS\n");
+                "usage: live engine PROJECT EDITS SEARCHES | live functions PROJECT EDITS\n");
         return EXIT_FAILURE;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
     open_script(&script, words[2]);
     list_functions(&script);
     if (is_study)
-        study(&script, strtoul(words[3], NULL, 10), strtoul(words[4], NULL, 10));
+        engine(&script, strtoul(words[3], NULL, 10), strtoul(words[4], NULL, 10));
     else
         compare_outlines(&script, strtoul(words[3], NULL, 10));
     return EXIT_SUCCESS;

@@ -6,7 +6,7 @@
 //
 // Trials are timed only for a subject with cases: beside a fork, a test's own time says nothing.
 #include "base/random.h"
-#include "engine/study.h"
+#include "engine/run.h"
 #include "lang/language.h"
 #include "os/file.h"
 #include "repair/search.h"
@@ -94,7 +94,7 @@ typedef struct {
 } Totals;
 
 typedef struct {
-    Study study;
+    EngineRun engine;
     Forker forker;
     Random random;
     double trial_seconds, fork_seconds;
@@ -140,7 +140,7 @@ static Error *time_rebuilds(Bench *bench, Round *round, Candidates list, Totals 
         candidate.tier = TIER_REBUILD;
         array_push(round->arena, &sample, candidate);
     }
-    session_rest(bench->study.session);
+    session_rest(bench->engine.session);
     double started = clock_now();
     TRY(docket_decide(&round->docket, round->arena, sample, INFINITY));
     tally->rebuild_seconds += (clock_now() - started) * (double)list.count / REBUILDS_PER_LIST;
@@ -150,7 +150,7 @@ static Error *time_rebuilds(Bench *bench, Round *round, Candidates list, Totals 
 
 // Makes one of the two lists and decides it on the fast path.
 static Error *time_list(Bench *bench, Round *round, Totals *tally, Candidates *list) {
-    const Lane *lane = session_lane(bench->study.session, 0);
+    const Lane *lane = session_lane(bench->engine.session, 0);
     uint64_t runs = lane->executions;
     double started = clock_now();
     array_each (candidate, &round->candidates) {
@@ -177,7 +177,7 @@ static Error *time_round(Bench *bench, const Ground *ground, const RoundPlan *pl
     Candidates terms = {0};
     TRY(time_list(bench, round, &bench->edits, &edits));
     TRY(time_list(bench, round, &bench->terms, &terms));
-    if (plan->depth == DEPTH_QUICK && !session_runner(bench->study.session)->runs_tests)
+    if (plan->depth == DEPTH_QUICK && !session_runner(bench->engine.session)->runs_tests)
         TRY(time_trials(round, &bench->forker, &bench->trial_seconds, &bench->fork_seconds));
     TRY(time_rebuilds(bench, round, edits, &bench->edits));
     return time_rebuilds(bench, round, terms, &bench->terms);
@@ -185,7 +185,7 @@ static Error *time_round(Bench *bench, const Ground *ground, const RoundPlan *pl
 
 // The list is all that the search would switch at the most suspicious code, in its two builds.
 static Error *take_turn(Bench *bench) {
-    Ground ground = study_ground(&bench->study);
+    Ground ground = engine_run_ground(&bench->engine);
     Base *base = search_root(&ground);
     for (Depth depth = DEPTH_QUICK; depth <= DEPTH_WIDE; depth++) {
         Round round;
@@ -226,12 +226,12 @@ static void print_ratios(const Bench *bench) {
 }
 
 static Error *measure(Arena *arena, const Request *request, Bench *bench) {
-    Error *error = study_open(arena, request, &bench->study);
-    if (!error && bench->study.baseline.failing.count == 0)
+    Error *error = engine_run_start(arena, request, &bench->engine);
+    if (!error && bench->engine.baseline.failing.count == 0)
         error = failure(arena, "nothing fails in the project");
     for (size_t turn = 0; !error && turn < TURNS; turn++)
         error = take_turn(bench);
-    study_close(&bench->study);
+    engine_run_close(&bench->engine);
     return error;
 }
 

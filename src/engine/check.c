@@ -1,28 +1,22 @@
+#include "engine/check/check.h"
 #include "engine/appraise/appraise.h"
 #include "engine/exercise.h"
-#include "engine/tamper.h"
-#include "engine/verdicts.h"
-#include "oracle/hindrance.h"
+#include "engine/run.h"
 #include "os/file.h"
 #include "project/revision.h"
 #include "project/sources.h"
 #include "repair/hangs.h"
 #include "repair/tuning.h"
-#include "repair/vetter.h"
 #include "text/diff.h"
 
 // So many changed bytes cost as much as one likely edit of darn's own.
 static const double bytes_per_cost = 6;
 
 typedef struct {
-    Arena *arena;
-    const Request *request;
+    EngineRun run;
     const CheckOptions *options;
-    Session *session;
     Session *unedited; // a fork with the baseline of the unedited project, or with no probes
     bool has_run_unedited;
-    Program program;
-    Vetter vetter;
     Applicants passing;
     Changeset branch; // with a base
     Config config;    // the request's, with the cases of that base
@@ -31,37 +25,39 @@ typedef struct {
 
 // Returns what ran, as the start of a result.
 static CheckResult list_failures(const Checker *checker, const char *patch) {
-    CheckResult result = verdicts_list(checker->arena, checker->session, patch);
-    result.has_reference = session_config(checker->session)->reference;
-    result.relations = vetter_count_relations(&checker->vetter, checker->arena, &result.notes);
+    CheckResult result = verdicts_list(checker->run.arena, checker->run.session, patch);
+    result.has_reference = session_config(checker->run.session)->reference;
+    result.relations =
+        vetter_count_relations(&checker->run.vetter, checker->run.arena, &result.notes);
     return result;
 }
 
 static Error *check_tree(Checker *checker, CheckResult *result) {
-    SubjectProfile *profile = &checker->vetter.profile;
+    SubjectProfile *profile = &checker->run.vetter.profile;
     *result = list_failures(checker, NULL);
     array_each (tally, &profile->tallies) {
         Reading smallest;
-        if (tally->violated == 0 ||
-            set_aside_find(session_tests_set_aside(checker->session), tally->relation->text->name))
+        if (tally->violated == 0 || set_aside_find(session_tests_set_aside(checker->run.session),
+                                                   tally->relation->text->name))
             continue;
-        TRY(tally_smallest(tally, checker->arena, &profile->unedited.asker, &smallest));
-        array_push(checker->arena, &result->failures,
-                   (Failure){tally->relation->text->name,
-                             reading_describe(checker->arena, profile->theory.reader, &smallest),
-                             .is_made = true, .is_relation = true});
+        TRY(tally_smallest(tally, checker->run.arena, &profile->unedited.asker, &smallest));
+        array_push(
+            checker->run.arena, &result->failures,
+            (Failure){tally->relation->text->name,
+                      reading_describe(checker->run.arena, profile->theory.reader, &smallest),
+                      .is_made = true, .is_relation = true});
     }
-    const Suite *suite = session_suite(checker->session);
+    const Suite *suite = session_suite(checker->run.session);
     size_t probe = 0;
     while (probe < suite->probes.count &&
            !(suite_made_duty(suite, probe) && suite_case(suite, probe) &&
-             session_was_failing(checker->session, probe)))
+             session_was_failing(checker->run.session, probe)))
         probe++;
     if (probe < suite->probes.count)
-        array_push(checker->arena, &result->failures,
+        array_push(checker->run.arena, &result->failures,
                    (Failure){REFERENCE_NAME,
-                             suite_explain(suite, checker->arena, probe,
-                                           session_outcome(checker->session, probe)),
+                             suite_explain(suite, checker->run.arena, probe,
+                                           session_outcome(checker->run.session, probe)),
                              .is_made = true});
     return NULL;
 }
@@ -88,35 +84,34 @@ static Applicant applicant_of(Arena *arena, FileChanges changes, double penalty)
 // Without vetting, a large suite is not worth another run.
 static Error *watch_tests(Checker *checker, const Changeset *changeset, Exercise *exercise,
                           CheckResult *result) {
-    if (session_spare_lane(checker->session) ||
+    if (session_spare_lane(checker->run.session) ||
         (checker->options->no_vetting && result->total > MEASURED_TESTS))
         return NULL;
-    Error *error = exercise_take(checker->arena, checker->session, changeset,
+    Error *error = exercise_take(checker->run.arena, checker->run.session, changeset,
                                  !checker->options->no_vetting, exercise);
-    array_each (note, &exercise->notes)
-        array_push(checker->arena, &result->notes, *note);
+    strings_append(checker->run.arena, &result->notes, exercise->notes);
     // The verdict stands, however little time is left for the evidence.
-    return stop_signal(checker->request->stop) ? error : NULL;
+    return stop_signal(checker->run.request->stop) ? error : NULL;
 }
 
 // The project's own command gives one verdict for many checks, and so hides those that never ran.
 // Other runners name each test, and tamper_check misses none that is gone.
 static Error *require_completion(Checker *checker, CheckResult *result) {
-    const Session *session = checker->session;
+    const Session *session = checker->run.session;
     const char *objection = NULL;
     if (result->failures.count == 0 && session_runner(session)->builds_in_tree)
-        TRY(session_object(session, session_lane(session, 0)->box, checker->arena,
+        TRY(session_object(session, session_lane(session, 0)->box, checker->run.arena,
                            &session_baseline(session)->build, &objection));
     if (objection)
-        array_push(checker->arena, &result->failures,
+        array_push(checker->run.arena, &result->failures,
                    (Failure){"completion of the tests", objection, .is_made = true});
     return NULL;
 }
 
 static Error *check_change(Checker *checker, const Changeset *changeset, size_t serial,
                            CheckResult *result) {
-    Arena *arena = checker->arena;
-    Session *session = checker->session;
+    Arena *arena = checker->run.arena;
+    Session *session = checker->run.session;
     FileChanges changes = changeset->changes;
     Exercise *exercise = NEW(arena, Exercise);
     Sources files = changes_applied(arena, changes, true, true);
@@ -125,16 +120,16 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
     verdicts_compare(arena, session, checker->unedited, result);
     TRY(require_completion(checker, result));
     Vetting vetting = {0};
-    if (checker->vetter.is_open)
-        TRY(vetter_vet(&checker->vetter, arena, files, false, session_baseline(session)->judgements,
-                       &vetting));
+    if (checker->run.vetter.is_open)
+        TRY(vetter_vet(&checker->run.vetter, arena, files, false,
+                       session_baseline(session)->judgements, &vetting));
     array_each (breach, &vetting.breaches)
         if (!set_aside_find(session_tests_set_aside(checker->unedited), breach->duty->name))
             array_push(arena, &result->failures,
                        (Failure){breach->duty->name, breach->how, .is_made = true,
                                  .is_relation = breach->duty->kind == DUTY_GROUP});
-    TRY(tamper_check(arena, checker->request->config, session, checker->unedited, changes, result,
-                     &exercise->flipped));
+    TRY(tamper_check(arena, checker->run.request->config, session, checker->unedited, changes,
+                     result, &exercise->flipped));
     if (result->failures.count)
         return NULL;
     TRY(watch_tests(checker, changeset, exercise, result));
@@ -151,26 +146,25 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
 // The unedited subject says which exit statuses are expected and which groups count, and the
 // unedited tests say which must go on running. With patches, it need not even build.
 static Error *run_unedited(Checker *checker, bool has_patches) {
-    Session *session = checker->session;
-    checker->unedited = session_fork(session, checker->arena);
-    session_set_probes(checker->unedited, checker->arena, (Probes){0});
-    Error *error = hangs_take_baseline(session, checker->arena, (Sources){0}, has_patches);
+    Session *session = checker->run.session;
+    checker->unedited = session_fork(session, checker->run.arena);
+    session_set_probes(checker->unedited, checker->run.arena, (Probes){0});
+    Error *error = hangs_take_baseline(session, checker->run.arena, (Sources){0}, has_patches);
     if (error)
         return has_patches && !vetter_is_needed(session) && error->kind != ERROR_STOPPED ? NULL
                                                                                          : error;
     if (session_spare_lane(session) && (has_patches || vetter_is_needed(session)))
-        TRY(subject_parse(checker->arena, session, &checker->program));
-    hindrance_listen(session);
-    TRY(vetter_open(checker->arena, session, &checker->program, &checker->vetter));
-    hindrance_sift_duties(session, checker->arena);
-    checker->unedited = session_fork(session, checker->arena);
+        TRY(subject_parse(checker->run.arena, session, &checker->run.program));
+    TRY(engine_run_add_checks(&checker->run));
+    checker->unedited = session_fork(session, checker->run.arena);
     checker->has_run_unedited = true;
     return NULL;
 }
 
 // Of a project with only tests, no more is parsed than the patches change.
 static Error *parse_changed(Checker *checker) {
-    Target *target = arena_copy(checker->arena, session_target(checker->session), sizeof *target);
+    Target *target =
+        arena_copy(checker->run.arena, session_target(checker->run.session), sizeof *target);
     Strings changed = {0};
     array_each (path, &target->editable) {
         bool is_changed = false;
@@ -178,10 +172,10 @@ static Error *parse_changed(Checker *checker) {
             array_each (file, &applicant->files)
                 is_changed |= str_is(str_of(file->path), *path);
         if (is_changed)
-            array_push(checker->arena, &changed, *path);
+            array_push(checker->run.arena, &changed, *path);
     }
     target->editable = changed;
-    Error *unparsed = program_load(checker->arena, target, 1, &checker->program);
+    Error *unparsed = program_load(checker->run.arena, target, 1, &checker->run.program);
     return unparsed && unparsed->kind == ERROR_STOPPED ? unparsed : NULL;
 }
 
@@ -207,12 +201,12 @@ static void rank_by_group(Arena *arena, CheckResults results) {
 static Error *appraise_passing(Checker *checker, CheckResults *results) {
     const Session *session = checker->unedited;
     Stats stats = {0};
-    AppraisalRequest request = {checker->request,
+    AppraisalRequest request = {checker->run.request,
                                 session,
-                                &checker->program,
-                                session_flavour(checker->session),
+                                &checker->run.program,
+                                session_flavour(checker->run.session),
                                 checker->passing.count,
-                                .is_decided = vetter_is_decisive(&checker->vetter),
+                                .is_decided = vetter_is_decisive(&checker->run.vetter),
                                 .is_static =
                                     checker->options->no_vetting || !checker->has_run_unedited,
                                 .is_foreign = true,
@@ -220,7 +214,7 @@ static Error *appraise_passing(Checker *checker, CheckResults *results) {
     if (!request.is_static && !session_spare_lane(session) && checker->passing.count)
         TRY(parse_changed(checker));
     // The verdicts stand, however little time is left for the evidence.
-    Error *stopped = appraise(checker->arena, &request, &checker->passing, &(Dilemmas){0});
+    Error *stopped = appraise(checker->run.arena, &request, &checker->passing, &(Dilemmas){0});
     array_each (applicant, &checker->passing) {
         CheckResult *result = &results->items[applicant->serial];
         result->appraisal = applicant->appraisal;
@@ -229,19 +223,19 @@ static Error *appraise_passing(Checker *checker, CheckResults *results) {
             result->appraisal.reason = "the tests vouch less for it";
         }
     }
-    rank_by_group(checker->arena, *results);
-    return stop_signal(checker->request->stop) ? stopped : NULL;
+    rank_by_group(checker->run.arena, *results);
+    return stop_signal(checker->run.request->stop) ? stopped : NULL;
 }
 
 static Error *save_case(Checker *checker, const char *name, Str bytes) {
-    const char *path = path_join(checker->arena, checker->cases.path, name);
-    TRY(folder_make(checker->arena, path_folder(checker->arena, path)));
-    return file_write(checker->arena, path, bytes);
+    const char *path = path_join(checker->run.arena, checker->cases.path, name);
+    TRY(folder_make(checker->run.arena, path_folder(checker->run.arena, path)));
+    return file_write(checker->run.arena, path, bytes);
 }
 
 // Cases that the branch has changed or removed count as they were, in a copy of their folder.
 static Error *restore_cases(Checker *checker) {
-    Arena *arena = checker->arena;
+    Arena *arena = checker->run.arena;
     Config *config = &checker->config;
     Sources old = {0};
     array_each (file, &checker->branch.old_files) {
@@ -267,27 +261,26 @@ static Error *restore_cases(Checker *checker) {
 
 // The merge base becomes the unedited project, and the working tree a patch to it.
 static Error *open_session(Checker *checker) {
-    const Request *request = checker->request;
+    const Request *request = checker->run.request;
     const char *root = request->config->root;
     const char *commit;
     if (checker->options->base) {
-        TRY(revision_merge_base(checker->arena, root, request->stop, checker->options->base, NULL,
-                                &commit));
-        TRY(revision_changes(checker->arena, root, request->stop, commit, NULL, &checker->branch));
+        TRY(revision_merge_base(checker->run.arena, root, request->stop, checker->options->base,
+                                NULL, &commit));
+        TRY(revision_changes(checker->run.arena, root, request->stop, commit, NULL,
+                             &checker->branch));
     }
     if (checker->config.cases)
         TRY(restore_cases(checker));
-    TRY(session_open(checker->arena,
-                     &(SessionOptions){&checker->config, request->seed, request->stop, .lanes = 1,
-                                       .joins_tests = true},
-                     &checker->session));
-    session_set_unsaved(checker->session, checker->branch.old_files);
+    SessionOptions options = {&checker->config, .lanes = 1, .joins_tests = true};
+    TRY(engine_run_open(checker->run.arena, request, options, &checker->run));
+    session_set_unsaved(checker->run.session, checker->branch.old_files);
     return NULL;
 }
 
 static Error *check(Checker *checker, CheckResults *results) {
     const CheckOptions *options = checker->options;
-    Arena *arena = checker->arena;
+    Arena *arena = checker->run.arena;
     Strings names = options->patches;
     if (options->base)
         array_push(arena, &names, format(arena, "%s...", options->base));
@@ -296,10 +289,10 @@ static Error *check(Checker *checker, CheckResults *results) {
     TRY(run_unedited(checker, names.count > 0));
     for (size_t i = 0; i < MAX(names.count, 1); i++) {
         CheckResult result = {names.count ? names.items[i] : NULL,
-                              .noun = session_suite(checker->session)->noun};
+                              .noun = session_suite(checker->run.session)->noun};
         Error *error = options->patches.count
-                           ? changeset_from_patch(arena, checker->request->config->root,
-                                                  checker->request->stop, options->folder,
+                           ? changeset_from_patch(arena, checker->run.request->config->root,
+                                                  checker->run.request->stop, options->folder,
                                                   result.patch, &changeset)
                            : NULL;
         if (!error)
@@ -307,8 +300,8 @@ static Error *check(Checker *checker, CheckResults *results) {
                                  : check_tree(checker, &result);
         if (error && (error->kind == ERROR_STOPPED || error->kind == ERROR_MACHINE))
             return error;
-        for (size_t at = 0; !error && at < changeset.notes.count; at++)
-            array_push(arena, &result.notes, changeset.notes.items[at]);
+        if (!error)
+            strings_append(arena, &result.notes, changeset.notes);
         result.invalid = error;
         result.verdict = error ? CHECK_INVALID : result.failures.count ? CHECK_FAIL : CHECK_PASS;
         array_push(arena, results, result);
@@ -322,11 +315,9 @@ Error *engine_check(Arena *arena, const Request *request, const CheckOptions *op
     if (options->base && options->patches.count)
         return error_new(arena, ERROR_INPUT, "check the branch, or the patches",
                          "--base is given, and also a PATCH");
-    Checker checker = {arena, request, options, .config = *request->config};
+    Checker checker = {{request, arena}, options, .config = *request->config};
     Error *error = check(&checker, results);
-    vetter_close(&checker.vetter);
-    session_close(checker.session);
-    program_close(&checker.program);
+    engine_run_close(&checker.run);
     if (checker.cases.path)
         scratch_close(&checker.cases);
     return error;

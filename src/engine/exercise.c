@@ -1,8 +1,8 @@
 #include "engine/exercise.h"
 
 #include "engine/altered.h"
+#include "engine/check/check.h"
 #include "engine/parts.h"
-#include "engine/tamper.h"
 #include "repair/hangs.h"
 
 #include <string.h>

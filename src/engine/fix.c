@@ -1,12 +1,8 @@
 #include "engine/appraise/appraise.h"
+#include "engine/fix/private.h"
+#include "engine/notes/notes.h"
 #include "engine/patch.h"
-#include "engine/recent.h"
 #include "engine/scores.h"
-#include "engine/search_notes.h"
-#include "engine/suspects.h"
-#include "engine/timing.h"
-#include "engine/unsteady.h"
-#include "engine/widen.h"
 #include "oracle/prompts.h"
 #include "repair/search.h"
 #include "repair/tuning.h"
@@ -18,7 +14,7 @@
 enum { SUSPICIOUS_LINES = 5 };
 
 typedef struct {
-    Study study;
+    EngineRun run;
     const FixOptions *options;
     FixResult *result;
     Stats besides; // the work of appraisals, and of an earlier search
@@ -26,16 +22,16 @@ typedef struct {
 
 static void update_stats(Fix *fix, uint64_t candidates) {
     Stats *stats = &fix->result->stats;
-    SessionWork work = session_work(fix->study.session);
+    SessionWork work = session_work(fix->run.session);
     *stats = (Stats){fix->besides.candidates + candidates,
                      fix->besides.executions + work.executions, fix->besides.builds + work.builds,
-                     .seconds = clock_now() - fix->study.request->started,
+                     .seconds = clock_now() - fix->run.request->started,
                      .first_patch_seconds = stats->first_patch_seconds};
 }
 
 static void on_progress(void *context, uint64_t candidates) {
     Fix *fix = context;
-    const Listener *listener = &fix->study.request->listener;
+    const Listener *listener = &fix->run.request->listener;
     update_stats(fix, candidates);
     if (listener->on_progress)
         listener->on_progress(listener->context, "searching", &fix->result->stats);
@@ -43,39 +39,39 @@ static void on_progress(void *context, uint64_t candidates) {
 
 static void on_first_patch(void *context, const Finding *finding) {
     Fix *fix = context;
-    const Listener *listener = &fix->study.request->listener;
+    const Listener *listener = &fix->run.request->listener;
     Stats *stats = &fix->result->stats;
     update_stats(fix, stats->candidates - fix->besides.candidates);
     stats->first_patch_seconds = stats->seconds;
-    const Study *study = &fix->study;
-    Patch patch = patch_of(study->arena, study->session, &study->program, finding, true);
+    const EngineRun *run = &fix->run;
+    Patch patch = patch_of(run->arena, run->session, &run->program, finding, true);
     if (listener->on_patches && !fix->options->only_hints)
         listener->on_patches(listener->context, &(Patches){&patch, 1}, stats);
 }
 
-static void note_slow_probes(const Study *study, Strings *notes) {
-    for (size_t probe = 0; probe < session_probe_count(study->session); probe++) {
-        if (session_outcome(study->session, probe)->ending == ENDING_TIMEOUT &&
-            session_was_failing(study->session, probe)) {
-            array_push(study->arena, notes,
-                       format(study->arena,
+static void note_slow_probes(const EngineRun *run, Strings *notes) {
+    for (size_t probe = 0; probe < session_probe_count(run->session); probe++) {
+        if (session_outcome(run->session, probe)->ending == ENDING_TIMEOUT &&
+            session_was_failing(run->session, probe)) {
+            array_push(run->arena, notes,
+                       format(run->arena,
                               "%s did not end within %.1f s and counts as hanging. If it is only "
                               "slow, raise `timeout` in darn.yml.",
-                              session_probe(study->session, probe)->name,
-                              session_outcome(study->session, probe)->seconds));
+                              session_probe(run->session, probe)->name,
+                              session_outcome(run->session, probe)->seconds));
             return;
         }
     }
 }
 
-static Applicants applicants_of(const Study *study, FindingList findings, Patch *patches) {
-    Arena *arena = study->arena;
+static Applicants applicants_of(const EngineRun *run, FindingList findings, Patch *patches) {
+    Arena *arena = run->arena;
     FileChanges recent =
-        findings.count > 1 ? recent_changes(arena, study->request) : (FileChanges){0};
+        findings.count > 1 ? recent_changes(arena, run->request) : (FileChanges){0};
     Applicants applicants = {0};
     for (size_t i = 0; i < findings.count; i++) {
         const Version *version = findings.items[i].version;
-        patches[i] = patch_of(arena, study->session, &study->program, &findings.items[i], true);
+        patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
         patches[i].is_confirmed = true;
         patches[i].hints = patch_hints(arena, version);
         double bonus = recent_is_touched(arena, recent, &patches[i]) ? RECENT_BONUS : 0;
@@ -86,44 +82,43 @@ static Applicants applicants_of(const Study *study, FindingList findings, Patch 
     return applicants;
 }
 
-static bool mends_presumed_hang(const Study *study, const Patch *patch) {
+static bool mends_presumed_hang(const EngineRun *run, const Patch *patch) {
     array_each (name, &patch->fixes)
-        array_each (presumed, &study->presumed_hangs)
+        array_each (presumed, &run->presumed_hangs)
             if (str_is(str_of(*name), *presumed))
                 return true;
     return false;
 }
 
 // As in "the program git", when a test that the patch mends failed for want of it.
-static const char *lack_behind(const Study *study, const Patch *patch) {
+static const char *lack_behind(const EngineRun *run, const Patch *patch) {
     array_each (name, &patch->fixes)
-        if (session_count_unsearched(study->session) == 0 &&
-            map_get(&study->lacking, str_of(*name)))
-            return map_get(&study->lacking, str_of(*name));
+        if (session_count_unsearched(run->session) == 0 && map_get(&run->lacking, str_of(*name)))
+            return map_get(&run->lacking, str_of(*name));
     return NULL;
 }
 
 // A test that the box hinders may pass outside it, so a patch could break it unseen.
-static bool has_hindered_tests(const Study *study) {
-    array_each (test, &study->baseline.set_aside)
+static bool has_hindered_tests(const EngineRun *run) {
+    array_each (test, &run->baseline.set_aside)
         if (!test->fails_anywhere)
             return true;
     return false;
 }
 
-static void limit_strength(const Study *study, bool is_partial, Patch *patch) {
+static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) {
     Appraisal *appraisal = &patch->appraisal;
-    const char *lack = lack_behind(study, patch);
+    const char *lack = lack_behind(run, patch);
     if (is_partial) {
         appraisal->strength = STRENGTH_WEAK;
         appraisal->reason = "it mends only part of the fault";
     } else if (lack) {
         appraisal->strength = STRENGTH_WEAK;
-        appraisal->reason = format(study->arena, "it may only hide that %s is missing", lack);
-    } else if (mends_presumed_hang(study, patch)) {
+        appraisal->reason = format(run->arena, "it may only hide that %s is missing", lack);
+    } else if (mends_presumed_hang(run, patch)) {
         appraisal->strength = STRENGTH_WEAK;
         appraisal->reason = "what it mends may be only slow";
-    } else if (has_hindered_tests(study) && appraisal->strength > STRENGTH_FAIR) {
+    } else if (has_hindered_tests(run) && appraisal->strength > STRENGTH_FAIR) {
         appraisal->strength = STRENGTH_FAIR;
         appraisal->reason = "what was set aside has not judged it";
     }
@@ -131,7 +126,7 @@ static void limit_strength(const Study *study, bool is_partial, Patch *patch) {
 
 // Lists the best patch of each behaviour.
 static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchResult *found) {
-    Study *study = &fix->study;
+    EngineRun *run = &fix->run;
     FixResult *result = fix->result;
     FindingList findings = found->findings.patches;
     bool is_partial =
@@ -140,92 +135,92 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
         findings = found->findings.partials;
     if (is_partial)
         findings.count = MIN(findings.count, 1);
-    Patch *patches = NEW_ARRAY(study->arena, Patch, findings.count);
-    Applicants applicants = applicants_of(study, findings, patches);
-    AppraisalRequest request = {study->request,
-                                study->session,
-                                &study->program,
+    Patch *patches = NEW_ARRAY(run->arena, Patch, findings.count);
+    Applicants applicants = applicants_of(run, findings, patches);
+    AppraisalRequest request = {run->request,
+                                run->session,
+                                &run->program,
                                 found->spectrum ? found->spectrum->flavour : 0,
                                 options->top,
-                                .is_decided = vetter_is_decisive(&study->vetter),
+                                .is_decided = vetter_is_decisive(&run->vetter),
                                 .is_static = options->no_vetting || options->takes_first ||
-                                             stop_is_due(study->request->stop),
+                                             stop_is_due(run->request->stop),
                                 .stats = &fix->besides};
-    const Listener *listener = &study->request->listener;
+    const Listener *listener = &run->request->listener;
     if (listener->on_progress && applicants.count)
         listener->on_progress(listener->context, "vetting the patches", &result->stats);
-    session_rest(study->session);
-    Error *error = appraise(study->arena, &request, &applicants, &result->dilemmas);
+    session_rest(run->session);
+    Error *error = appraise(run->arena, &request, &applicants, &result->dilemmas);
     array_each (applicant, &applicants) {
         Patch patch = patches[applicant->serial];
         patch.appraisal = applicant->appraisal;
-        limit_strength(study, is_partial, &patch);
+        limit_strength(run, is_partial, &patch);
         if (applicant->is_dropped && options->only_hints)
             continue;
         if (applicant->is_dropped)
-            array_push(study->arena, &result->notes,
-                       format(study->arena, "A patch (%s) was dropped: it %s.", patch.summary,
+            array_push(run->arena, &result->notes,
+                       format(run->arena, "A patch (%s) was dropped: it %s.", patch.summary,
                               patch.appraisal.doubt));
         else if (patch.appraisal.rank == patch.appraisal.group &&
                  result->patches.count < options->top)
-            array_push(study->arena, &result->patches, patch);
+            array_push(run->arena, &result->patches, patch);
     }
     return error;
 }
 
 static void conclude(Fix *fix, const SearchResult *found) {
     FixResult *result = fix->result;
-    const Study *study = &fix->study;
+    const EngineRun *run = &fix->run;
     const Finding *partial = found->findings.partials.items;
     if (result->patches.count)
         result->status = result->patches.items[0].still_failing.count ? FIX_PARTIAL : FIX_FIXED;
     if (found->spectrum && result->status != FIX_FIXED && !found->spectrum->failure)
-        result->suspicious = suspects_list(study, found->spectrum, partial, SUSPICIOUS_LINES);
+        result->suspicious = suspects_list(run, found->spectrum, partial, SUSPICIOUS_LINES);
     if (found->spectrum && fix->options->is_illustrated && !found->spectrum->failure)
-        result->lines = suspects_list(study, found->spectrum, partial, SIZE_MAX);
+        result->lines = suspects_list(run, found->spectrum, partial, SIZE_MAX);
 }
 
-static void note_unchecked_types(const Study *study, Strings *notes) {
+static void note_unchecked_types(const EngineRun *run, Strings *notes) {
     const char *note = NULL;
-    for (size_t i = 0; !note && i < session_lane_count(study->session); i++)
-        if (session_lane(study->session, i)->box)
-            note = type_check_failure(study->arena, session_lane(study->session, i)->box);
+    for (size_t i = 0; !note && i < session_lane_count(run->session); i++)
+        if (session_lane(run->session, i)->box)
+            note = type_check_failure(run->arena, session_lane(run->session, i)->box);
     if (note)
-        array_push(study->arena, notes, note);
+        array_push(run->arena, notes, note);
 }
 
 static void describe_search(Fix *fix, const SearchResult *found) {
     FixResult *result = fix->result;
-    const Study *study = &fix->study;
-    if (result->status != FIX_FIXED && study->presumed_hangs.count == 0)
-        note_slow_probes(study, &result->notes);
-    note_unchecked_types(study, &result->notes);
+    const EngineRun *run = &fix->run;
+    if (result->status != FIX_FIXED && run->presumed_hangs.count == 0)
+        note_slow_probes(run, &result->notes);
+    note_unchecked_types(run, &result->notes);
     if (found->spectrum) {
-        result->unsteady = unsteady_list(study, found->spectrum, &result->notes);
+        result->unsteady = unsteady_list(run, found->spectrum, &result->notes);
         if (!fix->options->only_hints)
-            result->rebuilt = search_notes_add(study, found->spectrum, &result->notes);
+            result->rebuilt = search_notes_add(run, found->spectrum, &result->notes);
     }
 }
 
 static Error *run_search(Fix *fix, SearchResult *found) {
     const FixOptions *options = fix->options;
     if (options->search_seconds > 0)
-        stop_set_deadline(fix->study.request->stop, clock_now() + options->search_seconds);
-    Ground ground = study_ground(&fix->study);
+        stop_set_deadline(fix->run.request->stop, clock_now() + options->search_seconds);
+    Ground ground = engine_run_ground(&fix->run);
     ground.is_plain = options->plain;
     ground.shares = !options->no_sharing;
     // Each more patch costs a run of all tests, but of a subject's cases only some milliseconds.
-    bool has_tests = session_runner(fix->study.session)->runs_tests;
+    bool has_tests = session_runner(fix->run.session)->runs_tests;
     size_t pool =
         has_tests || options->no_vetting ? options->top : MAX(options->top, VETTED_PATCHES);
     SearchOptions search = {options->takes_first ? 1 : pool,
                             fix,
                             on_progress,
                             on_first_patch,
-                            &fix->study.vetter,
+                            &fix->run.vetter,
                             options->takes_first,
                             options->most_edits,
-                            .stop = fix->study.request->stop};
+                            .stop = fix->run.request->stop};
     Error *error = search_run(&ground, &search, found);
     Error *stopped = choose_patches(fix, options, found);
     update_stats(fix, found->candidates);
@@ -236,7 +231,7 @@ static Error *run_search(Fix *fix, SearchResult *found) {
 static Error *search_first(Fix *fix) {
     SearchResult found;
     Error *error = run_search(fix, &found);
-    fix->result->baseline = study_baseline(&fix->study);
+    fix->result->baseline = engine_run_baseline(&fix->run);
     if (fix->result->baseline.failing.count == 0)
         fix->result->status = FIX_PASSING;
     describe_search(fix, &found);
@@ -247,9 +242,9 @@ static Error *search_first(Fix *fix) {
 // tests that are known to break filter candidates from the start, and any other once it has broken.
 static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings broken) {
     FixResult *result = first->result;
-    Config whole = *first->study.request->config;
+    Config whole = *first->run.request->config;
     whole.test_patterns = (Strings){0};
-    Request request = *first->study.request;
+    Request request = *first->run.request;
     request.config = &whole;
     request.listener.on_baseline = NULL;
     Fix fix = {.options = first->options, .result = result, .besides = result->stats};
@@ -257,21 +252,21 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
     result->patches.capacity = 0;
     array_push(arena, &result->notes,
                format(arena, "%s joined the search, which then went on.", broken.items[0]));
-    Error *error = study_open_for(arena, &request, result->baseline.failing, &fix.study);
+    Error *error = engine_run_start_for(arena, &request, result->baseline.failing, &fix.run);
     Map heeded = {0};
     array_each (name, &broken)
         if (heeded.count < MEASURED_TESTS)
             map_add(arena, &heeded, str_of(*name));
-    session_set_heeded(fix.study.session, heeded);
-    if (!error && session_count_failing(fix.study.session))
+    session_set_heeded(fix.run.session, heeded);
+    if (!error && session_count_failing(fix.run.session))
         error = run_search(&fix, &(SearchResult){0});
-    study_close(&fix.study);
+    engine_run_close(&fix.run);
     return error;
 }
 
 // With --test, no patch is shown that breaks another test.
 static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
-    const Request *request = fix->study.request;
+    const Request *request = fix->run.request;
     Strings broken = {0};
     // That limit is of a search, and a run of the tests is none.
     if (fix->options->search_seconds > 0)
@@ -284,27 +279,27 @@ static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
 // Later notes, and errors of the search, may quote a patch or instrumented code that holds one.
 static Error *keep_only_hints(Fix *fix, Strings notes_of_search, Error *error) {
     FixResult *result = fix->result;
-    const Study *study = &fix->study;
+    const EngineRun *run = &fix->run;
     result->is_hinted = true;
     result->hints = result->patches.count ? result->patches.items[0].hints : (Hints){0};
     result->patches.count = 0;
     result->dilemmas = (Dilemmas){0};
     result->notes = notes_of_search;
     if (error && result->baseline.runner)
-        error->message = error_headline(study->arena, error);
+        error->message = error_headline(run->arena, error);
     return error;
 }
 
-static void record_first_run(const Study *study, FixResult *result) {
-    const Session *session = study->session;
+static void record_first_run(const EngineRun *run, FixResult *result) {
+    const Session *session = run->session;
     const Build *build = &session_baseline(session)->build;
-    result->baseline = study->baseline;
-    result->notes = study->notes;
+    result->baseline = run->baseline;
+    result->notes = run->notes;
     if (result->baseline.runner) {
         result->extract.pattern =
-            prompts_suggest_extract(study->arena, session, &result->extract.passed);
+            prompts_suggest_extract(run->arena, session, &result->extract.passed);
     } else if (!build->succeeded && build->log.size) {
-        result->compile_errors = diagnostics_errors(study->arena, build->log);
+        result->compile_errors = diagnostics_errors(run->arena, build->log);
         result->baseline.total = session_suite(session)->cases.count;
     }
 }
@@ -313,25 +308,25 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
                   FixResult *result) {
     *result = (FixResult){FIX_UNFIXED, .stats.first_patch_seconds = -1};
     Fix fix = {.options = options, .result = result};
-    Error *error = study_open(arena, request, &fix.study);
-    record_first_run(&fix.study, result);
+    Error *error = engine_run_start(arena, request, &fix.run);
+    record_first_run(&fix.run, result);
     if (!error && options->is_illustrated && request->config->relations.count &&
-        fix.study.vetter.is_open) {
+        fix.run.vetter.is_open) {
         RelationsResult *relations = NEW(arena, RelationsResult);
-        error = error_copy(arena, scores_take(arena, &fix.study.vetter.profile, false, relations));
+        error = error_copy(arena, scores_take(arena, &fix.run.vetter.profile, false, relations));
         result->relations = error ? NULL : relations;
     }
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
-    else if (!error && session_count_failing(fix.study.session))
+    else if (!error && session_count_failing(fix.run.session))
         error = search_first(&fix);
     update_stats(&fix, result->stats.candidates);
     if (error && error->kind == ERROR_STOPPED && result->stats.candidates == 0 &&
         result->patches.count == 0 && !stop_signal(request->stop)) {
-        result->overrun = timing_overrun(&fix.study);
+        result->overrun = timing_overrun(&fix.run);
         array_push(arena, &result->notes, result->overrun.cause);
     }
-    study_close(&fix.study);
+    engine_run_close(&fix.run);
     Strings notes_of_search = result->notes;
     // What has been confirmed stands, whatever went wrong after it.
     if (error && error->kind != ERROR_STOPPED && result->patches.count) {

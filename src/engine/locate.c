@@ -1,40 +1,32 @@
-#include "engine/suspects.h"
-#include "repair/search.h"
+#include "engine/notes/notes.h"
 #include "run/diagnostics.h"
 
 enum { LOG_LIMIT = 4000 };
 
-static Error *locate(Study *study, LocateResult *result) {
-    result->baseline = study->baseline;
-    result->notes = study->notes;
-    if (session_count_failing(study->session) == 0)
+static Error *locate(EngineRun *run, LocateResult *result) {
+    result->baseline = run->baseline;
+    result->notes = run->notes;
+    if (session_count_failing(run->session) == 0)
         return NULL;
-    Ground ground = study_ground(study);
-    ground.measures_all = true;
-    Base *root = search_root(&ground);
-    Round round;
-    Error *error = error_copy(study->arena, round_survey(&ground, root, &round));
-    round_close(&ground, &round);
-    TRY(error);
-    if (root->spectrum->failure)
+    const Spectrum *spectrum;
+    TRY(engine_run_measure(run, true, &spectrum));
+    if (spectrum->failure)
         return error_new(
-            study->arena, ERROR_PROJECT,
-            "`darn fix` still works, by rebuilding; please report this",
+            run->arena, ERROR_PROJECT, "`darn fix` still works, by rebuilding; please report this",
             "coverage cannot be measured, because the instrumented program does not work:\n%s",
-            str_terminated(
-                study->arena,
-                diagnostics_excerpt(study->arena, str_of(root->spectrum->failure), LOG_LIMIT)));
-    result->baseline = study_baseline(study);
-    result->lines = suspects_list(study, root->spectrum, NULL, SIZE_MAX);
+            str_terminated(run->arena,
+                           diagnostics_excerpt(run->arena, str_of(spectrum->failure), LOG_LIMIT)));
+    result->baseline = engine_run_baseline(run);
+    result->lines = suspects_list(run, spectrum, NULL, SIZE_MAX);
     return NULL;
 }
 
 Error *engine_locate(Arena *arena, const Request *request, LocateResult *result) {
     *result = (LocateResult){0};
-    Study study;
-    Error *error = study_open(arena, request, &study);
+    EngineRun run;
+    Error *error = engine_run_start(arena, request, &run);
     if (!error)
-        error = locate(&study, result);
-    study_close(&study);
+        error = locate(&run, result);
+    engine_run_close(&run);
     return error;
 }

@@ -1,5 +1,6 @@
 #include "engine/relations.h"
 
+#include "engine/run.h"
 #include "engine/scores.h"
 #include "repair/validate/guess.h"
 
@@ -58,10 +59,15 @@ Error *scores_take(Arena *arena, SubjectProfile *profile, bool suggests, Relatio
     return NULL;
 }
 
-static Error *build(Arena *arena, Session *session) {
-    if (session_suite(session)->cases.count)
-        return session_take_baseline(session, arena, (Sources){0}, true);
-    return session_build(session, arena);
+static Error *score_all(EngineRun *run, SubjectProfile *profile, bool suggests,
+                        RelationsResult *result) {
+    Arena *arena = run->arena;
+    TRY(session_suite(run->session)->cases.count
+            ? session_take_baseline(run->session, arena, (Sources){0}, true)
+            : session_build(run->session, arena));
+    TRY(subject_parse(arena, run->session, &run->program));
+    TRY(subject_profile_open(arena, run->session, &run->program, profile));
+    return scores_take(arena, profile, suggests, result);
 }
 
 Error *engine_relations(Arena *arena, const Request *request, bool suggests,
@@ -79,23 +85,12 @@ Error *engine_relations(Arena *arena, const Request *request, bool suggests,
             "list them under `relations:` in darn.yml; `darn relations --suggest` proposes some",
             "there are no relations");
     config.relations.count = suggests ? 0 : config.relations.count;
-    Session *session;
-    Program program = {0};
+    EngineRun run;
     SubjectProfile profile = {0};
-    Error *error = session_open(
-        arena, &(SessionOptions){&config, request->seed, request->stop, .lanes = 1}, &session);
-    if (!error)
-        error = build(arena, session);
-    if (!error)
-        error = subject_parse(arena, session, &program);
-    if (!error)
-        error = subject_profile_open(arena, session, &program, &profile);
-    if (!error)
-        error = scores_take(arena, &profile, suggests, result);
-    result->runner = session_target(session)->title;
-    error = error_copy(arena, error);
+    Error *error = engine_run_open(arena, request, (SessionOptions){&config, .lanes = 1}, &run);
+    error = error_copy(arena, error ? error : score_all(&run, &profile, suggests, result));
+    result->runner = session_target(run.session)->title;
     subject_profile_close(&profile);
-    session_close(session);
-    program_close(&program);
+    engine_run_close(&run);
     return error;
 }

@@ -1,6 +1,5 @@
 #include "oracle/hindrance.h"
 
-#include "oracle/blame.h"
 #include "oracle/session/private.h"
 #include "os/file.h"
 
@@ -114,10 +113,6 @@ static void set_aside(Session *session, Arena *arena, Blames blames) {
         session->baseline.outcomes[blame->index].output = str_of(reason);
     }
     strings_append(arena, &session->hindrances, notes_on_blames(session, arena, blames));
-}
-
-void hindrance_listen(const Session *session) {
-    blame_listen(session);
 }
 
 Error *hindrance_conclude(Session *session, Arena *arena, Error *error) {

@@ -1,10 +1,9 @@
 // Sets aside the tests that the box kept from passing, and tells which setting each needs.
 #pragma once
 
-#include "oracle/session.h"
+#include "oracle/blame.h"
 
-// Call it before the run that one of the others is to look into.
-void hindrance_listen(const Session *session);
+// Call blame_listen before the run that one of these is to look into.
 
 // For the baseline that was just taken, or could not be because of `error`. It sets
 // session_tests_set_aside and session_hindrances. The output of each probe that it sets aside

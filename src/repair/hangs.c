@@ -117,7 +117,7 @@ static Error *settle(Session *session, Arena *arena, Strings *presumed) {
 
 Error *hangs_settle_baseline(Session *session, Arena *arena, Strings *presumed) {
     // A slow test may meet a denial only in its longer run.
-    hindrance_listen(session);
+    blame_listen(session);
     TRY(settle(session, arena, presumed));
     if (presumed->count)
         session_add_note(

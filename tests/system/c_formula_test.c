@@ -1,6 +1,6 @@
 // Random C formulas have one value, whether the compiler, the runtime's interpreter or darn's
 // evaluator computes it. DARN_SAMPLE and DARN_SEED choose how many and which.
-#include "engine/study.h"
+#include "engine/run.h"
 #include "lang/evaluate.h"
 #include "lang/language.h"
 #include "oracle/schema/build.h"
@@ -129,14 +129,14 @@ static void formulas_have_one_value(void **state) {
     assert_ok(config_load(arena, &(Flags){.folder = *state}, &config));
     Request request = {&config, .jobs = 1};
     assert_ok(stop_open(arena, &request.stop));
-    Study study;
-    assert_ok(study_open(arena, &request, &study));
-    assert_int_equal(session_outcome(study.session, 0)->ending, ENDING_EXIT);
-    Switchboard board = switchboard_new(arena, study.program.units);
-    add_sites(arena, study.program.units.items[0], &board);
+    EngineRun engine;
+    assert_ok(engine_run_start(arena, &request, &engine));
+    assert_int_equal(session_outcome(engine.session, 0)->ending, ENDING_EXIT);
+    Switchboard board = switchboard_new(arena, engine.program.units);
+    add_sites(arena, engine.program.units.items[0], &board);
     assert_int_equal(board.sites.count - board.marks, formulas);
     Build build = {0};
-    SwitchedRequest switched = {study.session, study.program.units, .excluded = &study.excluded,
+    SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, &build));
     assert_true(build.succeeded);
@@ -148,8 +148,8 @@ static void formulas_have_one_value(void **state) {
                    .records = true};
     size_t evaluated = 0;
     for (size_t id = board.marks; id < board.sites.count; id++)
-        evaluated += check_site(arena, study.session, trial, board.sites.items[id]);
-    study_close(&study);
+        evaluated += check_site(arena, engine.session, trial, board.sites.items[id]);
+    engine_run_close(&engine);
     stop_close(request.stop);
     assert_true(evaluated > formulas * 9 / 10);
 }

@@ -6,7 +6,7 @@
 //
 // DARN_SAMPLE is the number of edits tried of each operator, and DARN_SEED chooses them. An
 // argument chooses tests by a pattern, as in 'c_*'.
-#include "engine/study.h"
+#include "engine/run.h"
 #include "lang/language.h"
 #include "oracle/schema/build.h"
 #include "os/file.h"
@@ -31,7 +31,7 @@ typedef struct {
     Arena *arena;
     Config config;
     Request request;
-    Study study;
+    EngineRun engine;
     Random random;
 } Project;
 
@@ -47,7 +47,7 @@ static Map compared_operators; // in all projects
 
 // A plain run of anything but C starts an interpreter, which costs as much as a C build does.
 static size_t sample_size(const Project *project) {
-    return sampling_size(project->study.program.units.items[0]->language == &language_c ? 3 : 1);
+    return sampling_size(project->engine.program.units.items[0]->language == &language_c ? 3 : 1);
 }
 
 // The sanitised test repeats the plain one's sample to watch darn's own code, all of which has run
@@ -68,14 +68,14 @@ static int open_project(void **state) {
     project->config.timeout = patient_seconds;
     project->request = (Request){&project->config, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &project->request.stop));
-    assert_ok(study_open(arena, &project->request, &project->study));
-    assert_in_range(project->study.baseline.failing.count, 1, project->study.baseline.total - 1);
+    assert_ok(engine_run_start(arena, &project->request, &project->engine));
+    assert_in_range(project->engine.baseline.failing.count, 1, project->engine.baseline.total - 1);
     return 0;
 }
 
 static int close_project(void **state) {
     Project *project = *state;
-    study_close(&project->study);
+    engine_run_close(&project->engine);
     stop_close(project->request.stop);
     folder_remove(project->folder);
     arena_free(project->arena);
@@ -83,9 +83,9 @@ static int close_project(void **state) {
 }
 
 static Edits all_edits(Project *project) {
-    Ground ground = study_ground(&project->study);
+    Ground ground = engine_run_ground(&project->engine);
     Nodes marked = {0};
-    array_each (unit, &project->study.program.units)
+    array_each (unit, &project->engine.program.units)
         array_each (node, &(*unit)->marked)
             if (node_enclosing(*node, NODE_FUNCTION)) // the rest may run as the program loads
                 array_push(project->arena, &marked, *node);
@@ -188,13 +188,13 @@ static Outcome run_switched(Project *project, Trial trial, const Mutant *variant
         array_push(arena, &trial.settings, setting);
     }
     Outcome outcome;
-    assert_ok(lane_run(session_lane(project->study.session, 0), arena, &trial, false, &outcome));
+    assert_ok(lane_run(session_lane(project->engine.session, 0), arena, &trial, false, &outcome));
     assert_false(outcome.is_broken);
     return outcome;
 }
 
 static Outcome run_plainly(Project *project, const Build *build, size_t probe) {
-    const Session *session = project->study.session;
+    const Session *session = project->engine.session;
     Probe only = *session_probe(session, probe);
     PlainRun run = {{&only, 1, 1}, patient_seconds, OUTPUT_LIMIT};
     Reports reports = {0};
@@ -206,7 +206,7 @@ static Outcome run_plainly(Project *project, const Build *build, size_t probe) {
 static bool agree(const Project *project, const Outcome *switched, const Outcome *plain) {
     if (switched->ending != plain->ending || switched->code != plain->code)
         return false;
-    return session_runner(project->study.session)->runs_tests || switched->ending != ENDING_EXIT ||
+    return session_runner(project->engine.session)->runs_tests || switched->ending != ENDING_EXIT ||
            str_equal(switched->output, plain->output);
 }
 
@@ -221,7 +221,7 @@ static void note_operator(const Mutant *variant) {
 static void compare_variant(Project *project, const Mutant *variant, const Outcome *switched,
                             Totals *tally) {
     Arena *arena = project->arena;
-    const Session *session = project->study.session;
+    const Session *session = project->engine.session;
     const Source *source = &variant->edit->anchor->unit->source;
     Source file = {source->path};
     assert_true(
@@ -260,13 +260,13 @@ static void compare_variant(Project *project, const Mutant *variant, const Outco
 static void switched_equals_patched(void **state) {
     Project *project = *state;
     Arena *arena = project->arena;
-    const Session *session = project->study.session;
-    Switchboard board = switchboard_new(arena, project->study.program.units);
+    const Session *session = project->engine.session;
+    Switchboard board = switchboard_new(arena, project->engine.program.units);
     Mutants variants = sample_variants(project, &board);
     add_sets(project, &variants);
     Build *build = NEW(arena, Build);
-    SwitchedRequest switched = {session, project->study.program.units, .excluded = &(Exclusions){0},
-                                .lasting = arena};
+    SwitchedRequest switched = {session, project->engine.program.units,
+                                .excluded = &(Exclusions){0}, .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, build));
     if (!build->succeeded)
         fail_msg("%.*s", STR_ARG(build->log));
@@ -322,7 +322,7 @@ static Candidates without_holes(Project *project, Candidates candidates) {
 
 // Returns the runs that it took.
 static uint64_t decide_all(Project *project, Court court, bool shares, Candidates candidates) {
-    const Lane *lane = session_lane(project->study.session, 0);
+    const Lane *lane = session_lane(project->engine.session, 0);
     uint64_t before = lane->executions;
     court.shares = shares;
     court.passing = (Indexes){0};
@@ -341,7 +341,7 @@ static bool same_assessment(const Assessment *a, const Assessment *b) {
 static void sharing_changes_no_verdict(void **state) {
     Project *project = *state;
     Arena *arena = project->arena;
-    Ground ground = study_ground(&project->study);
+    Ground ground = engine_run_ground(&project->engine);
     Round round;
     assert_ok(
         round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_QUICK}, &round));

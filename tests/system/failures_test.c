@@ -1,5 +1,5 @@
 // Several failures in one suite: unrelated, unrepairable, flaky, or spoilt by a candidate.
-#include "engine/study.h"
+#include "engine/run.h"
 #include "repair/search.h"
 #include "support/darn.h"
 
@@ -221,16 +221,16 @@ static void only_edits_that_set_a_global_start_afresh(void **state) {
     assert_ok(config_load(arena, &(Flags){.folder = folder}, &config));
     Request request = {&config, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &request.stop));
-    Study study;
-    assert_ok(study_open(arena, &request, &study));
-    Ground ground = study_ground(&study);
+    EngineRun engine;
+    assert_ok(engine_run_start(arena, &request, &engine));
+    Ground ground = engine_run_ground(&engine);
     Round round;
     assert_ok(round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_DEEP}, &round));
     assert_ok(docket_decide(&round.docket, arena, round.candidates, 0));
     assert_true(round.docket.court.is_wary);
     assert_int_equal(round.docket.leaks, 0);
     round_close(&ground, &round);
-    study_close(&study);
+    engine_run_close(&engine);
     stop_close(request.stop);
 }
 

@@ -1,7 +1,7 @@
 // Random JavaScript formulas have one value, whether the program, the runtime or darn's evaluator
 // computes it, and recording them runs none of the program's code. DARN_SAMPLE and DARN_SEED choose
 // how many and which.
-#include "engine/study.h"
+#include "engine/run.h"
 #include "lang/evaluate.h"
 #include "lang/language.h"
 #include "oracle/schema/build.h"
@@ -109,14 +109,14 @@ static void formulas_have_one_value(void **state) {
     assert_ok(config_load(arena, &(Flags){.folder = *state}, &config));
     Request request = {&config, .jobs = 1};
     assert_ok(stop_open(arena, &request.stop));
-    Study study;
-    assert_ok(study_open(arena, &request, &study));
-    assert_int_equal(session_outcome(study.session, 0)->code, 0);
-    Switchboard board = switchboard_new(arena, study.program.units);
-    add_sites(arena, study.program.units.items[0], &board);
+    EngineRun engine;
+    assert_ok(engine_run_start(arena, &request, &engine));
+    assert_int_equal(session_outcome(engine.session, 0)->code, 0);
+    Switchboard board = switchboard_new(arena, engine.program.units);
+    add_sites(arena, engine.program.units.items[0], &board);
     assert_int_equal(board.sites.count - board.marks, formulas);
     Build build = {0};
-    SwitchedRequest switched = {study.session, study.program.units, .excluded = &study.excluded,
+    SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, &build));
     assert_true(build.succeeded);
@@ -128,11 +128,12 @@ static void formulas_have_one_value(void **state) {
                    .records = true};
     size_t evaluated = 0;
     for (size_t i = 0; i < formulas; i++) {
-        bool is_known = check_site(arena, study.session, trial, board.sites.items[board.marks + i]);
+        bool is_known =
+            check_site(arena, engine.session, trial, board.sites.items[board.marks + i]);
         assert_false(is_known && i < COUNT_OF(unsafe_leaves));
         evaluated += is_known;
     }
-    study_close(&study);
+    engine_run_close(&engine);
     stop_close(request.stop);
     assert_true(evaluated > formulas / 2);
 }

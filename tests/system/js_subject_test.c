@@ -1,6 +1,6 @@
 // JavaScript and TypeScript subjects: a warm worker does what a fresh process does, trial after
 // trial, and what cannot run is refused with a remedy.
-#include "engine/study.h"
+#include "engine/run.h"
 #include "oracle/schema/build.h"
 #include "os/file.h"
 #include "support/darn.h"
@@ -64,13 +64,13 @@ static void run_example(const char *folder, const Snippet *example, Outcome *out
     assert_ok(config_load(arena, &(Flags){.folder = write_project(folder, example)}, &config));
     Request request = {&config, .jobs = 1};
     assert_ok(stop_open(arena, &request.stop));
-    Study study;
-    assert_ok(study_open(arena, &request, &study));
-    outcomes[0] = *session_outcome(study.session, 0);
+    EngineRun engine;
+    assert_ok(engine_run_start(arena, &request, &engine));
+    outcomes[0] = *session_outcome(engine.session, 0);
     outcomes[0].output = str_copy(arena, outcomes[0].output);
-    Switchboard board = switchboard_new(arena, study.program.units);
+    Switchboard board = switchboard_new(arena, engine.program.units);
     Build build = {0};
-    SwitchedRequest switched = {study.session, study.program.units, .excluded = &study.excluded,
+    SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
                                 .lasting = arena};
     assert_ok(switched_build(&switched, arena, &board, &build));
     assert_true(build.succeeded);
@@ -81,9 +81,9 @@ static void run_example(const char *folder, const Snippet *example, Outcome *out
         // An example with no output of its own misbehaves on this input.
         Probe probe = {.input = i == 2 && !example->output ? STR("!") : str_of(example->input)};
         trial.probe = &probe;
-        assert_ok(lane_run(session_lane(study.session, 0), arena, &trial, false, &outcomes[i]));
+        assert_ok(lane_run(session_lane(engine.session, 0), arena, &trial, false, &outcomes[i]));
     }
-    study_close(&study);
+    engine_run_close(&engine);
     stop_close(request.stop);
 }
 

@@ -9,7 +9,7 @@
 // - The test "fresh" passes only once in a loaded program.
 //
 // An argument chooses one runner by its name.
-#include "engine/study.h"
+#include "engine/run.h"
 #include "oracle/schema/build.h"
 #include "os/file.h"
 #include "repair/propose.h"
@@ -58,7 +58,7 @@ static struct {
     const char *folder, *root;
     Config config;
     Request request;
-    Study study;
+    EngineRun engine;
     Switchboard board;
     Build build;
     Deletion guard, loading;
@@ -77,7 +77,7 @@ static const char *copy_project(const char *folder) {
 }
 
 static const Node *statement_marked(const char *mark) {
-    const Unit *unit = job.study.program.units.items[0];
+    const Unit *unit = job.engine.program.units.items[0];
     Str text = unit->source.bytes;
     array_each (node, &unit->marked)
         if (str_ends_with(str_trim(span_text(text, text_line_at(text, (*node)->span.start))),
@@ -88,7 +88,7 @@ static const Node *statement_marked(const char *mark) {
 }
 
 static Deletion plan_deletion(const char *mark) {
-    Ground ground = study_ground(&job.study);
+    Ground ground = engine_run_ground(&job.engine);
     Nodes marked = {0};
     array_push(job.arena, &marked, statement_marked(mark));
     Edits edits = propose_edits(job.arena, marked, &search_root(&ground)->clues);
@@ -113,19 +113,19 @@ static int open_job(void **state) {
     assert_ok(config_load(arena, &(Flags){.folder = job.root}, &job.config));
     job.request = (Request){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &job.request.stop));
-    assert_ok(study_open(arena, &job.request, &job.study));
-    job.board = switchboard_new(arena, job.study.program.units);
+    assert_ok(engine_run_start(arena, &job.request, &job.engine));
+    job.board = switchboard_new(arena, job.engine.program.units);
     job.guard = plan_deletion("the guard");
     job.loading = plan_deletion("runs at load");
-    SwitchedRequest switched = {job.study.session, job.study.program.units,
-                                .excluded = &job.study.excluded, .lasting = arena};
+    SwitchedRequest switched = {job.engine.session, job.engine.program.units,
+                                .excluded = &job.engine.excluded, .lasting = arena};
     assert_ok(switched_build(&switched, arena, &job.board, &job.build));
     return 0;
 }
 
 static int close_job(void **state) {
     (void)state;
-    study_close(&job.study);
+    engine_run_close(&job.engine);
     stop_close(job.request.stop);
     folder_remove(job.folder);
     arena_free(job.arena);
@@ -133,7 +133,7 @@ static int close_job(void **state) {
 }
 
 static const Probe *probe_named(const char *part) {
-    array_each (probe, &session_suite(job.study.session)->probes)
+    array_each (probe, &session_suite(job.engine.session)->probes)
         if (strstr(probe->name, part))
             return probe;
     fail_msg("no test has \"%s\" in its name", part);
@@ -147,7 +147,8 @@ static Trial trial_of(const Probe *probe, Settings settings) {
 
 static Outcome run_trial(Trial trial, bool is_loaded) {
     Outcome outcome;
-    assert_ok(lane_run(session_lane(job.study.session, 0), job.arena, &trial, is_loaded, &outcome));
+    assert_ok(
+        lane_run(session_lane(job.engine.session, 0), job.arena, &trial, is_loaded, &outcome));
     assert_false(outcome.is_broken);
     return outcome;
 }
@@ -177,24 +178,24 @@ static int by_text(const void *a, const void *b) {
 static void lists_its_tests(void **state) {
     (void)state;
     Strings names = {0};
-    array_each (probe, &session_suite(job.study.session)->probes)
+    array_each (probe, &session_suite(job.engine.session)->probes)
         array_push(job.arena, &names, probe->name);
     array_sort(&names, by_text);
     Buffer list = {.arena = job.arena};
     array_each (name, &names)
         buffer_format(&list, "%s\n", *name);
     assert_string_equal(buffer_str(&list).data, folder_get(job.arena, job.root, "tests.txt"));
-    assert_string_equal(job.study.baseline.runner, row->title);
-    assert_int_equal(job.study.baseline.failing.count, 1);
-    assert_string_equal(job.study.baseline.failing.items[0], probe_named("18")->name);
-    assert_int_equal(session_target(job.study.session)->editable.count, 1);
-    assert_string_equal(session_target(job.study.session)->editable.items[0], row->source);
+    assert_string_equal(job.engine.baseline.runner, row->title);
+    assert_int_equal(job.engine.baseline.failing.count, 1);
+    assert_string_equal(job.engine.baseline.failing.items[0], probe_named("18")->name);
+    assert_int_equal(session_target(job.engine.session)->editable.count, 1);
+    assert_string_equal(session_target(job.engine.session)->editable.items[0], row->source);
 }
 
 static void a_worker_agrees_again_and_again(void **state) {
     (void)state;
     for (size_t round = 0; round < REPEATS; round++) {
-        array_each (probe, &session_suite(job.study.session)->probes) {
+        array_each (probe, &session_suite(job.engine.session)->probes) {
             Trial trial = trial_of(probe, (Settings){0});
             trial.covers = round == 0;
             if (probe != probe_named("fresh"))
@@ -208,7 +209,7 @@ static void covers_tests_apart_from_loading(void **state) {
     Trial trial = trial_of(probe_named("doubles"), (Settings){0});
     trial.covers = true;
     Outcome loaded;
-    assert_ok(lane_load(session_lane(job.study.session, 0), job.arena, &trial, &loaded));
+    assert_ok(lane_load(session_lane(job.engine.session, 0), job.arena, &trial, &loaded));
     assert_true(passed(loaded) && covers(loaded, "runs at load") && !covers(loaded, "doubles"));
     Outcome ran = run_trial(trial, false);
     assert_true(covers(ran, "doubles"));
@@ -220,7 +221,7 @@ static void reloads_with_settings(void **state) {
     const Probe *probe = probe_named("limit");
     Trial edited = trial_of(probe, job.loading.settings);
     Outcome loaded;
-    assert_ok(lane_load(session_lane(job.study.session, 0), job.arena, &edited, &loaded));
+    assert_ok(lane_load(session_lane(job.engine.session, 0), job.arena, &edited, &loaded));
     assert_true(passed(loaded));
     assert_verdict(probe, run_trial(edited, true), false);
     assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
@@ -239,10 +240,10 @@ static void a_worker_follows_the_next_build(void **state) {
     source.bytes = str_of(text);
     Build next = job.build;
     next.files = (Sources){&source, 1, 1};
-    lane_release(session_lane(job.study.session, 0));
+    lane_release(session_lane(job.engine.session, 0));
     trial.build = &next;
     Outcome edited = run_trial(trial, false);
-    lane_release(session_lane(job.study.session, 0));
+    lane_release(session_lane(job.engine.session, 0));
     assert_verdict(probe, edited, false);
     assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
 }
@@ -265,14 +266,14 @@ static void tries_a_counterexample_first(void **state) {
     assert_false(passed(first) || passed(second));
     assert_true(second.steps < first.steps);
     // The seed is fixed, so a new process needs as many inputs to find it.
-    lane_rest(session_lane(job.study.session, 0));
+    lane_rest(session_lane(job.engine.session, 0));
     assert_int_equal(run_trial(trial, false).steps, first.steps);
     assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
 }
 
 static void a_hostile_candidate_costs_only_itself(void **state) {
     (void)state;
-    array_each (probe, &session_suite(job.study.session)->probes) {
+    array_each (probe, &session_suite(job.engine.session)->probes) {
         if (!strstr(probe->name, "hazards"))
             continue;
         Trial trial = trial_of(probe, job.guard.settings);
@@ -297,9 +298,9 @@ static void a_plain_run_survives_hazards(void **state) {
     for (size_t i = 0; i < COUNT_OF(chosen); i++)
         array_push(job.arena, &run.probes, *probe_named(chosen[i]));
     Reports reports = {0};
-    assert_ok(lane_build(session_lane(job.study.session, 0), job.arena, &build));
+    assert_ok(lane_build(session_lane(job.engine.session, 0), job.arena, &build));
     assert_ok(
-        lane_run_plain(session_lane(job.study.session, 0), job.arena, &build, &run, &reports));
+        lane_run_plain(session_lane(job.engine.session, 0), job.arena, &build, &run, &reports));
     assert_int_equal(reports.count, COUNT_OF(chosen));
     array_each (report, &reports) {
         assert_verdict(&report->probe, report->outcome, !strstr(report->probe.name, "hazards"));

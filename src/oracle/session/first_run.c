@@ -151,7 +151,7 @@ static Error *take_baseline(Session *session, Arena *arena, Sources files, bool 
 }
 
 static Error *take_heard_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
-    hindrance_listen(session);
+    blame_listen(session);
     return hindrance_conclude(session, arena, take_baseline(session, arena, files, is_hasty));
 }
 
@@ -171,7 +171,7 @@ Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool
 Error *session_take_partial_baseline(Session *session, Arena *arena, Indexes probes) {
     // The last baseline sets the time limits, so it stays until the run has ended.
     Examination *examination = NEW(arena, Examination);
-    hindrance_listen(session);
+    blame_listen(session);
     TRY(session_examine(session, session_lane(session, 0), arena, (Sources){0}, probes, false,
                         examination));
     session->baseline = *examination;

@@ -1,11 +1,12 @@
-// Patches that pass by changing the tests rather than the code.
+// The steps by which `darn check` judges a patch.
 #pragma once
 
 #include "engine/engine.h"
 #include "oracle/session.h"
 #include "project/changeset.h"
 
-// The session has just run the patched project, and `unedited` is a copy of it from before. Adds
+// tamper.c
+// The session has just run the patched project, and `unedited` is a fork of it from before. Adds
 // the result's flags, and a failure for each test that is gone although the code would fail it.
 // `flipped` gets the tests that fail on the old code. The session's baseline is another afterwards.
 MUST_CHECK Error *tamper_check(Arena *arena, const Config *config, Session *session,
@@ -14,3 +15,12 @@ MUST_CHECK Error *tamper_check(Arena *arena, const Config *config, Session *sess
 
 // The changed files as they are afterwards, to be laid over the unedited project.
 Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool takes_tests);
+
+// verdicts.c
+// The start of the result for `patch`, from the baseline that the session took last.
+CheckResult verdicts_list(Arena *arena, const Session *session, const char *patch);
+// Corrects the result of verdicts_list for a patch. A test that is set aside only with the patch
+// fails, and one that is set aside without it cannot vouch for it. `unedited` has no probes if it
+// did not run.
+void verdicts_compare(Arena *arena, const Session *session, const Session *unedited,
+                      CheckResult *result);

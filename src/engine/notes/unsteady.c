@@ -1,4 +1,5 @@
-#include "engine/unsteady.h"
+// Naming the tests and cases whose verdict depends on more than the code.
+#include "engine/notes/notes.h"
 
 enum { MOST_TRACED = 2, MOST_NOTES = 5 };
 
@@ -45,10 +46,11 @@ static const char *bisect(const Session *session, Indexes suspects, size_t test,
 
 // The functions below say what is wrong with the test, or give NULL when nothing is.
 
-static const char *passes_alone(const Study *study, size_t probe, bool traces, UnsteadyTest *test) {
-    Indexes earlier = tests_before(study->arena, probe);
+static const char *passes_alone(const EngineRun *run, size_t probe, bool traces,
+                                UnsteadyTest *test) {
+    Indexes earlier = tests_before(run->arena, probe);
     Result in_order = earlier.count == 0 ? RESULT_PASSES
-                      : traces           ? run_with(study->session, earlier, probe)
+                      : traces           ? run_with(run->session, earlier, probe)
                                          : RESULT_UNKNOWN;
     test->kind = in_order == RESULT_PASSES ? UNSTEADY_FLAKY : UNSTEADY_ORDER;
     if (in_order == RESULT_PASSES)
@@ -56,28 +58,28 @@ static const char *passes_alone(const Study *study, size_t probe, bool traces, U
     if (in_order == RESULT_UNKNOWN)
         return "is order-dependent or flaky: it failed among the others and passes alone, so it "
                "was set aside";
-    test->after = bisect(study->session, earlier, probe, RESULT_FAILS);
-    return format(study->arena,
+    test->after = bisect(run->session, earlier, probe, RESULT_FAILS);
+    return format(run->arena,
                   "is order-dependent: it passes alone and fails on state left by %s, so it was "
                   "set aside",
                   test->after ? test->after : "earlier tests");
 }
 
-static const char *fails_in_worker(const Study *study, size_t probe, UnsteadyTest *test) {
-    if (probe == 0 || run_with(study->session, (Indexes){0}, probe) != RESULT_FAILS)
+static const char *fails_in_worker(const EngineRun *run, size_t probe, UnsteadyTest *test) {
+    if (probe == 0 || run_with(run->session, (Indexes){0}, probe) != RESULT_FAILS)
         return NULL;
-    test->after = bisect(study->session, tests_before(study->arena, probe), probe, RESULT_PASSES);
-    return format(study->arena,
+    test->after = bisect(run->session, tests_before(run->arena, probe), probe, RESULT_PASSES);
+    return format(run->arena,
                   "is order-dependent: it passes only after %s, so it only confirms patches",
                   test->after ? test->after : "other tests");
 }
 
-static const char *describe(const Study *study, const Profile *profile, size_t probe,
+static const char *describe(const EngineRun *run, const Profile *profile, size_t probe,
                             size_t *traced, UnsteadyTest *test) {
     test->kind = UNSTEADY_ORDER;
     if (profile->quirk == QUIRK_PASSES_ALONE)
-        return passes_alone(study, probe, (*traced)++ < MOST_TRACED, test);
-    if (session_verdict(study->session, probe) == VERDICT_FLAKY) {
+        return passes_alone(run, probe, (*traced)++ < MOST_TRACED, test);
+    if (session_verdict(run->session, probe) == VERDICT_FLAKY) {
         test->kind = UNSTEADY_FLAKY;
         return "is flaky: it both passes and fails on the same code, so it was set aside";
     }
@@ -93,22 +95,22 @@ static const char *describe(const Study *study, const Profile *profile, size_t p
         return "is order-dependent: it fails on state left by a later test, so it only confirms "
                "patches";
     case QUIRK_FAILS_IN_WORKER:
-        return (*traced)++ < MOST_TRACED ? fails_in_worker(study, probe, test) : NULL;
+        return (*traced)++ < MOST_TRACED ? fails_in_worker(run, probe, test) : NULL;
     default: return NULL;
     }
 }
 
-UnsteadyTests unsteady_list(const Study *study, const Spectrum *spectrum, Strings *notes) {
-    Arena *arena = study->arena;
-    const Suite *suite = session_suite(study->session);
+UnsteadyTests unsteady_list(const EngineRun *run, const Spectrum *spectrum, Strings *notes) {
+    Arena *arena = run->arena;
+    const Suite *suite = session_suite(run->session);
     UnsteadyTests tests = {0};
     Map named = {0};
     size_t traced = 0;
     for (size_t probe = 0; probe < suite->probes.count; probe++) {
         UnsteadyTest test = {suite->probes.items[probe].name};
-        if (set_aside_find(session_tests_set_aside(study->session), test.name))
+        if (set_aside_find(session_tests_set_aside(run->session), test.name))
             continue;
-        const char *fault = describe(study, &spectrum->profiles[probe], probe, &traced, &test);
+        const char *fault = describe(run, &spectrum->profiles[probe], probe, &traced, &test);
         if (!fault || !map_add(arena, &named, str_of(test.name)))
             continue;
         array_push(arena, &tests, test);

@@ -1,4 +1,5 @@
-#include "engine/suspects.h"
+// The most suspicious lines, as the user sees them.
+#include "engine/notes/notes.h"
 
 #include <string.h>
 
@@ -47,11 +48,11 @@ static void add_lines(Arena *arena, const Spectrum *spectrum, Ranking ranking, c
     }
 }
 
-static SuspiciousLines rank_lines(const Study *study, const Spectrum *spectrum, Ranking ranking) {
+static SuspiciousLines rank_lines(const EngineRun *run, const Spectrum *spectrum, Ranking ranking) {
     SuspiciousLines lines = {0};
     size_t first_mark = 0;
-    array_each (unit, &study->program.units) {
-        add_lines(study->arena, spectrum, ranking, *unit, first_mark, &lines);
+    array_each (unit, &run->program.units) {
+        add_lines(run->arena, spectrum, ranking, *unit, first_mark, &lines);
         first_mark += (*unit)->marked.count;
     }
     array_sort(&lines, by_suspicion);
@@ -65,9 +66,9 @@ static bool mends(const Finding *finding, const Cluster *cluster) {
     return false;
 }
 
-static SuspiciousLines take_turns(const Study *study, const Spectrum *spectrum,
+static SuspiciousLines take_turns(const EngineRun *run, const Spectrum *spectrum,
                                   const Finding *mending) {
-    Arena *arena = study->arena;
+    Arena *arena = run->arena;
     Array(SuspiciousLines) lists = {0};
     size_t longest = 0;
     for (int is_mended = 1; is_mended >= 0; is_mended--) {
@@ -75,8 +76,8 @@ static SuspiciousLines take_turns(const Study *study, const Spectrum *spectrum,
             if (cluster->tests.count == 0 || mends(mending, cluster) != is_mended)
                 continue;
             Ranking ranking = {cluster->suspicion, cluster->tests,
-                               session_probe(study->session, cluster->tests.items[0])->name};
-            array_push(arena, &lists, rank_lines(study, spectrum, ranking));
+                               session_probe(run->session, cluster->tests.items[0])->name};
+            array_push(arena, &lists, rank_lines(run, spectrum, ranking));
             longest = MAX(longest, array_last(&lists).count);
         }
     }
@@ -93,12 +94,12 @@ static SuspiciousLines take_turns(const Study *study, const Spectrum *spectrum,
     return lines;
 }
 
-SuspiciousLines suspects_list(const Study *study, const Spectrum *spectrum, const Finding *mending,
-                              size_t limit) {
+SuspiciousLines suspects_list(const EngineRun *run, const Spectrum *spectrum,
+                              const Finding *mending, size_t limit) {
     SuspiciousLines lines =
         spectrum->clusters.count > 1 && !spectrum->is_blind
-            ? take_turns(study, spectrum, mending)
-            : rank_lines(study, spectrum, (Ranking){spectrum->suspicion, spectrum->failing});
+            ? take_turns(run, spectrum, mending)
+            : rank_lines(run, spectrum, (Ranking){spectrum->suspicion, spectrum->failing});
     lines.count = MIN(lines.count, limit);
     return lines;
 }

@@ -1,4 +1,5 @@
-#include "engine/prerequisites.h"
+// Tests that fail because this machine lacks a variable, a program or a package.
+#include "engine/notes/notes.h"
 
 #include "os/file.h"
 #include "run/missing.h"
@@ -6,25 +7,25 @@
 enum { MOST_NOTES = 5, LONGEST_FAILURE = 4000, NOT_FOUND_STATUS = 127 };
 
 // The editable files, and the test's own where it can be found.
-static Sources code_of(Arena *arena, const Study *study, const Probe *test) {
-    Sources code = study->program.originals;
+static Sources code_of(Arena *arena, const EngineRun *run, const Probe *test) {
+    Sources code = run->program.originals;
     code.capacity = code.count;
-    const char *path = test->file ? path_join(arena, study->request->config->root, test->file) : "";
+    const char *path = test->file ? path_join(arena, run->request->config->root, test->file) : "";
     Source own = {path};
     if (!file_read(arena, path, SOURCE_SIZE_LIMIT, &own.bytes))
         array_push(arena, &code, own);
     return code;
 }
 
-static Missing find_lack(const Study *study, size_t probe) {
+static Missing find_lack(const EngineRun *run, size_t probe) {
     Arena *scratch = arena_new();
-    Str failure = session_outcome(study->session, probe)->output;
+    Str failure = session_outcome(run->session, probe)->output;
     failure.size = MIN(failure.size, LONGEST_FAILURE);
     Missing missing = missing_dependency(scratch, failure);
     if (!missing.kind)
         missing = missing_variable(scratch, failure,
-                                   code_of(scratch, study, session_probe(study->session, probe)));
-    missing.name = missing.kind ? str_terminated(study->arena, str_of(missing.name)) : NULL;
+                                   code_of(scratch, run, session_probe(run->session, probe)));
+    missing.name = missing.kind ? str_terminated(run->arena, str_of(missing.name)) : NULL;
     arena_free(scratch);
     return missing;
 }
@@ -39,18 +40,17 @@ static bool is_plainly_uninstalled(Arena *arena, const Outcome *outcome) {
            (outcome->ending == ENDING_EXIT && outcome->code == NOT_FOUND_STATUS);
 }
 
-static void add_notes(Study *study, Strings names, bool are_searched) {
-    Arena *arena = study->arena;
+static void add_notes(EngineRun *run, Strings names, bool are_searched) {
+    Arena *arena = run->arena;
     Map told = {0};
     array_each (name, &names) {
-        const char *lack = map_get(&study->lacking, str_of(*name));
+        const char *lack = map_get(&run->lacking, str_of(*name));
         if (told.count == MOST_NOTES || !map_add(arena, &told, str_of(lack)))
             continue;
         size_t others = 0;
         array_each (other, &names)
-            others +=
-                other != name && str_is(str_of(lack), map_get(&study->lacking, str_of(*other)));
-        array_push(arena, &study->notes,
+            others += other != name && str_is(str_of(lack), map_get(&run->lacking, str_of(*other)));
+        array_push(arena, &run->notes,
                    format(arena, "%s%s fails because %s is missing%s.", *name,
                           others ? format(arena, ", like %zu more,", others) : "", lack,
                           are_searched ? ", so the fault may not be in the code"
@@ -58,9 +58,9 @@ static void add_notes(Study *study, Strings names, bool are_searched) {
     }
 }
 
-Error *prerequisites_check(Study *study) {
-    Session *session = study->session;
-    Arena *arena = study->arena;
+Error *prerequisites_check(EngineRun *run) {
+    Session *session = run->session;
+    Arena *arena = run->arena;
     Strings names = {0};
     Missing first = {0};
     size_t uninstalled = 0;
@@ -70,13 +70,13 @@ Error *prerequisites_check(Study *study) {
         if (!session_was_failing(session, probe))
             continue;
         Missing missing =
-            suite_duty(session_suite(session), probe) ? (Missing){0} : find_lack(study, probe);
+            suite_duty(session_suite(session), probe) ? (Missing){0} : find_lack(run, probe);
         has_other |= !missing.kind && !test->is_plain_only;
         if (!missing.kind)
             continue;
         first = first.kind ? first : missing;
         uninstalled += is_plainly_uninstalled(arena, session_outcome(session, probe));
-        map_put(arena, &study->lacking, str_of(test->name), missing_describe(arena, missing));
+        map_put(arena, &run->lacking, str_of(test->name), missing_describe(arena, missing));
         array_push(arena, &names, test->name);
     }
     if (uninstalled && uninstalled == session_probe_count(session))
@@ -84,7 +84,7 @@ Error *prerequisites_check(Study *study) {
                          "no test can pass: %s fails because %s is missing", names.items[0],
                          missing_describe(arena, first));
     if (has_other)
-        session_set_unsearched(session, study->lacking);
-    add_notes(study, names, !has_other);
+        session_set_unsearched(session, run->lacking);
+    add_notes(run, names, !has_other);
     return NULL;
 }

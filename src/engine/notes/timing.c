@@ -1,4 +1,5 @@
-#include "engine/timing.h"
+// Where the time went, for a search that it ended before the first candidate.
+#include "engine/notes/notes.h"
 
 // Shorter phases are not worth naming.
 static const double least_share = 0.05;
@@ -15,22 +16,22 @@ static int by_seconds(const void *a, const void *b) {
                                            : ORDER(left->activity, right->activity);
 }
 
-Overrun timing_overrun(const Study *study) {
-    const Session *session = study->session;
-    Arena *arena = study->arena;
+Overrun timing_overrun(const EngineRun *run) {
+    const Session *session = run->session;
+    Arena *arena = run->arena;
     LaneTimes times =
         session_lane_count(session) ? session_lane(session, 0)->times : (LaneTimes){0};
     bool has_tests = session_runner(session) && session_runner(session)->runs_tests;
     const char *fewer_files = "name the files that may hold the fault, as in darn fix FILE";
-    double total = clock_now() - study->request->started;
+    double total = clock_now() - run->request->started;
     Phase phases[] = {
         {"building", NULL, times.building},
         {has_tests ? "running the tests" : "running the cases",
          has_tests ? "name the failing test with --test, so that fewer run first" : NULL,
          times.running_plainly},
         {"building with instrumentation", fewer_files, times.building_switched},
-        study->baseline.runner ? (Phase){"parsing and measuring coverage", fewer_files}
-                               : (Phase){"starting and parsing", NULL},
+        run->baseline.runner ? (Phase){"parsing and measuring coverage", fewer_files}
+                             : (Phase){"starting and parsing", NULL},
     };
     phases[3].seconds = total - times.building - times.running_plainly - times.building_switched;
     qsort(phases, COUNT_OF(phases), sizeof *phases, by_seconds);

@@ -1,4 +1,5 @@
-#include "engine/tamper.h"
+// Patches that pass by changing the tests rather than the code.
+#include "engine/check/check.h"
 
 #include "lang/language.h"
 #include "os/file.h"

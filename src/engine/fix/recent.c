@@ -1,4 +1,5 @@
-#include "engine/recent.h"
+// The lines that were changed last, where a fault is likeliest.
+#include "engine/fix/private.h"
 
 #include "lang/language.h"
 #include "project/revision.h"

@@ -1,4 +1,5 @@
-#include "engine/search_notes.h"
+// What the user should know of the code that a search left out, or could try only slowly.
+#include "engine/notes/notes.h"
 
 #include "repair/search.h"
 #include "run/diagnostics.h"
@@ -9,9 +10,9 @@ static const char *excerpt(Arena *arena, const char *log) {
     return str_terminated(arena, diagnostics_excerpt(arena, str_of(log), FAILURE_LIMIT));
 }
 
-static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
-    Arena *arena = study->arena;
-    const Runner *runner = session_runner(study->session);
+static Rebuilding rebuilding_of(const EngineRun *run, const Spectrum *spectrum) {
+    Arena *arena = run->arena;
+    const Runner *runner = session_runner(run->session);
     if (spectrum->failure)
         return (Rebuilding){
             "build",
@@ -25,16 +26,16 @@ static Rebuilding rebuilding_of(const Study *study, const Spectrum *spectrum) {
             format(arena,
                    "No %s fails once the program is instrumented, so each candidate was "
                    "rebuilt, which is slow. %s",
-                   session_suite(study->session)->noun,
+                   session_suite(run->session)->noun,
                    runner->runs_tests && !runner->builds_in_tree
                        ? "The tests may use a feature of the runner that darn's worker lacks."
                        : "Look for undefined behaviour, such as an overrun array.")};
-    if (study->unbuilt)
+    if (run->unbuilt)
         return (Rebuilding){
             "edits",
             format(arena,
                    "Some edits could not be switched, so they were rebuilt, which is slow: %s",
-                   excerpt(arena, study->unbuilt))};
+                   excerpt(arena, run->unbuilt))};
     return (Rebuilding){0};
 }
 
@@ -48,16 +49,16 @@ static const char *exclusion_note(Arena *arena, const Exclusion *exclusion) {
                   STR_ARG(exclusion->function), exclusion->path);
 }
 
-Rebuilding search_notes_add(const Study *study, const Spectrum *spectrum, Strings *notes) {
-    Arena *arena = study->arena;
-    array_each (exclusion, &study->excluded)
+Rebuilding search_notes_add(const EngineRun *run, const Spectrum *spectrum, Strings *notes) {
+    Arena *arena = run->arena;
+    array_each (exclusion, &run->excluded)
         if (exclusion->kind == EXCLUDES_CODE)
             array_push(arena, notes, exclusion_note(arena, exclusion));
-    array_each (note, &study->program.notes)
+    array_each (note, &run->program.notes)
         array_push(arena, notes, str_terminated(arena, str_of(*note)));
     if (!spectrum->is_blind && spectrum->highest == 0 && spectrum->failing.count)
-        array_push(arena, notes, search_explain_unreached(arena, study->session));
-    Rebuilding rebuilt = rebuilding_of(study, spectrum);
+        array_push(arena, notes, search_explain_unreached(arena, run->session));
+    Rebuilding rebuilt = rebuilding_of(run, spectrum);
     if (rebuilt.cause)
         array_push(arena, notes, rebuilt.message);
     return rebuilt;

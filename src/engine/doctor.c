@@ -1,5 +1,4 @@
-#include "engine/search_notes.h"
-#include "engine/timing.h"
+#include "engine/notes/notes.h"
 #include "lang/c/clang.h"
 #include "oracle/prompts.h"
 #include "os/file.h"
@@ -58,34 +57,30 @@ Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis)
 }
 
 // The search's first step shows whether the tests run the code that it would edit.
-static Error *measure_coverage(Study *study, Strings *notes) {
-    Ground ground = study_ground(study);
-    Base *root = search_root(&ground);
-    Round round;
-    Error *error = error_copy(study->arena, round_survey(&ground, root, &round));
-    round_close(&ground, &round);
-    TRY(error);
-    TRY(search_check_reach(study->arena, study->session, root->spectrum));
-    search_notes_add(study, root->spectrum, notes);
+static Error *measure_coverage(EngineRun *run, Strings *notes) {
+    const Spectrum *spectrum;
+    TRY(engine_run_measure(run, false, &spectrum));
+    TRY(search_check_reach(run->arena, run->session, spectrum));
+    search_notes_add(run, spectrum, notes);
     return NULL;
 }
 
 static Error *start_as_fix(Arena *arena, const Request *request, Diagnosis *diagnosis) {
     Request quiet = *request;
     quiet.listener.on_baseline = NULL;
-    Study study;
-    Error *error = study_open(arena, &quiet, &study);
-    diagnosis->baseline = study.baseline;
+    EngineRun run;
+    Error *error = engine_run_start(arena, &quiet, &run);
+    diagnosis->baseline = run.baseline;
     diagnosis->baseline.weaker = (Strings){0};
-    diagnosis->notes = study.notes;
-    if (study.baseline.runner)
-        diagnosis->runner = study.baseline.runner;
-    if (!error && session_count_failing(study.session))
-        error = measure_coverage(&study, &diagnosis->notes);
+    diagnosis->notes = run.notes;
+    if (run.baseline.runner)
+        diagnosis->runner = run.baseline.runner;
+    if (!error && session_count_failing(run.session))
+        error = measure_coverage(&run, &diagnosis->notes);
     if (error && error->kind == ERROR_STOPPED && !stop_signal(request->stop))
         error = error_new(arena, ERROR_STOPPED, "give it a larger --budget", "%s",
-                          timing_overrun(&study).cause);
-    study_close(&study);
+                          timing_overrun(&run).cause);
+    engine_run_close(&run);
     return error;
 }
 

@@ -1,4 +1,5 @@
-#include "engine/verdicts.h"
+// What each of the user's tests and cases did, as `darn check` reports it.
+#include "engine/check/check.h"
 
 #include "engine/title.h"
 #include "os/file.h"
@@ -21,8 +22,7 @@ CheckResult verdicts_list(Arena *arena, const Session *session, const char *patc
     const Suite *suite = session_suite(session);
     CheckResult result = {patch, .noun = suite->noun, .set_aside = session_tests_set_aside(session),
                           .notes = session_notes(session, arena)};
-    Strings hindrances = session_hindrances(session);
-    array_append(arena, &result.notes, hindrances);
+    strings_append(arena, &result.notes, session_hindrances(session));
     for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
         const Outcome *outcome = session_outcome(session, probe);
         const Duty *duty = suite_duty(suite, probe);

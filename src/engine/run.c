@@ -1,0 +1,167 @@
+#include "engine/run.h"
+
+#include "engine/notes/notes.h"
+#include "engine/patch.h"
+#include "oracle/hindrance.h"
+#include "oracle/load_failures.h"
+#include "os/thread.h"
+#include "repair/hangs.h"
+#include "repair/search.h"
+#include "run/advice.h"
+#include "run/mixed.h"
+
+typedef struct {
+    EngineRun *run;
+    const Target *parsed;
+    Error *errors[2];
+} Opening;
+
+static void open_task(void *context, size_t task, size_t lane) {
+    (void)lane;
+    Opening *opening = context;
+    EngineRun *run = opening->run;
+    if (task == 1 && opening->parsed->runner->compilations_of &&
+        (opening->errors[0] ||
+         (session_count_failing(run->session) == 0 && !vetter_is_needed(run->session))))
+        return;
+    opening->errors[task] =
+        task == 0
+            ? session_take_baseline(run->session, run->arena, (Sources){0}, true)
+            : program_load(run->program_arena, opening->parsed, run->request->jobs, &run->program);
+}
+
+// They go on counting as failing, but the search does not see them.
+static void hide_unexpected_passes(EngineRun *run) {
+    const Session *session = run->session;
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        if (!probe_passed_unexpectedly(session, probe))
+            continue;
+        session_set_aside(session, probe);
+        array_push(run->arena, &run->notes,
+                   format(run->arena,
+                          "%s passes, but is marked as expected to fail. Remove the mark.",
+                          session_probe(session, probe)->name));
+    }
+}
+
+static Strings weaker_promises(Arena *arena, const Session *session) {
+    Confinement confinement = box_confinement(session_lane(session, 0)->box);
+    Weaknesses weaknesses = confinement_weaknesses(arena, &confinement);
+    Strings promises = {0};
+    array_each (weakness, &weaknesses)
+        if (promises.count == 0 || array_last(&promises) != weakness->promise)
+            array_push(arena, &promises, weakness->promise);
+    return promises;
+}
+
+static void hide_other_failures(EngineRun *run, Strings targets) {
+    const Session *session = run->session;
+    Map wanted = {0};
+    array_each (name, &targets)
+        map_add(run->arena, &wanted, str_of(*name));
+    for (size_t probe = 0; targets.count && probe < session_probe_count(session); probe++)
+        if (session_was_failing(session, probe) &&
+            !map_get(&wanted, str_of(session_probe(session, probe)->name)))
+            session_set_aside(session, probe);
+}
+
+Error *engine_run_open(Arena *arena, const Request *request, SessionOptions options,
+                       EngineRun *run) {
+    *run = (EngineRun){request, arena};
+    options.config = options.config ? options.config : request->config;
+    options.seed = request->seed;
+    options.stop = request->stop;
+    return session_open(arena, &options, &run->session);
+}
+
+Error *engine_run_add_checks(EngineRun *run) {
+    blame_listen(run->session);
+    TRY(vetter_open(run->arena, run->session, &run->program, &run->vetter));
+    hindrance_sift_duties(run->session, run->arena);
+    return NULL;
+}
+
+Error *engine_run_start(Arena *arena, const Request *request, EngineRun *run) {
+    return engine_run_start_for(arena, request, (Strings){0}, run);
+}
+
+Error *engine_run_start_for(Arena *arena, const Request *request, Strings targets, EngineRun *run) {
+    TRY(engine_run_open(arena, request,
+                        (SessionOptions){.lanes = request->jobs, .joins_tests = true}, run));
+    run->program_arena = arena_new();
+    Session *session = run->session;
+    TRY(program_check_sizes(arena, session_target(session)));
+    // The two cannot run side by side where the build tells how, or what, to parse.
+    bool is_in_turn =
+        session_runner(session)->compilations_of || mixed_subject_host(session_target(session));
+    // Otherwise the parser reads a copy, since the baseline may fall back to another runner.
+    const Target detected = *session_target(session);
+    Opening opening = {run, is_in_turn ? session_target(session) : &detected};
+    thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
+    run->program.target = session_target(session);
+    TRY(opening.errors[0]);
+    hide_other_failures(run, targets);
+    TRY(hangs_settle_baseline(session, arena, &run->presumed_hangs));
+    TRY(load_failures_set_aside(session, arena));
+    Baseline baseline = {session_target(session)->title, session_suite(session)->noun,
+                         session_probe_count(session), .weaker = weaker_promises(arena, session)};
+    for (size_t probe = 0; probe < baseline.total; probe++)
+        baseline.unjudged += session_verdict(session, probe) == VERDICT_FLAKY;
+    size_t failing = session_count_failing(session);
+    TRY(engine_run_add_checks(run));
+    baseline.hindrances = session_hindrances(session);
+    baseline.set_aside = session_tests_set_aside(session);
+    strings_append(arena, &run->notes, baseline.hindrances);
+    strings_append(arena, &run->notes, session_notes(session, arena));
+    if (targets.count == 0)
+        hide_unexpected_passes(run);
+    TRY(prerequisites_check(run));
+    baseline.failing = failing_names(arena, session, session_baseline(session)->judgements, true);
+    baseline.relations = vetter_count_relations(&run->vetter, arena, &run->notes);
+    baseline.violated = baseline.failing.count - failing;
+    baseline.has_reference = request->config->reference;
+    run->baseline = baseline;
+    if (request->listener.on_baseline)
+        request->listener.on_baseline(request->listener.context, &run->baseline);
+    return run->baseline.failing.count ? advice_on_first_run(arena, session_target(session),
+                                                             error_copy(arena, opening.errors[1]))
+                                       : NULL;
+}
+
+void engine_run_close(EngineRun *run) {
+    vetter_close(&run->vetter);
+    session_close(run->session);
+    program_close(&run->program);
+    arena_free(run->program_arena);
+}
+
+Baseline engine_run_baseline(const EngineRun *run) {
+    const Session *session = run->session;
+    Map passing = {0};
+    for (size_t probe = 0; probe < run->baseline.total; probe++)
+        if (session_verdict(session, probe) == VERDICT_PASS)
+            map_add(run->arena, &passing, str_of(session_probe(session, probe)->name));
+    Strings failed = run->baseline.failing;
+    Baseline baseline = run->baseline;
+    baseline.failing = (Strings){0};
+    for (size_t i = 0; i < failed.count; i++)
+        if (i >= failed.count - baseline.violated || !map_get(&passing, str_of(failed.items[i])))
+            array_push(run->arena, &baseline.failing, failed.items[i]);
+    return baseline;
+}
+
+Ground engine_run_ground(EngineRun *run) {
+    return (Ground){run->session,   &run->program, run->arena,
+                    &run->excluded, &run->unbuilt, .shares = true};
+}
+
+Error *engine_run_measure(EngineRun *run, bool measures_all, const Spectrum **spectrum) {
+    Ground ground = engine_run_ground(run);
+    ground.measures_all = measures_all;
+    Base *root = search_root(&ground);
+    Round round;
+    Error *error = error_copy(run->arena, round_survey(&ground, root, &round));
+    round_close(&ground, &round);
+    *spectrum = root->spectrum;
+    return error;
+}

@@ -1,0 +1,49 @@
+// One command's run on a session: the set-up that the commands share, and what it has shown.
+#pragma once
+
+#include "engine/engine.h"
+#include "repair/findings.h"
+#include "repair/round.h"
+
+// It must not move once it is open.
+typedef struct {
+    const Request *request;
+    Arena *arena; // the caller's
+    Session *session;
+    Program program; // empty until it is parsed
+    Vetter vetter;
+
+    // engine_run_start sets these.
+    Baseline baseline;
+    Strings notes;
+    Strings presumed_hangs; // see hangs_settle_baseline
+    Map lacking;            // by a failing test's name, what it misses, as in "the program git"
+    Arena *program_arena;   // parsing runs on a thread of its own
+
+    // Switched builds set these; see Ground.
+    Exclusions excluded;
+    const char *unbuilt;
+} EngineRun;
+
+// Opens a session, with the request's seed and Stop, and with its configuration unless `options`
+// has one. It runs no test. Close the run even when this fails.
+MUST_CHECK Error *engine_run_open(Arena *arena, const Request *request, SessionOptions options,
+                                  EngineRun *run);
+// Opens a run for a search: it parses the project, takes the baseline and tells the listener. Close
+// the run even when this fails.
+MUST_CHECK Error *engine_run_start(Arena *arena, const Request *request, EngineRun *run);
+// As engine_run_start, but of the failing tests only those named in `targets` count.
+MUST_CHECK Error *engine_run_start_for(Arena *arena, const Request *request, Strings targets,
+                                       EngineRun *run);
+// Takes a zeroed one.
+void engine_run_close(EngineRun *run);
+
+// Adds the probes of the relations and the reference to a session that has its baseline, and sets
+// aside those that the box keeps from passing.
+MUST_CHECK Error *engine_run_add_checks(EngineRun *run);
+// The baseline, without the failures that have since proved to be only slow.
+Baseline engine_run_baseline(const EngineRun *run);
+Ground engine_run_ground(EngineRun *run);
+// Takes the search's first step alone, which measures what each probe reaches. With `measures_all`
+// it measures every test, even in a large suite. The spectrum lives in the run's arena.
+MUST_CHECK Error *engine_run_measure(EngineRun *run, bool measures_all, const Spectrum **spectrum);
