@@ -31,6 +31,18 @@ Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span) {
     return node;
 }
 
+Node *lower_around(Arena *arena, NodeKind kind, Span span, const Node *kid) {
+    Node *node = lower_node(arena, kid->unit, kind, span);
+    node->kids = arena_copy(arena, &kid, sizeof(const Node *));
+    node->count = 1;
+    return node;
+}
+
+void lower_flag_kids(const Node *node, size_t first, uint32_t flags) {
+    for (size_t i = first; i < node->count; i++)
+        lower_kid(node, i)->flags |= flags;
+}
+
 static void note_unparsed(const Lowerer *lowerer, TSNode syntax) {
     array_push(lowerer->arena, &lowerer->unit->unparsed, ts_node_start_byte(syntax));
 }

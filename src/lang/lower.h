@@ -41,3 +41,12 @@ Node *lower(Arena *arena, Unit *unit, const LowerTable *table, Str text, void *c
 
 // An original node with no kids, for what a language adds by itself.
 Node *lower_node(Arena *arena, const Unit *unit, NodeKind kind, Span span);
+// An original node with one kid.
+Node *lower_around(Arena *arena, NodeKind kind, Span span, const Node *kid);
+// Adds flags to the kids from number `first` on.
+void lower_flag_kids(const Node *node, size_t first, uint32_t flags);
+
+// A kid of a node that is still being built, and so may change.
+static inline Node *lower_kid(const Node *node, size_t index) {
+    return (Node *)node->kids[index];
+}

@@ -1,8 +1,8 @@
 #include "lang/print.h"
 
 #include "lang/language.h"
+#include "lang/lexical.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static bool is_bitwise(Op op) {
@@ -52,12 +52,8 @@ bool print_needs_parentheses(const Node *parent, size_t index, const Node *kid) 
     }
 }
 
-static bool is_name_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (unsigned char)byte > '~';
-}
-
 bool print_would_fuse(char before, char after) {
-    if (is_name_byte(before) && is_name_byte(after))
+    if (lexical_is_name_byte(before) && lexical_is_name_byte(after))
         return true;
     return (before == after && before && strchr("+-&*", before)) || (before == '/' && after == '*');
 }

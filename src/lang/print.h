@@ -12,7 +12,6 @@ struct Printer {
 
     // Sees each node first, and returns true when it has printed the node itself. May be NULL.
     bool (*hook)(Printer *printer, const Node *node);
-    void *context;
 
     Str old_indent, new_indent; // lines of source that start with the one get the other
 };

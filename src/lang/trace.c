@@ -29,6 +29,12 @@ void trace_insert(Tracer *tracer, uint32_t offset, const char *pattern, ...) {
     array_push(tracer->arena, &tracer->splices, (Splice){{offset, offset}, text});
 }
 
+void trace_around(Tracer *tracer, const Node *node, bool is_closing, const char *opening,
+                  const char *closing) {
+    trace_insert(tracer, is_closing ? node->span.end : node->span.start, "%s",
+                 is_closing ? closing : opening);
+}
+
 int trace_function(const Tracer *tracer, const Node *node) {
     for (size_t i = 0; node && node->kind == NODE_FUNCTION && i < tracer->trace->functions.count;
          i++)
@@ -48,16 +54,13 @@ void trace_braced_mark(Tracer *tracer, const Node *node, bool is_closing, const 
     int mark = trace_mark(tracer, node);
     if (mark < 0)
         return;
-    bool is_value = node_is_expression(node);
-    bool is_bare = node->parent->kind == NODE_BLOCK || node_has(node, NODE_IS_SCOPING);
-    if (is_closing)
-        trace_insert(tracer, node->span.end, "%s", is_value ? ")" : is_bare ? "" : "}");
+    const char *call = format(tracer->arena, "%s(%d)", hit, mark);
+    if (node_is_expression(node))
+        trace_around(tracer, node, is_closing, format(tracer->arena, "(%s,", call), ")");
+    else if (node->parent->kind == NODE_BLOCK || node_has(node, NODE_IS_SCOPING))
+        trace_around(tracer, node, is_closing, format(tracer->arena, "%s;", call), "");
     else
-        trace_insert(tracer, node->span.start, "%s%s(%d)%s",
-                     is_value  ? "("
-                     : is_bare ? ""
-                               : "{",
-                     hit, mark, is_value ? "," : ";");
+        trace_around(tracer, node, is_closing, format(tracer->arena, "{%s;", call), "}");
 }
 
 const char *trace_quote(Arena *arena, const char *text) {

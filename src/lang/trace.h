@@ -33,6 +33,9 @@ Str trace_weave(Tracer *tracer, TraceHook *hook);
 
 // Texts for one offset stand in the order of the calls.
 PRINTF_LIKE(3) void trace_insert(Tracer *tracer, uint32_t offset, const char *pattern, ...);
+// Inserts `opening` before the node, or when `is_closing`, `closing` after it.
+void trace_around(Tracer *tracer, const Node *node, bool is_closing, const char *opening,
+                  const char *closing);
 // Each gives the node's index in the trace, or a negative number. They take NULL.
 int trace_function(const Tracer *tracer, const Node *node);
 int trace_mark(const Tracer *tracer, const Node *node);

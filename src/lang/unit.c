@@ -130,11 +130,8 @@ static void freeze_switched_off(Unit *unit) {
     }
 }
 
-static bool holds_code(const Node *node) {
-    bool holds = node_is_statement(node) || node->kind == NODE_FUNCTION;
-    for (size_t i = 0; i < node->count && !holds; i++)
-        holds = holds_code(node->kids[i]);
-    return holds;
+static bool is_code(const Node *node) {
+    return node_is_statement(node) || node->kind == NODE_FUNCTION;
 }
 
 // The edits of a list cost the square of its length, and one so long is a table of data. Returns
@@ -143,10 +140,10 @@ static size_t freeze_tables(Node *node) {
     size_t size = 1;
     for (size_t i = 0; i < node->count; i++)
         size += freeze_tables((Node *)node->kids[i]);
-    if (node_is_statement(node) || node->kind == NODE_FUNCTION)
+    if (is_code(node))
         return 0;
     for (size_t i = 0; size > UNIT_LARGEST_EXPRESSION && i < node->count; i++)
-        if (!holds_code(node->kids[i]))
+        if (!node_holds(node->kids[i], is_code))
             ((Node *)node->kids[i])->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
     return size > UNIT_LARGEST_EXPRESSION ? 1 : size;
 }

@@ -1,8 +1,7 @@
 #include "lang/c/directives.h"
 
 #include "lang/c/c.h"
-
-#include <ctype.h>
+#include "lang/lexical.h"
 
 // The position of the first directive that does not start before `offset`.
 static size_t first_from(Spans directives, uint32_t offset) {
@@ -47,8 +46,7 @@ static bool may_go_on(Spans directives, const Node *node) {
         at = directives.items[i].end;
     Str rest = str_trim(str_from(bytes, at));
     return node->kind == NODE_IF && !node_kid(node, ROLE_ELSE) && at > node->span.end &&
-           rest.size > 4 && str_starts_with(rest, STR("else")) &&
-           !isalnum((unsigned char)rest.data[4]) && rest.data[4] != '_';
+           str_is(lexical_first_word(rest), "else");
 }
 
 // The pragma that must stand just before this statement; empty when there is none.

@@ -1,7 +1,8 @@
 // Switched C. Each alternative stands under a #line that names its site and choice, so that a
 // compiler's error can be laid at its door; all other code keeps its own file and line.
 #include "lang/c/c.h"
-#include "lang/print.h"
+#include "lang/lexical.h"
+#include "lang/weave.h"
 
 #include <string.h>
 
@@ -52,49 +53,53 @@ static const char constexpr_prelude[] =
     "#define darn_step() (__builtin_is_constant_evaluated() ? (void)0 : darn_step())\n"
     "#endif\n";
 
+// Each ${start} and ${end} goes back to that place of the site's node, after a ${blame}.
+static const char *const patterns[] = {
+    [SITE_VALUE] =
+        "${blame}($[@chosen(#)==1?${new}${formula}:$]${choices}${old}(${start}${inner}))",
+    [SITE_AND] = "((${inner})${blame}&&(!@chosen(#)||${formula})${end})",
+    [SITE_OR] = "((${inner})${blame}||(@chosen(#)&&${formula})${end})",
+    [SITE_STATEMENT] = "${choices}${blame}$[if(!@chosen(#)||${formula})$]{${start}${statement}}",
+    [SITE_BEFORE] = "${blame}if(@chosen(#)$[&&${formula}$]){${choices};}${start}",
+    [SITE_AFTER] = "${blame}if(@chosen(#)$[&&${formula}$]){${choices};}${end}",
+    [SITE_ELSE] = "${blame}else if(@chosen(#)$[&&${formula}$]){${choices};}${end}",
+};
+
 typedef struct {
+    Weaver weaver;
     const Unit *unit;
-    const Switchboard *board;
     const char *quoted_path;
-    bool in_alternative;
     uint32_t offset, line; // a known place from which to count lines
     Map declared;
     Buffer prototypes; // of the library functions that alternatives call
-} Weaver;
+} CWeaver;
 
-static void blame(Printer *printer, const Site *site, size_t choice) {
-    buffer_format(&printer->out, "\n#line 1 \"" BLAME_PREFIX "%u:%zu\"\n", site->id, choice);
+static void blame(Buffer *out, const Site *site, size_t choice) {
+    buffer_format(out, "\n#line 1 \"" BLAME_PREFIX "%u:%zu\"\n", site->id, choice);
 }
 
-static void resume(Printer *printer, uint32_t offset) {
-    Weaver *weaver = printer->context;
-    Str bytes = weaver->unit->source.bytes;
-    for (; weaver->offset < offset; weaver->offset++)
-        weaver->line += bytes.data[weaver->offset] == '\n';
-    while (weaver->offset > offset)
-        weaver->line -= bytes.data[--weaver->offset] == '\n';
-    buffer_format(&printer->out, "\n#line %u \"%s\"\n", weaver->line, weaver->quoted_path);
+static void resume(Weaver *weaver, uint32_t offset) {
+    CWeaver *self = (CWeaver *)weaver;
+    Str bytes = self->unit->source.bytes;
+    for (; self->offset < offset; self->offset++)
+        self->line += bytes.data[self->offset] == '\n';
+    while (self->offset > offset)
+        self->line -= bytes.data[--self->offset] == '\n';
+    buffer_format(&weaver->printer.out, "\n#line %u \"%s\"\n", self->line, self->quoted_path);
 }
 
-static void add_formula_call(Printer *printer, const Site *site) {
+static void add_formula_call(Buffer *out, const Site *site) {
     const char *function = site->type == &type_boolean     ? "darn_truth"
                            : site->type->kind == TYPE_REAL ? "darn_real"
                                                            : "darn_integer";
-    buffer_format(&printer->out, "%s(%u,%zu", function, site->id, site->variables.count);
+    buffer_format(out, "%s(%u,%zu", function, site->id, site->variables.count);
     array_each (variable, &site->variables) {
         if (site_can_read(site, *variable))
-            buffer_format(&printer->out, ",&%.*s", STR_ARG((*variable)->name));
+            buffer_format(out, ",&%.*s", STR_ARG((*variable)->name));
         else
-            buffer_add_string(&printer->out, ",(void *)0");
+            buffer_add_string(out, ",(void *)0");
     }
-    buffer_add_byte(&printer->out, ')');
-}
-
-static void add_alternative(Printer *printer, const Node *alternative) {
-    Weaver *weaver = printer->context;
-    weaver->in_alternative = true;
-    print_node(printer, alternative);
-    weaver->in_alternative = false;
+    buffer_add_byte(out, ')');
 }
 
 static bool is_enumeration(const Type *type) {
@@ -126,137 +131,77 @@ static void add_cast(Buffer *out, const Type *type, bool is_new) {
         buffer_format(out, "(%s)", name);
 }
 
-static void add_value_site(Printer *printer, const Site *site) {
-    Buffer *out = &printer->out;
-    blame(printer, site, WIRE_FORMULA);
-    buffer_add_byte(out, '(');
-    if (site->has_formula) {
-        buffer_format(out, "darn_chosen(%u)==%d?", site->id, WIRE_FORMULA);
-        add_cast(out, site->type, true);
-        add_formula_call(printer, site);
-        buffer_add_byte(out, ':');
-    }
+// The choice among the alternatives, which is open at its end for what happens otherwise.
+static void add_choices(Weaver *weaver, const Site *site) {
+    Buffer *out = &weaver->printer.out;
+    bool is_value = site->kind == SITE_VALUE;
     for (size_t i = 0; i < site->alternatives.count; i++) {
         if (!site->alternatives.items[i])
             continue;
-        blame(printer, site, WIRE_FIRST_ALTERNATIVE + i);
-        buffer_format(out, "darn_chosen(%u)==%zu?", site->id, WIRE_FIRST_ALTERNATIVE + i);
-        add_cast(out, site->type, true);
-        buffer_add_byte(out, '(');
-        add_alternative(printer, site->alternatives.items[i]);
-        buffer_add_string(out, "):");
+        blame(out, site, WIRE_FIRST_ALTERNATIVE + i);
+        weave_pattern(weaver, site, is_value ? "@chosen(#)==" : "if(@chosen(#)==");
+        buffer_format(out, "%zu", WIRE_FIRST_ALTERNATIVE + i);
+        weave_pattern(weaver, site, is_value ? "?${new}(" : "){");
+        weave_alternative(weaver, site->alternatives.items[i]);
+        buffer_add_string(out, is_value ? "):" : "}else ");
     }
-    // In C++ a null pointer may be a number, and a conditional would keep it one.
+}
+
+static void add_original(Weaver *weaver, const Node *statement) {
+    if (statement->kind == NODE_STATEMENT && node_has(statement, NODE_HAS_JUMP))
+        weave_pattern(weaver, NULL, "@step();"); // a goto may loop
+    print_inside(&weaver->printer, statement);
+    weave_site(weaver, statement, SITE_ELSE);
+}
+
+// In C++ a null pointer may be a number, and a conditional would keep it one.
+static bool may_be_null_number(const Site *site) {
     const Node *bare = node_bare(site->node);
-    add_cast(out, site->type,
-             type_is_address(site->type) &&
-                 (bare->kind == NODE_NULL || bare->value.kind != WIRE_UNKNOWN));
-    buffer_add_byte(out, '(');
-    resume(printer, site->node->span.start);
-    print_inside(printer, site->node);
-    buffer_add_string(out, "))");
+    return type_is_address(site->type) &&
+           (bare->kind == NODE_NULL || bare->value.kind != WIRE_UNKNOWN);
 }
 
-static const Site *site_at(const Printer *printer, const Node *node, SiteKind kind) {
-    const Weaver *weaver = printer->context;
-    const Site *site = switchboard_find(weaver->board, node, kind);
-    return site && site_is_live(site) ? site : NULL;
+static const char *pattern_of(Site *site) {
+    return patterns[site->kind];
 }
 
-static void add_clause(Printer *printer, const Site *site) {
-    if (!site)
-        return;
-    blame(printer, site, WIRE_FORMULA);
-    buffer_format(&printer->out,
-                  site->kind == SITE_AND ? "&&(!darn_chosen(%u)||" : "||(darn_chosen(%u)&&",
-                  site->id);
-    add_formula_call(printer, site);
-    buffer_add_byte(&printer->out, ')');
-    resume(printer, site->node->span.end);
-}
-
-static void add_expression(Printer *printer, const Node *node) {
-    const Site *value = site_at(printer, node, SITE_VALUE);
-    const Site *and = site_at(printer, node, SITE_AND);
-    const Site * or = site_at(printer, node, SITE_OR);
-    buffer_add_string(&printer->out, and || or ? "((" : "");
-    if (value)
-        add_value_site(printer, value);
+static void expand(Weaver *weaver, const Site *site, Str name) {
+    Buffer *out = &weaver->printer.out;
+    if (str_is(name, "blame"))
+        blame(out, site, WIRE_FORMULA);
+    else if (str_is_one_of(name, "start end"))
+        resume(weaver, str_is(name, "start") ? site->node->span.start : site->node->span.end);
+    else if (str_is_one_of(name, "new old"))
+        add_cast(out, site->type, str_is(name, "new") || may_be_null_number(site));
+    else if (str_is(name, "formula"))
+        add_formula_call(out, site);
+    else if (str_is(name, "choices"))
+        add_choices(weaver, site);
     else
-        print_inside(printer, node);
-    buffer_add_string(&printer->out, and || or ? ")" : "");
-    add_clause(printer, and);
-    add_clause(printer, or);
-    buffer_add_string(&printer->out, and || or ? ")" : "");
+        add_original(weaver, site->node);
 }
 
-// `if (choice == n) { alternative } else` for each alternative, and so open at its end.
-static void add_statement_alternatives(Printer *printer, const Site *site) {
-    for (size_t i = 0; i < site->alternatives.count; i++) {
-        if (!site->alternatives.items[i])
-            continue;
-        blame(printer, site, WIRE_FIRST_ALTERNATIVE + i);
-        buffer_format(&printer->out, "if(darn_chosen(%u)==%zu){", site->id,
-                      WIRE_FIRST_ALTERNATIVE + i);
-        add_alternative(printer, site->alternatives.items[i]);
-        buffer_add_string(&printer->out, "}else ");
-    }
-}
-
-static void add_gap(Printer *printer, const Site *site, uint32_t offset) {
-    if (!site)
-        return;
-    blame(printer, site, WIRE_FORMULA);
-    buffer_format(&printer->out, "%sif(darn_chosen(%u)", site->kind == SITE_ELSE ? "else " : "",
-                  site->id);
-    if (site->has_formula) {
-        buffer_add_string(&printer->out, "&&");
-        add_formula_call(printer, site);
-    }
-    buffer_add_string(&printer->out, "){");
-    add_statement_alternatives(printer, site);
-    buffer_add_string(&printer->out, ";}");
-    resume(printer, offset);
-}
-
-static void add_statement(Printer *printer, const Site *mark) {
-    Buffer *out = &printer->out;
-    const Node *node = mark->node;
-    bool braced = !node_has(node, NODE_IS_SCOPING);
-    bool is_live = site_is_live(mark);
-    buffer_format(out, "%sdarn_pick(%u);", braced ? "{" : "", mark->id);
-    add_gap(printer, site_at(printer, node, SITE_BEFORE), node->span.start);
-    if (is_live) {
-        add_statement_alternatives(printer, mark);
-        blame(printer, mark, WIRE_FORMULA);
-        if (mark->has_formula) {
-            buffer_format(out, "if(!darn_chosen(%u)||", mark->id);
-            add_formula_call(printer, mark);
-            buffer_add_byte(out, ')');
-        }
-        buffer_add_byte(out, '{');
-        resume(printer, node->span.start);
-    }
-    if (node->kind == NODE_STATEMENT && node_has(node, NODE_HAS_JUMP))
-        buffer_add_string(out, "darn_step();"); // a goto may loop
-    print_inside(printer, node);
-    add_gap(printer, site_at(printer, node, SITE_ELSE), node->span.end);
-    buffer_add_string(out, is_live ? "}" : "");
-    add_gap(printer, site_at(printer, node, SITE_AFTER), node->span.end);
-    buffer_add_string(out, braced ? "}" : "");
+static void add_statement(Weaver *weaver, const Site *mark) {
+    bool is_braced = !node_has(mark->node, NODE_IS_SCOPING);
+    weave_pattern(weaver, mark, is_braced ? "{@pick(#);" : "@pick(#);");
+    weave_site(weaver, mark->node, SITE_BEFORE);
+    if (!weave_site(weaver, mark->node, SITE_STATEMENT))
+        add_original(weaver, mark->node);
+    weave_site(weaver, mark->node, SITE_AFTER);
+    weave_pattern(weaver, NULL, is_braced ? "}" : "");
 }
 
 // Under a name of darn's, so that no declaration or macro of the project's can clash with it.
 static bool add_library_function(Printer *printer, const Node *name) {
-    Weaver *weaver = printer->context;
+    CWeaver *self = (CWeaver *)printer;
     const LibraryFunction *function = name->kind == NODE_NAME ? c_library_function(name) : NULL;
     if (!function)
         return false;
     buffer_format(&printer->out, "darn_library_%s", function->name);
     const char *parameter =
         function->parameter == &c_string ? "const char *" : function->parameter->name;
-    if (map_add(printer->out.arena, &weaver->declared, name->text))
-        buffer_format(&weaver->prototypes, "%s darn_library_%s(%s%s%s) __asm__(\"%s\");\n",
+    if (map_add(printer->out.arena, &self->declared, name->text))
+        buffer_format(&self->prototypes, "%s darn_library_%s(%s%s%s) __asm__(\"%s\");\n",
                       function->result->name, function->name, parameter,
                       function->arity > 1 ? "," : "", function->arity > 1 ? parameter : "",
                       function->name);
@@ -275,7 +220,7 @@ static bool is_omitted(const Weaver *weaver, const Node *node) {
 static void add_function(Printer *printer, const Node *function) {
     Str head = str_slice(function->text, 0, function->kids[0]->span.start - function->span.start);
     Str name = function->symbol->name;
-    if (is_omitted(printer->context, function))
+    if (is_omitted((Weaver *)printer, function))
         buffer_add(&printer->out, function->text);
     else
         print_inside(printer, function);
@@ -285,7 +230,7 @@ static void add_function(Printer *printer, const Node *function) {
     buffer_format(&printer->out,
                   "\n#ifndef __cplusplus\nextern __typeof__(%.*s) %.*s;\n#pragma weak %.*s\n#endif",
                   STR_ARG(name), STR_ARG(name), STR_ARG(name));
-    resume(printer, function->span.end);
+    resume((Weaver *)printer, function->span.end);
 }
 
 // A file with a main of its own may well end the program.
@@ -298,7 +243,7 @@ static bool is_library_exit(const Node *node) {
 }
 
 static bool weave(Printer *printer, const Node *node) {
-    Weaver *weaver = printer->context;
+    Weaver *weaver = (Weaver *)printer;
     if (is_library_exit(node)) {
         buffer_add_string(&printer->out, "darn_exit");
         return true;
@@ -324,11 +269,11 @@ static bool weave(Printer *printer, const Node *node) {
     bool counts = !node_has(node, C_CROSSES_DIRECTIVE) && node->role == ROLE_BODY &&
                   (node_is_loop(node->parent) || node->parent->kind == NODE_FUNCTION);
     buffer_add_string(&printer->out, counts ? "{darn_step();" : "");
-    const Site *mark = switchboard_find(weaver->board, node, SITE_STATEMENT);
-    if (!weaver->in_alternative && mark)
-        add_statement(printer, mark);
-    else if (!weaver->in_alternative && node_is_expression(node))
-        add_expression(printer, node);
+    const Site *mark = weave_mark(weaver, node);
+    if (mark)
+        add_statement(weaver, mark);
+    else if (node_is_expression(node))
+        weave_expression(weaver, node);
     else
         print_inside(printer, node);
     buffer_add_string(&printer->out, counts ? "}" : "");
@@ -347,17 +292,18 @@ static const char *quote(Arena *arena, const char *path) {
 }
 
 Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
-    Weaver weaver = {unit, board, quote(arena, unit->source.path), .line = 1,
-                     .prototypes = {arena}};
-    Printer printer = {.out = {arena}, .hook = weave, .context = &weaver};
-    print_node(&printer, unit->root);
-    Str code = buffer_str(&printer.out);
+    CWeaver self = {{{.out = {arena}, .hook = weave}, board, "darn_", pattern_of, expand},
+                    unit,
+                    quote(arena, unit->source.path),
+                    .line = 1,
+                    .prototypes = {arena}};
+    print_node(&self.weaver.printer, unit->root);
     Buffer file = {arena};
     bool has_constexpr = str_contains(unit->source.bytes, STR("constexpr")) ||
                          str_contains(unit->source.bytes, STR("CONSTEXPR"));
-    buffer_format(&file, prelude, buffer_str(&weaver.prototypes).data,
+    buffer_format(&file, prelude, buffer_str(&self.prototypes).data,
                   has_constexpr ? constexpr_prelude : "");
-    buffer_format(&file, "#line 1 \"%s\"\n", weaver.quoted_path);
-    buffer_add(&file, str_from(code, str_starts_with(code, STR("\xef\xbb\xbf")) ? 3 : 0));
+    buffer_format(&file, "#line 1 \"%s\"\n", self.quoted_path);
+    buffer_add(&file, lexical_without_bom(buffer_str(&self.weaver.printer.out)));
     return buffer_str(&file);
 }

@@ -1,5 +1,6 @@
 // The functions of the standard library that edits may call, and the includes that they need.
 #include "lang/c/c.h"
+#include "lang/lexical.h"
 #include "lang/make.h"
 
 #include <string.h>
@@ -122,7 +123,7 @@ const Node *c_wrap(Arena *arena, const char *pattern, const Node *const *operand
 
 // After the last of the system includes that stand together at the first one.
 static uint32_t include_place(Str bytes) {
-    uint32_t place = str_starts_with(bytes, STR("\xef\xbb\xbf")) ? 3 : 0;
+    uint32_t place = (uint32_t)(bytes.size - lexical_without_bom(bytes).size);
     bool has_begun = false;
     Str rest = bytes;
     for (Str line; str_next(&rest, '\n', &line) && rest.size;) {

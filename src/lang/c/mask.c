@@ -1,5 +1,7 @@
 #include "lang/c/mask.h"
 
+#include "lang/lexical.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -13,14 +15,10 @@ static void keep(char *text, Str bytes, Span span) {
         text[at] = (char)((unsigned char)bytes.data[at] > '~' ? 'x' : bytes.data[at]);
 }
 
-static bool is_word_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
 // As the quote of 1'000 is, and that of u8'a' is not.
 static bool is_in_number(Str bytes, uint32_t at) {
     uint32_t start = at;
-    while (start > 0 && is_word_byte(bytes.data[start - 1]))
+    while (start > 0 && lexical_is_name_byte(bytes.data[start - 1]))
         start--;
     return start < at && (isdigit((unsigned char)bytes.data[start]) ||
                           (start > 0 && bytes.data[start - 1] == '\''));
@@ -73,7 +71,7 @@ static void find_directives(Arena *arena, Str bytes, Span within, Spans *directi
 // start a cast.
 static void mark_cast(char *text, Span cast) {
     uint32_t end = cast.start + 1;
-    while (end < cast.end && is_word_byte(text[end]))
+    while (end < cast.end && lexical_is_name_byte(text[end]))
         end++;
     if (text[cast.start] != '(' || text[end] != ')' || end - cast.start < sizeof "x*")
         return;
@@ -124,9 +122,7 @@ static uint32_t skip_blanks(Str text, uint32_t at) {
 }
 
 static uint32_t word_end(Str text, uint32_t at) {
-    while (at < text.size && is_word_byte(text.data[at]))
-        at++;
-    return at;
+    return at + (uint32_t)lexical_first_word(str_from(text, at)).size;
 }
 
 // The end of the brackets that open at `at`, or `at` when none do.
@@ -145,7 +141,7 @@ static bool starts_declaration(Str text, uint32_t at) {
     at = skip_blanks(text, at);
     uint32_t end = word_end(text, at);
     char next = text.data[skip_blanks(text, end)];
-    return end > at && (is_word_byte(next) || next == '*');
+    return end > at && (lexical_is_name_byte(next) || next == '*');
 }
 
 // That of a macro may start at one of its arguments.
@@ -173,7 +169,7 @@ static void simplify_macro(char *text, Str masked, const Facts *facts, Span use)
         !map_get(&facts->declarations, KEY_OF(use.start)))
         return;
     memset(text + use.start, 'x', use.end - use.start);
-    if (is_whole && (is_word_byte(next) || strchr("{}", next)) && use.end - use.start > 1)
+    if (is_whole && (lexical_is_name_byte(next) || strchr("{}", next)) && use.end - use.start > 1)
         text[use.end - 1] = ';';
 }
 
@@ -186,7 +182,8 @@ static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32
     if (str_is_one_of(word, "typeof typeof_unqual __typeof__ __typeof _BitInt")) {
         end = brackets_end(masked, next);
         memset(text + at, 'x', end - at);
-    } else if (str_is_one_of(word, "auto register static extern") && is_word_byte(text[next]) &&
+    } else if (str_is_one_of(word, "auto register static extern") &&
+               lexical_is_name_byte(text[next]) &&
                strchr("=;,[", text[skip_blanks(masked, word_end(masked, next))])) {
         // The type is inferred, or an implicit int.
         memset(text + at, 'x', word.size);
@@ -218,7 +215,7 @@ Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans places) {
         bool is_meant = false;
         array_each (place, &places)
             is_meant |= at <= place->end && place->start <= (use ? use->end : at);
-        if (is_word_byte(text[at]))
+        if (lexical_is_name_byte(text[at]))
             next = is_meant ? simplify_word(text, simpler, facts, at) : word_end(simpler, at);
         at = MAX(next, at + 1);
     }

@@ -74,11 +74,6 @@ static const LowerField fields[] = {
     {"size", ROLE_SIZE},           {0},
 };
 
-static void flag_kids(Node *node, size_t first, uint32_t flags) {
-    for (size_t i = first; i < node->count; i++)
-        ((Node *)node->kids[i])->flags |= flags;
-}
-
 static void adjust_expression(const Parse *parse, Node *node);
 
 // tree-sitter takes a sign for part of a number, and C takes it for an operator.
@@ -103,7 +98,7 @@ static void adjust_expression(const Parse *parse, Node *node) {
     const Span *macro = map_get(&parse->facts.macro_uses, KEY_OF(node->span.start));
     bool is_macro = macro && macro->end == node->span.end;
     if (is_macro)
-        flag_kids(node, 0, NODE_IS_FIXED);
+        lower_flag_kids(node, 0, NODE_IS_FIXED);
     if (macro && macro->end > node->span.end && node->text.data[node->text.size - 1] != ')' &&
         str_contains(node->text, STR("(")))
         node->flags |= NODE_IS_FROZEN; // see mask_simplify
@@ -111,7 +106,7 @@ static void adjust_expression(const Parse *parse, Node *node) {
                    (fact && fact->is_null_pointer ? C_IS_NULL_POINTER : 0);
     if (node->kind == NODE_PAREN && node->kids[0]->kind == NODE_BLOCK) { // a statement expression
         node->kind = NODE_EXPRESSION;
-        flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
+        lower_flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
     }
     if (node->kind == NODE_UPDATE && node->op_span.start > node->span.start)
         node->precedence = PRECEDENCE_POSTFIX;
@@ -130,7 +125,7 @@ static void adjust_expression(const Parse *parse, Node *node) {
     for (size_t i = 0; i < node->count && node->kind != NODE_CALL && node->kind != NODE_PAREN;
          i++) {
         if (node->kids[i]->precedence == PRECEDENCE_COMMA && node->precedence > PRECEDENCE_ASSIGN) {
-            flag_kids(node, 0, NODE_IS_FIXED);
+            lower_flag_kids(node, 0, NODE_IS_FIXED);
             node->precedence = PRECEDENCE_COMMA;
             node->flags |= NODE_IS_NO_SITE;
         }
@@ -141,12 +136,9 @@ static void adjust_expression(const Parse *parse, Node *node) {
 static void adjust_declaration(const Parse *parse, Node *node) {
     for (size_t i = 0; i < node->count; i++) {
         Node *variable = (Node *)node->kids[i];
-        if (variable->kind != NODE_VARIABLE) {
-            variable = lower_node(parse->arena, node->unit, NODE_VARIABLE, variable->span);
-            variable->kids = arena_copy(parse->arena, &node->kids[i], sizeof(const Node *));
-            variable->count = 1;
-            node->kids[i] = variable;
-        }
+        if (variable->kind != NODE_VARIABLE)
+            node->kids[i] = variable =
+                lower_around(parse->arena, NODE_VARIABLE, variable->span, variable);
         variable->role = ROLE_NONE;
         Node *name = (Node *)variable->kids[0];
         name->flags |= NODE_IS_FIXED;
@@ -168,7 +160,7 @@ static void adjust_sequences(Parse *parse, Node *node) {
         map_add(parse->arena, &parse->sequence_ends, KEY_OF(node->span.end));
     if (node->kind != NODE_EFFECT && node->count &&
         map_get(&parse->sequence_ends, KEY_OF(node->span.end))) {
-        flag_kids(node, node->count - 1, NODE_IS_FIXED);
+        lower_flag_kids(node, node->count - 1, NODE_IS_FIXED);
         node->flags |= NODE_HAS_UNIQUE;
     }
 }
@@ -190,7 +182,7 @@ static void adjust_statement(Parse *parse, Node *node) {
     if (node->kind == NODE_EFFECT &&
         map_get(&parse->facts.declarations, KEY_OF(node->span.start))) {
         node->flags |= NODE_IS_SCOPING;
-        flag_kids(node, 0, NODE_IS_FROZEN);
+        lower_flag_kids(node, 0, NODE_IS_FROZEN);
     }
     if (node->kind == NODE_EFFECT && node->count == 0)
         node->kind = NODE_STATEMENT;
@@ -206,7 +198,7 @@ static void adjust_statement(Parse *parse, Node *node) {
     }
     if (hides_label(parse, node)) {
         node->flags |= NODE_IS_NO_SITE | NODE_HAS_UNIQUE;
-        flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
+        lower_flag_kids(node, 0, NODE_IS_FIXED | NODE_HAS_UNIQUE);
     }
     // It has to stand just before a case.
     if (node->count <= 1 && node->text.size < sizeof "__attribute__((__fallthrough__));" &&
@@ -231,10 +223,8 @@ static Node *function_around(Parse *parse, const Map *by_body, Node *body) {
     const FunctionFact *fact = map_get(by_body, KEY_OF(body->span));
     if (!fact)
         return NULL;
-    Node *function = lower_node(parse->arena, body->unit, NODE_FUNCTION, fact->span);
+    Node *function = lower_around(parse->arena, NODE_FUNCTION, fact->span, body);
     function->symbol = fact->symbol;
-    function->kids = arena_copy(parse->arena, &body, sizeof(const Node *));
-    function->count = 1;
     body->role = ROLE_BODY;
     return function;
 }
@@ -244,11 +234,9 @@ static Node *number_macro(Arena *arena, const Unit *unit, const Symbol *symbol) 
     number->role = ROLE_VALUE;
     number->type = symbol->type;
     number->value = symbol->value;
-    Node *definition = lower_node(arena, unit, NODE_VARIABLE, symbol->declaration);
+    Node *definition = lower_around(arena, NODE_VARIABLE, symbol->declaration, number);
     definition->flags = NODE_IS_FIXED;
     definition->symbol = symbol;
-    definition->kids = arena_copy(arena, &number, sizeof(const Node *));
-    definition->count = 1;
     return definition;
 }
 

@@ -1,6 +1,7 @@
 // Traced C. A variable with a cleanup sees each way out of the function, and a table at the head of
 // the file tells the runtime how to read the arguments and the result.
 #include "lang/c/c.h"
+#include "lang/lexical.h"
 #include "tracer.h"
 
 // As runtime/c/tracer.h has them.
@@ -135,9 +136,8 @@ static void hook(Tracer *tracer, const Node *node, bool is_closing) {
     if (node->parent->kind != NODE_RETURN || trace_function(tracer, function) < 0 ||
         result_of(function)->kind == TYPE_VOID)
         return;
-    trace_insert(tracer, is_closing ? node->span.end : node->span.start, "%s",
-                 is_closing ? ");darn_trace_give(darn_call,&darn_given);darn_given;})"
-                            : "({darn_result darn_given=(");
+    trace_around(tracer, node, is_closing, "({darn_result darn_given=(",
+                 ");darn_trace_give(darn_call,&darn_given);darn_given;})");
 }
 
 // The file may be included twice, and into another that is traced.
@@ -153,6 +153,6 @@ Str c_trace(Arena *arena, const Unit *unit, const Trace *trace) {
         buffer_format(&file, "{%d,%d,%d,%d,\"%s\"},\n", layout->kind, layout->inner, layout->count,
                       layout->size, layout->name ? layout->name : "");
     buffer_add_string(&file, "{0}};\n#endif\n#line 1\n");
-    buffer_add(&file, str_from(code, str_starts_with(code, STR("\xef\xbb\xbf")) ? 3 : 0));
+    buffer_add(&file, lexical_without_bom(code));
     return buffer_str(&file);
 }

@@ -300,15 +300,6 @@ static const Type *converted_type(const Node *node, bool *is_exact) {
     }
 }
 
-static bool any_varies(const Node *node) {
-    if (varies(node))
-        return true;
-    for (size_t i = 0; i < node->count; i++)
-        if (any_varies(node->kids[i]))
-            return true;
-    return false;
-}
-
 // A site names its type, so the type that the context wants must be the same in every build.
 static bool context_varies(const Node *node) {
     const Node *parent = node_wrapped(node)->parent;
@@ -341,7 +332,7 @@ const Type *c_site_type(const Node *original, const Node *replacement) {
     }
     if (!is_arithmetic(old) || !is_arithmetic(new) ||
         node_has(node_wrapped(original), C_IS_NULL_POINTER) || context_varies(original) ||
-        any_varies(original) || any_varies(replacement))
+        node_holds(original, varies) || node_holds(replacement, varies))
         return NULL;
     if (is_exact)
         return (new->kind == TYPE_REAL ? &c_double : c_promoted(new)) == wanted ? wanted : NULL;

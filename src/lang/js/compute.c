@@ -1,5 +1,6 @@
 // JavaScript's own values and arithmetic, for evaluating formulas on a record.
 #include "lang/js/js.h"
+#include "lang/lexical.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,11 +17,7 @@ static WireValue boolean_value(bool truth) {
 
 // Unknown for a BigInt, and for the octal numbers of old.
 static WireValue parse_number(Arena *arena, Str text) {
-    Buffer buffer = {arena};
-    for (size_t i = 0; i < text.size; i++)
-        if (text.data[i] != '_')
-            buffer_add_byte(&buffer, text.data[i]);
-    const char *digits = buffer_str(&buffer).data;
+    const char *digits = lexical_digits(arena, text);
     bool has_prefix = digits[0] == '0' && digits[1];
     if (has_prefix && strchr("0123456789", digits[1]))
         return (WireValue){0};

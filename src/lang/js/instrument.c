@@ -4,7 +4,8 @@
 // that no compiler has to recurse deeply.
 #include "lang/js/component.h"
 #include "lang/js/js.h"
-#include "lang/print.h"
+#include "lang/lexical.h"
+#include "lang/weave.h"
 
 // Each "@" is the file's prefix. Without the runtime, as in a child process, the code runs
 // unedited.
@@ -13,178 +14,119 @@ static const char epilogue[] =
     "function @c(i){return @h().c[i]}function @m(i){@h().m(i)}function @s(){@h().s()}"
     "function @t(i,f){return @h().t(i,f)}function @v(i,f){return @h().v(i,f)}\n";
 
-typedef struct {
-    const Switchboard *board;
-    const char *prefix; // of names that the file does not use
-    bool in_alternative;
-} Weaver;
+#define GAP "if(@c(#)$[&&${formula}$]){${choices}}"
 
-// Adds `pattern` with the prefix for each "@" and the site's id for each "#".
-static void add(Printer *printer, const char *pattern, const Site *site) {
-    const Weaver *weaver = printer->context;
-    for (; *pattern; pattern++) {
-        if (*pattern == '@')
-            buffer_add_string(&printer->out, weaver->prefix);
-        else if (*pattern == '#' && site)
-            buffer_format(&printer->out, "%u", site->id);
-        else
-            buffer_add_byte(&printer->out, *pattern);
-    }
-}
+static const char *const patterns[] = {
+    [SITE_VALUE] = "(@c(#)? ${choices}:${inner})",
+    [SITE_AND] = "((${inner})&&(!@c(#)||${formula}))",
+    [SITE_OR] = "((${inner})||!!@c(#)&&(${formula}))",
+    [SITE_STATEMENT] = "if(@c(#)>1){${choices}}else$[ if(!@c(#)||${formula})$]{${statement}}",
+    [SITE_BEFORE] = (GAP),
+    [SITE_AFTER] = (";" GAP),
+    [SITE_ELSE] = (" else " GAP),
+};
 
-// The variables are read by a function, when the formula wants them: one may not be ready yet.
-static void add_formula_call(Printer *printer, const Site *site) {
-    add(printer, site->type == &type_boolean ? "@t(#,@=>" : "@v(#,@=>", site);
-    for (size_t i = 0; i < site->variables.count; i++) {
-        add(printer, "@==", site);
-        Str name = site->variables.items[i]->name;
-        name = js_may_read(site->node, name) ? name : STR("void 0");
-        buffer_format(&printer->out, "%zu?%.*s:", i, STR_ARG(name));
-    }
-    add(printer, "0)", site);
-}
-
-static void add_choice(Printer *printer, const Site *site, size_t choice) {
-    Weaver *weaver = printer->context;
-    if (choice == WIRE_FORMULA) {
-        add_formula_call(printer, site);
-        return;
-    }
-    const Node *alternative = site->alternatives.items[choice - WIRE_FIRST_ALTERNATIVE];
-    const char *brackets = site->kind != SITE_VALUE                            ? "{}"
-                           : alternative->precedence <= PRECEDENCE_CONDITIONAL ? "()"
-                                                                               : NULL;
-    weaver->in_alternative = true;
-    if (brackets)
-        buffer_add_byte(&printer->out, brackets[0]);
-    print_node(printer, alternative);
-    if (brackets)
-        buffer_add_byte(&printer->out, brackets[1]);
-    weaver->in_alternative = false;
-}
-
-static void add_choices(Printer *printer, const Site *site, const size_t *choices, size_t count) {
-    bool is_value = site->kind == SITE_VALUE;
-    size_t half = count / 2;
-    if (half == 0) {
-        add_choice(printer, site, choices[0]);
-        return;
-    }
-    // With `<`, TypeScript would look for type arguments.
-    add(printer, is_value ? "@c(#)>" : "if(@c(#)>", site);
-    buffer_format(&printer->out, "%zu%s", choices[half - 1], is_value ? "? " : ")");
-    add_choices(printer, site, choices + half, count - half);
-    add(printer, is_value ? ":" : "else ", site);
-    add_choices(printer, site, choices, half);
-}
-
-// Adds the choice among the alternatives, and among a value's formula too.
-static void add_alternatives(Printer *printer, const Site *site) {
-    Indexes choices = {0};
-    if (site->kind == SITE_VALUE && site->has_formula)
-        array_push(printer->out.arena, &choices, WIRE_FORMULA);
-    for (size_t i = 0; i < site->alternatives.count; i++)
-        if (site->alternatives.items[i])
-            array_push(printer->out.arena, &choices, WIRE_FIRST_ALTERNATIVE + i);
-    if (choices.count)
-        add_choices(printer, site, choices.items, choices.count);
-}
-
-static const Site *site_at(const Printer *printer, const Node *node, SiteKind kind) {
-    const Weaver *weaver = printer->context;
-    Site *site = switchboard_find(weaver->board, node, kind);
-    if (!site)
-        return NULL;
+static const char *pattern_of(Site *site) {
+    const Node *node = site->node;
     array_each (alternative, &site->alternatives)
         if (*alternative && !js_is_legal(node, *alternative))
             *alternative = NULL;
-    return site_is_live(site) ? site : NULL;
-}
-
-static void add_value(Printer *printer, const Node *node) {
-    const Site *site = site_at(printer, node, SITE_VALUE);
-    if (!site) {
-        print_inside(printer, node);
-        return;
-    }
-    bool is_loose = node->precedence < PRECEDENCE_ASSIGN;
-    add(printer, "(@c(#)? ", site);
-    add_alternatives(printer, site);
-    add(printer, is_loose ? ":(" : ":", site);
-    print_inside(printer, node);
-    add(printer, is_loose ? "))" : ")", site);
-}
-
-static void add_clause(Printer *printer, const Site *site) {
-    add(printer, site->kind == SITE_AND ? ")&&(!@c(#)||" : ")||!!@c(#)&&(", site);
-    add_formula_call(printer, site);
-    add(printer, "))", site);
-}
-
-static void add_expression(Printer *printer, const Node *node) {
     // A clause turns the value into its truth, so it stands only where that changes nothing.
-    bool is_test = js_site_type(node, node) == &type_boolean;
-    const Site *clauses[] = {site_at(printer, node, SITE_AND), site_at(printer, node, SITE_OR)};
-    for (size_t i = 0; i < COUNT_OF(clauses); i++) {
-        if (clauses[i] && !is_test) {
-            ((Site *)clauses[i])->has_formula = false;
-            clauses[i] = NULL;
-        }
-        add(printer, clauses[i] ? "((" : "", NULL);
+    if (site->kind == SITE_AND || site->kind == SITE_OR)
+        site->has_formula &= js_site_type(node, node) == &type_boolean;
+    if (site->kind == SITE_VALUE && node->precedence < PRECEDENCE_ASSIGN)
+        return "(@c(#)? ${choices}:(${inner}))";
+    // A branch with no mark has no braces, and may lack its semicolon too.
+    const Node *then = site->kind == SITE_ELSE ? node_kid(node, ROLE_THEN) : NULL;
+    return then && node_is_statement(then) && !node_is_marked(then) ? "\nelse " GAP
+                                                                    : patterns[site->kind];
+}
+
+// The variables are read by a function, when the formula wants them: one may not be ready yet.
+static void add_formula_call(Weaver *weaver, const Site *site) {
+    weave_pattern(weaver, site, site->type == &type_boolean ? "@t(#,@=>" : "@v(#,@=>");
+    for (size_t i = 0; i < site->variables.count; i++) {
+        Str name = site->variables.items[i]->name;
+        name = js_may_read(site->node, name) ? name : STR("void 0");
+        buffer_format(&weaver->printer.out, "%s==%zu?%.*s:", weaver->prefix, i, STR_ARG(name));
     }
-    add_value(printer, node);
-    for (size_t i = 0; i < COUNT_OF(clauses); i++)
-        if (clauses[i])
-            add_clause(printer, clauses[i]);
+    weave_pattern(weaver, site, "0)");
 }
 
-static void add_gap(Printer *printer, const char *lead, const Site *site) {
-    if (!site)
+static void add_choice(Weaver *weaver, const Site *site, size_t choice) {
+    if (choice == WIRE_FORMULA) {
+        add_formula_call(weaver, site);
         return;
-    add(printer, lead, site);
-    add(printer, site->has_formula ? "if(@c(#)&&" : "if(@c(#)", site);
-    if (site->has_formula)
-        add_formula_call(printer, site);
-    add(printer, "){", site);
-    add_alternatives(printer, site);
-    add(printer, "}", site);
+    }
+    const Node *alternative = site->alternatives.items[choice - WIRE_FIRST_ALTERNATIVE];
+    bool is_value = site->kind == SITE_VALUE;
+    bool is_loose = alternative->precedence <= PRECEDENCE_CONDITIONAL;
+    weave_pattern(weaver, site, !is_value ? "{" : is_loose ? "(" : "");
+    weave_alternative(weaver, alternative);
+    weave_pattern(weaver, site, !is_value ? "}" : is_loose ? ")" : "");
 }
 
-static void add_statement(Printer *printer, const Site *mark) {
+static void add_halves(Weaver *weaver, const Site *site, const size_t *choices, size_t count) {
+    bool is_value = site->kind == SITE_VALUE;
+    size_t half = count / 2;
+    if (half == 0) {
+        add_choice(weaver, site, choices[0]);
+        return;
+    }
+    // With `<`, TypeScript would look for type arguments.
+    weave_pattern(weaver, site, is_value ? "@c(#)>" : "if(@c(#)>");
+    buffer_format(&weaver->printer.out, "%zu%s", choices[half - 1], is_value ? "? " : ")");
+    add_halves(weaver, site, choices + half, count - half);
+    weave_pattern(weaver, site, is_value ? ":" : "else ");
+    add_halves(weaver, site, choices, half);
+}
+
+// Adds the choice among the alternatives, and among a value's formula too.
+static void add_choices(Weaver *weaver, const Site *site) {
+    Indexes choices = {0};
+    if (site->kind == SITE_VALUE && site->has_formula)
+        array_push(weaver->printer.out.arena, &choices, WIRE_FORMULA);
+    for (size_t i = 0; i < site->alternatives.count; i++)
+        if (site->alternatives.items[i])
+            array_push(weaver->printer.out.arena, &choices, WIRE_FIRST_ALTERNATIVE + i);
+    if (choices.count)
+        add_halves(weaver, site, choices.items, choices.count);
+}
+
+static void add_original(Weaver *weaver, const Node *statement) {
+    print_inside(&weaver->printer, statement);
+    weave_site(weaver, statement, SITE_ELSE);
+}
+
+static void expand(Weaver *weaver, const Site *site, Str name) {
+    if (str_is(name, "formula"))
+        add_formula_call(weaver, site);
+    else if (str_is(name, "choices"))
+        add_choices(weaver, site);
+    else
+        add_original(weaver, site->node);
+}
+
+static void add_statement(Weaver *weaver, const Site *mark) {
     const Node *node = mark->node;
     bool is_braced = node->parent->kind != NODE_BLOCK;
-    bool is_live = site_at(printer, node, SITE_STATEMENT) != NULL;
-    add(printer, is_braced ? "{@m(#);" : "@m(#);", mark);
-    add_gap(printer, "", site_at(printer, node, SITE_BEFORE));
-    if (is_live) {
-        add(printer, "if(@c(#)>1){", mark);
-        add_alternatives(printer, mark);
-        add(printer, mark->has_formula ? "}else if(!@c(#)||" : "}else", mark);
-        if (mark->has_formula)
-            add_formula_call(printer, mark);
-        add(printer, mark->has_formula ? "){" : "{", mark);
-    }
-    print_inside(printer, node);
-    const Node *then = node_kid(node, ROLE_THEN);
-    // A branch with no mark has no braces, and may lack its semicolon too.
-    add_gap(printer,
-            then && node_is_statement(then) && !node_is_marked(then) ? "\nelse " : " else ",
-            site_at(printer, node, SITE_ELSE));
-    add(printer, is_live ? "}" : "", mark);
-    add_gap(printer, ";", site_at(printer, node, SITE_AFTER));
-    add(printer, is_braced ? "}" : "", mark);
+    weave_pattern(weaver, mark, is_braced ? "{@m(#);" : "@m(#);");
+    weave_site(weaver, node, SITE_BEFORE);
+    if (!weave_site(weaver, node, SITE_STATEMENT))
+        add_original(weaver, node);
+    weave_site(weaver, node, SITE_AFTER);
+    weave_pattern(weaver, mark, is_braced ? "}" : "");
 }
 
-static void add_switched(Printer *printer, const Node *node) {
-    const Weaver *weaver = printer->context;
-    const Site *mark = switchboard_find(weaver->board, node, SITE_STATEMENT);
-    if (weaver->in_alternative || !(mark || node_is_expression(node))) {
-        print_inside(printer, node);
-    } else if (node_is_statement(node)) {
-        add_statement(printer, mark);
+static void add_switched(Weaver *weaver, const Node *node) {
+    const Site *mark = weave_mark(weaver, node);
+    if (mark && node_is_statement(node)) {
+        add_statement(weaver, mark);
+    } else if (node_is_expression(node)) {
+        weave_pattern(weaver, mark, mark ? "@m(#)," : "");
+        weave_expression(weaver, node);
     } else {
-        add(printer, mark ? "@m(#)," : "", mark);
-        add_expression(printer, node);
+        print_inside(&weaver->printer, node);
     }
 }
 
@@ -200,7 +142,7 @@ static void add_function_body(Printer *printer, const Node *body) {
         print_inside(printer, body);
         return;
     }
-    add(printer, "{@s();", NULL);
+    weave_pattern((Weaver *)printer, NULL, "{@s();");
     size_t brace = printer->out.size;
     print_inside(printer, body);
     printer->out.data[brace] = ' ';
@@ -213,17 +155,17 @@ static bool ends_prologue(const Node *node) {
 }
 
 static bool weave(Printer *printer, const Node *node) {
+    Weaver *weaver = (Weaver *)printer;
     const Node *origin = node->origin;
     if (!origin && node->kind == NODE_WHILE) {
-        add(printer, "while(@s(),", NULL);
+        weave_pattern(weaver, NULL, "while(@s(),");
         print_node(printer, node->kids[0]);
-        add(printer, ")", NULL);
+        weave_pattern(weaver, NULL, ")");
         print_node(printer, node->kids[1]);
         return true;
     }
     if (!origin)
         return false;
-    const Weaver *weaver = printer->context;
     // In an alternative, an arrow's expression may have been moved out of its function.
     bool counts = is_counted_body(origin) && !(weaver->in_alternative && node_is_expression(node));
     bool is_loop_body = counts && node_is_loop(origin->parent);
@@ -231,16 +173,16 @@ static bool weave(Printer *printer, const Node *node) {
         add_function_body(printer, node);
         return true;
     }
-    add(printer, !counts ? "" : is_loop_body ? "{@s();" : "(@s(),", NULL);
-    add_switched(printer, node);
-    add(printer, !counts ? "" : is_loop_body ? "}" : ")", NULL);
-    add(printer, ends_prologue(origin) ? ";@s();" : "", NULL);
+    weave_pattern(weaver, NULL, !counts ? "" : is_loop_body ? "{@s();" : "(@s(),");
+    add_switched(weaver, node);
+    weave_pattern(weaver, NULL, !counts ? "" : is_loop_body ? "}" : ")");
+    weave_pattern(weaver, NULL, ends_prologue(origin) ? ";@s();" : "");
     return true;
 }
 
 // The size of what must come first: a byte order mark, a shebang, and comments, which hold pragmas.
 static size_t head_size(Str text) {
-    Str rest = str_from(text, str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0);
+    Str rest = lexical_without_bom(text);
     for (;;) {
         Str next = str_trim(rest);
         bool is_line = str_starts_with(next, STR("//")) || str_starts_with(next, STR("#!"));
@@ -255,14 +197,14 @@ static size_t head_size(Str text) {
 Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
     // Svelte and Vue keep names that start with $ for themselves.
     bool is_component = js_is_svelte(unit) || component_is_file(unit->source.path);
-    Weaver weaver = {board, is_component ? "darn_" : "$_"};
+    Weaver weaver = {
+        {.out = {arena}, .hook = weave}, board, is_component ? "darn_" : "$_", pattern_of, expand};
     while (str_contains(unit->source.bytes, str_of(weaver.prefix)))
         weaver.prefix = format(arena, "%sd", weaver.prefix);
-    Printer printer = {.out = {arena}, .hook = weave, .context = &weaver};
-    print_node(&printer, unit->root);
-    Printer ending = {.out = {arena}, .context = &weaver};
-    add(&ending, epilogue, NULL);
-    return js_finish(arena, unit, buffer_str(&printer.out), buffer_str(&ending.out));
+    Weaver ending = weaver;
+    print_node(&weaver.printer, unit->root);
+    weave_pattern(&ending, NULL, epilogue);
+    return js_finish(arena, unit, buffer_str(&weaver.printer.out), buffer_str(&ending.printer.out));
 }
 
 Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending) {

@@ -14,18 +14,8 @@ bool js_is_svelte(const Unit *unit) {
     return strstr(path_name(unit->source.path), ".svelte") != NULL;
 }
 
-static bool calls_macro(const Node *node) {
-    bool calls = node->kind == NODE_CALL && str_is_one_of(node->kids[0]->text, macros);
-    for (size_t i = 0; !calls && i < node->count; i++)
-        calls = calls_macro(node->kids[i]);
-    return calls;
-}
-
-static bool mentions(const Node *node, Str name) {
-    bool found = node->kind == NODE_NAME && str_equal(node->text, name);
-    for (size_t i = 0; !found && i < node->count; i++)
-        found = mentions(node->kids[i], name);
-    return found;
+static bool is_macro_call(const Node *node) {
+    return node->kind == NODE_CALL && str_is_one_of(node->kids[0]->text, macros);
 }
 
 // Vue lets a macro use a constant only while that is a literal.
@@ -33,7 +23,7 @@ static bool is_used_by_macro(const Node *root, const Node *statement) {
     for (size_t i = 0; statement->kind == NODE_DECLARATION && i < statement->count; i++) {
         const Node *name = node_kid(statement->kids[i], ROLE_NAME);
         for (size_t j = 0; name && j < root->count; j++)
-            if (mentions(root->kids[j], name->text) && calls_macro(root->kids[j]) &&
+            if (node_names(root->kids[j], name->text) && node_holds(root->kids[j], is_macro_call) &&
                 !str_starts_with(root->kids[j]->text, STR("defineExpose")))
                 return true;
     }
@@ -78,7 +68,8 @@ void js_pin_macros(const Unit *unit) {
     const Node *root = unit->root;
     for (size_t i = 0; i < root->count; i++) {
         Node *statement = (Node *)root->kids[i];
-        if (calls_macro(statement) || (!is_svelte && is_used_by_macro(root, statement)))
+        if (node_holds(statement, is_macro_call) ||
+            (!is_svelte && is_used_by_macro(root, statement)))
             statement->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
         else if (is_svelte && is_reactive(statement))
             pin_reactive(statement);
@@ -89,7 +80,7 @@ void js_pin_macros(const Unit *unit) {
 
 static bool assigns(const Node *node, Str name) {
     bool found =
-        (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) && mentions(node->kids[0], name);
+        (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) && node_names(node->kids[0], name);
     for (size_t i = 0; !found && i < node->count; i++)
         found = assigns(node->kids[i], name);
     return found;
@@ -108,7 +99,7 @@ bool js_may_read(const Node *place, Str name) {
         return false;
     const Node *root = place->unit->root;
     place = top_statement(place);
-    if (!is_reactive(place) || mentions(place, name))
+    if (!is_reactive(place) || node_names(place, name))
         return true;
     // Svelte orders these statements by the names in them, and refuses a cycle.
     for (size_t i = 0; i < root->count; i++)
@@ -121,7 +112,7 @@ bool js_may_read(const Node *place, Str name) {
 static bool is_derived(const Node *node, Str name) {
     const Node *value = node->kind == NODE_VARIABLE ? node_kid(node, ROLE_VALUE) : NULL;
     bool found =
-        value && str_starts_with(value->text, STR("$derived")) && mentions(node->kids[0], name);
+        value && str_starts_with(value->text, STR("$derived")) && node_names(node->kids[0], name);
     for (size_t i = 0; !found && !value && i < node->count; i++)
         found = is_derived(node->kids[i], name);
     return found;

@@ -97,10 +97,6 @@ static const LowerField fields[] = {
     {"value", ROLE_VALUE},         {"name key parameter", ROLE_NAME}, {0},
 };
 
-static Node *kid_of(const Node *node, size_t index) {
-    return (Node *)node->kids[index];
-}
-
 static bool has_token(TSNode syntax, const char *types) {
     for (uint32_t i = 0; i < ts_node_child_count(syntax); i++)
         if (syntax_is(ts_node_child(syntax, i), types))
@@ -131,11 +127,11 @@ static void trim_comments(Node *node, TSNode syntax) {
 static void pin(Node *node, uint32_t flags) {
     node->flags |= flags;
     if (node != js_core(node))
-        pin(kid_of(node, 0), flags);
+        pin(lower_kid(node, 0), flags);
 }
 
 static void adjust_link(Node *node, TSNode syntax) {
-    Node *object = kid_of(node, 0);
+    Node *object = lower_kid(node, 0);
     if (has_token(syntax, "optional_chain ?."))
         node->op = JS_OPTIONAL;
     if (js_is_optional_chain(object) || node->kind == NODE_CALL)
@@ -164,10 +160,10 @@ static void adjust_keyword(Node *node, Str keyword) {
         node->flags |= JS_IS_TYPEOF;
         node->type = &js_string;
         if (js_core(node->kids[0])->kind == NODE_NAME) // it need not be declared
-            pin(kid_of(node, 0), NODE_IS_NO_SITE);
+            pin(lower_kid(node, 0), NODE_IS_NO_SITE);
     } else if (str_is(keyword, "delete") && node->count == 1) {
         node->flags |= JS_IS_DELETE;
-        pin(kid_of(node, 0), NODE_IS_PLACE);
+        pin(lower_kid(node, 0), NODE_IS_PLACE);
     }
 }
 
@@ -177,7 +173,7 @@ static void adjust_expression(Node *node, TSNode syntax, Str type) {
     if (js_is_link(node))
         adjust_link(node, syntax);
     if (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE)
-        pin(kid_of(node, 0), NODE_IS_PLACE);
+        pin(lower_kid(node, 0), NODE_IS_PLACE);
     if (node->kind == NODE_BINARY && node->kids[0]->kind == NODE_WORD) // #name in object
         node->flags |= NODE_IS_FROZEN;
     // A function or a class takes the name of the variable that it is directly assigned to.
@@ -199,7 +195,7 @@ static void adjust_exports(Node *statement, Node *value) {
     bool is_listing = value->type == &js_object;
     bool has_code = !is_listing && value->kind != NODE_NAME;
     for (size_t i = 0; is_listing && i < value->count; i++) {
-        Node *entry = kid_of(value, i);
+        Node *entry = lower_kid(value, i);
         const Node *given = entry->kind == NODE_PART ? node_kid(entry, ROLE_VALUE) : entry;
         if (given && given->kind == NODE_NAME)
             entry->flags |= NODE_IS_FROZEN;
@@ -222,13 +218,13 @@ static void adjust_effect(Node *node) {
     } else if (effect->kind == NODE_ASSIGN &&
                (str_starts_with(effect->text, STR("module.exports")) ||
                 str_starts_with(effect->text, STR("exports.")))) {
-        adjust_exports(node, kid_of(effect, 1));
+        adjust_exports(node, lower_kid(effect, 1));
     }
 }
 
 // One mark serves both the export and what it declares.
 static void adjust_export(Node *node, TSNode syntax) {
-    Node *inside = node->count ? kid_of(node, node->count - 1) : NULL;
+    Node *inside = node->count ? lower_kid(node, node->count - 1) : NULL;
     if (!inside || has_token(syntax, "from export_clause as") || inside->kind == NODE_NAME)
         node->flags |= NODE_IS_FROZEN;
     else if (node_is_statement(inside))
@@ -239,11 +235,11 @@ static void adjust_export(Node *node, TSNode syntax) {
 
 static void adjust_loop(Node *node, Str type) {
     if (str_is(type, "for_in_statement") && node->count) {
-        kid_of(node, 0)->role = ROLE_NAME;
-        pin(kid_of(node, 0), NODE_IS_PLACE);
+        lower_kid(node, 0)->role = ROLE_NAME;
+        pin(lower_kid(node, 0), NODE_IS_PLACE);
     }
     for (size_t i = 0; i < node->count; i++) {
-        Node *kid = kid_of(node, i);
+        Node *kid = lower_kid(node, i);
         if (kid->role != ROLE_BODY && node_is_statement(kid))
             kid->flags |= NODE_IS_NO_SITE;
     }
@@ -260,11 +256,11 @@ static void adjust_statement(Node *node, TSNode syntax, Str type) {
         node->flags |= has_token(syntax, "statement_identifier") ? JS_IS_LABELLED : 0;
     // The parentheses of a switch are its own, and a label must stand directly before its loop.
     else if (node->count && (node_has(node, JS_IS_LABELLED) || str_is(type, "switch_statement")))
-        kid_of(node, 0)->flags |= NODE_IS_NO_SITE;
+        lower_kid(node, 0)->flags |= NODE_IS_NO_SITE;
 }
 
 static void adjust_kid(const Node *node, size_t index, Str type) {
-    Node *kid = kid_of(node, index);
+    Node *kid = lower_kid(node, index);
     bool is_member = str_is_one_of(type, "field_definition public_field_definition");
     bool is_key = kid->role == ROLE_NAME || (is_member && kid->role != ROLE_VALUE);
     if (str_is_one_of(type, "class_heritage extends_clause"))

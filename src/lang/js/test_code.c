@@ -99,15 +99,12 @@ static void find_used(Finder *finder, const Node *node) {
         find_used(finder, node->kids[i]);
 }
 
-static bool holds_function(const Node *node) {
-    bool found = node->kind == NODE_FUNCTION;
-    for (size_t i = 0; !found && i < node->count; i++)
-        found = holds_function(node->kids[i]);
-    return found;
+static bool is_function(const Node *node) {
+    return node->kind == NODE_FUNCTION;
 }
 
 static bool is_test_data(const Finder *finder, const Node *statement) {
-    bool is_data = statement->kind == NODE_DECLARATION && !holds_function(statement);
+    bool is_data = statement->kind == NODE_DECLARATION && !node_holds(statement, is_function);
     for (size_t i = 0; is_data && i < statement->count; i++) {
         const Node *name = node_kid(statement->kids[i], ROLE_NAME);
         is_data = name && name->kind == NODE_NAME && !map_get(&finder->used, name->text);

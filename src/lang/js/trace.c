@@ -1,8 +1,7 @@
 // Traced JavaScript. A function's body stays in its own scope, inside a `try`. The tracer is loaded
 // by a hoisted function at the end of the file, in whichever way the file's runner allows.
 #include "lang/js/js.h"
-
-#include <ctype.h>
+#include "lang/lexical.h"
 
 static const char epilogue[] =
     "\n;function $darn(){return "
@@ -17,12 +16,8 @@ static const char *private_fields(Arena *arena, Str text) {
     Map seen = {0};
     for (size_t at; (at = str_find(text, STR("this.#"))) != STR_NOT_FOUND;) {
         text = str_from(text, at + sizeof "this");
-        size_t size = 1;
-        while (size < text.size && (isalnum((unsigned char)text.data[size]) ||
-                                    text.data[size] == '_' || text.data[size] == '$'))
-            size++;
-        Str name = str_slice(text, 0, size);
-        if (size > 1 && map_add(arena, &seen, name))
+        Str name = str_slice(text, 0, 1 + lexical_first_word(str_from(text, 1)).size);
+        if (name.size > 1 && map_add(arena, &seen, name))
             buffer_format(&fields, "\"%.*s\":this.%.*s,", STR_ARG(name), STR_ARG(name));
     }
     return buffer_str(&fields).data;
@@ -83,10 +78,8 @@ static void wrap_result(Tracer *tracer, const Node *node, bool is_closing) {
     if ((node->parent->kind != NODE_RETURN && !is_yielded) ||
         trace_function(tracer, node_enclosing(node->parent, NODE_FUNCTION)) < 0)
         return;
-    if (is_closing)
-        trace_insert(tracer, node->span.end, "))");
-    else
-        trace_insert(tracer, node->span.start, " $darnCall.%s((", is_yielded ? "emit" : "give");
+    trace_around(tracer, node, is_closing, is_yielded ? " $darnCall.emit((" : " $darnCall.give((",
+                 "))");
 }
 
 static void hook(Tracer *tracer, const Node *node, bool is_closing) {

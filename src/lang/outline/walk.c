@@ -1,10 +1,9 @@
 // One walk over the syntax tree gives each token to the innermost definition that is open.
 #include "base/map.h"
 #include "lang/language.h"
+#include "lang/lexical.h"
 #include "lang/newer_syntax.h"
 #include "lang/outline/rules.h"
-
-#include <ctype.h>
 
 // Deeper code is hashed as text, which bounds the recursion.
 enum { MAX_DEPTH = 400 };
@@ -92,10 +91,6 @@ static void add_mention(const Walk *walk, const Scope *scope, Str name) {
         array_push(walk->outliner.arena, &definition_of(walk, scope)->mentions, name);
 }
 
-static bool is_word_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte > 127;
-}
-
 static size_t raw_token_size(Str text) {
     size_t size = 1;
     char first = text.data[0];
@@ -106,12 +101,10 @@ static size_t raw_token_size(Str text) {
             size += text.data[size] == '\\' ? 2 : 1;
         return MIN(size + 1, text.size);
     }
-    static const char signs[] = "+ - & | < > = #";
-    while (size < text.size && (is_word_byte(first) ? is_word_byte(text.data[size])
-                                                    : text.data[size] == first &&
-                                                          str_is_one_of((Str){&first, 1}, signs)))
+    while (size < text.size && text.data[size] == first &&
+           str_is_one_of((Str){&first, 1}, "+ - & | < > = #"))
         size++;
-    return size;
+    return MAX(size, lexical_first_word(text).size);
 }
 
 // The body of a macro.
@@ -121,7 +114,7 @@ static void add_raw_text(const Walk *walk, const Scope *scope, Str text, bool is
         text = str_from(text, token.size);
         if (!str_starts_with(token, STR("//")) && !str_is(token, "\\"))
             add_token(walk, scope, token, is_outward);
-        if (is_word_byte(token.data[0]))
+        if (lexical_is_name_byte(token.data[0]))
             add_mention(walk, scope, token);
     }
 }

@@ -137,13 +137,6 @@ static bool fits_context(Arena *arena, const Node *target, const Node *code) {
     return code != NULL;
 }
 
-static bool uses_name(const Node *code, Str name) {
-    bool uses = code->kind == NODE_NAME && str_equal(code->text, name);
-    for (size_t i = 0; !uses && i < code->count; i++)
-        uses = uses_name(code->kids[i], name);
-    return uses;
-}
-
 // A name may not be used above its `global` or `nonlocal`.
 static bool precedes_sharing(const Host *host, const Node *code) {
     const Node *body = code && host->owner->parent ? node_kid(host->owner, ROLE_BODY) : NULL;
@@ -151,7 +144,7 @@ static bool precedes_sharing(const Host *host, const Node *code) {
         const Node *statement = body->kids[at];
         bool is_later = statement->span.start > host->target->span.start;
         for (size_t i = 0; is_later && python_is_sharing(statement) && i < statement->count; i++)
-            if (uses_name(code, statement->kids[i]->text))
+            if (node_names(code, statement->kids[i]->text))
                 return true;
     }
     return false;

@@ -3,16 +3,12 @@
 // The runtime takes Python text in two forms. The wary form does each operation through a helper of
 // runtime/python/darn_wary.py, which raises rather than run the user's code. An atom is its wary
 // form; a formula is its plain form, a NUL and its wary form.
+#include "lang/encode.h"
 #include "lang/python/python.h"
 
 #include <math.h>
 
-typedef struct {
-    Buffer out;
-    Str class_name; // with which private names are mangled; empty outside a class
-    bool is_wary;
-} Encoder;
-
+// Empty outside a class.
 static Str class_name_around(const Node *node) {
     while (node && !(node->role == ROLE_BODY && python_is_class(node->parent)))
         node = node->parent;
@@ -22,67 +18,33 @@ static Str class_name_around(const Node *node) {
     return name;
 }
 
-static void add_name(Encoder *encoder, Str name) {
-    if (encoder->class_name.size && str_starts_with(name, STR("__")) &&
-        !str_ends_with(name, STR("__")))
-        buffer_format(&encoder->out, "_%.*s", STR_ARG(encoder->class_name));
-    buffer_add(&encoder->out, name);
+// A private name is mangled with that of its class.
+static void add_leaf(FormulaEncoder *encoder, const Node *leaf) {
+    bool is_private =
+        str_starts_with(leaf->text, STR("__")) && !str_ends_with(leaf->text, STR("__"));
+    Str class_name = is_private ? class_name_around(encoder->site->node) : STR("");
+    if (class_name.size)
+        buffer_format(&encoder->out, "_%.*s", STR_ARG(class_name));
+    buffer_add(&encoder->out, leaf->text);
 }
 
-// In a template, a digit is that kid and "~" the operator.
-static const char *template_for(const Node *node, bool is_wary) {
+static const char *pattern_of(const Node *node, bool is_wary) {
     bool tests = op_is_logical(node->op) || node->op == OP_NOT;
     switch (node->kind) {
     case NODE_PAREN: return "0";
-    case NODE_UNARY: return !is_wary ? "(~ 0)" : tests ? "(~ tested(0))" : "(~ plain(0))";
-    case NODE_CONDITIONAL: return is_wary ? "(1 if tested(0) else 2)" : "(1 if 0 else 2)";
-    case NODE_INDEX: return is_wary ? "item(0,1)" : "(0)[1]";
-    case NODE_FIELD: return is_wary ? "field(0,'1')" : "(0).1";
+    case NODE_UNARY:
+        return !is_wary ? "(~ 0)" : tests ? "(~ _darn_tested(0))" : "(~ _darn_plain(0))";
+    case NODE_CONDITIONAL: return is_wary ? "(1 if _darn_tested(0) else 2)" : "(1 if 0 else 2)";
+    case NODE_INDEX: return is_wary ? "_darn_item(0,1)" : "(0)[1]";
+    case NODE_FIELD: return is_wary ? "_darn_field(0,'1')" : "(0).1";
+    case NODE_CALL: return is_wary ? "_darn_call(0<,*>)" : "0(<*,>)";
     default: break;
     }
     if (!is_wary || node->op == OP_IS || node->op == OP_IS_NOT)
         return "(0 ~ 1)";
     if (node->op == OP_IN || node->op == OP_NOT_IN)
-        return "(plain(0) ~ searched(1))";
-    return tests ? "(tested(0) ~ 1)" : "(plain(0) ~ plain(1))";
-}
-
-static void add_node(Encoder *encoder, const Node *node);
-
-static void add_template(Encoder *encoder, const Node *node, const char *template) {
-    for (const char *at = template; *at; at++) {
-        bool starts_word = *at >= 'a' && *at <= 'z' && (at == template || at[-1] < 'a');
-        Str rest = str_of(at);
-        if (starts_word && !str_starts_with(rest, STR("if ")) &&
-            !str_starts_with(rest, STR("else")))
-            buffer_add_string(&encoder->out, "_darn_");
-        if (*at >= '0' && *at <= '2')
-            add_node(encoder, node->kids[*at - '0']);
-        else if (*at == '~')
-            buffer_add_string(&encoder->out,
-                              node->unit->language->syntax->operators[node->op].text);
-        else
-            buffer_add_byte(&encoder->out, *at);
-    }
-}
-
-static void add_call(Encoder *encoder, const Node *call) {
-    buffer_add_string(&encoder->out, encoder->is_wary ? "_darn_call(" : "");
-    add_node(encoder, call->kids[0]);
-    for (size_t i = 1; i < call->count; i++) {
-        buffer_add_byte(&encoder->out, i == 1 && !encoder->is_wary ? '(' : ',');
-        add_node(encoder, call->kids[i]);
-    }
-    buffer_add_string(&encoder->out, call->count > 1 || encoder->is_wary ? ")" : "()");
-}
-
-static void add_node(Encoder *encoder, const Node *node) {
-    if (node->count == 0)
-        add_name(encoder, node->text);
-    else if (node->kind == NODE_CALL)
-        add_call(encoder, node);
-    else
-        add_template(encoder, node, template_for(node, encoder->is_wary));
+        return "(_darn_plain(0) ~ _darn_searched(1))";
+    return tests ? "(_darn_tested(0) ~ 1)" : "(_darn_plain(0) ~ _darn_plain(1))";
 }
 
 // A record holds only the truth of a clause, which is all of its value only when that is a bool.
@@ -94,14 +56,14 @@ static const char *recorded_as(const Site *site) {
 }
 
 Str python_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom) {
-    Encoder encoder = {{arena}, class_name_around(site->node)};
+    FormulaEncoder encoder = {{arena}, site, false, pattern_of, add_leaf};
     if (!is_atom) {
-        add_node(&encoder, formula);
+        encode_formula(&encoder, formula);
         buffer_add_byte(&encoder.out, '\0');
     }
     encoder.is_wary = true;
     buffer_add_string(&encoder.out, is_atom ? "(" : recorded_as(site));
-    add_node(&encoder, formula);
+    encode_formula(&encoder, formula);
     buffer_add_byte(&encoder.out, ')');
     return buffer_str(&encoder.out);
 }

@@ -1,4 +1,5 @@
 // What is never edited.
+#include "lang/lexical.h"
 #include "lang/python/python.h"
 
 static const char test_hooks[] =
@@ -92,8 +93,7 @@ void python_freeze_misread(Node *node) {
 static bool starts_at_margin(const Node *node) {
     Str bytes = node->unit->source.bytes;
     Str before = str_slice(bytes, text_line_at(bytes, node->span.start).start, node->span.start);
-    return before.size == 0 || str_is(before, "\xef\xbb\xbf") ||
-           str_ends_with(str_trim(before), STR(";"));
+    return lexical_without_bom(before).size == 0 || str_ends_with(str_trim(before), STR(";"));
 }
 
 // Recovery from an error may lift statements out of their block. Then nothing can be trusted.

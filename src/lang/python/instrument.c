@@ -4,35 +4,45 @@
 //
 // Alternatives are found by halving, which keeps nesting shallow. Each stands between two comments,
 // by which a syntax error is laid at its door.
-#include "lang/print.h"
 #include "lang/python/python.h"
+#include "lang/weave.h"
 
 #include <string.h>
 
+#define GAP " @choice[#]$[ and @run(${number})$]:${choices}"
+
+static const char *const patterns[] = {
+    [SITE_VALUE] = "((${inner})if not @choice[#] else $[@run(${number})$]${choices})",
+    [SITE_AND] = "((${inner})and(not @choice[#] or @run(${number})))",
+    [SITE_OR] = "((${inner})or(@choice[#] and @run(${number})))",
+    [SITE_STATEMENT] =
+        ("${line}if not @choice[#]$[ or @choice[#]==1 and @run(${number})$]:${statement}"
+         "${line}elif @choice[#]>1:${choices}"),
+    [SITE_BEFORE] = ("${line}if" GAP),
+    [SITE_AFTER] = ("${line}if" GAP),
+    [SITE_ELSE] = ("${line}elif" GAP),
+};
+
 typedef struct {
-    const Switchboard *board;
-    bool in_alternative;
-} Weaver;
+    Weaver weaver;
+    int depth; // of the statement whose site is being printed
+} PythonWeaver;
 
-static const Site *site_at(const Printer *printer, const Node *node, SiteKind kind) {
-    const Weaver *weaver = printer->context;
-    const Site *site = weaver->in_alternative ? NULL : switchboard_find(weaver->board, node, kind);
-    return site && site_is_live(site) ? site : NULL;
-}
-
-static const Site *mark_of(const Printer *printer, const Node *node) {
-    const Weaver *weaver = printer->context;
-    return weaver->in_alternative ? NULL : switchboard_find(weaver->board, node, SITE_STATEMENT);
+// Where the value matters, it must not even be tested for truth until the clause is switched on.
+static const char *pattern_of(Site *site) {
+    if ((site->kind == SITE_AND || site->kind == SITE_OR) && !node_has(site->node, NODE_IS_TRUTH))
+        return site->kind == SITE_AND ? "@and(${number},(${inner}))" : "@or(${number},(${inner}))";
+    return patterns[site->kind];
 }
 
 static void open_alternative(Printer *printer, const Site *site, size_t index) {
-    ((Weaver *)printer->context)->in_alternative = true;
+    ((Weaver *)printer)->in_alternative = true;
     buffer_format(&printer->out, "\n#" BLAME_PREFIX "%u:%zu", site->id,
                   WIRE_FIRST_ALTERNATIVE + index);
 }
 
 static void close_alternative(Printer *printer) {
-    ((Weaver *)printer->context)->in_alternative = false;
+    ((Weaver *)printer)->in_alternative = false;
     buffer_add_string(&printer->out, "\n#darn-end");
 }
 
@@ -43,12 +53,6 @@ static void add_site_number(Printer *printer, const Site *site) {
     array_each (variable, &site->variables)
         if ((*variable)->is_local)
             buffer_format(&printer->out, "%.*s,", STR_ARG((*variable)->name));
-    buffer_add_byte(&printer->out, ')');
-}
-
-static void add_formula_call(Printer *printer, const Site *site) {
-    buffer_add_string(&printer->out, "_darn_run(");
-    add_site_number(printer, site);
     buffer_add_byte(&printer->out, ')');
 }
 
@@ -75,65 +79,13 @@ static bool counts_steps(const Node *node) {
     return node->origin && !node_has(node->origin, NODE_IS_FIXED | NODE_IS_FROZEN);
 }
 
-static void add_value(Printer *printer, const Node *node) {
-    Buffer *out = &printer->out;
-    const Site *site = site_at(printer, node, SITE_VALUE);
-    buffer_add_string(out, site ? "((" : "");
-    print_inside(printer, node);
-    if (!site)
-        return;
-    buffer_format(out, ")if not _darn_choice[%u] else ", site->id);
-    if (site->has_formula)
-        add_formula_call(printer, site);
-    if (site->has_formula && site->alternatives.count)
-        buffer_format(out, "if _darn_choice[%u]==%d else", site->id, WIRE_FORMULA);
-    if (site->alternatives.count)
-        add_value_choices(printer, site, 0, site->alternatives.count);
-    buffer_add_byte(out, ')');
-}
-
-// Where the value matters, it must not even be tested for truth until the clause is switched on.
-static void open_clause(Printer *printer, const Site *site) {
-    if (node_has(site->node, NODE_IS_TRUTH)) {
-        buffer_add_string(&printer->out, "((");
-        return;
-    }
-    buffer_add_string(&printer->out, site->kind == SITE_AND ? "_darn_and(" : "_darn_or(");
-    add_site_number(printer, site);
-    buffer_add_string(&printer->out, ",(");
-}
-
-static void close_clause(Printer *printer, const Site *site) {
-    if (node_has(site->node, NODE_IS_TRUTH)) {
-        buffer_format(&printer->out,
-                      site->kind == SITE_AND ? ")and(not _darn_choice[%u] or "
-                                             : ")or(_darn_choice[%u] and ",
-                      site->id);
-        add_formula_call(printer, site);
-    }
-    buffer_add_string(&printer->out, "))");
-}
-
-static void add_expression(Printer *printer, const Node *node) {
-    const Site *outer = site_at(printer, node, SITE_OR);
-    const Site *inner = site_at(printer, node, SITE_AND);
-    if (outer)
-        open_clause(printer, outer);
-    if (inner)
-        open_clause(printer, inner);
-    add_value(printer, node);
-    if (inner)
-        close_clause(printer, inner);
-    if (outer)
-        close_clause(printer, outer);
-}
-
 // A lambda's body or the condition of an elif has no line before it on which to report.
-static void add_reporting(Printer *printer, const Node *node, const Site *mark) {
-    if (mark)
-        buffer_format(&printer->out, "(_darn_hit.__setitem__(%u,1)or(", mark->id);
-    add_expression(printer, node);
-    buffer_add_string(&printer->out, mark ? "))" : "");
+static void add_expression(Weaver *weaver, const Node *node) {
+    bool is_elif = node->role == ROLE_CONDITION && node_is_else_if(node->parent);
+    const Site *mark = weave_mark(weaver, is_elif ? node->parent : node);
+    weave_pattern(weaver, mark, mark ? "(@hit.__setitem__(#,1)or(" : "");
+    weave_expression(weaver, node);
+    weave_pattern(weaver, mark, mark ? "))" : "");
 }
 
 static void add_lambda(Printer *printer, const Node *lambda) {
@@ -158,8 +110,7 @@ static bool weave(Printer *printer, const Node *node) {
     } else if (node->kind == NODE_FUNCTION && counts_steps(node)) {
         add_lambda(printer, node);
     } else if (node->origin == node && node_is_expression(node)) {
-        bool is_elif = node->role == ROLE_CONDITION && node_is_else_if(node->parent);
-        add_reporting(printer, node, mark_of(printer, is_elif ? node->parent : node));
+        add_expression((Weaver *)printer, node);
     } else {
         return false;
     }
@@ -280,18 +231,29 @@ static void add_statement_choices(Printer *printer, const Site *site, size_t fir
     }
 }
 
-static void add_gap(Printer *printer, const Site *site, int depth) {
-    if (!site)
-        return;
-    start_line(printer, depth);
-    buffer_format(&printer->out, "%s _darn_choice[%u]", site->kind == SITE_ELSE ? "elif" : "if",
-                  site->id);
-    if (site->has_formula) {
-        buffer_add_string(&printer->out, " and ");
-        add_formula_call(printer, site);
+static void expand(Weaver *weaver, const Site *site, Str name) {
+    Printer *printer = &weaver->printer;
+    size_t count = site->alternatives.count;
+    int depth = ((PythonWeaver *)weaver)->depth;
+    if (str_is(name, "number")) {
+        add_site_number(printer, site);
+    } else if (str_is(name, "line")) {
+        start_line(printer, depth);
+    } else if (str_is(name, "statement")) {
+        start_line(printer, depth + 1);
+        add_in_line(printer, site->node, depth + 1);
+    } else if (site->kind != SITE_VALUE) {
+        add_statement_choices(printer, site, 0, count, depth + 1);
+    } else if (count) {
+        weave_pattern(weaver, site, "$[if @choice[#]==1 else$]");
+        add_value_choices(printer, site, 0, count);
     }
-    buffer_add_byte(&printer->out, ':');
-    add_statement_choices(printer, site, 0, site->alternatives.count, depth + 1);
+    ((PythonWeaver *)weaver)->depth = depth;
+}
+
+static bool add_site(Printer *printer, const Node *statement, SiteKind kind, int depth) {
+    ((PythonWeaver *)printer)->depth = depth;
+    return weave_site((Weaver *)printer, statement, kind);
 }
 
 // Prints a statement or a clause on a line that has been started.
@@ -304,41 +266,24 @@ static void add_in_line(Printer *printer, const Node *node, int depth) {
         add_compound(printer, node, depth);
     else
         print_inside(printer, node);
-    add_gap(printer, site_at(printer, node, SITE_ELSE), depth);
-}
-
-static void add_switch(Printer *printer, const Site *site, int depth) {
-    start_line(printer, depth);
-    buffer_format(&printer->out, "if not _darn_choice[%u]", site->id);
-    if (site->has_formula) {
-        buffer_format(&printer->out, " or _darn_choice[%u]==%d and ", site->id, WIRE_FORMULA);
-        add_formula_call(printer, site);
-    }
-    buffer_add_byte(&printer->out, ':');
-    start_line(printer, depth + 1);
-    add_in_line(printer, site->node, depth + 1);
-    start_line(printer, depth);
-    buffer_format(&printer->out, "elif _darn_choice[%u]>%d:", site->id, WIRE_FORMULA);
-    add_statement_choices(printer, site, 0, site->alternatives.count, depth + 1);
+    add_site(printer, node, SITE_ELSE, depth);
 }
 
 static void add_statement(Printer *printer, const Node *node, int depth) {
-    const Site *mark = mark_of(printer, node);
+    const Site *mark = weave_mark((Weaver *)printer, node);
     if (mark) {
         start_line(printer, depth);
         buffer_format(&printer->out, "_darn_hit[%u]=1", mark->id);
     }
-    add_gap(printer, site_at(printer, node, SITE_BEFORE), depth);
-    if (mark && site_is_live(mark)) {
-        add_switch(printer, mark, depth);
-    } else {
+    add_site(printer, node, SITE_BEFORE, depth);
+    if (!add_site(printer, node, SITE_STATEMENT, depth)) {
         start_line(printer, depth);
         if (depth == 0 && node->origin == node && node_has(node, NODE_IS_FROZEN))
             buffer_add(&printer->out, node->text);
         else
             add_in_line(printer, node, depth);
     }
-    add_gap(printer, site_at(printer, node, SITE_AFTER), depth);
+    add_site(printer, node, SITE_AFTER, depth);
 }
 
 bool python_must_lead(const Node *statement) {
@@ -351,16 +296,16 @@ Str python_instrument(Arena *arena, const Unit *unit, const Switchboard *board) 
     const Node *root = unit->root;
     if (unit->marked.count == 0)
         return unit->source.bytes;
-    Weaver weaver = {board};
-    Printer printer = {.out = {arena}, .hook = weave, .context = &weaver};
+    PythonWeaver self = {{{.out = {arena}, .hook = weave}, board, "_darn_", pattern_of, expand}};
+    Printer *printer = &self.weaver.printer;
     // The first comments may declare the encoding.
-    buffer_add(&printer.out, str_slice(unit->source.bytes, 0, root->kids[0]->span.start));
+    buffer_add(&printer->out, str_slice(unit->source.bytes, 0, root->kids[0]->span.start));
     size_t at = 0;
     for (; at < root->count && python_must_lead(root->kids[at]); at++)
-        add_statement(&printer, root->kids[at], 0);
-    add_line(&printer, 0, "__import__('darn_switch')");
+        add_statement(printer, root->kids[at], 0);
+    add_line(printer, 0, "__import__('darn_switch')");
     for (; at < root->count; at++)
-        add_statement(&printer, root->kids[at], 0);
-    buffer_add_byte(&printer.out, '\n');
-    return buffer_str(&printer.out);
+        add_statement(printer, root->kids[at], 0);
+    buffer_add_byte(&printer->out, '\n');
+    return buffer_str(&printer->out);
 }

@@ -2,16 +2,13 @@
 // `case +1`, and lines within brackets that are indented less than their statement.
 //
 // Both steps work on the bare code, a copy with the strings and the comments blotted out.
+#include "lang/lexical.h"
 #include "lang/python/python.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { DEEPEST_STRING = 150 }; // as in CPython
-
-static bool is_word_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
 
 static bool is_among(char byte, const char *bytes) {
     return byte && strchr(bytes, byte);
@@ -40,7 +37,7 @@ static size_t skip_field(Str text, size_t at, int depth) {
 
 static bool has_fields(Str text, size_t quote) {
     size_t start = quote;
-    while (start > 0 && is_word_byte(text.data[start - 1]))
+    while (start > 0 && lexical_is_name_byte(text.data[start - 1]))
         start--;
     return str_is_one_of(str_slice(text, start, quote),
                          "f F t T fr fR Fr FR rf rF Rf RF tr tR Tr TR rt rT Rt RT");
@@ -99,18 +96,16 @@ static Str join_lines(SyntaxDraft *draft) {
 
 // Takes the word, and the blanks after it, if the code starts with it.
 static bool take_word(Str *code, const char *choices) {
-    size_t size = 0;
-    while (size < code->size && is_word_byte(code->data[size]))
-        size++;
-    if (size == 0 || (choices && !str_is_one_of(str_slice(*code, 0, size), choices)))
+    Str word = lexical_first_word(*code);
+    if (word.size == 0 || (choices && !str_is_one_of(word, choices)))
         return false;
-    *code = str_trim(str_from(*code, size));
+    *code = str_trim(str_from(*code, word.size));
     return true;
 }
 
 static bool has_word_at(Str code, size_t at, const char *word) {
     Str rest = str_from(code, at);
-    return (at == 0 || !is_word_byte(code.data[at - 1])) && take_word(&rest, word);
+    return (at == 0 || !lexical_is_name_byte(code.data[at - 1])) && take_word(&rest, word);
 }
 
 // The offset after the bracket, or the byte, at `at`.
@@ -180,13 +175,9 @@ static bool next_statement(Str *rest, Str *code) {
     return false;
 }
 
-static Str without_byte_order_mark(Str bare) {
-    return str_starts_with(bare, STR("\xef\xbb\xbf")) ? str_from(bare, 3) : bare;
-}
-
 static void respell(SyntaxDraft *draft) {
     Str bare = join_lines(draft);
-    for (Str rest = without_byte_order_mark(bare), code; next_statement(&rest, &code);) {
+    for (Str rest = lexical_without_bom(bare), code; next_statement(&rest, &code);) {
         respell_defaults(draft, bare, code);
         respell_lazy(draft, bare, code);
         respell_unpacking(draft, bare, code);
@@ -256,7 +247,7 @@ static Str try_header(SyntaxDraft *draft, Str bare, Str code) {
 
 static void hide(SyntaxDraft *draft) {
     Str bare = join_lines(draft);
-    for (Str rest = without_byte_order_mark(bare), code; next_statement(&rest, &code);) {
+    for (Str rest = lexical_without_bom(bare), code; next_statement(&rest, &code);) {
         code = code.data[0] == '@' ? str_trim(str_from(code, 1)) : try_header(draft, bare, code);
         if (code.size)
             try_code(draft, span_in(bare, code), span_in(bare, code), &(Header){"", "", "\n"}, "(");

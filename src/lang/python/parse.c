@@ -69,13 +69,8 @@ static const LowerField fields[] = {
     {"body", ROLE_BODY},           {"value", ROLE_VALUE},      {0},
 };
 
-// Nodes are still being built here.
-static Node *kid_at(const Node *node, size_t index) {
-    return (Node *)node->kids[index];
-}
-
 static Node *last_kid(const Node *node) {
-    return kid_at(node, node->count - 1);
+    return lower_kid(node, node->count - 1);
 }
 
 static void set_span(Node *node, uint32_t start, uint32_t end) {
@@ -101,7 +96,7 @@ static void mark_place(Node *node, Role role) {
     node->role = role;
     bool unpacks = node->kind == NODE_LIST || node->kind == NODE_PAREN || node->kind == NODE_PART;
     for (size_t i = 0; unpacks && i < node->count; i++)
-        mark_place(kid_at(node, i), role);
+        mark_place(lower_kid(node, i), role);
 }
 
 static void mark_word_bound(Node *word) {
@@ -170,8 +165,8 @@ static void adjust_conditional(Lowered at) {
 static void adjust_assignment(Lowered at) {
     Node *node = at.node;
     TSNode type = syntax_field(at.syntax, "type");
-    mark_place(kid_at(node, 0), ROLE_NONE);
-    take_annotation(kid_at(node, 0), type);
+    mark_place(lower_kid(node, 0), ROLE_NONE);
+    take_annotation(lower_kid(node, 0), type);
     if (!ts_node_is_null(type) && node->count == 2) {
         TSNode sign = ts_node_next_sibling(type);
         node->kind = NODE_ASSIGN;
@@ -198,8 +193,7 @@ static void adjust_call(Lowered at) {
 }
 
 static void adjust_string(Lowered at) {
-    for (size_t i = 0; i < at.node->count; i++)
-        kid_at(at.node, i)->flags |= NODE_IS_FIXED;
+    lower_flag_kids(at.node, 0, NODE_IS_FIXED);
 }
 
 // Only the parts that are f-strings stay as kids.
@@ -213,12 +207,12 @@ static void adjust_concatenation(Lowered at) {
 }
 
 static void adjust_keyword(Lowered at) {
-    kid_at(at.node, 0)->kind = NODE_WORD;
+    lower_kid(at.node, 0)->kind = NODE_WORD;
 }
 
 static void bind_first(Lowered at) {
-    mark_place(kid_at(at.node, 0), ROLE_NAME);
-    take_annotation(kid_at(at.node, 0), syntax_field(at.syntax, "type"));
+    mark_place(lower_kid(at.node, 0), ROLE_NAME);
+    take_annotation(lower_kid(at.node, 0), syntax_field(at.syntax, "type"));
 }
 
 static void bind_last(Lowered at) {
@@ -242,14 +236,14 @@ static void adjust_for(Lowered at) {
 }
 
 static void adjust_if_clause(Lowered at) {
-    kid_at(at.node, 0)->role = ROLE_CONDITION;
+    lower_kid(at.node, 0)->role = ROLE_CONDITION;
 }
 
 // tree-sitter lists the elif and else clauses side by side.
 static void adjust_if(Lowered at) {
     Node *node = at.node;
     for (; node->count > 3 && node->kids[node->count - 2]->kind == NODE_IF; node->count--) {
-        Node *elif = kid_at(node, node->count - 2);
+        Node *elif = lower_kid(node, node->count - 2);
         const Node **kids = NEW_ARRAY(at.arena, const Node *, elif->count + 1);
         for (size_t i = 0; i < elif->count; i++)
             kids[i] = elif->kids[i];
@@ -267,12 +261,12 @@ static void adjust_effect(Lowered at) {
 }
 
 static void adjust_delete(Lowered at) {
-    mark_place(kid_at(at.node, 0), ROLE_NAME);
+    mark_place(lower_kid(at.node, 0), ROLE_NAME);
 }
 
 static void adjust_import_from(Lowered at) {
     for (size_t i = 1; i < at.node->count; i++) {
-        Node *name = kid_at(at.node, i);
+        Node *name = lower_kid(at.node, i);
         mark_word_bound(name->count ? last_kid(name) : name);
     }
 }
@@ -280,11 +274,11 @@ static void adjust_import_from(Lowered at) {
 // The classes after `except`, and the bases of a class.
 static void freeze_head(Lowered at) {
     for (size_t i = 0; i + 1 < at.node->count; i++)
-        kid_at(at.node, i)->flags |= NODE_IS_FROZEN;
+        lower_kid(at.node, i)->flags |= NODE_IS_FROZEN;
 }
 
 static void adjust_class(Lowered at) {
-    mark_place(kid_at(at.node, 0), ROLE_NAME);
+    mark_place(lower_kid(at.node, 0), ROLE_NAME);
     freeze_head(at);
 }
 
@@ -294,24 +288,24 @@ static void adjust_match(Lowered at) {
         return;
     cases->kind = NODE_SWITCH_BODY;
     for (size_t i = 0; i < cases->count; i++)
-        kid_at(cases, i)->role = ROLE_NONE;
+        lower_kid(cases, i)->role = ROLE_NONE;
 }
 
 static void adjust_function(Lowered at) {
     for (size_t i = 0; i + 1 < at.node->count; i++) {
-        Node *kid = kid_at(at.node, i);
-        Node *name = kid->kind == NODE_VARIABLE ? kid_at(kid, 0) : kid;
+        Node *kid = lower_kid(at.node, i);
+        Node *name = kid->kind == NODE_VARIABLE ? lower_kid(kid, 0) : kid;
         mark_place(name, ROLE_NAME);
         name->flags |= NODE_IS_FROZEN;
     }
-    take_annotation(kid_at(at.node, 0), syntax_field(at.syntax, "return_type"));
+    take_annotation(lower_kid(at.node, 0), syntax_field(at.syntax, "return_type"));
 }
 
 // A definition needs a mark only so that its default values can be switched, or that statements
 // can stand beside it in a function.
 static void adjust_definitions(Arena *arena, Node *block, bool marks_all) {
     for (size_t i = 0; i < block->count; i++) {
-        Node *kid = kid_at(block, i);
+        Node *kid = lower_kid(block, i);
         if (kid->kind == NODE_FUNCTION)
             kid = group(arena, block, i, 1, NODE_STATEMENT);
         if (kid->kind != NODE_STATEMENT || kid->count == 0 ||

@@ -1,13 +1,8 @@
+#include "lang/lexical.h"
 #include "lang/python/python.h"
 
-#include <ctype.h>
-
 bool python_starts_with_word(const Node *node, const char *word) {
-    Str start = str_of(word);
-    if (!str_starts_with(node->text, start))
-        return false;
-    int next = node->text.size > start.size ? (unsigned char)node->text.data[start.size] : ' ';
-    return !isalnum(next) && next != '_' && next < 0x80;
+    return str_is(lexical_first_word(node->text), word);
 }
 
 bool python_is_class(const Node *node) {

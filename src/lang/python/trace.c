@@ -8,18 +8,14 @@ static Str indent_of(const Node *node) {
     return indent.data + indent.size == bytes.data + node->span.start ? indent : (Str){0};
 }
 
-static void wrap(Tracer *tracer, const Node *node, bool is_closing, const char *opening) {
-    trace_insert(tracer, is_closing ? node->span.end : node->span.start, "%s",
-                 is_closing ? "))" : opening);
-}
-
 static void add_mark(Tracer *tracer, const Node *node, bool is_closing) {
     bool is_elif = node->role == ROLE_CONDITION && node_is_else_if(node->parent);
     int mark = node_is_else_if(node) ? -1 : trace_mark(tracer, is_elif ? node->parent : node);
     if (mark < 0)
         return;
     if (node_is_expression(node))
-        wrap(tracer, node, is_closing, format(tracer->arena, "(_darn_tracer.hit(%d)or(", mark));
+        trace_around(tracer, node, is_closing,
+                     format(tracer->arena, "(_darn_tracer.hit(%d)or(", mark), "))");
     else if (!is_closing)
         trace_insert(tracer, node->span.start, "_darn_tracer.hit(%d)%s%.*s", mark,
                      indent_of(node).data ? "\n" : ";", STR_ARG(indent_of(node)));
@@ -30,7 +26,8 @@ static void add_decorator(Tracer *tracer, const Node *node, bool is_closing) {
     if (index < 0)
         return;
     if (python_starts_with_word(node, "lambda"))
-        wrap(tracer, node, is_closing, format(tracer->arena, "_darn_tracer.trace(%d)((", index));
+        trace_around(tracer, node, is_closing,
+                     format(tracer->arena, "_darn_tracer.trace(%d)((", index), "))");
     else if (!is_closing)
         trace_insert(tracer, node->span.start, "@_darn_tracer.trace(%d)\n%.*s", index,
                      STR_ARG(indent_of(node)));

@@ -1,5 +1,6 @@
 // The types, purity and values of expressions. New code is ill-typed when the grammar forbids it,
 // or when it is sure to raise a TypeError if the guessed types are right.
+#include "lang/lexical.h"
 #include "lang/print.h"
 #include "lang/python/python.h"
 
@@ -235,10 +236,7 @@ static bool is_grammatical(const Node *node) {
 }
 
 static void analyse_number(Arena *arena, Node *node) {
-    char *digits = arena_alloc(arena, node->text.size + 1, 1);
-    for (size_t i = 0, size = 0; i < node->text.size; i++)
-        if (node->text.data[i] != '_')
-            digits[size++] = node->text.data[i];
+    const char *digits = lexical_digits(arena, node->text);
     const char *radix = digits[0] == '0' && digits[1] ? strchr("xob", digits[1] | ' ') : NULL;
     int base = !radix ? 10 : *radix == 'x' ? 16 : *radix == 'o' ? 8 : 2;
     char *end;
