@@ -75,6 +75,9 @@ static const Row rows[] = {
       "test_span.c", TEST, "span.c",
       HOLDS " {\n    int width = high - low;\n    double half = width / 2.0;\n"
             "    if (half < 0)\n        return 0;\n" SLIP "}\n"}},
+    {"a compiler without attributes",
+     {"Makefile", LINKED("-U__GNUC__ '-D__attribute__(x)=!'"), "test_span.c", TEST, "span.c",
+      SPAN}},
     {"static and optimised at link time",
      {"Makefile", LINKED("-O2 -flto -static"), "test_span.c", TEST, "span.c", SPAN}},
     {"a function that is only inline",
