@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 #include "os/thread.h"
+#include "project/manifests.h"
 #include "project/sources.h"
 #include "repair/hangs.h"
 #include "repair/loops.h"
@@ -19,8 +20,7 @@ typedef struct {
 
 // A new test has to be listed in a build file too.
 static bool belongs_to_tests(const char *path) {
-    return sources_is_test(path) ||
-           str_is_one_of(str_of(path_name(path)), "CMakeLists.txt Makefile meson.build");
+    return sources_is_test(path) || str_is_one_of(str_of(path_name(path)), manifests_with_tests);
 }
 
 // One version with the tests of another.

@@ -17,10 +17,6 @@
 enum { MOST_USERS = 24, FLIPPED_SHOWN = 3 };
 static const double settled_share = 0.99;
 
-bool review_is_c(const char *path) {
-    return str_is_one_of(str_of(path_extension(path)), ".c .h");
-}
-
 static Error *open_review(Review *review) {
     static const Runner no_runner;
     Arena *arena = review->arena;

@@ -5,6 +5,8 @@
 #include "engine/review_parts.h"
 #include "engine/shortfall.h"
 #include "inputs/signature.h"
+#include "lang/language.h"
+#include "lang/parameters.h"
 #include "os/file.h"
 #include "project/sources.h"
 
@@ -98,13 +100,11 @@ static const char *find_obstacle(const Review *review, size_t index) {
     size_t required[2];
     signature_fields(arena, function->nodes[0], &required[0]);
     signature_fields(arena, function->nodes[1], &required[1]);
-    Symbols parameters = unit_parameters(arena, function->nodes[1]);
-    Str text = function->nodes[1]->text;
-    if (strchr(function->name, '.') &&
-        (str_contains(text, STR("this.")) ||
-         (parameters.count && str_is(parameters.items[0]->name, "self"))))
+    if (strchr(function->name, '.') && parameters_need_object(arena, function->nodes[1]))
         return "it is a method";
-    if (review_is_c(function->paths[1]) && strcmp(function->name, "main") == 0)
+    const Language *language = function->nodes[1]->unit->language;
+    if (language->modules.are_linked &&
+        str_is_one_of(str_of(function->name), language->idioms.entry_points))
         return "it is a whole program, which --program or --command can name";
     if (required[1] != required[0])
         return "its parameters changed";
@@ -114,7 +114,7 @@ static const char *find_obstacle(const Review *review, size_t index) {
             return NULL;
         is_called |= call->function == index;
     }
-    return is_called && !review_is_c(function->paths[1]) ? "it takes objects" : NULL;
+    return is_called && language->syntax->has_sequences ? "it takes objects" : NULL;
 }
 
 Error *review_generate(const Review *review, size_t index, Account *account) {
@@ -123,7 +123,7 @@ Error *review_generate(const Review *review, size_t index, Account *account) {
         return NULL;
     bool blames_new = false;
     Error *error = generate_with(review, index, false, account, &blames_new);
-    if (error && error->kind == ERROR_PROJECT && review_is_c(account->path))
+    if (error && error->kind == ERROR_PROJECT && language_is_linked(account->path))
         error = generate_with(review, index, true, account, &blames_new);
     // The tests may yet show that the new version is fine, and only darn's way to call it is not.
     bool is_broken = blames_new && (!review->has_tests || review->has_rehearsed) &&

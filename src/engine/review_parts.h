@@ -19,8 +19,6 @@ typedef struct {
     Map *reached; // the statements of either version that ran
 } Review;
 
-bool review_is_c(const char *path);
-
 // review_inputs.c
 // Whether the function's signature gives the shape of each argument.
 bool review_knows_arguments(const Review *review, size_t function);

@@ -10,6 +10,13 @@ typedef struct {
     size_t start, name;
 } MessageTraceback;
 
+// What one line of a build's log says.
+typedef struct {
+    Str undeclared; // the name that the compiler does not know, or empty
+    Str undefined;  // the name that the linker does not find, or empty
+    bool is_aside;  // the place that it names is not at fault
+} MessageBuildLine;
+
 typedef struct LanguageMessages {
     // Finds the traceback of the exception that a program died of, in the lines of its stderr.
     bool (*find_traceback)(Strs lines, MessageTraceback *traceback);
@@ -22,13 +29,15 @@ typedef struct LanguageMessages {
     // Each shows that the code of that frame slipped itself, and passed on no error of another's.
     const char *const *slips;
 
-    // Patterns that capture the name of a package that is not installed.
-    const char *const *missing_packages;
+    // Patterns that capture the name of a package, or of a program, that is not installed.
+    const char *const *missing_packages, *const *missing_programs;
     const char *package_noun;   // as in "module"
     const char *package_remedy; // a hint, with %s for the name
 
     // A line of a build's log that holds one of these is an error.
     const char *const *build_errors;
+    // Fills in what it can read.
+    void (*read_build_line)(Str line, MessageBuildLine *read);
 } LanguageMessages;
 
 // Whether the text holds one of a list of signs, which may be NULL.

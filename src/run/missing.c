@@ -21,11 +21,8 @@ static const struct {
                       "|package configuration file provided by\\s+\"([^\"]+)\""
                       "|Package '?([\\w.+-]+)'?,? (?:required by .*, |was )not found)"},
     {MISSING_HEADER, "fatal error: '?([\\w./+-]+)(?:: No such file or directory|' file not found)"},
-    {MISSING_PROGRAM, "\\bspawn(?:Sync)? ([\\w.+-]+) ENOENT"},
     {MISSING_PROGRAM, "(?:sh|env): (?:(?:line )?\\d+: )?([\\w.+-]+): (?:command )?not found"},
     {MISSING_PROGRAM, "^make(?:\\[\\d+\\])?: ([\\w.+-]+): (?:No such file or|Command not found)"},
-    {MISSING_PROGRAM, "FileNotFoundError: \\[Errno 2\\] No such file or directory: '([\\w+-]+)'"},
-    {MISSING_PROGRAM, "Command '([\\w.+-]+).* returned non-zero exit status 127"},
 };
 
 // One line for each match.
@@ -39,24 +36,29 @@ static Str captures(Arena *arena, const char *pattern, Str text) {
     return buffer_str(&found);
 }
 
+// Leaves `missing` as it is unless it is still empty and the pattern finds a name.
+static void find_missing(Arena *arena, Str message, const char *pattern, Missing sought,
+                         Missing *missing) {
+    Str rest = missing->kind ? STR("") : captures(arena, pattern, message);
+    for (Str found; !missing->kind && str_next(&rest, '\n', &found);) {
+        sought.name = str_terminated(arena, found);
+        if (sought.kind != MISSING_PROGRAM || !path_find_program(arena, sought.name))
+            *missing = sought;
+    }
+}
+
 Missing missing_dependency(Arena *arena, Str message) {
-    array_each (language, &languages) {
-        const char *const *pattern = (*language)->messages->missing_packages;
-        for (Str found; pattern && *pattern; pattern++) {
-            Str rest = captures(arena, *pattern, message);
-            if (str_next(&rest, '\n', &found))
-                return (Missing){MISSING_PACKAGE, str_terminated(arena, found), *language};
-        }
-    }
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        Str rest = captures(arena, signs[i].pattern, message);
-        for (Str found; str_next(&rest, '\n', &found);) {
-            const char *name = str_terminated(arena, found);
-            if (signs[i].kind != MISSING_PROGRAM || !path_find_program(arena, name))
-                return (Missing){signs[i].kind, name};
-        }
-    }
-    return (Missing){0};
+    Missing missing = {0};
+    array_each (language, &languages)
+        for (const char *const *at = (*language)->messages->missing_packages; at && *at; at++)
+            find_missing(arena, message, *at, (Missing){MISSING_PACKAGE, NULL, *language},
+                         &missing);
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        find_missing(arena, message, signs[i].pattern, (Missing){signs[i].kind}, &missing);
+    array_each (language, &languages)
+        for (const char *const *at = (*language)->messages->missing_programs; at && *at; at++)
+            find_missing(arena, message, *at, (Missing){MISSING_PROGRAM}, &missing);
+    return missing;
 }
 
 static bool any_matches(Arena *arena, const char *pattern, const char *name, Sources code) {

@@ -56,6 +56,7 @@ const LanguageMessages js_messages = {
     .slips =
         (const char *const[]){"TypeError", "ReferenceError", "ERR_PACKAGE_PATH_NOT_EXPORTED", NULL},
     .missing_packages = (const char *const[]){missing_package, NULL},
+    .missing_programs = (const char *const[]){"\\bspawn(?:Sync)? ([\\w.+-]+) ENOENT", NULL},
     .package_noun = "package",
     .package_remedy = "install the project's dependencies, %s among them, as with `npm install`",
 };

@@ -47,6 +47,10 @@ const LanguageMessages python_messages = {
                                    NULL},
     .missing_packages = (const char *const[]){"No module named '?([\\w.]+)",
                                               "No package metadata was found for (\\S+)", NULL},
+    .missing_programs =
+        (const char *const[]){
+            "FileNotFoundError: \\[Errno 2\\] No such file or directory: '([\\w+-]+)'",
+            "Command '([\\w.+-]+).* returned non-zero exit status 127", NULL},
     .package_noun = "module",
     .package_remedy =
         "install the project's dependencies, which should provide %s, or activate its environment",

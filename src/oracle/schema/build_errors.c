@@ -1,8 +1,8 @@
 #include "oracle/schema/build_errors.h"
 
+#include "lang/language.h"
+#include "lang/messages.h"
 #include "os/file.h"
-
-#include <ctype.h>
 
 // Moves `text` past the next mention of a choice. NULL when there is none, or it is of no site.
 static Site *next_blamed(Str *text, const Switchboard *board, size_t *choice) {
@@ -16,36 +16,12 @@ static Site *next_blamed(Str *text, const Switchboard *board, size_t *choice) {
     return id < board->sites.count ? board->sites.items[id] : NULL;
 }
 
-static bool is_name_byte(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '$';
-}
-
-// The first name after `lead`, whichever quotes it has; empty when the line lacks `lead`.
-static Str name_after(Str line, const char *lead) {
-    size_t at = str_find(line, str_of(lead));
-    if (at == STR_NOT_FOUND)
-        return (Str){0};
-    for (at += str_of(lead).size; at < line.size && !is_name_byte(line.data[at]);)
-        at++;
-    size_t end = at;
-    while (end < line.size && is_name_byte(line.data[end]))
-        end++;
-    return str_slice(line, at, end);
-}
-
-// As clang, gcc and g++ put it.
-static Str undeclared_name(Str line) {
-    if (str_contains(line, STR("undeclared identifier '")))
-        return name_after(line, "undeclared identifier");
-    bool is_undeclared =
-        str_contains(line, STR(" undeclared (")) || str_contains(line, STR(" was not declared"));
-    return is_undeclared ? name_after(line, "error:") : (Str){0};
-}
-
-// As ld and gold put it, or lld and mold.
-static Str undefined_name(Str line) {
-    Str name = name_after(line, "undefined reference to");
-    return name.size ? name : name_after(line, "undefined symbol:");
+static MessageBuildLine read_line(Str line) {
+    MessageBuildLine read = {0};
+    array_each (language, &languages)
+        if ((*language)->messages->read_build_line)
+            (*language)->messages->read_build_line(line, &read);
+    return read;
 }
 
 // One variable that is missing need not cost the site all its formulas.
@@ -54,12 +30,6 @@ static bool is_unreadable_variable(const Site *site, Str name) {
         if (str_equal((*variable)->name, name))
             return true;
     return false;
-}
-
-// An error within a macro has the place of its use only in a note, so other notes do count.
-static bool is_aside(Str line) {
-    return str_contains(line, STR(": In function")) || str_contains(line, STR("inlined from")) ||
-           str_contains(line, STR("each undeclared"));
 }
 
 bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *blamed) {
@@ -72,7 +42,8 @@ bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *bl
             if (!site || !site_is_live(site))
                 continue;
             key[0] = site->id;
-            if (is_aside(line) || is_unreadable_variable(site, undeclared_name(line)) ||
+            if (read_line(line).is_aside ||
+                is_unreadable_variable(site, read_line(line).undeclared) ||
                 !map_add(arena, &seen, KEY_OF(key)))
                 continue;
             // Errors that go on after the first were dropped come from the site itself.
@@ -130,7 +101,7 @@ static void exclude_undefined(const NameSearch *search, Str name, bool only_name
 
 // gcc reports an undeclared name only once in each function.
 static void exclude_undeclared(const NameSearch *search, Str line) {
-    Str name = undeclared_name(line);
+    Str name = read_line(line).undeclared;
     const Site *site = name.size ? next_blamed(&line, search->board, &(size_t){0}) : NULL;
     if (!site || !brings_name(search->arena, site, name))
         return;
@@ -146,7 +117,7 @@ bool build_errors_exclude_names(Arena *arena, Str log, const Switchboard *board,
     Map seen = {0};
     for (Str line; str_next(&log, '\n', &line);) {
         exclude_undeclared(&search, line);
-        Str name = undefined_name(line);
+        Str name = read_line(line).undefined;
         size_t before = exclusions->count;
         if (name.size == 0 || !map_add(arena, &seen, name))
             continue;
