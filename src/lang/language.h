@@ -20,8 +20,8 @@ typedef enum { SORT_ANY, SORT_NUMBER, SORT_REAL, SORT_CHARACTER, SORT_TEXT, SORT
 // operand is another value in scope.
 typedef struct {
     const char *pattern;
-    Sort sort; // of the operand
-    double cost;
+    Sort sort;        // of the operand
+    const char *rule; // the name under which the ranker prices it
 } Wrapper;
 
 // A declared type that may have been meant in place of another, with the conversion that prints it
@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     const char *from, *to;
     const char *prints, *reads;
-    double cost;
+    const char *rule; // the name under which the ranker prices it
+    bool suits_file;  // it is also tried on all declarations of a file at once
 } Retyping;
 
 // Lists end in NULL or in a zeroed entry. Patterns are described at Node.text.

@@ -21,27 +21,29 @@ bool type_equal(const Type *a, const Type *b) {
     return a == b || (a->kind == b->kind && strcmp(a->name, b->name) == 0);
 }
 
-static double address_mismatch(const Type *wanted, const Type *found) {
+static TypeMismatch address_mismatch(const Type *wanted, const Type *found) {
     if (!wanted->target || !found->target)
-        return wanted->kind == found->kind ? 0 : -1;
+        return wanted->kind == found->kind ? MISMATCH_NONE : MISMATCH_TOTAL;
     if (type_equal(wanted->target, found->target))
-        return 0;
-    return wanted->target->kind == TYPE_VOID || found->target->kind == TYPE_VOID ? 1 : -1;
+        return MISMATCH_NONE;
+    return wanted->target->kind == TYPE_VOID || found->target->kind == TYPE_VOID
+               ? MISMATCH_CONVERTED
+               : MISMATCH_TOTAL;
 }
 
-double type_mismatch(const Type *wanted, const Type *found) {
+TypeMismatch type_mismatch(const Type *wanted, const Type *found) {
     if (wanted->kind == TYPE_UNKNOWN || found->kind == TYPE_UNKNOWN)
-        return 0.4;
+        return MISMATCH_UNKNOWN;
     if (type_equal(wanted, found))
-        return 0;
+        return MISMATCH_NONE;
     if (type_is_address(wanted) && type_is_address(found))
         return address_mismatch(wanted, found);
     if (type_is_number(wanted) && type_is_number(found)) {
         bool alike =
             wanted->kind == found->kind && type_is_character(wanted) == type_is_character(found);
-        return alike ? 0.3 : 1;
+        return alike ? MISMATCH_RESIZED : MISMATCH_CONVERTED;
     }
     bool is_flag = (wanted->kind == TYPE_BOOLEAN && found->kind == TYPE_INTEGER) ||
                    (wanted->kind == TYPE_INTEGER && found->kind == TYPE_BOOLEAN);
-    return is_flag ? 1.5 : -1;
+    return is_flag ? MISMATCH_AS_TRUTH : MISMATCH_TOTAL;
 }

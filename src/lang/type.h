@@ -79,6 +79,14 @@ bool type_is_character(const Type *type);
 bool type_is_address(const Type *type);
 bool type_equal(const Type *a, const Type *b);
 
-// How odd it would be to use a `found` where a `wanted` is: 0 for the same type, and negative when
-// it does not fit at all.
-double type_mismatch(const Type *wanted, const Type *found);
+typedef enum {
+    MISMATCH_TOTAL = -1, // it does not fit at all; no other is negative
+    MISMATCH_NONE,
+    MISMATCH_RESIZED,   // numbers of one kind that differ in size or sign
+    MISMATCH_UNKNOWN,   // either type is unknown
+    MISMATCH_CONVERTED, // numbers of two kinds, or a pointer to void and another
+    MISMATCH_AS_TRUTH,  // a boolean and an integer
+} TypeMismatch;
+
+// What is odd about using a `found` where a `wanted` is.
+TypeMismatch type_mismatch(const Type *wanted, const Type *found);

@@ -3,7 +3,7 @@
 #include "lang/language.h"
 #include "repair/tuning.h"
 
-enum { LARGEST_INGREDIENT = 24, STOCK_LIMIT = 400, LONGEST_NAME = 80, UNUSED_DISTANCE = 1 << 28 };
+enum { LONGEST_NAME = 80, UNUSED_DISTANCE = 1 << 28 };
 
 void nodes_add_new(Arena *arena, Nodes *nodes, const Node *node) {
     array_each (known, nodes)

@@ -149,6 +149,8 @@ enum {
     SCOPE_READINGS = 18,
     SCOPE_CONSTANTS = 10,
     SCOPE_STATEMENTS = 8,
+    LARGEST_INGREDIENT = 24, // in nodes
+    STOCK_LIMIT = 400,       // ingredients of one kind from one function
 
     // Runs that synthesis may spend on one hole; after that it takes only what records decide.
     HOLE_RUNS = 10,

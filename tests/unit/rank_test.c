@@ -75,11 +75,23 @@ static void every_idiom_is_found_by_its_name(void **state) {
         assert_int_equal(rank_idiom(names[i]), RANK_FIRST_IDIOM + i);
 }
 
+static void every_idiom_of_a_language_has_a_weight(void **state) {
+    (void)state;
+    array_each (language, &languages) {
+        const Syntax *syntax = (*language)->syntax;
+        for (const Wrapper *wrapper = syntax->wrappers; wrapper->pattern; wrapper++)
+            assert_true(rank_weight(rank_idiom(wrapper->rule)) > 0);
+        for (const Retyping *retyping = syntax->retypings; retyping && retyping->from; retyping++)
+            assert_true(rank_weight(rank_idiom(retyping->rule)) > 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_edit_costs_the_weighted_sum_of_its_features),
         cmocka_unit_test(an_edit_from_two_sources_has_the_lower_price),
         cmocka_unit_test(every_idiom_is_found_by_its_name),
+        cmocka_unit_test(every_idiom_of_a_language_has_a_weight),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -90,8 +90,8 @@ static void propose_retyping(Proposer *proposer, const Node *anchor, Span within
         format(proposer->arena, "declare %.*s%s as %s in place of %s",
                STR_ARG(retyper.retyped.items[0]->name),
                retyper.retyped.count > 1 ? " and others" : "", retyping->to, retyping->from);
-    propose_splices(proposer, FEATURES(RULE_IDIOM, {FEATURE_IDIOM, retyping->cost}, extent), anchor,
-                    retyper.splices, summary);
+    propose_splices(proposer, FEATURES(rank_idiom(retyping->rule), extent), anchor, retyper.splices,
+                    summary);
 }
 
 void operator_declared_type(Proposer *proposer, const Node *node) {
@@ -101,7 +101,7 @@ void operator_declared_type(Proposer *proposer, const Node *node) {
     for (const Retyping *retyping = proposer->syntax->retypings; retyping->from; retyping++) {
         propose_retyping(proposer, node, node->span, retyping,
                          (RankFeature){FEATURE_RETYPE_FUNCTION, node->kind == NODE_FUNCTION});
-        if (node->kind == NODE_FUNCTION && retyping->cost <= 2)
+        if (node->kind == NODE_FUNCTION && retyping->suits_file)
             propose_retyping(proposer, node, node->unit->root->span, retyping,
                              (RankFeature){FEATURE_RETYPE_FILE, 1});
     }

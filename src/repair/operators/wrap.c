@@ -12,18 +12,16 @@ static void wrap_with_partner(Proposer *proposer, const Node *node, const Wrappe
     const Node *parent = node->parent;
     if (parent->kind == NODE_ASSIGN && parent->op == OP_NONE &&
         !node_mentions(node, parent->kids[0]))
-        propose_replacement(
-            proposer,
-            FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost}, {FEATURE_WRAP_WITH_TARGET, 1}),
-            node, make_wrapped(maker, wrapper->pattern, parent->kids[0], node));
-    propose_replacement(
-        proposer, FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost}, {FEATURE_WRAP_WITH_ZERO, 1}),
-        node, make_wrapped(maker, wrapper->pattern, node, make_integer(maker, 0)));
+        propose_replacement(proposer,
+                            FEATURES(rank_idiom(wrapper->rule), {FEATURE_WRAP_WITH_TARGET, 1}),
+                            node, make_wrapped(maker, wrapper->pattern, parent->kids[0], node));
+    propose_replacement(proposer, FEATURES(rank_idiom(wrapper->rule), {FEATURE_WRAP_WITH_ZERO, 1}),
+                        node, make_wrapped(maker, wrapper->pattern, node, make_integer(maker, 0)));
     for (size_t i = 0; i < MIN(proposer->scope.values.count, MAX_PARTNERS); i++) {
         const Node *partner = proposer->scope.values.items[i];
         if (partner->hash != node->hash && may_be(partner, wrapper->sort))
-            propose_replacement(proposer, FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost}),
-                                node, make_wrapped(maker, wrapper->pattern, node, partner));
+            propose_replacement(proposer, FEATURES(rank_idiom(wrapper->rule)), node,
+                                make_wrapped(maker, wrapper->pattern, node, partner));
     }
 }
 
@@ -102,9 +100,9 @@ void operator_wrap(Proposer *proposer, const Node *node) {
         const Node *wrapped = make_wrapped(proposer->maker, wrapper->pattern, node, NULL);
         bool is_guess = node->type->kind == TYPE_UNKNOWN && !is_whole_value(node);
         if (wrapped && is_worth_casting(node, wrapped))
-            propose_replacement(proposer,
-                                FEATURES(RULE_IDIOM, {FEATURE_IDIOM, wrapper->cost},
-                                         {FEATURE_WRAP_UNTYPED_PART, is_guess}),
-                                node, wrapped);
+            propose_replacement(
+                proposer,
+                FEATURES(rank_idiom(wrapper->rule), {FEATURE_WRAP_UNTYPED_PART, is_guess}), node,
+                wrapped);
     }
 }

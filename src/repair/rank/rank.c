@@ -31,7 +31,14 @@ RankWeight rank_idiom(const char *name) {
 }
 
 RankFeature rank_mismatch(TypeMismatch mismatch) {
-    return (RankFeature){FEATURE_TYPE_CONVERTED, mismatch};
+    static const RankWeight names[] = {
+        [MISMATCH_RESIZED] = FEATURE_TYPE_RESIZED,
+        [MISMATCH_UNKNOWN] = FEATURE_TYPE_UNKNOWN,
+        [MISMATCH_CONVERTED] = FEATURE_TYPE_CONVERTED,
+        [MISMATCH_AS_TRUTH] = FEATURE_TYPE_AS_TRUTH,
+    };
+    assert(mismatch != MISMATCH_TOTAL);
+    return (RankFeature){names[mismatch], mismatch != MISMATCH_NONE};
 }
 
 RankPrice rank_sum(Arena *arena, RankPrice first, RankPrice second) {

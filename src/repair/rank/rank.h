@@ -20,9 +20,6 @@ typedef struct {
     double value;
 } RankFeature;
 
-typedef double TypeMismatch;
-enum { MISMATCH_TOTAL = -1, MISMATCH_NONE };
-
 enum { RANK_MAX_FEATURES = 6 };
 
 // What a source says of one edit. Write it as FEATURES(RULE_X) or FEATURES(RULE_X, {FEATURE_Y, 2}).
