@@ -1,7 +1,7 @@
 // The map is measured on the new code. That is as good as on the old: a test does the same on both
 // until it comes to something that differs.
+#include "engine/live/private.h"
 #include "engine/live/select.h"
-#include "engine/live/session.h"
 #include "lang/language.h"
 #include "project/revision.h"
 #include "project/sources.h"

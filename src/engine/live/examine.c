@@ -1,6 +1,6 @@
 // Plain runs of the tests as the buffers have them. They go in waves, the nearest first, so that a
 // failure is known long before a slow selection has run.
-#include "engine/live/session.h"
+#include "engine/live/private.h"
 
 #include "os/file.h"
 #include "repair/hangs.h"

@@ -1,7 +1,7 @@
 // One run: from the texts to the changes, the tests that are due, their verdicts, fixes and the
 // map. What is due is kept in the roster, so a run that is cancelled loses nothing.
+#include "engine/live/private.h"
 #include "engine/live/select.h"
-#include "engine/live/session.h"
 
 #include "os/file.h"
 

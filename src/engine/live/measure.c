@@ -1,5 +1,5 @@
 // The map is measured on a build that only reports its marks, a few test files at a time.
-#include "engine/live/session.h"
+#include "engine/live/private.h"
 
 #include "oracle/schema/build.h"
 

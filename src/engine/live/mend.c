@@ -2,7 +2,7 @@
 // soon. What it finds is offered at once and then checked against every test. If that refutes a
 // fix, or there is none, a search follows that knows more.
 #include "engine/live/focus.h"
-#include "engine/live/session.h"
+#include "engine/live/private.h"
 #include "engine/patch.h"
 #include "repair/search.h"
 

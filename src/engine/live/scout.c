@@ -1,7 +1,7 @@
 // A runner that is slow to start has one plain run ready, which must find the failure. So when more
 // tests are due than that run should take, the warm worker tries them first. Its verdicts only
 // decide the order.
-#include "engine/live/session.h"
+#include "engine/live/private.h"
 
 #include "oracle/schema/build.h"
 

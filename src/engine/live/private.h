@@ -52,7 +52,7 @@ typedef struct {
     bool *has_run; // by probe
 } Run;
 
-// session.c
+// project.c
 // Opens the project and runs no test. Close it even when this fails.
 MUST_CHECK Error *project_open(Live *live, Arena *arena);
 void project_close(Live *live);

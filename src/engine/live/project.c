@@ -1,4 +1,4 @@
-#include "engine/live/session.h"
+#include "engine/live/private.h"
 
 #include "os/thread.h"
 
