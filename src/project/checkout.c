@@ -103,7 +103,7 @@ static Error *is_unmodified(const Repository *repository, const StoredFile *stor
     Finished finished = {ENDING_EXIT, 1};
     if (stored->present.data)
         TRY(git_try(repository, "hash-object --", (Strings){&path, 1}, STR(""), &finished));
-    *is_same = git_succeeded(&finished) && str_is(str_trim(finished.output), stored->id);
+    *is_same = finished_succeeded(&finished) && str_is(str_trim(finished.output), stored->id);
     return NULL;
 }
 
@@ -118,7 +118,7 @@ static Error *check_out(const Repository *repository, const char *commit, Str fi
     Finished finished;
     TRY(git_try(repository, "", (Strings){words + skipped, COUNT_OF(words) - skipped}, STR(""),
                 &finished));
-    if (!git_succeeded(&finished) ||
+    if (!finished_succeeded(&finished) ||
         (filter.size == 0 && finished.errors.size && str_equal(finished.output, file->bytes)))
         return error_new(arena, ERROR_INPUT,
                          "unlock the repository, or mend the filter or the encoding that "

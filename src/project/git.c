@@ -20,10 +20,6 @@ Error *git_try(const Repository *repository, const char *fixed, Strings operands
     return tool_run(arena, arguments, input, repository->stop, finished);
 }
 
-bool git_succeeded(const Finished *finished) {
-    return finished->ending == ENDING_EXIT && finished->code == 0;
-}
-
 Error *git_failed(const Repository *repository, const Finished *finished) {
     Arena *arena = repository->arena;
     if (str_contains(finished->errors, STR("not a git repository")))
@@ -43,5 +39,5 @@ Error *git_run(const Repository *repository, const char *fixed, Strings operands
     Finished finished;
     TRY(git_try(repository, fixed, operands, input, &finished));
     *output = finished.output;
-    return git_succeeded(&finished) ? NULL : git_failed(repository, &finished);
+    return finished_succeeded(&finished) ? NULL : git_failed(repository, &finished);
 }

@@ -13,7 +13,6 @@ typedef struct {
 // no error here.
 MUST_CHECK Error *git_try(const Repository *repository, const char *fixed, Strings operands,
                           Str input, Finished *finished);
-bool git_succeeded(const Finished *finished);
 // The ERROR_INPUT for a git that failed.
 Error *git_failed(const Repository *repository, const Finished *finished);
 // As git_try, but a git that fails is an error.

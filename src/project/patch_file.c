@@ -42,7 +42,7 @@ static Error *run_git(const Repository *scratch, const PatchFile *file, const ch
         return error_new(arena, ERROR_INPUT, error->hint, "%s is a mail, which git decodes: %s",
                          file->name, error->message);
     TRY(error);
-    if (git_succeeded(&finished))
+    if (finished_succeeded(&finished))
         return NULL;
     return error_new(arena, ERROR_INPUT, "save the patch from the mail as a file of its own",
                      "%s: cannot decode this mail: %.*s", file->name,

@@ -21,7 +21,7 @@ static Error *resolve(const Repository *repository, const char *name, const char
         TRY(git_try(repository, "rev-parse --verify --quiet", (Strings){&peeled, 1}, STR(""),
                     &finished));
     *commit = str_terminated(arena, str_trim(finished.output));
-    if (git_succeeded(&finished))
+    if (finished_succeeded(&finished))
         return NULL;
     if (finished.ending != ENDING_EXIT || finished.code != 1)
         return git_failed(repository, &finished);
@@ -207,7 +207,7 @@ Error *revision_merge_base(Arena *arena, const char *root, const Stop *stop, con
     TRY(resolve(&repository, to, &commits[1]));
     TRY(git_try(&repository, "merge-base", (Strings){commits, 2}, STR(""), &finished));
     *commit = str_terminated(arena, str_trim(finished.output));
-    return git_succeeded(&finished)
+    return finished_succeeded(&finished)
                ? NULL
                : error_new(arena, ERROR_INPUT,
                            "in a shallow clone, run `git fetch --unshallow`; or use --from",

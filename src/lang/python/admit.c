@@ -73,7 +73,7 @@ static bool fits_line(const Change *change) {
     if (!node_is_statement(target))
         return true;
     Str rest = str_from(target->unit->source.bytes, target->span.end);
-    bool is_followed = str_starts_with(str_trim(str_slice(rest, 0, MIN(rest.size, 8))), STR(";"));
+    bool is_followed = str_starts_with(str_trim(str_head(rest, 8)), STR(";"));
     if (!is_followed && !share_line(node_previous(target), target))
         return true;
     return change->kind == CHANGE_DELETE ? !is_followed : change->kind == CHANGE_REPLACE;

@@ -66,10 +66,7 @@ typedef struct {
 static bool brings_name(Arena *arena, const Site *site, Str name) {
     Strs names = {0};
     site_new_names(arena, site, &names);
-    array_each (each, &names)
-        if (str_equal(*each, name))
-            return true;
-    return false;
+    return strs_contain(names, name);
 }
 
 static bool uses_or_defines(const Unit *unit, Str name) {
