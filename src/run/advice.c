@@ -8,16 +8,8 @@
 #include "project/other_language.h"
 #include "project/sources.h"
 #include "run/missing.h"
-#include "run/node/manifest.h"
 
 #include <string.h>
-
-static const char *joined(Arena *arena, Strings words, const char *separator) {
-    Buffer all = {.arena = arena};
-    array_each (word, &words)
-        buffer_format(&all, "%s%s", all.size ? separator : "", *word);
-    return buffer_str(&all).data;
-}
 
 static Error *language_error(Arena *arena, const char *root, const char *language) {
     Strings parts = {0};
@@ -28,7 +20,7 @@ static Error *language_error(Arena *arena, const char *root, const char *languag
     return error_new(arena, ERROR_PROJECT,
                      format(arena, "darn repairs only %s%s%s", language_names(arena, "and"),
                             parts.count ? "; for the part in those, run it in " : "",
-                            joined(arena, parts, " or ")),
+                            strings_join(arena, parts, " or ")),
                      "the project in %s is written in %s, which darn does not support", root,
                      language);
 }
@@ -55,7 +47,7 @@ static Error *explain_folder(Arena *arena, const char *root) {
     if (guess.cases)
         return no_tests(arena, root, ", but there are cases",
                         format(arena, "run `darn fix %s --cases %s`",
-                               joined(arena, guess.programs, " "), guess.cases));
+                               strings_join(arena, guess.programs, " "), guess.cases));
     const char *language = other_language_find(arena, root);
     if (language)
         return language_error(arena, root, language);
@@ -66,9 +58,9 @@ static Error *explain_folder(Arena *arena, const char *root) {
     Strings beneath = manifests_beneath(arena, root);
     const char *test = first_test_file(arena, root);
     if (beneath.count && (!test || path_beneath_any(beneath, test)))
-        return no_tests(
-            arena, root, ", but there are projects beneath it",
-            format(arena, "run darn in the project's folder: %s", joined(arena, beneath, " or ")));
+        return no_tests(arena, root, ", but there are projects beneath it",
+                        format(arena, "run darn in the project's folder: %s",
+                               strings_join(arena, beneath, " or ")));
     if (test)
         return error_new(arena, ERROR_PROJECT,
                          "give the command that runs them with --test-command, or as "
@@ -120,16 +112,6 @@ static bool is_adapter_at_fault(Str message, const char *runtime) {
     return false;
 }
 
-static bool lacks_node_modules(Arena *arena, const char *root) {
-    const char *manifest = path_join(arena, root, "package.json");
-    Strings above = manifests_folders_above(arena, manifest, "/");
-    array_each (folder, &above)
-        if (manifests_find(arena, *folder, "node_modules .pnp.cjs"))
-            return false;
-    return manifest_members(arena, manifest, "dependencies").count ||
-           manifest_members(arena, manifest, "devDependencies").count;
-}
-
 Error *advice_on_first_run(Arena *arena, const Target *target, Error *error) {
     if (!error || error->kind > ERROR_PROJECT || !target->runner->runs_tests)
         return error;
@@ -141,11 +123,9 @@ Error *advice_on_first_run(Arena *arena, const Target *target, Error *error) {
                                 target->title),
                          "darn's adapter for %s failed.\n%s", target->title, error->message);
     const char *root = target->config->root;
-    Missing missing = missing_dependency(arena, str_of(error->message));
-    if ((missing.language == &language_javascript || missing.kind == MISSING_PROGRAM) &&
-        lacks_node_modules(arena, root))
-        error->hint =
-            "there is no node_modules: install the project's dependencies, as with `npm install`";
+    const char *install =
+        runners_install_hint(arena, root, missing_dependency(arena, str_of(error->message)));
+    error->hint = install ? install : error->hint;
     const char *enclosing = manifests_enclosing(arena, root);
     Strings beneath =
         manifests_has_any(arena, root) ? (Strings){0} : manifests_beneath(arena, root);
@@ -156,6 +136,6 @@ Error *advice_on_first_run(Arena *arena, const Target *target, Error *error) {
                              enclosing, error->hint);
     else if (beneath.count)
         error->hint = format(arena, "if the project is in %s, run darn there\notherwise, %s",
-                             joined(arena, beneath, " or "), error->hint);
+                             strings_join(arena, beneath, " or "), error->hint);
     return error;
 }

@@ -4,8 +4,6 @@
 #include "lang/messages.h"
 #include "text/regex.h"
 
-#include <assert.h>
-
 enum { MOST_ERRORS = 20, LONGEST_LINE = 300 };
 
 static const char *const patterns[] = {
@@ -31,13 +29,7 @@ static const char *as_message(Arena *arena, Str captures, bool has_place) {
 Strings diagnostics_errors(Arena *arena, Str log) {
     Strings errors = {0};
     for (size_t i = 0; i < COUNT_OF(patterns) && errors.count == 0; i++) {
-        Regex *regex = NULL;
-        const Error *error = regex_open(arena, "a diagnostic", patterns[i], &regex);
-        assert(!error);
-        Buffer found = {.arena = arena};
-        regex_capture_all(regex, log, &found);
-        regex_close(regex);
-        Str rest = buffer_str(&found);
+        Str rest = regex_captures(arena, patterns[i], log);
         for (Str line; errors.count < MOST_ERRORS && str_next(&rest, '\n', &line);)
             array_push(arena, &errors, as_message(arena, line, i == 1));
     }

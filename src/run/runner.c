@@ -36,6 +36,13 @@ Error *target_detect(Arena *arena, const Config *config, Target *target) {
     return NULL;
 }
 
+const char *runners_install_hint(Arena *arena, const char *root, Missing missing) {
+    const char *hint = NULL;
+    for (size_t i = 0; i < COUNT_OF(runners) && !hint; i++)
+        hint = runners[i]->install_hint ? runners[i]->install_hint(arena, root, missing) : NULL;
+    return hint;
+}
+
 Target target_part(const Target *whole, const Target *part) {
     Target target = *whole;
     target.config = part->config;
@@ -94,6 +101,15 @@ Error *shelf_write(Arena *arena, const Box *box, const char *name, Str bytes) {
     const char *path = path_join(arena, box_shelf(box), name);
     file_remove(path);
     return file_write(arena, path, bytes);
+}
+
+Error *shelf_note_unchecked(Arena *arena, const Box *box, const char *note) {
+    return shelf_write(arena, box, "unchecked", str_of(note));
+}
+
+const char *shelf_unchecked_note(Arena *arena, const Box *box) {
+    Str note = file_text(arena, box_shelf(box), "unchecked");
+    return note.size ? note.data : NULL;
 }
 
 Error *run_command_on(Arena *arena, Box *box, const Command *command, const PlainRun *run,

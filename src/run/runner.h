@@ -6,6 +6,7 @@
 #include "lang/compilation.h"
 #include "lang/switchboard.h"
 #include "project/config.h"
+#include "run/missing.h"
 #include "sandbox/inventory.h"
 
 enum { SOURCE_SIZE_LIMIT = 16 << 20 };
@@ -185,6 +186,10 @@ struct Runner {
     Error *(*object)(Arena *arena, const Target *target, Box *box, const Build *build,
                      const char **objection);
 
+    // The hint for a project that lacks something because its dependencies are not installed, or
+    // NULL. Every runner is asked, whichever has the project. May be NULL.
+    const char *(*install_hint)(Arena *arena, const char *root, Missing missing);
+
     // The command that serves trials of a switched build, speaking wire.h.
     Command (*worker)(Arena *arena, const Target *target, Box *box, const Build *build);
     // In place of that, where probes have hosts. With a NULL host, the worker is only loaded.
@@ -204,6 +209,9 @@ extern const Runner runner_mostly_c, runner_harness;
 
 MUST_CHECK Error *target_detect(Arena *arena, const Config *config, Target *target);
 
+// The first `install_hint` that a runner gives, or NULL.
+const char *runners_install_hint(Arena *arena, const char *root, Missing missing);
+
 // The target that one runner hands on to another: `part` as that was detected, with all that has
 // been set in `whole` since.
 Target target_part(const Target *whole, const Target *part);
@@ -222,6 +230,11 @@ MUST_CHECK Error *build_put_files(Arena *arena, Box *box, const Build *build);
 MUST_CHECK Error *build_by_command(Arena *arena, Box *box, const Command *command, Build *build);
 // Writes a file on the box's shelf, in place of any link that a command has left there.
 MUST_CHECK Error *shelf_write(Arena *arena, const Box *box, const char *name, Str bytes);
+
+// Keeps a sentence for the user on why a runner's `object` could not judge a patch in this box.
+MUST_CHECK Error *shelf_note_unchecked(Arena *arena, const Box *box, const char *note);
+// That sentence, or NULL.
+const char *shelf_unchecked_note(Arena *arena, const Box *box);
 
 // Runs a command once for the probe, with its input on stdin, and appends the report.
 MUST_CHECK Error *run_command_on(Arena *arena, Box *box, const Command *command,

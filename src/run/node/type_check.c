@@ -35,13 +35,8 @@ static const char *shelf_path(const Check *check, const char *kind) {
                   (unsigned long long)str_hash(str_of(check->tsconfig), 0), kind);
 }
 
-static const char *failure_path(Arena *arena, const Box *box) {
-    return path_join(arena, box_shelf(box), "tsc-failure");
-}
-
 const char *type_check_failure(Arena *arena, const Box *box) {
-    Str note;
-    return file_read(arena, failure_path(arena, box), OUTPUT_LIMIT, &note) ? NULL : note.data;
+    return shelf_unchecked_note(arena, box);
 }
 
 // Most faults of its configuration make tsc stop before it looks at types. An error in a source
@@ -60,7 +55,7 @@ static Error *record_failure(const Check *check, const Finished *finished) {
     Arena *arena = check->arena;
     const char *note = format(arena, "tsc fails on %s, so patches may add type errors%s%.*s",
                               path_name(check->tsconfig), cause.size ? ": " : ".", STR_ARG(cause));
-    return file_write(arena, failure_path(arena, check->box), str_of(note));
+    return shelf_note_unchecked(arena, check->box, note);
 }
 
 static Error *compile(const Check *check, Str *messages) {

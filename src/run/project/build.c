@@ -16,19 +16,12 @@
 enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, BLAME_BYTES = 4 << 20 };
 static const double build_seconds = 3600, tool_seconds = 300, test_seconds_in_build = 20;
 
-static Strings list_of(Arena *arena, size_t count, const char *const *items) {
-    return (Strings){arena_copy(arena, items, count * sizeof *items), count, count};
-}
-
-#define LIST(arena, ...)                                                                           \
-    list_of(arena, COUNT_OF(((const char *[]){__VA_ARGS__})), (const char *[]){__VA_ARGS__})
-
 Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) {
     Finished finished;
     TRY(box_run(box, arena, &(Command){arguments}, STR(""), (RunLimits){tool_seconds}, &finished));
     if (output)
         *output = finished.output;
-    if (finished.ending == ENDING_EXIT && finished.code == 0)
+    if (finished_succeeded(&finished))
         return NULL;
     return error_new(arena, ERROR_PROJECT, "check that there is room on the disk and in memory",
                      "%s failed: %.*s", arguments.items[0], STR_ARG(str_trim(finished.errors)));
@@ -76,8 +69,7 @@ static bool compiler_failed(const Builder *builder, size_t since) {
 
 static Str log_of(const Builder *builder, Strings arguments, Str output) {
     Buffer log = {.arena = builder->arena};
-    array_each (argument, &arguments)
-        buffer_format(&log, "%s %s", log.size ? "" : "$", *argument);
+    buffer_format(&log, "$ %s", strings_join(builder->arena, arguments, " "));
     Str kept = diagnostics_excerpt(builder->arena, output,
                                    builder->build->switched ? BLAME_BYTES : SHOWN_OUTPUT);
     buffer_format(&log, "\n%.*s", STR_ARG(kept));
@@ -118,29 +110,28 @@ static Error *run_step(const Builder *builder, Strings arguments, StepKind kind)
     Finished finished;
     TRY(box_run(builder->box, arena, &command, STR(""), (RunLimits){build_seconds, LOG_LIMIT},
                 &finished));
-    bool has_failed = finished.ending != ENDING_EXIT || finished.code != 0;
+
     builder->build->succeeded =
-        !has_failed || (kind == STEP_TESTS && !compiler_failed(builder, logged));
+        finished_succeeded(&finished) || (kind == STEP_TESTS && !compiler_failed(builder, logged));
     builder->build->log = log_of(builder, arguments, finished.output);
     return NULL;
 }
 
 static Error *install_shim(const Builder *builder) {
     Arena *arena = builder->arena;
-    Strings names = LIST(arena, "cc", "gcc", "clang", "c++", "g++", "clang++");
+    Strings names = STRINGS("cc", "gcc", "clang", "c++", "g++", "clang++");
     const char *shim = path_join(arena, builder->target->runtime, "c/shim");
     array_each (name, &names)
         if (path_find_program(arena, *name))
             TRY(project_run_tool(
                 arena, builder->box,
-                LIST(arena, "install", "-D", shim, path_join(arena, SHIM_FOLDER, *name)), NULL));
+                STRINGS("install", "-D", shim, path_join(arena, SHIM_FOLDER, *name)), NULL));
     return NULL;
 }
 
 static Error *touch(const Builder *builder, Strings paths) {
-    Strings arguments = LIST(builder->arena, "touch", "-c", "--");
-    array_each (path, &paths)
-        array_push(builder->arena, &arguments, *path);
+    Strings arguments = STRINGS("touch", "-c", "--");
+    strings_append(builder->arena, &arguments, paths);
     return paths.count ? project_run_tool(builder->arena, builder->box, arguments, NULL) : NULL;
 }
 
@@ -164,7 +155,7 @@ static Error *touch_dependents(const Builder *builder, Strings changed) {
 // It may also omit that a test program needs a library, and would then not link it again.
 static Error *age_test_programs(const Builder *builder) {
     const Project *project = builder->project;
-    Strings arguments = LIST(builder->arena, "touch", "-c", "-d", "@1", "--");
+    Strings arguments = STRINGS("touch", "-c", "-d", "@1", "--");
     array_each (program, &project->linked_tests)
         array_push(builder->arena, &arguments, program->name);
     return project->recipe.system == SYSTEM_COMMANDS && project->linked_tests.count
@@ -177,17 +168,17 @@ static Error *pack(const Builder *builder, const char *archive, bool holds_sourc
     const Project *project = builder->project;
     Arena *arena = builder->arena;
     return project_run_tool(arena, builder->box,
-                            LIST(arena, "tar", "--create", "--format=pax", "--file", archive,
-                                 "--newer", project->stamp, "--exclude=.git",
-                                 "--exclude=node_modules", "--no-wildcards", "--exclude-from",
-                                 holds_sources ? "/dev/null" : project->sources, "."),
+                            STRINGS("tar", "--create", "--format=pax", "--file", archive, "--newer",
+                                    project->stamp, "--exclude=.git", "--exclude=node_modules",
+                                    "--no-wildcards", "--exclude-from",
+                                    holds_sources ? "/dev/null" : project->sources, "."),
                             NULL);
 }
 
 static Error *unpack(Arena *arena, Box *box, const char *archive) {
     return project_run_tool(
         arena, box,
-        LIST(arena, "tar", "--extract", "--no-same-owner", "--no-overwrite-dir", "--file", archive),
+        STRINGS("tar", "--extract", "--no-same-owner", "--no-overwrite-dir", "--file", archive),
         NULL);
 }
 
@@ -225,9 +216,9 @@ static Error *export_headers(const Builder *builder, const char *archive) {
     Arena *arena = builder->arena;
     Finished finished; // tar complains of a pattern that matches nothing
     TRY(folder_make(arena, builder->project->generated));
-    Command command = {LIST(arena, "tar", "--extract", "--no-same-owner", "--file", archive,
-                            "--directory", builder->project->generated, "--wildcards", "*.h",
-                            "*.inc", "*.def")};
+    Command command = {STRINGS("tar", "--extract", "--no-same-owner", "--file", archive,
+                               "--directory", builder->project->generated, "--wildcards", "*.h",
+                               "*.inc", "*.def")};
     return box_run(builder->box, arena, &command, STR(""), (RunLimits){tool_seconds}, &finished);
 }
 
@@ -320,8 +311,7 @@ static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *e
         if (first.system == SYSTEM_COMMANDS)
             return NULL;
         build->title = recipe->title;
-        array_each (note, &recipe->notes)
-            array_push(builder->arena, &build->notes, *note);
+        strings_append(builder->arena, &build->notes, recipe->notes);
         return NULL;
     }
     *recipe = first;
@@ -357,8 +347,8 @@ static bool holds_temporary_folder(const Builder *builder, const char *archive) 
     const char *script = "! tar --extract --to-stdout --file \"$0\" --exclude='*.log' "
                          "--exclude=CMakeConfigureLog.yaml --exclude=meson-logs | "
                          "grep --quiet --text --fixed-strings \"$TMPDIR\"";
-    return project_run_tool(builder->arena, builder->box,
-                            LIST(builder->arena, "/bin/sh", "-c", script, archive), NULL) != NULL;
+    return project_run_tool(builder->arena, builder->box, STRINGS("/bin/sh", "-c", script, archive),
+                            NULL) != NULL;
 }
 
 static void store(const Builder *builder, const CacheEntry *entry) {

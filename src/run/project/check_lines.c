@@ -36,8 +36,7 @@ static bool only_calls(Str line) {
                                            "sys.exit(", "exit(",  "process.exit("};
     line = str_trim(line);
     for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-        if (str_starts_with(line, str_of(wrappers[i])))
-            line = str_from(line, strlen(wrappers[i]));
+        str_skip(&line, wrappers[i]);
     int depth = 0;
     for (size_t at = 0; at < line.size && depth >= 0 && line.data[at] != '#'; at++) {
         char byte = line.data[at];

@@ -58,10 +58,8 @@ static Strs lines_of(const Watch *watch, const char *path) {
 // Relative to the root; NULL for the code of packages.
 static const char *own_path(const Watch *watch, const char *absolute) {
     const char *path = path_beneath(box_tree(watch->box), absolute);
-    return path && !strstr(path, "node_modules/") && !strstr(path, "site-packages/") &&
-                   !strstr(path, "<frozen ")
-               ? path
-               : NULL;
+    return path && !str_contains_any(str_of(path), "node_modules/|site-packages/|<frozen ") ? path
+                                                                                            : NULL;
 }
 
 // A main script that asserts nothing, and may be edited or is a launcher, is the program itself.
@@ -201,17 +199,6 @@ static Error *object_to_scripts(Arena *arena, const Target *target, Box *box, co
     return rebuild(arena, target, box, &edited.build);
 }
 
-static Str replace_all(Arena *arena, Str text, Str old, Str new) {
-    Buffer out = {.arena = arena};
-    for (size_t at; (at = str_find(text, old)) != STR_NOT_FOUND;
-         text = str_from(text, at + old.size)) {
-        buffer_add(&out, str_slice(text, 0, at));
-        buffer_add(&out, new);
-    }
-    buffer_add(&out, text);
-    return buffer_str(&out);
-}
-
 enum { TELLING_STATUS = 113 };
 
 // Gives that status to each exit with 0, except in the lines that `spared` has too.
@@ -225,7 +212,7 @@ static Str with_telling_exits(Arena *arena, Str text, Str spared) {
         Str changed = line;
         for (size_t i = 0; i < COUNT_OF(exits); i++)
             if (str_contains(line, str_of(exits[i])) && !str_contains(spared, line))
-                changed = replace_all(arena, changed, str_of(exits[i]), telling);
+                changed = str_replace(arena, changed, str_of(exits[i]), telling);
         buffer_add(&out, changed);
     }
     return buffer_str(&out);

@@ -35,11 +35,7 @@ static Strs words_in(Arena *arena, Str name) {
         buffer_add_byte(&upper,
                         (char)(name.data[i] == '-' ? '_' : toupper((unsigned char)name.data[i])));
     }
-    Strs words = {0};
-    Str rest = buffer_str(&upper);
-    for (Str word; str_next(&rest, '_', &word);)
-        array_push(arena, &words, word);
-    return words;
+    return str_split(arena, buffer_str(&upper), '_');
 }
 
 // The first word may be the project's name.
@@ -97,10 +93,7 @@ static void read_cmake(Arena *arena, Str text, Options *options) {
             !str_is_one_of(str_trim(keyword),
                            "option OPTION if IF cmake_dependent_option project PROJECT"))
             continue;
-        Str call = recipe_take_call(&rest);
-        Strs words = {0};
-        for (Str word; str_next_word(&call, &word);)
-            array_push(arena, &words, word);
+        Strs words = str_words(arena, recipe_take_call(&rest));
         bool is_condition = str_is_one_of(str_trim(keyword), "if IF");
         for (size_t i = 0; i < words.count; i++) {
             Str name = cmake_name(arena, words.items[i], project);
@@ -149,8 +142,7 @@ static bool is_among(const Option *option, Strings arguments) {
     array_each (argument, &arguments) {
         Str name = str_of(*argument);
         for (size_t i = 0; i < COUNT_OF(starts); i++)
-            if (str_starts_with(name, str_of(starts[i])))
-                name = str_from(name, strlen(starts[i]));
+            str_skip(&name, starts[i]);
         if (str_equal(str_slice(name, 0, strcspn(name.data, ":=")), option->name))
             return true;
     }

@@ -9,13 +9,9 @@ static Str after_digits(Str text) {
     return text;
 }
 
-bool tap_directive_is(Str directive, const char *word) {
-    return directive.size >= strlen(word) && strncasecmp(directive.data, word, strlen(word)) == 0;
-}
-
 static bool has_directive(Str line, const char *word) {
     for (Str before; str_next(&line, '#', &before);)
-        if (tap_directive_is(str_trim(line), word))
+        if (str_starts_in_any_case(str_trim(line), word))
             return true;
     return false;
 }

@@ -20,5 +20,3 @@ Str tap_after_ok(Str line);
 Str tap_after_number(Str line);
 // The description of a result, or its number when it has none.
 Str tap_name(Str line);
-// Whether a directive, which may be written in any case, starts with `word`.
-bool tap_directive_is(Str directive, const char *word);

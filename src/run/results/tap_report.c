@@ -51,7 +51,7 @@ static Str unescaped(Arena *arena, Str text) {
 }
 
 static bool says_skip(Str directive) {
-    return tap_directive_is(directive, "skip") || tap_directive_is(directive, "todo");
+    return str_starts_in_any_case(directive, "skip") || str_starts_in_any_case(directive, "todo");
 }
 
 // Many producers leave a # in a title as it is, so only a known directive ends the title.
@@ -60,7 +60,7 @@ static Str take_directive(Str *text) {
         if (text->data[at] != '#' || (at > 0 && text->data[at - 1] != ' '))
             continue;
         Str directive = str_trim(str_from(*text, at + 1));
-        if (says_skip(directive) || tap_directive_is(directive, "time=")) {
+        if (says_skip(directive) || str_starts_in_any_case(directive, "time=")) {
             *text = str_trim(str_slice(*text, 0, at));
             return directive;
         }

@@ -15,10 +15,8 @@ typedef struct {
 } Index;
 
 static void add_once(Arena *arena, Strs *files, Str file) {
-    array_each (known, files)
-        if (str_equal(*known, file))
-            return;
-    array_push(arena, files, file);
+    if (!strs_contain(*files, file))
+        array_push(arena, files, file);
 }
 
 static void index_literals(Index *index, Str file) {
@@ -59,10 +57,7 @@ static Str reported_file(const Index *index, const TestResult *result) {
 
 static bool holds(const Index *index, Str file, Str literal) {
     const Strs *files = map_get(&index->by_literal, literal);
-    for (size_t i = 0; files && i < files->count; i++)
-        if (files->items[i].data == file.data)
-            return true;
-    return false;
+    return files && strs_contain(*files, file);
 }
 
 // Those that hold its title, and of them those that hold its outermost suite, if any do.

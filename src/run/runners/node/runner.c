@@ -1,5 +1,7 @@
 // The runner for JavaScript tests whose framework has a worker.
+#include "lang/language.h"
 #include "os/file.h"
+#include "project/manifests.h"
 #include "project/sources.h"
 #include "run/fallback.h"
 #include "run/node/build.h"
@@ -75,6 +77,21 @@ static Error *detect(Arena *arena, Target *target) {
     return NULL;
 }
 
+static const char *install_hint(Arena *arena, const char *root, Missing missing) {
+    if (missing.language != &language_javascript && missing.kind != MISSING_PROGRAM)
+        return NULL;
+    const char *manifest = path_join(arena, root, "package.json");
+    Strings above = manifests_folders_above(arena, manifest, "/");
+    array_each (folder, &above)
+        if (manifests_find(arena, *folder, "node_modules .pnp.cjs"))
+            return NULL;
+    return manifest_members(arena, manifest, "dependencies").count ||
+                   manifest_members(arena, manifest, "devDependencies").count
+               ? "there is no node_modules: install the project's dependencies, as with `npm "
+                 "install`"
+               : NULL;
+}
+
 // A failing test often stops at its first assertion, or at the first of a property's hundred
 // inputs, so its repair may need far more steps than it took. These cost about a millisecond.
 // The clock matters only for waits, as steps stop loops.
@@ -88,5 +105,6 @@ const Runner runner_node = {
     .run_plain = node_run_plain,
     .stand_by = node_stand_by,
     .object = type_check_object,
+    .install_hint = install_hint,
     .worker = node_worker,
 };

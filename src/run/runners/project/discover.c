@@ -192,8 +192,7 @@ void discovery_choose(Discovery *discovery, Invocations invocations) {
 
 static bool shows_usage(Str output) {
     for (Str line; str_next(&output, '\n', &line);)
-        if (line.size >= strlen("usage:") &&
-            strncasecmp(line.data, "usage:", strlen("usage:")) == 0)
+        if (str_starts_in_any_case(line, "usage:"))
             return true;
     return false;
 }

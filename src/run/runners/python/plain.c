@@ -254,6 +254,8 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
     if (!finished_succeeded(&finished) || file_read(arena, path, JOURNAL_LIMIT, &text))
         return cannot_run(arena, target, finished.errors);
     TestJournal journal = {arena, holds};
-    TRY(read_journal(target, box, text, finished.errors, &journal));
-    return report_results(target, &journal, run, reports);
+    Error *error = read_journal(target, box, text, finished.errors, &journal);
+    // The tests that ran are reported even beside an error, which keeps darn from falling back.
+    Error *nothing_runs = report_results(target, &journal, run, reports);
+    return error ? error : nothing_runs;
 }
