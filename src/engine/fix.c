@@ -7,7 +7,6 @@
 #include "repair/search.h"
 #include "repair/tuning.h"
 #include "run/diagnostics.h"
-#include "run/node/type_check.h"
 
 #include <math.h>
 
@@ -184,7 +183,7 @@ static void note_unchecked_types(const EngineRun *run, Strings *notes) {
     const char *note = NULL;
     for (size_t i = 0; !note && i < session_lane_count(run->session); i++)
         if (session_lane(run->session, i)->box)
-            note = type_check_failure(run->arena, session_lane(run->session, i)->box);
+            note = shelf_unchecked_note(run->arena, session_lane(run->session, i)->box);
     if (note)
         array_push(run->arena, notes, note);
 }

@@ -35,10 +35,6 @@ static const char *shelf_path(const Check *check, const char *kind) {
                   (unsigned long long)str_hash(str_of(check->tsconfig), 0), kind);
 }
 
-const char *type_check_failure(Arena *arena, const Box *box) {
-    return shelf_unchecked_note(arena, box);
-}
-
 // Most faults of its configuration make tsc stop before it looks at types. An error in a source
 // file shows that it has got past them.
 static Error *record_failure(const Check *check, const Finished *finished) {

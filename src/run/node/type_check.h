@@ -6,6 +6,3 @@
 // As Runner.object.
 MUST_CHECK Error *type_check_object(Arena *arena, const Target *target, Box *box,
                                     const Build *build, const char **objection);
-
-// A sentence for the user if tsc itself has failed on a patch in this box; otherwise NULL.
-const char *type_check_failure(Arena *arena, const Box *box);
