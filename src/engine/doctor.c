@@ -1,29 +1,7 @@
 #include "engine/notes/notes.h"
-#include "lang/c/clang.h"
 #include "oracle/prompts.h"
 #include "os/file.h"
 #include "repair/search.h"
-
-static void find_tools(Arena *arena, Diagnosis *diagnosis) {
-    const char *chosen = getenv("CC");
-    Str rest = str_of(chosen && *chosen ? chosen : "cc");
-    Str compiler = {0};
-    str_next(&rest, ' ', &compiler);
-    const Clang *clang;
-    const char *version = clang_load(arena, &clang)
-                              ? NULL
-                              : clang_take_string(clang, arena, clang->getClangVersion()).data;
-    const Tool tools[] = {
-        {"C compiler", path_find_program(arena, str_terminated(arena, compiler)),
-         "for C: install gcc or clang, or set CC"},
-        {"libclang", version, "for C: install libclang 14 or later, or set DARN_LIBCLANG"},
-        {"node", path_find_program(arena, "node"),
-         "for JavaScript and TypeScript: install Node.js 18 or later"},
-        {"python3", path_find_program(arena, "python3"), "for Python: install Python 3.8 or later"},
-    };
-    for (size_t i = 0; i < COUNT_OF(tools); i++)
-        array_push(arena, &diagnosis->tools, tools[i]);
-}
 
 static Error *probe_confinement(Arena *arena, const WorkspaceOptions *options,
                                 Confinement *confinement) {
@@ -52,7 +30,8 @@ Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis)
                                 request->config->permits};
     Error *unconfined = probe_confinement(arena, &options, &diagnosis->confinement);
     diagnosis->problem = problem ? problem : unconfined;
-    find_tools(arena, diagnosis);
+    array_each (language, &languages)
+        (*language)->find_tools(arena, &diagnosis->tools);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/appraisal.h"
+#include "lang/language.h"
 #include "oracle/set_aside.h"
 #include "project/config.h"
 #include "sandbox/box.h"
@@ -289,17 +290,11 @@ typedef struct {
 MUST_CHECK Error *engine_locate(Arena *arena, const Request *request, LocateResult *result);
 
 typedef struct {
-    const char *name;
-    const char *found;  // its path or version; NULL when it is missing
-    const char *needed; // what it is needed for, and how to get it
-} Tool;
-
-typedef struct {
     const char *runner; // NULL when nothing was detected
     size_t cases;
     Strings editable;
     const Error *problem; // why `darn fix` cannot work here, or NULL
-    Array(Tool) tools;
+    LanguageTools tools;
     Confinement confinement;
     const char *extract; // a pattern that would find the answers in the cases, or NULL
     Baseline baseline;   // its runner is NULL unless the tests have run

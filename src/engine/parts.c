@@ -14,7 +14,7 @@
 static const char inert_names[] =
     "README* CHANGELOG* CHANGES CHANGES.* NEWS NEWS.* HISTORY.* LICENSE* LICENCE* COPYING* NOTICE* "
     "AUTHORS* CONTRIBUTING* CONTRIBUTORS* CODEOWNERS TODO .gitignore .editorconfig .mailmap "
-    ".clang-format .prettier* .eslint* .gitlab-ci.yml .DS_Store darn.yml darn.yaml";
+    ".gitlab-ci.yml .DS_Store darn.yml darn.yaml";
 static const char leftover_names[] = "*.diff *.patch *.orig *.rej *.log *.sarif *.pyc *.o *.swp *~";
 static const char prose_names[] = "*.md *.markdown *.mdx *.rst *.adoc";
 static const char illustration_names[] = "*.txt *.html *.css *.png *.jpg *.gif *.svg *.pdf *.1 *.3";
@@ -31,7 +31,8 @@ static bool is_named(Arena *arena, const char *path, const char *patterns) {
 // Prose deeper in the project may well be a template.
 static bool looks_like_documentation(Arena *arena, const char *path) {
     bool is_among_docs = path_has_folder(path, documentation_folders);
-    return is_named(arena, path, inert_names) || path_has_folder(path, ".github .vscode .idea") ||
+    return is_named(arena, path, inert_names) || is_named(arena, path, manifests_of_linters) ||
+           path_has_folder(path, ".github .vscode .idea") ||
            (is_named(arena, path, prose_names) && (is_among_docs || !strchr(path, '/'))) ||
            (is_among_docs && is_named(arena, path, illustration_names));
 }

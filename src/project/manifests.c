@@ -12,6 +12,7 @@ const char python_manifests[] =
     "pyproject.toml setup.py setup.cfg tox.ini pytest.ini .pytest.ini pytest.toml .pytest.toml";
 const char c_manifests[] =
     "Makefile makefile GNUmakefile CMakeLists.txt meson.build configure.ac Makefile.am";
+const char manifests_of_linters[] = ".clang-format .prettier* .eslint*";
 const char manifests_with_tests[] = "CMakeLists.txt Makefile meson.build";
 const char manifests_with_hash_comments[] =
     "*akefile *.mk CMakeLists.txt *.cmake meson.build pyproject.toml setup.cfg requirements*.txt";

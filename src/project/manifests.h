@@ -8,6 +8,8 @@ extern const char config_names[], python_manifests[], c_manifests[];
 extern const char manifests_with_tests[];
 // Glob patterns for those in which a line that starts with # is a comment.
 extern const char manifests_with_hash_comments[];
+// Glob patterns for the settings of linters and formatters.
+extern const char manifests_of_linters[];
 
 // The path of the first of `names` that is in `folder`, or NULL.
 const char *manifests_find(Arena *arena, const char *folder, const char *names);

@@ -237,3 +237,8 @@ const char *sources_left_out(Arena *arena, const Config *config, const char *ext
         buffer_format(&text, " and %zu more", count - MOST_NAMED);
     return count ? buffer_str(&text).data : NULL;
 }
+
+bool sources_is_set_up(const char *path) {
+    return sources_is_test(path) &&
+           str_contains_any(str_of(path_name(path)), "conftest|setup|Setup");
+}

@@ -5,6 +5,8 @@
 
 // Whether a path, relative to the root, is named as tests and their helpers usually are.
 bool sources_is_test(const char *path);
+// Whether it is named as the files are that a runner loads by itself, before the tests.
+bool sources_is_set_up(const char *path);
 
 // Whether a file says how the project is built or tested, or holds cases or data for tests.
 bool sources_is_setting(const Config *config, const char *path);

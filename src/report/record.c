@@ -245,7 +245,7 @@ static Json *confinement_json(Confinement confinement) {
 void record_diagnosis(Json *record, const Config *config, const Diagnosis *diagnosis) {
     Json *tools = json_list();
     for (size_t i = 0; i < diagnosis->tools.count; i++) {
-        const Tool *tool = &diagnosis->tools.items[i];
+        const LanguageTool *tool = &diagnosis->tools.items[i];
         Json *json = json_map();
         json_put(json, "name", json_text(tool->name));
         json_put(json, "found", json_text(tool->found));

@@ -21,7 +21,7 @@ static void add_project(Page *page, const Config *config, const Diagnosis *diagn
 
 static void add_tools(Page *page, const Diagnosis *diagnosis) {
     for (size_t i = 0; i < diagnosis->tools.count; i++) {
-        const Tool *tool = &diagnosis->tools.items[i];
+        const LanguageTool *tool = &diagnosis->tools.items[i];
         if (tool->found)
             page_line(page, INK_GREEN, "have", "%s: %s", tool->name, page_name(page, tool->found));
         else

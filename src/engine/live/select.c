@@ -52,13 +52,6 @@ static void pick_all(const Spread *spread, const char *why) {
         pick(spread, probe, NEAR_FILE, why);
 }
 
-// Runners load such files by themselves.
-static bool is_set_up(const Document *document) {
-    const char *name = path_name(document->path);
-    return sources_is_test(document->path) &&
-           (strstr(name, "conftest") || strstr(name, "setup") || strstr(name, "Setup"));
-}
-
 static void taint_compiled(Spread *spread, const Document *document, const char *cause) {
     Graph *graph = spread->graph;
     array_each (other, &graph->texts->documents) {
@@ -104,7 +97,7 @@ static void taint(Spread *spread, const Document *document, const char *cause) {
     // Nothing may name a file that is loaded by a name that is put together.
     bool is_for_all = !is_loaded && spread->revised[document->index] && !document->needs_discovery;
     array_each (other, &graph->texts->documents)
-        is_for_all |= is_set_up(*other) && graph_imports(graph, *other, document);
+        is_for_all |= sources_is_set_up((*other)->path) && graph_imports(graph, *other, document);
     if (is_for_all)
         pick_all(spread, format(graph->arena, "may load %s, which is affected by %s",
                                 document->path, cause));

@@ -208,5 +208,5 @@ const Unit *texts_unit(const Texts *texts, Draft *draft) {
 }
 
 bool document_is_compiled(const Document *document) {
-    return language_of(document->path) == &language_c;
+    return language_is_linked(document->path);
 }
