@@ -6,6 +6,7 @@
 #include "engine/keep.h"
 #include "engine/review.h"
 #include "engine/shortfall.h"
+#include "lang/language.h"
 #include "project/revision.h"
 
 static Error *check_choice(Arena *arena, const ChangeChoice *change) {
@@ -142,15 +143,15 @@ static bool describes_inputs(const Config *config) {
 
 // Inputs with no subject are for the one source file that changed, if that looks like a program.
 static const Config *with_changed_program(Arena *arena, const Config *config, FileChanges changes) {
-    static const char *const signs[] = {"main(", "main (", "stdin", "input(", "readFileSync(0"};
     Config *copy = arena_copy(arena, config, sizeof *config);
     bool is_program = false;
     array_each (change, &changes) {
         if (!change->old_path || !versions_is_source(config, change->new_path))
             continue;
         array_push(arena, &copy->programs, change->new_path);
-        for (size_t i = 0; i < COUNT_OF(signs); i++)
-            is_program |= str_contains(change->after, str_of(signs[i]));
+        const LanguageIdioms *idioms = &language_of(change->new_path)->idioms;
+        is_program |= str_contains_any(change->after, idioms->entry_signs) ||
+                      str_contains_any(change->after, idioms->input_signs);
     }
     return is_program && copy->programs.count == 1 ? copy : config;
 }

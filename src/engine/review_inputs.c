@@ -20,23 +20,23 @@ bool review_knows_arguments(const Review *review, size_t function) {
            FUNCTION_UNTYPED;
 }
 
-// The project's other C files, which a function may need to link.
+// The project's other files of its language, which a function may need to link.
 static Strings companions_of(const Review *review, const char *path, Sources files) {
     Arena *arena = review->arena;
     const char *root = review->request->config->root;
-    Strings all = sources_find_with_generated(arena, root, ".c");
+    const Language *language = language_of(path);
+    Strings all = sources_find_with_generated(arena, root, language->extensions);
     Strings companions = {0};
     array_each (file, &files)
         if (versions_is_source(review->request->config, file->path) &&
-            strcmp(path_extension(file->path), ".c") == 0 &&
-            !file_exists(path_join(arena, root, file->path)))
+            language_of(file->path) == language && !file_exists(path_join(arena, root, file->path)))
             array_push(arena, &all, file->path);
     array_each (other, &all) {
         Str text = {0};
-        if (strcmp(*other, path) != 0 && companions.count < MOST_COMPANIONS &&
+        if (strcmp(*other, path) != 0 && !language_is_header(*other) &&
+            companions.count < MOST_COMPANIONS &&
             !overlay_read(arena, root, files, *other, &text) && text.data &&
-            !str_contains(text, STR("main(")) && !str_contains(text, STR("main (")) &&
-            !str_contains(text, STR("LLVMFuzzer")))
+            !str_contains_any(text, language->idioms.entry_signs))
             array_push(arena, &companions, *other);
     }
     return companions;

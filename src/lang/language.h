@@ -24,15 +24,6 @@ typedef struct {
     const char *rule; // the name under which the ranker prices it
 } Wrapper;
 
-// A declared type that may have been meant in place of another, with the conversion that prints it
-// and the one that reads it.
-typedef struct {
-    const char *from, *to;
-    const char *prints, *reads;
-    const char *rule; // the name under which the ranker prices it
-    bool suits_file;  // it is also tried on all declarations of a file at once
-} Retyping;
-
 // Lists end in NULL or in a zeroed entry. Patterns are described at Node.text.
 typedef struct {
     Spelling operators[OP_COUNT];
@@ -53,7 +44,6 @@ typedef struct {
 
     const char *const *siblings; // names that are mistaken for each other, as in "floor ceil round"
     const Wrapper *wrappers;
-    const Retyping *retypings;       // may be NULL
     const char *const *empty_values; // to return or assign, besides 0, false and null
     const char *printers;            // the functions that print, with spaces between
     const char *formatters;          // the functions that take a printf or scanf format
@@ -62,6 +52,8 @@ typedef struct {
 // Lists of the names that mean something in the language or its library.
 typedef struct {
     const char *entry_points;    // the functions with which a program starts
+    const char *entry_signs;     // texts, with | between, that show such a function
+    const char *input_signs;     // texts, with | between, that show that a file reads stdin
     const char *receivers;       // a first parameter of such a name is a method's object
     const char *class_receivers; // a first parameter of such a name is a method's class
     const char *this_word;       // a method's object where no parameter is; NULL if there is none

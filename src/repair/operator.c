@@ -17,7 +17,7 @@ bool is_whole_value(const Node *node) {
 bool may_be(const Node *node, Sort sort) {
     const Type *type = node->type;
     if (type->kind == TYPE_UNKNOWN)
-        return !node->unit->language->syntax->has_characters;
+        return !node->unit->language->syntax->has_static_types;
     bool is_text = type->kind == TYPE_STRING ||
                    (type_is_address(type) && type->target && type_is_character(type->target));
     switch (sort) {
@@ -50,9 +50,4 @@ bool can_take_else(const Node *node) {
     if (!then || node_kid(node, ROLE_ELSE) || !node_is_marked(node))
         return false;
     return then->kind == NODE_BLOCK || (!node_kid(then, ROLE_THEN) && !node_kid(then, ROLE_BODY));
-}
-
-Str callee_name(const Node *call) {
-    const Node *callee = call->kids[0];
-    return callee->kind == NODE_FIELD ? callee->kids[1]->text : callee->text;
 }

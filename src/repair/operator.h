@@ -26,5 +26,3 @@ bool is_movable(const Node *node);
 bool has_room_beside(const Node *node);
 // An `if` with no else, to which one that follows would belong.
 bool can_take_else(const Node *node);
-// The name by which a call calls, without its object.
-Str callee_name(const Node *call);

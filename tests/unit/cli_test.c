@@ -91,7 +91,7 @@ Error *engine_locate(Arena *job, const Request *request, LocateResult *result) {
 Error *engine_diagnose(Arena *job, const Request *request, Diagnosis *diagnosis) {
     if (!request->config->cases)
         diagnosis->problem = error_new(job, ERROR_PROJECT, "add some", "there are no tests");
-    array_push(job, &diagnosis->tools, (Tool){"cc", NULL, "builds C"});
+    array_push(job, &diagnosis->tools, (LanguageTool){"cc", NULL, "builds C"});
     return NULL;
 }
 

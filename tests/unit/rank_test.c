@@ -1,4 +1,5 @@
 // A cost is the weighted sum of named features, whichever source the edit comes from.
+#include "lang/c/operators.h"
 #include "lang/language.h"
 #include "repair/operator.h"
 #include "repair/propose.h"
@@ -81,9 +82,9 @@ static void every_idiom_of_a_language_has_a_weight(void **state) {
         const Syntax *syntax = (*language)->syntax;
         for (const Wrapper *wrapper = syntax->wrappers; wrapper->pattern; wrapper++)
             assert_true(rank_weight(rank_idiom(wrapper->rule)) > 0);
-        for (const Retyping *retyping = syntax->retypings; retyping && retyping->from; retyping++)
-            assert_true(rank_weight(rank_idiom(retyping->rule)) > 0);
     }
+    for (const CRetyping *retyping = c_retypings; retyping->from; retyping++)
+        assert_true(rank_weight(rank_idiom(retyping->rule)) > 0);
 }
 
 int main(void) {

@@ -2,6 +2,8 @@
 // failure is known long before a slow selection has run.
 #include "engine/live/private.h"
 
+#include "lang/language.h"
+#include "lang/messages.h"
 #include "os/file.h"
 #include "repair/hangs.h"
 
@@ -160,8 +162,10 @@ static Str why_incomplete(const Session *session, Indexes probes) {
         return baseline->build.log.size ? baseline->build.log : STR("it does not build");
     const Outcome *first = session_outcome(session, probes.items[0]);
     Str text = first->output.size ? first->output : first->errors;
-    bool is_syntax_error = str_contains_any(text, "IndentationError|TabError|Transform failed") ||
-                           (str_contains(text, STR("SyntaxError")) && str_contains(text, STR("^")));
+    bool is_syntax_error = false;
+    array_each (language, &languages)
+        is_syntax_error |=
+            (*language)->messages->is_syntax_error && (*language)->messages->is_syntax_error(text);
     return is_syntax_error && baseline->failing == probes.count ? text : (Str){0};
 }
 

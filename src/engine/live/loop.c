@@ -3,6 +3,7 @@
 #include "engine/live/private.h"
 #include "engine/live/select.h"
 
+#include "lang/language.h"
 #include "os/file.h"
 
 #include <math.h>
@@ -63,7 +64,7 @@ static void select_changed(Run *run) {
             continue;
         array_push(run->arena, &revisions,
                    (Revised){document, &document->selected->outline, document->selected->unit});
-        has_header |= strcmp(path_extension(document->path), ".h") == 0;
+        has_header |= language_is_header(document->path);
     }
     select_tests(&run->graph, &project->sightings, revisions, &project->roster,
                  &run->result->selection);

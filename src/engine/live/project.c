@@ -1,5 +1,6 @@
 #include "engine/live/private.h"
 
+#include "lang/language.h"
 #include "os/thread.h"
 
 #include <string.h>
@@ -45,10 +46,13 @@ void live_drop_buffer(Live *live, const char *path) {
 
 // Tools keep their caches in hidden folders there.
 void live_note_file(Live *live, const char *path) {
-    const char *inner = path ? strstr(path, "/node_modules/") : NULL;
-    inner = inner || !path ? inner : strstr(path, "/site-packages/");
-    if (inner && !strstr(inner, "/.") && !strstr(inner, "/__pycache__"))
-        live->has_new_dependencies = true;
+    bool is_installed = false;
+    for (Str rest = str_of(path ? path : ""), name; str_next(&rest, '/', &name);) {
+        if (is_installed && (str_starts_with(name, STR(".")) || language_is_cache_folder(name)))
+            return;
+        is_installed |= rest.size && language_is_package_folder(name);
+    }
+    live->has_new_dependencies |= is_installed;
 }
 
 const char *live_root(const Live *live) {

@@ -1,6 +1,7 @@
 #include "engine/live/roster.h"
 
 #include "engine/title.h"
+#include "lang/language.h"
 
 #include <string.h>
 
@@ -226,8 +227,11 @@ static void locate(const Texts *texts, const Document *home, const char *title, 
     const char *subject =
         config->programs.count ? config->programs.items[0] : config->function_file;
     if (!home && subject) {
+        const Language *language = language_of(subject);
         home = map_get(&texts->by_path, str_of(subject));
-        title = config->function_name ? config->function_name : "main";
+        title = config->function_name ? config->function_name
+                : language            ? language->idioms.entry_points
+                                      : "";
     }
     if (!home || !home->now->outline.source.bytes.data)
         return;

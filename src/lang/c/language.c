@@ -1,5 +1,6 @@
 #include "lang/c/c.h"
 #include "lang/c/clang.h"
+#include "lang/c/operators.h"
 #include "os/file.h"
 
 static const char *const siblings[] = {
@@ -30,19 +31,9 @@ static const Wrapper wrappers[] = {
     {0},
 };
 
-static const Retyping retypings[] = {
-    {"int", "long long", "lld", "lld", "c.int-as-long-long", .suits_file = true},
-    {"float", "double", "f", "lf", "c.float-as-double", .suits_file = true},
-    {"char", "int", NULL, NULL, "c.char-as-int"},
-    {"short", "int", "d", "d", "c.short-as-int", .suits_file = true},
-    {"int", "double", "f", "lf", "c.int-as-double"},
-    {"unsigned int", "int", "d", "d", "c.unsigned-int-as-int"},
-    {"unsigned", "int", "d", "d", "c.unsigned-as-int"},
-    {"size_t", "long", "ld", "ld", "c.size-t-as-long"},
-    {"char", "unsigned char", NULL, NULL, "c.char-as-unsigned-char"},
-    {"int", "unsigned", "u", "u", "c.int-as-unsigned"},
-    {"double", "int", "d", "d", "c.double-as-int"},
-    {"float", "int", "d", "d", "c.float-as-int"},
+static const LanguageOperator operators[] = {
+    {c_propose_types, "declared-type", "a wrong type"},
+    {c_propose_formats, "format", "a wrong format"},
     {0},
 };
 
@@ -92,7 +83,6 @@ static const Syntax syntax = {
     .siblings = siblings,
     .text_order = "strcmp($0, $1)",
     .wrappers = wrappers,
-    .retypings = retypings,
     .empty_values = (const char *const[]){NULL},
     .printers = "printf puts",
     .formatters = "printf fprintf sprintf snprintf scanf fscanf sscanf",
@@ -132,6 +122,8 @@ const Language language_c = {
     .idioms =
         {
             .entry_points = "main",
+            .entry_signs = "main(|main (|LLVMFuzzer",
+            .input_signs = "stdin|input(",
             .receivers = "",
             .class_receivers = "",
             .constructors = "",
@@ -153,6 +145,7 @@ const Language language_c = {
             .cache_folders = "",
             .are_linked = true,
         },
+    .operators = operators,
     .messages = &c_messages,
     .outline = &c_outline,
     .find_tools = find_tools,

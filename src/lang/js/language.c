@@ -160,7 +160,9 @@ const Language language_javascript = {
     .syntax = &syntax,
     .idioms =
         {
-            .entry_points = "",
+            .entry_points = "main",
+            .entry_signs = "main(|main (",
+            .input_signs = "stdin|input(|readFileSync(0",
             .receivers = "",
             .class_receivers = "",
             .this_word = "this",

@@ -166,7 +166,9 @@ const Language language_python = {
     .syntax = &syntax,
     .idioms =
         {
-            .entry_points = "",
+            .entry_points = "main",
+            .entry_signs = "main(|main (",
+            .input_signs = "stdin|input(",
             .receivers = "self",
             .class_receivers = "cls",
             .constructors = "__init__ __new__ __post_init__",

@@ -1,5 +1,5 @@
 // The arguments of a call: two swapped, one dropped or added, or a missing &.
-#include "repair/literal.h"
+#include "lang/literal.h"
 #include "repair/operator.h"
 
 enum { MAX_ARGUMENTS = 6, MAX_ADDED = 6 };
@@ -53,7 +53,7 @@ void operator_argument(Proposer *proposer, const Node *node) {
     if (node->kind != NODE_CALL || node->count > MAX_ARGUMENTS + 1)
         return;
     swap_arguments(proposer, node);
-    if (!proposer->syntax->has_characters)
+    if (!proposer->syntax->has_static_types)
         change_count(proposer, node);
     bool is_scanned = false;
     for (size_t i = 1; i < node->count; i++) {

@@ -18,16 +18,12 @@ void operator_boolean(Proposer *proposer, const Node *node) {
     Maker maker = proposer->maker;
     if (node->kind == NODE_BOOLEAN && node->parent->kind == NODE_RETURN)
         make_dependent(proposer, node);
-    if (node->kind == NODE_BOOLEAN && proposer->syntax->has_characters) {
-        // In C the words are macros, spelt in the file's own case.
-        bool is_upper = node->text.data[0] < 'a';
-        const char *word =
-            node->value.bits ? (is_upper ? "FALSE" : "false") : (is_upper ? "TRUE" : "true");
-        propose_replacement(proposer, FEATURES(RULE_OTHER_TRUTH), node,
-                            make_leaf(maker, NODE_BOOLEAN, str_of(word)));
-    } else if (node->kind == NODE_BOOLEAN) {
-        propose_replacement(proposer, FEATURES(RULE_OTHER_TRUTH), node,
-                            make_boolean(maker, !node->value.bits));
+    for (const char *const *pair = proposer->syntax->truth_pairs;
+         node->kind == NODE_BOOLEAN && *pair; pair++) {
+        Str rest = str_is_one_of(node->text, *pair) ? str_of(*pair) : STR("");
+        for (Str word; str_next(&rest, ' ', &word);)
+            propose_replacement(proposer, FEATURES(RULE_OTHER_TRUTH), node,
+                                make_leaf(maker, NODE_BOOLEAN, str_copy(maker.arena, word)));
     }
     if (!is_read(node) || node_is_literal(node) || node->op == OP_NOT ||
         op_is_comparison(node->op) || node_wrapped(node)->parent->op == OP_NOT)

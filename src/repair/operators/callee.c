@@ -14,13 +14,14 @@ static void propose_name(Proposer *proposer, const Node *call, Str name, RankFea
     Edit *edit =
         propose_replacement(proposer, features, call, make_with_kid(maker, call, 0, other));
     edit->summary = format(maker.arena, "call %.*s in place of %.*s", STR_ARG(name),
-                           STR_ARG(callee_name(call)));
-    edit->likeness[0] = likeness_of(proposer, str_hash(callee_name(call), 0), str_hash(name, 0));
+                           STR_ARG(node_callee_name(call)));
+    edit->likeness[0] =
+        likeness_of(proposer, str_hash(node_callee_name(call), 0), str_hash(name, 0));
 }
 
 static void propose_siblings(Proposer *proposer, const Node *call) {
     for (const char *const *group = proposer->syntax->siblings; *group; group++) {
-        Str rest = str_is_one_of(callee_name(call), *group) ? str_of(*group) : STR("");
+        Str rest = str_is_one_of(node_callee_name(call), *group) ? str_of(*group) : STR("");
         for (Str name; str_next(&rest, ' ', &name);)
             propose_name(proposer, call, name, FEATURES(RULE_CALL_SIBLING));
     }
@@ -40,7 +41,7 @@ static int by_distance(const void *a, const void *b) {
 }
 
 static bool is_interchangeable(const Symbol *old, const Symbol *new) {
-    if (new == old || new->kind != SYMBOL_FUNCTION || new->family || str_is(new->name, "main"))
+    if (new == old || new->kind != SYMBOL_FUNCTION || new->family)
         return false;
     if (old->type->kind != TYPE_FUNCTION || new->type->kind != TYPE_FUNCTION)
         return true;
@@ -62,7 +63,8 @@ void operator_callee(Proposer *proposer, const Node *node) {
         return;
     Array(Neighbour) neighbours = {0};
     array_each (symbol, &proposer->scope.visible)
-        if (is_interchangeable(node->symbol, *symbol))
+        if (is_interchangeable(node->symbol, *symbol) &&
+            !str_is_one_of((*symbol)->name, node->unit->language->idioms.entry_points))
             array_push(
                 proposer->arena, &neighbours,
                 (Neighbour){*symbol, name_distance(proposer->arena, node->text, (*symbol)->name)});

@@ -32,7 +32,7 @@ static void guard_access(Proposer *proposer, const Node *condition, const Node *
     Nodes bounds = {0};
     nodes_add_new(maker.arena, &bounds,
                   make_binary(maker, index, OP_GREATER_EQUAL, make_integer(maker, 0)));
-    if (!proposer->syntax->has_characters)
+    if (proposer->syntax->has_sequences)
         nodes_add_new(maker.arena, &bounds,
                       make_binary(maker, index, OP_LESS, make_length(maker, object)));
     array_each (value, &proposer->scope.values)

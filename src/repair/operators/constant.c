@@ -40,7 +40,7 @@ static void propose_numbers(Proposer *proposer, const Node *node, int64_t value)
         if (others[i].value > 1)
             propose_replacement(proposer, FEATURES(others[i].rule), node,
                                 make_integer(maker, others[i].value));
-    if (proposer->syntax->has_characters && node->parent->op == OP_DIVIDE) {
+    if (proposer->syntax->has_static_types && node->parent->op == OP_DIVIDE) {
         Str real = str_of(format(maker.arena, "%lld.0", (long long)value));
         propose_replacement(proposer, FEATURES(RULE_REAL_DIVISION), node,
                             make_leaf(maker, NODE_NUMBER, real));

@@ -18,7 +18,8 @@ static void add_returns(Proposer *proposer, const Node *node, const Node *functi
         nodes_add_new(arena, exits, make_jump(maker, NODE_RETURN));
         return;
     }
-    if (function->symbol && str_is(function->symbol->name, "main"))
+    if (function->symbol &&
+        str_is_one_of(function->symbol->name, node->unit->language->idioms.entry_points))
         return;
     if (type_is_number(result) || is_unknown)
         for (int64_t small = result->is_unsigned ? 0 : -1; small <= 1; small++)

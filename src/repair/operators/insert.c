@@ -1,5 +1,5 @@
 // A missing statement: one from nearby, a reset or a step of a variable, or a line of output.
-#include "repair/literal.h"
+#include "lang/literal.h"
 #include "repair/operator.h"
 #include "repair/tuning.h"
 
@@ -7,7 +7,8 @@ enum { MAX_UPDATED = 4 };
 
 static bool prints(const Proposer *proposer, const Node *statement) {
     const Node *call = statement->count ? statement->kids[0] : statement;
-    return call->kind == NODE_CALL && str_is_one_of(callee_name(call), proposer->syntax->printers);
+    return call->kind == NODE_CALL &&
+           str_is_one_of(node_callee_name(call), proposer->syntax->printers);
 }
 
 // Statements that print the expected lines which are missing, modelled on one that prints a string.

@@ -49,7 +49,7 @@ static void join_sequences(Proposer *proposer, const Node *node) {
 }
 
 void operator_list(Proposer *proposer, const Node *node) {
-    if (proposer->syntax->has_characters || !is_read(node))
+    if (!proposer->syntax->has_sequences || !is_read(node))
         return;
     if (node->kind == NODE_LIST && node->count < LONGEST_LIST &&
         str_starts_with(node->text, STR("[")))

@@ -1,5 +1,5 @@
 // A string that says what the expected output says, or another string from nearby.
-#include "repair/literal.h"
+#include "lang/literal.h"
 #include "repair/operator.h"
 #include "repair/tuning.h"
 
@@ -119,7 +119,7 @@ void operator_message(Proposer *proposer, const Node *node) {
                          {FEATURE_NAME_DISTANCE,
                           name_distance(proposer->arena, node->text, (*other)->text)}),
                 node, *other);
-    if (!proposer->syntax->has_characters) {
+    if (proposer->syntax->has_sequences) {
         propose_replacement(proposer, FEATURES(RULE_EMPTY_STRING), node,
                             literal_with(proposer->maker, node, literal_inside(node), STR("")));
         propose_replacement(proposer, FEATURES(RULE_SPACE_STRING), node,

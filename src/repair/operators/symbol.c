@@ -125,7 +125,7 @@ void operator_symbol(Proposer *proposer, const Node *node) {
         propose_updates(proposer, node);
     // text.trim() changes nothing unless its result is kept.
     bool is_method = node->kind == NODE_CALL && node->kids[0]->kind == NODE_FIELD;
-    if (is_method && node->parent->kind == NODE_EFFECT && !proposer->syntax->has_characters &&
+    if (is_method && node->parent->kind == NODE_EFFECT && proposer->syntax->has_sequences &&
         node_is_path(node->kids[0]->kids[0]))
         propose_replacement(proposer, FEATURES(RULE_KEEP_METHOD_RESULT), node,
                             make_assign(proposer->maker, node->kids[0]->kids[0], OP_NONE, node));

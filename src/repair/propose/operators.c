@@ -1,4 +1,5 @@
 // The operators as a source of candidates: the walk that shows them each node.
+#include "lang/operator.h"
 #include "repair/operator.h"
 #include "repair/propose.h"
 #include "repair/tuning.h"
@@ -12,7 +13,14 @@ static const struct {
 };
 
 const char *propose_operator_name(size_t index) {
-    return index < COUNT_OF(operators) ? operators[index].name : NULL;
+    for (size_t i = 0; i < COUNT_OF(operators); i++)
+        if (operators[i].name && index-- == 0)
+            return operators[i].name;
+    array_each (language, &languages)
+        for (const LanguageOperator *own = (*language)->operators; own && own->name; own++)
+            if (index-- == 0)
+                return own->name;
+    return NULL;
 }
 
 typedef struct {

@@ -1,6 +1,6 @@
-#include "repair/literal.h"
+#include "lang/literal.h"
 
-#include "repair/operator.h"
+#include "lang/language.h"
 
 #include <string.h>
 
@@ -51,7 +51,7 @@ bool literal_is_format(const Node *string) {
     const Node *call = string->parent;
     const char *formatters = string->unit->language->syntax->formatters;
     if (string->kind != NODE_STRING || !call || call->kind != NODE_CALL || !formatters ||
-        !str_is_one_of(callee_name(call), formatters))
+        !str_is_one_of(node_callee_name(call), formatters))
         return false;
     size_t first = 1;
     while (call->kids[first]->kind != NODE_STRING)
@@ -60,36 +60,8 @@ bool literal_is_format(const Node *string) {
 }
 
 bool literal_is_scanned(const Node *string) {
-    return literal_is_format(string) && str_contains(callee_name(string->parent), STR("scan"));
-}
-
-static uint32_t skip_any(Str text, uint32_t at, const char *bytes) {
-    while (at < text.size && strchr(bytes, text.data[at]))
-        at++;
-    return at;
-}
-
-Conversions literal_conversions(Arena *arena, const Node *string) {
-    Conversions conversions = {0};
-    Str text = str_slice(string->text, 0, literal_inside(string).end);
-    size_t argument = node_index(string) + 1;
-    for (uint32_t at = 0; at + 1 < text.size; at++) {
-        if (text.data[at] != '%' || text.data[++at] == '%')
-            continue;
-        uint32_t kind = skip_any(text, at, "-+ #0123456789.*");
-        uint32_t last = skip_any(text, kind, "hlLzjt");
-        if (last == text.size)
-            break;
-        size_t set = text.data[last] == '[' ? str_find(str_from(text, last), STR("]")) : 0;
-        uint32_t end = last + 1 + (set == STR_NOT_FOUND ? 0 : (uint32_t)set);
-        bool has_star = str_contains(str_slice(text, at, kind), STR("*"));
-        if (!has_star || !literal_is_scanned(string)) {
-            argument += has_star;
-            array_push(arena, &conversions, (Conversion){{at - 1, end}, {kind, end}, argument++});
-        }
-        at = end - 1;
-    }
-    return conversions;
+    return literal_is_format(string) &&
+           str_is_one_of(node_callee_name(string->parent), string->unit->language->idioms.scanners);
 }
 
 bool text_has_digit(Str text) {

@@ -1,13 +1,29 @@
 // A wider or another type for a declaration, with the formats that print and read it.
-#include "repair/literal.h"
-#include "repair/operator.h"
+#include "lang/c/operators.h"
+#include "lang/literal.h"
 
 #include <ctype.h>
 #include <string.h>
 
+const CRetyping c_retypings[] = {
+    {"int", "long long", "lld", "lld", "c.int-as-long-long", .suits_file = true},
+    {"float", "double", "f", "lf", "c.float-as-double", .suits_file = true},
+    {"char", "int", NULL, NULL, "c.char-as-int"},
+    {"short", "int", "d", "d", "c.short-as-int", .suits_file = true},
+    {"int", "double", "f", "lf", "c.int-as-double"},
+    {"unsigned int", "int", "d", "d", "c.unsigned-int-as-int"},
+    {"unsigned", "int", "d", "d", "c.unsigned-as-int"},
+    {"size_t", "long", "ld", "ld", "c.size-t-as-long"},
+    {"char", "unsigned char", NULL, NULL, "c.char-as-unsigned-char"},
+    {"int", "unsigned", "u", "u", "c.int-as-unsigned"},
+    {"double", "int", "d", "d", "c.double-as-int"},
+    {"float", "int", "d", "d", "c.float-as-int"},
+    {0},
+};
+
 typedef struct {
-    Proposer *proposer;
-    const Retyping *retyping;
+    LanguageProposer *proposer;
+    const CRetyping *retyping;
     Symbols retyped;
     Splices splices;
     Map is_retyped; // by a symbol's declaration
@@ -33,15 +49,15 @@ static Span type_span(const Unit *unit, const Symbol *symbol, const char *from) 
 }
 
 static void retype(Retyper *retyper, const Symbol *symbol) {
-    Proposer *proposer = retyper->proposer;
+    LanguageProposer *proposer = retyper->proposer;
     Span span = type_span(proposer->maker.unit, symbol, retyper->retyping->from);
     if (span.end == 0 || symbol->kind == SYMBOL_CONSTANT ||
         str_is_one_of(symbol->name, "main argc argv"))
         return;
-    array_push(proposer->arena, &retyper->retyped, symbol);
-    map_add(proposer->arena, &retyper->is_retyped, KEY_OF(symbol->declaration));
-    if (map_add(proposer->arena, &retyper->is_spliced, KEY_OF(span.start)))
-        array_push(proposer->arena, &retyper->splices,
+    array_push(proposer->maker.arena, &retyper->retyped, symbol);
+    map_add(proposer->maker.arena, &retyper->is_retyped, KEY_OF(symbol->declaration));
+    if (map_add(proposer->maker.arena, &retyper->is_spliced, KEY_OF(span.start)))
+        array_push(proposer->maker.arena, &retyper->splices,
                    (Splice){span, str_of(retyper->retyping->to)});
 }
 
@@ -59,14 +75,14 @@ static bool takes_new_type(const Retyper *retyper, const Node *node) {
 }
 
 static void update_formats(Retyper *retyper, const Node *node) {
-    Arena *arena = retyper->proposer->arena;
+    Arena *arena = retyper->proposer->maker.arena;
     for (size_t i = 0; i < node->count; i++)
         update_formats(retyper, node->kids[i]);
     if (!literal_is_format(node) || !retyper->retyping->prints)
         return;
     const char *kind =
         literal_is_scanned(node) ? retyper->retyping->reads : retyper->retyping->prints;
-    Conversions conversions = literal_conversions(arena, node);
+    CConversions conversions = c_conversions(arena, node);
     array_each (conversion, &conversions) {
         Span span = {node->span.start + conversion->kind.start,
                      node->span.start + conversion->kind.end};
@@ -77,8 +93,8 @@ static void update_formats(Retyper *retyper, const Node *node) {
 }
 
 // Retypes the symbols that are declared within `within`.
-static void propose_retyping(Proposer *proposer, const Node *anchor, Span within,
-                             const Retyping *retyping, RankFeature extent) {
+static void propose_retyping(LanguageProposer *proposer, const Node *anchor, Span within,
+                             const CRetyping *retyping, const char *extent) {
     Retyper retyper = {proposer, retyping};
     array_each (symbol, &anchor->unit->symbols)
         if ((*symbol)->declaration.end && span_contains(within, (*symbol)->declaration))
@@ -87,22 +103,21 @@ static void propose_retyping(Proposer *proposer, const Node *anchor, Span within
         return;
     update_formats(&retyper, anchor->unit->root);
     const char *summary =
-        format(proposer->arena, "declare %.*s%s as %s in place of %s",
+        format(proposer->maker.arena, "declare %.*s%s as %s in place of %s",
                STR_ARG(retyper.retyped.items[0]->name),
                retyper.retyped.count > 1 ? " and others" : "", retyping->to, retyping->from);
-    propose_splices(proposer, FEATURES(rank_idiom(retyping->rule), extent), anchor, retyper.splices,
-                    summary);
+    array_push(proposer->maker.arena, &proposer->edits,
+               (LanguageEdit){retyping->rule, extent, anchor, .splices = retyper.splices,
+                              .summary = summary});
 }
 
-void operator_declared_type(Proposer *proposer, const Node *node) {
-    if (!proposer->syntax->retypings ||
-        (node->kind != NODE_DECLARATION && node->kind != NODE_FUNCTION))
+void c_propose_types(LanguageProposer *proposer, const Node *node) {
+    if (node->kind != NODE_DECLARATION && node->kind != NODE_FUNCTION)
         return;
-    for (const Retyping *retyping = proposer->syntax->retypings; retyping->from; retyping++) {
+    for (const CRetyping *retyping = c_retypings; retyping->from; retyping++) {
         propose_retyping(proposer, node, node->span, retyping,
-                         (RankFeature){FEATURE_RETYPE_FUNCTION, node->kind == NODE_FUNCTION});
+                         node->kind == NODE_FUNCTION ? "c.retype-function" : NULL);
         if (node->kind == NODE_FUNCTION && retyping->suits_file)
-            propose_retyping(proposer, node, node->unit->root->span, retyping,
-                             (RankFeature){FEATURE_RETYPE_FILE, 1});
+            propose_retyping(proposer, node, node->unit->root->span, retyping, "c.retype-file");
     }
 }

@@ -10,19 +10,9 @@ Str literal_escape(Arena *arena, const Node *string, Str text);
 // The literal with a span of its text replaced.
 const Node *literal_with(Maker maker, const Node *string, Span span, Str text);
 
-// A conversion of printf or scanf, such as "%5.2lf".
-typedef struct {
-    Span span;       // in the literal's text
-    Span kind;       // "lf"
-    size_t argument; // the kid of the call that it converts; past the last when it has none
-} Conversion;
-
-typedef Array(Conversion) Conversions;
-
 // Whether the literal is the format of a call to one of the language's formatters.
 bool literal_is_format(const Node *string);
 // Whether that formatter reads.
 bool literal_is_scanned(const Node *string);
-Conversions literal_conversions(Arena *arena, const Node *string);
 
 bool text_has_digit(Str text);
