@@ -36,7 +36,7 @@ static const char proper_names[] =
 static const char library_names[] = "node errno scanf printf puts getchar putchar";
 
 // These still name a language, and are not checked.
-static const char unchecked[] = "engine/fix.c explain/call_facts.c oracle/canonical.c";
+static const char unchecked[] = "explain/call_facts.c oracle/canonical.c";
 // Two headers define each of these. Rename one of the two rather than add to the list.
 static const char known_clashes[] =
     "Allowance Binder Candidates Child Document Draft Listing Mark Marks Member Mentions Part "
