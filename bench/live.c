@@ -121,13 +121,14 @@ static bool add_slip(Script *script, const Node *statement, Splices *splices, Sc
     Edits all = propose_edits(arena, (Nodes){&statement, 1}, &(Clues){0});
     Edits likely = {0};
     array_each (each, &all)
-        if (!(*each)->is_hole && (*each)->cost < QUICK_COST && (*each)->changes.count == 1 &&
+        if (!(*each)->is_hole && (*each)->price.cost < QUICK_COST && (*each)->changes.count == 1 &&
             str_is_one_of(str_of((*each)->operator_name), slips))
             array_push(arena, &likely, *each);
     if (likely.count == 0)
         return false;
     const Edit *slip = likely.items[random_below(&script->random, likely.count)];
-    const Version *version = version_extend(arena, &(Version){0}, &statement->unit->source, slip);
+    const Version *version =
+        version_extend(arena, &(Version){0}, &statement->unit->source, slip, slip->price.cost);
     if (!version)
         return false;
     array_each (splice, &version->steps.items[0].splices)

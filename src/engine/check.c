@@ -6,11 +6,12 @@
 #include "project/revision.h"
 #include "project/sources.h"
 #include "repair/hangs.h"
+#include "repair/rank/rank.h"
 #include "repair/tuning.h"
 #include "text/diff.h"
 
-// So many changed bytes cost as much as one likely edit of darn's own.
-static const double bytes_per_cost = 6;
+// The unit of FEATURE_CHANGED_BYTES.
+static const double byte_unit = 6;
 
 typedef struct {
     EngineRun run;
@@ -73,8 +74,9 @@ static Applicant applicant_of(Arena *arena, FileChanges changes, double penalty)
             size_t prefix = str_common_prefix(old, splice->text);
             size_t same =
                 prefix + str_common_suffix(str_from(old, prefix), str_from(splice->text, prefix));
-            applicant.cost +=
-                1 + (double)(MAX(old.size, splice->text.size) - same) / bytes_per_cost;
+            applicant.cost += rank_weight(RULE_GIVEN_EDIT) +
+                              rank_weight(FEATURE_CHANGED_BYTES) *
+                                  ((double)(MAX(old.size, splice->text.size) - same) / byte_unit);
             applicant.edits++;
         }
     }
@@ -135,7 +137,8 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
     TRY(watch_tests(checker, changeset, exercise, result));
     Applicant applicant =
         applicant_of(arena, changes,
-                     DRIFT_WEIGHT * vetting.drift + TAMPERING_PENALTY * (result->flags.count > 0));
+                     rank_weight(FEATURE_DRIFT) * vetting.drift +
+                         rank_weight(FEATURE_TAMPERING) * (result->flags.count > 0));
     applicant.serial = serial;
     applicant.exercise = exercise;
     applicant.changeset = arena_copy(arena, changeset, sizeof *changeset);

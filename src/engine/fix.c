@@ -4,6 +4,7 @@
 #include "engine/patch.h"
 #include "engine/scores.h"
 #include "oracle/prompts.h"
+#include "repair/rank/rank.h"
 #include "repair/search.h"
 #include "repair/tuning.h"
 #include "run/diagnostics.h"
@@ -73,9 +74,10 @@ static Applicants applicants_of(const EngineRun *run, FindingList findings, Patc
         patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
         patches[i].is_confirmed = true;
         patches[i].hints = patch_hints(arena, version);
-        double bonus = recent_is_touched(arena, recent, &patches[i]) ? RECENT_BONUS : 0;
+        double recency =
+            recent_is_touched(arena, recent, &patches[i]) ? rank_weight(FEATURE_RECENT_LINE) : 0;
         array_push(arena, &applicants,
-                   (Applicant){version->files, version->cost + findings.items[i].penalty - bonus,
+                   (Applicant){version->files, version->cost + findings.items[i].penalty + recency,
                                version->steps.count, i});
     }
     return applicants;

@@ -218,7 +218,7 @@ Error *decide(Decider *decider, Candidate *candidate, bool may_run) {
 }
 
 double candidate_price(const Candidate *candidate) {
-    return candidate->cost + DRIFT_WEIGHT * candidate->assessment.drift;
+    return candidate->cost + rank_weight(FEATURE_DRIFT) * candidate->assessment.drift;
 }
 
 // A candidate that mends more is worth a higher cost, but not any.

@@ -45,8 +45,7 @@ Edit *edit_fill(Arena *arena, const Edit *hole, const Node *filling, const RankP
     *(change.kind == CHANGE_REPLACE ? &change.code : &change.condition) = filling;
     Edit *edit = NEW(arena, Edit);
     *edit = (Edit){hole->operator_name, hole->mistake,
-                   .price = rank_sum(arena, hole->price, price ? *price : (RankPrice){0}),
-                   .anchor = hole->anchor};
+                   rank_sum(arena, hole->price, price ? *price : (RankPrice){0}), hole->anchor};
     array_push(arena, &edit->changes, change);
     return edit;
 }

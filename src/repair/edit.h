@@ -9,10 +9,7 @@ enum { LIKENESSES = 3 };
 typedef struct {
     const char *operator_name; // or that of another source
     const char *mistake; // the kind that it mends, as in "a wrong variable"; it quotes no code
-    union {
-        RankPrice price;
-        double cost;
-    };
+    RankPrice price;
     const Node *anchor; // where it is made
     Changes changes;    // empty when it cannot be switched
 

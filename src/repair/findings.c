@@ -80,7 +80,7 @@ static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, b
     Vetting vetting;
     Error *error = vetter_vet(findings->vetter, scratch, finding->version->files, stops_early,
                               judgements, &vetting);
-    finding->penalty = DRIFT_WEIGHT * vetting.drift;
+    finding->penalty = rank_weight(FEATURE_DRIFT) * vetting.drift;
     size_t known = suite->probes.count;
     if (!error && vetting.breaches.count)
         error = vetter_learn(findings->vetter, array_last(&vetting.breaches).duty);

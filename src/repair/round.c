@@ -117,7 +117,7 @@ static int by_cost(const void *a, const void *b) {
 static void price(const Spectrum *spectrum, Candidates *candidates) {
     size_t kept = 0;
     array_each (candidate, candidates) {
-        candidate->cost = candidate->edit->cost + spectrum_cost(spectrum, candidate->marks);
+        candidate->cost = candidate->edit->price.cost + spectrum_cost(spectrum, candidate->marks);
         bool matters =
             is_reached(spectrum, candidate->marks) ||
             (candidate->tier != TIER_SWITCH && spectrum_loads(spectrum, candidate->marks));
@@ -132,7 +132,8 @@ static void choose_switched(const RoundPlan *plan, Edits edits, Round *round) {
     const Spectrum *spectrum = plan->base->spectrum;
     for (size_t i = 0; i < edits.count; i++) {
         const Edit *edit = edits.items[i];
-        if (plan->depth != DEPTH_DEEP && (edit->cost < QUICK_COST) != (plan->depth == DEPTH_QUICK))
+        if (plan->depth != DEPTH_DEEP &&
+            (edit->price.cost < QUICK_COST) != (plan->depth == DEPTH_QUICK))
             continue;
         Candidate candidate = {edit, .serial = i,
                                .marks = plan_marks(round->arena, &round->board, edit)};

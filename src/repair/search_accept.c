@@ -88,10 +88,10 @@ static Error *confirm(Search *search, Work *work, const Version *version, bool i
 
 const Version *search_version_of(const Search *search, const Work *work,
                                  const Candidate *candidate) {
-    Edit edit = *candidate->edit;
-    edit.cost = candidate->cost;
-    const Source *original = program_original(search->ground->program, edit.anchor->unit);
-    return version_extend(search->ground->arena, work->plan.base->version, original, &edit);
+    const Edit *edit = candidate->edit;
+    const Source *original = program_original(search->ground->program, edit->anchor->unit);
+    return version_extend(search->ground->arena, work->plan.base->version, original, edit,
+                          candidate->cost);
 }
 
 double search_ceiling(const Search *search, const RoundPlan *plan) {

@@ -8,8 +8,6 @@
 #define LEAST_EDIT_COST 1.0
 // Outside deep rounds, synthesis tries `a < b + 1` only where `a` and `b` together cost less.
 #define OFFSET_COMPARISON_COST 0.6
-// Added to a patch that changes every output of every group; less as it changes fewer without need.
-#define DRIFT_WEIGHT 6.0
 // A patch whose evidence adds this much to its cost does not end the search soon.
 #define DOUBTFUL_PENALTY 0.75
 // A relation is guessed when it holds on this share of its groups.
@@ -33,8 +31,6 @@
 #define SINGLING_PENALTY 0.3  // it changes nothing but the tests' own inputs
 #define FOOTPRINT_PENALTY                                                                          \
     1.5 // with no expected output, for changing twice as many inputs as another
-#define TAMPERING_PENALTY 10.0 // it changes the tests that judge it
-#define RECENT_BONUS 0.5       // taken off, where it edits a line that was changed last
 // A patch that behaves otherwise is a rival while it costs at most this much more.
 #define RIVAL_MARGIN 1.0
 // The most that a patch may cost to have strong evidence, fair evidence though it has rivals, and
@@ -92,7 +88,6 @@ enum {
     BLAMED_FRAMES = 3, // of a sanitizer's stack
     CLUE_CASES = 3,    // failing cases whose outputs suggest edits
     MAX_COPIED_NODES = 400,  // the largest statement that an alternative repeats
-    FEW_FILES = 4,           // so few are all instrumented, whatever the failing probes reach
     MAX_CHAIN = 6,           // edits in one patch
     PARTIALS_PER_ROUND = 3,  // that are searched further
     ROUNDS_AFTER_PATCH = 3,  // that look for a cheaper one
@@ -107,11 +102,9 @@ enum {
     LONG_RUN = 4,         // a run weighs one more for each such effort
     MOST_RUN_WEIGHT = 15, // but at most this much more
     SLOW_BATCH = 4 * REBUILD_WEIGHT,
-    MAX_LOOKALIKES = 3,        // alternatives at one site that give the same values on every probe
-    MAX_WAITING = 64,          // alternatives kept until the end, when the best are confirmed
-    MAX_REFUTED = 12,          // candidates of one round that pass switched and fail as plain text
-    MAX_BUILD_ATTEMPTS = 12,   // each drops the switches that the compiler blames
-    MAX_BISECTING_BUILDS = 24, // to find what fails a build when nothing is blamed
+    MAX_LOOKALIKES = 3,   // alternatives at one site that give the same values on every probe
+    MAX_WAITING = 64,     // alternatives kept until the end, when the best are confirmed
+    MAX_REFUTED = 12,     // candidates of one round that pass switched and fail as plain text
     MEASURED_TESTS = 100, // in a suite with more, only the tests near a failure filter candidates
     LEAD_ROUNDS = 3,      // quick rounds of a version, each led by another failing probe
     MAX_LEAKS = 2,        // batches spoilt by leaked state, after which all trials start afresh

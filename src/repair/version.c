@@ -87,14 +87,14 @@ static Steps merged(Arena *arena, Steps earlier, Step last, Str text) {
 }
 
 const Version *version_extend(Arena *arena, const Version *version, const Source *original,
-                              const Edit *edit) {
+                              const Edit *edit, double cost) {
     Str before = version_text(version, original);
     Splices splices = edit_splices(arena, edit);
     Str after;
     if (!splices_apply(arena, before, splices, &after))
         return NULL;
     Step step = {original, .summary = str_terminated(arena, str_of(edit_summary(arena, edit))),
-                 .cost = edit->price.cost, .mistake = edit->mistake, .is_scattered = edit->places};
+                 .cost = cost, .mistake = edit->mistake, .is_scattered = edit->places};
     Splices earlier = splices_on(arena, version->steps, original);
     array_each (splice, &splices) {
         array_push(arena, &step.splices, trimmed(arena, before, *splice));

@@ -22,10 +22,10 @@ typedef struct {
     double cost;
 } Version;
 
-// The version with one more edit, which was proposed for its own text of `original`. NULL when the
-// edit's splices overlap each other.
+// The version with one more edit, which was proposed for its own text of `original`, and which
+// costs `cost` in its place. NULL when the edit's splices overlap each other.
 const Version *version_extend(Arena *arena, const Version *version, const Source *original,
-                              const Edit *edit);
+                              const Edit *edit, double cost);
 const Version *version_without(Arena *arena, const Version *version, size_t step);
 
 // The version's text of a file.

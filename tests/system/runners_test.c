@@ -291,7 +291,7 @@ static void a_plain_run_survives_hazards(void **state) {
     (void)state;
     const Source *source = &job.guard.edit->anchor->unit->source;
     const Version *version =
-        version_extend(job.arena, NEW(job.arena, Version), source, job.guard.edit);
+        version_extend(job.arena, NEW(job.arena, Version), source, job.guard.edit, 0);
     Build build = {.files = version->files};
     static const char *const chosen[] = {"19", "doubles", "loops", "recurses", "exits", "settles"};
     PlainRun run = {.seconds = hazard_seconds};

@@ -24,7 +24,7 @@ static Edit *add_edit(Proposer *proposer, RankFeatures features, const Node *anc
         return spare(proposer);
     }
     Edit *edit = NEW(proposer->arena, Edit);
-    *edit = (Edit){proposer->operator_name, proposer->mistake, .price = price, .anchor = anchor};
+    *edit = (Edit){proposer->operator_name, proposer->mistake, price, anchor};
     map_put(proposer->arena, &proposer->seen, KEY_OF(key), edit);
     array_push(proposer->arena, &proposer->edits, edit);
     return edit;

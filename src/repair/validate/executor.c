@@ -64,7 +64,8 @@ static Error *rebuild(Decider *decider, const Candidate *candidate, Indexes lead
     Arena *arena = decider->scratch;
     arena_reset(arena);
     const Source *original = program_original(court->program, candidate->edit->anchor->unit);
-    const Version *version = version_extend(arena, court->version, original, candidate->edit);
+    const Version *version =
+        version_extend(arena, court->version, original, candidate->edit, candidate->cost);
     decider->rebuilt = (Examination){0};
     if (version)
         TRY(session_examine(court->session, decider->lane, arena, version->files, leads, true,
