@@ -252,7 +252,7 @@ void darn_trace_leave(DarnCall *const *held) {
     if (!call)
         return;
     open_writer(&writer, call->layouts);
-    fprintf(writer.out, "\t%s\t", call->result ? call->result : "null");
+    fprintf(writer.out, "\t%s\t\t", call->result ? call->result : "null");
     show_arguments(&writer, call);
     fputc('\t', writer.out);
     for (int mark = 0; mark < MOST_MARKS; mark++)

@@ -2,12 +2,13 @@
 // between these fields, one line as a call begins and one as it ends:
 //
 //   c FUNCTION IS_EXACT ARGUMENTS RECEIVER
-//   r FUNCTION IS_EXACT ARGUMENTS RECEIVER RESULT ARGUMENTS_AFTER RECEIVER_AFTER MARKS
+//   r FUNCTION IS_EXACT ARGUMENTS RECEIVER RESULT EXCEPTION ARGUMENTS_AFTER RECEIVER_AFTER MARKS
 //
 // Values are JSON, cut short where they are large. IS_EXACT is 1 when the function could be given
-// the same arguments from that JSON. RESULT may be "raises TYPE" instead. MARKS are the numbers of
-// those reached during the call, each followed by a space. A call that begins as an earlier one of
-// its process did is not logged, and neither is any once a function has used up its share.
+// the same arguments from that JSON. EXCEPTION is empty, or names the class of the one that the
+// call raised, whose RESULT is then null. MARKS are the numbers of those reached during the call,
+// each followed by a space. A call that begins as an earlier one of its process did is not logged,
+// and neither is any once a function has used up its share.
 #pragma once
 
 typedef enum {

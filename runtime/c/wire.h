@@ -40,6 +40,10 @@ enum {
     WIRE_BROKEN,   // the probe could not be run, which is no evidence; the output says why
 };
 
+// Outside a worker, the driver of a function prints its result. For an exception, it prints the
+// name of the class as its last line instead, and exits with this status.
+enum { WIRE_RAISED_STATUS = 124 };
+
 // What a site does. Alternative n of a site is choice WIRE_FIRST_ALTERNATIVE + n.
 enum { WIRE_ORIGINAL, WIRE_FORMULA, WIRE_FIRST_ALTERNATIVE };
 
@@ -84,6 +88,10 @@ typedef struct {
     uint32_t covered_count;
     uint32_t row_count;
     uint32_t errors_size; // so many bytes at the end of the output are the end of stderr
+    // So many bytes before those are the name of the class of the exception that a function raised.
+    // The ending is then WIRE_EXIT with status 0.
+    uint32_t exception_size;
+    uint32_t unused;
 } WireReply;
 
 typedef enum {

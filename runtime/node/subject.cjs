@@ -10,6 +10,7 @@ const path = require('node:path');
 const { isMap, isSet, isTypedArray } = require('node:util').types;
 const { Loader } = require('./subject_loader.cjs');
 
+const RAISED = 124; // as in wire.h
 const CANNOT_CALL = 125; // as in subject.c
 const UNSETTLED = 13; // as Node has it for a module that awaits for ever
 const MOST_PRINTED = 32 << 10;
@@ -46,6 +47,9 @@ function answer(line, code) {
   writeFileSync(1, `${line}\n`);
   process.exit(code);
 }
+
+/** Ends a call that raised an exception, given the name of its class. */
+let raise = (/** @type {string} */ name) => answer(`\n${name}`, RAISED);
 
 function readArguments() {
   try {
@@ -108,7 +112,7 @@ async function callFunction(loader, name, hears) {
     if (hears && typeof result === 'number' && !Number.isFinite(result)) line = String(result);
     if (hears && line === 'null') line += effects(given, operands);
   } catch (error) {
-    line = `raises ${Object(error).constructor?.name ?? 'Object'}`;
+    return raise(String(Object(error).constructor?.name || 'Object'));
   }
   return answer(line, 0);
 }
@@ -144,7 +148,9 @@ function start(mode, shelf, file, name) {
   const loader = new Loader(entry, shelf, name ? `\n;globalThis.${PEEK}=()=>${peek};` : '');
   const run = (hears = false) => (name ? callFunction(loader, name, hears) : loader.run(true));
   process.argv.splice(1, Infinity, entry);
-  if (mode === 'serve') require('./subject_server.cjs').serve(shelf, run);
+  const server = mode === 'serve' ? require('./subject_server.cjs') : undefined;
+  raise = server?.raise ?? raise;
+  if (server) server.serve(shelf, run);
   else setImmediate(run);
   // What a function prints is no part of its result.
   if (name) Object.defineProperty(process.stdout, 'write', { value: overhear });

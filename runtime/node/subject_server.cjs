@@ -28,6 +28,7 @@ let running;
 let printed = 0;
 let trials = 0;
 let errors = Buffer.alloc(0);
+let exception = Buffer.alloc(0);
 /** @type {Readable | undefined} */
 let stdin;
 /** @type {(reply: import('./wire.cjs').Reply) => void} */
@@ -58,7 +59,8 @@ function readOutput(limit) {
   const output = Buffer.allocUnsafe(size > limit ? 0 : size);
   readSync(1, output, 0, output.length, 0);
   if (size > limit) return { ending: OVERFLOW };
-  return { output: Buffer.concat([output, errors]), errorsSize: errors.length };
+  const sizes = { exceptionSize: exception.length, errorsSize: errors.length };
+  return { output: Buffer.concat([output, exception, errors]), ...sizes };
 }
 
 /**
@@ -142,7 +144,7 @@ function rememberState() {
     process.exitCode = stdin = undefined;
     isExiting = false;
     printed = 0;
-    errors = errors.subarray(0, 0);
+    errors = exception = errors.subarray(0, 0);
   };
 }
 
@@ -192,4 +194,13 @@ function serve(shelf, run) {
   setImmediate(next);
 }
 
-module.exports = { serve };
+/**
+ * Ends the trial of a function that raised an exception.
+ * @param {string} name The name of its class.
+ */
+function raise(name) {
+  if (running) exception = Buffer.from(name);
+  process.exit(0);
+}
+
+module.exports = { serve, raise };

@@ -111,25 +111,26 @@ const same = (value) => value;
 const UNLOGGED = { give: same, emit: same, raise: same, leave() {} };
 
 /** @param {unknown} error */
-function raising(error) {
-  return `raises ${Object(error).constructor?.name ?? 'Object'}`;
+function classOf(error) {
+  return String(Object(error).constructor?.name || 'Object');
 }
 
 /**
  * What a traced function tells of one call.
- * @param {(result: string) => void} end
+ * @param {(result: string, exception: string) => void} end
  */
 function follow(end) {
   /** @type {string[]} */
   const emitted = [];
   let result = 'null';
+  let exception = '';
   /** @type {Promise<unknown> | undefined} */
   let promised;
   return {
     /** @param {any} value */
     give(value) {
       promised = types.isPromise(value) ? value : undefined;
-      result = new Sketch().text(value ?? null);
+      [result, exception] = [new Sketch().text(value ?? null), ''];
       return value;
     },
     /** @param {unknown} value */
@@ -140,12 +141,15 @@ function follow(end) {
     /** @param {unknown} error */
     raise(error) {
       emitted.length = 0;
-      result = raising(error);
+      [result, exception] = ['null', classOf(error)];
       return error;
     },
     leave() {
-      if (!promised) return end(emitted.length ? `[${emitted}]` : result);
-      return promised.then((value) => new Sketch().text(value ?? null), raising).then(end);
+      if (!promised) return end(emitted.length ? `[${emitted}]` : result, exception);
+      return promised.then(
+        (value) => end(new Sketch().text(value ?? null), ''),
+        (error) => end('null', classOf(error)),
+      );
     },
   };
 }
@@ -179,9 +183,10 @@ function open(log) {
       seen.add(start);
       append('c', start);
       const began = ++clock;
-      return follow((result) => {
+      return follow((result, exception) => {
         const marks = [...hits].filter(([, when]) => when >= began).map(([mark]) => `${mark} `);
-        append('r', start, result, new Sketch().text(operands), showReceiver(receiver), marks.join(''));
+        const after = [new Sketch().text(operands), showReceiver(receiver)];
+        append('r', start, result, exception, ...after, marks.join(''));
       });
     },
   };

@@ -14,7 +14,7 @@ const BROKEN = 4;
 const REQUEST_FLAGS = { load: 1, cover: 2, fresh: 4, hear: 8, late: 16 };
 const REPLY_FLAGS = { retire: 1, truncated: 2, reloads: 4, wait: 8 };
 const REQUEST_SIZE = 48;
-const REPLY_SIZE = 40;
+const REPLY_SIZE = 48;
 
 /**
  * @typedef {object} Setting
@@ -42,6 +42,7 @@ const REPLY_SIZE = 40;
  * @property {number} [code]
  * @property {string | Uint8Array} [output]
  * @property {number} [errorsSize] So many bytes at the end of the output are stderr.
+ * @property {number} [exceptionSize] So many bytes before those name the class of an exception.
  * @property {boolean} [retire]
  * @property {boolean} [reloads]
  * @property {boolean} [wait]
@@ -116,6 +117,7 @@ function encode(reply) {
   message.writeUInt32LE(covered.length, 28);
   message.writeUInt32LE(rows.length, 32);
   message.writeUInt32LE(reply.errorsSize ?? 0, 36);
+  message.writeUInt32LE(reply.exceptionSize ?? 0, 40);
   message.set(bytes, REPLY_SIZE);
   let at = coveredAt;
   for (const site of covered) at = message.writeUInt32LE(site, at);

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Callable
 
 import darn_project as project
 import darn_standby as standby
-from darn_wire import Channel
+from darn_wire import RAISED_STATUS, Channel, Result
 from darn_worker import Loader, Trial, Worker
 
 if TYPE_CHECKING:
@@ -66,14 +66,17 @@ def run_subject(options: Options) -> None:
         serve(options, Program(*options.arguments).load, False)
     pose_as_main("")
     function = Function(*options.arguments)
-    result = open(os.dup(1), "wb")
+    answer = open(os.dup(1), "wb")
     silence_stdout()
     if options.job == "serve":
         serve(options, function.load, False)
     arguments = sys.stdin.buffer.read()
     function.find()
-    with result:
-        result.write(function.call(arguments) if options.job == "plain" else b"")
+    result = function.call(arguments) if options.job == "plain" else Result()
+    with answer:
+        answer.write(result.exception or result.output)
+    if result.exception:
+        sys.exit(RAISED_STATUS)
 
 
 def split_inputs(listed: bytes) -> list[str]:

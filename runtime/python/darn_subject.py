@@ -209,7 +209,7 @@ class Function:
         for part in self.name.split("."):
             self.function = getattr(self.function, part)
 
-    def call(self, arguments: bytes) -> bytes:
+    def call(self, arguments: bytes) -> wire.Result:
         try:
             self.operands = json.loads(arguments)
             value = self.function(*self.operands)
@@ -217,8 +217,8 @@ class Function:
                 value = importlib.import_module("asyncio").run(settled(value))
             text = json.dumps(value, ensure_ascii=False, default=to_json)
         except BaseException as error:
-            text = "raises " + type(error).__name__
-        return wire.encode(text + "\n")
+            return wire.Result(exception=wire.encode(type(error).__name__))
+        return wire.Result(output=wire.encode(text + "\n"))
 
     def load(self, serve: Callable[[Trial], None]) -> str:
         self.find()
@@ -242,9 +242,10 @@ class Function:
             flush(sys.stdout)
             self.printed.begin()
             self.errors.begin()
-        output = self.call(request.input)
+        result = self.call(request.input)
+        output = result.output
         if hears and output == b"null\n":
             output += self.effects(request.input)
         if len(output) > request.output_limit:
             return wire.Result(wire.OVERFLOW)
-        return wire.Result(output=output, errors=self.errors.end() if hears else b"")
+        return result._replace(output=output, errors=self.errors.end() if hears else b"")

@@ -100,10 +100,10 @@ class Call:
                                          sketch.text(receiver))
         self.began = tracer.clock = tracer.clock + 1
 
-    def leave(self, result: str) -> None:
+    def leave(self, result: str, exception: str = "") -> None:
         marks = "".join("%d " % mark for mark, when in list(self.tracer.hits.items())
                         if when >= self.began)
-        self.tracer.append("r", self.start, result, Sketch().text(self.arguments),
+        self.tracer.append("r", self.start, result, exception, Sketch().text(self.arguments),
                            Sketch().text(self.receiver), marks)
 
     def give(self, result: Any) -> Any:
@@ -111,7 +111,7 @@ class Call:
         return result
 
     def fail(self, error: BaseException) -> None:
-        self.leave("raises " + type(error).__name__)
+        self.leave("null", type(error).__name__)
 
     def follow(self, source: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
         """What a generator yields is its result."""

@@ -10,6 +10,7 @@ LOAD, COVER, FRESH, HEAR, LATE = 1, 2, 4, 8, 16
 RETIRE, TRUNCATED, RELOADS, WAIT = 1, 2, 4, 8
 EXIT, SIGNAL, TIMEOUT, OVERFLOW, BROKEN = range(5)
 UNKNOWN, INT64, FLOAT64, BOOLEAN, NULL, STRING, OBJECT = 0, 3, 6, 7, 8, 10, 11
+RAISED_STATUS = 124
 MAX_SITES = 1 << 20
 MAX_VALUES = 4096
 MAX_ERRORS = 32 << 10
@@ -18,7 +19,7 @@ CLOSED = b"closed"  # in place of a header, once darn has gone
 REQUEST = struct.Struct("=IIQ8I")
 SETTING = struct.Struct("=IIQ")
 SIZE = struct.Struct("=Q")
-REPLY = struct.Struct("=IIQIi4I")
+REPLY = struct.Struct("=IIQIi5I4x")
 WHOLE_VALUE = struct.Struct("=Qq")
 REAL_VALUE = struct.Struct("=Qd")
 
@@ -31,6 +32,7 @@ class Result(NamedTuple):
     output: bytes = b""
     is_tainted: bool = False  # the process is not fit for another trial
     errors: bytes = b""
+    exception: bytes = b""  # the name of the class of one that a function raised
 
 
 def encode(text: str) -> bytes:
@@ -94,10 +96,11 @@ class Channel:
 
     def reply(self, result: Result, flags: int, steps: int, covered: list[int],
               rows: list[bytes]) -> None:
-        output = result.output + result.errors
+        output = result.output + result.exception + result.errors
         parts = (output, struct.pack("=%dI" % len(covered), *covered), b"".join(rows))
         body = b"".join([part.ljust(padded(len(part)), b"\0") for part in parts])
         message = REPLY.pack(len(body), flags, steps, result.ending, result.code,
-                             len(output), len(covered), len(rows), len(result.errors)) + body
+                             len(output), len(covered), len(rows), len(result.errors),
+                             len(result.exception)) + body
         while message:
             message = message[os.write(self.replies, message):]

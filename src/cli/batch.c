@@ -6,7 +6,7 @@
 #include "os/child.h"
 #include "os/file.h"
 #include "os/thread.h"
-#include "report/field.h"
+#include "report/json.h"
 
 #include <math.h>
 
@@ -160,7 +160,7 @@ static void wait_for_children(Batch *batch, Child **children) {
 static Error *row_at(void *context, Arena *arena, size_t index, Json **row) {
     const Batch *batch = context;
     if (batch->runs[index])
-        field_parse(str_trim(batch->runs[index]->line), row);
+        json_parse(str_trim(batch->runs[index]->line), row);
     else if (batch->spots[index].file)
         TRY(results_read(arena, batch->spots[index], row));
     Tag tag;

@@ -21,9 +21,9 @@ static void say(Job *job, const char *label, const char *text) {
 }
 
 static Json *json_of_input(const Sieve *sieve, Arena *arena, Str input) {
-    Datum arguments;
-    return sieve->saved.is_arguments && datum_parse(arena, input, &arguments)
-               ? json_datum(arena, &arguments)
+    Value arguments;
+    return sieve->saved.is_arguments && value_parse(arena, input, &arguments)
+               ? json_value(arena, &arguments)
                : json_bytes(input);
 }
 
@@ -90,9 +90,9 @@ static Error *match_line(Matcher *matcher, Str line) {
     line = str_trim(encoding_without_mark(line));
     if (!line.size)
         return NULL;
-    Datum input = {DATUM_NULL};
-    if (!datum_parse(scratch, line, &input))
-        input.kind = DATUM_NULL;
+    Value input = {VALUE_NULL};
+    if (!value_parse(scratch, line, &input))
+        input.kind = VALUE_NULL;
     Match match;
     Error *error = sieve_match(matcher->sieve, scratch, what, &input, &match);
     if (error && error->kind != ERROR_INPUT)

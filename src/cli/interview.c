@@ -73,10 +73,10 @@ static size_t pick(const Interview *interview, const Dilemma *dilemma, Choices c
     while (true) {
         page_add(&question, INK_PLAIN, "\nchoose 1 to %zu, or Enter to skip: ", choices.count + 1);
         Str answer = ask(interview, &question);
-        Datum number;
+        Value number;
         if (answer.size == 0)
             return 0;
-        if (datum_parse_number(answer, &number) && number.kind == DATUM_INTEGER &&
+        if (value_parse_number(answer, &number) && number.kind == VALUE_INTEGER &&
             number.integer > 0 && (size_t)number.integer <= choices.count + 1)
             return (size_t)number.integer;
         question = new_page(interview);

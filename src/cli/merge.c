@@ -2,7 +2,7 @@
 #include "cli/batch/outlet.h"
 #include "cli/batch/results.h"
 #include "cli/commands.h"
-#include "report/field.h"
+#include "report/json.h"
 
 enum { MOST_NAMED = 20 };
 

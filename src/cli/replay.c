@@ -1,7 +1,7 @@
 #include "serve/lsp/replay.h"
 #include "cli/commands.h"
 #include "os/file.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "report/printable.h"
 #include "report/record.h"
 
@@ -17,7 +17,7 @@ typedef struct {
 
 static void add_outcome(Page *page, const FixResult *result, const Error *error, Json *record) {
     Arena *arena = page->text.arena;
-    const char *status = field_text(record, "status");
+    const char *status = json_get_text(record, "status");
     if (error) {
         page_add(page, INK_RED, "%s\n", printable(arena, str_of(error->message)));
         return;
@@ -62,7 +62,7 @@ static void on_run(void *context, size_t line, const FixResult *result, const Er
         return;
     }
     print_run(tally, line, result, error, record);
-    field_release(record);
+    json_release(record);
 }
 
 static void print_totals(const Tally *tally, bool cut_short) {
@@ -74,7 +74,7 @@ static void print_totals(const Tally *tally, bool cut_short) {
         json_put(record, "suggestions", json_count(tally->suggestions));
         json_put(record, "seconds", json_decimal(tally->seconds, TIME_DECIMALS));
         json_put(record, "cut_short", json_flag(cut_short));
-        json_put(record, "runs", field_share(tally->runs));
+        json_put(record, "runs", json_share(tally->runs));
         job_print_record(job, record, NULL);
         return;
     }
@@ -117,6 +117,6 @@ int command_replay(Job *job) {
         .context = &tally,
         .on_run = on_run};
     int status = conclude(&tally, replay_log(job->arena, &replay));
-    field_release(tally.runs);
+    json_release(tally.runs);
     return status;
 }

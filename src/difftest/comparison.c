@@ -11,7 +11,7 @@ static const char *show_from(Arena *arena, const Behaviour *behaviour, size_t fr
                   behaviour_show(arena, &(Behaviour){.shown = str_from(text, start)}));
 }
 
-const char *comparison_show(Arena *arena, const BehaviourReader *reader, Str input,
+const char *comparison_show(Arena *arena, const BehaviourReader *reader, Input input,
                             const Comparison *comparison) {
     const char *given = behaviour_show_input(reader, arena, input);
     const char *remark = comparison->remark ? format(arena, " (%s)", comparison->remark) : "";

@@ -7,7 +7,7 @@
 // The value of a variable when the changed code was reached.
 typedef struct {
     const char *name;
-    Datum value;
+    Value value;
 } Sighting;
 
 typedef Array(Sighting) ComparisonSightings;
@@ -25,9 +25,9 @@ typedef struct {
 typedef struct {
     void *context;
     // An input that was compared before does not run again. The result lives as long as `context`.
-    Error *(*compare)(void *context, Str input, const Comparison **comparison);
+    Error *(*compare)(void *context, Input input, const Comparison **comparison);
 } Contrast;
 
 // As in "mid(2, 1, 3): 1 → 2", or "mid(1, 2, 3): 2 in both".
-const char *comparison_show(Arena *arena, const BehaviourReader *reader, Str input,
+const char *comparison_show(Arena *arena, const BehaviourReader *reader, Input input,
                             const Comparison *comparison);

@@ -9,32 +9,32 @@ enum {
     SHRINKING_TESTS = 150,
 };
 
-Error *corpus_domain(Arena *arena, const Config *config, Units units, Strs captured, Cases cases,
+Error *corpus_domain(Arena *arena, const Config *config, Units units, Inputs captured, Cases cases,
                      Domain *domain) {
-    Strs seen = {0};
+    Inputs seen = {0};
     array_each (input, &captured)
         array_push(arena, &seen, *input);
     array_each (item, &cases)
-        array_push(arena, &seen, item->input);
+        array_push(arena, &seen, input_of_text(item->input));
     return domain_open(arena, config, units, seen, domain);
 }
 
-void corpus_generate(Corpus *corpus, size_t count, Strs *inputs) {
+void corpus_generate(Corpus *corpus, size_t count, Inputs *inputs) {
     Arena *scratch = arena_new();
     size_t wanted = inputs->count + count;
     size_t attempts = (corpus->habits ? ATTEMPTS_WITH_HABITS : ATTEMPTS) * count;
     for (; domain_can_generate(&corpus->domain) && attempts && inputs->count < wanted; attempts--) {
         arena_reset(scratch);
-        Str input = domain_generate(&corpus->domain, scratch, &corpus->random);
+        Input input = domain_generate(&corpus->domain, scratch, &corpus->random);
         if (habits_kept(corpus->habits, scratch, input) &&
-            map_add(corpus->arena, &corpus->seen, input))
-            array_push(corpus->arena, inputs, str_copy(corpus->arena, input));
+            map_add(corpus->arena, &corpus->seen, input.text))
+            array_push(corpus->arena, inputs, input_copy(corpus->arena, input));
     }
     arena_free(scratch);
 }
 
 // Takes `count` of the candidates: the first of each path, then the second of each, and so on.
-static Error *take_varied(Corpus *corpus, Variant *unedited, Strs candidates, size_t count) {
+static Error *take_varied(Corpus *corpus, Variant *unedited, Inputs candidates, size_t count) {
     size_t *ranks = NEW_ARRAY(corpus->arena, size_t, candidates.count);
     Map paths = {0};
     for (size_t i = 0; candidates.count > count && i < candidates.count; i++) {
@@ -58,18 +58,18 @@ Error *corpus_fill(Corpus *corpus, Arena *arena, Variant *unedited, size_t count
     bool minds_size = !target->config->relations.count && !target->config->reference;
     corpus->habits = habits_learn(arena, &corpus->domain, minds_size);
     array_each (example, &corpus->domain.examples) {
-        map_add(arena, &corpus->seen, *example);
+        map_add(arena, &corpus->seen, example->text);
         array_push(arena, &corpus->inputs, *example);
     }
-    Strs candidates = {0};
+    Inputs candidates = {0};
     corpus_generate(corpus, unedited->is_plain ? count : 2 * count, &candidates);
     TRY(take_varied(corpus, unedited, candidates, count));
     corpus_generate(corpus, count / 2, &corpus->held_out);
     return NULL;
 }
 
-Strs corpus_all(const Corpus *corpus) {
-    Strs inputs = {0};
+Inputs corpus_all(const Corpus *corpus) {
+    Inputs inputs = {0};
     array_each (input, &corpus->inputs)
         array_push(corpus->arena, &inputs, *input);
     array_each (input, &corpus->held_out)
@@ -77,7 +77,7 @@ Strs corpus_all(const Corpus *corpus) {
     return inputs;
 }
 
-Error *corpus_takes_any_status(Variant *variant, Strs inputs, bool *takes_any) {
+Error *corpus_takes_any_status(Variant *variant, Inputs inputs, bool *takes_any) {
     *takes_any = false;
     array_each (input, &inputs) {
         const Outcome *outcome;
@@ -97,7 +97,7 @@ typedef struct {
     const Comparison *model;
 } Difference;
 
-static Error *differs_alike(void *context, Str input, ShrinkVerdict *verdict) {
+static Error *differs_alike(void *context, Input input, ShrinkVerdict *verdict) {
     const Difference *difference = context;
     const Comparison *comparison;
     if (!habits_kept(difference->corpus->habits, difference->corpus->arena, input))
@@ -109,12 +109,12 @@ static Error *differs_alike(void *context, Str input, ShrinkVerdict *verdict) {
     return NULL;
 }
 
-Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Strs inputs, Str *found) {
+Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Inputs inputs, Input *found) {
     Difference difference = {corpus, contrast};
-    *found = (Str){0};
+    *found = (Input){0};
     array_each (input, &inputs) {
         const Comparison *comparison;
-        if (difference.model && input->size >= found->size)
+        if (difference.model && input->text.size >= found->text.size)
             continue;
         TRY(contrast.compare(contrast.context, *input, &comparison));
         if (comparison->differs) {

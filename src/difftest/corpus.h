@@ -9,30 +9,30 @@ typedef struct {
     Arena *arena; // that holds it all
     Domain domain;
     const Habits *habits; // that generated inputs keep; may be NULL
-    Strs inputs;          // the examples, then generated ones that take different paths
-    Strs held_out;        // half as many again, which are not chosen by their paths
+    Inputs inputs;        // the examples, then generated ones that take different paths
+    Inputs held_out;      // half as many again, which are not chosen by their paths
     Random random;
     Map seen;
 } Corpus;
 
 // What is known of a subject's inputs. The examples are the configured ones, then `captured`, then
 // the inputs of the cases. `units` hold the subject's source, and may be empty.
-MUST_CHECK Error *corpus_domain(Arena *arena, const Config *config, Units units, Strs captured,
+MUST_CHECK Error *corpus_domain(Arena *arena, const Config *config, Units units, Inputs captured,
                                 Cases cases, Domain *domain);
 
 // Fills the corpus anew from its `domain`, with up to `count` generated `inputs`. Where `unedited`
 // is warm, twice as many are made and run on it, and those whose paths are rarest are kept.
 MUST_CHECK Error *corpus_fill(Corpus *corpus, Arena *arena, Variant *unedited, size_t count);
 // Appends to `inputs` up to `count` that the corpus has not made before.
-void corpus_generate(Corpus *corpus, size_t count, Strs *inputs);
+void corpus_generate(Corpus *corpus, size_t count, Inputs *inputs);
 // The corpus's `inputs`, and then those that are held out.
-Strs corpus_all(const Corpus *corpus);
+Inputs corpus_all(const Corpus *corpus);
 
 // Whether a program prints answers to these inputs and never returns 0. As with cases, its exit
 // status then means nothing.
-MUST_CHECK Error *corpus_takes_any_status(Variant *variant, Strs inputs, bool *takes_any);
+MUST_CHECK Error *corpus_takes_any_status(Variant *variant, Inputs inputs, bool *takes_any);
 
 // Sets `*found` to the shortest of `inputs` on which the two sides differ, made as simple as it can
-// be while they end as they did. Its data is NULL when they agree on all.
-MUST_CHECK Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Strs inputs,
-                                     Str *found);
+// be while they end as they did. Its text's data is NULL when they agree on all.
+MUST_CHECK Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Inputs inputs,
+                                     Input *found);

@@ -68,7 +68,7 @@ static Error *open_plainly(Slot *slot) {
     return variant_open(slot->arena, &request, &slot->variant);
 }
 
-static Error *check_loads(Slot *slot, Str sample, Outcome *plain) {
+static Error *check_loads(Slot *slot, Input sample, Outcome *plain) {
     const Target *target = session_target(slot->request.variant.session);
     TRY(open_plainly(slot));
     TRY(variant_run(&slot->variant, slot->arena, sample, true, plain));
@@ -81,11 +81,11 @@ static Error *check_loads(Slot *slot, Str sample, Outcome *plain) {
                      STR_ARG(str_from(log, log.size - MIN(log.size, SHOWN_LOG))));
 }
 
-static Error *open_slot(Slot *slot, Str sample) {
+static Error *open_slot(Slot *slot, Input sample) {
     Variant *variant = &slot->variant;
     Outcome plain = {.is_broken = true};
     Outcome warm;
-    if (sample.data)
+    if (sample.text.data)
         TRY(check_loads(slot, sample, &plain));
     TRY(variant_open(slot->arena, &slot->request.variant, variant));
     if (variant->is_plain)
@@ -148,7 +148,7 @@ Difftest *difftest_open(Arena *arena, const DifftestRequest *request) {
 
 size_t difftest_add(Difftest *difftest, const VariantRequest *request) {
     Slot *slot = add_slot(difftest, (DifftestVariant){*request});
-    slot->error = open_slot(slot, (Str){0});
+    slot->error = open_slot(slot, (Input){0});
     return difftest->slots.count - 1;
 }
 
@@ -177,7 +177,7 @@ static Behaviour copy_behaviour(Arena *arena, Behaviour behaviour) {
 }
 
 // Runs the input, unless its outcome is `known`.
-static Error *execute(const Difftest *difftest, Slot *slot, Str input, const Outcome *known,
+static Error *execute(const Difftest *difftest, Slot *slot, Input input, const Outcome *known,
                       Execution *execution) {
     Variant *variant = &slot->variant;
     Outcome outcome = known ? *known : (Outcome){0};
@@ -198,18 +198,18 @@ static Error *execute(const Difftest *difftest, Slot *slot, Str input, const Out
     return NULL;
 }
 
-static Error *find_execution(const Difftest *difftest, Slot *slot, Str input,
+static Error *find_execution(const Difftest *difftest, Slot *slot, Input input,
                              Execution **execution) {
-    *execution = map_get(&slot->executions, input);
+    *execution = map_get(&slot->executions, input.text);
     if (*execution)
         return NULL;
     *execution = NEW(slot->arena, Execution);
     TRY(execute(difftest, slot, input, asker_recall(&slot->variant.asker, input), *execution));
-    map_put(slot->arena, &slot->executions, input, *execution);
+    map_put(slot->arena, &slot->executions, input.text, *execution);
     return NULL;
 }
 
-Error *difftest_run(Difftest *difftest, size_t variant, Str input, const Behaviour **behaviour) {
+Error *difftest_run(Difftest *difftest, size_t variant, Input input, const Behaviour **behaviour) {
     Execution *execution;
     TRY(find_execution(difftest, difftest->slots.items[variant], input, &execution));
     *behaviour = execution->is_valid ? &execution->behaviour : NULL;
@@ -219,7 +219,7 @@ Error *difftest_run(Difftest *difftest, size_t variant, Str input, const Behavio
 // A comparison that is being made. The arrays hold the old variant's and the new one's.
 typedef struct {
     Difftest *difftest;
-    Str input;
+    Input input;
     Slot *slots[2];
     Execution *executions[2];
     Error *errors[2];
@@ -236,7 +236,7 @@ static Error *run_both(Pending *pending) {
     Difftest *difftest = pending->difftest;
     Execution **both = pending->executions;
     bool overlaps = difftest->is_slow && difftest->request.jobs > 1 &&
-                    !map_get(&pending->slots[1]->executions, pending->input);
+                    !map_get(&pending->slots[1]->executions, pending->input.text);
     thread_run_tasks(overlaps ? 2 : 1, 2, run_task, pending);
     TRY(pending->errors[0]);
     TRY(pending->errors[1]);
@@ -348,13 +348,13 @@ static uint64_t noise_known(const Difftest *difftest) {
     return 2 * difftest->masks.places.count + difftest->is_noisy;
 }
 
-Error *difftest_compare(Difftest *difftest, size_t old, size_t new, Str input,
+Error *difftest_compare(Difftest *difftest, size_t old, size_t new, Input input,
                         const Comparison **comparison) {
     typedef struct {
         Comparison comparison;
         uint64_t noise_known;
     } Kept;
-    uint64_t key[] = {old, new, str_hash(input, 0), str_hash(input, 1)};
+    uint64_t key[] = {old, new, str_hash(input.text, 0), str_hash(input.text, 1)};
     Kept *kept = map_get(&difftest->comparisons, KEY_OF(key));
     if (!kept || (kept->comparison.differs && kept->noise_known != noise_known(difftest))) {
         Pending pending = {
@@ -368,7 +368,7 @@ Error *difftest_compare(Difftest *difftest, size_t old, size_t new, Str input,
     return NULL;
 }
 
-Error *difftest_compare_all(Difftest *difftest, size_t old, size_t new, Strs inputs,
+Error *difftest_compare_all(Difftest *difftest, size_t old, size_t new, Inputs inputs,
                             const Comparison **comparisons) {
     for (uint64_t known = UINT64_MAX; known != noise_known(difftest);) {
         known = noise_known(difftest);
@@ -383,7 +383,7 @@ typedef struct {
     size_t old, new;
 } Couple;
 
-static Error *compare_couple(void *context, Str input, const Comparison **comparison) {
+static Error *compare_couple(void *context, Input input, const Comparison **comparison) {
     const Couple *couple = context;
     return difftest_compare(couple->difftest, couple->old, couple->new, input, comparison);
 }

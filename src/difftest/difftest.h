@@ -17,8 +17,8 @@ typedef struct {
     ObserveOptions observed;
     bool locates_change; // a run that reaches no `changed` statement does not exercise the change
     // An input that each variant first runs on as the user would run it, which shows that it loads
-    // and that warm runs can be trusted. With NULL data, both are taken for granted.
-    Str sample;
+    // and that warm runs can be trusted. If it is zeroed, both are taken for granted.
+    Input sample;
     size_t jobs;        // for building, and for slow runs
     bool builds_singly; // as builds in the tree must, until the unedited project has built
 } DifftestRequest;
@@ -40,13 +40,13 @@ Variant *difftest_variant(const Difftest *difftest, size_t variant);
 // What one variant does on an input, which runs only the first time; NULL when it cannot be run.
 // Different variants may be asked on different threads at once. The behaviour and any error live
 // until difftest_close.
-MUST_CHECK Error *difftest_run(Difftest *difftest, size_t variant, Str input,
+MUST_CHECK Error *difftest_run(Difftest *difftest, size_t variant, Input input,
                                const Behaviour **behaviour);
 // Where the two differ, `old` runs again, and what varies between its own runs is no difference.
-MUST_CHECK Error *difftest_compare(Difftest *difftest, size_t old, size_t new, Str input,
+MUST_CHECK Error *difftest_compare(Difftest *difftest, size_t old, size_t new, Input input,
                                    const Comparison **comparison);
 // Sets `comparisons`, by input. Noise that a later input shows is discounted for earlier ones too.
-MUST_CHECK Error *difftest_compare_all(Difftest *difftest, size_t old, size_t new, Strs inputs,
+MUST_CHECK Error *difftest_compare_all(Difftest *difftest, size_t old, size_t new, Inputs inputs,
                                        const Comparison **comparisons);
 // Two of the variants, as the learner sees them.
 Contrast difftest_contrast(Difftest *difftest, size_t old, size_t new);

@@ -6,8 +6,8 @@
 
 typedef struct {
     const char *path, *name;
-    Strs calls;     // the arguments that the tests pass, as inputs, the shortest first
-    Strs key_calls; // those of the tests that fail without the change
+    Inputs calls;     // the arguments that the tests pass, as inputs, the shortest first
+    Inputs key_calls; // those of the tests that fail without the change
 } FunctionSubject;
 
 typedef Array(FunctionSubject) FunctionSubjects;

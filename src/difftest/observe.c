@@ -61,7 +61,7 @@ static void extend(Arena *arena, Behaviour *behaviour, const char *label, Str te
                   label);
     if (text.size)
         buffer_format(&shown, " %s",
-                      datum_json(arena, &(Datum){DATUM_TEXT, .text = str_trim(text)}).data);
+                      value_print(arena, &(Value){VALUE_TEXT, .text = str_trim(text)}).data);
     behaviour->output = buffer_str(&output);
     behaviour->shown = buffer_str(&shown);
 }
@@ -90,19 +90,19 @@ Behaviour observe_behaviour(Arena *arena, const Variant *variant, ObserveOptions
     return behaviour;
 }
 
-static bool read_recorded(WireValue recorded, Datum *value) {
+static bool read_recorded(WireValue recorded, Value *value) {
     double number;
     if (recorded.kind == WIRE_BOOLEAN || recorded.kind == WIRE_NULL ||
         recorded.kind == WIRE_UNDEFINED) {
-        *value = (Datum){recorded.kind == WIRE_BOOLEAN ? DATUM_BOOLEAN : DATUM_NULL,
+        *value = (Value){recorded.kind == WIRE_BOOLEAN ? VALUE_BOOLEAN : VALUE_NULL,
                          .integer = recorded.integer};
         return true;
     }
     if (!wire_number(recorded, &number) || !isfinite(number))
         return false;
     bool is_whole = number == floor(number) && fabs(number) < 0x1p62;
-    *value = is_whole ? (Datum){DATUM_INTEGER, .integer = (int64_t)number}
-                      : (Datum){DATUM_REAL, .real = number};
+    *value = is_whole ? (Value){VALUE_INTEGER, .integer = (int64_t)number}
+                      : (Value){VALUE_FLOAT, .real = number};
     return true;
 }
 
@@ -115,7 +115,7 @@ ComparisonSightings observe_sightings(Arena *arena, Arena *scratch, const Varian
         Map seen = {0};
         for (size_t row = 0; row < record->rows && seen.count < MOST_SIGHTINGS; row++) {
             WireValue recorded = record->values[row * record->width + atom + 1];
-            Datum value;
+            Value value;
             if (read_recorded(recorded, &value) && map_add(scratch, &seen, KEY_OF(recorded)))
                 array_push(arena, &sightings, (Sighting){name, value});
         }

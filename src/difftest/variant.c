@@ -88,7 +88,7 @@ static Error *build_reference(Arena *arena, Variant *variant) {
     return build(arena, variant);
 }
 
-static Error *run_for_asker(void *context, Arena *arena, Str input, Outcome *outcome) {
+static Error *run_for_asker(void *context, Arena *arena, Input input, Outcome *outcome) {
     Variant *variant = context;
     return variant_run(variant, arena, input, variant->request.hears, outcome);
 }
@@ -133,7 +133,7 @@ bool variant_raise_limit(Variant *variant, VariantEffort limit, VariantEffort ne
     return true;
 }
 
-Error *variant_run(Variant *variant, Arena *arena, Str input, bool hears, Outcome *outcome) {
+Error *variant_run(Variant *variant, Arena *arena, Input input, bool hears, Outcome *outcome) {
     const VariantRequest *request = &variant->request;
     Probe probe;
     const Error *unfit = subject_probe(arena, session_target(request->session), input, &probe);

@@ -46,8 +46,8 @@ MUST_CHECK Error *variant_open(Arena *arena, const VariantRequest *request, Vari
 // Ends its worker. Takes a zeroed one.
 void variant_close(Variant *variant);
 
-// `input` is as in inputs/domain.h. One that the subject cannot be given makes a broken outcome.
-MUST_CHECK Error *variant_run(Variant *variant, Arena *arena, Str input, bool hears,
+// An input that the subject cannot be given makes a broken outcome.
+MUST_CHECK Error *variant_run(Variant *variant, Arena *arena, Input input, bool hears,
                               Outcome *outcome);
 // For a run that hung within `limit`, on an input for which another variant `needed` so much:
 // whether the limit was too close to that. If so, the variant gets its first limit back.

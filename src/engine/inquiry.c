@@ -96,21 +96,18 @@ static void keep_to_old_parameters(Arena *arena, Inquiry *inquiry) {
         return;
     domain->fields.count = MIN(domain->fields.count, count);
     size_t kept = 0;
-    array_each (example, &domain->examples) {
-        Datum arguments;
-        if (datum_parse(arena, *example, &arguments) && arguments.items.count <= count)
+    array_each (example, &domain->examples)
+        if (example->value.items.count <= count)
             domain->examples.items[kept++] = *example;
-    }
     domain->examples.count = kept;
 }
 
-static Str sample_of(Arena *arena, const Inquiry *inquiry) {
+static Input sample_of(Arena *arena, const Inquiry *inquiry) {
     const Domain *domain = &inquiry->domain;
     Random random = {inquiry->request.request->seed};
-    return domain->examples.count        ? str_copy(arena, domain->examples.items[0])
-           : domain_can_generate(domain) ? str_copy(arena, domain_generate(domain, arena, &random))
-           : domain->is_arguments        ? STR("[]")
-                                         : STR("");
+    return domain->examples.count        ? domain->examples.items[0]
+           : domain_can_generate(domain) ? domain_generate(domain, arena, &random)
+                                         : domain_join(domain, arena, (Values){0});
 }
 
 // Also limits the inquiry's changed statements of that side to the function in question.
@@ -192,7 +189,7 @@ typedef struct {
     Arena *arena;
 } Reporter;
 
-static Error *compare_and_report(void *context, Str input, const Comparison **comparison) {
+static Error *compare_and_report(void *context, Input input, const Comparison **comparison) {
     Reporter *reporter = context;
     const Listener *listener = &reporter->request->listener;
     if (stop_is_due(reporter->request->stop))

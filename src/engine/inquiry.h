@@ -11,7 +11,7 @@ typedef struct {
     const ExplainOptions *options;
     const Config *configs[2]; // of the old version and the new; they may be the same
     Changeset changeset;
-    Strs seen;                // inputs that are known to make sense
+    Inputs seen;              // inputs that are known to make sense
     const Versions *versions; // NULL to parse them here
     const Node *within[2];    // the function in each, to which the change is limited; or NULL
     Strings *notes;

@@ -26,9 +26,9 @@ Str keep_explanation(Arena *arena, const Inquiry *inquiry, const Account *accoun
                    explanation->approximation, explanation->english,         explanation->isla,
                    explanation->precision,     explanation->recall};
     array_each (pair, &explanation->pairs) {
-        array_push(arena, &saved.examples, pair->changed.input);
+        array_push(arena, &saved.examples, pair->changed.input.text);
         if (pair->same.comparison)
-            array_push(arena, &saved.examples, pair->same.input);
+            array_push(arena, &saved.examples, pair->same.input.text);
     }
     if (explanation->needs_subject)
         saved.subject = subject_of(arena, inquiry);

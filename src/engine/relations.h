@@ -2,9 +2,10 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "inputs/input.h"
 
 typedef struct {
-    Str input;
+    Input input;
     Str output; // or how it ended, as in "raises KeyError"
 } Sample;
 

@@ -42,11 +42,10 @@ Error *rerun_open(Arena *arena, const Request *request, const Saved *saved, Reru
     Rerun *rerun = *opened = NEW(arena, Rerun);
     Config *config = NEW(arena, Config);
     TRY(load_config(arena, request->config, saved, config));
-    InquiryRequest inquiry = {request,
-                              &rerun->options,
-                              {config, config},
-                              .seen = saved->examples,
-                              .notes = &rerun->notes};
+    InquiryRequest inquiry = {request, &rerun->options, {config, config}, .notes = &rerun->notes};
+    Domain form = {.is_arguments = saved->is_arguments};
+    array_each (example, &saved->examples)
+        array_push(arena, &inquiry.seen, domain_read(&form, arena, *example));
     TRY(changeset_between(arena, config->root, saved->subject.old, saved->subject.new,
                           &inquiry.changeset));
     return inquiry_open(arena, &inquiry, &rerun->inquiry);

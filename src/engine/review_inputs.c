@@ -57,11 +57,11 @@ static Error *generate_with(const Review *review, size_t index, bool links_all, 
                             bool *blames_new) {
     Arena *arena = review->arena;
     const Altered *function = &review->functions.items[index];
-    Strs inputs = {0};
+    Inputs inputs = {0};
     array_each (input, &review->rehearsal.tallies[index].differing_inputs)
         if (inputs.count < MOST_SEEN / 4)
             array_push(arena, &inputs, *input);
-    Strs seen = calls_inputs(arena, review->rehearsal.new.calls, index, MOST_SEEN);
+    Inputs seen = calls_inputs(arena, review->rehearsal.new.calls, index, MOST_SEEN);
     array_each (input, &seen)
         array_push(arena, &inputs, *input);
     ExplainOptions options = *review->options;

@@ -36,7 +36,7 @@ static Error *open_reference(Judge *judge) {
 }
 
 // Sets `*why` when the version, which behaves so on the input, fails on it.
-static Error *find_failure(Judge *judge, Str input, size_t version, const Behaviour *behaviour,
+static Error *find_failure(Judge *judge, Input input, size_t version, const Behaviour *behaviour,
                            const char **why) {
     Arena *arena = judge->arena;
     Difftest *difftest = judge->inquiry->difftest;
@@ -65,7 +65,7 @@ static Error *find_failure(Judge *judge, Str input, size_t version, const Behavi
     return NULL;
 }
 
-static Error *judge_input(Judge *judge, Str input, Comparison *verdict) {
+static Error *judge_input(Judge *judge, Input input, Comparison *verdict) {
     Difftest *difftest = judge->inquiry->difftest;
     const Comparison *both;
     const Behaviour *right = NULL;
@@ -85,15 +85,15 @@ static Error *judge_input(Judge *judge, Str input, Comparison *verdict) {
     return NULL;
 }
 
-static Error *compare(void *context, Str input, const Comparison **comparison) {
+static Error *compare(void *context, Input input, const Comparison **comparison) {
     Judge *judge = context;
     Map *judged = &judge->judged[judge->wants_new];
-    *comparison = map_get(judged, input);
+    *comparison = map_get(judged, input.text);
     if (*comparison)
         return NULL;
     Comparison *verdict = NEW(judge->arena, Comparison);
     TRY(judge_input(judge, input, verdict));
-    map_put(judge->arena, judged, input, verdict);
+    map_put(judge->arena, judged, input.text, verdict);
     *comparison = verdict;
     return NULL;
 }

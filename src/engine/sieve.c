@@ -17,11 +17,11 @@ static const double patience_seconds = 10;
 // The subject's source gives a function's parameters, and constants.
 static Error *open_domain(Arena *arena, const Config *config, Domain *domain) {
     Cases cases = {0};
-    Strs seen = {0};
+    Inputs seen = {0};
     if (config->cases)
         TRY(cases_load_inputs(arena, config->cases, &cases));
     array_each (item, &cases)
-        array_push(arena, &seen, item->input);
+        array_push(arena, &seen, input_of_text(item->input));
     Units units = {0};
     if (config->function_name) {
         Source source = {config->function_file};
@@ -44,7 +44,7 @@ static Error *open_configured(Arena *arena, const Config *config, Sieve *sieve) 
                          "nothing is known of the inputs");
     sieve->saved = (Saved){.grammar = domain_grammar(arena, domain),
                            .is_arguments = domain->is_arguments,
-                           .examples = domain->examples};
+                           .examples = inputs_texts(arena, domain->examples)};
     sieve->domain = domain->fields.count && !domain->grammar ? domain : NULL;
     if (!domain->grammar)
         array_push(arena, &sieve->notes,
@@ -162,22 +162,23 @@ Error *sieve_generate(const Sieve *sieve, Arena *arena, size_t count, bool wante
     return solve(arena, &problem, solutions);
 }
 
-Error *sieve_match(const Sieve *sieve, Arena *arena, const char *what, const Datum *input,
+Error *sieve_match(const Sieve *sieve, Arena *arena, const char *what, const Value *input,
                    Match *match) {
     *match = MATCH_INVALID;
-    bool is_text = input->kind == DATUM_TEXT;
-    if (input->kind != DATUM_LIST && (!is_text || sieve->saved.is_arguments))
+    bool is_text = input->kind == VALUE_TEXT;
+    if (input->kind != VALUE_LIST && (!is_text || sieve->saved.is_arguments))
         return error_new(arena, ERROR_INPUT,
                          sieve->saved.is_arguments ? "write a function's arguments as in [2, \"a\"]"
                                                    : "write a text in quotes, as in \"2 1 3\"",
                          "%s is not a JSON %s", what,
                          sieve->saved.is_arguments ? "array" : "string");
     const Grammar *grammar = sieve->saved.grammar;
-    Str text = is_text ? input->text : datum_json(arena, input);
+    Str text = is_text ? input->text : value_encode(arena, input);
     Parse parse = grammar_parse_as(grammar, arena, grammar->start, text);
     if (parse.refusal)
         return grammar_require(grammar, arena, what, text, &parse.tree);
-    if (!parse.tree || (sieve->domain && !domain_admits(sieve->domain, arena, text)))
+    if (!parse.tree || (sieve->domain && !domain_admits(sieve->domain, arena,
+                                                        domain_read(sieve->domain, arena, text))))
         return NULL;
     bool holds = true;
     if (sieve->constraint)

@@ -36,4 +36,4 @@ typedef enum { MATCH_FALSE, MATCH_TRUE, MATCH_INVALID } Match;
 
 // `what` names the input in a message. An input beyond the parser's limits is an ERROR_INPUT.
 MUST_CHECK Error *sieve_match(const Sieve *sieve, Arena *arena, const char *what,
-                              const Datum *input, Match *match);
+                              const Value *input, Match *match);

@@ -6,9 +6,6 @@
 #include "difftest/comparison.h"
 #include "oracle/calls.h"
 
-// A value of the log. Text that is no JSON stays text.
-Datum call_value(Arena *arena, Str json);
-
 // `function` names the arguments.
 Strs call_facts(Arena *arena, const Node *function, const Call *call);
 // Likewise, what it began with.
@@ -21,5 +18,5 @@ Str fact_subject(Str fact);
 Behaviour call_behaviour(Arena *arena, const Call *call, Strs facts, Strs others);
 // The arguments, and as in "with this.count = 3" the receiver or NULL; of their objects, only the
 // fields that the function names.
-Str call_arguments_shown(Arena *arena, const Node *function, const Call *call);
+Input call_arguments_shown(Arena *arena, const Node *function, const Call *call);
 const char *call_receiver_shown(Arena *arena, const Node *function, const Call *call);

@@ -26,36 +26,27 @@ typedef struct {
     bool *is_loose;
 } Pairing;
 
-static Str strict_key(Arena *arena, const Call *call) {
-    return str_of(format(arena, "%.*s\t%.*s", STR_ARG(call->arguments), STR_ARG(call->receiver)));
-}
-
 // The arguments that can be trusted.
 static Str loose_key(const Matcher *matcher, const Call *call) {
-    Datum arguments = call_value(matcher->arena, call->arguments);
+    Value arguments = call->arguments;
     Buffer key = {.arena = matcher->arena};
     for (size_t i = 0;
-         arguments.kind == DATUM_LIST && i < MIN(arguments.items.count, MOST_ARGUMENTS); i++) {
-        const Datum *argument = &arguments.items.items[i];
-        if (!matcher->is_written[i] && (call->is_exact || argument->kind < DATUM_LIST))
-            datum_write(&key, argument);
+         arguments.kind == VALUE_LIST && i < MIN(arguments.items.count, MOST_ARGUMENTS); i++) {
+        const Value *argument = &arguments.items.items[i];
+        if (!matcher->is_written[i] && (call->is_exact || argument->kind < VALUE_LIST))
+            value_write(&key, argument);
         buffer_add_byte(&key, '\t');
     }
     return buffer_str(&key);
 }
 
 static void note_writes(Matcher *matcher, const Call *call) {
-    Arena *arena = matcher->arena;
-    if (!call->has_ended || str_equal(call->arguments, call->arguments_after))
+    if (call->arguments.kind != VALUE_LIST || call->arguments_after.kind != VALUE_LIST)
         return;
-    Datum before = call_value(arena, call->arguments);
-    Datum after = call_value(arena, call->arguments_after);
-    size_t count = before.kind == DATUM_LIST && after.kind == DATUM_LIST
-                       ? MIN(before.items.count, after.items.count)
-                       : 0;
-    for (size_t i = 0; i < MIN(count, MOST_ARGUMENTS); i++)
-        matcher->is_written[i] |= !str_equal(datum_json(arena, &before.items.items[i]),
-                                             datum_json(arena, &after.items.items[i]));
+    Values before = call->arguments.items;
+    Values after = call->arguments_after.items;
+    for (size_t i = 0; i < MIN(MIN(before.count, after.count), MOST_ARGUMENTS); i++)
+        matcher->is_written[i] |= !value_equal(&before.items[i], &after.items[i]);
 }
 
 // Of those that begin alike, the first.
@@ -63,8 +54,7 @@ static CallList calls_of(Matcher *matcher, Calls calls, size_t function) {
     CallList list = {0};
     Map seen = {0};
     array_each (call, &calls) {
-        if (call->function != function ||
-            !map_add(matcher->arena, &seen, strict_key(matcher->arena, call)))
+        if (call->function != function || !map_add(matcher->arena, &seen, KEY_OF(call->start)))
             continue;
         note_writes(matcher, call);
         array_push(matcher->arena, &list, call);
@@ -113,10 +103,10 @@ static Pairing pair_up(const Matcher *matcher, CallList calls, CallList others) 
     Map own = {0};
     Map theirs = {0};
     array_each (call, &calls)
-        map_add(arena, &own, strict_key(arena, *call));
+        map_add(arena, &own, KEY_OF((*call)->start));
     Leftovers leftovers = {0};
     array_each (other, &others) {
-        Str key = strict_key(arena, *other);
+        Str key = KEY_OF((*other)->start);
         if (map_get(&own, key))
             map_put(arena, &theirs, key, *other);
         else if (leftovers.count < MOST_LOOSE)
@@ -126,10 +116,10 @@ static Pairing pair_up(const Matcher *matcher, CallList calls, CallList others) 
     }
     for (size_t i = 0, tries = 0; i < calls.count; i++) {
         const Call *call = calls.items[i];
-        pairing.calls[i] = map_get(&theirs, strict_key(arena, call));
+        pairing.calls[i] = map_get(&theirs, KEY_OF(call->start));
         // Where some receivers are equal, others differ because of what happened before the call.
         pairing.is_loose[i] =
-            !pairing.calls[i] && (theirs.count == 0 || str_is(call->receiver, "null"));
+            !pairing.calls[i] && (theirs.count == 0 || call->receiver.kind == VALUE_NULL);
         if (pairing.is_loose[i] && tries++ < MOST_LOOSE)
             pairing.calls[i] = take_likest(matcher, call, leftovers);
     }
@@ -185,7 +175,8 @@ static void count_pair(Matcher *matcher, const Call *old, const Call *new, Compa
     if (!comparison.differs)
         return;
     if (new->is_exact)
-        array_push(arena, &matcher->tally.differing_inputs, new->arguments);
+        array_push(arena, &matcher->tally.differing_inputs,
+                   call_arguments_shown(arena, matcher->nodes[1], new));
     comparison.remark = call_receiver_shown(arena, matcher->nodes[1], new);
     array_push(arena, &matcher->tally.differences,
                (Witness){call_arguments_shown(arena, matcher->nodes[1], new),
@@ -205,9 +196,9 @@ static size_t count_unpaired(const Matcher *matcher, CallList calls, const Call 
 static int shortest_first(const void *a, const void *b) {
     const Witness *left = a;
     const Witness *right = b;
-    if (left->input.size != right->input.size)
-        return ORDER(left->input.size, right->input.size);
-    int order = memcmp(left->input.data, right->input.data, left->input.size);
+    if (left->input.text.size != right->input.text.size)
+        return ORDER(left->input.text.size, right->input.text.size);
+    int order = memcmp(left->input.text.data, right->input.text.data, left->input.text.size);
     return order ? order
                  : strcmp(left->comparison->new.shown.data, right->comparison->new.shown.data);
 }

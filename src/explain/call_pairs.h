@@ -8,8 +8,8 @@ typedef struct {
     size_t compared; // calls that began alike in both versions
     size_t reached;  // those of them that ran a changed statement of the function
     size_t unpaired; // calls that ran such a statement in the new version, and have no old one
-    Witnesses differences; // the shortest first; each input is a call's arguments
-    Strs differing_inputs; // of those that are exact
+    Witnesses differences;   // the shortest first; each input is a call's arguments
+    Inputs differing_inputs; // of those that are exact
 } CallTally;
 
 // `again` is a second run of the old version, which shows what varies by itself; it may be empty.

@@ -5,12 +5,12 @@ enum { MOST_CONSTANTS = 64 };
 // Stands in `seen` for an input that is no evidence.
 static const Sample invalid;
 
-static Data merge_constants(Arena *arena, Data first, Data second) {
-    Data merged = {0};
+static Values merge_constants(Arena *arena, Values first, Values second) {
+    Values merged = {0};
     Map known = {0};
     for (size_t i = 0; i < first.count + second.count && merged.count < MOST_CONSTANTS; i++) {
-        const Datum *constant = i < first.count ? &first.items[i] : &second.items[i - first.count];
-        if (map_add(arena, &known, datum_json(arena, constant)))
+        const Value *constant = i < first.count ? &first.items[i] : &second.items[i - first.count];
+        if (map_add(arena, &known, value_print(arena, constant)))
             array_push(arena, &merged, *constant);
     }
     return merged;
@@ -26,7 +26,7 @@ void evidence_open(Arena *arena, const Question *question, Evidence *evidence) {
         .constants = merge_constants(arena, question->constants, question->domain->constants)};
     evidence->exam_seconds = question->stop ? exam_share * stop_seconds_left(question->stop) : 0;
     // Those of the changed lines are tried more often.
-    Data favoured = {0};
+    Values favoured = {0};
     array_each (constant, &evidence->constants)
         array_push(arena, &favoured, *constant);
     while (question->constants.count > 0 && favoured.count < 2 * evidence->constants.count)
@@ -72,11 +72,11 @@ size_t evidence_affordable(const Evidence *evidence, size_t count) {
     return runs < (double)count ? (size_t)runs + 1 : count;
 }
 
-bool evidence_has_seen(const Evidence *evidence, Str input) {
-    return map_get(&evidence->seen, input) != NULL;
+bool evidence_has_seen(const Evidence *evidence, Input input) {
+    return map_get(&evidence->seen, input.text) != NULL;
 }
 
-static const Comparison *run(Evidence *evidence, Str input) {
+static const Comparison *run(Evidence *evidence, Input input) {
     const Contrast *contrast = &evidence->question->contrast;
     const Comparison *comparison = NULL;
     double start = clock_now();
@@ -85,31 +85,33 @@ static const Comparison *run(Evidence *evidence, Str input) {
     return !evidence->writer.error && comparison->is_valid ? comparison : NULL;
 }
 
-static bool is_example(const Evidence *evidence, Str input) {
+static bool is_example(const Evidence *evidence, Input input) {
     array_each (example, &evidence->question->domain->examples)
-        if (str_equal(*example, input))
+        if (str_equal(example->text, input.text))
             return true;
     return false;
 }
 
-Sample *evidence_try(Evidence *evidence, Str input) {
-    Sample *sample = map_get(&evidence->seen, input);
+Sample *evidence_try(Evidence *evidence, Input input) {
+    Sample *sample = map_get(&evidence->seen, input.text);
     if (sample || evidence_has_ended(evidence))
         return sample == &invalid ? NULL : sample;
     Arena *arena = evidence->arena;
-    input = str_copy(arena, input);
+    input = input_copy(arena, input);
+    if (input.value.kind == VALUE_TEXT)
+        input = domain_read(evidence->question->domain, arena, input.text);
     const View *view = view_of_input(evidence->schema, arena, input);
     const Comparison *comparison =
         view || is_example(evidence, input) ? run(evidence, input) : NULL;
     if (!view && comparison && comparison->differs && !evidence->stray.comparison)
         evidence->stray = (Witness){input, comparison};
     if (!view || !comparison) {
-        map_put(arena, &evidence->seen, input, &invalid);
+        map_put(arena, &evidence->seen, input.text, &invalid);
         return NULL;
     }
     sample = NEW(arena, Sample);
     *sample = (Sample){view, comparison, comparison->differs};
-    map_put(arena, &evidence->seen, input, sample);
+    map_put(arena, &evidence->seen, input.text, sample);
     array_push(arena, &evidence->samples, sample);
     array_push(arena, &evidence->sides[sample->differs], sample);
     evidence->reached += comparison->reaches_change || comparison->differs;
@@ -131,5 +133,5 @@ bool samples_are_alike(const Sample *a, const Sample *b) {
 }
 
 bool sample_is_simpler(const Sample *a, const Sample *b) {
-    return text_is_simpler(a->view->input, b->view->input);
+    return text_is_simpler(a->view->input.text, b->view->input.text);
 }

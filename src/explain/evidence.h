@@ -24,8 +24,8 @@ typedef struct {
     Allowance allowance;
     const Schema *schema;
     Random random;
-    Writer writer;  // its arena is scratch, which evidence_tidy empties
-    Data constants; // the question's, then the domain's
+    Writer writer;    // its arena is scratch, which evidence_tidy empties
+    Values constants; // the question's, then the domain's
     Samples samples;
     Samples sides[2]; // the same, by whether they differ
     Map seen;
@@ -47,9 +47,9 @@ bool evidence_has_ended(Evidence *evidence);
 bool evidence_is_late(Evidence *evidence);
 // As many of `count` runs as take only a part of the time that is left.
 size_t evidence_affordable(const Evidence *evidence, size_t count);
-bool evidence_has_seen(const Evidence *evidence, Str input);
+bool evidence_has_seen(const Evidence *evidence, Input input);
 // Runs an input, unless it has run. NULL when it is invalid, or the evidence has ended.
-Sample *evidence_try(Evidence *evidence, Str input);
+Sample *evidence_try(Evidence *evidence, Input input);
 // Likewise, but NULL for a NULL view, and for an input that has run.
 Sample *evidence_try_new(Evidence *evidence, const View *view);
 // NULL when there is none.

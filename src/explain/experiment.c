@@ -42,9 +42,9 @@ static const View *draw_random(Evidence *evidence) {
     return view;
 }
 
-static void list_literals(Arena *arena, const Phrase *phrase, Data *constants) {
+static void list_literals(Arena *arena, const Phrase *phrase, Values *constants) {
     if (phrase->say == SAY_LITERAL || phrase->say == SAY_OCCURRENCES)
-        array_push(arena, constants, (Datum){DATUM_TEXT, .text = phrase->text});
+        array_push(arena, constants, (Value){VALUE_TEXT, .text = phrase->text});
     array_each (operand, &phrase->operands)
         list_literals(arena, *operand, constants);
 }
@@ -52,7 +52,7 @@ static void list_literals(Arena *arena, const Phrase *phrase, Data *constants) {
 // Constants often matter only together, as quotes do. They are the subject's or the hypothesis's.
 static const View *draw_dense(Evidence *evidence, const Phrase *hypothesis) {
     Writer writer = evidence->writer;
-    Data literals = {0};
+    Values literals = {0};
     if (hypothesis)
         list_literals(writer.arena, hypothesis, &literals);
     if (literals.count > 0 && (writer.constants.count == 0 || writer_chance(&writer, 2)))
@@ -169,7 +169,7 @@ typedef struct {
     Sample *sample;
 } Core;
 
-static Error *behaves_alike(void *context, Str input, ShrinkVerdict *verdict) {
+static Error *behaves_alike(void *context, Input input, ShrinkVerdict *verdict) {
     Core *core = context;
     Evidence *evidence = core->evidence;
     Writer *writer = &evidence->writer;
@@ -199,7 +199,7 @@ Sample *experiment_shrink(Evidence *evidence, Sample *sample, const Phrase *hypo
     Domain by_grammar = {.grammar = schema->grammar};
     Shrinker shrinker = {schema->domain ? schema->domain : &by_grammar, &core, behaves_alike,
                          SIZE_MAX, .resumes = true};
-    Str input = sample->view->input;
+    Input input = sample->view->input;
     evidence->error = shrink_input(&shrinker, evidence->arena, &input);
     core.sample->is_core = true;
     return core.sample;

@@ -16,7 +16,7 @@ typedef struct {
     // NULL.
     const Grammar *grammar;
     Contrast contrast;
-    Data constants; // numbers and strings in the changed lines
+    Values constants; // numbers and strings in the changed lines
     uint64_t seed;
     const Stop *stop; // may be NULL
     Effort effort;
@@ -37,7 +37,7 @@ typedef enum {
 
 // An input that ran. The comparison lives as long as the Contrast's context.
 typedef struct {
-    Str input;
+    Input input;
     const Comparison *comparison;
 } Witness;
 

@@ -21,9 +21,9 @@ Error *formula_steer(const Formula *formula, Arena *arena, Random *random, const
                      bool wanted, Str *input, bool *is_found) {
     Writer writer = {arena, random, .subject = subject};
     const Schema *schema = formula->schema;
-    const View *view = steer(&writer, view_of_input(schema, arena, *input), formula->truth, wanted);
+    const View *view = steer(&writer, view_of_text(schema, arena, *input), formula->truth, wanted);
     // It is the parsed tree that counts, and the grammar may not take all that the fields do.
-    const Tree *tree = view ? grammar_parse(schema->grammar, arena, view->input, NULL) : NULL;
+    const Tree *tree = view ? grammar_parse(schema->grammar, arena, view->input.text, NULL) : NULL;
     bool holds = !wanted;
     if (tree && !writer.error)
         TRY(formula_holds(formula, arena, tree, subject, &holds));

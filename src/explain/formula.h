@@ -28,7 +28,7 @@ const char *formula_english(Arena *arena, const Formula *formula);
 const char *formula_isla(Arena *arena, const Formula *formula);
 
 // As JSON, for a saved explanation. It is whole but for the grammar.
-Datum formula_write(Arena *arena, const Formula *formula);
+Value formula_write(Arena *arena, const Formula *formula);
 // `name` is the file, for messages. `grammar` must outlive the formula.
-MUST_CHECK Error *formula_read(Arena *arena, const char *name, const Datum *json,
+MUST_CHECK Error *formula_read(Arena *arena, const char *name, const Value *json,
                                const Grammar *grammar, const Formula **formula);

@@ -14,122 +14,111 @@ static const char *const shape_names[] = {
     [SHAPE_LIST] = "list",    [SHAPE_TUPLE] = "tuple", [SHAPE_RECORD] = "record",
     [SHAPE_LENGTH] = "length"};
 
-static Datum text_datum(const char *text) {
-    return (Datum){DATUM_TEXT, .text = str_of(text)};
-}
-
-static Datum number_datum(double number) {
+static Value write_number(double number) {
     return number == floor(number) && fabs(number) < 0x1p53
-               ? (Datum){DATUM_INTEGER, .integer = (int64_t)number}
-               : (Datum){DATUM_REAL, .real = number};
+               ? (Value){VALUE_INTEGER, .integer = (int64_t)number}
+               : (Value){VALUE_FLOAT, .real = number};
 }
 
-static void put(Arena *arena, Datum *map, const char *key, Datum value) {
-    value.key = str_of(key);
-    array_push(arena, &map->items, value);
-}
+static Value write_fields(Arena *arena, Fields fields);
 
-static Datum fields_datum(Arena *arena, Fields fields);
-
-static Datum shape_datum(Arena *arena, const char *name, const Shape *shape) {
-    Datum map = {DATUM_MAP};
+static Value write_shape(Arena *arena, const char *name, const Shape *shape) {
+    Value map = {VALUE_MAP};
     if (name)
-        put(arena, &map, "name", text_datum(name));
-    put(arena, &map, "type", text_datum(shape_names[shape->kind]));
+        value_put(arena, &map, "name", value_text(str_of(name)));
+    value_put(arena, &map, "type", value_text(str_of(shape_names[shape->kind])));
     if (shape->is_bounded) {
-        put(arena, &map, "low", number_datum(shape->low));
-        put(arena, &map, "high", number_datum(shape->high));
+        value_put(arena, &map, "low", write_number(shape->low));
+        value_put(arena, &map, "high", write_number(shape->high));
     }
     if (shape->is_nullable)
-        put(arena, &map, "nullable", (Datum){DATUM_BOOLEAN, .integer = 1});
+        value_put(arena, &map, "nullable", (Value){VALUE_BOOLEAN, .integer = 1});
     if (shape->kind == SHAPE_LIST)
-        put(arena, &map, "item", shape_datum(arena, NULL, shape->item));
+        value_put(arena, &map, "item", write_shape(arena, NULL, shape->item));
     if (shape->kind == SHAPE_LENGTH)
-        put(arena, &map, "of", text_datum(shape->of));
+        value_put(arena, &map, "of", value_text(str_of(shape->of)));
     if (shape->members.count > 0)
-        put(arena, &map, "members", fields_datum(arena, shape->members));
+        value_put(arena, &map, "members", write_fields(arena, shape->members));
     return map;
 }
 
-static Datum fields_datum(Arena *arena, Fields fields) {
-    Datum list = {DATUM_LIST};
+static Value write_fields(Arena *arena, Fields fields) {
+    Value list = {VALUE_LIST};
     array_each (field, &fields)
-        array_push(arena, &list.items, shape_datum(arena, field->name, field->shape));
+        array_push(arena, &list.items, write_shape(arena, field->name, field->shape));
     return list;
 }
 
-static Datum digits_datum(Arena *arena, const uint8_t *values, size_t count) {
+static Value write_digits(Arena *arena, const uint8_t *values, size_t count) {
     Buffer digits = {.arena = arena};
     for (size_t i = 0; i < count; i++)
         buffer_format(&digits, "%x", values[i]);
-    return (Datum){DATUM_TEXT, .text = buffer_str(&digits)};
+    return (Value){VALUE_TEXT, .text = buffer_str(&digits)};
 }
 
 // Each table is a string of hexadecimal digits.
-static Datum automaton_datum(Arena *arena, const Automaton *automaton) {
-    Datum map = {DATUM_MAP};
-    Datum moves = {DATUM_LIST};
+static Value write_automaton(Arena *arena, const Automaton *automaton) {
+    Value map = {VALUE_MAP};
+    Value moves = {VALUE_LIST};
     for (size_t state = 0; state < automaton->states; state++)
         array_push(arena, &moves.items,
-                   digits_datum(arena, automaton->next[state], automaton->symbols));
-    put(arena, &map, "symbols", digits_datum(arena, automaton->symbol_of, 256));
-    put(arena, &map, "moves", moves);
-    put(arena, &map, "accepting", number_datum(automaton->accepting));
+                   write_digits(arena, automaton->next[state], automaton->symbols));
+    value_put(arena, &map, "symbols", write_digits(arena, automaton->symbol_of, 256));
+    value_put(arena, &map, "moves", moves);
+    value_put(arena, &map, "accepting", write_number(automaton->accepting));
     return map;
 }
 
-static Datum phrase_datum(Arena *arena, const Phrase *phrase) {
+static Value write_phrase(Arena *arena, const Phrase *phrase) {
     const SayFacts *facts = say_facts(phrase->say);
-    Datum list = {DATUM_LIST};
-    array_push(arena, &list.items, text_datum(facts->name));
+    Value list = {VALUE_LIST};
+    array_push(arena, &list.items, value_text(str_of(facts->name)));
     for (const char *kept = facts->keeps; *kept; kept++)
         array_push(arena, &list.items,
-                   *kept == 'k'   ? text_datum(phrase->kind->name)
-                   : *kept == 'n' ? number_datum(phrase->number)
-                   : *kept == 's' ? (Datum){DATUM_TEXT, .text = phrase->text}
-                                  : automaton_datum(arena, phrase->automaton));
+                   *kept == 'k'   ? value_text(str_of(phrase->kind->name))
+                   : *kept == 'n' ? write_number(phrase->number)
+                   : *kept == 's' ? (Value){VALUE_TEXT, .text = phrase->text}
+                                  : write_automaton(arena, phrase->automaton));
     array_each (operand, &phrase->operands)
-        array_push(arena, &list.items, phrase_datum(arena, *operand));
+        array_push(arena, &list.items, write_phrase(arena, *operand));
     return list;
 }
 
-Datum formula_write(Arena *arena, const Formula *formula) {
+Value formula_write(Arena *arena, const Formula *formula) {
     const Domain *domain = formula->schema->domain;
-    Datum map = {DATUM_MAP};
+    Value map = {VALUE_MAP};
     if (domain) {
-        put(arena, &map, "fields", fields_datum(arena, domain->fields));
-        put(arena, &map, "arguments", (Datum){DATUM_BOOLEAN, .integer = domain->is_arguments});
+        value_put(arena, &map, "fields", write_fields(arena, domain->fields));
+        value_put(arena, &map, "arguments",
+                  (Value){VALUE_BOOLEAN, .integer = domain->is_arguments});
     }
-    put(arena, &map, "condition", phrase_datum(arena, formula->truth));
+    value_put(arena, &map, "condition", write_phrase(arena, formula->truth));
     return map;
 }
 
 // NULL unless it has this kind.
-static const Datum *get(const Datum *map, const char *key, DatumKind kind) {
-    for (size_t i = 0; map->kind == DATUM_MAP && i < map->items.count; i++)
-        if (str_is(map->items.items[i].key, key) && map->items.items[i].kind == kind)
-            return &map->items.items[i];
-    return NULL;
+static const Value *get(const Value *map, const char *key, ValueKind kind) {
+    const Value *value = value_member(map, str_of(key));
+    return value && value->kind == kind ? value : NULL;
 }
 
-static bool get_number(const Datum *map, const char *key, double *number) {
-    const Datum *value = get(map, key, DATUM_INTEGER);
-    value = value ? value : get(map, key, DATUM_REAL);
-    return value && datum_number(value, number);
+static bool get_number(const Value *map, const char *key, double *number) {
+    const Value *value = value_member(map, str_of(key));
+    return value && value_number(value, number);
 }
 
-static const char *get_text(Arena *arena, const Datum *map, const char *key) {
-    const Datum *value = get(map, key, DATUM_TEXT);
+static const char *get_text(Arena *arena, const Value *map, const char *key) {
+    const Value *value = get(map, key, VALUE_TEXT);
     return value ? str_terminated(arena, value->text) : NULL;
 }
 
-static bool read_fields(Arena *arena, const Datum *list, bool needs_names, Fields *fields);
+static bool read_fields(Arena *arena, const Value *list, bool needs_names, Fields *fields);
 
-static const Shape *read_shape(Arena *arena, const Datum *map) {
-    const Datum *type = get(map, "type", DATUM_TEXT);
-    const Datum *item = get(map, "item", DATUM_MAP);
-    const Datum *members = get(map, "members", DATUM_LIST);
-    const Datum *nullable = get(map, "nullable", DATUM_BOOLEAN);
+static const Shape *read_shape(Arena *arena, const Value *map) {
+    const Value *type = get(map, "type", VALUE_TEXT);
+    const Value *item = get(map, "item", VALUE_MAP);
+    const Value *members = get(map, "members", VALUE_LIST);
+    const Value *nullable = get(map, "nullable", VALUE_BOOLEAN);
     Shape *shape = NEW(arena, Shape);
     while (type && shape->kind <= SHAPE_LENGTH && !str_is(type->text, shape_names[shape->kind]))
         shape->kind++;
@@ -145,7 +134,7 @@ static const Shape *read_shape(Arena *arena, const Datum *map) {
     return is_whole ? shape : NULL;
 }
 
-static bool read_fields(Arena *arena, const Datum *list, bool needs_names, Fields *fields) {
+static bool read_fields(Arena *arena, const Value *list, bool needs_names, Fields *fields) {
     array_each (each, &list->items) {
         Field field = {get_text(arena, each, "name"), read_shape(arena, each)};
         if (!field.shape || (needs_names && !field.name))
@@ -155,9 +144,9 @@ static bool read_fields(Arena *arena, const Datum *list, bool needs_names, Field
     return true;
 }
 
-static bool read_digits(const Datum *digits, size_t count, size_t bound, uint8_t *values) {
+static bool read_digits(const Value *digits, size_t count, size_t bound, uint8_t *values) {
     static const char all[] = "0123456789abcdef";
-    if (digits->kind != DATUM_TEXT || digits->text.size != count)
+    if (digits->kind != VALUE_TEXT || digits->text.size != count)
         return false;
     for (size_t i = 0; i < count; i++) {
         const char *digit = memchr(all, digits->text.data[i], bound);
@@ -168,12 +157,12 @@ static bool read_digits(const Datum *digits, size_t count, size_t bound, uint8_t
     return true;
 }
 
-static const Automaton *read_automaton(Arena *arena, const Datum *map) {
-    const Datum *symbols = get(map, "symbols", DATUM_TEXT);
-    const Datum *moves = get(map, "moves", DATUM_LIST);
-    const Datum *accepting = get(map, "accepting", DATUM_INTEGER);
+static const Automaton *read_automaton(Arena *arena, const Value *map) {
+    const Value *symbols = get(map, "symbols", VALUE_TEXT);
+    const Value *moves = get(map, "moves", VALUE_LIST);
+    const Value *accepting = get(map, "accepting", VALUE_INTEGER);
     if (!symbols || !moves || !accepting || moves->items.count - 1 >= MAX_STATES ||
-        moves->items.items[0].kind != DATUM_TEXT || moves->items.items[0].text.size > MAX_SYMBOLS)
+        moves->items.items[0].kind != VALUE_TEXT || moves->items.items[0].text.size > MAX_SYMBOLS)
         return NULL;
     Automaton *automaton = NEW(arena, Automaton);
     *automaton = (Automaton){(uint8_t)moves->items.count, (uint8_t)moves->items.items[0].text.size,
@@ -190,15 +179,15 @@ typedef struct {
     const Schema *schema;
     const Kind *it;
     size_t depth;
-    const Datum *fault; // the innermost phrase that is wrong
+    const Value *fault; // the innermost phrase that is wrong
 } Reader;
 
-static bool read_kept(Reader *reader, char kept, const Datum *value, Phrase *draft) {
+static bool read_kept(Reader *reader, char kept, const Value *value, Phrase *draft) {
     if (kept == 'n')
-        return datum_number(value, &draft->number) && isfinite(draft->number);
+        return value_number(value, &draft->number) && isfinite(draft->number);
     if (kept == 'a')
         return (draft->automaton = read_automaton(reader->arena, value)) != NULL;
-    if (value->kind != DATUM_TEXT)
+    if (value->kind != VALUE_TEXT)
         return false;
     if (kept == 's')
         draft->text = str_copy(reader->arena, value->text);
@@ -216,9 +205,9 @@ static bool is_sound(const Reader *reader, const Phrase *draft) {
                                      : true;
 }
 
-static const Phrase *read_phrase(Reader *reader, const Datum *list, char sort);
+static const Phrase *read_phrase(Reader *reader, const Value *list, char sort);
 
-static const Phrase *read_list(Reader *reader, Data items, char sort) {
+static const Phrase *read_list(Reader *reader, Values items, char sort) {
     Phrase draft = {0};
     while (draft.say <= SAY_CLASS && !str_is(items.items[0].text, say_facts(draft.say)->name))
         draft.say++;
@@ -245,9 +234,9 @@ static const Phrase *read_list(Reader *reader, Data items, char sort) {
                                                     : NULL;
 }
 
-static const Phrase *read_phrase(Reader *reader, const Datum *list, char sort) {
-    bool is_named = list->kind == DATUM_LIST && list->items.count > 0 &&
-                    list->items.items[0].kind == DATUM_TEXT;
+static const Phrase *read_phrase(Reader *reader, const Value *list, char sort) {
+    bool is_named = list->kind == VALUE_LIST && list->items.count > 0 &&
+                    list->items.items[0].kind == VALUE_TEXT;
     const Phrase *phrase =
         is_named && reader->depth < MOST_DEPTH ? read_list(reader, list->items, sort) : NULL;
     if (!phrase && !reader->fault)
@@ -255,12 +244,12 @@ static const Phrase *read_phrase(Reader *reader, const Datum *list, char sort) {
     return phrase;
 }
 
-Error *formula_read(Arena *arena, const char *name, const Datum *json, const Grammar *grammar,
+Error *formula_read(Arena *arena, const char *name, const Value *json, const Grammar *grammar,
                     const Formula **formula) {
     static const char hint[] = "save it again with `darn explain --save`";
-    const Datum *fields = get(json, "fields", DATUM_LIST);
-    const Datum *arguments = get(json, "arguments", DATUM_BOOLEAN);
-    const Datum *condition = get(json, "condition", DATUM_LIST);
+    const Value *fields = get(json, "fields", VALUE_LIST);
+    const Value *arguments = get(json, "arguments", VALUE_BOOLEAN);
+    const Value *condition = get(json, "condition", VALUE_LIST);
     Domain *domain = NEW(arena, Domain);
     *domain = (Domain){.are_declared = true, .is_arguments = arguments && arguments->integer};
     if (!condition)
@@ -270,7 +259,7 @@ Error *formula_read(Arena *arena, const char *name, const Datum *json, const Gra
     Reader reader = {arena, schema_new(arena, domain, grammar)};
     const Phrase *truth = read_phrase(&reader, condition, 't');
     if (!truth) {
-        Str fault = datum_json(arena, reader.fault);
+        Str fault = value_print(arena, reader.fault);
         return error_new(
             arena, ERROR_INPUT, hint,
             "%s: this part of the formula is damaged, or does not fit the grammar: %.*s", name,

@@ -316,7 +316,7 @@ static const char *comparison_text(Frame *frame, const Phrase *atom) {
 static Str spelling(const Printer *printer, Str text) {
     if (!is_json(printer))
         return text;
-    Str json = datum_json(printer->arena, &(Datum){DATUM_TEXT, .text = text});
+    Str json = value_print(printer->arena, &(Value){VALUE_TEXT, .text = text});
     return str_slice(json, 1, json.size - 1);
 }
 

@@ -54,7 +54,7 @@ bool record_meets_floors(const HypothesisRecord *record, const Question *questio
 }
 
 static size_t size_of(const Sample *sample) {
-    return sample->view->parts.count + sample->view->input.size / 4;
+    return sample->view->parts.count + sample->view->input.text.size / 4;
 }
 
 static int compare_sizes(const void *left, const void *right) {

@@ -198,11 +198,11 @@ static void add_remainders(Listing *listing, const Phrase *number) {
     static const double usual[] = {2, 3, 4, 5, 10, 256};
     Arena *arena = listing->arena;
     Map known = {0};
-    Data constants = listing->outlook->constants;
+    Values constants = listing->outlook->constants;
     for (size_t i = 0; i < COUNT_OF(usual) + constants.count && known.count < MOST_MODULI; i++) {
         double modulus = i < COUNT_OF(usual) ? usual[i] : 0;
         if (i >= COUNT_OF(usual))
-            datum_number(&constants.items[i - COUNT_OF(usual)], &modulus);
+            value_number(&constants.items[i - COUNT_OF(usual)], &modulus);
         if (modulus >= 2 && modulus == floor(modulus) && map_add(arena, &known, KEY_OF(modulus)))
             add_of(listing, SAY_MODULO, number, phrase_constant(arena, modulus));
     }
@@ -252,10 +252,10 @@ static void add_sightings(Listing *listing) {
     Phrases numbers = {0};
     array_each (sample, &listing->outlook->samples)
         array_each (sighting, &(*sample)->comparison->sightings) {
-            bool is_text = sighting->value.kind == DATUM_TEXT;
+            bool is_text = sighting->value.kind == VALUE_TEXT;
             Phrase draft = {is_text ? SAY_SIGHTED_TEXT : SAY_SIGHTED,
                             .text = str_of(sighting->name)};
-            if (known.count >= MOST_SIGHTED || sighting->value.kind > DATUM_TEXT ||
+            if (known.count >= MOST_SIGHTED || sighting->value.kind > VALUE_TEXT ||
                 !map_add(arena, &known, draft.text))
                 continue;
             add(listing, phrase_make(arena, draft, NULL, NULL));
@@ -312,7 +312,7 @@ static Say result_reading(const Outlook *outlook) {
         if (side->kind != BEHAVIOUR_RETURNS)
             continue;
         returned++;
-        numbers += datum_parse_number(str_trim(side->output), &(Datum){0});
+        numbers += value_parse_number(str_trim(side->output), &(Value){0});
         map_add(outlook->arena, &results, side->output);
     }
     if (results.count < 2)

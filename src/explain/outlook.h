@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     const Schema *schema;
     const bool *is_relevant; // by kind
-    Data constants;
+    Values constants;
     Str bytes;         // that are worth counting
     bool uses_subject; // whether its results on parts are features
     Samples samples;   // for the names of their sightings

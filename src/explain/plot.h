@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     double at[2]; // NAN where the input lacks the part
-    Str input;
+    Input input;
     const Comparison *comparison;
     bool differs;
     bool is_predicted; // the explanation holds for it

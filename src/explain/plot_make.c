@@ -112,10 +112,11 @@ Plot plot_make(Evidence *evidence, const Phrase *truth) {
         fill_in(&layout);
     array_each (each, &evidence->samples) {
         const Sample *sample = *each;
-        PlotPoint point = {{(double)sample->view->input.size, (double)layout.plot.points.count + 1},
-                           sample->view->input,
-                           sample->comparison,
-                           sample->differs};
+        PlotPoint point = {
+            {(double)sample->view->input.text.size, (double)layout.plot.points.count + 1},
+            sample->view->input,
+            sample->comparison,
+            sample->differs};
         for (size_t i = 0; i < layout.count; i++)
             point.at[i] = value_of(layout.measures[i], sample);
         point.is_predicted = truth && !truth->needs_subject && value_of(truth, sample) > 0;

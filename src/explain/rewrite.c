@@ -19,17 +19,18 @@ static const View *with_tree(Writer *writer, const View *view, const Part *part,
     return view_of_tree(view->schema, writer->arena, tree);
 }
 
-static const View *with_datum(Writer *writer, const View *view, const Part *part, Datum datum) {
+static const View *with_datum(Writer *writer, const View *view, const Part *part, Value datum) {
     while (part != view->parts.items) {
         const Part *parent = &view->parts.items[part->parent];
-        Data items = parent->datum->items;
+        Values items = parent->datum->items;
         datum.key = part->datum->key;
-        Datum whole = *parent->datum;
+        Value whole = *parent->datum;
         whole.items.items = arena_copy(writer->arena, items.items, items.count * sizeof datum);
         whole.items.items[part->datum - items.items] = datum;
         datum = whole;
         part = parent;
     }
+    datum = value_relink(writer->arena, &datum, part->datum);
     const Domain *domain = view->schema->domain;
     return view_of_input(view->schema, writer->arena,
                          domain_join(domain, writer->arena, datum.items));
@@ -59,26 +60,26 @@ const View *rewrite_number(Writer *writer, const View *view, const Part *part, d
     if (measured)
         return rewrite_length(writer, view, measured, number);
     if (kind->shape->kind == SHAPE_BOOL)
-        return with_datum(writer, view, part, (Datum){DATUM_BOOLEAN, .integer = number > 0});
+        return with_datum(writer, view, part, (Value){VALUE_BOOLEAN, .integer = number > 0});
     if (kind->shape->kind == SHAPE_FLOAT || number != floor(number))
-        return with_datum(writer, view, part, (Datum){DATUM_REAL, .real = number});
+        return with_datum(writer, view, part, (Value){VALUE_FLOAT, .real = number});
     // Beyond this, a double is too coarse to say which integer is meant.
     if (fabs(number) > 0x1p53)
         return NULL;
-    return with_datum(writer, view, part, (Datum){DATUM_INTEGER, .integer = (int64_t)number});
+    return with_datum(writer, view, part, (Value){VALUE_INTEGER, .integer = (int64_t)number});
 }
 
 const View *rewrite_text(Writer *writer, const View *view, const Part *part, Str text) {
     if (!part->kind->is_text || text.size > LONGEST)
         return NULL;
     if (part->datum)
-        return with_datum(writer, view, part, (Datum){DATUM_TEXT, .text = text});
+        return with_datum(writer, view, part, (Value){VALUE_TEXT, .text = text});
     Parse parse = grammar_parse_as(view->schema->grammar, writer->arena, part->kind->rule, text);
     return with_tree(writer, view, part, parse.tree);
 }
 
 const View *rewrite_null(Writer *writer, const View *view, const Part *part) {
-    return part->datum ? with_datum(writer, view, part, (Datum){DATUM_NULL}) : NULL;
+    return part->datum ? with_datum(writer, view, part, (Value){VALUE_NULL}) : NULL;
 }
 
 static Strs characters_of(Arena *arena, Str text) {
@@ -105,7 +106,7 @@ const View *rewrite_inserting(Writer *writer, const View *view, const Part *part
 }
 
 static Mint mint_for(Writer *writer, const View *view) {
-    Data constants = view->schema->domain->constants;
+    Values constants = view->schema->domain->constants;
     Mint mint = {
         writer->arena, writer->random, {constants.items, constants.count, constants.count}};
     value_scalars(writer->arena, view->parts.items[0].datum, &mint.made);
@@ -139,10 +140,10 @@ const View *rewrite_length(Writer *writer, const View *view, const Part *part, d
         return NULL;
     if (part->text.data)
         return resize_text(writer, view, part, (size_t)length);
-    if (part->datum->kind != DATUM_LIST || !part->kind->item)
+    if (part->datum->kind != VALUE_LIST || !part->kind->item)
         return NULL;
-    Data items = part->datum->items;
-    Datum list = {DATUM_LIST};
+    Values items = part->datum->items;
+    Value list = {VALUE_LIST};
     Mint mint = mint_for(writer, view);
     Indexes chosen = items.count ? resample(writer, items.count, (size_t)length) : (Indexes){0};
     for (size_t i = 0; i < (size_t)length; i++) {
@@ -245,11 +246,11 @@ static const View *put_text(Writer *writer, const View *view, Str text) {
 const View *rewrite_with_constant(Writer *writer, const View *view) {
     if (writer->constants.count == 0)
         return NULL;
-    const Datum *constant =
+    const Value *constant =
         &writer->constants.items[random_below(writer->random, writer->constants.count)];
     double number = 0;
-    if (!datum_number(constant, &number))
-        return constant->kind == DATUM_TEXT ? put_text(writer, view, constant->text) : NULL;
+    if (!value_number(constant, &number))
+        return constant->kind == VALUE_TEXT ? put_text(writer, view, constant->text) : NULL;
     if (!writer_chance(writer, 4))
         return put_number(writer, view, number);
     const Part *part = &view->parts.items[random_below(writer->random, view->parts.count)];

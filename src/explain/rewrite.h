@@ -9,7 +9,7 @@
 typedef struct {
     Arena *arena;
     Random *random;
-    Data constants;          // worth trying in any part
+    Values constants;        // worth trying in any part
     const Contrast *subject; // for formulas that need it
     Error *error;            // the subject's first
 } Writer;

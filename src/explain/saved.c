@@ -1,5 +1,6 @@
 #include "explain/saved.h"
 
+#include "base/json.h"
 #include "text/encoding.h"
 
 #include <math.h>
@@ -9,104 +10,85 @@ enum { FORMAT = 1 };
 
 static const char remedy[] = "save it again with `darn explain --save FILE`";
 
-static Datum text_datum(Str text) {
-    return text.data ? (Datum){DATUM_TEXT, .text = text} : (Datum){DATUM_NULL};
+static Value text_or_null(Str text) {
+    return text.data ? (Value){VALUE_TEXT, .text = text} : (Value){VALUE_NULL};
 }
 
-static Datum string_datum(const char *text) {
-    return text_datum(text ? str_of(text) : (Str){0});
+static Value string_or_null(const char *text) {
+    return text_or_null(text ? str_of(text) : (Str){0});
 }
 
-static Datum share_datum(double share) {
-    return isfinite(share) ? (Datum){DATUM_REAL, .real = round(share * 1000) / 1000}
-                           : (Datum){DATUM_NULL};
+static Value share_or_null(double share) {
+    return isfinite(share) ? (Value){VALUE_FLOAT, .real = round(share * 1000) / 1000}
+                           : (Value){VALUE_NULL};
 }
 
-static void put(Arena *arena, Datum *map, const char *key, Datum value) {
-    value.key = str_of(key);
-    array_push(arena, &map->items, value);
-}
-
-static Datum list_datum(Arena *arena, Strs texts) {
-    Datum list = {DATUM_LIST};
+static Value write_texts(Arena *arena, Strs texts) {
+    Value list = {VALUE_LIST};
     array_each (text, &texts)
-        array_push(arena, &list.items, (Datum){DATUM_TEXT, .text = *text});
+        array_push(arena, &list.items, (Value){VALUE_TEXT, .text = *text});
     return list;
 }
 
-static Datum sources_datum(Arena *arena, Sources sources) {
-    Datum map = {DATUM_MAP};
+static Value write_sources(Arena *arena, Sources sources) {
+    Value map = {VALUE_MAP};
     array_each (source, &sources)
-        put(arena, &map, source->path, text_datum(source->bytes));
+        value_put(arena, &map, source->path, text_or_null(source->bytes));
     return map;
 }
 
-static Datum subject_datum(Arena *arena, const SavedSubject *subject) {
-    Datum map = {DATUM_MAP};
+static Value write_subject(Arena *arena, const SavedSubject *subject) {
+    Value map = {VALUE_MAP};
     Strs programs = {0};
     array_each (program, &subject->programs)
         array_push(arena, &programs, str_of(*program));
-    put(arena, &map, "root", string_datum(subject->root));
-    put(arena, &map, "program", list_datum(arena, programs));
-    put(arena, &map, "function", string_datum(subject->function));
-    put(arena, &map, "command", string_datum(subject->command));
-    put(arena, &map, "old", sources_datum(arena, subject->old));
-    put(arena, &map, "new", sources_datum(arena, subject->new));
+    value_put(arena, &map, "root", string_or_null(subject->root));
+    value_put(arena, &map, "program", write_texts(arena, programs));
+    value_put(arena, &map, "function", string_or_null(subject->function));
+    value_put(arena, &map, "command", string_or_null(subject->command));
+    value_put(arena, &map, "old", write_sources(arena, subject->old));
+    value_put(arena, &map, "new", write_sources(arena, subject->new));
     return map;
 }
 
-static Str with_bytes_escaped(Arena *arena, Str json) {
-    Buffer out = {.arena = arena};
-    while (json.size) {
-        uint32_t code;
-        size_t size = utf8_decode(json, &code);
-        if (size)
-            buffer_add_bytes(&out, json.data, size);
-        else
-            buffer_format(&out, "\\udc%02x", (uint8_t)json.data[0]);
-        json = str_from(json, MAX(size, 1));
-    }
-    return buffer_str(&out);
-}
-
 // A line for each key, and for each item of a list, so that a person can edit it.
-static Str laid_out(Arena *arena, const Datum *map) {
+static Str laid_out(Arena *arena, const Value *map) {
     Buffer out = {.arena = arena};
     array_each (entry, &map->items) {
         buffer_format(&out, "%s\n  \"%.*s\": ", out.size ? "," : "{", STR_ARG(entry->key));
-        if (entry->kind != DATUM_LIST || !entry->items.count) {
-            datum_write(&out, entry);
+        if (entry->kind != VALUE_LIST || !entry->items.count) {
+            value_write(&out, entry);
             continue;
         }
         array_each (item, &entry->items) {
             buffer_add_string(&out, item == entry->items.items ? "[\n    " : ",\n    ");
-            datum_write(&out, item);
+            value_write(&out, item);
         }
         buffer_add_string(&out, "\n  ]");
     }
     buffer_add_string(&out, "\n}\n");
-    return with_bytes_escaped(arena, buffer_str(&out));
+    return json_escape(arena, buffer_str(&out));
 }
 
 Str saved_write(Arena *arena, const Saved *saved) {
     Strs rules = text_lines(arena, grammar_write(arena, saved->grammar));
     array_each (rule, &rules)
         *rule = text_without_newline(*rule);
-    Datum map = {DATUM_MAP};
-    put(arena, &map, "darn_explanation", (Datum){DATUM_INTEGER, .integer = FORMAT});
-    put(arena, &map, "english", string_datum(saved->english));
-    put(arena, &map, "isla", string_datum(saved->isla));
-    put(arena, &map, "precision", share_datum(saved->precision));
-    put(arena, &map, "recall", share_datum(saved->recall));
-    put(arena, &map, "inputs", string_datum(saved->is_arguments ? "arguments" : "text"));
-    put(arena, &map, "examples", list_datum(arena, saved->examples));
-    put(arena, &map, "grammar", list_datum(arena, rules));
+    Value map = {VALUE_MAP};
+    value_put(arena, &map, "darn_explanation", (Value){VALUE_INTEGER, .integer = FORMAT});
+    value_put(arena, &map, "english", string_or_null(saved->english));
+    value_put(arena, &map, "isla", string_or_null(saved->isla));
+    value_put(arena, &map, "precision", share_or_null(saved->precision));
+    value_put(arena, &map, "recall", share_or_null(saved->recall));
+    value_put(arena, &map, "inputs", string_or_null(saved->is_arguments ? "arguments" : "text"));
+    value_put(arena, &map, "examples", write_texts(arena, saved->examples));
+    value_put(arena, &map, "grammar", write_texts(arena, rules));
     if (saved->formula)
-        put(arena, &map, "formula", formula_write(arena, saved->formula));
+        value_put(arena, &map, "formula", formula_write(arena, saved->formula));
     if (saved->approximation)
-        put(arena, &map, "approximation", formula_write(arena, saved->approximation));
+        value_put(arena, &map, "approximation", formula_write(arena, saved->approximation));
     if (saved->subject.root)
-        put(arena, &map, "subject", subject_datum(arena, &saved->subject));
+        value_put(arena, &map, "subject", write_subject(arena, &saved->subject));
     return laid_out(arena, &map);
 }
 
@@ -117,34 +99,31 @@ typedef struct {
 } Reader;
 
 // A null where the key is absent or wrong.
-static Datum get(Reader *reader, const Datum *map, const char *key, DatumKind kind) {
-    for (size_t i = 0; map->kind == DATUM_MAP && i < map->items.count; i++) {
-        const Datum *value = &map->items.items[i];
-        if (!str_is(value->key, key) || value->kind == DATUM_NULL)
-            continue;
-        if (value->kind == kind || (kind == DATUM_REAL && value->kind == DATUM_INTEGER))
-            return *value;
-        reader->fault = reader->fault ? reader->fault : key;
-    }
-    return (Datum){DATUM_NULL, .items = {0}};
+static Value get(Reader *reader, const Value *map, const char *key, ValueKind kind) {
+    const Value *value = value_member(map, str_of(key));
+    if (value && (value->kind == kind || (kind == VALUE_FLOAT && value->kind == VALUE_INTEGER)))
+        return *value;
+    if (value && value->kind != VALUE_NULL && !reader->fault)
+        reader->fault = key;
+    return (Value){VALUE_NULL};
 }
 
-static const char *get_string(Reader *reader, const Datum *map, const char *key) {
-    Datum value = get(reader, map, key, DATUM_TEXT);
+static const char *get_string(Reader *reader, const Value *map, const char *key) {
+    Value value = get(reader, map, key, VALUE_TEXT);
     return value.kind ? str_terminated(reader->arena, value.text) : NULL;
 }
 
-static double get_share(Reader *reader, const Datum *map, const char *key) {
-    Datum value = get(reader, map, key, DATUM_REAL);
+static double get_share(Reader *reader, const Value *map, const char *key) {
+    Value value = get(reader, map, key, VALUE_FLOAT);
     double share;
-    return datum_number(&value, &share) ? share : NAN;
+    return value_number(&value, &share) ? share : NAN;
 }
 
-static Strs get_texts(Reader *reader, const Datum *map, const char *key) {
-    Datum list = get(reader, map, key, DATUM_LIST);
+static Strs get_texts(Reader *reader, const Value *map, const char *key) {
+    Value list = get(reader, map, key, VALUE_LIST);
     Strs texts = {0};
     array_each (item, &list.items)
-        if (item->kind == DATUM_TEXT)
+        if (item->kind == VALUE_TEXT)
             array_push(reader->arena, &texts, item->text);
         else
             reader->fault = key;
@@ -158,21 +137,21 @@ static bool stays_inside(Str path) {
     return is_inside;
 }
 
-static Sources get_sources(Reader *reader, const Datum *map, const char *key) {
-    Datum files = get(reader, map, key, DATUM_MAP);
+static Sources get_sources(Reader *reader, const Value *map, const char *key) {
+    Value files = get(reader, map, key, VALUE_MAP);
     Sources sources = {0};
     array_each (file, &files.items) {
-        if (!stays_inside(file->key) || (file->kind != DATUM_TEXT && file->kind != DATUM_NULL))
+        if (!stays_inside(file->key) || (file->kind != VALUE_TEXT && file->kind != VALUE_NULL))
             reader->fault = key;
         array_push(reader->arena, &sources,
                    (Source){str_terminated(reader->arena, file->key),
-                            file->kind == DATUM_TEXT ? file->text : (Str){0}});
+                            file->kind == VALUE_TEXT ? file->text : (Str){0}});
     }
     return sources;
 }
 
-static SavedSubject get_subject(Reader *reader, const Datum *map) {
-    Datum json = get(reader, map, "subject", DATUM_MAP);
+static SavedSubject get_subject(Reader *reader, const Value *map) {
+    Value json = get(reader, map, "subject", VALUE_MAP);
     SavedSubject subject = {.root = get_string(reader, &json, "root"),
                             .function = get_string(reader, &json, "function"),
                             .command = get_string(reader, &json, "command"),
@@ -184,10 +163,10 @@ static SavedSubject get_subject(Reader *reader, const Datum *map) {
     return subject;
 }
 
-static Error *read_envelope(Arena *arena, const char *name, Str bytes, Datum *map) {
-    if (!datum_parse(arena, encoding_as_text(arena, bytes), map))
+static Error *read_envelope(Arena *arena, const char *name, Str bytes, Value *map) {
+    if (!value_parse(arena, encoding_as_text(arena, bytes), map))
         return error_new(arena, ERROR_INPUT, remedy, "%s is not valid JSON", name);
-    Datum version = get(&(Reader){arena}, map, "darn_explanation", DATUM_INTEGER);
+    Value version = get(&(Reader){arena}, map, "darn_explanation", VALUE_INTEGER);
     if (!version.kind)
         return error_new(arena, ERROR_INPUT, "`darn explain --save FILE` writes one",
                          "%s is not a saved explanation", name);
@@ -207,8 +186,8 @@ static Error *read_grammar(Arena *arena, const char *name, Strs rules, const Gra
     return grammar_read(arena, format(arena, "%s: `grammar`", name), buffer_str(&text), grammar);
 }
 
-static Error *read_condition(Arena *arena, const char *name, const Datum *formula,
-                             const Datum *approximation, Saved *saved) {
+static Error *read_condition(Arena *arena, const char *name, const Value *formula,
+                             const Value *approximation, Saved *saved) {
     if (formula->kind)
         TRY(formula_read(arena, name, formula, saved->grammar, &saved->formula));
     if (approximation->kind)
@@ -219,7 +198,7 @@ static Error *read_condition(Arena *arena, const char *name, const Datum *formul
 }
 
 Error *saved_read(Arena *arena, const char *name, Str bytes, const Grammar *grammar, Saved *saved) {
-    Datum map;
+    Value map;
     TRY(read_envelope(arena, name, bytes, &map));
     Reader reader = {arena};
     const char *inputs = get_string(&reader, &map, "inputs");
@@ -232,8 +211,8 @@ Error *saved_read(Arena *arena, const char *name, Str bytes, const Grammar *gram
                      .examples = get_texts(&reader, &map, "examples"),
                      .subject = get_subject(&reader, &map)};
     Strs rules = get_texts(&reader, &map, "grammar");
-    Datum formula = get(&reader, &map, "formula", DATUM_MAP);
-    Datum approximation = get(&reader, &map, "approximation", DATUM_MAP);
+    Value formula = get(&reader, &map, "formula", VALUE_MAP);
+    Value approximation = get(&reader, &map, "approximation", VALUE_MAP);
     if (inputs && !str_is_one_of(str_of(inputs), "arguments text"))
         reader.fault = "inputs";
     if (reader.fault)

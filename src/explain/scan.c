@@ -157,7 +157,7 @@ static double cost_in_context(const Scan *scan, const Column *column, double num
     double cost = constant_cost(number);
     array_each (constant, &scan->tables->constants) {
         double known = NAN;
-        if (datum_number(constant, &known) && known == number && number != 0)
+        if (value_number(constant, &known) && known == number && number != 0)
             return MIN(cost, familiar_cost) - 0.5;
     }
     return column->feature->operands.count == 2 && cost > 4 ? 2 * cost - 4 : cost;

@@ -18,7 +18,7 @@ const Part *scene_part(Scene *scene, const Phrase *place) {
     return index < parts.count ? parts.items[index] : NULL;
 }
 
-static const Comparison *ask_subject(Scene *scene, Str input) {
+static const Comparison *ask_subject(Scene *scene, Input input) {
     const Comparison *comparison = NULL;
     if (!scene->error)
         scene->error = scene->subject->compare(scene->subject->context, input, &comparison);
@@ -28,12 +28,12 @@ static const Comparison *ask_subject(Scene *scene, Str input) {
 static const Behaviour *run_on_part(Scene *scene, const Phrase *place) {
     const Part *part = scene_part(scene, place);
     // To say that the whole input gives a certain result would explain nothing.
-    bool is_proper = part && part->text.data && part->text.size < scene->view->input.size;
-    const Comparison *comparison = is_proper ? ask_subject(scene, part->text) : NULL;
+    bool is_proper = part && part->text.data && part->text.size < scene->view->input.text.size;
+    const Comparison *comparison = is_proper ? ask_subject(scene, input_of_text(part->text)) : NULL;
     return comparison && comparison->old.kind == BEHAVIOUR_RETURNS ? &comparison->old : NULL;
 }
 
-static const Datum *sighted(Scene *scene, Str name) {
+static const Value *sighted(Scene *scene, Str name) {
     const Comparison *comparison = ask_subject(scene, scene->view->input);
     for (size_t i = 0; comparison && i < comparison->sightings.count; i++)
         if (str_is(name, comparison->sightings.items[i].name))
@@ -41,11 +41,11 @@ static const Datum *sighted(Scene *scene, Str name) {
     return NULL;
 }
 
-static double number_of(const Datum *datum) {
+static double number_of(const Value *datum) {
     double number = NAN;
-    if (datum && datum->kind == DATUM_BOOLEAN)
+    if (datum && datum->kind == VALUE_BOOLEAN)
         return (double)datum->integer;
-    return datum && datum_number(datum, &number) ? number : NAN;
+    return datum && value_number(datum, &number) ? number : NAN;
 }
 
 static double sighted_number(Scene *scene, Str name, Pick pick) {
@@ -64,8 +64,8 @@ static double sighted_number(Scene *scene, Str name, Pick pick) {
 
 static double result_number(Scene *scene, const Phrase *place) {
     const Behaviour *side = run_on_part(scene, place);
-    Datum datum;
-    bool is_number = side && datum_parse_number(str_trim(side->output), &datum);
+    Value datum;
+    bool is_number = side && value_parse_number(str_trim(side->output), &datum);
     return is_number ? number_of(&datum) : NAN;
 }
 
@@ -130,8 +130,8 @@ Str scene_text(Scene *scene, const Phrase *term) {
     if (term->say == SAY_LITERAL)
         return present(term->text);
     if (term->say == SAY_SIGHTED_TEXT) {
-        const Datum *datum = sighted(scene, term->text);
-        return datum && datum->kind == DATUM_TEXT ? present(datum->text) : (Str){0};
+        const Value *datum = sighted(scene, term->text);
+        return datum && datum->kind == VALUE_TEXT ? present(datum->text) : (Str){0};
     }
     if (term->say == SAY_OUTCOME) {
         const Behaviour *side = run_on_part(scene, phrase_operand(term, 0));
@@ -190,7 +190,7 @@ static bool part_test_holds(Scene *scene, const Phrase *atom) {
     if (!part || atom->say == SAY_PRESENT)
         return part != NULL;
     if (atom->say == SAY_NULL)
-        return part->datum && part->datum->kind == DATUM_NULL;
+        return part->datum && part->datum->kind == VALUE_NULL;
     if (atom->say == SAY_REPEATS)
         return repeats(scene->view, part);
     while (part != all) {

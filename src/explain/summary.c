@@ -67,7 +67,7 @@ static const Sample *closest_same(Evidence *evidence, const Sample *changed, con
     const Sample *best = NULL;
     size_t least = SIZE_MAX;
     array_each (sample, &evidence->sides[false]) {
-        size_t gap = gap_between(changed->view->input, (*sample)->view->input);
+        size_t gap = gap_between(changed->view->input.text, (*sample)->view->input.text);
         if (gap < least || (gap == least && sample_is_simpler(*sample, best))) {
             best = *sample;
             least = gap;

@@ -62,7 +62,7 @@ static void add_familiar(Builder *builder, Str word) {
 static void gather_words(Builder *builder, const bool *is_relevant) {
     Tables *tables = builder->tables;
     array_each (constant, &tables->constants)
-        if (constant->kind == DATUM_TEXT)
+        if (constant->kind == VALUE_TEXT)
             add_familiar(builder, constant->text);
     for (size_t i = tables->samples.count; i-- > 0;) {
         Strs texts = core_texts(builder->arena, tables->samples.items[i]);
@@ -89,7 +89,7 @@ static Str gather_bytes(Builder *builder) {
     }
     weights['a'] = weights['0'] = 0;
     array_each (constant, &builder->tables->constants)
-        if (constant->kind == DATUM_TEXT && constant->text.size == 1)
+        if (constant->kind == VALUE_TEXT && constant->text.size == 1)
             weights[(unsigned char)constant->text.data[0]] += 24;
     Buffer bytes = {.arena = builder->arena};
     for (;;) {

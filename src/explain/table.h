@@ -37,7 +37,7 @@ typedef struct {
     Evidence *evidence; // for the subject, scratch memory, and whether it has ended
     Samples samples;
     Bits all; // of them
-    Data constants;
+    Values constants;
     Str bytes;    // that seem to matter, the likeliest first
     Map familiar; // texts
     Array(Trait) traits;

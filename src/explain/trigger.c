@@ -26,19 +26,19 @@ static uint64_t distance_class(double distance) {
 }
 
 static bool is_new_sighting(Hunt *hunt, const Sighting *sighting) {
-    Data targets = hunt->evidence->question->constants;
+    Values targets = hunt->evidence->question->constants;
     Str name = str_of(sighting->name);
-    const Datum *value = &sighting->value;
+    const Value *value = &sighting->value;
     double number = 0;
-    bool is_number = datum_number(value, &number);
+    bool is_number = value_number(value, &number);
     bool is_new = is_new_sign(hunt, name, value->kind, distance_class(number));
     for (size_t i = 0; i < MIN(targets.count, MOST_TARGETS); i++) {
-        const Datum *target = &targets.items[i];
+        const Value *target = &targets.items[i];
         double bound = 0;
-        if (is_number && datum_number(target, &bound))
-            is_new |= is_new_sign(hunt, name, DATUM_MAP + 1 + i, distance_class(number - bound));
-        else if (value->kind == DATUM_TEXT && target->kind == DATUM_TEXT)
-            is_new |= is_new_sign(hunt, name, DATUM_MAP + 1 + i,
+        if (is_number && value_number(target, &bound))
+            is_new |= is_new_sign(hunt, name, VALUE_MAP + 1 + i, distance_class(number - bound));
+        else if (value->kind == VALUE_TEXT && target->kind == VALUE_TEXT)
+            is_new |= is_new_sign(hunt, name, VALUE_MAP + 1 + i,
                                   str_common_prefix(value->text, target->text));
     }
     return is_new;
@@ -73,7 +73,7 @@ static const Sample *pick_parent(Hunt *hunt) {
 }
 
 // Moves a number of the input as far as a value at the changed line is from a constant.
-static const View *close_gap(Writer *writer, const Sample *parent, Data targets) {
+static const View *close_gap(Writer *writer, const Sample *parent, Values targets) {
     const View *view = parent->view;
     size_t count = parent->comparison->sightings.count;
     if (count == 0 || targets.count == 0)
@@ -83,8 +83,8 @@ static const View *close_gap(Writer *writer, const Sample *parent, Data targets)
     const Part *part = &view->parts.items[random_below(writer->random, view->parts.count)];
     double value = 0;
     double target = 0;
-    if (!datum_number(&sighting->value, &value) ||
-        !datum_number(&targets.items[random_below(writer->random, targets.count)], &target))
+    if (!value_number(&sighting->value, &value) ||
+        !value_number(&targets.items[random_below(writer->random, targets.count)], &target))
         return NULL;
     double gap = (target - value) / (double)(1 << random_below(writer->random, 4));
     return rewrite_number(writer, view, part,
@@ -117,7 +117,7 @@ static bool is_over(Evidence *evidence) {
 
 void trigger_search(Evidence *evidence) {
     Hunt hunt = {evidence};
-    Strs examples = evidence->question->domain->examples;
+    Inputs examples = evidence->question->domain->examples;
     for (size_t i = 0; i < examples.count; i++)
         if (i < evidence->allowance.examples || evidence->sides[true].count == 0)
             consider(&hunt, evidence_try(evidence, examples.items[i]));
@@ -125,7 +125,7 @@ void trigger_search(Evidence *evidence) {
         Trees cover = grammar_cover(evidence->schema->grammar, evidence->writer.arena,
                                     &evidence->random, COVER_DEPTH, evidence->allowance.search / 8);
         for (size_t i = 0; i < cover.count && !is_over(evidence); i++)
-            consider(&hunt, evidence_try(evidence, cover.items[i]->text));
+            consider(&hunt, evidence_try(evidence, input_of_text(cover.items[i]->text)));
     }
     // A small domain runs out of new inputs.
     for (size_t idle = 0; idle < IDLE_TRIES && !is_over(evidence); idle++) {

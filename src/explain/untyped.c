@@ -28,7 +28,7 @@ static Error *score(const Resolver *resolver, size_t *points) {
     *points = 0;
     for (size_t i = 0; i < SAMPLES; i++) {
         const Comparison *found;
-        Str input = domain_generate(resolver->domain, resolver->arena, &random);
+        Input input = domain_generate(resolver->domain, resolver->arena, &random);
         TRY(resolver->contrast.compare(resolver->contrast.context, input, &found));
         if (!found->is_valid ||
             (found->old.kind != BEHAVIOUR_RETURNS && found->new.kind != BEHAVIOUR_RETURNS))

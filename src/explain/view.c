@@ -10,15 +10,15 @@ static uint32_t add_part(View *view, Arena *arena, Part part) {
 }
 
 static double number_in(Str text) {
-    Datum datum;
+    Value datum;
     double number = NAN;
-    return datum_parse_number(text, &datum) && datum_number(&datum, &number) ? number : NAN;
+    return value_parse_number(text, &datum) && value_number(&datum, &number) ? number : NAN;
 }
 
-static const Kind *kind_of_item(const Kind *kind, const Datum *whole, size_t index) {
+static const Kind *kind_of_item(const Kind *kind, const Value *whole, size_t index) {
     if (kind->item)
         return kind->item;
-    if (whole->kind == DATUM_LIST)
+    if (!value_has_keys(whole))
         return index < kind->members.count ? kind->members.items[index] : NULL;
     array_each (member, &kind->members)
         if (str_is(whole->items.items[index].key, (*member)->member))
@@ -26,18 +26,17 @@ static const Kind *kind_of_item(const Kind *kind, const Datum *whole, size_t ind
     return NULL;
 }
 
-static void add_datum(View *view, Arena *arena, const Kind *kind, const Datum *datum,
+static void add_datum(View *view, Arena *arena, const Kind *kind, const Value *datum,
                       uint32_t parent) {
     Part part = {kind, .number = NAN, .datum = datum, .parent = parent};
-    if (datum->kind == DATUM_TEXT)
+    if (datum->kind == VALUE_TEXT)
         part.text = datum->text.data ? datum->text : STR("");
-    else if (datum->kind == DATUM_BOOLEAN)
+    else if (datum->kind == VALUE_BOOLEAN)
         part.number = (double)datum->integer;
-    else if (!datum_number(datum, &part.number))
+    else if (!value_number(datum, &part.number))
         part.number = NAN;
     uint32_t index = add_part(view, arena, part);
-    bool has_items = datum->kind == DATUM_LIST || datum->kind == DATUM_MAP;
-    for (size_t i = 0; has_items && i < datum->items.count; i++) {
+    for (size_t i = 0; value_has_items(datum) && i < datum->items.count; i++) {
         const Kind *inner = kind_of_item(kind, datum, i);
         if (inner)
             add_datum(view, arena, inner, &datum->items.items[i], index);
@@ -58,22 +57,21 @@ static const View *index_by_kind(View *view, Arena *arena) {
     return view;
 }
 
-static View *view_new(const Schema *schema, Arena *arena, Str input) {
+static View *view_new(const Schema *schema, Arena *arena, Input input) {
     View *view = NEW(arena, View);
-    *view = (View){schema, input.data ? input : STR("")};
+    *view = (View){schema, input.text.data ? input : input_of_text(STR(""))};
     return view;
 }
 
-const View *view_of_tree(const Schema *schema, Arena *arena, const Tree *tree) {
-    if (schema->domain)
-        return view_of_input(schema, arena, tree->text);
-    View *view = view_new(schema, arena, tree->text);
+static const View *view_of_parsed(const Schema *schema, Arena *arena, Input input,
+                                  const Tree *tree) {
+    View *view = view_new(schema, arena, input);
     view->places = tree_places(arena, tree);
     view->parts.capacity = view->places.count;
     view->parts.items = NEW_ARRAY(arena, Part, view->parts.capacity);
     array_each (place, &view->places) {
         const Kind *kind = schema->kinds.items[place->tree->rule->index];
-        Str text = {view->input.data + place->offset, place->tree->text.size};
+        Str text = {view->input.text.data + place->offset, place->tree->text.size};
         add_part(view, arena,
                  (Part){kind, text, kind->is_number ? number_in(text) : NAN,
                         .parent = (uint32_t)place->parent, .end = (uint32_t)place->end});
@@ -81,13 +79,24 @@ const View *view_of_tree(const Schema *schema, Arena *arena, const Tree *tree) {
     return index_by_kind(view, arena);
 }
 
-const View *view_of_input(const Schema *schema, Arena *arena, Str input) {
+const View *view_of_text(const Schema *schema, Arena *arena, Str text) {
+    return view_of_input(schema, arena,
+                         schema->domain ? domain_read(schema->domain, arena, text)
+                                        : input_of_text(text));
+}
+
+const View *view_of_tree(const Schema *schema, Arena *arena, const Tree *tree) {
+    return schema->domain ? view_of_text(schema, arena, tree->text)
+                          : view_of_parsed(schema, arena, input_of_text(tree->text), tree);
+}
+
+const View *view_of_input(const Schema *schema, Arena *arena, Input input) {
     if (!schema->domain) {
-        const Tree *tree = grammar_parse(schema->grammar, arena, input, NULL);
-        return tree ? view_of_tree(schema, arena, tree) : NULL;
+        const Tree *tree = grammar_parse(schema->grammar, arena, input.text, NULL);
+        return tree ? view_of_parsed(schema, arena, input, tree) : NULL;
     }
-    Datum *whole = NEW(arena, Datum);
-    whole->kind = DATUM_LIST;
+    Value *whole = NEW(arena, Value);
+    whole->kind = VALUE_LIST;
     if (!domain_split(schema->domain, arena, input, &whole->items))
         return NULL;
     View *view = view_new(schema, arena, input);
@@ -150,6 +159,5 @@ Str view_lead(const View *view, const Part *part) {
 double part_length(const Part *part) {
     if (part->text.data)
         return (double)utf8_length(part->text);
-    bool has_items = part->datum->kind == DATUM_LIST || part->datum->kind == DATUM_MAP;
-    return has_items ? (double)part->datum->items.count : NAN;
+    return value_has_items(part->datum) ? (double)part->datum->items.count : NAN;
 }

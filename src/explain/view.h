@@ -7,7 +7,7 @@ typedef struct {
     const Kind *kind;
     Str text;             // `data` is NULL when it is not text
     double number;        // NAN when it is not a number
-    const Datum *datum;   // NULL with a grammar
+    const Value *datum;   // NULL with a grammar
     uint32_t parent, end; // indexes of parts; `end` is the first that lies outside it
     uint32_t rank;        // among the parts of its kind
 } Part;
@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const Schema *schema;
-    Str input;
+    Input input;
     Array(Part) parts;     // the first is the whole
     Places places;         // one for each part; only with a grammar
     const Part **by_kind;  // the parts again, sorted by kind
@@ -27,7 +27,8 @@ typedef struct {
 } View;
 
 // NULL when the input is not in the grammar, or does not fit the fields. `input` must outlive it.
-const View *view_of_input(const Schema *schema, Arena *arena, Str input);
+const View *view_of_input(const Schema *schema, Arena *arena, Input input);
+const View *view_of_text(const Schema *schema, Arena *arena, Str text);
 const View *view_of_tree(const Schema *schema, Arena *arena, const Tree *tree);
 
 // The parts of a kind that lie in `within`, in order.

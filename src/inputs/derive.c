@@ -7,16 +7,15 @@ static bool has_fields(const Domain *domain) {
 const Grammar *domain_grammar(Arena *arena, const Domain *domain) {
     if (domain->grammar)
         return domain->grammar;
-    Strs samples = {0};
-    array_each (example, &domain->examples)
-        array_push(arena, &samples, *example);
+    Strs samples = inputs_texts(arena, domain->examples);
     array_each (constant, &domain->constants)
-        if (constant->kind == DATUM_TEXT)
+        if (constant->kind == VALUE_TEXT)
             array_push(arena, &samples, constant->text);
     const Grammar *grammar =
         has_fields(domain) ? grammar_of_fields(arena, domain->fields, domain->is_arguments, samples)
                            : NULL;
-    return grammar ? grammar : grammar_infer(arena, domain->examples, domain->constants);
+    return grammar ? grammar
+                   : grammar_infer(arena, inputs_texts(arena, domain->examples), domain->constants);
 }
 
 const char *domain_grammar_origin(Arena *arena, const Domain *domain) {

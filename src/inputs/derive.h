@@ -19,4 +19,4 @@ const char *grammar_field_name(Arena *arena, const char *name);
 
 // One that takes the examples and texts that are built like them. The strings among `constants`
 // join its words and operators.
-const Grammar *grammar_infer(Arena *arena, Strs examples, Data constants);
+const Grammar *grammar_infer(Arena *arena, Strs examples, Values constants);

@@ -17,18 +17,18 @@ enum {
 static const Shape unknown_shape;
 
 // For a function, text is its arguments as JSON, with or without the brackets, or else one string.
-Str domain_input_of(const Domain *domain, Arena *arena, const Datum *example) {
-    Datum arguments = *example;
-    if (example->kind == DATUM_TEXT) {
+Input domain_input_of(const Domain *domain, Arena *arena, const Value *example) {
+    Value arguments = *example;
+    if (example->kind == VALUE_TEXT) {
         if (!domain->is_arguments)
-            return example->text;
+            return input_of_text(example->text);
         bool is_list =
-            datum_parse(arena, example->text, &arguments) && arguments.kind == DATUM_LIST;
-        if (!is_list && !datum_parse(arena, str_of(format(arena, "[%.*s]", STR_ARG(example->text))),
+            value_parse(arena, example->text, &arguments) && arguments.kind == VALUE_LIST;
+        if (!is_list && !value_parse(arena, str_of(format(arena, "[%.*s]", STR_ARG(example->text))),
                                      &arguments))
             arguments = *example;
     }
-    Data values = arguments.kind == DATUM_LIST ? arguments.items : (Data){&arguments, 1};
+    Values values = arguments.kind == VALUE_LIST ? arguments.items : (Values){&arguments, 1};
     return domain_join(&(Domain){.is_arguments = domain->is_arguments}, arena, values);
 }
 
@@ -36,20 +36,17 @@ static Field numbered_field(Arena *arena, const char *stem, size_t index) {
     return (Field){format(arena, "%s%zu", stem, index + 1), &unknown_shape};
 }
 
-static void infer_parameters(Arena *arena, const Node *function, Strs examples, Domain *domain) {
+static void infer_parameters(Arena *arena, const Node *function, Inputs examples, Domain *domain) {
     size_t count = 0;
     Fields fields = function ? signature_fields(arena, function, &count) : (Fields){0};
     size_t most = 0;
     array_each (example, &examples) {
-        Datum arguments;
-        if (!datum_parse(arena, *example, &arguments) || arguments.kind != DATUM_LIST)
-            continue;
-        most = MAX(most, arguments.items.count);
-        for (size_t i = 0; i < arguments.items.count; i++) {
+        Values arguments = example->value.items;
+        most = MAX(most, arguments.count);
+        for (size_t i = 0; i < arguments.count; i++) {
             if (i == fields.count)
                 array_push(arena, &fields, numbered_field(arena, "arg", i));
-            fields.items[i].shape =
-                shape_widen(arena, fields.items[i].shape, &arguments.items.items[i]);
+            fields.items[i].shape = shape_widen(arena, fields.items[i].shape, &arguments.items[i]);
         }
     }
     // A parameter with a default is varied only if an example sets it, or its type is known.
@@ -61,22 +58,22 @@ static void infer_parameters(Arena *arena, const Node *function, Strs examples, 
 }
 
 // A program's examples may all be a few numbers, or a count and that many, or any number of them.
-static void infer_numbers(Arena *arena, Strs examples, Domain *domain) {
+static void infer_numbers(Arena *arena, Inputs examples, Domain *domain) {
     Fields columns = {0};
     const Shape *item = &unknown_shape;
     bool is_fixed = true;
     bool is_counted = true;
     array_each (example, &examples) {
-        Strs words = domain_words(arena, *example);
+        Strs words = domain_words(arena, example->text);
         while (example == examples.items && columns.count < MIN(words.count, MOST_SCALAR_FIELDS))
             array_push(arena, &columns, numbered_field(arena, "x", columns.count));
         is_fixed &= words.count == columns.count;
         is_counted &= words.count > 0;
         for (size_t i = 0; i < words.count; i++) {
-            Datum number;
-            if (!datum_parse_number(words.items[i], &number))
+            Value number;
+            if (!value_parse_number(words.items[i], &number))
                 return;
-            is_counted &= i > 0 || (number.kind == DATUM_INTEGER &&
+            is_counted &= i > 0 || (number.kind == VALUE_INTEGER &&
                                     (size_t)number.integer == words.count - 1);
             item = shape_widen(arena, item, &number);
             if (is_fixed)
@@ -124,22 +121,22 @@ static void name_numbers(Arena *arena, const Unit *unit, Fields fields) {
             fields.items[i].name = str_terminated(arena, names.items[i]->text);
 }
 
-static void add_constant(Arena *arena, const Node *node, Map *seen, Data *constants) {
-    Datum constant = {DATUM_INTEGER};
+static void add_constant(Arena *arena, const Node *node, Map *seen, Values *constants) {
+    Value constant = {VALUE_INTEGER};
     Str text = node->text;
     bool is_quoted = text.size > 2 && text.size < LONGEST_CONSTANT &&
                      (text.data[0] == '"' || text.data[0] == '\'');
     if (is_quoted && !str_contains(text, STR("\\")) && !str_contains(text, STR("%")))
-        constant = (Datum){DATUM_TEXT, .text = str_slice(text, 1, text.size - 1)};
+        constant = (Value){VALUE_TEXT, .text = str_slice(text, 1, text.size - 1)};
     else if ((node->kind != NODE_NUMBER && node->kind != NODE_NAME) ||
-             !(node_integer(node, &constant.integer) || datum_parse_number(text, &constant)))
+             !(node_integer(node, &constant.integer) || value_parse_number(text, &constant)))
         return;
     if (constants->count < MOST_CONSTANTS && map_add(arena, seen, text))
         array_push(arena, constants, constant);
 }
 
-Data domain_constants(Arena *arena, Nodes nodes) {
-    Data constants = {0};
+Values domain_constants(Arena *arena, Nodes nodes) {
+    Values constants = {0};
     Map seen = {0};
     array_each (node, &nodes)
         if (node_is_literal(*node) || (*node)->value.kind != WIRE_UNKNOWN)
@@ -147,7 +144,7 @@ Data domain_constants(Arena *arena, Nodes nodes) {
     return constants;
 }
 
-static Data constants_in(Arena *arena, const Node *function, Units units) {
+static Values constants_in(Arena *arena, const Node *function, Units units) {
     Nodes nodes = {0};
     if (function)
         node_collect(arena, function, &nodes);
@@ -159,20 +156,21 @@ static Data constants_in(Arena *arena, const Node *function, Units units) {
     return domain_constants(arena, nodes);
 }
 
-bool domain_admits(const Domain *domain, Arena *arena, Str input) {
-    Data values;
+bool domain_admits(const Domain *domain, Arena *arena, Input input) {
+    Values values;
     if (domain->grammar)
-        return grammar_parse(domain->grammar, arena, input, NULL) != NULL;
+        return grammar_parse(domain->grammar, arena, input.text, NULL) != NULL;
     return !domain->are_declared || domain_split(domain, arena, input, &values);
 }
 
-Error *domain_check(const Domain *domain, Arena *arena, const Example *example, Str input) {
+Error *domain_check(const Domain *domain, Arena *arena, const Example *example, Input input) {
     enum { SHOWN = 60 };
     if (domain->grammar)
-        return grammar_require(domain->grammar, arena,
-                               format(arena, "%s: `%.*s`", example->origin,
-                                      STR_ARG(str_slice(input, 0, MIN(input.size, SHOWN)))),
-                               input, &(const Tree *){0});
+        return grammar_require(
+            domain->grammar, arena,
+            format(arena, "%s: `%.*s`", example->origin,
+                   STR_ARG(str_slice(input.text, 0, MIN(input.text.size, SHOWN)))),
+            input.text, &(const Tree *){0});
     if (domain_admits(domain, arena, input))
         return NULL;
     Buffer fields = {.arena = arena};
@@ -180,36 +178,39 @@ Error *domain_check(const Domain *domain, Arena *arena, const Example *example, 
         buffer_format(&fields, "%s%s: %s", fields.size ? ", " : "", field->name,
                       shape_name(arena, field->shape));
     return error_new(arena, ERROR_INPUT, "correct the example, or `fields`",
-                     "%s: `%.*s` does not fit the fields {%s}", example->origin, STR_ARG(input),
-                     buffer_str(&fields).data);
+                     "%s: `%.*s` does not fit the fields {%s}", example->origin,
+                     STR_ARG(input.text), buffer_str(&fields).data);
 }
 
 // The input of a case ends in a newline, and is JSON even where the function has a grammar.
-static Str input_of_case(const Domain *domain, Arena *arena, bool is_function, Str input) {
-    Datum arguments;
-    if (!is_function || !datum_parse(arena, input, &arguments) || arguments.kind != DATUM_LIST)
-        return text_without_newline(input);
+static Input input_of_case(const Domain *domain, Arena *arena, bool is_function, Input input) {
+    Value arguments = input.value;
+    if (is_function && arguments.kind == VALUE_TEXT)
+        value_parse(arena, input.text, &arguments);
+    if (arguments.kind != VALUE_LIST)
+        return input_of_text(text_without_newline(input.text));
     return domain_input_of(domain, arena, &arguments);
 }
 
-static Error *gather_examples(Arena *arena, const Config *config, Strs seen, Domain *domain) {
+static Error *gather_examples(Arena *arena, const Config *config, Inputs seen, Domain *domain) {
     Map known = {0};
     array_each (example, &config->examples) {
-        Str input = domain_input_of(domain, arena, &example->value);
+        Input input = domain_input_of(domain, arena, &example->value);
         TRY(domain_check(domain, arena, example, input));
-        if (map_add(arena, &known, input))
+        if (map_add(arena, &known, input.text))
             array_push(arena, &domain->examples, input);
     }
     domain->given = domain->examples.count;
     array_each (each, &seen) {
-        Str input = input_of_case(domain, arena, config->function_name, *each);
-        if (domain_admits(domain, arena, input) && map_add(arena, &known, input))
+        Input input = input_of_case(domain, arena, config->function_name, *each);
+        bool is_call = !domain->is_arguments || input.value.kind == VALUE_LIST;
+        if (is_call && domain_admits(domain, arena, input) && map_add(arena, &known, input.text))
             array_push(arena, &domain->examples, input);
     }
     return NULL;
 }
 
-Error *domain_open(Arena *arena, const Config *config, Units units, Strs seen, Domain *domain) {
+Error *domain_open(Arena *arena, const Config *config, Units units, Inputs seen, Domain *domain) {
     *domain = (Domain){config->fields, .are_declared = config->fields.count > 0,
                        .is_arguments = config->function_name && !config->grammar};
     if (config->grammar)
@@ -228,7 +229,7 @@ Error *domain_open(Arena *arena, const Config *config, Units units, Strs seen, D
     }
     domain->constants = constants_in(arena, function, units);
     array_each (example, &domain->examples) {
-        Datum values = {DATUM_LIST};
+        Value values = {VALUE_LIST};
         if (domain->constants.count < MOST_CONSTANTS &&
             domain_split(domain, arena, *example, &values.items))
             value_scalars(arena, &values, &domain->constants);

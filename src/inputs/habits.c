@@ -21,38 +21,38 @@ struct Habits {
     uint8_t orders[MOST_FIELDS][MOST_FIELDS]; // a bit for each of <, = and > that was seen
 };
 
-static void extend(Arena *arena, Extent *extent, const Datum *value) {
-    Data scalars = {0};
+static void extend(Arena *arena, Extent *extent, const Value *value) {
+    Values scalars = {0};
     value_scalars(arena, value, &scalars);
     double last = -INFINITY;
     bool is_sorted = true;
     array_each (scalar, &scalars) {
         double number;
-        is_sorted &= datum_number(scalar, &number) && number >= last;
-        if (scalar->kind == DATUM_TEXT)
+        is_sorted &= value_number(scalar, &number) && number >= last;
+        if (scalar->kind == VALUE_TEXT)
             continue;
         extent->least = MIN(extent->least, number);
         extent->largest = MAX(extent->largest, fabs(number));
         last = number;
     }
-    size_t size = value->kind == DATUM_LIST   ? value->items.count
-                  : value->kind == DATUM_TEXT ? value->text.size
+    size_t size = value->kind == VALUE_LIST   ? value->items.count
+                  : value->kind == VALUE_TEXT ? value->text.size
                                               : 1;
     extent->shortest = MIN(extent->shortest, size);
     extent->longest = MAX(extent->longest, size);
-    if (value->kind == DATUM_LIST && scalars.count >= 3)
+    if (value->kind == VALUE_LIST && scalars.count >= 3)
         ++*(is_sorted ? &extent->sorted : &extent->unsorted);
 }
 
-static uint8_t order_bit(const Datum *a, const Datum *b) {
+static uint8_t order_bit(const Value *a, const Value *b) {
     double left;
     double right;
-    return (uint8_t)(datum_number(a, &left) && datum_number(b, &right)
+    return (uint8_t)(value_number(a, &left) && value_number(b, &right)
                          ? 1 << (ORDER(left, right) + 1)
                          : 0);
 }
 
-static void observe(Habits *habits, Arena *arena, Data values) {
+static void observe(Habits *habits, Arena *arena, Values values) {
     for (size_t i = 0; i < MIN(values.count, MOST_FIELDS); i++) {
         if (habits->examples == 0)
             habits->extents[i] = (Extent){INFINITY, .shortest = SIZE_MAX};
@@ -66,7 +66,7 @@ static void observe(Habits *habits, Arena *arena, Data values) {
 const Habits *habits_learn(Arena *arena, const Domain *domain, bool minds_size) {
     Habits *habits = NEW(arena, Habits);
     *habits = (Habits){domain, minds_size};
-    Data values;
+    Values values;
     array_each (example, &domain->examples)
         if (domain_split(domain, arena, *example, &values))
             observe(habits, arena, values);
@@ -84,9 +84,9 @@ static bool stays_within(const Habits *habits, const Extent *own, const Extent *
            (own->largest <= MAX(usual->largest, SMALL) && own->longest <= MAX(usual->longest, 3));
 }
 
-bool habits_kept(const Habits *habits, Arena *arena, Str input) {
+bool habits_kept(const Habits *habits, Arena *arena, Input input) {
     enum { BOTH_WAYS = 5 };
-    Data values;
+    Values values;
     if (!habits || !domain_split(habits->domain, arena, input, &values))
         return true;
     Habits own = {0};

@@ -10,4 +10,4 @@ typedef struct Habits Habits;
 // stay about as small as the examples'.
 const Habits *habits_learn(Arena *arena, const Domain *domain, bool minds_size);
 // Takes NULL.
-bool habits_kept(const Habits *habits, Arena *arena, Str input);
+bool habits_kept(const Habits *habits, Arena *arena, Input input);

@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-Strs domain_words(Arena *arena, Str input) {
+Strs domain_words(Arena *arena, Str text) {
     Strs words = {0};
-    for (Str word; str_next_word(&input, &word);)
+    for (Str word; str_next_word(&text, &word);)
         array_push(arena, &words, word);
     return words;
 }
 
-static Datum datum_of_word(const Shape *shape, Str word) {
-    Datum datum = {DATUM_TEXT, .text = word};
+static Value value_of_word(const Shape *shape, Str word) {
+    Value value = {VALUE_TEXT, .text = word};
     if (shape->kind == SHAPE_BOOL && str_is_one_of(word, "0 1 true false"))
-        return (Datum){DATUM_BOOLEAN, .integer = str_is_one_of(word, "1 true")};
+        return (Value){VALUE_BOOLEAN, .integer = str_is_one_of(word, "1 true")};
     if (shape->kind != SHAPE_WORD && shape->kind != SHAPE_STRING)
-        datum_parse_number(word, &datum);
-    return datum;
+        value_parse_number(word, &value);
+    return value;
 }
 
 static bool is_open_ended(const Shape *shape) {
@@ -25,23 +25,23 @@ static bool is_open_ended(const Shape *shape) {
 }
 
 // A list has the length that an earlier field gave it; else it takes all that later ones leave.
-static size_t words_for(const Domain *domain, Data earlier, size_t left) {
+static size_t words_for(const Domain *domain, Values earlier, size_t left) {
     const Field *fields = domain->fields.items;
     const Field *own = &fields[earlier.count];
     if (!is_open_ended(own->shape))
         return 1;
     for (size_t i = 0; i < earlier.count && own->shape->kind == SHAPE_LIST; i++)
         if (fields[i].shape->kind == SHAPE_LENGTH && strcmp(fields[i].shape->of, own->name) == 0 &&
-            earlier.items[i].kind == DATUM_INTEGER)
+            earlier.items[i].kind == VALUE_INTEGER)
             return (size_t)earlier.items[i].integer;
     for (size_t i = earlier.count + 1; i < domain->fields.count; i++)
         left -= left && !is_open_ended(fields[i].shape);
     return left;
 }
 
-static bool split_words(const Domain *domain, Arena *arena, Str input, Data *values) {
+static bool split_words(const Domain *domain, Arena *arena, Str input, Values *values) {
     if (domain->fields.count == 1 && domain->fields.items[0].shape->kind == SHAPE_STRING) {
-        array_push(arena, values, (Datum){DATUM_TEXT, .text = input});
+        array_push(arena, values, (Value){VALUE_TEXT, .text = input});
         return true;
     }
     Strs words = domain_words(arena, input);
@@ -51,13 +51,13 @@ static bool split_words(const Domain *domain, Arena *arena, Str input, Data *val
         if (count > words.count - at)
             return false;
         const Str *first = count ? &words.items[at] : &STR("");
-        Datum value = {DATUM_LIST, .items = {0}};
+        Value value = {VALUE_LIST, .items = {0}};
         if (field->shape->kind == SHAPE_LIST) {
             for (size_t i = 0; i < count; i++)
-                array_push(arena, &value.items, datum_of_word(field->shape->item, first[i]));
+                array_push(arena, &value.items, value_of_word(field->shape->item, first[i]));
         } else {
             const Str *last = first + count - (count > 0);
-            value = datum_of_word(
+            value = value_of_word(
                 field->shape, (Str){first->data, (size_t)(last->data - first->data) + last->size});
         }
         array_push(arena, values, value);
@@ -67,29 +67,32 @@ static bool split_words(const Domain *domain, Arena *arena, Str input, Data *val
 }
 
 // The length that a SHAPE_LENGTH stands for.
-static Datum length_in(const Domain *domain, Data values, const Shape *shape) {
-    Datum length = {DATUM_INTEGER};
+static Value length_in(const Domain *domain, Values values, const Shape *shape) {
+    Value length = {VALUE_INTEGER};
     for (size_t i = 0; i < MIN(values.count, domain->fields.count); i++) {
-        const Datum *value = &values.items[i];
+        const Value *value = &values.items[i];
         if (strcmp(domain->fields.items[i].name, shape->of) == 0)
-            length.integer = (int64_t)(value->kind == DATUM_LIST   ? value->items.count
-                                       : value->kind == DATUM_TEXT ? value->text.size
+            length.integer = (int64_t)(value->kind == VALUE_LIST   ? value->items.count
+                                       : value->kind == VALUE_TEXT ? value->text.size
                                                                    : 0);
     }
     return length;
 }
 
-bool domain_split(const Domain *domain, Arena *arena, Str input, Data *values) {
-    *values = (Data){0};
-    Datum arguments;
-    if (!domain->is_arguments) {
-        if (domain->fields.count == 0 || !split_words(domain, arena, input, values))
-            return false;
-    } else if (datum_parse(arena, input, &arguments) && arguments.kind == DATUM_LIST) {
-        *values = arguments.items;
-    } else {
+Input domain_read(const Domain *domain, Arena *arena, Str text) {
+    Value arguments;
+    return domain->is_arguments && value_decode(arena, text, &arguments) &&
+                   arguments.kind == VALUE_LIST
+               ? (Input){arguments, text}
+               : input_of_text(text);
+}
+
+bool domain_split(const Domain *domain, Arena *arena, Input input, Values *values) {
+    *values = input.value.kind == VALUE_LIST ? value_copy(arena, &input.value).items : (Values){0};
+    if (domain->is_arguments
+            ? input.value.kind != VALUE_LIST
+            : domain->fields.count == 0 || !split_words(domain, arena, input.text, values))
         return false;
-    }
     bool fits = values->count == domain->fields.count;
     for (size_t i = 0; fits && i < values->count; i++) {
         const Shape *shape = domain->fields.items[i].shape;
@@ -100,22 +103,22 @@ bool domain_split(const Domain *domain, Arena *arena, Str input, Data *values) {
     return fits;
 }
 
-static void add_words(Buffer *input, const Datum *value, bool *is_first) {
-    if (value->kind == DATUM_LIST || value->kind == DATUM_MAP) {
+static void add_words(Buffer *input, const Value *value, bool *is_first) {
+    if (value_has_items(value)) {
         array_each (item, &value->items)
             add_words(input, item, is_first);
         return;
     }
     buffer_add_string(input, *is_first ? "" : " ");
     *is_first = false;
-    if (value->kind == DATUM_TEXT)
+    if (value->kind == VALUE_TEXT)
         buffer_add(input, value->text);
     else
-        datum_write(input, value);
+        value_write(input, value);
 }
 
-Str domain_join(const Domain *domain, Arena *arena, Data values) {
-    Datum list = {DATUM_LIST, .items = {0}};
+Input domain_join(const Domain *domain, Arena *arena, Values values) {
+    Value list = {VALUE_LIST, .items = {0}};
     for (size_t i = 0; i < values.count; i++) {
         const Shape *shape = i < domain->fields.count ? domain->fields.items[i].shape : NULL;
         array_push(arena, &list.items,
@@ -123,8 +126,8 @@ Str domain_join(const Domain *domain, Arena *arena, Data values) {
                                                         : values.items[i]);
     }
     if (domain->is_arguments)
-        return datum_json(arena, &list);
+        return input_of_arguments(arena, list.items);
     Buffer input = {.arena = arena};
     add_words(&input, &list, &(bool){true});
-    return buffer_str(&input);
+    return input_of_text(buffer_str(&input));
 }

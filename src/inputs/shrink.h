@@ -9,7 +9,7 @@ typedef struct {
     const Domain *domain; // says which inputs are simpler by one step
     void *context;
     // Sets the verdict, which starts as SHRINK_REJECT. `input` lives only during the call.
-    Error *(*test)(void *context, Str input, ShrinkVerdict *verdict);
+    Error *(*test)(void *context, Input input, ShrinkVerdict *verdict);
     size_t most_tests;
     // Whether the steps that came before an accepted one are tried last, as they are likely to fail
     // again. Otherwise the boldest step always comes first.
@@ -17,4 +17,4 @@ typedef struct {
 } Shrinker;
 
 // Replaces `*input` by the last one that the test accepted, which is made in `arena`.
-MUST_CHECK Error *shrink_input(const Shrinker *shrinker, Arena *arena, Str *input);
+MUST_CHECK Error *shrink_input(const Shrinker *shrinker, Arena *arena, Input *input);

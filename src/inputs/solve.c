@@ -49,12 +49,13 @@ static void renew_patience(Solver *solver) {
 // Sets each length from its field, and spells arguments in one way, so that equal ones are one.
 static bool fit_fields(const Solver *solver, Str *text) {
     const Domain *domain = solver->problem->domain;
-    Data values;
-    bool fits = domain_split(domain, solver->scratch, *text, &values);
+    Values values;
+    Input input = domain_read(domain, solver->scratch, *text);
+    bool fits = domain_split(domain, solver->scratch, input, &values);
     if (fits ? !domain->is_arguments
-             : !domain_split(&solver->loose, solver->scratch, *text, &values))
+             : !domain_split(&solver->loose, solver->scratch, input, &values))
         return fits;
-    *text = domain_join(domain, solver->scratch, values);
+    *text = domain_join(domain, solver->scratch, values).text;
     return true;
 }
 
@@ -155,7 +156,7 @@ static Str choose_start(Solver *solver, Trees *covering) {
             return tree_mutate(grammar, solver->scratch, &solver->random, tree)->text;
     }
     if (solver->problem->domain && random_below(&solver->random, 2))
-        return domain_generate(solver->problem->domain, solver->scratch, &solver->random);
+        return domain_generate(solver->problem->domain, solver->scratch, &solver->random).text;
     if (covering->count && random_below(&solver->random, 2))
         return covering->items[--covering->count]->text;
     return grammar_generate(grammar, solver->scratch, &solver->random, grammar->start)->text;

@@ -17,10 +17,6 @@ static const Shape *shape_of_item(const Shape *shape, size_t index) {
     return index < shape->members.count ? shape->members.items[index].shape : &unknown_shape;
 }
 
-static bool is_whole(const Datum *value) {
-    return value->kind == DATUM_LIST || value->kind == DATUM_MAP;
-}
-
 static bool is_word(Str text) {
     for (size_t at = 0; at < text.size; at++)
         if ((unsigned char)text.data[at] <= ' ')
@@ -28,66 +24,67 @@ static bool is_word(Str text) {
     return text.size > 0;
 }
 
-bool value_fits(const Shape *shape, const Datum *value) {
+bool value_fits(const Shape *shape, const Value *value) {
     double number;
-    if (value->kind == DATUM_NULL && shape->is_nullable)
+    if (value->kind == VALUE_NULL && shape->is_nullable)
         return true;
     switch (shape->kind) {
     case SHAPE_UNKNOWN: return true;
-    case SHAPE_LENGTH: return value->kind == DATUM_INTEGER;
+    case SHAPE_LENGTH: return value->kind == VALUE_INTEGER;
     case SHAPE_INT:
     case SHAPE_FLOAT:
-        return datum_number(value, &number) && isfinite(number) &&
-               (shape->kind == SHAPE_FLOAT || value->kind == DATUM_INTEGER) &&
+        return value_number(value, &number) && isfinite(number) &&
+               (shape->kind == SHAPE_FLOAT || value->kind == VALUE_INTEGER) &&
                (!shape->is_bounded || (number >= shape->low && number <= shape->high));
-    case SHAPE_BOOL: return value->kind == DATUM_BOOLEAN;
-    case SHAPE_WORD: return value->kind == DATUM_TEXT && is_word(value->text);
-    case SHAPE_STRING: return value->kind == DATUM_TEXT;
+    case SHAPE_BOOL: return value->kind == VALUE_BOOLEAN;
+    case SHAPE_WORD: return value->kind == VALUE_TEXT && is_word(value->text);
+    case SHAPE_STRING: return value->kind == VALUE_TEXT;
     case SHAPE_LIST:
     case SHAPE_TUPLE:
     case SHAPE_RECORD: break;
     }
-    bool fits = value->kind == (shape->kind == SHAPE_RECORD ? DATUM_MAP : DATUM_LIST) &&
+    bool fits = value_has_items(value) && value_has_keys(value) == (shape->kind == SHAPE_RECORD) &&
                 (shape->kind == SHAPE_LIST || value->items.count == shape->members.count);
     for (size_t i = 0; fits && i < value->items.count; i++)
         fits = value_fits(shape_of_item(shape, i), &value->items.items[i]);
     return fits;
 }
 
-static bool has_mixed_items(const Datum *list) {
+static bool has_mixed_items(const Value *list) {
     double number;
     array_each (item, &list->items)
-        if (item->kind != list->items.items[0].kind && item->kind != DATUM_NULL &&
-            !(datum_number(item, &number) && datum_number(list->items.items, &number)))
-            return list->items.items[0].kind != DATUM_NULL;
+        if (item->kind != list->items.items[0].kind && item->kind != VALUE_NULL &&
+            !(value_number(item, &number) && value_number(list->items.items, &number)))
+            return list->items.items[0].kind != VALUE_NULL;
     return false;
 }
 
-static Shape first_shape(Arena *arena, const Datum *value) {
-    static const ShapeKind kinds[] = {
-        [DATUM_BOOLEAN] = SHAPE_BOOL, [DATUM_INTEGER] = SHAPE_INT, [DATUM_REAL] = SHAPE_FLOAT,
-        [DATUM_TEXT] = SHAPE_WORD,    [DATUM_LIST] = SHAPE_LIST,   [DATUM_MAP] = SHAPE_RECORD};
+static Shape first_shape(Arena *arena, const Value *value) {
+    static const ShapeKind kinds[VALUE_REFERENCE + 1] = {
+        [VALUE_BOOLEAN] = SHAPE_BOOL, [VALUE_INTEGER] = SHAPE_INT,  [VALUE_FLOAT] = SHAPE_FLOAT,
+        [VALUE_TEXT] = SHAPE_WORD,    [VALUE_LIST] = SHAPE_LIST,    [VALUE_MAP] = SHAPE_RECORD,
+        [VALUE_TUPLE] = SHAPE_TUPLE,  [VALUE_OBJECT] = SHAPE_RECORD};
     Shape shape = {kinds[value->kind], .item = &unknown_shape};
-    if (value->kind == DATUM_LIST && has_mixed_items(value))
+    if (value->kind == VALUE_LIST && has_mixed_items(value))
         shape.kind = SHAPE_TUPLE;
     for (size_t i = 0; shape.kind > SHAPE_LIST && i < value->items.count; i++)
         array_push(arena, &shape.members, (Field){value->items.items[i].key.data, &unknown_shape});
     return shape;
 }
 
-const Shape *shape_widen(Arena *arena, const Shape *shape, const Datum *value) {
+const Shape *shape_widen(Arena *arena, const Shape *shape, const Value *value) {
     Shape wider = shape->kind == SHAPE_UNKNOWN ? first_shape(arena, value) : *shape;
-    wider.is_nullable = shape->is_nullable || value->kind == DATUM_NULL;
-    if (wider.kind == SHAPE_INT && value->kind == DATUM_REAL)
+    wider.is_nullable = shape->is_nullable || value->kind == VALUE_NULL;
+    if (wider.kind == SHAPE_INT && value->kind == VALUE_FLOAT)
         wider.kind = SHAPE_FLOAT;
-    if (wider.kind == SHAPE_WORD && value->kind == DATUM_TEXT && !is_word(value->text))
+    if (wider.kind == SHAPE_WORD && value->kind == VALUE_TEXT && !is_word(value->text))
         wider.kind = SHAPE_STRING;
     wider.is_bounded &= value_fits(&wider, value);
     Fields members = wider.members;
     wider.members = (Fields){0};
     array_each (member, &members)
         array_push(arena, &wider.members, *member);
-    for (size_t i = 0; is_whole(value) && i < value->items.count; i++) {
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++) {
         const Shape **item = wider.kind == SHAPE_LIST ? &wider.item
                              : i < members.count      ? &wider.members.items[i].shape
                                                       : NULL;
@@ -97,10 +94,10 @@ const Shape *shape_widen(Arena *arena, const Shape *shape, const Datum *value) {
     return arena_copy(arena, &wider, sizeof wider);
 }
 
-void value_scalars(Arena *arena, const Datum *value, Data *scalars) {
-    if (value->kind >= DATUM_INTEGER && value->kind <= DATUM_TEXT)
+void value_scalars(Arena *arena, const Value *value, Values *scalars) {
+    if (value->kind >= VALUE_INTEGER && value->kind <= VALUE_TEXT)
         array_push(arena, scalars, *value);
-    for (size_t i = 0; is_whole(value) && i < value->items.count; i++)
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
         value_scalars(arena, &value->items.items[i], scalars);
 }
 
@@ -113,10 +110,10 @@ static int64_t between(Mint *mint, int64_t low, int64_t high) {
 }
 
 // One of `data` that fits, or NULL when a few tries find none.
-static const Datum *pick(Mint *mint, Data data, const Shape *shape) {
+static const Value *pick(Mint *mint, Values data, const Shape *shape) {
     enum { TRIES = 6 };
     for (size_t i = 0; data.count && i < TRIES; i++) {
-        const Datum *datum = &data.items[random_below(mint->random, data.count)];
+        const Value *datum = &data.items[random_below(mint->random, data.count)];
         if (value_fits(shape, datum))
             return datum;
     }
@@ -146,16 +143,16 @@ static double fresh_number(Mint *mint, const Shape *shape) {
     return MIN(shape->low + (double)between(mint, 0, (int64_t)(width * step)) / step, shape->high);
 }
 
-static Datum number_of(const Shape *shape, double number) {
-    return shape->kind == SHAPE_FLOAT ? (Datum){DATUM_REAL, .real = round(number * 1e9) / 1e9}
-                                      : (Datum){DATUM_INTEGER, .integer = (int64_t)number};
+static Value number_of(const Shape *shape, double number) {
+    return shape->kind == SHAPE_FLOAT ? (Value){VALUE_FLOAT, .real = round(number * 1e9) / 1e9}
+                                      : (Value){VALUE_INTEGER, .integer = (int64_t)number};
 }
 
 // `number` or one of its neighbours, if that fits.
-static Datum number_near(Mint *mint, const Shape *shape, const Datum *number) {
+static Value number_near(Mint *mint, const Shape *shape, const Value *number) {
     double value;
-    datum_number(number, &value);
-    Datum near = number_of(shape, fabs(value) < 0x1p53 ? value + (double)between(mint, -1, 1) : 0);
+    value_number(number, &value);
+    Value near = number_of(shape, fabs(value) < 0x1p53 ? value + (double)between(mint, -1, 1) : 0);
     return value_fits(shape, &near) ? near : *number;
 }
 
@@ -163,7 +160,7 @@ static char make_character(Mint *mint, const Shape *shape) {
     static const Shape any_text = {SHAPE_STRING};
     static const char *const alphabets[] = {"abc", "abcdefghijklmnopqrstuvwxyz", "aeiouy",
                                             "ABCZ0129", "  ,.-_(!"};
-    const Datum *model = one_in(mint, 4) ? NULL : pick(mint, mint->favoured, &any_text);
+    const Value *model = one_in(mint, 4) ? NULL : pick(mint, mint->favoured, &any_text);
     Str alphabet = model && model->text.size
                        ? model->text
                        : str_of(alphabets[random_below(mint->random, COUNT_OF(alphabets))]);
@@ -172,9 +169,9 @@ static char make_character(Mint *mint, const Shape *shape) {
     return (char)(is_plain && character <= '~' ? character : 'a');
 }
 
-static Datum make_scalar(Mint *mint, const Shape *shape) {
+static Value make_scalar(Mint *mint, const Shape *shape) {
     bool is_text = shape->kind == SHAPE_WORD || shape->kind == SHAPE_STRING;
-    const Datum *known = one_in(mint, 6) ? pick(mint, mint->made, shape) : NULL;
+    const Value *known = one_in(mint, 6) ? pick(mint, mint->made, shape) : NULL;
     if (known)
         return *known;
     known = one_in(mint, 5) ? pick(mint, mint->favoured, shape) : NULL;
@@ -185,21 +182,21 @@ static Datum make_scalar(Mint *mint, const Shape *shape) {
     Buffer text = {.arena = mint->arena};
     for (int64_t size = between(mint, shape->kind == SHAPE_WORD, SHORT_TEXT); size > 0; size--)
         buffer_add_byte(&text, make_character(mint, shape));
-    return (Datum){DATUM_TEXT, .text = buffer_str(&text)};
+    return (Value){VALUE_TEXT, .text = buffer_str(&text)};
 }
 
-Datum value_make(Mint *mint, const Shape *shape) {
+Value value_make(Mint *mint, const Shape *shape) {
     if (shape->is_nullable && (shape->kind == SHAPE_UNKNOWN || one_in(mint, 10)))
-        return (Datum){DATUM_NULL};
+        return (Value){VALUE_NULL};
     if (shape->kind == SHAPE_BOOL)
-        return (Datum){DATUM_BOOLEAN, .integer = one_in(mint, 2)};
+        return (Value){VALUE_BOOLEAN, .integer = one_in(mint, 2)};
     if (shape->kind < SHAPE_LIST || shape->kind == SHAPE_LENGTH) {
         bool is_vague = shape->kind == SHAPE_UNKNOWN || shape->kind == SHAPE_LENGTH;
-        Datum scalar = make_scalar(mint, is_vague ? &int_shape : shape);
+        Value scalar = make_scalar(mint, is_vague ? &int_shape : shape);
         array_push(mint->arena, &mint->made, scalar);
         return scalar;
     }
-    Datum whole = {shape->kind == SHAPE_RECORD ? DATUM_MAP : DATUM_LIST, .items = {0}};
+    Value whole = {shape->kind == SHAPE_RECORD ? VALUE_MAP : VALUE_LIST, .items = {0}};
     bool is_long = shape->kind == SHAPE_LIST && shape->item->kind < SHAPE_LIST && one_in(mint, 12);
     size_t count = shape->kind == SHAPE_LIST
                        ? random_below(mint->random, is_long ? LONG_LIST : SHORT_LIST)
@@ -212,10 +209,11 @@ Datum value_make(Mint *mint, const Shape *shape) {
     return whole;
 }
 
-// A copy of a list or a map with `removed` items at `at` replaced by `added`, unless that is NULL.
-static Datum spliced(Arena *arena, const Datum *whole, size_t at, size_t removed,
-                     const Datum *added) {
-    Datum copy = {whole->kind, .items = {0}, .key = whole->key};
+// A copy of a value with `removed` items at `at` replaced by `added`, unless that is NULL.
+static Value spliced(Arena *arena, const Value *whole, size_t at, size_t removed,
+                     const Value *added) {
+    Value copy = *whole;
+    copy.items = (Values){0};
     for (size_t i = 0; i <= whole->items.count; i++) {
         if (i == at && added) {
             array_push(arena, &copy.items, *added);
@@ -227,7 +225,7 @@ static Datum spliced(Arena *arena, const Datum *whole, size_t at, size_t removed
     return copy;
 }
 
-static Datum spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str added) {
+static Value spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str added) {
     // A character of several bytes stays whole.
     size_t end = utf8_round_up(text, at + removed);
     at = utf8_round_down(text, at);
@@ -235,29 +233,29 @@ static Datum spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str
     buffer_add(&copy, str_slice(text, 0, at));
     buffer_add(&copy, added);
     buffer_add(&copy, str_from(text, end));
-    return (Datum){DATUM_TEXT, .text = buffer_str(&copy)};
+    return (Value){VALUE_TEXT, .text = buffer_str(&copy)};
 }
 
-Datum value_vary(Mint *mint, const Shape *shape, const Datum *value) {
-    if (value->kind == DATUM_TEXT) {
+Value value_vary(Mint *mint, const Shape *shape, const Value *value) {
+    if (value->kind == VALUE_TEXT) {
         char character = make_character(mint, shape);
         size_t way = random_below(mint->random, 3);
         return spliced_text(mint->arena, value->text,
                             random_below(mint->random, value->text.size + 1), way > 0,
                             (Str){&character, way < 2});
     }
-    if (value->kind == DATUM_INTEGER || value->kind == DATUM_REAL)
+    if (value->kind == VALUE_INTEGER || value->kind == VALUE_FLOAT)
         return one_in(mint, 2) && shape->kind ? number_near(mint, shape, value)
                                               : value_make(mint, shape);
-    if (!is_whole(value) || value->items.count == 0)
+    if (!value_has_items(value) || value->items.count == 0)
         return shape->kind ? value_make(mint, shape) : *value;
     size_t at = random_below(mint->random, value->items.count);
-    Datum item = value_vary(mint, shape_of_item(shape, at), &value->items.items[at]);
+    Value item = value_vary(mint, shape_of_item(shape, at), &value->items.items[at]);
     size_t way = shape->kind == SHAPE_LIST ? random_below(mint->random, 4) : 2;
     return spliced(mint->arena, value, at, way > 0, way == 1 ? NULL : &item);
 }
 
-static void simplify_number(Arena *arena, const Shape *shape, double number, Data *simpler) {
+static void simplify_number(Arena *arena, const Shape *shape, double number, Values *simpler) {
     double goal = shape->is_bounded ? MAX(shape->low, MIN(shape->high, 0)) : 0;
     double steps[] = {goal,
                       fabs(number),
@@ -270,7 +268,7 @@ static void simplify_number(Arena *arena, const Shape *shape, double number, Dat
             array_push(arena, simpler, number_of(shape, steps[i]));
 }
 
-static void simplify_text(Arena *arena, Str text, Data *simpler) {
+static void simplify_text(Arena *arena, Str text, Values *simpler) {
     for (size_t size = text.size; size > 0; size /= 2)
         for (size_t at = 0; at < text.size && at / size < SIMPLIFIED_ITEMS; at += size)
             array_push(arena, simpler, spliced_text(arena, text, at, size, STR("")));
@@ -279,22 +277,22 @@ static void simplify_text(Arena *arena, Str text, Data *simpler) {
             array_push(arena, simpler, spliced_text(arena, text, at, 1, STR("a")));
 }
 
-Data value_simplify(Arena *arena, const Shape *shape, const Datum *value) {
-    Data simpler = {0};
+Values value_simplify(Arena *arena, const Shape *shape, const Value *value) {
+    Values simpler = {0};
     double number;
-    if (datum_number(value, &number) && fabs(number) < 0x1p62 && shape->kind != SHAPE_LENGTH)
+    if (value_number(value, &number) && fabs(number) < 0x1p62 && shape->kind != SHAPE_LENGTH)
         simplify_number(arena, shape->kind == SHAPE_FLOAT || shape->is_bounded ? shape : &int_shape,
                         number, &simpler);
-    if (value->kind == DATUM_BOOLEAN && value->integer)
-        array_push(arena, &simpler, (Datum){DATUM_BOOLEAN});
-    if (value->kind == DATUM_TEXT)
+    if (value->kind == VALUE_BOOLEAN && value->integer)
+        array_push(arena, &simpler, (Value){VALUE_BOOLEAN});
+    if (value->kind == VALUE_TEXT)
         simplify_text(arena, value->text, &simpler);
-    size_t count = is_whole(value) ? value->items.count : 0;
+    size_t count = value_has_items(value) ? value->items.count : 0;
     for (size_t size = shape->kind == SHAPE_LIST ? count : 0; size > 0; size /= 2)
         for (size_t at = 0; at < count && at / size < SIMPLIFIED_ITEMS; at += size)
             array_push(arena, &simpler, spliced(arena, value, at, size, NULL));
     for (size_t at = 0; at < MIN(count, SIMPLIFIED_ITEMS); at++) {
-        Data items = value_simplify(arena, shape_of_item(shape, at), &value->items.items[at]);
+        Values items = value_simplify(arena, shape_of_item(shape, at), &value->items.items[at]);
         array_each (item, &items)
             array_push(arena, &simpler, spliced(arena, value, at, 1, item));
     }

@@ -1,6 +1,6 @@
 #include "lang/trace.h"
 
-#include "base/datum.h"
+#include "base/value.h"
 
 #include <assert.h>
 
@@ -64,5 +64,5 @@ void trace_braced_mark(Tracer *tracer, const Node *node, bool is_closing, const 
 }
 
 const char *trace_quote(Arena *arena, const char *text) {
-    return datum_json(arena, &(Datum){DATUM_TEXT, .text = str_of(text)}).data;
+    return value_print(arena, &(Value){VALUE_TEXT, .text = str_of(text)}).data;
 }

@@ -5,21 +5,6 @@
 #include "text/source.h"
 #include "wire.h"
 
-typedef WireValue Value;
-#define VALUE_UNKNOWN WIRE_UNKNOWN
-#define VALUE_INT32 WIRE_INT32
-#define VALUE_UINT32 WIRE_UINT32
-#define VALUE_INT64 WIRE_INT64
-#define VALUE_UINT64 WIRE_UINT64
-#define VALUE_FLOAT32 WIRE_FLOAT32
-#define VALUE_FLOAT64 WIRE_FLOAT64
-#define VALUE_BOOLEAN WIRE_BOOLEAN
-#define VALUE_NULL WIRE_NULL
-#define VALUE_UNDEFINED WIRE_UNDEFINED
-#define VALUE_STRING WIRE_STRING
-#define VALUE_OBJECT WIRE_OBJECT
-#define value_truth wire_truth
-#define value_number wire_number
 typedef struct Node Node;
 typedef struct Type Type;
 

@@ -4,16 +4,17 @@ typedef struct {
     uint64_t hashes[2];
 } AskerKey;
 
-static AskerKey key_of(const Asker *asker, Str input) {
-    return (AskerKey){{str_hash(input, asker->variant), str_hash(input, ~asker->variant)}};
+static AskerKey key_of(const Asker *asker, Input input) {
+    return (AskerKey){
+        {str_hash(input.text, asker->variant), str_hash(input.text, ~asker->variant)}};
 }
 
-const Outcome *asker_recall(const Asker *asker, Str input) {
+const Outcome *asker_recall(const Asker *asker, Input input) {
     AskerKey key = key_of(asker, input);
     return map_get(&asker->outcomes, KEY_OF(key));
 }
 
-Error *asker_ask(Asker *asker, Str input, const Outcome **outcome) {
+Error *asker_ask(Asker *asker, Input input, const Outcome **outcome) {
     AskerKey key = key_of(asker, input);
     *outcome = map_get(&asker->outcomes, KEY_OF(key));
     if (*outcome)

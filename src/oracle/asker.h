@@ -2,20 +2,21 @@
 #pragma once
 
 #include "base/map.h"
+#include "inputs/input.h"
 #include "run/runner.h"
 
 typedef struct {
     void *context;
     // The outcome and any error are made in `arena`.
-    Error *(*run)(void *context, Arena *arena, Str input, Outcome *outcome);
+    Error *(*run)(void *context, Arena *arena, Input input, Outcome *outcome);
     Arena *arena;
     uint64_t variant; // may be changed, to keep the outcomes of several apart
     Map outcomes;
 } Asker;
 
-MUST_CHECK Error *asker_ask(Asker *asker, Str input, const Outcome **outcome);
+MUST_CHECK Error *asker_ask(Asker *asker, Input input, const Outcome **outcome);
 // The outcome of an input that was asked before, or NULL.
-const Outcome *asker_recall(const Asker *asker, Str input);
+const Outcome *asker_recall(const Asker *asker, Input input);
 // Frees every outcome, with the rest of the arena.
 void asker_forget(Asker *asker);
 

@@ -9,7 +9,7 @@ typedef struct {
     bool is_loaded;
 } Attempt;
 
-static Error *run_input(void *context, Arena *arena, Str input, Outcome *outcome) {
+static Error *run_input(void *context, Arena *arena, Input input, Outcome *outcome) {
     Attempt *attempt = context;
     Probe probe;
     // Only a wrong output can have led to a follow-up that the subject cannot take.

@@ -1,6 +1,5 @@
 #include "oracle/behaviour.h"
 
-#include "oracle/canonical.h"
 #include "run/exception.h"
 #include "text/secret.h"
 
@@ -28,12 +27,12 @@ Behaviour behaviour_of(const BehaviourReader *reader, Arena *arena, const Outcom
                            comparer_essence(reader->comparer, arena, outcome->output),
                            .status = exception.size ? 0 : outcome->code};
     }
+    if (outcome->exception.size)
+        return failure(BEHAVIOUR_RAISES, str_trim(outcome->output));
     // A function's further lines say what it did besides; see WIRE_HEAR.
     Str output = outcome->output;
     if (reader->config->function_name)
         str_next(&(Str){output.data, output.size}, '\n', &output);
-    if (reader->config->function_name && str_starts_with(output, STR("raises ")))
-        return failure(BEHAVIOUR_RAISES, str_trim(output));
     output = comparer_essence(reader->comparer, arena, output);
     return (Behaviour){BEHAVIOUR_RETURNS, str_trim(output), STR("returns"), output};
 }
@@ -46,47 +45,51 @@ static bool is_json(const BehaviourReader *reader) {
     return reader->config->function_name && !reader->config->extract;
 }
 
-Datum behaviour_value(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour) {
-    Datum value = {DATUM_TEXT, .text = behaviour->shown};
+Value behaviour_value(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour) {
+    Value value = {VALUE_TEXT, .text = behaviour->shown};
     if (is_json(reader))
-        datum_parse(arena, behaviour->shown, &value);
+        value_parse(arena, behaviour->shown, &value);
     else
-        datum_parse_number(behaviour->shown, &value);
+        value_parse_number(behaviour->shown, &value);
     return value;
 }
 
 uint64_t behaviour_hash(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour) {
     Str text = behaviour->shown;
-    if (is_json(reader) && behaviour->kind == BEHAVIOUR_RETURNS)
-        canonical_json(arena, text, &text);
+    Value result;
+    if (is_json(reader) && behaviour->kind == BEHAVIOUR_RETURNS &&
+        value_parse(arena, text, &result))
+        text = value_canonical(arena, &result);
     return str_hash(text, behaviour->kind);
 }
 
-static uint64_t hash_rounded(const Datum *value, uint64_t hash) {
+static uint64_t hash_rounded(const Value *value, uint64_t hash) {
     hash = str_hash(value->key, hash);
-    if (value->kind == DATUM_LIST || value->kind == DATUM_MAP) {
+    if (value->kind == VALUE_LIST || value->kind == VALUE_MAP) {
         array_each (item, &value->items)
             hash = hash_rounded(item, hash);
         return str_hash(KEY_OF(value->items.count), hash);
     }
-    if (value->kind == DATUM_TEXT || value->kind == DATUM_NULL)
-        return str_hash(value->kind == DATUM_TEXT ? value->text : STR(""), hash + value->kind);
+    if (value->kind == VALUE_TEXT || value->kind == VALUE_NULL)
+        return str_hash(value->kind == VALUE_TEXT ? value->text : STR(""), hash + value->kind);
+    double number;
+    if (!value_number(value, &number))
+        number = (double)value->integer;
     // Adding zero makes -0 into 0.
-    double number = value->kind == DATUM_REAL ? round(value->real * ROUNDING) + 0.0
-                                              : (double)value->integer * ROUNDING;
+    number = round(number * ROUNDING) + 0.0;
     return str_hash(KEY_OF(number), hash);
 }
 
 uint64_t behaviour_rounded_hash(const BehaviourReader *reader, Arena *arena,
                                 const Behaviour *behaviour) {
     if (is_json(reader)) {
-        Datum value = behaviour_value(reader, arena, behaviour);
+        Value value = behaviour_value(reader, arena, behaviour);
         return hash_rounded(&value, behaviour->kind);
     }
     uint64_t hash = behaviour->kind;
     for (Str rest = behaviour->shown, word; str_next_word(&rest, &word);) {
-        Datum value = {DATUM_TEXT, .text = word};
-        datum_parse_number(word, &value);
+        Value value = {VALUE_TEXT, .text = word};
+        value_parse_number(word, &value);
         hash = hash_rounded(&value, hash);
     }
     return hash;
@@ -104,9 +107,10 @@ static const char *shortened(Arena *arena, Str text) {
     while (size < text.size && (text.data[size] & 0xC0) == 0x80)
         size++;
     Str start = str_slice(text, 0, size);
-    return format(arena, "%.*s%s",
-                  STR_ARG(is_bare ? start : datum_json(arena, &(Datum){DATUM_TEXT, .text = start})),
-                  size < text.size ? "..." : "");
+    return format(
+        arena, "%.*s%s",
+        STR_ARG(is_bare ? start : value_print(arena, &(Value){VALUE_TEXT, .text = start})),
+        size < text.size ? "..." : "");
 }
 
 const char *behaviour_show(Arena *arena, const Behaviour *behaviour) {
@@ -118,12 +122,13 @@ const char *behaviour_show_failure(Arena *arena, const Behaviour *behaviour) {
                              : shortened(arena, behaviour->termination);
 }
 
-const char *behaviour_show_input(const BehaviourReader *reader, Arena *arena, Str input) {
+const char *behaviour_show_input(const BehaviourReader *reader, Arena *arena, Input input) {
     const Config *config = reader->config;
     if (!config->function_name)
-        return shortened(arena, input);
-    Str arguments = config->grammar ? datum_json(arena, &(Datum){DATUM_TEXT, .text = input})
-                                    : str_slice(input, MIN(input.size, 1), MAX(input.size, 1) - 1);
+        return shortened(arena, input.text);
+    Str arguments = value_print(arena, &input.value);
+    if (input.value.kind == VALUE_LIST)
+        arguments = str_slice(arguments, 1, arguments.size - 1);
     return format(arena, "%s(%s)", config->function_name,
                   arguments.size ? shortened(arena, arguments) : "");
 }

@@ -2,7 +2,7 @@
 // compared.
 #pragma once
 
-#include "base/datum.h"
+#include "inputs/input.h"
 #include "oracle/compare.h"
 #include "run/runner.h"
 
@@ -38,7 +38,7 @@ bool behaviour_equal(const Behaviour *a, const Behaviour *b);
 // The next four take a behaviour as behaviour_of gives it.
 
 // A function's result, or a program's output as a number where it is one.
-Datum behaviour_value(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour);
+Value behaviour_value(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour);
 // Equal for runs that fail in one way, and for outputs that a case would take for the same.
 uint64_t behaviour_hash(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour);
 // Equal where behaviour_hash is, and also for outputs whose numbers differ only after the fourth
@@ -55,4 +55,4 @@ const char *behaviour_show(Arena *arena, const Behaviour *behaviour);
 // How a run that does not return ends, as in "raises KeyError" or "exits with status 1".
 const char *behaviour_show_failure(Arena *arena, const Behaviour *behaviour);
 // An input, as in "2 1 3", or for a function "mid(2, 1, 3)".
-const char *behaviour_show_input(const BehaviourReader *reader, Arena *arena, Str input);
+const char *behaviour_show_input(const BehaviourReader *reader, Arena *arena, Input input);

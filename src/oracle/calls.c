@@ -49,19 +49,28 @@ static Str next_field(Str *line) {
     return field;
 }
 
-// A recorded value is JSON, unless it says that the call raised. No secret may seed new inputs.
-static Str masked(Arena *arena, Str field) {
-    Datum value;
-    return datum_parse(arena, field, &value) && secret_mask_datum(arena, &value)
-               ? datum_json(arena, &value)
-               : field;
+// Text that is no JSON stays text. No secret may seed new inputs, so those are masked, in `*field`
+// too.
+static Value read_value(Arena *arena, Str *field) {
+    Value value = value_text(*field);
+    value_parse(arena, *field, &value);
+    if (secret_mask_value(arena, &value))
+        *field = value_print(arena, &value);
+    return value;
+}
+
+static Value next_value(Arena *arena, Str *line) {
+    Str field = next_field(line);
+    return read_value(arena, &field);
 }
 
 static void read_ending(Arena *arena, Str line, Nodes marks, Call *call) {
     call->has_ended = true;
-    call->result = masked(arena, next_field(&line));
-    call->arguments_after = masked(arena, next_field(&line));
-    call->receiver_after = masked(arena, next_field(&line));
+    call->result_text = next_field(&line);
+    call->result = read_value(arena, &call->result_text);
+    call->exception = next_field(&line);
+    call->arguments_after = next_value(arena, &line);
+    call->receiver_after = next_value(arena, &line);
     for (Str number; str_next(&line, ' ', &number);) {
         size_t mark = strtoul(number.data, NULL, 10);
         if (mark < marks.count)
@@ -78,18 +87,19 @@ static Calls read_log(Arena *arena, Str log, const CallsRequest *request) {
         Str start = line;
         Call call = {strtoul(next_field(&line).data, NULL, 10)};
         call.is_exact = str_is(next_field(&line), "1");
-        call.arguments = next_field(&line);
-        call.receiver = next_field(&line);
-        if (call.function >= request->functions.count || call.receiver.size == 0)
+        Str arguments = next_field(&line);
+        Str receiver = next_field(&line);
+        if (call.function >= request->functions.count || receiver.size == 0)
             continue;
-        start.size = (size_t)(call.receiver.data + call.receiver.size - start.data);
-        call.arguments = masked(arena, call.arguments);
-        call.receiver = masked(arena, call.receiver);
+        start.size = (size_t)(receiver.data + receiver.size - start.data);
         uint64_t key = str_hash(start, 0);
         Indexes *waiting = map_get(&open, KEY_OF(key));
         if (!waiting)
             map_put(arena, &open, KEY_OF(key), waiting = NEW(arena, Indexes));
         if (begins) {
+            call.arguments = read_value(arena, &arguments);
+            call.receiver = read_value(arena, &receiver);
+            call.start = value_hash(&call.arguments, value_hash(&call.receiver, 0));
             array_push(arena, waiting, calls.count);
             array_push(arena, &calls, call);
         } else if (waiting->count) {
@@ -140,18 +150,22 @@ Error *calls_record_again(Arena *arena, const Session *session, Lane *lane,
 }
 
 static int shortest_first(const void *a, const void *b) {
-    const Str *left = a;
-    const Str *right = b;
+    const Str *left = &((const Input *)a)->text;
+    const Str *right = &((const Input *)b)->text;
     return left->size != right->size ? ORDER(left->size, right->size)
                                      : memcmp(left->data, right->data, left->size);
 }
 
-Strs calls_inputs(Arena *arena, Calls calls, size_t function, size_t most) {
-    Strs inputs = {0};
+Inputs calls_inputs(Arena *arena, Calls calls, size_t function, size_t most) {
+    Inputs inputs = {0};
     Map seen = {0};
-    array_each (call, &calls)
-        if (call->function == function && call->is_exact && map_add(arena, &seen, call->arguments))
-            array_push(arena, &inputs, call->arguments);
+    array_each (call, &calls) {
+        if (call->function != function || !call->is_exact || call->arguments.kind != VALUE_LIST)
+            continue;
+        Input input = input_of_arguments(arena, call->arguments.items);
+        if (map_add(arena, &seen, input.text))
+            array_push(arena, &inputs, input);
+    }
     array_sort(&inputs, shortest_first);
     inputs.count = MIN(inputs.count, most);
     return inputs;

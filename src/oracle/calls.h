@@ -1,18 +1,22 @@
 // The calls that a project's tests make to some of its functions.
 #pragma once
 
+#include "inputs/input.h"
 #include "oracle/session.h"
 
-// Values are JSON, cut short where they are large.
+// Its values are plain, and cut short where they are large.
 typedef struct {
     size_t function; // its index among those recorded
-    Str arguments;   // an array
-    Str receiver;    // `this` or `self`; otherwise null
+    Value arguments; // a list
+    Value receiver;  // `this` or `self`; otherwise null
+    uint64_t start;  // equal for calls with equal arguments and receivers
     bool is_exact;   // the function could be given `arguments` as an input
 
     bool has_ended; // otherwise it crashed, hung or jumped out, and the rest is empty
-    Str result;     // or as in "raises KeyError"
-    Str arguments_after, receiver_after;
+    Str exception;  // the class of the one that it raised; otherwise empty
+    Value result;
+    Str result_text; // as the tracer wrote it
+    Value arguments_after, receiver_after;
     Nodes reached; // of the marks
 } Call;
 
@@ -44,4 +48,4 @@ MUST_CHECK Error *calls_record_again(Arena *arena, const Session *session, Lane 
                                      const CallsRequest *request, Recording *recording);
 
 // The arguments of a function's exact calls, as inputs, each once and the shortest first.
-Strs calls_inputs(Arena *arena, Calls calls, size_t function, size_t most);
+Inputs calls_inputs(Arena *arena, Calls calls, size_t function, size_t most);

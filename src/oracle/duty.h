@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     DutyKind kind;
     const char *name;  // of the case or the relation
-    Strs inputs;       // as inputs/domain.h has them; none for one of the user's cases
+    Inputs inputs;     // none for one of the user's cases
     bool is_warm_only; // no fresh process confirms it, as those are too slow for so many
 
     const Case *item; // DUTY_CASE

@@ -11,25 +11,25 @@ typedef struct {
     Arena *arena;
     Asker *asker;
     uint64_t seed;
-    Data variables; // darn's own, which hide fields of the same name
-    Data fields;
+    Values variables; // darn's own, which hide fields of the same name
+    Values fields;
     Reading *reading;
 } Inquiry;
 
-static void bind(Inquiry *inquiry, const char *stem, size_t member, Datum value) {
+static void bind(Inquiry *inquiry, const char *stem, size_t member, Value value) {
     value.key = str_of(member ? format(inquiry->arena, "%s%zu", stem, member + 1) : stem);
     array_push(inquiry->arena, &inquiry->variables, value);
 }
 
 // Returns the input's fields, with their names as keys.
-static Data bind_input(Inquiry *inquiry, size_t member, Str input) {
-    Data values;
+static Values bind_input(Inquiry *inquiry, size_t member, Input input) {
+    Values values;
     if (!domain_split(inquiry->domain, inquiry->arena, input, &values))
         values.count = values.count == inquiry->domain->fields.count ? values.count : 0;
     for (size_t i = 0; i < values.count; i++)
         values.items[i].key = str_of(inquiry->domain->fields.items[i].name);
-    bind(inquiry, "text", member, (Datum){DATUM_TEXT, .text = input});
-    bind(inquiry, "input", member, (Datum){DATUM_MAP, .items = values});
+    bind(inquiry, "text", member, value_text(input.text));
+    bind(inquiry, "input", member, (Value){VALUE_MAP, .items = values});
     return values;
 }
 
@@ -61,7 +61,7 @@ static void blame(Inquiry *inquiry, const char *origin, const char *hint, const 
 }
 
 static Evaluation evaluation_of(const Inquiry *inquiry, const Compiled *compiled) {
-    Data all = {0};
+    Values all = {0};
     array_each (variable, &inquiry->variables)
         array_push(inquiry->arena, &all, *variable);
     array_each (field, &inquiry->fields)
@@ -70,24 +70,24 @@ static Evaluation evaluation_of(const Inquiry *inquiry, const Compiled *compiled
                            inquiry->seed);
 }
 
-static bool is_missing_output(const Datum *variable) {
-    bool is_table = variable->kind == DATUM_LIST || variable->kind == DATUM_MAP;
+static bool is_missing_output(const Value *variable) {
+    bool is_table = variable->kind == VALUE_LIST || variable->kind == VALUE_MAP;
     return str_starts_with(variable->key, STR("out")) &&
-           (variable->kind == DATUM_NULL || (is_table && variable->items.count == 0) ||
-            (variable->kind == DATUM_TEXT && variable->text.size == 0));
+           (variable->kind == VALUE_NULL || (is_table && variable->items.count == 0) ||
+            (variable->kind == VALUE_TEXT && variable->text.size == 0));
 }
 
 // With each missing output unbound, or else with a number in its place.
 static Evaluation evaluation_without_missing(Inquiry inquiry, const Compiled *compiled,
                                              bool has_stand_in) {
-    Data given = inquiry.variables;
-    inquiry.variables = (Data){0};
+    Values given = inquiry.variables;
+    inquiry.variables = (Values){0};
     array_each (variable, &given)
         if (!is_missing_output(variable))
             array_push(inquiry.arena, &inquiry.variables, *variable);
         else if (has_stand_in)
             array_push(inquiry.arena, &inquiry.variables,
-                       (Datum){DATUM_INTEGER, .integer = 1, .key = variable->key});
+                       (Value){VALUE_INTEGER, .integer = 1, .key = variable->key});
     return evaluation_of(&inquiry, compiled);
 }
 
@@ -126,17 +126,17 @@ static bool accept(Inquiry *inquiry, Evaluation *evaluation, const char *origin,
     return evaluation->status == EVALUATED;
 }
 
-static bool evaluate(Inquiry *inquiry, const Compiled *compiled, const char *origin, Datum *value) {
+static bool evaluate(Inquiry *inquiry, const Compiled *compiled, const char *origin, Value *value) {
     Evaluation evaluation = evaluation_of(inquiry, compiled);
     *value = evaluation.value;
     return accept(inquiry, &evaluation, origin, compiled);
 }
 
-static bool is_true(const Datum *value) {
-    return value->kind != DATUM_NULL && (value->kind != DATUM_BOOLEAN || value->integer);
+static bool is_true(const Value *value) {
+    return value->kind != VALUE_NULL && (value->kind != VALUE_BOOLEAN || value->integer);
 }
 
-static Error *run_member(Inquiry *inquiry, Str input) {
+static Error *run_member(Inquiry *inquiry, Input input) {
     const BehaviourReader *reader = inquiry->relation->theory->reader;
     Reading *reading = inquiry->reading;
     Member member = {input};
@@ -158,37 +158,37 @@ static bool wants_output(const Evaluation *evaluation) {
 }
 
 // Lua's division and powers give reals, also where the result is whole.
-static void make_whole(const Shape *shape, Datum *value) {
-    if (value->kind == DATUM_REAL && shape->kind != SHAPE_FLOAT && fabs(value->real) < 0x1p63 &&
+static void make_whole(const Shape *shape, Value *value) {
+    if (value->kind == VALUE_FLOAT && shape->kind != SHAPE_FLOAT && fabs(value->real) < 0x1p63 &&
         value->real == trunc(value->real))
-        *value = (Datum){DATUM_INTEGER, .integer = (int64_t)value->real};
-    if (value->kind == DATUM_LIST && shape->kind == SHAPE_LIST)
+        *value = (Value){VALUE_INTEGER, .integer = (int64_t)value->real};
+    if (value->kind == VALUE_LIST && shape->kind == SHAPE_LIST)
         array_each (item, &value->items)
             make_whole(shape->item, item);
 }
 
-static Str input_with(const Inquiry *inquiry, Data values) {
+static Input input_with(const Inquiry *inquiry, Values values) {
     for (size_t i = 0; i < MIN(values.count, inquiry->domain->fields.count); i++)
         make_whole(inquiry->domain->fields.items[i].shape, &values.items[i]);
     return domain_join(inquiry->domain, inquiry->arena, values);
 }
 
 // One expression gives the whole text, or the only field, or a table of all fields.
-static Str input_from_whole(const Inquiry *inquiry, Datum whole) {
+static Input input_from_whole(const Inquiry *inquiry, Value whole) {
     const Domain *domain = inquiry->domain;
-    Datum arguments;
-    if (whole.kind == DATUM_TEXT && domain->is_arguments &&
-        datum_parse(inquiry->arena, whole.text, &arguments) && arguments.kind == DATUM_LIST &&
+    Value arguments;
+    if (whole.kind == VALUE_TEXT && domain->is_arguments &&
+        value_parse(inquiry->arena, whole.text, &arguments) && arguments.kind == VALUE_LIST &&
         arguments.items.count == domain->fields.count)
         return input_with(inquiry, arguments.items);
-    bool is_table = whole.kind == DATUM_LIST && domain->fields.count > 1;
-    return input_with(inquiry, is_table ? whole.items : (Data){&whole, 1});
+    bool is_table = whole.kind == VALUE_LIST && domain->fields.count > 1;
+    return input_with(inquiry, is_table ? whole.items : (Values){&whole, 1});
 }
 
 // False when there is none; the reading then says why.
-static bool write_follow_up(Inquiry *inquiry, size_t index, Str *input) {
+static bool write_follow_up(Inquiry *inquiry, size_t index, Input *input) {
     const FollowUp *text = &inquiry->relation->text->follow_ups.items[index];
-    Data values = {0};
+    Values values = {0};
     for (size_t i = 0; i < text->parts.count; i++) {
         const Compiled *part = &inquiry->relation->follow_ups[index].items[i];
         Evaluation evaluation = evaluation_of(inquiry, part);
@@ -205,18 +205,18 @@ static bool write_follow_up(Inquiry *inquiry, size_t index, Str *input) {
     return true;
 }
 
-static bool remake_source(Inquiry *inquiry, Str *input) {
+static bool remake_source(Inquiry *inquiry, Input *input) {
     static const Shape text_shape = {SHAPE_STRING};
     static Field whole_text = {"text", &text_shape};
     const Relation *relation = inquiry->relation;
     const Member *source = inquiry->reading->members.items;
     Remake remake = {
         inquiry->arena, {inquiry->seed}, inquiry->domain, inquiry->domain->fields, relation->field};
-    array_each (field, &inquiry->fields)
-        array_push(inquiry->arena, &remake.values, *field);
+    Value fields = value_list(inquiry->fields);
+    remake.values = value_copy(inquiry->arena, &fields).items;
     if (remake.fields.count == 0 && !inquiry->domain->is_arguments) {
         remake.fields = (Fields){&whole_text, 1};
-        array_push(inquiry->arena, &remake.values, (Datum){DATUM_TEXT, .text = source->input});
+        array_push(inquiry->arena, &remake.values, source->input.value);
     }
     if (relation->pattern->reads_output && source->behaviour.kind != BEHAVIOUR_RETURNS)
         return false;
@@ -240,7 +240,7 @@ static Error *run_follow_ups(Inquiry *inquiry, const Group *group, bool is_hasty
         relation->pattern ? 1 : MAX(relation->text->follow_ups.count, group->inputs.count - 1);
     for (size_t i = 0; i < count && reading->state <= (is_hasty ? GROUP_HOLDS : GROUP_VIOLATED);
          i++) {
-        Str input = group->inputs.items[MIN(i + 1, group->inputs.count - 1)];
+        Input input = group->inputs.items[MIN(i + 1, group->inputs.count - 1)];
         if (group->inputs.count == 1 && !(relation->pattern ? remake_source(inquiry, &input)
                                                             : write_follow_up(inquiry, i, &input)))
             break;
@@ -263,7 +263,7 @@ static bool is_rejected(const Reading *reading) {
 }
 
 // The source runs unless the precondition fails without its output.
-static Error *run_source(Inquiry *inquiry, Str source) {
+static Error *run_source(Inquiry *inquiry, Input source) {
     const Relation *relation = inquiry->relation;
     Reading *reading = inquiry->reading;
     if (!relation->when.text)
@@ -289,23 +289,23 @@ static bool lacks_due_answer(const Inquiry *inquiry) {
     const Relation *relation = inquiry->relation;
     const Member *source = inquiry->reading->members.items;
     array_each (field, &inquiry->fields)
-        if ((field->kind == DATUM_LIST && field->items.count == 0) ||
-            (field->kind == DATUM_TEXT && field->text.size == 0))
+        if ((field->kind == VALUE_LIST && field->items.count == 0) ||
+            (field->kind == VALUE_TEXT && field->text.size == 0))
             return false;
-    return relation->theory->never_answers && source->input.size &&
+    return relation->theory->never_answers && source->input.text.size &&
            str_contains(str_of(relation->holds.text), STR("out")) &&
            !behaviour_is_answer(relation->theory->reader, &source->behaviour);
 }
 
 Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty, Reading *reading) {
     const Relation *relation = group->relation;
-    Str source = group->inputs.items[0];
+    Input source = group->inputs.items[0];
     *reading = (Reading){GROUP_HOLDS};
     Inquiry inquiry = {relation,
                        relation->theory->domain,
                        arena,
                        asker,
-                       str_hash(source, relation->theory->seed),
+                       str_hash(source.text, relation->theory->seed),
                        .reading = reading};
     inquiry.fields = bind_input(&inquiry, 0, source);
     if (inquiry.fields.count != inquiry.domain->fields.count) {
@@ -317,11 +317,11 @@ Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
         TRY(run_follow_ups(&inquiry, group, is_hasty));
     if (reading->state == GROUP_VIOLATED && !reading->fault && is_rejected(reading))
         reading->state = GROUP_REJECTED;
-    Datum verdict;
+    Value verdict;
     const char *origin = relation->text->holds.origin;
     if (reading->state != GROUP_HOLDS || !evaluate(&inquiry, &relation->holds, origin, &verdict))
         return NULL;
-    if (verdict.kind != DATUM_BOOLEAN && verdict.kind != DATUM_NULL &&
+    if (verdict.kind != VALUE_BOOLEAN && verdict.kind != VALUE_NULL &&
         !str_contains(str_of(relation->holds.text), STR(":")) &&
         !str_contains(str_of(relation->holds.text), STR("string.")))
         blame(&inquiry, origin, "write a comparison, such as `out2 == out`",
@@ -333,7 +333,7 @@ Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
 
 bool reading_has_other_input(const Reading *reading) {
     array_each (member, &reading->members)
-        if (!str_equal(member->input, reading->members.items[0].input))
+        if (!str_equal(member->input.text, reading->members.items[0].input.text))
             return true;
     return false;
 }

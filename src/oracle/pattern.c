@@ -4,27 +4,18 @@
 
 #include <string.h>
 
-typedef Array(Datum *) Slots;
+typedef Array(Value *) Slots;
 
 static bool is_chosen(const Remake *remake, size_t field) {
     return remake->field == SIZE_MAX ? remake->fields.items[field].shape->kind != SHAPE_LENGTH
                                      : field == remake->field;
 }
 
-static void own_items(Arena *arena, Datum *whole) {
-    Data items = {0};
-    array_append(arena, &items, whole->items);
-    whole->items = items;
-}
-
-static void find_numbers(Arena *arena, Datum *value, Slots *slots) {
-    if (value->kind == DATUM_INTEGER || value->kind == DATUM_REAL)
+static void find_numbers(Arena *arena, Value *value, Slots *slots) {
+    if (value->kind == VALUE_INTEGER || value->kind == VALUE_FLOAT)
         array_push(arena, slots, value);
-    if (value->kind != DATUM_LIST && value->kind != DATUM_MAP)
-        return;
-    own_items(arena, value);
-    array_each (item, &value->items)
-        find_numbers(arena, item, slots);
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
+        find_numbers(arena, &value->items.items[i], slots);
 }
 
 static Slots numbers_of(Remake *remake) {
@@ -36,7 +27,7 @@ static Slots numbers_of(Remake *remake) {
 }
 
 // The first chosen field of a kind, or NULL.
-static Datum *first_of(const Remake *remake, DatumKind kind) {
+static Value *first_of(const Remake *remake, ValueKind kind) {
     for (size_t i = 0; i < remake->values.count; i++)
         if (is_chosen(remake, i) && remake->values.items[i].kind == kind)
             return &remake->values.items[i];
@@ -53,12 +44,10 @@ static bool is_ascii(Str text) {
 // What has an order: the items of the first list, or else the fields that are of one kind.
 static Slots ordered_slots(Remake *remake) {
     Slots slots = {0};
-    Datum *list = first_of(remake, DATUM_LIST);
-    if (list) {
-        own_items(remake->arena, list);
+    Value *list = first_of(remake, VALUE_LIST);
+    if (list)
         array_each (item, &list->items)
             array_push(remake->arena, &slots, item);
-    }
     for (ShapeKind kind = SHAPE_UNKNOWN; !list && kind < SHAPE_LIST && slots.count < 2; kind++) {
         slots.count = 0;
         for (size_t i = 0; i < remake->values.count; i++)
@@ -87,14 +76,14 @@ static bool reorder(Remake *remake, bool is_shuffle) {
     Slots slots = ordered_slots(remake);
     if (slots.count >= 2) {
         const size_t *order = new_order(remake, slots.count, is_shuffle);
-        Datum *moved = NEW_ARRAY(remake->arena, Datum, slots.count);
+        Value *moved = NEW_ARRAY(remake->arena, Value, slots.count);
         for (size_t i = 0; i < slots.count; i++)
             moved[i] = *slots.items[order[i]];
         for (size_t i = 0; i < slots.count; i++)
             *slots.items[i] = moved[i];
         return true;
     }
-    Datum *text = first_of(remake, DATUM_LIST) ? NULL : first_of(remake, DATUM_TEXT);
+    Value *text = first_of(remake, VALUE_LIST) ? NULL : first_of(remake, VALUE_TEXT);
     if (!text || text->text.size < 2 || !is_ascii(text->text))
         return false;
     const size_t *order = new_order(remake, text->text.size, is_shuffle);
@@ -114,28 +103,28 @@ static bool reverse(Remake *remake) {
 }
 
 static void choose_by(Remake *remake, int64_t low, int64_t high) {
-    if (remake->by.kind == DATUM_NULL)
-        remake->by = (Datum){
-            DATUM_INTEGER,
+    if (remake->by.kind == VALUE_NULL)
+        remake->by = (Value){
+            VALUE_INTEGER,
             .integer = low + (int64_t)random_below(&remake->random, (size_t)(high - low + 1))};
 }
 
 // False when a whole number would overflow.
-static bool combine(Datum *number, const Datum *by, bool multiplies) {
-    if (number->kind == DATUM_INTEGER && by->kind == DATUM_INTEGER)
+static bool combine(Value *number, const Value *by, bool multiplies) {
+    if (number->kind == VALUE_INTEGER && number->digits.size == 0 && by->kind == VALUE_INTEGER)
         return !(multiplies
                      ? __builtin_mul_overflow(number->integer, by->integer, &number->integer)
                      : __builtin_add_overflow(number->integer, by->integer, &number->integer));
     double left;
     double right;
-    datum_number(number, &left);
-    datum_number(by, &right);
-    number->kind = DATUM_REAL;
+    value_number(number, &left);
+    value_number(by, &right);
+    number->kind = VALUE_FLOAT;
     number->real = multiplies ? left * right : left + right;
     return true;
 }
 
-static bool combine_all(Remake *remake, const Datum *by, bool multiplies) {
+static bool combine_all(Remake *remake, const Value *by, bool multiplies) {
     Slots slots = numbers_of(remake);
     array_each (slot, &slots)
         if (!combine(*slot, by, multiplies))
@@ -144,7 +133,7 @@ static bool combine_all(Remake *remake, const Datum *by, bool multiplies) {
 }
 
 static bool negate(Remake *remake) {
-    return combine_all(remake, &(Datum){DATUM_INTEGER, .integer = -1}, true);
+    return combine_all(remake, &(Value){VALUE_INTEGER, .integer = -1}, true);
 }
 
 static bool shift(Remake *remake) {
@@ -171,40 +160,39 @@ static bool feed_back(Remake *remake) {
         field++;
     if (field == remake->values.count)
         return false;
-    Datum *value = &remake->values.items[field];
+    Value *value = &remake->values.items[field];
     remake->by = *value;
     if (!remake->domain->is_arguments && remake->field == SIZE_MAX &&
         remake->fields.items[remake->values.count - 1].shape->kind != SHAPE_LIST) {
         remake->by =
             remake->values.count == 1
                 ? *value
-                : (Datum){DATUM_LIST, .items = {remake->values.items, remake->values.count}};
-        remake->values = (Data){0};
+                : (Value){VALUE_LIST, .items = {remake->values.items, remake->values.count}};
+        remake->values = (Values){0};
         array_push(remake->arena, &remake->values, remake->out);
         return true;
     }
-    if (remake->domain->is_arguments || value->kind != DATUM_LIST) {
+    if (remake->domain->is_arguments || value->kind != VALUE_LIST) {
         *value = remake->out;
         return true;
     }
-    Str printed =
-        remake->out.kind == DATUM_TEXT ? remake->out.text : datum_json(remake->arena, &remake->out);
+    Str printed = remake->out.kind == VALUE_TEXT ? remake->out.text
+                                                 : value_print(remake->arena, &remake->out);
     Strs words = domain_words(remake->arena, printed);
-    value->items = (Data){0};
+    value->items = (Values){0};
     array_each (word, &words)
-        array_push(remake->arena, &value->items, (Datum){DATUM_TEXT, .text = *word});
+        array_push(remake->arena, &value->items, (Value){VALUE_TEXT, .text = *word});
     return true;
 }
 
 static bool add_element(Remake *remake) {
-    Datum *list = first_of(remake, DATUM_LIST);
+    Value *list = first_of(remake, VALUE_LIST);
     const Shape *shape = list ? remake->fields.items[list - remake->values.items].shape : NULL;
     if (!shape || shape->kind != SHAPE_LIST)
         return false;
-    if (remake->by.kind == DATUM_NULL)
+    if (remake->by.kind == VALUE_NULL)
         remake->by = value_make(&(Mint){remake->arena, &remake->random, remake->domain->constants},
                                 shape->item);
-    own_items(remake->arena, list);
     array_push(remake->arena, &list->items, remake->by);
     return true;
 }
@@ -218,12 +206,12 @@ static bool change_irrelevant(Remake *remake) {
         return true;
     }
     if (remake->domain->is_arguments) {
-        Datum *text = first_of(remake, DATUM_TEXT);
+        Value *text = first_of(remake, VALUE_TEXT);
         if (text)
             text->text = str_of(format(remake->arena, "%.*s ", STR_ARG(text->text)));
         return text != NULL;
     }
-    array_push(remake->arena, &remake->values, (Datum){DATUM_TEXT, .text = STR("")});
+    array_push(remake->arena, &remake->values, (Value){VALUE_TEXT, .text = STR("")});
     return true;
 }
 

@@ -12,9 +12,9 @@ typedef struct {
     const Domain *domain;
     Fields fields; // one string where the domain has none
     size_t field;  // the one to change, or SIZE_MAX to let the pattern choose
-    Data values;   // by field; the pattern's own copy
-    Datum out;     // of the source
-    Datum by;      // given, or else chosen by the pattern; `holds` sees it
+    Values values; // by field; a deep copy, which the pattern changes
+    Value out;     // of the source
+    Value by;      // given, or else chosen by the pattern; `holds` sees it
 } Remake;
 
 typedef struct {

@@ -92,7 +92,7 @@ static Error *compile_follow_up(Arena *arena, const Relation *relation, const Fo
 static Error *read_groups(Arena *arena, Relation *relation) {
     const Domain *domain = relation->theory->domain;
     array_each (group, &relation->text->groups) {
-        Strs inputs = {0};
+        Inputs inputs = {0};
         array_each (example, group)
             array_push(arena, &inputs, domain_input_of(domain, arena, &example->value));
         assert(inputs.count > 0);

@@ -24,7 +24,7 @@ typedef struct {
     size_t field;           // for the pattern
     Compiled by, when, holds;
     CompiledParts *follow_ups; // as in the text
-    Array(Strs) given;         // its explicit groups
+    Array(Inputs) given;       // its explicit groups
     bool is_guess;             // darn made it up, so nothing that goes wrong with it is an error
 } Relation;
 
@@ -39,7 +39,7 @@ const char *relation_field_names(Arena *arena, const Theory *theory, const char 
 // A source input, from which the relation makes the follow-ups unless they are given too.
 typedef struct {
     const Relation *relation;
-    Strs inputs;
+    Inputs inputs;
 } Group;
 
 typedef enum {
@@ -53,7 +53,7 @@ typedef enum {
 
 // One input of a group, with what the subject did on it.
 typedef struct {
-    Str input;
+    Input input;
     const Outcome *outcome;
     Behaviour behaviour;
 } Member;

@@ -20,7 +20,7 @@ struct Script {
     // Of the evaluation under way.
     Arena *arena;
     const Compiled *compiled;
-    Data variables;
+    Values variables;
     uint64_t seed;
     Evaluation evaluation;
 };
@@ -106,7 +106,7 @@ static int look_up(lua_State *lua) {
         if (!str_is(variable->key, name) ||
             (is_library && is_used_as_library(script->compiled->text, name)))
             continue;
-        script_push_datum(lua, variable);
+        script_push_value(lua, variable);
         lua_pushvalue(lua, -1);
         lua_setfield(lua, 1, name);
         return 1;
@@ -143,11 +143,11 @@ static int evaluate(lua_State *lua) {
     lua_setmetatable(lua, -2);
     lua_setupvalue(lua, -2, 1);
     lua_call(lua, 0, 1);
-    script->evaluation.value = script_to_datum(lua, -1, script->arena);
+    script->evaluation.value = script_to_value(lua, -1, script->arena);
     return 0;
 }
 
-Evaluation script_evaluate(Script *script, Arena *arena, const Compiled *compiled, Data variables,
+Evaluation script_evaluate(Script *script, Arena *arena, const Compiled *compiled, Values variables,
                            uint64_t seed) {
     mtx_lock(&script->lock);
     script->arena = arena;

@@ -1,7 +1,7 @@
 // Lua expressions, with no access to files or the system, and with limits on steps and memory.
 #pragma once
 
-#include "base/datum.h"
+#include "base/value.h"
 
 // Safe to share between threads.
 typedef struct Script Script;
@@ -27,10 +27,10 @@ typedef enum {
 
 typedef struct {
     EvaluationStatus status;
-    Datum value;
+    Value value;
     const char *message;
 } Evaluation;
 
 // `variables` have keys, and the first with a name counts. `seed` is that of math.random.
-Evaluation script_evaluate(Script *script, Arena *arena, const Compiled *compiled, Data variables,
+Evaluation script_evaluate(Script *script, Arena *arena, const Compiled *compiled, Values variables,
                            uint64_t seed);

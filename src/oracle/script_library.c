@@ -21,28 +21,32 @@ static void new_table(lua_State *lua) {
     luaL_setmetatable(lua, by_content);
 }
 
-void script_push_datum(lua_State *lua, const Datum *datum) {
-    switch (datum->kind) {
-    case DATUM_NULL: lua_pushnil(lua); return;
-    case DATUM_BOOLEAN: lua_pushboolean(lua, datum->integer != 0); return;
-    case DATUM_INTEGER: lua_pushinteger(lua, datum->integer); return;
-    case DATUM_REAL: lua_pushnumber(lua, datum->real); return;
-    case DATUM_TEXT: lua_pushlstring(lua, datum->text.data, datum->text.size); return;
-    case DATUM_LIST:
-    case DATUM_MAP: break;
-    }
-    new_table(lua);
-    for (size_t i = 0; i < datum->items.count; i++) {
-        const Datum *item = &datum->items.items[i];
-        if (datum->kind == DATUM_MAP)
+void script_push_value(lua_State *lua, const Value *value) {
+    double number;
+    if (value->kind == VALUE_BOOLEAN)
+        lua_pushboolean(lua, value->integer != 0);
+    else if (value->kind == VALUE_INTEGER && value->digits.size == 0)
+        lua_pushinteger(lua, value->integer);
+    else if (value_number(value, &number))
+        lua_pushnumber(lua, number);
+    else if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
+        lua_pushlstring(lua, value->text.data, value->text.size);
+    else if (value_has_items(value))
+        new_table(lua);
+    else
+        lua_pushnil(lua);
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++) {
+        const Value *item = &value->items.items[i];
+        if (value_has_keys(value))
             lua_pushlstring(lua, item->key.data, item->key.size);
         else
             lua_pushinteger(lua, (lua_Integer)i + 1);
+        script_push_value(lua, item);
         // A nil would end the list.
-        if (item->kind == DATUM_NULL && datum->kind == DATUM_LIST)
+        if (lua_isnil(lua, -1) && !value_has_keys(value)) {
+            lua_pop(lua, 1);
             lua_pushlightuserdata(lua, NULL);
-        else
-            script_push_datum(lua, item);
+        }
         lua_rawset(lua, -3);
     }
 }
@@ -54,34 +58,34 @@ static Str text_at(lua_State *lua, int index) {
 }
 
 static int by_key(const void *a, const void *b) {
-    return strcmp(((const Datum *)a)->key.data, ((const Datum *)b)->key.data);
+    return strcmp(((const Value *)a)->key.data, ((const Value *)b)->key.data);
 }
 
-static Datum to_datum(lua_State *lua, int index, Arena *arena, int depth) {
+static Value to_value(lua_State *lua, int index, Arena *arena, int depth) {
     switch (lua_type(lua, index)) {
     case LUA_TNIL:
-    case LUA_TLIGHTUSERDATA: return (Datum){DATUM_NULL};
-    case LUA_TBOOLEAN: return (Datum){DATUM_BOOLEAN, .integer = lua_toboolean(lua, index)};
+    case LUA_TLIGHTUSERDATA: return (Value){VALUE_NULL};
+    case LUA_TBOOLEAN: return (Value){VALUE_BOOLEAN, .integer = lua_toboolean(lua, index)};
     case LUA_TNUMBER:
         return lua_isinteger(lua, index)
-                   ? (Datum){DATUM_INTEGER, .integer = lua_tointeger(lua, index)}
-                   : (Datum){DATUM_REAL, .real = lua_tonumber(lua, index)};
-    case LUA_TSTRING: return (Datum){DATUM_TEXT, .text = str_copy(arena, text_at(lua, index))};
+                   ? (Value){VALUE_INTEGER, .integer = lua_tointeger(lua, index)}
+                   : (Value){VALUE_FLOAT, .real = lua_tonumber(lua, index)};
+    case LUA_TSTRING: return (Value){VALUE_TEXT, .text = str_copy(arena, text_at(lua, index))};
     case LUA_TTABLE: break;
     default: luaL_error(lua, "a %s is no value", luaL_typename(lua, index));
     }
     descend(lua, depth);
     index = lua_absindex(lua, index);
-    Datum whole = {DATUM_LIST, .items = {0}};
+    Value whole = {VALUE_LIST, .items = {0}};
     for (lua_Integer i = 1; lua_rawgeti(lua, index, i) != LUA_TNIL; i++, lua_pop(lua, 1))
-        array_push(arena, &whole.items, to_datum(lua, -1, arena, depth + 1));
+        array_push(arena, &whole.items, to_value(lua, -1, arena, depth + 1));
     if (whole.items.count) {
         lua_pop(lua, 1);
         return whole;
     }
     for (; lua_next(lua, index); lua_pop(lua, 2)) {
-        whole.kind = DATUM_MAP;
-        array_push(arena, &whole.items, to_datum(lua, -1, arena, depth + 1));
+        whole.kind = VALUE_MAP;
+        array_push(arena, &whole.items, to_value(lua, -1, arena, depth + 1));
         luaL_tolstring(lua, -2, NULL);
         array_last(&whole.items).key = str_copy(arena, text_at(lua, -1));
     }
@@ -89,8 +93,8 @@ static Datum to_datum(lua_State *lua, int index, Arena *arena, int depth) {
     return whole;
 }
 
-Datum script_to_datum(lua_State *lua, int index, Arena *arena) {
-    return to_datum(lua, index, arena, 0);
+Value script_to_value(lua_State *lua, int index, Arena *arena) {
+    return to_value(lua, index, arena, 0);
 }
 
 // The words of a text as a list, each a number where it is one.
@@ -99,9 +103,9 @@ static void push_words(lua_State *lua, int index) {
     new_table(lua);
     lua_Integer count = 0;
     for (Str spelled; str_next_word(&text, &spelled);) {
-        Datum word = {DATUM_TEXT, .text = spelled};
-        datum_parse_number(word.text, &word);
-        script_push_datum(lua, &word);
+        Value word = {VALUE_TEXT, .text = spelled};
+        value_parse_number(word.text, &word);
+        script_push_value(lua, &word);
         lua_rawseti(lua, -2, ++count);
     }
 }

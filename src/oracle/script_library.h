@@ -1,12 +1,12 @@
 // What expressions can use of Lua, and how data go in and out. Each may raise a Lua error.
 #pragma once
 
-#include "base/datum.h"
+#include "base/value.h"
 
 #include <lua.h>
 
 // Pushes the table of all that an expression may name besides its variables.
 void script_push_library(lua_State *lua);
 // Lists and maps become tables that `==` compares by content.
-void script_push_datum(lua_State *lua, const Datum *datum);
-Datum script_to_datum(lua_State *lua, int index, Arena *arena);
+void script_push_value(lua_State *lua, const Value *datum);
+Value script_to_value(lua_State *lua, int index, Arena *arena);

@@ -1,17 +1,16 @@
 #include "oracle/subject.h"
 
-#include "base/datum.h"
-
-Error *subject_probe(Arena *arena, const Target *target, Str input, Probe *probe) {
+Error *subject_probe(Arena *arena, const Target *target, Input input, Probe *probe) {
     const Config *config = target->config;
     Buffer given = {.arena = arena};
     if (config->function_name && config->grammar)
-        datum_write(&given,
-                    &(Datum){DATUM_LIST, .items = {&(Datum){DATUM_TEXT, .text = input}, 1}});
+        value_write(&given, &(Value){VALUE_LIST, .items = {&input.value, 1}});
+    else if (input.value.kind == VALUE_LIST)
+        value_write(&given, &input.value);
     else
-        buffer_add(&given, input);
+        buffer_add(&given, input.text);
     if (!config->function_name && !target->takes_bare_text)
         buffer_add_byte(&given, '\n');
-    *probe = (Probe){str_terminated(arena, input), buffer_str(&given)};
+    *probe = (Probe){str_terminated(arena, input.text), buffer_str(&given)};
     return target->runner->translate ? target->runner->translate(arena, target, probe) : NULL;
 }

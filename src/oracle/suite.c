@@ -1,6 +1,6 @@
 #include "oracle/suite.h"
 
-#include "oracle/canonical.h"
+#include "base/json.h"
 #include "oracle/subject.h"
 #include "run/mixed.h"
 #include "text/secret.h"
@@ -9,22 +9,24 @@
 
 Str suite_essence(const Suite *suite, Arena *arena, Str output) {
     Str essence = comparer_essence(suite->comparer, arena, output);
-    if (suite->reader.config->function_name && !suite->reader.config->extract)
-        canonical_json(arena, essence, &essence);
-    return essence;
+    const Config *config = suite->reader.config;
+    Value result;
+    return config->function_name && !config->extract && value_parse(arena, essence, &result)
+               ? value_canonical(arena, &result)
+               : essence;
 }
 
 static Error *add_probe(Arena *arena, const Target *target, const Case *item, Suite *suite) {
     Probe probe = {item->name, item->input};
-    Str arguments = {0};
+    Value arguments;
     if (target->config->function_name &&
-        !(canonical_json(arena, item->input, &arguments) && arguments.data[0] == '['))
+        !(value_parse(arena, item->input, &arguments) && arguments.kind == VALUE_LIST))
         return error_new(arena, ERROR_INPUT,
                          "write the arguments as a JSON array, such as [3, \"a\", [1, 2]]",
                          "the input of case %s in %s is no array of arguments for %s", item->name,
                          target->config->cases, target->config->function_name);
     if (target->config->function_name)
-        probe.input = canonical_strict_json(arena, probe.input);
+        probe.input = json_make_strict(arena, probe.input);
     if (target->runner->translate)
         TRY(target->runner->translate(arena, target, &probe));
     array_push(arena, &suite->probes, probe);

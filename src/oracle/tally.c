@@ -7,7 +7,8 @@
 
 enum { SHRINKING_TRIES = 600 };
 
-static Error *read_entry(Tally *tally, Arena *arena, Asker *asker, Strs inputs, Entries *entries) {
+static Error *read_entry(Tally *tally, Arena *arena, Asker *asker, Inputs inputs,
+                         Entries *entries) {
     Entry entry = {{tally->relation, inputs}};
     TRY(group_read(&entry.group, arena, asker, false, &entry.reading));
     if (entry.reading.is_mistake && !tally->relation->is_guess)
@@ -22,10 +23,10 @@ static Error *read_entry(Tally *tally, Arena *arena, Asker *asker, Strs inputs, 
     return NULL;
 }
 
-Error *tally_add(Tally *tally, Arena *arena, Asker *asker, Strs sources, size_t given) {
+Error *tally_add(Tally *tally, Arena *arena, Asker *asker, Inputs sources, size_t given) {
     Entries generated = {0};
     for (size_t i = 0; i < sources.count; i++)
-        TRY(read_entry(tally, arena, asker, (Strs){&sources.items[i], 1},
+        TRY(read_entry(tally, arena, asker, (Inputs){&sources.items[i], 1},
                        i < given ? &tally->entries : &generated));
     // Where all are like that, the relation is a property of one output, and they are its groups.
     bool is_property = !tally->relation->pattern;
@@ -132,10 +133,10 @@ typedef struct {
     Reading *smallest;
 } Violation;
 
-static Error *fails_alike(void *context, Str input, ShrinkVerdict *verdict) {
+static Error *fails_alike(void *context, Input input, ShrinkVerdict *verdict) {
     const Violation *violation = context;
     const Reading *model = violation->smallest;
-    Str source = str_copy(violation->arena, input);
+    Input source = input_copy(violation->arena, input);
     Reading reading;
     TRY(group_read(&(Group){violation->relation, {&source, 1}}, violation->arena, violation->asker,
                    false, &reading));
@@ -155,11 +156,12 @@ Error *tally_smallest(const Tally *tally, Arena *arena, Asker *asker, Reading *s
     const Entry *shortest = NULL;
     array_each (entry, &tally->entries)
         if (entry->reading.state == GROUP_VIOLATED &&
-            (!shortest || entry->group.inputs.items[0].size < shortest->group.inputs.items[0].size))
+            (!shortest ||
+             entry->group.inputs.items[0].text.size < shortest->group.inputs.items[0].text.size))
             shortest = entry;
     assert(shortest);
     *smallest = shortest->reading;
-    Str source = shortest->group.inputs.items[0];
+    Input source = shortest->group.inputs.items[0];
     Violation violation = {tally->relation, arena, asker, smallest};
     Shrinker shrinker = {tally->relation->theory->domain, &violation, fails_alike, SHRINKING_TRIES};
     return shortest->group.inputs.count == 1 ? shrink_input(&shrinker, arena, &source) : NULL;

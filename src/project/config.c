@@ -70,7 +70,7 @@ static Error *apply_flags(Loader *loader, const Flags *flags) {
         settings->examples = (Examples){0};
     array_each (text, &flags->examples)
         array_push(loader->arena, &settings->examples,
-                   (Example){{DATUM_TEXT, .text = str_of(*text)}, "--example"});
+                   (Example){{VALUE_TEXT, .text = str_of(*text)}, "--example"});
     loader->files = flag_list(loader, "the command line", flags->files);
 
     Settings subject = {.programs = flag_list(loader, "--program", flags->programs)};
@@ -244,9 +244,9 @@ static Error *read_inputs(Arena *arena, const Settings *settings, Config *config
     enum { DEFAULT_GENERATED = 200, MOST_GENERATED = 100000 };
     const Setting *generate = &settings->generate;
     const Setting *grammar = &settings->grammar;
-    Datum count = {DATUM_INTEGER, .integer = DEFAULT_GENERATED};
+    Value count = {VALUE_INTEGER, .integer = DEFAULT_GENERATED};
     if (generate->text &&
-        !(datum_parse_number(str_of(generate->text), &count) && count.kind == DATUM_INTEGER &&
+        !(value_parse_number(str_of(generate->text), &count) && count.kind == VALUE_INTEGER &&
           count.integer >= 0 && count.integer <= MOST_GENERATED))
         return error_new(arena, ERROR_INPUT, "write how many inputs to make, such as 200",
                          "%s takes a whole number from 0 to %d, not `%s`", generate->origin,

@@ -1,5 +1,6 @@
 #include "project/derived.h"
 
+#include "base/json.h"
 #include "os/file.h"
 #include "project/glob.h"
 #include "project/ignored.h"
@@ -7,7 +8,6 @@
 #include "text/regex.h"
 
 #include <assert.h>
-#include <json-c/json.h>
 #include <string.h>
 
 enum { LARGEST_FILE = 2 << 20, FIRST_BYTES = 400, HEADER_BYTES = 3000, MINIFIED_LINE = 2000 };
@@ -81,16 +81,10 @@ static void add_out_dir(Folders *folders, const char *folder, const char *name) 
     Str text;
     if (file_read(arena, path_join(arena, folder, name), LARGEST_FILE, &text))
         return;
-    // By default json-c takes the comments and last commas that such a file may have.
-    json_object *json = json_tokener_parse(encoding_without_mark(text).data);
-    json_object *value = NULL;
-    const char *path;
-    if (json && json_pointer_get(json, "/compilerOptions/outDir", &value) == 0 &&
-        json_object_is_type(value, json_type_string) &&
-        !path_resolve(arena, path_join(arena, folder, json_object_get_string(value)), &path) &&
+    const char *path = json_get_text(json_read(arena, text), "compilerOptions.outDir");
+    if (path && !path_resolve(arena, path_join(arena, folder, path), &path) &&
         !path_beneath(path, folder))
         array_push(arena, &folders->compiled, path);
-    json_object_put(json);
 }
 
 static void look_into(Folders *folders, const char *folder) {

@@ -1,6 +1,6 @@
 #include "project/shape.h"
 
-#include "base/datum.h"
+#include "base/value.h"
 #include "text/spelling.h"
 
 #include <math.h>
@@ -16,10 +16,10 @@ static const char type_hint[] = "the types are int, float, bool, word, string, i
                                 "float(LO..HI), list(TYPE) and length(FIELD)";
 
 static bool read_bound(Str text, ShapeKind kind, double *bound) {
-    Datum datum;
-    return datum_parse_number(str_trim(text), &datum) && datum_number(&datum, bound) &&
+    Value datum;
+    return value_parse_number(str_trim(text), &datum) && value_number(&datum, bound) &&
            (kind == SHAPE_FLOAT ? isfinite(*bound)
-                                : datum.kind == DATUM_INTEGER && fabs(*bound) <= 0x1p53);
+                                : datum.kind == VALUE_INTEGER && fabs(*bound) <= 0x1p53);
 }
 
 static bool read_range(Str text, Shape *shape) {

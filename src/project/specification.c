@@ -49,20 +49,20 @@ Error *specification_fields(Arena *arena, const char *file, const YamlNode *node
 }
 
 // A scalar that is not quoted has the type that it would have in JSON.
-static Datum datum_of(Arena *arena, const YamlNode *node) {
+static Value value_of(Arena *arena, const YamlNode *node) {
     if (node->kind == YAML_NOTHING)
-        return (Datum){DATUM_NULL};
+        return (Value){VALUE_NULL};
     if (node->kind == YAML_TEXT) {
-        Datum datum = {DATUM_TEXT, .text = str_of(node->text)};
-        if (!node->is_quoted && str_is_one_of(datum.text, "true True false False"))
-            return (Datum){DATUM_BOOLEAN, .integer = str_is_one_of(datum.text, "true True")};
+        Value value = {VALUE_TEXT, .text = str_of(node->text)};
+        if (!node->is_quoted && str_is_one_of(value.text, "true True false False"))
+            return (Value){VALUE_BOOLEAN, .integer = str_is_one_of(value.text, "true True")};
         if (!node->is_quoted)
-            datum_parse_number(datum.text, &datum);
-        return datum;
+            value_parse_number(value.text, &value);
+        return value;
     }
-    Datum whole = {node->kind == YAML_LIST ? DATUM_LIST : DATUM_MAP, .items = {0}};
+    Value whole = {node->kind == YAML_LIST ? VALUE_LIST : VALUE_MAP, .items = {0}};
     array_each (item, &node->items) {
-        array_push(arena, &whole.items, datum_of(arena, item->value));
+        array_push(arena, &whole.items, value_of(arena, item->value));
         if (item->key)
             array_last(&whole.items).key = str_of(item->key->text);
     }
@@ -79,8 +79,8 @@ Error *specification_examples(Arena *arena, const char *file, const YamlNode *no
     array_each (item, &node->items) {
         const YamlNode *input = item->value;
         array_push(arena, examples,
-                   (Example){input->text ? (Datum){DATUM_TEXT, .text = str_of(input->text)}
-                                         : datum_of(arena, input),
+                   (Example){input->text ? (Value){VALUE_TEXT, .text = str_of(input->text)}
+                                         : value_of(arena, input),
                              origin_of(&reader, input)});
     }
     return NULL;

@@ -1,13 +1,13 @@
 // The parts of darn.yml that specify a subject without expected outputs: its inputs and relations.
 #pragma once
 
-#include "base/datum.h"
+#include "base/value.h"
 #include "project/document.h"
 #include "project/shape.h"
 
 // An input as it was written: text, or a list of values.
 typedef struct {
-    Datum value;
+    Value value;
     const char *origin; // for messages, as in "darn.yml:7"
 } Example;
 

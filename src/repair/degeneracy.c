@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct {
-    Str input;
+    Input input;
     Behaviour behaviour;
     uint64_t path;
     bool is_doubtful; // see mark_doubtful
@@ -43,9 +43,9 @@ static size_t count_different(const Outputs *outputs, Samples samples) {
 static void mark_doubtful(Arena *arena, const Tally *tally, Samples samples) {
     Map entries = {0};
     array_each (entry, &tally->entries)
-        map_put(arena, &entries, entry->group.inputs.items[0], entry);
+        map_put(arena, &entries, entry->group.inputs.items[0].text, entry);
     array_each (sample, &samples) {
-        const Entry *entry = map_get(&entries, sample->input);
+        const Entry *entry = map_get(&entries, sample->input.text);
         sample->is_doubtful |= entry ? entry->reading.state == GROUP_VIOLATED
                                      : 2 * tally->violated > tally->entries.count;
     }
@@ -56,9 +56,9 @@ static Error *sample_outputs(SubjectProfile *profile, Outputs *outputs) {
     Map taken = {0};
     array_each (tally, &profile->tallies) {
         array_each (entry, &tally->entries) {
-            Str input = entry->group.inputs.items[0];
+            Input input = entry->group.inputs.items[0];
             const Outcome *outcome;
-            if (!map_add(arena, &taken, input))
+            if (!map_add(arena, &taken, input.text))
                 continue;
             TRY(asker_ask(&profile->unedited.asker, input, &outcome));
             array_push(arena, &outputs->samples,

@@ -90,7 +90,7 @@ void panel_add_relations(Panel *panel, Arena *arena, SubjectProfile *profile) {
 // An input on which the reference gives no answer is none that the subject has to take.
 Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile *profile, const Suite *suite,
                            Variant *reference) {
-    Strs inputs = corpus_all(&profile->corpus);
+    Inputs inputs = corpus_all(&profile->corpus);
     Shortlist lists[2] = {0}; // of those that pass, and those that fail
     BehaviourReader reader = suite->reader;
     TRY(corpus_takes_any_status(reference, inputs, &reader.takes_any_status));
@@ -103,10 +103,10 @@ Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile *profile, 
             (reader.config->extract && behaviour.shown.size == 0))
             continue;
         Case *item = NEW(arena, Case);
-        *item = (Case){REFERENCE_NAME, *input, right->output};
-        Duty duty = {DUTY_CASE,         REFERENCE_NAME,
-                     {&item->input, 1}, .is_warm_only = true,
-                     .item = item,      .essence = suite_essence(suite, arena, right->output)};
+        *item = (Case){REFERENCE_NAME, input->text, right->output};
+        Duty duty = {DUTY_CASE,    REFERENCE_NAME,
+                     {input, 1},   .is_warm_only = true,
+                     .item = item, .essence = suite_essence(suite, arena, right->output)};
         TRY(asker_ask(&profile->unedited.asker, *input, &own));
         Verdict verdict = suite_judge_duty(suite, arena, &duty, own).verdict;
         bool fails = verdict != VERDICT_PASS;
@@ -125,7 +125,7 @@ Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile *profile, 
 }
 
 Error *panel_add_survival(Panel *panel, Arena *arena, SubjectProfile *profile) {
-    Strs inputs = corpus_all(&profile->corpus);
+    Inputs inputs = corpus_all(&profile->corpus);
     array_each (input, &inputs) {
         const Outcome *outcome;
         TRY(asker_ask(&profile->unedited.asker, *input, &outcome));

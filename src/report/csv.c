@@ -1,7 +1,7 @@
 #include "report/csv.h"
 
 #include "base/error.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "report/printable.h"
 
 #include <string.h>
@@ -28,16 +28,17 @@ static void add_number(Buffer *record, double number, int decimals) {
 }
 
 static Str error_lines(Arena *arena, Json *row) {
-    return str_of(strings_join(arena, field_texts(arena, row, "compile_errors"), "\n"));
+    return str_of(strings_join(arena, json_get_texts(arena, row, "compile_errors"), "\n"));
 }
 
 static Str hint_lines(Arena *arena, Json *row) {
     Buffer lines = {.arena = arena};
-    Jsons hints = field_items(row, "hints");
+    Jsons hints = json_get_items(row, "hints");
     array_each (hint, &hints)
         buffer_format(&lines, "%s%.*s:%lld: %.*s", lines.size ? "\n" : "",
-                      STR_ARG(field_bytes(*hint, "file")), (long long)field_whole(*hint, "line", 0),
-                      STR_ARG(field_bytes(*hint, "kind")));
+                      STR_ARG(json_get_bytes(*hint, "file")),
+                      (long long)json_get_integer(*hint, "line", 0),
+                      STR_ARG(json_get_bytes(*hint, "kind")));
     return buffer_str(&lines);
 }
 
@@ -48,22 +49,22 @@ Str csv_heading(void) {
 
 Str csv_row(Arena *arena, Json *row) {
     Buffer record = {.arena = arena};
-    Json *patch = field_first(row, "patches");
-    Json *place = patch ? patch : field_first(row, "hints");
-    Str message = field_bytes(row, "error.message");
+    Json *patch = json_get_first(row, "patches");
+    Json *place = patch ? patch : json_get_first(row, "hints");
+    Str message = json_get_bytes(row, "error.message");
     Error error = {.message = str_terminated(arena, message)};
-    add_text(&record, field_bytes(row, "path"));
-    add_text(&record, field_bytes(row, "status"));
-    add_number(&record, field_number(row, "tests_passed", -1), 0);
-    add_number(&record, field_number(row, "tests_total", -1), 0);
+    add_text(&record, json_get_bytes(row, "path"));
+    add_text(&record, json_get_bytes(row, "status"));
+    add_number(&record, json_get_number(row, "tests_passed", -1), 0);
+    add_number(&record, json_get_number(row, "tests_total", -1), 0);
     add_text(&record, error_lines(arena, row));
-    add_text(&record, field_bytes(place, "file"));
-    add_number(&record, field_number(place, "line", -1), 0);
-    add_text(&record, field_bytes(patch, "summary"));
-    add_text(&record, field_bytes(patch, "evidence.label"));
+    add_text(&record, json_get_bytes(place, "file"));
+    add_number(&record, json_get_number(place, "line", -1), 0);
+    add_text(&record, json_get_bytes(patch, "summary"));
+    add_text(&record, json_get_bytes(patch, "evidence.label"));
     add_text(&record, hint_lines(arena, row));
-    add_text(&record, field_bytes(row, "suggested_extract.pattern"));
-    add_number(&record, field_number(row, "stats.seconds", -1), 3);
+    add_text(&record, json_get_bytes(row, "suggested_extract.pattern"));
+    add_number(&record, json_get_number(row, "stats.seconds", -1), 3);
     add_text(&record, str_of(error_headline(arena, &error)));
     record.size--;
     buffer_add_string(&record, "\r\n");

@@ -16,7 +16,7 @@ static const char *scalar(Arena *arena, const char *text) {
     Buffer quoted = {.arena = arena};
     for (const char *at = text; *at; at++) {
         if (iscntrl((unsigned char)*at))
-            return datum_json(arena, &(Datum){DATUM_TEXT, .text = bytes}).data;
+            return value_print(arena, &(Value){VALUE_TEXT, .text = bytes}).data;
         is_bare &= isalnum((unsigned char)*at) || strchr("_-./", *at);
         buffer_add(&quoted, *at == '\'' ? STR("''") : (Str){at, 1});
     }

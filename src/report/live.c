@@ -1,6 +1,6 @@
 #include "report/live.h"
 
-#include "report/field.h"
+#include "report/json.h"
 #include "report/record.h"
 #include "report/render.h"
 

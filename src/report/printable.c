@@ -3,17 +3,11 @@
 #include "text/encoding.h"
 #include "text/secret.h"
 
-bool printable_needs_escape(uint32_t code) {
-    bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
-    bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return is_control || reorders || code == 0xFEFF;
-}
-
 // Appends the first character of `text`, and returns the rest.
 static Str add_character(Buffer *out, Str text) {
     uint32_t code;
     size_t size = utf8_decode(text, &code);
-    if (size && (code == '\t' || !printable_needs_escape(code)))
+    if (size && (code == '\t' || !utf8_is_control(code)))
         buffer_add(out, str_slice(text, 0, size));
     else if (size > 1)
         buffer_format(out, "\\u%04x", code);

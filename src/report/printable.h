@@ -11,7 +11,5 @@ const char *printable_lines(Arena *arena, Str text);
 // As `printable`, cut to `most` characters with "..." as the last three.
 const char *printable_within(Arena *arena, Str text, size_t most);
 
-// Whether a terminal would act on this character rather than show it.
-bool printable_needs_escape(uint32_t code);
 // The characters in printable text.
 size_t printable_width(const char *text);

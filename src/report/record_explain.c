@@ -7,20 +7,12 @@ typedef struct {
     const Account *account;
 } Scribe;
 
-static Json *input_json(Scribe scribe, Str input) {
-    const Config *config = scribe.account->reader.config;
-    Datum arguments;
-    return config->function_name && !config->grammar && datum_parse(scribe.arena, input, &arguments)
-               ? json_datum(scribe.arena, &arguments)
-               : json_bytes(input);
-}
-
 static Json *witness_json(Scribe scribe, const Witness *witness) {
     const Comparison *comparison = witness->comparison;
     if (!comparison)
         return NULL;
     Json *json = json_map();
-    json_put(json, "input", input_json(scribe, witness->input));
+    json_put(json, "input", json_value(scribe.arena, &witness->input.value));
     json_put(json, "old",
              json_bytes(str_slice(comparison->old.shown, 0,
                                   MIN(comparison->old.shown.size, LONGEST_OUTPUT))));

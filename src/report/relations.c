@@ -12,7 +12,7 @@ static Json *relation_json(const RelationScore *relation) {
     Json *smallest = relation->smallest.count ? json_list() : NULL;
     array_each (sample, &relation->smallest) {
         Json *json = json_map();
-        json_put(json, "input", json_bytes(sample->input));
+        json_put(json, "input", json_bytes(sample->input.text));
         json_put(json, "output", json_bytes(sample->output));
         json_append(smallest, json);
     }

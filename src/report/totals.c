@@ -1,6 +1,6 @@
 #include "report/totals.h"
 
-#include "report/field.h"
+#include "report/json.h"
 
 #include <string.h>
 
@@ -25,21 +25,21 @@ static Mention most_common(Mentions mentions) {
 }
 
 void totals_add(Totals *totals, Json *row) {
-    const char *pattern = field_text(row, "suggested_extract.pattern");
-    const char *cause = field_text(row, "error.message");
+    const char *pattern = json_get_text(row, "suggested_extract.pattern");
+    const char *cause = json_get_text(row, "error.message");
     if (pattern)
         mention(totals->arena, &totals->extracts, pattern);
-    if (field_first(row, "compile_errors")) {
+    if (json_get_first(row, "compile_errors")) {
         totals->unbuilt++;
     } else if (cause) {
         totals->errors++;
         mention(totals->arena, &totals->causes, cause);
     } else {
-        totals->passing += field_is(row, "status", "passing");
-        totals->unjudged += field_is(row, "status", "unjudged");
-        totals->fixed += field_is(row, "status", "fixed");
-        totals->partial += field_is(row, "status", "partial");
-        totals->unfixed += field_is(row, "status", "unfixed");
+        totals->passing += json_is(row, "status", "passing");
+        totals->unjudged += json_is(row, "status", "unjudged");
+        totals->fixed += json_is(row, "status", "fixed");
+        totals->partial += json_is(row, "status", "partial");
+        totals->unfixed += json_is(row, "status", "unfixed");
     }
 }
 

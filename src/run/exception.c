@@ -44,6 +44,21 @@ Exception exception_of(Arena *arena, const Outcome *outcome) {
     return (Exception){type_in(lines.items[traceback.name]), buffer_str(&complaint), language};
 }
 
+void exception_set(Arena *arena, Str class_name, Outcome *outcome) {
+    outcome->exception = class_name;
+    outcome->output = str_of(format(arena, "raises %.*s\n", STR_ARG(class_name)));
+    outcome->code = 0;
+}
+
+// A function that itself exits with that status has printed nothing.
+void exception_take_reported(Arena *arena, Outcome *outcome) {
+    if (outcome->ending != ENDING_EXIT || outcome->code != WIRE_RAISED_STATUS)
+        return;
+    Strs lines = text_lines(arena, outcome->output);
+    if (lines.count)
+        exception_set(arena, str_trim(array_last(&lines)), outcome);
+}
+
 bool exception_stops_loading(Arena *arena, const Config *config, const Outcome *outcome) {
     Exception exception = exception_of(arena, outcome);
     if (config->function_name)

@@ -1,4 +1,5 @@
-// Reading, from what an interpreter printed last, which exception a program died of.
+// The exception that a function raised, which its driver reports, or that a program died of, which
+// is read from what an interpreter printed last.
 #pragma once
 
 #include "run/runner.h"
@@ -9,7 +10,13 @@ typedef struct {
     const Language *language; // of the traceback; NULL when it died of none
 } Exception;
 
+// Of a program, or of a function's file as it loads.
 Exception exception_of(Arena *arena, const Outcome *outcome);
+
+// Makes the outcome that of a function that raised an exception of this class.
+void exception_set(Arena *arena, Str class_name, Outcome *outcome);
+// Calls exception_set if a plain run of a function's driver has reported an exception.
+void exception_take_reported(Arena *arena, Outcome *outcome);
 
 // Whether a plain run ended before the subject could start, as with a syntax error, a missing
 // module or a function that is not there.

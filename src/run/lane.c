@@ -273,7 +273,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
     if (is_sound)
         transfer = service_receive(lane->worker, body, reply.size, wait.deadline);
     if (is_sound && transfer == TRANSFER_DONE) {
-        *outcome = message_outcome(&reply, body, trial);
+        *outcome = message_outcome(arena, &reply, body, trial);
         lane->was_killed = outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL;
     } else {
         *outcome = (Outcome){transfer == TRANSFER_TIMEOUT ? ENDING_TIMEOUT : ENDING_SIGNAL, SIGKILL,

@@ -1,5 +1,7 @@
 #include "run/message.h"
 
+#include "run/exception.h"
+
 #include <string.h>
 
 enum { MAX_OUTPUT = 64 << 20 };
@@ -57,8 +59,8 @@ static size_t rows_offset(const WireReply *reply) {
 bool message_is_sound(const WireReply *reply, const Trial *trial) {
     size_t values = reply->row_count * (atom_count(trial) + 1);
     return reply->ending <= WIRE_BROKEN && reply->output_size <= MAX_OUTPUT + WIRE_MAX_ERRORS &&
-           reply->errors_size <= reply->output_size && reply->covered_count <= trial->site_count &&
-           values <= WIRE_MAX_VALUES &&
+           (size_t)reply->errors_size + reply->exception_size <= reply->output_size &&
+           reply->covered_count <= trial->site_count && values <= WIRE_MAX_VALUES &&
            reply->size == rows_offset(reply) + values * sizeof(WireValue);
 }
 
@@ -79,24 +81,27 @@ static Record record_of(const WireReply *reply, WireValue *values, const Trial *
     return record;
 }
 
-Outcome message_outcome(const WireReply *reply, char *body, const Trial *trial) {
+Outcome message_outcome(Arena *arena, const WireReply *reply, char *body, const Trial *trial) {
     static const Ending endings[] = {
         [WIRE_EXIT] = ENDING_EXIT,       [WIRE_SIGNAL] = ENDING_SIGNAL,
         [WIRE_TIMEOUT] = ENDING_TIMEOUT, [WIRE_OVERFLOW] = ENDING_OVERFLOW,
         [WIRE_BROKEN] = ENDING_SIGNAL,
     };
-    size_t printed = reply->output_size - reply->errors_size;
+    size_t printed = reply->output_size - reply->errors_size - reply->exception_size;
     uint32_t *covered = (void *)(body + covered_offset(reply));
-    return (Outcome){
+    Outcome outcome = {
         .ending = endings[reply->ending],
         .code = reply->code,
         .is_broken = reply->ending == WIRE_BROKEN,
         .output = {body, printed},
-        .errors = {body + printed, reply->errors_size},
+        .errors = {body + printed + reply->exception_size, reply->errors_size},
         .steps = reply->steps,
         .printed = printed,
         .covered = covered,
         .covered_count = keep_known_sites(covered, reply->covered_count, trial),
         .record = record_of(reply, (void *)(body + rows_offset(reply)), trial),
     };
+    if (reply->exception_size && reply->ending == WIRE_EXIT)
+        exception_set(arena, (Str){body + printed, reply->exception_size}, &outcome);
+    return outcome;
 }

@@ -9,4 +9,4 @@ Str message_request(Arena *arena, const Trial *trial, uint32_t flags);
 bool message_is_sound(const WireReply *reply, const Trial *trial);
 // The outcome points into `body`, which is aligned and holds `reply->size` bytes. Sites that the
 // build lacks are dropped from it, and a value of no known kind becomes WIRE_UNKNOWN.
-Outcome message_outcome(const WireReply *reply, char *body, const Trial *trial);
+Outcome message_outcome(Arena *arena, const WireReply *reply, char *body, const Trial *trial);

@@ -92,7 +92,7 @@ static void add_forms(Table *table, Form secret) {
         {"in small letters", buffer_str(&lower)},
         {"in hex", buffer_str(&hex)},
         {"in a URL", buffer_str(&quoted)},
-        {"in JSON", datum_json(storage, &(Datum){DATUM_TEXT, .text = secret.text})},
+        {"in JSON", value_print(storage, &(Value){VALUE_TEXT, .text = secret.text})},
         {"in base64", base64_after(secret.text, 0)},
         {"in base64 after 1", base64_after(secret.text, 1)},
         {"in base64 after 2", base64_after(secret.text, 2)},
@@ -246,17 +246,16 @@ static bool mask_in_place(Arena *arena, Str *text) {
     return text->data != before;
 }
 
-bool secret_mask_datum(Arena *arena, Datum *datum) {
-    bool has_changed = mask_in_place(arena, &datum->key);
-    if (datum->kind == DATUM_TEXT)
-        has_changed |= mask_in_place(arena, &datum->text);
-    Str digits = datum->kind == DATUM_INTEGER ? datum_json(arena, datum) : (Str){0};
+bool secret_mask_value(Arena *arena, Value *value) {
+    bool has_changed = mask_in_place(arena, &value->key);
+    if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
+        has_changed |= mask_in_place(arena, &value->text);
+    Str digits = value->kind == VALUE_INTEGER ? value_print(arena, value) : (Str){0};
     if (mask_in_place(arena, &digits)) {
-        *datum = (Datum){DATUM_TEXT, .text = digits, .key = datum->key};
+        *value = (Value){VALUE_TEXT, .text = digits, .key = value->key};
         has_changed = true;
     }
-    if (datum->kind == DATUM_LIST || datum->kind == DATUM_MAP)
-        array_each (item, &datum->items)
-            has_changed |= secret_mask_datum(arena, item);
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
+        has_changed |= secret_mask_value(arena, &value->items.items[i]);
     return has_changed;
 }

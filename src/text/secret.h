@@ -2,7 +2,7 @@
 // from any thread. Results may point into their argument.
 #pragma once
 
-#include "base/datum.h"
+#include "base/value.h"
 
 // Looks for secrets among "NAME=value" words. darn's own environment needs no call.
 void secret_learn(Strings assignments);
@@ -14,7 +14,7 @@ Str secret_mask(Arena *arena, Str text);
 // Likewise for text that a running program made, in which such a word is masked too.
 Str secret_mask_output(Arena *arena, Str text);
 // As secret_mask_output, on every text, key and whole number. Says whether any changed.
-bool secret_mask_datum(Arena *arena, Datum *datum);
+bool secret_mask_value(Arena *arena, Value *datum);
 // As secret_mask, with an asterisk for each byte, so that offsets into the text still hold.
 Str secret_blank(Arena *arena, Str text);
 

@@ -1,6 +1,5 @@
 // The input is what a test or a program printed, and goes to each reader of that.
 #include "fuzz/fuzz.h"
-#include "oracle/canonical.h"
 #include "oracle/compare.h"
 #include "report/printable.h"
 #include "run/exception.h"
@@ -35,17 +34,19 @@ static void check_comparing(Arena *arena, Str output) {
         assert(distance <= 1 && (str_equal(essence, output) ? distance == 0 : distance > 0));
         comparer_close(comparer);
     }
-    Str canonical;
-    Str again;
-    if (canonical_json(arena, output, &canonical))
-        assert(canonical_json(arena, canonical, &again) && str_equal(canonical, again));
+    Value value;
+    if (!value_parse(arena, output, &value))
+        return;
+    Str canonical = value_canonical(arena, &value);
+    assert(value_parse(arena, canonical, &value));
+    assert(str_equal(canonical, value_canonical(arena, &value)));
 }
 
 static void check_printing(Arena *arena, Str output) {
     Str shown = str_of(printable_lines(arena, output));
     uint32_t code;
     for (size_t size; (size = utf8_decode(shown, &code)); shown = str_from(shown, size))
-        assert(code == '\n' || code == '\t' || !printable_needs_escape(code));
+        assert(code == '\n' || code == '\t' || !utf8_is_control(code));
     assert(shown.size == 0);
 }
 

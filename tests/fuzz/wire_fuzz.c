@@ -7,10 +7,13 @@
 
 enum { SITES = 300 };
 
-static void check_outcome(const Outcome *outcome, Str body) {
+static void check_outcome(const WireReply *reply, const Outcome *outcome, Str body) {
     assert(outcome->ending <= ENDING_OVERFLOW);
-    assert(str_starts_with(body, outcome->output));
-    assert(str_starts_with(str_from(body, outcome->output.size), outcome->errors));
+    assert(outcome->exception.size ||
+           str_equal(str_slice(body, 0, outcome->printed), outcome->output));
+    assert(str_starts_with(str_from(body, outcome->printed), outcome->exception));
+    assert(
+        str_starts_with(str_from(body, outcome->printed + reply->exception_size), outcome->errors));
     for (size_t i = 0; i < outcome->covered_count; i++)
         assert(outcome->covered[i] < SITES);
     for (size_t i = 0; i < outcome->record.rows * outcome->record.width; i++) {
@@ -32,7 +35,7 @@ void fuzz_one(Arena *arena, Str input) {
         if (!message_is_sound(&reply, &trial) || reply.size > rest.size)
             continue;
         char *body = arena_copy(arena, rest.data, reply.size);
-        Outcome outcome = message_outcome(&reply, body, &trial);
-        check_outcome(&outcome, (Str){body, reply.size});
+        Outcome outcome = message_outcome(arena, &reply, body, &trial);
+        check_outcome(&reply, &outcome, (Str){body, reply.size});
     }
 }

@@ -74,7 +74,7 @@ Json *editor_initialize(Editor *editor, const char *pattern, ...) {
     FILL(fields, pattern);
     Json *answer = editor_ask(editor, "initialize", "{%s}", fields);
     editor_notify(editor, "initialized", "{}");
-    return field(answer, "result.capabilities");
+    return json_get(answer, "result.capabilities");
 }
 
 Editor *editor_start(const char *folder, const char *settings) {
@@ -155,10 +155,10 @@ static Json *message_at(Editor *editor, size_t index, double deadline, const cha
         Json *message = darn_json(frame.content);
         assert_field(message, "/jsonrpc", "2.0");
         array_push(test_arena(), &editor->heard, message);
-        if (field(message, "method") && field(message, "id"))
+        if (json_get(message, "method") && json_get(message, "id"))
             editor_send(editor, "{'jsonrpc': '2.0', 'id': '%s', 'result': %s}",
-                        field_text(message, "id"),
-                        field_is(message, "method", "workspace/configuration")
+                        json_get_text(message, "id"),
+                        json_is(message, "method", "workspace/configuration")
                             ? format(test_arena(), "[%s]", with_quotes(editor->settings))
                             : "null");
     }
@@ -173,7 +173,7 @@ Json *editor_ask(Editor *editor, const char *method, const char *pattern, ...) {
     double deadline = clock_now() + PATIENCE_SECONDS;
     for (size_t index = editor->heard.count;; index++) {
         Json *message = message_at(editor, index, deadline, method);
-        if (field_whole(message, "id", -1) == id)
+        if (json_get_integer(message, "id", -1) == id)
             return message;
     }
 }
@@ -196,7 +196,7 @@ Json *editor_await_parts(Editor *editor, Strings parts) {
 
 Json *editor_await_state(Editor *editor, const char *state) {
     editor_await(editor, "'state':'running'");
-    return field(editor_await(editor, format(test_arena(), "'state':'%s'", state)), "params");
+    return json_get(editor_await(editor, format(test_arena(), "'state':'%s'", state)), "params");
 }
 
 // The server publishes at the end of a turn, so only the second answer is sure to follow that.
@@ -217,8 +217,8 @@ Json *editor_diagnostics(Editor *editor, const char *file) {
     catch_up(editor);
     Json *last = NULL;
     array_each (message, &editor->heard)
-        if (field_is(*message, "params.uri", editor_uri(editor, file)))
-            last = field(*message, "params.diagnostics");
+        if (json_is(*message, "params.uri", editor_uri(editor, file)))
+            last = json_get(*message, "params.diagnostics");
     return last;
 }
 
@@ -246,12 +246,12 @@ void editor_type(Editor *editor, const char *file, int line, int start, int end,
 }
 
 Json *editor_actions(Editor *editor, const char *file, int line) {
-    return field(editor_ask(editor, "textDocument/codeAction",
-                            "{'textDocument': {'uri': '%s'}, 'context': {'diagnostics': []}, "
-                            "'range': {'start': {'line': %d, 'character': 0}, "
-                            "'end': {'line': %d, 'character': 0}}}",
-                            editor_uri(editor, file), line, line),
-                 "result");
+    return json_get(editor_ask(editor, "textDocument/codeAction",
+                               "{'textDocument': {'uri': '%s'}, 'context': {'diagnostics': []}, "
+                               "'range': {'start': {'line': %d, 'character': 0}, "
+                               "'end': {'line': %d, 'character': 0}}}",
+                               editor_uri(editor, file), line, line),
+                    "result");
 }
 
 void editor_command(Editor *editor, const char *command) {

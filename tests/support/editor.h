@@ -2,7 +2,7 @@
 // returned lives until the test program ends.
 #pragma once
 
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/rpc/frame.h"
 #include "support/darn.h"
 

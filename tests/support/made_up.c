@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-static Error *compare(void *context, Str input, const Comparison **result) {
+static Error *compare(void *context, Input input, const Comparison **result) {
     MadeUpSubject *subject = context;
     Arena *arena = subject->arena;
-    *result = map_get(&subject->runs, input);
+    *result = map_get(&subject->runs, input.text);
     if (*result)
         return NULL;
     if (subject->most_runs && subject->runs.count >= subject->most_runs)
@@ -16,18 +16,19 @@ static Error *compare(void *context, Str input, const Comparison **result) {
     Comparison *comparison = NEW(arena, Comparison);
     Behaviour side = {.termination = STR("returns")};
     *comparison = (Comparison){.is_valid = true, .reaches_change = true, .old = side, .new = side};
-    MadeUpInput given = {str_terminated(arena, input), .comparison = comparison, .arena = arena};
-    Data values = {0};
+    MadeUpInput given = {str_terminated(arena, input.text), .comparison = comparison,
+                         .arena = arena};
+    Values values = {0};
     if (subject->domain.grammar) {
         const Tree *tree = grammar_parse(subject->domain.grammar, arena, str_of(given.text), NULL);
         assert_non_null(tree);
         given.places = tree_places(arena, tree);
     } else {
-        assert_true(domain_split(&subject->domain, arena, str_of(given.text), &values));
+        assert_true(domain_split(&subject->domain, arena, input, &values));
         given.values = values.items;
     }
     comparison->differs = subject->made_up->differs(&given);
-    map_put(arena, &subject->runs, input, comparison);
+    map_put(arena, &subject->runs, input.text, comparison);
     *result = comparison;
     return NULL;
 }
@@ -46,9 +47,9 @@ static Fields read_fields(Arena *arena, const char *form) {
     return fields;
 }
 
-static Data read_list(Arena *arena, const char *json) {
-    Datum list = {DATUM_LIST};
-    assert_true(!json || datum_parse(arena, str_of(json), &list));
+static Values read_list(Arena *arena, const char *json) {
+    Value list = {VALUE_LIST};
+    assert_true(!json || value_parse(arena, str_of(json), &list));
     return list.items;
 }
 
@@ -61,9 +62,9 @@ MadeUpSubject *made_up_open(Arena *arena, const MadeUp *made_up, uint64_t seed) 
     else
         *domain = (Domain){read_fields(arena, made_up->form), true, .is_arguments = true};
     domain->constants = read_list(arena, made_up->constants);
-    Data examples = read_list(arena, made_up->examples);
+    Values examples = read_list(arena, made_up->examples);
     array_each (example, &examples)
-        array_push(arena, &domain->examples, example->text);
+        array_push(arena, &domain->examples, domain_read(domain, arena, example->text));
     subject->question = (Question){QUESTION_DEFAULTS,
                                    .domain = domain,
                                    .grammar = domain_grammar(arena, domain),
@@ -73,7 +74,8 @@ MadeUpSubject *made_up_open(Arena *arena, const MadeUp *made_up, uint64_t seed) 
     return subject;
 }
 
-bool made_up_differs(MadeUpSubject *subject, Str input) {
+bool made_up_differs(MadeUpSubject *subject, Str text) {
+    Input input = domain_read(&subject->domain, subject->arena, text);
     const Comparison *comparison = NULL;
     assert_null(compare(subject, input, &comparison));
     return comparison && comparison->differs;

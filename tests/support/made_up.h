@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *text;
-    Datum *values; // of the fields
+    Value *values; // of the fields
     // With a grammar:
     Places places;
     Comparison *comparison; // the function may set the manners, the result and the sightings
@@ -33,4 +33,4 @@ typedef struct {
 } MadeUpSubject;
 
 MadeUpSubject *made_up_open(Arena *arena, const MadeUp *made_up, uint64_t seed);
-bool made_up_differs(MadeUpSubject *subject, Str input);
+bool made_up_differs(MadeUpSubject *subject, Str text);

@@ -23,7 +23,7 @@ static void assert_loops(Flags flags, const char *input_format, const char *expe
     for (int i = 0; expected[i]; i++) {
         Probe probe;
         assert_ok(subject_probe(arena, session_target(session),
-                                str_of(format(arena, input_format, i)), &probe));
+                                input_of_text(str_of(format(arena, input_format, i))), &probe));
         array_push(arena, &probes, probe);
     }
     LoopFinding *findings;

@@ -13,6 +13,7 @@ typedef struct {
     const char *subject; // FILE or FILE:NAME
     const char *source, *input, *output;
     int code;
+    const char *exception; // or NULL
 } Snippet;
 
 static const char counter[] = "let count = 0;\nexports.next = () => ++count;\n";
@@ -35,7 +36,8 @@ static const Snippet programs[] = {
 static const Snippet functions[] = {
     {"main.js:add", "function add(a, b) { console.log('noise'); return a + b }", "[1, 2]", "3\n"},
     {"main.js:nothing", "const nothing = () => {}", "[]", "null\n"},
-    {"main.js:fail", "function fail(a) { return a.b.c }", "[{}]", "raises TypeError\n"},
+    {"main.js:fail", "function fail(a) { return a.b.c }", "[{}]", "raises TypeError\n", .exception = "TypeError"},
+    {"main.js:quit", "function quit() { process.exit(124) }", "[]", "", 124},
     {"main.js:Text.twice", "class Text { static n = 2; static twice(s) { return s.repeat(this.n) } }", "[\"a\"]", "\"aa\"\n"},
     {"main.js:kinds", "exports.kinds = () => [new Set([1]), new Map([['a', 2n]])]", "[]", "[[1],{\"a\":2}]\n"},
     {"main.js:count", "let n = 0;\nconst count = () => ++n;\nif (require.main === module) n = 9", "[]", "1\n"},
@@ -68,6 +70,7 @@ static void run_example(const char *folder, const Snippet *example, Outcome *out
     assert_ok(engine_run_start(arena, &request, &engine));
     outcomes[0] = *session_outcome(engine.session, 0);
     outcomes[0].output = str_copy(arena, outcomes[0].output);
+    outcomes[0].exception = str_copy(arena, outcomes[0].exception);
     Switchboard board = switchboard_new(arena, engine.program.units);
     Build build = {0};
     SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
@@ -93,7 +96,8 @@ static void check_examples(const char *folder, const Snippet *examples, size_t c
         run_example(folder, example, outcomes);
         for (size_t i = 0; i <= TRIALS; i++)
             if (outcomes[i].ending != ENDING_EXIT || outcomes[i].code != example->code ||
-                !str_is(outcomes[i].output, example->output))
+                !str_is(outcomes[i].output, example->output) ||
+                !str_is(outcomes[i].exception, example->exception ? example->exception : ""))
                 fail_msg("run %zu of\n%s\nended with %d, %d and printed\n%.*s", i, example->source,
                          outcomes[i].ending, outcomes[i].code, STR_ARG(outcomes[i].output));
     }

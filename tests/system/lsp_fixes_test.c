@@ -12,8 +12,9 @@
 
 // The first edit of the best action.
 static Json *best_edit(Editor *editor, const char *file, int line) {
-    Json *changes = field(field_first(editor_actions(editor, file, line), ""), "edit.changes");
-    return field_first(json_object_object_get(changes, editor_uri(editor, file)), "");
+    Json *changes =
+        json_get(json_get_first(editor_actions(editor, file, line), ""), "edit.changes");
+    return json_get_first(json_object_object_get(changes, editor_uri(editor, file)), "");
 }
 
 static Json *hover(Editor *editor, const char *file, int line, int column) {
@@ -129,13 +130,13 @@ static void emoji_line_ends_links_and_escapes_give_the_right_ranges(void **state
         editor_type(editor, "age.c", 4, column, column + 2, "<");
         int version = editor->serial;
         editor_await(editor, editor_uri(editor, "age.c"), "'code':'fix'", "'confirmed':true");
-        Json *change = field_first(field_first(editor_actions(editor, "age.c", 4), ""),
-                                   "edit.documentChanges");
+        Json *change = json_get_first(json_get_first(editor_actions(editor, "age.c", 4), ""),
+                                      "edit.documentChanges");
         assert_field(change, "/textDocument/uri", editor_uri(editor, "age.c"));
-        assert_int_equal(field_whole(change, "textDocument.version", 0), version);
+        assert_int_equal(json_get_integer(change, "textDocument.version", 0), version);
         assert_field(change, "/edits/0/range/start/line", "4");
-        assert_int_equal(field_whole(field_first(change, "edits"), "range.start.character", 0),
-                         column);
+        assert_int_equal(
+            json_get_integer(json_get_first(change, "edits"), "range.start.character", 0), column);
         assert_field(change, "/edits/0/newText", ">=");
         editor_finish(editor);
     }

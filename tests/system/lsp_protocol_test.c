@@ -100,7 +100,7 @@ static void no_shape_of_params_brings_the_server_down(void **state) {
                    any, any, any, any, any, any, any, any, any, any, any, any);
         editor_notify(editor, method, "%s", any);
         editor_notify(editor, method, "%s", params);
-        assert_non_null(field(editor_ask(editor, method, "%s", params), "error"));
+        assert_non_null(json_get(editor_ask(editor, method, "%s", params), "error"));
     }
     editor_finish(editor);
 }
@@ -213,9 +213,9 @@ static void a_client_without_action_literals_gets_commands(void **state) {
     editor_open(editor, "stats.py", NULL);
     editor_type(editor, "stats.py", 5, 19, 20, "y");
     editor_await(editor, "'code':'fix'");
-    Json *command = field_first(editor_actions(editor, "stats.py", 5), "");
+    Json *command = json_get_first(editor_actions(editor, "stats.py", 5), "");
     assert_field(command, "/title", "Use x in place of y");
-    assert_null(field(command, "edit"));
+    assert_null(json_get(command, "edit"));
     const char *params = darn_field(command, "");
     assert_field(editor_ask(editor, "workspace/executeCommand", "%s", params), "/result", "null");
     editor_await(editor, "workspace/applyEdit", editor_uri(editor, "stats.py"), "'newText':'x'");

@@ -38,6 +38,19 @@ static void functions_give_json(void **state) {
     }
 }
 
+static void a_warm_function_tells_which_exception_it_raised(void **state) {
+    put(*state, "ages.py",
+        "def check(age):\n    if age <= 0:\n        raise ValueError(age)\n    return age\n");
+    put(*state, "cases/1.in", "[-1]");
+    put(*state, "cases/1.out", "raises ValueError");
+    put(*state, "cases/2.in", "[0]");
+    put(*state, "cases/2.out", "0");
+    put(*state, "cases/3.in", "[100000000000000000001,]");
+    put(*state, "cases/3.out", "100000000000000000001");
+    assert_fixed(python_darn(*state, FIX, "--function", "ages.py:check", "--cases", "cases"),
+                 "+    if age < 0:");
+}
+
 static void a_script_runs_its_imports_in_each_trial(void **state) {
     put(*state, "main.py", "import rules\nprint(int(open(0).read()) >= rules.AGE)\n");
     put(*state, "rules.py", "AGE = 19\n");
@@ -123,6 +136,7 @@ static void a_shim_of_pyenv_is_passed_over(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(functions_give_json),
+        test_in_folder(a_warm_function_tells_which_exception_it_raised),
         test_in_folder(a_shim_of_pyenv_is_passed_over),
         test_in_folder(a_script_runs_its_imports_in_each_trial),
         test_in_folder(a_src_layout_is_repaired_despite_bytecode),

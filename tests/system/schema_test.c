@@ -2,7 +2,7 @@
 #include "oracle/pattern.h"
 #include "os/file.h"
 #include "project/sources.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "support/darn.h"
 #include "text/source.h"
 
@@ -64,12 +64,12 @@ static void both_know_the_same_keys(void **state) {
         const char *path = folder_put(arena, *state, "darn.yml", document(section, "qqqqqqqq: 1"));
         const Error *error = read_as_darn(*state, path);
         assert_error(error, ERROR_INPUT, "unknown key", " are");
-        Json *keys = field(schema(), section->path);
+        Json *keys = json_get(schema(), section->path);
         int count = 0;
         Str rest = str_of(strchr(strstr(error->hint, " are") + 1, ' ') + 1);
         for (Str key; str_next(&rest, ' ', &key); count++) {
             key.size -= str_ends_with(key, STR(","));
-            if (!field_text(field(keys, str_terminated(arena, key)), "description"))
+            if (!json_get_text(json_get(keys, str_terminated(arena, key)), "description"))
                 fail_msg("the schema lacks %s.%.*s", section->path, STR_ARG(key));
         }
         assert_int_equal(count, json_object_object_length(keys));
@@ -78,7 +78,7 @@ static void both_know_the_same_keys(void **state) {
 
 static void add_documents(const Section *section, Strings *documents) {
     static const char *const values[] = {"null", "''", "[]", "[a.c]", "[[a, b]]", "{}", "{x: int}"};
-    json_object_object_foreach(field(schema(), section->path), key, rules) {
+    json_object_object_foreach(json_get(schema(), section->path), key, rules) {
         Arena *arena = test_arena();
         // The reader refuses a file in the project, which a schema cannot know.
         if (strcmp(key, "writes") == 0)
@@ -92,7 +92,7 @@ static void add_documents(const Section *section, Strings *documents) {
         for (size_t i = is_of_relation; i < COUNT_OF(values); i++)
             array_push(arena, documents,
                        document(section, format(arena, "%s: %s%s", key, values[i], beside)));
-        Jsons choices = field_items(rules, "enum");
+        Jsons choices = json_get_items(rules, "enum");
         array_each (choice, &choices)
             array_push(arena, documents,
                        document(section,
@@ -147,7 +147,7 @@ static void every_sample_project_is_valid(void **state) {
 static void the_schema_offers_every_pattern(void **state) {
     (void)state;
     Strings offered =
-        field_texts(test_arena(), schema(), "definitions.relation.properties.pattern.examples");
+        json_get_texts(test_arena(), schema(), "definitions.relation.properties.pattern.examples");
     for (size_t i = 0; i < offered.count; i++)
         assert_string_equal(offered.items[i], pattern_table[i].name);
     assert_null(pattern_table[offered.count].name);

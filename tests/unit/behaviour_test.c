@@ -1,5 +1,6 @@
 // Reading what a subject did from the outcome of a run.
 #include "oracle/behaviour.h"
+#include "run/exception.h"
 #include "support/expect.h"
 
 #include <signal.h>
@@ -54,11 +55,23 @@ static void a_functions_result_is_its_first_line(void **state) {
     assert_str(read_as(&program, false, outcome).output, "null\nprints \"a\"");
 }
 
+static void only_its_driver_says_that_a_function_raised(void **state) {
+    (void)state;
+    Outcome outcome = {ENDING_EXIT, .output = STR("raises KeyError\n")};
+    assert_int_equal(read_as(&function, false, outcome).kind, BEHAVIOUR_RETURNS);
+    outcome = (Outcome){ENDING_EXIT, WIRE_RAISED_STATUS, .output = STR("KeyError\n")};
+    exception_take_reported(arena, &outcome);
+    Behaviour behaviour = read_as(&function, false, outcome);
+    assert_int_equal(behaviour.kind, BEHAVIOUR_RAISES);
+    assert_str(behaviour.termination, "raises KeyError");
+}
+
 int main(void) {
     arena = test_arena();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_way_to_end_has_its_termination),
         cmocka_unit_test(a_status_may_mean_nothing),
+        cmocka_unit_test(only_its_driver_says_that_a_function_raised),
         cmocka_unit_test(a_functions_result_is_its_first_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,7 +47,7 @@ static void every_key_of_version_1_loads(void **state) {
     assert_string_equal(config.reference, path_join(arena, *state, "stats.py"));
     assert_int_equal(config.fields.count, 6);
     assert_string_equal(shape_name(arena, config.fields.items[1].shape), "list(int(-5..5))");
-    assert_str(datum_json(arena, &config.examples.items[1].value),
+    assert_str(value_print(arena, &config.examples.items[1].value),
                "[0, [], 0.5, false, \"w\", \"1\"]");
     assert_int_equal(config.generate, 50);
     assert_int_equal(config.relation_order, ORDER_PATHS);

@@ -48,8 +48,8 @@ static void real_bounds_are_exact(void **state) {
         int high = low + (int)random_below(&random, 400 / (size_t)step) * step;
         const Grammar *grammar = bounded(SHAPE_FLOAT, low / 100.0, high / 100.0);
         for (int value = low * 10 - 300; value <= high * 10 + 300; value += 5) {
-            Datum real = {DATUM_REAL, .real = value / 1000.0};
-            assert_int_equal(takes(grammar, datum_json(arena, &real).data),
+            Value real = {VALUE_FLOAT, .real = value / 1000.0};
+            assert_int_equal(takes(grammar, value_print(arena, &real).data),
                              low * 10 <= value && value <= high * 10);
         }
     }
@@ -72,9 +72,9 @@ static void the_grammar_and_the_fields_take_the_same_inputs(void **state) {
         const Grammar *grammar = domain_grammar(arena, &domain);
         for (size_t round = 0; round < 150; round++) {
             tree_of(grammar, arena,
-                    str_terminated(arena, domain_generate(&domain, arena, &random)));
+                    str_terminated(arena, domain_generate(&domain, arena, &random).text));
             Str made = grammar_generate(grammar, arena, &random, grammar->start)->text;
-            if (!domain_admits(&domain, arena, made))
+            if (!domain_admits(&domain, arena, domain_read(&domain, arena, made)))
                 fail_msg("%s: %.*s", declarations[i / 2], STR_ARG(made));
         }
     }
@@ -127,7 +127,7 @@ static void examples_generalise_to_their_like(void **state) {
         {"1.2.3~10.0.1", "0.0.99", "1.2"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const Grammar *grammar = grammar_infer(arena, texts_of(cases[i][0]), (Data){0});
+        const Grammar *grammar = grammar_infer(arena, texts_of(cases[i][0]), (Values){0});
         for (size_t column = 0; column < 3; column++) {
             Strs texts = texts_of(cases[i][column]);
             array_each (text, &texts)
@@ -139,8 +139,9 @@ static void examples_generalise_to_their_like(void **state) {
 
 static void keys_name_their_values_and_constants_join_the_words(void **state) {
     (void)state;
-    Datum constant = {DATUM_TEXT, .text = STR("admin")};
-    const Grammar *grammar = grammar_infer(arena, texts_of("user=bob age=3"), (Data){&constant, 1});
+    Value constant = {VALUE_TEXT, .text = STR("admin")};
+    const Grammar *grammar =
+        grammar_infer(arena, texts_of("user=bob age=3"), (Values){&constant, 1});
     assert_true(grammar_rule(grammar, STR("<age>"))->is_integer);
     assert_contains(grammar_write(arena, grammar).data, "\"bob\" | \"admin\"");
 }
@@ -161,7 +162,7 @@ static void any_examples_are_in_their_grammar(void **state) {
                 buffer_add_string(&text, parts[random_below(&random, COUNT_OF(parts))]);
             array_push(scratch, &examples, buffer_str(&text));
         }
-        const Grammar *grammar = grammar_infer(scratch, examples, (Data){0});
+        const Grammar *grammar = grammar_infer(scratch, examples, (Values){0});
         array_each (example, &examples)
             tree_of(grammar, scratch, example->data);
         fallbacks += !grammar_rule(grammar, STR("<input>"));

@@ -13,7 +13,7 @@ static Domain domain_of(const char *folder, const char *yaml, const char *file, 
     const Unit **unit = NEW(arena, const Unit *);
     assert_ok(language_parse(arena, &(ParseRequest){folder, {file, str_of(code)}}, unit));
     Domain domain;
-    assert_ok(domain_open(arena, config, (Units){unit, 1}, (Strs){0}, &domain));
+    assert_ok(domain_open(arena, config, (Units){unit, 1}, (Inputs){0}, &domain));
     return domain;
 }
 
@@ -76,13 +76,13 @@ static void what_is_made_is_valid_and_simplifying_ends(void **state) {
         Domain domain = program_with(*state, format(arena, "{fields: %s}", all[i]));
         Random random = {i};
         for (size_t round = 0; round < 60; round++) {
-            Str input = domain_generate(&domain, arena, &random);
+            Input input = domain_generate(&domain, arena, &random);
             assert_true(domain_admits(&domain, arena, input));
             input = domain_mutate(&domain, arena, &random, input);
             for (size_t steps = 0;; steps++) {
                 assert_true(domain_admits(&domain, arena, input));
                 assert_true(steps < 1000);
-                Strs simpler = domain_simplify(&domain, arena, input);
+                Inputs simpler = domain_simplify(&domain, arena, input);
                 if (simpler.count == 0)
                     break;
                 input = simpler.items[random_below(&random, simpler.count)];
@@ -96,7 +96,7 @@ static void generation_finds_ties_bounds_and_constants(void **state) {
     Random random = {1};
     size_t ties = 0, lows = 0, highs = 0, constants = 0;
     for (size_t i = 0; i < 300; i++) {
-        Data values;
+        Values values;
         assert_true(
             domain_split(&domain, arena, domain_generate(&domain, arena, &random), &values));
         ties += values.items[0].integer == values.items[1].integer;
@@ -113,7 +113,7 @@ static void an_example_outside_the_fields_is_named(void **state) {
     Domain domain;
     folder_put(arena, *state, "darn.yml", "inputs:\n  fields: {x: int(0..5)}\n  examples: [7]\n");
     assert_ok(config_load(arena, &(Flags){.folder = *state}, &config));
-    assert_error(domain_open(arena, &config, (Units){0}, (Strs){0}, &domain), ERROR_INPUT,
+    assert_error(domain_open(arena, &config, (Units){0}, (Inputs){0}, &domain), ERROR_INPUT,
                  "darn.yml:3: `7` does not fit the fields {x: int(0..5)}", "correct the example");
 }
 
@@ -121,14 +121,49 @@ static void data_read_back_as_written(void **state) {
     (void)state;
     static const char *const texts[] = {"[1, -2.5, 100.0, 1e+20, 0.1, \"a\\n/\\\"\", true, null]",
                                         "{\"k\": [[], {}]}", "-9223372036854775808"};
-    Datum datum;
+    Value datum;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        assert_true(datum_parse(arena, str_of(texts[i]), &datum));
-        assert_same(datum_json(arena, &datum), str_of(texts[i]));
+        assert_true(value_parse(arena, str_of(texts[i]), &datum));
+        assert_same(value_print(arena, &datum), str_of(texts[i]));
     }
-    assert_false(datum_parse(arena, STR("[1] x"), &datum));
-    assert_false(datum_parse_number(STR("0x10"), &datum));
-    assert_false(datum_parse_number(STR("1e"), &datum));
+    assert_false(value_parse(arena, STR("[1] x"), &datum));
+    assert_false(value_parse_number(STR("0x10"), &datum));
+    assert_false(value_parse_number(STR("1e"), &datum));
+}
+
+static void assert_keeps_types(Input input) {
+    const Value *stack = input.value.items.items;
+    assert_true(stack->kind == VALUE_OBJECT && str_is(str_of(stack->class_name), "Stack"));
+    assert_int_equal(input.value.items.items[1].kind, VALUE_TUPLE);
+    // A reference whose target was lost would be undefined in a copy.
+    Value copy = value_copy(arena, &input.value);
+    assert_false(str_contains(value_print(arena, &copy), STR("undefined")));
+}
+
+static void captured_objects_keep_their_classes_and_sharing(void **state) {
+    (void)state;
+    Input captured =
+        domain_read(&(Domain){.is_arguments = true}, arena,
+                    STR("[{'$kind': 'object', 'class': 'Stack', 'value': {'rows': [[1], "
+                        "{'$kind': 'list', 'id': 1, 'value': [7, 8]}]}}, "
+                        "{'$kind': 'tuple', 'value': [3, {'$kind': 'reference', 'id': 1}]}]"));
+    Domain domain;
+    assert_ok(domain_open(arena, &(Config){.function_name = "f"}, (Units){0},
+                          (Inputs){&captured, 1}, &domain));
+    Input example = domain.examples.items[0];
+    assert_str(value_print(arena, &example.value), "[Stack(rows=[[1], #1=[7, 8]]), (3, #1)]");
+    Random random = {1};
+    size_t changed = 0;
+    for (size_t i = 0; i < 100; i++) {
+        Input varied = domain_mutate(&domain, arena, &random, example);
+        assert_keeps_types(varied);
+        changed += !value_equal(&varied.value, &example.value);
+    }
+    assert_true(changed > 30);
+    Inputs simpler = domain_simplify(&domain, arena, example);
+    array_each (input, &simpler)
+        assert_keeps_types(*input);
+    assert_str(value_print(arena, &simpler.items[0].value), "[Stack(rows=[]), (3, [7, 8])]");
 }
 
 int main(void) {
@@ -136,6 +171,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(signatures_give_fields),
         test_in_folder(examples_of_a_program_give_fields),
+        cmocka_unit_test(captured_objects_keep_their_classes_and_sharing),
         test_in_folder(what_is_made_is_valid_and_simplifying_ends),
         test_in_folder(generation_finds_ties_bounds_and_constants),
         test_in_folder(an_example_outside_the_fields_is_named),

@@ -28,8 +28,9 @@ static void a_pair_is_small_and_close(void **state) {
     assert_int_equal(explanation.pairs.count, 1);
     const MinimalPair *pair = explanation.pairs.items;
     assert_true(pair->changed.comparison->differs && !pair->same.comparison->differs);
-    assert_in_range(pair->changed.input.size, 9, 10);
-    assert_in_range(str_distance(test_arena(), pair->changed.input, pair->same.input), 1, 2);
+    assert_in_range(pair->changed.input.text.size, 9, 10);
+    assert_in_range(str_distance(test_arena(), pair->changed.input.text, pair->same.input.text), 1,
+                    2);
     assert_true(explanation.are_fresh && explanation.measured == 200);
     assert_false(explanation.everything_differs || explanation.was_stopped);
 }
@@ -69,7 +70,7 @@ static void each_kind_of_change_has_a_clause(void **state) {
     assert_int_equal(explanation.kinds.count, 2);
     assert_str(explanation.kinds.items[0].new_manner, "raises TypeError");
     assert_string_equal(explanation.kinds.items[0].english, "x < 0");
-    assert_str(explanation.kinds.items[0].example.input, "[-1]");
+    assert_str(explanation.kinds.items[0].example.input.text, "[-1]");
     assert_string_equal(explanation.kinds.items[1].english, "x == 0");
 }
 
@@ -103,7 +104,7 @@ static bool is_behind_guards(const MadeUpInput *in) {
 }
 
 static bool is_at_a_computed_value(const MadeUpInput *in) {
-    Datum total = {DATUM_INTEGER, .integer = 3 * in->values[0].integer + 17};
+    Value total = {VALUE_INTEGER, .integer = 3 * in->values[0].integer + 17};
     array_push(in->arena, &in->comparison->sightings, (Sighting){"total", total});
     return total.integer == 250007;
 }
@@ -199,8 +200,8 @@ static Error *read_formula(const char *json, const Formula **formula) {
     assert_null(grammar_read(test_arena(), "g",
                              STR("<start> ::= <n> | <n> \",\" <start>\n<n> ::= \"0\"..\"9\""),
                              &grammar));
-    Datum datum;
-    assert_true(datum_parse(test_arena(), str_of(json), &datum));
+    Value datum;
+    assert_true(value_parse(test_arena(), str_of(json), &datum));
     return formula_read(test_arena(), "saved.json", &datum, grammar, formula);
 }
 

@@ -18,7 +18,7 @@
 
 static double real(const MadeUpInput *in, size_t index) {
     double number = NAN;
-    datum_number(&in->values[index], &number);
+    value_number(&in->values[index], &number);
     return number;
 }
 
@@ -62,7 +62,7 @@ static bool has_capital(const MadeUpInput *in) {
 
 #define SOME_ITEM(name, expression)                                                                \
     static bool name(const MadeUpInput *in) {                                                      \
-        const Datum *xs = LIST(0).items;                                                           \
+        const Value *xs = LIST(0).items;                                                           \
         for (size_t i = 0; i < LIST(0).count; i++)                                                 \
             if (expression)                                                                        \
                 return true;                                                                       \
@@ -172,7 +172,7 @@ static bool divides_by_zero(const MadeUpInput *in) {
 static bool mixes_to_seven(const MadeUpInput *in) {
     int64_t mixed = (INT(0) * 31 + INT(1) * 17) % 11;
     array_push(in->arena, &in->comparison->sightings,
-               (Sighting){"slot", {DATUM_INTEGER, .integer = mixed}});
+               (Sighting){"slot", {VALUE_INTEGER, .integer = mixed}});
     return mixed == 7;
 }
 
@@ -240,9 +240,9 @@ enum { OTHER_INPUTS = 40 };
 
 static const Formula *saved_and_read(MadeUpSubject *subject, const Formula *formula) {
     Arena *arena = subject->arena;
-    Datum written = formula_write(arena, formula);
-    Datum json;
-    assert_true(datum_parse(arena, datum_json(arena, &written), &json));
+    Value written = formula_write(arena, formula);
+    Value json;
+    assert_true(value_parse(arena, value_print(arena, &written), &json));
     assert_null(formula_read(arena, "saved", &json, subject->question.grammar, &formula));
     return formula;
 }
@@ -258,7 +258,7 @@ static void check_elsewhere(MadeUpSubject *subject, const Formula *formula, cons
     Random random = {99};
     size_t steered = 0;
     for (size_t i = 0; i < OTHER_INPUTS; i++) {
-        Str input = domain_generate(&subject->domain, arena, &random);
+        Str input = domain_generate(&subject->domain, arena, &random).text;
         bool is_found = false;
         if (i % 4 > 0)
             assert_null(formula_steer(formula, arena, &random, contrast, i % 2, &input, &is_found));

@@ -1,7 +1,7 @@
 // The parts of the language server that need no client: frames, positions, URIs, settings, roots.
 #include "base/random.h"
 #include "os/file.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/lsp/position.h"
 #include "serve/lsp/preferences.h"
 #include "serve/lsp/root.h"
@@ -60,16 +60,16 @@ static void json_keeps_every_byte(void **state) {
     (void)state;
     Str bytes = STR("a\0\xff\\udc80 \xf0\x9f\x92\x80 \xed\xb2\x80\r\n");
     Json *json = NULL;
-    assert_null(field_parse(json_finish(test_arena(), json_bytes(bytes)), &json));
-    assert_same(field_bytes(json, ""), bytes);
-    assert_null(field_text(json, ""));
-    field_release(json);
-    assert_null(field_parse(STR("\"\\ud83d\\udc80\""), &json));
-    assert_str(field_bytes(json, ""), "\xf0\x9f\x92\x80");
-    field_release(json);
+    assert_null(json_parse(json_finish(test_arena(), json_bytes(bytes)), &json));
+    assert_same(json_get_bytes(json, ""), bytes);
+    assert_null(json_get_text(json, ""));
+    json_release(json);
+    assert_null(json_parse(STR("\"\\ud83d\\udc80\""), &json));
+    assert_str(json_get_bytes(json, ""), "\xf0\x9f\x92\x80");
+    json_release(json);
     Str malformed[] = {STR(""), STR("{"), STR("{} {}"), STR("{}\0x"), STR("[1,]"), STR("\"\\")};
     for (size_t i = 0; i < COUNT_OF(malformed); i++)
-        assert_non_null(field_parse(malformed[i], &json));
+        assert_non_null(json_parse(malformed[i], &json));
 }
 
 static void columns_follow_the_encoding(void **state) {
@@ -122,14 +122,14 @@ static void uris_name_paths(void **state) {
 
 static Preferences settings(const char *initial, const char *current, const char *complaint) {
     Json *layers[2];
-    assert_null(field_parse(str_of(initial), &layers[0]));
-    assert_null(field_parse(str_of(current), &layers[1]));
+    assert_null(json_parse(str_of(initial), &layers[0]));
+    assert_null(json_parse(str_of(current), &layers[1]));
     Buffer complaints = {.arena = test_arena()};
     Preferences preferences = preferences_read(preferences_section(layers[0]),
                                                preferences_section(layers[1]), &complaints);
     assert_string_equal(buffer_str(&complaints).data, complaint);
-    field_release(layers[0]);
-    field_release(layers[1]);
+    json_release(layers[0]);
+    json_release(layers[1]);
     return preferences;
 }
 

@@ -1,7 +1,7 @@
 // What goes into the row of a submission: compile errors, a pattern for its answers, and CSV.
 #include "oracle/prompts.h"
 #include "report/csv.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "run/diagnostics.h"
 #include "support/darn.h"
 
@@ -94,7 +94,7 @@ static void cells_stay_text(void **state) {
         Json *row = json_with("path", json_text(cells[i][0]));
         assert_string_equal(csv_row(test_arena(), row).data,
                             format(test_arena(), "%s,,,,,,,,,,,,\r\n", cells[i][1]));
-        field_release(row);
+        json_release(row);
     }
 }
 

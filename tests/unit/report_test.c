@@ -1,6 +1,6 @@
 // Results as text and as JSON.
 #include "report/ci.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "report/printable.h"
 #include "report/record.h"
 #include "report/render.h"
@@ -145,14 +145,14 @@ static void sarif_stays_within_what_github_shows(void **state) {
         digest_add(digest, (Item){line < 6000 ? RULE_SUSPICIOUS : RULE_FAILURE, "", "title",
                                   .path = "a.c", .line = line});
     Json *log;
-    assert_null(field_parse(sarif_write(digest), &log));
-    Json *run = field_first(log, "runs");
-    Jsons results = field_items(run, "results");
+    assert_null(json_parse(sarif_write(digest), &log));
+    Json *run = json_get_first(log, "runs");
+    Jsons results = json_get_items(run, "results");
     assert_int_equal(results.count, 5000);
-    assert_string_equal(field_text(array_last(&results), "ruleId"), "failure");
-    Json *notice = field_first(field_first(run, "invocations"), "toolExecutionNotifications");
-    assert_contains(field_text(notice, "message.text"), "of 6000");
-    field_release(log);
+    assert_string_equal(json_get_text(array_last(&results), "ruleId"), "failure");
+    Json *notice = json_get_first(json_get_first(run, "invocations"), "toolExecutionNotifications");
+    assert_contains(json_get_text(notice, "message.text"), "of 6000");
+    json_release(log);
 }
 
 int main(void) {

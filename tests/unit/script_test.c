@@ -5,8 +5,8 @@
 static Arena *arena;
 
 static Evaluation evaluate(const char *text, uint64_t seed) {
-    Datum variables;
-    assert_true(datum_parse(
+    Value variables;
+    assert_true(value_parse(
         arena, STR("{\"xs\": [3, 1, 2], \"max\": 9, \"none\": null, \"holed\": [null, 1]}"),
         &variables));
     Script *script = script_open();
@@ -41,7 +41,7 @@ static void helpers_do_what_the_manual_says(void **state) {
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         Evaluation evaluation = evaluate(table[i][0], 0);
         assert_int_equal(evaluation.status, EVALUATED);
-        assert_same(datum_json(arena, &evaluation.value), str_of(table[i][1]));
+        assert_same(value_print(arena, &evaluation.value), str_of(table[i][1]));
     }
 }
 

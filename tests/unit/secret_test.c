@@ -88,12 +88,12 @@ static void a_plain_word_is_masked_only_in_what_a_program_made(void **state) {
     Arena *arena = test_arena();
     assert_str(secret_mask_output(arena, STR("swordfishes 'swordfish'")),
                "swordfishes '[secret PGPASSWORD]'");
-    Datum datum;
-    assert_true(datum_parse(arena, STR("{\"swordfish\": [4417093, 5, \"" TOKEN "\"]}"), &datum));
-    assert_true(secret_mask_datum(arena, &datum));
-    assert_str(datum_json(arena, &datum), "{\"[secret PGPASSWORD]\": [\"[secret DOOR_KEY]\", 5, "
-                                          "\"[secret SHOP_TOKEN]\"]}");
-    assert_false(secret_mask_datum(arena, &datum));
+    Value datum;
+    assert_true(value_parse(arena, STR("{\"swordfish\": [4417093, 5, \"" TOKEN "\"]}"), &datum));
+    assert_true(secret_mask_value(arena, &datum));
+    assert_str(value_print(arena, &datum), "{\"[secret PGPASSWORD]\": [\"[secret DOOR_KEY]\", 5, "
+                                           "\"[secret SHOP_TOKEN]\"]}");
+    assert_false(secret_mask_value(arena, &datum));
 }
 
 // So masking never turns a difference between two versions into none.

@@ -2,8 +2,8 @@
 
 #include "os/file.h"
 #include "report/csv.h"
-#include "report/field.h"
 #include "report/html.h"
+#include "report/json.h"
 
 #include <string.h>
 
@@ -55,7 +55,7 @@ Error *outlet_add(Outlet *outlet, Json *row) {
     Arena *scratch = arena_new();
     Error *error = NULL;
     // What a signal cut short would pass for a mark.
-    if (field_flag(row, "batch.finished")) {
+    if (json_get_flag(row, "batch.finished")) {
         totals_add(&outlet->totals, row);
         if (outlet->job->batch_page)
             html_batch_add(outlet->job->batch_page, row);
@@ -67,7 +67,7 @@ Error *outlet_add(Outlet *outlet, Json *row) {
     if (outlet->prints_json)
         console_result(outlet->job->console, json_finish(scratch, row));
     else
-        field_release(row);
+        json_release(row);
     arena_free(scratch);
     return error;
 }

@@ -1,7 +1,7 @@
 #include "cli/batch/results.h"
 
 #include "os/file.h"
-#include "report/field.h"
+#include "report/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -32,21 +32,21 @@ void tag_put(Json *row, const Tag *tag) {
 }
 
 static bool get_count(Json *row, const char *path, size_t *count) {
-    int64_t number = field_whole(row, path, 0);
+    int64_t number = json_get_integer(row, path, 0);
     *count = (size_t)number;
     return number >= 1 && number <= MOST_PATHS;
 }
 
 static bool get_hash(Json *row, const char *path, uint64_t *hash) {
-    const char *digits = field_text(row, path);
+    const char *digits = json_get_text(row, path);
     char *end = NULL;
     *hash = digits ? strtoull(digits, &end, 16) : 0;
     return digits && end == digits + HASH_DIGITS && !*end;
 }
 
 bool tag_get(Json *row, Tag *tag) {
-    *tag = (Tag){.seconds = field_number(row, "batch.seconds", 0),
-                 .is_finished = field_flag(row, "batch.finished")};
+    *tag = (Tag){.seconds = json_get_number(row, "batch.seconds", 0),
+                 .is_finished = json_get_flag(row, "batch.finished")};
     if (!get_hash(row, "batch.cases", &tag->cases))
         tag->cases = 0;
     return get_count(row, "batch.number", &tag->number) &&
@@ -67,12 +67,12 @@ static bool is_half_written(Str line, bool follows_row) {
 }
 
 static Error *check_row(Arena *arena, const char *path, size_t number, Json *row, Tag *tag) {
-    int64_t version = field_whole(row, "schema", 0);
+    int64_t version = json_get_integer(row, "schema", 0);
     if (version > FORMAT_VERSION)
         return error_new(arena, ERROR_INPUT, "install a later darn",
                          "%s:%zu is of version %" PRId64 ", and this darn reads only version %d",
                          path, number, version, FORMAT_VERSION);
-    if (version < 1 || !field_text(row, "path") || !field_text(row, "status"))
+    if (version < 1 || !json_get_text(row, "path") || !json_get_text(row, "status"))
         return error_new(arena, ERROR_INPUT, "name a file that `darn batch` wrote, or a new one",
                          "%s:%zu is not a result of `darn batch`", path, number);
     if (!tag_get(row, tag))
@@ -94,12 +94,12 @@ Error *results_visit(Arena *arena, const LineFile *file, RowVisitor *visit, void
             break;
         Json *row = NULL;
         Tag tag = {0};
-        if (!field_parse(str_trim(line), &row) || !is_half_written(line, follows_row))
+        if (!json_parse(str_trim(line), &row) || !is_half_written(line, follows_row))
             error = check_row(arena, file->path, number, row, &tag);
         if (!error && tag.is_finished)
             error = visit(context, row, &tag, spot);
         follows_row |= row != NULL;
-        field_release(row);
+        json_release(row);
         spot.offset += line.size;
     }
     arena_free(scratch);
@@ -109,7 +109,7 @@ Error *results_visit(Arena *arena, const LineFile *file, RowVisitor *visit, void
 Error *results_read(Arena *arena, Spot spot, Json **row) {
     Str line;
     TRY(line_file_read(arena, spot.file, spot.offset, &line));
-    if (field_parse(str_trim(line), row) || !field_is_map(*row, ""))
+    if (json_parse(str_trim(line), row) || !json_is_map(*row, ""))
         return error_new(arena, ERROR_INPUT, "leave it alone until darn has ended",
                          "%s has changed since darn read it", spot.file->path);
     return NULL;

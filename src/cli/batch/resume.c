@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "report/field.h"
+#include "report/json.h"
 
 typedef struct {
     Spot spot;
@@ -20,10 +20,10 @@ static Error *consider(void *context, Json *row, const Tag *tag, Spot spot) {
     const Course *course = resumption->course;
     Arena *arena = resumption->arena;
     const char *remedy = "name another file after --output, or remove this one to start afresh";
-    const char *path = field_text(row, "path");
+    const char *path = json_get_text(row, "path");
     Earlier *earlier = map_get(&resumption->by_path, str_of(path));
     // Any other error may have been the machine's, or the command line's.
-    if (field_is(row, "status", "error") && !field_first(row, "compile_errors"))
+    if (json_is(row, "status", "error") && !json_get_first(row, "compile_errors"))
         return NULL;
     if (tag->flags != course->tag.flags)
         return error_new(arena, ERROR_INPUT, remedy,
@@ -33,7 +33,8 @@ static Error *consider(void *context, Json *row, const Tag *tag, Spot spot) {
         return error_new(arena, ERROR_INPUT, remedy,
                          "%s holds a result for %s, which is not among the PATHs%s",
                          spot.file->path, path, course->tag.shards > 1 ? " of this shard" : "");
-    bool has_more_time = field_flag(row, "cut_short") && course->tag.seconds > tag->seconds + 0.001;
+    bool has_more_time =
+        json_get_flag(row, "cut_short") && course->tag.seconds > tag->seconds + 0.001;
     if (earlier)
         *earlier = has_more_time ? (Earlier){0} : (Earlier){spot, tag->stamp};
     return NULL;

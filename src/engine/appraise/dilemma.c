@@ -1,7 +1,7 @@
 #include "engine/appraise/subject.h"
 #include "lang/assertion.h"
 
-static Error *reply_of(Arena *arena, const AssessVariant *patch, Str input, Reply *reply) {
+static Error *reply_of(Arena *arena, const AssessVariant *patch, Input input, Reply *reply) {
     const AssessSubject *subject = patch->subject;
     const Config *config = &subject->config;
     const Behaviour *observed;
@@ -19,12 +19,11 @@ static Error *reply_of(Arena *arena, const AssessVariant *patch, Str input, Repl
     if (behaviour.kind == BEHAVIOUR_RETURNS ||
         (behaviour.kind == BEHAVIOUR_RAISES && outcome.code == 0))
         reply->output = str_copy(arena, outcome.output);
-    Datum arguments;
-    Datum result;
-    if (config->function_name && behaviour.kind == BEHAVIOUR_RETURNS && !config->grammar &&
-        datum_parse(arena, input, &arguments) && datum_parse(arena, behaviour.output, &result))
+    Value result;
+    if (input.value.kind == VALUE_LIST && behaviour.kind == BEHAVIOUR_RETURNS &&
+        value_parse(arena, behaviour.output, &result))
         reply->assertion = assertion_write(arena, language_of(config->function_file)->syntax,
-                                           config->function_name, arguments.items, &result);
+                                           config->function_name, input.value.items, &result);
     return NULL;
 }
 
@@ -32,16 +31,15 @@ typedef struct {
     Arena *arena;
     AssessVariants heads;
     Dilemmas *dilemmas;
-    Strs inputs; // by dilemma
+    Inputs inputs; // by dilemma
 } Questions;
 
-static Error *add_dilemma(Questions *questions, const AssessSubject *subject, Str input) {
+static Error *add_dilemma(Questions *questions, const AssessSubject *subject, Input input) {
     Arena *arena = questions->arena;
     const Config *config = &subject->config;
-    Datum text = {DATUM_TEXT, .text = input};
     Str held = config->function_name && config->grammar
-                   ? datum_json(arena, &(Datum){DATUM_LIST, .items = {&text, 1}})
-                   : input;
+                   ? value_print(arena, &(Value){VALUE_LIST, .items = {&input.value, 1}})
+                   : input.text;
     Dilemma dilemma = {behaviour_show_input(subject->theory.reader, arena, input),
                        str_of(format(arena, "%.*s\n", STR_ARG(held)))};
     array_each (head, &questions->heads) {
@@ -70,11 +68,11 @@ static Error *separate(Questions *questions, size_t first, size_t second, const 
         if (comparison->differs)
             return NULL;
     }
-    Str input;
+    Input input;
     TRY(assess_distinguish(a->subject, a->index, b->index, &input));
-    if (input.data)
+    if (input.text.data)
         TRY(add_dilemma(questions, a->subject, input));
-    *found = input.data ? &array_last(dilemmas) : NULL;
+    *found = input.text.data ? &array_last(dilemmas) : NULL;
     return NULL;
 }
 

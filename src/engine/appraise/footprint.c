@@ -8,11 +8,11 @@
 static const double least_accuracy = 0.9;
 
 // The input of a test that the patch mends says more than a smaller one.
-static Error *show_example(Arena *arena, AssessVariant *patch, Str smallest) {
+static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
     const AssessSubject *subject = patch->subject;
-    Strs tested = patch->applicant->exercise ? patch->key_calls : (Strs){0};
+    Inputs tested = patch->applicant->exercise ? patch->key_calls : (Inputs){0};
     for (size_t i = 0; i <= tested.count; i++) {
-        Str input = i < tested.count ? tested.items[i] : smallest;
+        Input input = i < tested.count ? tested.items[i] : smallest;
         const Comparison *comparison;
         TRY(difftest_compare(subject->difftest, ASSESS_UNEDITED, patch->index, input, &comparison));
         if (comparison->differs) {
@@ -26,13 +26,13 @@ static Error *show_example(Arena *arena, AssessVariant *patch, Str smallest) {
 
 Error *footprint_explain(Arena *arena, const Request *request, AssessVariant *patch) {
     const AssessSubject *subject = patch->subject;
-    Str smallest;
+    Input smallest;
     TRY(assess_distinguish(subject, ASSESS_UNEDITED, patch->index, &smallest));
-    if (!smallest.data)
+    if (!smallest.text.data)
         return NULL;
     TRY(show_example(arena, patch, smallest));
     Domain domain = subject->corpus.domain;
-    domain.examples = (Strs){0};
+    domain.examples = (Inputs){0};
     array_push(subject->arena, &domain.examples, smallest);
     array_each (example, &subject->corpus.domain.examples)
         array_push(subject->arena, &domain.examples, *example);

@@ -92,14 +92,13 @@ static Error *find_calls(Arena *arena, const AppraisalRequest *request, PatchedL
     return NULL;
 }
 
-static void add_examples(Arena *arena, Config *config, Strs inputs, size_t most) {
+static void add_examples(Arena *arena, Config *config, Inputs inputs, size_t most) {
     for (size_t i = 0; i < MIN(inputs.count, most); i++) {
         bool is_new = true;
         array_each (example, &config->examples)
-            is_new &= !str_equal(example->value.text, inputs.items[i]);
+            is_new &= !value_equal(&example->value, &inputs.items[i].value);
         if (is_new)
-            array_push(arena, &config->examples,
-                       (Example){{DATUM_TEXT, .text = inputs.items[i]}, "a test"});
+            array_push(arena, &config->examples, (Example){inputs.items[i].value, "a test"});
     }
 }
 

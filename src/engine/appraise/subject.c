@@ -55,7 +55,7 @@ static Error *run_unedited(AssessSubject *subject) {
     Corpus *corpus = &subject->corpus;
     Variant *unedited = difftest_variant(subject->difftest, ASSESS_UNEDITED);
     const Suite *suite = session_suite(subject->session);
-    TRY(corpus_domain(arena, &subject->config, unedited->request.units, (Strs){0}, suite->cases,
+    TRY(corpus_domain(arena, &subject->config, unedited->request.units, (Inputs){0}, suite->cases,
                       &corpus->domain));
     TRY(corpus_fill(corpus, arena, unedited, MIN(subject->config.generate, VETTED_INPUTS)));
     if (suite->cases.count == 0) {
@@ -65,10 +65,10 @@ static Error *run_unedited(AssessSubject *subject) {
     }
     subject->theory = (Theory){script_open(), &corpus->domain, &suite->reader,
                                session_target(subject->session)->seed};
-    Strs sources = {corpus->inputs.items, MIN(corpus->inputs.count, GUESSING_SOURCES)};
+    Inputs sources = {corpus->inputs.items, MIN(corpus->inputs.count, GUESSING_SOURCES)};
     if (!unedited->is_plain)
         TRY(guess_relations(arena, &subject->theory, &unedited->asker, sources, &subject->guesses));
-    Strs all = corpus_all(corpus);
+    Inputs all = corpus_all(corpus);
     array_each (input, &all) {
         const Behaviour *behaviour;
         TRY(difftest_run(subject->difftest, ASSESS_UNEDITED, *input, &behaviour));
@@ -186,7 +186,7 @@ void assess_close(AssessSubject *subject, Stats *stats) {
     arena_free(subject->arena);
 }
 
-Error *assess_distinguish(const AssessSubject *subject, size_t first, size_t second, Str *input) {
+Error *assess_distinguish(const AssessSubject *subject, size_t first, size_t second, Input *input) {
     return corpus_distinguish(&subject->corpus, difftest_contrast(subject->difftest, first, second),
                               subject->inputs, input);
 }

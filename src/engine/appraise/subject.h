@@ -15,7 +15,7 @@ typedef struct AssessVariant {
     Applicant *applicant;
     ChangeParts parts;
     const char *place; // of the function that runs; NULL for the request's subject
-    Strs key_calls;    // what the tests that the patch mends pass to that function
+    Inputs key_calls;  // what the tests that the patch mends pass to that function
     // One for each further function that the patch changes, each with a copy of the applicant.
     Array(struct AssessVariant *) further;
 
@@ -39,7 +39,7 @@ struct AssessSubject {
     Program own_program;
     Difftest *difftest;
     Corpus corpus;
-    Strs inputs; // those of the corpus that the subject can be given, the examples first
+    Inputs inputs; // those of the corpus that the subject can be given, the examples first
     size_t unreached;
     Theory theory;
     Tallies guesses;
@@ -56,7 +56,7 @@ MUST_CHECK Error *assess_open(const AppraisalRequest *request, const Program *pr
 void assess_close(AssessSubject *subject, Stats *stats);
 // A small input on which two variants differ; its data is NULL when none is known.
 MUST_CHECK Error *assess_distinguish(const AssessSubject *subject, size_t first, size_t second,
-                                     Str *input);
+                                     Input *input);
 
 // function.c
 // Where there are only tests: an unopened subject for each function that is patched, with the

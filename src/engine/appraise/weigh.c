@@ -10,14 +10,14 @@ static void weigh_comparisons(Arena *arena, const AssessSubject *subject, Assess
     Appraisal *appraisal = &patch->applicant->appraisal;
     size_t given = subject->corpus.domain.examples.count;
     const Behaviour *worst = NULL;
-    Str worst_input = {0};
+    Input worst_input = {0};
     size_t abnormal = 0;
     size_t changed_others = 0;
     appraisal->inputs = 0;
     for (size_t i = 0; i < subject->inputs.count; i++) {
         const Comparison *comparison = patch->comparisons[i];
         const Behaviour *own = &comparison->new;
-        Str input = subject->inputs.items[i];
+        Input input = subject->inputs.items[i];
         appraisal->inputs += comparison->is_valid;
         appraisal->changed += comparison->differs;
         // A test may well expect the exception.
@@ -27,7 +27,7 @@ static void weigh_comparisons(Arena *arena, const AssessSubject *subject, Assess
         abnormal += own->kind > BEHAVIOUR_RAISES;
         if (comparison->old.kind == BEHAVIOUR_RETURNS && own->kind != BEHAVIOUR_RETURNS &&
             (!worst || own->kind > worst->kind ||
-             (own->kind == worst->kind && input.size < worst_input.size))) {
+             (own->kind == worst->kind && input.text.size < worst_input.text.size))) {
             worst = own;
             worst_input = input;
         }

@@ -1,6 +1,6 @@
 #include "explain/isla/value.h"
 
-#include "base/datum.h"
+#include "base/value.h"
 #include "explain/isla/regular.h"
 #include "text/encoding.h"
 
@@ -25,9 +25,9 @@ bool integer_read(Str text, Integer *number) {
     *number = is_negative ? -*number : *number;
     if (at == text.size)
         return at > start;
-    Datum datum;
+    Value datum;
     double real;
-    if (!datum_parse_number(text, &datum) || !datum_number(&datum, &real))
+    if (!value_parse_number(text, &datum) || !value_number(&datum, &real))
         return false;
     *number = (Integer)MAX(-(double)largest, MIN(real, (double)largest));
     return true;

@@ -3,10 +3,10 @@
 // The book has two dialects that look alike. In one, `<digit>+` ends in a plus sign; in the other
 // it is a repetition. The key "ebnf" chooses. Without it, the marks are operators only if one of
 // them ends an alternative and no other alternative of that rule suggests that it is text.
+#include "base/json.h"
 #include "inputs/grammar/draft.h"
 #include "inputs/grammar/literal.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 static const char form[] = "a grammar in JSON looks like: {\"<start>\": [\"a\", \"b<start>\"]}";
@@ -44,48 +44,31 @@ static Error *expected(const Reader *reader, const char *what) {
     return draft_error(reader->draft, reader->line, form, "expected %s", what);
 }
 
-static Error *read_value(Reader *reader, json_object **value) {
-    json_tokener *tokener = json_tokener_new();
-    *value = json_tokener_parse_ex(tokener, reader->rest.data, (int)reader->rest.size);
-    enum json_tokener_error fault = json_tokener_get_error(tokener);
-    advance(reader, json_tokener_get_parse_end(tokener));
-    json_tokener_free(tokener);
-    if (fault == json_tokener_success)
-        return NULL;
-    return draft_error(reader->draft, reader->line, form, "this is not JSON: %s",
-                       fault == json_tokener_continue ? "it ends too soon"
-                                                      : json_tokener_error_desc(fault));
+static Error *read_value(Reader *reader, Json **value) {
+    size_t size;
+    const char *fault = json_read_first(reader->draft->arena, reader->rest, value, &size);
+    advance(reader, size);
+    return fault ? draft_error(reader->draft, reader->line, form, "this is not JSON: %s", fault)
+                 : NULL;
 }
 
-static bool string_of(Arena *arena, json_object *value, Str *text) {
-    if (!json_object_is_type(value, json_type_string))
-        return false;
-    *text = str_copy(
-        arena, (Str){json_object_get_string(value), (size_t)json_object_get_string_len(value)});
-    return true;
-}
-
-static bool take_alternatives(Arena *arena, json_object *list, Strs *alternatives) {
-    if (!json_object_is_type(list, json_type_array))
-        return false;
-    for (size_t i = 0; i < json_object_array_length(list); i++) {
-        json_object *item = json_object_array_get_idx(list, i);
+static bool take_alternatives(Arena *arena, Json *list, Strs *alternatives) {
+    Jsons items = json_get_items(list, "");
+    array_each (item, &items) {
         // The book pairs an alternative with options, such as its probability.
-        if (json_object_is_type(item, json_type_array))
-            item = json_object_array_get_idx(item, 0);
-        Str text;
-        if (!string_of(arena, item, &text))
+        Str text = json_get_bytes(json_is_list(*item, "") ? json_get_first(*item, "") : *item, "");
+        if (!text.data)
             return false;
         array_push(arena, alternatives, text);
     }
     return alternatives->count > 0;
 }
 
-static Error *take_entry(Reader *reader, Entry entry, json_object *value) {
+static Error *take_entry(Reader *reader, Entry entry, Json *value) {
     Draft *draft = reader->draft;
-    if (str_is(entry.name, "ebnf") && json_object_is_type(value, json_type_boolean)) {
+    if (str_is(entry.name, "ebnf") && json_is_flag(value, "")) {
         reader->has_dialect = true;
-        reader->is_extended = json_object_get_boolean(value);
+        reader->is_extended = json_get_flag(value, "");
         return NULL;
     }
     if (!entry.name.size || nonterminal_size(entry.name) != entry.name.size)
@@ -100,16 +83,13 @@ static Error *take_entry(Reader *reader, Entry entry, json_object *value) {
 
 static Error *read_entry(Reader *reader) {
     Entry entry = {.line = reader->line};
-    json_object *value;
+    Json *value;
     TRY(read_value(reader, &value));
-    bool is_string = string_of(reader->draft->arena, value, &entry.name);
-    json_object_put(value);
-    if (!is_string || !accept(reader, ':'))
+    entry.name = json_get_bytes(value, "");
+    if (!entry.name.data || !accept(reader, ':'))
         return expected(reader, "a rule's name in quotes, and a colon");
     TRY(read_value(reader, &value));
-    Error *error = take_entry(reader, entry, value);
-    json_object_put(value);
-    return error;
+    return take_entry(reader, entry, value);
 }
 
 static bool is_mark_at(Str text, size_t at) {

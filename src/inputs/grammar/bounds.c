@@ -131,7 +131,7 @@ static const char *magnitudes(Sketch *sketch, double low, double high) {
         sketch_or(sketch, &body, sketch_format(sketch, "(%s) @fraction", between));
     if (!is_narrow)
         sketch_or(sketch, &body, with_whole(sketch, floor(high), "", to));
-    // As datum_write spells what is below 0.0001.
+    // As value_write spells what is below 0.0001.
     if (low == 0 && high >= 1e-4)
         sketch_or(sketch, &body, sketch_format(sketch, "@nonzero @fraction \"e-0\" \"5\"..\"9\""));
     return body;

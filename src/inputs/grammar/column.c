@@ -76,7 +76,7 @@ void column_add_numbers(Sketch *sketch, const char **body, Tokens column, bool m
 }
 
 void column_add_texts(Sketch *sketch, const char **body, Tokens column, const char *quote,
-                      Data constants) {
+                      Values constants) {
     Choice known = {0};
     array_each (token, &column)
         if ((*quote ? token->kind == TOKEN_STRING && token->text.data[0] == *quote
@@ -87,7 +87,7 @@ void column_add_texts(Sketch *sketch, const char **body, Tokens column, const ch
         return;
     size_t most = known.seen.count + FEW_LITERALS;
     array_each (constant, &constants)
-        if (constant->kind == DATUM_TEXT && is_identifier(constant->text) &&
+        if (constant->kind == VALUE_TEXT && is_identifier(constant->text) &&
             known.seen.count < most)
             choice_add(
                 sketch, &known,

@@ -1,7 +1,7 @@
 // Alternatives for a column: the tokens that stand in one position in the examples.
 #pragma once
 
-#include "base/datum.h"
+#include "base/value.h"
 #include "inputs/grammar/sketch.h"
 #include "inputs/grammar/tokens.h"
 
@@ -20,6 +20,6 @@ void column_add_numbers(Sketch *sketch, const char **body, Tokens column, bool m
 // Strings in this quote, or with "" words: those that were seen, those among `constants`, and any
 // other.
 void column_add_texts(Sketch *sketch, const char **body, Tokens column, const char *quote,
-                      Data constants);
+                      Values constants);
 
 bool text_has_any(Str text, const char *marks);

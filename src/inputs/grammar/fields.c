@@ -71,7 +71,7 @@ static const char *members_body(Deriver *deriver, const Line *line, const Shape 
         if (is_record && deriver->is_json)
             before =
                 format(arena, "%s%s: ", before,
-                       datum_json(arena, &(Datum){DATUM_TEXT, .text = str_of(member->name)}).data);
+                       value_print(arena, &(Value){VALUE_TEXT, .text = str_of(member->name)}).data);
         buffer_format(&out, " %s %s", sketch_quote(&deriver->sketch, str_of(before)), own->name);
     }
     buffer_add_string(&out, !deriver->is_json ? "" : is_record ? " \"}\"" : " \"]\"");

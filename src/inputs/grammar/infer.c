@@ -18,7 +18,7 @@ typedef Array(Tokens) Pool;
 
 typedef struct {
     Sketch sketch;
-    Data constants;
+    Values constants;
     const char *enclosing[sizeof OPENERS]; // by bracket: the rule that is being made for its inside
 } Inferrer;
 
@@ -205,8 +205,8 @@ static const char *list_body(Inferrer *inferrer, const Line *line, Pool pool, ch
                   choice_term(&inferrer->sketch, &separators, "separator"), line->name);
 }
 
-static bool is_mark(const Datum *constant) {
-    return constant->kind == DATUM_TEXT && constant->text.size == 1 &&
+static bool is_mark(const Value *constant) {
+    return constant->kind == VALUE_TEXT && constant->text.size == 1 &&
            ispunct((uint8_t)constant->text.data[0]) &&
            !text_has_any(constant->text, OPENERS CLOSERS);
 }
@@ -295,7 +295,7 @@ static void describe(Inferrer *inferrer, Line *line, Pool pool, bool is_list) {
     }
 }
 
-static const Grammar *infer(Arena *arena, Strs examples, Data constants) {
+static const Grammar *infer(Arena *arena, Strs examples, Values constants) {
     Inferrer inferrer = {{arena}, constants};
     Line *start = sketch_line(&inferrer.sketch, "start");
     Line *input = sketch_line(&inferrer.sketch, "input");
@@ -324,7 +324,7 @@ static bool takes_all(const Grammar *grammar, Strs examples) {
     return takes;
 }
 
-const Grammar *grammar_infer(Arena *arena, Strs examples, Data constants) {
+const Grammar *grammar_infer(Arena *arena, Strs examples, Values constants) {
     bool has_text = false;
     array_each (example, &examples)
         has_text |= example->size > 0;

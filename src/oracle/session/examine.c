@@ -82,7 +82,7 @@ typedef struct {
     const Build *build;
 } Performance;
 
-static Error *ask_plainly(void *context, Arena *arena, Str input, Outcome *outcome) {
+static Error *ask_plainly(void *context, Arena *arena, Input input, Outcome *outcome) {
     const Performance *performance = context;
     Probe probe;
     *outcome = (Outcome){ENDING_OVERFLOW};

@@ -6,7 +6,7 @@ typedef struct {
     const Theory *theory;
     Asker *asker;
     Arena *arena;
-    Strs sources;
+    Inputs sources;
 } Guesser;
 
 // A subject whose output the change never affects satisfies every inequality, which says nothing.
@@ -62,7 +62,7 @@ static int by_score(const void *a, const void *b) {
                : ORDER(left->relation->field, right->relation->field);
 }
 
-Error *guess_relations(Arena *arena, const Theory *theory, Asker *asker, Strs sources,
+Error *guess_relations(Arena *arena, const Theory *theory, Asker *asker, Inputs sources,
                        Tallies *guesses) {
     Guesser guesser = {theory, asker, arena, sources};
     Fields fields = theory->domain->fields;

@@ -32,7 +32,7 @@ static Error *take_tally(Arena *arena, SubjectProfile *profile, size_t index) {
     TRY(tally_add(tally, arena, asker, corpus->inputs, corpus->domain.given));
     for (size_t i = 0;
          i < MOST_TOP_UPS && tally->unmet && tally->entries.count < config->generate / 10; i++) {
-        Strs more = {0};
+        Inputs more = {0};
         corpus_generate(corpus, config->generate, &more);
         TRY(tally_add(tally, arena, asker, more, 0));
     }
@@ -99,7 +99,8 @@ static Error *is_reproducible(Arena *arena, Session *session, SubjectProfile *pr
         const Outcome *outcome;
         if (!item || session_verdict(session, probe) != VERDICT_PASS)
             continue;
-        TRY(asker_ask(&profile->unedited.asker, text_without_newline(item->input), &outcome));
+        TRY(asker_ask(&profile->unedited.asker, input_of_text(text_without_newline(item->input)),
+                      &outcome));
         *is_real &= suite_judge(suite, arena, probe, outcome).verdict == VERDICT_PASS;
     }
     size_t tries = 0;
@@ -124,7 +125,7 @@ Error *subject_profile_open(Arena *arena, Session *session, const Program *progr
     Domain *domain = &profile->corpus.domain;
     *profile = (SubjectProfile){
         .theory = {script_open(), domain, &suite->reader, session_target(session)->seed}};
-    TRY(corpus_domain(arena, config, program->units, (Strs){0}, suite->cases, domain));
+    TRY(corpus_domain(arena, config, program->units, (Inputs){0}, suite->cases, domain));
     TRY(compile_relations(arena, config, profile));
     Units units =
         session_spare_lane(session) == session_lane(session, 0) ? (Units){0} : program->units;

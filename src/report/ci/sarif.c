@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "report/printable.h"
 #include "text/diff.h"
 #include "text/encoding.h"
@@ -155,7 +155,7 @@ static Json *results_of(const Digest *digest, size_t *left_out) {
     array_each (item, &digest->items) {
         size_t *places = &room[rule_table[item->rule].level];
         if (item->is_alternative && last) {
-            json_append(field(last, "fixes"), fix_of(digest, item));
+            json_append(json_get(last, "fixes"), fix_of(digest, item));
         } else if (is_result(item) && *places) {
             json_append(results, last = result_of(digest, &files, item));
             --*places;

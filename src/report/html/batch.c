@@ -1,7 +1,7 @@
 // A batch: the most common fixes, and a row for each PATH.
 #include "report/html/markup.h"
 
-#include "report/field.h"
+#include "report/json.h"
 
 #include <string.h>
 
@@ -27,24 +27,25 @@ static void count_fix(HtmlBatch *batch, const char *title) {
 static void add_hints(HtmlBatch *batch, Buffer *out, Jsons hints) {
     Map kinds = {0};
     array_each (hint, &hints) {
-        const char *kind = field_text(*hint, "kind");
+        const char *kind = json_get_text(*hint, "kind");
         HTML(out, "<div>{} <span class=\"place\">{}:{}</span></div>", kind,
-             field_text(*hint, "file"), html_number(out, (size_t)field_whole(*hint, "line", 0)));
+             json_get_text(*hint, "file"),
+             html_number(out, (size_t)json_get_integer(*hint, "line", 0)));
         if (kind && map_add(out->arena, &kinds, str_of(kind)))
             count_fix(batch, kind);
     }
 }
 
 static void add_finding(HtmlBatch *batch, Buffer *out, Json *row) {
-    Json *patch = field_first(row, "patches");
-    const char *summary = field_text(patch, "summary");
-    Str message = field_bytes(row, "error.message");
-    Str headline = field_bytes(field_first(row, "compile_errors"), "");
+    Json *patch = json_get_first(row, "patches");
+    const char *summary = json_get_text(patch, "summary");
+    Str message = json_get_bytes(row, "error.message");
+    Str headline = json_get_bytes(json_get_first(row, "compile_errors"), "");
     if (summary) {
         count_fix(batch, summary);
         HTML(out, "<details><summary>{} <span class=\"place\">line {}</span></summary>", summary,
-             html_number(out, (size_t)field_whole(patch, "line", 0)));
-        html_diff(out, field_bytes(patch, "diff"));
+             html_number(out, (size_t)json_get_integer(patch, "line", 0)));
+        html_diff(out, json_get_bytes(patch, "diff"));
         HTML(out, "</details>");
     } else if (message.size) {
         if (headline.size == 0)
@@ -52,16 +53,16 @@ static void add_finding(HtmlBatch *batch, Buffer *out, Json *row) {
         HTML(out, "<details><summary>{}</summary><pre>{}</pre></details>",
              str_terminated(out->arena, headline), str_terminated(out->arena, message));
     } else {
-        add_hints(batch, out, field_items(row, "hints"));
+        add_hints(batch, out, json_get_items(row, "hints"));
     }
-    if (field_text(row, "suggested_extract.pattern"))
+    if (json_get_text(row, "suggested_extract.pattern"))
         HTML(out, "<div>Its prompts differ: try <code>--extract '{}'</code></div>",
-             field_text(row, "suggested_extract.pattern"));
+             json_get_text(row, "suggested_extract.pattern"));
 }
 
 static void add_passed(Buffer *out, Json *row) {
-    int64_t passed = field_whole(row, "tests_passed", 0);
-    int64_t total = field_whole(row, "tests_total", 0);
+    int64_t passed = json_get_integer(row, "tests_passed", 0);
+    int64_t total = json_get_integer(row, "tests_total", 0);
     if (total <= 0 || passed < 0) {
         HTML(out, "<td data-value=\"-1\"></td>");
         return;
@@ -82,7 +83,7 @@ void html_batch_add(HtmlBatch *batch, Json *row) {
         {"partial", TONE_DOUBTFUL, &batch->partial},   {"unfixed", TONE_BAD, &batch->unfixed},
         {"unjudged", TONE_DOUBTFUL, &batch->unjudged}, {"error", TONE_BAD, &(size_t){0}}};
     size_t at = 0;
-    while (at + 1 < COUNT_OF(statuses) && !field_is(row, "status", statuses[at].name))
+    while (at + 1 < COUNT_OF(statuses) && !json_is(row, "status", statuses[at].name))
         at++;
     ++*statuses[at].count;
     batch->count++;
@@ -90,12 +91,12 @@ void html_batch_add(HtmlBatch *batch, Json *row) {
     HTML(&out,
          "<tr><th scope=\"row\">{}</th><td data-value=\"{}\"><span class=\"badge "
          "{}\">{}</span></td>",
-         field_text(row, "path"), html_number(&out, at), html_tone(statuses[at].tone),
+         json_get_text(row, "path"), html_number(&out, at), html_tone(statuses[at].tone),
          statuses[at].name);
     add_passed(&out, row);
     HTML(&out, "<td class=\"finding\">");
     add_finding(batch, &out, row);
-    double seconds = field_number(row, "stats.seconds", -1);
+    double seconds = json_get_number(row, "stats.seconds", -1);
     HTML(&out, "</td><td class=\"number\">{}</td></tr>\n",
          seconds < 0 ? "" : format(out.arena, "%.1f", seconds));
     buffer_add(&batch->rows, buffer_str(&out));

@@ -158,7 +158,7 @@ static void add_boundary(Buffer *out, const Plot *plot, const Scale *scales) {
 
 // Points on an axis of yes and no are spread out, always in the same way.
 static double point_position(const Scale *scales, const PlotPoint *point, size_t side) {
-    double jitter = (double)(str_hash(point->input, side) % 1000) / 1000 - 0.5;
+    double jitter = (double)(str_hash(point->input.text, side) % 1000) / 1000 - 0.5;
     return position(&scales[side],
                     point->at[side] + (scales[side].axis->is_truth ? 0.6 * jitter : 0));
 }

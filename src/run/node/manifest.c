@@ -1,88 +1,65 @@
 #include "run/node/manifest.h"
 
+#include "base/json.h"
 #include "os/file.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 enum { MANIFEST_SIZE_LIMIT = 4 << 20 };
 
-static const char *text_of(Arena *arena, json_object *value) {
-    if (json_object_is_type(value, json_type_object))
-        value = json_object_object_get(value, "path");
-    return json_object_is_type(value, json_type_string)
-               ? str_terminated(arena, str_of(json_object_get_string(value)))
-               : "";
+static const char *text_of(Json *value) {
+    return json_get_text_or_empty(value, json_is_map(value, "") ? "path" : "");
 }
 
-static Members members_of(Arena *arena, json_object *value) {
-    Members members = {0};
-    if (json_object_is_type(value, json_type_object)) {
-        struct json_object_iterator end = json_object_iter_end(value);
-        for (struct json_object_iterator at = json_object_iter_begin(value);
-             !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
-            array_push(arena, &members,
-                       (Member){str_terminated(arena, str_of(json_object_iter_peek_name(&at))),
-                                text_of(arena, json_object_iter_peek_value(&at))});
-    } else if (json_object_is_type(value, json_type_array)) {
-        for (size_t i = 0; i < json_object_array_length(value); i++)
-            array_push(arena, &members,
-                       (Member){"", text_of(arena, json_object_array_get_idx(value, i))});
-    } else if (value) {
-        array_push(arena, &members, (Member){"", text_of(arena, value)});
-    }
-    return members;
-}
-
-// The caller frees it. NULL when the file is missing or malformed.
-static json_object *parse(Arena *arena, const char *path) {
-    Str text = {0};
-    if (file_read(arena, path, MANIFEST_SIZE_LIMIT, &text))
-        return NULL;
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        text = str_from(text, 3);
-    return json_tokener_parse(text.data);
+// NULL when the file is missing or malformed.
+static Json *read_manifest(Arena *arena, const char *path) {
+    Str text;
+    return file_read(arena, path, MANIFEST_SIZE_LIMIT, &text) ? NULL : json_read(arena, text);
 }
 
 Members manifest_members(Arena *arena, const char *path, const char *key) {
-    json_object *manifest = parse(arena, path);
-    Members members = members_of(arena, json_object_object_get(manifest, key));
-    json_object_put(manifest);
+    Json *value = json_get(read_manifest(arena, path), key);
+    Members members = {0};
+    JsonMembers named = json_get_members(arena, value, "");
+    array_each (member, &named)
+        array_push(arena, &members, (Member){member->key, text_of(member->value)});
+    Jsons items = json_get_items(value, "");
+    array_each (item, &items)
+        array_push(arena, &members, (Member){"", text_of(*item)});
+    if (value && !json_is_map(value, "") && !json_is_list(value, ""))
+        array_push(arena, &members, (Member){"", text_of(value)});
     return members;
 }
 
-static void add_leaves(Arena *arena, json_object *value, const char *name, char separator,
+static void add_leaves(Arena *arena, Json *value, const char *name, char separator,
                        Members *leaves) {
-    if (json_object_is_type(value, json_type_object)) {
-        struct json_object_iterator end = json_object_iter_end(value);
-        for (struct json_object_iterator at = json_object_iter_begin(value);
-             !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
-            add_leaves(arena, json_object_iter_peek_value(&at),
-                       format(arena, "%s%c%s", name, separator, json_object_iter_peek_name(&at)),
-                       separator, leaves);
-    } else if (json_object_is_type(value, json_type_array)) {
-        for (size_t i = 0; i < json_object_array_length(value); i++)
-            add_leaves(arena, json_object_array_get_idx(value, i),
-                       format(arena, "%s%c%zu", name, separator, i), separator, leaves);
-    } else {
-        bool is_empty = !value || (json_object_is_type(value, json_type_boolean) &&
-                                   !json_object_get_boolean(value));
-        const char *text = is_empty ? "" : json_object_get_string(value);
-        array_push(arena, leaves, (Member){name, str_terminated(arena, str_of(text))});
-    }
+    JsonMembers members = json_get_members(arena, value, "");
+    array_each (member, &members)
+        add_leaves(arena, member->value, format(arena, "%s%c%s", name, separator, member->key),
+                   separator, leaves);
+    Jsons items = json_get_items(value, "");
+    for (size_t i = 0; i < items.count; i++)
+        add_leaves(arena, items.items[i], format(arena, "%s%c%zu", name, separator, i), separator,
+                   leaves);
+    if (json_is_map(value, "") || json_is_list(value, ""))
+        return;
+    const char *text = json_get_bytes(value, "").data;
+    bool is_empty = !value || (json_is_flag(value, "") && !json_get_flag(value, ""));
+    array_push(arena, leaves,
+               (Member){name, text       ? text
+                              : is_empty ? ""
+                                         : json_print(arena, value).data});
 }
 
 Members manifest_leaves(Arena *arena, const char *path, const char *keys, char separator) {
-    json_object *manifest = parse(arena, path);
+    Json *manifest = read_manifest(arena, path);
     Members leaves = {0};
     Str rest = str_of(keys);
     for (Str word; str_next(&rest, ' ', &word);) {
         const char *key = str_terminated(arena, word);
-        json_object *value = json_object_object_get(manifest, key);
-        if (value)
-            add_leaves(arena, value, key, separator, &leaves);
+        if (json_get(manifest, key))
+            add_leaves(arena, json_get(manifest, key), key, separator, &leaves);
     }
-    json_object_put(manifest);
     return leaves;
 }
 

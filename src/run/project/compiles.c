@@ -1,9 +1,9 @@
 #include "run/project/compiles.h"
 
+#include "base/json.h"
 #include "os/file.h"
 #include "text/words.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 LogEntries log_entries(Arena *arena, Str log) {
@@ -30,30 +30,19 @@ void compiles_from_log(Arena *arena, Str log, Compiles *compiles) {
                                  {entry->items + 2, entry->count - 2}});
 }
 
-static const char *text_of(Arena *arena, json_object *value) {
-    return json_object_is_type(value, json_type_string)
-               ? str_terminated(arena, str_of(json_object_get_string(value)))
-               : "";
-}
-
 void compiles_from_database(Arena *arena, const char *path, Compiles *compiles) {
-    json_object *database = file_exists(path) ? json_object_from_file(path) : NULL;
-    for (size_t i = 0;
-         json_object_is_type(database, json_type_array) && i < json_object_array_length(database);
-         i++) {
-        json_object *entry = json_object_array_get_idx(database, i);
-        json_object *arguments = json_object_object_get(entry, "arguments");
-        Compile compile = {.folder = text_of(arena, json_object_object_get(entry, "directory"))};
-        words_split(arena, text_of(arena, json_object_object_get(entry, "command")),
-                    &compile.arguments);
-        for (size_t j = 0; json_object_is_type(arguments, json_type_array) &&
-                           j < json_object_array_length(arguments);
-             j++)
-            array_push(arena, &compile.arguments,
-                       text_of(arena, json_object_array_get_idx(arguments, j)));
+    enum { LARGEST_DATABASE = 1 << 30 };
+    Str text;
+    if (file_read(arena, path, LARGEST_DATABASE, &text))
+        return;
+    Jsons entries = json_get_items(json_read(arena, text), "");
+    array_each (entry, &entries) {
+        Compile compile = {.folder = json_get_text_or_empty(*entry, "directory"),
+                           .arguments = json_get_texts(arena, *entry, "arguments")};
+        if (compile.arguments.count == 0)
+            words_split(arena, json_get_text_or_empty(*entry, "command"), &compile.arguments);
         array_push(arena, compiles, compile);
     }
-    json_object_put(database);
 }
 
 Strings compile_sources(Arena *arena, const Compile *compile, const char *extensions) {

@@ -1,11 +1,11 @@
 #include "run/project/configured.h"
 
+#include "base/json.h"
 #include "names.h"
 #include "os/file.h"
 #include "text/words.h"
 
 #include <ctype.h>
-#include <json-c/json.h>
 #include <string.h>
 
 enum { DEEPEST = 3 };
@@ -124,35 +124,24 @@ static bool read_cmake(Candidate *candidate, Str cache) {
 
 // The flags that came from CFLAGS and the like are not on Meson's recorded command line.
 static void add_meson_flags(Candidate *candidate) {
-    json_object *all =
-        json_tokener_parse(read_in(candidate, "meson-info/intro-buildoptions.json").data);
-    for (size_t i = 0;
-         json_object_is_type(all, json_type_array) && i < json_object_array_length(all); i++) {
-        json_object *option = json_object_array_get_idx(all, i);
-        json_object *value = json_object_object_get(option, "value");
-        const char *name = json_object_get_string(json_object_object_get(option, "name"));
-        if (name && str_is_one_of(str_of(name), "c_args c_link_args cpp_args cpp_link_args") &&
-            json_object_is_type(value, json_type_array) && json_object_array_length(value))
-            add_option(candidate, format(candidate->arena, "-D%s=%s", name,
-                                         json_object_to_json_string_ext(
-                                             value, JSON_C_TO_STRING_NOSLASHESCAPE)));
+    Arena *arena = candidate->arena;
+    Jsons options = json_get_items(
+        json_read(arena, read_in(candidate, "meson-info/intro-buildoptions.json")), "");
+    array_each (option, &options) {
+        const char *name = json_get_text_or_empty(*option, "name");
+        if (str_is_one_of(str_of(name), "c_args c_link_args cpp_args cpp_link_args") &&
+            json_get_items(*option, "value").count)
+            add_option(candidate, format(arena, "-D%s=%s", name,
+                                         json_print(arena, json_get(*option, "value")).data));
     }
-    json_object_put(all);
-}
-
-static const char *meson_folder(Arena *arena, json_object *info, const char *name) {
-    const char *path = json_object_get_string(
-        json_object_object_get(json_object_object_get(info, "directories"), name));
-    return str_terminated(arena, str_of(path ? path : ""));
 }
 
 // "name = value" for each option that was given, and then "native_file = ['a.ini']".
 static bool read_meson(Candidate *candidate, Str command_line) {
     Arena *arena = candidate->arena;
-    json_object *info = json_tokener_parse(read_in(candidate, "meson-info/meson-info.json").data);
-    bool is_own = is_for_source(candidate, meson_folder(arena, info, "source"),
-                                meson_folder(arena, info, "build"));
-    json_object_put(info);
+    Json *info = json_read(arena, read_in(candidate, "meson-info/meson-info.json"));
+    bool is_own = is_for_source(candidate, json_get_text_or_empty(info, "directories.source"),
+                                json_get_text_or_empty(info, "directories.build"));
     candidate->configured.system = SYSTEM_MESON;
     candidate->configured.has_tests =
         str_contains(read_in(candidate, "meson-info/intro-tests.json"), STR("{"));

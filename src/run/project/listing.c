@@ -1,31 +1,14 @@
 // The tests that CTest and Meson list, with the properties that decide how each is run and judged.
 #include "run/project/invocation.h"
 
+#include "base/json.h"
 #include "base/map.h"
 #include "os/file.h"
 #include "run/results/reports.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 enum { MESON_SKIP_STATUS = 77 };
-
-static const char *text_of(Arena *arena, json_object *value) {
-    const char *text = json_object_get_string(value);
-    return text ? str_terminated(arena, str_of(text)) : NULL;
-}
-
-static size_t length_of(json_object *list) {
-    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
-}
-
-static Strings texts_of(Arena *arena, json_object *list) {
-    Strings texts = {0};
-    for (size_t i = 0; i < length_of(list); i++)
-        if (json_object_array_get_idx(list, i))
-            array_push(arena, &texts, text_of(arena, json_object_array_get_idx(list, i)));
-    return texts;
-}
 
 static const char *folder_in(const char *tree, const char *folder) {
     return folder && path_beneath(tree, folder) ? path_beneath(tree, folder) : folder;
@@ -68,46 +51,43 @@ static void modify_environment(Arena *arena, Strings changes, Strings *environme
     }
 }
 
-static Invocation from_ctest(Arena *arena, const char *tree, json_object *test) {
-    Invocation invocation = {INVOCATION_CTEST, text_of(arena, json_object_object_get(test, "name")),
-                             texts_of(arena, json_object_object_get(test, "command")),
-                             .skip_status = -1};
+static Invocation from_ctest(Arena *arena, const char *tree, Json *test) {
+    Invocation invocation = {INVOCATION_CTEST, json_get_text(test, "name"),
+                             json_get_texts(arena, test, "command"), .skip_status = -1};
     Strings changes = {0};
-    json_object *properties = json_object_object_get(test, "properties");
-    for (size_t i = 0; i < length_of(properties); i++) {
-        json_object *property = json_object_array_get_idx(properties, i);
-        json_object *value = json_object_object_get(property, "value");
-        const char *key = json_object_get_string(json_object_object_get(property, "name"));
-        Str name = str_of(key ? key : "");
+    Jsons properties = json_get_items(test, "properties");
+    array_each (property, &properties) {
+        Json *value = json_get(*property, "value");
+        Str name = json_get_bytes(*property, "name");
         if (str_is(name, "WORKING_DIRECTORY"))
-            invocation.folder = folder_in(tree, text_of(arena, value));
+            invocation.folder = folder_in(tree, json_get_text(value, ""));
         else if (str_is(name, "ENVIRONMENT"))
-            invocation.environment = texts_of(arena, value);
+            invocation.environment = json_get_texts(arena, value, "");
         else if (str_is(name, "ENVIRONMENT_MODIFICATION"))
-            changes = texts_of(arena, value);
+            changes = json_get_texts(arena, value, "");
         else if (str_is(name, "DEPENDS"))
-            invocation.depends = texts_of(arena, value);
+            invocation.depends = json_get_texts(arena, value, "");
         else if (str_is(name, "FIXTURES_REQUIRED"))
-            invocation.needs = texts_of(arena, value);
+            invocation.needs = json_get_texts(arena, value, "");
         else if (str_is(name, "FIXTURES_SETUP"))
-            invocation.sets_up = texts_of(arena, value);
+            invocation.sets_up = json_get_texts(arena, value, "");
         else if (str_is(name, "FIXTURES_CLEANUP"))
             invocation.cleans_up = true;
         else if (str_is(name, "SKIP_REGULAR_EXPRESSION"))
-            invocation.skip_patterns = texts_of(arena, value);
+            invocation.skip_patterns = json_get_texts(arena, value, "");
         else if (str_is(name, "REQUIRED_FILES"))
-            invocation.required_files = texts_of(arena, value);
+            invocation.required_files = json_get_texts(arena, value, "");
         else if (str_is(name, "WILL_FAIL"))
-            invocation.should_fail = json_object_get_boolean(value);
+            invocation.should_fail = json_get_flag(value, "");
         else if (str_is(name, "SKIP_RETURN_CODE"))
-            invocation.skip_status = json_object_get_int(value);
+            invocation.skip_status = (int)json_get_integer(value, "", -1);
         else if (str_is(name, "PASS_REGULAR_EXPRESSION"))
-            invocation.pass_patterns = texts_of(arena, value);
+            invocation.pass_patterns = json_get_texts(arena, value, "");
         else if (str_is(name, "FAIL_REGULAR_EXPRESSION"))
-            invocation.fail_patterns = texts_of(arena, value);
+            invocation.fail_patterns = json_get_texts(arena, value, "");
         else if (str_is(name, "TIMEOUT"))
-            invocation.seconds = json_object_get_double(value);
-        else if (str_is(name, "DISABLED") && json_object_get_boolean(value))
+            invocation.seconds = json_get_number(value, "", 0);
+        else if (str_is(name, "DISABLED") && json_get_flag(value, ""))
             invocation.left_out = "disabled";
     }
     modify_environment(arena, changes, &invocation.environment);
@@ -124,15 +104,12 @@ typedef struct {
 typedef Array(Start) Starts;
 
 // What Meson and the test add to the environment with which Meson was run.
-static Strings added_settings(Arena *arena, json_object *environment, Strings given) {
+static Strings added_settings(Arena *arena, Json *environment, Strings given) {
     Strings added = {0};
-    if (!json_object_is_type(environment, json_type_object))
-        return added;
-    struct json_object_iterator end = json_object_iter_end(environment);
-    for (struct json_object_iterator at = json_object_iter_begin(environment);
-         !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
-        Str name = str_of(json_object_iter_peek_name(&at));
-        const char *value = text_of(arena, json_object_iter_peek_value(&at));
+    JsonMembers variables = json_get_members(arena, environment, "");
+    array_each (variable, &variables) {
+        Str name = str_of(variable->key);
+        const char *value = json_get_text(variable->value, "");
         Str old = value_in(arena, given, name);
         // The box and the shell set these for each command.
         bool is_incidental =
@@ -147,16 +124,15 @@ static Strings added_settings(Arena *arena, json_object *environment, Strings gi
 static Starts read_starts(Arena *arena, Str log, Strings given) {
     Starts starts = {0};
     for (Str line; str_next(&log, '\n', &line);) {
-        json_object *entry = json_tokener_parse(str_terminated(arena, line));
-        const char *result = text_of(arena, json_object_object_get(entry, "result"));
+        Json *entry = json_read(arena, line);
+        const char *result = json_get_text(entry, "result");
         if (result)
             array_push(arena, &starts,
-                       (Start){text_of(arena, json_object_object_get(entry, "name")),
-                               texts_of(arena, json_object_object_get(entry, "command")),
-                               added_settings(arena, json_object_object_get(entry, "env"), given),
+                       (Start){json_get_text(entry, "name"),
+                               json_get_texts(arena, entry, "command"),
+                               added_settings(arena, json_get(entry, "env"), given),
                                str_is_one_of(str_of(result), "UNEXPECTEDPASS EXPECTEDFAIL"),
                                str_is_one_of(str_of(result), "OK UNEXPECTEDPASS")});
-        json_object_put(entry);
     }
     return starts;
 }
@@ -173,20 +149,20 @@ static bool is_start_of(const Start *start, const Invocation *invocation) {
     return true;
 }
 
-static Invocation from_meson(Arena *arena, const Recipe *recipe, const char *tree,
-                             json_object *test, Starts starts) {
-    const char *folder = folder_in(tree, text_of(arena, json_object_object_get(test, "workdir")));
-    const char *protocol = text_of(arena, json_object_object_get(test, "protocol"));
-    Invocation invocation = {
-        INVOCATION_MESON,
-        text_of(arena, json_object_object_get(test, "name")),
-        texts_of(arena, json_object_object_get(test, "cmd")),
-        .folder = folder ? folder : recipe->folder,
-        .left_out = recipe->test_options.count ? "the test command leaves it out"
-                                               : "Meson's default test setup leaves it out",
-        .seconds = MAX(json_object_get_double(json_object_object_get(test, "timeout")), 0),
-        .skip_status = MESON_SKIP_STATUS,
-        .is_tap = protocol && strcmp(protocol, "tap") == 0};
+static Invocation from_meson(Arena *arena, const Recipe *recipe, const char *tree, Json *test,
+                             Starts starts) {
+    const char *folder = folder_in(tree, json_get_text(test, "workdir"));
+    const char *protocol = json_get_text(test, "protocol");
+    Invocation invocation = {INVOCATION_MESON,
+                             json_get_text(test, "name"),
+                             json_get_texts(arena, test, "cmd"),
+                             .folder = folder ? folder : recipe->folder,
+                             .left_out = recipe->test_options.count
+                                             ? "the test command leaves it out"
+                                             : "Meson's default test setup leaves it out",
+                             .seconds = MAX(json_get_number(test, "timeout", 0), 0),
+                             .skip_status = MESON_SKIP_STATUS,
+                             .is_tap = protocol && strcmp(protocol, "tap") == 0};
     array_each (start, &starts) {
         if (!invocation.left_out || !is_start_of(start, &invocation))
             continue;
@@ -232,28 +208,26 @@ static void link_earlier(Arena *arena, Invocations invocations) {
 
 Error *invocations_from_listing(Arena *arena, const Recipe *recipe, const char *tree, Str json,
                                 const MesonLog *log, Invocations *invocations) {
-    json_object *listing = json_tokener_parse(str_terminated(arena, json));
+    Json *listing = json_read(arena, json);
     if (!listing)
         return error_new(arena, ERROR_PROJECT,
                          "upgrade it, or give the commands as `tests.build` and `tests.command`",
                          "%s did not list the tests", recipe->title);
     bool is_ctest = recipe->system == SYSTEM_CMAKE;
-    json_object *tests = is_ctest ? json_object_object_get(listing, "tests") : listing;
+    Jsons tests = json_get_items(listing, is_ctest ? "tests" : "");
     Starts starts = read_starts(arena, log->text, log->given);
     Map names = {0};
     Invocations listed = {0};
     const char *unbuilt = NULL;
     bool has_command = false;
-    for (size_t i = 0; i < length_of(tests); i++) {
-        json_object *test = json_object_array_get_idx(tests, i);
-        Invocation invocation = is_ctest ? from_ctest(arena, tree, test)
-                                         : from_meson(arena, recipe, tree, test, starts);
+    array_each (test, &tests) {
+        Invocation invocation = is_ctest ? from_ctest(arena, tree, *test)
+                                         : from_meson(arena, recipe, tree, *test, starts);
         has_command |= invocation.arguments.count > 0;
         if (invocation.name && !invocation.left_out && invocation.arguments.count == 0)
             unbuilt = invocation.name;
         add_new(arena, invocation, &names, &listed);
     }
-    json_object_put(listing);
     Map by_name = {0};
     array_each (invocation, &listed)
         map_put(arena, &by_name, str_of(invocation->name), invocation);

@@ -58,7 +58,7 @@ static Json *workspace_edit(const Server *server, const Project *project, const 
         }
         const Document *document = documents_named(server, uri);
         Json *identifier = json_with("uri", json_text(uri));
-        json_put(identifier, "version", document ? json_whole(document->version) : NULL);
+        json_put(identifier, "version", document ? json_integer(document->version) : NULL);
         Json *change = json_with("textDocument", identifier);
         json_put(change, "edits", text_edits(file));
         json_append(changes, change);
@@ -111,18 +111,18 @@ static Json *action(const Server *server, Marks here, Range lines, const Offer *
 }
 
 static bool wants_quick_fixes(Json *params) {
-    Jsons kinds = field_items(params, "context.only");
+    Jsons kinds = json_get_items(params, "context.only");
     array_each (kind, &kinds)
-        if (field_is(*kind, "", "quickfix") || field_is(*kind, "", ""))
+        if (json_is(*kind, "", "quickfix") || json_is(*kind, "", ""))
             return true;
     return kinds.count == 0;
 }
 
 // The fixes are alternatives, so every marked line offers all of them, best first.
 const char *handle_code_action(Server *server, Json *params, Json **result) {
-    const char *uri = field_text(params, "textDocument.uri");
+    const char *uri = json_get_text(params, "textDocument.uri");
     Range lines;
-    if (!uri || !range_read(field(params, "range"), &lines))
+    if (!uri || !range_read(json_get(params, "range"), &lines))
         return "a code action needs `textDocument.uri` and a `range` that is in order";
     *result = json_list();
     const char *path = path_of(server, uri);
@@ -146,7 +146,7 @@ const char *handle_apply_fix(Server *server, Json *params, Json **result) {
         return "the client has not declared `workspace.applyEdit`";
     array_each (project, &server->projects)
         array_each (offer, &(*project)->offers) {
-            if (!field_is(field_first(params, "arguments"), "", id_of(server, *project, offer)) ||
+            if (!json_is(json_get_first(params, "arguments"), "", id_of(server, *project, offer)) ||
                 !is_fresh(server, *project, offer))
                 continue;
             Json *request = json_with("label", json_text(actions_title(server->turn, offer)));
@@ -245,9 +245,9 @@ static const Replacement *replacement_at(const Server *server, const Project *pr
 }
 
 const char *handle_hover(Server *server, Json *params, Json **result) {
-    const char *uri = field_text(params, "textDocument.uri");
+    const char *uri = json_get_text(params, "textDocument.uri");
     Position position;
-    if (!uri || !position_read(field(params, "position"), &position))
+    if (!uri || !position_read(json_get(params, "position"), &position))
         return "a hover needs `textDocument.uri` and a `position`";
     const char *path = path_of(server, uri);
     Card card = {{.arena = server->turn}, server->client.has_markdown};

@@ -2,7 +2,7 @@
 
 #include "os/file.h"
 #include "report/explanation.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/lsp/offer.h"
 
 static const double EXPLAIN_SECONDS = 10, POLL_SECONDS = 0.1, GRACE_SECONDS = 0.25;
@@ -64,7 +64,7 @@ static Json *perform(Aside aside, const Stop *stop) {
     if (!error && stop_is_due(stop)) {
         child_ask_to_end(child);
         child_wait_any(&child, 1, GRACE_SECONDS);
-    } else if (!error && field_parse(child_state(child).output, &answer)) {
+    } else if (!error && json_parse(child_state(child).output, &answer)) {
         error = error_new(arena, ERROR_PROJECT,
                           "if `darn explain` crashes too, report it as a bug in darn",
                           "darn crashed while it explained the change");
@@ -84,10 +84,10 @@ Json *aside_describe(const LoopProcessOptions *options, const Stop *stop, const 
 Json *aside_explain(const LoopProcessOptions *options, const Stop *stop, Json *unsaved) {
     Arena *arena = arena_new();
     Aside aside = {options};
-    Jsons files = field_items(unsaved, "");
+    Jsons files = json_get_items(unsaved, "");
     array_each (file, &files)
         array_push(arena, &aside.unsaved,
-                   (Source){field_text(*file, "path"), field_bytes(*file, "text")});
+                   (Source){json_get_text(*file, "path"), json_get_bytes(*file, "text")});
     Json *run = perform(aside, stop);
     arena_free(arena);
     return run ? run : json_with("status", json_text("cancelled"));

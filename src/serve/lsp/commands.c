@@ -32,11 +32,11 @@ Json *commands_names(const Client *client) {
 
 // The first argument may name a file: as a URI, or as an object that holds one.
 static const char *uri_argument(Json *params) {
-    Json *first = field_first(params, "arguments");
+    Json *first = json_get_first(params, "arguments");
     static const char *const places[] = {"", "uri", "textDocument.uri"};
     for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (field_text(first, places[i]))
-            return field_text(first, places[i]);
+        if (json_get_text(first, places[i]))
+            return json_get_text(first, places[i]);
     return NULL;
 }
 
@@ -58,10 +58,10 @@ static void wish_for_all(Server *server, Wish wish) {
 }
 
 const char *handle_command(Server *server, Json *params, Json **result) {
-    if (field_is(params, "command", APPLY_FIX_COMMAND))
+    if (json_is(params, "command", APPLY_FIX_COMMAND))
         return handle_apply_fix(server, params, result);
     const EditorCommand *command = commands;
-    while (command < commands + COUNT_OF(commands) && !field_is(params, "command", command->name))
+    while (command < commands + COUNT_OF(commands) && !json_is(params, "command", command->name))
         command++;
     if (command == commands + COUNT_OF(commands))
         return "`command` must be one of those that the server listed at its start";
@@ -80,17 +80,17 @@ const char *handle_command(Server *server, Json *params, Json **result) {
 void commands_report(Server *server, const Project *project, Wish wish, Json *run) {
     Page page = {{.arena = server->turn}};
     const char *name = path_name(project->root);
-    uint64_t tests = (uint64_t)field_whole(run, "stats.tests_run", 0);
-    if (field(run, "error"))
+    uint64_t tests = (uint64_t)json_get_integer(run, "stats.tests_run", 0);
+    if (json_get(run, "error"))
         rpc_show(server, MESSAGE_WARNING, "%s: %s", name,
-                 status_error(server, field(run, "error")));
+                 status_error(server, json_get(run, "error")));
     else if (wish == WISH_EXPLAIN)
-        rpc_show(server, MESSAGE_INFO, "%s: %s", name, field_text(run, "explanation"));
-    else if (field_is(run, "status", "refreshed"))
+        rpc_show(server, MESSAGE_INFO, "%s: %s", name, json_get_text(run, "explanation"));
+    else if (json_is(run, "status", "refreshed"))
         rpc_show(server, MESSAGE_INFO, "%s: the map is up to date; %s ran", name,
                  page_count(&page, tests, status_noun(project)));
-    else if (field_is(run, "status", "incomplete"))
-        rpc_show(server, MESSAGE_WARNING, "%s: %s", name, field_text(run, "why"));
+    else if (json_is(run, "status", "incomplete"))
+        rpc_show(server, MESSAGE_WARNING, "%s: %s", name, json_get_text(run, "why"));
     else
         rpc_show(server, MESSAGE_INFO, "%s: %s", name, status_line(server, project));
 }

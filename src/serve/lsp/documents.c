@@ -119,8 +119,8 @@ void documents_reassign(Server *server) {
 
 const char *handle_open(Server *server, Json *params, Json **result) {
     (void)result;
-    const char *uri = field_text(params, "textDocument.uri");
-    Str text = field_bytes(params, "textDocument.text");
+    const char *uri = json_get_text(params, "textDocument.uri");
+    Str text = json_get_bytes(params, "textDocument.text");
     if (!uri || !text.data)
         return uri ? "`textDocument.text` must be a string" : no_uri;
     const char *path = uri_resolve(server->turn, uri);
@@ -135,7 +135,7 @@ const char *handle_open(Server *server, Json *params, Json **result) {
     replace(document, (Document){.uri = uri,
                                  .path = path,
                                  .text = text,
-                                 .version = field_whole(params, "textDocument.version", 0)});
+                                 .version = json_get_integer(params, "textDocument.version", 0)});
     Project *project = assign(server, document);
     if (root_is_config(path)) {
         check_config_at(server, path);
@@ -226,22 +226,22 @@ static Splice whole_change(const Document *document, Str text) {
 
 const char *handle_change(Server *server, Json *params, Json **result) {
     (void)result;
-    const char *uri = field_text(params, "textDocument.uri");
-    Jsons changes = field_items(params, "contentChanges");
-    if (!uri || !field_is_list(params, "contentChanges"))
+    const char *uri = json_get_text(params, "textDocument.uri");
+    Jsons changes = json_get_items(params, "contentChanges");
+    if (!uri || !json_is_list(params, "contentChanges"))
         return uri ? "`contentChanges` must be a list" : no_uri;
     Range range;
     array_each (change, &changes)
-        if (!field_bytes(*change, "text").data ||
-            (field(*change, "range") && !range_read(field(*change, "range"), &range)))
+        if (!json_get_bytes(*change, "text").data ||
+            (json_get(*change, "range") && !range_read(json_get(*change, "range"), &range)))
             return "each change needs a `text`, and a `range` that is in order or none";
     Document *document = documents_named(server, uri);
     if (!document)
         return uri_to_path(server->turn, uri) ? "the document is not open" : NULL;
-    document->version = field_whole(params, "textDocument.version", document->version + 1);
+    document->version = json_get_integer(params, "textDocument.version", document->version + 1);
     array_each (change, &changes) {
-        Splice splice = whole_change(document, field_bytes(*change, "text"));
-        if (range_read(field(*change, "range"), &range))
+        Splice splice = whole_change(document, json_get_bytes(*change, "text"));
+        if (range_read(json_get(*change, "range"), &range))
             splice.span =
                 (Span){position_offset(document->text, range.start, server->client.columns),
                        position_offset(document->text, range.end, server->client.columns)};
@@ -252,13 +252,13 @@ const char *handle_change(Server *server, Json *params, Json **result) {
 
 const char *handle_save(Server *server, Json *params, Json **result) {
     (void)result;
-    const char *uri = field_text(params, "textDocument.uri");
+    const char *uri = json_get_text(params, "textDocument.uri");
     Document *document = documents_named(server, uri);
     if (!document)
         return uri ? NULL : no_uri;
     // This mends the buffer, should a change have been lost in a malformed message.
-    if (field_bytes(params, "text").data)
-        edit(server, document, whole_change(document, field_bytes(params, "text")));
+    if (json_get_bytes(params, "text").data)
+        edit(server, document, whole_change(document, json_get_bytes(params, "text")));
     if (root_is_config(document->path)) {
         announce(server, document->path, true);
         check_config_at(server, document->path);
@@ -272,7 +272,7 @@ const char *handle_save(Server *server, Json *params, Json **result) {
 
 const char *handle_close(Server *server, Json *params, Json **result) {
     (void)result;
-    const char *uri = field_text(params, "textDocument.uri");
+    const char *uri = json_get_text(params, "textDocument.uri");
     Document *document = documents_named(server, uri);
     if (!document)
         return uri ? NULL : no_uri;
@@ -304,9 +304,9 @@ static bool is_watched(const Server *server, const char *path) {
 const char *handle_watched_files(Server *server, Json *params, Json **result) {
     (void)result;
     bool moves_roots = false;
-    Jsons changes = field_items(params, "changes");
+    Jsons changes = json_get_items(params, "changes");
     array_each (change, &changes) {
-        const char *path = uri_resolve(server->turn, field_text(*change, "uri"));
+        const char *path = uri_resolve(server->turn, json_get_text(*change, "uri"));
         if (path && root_is_config(path)) {
             moves_roots = true;
             announce(server, path, true);

@@ -69,7 +69,7 @@ void log_connected(Server *server, Json *client) {
         return;
     Json *event = event_new(server, "connected");
     json_put(event, "darn", json_text(DARN_VERSION));
-    json_put(event, "editor", json_text(field_text(client, "name")));
+    json_put(event, "editor", json_text(json_get_text(client, "name")));
     json_put(event, "columns", json_text(columns_names[server->client.columns]));
     append(server, event);
 }
@@ -107,7 +107,7 @@ void log_task(Server *server, const Project *project, Json *run) {
     json_put(event, "project", json_text(project->root));
     json_put(event, "goal", json_text(task_goal_name(wish)));
     json_put(event, "trigger", json_text(cause_names[project->task.cause]));
-    Json *result = run ? field_share(run) : json_with("status", json_text("cancelled"));
+    Json *result = run ? json_share(run) : json_with("status", json_text("cancelled"));
     json_put(event, "result", result);
     append(server, event);
 }

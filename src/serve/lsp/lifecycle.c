@@ -12,38 +12,37 @@ enum { SYNC_INCREMENTAL = 2 };
 static const double SETTINGS_SECONDS = 2;
 
 static Columns choose_columns(Json *capabilities) {
-    Jsons offered = field_items(capabilities, "general.positionEncodings");
+    Jsons offered = json_get_items(capabilities, "general.positionEncodings");
     array_each (name, &offered)
         for (Columns columns = 0; columns < COLUMNS_COUNT; columns++)
-            if (field_is(*name, "", columns_names[columns]))
+            if (json_is(*name, "", columns_names[columns]))
                 return columns;
     return COLUMNS_UTF16;
 }
 
 // A client in another container names a process that cannot be seen from here.
 static Client read_client(Json *params, int64_t known_process) {
-    Json *can = field(params, "capabilities");
-    int64_t process = field_whole(params, "processId", 0);
+    Json *can = json_get(params, "capabilities");
+    int64_t process = json_get_integer(params, "processId", 0);
     return (Client){
         .columns = choose_columns(can),
         .process = channel_peer_is_alive(process) ? process : known_process,
-        .has_configuration = field_flag(can, "workspace.configuration"),
-        .has_progress = field_flag(can, "window.workDoneProgress"),
-        .has_status = field_flag(can, "experimental.darnStatus"),
+        .has_configuration = json_get_flag(can, "workspace.configuration"),
+        .has_progress = json_get_flag(can, "window.workDoneProgress"),
+        .has_status = json_get_flag(can, "experimental.darnStatus"),
         .has_markdown =
-            field_is(field_first(can, "textDocument.hover.contentFormat"), "", "markdown"),
-        .has_versioned_edits = field_flag(can, "workspace.workspaceEdit.documentChanges"),
-        .has_action_literals =
-            field_is_map(can, "textDocument.codeAction.codeActionLiteralSupport"),
-        .applies_edits = field_flag(can, "workspace.applyEdit"),
+            json_is(json_get_first(can, "textDocument.hover.contentFormat"), "", "markdown"),
+        .has_versioned_edits = json_get_flag(can, "workspace.workspaceEdit.documentChanges"),
+        .has_action_literals = json_is_map(can, "textDocument.codeAction.codeActionLiteralSupport"),
+        .applies_edits = json_get_flag(can, "workspace.applyEdit"),
         .has_related_information =
-            field_flag(can, "textDocument.publishDiagnostics.relatedInformation"),
+            json_get_flag(can, "textDocument.publishDiagnostics.relatedInformation"),
         .registers_watchers =
-            field_flag(can, "workspace.didChangeWatchedFiles.dynamicRegistration"),
+            json_get_flag(can, "workspace.didChangeWatchedFiles.dynamicRegistration"),
         .registers_configuration =
-            field_flag(can, "workspace.didChangeConfiguration.dynamicRegistration"),
+            json_get_flag(can, "workspace.didChangeConfiguration.dynamicRegistration"),
         .initial_settings =
-            field_share(preferences_section(field(params, "initializationOptions"))),
+            json_share(preferences_section(json_get(params, "initializationOptions"))),
     };
 }
 
@@ -61,12 +60,12 @@ static void read_folders(Server *server, Json *params) {
         add_folder(server, uri_from_path(server->turn, server->options->root));
         return;
     }
-    Jsons folders = field_items(params, "workspaceFolders");
+    Jsons folders = json_get_items(params, "workspaceFolders");
     array_each (folder, &folders)
-        add_folder(server, field_text(*folder, "uri"));
-    const char *old_root = field_text(params, "rootPath");
+        add_folder(server, json_get_text(*folder, "uri"));
+    const char *old_root = json_get_text(params, "rootPath");
     if (server->folders.count == 0)
-        add_folder(server, field_text(params, "rootUri"));
+        add_folder(server, json_get_text(params, "rootUri"));
     if (server->folders.count == 0 && old_root)
         add_folder(server, uri_from_path(server->turn, old_root));
     if (server->folders.count == 0 && server->options->folder)
@@ -115,12 +114,12 @@ static void apply_settings(Server *server) {
 }
 
 const char *handle_initialize(Server *server, Json *params, Json **result) {
-    if (!field_is_map(params, ""))
+    if (!json_is_map(params, ""))
         return "`params` must be an object";
     server->phase = PHASE_SERVING;
     server->client = read_client(params, server->client.process);
     apply_settings(server);
-    log_connected(server, field(params, "clientInfo"));
+    log_connected(server, json_get(params, "clientInfo"));
     read_folders(server, params);
     Json *about = json_with("name", json_text("darn"));
     json_put(about, "version", json_text(DARN_VERSION));
@@ -161,20 +160,20 @@ const char *handle_initialized(Server *server, Json *params, Json **result) {
 }
 
 static void take_section(Server *server, Json *section) {
-    field_release(server->client.current_settings);
-    server->client.current_settings = field_share(section);
+    json_release(server->client.current_settings);
+    server->client.current_settings = json_share(section);
     apply_settings(server);
 }
 
 void lifecycle_take_settings(Server *server, Json *result) {
     server->settings_due = 0;
-    if (field_is_map(field_first(result, ""), ""))
-        take_section(server, field_first(result, ""));
+    if (json_is_map(json_get_first(result, ""), ""))
+        take_section(server, json_get_first(result, ""));
 }
 
 const char *handle_configuration(Server *server, Json *params, Json **result) {
     (void)result;
-    Json *section = preferences_section(field(params, "settings"));
+    Json *section = preferences_section(json_get(params, "settings"));
     if (section)
         take_section(server, section);
     else
@@ -198,12 +197,12 @@ const char *handle_folders(Server *server, Json *params, Json **result) {
     (void)result;
     if (server->options->root)
         return NULL;
-    Jsons removed = field_items(params, "event.removed");
+    Jsons removed = json_get_items(params, "event.removed");
     array_each (folder, &removed)
-        remove_folder(server, field_text(*folder, "uri"));
-    Jsons added = field_items(params, "event.added");
+        remove_folder(server, json_get_text(*folder, "uri"));
+    Jsons added = json_get_items(params, "event.added");
     array_each (folder, &added)
-        add_folder(server, field_text(*folder, "uri"));
+        add_folder(server, json_get_text(*folder, "uri"));
     documents_reassign(server);
     array_each (project, &server->projects) {
         bool is_inside = false;

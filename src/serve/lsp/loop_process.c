@@ -2,7 +2,7 @@
 // only between "started" and "done", so it can be neither missed nor taken for the next task's.
 #include "serve/lsp/loop_process.h"
 
-#include "report/field.h"
+#include "report/json.h"
 
 #include <assert.h>
 #include <math.h>
@@ -75,13 +75,13 @@ void loop_process_dismiss(LoopProcess *process) {
 Json *loop_process_receive(LoopProcess *process) {
     for (Frame frame; frame_receive(&process->reader, process->channel, &frame);) {
         Json *message = NULL;
-        if (!frame.is_whole || field_parse(frame.content, &message))
+        if (!frame.is_whole || json_parse(frame.content, &message))
             continue;
-        if (field(message, "started")) {
+        if (json_get(message, "started")) {
             process->has_started = true;
             if (process->is_cancelled)
                 child_ask_to_end(process->child);
-        } else if (field(message, "done") && !process->is_dismissed) {
+        } else if (json_get(message, "done") && !process->is_dismissed) {
             process->is_busy = false;
             process->give_up_at = INFINITY;
         }

@@ -1,5 +1,5 @@
 // The side of a session that runs in its own process.
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/lsp/aside.h"
 #include "serve/lsp/offer.h"
 
@@ -35,12 +35,12 @@ static void on_patches(void *context, const Patches *fixes, const Stats *stats) 
 }
 
 static Json *with_descriptions(const Host *host, Json *suggestions) {
-    Jsons fixes = field_items(suggestions, "");
-    Jsons known = field_items(host->descriptions, "");
+    Jsons fixes = json_get_items(suggestions, "");
+    Jsons known = json_get_items(host->descriptions, "");
     for (size_t i = 0; i < MIN(fixes.count, known.count); i++) {
         json_put(fixes.items[i], "changes_when",
-                 field_share(field(known.items[i], "changes_when")));
-        json_put(fixes.items[i], "example", field_share(field(known.items[i], "example")));
+                 json_share(json_get(known.items[i], "changes_when")));
+        json_put(fixes.items[i], "example", json_share(json_get(known.items[i], "example")));
     }
     return suggestions;
 }
@@ -48,11 +48,11 @@ static Json *with_descriptions(const Host *host, Json *suggestions) {
 // Fixes that were only moved keep their descriptions.
 static void tell_run(Host *host, const FixResult *result, const Error *error) {
     if (error || (result->status != FIX_UNCHANGED && result->status != FIX_REFRESHED)) {
-        field_release(host->descriptions);
+        json_release(host->descriptions);
         host->descriptions = json_list();
     }
     Json *run = offer_write_run(result, error, host->options.columns);
-    with_descriptions(host, field(run, "suggestions"));
+    with_descriptions(host, json_get(run, "suggestions"));
     tell(host, "run", run);
     host->has_told_run = true;
 }
@@ -63,8 +63,8 @@ static void on_result(void *host, const FixResult *result) {
 
 // Where no inputs can be made for one fix, there are none for its alternatives either.
 static void describe_fixes(const Host *host, const Stop *stop, const Patches *fixes) {
-    for (Jsons known; (known = field_items(host->descriptions, "")).count < fixes->count;) {
-        if (stop_is_due(stop) || (known.count && !field(array_last(&known), "example")))
+    for (Jsons known; (known = json_get_items(host->descriptions, "")).count < fixes->count;) {
+        if (stop_is_due(stop) || (known.count && !json_get(array_last(&known), "example")))
             return;
         Json *description =
             aside_describe(&host->options, stop, host->live, &fixes->items[known.count]);
@@ -77,10 +77,10 @@ static void describe_fixes(const Host *host, const Stop *stop, const Patches *fi
 }
 
 static void take_files(Live *live, Json *task) {
-    Jsons files = field_items(task, "files");
+    Jsons files = json_get_items(task, "files");
     array_each (file, &files) {
-        const char *path = field_text(*file, "path");
-        Str text = field_bytes(*file, "text");
+        const char *path = json_get_text(*file, "path");
+        Str text = json_get_bytes(*file, "text");
         if (text.data) {
             live_set_buffer(live, path, text);
         } else {
@@ -119,10 +119,10 @@ static void perform(Host *host, Json *task) {
     } else {
         stop_on_signals(stop);
         tell(host, "started", json_flag(true));
-        if (offer_goal_of(field_text(task, "goal"), &goal))
+        if (offer_goal_of(json_get_text(task, "goal"), &goal))
             run_loop(host, arena, goal, stop);
         else
-            tell(host, "run", aside_explain(&host->options, stop, field(task, "unsaved")));
+            tell(host, "run", aside_explain(&host->options, stop, json_get(task, "unsaved")));
     }
     stop_close(stop);
     arena_free(arena);
@@ -137,12 +137,12 @@ int loop_process_serve(Channel *channel, LoopProcessOptions options) {
         channel_wait(&channel, 1, NULL, INFINITY);
         for (Frame frame; frame_receive(&reader, channel, &frame);) {
             Json *task = NULL;
-            if (frame.is_whole && !field_parse(frame.content, &task))
+            if (frame.is_whole && !json_parse(frame.content, &task))
                 perform(&host, task);
-            field_release(task);
+            json_release(task);
         }
     }
-    field_release(host.descriptions);
+    json_release(host.descriptions);
     live_close(live);
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,6 @@
 #include "serve/lsp/offer.h"
 
-#include "report/field.h"
+#include "report/json.h"
 #include "report/record.h"
 #include "text/diff.h"
 #include "text/encoding.h"
@@ -171,24 +171,24 @@ Json *offer_write_run(const FixResult *result, const Error *error, Columns colum
 
 Failings offer_read_failures(Arena *arena, Json *list) {
     Failings failings = {0};
-    Jsons items = field_items(list, "");
+    Jsons items = json_get_items(list, "");
     array_each (item, &items) {
-        Failing failing = {field_text(*item, "name"), field_text(*item, "how")};
-        if (range_read(field(*item, "range"), &failing.range))
-            failing.path = field_text(*item, "file");
+        Failing failing = {json_get_text(*item, "name"), json_get_text(*item, "how")};
+        if (range_read(json_get(*item, "range"), &failing.range))
+            failing.path = json_get_text(*item, "file");
         array_push(arena, &failings, failing);
     }
     return failings;
 }
 
 static OfferedFile read_file(Arena *arena, Json *edit) {
-    OfferedFile file = {field_text(edit, "file"), field_text(edit, "before"),
-                        field_text(edit, "after")};
-    Jsons items = field_items(edit, "replacements");
+    OfferedFile file = {json_get_text(edit, "file"), json_get_text(edit, "before"),
+                        json_get_text(edit, "after")};
+    Jsons items = json_get_items(edit, "replacements");
     array_each (item, &items) {
-        Replacement replacement = {.text = field_bytes(*item, "new_text")};
-        range_read(field(*item, "range"), &replacement.range);
-        range_read(field(*item, "mark"), &replacement.mark);
+        Replacement replacement = {.text = json_get_bytes(*item, "new_text")};
+        range_read(json_get(*item, "range"), &replacement.range);
+        range_read(json_get(*item, "mark"), &replacement.mark);
         array_push(arena, &file.replacements, replacement);
     }
     return file;
@@ -196,16 +196,16 @@ static OfferedFile read_file(Arena *arena, Json *edit) {
 
 Offers offer_read_fixes(Arena *arena, Json *list) {
     Offers offers = {0};
-    Jsons items = field_items(list, "");
+    Jsons items = json_get_items(list, "");
     array_each (item, &items) {
-        Offer offer = {.summary = field_text(*item, "summary"),
-                       .changes_when = field_text(*item, "changes_when"),
-                       .example = field_text(*item, "example"),
-                       .diff = field_bytes(*item, "diff"),
-                       .fixes = field_texts(arena, *item, "fixes"),
-                       .still_failing = field_texts(arena, *item, "still_failing"),
-                       .is_confirmed = field_flag(*item, "confirmed")};
-        Jsons edits = field_items(*item, "edits");
+        Offer offer = {.summary = json_get_text(*item, "summary"),
+                       .changes_when = json_get_text(*item, "changes_when"),
+                       .example = json_get_text(*item, "example"),
+                       .diff = json_get_bytes(*item, "diff"),
+                       .fixes = json_get_texts(arena, *item, "fixes"),
+                       .still_failing = json_get_texts(arena, *item, "still_failing"),
+                       .is_confirmed = json_get_flag(*item, "confirmed")};
+        Jsons edits = json_get_items(*item, "edits");
         array_each (edit, &edits)
             array_push(arena, &offer.files, read_file(arena, *edit));
         array_push(arena, &offers, offer);

@@ -1,7 +1,7 @@
 #include "serve/lsp/position.h"
 
 #include "base/utf8.h"
-#include "report/field.h"
+#include "report/json.h"
 
 const char *const columns_names[COLUMNS_COUNT] = {
     [COLUMNS_UTF16] = "utf-16", [COLUMNS_UTF8] = "utf-8", [COLUMNS_UTF32] = "utf-32"};
@@ -86,14 +86,14 @@ Json *range_write(Range range) {
 }
 
 bool position_read(Json *json, Position *position) {
-    int64_t line = field_whole(json, "line", -1);
-    int64_t character = field_whole(json, "character", -1);
+    int64_t line = json_get_integer(json, "line", -1);
+    int64_t character = json_get_integer(json, "character", -1);
     *position = (Position){(uint32_t)MIN(line, INT32_MAX), (uint32_t)MIN(character, INT32_MAX)};
     return line >= 0 && character >= 0;
 }
 
 bool range_read(Json *json, Range *range) {
-    return position_read(field(json, "start"), &range->start) &&
-           position_read(field(json, "end"), &range->end) &&
+    return position_read(json_get(json, "start"), &range->start) &&
+           position_read(json_get(json, "end"), &range->end) &&
            position_order(range->start, range->end) <= 0;
 }

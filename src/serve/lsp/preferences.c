@@ -1,6 +1,6 @@
 #include "serve/lsp/preferences.h"
 
-#include "report/field.h"
+#include "report/json.h"
 
 #include <math.h>
 
@@ -13,10 +13,10 @@ static const char *const trigger_names[] = {
     [TRIGGER_IDLE] = "idle", [TRIGGER_SAVE] = "save", [TRIGGER_MANUAL] = "manual"};
 
 Json *preferences_section(Json *sent) {
-    if (field_is_map(sent, "darn"))
-        return field(sent, "darn");
+    if (json_is_map(sent, "darn"))
+        return json_get(sent, "darn");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (field(sent, keys[i]))
+        if (json_get(sent, keys[i]))
             return sent;
     return NULL;
 }
@@ -27,17 +27,17 @@ static void complain(Buffer *complaints, const char *key, const char *wanted) {
 }
 
 static double read_amount(Json *section, const char *key, double otherwise, Buffer *complaints) {
-    double amount = field_number(section, key, -1);
-    if (amount < 0 && field(section, key))
+    double amount = json_get_number(section, key, -1);
+    if (amount < 0 && json_get(section, key))
         complain(complaints, key, "a number from 0 up");
     return amount < 0 ? otherwise : amount;
 }
 
 static Trigger read_trigger(Json *section, Trigger otherwise, Buffer *complaints) {
     for (size_t i = 0; i < COUNT_OF(trigger_names); i++)
-        if (field_is(section, "trigger", trigger_names[i]))
+        if (json_is(section, "trigger", trigger_names[i]))
             return (Trigger)i;
-    if (field(section, "trigger"))
+    if (json_get(section, "trigger"))
         complain(complaints, "trigger", "idle, save or manual");
     return otherwise;
 }
@@ -54,15 +54,15 @@ Preferences preferences_read(Json *initial, Json *current, Buffer *complaints) {
         idle = read_amount(layers[i], "idleMs", idle, complaints);
         jobs = read_amount(layers[i], "jobs", jobs, complaints);
         refresh = read_amount(layers[i], "mapRefreshMinutes", refresh, complaints);
-        if (field_is_flag(layers[i], "runOnOpen"))
-            on_open = field(layers[i], "runOnOpen");
-        else if (field(layers[i], "runOnOpen"))
+        if (json_is_flag(layers[i], "runOnOpen"))
+            on_open = json_get(layers[i], "runOnOpen");
+        else if (json_get(layers[i], "runOnOpen"))
             complain(complaints, "runOnOpen", "true or false");
     }
     return (Preferences){
         .trigger = trigger,
         .idle_seconds = idle / 1000,
-        .runs_on_open = on_open ? field_flag(on_open, "") : trigger != TRIGGER_MANUAL,
+        .runs_on_open = on_open ? json_get_flag(on_open, "") : trigger != TRIGGER_MANUAL,
         .jobs = (size_t)MIN(jobs, MOST_JOBS),
         .refresh_seconds = refresh > 0 ? MAX(refresh * 60, LEAST_REFRESH_SECONDS) : INFINITY,
     };

@@ -60,7 +60,7 @@ const char *handle_progress_cancel(Server *server, Json *params, Json **result) 
     (void)result;
     array_each (project, &server->projects)
         if ((*project)->task.progress &&
-            field_is(params, "token", token_of(server, (*project)->task.progress)))
+            json_is(params, "token", token_of(server, (*project)->task.progress)))
             task_stop(server, *project);
     return NULL;
 }

@@ -10,8 +10,8 @@
 #include <string.h>
 
 void held_replace(Held *held, Json *json) {
-    field_share(json);
-    field_release(held->json);
+    json_share(json);
+    json_release(held->json);
     arena_free(held->arena);
     *held = (Held){json, json ? arena_new() : NULL};
 }
@@ -99,9 +99,9 @@ static Error *config_problem(const Server *server, const Project *project) {
 void project_check_config(Server *server, Project *project) {
     Json *record = json_map();
     record_error(record, config_problem(server, project));
-    server->has_news |= project->held_problem.json || field(record, "error");
-    held_replace(&project->held_problem, field(record, "error"));
-    field_release(record);
+    server->has_news |= project->held_problem.json || json_get(record, "error");
+    held_replace(&project->held_problem, json_get(record, "error"));
+    json_release(record);
 }
 
 void project_rest(Server *server, Project *project) {

@@ -131,7 +131,7 @@ static void send(Server *server, const char *uri, Json *diagnostics) {
     const Document *document = documents_named(server, uri);
     Json *params = json_with("uri", json_text(uri));
     if (document)
-        json_put(params, "version", json_whole(document->version));
+        json_put(params, "version", json_integer(document->version));
     json_put(params, "diagnostics", diagnostics);
     rpc_notify(&server->peer, "textDocument/publishDiagnostics", params);
 }
@@ -150,7 +150,7 @@ static void publish_diagnostics(Server *server) {
         }
         json_append(map_get(&lists, str_of(uri)), publish_diagnostic(server, mark));
     }
-    Strings cleared = field_texts(arena, server->published, "");
+    Strings cleared = json_get_texts(arena, server->published, "");
     array_each (document, &server->documents) {
         const Project *project = project_find(server, document->root);
         if (project && project->has_verdict)
@@ -162,7 +162,7 @@ static void publish_diagnostics(Server *server) {
             send(server, *uri, json_list());
     array_each (uri, &uris)
         send(server, *uri, map_get(&lists, str_of(*uri)));
-    field_release(server->published);
+    json_release(server->published);
     server->published = json_texts(uris);
     array_each (project, &server->projects)
         (*project)->has_verdict = false;

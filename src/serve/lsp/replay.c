@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/lsp/event_log.h"
 #include "serve/lsp/offer.h"
 
@@ -46,7 +46,7 @@ static Error *malformed(const Replay *replay, size_t line, const char *cause) {
 }
 
 static Recording *recording_of(Replay *replay, Json *event) {
-    Str session = field_bytes(event, "session");
+    Str session = json_get_bytes(event, "session");
     session = session.data ? session : STR("");
     Recording *recording = map_get(&replay->by_session, session);
     if (!recording) {
@@ -60,9 +60,9 @@ static Recording *recording_of(Replay *replay, Json *event) {
 // Each of these returns what is wrong, or NULL.
 
 static const char *read_text(Arena *arena, Recording *recording, Json *event, Step *step) {
-    Str text = field_bytes(event, "text");
-    step->is_opening = field_is(event, "event", "open");
-    if (!text.data && (step->is_opening || field(event, "text")))
+    Str text = json_get_bytes(event, "text");
+    step->is_opening = json_is(event, "event", "open");
+    if (!text.data && (step->is_opening || json_get(event, "text")))
         return "`text` must be a string";
     step->splice.text = text.data ? str_copy(arena, text) : text;
     map_put(arena, &recording->sizes, str_of(step->path),
@@ -72,9 +72,9 @@ static const char *read_text(Arena *arena, Recording *recording, Json *event, St
 
 static const char *read_change(Arena *arena, Recording *recording, Json *event, Step *step) {
     size_t *size = map_get(&recording->sizes, str_of(step->path));
-    int64_t start = field_whole(event, "start", -1);
-    int64_t end = field_whole(event, "end", -1);
-    Str text = field_bytes(event, "text");
+    int64_t start = json_get_integer(event, "start", -1);
+    int64_t end = json_get_integer(event, "end", -1);
+    Str text = json_get_bytes(event, "text");
     if (!size)
         return "the file is changed before it is opened";
     if (!text.data || start < 0 || start > end || (uint64_t)end > *size)
@@ -85,16 +85,16 @@ static const char *read_change(Arena *arena, Recording *recording, Json *event, 
 }
 
 static const char *read_goal(Json *event, Step *step) {
-    step->goal = field_is(event, "event", "run") ? LIVE_FIX_CHANGED : LIVE_REFRESH_CHANGED;
-    return !field(event, "goal") || offer_goal_of(field_text(event, "goal"), &step->goal)
+    step->goal = json_is(event, "event", "run") ? LIVE_FIX_CHANGED : LIVE_REFRESH_CHANGED;
+    return !json_get(event, "goal") || offer_goal_of(json_get_text(event, "goal"), &step->goal)
                ? NULL
                : "`goal` must be changed, all, map or whole-map";
 }
 
 // Events that change nothing are passed over, and so are those that a later darn may add.
 static const char *read_event(Replay *replay, Json *event, size_t line) {
-    Str name = field_bytes(event, "event");
-    int64_t schema = field_whole(event, "schema", 0);
+    Str name = json_get_bytes(event, "event");
+    int64_t schema = json_get_integer(event, "schema", 0);
     if (!name.data || schema < 1)
         return "an event needs `schema` and `event`";
     if (schema > EVENT_LOG_SCHEMA)
@@ -106,7 +106,7 @@ static const char *read_event(Replay *replay, Json *event, size_t line) {
                  : str_is(name, "change")              ? STEP_CHANGE
                                                        : STEP_TEXT,
                  line};
-    const char *path = field_text(event, step.kind == STEP_RUN ? "project" : "file");
+    const char *path = json_get_text(event, step.kind == STEP_RUN ? "project" : "file");
     if (!path)
         return step.kind == STEP_RUN ? "`project` must be a path" : "`file` must be a path";
     step.path = str_terminated(replay->arena, str_of(path));
@@ -129,12 +129,12 @@ static Error *read_lines(Replay *replay, Str rest) {
         number++;
         if (str_trim(line).size == 0)
             continue;
-        const char *problem = field_parse(line, &event);
+        const char *problem = json_parse(line, &event);
         if (problem && is_cut && rest.size == 0 && replay->recordings.count)
             break;
         problem = problem ? format(replay->arena, "this is not JSON: %s", problem)
                           : read_event(replay, event, number);
-        field_release(event);
+        json_release(event);
         if (problem)
             return malformed(replay, number, problem);
     }

@@ -75,10 +75,10 @@ static void take_response(void *context, Str topic, uint64_t number, Json *messa
     if (server->phase != PHASE_SERVING)
         return;
     if (str_is(topic, "settings"))
-        lifecycle_take_settings(server, field(message, "result"));
-    else if (str_is(topic, "progress") && !field(message, "error"))
+        lifecycle_take_settings(server, json_get(message, "result"));
+    else if (str_is(topic, "progress") && !json_get(message, "error"))
         progress_created(server, number);
-    else if (str_is(topic, "edit") && !field_flag(message, "result.applied"))
+    else if (str_is(topic, "edit") && !json_get_flag(message, "result.applied"))
         rpc_show(server, MESSAGE_WARNING, "The editor did not apply darn's fix.");
 }
 
@@ -130,9 +130,9 @@ static void close_server(Server *server) {
     line_file_close(&server->log);
     array_each (document, &server->documents)
         arena_free(document->arena);
-    field_release(server->published);
-    field_release(server->client.initial_settings);
-    field_release(server->client.current_settings);
+    json_release(server->published);
+    json_release(server->client.initial_settings);
+    json_release(server->client.current_settings);
     arena_free(server->turn);
 }
 

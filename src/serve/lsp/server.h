@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "os/line_file.h"
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/lsp/loop_process.h"
 #include "serve/lsp/lsp.h"
 #include "serve/lsp/offer.h"

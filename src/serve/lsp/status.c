@@ -21,7 +21,7 @@ static const char *const state_names[] = {
 
 static Json *error_of(const Project *project) {
     return project->held_problem.json ? project->held_problem.json
-                                      : field(project->held_run.json, "error");
+                                      : json_get(project->held_run.json, "error");
 }
 
 // What is known of it, whether or not a task runs.
@@ -31,7 +31,7 @@ static State state_of(const Project *project) {
         return STATE_FIXES;
     if (error_of(project))
         return STATE_ERROR;
-    if (field_is(run, "status", "incomplete") && !project->is_outdated)
+    if (json_is(run, "status", "incomplete") && !project->is_outdated)
         return STATE_WAITING;
     if (project->failings.count)
         return STATE_FAILING;
@@ -39,13 +39,13 @@ static State state_of(const Project *project) {
 }
 
 const char *status_error(const Server *server, Json *error) {
-    const char *hint = field_text(error, "hint");
-    return format(server->turn, "%s%s%s", field_text(error, "message"), hint ? "\nhint: " : "",
+    const char *hint = json_get_text(error, "hint");
+    return format(server->turn, "%s%s%s", json_get_text(error, "message"), hint ? "\nhint: " : "",
                   hint ? hint : "");
 }
 
 const char *status_noun(const Project *project) {
-    const char *noun = field_text(project->held_run.json, "noun");
+    const char *noun = json_get_text(project->held_run.json, "noun");
     return noun ? noun : "test";
 }
 
@@ -60,19 +60,19 @@ const char *status_line(const Server *server, const Project *project) {
         return format(arena, "%s failing, %zu %s", failing, fixes, fixes == 1 ? "fix" : "fixes");
     case STATE_FAILING:
         return format(arena, "%s failing%s", failing,
-                      field_is(run, "status", "unfixed") && !project->is_outdated ? ", no fix found"
-                                                                                  : "");
+                      json_is(run, "status", "unfixed") && !project->is_outdated ? ", no fix found"
+                                                                                 : "");
     case STATE_ERROR: return status_error(server, error_of(project));
     case STATE_WAITING: return "waiting for the code to parse and build";
     case STATE_PASSING:
-        if (field_first(run, "set_aside"))
+        if (json_get_first(run, "set_aside"))
             return format(arena, "nothing fails, but %zu set aside: %s %s",
-                          field_items(run, "set_aside").count,
-                          field_text(field_first(run, "set_aside"), "name"),
-                          field_text(field_first(run, "set_aside"), "reason"));
-        return format(
-            arena, "%s passing",
-            page_count(&page, (uint64_t)field_whole(run, "total_tests", 0), status_noun(project)));
+                          json_get_items(run, "set_aside").count,
+                          json_get_text(json_get_first(run, "set_aside"), "name"),
+                          json_get_text(json_get_first(run, "set_aside"), "reason"));
+        return format(arena, "%s passing",
+                      page_count(&page, (uint64_t)json_get_integer(run, "total_tests", 0),
+                                 status_noun(project)));
     default: return run ? "changed since the last run" : "not run yet";
     }
 }

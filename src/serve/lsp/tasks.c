@@ -111,19 +111,19 @@ static void take_offers(Server *server, Project *project, Json *list) {
 }
 
 static void show_new_notes(Server *server, const Project *project, Json *run) {
-    Strings known = field_texts(server->turn, project->held_run.json, "notes");
-    Strings notes = field_texts(server->turn, run, "notes");
+    Strings known = json_get_texts(server->turn, project->held_run.json, "notes");
+    Strings notes = json_get_texts(server->turn, run, "notes");
     array_each (note, &notes)
         if (!strings_contain(known, *note))
             rpc_show(server, MESSAGE_WARNING, "%s", *note);
 }
 
 static void take_verdict(Server *server, Project *project, Json *run) {
-    Json *error = field(run, "error");
-    const char *known = field_text(project->held_run.json, "error.message");
-    if (error && !(known && field_is(error, "message", known)))
+    Json *error = json_get(run, "error");
+    const char *known = json_get_text(project->held_run.json, "error.message");
+    if (error && !(known && json_is(error, "message", known)))
         rpc_log(server, MESSAGE_WARNING, "%s: %s", project->root, status_error(server, error));
-    if (field_is(run, "status", "misconfigured") && root_config(server->turn, project->root))
+    if (json_is(run, "status", "misconfigured") && root_config(server->turn, project->root))
         held_replace(&project->held_problem, error);
     else
         project_check_config(server, project);
@@ -132,15 +132,15 @@ static void take_verdict(Server *server, Project *project, Json *run) {
     show_new_notes(server, project, run);
     held_replace(&project->held_run, run);
     project->is_outdated = false;
-    take_offers(server, project, field(run, "suggestions"));
-    if (!field_is(run, "status", "incomplete"))
-        take_failings(server, project, field(run, "failures"));
+    take_offers(server, project, json_get(run, "suggestions"));
+    if (!json_is(run, "status", "incomplete"))
+        take_failings(server, project, json_get(run, "failures"));
     project->has_verdict = true;
 }
 
 static void take_run(Server *server, Project *project, Json *run) {
     Task task = project->task;
-    bool is_whole = !task.is_stale && !field_is(run, "status", "cancelled");
+    bool is_whole = !task.is_stale && !json_is(run, "status", "cancelled");
     if (!task.is_logged)
         log_task(server, project, run);
     if (is_whole && task.wish != WISH_EXPLAIN)
@@ -153,21 +153,21 @@ static void take_run(Server *server, Project *project, Json *run) {
 
 static void take_message(Server *server, Project *project, Json *message) {
     const Task *task = &project->task;
-    if (field(message, "failures")) {
+    if (json_get(message, "failures")) {
         project->is_warm = true;
         if (task->is_stale)
             loop_process_cancel(project->session);
     }
-    if (field(message, "run"))
-        take_run(server, project, field(message, "run"));
+    if (json_get(message, "run"))
+        take_run(server, project, json_get(message, "run"));
     else if (task->is_stale)
         return;
-    else if (field(message, "activity"))
-        progress_report(server, project, field_text(message, "activity"));
-    else if (field(message, "failures"))
-        take_failings(server, project, field(message, "failures"));
-    else if (field(message, "suggestions") && is_search(task->wish))
-        take_offers(server, project, field(message, "suggestions"));
+    else if (json_get(message, "activity"))
+        progress_report(server, project, json_get_text(message, "activity"));
+    else if (json_get(message, "failures"))
+        take_failings(server, project, json_get(message, "failures"));
+    else if (json_get(message, "suggestions") && is_search(task->wish))
+        take_offers(server, project, json_get(message, "suggestions"));
 }
 
 // The task gets one more try in a new session.
@@ -188,7 +188,7 @@ static void survive_loss(Server *server, Project *project) {
 }
 
 static void listen_to(Server *server, Project *project) {
-    for (Json *message; (message = loop_process_receive(project->session)); field_release(message))
+    for (Json *message; (message = loop_process_receive(project->session)); json_release(message))
         take_message(server, project, message);
     if (loop_process_is_over(project->session))
         survive_loss(server, project);
@@ -290,7 +290,7 @@ static double see_off_dismissed(Server *server) {
     size_t kept = 0;
     array_each (session, &server->dismissed) {
         for (Json *message; (message = loop_process_receive(*session));)
-            field_release(message);
+            json_release(message);
         if (loop_process_is_over(*session)) {
             loop_process_close(*session);
             continue;

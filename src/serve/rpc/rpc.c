@@ -10,16 +10,16 @@ static Json *envelope(void) {
 
 void rpc_answer(RpcPeer *peer, Json *id, Json *result) {
     Json *message = envelope();
-    json_put(message, "id", field_share(id));
+    json_put(message, "id", json_share(id));
     json_put(message, "result", result);
     frame_send(peer->channel, message);
 }
 
 void rpc_refuse(RpcPeer *peer, Json *id, RpcCode code, const char *message) {
-    Json *error = json_with("code", json_whole(code));
+    Json *error = json_with("code", json_integer(code));
     json_put(error, "message", json_text(message));
     Json *answer = envelope();
-    json_put(answer, "id", field_share(id));
+    json_put(answer, "id", json_share(id));
     json_put(answer, "error", error);
     frame_send(peer->channel, answer);
 }
@@ -45,28 +45,28 @@ uint64_t rpc_ask(RpcPeer *peer, const char *topic, const char *method, Json *par
 }
 
 static void take_response(const RpcHandlers *handlers, Json *message) {
-    Str number = field_bytes(message, "id");
+    Str number = json_get_bytes(message, "id");
     Str topic = {0};
     if (str_next(&number, '/', &topic) && number.size > 0)
         handlers->response(handlers->context, topic, strtoull(number.data, NULL, 10), message);
 }
 
 static void take_message(RpcPeer *peer, const RpcHandlers *handlers, Json *message) {
-    const char *method = field_text(message, "method");
-    Json *id = field(message, "id");
-    bool has_id = field_bytes(id, "").data || !isnan(field_number(id, "", NAN));
-    Json *params = field(message, "params");
+    const char *method = json_get_text(message, "method");
+    Json *id = json_get(message, "id");
+    bool has_id = json_get_bytes(id, "").data || !isnan(json_get_number(id, "", NAN));
+    Json *params = json_get(message, "params");
     const char *problem = NULL;
-    if (!field_is_map(message, ""))
+    if (!json_is_map(message, ""))
         problem = "a message must be one JSON object";
-    else if (!field_exists(message, "method") &&
-             (field_exists(message, "result") || field_exists(message, "error")))
+    else if (!json_has(message, "method") &&
+             (json_has(message, "result") || json_has(message, "error")))
         take_response(handlers, message);
-    else if (!field_is(message, "jsonrpc", "2.0"))
+    else if (!json_is(message, "jsonrpc", "2.0"))
         problem = "`jsonrpc` must be \"2.0\"";
     else if (!method)
         problem = "`method` must be a string";
-    else if (field_exists(message, "id") && !has_id)
+    else if (json_has(message, "id") && !has_id)
         problem = "`id` must be a number or a string";
     else if (has_id)
         handlers->request(handlers->context, method, id, params);
@@ -81,11 +81,11 @@ void rpc_receive(RpcPeer *peer, Arena *arena, const RpcHandlers *handlers, Frame
     const char *problem = frame.problem;
     if (!problem && frame_has_too_many_values(frame.content))
         problem = "the message has more than the limit of 500,000 values";
-    if (!problem && (problem = field_parse(frame.content, &message)))
+    if (!problem && (problem = json_parse(frame.content, &message)))
         problem = format(arena, "the message is not JSON: %s", problem);
     if (problem)
         rpc_refuse(peer, NULL, RPC_PARSE_ERROR, problem);
     else
         take_message(peer, handlers, message);
-    field_release(message);
+    json_release(message);
 }

@@ -1,7 +1,7 @@
 // JSON-RPC 2.0 with one peer. It knows no method: a protocol on top of it supplies the handlers.
 #pragma once
 
-#include "report/field.h"
+#include "report/json.h"
 #include "serve/rpc/frame.h"
 
 typedef struct {

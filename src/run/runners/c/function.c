@@ -5,7 +5,6 @@
 #include "lang/language.h"
 #include "os/file.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 struct CFunction {
@@ -93,25 +92,25 @@ Error *c_function_find(Arena *arena, const Target *target, const CFunction **fun
 }
 
 // The value is as wide as can be, so that it still fits when an edit widens the parameter.
-static bool read_number(json_object *json, const Type *type, WireValue *value) {
-    json_type kind = json_object_get_type(json);
+static bool read_number(const Value *given, const Type *type, WireValue *value) {
     if (type->kind == TYPE_REAL) {
-        *value = term_real(WIRE_FLOAT64, json_object_get_double(json));
-        return kind == json_type_int || kind == json_type_double;
+        *value = (WireValue){WIRE_FLOAT64};
+        return value_number(given, &value->real);
     }
-    if (kind == json_type_string) {
-        *value = (WireValue){WIRE_INT64, .integer = (int64_t)json_object_get_string(json)[0]};
-        return type->kind == TYPE_INTEGER && json_object_get_string_len(json) == 1;
+    *value = (WireValue){WIRE_INT64};
+    if (given->kind == VALUE_TEXT) {
+        value->integer = given->text.size ? given->text.data[0] : 0;
+        return type->kind == TYPE_INTEGER && given->text.size == 1;
     }
-    *value = (WireValue){WIRE_INT64, .integer = json_object_get_int64(json)};
-    if (value->integer == INT64_MAX)
-        value->bits = json_object_get_uint64(json);
-    return kind == json_type_int || kind == json_type_boolean;
+    value->integer = given->integer;
+    if (given->kind == VALUE_INTEGER && given->digits.size && given->integer > 0)
+        value->bits = strtoull(given->digits.data, NULL, 10);
+    return given->kind == VALUE_INTEGER || given->kind == VALUE_BOOLEAN;
 }
 
-static bool add_element(Buffer *content, json_object *json, const Type *type) {
+static bool add_element(Buffer *content, const Value *given, const Type *type) {
     WireValue value;
-    if (!read_number(json, type, &value))
+    if (!read_number(given, type, &value))
         return false;
     WireValue stored = value;
     term_convert(&stored, c_scalar(type));
@@ -122,25 +121,24 @@ static bool add_element(Buffer *content, json_object *json, const Type *type) {
     return type->kind == TYPE_REAL || stored.bits == value.bits;
 }
 
-static bool add_argument(Buffer *input, json_object *json, const Type *type) {
+static bool add_argument(Buffer *input, const Value *given, const Type *type) {
     CallArgument argument = {CALL_NUMBER};
     Buffer content = {.arena = input->arena};
     bool fits = true;
     if (!type_is_address(type)) {
-        fits = read_number(json, type, &argument.value);
-    } else if (!json) {
+        fits = read_number(given, type, &argument.value);
+    } else if (given->kind == VALUE_NULL) {
         argument.kind = CALL_NULL;
-    } else if (json_object_is_type(json, json_type_string)) {
+    } else if (given->kind == VALUE_TEXT) {
         argument.kind = CALL_TEXT;
-        buffer_add_bytes(&content, json_object_get_string(json),
-                         (size_t)json_object_get_string_len(json));
+        buffer_add(&content, given->text);
         fits = type_is_character(type->target);
     } else {
         argument = (CallArgument){CALL_ARRAY, (uint16_t)c_scalar(type->target),
                                   (uint16_t)type->target->size};
-        fits = json_object_is_type(json, json_type_array);
-        for (size_t i = 0; fits && i < json_object_array_length(json); i++)
-            fits = add_element(&content, json_object_array_get_idx(json, i), type->target);
+        fits = given->kind == VALUE_LIST;
+        for (size_t i = 0; fits && i < given->items.count; i++)
+            fits = add_element(&content, &given->items.items[i], type->target);
     }
     argument.size = content.size;
     buffer_add_bytes(input, &argument, sizeof argument);
@@ -149,19 +147,17 @@ static bool add_argument(Buffer *input, json_object *json, const Type *type) {
 }
 
 static Error *add_arguments(Buffer *input, const CFunction *function, const char *case_name,
-                            json_object *arguments) {
+                            Values arguments) {
     static const char hint[] = "write one JSON value for each parameter, as in [3, \"a\", [1, 2]]";
     const Symbols *parameters = &function->type->members;
     const char *name = function->config->function_name;
-    size_t count =
-        json_object_is_type(arguments, json_type_array) ? json_object_array_length(arguments) : 0;
+    size_t count = arguments.count;
     if (count != parameters->count)
         return error_new(input->arena, ERROR_INPUT, hint,
                          "case %s has %zu argument%s, and %s takes %zu", case_name, count,
                          count == 1 ? "" : "s", name, parameters->count);
     for (size_t i = 0; i < count; i++)
-        if (!add_argument(input, json_object_array_get_idx(arguments, i),
-                          parameters->items[i]->type))
+        if (!add_argument(input, &arguments.items[i], parameters->items[i]->type))
             return error_new(input->arena, ERROR_INPUT, hint,
                              "argument %zu of case %s does not fit the `%s` that %s takes", i + 1,
                              case_name, parameters->items[i]->type->name, name);
@@ -169,10 +165,11 @@ static Error *add_arguments(Buffer *input, const CFunction *function, const char
 }
 
 Error *c_function_translate(Arena *arena, const CFunction *function, Probe *probe) {
-    json_object *arguments = json_tokener_parse(str_terminated(arena, probe->input));
+    Value arguments;
+    bool is_list = value_parse(arena, probe->input, &arguments) && arguments.kind == VALUE_LIST;
     Buffer input = {.arena = arena};
-    Error *error = add_arguments(&input, function, probe->name, arguments);
-    json_object_put(arguments);
+    Error *error =
+        add_arguments(&input, function, probe->name, is_list ? arguments.items : (Values){0});
     probe->input = buffer_str(&input);
     return error;
 }

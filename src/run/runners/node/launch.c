@@ -1,11 +1,11 @@
 #include "run/runners/node/launch.h"
 
+#include "base/json.h"
 #include "base/map.h"
 #include "os/file.h"
 #include "run/node/manifest.h"
 #include "run/node/shell.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 static const size_t worker_memory_limit = (size_t)4 << 30;
@@ -72,47 +72,47 @@ static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
     return arguments;
 }
 
-static void put_text(json_object *object, const char *key, const char *text) {
-    json_object_object_add(object, key, json_object_new_string(text));
+static void put_text(Json *map, const char *key, const char *text) {
+    json_put(map, key, json_verbatim(str_of(text)));
 }
 
-static void put_strs(json_object *object, const char *key, Strs items) {
-    json_object *list = json_object_new_array();
+static void put_strs(Json *map, const char *key, Strs items) {
+    Json *list = json_list();
     array_each (item, &items)
-        json_object_array_add(list, json_object_new_string_len(item->data, (int)item->size));
-    json_object_object_add(object, key, list);
+        json_append(list, json_verbatim(*item));
+    json_put(map, key, list);
 }
 
-static void put_strings(json_object *object, const char *key, Strings items) {
-    json_object *list = json_object_new_array();
+static void put_strings(Json *map, const char *key, Strings items) {
+    Json *list = json_list();
     array_each (item, &items)
-        json_object_array_add(list, json_object_new_string(*item));
-    json_object_object_add(object, key, list);
+        json_append(list, json_verbatim(str_of(*item)));
+    json_put(map, key, list);
 }
 
-static json_object *new_plan(Arena *arena, const Target *target, const Box *box,
-                             const Selection *selection, bool serves) {
-    json_object *plan = json_object_new_object();
-    json_object_object_add(plan, "serves", json_object_new_boolean(serves));
-    json_object_object_add(plan, "guesses", json_object_new_boolean(selection->guesses));
-    json_object_object_add(plan, "seed", json_object_new_int((int32_t)(target->seed & INT32_MAX)));
+static Json *new_plan(Arena *arena, const Target *target, const Box *box,
+                      const Selection *selection, bool serves) {
+    Json *plan = json_map();
+    json_put(plan, "serves", json_flag(serves));
+    json_put(plan, "guesses", json_flag(selection->guesses));
+    json_put(plan, "seed", json_count(target->seed & INT32_MAX));
     put_text(plan, "root", box_tree(box));
     put_text(plan, "cache", path_join(arena, box_shelf(box), "cache"));
     put_strs(plan, "only", selection->only);
     put_strs(plan, "done", selection->done);
     put_strings(plan, "patterns", target->config->test_patterns);
     put_strs(plan, "failing", first_files(arena, target));
-    json_object *digests = json_object_new_object();
-    json_object_object_add(plan, "digests", digests);
+    Json *digests = json_map();
+    json_put(plan, "digests", digests);
     array_each (file, &selection->files)
         put_text(digests, file->path,
                  format(arena, "%llx", (unsigned long long)str_hash(file->bytes, 0)));
-    json_object *list = json_object_new_array();
-    json_object_object_add(plan, "invocations", list);
+    Json *list = json_list();
+    json_put(plan, "invocations", list);
     const NodeInvocations *invocations = invocations_of(target);
     array_each (invocation, invocations) {
-        json_object *item = json_object_new_object();
-        json_object_array_add(list, item);
+        Json *item = json_map();
+        json_append(list, item);
         put_strings(item, "command", arguments_for(arena, target, box, invocation, serves));
         if (invocation->package)
             put_text(item, "runner", npm_path_in_box(arena, target, box, invocation->package));
@@ -121,11 +121,10 @@ static json_object *new_plan(Arena *arena, const Target *target, const Box *box,
 }
 
 // Frees the plan.
-static Error *attach_plan(Arena *arena, const Box *box, json_object *plan, const char *name,
+static Error *attach_plan(Arena *arena, const Box *box, Json *plan, const char *name,
                           Command *command) {
     const char *path = path_join(arena, box_shelf(box), name);
-    Error *error = file_write(arena, path, str_of(json_object_to_json_string(plan)));
-    json_object_put(plan);
+    Error *error = file_write(arena, path, json_finish(arena, plan));
     Strings *environment = &command->environment;
     array_push(arena, environment, format(arena, "DARN_PLAN=%s", path));
     array_push(arena, environment, format(arena, "NODE_COMPILE_CACHE=%s/cache/v8", box_shelf(box)));
@@ -134,8 +133,8 @@ static Error *attach_plan(Arena *arena, const Box *box, json_object *plan, const
     return error;
 }
 
-static Error *start(Arena *arena, const Target *target, Box *box, size_t invocation,
-                    json_object *plan, Service **service) {
+static Error *start(Arena *arena, const Target *target, Box *box, size_t invocation, Json *plan,
+                    Service **service) {
     const NodeInvocation *chosen = &invocations_of(target)->items[invocation];
     Command command = {.arguments = arguments_for(arena, target, box, chosen, false)};
     array_push(arena, &command.environment, format(arena, "DARN_INVOCATION=%zu", invocation));
@@ -154,7 +153,7 @@ Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocat
 }
 
 Error *node_stand_by(Arena *arena, const Target *target, Box *box, Service **service) {
-    json_object *plan = new_plan(arena, target, box, &(Selection){.files = target->unsaved}, false);
+    Json *plan = new_plan(arena, target, box, &(Selection){.files = target->unsaved}, false);
     put_text(plan, "next", path_join(arena, box_shelf(box), next_plan));
     return start(arena, target, box, 0, plan, service);
 }
@@ -181,7 +180,7 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
     strings_add(arena, &command.environment, "DARN_INVOCATION=0",
                 format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)),
                 format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
-    json_object *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);
+    Json *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);
     const char *handover = path_join(arena, box_shelf(box), "handover.json");
     file_remove(handover);
     put_text(plan, "handover", handover);

@@ -1,5 +1,6 @@
 // A JavaScript or TypeScript script that reads stdin, or one function of such a file.
 #include "os/file.h"
+#include "run/exception.h"
 #include "run/runner.h"
 
 #include <ctype.h>
@@ -152,7 +153,9 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
         needs_driver ? driver_command(arena, target, box, "run") : node_command(arena);
     add_subject(arena, config, &command);
     TRY(run_command_on(arena, box, &command, run, reports));
-    const Outcome *outcome = &array_last(reports).outcome;
+    Outcome *outcome = &array_last(reports).outcome;
+    if (config->function_file)
+        exception_take_reported(arena, outcome);
     if (build->files.count || outcome->ending != ENDING_EXIT || outcome->code == 0)
         return NULL;
     if (str_contains(outcome->errors, STR("MODULE_NOT_FOUND")))

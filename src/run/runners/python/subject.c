@@ -1,5 +1,6 @@
 // A Python script that reads stdin, or a function.
 #include "os/file.h"
+#include "run/exception.h"
 #include "run/python/python.h"
 
 #include <string.h>
@@ -133,7 +134,10 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
                                   : python_command(arena, target, box, build);
     if (!is_function)
         array_push(arena, &command.arguments, python->arguments.items[0]);
-    return run_command_on(arena, box, &command, run, reports);
+    TRY(run_command_on(arena, box, &command, run, reports));
+    if (is_function)
+        exception_take_reported(arena, &array_last(reports).outcome);
+    return NULL;
 }
 
 const Runner runner_python_subject = {
