@@ -1,6 +1,6 @@
 // `darn inputs generate`, `match` and `grammar`.
+#include "engine/inputs.h"
 #include "cli/commands.h"
-#include "engine/sieve.h"
 #include "os/file.h"
 #include "os/input.h"
 #include "report/printable.h"

@@ -1,5 +1,5 @@
-// The map is measured on the new code. That is as good as on the old: a test does the same on both
-// until it comes to something that differs.
+// `darn affected`. The test map is measured on the new code. That is as good as on the old: a test
+// does the same on both until it comes to something that differs.
 #include "engine/live/private.h"
 #include "engine/live/select.h"
 #include "lang/language.h"
@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-static void add_file(Run *run, const char *path, Str before, Revisions *revisions) {
-    Texts *texts = &run->project->texts;
-    Document *document = map_get(&texts->by_path, str_of(path));
+static void add_file(LiveRun *run, const char *path, Str before, DocumentEdits *revisions) {
+    LiveTexts *texts = &run->project->texts;
+    LiveDocument *document = map_get(&texts->by_path, str_of(path));
     bool is_setting = sources_is_setting(&run->project->config, path);
     if (!document && !snapshot_covers(SNAPSHOT_AUTHORED, path))
         return;
@@ -19,14 +19,14 @@ static void add_file(Run *run, const char *path, Str before, Revisions *revision
     if (document) {
         Outline *outline = NEW(run->arena, Outline);
         *outline = outline_of(run->arena, (Source){document->path, before});
-        array_push(run->arena, revisions, (Revised){document, outline});
+        array_push(run->arena, revisions, (DocumentEdit){document, outline});
     } else if (texts_depends_on(texts, run->arena, path)) {
         array_push(run->arena, &run->result->selection.changed, (ChangedCode){path});
     }
 }
 
-static Revisions add_files(Run *run, const Changeset *changeset) {
-    Revisions revisions = {0};
+static DocumentEdits add_files(LiveRun *run, const Changeset *changeset) {
+    DocumentEdits revisions = {0};
     array_each (change, &changeset->changes) {
         bool stays =
             change->old_path && change->new_path && strcmp(change->old_path, change->new_path) == 0;
@@ -38,29 +38,29 @@ static Revisions add_files(Run *run, const Changeset *changeset) {
     return revisions;
 }
 
-static bool changes_code(Arena *arena, Revisions revisions) {
+static bool changes_code(Arena *arena, DocumentEdits revisions) {
     array_each (revised, &revisions)
         if (outline_changes(arena, revised->before, &revised->document->now->outline).count)
             return true;
     return false;
 }
 
-static Error *find_affected(Run *run, const Changeset *changeset) {
-    TRY(run_begin(run));
-    Project *project = run->project;
+static Error *find_affected(LiveRun *run, const Changeset *changeset) {
+    TRY(live_begin_run(run));
+    LiveProject *project = run->project;
     TestSelection *selection = &run->result->selection;
-    Revisions revisions = add_files(run, changeset);
+    DocumentEdits revisions = add_files(run, changeset);
     size_t other_files = selection->changed.count;
-    run_tell_progress(run, "testing");
-    TRY(run_discover(run));
+    live_tell_progress(run, "testing");
+    TRY(live_discover_tests(run));
     if (changes_code(run->arena, revisions))
-        TRY(run_measure(run));
-    select_tests(&run->graph, &project->sightings, revisions, &project->roster, selection);
+        TRY(live_measure(run));
+    select_tests(&run->graph, &project->seen_flags, revisions, &project->map, selection);
     const char *other = other_files                 ? selection->changed.items[0].path
                         : changeset->left_out.count ? changeset->left_out.items[0]
                                                     : NULL;
     const char *why = other ? format(run->arena, "may depend on %s", other) : NULL;
-    select_list(run->arena, &project->roster, why, selection);
+    select_list(run->arena, &project->map, why, selection);
     array_each (change, &selection->changed)
         change->path = str_terminated(run->arena, str_of(change->path));
     return NULL;
@@ -75,7 +75,7 @@ Error *engine_affected(Arena *arena, const Request *request, const Flags *flags,
     LiveRequest quiet = {
         .stop = request->stop,
         .listener = {request->listener.context, .on_progress = request->listener.on_progress}};
-    Run run = {live, .arena = arena, .request = &quiet, .result = result};
+    LiveRun run = {live, .arena = arena, .request = &quiet, .result = result};
     Error *error = error_copy(arena, find_affected(&run, &changeset));
     live_close(live);
     return error;

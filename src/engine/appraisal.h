@@ -3,7 +3,7 @@
 
 #include "base/str.h"
 
-typedef enum { STRENGTH_UNKNOWN, STRENGTH_WEAK, STRENGTH_FAIR, STRENGTH_STRONG } Strength;
+typedef enum { STRENGTH_UNKNOWN, STRENGTH_WEAK, STRENGTH_FAIR, STRENGTH_STRONG } AssessStrength;
 
 // What a patch does to one of the functions that it changes.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 } Effect;
 
 typedef struct {
-    Strength strength;
+    AssessStrength strength;
     const char *reason; // for that strength, as a phrase
     size_t rank;        // from 1
     size_t group;       // the rank of the best patch that behaves the same
@@ -38,6 +38,7 @@ typedef struct {
     Strings flipped_tests; // their names, for a patch from elsewhere
 } Appraisal;
 
+// What one patch gives on an input that tells patches apart.
 typedef struct {
     const char *shown;     // as in "2", or "raises KeyError"; NULL when it did not run
     Str output;            // as a case would expect it; NULL data when none could

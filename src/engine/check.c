@@ -1,6 +1,5 @@
+// `darn check`: judges the working tree or patches from elsewhere, and ranks those that pass.
 #include "engine/check/check.h"
-#include "engine/appraise/appraise.h"
-#include "engine/exercise.h"
 #include "engine/run.h"
 #include "os/file.h"
 #include "project/revision.h"
@@ -18,7 +17,7 @@ typedef struct {
     const CheckOptions *options;
     Session *unedited; // a fork with the baseline of the unedited project, or with no probes
     bool has_run_unedited;
-    Applicants passing;
+    AssessCandidates passing;
     Changeset branch; // with a base
     Config config;    // the request's, with the cases of that base
     Scratch cases;
@@ -34,64 +33,57 @@ static CheckResult list_failures(const Checker *checker, const char *patch) {
 }
 
 static Error *check_tree(Checker *checker, CheckResult *result) {
+    Arena *arena = checker->run.arena;
+    const Session *session = checker->run.session;
     SubjectProfile *profile = &checker->run.vetter.profile;
     *result = list_failures(checker, NULL);
     array_each (tally, &profile->tallies) {
-        Reading smallest;
-        if (tally->violated == 0 || set_aside_find(session_tests_set_aside(checker->run.session),
-                                                   tally->relation->text->name))
+        const char *name = tally->relation->text->name;
+        if (tally->violated == 0 || set_aside_find(session_tests_set_aside(session), name))
             continue;
-        TRY(tally_smallest(tally, checker->run.arena, &profile->unedited.asker, &smallest));
-        array_push(
-            checker->run.arena, &result->failures,
-            (Failure){tally->relation->text->name,
-                      reading_describe(checker->run.arena, profile->theory.reader, &smallest),
-                      .is_made = true, .is_relation = true});
+        Reading smallest;
+        TRY(tally_smallest(tally, arena, &profile->unedited.asker, &smallest));
+        const char *how = reading_describe(arena, profile->theory.reader, &smallest);
+        array_push(arena, &result->failures,
+                   (Failure){name, how, .is_made = true, .is_relation = true});
     }
-    const Suite *suite = session_suite(checker->run.session);
-    size_t probe = 0;
-    while (probe < suite->probes.count &&
-           !(suite_made_duty(suite, probe) && suite_case(suite, probe) &&
-             session_was_failing(checker->run.session, probe)))
-        probe++;
-    if (probe < suite->probes.count)
-        array_push(checker->run.arena, &result->failures,
-                   (Failure){REFERENCE_NAME,
-                             suite_explain(suite, checker->run.arena, probe,
-                                           session_outcome(checker->run.session, probe)),
-                             .is_made = true});
+    const Suite *suite = session_suite(session);
+    for (size_t probe = 0; probe < suite->probes.count; probe++) {
+        if (suite_made_duty(suite, probe) && suite_case(suite, probe) &&
+            session_was_failing(session, probe)) {
+            const char *how = suite_explain(suite, arena, probe, session_outcome(session, probe));
+            array_push(arena, &result->failures, (Failure){REFERENCE_NAME, how, .is_made = true});
+            break;
+        }
+    }
     return NULL;
 }
 
-static Applicant applicant_of(Arena *arena, FileChanges changes, double penalty) {
-    Applicant applicant = {changes_applied(arena, changes, true, false), penalty};
+static AssessCandidate candidate_of(Arena *arena, FileChanges changes, double penalty) {
+    AssessCandidate candidate = {changes_applied(arena, changes, true, false), penalty};
     array_each (change, &changes) {
         Splices splices = sources_is_test(change->new_path ? change->new_path : change->old_path)
                               ? (Splices){0}
                               : diff_splices(arena, change->before, change->after);
         array_each (splice, &splices) {
-            Str old = span_text(change->before, splice->span);
-            size_t prefix = str_common_prefix(old, splice->text);
-            size_t same =
-                prefix + str_common_suffix(str_from(old, prefix), str_from(splice->text, prefix));
-            applicant.cost += rank_weight(RULE_GIVEN_EDIT) +
-                              rank_weight(FEATURE_CHANGED_BYTES) *
-                                  ((double)(MAX(old.size, splice->text.size) - same) / byte_unit);
-            applicant.edits++;
+            size_t size = str_differing_size(span_text(change->before, splice->span), splice->text);
+            candidate.cost += rank_weight(RULE_GIVEN_EDIT) +
+                              rank_weight(FEATURE_CHANGED_BYTES) * ((double)size / byte_unit);
+            candidate.edits++;
         }
     }
-    return applicant;
+    return candidate;
 }
 
 // Without vetting, a large suite is not worth another run.
-static Error *watch_tests(Checker *checker, const Changeset *changeset, Exercise *exercise,
+static Error *trace_tests(Checker *checker, const Changeset *changeset, PatchTrace *trace,
                           CheckResult *result) {
     if (session_spare_lane(checker->run.session) ||
         (checker->options->no_vetting && result->total > MEASURED_TESTS))
         return NULL;
-    Error *error = exercise_take(checker->run.arena, checker->run.session, changeset,
-                                 !checker->options->no_vetting, exercise);
-    strings_append(checker->run.arena, &result->notes, exercise->notes);
+    Error *error = check_trace_patch(checker->run.arena, checker->run.session, changeset,
+                                     !checker->options->no_vetting, trace);
+    strings_append(checker->run.arena, &result->notes, trace->notes);
     // The verdict stands, however little time is left for the evidence.
     return stop_signal(checker->run.request->stop) ? error : NULL;
 }
@@ -115,7 +107,7 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
     Arena *arena = checker->run.arena;
     Session *session = checker->run.session;
     FileChanges changes = changeset->changes;
-    Exercise *exercise = NEW(arena, Exercise);
+    PatchTrace *trace = NEW(arena, PatchTrace);
     Sources files = changes_applied(arena, changes, true, true);
     TRY(hangs_take_baseline(session, arena, files, false));
     *result = list_failures(checker, result->patch);
@@ -131,18 +123,18 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
                        (Failure){breach->duty->name, breach->how, .is_made = true,
                                  .is_relation = breach->duty->kind == DUTY_GROUP});
     TRY(tamper_check(arena, checker->run.request->config, session, checker->unedited, changes,
-                     result, &exercise->flipped));
+                     result, &trace->flipped));
     if (result->failures.count)
         return NULL;
-    TRY(watch_tests(checker, changeset, exercise, result));
-    Applicant applicant =
-        applicant_of(arena, changes,
+    TRY(trace_tests(checker, changeset, trace, result));
+    AssessCandidate candidate =
+        candidate_of(arena, changes,
                      rank_weight(FEATURE_DRIFT) * vetting.drift +
                          rank_weight(FEATURE_TAMPERING) * (result->flags.count > 0));
-    applicant.serial = serial;
-    applicant.exercise = exercise;
-    applicant.changeset = arena_copy(arena, changeset, sizeof *changeset);
-    array_push(arena, &checker->passing, applicant);
+    candidate.serial = serial;
+    candidate.trace = trace;
+    candidate.changeset = arena_copy(arena, changeset, sizeof *changeset);
+    array_push(arena, &checker->passing, candidate);
     return NULL;
 }
 
@@ -171,9 +163,8 @@ static Error *parse_changed(Checker *checker) {
     Strings changed = {0};
     array_each (path, &target->editable) {
         bool is_changed = false;
-        array_each (applicant, &checker->passing)
-            array_each (file, &applicant->files)
-                is_changed |= str_is(str_of(file->path), *path);
+        array_each (candidate, &checker->passing)
+            is_changed |= overlay_find(candidate->files, *path) != NULL;
         if (is_changed)
             array_push(checker->run.arena, &changed, *path);
     }
@@ -182,7 +173,7 @@ static Error *parse_changed(Checker *checker) {
     return unparsed && unparsed->kind == ERROR_STOPPED ? unparsed : NULL;
 }
 
-static int by_standing(const void *a, const void *b) {
+static int by_group(const void *a, const void *b) {
     const CheckResult *left = *(CheckResult *const *)a;
     const CheckResult *right = *(CheckResult *const *)b;
     int order = ORDER(left->flags.count > 0, right->flags.count > 0);
@@ -196,31 +187,32 @@ static void rank_by_group(Arena *arena, CheckResults results) {
     array_each (result, &results)
         if (result->appraisal.rank)
             array_push(arena, &ranked, result);
-    array_sort(&ranked, by_standing);
+    array_sort(&ranked, by_group);
     for (size_t i = 0; i < ranked.count; i++)
         ranked.items[i]->appraisal.rank = i + 1;
 }
 
-static Error *appraise_passing(Checker *checker, CheckResults *results) {
+static Error *assess_passing(Checker *checker, CheckResults *results) {
     const Session *session = checker->unedited;
     Stats stats = {0};
-    AppraisalRequest request = {checker->run.request,
-                                session,
-                                &checker->run.program,
-                                session_flavour(checker->run.session),
-                                checker->passing.count,
-                                .is_decided = vetter_is_decisive(&checker->run.vetter),
-                                .is_static =
-                                    checker->options->no_vetting || !checker->has_run_unedited,
-                                .is_foreign = true,
-                                .stats = &stats};
+    AssessRequest request = {checker->run.request,
+                             session,
+                             &checker->run.program,
+                             session_flavour(checker->run.session),
+                             checker->passing.count,
+                             .is_decided = vetter_is_decisive(&checker->run.vetter),
+                             .is_static =
+                                 checker->options->no_vetting || !checker->has_run_unedited,
+                             .is_foreign = true,
+                             .stats = &stats};
     if (!request.is_static && !session_spare_lane(session) && checker->passing.count)
         TRY(parse_changed(checker));
     // The verdicts stand, however little time is left for the evidence.
-    Error *stopped = appraise(checker->run.arena, &request, &checker->passing, &(Dilemmas){0});
-    array_each (applicant, &checker->passing) {
-        CheckResult *result = &results->items[applicant->serial];
-        result->appraisal = applicant->appraisal;
+    Error *stopped =
+        assess_patches(checker->run.arena, &request, &checker->passing, &(Dilemmas){0});
+    array_each (candidate, &checker->passing) {
+        CheckResult *result = &results->items[candidate->serial];
+        result->appraisal = candidate->appraisal;
         if (result->flags.count) {
             result->appraisal.strength = STRENGTH_WEAK;
             result->appraisal.reason = "the tests vouch less for it";
@@ -228,12 +220,6 @@ static Error *appraise_passing(Checker *checker, CheckResults *results) {
     }
     rank_by_group(checker->run.arena, *results);
     return stop_signal(checker->run.request->stop) ? stopped : NULL;
-}
-
-static Error *save_case(Checker *checker, const char *name, Str bytes) {
-    const char *path = path_join(checker->run.arena, checker->cases.path, name);
-    TRY(folder_make(checker->run.arena, path_folder(checker->run.arena, path)));
-    return file_write(checker->run.arena, path, bytes);
 }
 
 // Cases that the branch has changed or removed count as they were, in a copy of their folder.
@@ -249,16 +235,16 @@ static Error *restore_cases(Checker *checker) {
     if (old.count == 0)
         return NULL;
     TRY(scratch_open(arena, config->root, &checker->cases));
+    const char *copy = path_join(arena, checker->cases.path, "cases");
     Strings present = cases_files(arena, config->cases);
     array_each (path, &present) {
         Str bytes;
         TRY(file_read(arena, *path, CASES_LARGEST_FILE, &bytes));
-        TRY(save_case(checker, path_join(arena, "cases", path_beneath(config->cases, *path)),
-                      bytes));
+        TRY(file_write(arena, path_join(arena, copy, path_beneath(config->cases, *path)), bytes));
     }
     array_each (file, &old)
-        TRY(save_case(checker, path_join(arena, "cases", file->path), file->bytes));
-    config->cases = path_join(arena, checker->cases.path, "cases");
+        TRY(file_write(arena, path_join(arena, copy, file->path), file->bytes));
+    config->cases = copy;
     return NULL;
 }
 
@@ -309,7 +295,7 @@ static Error *check(Checker *checker, CheckResults *results) {
         result.verdict = error ? CHECK_INVALID : result.failures.count ? CHECK_FAIL : CHECK_PASS;
         array_push(arena, results, result);
     }
-    return appraise_passing(checker, results);
+    return assess_passing(checker, results);
 }
 
 Error *engine_check(Arena *arena, const Request *request, const CheckOptions *options,

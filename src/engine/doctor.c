@@ -1,4 +1,5 @@
-#include "engine/notes/notes.h"
+// `darn doctor`: what was detected, and whether `darn fix` can work here.
+#include "engine/result/notes.h"
 #include "oracle/prompts.h"
 #include "os/file.h"
 #include "repair/search.h"
@@ -67,8 +68,7 @@ Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosi
     TRY(engine_detect(arena, request, diagnosis));
     if (diagnosis->problem)
         return NULL;
-    if (request->listener.on_progress)
-        request->listener.on_progress(request->listener.context, "running the tests", NULL);
+    engine_tell_progress(&request->listener, "running the tests", NULL);
     Error *problem = start_as_fix(arena, request, diagnosis);
     diagnosis->problem = problem;
     return stop_signal(request->stop) ? problem : NULL;

@@ -1,4 +1,5 @@
-// The one facade: requests in, events and results out. Results live in the caller's arena.
+// What the front ends call: requests in, events and results out. Results live in the caller's
+// arena.
 #pragma once
 
 #include "engine/appraisal.h"
@@ -143,7 +144,7 @@ typedef struct {
     void (*on_selection)(void *context, const TestSelection *selection);
     // All that fail, also when that is none. Each call replaces the last.
     void (*on_failures)(void *context, const Failures *failures);
-    // Once, unless the run fails or is cancelled first. Only the map is updated after it.
+    // Once, unless the run fails or is cancelled first. Only the test map is updated after it.
     void (*on_result)(void *context, const FixResult *result);
 } Listener;
 
@@ -184,7 +185,7 @@ typedef struct {
 typedef struct {
     const char *cause;  // a sentence that says what took the time; NULL when some were tried
     const char *remedy; // besides more time; may be NULL
-} Overrun;
+} FixOverrun;
 
 typedef enum {
     FIX_PASSING,
@@ -192,10 +193,9 @@ typedef enum {
     FIX_PARTIAL,
     FIX_UNFIXED,
     // Only a run of the live loop ends in these ways.
-    FIX_UNCHANGED,  // no code changed, so nothing ran; failures and patches are moved to the new
-                    // text
+    FIX_UNCHANGED,  // no code changed, so nothing ran; failures and patches follow the new text
     FIX_INCOMPLETE, // a changed file does not parse or build; nothing is known of it
-    FIX_REFRESHED,  // the map is up to date, and no search was asked for
+    FIX_REFRESHED,  // the test map is up to date, and no search was asked for
     FIX_CANCELLED,  // the next run takes up its changes
 } FixStatus;
 
@@ -203,16 +203,16 @@ struct FixResult {
     FixStatus status;
     Baseline baseline;          // its runner is NULL when the job was stopped before that
     Patches patches;            // best first; with FIX_PARTIAL, the best partial fix
-    Dilemmas dilemmas;          // that tell them apart
+    Dilemmas dilemmas;          // inputs that tell the patches apart
     SuspiciousLines suspicious; // the first few, unless it is fixed or passing
     Strings notes;              // what the user should know, one sentence each
     UnsteadyTests unsteady;
     SuspiciousLines lines;                   // as LocateResult has them
     const struct RelationsResult *relations; // of the unedited project; may be NULL
     bool cut_short;                          // the budget or a cancellation ended the search
-    Overrun overrun;                         // its cause is among the notes too
+    FixOverrun overrun;                      // its cause is among the notes too
     Stats stats;
-    bool is_hinted; // `hints` stand for the best patch, and there are no patches or dilemmas
+    bool is_hinted; // `hints` stand for the best patch, and neither patches nor inputs are listed
     Hints hints;
     ExtractAdvice extract;
     Rebuilding rebuilt;
@@ -240,7 +240,8 @@ MUST_CHECK Error *engine_apply(Arena *arena, const Config *config, const Patch *
 // Writes a new case into the user's folder of cases, under a name that no file has.
 MUST_CHECK Error *engine_add_case(Arena *arena, const Config *config, Str input, Str output,
                                   const char **name);
-// Call it after taking patches out of a result: what compares them no longer holds.
+// Call it after taking patches out of a result. It ranks the rest from 1, and drops what compared
+// them.
 void engine_forget_rivals(FixResult *result);
 
 typedef enum { CHECK_PASS, CHECK_FAIL, CHECK_INVALID } CheckVerdict;

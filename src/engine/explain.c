@@ -1,11 +1,8 @@
 #include "engine/explain.h"
 
-#include "engine/altered.h"
-#include "engine/covered.h"
-#include "engine/inquiry.h"
-#include "engine/keep.h"
-#include "engine/review.h"
-#include "engine/shortfall.h"
+#include "engine/change/covered.h"
+#include "engine/explain/review.h"
+#include "engine/result/patch.h"
 #include "lang/language.h"
 #include "project/revision.h"
 
@@ -40,22 +37,24 @@ static Error *find_change(Arena *arena, const Request *request, const ChangeChoi
 }
 
 static const Config *with_command(Arena *arena, const Config *config, const char *command) {
+    if (!command)
+        return config;
     Config *copy = arena_copy(arena, config, sizeof *config);
-    if (command) {
-        copy->programs = (Strings){0};
-        copy->function_file = copy->function_name = NULL;
-        copy->command = command;
-    }
-    return command ? copy : config;
+    copy->programs = (Strings){0};
+    copy->function_file = copy->function_name = NULL;
+    copy->command = command;
+    return copy;
 }
 
 // What a changed statement did is known unless it is listed as unreached.
-static Strings find_uncovered(Arena *arena, const Inquiry *inquiry, const Changeset *changeset) {
-    const Config *config = inquiry->request.configs[1];
-    const Map *reached = inquiry->request.reached;
-    const Changed *changed = &inquiry->changed;
-    AlteredList functions = altered_find(arena, changeset->changes, &inquiry->versions, changed);
-    Compared compared = {0};
+static Strings find_uncovered(Arena *arena, const ExplainSubject *subject,
+                              const Changeset *changeset) {
+    const Config *config = subject->request.configs[1];
+    const Map *reached = subject->request.reached;
+    const Changed *changed = &subject->changed;
+    ChangedFunctions functions =
+        changed_functions_find(arena, changeset->changes, &subject->versions, changed);
+    ComparedCode compared = {0};
     array_each (function, &functions) {
         bool is_watched = reached->count && (!function->name || function->nodes[1]);
         for (size_t side = 0; side < 2 && function->paths[0] && function->paths[1]; side++)
@@ -73,24 +72,22 @@ static Strings find_uncovered(Arena *arena, const Inquiry *inquiry, const Change
 
 static Error *explain_subject(Arena *arena, const Request *request, const ExplainOptions *options,
                               const Changeset *changeset, ExplainResult *result) {
-    InquiryRequest asked = {request,
-                            options,
-                            {with_command(arena, request->config, options->change.old_command),
-                             with_command(arena, request->config, options->change.new_command)},
-                            *changeset,
-                            .notes = &result->notes,
-                            .reached = NEW(arena, Map)};
+    ExplainSubjectRequest asked = {
+        request,
+        options,
+        {with_command(arena, request->config, options->change.old_command),
+         with_command(arena, request->config, options->change.new_command)},
+        *changeset,
+        .notes = &result->notes,
+        .reached = NEW(arena, Map)};
     Account account = {.function = asked.configs[1]->function_name};
-    Inquiry inquiry;
-    Error *error = inquiry_open(arena, &asked, &inquiry);
-    error = error ? error : inquiry_account(&inquiry, arena, options->seconds, &account);
-    error = error ? error : shortfall_explain(&inquiry, arena, options->seconds, &account);
+    ExplainSubject subject;
+    Error *error = explain_subject_open(arena, &asked, &subject);
+    error = error ? error : explain_subject_account(&subject, arena, options->seconds, &account);
     if (!error)
-        result->not_covered = find_uncovered(arena, &inquiry, changeset);
-    if (!error && options->saves)
-        account.saved = keep_explanation(arena, &inquiry, &account);
+        result->not_covered = find_uncovered(arena, &subject, changeset);
     error = error_copy(arena, error);
-    inquiry_close(&inquiry, &result->stats);
+    explain_subject_close(&subject, &result->stats);
     array_push(arena, &result->accounts, account);
     return error;
 }
@@ -202,8 +199,7 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     stop_set_deadline(request->stop, request->started + LONGEST_SECONDS);
     Sources patched = {0};
     array_append(arena, &patched, unsaved);
-    array_each (file, &patch->files)
-        array_push(arena, &patched, (Source){file->path, file->after});
+    array_append(arena, &patched, patch_sources(arena, patch));
     Changeset changeset;
     TRY(changeset_between(arena, request->config->root, unsaved, patched, &changeset));
     ExplainOptions options = {QUESTION_DEFAULTS, .oracle = ORACLE_NONE, .effort = EFFORT_QUICK,

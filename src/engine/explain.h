@@ -37,7 +37,7 @@ typedef enum {
     BASIS_CALLS,  // that the tests make; the explanation then has no formula
     BASIS_ADDED,  // the function is new, so there is nothing to compare
     BASIS_REMOVED,
-} Basis;
+} ExplainBasis;
 
 // What became of the subject, or of one changed function.
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
     BehaviourReader reader; // for behaviour_show_input; it has no comparer
     const char *title;      // as in "C program"
 
-    Basis basis;
+    ExplainBasis basis;
     Explanation explanation;
     const char *origin;    // of the inputs, as in "from the fields"; or NULL
     size_t calls;          // that the tests make in both versions

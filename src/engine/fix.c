@@ -1,8 +1,9 @@
-#include "engine/appraise/appraise.h"
-#include "engine/fix/private.h"
-#include "engine/notes/notes.h"
-#include "engine/patch.h"
-#include "engine/scores.h"
+// `darn fix`: the first run, the search, and the assessment of what it found.
+#include "engine/fix/fix.h"
+#include "engine/assess/assess.h"
+#include "engine/relations.h"
+#include "engine/result/notes.h"
+#include "engine/result/patch.h"
 #include "oracle/prompts.h"
 #include "repair/rank/rank.h"
 #include "repair/search.h"
@@ -17,7 +18,7 @@ typedef struct {
     EngineRun run;
     const FixOptions *options;
     FixResult *result;
-    Stats besides; // the work of appraisals, and of an earlier search
+    Stats besides; // the work of assessments, and of an earlier search
 } Fix;
 
 static void update_stats(Fix *fix, uint64_t candidates) {
@@ -31,10 +32,8 @@ static void update_stats(Fix *fix, uint64_t candidates) {
 
 static void on_progress(void *context, uint64_t candidates) {
     Fix *fix = context;
-    const Listener *listener = &fix->run.request->listener;
     update_stats(fix, candidates);
-    if (listener->on_progress)
-        listener->on_progress(listener->context, "searching", &fix->result->stats);
+    engine_tell_progress(&fix->run.request->listener, "searching", &fix->result->stats);
 }
 
 static void on_first_patch(void *context, const Finding *finding) {
@@ -64,11 +63,11 @@ static void note_slow_probes(const EngineRun *run, Strings *notes) {
     }
 }
 
-static Applicants applicants_of(const EngineRun *run, FindingList findings, Patch *patches) {
+static AssessCandidates candidates_of(const EngineRun *run, FindingList findings, Patch *patches) {
     Arena *arena = run->arena;
     FileChanges recent =
         findings.count > 1 ? recent_changes(arena, run->request) : (FileChanges){0};
-    Applicants applicants = {0};
+    AssessCandidates candidates = {0};
     for (size_t i = 0; i < findings.count; i++) {
         const Version *version = findings.items[i].version;
         patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
@@ -76,18 +75,18 @@ static Applicants applicants_of(const EngineRun *run, FindingList findings, Patc
         patches[i].hints = patch_hints(arena, version);
         double recency =
             recent_is_touched(arena, recent, &patches[i]) ? rank_weight(FEATURE_RECENT_LINE) : 0;
-        array_push(arena, &applicants,
-                   (Applicant){version->files, version->cost + findings.items[i].penalty + recency,
-                               version->steps.count, i});
+        array_push(arena, &candidates,
+                   (AssessCandidate){version->files,
+                                     version->cost + findings.items[i].penalty + recency,
+                                     version->steps.count, i});
     }
-    return applicants;
+    return candidates;
 }
 
 static bool mends_presumed_hang(const EngineRun *run, const Patch *patch) {
     array_each (name, &patch->fixes)
-        array_each (presumed, &run->presumed_hangs)
-            if (str_is(str_of(*name), *presumed))
-                return true;
+        if (strings_contain(run->presumed_hangs, *name))
+            return true;
     return false;
 }
 
@@ -99,8 +98,8 @@ static const char *lack_behind(const EngineRun *run, const Patch *patch) {
     return NULL;
 }
 
-// A test that the box hinders may pass outside it, so a patch could break it unseen.
-static bool has_hindered_tests(const EngineRun *run) {
+// A test that the box keeps from passing may pass outside it, so a patch could break it unseen.
+static bool has_denied_tests(const EngineRun *run) {
     array_each (test, &run->baseline.set_aside)
         if (!test->fails_anywhere)
             return true;
@@ -119,14 +118,15 @@ static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) 
     } else if (mends_presumed_hang(run, patch)) {
         appraisal->strength = STRENGTH_WEAK;
         appraisal->reason = "what it mends may be only slow";
-    } else if (has_hindered_tests(run) && appraisal->strength > STRENGTH_FAIR) {
+    } else if (has_denied_tests(run) && appraisal->strength > STRENGTH_FAIR) {
         appraisal->strength = STRENGTH_FAIR;
         appraisal->reason = "what was set aside has not judged it";
     }
 }
 
 // Lists the best patch of each behaviour.
-static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchResult *found) {
+static Error *choose_patches(Fix *fix, const SearchResult *found) {
+    const FixOptions *options = fix->options;
     EngineRun *run = &fix->run;
     FixResult *result = fix->result;
     FindingList findings = found->findings.patches;
@@ -137,28 +137,27 @@ static Error *choose_patches(Fix *fix, const FixOptions *options, const SearchRe
     if (is_partial)
         findings.count = MIN(findings.count, 1);
     Patch *patches = NEW_ARRAY(run->arena, Patch, findings.count);
-    Applicants applicants = applicants_of(run, findings, patches);
-    AppraisalRequest request = {run->request,
-                                run->session,
-                                &run->program,
-                                found->spectrum ? found->spectrum->flavour : 0,
-                                options->top,
-                                .is_decided = vetter_is_decisive(&run->vetter),
-                                .is_static = options->no_vetting || options->takes_first ||
-                                             stop_is_due(run->request->stop),
-                                .stats = &fix->besides};
-    const Listener *listener = &run->request->listener;
-    if (listener->on_progress && applicants.count)
-        listener->on_progress(listener->context, "vetting the patches", &result->stats);
+    AssessCandidates candidates = candidates_of(run, findings, patches);
+    AssessRequest request = {run->request,
+                             run->session,
+                             &run->program,
+                             found->spectrum ? found->spectrum->flavour : 0,
+                             options->top,
+                             .is_decided = vetter_is_decisive(&run->vetter),
+                             .is_static = options->no_vetting || options->takes_first ||
+                                          stop_is_due(run->request->stop),
+                             .stats = &fix->besides};
+    if (candidates.count)
+        engine_tell_progress(&run->request->listener, "vetting the patches", &result->stats);
     session_rest(run->session);
-    Error *error = appraise(run->arena, &request, &applicants, &result->dilemmas);
-    array_each (applicant, &applicants) {
-        Patch patch = patches[applicant->serial];
-        patch.appraisal = applicant->appraisal;
+    Error *error = assess_patches(run->arena, &request, &candidates, &result->dilemmas);
+    array_each (candidate, &candidates) {
+        Patch patch = patches[candidate->serial];
+        patch.appraisal = candidate->appraisal;
         limit_strength(run, is_partial, &patch);
-        if (applicant->is_dropped && options->only_hints)
+        if (candidate->is_dropped && options->only_hints)
             continue;
-        if (applicant->is_dropped)
+        if (candidate->is_dropped)
             array_push(run->arena, &result->notes,
                        format(run->arena, "A patch (%s) was dropped: it %s.", patch.summary,
                               patch.appraisal.doubt));
@@ -223,7 +222,7 @@ static Error *run_search(Fix *fix, SearchResult *found) {
                             options->most_edits,
                             .stop = fix->run.request->stop};
     Error *error = search_run(&ground, &search, found);
-    Error *stopped = choose_patches(fix, options, found);
+    Error *stopped = choose_patches(fix, found);
     update_stats(fix, found->candidates);
     conclude(fix, found);
     return error ? error : stopped;
@@ -269,10 +268,10 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
 static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
     const Request *request = fix->run.request;
     Strings broken = {0};
-    // That limit is of a search, and a run of the tests is none.
+    // That limit is for the search, not for running the tests.
     if (fix->options->search_seconds > 0)
         stop_set_deadline(request->stop, INFINITY);
-    Error *error = widen_check(arena, request, fix->result, &broken);
+    Error *error = whole_suite_check(arena, request, fix->result, &broken);
     engine_forget_rivals(fix->result);
     return error || fix->result->patches.count ? error : search_with_all_tests(arena, fix, broken);
 }
@@ -314,7 +313,8 @@ Error *engine_fix(Arena *arena, const Request *request, const FixOptions *option
     if (!error && options->is_illustrated && request->config->relations.count &&
         fix.run.vetter.is_open) {
         RelationsResult *relations = NEW(arena, RelationsResult);
-        error = error_copy(arena, scores_take(arena, &fix.run.vetter.profile, false, relations));
+        error = error_copy(
+            arena, engine_score_relations(arena, &fix.run.vetter.profile, false, relations));
         result->relations = error ? NULL : relations;
     }
     if (!error && result->baseline.failing.count == 0)

@@ -63,10 +63,9 @@ MUST_CHECK Error *live_run(Live *live, Arena *arena, const LiveRequest *request,
 // waits for none of them.
 void live_prepare(Live *live);
 
-// The project's folder. Only for the thread
-// that runs, from a run's first event until the next run.
+// The project's folder. Only for the thread that runs, from a run's first event until the next run.
 const char *live_root(const Live *live);
-// The buffers that differed from the disk in the last run, with the same lifetime.
+// The buffers that differed from the disk in the last run. They last until the next run.
 Sources live_unsaved(const Live *live);
 
 // Sets the result's `selection` to the tests that the change since a revision can affect, and the

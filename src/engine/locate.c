@@ -1,4 +1,5 @@
-#include "engine/notes/notes.h"
+// `darn locate`: the lines that failing tests reach, the most suspicious first.
+#include "engine/result/notes.h"
 #include "run/diagnostics.h"
 
 enum { LOG_LIMIT = 4000 };

@@ -1,7 +1,6 @@
 #include "engine/relations.h"
 
 #include "engine/run.h"
-#include "engine/scores.h"
 #include "repair/validate/guess.h"
 
 static const char *yaml_of(Arena *arena, const RelationText *text) {
@@ -28,7 +27,8 @@ static Error *score(Arena *arena, SubjectProfile *profile, const Tally *tally,
         score.violation = reading_describe(arena, profile->theory.reader, &smallest);
     }
     array_each (member, &smallest.members)
-        array_push(arena, &score.smallest, (Sample){member->input, member->behaviour.shown});
+        array_push(arena, &score.smallest,
+                   (RelationSample){member->input, member->behaviour.shown});
     array_push(arena, scores, score);
     return NULL;
 }
@@ -41,7 +41,8 @@ static Strings names_in_order(Arena *arena, Tallies tallies, RelationOrder order
     return names;
 }
 
-Error *scores_take(Arena *arena, SubjectProfile *profile, bool suggests, RelationsResult *result) {
+Error *engine_score_relations(Arena *arena, SubjectProfile *profile, bool suggests,
+                              RelationsResult *result) {
     Tallies tallies = suggests ? (Tallies){0} : profile->tallies;
     if (suggests && !domain_can_generate(&profile->corpus.domain))
         return error_new(arena, ERROR_INPUT,
@@ -67,7 +68,7 @@ static Error *score_all(EngineRun *run, SubjectProfile *profile, bool suggests,
             : session_build(run->session, arena));
     TRY(subject_parse(arena, run->session, &run->program));
     TRY(subject_profile_open(arena, run->session, &run->program, profile));
-    return scores_take(arena, profile, suggests, result);
+    return engine_score_relations(arena, profile, suggests, result);
 }
 
 Error *engine_relations(Arena *arena, const Request *request, bool suggests,

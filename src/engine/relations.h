@@ -7,7 +7,7 @@
 typedef struct {
     Input input;
     Str output; // or how it ended, as in "raises KeyError"
-} Sample;
+} RelationSample;
 
 typedef struct {
     const char *name;
@@ -15,10 +15,10 @@ typedef struct {
     size_t unmet, outside, rejected; // skipped groups, by reason
     double score;                    // NAN without groups
     size_t paths_union, paths_shared;
-    Array(Sample) smallest; // violated group, the source first
-    const char *violation;  // the same in words, or NULL
-    const char *excuse;     // why it has no groups, or NULL
-    const char *yaml;       // of a suggestion: an item for the list `relations`
+    Array(RelationSample) smallest; // violated group, the source first
+    const char *violation;          // the same in words, or NULL
+    const char *excuse;             // why it has no groups, or NULL
+    const char *yaml;               // of a suggestion: an item for the list `relations`
 } RelationScore;
 
 typedef Array(RelationScore) RelationScores;

@@ -1,7 +1,7 @@
 #include "engine/run.h"
 
-#include "engine/notes/notes.h"
-#include "engine/patch.h"
+#include "engine/result/notes.h"
+#include "engine/result/patch.h"
 #include "oracle/hindrance.h"
 #include "oracle/load_failures.h"
 #include "os/thread.h"
@@ -68,10 +68,7 @@ static void hide_other_failures(EngineRun *run, Strings targets) {
 Error *engine_run_open(Arena *arena, const Request *request, SessionOptions options,
                        EngineRun *run) {
     *run = (EngineRun){request, arena};
-    options.config = options.config ? options.config : request->config;
-    options.seed = request->seed;
-    options.stop = request->stop;
-    return session_open(arena, &options, &run->session);
+    return engine_session_open(arena, request, options, &run->session);
 }
 
 Error *engine_run_add_checks(EngineRun *run) {

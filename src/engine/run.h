@@ -1,7 +1,7 @@
 // One command's run on a session: the set-up that the commands share, and what it has shown.
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/session.h"
 #include "repair/findings.h"
 #include "repair/round.h"
 
@@ -25,8 +25,7 @@ typedef struct {
     const char *unbuilt;
 } EngineRun;
 
-// Opens a session, with the request's seed and Stop, and with its configuration unless `options`
-// has one. It runs no test. Close the run even when this fails.
+// Opens the run's session as engine_session_open does. Close the run even when this fails.
 MUST_CHECK Error *engine_run_open(Arena *arena, const Request *request, SessionOptions options,
                                   EngineRun *run);
 // Opens a run for a search: it parses the project, takes the baseline and tells the listener. Close
@@ -47,3 +46,8 @@ Ground engine_run_ground(EngineRun *run);
 // Takes the search's first step alone, which measures what each probe reaches. With `measures_all`
 // it measures every test, even in a large suite. The spectrum lives in the run's arena.
 MUST_CHECK Error *engine_run_measure(EngineRun *run, bool measures_all, const Spectrum **spectrum);
+
+// Scores the relations of an open profile, or with `suggests` the patterns that mostly hold. It is
+// in relations.c.
+MUST_CHECK Error *engine_score_relations(Arena *arena, SubjectProfile *profile, bool suggests,
+                                         struct RelationsResult *result);

@@ -24,18 +24,18 @@ typedef struct {
     atomic_bool has_run;
 } Watching;
 
-typedef enum { NEWS_NONE, NEWS_OTHER, NEWS_CODE } News;
+typedef enum { DISK_NONE, DISK_OTHER, DISK_CODE } DiskChange;
 
-static News take_snapshot(Watching *watching) {
+static DiskChange take_snapshot(Watching *watching) {
     const Config *config = watching->request->config;
     Arena *arena = arena_new();
     watch_take(&watching->watch);
     Snapshot snapshot = snapshot_of_project(arena, config, (Strings){0});
     Strings paths = snapshot_changes(arena, &watching->snapshot, &snapshot);
-    News change = paths.count ? NEWS_OTHER : NEWS_NONE;
+    DiskChange change = paths.count ? DISK_OTHER : DISK_NONE;
     array_each (path, &paths)
         if (language_of(*path) || sources_is_setting(config, *path))
-            change = NEWS_CODE;
+            change = DISK_CODE;
     array_each (folder, &snapshot.folders)
         watch_add(&watching->watch, *folder);
     arena_free(watching->snapshot_arena);
@@ -47,13 +47,13 @@ static News take_snapshot(Watching *watching) {
 // Another file, such as a log of this very output, must not cancel a run.
 static void await_change(Watching *watching) {
     const Stop *stop = watching->request->stop;
-    News change = NEWS_NONE;
-    while (change != NEWS_CODE && !(change == NEWS_OTHER && watching->has_run)) {
+    DiskChange change = DISK_NONE;
+    while (change != DISK_CODE && !(change == DISK_OTHER && watching->has_run)) {
         struct pollfd watched[2] = {{.fd = watching->watch.events, .events = POLLIN}};
         if (stop_wait(stop, watched, 1, clock_now() + snapshot_seconds) == WAIT_STOPPED ||
             stop_wait(stop, watched, 0, clock_now() + settle_seconds) == WAIT_STOPPED)
             break;
-        News next = take_snapshot(watching);
+        DiskChange next = take_snapshot(watching);
         change = MAX(change, next);
     }
     stop_cancel(watching->turn);

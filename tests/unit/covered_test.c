@@ -1,5 +1,5 @@
 // Which parts of a change count as covered, once some functions have been compared.
-#include "engine/covered.h"
+#include "engine/change/covered.h"
 #include "project/revision.h"
 #include "support/repository.h"
 
@@ -10,7 +10,7 @@ static const char *left_over(const char *folder, Strings files) {
     static int serial;
     Config config = {format(arena, "%s/%d", folder, serial++)};
     Changeset changeset;
-    Compared compared = {0};
+    ComparedCode compared = {0};
     repository_change(config.root, files);
     assert_ok(revision_changes(arena, config.root, NULL, "HEAD", NULL, &changeset));
     compared_add(arena, &compared, files.items[0], "f");

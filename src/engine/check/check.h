@@ -1,9 +1,7 @@
 // The steps by which `darn check` judges a patch.
 #pragma once
 
-#include "engine/engine.h"
-#include "oracle/session.h"
-#include "project/changeset.h"
+#include "engine/assess/assess.h"
 
 // tamper.c
 // The session has just run the patched project, and `unedited` is a fork of it from before. Adds
@@ -15,6 +13,13 @@ MUST_CHECK Error *tamper_check(Arena *arena, const Config *config, Session *sess
 
 // The changed files as they are afterwards, to be laid over the unedited project.
 Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool takes_tests);
+
+// trace.c
+// Runs the patched project's tests with the changed functions traced. `flipped` is set before. The
+// session's baseline is another afterwards. Tracing that fails is no error, and leaves nothing
+// known.
+MUST_CHECK Error *check_trace_patch(Arena *arena, Session *session, const Changeset *changeset,
+                                    bool wants_inputs, PatchTrace *trace);
 
 // verdicts.c
 // The start of the result for `patch`, from the baseline that the session took last.

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-enum { NAMES_SHOWN = 3 };
-
 Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool takes_tests) {
     Sources files = {0};
     array_each (change, &changes) {
@@ -75,14 +73,9 @@ static Error *run_mixture(Arena *arena, Session *session, Sources files, Map *ve
 }
 
 static void flag(Arena *arena, CheckResult *result, const char *what, Strings names) {
-    Buffer text = {.arena = arena};
-    buffer_format(&text, "%s: ", what);
-    for (size_t i = 0; i < MIN(names.count, NAMES_SHOWN); i++)
-        buffer_format(&text, "%s%s", i ? "; " : "", names.items[i]);
-    if (names.count > NAMES_SHOWN)
-        buffer_format(&text, "; and %zu more", names.count - NAMES_SHOWN);
     if (names.count)
-        array_push(arena, &result->flags, buffer_str(&text).data);
+        array_push(arena, &result->flags,
+                   format(arena, "%s: %s", what, engine_list_names(arena, names)));
 }
 
 static void flag_files(Arena *arena, const Config *config, FileChanges changes,

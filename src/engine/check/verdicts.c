@@ -1,7 +1,7 @@
 // What each of the user's tests and cases did, as `darn check` reports it.
 #include "engine/check/check.h"
 
-#include "engine/title.h"
+#include "engine/result/title.h"
 #include "os/file.h"
 
 #include <string.h>
@@ -59,13 +59,6 @@ static const Probe *probe_named(const Session *session, const char *name) {
     return NULL;
 }
 
-static bool is_among(Strings texts, const char *text) {
-    array_each (each, &texts)
-        if (*each == text)
-            return true;
-    return false;
-}
-
 // Returns whether the patch is to blame for any.
 static bool fail_newly_denied(Arena *arena, const Session *session, const Session *unedited,
                               CheckResult *result) {
@@ -92,7 +85,7 @@ void verdicts_compare(Arena *arena, const Session *session, const Session *unedi
     bool is_to_blame = fail_newly_denied(arena, session, unedited, result);
     size_t kept = 0;
     array_each (note, &result->notes)
-        if (!is_to_blame || !is_among(session_hindrances(session), *note))
+        if (!is_to_blame || !strings_contain(session_hindrances(session), *note))
             result->notes.items[kept++] = *note;
     result->notes.count = kept;
     kept = 0;

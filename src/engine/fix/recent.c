@@ -1,5 +1,5 @@
 // The lines that were changed last, where a fault is likeliest.
-#include "engine/fix/private.h"
+#include "engine/fix/fix.h"
 
 #include "lang/language.h"
 #include "project/revision.h"

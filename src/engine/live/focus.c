@@ -36,17 +36,17 @@ bool *focus_touched(Arena *arena, const Unit *unit, Str other) {
     return touched;
 }
 
-static DefinitionChanges suspects_of(Arena *arena, const Document *document) {
+static DefinitionChanges suspects_of(Arena *arena, const LiveDocument *document) {
     return document->good == document->now
                ? (DefinitionChanges){0}
                : outline_changes(arena, &document->good->outline, &document->now->outline);
 }
 
-bool focus_is_on(Arena *arena, const Document *document) {
+bool focus_is_on(Arena *arena, const LiveDocument *document) {
     return suspects_of(arena, document).count > 0;
 }
 
-bool focus_add(Arena *arena, const Document *document, const Unit *unit, Closeness *closeness) {
+bool focus_add(Arena *arena, const LiveDocument *document, const Unit *unit, FocusList *focus) {
     const Outline *now = &document->now->outline;
     DefinitionChanges changes = suspects_of(arena, document);
     const bool *touched =
@@ -57,7 +57,7 @@ bool focus_add(Arena *arena, const Document *document, const Unit *unit, Closene
             is_changed[change->after - now->definitions.items] = true;
     for (size_t i = 0; i < unit->marked.count; i++) {
         const Definition *own = touched ? outline_at(now, unit->marked.items[i]->span.start) : NULL;
-        array_push(arena, closeness,
+        array_push(arena, focus,
                    !own || !is_changed[own - now->definitions.items] ? FOCUS_NONE
                    : touched[i]                                      ? FOCUS_STATEMENT
                                                                      : FOCUS_FUNCTION);

@@ -8,11 +8,11 @@
 // in `other`, those beside it count.
 bool *focus_touched(Arena *arena, const Unit *unit, Str other);
 
-// Whether a document's code has changed since its good draft.
-bool focus_is_on(Arena *arena, const Document *document);
+// Whether a document's code has changed since its `good` state.
+bool focus_is_on(Arena *arena, const LiveDocument *document);
 
-typedef Array(Focus) Closeness;
+typedef Array(Focus) FocusList;
 
 // Appends, for each marked node of a document's unit, how close it is to what changed since the
-// document's good draft. False when nothing did.
-bool focus_add(Arena *arena, const Document *document, const Unit *unit, Closeness *closeness);
+// document's `good` state. False when nothing did.
+bool focus_add(Arena *arena, const LiveDocument *document, const Unit *unit, FocusList *focus);

@@ -18,7 +18,7 @@ static Str without_extension(const char *path) {
 }
 
 // The whole path is entered with a leading "/".
-static void add_endings(Graph *graph, Str module, size_t document) {
+static void add_endings(LiveGraph *graph, Str module, size_t document) {
     Str rest = str_of(format(graph->arena, "/%.*s", STR_ARG(module)));
     for (Str skipped; rest.size; str_next(&rest, '/', &skipped)) {
         Indexes *documents = list_at(graph->arena, &graph->modules, rest);
@@ -26,7 +26,7 @@ static void add_endings(Graph *graph, Str module, size_t document) {
     }
 }
 
-static Indexes modules_at(Graph *graph, Str ending) {
+static Indexes modules_at(LiveGraph *graph, Str ending) {
     for (size_t i = graph->modules.count ? SIZE_MAX : 0; i < graph->texts->documents.count; i++) {
         const char *path = graph->texts->documents.items[i]->path;
         Str module = without_extension(path);
@@ -40,23 +40,16 @@ static Indexes modules_at(Graph *graph, Str ending) {
     return documents ? *documents : (Indexes){0};
 }
 
-Document *graph_find(Graph *graph, const char *path) {
-    Document *exact = map_get(&graph->texts->by_path, str_of(path));
+LiveDocument *graph_find(LiveGraph *graph, const char *path) {
+    LiveDocument *exact = map_get(&graph->texts->by_path, str_of(path));
     Indexes found = exact ? (Indexes){0} : modules_at(graph, without_extension(path));
     return found.count == 1 ? graph->texts->documents.items[found.items[0]] : exact;
 }
 
-// With a leading "/", and no "." or ".." in it.
-static Str normal_path(Arena *arena, const char *folder, Str path) {
-    Str rest = str_of(format(arena, "%s/%.*s", folder, STR_ARG(path)));
-    Buffer normal = {.arena = arena};
-    for (Str part; str_next(&rest, '/', &part);) {
-        while (str_is(part, "..") && normal.size && normal.data[--normal.size] != '/')
-            continue;
-        if (part.size && !str_is_one_of(part, ". .."))
-            buffer_format(&normal, "/%.*s", STR_ARG(part));
-    }
-    return normal.size ? buffer_str(&normal) : STR("/");
+// A path that is relative to a document's folder, with a leading "/" and no "." or "..".
+static Str normal_path(Arena *arena, const LiveDocument *from, Str path) {
+    return str_of(
+        path_without_dots(arena, path_folder(arena, from->path), str_terminated(arena, path)));
 }
 
 // "..a.b" becomes "./../a/b".
@@ -70,7 +63,7 @@ static Str path_of_dotted(Arena *arena, Str module) {
     return buffer_str(&path);
 }
 
-static bool add_imports(Graph *graph, const Document *importer, Indexes imported) {
+static bool add_imports(LiveGraph *graph, const LiveDocument *importer, Indexes imported) {
     array_each (document, &imported) {
         array_push(graph->arena, &graph->importers[*document], importer->index);
         graph->imports_some[importer->index] |= *document != importer->index;
@@ -79,16 +72,16 @@ static bool add_imports(Graph *graph, const Document *importer, Indexes imported
 }
 
 // A package runs before each module in it.
-static void resolve_dotted(Graph *graph, const Document *importer, Str module) {
+static void resolve_dotted(LiveGraph *graph, const LiveDocument *importer, Str module) {
     Str path = path_of_dotted(graph->arena, module);
     if (str_starts_with(path, STR(".")))
-        path = normal_path(graph->arena, path_folder(graph->arena, importer->path), path);
+        path = normal_path(graph->arena, importer, path);
     for (size_t end = 1; end <= path.size; end++)
         if (end == path.size || path.data[end] == '/')
             add_imports(graph, importer, modules_at(graph, str_slice(path, 0, end)));
 }
 
-static void resolve_path(Graph *graph, const Document *importer, Str module) {
+static void resolve_path(LiveGraph *graph, const LiveDocument *importer, Str module) {
     Arena *arena = graph->arena;
     Str rest = without_extension(str_terminated(arena, module));
     if (!str_starts_with(module, STR(".")) && !str_is(module, "/")) {
@@ -97,8 +90,7 @@ static void resolve_path(Graph *graph, const Document *importer, Str module) {
             str_next(&rest, '/', &skipped);
         return;
     }
-    Str path =
-        str_is(module, "/") ? module : normal_path(arena, path_folder(arena, importer->path), rest);
+    Str path = str_is(module, "/") ? module : normal_path(arena, importer, rest);
     if (!str_is(module, "/") && add_imports(graph, importer, modules_at(graph, path)))
         return;
     // A folder's package.json may lead to any file in it.
@@ -108,7 +100,7 @@ static void resolve_path(Graph *graph, const Document *importer, Str module) {
             add_imports(graph, importer, (Indexes){&(*document)->index, 1});
 }
 
-static void resolve_imports(Graph *graph) {
+static void resolve_imports(LiveGraph *graph) {
     size_t count = graph->texts->documents.count;
     if (graph->importers)
         return;
@@ -123,7 +115,7 @@ static void resolve_imports(Graph *graph) {
     }
 }
 
-bool graph_imports(Graph *graph, const Document *importer, const Document *imported) {
+bool graph_imports(LiveGraph *graph, const LiveDocument *importer, const LiveDocument *imported) {
     resolve_imports(graph);
     bool **known = &graph->dependents[imported->index];
     if (*known)
@@ -142,19 +134,19 @@ bool graph_imports(Graph *graph, const Document *importer, const Document *impor
     return dependents[importer->index];
 }
 
-bool graph_imports_some(Graph *graph, const Document *importer) {
+bool graph_imports_some(LiveGraph *graph, const LiveDocument *importer) {
     resolve_imports(graph);
     return graph->imports_some[importer->index];
 }
 
-static void index_names(Graph *graph) {
+static void index_names(LiveGraph *graph) {
     Arena *arena = graph->arena;
     array_each (document, &graph->texts->documents) {
         const Outline *outline = &(*document)->now->outline;
         array_each (definition, &outline->definitions) {
             array_each (name, &definition->mentions) {
-                DeclaredList *places = list_at(arena, &graph->mentions, *name);
-                array_push(arena, places, (Declared){*document, definition});
+                GraphDefinitions *places = list_at(arena, &graph->mentions, *name);
+                array_push(arena, places, (GraphDefinition){*document, definition});
             }
         }
         array_each (renaming, &outline->renamings) {
@@ -164,7 +156,7 @@ static void index_names(Graph *graph) {
     }
 }
 
-static Strs names_of(Graph *graph, Declared place) {
+static Strs names_of(LiveGraph *graph, GraphDefinition place) {
     const Definition *definition = place.definition;
     Strs names = {0};
     Map seen = {0};
@@ -184,17 +176,17 @@ static Strs names_of(Graph *graph, Declared place) {
     return names;
 }
 
-DeclaredList graph_users(Graph *graph, Declared place) {
+GraphDefinitions graph_users(LiveGraph *graph, GraphDefinition place) {
     if (graph->mentions.count == 0)
         index_names(graph);
     // An object may be handed to code that never imports its class.
     bool is_global = place.definition->is_member || document_is_compiled(place.document);
-    DeclaredList users = {0};
+    GraphDefinitions users = {0};
     Strs names = names_of(graph, place);
     array_each (name, &names) {
-        const DeclaredList *places = map_get(&graph->mentions, *name);
+        const GraphDefinitions *places = map_get(&graph->mentions, *name);
         for (size_t i = 0; places && i < places->count; i++) {
-            Declared user = places->items[i];
+            GraphDefinition user = places->items[i];
             if (user.definition != place.definition && user.definition->kind != DEFINITION_IMPORT &&
                 (is_global || graph_imports(graph, user.document, place.document) ||
                  !graph_imports_some(graph, user.document)))

@@ -5,29 +5,29 @@
 #include "engine/live/texts.h"
 
 typedef struct {
-    Document *document;
+    LiveDocument *document;
     const Definition *definition;
-} Declared;
+} GraphDefinition;
 
-typedef Array(Declared) DeclaredList;
+typedef Array(GraphDefinition) GraphDefinitions;
 
-// Start one as `Graph graph = {arena, texts}`. Each part is worked out when it is first needed.
+// Start one as `LiveGraph graph = {arena, texts}`. Each part is worked out when it is first needed.
 typedef struct {
     Arena *arena;
-    const Texts *texts;
+    const LiveTexts *texts;
     Map modules;        // of Indexes, by each ending of a path without its extension
     Indexes *importers; // by document
-    bool *imports_some; // likewise
-    bool **dependents;  // likewise
-    Map mentions;       // of DeclaredList, by name
+    bool *imports_some; // by document
+    bool **dependents;  // by imported document, then by importer
+    Map mentions;       // of GraphDefinitions, by name
     Map aliases;        // of Strs, by name
-} Graph;
+} LiveGraph;
 
 // The document whose path is or ends in `path`, with or without its extension; or NULL.
-Document *graph_find(Graph *graph, const char *path);
+LiveDocument *graph_find(LiveGraph *graph, const char *path);
 // Whether `importer` is `imported`, or imports it through any number of others.
-bool graph_imports(Graph *graph, const Document *importer, const Document *imported);
+bool graph_imports(LiveGraph *graph, const LiveDocument *importer, const LiveDocument *imported);
 // Whether it imports any other document.
-bool graph_imports_some(Graph *graph, const Document *importer);
+bool graph_imports_some(LiveGraph *graph, const LiveDocument *importer);
 // The definitions that may name this one, under its own name or another.
-DeclaredList graph_users(Graph *graph, Declared place);
+GraphDefinitions graph_users(LiveGraph *graph, GraphDefinition place);

@@ -1,5 +1,5 @@
-// One run: from the texts to the changes, the tests that are due, their verdicts, fixes and the
-// map. What is due is kept in the roster, so a run that is cancelled loses nothing.
+// One run: from the texts to the changes, the tests that are due, their verdicts, fixes and
+// coverage. What is due is kept in the test map, so a run that is cancelled loses nothing.
 #include "engine/live/private.h"
 #include "engine/live/select.h"
 
@@ -9,43 +9,43 @@
 #include <math.h>
 #include <string.h>
 
-static const double first_wave_seconds = 0.08;
+static const double first_batch_seconds = 0.08;
 
-Error *run_begin(Run *run) {
+Error *live_begin_run(LiveRun *run) {
     Live *live = run->live;
     if (!live->stop)
         TRY(stop_open(live->arena, &live->stop));
     stop_follow(live->stop, run->request->stop);
-    Project *project = live->project;
+    LiveProject *project = live->project;
     bool is_stale = atomic_exchange(&live->has_new_dependencies, false);
-    if (project && (is_stale || project->roster.probes.count == 0 ||
+    if (project && (is_stale || project->map.probes.count == 0 ||
                     !texts_update(&project->texts, run->arena,
-                                  inbox_read(&live->inbox, run->arena, project->config.root))))
-        project_close(live);
+                                  live_read_buffers(live, run->arena, project->config.root))))
+        live_close_project(live);
     if (!live->project) {
-        Error *error = project_open(live, run->arena);
+        Error *error = live_open_project(live, run->arena);
         if (error)
-            project_close(live);
+            live_close_project(live);
         TRY(error);
     }
     project = run->project = live->project;
     run->session = project->current;
-    run->graph = (Graph){run->arena, &project->texts};
+    run->graph = (LiveGraph){run->arena, &project->texts};
     session_set_unsaved(run->session, texts_overlay(&project->texts, run->arena, false));
     live->unsaved = texts_overlay(&project->texts, run->arena, true);
     run->result->baseline.runner = session_target(run->session)->title;
     run->result->baseline.noun = session_suite(run->session)->noun;
-    run->has_run = NEW_ARRAY(run->arena, bool, project->roster.probes.count);
-    if (project->roster.probes.count)
-        roster_lend(&project->roster, run->arena, run->session);
+    run->has_run = NEW_ARRAY(run->arena, bool, project->map.probes.count);
+    if (project->map.probes.count)
+        test_map_restore(&project->map, run->arena, run->session);
     run->work = session_work(run->session);
     return NULL;
 }
 
 // Whether C is whole only its compiler can say, since it may be written in macros.
-static Str half_typed(const Run *run) {
+static Str half_typed(const LiveRun *run) {
     array_each (each, &run->project->texts.documents) {
-        const Document *document = *each;
+        const LiveDocument *document = *each;
         const Outline *now = &document->now->outline;
         if (now->errors > document->selected->outline.errors && !document_is_compiled(document))
             return str_of(format(run->arena, "%s:%u does not parse", document->path,
@@ -54,111 +54,112 @@ static Str half_typed(const Run *run) {
     return (Str){0};
 }
 
-static void select_changed(Run *run) {
-    Project *project = run->project;
-    Revisions revisions = {0};
+static void select_changed(LiveRun *run) {
+    LiveProject *project = run->project;
+    DocumentEdits revisions = {0};
     bool has_header = false;
     array_each (each, &project->texts.documents) {
-        Document *document = *each;
+        LiveDocument *document = *each;
         if (document->selected == document->now)
             continue;
-        array_push(run->arena, &revisions,
-                   (Revised){document, &document->selected->outline, document->selected->unit});
+        array_push(
+            run->arena, &revisions,
+            (DocumentEdit){document, &document->selected->outline, document->selected->unit});
         has_header |= language_is_header(document->path);
     }
-    select_tests(&run->graph, &project->sightings, revisions, &project->roster,
+    select_tests(&run->graph, &project->seen_flags, revisions, &project->map,
                  &run->result->selection);
     array_each (revised, &revisions)
         document_advance(revised->document, &revised->document->selected);
     texts_trim(&project->texts, has_header);
 }
 
-static void make_due(Run *run, bool searches) {
-    Roster *roster = &run->project->roster;
+static void make_due(LiveRun *run, bool searches) {
+    TestMap *map = &run->project->map;
     LiveGoal goal = run->request->goal;
     bool has_changed = run->result->selection.changed.count > 0;
-    for (size_t probe = 0; probe < roster->probes.count; probe++) {
-        Enrolled *test = &roster->tests[probe];
+    for (size_t probe = 0; probe < map->probes.count; probe++) {
+        TestEntry *test = &map->tests[probe];
         if (goal == LIVE_FIX_ALL || goal == LIVE_REFRESH_ALL)
-            roster_make_due(roster, probe, NEAR_FILE, "all tests were asked for");
+            test_map_make_due(map, probe, DUE_FILE, "all tests were asked for");
         if (run->live->options.runs_all_tests && has_changed)
-            roster_make_due(roster, probe, NEAR_FILE, "test selection is off");
-        if (searches && enrolled_fails(test))
-            roster_make_due(roster, probe, test->has_passed || test->due ? NEAR_FAILING : NEAR_FILE,
-                            test->due ? NULL : "failed last time");
+            test_map_make_due(map, probe, DUE_FILE, "test selection is off");
+        if (searches && test_entry_fails(test))
+            test_map_make_due(map, probe, test->has_passed || test->due ? DUE_FAILING : DUE_FILE,
+                              test->due ? NULL : "failed last time");
         test->is_mapped &= goal != LIVE_REFRESH_ALL;
     }
 }
 
-static void tell_selection(Run *run) {
+static void tell_selection(LiveRun *run) {
     const Listener *listener = &run->request->listener;
     if (listener->on_selection)
         listener->on_selection(listener->context, &run->result->selection);
 }
 
 // The first run of a project, which has no tests to select from.
-static Error *start(Run *run) {
-    run_tell_progress(run, "testing");
-    Error *error = run_discover(run);
+static Error *start(LiveRun *run) {
+    live_tell_progress(run, "testing");
+    Error *error = live_discover_tests(run);
     if (error && error->kind == ERROR_PROJECT && run->live->unsaved.count) {
         run->result->incomplete = str_of(error->message);
         return NULL;
     }
     TRY(error);
-    select_list(run->arena, &run->project->roster, "has not run yet", &run->result->selection);
+    select_list(run->arena, &run->project->map, "has not run yet", &run->result->selection);
     tell_selection(run);
-    run_tell_failures(run);
+    live_tell_failures(run);
     return NULL;
 }
 
 // Runs what is due until there is something to mend.
-static Error *test_until_failure(Run *run) {
-    Project *project = run->project;
+static Error *test_until_failure(LiveRun *run) {
+    LiveProject *project = run->project;
     tell_selection(run);
-    run_tell_progress(run, "testing");
+    live_tell_progress(run, "testing");
     size_t before = run->result->stats.tests_run;
-    TRY(run_discover(run));
+    TRY(live_discover_tests(run));
     bool has_discovered = run->result->stats.tests_run > before;
     if (has_discovered)
-        run_tell_failures(run);
+        live_tell_failures(run);
     bool is_all = run->live->options.runs_all_tests || run->request->goal != LIVE_FIX_CHANGED;
-    if (run->result->incomplete.size || (has_discovered && run_has_regression(run) && !is_all))
+    if (run->result->incomplete.size || (has_discovered && live_has_regression(run) && !is_all))
         return NULL;
     if (!is_all)
-        TRY(run_scout(run, first_wave_seconds));
-    Indexes wave = run_choose_wave(run, is_all ? (double)INFINITY : first_wave_seconds);
-    if (wave.count && !is_all) {
+        TRY(live_prioritize(run, first_batch_seconds));
+    Indexes batch = live_choose_batch(run, is_all ? (double)INFINITY : first_batch_seconds);
+    if (batch.count && !is_all) {
         project->likely.count = 0;
-        array_append(project->arena, &project->likely, wave);
+        array_append(project->arena, &project->likely, batch);
     }
-    TRY(run_examine(run, wave, !is_all));
-    if (run_has_regression(run))
+    TRY(live_run_tests(run, batch, !is_all));
+    if (live_has_regression(run))
         return NULL;
-    project_prepare_spares(project);
-    return run_examine_due(run, true);
+    live_prepare_spares(project);
+    return live_run_due_tests(run, true);
 }
 
 // What has broken nothing is no longer a suspect, unless it is work on a test that still fails.
-static void forget_suspects(const Run *run) {
-    const Roster *roster = &run->project->roster;
-    for (size_t probe = 0; probe < roster->probes.count; probe++)
-        if (enrolled_fails(&roster->tests[probe]) &&
-            (roster->tests[probe].has_passed || !roster->tests[probe].is_mapped))
+static void forget_suspects(const LiveRun *run) {
+    const TestMap *map = &run->project->map;
+    for (size_t probe = 0; probe < map->probes.count; probe++)
+        if (test_entry_fails(&map->tests[probe]) &&
+            (map->tests[probe].has_passed || !map->tests[probe].is_mapped))
             return;
     array_each (document, &run->project->texts.documents)
         document_advance(*document, &(*document)->good);
 }
 
-static Error *mend(Run *run) {
-    Project *project = run->project;
+static Error *repair_failures(LiveRun *run) {
+    LiveProject *project = run->project;
     FixResult *result = run->result;
     if (result->failures.count)
-        TRY(run_mend(run));
+        TRY(live_repair(run));
     else
-        run_tell_fixes(run);
-    TRY(run_examine_due(run, false));
+        live_tell_patches(run);
+    TRY(live_run_due_tests(run, false));
     forget_suspects(run);
-    project->offers = result->patches;
+    project->patches = result->patches;
     project->needs_search = false;
     bool is_fixed = result->patches.count && result->patches.items[0].still_failing.count == 0;
     result->status = result->failures.count == 0 ? FIX_PASSING
@@ -168,32 +169,32 @@ static Error *mend(Run *run) {
     return NULL;
 }
 
-static void drop_offers(Project *project) {
-    arena_free(project->offer_arena);
-    project->offer_arena = arena_new();
-    project->offers = (Patches){0};
+static void drop_patches(LiveProject *project) {
+    arena_free(project->patch_arena);
+    project->patch_arena = arena_new();
+    project->patches = (Patches){0};
     project->needs_search = true;
 }
 
-static Error *loop(Run *run) {
-    TRY(run_begin(run));
-    Project *project = run->project;
+static Error *loop(LiveRun *run) {
+    TRY(live_begin_run(run));
+    LiveProject *project = run->project;
     FixResult *result = run->result;
     LiveGoal goal = run->request->goal;
-    bool is_first = project->roster.probes.count == 0;
+    bool is_first = project->map.probes.count == 0;
     if (goal != LIVE_FIX_ALL && (result->incomplete = half_typed(run)).size)
         return NULL;
     select_changed(run);
     if (result->selection.changed.count || goal == LIVE_FIX_ALL || project->needs_search ||
-        !run_move_offers(run))
-        drop_offers(project);
+        !live_move_patches(run))
+        drop_patches(project);
     bool searches = project->needs_search && (goal == LIVE_FIX_CHANGED || goal == LIVE_FIX_ALL);
     make_due(run, searches);
-    select_list(run->arena, &project->roster, NULL, &result->selection);
-    result->failures = roster_failures(&project->roster, run->arena, &project->texts);
+    select_list(run->arena, &project->map, NULL, &result->selection);
+    result->failures = test_map_failures(&project->map, run->arena, &project->texts);
     if (goal == LIVE_FIX_CHANGED && !searches && result->selection.tests.count == 0) {
-        run_tell_failures(run);
-        run_tell_fixes(run);
+        live_tell_failures(run);
+        live_tell_patches(run);
         result->status = FIX_UNCHANGED;
         return NULL;
     }
@@ -202,13 +203,13 @@ static Error *loop(Run *run) {
     if (result->incomplete.size)
         return NULL;
     if (result->stats.tests_run == 0)
-        run_tell_failures(run);
-    TRY(searches ? mend(run) : run_examine_due(run, false));
+        live_tell_failures(run);
+    TRY(searches ? repair_failures(run) : live_run_due_tests(run, false));
     result->status = searches ? result->status : FIX_REFRESHED;
     return NULL;
 }
 
-static void count_work(const Run *run) {
+static void count_work(const LiveRun *run) {
     Stats *stats = &run->result->stats;
     SessionWork work = session_work(run->session);
     stats->executions = work.executions - run->work.executions;
@@ -216,19 +217,19 @@ static void count_work(const Run *run) {
     stats->seconds = clock_now() - run->started;
 }
 
-static Error *conclude(Run *run) {
+static Error *conclude(LiveRun *run) {
     const Listener *listener = &run->request->listener;
     FixResult *result = run->result;
     result->status = result->incomplete.size ? FIX_INCOMPLETE : result->status;
-    result->baseline.set_aside = roster_set_aside(&run->project->roster, run->arena);
+    result->baseline.set_aside = test_map_set_aside(&run->project->map, run->arena);
     result->notes = run->session ? session_target(run->session)->notes : (Strings){0};
     count_work(run);
     if (listener->on_result)
         listener->on_result(listener->context, result);
     if (result->status == FIX_INCOMPLETE || result->status == FIX_UNCHANGED)
         return NULL;
-    project_prepare_spares(run->project);
-    return run_measure(run);
+    live_prepare_spares(run->project);
+    return live_measure(run);
 }
 
 Error *live_run(Live *live, Arena *arena, const LiveRequest *request, FixResult *result) {
@@ -237,8 +238,8 @@ Error *live_run(Live *live, Arena *arena, const LiveRequest *request, FixResult 
         .stats = {.failures_seconds = -1, .first_patch_seconds = -1, .confirmed_seconds = -1}};
     arena_free(live->run_arena);
     live->run_arena = arena_new();
-    Run run = {live, .arena = live->run_arena, .request = request, .result = result,
-               .started = clock_now()};
+    LiveRun run = {live, .arena = live->run_arena, .request = request, .result = result,
+                   .started = clock_now()};
     Error *error = loop(&run);
     error = error ? error : conclude(&run);
     if (live->stop)
@@ -248,7 +249,7 @@ Error *live_run(Live *live, Arena *arena, const LiveRequest *request, FixResult 
         return NULL;
     // Whatever went wrong, a fresh start does not inherit it.
     error = error_copy(arena, error);
-    project_close(live);
+    live_close_project(live);
     *result = (FixResult){FIX_CANCELLED, .stats = result->stats};
     return error;
 }

@@ -1,4 +1,4 @@
-// The map is measured on a build that only reports its marks, a few test files at a time.
+// The test map is measured on a build that only reports its marks, a few test files at a time.
 #include "engine/live/private.h"
 
 #include "oracle/schema/build.h"
@@ -12,7 +12,7 @@ typedef struct {
 } MarkKeys;
 
 typedef struct {
-    Run *run;
+    LiveRun *run;
     Arena *arena;
     Switchboard board;
     Build build;
@@ -21,10 +21,10 @@ typedef struct {
 } Measuring;
 
 static Error *build_marks(Measuring *measuring) {
-    Project *project = measuring->run->project;
+    LiveProject *project = measuring->run->project;
     Units units = {0};
     array_each (each, &project->texts.documents) {
-        Document *document = *each;
+        LiveDocument *document = *each;
         const Unit *unit =
             document->is_editable ? texts_unit(&project->texts, document->now) : NULL;
         if (!unit)
@@ -43,7 +43,8 @@ static Error *build_marks(Measuring *measuring) {
     TRY(switched_build(&request, measuring->arena, &measuring->board, &measuring->build));
     for (size_t mark = 0; measuring->build.succeeded && mark < measuring->keys.count; mark++)
         if (!measuring->board.sites.items[mark]->is_omitted)
-            sightings_add(&project->sightings, measuring->keys.items[mark].definition, SEEN_MARKED);
+            definition_flags_add(&project->seen_flags, measuring->keys.items[mark].definition,
+                                 SEEN_MARKED);
     return NULL;
 }
 
@@ -56,20 +57,20 @@ static Map definitions_reached(const Measuring *measuring, Arena *arena, const O
 }
 
 // Gives `flag` to each definition that the outcome reaches, unless it is among `except`.
-static void note_sighting(const Measuring *measuring, const Outcome *outcome, const Map *except,
-                          unsigned flag) {
+static void flag_reached(const Measuring *measuring, const Outcome *outcome, const Map *except,
+                         unsigned flag) {
     for (size_t i = 0; i < outcome->covered_count; i++) {
         if (outcome->covered[i] >= measuring->keys.count)
             continue;
         uint64_t key = measuring->keys.items[outcome->covered[i]].definition;
         if (!map_get(except, KEY_OF(key)))
-            sightings_add(&measuring->run->project->sightings, key, flag);
+            definition_flags_add(&measuring->run->project->seen_flags, key, flag);
     }
 }
 
 // Returns whether it is the first test to reach some definition.
-static bool enter(Measuring *measuring, Enrolled *test, const Outcome *outcome) {
-    Arena *arena = measuring->run->project->roster.arena;
+static bool enter(Measuring *measuring, TestEntry *test, const Outcome *outcome) {
+    Arena *arena = measuring->run->project->map.arena;
     bool is_first = false;
     test->reached.count = 0;
     for (size_t i = 0; i < outcome->covered_count; i++) {
@@ -82,13 +83,13 @@ static bool enter(Measuring *measuring, Enrolled *test, const Outcome *outcome) 
             array_push(arena, &test->reached, keys.definition);
         is_first |= map_add(measuring->arena, &measuring->met, KEY_OF(keys.definition));
     }
-    enrolled_settle_reached(test);
+    test_entry_sort_reached(test);
     return is_first;
 }
 
 static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
     const Session *session = measuring->run->session;
-    Enrolled *test = &measuring->run->project->roster.tests[probe];
+    TestEntry *test = &measuring->run->project->map.tests[probe];
     Trial trial = {&measuring->build,
                    measuring->board.sites.count,
                    .probe = session_probe(session, probe),
@@ -106,26 +107,26 @@ static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
         Outcome again;
         TRY(lane_run(session_lane(session, 0), scratch, &trial, false, &again));
         Map reached = definitions_reached(measuring, scratch, &again);
-        note_sighting(measuring, &outcome, &reached, SEEN_ONCE);
+        flag_reached(measuring, &outcome, &reached, SEEN_ONCE);
     }
     test->is_mapped = true;
     return NULL;
 }
 
-static bool needs_measuring(const Run *run, size_t probe) {
-    const Roster *roster = &run->project->roster;
-    const Enrolled *test = &roster->tests[probe];
+static bool needs_measuring(const LiveRun *run, size_t probe) {
+    const TestMap *map = &run->project->map;
+    const TestEntry *test = &map->tests[probe];
     return run->project->config.relations.count == 0 && !test->is_mapped && !test->due &&
            !test->is_missing && test->judgement.verdict != VERDICT_TIMEOUT &&
-           !roster->probes.items[probe].is_plain_only;
+           !map->probes.items[probe].is_plain_only;
 }
 
 static Indexes next_tests(const Measuring *measuring) {
-    const Roster *roster = &measuring->run->project->roster;
+    const TestMap *map = &measuring->run->project->map;
     Indexes probes = {0};
     Map files = {0};
-    for (size_t probe = 0; probe < roster->probes.count; probe++) {
-        Str file = str_of(roster->probes.items[probe].file ? roster->probes.items[probe].file : "");
+    for (size_t probe = 0; probe < map->probes.count; probe++) {
+        Str file = str_of(map->probes.items[probe].file ? map->probes.items[probe].file : "");
         if (!needs_measuring(measuring->run, probe) ||
             (files.count == FILES_PER_LOAD && !map_get(&files, file)))
             continue;
@@ -142,7 +143,7 @@ static Error *measure_tests(Measuring *measuring, Arena *scratch, Indexes probes
     Trial load = {&measuring->build, measuring->board.sites.count, .covers = true};
     Outcome loaded;
     TRY(lane_load_unedited(session_lane(session, 0), scratch, &load, &loaded));
-    note_sighting(measuring, &loaded, &(Map){0}, SEEN_AT_LOAD);
+    flag_reached(measuring, &loaded, &(Map){0}, SEEN_AT_LOAD);
     array_each (probe, &probes) {
         arena_reset(scratch);
         TRY(measure_test(measuring, scratch, *probe));
@@ -154,7 +155,7 @@ static Error *measure(Measuring *measuring, Arena *scratch) {
     Indexes probes = next_tests(measuring);
     if (probes.count == 0)
         return NULL;
-    run_tell_progress(measuring->run, "mapping");
+    live_tell_progress(measuring->run, "mapping");
     measuring->run->project->is_warm = false;
     TRY(build_marks(measuring));
     Session *session = measuring->run->session;
@@ -171,7 +172,7 @@ static Error *measure(Measuring *measuring, Arena *scratch) {
 }
 
 // A test that cannot be measured stays out of the map, and so is selected whenever it may matter.
-Error *run_measure(Run *run) {
+Error *live_measure(LiveRun *run) {
     Measuring measuring = {run, arena_new()};
     Arena *scratch = arena_new();
     Error *error = error_copy(run->arena, measure(&measuring, scratch));

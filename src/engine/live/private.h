@@ -1,10 +1,12 @@
 // What the files of the live loop share.
 #pragma once
 
-#include "engine/live/roster.h"
+#include "engine/live/test_map.h"
+#include "engine/session.h"
 #include "repair/round.h"
 #include "repair/vetter.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 // All that is dropped when the project has to be opened again.
@@ -12,27 +14,28 @@ typedef struct {
     Arena *arena;
     Config config;
     Session *session; // it takes no baseline, so its suite has no test and no relation
-    Session *current; // the fork of it that last found tests, which lives in the roster's arena
+    Session *current; // the fork of it that last found tests, which lives in the test map's arena
     Vetter vetter;
-    Program whole; // for the vetter
-    Texts texts;
-    Roster roster;
-    Sightings sightings;
+    Program whole; // for the validator
+    LiveTexts texts;
+    TestMap map;
+    DefinitionFlags seen_flags;
     Exclusions excluded; // what switched builds have to leave out
     Indexes likely;      // the tests that ran first last time, for which workers are prepared
     size_t runs;         // since the workers were last replaced
     bool is_warm;        // the workers have loaded the program as it is
     bool needs_search;   // no search has ended since the code changed
-    Arena *offer_arena;  // that holds the offers
-    Patches offers;      // as the last search left them
-} Project;
+    Arena *patch_arena;  // that holds those patches
+    Patches patches;     // as the last search left them
+} LiveProject;
 
 struct Live {
     LiveOptions options;
     Arena *arena;
-    Inbox inbox;
+    pthread_mutex_t lock; // for the buffers
+    struct BufferEntry *buffers;
     Stop *stop; // that the boxes watch; it follows each run's own
-    Project *project;
+    LiveProject *project;
     Arena *run_arena; // the last run's
     Sources unsaved;
     atomic_bool has_new_dependencies;
@@ -41,62 +44,68 @@ struct Live {
 // One run of the loop.
 typedef struct {
     Live *live;
-    Project *project;
+    LiveProject *project;
     Session *session;
     Arena *arena;
     const LiveRequest *request;
     FixResult *result;
     double started;
     SessionWork work; // before the run
-    Graph graph;
+    LiveGraph graph;
     bool *has_run; // by probe
-} Run;
+} LiveRun;
 
 // project.c
 // Opens the project and runs no test. Close it even when this fails.
-MUST_CHECK Error *project_open(Live *live, Arena *arena);
-void project_close(Live *live);
+MUST_CHECK Error *live_open_project(Live *live, Arena *arena);
+void live_close_project(Live *live);
 // Starts the runners for the next plain runs.
-void project_prepare_spares(Project *project);
+void live_prepare_spares(LiveProject *project);
 
 // Adds a document's unit to a program, and returns it; NULL when it is not to be edited.
-const Unit *project_add_unit(const Project *project, Arena *arena, Document *document,
-                             Program *program);
+const Unit *live_add_unit(const LiveProject *project, Arena *arena, LiveDocument *document,
+                          Program *program);
+
+// buffers.c
+// Copies of the buffers beneath `root`, with paths relative to it.
+Sources live_read_buffers(Live *live, Arena *arena, const char *root);
+void live_close_buffers(Live *live);
 
 // loop.c
 // Opens the project or brings it up to date with the texts, and makes the session follow the Stop
 // of the run's request.
-MUST_CHECK Error *run_begin(Run *run);
+MUST_CHECK Error *live_begin_run(LiveRun *run);
 
-// examine.c
-void run_tell_progress(const Run *run, const char *activity);
-void run_tell_failures(Run *run);
+// testing.c
+void live_tell_progress(const LiveRun *run, const char *activity);
+void live_tell_failures(LiveRun *run);
 // Finds and runs every test, or those of the documents that need it.
-MUST_CHECK Error *run_discover(Run *run);
-// The nearest tests that are due, as many as run in about `seconds`.
-Indexes run_choose_wave(const Run *run, double seconds);
+MUST_CHECK Error *live_discover_tests(LiveRun *run);
+// The due tests of the highest priority, as many as run in about `seconds`.
+Indexes live_choose_batch(const LiveRun *run, double seconds);
 // Runs tests plainly and enters their verdicts. Code that does not build sets the result's
 // `incomplete`, and leaves them due.
-MUST_CHECK Error *run_examine(Run *run, Indexes probes, bool is_urgent);
-// Likewise, all that are due, the nearest first. With `stops_early`, only until one fails anew.
-MUST_CHECK Error *run_examine_due(Run *run, bool stops_early);
-bool run_has_regression(const Run *run);
+MUST_CHECK Error *live_run_tests(LiveRun *run, Indexes probes, bool is_urgent);
+// Runs all tests that are due, by priority. With `stops_early`, only until one fails that has
+// passed.
+MUST_CHECK Error *live_run_due_tests(LiveRun *run, bool stops_early);
+bool live_has_regression(const LiveRun *run);
 
-// scout.c
-// Makes a test that is due the nearest, if it fails in the warm worker and a first wave of
-// `wave_seconds` might miss it.
-MUST_CHECK Error *run_scout(Run *run, double wave_seconds);
+// prioritize.c
+// Gives a due test the highest priority, if it fails in the warm worker and a first batch of
+// `batch_seconds` might miss it.
+MUST_CHECK Error *live_prioritize(LiveRun *run, double batch_seconds);
 
 // measure.c
-// Brings the map up to date. What a stopped run has measured stays.
-MUST_CHECK Error *run_measure(Run *run);
+// Brings the test map up to date. What a stopped run has measured stays.
+MUST_CHECK Error *live_measure(LiveRun *run);
 
-// mend.c
+// repair.c
 // Searches for fixes, offers them and checks them in full.
-MUST_CHECK Error *run_mend(Run *run);
+MUST_CHECK Error *live_repair(LiveRun *run);
 
-// offers.c
-void run_tell_fixes(Run *run);
+// patches.c
+void live_tell_patches(LiveRun *run);
 // Moves the last search's fixes to texts that differ only in comments and spacing. False when one
 // does not fit.
-bool run_move_offers(Run *run);
+bool live_move_patches(LiveRun *run);

@@ -1,3 +1,4 @@
+// Opening and closing the live loop and its project, and starting workers between runs.
 #include "engine/live/private.h"
 
 #include "lang/language.h"
@@ -16,8 +17,7 @@ size_t live_jobs(size_t jobs) {
 Live *live_open(const LiveOptions *options) {
     Arena *arena = arena_new();
     Live *live = NEW(arena, Live);
-    *live = (Live){*options, arena};
-    inbox_open(&live->inbox);
+    *live = (Live){*options, arena, PTHREAD_MUTEX_INITIALIZER};
     live->options.jobs = live_jobs(options->jobs);
     if (options->top == 0)
         live->options.top = DEFAULT_TOP;
@@ -29,19 +29,11 @@ Live *live_open(const LiveOptions *options) {
 void live_close(Live *live) {
     if (!live)
         return;
-    project_close(live);
+    live_close_project(live);
     stop_close(live->stop);
-    inbox_close(&live->inbox);
+    live_close_buffers(live);
     arena_free(live->run_arena);
     arena_free(live->arena);
-}
-
-void live_set_buffer(Live *live, const char *path, Str bytes) {
-    inbox_put(&live->inbox, (OpenFile){path, bytes.data ? bytes : STR("")});
-}
-
-void live_drop_buffer(Live *live, const char *path) {
-    inbox_put(&live->inbox, (OpenFile){path});
 }
 
 // Tools keep their caches in hidden folders there.
@@ -63,7 +55,7 @@ Sources live_unsaved(const Live *live) {
     return live->unsaved;
 }
 
-static Error *open_session(const Live *live, Project *project) {
+static Error *open_session(const Live *live, LiveProject *project) {
     bool is_lasting = !live->options.is_brief;
     SessionOptions options = {
         &project->config,           live->options.seed,  live->stop,
@@ -72,34 +64,34 @@ static Error *open_session(const Live *live, Project *project) {
     return session_open(project->arena, &options, &project->session);
 }
 
-Error *project_open(Live *live, Arena *arena) {
+Error *live_open_project(Live *live, Arena *arena) {
     Arena *own = arena_new();
-    Project *project = live->project = NEW(own, Project);
-    *project = (Project){own, .sightings = {own}, .needs_search = true};
+    LiveProject *project = live->project = NEW(own, LiveProject);
+    *project = (LiveProject){own, .seen_flags = {own}, .needs_search = true};
     Error *error = config_load(own, live->options.flags, &project->config);
     TRY(error_copy(arena, error ? error : open_session(live, project)));
     project->current = project->session;
     texts_open(&project->texts, session_target(project->session),
-               inbox_read(&live->inbox, arena, project->config.root));
+               live_read_buffers(live, arena, project->config.root));
     return NULL;
 }
 
-void project_close(Live *live) {
-    Project *project = live->project;
+void live_close_project(Live *live) {
+    LiveProject *project = live->project;
     if (!project)
         return;
     vetter_close(&project->vetter);
     session_close(project->session);
-    roster_close(&project->roster);
+    test_map_close(&project->map);
     texts_close(&project->texts);
-    arena_free(project->offer_arena);
+    arena_free(project->patch_arena);
     arena_free(project->arena);
     live->project = NULL;
     live->unsaved = (Sources){0};
 }
 
-const Unit *project_add_unit(const Project *project, Arena *arena, Document *document,
-                             Program *program) {
+const Unit *live_add_unit(const LiveProject *project, Arena *arena, LiveDocument *document,
+                          Program *program) {
     const Unit *unit = document->is_editable ? texts_unit(&project->texts, document->now) : NULL;
     if (unit) {
         array_push(arena, &program->originals, unit->source);
@@ -108,8 +100,8 @@ const Unit *project_add_unit(const Project *project, Arena *arena, Document *doc
     return unit;
 }
 
-static Probes likely_probes(const Project *project, Arena *arena) {
-    const Probes *all = &project->roster.probes;
+static Probes likely_probes(const LiveProject *project, Arena *arena) {
+    const Probes *all = &project->map.probes;
     Probes probes = {0};
     array_each (probe, &project->likely)
         if (*probe < all->count && probes.count < LIKELY_TESTS)
@@ -117,15 +109,15 @@ static Probes likely_probes(const Project *project, Arena *arena) {
     return probes.count ? probes : (Probes){all->items, MIN(all->count, 1)};
 }
 
-void project_prepare_spares(Project *project) {
+void live_prepare_spares(LiveProject *project) {
     Arena *scratch = arena_new();
     session_prepare_standby(project->session, likely_probes(project, scratch));
     arena_free(scratch);
 }
 
 void live_prepare(Live *live) {
-    Project *project = live->project;
-    if (!project || project->roster.probes.count == 0)
+    LiveProject *project = live->project;
+    if (!project || project->map.probes.count == 0)
         return;
     Arena *scratch = arena_new();
     if (project->runs >= RUNS_PER_WORKER) {
@@ -133,7 +125,7 @@ void live_prepare(Live *live) {
         project->runs = 0;
     }
     texts_trim(&project->texts, false);
-    project_prepare_spares(project);
+    live_prepare_spares(project);
     session_prepare_workers(project->session, likely_probes(project, scratch), project->is_warm);
     project->is_warm = true;
     arena_free(scratch);

@@ -1,22 +1,21 @@
 // Reverse code coverage: from changed definitions to the tests that they can affect.
 #pragma once
 
-#include "engine/live/roster.h"
+#include "engine/live/test_map.h"
 
 // A document, whose `now` is the text after the change.
 typedef struct {
-    Document *document;
+    LiveDocument *document;
     const Outline *before;
     const Unit *unit; // of the text that the map was measured on; may be NULL
-} Revised;
+} DocumentEdit;
 
-typedef Array(Revised) Revisions;
+typedef Array(DocumentEdit) DocumentEdits;
 
 // Makes the affected tests due and their part of the map out of date, and says which documents
 // need discovery. Appends the changed definitions to `selection->changed`.
-void select_tests(Graph *graph, const Sightings *sightings, Revisions revisions, Roster *roster,
-                  TestSelection *selection);
+void select_tests(LiveGraph *graph, const DefinitionFlags *seen_flags, DocumentEdits revisions,
+                  TestMap *map, TestSelection *selection);
 // Lists the tests that are due, and with `otherwise` all others, for that reason. A relation counts
 // as one test.
-void select_list(Arena *arena, const Roster *roster, const char *otherwise,
-                 TestSelection *selection);
+void select_list(Arena *arena, const TestMap *map, const char *otherwise, TestSelection *selection);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/live.h"
-#include "engine/live/inbox.h"
 #include "lang/outline.h"
 #include "project/snapshot.h"
 #include "run/runner.h"
@@ -13,51 +12,51 @@ typedef struct {
     Outline outline;
     Arena *unit_arena; // NULL until it is parsed in full
     const Unit *unit;  // NULL when that fails
-} Draft;
+} DocumentState;
 
-// The three drafts are often the same.
+// One file. Its three states are often the same.
 typedef struct {
     const char *path;
     size_t index;
-    Draft *now;
-    Draft *selected; // for which the tests that are due were chosen
-    Draft *good;     // the last that broke no test
+    DocumentState *now;
+    DocumentState *selected; // for which the tests that are due were chosen
+    DocumentState *good;     // the last that broke no test
     OutlineMemory memory;
     bool is_editable;
     bool is_buffer;       // an editor has it open
-    bool is_laid;         // it has differed from the file that the boxes were mounted over
+    bool is_overlaid;     // it has differed from the file that the boxes were mounted over
     bool is_unsaved;      // it differs from the disk
     bool needs_discovery; // its tests may not be those that are known
-} Document;
+} LiveDocument;
 
 typedef struct {
     Arena *arena;
     const Target *target;
-    Array(Document *) documents;
+    Array(LiveDocument *) documents;
     Map by_path;
     Arena *snapshot_arena;
     Snapshot snapshot;
-} Texts;
+} LiveTexts;
 
-// Close it even when it was never opened, if it is zeroed.
-void texts_open(Texts *texts, const Target *target, OpenFiles buffers);
-void texts_close(Texts *texts);
+void texts_open(LiveTexts *texts, const Target *target, Sources buffers);
+// Takes a zeroed one.
+void texts_close(LiveTexts *texts);
 
 // Brings each document's `now` up to date. False when the project has changed in another way, and
 // must be opened again.
-bool texts_update(Texts *texts, Arena *arena, OpenFiles buffers);
+bool texts_update(LiveTexts *texts, Arena *arena, Sources buffers);
 // Adds a file that the project does not have.
-Document *texts_add(Texts *texts, const char *path);
+LiveDocument *texts_add(LiveTexts *texts, const char *path);
 // Whether a change to a file that is no document can make a difference to a test.
-bool texts_depends_on(const Texts *texts, Arena *arena, const char *path);
+bool texts_depends_on(const LiveTexts *texts, Arena *arena, const char *path);
 // What the boxes must hold in place of the files below them.
-Sources texts_overlay(const Texts *texts, Arena *arena, bool unsaved_only);
+Sources texts_overlay(const LiveTexts *texts, Arena *arena, bool unsaved_only);
 // Frees what was parsed in full, when that has grown large or `is_stale`.
-void texts_trim(Texts *texts, bool is_stale);
+void texts_trim(LiveTexts *texts, bool is_stale);
 
-// Makes `*draft`, which is the document's `selected` or `good`, its `now`.
-void document_advance(Document *document, Draft **draft);
+// Makes `*state`, which is the document's `selected` or `good`, its `now`.
+void document_advance(LiveDocument *document, DocumentState **state);
 // NULL when it cannot be parsed.
-const Unit *texts_unit(const Texts *texts, Draft *draft);
+const Unit *texts_unit(const LiveTexts *texts, DocumentState *state);
 // Whether none of its code runs while it loads, and all of it is linked together.
-bool document_is_compiled(const Document *document);
+bool document_is_compiled(const LiveDocument *document);

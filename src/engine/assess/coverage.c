@@ -1,0 +1,93 @@
+// How much of a patch has been compared, so that no claim goes further than that.
+#include "engine/assess/subject.h"
+
+static void add_reached(Arena *arena, const AssessVariant *patch, const CodeChange *code,
+                        ComparedCode *compared) {
+    Nodes reached = difftest_reached(patch->subject->difftest, patch->index, arena);
+    array_each (each, &reached) {
+        const Node *statement = *each;
+        const Definition *definition = str_is(str_of(statement->unit->source.path), code->path)
+                                           ? outline_at(&code->after, statement->span.start)
+                                           : NULL;
+        if (definition && definition->kind == DEFINITION_FUNCTION &&
+            node_enclosing(statement->parent, NODE_FUNCTION))
+            compared_add(arena, compared, code->path, definition->name);
+    }
+}
+
+// The user's subject stands for the project, so all that it runs is compared.
+static void add_subject(Arena *arena, const AssessVariant *patch, ComparedCode *compared) {
+    const Config *config = &patch->subject->config;
+    array_each (change, &patch->parts.changes)
+        if (change->new_path && subject_names_file(config, change->new_path))
+            compared_add_file(arena, compared, change->new_path);
+    array_each (code, &patch->parts.code) {
+        if (!difftest_variant(patch->subject->difftest, patch->index)->is_plain) {
+            add_reached(arena, patch, code, compared);
+            continue;
+        }
+        array_each (definition, &code->after.definitions)
+            if (subject_names_file(config, code->path))
+                compared_add(arena, compared, code->path, definition->name);
+    }
+}
+
+static void add_function(Arena *arena, const AssessVariant *patch, ComparedCode *compared) {
+    const Config *config = patch->subject ? &patch->subject->config : NULL;
+    if (config && config->function_name)
+        compared_add(arena, compared, config->function_file, config->function_name);
+}
+
+static void take_further(AssessVariant *patch, const AssessVariant *further) {
+    AssessCandidate *candidate = patch->candidate;
+    const Appraisal *found = &further->candidate->appraisal;
+    patch->group = patch->group * 31 + further->group;
+    candidate->is_dropped |= further->candidate->is_dropped;
+    if (found->doubt && (!candidate->appraisal.doubt || further->candidate->is_dropped)) {
+        candidate->appraisal.doubt = found->doubt;
+        candidate->appraisal.cost = MAX(candidate->appraisal.cost, found->cost);
+    }
+}
+
+void assess_settle_coverage(Arena *arena, const AssessRequest *request, AssessVariant *patch) {
+    Appraisal *appraisal = &patch->candidate->appraisal;
+    ComparedCode compared = {0};
+    bool has_run = patch->subject != NULL;
+    add_function(arena, patch, &compared);
+    if (has_run && session_spare_lane(request->session))
+        add_subject(arena, patch, &compared);
+    array_each (further, &patch->further) {
+        has_run |= (*further)->subject != NULL;
+        add_function(arena, *further, &compared);
+        take_further(patch, *further);
+    }
+    if (has_run)
+        appraisal->not_covered = parts_not_covered(arena, &patch->parts, &compared);
+    // Nothing says that two patches agree where they were not compared, unless they are one text.
+    array_each (file, &patch->candidate->files)
+        if (appraisal->not_covered.count)
+            patch->group = str_hash(file->bytes, patch->group);
+}
+
+static void add_effect(Arena *arena, const AssessVariant *patch, Appraisal *whole) {
+    const Appraisal *own = &patch->candidate->appraisal;
+    if (own->inputs)
+        array_push(arena, &whole->effects,
+                   (Effect){patch->place ? patch->place : "the result", own->inputs, own->changed,
+                            own->changes_when, own->example});
+}
+
+void assess_describe_coverage(Arena *arena, AssessVariant *patch) {
+    Appraisal *appraisal = &patch->candidate->appraisal;
+    if (patch->further.count == 0 && appraisal->not_covered.count == 0)
+        return;
+    add_effect(arena, patch, appraisal);
+    array_each (further, &patch->further) {
+        const Appraisal *found = &(*further)->candidate->appraisal;
+        add_effect(arena, *further, appraisal);
+        appraisal->inputs += found->inputs;
+        appraisal->changed += found->changed;
+        appraisal->example = appraisal->example ? appraisal->example : found->example;
+    }
+    appraisal->changes_when = NULL;
+}

@@ -1,0 +1,301 @@
+#include "engine/explain/subject.h"
+
+#include "engine/change/covered.h"
+#include "explain/untyped.h"
+#include "inputs/derive.h"
+#include "inputs/signature.h"
+
+#include <string.h>
+
+// Beside the changed files, so many of the subject's are watched for its paths and endless loops.
+enum { MOST_OTHER_FILES = 8, MOST_USERS = 24 };
+
+static Error *open_session(Arena *arena, ExplainSubject *subject, const Config *config) {
+    const ExplainSubjectRequest *request = &subject->request;
+    Session **session = &subject->sessions[subject->session_count++];
+    TRY(engine_session_open(arena, request->request, (SessionOptions){config, .lanes = 1},
+                            session));
+    return versions_prepare(arena, *session, &request->changeset, &subject->overlaps);
+}
+
+// What runs the code is often newer than the versions that it is to run.
+static Sources keeping_subject(Arena *arena, const ExplainSubject *subject, size_t side,
+                               Sources files) {
+    const ExplainSubjectRequest *request = &subject->request;
+    const Config *config = request->configs[side];
+    Sources kept = {0};
+    array_each (file, &files) {
+        bool is_function = config->function_file && strcmp(config->function_file, file->path) == 0;
+        if (file->bytes.data || !(is_function || subject_names_file(config, file->path)))
+            array_push(arena, &kept, *file);
+        else
+            array_push(arena, request->notes,
+                       format(arena,
+                              "The %s version has no %s, so it runs that of the working tree.",
+                              side ? "new" : "old", file->path));
+    }
+    return kept;
+}
+
+static Error *keep_subject(Arena *arena, ExplainSubject *subject) {
+    Changeset *changeset = &subject->request.changeset;
+    const char *file = subject->request.configs[0]->function_file;
+    array_each (change, &changeset->changes) {
+        bool is_old = file && change->old_path && strcmp(change->old_path, file) == 0;
+        bool is_new = file && change->new_path && strcmp(change->new_path, file) == 0;
+        if (is_old != is_new && !subject->request.versions)
+            return error_new(arena, ERROR_INPUT,
+                             "name a function that both versions have, or leave the subject out",
+                             "the %s version has no %s", is_old ? "new" : "old", file);
+    }
+    if (subject->request.versions)
+        return NULL;
+    return changeset_between(arena, subject->request.configs[0]->root,
+                             keeping_subject(arena, subject, 0, changeset->old_files),
+                             keeping_subject(arena, subject, 1, changeset->new_files), changeset);
+}
+
+static Error *parse(Arena *arena, ExplainSubject *subject) {
+    const ExplainSubjectRequest *request = &subject->request;
+    if (request->versions) {
+        subject->versions = *request->versions;
+        return NULL;
+    }
+    for (size_t i = 0; i < subject->session_count; i++) {
+        const Target *target = session_target(subject->sessions[i]);
+        Strings others = versions_users(arena, target, &request->changeset, MOST_USERS);
+        for (size_t at = 0; at < MIN(target->editable.count, MOST_OTHER_FILES); at++)
+            array_push(arena, &others, target->editable.items[at]);
+        strings_append(arena, &others, target->config->programs);
+        ChangeVersions versions;
+        TRY(versions_parse(arena, target, &request->changeset, others, &versions));
+        subject->versions =
+            (ChangeVersions){i ? subject->versions.old : versions.old, versions.new};
+        if (request->configs[0] == request->configs[1])
+            break;
+    }
+    return NULL;
+}
+
+static const Node *function_of(Arena *arena, const ExplainSubject *subject, size_t side) {
+    const Config *config = subject->request.configs[side];
+    const Unit *unit =
+        units_find(side ? subject->versions.new : subject->versions.old, config->function_file);
+    return unit ? signature_find(arena, unit, config->function_name) : NULL;
+}
+
+// A parameter that only the new version has is left at its default, since no old caller sets it.
+static void keep_to_old_parameters(Arena *arena, ExplainSubject *subject) {
+    Domain *domain = &subject->domain;
+    const Node *old = function_of(arena, subject, 0);
+    const Node *new = function_of(arena, subject, 1);
+    size_t required;
+    if (!old || !new || !domain->is_arguments || domain->are_declared || domain->given)
+        return;
+    size_t count = signature_fields(arena, old, &required).count;
+    if (signature_fields(arena, new, &required).count <= count || required > count)
+        return;
+    domain->fields.count = MIN(domain->fields.count, count);
+    size_t kept = 0;
+    array_each (example, &domain->examples)
+        if (example->value.items.count <= count)
+            domain->examples.items[kept++] = *example;
+    domain->examples.count = kept;
+}
+
+static Input sample_of(Arena *arena, const ExplainSubject *subject) {
+    const Domain *domain = &subject->domain;
+    Random random = {subject->request.request->seed};
+    return domain->examples.count        ? domain->examples.items[0]
+           : domain_can_generate(domain) ? domain_generate(domain, arena, &random)
+                                         : domain_join(domain, arena, (Values){0});
+}
+
+// Also limits the subject's changed statements of that side to the function in question.
+static DifftestVariant variant_of(Arena *arena, ExplainSubject *subject, size_t side) {
+    const ExplainSubjectRequest *request = &subject->request;
+    const Session *session = subject->sessions[side ? subject->session_count - 1 : 0];
+    Nodes *changed = side ? &subject->changed.new : &subject->changed.old;
+    DifftestVariant found = {{session,
+                              side && subject->session_count == 1 ? session_spare_lane(session)
+                                                                  : session_lane(session, 0),
+                              side ? request->changeset.new_files : request->changeset.old_files,
+                              side ? subject->versions.new : subject->versions.old}};
+    array_each (statement, changed)
+        if (!request->within[side] || node_is_within(*statement, request->within[side]))
+            array_push(arena, &found.changed, *statement);
+    *changed = found.changed;
+    found.variant.watched = changed_lookout(arena, found.changed, &found.variant.atoms);
+    return found;
+}
+
+static Error *open_difftest(Arena *arena, ExplainSubject *subject) {
+    const ExplainSubjectRequest *request = &subject->request;
+    Changeset between;
+    TRY(changeset_between(arena, request->configs[0]->root, request->changeset.old_files,
+                          request->changeset.new_files, &between));
+    subject->changed =
+        changed_find(arena, between.changes, subject->versions.old, subject->versions.new);
+    DifftestRequest wanted = {.observed = request->options->observed,
+                              subject->changed.is_located,
+                              sample_of(arena, subject),
+                              request->request->jobs,
+                              !subject->overlaps};
+    for (size_t side = 0; side < 2; side++)
+        array_push(arena, &wanted.variants, variant_of(arena, subject, side));
+    subject->difftest = difftest_open(arena, &wanted);
+    subject->contrast = difftest_contrast(subject->difftest, 0, 1);
+    TRY(versions_blame(arena, false, difftest_error(subject->difftest, 0)));
+    subject->is_new_broken = difftest_error(subject->difftest, 1) != NULL;
+    return versions_blame(arena, true, difftest_error(subject->difftest, 1));
+}
+
+static Error *settle_inputs(Arena *arena, ExplainSubject *subject) {
+    if (subject->domain.is_arguments)
+        TRY(untyped_resolve(arena, function_of(arena, subject, 1), subject->contrast,
+                            subject->request.request->seed, &subject->domain));
+    subject->grammar = domain_grammar(arena, &subject->domain);
+    return NULL;
+}
+
+Error *explain_subject_open(Arena *arena, const ExplainSubjectRequest *request,
+                            ExplainSubject *subject) {
+    *subject = (ExplainSubject){*request};
+    TRY(keep_subject(arena, subject));
+    TRY(open_session(arena, subject, request->configs[0]));
+    if (request->configs[0] != request->configs[1] ||
+        session_spare_lane(subject->sessions[0]) == session_lane(subject->sessions[0], 0))
+        TRY(open_session(arena, subject, request->configs[1]));
+    TRY(parse(arena, subject));
+    TRY(corpus_domain(arena, request->configs[1], subject->versions.new, request->seen,
+                      session_suite(subject->sessions[0])->cases, &subject->domain));
+    keep_to_old_parameters(arena, subject);
+    TRY(open_difftest(arena, subject));
+    return settle_inputs(arena, subject);
+}
+
+void explain_subject_close(ExplainSubject *subject, Stats *stats) {
+    difftest_close(subject->difftest);
+    for (size_t i = 0; i < subject->session_count; i++)
+        engine_session_close(subject->sessions[i], stats);
+    *subject = (ExplainSubject){0};
+}
+
+typedef struct {
+    Contrast inner;
+    const Request *request;
+    Arena *arena;
+} Reporter;
+
+static Error *compare_and_report(void *context, Input input, const Comparison **comparison) {
+    Reporter *reporter = context;
+    if (stop_is_due(reporter->request->stop))
+        return stop_error(reporter->request->stop, reporter->arena);
+    engine_tell_progress(&reporter->request->listener, "comparing the versions", NULL);
+    return reporter->inner.compare(reporter->inner.context, input, comparison);
+}
+
+Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Contrast contrast,
+                             double seconds, Explanation *explanation) {
+    const Request *request = subject->request.request;
+    const ExplainOptions *options = subject->request.options;
+    Stop *stop;
+    TRY(stop_open(arena, &stop));
+    if (seconds > 0 && seconds < stop_seconds_left(request->stop))
+        stop_set_deadline(stop, clock_now() + seconds);
+    else
+        stop_follow(stop, request->stop);
+    Question question = {&subject->domain,
+                         subject->grammar,
+                         {&(Reporter){contrast, request, arena}, compare_and_report},
+                         domain_constants(arena, changed_parts(arena, &subject->changed)),
+                         request->seed,
+                         stop,
+                         options->effort,
+                         options->min_recall,
+                         options->min_precision,
+                         options->rounds};
+    Error *error = explain(arena, &question, explanation);
+    stop_close(stop);
+    return error;
+}
+
+Strings unreached_places(Arena *arena, const Changed *changed, const Node *const within[2],
+                         const Map *reached, bool differs) {
+    Strings places = {0};
+    for (size_t side = 2; side-- > differs && places.count == 0;) {
+        array_each (statement, side ? &changed->new : &changed->old) {
+            if (map_get(reached, KEY_OF(*statement)) ||
+                (within && !(within[side] && node_is_within(*statement, within[side]))))
+                continue;
+            const Source *source = &(*statement)->unit->source;
+            const char *place = format(arena, "%s:%u%s", source->path,
+                                       text_line_number(source->bytes, (*statement)->span.start),
+                                       side ? "" : " of the old version");
+            if (places.count == 0 || strcmp(array_last(&places), place) != 0)
+                array_push(arena, &places, place);
+        }
+    }
+    return places;
+}
+
+static void add_notes(Arena *arena, const ExplainSubject *subject, bool sees_lines,
+                      const Explanation *explanation) {
+    Strings *notes = subject->request.notes;
+    DifftestSummary summary = difftest_summary(subject->difftest);
+    if (explanation->everything_differs && !subject->request.versions)
+        array_push(arena, notes,
+                   "Every input differs. If the cause is noise, compare less of the output with "
+                   "--extract.");
+    if (summary.noisy)
+        array_push(arena, notes, "Part of the output varies from run to run, and was ignored.");
+    if (summary.unsteady)
+        array_push(arena, notes,
+                   format(arena,
+                          "Inputs on which the old version ends differently from run to run "
+                          "were left out (%zu).",
+                          summary.unsteady));
+    if (!sees_lines && subject->request.changeset.changes.count && explanation->differing == 0)
+        array_push(arena, notes, "darn could not instrument the subject, to see which lines ran.");
+}
+
+static Error *explain_differences(ExplainSubject *subject, Arena *arena, double seconds,
+                                  Account *account) {
+    Explanation *explanation = &account->explanation;
+    TRY(explain_subject_learn(subject, arena, subject->contrast, seconds, explanation));
+    DifftestSummary summary = difftest_summary(subject->difftest);
+    bool sees_lines = !difftest_variant(subject->difftest, 0)->is_plain;
+    account->reader = (BehaviourReader){subject->request.configs[1]};
+    account->title = session_target(subject->sessions[0])->title;
+    account->origin = domain_grammar_origin(arena, &subject->domain);
+    for (size_t side = 0; side < 2; side++) {
+        Nodes reached = difftest_reached(subject->difftest, side, arena);
+        array_each (statement, &reached)
+            map_add(arena, subject->request.reached, KEY_OF(*statement));
+    }
+    if (sees_lines)
+        account->unreached = unreached_places(arena, &subject->changed, NULL,
+                                              subject->request.reached, explanation->differing);
+    add_notes(arena, subject, sees_lines, explanation);
+    if (explanation->differing || explanation->tried == 0)
+        return NULL;
+    // Arguments of the wrong kind may get as far as the changed line, and no further.
+    if (!summary.has_returned && subject->domain.is_arguments) {
+        explanation->status = NOT_EXERCISED;
+        account->obstacle =
+            format(arena, "on every input it %.*s", STR_ARG(summary.last_termination));
+    } else if (explanation->status == NO_DIFFERENCE && !sees_lines && subject->changed.is_located) {
+        explanation->status = NOT_EXERCISED;
+        account->obstacle = "no input differs, but it is not known whether the changed lines ran";
+    }
+    return NULL;
+}
+
+Error *explain_subject_account(ExplainSubject *subject, Arena *arena, double seconds,
+                               Account *account) {
+    TRY(explain_differences(subject, arena, seconds, account));
+    TRY(explain_subject_failures(subject, arena, seconds, account));
+    if (subject->request.options->saves)
+        account->saved = explain_subject_save(arena, subject, account);
+    return NULL;
+}

@@ -1,0 +1,62 @@
+// Two versions of one subject, open and ready to be compared on inputs.
+#pragma once
+
+#include "difftest/difftest.h"
+#include "engine/change/versions.h"
+#include "engine/explain.h"
+#include "engine/session.h"
+#include "explain/changed.h"
+
+typedef struct {
+    const Request *request;
+    const ExplainOptions *options;
+    const Config *configs[2]; // of the old version and the new; they may be the same
+    Changeset changeset;
+    Inputs seen;                    // inputs that are known to make sense
+    const ChangeVersions *versions; // NULL to parse them here
+    const Node *within[2];          // the function in each, to which the change is limited; or NULL
+    Strings *notes;
+    Map *reached; // gets the statements of either version that ran
+} ExplainSubjectRequest;
+
+typedef struct ExplainSubject {
+    ExplainSubjectRequest request;
+    Session *sessions[2]; // the second only where one cannot hold both versions
+    size_t session_count;
+    bool overlaps; // see versions_prepare
+    ChangeVersions versions;
+    Domain domain;
+    const Grammar *grammar;
+    Changed changed;
+    Difftest *difftest; // its variants are the old version and the new
+    Contrast contrast;  // of those two
+    bool is_new_broken; // only the new version failed to build or load
+} ExplainSubject;
+
+// Close it even when this fails. It must not move.
+MUST_CHECK Error *explain_subject_open(Arena *arena, const ExplainSubjectRequest *request,
+                                       ExplainSubject *subject);
+void explain_subject_close(ExplainSubject *subject, Stats *stats);
+
+// Learns which inputs `contrast` tells apart, in at most `seconds` unless that is 0.
+MUST_CHECK Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Contrast contrast,
+                                        double seconds, Explanation *explanation);
+// Fills in all that an account says of generated inputs: where the two versions differ, where the
+// new one fails, and the text to save.
+MUST_CHECK Error *explain_subject_account(ExplainSubject *subject, Arena *arena, double seconds,
+                                          Account *account);
+
+// The lines of the changed statements that are not in `reached`, as in "mid.c:12". With `within`,
+// only those in that function of the old and the new version. Those of the old version are named
+// only where nothing else speaks against sameness.
+Strings unreached_places(Arena *arena, const Changed *changed, const Node *const within[2],
+                         const Map *reached, bool differs);
+
+// failures.c
+// Sets the account's `oracle`, `still_failing` and `newly_failing`, if there is an oracle.
+MUST_CHECK Error *explain_subject_failures(ExplainSubject *subject, Arena *arena, double seconds,
+                                           Account *account);
+
+// save.c
+// The text of the file that --save writes.
+Str explain_subject_save(Arena *arena, const ExplainSubject *subject, const Account *account);
