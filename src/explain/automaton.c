@@ -54,10 +54,6 @@ double automaton_cost(const Automaton *automaton) {
     return cost;
 }
 
-uint64_t automaton_hash(const Automaton *automaton) {
-    return str_hash(KEY_OF(*automaton), 0);
-}
-
 // A bit for each state and symbol.
 typedef uint64_t Slots;
 

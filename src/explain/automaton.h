@@ -30,7 +30,6 @@ typedef struct {
 bool automaton_accepts(const Automaton *automaton, Str text);
 // In the units of a phrase's cost.
 double automaton_cost(const Automaton *automaton);
-uint64_t automaton_hash(const Automaton *automaton);
 
 typedef struct {
     Str text;

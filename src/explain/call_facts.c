@@ -120,7 +120,7 @@ Strs call_premises(Arena *arena, const Call *call) {
 }
 
 Str fact_subject(Str fact) {
-    return str_slice(fact, 0, MIN(str_find(fact, STR(" = ")), fact.size));
+    return str_before(fact, " = ");
 }
 
 static bool names_field(const Node *function, Str name) {

@@ -28,7 +28,8 @@ static void choose(Finder *finder, const Node *statement) {
     map_add(finder->arena, &finder->chosen, KEY_OF(key));
 }
 
-void statement_collect(Arena *arena, const Node *statement, Nodes *nodes) {
+// The nodes of a statement, but for those of the statements and functions inside it.
+static void statement_collect(Arena *arena, const Node *statement, Nodes *nodes) {
     array_push(arena, nodes, statement);
     for (size_t i = 0; i < statement->count; i++) {
         const Node *kid = statement->kids[i];

@@ -16,8 +16,6 @@ typedef struct {
 
 Changed changed_find(Arena *arena, FileChanges changes, Units old, Units new);
 
-// The nodes of a statement, but for those of the statements and functions inside it.
-void statement_collect(Arena *arena, const Node *statement, Nodes *nodes);
 // The parts of the changed statements and values, and of the conditions on the way to them.
 Nodes changed_parts(Arena *arena, const Changed *changed);
 

@@ -3,4 +3,5 @@
 
 #include "explain/phrase.h"
 
-const char *english_of(Arena *arena, const Phrase *truth);
+// Of a condition or a number, as in "y < x < z" or "len(xs)".
+const char *english_of(Arena *arena, const Phrase *phrase);

@@ -27,11 +27,9 @@ void evidence_open(Arena *arena, const Question *question, Evidence *evidence) {
     evidence->exam_seconds = question->stop ? exam_share * stop_seconds_left(question->stop) : 0;
     // Those of the changed lines are tried more often.
     Values favoured = {0};
-    array_each (constant, &evidence->constants)
-        array_push(arena, &favoured, *constant);
+    array_append(arena, &favoured, evidence->constants);
     while (question->constants.count > 0 && favoured.count < 2 * evidence->constants.count)
-        array_each (constant, &question->constants)
-            array_push(arena, &favoured, *constant);
+        array_append(arena, &favoured, question->constants);
     evidence->writer = (Writer){arena_new(), &evidence->random, favoured, &question->contrast};
 }
 
@@ -70,10 +68,6 @@ size_t evidence_affordable(const Evidence *evidence, size_t count) {
         return count;
     double runs = stop_seconds_left(evidence->question->stop) / seconds_per_run(evidence) / 4;
     return runs < (double)count ? (size_t)runs + 1 : count;
-}
-
-bool evidence_has_seen(const Evidence *evidence, Input input) {
-    return map_get(&evidence->seen, input.text) != NULL;
 }
 
 static const Comparison *run(Evidence *evidence, Input input) {
@@ -119,8 +113,8 @@ Sample *evidence_try(Evidence *evidence, Input input) {
 }
 
 Sample *evidence_try_new(Evidence *evidence, const View *view) {
-    return view && !evidence_has_seen(evidence, view->input) ? evidence_try(evidence, view->input)
-                                                             : NULL;
+    bool is_new = view && !map_get(&evidence->seen, view->input.text);
+    return is_new ? evidence_try(evidence, view->input) : NULL;
 }
 
 Sample *evidence_pick(Evidence *evidence, Samples samples) {

@@ -47,7 +47,6 @@ bool evidence_has_ended(Evidence *evidence);
 bool evidence_is_late(Evidence *evidence);
 // As many of `count` runs as take only a part of the time that is left.
 size_t evidence_affordable(const Evidence *evidence, size_t count);
-bool evidence_has_seen(const Evidence *evidence, Input input);
 // Runs an input, unless it has run. NULL when it is invalid, or the evidence has ended.
 Sample *evidence_try(Evidence *evidence, Input input);
 // Likewise, but NULL for a NULL view, and for an input that has run.

@@ -44,7 +44,7 @@ static const View *draw_random(Evidence *evidence) {
 
 static void list_literals(Arena *arena, const Phrase *phrase, Values *constants) {
     if (phrase->say == SAY_LITERAL || phrase->say == SAY_OCCURRENCES)
-        array_push(arena, constants, (Value){VALUE_TEXT, .text = phrase->text});
+        array_push(arena, constants, value_text(phrase->text));
     array_each (operand, &phrase->operands)
         list_literals(arena, *operand, constants);
 }

@@ -4,6 +4,9 @@
 #include "explain/evidence.h"
 #include "explain/phrase.h"
 
+// Runs the examples and generated inputs until one differs, or the budget is spent.
+void trigger_search(Evidence *evidence);
+
 // Runs up to `count` new inputs: random ones, ones that should differ, neighbours of those that do,
 // and near misses. `hypothesis` may be NULL.
 Samples experiment_draw(Evidence *evidence, const Phrase *hypothesis, size_t count);

@@ -7,9 +7,7 @@
 #include "explain/english.h"
 #include "explain/experiment.h"
 #include "explain/formula_private.h"
-#include "explain/plot_make.h"
 #include "explain/summary.h"
-#include "explain/trigger.h"
 
 #include <math.h>
 

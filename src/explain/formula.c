@@ -12,9 +12,10 @@ const Domain *formula_domain(const Formula *formula) {
 
 Error *formula_holds(const Formula *formula, Arena *arena, const Tree *tree,
                      const Contrast *subject, bool *holds) {
-    Scene scene = {view_of_tree(formula->schema, arena, tree), subject};
-    *holds = scene.view && scene_holds(&scene, formula->truth);
-    return scene.error;
+    Writer writer = {.subject = subject};
+    const View *view = view_of_tree(formula->schema, arena, tree);
+    *holds = view && steer_holds(&writer, view, formula->truth);
+    return writer.error;
 }
 
 Error *formula_steer(const Formula *formula, Arena *arena, Random *random, const Contrast *subject,

@@ -15,9 +15,8 @@ static const char *const shape_names[] = {
     [SHAPE_LENGTH] = "length"};
 
 static Value write_number(double number) {
-    return number == floor(number) && fabs(number) < 0x1p53
-               ? (Value){VALUE_INTEGER, .integer = (int64_t)number}
-               : (Value){VALUE_FLOAT, .real = number};
+    return number == floor(number) && fabs(number) < 0x1p53 ? value_integer((int64_t)number)
+                                                            : value_float(number);
 }
 
 static Value write_fields(Arena *arena, Fields fields);
@@ -53,7 +52,7 @@ static Value write_digits(Arena *arena, const uint8_t *values, size_t count) {
     Buffer digits = {.arena = arena};
     for (size_t i = 0; i < count; i++)
         buffer_format(&digits, "%x", values[i]);
-    return (Value){VALUE_TEXT, .text = buffer_str(&digits)};
+    return value_text(buffer_str(&digits));
 }
 
 // Each table is a string of hexadecimal digits.
@@ -77,7 +76,7 @@ static Value write_phrase(Arena *arena, const Phrase *phrase) {
         array_push(arena, &list.items,
                    *kept == 'k'   ? value_text(str_of(phrase->kind->name))
                    : *kept == 'n' ? write_number(phrase->number)
-                   : *kept == 's' ? (Value){VALUE_TEXT, .text = phrase->text}
+                   : *kept == 's' ? value_text(phrase->text)
                                   : write_automaton(arena, phrase->automaton));
     array_each (operand, &phrase->operands)
         array_push(arena, &list.items, write_phrase(arena, *operand));
@@ -263,7 +262,7 @@ Error *formula_read(Arena *arena, const char *name, const Value *json, const Gra
         return error_new(
             arena, ERROR_INPUT, hint,
             "%s: this part of the formula is damaged, or does not fit the grammar: %.*s", name,
-            STR_ARG(str_slice(fault, 0, MIN(fault.size, 80))));
+            STR_ARG(str_head(fault, 80)));
     }
     *formula = arena_copy(arena, &(Formula){reader.schema, truth}, sizeof(Formula));
     return NULL;

@@ -295,7 +295,7 @@ static const char *comparison_text(Frame *frame, const Phrase *atom) {
     if (other->say == SAY_CONSTANT && term->operands.count == 1) {
         const Phrase *of = phrase_operand(term, 0);
         bool is_natural = bound >= 0 && bound == floor(bound);
-        if (term->say == SAY_VALUE && of->kind->shape && of->kind->shape->kind == SHAPE_BOOL)
+        if (term->say == SAY_VALUE && of->kind->is_boolean)
             return flag_comparison(frame, of, atom->say, bound);
         if (term->say == SAY_VALUE && of->kind->is_real)
             return real_comparison(frame, of, atom->say, bound);
@@ -318,11 +318,6 @@ static Str spelling(const Printer *printer, Str text) {
         return text;
     Str json = value_print(printer->arena, &(Value){VALUE_TEXT, .text = text});
     return str_slice(json, 1, json.size - 1);
-}
-
-static bool text_has_control(Str text) {
-    return str_contains(text, STR("\n")) || str_contains(text, STR("\t")) ||
-           str_contains(text, STR("\r"));
 }
 
 static const char *needle_pattern(Printer *printer, Smt smt, const Phrase *needle) {
@@ -398,7 +393,7 @@ static const char *text_test(Frame *frame, const Phrase *atom) {
     const char *core = or_fail(printer, needle_pattern(printer, smt, needle));
     // The checker reads an escape for a control character only in a regular expression.
     if (atom->say == SAY_SAME && !printer->has_failed &&
-        !text_has_control(spelling(printer, needle->text)))
+        !str_contains_any(spelling(printer, needle->text), "\n|\t|\r"))
         return format(arena, "(= %s %s)", variable,
                       smt_string(arena, spelling(printer, needle->text)));
     if (atom->say == SAY_CONSISTS)

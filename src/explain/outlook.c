@@ -28,10 +28,6 @@ static const Phrase *add_of(Listing *listing, Say say, const Phrase *a, const Ph
     return feature;
 }
 
-static bool is_flag(const Kind *kind) {
-    return kind->shape && kind->shape->kind == SHAPE_BOOL;
-}
-
 static const Phrase *nth(Arena *arena, const Kind *kind, const Phrase *within, size_t index) {
     return phrase_make(arena, (Phrase){SAY_NTH, .kind = kind, .number = (double)index}, within,
                        NULL);
@@ -56,7 +52,7 @@ static void describe(Listing *listing, const Phrase *place, bool is_compared) {
         if (is_compared && (!kind->is_number || kind->shape))
             array_push(arena, &listing->texts, text);
     }
-    if (is_compared && number && !is_flag(kind))
+    if (is_compared && number && !kind->is_boolean)
         array_push(arena, &listing->numbers, number);
     if (is_compared && length && kind->shape)
         array_push(arena, &listing->numbers, length);
@@ -75,7 +71,7 @@ static void describe_many(Listing *listing, const Phrase *place, const Kind *kin
         if (is_compared && !kind->is_character)
             array_push(arena, &listing->numbers, count);
     }
-    if (kind->is_number && !is_flag(kind) && !kind_is_recursive(kind) && is_compared) {
+    if (kind->is_number && !kind->is_boolean && !kind_is_recursive(kind) && is_compared) {
         const Phrase *sum = phrase_of_kind(arena, SAY_SUM, kind, place);
         add(listing, sum);
         array_push(arena, &listing->numbers, sum);

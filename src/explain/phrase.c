@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const SayFacts facts[SAY_COUNT_OF] = {
+static const SayFacts facts[] = {
     [SAY_AND] = {"and", 't', "*", "", 0.5},
     [SAY_OR] = {"or", 't', "*", "", 1},
     [SAY_NOT] = {"not", 't', "t", "", 1},
@@ -193,7 +193,7 @@ const Phrase *phrase_make(Arena *arena, Phrase draft, const Phrase *first, const
         uint64_t say, kind, automaton;
         double number;
     } own = {draft.say, draft.kind ? draft.kind->index + 1 : 0,
-             draft.automaton ? automaton_hash(draft.automaton) : 0, draft.number};
+             draft.automaton ? str_hash(KEY_OF(*draft.automaton), 0) : 0, draft.number};
     draft.hash = str_hash(draft.text, str_hash(KEY_OF(own), 0));
     draft.cost = own_cost(&draft);
     draft.atoms = facts[draft.say].sort == 't' && draft.say > SAY_SOME;
@@ -246,8 +246,8 @@ Phrases phrase_members(Arena *arena, Say say, const Phrase *phrase) {
     Phrases members = {0};
     if (phrase->say != say)
         array_push(arena, &members, phrase);
-    for (size_t i = 0; phrase->say == say && i < phrase->operands.count; i++)
-        array_push(arena, &members, phrase_operand(phrase, i));
+    else
+        array_append(arena, &members, phrase->operands);
     return members;
 }
 

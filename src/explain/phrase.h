@@ -60,8 +60,6 @@ typedef enum {
     SAY_CLASS,        // any one byte of the ByteClass `number`; only as what a text is searched for
 } Say;
 
-enum { SAY_COUNT_OF = SAY_CLASS + 1 };
-
 // Which of the values that a variable had, when the changed line ran more than once.
 typedef enum { PICK_FIRST, PICK_LOWEST, PICK_HIGHEST, PICK_SMALLEST } Pick;
 

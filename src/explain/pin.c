@@ -21,7 +21,8 @@ typedef struct {
 typedef enum { PROBE_SAME, PROBE_OTHER, PROBE_FAILED } Probing;
 
 static const View *moved_to(Line *line, double value) {
-    return steer_number(&line->evidence->writer, line->base->view, line->it, line->term, value);
+    return steer_number(&(Scene){line->base->view, &line->evidence->writer, line->it}, line->term,
+                        value);
 }
 
 // How the sides do when the term has this value, as against the base.

@@ -1,9 +1,8 @@
 // The first two things that the formula tests are the axes, so that its boundary is made of
 // straight lines. Where it tests fewer, plain features of the input fill in.
-#include "explain/plot_make.h"
+#include "explain/summary.h"
 
 #include "explain/english.h"
-#include "explain/naming.h"
 #include "explain/outlook.h"
 #include "explain/scene.h"
 
@@ -34,8 +33,7 @@ static PlotAxis *axis_for(Layout *layout, const Phrase *measure) {
     bool is_truth = say_facts(measure->say)->sort == 't';
     layout->measures[layout->count] = measure;
     PlotAxis *axis = &layout->plot.axes[layout->count++];
-    *axis = (PlotAxis){
-        is_truth ? english_of(arena, measure) : term_name(&(Speaker){arena}, measure), is_truth};
+    *axis = (PlotAxis){english_of(arena, measure), is_truth};
     return axis;
 }
 

@@ -1,6 +1,5 @@
 #include "explain/rewrite.h"
 
-#include "inputs/grammar/rework.h"
 #include "inputs/values.h"
 #include "text/encoding.h"
 
@@ -59,21 +58,21 @@ const View *rewrite_number(Writer *writer, const View *view, const Part *part, d
     const Part *measured = measured_by(view, part);
     if (measured)
         return rewrite_length(writer, view, measured, number);
-    if (kind->shape->kind == SHAPE_BOOL)
+    if (kind->is_boolean)
         return with_datum(writer, view, part, (Value){VALUE_BOOLEAN, .integer = number > 0});
     if (kind->shape->kind == SHAPE_FLOAT || number != floor(number))
-        return with_datum(writer, view, part, (Value){VALUE_FLOAT, .real = number});
+        return with_datum(writer, view, part, value_float(number));
     // Beyond this, a double is too coarse to say which integer is meant.
     if (fabs(number) > 0x1p53)
         return NULL;
-    return with_datum(writer, view, part, (Value){VALUE_INTEGER, .integer = (int64_t)number});
+    return with_datum(writer, view, part, value_integer((int64_t)number));
 }
 
 const View *rewrite_text(Writer *writer, const View *view, const Part *part, Str text) {
     if (!part->kind->is_text || text.size > LONGEST)
         return NULL;
     if (part->datum)
-        return with_datum(writer, view, part, (Value){VALUE_TEXT, .text = text});
+        return with_datum(writer, view, part, value_text(text));
     Parse parse = grammar_parse_as(view->schema->grammar, writer->arena, part->kind->rule, text);
     return with_tree(writer, view, part, parse.tree);
 }
@@ -97,12 +96,7 @@ const View *rewrite_inserting(Writer *writer, const View *view, const Part *part
     size_t index = random_below(writer->random, characters.count + 1);
     size_t at = index < characters.count ? (size_t)(characters.items[index].data - part->text.data)
                                          : part->text.size;
-    Buffer buffer = {.arena = writer->arena};
-    buffer_add_bytes(&buffer, part->text.data, at);
-    buffer_add(&buffer, text);
-    if (at < part->text.size)
-        buffer_add(&buffer, str_from(part->text, at));
-    return rewrite_text(writer, view, part, buffer_str(&buffer));
+    return rewrite_text(writer, view, part, text_splice(writer->arena, part->text, at, at, text));
 }
 
 static Mint mint_for(Writer *writer, const View *view) {

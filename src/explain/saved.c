@@ -11,7 +11,7 @@ enum { FORMAT = 1 };
 static const char remedy[] = "save it again with `darn explain --save FILE`";
 
 static Value text_or_null(Str text) {
-    return text.data ? (Value){VALUE_TEXT, .text = text} : (Value){VALUE_NULL};
+    return text.data ? value_text(text) : (Value){VALUE_NULL};
 }
 
 static Value string_or_null(const char *text) {
@@ -19,14 +19,13 @@ static Value string_or_null(const char *text) {
 }
 
 static Value share_or_null(double share) {
-    return isfinite(share) ? (Value){VALUE_FLOAT, .real = round(share * 1000) / 1000}
-                           : (Value){VALUE_NULL};
+    return isfinite(share) ? value_float(round(share * 1000) / 1000) : (Value){VALUE_NULL};
 }
 
 static Value write_texts(Arena *arena, Strs texts) {
     Value list = {VALUE_LIST};
     array_each (text, &texts)
-        array_push(arena, &list.items, (Value){VALUE_TEXT, .text = *text});
+        array_push(arena, &list.items, value_text(*text));
     return list;
 }
 
@@ -75,7 +74,7 @@ Str saved_write(Arena *arena, const Saved *saved) {
     array_each (rule, &rules)
         *rule = text_without_newline(*rule);
     Value map = {VALUE_MAP};
-    value_put(arena, &map, "darn_explanation", (Value){VALUE_INTEGER, .integer = FORMAT});
+    value_put(arena, &map, "darn_explanation", value_integer(FORMAT));
     value_put(arena, &map, "english", string_or_null(saved->english));
     value_put(arena, &map, "isla", string_or_null(saved->isla));
     value_put(arena, &map, "precision", share_or_null(saved->precision));

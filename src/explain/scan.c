@@ -403,12 +403,9 @@ static Filter filter_of(Scan *scan, const Table *table, const Phrase *body) {
     for (size_t sample = 0; sample < scan->tables->samples.count; sample++) {
         const View *view = scan->tables->samples.items[sample]->view;
         Parts parts = view_parts(view, table->kind, view->parts.items);
-        for (size_t i = 0; i < parts.count; i++) {
-            Scene scene = {view, writer->subject, parts.items[i], writer->error};
-            if (scene_holds(&scene, body))
+        for (size_t i = 0; i < parts.count; i++)
+            if (scene_holds(&(Scene){view, writer, parts.items[i]}, body))
                 bits_add(filter.rows, table->starts[sample] + i);
-            writer->error = scene.error;
-        }
     }
     return filter;
 }

@@ -20,9 +20,10 @@ const Part *scene_part(Scene *scene, const Phrase *place) {
 
 static const Comparison *ask_subject(Scene *scene, Input input) {
     const Comparison *comparison = NULL;
-    if (!scene->error)
-        scene->error = scene->subject->compare(scene->subject->context, input, &comparison);
-    return !scene->error && comparison->is_valid ? comparison : NULL;
+    Writer *writer = scene->writer;
+    if (!writer->error)
+        writer->error = writer->subject->compare(writer->subject->context, input, &comparison);
+    return !writer->error && comparison->is_valid ? comparison : NULL;
 }
 
 static const Behaviour *run_on_part(Scene *scene, const Phrase *place) {
@@ -41,32 +42,18 @@ static const Value *sighted(Scene *scene, Str name) {
     return NULL;
 }
 
-static double number_of(const Value *datum) {
-    double number = NAN;
-    if (datum && datum->kind == VALUE_BOOLEAN)
-        return (double)datum->integer;
-    return datum && value_number(datum, &number) ? number : NAN;
-}
-
 static double sighted_number(Scene *scene, Str name, Pick pick) {
     const Comparison *comparison = ask_subject(scene, scene->view->input);
     double best = NAN;
     for (size_t i = 0; comparison && i < comparison->sightings.count; i++) {
         const Sighting *sighting = &comparison->sightings.items[i];
-        double number = str_is(name, sighting->name) ? number_of(&sighting->value) : NAN;
+        double number = str_is(name, sighting->name) ? view_number_of(&sighting->value) : NAN;
         if (isnan(best) || (pick == PICK_LOWEST && number < best) ||
             (pick == PICK_HIGHEST && number > best) ||
             (pick == PICK_SMALLEST && fabs(number) < fabs(best)))
             best = number;
     }
     return best;
-}
-
-static double result_number(Scene *scene, const Phrase *place) {
-    const Behaviour *side = run_on_part(scene, place);
-    Value datum;
-    bool is_number = side && value_parse_number(str_trim(side->output), &datum);
-    return is_number ? number_of(&datum) : NAN;
 }
 
 static double measure(Scene *scene, const Phrase *term) {
@@ -107,7 +94,10 @@ double scene_number(Scene *scene, const Phrase *term) {
     switch (term->say) {
     case SAY_CONSTANT: return term->number;
     case SAY_SIGHTED: return sighted_number(scene, term->text, (Pick)term->number);
-    case SAY_RESULT: return result_number(scene, phrase_operand(term, 0));
+    case SAY_RESULT: {
+        const Behaviour *side = run_on_part(scene, phrase_operand(term, 0));
+        return side ? view_number_in(str_trim(side->output)) : NAN;
+    }
     case SAY_ABSOLUTE: return fabs(scene_number(scene, phrase_operand(term, 0)));
     case SAY_OCCURRENCES:
         return count_occurrences(scene_text(scene, phrase_operand(term, 0)), term->text);
@@ -231,4 +221,8 @@ bool scene_holds(Scene *scene, const Phrase *truth) {
     }
     return truth->say <= SAY_MATCHES ? text_test_holds(scene, truth)
                                      : part_test_holds(scene, truth);
+}
+
+bool steer_holds(Writer *writer, const View *view, const Phrase *truth) {
+    return scene_holds(&(Scene){view, writer}, truth);
 }

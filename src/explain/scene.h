@@ -2,15 +2,19 @@
 #pragma once
 
 #include "explain/phrase.h"
+#include "explain/rewrite.h"
 
 typedef struct {
     const View *view;
-    const Contrast *subject; // may be NULL unless a phrase needs it
-    const Part *it;
-    Error *error; // the subject's first; all that needs it is absent from then on
+    // Runs the subject and keeps its first error, after which all that needs the subject is absent.
+    // It may be NULL unless an expression needs the subject.
+    Writer *writer;
+    const Part *it; // the part that SAY_IT stands for
 } Scene;
 
 bool scene_holds(Scene *scene, const Phrase *truth);
+// As scene_holds, for a condition on the whole input.
+bool steer_holds(Writer *writer, const View *view, const Phrase *truth);
 // What is absent is NULL, NAN, or a text whose `data` is NULL.
 const Part *scene_part(Scene *scene, const Phrase *place);
 double scene_number(Scene *scene, const Phrase *term);

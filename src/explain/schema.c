@@ -130,7 +130,8 @@ static Kind *add_field(Arena *arena, Schema *schema, const Kind *parent, const c
     kind->rule =
         schema->grammar ? grammar_rule(schema->grammar, str_of(format(arena, "<%s>", stem))) : NULL;
     kind->is_real = is_unknown || shape->kind == SHAPE_FLOAT;
-    kind->is_number = kind->is_real || shape->kind == SHAPE_INT || shape->kind == SHAPE_BOOL ||
+    kind->is_boolean = shape->kind == SHAPE_BOOL;
+    kind->is_number = kind->is_real || shape->kind == SHAPE_INT || kind->is_boolean ||
                       shape->kind == SHAPE_LENGTH;
     kind->is_text = is_unknown || shape->kind == SHAPE_WORD || shape->kind == SHAPE_STRING;
     if (shape->kind == SHAPE_LIST || (is_unknown && unknown_depth < UNKNOWN_DEPTH))

@@ -14,7 +14,8 @@ struct Kind {
     const Rule *rule; // NULL for a field that the grammar has no rule for
     uint8_t *holds;   // for each kind, the most parts of it below one of this kind, as Holds
     bool is_number;   // its parts may be numbers
-    bool is_real;     // and have a fraction
+    bool is_real;     // those numbers may have a fraction
+    bool is_boolean;  // they are 0 and 1, for false and true
     bool is_text;     // its parts may be text that is worth looking into
 
     // From a grammar:

@@ -5,28 +5,6 @@
 
 enum { MOST_STEPS = 12, BODY_STEPS = 4, PATTERN_EDITS = 8 };
 
-// An input that is being edited, with the part that SAY_IT stands for.
-typedef struct {
-    Writer *writer;
-    Scene scene;
-} Helm;
-
-static Helm helm_of(Writer *writer, const View *view, const Part *it) {
-    return (Helm){writer, {view, writer->subject, it, writer->error}};
-}
-
-static const View *helm_finish(Helm *helm, const View *view) {
-    helm->writer->error = helm->writer->error ? helm->writer->error : helm->scene.error;
-    return view;
-}
-
-bool steer_holds(Writer *writer, const View *view, const Phrase *truth) {
-    Helm helm = helm_of(writer, view, NULL);
-    bool holds = scene_holds(&helm.scene, truth);
-    helm_finish(&helm, view);
-    return holds;
-}
-
 double number_beside(double number, bool is_real, bool is_upwards) {
     if (!is_real)
         return is_upwards ? floor(number) + 1 : ceil(number) - 1;
@@ -37,45 +15,43 @@ double number_beside(double number, bool is_real, bool is_upwards) {
 }
 
 // The part, or else NULL and an input that is nearer to having it.
-static const Part *reach(Helm *helm, const Phrase *place, const View **nearer) {
-    const Part *part = scene_part(&helm->scene, place);
+static const Part *reach(Scene *scene, const Phrase *place, const View **nearer) {
+    const Part *part = scene_part(scene, place);
     if (part || place->operands.count == 0)
         return part;
-    const View *view = helm->scene.view;
-    const Part *from = reach(helm, phrase_operand(place, 0), nearer);
+    const View *view = scene->view;
+    const Part *from = reach(scene, phrase_operand(place, 0), nearer);
     if (from && place->say == SAY_NEXT)
         from = &view->parts.items[from->datum ? from->parent : 0];
     if (from)
-        *nearer = rewrite_adding(helm->writer, view, from, place->kind);
+        *nearer = rewrite_adding(scene->writer, view, from, place->kind);
     return NULL;
 }
 
-static const Part *pick(Helm *helm, Parts parts) {
-    return parts.count ? parts.items[random_below(helm->writer->random, parts.count)] : NULL;
+static const Part *pick(Scene *scene, Parts parts) {
+    return parts.count ? parts.items[random_below(scene->writer->random, parts.count)] : NULL;
 }
 
 // Changes something a little above a part, which may remove it.
-static const View *disturb(Helm *helm, const Part *part) {
-    const View *view = helm->scene.view;
+static const View *disturb(Scene *scene, const Part *part) {
+    const View *view = scene->view;
     do
         part = &view->parts.items[part->parent];
-    while (part != view->parts.items && writer_chance(helm->writer, 2));
-    return rewrite_within(helm->writer, view, part);
+    while (part != view->parts.items && writer_chance(scene->writer, 2));
+    return rewrite_within(scene->writer, view, part);
 }
 
-static const View *remove_text(Helm *helm, const Part *part, Str needle) {
+static const View *remove_text(Scene *scene, const Part *part, Str needle) {
     size_t at = str_find(part->text, needle);
     if (at == STR_NOT_FOUND)
         return NULL;
-    Buffer rest = {.arena = helm->writer->arena};
-    buffer_add(&rest, str_slice(part->text, 0, at));
-    buffer_add(&rest, str_from(part->text, at + needle.size));
-    return rewrite_text(helm->writer, helm->scene.view, part, buffer_str(&rest));
+    Str rest = text_splice(scene->writer->arena, part->text, at, at + needle.size, STR(""));
+    return rewrite_text(scene->writer, scene->view, part, rest);
 }
 
-static const View *aim_measure(Helm *helm, const Phrase *term, const Part *part, double target) {
-    Writer *writer = helm->writer;
-    const View *view = helm->scene.view;
+static const View *aim_measure(Scene *scene, const Phrase *term, const Part *part, double target) {
+    Writer *writer = scene->writer;
+    const View *view = scene->view;
     if (term->say == SAY_VALUE)
         return rewrite_number(writer, view, part, target);
     if (term->say == SAY_LENGTH)
@@ -84,61 +60,54 @@ static const View *aim_measure(Helm *helm, const Phrase *term, const Part *part,
         return rewrite_text(writer, view, part, str_of(constant_text(writer->arena, target)));
     if (term->say == SAY_POSITION)
         return NULL;
-    double lack = target - scene_number(&helm->scene, term);
+    double lack = target - scene_number(scene, term);
     if (term->say == SAY_OCCURRENCES)
         return lack > 0 ? rewrite_inserting(writer, view, part, term->text)
-                        : remove_text(helm, part, term->text);
-    const Part *item = pick(helm, view_parts(view, term->kind, part));
+                        : remove_text(scene, part, term->text);
+    const Part *item = pick(scene, view_parts(view, term->kind, part));
     if (!item || (term->say == SAY_COUNT && lack > 0))
         return rewrite_adding(writer, view, part, term->kind);
     return term->say == SAY_SUM ? rewrite_number(writer, view, item, item->number + lack)
-                                : disturb(helm, item);
+                                : disturb(scene, item);
 }
 
-static const View *aim(Helm *helm, const Phrase *term, double target);
-
-static const View *aim_arithmetic(Helm *helm, const Phrase *term, double target) {
+static const View *aim_arithmetic(Scene *scene, const Phrase *term, double target) {
     const Phrase *a = phrase_operand(term, 0);
     const Phrase *b = phrase_operand(term, 1);
-    double left = scene_number(&helm->scene, a);
-    double right = scene_number(&helm->scene, b);
+    double left = scene_number(scene, a);
+    double right = scene_number(scene, b);
     if (isnan(left) || isnan(right))
-        return aim(helm, isnan(left) ? a : b, target);
+        return steer_number(scene, isnan(left) ? a : b, target);
     if (term->say == SAY_MODULO)
-        return right == 0 ? aim(helm, b, 2)
-                          : aim(helm, a, floor(left / fabs(right)) * fabs(right) + target);
-    bool moves_left = writer_chance(helm->writer, 2);
+        return right == 0
+                   ? steer_number(scene, b, 2)
+                   : steer_number(scene, a, floor(left / fabs(right)) * fabs(right) + target);
+    bool moves_left = writer_chance(scene->writer, 2);
     double other = moves_left ? right : left;
     if (term->say == SAY_TIMES && other == 0)
-        return aim(helm, moves_left ? b : a, 1);
+        return steer_number(scene, moves_left ? b : a, 1);
     double value = term->say == SAY_PLUS    ? target - other
                    : term->say == SAY_TIMES ? target / other
                    : moves_left             ? target + other
                                             : other - target;
-    return aim(helm, moves_left ? a : b, value);
+    return steer_number(scene, moves_left ? a : b, value);
 }
 
-static const View *aim(Helm *helm, const Phrase *term, double target) {
+const View *steer_number(Scene *scene, const Phrase *term, double target) {
     if (term->say == SAY_CONSTANT || term->say == SAY_SIGHTED)
         return NULL;
     if (term->say == SAY_ABSOLUTE)
-        return aim(helm, phrase_operand(term, 0),
-                   writer_chance(helm->writer, 2) ? target : -target);
+        return steer_number(scene, phrase_operand(term, 0),
+                            writer_chance(scene->writer, 2) ? target : -target);
     if (term->operands.count == 2)
-        return aim_arithmetic(helm, term, target);
+        return aim_arithmetic(scene, term, target);
     const Phrase *place = phrase_operand(term, 0);
     if (term->say == SAY_OCCURRENCES && place->say != SAY_TEXT)
         return NULL;
     const View *nearer = NULL;
     const Part *part =
-        reach(helm, place->say == SAY_TEXT ? phrase_operand(place, 0) : place, &nearer);
-    return part ? aim_measure(helm, term, part, target) : nearer;
-}
-
-const View *steer_number(Writer *writer, const View *view, const Part *it, const Phrase *term,
-                         double target) {
-    Helm helm = helm_of(writer, view, it);
-    return helm_finish(&helm, aim(&helm, term, target));
+        reach(scene, place->say == SAY_TEXT ? phrase_operand(place, 0) : place, &nearer);
+    return part ? aim_measure(scene, term, part, target) : nearer;
 }
 
 // A value that stands to `bound` as `say` says: right at it half of the time, else some way off.
@@ -155,16 +124,16 @@ static double value_for(Writer *writer, Say say, double bound, bool is_real) {
     return is_upwards ? bound + distance : bound - distance;
 }
 
-static const View *step_comparison(Helm *helm, const Phrase *atom, bool wanted) {
+static const View *step_comparison(Scene *scene, const Phrase *atom, bool wanted) {
     Say say = wanted ? atom->say : say_opposite(atom->say);
-    size_t side = phrase_operand(atom, 1)->say != SAY_CONSTANT && writer_chance(helm->writer, 2);
+    size_t side = phrase_operand(atom, 1)->say != SAY_CONSTANT && writer_chance(scene->writer, 2);
     const Phrase *term = phrase_operand(atom, side);
-    double bound = scene_number(&helm->scene, phrase_operand(atom, !side));
+    double bound = scene_number(scene, phrase_operand(atom, !side));
     if (isnan(bound))
-        return aim(helm, phrase_operand(atom, !side), 0);
+        return steer_number(scene, phrase_operand(atom, !side), 0);
     say = side ? say_mirrored(say) : say;
-    bool is_real = term_is_real(term) && !writer_chance(helm->writer, 3);
-    return aim(helm, term, value_for(helm->writer, say, bound, is_real));
+    bool is_real = term_is_real(term) && !writer_chance(scene->writer, 3);
+    return steer_number(scene, term, value_for(scene->writer, say, bound, is_real));
 }
 
 static Str random_member(Writer *writer, ByteClass class) {
@@ -178,13 +147,13 @@ static Str random_member(Writer *writer, ByteClass class) {
 }
 
 // At times a single byte gives way to one like it, which shows whether its class is what matters.
-static Str needle_for(Helm *helm, const Phrase *needle) {
+static Str needle_for(Scene *scene, const Phrase *needle) {
     if (needle->say == SAY_CLASS)
-        return random_member(helm->writer, (ByteClass)needle->number);
-    Str text = scene_text(&helm->scene, needle);
+        return random_member(scene->writer, (ByteClass)needle->number);
+    Str text = scene_text(scene, needle);
     for (ByteClass class = 0; text.size == 1 && class < CLASS_LETTER; class ++)
-        if (byte_class_has(class, text.data[0]) && writer_chance(helm->writer, 4))
-            return random_member(helm->writer, class);
+        if (byte_class_has(class, text.data[0]) && writer_chance(scene->writer, 4))
+            return random_member(scene->writer, class);
     return text;
 }
 
@@ -207,21 +176,21 @@ static Str telling_byte(Writer *writer, const Automaton *automaton) {
 }
 
 // A wrong move shows only on a text that has several telling bytes close together.
-static const View *step_pattern(Helm *helm, const Phrase *atom, const Part *part) {
-    Writer *writer = helm->writer;
-    Scene scene = helm->scene;
+static const View *step_pattern(Scene *scene, const Phrase *atom, const Part *part) {
+    Writer *writer = scene->writer;
+    Scene edited = *scene;
     for (size_t i = 1 + random_below(writer->random, PATTERN_EDITS); part && i > 0; i--) {
         const View *next =
-            rewrite_inserting(writer, scene.view, part, telling_byte(writer, atom->automaton));
-        scene.view = next ? next : scene.view;
-        part = scene.it ? NULL : scene_part(&scene, phrase_operand(phrase_operand(atom, 0), 0));
+            rewrite_inserting(writer, edited.view, part, telling_byte(writer, atom->automaton));
+        edited.view = next ? next : edited.view;
+        part = edited.it ? NULL : scene_part(&edited, phrase_operand(phrase_operand(atom, 0), 0));
     }
-    return scene.view == helm->scene.view ? NULL : scene.view;
+    return edited.view == scene->view ? NULL : edited.view;
 }
 
-static const View *put_needle(Helm *helm, Say say, const Part *part, Str needle) {
-    Writer *writer = helm->writer;
-    const View *view = helm->scene.view;
+static const View *put_needle(Scene *scene, Say say, const Part *part, Str needle) {
+    Writer *writer = scene->writer;
+    const View *view = scene->view;
     if (say == SAY_SAME || say == SAY_CONSISTS)
         return rewrite_text(writer, view, part, needle);
     // With a grammar, text fits more easily into one of the parts within.
@@ -231,104 +200,100 @@ static const View *put_needle(Helm *helm, Say say, const Part *part, Str needle)
             writer_chance(writer, 2) ? random_below(writer->random, part->end - index) : 0;
         return rewrite_inserting(writer, view, part + inner, needle);
     }
-    Buffer text = {.arena = writer->arena};
-    buffer_add(&text, say == SAY_STARTS ? needle : part->text);
-    buffer_add(&text, say == SAY_STARTS ? part->text : needle);
-    return rewrite_text(writer, view, part, buffer_str(&text));
+    size_t at = say == SAY_STARTS ? 0 : part->text.size;
+    return rewrite_text(writer, view, part, text_splice(writer->arena, part->text, at, at, needle));
 }
 
-static const View *step_text(Helm *helm, const Phrase *atom, bool wanted) {
-    Writer *writer = helm->writer;
+static const View *step_text(Scene *scene, const Phrase *atom, bool wanted) {
+    Writer *writer = scene->writer;
     const Phrase *text = phrase_operand(atom, 0);
     const View *changed = NULL;
-    const Part *part = text->operands.count ? reach(helm, phrase_operand(text, 0), &changed) : NULL;
+    const Part *part =
+        text->operands.count ? reach(scene, phrase_operand(text, 0), &changed) : NULL;
     if (!part)
         return changed;
     if (text->say == SAY_LEAD)
-        return disturb(helm, part);
+        return disturb(scene, part);
     if (atom->automaton)
-        return part->text.data ? step_pattern(helm, atom, part) : NULL;
-    Str needle = needle_for(helm, phrase_operand(atom, 1));
+        return part->text.data ? step_pattern(scene, atom, part) : NULL;
+    Str needle = needle_for(scene, phrase_operand(atom, 1));
     if (needle.data && part->text.data && wanted)
-        changed = put_needle(helm, atom->say, part, needle);
+        changed = put_needle(scene, atom->say, part, needle);
     else if (needle.size > 0 && part->text.data && writer_chance(writer, 2))
-        changed = remove_text(helm, part,
+        changed = remove_text(scene, part,
                               (Str){needle.data + random_below(writer->random, needle.size), 1});
-    return changed ? changed : rewrite_within(writer, helm->scene.view, part);
+    return changed ? changed : rewrite_within(writer, scene->view, part);
 }
 
-static const View *step_part(Helm *helm, const Phrase *atom, bool wanted) {
-    const View *view = helm->scene.view;
+static const View *step_part(Scene *scene, const Phrase *atom, bool wanted) {
+    const View *view = scene->view;
     const View *nearer = NULL;
-    const Part *part = reach(helm, phrase_operand(atom, 0), &nearer);
+    const Part *part = reach(scene, phrase_operand(atom, 0), &nearer);
     if (!part)
         return nearer;
     if (atom->say == SAY_NULL && wanted)
-        return rewrite_null(helm->writer, view, part);
+        return rewrite_null(scene->writer, view, part);
     if (atom->say == SAY_REPEATS && wanted) {
-        const Part *other = pick(helm, view_parts(view, part->kind, view->parts.items));
-        return other->text.data ? rewrite_text(helm->writer, view, part, other->text)
-                                : rewrite_number(helm->writer, view, part, other->number);
+        const Part *other = pick(scene, view_parts(view, part->kind, view->parts.items));
+        return other->text.data ? rewrite_text(scene->writer, view, part, other->text)
+                                : rewrite_number(scene->writer, view, part, other->number);
     }
     return atom->say == SAY_PRESENT || atom->say == SAY_INSIDE
-               ? disturb(helm, part)
-               : rewrite_within(helm->writer, view, part);
+               ? disturb(scene, part)
+               : rewrite_within(scene->writer, view, part);
 }
 
-static const View *step(Helm *helm, const Phrase *truth, bool wanted);
+static const View *step(Scene *scene, const Phrase *truth, bool wanted);
 
 // To make it false, one of the parts that make it true is changed; to make it true, any part is.
-static const View *step_some(Helm *helm, const Phrase *some, bool wanted) {
+static const View *step_some(Scene *scene, const Phrase *some, bool wanted) {
     const Phrase *body = phrase_operand(some, 0);
-    Helm inner = *helm;
-    const View *view = helm->scene.view;
+    Scene inner = *scene;
+    const View *view = scene->view;
     Parts parts = view_parts(view, some->kind, view->parts.items);
-    if (parts.count == 0 || (wanted && writer_chance(helm->writer, 6)))
-        return rewrite_adding(helm->writer, view, view->parts.items, some->kind);
-    size_t rank = random_below(helm->writer->random, parts.count);
+    if (parts.count == 0 || (wanted && writer_chance(scene->writer, 6)))
+        return rewrite_adding(scene->writer, view, view->parts.items, some->kind);
+    size_t rank = random_below(scene->writer->random, parts.count);
     for (size_t i = 0; !wanted && i < parts.count; i++) {
-        inner.scene.it = parts.items[rank = (rank + 1) % parts.count];
-        if (scene_holds(&inner.scene, body))
+        inner.it = parts.items[rank = (rank + 1) % parts.count];
+        if (scene_holds(&inner, body))
             break;
     }
     const View *changed = NULL;
     for (size_t i = 0; i < BODY_STEPS && rank < parts.count; i++) {
-        inner.scene.it = parts.items[rank];
-        if (scene_holds(&inner.scene, body) == wanted)
+        inner.it = parts.items[rank];
+        if (scene_holds(&inner, body) == wanted)
             break;
         const View *next = step(&inner, body, wanted);
         if (!next)
             continue;
-        inner.scene.view = changed = next;
+        inner.view = changed = next;
         parts = view_parts(next, some->kind, next->parts.items);
     }
-    helm->scene.error = inner.scene.error;
     return changed;
 }
 
-static const View *step(Helm *helm, const Phrase *truth, bool wanted) {
+static const View *step(Scene *scene, const Phrase *truth, bool wanted) {
     if (phrase_is_junction(truth)) {
         const Phrase *chosen = NULL;
         size_t wrong = 0;
         array_each (operand, &truth->operands)
-            if (scene_holds(&helm->scene, *operand) != wanted &&
-                writer_chance(helm->writer, ++wrong))
+            if (scene_holds(scene, *operand) != wanted && writer_chance(scene->writer, ++wrong))
                 chosen = *operand;
-        return chosen ? step(helm, chosen, wanted) : NULL;
+        return chosen ? step(scene, chosen, wanted) : NULL;
     }
     if (truth->say == SAY_NOT)
-        return step(helm, phrase_operand(truth, 0), !wanted);
+        return step(scene, phrase_operand(truth, 0), !wanted);
     if (truth->say == SAY_SOME)
-        return step_some(helm, truth, wanted);
+        return step_some(scene, truth, wanted);
     if (say_is_comparison(truth->say))
-        return step_comparison(helm, truth, wanted);
-    return truth->say <= SAY_MATCHES ? step_text(helm, truth, wanted)
-                                     : step_part(helm, truth, wanted);
+        return step_comparison(scene, truth, wanted);
+    return truth->say <= SAY_MATCHES ? step_text(scene, truth, wanted)
+                                     : step_part(scene, truth, wanted);
 }
 
 const View *steer_step(Writer *writer, const View *view, const Phrase *truth, bool wanted) {
-    Helm helm = helm_of(writer, view, NULL);
-    return helm_finish(&helm, step(&helm, truth, wanted));
+    return step(&(Scene){view, writer}, truth, wanted);
 }
 
 const View *steer(Writer *writer, const View *view, const Phrase *truth, bool wanted) {

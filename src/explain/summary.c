@@ -54,20 +54,13 @@ static Sample *shrunk(Evidence *evidence, Sample *sample, const Phrase *truth) {
     return sample->is_core ? sample : experiment_shrink(evidence, sample, truth);
 }
 
-// The bytes that lie between what two texts have in common at their ends.
-static size_t gap_between(Str a, Str b) {
-    size_t start = str_common_prefix(a, b);
-    size_t end = str_common_suffix(str_from(a, start), str_from(b, start));
-    return MAX(a.size, b.size) - start - end;
-}
-
 static const Sample *closest_same(Evidence *evidence, const Sample *changed, const Phrase *truth) {
     for (size_t i = 0; i < CLOSER_TRIES && evidence->question->effort == EFFORT_FULL; i++)
         evidence_try_new(evidence, steer_step(&evidence->writer, changed->view, truth, false));
     const Sample *best = NULL;
     size_t least = SIZE_MAX;
     array_each (sample, &evidence->sides[false]) {
-        size_t gap = gap_between(changed->view->input.text, (*sample)->view->input.text);
+        size_t gap = str_differing_size(changed->view->input.text, (*sample)->view->input.text);
         if (gap < least || (gap == least && sample_is_simpler(*sample, best))) {
             best = *sample;
             least = gap;

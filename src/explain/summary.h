@@ -9,3 +9,7 @@ static inline Witness witness_of(const Sample *sample) {
 
 // Fills in the pairs and the kinds of change. It may run more inputs.
 void summary_add(Evidence *evidence, const Phrase *truth, Explanation *explanation);
+
+// Chooses the plot's axes and places the samples. `truth` is NULL when no input differs. Nothing
+// runs, and the plot lives in the evidence's arena.
+Plot plot_make(Evidence *evidence, const Phrase *truth);

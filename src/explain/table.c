@@ -254,12 +254,10 @@ static void add_column(Builder *builder, Table *table, const Phrase *feature, Ma
     uint64_t digest = (uint64_t)column.sort;
     for (size_t sample = 0; sample < builder->tables->samples.count; sample++)
         for (size_t row = table->starts[sample]; row < table->starts[sample + 1]; row++) {
-            Scene scene = {builder->tables->samples.items[sample]->view, writer->subject,
-                           builder->its[row], writer->error};
+            Scene scene = {builder->tables->samples.items[sample]->view, writer, builder->its[row]};
             Reading reading = {0};
             uint64_t key = 0;
             bool is_present = take_reading(&scene, &column, &reading, &key);
-            writer->error = scene.error;
             column.ids[row] = reading.id = is_present ? numbering_add(&numbering, key) : 0;
             column.has_absent |= !is_present;
             values[reading.id] = reading;

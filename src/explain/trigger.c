@@ -1,6 +1,6 @@
 // A small greybox fuzzer. An input is kept as a parent when it shows something new: a path, a way
 // to end, or a value at the changed line that is nearer to one of the diff's constants.
-#include "explain/trigger.h"
+#include "explain/experiment.h"
 
 #include <math.h>
 

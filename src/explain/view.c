@@ -9,10 +9,16 @@ static uint32_t add_part(View *view, Arena *arena, Part part) {
     return (uint32_t)view->parts.count - 1;
 }
 
-static double number_in(Str text) {
-    Value datum;
+double view_number_of(const Value *value) {
     double number = NAN;
-    return value_parse_number(text, &datum) && value_number(&datum, &number) ? number : NAN;
+    if (value->kind == VALUE_BOOLEAN)
+        return (double)value->integer;
+    return value_number(value, &number) ? number : NAN;
+}
+
+double view_number_in(Str text) {
+    Value value;
+    return value_parse_number(text, &value) ? view_number_of(&value) : NAN;
 }
 
 static const Kind *kind_of_item(const Kind *kind, const Value *whole, size_t index) {
@@ -28,13 +34,9 @@ static const Kind *kind_of_item(const Kind *kind, const Value *whole, size_t ind
 
 static void add_datum(View *view, Arena *arena, const Kind *kind, const Value *datum,
                       uint32_t parent) {
-    Part part = {kind, .number = NAN, .datum = datum, .parent = parent};
+    Part part = {kind, .number = view_number_of(datum), .datum = datum, .parent = parent};
     if (datum->kind == VALUE_TEXT)
         part.text = datum->text.data ? datum->text : STR("");
-    else if (datum->kind == VALUE_BOOLEAN)
-        part.number = (double)datum->integer;
-    else if (!value_number(datum, &part.number))
-        part.number = NAN;
     uint32_t index = add_part(view, arena, part);
     for (size_t i = 0; value_has_items(datum) && i < datum->items.count; i++) {
         const Kind *inner = kind_of_item(kind, datum, i);
@@ -73,7 +75,7 @@ static const View *view_of_parsed(const Schema *schema, Arena *arena, Input inpu
         const Kind *kind = schema->kinds.items[place->tree->rule->index];
         Str text = {view->input.text.data + place->offset, place->tree->text.size};
         add_part(view, arena,
-                 (Part){kind, text, kind->is_number ? number_in(text) : NAN,
+                 (Part){kind, text, kind->is_number ? view_number_in(text) : NAN,
                         .parent = (uint32_t)place->parent, .end = (uint32_t)place->end});
     }
     return index_by_kind(view, arena);

@@ -42,3 +42,7 @@ size_t view_position(const View *view, const Part *part);
 Str view_lead(const View *view, const Part *part);
 // Of a list, in items; of text, in characters. NAN for anything else.
 double part_length(const Part *part);
+
+// The number that a value or a text stands for, or NAN. A boolean value is 0 or 1.
+double view_number_of(const Value *value);
+double view_number_in(Str text);

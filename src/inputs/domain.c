@@ -64,7 +64,7 @@ static void infer_numbers(Arena *arena, Inputs examples, Domain *domain) {
     bool is_fixed = true;
     bool is_counted = true;
     array_each (example, &examples) {
-        Strs words = domain_words(arena, example->text);
+        Strs words = str_words(arena, example->text);
         while (example == examples.items && columns.count < MIN(words.count, MOST_SCALAR_FIELDS))
             array_push(arena, &columns, numbered_field(arena, "x", columns.count));
         is_fixed &= words.count == columns.count;
@@ -127,7 +127,7 @@ static void add_constant(Arena *arena, const Node *node, Map *seen, Values *cons
     bool is_quoted = text.size > 2 && text.size < LONGEST_CONSTANT &&
                      (text.data[0] == '"' || text.data[0] == '\'');
     if (is_quoted && !str_contains(text, STR("\\")) && !str_contains(text, STR("%")))
-        constant = (Value){VALUE_TEXT, .text = str_slice(text, 1, text.size - 1)};
+        constant = value_text(str_slice(text, 1, text.size - 1));
     else if ((node->kind != NODE_NUMBER && node->kind != NODE_NAME) ||
              !(node_integer(node, &constant.integer) || value_parse_number(text, &constant)))
         return;
@@ -168,8 +168,7 @@ Error *domain_check(const Domain *domain, Arena *arena, const Example *example, 
     if (domain->grammar)
         return grammar_require(
             domain->grammar, arena,
-            format(arena, "%s: `%.*s`", example->origin,
-                   STR_ARG(str_slice(input.text, 0, MIN(input.text.size, SHOWN)))),
+            format(arena, "%s: `%.*s`", example->origin, STR_ARG(str_head(input.text, SHOWN))),
             input.text, &(const Tree *){0});
     if (domain_admits(domain, arena, input))
         return NULL;

@@ -37,8 +37,6 @@ Input domain_read(const Domain *domain, Arena *arena, Str text);
 MUST_CHECK Error *domain_check(const Domain *domain, Arena *arena, const Example *example,
                                Input input);
 
-// The parts of a text between its white space.
-Strs domain_words(Arena *arena, Str text);
 // The values of an input's fields, as copies that the caller may change. False when it does not fit
 // them.
 bool domain_split(const Domain *domain, Arena *arena, Input input, Values *values);

@@ -11,6 +11,9 @@ enum {
     GRAMMAR_LONGEST_TEXT = 1 << 20,
 };
 
+// The names that grammar_load takes in place of a file.
+#define BUILTIN_GRAMMARS "numbers json csv argv text"
+
 typedef struct Rule Rule;
 typedef struct Tree Tree;
 
@@ -106,6 +109,12 @@ Places tree_places(Arena *arena, const Tree *tree);
 const Tree *tree_replace(Arena *arena, Places places, size_t at, const Tree *with);
 // `kids` has one tree for each term and is kept. A NULL among them becomes the term's simplest.
 const Tree *tree_make(Arena *arena, const Rule *rule, size_t alternative, const Tree **kids);
+// The kids for another alternative of a tree's rule: the tree's own where one fits, else NULL.
+const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative);
+// A tree of a rule that derives numbers with this value, or NULL when no usual spelling is one.
+const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const Rule *rule, double value);
+// The value of a tree whose rule derives numbers.
+double tree_number(Arena *arena, const Tree *tree);
 
 // In an ambiguous grammar, a tree from the functions below need not be the one that its text parses
 // to. Parse the text where that matters.
@@ -137,3 +146,6 @@ size_t places_pick(Places places, Random *random);
 Trees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree);
 // Shorter, or else earlier in an alphabet that runs from letters through digits to the rest.
 bool text_is_simpler(Str a, Str b);
+
+// A copy of `text` with `with` in place of the bytes from `start` to `end`.
+Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with);

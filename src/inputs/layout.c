@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-Strs domain_words(Arena *arena, Str text) {
-    Strs words = {0};
-    for (Str word; str_next_word(&text, &word);)
-        array_push(arena, &words, word);
-    return words;
-}
-
 static Value value_of_word(const Shape *shape, Str word) {
     Value value = {VALUE_TEXT, .text = word};
     if (shape->kind == SHAPE_BOOL && str_is_one_of(word, "0 1 true false"))
@@ -41,10 +34,10 @@ static size_t words_for(const Domain *domain, Values earlier, size_t left) {
 
 static bool split_words(const Domain *domain, Arena *arena, Str input, Values *values) {
     if (domain->fields.count == 1 && domain->fields.items[0].shape->kind == SHAPE_STRING) {
-        array_push(arena, values, (Value){VALUE_TEXT, .text = input});
+        array_push(arena, values, value_text(input));
         return true;
     }
-    Strs words = domain_words(arena, input);
+    Strs words = str_words(arena, input);
     size_t at = 0;
     array_each (field, &domain->fields) {
         size_t count = words_for(domain, *values, words.count - at);

@@ -17,7 +17,7 @@ static Str mutate_text(Mint *mint, Str input) {
     static const Shape int_shape = {SHAPE_INT};
     static const Shape float_shape = {SHAPE_FLOAT};
     static const Shape word_shape = {SHAPE_WORD};
-    Strs words = domain_words(mint->arena, input);
+    Strs words = str_words(mint->arena, input);
     Value text = {VALUE_TEXT, .text = input};
     array_push(mint->arena, &mint->favoured, text);
     if (words.count == 0)
@@ -30,13 +30,9 @@ static Str mutate_text(Mint *mint, Str input) {
                        : value.kind == VALUE_INTEGER ? &int_shape
                                                      : &float_shape,
                        &value);
-    Span span = {(uint32_t)(word.data - input.data),
-                 (uint32_t)(word.data + word.size - input.data)};
-    Splice splice = {span,
-                     value.kind == VALUE_TEXT ? value.text : value_print(mint->arena, &value)};
-    if (splice.text.size)
-        splices_apply(mint->arena, input, (Splices){&splice, 1}, &input);
-    return input;
+    Str varied = value.kind == VALUE_TEXT ? value.text : value_print(mint->arena, &value);
+    size_t at = (size_t)(word.data - input.data);
+    return varied.size ? text_splice(mint->arena, input, at, at + word.size, varied) : input;
 }
 
 // The input with these values, which were made by editing `original`.

@@ -198,10 +198,8 @@ static bool list_alternative(Listing *listing, const Alternative *terms, size_t 
                 if (size > listing->room)
                     return false;
                 listing->room -= size;
-                Buffer joined = {.arena = listing->arena};
-                buffer_add(&joined, *text);
-                buffer_add(&joined, *end);
-                array_push(listing->arena, &longer, buffer_str(&joined));
+                array_push(listing->arena, &longer,
+                           text_splice(listing->arena, *text, text->size, text->size, *end));
             }
         *texts = longer;
     }
@@ -218,8 +216,7 @@ static bool list_rule(Listing *listing, const Rule *rule, size_t depth) {
         Strs texts = {0};
         if (!list_alternative(listing, alternative, depth, &texts))
             return false;
-        array_each (text, &texts)
-            array_push(listing->arena, all, *text);
+        array_append(listing->arena, all, texts);
     }
     return all->count <= SMALL_LANGUAGE;
 }

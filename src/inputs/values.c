@@ -3,6 +3,7 @@
 #include "inputs/values.h"
 
 #include "base/utf8.h"
+#include "inputs/grammar.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,8 +83,7 @@ const Shape *shape_widen(Arena *arena, const Shape *shape, const Value *value) {
     wider.is_bounded &= value_fits(&wider, value);
     Fields members = wider.members;
     wider.members = (Fields){0};
-    array_each (member, &members)
-        array_push(arena, &wider.members, *member);
+    array_append(arena, &wider.members, members);
     for (size_t i = 0; value_has_items(value) && i < value->items.count; i++) {
         const Shape **item = wider.kind == SHAPE_LIST ? &wider.item
                              : i < members.count      ? &wider.members.items[i].shape
@@ -144,8 +144,8 @@ static double fresh_number(Mint *mint, const Shape *shape) {
 }
 
 static Value number_of(const Shape *shape, double number) {
-    return shape->kind == SHAPE_FLOAT ? (Value){VALUE_FLOAT, .real = round(number * 1e9) / 1e9}
-                                      : (Value){VALUE_INTEGER, .integer = (int64_t)number};
+    return shape->kind == SHAPE_FLOAT ? value_float(round(number * 1e9) / 1e9)
+                                      : value_integer((int64_t)number);
 }
 
 // `number` or one of its neighbours, if that fits.
@@ -182,7 +182,7 @@ static Value make_scalar(Mint *mint, const Shape *shape) {
     Buffer text = {.arena = mint->arena};
     for (int64_t size = between(mint, shape->kind == SHAPE_WORD, SHORT_TEXT); size > 0; size--)
         buffer_add_byte(&text, make_character(mint, shape));
-    return (Value){VALUE_TEXT, .text = buffer_str(&text)};
+    return value_text(buffer_str(&text));
 }
 
 Value value_make(Mint *mint, const Shape *shape) {
@@ -229,11 +229,7 @@ static Value spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str
     // A character of several bytes stays whole.
     size_t end = utf8_round_up(text, at + removed);
     at = utf8_round_down(text, at);
-    Buffer copy = {.arena = arena};
-    buffer_add(&copy, str_slice(text, 0, at));
-    buffer_add(&copy, added);
-    buffer_add(&copy, str_from(text, end));
-    return (Value){VALUE_TEXT, .text = buffer_str(&copy)};
+    return value_text(text_splice(arena, text, at, end, added));
 }
 
 Value value_vary(Mint *mint, const Shape *shape, const Value *value) {

@@ -178,7 +178,7 @@ static bool feed_back(Remake *remake) {
     }
     Str printed = remake->out.kind == VALUE_TEXT ? remake->out.text
                                                  : value_print(remake->arena, &remake->out);
-    Strs words = domain_words(remake->arena, printed);
+    Strs words = str_words(remake->arena, printed);
     value->items = (Values){0};
     array_each (word, &words)
         array_push(remake->arena, &value->items, (Value){VALUE_TEXT, .text = *word});

@@ -1,5 +1,4 @@
 // Reading and writing grammars, and what is known of their rules.
-#include "inputs/grammar/builtin.h"
 #include "support/grammars.h"
 
 static Arena *arena;

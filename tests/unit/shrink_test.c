@@ -12,7 +12,7 @@ static Domain two_numbers(void) {
 }
 
 static long number(Input input, size_t index) {
-    return strtol(str_terminated(arena, domain_words(arena, input.text).items[index]), NULL, 10);
+    return strtol(str_terminated(arena, str_words(arena, input.text).items[index]), NULL, 10);
 }
 
 typedef struct {

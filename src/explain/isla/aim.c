@@ -34,8 +34,8 @@ static bool set_variable(Aim *aim, const Variable *variable, Str text) {
     const Place *place = &trial->places.items[trial->slots[variable->slot]];
     if (!grammar_parse_as(trial->grammar, aim->arena, variable->rule, text).tree)
         return false;
-    aim->text = string_splice(aim->arena, trial->places.items[0].tree->text, place->offset,
-                              place->offset + place->tree->text.size, text);
+    aim->text = text_splice(aim->arena, trial->places.items[0].tree->text, place->offset,
+                            place->offset + place->tree->text.size, text);
     return true;
 }
 
@@ -59,8 +59,7 @@ static bool aim_part(Aim *aim, const Clause *clause, Str target) {
     Str whole = value_of(aim, clause->kids.items[0]).text;
     size_t start = string_part(whole, 0, value_of(aim, clause->kids.items[1]).number).size;
     size_t end = MIN(whole.size, start + value_of(aim, clause).text.size);
-    return aim_text(aim, clause->kids.items[0],
-                    string_splice(aim->arena, whole, start, end, target));
+    return aim_text(aim, clause->kids.items[0], text_splice(aim->arena, whole, start, end, target));
 }
 
 static bool aim_text(Aim *aim, const Clause *clause, Str target) {
@@ -84,14 +83,14 @@ static bool aim_text(Aim *aim, const Clause *clause, Str target) {
 static Str resized(const Aim *aim, Str text, size_t size) {
     if (size <= text.size) {
         size_t start = below(aim, size + 1);
-        return string_splice(aim->arena, text, start, start + text.size - size, STR(""));
+        return text_splice(aim->arena, text, start, start + text.size - size, STR(""));
     }
     size_t start = below(aim, text.size);
     size_t period = below(aim, 2) ? 1 : 1 + below(aim, MIN(text.size - start, LONGEST_PERIOD));
     Buffer more = {.arena = aim->arena};
     while (more.size + period <= size - text.size)
         buffer_add(&more, str_slice(text, start, start + period));
-    return string_splice(aim->arena, text, start, start, buffer_str(&more));
+    return text_splice(aim->arena, text, start, start, buffer_str(&more));
 }
 
 static bool aim_length(Aim *aim, const Clause *string, Integer target) {
@@ -106,12 +105,12 @@ static bool aim_numeral(Aim *aim, const Clause *string, Integer target) {
     Str old = value_of(aim, string).text;
     size_t point = str_find(old, STR("."));
     if (point != STR_NOT_FOUND &&
-        aim_text(aim, string, string_splice(aim->arena, old, 0, point, digits)))
+        aim_text(aim, string, text_splice(aim->arena, old, 0, point, digits)))
         return true;
     if (aim_text(aim, string, digits))
         return true;
     while (target >= 0 && digits.size < MIN(old.size, 40))
-        digits = string_splice(aim->arena, digits, 0, 0, STR("0"));
+        digits = text_splice(aim->arena, digits, 0, 0, STR("0"));
     return aim_text(aim, string, digits);
 }
 
@@ -191,7 +190,7 @@ static bool aim_containment(Aim *aim, const Clause *atom, bool wanted) {
     if (!wanted) {
         size_t at = operation == IS_SUFFIX ? text.size - part.size : str_find(text, part);
         return part.size && at <= text.size &&
-               aim_text(aim, whole, string_splice(aim->arena, text, at, at + part.size, STR("")));
+               aim_text(aim, whole, text_splice(aim->arena, text, at, at + part.size, STR("")));
     }
     bool moves_piece = piece->has_tree && (!whole->has_tree || below(aim, 2));
     size_t size = below(aim, 1 + (moves_piece ? text.size : MIN(text.size, part.size + 2)));
@@ -200,7 +199,7 @@ static bool aim_containment(Aim *aim, const Clause *atom, bool wanted) {
                                             : below(aim, text.size - size + 1);
     if (moves_piece)
         return aim_text(aim, piece, str_slice(text, start, start + size));
-    return aim_text(aim, whole, string_splice(aim->arena, text, start, start + size, part));
+    return aim_text(aim, whole, text_splice(aim->arena, text, start, start + size, part));
 }
 
 // The distinct characters of the rules that one of a term's variables reaches.

@@ -168,8 +168,7 @@ static Clauses flattened(Arena *arena, Operation operation, Clauses arguments) {
     if (arguments.items[0]->operation != operation)
         return arguments;
     Clauses kids = {0};
-    array_each (kid, &arguments.items[0]->kids)
-        array_push(arena, &kids, *kid);
+    array_append(arena, &kids, arguments.items[0]->kids);
     for (size_t i = 1; i < arguments.count; i++)
         array_push(arena, &kids, arguments.items[i]);
     return kids;

@@ -93,18 +93,10 @@ Integer string_index(Str text, Str part, Integer from) {
 }
 
 Str string_replace(Arena *arena, Str text, Str old, Str new, bool is_everywhere) {
-    if (!old.size)
-        return is_everywhere ? text : string_splice(arena, text, 0, 0, new);
-    Buffer out = {.arena = arena};
-    for (size_t at; (at = str_find(text, old)) != STR_NOT_FOUND;) {
-        buffer_add(&out, str_slice(text, 0, at));
-        buffer_add(&out, new);
-        text = str_from(text, at + old.size);
-        if (!is_everywhere)
-            break;
-    }
-    buffer_add(&out, text);
-    return buffer_str(&out);
+    if (is_everywhere)
+        return old.size ? str_replace(arena, text, old, new) : text;
+    size_t at = old.size ? str_find(text, old) : 0;
+    return at == STR_NOT_FOUND ? text : text_splice(arena, text, at, at + old.size, new);
 }
 
 Integer string_code(Str text) {
@@ -123,12 +115,4 @@ int string_order(Str a, Str b) {
     if (same == a.size || same == b.size)
         return ORDER(a.size, b.size);
     return ORDER((uint8_t)a.data[same], (uint8_t)b.data[same]);
-}
-
-Str string_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
-    Buffer out = {.arena = arena};
-    buffer_add(&out, str_slice(text, 0, start));
-    buffer_add(&out, with);
-    buffer_add(&out, str_from(text, end));
-    return buffer_str(&out);
 }

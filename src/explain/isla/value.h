@@ -23,5 +23,3 @@ Integer string_code(Str text);
 // The reverse; empty when there is no such character.
 Str string_of_code(Arena *arena, Integer code);
 int string_order(Str a, Str b);
-// `text` with `with` in place of the bytes from `start` to `end`.
-Str string_splice(Arena *arena, Str text, size_t start, size_t end, Str with);

@@ -1,6 +1,6 @@
 // Each fact is a least fixed point. A pass takes the rules in their order of use, so that few
 // passes are needed.
-#include "inputs/grammar/analysis.h"
+#include "inputs/grammar/draft.h"
 
 #include <ctype.h>
 

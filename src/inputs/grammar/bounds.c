@@ -1,6 +1,6 @@
 // Digits are compared from the left: a number starts with the low bound's first digit and goes on
 // no lower, or with the high bound's and goes on no higher, or with one between and goes on freely.
-#include "inputs/grammar/bounds.h"
+#include "inputs/grammar/sketch.h"
 
 #include <math.h>
 #include <string.h>

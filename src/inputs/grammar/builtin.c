@@ -1,4 +1,4 @@
-#include "inputs/grammar/builtin.h"
+#include "inputs/grammar.h"
 
 #include "os/file.h"
 
@@ -80,19 +80,12 @@ static const struct {
              "<digit> ::= \"0\"..\"9\"\n" LETTER_RULE},
 };
 
-const char *builtin_grammar(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(builtins); i++)
-        if (!strcmp(name, builtins[i].name))
-            return builtins[i].source;
-    return NULL;
-}
-
 // The configuration may have put its folder in front of a built-in name.
 Error *grammar_load(Arena *arena, const char *path, const Grammar **grammar) {
     bool is_file = file_exists(path) && !file_is_folder(path);
-    const char *source = is_file ? NULL : builtin_grammar(path_name(path));
-    if (source)
-        return grammar_read(arena, path_name(path), str_of(source), grammar);
+    for (size_t i = 0; !is_file && i < COUNT_OF(builtins); i++)
+        if (!strcmp(path_name(path), builtins[i].name))
+            return grammar_read(arena, builtins[i].name, str_of(builtins[i].source), grammar);
     Str bytes;
     Error *error = file_read(arena, path, LARGEST_FILE, &bytes);
     if (error && !is_file)

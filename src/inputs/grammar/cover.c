@@ -13,7 +13,6 @@ typedef struct {
 } Link;
 
 typedef struct {
-    const Grammar *grammar;
     Arena *scratch;
     size_t k;
     Link chain[LONGEST_PATH];
@@ -78,7 +77,7 @@ static const Tree *tree_with(const Grammar *grammar, Arena *arena, Random *rando
 
 Trees grammar_cover(const Grammar *grammar, Arena *arena, Random *random, size_t k, size_t most) {
     assert(k >= 1 && k <= LONGEST_PATH);
-    Coverage coverage = {.grammar = grammar, .scratch = arena_new(), .k = k};
+    Coverage coverage = {.scratch = arena_new(), .k = k};
     array_each (rule, &grammar->rules)
         if (*rule == grammar->start || rule_reaches(grammar->start, *rule))
             list_paths(&coverage, *rule, 0);

@@ -1,6 +1,5 @@
 #include "inputs/grammar/draft.h"
 
-#include "inputs/grammar/analysis.h"
 #include "inputs/grammar/slots.h"
 #include "text/encoding.h"
 #include "text/spelling.h"
@@ -148,7 +147,7 @@ static Rules all_rules(Draft *draft, Rule *start) {
     return rules;
 }
 
-Error *draft_finish(Draft *draft, const Grammar **grammar) {
+static Error *draft_finish(Draft *draft, const Grammar **grammar) {
     if (!draft->defined.count)
         return draft_error(draft, 1, "write a rule such as: <start> ::= \"a\" | \"b\" <start>",
                            "the grammar has no rules");

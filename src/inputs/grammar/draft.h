@@ -35,7 +35,11 @@ void draft_append(Draft *draft, Alternative *alternative, Term term);
 bool draft_is_too_large(const Draft *draft);
 MUST_CHECK Error *draft_check_size(const Draft *draft, size_t line);
 
-MUST_CHECK Error *draft_finish(Draft *draft, const Grammar **grammar);
-
 MUST_CHECK Error *draft_read_bnf(Draft *draft);
 MUST_CHECK Error *draft_read_json(Draft *draft);
+
+// Each rule after those that it uses, as far as recursion allows.
+Rules rules_in_order_of_use(Arena *arena, Rules rules);
+// Fills in what each rule reaches, its simplest tree, and whether it is a number. Fails when a rule
+// derives no finite text, or only huge ones.
+MUST_CHECK Error *rules_analyse(const Draft *draft, Rules rules, Rules ordered);

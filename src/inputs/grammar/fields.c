@@ -1,6 +1,6 @@
 // The grammar of a program's fields, which have spaces between them, or of a function's arguments.
 #include "inputs/derive.h"
-#include "inputs/grammar/bounds.h"
+#include "inputs/grammar/sketch.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "inputs/grammar/rework.h"
+#include "inputs/grammar.h"
 
 enum { MOST_TRIES = 40 };
 
@@ -36,7 +36,7 @@ static const Tree *switch_alternative(const Spot *spot) {
     if (count < 2)
         return NULL;
     size_t other = (spot->tree->alternative + 1 + random_below(spot->random, count - 1)) % count;
-    return fill(spot, other, kids_reused(spot->arena, spot->tree, other));
+    return fill(spot, other, tree_reuse_kids(spot->arena, spot->tree, other));
 }
 
 // One of the places from `from` to `to` whose rule is `rule` and whose text is not the spot's.

@@ -1,7 +1,7 @@
 // Every step makes the text simpler in a well-founded order, so shrinking ends, even when each
 // result is parsed anew.
 #include "base/map.h"
-#include "inputs/grammar/rework.h"
+#include "inputs/grammar.h"
 
 #include <math.h>
 
@@ -54,7 +54,8 @@ static void offer_alternatives(Shrinker *shrinker, size_t at) {
     for (size_t i = 0; i < count; i++)
         if (i != tree->alternative && (count <= FEW_ALTERNATIVES || tree->nodes > 1 || i < 2))
             offer(shrinker, at,
-                  tree_make(shrinker->arena, tree->rule, i, kids_reused(shrinker->arena, tree, i)));
+                  tree_make(shrinker->arena, tree->rule, i,
+                            tree_reuse_kids(shrinker->arena, tree, i)));
 }
 
 static void offer_numbers(Shrinker *shrinker, size_t at) {

@@ -30,3 +30,7 @@ void sketch_or(const Sketch *sketch, const char **body, const char *alternative)
 const char *sketch_quote(const Sketch *sketch, Str text);
 // NULL when it is too large.
 const Grammar *sketch_finish(const Sketch *sketch);
+
+// The body of a rule for the numbers from `low` to `high`, or NULL when there are none.
+const char *bounds_integers(Sketch *sketch, double low, double high);
+const char *bounds_reals(Sketch *sketch, double low, double high);

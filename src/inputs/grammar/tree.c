@@ -1,6 +1,7 @@
 #include "inputs/grammar.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 static Str join_texts(Arena *arena, const Tree *tree, size_t size) {
@@ -57,16 +58,21 @@ Places tree_places(Arena *arena, const Tree *tree) {
     return (Places){places, tree->nodes, tree->nodes};
 }
 
+Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
+    Buffer out = {.arena = arena};
+    buffer_add(&out, str_slice(text, 0, start));
+    buffer_add(&out, with);
+    buffer_add(&out, str_from(text, end));
+    return buffer_str(&out);
+}
+
 // All new trees share one text, since a copy for each would be quadratic in a long list.
 const Tree *tree_replace(Arena *arena, Places places, size_t at, const Tree *with) {
     const Tree *old = places.items[at].tree;
     assert(old->rule == with->rule);
-    Str before = places.items[0].tree->text;
-    Buffer buffer = {.arena = arena};
-    buffer_add(&buffer, str_slice(before, 0, places.items[at].offset));
-    buffer_add(&buffer, with->text);
-    buffer_add(&buffer, str_from(before, places.items[at].offset + old->text.size));
-    Str text = buffer_str(&buffer);
+    size_t start = places.items[at].offset;
+    Str text =
+        text_splice(arena, places.items[0].tree->text, start, start + old->text.size, with->text);
     const Tree *below = with;
     for (; at; at = places.items[at].parent) {
         const Place *parent = &places.items[places.items[at].parent];
@@ -95,4 +101,41 @@ bool text_is_simpler(Str a, Str b) {
         return a.size < b.size;
     size_t same = str_common_prefix(a, b);
     return same < a.size && rank_of((uint8_t)a.data[same]) < rank_of((uint8_t)b.data[same]);
+}
+
+const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative) {
+    const Alternative *terms = &tree->rule->alternatives.items[alternative];
+    const Tree **kids = NEW_ARRAY(arena, const Tree *, terms->count);
+    bool *is_used = NEW_ARRAY(arena, bool, tree->count);
+    for (size_t i = 0; i < terms->count; i++)
+        for (size_t old = 0; terms->items[i].rule && !kids[i] && old < tree->count; old++)
+            if (!is_used[old] && tree->kids[old]->rule == terms->items[i].rule) {
+                is_used[old] = true;
+                kids[i] = tree->kids[old];
+            }
+    return kids;
+}
+
+const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const Rule *rule, double value) {
+    if (!(fabs(value) < 1e30))
+        return NULL;
+    value += 0.0; // no negative zero
+    Str text = str_of(format(arena, "%.9f", value));
+    while (text.data[text.size - 1] == '0')
+        text.size--;
+    bool is_whole = text.data[text.size - 1] == '.';
+    Str plain = {text.data, text.size - is_whole};
+    const Tree *tree = grammar_parse_as(grammar, arena, rule, plain).tree;
+    if (!tree && is_whole && !rule->is_integer)
+        tree = grammar_parse_as(grammar, arena, rule, (Str){text.data, text.size + 1}).tree;
+    // Rules of a fixed width, such as that of a month, need zeros in front.
+    if (!tree && is_whole && value >= 0 && plain.size < rule->shortest->text.size) {
+        const char *padded = format(arena, "%0*.0f", (int)rule->shortest->text.size, value);
+        tree = grammar_parse_as(grammar, arena, rule, str_of(padded)).tree;
+    }
+    return tree;
+}
+
+double tree_number(Arena *arena, const Tree *tree) {
+    return strtod(str_terminated(arena, tree->text), NULL);
 }
