@@ -43,7 +43,7 @@ static const char *receiver_name(Symbols parameters) {
     return str_is(first, "self") ? "self" : str_is(first, "cls") ? "cls" : NULL;
 }
 
-static Str call_manner(Arena *arena, const Call *call) {
+static Str call_termination(Arena *arena, const Call *call) {
     return call->exception.size ? str_of(format(arena, "raises %.*s", STR_ARG(call->exception)))
                                 : STR("returns");
 }
@@ -53,7 +53,7 @@ Strs call_facts(Arena *arena, const Node *function, const Call *call) {
     const Value *after = &call->arguments_after;
     if (!call->has_ended)
         return facts;
-    Value result = call->exception.size ? value_text(call_manner(arena, call)) : call->result;
+    Value result = call->exception.size ? value_text(call_termination(arena, call)) : call->result;
     add_facts(arena, "result", NULL, &result, &facts);
     Symbols parameters = unit_parameters(arena, function);
     bool names_receiver = receiver_name(parameters) != NULL;
@@ -102,17 +102,17 @@ Behaviour call_behaviour(Arena *arena, const Call *call, Strs facts, Strs others
     buffer_add_string(&shown, count > FACTS_SHOWN ? ", ..." : "");
     Str rest = buffer_str(&shown);
     bool shows_result = is_short && !(rest.size && !raises && call->result.kind == VALUE_NULL);
-    Str result = raises ? call_manner(arena, call) : result_shown(call);
+    Str result = raises ? call_termination(arena, call) : result_shown(call);
     return (Behaviour){raises ? BEHAVIOUR_RAISES : BEHAVIOUR_RETURNS,
                        str_of(format(arena, "%.*s%s%s", STR_ARG(shows_result ? result : STR("")),
                                      shows_result && rest.size ? ", " : "",
                                      shows_result || rest.size         ? rest.data
                                      : call->result.kind == VALUE_LIST ? "[...]"
                                                                        : "{...}")),
-                       call_manner(arena, call), joined(arena, facts)};
+                       call_termination(arena, call), joined(arena, facts)};
 }
 
-Strs call_premises(Arena *arena, const Call *call) {
+Strs call_initial_facts(Arena *arena, const Call *call) {
     Strs facts = {0};
     add_facts(arena, "", NULL, &call->arguments, &facts);
     add_facts(arena, "this", &(Value){VALUE_NULL}, &call->receiver, &facts);

@@ -8,8 +8,8 @@
 
 // `function` names the arguments.
 Strs call_facts(Arena *arena, const Node *function, const Call *call);
-// Likewise, what it began with.
-Strs call_premises(Arena *arena, const Call *call);
+// The facts about a call's arguments and receiver when it began.
+Strs call_initial_facts(Arena *arena, const Call *call);
 // What a fact is about, as in "this.count".
 Str fact_subject(Str fact);
 

@@ -65,17 +65,17 @@ static CallList calls_of(Matcher *matcher, Calls calls, size_t function) {
 typedef struct {
     const Call *call; // NULL once it is taken
     Str key;
-    Strs premises;
+    Strs facts;
 } Leftover;
 
 typedef Array(Leftover) Leftovers;
 
 static const Call *take_likest(const Matcher *matcher, const Call *call, Leftovers leftovers) {
     Str key = loose_key(matcher, call);
-    Strs premises = call_premises(matcher->arena, call);
+    Strs facts = call_initial_facts(matcher->arena, call);
     Map known = {0};
-    array_each (premise, &premises)
-        map_add(matcher->arena, &known, *premise);
+    array_each (fact, &facts)
+        map_add(matcher->arena, &known, *fact);
     Leftover *best = NULL;
     // Where the arguments say nothing, the rest has to.
     double most = str_trim(key).size ? -1 : least_likeness;
@@ -83,10 +83,9 @@ static const Call *take_likest(const Matcher *matcher, const Call *call, Leftove
         size_t shared = 0;
         if (!other->call || !str_equal(other->key, key))
             continue;
-        array_each (premise, &other->premises)
-            shared += map_get(&known, *premise) != NULL;
-        double likeness =
-            (double)shared / (double)MAX(MAX(premises.count, other->premises.count), 1);
+        array_each (fact, &other->facts)
+            shared += map_get(&known, *fact) != NULL;
+        double likeness = (double)shared / (double)MAX(MAX(facts.count, other->facts.count), 1);
         best = likeness > most ? other : best;
         most = MAX(likeness, most);
     }
@@ -112,7 +111,7 @@ static Pairing pair_up(const Matcher *matcher, CallList calls, CallList others) 
         else if (leftovers.count < MOST_LOOSE)
             array_push(
                 arena, &leftovers,
-                (Leftover){*other, loose_key(matcher, *other), call_premises(arena, *other)});
+                (Leftover){*other, loose_key(matcher, *other), call_initial_facts(arena, *other)});
     }
     for (size_t i = 0, tries = 0; i < calls.count; i++) {
         const Call *call = calls.items[i];
@@ -126,7 +125,7 @@ static Pairing pair_up(const Matcher *matcher, CallList calls, CallList others) 
     return pairing;
 }
 
-// Without the depths of the result, and without what `others` say nothing of.
+// Without the facts about parts of the result, and without what `others` say nothing of.
 static Strs trusted(Arena *arena, Strs facts, Strs others) {
     Map subjects = {0};
     Strs kept = {0};

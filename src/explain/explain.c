@@ -1,26 +1,26 @@
 // Each round runs new inputs that test the hypothesis. If it gets some wrong, they are shrunk and
-// surrounded with neighbours, and a new one is learnt. One that passes a round sits a longer exam
-// on inputs that nothing has been learnt from, and the last exam gives the figures that are
-// reported.
+// surrounded with neighbours, and a new one is learnt. One that passes a round is tested on a
+// larger holdout set, which nothing has been learnt from, and the last such test gives the figures
+// that are reported.
 #include "explain/explain.h"
 
-#include "explain/english.h"
-#include "explain/experiment.h"
-#include "explain/formula_private.h"
-#include "explain/summary.h"
+#include "explain/learn/experiment.h"
+#include "explain/learn/summary.h"
+#include "explain/predicate/formula_private.h"
+#include "explain/print/english.h"
 
 #include <math.h>
 
 typedef struct {
     Evidence evidence;
-    const Phrase *truth;
-    const Phrase *plain; // the last hypothesis before the subject's results were allowed
+    const Expr *condition;
+    const Expr *plain; // the last hypothesis before the subject's results were allowed
     size_t pattern_tries, subject_round;
-    Map pinned;
+    Map searched;
     size_t round, stalls;
 
-    Samples exam; // of the current hypothesis, or empty
-} Inquiry;
+    EvidenceSamples holdout; // of the current hypothesis, or empty
+} Refiner;
 
 const char *explain_status_name(ExplainStatus status) {
     static const char *const names[] = {
@@ -32,192 +32,193 @@ const char *explain_status_name(ExplainStatus status) {
     return names[status];
 }
 
-static void relearn(Inquiry *inquiry, bool is_brief) {
-    Aim aim = {inquiry->truth,
-               NULL,
-               inquiry->evidence.allowance.atoms,
-               is_brief,
-               inquiry->plain != NULL,
-               &inquiry->pattern_tries};
-    inquiry->truth = hypothesis_learn(&inquiry->evidence, aim);
-    inquiry->exam = (Samples){0};
+static void relearn(Refiner *refiner, bool is_brief) {
+    HypothesisOptions options = {refiner->condition,
+                                 NULL,
+                                 refiner->evidence.budget.atoms,
+                                 is_brief,
+                                 refiner->plain != NULL,
+                                 &refiner->pattern_tries};
+    refiner->condition = hypothesis_learn(&refiner->evidence, options);
+    refiner->holdout = (EvidenceSamples){0};
 }
 
 // Tests the hypothesis on the samples from `first` on, and notes those that it gets wrong.
-static HypothesisRecord check_from(Inquiry *inquiry, size_t first) {
-    Evidence *evidence = &inquiry->evidence;
-    Samples samples = {evidence->samples.items + first, evidence->samples.count - first};
-    HypothesisRecord record = hypothesis_test(evidence, inquiry->truth, samples, NULL);
-    array_each (sample, &record.wrong)
-        (*sample)->is_telling = true;
-    return record;
+static HypothesisScore check_from(Refiner *refiner, size_t first) {
+    Evidence *evidence = &refiner->evidence;
+    EvidenceSamples samples = {evidence->samples.items + first, evidence->samples.count - first};
+    HypothesisScore score = hypothesis_test(evidence, refiner->condition, samples, NULL);
+    array_each (sample, &score.wrong)
+        (*sample)->was_mispredicted = true;
+    return score;
 }
 
-static bool needs_other_atoms(Inquiry *inquiry) {
-    return inquiry->truth->atoms >= MANY_ATOMS || check_from(inquiry, 0).wrong.count > 0;
+static bool needs_other_atoms(Refiner *refiner) {
+    return refiner->condition->atoms >= MANY_ATOMS || check_from(refiner, 0).wrong.count > 0;
 }
 
-static void revise(Inquiry *inquiry) {
-    Evidence *evidence = &inquiry->evidence;
-    relearn(inquiry, false);
-    if (!inquiry->plain && inquiry->round >= inquiry->subject_round &&
-        evidence->question->effort == EFFORT_FULL && !evidence_is_late(evidence) &&
-        needs_other_atoms(inquiry)) {
-        inquiry->plain = inquiry->truth;
-        inquiry->subject_round = inquiry->round + SUBJECT_ROUND;
-        relearn(inquiry, false);
-        inquiry->plain = inquiry->truth->needs_subject ? inquiry->plain : NULL;
+static void revise(Refiner *refiner) {
+    Evidence *evidence = &refiner->evidence;
+    relearn(refiner, false);
+    if (!refiner->plain && refiner->round >= refiner->subject_round &&
+        evidence->request->effort == EFFORT_FULL && !evidence_is_late(evidence) &&
+        needs_other_atoms(refiner)) {
+        refiner->plain = refiner->condition;
+        refiner->subject_round = refiner->round + SUBJECT_ROUND;
+        relearn(refiner, false);
+        refiner->plain = refiner->condition->needs_subject ? refiner->plain : NULL;
     }
     for (size_t i = 0; i < 2 && !evidence_is_late(evidence); i++) {
         size_t before = evidence->samples.count;
-        experiment_pin(evidence, inquiry->truth, &inquiry->pinned);
-        if (check_from(inquiry, before).wrong.count == 0)
+        experiment_find_thresholds(evidence, refiner->condition, &refiner->searched);
+        if (check_from(refiner, before).wrong.count == 0)
             break;
-        relearn(inquiry, false);
+        relearn(refiner, false);
     }
 }
 
 // Looks closely at the simplest miss and the simplest false alarm.
-static void look_into(Inquiry *inquiry, Samples wrong) {
-    Evidence *evidence = &inquiry->evidence;
+static void explore_errors(Refiner *refiner, EvidenceSamples wrong) {
+    Evidence *evidence = &refiner->evidence;
     size_t before = evidence->samples.count;
     bool is_done[2] = {0};
     array_each (sample, &wrong) {
         if (is_done[(*sample)->differs] || evidence_is_late(evidence))
             continue;
         is_done[(*sample)->differs] = true;
-        Sample *core = experiment_shrink(evidence, *sample, inquiry->truth);
-        experiment_around(evidence, core,
-                          evidence_affordable(evidence, evidence->allowance.round / 6));
+        EvidenceSample *shrunk = experiment_shrink(evidence, *sample, refiner->condition);
+        experiment_around(evidence, shrunk,
+                          evidence_affordable(evidence, evidence->budget.round / 6));
     }
-    check_from(inquiry, before);
+    check_from(refiner, before);
 }
 
-static void open_inquiry(Inquiry *inquiry) {
-    Evidence *evidence = &inquiry->evidence;
-    Sample *first = evidence->sides[true].items[0];
-    experiment_draw(evidence, NULL, evidence_affordable(evidence, evidence->allowance.opening));
+static void learn_first(Refiner *refiner) {
+    Evidence *evidence = &refiner->evidence;
+    EvidenceSample *first = evidence->sides[true].items[0];
+    experiment_draw(evidence, NULL, evidence_affordable(evidence, evidence->budget.opening));
     array_each (sample, &evidence->sides[true])
         first = sample_is_simpler(*sample, first) ? *sample : first;
     if (!evidence_is_late(evidence))
         experiment_shrink(evidence, first, NULL);
-    first->is_core = true;
-    revise(inquiry);
+    first->is_shrunk = true;
+    revise(refiner);
 }
 
-static bool was_bad(Inquiry *inquiry, const HypothesisRecord *round) {
+static bool was_bad(Refiner *refiner, const HypothesisScore *round) {
     double wrong = (double)round->wrong.count;
-    return wrong > bad_forecast * (wrong + (double)round->hits) ||
-           (double)check_from(inquiry, 0).wrong.count >
-               bad_fit * (double)inquiry->evidence.samples.count;
+    return wrong > bad_prediction * (wrong + (double)round->hits) ||
+           (double)check_from(refiner, 0).wrong.count >
+               bad_fit * (double)refiner->evidence.samples.count;
 }
 
-static void refine(Inquiry *inquiry) {
-    Evidence *evidence = &inquiry->evidence;
-    const Allowance *allowance = &evidence->allowance;
-    while (inquiry->round < evidence->question->rounds && inquiry->stalls < allowance->stalls &&
+static void refine(Refiner *refiner) {
+    Evidence *evidence = &refiner->evidence;
+    const TuningBudget *budget = &evidence->budget;
+    while (refiner->round < evidence->request->rounds && refiner->stalls < budget->stalls &&
            !evidence_is_late(evidence)) {
-        inquiry->round++;
+        refiner->round++;
         size_t before = evidence->samples.count;
-        experiment_draw(evidence, inquiry->truth, evidence_affordable(evidence, allowance->round));
-        HypothesisRecord record = check_from(inquiry, before);
-        if (record.wrong.count == 0) {
-            inquiry->exam = experiment_draw(evidence, inquiry->truth, allowance->exam);
-            record = check_from(inquiry, before);
+        experiment_draw(evidence, refiner->condition, evidence_affordable(evidence, budget->round));
+        HypothesisScore score = check_from(refiner, before);
+        if (score.wrong.count == 0) {
+            refiner->holdout = experiment_draw(evidence, refiner->condition, budget->holdout);
+            score = check_from(refiner, before);
         }
-        if (record.wrong.count == 0 || (inquiry->exam.count > 0 && evidence_is_late(evidence)))
+        if (score.wrong.count == 0 || (refiner->holdout.count > 0 && evidence_is_late(evidence)))
             return;
-        look_into(inquiry, record.wrong);
-        revise(inquiry);
-        inquiry->stalls = was_bad(inquiry, &record) ? inquiry->stalls + 1 : 0;
+        explore_errors(refiner, score.wrong);
+        revise(refiner);
+        refiner->stalls = was_bad(refiner, &score) ? refiner->stalls + 1 : 0;
     }
     if (evidence_has_ended(evidence))
         return;
     // No exact formula is in sight, so atoms that only remember a few inputs are dropped.
-    if (inquiry->truth->atoms > GIST_ATOMS &&
-        (inquiry->stalls > 0 || check_from(inquiry, 0).wrong.count > 0))
-        relearn(inquiry, true);
-    inquiry->exam = experiment_draw(evidence, inquiry->truth, allowance->exam);
+    if (refiner->condition->atoms > GIST_ATOMS &&
+        (refiner->stalls > 0 || check_from(refiner, 0).wrong.count > 0))
+        relearn(refiner, true);
+    refiner->holdout = experiment_draw(evidence, refiner->condition, budget->holdout);
 }
 
-static void measure(Inquiry *inquiry, Explanation *explanation) {
-    Evidence *evidence = &inquiry->evidence;
-    Samples samples = inquiry->exam;
-    HypothesisRecord record = hypothesis_test(evidence, inquiry->truth, samples, NULL);
-    HypothesisRecord all = hypothesis_test(evidence, inquiry->truth, evidence->samples, NULL);
-    explanation->are_fresh = samples.count >= FEWEST_MEASURED && record.hits + record.misses > 0;
+static void measure(Refiner *refiner, Explanation *explanation) {
+    Evidence *evidence = &refiner->evidence;
+    EvidenceSamples samples = refiner->holdout;
+    HypothesisScore score = hypothesis_test(evidence, refiner->condition, samples, NULL);
+    HypothesisScore all = hypothesis_test(evidence, refiner->condition, evidence->samples, NULL);
+    explanation->are_fresh = samples.count >= FEWEST_MEASURED && score.hits + score.misses > 0;
     if (!explanation->are_fresh && !evidence->is_stopped) {
         samples = evidence->samples;
-        record = all;
+        score = all;
     }
     if (explanation->are_fresh || !evidence->is_stopped) {
         explanation->measured = samples.count;
-        explanation->precision = record_precision(&record);
-        explanation->recall = record_recall(&record);
+        explanation->precision = hypothesis_precision(&score);
+        explanation->recall = hypothesis_recall(&score);
     }
-    bool is_good = explanation->measured > 0 && record_meets_floors(&record, evidence->question);
+    bool is_good = explanation->measured > 0 && hypothesis_is_acceptable(&score, evidence->request);
     explanation->status = is_good ? EXPLAINED : UNEXPLAINED;
     for (size_t i = 0; i < MIN(all.wrong.count, SHOWN); i++)
         array_push(evidence->arena, &explanation->counterexamples, witness_of(all.wrong.items[i]));
 }
 
 static const char *gist_of(Evidence *evidence) {
-    const Phrase *gist =
-        hypothesis_learn(evidence, (Aim){.most_atoms = GIST_ATOMS, .is_brief = true});
-    HypothesisRecord record = hypothesis_test(evidence, gist, evidence->samples, NULL);
-    return gist->atoms > 0 && MIN(record_precision(&record), record_recall(&record)) >= gist_floor
+    const Expr *gist =
+        hypothesis_learn(evidence, (HypothesisOptions){.most_atoms = GIST_ATOMS, .is_brief = true});
+    HypothesisScore score = hypothesis_test(evidence, gist, evidence->samples, NULL);
+    return gist->atoms > 0 &&
+                   MIN(hypothesis_precision(&score), hypothesis_recall(&score)) >= gist_minimum
                ? english_of(evidence->arena, gist)
                : NULL;
 }
 
-static const Formula *formula_of(Evidence *evidence, const Phrase *truth) {
-    return arena_copy(evidence->arena, &(Formula){evidence->schema, truth}, sizeof(Formula));
+static const Formula *formula_of(Evidence *evidence, const Expr *condition) {
+    return arena_copy(evidence->arena, &(Formula){evidence->model, condition}, sizeof(Formula));
 }
 
-static void conclude(Inquiry *inquiry, Explanation *explanation) {
-    Evidence *evidence = &inquiry->evidence;
-    const Phrase *truth = inquiry->truth;
-    measure(inquiry, explanation);
-    explanation->rounds = inquiry->round;
+static void conclude(Refiner *refiner, Explanation *explanation) {
+    Evidence *evidence = &refiner->evidence;
+    const Expr *condition = refiner->condition;
+    measure(refiner, explanation);
+    explanation->rounds = refiner->round;
     explanation->everything_differs =
         evidence->sides[false].count == 0 && evidence->samples.count > 1;
     // "Never" is no explanation of inputs that differ.
-    if (truth->atoms > 0 || truth->say == SAY_AND) {
-        explanation->formula = formula_of(evidence, truth);
-        explanation->english = english_of(evidence->arena, truth);
+    if (condition->atoms > 0 || condition->op == EXPR_AND) {
+        explanation->formula = formula_of(evidence, condition);
+        explanation->english = english_of(evidence->arena, condition);
         explanation->isla = formula_isla(evidence->arena, explanation->formula);
     }
-    explanation->needs_subject = truth->needs_subject;
-    if (truth->needs_subject)
-        explanation->approximation = formula_of(evidence, inquiry->plain);
-    if (phrase_mentions(truth, SAY_MATCHES) && !evidence_has_ended(evidence))
+    explanation->needs_subject = condition->needs_subject;
+    if (condition->needs_subject)
+        explanation->approximation = formula_of(evidence, refiner->plain);
+    if (expr_mentions(condition, EXPR_MATCHES) && !evidence_has_ended(evidence))
         explanation->gist = gist_of(evidence);
-    summary_add(evidence, truth, explanation);
+    summary_add(evidence, condition, explanation);
 }
 
-Error *explain(Arena *arena, const Question *question, Explanation *explanation) {
-    Inquiry inquiry = {.pattern_tries = question->effort == EFFORT_FULL ? PATTERN_TRIES : 1,
+Error *explain(Arena *arena, const Question *request, Explanation *explanation) {
+    Refiner refiner = {.pattern_tries = request->effort == EFFORT_FULL ? PATTERN_TRIES : 1,
                        .subject_round = SUBJECT_ROUND};
-    Evidence *evidence = &inquiry.evidence;
+    Evidence *evidence = &refiner.evidence;
     *explanation = (Explanation){.precision = NAN, .recall = NAN};
-    evidence_open(arena, question, evidence);
-    trigger_search(evidence);
+    evidence_open(arena, request, evidence);
+    experiment_fuzz(evidence);
     if (evidence->sides[true].count > 0) {
-        open_inquiry(&inquiry);
-        refine(&inquiry);
-        conclude(&inquiry, explanation);
-    } else if (evidence->stray.comparison) {
+        learn_first(&refiner);
+        refine(&refiner);
+        conclude(&refiner, explanation);
+    } else if (evidence->unparsed.comparison) {
         explanation->status = UNEXPLAINED;
-        array_push(arena, &explanation->pairs, (MinimalPair){evidence->stray});
+        array_push(arena, &explanation->pairs, (MinimalPair){evidence->unparsed});
     } else {
         explanation->status = evidence->reached > 0 ? NO_DIFFERENCE : NOT_EXERCISED;
     }
-    if (question->effort == EFFORT_FULL && evidence->samples.count)
-        explanation->plot = plot_make(evidence, inquiry.truth);
-    size_t strays = evidence->stray.comparison != NULL;
-    explanation->tried = evidence->samples.count + strays;
-    explanation->reached = evidence->reached + strays;
-    explanation->differing = evidence->sides[true].count + strays;
+    if (request->effort == EFFORT_FULL && evidence->samples.count)
+        explanation->plot = plot_make(evidence, refiner.condition);
+    size_t unparsed = evidence->unparsed.comparison != NULL;
+    explanation->tried = evidence->samples.count + unparsed;
+    explanation->reached = evidence->reached + unparsed;
+    explanation->differing = evidence->sides[true].count + unparsed;
     evidence_has_ended(evidence);
     explanation->was_stopped = evidence->is_stopped || evidence->was_hurried;
     Error *error = error_copy(arena, evidence->error);

@@ -1,8 +1,8 @@
 // Learning which inputs make the two sides of a Contrast differ.
 #pragma once
 
-#include "explain/formula.h"
 #include "explain/plot.h"
+#include "explain/predicate/formula.h"
 #include "os/stop.h"
 
 typedef enum {
@@ -25,12 +25,12 @@ typedef struct {
     size_t rounds;
 } Question;
 
-// As in `Question question = {QUESTION_DEFAULTS, .domain = ...}`.
+// As in `Question request = {QUESTION_DEFAULTS, .domain = ...}`.
 #define QUESTION_DEFAULTS .min_recall = 0.9, .min_precision = 0.6, .rounds = 10
 
 typedef enum {
     EXPLAINED,
-    UNEXPLAINED,   // some inputs differ, but the best formula is under a floor, or was not measured
+    UNEXPLAINED,   // some inputs differ, but the best formula is too inexact or was not measured
     NO_DIFFERENCE, // some inputs reached the change, and none differed
     NOT_EXERCISED, // no input reached the change
 } ExplainStatus;
@@ -48,7 +48,7 @@ typedef struct {
     Witness same;    // a close one that does not; its comparison is NULL when none is known
 } MinimalPair;
 
-// The inputs on which the sides end in one particular pair of manners.
+// The inputs on which the two versions terminate in one particular way each.
 typedef struct {
     Str old_manner, new_manner; // equal when only the result differs
     const char *english;        // NULL when no good formula was found
@@ -85,9 +85,9 @@ typedef struct {
     bool was_stopped;        // the Stop cut it short, and this is the best so far
 } Explanation;
 
-// Unless it is stopped, the result depends only on the question. An ERROR_STOPPED from the contrast
+// Unless it is stopped, the result depends only on the request. An ERROR_STOPPED from the contrast
 // ends it like a due Stop, without an error.
-MUST_CHECK Error *explain(Arena *arena, const Question *question, Explanation *explanation);
+MUST_CHECK Error *explain(Arena *arena, const Question *request, Explanation *explanation);
 
 // Whether some input was seen to differ though the condition does not hold for it.
 bool explanation_has_misses(const Explanation *explanation);

@@ -1,6 +1,6 @@
 #include "explain/isla.h"
 
-#include "explain/isla/trial.h"
+#include "explain/isla/evaluate.h"
 #include "text/encoding.h"
 
 enum { MOST_REMEMBERED = 32 << 20, LARGEST_TEXT = 4 << 20 };
@@ -8,9 +8,9 @@ enum { MOST_REMEMBERED = 32 << 20, LARGEST_TEXT = 4 << 20 };
 struct Constraint {
     const Grammar *grammar;
     const Stop *stop;
-    const Clause *clause;
+    const IslaClause *clause;
     size_t slots;
-    Memory memory;
+    IslaCache cache;
 };
 
 Error *constraint_open(Arena *arena, const char *name, Str bytes, const Grammar *grammar,
@@ -21,7 +21,7 @@ Error *constraint_open(Arena *arena, const char *name, Str bytes, const Grammar 
     Constraint read = {grammar, stop};
     Str text = str_copy(arena, encoding_as_text(arena, bytes));
     TRY(isla_parse(arena, name, text, grammar, &read.clause, &read.slots));
-    read.memory = (Memory){{arena_new()}, .atom = arena_new()};
+    read.cache = (IslaCache){{arena_new()}, .atom = arena_new()};
     *constraint = arena_copy(arena, &read, sizeof read);
     return NULL;
 }
@@ -29,60 +29,62 @@ Error *constraint_open(Arena *arena, const char *name, Str bytes, const Grammar 
 void constraint_close(Constraint *constraint) {
     if (!constraint)
         return;
-    arena_free(constraint->memory.regulars.arena);
-    arena_free(constraint->memory.atom);
+    arena_free(constraint->cache.regulars.arena);
+    arena_free(constraint->cache.atom);
 }
 
-static Trial start_trial(Constraint *constraint, Arena *arena, const Tree *tree, bool is_graded) {
-    Memory *memory = &constraint->memory;
-    if (arena_size(memory->regulars.arena) > MOST_REMEMBERED) {
-        arena_reset(memory->regulars.arena);
-        *memory = (Memory){{memory->regulars.arena}, .atom = memory->atom};
+static IslaEvaluator start_evaluation(Constraint *constraint, Arena *arena, const Tree *tree,
+                                      bool is_graded) {
+    IslaCache *cache = &constraint->cache;
+    if (arena_size(cache->regulars.arena) > MOST_REMEMBERED) {
+        arena_reset(cache->regulars.arena);
+        *cache = (IslaCache){{cache->regulars.arena}, .atom = cache->atom};
     }
-    Trial trial = {constraint->grammar,
-                   arena,
-                   memory,
-                   constraint->stop,
-                   is_graded,
-                   .places = tree_places(arena, tree),
-                   .by_rule = NEW_ARRAY(arena, Indexes, constraint->grammar->rules.count),
-                   .slots = NEW_ARRAY(arena, size_t, constraint->slots)};
-    for (size_t i = 0; i < trial.places.count; i++)
-        array_push(arena, &trial.by_rule[trial.places.items[i].tree->rule->index], i);
-    return trial;
+    IslaEvaluator eval = {constraint->grammar,
+                          arena,
+                          cache,
+                          constraint->stop,
+                          is_graded,
+                          .places = tree_places(arena, tree),
+                          .by_rule = NEW_ARRAY(arena, Indexes, constraint->grammar->rules.count),
+                          .slots = NEW_ARRAY(arena, size_t, constraint->slots)};
+    for (size_t i = 0; i < eval.places.count; i++)
+        array_push(arena, &eval.by_rule[eval.places.items[i].tree->rule->index], i);
+    return eval;
 }
 
-static Error *end_trial(const Trial *trial) {
-    return trial->is_stopped ? stop_error(trial->stop, trial->arena) : NULL;
+static Error *stop_error_of(const IslaEvaluator *eval) {
+    return eval->is_stopped ? stop_error(eval->stop, eval->arena) : NULL;
 }
 
 Error *constraint_holds(Constraint *constraint, Arena *arena, const Tree *tree, bool *holds) {
-    Trial trial = start_trial(constraint, arena, tree, false);
-    *holds = trial_distance(&trial, constraint->clause, true) == 0;
-    return end_trial(&trial);
+    IslaEvaluator eval = start_evaluation(constraint, arena, tree, false);
+    *holds = isla_distance(&eval, constraint->clause, true) == 0;
+    return stop_error_of(&eval);
 }
 
 typedef struct {
     Constraint *constraint;
     bool wanted;
-} Wish;
+} Target;
 
 static Error *measure(void *context, Arena *arena, const Tree *tree, double *distance) {
-    const Wish *wish = context;
-    Trial trial = start_trial(wish->constraint, arena, tree, true);
-    trial.is_against = !wish->wanted;
-    *distance = trial_distance(&trial, wish->constraint->clause, wish->wanted);
-    return end_trial(&trial);
+    const Target *target = context;
+    IslaEvaluator eval = start_evaluation(target->constraint, arena, tree, true);
+    eval.wants_false = !target->wanted;
+    *distance = isla_distance(&eval, target->constraint->clause, target->wanted);
+    return stop_error_of(&eval);
 }
 
 static Error *improve(void *context, Arena *arena, Random *random, const Tree *tree, Str *text) {
-    const Wish *wish = context;
-    Trial trial = start_trial(wish->constraint, arena, tree, true);
-    trial.is_against = !wish->wanted;
-    *text = trial_advise(&trial, random, wish->constraint->clause, wish->wanted);
-    return end_trial(&trial);
+    const Target *target = context;
+    IslaEvaluator eval = start_evaluation(target->constraint, arena, tree, true);
+    eval.wants_false = !target->wanted;
+    *text = isla_mutate(&eval, random, target->constraint->clause, target->wanted);
+    return stop_error_of(&eval);
 }
 
 Goal constraint_goal(Constraint *constraint, Arena *arena, bool wanted) {
-    return (Goal){arena_copy(arena, &(Wish){constraint, wanted}, sizeof(Wish)), measure, improve};
+    return (Goal){arena_copy(arena, &(Target){constraint, wanted}, sizeof(Target)), measure,
+                  improve};
 }

@@ -1,5 +1,5 @@
 // Constraints in ISLa, the Input Specification Language: reading one, checking a tree against it,
-// and steering the solver towards it.
+// and making it the solver's goal.
 #pragma once
 
 #include "inputs/solve.h"

@@ -1,4 +1,4 @@
-// The inputs that were tried, laid out along what the explanation speaks of.
+// The inputs that were tried, plotted along two features that the explanation tests.
 #pragma once
 
 #include "difftest/comparison.h"
@@ -6,7 +6,7 @@
 typedef struct {
     const char *name;   // as in "x - y"
     bool is_truth;      // its values are 0 and 1
-    Array(double) cuts; // ascending: where the explanation's atoms change their minds
+    Array(double) cuts; // ascending: the thresholds of the explanation's atoms
 } PlotAxis;
 
 typedef struct {

@@ -1,7 +1,7 @@
 // An explanation as a file of JSON, which `darn explain --save` writes and `darn inputs` reads.
 #pragma once
 
-#include "explain/formula.h"
+#include "explain/predicate/formula.h"
 
 // What it takes to compare the two versions again.
 typedef struct {

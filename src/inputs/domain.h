@@ -51,6 +51,6 @@ bool domain_can_generate(const Domain *domain);
 Input domain_generate(const Domain *domain, Arena *arena, Random *random);
 // An input that differs a little from `input`.
 Input domain_mutate(const Domain *domain, Arena *arena, Random *random, Input input);
-// Valid inputs that are simpler by one step, the boldest step first. Taking the first that keeps
+// Valid inputs that are simpler by one step, the largest step first. Taking the first that keeps
 // some property, again and again, ends at a smallest input with it.
 Inputs domain_simplify(const Domain *domain, Arena *arena, Input input);

@@ -14,22 +14,22 @@ enum {
 // The names that grammar_load takes in place of a file.
 #define BUILTIN_GRAMMARS "numbers json csv argv text"
 
-typedef struct Rule Rule;
+typedef struct GrammarRule GrammarRule;
 typedef struct Tree Tree;
 
 // A nonterminal, or else literal text, which is never empty.
 typedef struct {
-    const Rule *rule;
+    const GrammarRule *rule;
     Str text;
     const Tree *leaf; // the text as a tree
-} Term;
+} GrammarTerm;
 
-typedef Array(Term) Alternative; // empty for ""
+typedef Array(GrammarTerm) GrammarAlternative; // empty for ""
 
-struct Rule {
+struct GrammarRule {
     const char *name; // with its brackets, as in "<digit>"
     size_t index;     // in Grammar.rules
-    Array(Alternative) alternatives;
+    Array(GrammarAlternative) alternatives;
     size_t line;          // of its definition
     bool is_implied;      // it stands for a repetition, an option, a range or a group
     bool is_recursive;    // it can occur below itself
@@ -40,16 +40,17 @@ struct Rule {
 };
 
 typedef struct {
-    Array(const Rule *) rules;
-    const Rule *start; // always named "<start>"
-    const char *note;  // a guess that was made in reading it, which the user should hear; or NULL
-    const struct Slots *slots; // for the parser
+    Array(const GrammarRule *) rules;
+    const GrammarRule *start; // always named "<start>"
+    const char *note; // a guess that was made in reading it, which the user should hear; or NULL
+    const struct GrammarSlots *slots; // for the parser
 } Grammar;
 
-// Trees never change, so they share subtrees, and a pointer does not identify a position: a Place
-// does. A tree can be as deep as its text is long, so walk it with tree_places, not by recursion.
+// Trees never change, so they share subtrees, and a pointer does not identify a position: a
+// GrammarPlace does. A tree can be as deep as its text is long, so walk it with tree_places, not by
+// recursion.
 struct Tree {
-    const Rule *rule; // NULL for literal text
+    const GrammarRule *rule; // NULL for literal text
     size_t alternative;
     const Tree **kids; // one for each term of the alternative
     size_t count;
@@ -57,11 +58,11 @@ struct Tree {
     size_t nodes; // the nonterminals in it, itself included
 };
 
-typedef Array(const Tree *) Trees;
+typedef Array(const Tree *) GrammarTrees;
 
 // Reads ISLa BNF or Fuzzing Book JSON, whichever `bytes` hold. `name` is the file, for messages.
 MUST_CHECK Error *grammar_read(Arena *arena, const char *name, Str bytes, const Grammar **grammar);
-// Likewise, from a file; or the built-in grammar of that name, where no such file exists.
+// Reads the grammar in a file; or the built-in grammar of that name, where no such file exists.
 MUST_CHECK Error *grammar_load(Arena *arena, const char *path, const Grammar **grammar);
 // As plain ISLa BNF, which grammar_read takes.
 Str grammar_write(Arena *arena, const Grammar *grammar);
@@ -69,9 +70,9 @@ Str grammar_write(Arena *arena, const Grammar *grammar);
 void grammar_quote(Buffer *out, Str text);
 
 // The rule of a name such as "<digit>", or NULL.
-const Rule *grammar_rule(const Grammar *grammar, Str name);
+const GrammarRule *grammar_rule(const Grammar *grammar, Str name);
 
-static inline bool rule_reaches(const Rule *from, const Rule *to) {
+static inline bool rule_reaches(const GrammarRule *from, const GrammarRule *to) {
     return from->reaches[to->index];
 }
 
@@ -84,10 +85,11 @@ typedef struct {
 } Parse;
 
 // Parses text as a rule. The tree points into `text`.
-Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const Rule *rule, Str text);
+Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const GrammarRule *rule, Str text);
 // The tree of grammar_parse_as for the start rule. `failed_at` may be NULL.
 const Tree *grammar_parse(const Grammar *grammar, Arena *arena, Str text, size_t *failed_at);
-// Likewise, but a text with no tree is an error that starts with `what` and shows the position.
+// Parses text as the start rule. A text with no tree is an error that starts with `what` and shows
+// the position.
 MUST_CHECK Error *grammar_require(const Grammar *grammar, Arena *arena, const char *what, Str text,
                                   const Tree **tree);
 
@@ -99,20 +101,21 @@ typedef struct {
     size_t depth;
     size_t offset; // of its text in the root's
     size_t end;    // the places after this one and before `end` are those below it
-} Place;
+} GrammarPlace;
 
-typedef Array(Place) Places;
+typedef Array(GrammarPlace) GrammarPlaces;
 
 // Every nonterminal of a tree: the root first, and each before those below it and to its right.
-Places tree_places(Arena *arena, const Tree *tree);
+GrammarPlaces tree_places(Arena *arena, const Tree *tree);
 // The tree of `places` with `with`, which is of the same rule, at the place `at`.
-const Tree *tree_replace(Arena *arena, Places places, size_t at, const Tree *with);
+const Tree *tree_replace(Arena *arena, GrammarPlaces places, size_t at, const Tree *with);
 // `kids` has one tree for each term and is kept. A NULL among them becomes the term's simplest.
-const Tree *tree_make(Arena *arena, const Rule *rule, size_t alternative, const Tree **kids);
+const Tree *tree_make(Arena *arena, const GrammarRule *rule, size_t alternative, const Tree **kids);
 // The kids for another alternative of a tree's rule: the tree's own where one fits, else NULL.
 const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative);
 // A tree of a rule that derives numbers with this value, or NULL when no usual spelling is one.
-const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const Rule *rule, double value);
+const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const GrammarRule *rule,
+                           double value);
 // The value of a tree whose rule derives numbers.
 double tree_number(Arena *arena, const Tree *tree);
 
@@ -121,29 +124,30 @@ double tree_number(Arena *arena, const Tree *tree);
 
 // A random tree of a rule, of modest and varied size.
 const Tree *grammar_generate(const Grammar *grammar, Arena *arena, Random *random,
-                             const Rule *rule);
+                             const GrammarRule *rule);
 // A random tree of `rule` that holds `inner`, whose rule it must be or reach.
 const Tree *grammar_generate_around(const Grammar *grammar, Arena *arena, Random *random,
-                                    const Rule *rule, const Tree *inner);
+                                    const GrammarRule *rule, const Tree *inner);
 // Up to `most` distinct trees that together hold every k-path: each chain of k alternatives in
 // which one expands a term of the one before. With k = 1, that is every alternative.
-Trees grammar_cover(const Grammar *grammar, Arena *arena, Random *random, size_t k, size_t most);
+GrammarTrees grammar_cover(const Grammar *grammar, Arena *arena, Random *random, size_t k,
+                           size_t most);
 
 // A tree that differs from `tree` in one place, unless the grammar seems to have no other.
 const Tree *tree_mutate(const Grammar *grammar, Arena *arena, Random *random, const Tree *tree);
-// Likewise, for the tree of `places`, at the place `at`. Its text may turn out the same.
-const Tree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random, Places places,
-                           size_t at);
+// The tree of `places`, mutated at the place `at`. Its text may turn out the same.
+const Tree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random,
+                           GrammarPlaces places, size_t at);
 // The tree of `places` with `inner` somewhere at or below the place `within`, as one more item of a
 // list where that can be. NULL when no such place can hold it.
-const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, Places places,
+const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, GrammarPlaces places,
                         size_t within, const Tree *inner);
 // A random place. Each rule is as likely as any other, so that characters do not crowd out the
 // rest.
-size_t places_pick(Places places, Random *random);
+size_t places_pick(GrammarPlaces places, Random *random);
 
-// Trees that are simpler by one step, the boldest step first. Of a huge tree, only the boldest.
-Trees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree);
+// Trees that are simpler by one step, the largest step first. Of a huge tree, only the largest.
+GrammarTrees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree);
 // Shorter, or else earlier in an alphabet that runs from letters through digits to the rest.
 bool text_is_simpler(Str a, Str b);
 

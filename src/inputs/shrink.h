@@ -12,7 +12,7 @@ typedef struct {
     Error *(*test)(void *context, Input input, ShrinkVerdict *verdict);
     size_t most_tests;
     // Whether the steps that came before an accepted one are tried last, as they are likely to fail
-    // again. Otherwise the boldest step always comes first.
+    // again. Otherwise the largest step always comes first.
     bool resumes;
 } Shrinker;
 

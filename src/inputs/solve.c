@@ -1,6 +1,6 @@
 // A small language is tried whole. Otherwise each climb starts from a tree that covers a new
-// k-path, a random one, or a variant of a known text, and follows the goal's advice and random
-// mutations for as long as they bring it nearer.
+// k-path, a random one, or a variant of a known text, and follows the goal's directed edits and
+// random mutations for as long as they bring it nearer.
 #include "inputs/solve.h"
 
 #include "base/map.h"
@@ -144,7 +144,7 @@ static Error *climb(Solver *solver, Str start) {
     return NULL;
 }
 
-static Str choose_start(Solver *solver, Trees *covering) {
+static Str choose_start(Solver *solver, GrammarTrees *covering) {
     const Grammar *grammar = solver->problem->grammar;
     const Strs *known =
         solver->solutions->texts.count ? &solver->solutions->texts : &solver->problem->hints;
@@ -164,8 +164,8 @@ static Str choose_start(Solver *solver, Trees *covering) {
 
 static Error *search(Solver *solver) {
     const Problem *problem = solver->problem;
-    Trees covering = grammar_cover(problem->grammar, solver->arena, &solver->random, PATH_LENGTH,
-                                   MIN(problem->count, MOST_COVERING));
+    GrammarTrees covering = grammar_cover(problem->grammar, solver->arena, &solver->random,
+                                          PATH_LENGTH, MIN(problem->count, MOST_COVERING));
     while (!is_done(solver)) {
         arena_reset(solver->scratch);
         TRY(climb(solver, choose_start(solver, &covering)));
@@ -178,45 +178,46 @@ typedef struct {
     Arena *arena;
     Strs *texts;
     size_t room;
-} Listing;
+} Enumeration;
 
-static bool list_rule(Listing *listing, const Rule *rule, size_t depth);
+static bool list_rule(Enumeration *enumeration, const GrammarRule *rule, size_t depth);
 
-static bool list_alternative(Listing *listing, const Alternative *terms, size_t depth,
-                             Strs *texts) {
-    array_push(listing->arena, texts, STR(""));
+static bool list_alternative(Enumeration *enumeration, const GrammarAlternative *terms,
+                             size_t depth, Strs *texts) {
+    array_push(enumeration->arena, texts, STR(""));
     array_each (term, terms) {
-        if (term->rule && !list_rule(listing, term->rule, depth + 1))
+        if (term->rule && !list_rule(enumeration, term->rule, depth + 1))
             return false;
-        Strs ends = term->rule ? listing->texts[term->rule->index] : (Strs){(Str *)&term->text, 1};
+        Strs ends =
+            term->rule ? enumeration->texts[term->rule->index] : (Strs){(Str *)&term->text, 1};
         if (texts->count * ends.count > SMALL_LANGUAGE)
             return false;
         Strs longer = {0};
         array_each (text, texts)
             array_each (end, &ends) {
                 size_t size = text->size + end->size + sizeof(Str);
-                if (size > listing->room)
+                if (size > enumeration->room)
                     return false;
-                listing->room -= size;
-                array_push(listing->arena, &longer,
-                           text_splice(listing->arena, *text, text->size, text->size, *end));
+                enumeration->room -= size;
+                array_push(enumeration->arena, &longer,
+                           text_splice(enumeration->arena, *text, text->size, text->size, *end));
             }
         *texts = longer;
     }
     return true;
 }
 
-static bool list_rule(Listing *listing, const Rule *rule, size_t depth) {
-    Strs *all = &listing->texts[rule->index];
+static bool list_rule(Enumeration *enumeration, const GrammarRule *rule, size_t depth) {
+    Strs *all = &enumeration->texts[rule->index];
     if (all->count)
         return true;
     if (rule->is_recursive || depth > SMALL_DEPTH)
         return false;
     array_each (alternative, &rule->alternatives) {
         Strs texts = {0};
-        if (!list_alternative(listing, alternative, depth, &texts))
+        if (!list_alternative(enumeration, alternative, depth, &texts))
             return false;
-        array_append(listing->arena, all, texts);
+        array_append(enumeration->arena, all, texts);
     }
     return all->count <= SMALL_LANGUAGE;
 }
@@ -241,9 +242,9 @@ Error *solve(Arena *arena, const Problem *problem, Solutions *solutions) {
         solver.loose = loosened(arena, problem->domain);
     renew_patience(&solver);
     const Grammar *grammar = problem->grammar;
-    Listing listing = {arena, NEW_ARRAY(arena, Strs, grammar->rules.count), SCRATCH_BYTES};
-    Error *error = list_rule(&listing, grammar->start, 0)
-                       ? try_all(&solver, listing.texts[grammar->start->index])
+    Enumeration enumeration = {arena, NEW_ARRAY(arena, Strs, grammar->rules.count), SCRATCH_BYTES};
+    Error *error = list_rule(&enumeration, grammar->start, 0)
+                       ? try_all(&solver, enumeration.texts[grammar->start->index])
                        : search(&solver);
     error = error && error->kind != ERROR_STOPPED ? error_copy(arena, error) : NULL;
     arena_free(solver.scratch);

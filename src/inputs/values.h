@@ -22,7 +22,8 @@ typedef struct {
 Value value_make(Mint *mint, const Shape *shape);
 // A value near `value`.
 Value value_vary(Mint *mint, const Shape *shape, const Value *value);
-// Values that are simpler by one step, the boldest first. They may lie outside the shape's bounds.
+// Values that are simpler by one step, the largest step first. They may lie outside the shape's
+// bounds.
 Values value_simplify(Arena *arena, const Shape *shape, const Value *value);
 // Appends every number and text in a value.
 void value_scalars(Arena *arena, const Value *value, Values *scalars);

@@ -32,10 +32,10 @@ const Grammar *grammar_at_random(Arena *arena, Random *random) {
 }
 
 void assert_derivation(Arena *arena, const Tree *tree) {
-    Places places = tree_places(arena, tree);
+    GrammarPlaces places = tree_places(arena, tree);
     array_each (place, &places) {
         const Tree *node = place->tree;
-        const Alternative *terms = &node->rule->alternatives.items[node->alternative];
+        const GrammarAlternative *terms = &node->rule->alternatives.items[node->alternative];
         assert_int_equal(node->count, terms->count);
         assert_same(node->text,
                     str_slice(tree->text, place->offset, place->offset + node->text.size));

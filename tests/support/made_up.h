@@ -9,7 +9,7 @@ typedef struct {
     const char *text;
     Value *values; // of the fields
     // With a grammar:
-    Places places;
+    GrammarPlaces places;
     Comparison *comparison; // the function may set the manners, the result and the sightings
     Arena *arena;
 } MadeUpInput;

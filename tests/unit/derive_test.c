@@ -88,7 +88,7 @@ static void fields_name_their_rules(void **state) {
     array_push(arena, &domain.fields, (Field){"point", &record});
     const Grammar *grammar = domain_grammar(arena, &domain);
     assert_true(takes(grammar, "[1, [], null]"));
-    Places places = tree_places(
+    GrammarPlaces places = tree_places(
         arena, tree_of(grammar, arena, "[1, [\"x\\n\"], {\"a b\": 2, \"c\": [true, {}]}]"));
     Buffer all = {.arena = arena};
     array_each (place, &places)

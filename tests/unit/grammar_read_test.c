@@ -137,9 +137,9 @@ static void rules_know_their_reach_numbers_and_simplest_text(void **state) {
         grammar_of(arena, "<start> ::= <real> \" \" <word>\n<real> ::= <int> | <int> \".\" <d>+\n"
                           "<int> ::= \"-\"? <d>+\n<d> ::= \"9\" | \"0\"\n"
                           "<word> ::= \"Z\" | \"0\" | \"b\" | <word> <word>\n<some> ::= <d>*");
-    const Rule *real = grammar_rule(grammar, STR("<real>"));
-    const Rule *integer = grammar_rule(grammar, STR("<int>"));
-    const Rule *word = grammar_rule(grammar, STR("<word>"));
+    const GrammarRule *real = grammar_rule(grammar, STR("<real>"));
+    const GrammarRule *integer = grammar_rule(grammar, STR("<int>"));
+    const GrammarRule *word = grammar_rule(grammar, STR("<word>"));
     assert_true(real->is_number && !real->is_integer && integer->is_integer);
     assert_false(word->is_number || grammar_rule(grammar, STR("<some>"))->is_number);
     assert_true(rule_reaches(real, integer) && !rule_reaches(integer, real));

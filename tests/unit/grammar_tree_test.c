@@ -15,7 +15,7 @@ static const char sums[] = "<start> ::= <sum>\n"
 // For each rule and start, the set of offsets at which a derivation ends.
 typedef unsigned Ends[MOST_RULES][LONGEST + 1];
 
-static unsigned ends_after(const Term *term, Str text, Ends ends, unsigned starts) {
+static unsigned ends_after(const GrammarTerm *term, Str text, Ends ends, unsigned starts) {
     unsigned after = 0;
     for (size_t at = 0; at <= text.size; at++) {
         if (!(starts >> at & 1))
@@ -102,7 +102,7 @@ static void all_that_is_made_is_in_the_grammar(void **state) {
             tree = tree_mutate(grammar, scratch, &random, tree);
             check_in_grammar(grammar, scratch, tree);
         }
-        Trees simpler = tree_simplify(grammar, scratch, tree);
+        GrammarTrees simpler = tree_simplify(grammar, scratch, tree);
         for (size_t i = 0; i < simpler.count; i++) {
             assert_true(text_is_simpler(simpler.items[i]->text, tree->text));
             assert_true(!i || simpler.items[i - 1]->text.size <= simpler.items[i]->text.size);
@@ -196,7 +196,7 @@ static void coverage_holds_every_path(void **state) {
     const Grammar *grammar = grammar_of(
         arena, "<start> ::= <a> \" \" <a> | <b>\n<a> ::= \"0\"..\"9\"\n<b> ::= \"b\" | \"(\" <a>");
     Random random = {5};
-    Trees trees = grammar_cover(grammar, arena, &random, 2, 1000);
+    GrammarTrees trees = grammar_cover(grammar, arena, &random, 2, 1000);
     assert_in_range(trees.count, 21, 31);
     Buffer all = {.arena = arena};
     array_each (tree, &trees)
@@ -211,7 +211,7 @@ static void coverage_holds_every_path(void **state) {
 }
 
 static bool has_large_number(const Tree *tree) {
-    Places places = tree_places(arena, tree);
+    GrammarPlaces places = tree_places(arena, tree);
     array_each (place, &places)
         if (!strcmp(place->tree->rule->name, "<number>") &&
             strtod(str_terminated(arena, place->tree->text), NULL) >= 37)
@@ -230,7 +230,7 @@ static void shrinking_ends_at_the_smallest_input(void **state) {
         found++;
         for (bool has_shrunk = true; has_shrunk;) {
             const Tree *before = tree;
-            Trees simpler = tree_simplify(grammar, arena, tree);
+            GrammarTrees simpler = tree_simplify(grammar, arena, tree);
             for (size_t i = 0; i < simpler.count && tree == before; i++)
                 if (has_large_number(simpler.items[i]))
                     tree = simpler.items[i];

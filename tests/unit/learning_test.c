@@ -247,7 +247,7 @@ static const Formula *saved_and_read(MadeUpSubject *subject, const Formula *form
     return formula;
 }
 
-// On other inputs, and on some that it is steered to, the formula and its ISLa are right.
+// On other inputs, and on some from directed mutation, the formula and its ISLa are right.
 static void check_elsewhere(MadeUpSubject *subject, const Formula *formula, const char *isla) {
     Arena *arena = subject->arena;
     const Grammar *grammar = subject->question.grammar;

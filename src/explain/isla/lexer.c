@@ -8,15 +8,15 @@
 
 enum { MOST_DIGITS = 37, MOST_LEXEMES = 200 * 1000 };
 
-Error *script_error(const Script *script, Str at, const char *hint, const char *pattern, ...) {
+Error *isla_error(const IslaSource *source, Str at, const char *hint, const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
-    const char *cause = format_list(script->arena, pattern, arguments);
+    const char *cause = format_list(source->arena, pattern, arguments);
     va_end(arguments);
-    uint32_t offset = (uint32_t)(at.data - script->text.data);
-    return error_new(script->arena, ERROR_INPUT, hint, "%s:%u:%u: %s", script->name,
-                     text_line_number(script->text, offset),
-                     offset - text_line_at(script->text, offset).start + 1, cause);
+    uint32_t offset = (uint32_t)(at.data - source->text.data);
+    return error_new(source->arena, ERROR_INPUT, hint, "%s:%u:%u: %s", source->name,
+                     text_line_number(source->text, offset),
+                     offset - text_line_at(source->text, offset).start + 1, cause);
 }
 
 static int byte_at(Str text, size_t at) {
@@ -45,11 +45,11 @@ static size_t name_at(Str rest) {
     return size;
 }
 
-static const Function *function_at(Str rest, size_t name) {
-    const Function *longest = NULL;
+static const IslaFunction *function_at(Str rest, size_t name) {
+    const IslaFunction *longest = NULL;
     if (byte_at(rest, name) == '.')
         return NULL;
-    for (const Function *function = isla_functions; function->name; function++) {
+    for (const IslaFunction *function = isla_functions; function->name; function++) {
         size_t size = strlen(function->name);
         bool is_word = isalnum((uint8_t)function->name[size - 1]);
         if (str_starts_with(rest, str_of(function->name)) &&
@@ -59,36 +59,36 @@ static const Function *function_at(Str rest, size_t name) {
     return longest;
 }
 
-static Error *read_number(const Script *script, Str rest, size_t *size) {
+static Error *read_number(const IslaSource *source, Str rest, size_t *size) {
     *size = 1;
     while (isdigit(byte_at(rest, *size)))
         ++*size;
     if (byte_at(rest, *size) == '.' && isdigit(byte_at(rest, *size + 1)))
-        return script_error(script, rest, "compare the whole part, and the digits after the point",
-                            "darn does not support real numbers in ISLa");
+        return isla_error(source, rest, "compare the whole part, and the digits after the point",
+                          "darn does not support real numbers in ISLa");
     if (*size > MOST_DIGITS)
-        return script_error(script, rest, "compare it as a string",
-                            "darn does not support numbers of more than %d digits", MOST_DIGITS);
+        return isla_error(source, rest, "compare it as a string",
+                          "darn does not support numbers of more than %d digits", MOST_DIGITS);
     return NULL;
 }
 
-static Error *read_string(const Script *script, Str rest, Lexeme *lexeme, size_t *size) {
+static Error *read_string(const IslaSource *source, Str rest, IslaLexeme *lexeme, size_t *size) {
     Str after = rest;
-    const char *fault = literal_read(script->arena, &after, &lexeme->value);
+    const char *fault = literal_read(source->arena, &after, &lexeme->value);
     *size = rest.size - after.size;
-    return fault ? script_error(script, rest, "write a quote within a string as \\\"", "%s", fault)
+    return fault ? isla_error(source, rest, "write a quote within a string as \\\"", "%s", fault)
                  : NULL;
 }
 
-static Error *read_lexeme(const Script *script, Str rest, Lexeme *lexeme, size_t *size) {
+static Error *read_lexeme(const IslaSource *source, Str rest, IslaLexeme *lexeme, size_t *size) {
     int first = byte_at(rest, 0);
     if (first == '"') {
         lexeme->kind = LEXEME_STRING;
-        return read_string(script, rest, lexeme, size);
+        return read_string(source, rest, lexeme, size);
     }
     if (isdigit(first) || (first == '-' && isdigit(byte_at(rest, 1)))) {
         lexeme->kind = LEXEME_NUMBER;
-        return read_number(script, rest, size);
+        return read_number(source, rest, size);
     }
     lexeme->kind = LEXEME_NONTERMINAL;
     *size = nonterminal_at(rest);
@@ -104,27 +104,27 @@ static Error *read_lexeme(const Script *script, Str rest, Lexeme *lexeme, size_t
     if (*size)
         return NULL;
     if (str_starts_with(rest, STR("!=")))
-        return script_error(script, rest, "write `not a = b`", "ISLa has no `!=`");
-    return script_error(script, rest, "docs/grammars.md lists what a constraint may hold",
-                        "ISLa has no `%c`", first);
+        return isla_error(source, rest, "write `not a = b`", "ISLa has no `!=`");
+    return isla_error(source, rest, "docs/grammars.md lists what a constraint may hold",
+                      "ISLa has no `%c`", first);
 }
 
-Error *script_split(const Script *script, Lexemes *lexemes) {
-    *lexemes = (Lexemes){0};
-    Str rest = script->text;
+Error *isla_lex(const IslaSource *source, IslaLexemes *lexemes) {
+    *lexemes = (IslaLexemes){0};
+    Str rest = source->text;
     for (Str next = blanks_skip(rest); next.size; next = blanks_skip(rest)) {
-        Lexeme lexeme = {.follows_blank = next.size < rest.size};
+        IslaLexeme lexeme = {.follows_blank = next.size < rest.size};
         if (lexemes->count == MOST_LEXEMES)
-            return script_error(script, next, "write a shorter constraint",
-                                "darn takes at most %d words and marks in a constraint",
-                                MOST_LEXEMES);
+            return isla_error(source, next, "write a shorter constraint",
+                              "darn takes at most %d words and marks in a constraint",
+                              MOST_LEXEMES);
         size_t size;
-        TRY(read_lexeme(script, next, &lexeme, &size));
+        TRY(read_lexeme(source, next, &lexeme, &size));
         lexeme.text = str_slice(next, 0, size);
-        array_push(script->arena, lexemes, lexeme);
+        array_push(source->arena, lexemes, lexeme);
         rest = str_from(next, size);
     }
     for (int i = 0; i < 2; i++)
-        array_push(script->arena, lexemes, (Lexeme){LEXEME_END, {rest.data, 0}});
+        array_push(source->arena, lexemes, (IslaLexeme){LEXEME_END, {rest.data, 0}});
     return NULL;
 }

@@ -11,27 +11,27 @@ typedef enum {
     LEXEME_NUMBER,
     LEXEME_STRING,
     LEXEME_MARK, // one of ( ) [ ] , : ; . ..
-} LexemeKind;
+} IslaLexemeKind;
 
 typedef struct {
-    LexemeKind kind;
+    IslaLexemeKind kind;
     Str text;  // as it is written
     Str value; // of a string
-    const Function *function;
+    const IslaFunction *function;
     bool follows_blank;
-} Lexeme;
+} IslaLexeme;
 
-typedef Array(Lexeme) Lexemes;
+typedef Array(IslaLexeme) IslaLexemes;
 
 // A constraint's file, for messages.
 typedef struct {
     Arena *arena;
     const char *name;
     Str text;
-} Script;
+} IslaSource;
 
-// An error at the line and column of `at`, which is a part of the script's text.
+// An error at the line and column of `at`, which is a part of the source's text.
 PRINTF_LIKE(4)
-Error *script_error(const Script *script, Str at, const char *hint, const char *pattern, ...);
+Error *isla_error(const IslaSource *source, Str at, const char *hint, const char *pattern, ...);
 // The last two lexemes are LEXEME_END, so that one may always look one ahead.
-MUST_CHECK Error *script_split(const Script *script, Lexemes *lexemes);
+MUST_CHECK Error *isla_lex(const IslaSource *source, IslaLexemes *lexemes);

@@ -8,14 +8,14 @@ enum { DEEPEST = 200, LARGEST = 20000 };
 static const char manual[] = "docs/grammars.md lists what a constraint may hold";
 
 typedef struct {
-    const Script *script;
+    const IslaSource *source;
     Arena *arena;
-    Scope scope;
-    const Lexeme *next;
+    IslaScope scope;
+    const IslaLexeme *next;
     size_t depth, numeric_depth;
 } Parser;
 
-static bool is(const Lexeme *lexeme, const char *text) {
+static bool is(const IslaLexeme *lexeme, const char *text) {
     return str_is(lexeme->text, text);
 }
 
@@ -27,8 +27,8 @@ static bool accept(Parser *parser, const char *text) {
 
 static Error *expected(const Parser *parser, const char *what) {
     Str at = parser->next->text;
-    return script_error(parser->script, at, manual, "expected %s, not %s", what,
-                        at.size ? format(parser->arena, "`%.*s`", STR_ARG(at)) : "the end");
+    return isla_error(parser->source, at, manual, "expected %s, not %s", what,
+                      at.size ? format(parser->arena, "`%.*s`", STR_ARG(at)) : "the end");
 }
 
 static Error *expect(Parser *parser, const char *text) {
@@ -36,46 +36,47 @@ static Error *expect(Parser *parser, const char *text) {
 }
 
 static Error *too_large(const Parser *parser) {
-    return script_error(parser->script, parser->next->text, "simplify the constraint",
-                        "darn takes at most %d levels and %d parts in a constraint", DEEPEST,
-                        LARGEST);
+    return isla_error(parser->source, parser->next->text, "simplify the constraint",
+                      "darn takes at most %d levels and %d parts in a constraint", DEEPEST,
+                      LARGEST);
 }
 
-static Error *apply(Parser *parser, const Lexeme *name, Clauses arguments, const Clause **call) {
+static Error *apply(Parser *parser, const IslaLexeme *name, IslaClauses arguments,
+                    const IslaClause **call) {
     if (arguments.count > LARGEST / 20)
         return too_large(parser);
     const char *fault =
         clause_apply(parser->arena, parser->scope.grammar, name->function, arguments, call);
     if (fault)
-        return script_error(parser->script, name->text, manual, "%s", fault);
+        return isla_error(parser->source, name->text, manual, "%s", fault);
     return (*call)->size > LARGEST || (*call)->depth > DEEPEST ? too_large(parser) : NULL;
 }
 
-static Error *unsupported(const Parser *parser, const Lexeme *name) {
-    return script_error(parser->script, name->text, manual, "darn does not support `%.*s`",
-                        STR_ARG(name->text));
+static Error *unsupported(const Parser *parser, const IslaLexeme *name) {
+    return isla_error(parser->source, name->text, manual, "darn does not support `%.*s`",
+                      STR_ARG(name->text));
 }
 
-static Error *read_expression(Parser *parser, int precedence, const Clause **clause);
-static Error *read_primary(Parser *parser, const Clause **clause);
+static Error *read_expression(Parser *parser, int precedence, const IslaClause **clause);
+static Error *read_primary(Parser *parser, const IslaClause **clause);
 
-static Error *read_condition(Parser *parser, int precedence, const Clause **clause) {
+static Error *read_condition(Parser *parser, int precedence, const IslaClause **clause) {
     Str at = parser->next->text;
     TRY(read_expression(parser, precedence, clause));
     if ((*clause)->sort == SORT_BOOLEAN)
         return NULL;
-    return script_error(parser->script, at, "compare it with something",
-                        "expected a condition, but this is a value");
+    return isla_error(parser->source, at, "compare it with something",
+                      "expected a condition, but this is a value");
 }
 
 // The words of SMT-LIB and of the predicates are not reserved.
-static bool is_name(const Lexeme *lexeme) {
+static bool is_name(const IslaLexeme *lexeme) {
     return lexeme->kind == LEXEME_NAME ||
            (lexeme->function && lexeme->function->operation >= IS_BEFORE);
 }
 
-static Error *read_variable(Parser *parser, const Variable **variable) {
-    const Lexeme *base = parser->next;
+static Error *read_variable(Parser *parser, const IslaVariable **variable) {
+    const IslaLexeme *base = parser->next;
     if (!is_name(base) && base->kind != LEXEME_NONTERMINAL)
         return expected(parser, "a variable, a nonterminal, a string or a number");
     parser->next++;
@@ -83,12 +84,12 @@ static Error *read_variable(Parser *parser, const Variable **variable) {
                    variable));
     while (is(parser->next, ".") || is(parser->next, "..")) {
         size_t index = is(parser->next++, ".");
-        const Lexeme *step = parser->next;
+        const IslaLexeme *step = parser->next;
         if (step->kind != LEXEME_NONTERMINAL)
             return expected(parser, "a nonterminal");
         parser->next++;
         if (index && accept(parser, "[")) {
-            Integer number;
+            IslaInteger number;
             if (!integer_read(parser->next->text, &number) || number < 1 || number > LARGEST)
                 return expected(parser, "a position, counted from 1");
             index = (size_t)number;
@@ -100,47 +101,47 @@ static Error *read_variable(Parser *parser, const Variable **variable) {
     return NULL;
 }
 
-static Error *read_numeric_binder(Parser *parser, Binder **binder) {
+static Error *read_numeric_binder(Parser *parser, IslaBinder **binder) {
     if (!is_name(parser->next))
         return expected(parser, "a name");
     if (parser->numeric_depth == MOST_NUMERIC)
-        return script_error(parser->script, parser->next->text, "simplify the constraint",
-                            "darn does not support more than %d nested `int` quantifiers",
-                            MOST_NUMERIC);
+        return isla_error(parser->source, parser->next->text, "simplify the constraint",
+                          "darn does not support more than %d nested `int` quantifiers",
+                          MOST_NUMERIC);
     *binder = scope_binder(&parser->scope, NULL, NULL);
     (*binder)->numeric_depth = parser->numeric_depth++;
     scope_name(&parser->scope, parser->next++->text, (*binder)->variable);
     return NULL;
 }
 
-static Error *read_tree_binder(Parser *parser, Binder **binder) {
+static Error *read_tree_binder(Parser *parser, IslaBinder **binder) {
     if (parser->next->kind != LEXEME_NONTERMINAL)
         return expected(parser, "a nonterminal or `int`");
     Str name = parser->next++->text;
-    const Rule *rule;
+    const GrammarRule *rule;
     TRY(scope_rule(&parser->scope, name, name, &rule));
     if (is_name(parser->next) && !is(parser->next, "in"))
         name = parser->next++->text;
-    const Lexeme *pattern = accept(parser, "=") ? parser->next : NULL;
+    const IslaLexeme *pattern = accept(parser, "=") ? parser->next : NULL;
     if (pattern && pattern->kind != LEXEME_STRING)
         return expected(parser, "a match expression in quotes");
     parser->next += pattern != NULL;
-    const Variable *within = parser->scope.whole;
+    const IslaVariable *within = parser->scope.whole;
     if (accept(parser, "in"))
         TRY(read_variable(parser, &within));
     if (!within->rule)
-        return script_error(parser->script, parser->next[-1].text, manual,
-                            "`in` needs a tree, not an integer");
+        return isla_error(parser->source, parser->next[-1].text, manual,
+                          "`in` needs a tree, not an integer");
     *binder = scope_binder(&parser->scope, rule, within);
     scope_name(&parser->scope, name, (*binder)->variable);
     return pattern ? scope_pattern(&parser->scope, pattern, *binder) : NULL;
 }
 
-static Error *read_quantifier(Parser *parser, const Clause **clause) {
-    Operation quantifier = is(parser->next++, "forall") ? IS_FORALL : IS_EXISTS;
+static Error *read_quantifier(Parser *parser, const IslaClause **clause) {
+    IslaOperation quantifier = is(parser->next++, "forall") ? IS_FORALL : IS_EXISTS;
     size_t names = parser->scope.named.count;
     size_t numeric_depth = parser->numeric_depth;
-    Binder *binder = NULL;
+    IslaBinder *binder = NULL;
     TRY(accept(parser, "int") ? read_numeric_binder(parser, &binder)
                               : read_tree_binder(parser, &binder));
     TRY(expect(parser, ":"));
@@ -153,9 +154,9 @@ static Error *read_quantifier(Parser *parser, const Clause **clause) {
 }
 
 // Up to and with the closing bracket of an S-expression.
-static Error *read_operands(Parser *parser, Clauses *operands) {
+static Error *read_operands(Parser *parser, IslaClauses *operands) {
     while (!accept(parser, ")")) {
-        const Clause *operand;
+        const IslaClause *operand;
         if (parser->next->kind == LEXEME_END)
             return expected(parser, "`)`");
         TRY(read_primary(parser, &operand));
@@ -165,13 +166,13 @@ static Error *read_operands(Parser *parser, Clauses *operands) {
 }
 
 // As in `((_ re.loop 1 3) r)`, from the name on.
-static Error *read_indexed(Parser *parser, const Clause **clause) {
-    const Lexeme *name = parser->next;
+static Error *read_indexed(Parser *parser, const IslaClause **clause) {
+    const IslaLexeme *name = parser->next;
     if (!name->function || name->function->operation != IS_RE_LOOP)
         return unsupported(parser, name);
     parser->next++;
-    Clauses bounds = {0};
-    Clauses arguments = {0};
+    IslaClauses bounds = {0};
+    IslaClauses arguments = {0};
     TRY(read_operands(parser, &bounds));
     TRY(read_operands(parser, &arguments));
     if (bounds.count == 1 && is(name, "re.^"))
@@ -181,16 +182,16 @@ static Error *read_indexed(Parser *parser, const Clause **clause) {
 }
 
 // `(f x)` and `(f (g x))` are S-expressions; `(f(x) > 1)` and `(not a or b)` are brackets.
-static bool starts_s_expression(const Lexeme *head) {
-    const Function *function = head->function;
+static bool starts_s_expression(const IslaLexeme *head) {
+    const IslaFunction *function = head->function;
     if (!function || !*function->sorts || function->operation == IS_NOT ||
         function->operation >= IS_BEFORE)
         return false;
     return function->precedence || !is(&head[1], "(") || head[1].follows_blank;
 }
 
-static Error *read_bracket(Parser *parser, const Clause **clause) {
-    const Lexeme *head = parser->next;
+static Error *read_bracket(Parser *parser, const IslaClause **clause) {
+    const IslaLexeme *head = parser->next;
     if (is(head, "(") && is(&head[1], "_")) {
         parser->next += 2;
         return read_indexed(parser, clause);
@@ -205,14 +206,14 @@ static Error *read_bracket(Parser *parser, const Clause **clause) {
         return expect(parser, ")");
     }
     parser->next++;
-    Clauses operands = {0};
+    IslaClauses operands = {0};
     TRY(read_operands(parser, &operands));
     return apply(parser, head, operands, clause);
 }
 
-static Error *read_call(Parser *parser, const Clause **clause) {
-    const Lexeme *name = parser->next++;
-    Clauses arguments = {0};
+static Error *read_call(Parser *parser, const IslaClause **clause) {
+    const IslaLexeme *name = parser->next++;
+    IslaClauses arguments = {0};
     if (name->function->operation == IS_NOT || is(name, "-")) {
         TRY(is(name, "-") ? read_primary(parser, clause)
                           : read_condition(parser, PRECEDENCE_COMPARISON, clause));
@@ -229,18 +230,18 @@ static Error *read_call(Parser *parser, const Clause **clause) {
     return apply(parser, name, arguments, clause);
 }
 
-static const Clause *literal(Parser *parser, const Lexeme *lexeme) {
+static const IslaClause *literal(Parser *parser, const IslaLexeme *lexeme) {
     bool is_string = lexeme->kind == LEXEME_STRING;
-    Clause *clause = clause_new(parser->arena, is_string ? IS_STRING : IS_NUMBER,
-                                is_string ? SORT_STRING : SORT_INTEGER, (Clauses){0});
+    IslaClause *clause = clause_new(parser->arena, is_string ? IS_STRING : IS_NUMBER,
+                                    is_string ? SORT_STRING : SORT_INTEGER, (IslaClauses){0});
     clause->text = lexeme->value;
     if (!is_string)
         integer_read(lexeme->text, &clause->number);
     return clause;
 }
 
-static Error *read_operand(Parser *parser, const Clause **clause) {
-    const Lexeme *first = parser->next;
+static Error *read_operand(Parser *parser, const IslaClause **clause) {
+    const IslaLexeme *first = parser->next;
     if (is(first, "forall") || is(first, "exists"))
         return read_quantifier(parser, clause);
     if (accept(parser, "("))
@@ -256,7 +257,7 @@ static Error *read_operand(Parser *parser, const Clause **clause) {
         *clause = literal(parser, parser->next++);
         return NULL;
     }
-    Clause *variable = clause_new(parser->arena, IS_VARIABLE, SORT_STRING, (Clauses){0});
+    IslaClause *variable = clause_new(parser->arena, IS_VARIABLE, SORT_STRING, (IslaClauses){0});
     TRY(read_variable(parser, &variable->variable));
     variable->has_variable = true;
     variable->has_tree = variable->variable->rule != NULL;
@@ -264,7 +265,7 @@ static Error *read_operand(Parser *parser, const Clause **clause) {
     return NULL;
 }
 
-static Error *read_primary(Parser *parser, const Clause **clause) {
+static Error *read_primary(Parser *parser, const IslaClause **clause) {
     if (++parser->depth > DEEPEST)
         return too_large(parser);
     TRY(read_operand(parser, clause));
@@ -272,25 +273,25 @@ static Error *read_primary(Parser *parser, const Clause **clause) {
     return NULL;
 }
 
-static const Function *addition(void) {
-    const Function *function = isla_functions;
+static const IslaFunction *addition(void) {
+    const IslaFunction *function = isla_functions;
     while (function->operation != IS_ADD)
         function++;
     return function;
 }
 
-static Error *read_expression(Parser *parser, int precedence, const Clause **clause) {
+static Error *read_expression(Parser *parser, int precedence, const IslaClause **clause) {
     TRY(read_primary(parser, clause));
     for (;;) {
         // In `a -1`, the minus has become part of the number.
-        Lexeme name = *parser->next;
+        IslaLexeme name = *parser->next;
         bool is_fused = name.kind == LEXEME_NUMBER && name.text.data[0] == '-';
         if (is_fused)
             name.function = addition();
         if (!name.function || name.function->precedence < precedence)
             return NULL;
         parser->next += !is_fused;
-        const Clause *right;
+        const IslaClause *right;
         TRY(read_expression(parser, name.function->precedence + 1, &right));
         TRY(apply(parser, &name, CLAUSES(parser->arena, *clause, right), clause));
     }
@@ -302,21 +303,21 @@ static Error *read_constant(Parser *parser) {
     scope_name(&parser->scope, parser->next++->text, parser->scope.whole);
     TRY(expect(parser, ":"));
     if (!accept(parser, "<start>"))
-        return script_error(parser->script, parser->next->text,
-                            "let the grammar's <start> derive that nonterminal",
-                            "darn does not support a `const` of another type than <start>");
+        return isla_error(parser->source, parser->next->text,
+                          "let the grammar's <start> derive that nonterminal",
+                          "darn does not support a `const` of another type than <start>");
     return expect(parser, ";");
 }
 
 Error *isla_parse(Arena *arena, const char *name, Str text, const Grammar *grammar,
-                  const Clause **clause, size_t *slots) {
-    Script script = {arena, name, text};
-    Lexemes lexemes;
-    TRY(script_split(&script, &lexemes));
-    Parser parser = {&script, arena, scope_new(&script, grammar), lexemes.items};
+                  const IslaClause **clause, size_t *slots) {
+    IslaSource source = {arena, name, text};
+    IslaLexemes lexemes;
+    TRY(isla_lex(&source, &lexemes));
+    Parser parser = {&source, arena, scope_new(&source, grammar), lexemes.items};
     if (parser.next->kind == LEXEME_END)
-        return script_error(&script, text, "write one, or leave --constraint out",
-                            "there is no constraint");
+        return isla_error(&source, text, "write one, or leave --constraint out",
+                          "there is no constraint");
     if (accept(&parser, "const"))
         TRY(read_constant(&parser));
     TRY(read_condition(&parser, 1, clause));

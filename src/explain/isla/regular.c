@@ -6,7 +6,7 @@
 
 enum { FAR = 1 << 20, LONGEST_REPAIR = 4096, RAW_BYTE = 0xDC00 };
 
-typedef enum { NOTHING, EMPTY, RANGE, CONCAT, UNION, INTER, COMPLEMENT, LOOP } Kind;
+typedef enum { NOTHING, EMPTY, RANGE, CONCAT, UNION, INTER, COMPLEMENT, LOOP } FormKind;
 
 // What makes an expression itself. It has no padding.
 typedef struct {
@@ -32,7 +32,7 @@ uint32_t character_next(Str *rest) {
 }
 
 static size_t shortest_of(Form form) {
-    switch ((Kind)form.kind) {
+    switch ((FormKind)form.kind) {
     case NOTHING: return FAR;
     case EMPTY: return 0;
     case RANGE: return 1;
@@ -56,7 +56,7 @@ static const Regular *intern(Regulars *regulars, Form form) {
     return regular;
 }
 
-static const Regular *plain(Regulars *regulars, Kind kind) {
+static const Regular *plain(Regulars *regulars, FormKind kind) {
     return intern(regulars, (Form){.kind = kind});
 }
 
@@ -90,7 +90,7 @@ const Regular *regular_text(Regulars *regulars, Str text) {
 }
 
 // Merges two sorted lists of the same kind. A list's rest is its `b`; the newest comes first.
-static const Regular *merge(Regulars *regulars, Kind kind, const Regular *a, const Regular *b) {
+static const Regular *merge(Regulars *regulars, FormKind kind, const Regular *a, const Regular *b) {
     const Regular *first = a->form.kind == kind ? a->form.a : a;
     const Regular *other = b->form.kind == kind ? b->form.a : b;
     if (a == b)
@@ -132,7 +132,7 @@ static const Regular *derive_anew(Regulars *regulars, Form form, uint32_t code) 
         return plain(regulars,
                      form.kind == RANGE && form.low <= code && code <= form.high ? EMPTY : NOTHING);
     const Regular *first = derive(regulars, form.a, code);
-    switch ((Kind)form.kind) {
+    switch ((FormKind)form.kind) {
     case UNION: return regular_union(regulars, first, derive(regulars, form.b, code));
     case INTER: return regular_inter(regulars, first, derive(regulars, form.b, code));
     case COMPLEMENT: return regular_complement(regulars, first);

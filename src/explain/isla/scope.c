@@ -5,42 +5,43 @@
 
 enum { MOST_PARTS = 200 };
 
-static const Variable *new_variable(Scope *scope, const Rule *rule, Binder *binder) {
-    Variable variable = {scope->slots++, rule, binder};
-    return arena_copy(scope->script->arena, &variable, sizeof variable);
+static const IslaVariable *new_variable(IslaScope *scope, const GrammarRule *rule,
+                                        IslaBinder *binder) {
+    IslaVariable variable = {scope->slots++, rule, binder};
+    return arena_copy(scope->source->arena, &variable, sizeof variable);
 }
 
-Scope scope_new(const Script *script, const Grammar *grammar) {
-    Scope scope = {script, grammar};
+IslaScope scope_new(const IslaSource *source, const Grammar *grammar) {
+    IslaScope scope = {source, grammar};
     scope.whole = new_variable(&scope, grammar->start, NULL);
     scope_name(&scope, STR("start"), scope.whole);
     scope_name(&scope, STR("<start>"), scope.whole);
     return scope;
 }
 
-Error *scope_rule(const Scope *scope, Str at, Str name, const Rule **rule) {
+Error *scope_rule(const IslaScope *scope, Str at, Str name, const GrammarRule **rule) {
     *rule = grammar_rule(scope->grammar, name);
     if (*rule)
         return NULL;
-    Arena *arena = scope->script->arena;
+    Arena *arena = scope->source->arena;
     Buffer names = {.arena = arena};
     array_each (each, &scope->grammar->rules)
         buffer_format(&names, "%s%s", names.size ? " " : "", (*each)->name);
     const char *meant = spelling_nearest(arena, name, buffer_str(&names).data);
-    return script_error(scope->script, at,
-                        meant ? format(arena, "did you mean %s?", meant)
-                              : "`darn inputs grammar` prints the rules",
-                        "the grammar has no %.*s", STR_ARG(name));
+    return isla_error(scope->source, at,
+                      meant ? format(arena, "did you mean %s?", meant)
+                            : "`darn inputs grammar` prints the rules",
+                      "the grammar has no %.*s", STR_ARG(name));
 }
 
-Binder *scope_binder(Scope *scope, const Rule *rule, const Variable *within) {
-    Binder *binder = NEW(scope->script->arena, Binder);
-    *binder = (Binder){new_variable(scope, rule, binder), within};
+IslaBinder *scope_binder(IslaScope *scope, const GrammarRule *rule, const IslaVariable *within) {
+    IslaBinder *binder = NEW(scope->source->arena, IslaBinder);
+    *binder = (IslaBinder){new_variable(scope, rule, binder), within};
     return binder;
 }
 
-void scope_name(Scope *scope, Str name, const Variable *variable) {
-    array_push(scope->script->arena, &scope->named, (Named){name, variable});
+void scope_name(IslaScope *scope, Str name, const IslaVariable *variable) {
+    array_push(scope->source->arena, &scope->named, (IslaName){name, variable});
 }
 
 // The size of "{<rule> name}" at the start of `text`, or 0.
@@ -64,16 +65,16 @@ static size_t option_at(Str text) {
                : 0;
 }
 
-static Error *read_parts(Scope *scope, Str at, Str text, Binder *binder) {
-    Arena *arena = scope->script->arena;
-    Parts *parts = &binder->pattern;
+static Error *read_parts(IslaScope *scope, Str at, Str text, IslaBinder *binder) {
+    Arena *arena = scope->source->arena;
+    IslaMatchParts *parts = &binder->pattern;
     for (bool is_in_text = false; text.size;) {
         Str rule = str_slice(text, 0, nonterminal_size(text));
         Str name = {0};
         size_t size = rule.size ? rule.size : binding_at(text, &rule, &name);
         size_t option = option_at(text);
         if (size) {
-            Part part = {0};
+            IslaMatchPart part = {0};
             TRY(scope_rule(scope, at, rule, &part.rule));
             if (name.size) {
                 part.variable = new_variable(scope, part.rule, binder);
@@ -87,7 +88,7 @@ static Error *read_parts(Scope *scope, Str at, Str text, Binder *binder) {
         } else if (is_in_text) {
             array_last(parts).text.size++;
         } else {
-            array_push(arena, parts, (Part){.text = str_slice(text, 0, 1)});
+            array_push(arena, parts, (IslaMatchPart){.text = str_slice(text, 0, 1)});
         }
         is_in_text = !size && !option;
         text = str_from(text, MAX(size + option, 1));
@@ -96,10 +97,10 @@ static Error *read_parts(Scope *scope, Str at, Str text, Binder *binder) {
 }
 
 // With the simplest text for each nonterminal, and all or none of the options.
-static bool can_match(const Scope *scope, const Binder *binder, bool has_options) {
-    Buffer text = {.arena = scope->script->arena};
+static bool can_match(const IslaScope *scope, const IslaBinder *binder, bool has_options) {
+    Buffer text = {.arena = scope->source->arena};
     for (size_t i = 0; i < binder->pattern.count; i++) {
-        const Part *part = &binder->pattern.items[i];
+        const IslaMatchPart *part = &binder->pattern.items[i];
         if (part->optional && !has_options)
             i += part->optional - 1;
         else
@@ -109,49 +110,50 @@ static bool can_match(const Scope *scope, const Binder *binder, bool has_options
         .tree;
 }
 
-Error *scope_pattern(Scope *scope, const Lexeme *string, Binder *binder) {
+Error *scope_pattern(IslaScope *scope, const IslaLexeme *string, IslaBinder *binder) {
     binder->has_pattern = true;
     TRY(read_parts(scope, string->text, string->value, binder));
     if (binder->pattern.count > MOST_PARTS)
-        return script_error(scope->script, string->text, "match a smaller part of the input",
-                            "a match expression may have at most %d parts", MOST_PARTS);
+        return isla_error(scope->source, string->text, "match a smaller part of the input",
+                          "a match expression may have at most %d parts", MOST_PARTS);
     if (can_match(scope, binder, true) || can_match(scope, binder, false))
         return NULL;
-    return script_error(scope->script, string->text,
-                        "write it as the rule derives it, with {<rule> name} for each variable",
-                        "%s derives nothing like this match expression",
-                        binder->variable->rule->name);
+    return isla_error(scope->source, string->text,
+                      "write it as the rule derives it, with {<rule> name} for each variable",
+                      "%s derives nothing like this match expression",
+                      binder->variable->rule->name);
 }
 
-static const Variable *descendant(Scope *scope, Binder *owner, const Rule *rule,
-                                  const Variable *within) {
+static const IslaVariable *descendant(IslaScope *scope, IslaBinder *owner, const GrammarRule *rule,
+                                      const IslaVariable *within) {
     array_each (known, &owner->descendants)
         if ((*known)->variable->rule == rule && (*known)->within == within)
             return (*known)->variable;
-    array_push(scope->script->arena, &owner->descendants, scope_binder(scope, rule, within));
+    array_push(scope->source->arena, &owner->descendants, scope_binder(scope, rule, within));
     return array_last(&owner->descendants)->variable;
 }
 
-Error *scope_find(Scope *scope, const Lexeme *lexeme, bool starts_path, const Variable **variable) {
+Error *scope_find(IslaScope *scope, const IslaLexeme *lexeme, bool starts_path,
+                  const IslaVariable **variable) {
     *variable = NULL;
     array_each (named, &scope->named)
         if (str_equal(named->name, lexeme->text))
             *variable = named->variable;
     if (*variable && !(starts_path && *variable == scope->whole))
         return NULL;
-    const Rule *rule = scope->grammar->start;
+    const GrammarRule *rule = scope->grammar->start;
     if (!*variable && lexeme->kind != LEXEME_NONTERMINAL)
-        return script_error(scope->script, lexeme->text,
-                            "a quantifier reaches only to the next `and` or `or`, so put its body "
-                            "in brackets",
-                            "no quantifier binds `%.*s` here", STR_ARG(lexeme->text));
+        return isla_error(scope->source, lexeme->text,
+                          "a quantifier reaches only to the next `and` or `or`, so put its body "
+                          "in brackets",
+                          "no quantifier binds `%.*s` here", STR_ARG(lexeme->text));
     if (!*variable)
         TRY(scope_rule(scope, lexeme->text, lexeme->text, &rule));
     *variable = descendant(scope, &scope->free, rule, scope->whole);
     return NULL;
 }
 
-static bool has_kid(const Rule *parent, const Rule *kid, size_t index) {
+static bool has_kid(const GrammarRule *parent, const GrammarRule *kid, size_t index) {
     array_each (alternative, &parent->alternatives) {
         size_t count = 0;
         array_each (term, alternative)
@@ -162,23 +164,23 @@ static bool has_kid(const Rule *parent, const Rule *kid, size_t index) {
     return false;
 }
 
-Error *scope_step(Scope *scope, const Lexeme *nonterminal, size_t index,
-                  const Variable **variable) {
-    const Variable *parent = *variable;
+Error *scope_step(IslaScope *scope, const IslaLexeme *nonterminal, size_t index,
+                  const IslaVariable **variable) {
+    const IslaVariable *parent = *variable;
     Str at = nonterminal->text;
-    const Rule *rule;
+    const GrammarRule *rule;
     TRY(scope_rule(scope, at, at, &rule));
     if (!parent->rule)
-        return script_error(scope->script, at, "start it at a nonterminal",
-                            "a path cannot start at an integer");
+        return isla_error(scope->source, at, "start it at a nonterminal",
+                          "a path cannot start at an integer");
     bool reaches = rule_reaches(parent->rule, rule);
     if (index ? !has_kid(parent->rule, rule, index) : !reaches)
-        return script_error(scope->script, at,
-                            reaches ? "`.` reaches direct children, and `..` all that is below"
-                                    : "`darn inputs grammar` prints the rules",
-                            "%s has no %s %s%s", parent->rule->name, index ? "child" : "descendant",
-                            rule->name, index > 1 ? " of that number" : "");
-    Binder *binder = parent->binder;
+        return isla_error(scope->source, at,
+                          reaches ? "`.` reaches direct children, and `..` all that is below"
+                                  : "`darn inputs grammar` prints the rules",
+                          "%s has no %s %s%s", parent->rule->name, index ? "child" : "descendant",
+                          rule->name, index > 1 ? " of that number" : "");
+    IslaBinder *binder = parent->binder;
     if (!index) {
         *variable = descendant(scope, binder, rule, parent);
         return NULL;
@@ -189,14 +191,15 @@ Error *scope_step(Scope *scope, const Lexeme *nonterminal, size_t index,
             return NULL;
         }
     *variable = new_variable(scope, rule, binder);
-    array_push(scope->script->arena, &binder->children, (Child){*variable, parent, index});
+    array_push(scope->source->arena, &binder->children, (IslaChild){*variable, parent, index});
     return NULL;
 }
 
-const Clause *scope_close(const Scope *scope, const Binder *binder, const Clause *body) {
+const IslaClause *scope_close(const IslaScope *scope, const IslaBinder *binder,
+                              const IslaClause *body) {
     for (size_t i = binder->descendants.count; i--;) {
-        const Binder *inner = binder->descendants.items[i];
-        body = clause_close(scope->script->arena, inner, scope_close(scope, inner, body));
+        const IslaBinder *inner = binder->descendants.items[i];
+        body = clause_close(scope->source->arena, inner, scope_close(scope, inner, body));
     }
     return body;
 }

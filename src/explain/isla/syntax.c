@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const Function isla_functions[] = {
+const IslaFunction isla_functions[] = {
     {"iff", IS_IFF, SORT_BOOLEAN, "bb", 1},
     {"implies", IS_IMPLIES, SORT_BOOLEAN, "bb", 2},
     {"=>", IS_IMPLIES, SORT_BOOLEAN, "bb", 2},
@@ -75,9 +75,9 @@ const Function isla_functions[] = {
     {NULL},
 };
 
-Clause *clause_new(Arena *arena, Operation operation, Sort sort, Clauses kids) {
-    Clause *clause = NEW(arena, Clause);
-    *clause = (Clause){operation, sort, kids, .size = 1};
+IslaClause *clause_new(Arena *arena, IslaOperation operation, IslaSort sort, IslaClauses kids) {
+    IslaClause *clause = NEW(arena, IslaClause);
+    *clause = (IslaClause){operation, sort, kids, .size = 1};
     array_each (kid, &kids) {
         clause->size += (*kid)->size;
         clause->depth = MAX(clause->depth, (*kid)->depth + 1);
@@ -97,7 +97,7 @@ static const char *sort_name(int sort) {
     }
 }
 
-static const char *check_sorts(Arena *arena, const Function *function, Clauses arguments) {
+static const char *check_sorts(Arena *arena, const IslaFunction *function, IslaClauses arguments) {
     size_t least = strcspn(function->sorts, "+");
     bool repeats = function->sorts[least];
     if (repeats ? arguments.count < least : arguments.count != least)
@@ -105,7 +105,7 @@ static const char *check_sorts(Arena *arena, const Function *function, Clauses a
                       repeats ? "at least " : "", least, least == 1 ? "" : "s", arguments.count);
     int any = 0;
     for (size_t i = 0; i < arguments.count; i++) {
-        const Clause *argument = arguments.items[i];
+        const IslaClause *argument = arguments.items[i];
         int wanted = (uint8_t)function->sorts[MIN(i, least - 1)];
         if (wanted == 'a')
             wanted = any = any ? any : (int)argument->sort;
@@ -121,23 +121,24 @@ static const char *check_sorts(Arena *arena, const Function *function, Clauses a
     return NULL;
 }
 
-static const Clause *logic(Arena *arena, Operation operation, Clauses kids) {
+static const IslaClause *logic(Arena *arena, IslaOperation operation, IslaClauses kids) {
     return clause_new(arena, operation, SORT_BOOLEAN, kids);
 }
 
-static const Clause *negation(Arena *arena, const Clause *clause) {
+static const IslaClause *negation(Arena *arena, const IslaClause *clause) {
     return logic(arena, IS_NOT, CLAUSES(arena, clause));
 }
 
-static const Clause *either(Arena *arena, const Clause *test, const Clause *yes, const Clause *no) {
-    const Clause *met = logic(arena, IS_AND, CLAUSES(arena, test, yes));
-    const Clause *opposite = negation(arena, test);
-    const Clause *unmet = logic(arena, IS_AND, CLAUSES(arena, opposite, no));
+static const IslaClause *either(Arena *arena, const IslaClause *test, const IslaClause *yes,
+                                const IslaClause *no) {
+    const IslaClause *met = logic(arena, IS_AND, CLAUSES(arena, test, yes));
+    const IslaClause *opposite = negation(arena, test);
+    const IslaClause *unmet = logic(arena, IS_AND, CLAUSES(arena, opposite, no));
     return logic(arena, IS_OR, CLAUSES(arena, met, unmet));
 }
 
-static const Clause *comparison(Arena *arena, Operation operation, const Clause *a,
-                                const Clause *b) {
+static const IslaClause *comparison(Arena *arena, IslaOperation operation, const IslaClause *a,
+                                    const IslaClause *b) {
     if (operation == IS_DISTINCT)
         return negation(arena, comparison(arena, IS_EQUAL, a, b));
     return a->sort == SORT_BOOLEAN ? either(arena, a, b, negation(arena, b))
@@ -145,8 +146,8 @@ static const Clause *comparison(Arena *arena, Operation operation, const Clause 
 }
 
 // Each with the next; for `distinct`, each with every other.
-static const Clause *chain(Arena *arena, Operation operation, Clauses arguments) {
-    Clauses pairs = {0};
+static const IslaClause *chain(Arena *arena, IslaOperation operation, IslaClauses arguments) {
+    IslaClauses pairs = {0};
     for (size_t i = 0; i + 1 < arguments.count; i++)
         for (size_t j = i + 1; j < (operation == IS_DISTINCT ? arguments.count : i + 2); j++)
             array_push(arena, &pairs,
@@ -154,30 +155,30 @@ static const Clause *chain(Arena *arena, Operation operation, Clauses arguments)
     return pairs.count == 1 ? pairs.items[0] : logic(arena, IS_AND, pairs);
 }
 
-static const Clause *arithmetic(Arena *arena, Operation operation, Clauses arguments) {
+static const IslaClause *arithmetic(Arena *arena, IslaOperation operation, IslaClauses arguments) {
     bool negates = operation == IS_SUBTRACT && arguments.count == 1;
-    const Clause *sum =
-        negates ? clause_new(arena, IS_NUMBER, SORT_INTEGER, (Clauses){0}) : arguments.items[0];
+    const IslaClause *sum =
+        negates ? clause_new(arena, IS_NUMBER, SORT_INTEGER, (IslaClauses){0}) : arguments.items[0];
     for (size_t i = !negates; i < arguments.count; i++)
         sum = clause_new(arena, operation, SORT_INTEGER, CLAUSES(arena, sum, arguments.items[i]));
     return sum;
 }
 
 // A long run of `and` or `or` stays one clause, and so stays shallow.
-static Clauses flattened(Arena *arena, Operation operation, Clauses arguments) {
+static IslaClauses flattened(Arena *arena, IslaOperation operation, IslaClauses arguments) {
     if (arguments.items[0]->operation != operation)
         return arguments;
-    Clauses kids = {0};
+    IslaClauses kids = {0};
     array_append(arena, &kids, arguments.items[0]->kids);
     for (size_t i = 1; i < arguments.count; i++)
         array_push(arena, &kids, arguments.items[i]);
     return kids;
 }
 
-static const char *predicate(Arena *arena, const Grammar *grammar, const Function *function,
-                             Clauses arguments, const Clause **call) {
-    Operation operation = function->operation;
-    const Clause **number = &arguments.items[operation == IS_COUNT ? 2 : 0];
+static const char *predicate(Arena *arena, const Grammar *grammar, const IslaFunction *function,
+                             IslaClauses arguments, const IslaClause **call) {
+    IslaOperation operation = function->operation;
+    const IslaClause **number = &arguments.items[operation == IS_COUNT ? 2 : 0];
     if (operation == IS_LEVEL &&
         ((*number)->operation != IS_STRING || !str_is_one_of((*number)->text, "EQ GE LE GT LT")))
         return "the first argument of `level` must be \"EQ\", \"GE\", \"LE\", \"GT\" or \"LT\"";
@@ -190,7 +191,7 @@ static const char *predicate(Arena *arena, const Grammar *grammar, const Functio
         *number = clause_new(arena, IS_TO_INT, SORT_INTEGER, CLAUSES(arena, *number));
     if (operation != IS_LEVEL && (*number)->sort != SORT_INTEGER)
         return format(arena, "`%s` needs a number", function->name);
-    Clause *made = clause_new(arena, operation, SORT_BOOLEAN, arguments);
+    IslaClause *made = clause_new(arena, operation, SORT_BOOLEAN, arguments);
     *call = made;
     if (operation == IS_NTH)
         return NULL;
@@ -202,13 +203,13 @@ static const char *predicate(Arena *arena, const Grammar *grammar, const Functio
                                function->name);
 }
 
-const char *clause_apply(Arena *arena, const Grammar *grammar, const Function *function,
-                         Clauses arguments, const Clause **call) {
+const char *clause_apply(Arena *arena, const Grammar *grammar, const IslaFunction *function,
+                         IslaClauses arguments, const IslaClause **call) {
     const char *fault = check_sorts(arena, function, arguments);
     if (fault)
         return fault;
-    const Clause **kids = arguments.items;
-    Operation operation = function->operation;
+    const IslaClause **kids = arguments.items;
+    IslaOperation operation = function->operation;
     switch (operation) {
     case IS_AND:
     case IS_OR: *call = logic(arena, operation, flattened(arena, operation, arguments)); break;
@@ -234,17 +235,17 @@ const char *clause_apply(Arena *arena, const Grammar *grammar, const Function *f
     return NULL;
 }
 
-const Clause *clause_quantify(Arena *arena, Operation quantifier, const Binder *binder,
-                              const Clause *body) {
-    Clause *clause = clause_new(arena, quantifier, SORT_BOOLEAN, CLAUSES(arena, body));
+const IslaClause *clause_quantify(Arena *arena, IslaOperation quantifier, const IslaBinder *binder,
+                                  const IslaClause *body) {
+    IslaClause *clause = clause_new(arena, quantifier, SORT_BOOLEAN, CLAUSES(arena, body));
     clause->binder = binder;
     clause->has_variable = true;
     clause->has_tree |= binder->within != NULL;
     return clause;
 }
 
-static bool uses(const Clause *clause, const Binder *binder) {
-    const Variable *variable = clause->binder ? clause->binder->within : clause->variable;
+static bool uses(const IslaClause *clause, const IslaBinder *binder) {
+    const IslaVariable *variable = clause->binder ? clause->binder->within : clause->variable;
     if (variable && variable->binder == binder)
         return true;
     array_each (kid, &clause->kids)
@@ -254,11 +255,11 @@ static bool uses(const Clause *clause, const Binder *binder) {
 }
 
 // Below an odd number of `not`, "for all" is `exists`, and `or` acts as `and`.
-static const Clause *close_as(Arena *arena, const Binder *binder, const Clause *clause,
-                              bool is_negated) {
+static const IslaClause *close_as(Arena *arena, const IslaBinder *binder, const IslaClause *clause,
+                                  bool is_negated) {
     if (!uses(clause, binder))
         return clause;
-    Operation operation = clause->operation;
+    IslaOperation operation = clause->operation;
     if (operation == (is_negated ? IS_EXISTS : IS_FORALL) && clause->binder->within &&
         clause->binder->within->binder != binder)
         return clause_quantify(arena, operation, clause->binder,
@@ -270,13 +271,13 @@ static const Clause *close_as(Arena *arena, const Binder *binder, const Clause *
     bool is_disjunction = operation == (is_negated ? IS_AND : IS_OR);
     if (operation != IS_NOT && !is_conjunction && !(is_disjunction && users == 1))
         return clause_quantify(arena, is_negated ? IS_EXISTS : IS_FORALL, binder, clause);
-    Clauses kids = {0};
+    IslaClauses kids = {0};
     array_each (kid, &clause->kids)
         array_push(arena, &kids,
                    close_as(arena, binder, *kid, is_negated != (operation == IS_NOT)));
     return logic(arena, operation, kids);
 }
 
-const Clause *clause_close(Arena *arena, const Binder *binder, const Clause *body) {
+const IslaClause *clause_close(Arena *arena, const IslaBinder *binder, const IslaClause *body) {
     return close_as(arena, binder, body, false);
 }

@@ -4,17 +4,17 @@
 #include "inputs/grammar.h"
 
 // Exact up to 37 digits; see integer_is_huge.
-typedef __int128 Integer;
+typedef __int128 IslaInteger;
 
 enum { MOST_NUMERIC = 3 }; // quantifiers over integers, one inside another
 
-// The letters are those of Function.sorts.
+// The letters are those of IslaFunction.sorts.
 typedef enum {
     SORT_BOOLEAN = 'b',
     SORT_INTEGER = 'i',
     SORT_STRING = 's',
     SORT_REGEX = 'r',
-} Sort;
+} IslaSort;
 
 // clang-format off
 typedef enum {
@@ -29,91 +29,92 @@ typedef enum {
     IS_RE_DIFF, IS_RE_COMP, IS_RE_STAR, IS_RE_PLUS, IS_RE_OPT, IS_RE_LOOP,
     IS_BEFORE, IS_AFTER, IS_CONSECUTIVE, IS_SAME_POSITION, IS_DIFFERENT_POSITION, IS_DIRECT_CHILD,
     IS_INSIDE, IS_NTH, IS_LEVEL, IS_COUNT,
-} Operation;
+} IslaOperation;
 // clang-format on
 
-typedef struct Binder Binder;
+typedef struct IslaBinder IslaBinder;
 
 typedef struct {
-    size_t slot;      // 0 is the whole tree
-    const Rule *rule; // NULL for one that ranges over integers
-    Binder *binder;   // NULL for the whole tree
-} Variable;
+    size_t slot;             // 0 is the whole tree
+    const GrammarRule *rule; // NULL for one that ranges over integers
+    IslaBinder *binder;      // NULL for the whole tree
+} IslaVariable;
 
 // A part of a match expression.
 typedef struct {
     Str text;
-    const Rule *rule;         // in place of text
-    const Variable *variable; // that it binds, or NULL
-    size_t optional;          // how many parts from here may be left out together
-} Part;
+    const GrammarRule *rule;      // in place of text
+    const IslaVariable *variable; // that it binds, or NULL
+    size_t optional;              // how many parts from here may be left out together
+} IslaMatchPart;
 
-typedef Array(Part) Parts;
+typedef Array(IslaMatchPart) IslaMatchParts;
 
 // The `index`th kid of `parent` that is of the variable's rule, counted from 1.
 typedef struct {
-    const Variable *variable, *parent;
+    const IslaVariable *variable, *parent;
     size_t index;
-} Child;
+} IslaChild;
 
 // What a quantifier binds. A tree that does not match, or lacks one of the children, is passed
 // over.
-struct Binder {
-    const Variable *variable, *within;
+struct IslaBinder {
+    const IslaVariable *variable, *within;
     bool has_pattern;
-    Parts pattern;
-    Array(Child) children;
-    Array(Binder *) descendants; // from paths with `..`, until they get quantifiers of their own
+    IslaMatchParts pattern;
+    Array(IslaChild) children;
+    Array(IslaBinder *)
+        descendants; // from paths with `..`, until they get quantifiers of their own
     size_t numeric_depth;
 };
 
-typedef struct Clause Clause;
-typedef Array(const Clause *) Clauses;
+typedef struct IslaClause IslaClause;
+typedef Array(const IslaClause *) IslaClauses;
 
-struct Clause {
-    Operation operation;
-    Sort sort;
-    Clauses kids;
-    Integer number;
+struct IslaClause {
+    IslaOperation operation;
+    IslaSort sort;
+    IslaClauses kids;
+    IslaInteger number;
     Str text;
-    const Variable *variable;
-    const Binder *binder;
-    const Rule *rule; // that `count` or `level` names
-    size_t size;      // in clauses, counting a shared one each time
+    const IslaVariable *variable;
+    const IslaBinder *binder;
+    const GrammarRule *rule; // that `count` or `level` names
+    size_t size;             // in clauses, counting a shared one each time
     size_t depth;
     bool has_variable, has_tree; // below it: any variable, and one that ranges over trees
 };
 
 typedef struct {
     const char *name;
-    Operation operation;
-    Sort result;
-    // One for each argument: a Sort, `t` for a tree, or `a` for any one sort. A final `+` lets the
-    // last repeat.
+    IslaOperation operation;
+    IslaSort result;
+    // One for each argument: a IslaSort, `t` for a tree, or `a` for any one sort. A final `+` lets
+    // the last repeat.
     const char *sorts;
     int precedence; // as an infix operator, or 0
-} Function;
+} IslaFunction;
 
 enum { PRECEDENCE_COMPARISON = 6 };
 
 // Ended by a NULL name.
-extern const Function isla_functions[];
+extern const IslaFunction isla_functions[];
 
-Clause *clause_new(Arena *arena, Operation operation, Sort sort, Clauses kids);
+IslaClause *clause_new(Arena *arena, IslaOperation operation, IslaSort sort, IslaClauses kids);
 #define CLAUSES(arena, ...)                                                                        \
-    ((Clauses){arena_copy(arena, (const Clause *[]){__VA_ARGS__},                                  \
-                          sizeof((const Clause *[]){__VA_ARGS__})),                                \
-               COUNT_OF(((const Clause *[]){__VA_ARGS__})),                                        \
-               COUNT_OF(((const Clause *[]){__VA_ARGS__}))})
+    ((IslaClauses){arena_copy(arena, (const IslaClause *[]){__VA_ARGS__},                          \
+                              sizeof((const IslaClause *[]){__VA_ARGS__})),                        \
+                   COUNT_OF(((const IslaClause *[]){__VA_ARGS__})),                                \
+                   COUNT_OF(((const IslaClause *[]){__VA_ARGS__}))})
 
 // Checks the arguments, and gives the call in core form. Returns NULL, or else what is wrong.
-const char *clause_apply(Arena *arena, const Grammar *grammar, const Function *function,
-                         Clauses arguments, const Clause **call);
-const Clause *clause_quantify(Arena *arena, Operation quantifier, const Binder *binder,
-                              const Clause *body);
+const char *clause_apply(Arena *arena, const Grammar *grammar, const IslaFunction *function,
+                         IslaClauses arguments, const IslaClause **call);
+const IslaClause *clause_quantify(Arena *arena, IslaOperation quantifier, const IslaBinder *binder,
+                                  const IslaClause *body);
 // `body` for all that the binder binds. As in ISLa, the quantifier moves inwards past `and`, `or`,
 // `not` and `forall`, so a part that does not use it must hold even when there is nothing to bind.
-const Clause *clause_close(Arena *arena, const Binder *binder, const Clause *body);
+const IslaClause *clause_close(Arena *arena, const IslaBinder *binder, const IslaClause *body);
 
 MUST_CHECK Error *isla_parse(Arena *arena, const char *name, Str text, const Grammar *grammar,
-                             const Clause **clause, size_t *slots);
+                             const IslaClause **clause, size_t *slots);

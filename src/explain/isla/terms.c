@@ -1,28 +1,29 @@
 // The values of SMT-LIB's terms.
-#include "explain/isla/trial.h"
+#include "explain/isla/evaluate.h"
 #include "explain/isla/value.h"
 
 enum { WIDEST_PERIOD = 64 };
 
-static Meaning of_number(Integer number) {
-    return (Meaning){.number = number};
+static IslaValue of_number(IslaInteger number) {
+    return (IslaValue){.number = number};
 }
 
-static Meaning of_text(Str text) {
-    return (Meaning){.text = text};
+static IslaValue of_text(Str text) {
+    return (IslaValue){.text = text};
 }
 
-static Meaning variable_value(const Trial *trial, const Variable *variable) {
+static IslaValue variable_value(const IslaEvaluator *eval, const IslaVariable *variable) {
     if (variable->rule)
-        return of_text(trial->places.items[trial->slots[variable->slot]].tree->text);
+        return of_text(eval->places.items[eval->slots[variable->slot]].tree->text);
     size_t depth = variable->binder->numeric_depth;
-    Meaning value = of_text(integer_write(trial->memory->atom, trial->numeric[depth]->present));
+    IslaValue value = of_text(integer_write(eval->cache->atom, eval->numeric[depth]->present));
     value.slopes[depth] = 1;
     return value;
 }
 
-static Meaning arithmetic(Trial *trial, Operation operation, Meaning a, Meaning b) {
-    Meaning result = {0};
+static IslaValue arithmetic(IslaEvaluator *eval, IslaOperation operation, IslaValue a,
+                            IslaValue b) {
+    IslaValue result = {0};
     result.is_undefined = !integer_apply(operation, a.number, b.number, &result.number);
     for (size_t i = 0; i < MOST_NUMERIC && !result.is_undefined; i++) {
         double da = a.slopes[i];
@@ -34,19 +35,19 @@ static Meaning arithmetic(Trial *trial, Operation operation, Meaning a, Meaning 
                            : operation == IS_DIV ? da / (double)b.number
                                                  : da;
         // A remainder repeats, so one whole period shows all that it can do.
-        for (Integer step = 1;
+        for (IslaInteger step = 1;
              operation == IS_MOD && da != 0 && step < MIN(b.number, WIDEST_PERIOD); step += 3)
-            trial_suggest(trial, i, trial->numeric[i]->present + step);
+            isla_suggest(eval, i, eval->numeric[i]->present + step);
     }
     return result;
 }
 
-static uint32_t loop_bound(Integer number) {
+static uint32_t loop_bound(IslaInteger number) {
     return (uint32_t)MAX(0, MIN(number, REGULAR_UNBOUNDED - 1));
 }
 
-static const Regular *regular_of(Regulars *regulars, Operation operation, const Meaning *values,
-                                 size_t count) {
+static const Regular *regular_of(Regulars *regulars, IslaOperation operation,
+                                 const IslaValue *values, size_t count) {
     const Regular *nothing = regular_range(regulars, 1, 0);
     const Regular *last = count ? values[count - 1].regular : NULL;
     switch (operation) {
@@ -55,8 +56,8 @@ static const Regular *regular_of(Regulars *regulars, Operation operation, const 
     case IS_RE_ALL: return regular_complement(regulars, nothing);
     case IS_RE_ANY: return regular_range(regulars, 0, UINT32_MAX);
     case IS_RE_RANGE: {
-        Integer low = string_code(values[0].text);
-        Integer high = string_code(values[1].text);
+        IslaInteger low = string_code(values[0].text);
+        IslaInteger high = string_code(values[1].text);
         return MIN(low, high) < 0 ? nothing
                                   : regular_range(regulars, (uint32_t)low, (uint32_t)high);
     }
@@ -78,21 +79,22 @@ static const Regular *regular_of(Regulars *regulars, Operation operation, const 
     return last;
 }
 
-static Meaning concatenation(Arena *arena, const Meaning *values, size_t count) {
+static IslaValue concatenation(Arena *arena, const IslaValue *values, size_t count) {
     Buffer text = {.arena = arena};
     for (size_t i = 0; i < count; i++)
         buffer_add(&text, values[i].text);
     return of_text(buffer_str(&text));
 }
 
-static Meaning apply(Trial *trial, Operation operation, const Meaning *values, size_t count) {
-    Arena *arena = trial->memory->atom;
-    Meaning first = count ? values[0] : (Meaning){0};
+static IslaValue apply(IslaEvaluator *eval, IslaOperation operation, const IslaValue *values,
+                       size_t count) {
+    Arena *arena = eval->cache->atom;
+    IslaValue first = count ? values[0] : (IslaValue){0};
     switch (operation) {
-    case IS_ADD ... IS_MOD: return arithmetic(trial, operation, first, values[1]);
+    case IS_ADD ... IS_MOD: return arithmetic(eval, operation, first, values[1]);
     case IS_ABS:
-        return first.number < 0 ? arithmetic(trial, IS_SUBTRACT, of_number(0), first) : first;
-    case IS_LENGTH: return of_number((Integer)string_length(first.text));
+        return first.number < 0 ? arithmetic(eval, IS_SUBTRACT, of_number(0), first) : first;
+    case IS_LENGTH: return of_number((IslaInteger)string_length(first.text));
     case IS_TO_INT: first.is_undefined = !integer_read(first.text, &first.number); return first;
     case IS_TO_CODE: return of_number(string_code(first.text));
     case IS_INDEX_OF: return of_number(string_index(first.text, values[1].text, values[2].number));
@@ -108,59 +110,59 @@ static Meaning apply(Trial *trial, Operation operation, const Meaning *values, s
         return first;
     case IS_FROM_CODE: return of_text(string_of_code(arena, first.number));
     default:
-        return (Meaning){.regular = regular_of(&trial->memory->regulars, operation, values, count)};
+        return (IslaValue){.regular = regular_of(&eval->cache->regulars, operation, values, count)};
     }
 }
 
 // An integer variable that is a position in a string may be any of them.
-static void suggest_positions(Trial *trial, const Meaning *values, size_t count) {
+static void suggest_positions(IslaEvaluator *eval, const IslaValue *values, size_t count) {
     for (size_t i = 1; i < count; i++)
         for (size_t depth = 0; depth < MOST_NUMERIC; depth++)
             for (size_t at = 0; values[i].slopes[depth] != 0 && at <= values[0].text.size; at += 3)
-                trial_suggest(trial, depth, (Integer)at + 1);
+                isla_suggest(eval, depth, (IslaInteger)at + 1);
 }
 
-static Meaning call_value(Trial *trial, const Clause *clause) {
+static IslaValue call_value(IslaEvaluator *eval, const IslaClause *clause) {
     size_t count = clause->kids.count;
-    Meaning *values = NEW_ARRAY(trial->memory->atom, Meaning, count);
+    IslaValue *values = NEW_ARRAY(eval->cache->atom, IslaValue, count);
     for (size_t i = 0; i < count; i++) {
-        values[i] = trial_value(trial, clause->kids.items[i]);
+        values[i] = isla_value(eval, clause->kids.items[i]);
         if (values[i].is_undefined)
             return values[i];
     }
     if (clause->operation == IS_AT || clause->operation == IS_SUBSTRING)
-        suggest_positions(trial, values, count);
-    return apply(trial, clause->operation, values, count);
+        suggest_positions(eval, values, count);
+    return apply(eval, clause->operation, values, count);
 }
 
-// Judging the test frees the values of the present atom, so it gets memory of its own.
-static Meaning choice_value(Trial *trial, const Clause *clause) {
-    Arena *outer = trial->memory->atom;
-    bool is_against = trial->is_against;
-    trial->memory->atom = arena_new();
-    trial->is_against = false;
-    bool holds = trial_distance(trial, clause->kids.items[0], true) == 0;
-    arena_free(trial->memory->atom);
-    trial->memory->atom = outer;
-    trial->is_against = is_against;
-    return trial_value(trial, clause->kids.items[holds ? 1 : 2]);
+// Evaluating the test frees the values of the present atom, so it gets memory of its own.
+static IslaValue choice_value(IslaEvaluator *eval, const IslaClause *clause) {
+    Arena *outer = eval->cache->atom;
+    bool wants_false = eval->wants_false;
+    eval->cache->atom = arena_new();
+    eval->wants_false = false;
+    bool holds = isla_distance(eval, clause->kids.items[0], true) == 0;
+    arena_free(eval->cache->atom);
+    eval->cache->atom = outer;
+    eval->wants_false = wants_false;
+    return isla_value(eval, clause->kids.items[holds ? 1 : 2]);
 }
 
-Meaning trial_value(Trial *trial, const Clause *clause) {
+IslaValue isla_value(IslaEvaluator *eval, const IslaClause *clause) {
     switch (clause->operation) {
     case IS_NUMBER: return of_number(clause->number);
     case IS_STRING: return of_text(clause->text);
-    case IS_VARIABLE: return variable_value(trial, clause->variable);
-    case IS_ITE: return choice_value(trial, clause);
+    case IS_VARIABLE: return variable_value(eval, clause->variable);
+    case IS_ITE: return choice_value(eval, clause);
     default: break;
     }
     if (clause->sort != SORT_REGEX || clause->has_variable)
-        return call_value(trial, clause);
-    Memory *memory = trial->memory;
-    Meaning value = {.regular = map_get(&memory->constants, KEY_OF(clause))};
+        return call_value(eval, clause);
+    IslaCache *cache = eval->cache;
+    IslaValue value = {.regular = map_get(&cache->constants, KEY_OF(clause))};
     if (!value.regular) {
-        value = call_value(trial, clause);
-        map_put(memory->regulars.arena, &memory->constants, KEY_OF(clause), value.regular);
+        value = call_value(eval, clause);
+        map_put(cache->regulars.arena, &cache->constants, KEY_OF(clause), value.regular);
     }
     return value;
 }

@@ -8,13 +8,13 @@
 
 enum { LAST_CODE = 0x2FFFF };
 
-static const Integer largest = (Integer)10000000000000000000U * 1000000000000000000U;
+static const IslaInteger largest = (IslaInteger)10000000000000000000U * 1000000000000000000U;
 
-static Integer saturated(Integer number) {
+static IslaInteger saturated(IslaInteger number) {
     return MAX(-largest, MIN(number, largest));
 }
 
-bool integer_read(Str text, Integer *number) {
+bool integer_read(Str text, IslaInteger *number) {
     text = str_trim(text);
     bool is_negative = str_starts_with(text, STR("-"));
     size_t start = is_negative || str_starts_with(text, STR("+"));
@@ -25,34 +25,34 @@ bool integer_read(Str text, Integer *number) {
     *number = is_negative ? -*number : *number;
     if (at == text.size)
         return at > start;
-    Value datum;
+    Value value;
     double real;
-    if (!value_parse_number(text, &datum) || !value_number(&datum, &real))
+    if (!value_parse_number(text, &value) || !value_number(&value, &real))
         return false;
-    *number = (Integer)MAX(-(double)largest, MIN(real, (double)largest));
+    *number = (IslaInteger)MAX(-(double)largest, MIN(real, (double)largest));
     return true;
 }
 
-Str integer_write(Arena *arena, Integer number) {
+Str integer_write(Arena *arena, IslaInteger number) {
     char digits[48];
     size_t at = sizeof digits;
-    for (Integer rest = number < 0 ? -number : number; rest || at == sizeof digits; rest /= 10)
+    for (IslaInteger rest = number < 0 ? -number : number; rest || at == sizeof digits; rest /= 10)
         digits[--at] = (char)('0' + rest % 10);
     if (number < 0)
         digits[--at] = '-';
     return str_copy(arena, (Str){digits + at, sizeof digits - at});
 }
 
-bool integer_is_huge(Integer number) {
+bool integer_is_huge(IslaInteger number) {
     return number == largest || number == -largest;
 }
 
-bool integer_apply(Operation operation, Integer a, Integer b, Integer *result) {
+bool integer_apply(IslaOperation operation, IslaInteger a, IslaInteger b, IslaInteger *result) {
     bool has_huge = integer_is_huge(a) || integer_is_huge(b);
     if (operation == IS_DIV || operation == IS_MOD) {
         if (!b || has_huge)
             return false;
-        Integer remainder = a % b + (a % b >= 0 ? 0 : b < 0 ? -b : b);
+        IslaInteger remainder = a % b + (a % b >= 0 ? 0 : b < 0 ? -b : b);
         *result = operation == IS_MOD ? remainder : (a - remainder) / b;
     } else if (operation != IS_MULTIPLY) {
         b = operation == IS_ADD ? b : -b;
@@ -73,23 +73,23 @@ size_t string_length(Str text) {
     return length;
 }
 
-static Str without_first(Str text, Integer count) {
+static Str without_first(Str text, IslaInteger count) {
     for (; count > 0 && text.size; count--)
         character_next(&text);
     return text;
 }
 
-Str string_part(Str text, Integer start, Integer length) {
+Str string_part(Str text, IslaInteger start, IslaInteger length) {
     Str rest = without_first(text, start);
     return str_slice(rest, 0, start < 0 ? 0 : rest.size - without_first(rest, length).size);
 }
 
-Integer string_index(Str text, Str part, Integer from) {
-    if (from < 0 || from > (Integer)string_length(text))
+IslaInteger string_index(Str text, Str part, IslaInteger from) {
+    if (from < 0 || from > (IslaInteger)string_length(text))
         return -1;
     Str rest = without_first(text, from);
     size_t at = part.size ? str_find(rest, part) : 0;
-    return at == STR_NOT_FOUND ? -1 : from + (Integer)string_length(str_slice(rest, 0, at));
+    return at == STR_NOT_FOUND ? -1 : from + (IslaInteger)string_length(str_slice(rest, 0, at));
 }
 
 Str string_replace(Arena *arena, Str text, Str old, Str new, bool is_everywhere) {
@@ -99,11 +99,11 @@ Str string_replace(Arena *arena, Str text, Str old, Str new, bool is_everywhere)
     return at == STR_NOT_FOUND ? text : text_splice(arena, text, at, at + old.size, new);
 }
 
-Integer string_code(Str text) {
-    return string_length(text) == 1 ? (Integer)character_next(&text) : -1;
+IslaInteger string_code(Str text) {
+    return string_length(text) == 1 ? (IslaInteger)character_next(&text) : -1;
 }
 
-Str string_of_code(Arena *arena, Integer code) {
+Str string_of_code(Arena *arena, IslaInteger code) {
     Buffer out = {.arena = arena};
     if (code >= 0 && code <= LAST_CODE)
         utf8_encode(&out, (uint32_t)code);

@@ -1,11 +1,12 @@
-// Each fact is a least fixed point. A pass takes the rules in their order of use, so that few
-// passes are needed.
-#include "inputs/grammar/draft.h"
+// What follows from a grammar's rules: what each reaches, its simplest tree, and whether it is a
+// number. Each fact is a least fixed point. A pass takes the rules in their order of use, so that
+// few passes are needed.
+#include "inputs/grammar/builder.h"
 
 #include <ctype.h>
 
 // Its depth is bounded by GRAMMAR_MOST_RULES.
-static void add_after_used(Rules rules, size_t index, bool *is_seen, Rules *ordered) {
+static void add_after_used(BuilderRules rules, size_t index, bool *is_seen, BuilderRules *ordered) {
     if (is_seen[index])
         return;
     is_seen[index] = true;
@@ -16,8 +17,8 @@ static void add_after_used(Rules rules, size_t index, bool *is_seen, Rules *orde
     ordered->items[ordered->count++] = rules.items[index];
 }
 
-Rules rules_in_order_of_use(Arena *arena, Rules rules) {
-    Rules ordered = {NEW_ARRAY(arena, Rule *, rules.count), 0, rules.count};
+BuilderRules rules_in_order_of_use(Arena *arena, BuilderRules rules) {
+    BuilderRules ordered = {NEW_ARRAY(arena, GrammarRule *, rules.count), 0, rules.count};
     bool *is_seen = NEW_ARRAY(arena, bool, rules.count);
     for (size_t i = 0; i < rules.count; i++)
         add_after_used(rules, i, is_seen, &ordered);
@@ -25,14 +26,14 @@ Rules rules_in_order_of_use(Arena *arena, Rules rules) {
 }
 
 // What a rule is known to reach is taken over, and not searched again.
-static void find_reach(Arena *arena, Rules rules) {
-    const Rule **pending = NEW_ARRAY(arena, const Rule *, rules.count + 1);
+static void find_reach(Arena *arena, BuilderRules rules) {
+    const GrammarRule **pending = NEW_ARRAY(arena, const GrammarRule *, rules.count + 1);
     array_each (from, &rules) {
         bool *reaches = NEW_ARRAY(arena, bool, rules.count);
         size_t count = 0;
         pending[count++] = *from;
         while (count) {
-            const Rule *rule = pending[--count];
+            const GrammarRule *rule = pending[--count];
             for (size_t i = 0; rule->reaches && i < rules.count; i++)
                 reaches[i] |= rule->reaches[i];
             if (rule->reaches)
@@ -50,7 +51,7 @@ static void find_reach(Arena *arena, Rules rules) {
 }
 
 // Whether each term has a simplest tree so far, and the whole could rival the rule's own.
-static bool may_improve(const Rule *rule, const Alternative *alternative) {
+static bool may_improve(const GrammarRule *rule, const GrammarAlternative *alternative) {
     size_t size = 0;
     size_t nodes = 0;
     array_each (term, alternative) {
@@ -64,7 +65,7 @@ static bool may_improve(const Rule *rule, const Alternative *alternative) {
            size <= (rule->shortest ? rule->shortest->text.size : GRAMMAR_LONGEST_TEXT);
 }
 
-static bool improve_shortest(Arena *arena, Arena *scratch, Rule *rule) {
+static bool improve_shortest(Arena *arena, Arena *scratch, GrammarRule *rule) {
     bool improved = false;
     for (size_t i = 0; i < rule->alternatives.count; i++) {
         if (!may_improve(rule, &rule->alternatives.items[i]))
@@ -79,7 +80,7 @@ static bool improve_shortest(Arena *arena, Arena *scratch, Rule *rule) {
     return improved;
 }
 
-static void find_shortest(Arena *arena, Rules rules) {
+static void find_shortest(Arena *arena, BuilderRules rules) {
     Arena *scratch = arena_new();
     for (bool changed = true; changed;) {
         changed = false;
@@ -90,10 +91,10 @@ static void find_shortest(Arena *arena, Rules rules) {
 }
 
 // Of the rules with no tree, one that is the cause and does not merely use another.
-static const Rule *find_culprit(Rules rules) {
-    const Rule *culprit = NULL;
+static const GrammarRule *find_culprit(BuilderRules rules) {
+    const GrammarRule *culprit = NULL;
     array_each (each, &rules) {
-        const Rule *rule = *each;
+        const GrammarRule *rule = *each;
         if (!rule->shortest &&
             (!culprit || (rule_reaches(culprit, rule) && !rule_reaches(rule, culprit))))
             culprit = rule;
@@ -121,7 +122,7 @@ typedef struct {
     unsigned from[STATES];
 } Moves;
 
-static unsigned states_after(const Term *term, const Moves *moves, unsigned before) {
+static unsigned states_after(const GrammarTerm *term, const Moves *moves, unsigned before) {
     unsigned after = 0;
     for (unsigned state = 0; state < STATES; state++) {
         if (!(before >> state & 1))
@@ -134,7 +135,7 @@ static unsigned states_after(const Term *term, const Moves *moves, unsigned befo
     return after;
 }
 
-static bool extend_moves(const Rule *rule, Moves *moves) {
+static bool extend_moves(const GrammarRule *rule, Moves *moves) {
     bool changed = false;
     for (unsigned state = 0; state < STATES; state++)
         array_each (alternative, &rule->alternatives) {
@@ -147,7 +148,7 @@ static bool extend_moves(const Rule *rule, Moves *moves) {
     return changed;
 }
 
-static void find_numbers(Arena *arena, Rules rules) {
+static void find_numbers(Arena *arena, BuilderRules rules) {
     Moves *moves = NEW_ARRAY(arena, Moves, rules.count);
     for (bool changed = true; changed;) {
         changed = false;
@@ -161,18 +162,18 @@ static void find_numbers(Arena *arena, Rules rules) {
     }
 }
 
-Error *rules_analyse(const Draft *draft, Rules rules, Rules ordered) {
-    find_reach(draft->arena, ordered);
-    find_shortest(draft->arena, ordered);
-    const Rule *culprit = find_culprit(rules);
+Error *rules_analyse(const GrammarBuilder *builder, BuilderRules rules, BuilderRules ordered) {
+    find_reach(builder->arena, ordered);
+    find_shortest(builder->arena, ordered);
+    const GrammarRule *culprit = find_culprit(rules);
     if (culprit && culprit->is_recursive)
-        return draft_error(draft, culprit->line,
-                           "give it an alternative that does not lead back to it",
-                           "%s never terminates: it derives no finite text", culprit->name);
+        return builder_error(builder, culprit->line,
+                             "give it an alternative that does not lead back to it",
+                             "%s never terminates: it derives no finite text", culprit->name);
     if (culprit)
-        return draft_error(draft, culprit->line, "give it a shorter alternative",
-                           "even the shortest derivation of %s has over a million parts",
-                           culprit->name);
-    find_numbers(draft->arena, ordered);
+        return builder_error(builder, culprit->line, "give it a shorter alternative",
+                             "even the shortest derivation of %s has over a million parts",
+                             culprit->name);
+    find_numbers(builder->arena, ordered);
     return NULL;
 }

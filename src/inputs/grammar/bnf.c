@@ -1,6 +1,6 @@
 // ISLa's BNF, read by recursive descent and written back. Beyond ISLa, it takes `+`, `*` and `?`,
 // (groups), [options], {repetitions} and ranges such as "a".."z". Each becomes a rule of its own.
-#include "inputs/grammar/draft.h"
+#include "inputs/grammar/builder.h"
 #include "inputs/grammar/literal.h"
 #include "text/encoding.h"
 
@@ -11,7 +11,7 @@ enum { DEEPEST_GROUP = 100, WIDEST_RANGE = 1024 };
 static const char form[] = "a rule looks like: <name> ::= \"text\" <other> | \"\"";
 
 typedef struct {
-    Draft *draft;
+    GrammarBuilder *builder;
     Str rest; // never starts with a blank
     size_t line, depth;
     size_t ranges; // read so far
@@ -39,10 +39,10 @@ static Error *expected(const Reader *reader, const char *what) {
     Str rest = reader->rest;
     Str line;
     if (!str_next(&rest, '\n', &line))
-        return draft_error(reader->draft, reader->line, form, "expected %s, but the file ends",
-                           what);
-    return draft_error(reader->draft, reader->line, form, "expected %s at `%.*s`", what,
-                       STR_ARG(str_head(line, 30)));
+        return builder_error(reader->builder, reader->line, form, "expected %s, but the file ends",
+                             what);
+    return builder_error(reader->builder, reader->line, form, "expected %s at `%.*s`", what,
+                         STR_ARG(str_head(line, 30)));
 }
 
 // BNF may have spaces within a name, which Fuzzing Book grammars may not.
@@ -64,11 +64,11 @@ static Error *read_string(Reader *reader, Str *text) {
     if (!is_at_one_of(reader, "\""))
         return expected(reader, "a string");
     Str rest = reader->rest;
-    const char *fault = literal_read(reader->draft->arena, &rest, text);
+    const char *fault = literal_read(reader->builder->arena, &rest, text);
     if (fault)
-        return draft_error(reader->draft, reader->line,
-                           "write a quote within a string as \\\", and a line end as \\n", "%s",
-                           fault);
+        return builder_error(reader->builder, reader->line,
+                             "write a quote within a string as \\\", and a line end as \\n", "%s",
+                             fault);
     move_to(reader, rest);
     return NULL;
 }
@@ -77,8 +77,8 @@ static bool is_character(Str text, uint32_t *code) {
     return text.size && utf8_decode(text, code) == text.size;
 }
 
-static Error *read_range(Reader *reader, Term *term) {
-    Draft *draft = reader->draft;
+static Error *read_range(Reader *reader, GrammarTerm *term) {
+    GrammarBuilder *builder = reader->builder;
     size_t line = reader->line;
     Str last = {0};
     TRY(read_string(reader, &last));
@@ -86,46 +86,47 @@ static Error *read_range(Reader *reader, Term *term) {
     uint32_t high;
     if (!is_character(term->text, &low) || !is_character(last, &high) || low > high ||
         high - low >= WIDEST_RANGE)
-        return draft_error(draft, line, "write it as in \"a\"..\"z\"",
-                           "a range runs upwards from one character to another, over at most %d",
-                           WIDEST_RANGE);
+        return builder_error(builder, line, "write it as in \"a\"..\"z\"",
+                             "a range runs upwards from one character to another, over at most %d",
+                             WIDEST_RANGE);
     reader->ranges++;
-    Rule *rule = draft_imply(draft);
+    GrammarRule *rule = builder_imply(builder);
     for (uint32_t code = low; code <= high; code++) {
-        Buffer text = {.arena = draft->arena};
+        Buffer text = {.arena = builder->arena};
         utf8_encode(&text, code);
-        Alternative alternative = {0};
-        draft_append(draft, &alternative, (Term){.text = buffer_str(&text)});
-        array_push(draft->arena, &rule->alternatives, alternative);
+        GrammarAlternative alternative = {0};
+        builder_append(builder, &alternative, (GrammarTerm){.text = buffer_str(&text)});
+        array_push(builder->arena, &rule->alternatives, alternative);
     }
-    *term = (Term){.rule = rule};
+    *term = (GrammarTerm){.rule = rule};
     return NULL;
 }
 
-static Error *read_choice(Reader *reader, Rule *rule);
+static Error *read_choice(Reader *reader, GrammarRule *rule);
 
-static Error *read_group(Reader *reader, Term *term) {
+static Error *read_group(Reader *reader, GrammarTerm *term) {
     char opener = reader->rest.data[0];
     const char *closer = opener == '(' ? ")" : opener == '[' ? "]" : "}";
     if (++reader->depth > DEEPEST_GROUP)
-        return draft_error(reader->draft, reader->line, "move the inner part to a rule of its own",
-                           "brackets are nested more than %d deep", DEEPEST_GROUP);
+        return builder_error(reader->builder, reader->line,
+                             "move the inner part to a rule of its own",
+                             "brackets are nested more than %d deep", DEEPEST_GROUP);
     move_to(reader, str_from(reader->rest, 1));
-    Rule *group = draft_imply(reader->draft);
+    GrammarRule *group = builder_imply(reader->builder);
     TRY(read_choice(reader, group));
     if (!accept(reader, closer))
-        return expected(reader, format(reader->draft->arena, "`%s`", closer));
+        return expected(reader, format(reader->builder->arena, "`%s`", closer));
     reader->depth--;
-    *term = (Term){.rule = group};
+    *term = (GrammarTerm){.rule = group};
     if (opener != '(')
-        *term = draft_repeat(reader->draft, *term, opener == '[' ? '?' : '*');
+        *term = builder_repeat(reader->builder, *term, opener == '[' ? '?' : '*');
     return NULL;
 }
 
-static Error *read_term(Reader *reader, Term *term) {
+static Error *read_term(Reader *reader, GrammarTerm *term) {
     size_t size = name_size(reader->rest);
     if (size && !is_at_definition(reader)) {
-        *term = draft_mention(reader->draft, str_slice(reader->rest, 0, size), reader->line);
+        *term = builder_mention(reader->builder, str_slice(reader->rest, 0, size), reader->line);
         move_to(reader, str_from(reader->rest, size));
         return NULL;
     }
@@ -137,53 +138,54 @@ static Error *read_term(Reader *reader, Term *term) {
     return accept(reader, "..") ? read_range(reader, term) : NULL;
 }
 
-static Error *read_alternative(Reader *reader, Alternative *alternative) {
+static Error *read_alternative(Reader *reader, GrammarAlternative *alternative) {
     do {
-        Term term = {0};
+        GrammarTerm term = {0};
         TRY(read_term(reader, &term));
-        while (is_at_one_of(reader, "+*?") && !draft_is_too_large(reader->draft)) {
-            term = draft_repeat(reader->draft, term, reader->rest.data[0]);
+        while (is_at_one_of(reader, "+*?") && !builder_is_too_large(reader->builder)) {
+            term = builder_repeat(reader->builder, term, reader->rest.data[0]);
             move_to(reader, str_from(reader->rest, 1));
         }
-        draft_append(reader->draft, alternative, term);
-        TRY(draft_check_size(reader->draft, reader->line));
+        builder_append(reader->builder, alternative, term);
+        TRY(builder_check_size(reader->builder, reader->line));
     } while (reader->rest.size && !is_at_one_of(reader, "|;)]}") && !is_at_definition(reader));
     return NULL;
 }
 
 // A range that is a whole alternative gives its characters to the rule itself.
-static bool dissolve_range(Draft *draft, Rule *rule, Alternative alternative, bool is_range) {
+static bool dissolve_range(GrammarBuilder *builder, GrammarRule *rule,
+                           GrammarAlternative alternative, bool is_range) {
     if (!is_range || alternative.count != 1 || !alternative.items[0].rule)
         return false;
-    const Rule *range = alternative.items[0].rule;
-    array_append(draft->arena, &rule->alternatives, range->alternatives);
-    draft->implied.count--;
+    const GrammarRule *range = alternative.items[0].rule;
+    array_append(builder->arena, &rule->alternatives, range->alternatives);
+    builder->implied.count--;
     return true;
 }
 
-static Error *read_choice(Reader *reader, Rule *rule) {
-    Draft *draft = reader->draft;
+static Error *read_choice(Reader *reader, GrammarRule *rule) {
+    GrammarBuilder *builder = reader->builder;
     do {
-        Alternative alternative = {0};
-        size_t implied = draft->implied.count;
+        GrammarAlternative alternative = {0};
+        size_t implied = builder->implied.count;
         size_t ranges = reader->ranges;
         TRY(read_alternative(reader, &alternative));
-        bool is_range = reader->ranges == ranges + 1 && draft->implied.count == implied + 1;
-        if (!dissolve_range(draft, rule, alternative, is_range))
-            array_push(draft->arena, &rule->alternatives, alternative);
+        bool is_range = reader->ranges == ranges + 1 && builder->implied.count == implied + 1;
+        if (!dissolve_range(builder, rule, alternative, is_range))
+            array_push(builder->arena, &rule->alternatives, alternative);
     } while (accept(reader, "|"));
     return NULL;
 }
 
-Error *draft_read_bnf(Draft *draft) {
-    Reader reader = {.draft = draft, .rest = draft->source, .line = 1};
+Error *builder_read_bnf(GrammarBuilder *builder) {
+    Reader reader = {.builder = builder, .rest = builder->source, .line = 1};
     move_to(&reader, reader.rest);
     while (reader.rest.size) {
         if (!is_at_definition(&reader))
             return expected(&reader, "`<name> ::=`");
         size_t size = name_size(reader.rest);
-        Rule *rule;
-        TRY(draft_define(draft, str_slice(reader.rest, 0, size), reader.line, &rule));
+        GrammarRule *rule;
+        TRY(builder_define(builder, str_slice(reader.rest, 0, size), reader.line, &rule));
         move_to(&reader, str_from(reader.rest, size));
         accept(&reader, "::=");
         TRY(read_choice(&reader, rule));
@@ -192,7 +194,7 @@ Error *draft_read_bnf(Draft *draft) {
     return NULL;
 }
 
-static void write_alternative(Buffer *out, const Alternative *alternative) {
+static void write_alternative(Buffer *out, const GrammarAlternative *alternative) {
     if (!alternative->count)
         buffer_add_string(out, " \"\"");
     array_each (term, alternative) {

@@ -1,3 +1,4 @@
+// The grammars that need no file.
 #include "inputs/grammar.h"
 
 #include "os/file.h"

@@ -25,9 +25,9 @@ static Str path_of(const Link *links, size_t count) {
 }
 
 // A chain that ends in text before it has k links is a path too.
-static void list_paths(Coverage *coverage, const Rule *rule, size_t depth) {
+static void list_paths(Coverage *coverage, const GrammarRule *rule, size_t depth) {
     for (uint32_t i = 0; i < rule->alternatives.count && coverage->paths.count < MOST_PATHS; i++) {
-        const Alternative *terms = &rule->alternatives.items[i];
+        const GrammarAlternative *terms = &rule->alternatives.items[i];
         bool goes_on = false;
         for (uint32_t j = 0; depth + 1 < coverage->k && j < terms->count; j++)
             if (terms->items[j].rule) {
@@ -43,10 +43,10 @@ static void list_paths(Coverage *coverage, const Rule *rule, size_t depth) {
 }
 
 static void mark_covered(Coverage *coverage, const Tree *tree) {
-    Places places = tree_places(coverage->scratch, tree);
+    GrammarPlaces places = tree_places(coverage->scratch, tree);
     Link *end = coverage->chain + coverage->k;
     array_each (last, &places) {
-        const Place *place = last;
+        const GrammarPlace *place = last;
         size_t term = 0;
         for (size_t count = 1; count <= MIN(coverage->k, last->depth + 1); count++) {
             *(end - count) = (Link){(uint32_t)place->tree->rule->index,
@@ -62,8 +62,8 @@ static const Tree *tree_with(const Grammar *grammar, Arena *arena, Random *rando
     const Link *links = (const Link *)path.data;
     const Tree *tree = NULL;
     for (size_t i = path.size / sizeof *links; i--;) {
-        const Rule *rule = grammar->rules.items[links[i].rule];
-        const Alternative *terms = &rule->alternatives.items[links[i].alternative];
+        const GrammarRule *rule = grammar->rules.items[links[i].rule];
+        const GrammarAlternative *terms = &rule->alternatives.items[links[i].alternative];
         const Tree **kids = NEW_ARRAY(arena, const Tree *, terms->count);
         for (size_t j = 0; j < terms->count; j++)
             if (tree && j == links[i].term)
@@ -75,13 +75,14 @@ static const Tree *tree_with(const Grammar *grammar, Arena *arena, Random *rando
     return grammar_generate_around(grammar, arena, random, grammar->start, tree);
 }
 
-Trees grammar_cover(const Grammar *grammar, Arena *arena, Random *random, size_t k, size_t most) {
+GrammarTrees grammar_cover(const Grammar *grammar, Arena *arena, Random *random, size_t k,
+                           size_t most) {
     assert(k >= 1 && k <= LONGEST_PATH);
     Coverage coverage = {.scratch = arena_new(), .k = k};
     array_each (rule, &grammar->rules)
         if (*rule == grammar->start || rule_reaches(grammar->start, *rule))
             list_paths(&coverage, *rule, 0);
-    Trees trees = {0};
+    GrammarTrees trees = {0};
     Map texts = {0};
     while (coverage.paths.count && trees.count < most) {
         Str *drawn = &coverage.paths.items[random_below(random, coverage.paths.count)];

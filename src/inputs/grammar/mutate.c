@@ -1,3 +1,4 @@
+// Random changes to derivation trees.
 #include "inputs/grammar.h"
 
 enum { MOST_TRIES = 40 };
@@ -6,63 +7,64 @@ typedef struct {
     const Grammar *grammar;
     Arena *arena;
     Random *random;
-    Places places;
+    GrammarPlaces places;
     size_t at;
     const Tree *tree; // at that place
-} Spot;
+} MutationSite;
 
-// Each gives another tree for the spot, or NULL when it does not apply.
-typedef const Tree *Mutation(const Spot *spot);
+// Each gives another tree for the site, or NULL when it does not apply.
+typedef const Tree *Mutation(const MutationSite *site);
 
-static const Tree *regrow(const Spot *spot) {
-    return grammar_generate(spot->grammar, spot->arena, spot->random, spot->tree->rule);
+static const Tree *regenerate(const MutationSite *site) {
+    return grammar_generate(site->grammar, site->arena, site->random, site->tree->rule);
 }
 
-static const Tree *cut_back(const Spot *spot) {
-    return spot->tree->rule->shortest;
+static const Tree *shortest(const MutationSite *site) {
+    return site->tree->rule->shortest;
 }
 
-static const Tree *fill(const Spot *spot, size_t alternative, const Tree **kids) {
-    const Alternative *terms = &spot->tree->rule->alternatives.items[alternative];
+static const Tree *fill(const MutationSite *site, size_t alternative, const Tree **kids) {
+    const GrammarAlternative *terms = &site->tree->rule->alternatives.items[alternative];
     for (size_t i = 0; i < terms->count; i++)
         if (terms->items[i].rule && !kids[i])
             kids[i] =
-                grammar_generate(spot->grammar, spot->arena, spot->random, terms->items[i].rule);
-    return tree_make(spot->arena, spot->tree->rule, alternative, kids);
+                grammar_generate(site->grammar, site->arena, site->random, terms->items[i].rule);
+    return tree_make(site->arena, site->tree->rule, alternative, kids);
 }
 
-static const Tree *switch_alternative(const Spot *spot) {
-    size_t count = spot->tree->rule->alternatives.count;
+static const Tree *switch_alternative(const MutationSite *site) {
+    size_t count = site->tree->rule->alternatives.count;
     if (count < 2)
         return NULL;
-    size_t other = (spot->tree->alternative + 1 + random_below(spot->random, count - 1)) % count;
-    return fill(spot, other, tree_reuse_kids(spot->arena, spot->tree, other));
+    size_t other = (site->tree->alternative + 1 + random_below(site->random, count - 1)) % count;
+    return fill(site, other, tree_reuse_kids(site->arena, site->tree, other));
 }
 
-// One of the places from `from` to `to` whose rule is `rule` and whose text is not the spot's.
-static const Tree *pick_other(const Spot *spot, const Rule *rule, size_t from, size_t to) {
+// One of the places from `from` to `to` whose rule is `rule` and whose text is not the site's.
+static const Tree *pick_other(const MutationSite *site, const GrammarRule *rule, size_t from,
+                              size_t to) {
     const Tree *chosen = NULL;
     size_t seen = 0;
     for (size_t i = from; i < to; i++) {
-        const Tree *tree = spot->places.items[i].tree;
-        if (tree->rule == rule && !str_equal(tree->text, spot->tree->text) &&
-            random_below(spot->random, ++seen) == 0)
+        const Tree *tree = site->places.items[i].tree;
+        if (tree->rule == rule && !str_equal(tree->text, site->tree->text) &&
+            random_below(site->random, ++seen) == 0)
             chosen = tree;
     }
     return chosen;
 }
 
-static const Tree *copy_another(const Spot *spot) {
-    return pick_other(spot, spot->tree->rule, 0, spot->places.count);
+static const Tree *copy_another(const MutationSite *site) {
+    return pick_other(site, site->tree->rule, 0, site->places.count);
 }
 
-static const Tree *hoist(const Spot *spot) {
-    return pick_other(spot, spot->tree->rule, spot->at, spot->places.items[spot->at].end);
+static const Tree *hoist(const MutationSite *site) {
+    return pick_other(site, site->tree->rule, site->at, site->places.items[site->at].end);
 }
 
 // Puts the tree inside a new one of its rule: one more item in a list, or one more level.
-static const Tree *wrap(const Spot *spot) {
-    const Rule *rule = spot->tree->rule;
+static const Tree *wrap(const MutationSite *site) {
+    const GrammarRule *rule = site->tree->rule;
     if (!rule->is_recursive)
         return NULL;
     size_t alternative = 0;
@@ -70,61 +72,61 @@ static const Tree *wrap(const Spot *spot) {
     size_t seen = 0;
     for (size_t i = 0; i < rule->alternatives.count; i++)
         for (size_t j = 0; j < rule->alternatives.items[i].count; j++) {
-            const Rule *kid = rule->alternatives.items[i].items[j].rule;
-            if (kid && rule_reaches(kid, rule) && random_below(spot->random, ++seen) == 0) {
+            const GrammarRule *kid = rule->alternatives.items[i].items[j].rule;
+            if (kid && rule_reaches(kid, rule) && random_below(site->random, ++seen) == 0) {
                 alternative = i;
                 term = j;
             }
         }
-    const Alternative *terms = &rule->alternatives.items[alternative];
-    const Tree **kids = NEW_ARRAY(spot->arena, const Tree *, terms->count);
-    kids[term] = grammar_generate_around(spot->grammar, spot->arena, spot->random,
-                                         terms->items[term].rule, spot->tree);
-    return fill(spot, alternative, kids);
+    const GrammarAlternative *terms = &rule->alternatives.items[alternative];
+    const Tree **kids = NEW_ARRAY(site->arena, const Tree *, terms->count);
+    kids[term] = grammar_generate_around(site->grammar, site->arena, site->random,
+                                         terms->items[term].rule, site->tree);
+    return fill(site, alternative, kids);
 }
 
-static const Tree *nudge_number(const Spot *spot) {
-    if (!spot->tree->rule->is_number)
+static const Tree *nudge_number(const MutationSite *site) {
+    if (!site->tree->rule->is_number)
         return NULL;
-    double value = tree_number(spot->arena, spot->tree);
-    const Tree *other = spot->places.items[places_pick(spot->places, spot->random)].tree;
-    double near = other->rule->is_number ? tree_number(spot->arena, other) : 0;
+    double value = tree_number(site->arena, site->tree);
+    const Tree *other = site->places.items[places_pick(site->places, site->random)].tree;
+    double near = other->rule->is_number ? tree_number(site->arena, other) : 0;
     double choices[] = {value + 1, value - 1, value + 1, value - 1, -value,
                         value * 2, near,      near + 1,  near - 1};
-    return tree_of_number(spot->grammar, spot->arena, spot->tree->rule,
-                          choices[random_below(spot->random, COUNT_OF(choices))]);
+    return tree_of_number(site->grammar, site->arena, site->tree->rule,
+                          choices[random_below(site->random, COUNT_OF(choices))]);
 }
 
-const Tree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random, Places places,
-                           size_t at) {
+const Tree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random,
+                           GrammarPlaces places, size_t at) {
     static Mutation *const mutations[] = {
-        regrow, cut_back, switch_alternative, switch_alternative, copy_another,
-        hoist,  wrap,     nudge_number,       nudge_number,
+        regenerate, shortest, switch_alternative, switch_alternative, copy_another,
+        hoist,      wrap,     nudge_number,       nudge_number,
     };
-    Spot spot = {grammar, arena, random, places, at, places.items[at].tree};
+    MutationSite site = {grammar, arena, random, places, at, places.items[at].tree};
     const Tree *with = NULL;
     while (!with)
-        with = mutations[random_below(random, COUNT_OF(mutations))](&spot);
+        with = mutations[random_below(random, COUNT_OF(mutations))](&site);
     return tree_replace(arena, places, at, with);
 }
 
-static bool can_hold(const Rule *rule, const Tree *tree) {
+static bool can_hold(const GrammarRule *rule, const Tree *tree) {
     return rule && (rule == tree->rule || rule_reaches(rule, tree->rule));
 }
 
-// A tree for the spot that holds both its present one and `inner`, or NULL.
-static const Tree *join(const Spot *spot, const Tree *inner) {
-    const Rule *rule = spot->tree->rule;
+// A tree for the site that holds both its present one and `inner`, or NULL.
+static const Tree *join(const MutationSite *site, const Tree *inner) {
+    const GrammarRule *rule = site->tree->rule;
     size_t alternative = 0;
     size_t old = 0;
     size_t new = 0;
     size_t seen = 0;
     for (size_t i = 0; i < rule->alternatives.count; i++) {
-        const Alternative *terms = &rule->alternatives.items[i];
+        const GrammarAlternative *terms = &rule->alternatives.items[i];
         for (size_t j = 0; j < terms->count; j++)
-            for (size_t k = 0; can_hold(terms->items[j].rule, spot->tree) && k < terms->count; k++)
+            for (size_t k = 0; can_hold(terms->items[j].rule, site->tree) && k < terms->count; k++)
                 if (k != j && can_hold(terms->items[k].rule, inner) &&
-                    random_below(spot->random, ++seen) == 0) {
+                    random_below(site->random, ++seen) == 0) {
                     alternative = i;
                     old = j;
                     new = k;
@@ -132,37 +134,37 @@ static const Tree *join(const Spot *spot, const Tree *inner) {
     }
     if (!seen)
         return NULL;
-    const Alternative *terms = &rule->alternatives.items[alternative];
-    const Tree **kids = NEW_ARRAY(spot->arena, const Tree *, terms->count);
-    kids[old] = grammar_generate_around(spot->grammar, spot->arena, spot->random,
-                                        terms->items[old].rule, spot->tree);
-    kids[new] = grammar_generate_around(spot->grammar, spot->arena, spot->random,
+    const GrammarAlternative *terms = &rule->alternatives.items[alternative];
+    const Tree **kids = NEW_ARRAY(site->arena, const Tree *, terms->count);
+    kids[old] = grammar_generate_around(site->grammar, site->arena, site->random,
+                                        terms->items[old].rule, site->tree);
+    kids[new] = grammar_generate_around(site->grammar, site->arena, site->random,
                                         terms->items[new].rule, inner);
-    return fill(spot, alternative, kids);
+    return fill(site, alternative, kids);
 }
 
-const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, Places places,
+const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, GrammarPlaces places,
                         size_t within, const Tree *inner) {
-    Spot spot = {grammar, arena, random, places};
+    MutationSite site = {grammar, arena, random, places};
     size_t seen = 0;
     for (size_t i = within; i < places.items[within].end; i++) {
-        const Rule *rule = places.items[i].tree->rule;
+        const GrammarRule *rule = places.items[i].tree->rule;
         size_t weight = !can_hold(rule, inner) ? 0 : rule->is_recursive ? 4 : 1;
         seen += weight;
         if (weight && random_below(random, seen) < weight)
-            spot.at = i;
+            site.at = i;
     }
     if (!seen)
         return NULL;
-    spot.tree = places.items[spot.at].tree;
-    const Tree *with = random_below(random, 8) ? join(&spot, inner) : NULL;
+    site.tree = places.items[site.at].tree;
+    const Tree *with = random_below(random, 8) ? join(&site, inner) : NULL;
     if (!with)
-        with = grammar_generate_around(grammar, arena, random, spot.tree->rule, inner);
-    return tree_replace(arena, places, spot.at, with);
+        with = grammar_generate_around(grammar, arena, random, site.tree->rule, inner);
+    return tree_replace(arena, places, site.at, with);
 }
 
 // The rule whose hash is least wins, and then one of its places.
-size_t places_pick(Places places, Random *random) {
+size_t places_pick(GrammarPlaces places, Random *random) {
     uint64_t salt = random_next(random);
     uint64_t least = UINT64_MAX;
     size_t chosen = 0;
@@ -180,7 +182,7 @@ size_t places_pick(Places places, Random *random) {
 }
 
 const Tree *tree_mutate(const Grammar *grammar, Arena *arena, Random *random, const Tree *tree) {
-    Places places = tree_places(arena, tree);
+    GrammarPlaces places = tree_places(arena, tree);
     for (size_t tries = 0; tries < MOST_TRIES; tries++) {
         size_t at = places_pick(places, random);
         // A rule that only names a sequence is left to its parts, to keep the change small.

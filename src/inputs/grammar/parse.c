@@ -30,9 +30,9 @@ typedef uint32_t ItemId;
 typedef struct {
     uint32_t offset;
     uint32_t ended_at; // the last offset at which it was completed, or 0
-    ItemId waiters;    // a list, through Item.next_waiter
+    ItemId waiters;    // a list, through EarleyItem.next_waiter
     ItemId top;        // where to go on from, if each call on the way has one waiter and ends it
-} Call;
+} RuleCall;
 
 // An alternative that is matched from its call's offset up to a slot.
 typedef struct {
@@ -41,18 +41,18 @@ typedef struct {
     ItemId before; // this alternative before its last nonterminal
     ItemId child;  // what matched that nonterminal; 0 when it matched nothing
     ItemId next_waiter;
-    bool is_shortcut; // `child` is the bottom of a chain that Call.top skipped
-} Item;
+    bool is_shortcut; // `child` is the bottom of a chain that RuleCall.top skipped
+} EarleyItem;
 
 typedef struct {
     Arena *arena; // for this parse alone
-    const Slots *slots;
+    const GrammarSlots *slots;
     Str text;
     uint32_t offset;
     unsigned symbol; // at the offset
-    Array(Item) items;
+    Array(EarleyItem) items;
     ItemId first; // of the items at this offset
-    Array(Call) calls;
+    Array(RuleCall) calls;
     uint32_t *latest; // by rule: 1 + its latest call
     // A hash set of the items at this offset that follow a nonterminal. Older ones count as free.
     ItemId *seen;
@@ -61,7 +61,7 @@ typedef struct {
     size_t steps;
 } Parser;
 
-static const Slot *slot_of(const Parser *parser, ItemId id) {
+static const GrammarSlot *slot_of(const Parser *parser, ItemId id) {
     return &parser->slots->all.items[parser->items.items[id].slot];
 }
 
@@ -69,13 +69,13 @@ static bool can_go_on(const Parser *parser, size_t slot) {
     return lookahead_has(&parser->slots->all.items[slot].next, parser->symbol);
 }
 
-static ItemId *find_seen(const Parser *parser, Item item) {
+static ItemId *find_seen(const Parser *parser, EarleyItem item) {
     uint64_t hash = ((uint64_t)item.call << 32 | item.slot) * 0x9e3779b97f4a7c15U;
     for (size_t at = (hash >> 32) + item.call;; at++) {
         ItemId *entry = &parser->seen[at & (parser->seen_capacity - 1)];
         if (*entry < parser->first)
             return entry;
-        const Item *other = &parser->items.items[*entry];
+        const EarleyItem *other = &parser->items.items[*entry];
         if (other->slot == item.slot && other->call == item.call)
             return entry;
     }
@@ -91,13 +91,14 @@ static void grow_seen(Parser *parser) {
             *find_seen(parser, parser->items.items[old[i]]) = old[i];
 }
 
-static Item item_after(const Parser *parser, ItemId waiter, ItemId child) {
-    const Item *from = &parser->items.items[waiter];
-    return (Item){.slot = from->slot + 1, .call = from->call, .before = waiter, .child = child};
+static EarleyItem item_after(const Parser *parser, ItemId waiter, ItemId child) {
+    const EarleyItem *from = &parser->items.items[waiter];
+    return (EarleyItem){
+        .slot = from->slot + 1, .call = from->call, .before = waiter, .child = child};
 }
 
 static void advance(Parser *parser, ItemId waiter, ItemId child, bool is_shortcut) {
-    Item item = item_after(parser, waiter, child);
+    EarleyItem item = item_after(parser, waiter, child);
     item.is_shortcut = is_shortcut;
     parser->steps++;
     if (!can_go_on(parser, item.slot))
@@ -112,23 +113,23 @@ static void advance(Parser *parser, ItemId waiter, ItemId child, bool is_shortcu
     push_sparingly(parser->arena, &parser->items, item);
 }
 
-static Call *call_rule(Parser *parser, const Rule *rule) {
+static RuleCall *call_rule(Parser *parser, const GrammarRule *rule) {
     uint32_t latest = parser->latest[rule->index];
     if (latest && parser->calls.items[latest - 1].offset == parser->offset)
         return &parser->calls.items[latest - 1];
     uint32_t call = (uint32_t)parser->calls.count;
-    push_sparingly(parser->arena, &parser->calls, (Call){.offset = parser->offset});
+    push_sparingly(parser->arena, &parser->calls, (RuleCall){.offset = parser->offset});
     parser->latest[rule->index] = call + 1;
     array_each (slot, &parser->slots->firsts[rule->index])
         if (can_go_on(parser, *slot))
             push_sparingly(parser->arena, &parser->items,
-                           (Item){.slot = (uint32_t)*slot, .call = call});
+                           (EarleyItem){.slot = (uint32_t)*slot, .call = call});
     return &array_last(&parser->calls);
 }
 
-static void predict(Parser *parser, ItemId id, const Rule *rule) {
+static void predict(Parser *parser, ItemId id, const GrammarRule *rule) {
     if (lookahead_has(&parser->slots->starts[rule->index], parser->symbol)) {
-        Call *call = call_rule(parser, rule);
+        RuleCall *call = call_rule(parser, rule);
         parser->items.items[id].next_waiter = call->waiters;
         call->waiters = id;
     }
@@ -137,7 +138,7 @@ static void predict(Parser *parser, ItemId id, const Rule *rule) {
 }
 
 static void complete(Parser *parser, ItemId id) {
-    Call *call = &parser->calls.items[parser->items.items[id].call];
+    RuleCall *call = &parser->calls.items[parser->items.items[id].call];
     if (call->offset == parser->offset || call->ended_at == parser->offset)
         return;
     call->ended_at = parser->offset;
@@ -154,8 +155,8 @@ static void complete(Parser *parser, ItemId id) {
 // The first call is never skipped, since its completion is the answer.
 static void find_shortcuts(Parser *parser, size_t from) {
     for (size_t i = MAX(from, 1); i < parser->calls.count; i++) {
-        Call *call = &parser->calls.items[i];
-        const Item *waiter = &parser->items.items[call->waiters];
+        RuleCall *call = &parser->calls.items[i];
+        const EarleyItem *waiter = &parser->items.items[call->waiters];
         if (waiter->next_waiter || !slot_of(parser, call->waiters)[1].is_end)
             continue;
         ItemId above = parser->calls.items[waiter->call].top;
@@ -177,11 +178,11 @@ static bool scan(Parser *parser) {
     bool is_taken = false;
     move_to(parser, offset + 1);
     for (ItemId id = from; id < parser->first; id++) {
-        const Slot *slot = slot_of(parser, id);
+        const GrammarSlot *slot = slot_of(parser, id);
         if (slot->wants || slot->is_end)
             continue;
         is_taken = true;
-        Item item = parser->items.items[id];
+        EarleyItem item = parser->items.items[id];
         item.slot++;
         if (can_go_on(parser, item.slot))
             push_sparingly(parser->arena, &parser->items, item);
@@ -195,14 +196,14 @@ static bool is_exhausted(const Parser *parser) {
     return parser->steps > MOST_STEPS || parser->items.count > MOST_ITEMS;
 }
 
-static void recognise(Parser *parser, const Rule *rule) {
-    push_sparingly(parser->arena, &parser->items, (Item){0});
+static void recognise(Parser *parser, const GrammarRule *rule) {
+    push_sparingly(parser->arena, &parser->items, (EarleyItem){0});
     move_to(parser, 0);
     call_rule(parser, rule);
     do {
         size_t calls = parser->calls.count;
         for (ItemId id = parser->first; id < parser->items.count && !is_exhausted(parser); id++) {
-            const Slot *slot = slot_of(parser, id);
+            const GrammarSlot *slot = slot_of(parser, id);
             if (slot->wants)
                 predict(parser, id, slot->wants);
             else if (slot->is_end)
@@ -215,7 +216,7 @@ static void recognise(Parser *parser, const Rule *rule) {
 }
 
 // The item that matched the last nonterminal of `item`. Makes those that a shortcut skipped.
-static ItemId child_of(Parser *parser, Item item) {
+static ItemId child_of(Parser *parser, EarleyItem item) {
     ItemId child = item.child;
     while (item.is_shortcut) {
         ItemId waiter = parser->calls.items[parser->items.items[child].call].waiters;
@@ -231,12 +232,13 @@ static ItemId child_of(Parser *parser, Item item) {
 typedef struct {
     Tree *tree;
     ItemId item;
-} Bud;
+} PendingTree;
 
-typedef Array(Bud) Buds;
+typedef Array(PendingTree) PendingTrees;
 
-static const Tree *add_bud(Parser *parser, Arena *arena, Buds *buds, ItemId id, size_t end) {
-    const Slot *slot = slot_of(parser, id);
+static const Tree *add_pending(Parser *parser, Arena *arena, PendingTrees *pending, ItemId id,
+                               size_t end) {
+    const GrammarSlot *slot = slot_of(parser, id);
     if (slot->constant)
         return slot->constant;
     size_t start = parser->calls.items[parser->items.items[id].call].offset;
@@ -247,20 +249,22 @@ static const Tree *add_bud(Parser *parser, Arena *arena, Buds *buds, ItemId id, 
                    .text = str_slice(parser->text, start, end),
                    .nodes = 1};
     tree->kids = NEW_ARRAY(arena, const Tree *, tree->count);
-    push_sparingly(parser->arena, buds, (Bud){tree, id});
+    push_sparingly(parser->arena, pending, (PendingTree){tree, id});
     return tree;
 }
 
-static void open_bud(Parser *parser, Arena *arena, Buds *buds, Bud bud) {
-    Tree *tree = bud.tree;
-    const Term *terms = tree->rule->alternatives.items[tree->alternative].items;
+static void fill_kids(Parser *parser, Arena *arena, PendingTrees *pending,
+                      PendingTree tree_to_fill) {
+    Tree *tree = tree_to_fill.tree;
+    const GrammarTerm *terms = tree->rule->alternatives.items[tree->alternative].items;
     size_t end = (size_t)(tree->text.data - parser->text.data) + tree->text.size;
-    Item item = parser->items.items[bud.item];
+    EarleyItem item = parser->items.items[tree_to_fill.item];
     for (size_t i = tree->count; i--;) {
         tree->kids[i] = terms[i].leaf;
         if (terms[i].rule) {
-            tree->kids[i] = item.child ? add_bud(parser, arena, buds, child_of(parser, item), end)
-                                       : terms[i].rule->shortest;
+            tree->kids[i] = item.child
+                                ? add_pending(parser, arena, pending, child_of(parser, item), end)
+                                : terms[i].rule->shortest;
             item = parser->items.items[item.before];
         }
         end -= tree->kids[i]->text.size;
@@ -268,19 +272,19 @@ static void open_bud(Parser *parser, Arena *arena, Buds *buds, Bud bud) {
 }
 
 static const Tree *build_tree(Parser *parser, Arena *arena) {
-    Buds buds = {0};
-    const Tree *root = add_bud(parser, arena, &buds, parser->accepted, parser->text.size);
-    for (size_t i = 0; i < buds.count; i++)
-        open_bud(parser, arena, &buds, buds.items[i]);
-    for (size_t i = buds.count; i--;) {
-        Tree *tree = buds.items[i].tree;
+    PendingTrees pending = {0};
+    const Tree *root = add_pending(parser, arena, &pending, parser->accepted, parser->text.size);
+    for (size_t i = 0; i < pending.count; i++)
+        fill_kids(parser, arena, &pending, pending.items[i]);
+    for (size_t i = pending.count; i--;) {
+        Tree *tree = pending.items[i].tree;
         for (size_t kid = 0; kid < tree->count; kid++)
             tree->nodes += tree->kids[kid]->nodes;
     }
     return root;
 }
 
-Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const Rule *rule, Str text) {
+Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const GrammarRule *rule, Str text) {
     if (!text.size)
         return (Parse){.tree = rule->shortest->text.size ? NULL : rule->shortest};
     if (text.size > GRAMMAR_LONGEST_TEXT)

@@ -16,26 +16,26 @@ typedef struct {
     const Tree *with;
     size_t saved; // bytes
     size_t order;
-} Step;
+} Replacement;
 
 typedef struct {
     const Grammar *grammar;
     Arena *arena;
-    Places places;
-    Array(Step) steps;
-} Shrinker;
+    GrammarPlaces places;
+    Array(Replacement) steps;
+} Simplifier;
 
-static void offer(Shrinker *shrinker, size_t at, const Tree *with) {
-    Str old = shrinker->places.items[at].tree->text;
+static void offer(Simplifier *simplifier, size_t at, const Tree *with) {
+    Str old = simplifier->places.items[at].tree->text;
     if (with && text_is_simpler(with->text, old))
-        array_push(shrinker->arena, &shrinker->steps,
-                   (Step){at, with, old.size - with->text.size, shrinker->steps.count});
+        array_push(simplifier->arena, &simplifier->steps,
+                   (Replacement){at, with, old.size - with->text.size, simplifier->steps.count});
 }
 
 // The nearest trees of the same rule below a place, and some that are farther down.
-static void offer_descendants(Shrinker *shrinker, size_t at) {
-    const Place *places = shrinker->places.items;
-    const Rule *rule = places[at].tree->rule;
+static void offer_descendants(Simplifier *simplifier, size_t at) {
+    const GrammarPlace *places = simplifier->places.items;
+    const GrammarRule *rule = places[at].tree->rule;
     size_t covered = at;
     size_t seen = 0;
     for (size_t i = at + 1; rule->is_recursive && i < places[at].end; i++) {
@@ -43,58 +43,60 @@ static void offer_descendants(Shrinker *shrinker, size_t at) {
             continue;
         seen++;
         if (i >= covered || (seen & (seen - 1)) == 0)
-            offer(shrinker, at, places[i].tree);
+            offer(simplifier, at, places[i].tree);
         covered = MAX(covered, places[i].end);
     }
 }
 
-static void offer_alternatives(Shrinker *shrinker, size_t at) {
-    const Tree *tree = shrinker->places.items[at].tree;
+static void offer_alternatives(Simplifier *simplifier, size_t at) {
+    const Tree *tree = simplifier->places.items[at].tree;
     size_t count = tree->rule->alternatives.count;
     for (size_t i = 0; i < count; i++)
         if (i != tree->alternative && (count <= FEW_ALTERNATIVES || tree->nodes > 1 || i < 2))
-            offer(shrinker, at,
-                  tree_make(shrinker->arena, tree->rule, i,
-                            tree_reuse_kids(shrinker->arena, tree, i)));
+            offer(simplifier, at,
+                  tree_make(simplifier->arena, tree->rule, i,
+                            tree_reuse_kids(simplifier->arena, tree, i)));
 }
 
-static void offer_numbers(Shrinker *shrinker, size_t at) {
-    const Place *place = &shrinker->places.items[at];
-    const Rule *rule = place->tree->rule;
-    if (!rule->is_number || (at && shrinker->places.items[place->parent].tree->rule->is_number))
+static void offer_numbers(Simplifier *simplifier, size_t at) {
+    const GrammarPlace *place = &simplifier->places.items[at];
+    const GrammarRule *rule = place->tree->rule;
+    if (!rule->is_number || (at && simplifier->places.items[place->parent].tree->rule->is_number))
         return;
-    double value = tree_number(shrinker->arena, place->tree);
+    double value = tree_number(simplifier->arena, place->tree);
     double sign = value < 0 ? -1 : 1;
     double smaller[] = {1, sign, fabs(value), trunc(value), trunc(value / 2), value - sign};
     for (size_t i = 0; i < COUNT_OF(smaller); i++)
-        offer(shrinker, at, tree_of_number(shrinker->grammar, shrinker->arena, rule, smaller[i]));
+        offer(simplifier, at,
+              tree_of_number(simplifier->grammar, simplifier->arena, rule, smaller[i]));
 }
 
-static int boldest_first(const void *left, const void *right) {
-    const Step *a = left;
-    const Step *b = right;
+static int largest_first(const void *left, const void *right) {
+    const Replacement *a = left;
+    const Replacement *b = right;
     return a->saved != b->saved ? ORDER(b->saved, a->saved) : ORDER(a->order, b->order);
 }
 
-Trees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree) {
+GrammarTrees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree) {
     enum { TOP = 100 };
-    Shrinker shrinker = {.grammar = grammar, .arena = arena, .places = tree_places(arena, tree)};
-    size_t count = shrinker.places.count;
+    Simplifier simplifier = {
+        .grammar = grammar, .arena = arena, .places = tree_places(arena, tree)};
+    size_t count = simplifier.places.count;
     size_t stride = count <= MOST_PLACES ? 1 : count / TOP;
     for (size_t at = 0; at < count; at += at < TOP ? 1 : stride) {
-        offer(&shrinker, at, shrinker.places.items[at].tree->rule->shortest);
-        offer_descendants(&shrinker, at);
-        offer_alternatives(&shrinker, at);
-        offer_numbers(&shrinker, at);
+        offer(&simplifier, at, simplifier.places.items[at].tree->rule->shortest);
+        offer_descendants(&simplifier, at);
+        offer_alternatives(&simplifier, at);
+        offer_numbers(&simplifier, at);
     }
-    array_sort(&shrinker.steps, boldest_first);
-    Trees simpler = {0};
+    array_sort(&simplifier.steps, largest_first);
+    GrammarTrees simpler = {0};
     Map seen = {0};
     size_t bytes = 0;
-    for (size_t i = 0; i < shrinker.steps.count && bytes < MOST_BYTES; i++) {
-        const Step *step = &shrinker.steps.items[i];
-        const Tree *result = tree_replace(arena, shrinker.places, step->at, step->with);
-        bytes += result->text.size + shrinker.places.items[step->at].depth * sizeof(Tree);
+    for (size_t i = 0; i < simplifier.steps.count && bytes < MOST_BYTES; i++) {
+        const Replacement *step = &simplifier.steps.items[i];
+        const Tree *result = tree_replace(arena, simplifier.places, step->at, step->with);
+        bytes += result->text.size + simplifier.places.items[step->at].depth * sizeof(Tree);
         if (map_add(arena, &seen, result->text))
             array_push(arena, &simpler, result);
     }

@@ -1,13 +1,13 @@
 #include "inputs/grammar/slots.h"
 
-static Lookahead lookahead_of(unsigned symbol) {
-    Lookahead set = {0};
+static SlotLookahead lookahead_of(unsigned symbol) {
+    SlotLookahead set = {0};
     set.words[symbol / 64] = (uint64_t)1 << symbol % 64;
     return set;
 }
 
 // Says whether `set` grew.
-static bool lookahead_add(Lookahead *set, const Lookahead *more) {
+static bool lookahead_add(SlotLookahead *set, const SlotLookahead *more) {
     bool grew = false;
     for (size_t i = 0; i < COUNT_OF(set->words); i++) {
         grew |= (more->words[i] & ~set->words[i]) != 0;
@@ -17,8 +17,8 @@ static bool lookahead_add(Lookahead *set, const Lookahead *more) {
 }
 
 // Such an alternative only weights generation.
-static bool repeats_previous(const Rule *rule, size_t index) {
-    const Alternative *own = &rule->alternatives.items[index];
+static bool repeats_previous(const GrammarRule *rule, size_t index) {
+    const GrammarAlternative *own = &rule->alternatives.items[index];
     bool repeats = index && own[-1].count == own->count;
     for (size_t i = 0; repeats && i < own->count; i++)
         repeats = own[-1].items[i].rule == own->items[i].rule &&
@@ -26,13 +26,14 @@ static bool repeats_previous(const Rule *rule, size_t index) {
     return repeats;
 }
 
-static void add_alternative(Arena *arena, Slots *slots, const Rule *rule, size_t index) {
-    Slot base = {.rule = rule, .alternative = index};
+static void add_alternative(Arena *arena, GrammarSlots *slots, const GrammarRule *rule,
+                            size_t index) {
+    GrammarSlot base = {.rule = rule, .alternative = index};
     bool is_constant = true;
     if (rule->alternatives.items[index].count)
         array_push(arena, &slots->firsts[rule->index], slots->all.count);
     array_each (term, &rule->alternatives.items[index]) {
-        Slot slot = base;
+        GrammarSlot slot = base;
         slot.wants = term->rule;
         if (term->rule) {
             is_constant = false;
@@ -51,11 +52,11 @@ static void add_alternative(Arena *arena, Slots *slots, const Rule *rule, size_t
 // One backward pass over some slots, which moves lookahead from each slot to the one before. While
 // the sets that can start each rule are sought, `follows` is NULL, and the end of a rule
 // contributes nothing.
-static bool spread(Slots *slots, size_t start, size_t end, Lookahead *follows) {
-    Lookahead *starts = slots->starts;
+static bool spread(GrammarSlots *slots, size_t start, size_t end, SlotLookahead *follows) {
+    SlotLookahead *starts = slots->starts;
     bool changed = false;
     for (size_t i = end; i-- > start;) {
-        Slot *slot = &slots->all.items[i];
+        GrammarSlot *slot = &slots->all.items[i];
         if (slot->is_end && follows)
             changed |= lookahead_add(&slot->next, &follows[slot->rule->index]);
         if (slot->wants) {
@@ -71,11 +72,11 @@ static bool spread(Slots *slots, size_t start, size_t end, Lookahead *follows) {
     return changed;
 }
 
-const Slots *slots_make(Arena *arena, const Rule **rules, size_t count) {
-    Slots *slots = NEW(arena, Slots);
+const GrammarSlots *slots_make(Arena *arena, const GrammarRule **rules, size_t count) {
+    GrammarSlots *slots = NEW(arena, GrammarSlots);
     slots->firsts = NEW_ARRAY(arena, Indexes, count);
-    slots->starts = NEW_ARRAY(arena, Lookahead, count);
-    Lookahead *follows = NEW_ARRAY(arena, Lookahead, count);
+    slots->starts = NEW_ARRAY(arena, SlotLookahead, count);
+    SlotLookahead *follows = NEW_ARRAY(arena, SlotLookahead, count);
     size_t *bounds = NEW_ARRAY(arena, size_t, count + 1);
     for (size_t at = 0; at < count; at++) {
         follows[at] = lookahead_of(END_OF_TEXT);

@@ -9,26 +9,26 @@ enum { END_OF_TEXT = 256 };
 // A set of bytes, and perhaps END_OF_TEXT.
 typedef struct {
     uint64_t words[5];
-} Lookahead;
+} SlotLookahead;
 
 typedef struct {
-    const Rule *rule;
+    const GrammarRule *rule;
     size_t alternative;
-    const Rule *wants; // the nonterminal that comes next, or NULL
+    const GrammarRule *wants; // the nonterminal that comes next, or NULL
     bool is_end;
     const Tree *constant; // at the end of an alternative with no nonterminal: its one tree
-    Lookahead next;       // what can come next in a text of the start rule, or of any other
-} Slot;
+    SlotLookahead next;   // what can come next in a text of the start rule, or of any other
+} GrammarSlot;
 
-typedef struct Slots {
-    Array(Slot) all;
-    Indexes *firsts;   // by rule: the first slot of each alternative that is not empty
-    Lookahead *starts; // by rule: the bytes that can start it
-} Slots;
+typedef struct GrammarSlots {
+    Array(GrammarSlot) all;
+    Indexes *firsts;       // by rule: the first slot of each alternative that is not empty
+    SlotLookahead *starts; // by rule: the bytes that can start it
+} GrammarSlots;
 
 // `rules` are all of a grammar, in their order of use.
-const Slots *slots_make(Arena *arena, const Rule **rules, size_t count);
+const GrammarSlots *slots_make(Arena *arena, const GrammarRule **rules, size_t count);
 
-static inline bool lookahead_has(const Lookahead *set, unsigned symbol) {
+static inline bool lookahead_has(const SlotLookahead *set, unsigned symbol) {
     return set->words[symbol / 64] >> symbol % 64 & 1;
 }

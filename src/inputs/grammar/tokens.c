@@ -75,8 +75,9 @@ static size_t group_end(Str text, size_t start) {
     return 0;
 }
 
-// The kind and the end of the token that starts at `at`. The end is 0 for glue.
-static size_t token_end(Str text, size_t at, bool follows_operand, size_t depth, TokenKind *kind) {
+// The kind and the end of the token that starts at `at`. The end is 0 for a delimiter.
+static size_t token_end(Str text, size_t at, bool follows_operand, size_t depth,
+                        ExampleTokenKind *kind) {
     int byte = byte_at(text, at);
     int next = byte_at(text, at + 1);
     bool starts_argument = at == 0 || isspace(byte_at(text, at - 1));
@@ -96,20 +97,20 @@ static size_t token_end(Str text, size_t at, bool follows_operand, size_t depth,
     return byte && strchr(OPENERS, byte) && depth < DEEPEST ? group_end(text, at) : 0;
 }
 
-static Tokens split(Arena *arena, Str text, size_t depth) {
-    Tokens tokens = {0};
+static ExampleTokens split(Arena *arena, Str text, size_t depth) {
+    ExampleTokens tokens = {0};
     for (size_t at = 0; at < text.size;) {
-        bool follows_glue = tokens.count && array_last(&tokens).kind == TOKEN_GLUE;
-        Token token = {0};
-        size_t end = token_end(text, at, tokens.count && !follows_glue, depth, &token.kind);
+        bool follows_delimiter = tokens.count && array_last(&tokens).kind == TOKEN_DELIMITER;
+        ExampleToken token = {0};
+        size_t end = token_end(text, at, tokens.count && !follows_delimiter, depth, &token.kind);
         if (!end) {
-            token.kind = TOKEN_GLUE;
+            token.kind = TOKEN_DELIMITER;
             end = at + 1;
         }
         token.text = str_slice(text, at, end);
         if (token.kind == TOKEN_GROUP)
             token.inside = split(arena, str_slice(text, at + 1, end - 1), depth + 1);
-        if (token.kind == TOKEN_GLUE && follows_glue)
+        if (token.kind == TOKEN_DELIMITER && follows_delimiter)
             array_last(&tokens).text.size++;
         else
             array_push(arena, &tokens, token);
@@ -118,6 +119,6 @@ static Tokens split(Arena *arena, Str text, size_t depth) {
     return tokens;
 }
 
-Tokens tokens_of(Arena *arena, Str text) {
+ExampleTokens tokens_of(Arena *arena, Str text) {
     return split(arena, text, 0);
 }

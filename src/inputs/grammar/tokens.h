@@ -7,22 +7,22 @@
 typedef enum {
     TOKEN_NUMBER,
     TOKEN_WORD,
-    TOKEN_FLAG,   // a word that starts with "-"
-    TOKEN_STRING, // with its quotes
-    TOKEN_GROUP,  // with its brackets
-    TOKEN_GLUE,   // all that lies between two of the others
-} TokenKind;
+    TOKEN_FLAG,      // a word that starts with "-"
+    TOKEN_STRING,    // with its quotes
+    TOKEN_GROUP,     // with its brackets
+    TOKEN_DELIMITER, // all that lies between two of the others
+} ExampleTokenKind;
 
-typedef struct Token Token;
-typedef Array(Token) Tokens;
+typedef struct ExampleToken ExampleToken;
+typedef Array(ExampleToken) ExampleTokens;
 
-struct Token {
-    TokenKind kind;
+struct ExampleToken {
+    ExampleTokenKind kind;
     Str text;
-    Tokens inside; // of a group
+    ExampleTokens inside; // of a group
 };
 
 #define OPENERS "([{<"
 #define CLOSERS ")]}>"
 
-Tokens tokens_of(Arena *arena, Str text);
+ExampleTokens tokens_of(Arena *arena, Str text);

@@ -1,3 +1,4 @@
+// Making derivation trees, and finding and replacing their parts.
 #include "inputs/grammar.h"
 
 #include <assert.h>
@@ -17,8 +18,9 @@ static Str join_texts(Arena *arena, const Tree *tree, size_t size) {
     return (Str){text, size};
 }
 
-const Tree *tree_make(Arena *arena, const Rule *rule, size_t alternative, const Tree **kids) {
-    const Alternative *terms = &rule->alternatives.items[alternative];
+const Tree *tree_make(Arena *arena, const GrammarRule *rule, size_t alternative,
+                      const Tree **kids) {
+    const GrammarAlternative *terms = &rule->alternatives.items[alternative];
     Tree *tree = NEW(arena, Tree);
     *tree = (Tree){.rule = rule,
                    .alternative = alternative,
@@ -27,7 +29,7 @@ const Tree *tree_make(Arena *arena, const Rule *rule, size_t alternative, const 
                    .nodes = 1};
     size_t size = 0;
     for (size_t i = 0; i < terms->count; i++) {
-        const Term *term = &terms->items[i];
+        const GrammarTerm *term = &terms->items[i];
         if (!tree->kids[i])
             tree->kids[i] = term->rule ? term->rule->shortest : term->leaf;
         assert(tree->kids[i]->rule == term->rule);
@@ -39,23 +41,24 @@ const Tree *tree_make(Arena *arena, const Rule *rule, size_t alternative, const 
 }
 
 // Each tree knows its number of nodes, so a place can put its kids where they belong.
-Places tree_places(Arena *arena, const Tree *tree) {
-    Place *places = NEW_ARRAY(arena, Place, tree->nodes);
+GrammarPlaces tree_places(Arena *arena, const Tree *tree) {
+    GrammarPlace *places = NEW_ARRAY(arena, GrammarPlace, tree->nodes);
     if (tree->nodes)
-        places[0] = (Place){.tree = tree, .end = tree->nodes};
+        places[0] = (GrammarPlace){.tree = tree, .end = tree->nodes};
     for (size_t at = 0; at < tree->nodes; at++) {
-        const Place *place = &places[at];
+        const GrammarPlace *place = &places[at];
         size_t next = at + 1;
         size_t offset = place->offset;
         for (size_t i = 0; i < place->tree->count; i++) {
             const Tree *kid = place->tree->kids[i];
             if (kid->rule)
-                places[next] = (Place){kid, at, i, place->depth + 1, offset, next + kid->nodes};
+                places[next] =
+                    (GrammarPlace){kid, at, i, place->depth + 1, offset, next + kid->nodes};
             next += kid->nodes;
             offset += kid->text.size;
         }
     }
-    return (Places){places, tree->nodes, tree->nodes};
+    return (GrammarPlaces){places, tree->nodes, tree->nodes};
 }
 
 Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
@@ -67,7 +70,7 @@ Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
 }
 
 // All new trees share one text, since a copy for each would be quadratic in a long list.
-const Tree *tree_replace(Arena *arena, Places places, size_t at, const Tree *with) {
+const Tree *tree_replace(Arena *arena, GrammarPlaces places, size_t at, const Tree *with) {
     const Tree *old = places.items[at].tree;
     assert(old->rule == with->rule);
     size_t start = places.items[at].offset;
@@ -75,7 +78,7 @@ const Tree *tree_replace(Arena *arena, Places places, size_t at, const Tree *wit
         text_splice(arena, places.items[0].tree->text, start, start + old->text.size, with->text);
     const Tree *below = with;
     for (; at; at = places.items[at].parent) {
-        const Place *parent = &places.items[places.items[at].parent];
+        const GrammarPlace *parent = &places.items[places.items[at].parent];
         Tree *tree = arena_copy(arena, parent->tree, sizeof *tree);
         tree->kids = arena_copy(arena, tree->kids, tree->count * sizeof *tree->kids);
         tree->kids[places.items[at].kid] = below;
@@ -104,7 +107,7 @@ bool text_is_simpler(Str a, Str b) {
 }
 
 const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative) {
-    const Alternative *terms = &tree->rule->alternatives.items[alternative];
+    const GrammarAlternative *terms = &tree->rule->alternatives.items[alternative];
     const Tree **kids = NEW_ARRAY(arena, const Tree *, terms->count);
     bool *is_used = NEW_ARRAY(arena, bool, tree->count);
     for (size_t i = 0; i < terms->count; i++)
@@ -116,7 +119,8 @@ const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative)
     return kids;
 }
 
-const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const Rule *rule, double value) {
+const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const GrammarRule *rule,
+                           double value) {
     if (!(fabs(value) < 1e30))
         return NULL;
     value += 0.0; // no negative zero

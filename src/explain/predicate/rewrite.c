@@ -1,0 +1,299 @@
+#include "explain/predicate/rewrite.h"
+
+#include "inputs/values.h"
+#include "text/encoding.h"
+
+#include <math.h>
+
+enum { LONGEST = 5000, PART_TRIES = 12 };
+
+static size_t index_of(const View *view, const ViewPart *part) {
+    return (size_t)(part - view->parts.items);
+}
+
+static const View *with_tree(Rewriter *rewriter, const View *view, const ViewPart *part,
+                             const Tree *tree) {
+    if (!tree)
+        return NULL;
+    tree = tree_replace(rewriter->arena, view->places, index_of(view, part), tree);
+    return view_of_tree(view->model, rewriter->arena, tree);
+}
+
+static const View *with_value(Rewriter *rewriter, const View *view, const ViewPart *part,
+                              Value value) {
+    while (part != view->parts.items) {
+        const ViewPart *parent = &view->parts.items[part->parent];
+        Values items = parent->value->items;
+        value.key = part->value->key;
+        Value whole = *parent->value;
+        whole.items.items = arena_copy(rewriter->arena, items.items, items.count * sizeof value);
+        whole.items.items[part->value - items.items] = value;
+        value = whole;
+        part = parent;
+    }
+    value = value_relink(rewriter->arena, &value, part->value);
+    const Domain *domain = view->model->domain;
+    return view_of_input(view->model, rewriter->arena,
+                         domain_join(domain, rewriter->arena, value.items));
+}
+
+// A length is never set by itself, but through what it is the length of.
+static const ViewPart *measured_by(const View *view, const ViewPart *part) {
+    if (!part->kind->shape || part->kind->shape->kind != SHAPE_LENGTH)
+        return NULL;
+    const PartKind *kind = input_model_find(view->model, str_of(part->kind->shape->of));
+    ViewParts parts = kind ? view_parts(view, kind, view->parts.items) : (ViewParts){0};
+    return parts.count > 0 ? parts.items[0] : NULL;
+}
+
+const View *rewrite_number(Rewriter *rewriter, const View *view, const ViewPart *part,
+                           double number) {
+    const PartKind *kind = part->kind;
+    number = kind->is_real ? number : round(number);
+    if (!kind->is_number || !isfinite(number))
+        return NULL;
+    // A tree's number has at most nine decimals.
+    if (!part->value && number != 0 && fabs(number) < 1e-9)
+        number = copysign(1e-9, number);
+    if (!part->value)
+        return with_tree(rewriter, view, part,
+                         tree_of_number(view->model->grammar, rewriter->arena, kind->rule, number));
+    const ViewPart *measured = measured_by(view, part);
+    if (measured)
+        return rewrite_length(rewriter, view, measured, number);
+    if (kind->is_boolean)
+        return with_value(rewriter, view, part, (Value){VALUE_BOOLEAN, .integer = number > 0});
+    if (kind->shape->kind == SHAPE_FLOAT || number != floor(number))
+        return with_value(rewriter, view, part, value_float(number));
+    // Beyond this, a double is too coarse to say which integer is meant.
+    if (fabs(number) > 0x1p53)
+        return NULL;
+    return with_value(rewriter, view, part, value_integer((int64_t)number));
+}
+
+const View *rewrite_text(Rewriter *rewriter, const View *view, const ViewPart *part, Str text) {
+    if (!part->kind->is_text || text.size > LONGEST)
+        return NULL;
+    if (part->value)
+        return with_value(rewriter, view, part, value_text(text));
+    Parse parse = grammar_parse_as(view->model->grammar, rewriter->arena, part->kind->rule, text);
+    return with_tree(rewriter, view, part, parse.tree);
+}
+
+const View *rewrite_null(Rewriter *rewriter, const View *view, const ViewPart *part) {
+    return part->value ? with_value(rewriter, view, part, (Value){VALUE_NULL}) : NULL;
+}
+
+static Strs characters_of(Arena *arena, Str text) {
+    Strs characters = {0};
+    for (size_t at = 0, size; at < text.size; at += size) {
+        uint32_t code;
+        size = MAX(utf8_decode(str_from(text, at), &code), 1);
+        array_push(arena, &characters, str_slice(text, at, at + size));
+    }
+    return characters;
+}
+
+const View *rewrite_inserting(Rewriter *rewriter, const View *view, const ViewPart *part,
+                              Str text) {
+    Strs characters = characters_of(rewriter->arena, part->text);
+    size_t index = random_below(rewriter->random, characters.count + 1);
+    size_t at = index < characters.count ? (size_t)(characters.items[index].data - part->text.data)
+                                         : part->text.size;
+    return rewrite_text(rewriter, view, part,
+                        text_splice(rewriter->arena, part->text, at, at, text));
+}
+
+static Mint generator_for(Rewriter *rewriter, const View *view) {
+    Values constants = view->model->domain->constants;
+    Mint mint = {
+        rewriter->arena, rewriter->random, {constants.items, constants.count, constants.count}};
+    value_scalars(rewriter->arena, view->parts.items[0].value, &mint.made);
+    return mint;
+}
+
+// Which of `count` things make up `length`, in order: some of them, or all and some twice.
+static Indexes resample(Rewriter *rewriter, size_t count, size_t length) {
+    Indexes chosen = {0};
+    size_t extra = length % count;
+    for (size_t i = 0; i < count; i++) {
+        bool takes_extra = random_below(rewriter->random, count - i) < extra;
+        extra -= takes_extra;
+        for (size_t copies = length / count + takes_extra; copies > 0; copies--)
+            array_push(rewriter->arena, &chosen, i);
+    }
+    return chosen;
+}
+
+static const View *resize_text(Rewriter *rewriter, const View *view, const ViewPart *part,
+                               size_t length) {
+    Strs characters = characters_of(rewriter->arena, part->text.size ? part->text : STR("a"));
+    Indexes chosen = resample(rewriter, characters.count, length);
+    Buffer buffer = {.arena = rewriter->arena};
+    array_each (index, &chosen)
+        buffer_add(&buffer, characters.items[*index]);
+    return rewrite_text(rewriter, view, part, buffer_str(&buffer));
+}
+
+const View *rewrite_length(Rewriter *rewriter, const View *view, const ViewPart *part,
+                           double length) {
+    if (!(length >= 0 && length <= LONGEST))
+        return NULL;
+    if (part->text.data)
+        return resize_text(rewriter, view, part, (size_t)length);
+    if (part->value->kind != VALUE_LIST || !part->kind->item)
+        return NULL;
+    Values items = part->value->items;
+    Value list = {VALUE_LIST};
+    Mint mint = generator_for(rewriter, view);
+    Indexes chosen = items.count ? resample(rewriter, items.count, (size_t)length) : (Indexes){0};
+    for (size_t i = 0; i < (size_t)length; i++) {
+        bool is_repeat = i >= chosen.count || (i > 0 && chosen.items[i] == chosen.items[i - 1]);
+        bool is_new = is_repeat && (items.count == 0 || rewriter_chance(rewriter, 2));
+        array_push(rewriter->arena, &list.items,
+                   is_new ? value_make(&mint, part->kind->item->shape)
+                          : items.items[chosen.items[i]]);
+    }
+    return with_value(rewriter, view, part, list);
+}
+
+const View *rewrite_within(Rewriter *rewriter, const View *view, const ViewPart *part) {
+    size_t index = index_of(view, part);
+    if (part->value && index == 0)
+        return rewrite_mutate(rewriter, view);
+    if (part->value) {
+        Mint mint = generator_for(rewriter, view);
+        return with_value(rewriter, view, part, value_vary(&mint, part->kind->shape, part->value));
+    }
+    if (rewriter_chance(rewriter, 2))
+        index += random_below(rewriter->random, part->end - index);
+    const Tree *tree = tree_mutate_at(view->model->grammar, rewriter->arena, rewriter->random,
+                                      view->places, index);
+    return view_of_tree(view->model, rewriter->arena, tree);
+}
+
+// A random part in `within`, or itself, that could hold one of this kind. With `is_growing`, it is
+// recursive.
+static const ViewPart *pick_holder(Rewriter *rewriter, const View *view, const ViewPart *within,
+                                   const PartKind *kind, bool is_growing) {
+    const ViewPart *chosen = NULL;
+    size_t seen = 0;
+    for (const ViewPart *part = within; part < view->parts.items + within->end; part++)
+        if (part->kind->holds[kind->index] && (!part->value || part->kind->item) &&
+            (!is_growing || kind_is_recursive(part->kind)) && rewriter_chance(rewriter, ++seen))
+            chosen = part;
+    return chosen;
+}
+
+const View *rewrite_adding(Rewriter *rewriter, const View *view, const ViewPart *within,
+                           const PartKind *kind) {
+    const ViewPart *holder =
+        rewriter_chance(rewriter, 4) ? NULL : pick_holder(rewriter, view, within, kind, true);
+    holder = holder ? holder : pick_holder(rewriter, view, within, kind, false);
+    if (!holder)
+        return rewrite_within(rewriter, view, within);
+    if (holder->value)
+        return rewrite_length(rewriter, view, holder, part_length(holder) + 1);
+    const Grammar *grammar = view->model->grammar;
+
+    const GrammarRule *rule = holder->kind->rule;
+    const Tree *own = view->places.items[index_of(view, holder)].tree;
+    const Tree *around = grammar_generate_around(
+        grammar, rewriter->arena, rewriter->random, rule,
+        grammar_generate(grammar, rewriter->arena, rewriter->random, kind->rule));
+    // A recursive part keeps what it holds by taking a place in the new one.
+    const View *fresh = view_of_tree(view->model, rewriter->arena, around);
+    ViewParts places = view_parts(fresh, holder->kind, fresh->parts.items);
+    size_t total = view_parts(fresh, kind, fresh->parts.items).count;
+    for (size_t i = 1; i < places.count; i++)
+        if (view_parts(fresh, kind, places.items[i]).count < total)
+            return with_tree(rewriter, view, holder,
+                             tree_replace(rewriter->arena, fresh->places,
+                                          index_of(fresh, places.items[i]), own));
+    return with_tree(rewriter, view, holder, around);
+}
+
+static const ViewPart *pick_part(Rewriter *rewriter, const View *view, bool wants_number) {
+    for (size_t i = 0; i < PART_TRIES; i++) {
+        size_t index = view->places.count ? places_pick(view->places, rewriter->random)
+                                          : random_below(rewriter->random, view->parts.count);
+        const ViewPart *part = &view->parts.items[index];
+        if (wants_number ? part->kind->is_number : part->kind->is_text && part->text.data)
+            if (!part->kind->is_character || i >= PART_TRIES / 2)
+                return part;
+    }
+    return NULL;
+}
+
+static const View *put_number(Rewriter *rewriter, const View *view, double number) {
+    const ViewPart *part = pick_part(rewriter, view, true);
+    if (rewriter_chance(rewriter, 2))
+        number += rewriter_chance(rewriter, 2) ? 1 : -1;
+    if (rewriter_chance(rewriter, 8))
+        number = -number;
+    return part ? rewrite_number(rewriter, view, part, number) : NULL;
+}
+
+static const View *put_text(Rewriter *rewriter, const View *view, Str text) {
+    const View *changed = NULL;
+    for (size_t i = 0; !changed && i < 3; i++) {
+        const ViewPart *part = pick_part(rewriter, view, false);
+        if (part)
+            changed = rewriter_chance(rewriter, 3) ? rewrite_text(rewriter, view, part, text)
+                                                   : rewrite_inserting(rewriter, view, part, text);
+    }
+    return changed;
+}
+
+const View *rewrite_with_constant(Rewriter *rewriter, const View *view) {
+    if (rewriter->constants.count == 0)
+        return NULL;
+    const Value *constant =
+        &rewriter->constants.items[random_below(rewriter->random, rewriter->constants.count)];
+    double number = 0;
+    if (!value_number(constant, &number))
+        return constant->kind == VALUE_TEXT ? put_text(rewriter, view, constant->text) : NULL;
+    if (!rewriter_chance(rewriter, 4))
+        return put_number(rewriter, view, number);
+    const ViewPart *part = &view->parts.items[random_below(rewriter->random, view->parts.count)];
+    return part->kind->is_number
+               ? put_number(rewriter, view, number * 2)
+               : rewrite_length(rewriter, view, part,
+                                number + (double)random_below(rewriter->random, 2));
+}
+
+// Ties between parts are boundaries that chance seldom meets.
+static const View *copy_part(Rewriter *rewriter, const View *view) {
+    const ViewPart *number = rewriter_chance(rewriter, 3) ? NULL : pick_part(rewriter, view, true);
+    if (number)
+        return put_number(rewriter, view, number->number);
+    const ViewPart *text = pick_part(rewriter, view, false);
+    return text ? put_text(rewriter, view, text->text) : NULL;
+}
+
+const View *rewrite_mutate(Rewriter *rewriter, const View *view) {
+    const InputModel *model = view->model;
+    size_t way = random_below(rewriter->random, 10);
+    const View *changed = way == 0   ? rewrite_with_constant(rewriter, view)
+                          : way == 1 ? copy_part(rewriter, view)
+                                     : NULL;
+    if (changed)
+        return changed;
+    if (model->domain)
+        return view_of_input(
+            model, rewriter->arena,
+            domain_mutate(model->domain, rewriter->arena, rewriter->random, view->input));
+    const Tree *tree = view->places.items[0].tree;
+    return view_of_tree(model, rewriter->arena,
+                        tree_mutate(model->grammar, rewriter->arena, rewriter->random, tree));
+}
+
+const View *rewrite_generate(Rewriter *rewriter, const InputModel *model) {
+    if (model->domain)
+        return view_of_input(model, rewriter->arena,
+                             domain_generate(model->domain, rewriter->arena, rewriter->random));
+    const Grammar *grammar = model->grammar;
+    return view_of_tree(
+        model, rewriter->arena,
+        grammar_generate(grammar, rewriter->arena, rewriter->random, grammar->start));
+}
