@@ -1,12 +1,13 @@
 #include "difftest/comparison.h"
 
+#include "base/utf8.h"
+
 // A long text is shown from a little before `from`.
 static const char *show_from(Arena *arena, const Behaviour *behaviour, size_t from) {
     enum { LEAD = 20, WIDTH = 60 };
     Str text = behaviour->shown;
     size_t start = text.size > WIDTH && from > 2 * (size_t)LEAD ? from - LEAD : 0;
-    while (start < text.size && (text.data[start] & 0xC0) == 0x80)
-        start++;
+    start = utf8_round_up(text, start);
     return format(arena, "%s%s", start ? "..." : "",
                   behaviour_show(arena, &(Behaviour){.shown = str_from(text, start)}));
 }

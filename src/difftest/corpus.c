@@ -12,8 +12,7 @@ enum {
 Error *corpus_domain(Arena *arena, const Config *config, Units units, Inputs captured, Cases cases,
                      Domain *domain) {
     Inputs seen = {0};
-    array_each (input, &captured)
-        array_push(arena, &seen, *input);
+    array_append(arena, &seen, captured);
     array_each (item, &cases)
         array_push(arena, &seen, input_of_text(item->input));
     return domain_open(arena, config, units, seen, domain);
@@ -70,10 +69,8 @@ Error *corpus_fill(Corpus *corpus, Arena *arena, Variant *unedited, size_t count
 
 Inputs corpus_all(const Corpus *corpus) {
     Inputs inputs = {0};
-    array_each (input, &corpus->inputs)
-        array_push(corpus->arena, &inputs, *input);
-    array_each (input, &corpus->held_out)
-        array_push(corpus->arena, &inputs, *input);
+    array_append(corpus->arena, &inputs, corpus->inputs);
+    array_append(corpus->arena, &inputs, corpus->held_out);
     return inputs;
 }
 

@@ -75,10 +75,9 @@ static Error *check_loads(Slot *slot, Input sample, Outcome *plain) {
     if (plain->is_broken || !exception_stops_loading(slot->arena, target->config, plain))
         return NULL;
     Str log = str_trim(plain->errors.size ? plain->errors : plain->output);
-    return error_new(slot->arena, ERROR_PROJECT,
-                     "correct the error above, or install what is missing",
-                     "the %s does not load:\n%.*s", target->title,
-                     STR_ARG(str_from(log, log.size - MIN(log.size, SHOWN_LOG))));
+    return error_new(
+        slot->arena, ERROR_PROJECT, "correct the error above, or install what is missing",
+        "the %s does not load:\n%.*s", target->title, STR_ARG(str_tail(log, SHOWN_LOG)));
 }
 
 static Error *open_slot(Slot *slot, Input sample) {

@@ -1,5 +1,6 @@
 #include "difftest/noise.h"
 
+#include "lang/literal.h"
 #include "text/align.h"
 
 #include <ctype.h>
@@ -80,11 +81,9 @@ NoiseVerdict noise_judge(Arena *arena, const Behaviour *old, const Behaviour *ag
 
 bool noise_may_be_process(const Behaviour *old, const Behaviour *new) {
     size_t start = str_common_prefix(old->output, new->output);
-    Str rest = str_from(old->output, start - MIN(start, 1));
-    for (size_t i = 0; i < MIN(rest.size, 4); i++)
-        if (isdigit((unsigned char)rest.data[i]))
-            return old->output.size > 4 && str_equal(old->termination, new->termination);
-    return false;
+    Str around = str_head(str_from(old->output, start - MIN(start, 1)), 4);
+    return text_has_digit(around) && old->output.size > 4 &&
+           str_equal(old->termination, new->termination);
 }
 
 // The few words before one on its line, without their digits. Empty when that says too little.
@@ -94,9 +93,7 @@ static Str place_of(Arena *arena, Strs words, size_t index) {
     for (size_t i = index;
          i-- > index - MIN(index, CONTEXT_WORDS) && words.items[i].data[0] != '\n';) {
         Str word = words.items[i];
-        bool has_digit = false;
-        for (size_t at = 0; at < word.size; at++)
-            has_digit |= isdigit((unsigned char)word.data[at]) != 0;
+        bool has_digit = text_has_digit(word);
         buffer_add(&place, has_digit ? STR("0") : word);
         has_letter = !has_digit && isalpha((unsigned char)word.data[0]);
         if (has_letter)

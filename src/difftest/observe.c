@@ -6,36 +6,25 @@
 #include "text/secret.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_SIGHTINGS = 24 };
-
-static Str replaced(Arena *arena, Str text, const char *old, const char *new) {
-    Buffer out = {.arena = arena};
-    for (size_t at; (at = str_find(text, str_of(old))) != STR_NOT_FOUND;) {
-        buffer_add(&out, str_slice(text, 0, at));
-        buffer_add_string(&out, new);
-        text = str_from(text, at + strlen(old));
-    }
-    buffer_add(&out, text);
-    return buffer_str(&out);
-}
 
 // Each variant runs in folders of its own, whose names are no difference. Secrets are masked.
 static Str without_box(Arena *arena, const Variant *variant, Str text) {
     const Box *box = variant->request.lane->box;
     if (!box_confinement(box).overlay)
-        text = replaced(arena, text, box_tree(box), session_config(variant->request.session)->root);
-    return secret_mask_output(arena,
-                              replaced(arena, text, path_folder(arena, box_shelf(box)), "$TMP"));
+        text = str_replace(arena, text, str_of(box_tree(box)),
+                           str_of(session_config(variant->request.session)->root));
+    text = str_replace(arena, text, str_of(path_folder(arena, box_shelf(box))), STR("$TMP"));
+    return secret_mask_output(arena, text);
 }
 
 // The lines after a function's result say what else it did.
 static void add_effects(Arena *arena, const Suite *suite, Str output, Behaviour *behaviour) {
     output = str_trim(output);
-    Str shown =
-        str_starts_with(output, STR("null\n")) ? str_from(output, strlen("null\n")) : output;
-    behaviour->shown = replaced(arena, shown, "\n", ", ");
+    Str shown = output;
+    str_skip(&shown, "null\n");
+    behaviour->shown = str_replace(arena, shown, STR("\n"), STR(", "));
     behaviour->output = suite_essence(suite, arena, output);
 }
 

@@ -1,4 +1,5 @@
-#include "repair/alike.h"
+// The same edit at all like sites, since a mistake is often copied.
+#include "repair/propose/proposer.h"
 
 typedef enum { WITHIN_STATEMENT, WITHIN_CHAIN, WITHIN_FUNCTION, WITHIN_FILE, EXTENTS } Extent;
 

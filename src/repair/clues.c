@@ -16,8 +16,13 @@ static bool is_word_byte(char byte) {
     return isalnum((unsigned char)byte) || (unsigned char)byte > '~';
 }
 
-// The offsets at which tokens start, and then the end of the last.
-static Indexes token_starts(Arena *arena, Str text) {
+typedef struct {
+    Str text;
+    Indexes starts; // the offset of each token, and then the end of the last
+    size_t count;
+} Tokens;
+
+static Tokens tokens_of(Arena *arena, Str text) {
     Indexes starts = {0};
     size_t at = 0;
     while (at < text.size && starts.count < MAX_TOKENS) {
@@ -27,17 +32,6 @@ static Indexes token_starts(Arena *arena, Str text) {
             at++;
     }
     array_push(arena, &starts, at);
-    return starts;
-}
-
-typedef struct {
-    Str text;
-    Indexes starts;
-    size_t count;
-} Tokens;
-
-static Tokens tokens_of(Arena *arena, Str text) {
-    Indexes starts = token_starts(arena, text);
     return (Tokens){text, starts, starts.count - 1};
 }
 
@@ -57,13 +51,10 @@ static void add_difference(Arena *arena, Clues *clues, Difference difference) {
 }
 
 static void add_missing_lines(Arena *arena, Clues *clues, Str missing) {
-    for (Str line; str_next(&missing, '\n', &line) && clues->missing_lines.count < MAX_LINES;) {
-        bool is_new = str_trim(line).size > 0 && line.size <= LONGEST_TEXT;
-        array_each (known, &clues->missing_lines)
-            is_new = is_new && !str_equal(*known, line);
-        if (is_new)
+    for (Str line; str_next(&missing, '\n', &line) && clues->missing_lines.count < MAX_LINES;)
+        if (str_trim(line).size > 0 && line.size <= LONGEST_TEXT &&
+            !strs_contain(clues->missing_lines, line))
             array_push(arena, &clues->missing_lines, line);
-    }
 }
 
 // common[i][j] is the length of the longest common subsequence from tokens i and j on.
@@ -108,24 +99,17 @@ static void add_differences(Arena *arena, Clues *clues, const Tokens *actual,
     }
 }
 
-// Drops the lines that both start with, and carriage returns from a file saved on Windows.
-static void prepare(Arena *arena, Str *expected, Str *actual) {
-    Buffer plain = {.arena = arena};
-    for (size_t at = 0; at < expected->size; at++)
-        if (!str_starts_with(str_from(*expected, at), STR("\r\n")))
-            buffer_add_byte(&plain, expected->data[at]);
-    *expected = buffer_str(&plain);
-    size_t same = str_common_prefix(*expected, *actual);
-    same -= MIN(same, LONGEST_TEXT);
-    while (same > 0 && expected->data[same - 1] != '\n')
-        same--;
-    *expected = str_from(*expected, same);
-    *actual = str_from(*actual, same);
-}
-
 void clues_add(Arena *arena, Clues *clues, Str input, Str expected, Str actual) {
+    // The expected output may have been saved on Windows.
+    expected = str_replace(arena, expected, STR("\r\n"), STR("\n"));
+    // The lines that both start with are dropped.
+    size_t same = str_common_prefix(expected, actual);
+    same -= MIN(same, LONGEST_TEXT);
+    while (same > 0 && expected.data[same - 1] != '\n')
+        same--;
+    expected = str_from(expected, same);
+    actual = str_from(actual, same);
     array_push(arena, &clues->inputs, input);
-    prepare(arena, &expected, &actual);
     array_push(arena, &clues->expected, expected);
     Tokens printed = tokens_of(arena, str_copy(arena, actual));
     Tokens wanted = tokens_of(arena, expected);

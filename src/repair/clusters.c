@@ -20,10 +20,6 @@ static bool was_failing(const Spectrum *spectrum, size_t probe) {
     return verdict != VERDICT_PASS && verdict != VERDICT_FLAKY;
 }
 
-static bool reaches(const Spectrum *spectrum, size_t probe, size_t mark) {
-    return spectrum_reaches(spectrum, probe, (Indexes){&mark, 1});
-}
-
 // SIZE_MAX when the tests reach none. `passing` is by mark.
 static size_t most_suspicious(const Spectrum *spectrum, Indexes tests, const size_t *passing) {
     size_t best = SIZE_MAX;
@@ -72,7 +68,7 @@ void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum) {
         size_t cluster = cluster_at(arena, board, spectrum, mark);
         size_t kept = 0;
         array_each (test, &left) {
-            if (reaches(spectrum, *test, mark))
+            if (spectrum_reaches(spectrum, *test, (Indexes){&mark, 1}))
                 spectrum->profiles[*test].cluster = cluster;
             else
                 left.items[kept++] = *test;

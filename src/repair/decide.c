@@ -68,16 +68,11 @@ bool candidate_is_recorded(const Candidate *candidate) {
            candidate->switches.items[0].formula;
 }
 
-static Question question_for(const Candidate *candidate, size_t probe) {
-    return (Question){probe, candidate->switches.items[0].choice,
-                      candidate->switches.items[0].formula};
-}
-
 static bool look_up(const Court *court, const Candidate *candidate, size_t probe, Answer *answer) {
-    if (!court->shares || !candidate_is_recorded(candidate))
-        return false;
-    Question question = question_for(candidate, probe);
-    return ledger_ask(court_ledger(court, candidate), &question, answer);
+    const Switch *item = candidate->switches.items;
+    return court->shares && candidate_is_recorded(candidate) &&
+           ledger_ask(court_ledger(court, candidate),
+                      &(Question){probe, item->choice, item->formula}, answer);
 }
 
 Error *decide_probe(Decider *decider, const Candidate *candidate, size_t probe, Answer *answer) {
@@ -86,11 +81,11 @@ Error *decide_probe(Decider *decider, const Candidate *candidate, size_t probe, 
     Record record = {0};
     TRY(decider->executor->run(decider, candidate, probe, &answer->judgement, &record));
     answer->behaviour = str_hash(KEY_OF(candidate->serial), probe);
-    if (candidate_is_recorded(candidate)) {
-        Question question = question_for(candidate, probe);
-        answer->behaviour = ledger_enter(court_ledger(decider->court, candidate), &question,
-                                         &record, answer->judgement);
-    }
+    const Switch *item = candidate->switches.items;
+    if (candidate_is_recorded(candidate))
+        answer->behaviour = ledger_enter(court_ledger(decider->court, candidate),
+                                         &(Question){probe, item->choice, item->formula}, &record,
+                                         answer->judgement);
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 // The output for the source of a violated group may be wrong, so a right patch may well give such
 // inputs fewer different outputs. Only the other outputs must keep their variety; of these it is
 // only asked that they do not nearly all become one.
-#include "repair/degeneracy.h"
+#include "repair/panel.h"
 
 #include "repair/tuning.h"
 
@@ -29,14 +29,25 @@ static uint64_t class_of(const Outputs *outputs, const Behaviour *behaviour) {
                                                                        outputs->arena, behaviour);
 }
 
-static size_t count_different(const Outputs *outputs, Samples samples) {
-    Map seen = {0};
+// How the outputs of some samples are spread. A crash is no output.
+typedef struct {
+    size_t different;
+    size_t minority; // the samples that give another output than the commonest
+} OutputSpread;
+
+static OutputSpread spread_of(const Outputs *outputs, Samples samples) {
+    Map counts = {0};
+    size_t returned = 0;
+    size_t commonest = 0;
     array_each (sample, &samples) {
+        if (sample->behaviour.kind != BEHAVIOUR_RETURNS)
+            continue;
         uint64_t class = class_of(outputs, &sample->behaviour);
-        if (sample->behaviour.kind == BEHAVIOUR_RETURNS)
-            map_add(outputs->arena, &seen, KEY_OF(class));
+        size_t count = map_count(outputs->arena, &counts, KEY_OF(class)) + 1;
+        commonest = MAX(commonest, count);
+        returned++;
     }
-    return seen.count;
+    return (OutputSpread){counts.count, returned - commonest};
 }
 
 // The sources of violated groups, and where most groups are violated, also those that have none.
@@ -70,7 +81,7 @@ static Error *sample_outputs(SubjectProfile *profile, Outputs *outputs) {
         mark_doubtful(arena, tally, outputs->samples);
     // Outputs that are all tiny differ only in what would be rounded away.
     outputs->rounds = true;
-    outputs->rounds = count_different(outputs, outputs->samples) > 1;
+    outputs->rounds = spread_of(outputs, outputs->samples).different > 1;
     return NULL;
 }
 
@@ -91,7 +102,7 @@ static Samples in_turns(const Outputs *outputs, Samples samples, size_t size) {
 }
 
 static Duty duty_on(const Outputs *outputs, DutyKind kind, Samples samples, size_t least) {
-    Duty duty = {kind, VARIETY_NAME, .is_warm_only = true, .least = least,
+    Duty duty = {kind, "variety of outputs", .is_warm_only = true, .least = least,
                  .rounds = outputs->rounds};
     array_each (sample, &samples)
         array_push(outputs->arena, &duty.inputs, sample->input);
@@ -109,7 +120,8 @@ static Samples trusted_samples(const Outputs *outputs) {
 // Half of the variety must remain.
 static Duty variety_of(const Outputs *outputs, Samples trusted, size_t size) {
     Samples taken = in_turns(outputs, trusted, size);
-    return duty_on(outputs, DUTY_VARIETY, taken, MAX(2, (count_different(outputs, taken) + 1) / 2));
+    return duty_on(outputs, DUTY_VARIETY, taken,
+                   MAX(2, (spread_of(outputs, taken).different + 1) / 2));
 }
 
 // On a path that gives many trusted outputs, the doubtful ones may rightly become one, as when a
@@ -132,22 +144,6 @@ static Samples samples_at_stake(const Outputs *outputs, Samples trusted) {
     return samples;
 }
 
-// How many give another output than the commonest. A crash is no output.
-static size_t count_minority(const Outputs *outputs, Samples samples) {
-    Map counts = {0};
-    size_t returned = 0;
-    size_t commonest = 0;
-    array_each (sample, &samples) {
-        if (sample->behaviour.kind != BEHAVIOUR_RETURNS)
-            continue;
-        uint64_t class = class_of(outputs, &sample->behaviour);
-        size_t count = map_count(outputs->arena, &counts, KEY_OF(class)) + 1;
-        commonest = MAX(commonest, count);
-        returned++;
-    }
-    return returned - commonest;
-}
-
 static bool reads_follow_up(const Relation *relation) {
     for (const char *at = relation->holds.text; (at = strstr(at, "out")); at++)
         if (isdigit((unsigned char)at[strlen("out")]))
@@ -163,7 +159,7 @@ static bool demands_one_output(const Outputs *outputs, const Tally *tally) {
             array_push(outputs->arena, &satisfied,
                        (Sample){.behaviour = entry->reading.members.items[0].behaviour});
     return tally->violated && !reads_follow_up(tally->relation) &&
-           count_different(outputs, satisfied) == 1;
+           spread_of(outputs, satisfied).different == 1;
 }
 
 static Samples evenly(Arena *arena, Samples samples, size_t size) {
@@ -179,10 +175,10 @@ static Samples evenly(Arena *arena, Samples samples, size_t size) {
 // output itself, the duty fails on it too.
 static void add_minority(Panel *panel, const Outputs *outputs, Samples trusted, bool is_alone) {
     Samples all = samples_at_stake(outputs, trusted);
-    bool has_many = count_different(outputs, all) >= MANY_OUTPUTS;
+    bool has_many = spread_of(outputs, all).different >= MANY_OUTPUTS;
     Samples taken = has_many ? evenly(outputs->arena, all, MINORITY_INPUTS)
                              : in_turns(outputs, all, WIDE_VARIETY_INPUTS);
-    size_t minority = count_minority(outputs, taken);
+    size_t minority = spread_of(outputs, taken).minority;
     size_t divisor = has_many ? MINORITY_DIVISOR : RARE_MINORITY_DIVISOR;
     if (minority == 0 && taken.count < LEAST_MINORITY_INPUTS)
         return;
@@ -192,7 +188,8 @@ static void add_minority(Panel *panel, const Outputs *outputs, Samples trusted, 
 }
 
 static void add_exercise(Panel *panel, Arena *arena, const Tally *tally) {
-    Duty duty = {DUTY_EXERCISE, EXERCISE_NAME, .is_warm_only = true, .relation = tally->relation};
+    Duty duty = {DUTY_EXERCISE, "use of the relations", .is_warm_only = true,
+                 .relation = tally->relation};
     array_each (entry, &tally->entries)
         duty.needs_other_input |= reading_has_other_input(&entry->reading);
     array_each (entry, &tally->entries) {
@@ -211,7 +208,7 @@ Error *degeneracy_add_duties(Panel *panel, Arena *arena, SubjectProfile *profile
     Outputs outputs = {arena, profile->theory.reader};
     TRY(sample_outputs(profile, &outputs));
     Samples trusted = trusted_samples(&outputs);
-    bool is_varied = count_different(&outputs, trusted) > 1;
+    bool is_varied = spread_of(&outputs, trusted).different > 1;
     if (is_varied) {
         array_push(arena, &panel->sitting, variety_of(&outputs, trusted, VARIETY_INPUTS));
         array_push(arena, &panel->reserve, variety_of(&outputs, trusted, WIDE_VARIETY_INPUTS));

@@ -1,7 +1,7 @@
 #include "repair/docket.h"
 
 #include "os/thread.h"
-#include "repair/propose/holes.h"
+#include "repair/propose.h"
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
 
@@ -9,18 +9,16 @@
 
 void docket_open(Arena *arena, const Court *court, Docket *docket) {
     const Session *session = court->session;
-    *docket = (Docket){*court, NEW_ARRAY(arena, Decider, session_lane_count(session)),
-                       NEW_ARRAY(arena, Arena *, session_lane_count(session)),
-                       NEW_ARRAY(arena, size_t, suite_room(session_suite(session)))};
+    size_t lanes = session_lane_count(session);
+    *docket =
+        (Docket){*court, lanes, NEW_ARRAY(arena, Decider, lanes), NEW_ARRAY(arena, Arena *, lanes),
+                 NEW_ARRAY(arena, size_t, suite_room(session_suite(session)))};
     docket->court.ledgers = NEW_ARRAY(arena, Ledger *, court->site_count);
-
-    for (size_t lane = 0; lane < session_lane_count(session); lane++) {
-        docket->deciders[lane] = (Decider){&docket->court,
-                                           &executor_on_lane,
-                                           session_lane(session, lane),
-                                           arena_new(),
-                                           {.arena = arena_new()}};
-        docket->arenas[lane] = arena_new();
+    for (size_t lane = 0; lane < lanes; lane++) {
+        docket->deciders[lane] =
+            (Decider){&docket->court, &executor_on_lane, session_lane(session, lane),
+                      arena_child(arena), .memory.arena = arena_child(arena)};
+        docket->arenas[lane] = arena_child(arena);
     }
 }
 
@@ -32,19 +30,12 @@ static void forget_ledger(Docket *docket, size_t site) {
 void docket_close(Docket *docket) {
     for (size_t site = 0; site < docket->court.site_count; site++)
         forget_ledger(docket, site);
-    for (size_t lane = 0; docket->deciders && lane < session_lane_count(docket->court.session);
-         lane++) {
-        arena_free(docket->deciders[lane].scratch);
-        arena_free(docket->deciders[lane].memory.arena);
-        arena_free(docket->arenas[lane]);
-    }
     *docket = (Docket){0};
 }
 
 uint64_t docket_count(const Docket *docket) {
     uint64_t count = 0;
-    for (size_t lane = 0; docket->deciders && lane < session_lane_count(docket->court.session);
-         lane++)
+    for (size_t lane = 0; lane < docket->lanes; lane++)
         count += docket->deciders[lane].candidates;
     return count;
 }
@@ -102,7 +93,7 @@ static void learn(Docket *docket, Candidates batch) {
 }
 
 static Error *decide_all(Docket *docket, Arena *arena, Candidates batch, double ceiling) {
-    size_t lanes = session_lane_count(docket->court.session);
+    size_t lanes = docket->lanes;
     Sitting sitting = {docket, NEW_ARRAY(arena, Task, batch.count),
                        .errors = NEW_ARRAY(arena, Error *, lanes), .ceiling = ceiling};
     size_t *task_of_site = NEW_ARRAY(arena, size_t, docket->court.site_count); // counted from 1
@@ -124,8 +115,7 @@ static Error *decide_all(Docket *docket, Arena *arena, Candidates batch, double 
 
 static Error *find_leak(Docket *docket, Arena *arena, bool *has_leaked) {
     *has_leaked = false;
-    for (size_t lane = 0;
-         lane < session_lane_count(docket->court.session) && !docket->court.is_fresh; lane++)
+    for (size_t lane = 0; lane < docket->lanes && !docket->court.is_fresh; lane++)
         TRY(error_copy(arena, executor_check_leak(&docket->deciders[lane], has_leaked)));
     return NULL;
 }

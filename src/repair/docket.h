@@ -7,14 +7,16 @@
 
 typedef struct {
     Court court;
+    size_t lanes;
     Decider *deciders; // by lane
     Arena **arenas;    // by lane, for what synthesis keeps
     size_t *kills;     // by probe
     size_t leaks;
 } Docket;
 
-// `court` needs no `passing` and no `ledgers`.
+// `court` needs no `passing` and no `ledgers`. The scheduler lives in `arena`, and must not move.
 void docket_open(Arena *arena, const Court *court, Docket *docket);
+// Frees its equivalence trees. Takes a zeroed one.
 void docket_close(Docket *docket);
 
 // Holes are filled with nothing that costs more than `ceiling`.

@@ -22,19 +22,15 @@ static bool is_global(const Node *place) {
     return place->kind == NODE_NAME && place->symbol && !place->symbol->is_local;
 }
 
-static bool sets_global(const Node *code) {
-    if ((code->kind == NODE_ASSIGN || code->kind == NODE_UPDATE) && is_global(code->kids[0]))
-        return true;
-    for (size_t i = 0; i < code->count; i++)
-        if (sets_global(code->kids[i]))
-            return true;
-    return false;
+static bool sets_global(const Node *node) {
+    return (node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) && is_global(node->kids[0]);
 }
 
 bool edit_sets_global(const Edit *edit) {
     array_each (change, &edit->changes) {
         bool is_place = node_has(change->target, NODE_IS_PLACE);
-        if (change->code && (is_place ? is_global(change->code) : sets_global(change->code)))
+        if (change->code &&
+            (is_place ? is_global(change->code) : node_holds(change->code, sets_global)))
             return true;
     }
     return false;

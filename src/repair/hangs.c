@@ -17,12 +17,16 @@ static bool is_unsettled(const Session *session, size_t probe) {
            outcome->seconds < nearly * session_longest_limit(session);
 }
 
-// `hangs` is by probe, here and below: whether it is taken to hang.
-static Indexes unsettled(const Session *session, Arena *arena, const bool *hangs) {
+// `hangs` is by probe, here and below: whether it is taken to hang. `with_tests` adds the tests
+// that ended, since one that was cut short may have left them without what it sets up.
+static Indexes unsettled(const Session *session, Arena *arena, const bool *hangs, bool with_tests) {
     Indexes probes = {0};
-    for (size_t probe = 0; probe < session_probe_count(session); probe++)
-        if (!hangs[probe] && is_unsettled(session, probe))
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        bool is_added = with_tests && !suite_duty(session_suite(session), probe) &&
+                        session_verdict(session, probe) < VERDICT_TIMEOUT;
+        if (!hangs[probe] && (is_added || is_unsettled(session, probe)))
             array_push(arena, &probes, probe);
+    }
     return probes;
 }
 
@@ -32,21 +36,6 @@ static size_t longest_run(const Session *session, Indexes probes) {
         if (session_outcome(session, *probe)->seconds > session_outcome(session, longest)->seconds)
             longest = *probe;
     return longest;
-}
-
-// A test that was cut short may have left others without what it sets up, so they all run again.
-static Indexes with_other_tests(const Session *session, Arena *arena, Indexes slow,
-                                const bool *hangs) {
-    bool has_test = !suite_duty(session_suite(session), slow.items[0]);
-    Indexes probes = {0};
-    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
-        Verdict verdict = session_verdict(session, probe);
-        bool is_other =
-            has_test && !suite_duty(session_suite(session), probe) && verdict < VERDICT_TIMEOUT;
-        if (!hangs[probe] && (is_other || is_unsettled(session, probe)))
-            array_push(arena, &probes, probe);
-    }
-    return probes;
 }
 
 // One of the probes that only seem endless gets the next longer limit, as far as the budget allows.
@@ -61,7 +50,7 @@ static Error *wait_for_one(Session *session, Arena *arena, Indexes doubtful, boo
         hangs[*probe] = *probe != first;
     Indexes probes = {&first, 1};
     if (!suite_duty(session_suite(session), first))
-        probes = with_other_tests(session, arena, probes, hangs);
+        probes = unsettled(session, arena, hangs, true);
     if (seconds > spent)
         TRY(session_run_again(session, arena, probes, seconds));
     array_each (probe, &doubtful)
@@ -70,7 +59,7 @@ static Error *wait_for_one(Session *session, Arena *arena, Indexes doubtful, boo
 }
 
 static Error *mark_endless(Session *session, Arena *arena, bool *hangs, Indexes *doubtful) {
-    Indexes suspects = unsettled(session, arena, hangs);
+    Indexes suspects = unsettled(session, arena, hangs, false);
     Probes probes = {0};
     array_each (probe, &suspects)
         array_push(arena, &probes, *session_probe(session, *probe));
@@ -93,7 +82,7 @@ static Error *mark_endless(Session *session, Arena *arena, bool *hangs, Indexes 
 
 static Error *settle(Session *session, Arena *arena, Strings *presumed) {
     bool *hangs = NEW_ARRAY(arena, bool, session_probe_count(session));
-    if (unsettled(session, arena, hangs).count == 0)
+    if (unsettled(session, arena, hangs, false).count == 0)
         return NULL;
     Indexes doubtful = {0};
     TRY(mark_endless(session, arena, hangs, &doubtful));
@@ -101,8 +90,9 @@ static Error *settle(Session *session, Arena *arena, Strings *presumed) {
         if (hangs[*probe] && is_unsettled(session, *probe))
             array_push(arena, presumed, session_probe(session, *probe)->name);
     // Runners give less time to the tests that follow a hang, so one run may not settle all.
-    for (Indexes slow; (slow = unsettled(session, arena, hangs)).count;) {
-        Indexes probes = with_other_tests(session, arena, slow, hangs);
+    for (Indexes slow; (slow = unsettled(session, arena, hangs, false)).count;) {
+        bool is_test = !suite_duty(session_suite(session), slow.items[0]);
+        Indexes probes = unsettled(session, arena, hangs, is_test);
         Error *error = session_run_again(session, arena, probes, session_longest_limit(session));
         if (error && error->kind == ERROR_STOPPED)
             return error_new(arena, ERROR_STOPPED,

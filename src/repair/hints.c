@@ -1,4 +1,5 @@
-#include "repair/hints.h"
+// What failing probes say of the fault's place, beyond their coverage.
+#include "repair/survey_private.h"
 
 #include "os/file.h"
 #include "repair/rank/rank.h"

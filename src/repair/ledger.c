@@ -189,25 +189,17 @@ bool ledger_is_hopeless(const Ledger *ledger, size_t probe, uint32_t choice) {
     return is_hopeless(ledger, ledger->histories[probe].root, choice);
 }
 
-typedef struct {
-    const Ledger *ledger;
-    Arena *arena;
-    uint32_t choice;
-    bool preferred;
-    Demands *demands;
-} Walk;
-
-static bool find_demands(const Walk *walk, const State *state) {
+static bool find_demands(const Ledger *ledger, Arena *arena, const State *state, uint32_t choice,
+                         bool preferred, Demands *demands) {
     if (!state || !state->atoms)
         return passes(state);
-    const State *next[] = {follow_truth(walk->ledger, state, walk->preferred, walk->choice),
-                           follow_truth(walk->ledger, state, !walk->preferred, walk->choice)};
+    const State *next[] = {follow_truth(ledger, state, preferred, choice),
+                           follow_truth(ledger, state, !preferred, choice)};
     if (passes(next[0]) && passes(next[1]))
         return true;
     for (size_t i = 0; i < COUNT_OF(next); i++) {
-        if (find_demands(walk, next[i])) {
-            array_push(walk->arena, walk->demands,
-                       (Demand){state->atoms, walk->preferred == (i == 0)});
+        if (find_demands(ledger, arena, next[i], choice, preferred, demands)) {
+            array_push(arena, demands, (Demand){state->atoms, preferred == (i == 0)});
             return true;
         }
     }
@@ -216,6 +208,5 @@ static bool find_demands(const Walk *walk, const State *state) {
 
 bool ledger_demands(const Ledger *ledger, Arena *arena, size_t probe, uint32_t choice,
                     bool preferred, Demands *demands) {
-    return find_demands(&(Walk){ledger, arena, choice, preferred, demands},
-                        ledger->histories[probe].root);
+    return find_demands(ledger, arena, ledger->histories[probe].root, choice, preferred, demands);
 }

@@ -141,10 +141,7 @@ static bool seems_endless(const Loop *loop) {
            !(loop->condition && is_bounded(loop->condition, loop->running));
 }
 
-static bool has_index(const Node *node) {
-    for (size_t i = 0; i < node->count; i++)
-        if (has_index(node->kids[i]))
-            return true;
+static bool is_index(const Node *node) {
     return node->kind == NODE_INDEX;
 }
 
@@ -176,7 +173,7 @@ static bool keeps_side(const Node *node, const Node *side, int direction) {
 static bool keeps_gap(const Loop *loop) {
     const Node *condition = loop->condition ? node_bare(loop->condition) : NULL;
     if (!condition || condition->kind != NODE_BINARY || !op_is_ordering(condition->op) ||
-        !node_has(condition, NODE_IS_PURE) || has_index(condition) ||
+        !node_has(condition, NODE_IS_PURE) || node_holds(condition, is_index) ||
         node_has(loop->node, NODE_HAS_JUMP))
         return false;
     const Node *start = node_kid(loop->node, ROLE_START);
@@ -196,11 +193,8 @@ static bool keeps_gap(const Loop *loop) {
     return true;
 }
 
-static bool is_plain_place(const Node *place) {
-    for (size_t i = 0; i < place->count; i++)
-        if (!is_plain_place(place->kids[i]))
-            return false;
-    return place->kind == NODE_NAME || !node_is_path(place);
+static bool is_member_access(const Node *node) {
+    return node->kind != NODE_NAME && node_is_path(node);
 }
 
 static bool is_printed(const Node *node) {
@@ -220,7 +214,7 @@ static bool changes_only_variables(const Loop *loop, bool has_short_input) {
         bool is_opaque = node->kind == NODE_CALL || node->op == OP_AWAIT ||
                          (node->kind == NODE_EXPRESSION && !is_printed(node));
         if ((is_opaque && !node_has(node, NODE_IS_PURE) && !is_read && !prints(node)) ||
-            (is_write(node) && !is_plain_place(node->kids[0])) ||
+            (is_write(node) && node_holds(node->kids[0], is_member_access)) ||
             (node->kind == NODE_STATEMENT && node->count))
             return false;
         reads |= is_read;

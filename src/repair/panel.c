@@ -117,10 +117,10 @@ Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile *profile, 
     size_t first = panel->sitting.count;
     Duties failing = elect(panel, arena, true, &lists[true]);
     Duties passing = elect(panel, arena, false, &lists[false]);
-    seat(panel, arena, &failing, 1, false);
+    array_append(arena, &panel->sitting, failing);
     if (suite->cases.count == 0)
         confirm_first(&panel->sitting, first);
-    seat(panel, arena, &passing, 1, false);
+    array_append(arena, &panel->sitting, passing);
     return NULL;
 }
 
@@ -132,7 +132,7 @@ Error *panel_add_survival(Panel *panel, Arena *arena, SubjectProfile *profile) {
         if (!outcome->is_broken &&
             behaviour_of(profile->theory.reader, arena, outcome).kind == BEHAVIOUR_RETURNS)
             array_push(arena, &panel->reserve,
-                       (Duty){DUTY_SURVIVAL, SURVIVAL_NAME, {input, 1}, .is_warm_only = true});
+                       (Duty){DUTY_SURVIVAL, "generated inputs", {input, 1}, .is_warm_only = true});
     }
     return NULL;
 }

@@ -9,7 +9,6 @@ typedef struct {
 } Panel;
 
 #define REFERENCE_NAME "reference"
-#define SURVIVAL_NAME "generated inputs"
 
 // The groups, in the order that `relation_order` asks for.
 void panel_add_relations(Panel *panel, Arena *arena, SubjectProfile *profile);
@@ -18,3 +17,6 @@ MUST_CHECK Error *panel_add_reference(Panel *panel, Arena *arena, SubjectProfile
                                       const Suite *suite, Variant *reference);
 // Inputs that the unedited subject takes, and on which a patch must not crash or hang.
 MUST_CHECK Error *panel_add_survival(Panel *panel, Arena *arena, SubjectProfile *profile);
+// Checks that refuse a patch which satisfies the relations by saying nothing: it gives one output
+// to nearly all inputs, or takes the inputs out of the relations' groups.
+MUST_CHECK Error *degeneracy_add_duties(Panel *panel, Arena *arena, SubjectProfile *profile);

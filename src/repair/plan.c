@@ -4,6 +4,7 @@
 #include "repair/plan.h"
 
 #include "lang/language.h"
+#include "repair/operator.h"
 #include "repair/tuning.h"
 
 typedef struct {
@@ -25,10 +26,6 @@ static bool can_wrap(const Node *node) {
     return node_is_expression(node) &&
            !node_has(node, NODE_IS_FIXED | NODE_IS_FROZEN | NODE_IS_PLACE | NODE_IS_NO_SITE) &&
            node_statement(node);
-}
-
-static bool can_switch_statement(const Node *node) {
-    return node_is_statement(node) && node_is_marked(node) && !node_is_else_if(node);
 }
 
 static const Node *rewritten(const Planner *planner, const Node *node) {
@@ -53,7 +50,7 @@ static bool place_alternative(const Planner *planner, const Node *node, Placemen
         bool is_whole =
             node_is_statement(node) && !node_is_else_if(node) && node->role != ROLE_START;
         if (node_has(node, NODE_HAS_UNIQUE) ||
-            (is_whole && (!can_switch_statement(node) || node_has(node, NODE_IS_SCOPING))))
+            (is_whole && (!has_room_beside(node) || node_has(node, NODE_IS_SCOPING))))
             return false;
         if (!is_whole && !can_wrap(node))
             continue;
@@ -98,7 +95,7 @@ static bool sort_change(Planner *planner, const Change *change, bool is_hole) {
     array_push(arena, &planner->placements, placement);
     if (change->kind <= CHANGE_OR)
         return can_wrap(target) && placement.type && placement.type->kind != TYPE_VOID;
-    return (change->kind == CHANGE_ELSE ? node_is_marked(target) : can_switch_statement(target)) &&
+    return (change->kind == CHANGE_ELSE ? node_is_marked(target) : has_room_beside(target)) &&
            !(placement.alternative && placement.alternative->size > MAX_COPIED_NODES);
 }
 

@@ -1,8 +1,6 @@
 #include "repair/propose.h"
 
-#include "repair/alike.h"
 #include "repair/operator.h"
-#include "repair/propose/holes.h"
 #include "repair/synthesis.h"
 
 // A source of candidates has either function, or both. It gives each edit a rule and features, from

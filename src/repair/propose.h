@@ -2,10 +2,13 @@
 #pragma once
 
 #include "repair/clues.h"
-#include "repair/edit.h"
+#include "repair/decide.h"
 
 // The priced edits for the marked nodes in `region`. They live in `arena`.
 Edits propose_edits(Arena *arena, Nodes region, const Clues *clues);
 
+// Replaces a hole with the best filling that a source finds for at most `ceiling` in all, which
+// lives in `arena`; or leaves it no better.
+MUST_CHECK Error *propose_filling(Decider *decider, Arena *arena, Candidate *hole, double ceiling);
 // The name of each operator in turn, then NULL.
 const char *propose_operator_name(size_t index);

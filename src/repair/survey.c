@@ -2,7 +2,6 @@
 
 #include "oracle/attempt.h"
 #include "repair/clusters.h"
-#include "repair/hints.h"
 #include "repair/tuning.h"
 
 #include <math.h>

@@ -98,14 +98,6 @@ static void leave_out_if_slow(Survey *survey, size_t probe, double seconds, Like
     survey->spectrum->profiles[probe].limits = survey_generous_limits(survey, probe);
 }
 
-// One time may be long by chance, or because the test was the first to load something, so only a
-// probe that is slow beyond doubt is not measured.
-static void leave_out_slow_probes(Survey *survey) {
-    const Outcome *outcomes = session_baseline(survey->session)->outcomes;
-    for (size_t probe = 0; probe < session_probe_count(survey->session); probe++)
-        leave_out_if_slow(survey, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
-}
-
 void survey_drop_slow_probes(Survey *survey) {
     Spectrum *spectrum = survey->spectrum;
     if (survey->request.is_complete)
@@ -128,10 +120,14 @@ void survey_drop_slow_probes(Survey *survey) {
 
 void survey_choose_probes(Survey *survey, Arena *arena) {
     const Spectrum *parent = survey->request.parent;
-    if (!parent && !survey->request.is_complete && session_runner(survey->session)->runs_tests)
+    bool may_leave_out = !parent && !survey->request.is_complete;
+    if (may_leave_out && session_runner(survey->session)->runs_tests)
         leave_out_distant_tests(survey, arena);
-    if (!parent && !survey->request.is_complete)
-        leave_out_slow_probes(survey);
+    // One time may be long by chance, or because the test was the first to load something, so only
+    // a probe that is slow beyond doubt is not measured.
+    const Outcome *outcomes = session_baseline(survey->session)->outcomes;
+    for (size_t probe = 0; may_leave_out && probe < session_probe_count(survey->session); probe++)
+        leave_out_if_slow(survey, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
     for (size_t probe = 0; probe < session_probe_count(survey->session); probe++) {
         Profile *profile = &survey->spectrum->profiles[probe];
         if (parent && parent->profiles[probe].is_ignored)

@@ -34,3 +34,6 @@ MUST_CHECK Error *survey_explain_variation(Survey *survey, Arena *arena);
 // Finds out why a verdict is not that of the first run: the probe is flaky, or depends on the order
 // of the tests.
 MUST_CHECK Error *survey_explain_disagreement(Survey *survey, Arena *arena);
+// Raises the suspicion of the lines in a sanitizer's stack and of the functions around them, and of
+// a function that a test's title names in braces, as in "adds {sum}".
+void hints_apply(const Session *session, const Switchboard *board, Spectrum *spectrum);

@@ -5,7 +5,7 @@
 
 #include "lang/evaluate.h"
 #include "lang/language.h"
-#include "repair/pairs.h"
+#include "repair/terms.h"
 #include "repair/tuning.h"
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     Switch base;
     Indexes leads;
     double ceiling;
-    uint64_t first_run, runs;
+    uint64_t runs; // that one list of fillings may take
     Candidate best;
     Filling best_filling;
 } Synthesis;
@@ -27,13 +27,11 @@ static Candidate candidate_with(const Synthesis *synthesis, Switch *item, const 
     return candidate;
 }
 
-static Error *force(Synthesis *synthesis, const Node *formula, size_t probe, bool *passes) {
+// Runs the formula, unless its result is known, so that the site's equivalence tree learns it.
+static Error *force(Synthesis *synthesis, const Node *formula, size_t probe) {
     Switch item;
     Candidate candidate = candidate_with(synthesis, &item, formula);
-    Answer answer;
-    TRY(decide_probe(synthesis->decider, &candidate, probe, &answer));
-    *passes |= answer.judgement.verdict == VERDICT_PASS;
-    return NULL;
+    return decide_probe(synthesis->decider, &candidate, probe, &(Answer){0});
 }
 
 static Ledger *ledger_of(const Synthesis *synthesis) {
@@ -54,8 +52,9 @@ static bool is_done(const Synthesis *synthesis) {
 static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run) {
     Decider *decider = synthesis->decider;
     const Site *site = synthesis->base.site;
+    uint64_t first_run = decider->lane->executions;
     array_each (filling, &fillings) {
-        uint64_t spent = decider->lane->executions - synthesis->first_run;
+        uint64_t spent = decider->lane->executions - first_run;
         if (is_done(synthesis) ||
             synthesis->hole->cost + filling->price.cost > synthesis->ceiling ||
             spent >
@@ -91,11 +90,10 @@ static bool neutral_truth(const Synthesis *synthesis) {
 static Error *force_truths(Synthesis *synthesis, size_t probe) {
     const Site *site = synthesis->base.site;
     bool neutral = neutral_truth(synthesis);
-    bool passes = false;
     if (site->kind == SITE_VALUE && node_has(site->node, NODE_IS_FORMULA))
-        TRY(force(synthesis, site->node, probe, &passes));
-    TRY(force(synthesis, make_boolean(synthesis->maker, neutral), probe, &passes));
-    return force(synthesis, make_boolean(synthesis->maker, !neutral), probe, &passes);
+        TRY(force(synthesis, site->node, probe));
+    TRY(force(synthesis, make_boolean(synthesis->maker, neutral), probe));
+    return force(synthesis, make_boolean(synthesis->maker, !neutral), probe);
 }
 
 static Error *gather_demands(Synthesis *synthesis, Indexes probes, Demands *demands) {
@@ -121,7 +119,6 @@ static Error *try_pairs(Synthesis *synthesis, Fillings tests) {
         return NULL;
     TRY(gather_demands(synthesis, court->spectrum->failing, &demands));
     TRY(gather_demands(synthesis, court->spectrum->passing, &demands));
-    synthesis->first_run = synthesis->decider->lane->executions;
     return try_fillings(synthesis,
                         pairs_solve(synthesis->maker, synthesis->base.site, tests, demands), true);
 }
@@ -145,29 +142,25 @@ static Error *fill_condition(Synthesis *synthesis) {
         return NULL;
     TermSource source = source_for(synthesis);
     Fillings tests = terms_conditions(&source);
-    synthesis->first_run = synthesis->decider->lane->executions;
     TRY(try_fillings(synthesis, tests, true));
     return try_pairs(synthesis, tests);
 }
 
 static Error *fill_value(Synthesis *synthesis) {
-    bool passes = false;
     size_t lead = synthesis->leads.items[0];
     // Terms are built on what the original gives, which only a formula records.
     if (!node_has(synthesis->base.site->node, NODE_IS_FORMULA))
         return NULL;
-    TRY(force(synthesis, synthesis->base.site->node, lead, &passes));
+    TRY(force(synthesis, synthesis->base.site->node, lead));
     TermSource source = source_for(synthesis);
     double number;
     if (source.sample.rows == 0 || !wire_number(source.sample.values[0], &number))
         return NULL;
     synthesis->runs *= VALUE_RUN_FACTOR;
-    synthesis->first_run = synthesis->decider->lane->executions;
     Fillings simple = terms_values(&source);
     TRY(try_fillings(synthesis, simple, true));
     if (is_done(synthesis) || !ledger_has_passed(ledger_of(synthesis), lead))
         return NULL;
-    synthesis->first_run = synthesis->decider->lane->executions;
     return try_fillings(synthesis, terms_extended(&source, simple), false);
 }
 

@@ -1,9 +1,8 @@
 // The expressions with which synthesis fills a hole, cheapest first.
 #pragma once
 
-#include "lang/switchboard.h"
 #include "repair/edit.h"
-#include "run/runner.h"
+#include "repair/ledger.h"
 
 typedef struct {
     const Node *code;
@@ -29,6 +28,6 @@ Fillings terms_conditions(const TermSource *source);
 Fillings terms_values(const TermSource *source);
 // One more operation on each of `simple` that extends the hole's own expression.
 Fillings terms_extended(const TermSource *source, Fillings simple);
-
-void fillings_add(Arena *arena, Fillings *fillings, const Node *code, RankPrice price);
-void fillings_sort(Fillings *fillings);
+// The cheapest few conjunctions and disjunctions of `tests` that give exactly the angelic values.
+// There are too many pairs to try, so they are solved for.
+Fillings pairs_solve(Maker maker, const Site *site, Fillings tests, Demands demands);

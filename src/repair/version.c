@@ -14,8 +14,8 @@ Str version_text(const Version *version, const Source *original) {
 static Splices splices_on(Arena *arena, Steps steps, const Source *original) {
     Splices all = {0};
     array_each (step, &steps)
-        for (size_t i = 0; step->original == original && i < step->splices.count; i++)
-            array_push(arena, &all, step->splices.items[i]);
+        if (step->original == original)
+            array_append(arena, &all, step->splices);
     return all;
 }
 
@@ -73,10 +73,9 @@ static Steps merged(Arena *arena, Steps earlier, Step last, Str text) {
             array_push(arena, &steps, *step);
         } else {
             last.summary = format(arena, "%s; %s", step->summary, last.summary);
-            if (!strstr(step->mistake, last.mistake))
-                last.mistake = format(arena, "%s; %s", step->mistake, last.mistake);
-            else
-                last.mistake = step->mistake;
+            last.mistake = strstr(step->mistake, last.mistake)
+                               ? step->mistake
+                               : format(arena, "%s; %s", step->mistake, last.mistake);
             last.cost += step->cost + rank_weight(FEATURE_FURTHER_EDIT);
         }
     }

@@ -1,6 +1,5 @@
 #include "repair/vetter.h"
 
-#include "repair/degeneracy.h"
 #include "repair/tuning.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Filling holes: a planted expression must be found, and nothing cheaper may pass.
 #include "lang/print.h"
-#include "repair/pairs.h"
 #include "repair/synthesis.h"
+#include "repair/terms.h"
 #include "support/expect.h"
 #include "support/simulation.h"
 

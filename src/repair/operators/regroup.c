@@ -36,11 +36,8 @@ static void take_out(Proposer *proposer, const Node *node) {
 static void move_prefix(Proposer *proposer, const Node *node) {
     Maker maker = proposer->maker;
     const Node *first = node_bare(node->kids[0]);
-    if (node->kind == NODE_BINARY && first->kind == NODE_UNARY && first->op != OP_ADDRESS)
-        propose_replacement(
-            proposer, FEATURES(RULE_MOVE_PREFIX), node,
-            make_with_kid(maker, first, 0, make_with_kid(maker, node, 0, first->kids[0])));
-    if ((node->kind == NODE_UNARY || node->kind == NODE_CAST) && first->kind == NODE_BINARY)
+    if (node->kind == NODE_BINARY ? first->kind == NODE_UNARY && first->op != OP_ADDRESS
+                                  : first->kind == NODE_BINARY)
         propose_replacement(
             proposer, FEATURES(RULE_MOVE_PREFIX), node,
             make_with_kid(maker, first, 0, make_with_kid(maker, node, 0, first->kids[0])));

@@ -37,3 +37,7 @@ Edit *propose_splices(Proposer *proposer, RankFeatures features, const Node *anc
 
 // A likeness for the operator at work and two numbers of its choice.
 uint64_t likeness_of(const Proposer *proposer, uint64_t first, uint64_t second);
+
+// A source of candidates. For the edits proposed so far that share a likeness, it adds their union
+// within each statement, each chain of branches, each function and each file.
+void alike_propose(Proposer *proposer, Nodes region);
