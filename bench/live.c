@@ -14,7 +14,7 @@
 #include "lang/outline.h"
 #include "os/file.h"
 #include "project/sources.h"
-#include "repair/propose.h"
+#include "repair/propose/propose.h"
 #include "repair/tuning.h"
 #include "repair/version.h"
 #include "run/runner.h"
@@ -40,7 +40,7 @@ typedef struct {
     size_t marks;
     Map functions; // as in ScriptedEdit
     Random random;
-} Script;
+} EditScript;
 
 static void check(const Error *error) {
     if (!error)
@@ -49,7 +49,7 @@ static void check(const Error *error) {
     exit(EXIT_FAILURE);
 }
 
-static const Unit *parse(const Script *script, const char *path) {
+static const Unit *parse(const EditScript *script, const char *path) {
     Source source = {path};
     const Unit *unit;
     check(file_read(script->arena, path_join(script->arena, script->config.root, path),
@@ -58,7 +58,7 @@ static const Unit *parse(const Script *script, const char *path) {
     return unit;
 }
 
-static void open_script(Script *script, const char *folder) {
+static void open_script(EditScript *script, const char *folder) {
     Arena *arena = script->arena;
     Target target;
     script->flags.folder = folder;
@@ -74,7 +74,7 @@ static void open_script(Script *script, const char *folder) {
             array_push(arena, &script->test_units, parse(script, *path));
 }
 
-static const Node *random_statement(Script *script, const Unit *within) {
+static const Node *random_statement(EditScript *script, const Unit *within) {
     if (within)
         return within->marked.items[random_below(&script->random, within->marked.count)];
     size_t mark = random_below(&script->random, script->marks);
@@ -106,7 +106,7 @@ static const char *function_around(Arena *arena, const Node *node) {
     return name ? format(arena, "%s:%.*s", name->unit->source.path, STR_ARG(name->text)) : NULL;
 }
 
-static void list_functions(Script *script) {
+static void list_functions(EditScript *script) {
     array_each (unit, &script->units) {
         array_each (node, &(*unit)->marked) {
             const char *name = function_around(script->arena, *node);
@@ -116,7 +116,8 @@ static void list_functions(Script *script) {
     }
 }
 
-static bool add_slip(Script *script, const Node *statement, Splices *splices, ScriptedEdit *edit) {
+static bool add_slip(EditScript *script, const Node *statement, Splices *splices,
+                     ScriptedEdit *edit) {
     Arena *arena = script->arena;
     Edits all = propose_edits(arena, (Nodes){&statement, 1}, &(Clues){0});
     Edits likely = {0};
@@ -142,7 +143,7 @@ static bool add_slip(Script *script, const Node *statement, Splices *splices, Sc
     return true;
 }
 
-static void add_remark(Script *script, const Node *statement, Splices *splices) {
+static void add_remark(EditScript *script, const Node *statement, Splices *splices) {
     const Unit *unit = statement->unit;
     Span line = text_line_at(unit->source.bytes, statement->span.start);
     const char *text = format(script->arena, "\n%.*s%s a remark\n",
@@ -151,7 +152,7 @@ static void add_remark(Script *script, const Node *statement, Splices *splices) 
     array_push(script->arena, splices, (Splice){{line.start, line.start}, str_of(text)});
 }
 
-static bool add_test_edit(Script *script, const Unit *unit, Splices *splices) {
+static bool add_test_edit(EditScript *script, const Unit *unit, Splices *splices) {
     Nodes nodes = {0};
     node_collect(script->arena, unit->root, &nodes);
     for (size_t at = random_below(&script->random, nodes.count); at < nodes.count; at++) {
@@ -163,7 +164,7 @@ static bool add_test_edit(Script *script, const Unit *unit, Splices *splices) {
     return false;
 }
 
-static ScriptedEdit next_edit(Script *script) {
+static ScriptedEdit next_edit(EditScript *script) {
     for (;;) {
         size_t kind = random_below(&script->random, 10);
         const Node *statement = random_statement(script, NULL);
@@ -190,7 +191,7 @@ static ScriptedEdit next_edit(Script *script) {
     }
 }
 
-static void set_text(const Script *script, Live *live, const ScriptedEdit *last,
+static void set_text(const EditScript *script, Live *live, const ScriptedEdit *last,
                      const ScriptedEdit *edit) {
     Arena *arena = arena_new();
     if (last->source.path)
@@ -222,7 +223,7 @@ typedef struct {
     size_t edits, incomplete, selected, total, flips, misses, disagreements;
     size_t found, true_found, truths;
     size_t searches, with_fixes, same_best, same_all;
-} Tallies;
+} LiveTallies;
 
 static bool is_listed(Strings names, const char *name) {
     array_each (each, &names)
@@ -232,8 +233,8 @@ static bool is_listed(Strings names, const char *name) {
 }
 
 // What is no function, such as a constant, is in no truth and is not counted.
-static void count_functions(const Script *script, Strings truths, const FixResult *result,
-                            Tallies *tallies) {
+static void count_functions(const EditScript *script, Strings truths, const FixResult *result,
+                            LiveTallies *tallies) {
     Strings found = {0};
     array_each (change, &result->selection.changed) {
         const char *dot = change->function ? strrchr(change->function, '.') : NULL;
@@ -255,7 +256,7 @@ static void count_functions(const Script *script, Strings truths, const FixResul
     tallies->truths += truths.count;
 }
 
-static void count_miss(const FixResult *some, const char *name, Tallies *tallies) {
+static void count_miss(const FixResult *some, const char *name, LiveTallies *tallies) {
     bool is_selected = false;
     array_each (test, &some->selection.tests)
         is_selected |= strcmp(test->name, name) == 0;
@@ -266,7 +267,7 @@ static void count_miss(const FixResult *some, const char *name, Tallies *tallies
 }
 
 static void count_tests(Arena *arena, const FixResult *some, const FixResult *all, Strings *failing,
-                        Tallies *tallies) {
+                        LiveTallies *tallies) {
     Strings now = {0};
     array_each (failure, &all->failures)
         array_push(arena, &now, str_terminated(arena, str_of(failure->name)));
@@ -285,7 +286,7 @@ static void count_tests(Arena *arena, const FixResult *some, const FixResult *al
     *failing = now;
 }
 
-static void count_fixes(const FixResult *some, const FixResult *all, Tallies *tallies) {
+static void count_fixes(const FixResult *some, const FixResult *all, LiveTallies *tallies) {
     size_t same = 0;
     while (same < MIN(some->patches.count, all->patches.count) &&
            str_equal(some->patches.items[same].diff, all->patches.items[same].diff))
@@ -302,12 +303,12 @@ static void count_fixes(const FixResult *some, const FixResult *all, Tallies *ta
                    fix->line, fix->cost);
 }
 
-static void print_functions(const Tallies *tallies) {
+static void print_functions(const LiveTallies *tallies) {
     printf("changed functions: %zu, found %zu, rightly %zu\n", tallies->truths, tallies->found,
            tallies->true_found);
 }
 
-static void print_tallies(const Tallies *tallies) {
+static void print_tallies(const LiveTallies *tallies) {
     printf("%zu edits (%zu more did not build); %zu of %zu tests run; %zu changed verdicts, %zu "
            "missed; %zu runs with other failures\n",
            tallies->edits, tallies->incomplete, tallies->selected, tallies->total, tallies->flips,
@@ -327,13 +328,13 @@ static Strings changed_between(Arena *arena, const ScriptedEdit *last, const Scr
     return names;
 }
 
-static void engine(Script *script, size_t edits, size_t searches) {
+static void engine(EditScript *script, size_t edits, size_t searches) {
     Live *some = live_open(&(LiveOptions){&script->flags, .jobs = 1, .is_brief = true});
     Live *all = live_open(
         &(LiveOptions){&script->flags, .jobs = 1, .runs_all_tests = true, .is_brief = true});
     run(some, LIVE_FIX_CHANGED, true);
     run(all, LIVE_FIX_CHANGED, false);
-    Tallies tallies = {0};
+    LiveTallies tallies = {0};
     Strings failing = {0};
     ScriptedEdit last = {0};
     while (tallies.edits < edits) {
@@ -363,8 +364,8 @@ static void engine(Script *script, size_t edits, size_t searches) {
 }
 
 // No test runs, so it can take thousands of edits.
-static void compare_outlines(Script *script, size_t edits) {
-    Tallies tallies = {0};
+static void compare_outlines(EditScript *script, size_t edits) {
+    LiveTallies tallies = {0};
     while (tallies.edits++ < edits) {
         ScriptedEdit edit = next_edit(script);
         Source original = {edit.source.path};
@@ -389,7 +390,7 @@ static void compare_outlines(Script *script, size_t edits) {
 
 int main(int count, char **words) {
     const char *seed = getenv("SEED");
-    Script script = {arena_new(), .random = {seed ? strtoull(seed, NULL, 10) : 1}};
+    EditScript script = {arena_new(), .random = {seed ? strtoull(seed, NULL, 10) : 1}};
     bool is_study = count == 5 && strcmp(words[1], "engine") == 0;
     if (!is_study && !(count == 4 && strcmp(words[1], "functions") == 0)) {
         fprintf(stderr,

@@ -10,7 +10,7 @@
 #include "lang/language.h"
 #include "os/file.h"
 #include "repair/search.h"
-#include "repair/terms.h"
+#include "repair/synth/terms.h"
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
 
@@ -69,8 +69,8 @@ static void forker_close(const Forker *forker) {
 
 // Adds the seconds of one turn of each.
 static Error *time_trials(const Round *round, const Forker *forker, double *trials, double *forks) {
-    Decider *decider = round->docket.deciders;
-    size_t probe = round->docket.court.failing.items[0];
+    Decider *decider = round->scheduler.deciders;
+    size_t probe = round->scheduler.batch.failing.items[0];
     double started = clock_now();
     for (size_t i = 0; i < TRIALS_PER_TURN; i++) {
         Outcome outcome;
@@ -104,26 +104,26 @@ typedef struct {
 
 static Candidate filled(Arena *arena, const Candidate *hole, const Node *term) {
     Candidate candidate = *hole;
-    Switch item = {hole->switches.items[0].site, hole->switches.items[0].choice, term};
+    PlanSwitch item = {hole->switches.items[0].site, hole->switches.items[0].choice, term};
     candidate.edit = edit_fill(arena, hole->edit, term, 0);
-    candidate.switches = (Switches){arena_copy(arena, &item, sizeof item), 1, 1};
+    candidate.switches = (PlanSwitches){arena_copy(arena, &item, sizeof item), 1, 1};
     return candidate;
 }
 
 // As in synthesis, one run first shows which of the values in scope are numbers.
 static Error *add_terms(Round *round, const Candidate *hole, Candidates *list) {
-    const Court *court = &round->docket.court;
+    const BatchContext *batch = &round->scheduler.batch;
     const Site *site = hole->switches.items[0].site;
     Maker maker = {round->arena, site->node->unit};
     bool is_condition = site->type == &type_boolean;
     size_t leads[MAX_LEADS];
-    if (court_leads(court, hole, leads).count == 0)
+    if (batch_leads(batch, hole, leads).count == 0)
         return NULL;
     Candidate first =
         filled(maker.arena, hole, is_condition ? make_boolean(maker, true) : site->node);
-    TRY(decide_probe(round->docket.deciders, &first, leads[0], &(Answer){0}));
+    TRY(decide_probe(round->scheduler.deciders, &first, leads[0], &(EquivalenceAnswer){0}));
     TermSource source = {maker, hole->edit, site,
-                         ledger_sample(court_ledger(court, hole), leads[0]), STR("")};
+                         equivalence_sample(batch_tree(batch, hole), leads[0]), STR("")};
     Fillings terms = is_condition ? terms_conditions(&source) : terms_values(&source);
     for (size_t i = 0; i < MIN(terms.count, TERMS_PER_HOLE); i++) {
         const Node *term = terms.items[i].code;
@@ -142,7 +142,7 @@ static Error *time_rebuilds(Bench *bench, Round *round, Candidates list, Totals 
     }
     session_rest(bench->engine.session);
     double started = clock_now();
-    TRY(docket_decide(&round->docket, round->arena, sample, INFINITY));
+    TRY(scheduler_decide(&round->scheduler, round->arena, sample, INFINITY));
     tally->rebuild_seconds += (clock_now() - started) * (double)list.count / REBUILDS_PER_LIST;
     tally->rebuilt += sample.count;
     return NULL;
@@ -159,7 +159,7 @@ static Error *time_list(Bench *bench, Round *round, Totals *tally, Candidates *l
         else if (!candidate->edit->is_hole && tally == &bench->edits)
             array_push(round->arena, list, *candidate);
     }
-    TRY(docket_decide(&round->docket, round->arena, *list, INFINITY));
+    TRY(scheduler_decide(&round->scheduler, round->arena, *list, INFINITY));
     tally->fast_seconds += clock_now() - started;
     tally->candidates += list->count;
     tally->runs += lane->executions - runs;
@@ -187,7 +187,7 @@ static Error *time_round(Bench *bench, const Ground *ground, const RoundPlan *pl
 static Error *take_turn(Bench *bench) {
     Ground ground = engine_run_ground(&bench->engine);
     Base *base = search_root(&ground);
-    for (Depth depth = DEPTH_QUICK; depth <= DEPTH_WIDE; depth++) {
+    for (RoundDepth depth = DEPTH_QUICK; depth <= DEPTH_WIDE; depth++) {
         Round round;
         Error *error = error_copy(
             ground.arena, time_round(bench, &ground, &(RoundPlan){base, .depth = depth}, &round));

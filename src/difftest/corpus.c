@@ -92,37 +92,37 @@ typedef struct {
     const Corpus *corpus;
     Contrast contrast;
     const Comparison *model;
-} Difference;
+} ShrinkGoal;
 
 static Error *differs_alike(void *context, Input input, ShrinkVerdict *verdict) {
-    const Difference *difference = context;
+    const ShrinkGoal *goal = context;
     const Comparison *comparison;
-    if (!habits_kept(difference->corpus->habits, difference->corpus->arena, input))
+    if (!habits_kept(goal->corpus->habits, goal->corpus->arena, input))
         return NULL;
-    TRY(difference->contrast.compare(difference->contrast.context, input, &comparison));
-    if (comparison->differs && comparison->old.kind == difference->model->old.kind &&
-        comparison->new.kind == difference->model->new.kind)
+    TRY(goal->contrast.compare(goal->contrast.context, input, &comparison));
+    if (comparison->differs && comparison->old.kind == goal->model->old.kind &&
+        comparison->new.kind == goal->model->new.kind)
         *verdict = SHRINK_ACCEPT;
     return NULL;
 }
 
 Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Inputs inputs, Input *found) {
-    Difference difference = {corpus, contrast};
+    ShrinkGoal goal = {corpus, contrast};
     *found = (Input){0};
     array_each (input, &inputs) {
         const Comparison *comparison;
-        if (difference.model && input->text.size >= found->text.size)
+        if (goal.model && input->text.size >= found->text.size)
             continue;
         TRY(contrast.compare(contrast.context, *input, &comparison));
         if (comparison->differs) {
             *found = *input;
-            difference.model = comparison;
+            goal.model = comparison;
         }
     }
     // Without a form to keep to, a simpler text is seldom a valid one.
     const Domain *domain = &corpus->domain;
-    Shrinker shrinker = {domain, &difference, differs_alike, SHRINKING_TESTS};
-    return difference.model && (domain->grammar || domain->fields.count)
+    Shrinker shrinker = {domain, &goal, differs_alike, SHRINKING_TESTS};
+    return goal.model && (domain->grammar || domain->fields.count)
                ? shrink_input(&shrinker, corpus->arena, found)
                : NULL;
 }

@@ -37,12 +37,12 @@ typedef struct {
     bool *is_changed, *was_reached; // by mark
     bool reaches_in_loading;
     Map executions; // by input
-} Slot;
+} VariantSlot;
 
 struct Difftest {
     Arena *arena;
     DifftestRequest request;
-    Array(Slot *) slots;
+    Array(VariantSlot *) slots;
     Map comparisons;
     NoiseMasks masks;
     size_t restarts;
@@ -50,7 +50,7 @@ struct Difftest {
     DifftestSummary summary;
 };
 
-static bool note_coverage(Slot *slot, const Outcome *outcome) {
+static bool note_coverage(VariantSlot *slot, const Outcome *outcome) {
     bool reaches = slot->reaches_in_loading;
     for (size_t i = 0; i < outcome->covered_count; i++) {
         uint32_t mark = outcome->covered[i];
@@ -62,13 +62,13 @@ static bool note_coverage(Slot *slot, const Outcome *outcome) {
     return reaches;
 }
 
-static Error *open_plainly(Slot *slot) {
+static Error *open_plainly(VariantSlot *slot) {
     VariantRequest request = slot->request.variant;
     request.units = (Units){0};
     return variant_open(slot->arena, &request, &slot->variant);
 }
 
-static Error *check_loads(Slot *slot, Input sample, Outcome *plain) {
+static Error *check_loads(VariantSlot *slot, Input sample, Outcome *plain) {
     const Target *target = session_target(slot->request.variant.session);
     TRY(open_plainly(slot));
     TRY(variant_run(&slot->variant, slot->arena, sample, true, plain));
@@ -80,7 +80,7 @@ static Error *check_loads(Slot *slot, Input sample, Outcome *plain) {
         "the %s does not load:\n%.*s", target->title, STR_ARG(str_tail(log, SHOWN_LOG)));
 }
 
-static Error *open_slot(Slot *slot, Input sample) {
+static Error *open_slot(VariantSlot *slot, Input sample) {
     Variant *variant = &slot->variant;
     Outcome plain = {.is_broken = true};
     Outcome warm;
@@ -108,22 +108,22 @@ static Error *open_slot(Slot *slot, Input sample) {
 static void open_task(void *context, size_t task, size_t thread) {
     (void)thread;
     Difftest *difftest = context;
-    Slot *slot = difftest->slots.items[task];
+    VariantSlot *slot = difftest->slots.items[task];
     slot->error = open_slot(slot, difftest->request.sample);
 }
 
 static void make_plain_task(void *context, size_t task, size_t thread) {
     (void)thread;
-    Slot *slot = ((Difftest *)context)->slots.items[task];
+    VariantSlot *slot = ((Difftest *)context)->slots.items[task];
     if (!slot->error && !slot->variant.is_plain)
         slot->error = open_plainly(slot);
 }
 
-static Slot *add_slot(Difftest *difftest, DifftestVariant request) {
-    Slot *slot = NEW(difftest->arena, Slot);
+static VariantSlot *add_slot(Difftest *difftest, DifftestVariant request) {
+    VariantSlot *slot = NEW(difftest->arena, VariantSlot);
     request.variant.hears = true;
     request.variant.lists_writes = difftest->request.observed.files;
-    *slot = (Slot){request, arena_new(), arena_new()};
+    *slot = (VariantSlot){request, arena_new(), arena_new()};
     array_push(difftest->arena, &difftest->slots, slot);
     return slot;
 }
@@ -146,14 +146,14 @@ Difftest *difftest_open(Arena *arena, const DifftestRequest *request) {
 }
 
 size_t difftest_add(Difftest *difftest, const VariantRequest *request) {
-    Slot *slot = add_slot(difftest, (DifftestVariant){*request});
+    VariantSlot *slot = add_slot(difftest, (DifftestVariant){*request});
     slot->error = open_slot(slot, (Input){0});
     return difftest->slots.count - 1;
 }
 
 void difftest_close(Difftest *difftest) {
     for (size_t i = 0; difftest && i < difftest->slots.count; i++) {
-        Slot *slot = difftest->slots.items[i];
+        VariantSlot *slot = difftest->slots.items[i];
         variant_close(&slot->variant);
         arena_free(slot->arena);
         arena_free(slot->scratch);
@@ -176,8 +176,8 @@ static Behaviour copy_behaviour(Arena *arena, Behaviour behaviour) {
 }
 
 // Runs the input, unless its outcome is `known`.
-static Error *execute(const Difftest *difftest, Slot *slot, Input input, const Outcome *known,
-                      Execution *execution) {
+static Error *execute(const Difftest *difftest, VariantSlot *slot, Input input,
+                      const Outcome *known, Execution *execution) {
     Variant *variant = &slot->variant;
     Outcome outcome = known ? *known : (Outcome){0};
     *execution = (Execution){.limit = variant->limit};
@@ -197,7 +197,7 @@ static Error *execute(const Difftest *difftest, Slot *slot, Input input, const O
     return NULL;
 }
 
-static Error *find_execution(const Difftest *difftest, Slot *slot, Input input,
+static Error *find_execution(const Difftest *difftest, VariantSlot *slot, Input input,
                              Execution **execution) {
     *execution = map_get(&slot->executions, input.text);
     if (*execution)
@@ -219,7 +219,7 @@ Error *difftest_run(Difftest *difftest, size_t variant, Input input, const Behav
 typedef struct {
     Difftest *difftest;
     Input input;
-    Slot *slots[2];
+    VariantSlot *slots[2];
     Execution *executions[2];
     Error *errors[2];
 } Pending;
@@ -288,7 +288,7 @@ static Error *mask_process(const Pending *pending, Comparison *comparison) {
 
 static Error *discount_noise(const Pending *pending, Comparison *comparison) {
     Difftest *difftest = pending->difftest;
-    const Slot *old = pending->slots[0];
+    const VariantSlot *old = pending->slots[0];
     TRY(repeat_old(pending));
     Behaviour again = masked(difftest, old->scratch, pending->executions[0]->repeated);
     difftest->is_noisy |= !behaviour_equal(&again, &comparison->old);
@@ -380,20 +380,21 @@ Error *difftest_compare_all(Difftest *difftest, size_t old, size_t new, Inputs i
 typedef struct {
     Difftest *difftest;
     size_t old, new;
-} Couple;
+} VariantPair;
 
-static Error *compare_couple(void *context, Input input, const Comparison **comparison) {
-    const Couple *couple = context;
-    return difftest_compare(couple->difftest, couple->old, couple->new, input, comparison);
+static Error *compare_pair(void *context, Input input, const Comparison **comparison) {
+    const VariantPair *pair = context;
+    return difftest_compare(pair->difftest, pair->old, pair->new, input, comparison);
 }
 
 Contrast difftest_contrast(Difftest *difftest, size_t old, size_t new) {
-    return (Contrast){arena_copy(difftest->arena, &(Couple){difftest, old, new}, sizeof(Couple)),
-                      compare_couple};
+    return (Contrast){
+        arena_copy(difftest->arena, &(VariantPair){difftest, old, new}, sizeof(VariantPair)),
+        compare_pair};
 }
 
 Nodes difftest_reached(const Difftest *difftest, size_t variant, Arena *arena) {
-    const Slot *slot = difftest->slots.items[variant];
+    const VariantSlot *slot = difftest->slots.items[variant];
     Nodes reached = {0};
     for (size_t mark = 0; mark < slot->variant.board.marks; mark++)
         if (slot->was_reached[mark])

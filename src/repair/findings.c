@@ -7,11 +7,11 @@
 
 typedef struct {
     const Session *session;
-    Versions versions;
+    VersionList versions;
     bool stops_early;
     Finding *results;      // by version
     Judgement *judgements; // for each version, by probe
-} Trying;
+} Examining;
 
 // A test that passed before and fails once now may be flaky, so the same run is made again.
 static Error *retry_regressions(const Session *session, Lane *lane, Arena *arena,
@@ -38,14 +38,14 @@ static Error *retry_regressions(const Session *session, Lane *lane, Arena *arena
 
 // The finding gets no version when its text does not build or is objected to.
 static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) {
-    Trying *trying = context;
-    const Session *session = trying->session;
-    const Version *version = trying->versions.items[task];
+    Examining *examining = context;
+    const Session *session = examining->session;
+    const Version *version = examining->versions.items[task];
     Examination examination;
     TRY(session_examine(session, lane, arena, version->files, session_order(session, arena),
-                        trying->stops_early, &examination));
+                        examining->stops_early, &examination));
     const char *objection = NULL;
-    bool is_worth_checking = examination.failing == 0 || !trying->stops_early;
+    bool is_worth_checking = examination.failing == 0 || !examining->stops_early;
     if (examination.build.succeeded && is_worth_checking)
         TRY(session_object(session, lane->box, arena, &examination.build, &objection));
     if (!examination.build.succeeded || objection)
@@ -53,8 +53,8 @@ static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) 
     TRY(retry_regressions(session, lane, arena, &examination));
     size_t count = suite_room(session_suite(session));
     Judgement *kept =
-        memcpy(&trying->judgements[task * count], examination.judgements, count * sizeof *kept);
-    trying->results[task] = (Finding){version, kept};
+        memcpy(&examining->judgements[task * count], examination.judgements, count * sizeof *kept);
+    examining->results[task] = (Finding){version, kept};
     return NULL;
 }
 
@@ -65,8 +65,8 @@ static bool has_failure(const Session *session, const Judgement *judgements) {
     return false;
 }
 
-static bool is_degenerate(const Vetting *vetting) {
-    array_each (breach, &vetting->breaches)
+static bool is_degenerate(const Vetting *validation) {
+    array_each (breach, &validation->breaches)
         if (breach->duty->least)
             return true;
     return false;
@@ -74,21 +74,22 @@ static bool is_degenerate(const Vetting *vetting) {
 
 // What refutes the finding becomes a probe, and so counts among those that it fails. A degenerate
 // one is not even a partial fix.
-static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, bool stops_early) {
+static Error *validate(Findings *findings, Finding *finding, Judgement *judgements,
+                       bool stops_early) {
     const Suite *suite = session_suite(findings->session);
     Arena *scratch = arena_new();
-    Vetting vetting;
+    Vetting validation;
     Error *error = vetter_vet(findings->vetter, scratch, finding->version->files, stops_early,
-                              judgements, &vetting);
-    finding->penalty = rank_weight(FEATURE_DRIFT) * vetting.drift;
+                              judgements, &validation);
+    finding->penalty = rank_weight(FEATURE_DRIFT) * validation.drift;
     size_t known = suite->probes.count;
-    if (!error && vetting.breaches.count)
-        error = vetter_learn(findings->vetter, array_last(&vetting.breaches).duty);
+    if (!error && validation.breaches.count)
+        error = vetter_learn(findings->vetter, array_last(&validation.breaches).duty);
     if (suite->probes.count > known)
         judgements[known] = (Judgement){VERDICT_FAIL, 1};
-    else if (vetting.breaches.count && !has_failure(findings->session, judgements))
+    else if (validation.breaches.count && !has_failure(findings->session, judgements))
         finding->version = NULL;
-    if (is_degenerate(&vetting))
+    if (is_degenerate(&validation))
         finding->version = NULL;
     error = error_copy(findings->arena, error);
     arena_free(scratch);
@@ -96,22 +97,22 @@ static Error *vet(Findings *findings, Finding *finding, Judgement *judgements, b
     return error && error->kind == ERROR_PROJECT ? NULL : error;
 }
 
-static Error *examine(Findings *findings, Versions versions, bool stops_early,
+static Error *examine(Findings *findings, VersionList versions, bool stops_early,
                       FindingList *results) {
     Arena *arena = findings->arena;
     const Session *session = findings->session;
     size_t count = suite_room(session_suite(session));
     *results = (FindingList){NEW_ARRAY(arena, Finding, versions.count), versions.count};
-    Trying trying = {session, versions, stops_early, results->items,
-                     NEW_ARRAY(arena, Judgement, versions.count * count)};
-    Error *error = session_run_tasks(session, arena, versions.count, examine_one, &trying);
-    bool vets = findings->vetter && findings->vetter->is_open;
+    Examining examining = {session, versions, stops_early, results->items,
+                           NEW_ARRAY(arena, Judgement, versions.count * count)};
+    Error *error = session_run_tasks(session, arena, versions.count, examine_one, &examining);
+    bool validates = findings->vetter && findings->vetter->is_open;
     array_each (result, results) {
-        Judgement *judgements = &trying.judgements[(size_t)(result - results->items) * count];
-        if (vets && error)
+        Judgement *judgements = &examining.judgements[(size_t)(result - results->items) * count];
+        if (validates && error)
             result->version = NULL;
-        if (vets && result->version && !(stops_early && has_failure(session, judgements)))
-            error = vet(findings, result, judgements, stops_early);
+        if (validates && result->version && !(stops_early && has_failure(session, judgements)))
+            error = validate(findings, result, judgements, stops_early);
         // Probes that are learnt later are in the reserve, which it has faced.
         for (size_t probe = session_probe_count(session); probe < count; probe++)
             judgements[probe] = (Judgement){VERDICT_PASS};
@@ -170,9 +171,9 @@ static bool is_partial_fix(const Session *session, const Finding *finding) {
     return finding->failing < session_count_failing(session);
 }
 
-Error *findings_confirm(Findings *findings, Versions versions, bool are_partial,
+Error *findings_confirm(Findings *findings, VersionList versions, bool are_partial,
                         FindingList *refuted) {
-    Versions fresh = {0};
+    VersionList fresh = {0};
     array_each (version, &versions) {
         uint64_t hash = version_hash(*version);
         if (map_add(findings->arena, &findings->examined, KEY_OF(hash)))
@@ -198,7 +199,7 @@ static Error *minimise(Findings *findings, Finding *patch) {
         const Version *smaller = version_without(findings->arena, patch->version, step);
         FindingList results = {0};
         if (smaller)
-            TRY(examine(findings, (Versions){&smaller, 1, 1}, patch->failing == 0, &results));
+            TRY(examine(findings, (VersionList){&smaller, 1, 1}, patch->failing == 0, &results));
         if (results.count && results.items[0].version &&
             pass_alike(findings->session, results.items, patch) &&
             results.items[0].remainder >= patch->remainder)
@@ -211,7 +212,7 @@ FindingList *findings_best(Findings *findings) {
     return findings->patches.count ? &findings->patches : &findings->partials;
 }
 
-Remainder findings_remainder(const Findings *findings) {
+ClusterRemainder findings_remainder(const Findings *findings) {
     return findings->patches.count == 0 && findings->partials.count
                ? findings->partials.items[0].remainder
                : REMAINDER_RELATED;

@@ -1,4 +1,4 @@
-// Telling a test or case that hangs from one that is only slow. A run in haste cannot.
+// Telling a test or case that hangs from one that is only slow. A run with a short limit cannot.
 #pragma once
 
 #include "oracle/session.h"

@@ -1,7 +1,7 @@
 #include "repair/loops.h"
 
 #include "oracle/schema/build.h"
-#include "repair/loop_reading.h"
+#include "repair/localise/loop_analysis.h"
 #include "repair/program.h"
 
 enum { STEP_FACTOR = 40, WATCHED_STEP_FACTOR = 4 };
@@ -12,7 +12,7 @@ static bool ran_out_of_steps(const Trial *trial, const Outcome *outcome) {
 }
 
 static Error *try_probe(const Session *session, Arena *arena, const Switchboard *board, Trial trial,
-                        LoopFinding *finding, LoopReading *reading) {
+                        LoopFinding *finding, LoopAnalysis *analysis) {
     Outcome *outcome = &finding->outcome;
     TRY(lane_run(session_lane(session, 0), arena, &trial, false, outcome));
     // The turns of a loop may be slow, as when a number doubles in each.
@@ -24,9 +24,9 @@ static Error *try_probe(const Session *session, Arena *arena, const Switchboard 
     bool has_short_input =
         !session_runner(session)->runs_tests && trial.probe->input.size < trial.step_limit / 4;
     if (ran_out_of_steps(&trial, outcome))
-        *reading = loop_read(arena, board, outcome, has_short_input);
-    finding->seems_endless = reading->seems_endless;
-    finding->is_endless = reading->is_endless;
+        *analysis = loop_analyse(arena, board, outcome, has_short_input);
+    finding->seems_endless = analysis->seems_endless;
+    finding->is_endless = analysis->is_endless;
     return NULL;
 }
 
@@ -42,14 +42,14 @@ static Trial trial_of(const Session *session, const Build *build, const Switchbo
 
 // Another build records the state of the loops that have one.
 static Error *watch_states(const SwitchedRequest *request, Arena *arena, Switchboard *board,
-                           Probes probes, const LoopReading *readings, LoopFinding *findings) {
+                           Probes probes, const LoopAnalysis *analyses, LoopFinding *findings) {
     Site **sites = NEW_ARRAY(arena, Site *, probes.count);
     bool has_site = false;
     for (size_t i = 0; i < probes.count; i++) {
-        if (!readings[i].statement)
+        if (!analyses[i].statement)
             continue;
-        sites[i] = switchboard_find(board, readings[i].statement, SITE_STATEMENT);
-        array_each (name, &readings[i].state)
+        sites[i] = switchboard_find(board, analyses[i].statement, SITE_STATEMENT);
+        array_each (name, &analyses[i].state)
             site_add_formula(arena, sites[i], *name);
         has_site = true;
     }
@@ -76,14 +76,14 @@ static Error *try_probes(const Session *session, Arena *arena, Units units, Sour
     SwitchedRequest request = {session, units, files, .excluded = &excluded, .lasting = arena};
     Build *build = NEW(arena, Build);
     TRY(switched_build(&request, arena, &board, build));
-    LoopReading *readings = NEW_ARRAY(arena, LoopReading, probes.count);
+    LoopAnalysis *analyses = NEW_ARRAY(arena, LoopAnalysis, probes.count);
     for (size_t i = 0; build->succeeded && i < probes.count; i++) {
         Trial trial = trial_of(session, build, &board, &probes.items[i], STEP_FACTOR);
         trial.covers = trial.covers_late = true;
         if (!trial.probe->is_plain_only)
-            TRY(try_probe(session, arena, &board, trial, &findings[i], &readings[i]));
+            TRY(try_probe(session, arena, &board, trial, &findings[i], &analyses[i]));
     }
-    return watch_states(&request, arena, &board, probes, readings, findings);
+    return watch_states(&request, arena, &board, probes, analyses, findings);
 }
 
 Error *loops_find_endless(const Session *session, Arena *arena, Sources files, Probes probes,

@@ -1,9 +1,9 @@
 #include "repair/round.h"
 
 #include "oracle/schema/build.h"
-#include "repair/clusters.h"
-#include "repair/propose.h"
-#include "repair/survey.h"
+#include "repair/localise/clusters.h"
+#include "repair/localise/coverage.h"
+#include "repair/propose/propose.h"
 #include "repair/tuning.h"
 
 static Error *start(const Ground *ground, const Base *base, Round *round) {
@@ -31,10 +31,10 @@ static Error *build(const Ground *ground, const Base *base, Round *round) {
 static Error *build_and_measure(const Ground *ground, const Base *base, Round *round,
                                 Spectrum **spectrum) {
     TRY(build(ground, base, round));
-    SurveyRequest request = {ground->session, &round->build,        &round->board,
-                             base->parent,    ground->measures_all, .is_awaited = ground->focus};
+    CoverageRequest request = {ground->session, &round->build,        &round->board,
+                               base->parent,    ground->measures_all, .is_awaited = ground->focus};
     Error *error =
-        round->build.succeeded ? survey_spectrum(&request, ground->arena, spectrum) : NULL;
+        round->build.succeeded ? coverage_spectrum(&request, ground->arena, spectrum) : NULL;
     if (error && error->kind == ERROR_PROJECT) {
         round->build.succeeded = false;
         round->build.log = str_of(error->message);
@@ -51,7 +51,7 @@ static bool reaches_nothing(const Spectrum *spectrum) {
     return spectrum->marks && spectrum->failing.count && spectrum->highest == 0;
 }
 
-// A project's build is dear, and its tests disagree for other reasons too.
+// A project's build is costly, and its tests disagree for other reasons too.
 static bool needs_other_flavour(const Ground *ground, const Base *base, const Spectrum *spectrum) {
     if (!session_runner(ground->session)->builds_in_tree)
         return spectrum->disagreements > 0;
@@ -144,9 +144,9 @@ static void choose_switched(const RoundPlan *plan, Edits edits, Round *round) {
     }
 }
 
-// TIER_SWITCH for an edit that a slow round has no business with.
-static Tier slow_tier(const Ground *ground, const Spectrum *spectrum, const Candidate *candidate,
-                      bool can_switch) {
+// TIER_SWITCH for an edit that is not for a slow round.
+static CandidateTier slow_tier(const Ground *ground, const Spectrum *spectrum,
+                               const Candidate *candidate, bool can_switch) {
     const Edit *edit = candidate->edit;
     if (edit->is_hole)
         return TIER_SWITCH;
@@ -243,24 +243,24 @@ Error *round_open(const Ground *ground, const RoundPlan *plan, Round *round) {
         round->candidates.count = 0;
     price(base->spectrum, &round->candidates);
     choose_leads(plan, &round->candidates);
-    Court court = {ground->session,
-                   ground->program,
-                   base->version,
-                   base->spectrum,
-                   &round->build,
-                   round->board.sites.count,
-                   .failing = rotated(round->arena, base->spectrum->failing,
-                                      plan->depth == DEPTH_QUICK ? plan->page : 0),
-                   .shares = ground->shares,
-                   .is_fresh = base->spectrum->leaks,
-                   .is_deep = plan->depth == DEPTH_DEEP};
-    docket_open(round->arena, &court, &round->docket);
+    BatchContext batch = {ground->session,
+                          ground->program,
+                          base->version,
+                          base->spectrum,
+                          &round->build,
+                          round->board.sites.count,
+                          .failing = rotated(round->arena, base->spectrum->failing,
+                                             plan->depth == DEPTH_QUICK ? plan->page : 0),
+                          .shares = ground->shares,
+                          .is_fresh = base->spectrum->leaks,
+                          .is_deep = plan->depth == DEPTH_DEEP};
+    scheduler_open(round->arena, &batch, &round->scheduler);
     return NULL;
 }
 
 void round_close(const Ground *ground, Round *round) {
     switched_release(ground->session);
-    docket_close(&round->docket);
+    scheduler_close(&round->scheduler);
     arena_free(round->arena);
     *round = (Round){0};
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "oracle/schema/exclusion.h"
-#include "repair/clues.h"
-#include "repair/docket.h"
-#include "repair/region.h"
+#include "repair/localise/region.h"
+#include "repair/propose/clues.h"
+#include "repair/validate/scheduler.h"
 
 typedef enum {
     DEPTH_QUICK, // the likely edits
     DEPTH_WIDE,  // the other edits that can be switched
     DEPTH_DEEP,  // all again, with more patience
     DEPTH_SLOW,  // one page of those that need a reload or a rebuild
-} Depth;
+} RoundDepth;
 
 // A version from which the search goes on.
 typedef struct {
@@ -27,23 +27,23 @@ typedef struct {
 typedef struct {
     Base *base;
     size_t region;
-    Depth depth;
+    RoundDepth depth;
     size_t page; // of a slow round; for a quick one, which failing probe leads
     double priority;
     double place_cost; // the least that an edit in the region pays for its place
 } RoundPlan;
 
-// What stays the same for all rounds of a job.
+// What stays the same for all rounds of a job. The caller owns all that it points to.
 typedef struct {
     const Session *session;
     const Program *program;
     Arena *arena;         // the job's; spectra are kept in it
     Exclusions *excluded; // what switched builds have to leave out
     const char **unbuilt; // gets the log of a switched build that failed beyond repair
-    bool is_plain;
-    bool shares;
-    bool measures_all;  // tests, even in a large suite
-    const Focus *focus; // by mark of the unedited program; may be NULL
+    bool is_plain;        // every candidate is rebuilt
+    bool shares;          // verdicts may be taken from equivalence trees
+    bool measures_all;    // tests, even in a large suite
+    const Focus *focus;   // by mark of the unedited program; may be NULL
 } Ground;
 
 typedef struct {
@@ -54,7 +54,7 @@ typedef struct {
     Region region;
     Candidates candidates; // cheapest first
     bool has_next_page;
-    Docket docket;
+    Scheduler scheduler;
 } Round;
 
 // Close it even when opening fails. Errors are made in the round's arena.

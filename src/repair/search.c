@@ -1,4 +1,4 @@
-#include "repair/search_private.h"
+#include "repair/search/private.h"
 
 #include "lang/language.h"
 #include "project/sources.h"
@@ -22,13 +22,13 @@ Base *search_root(const Ground *ground) {
     return root;
 }
 
-static void schedule(Search *search, RoundPlan plan, Depth depth, double later) {
+static void schedule(SearchState *search, RoundPlan plan, RoundDepth depth, double later) {
     plan.depth = depth;
     plan.priority += later;
-    array_push(search->ground->arena, &search->agenda, plan);
+    array_push(search->ground->arena, &search->queue, plan);
 }
 
-static Depth first_depth(const Search *search) {
+static RoundDepth first_depth(const SearchState *search) {
     return search->ground->is_plain ? DEPTH_SLOW : DEPTH_QUICK;
 }
 
@@ -40,7 +40,7 @@ static bool favours_rebuilds(const Spectrum *spectrum) {
     return false;
 }
 
-static void schedule_following(Search *search, const Work *work) {
+static void schedule_following(SearchState *search, const SearchWork *work) {
     RoundPlan plan = work->plan;
     const Spectrum *spectrum = plan.base->spectrum;
     if (plan.depth == DEPTH_QUICK && plan.page == 0) {
@@ -79,7 +79,8 @@ static void schedule_following(Search *search, const Work *work) {
 }
 
 // Learns how the candidate does on the probes that failed, and what it prints for them.
-static Error *observe(const Search *search, Work *work, const Candidate *candidate, Base *base) {
+static Error *observe(const SearchState *search, SearchWork *work, const Candidate *candidate,
+                      Base *base) {
     const Session *session = search->ground->session;
     Arena *arena = search->ground->arena;
     const Spectrum *spectrum = work->plan.base->spectrum;
@@ -93,7 +94,7 @@ static Error *observe(const Search *search, Work *work, const Candidate *candida
     array_each (probe, &spectrum->failing) {
         Outcome outcome = plain.outcomes ? plain.outcomes[*probe] : (Outcome){0};
         if (!plain.outcomes)
-            TRY(executor_run(work->round.docket.deciders, candidate, *probe, &outcome));
+            TRY(executor_run(work->round.scheduler.deciders, candidate, *probe, &outcome));
         judgements[*probe] =
             suite_judge(session_suite(session), work->round.arena, *probe, &outcome);
         if (judgements[*probe].verdict != VERDICT_PASS)
@@ -102,31 +103,31 @@ static Error *observe(const Search *search, Work *work, const Candidate *candida
     return NULL;
 }
 
-static Error *add_base(Search *search, Work *work, const Candidate *candidate,
+static Error *add_base(SearchState *search, SearchWork *work, const Candidate *candidate,
                        const Version *version) {
     Spectrum *spectrum = work->plan.base->spectrum;
-    const Assessment *assessment = &candidate->assessment;
+    const CandidateFitness *fitness = &candidate->fitness;
     Base *base = NEW(search->ground->arena, Base);
     *base = (Base){version, spectrum};
     TRY(observe(search, work, candidate, base));
-    double left = (double)assessment->failing / (double)search->result->spectrum->failing.count;
+    double left = (double)fitness->failing / (double)search->result->spectrum->failing.count;
     base->priority = PRIORITY_PER_COST * version->cost + PRIORITY_FAILING * left;
-    if (assessment->failing == spectrum->failing.count)
-        base->priority += PRIORITY_FAILING * assessment->distance / spectrum->distance;
+    if (fitness->failing == spectrum->failing.count)
+        base->priority += PRIORITY_FAILING * fitness->distance / spectrum->distance;
     schedule(search, (RoundPlan){base, .priority = base->priority}, first_depth(search), 0);
     return NULL;
 }
 
 // Of the candidates that leave the same probes failing, only the best is followed.
-static Error *take_partial_fixes(Search *search, Work *work) {
+static Error *take_partial_fixes(SearchState *search, SearchWork *work) {
     Candidates better =
-        candidates_with_standing(work->round.arena, work->round.candidates, STANDING_BETTER);
+        candidates_with_status(work->round.arena, work->round.candidates, CANDIDATE_BETTER);
     Findings *findings = &search->result->findings;
     Map remainders = {0};
 
     array_each (candidate, &better) {
         if (remainders.count == PARTIALS_PER_ROUND ||
-            !map_add(work->round.arena, &remainders, KEY_OF(candidate->assessment.remaining)))
+            !map_add(work->round.arena, &remainders, KEY_OF(candidate->fitness.remaining)))
             continue;
         const Version *version = search_version_of(search, work, candidate);
         uint64_t hash = version ? version_hash(version) : 0;
@@ -153,19 +154,20 @@ static size_t weight_of(const Session *session, const Spectrum *spectrum,
 }
 
 // After a patch, the search goes on for a while, and for longer when that patch is doubtful.
-static bool has_gone_on(Search *search, const RoundPlan *plan, size_t spent, size_t allowed) {
+static bool has_searched_enough(SearchState *search, const RoundPlan *plan, size_t spent,
+                                size_t allowed) {
     if (!search_is_answered(search, plan))
         return false;
     const Finding *best = findings_best(&search->result->findings)->items;
     if (search->options->takes_first ||
         spent >= allowed * (best->penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
         return true;
-    search->is_hurried =
+    search->is_short_of_time =
         stop_seconds_left(session_stop(search->ground->session)) < search->kept_seconds;
-    return search->is_hurried;
+    return search->is_short_of_time;
 }
 
-static Error *decide_candidates(Search *search, Work *work) {
+static Error *decide_candidates(SearchState *search, SearchWork *work) {
     Round *round = &work->round;
     const Spectrum *spectrum = work->plan.base->spectrum;
     // Just after an edit, the fix is nearly always among the first few, and someone is waiting.
@@ -185,12 +187,13 @@ static Error *decide_candidates(Search *search, Work *work) {
             batch.count++;
         }
         if (batch.count == 0 ||
-            has_gone_on(search, &work->plan, search->work_after_patch, WORK_AFTER_PATCH))
+            has_searched_enough(search, &work->plan, search->work_after_patch, WORK_AFTER_PATCH))
             break;
         search->work_after_patch += search_is_answered(search, &work->plan) ? weight : 0;
-        TRY(docket_decide(&round->docket, round->arena, batch, ceiling));
+        TRY(scheduler_decide(&round->scheduler, round->arena, batch, ceiling));
         search->options->on_progress(search->options->context,
-                                     search->result->candidates + docket_count(&round->docket));
+                                     search->result->candidates +
+                                         scheduler_count(&round->scheduler));
         TRY(search_take_patches(search, work, batch));
         // The first batch holds the likeliest edits, so its best may well be outdone by a whole fix
         // soon.
@@ -243,7 +246,7 @@ Error *search_check_reach(Arena *arena, const Session *session, const Spectrum *
                            "%s", fact);
 }
 
-static Error *work_through(Search *search, Work *work) {
+static Error *work_through(SearchState *search, SearchWork *work) {
     const Base *base = work->plan.base;
     if (base->spectrum || base->parent)
         spectrum_catch_up(search->ground->session, search->ground->arena,
@@ -266,7 +269,7 @@ static Error *work_through(Search *search, Work *work) {
     return NULL;
 }
 
-static bool could_improve(const Search *search, const RoundPlan *plan) {
+static bool could_improve(const SearchState *search, const RoundPlan *plan) {
     // A patch passes every probe, so another lead can find no other.
     if (plan->depth == DEPTH_QUICK && plan->page > 0 && search_is_answered(search, plan))
         return false;
@@ -277,13 +280,13 @@ static bool could_improve(const Search *search, const RoundPlan *plan) {
            search_cost_to_beat(search, plan);
 }
 
-static bool take_next(Search *search, RoundPlan *next) {
+static bool take_next(SearchState *search, RoundPlan *next) {
     RoundPlan *best = NULL;
-    array_each (plan, &search->agenda)
+    array_each (plan, &search->queue)
         if (plan->base && could_improve(search, plan) &&
             (!best || plan->priority < best->priority) &&
-            !has_gone_on(search, plan, search->rounds_after_patch, ROUNDS_AFTER_PATCH) &&
-            !has_gone_on(search, plan, search->work_after_patch, WORK_AFTER_PATCH))
+            !has_searched_enough(search, plan, search->rounds_after_patch, ROUNDS_AFTER_PATCH) &&
+            !has_searched_enough(search, plan, search->work_after_patch, WORK_AFTER_PATCH))
             best = plan;
     if (!best)
         return false;
@@ -293,11 +296,11 @@ static bool take_next(Search *search, RoundPlan *next) {
     return true;
 }
 
-static Error *work_through_agenda(Search *search) {
+static Error *work_through_queue(SearchState *search) {
     const Ground *ground = search->ground;
-    for (Work work = {0}; take_next(search, &work.plan); work = (Work){0}) {
+    for (SearchWork work = {0}; take_next(search, &work.plan); work = (SearchWork){0}) {
         Error *error = error_copy(ground->arena, work_through(search, &work));
-        search->result->candidates += docket_count(&work.round.docket);
+        search->result->candidates += scheduler_count(&work.round.scheduler);
         round_close(ground, &work.round);
         TRY(error);
     }
@@ -306,18 +309,18 @@ static Error *work_through_agenda(Search *search) {
 
 Error *search_run(const Ground *ground, const SearchOptions *options, SearchResult *result) {
     *result = (SearchResult){{ground->session, ground->arena, options->vetter, ground->program}};
-    Search state = {ground, options, result};
+    SearchState state = {ground, options, result};
     schedule(&state, (RoundPlan){search_root(ground)}, first_depth(&state), 0);
-    Error *error = work_through_agenda(&state);
+    Error *error = work_through_queue(&state);
     bool was_early = error && error->kind == ERROR_STOPPED && state.deadline > 0;
     search_restore_deadline(&state);
     if (error && (!was_early || stop_is_due(session_stop(ground->session))))
         return error;
-    state.is_hurried |= was_early;
+    state.is_short_of_time |= was_early;
     TRY(search_confirm_alternatives(&state));
     if (result->findings.patches.count || search_has_mended_fault(&state))
         TRY(findings_minimise(&result->findings, options->top));
-    return state.is_hurried ? error_new(ground->arena, ERROR_STOPPED, "raise --budget",
-                                        "the rest of the time budget was kept for vetting")
-                            : NULL;
+    return state.is_short_of_time ? error_new(ground->arena, ERROR_STOPPED, "raise --budget",
+                                              "the rest of the time budget was kept for vetting")
+                                  : NULL;
 }

@@ -1,4 +1,4 @@
-// The search: a best-first agenda of rounds. A candidate that mends part of the fault becomes a new
+// The search: a best-first queue of rounds. A candidate that mends part of the fault becomes a new
 // version, from which more rounds start, so that patches of several edits are found one at a time.
 #pragma once
 
@@ -17,7 +17,7 @@ typedef struct {
     size_t most_edits;  // in one patch; 0 for MAX_CHAIN
     bool skips_partial; // no partial fix will be shown, so none is confirmed
     // May be NULL. Its deadline comes earlier while the search goes on after such a partial fix,
-    // so that there is time to vet it.
+    // so that there is time to validate it.
     Stop *stop;
 } SearchOptions;
 

@@ -167,7 +167,7 @@ void spectrum_focus(Spectrum *spectrum, const Focus *focus) {
     }
 }
 
-void spectrum_heed(Arena *arena, Spectrum *spectrum, size_t probe) {
+void spectrum_include(Arena *arena, Spectrum *spectrum, size_t probe) {
     Profile *profile = &spectrum->profiles[probe];
     if (!profile->is_ignored || profile->judgement.verdict != VERDICT_PASS ||
         profile->limits.steps == 0 || spectrum->baseline->judgements[probe].verdict != VERDICT_PASS)
@@ -183,8 +183,8 @@ void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum)
         size_t probe = spectrum->probes;
         Profile *profile = &spectrum->profiles[probe];
         const Outcome *unedited = session_outcome(session, probe);
-        Limits *limits = &profile->limits;
-        *limits = (Limits){runner->least_steps, runner->least_seconds, INPUT_OUTPUT_LIMIT};
+        SpectrumLimits *limits = &profile->limits;
+        *limits = (SpectrumLimits){runner->least_steps, runner->least_seconds, INPUT_OUTPUT_LIMIT};
         for (size_t other = 0; other < probe; other++)
             if (suite_made_duty(session_suite(session), other))
                 limits->steps = MAX(limits->steps, spectrum->profiles[other].limits.steps);

@@ -4,12 +4,12 @@
 
 #include "oracle/session.h"
 
-// Beyond one of these, a candidate counts as hanging.
+// Beyond one of these limits, a candidate counts as hanging.
 typedef struct {
     uint64_t steps;
     double seconds;
     size_t output;
-} Limits;
+} SpectrumLimits;
 
 // How a probe's verdict depends on what ran before it.
 typedef enum {
@@ -26,7 +26,7 @@ typedef struct {
     uint64_t *reached; // a bit for each mark
     size_t covered;    // how many are set
     uint64_t effort;   // of one run, in units of the runner's least_steps
-    Limits limits;
+    SpectrumLimits limits;
     bool is_ignored; // left to the plain build: flaky, slow, far from the failures, or failing only
                      // when switched
     bool is_unsearched; // it fails for a reason that no edit is expected to mend
@@ -34,7 +34,7 @@ typedef struct {
     size_t cluster; // of a failing test, counted from 1; 0 for none, as when it reaches nothing
 } Profile;
 
-// Failing tests that seem to share a fault; see repair/clusters.h.
+// Failing tests that seem to share a fault; see repair/localise/clusters.h.
 typedef struct {
     size_t mark;       // that suggests it; SIZE_MAX when no coverage is known
     bool is_slow;      // far slower than another, so it leads only later rounds
@@ -51,7 +51,7 @@ typedef struct {
     Profile *profiles; // by probe
     size_t probes;     // that it knows
     uint64_t *loaded;  // the marks reached while the program loads
-    Limits load_limits;
+    SpectrumLimits load_limits;
     Indexes failing, passing; // those of least effort first
     double distance;          // summed over the failing probes
 
@@ -89,7 +89,7 @@ Spectrum *spectrum_assume(const Session *session, Arena *arena, size_t marks,
 // Ranks what is closer to the change above all that is less so. `focus` is by mark.
 void spectrum_focus(Spectrum *spectrum, const Focus *focus);
 // Stops ignoring a passing probe that was never measured, as one that may reach anything.
-void spectrum_heed(Arena *arena, Spectrum *spectrum, size_t probe);
+void spectrum_include(Arena *arena, Spectrum *spectrum, size_t probe);
 
 // Takes in the probes that were learnt since it was made, as ones that may reach anything.
 void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum);
@@ -99,7 +99,8 @@ bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks);
 bool spectrum_loads(const Spectrum *spectrum, Indexes marks);
 // How many of the probes reach the mark while they run.
 size_t spectrum_count_reaching(const Spectrum *spectrum, Indexes probes, size_t mark);
-// The same, but all reach a mark that failing probes reach only by loading the program.
+// As spectrum_count_reaching, but all count for a mark that failing probes reach only by loading
+// the program.
 size_t spectrum_count(const Spectrum *spectrum, Indexes probes, size_t mark);
 // How many of its clusters are slow.
 size_t spectrum_count_slow(const Spectrum *spectrum);

@@ -16,10 +16,10 @@
 #define ALTERNATIVE_MARGIN 1.0
 // After the first patch, rebuilds are tried only if they could be cheaper by this much.
 #define SLOW_HANDICAP 2.0
-// Of the time that is left at the first patch, the search keeps this share for vetting.
-#define VETTING_SHARE 0.5
-#define MOST_VETTING_SECONDS 10.0
-// Likewise while it goes on for other failures, since the alternatives are yet to be confirmed.
+// Of the time that is left at the first patch, the search keeps this share for validation.
+#define VALIDATION_SHARE 0.5
+#define MOST_VALIDATION_SECONDS 10.0
+// The most that it keeps while it goes on for other failures, with alternatives yet to confirm.
 #define MOST_CLOSING_SECONDS 20.0
 
 // Added to a patch after the search, for what generated inputs show of it.
@@ -52,7 +52,7 @@
 #define UNCHANGED_SUSPICION 0.4
 #define NEAR_CHANGE_SUSPICION 0.55
 
-// A round's place in the agenda is the sum of the terms that apply to it; the lowest goes first.
+// A round's place in the queue is the sum of the terms that apply to it; the lowest goes first.
 #define PRIORITY_WIDE 2.6
 #define PRIORITY_SLOW 3.8
 #define PRIORITY_SLOW_EARLY 2.0 // when the program crashes, or a run costs as much as a build
@@ -83,8 +83,8 @@ enum {
     REGION_NODES = 900,  // the code that one round edits
     CLUSTER_NODES = 300, // of each cluster of failing tests in a region, at least
     MAX_CLUSTERS = 8,
-    MAX_TWINS = 16,    // statements outside a region that are edited as copies of one within it
-    SMALLEST_TWIN = 5, // in nodes
+    MAX_COPIES = 16,   // statements outside a region that are edited as copies of one within it
+    SMALLEST_COPY = 5, // in nodes
     BLAMED_FRAMES = 3, // of a sanitizer's stack
     CLUE_CASES = 3,    // failing cases whose outputs suggest edits
     MAX_COPIED_NODES = 400,  // the largest statement that an alternative repeats
@@ -93,10 +93,10 @@ enum {
     ROUNDS_AFTER_PATCH = 3,  // that look for a cheaper one
     WORK_AFTER_PATCH = 2500, // roughly, the runs that they may make
     FIRST_BATCH = 128,       // candidates decided between two looks at the results
-    FOCUSED_BATCH = 12,      // likewise, when the latest edit is known
+    FOCUSED_BATCH = 12,      // in place of FIRST_BATCH, when the latest edit is known
     LARGEST_BATCH = 1024,
     SLOW_PAGE = 8,      // candidates that one round rebuilds
-    RELOAD_PAGE = 48,   // likewise, that it reloads
+    RELOAD_PAGE = 48,   // candidates that one round reloads
     RELOAD_WEIGHT = 50, // in runs
     REBUILD_WEIGHT = 300,
     LONG_RUN = 4,         // a run weighs one more for each such effort
@@ -123,7 +123,7 @@ enum {
     PLAIN_GROUPS = 2,         // violated groups that fresh processes confirm
     LEARNT_PROBES = 48,       // from the reserve, each after it has refuted a patch
     VARIETY_INPUTS = 4,       // whose outputs a candidate must keep apart
-    WIDE_VARIETY_INPUTS = 40, // likewise, a patch
+    WIDE_VARIETY_INPUTS = 40, // whose outputs a patch must keep apart
     MANY_OUTPUTS = 8,
     // Of the inputs that gave another output than the commonest, a patch must keep one in so many.
     // With few outputs, as from a predicate, one of them may rightly be rare.
@@ -143,7 +143,7 @@ enum {
     SCOPE_CONSTANTS = 10,
     SCOPE_STATEMENTS = 8,
     LARGEST_INGREDIENT = 24, // in nodes
-    STOCK_LIMIT = 400,       // ingredients of one kind from one function
+    INGREDIENT_LIMIT = 400,  // ingredients of one kind from one function
 
     // Runs that synthesis may spend on one hole; after that it takes only what records decide.
     HOLE_RUNS = 10,
@@ -157,8 +157,8 @@ enum {
     TERM_OPERANDS = 8,      // values that arithmetic combines
 
     // Conditions of two tests.
-    MAX_FORCED_PROBES = 24, // whose angelic values they must give
-    PAIR_DEMANDS = 256,     // angelic values; a multiple of 64
+    MAX_FORCED_PROBES = 24,    // whose angelic values they must give
+    PAIR_ANGELIC_VALUES = 256, // angelic values; a multiple of 64
     PAIR_TESTS = 96,
     PAIR_SOLUTIONS = 4, // for each of && and ||
 
@@ -172,6 +172,6 @@ enum {
 
     HEAVY_STEPS = 1 << 21, // a step limit at which a run costs about as much as a build
 
-    LEDGER_BYTES = 2 << 20,       // of records for one site
-    KEPT_LEDGER_BYTES = 64 << 10, // likewise, from one batch to the next
+    TREE_BYTES = 2 << 20,       // of records for one site
+    KEPT_TREE_BYTES = 64 << 10, // of records that a site keeps between batches
 };

@@ -11,7 +11,7 @@ Str version_text(const Version *version, const Source *original) {
     return original->bytes;
 }
 
-static Splices splices_on(Arena *arena, Steps steps, const Source *original) {
+static Splices splices_on(Arena *arena, VersionSteps steps, const Source *original) {
     Splices all = {0};
     array_each (step, &steps)
         if (step->original == original)
@@ -19,7 +19,7 @@ static Splices splices_on(Arena *arena, Steps steps, const Source *original) {
     return all;
 }
 
-static const Version *assemble(Arena *arena, Steps steps) {
+static const Version *assemble(Arena *arena, VersionSteps steps) {
     Version *version = NEW(arena, Version);
     version->steps = steps;
     array_each (step, &steps) {
@@ -65,8 +65,8 @@ static Splice trimmed(Arena *arena, Str bytes, Splice splice) {
 }
 
 // An edit of text that an earlier edit wrote is one step with all earlier ones in its file.
-static Steps merged(Arena *arena, Steps earlier, Step last, Str text) {
-    Steps steps = {0};
+static VersionSteps merged(Arena *arena, VersionSteps earlier, Step last, Str text) {
+    VersionSteps steps = {0};
     for (size_t i = earlier.count; i-- > 0;) {
         const Step *step = &earlier.items[i];
         if (step->original != last.original) {
@@ -100,7 +100,7 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
         if (!rebase(earlier, &array_last(&step.splices).span))
             return assemble(arena, merged(arena, version->steps, step, after));
     }
-    Steps steps = {0};
+    VersionSteps steps = {0};
     array_append(arena, &steps, version->steps);
     array_push(arena, &steps, step);
     const Version *extended = assemble(arena, steps);
@@ -110,7 +110,7 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
 }
 
 const Version *version_without(Arena *arena, const Version *version, size_t step) {
-    Steps steps = {0};
+    VersionSteps steps = {0};
     for (size_t i = 0; i < version->steps.count; i++)
         if (i != step)
             array_push(arena, &steps, version->steps.items[i]);

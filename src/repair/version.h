@@ -14,10 +14,10 @@ typedef struct {
     bool is_scattered;   // each splice is a place of its own, and not a part of one edit
 } Step;
 
-typedef Array(Step) Steps;
+typedef Array(Step) VersionSteps;
 
 typedef struct {
-    Steps steps;
+    VersionSteps steps;
     Sources files; // those that differ from the unedited project
     double cost;
 } Version;

@@ -25,14 +25,14 @@ static Error *check_exercised(const Vetter *vetter) {
                      "nothing checks the subject: %s", tally_excuse(vetter->arena, tallies->items));
 }
 
-static Error *consult_reference(Vetter *vetter, Panel *panel) {
+static Error *add_reference_tests(Vetter *vetter, GeneratedTests *tests) {
     const Session *session = vetter->session;
     Variant reference;
     Error *error =
         variant_open(vetter->arena, &(VariantRequest){session, .is_reference = true}, &reference);
     if (!error)
-        error = panel_add_reference(panel, vetter->arena, &vetter->profile, session_suite(session),
-                                    &reference);
+        error = generated_add_reference(tests, vetter->arena, &vetter->profile,
+                                        session_suite(session), &reference);
     variant_close(&reference);
     return error;
 }
@@ -52,16 +52,16 @@ Error *vetter_open(Arena *arena, Session *session, const Program *program, Vette
     if (!vetter->is_open)
         return NULL;
     TRY(subject_profile_open(arena, session, program, &vetter->profile));
-    Panel panel = {0};
-    panel_add_relations(&panel, arena, &vetter->profile);
+    GeneratedTests tests = {0};
+    generated_add_relations(&tests, arena, &vetter->profile);
     // A reference says how varied the outputs should be.
-    TRY(config->reference ? consult_reference(vetter, &panel)
-                          : degeneracy_add_duties(&panel, arena, &vetter->profile));
+    TRY(config->reference ? add_reference_tests(vetter, &tests)
+                          : generated_add_variety(&tests, arena, &vetter->profile));
     if (!config->reference && (config->fields.count || config->grammar))
-        TRY(panel_add_survival(&panel, arena, &vetter->profile));
-    vetter->reserve = panel.reserve;
-    session_make_room(session, arena, panel.sitting.count + LEARNT_PROBES);
-    array_each (duty, &panel.sitting)
+        TRY(generated_add_survival(&tests, arena, &vetter->profile));
+    vetter->reserve = tests.reserve;
+    session_make_room(session, arena, tests.probes.count + LEARNT_PROBES);
+    array_each (duty, &tests.probes)
         TRY(add_probe(vetter, duty));
     return check_exercised(vetter);
 }
@@ -97,59 +97,60 @@ typedef struct {
     const Vetter *vetter;
     Arena *arena;
     Variant variant;
-    Vetting *vetting;
+    Vetting *validation;
     size_t groups;
-} Audit;
+} Validating;
 
-static Error *hear(Audit *audit, const Duty *duty, Judgement *judgement) {
-    const Suite *suite = session_suite(audit->vetter->session);
-    Vetting *vetting = audit->vetting;
+static Error *check_one(Validating *validating, const Duty *duty, Judgement *judgement) {
+    const Suite *suite = session_suite(validating->vetter->session);
+    Vetting *validation = validating->validation;
     Outcome outcome;
-    TRY(duty_perform(duty, &suite->reader, audit->arena, &audit->variant.asker, true, &outcome));
-    *judgement = suite_judge_duty(suite, audit->arena, duty, &outcome);
-    audit->groups += duty->kind == DUTY_GROUP;
-    vetting->drift += (double)judgement->drift;
+    TRY(duty_perform(duty, &suite->reader, validating->arena, &validating->variant.asker, true,
+                     &outcome));
+    *judgement = suite_judge_duty(suite, validating->arena, duty, &outcome);
+    validating->groups += duty->kind == DUTY_GROUP;
+    validation->drift += (double)judgement->drift;
     bool is_new = judgement->verdict != VERDICT_PASS && judgement->verdict != VERDICT_BROKEN;
-    array_each (breach, &vetting->breaches)
+    array_each (breach, &validation->breaches)
         is_new &= strcmp(breach->duty->name, duty->name) != 0;
     if (is_new)
-        array_push(audit->arena, &vetting->breaches,
-                   (Breach){duty, duty_explain(duty, &suite->reader, audit->arena, &outcome)});
+        array_push(validating->arena, &validation->breaches,
+                   (Breach){duty, duty_explain(duty, &suite->reader, validating->arena, &outcome)});
     return NULL;
 }
 
-static Error *hear_all(Audit *audit, bool stops_early, Judgement *judgements) {
-    const Suite *suite = session_suite(audit->vetter->session);
-    const Vetting *vetting = audit->vetting;
-    for (size_t probe = 0; probe < suite->probes.count && !(stops_early && vetting->breaches.count);
-         probe++) {
+static Error *check_all(Validating *validating, bool stops_early, Judgement *judgements) {
+    const Suite *suite = session_suite(validating->vetter->session);
+    const Vetting *validation = validating->validation;
+    for (size_t probe = 0;
+         probe < suite->probes.count && !(stops_early && validation->breaches.count); probe++) {
         const Duty *duty = suite_made_duty(suite, probe);
         Judgement judgement;
         if (duty)
-            TRY(hear(audit, duty, &judgement));
+            TRY(check_one(validating, duty, &judgement));
         if (duty && (judgements[probe].verdict == VERDICT_BROKEN ||
                      judgements[probe].verdict == VERDICT_PASS))
             judgements[probe] = judgement;
     }
     for (size_t i = 0;
-         i < audit->vetter->reserve.count && !(stops_early && vetting->breaches.count); i++)
-        TRY(hear(audit, &audit->vetter->reserve.items[i], &(Judgement){0}));
+         i < validating->vetter->reserve.count && !(stops_early && validation->breaches.count); i++)
+        TRY(check_one(validating, &validating->vetter->reserve.items[i], &(Judgement){0}));
     return NULL;
 }
 
 Error *vetter_vet(const Vetter *vetter, Arena *arena, Sources files, bool stops_early,
-                  Judgement *judgements, Vetting *vetting) {
+                  Judgement *judgements, Vetting *validation) {
     const Session *session = vetter->session;
-    *vetting = (Vetting){0};
+    *validation = (Vetting){0};
     VariantRequest request = {session, session_spare_lane(session), files};
     if (!vetter->profile.unedited.is_plain)
         TRY(program_units(vetter->program, arena, &(Version){.files = files}, &request.units));
-    Audit audit = {vetter, arena, .vetting = vetting};
-    Error *error = variant_open(arena, &request, &audit.variant);
+    Validating validating = {vetter, arena, .validation = validation};
+    Error *error = variant_open(arena, &request, &validating.variant);
     if (!error)
-        error = hear_all(&audit, stops_early, judgements);
-    variant_close(&audit.variant);
-    vetting->drift /= (double)MAX(audit.groups, 1);
+        error = check_all(&validating, stops_early, judgements);
+    variant_close(&validating.variant);
+    validation->drift /= (double)MAX(validating.groups, 1);
     return error;
 }
 

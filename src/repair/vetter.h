@@ -1,8 +1,8 @@
-// Vetting: a version that passes the search's probes is run, as text, on all that were held back.
-// What refutes it becomes a probe.
+// Validation: a version that passes the search's probes is run, as text, on all that were held
+// back. What refutes it becomes a probe.
 #pragma once
 
-#include "repair/panel.h"
+#include "repair/validate/generated_tests.h"
 
 // It must not move once it is open.
 typedef struct {
@@ -40,6 +40,6 @@ typedef struct {
 // Sets the judgements, which are by probe, of the duties that darn made. With `stops_early`, it
 // ends at the first breach. Results and errors are made in `arena`.
 MUST_CHECK Error *vetter_vet(const Vetter *vetter, Arena *arena, Sources files, bool stops_early,
-                             Judgement *judgements, Vetting *vetting);
+                             Judgement *judgements, Vetting *validation);
 // Makes a probe of a duty from the reserve, while the session has room. No lane may be at work.
 MUST_CHECK Error *vetter_learn(Vetter *vetter, const Duty *duty);

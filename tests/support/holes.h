@@ -1,7 +1,7 @@
 // Filling holes without a search.
 #pragma once
 
-#include "repair/terms.h"
+#include "repair/synth/terms.h"
 
 // The terms that synthesis would try first in the hole at `site`. `sample` may be empty; the
 // site's atoms are then taken to be numbers unless their types say otherwise.

@@ -49,19 +49,19 @@ SimulatedTest *simulated_tests(Random *random, size_t count, size_t marks) {
 
 Decider simulated_decider(const Spectrum *spectrum, const CandidateExecutor *executor) {
     Arena *arena = test_arena();
-    Court *court = NEW(arena, Court);
-    *court = (Court){.spectrum = spectrum,
-                     .site_count = MOST_SITES,
-                     .failing = spectrum->failing,
-                     .passing = spectrum->passing,
-                     .ledgers = NEW_ARRAY(arena, Ledger *, MOST_SITES),
-                     .shares = true};
-    return (Decider){court, executor, NEW(arena, Lane)};
+    BatchContext *batch = NEW(arena, BatchContext);
+    *batch = (BatchContext){.spectrum = spectrum,
+                            .site_count = MOST_SITES,
+                            .failing = spectrum->failing,
+                            .passing = spectrum->passing,
+                            .trees = NEW_ARRAY(arena, EquivalenceTree *, MOST_SITES),
+                            .shares = true};
+    return (Decider){batch, executor, NEW(arena, Lane)};
 }
 
 void simulated_decider_close(Decider *decider) {
     for (size_t site = 0; site < MOST_SITES; site++)
-        ledger_free(decider->court->ledgers[site]);
+        equivalence_free(decider->batch->trees[site]);
 }
 
 const Unit *simulated_unit(const char *python) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "repair/decide.h"
+#include "repair/validate/decide.h"
 
 typedef struct {
     Verdict verdict;     // a failure is at distance 1

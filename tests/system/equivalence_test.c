@@ -10,7 +10,7 @@
 #include "lang/language.h"
 #include "oracle/schema/build.h"
 #include "os/file.h"
-#include "repair/propose.h"
+#include "repair/propose/propose.h"
 #include "repair/search.h"
 #include "support/darn.h"
 #include "support/holes.h"
@@ -38,7 +38,7 @@ typedef struct {
 // A set of edits, as settings of the switched build and as text.
 typedef struct {
     const Edit *edit;
-    Switches switches;
+    PlanSwitches switches;
 } Mutant;
 
 typedef Array(Mutant) Mutants;
@@ -104,7 +104,7 @@ static Mutant plan_variant(Project *project, Switchboard *board, const Edit *edi
     Mutant variant = {edit, plan_edit(project->arena, board, edit)};
     if (!edit->is_hole || variant.switches.count == 0)
         return variant;
-    Switch *item = variant.switches.items;
+    PlanSwitch *item = variant.switches.items;
     Fillings terms = hole_fillings(project->arena, edit, item->site, (Record){0});
     if (terms.count == 0)
         return (Mutant){0};
@@ -302,7 +302,7 @@ static Candidates without_holes(Project *project, Candidates candidates) {
     Arena *arena = project->arena;
     Candidates filled = {0};
     array_each (candidate, &candidates) {
-        const Switch *base = candidate->switches.items;
+        const PlanSwitch *base = candidate->switches.items;
         if (!candidate->edit->is_hole) {
             array_push(arena, &filled, *candidate);
             continue;
@@ -312,8 +312,8 @@ static Candidates without_holes(Project *project, Candidates candidates) {
             const Node *term = terms.items[random_below(&project->random, terms.count)].code;
             Candidate one = *candidate;
             one.edit = edit_fill(arena, candidate->edit, term, 0);
-            one.switches = (Switches){0};
-            array_push(arena, &one.switches, (Switch){base->site, base->choice, term});
+            one.switches = (PlanSwitches){0};
+            array_push(arena, &one.switches, (PlanSwitch){base->site, base->choice, term});
             array_push(arena, &filled, one);
         }
     }
@@ -321,20 +321,21 @@ static Candidates without_holes(Project *project, Candidates candidates) {
 }
 
 // Returns the runs that it took.
-static uint64_t decide_all(Project *project, Court court, bool shares, Candidates candidates) {
+static uint64_t decide_all(Project *project, BatchContext batch, bool shares,
+                           Candidates candidates) {
     const Lane *lane = session_lane(project->engine.session, 0);
     uint64_t before = lane->executions;
-    court.shares = shares;
-    court.passing = (Indexes){0};
-    Docket docket;
-    docket_open(project->arena, &court, &docket);
-    assert_ok(docket_decide(&docket, project->arena, candidates, INFINITY));
-    docket_close(&docket);
+    batch.shares = shares;
+    batch.passing = (Indexes){0};
+    Scheduler scheduler;
+    scheduler_open(project->arena, &batch, &scheduler);
+    assert_ok(scheduler_decide(&scheduler, project->arena, candidates, INFINITY));
+    scheduler_close(&scheduler);
     return lane->executions - before;
 }
 
-static bool same_assessment(const Assessment *a, const Assessment *b) {
-    return a->standing == b->standing && a->killer == b->killer && a->failing == b->failing &&
+static bool same_fitness(const CandidateFitness *a, const CandidateFitness *b) {
+    return a->status == b->status && a->killer == b->killer && a->failing == b->failing &&
            a->distance == b->distance && a->remaining == b->remaining;
 }
 
@@ -348,13 +349,13 @@ static void sharing_changes_no_verdict(void **state) {
     Candidates shared = without_holes(project, round.candidates);
     Candidates alone = shared;
     alone.items = arena_copy(arena, shared.items, shared.count * sizeof *shared.items);
-    uint64_t runs_shared = decide_all(project, round.docket.court, true, shared);
-    uint64_t runs_alone = decide_all(project, round.docket.court, false, alone);
+    uint64_t runs_shared = decide_all(project, round.scheduler.batch, true, shared);
+    uint64_t runs_alone = decide_all(project, round.scheduler.batch, false, alone);
     size_t differing = 0;
     size_t promising = 0;
     for (size_t i = 0; i < shared.count; i++) {
-        promising += alone.items[i].assessment.standing >= STANDING_BETTER;
-        if (same_assessment(&shared.items[i].assessment, &alone.items[i].assessment))
+        promising += alone.items[i].fitness.status >= CANDIDATE_BETTER;
+        if (same_fitness(&shared.items[i].fitness, &alone.items[i].fitness))
             continue;
         print_error("differs: %s\n", edit_summary(arena, shared.items[i].edit));
         differing++;

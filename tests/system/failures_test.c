@@ -226,9 +226,9 @@ static void only_edits_that_set_a_global_start_afresh(void **state) {
     Ground ground = engine_run_ground(&engine);
     Round round;
     assert_ok(round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_DEEP}, &round));
-    assert_ok(docket_decide(&round.docket, arena, round.candidates, 0));
-    assert_true(round.docket.court.is_wary);
-    assert_int_equal(round.docket.leaks, 0);
+    assert_ok(scheduler_decide(&round.scheduler, arena, round.candidates, 0));
+    assert_true(round.scheduler.batch.is_fresh_for_globals);
+    assert_int_equal(round.scheduler.leaks, 0);
     round_close(&ground, &round);
     engine_run_close(&engine);
     stop_close(request.stop);

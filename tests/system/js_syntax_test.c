@@ -2,8 +2,8 @@
 // of awkward syntax, and DARN_SAMPLE real ones that DARN_SEED chooses.
 #include "lang/language.h"
 #include "os/file.h"
-#include "repair/plan.h"
-#include "repair/propose.h"
+#include "repair/propose/propose.h"
+#include "repair/validate/plan.h"
 #include "support/darn.h"
 #include "support/sampling.h"
 

@@ -12,7 +12,7 @@
 #include "engine/run.h"
 #include "oracle/schema/build.h"
 #include "os/file.h"
-#include "repair/propose.h"
+#include "repair/propose/propose.h"
 #include "repair/search.h"
 #include "support/darn.h"
 
@@ -97,7 +97,7 @@ static Deletion plan_deletion(const char *mark) {
         if (!deletion.edit && strcmp((*edit)->operator_name, "delete") == 0)
             deletion.edit = *edit;
     assert_non_null(deletion.edit);
-    Switches switches = plan_edit(job.arena, &job.board, deletion.edit);
+    PlanSwitches switches = plan_edit(job.arena, &job.board, deletion.edit);
     array_each (item, &switches)
         array_push(job.arena, &deletion.settings, (Setting){item->site->id, item->choice});
     assert_int_equal(deletion.settings.count, 1);

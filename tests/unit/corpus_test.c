@@ -17,8 +17,8 @@
 // A hole is tried with each term that synthesis starts from.
 #include "lang/language.h"
 #include "os/file.h"
-#include "repair/plan.h"
-#include "repair/propose.h"
+#include "repair/propose/propose.h"
+#include "repair/validate/plan.h"
 #include "support/expect.h"
 #include "support/holes.h"
 
@@ -33,9 +33,9 @@ typedef struct {
     Str newline;
     Str input, printed, expected;
     Strs hunk;
-} Entry;
+} CorpusEntry;
 
-static Array(Entry) entries;
+static Array(CorpusEntry) entries;
 
 static Str unescaped(Str text) {
     Buffer out = {.arena = test_arena()};
@@ -47,7 +47,7 @@ static Str unescaped(Str text) {
     return buffer_str(&out);
 }
 
-static void read_key(Entry *entry, Str line) {
+static void read_key(CorpusEntry *entry, Str line) {
     Str key = {0};
     str_next(&line, ':', &key);
     Str value = str_trim(line);
@@ -80,13 +80,14 @@ static const char *default_file(const char *folder) {
 static void read_entries(const char *folder, const char *name) {
     Arena *arena = test_arena();
     Str rest = str_of(folder_get(arena, path_join(arena, CORPUS, folder), name));
-    Entry *entry = NULL;
+    CorpusEntry *entry = NULL;
     bool in_hunk = false;
     for (Str line; str_next(&rest, '\n', &line);) {
         if (str_starts_with(line, STR("=== "))) {
             const char *title =
                 format(arena, "%s/%s: %.*s", folder, name, STR_ARG(str_from(line, 4)));
-            array_push(arena, &entries, (Entry){title, default_file(folder), .newline = STR("\n")});
+            array_push(arena, &entries,
+                       (CorpusEntry){title, default_file(folder), .newline = STR("\n")});
             entry = &array_last(&entries);
             in_hunk = false;
         } else if (entry && in_hunk) {
@@ -100,7 +101,7 @@ static void read_entries(const char *folder, const char *name) {
 }
 
 // The hunk without the lines that start with `omitted`.
-static Str side_of(Arena *arena, const Entry *entry, char omitted) {
+static Str side_of(Arena *arena, const CorpusEntry *entry, char omitted) {
     Strs lines = entry->hunk;
     while (lines.count && array_last(&lines).size == 0)
         lines.count--;
@@ -136,7 +137,7 @@ static void add_texts(Arena *arena, const Edit *edit, Strs *texts) {
     }
     const Unit *unit = edit->anchor->unit;
     Switchboard board = switchboard_new(arena, (Units){&unit, 1, 1});
-    Switches switches = plan_edit(arena, &board, edit);
+    PlanSwitches switches = plan_edit(arena, &board, edit);
     if (switches.count == 0)
         return;
     Fillings fillings = hole_fillings(arena, edit, switches.items[0].site, (Record){0});
@@ -144,7 +145,7 @@ static void add_texts(Arena *arena, const Edit *edit, Strs *texts) {
         add_text(arena, edit_fill(arena, edit, filling->code, 0), texts);
 }
 
-static Strs proposed_texts(Arena *arena, const Entry *entry, Str before) {
+static Strs proposed_texts(Arena *arena, const CorpusEntry *entry, Str before) {
     const Unit *unit;
     assert_ok(language_parse(arena, &(ParseRequest){CORPUS, {entry->file, before}}, &unit));
     Clues clues = {0};
@@ -167,7 +168,7 @@ static size_t likeness(Str a, Str b) {
 }
 
 static void test_entry(void **state) {
-    const Entry *entry = *state;
+    const CorpusEntry *entry = *state;
     Arena *arena = test_arena();
     assert_true(is_operator(entry->operator_name) ||
                 (entry->is_forbidden && str_is(entry->operator_name, "any")));

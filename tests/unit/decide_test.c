@@ -47,16 +47,16 @@ static Spectrum *summarised(const SimulatedTest *tests, size_t count) {
 }
 
 // Decides the scripted candidate, which edits mark 0.
-static Assessment assess(const Spectrum *spectrum, Tier tier, bool is_deep) {
+static CandidateFitness assess(const Spectrum *spectrum, CandidateTier tier, bool is_deep) {
     Decider decider = simulated_decider(spectrum, &scripted);
-    Court court = *decider.court;
-    court.is_deep = is_deep;
-    decider.court = &court;
+    BatchContext batch = *decider.batch;
+    batch.is_deep = is_deep;
+    decider.batch = &batch;
     Candidate candidate = {
         .tier = tier, .marks = {(size_t[]){0}, 1}, .cluster = spectrum->clusters.count > 0};
     assert_ok(decide(&decider, &candidate, true));
-    assert_int_equal(decider.candidates, candidate.assessment.standing > STANDING_INVALID);
-    return candidate.assessment;
+    assert_int_equal(decider.candidates, candidate.fitness.status > CANDIDATE_INVALID);
+    return candidate.fitness;
 }
 
 static const SimulatedTest usual[] = {
@@ -68,21 +68,21 @@ static void each_way_to_a_verdict_takes_the_fewest_runs(void **state) {
     (void)state;
     static const struct {
         const char *script, *runs;
-        Standing standing;
+        CandidateStatus status;
         bool is_deep;
     } rows[] = {
-        {"ppppp", "0241", STANDING_PASSES},       {"fpppp", "0", STANDING_NO_BETTER},
-        {"fpppp", "0124", STANDING_BETTER, true}, {"ppfpp", "02", STANDING_NO_BETTER},
-        {"pfppp", "0241", STANDING_BETTER},       {"ccppp", "0124", STANDING_BETTER},
-        {"ccppf", "0124", STANDING_NO_BETTER},    {"bpppp", "0", STANDING_UNDECIDED},
-        {"pbppp", "0241", STANDING_UNDECIDED},    {"ppbpp", "02", STANDING_UNDECIDED},
+        {"ppppp", "0241", CANDIDATE_PASSES},       {"fpppp", "0", CANDIDATE_NO_BETTER},
+        {"fpppp", "0124", CANDIDATE_BETTER, true}, {"ppfpp", "02", CANDIDATE_NO_BETTER},
+        {"pfppp", "0241", CANDIDATE_BETTER},       {"ccppp", "0124", CANDIDATE_BETTER},
+        {"ccppf", "0124", CANDIDATE_NO_BETTER},    {"bpppp", "0", CANDIDATE_UNDECIDED},
+        {"pbppp", "0241", CANDIDATE_UNDECIDED},    {"ppbpp", "02", CANDIDATE_UNDECIDED},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         write_script(rows[i].script);
-        Assessment assessment =
+        CandidateFitness fitness =
             assess(summarised(usual, COUNT_OF(usual)), TIER_SWITCH, rows[i].is_deep);
         assert_string_equal(script.runs, rows[i].runs);
-        assert_int_equal(assessment.standing, rows[i].standing);
+        assert_int_equal(fitness.status, rows[i].status);
     }
 }
 
@@ -91,7 +91,7 @@ static void a_probe_that_turned_out_flaky_is_not_run(void **state) {
     Spectrum *spectrum = summarised(usual, COUNT_OF(usual));
     spectrum->baseline->judgements[2].verdict = VERDICT_FLAKY;
     write_script("ppfpp");
-    assert_int_equal(assess(spectrum, TIER_SWITCH, false).standing, STANDING_PASSES);
+    assert_int_equal(assess(spectrum, TIER_SWITCH, false).status, CANDIDATE_PASSES);
     assert_string_equal(script.runs, "041");
 }
 
@@ -100,8 +100,8 @@ static void a_candidate_that_cannot_be_prepared_is_not_run(void **state) {
     Spectrum *spectrum = summarised(usual, COUNT_OF(usual));
     write_script("ppppp");
     script.is_unready = true;
-    assert_int_equal(assess(spectrum, TIER_REBUILD, false).standing, STANDING_INVALID);
-    assert_int_equal(assess(spectrum, TIER_RELOAD, false).standing, STANDING_NO_BETTER);
+    assert_int_equal(assess(spectrum, TIER_REBUILD, false).status, CANDIDATE_INVALID);
+    assert_int_equal(assess(spectrum, TIER_RELOAD, false).status, CANDIDATE_NO_BETTER);
     assert_string_equal(script.runs, "");
 }
 
@@ -110,12 +110,12 @@ static void only_a_reload_reaches_code_that_runs_while_loading(void **state) {
     Spectrum *spectrum = summarised((SimulatedTest[]){{VERDICT_FAIL, "."}, {VERDICT_PASS, "."}}, 2);
     spectrum->loaded[0] = 1;
     write_script("pp");
-    assert_int_equal(assess(spectrum, TIER_SWITCH, false).standing, STANDING_UNDECIDED);
-    assert_int_equal(assess(spectrum, TIER_RELOAD, false).standing, STANDING_PASSES);
+    assert_int_equal(assess(spectrum, TIER_SWITCH, false).status, CANDIDATE_UNDECIDED);
+    assert_int_equal(assess(spectrum, TIER_RELOAD, false).status, CANDIDATE_PASSES);
     assert_string_equal(script.runs, "01");
 }
 
-static Assessment assess_with_second_cluster_in(const char *file) {
+static CandidateFitness assess_with_second_cluster_in(const char *file) {
     Spectrum *spectrum = simulated_spectrum(
         (SimulatedTest[]){{VERDICT_FAIL, "x", "a"}, {VERDICT_FAIL, "x", file}}, 2);
     for (size_t i = 0; i < 2; i++) {
@@ -129,14 +129,14 @@ static Assessment assess_with_second_cluster_in(const char *file) {
 
 static void a_cluster_in_another_file_leads_too(void **state) {
     (void)state;
-    assert_int_equal(assess_with_second_cluster_in("a").standing, STANDING_NO_BETTER);
-    Assessment assessment = assess_with_second_cluster_in("b");
-    assert_int_equal(assessment.standing, STANDING_BETTER);
-    assert_true(assessment.mends_cluster);
+    assert_int_equal(assess_with_second_cluster_in("a").status, CANDIDATE_NO_BETTER);
+    CandidateFitness fitness = assess_with_second_cluster_in("b");
+    assert_int_equal(fitness.status, CANDIDATE_BETTER);
+    assert_true(fitness.mends_cluster);
 }
 
 static void check_against_all_probes(const SimulatedTest *tests, size_t count,
-                                     Assessment assessment) {
+                                     CandidateFitness fitness) {
     size_t failing = 0;
     bool breaks = false;
     for (size_t i = 0; i < count; i++) {
@@ -147,21 +147,21 @@ static void check_against_all_probes(const SimulatedTest *tests, size_t count,
         const char *run = strchr(script.runs, '0' + (int)i);
         assert_true(!run || (is_reached && run == strrchr(script.runs, '0' + (int)i)));
     }
-    assert_int_equal(assessment.standing == STANDING_PASSES, failing == 0);
-    if (assessment.standing == STANDING_BETTER) {
+    assert_int_equal(fitness.status == CANDIDATE_PASSES, failing == 0);
+    if (fitness.status == CANDIDATE_BETTER) {
         assert_false(breaks);
-        assert_int_equal(assessment.failing, failing);
+        assert_int_equal(fitness.failing, failing);
     }
-    if (assessment.killer != SIZE_MAX) {
-        assert_int_equal(assessment.standing, STANDING_NO_BETTER);
-        assert_int_equal(tests[assessment.killer].verdict, VERDICT_PASS);
-        assert_int_equal(script.judgements[assessment.killer].verdict, VERDICT_FAIL);
+    if (fitness.killer != SIZE_MAX) {
+        assert_int_equal(fitness.status, CANDIDATE_NO_BETTER);
+        assert_int_equal(tests[fitness.killer].verdict, VERDICT_PASS);
+        assert_int_equal(script.judgements[fitness.killer].verdict, VERDICT_FAIL);
     }
 }
 
 static void a_verdict_agrees_with_running_every_probe(void **state) {
     (void)state;
-    size_t seen[STANDING_PASSES + 1] = {0};
+    size_t seen[CANDIDATE_PASSES + 1] = {0};
     for (uint64_t seed = 0; seed < 2000; seed++) {
         Random random = {seed};
         size_t count = 1 + random_below(&random, MOST_PROBES);
@@ -172,12 +172,13 @@ static void a_verdict_agrees_with_running_every_probe(void **state) {
             tests[i].reaches = random_below(&random, 5) ? "x" : ".";
         }
         write_script(letters);
-        Assessment assessment = assess(summarised(tests, count), (Tier)(seed % 3), seed % 2);
-        check_against_all_probes(tests, count, assessment);
-        seen[assessment.standing]++;
+        CandidateFitness fitness =
+            assess(summarised(tests, count), (CandidateTier)(seed % 3), seed % 2);
+        check_against_all_probes(tests, count, fitness);
+        seen[fitness.status]++;
     }
-    for (size_t standing = STANDING_NO_BETTER; standing <= STANDING_PASSES; standing++)
-        assert_true(seen[standing] > 100);
+    for (size_t status = CANDIDATE_NO_BETTER; status <= CANDIDATE_PASSES; status++)
+        assert_true(seen[status] > 100);
 }
 
 // A program whose condition should have been `intended`.
@@ -213,15 +214,15 @@ static Spectrum *spectrum_of_program(Random *random) {
     return summarised(tests, MOST_PROBES);
 }
 
-static Assessment assess_formula(Decider *decider, const Node *formula, bool may_run) {
-    Switch item = program.hole.candidate.switches.items[0];
+static CandidateFitness assess_formula(Decider *decider, const Node *formula, bool may_run) {
+    PlanSwitch item = program.hole.candidate.switches.items[0];
     item.formula = formula;
     Candidate candidate = {.switches = {&item, 1}};
     assert_ok(decide(decider, &candidate, may_run));
-    return candidate.assessment;
+    return candidate.fitness;
 }
 
-static void sharing_saves_runs_and_changes_no_assessment(void **state) {
+static void sharing_saves_runs_and_changes_no_fitness(void **state) {
     (void)state;
     program.hole = simulated_hole(true);
     uint64_t runs[2] = {0};
@@ -230,14 +231,14 @@ static void sharing_saves_runs_and_changes_no_assessment(void **state) {
         Spectrum *spectrum = spectrum_of_program(&random);
         Decider sharing = simulated_decider(spectrum, &simulated);
         Decider alone = simulated_decider(spectrum, &simulated);
-        Court court = *alone.court;
-        court.shares = false;
-        alone.court = &court;
+        BatchContext batch = *alone.batch;
+        batch.shares = false;
+        alone.batch = &batch;
         for (size_t i = 0; i < 60; i++) {
             const Node *formula = simulated_comparison(&program.hole, &random);
-            Assessment shared = assess_formula(&sharing, formula, true);
-            Assessment run = assess_formula(&alone, formula, true);
-            assert_int_equal(shared.standing, run.standing);
+            CandidateFitness shared = assess_formula(&sharing, formula, true);
+            CandidateFitness run = assess_formula(&alone, formula, true);
+            assert_int_equal(shared.status, run.status);
             assert_int_equal(shared.killer, run.killer);
             assert_int_equal(shared.remaining, run.remaining);
             assert_int_equal(shared.behaviour, run.behaviour);
@@ -257,10 +258,10 @@ static void without_leave_to_run_only_records_decide(void **state) {
     assert_true(spectrum->failing.count > 0);
     Decider decider = simulated_decider(spectrum, &simulated);
     const Node *own = program.hole.site->node;
-    assert_int_equal(assess_formula(&decider, own, false).standing, STANDING_UNDECIDED);
+    assert_int_equal(assess_formula(&decider, own, false).status, CANDIDATE_UNDECIDED);
     assert_int_equal(decider.lane->executions, 0);
     assess_formula(&decider, own, true);
-    assert_int_equal(assess_formula(&decider, own, false).standing, STANDING_NO_BETTER);
+    assert_int_equal(assess_formula(&decider, own, false).status, CANDIDATE_NO_BETTER);
     assert_int_equal(decider.lane->executions, 1);
     simulated_decider_close(&decider);
 }
@@ -268,13 +269,13 @@ static void without_leave_to_run_only_records_decide(void **state) {
 static void getting_further_beats_costing_less(void **state) {
     (void)state;
     Candidate best_first[] = {
-        {.cost = 9, .serial = 1, .assessment = {STANDING_PASSES}},
-        {.cost = 9, .serial = 2, .assessment = {STANDING_PASSES}},
-        {.cost = 8, .assessment = {STANDING_PASSES, .drift = 1}},
-        {.cost = 3, .assessment = {STANDING_BETTER, .failing = 1}},
-        {.cost = 1, .assessment = {STANDING_BETTER, .failing = 2}},
-        {.cost = 9, .assessment = {STANDING_BETTER, .failing = 1}},
-        {.cost = 1, .assessment = {STANDING_NO_BETTER}},
+        {.cost = 9, .serial = 1, .fitness = {CANDIDATE_PASSES}},
+        {.cost = 9, .serial = 2, .fitness = {CANDIDATE_PASSES}},
+        {.cost = 8, .fitness = {CANDIDATE_PASSES, .drift = 1}},
+        {.cost = 3, .fitness = {CANDIDATE_BETTER, .failing = 1}},
+        {.cost = 1, .fitness = {CANDIDATE_BETTER, .failing = 2}},
+        {.cost = 9, .fitness = {CANDIDATE_BETTER, .failing = 1}},
+        {.cost = 1, .fitness = {CANDIDATE_NO_BETTER}},
     };
     for (size_t a = 0; a < COUNT_OF(best_first); a++)
         for (size_t b = 0; b < COUNT_OF(best_first); b++)
@@ -289,7 +290,7 @@ int main(void) {
         cmocka_unit_test(only_a_reload_reaches_code_that_runs_while_loading),
         cmocka_unit_test(a_cluster_in_another_file_leads_too),
         cmocka_unit_test(a_verdict_agrees_with_running_every_probe),
-        cmocka_unit_test(sharing_saves_runs_and_changes_no_assessment),
+        cmocka_unit_test(sharing_saves_runs_and_changes_no_fitness),
         cmocka_unit_test(without_leave_to_run_only_records_decide),
         cmocka_unit_test(getting_further_beats_costing_less),
     };

@@ -23,7 +23,7 @@ static void compare_with_list(bool is_condition, Generator *generate) {
     size_t shared = 0;
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         Random random = {seed};
-        Ledger *ledger = ledger_new(hole.site, PROBES);
+        EquivalenceTree *tree = equivalence_new(hole.site, PROBES);
         const Node *intended = generate(&hole, &random);
         SimulatedInput inputs[PROBES];
         EnteredRuns lists[PROBES] = {0};
@@ -31,14 +31,15 @@ static void compare_with_list(bool is_condition, Generator *generate) {
             inputs[probe] = simulated_input(&random, SIMULATED_MOST_TURNS);
         for (size_t i = 0; i < (size_t)FORMULAS * PROBES; i++) {
             size_t probe = i % PROBES;
-            Question question = {probe, WIRE_FORMULA, generate(&hole, &random)};
-            SimulatedRun run = simulated_run(&hole, question.formula, inputs[probe]);
+            EquivalenceQuery query = {probe, WIRE_FORMULA, generate(&hole, &random)};
+            SimulatedRun run = simulated_run(&hole, query.formula, inputs[probe]);
             Judgement truth =
                 simulated_judgement(run, simulated_run(&hole, intended, inputs[probe]));
-            Answer answer;
-            bool is_known = ledger_ask(ledger, &question, &answer);
+            EquivalenceAnswer answer;
+            bool is_known = equivalence_ask(tree, &query, &answer);
             if (!is_known)
-                answer = (Answer){truth, ledger_enter(ledger, &question, &run.record, truth)};
+                answer =
+                    (EquivalenceAnswer){truth, equivalence_enter(tree, &query, &run.record, truth)};
             bool is_listed = false;
             array_each (entered, &lists[probe]) {
                 bool is_same = strcmp(entered->results, run.results) == 0;
@@ -50,7 +51,7 @@ static void compare_with_list(bool is_condition, Generator *generate) {
             array_push(test_arena(), &lists[probe], (Entered){run.results, answer.behaviour});
             shared += is_known;
         }
-        ledger_free(ledger);
+        equivalence_free(tree);
     }
     assert_true(shared > SEEDS * FORMULAS);
 }
@@ -68,37 +69,38 @@ static void a_number_is_known_exactly_when_its_values_were_seen(void **state) {
 // One probe that evaluates `a < b` once, with a = 1, b = 2 and c = 0.
 typedef struct {
     SimulatedHole hole;
-    Ledger *ledger;
-    Question question;
+    EquivalenceTree *tree;
+    EquivalenceQuery query;
     Record record;
 } Fixture;
 
 static int open_fixture(void **state) {
     Fixture *fixture = *state = NEW(test_arena(), Fixture);
     fixture->hole = simulated_hole(true);
-    fixture->ledger = ledger_new(fixture->hole.site, 1);
-    fixture->question = (Question){0, WIRE_FORMULA, fixture->hole.site->node};
+    fixture->tree = equivalence_new(fixture->hole.site, 1);
+    fixture->query = (EquivalenceQuery){0, WIRE_FORMULA, fixture->hole.site->node};
     fixture->record =
-        simulated_run(&fixture->hole, fixture->question.formula, (SimulatedInput){{1, 2, 0}, 1})
+        simulated_run(&fixture->hole, fixture->query.formula, (SimulatedInput){{1, 2, 0}, 1})
             .record;
     return 0;
 }
 
 static int close_fixture(void **state) {
-    ledger_free(((Fixture *)*state)->ledger);
+    equivalence_free(((Fixture *)*state)->tree);
     return 0;
 }
 
 static void enter(Fixture *fixture, Record record, Judgement judgement) {
-    ledger_enter(fixture->ledger, &fixture->question, &record, judgement);
+    equivalence_enter(fixture->tree, &fixture->query, &record, judgement);
 }
 
 static bool knows(const Fixture *fixture, const Node *formula, uint32_t choice) {
-    return ledger_ask(fixture->ledger, &(Question){0, choice, formula}, &(Answer){0});
+    return equivalence_ask(fixture->tree, &(EquivalenceQuery){0, choice, formula},
+                           &(EquivalenceAnswer){0});
 }
 
 static bool knows_own(const Fixture *fixture) {
-    return knows(fixture, fixture->question.formula, fixture->question.choice);
+    return knows(fixture, fixture->query.formula, fixture->query.choice);
 }
 
 static Record with_value(Record record, size_t column, WireValue value) {
@@ -115,10 +117,10 @@ static void an_incomplete_run_teaches_nothing(void **state) {
     enter(fixture, fixture->record, (Judgement){VERDICT_BROKEN});
     enter(fixture, with_value(fixture->record, 0, (WireValue){WIRE_UNKNOWN}), failure);
     assert_false(knows_own(fixture));
-    assert_false(ledger_has_passed(fixture->ledger, 0));
+    assert_false(equivalence_has_passed(fixture->tree, 0));
     enter(fixture, fixture->record, pass);
     assert_true(knows_own(fixture));
-    assert_true(ledger_has_passed(fixture->ledger, 0));
+    assert_true(equivalence_has_passed(fixture->tree, 0));
 }
 
 static void equal_values_with_two_verdicts_end_the_sharing(void **state) {
@@ -151,16 +153,16 @@ static void a_site_that_is_not_reached_has_one_verdict(void **state) {
     Fixture *fixture = *state;
     enter(fixture, (Record){.width = fixture->record.width}, failure);
     assert_true(knows(fixture, make_boolean(fixture->hole.maker, false), WIRE_FORMULA));
-    assert_true(ledger_is_hopeless(fixture->ledger, 0, WIRE_FORMULA));
+    assert_true(equivalence_is_hopeless(fixture->tree, 0, WIRE_FORMULA));
 }
 
 static void guarded_statements_share_only_a_false_guard(void **state) {
     Fixture *fixture = *state;
-    fixture->question.choice = WIRE_FIRST_ALTERNATIVE;
+    fixture->query.choice = WIRE_FIRST_ALTERNATIVE;
     enter(fixture, fixture->record, pass);
     enter(fixture, with_value(fixture->record, 0, (WireValue){WIRE_BOOLEAN}), failure);
     assert_true(knows_own(fixture));
-    assert_false(knows(fixture, fixture->question.formula, WIRE_FIRST_ALTERNATIVE + 1));
+    assert_false(knows(fixture, fixture->query.formula, WIRE_FIRST_ALTERNATIVE + 1));
     assert_true(
         knows(fixture, make_boolean(fixture->hole.maker, false), WIRE_FIRST_ALTERNATIVE + 1));
 }
@@ -180,7 +182,7 @@ static void the_sample_holds_both_ends_of_the_first_run(void **state) {
     Fixture *fixture = *state;
     enter(fixture, long_record(fixture, 1000, 0), failure);
     enter(fixture, fixture->record, failure);
-    Record sample = ledger_sample(fixture->ledger, 0);
+    Record sample = equivalence_sample(fixture->tree, 0);
     assert_int_equal(sample.rows, SAMPLE_ROWS);
     assert_int_equal(sample.values[1].integer, 999);
     assert_int_equal(sample.values[sample.width + 1].integer, 0);
@@ -190,7 +192,7 @@ static void the_tree_stops_growing_at_its_limit(void **state) {
     Fixture *fixture = *state;
     for (size_t run = 0; run < 80; run++)
         enter(fixture, long_record(fixture, 1000, run), failure);
-    assert_in_range(ledger_size(fixture->ledger), LEDGER_BYTES, 2 * LEDGER_BYTES);
+    assert_in_range(equivalence_size(fixture->tree), TREE_BYTES, 2 * TREE_BYTES);
 }
 
 enum { TURNS = 3, SEQUENCES = 1 << TURNS };
@@ -205,17 +207,17 @@ static Record sequence_record(size_t width, unsigned truths) {
     return (Record){values, TURNS, width};
 }
 
-// Every sequence that meets the demands must be one that passed.
-static void check_demands(Demands demands, unsigned passed, bool preferred) {
+// Every sequence that gives the angelic values must be one that passed.
+static void check_angelic_values(AngelicValues angelic, unsigned passed, bool preferred) {
     for (unsigned truths = 0; truths < SEQUENCES; truths++) {
         bool meets = true;
-        array_each (demand, &demands)
-            meets &= (truths >> demand->atoms[0].bits & 1) == demand->truth;
+        array_each (angelic_value, &angelic)
+            meets &= (truths >> angelic_value->atoms[0].bits & 1) == angelic_value->truth;
         assert_true(!meets || (passed >> truths & 1));
     }
     if (passed >> (preferred ? SEQUENCES - 1 : 0) & 1)
-        array_each (demand, &demands)
-            assert_int_equal(demand->truth, preferred);
+        array_each (angelic_value, &angelic)
+            assert_int_equal(angelic_value->truth, preferred);
 }
 
 static void angelic_values_agree_with_trying_every_sequence(void **state) {
@@ -224,7 +226,7 @@ static void angelic_values_agree_with_trying_every_sequence(void **state) {
     size_t hopeless = 0;
     for (uint64_t seed = 0; seed < 400; seed++) {
         Random random = {seed};
-        Ledger *ledger = ledger_new(hole.site, 1);
+        EquivalenceTree *tree = equivalence_new(hole.site, 1);
         unsigned entered = 0; // both are sets of sequences
         unsigned passed = 0;
         for (unsigned truths = 0; truths < SEQUENCES; truths++) {
@@ -232,20 +234,21 @@ static void angelic_values_agree_with_trying_every_sequence(void **state) {
                 continue;
             bool passes = random_below(&random, 6) == 0;
             Record record = sequence_record(hole.site->atoms.count + 1, truths);
-            ledger_enter(ledger, &(Question){0, WIRE_FORMULA, hole.site->node}, &record,
-                         passes ? pass : failure);
+            equivalence_enter(tree, &(EquivalenceQuery){0, WIRE_FORMULA, hole.site->node}, &record,
+                              passes ? pass : failure);
             entered |= 1U << truths;
             passed |= (unsigned)passes << truths;
         }
         bool is_hopeless = entered == (1U << SEQUENCES) - 1 && !passed;
-        assert_int_equal(ledger_is_hopeless(ledger, 0, WIRE_FORMULA), is_hopeless);
+        assert_int_equal(equivalence_is_hopeless(tree, 0, WIRE_FORMULA), is_hopeless);
         hopeless += is_hopeless;
-        Demands demands = {0};
-        assert_int_equal(ledger_demands(ledger, test_arena(), 0, WIRE_FORMULA, seed % 2, &demands),
-                         passed != 0);
+        AngelicValues angelic = {0};
+        assert_int_equal(
+            equivalence_angelic_values(tree, test_arena(), 0, WIRE_FORMULA, seed % 2, &angelic),
+            passed != 0);
         if (passed)
-            check_demands(demands, passed, seed % 2);
-        ledger_free(ledger);
+            check_angelic_values(angelic, passed, seed % 2);
+        equivalence_free(tree);
     }
     assert_true(hopeless > 10);
 }

@@ -1,8 +1,8 @@
 // A cost is the weighted sum of named features, whichever source the edit comes from.
 #include "lang/c/operators.h"
 #include "lang/language.h"
-#include "repair/operator.h"
-#include "repair/propose.h"
+#include "repair/propose/operator.h"
+#include "repair/propose/propose.h"
 #include "support/expect.h"
 #include "support/holes.h"
 #include "support/simulation.h"
@@ -37,9 +37,9 @@ static void every_edit_costs_the_weighted_sum_of_its_features(void **state) {
         check_price((*edit)->price);
         joined += (*edit)->places > 0;
         Switchboard board = switchboard_new(arena, (Units){&unit, 1, 1});
-        Switches switches = (*edit)->is_hole && (*edit)->changes.items[0].kind == CHANGE_REPLACE
-                                ? plan_edit(arena, &board, *edit)
-                                : (Switches){0};
+        PlanSwitches switches = (*edit)->is_hole && (*edit)->changes.items[0].kind == CHANGE_REPLACE
+                                    ? plan_edit(arena, &board, *edit)
+                                    : (PlanSwitches){0};
         Fillings fillings = switches.count
                                 ? hole_fillings(arena, *edit, switches.items[0].site, (Record){0})
                                 : (Fillings){0};

@@ -1,5 +1,5 @@
 // Fault localisation and the clusters of failing tests, against their definitions.
-#include "repair/clusters.h"
+#include "repair/localise/clusters.h"
 #include "repair/tuning.h"
 #include "support/expect.h"
 #include "support/simulation.h"
@@ -237,8 +237,8 @@ static void clusters_take_turns_to_lead(void **state) {
 }
 
 // `verdicts` has a letter for each test after an edit at the mark: pass, fail or crash.
-static Remainder remainder_after(Functions *made, const Spectrum *spectrum, size_t mark,
-                                 const char *verdicts) {
+static ClusterRemainder remainder_after(Functions *made, const Spectrum *spectrum, size_t mark,
+                                        const char *verdicts) {
     Judgement judgements[COUNT_OF(two_faults)];
     for (size_t i = 0; i < COUNT_OF(two_faults); i++)
         judgements[i] = verdicts[i] == 'p'

@@ -1,7 +1,7 @@
 // Filling holes: a planted expression must be found, and nothing cheaper may pass.
 #include "lang/print.h"
-#include "repair/synthesis.h"
-#include "repair/terms.h"
+#include "repair/synth/synthesis.h"
+#include "repair/synth/terms.h"
 #include "support/expect.h"
 #include "support/simulation.h"
 
@@ -65,7 +65,7 @@ static Candidate fill(double ceiling) {
 }
 
 static void check_filled(const Candidate *candidate) {
-    assert_int_equal(candidate->assessment.standing, STANDING_PASSES);
+    assert_int_equal(candidate->fitness.status, CANDIDATE_PASSES);
     assert_false(candidate->edit->is_hole);
     assert_ptr_equal(candidate->edit->changes.items[0].code, candidate->switches.items[0].formula);
     assert_true(passes_all(candidate->switches.items[0].formula));
@@ -101,7 +101,7 @@ static void a_condition_is_the_cheapest_term_that_passes(void **state) {
             first++;
         assert_string_equal(text_of(candidate.switches.items[0].formula),
                             text_of(terms.items[first].code));
-        assert_int_not_equal(fill(candidate.cost - 0.001).assessment.standing, STANDING_PASSES);
+        assert_int_not_equal(fill(candidate.cost - 0.001).fitness.status, CANDIDATE_PASSES);
     }
     assert_true(planted > 20);
 }
@@ -129,7 +129,7 @@ static void a_hole_where_no_value_helps_takes_two_runs(void **state) {
     program.hole = simulated_hole(true);
     assert_true(plant(NULL, &(Random){0}));
     Candidate candidate = fill(INFINITY);
-    assert_int_equal(candidate.assessment.standing, STANDING_NO_BETTER);
+    assert_int_equal(candidate.fitness.status, CANDIDATE_NO_BETTER);
     assert_true(candidate.edit->is_hole);
     assert_int_equal(program.runs, 2);
 }
@@ -240,18 +240,18 @@ static void each_solved_pair_gives_every_angelic_value(void **state) {
         const Node *intended = make_binary(hole->maker, first, seed % 2 ? OP_AND : OP_OR,
                                            simulated_comparison(hole, &random));
         SimulatedInput inputs[ROWS];
-        Demands demands = {0};
+        AngelicValues angelic = {0};
         for (size_t i = 0; i < ROWS; i++) {
             inputs[i] = simulated_input(&random, 1);
             const WireValue *row = simulated_run(hole, intended, inputs[i]).record.values;
-            array_push(test_arena(), &demands, (Demand){row + 1, row->bits});
+            array_push(test_arena(), &angelic, (AngelicValue){row + 1, row->bits});
         }
         TermSource source = source_for(inputs[0]);
-        Fillings pairs = pairs_solve(hole->maker, hole->site, terms_conditions(&source), demands);
+        Fillings pairs = terms_pairs(hole->maker, hole->site, terms_conditions(&source), angelic);
         array_each (pair, &pairs)
             for (size_t i = 0; i < ROWS; i++)
                 assert_int_equal(simulated_run(hole, pair->code, inputs[i]).record.values->bits,
-                                 demands.items[i].truth);
+                                 angelic.items[i].truth);
         solved += pairs.count > 0;
     }
     assert_true(solved >= 5);

@@ -1,7 +1,7 @@
 // The operators as a source of candidates: the walk that shows them each node.
 #include "lang/operator.h"
-#include "repair/operator.h"
-#include "repair/propose.h"
+#include "repair/propose/operator.h"
+#include "repair/propose/propose.h"
 #include "repair/tuning.h"
 
 static const struct {
@@ -46,11 +46,11 @@ static void look_around(Proposer *proposer, const Node *node, bool is_start) {
                             (outer = node_enclosing(function->parent, NODE_FUNCTION)) &&
                             outer->size <= REGION_NODES;)
         function = outer;
-    if (proposer->stock.function != function)
-        proposer->stock = stock_of(proposer->arena, function);
+    if (proposer->ingredients.function != function)
+        proposer->ingredients = ingredients_of(proposer->arena, function);
     if (is_start ||
         !span_contains(proposer->scope.valid, (Span){node->span.start, node->span.start + 1}))
-        proposer->scope = scope_at(proposer->maker, &proposer->stock, node);
+        proposer->scope = scope_at(proposer->maker, &proposer->ingredients, node);
 }
 
 // Visits a node and all beneath it down to the next marked nodes.
@@ -93,19 +93,19 @@ static const Node *head_of(const Node *statement) {
     return condition ? condition : statement;
 }
 
-// A slip may have been copied to code that no failure reaches yet, because the first copy stops it.
-static void visit_twins(Walk *walk, Nodes region, const Unit *unit) {
+// A mistake may be copied to code that no failure reaches yet, because the first copy stops it.
+static void visit_copies(Walk *walk, Nodes region, const Unit *unit) {
     Arena *arena = walk->proposer->arena;
     Map heads = {0};
     array_each (node, &region)
-        if ((*node)->unit == unit && head_of(*node)->size >= SMALLEST_TWIN)
+        if ((*node)->unit == unit && head_of(*node)->size >= SMALLEST_COPY)
             map_add(arena, &heads, KEY_OF(head_of(*node)->hash));
-    size_t twins = 0;
+    size_t copies = 0;
     array_each (node, &unit->marked) {
-        if (twins < MAX_TWINS && map_get(&heads, KEY_OF(head_of(*node)->hash)) &&
+        if (copies < MAX_COPIES && map_get(&heads, KEY_OF(head_of(*node)->hash)) &&
             add_address(arena, &walk->visited, *node)) {
             visit(walk, *node, true);
-            twins++;
+            copies++;
         }
     }
 }
@@ -123,6 +123,6 @@ void operators_propose(Proposer *proposer, Nodes region) {
     array_each (node, &region)
         if (add_address(arena, &walk.visited, (*node)->unit)) {
             visit_declarations(&walk, (*node)->unit->root);
-            visit_twins(&walk, region, (*node)->unit);
+            visit_copies(&walk, region, (*node)->unit);
         }
 }

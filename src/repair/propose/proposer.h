@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lang/language.h"
-#include "repair/clues.h"
 #include "repair/edit.h"
-#include "repair/scope.h"
+#include "repair/propose/clues.h"
+#include "repair/propose/ingredients.h"
 
 typedef struct {
     Arena *arena; // owns the edits
@@ -17,8 +17,8 @@ typedef struct {
     // The surroundings of the node that an operator is given.
     Maker maker;
     const Syntax *syntax;
-    Stock stock;
-    Scope scope;
+    Ingredients ingredients;
+    EditScope scope;
 } Proposer;
 
 // Each returns the edit, so that the operator can add to it. An edit that lacks a node, changes

@@ -5,17 +5,18 @@
 #include "repair/tuning.h"
 
 static Trial trial_for(Decider *decider, const Candidate *candidate, size_t probe) {
-    const Court *court = decider->court;
-    const Limits *limits = &court->spectrum->profiles[probe].limits;
-    bool is_patient = court->is_deep && !candidate->edit->is_hole;
+    const BatchContext *batch = decider->batch;
+    const SpectrumLimits *limits = &batch->spectrum->profiles[probe].limits;
+    bool is_patient = batch->is_deep && !candidate->edit->is_hole;
     Trial trial = {
-        .build = court->build,
-        .site_count = court->site_count,
-        .probe = session_probe(court->session, probe),
+        .build = batch->build,
+        .site_count = batch->site_count,
+        .probe = session_probe(batch->session, probe),
         .step_limit = limits->steps * (is_patient ? DEEP_FACTOR : 1),
         .seconds = limits->seconds * (is_patient ? 2 : 1),
         .output_limit = limits->output,
-        .is_fresh = court->is_fresh || (court->is_wary && edit_sets_global(candidate->edit)),
+        .is_fresh =
+            batch->is_fresh || (batch->is_fresh_for_globals && edit_sets_global(candidate->edit)),
         .records = candidate_is_recorded(candidate),
     };
     arena_reset(decider->scratch);
@@ -27,48 +28,48 @@ static Trial trial_for(Decider *decider, const Candidate *candidate, size_t prob
         array_push(decider->scratch, &trial.settings, setting);
     }
     if (trial.records)
-        trial.atoms = ledger_atoms(court_ledger(court, candidate));
+        trial.atoms = equivalence_atoms(batch_tree(batch, candidate));
     return trial;
 }
 
 Error *executor_run(Decider *decider, const Candidate *candidate, size_t probe, Outcome *outcome) {
     Trial trial = trial_for(decider, candidate, probe);
-    return session_attempt(decider->court->session, decider->lane, decider->scratch, &trial, probe,
+    return session_attempt(decider->batch->session, decider->lane, decider->scratch, &trial, probe,
                            candidate->tier == TIER_RELOAD, &decider->memory, outcome);
 }
 
 Error *executor_check_leak(Decider *decider, bool *has_leaked) {
-    const Court *court = decider->court;
-    const Indexes *lists[] = {&court->failing, &court->passing};
+    const BatchContext *batch = decider->batch;
+    const Indexes *lists[] = {&batch->failing, &batch->passing};
     for (size_t i = 0; i < COUNT_OF(lists) && decider->lane->worker && !decider->lane->is_edited;
          i++) {
-        size_t probe = lists[i]->count ? lists[i]->items[0] : court->failing.items[0];
-        const Profile *profile = &court->spectrum->profiles[probe];
+        size_t probe = lists[i]->count ? lists[i]->items[0] : batch->failing.items[0];
+        const Profile *profile = &batch->spectrum->profiles[probe];
         Trial trial = trial_for(decider, &(Candidate){&(Edit){0}}, probe);
         trial.covers = true;
         Outcome outcome;
         if (profile->judgement.verdict > VERDICT_FAIL)
             continue;
-        TRY(session_attempt(court->session, decider->lane, decider->scratch, &trial, probe, false,
+        TRY(session_attempt(batch->session, decider->lane, decider->scratch, &trial, probe, false,
                             NULL, &outcome));
         *has_leaked |=
-            suite_judge(session_suite(court->session), decider->scratch, probe, &outcome).verdict !=
+            suite_judge(session_suite(batch->session), decider->scratch, probe, &outcome).verdict !=
                 profile->judgement.verdict ||
-            (i == 0 && spectrum_mark(court->spectrum, NULL, &outcome) != profile->covered);
+            (i == 0 && spectrum_mark(batch->spectrum, NULL, &outcome) != profile->covered);
     }
     return NULL;
 }
 
 static Error *rebuild(Decider *decider, const Candidate *candidate, Indexes leads, bool *is_ready) {
-    const Court *court = decider->court;
+    const BatchContext *batch = decider->batch;
     Arena *arena = decider->scratch;
     arena_reset(arena);
-    const Source *original = program_original(court->program, candidate->edit->anchor->unit);
+    const Source *original = program_original(batch->program, candidate->edit->anchor->unit);
     const Version *version =
-        version_extend(arena, court->version, original, candidate->edit, candidate->cost);
+        version_extend(arena, batch->version, original, candidate->edit, candidate->cost);
     decider->rebuilt = (Examination){0};
     if (version)
-        TRY(session_examine(court->session, decider->lane, arena, version->files, leads, true,
+        TRY(session_examine(batch->session, decider->lane, arena, version->files, leads, true,
                             &decider->rebuilt));
     *is_ready = decider->rebuilt.build.succeeded;
     return NULL;
@@ -78,8 +79,8 @@ static Error *prepare(Decider *decider, const Candidate *candidate, Indexes lead
     if (candidate->tier == TIER_REBUILD)
         return rebuild(decider, candidate, leads, is_ready);
     Trial trial = trial_for(decider, candidate, leads.items[0]);
-    trial.step_limit += decider->court->spectrum->load_limits.steps;
-    trial.seconds += decider->court->spectrum->load_limits.seconds;
+    trial.step_limit += decider->batch->spectrum->load_limits.steps;
+    trial.seconds += decider->batch->spectrum->load_limits.seconds;
     Outcome outcome;
     TRY(lane_load(decider->lane, decider->scratch, &trial, &outcome));
     *is_ready = outcome.ending == ENDING_EXIT && outcome.code == 0;
@@ -88,7 +89,7 @@ static Error *prepare(Decider *decider, const Candidate *candidate, Indexes lead
 
 // A plain run of one test costs about as much as one of them all.
 static Error *run_rebuilt(Decider *decider, size_t probe, Judgement *judgement) {
-    const Session *session = decider->court->session;
+    const Session *session = decider->batch->session;
     if (decider->rebuilt.judgements[probe].verdict == VERDICT_BROKEN) {
         Indexes probes = suite_duty(session_suite(session), probe)
                              ? (Indexes){&probe, 1}
@@ -111,7 +112,7 @@ static Error *run(Decider *decider, const Candidate *candidate, size_t probe, Ju
         TRY(executor_run(decider, candidate, probe, &outcome));
     }
     *judgement =
-        suite_judge(session_suite(decider->court->session), decider->scratch, probe, &outcome);
+        suite_judge(session_suite(decider->batch->session), decider->scratch, probe, &outcome);
     *record = outcome.record;
     return NULL;
 }

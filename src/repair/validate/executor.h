@@ -1,7 +1,7 @@
 // Running candidates on a decider's lane: switched in a warm worker, reloaded, or rebuilt.
 #pragma once
 
-#include "repair/decide.h"
+#include "repair/validate/decide.h"
 
 extern const CandidateExecutor executor_on_lane;
 

@@ -10,7 +10,7 @@ typedef struct {
 } Guesser;
 
 // A subject whose output the change never affects satisfies every inequality, which says nothing.
-static bool is_telling(const Guesser *guesser, const Tally *tally) {
+static bool is_informative(const Guesser *guesser, const Tally *tally) {
     const BehaviourReader *reader = guesser->theory->reader;
     Map outputs = {0};
     size_t changed = 0;
@@ -43,7 +43,7 @@ static Error *try_pattern(const Guesser *guesser, const Pattern *pattern, const 
         TRY(tally_add(&tally, arena, guesser->asker, guesser->sources, 0));
         TRY(tally_close(&tally, arena));
         // An equation says more than an inequality, and those come first.
-        if (tally_score(&tally) >= LEAST_GUESSED_SCORE && is_telling(guesser, &tally) &&
+        if (tally_score(&tally) >= LEAST_GUESSED_SCORE && is_informative(guesser, &tally) &&
             (!best.relation || tally_score(&tally) >= tally_score(&best)))
             best = tally;
     }

@@ -1,0 +1,311 @@
+#include "repair/localise/coverage_private.h"
+
+#include "oracle/attempt.h"
+#include "repair/localise/clusters.h"
+#include "repair/tuning.h"
+
+#include <math.h>
+#include <signal.h>
+
+SpectrumLimits coverage_generous_limits(const CoverageRun *run, size_t probe) {
+    const Session *session = run->session;
+    const Runner *runner = session_runner(session);
+    double seconds = session_outcome(session, probe)->seconds;
+    SpectrumLimits limits = {runner->least_steps * COVERAGE_STEP_FACTOR,
+                             runner->least_seconds * TIME_FACTOR,
+                             suite_output_limit(session_suite(session), probe)};
+    if (session_verdict(session, probe) != VERDICT_TIMEOUT) {
+        limits.steps += (uint64_t)(seconds * MOST_STEPS_PER_SECOND);
+        limits.seconds = PATIENT_SECONDS + seconds * TIME_FACTOR;
+    }
+    if (run->request.parent)
+        limits.steps = run->request.parent->profiles[probe].limits.steps * DEEP_FACTOR;
+    return limits;
+}
+
+static bool outcome_is_slow(const Outcome *outcome) {
+    return outcome->ending == ENDING_TIMEOUT || outcome->seconds > SLOW_PROBE_SECONDS;
+}
+
+Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size_t probe,
+                          bool is_fresh, Outcome *outcome) {
+    SpectrumLimits limits = coverage_generous_limits(run, probe);
+    Trial trial = {run->request.build,
+                   run->request.board->sites.count,
+                   .probe = session_probe(run->session, probe),
+                   .step_limit = limits.steps,
+                   .seconds = limits.seconds,
+                   .output_limit = limits.output,
+                   .covers = true,
+                   .is_fresh = is_fresh};
+    return session_attempt(run->session, lane, arena, &trial, probe, false, NULL, outcome);
+}
+
+// A flaky failure is the worst, since any candidate would seem to mend it.
+static size_t repeats_for(const CoverageRun *run, size_t probe, const Outcome *first) {
+    const Session *session = run->session;
+    bool was_failing = session_was_failing(session, probe);
+    if (run->request.parent || first->ending != ENDING_EXIT)
+        return 0;
+    if (suite_made_duty(session_suite(session), probe))
+        return was_failing && !run->spectrum->leaks;
+    if (run->spectrum->leaks)
+        return run->measures[probe].verdict_varies ? FRESH_REPEATS : 0;
+    if (!was_failing)
+        return first->seconds < PASSING_REPEAT_SECONDS;
+    return session_outcome(session, probe)->ending == ENDING_TIMEOUT ? 0 : FAILING_REPEATS;
+}
+
+// A worker that was killed, for waiting too long or for passing a bound, has told nothing.
+static bool has_lost_coverage(const Outcome *outcome) {
+    return outcome->covered_count == 0 &&
+           (outcome->ending == ENDING_TIMEOUT ||
+            (outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL));
+}
+
+static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena) {
+    CoverageRun *run = context;
+    const Session *session = run->session;
+    size_t probe = run->probes.items[task];
+    Spectrum *spectrum = run->spectrum;
+    Profile *profile = &spectrum->profiles[probe];
+    Outcome outcome;
+    TRY(coverage_run_probe(run, lane, arena, probe, spectrum->leaks, &outcome));
+    size_t repeats = repeats_for(run, probe, &outcome);
+    profile->judgement = suite_judge(session_suite(session), arena, probe, &outcome);
+    profile->covered = spectrum_mark(spectrum, profile->reached, &outcome);
+    spectrum_mark(spectrum, profile->reached, &run->unseen);
+    if (has_lost_coverage(&outcome) && session_was_failing(session, probe))
+        spectrum_reach_everything(spectrum, probe);
+    CoverageMeasure measure = {{outcome.steps, outcome.seconds, outcome.printed}};
+    double seconds = spectrum->leaks           ? (double)INFINITY
+                     : run->request.is_awaited ? AWAITED_REPEAT_SECONDS
+                                               : REPEAT_SECONDS / (double)(task + 1);
+    for (size_t i = 0; i < repeats && (double)i * measure.used.seconds < seconds; i++) {
+        TRY(coverage_run_probe(run, lane, arena, probe, spectrum->leaks, &outcome));
+        measure.used.seconds = MIN(measure.used.seconds, outcome.seconds);
+        // Only what a failure no longer reaches can hide an edit: a cache, or a job done once.
+        measure.path_varies |= session_was_failing(session, probe) &&
+                               spectrum_mark(spectrum, NULL, &outcome) < profile->covered;
+        measure.verdict_varies |=
+            suite_judge(session_suite(session), arena, probe, &outcome).verdict !=
+            profile->judgement.verdict;
+    }
+    run->measures[probe] = measure;
+    return NULL;
+}
+
+static Error *measure_load(CoverageRun *run, Arena *arena) {
+    Trial load = {run->request.build, run->request.board->sites.count, .covers = true};
+    Outcome loaded;
+    TRY(lane_load_unedited(session_lane(run->session, 0), arena, &load, &loaded));
+    spectrum_mark(run->spectrum, run->spectrum->loaded, &loaded);
+    run->spectrum->load_limits =
+        (SpectrumLimits){loaded.steps * STEP_FACTOR, loaded.seconds * TIME_FACTOR};
+    return NULL;
+}
+
+// What a failing test does once the others have run.
+static Error *measure_after_others(CoverageRun *run, Lane *lane, Arena *arena, size_t probe) {
+    Profile *profile = &run->spectrum->profiles[probe];
+    CoverageMeasure *measure = &run->measures[probe];
+    Outcome outcome;
+    if (profile->judgement.verdict != VERDICT_FAIL || measure->verdict_varies ||
+        measure->path_varies || outcome_is_slow(session_outcome(run->session, probe)))
+        return NULL;
+    TRY(coverage_run_probe(run, lane, arena, probe, false, &outcome));
+    measure->verdict_varies =
+        suite_judge(session_suite(run->session), arena, probe, &outcome).verdict == VERDICT_PASS;
+    measure->path_varies = spectrum_mark(run->spectrum, NULL, &outcome) > profile->covered;
+    profile->quirk =
+        measure->verdict_varies || measure->path_varies ? QUIRK_NEEDS_OTHERS : QUIRK_NONE;
+    return NULL;
+}
+
+// Task N has lane N. The first measures all probes, while the others get their workers ready.
+static Error *measure_in_turn(void *context, size_t task, Lane *any, Arena *arena) {
+    (void)any;
+    CoverageRun *run = context;
+    Lane *lane = session_lane(run->session, task);
+    Indexes probes = run->probes;
+    if (task > 0) {
+        bool is_quick = !outcome_is_slow(session_outcome(run->session, probes.items[0]));
+        return is_quick
+                   ? coverage_run_probe(run, lane, arena, probes.items[0], false, &(Outcome){0})
+                   : NULL;
+    }
+    for (size_t i = 0; i < probes.count; i++) {
+        arena_reset(arena);
+        TRY(measure_probe(run, i, lane, arena));
+    }
+    if (session_was_failing(run->session, array_last(&probes)))
+        return NULL;
+    for (size_t i = 0; i < MIN(probes.count, MAX_LEADS); i++)
+        if (session_was_failing(run->session, probes.items[i]))
+            TRY(measure_after_others(run, lane, arena, probes.items[i]));
+    return NULL;
+}
+
+// The first run had the tests in their own order. Here the failing ones come first, and all go
+// backwards, so no test finds what an earlier one has left.
+static Indexes backwards(const Session *session, Arena *arena, Indexes probes) {
+    Indexes order = {0};
+    for (int passes = 0; passes < 2; passes++)
+        for (size_t i = probes.count; i-- > 0;)
+            if (session_was_failing(session, probes.items[i]) != passes)
+                array_push(arena, &order, probes.items[i]);
+    return order;
+}
+
+// Tests that share a process are measured by one lane, so that what they find of each other does
+// not depend on the number of jobs.
+Error *coverage_measure(CoverageRun *run, Arena *arena, Indexes probes) {
+    const Session *session = run->session;
+    const Runner *runner = session_runner(session);
+    bool is_in_turn = runner->runs_tests && !runner->builds_in_tree && !run->request.parent &&
+                      !run->request.is_complete && !run->spectrum->leaks;
+    CoverageRun part = *run;
+    part.probes = backwards(session, arena, probes);
+    return is_in_turn
+               ? session_run_tasks(session, arena, MIN(session_lane_count(session), probes.count),
+                                   measure_in_turn, &part)
+               : session_run_tasks(session, arena, probes.count, measure_probe, &part);
+}
+
+// The plain build has the last word on which probes fail.
+static void reconcile(const CoverageRun *run) {
+    const Session *session = run->session;
+    Spectrum *spectrum = run->spectrum;
+    bool shows_failure = false;
+    array_each (probe, &run->probes) {
+        Profile *profile = &spectrum->profiles[*probe];
+        bool fails = profile->judgement.verdict != VERDICT_PASS;
+        if (profile->is_ignored)
+            continue;
+        spectrum->disagreements += fails != session_was_failing(session, *probe);
+        spectrum->is_blind |= session_was_failing(session, *probe);
+        shows_failure |= fails && session_was_failing(session, *probe);
+        profile->is_ignored = fails && !session_was_failing(session, *probe);
+    }
+    spectrum->is_blind &= !shows_failure;
+    array_each (probe, &run->probes)
+        if (spectrum->is_blind && !spectrum->profiles[*probe].is_ignored)
+            spectrum->profiles[*probe].judgement = session_baseline(session)->judgements[*probe];
+}
+
+// A failing probe may stop early, so its repair may need as long as the longest probe does.
+static void set_limits(const CoverageRun *run) {
+    const Session *session = run->session;
+    const Runner *runner = session_runner(session);
+    Profile *profiles = run->spectrum->profiles;
+    SpectrumLimits longest = {0};
+    array_each (probe, &run->probes) {
+        const SpectrumLimits *used = &run->measures[*probe].used;
+        if (profiles[*probe].judgement.verdict <= VERDICT_FAIL)
+            longest = (SpectrumLimits){MAX(longest.steps, used->steps),
+                                       MAX(longest.seconds, used->seconds),
+                                       MAX(longest.output, used->output)};
+    }
+    // Tests differ too much in size for the longest to say a lot about another. Where a test's
+    // output is only why it failed, its size says nothing.
+    if (runner->runs_tests)
+        longest = (SpectrumLimits){MIN(longest.steps, runner->least_steps),
+                                   MIN(longest.seconds, runner->least_seconds),
+                                   runner->interpret ? longest.output : SIZE_MAX / 8};
+    array_each (probe, &run->probes) {
+        Verdict verdict = profiles[*probe].judgement.verdict;
+        SpectrumLimits own =
+            verdict <= VERDICT_FAIL ? run->measures[*probe].used : (SpectrumLimits){0};
+        SpectrumLimits other =
+            verdict == VERDICT_PASS ? (SpectrumLimits){.output = longest.output} : longest;
+        const Case *item = suite_case(session_suite(session), *probe);
+        size_t expected = item ? item->expected.size : 0;
+        size_t output = SPARE_OUTPUT + 4 * MAX(other.output, expected);
+        profiles[*probe].limits =
+            (SpectrumLimits){runner->least_steps + MAX(own.steps, other.steps) * STEP_FACTOR,
+                             runner->least_seconds + MAX(own.seconds, other.seconds) * TIME_FACTOR,
+                             MIN(output, suite_output_limit(session_suite(session), *probe))};
+        profiles[*probe].effort =
+            (verdict == VERDICT_TIMEOUT ? profiles[*probe].limits.steps : own.steps) /
+                runner->least_steps +
+            session_probe(session, *probe)->start_effort;
+    }
+}
+
+// No worker can show a failure when all are of probes that only run plainly.
+static Error *check_failures(const Session *session, Arena *arena) {
+    const char *name = NULL;
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        if (session_was_failing(session, probe) && !session_probe(session, probe)->is_plain_only)
+            return NULL;
+        name = session_was_failing(session, probe) ? session_probe(session, probe)->name : name;
+    }
+    return name ? error_new(arena, ERROR_PROJECT, "move its checks into the runner's own tests",
+                            "%s runs only on a plain build", name)
+                : NULL;
+}
+
+// A function that is left as it is cannot report, in a file where others do.
+static Outcome unseen_marks(Arena *arena, const Switchboard *board) {
+    Map instrumented = {0};
+    Array(uint32_t) marks = {0};
+    for (size_t mark = 0; mark < board->marks; mark++)
+        if (!board->sites.items[mark]->is_omitted)
+            map_add(arena, &instrumented,
+                    str_of(board->sites.items[mark]->node->unit->source.path));
+    for (uint32_t mark = 0; mark < board->marks; mark++)
+        if (board->sites.items[mark]->is_omitted &&
+            map_get(&instrumented, str_of(board->sites.items[mark]->node->unit->source.path)))
+            array_push(arena, &marks, mark);
+    return (Outcome){.covered = marks.items, .covered_count = marks.count};
+}
+
+// When tests that passed fail now, and no test runs a statement, the instrumented code did not
+// load.
+static Error *check_that_code_runs(const CoverageRun *run, Arena *arena) {
+    const size_t *broken = NULL;
+    array_each (probe, &run->probes) {
+        const Profile *profile = &run->spectrum->profiles[*probe];
+        if (profile->covered)
+            return NULL;
+        if (profile->judgement.verdict != VERDICT_PASS &&
+            !session_was_failing(run->session, *probe))
+            broken = probe;
+    }
+    if (!broken || run->request.parent)
+        return NULL;
+    Outcome outcome;
+    TRY(coverage_run_probe(run, session_lane(run->session, 0), arena, *broken, false, &outcome));
+    return error_new(arena, ERROR_PROJECT, "run darn with --plain, and report this",
+                     "%s fails only then: %.*s", session_probe(run->session, *broken)->name,
+                     STR_ARG(str_trim(outcome.output)));
+}
+
+Error *coverage_spectrum(const CoverageRequest *request, Arena *arena, Spectrum **spectrum) {
+    const Session *session = request->session;
+    TRY(check_failures(session, arena));
+    CoverageRun run = {*request, session,
+                       spectrum_for_session(session, arena, request->board->marks),
+                       .measures = NEW_ARRAY(arena, CoverageMeasure, session_probe_count(session))};
+    run.unseen = unseen_marks(arena, request->board);
+    run.spectrum->flavour = request->build->flavour;
+    run.spectrum->leaks = request->parent && request->parent->leaks;
+    coverage_choose_probes(&run, arena);
+    TRY(measure_load(&run, arena));
+    TRY(coverage_measure(&run, arena, run.probes));
+    TRY(check_that_code_runs(&run, arena));
+    TRY(coverage_explain_variation(&run, arena));
+    if (!request->parent)
+        TRY(coverage_explain_disagreement(&run, arena));
+    set_limits(&run);
+    if (!request->parent)
+        reconcile(&run);
+    clusters_find(arena, request->board, run.spectrum);
+    if (!request->parent)
+        coverage_drop_slow_probes(&run);
+    spectrum_summarise(arena, run.spectrum);
+    if (!request->parent)
+        hints_apply(session, request->board, run.spectrum);
+    *spectrum = run.spectrum;
+    return NULL;
+}

@@ -1,0 +1,17 @@
+// The coverage run measures a spectrum, by running the probes on a switched build with nothing set.
+#pragma once
+
+#include "repair/spectrum.h"
+
+typedef struct {
+    const Session *session;
+    const Build *build;
+    const Switchboard *board;
+    const Spectrum *parent; // of the version that this one extends; NULL for the unedited project
+    bool is_complete;       // measure every test of a large suite, not only those near a failure
+    bool is_awaited;        // someone is typing, so less time goes to finding flaky tests
+} CoverageRequest;
+
+// The result lives in `arena`. A test that proves flaky is set aside in the session.
+MUST_CHECK Error *coverage_spectrum(const CoverageRequest *request, Arena *arena,
+                                    Spectrum **spectrum);

@@ -1,0 +1,143 @@
+// Which probes filter candidates. The others only confirm patches.
+#include "repair/localise/coverage_private.h"
+
+#include "repair/tuning.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t probe, kinship, distance;
+} Neighbour;
+
+static bool is_target(const Session *session, size_t probe) {
+    return session_was_failing(session, probe) && session_is_searched(session, probe);
+}
+
+static int by_kinship(const void *a, const void *b) {
+    const Neighbour *left = a;
+    const Neighbour *right = b;
+    if (left->kinship != right->kinship)
+        return ORDER(right->kinship, left->kinship);
+    return left->distance != right->distance ? ORDER(left->distance, right->distance)
+                                             : ORDER(left->probe, right->probe);
+}
+
+// A test's name starts with its file, so the nearest names are those of the same file and folder.
+static Neighbour neighbour_of(const Session *session, size_t probe, Indexes failing) {
+    Neighbour neighbour = {probe, 0, SIZE_MAX};
+    const Probe *probes = session_suite(session)->probes.items;
+    array_each (other, &failing) {
+        Str name = str_of(probes[*other].name);
+        size_t common = str_common_prefix(str_of(probes[probe].name), name);
+        size_t file = str_find(name, STR("."));
+        size_t folder = file == STR_NOT_FOUND ? 0 : file;
+        while (folder > 0 && name.data[folder - 1] != '/')
+            folder--;
+        size_t kinship = common > file ? 2 : common >= folder;
+        neighbour.kinship = MAX(neighbour.kinship, kinship);
+        neighbour.distance =
+            MIN(neighbour.distance, probe > *other ? probe - *other : *other - probe);
+    }
+    return neighbour;
+}
+
+// Loading every file of a large suite a second time would take longer than the search. The tests
+// that are left out still confirm each patch, and one that refutes a patch is then included.
+static void leave_out_distant_tests(CoverageRun *run, Arena *arena) {
+    const Session *session = run->session;
+    Indexes failing = {0};
+    Array(Neighbour) neighbours = {0};
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (is_target(session, probe) && failing.count < MEASURED_TESTS)
+            array_push(arena, &failing, probe);
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_verdict(session, probe) == VERDICT_PASS &&
+            !suite_duty(session_suite(session), probe) && !session_is_heeded(session, probe))
+            array_push(arena, &neighbours, neighbour_of(session, probe, failing));
+    array_sort(&neighbours, by_kinship);
+    for (size_t i = 0; neighbours.count > MEASURED_TESTS && i < neighbours.count; i++) {
+        Profile *profile = &run->spectrum->profiles[neighbours.items[i].probe];
+        profile->is_ignored =
+            i >= (neighbours.items[i].kinship == 2 ? 2 * MEASURED_TESTS : MEASURED_TESTS / 4);
+        profile->limits = coverage_generous_limits(run, neighbours.items[i].probe);
+    }
+}
+
+// Whether two failing probes are known to be alike, so that the quicker can stand for the other.
+typedef bool Likeness(const CoverageRun *run, size_t a, size_t b);
+
+static bool share_file(const CoverageRun *run, size_t a, size_t b) {
+    const Probe *probes = session_suite(run->session)->probes.items;
+    return !probes[a].file || !probes[b].file || str_is(str_of(probes[a].file), probes[b].file);
+}
+
+static bool share_cluster(const CoverageRun *run, size_t a, size_t b) {
+    return run->spectrum->profiles[a].cluster == run->spectrum->profiles[b].cluster;
+}
+
+// A probe that is far slower than the quickest failing one would make every run of it the main
+// cost. With `are_alike`, only the failing probes like `probe` count.
+static double slow_seconds(const CoverageRun *run, size_t probe, Likeness *are_alike) {
+    const Session *session = run->session;
+    double quickest = INFINITY;
+    for (size_t other = 0; other < session_probe_count(session); other++)
+        if (is_target(session, other) && !session_probe(session, other)->is_plain_only &&
+            (!are_alike || are_alike(run, probe, other)))
+            quickest = MIN(quickest, session_outcome(session, other)->seconds);
+    return MAX(SLOW_PROBE_SECONDS, quickest * SLOW_PROBE_FACTOR);
+}
+
+static void leave_out_if_slow(CoverageRun *run, size_t probe, double seconds, Likeness *are_alike) {
+    const Session *session = run->session;
+    if (seconds <= SLOW_PROBE_SECONDS || session_outcome(session, probe)->ending != ENDING_EXIT ||
+        session_is_heeded(session, probe) ||
+        seconds <= slow_seconds(run, probe, session_was_failing(session, probe) ? are_alike : NULL))
+        return;
+    run->spectrum->profiles[probe].is_ignored = true;
+    run->spectrum->profiles[probe].limits = coverage_generous_limits(run, probe);
+}
+
+void coverage_drop_slow_probes(CoverageRun *run) {
+    Spectrum *spectrum = run->spectrum;
+    if (run->request.is_complete)
+        return;
+    double slow = slow_seconds(run, 0, NULL);
+    array_each (cluster, &spectrum->clusters)
+        cluster->is_slow = true;
+    array_each (probe, &run->probes) {
+        double seconds =
+            MIN(session_outcome(run->session, *probe)->seconds, run->measures[*probe].used.seconds);
+        size_t cluster = spectrum->profiles[*probe].cluster;
+        leave_out_if_slow(run, *probe, seconds, share_cluster);
+        if (cluster && seconds <= slow)
+            spectrum->clusters.items[cluster - 1].is_slow = false;
+    }
+    // Some cluster has to lead the first round.
+    if (spectrum->clusters.count && spectrum_count_slow(spectrum) == spectrum->clusters.count)
+        spectrum->clusters.items[0].is_slow = false;
+}
+
+void coverage_choose_probes(CoverageRun *run, Arena *arena) {
+    const Spectrum *parent = run->request.parent;
+    bool may_leave_out = !parent && !run->request.is_complete;
+    if (may_leave_out && session_runner(run->session)->runs_tests)
+        leave_out_distant_tests(run, arena);
+    // One time may be long by chance, or because the test was the first to load something, so only
+    // a probe that is slow beyond doubt is not measured.
+    const Outcome *outcomes = session_baseline(run->session)->outcomes;
+    for (size_t probe = 0; may_leave_out && probe < session_probe_count(run->session); probe++)
+        leave_out_if_slow(run, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
+    for (size_t probe = 0; probe < session_probe_count(run->session); probe++) {
+        Profile *profile = &run->spectrum->profiles[probe];
+        if (parent && parent->profiles[probe].is_ignored)
+            *profile = (Profile){parent->profiles[probe].judgement, profile->reached,
+                                 .limits = parent->profiles[probe].limits, .is_ignored = true,
+                                 .is_unsearched = profile->is_unsearched};
+        if (session_probe(run->session, probe)->is_plain_only)
+            *profile = (Profile){.reached = profile->reached,
+                                 .is_ignored = true,
+                                 .is_unsearched = profile->is_unsearched};
+        if (!profile->is_ignored)
+            array_push(arena, &run->probes, probe);
+    }
+}

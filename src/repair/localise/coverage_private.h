@@ -1,0 +1,39 @@
+// What the files that implement repair/run.h share.
+#pragma once
+
+#include "repair/localise/coverage.h"
+
+typedef struct {
+    SpectrumLimits used;
+    bool path_varies, verdict_varies;
+} CoverageMeasure;
+
+typedef struct {
+    CoverageRequest request;
+    const Session *session;
+    Spectrum *spectrum;
+    Indexes probes;            // those that are measured
+    CoverageMeasure *measures; // by probe
+    Outcome unseen;            // covers the marks that every probe is taken to reach
+} CoverageRun;
+
+SpectrumLimits coverage_generous_limits(const CoverageRun *run, size_t probe);
+// Runs a probe once, with coverage.
+MUST_CHECK Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size_t probe,
+                                     bool is_fresh, Outcome *outcome);
+// Sets the profiles and measures of these probes.
+MUST_CHECK Error *coverage_measure(CoverageRun *run, Arena *arena, Indexes probes);
+
+// Sets `run->probes`, and marks the others as ignored.
+void coverage_choose_probes(CoverageRun *run, Arena *arena);
+// Ignores those that have proved slow, now that they are measured.
+void coverage_drop_slow_probes(CoverageRun *run);
+
+// Finds out why a measure varies: the probe is flaky, or it leaks state.
+MUST_CHECK Error *coverage_explain_variation(CoverageRun *run, Arena *arena);
+// Finds out why a verdict is not that of the first run: the probe is flaky, or depends on the order
+// of the tests.
+MUST_CHECK Error *coverage_explain_disagreement(CoverageRun *run, Arena *arena);
+// Raises the suspicion of the lines in a sanitizer's stack and of the functions around them, and of
+// a function that a test's title names in braces, as in "adds {sum}".
+void hints_apply(const Session *session, const Switchboard *board, Spectrum *spectrum);

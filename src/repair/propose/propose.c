@@ -1,0 +1,34 @@
+#include "repair/propose/propose.h"
+
+#include "repair/propose/operator.h"
+#include "repair/synth/synthesis.h"
+
+// A source of candidates has either function, or both. It gives each edit a rule and features, from
+// which the ranker makes its cost.
+typedef struct {
+    // Before a round is built. The proposer holds the edits of the sources before this one.
+    void (*propose)(Proposer *proposer, Nodes region);
+    // While a round is decided, for a hole that the sources before this one left open.
+    Error *(*fill)(Decider *decider, Arena *arena, Candidate *hole, double ceiling);
+} CandidateSource;
+
+static const CandidateSource sources[] = {
+    {.propose = operators_propose},
+    {.propose = alike_propose},
+    {.fill = synthesise},
+};
+
+Edits propose_edits(Arena *arena, Nodes region, const Clues *clues) {
+    Proposer proposer = {arena, clues};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i].propose)
+            sources[i].propose(&proposer, region);
+    return proposer.edits;
+}
+
+Error *propose_filling(Decider *decider, Arena *arena, Candidate *hole, double ceiling) {
+    for (size_t i = 0; i < COUNT_OF(sources) && hole->edit->is_hole; i++)
+        if (sources[i].fill)
+            TRY(sources[i].fill(decider, arena, hole, ceiling));
+    return NULL;
+}

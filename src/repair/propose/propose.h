@@ -1,0 +1,14 @@
+// Asking every source of candidates for edits. propose.c has their table.
+#pragma once
+
+#include "repair/propose/clues.h"
+#include "repair/validate/decide.h"
+
+// The priced edits for the marked nodes in `region`. They live in `arena`.
+Edits propose_edits(Arena *arena, Nodes region, const Clues *clues);
+
+// Replaces a hole with the best filling that a source finds for at most `ceiling` in all, which
+// lives in `arena`; or leaves it no better.
+MUST_CHECK Error *propose_filling(Decider *decider, Arena *arena, Candidate *hole, double ceiling);
+// The name of each operator in turn, then NULL.
+const char *propose_operator_name(size_t index);

@@ -1,0 +1,52 @@
+// What the files that implement repair/search.h share.
+#pragma once
+
+#include "repair/search.h"
+
+typedef struct {
+    const Ground *ground;
+    const SearchOptions *options;
+    SearchResult *result;
+    Array(RoundPlan) queue;
+    Map bases;           // version hashes
+    VersionList waiting; // they pass switched, and are confirmed only if they would be shown
+    size_t rounds_after_patch, work_after_patch;
+    double kept_seconds;   // of the budget, for what follows the search
+    bool is_short_of_time; // only they were left
+    // Of the partial fixes tried as plain text: of all, and of those that mend a whole cluster.
+    size_t fewest_failing[2];
+    uint64_t remaining; // of the best of them; see CandidateFitness
+    double deadline;    // as it was before it was brought forward; 0 while it is not
+} SearchState;
+
+// The round at work.
+typedef struct {
+    RoundPlan plan;
+    Round round;
+    Map taken;      // the serials of its passing candidates
+    Map behaviours; // of those, counted
+    FindingList refuted;
+} SearchWork;
+
+// Whether the best that was found is a partial fix that mends the whole of one fault.
+bool search_has_mended_fault(const SearchState *search);
+// Whether only a cheaper patch is still sought in a round. A failure that reaches no editable code
+// gets one page of the edits to what runs at load time, and no other search.
+bool search_is_answered(const SearchState *search, const RoundPlan *plan);
+// What a version of the round has to beat.
+double search_cost_to_beat(const SearchState *search, const RoundPlan *plan);
+// The most that a candidate may cost to be worth deciding.
+double search_ceiling(const SearchState *search, const RoundPlan *plan);
+// Undoes what SearchOptions says of its `stop`.
+void search_restore_deadline(SearchState *search);
+// A candidate that would be the best patch is confirmed at once; the others can wait.
+MUST_CHECK Error *search_take_patches(SearchState *search, SearchWork *work, Candidates batch);
+// The best partial fix is confirmed at once, because the budget may end the search at any moment.
+MUST_CHECK Error *search_confirm_partial_fix(SearchState *search, SearchWork *work,
+                                             Candidates batch);
+// Confirms those that are waiting and would be shown.
+MUST_CHECK Error *search_confirm_alternatives(SearchState *search);
+const Version *search_version_of(const SearchState *search, const SearchWork *work,
+                                 const Candidate *candidate);
+// The best first.
+Candidates candidates_with_status(Arena *arena, Candidates candidates, CandidateStatus status);
