@@ -22,15 +22,6 @@
 // The most that it keeps while it goes on for other failures, with alternatives yet to confirm.
 #define MOST_CLOSING_SECONDS 20.0
 
-// Added to a patch after the search, for what generated inputs show of it.
-#define NEW_CRASH_PENALTY 3.0 // or hang, on an input that the unedited version takes
-#define NEW_EXCEPTION_PENALTY 1.0
-#define OLD_CRASH_PENALTY 0.5 // it crashes or hangs on any of them
-#define GUESS_PENALTY 0.7     // for each of two likely relations that it violates
-#define DEAD_CODE_PENALTY 0.4 // more statements never run than before
-#define SINGLING_PENALTY 0.3  // it changes nothing but the tests' own inputs
-#define FOOTPRINT_PENALTY                                                                          \
-    1.5 // with no expected output, for changing twice as many inputs as another
 // A patch that behaves otherwise is a rival while it costs at most this much more.
 #define RIVAL_MARGIN 1.0
 // The most that a patch may cost to have strong evidence, fair evidence though it has rivals, and
