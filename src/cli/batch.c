@@ -1,7 +1,7 @@
 // Each PATH is repaired in a child process, which sends back its row. A row goes to the results
 // file at once, or else is held until those before it are out, so memory does not grow with them.
 #include "cli/batch/outlet.h"
-#include "cli/batch/resume.h"
+#include "cli/batch/path.h"
 #include "cli/commands.h"
 #include "os/child.h"
 #include "os/file.h"
@@ -261,7 +261,7 @@ static Error *open_batch(Batch *batch) {
     return outlet_open(job, &batch->outlet);
 }
 
-static int conclude(const Batch *batch) {
+static void conclude(const Batch *batch) {
     Job *job = batch->job;
     size_t good = totals_good(&batch->outlet.totals);
     Page page = {{.arena = job->arena}, job->console->message_colour};
@@ -274,19 +274,20 @@ static int conclude(const Batch *batch) {
                   batch->results.path ? "the same command goes on from here"
                                       : "with --output FILE, a batch can be resumed");
     console_message(job->console, buffer_str(&page.text));
-    if (batch->error)
-        return job_complain(job, batch->error);
-    return good == batch->numbers.count ? STATUS_YES : STATUS_NO;
+    job->status = good == batch->numbers.count ? STATUS_YES : STATUS_NO;
+    job_complain(job, batch->error);
 }
 
-int command_batch(Job *job) {
+const Error *command_batch(Job *job) {
     Batch batch = {job};
     const Error *error = open_batch(&batch);
     if (!error)
         run_all(&batch);
-    outlet_close(&batch.outlet);
-    course_close(&batch.course);
-    int status = error ? job_fail(job, error) : conclude(&batch);
+    line_file_close(&batch.outlet.csv);
+    if (batch.course.scratch.path)
+        scratch_close(&batch.course.scratch);
+    if (!error)
+        conclude(&batch);
     line_file_close(&batch.results);
-    return status;
+    return error;
 }

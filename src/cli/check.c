@@ -11,51 +11,42 @@ static const Error *first_bad_input(CheckResults results) {
     return NULL;
 }
 
-static bool all_pass(CheckResults results) {
-    array_each (result, &results)
+static int status_of_check(CheckResults results) {
+    int status = STATUS_YES;
+    array_each (result, &results) {
         if (result->verdict != CHECK_PASS)
-            return false;
-    return true;
+            return STATUS_NO;
+        if (check_is_unjudged(result))
+            status = STATUS_BAD_PROJECT;
+    }
+    return status;
 }
 
-int command_check(Job *job) {
+const Error *command_check(Job *job) {
     const Options *options = job->options;
+    CheckOptions check = {options->operands, options->flags.folder, options->explain.base,
+                          options->no_vetting};
     Request request;
     CheckResults results = {0};
     const Error *error = job_request(job, &options->flags, &request);
-    if (!error)
-        error = engine_check(job->arena, &request,
-                             &(CheckOptions){options->operands, options->flags.folder,
-                                             options->explain.base, options->no_vetting},
-                             &results);
+    error = error ? error : engine_check(job->arena, &request, &check, &results);
     if (error && error->kind != ERROR_STOPPED)
-        return job_fail(job, error);
+        return error;
     if (results.count && !results.items[0].patch && results.items[0].verdict == CHECK_INVALID)
-        return job_fail(job, results.items[0].invalid);
-
+        return results.items[0].invalid;
     if (reports_digest(job))
         digest_check(job->digest, results);
     const Error *bad_input = first_bad_input(results);
-    if (options->json) {
-        Json *record = record_new();
-        record_check(record, results, error != NULL);
-        job_print_record(job, record, error ? error : bad_input);
-    } else {
-        Page page = job_page(job);
-        render_check(&page, results);
-        console_result(job->console, buffer_str(&page.text));
-    }
+    if (options->json)
+        job_print_record(job, record_check(results, error != NULL), error ? error : bad_input);
+    else
+        render_check(&job->page, results);
     array_each (result, &results)
         if (result->verdict == CHECK_INVALID)
             job_complain(job, result->invalid);
     // The reports show each of those beside its patch.
     job->failure = NULL;
-    if (error)
-        return job_complain(job, error);
-    if (bad_input)
-        return STATUS_BAD_INPUT;
-    array_each (result, &results)
-        if (check_is_unjudged(result) && all_pass(results))
-            return STATUS_BAD_PROJECT;
-    return all_pass(results) ? STATUS_YES : STATUS_NO;
+    job->status = bad_input ? STATUS_BAD_INPUT : status_of_check(results);
+    job_complain(job, error);
+    return NULL;
 }

@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <string.h>
 
-static int (*const commands[COMMAND_NONE])(Job *) = {
+static const Error *(*const commands[COMMAND_NONE])(Job *) = {
     [COMMAND_FIX] = command_fix,           [COMMAND_CHECK] = command_check,
     [COMMAND_INPUTS] = command_inputs,     [COMMAND_LOCATE] = command_locate,
     [COMMAND_BATCH] = command_batch,       [COMMAND_MERGE] = command_merge,
@@ -20,43 +20,33 @@ static int (*const commands[COMMAND_NONE])(Job *) = {
     [COMMAND_EXPLAIN] = command_explain,
 };
 
-static int dispatch(Job *job) {
+static Error *run_command(Job *job) {
     const Options *options = job->options;
-    if (options->help || options->version) {
-        Page page = job_page(job);
-        if (options->help)
-            help_write(&page, options->command);
-        else
-            page_add(&page, INK_PLAIN, "darn %s\n", DARN_VERSION);
-        console_result(job->console, buffer_str(&page.text));
-        return STATUS_YES;
-    }
     // It speaks of the machine, and so holds for every project that this darn opens.
     if (options->unconfined)
         setenv(UNCONFINED_VARIABLE, "1", 1);
     job->console->in_workflow = options->github;
-    const Error *error = reports_check(job);
-    error = error ? error : job_open(job);
-    if (error)
-        return job_fail(job, error);
-    int status = commands[options->command](job);
-    error = reports_write(job);
-    status = error ? job_complain(job, error) : status;
+    TRY(reports_check(job));
+    TRY(job_open(job));
+    job_fail(job, commands[options->command](job));
+    job_flush(job);
+    job_complain(job, reports_write(job));
     if (stop_signal(job->stop))
-        status = STATUS_SIGNAL + stop_signal(job->stop);
+        job->status = STATUS_SIGNAL + stop_signal(job->stop);
     job_close(job);
-    return status;
+    return NULL;
 }
 
 // A result that was lost must not look like success. A reader that has left needs no message.
-static int check_written(Job *job, int status) {
+static void check_written(Job *job) {
     int cause = job->console->write_error;
-    if (cause == 0 || status > STATUS_SIGNAL)
-        return status;
+    if (cause == 0 || job->status > STATUS_SIGNAL)
+        return;
     if (cause == EPIPE)
-        return STATUS_SIGNAL + SIGPIPE;
-    return job_complain(job, error_new(job->arena, ERROR_INPUT, "send stdout somewhere else",
-                                       "cannot write the result: %s", strerror(cause)));
+        job->status = STATUS_SIGNAL + SIGPIPE;
+    else
+        job_complain(job, error_new(job->arena, ERROR_INPUT, "send stdout somewhere else",
+                                    "cannot write the result: %s", strerror(cause)));
 }
 
 int cli_run(Strings words) {
@@ -64,8 +54,18 @@ int cli_run(Strings words) {
     Console console = console_open();
     Job job = {
         .arena = arena_new(), .options = &options, .started = clock_now(), .console = &console};
+    job.page = (Page){{.arena = job.arena}, console.result_colour};
     const Error *error = options_parse(job.arena, words, &options);
-    int status = check_written(&job, error ? job_fail(&job, error) : dispatch(&job));
+    if (error)
+        job_fail(&job, error);
+    else if (options.help)
+        help_write(&job.page, options.command);
+    else if (options.version)
+        page_add(&job.page, INK_PLAIN, "darn %s\n", DARN_VERSION);
+    else
+        job_fail(&job, run_command(&job));
+    job_flush(&job);
+    check_written(&job);
     arena_free(job.arena);
-    return status;
+    return job.status;
 }

@@ -1,20 +1,22 @@
-// One function for each command. Each prints its result and returns its exit status.
+// One function for each command. Each prints its result or leaves it in `job->page`, and sets
+// `job->status` unless that is STATUS_YES. An error that it returns takes the place of the result,
+// and the caller shows it.
 #pragma once
 
 #include "cli/job.h"
 
-int command_fix(Job *job);
-int command_check(Job *job);
-int command_explain(Job *job);
-int command_relations(Job *job);
-int command_inputs(Job *job);
-int command_locate(Job *job);
-int command_affected(Job *job);
-int command_watch(Job *job);
-int command_batch(Job *job);
-int command_merge(Job *job);
-int command_lsp(Job *job);
-int command_replay(Job *job);
-int command_doctor(Job *job);
-int command_init(Job *job);
-int command_generate(Job *job);
+const Error *command_fix(Job *job);
+const Error *command_check(Job *job);
+const Error *command_explain(Job *job);
+const Error *command_relations(Job *job);
+const Error *command_inputs(Job *job);
+const Error *command_locate(Job *job);
+const Error *command_affected(Job *job);
+const Error *command_watch(Job *job);
+const Error *command_batch(Job *job);
+const Error *command_merge(Job *job);
+const Error *command_lsp(Job *job);
+const Error *command_replay(Job *job);
+const Error *command_doctor(Job *job);
+const Error *command_init(Job *job);
+const Error *command_generate(Job *job);

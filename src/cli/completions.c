@@ -1,8 +1,6 @@
 // Flags may stand before the command, so each script first looks for that: the first word that is
 // neither a flag nor the value of one.
-#include "cli/completions.h"
-
-#include "cli/options.h"
+#include "cli/help.h"
 
 #include <string.h>
 
@@ -30,10 +28,7 @@ static Offer offer_for_operands(Arena *arena, CommandId command) {
     const char *operands = command_table[command].operands;
     if (!strchr(operands, '|'))
         return (Offer){*operands ? OFFER_FILES : OFFER_NOTHING};
-    char *words = arena_copy(arena, operands, strlen(operands) + 1);
-    for (char *bar; (bar = strchr(words, '|'));)
-        *bar = ' ';
-    return (Offer){OFFER_WORDS, words};
+    return (Offer){OFFER_WORDS, str_replace(arena, str_of(operands), STR("|"), STR(" ")).data};
 }
 
 static bool takes_next_word(const OptionInfo *option) {

@@ -67,8 +67,7 @@ void console_commands(Console *console, Str text, bool as_result) {
 static void write_text(Console *console, Str text, bool as_result) {
     Arena *scratch = console->in_workflow ? arena_new() : NULL;
     console_commands(console, scratch ? github_defuse(scratch, text) : text, as_result);
-    if (scratch)
-        arena_free(scratch);
+    arena_free(scratch);
 }
 
 void console_result(Console *console, Str text) {

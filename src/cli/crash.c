@@ -1,5 +1,5 @@
-#include "cli/crash.h"
-
+// What a bug in darn looks like to its user.
+#include "cli/cli.h"
 #include "cli/job.h"
 
 #include <signal.h>

@@ -2,8 +2,8 @@
 #include "cli/reports.h"
 #include "os/file.h"
 #include "os/replace.h"
-#include "report/explanation.h"
 #include "report/record.h"
+#include "report/render.h"
 #include "text/secret.h"
 
 #include <string.h>
@@ -62,30 +62,23 @@ static Error *save(const Job *job, ExplainResult *result) {
     return NULL;
 }
 
-int command_explain(Job *job) {
+const Error *command_explain(Job *job) {
     const Options *options = job->options;
     Request request;
     ExplainOptions explain;
     ExplainResult result;
-    const Error *error = read_options(job->arena, options, &explain);
-    error = error ? error : job_request(job, &options->flags, &request);
-    error = error ? error : engine_explain(job->arena, &request, &explain, &result);
-    if (error)
-        return job_fail(job, error);
-    error = save(job, &result);
+    TRY(read_options(job->arena, options, &explain));
+    TRY(job_request(job, &options->flags, &request));
+    TRY(engine_explain(job->arena, &request, &explain, &result));
+    const Error *error = save(job, &result);
     if (reports_digest(job))
         digest_explain(job->digest, &result);
-    if (options->json) {
-        Json *record = record_new();
-        record_explain(record, job->arena, &result);
-        job_print_record(job, record, error);
-    } else {
-        Page page = job_page(job);
-        render_explain(&page, &result);
-        console_result(job->console, buffer_str(&page.text));
-    }
-    if (error)
-        return job_complain(job, error);
-    return result.status == (options->explain.expects_same ? NO_DIFFERENCE : EXPLAINED) ? STATUS_YES
-                                                                                        : STATUS_NO;
+    if (options->json)
+        job_print_record(job, record_explain(job->arena, &result), error);
+    else
+        render_explain(&job->page, &result);
+    bool is_expected = result.status == (options->explain.expects_same ? NO_DIFFERENCE : EXPLAINED);
+    job->status = is_expected ? STATUS_YES : STATUS_NO;
+    job_complain(job, error);
+    return NULL;
 }

@@ -1,7 +1,6 @@
 #include "cli/fix.h"
 
 #include "cli/commands.h"
-#include "cli/interview.h"
 #include "cli/reports.h"
 #include "report/record.h"
 #include "report/render.h"
@@ -73,16 +72,14 @@ static const char *apply_command(Arena *arena, Strings words) {
     return buffer_str(&command).data;
 }
 
-int command_fix(Job *job) {
+const Error *command_fix(Job *job) {
     const Options *options = job->options;
     Flags flags = job_flags_with_files(job);
     Request request;
-    const Error *error = job_request(job, &flags, &request);
-    if (error)
-        return job_fail(job, error);
+    TRY(job_request(job, &flags, &request));
     FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
     if (!outcome.searched)
-        return job_fail(job, outcome.error);
+        return outcome.error;
     if (reports_digest(job))
         digest_fix(job->digest, &outcome.result);
     if (options->json) {
@@ -90,15 +87,16 @@ int command_fix(Job *job) {
         record_fix(record, &outcome.result, outcome.applied);
         job_print_record(job, record, outcome.error);
     } else {
-        Page page = job_page(job);
-        render_fix(&page, &outcome.result,
+
+        render_fix(&job->page, &outcome.result,
                    options->apply ? NULL : apply_command(job->arena, options->words));
         if (outcome.applied)
-            render_applied(&page, &outcome.result.patches.items[outcome.applied - 1],
+            render_applied(&job->page, &outcome.result.patches.items[outcome.applied - 1],
                            outcome.applied);
         else if (options->apply && outcome.result.patches.count && !outcome.error)
-            page_add(&page, INK_PLAIN, "\nnot applied, as darn was interrupted\n");
-        console_result(job->console, buffer_str(&page.text));
+            page_add(&job->page, INK_PLAIN, "\nnot applied, as darn was interrupted\n");
     }
-    return outcome.error ? job_complain(job, outcome.error) : status_of_fix(&outcome.result);
+    job->status = status_of_fix(&outcome.result);
+    job_complain(job, outcome.error);
+    return NULL;
 }

@@ -14,3 +14,7 @@ typedef struct {
 FixOutcome fix_run(Job *job, const Request *request, double search_seconds);
 // The exit status that a result stands for.
 int status_of_fix(const FixResult *result);
+
+// --interactive: asks on stderr and reads stdin. Drops the patches that give another result, and
+// offers each answer as a case or an assertion.
+MUST_CHECK Error *interview(Job *job, const Config *config, FixResult *result);

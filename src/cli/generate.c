@@ -1,6 +1,5 @@
 #include "cli/commands.h"
-#include "cli/completions.h"
-#include "cli/manual.h"
+#include "cli/help.h"
 
 #include <string.h>
 
@@ -14,16 +13,14 @@ static const struct {
     {"fish", completions_write_fish},
 };
 
-int command_generate(Job *job) {
+const Error *command_generate(Job *job) {
     Strings operands = job->options->operands;
     for (size_t i = 0; operands.count == 1 && i < COUNT_OF(products); i++) {
         if (strcmp(operands.items[0], products[i].name) == 0) {
-            Buffer text = {.arena = job->arena};
-            products[i].write(&text);
-            console_result(job->console, buffer_str(&text));
-            return STATUS_YES;
+            products[i].write(&job->page.text);
+            return NULL;
         }
     }
-    return job_fail(job, error_new(job->arena, ERROR_INPUT, "as in `darn generate bash`",
-                                   "`darn generate` takes one of man, bash, zsh and fish"));
+    return error_new(job->arena, ERROR_INPUT, "as in `darn generate bash`",
+                     "`darn generate` takes one of man, bash, zsh and fish");
 }

@@ -2,12 +2,6 @@
 
 enum { COMMAND_WIDTH = 9, NAME_WIDTH = 22 };
 
-static void add_heading(Page *page, const char *heading) {
-    page_add(page, INK_PLAIN, "\n");
-    page_add(page, INK_BOLD, "%s", heading);
-    page_add(page, INK_PLAIN, "\n");
-}
-
 const char *help_usage(Arena *arena, const OptionInfo *option) {
     Buffer usage = {.arena = arena};
     if (option->alias)
@@ -20,7 +14,7 @@ const char *help_usage(Arena *arena, const OptionInfo *option) {
 }
 
 static void add_options(Page *page, CommandId command) {
-    add_heading(page, "Flags");
+    page_heading(page, "Flags");
     for (const OptionInfo *option = option_table; option->name; option++)
         if (option_applies(option, command))
             page_add(page, INK_PLAIN, "  %-*s  %s\n", NAME_WIDTH,
@@ -29,14 +23,14 @@ static void add_options(Page *page, CommandId command) {
 
 static void add_overview(Page *page) {
     page_add(page, INK_PLAIN, "darn finds small patches that make failing tests pass.\n");
-    add_heading(page, "Usage");
+    page_heading(page, "Usage");
     page_add(page, INK_PLAIN, "  darn COMMAND [FLAG...]\n");
-    add_heading(page, "Commands");
+    page_heading(page, "Commands");
     for (CommandId command = 0; command < COMMAND_NONE; command++)
         page_add(page, INK_PLAIN, "  %-*s  %s\n", COMMAND_WIDTH, command_table[command].name,
                  command_table[command].summary);
     add_options(page, COMMAND_NONE);
-    add_heading(page, "Examples");
+    page_heading(page, "Examples");
     for (CommandId command = 0; command < COMMAND_NONE; command++)
         page_add(page, INK_PLAIN, "  %s\n", command_table[command].examples[0]);
     page_add(page, INK_PLAIN, "\n`darn COMMAND --help` lists the flags of a command.\n");
@@ -49,10 +43,10 @@ void help_write(Page *page, CommandId command) {
     }
     const CommandInfo *info = &command_table[command];
     page_add(page, INK_PLAIN, "%s.\n", info->summary);
-    add_heading(page, "Usage");
+    page_heading(page, "Usage");
     page_add(page, INK_PLAIN, "  darn %s [FLAG...] %s\n", info->name, info->operands);
     add_options(page, command);
-    add_heading(page, "Examples");
+    page_heading(page, "Examples");
     for (size_t i = 0; i < COUNT_OF(info->examples) && info->examples[i]; i++)
         page_add(page, INK_PLAIN, "  %s\n", info->examples[i]);
 }

@@ -1,4 +1,4 @@
-// The text of --help, made from the option table.
+// The texts that are made from the option table: --help, the man page and the shells' completions.
 #pragma once
 
 #include "cli/options.h"
@@ -8,3 +8,8 @@
 void help_write(Page *page, CommandId command);
 // As in "-j, --jobs N".
 const char *help_usage(Arena *arena, const OptionInfo *option);
+
+void manual_write(Buffer *out);
+void completions_write_bash(Buffer *out);
+void completions_write_zsh(Buffer *out);
+void completions_write_fish(Buffer *out);

@@ -1,16 +1,8 @@
 #include "cli/commands.h"
 #include "os/file.h"
 #include "project/guess.h"
+#include "project/manifests.h"
 #include "report/draft.h"
-
-static Error *refuse_to_overwrite(Arena *arena, const char *folder) {
-    static const char *const names[] = {"darn.yml", "darn.yaml"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (file_exists(path_join(arena, folder, names[i])))
-            return error_new(arena, ERROR_INPUT, "edit it, or move it away first",
-                             "%s exists already", names[i]);
-    return NULL;
-}
 
 static Error *diagnose(Job *job, const Flags *flags, Diagnosis *diagnosis) {
     Request request;
@@ -35,22 +27,20 @@ static Error *detect(Job *job, Flags *flags, Diagnosis *diagnosis) {
     return diagnose(job, flags, diagnosis);
 }
 
-int command_init(Job *job) {
+const Error *command_init(Job *job) {
+    Arena *arena = job->arena;
     Flags flags = job_flags_with_files(job);
-    const char *path = path_join(job->arena, flags.folder, "darn.yml");
+    const char *existing = manifests_find(arena, flags.folder, config_names);
+    if (existing)
+        return error_new(arena, ERROR_INPUT, "edit it, or move it away first", "%s exists already",
+                         path_name(existing));
     Diagnosis diagnosis = {0};
-    const Error *error = refuse_to_overwrite(job->arena, flags.folder);
-    if (!error)
-        error = detect(job, &flags, &diagnosis);
-    if (!error)
-        error = file_write(job->arena, path, draft_config(job->arena, &flags, &diagnosis));
-    if (error)
-        return job_fail(job, error);
-    Page page = {{.arena = job->arena}, job->console->message_colour};
-    page_line(&page, INK_GREEN, "wrote", "darn.yml");
-    console_message(job->console, buffer_str(&page.text));
+    TRY(detect(job, &flags, &diagnosis));
+    TRY(file_write(arena, path_join(arena, flags.folder, "darn.yml"),
+                   draft_config(arena, &flags, &diagnosis)));
+    job_say(job, INK_GREEN, "wrote", "darn.yml");
     // With no flags, this shows what the file alone says.
-    Job second = *job;
-    second.options = &(Options){.flags.folder = flags.folder, .json = job->options->json};
-    return command_doctor(&second);
+    Options bare = {.flags.folder = flags.folder, .json = job->options->json};
+    job->options = arena_copy(arena, &bare, sizeof bare);
+    return command_doctor(job);
 }

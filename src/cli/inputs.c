@@ -14,12 +14,6 @@ enum { USUAL_COUNT = 10, LONGEST_LINE = 16 << 20 };
 
 static const char actions[] = "generate match grammar";
 
-static void say(Job *job, const char *label, const char *text) {
-    Page page = {{.arena = job->arena}, job->console->message_colour};
-    page_line(&page, INK_YELLOW, label, "%s", text);
-    console_message(job->console, buffer_str(&page.text));
-}
-
 static Json *json_of_input(const Sieve *sieve, Arena *arena, Str input) {
     Value arguments;
     return sieve->saved.is_arguments && value_parse(arena, input, &arguments)
@@ -41,34 +35,31 @@ static const char *shortfall(const Job *job, const Solutions *solutions, size_t 
                   found ? "" : "; the condition may be unsatisfiable");
 }
 
-static int generate(Job *job, const Sieve *sieve) {
+static const Error *generate(Job *job, const Sieve *sieve) {
     const Options *options = job->options;
     size_t count = options->count ? options->count : USUAL_COUNT;
     Solutions solutions = {0};
     const Error *error = sieve_generate(sieve, job->arena, count, !options->negates, &solutions);
     if (error && !solutions.texts.count)
-        return job_fail(job, error);
+        return error;
     Json *inputs = options->json ? json_list() : NULL;
-    Buffer lines = {.arena = job->arena};
+
     array_each (text, &solutions.texts) {
         Json *input = json_of_input(sieve, job->arena, *text);
         if (inputs)
             json_append(inputs, input);
         else
-            buffer_add(&lines, json_finish(job->arena, input));
+            buffer_add(&job->page.text, json_finish(job->arena, input));
     }
-    console_result(job->console, buffer_str(&lines));
-    if (inputs) {
-        Json *record = record_new();
-        json_put(record, "inputs", inputs);
-        job_print_record(job, record, error);
+    if (inputs)
+        job_print_record(job, record_with("inputs", inputs), error);
+    job_flush(job);
+    job_complain(job, error);
+    if (!error && solutions.texts.count != count) {
+        job_say(job, INK_YELLOW, "short", shortfall(job, &solutions, count));
+        job->status = STATUS_NO;
     }
-    if (error)
-        return job_complain(job, error);
-    if (solutions.texts.count == count)
-        return STATUS_YES;
-    say(job, "short", shortfall(job, &solutions, count));
-    return STATUS_NO;
+    return NULL;
 }
 
 typedef struct {
@@ -91,8 +82,7 @@ static Error *match_line(Matcher *matcher, Str line) {
     if (!line.size)
         return NULL;
     Value input = {VALUE_NULL};
-    if (!value_parse(scratch, line, &input))
-        input.kind = VALUE_NULL;
+    value_parse(scratch, line, &input);
     Match match;
     Error *error = sieve_match(matcher->sieve, scratch, what, &input, &match);
     if (error && error->kind != ERROR_INPUT)
@@ -140,30 +130,23 @@ static Error *match_stdin(Matcher *matcher) {
     return NULL;
 }
 
-static int match(Job *job, const Sieve *sieve) {
+static void match(Job *job, const Sieve *sieve) {
     Matcher matcher = {job, sieve, arena_new(), .results = job->options->json ? json_list() : NULL,
                        .answers = {job->arena}};
     const Error *error = match_stdin(&matcher);
     arena_free(matcher.scratch);
     error = error ? error : matcher.fault;
-    if (matcher.results) {
-        Json *record = record_new();
-        json_put(record, "results", matcher.results);
-        job_print_record(job, record, error);
-    }
-    return error ? job_complain(job, error) : STATUS_YES;
+    if (matcher.results)
+        job_print_record(job, record_with("results", matcher.results), error);
+    job_complain(job, error);
 }
 
-static int print_grammar(Job *job, const Sieve *sieve) {
+static void print_grammar(Job *job, const Sieve *sieve) {
     Str text = grammar_write(job->arena, sieve->saved.grammar);
-    if (!job->options->json) {
+    if (job->options->json)
+        job_print_record(job, record_with("grammar", json_bytes(text)), NULL);
+    else
         console_result(job->console, str_of(printable_lines(job->arena, text)));
-        return STATUS_YES;
-    }
-    Json *record = record_new();
-    json_put(record, "grammar", json_bytes(text));
-    job_print_record(job, record, NULL);
-    return STATUS_YES;
 }
 
 static Error *check_usage(const Job *job) {
@@ -194,27 +177,26 @@ static const char *path_of(const Job *job, const char *path) {
     return path && strcmp(folder, ".") != 0 ? path_join(job->arena, folder, path) : path;
 }
 
-int command_inputs(Job *job) {
+const Error *command_inputs(Job *job) {
     const Options *options = job->options;
     Request request;
-    const Error *error = check_usage(job);
-    if (!error)
-        error = job_request(job, &options->flags, &request);
-    if (error)
-        return job_fail(job, error);
+    TRY(check_usage(job));
+    TRY(job_request(job, &options->flags, &request));
     Str action = str_of(options->operands.items[0]);
     SieveRequest what = {.explanation = path_of(job, options->explanation),
                          .constraint = path_of(job, options->constraint),
                          .replaces_grammar = options->flags.grammar != NULL,
                          .only_grammar = str_is(action, "grammar")};
     Sieve sieve;
-    error = sieve_open(job->arena, &request, &what, &sieve);
+    const Error *error = sieve_open(job->arena, &request, &what, &sieve);
     array_each (note, &sieve.notes)
-        say(job, "note", *note);
-    int status = error                     ? job_fail(job, error)
-                 : what.only_grammar       ? print_grammar(job, &sieve)
-                 : str_is(action, "match") ? match(job, &sieve)
-                                           : generate(job, &sieve);
+        job_say(job, INK_YELLOW, "note", *note);
+    if (!error && what.only_grammar)
+        print_grammar(job, &sieve);
+    else if (!error && str_is(action, "match"))
+        match(job, &sieve);
+    else if (!error)
+        error = generate(job, &sieve);
     sieve_close(&sieve);
-    return status;
+    return error;
 }

@@ -1,4 +1,5 @@
-#include "cli/interview.h"
+// --interactive: where patches disagree, the user says which result is right.
+#include "cli/fix.h"
 
 #include "report/render.h"
 

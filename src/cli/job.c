@@ -33,6 +33,12 @@ static void send_message(const Job *job, Page *page) {
     arena_free(page->text.arena);
 }
 
+void job_say(const Job *job, Ink ink, const char *label, const char *text) {
+    Page page = open_message(job);
+    page_line(&page, ink, label, "%s", text);
+    send_message(job, &page);
+}
+
 static void on_baseline(void *job, const Baseline *baseline) {
     Page page = open_message(job);
     render_baseline(&page, baseline);
@@ -97,8 +103,9 @@ Flags job_flags_with_files(const Job *job) {
     return flags;
 }
 
-Page job_page(const Job *job) {
-    return (Page){{.arena = job->arena}, job->console->result_colour};
+void job_flush(Job *job) {
+    console_result(job->console, buffer_str(&job->page.text));
+    job->page.text = (Buffer){.arena = job->arena};
 }
 
 void job_print_record(Job *job, Json *record, const Error *error) {
@@ -106,11 +113,10 @@ void job_print_record(Job *job, Json *record, const Error *error) {
     console_result(job->console, json_finish(job->arena, record));
 }
 
-int status_of_error(const Error *error) {
-    return error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_BAD_PROJECT;
-}
-
-int job_complain(Job *job, const Error *error) {
+void job_complain(Job *job, const Error *error) {
+    if (!error)
+        return;
+    job_flush(job);
     job->failure = job->failure ? job->failure : error_copy(job->arena, error);
     Page page = open_message(job);
     if (error->kind == ERROR_STOPPED && stop_signal(job->stop))
@@ -118,11 +124,11 @@ int job_complain(Job *job, const Error *error) {
     else
         render_error(&page, error);
     send_message(job, &page);
-    return status_of_error(error);
+    job->status = error->kind == ERROR_INPUT ? STATUS_BAD_INPUT : STATUS_BAD_PROJECT;
 }
 
-int job_fail(Job *job, const Error *error) {
-    if (job->options->json)
+void job_fail(Job *job, const Error *error) {
+    if (error && job->options->json)
         job_print_record(job, record_new(), error);
-    return job_complain(job, error);
+    job_complain(job, error);
 }

@@ -21,6 +21,8 @@ typedef struct {
     double started;
     Stop *stop;
     Console *console; // NULL for a PATH of a batch, which prints nothing
+    Page page; // the result as text, printed when the command ends or before an error is shown
+    int status;
 
     // For the reports; see reports.h. Each may be NULL.
     const Config *config;
@@ -40,12 +42,14 @@ void job_note_cases(const Job *job, const Config *config);
 // The flags, with the operands as the FILEs that may be edited.
 Flags job_flags_with_files(const Job *job);
 
-// An empty page for the result.
-Page job_page(const Job *job);
+// Prints `job->page` on stdout, and empties it.
+void job_flush(Job *job);
 // Adds `error`, if any, to `record`, then prints and frees it.
 void job_print_record(Job *job, Json *record, const Error *error);
-// Shows `error` on stderr, and returns its exit status.
-int job_complain(Job *job, const Error *error);
-// Likewise, for an error that is the whole result.
-int job_fail(Job *job, const Error *error);
-int status_of_error(const Error *error);
+// Prints a line on stderr, with `label` in the margin.
+void job_say(const Job *job, Ink ink, const char *label, const char *text);
+// Shows `error` on stderr, and sets the exit status to match. Does nothing for NULL.
+void job_complain(Job *job, const Error *error);
+// As job_complain, for an error that is the whole result: with --json it is printed as a record
+// too.
+void job_fail(Job *job, const Error *error);

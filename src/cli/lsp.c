@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "os/file.h"
 
-static Error *serve(Job *job, bool *is_orderly) {
+const Error *command_lsp(Job *job) {
     const Options *options = job->options;
     const char *folder = options->flags.folder;
     LspOptions lsp = {.log = options->log ? path_join(job->arena, folder, options->log) : NULL,
@@ -21,14 +21,9 @@ static Error *serve(Job *job, bool *is_orderly) {
         lsp.flags = &options->flags;
         lsp.root = config.root;
     }
-    return lsp_serve(job->arena, &lsp, is_orderly);
-}
-
-// The protocol asks for status 1 unless the client ended it with `shutdown`.
-int command_lsp(Job *job) {
     bool is_orderly = false;
-    const Error *error = serve(job, &is_orderly);
-    if (error)
-        return job_complain(job, error);
-    return is_orderly ? STATUS_YES : STATUS_NO;
+    TRY(lsp_serve(job->arena, &lsp, &is_orderly));
+    // The protocol asks for status 1 unless the client ended it with `shutdown`.
+    job->status = is_orderly ? STATUS_YES : STATUS_NO;
+    return NULL;
 }

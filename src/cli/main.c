@@ -1,5 +1,4 @@
 #include "cli/cli.h"
-#include "cli/crash.h"
 
 int main(int count, char **arguments) {
     crash_catch();

@@ -1,5 +1,4 @@
-#include "cli/manual.h"
-
+// The man page.
 #include "cli/help.h"
 
 typedef struct {

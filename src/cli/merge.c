@@ -130,7 +130,7 @@ static Error *name_the_missing(const Merge *merge) {
                  : NULL;
 }
 
-static int conclude(const Merge *merge) {
+static void conclude(const Merge *merge) {
     Job *job = merge->job;
     size_t good = totals_good(&merge->outlet.totals);
     Page page = {{.arena = job->arena}, job->console->message_colour};
@@ -138,24 +138,21 @@ static int conclude(const Merge *merge) {
               page_count(&page, merge->batch.paths, "path"));
     render_totals(&page, &merge->outlet.totals);
     console_message(job->console, buffer_str(&page.text));
-    const Error *error = name_the_missing(merge);
-    if (error)
-        return job_complain(job, error);
-    return good == merge->batch.paths ? STATUS_YES : STATUS_NO;
+    job->status = good == merge->batch.paths ? STATUS_YES : STATUS_NO;
+    job_complain(job, name_the_missing(merge));
 }
 
-int command_merge(Job *job) {
+const Error *command_merge(Job *job) {
     size_t count = job->options->operands.count;
     Merge merge = {job, .inputs = NEW_ARRAY(job->arena, LineFile, count)};
     const Error *error = read_all(&merge);
+    error = error ? error : outlet_open(job, &merge.outlet);
+    error = error ? error : write_all(&merge);
+    line_file_close(&merge.outlet.csv);
     if (!error)
-        error = outlet_open(job, &merge.outlet);
-    if (!error)
-        error = write_all(&merge);
-    outlet_close(&merge.outlet);
-    int status = error ? job_fail(job, error) : conclude(&merge);
+        conclude(&merge);
     for (size_t i = 0; i < count; i++)
         line_file_close(&merge.inputs[i]);
     line_file_close(&merge.output);
-    return status;
+    return error;
 }

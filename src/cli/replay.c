@@ -68,8 +68,7 @@ static void on_run(void *context, size_t line, const FixResult *result, const Er
 static void print_totals(const Tally *tally, bool cut_short) {
     Job *job = tally->job;
     if (tally->runs) {
-        Json *record = record_new();
-        json_put(record, "selection", json_flag(!job->options->all_tests));
+        Json *record = record_with("selection", json_flag(!job->options->all_tests));
         json_put(record, "tests_run", json_count(tally->tests_run));
         json_put(record, "suggestions", json_count(tally->suggestions));
         json_put(record, "seconds", json_decimal(tally->seconds, TIME_DECIMALS));
@@ -78,29 +77,28 @@ static void print_totals(const Tally *tally, bool cut_short) {
         job_print_record(job, record, NULL);
         return;
     }
-    Page page = job_page(job);
-    page_line(&page, INK_BOLD, cut_short ? "stopped" : "total", "%s, %s run, %s, %.1f s",
-              page_count(&page, tally->count, "run"), page_count(&page, tally->tests_run, "test"),
-              page_count(&page, tally->suggestions, "suggestion"), tally->seconds);
-    console_result(job->console, buffer_str(&page.text));
+    Page *page = &job->page;
+    page_line(page, INK_BOLD, cut_short ? "stopped" : "total", "%s, %s run, %s, %.1f s",
+              page_count(page, tally->count, "run"), page_count(page, tally->tests_run, "test"),
+              page_count(page, tally->suggestions, "suggestion"), tally->seconds);
 }
 
 // Runs may fail as they did in the editor, but when all do, the project is at fault.
-static int conclude(const Tally *tally, const Error *error) {
+static const Error *conclude(const Tally *tally, const Error *error) {
     if (!error && tally->count > 0 && tally->errors == tally->count)
         error = tally->first_error;
     if (error && error->kind != ERROR_STOPPED)
-        return job_fail(tally->job, error);
+        return error;
     print_totals(tally, error != NULL);
-    return error ? STATUS_NO : STATUS_YES;
+    tally->job->status = error ? STATUS_NO : STATUS_YES;
+    return NULL;
 }
 
-int command_replay(Job *job) {
+const Error *command_replay(Job *job) {
     const Options *options = job->options;
     if (options->operands.count != 1)
-        return job_fail(job,
-                        error_new(job->arena, ERROR_INPUT, "record one with `darn lsp --log FILE`",
-                                  "`darn replay` takes one FILE, an event log"));
+        return error_new(job->arena, ERROR_INPUT, "record one with `darn lsp --log FILE`",
+                         "`darn replay` takes one FILE, an event log");
     if (options->budget > 0)
         stop_set_deadline(job->stop, job->started + options->budget);
     Tally tally = {job, options->json ? json_list() : NULL};
@@ -116,7 +114,7 @@ int command_replay(Job *job) {
         .stop = job->stop,
         .context = &tally,
         .on_run = on_run};
-    int status = conclude(&tally, replay_log(job->arena, &replay));
+    const Error *error = conclude(&tally, replay_log(job->arena, &replay));
     json_release(tally.runs);
-    return status;
+    return error;
 }

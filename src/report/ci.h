@@ -7,6 +7,8 @@
 Str sarif_write(const Digest *digest);
 // GitHub's flavour, small enough for a comment on a pull request.
 Str markdown_write(const Digest *digest);
+// At least `least` backticks, and so many that none within `text` can end what they start.
+const char *markdown_fence(Arena *arena, const char *text, size_t least);
 // Workflow commands that annotate the files.
 Str github_write(const Digest *digest);
 // Other output, with whatever GitHub would take for a command escaped. JSON keeps its meaning.

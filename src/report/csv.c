@@ -27,10 +27,6 @@ static void add_number(Buffer *record, double number, int decimals) {
     buffer_add_byte(record, ',');
 }
 
-static Str error_lines(Arena *arena, Json *row) {
-    return str_of(strings_join(arena, json_get_texts(arena, row, "compile_errors"), "\n"));
-}
-
 static Str hint_lines(Arena *arena, Json *row) {
     Buffer lines = {.arena = arena};
     Jsons hints = json_get_items(row, "hints");
@@ -57,7 +53,8 @@ Str csv_row(Arena *arena, Json *row) {
     add_text(&record, json_get_bytes(row, "status"));
     add_number(&record, json_get_number(row, "tests_passed", -1), 0);
     add_number(&record, json_get_number(row, "tests_total", -1), 0);
-    add_text(&record, error_lines(arena, row));
+    add_text(&record,
+             str_of(strings_join(arena, json_get_texts(arena, row, "compile_errors"), "\n")));
     add_text(&record, json_get_bytes(place, "file"));
     add_number(&record, json_get_number(place, "line", -1), 0);
     add_text(&record, json_get_bytes(patch, "summary"));

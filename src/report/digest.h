@@ -4,6 +4,7 @@
 
 #include "engine/explain.h"
 #include "engine/relations.h"
+#include "report/page.h"
 
 typedef enum { TONE_PLAIN, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD } Tone;
 
@@ -50,6 +51,7 @@ typedef struct {
 
 typedef struct Digest {
     Arena *arena;
+    Page page;           // stays empty; for the wording of render.h and page.h
     const char *command; // as in "fix"
     const char *root;    // of the project; NULL when it is not known
     const char *top;     // of its repository, or else the root
@@ -95,6 +97,3 @@ void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal);
 void digest_conclude(Digest *digest, Tone tone, const char *status, const char *headline);
 // As in "3,120" and "candidates".
 void digest_count(Digest *digest, uint64_t count, const char *noun);
-// As in "3,120 candidates".
-const char *digest_counted(const Digest *digest, uint64_t count, const char *noun);
-const char *digest_names(const Digest *digest, Strings names);

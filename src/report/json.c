@@ -41,3 +41,16 @@ Json *json_value(Arena *arena, const Value *value) {
                      json_value(arena, item));
     return all;
 }
+
+Json *json_of_members(const JsonMember *members) {
+    Json *map = json_map();
+    for (; members->key; members++)
+        json_put(map, members->key, members->value);
+    return map;
+}
+
+Json *json_list_of(Json *item) {
+    Json *list = json_list();
+    json_append(list, item);
+    return list;
+}

@@ -10,3 +10,9 @@ Json *json_text(const char *text);
 Json *json_texts(Strings texts);
 // `value` must be plain.
 Json *json_value(Arena *arena, const Value *value);
+
+// An object with these members, each written as {"key", value}. It takes the values over.
+#define JSON_MAP(...) json_of_members((JsonMember[]){__VA_ARGS__, {NULL}})
+Json *json_of_members(const JsonMember *members);
+// A list with one item, which it takes over.
+Json *json_list_of(Json *item);

@@ -1,53 +1,7 @@
-#include "report/live.h"
 
-#include "report/json.h"
-#include "report/record.h"
 #include "report/render.h"
 
 enum { SHOWN_BYTES = 1500 };
-
-void record_selection(Json *record, const TestSelection *selection) {
-    Json *changed = json_list();
-    array_each (change, &selection->changed) {
-        Json *json = json_map();
-        json_put(json, "file", json_text(change->path));
-        json_put(json, "function", json_text(change->function));
-        json_append(changed, json);
-    }
-    Json *tests = json_list();
-    array_each (test, &selection->tests) {
-        Json *json = json_map();
-        json_put(json, "name", json_text(test->name));
-        json_put(json, "why", json_text(test->why));
-        json_append(tests, json);
-    }
-    json_put(record, "changed", changed);
-    json_put(record, "tests", tests);
-    json_put(record, "total_tests", json_count(selection->total_tests));
-}
-
-static Json *failure_json(const Failure *failure) {
-    Json *json = json_map();
-    json_put(json, "name", json_text(failure->name));
-    json_put(json, "how", json_text(failure->how));
-    json_put(json, "file", json_text(failure->file));
-    json_put(json, "line", failure->file ? json_count(failure->line) : NULL);
-    return json;
-}
-
-void record_turn(Json *record, const FixResult *result) {
-    json_put(record, "status", json_text(fix_status_name(result)));
-    json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
-    record_selection(record, &result->selection);
-    Json *failures = json_list();
-    array_each (failure, &result->failures)
-        json_append(failures, failure_json(failure));
-    json_put(record, "failures", failures);
-    json_put(record, "patches", record_patches(result->patches));
-    json_put(record, "incomplete", result->incomplete.size ? json_bytes(result->incomplete) : NULL);
-    Json *stats = json_with("tests_run", json_count(result->stats.tests_run));
-    json_put(record, "stats", record_stats(stats, &result->stats));
-}
 
 void render_affected(Page *page, const TestSelection *selection, const char *noun) {
     if (selection->changed.count == 0)

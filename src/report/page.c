@@ -38,6 +38,12 @@ void page_line(Page *page, Ink ink, const char *label, const char *pattern, ...)
     } while (str_next(&text, '\n', &line));
 }
 
+void page_heading(Page *page, const char *heading) {
+    page_add(page, INK_PLAIN, "\n");
+    page_add(page, INK_BOLD, "%s", heading);
+    page_add(page, INK_PLAIN, "\n");
+}
+
 const char *page_name(const Page *page, const char *name) {
     return printable(page->text.arena, str_of(name));
 }

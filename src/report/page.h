@@ -17,6 +17,9 @@ PRINTF_LIKE(3) void page_add(Page *page, Ink ink, const char *pattern, ...);
 // Appends a line with `label` in the margin. Further lines of the text are indented to match.
 PRINTF_LIKE(4) void page_line(Page *page, Ink ink, const char *label, const char *pattern, ...);
 
+// Appends an empty line and a bold one.
+void page_heading(Page *page, const char *heading);
+
 // A name or path of the user's, kept to one line.
 const char *page_name(const Page *page, const char *name);
 // As in "1 case" and "3,120 candidates".

@@ -28,15 +28,11 @@ const char *printable(Arena *arena, Str text) {
 
 const char *printable_lines(Arena *arena, Str text) {
     Buffer out = {.arena = arena};
-    text = encoding_with_lf(arena, secret_mask(arena, text));
-    while (text.size) {
-        if (text.data[0] == '\n') {
+    for (text = encoding_with_lf(arena, secret_mask(arena, text)); text.size;)
+        if (str_skip(&text, "\n"))
             buffer_add_byte(&out, '\n');
-            text = str_from(text, 1);
-        } else {
+        else
             text = add_character(&out, text);
-        }
-    }
     return buffer_str(&out).data;
 }
 

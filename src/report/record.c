@@ -1,24 +1,21 @@
 #include "report/record.h"
 
-#include "report/json.h"
-
-#include "report/appraisal.h"
+#include "report/render.h"
 
 enum { SCHEMA = 1, TIME_DECIMALS = 3, SCORE_DECIMALS = 4, LONGEST_OUTPUT = 16 << 10 };
 
 Json *record_new(void) {
-    Json *record = json_map();
-    json_put(record, "schema", json_count(SCHEMA));
-    return record;
+    return json_with("schema", json_count(SCHEMA));
+}
+
+Json *record_with(const char *key, Json *value) {
+    return JSON_MAP({"schema", json_count(SCHEMA)}, {key, value});
 }
 
 static Json *error_json(const Error *error) {
     if (!error)
         return NULL;
-    Json *json = json_map();
-    json_put(json, "message", json_text(error->message));
-    json_put(json, "hint", json_text(error->hint));
-    return json;
+    return JSON_MAP({"message", json_text(error->message)}, {"hint", json_text(error->hint)});
 }
 
 void record_error(Json *record, const Error *error) {
@@ -29,12 +26,9 @@ void record_error(Json *record, const Error *error) {
 static Json *baseline_json(const Baseline *baseline) {
     if (!baseline->runner)
         return NULL;
-    Json *json = json_map();
-    json_put(json, "runner", json_text(baseline->runner));
-    json_put(json, "total", json_count(baseline->total));
-    json_put(json, "relations", json_count(baseline->relations));
-    json_put(json, "failing", json_texts(baseline->failing));
-    return json;
+    return JSON_MAP({"runner", json_text(baseline->runner)}, {"total", json_count(baseline->total)},
+                    {"relations", json_count(baseline->relations)},
+                    {"failing", json_texts(baseline->failing)});
 }
 
 static Json *lines_json(SuspiciousLines lines) {
@@ -53,6 +47,61 @@ static Json *lines_json(SuspiciousLines lines) {
     return list;
 }
 
+static Json *effects_json(const Appraisal *appraisal) {
+    Json *list = json_list();
+    array_each (effect, &appraisal->effects) {
+        Json *json = json_map();
+        json_put(json, "place", json_text(effect->place));
+        json_put(json, "changes_when", json_text(effect->changes_when));
+        json_put(json, "inputs", json_count(effect->inputs));
+        json_put(json, "changed", json_count(effect->changed));
+        json_put(json, "example", json_text(effect->example));
+        json_append(list, json);
+    }
+    return list;
+}
+
+static void put_appraisal(Json *patch, const Appraisal *appraisal) {
+    json_put(patch, "changes_when", json_text(appraisal->changes_when));
+    Json *json = appraisal->strength ? json_map() : NULL;
+    json_put(patch, "evidence", json);
+    if (!json)
+        return;
+    json_put(json, "label", json_text(strength_names[appraisal->strength]));
+    json_put(json, "reason", json_text(appraisal->reason));
+    json_put(json, "rank", json_count(appraisal->rank));
+    json_put(json, "group", json_count(appraisal->group));
+    json_put(json, "alike", json_count(appraisal->alike));
+    json_put(json, "rivals", json_count(appraisal->rivals));
+    json_put(json, "cost", json_decimal(appraisal->cost, 2));
+    json_put(json, "edits", json_count(appraisal->edits));
+    json_put(json, "inputs", json_count(appraisal->inputs));
+    json_put(json, "changed", json_count(appraisal->changed));
+    json_put(json, "guesses_mended", json_count(appraisal->mended));
+    json_put(json, "guesses_violated", json_count(appraisal->unmended));
+    json_put(json, "not_vetted", json_text(appraisal->obstacle));
+    json_put(json, "doubt", json_text(appraisal->doubt));
+    json_put(json, "example", json_text(appraisal->example));
+    json_put(json, "differs_from_best", json_text(appraisal->difference));
+    json_put(json, "parts", effects_json(appraisal));
+    json_put(json, "not_covered", json_texts(appraisal->not_covered));
+    json_put(json, "flipped_tests", json_texts(appraisal->flipped_tests));
+}
+
+static Json *dilemmas_json(Dilemmas dilemmas) {
+    Json *list = json_list();
+    array_each (dilemma, &dilemmas) {
+        Json *results = json_list();
+        array_each (reply, &dilemma->replies)
+            json_append(results, json_text(reply->shown));
+        Json *json = json_map();
+        json_put(json, "input", json_bytes(str_slice(dilemma->input, 0, dilemma->input.size - 1)));
+        json_put(json, "results", results);
+        json_append(list, json);
+    }
+    return list;
+}
+
 Json *record_patch(const Patch *patch) {
     Json *json = json_map();
     json_put(json, "diff", json_verbatim(patch->diff));
@@ -61,11 +110,11 @@ Json *record_patch(const Patch *patch) {
     json_put(json, "line", json_count(patch->line));
     json_put(json, "fixes", json_texts(patch->fixes));
     json_put(json, "still_failing", json_texts(patch->still_failing));
-    record_appraisal(json, &patch->appraisal);
+    put_appraisal(json, &patch->appraisal);
     return json;
 }
 
-Json *record_stats(Json *json, const Stats *stats) {
+static Json *put_stats(Json *json, const Stats *stats) {
     json_put(json, "candidates", json_count(stats->candidates));
     json_put(json, "executions", json_count(stats->executions));
     json_put(json, "builds", json_count(stats->builds));
@@ -77,53 +126,41 @@ Json *record_stats(Json *json, const Stats *stats) {
 
 static Json *unsteady_json(UnsteadyTests tests) {
     Json *list = json_list();
-    array_each (test, &tests) {
-        Json *json = json_map();
-        json_put(json, "name", json_text(test->name));
-        json_put(json, "kind", json_text(unsteadiness_name(test->kind)));
-        json_put(json, "after", json_text(test->after));
-        json_append(list, json);
-    }
+    array_each (test, &tests)
+        json_append(list, JSON_MAP({"name", json_text(test->name)},
+                                   {"kind", json_text(unsteadiness_name(test->kind))},
+                                   {"after", json_text(test->after)}));
     return list;
 }
 
 Json *record_set_aside(SetAsides tests) {
     Json *list = json_list();
-    array_each (test, &tests) {
-        Json *json = json_with("name", json_text(test->name));
-        json_put(json, "reason", json_text(test->reason));
-        json_append(list, json);
-    }
+    array_each (test, &tests)
+        json_append(list,
+                    JSON_MAP({"name", json_text(test->name)}, {"reason", json_text(test->reason)}));
     return list;
 }
 
 static Json *hints_json(Hints hints) {
     Json *list = json_list();
-    array_each (hint, &hints) {
-        Json *json = json_map();
-        json_put(json, "file", json_text(hint->path));
-        json_put(json, "line", json_count(hint->line));
-        json_put(json, "kind", json_text(hint->kind));
-        json_append(list, json);
-    }
+    array_each (hint, &hints)
+        json_append(list,
+                    JSON_MAP({"file", json_text(hint->path)}, {"line", json_count(hint->line)},
+                             {"kind", json_text(hint->kind)}));
     return list;
 }
 
 static Json *extract_json(ExtractAdvice advice) {
     if (!advice.pattern)
         return NULL;
-    Json *json = json_map();
-    json_put(json, "pattern", json_text(advice.pattern));
-    json_put(json, "tests_passed", json_count(advice.passed));
-    return json;
+    return JSON_MAP({"pattern", json_text(advice.pattern)},
+                    {"tests_passed", json_count(advice.passed)});
 }
 
 static Json *rebuilt_json(Rebuilding rebuilt) {
     if (!rebuilt.cause)
         return NULL;
-    Json *json = json_with("cause", json_text(rebuilt.cause));
-    json_put(json, "message", json_text(rebuilt.message));
-    return json;
+    return JSON_MAP({"cause", json_text(rebuilt.cause)}, {"message", json_text(rebuilt.message)});
 }
 
 void record_marks(Json *record, const FixResult *result) {
@@ -138,7 +175,7 @@ void record_marks(Json *record, const FixResult *result) {
     json_put(record, "compile_errors", json_texts(result->compile_errors));
 }
 
-Json *record_patches(Patches patches) {
+static Json *patches_json(Patches patches) {
     Json *list = json_list();
     array_each (patch, &patches)
         json_append(list, record_patch(patch));
@@ -147,10 +184,10 @@ Json *record_patches(Patches patches) {
 
 void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "status", json_text(fix_status_name(result)));
-    json_put(record, "patches", record_patches(result->patches));
+    json_put(record, "patches", patches_json(result->patches));
     if (result->is_hinted)
         json_put(record, "hints", hints_json(result->hints));
-    json_put(record, "questions", record_dilemmas(result->dilemmas));
+    json_put(record, "questions", dilemmas_json(result->dilemmas));
     json_put(record, "applied", applied ? json_count(applied) : NULL);
     json_put(record, "baseline", baseline_json(&result->baseline));
     json_put(record, "suspicious", lines_json(result->suspicious));
@@ -160,7 +197,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
     json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
-    json_put(record, "stats", record_stats(json_map(), &result->stats));
+    json_put(record, "stats", put_stats(json_map(), &result->stats));
 }
 
 static Json *output_json(Str output) {
@@ -168,9 +205,7 @@ static Json *output_json(Str output) {
 }
 
 static Json *failure_json(const Failure *failure) {
-    Json *json = json_map();
-    json_put(json, "name", json_text(failure->name));
-    json_put(json, "how", json_text(failure->how));
+    Json *json = JSON_MAP({"name", json_text(failure->name)}, {"how", json_text(failure->how)});
     if (!str_equal(failure->expected, failure->actual)) {
         json_put(json, "expected", output_json(failure->expected));
         json_put(json, "actual", output_json(failure->actual));
@@ -202,57 +237,54 @@ static Json *check_json(const CheckResult *result) {
     json_put(json, "failures", failures);
     json_put(json, "notes", json_texts(result->notes));
     json_put(json, "flags", json_texts(result->flags));
-    record_appraisal(json, &result->appraisal);
+    put_appraisal(json, &result->appraisal);
     record_error(json, result->invalid);
     return json;
 }
 
-void record_check(Json *record, CheckResults results, bool cut_short) {
+Json *record_check(CheckResults results, bool cut_short) {
     Json *list = json_list();
     array_each (result, &results)
         json_append(list, check_json(result));
-    json_put(record, "results", list);
+    Json *record = record_with("results", list);
     json_put(record, "cut_short", json_flag(cut_short));
+    return record;
 }
 
-void record_locate(Json *record, const LocateResult *result, size_t most) {
+Json *record_locate(const LocateResult *result, size_t most) {
     SuspiciousLines lines = result->lines;
     lines.count = MIN(lines.count, most);
-    json_put(record, "baseline", baseline_json(&result->baseline));
+    Json *record = record_with("baseline", baseline_json(&result->baseline));
     json_put(record, "lines", lines_json(lines));
     json_put(record, "notes", json_texts(result->notes));
+    return record;
 }
 
 static Json *confinement_json(Confinement confinement) {
-    Json *json = json_map();
-    json_put(json, "workspace", json_text(confinement.overlay ? "overlay" : "copy"));
-    json_put(json, "why_copy", json_text(confinement.why_copy));
-    json_put(json, "pid_namespace", json_flag(confinement.pid_namespace));
-    json_put(json, "landlock_abi", json_count((uint64_t)confinement.landlock_abi));
+    Json *json = JSON_MAP({"workspace", json_text(confinement.overlay ? "overlay" : "copy")},
+                          {"why_copy", json_text(confinement.why_copy)},
+                          {"pid_namespace", json_flag(confinement.pid_namespace)},
+                          {"landlock_abi", json_count((uint64_t)confinement.landlock_abi)});
     Arena *arena = arena_new();
     Weaknesses weaknesses = confinement_weaknesses(arena, &confinement);
     Json *weaker = json_list();
-    array_each (weakness, &weaknesses) {
-        Json *item = json_with("promise", json_text(weakness->promise));
-        json_put(item, "how", json_text(weakness->how));
-        json_append(weaker, item);
-    }
+    array_each (weakness, &weaknesses)
+        json_append(weaker, JSON_MAP({"promise", json_text(weakness->promise)},
+                                     {"how", json_text(weakness->how)}));
     json_put(json, "weaker", weaker);
     arena_free(arena);
     return json;
 }
 
-void record_diagnosis(Json *record, const Config *config, const Diagnosis *diagnosis) {
+Json *record_diagnosis(const Config *config, const Diagnosis *diagnosis) {
     Json *tools = json_list();
     for (size_t i = 0; i < diagnosis->tools.count; i++) {
         const LanguageTool *tool = &diagnosis->tools.items[i];
-        Json *json = json_map();
-        json_put(json, "name", json_text(tool->name));
-        json_put(json, "found", json_text(tool->found));
-        json_put(json, "needed", json_text(tool->needed));
-        json_append(tools, json);
+        json_append(tools,
+                    JSON_MAP({"name", json_text(tool->name)}, {"found", json_text(tool->found)},
+                             {"needed", json_text(tool->needed)}));
     }
-    json_put(record, "root", json_text(config->root));
+    Json *record = record_with("root", json_text(config->root));
     json_put(record, "config", json_text(config->file));
     json_put(record, "runner", json_text(diagnosis->runner));
     json_put(record, "cases", json_count(diagnosis->cases));
@@ -262,4 +294,88 @@ void record_diagnosis(Json *record, const Config *config, const Diagnosis *diagn
     json_put(record, "tools", tools);
     json_put(record, "confinement", confinement_json(diagnosis->confinement));
     json_put(record, "problem", error_json(diagnosis->problem));
+    return record;
+}
+
+static Json *relation_json(const RelationScore *relation) {
+    Json *skipped = JSON_MAP({"precondition", json_count(relation->unmet)},
+                             {"outside", json_count(relation->outside)},
+                             {"rejected", json_count(relation->rejected)});
+    Json *smallest = relation->smallest.count ? json_list() : NULL;
+    array_each (sample, &relation->smallest) {
+        Json *json = JSON_MAP({"input", json_bytes(sample->input.text)},
+                              {"output", json_bytes(sample->output)});
+        json_append(smallest, json);
+    }
+    Json *json = json_map();
+    json_put(json, "name", json_text(relation->name));
+    json_put(json, "groups", json_count(relation->groups));
+    json_put(json, "violated", json_count(relation->violated));
+    json_put(json, "score", json_decimal(relation->score, 3));
+    json_put(json, "paths_union", json_count(relation->paths_union));
+    json_put(json, "paths_shared", json_count(relation->paths_shared));
+    json_put(json, "skipped", json_count(relation->unmet + relation->outside + relation->rejected));
+    json_put(json, "skipped_because", skipped);
+    json_put(json, "smallest_violation", smallest);
+    json_put(json, "not_exercised", json_text(relation->excuse));
+    if (relation->yaml)
+        json_put(json, "yaml", json_text(relation->yaml));
+    return json;
+}
+
+Json *record_relations(const RelationsResult *result) {
+    Json *relations = json_list();
+    array_each (relation, &result->relations)
+        json_append(relations, relation_json(relation));
+    Json *order = JSON_MAP({"violations", json_texts(result->by_violations)},
+                           {"paths", json_texts(result->by_paths)});
+    Json *record = record_with("relations", relations);
+    json_put(record, "order", order);
+    return record;
+}
+
+Json *record_changed(const TestSelection *selection) {
+    Json *list = json_list();
+    array_each (change, &selection->changed)
+        json_append(list, JSON_MAP({"file", json_text(change->path)},
+                                   {"function", json_text(change->function)}));
+    return list;
+}
+
+static Json *put_selection(Json *record, const TestSelection *selection) {
+    Json *tests = json_list();
+    array_each (test, &selection->tests)
+        json_append(tests,
+                    JSON_MAP({"name", json_text(test->name)}, {"why", json_text(test->why)}));
+    json_put(record, "changed", record_changed(selection));
+    json_put(record, "tests", tests);
+    json_put(record, "total_tests", json_count(selection->total_tests));
+    return record;
+}
+
+Json *record_affected(const TestSelection *selection) {
+    return put_selection(record_new(), selection);
+}
+
+Json *record_failure(const Failure *failure) {
+    return JSON_MAP({"name", json_text(failure->name)}, {"how", json_text(failure->how)},
+                    {"file", json_text(failure->file)});
+}
+
+Json *record_turn(const FixResult *result) {
+    Json *record = record_with("status", json_text(fix_status_name(result)));
+    json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
+    put_selection(record, &result->selection);
+    Json *failures = json_list();
+    array_each (failure, &result->failures) {
+        Json *json = record_failure(failure);
+        json_put(json, "line", failure->file ? json_count(failure->line) : NULL);
+        json_append(failures, json);
+    }
+    json_put(record, "failures", failures);
+    json_put(record, "patches", patches_json(result->patches));
+    json_put(record, "incomplete", result->incomplete.size ? json_bytes(result->incomplete) : NULL);
+    Json *stats = json_with("tests_run", json_count(result->stats.tests_run));
+    json_put(record, "stats", put_stats(stats, &result->stats));
+    return record;
 }

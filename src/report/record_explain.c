@@ -1,48 +1,38 @@
-#include "report/explanation.h"
+// The record of `darn explain`.
+#include "report/record.h"
 
 enum { SHARE_DECIMALS = 4, TIME_DECIMALS = 3, LONGEST_OUTPUT = 16 << 10 };
 
-typedef struct {
-    Arena *arena;
-    const Account *account;
-} Scribe;
-
-static Json *witness_json(Scribe scribe, const Witness *witness) {
+static Json *witness_json(Arena *arena, const Witness *witness) {
     const Comparison *comparison = witness->comparison;
     if (!comparison)
         return NULL;
     Json *json = json_map();
-    json_put(json, "input", json_value(scribe.arena, &witness->input.value));
-    json_put(json, "old",
-             json_bytes(str_slice(comparison->old.shown, 0,
-                                  MIN(comparison->old.shown.size, LONGEST_OUTPUT))));
-    json_put(json, "new",
-             json_bytes(str_slice(comparison->new.shown, 0,
-                                  MIN(comparison->new.shown.size, LONGEST_OUTPUT))));
+    json_put(json, "input", json_value(arena, &witness->input.value));
+    json_put(json, "old", json_bytes(str_head(comparison->old.shown, LONGEST_OUTPUT)));
+    json_put(json, "new", json_bytes(str_head(comparison->new.shown, LONGEST_OUTPUT)));
     if (comparison->remark)
         json_put(json, "remark", json_text(comparison->remark));
     return json;
 }
 
-static void put_witnesses(Scribe scribe, Json *json, const Explanation *explanation) {
+static void put_witnesses(Arena *arena, Json *json, const Explanation *explanation) {
     Json *examples = json_list();
     Json *pairs = json_list();
     Json *wrong = json_list();
     array_each (pair, &explanation->pairs) {
-        Json *both = json_map();
-        json_put(both, "changed", witness_json(scribe, &pair->changed));
-        json_put(both, "same", witness_json(scribe, &pair->same));
-        json_append(pairs, both);
-        json_append(examples, witness_json(scribe, &pair->changed));
+        json_append(pairs, JSON_MAP({"changed", witness_json(arena, &pair->changed)},
+                                    {"same", witness_json(arena, &pair->same)}));
+        json_append(examples, witness_json(arena, &pair->changed));
     }
     array_each (witness, &explanation->counterexamples)
-        json_append(wrong, witness_json(scribe, witness));
+        json_append(wrong, witness_json(arena, witness));
     json_put(json, "examples", examples);
     json_put(json, "pairs", pairs);
     json_put(json, "counterexamples", wrong);
 }
 
-static Json *kinds_json(Scribe scribe, const Explanation *explanation) {
+static Json *kinds_json(Arena *arena, const Explanation *explanation) {
     Json *kinds = json_list();
     array_each (kind, &explanation->kinds) {
         Json *json = json_map();
@@ -50,13 +40,13 @@ static Json *kinds_json(Scribe scribe, const Explanation *explanation) {
         json_put(json, "new", json_bytes(kind->new_manner));
         json_put(json, "english", json_text(kind->english));
         json_put(json, "inputs", json_count(kind->count));
-        json_put(json, "example", witness_json(scribe, &kind->example));
+        json_put(json, "example", witness_json(arena, &kind->example));
         json_append(kinds, json);
     }
     return kinds;
 }
 
-static Json *put_explanation(Scribe scribe, Json *json, const char *status,
+static Json *put_explanation(Arena *arena, Json *json, const char *status,
                              const Explanation *explanation) {
     bool is_measured = explanation->formula != NULL;
     json_put(json, "status", json_text(status ? status : explain_status_name(explanation->status)));
@@ -66,8 +56,8 @@ static Json *put_explanation(Scribe scribe, Json *json, const char *status,
              is_measured ? json_decimal(explanation->precision, SHARE_DECIMALS) : NULL);
     json_put(json, "recall",
              is_measured ? json_decimal(explanation->recall, SHARE_DECIMALS) : NULL);
-    put_witnesses(scribe, json, explanation);
-    json_put(json, "kinds", kinds_json(scribe, explanation));
+    put_witnesses(arena, json, explanation);
+    json_put(json, "kinds", kinds_json(arena, explanation));
     json_put(json, "gist", json_text(explanation->gist));
     json_put(json, "needs_subject", json_flag(explanation->needs_subject));
     json_put(json, "inputs", json_count(explanation->tried));
@@ -80,27 +70,24 @@ static Json *put_explanation(Scribe scribe, Json *json, const char *status,
 }
 
 // NULL without an oracle. Its status says "no-difference" where no input fails.
-static Json *failures_json(Scribe scribe, const Explanation *explanation) {
-    return scribe.account->oracle ? put_explanation(scribe, json_map(), NULL, explanation) : NULL;
+static Json *failures_json(Arena *arena, const Account *account, const Explanation *explanation) {
+    return account->oracle ? put_explanation(arena, json_map(), NULL, explanation) : NULL;
 }
 
-static void put_account(Scribe scribe, Json *json, const char *status) {
-    const Account *account = scribe.account;
-    put_explanation(scribe, json, status, &account->explanation);
+static void put_account(Arena *arena, const Account *account, Json *json, const char *status) {
+    put_explanation(arena, json, status, &account->explanation);
     json_put(json, "why_not_exercised",
              json_text(account->explanation.status == NOT_EXERCISED ? account->obstacle : NULL));
     json_put(json, "unreached", json_texts(account->unreached));
-    json_put(json, "still_failing", failures_json(scribe, &account->still_failing));
-    json_put(json, "newly_failing", failures_json(scribe, &account->newly_failing));
+    json_put(json, "still_failing", failures_json(arena, account, &account->still_failing));
+    json_put(json, "newly_failing", failures_json(arena, account, &account->newly_failing));
 }
 
-static Json *function_json(Scribe scribe) {
-    const Account *account = scribe.account;
-    Json *json = json_map();
-    json_put(json, "file", json_text(account->path));
-    json_put(json, "function", json_text(account->function));
-    json_put(json, "line", json_count(account->line));
-    put_account(scribe, json,
+static Json *function_json(Arena *arena, const Account *account) {
+    Json *json =
+        JSON_MAP({"file", json_text(account->path)}, {"function", json_text(account->function)},
+                 {"line", json_count(account->line)});
+    put_account(arena, account, json,
                 account->basis == BASIS_ADDED     ? "added"
                 : account->basis == BASIS_REMOVED ? "removed"
                                                   : NULL);
@@ -109,24 +96,25 @@ static Json *function_json(Scribe scribe) {
     return json;
 }
 
-void record_explain(Json *record, Arena *arena, const ExplainResult *result) {
+Json *record_explain(Arena *arena, const ExplainResult *result) {
+    Json *record = record_new();
     Account foremost = result->foremost ? *result->foremost : (Account){0};
     // No function's condition is that of the whole change then.
     if (result->is_shared)
         foremost.explanation.english = foremost.explanation.isla = foremost.explanation.gist = NULL;
-    put_account((Scribe){arena, &foremost}, record, explain_status_name(result->status));
+    put_account(arena, &foremost, record, explain_status_name(result->status));
     json_put(record, "covers_change", json_flag(!result->has_gaps && !result->is_shared));
     json_put(record, "not_covered", json_texts(result->not_covered));
     Json *functions = json_list();
     for (size_t i = 0; result->is_by_function && i < result->accounts.count; i++)
-        json_append(functions, function_json((Scribe){arena, &result->accounts.items[i]}));
+        json_append(functions, function_json(arena, &result->accounts.items[i]));
     json_put(record, "functions", functions);
     json_put(record, "flipped_tests", json_texts(result->flipped_tests));
     json_put(record, "notes", json_texts(result->notes));
     json_put(record, "cut_short", json_flag(result->cut_short));
-    Json *stats = json_map();
-    json_put(stats, "executions", json_count(result->stats.executions));
-    json_put(stats, "builds", json_count(result->stats.builds));
-    json_put(stats, "seconds", json_decimal(result->stats.seconds, TIME_DECIMALS));
-    json_put(record, "stats", stats);
+    json_put(record, "stats",
+             JSON_MAP({"executions", json_count(result->stats.executions)},
+                      {"builds", json_count(result->stats.builds)},
+                      {"seconds", json_decimal(result->stats.seconds, TIME_DECIMALS)}));
+    return record;
 }

@@ -1,47 +1,8 @@
-#include "report/relations.h"
+#include "report/render.h"
 
 #include "report/printable.h"
 
 #include <string.h>
-
-static Json *relation_json(const RelationScore *relation) {
-    Json *skipped = json_map();
-    json_put(skipped, "precondition", json_count(relation->unmet));
-    json_put(skipped, "outside", json_count(relation->outside));
-    json_put(skipped, "rejected", json_count(relation->rejected));
-    Json *smallest = relation->smallest.count ? json_list() : NULL;
-    array_each (sample, &relation->smallest) {
-        Json *json = json_map();
-        json_put(json, "input", json_bytes(sample->input.text));
-        json_put(json, "output", json_bytes(sample->output));
-        json_append(smallest, json);
-    }
-    Json *json = json_map();
-    json_put(json, "name", json_text(relation->name));
-    json_put(json, "groups", json_count(relation->groups));
-    json_put(json, "violated", json_count(relation->violated));
-    json_put(json, "score", json_decimal(relation->score, 3));
-    json_put(json, "paths_union", json_count(relation->paths_union));
-    json_put(json, "paths_shared", json_count(relation->paths_shared));
-    json_put(json, "skipped", json_count(relation->unmet + relation->outside + relation->rejected));
-    json_put(json, "skipped_because", skipped);
-    json_put(json, "smallest_violation", smallest);
-    json_put(json, "not_exercised", json_text(relation->excuse));
-    if (relation->yaml)
-        json_put(json, "yaml", json_text(relation->yaml));
-    return json;
-}
-
-void record_relations(Json *record, const RelationsResult *result) {
-    Json *relations = json_list();
-    array_each (relation, &result->relations)
-        json_append(relations, relation_json(relation));
-    Json *order = json_map();
-    json_put(order, "violations", json_texts(result->by_violations));
-    json_put(order, "paths", json_texts(result->by_paths));
-    json_put(record, "relations", relations);
-    json_put(record, "order", order);
-}
 
 static size_t rank_in(Strings order, const char *name) {
     size_t rank = 0;

@@ -1,5 +1,4 @@
 #include "base/utf8.h"
-#include "report/appraisal.h"
 #include "report/printable.h"
 #include "report/render.h"
 
@@ -10,8 +9,7 @@ static const char *excerpt(Arena *arena, Str text, size_t start, bool is_cut) {
     Str rest = str_from(text, start);
     if (rest.size == 0 && !is_cut)
         return "nothing";
-    size_t newline = str_find(rest, STR("\n"));
-    Str line = newline == STR_NOT_FOUND ? rest : str_slice(rest, 0, newline + 1);
+    Str line = str_head(rest, str_before(rest, "\n").size + 1);
     return format(arena, "\"%s%s\"", is_cut ? "..." : "",
                   printable_within(arena, line, EXCERPT_WIDTH));
 }
@@ -65,10 +63,10 @@ static void add_standing(Page *page, CheckResults results, const CheckResult *re
             best = other->appraisal.rank;
         }
     }
+    bool names_twin = twin && appraisal->inputs && !appraisal->doubt;
     if (appraisal->rank && ranked > 1)
         page_add(page, INK_PLAIN, "   ranks %zu of %zu%s%s\n", appraisal->rank, ranked,
-                 twin && appraisal->inputs && !appraisal->doubt ? ", and behaves like " : "",
-                 twin && appraisal->inputs && !appraisal->doubt ? page_name(page, twin) : "");
+                 names_twin ? ", and behaves like " : "", names_twin ? page_name(page, twin) : "");
     render_appraisal(page, appraisal);
 }
 

@@ -1,4 +1,4 @@
-#include "report/explanation.h"
+#include "report/render.h"
 
 #include "report/printable.h"
 

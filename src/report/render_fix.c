@@ -1,4 +1,3 @@
-#include "report/appraisal.h"
 #include "report/printable.h"
 #include "report/render.h"
 #include "text/diff.h"
@@ -105,9 +104,7 @@ static void add_verdict(Page *page, const FixResult *result) {
 }
 
 static void add_advice(Page *page, const FixResult *result) {
-    page_add(page, INK_PLAIN, "\n");
-    page_add(page, INK_BOLD, "what to try");
-    page_add(page, INK_PLAIN, "\n");
+    page_heading(page, "what to try");
     if (result->overrun.remedy)
         page_add(page, INK_PLAIN, "   %s\n", result->overrun.remedy);
     if (!result->baseline.runner) {
@@ -158,9 +155,7 @@ void render_fix(Page *page, const FixResult *result, const char *apply_command) 
         add_patch(page, &result->baseline, &result->patches.items[i], i + 1);
     if (result->status == FIX_PARTIAL || result->status == FIX_UNFIXED) {
         if (result->suspicious.count) {
-            page_add(page, INK_PLAIN, "\n");
-            page_add(page, INK_BOLD, "most suspicious lines");
-            page_add(page, INK_PLAIN, "\n");
+            page_heading(page, "most suspicious lines");
             render_suspicious(page, result->suspicious, result->suspicious.count);
         }
         add_advice(page, result);

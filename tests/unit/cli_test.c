@@ -1,7 +1,6 @@
 // The commands, each run in a process of its own against a scripted engine. The engine's functions
 // are defined here, so the linker takes none of the real ones. A program's name is its script.
 #include "cli/cli.h"
-#include "cli/crash.h"
 #include "engine/engine.h"
 #include "os/file.h"
 #include "support/expect.h"

@@ -71,7 +71,3 @@ Error *outlet_add(Outlet *outlet, Json *row) {
     arena_free(scratch);
     return error;
 }
-
-void outlet_close(Outlet *outlet) {
-    line_file_close(&outlet->csv);
-}

@@ -12,12 +12,11 @@ typedef struct {
     Totals totals;
 } Outlet;
 
-// Call it before the work, and after all else that can refuse, since it empties the files. Close it
-// even when this fails.
+// Call it before the work, and after all else that can refuse, since it empties the files. The
+// caller closes `csv`, even when this fails.
 MUST_CHECK Error *outlet_open(Job *job, Outlet *outlet);
 // Frees the row.
 MUST_CHECK Error *outlet_add(Outlet *outlet, Json *row);
-void outlet_close(Outlet *outlet);
 
 // A file that a flag or an operand names, as seen from darn's own working folder.
 const char *outlet_path(const Job *job, const char *path);

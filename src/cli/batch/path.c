@@ -62,11 +62,6 @@ Error *course_open(Job *job, Course *course) {
     return secrecy_plan(job->arena, options, own, &course->secrecy);
 }
 
-void course_close(Course *course) {
-    if (course->scratch.path)
-        scratch_close(&course->scratch);
-}
-
 static const char *path_of(const Course *course, size_t number) {
     return course->options.operands.items[number - 1];
 }
@@ -107,10 +102,6 @@ static bool is_folder(const Flags *flags) {
     return flags->files.count == 0;
 }
 
-static uint64_t stamp_of(const Course *course, const Flags *flags, const Config *config) {
-    return stamp_of_path(config, is_folder(flags), course->outputs);
-}
-
 static bool load_config(Arena *arena, const Course *course, size_t number, Flags *flags,
                         Config *config) {
     *flags = course->options.flags;
@@ -123,7 +114,7 @@ uint64_t batch_path_stamp(const Course *course, size_t number) {
     Flags flags;
     Config config;
     bool is_loaded = load_config(arena, course, number, &flags, &config);
-    uint64_t stamp = is_loaded ? stamp_of(course, &flags, &config) : 0;
+    uint64_t stamp = is_loaded ? stamp_of_path(&config, is_folder(&flags), course->outputs) : 0;
     arena_free(arena);
     return stamp;
 }
@@ -142,8 +133,7 @@ void course_note_cases(Job *job, const Course *course) {
 }
 
 static Str line_of(Arena *arena, const Course *course, const Tag *tag, const FixOutcome *outcome) {
-    Json *row = record_new();
-    json_put(row, "path", json_text(path_of(course, tag->number)));
+    Json *row = record_with("path", json_text(path_of(course, tag->number)));
     if (outcome->searched)
         record_fix(row, &outcome->result, outcome->applied);
     else
@@ -154,28 +144,23 @@ static Str line_of(Arena *arena, const Course *course, const Tag *tag, const Fix
     return json_finish(arena, row);
 }
 
-static FixOutcome repair(Job *job, const Course *course, Tag *tag) {
+static Error *repair(Job *job, const Course *course, Tag *tag, FixOutcome *outcome) {
     Flags flags = course->options.flags;
     Request request;
-    const Error *error = flags_for_path(job->arena, path_of(course, tag->number), &flags);
-    if (!error)
-        error = job_request(job, &flags, &request);
-    if (error)
-        return (FixOutcome){.error = error};
+    TRY(job_open(job));
+    TRY(flags_for_path(job->arena, path_of(course, tag->number), &flags));
+    TRY(job_request(job, &flags, &request));
     Config config = *request.config;
     request.config = &config;
-    error =
-        secrecy_impose(job->arena, &course->secrecy, tag->number - 1, is_folder(&flags), &config);
-    if (error)
-        return (FixOutcome){.error = error};
-    tag->stamp = stamp_of(course, &flags, request.config);
+    TRY(secrecy_impose(job->arena, &course->secrecy, tag->number - 1, is_folder(&flags), &config));
+    tag->stamp = stamp_of_path(&config, is_folder(&flags), course->outputs);
     // flags_for_folder has made the path of shared cases absolute.
     if (!is_folder(&flags) || (flags.cases && flags.cases[0] == '/'))
-        tag->cases = stamp_of_cases(request.config);
-    FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
-    if (outcome.applied)
-        tag->stamp = stamp_of(course, &flags, request.config);
-    return outcome;
+        tag->cases = stamp_of_cases(&config);
+    *outcome = fix_run(job, &request, SEARCH_SECONDS);
+    if (outcome->applied)
+        tag->stamp = stamp_of_path(&config, is_folder(&flags), course->outputs);
+    return NULL;
 }
 
 Str batch_path_run(Arena *arena, const Course *course, size_t number) {
@@ -183,9 +168,9 @@ Str batch_path_run(Arena *arena, const Course *course, size_t number) {
     Tag tag = course->tag;
     tag.number = number;
     setenv("TMPDIR", course->scratch.path, 1);
-    FixOutcome outcome = {.error = job_open(&job)};
-    if (!outcome.error)
-        outcome = repair(&job, course, &tag);
+    FixOutcome outcome = {0};
+    const Error *error = repair(&job, course, &tag, &outcome);
+    outcome.error = error ? error : outcome.error;
     tag.is_finished = !job.stop || !stop_signal(job.stop);
     job_close(&job);
     return line_of(arena, course, &tag, &outcome);

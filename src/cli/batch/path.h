@@ -14,9 +14,9 @@ typedef struct {
     Secrecy secrecy;
 } Course;
 
-// Close it even when this fails.
+// The caller closes `scratch` if it has a path, even when this fails.
 MUST_CHECK Error *course_open(Job *job, Course *course);
-void course_close(Course *course);
+
 // Names the files that are passed over, once for each folder of cases.
 void course_note_cases(Job *job, const Course *course);
 
@@ -28,3 +28,8 @@ Str batch_path_error(Arena *arena, const Course *course, size_t number, const Er
                      bool is_finished);
 // The stamp that its row would get now.
 uint64_t batch_path_stamp(const Course *course, size_t number);
+
+// resume.c: sets the spot of each of the PATHs with these numbers that need not run again. Refuses
+// a file with results that this batch would lose.
+MUST_CHECK Error *resume_find(Arena *arena, const Course *course, const LineFile *file,
+                              Indexes numbers, Spot *spots);

@@ -1,4 +1,5 @@
-#include "cli/batch/resume.h"
+// Finds the rows of an earlier run that still hold.
+#include "cli/batch/path.h"
 
 #include "base/map.h"
 #include "os/file.h"

@@ -88,15 +88,6 @@ static void widen_plots(Arena *arena, const char *here, Strings plots) {
     }
 }
 
-// It holds every file that was ever committed.
-static const char *repository_of(Arena *arena, const char *folder) {
-    for (;; folder = path_folder(arena, folder)) {
-        const char *store = resolved_or_null(arena, path_join(arena, folder, ".git"));
-        if (store || strcmp(folder, "/") == 0)
-            return store;
-    }
-}
-
 static Error *read_permits(Arena *arena, const char *here, Permits *permits) {
     const char *name = file_exists(path_join(arena, here, "darn.yml")) ? "darn.yml" : "darn.yaml";
     Settings settings = {0};
@@ -122,7 +113,8 @@ Error *secrecy_plan(Arena *arena, const Options *options, Strings also, Secrecy 
     Strings secrets = {0};
     array_append(arena, &secrets, secrecy->plots);
     array_append(arena, &secrets, also);
-    array_push(arena, &secrets, repository_of(arena, here));
+    // A repository holds every file that was ever committed.
+    array_push(arena, &secrets, resolved_or_null(arena, path_find_above(arena, here, ".git")));
     const char *cache = store_of_user(arena).folder;
     if (cache && !folder_make(arena, cache))
         array_push(arena, &secrets, resolved_or_null(arena, cache));

@@ -11,23 +11,20 @@
 // A comment holds 65,536 characters, and one item may take some 20,000.
 enum { ROOM = 40000, LONGEST_TEXT = 400, LONGEST_BLOCK = 6000, MOST_ROWS = 20, MOST_DETAILS = 16 };
 
-static void add_fence(Buffer *out, const char *text, size_t least) {
+const char *markdown_fence(Arena *arena, const char *text, size_t least) {
     size_t size = least;
     for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
         size = MAX(size, strspn(at, "`") + 1);
-    while (size--)
-        buffer_add_byte(out, '`');
+    return memset(NEW_ARRAY(arena, char, size + 1), '`', size);
 }
 
 // `text` is printable. In a table, a bar would end the cell even here.
 static void add_span(Buffer *out, const char *text, bool in_table) {
-    bool pads = strchr(text, '`') || *text == ' ' || !*text;
-    add_fence(out, text, 1);
-    buffer_add_string(out, pads ? " " : "");
-    for (const char *at = text; *at; at++)
-        buffer_add(out, in_table && *at == '|' ? STR("\\|") : (Str){at, 1});
-    buffer_add_string(out, pads ? " " : "");
-    add_fence(out, text, 1);
+    const char *fence = markdown_fence(out->arena, text, 1);
+    const char *pad = strchr(text, '`') || *text == ' ' || !*text ? " " : "";
+    if (in_table)
+        text = str_replace(out->arena, str_of(text), STR("|"), STR("\\|")).data;
+    buffer_format(out, "%s%s%s%s%s", fence, pad, text, pad, fence);
 }
 
 // Letters and digits, with an apostrophe or a hyphen between letters, a separator between digits,
@@ -74,10 +71,8 @@ static void add_block(Buffer *out, const char *language, Str text) {
     const char *lines = printable_lines(out->arena, text_without_newline(text));
     size_t size = utf8_round_down(str_of(lines), LONGEST_BLOCK);
     const char *kept = str_terminated(out->arena, (Str){lines, size});
-    buffer_add_byte(out, '\n');
-    add_fence(out, kept, 3);
-    buffer_format(out, "%s\n%s\n", language, kept);
-    add_fence(out, kept, 3);
+    const char *fence = markdown_fence(out->arena, kept, 3);
+    buffer_format(out, "\n%s%s\n%s\n%s", fence, language, kept, fence);
     buffer_add_string(out, lines[size] ? "\n\nThis is cut short.\n" : "\n");
 }
 

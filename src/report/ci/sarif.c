@@ -18,12 +18,6 @@ enum { MOST_RESULTS = 5000, LARGEST_SOURCE = 16 << 20 };
 static const char *const levels[] = {
     [LEVEL_NOTE] = "note", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
 
-static Json *list_of(Json *item) {
-    Json *list = json_list();
-    json_append(list, item);
-    return list;
-}
-
 // In a message, braces are placeholders and "[text](target)" is a link.
 static Json *message_of(Arena *arena, Str text) {
     Buffer out = {.arena = arena};
@@ -76,18 +70,16 @@ static Json *change_of(const Digest *digest, const ChangedFile *file) {
     Json *replacements = json_list();
     array_each (splice, &splices)
         json_append(replacements, replacement_of(digest->arena, before, splice, is_text));
-    Json *json = json_with("artifactLocation", artifact_of(digest, file->path));
-    json_put(json, "replacements", replacements);
-    return json;
+    return JSON_MAP({"artifactLocation", artifact_of(digest, file->path)},
+                    {"replacements", replacements});
 }
 
 static Json *fix_of(const Digest *digest, const Item *item) {
     Json *changes = json_list();
     array_each (file, &item->patch->files)
         json_append(changes, change_of(digest, file));
-    Json *json = json_with("description", message_of(digest->arena, str_of(item->title)));
-    json_put(json, "artifactChanges", changes);
-    return json;
+    return JSON_MAP({"description", message_of(digest->arena, str_of(item->title))},
+                    {"artifactChanges", changes});
 }
 
 // `files` keeps the lines of each file that was read.
@@ -120,15 +112,15 @@ static Json *region_of(const Digest *digest, Map *files, const Item *item) {
 
 // GitHub refuses a result with no place, so the project's home stands in.
 static Json *result_of(const Digest *digest, Map *files, const Item *item) {
-    Json *place = json_with("artifactLocation", artifact_of(digest, item->path));
-    json_put(place, "region", region_of(digest, files, item));
+    Json *place = JSON_MAP({"artifactLocation", artifact_of(digest, item->path)},
+                           {"region", region_of(digest, files, item)});
     Json *json = json_with("ruleId", json_text(rule_table[item->rule].id));
     json_put(json, "ruleIndex", json_count(item->rule - RULE_FIX));
     json_put(json, "level", json_text(levels[rule_table[item->rule].level]));
     json_put(json, "message", message_of(digest->arena, digest_message(digest, item)));
-    json_put(json, "locations", list_of(json_with("physicalLocation", place)));
+    json_put(json, "locations", json_list_of(json_with("physicalLocation", place)));
     if (item->patch)
-        json_put(json, "fixes", list_of(fix_of(digest, item)));
+        json_put(json, "fixes", json_list_of(fix_of(digest, item)));
     return json;
 }
 
@@ -176,16 +168,14 @@ static Json *tool_json(void) {
         json_put(json, "defaultConfiguration", json_with("level", json_text(levels[rule->level])));
         json_append(rules, json);
     }
-    Json *driver = json_with("name", json_text("darn"));
-    json_put(driver, "version", json_text(DARN_VERSION));
-    json_put(driver, "rules", rules);
+    Json *driver = JSON_MAP({"name", json_text("darn")}, {"version", json_text(DARN_VERSION)},
+                            {"rules", rules});
     return json_with("driver", driver);
 }
 
 static Json *notification_of(Arena *arena, Level level, const char *text) {
-    Json *json = json_with("level", json_text(levels[level]));
-    json_put(json, "message", message_of(arena, str_of(text)));
-    return json;
+    return JSON_MAP({"level", json_text(levels[level])},
+                    {"message", message_of(arena, str_of(text))});
 }
 
 static Json *invocation_of(const Digest *digest, size_t left_out) {
@@ -200,17 +190,16 @@ static Json *invocation_of(const Digest *digest, size_t left_out) {
                                            MOST_RESULTS, MOST_RESULTS + left_out)));
     array_each (note, &digest->notes)
         json_append(notifications, notification_of(arena, LEVEL_NOTE, *note));
-    Json *json = json_with("executionSuccessful", json_flag(!digest->complaint));
-    json_put(json, "toolExecutionNotifications", notifications);
-    return json;
+    return JSON_MAP({"executionSuccessful", json_flag(!digest->complaint)},
+                    {"toolExecutionNotifications", notifications});
 }
 
 Str sarif_write(const Digest *digest) {
     Arena *arena = digest->arena;
     size_t left_out;
     Json *results = results_of(digest, &left_out);
-    Json *run = json_with("tool", tool_json());
-    json_put(run, "invocations", list_of(invocation_of(digest, left_out)));
+    Json *run = JSON_MAP({"tool", tool_json()},
+                         {"invocations", json_list_of(invocation_of(digest, left_out))});
     if (digest->top) {
         const char *uri = format(arena, "file://%s%s", quote_for_uri(arena, digest->top),
                                  digest->top[1] ? "/" : "");
@@ -218,8 +207,7 @@ Str sarif_write(const Digest *digest) {
     }
     json_put(run, "columnKind", json_text("unicodeCodePoints"));
     json_put(run, "results", results);
-    Json *log = json_with("$schema", json_text(SCHEMA_URI));
-    json_put(log, "version", json_text("2.1.0"));
-    json_put(log, "runs", list_of(run));
+    Json *log = JSON_MAP({"$schema", json_text(SCHEMA_URI)}, {"version", json_text("2.1.0")},
+                         {"runs", json_list_of(run)});
     return json_finish(arena, log);
 }

@@ -32,8 +32,8 @@ static void add_failure(Digest *digest, const CheckResult *result, const char *s
 }
 
 static const char *checks_of(const Digest *digest, const CheckResult *result) {
-    return render_checks(&(Page){{.arena = digest->arena}}, result->total - result->unjudged,
-                         result->noun, result->relations, result->has_reference);
+    return render_checks(&digest->page, result->total - result->unjudged, result->noun,
+                         result->relations, result->has_reference);
 }
 
 static void add_result(Digest *digest, const CheckResult *result, bool is_ranked) {
@@ -75,10 +75,10 @@ void digest_check(Digest *digest, CheckResults results) {
         : only->verdict == CHECK_INVALID ? "The patch cannot be judged"
         : only->verdict == CHECK_PASS && only->set_aside.count
             ? format(digest->arena, "Nothing fails, but %s",
-                     render_set_aside(&(Page){{.arena = digest->arena}}, only->set_aside))
+                     render_set_aside(&digest->page, only->set_aside))
         : passing ? format(digest->arena, "Everything passes: %s", checks_of(digest, only))
                   : format(digest->arena, "%s in %s",
-                           digest_counted(digest, only->failures.count, "failure"),
+                           page_count(&digest->page, only->failures.count, "failure"),
                            checks_of(digest, only));
     bool all_pass = passing == results.count;
     if (results.count == 1 && check_is_unjudged(only))
@@ -99,18 +99,18 @@ void digest_relations(Digest *digest, const RelationsResult *result, bool are_su
             array_push(digest->arena, &digest->notes, relation->excuse);
         if (!are_suggested && !relation->violated)
             continue;
-        Item *item =
-            digest_add(digest, (Item){are_suggested ? RULE_NONE : RULE_RELATION,
-                                      are_suggested ? "Suggestions" : "Violations",
-                                      format(digest->arena, "%s holds on %zu of %s", relation->name,
-                                             relation->groups - relation->violated,
-                                             digest_counted(digest, relation->groups, "group"))});
+        Item *item = digest_add(
+            digest, (Item){are_suggested ? RULE_NONE : RULE_RELATION,
+                           are_suggested ? "Suggestions" : "Violations",
+                           format(digest->arena, "%s holds on %zu of %s", relation->name,
+                                  relation->groups - relation->violated,
+                                  page_count(&digest->page, relation->groups, "group"))});
         if (relation->violation)
             digest_code(digest, item, "Smallest violation", str_of(relation->violation));
         if (relation->yaml)
             digest_code(digest, item, "For darn.yml", str_of(relation->yaml));
     }
-    const char *all = digest_counted(digest, result->relations.count, "relation");
+    const char *all = page_count(&digest->page, result->relations.count, "relation");
     if (are_suggested)
         digest_conclude(digest, TONE_PLAIN, "suggested",
                         format(digest->arena, "%s held on most inputs", all));

@@ -2,8 +2,7 @@
 
 #include "base/utf8.h"
 #include "os/file.h"
-#include "report/appraisal.h"
-#include "report/page.h"
+#include "report/render.h"
 
 #include <string.h>
 
@@ -30,7 +29,7 @@ static const char *home_of(Arena *arena, const Config *config) {
 
 Digest *digest_new(Arena *arena, const char *command, const Config *config) {
     Digest *digest = NEW(arena, Digest);
-    *digest = (Digest){arena, command, .home = "."};
+    *digest = (Digest){arena, {{.arena = arena}}, command, .home = "."};
     if (config) {
         digest->root = config->root;
         digest->top = top_of(arena, config->root);
@@ -99,34 +98,31 @@ void digest_code(Digest *digest, Item *item, const char *label, Str code) {
 }
 
 void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal) {
-    static const struct {
-        const char *badge;
-        Tone tone;
-    } strengths[] = {[STRENGTH_WEAK] = {"weak evidence", TONE_DOUBTFUL},
-                     [STRENGTH_FAIR] = {"fair evidence", TONE_PLAIN},
-                     [STRENGTH_STRONG] = {"strong evidence", TONE_GOOD}};
+    static const Tone tones[] = {[STRENGTH_WEAK] = TONE_DOUBTFUL,
+                                 [STRENGTH_FAIR] = TONE_PLAIN,
+                                 [STRENGTH_STRONG] = TONE_GOOD};
     if (!appraisal->strength)
         return;
-    item->badge = strengths[appraisal->strength].badge;
-    item->tone = strengths[appraisal->strength].tone;
+    item->badge = format(digest->arena, "%s evidence", strength_names[appraisal->strength]);
+    item->tone = tones[appraisal->strength];
     if (appraisal->changes_when)
         digest_code(digest, item, "Matters only when", str_of(appraisal->changes_when));
-    else if (appraisal_has_count(appraisal))
+    else if (shows_changed_count(appraisal))
         digest_detail(digest, item, "Changes",
                       format(digest->arena, "the result of %zu of %s", appraisal->changed,
-                             digest_counted(digest, appraisal->inputs, "input")));
+                             page_count(&digest->page, appraisal->inputs, "input")));
     if (appraisal->example && appraisal->effects.count == 0)
         digest_code(digest, item, "Example", str_of(appraisal->example));
     array_each (effect, &appraisal->effects) {
-        digest_detail(digest, item, "Changes",
-                      sentence_of_effect(&(Page){{.arena = digest->arena}}, effect));
+        digest_detail(digest, item, "Changes", sentence_of_effect(&digest->page, effect));
         if (effect->example)
             digest_code(digest, item, "Example", str_of(effect->example));
     }
     if (appraisal->flipped_tests.count)
-        digest_detail(digest, item, "Fixes", digest_names(digest, appraisal->flipped_tests));
+        digest_detail(digest, item, "Fixes", page_names(&digest->page, appraisal->flipped_tests));
     if (appraisal->not_covered.count)
-        digest_detail(digest, item, "Not compared", digest_names(digest, appraisal->not_covered));
+        digest_detail(digest, item, "Not compared",
+                      page_names(&digest->page, appraisal->not_covered));
     digest_detail(digest, item, "Differs from the best", appraisal->difference);
     digest_detail(digest, item, "Evidence", appraisal->reason);
 }
@@ -137,18 +133,10 @@ void digest_conclude(Digest *digest, Tone tone, const char *status, const char *
     digest->headline = headline;
 }
 
-const char *digest_counted(const Digest *digest, uint64_t count, const char *noun) {
-    return page_count(&(Page){{.arena = digest->arena}}, count, noun);
-}
-
 void digest_count(Digest *digest, uint64_t count, const char *noun) {
-    Str label = str_of(digest_counted(digest, count, noun));
+    Str label = str_of(page_count(&digest->page, count, noun));
     Str value = {0};
     str_next(&label, ' ', &value);
     array_push(digest->arena, &digest->figures,
                (Figure){str_terminated(digest->arena, value), label.data});
-}
-
-const char *digest_names(const Digest *digest, Strings names) {
-    return page_names(&(Page){{.arena = digest->arena}}, names);
 }

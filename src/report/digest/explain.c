@@ -1,6 +1,6 @@
 // The digest of `explain`.
 #include "report/digest.h"
-#include "report/explanation.h"
+#include "report/render.h"
 
 enum { EXAMPLES = 3 };
 
@@ -10,7 +10,7 @@ static void add_witness(Digest *digest, Item *item, const Account *account, cons
         digest_code(digest, item, label, str_of(witness_show(digest->arena, account, witness)));
 }
 
-static void add_evidence(Digest *digest, const Page *page, Item *item, const Account *account) {
+static void add_evidence(Digest *digest, Item *item, const Account *account) {
     const Explanation *explanation = &account->explanation;
     for (size_t i = 0; i < MIN(explanation->pairs.count, EXAMPLES); i++) {
         add_witness(digest, item, account, "Changed", &explanation->pairs.items[i].changed);
@@ -19,11 +19,11 @@ static void add_evidence(Digest *digest, const Page *page, Item *item, const Acc
     for (size_t i = 0; explanation->kinds.count > 1 && i < MIN(explanation->kinds.count, EXAMPLES);
          i++)
         digest_detail(digest, item, "Kind",
-                      sentence_of_kind(page, account, &explanation->kinds.items[i]));
+                      sentence_of_kind(&digest->page, account, &explanation->kinds.items[i]));
     if (!explanation->formula || explanation->everything_differs)
         return;
     digest_detail(digest, item, "Roughly when", explanation->gist);
-    digest_detail(digest, item, "Measured", sentence_of_worth(page, explanation));
+    digest_detail(digest, item, "Measured", sentence_of_worth(&digest->page, explanation));
     for (size_t i = 0; i < MIN(explanation->counterexamples.count, EXAMPLES); i++)
         add_witness(digest, item, account, "Mispredicted", &explanation->counterexamples.items[i]);
 }
@@ -53,17 +53,16 @@ static Item item_of(const Page *page, const ExplainResult *result, const Account
                   .account = account};
 }
 
-static void add_account(Digest *digest, const Page *page, const ExplainResult *result,
-                        const Account *account) {
-    Item *item = digest_add(digest, item_of(page, result, account));
-    add_evidence(digest, page, item, account);
+static void add_account(Digest *digest, const ExplainResult *result, const Account *account) {
+    Item *item = digest_add(digest, item_of(&digest->page, result, account));
+    add_evidence(digest, item, account);
     if (account->unreached.count)
-        digest_detail(digest, item, "Never ran", digest_names(digest, account->unreached));
+        digest_detail(digest, item, "Never ran", page_names(&digest->page, account->unreached));
     if (account->oracle) {
         digest_detail(digest, item, "Still",
-                      sentence_of_failures(page, account, &account->still_failing));
+                      sentence_of_failures(&digest->page, account, &account->still_failing));
         digest_detail(digest, item, "Newly",
-                      sentence_of_failures(page, account, &account->newly_failing));
+                      sentence_of_failures(&digest->page, account, &account->newly_failing));
     }
 }
 
@@ -76,13 +75,13 @@ void digest_explain(Digest *digest, const ExplainResult *result) {
         [UNEXPLAINED] = {TONE_DOUBTFUL, "The change matters, but no good condition says when"},
         [NO_DIFFERENCE] = {TONE_GOOD, "No input tells the versions apart"},
         [NOT_EXERCISED] = {TONE_BAD, "Not all of the change was seen to run"}};
-    Page page = {{.arena = digest->arena}};
+
     digest_conclude(digest, endings[result->status].tone, explain_status_name(result->status),
                     endings[result->status].headline);
     size_t tried = 0;
     size_t differing = 0;
     array_each (account, &result->accounts) {
-        add_account(digest, &page, result, account);
+        add_account(digest, result, account);
         tried += account->explanation.tried;
         differing += account->explanation.differing;
     }

@@ -44,8 +44,8 @@ static void add_suspects(Digest *digest, SuspiciousLines lines, const char *noun
         Item *item = digest_add(
             digest, (Item){RULE_SUSPICIOUS, "Most suspicious lines",
                            format(digest->arena, "Reached by %zu failing and %s", line->failing,
-                                  digest_counted(digest, line->passing,
-                                                 format(digest->arena, "passing %s", noun))),
+                                  page_count(&digest->page, line->passing,
+                                             format(digest->arena, "passing %s", noun))),
                            format(digest->arena, "score %.2f", line->score), .path = line->path,
                            .line = line->line});
         digest_code(digest, item, "Line", line->text);
@@ -60,12 +60,11 @@ static void add_patches(Digest *digest, const FixResult *result) {
                                                patch->summary, .path = patch->path,
                                                .line = patch->line, .patch = patch,
                                                .is_alternative = patch != result->patches.items});
-        digest_detail(digest, item, "Fixes", digest_names(digest, patch->fixes));
+        digest_detail(digest, item, "Fixes", page_names(&digest->page, patch->fixes));
         digest_detail(digest, item, is_whole ? "Passes" : "Still fails",
-                      is_whole ? render_checks(&(Page){{.arena = digest->arena}}, baseline->total,
-                                               baseline->noun, baseline->relations,
-                                               baseline->has_reference)
-                               : digest_names(digest, patch->still_failing));
+                      is_whole ? render_checks(&digest->page, baseline->total, baseline->noun,
+                                               baseline->relations, baseline->has_reference)
+                               : page_names(&digest->page, patch->still_failing));
         digest_appraisal(digest, item, &patch->appraisal);
     }
     array_each (hint, &result->hints)
@@ -75,10 +74,11 @@ static void add_patches(Digest *digest, const FixResult *result) {
 }
 
 static void add_failing(Digest *digest, Strings names) {
-    Item *item = digest_add(digest, (Item){RULE_FAILURE, "Failures",
-                                           format(digest->arena, "No patch mends %s",
-                                                  digest_counted(digest, names.count, "failure"))});
-    digest_detail(digest, item, "Failing", digest_names(digest, names));
+    Item *item =
+        digest_add(digest, (Item){RULE_FAILURE, "Failures",
+                                  format(digest->arena, "No patch mends %s",
+                                         page_count(&digest->page, names.count, "failure"))});
+    digest_detail(digest, item, "Failing", page_names(&digest->page, names));
 }
 
 static void add_unsteady(Digest *digest, UnsteadyTests tests) {
@@ -90,7 +90,7 @@ static void add_unsteady(Digest *digest, UnsteadyTests tests) {
 }
 
 static void conclude_fix(Digest *digest, const FixResult *result) {
-    const char *all = digest_counted(digest, result->baseline.failing.count, "failure");
+    const char *all = page_count(&digest->page, result->baseline.failing.count, "failure");
     const char *means = result->is_hinted ? "small change" : "patch";
     SetAsides set_aside = result->baseline.set_aside;
     if (set_aside_has_failure(set_aside) &&
@@ -99,7 +99,7 @@ static void conclude_fix(Digest *digest, const FixResult *result) {
             digest, TONE_DOUBTFUL, fix_status_name(result),
             format(digest->arena, "%s, but %s",
                    result->status == FIX_PASSING ? "Nothing fails" : "All that fails can be mended",
-                   render_set_aside(&(Page){{.arena = digest->arena}}, set_aside)));
+                   render_set_aside(&digest->page, set_aside)));
     else if (result->status == FIX_PASSING)
         digest_conclude(digest, TONE_GOOD, "passing", "Nothing fails, so there is nothing to fix");
     else if (result->status == FIX_FIXED)

@@ -131,7 +131,7 @@ Str html_batch_write(HtmlBatch *batch, Digest *digest) {
                     batch->unjudged;
     bool is_whole = batch->passing + batch->fixed == batch->count && !digest->complaint;
     digest_conclude(digest, is_whole ? TONE_GOOD : TONE_PLAIN,
-                    digest_counted(digest, batch->count, "submission"),
+                    page_count(&digest->page, batch->count, "submission"),
                     format(out.arena, "%zu passing, and %zu more within a patch of it",
                            batch->passing, batch->fixed));
     const char *labels[] = {"passing", "fixed", "partly fixed", "not fixed", "not run"};

@@ -1,5 +1,6 @@
 // Quick fixes, and what a hover says of them.
 #include "os/file.h"
+#include "report/ci.h"
 #include "report/page.h"
 #include "report/printable.h"
 #include "serve/lsp/server.h"
@@ -11,10 +12,8 @@
 enum { LONGEST_TITLE = 120, MOST_DIFF_LINES = 12 };
 
 const char *actions_title(Arena *arena, const Offer *offer) {
-    char *title = (char *)printable_within(arena, str_of(offer->summary), LONGEST_TITLE);
-    title = (char *)str_terminated(arena, str_of(title));
-    title[0] = (char)toupper((unsigned char)title[0]);
-    return title;
+    const char *title = printable_within(arena, str_of(offer->summary), LONGEST_TITLE);
+    return *title ? format(arena, "%c%s", toupper((unsigned char)*title), title + 1) : title;
 }
 
 // An editor may not tell of files that change on disk.
@@ -38,11 +37,9 @@ static const char *path_of(const Server *server, const char *uri) {
 
 static Json *text_edits(const OfferedFile *file) {
     Json *edits = json_list();
-    array_each (replacement, &file->replacements) {
-        Json *edit = json_with("range", range_write(replacement->range));
-        json_put(edit, "newText", json_verbatim(replacement->text));
-        json_append(edits, edit);
-    }
+    array_each (replacement, &file->replacements)
+        json_append(edits, JSON_MAP({"range", range_write(replacement->range)},
+                                    {"newText", json_verbatim(replacement->text)}));
     return edits;
 }
 
@@ -57,11 +54,9 @@ static Json *workspace_edit(const Server *server, const Project *project, const 
             continue;
         }
         const Document *document = documents_named(server, uri);
-        Json *identifier = json_with("uri", json_text(uri));
-        json_put(identifier, "version", document ? json_integer(document->version) : NULL);
-        Json *change = json_with("textDocument", identifier);
-        json_put(change, "edits", text_edits(file));
-        json_append(changes, change);
+        Json *identifier = JSON_MAP({"uri", json_text(uri)},
+                                    {"version", document ? json_integer(document->version) : NULL});
+        json_append(changes, JSON_MAP({"textDocument", identifier}, {"edits", text_edits(file)}));
     }
     return json_with(is_versioned ? "documentChanges" : "changes", changes);
 }
@@ -149,8 +144,8 @@ const char *handle_apply_fix(Server *server, Json *params, Json **result) {
             if (!json_is(json_get_first(params, "arguments"), "", id_of(server, *project, offer)) ||
                 !is_fresh(server, *project, offer))
                 continue;
-            Json *request = json_with("label", json_text(actions_title(server->turn, offer)));
-            json_put(request, "edit", workspace_edit(server, *project, offer));
+            Json *request = JSON_MAP({"label", json_text(actions_title(server->turn, offer))},
+                                     {"edit", workspace_edit(server, *project, offer)});
             rpc_ask(&server->peer, "edit", "workspace/applyEdit", request);
             return NULL;
         }
@@ -162,14 +157,9 @@ typedef struct {
     bool is_markdown;
 } Card;
 
-// Enough backticks that none within `text` can end what they start.
-static const char *fence_for(Arena *arena, const char *text, const char *fence) {
-    return strstr(text, fence) ? fence_for(arena, text, format(arena, "%s`", fence)) : fence;
-}
-
 // The user's text, which Markdown must take as it is.
 static void add_literal(Card *card, const char *text) {
-    const char *fence = card->is_markdown ? fence_for(card->text.arena, text, "`") : "";
+    const char *fence = card->is_markdown ? markdown_fence(card->text.arena, text, 1) : "";
     const char *gap = strlen(fence) > 1 ? " " : "";
     buffer_format(&card->text, "%s%s%s%s%s", fence, gap, text, gap, fence);
 }
@@ -192,7 +182,7 @@ static void add_diff(Card *card, Str diff) {
             buffer_format(&lines, "%s\n", printable(arena, str_trim(line)));
     }
     const char *text = buffer_str(&lines).data;
-    const char *fence = fence_for(arena, text, "```");
+    const char *fence = markdown_fence(arena, text, 3);
     if (card->is_markdown)
         buffer_format(&card->text, "%sdiff\n%s%s\n\n", fence, text, fence);
     else
@@ -262,8 +252,8 @@ const char *handle_hover(Server *server, Json *params, Json **result) {
         }
     if (!first)
         return NULL;
-    Json *contents = json_with("kind", json_text(card.is_markdown ? "markdown" : "plaintext"));
-    json_put(contents, "value", json_bytes(str_trim(buffer_str(&card.text))));
+    Json *contents = JSON_MAP({"kind", json_text(card.is_markdown ? "markdown" : "plaintext")},
+                              {"value", json_bytes(str_trim(buffer_str(&card.text)))});
     *result = json_with("contents", contents);
     json_put(*result, "range", range_write(first->mark));
     return NULL;

@@ -117,8 +117,7 @@ void documents_reassign(Server *server) {
     }
 }
 
-const char *handle_open(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_open(Server *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
     Str text = json_get_bytes(params, "textDocument.text");
     if (!uri || !text.data)
@@ -224,8 +223,7 @@ static Splice whole_change(const Document *document, Str text) {
     return (Splice){{0, (uint32_t)document->text.size}, text};
 }
 
-const char *handle_change(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_change(Server *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
     Jsons changes = json_get_items(params, "contentChanges");
     if (!uri || !json_is_list(params, "contentChanges"))
@@ -250,8 +248,7 @@ const char *handle_change(Server *server, Json *params, Json **result) {
     return NULL;
 }
 
-const char *handle_save(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_save(Server *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
     Document *document = documents_named(server, uri);
     if (!document)
@@ -270,8 +267,7 @@ const char *handle_save(Server *server, Json *params, Json **result) {
     return NULL;
 }
 
-const char *handle_close(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_close(Server *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
     Document *document = documents_named(server, uri);
     if (!document)
@@ -301,8 +297,7 @@ static bool is_watched(const Server *server, const char *path) {
 }
 
 // A change to a file that is open is passed over, since its buffer is what counts.
-const char *handle_watched_files(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_watched_files(Server *server, Json *params) {
     bool moves_roots = false;
     Jsons changes = json_get_items(params, "changes");
     array_each (change, &changes) {

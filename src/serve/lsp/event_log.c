@@ -1,8 +1,9 @@
-#include "serve/lsp/event_log.h"
-
+// Writes the event log: one JSON object a line, each with "schema", "event", "session" and "time".
+// docs/editors.md lists the events, and replay.c reads them.
 #include "os/file.h"
 #include "os/line_file.h"
 #include "project/variables.h"
+#include "serve/lsp/replay.h"
 #include "serve/lsp/server.h"
 #include "text/secret.h"
 
@@ -46,11 +47,9 @@ Error *log_open(Server *server) {
 }
 
 static Json *event_new(const Server *server, const char *name) {
-    Json *event = json_with("schema", json_count(EVENT_LOG_SCHEMA));
-    json_put(event, "event", json_text(name));
-    json_put(event, "session", json_text(server->log_session));
-    json_put(event, "time", json_decimal(clock_now() - server->started, TIME_DECIMALS));
-    return event;
+    return JSON_MAP({"schema", json_count(EVENT_LOG_SCHEMA)}, {"event", json_text(name)},
+                    {"session", json_text(server->log_session)},
+                    {"time", json_decimal(clock_now() - server->started, TIME_DECIMALS)});
 }
 
 // A log with a gap would replay wrongly, so the first failure ends it.
@@ -107,8 +106,7 @@ void log_task(Server *server, const Project *project, Json *run) {
     json_put(event, "project", json_text(project->root));
     json_put(event, "goal", json_text(task_goal_name(wish)));
     json_put(event, "trigger", json_text(cause_names[project->task.cause]));
-    Json *result = run ? json_share(run) : json_with("status", json_text("cancelled"));
-    json_put(event, "result", result);
+    json_put(event, "result", run ? json_share(run) : json_with("status", json_text("cancelled")));
     append(server, event);
 }
 

@@ -72,24 +72,16 @@ static void read_folders(Server *server, Json *params) {
         add_folder(server, uri_from_path(server->turn, server->options->folder));
 }
 
-static Json *list_of(Json *item) {
-    Json *list = json_list();
-    json_append(list, item);
-    return list;
-}
-
 static Json *capabilities(const Server *server) {
-    Json *sync = json_with("openClose", json_flag(true));
-    json_put(sync, "change", json_count(SYNC_INCREMENTAL));
-    json_put(sync, "save", json_with("includeText", json_flag(true)));
-    Json *folders = json_with("supported", json_flag(true));
-    json_put(folders, "changeNotifications", json_flag(true));
-
+    Json *sync = JSON_MAP({"openClose", json_flag(true)}, {"change", json_count(SYNC_INCREMENTAL)},
+                          {"save", json_with("includeText", json_flag(true))});
+    Json *folders =
+        JSON_MAP({"supported", json_flag(true)}, {"changeNotifications", json_flag(true)});
     Json *json = json_with("positionEncoding", json_text(columns_names[server->client.columns]));
     json_put(json, "textDocumentSync", sync);
     json_put(json, "codeActionProvider",
              server->client.has_action_literals
-                 ? json_with("codeActionKinds", list_of(json_text("quickfix")))
+                 ? json_with("codeActionKinds", json_list_of(json_text("quickfix")))
                  : json_flag(true));
     json_put(json, "hoverProvider", json_flag(true));
     json_put(json, "executeCommandProvider",
@@ -121,32 +113,29 @@ const char *handle_initialize(Server *server, Json *params, Json **result) {
     apply_settings(server);
     log_connected(server, json_get(params, "clientInfo"));
     read_folders(server, params);
-    Json *about = json_with("name", json_text("darn"));
-    json_put(about, "version", json_text(DARN_VERSION));
+    Json *about = JSON_MAP({"name", json_text("darn")}, {"version", json_text(DARN_VERSION)});
     *result = json_with("capabilities", capabilities(server));
     json_put(*result, "serverInfo", about);
     return NULL;
 }
 
 static void register_for(Server *server, const char *method, Json *options) {
-    Json *registration = json_with("id", json_text(method));
-    json_put(registration, "method", json_text(method));
-    json_put(registration, "registerOptions", options);
+    Json *registration = JSON_MAP({"id", json_text(method)}, {"method", json_text(method)},
+                                  {"registerOptions", options});
     rpc_ask(&server->peer, "registration", "client/registerCapability",
-            json_with("registrations", list_of(registration)));
+            json_with("registrations", json_list_of(registration)));
 }
 
 static void ask_for_settings(Server *server) {
     if (!server->client.has_configuration)
         return;
     rpc_ask(&server->peer, "settings", "workspace/configuration",
-            json_with("items", list_of(json_with("section", json_text("darn")))));
+            json_with("items", json_list_of(json_with("section", json_text("darn")))));
     server->settings_due = clock_now() + SETTINGS_SECONDS;
 }
 
-const char *handle_initialized(Server *server, Json *params, Json **result) {
+const char *handle_initialized(Server *server, Json *params) {
     (void)params;
-    (void)result;
     ask_for_settings(server);
     if (server->client.registers_configuration)
         register_for(server, "workspace/didChangeConfiguration",
@@ -154,7 +143,7 @@ const char *handle_initialized(Server *server, Json *params, Json **result) {
     if (server->client.registers_watchers) {
         Json *watcher = json_with("globPattern", json_text(root_watch_pattern(server->turn)));
         register_for(server, "workspace/didChangeWatchedFiles",
-                     json_with("watchers", list_of(watcher)));
+                     json_with("watchers", json_list_of(watcher)));
     }
     return NULL;
 }
@@ -171,8 +160,7 @@ void lifecycle_take_settings(Server *server, Json *result) {
         take_section(server, json_get_first(result, ""));
 }
 
-const char *handle_configuration(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_configuration(Server *server, Json *params) {
     Json *section = preferences_section(json_get(params, "settings"));
     if (section)
         take_section(server, section);
@@ -193,8 +181,7 @@ static void remove_folder(Server *server, const char *uri) {
     server->has_had_folders = true;
 }
 
-const char *handle_folders(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_folders(Server *server, Json *params) {
     if (server->options->root)
         return NULL;
     Jsons removed = json_get_items(params, "event.removed");

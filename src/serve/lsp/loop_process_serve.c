@@ -1,9 +1,97 @@
 // The side of a session that runs in its own process.
+#include "os/file.h"
 #include "report/json.h"
-#include "serve/lsp/aside.h"
+#include "report/render.h"
+#include "serve/lsp/loop_process.h"
 #include "serve/lsp/offer.h"
 
 #include <math.h>
+
+static const double EXPLAIN_SECONDS = 10, POLL_SECONDS = 0.1, GRACE_SECONDS = 0.25;
+
+typedef struct {
+    const LoopProcessOptions *options;
+    Sources unsaved;    // with paths relative to the root for a patch, and else absolute
+    const Patch *patch; // NULL for the uncommitted change
+} ExplainTask;
+
+static Json *describe(Arena *arena, const Request *request, const ExplainTask *task) {
+    ChangesWhen when = {0};
+    if (engine_changes_when(arena, request, task->unsaved, task->patch, &when))
+        when = (ChangesWhen){0};
+    return JSON_MAP({"changes_when", json_text(when.english)},
+                    {"example", json_text(when.example)});
+}
+
+static Json *explain_change(Arena *arena, const Request *request, const ExplainTask *task) {
+    ExplainOptions options = {QUESTION_DEFAULTS, .seconds = EXPLAIN_SECONDS};
+    array_each (file, &task->unsaved)
+        array_push(arena, &options.change.unsaved,
+                   (Source){path_beneath(request->config->root, file->path), file->bytes});
+    ExplainResult result;
+    const Error *error = engine_explain(arena, request, &options, &result);
+    if (error)
+        return offer_write_run(NULL, error, COLUMNS_UTF16);
+    Page page = {{.arena = arena}};
+    render_explain(&page, &result);
+    return json_with("explanation", json_bytes(str_trim(buffer_str(&page.text))));
+}
+
+static int run_explanation(Arena *arena, void *context, Str *output) {
+    const ExplainTask *task = context;
+    size_t jobs = live_jobs(task->options->jobs);
+    Config config;
+    Request request = {&config, task->options->seed, jobs, clock_now()};
+    child_lower_priority();
+    Error *error = stop_open(arena, &request.stop);
+    if (!error) {
+        stop_on_signals(request.stop);
+        error = config_load(arena, &task->options->flags, &config);
+    }
+    *output = json_finish(arena, error         ? offer_write_run(NULL, error, COLUMNS_UTF16)
+                                 : task->patch ? describe(arena, &request, task)
+                                               : explain_change(arena, &request, task));
+    return EXIT_SUCCESS;
+}
+
+// An explanation takes seconds, and the warm workers must outlast whatever becomes of it, so it
+// gets a process of its own, at low priority. The next run waits for that, so it has little time to
+// end. NULL when it was stopped.
+static Json *explain_in_child(ExplainTask task, const Stop *stop) {
+    Arena *arena = arena_new();
+    Child *child = NULL;
+    Json *answer = NULL;
+    const Error *error = child_open(arena, run_explanation, &task, &child);
+    while (!error && !child_state(child).ended && !stop_is_due(stop))
+        child_wait_any(&child, 1, POLL_SECONDS);
+    if (!error && stop_is_due(stop)) {
+        child_ask_to_end(child);
+        child_wait_any(&child, 1, GRACE_SECONDS);
+    } else if (!error && json_parse(child_state(child).output, &answer)) {
+        error = error_new(arena, ERROR_PROJECT,
+                          "if `darn explain` crashes too, report it as a bug in darn",
+                          "darn crashed while it explained the change");
+    }
+    if (error)
+        answer = offer_write_run(NULL, error, COLUMNS_UTF16);
+    child_close(child);
+    arena_free(arena);
+    return answer;
+}
+
+// The "run" of a task that explains the uncommitted change. `unsaved` lists {"path", "text"}.
+static Json *explain_uncommitted(const LoopProcessOptions *options, const Stop *stop,
+                                 Json *unsaved) {
+    Arena *arena = arena_new();
+    ExplainTask task = {options};
+    Jsons files = json_get_items(unsaved, "");
+    array_each (file, &files)
+        array_push(arena, &task.unsaved,
+                   (Source){json_get_text(*file, "path"), json_get_bytes(*file, "text")});
+    Json *run = explain_in_child(task, stop);
+    arena_free(arena);
+    return run ? run : json_with("status", json_text("cancelled"));
+}
 
 typedef struct {
     Channel *channel;
@@ -66,8 +154,9 @@ static void describe_fixes(const Host *host, const Stop *stop, const Patches *fi
     for (Jsons known; (known = json_get_items(host->descriptions, "")).count < fixes->count;) {
         if (stop_is_due(stop) || (known.count && !json_get(array_last(&known), "example")))
             return;
-        Json *description =
-            aside_describe(&host->options, stop, host->live, &fixes->items[known.count]);
+        Json *description = explain_in_child(
+            (ExplainTask){&host->options, live_unsaved(host->live), &fixes->items[known.count]},
+            stop);
         if (!description)
             return;
         json_append(host->descriptions, description);
@@ -122,7 +211,7 @@ static void perform(Host *host, Json *task) {
         if (offer_goal_of(json_get_text(task, "goal"), &goal))
             run_loop(host, arena, goal, stop);
         else
-            tell(host, "run", aside_explain(&host->options, stop, json_get(task, "unsaved")));
+            tell(host, "run", explain_uncommitted(&host->options, stop, json_get(task, "unsaved")));
     }
     stop_close(stop);
     arena_free(arena);

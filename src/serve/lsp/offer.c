@@ -47,9 +47,7 @@ static Json *write_range(Str text, bool is_buffer, Span span, Columns columns) {
 Json *offer_write_failures(const Failures *failures, Columns columns) {
     Json *list = json_list();
     array_each (failure, failures) {
-        Json *json = json_with("name", json_text(failure->name));
-        json_put(json, "how", json_text(failure->how));
-        json_put(json, "file", json_text(failure->file));
+        Json *json = record_failure(failure);
         if (failure->file)
             json_put(json, "range",
                      write_range(failure->text, failure->is_buffer, failure->span, columns));
@@ -77,11 +75,10 @@ static Json *write_replacement(Arena *scratch, const ChangedFile *file, Splice s
     buffer_add(&new_text, str_slice(text, span.start, splice.span.start));
     buffer_add(&new_text, splice.text);
     buffer_add(&new_text, str_slice(text, splice.span.end, span.end));
-    Json *json = json_with("range", write_range(text, file->is_buffer, span, columns));
-    json_put(json, "old_text", json_verbatim(span_text(text, span)));
-    json_put(json, "new_text", json_verbatim(buffer_str(&new_text)));
-    json_put(json, "mark", write_range(text, file->is_buffer, mark_of(text, span), columns));
-    return json;
+    return JSON_MAP({"range", write_range(text, file->is_buffer, span, columns)},
+                    {"old_text", json_verbatim(span_text(text, span))},
+                    {"new_text", json_verbatim(buffer_str(&new_text))},
+                    {"mark", write_range(text, file->is_buffer, mark_of(text, span), columns)});
 }
 
 static Json *write_edit(const ChangedFile *file, Columns columns) {
@@ -90,10 +87,10 @@ static Json *write_edit(const ChangedFile *file, Columns columns) {
     Json *replacements = json_list();
     array_each (splice, &splices)
         json_append(replacements, write_replacement(scratch, file, *splice, columns));
-    Json *json = json_with("file", json_text(file->path));
-    json_put(json, "before", json_text(offer_fingerprint(scratch, file->before)));
-    json_put(json, "after", json_text(offer_fingerprint(scratch, file->after)));
-    json_put(json, "replacements", replacements);
+    Json *json = JSON_MAP({"file", json_text(file->path)},
+                          {"before", json_text(offer_fingerprint(scratch, file->before))},
+                          {"after", json_text(offer_fingerprint(scratch, file->after))},
+                          {"replacements", replacements});
     arena_free(scratch);
     return json;
 }
@@ -113,16 +110,11 @@ Json *offer_write_fixes(const Patches *fixes, Columns columns) {
 }
 
 static void write_selection(Json *run, const TestSelection *selection) {
-    Json *changed = json_list();
-    array_each (change, &selection->changed) {
-        Json *json = json_with("file", json_text(change->path));
-        json_put(json, "function", json_text(change->function));
-        json_append(changed, json);
-    }
+
     Json *tests = json_list();
     array_each (test, &selection->tests)
         json_append(tests, json_text(test->name));
-    json_put(run, "changed", changed);
+    json_put(run, "changed", record_changed(selection));
     json_put(run, "tests", tests);
     json_put(run, "total_tests", json_count(selection->total_tests));
 }

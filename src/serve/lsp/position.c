@@ -74,15 +74,12 @@ Range range_at(Str text, Span span, Columns columns) {
 }
 
 static Json *position_write(Position position) {
-    Json *json = json_with("line", json_count(position.line));
-    json_put(json, "character", json_count(position.character));
-    return json;
+    return JSON_MAP({"line", json_count(position.line)},
+                    {"character", json_count(position.character)});
 }
 
 Json *range_write(Range range) {
-    Json *json = json_with("start", position_write(range.start));
-    json_put(json, "end", position_write(range.end));
-    return json;
+    return JSON_MAP({"start", position_write(range.start)}, {"end", position_write(range.end)});
 }
 
 bool position_read(Json *json, Position *position) {

@@ -16,8 +16,7 @@ static void send(Server *server, uint64_t number, const char *kind, const char *
     }
     if (message)
         json_put(value, "message", json_text(printable(server->turn, str_of(message))));
-    Json *params = json_with("token", json_text(token_of(server, number)));
-    json_put(params, "value", value);
+    Json *params = JSON_MAP({"token", json_text(token_of(server, number))}, {"value", value});
     rpc_notify(&server->peer, "$/progress", params);
 }
 
@@ -56,8 +55,7 @@ void progress_end(Server *server, Project *project) {
              project->task.is_stale ? NULL : status_line(server, project));
 }
 
-const char *handle_progress_cancel(Server *server, Json *params, Json **result) {
-    (void)result;
+const char *handle_progress_cancel(Server *server, Json *params) {
     array_each (project, &server->projects)
         if ((*project)->task.progress &&
             json_is(params, "token", token_of(server, (*project)->task.progress)))

@@ -77,11 +77,10 @@ static Json *diagnostic(Range range, Severity severity, const char *code, const 
 
 static Json *related(const Server *server, const Mark *mark, const char *path, Range range,
                      const char *message) {
-    Json *location = json_with("uri", json_text(project_uri(server, mark->project, path)));
-    json_put(location, "range", range_write(range));
-    Json *json = json_with("location", location);
-    json_put(json, "message", json_text(printable(server->turn, str_of(message))));
-    return json;
+    Json *location = JSON_MAP({"uri", json_text(project_uri(server, mark->project, path))},
+                              {"range", range_write(range)});
+    return JSON_MAP({"location", location},
+                    {"message", json_text(printable(server->turn, str_of(message)))});
 }
 
 static Json *edit_diagnostic(const Server *server, const Mark *mark) {
@@ -94,9 +93,9 @@ static Json *edit_diagnostic(const Server *server, const Mark *mark) {
     bool is_best = offer == mark->project->offers.items;
     Json *json =
         diagnostic(mark->range, is_best ? SEVERITY_WARNING : SEVERITY_INFORMATION, "fix", message);
-    Json *data = json_with("confirmed", json_flag(offer->is_confirmed));
-    json_put(data, "changes_when", json_text(offer->changes_when));
-    json_put(json, "data", data);
+    json_put(json, "data",
+             JSON_MAP({"confirmed", json_flag(offer->is_confirmed)},
+                      {"changes_when", json_text(offer->changes_when)}));
     return json;
 }
 
@@ -110,10 +109,9 @@ static Json *failing_diagnostic(const Server *server, const Mark *mark) {
     const Offers *offers = &mark->project->offers;
     if (offers->count && server->client.has_related_information) {
         const OfferedFile *file = offers->items[0].files.items;
-        Json *list = json_list();
-        json_append(list, related(server, mark, file->path, file->replacements.items[0].mark,
-                                  actions_title(arena, offers->items)));
-        json_put(json, "relatedInformation", list);
+        Json *best = related(server, mark, file->path, file->replacements.items[0].mark,
+                             actions_title(arena, offers->items));
+        json_put(json, "relatedInformation", json_list_of(best));
     }
     return json;
 }

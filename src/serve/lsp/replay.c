@@ -6,7 +6,6 @@
 #include "base/map.h"
 #include "os/file.h"
 #include "report/json.h"
-#include "serve/lsp/event_log.h"
 #include "serve/lsp/offer.h"
 
 #include <string.h>

@@ -4,6 +4,8 @@
 #include "engine/live.h"
 #include "report/json.h"
 
+enum { EVENT_LOG_SCHEMA = 1 };
+
 typedef struct {
     const char *log;    // its path
     const char *folder; // stands for the first project of the log; NULL leaves that where it was

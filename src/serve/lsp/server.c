@@ -9,38 +9,39 @@ static const double FAREWELL_SECONDS = 1;
 
 typedef struct {
     const char *name;
-    bool is_request;
-    Handler *handle;
+    LspRequestHandler *request; // exactly one of the two is set
+    LspNotificationHandler *notification;
 } Method;
 
 static const Method methods[] = {
-    {"initialize", true, handle_initialize},
-    {"initialized", false, handle_initialized},
-    {"shutdown", true, handle_shutdown},
-    {"textDocument/didOpen", false, handle_open},
-    {"textDocument/didChange", false, handle_change},
-    {"textDocument/didSave", false, handle_save},
-    {"textDocument/didClose", false, handle_close},
-    {"textDocument/codeAction", true, handle_code_action},
-    {"textDocument/hover", true, handle_hover},
-    {"window/workDoneProgress/cancel", false, handle_progress_cancel},
-    {"workspace/didChangeConfiguration", false, handle_configuration},
-    {"workspace/didChangeWatchedFiles", false, handle_watched_files},
-    {"workspace/didChangeWorkspaceFolders", false, handle_folders},
-    {"workspace/executeCommand", true, handle_command},
+    {"initialize", .request = handle_initialize},
+    {"initialized", .notification = handle_initialized},
+    {"shutdown", .request = handle_shutdown},
+    {"textDocument/didOpen", .notification = handle_open},
+    {"textDocument/didChange", .notification = handle_change},
+    {"textDocument/didSave", .notification = handle_save},
+    {"textDocument/didClose", .notification = handle_close},
+    {"textDocument/codeAction", .request = handle_code_action},
+    {"textDocument/hover", .request = handle_hover},
+    {"window/workDoneProgress/cancel", .notification = handle_progress_cancel},
+    {"workspace/didChangeConfiguration", .notification = handle_configuration},
+    {"workspace/didChangeWatchedFiles", .notification = handle_watched_files},
+    {"workspace/didChangeWorkspaceFolders", .notification = handle_folders},
+    {"workspace/executeCommand", .request = handle_command},
 };
 
-static const Method *find_method(const char *name, bool is_request) {
+// It has no handler when the name is unknown.
+static Method find_method(const char *name) {
     for (size_t i = 0; i < COUNT_OF(methods); i++)
-        if (methods[i].is_request == is_request && strcmp(methods[i].name, name) == 0)
-            return &methods[i];
-    return NULL;
+        if (strcmp(methods[i].name, name) == 0)
+            return methods[i];
+    return (Method){0};
 }
 
 // Every request is answered at once, so $/cancelRequest always comes too late, and is not known.
 static void take_request(void *context, const char *name, Json *id, Json *params) {
     Server *server = context;
-    const Method *method = find_method(name, true);
+    LspRequestHandler *handle = find_method(name).request;
     bool is_initialize = strcmp(name, "initialize") == 0;
     Json *result = NULL;
     const char *problem = NULL;
@@ -50,10 +51,10 @@ static void take_request(void *context, const char *name, Json *id, Json *params
         rpc_refuse(&server->peer, id, RPC_INVALID_REQUEST, "only `exit` may follow `shutdown`");
     else if (server->phase != PHASE_NEW && is_initialize)
         rpc_refuse(&server->peer, id, RPC_INVALID_REQUEST, "`initialize` may be sent only once");
-    else if (!method)
+    else if (!handle)
         rpc_refuse(&server->peer, id, RPC_METHOD_NOT_FOUND,
                    format(server->turn, "darn does not answer `%s`", name));
-    else if ((problem = method->handle(server, params, &result)))
+    else if ((problem = handle(server, params, &result)))
         rpc_refuse(&server->peer, id, RPC_INVALID_PARAMS, problem);
     else
         rpc_answer(&server->peer, id, result);
@@ -61,11 +62,11 @@ static void take_request(void *context, const char *name, Json *id, Json *params
 
 static void take_notification(void *context, const char *name, Json *params) {
     Server *server = context;
-    const Method *method = find_method(name, false);
+    LspNotificationHandler *handle = find_method(name).notification;
     server->must_exit = strcmp(name, "exit") == 0;
-    if (!method || server->phase != PHASE_SERVING)
+    if (!handle || server->phase != PHASE_SERVING)
         return;
-    const char *problem = method->handle(server, params, NULL);
+    const char *problem = handle(server, params);
     if (problem)
         rpc_log(server, MESSAGE_ERROR, "%s was ignored: %s", name, problem);
 }

@@ -118,19 +118,20 @@ typedef enum { MESSAGE_ERROR = 1, MESSAGE_WARNING, MESSAGE_INFO, MESSAGE_LOG } M
 PRINTF_LIKE(3) void rpc_show(Server *server, MessageType type, const char *pattern, ...);
 PRINTF_LIKE(3) void rpc_log(Server *server, MessageType type, const char *pattern, ...);
 
-// Serves one method. Returns what is wrong with `params`, or NULL. A notification has no `result`.
-typedef const char *Handler(Server *server, Json *params, Json **result);
+// Each serves one method, and returns what is wrong with `params`, or NULL.
+typedef const char *LspRequestHandler(Server *server, Json *params, Json **result);
+typedef const char *LspNotificationHandler(Server *server, Json *params);
 
 // lifecycle.c
 
-Handler handle_initialize, handle_initialized, handle_shutdown, handle_configuration,
-    handle_folders;
+LspRequestHandler handle_initialize, handle_shutdown;
+LspNotificationHandler handle_initialized, handle_configuration, handle_folders;
 // `result` is NULL when the client refused.
 void lifecycle_take_settings(Server *server, Json *result);
 
 // documents.c
 
-Handler handle_open, handle_change, handle_save, handle_close, handle_watched_files;
+LspNotificationHandler handle_open, handle_change, handle_save, handle_close, handle_watched_files;
 // NULL when it is not open. It lasts until the next message.
 Document *documents_at(const Server *server, const char *path);
 Document *documents_named(const Server *server, const char *uri);
@@ -183,7 +184,7 @@ void progress_begin(Server *server, Project *project);
 void progress_created(Server *server, uint64_t number);
 void progress_report(Server *server, const Project *project, const char *activity);
 void progress_end(Server *server, Project *project);
-Handler handle_progress_cancel;
+LspNotificationHandler handle_progress_cancel;
 
 // publish.c
 
@@ -219,13 +220,13 @@ const char *status_error(const Server *server, Json *error);
 // For a client that takes no edit in a code action: it has the server send the edit.
 #define APPLY_FIX_COMMAND "darn.applyFix"
 
-Handler handle_code_action, handle_hover, handle_apply_fix;
+LspRequestHandler handle_code_action, handle_hover, handle_apply_fix;
 // As in "Use x in place of y".
 const char *actions_title(Arena *arena, const Offer *offer);
 
 // commands.c
 
-Handler handle_command;
+LspRequestHandler handle_command;
 Json *commands_names(const Client *client);
 // Tells the user how a task that they asked for has ended.
 void commands_report(Server *server, const Project *project, Wish wish, Json *run);

@@ -3,8 +3,8 @@
 #include "serve/lsp/server.h"
 
 static void say(Server *server, const char *method, MessageType type, const char *text) {
-    Json *params = json_with("type", json_count(type));
-    json_put(params, "message", json_text(printable_lines(server->turn, str_of(text))));
+    Json *params = JSON_MAP({"type", json_count(type)},
+                            {"message", json_text(printable_lines(server->turn, str_of(text)))});
     rpc_notify(&server->peer, method, params);
 }
 

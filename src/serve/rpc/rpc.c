@@ -4,31 +4,22 @@
 #include <math.h>
 #include <stdio.h>
 
-static Json *envelope(void) {
-    return json_with("jsonrpc", json_text("2.0"));
+static Json *response(Json *id, const char *key, Json *value) {
+    return JSON_MAP({"jsonrpc", json_text("2.0")}, {"id", json_share(id)}, {key, value});
 }
 
 void rpc_answer(RpcPeer *peer, Json *id, Json *result) {
-    Json *message = envelope();
-    json_put(message, "id", json_share(id));
-    json_put(message, "result", result);
-    frame_send(peer->channel, message);
+    frame_send(peer->channel, response(id, "result", result));
 }
 
 void rpc_refuse(RpcPeer *peer, Json *id, RpcCode code, const char *message) {
-    Json *error = json_with("code", json_integer(code));
-    json_put(error, "message", json_text(message));
-    Json *answer = envelope();
-    json_put(answer, "id", json_share(id));
-    json_put(answer, "error", error);
-    frame_send(peer->channel, answer);
+    Json *error = JSON_MAP({"code", json_integer(code)}, {"message", json_text(message)});
+    frame_send(peer->channel, response(id, "error", error));
 }
 
 static Json *call(const char *method, Json *params) {
-    Json *message = envelope();
-    json_put(message, "method", json_text(method));
-    json_put(message, "params", params);
-    return message;
+    return JSON_MAP({"jsonrpc", json_text("2.0")}, {"method", json_text(method)},
+                    {"params", params});
 }
 
 void rpc_notify(RpcPeer *peer, const char *method, Json *params) {
