@@ -4,7 +4,7 @@
 #include "report/render.h"
 
 const Error *command_affected(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
     Request request;
     FixResult result;

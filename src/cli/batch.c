@@ -1,12 +1,11 @@
 // Each PATH is repaired in a child process, which sends back its row. A row goes to the results
 // file at once, or else is held until those before it are out, so memory does not grow with them.
-#include "cli/batch/outlet.h"
+#include "cli/batch/output.h"
 #include "cli/batch/path.h"
 #include "cli/commands.h"
 #include "os/child.h"
 #include "os/file.h"
 #include "os/thread.h"
-#include "report/json.h"
 
 #include <math.h>
 
@@ -22,22 +21,22 @@ typedef struct {
     double kill_at;
     bool overdue;
     Str line; // empty until it has ended
-} Run;
+} PathRun;
 
 typedef struct {
     Job *job;
-    Course course; // as the next child gets it
-    Outlet outlet;
+    BatchPlan plan; // as the next child gets it
+    BatchOutput out;
     LineFile results;
 
-    Indexes numbers; // of the shard's PATHs; the next two go by their indexes
-    Spot *spots;
-    Run **runs;
+    Indexes numbers; // of the shard's PATHs; `locations` and `runs` have the same indexes
+    ResultsLocation *locations;
+    PathRun **runs;
     size_t next, delivered;
     size_t kept, launched, ended; // rows of an earlier run, and children
 
     size_t cores, lanes;
-    Run **running; // `running_count` of `lanes`
+    PathRun **running; // `running_count` of `lanes`
     size_t running_count;
     bool ending;
     Error *error; // the first, in reading or writing rows
@@ -53,35 +52,36 @@ static void free_run(Batch *batch, size_t index) {
     batch->runs[index] = NULL;
 }
 
-static void store(Batch *batch, Run *run, Str line) {
+static void store(Batch *batch, PathRun *run, Str line) {
     size_t index = run->index;
     run->line = line;
     batch->ended++;
     if (batch->results.path && !batch->error)
-        note_error(batch, results_append(run->arena, &batch->results, line, &batch->spots[index]));
-    if (batch->spots[index].file)
+        note_error(batch,
+                   results_append(run->arena, &batch->results, line, &batch->locations[index]));
+    if (batch->locations[index].file)
         free_run(batch, index);
 }
 
-static void store_error(Batch *batch, Run *run, const Error *error) {
+static void store_error(Batch *batch, PathRun *run, const Error *error) {
     store(batch, run,
-          batch_path_error(run->arena, &batch->course, batch->numbers.items[run->index], error,
+          batch_path_error(run->arena, &batch->plan, batch->numbers.items[run->index], error,
                            !batch->ending));
 }
 
 static int run_in_child(Arena *arena, void *context, Str *line) {
     const Batch *batch = context;
-    *line = batch_path_run(arena, &batch->course, batch->numbers.items[batch->next]);
+    *line = batch_path_run(arena, &batch->plan, batch->numbers.items[batch->next]);
     return EXIT_SUCCESS;
 }
 
 static void start_next(Batch *batch) {
     Arena *arena = arena_new();
-    Run *run = batch->runs[batch->next] = NEW(arena, Run);
-    double budget = batch->course.options.budget;
-    *run = (Run){arena, batch->next,
-                 .kill_at = budget > 0 ? clock_now() + budget + GRACE_SECONDS : INFINITY};
-    batch->course.options.jobs =
+    PathRun *run = batch->runs[batch->next] = NEW(arena, PathRun);
+    double budget = batch->plan.options.budget;
+    *run = (PathRun){arena, batch->next,
+                     .kill_at = budget > 0 ? clock_now() + budget + GRACE_SECONDS : INFINITY};
+    batch->plan.options.jobs =
         batch->cores / batch->lanes + (batch->launched++ < batch->cores % batch->lanes);
     const Error *error = child_open(arena, run_in_child, batch, &run->child);
     if (error)
@@ -92,7 +92,7 @@ static void start_next(Batch *batch) {
 
 static void fill_lanes(Batch *batch) {
     for (; batch->next < batch->numbers.count; batch->next++) {
-        if (batch->ending || batch->spots[batch->next].file)
+        if (batch->ending || batch->locations[batch->next].file)
             continue;
         if (batch->running_count == batch->lanes)
             break;
@@ -100,7 +100,7 @@ static void fill_lanes(Batch *batch) {
     }
 }
 
-static Error *why_no_line(const Batch *batch, const Run *run, ChildState state) {
+static Error *why_no_line(const Batch *batch, const PathRun *run, ChildState state) {
     if (batch->ending)
         return error_new(run->arena, ERROR_STOPPED, "run it again", "darn was interrupted");
     if (run->overdue)
@@ -114,7 +114,7 @@ static Error *why_no_line(const Batch *batch, const Run *run, ChildState state) 
 }
 
 // True when the run has ended; it may then have been freed.
-static bool collect(Batch *batch, Run *run) {
+static bool collect(Batch *batch, PathRun *run) {
     ChildState state = child_state(run->child);
     if (!state.ended) {
         run->overdue = clock_now() > run->kill_at;
@@ -137,7 +137,7 @@ static void end_if_asked(Batch *batch) {
         return;
     batch->ending = true;
     for (size_t i = 0; i < batch->running_count; i++) {
-        Run *run = batch->running[i];
+        PathRun *run = batch->running[i];
         child_ask_to_end(run->child);
         run->kill_at = MIN(run->kill_at, clock_now() + GRACE_SECONDS);
     }
@@ -161,29 +161,29 @@ static Error *row_at(void *context, Arena *arena, size_t index, Json **row) {
     const Batch *batch = context;
     if (batch->runs[index])
         json_parse(str_trim(batch->runs[index]->line), row);
-    else if (batch->spots[index].file)
-        TRY(results_read(arena, batch->spots[index], row));
-    Tag tag;
-    if (tag_get(*row, &tag)) {
+    else if (batch->locations[index].file)
+        TRY(results_read(arena, batch->locations[index], row));
+    BatchTag tag;
+    if (batch_tag_get(*row, &tag)) {
         tag.number = batch->numbers.items[index];
-        tag.paths = batch->course.tag.paths;
-        tag.shards = batch->course.tag.shards;
-        tag.list = batch->course.tag.list;
-        tag_put(*row, &tag);
+        tag.paths = batch->plan.tag.paths;
+        tag.shards = batch->plan.tag.shards;
+        tag.list = batch->plan.tag.list;
+        batch_tag_put(*row, &tag);
     }
     return NULL;
 }
 
 static void deliver(Batch *batch) {
     for (; batch->delivered < batch->next; batch->delivered++) {
-        const Run *run = batch->runs[batch->delivered];
+        const PathRun *run = batch->runs[batch->delivered];
         if (run && run->child)
             break;
         Arena *scratch = arena_new();
         Json *row = NULL;
         note_error(batch, row_at(batch, scratch, batch->delivered, &row));
         if (row)
-            note_error(batch, outlet_add(&batch->outlet, row));
+            note_error(batch, batch_output_add(&batch->out, row));
         arena_free(scratch);
         free_run(batch, batch->delivered);
     }
@@ -198,7 +198,7 @@ static void show_progress(const Batch *batch) {
     double seconds = clock_now() - batch->job->started;
     size_t done = batch->kept + batch->ended;
     buffer_format(&line, "%5.1f s %zu of %zu done, %zu fixed or passing", seconds, done,
-                  batch->numbers.count, totals_good(&batch->outlet.totals));
+                  batch->numbers.count, totals_good(&batch->out.totals));
     if (batch->ended >= ENOUGH_TO_FORECAST) {
         double left = seconds / (double)batch->ended * (double)(batch->numbers.count - done);
         bool is_long = left > 2 * MINUTE;
@@ -210,10 +210,10 @@ static void show_progress(const Batch *batch) {
 }
 
 static void run_all(Batch *batch) {
-    const Options *options = batch->job->options;
+    const CliOptions *options = batch->job->options;
     batch->cores = options->jobs ? options->jobs : thread_core_count();
     batch->lanes = MIN(batch->cores, batch->numbers.count - batch->kept);
-    batch->running = NEW_ARRAY(batch->job->arena, Run *, batch->lanes);
+    batch->running = NEW_ARRAY(batch->job->arena, PathRun *, batch->lanes);
     Child **children = NEW_ARRAY(batch->job->arena, Child *, batch->lanes);
     while (batch->delivered < batch->numbers.count) {
         end_if_asked(batch);
@@ -229,9 +229,9 @@ static void run_all(Batch *batch) {
 
 static Error *resume(Batch *batch) {
     Job *job = batch->job;
-    TRY(resume_find(job->arena, &batch->course, &batch->results, batch->numbers, batch->spots));
+    TRY(resume_find(job->arena, &batch->plan, &batch->results, batch->numbers, batch->locations));
     for (size_t i = 0; i < batch->numbers.count; i++)
-        batch->kept += batch->spots[i].file != NULL;
+        batch->kept += batch->locations[i].file != NULL;
     Page page = {{.arena = job->arena}, job->console->message_colour};
     if (batch->kept)
         page_line(&page, INK_BOLD, "kept", "%s from %s; %zu to do",
@@ -243,32 +243,32 @@ static Error *resume(Batch *batch) {
 
 static Error *open_batch(Batch *batch) {
     Job *job = batch->job;
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     if (!file_is_folder(options->flags.folder))
         return error_new(job->arena, ERROR_INPUT, "give -C the folder of the PATHs",
                          "%s is not a folder", options->flags.folder);
-    Shard shard = options->shard.count ? options->shard : (Shard){1, 1};
+    CliShard shard = options->shard.count ? options->shard : (CliShard){1, 1};
     for (size_t number = shard.number; number <= options->operands.count; number += shard.count)
         array_push(job->arena, &batch->numbers, number);
-    batch->spots = NEW_ARRAY(job->arena, Spot, batch->numbers.count);
-    batch->runs = NEW_ARRAY(job->arena, Run *, batch->numbers.count);
-    TRY(course_open(job, &batch->course));
-    course_note_cases(job, &batch->course);
+    batch->locations = NEW_ARRAY(job->arena, ResultsLocation, batch->numbers.count);
+    batch->runs = NEW_ARRAY(job->arena, PathRun *, batch->numbers.count);
+    TRY(batch_plan_open(job, &batch->plan));
+    batch_plan_note_cases(job, &batch->plan);
     if (options->output) {
-        TRY(results_open(job->arena, outlet_path(job, options->output), &batch->results));
+        TRY(results_open(job->arena, job_path(job, options->output), &batch->results));
         TRY(resume(batch));
     }
-    return outlet_open(job, &batch->outlet);
+    return batch_output_open(job, &batch->out);
 }
 
 static void conclude(const Batch *batch) {
     Job *job = batch->job;
-    size_t good = totals_good(&batch->outlet.totals);
+    size_t good = totals_good(&batch->out.totals);
     Page page = {{.arena = job->arena}, job->console->message_colour};
     page_line(&page, INK_BOLD, batch->ending ? "stopped" : "done",
               "%zu of %s fixed or passing, in %.1f s", good,
               page_count(&page, batch->numbers.count, "path"), clock_now() - job->started);
-    render_totals(&page, &batch->outlet.totals);
+    render_totals(&page, &batch->out.totals);
     if (batch->ending)
         page_line(&page, INK_BOLD, "hint", "%s",
                   batch->results.path ? "the same command goes on from here"
@@ -283,9 +283,8 @@ const Error *command_batch(Job *job) {
     const Error *error = open_batch(&batch);
     if (!error)
         run_all(&batch);
-    line_file_close(&batch.outlet.csv);
-    if (batch.course.scratch.path)
-        scratch_close(&batch.course.scratch);
+    batch_output_close(&batch.out);
+    batch_plan_close(&batch.plan);
     if (!error)
         conclude(&batch);
     line_file_close(&batch.results);

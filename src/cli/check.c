@@ -23,7 +23,7 @@ static int status_of_check(CheckResults results) {
 }
 
 const Error *command_check(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     CheckOptions check = {options->operands, options->flags.folder, options->explain.base,
                           options->no_vetting};
     Request request;

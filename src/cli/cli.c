@@ -21,8 +21,8 @@ static const Error *(*const commands[COMMAND_NONE])(Job *) = {
 };
 
 static Error *run_command(Job *job) {
-    const Options *options = job->options;
-    // It speaks of the machine, and so holds for every project that this darn opens.
+    const CliOptions *options = job->options;
+    // --unconfined is about the machine, and so holds for every project that this darn opens.
     if (options->unconfined)
         setenv(UNCONFINED_VARIABLE, "1", 1);
     job->console->in_workflow = options->github;
@@ -50,7 +50,7 @@ static void check_written(Job *job) {
 }
 
 int cli_run(Strings words) {
-    Options options;
+    CliOptions options;
     Console console = console_open();
     Job job = {
         .arena = arena_new(), .options = &options, .started = clock_now(), .console = &console};

@@ -4,31 +4,38 @@
 
 #include <string.h>
 
-typedef enum { OFFER_NOTHING, OFFER_WORDS, OFFER_FILES, OFFER_FOLDERS, OFFER_REVISIONS } OfferKind;
+typedef enum {
+    COMPLETE_NOTHING,
+    COMPLETE_WORDS,
+    COMPLETE_FILES,
+    COMPLETE_FOLDERS,
+    COMPLETE_REVISIONS
+} CompletionKind;
 
 // What can be completed in one place.
 typedef struct {
-    OfferKind kind;
+    CompletionKind kind;
     const char *words; // with spaces between them
-} Offer;
+} Completion;
 
 #define LIST_REVISIONS "git for-each-ref --format=\"%(refname:short)\" 2>/dev/null"
 
-static Offer offer_for_value(const OptionInfo *option) {
+static Completion complete_value(const OptionInfo *option) {
     Str value = str_of(option->value ? option->value : "");
-    return (Offer){option->choices                                   ? OFFER_WORDS
-                   : str_is_one_of(value, "FILE FILE:NAME PATH CMD") ? OFFER_FILES
-                   : str_is(value, "DIR")                            ? OFFER_FOLDERS
-                   : str_is(value, "REV")                            ? OFFER_REVISIONS
-                                                                     : OFFER_NOTHING,
-                   option->choices};
+    return (Completion){option->choices                                   ? COMPLETE_WORDS
+                        : str_is_one_of(value, "FILE FILE:NAME PATH CMD") ? COMPLETE_FILES
+                        : str_is(value, "DIR")                            ? COMPLETE_FOLDERS
+                        : str_is(value, "REV")                            ? COMPLETE_REVISIONS
+                                                                          : COMPLETE_NOTHING,
+                        option->choices};
 }
 
-static Offer offer_for_operands(Arena *arena, CommandId command) {
+static Completion complete_operands(Arena *arena, CommandId command) {
     const char *operands = command_table[command].operands;
     if (!strchr(operands, '|'))
-        return (Offer){*operands ? OFFER_FILES : OFFER_NOTHING};
-    return (Offer){OFFER_WORDS, str_replace(arena, str_of(operands), STR("|"), STR(" ")).data};
+        return (Completion){*operands ? COMPLETE_FILES : COMPLETE_NOTHING};
+    return (Completion){COMPLETE_WORDS,
+                        str_replace(arena, str_of(operands), STR("|"), STR(" ")).data};
 }
 
 static bool takes_next_word(const OptionInfo *option) {
@@ -64,14 +71,14 @@ static const char *quoted(Arena *arena, const char *text, const char *special) {
     return buffer_str(&out).data;
 }
 
-static const char *bash_action(Arena *arena, Offer offer) {
-    switch (offer.kind) {
-    case OFFER_NOTHING: break;
-    case OFFER_WORDS: return format(arena, "offer=(-W '%s')", offer.words);
-    case OFFER_FILES: return "compopt -o default";
-    case OFFER_FOLDERS: return "compopt -o dirnames";
+static const char *bash_action(Arena *arena, Completion completion) {
+    switch (completion.kind) {
+    case COMPLETE_NOTHING: break;
+    case COMPLETE_WORDS: return format(arena, "offer=(-W '%s')", completion.words);
+    case COMPLETE_FILES: return "compopt -o default";
+    case COMPLETE_FOLDERS: return "compopt -o dirnames";
     // compgen would run what the name of a branch holds, were it not kept from expanding it.
-    case OFFER_REVISIONS: return "refs=$(" LIST_REVISIONS "); offer=(-W '$refs')";
+    case COMPLETE_REVISIONS: return "refs=$(" LIST_REVISIONS "); offer=(-W '$refs')";
     }
     return ":";
 }
@@ -86,8 +93,8 @@ static void add_bash_command(Buffer *out, CommandId command) {
         buffer_format(&names, "%s%s", each ? " " : "", command_table[each].name);
     bool is_known = command < COMMAND_NONE;
     const char *name = is_known ? command_table[command].name : "";
-    Offer operands = is_known ? offer_for_operands(out->arena, command)
-                              : (Offer){OFFER_WORDS, buffer_str(&names).data};
+    Completion operands = is_known ? complete_operands(out->arena, command)
+                                   : (Completion){COMPLETE_WORDS, buffer_str(&names).data};
     buffer_format(out, "        %s:-*) offer=(-W '%s') ;;\n        %s:*) %s ;;\n", name,
                   buffer_str(&flags).data, name, bash_action(out->arena, operands));
 }
@@ -113,7 +120,7 @@ void completions_write_bash(Buffer *out) {
         add_names(&names, option, " | ");
         if (takes_next_word(option))
             buffer_format(out, "    %s) %s ;;\n", buffer_str(&names).data,
-                          bash_action(out->arena, offer_for_value(option)));
+                          bash_action(out->arena, complete_value(option)));
     }
     buffer_add_string(out, "    *)\n        case $command:$word in\n");
     for (CommandId command = 0; command <= COMMAND_NONE; command++)
@@ -129,13 +136,13 @@ void completions_write_bash(Buffer *out) {
                       "complete -F _darn darn\n");
 }
 
-static const char *zsh_action(Arena *arena, Offer offer) {
-    switch (offer.kind) {
-    case OFFER_NOTHING: break;
-    case OFFER_WORDS: return format(arena, "(%s)", offer.words);
-    case OFFER_FILES: return "_files";
-    case OFFER_FOLDERS: return "_files -/";
-    case OFFER_REVISIONS: return "{compadd -- ${(f)\"$(" LIST_REVISIONS ")\"}}";
+static const char *zsh_action(Arena *arena, Completion completion) {
+    switch (completion.kind) {
+    case COMPLETE_NOTHING: break;
+    case COMPLETE_WORDS: return format(arena, "(%s)", completion.words);
+    case COMPLETE_FILES: return "_files";
+    case COMPLETE_FOLDERS: return "_files -/";
+    case COMPLETE_REVISIONS: return "{compadd -- ${(f)\"$(" LIST_REVISIONS ")\"}}";
     }
     return " ";
 }
@@ -152,7 +159,7 @@ static void add_zsh_option(Buffer *out, const OptionInfo *option, const char *na
     if (option->value)
         buffer_format(out, "%s%s:%s",
                       takes_next_word(option) ? ":" : "::", quoted(arena, option->value, ":"),
-                      quoted(arena, zsh_action(arena, offer_for_value(option)), ":"));
+                      quoted(arena, zsh_action(arena, complete_value(option)), ":"));
     buffer_add_string(out, "'\n");
 }
 
@@ -165,10 +172,11 @@ static void add_zsh_command(Buffer *out, CommandId command) {
         if (is_offered(option, command) && option->alias)
             add_zsh_option(out, option, option->alias);
     }
-    Offer offer = is_known ? offer_for_operands(out->arena, command) : (Offer){OFFER_NOTHING};
-    if (offer.kind != OFFER_NOTHING)
-        buffer_format(out, "        '%s: :%s'\n", offer.kind == OFFER_WORDS ? "2" : "*",
-                      zsh_action(out->arena, offer));
+    Completion completion =
+        is_known ? complete_operands(out->arena, command) : (Completion){COMPLETE_NOTHING};
+    if (completion.kind != COMPLETE_NOTHING)
+        buffer_format(out, "        '%s: :%s'\n", completion.kind == COMPLETE_WORDS ? "2" : "*",
+                      zsh_action(out->arena, completion));
     buffer_add_string(out, "    )\n    ;;\n");
 }
 
@@ -195,13 +203,13 @@ void completions_write_zsh(Buffer *out) {
     buffer_add_string(out, "esac\n_arguments -S $specs '1: :{_describe command darn_commands}'\n");
 }
 
-static const char *fish_action(Arena *arena, Offer offer) {
-    switch (offer.kind) {
-    case OFFER_NOTHING: break;
-    case OFFER_WORDS: return format(arena, "-f -a '%s'", offer.words);
-    case OFFER_FILES: return "-F";
-    case OFFER_FOLDERS: return "-f -a '(__fish_complete_directories)'";
-    case OFFER_REVISIONS: return "-f -a '(" LIST_REVISIONS ")'";
+static const char *fish_action(Arena *arena, Completion completion) {
+    switch (completion.kind) {
+    case COMPLETE_NOTHING: break;
+    case COMPLETE_WORDS: return format(arena, "-f -a '%s'", completion.words);
+    case COMPLETE_FILES: return "-F";
+    case COMPLETE_FOLDERS: return "-f -a '(__fish_complete_directories)'";
+    case COMPLETE_REVISIONS: return "-f -a '(" LIST_REVISIONS ")'";
     }
     return "-f";
 }
@@ -217,7 +225,7 @@ static void add_fish_option(Buffer *out, const OptionInfo *option) {
     if (option->alias)
         buffer_format(out, " -s %s", option->alias + 1);
     if (takes_next_word(option))
-        buffer_format(out, " -r %s", fish_action(out->arena, offer_for_value(option)));
+        buffer_format(out, " -r %s", fish_action(out->arena, complete_value(option)));
     buffer_format(out, " -d '%s'\n", quoted(out->arena, option->help, "\\"));
 }
 
@@ -243,7 +251,7 @@ void completions_write_fish(Buffer *out) {
         buffer_format(out, "complete -c darn -n '__darn_is none' -f -a %s -d '%s'\n", info->name,
                       quoted(out->arena, info->summary, "\\"));
         buffer_format(out, "complete -c darn -n '__darn_is %s' %s\n", info->name,
-                      fish_action(out->arena, offer_for_operands(out->arena, command)));
+                      fish_action(out->arena, complete_operands(out->arena, command)));
     }
     for (const OptionInfo *option = option_table; option->name; option++)
         add_fish_option(out, option);

@@ -24,7 +24,7 @@ static Error *read_observed(Arena *arena, Strings values, ObserveOptions *observ
     return NULL;
 }
 
-static Error *read_options(Arena *arena, const Options *options, ExplainOptions *explain) {
+static Error *read_options(Arena *arena, const CliOptions *options, ExplainOptions *explain) {
     const ExplainFlags *flags = &options->explain;
     *explain = (ExplainOptions){QUESTION_DEFAULTS, .saves = flags->save != NULL,
                                 .seconds = options->budget > 0 ? 0 : LEARNING_SECONDS};
@@ -63,7 +63,7 @@ static Error *save(const Job *job, ExplainResult *result) {
 }
 
 const Error *command_explain(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     Request request;
     ExplainOptions explain;
     ExplainResult result;

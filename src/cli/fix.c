@@ -12,7 +12,7 @@ enum { DEFAULT_TOP = 3, SEARCH_SECONDS = 60 };
 static Error *apply(Job *job, const Config *config, FixOutcome *outcome) {
     size_t number = job->options->apply;
     size_t found = outcome->result.patches.count;
-    // Who interrupts darn does not expect it to go on and write files.
+    // A user who interrupts darn does not expect it to go on and write files.
     if (number == 0 || found == 0 || stop_signal(job->stop))
         return NULL;
     if (number > found)
@@ -24,7 +24,7 @@ static Error *apply(Job *job, const Config *config, FixOutcome *outcome) {
 }
 
 FixOutcome fix_run(Job *job, const Request *request, double search_seconds) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     FixOptions fix = {.top = MAX(options->top ? options->top : DEFAULT_TOP, options->apply),
                       .search_seconds = options->budget > 0 ? 0 : search_seconds,
                       .plain = options->plain,
@@ -38,7 +38,7 @@ FixOutcome fix_run(Job *job, const Request *request, double search_seconds) {
     outcome.error = engine_fix(job->arena, request, &fix, &outcome.result);
     outcome.searched = !outcome.error;
     if (outcome.searched && options->interactive)
-        outcome.error = interview(job, request->config, &outcome.result);
+        outcome.error = fix_ask_user(job, request->config, &outcome.result);
     if (!outcome.error)
         outcome.error = apply(job, request->config, &outcome);
     return outcome;
@@ -73,7 +73,7 @@ static const char *apply_command(Arena *arena, Strings words) {
 }
 
 const Error *command_fix(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
     Request request;
     TRY(job_request(job, &flags, &request));
@@ -87,7 +87,6 @@ const Error *command_fix(Job *job) {
         record_fix(record, &outcome.result, outcome.applied);
         job_print_record(job, record, outcome.error);
     } else {
-
         render_fix(&job->page, &outcome.result,
                    options->apply ? NULL : apply_command(job->arena, options->words));
         if (outcome.applied)

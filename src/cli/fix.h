@@ -17,4 +17,4 @@ int status_of_fix(const FixResult *result);
 
 // --interactive: asks on stderr and reads stdin. Drops the patches that give another result, and
 // offers each answer as a case or an assertion.
-MUST_CHECK Error *interview(Job *job, const Config *config, FixResult *result);
+MUST_CHECK Error *fix_ask_user(Job *job, const Config *config, FixResult *result);

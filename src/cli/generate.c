@@ -6,7 +6,7 @@
 static const struct {
     const char *name;
     void (*write)(Buffer *out);
-} products[] = {
+} generators[] = {
     {"man", manual_write},
     {"bash", completions_write_bash},
     {"zsh", completions_write_zsh},
@@ -15,9 +15,9 @@ static const struct {
 
 const Error *command_generate(Job *job) {
     Strings operands = job->options->operands;
-    for (size_t i = 0; operands.count == 1 && i < COUNT_OF(products); i++) {
-        if (strcmp(operands.items[0], products[i].name) == 0) {
-            products[i].write(&job->page.text);
+    for (size_t i = 0; operands.count == 1 && i < COUNT_OF(generators); i++) {
+        if (strcmp(operands.items[0], generators[i].name) == 0) {
+            generators[i].write(&job->page.text);
             return NULL;
         }
     }

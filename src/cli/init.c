@@ -2,7 +2,7 @@
 #include "os/file.h"
 #include "project/guess.h"
 #include "project/manifests.h"
-#include "report/draft.h"
+#include "report/config_template.h"
 
 static Error *diagnose(Job *job, const Flags *flags, Diagnosis *diagnosis) {
     Request request;
@@ -37,10 +37,10 @@ const Error *command_init(Job *job) {
     Diagnosis diagnosis = {0};
     TRY(detect(job, &flags, &diagnosis));
     TRY(file_write(arena, path_join(arena, flags.folder, "darn.yml"),
-                   draft_config(arena, &flags, &diagnosis)));
+                   config_template(arena, &flags, &diagnosis)));
     job_say(job, INK_GREEN, "wrote", "darn.yml");
     // With no flags, this shows what the file alone says.
-    Options bare = {.flags.folder = flags.folder, .json = job->options->json};
+    CliOptions bare = {.flags.folder = flags.folder, .json = job->options->json};
     job->options = arena_copy(arena, &bare, sizeof bare);
     return command_doctor(job);
 }

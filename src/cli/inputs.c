@@ -36,14 +36,13 @@ static const char *shortfall(const Job *job, const Solutions *solutions, size_t 
 }
 
 static const Error *generate(Job *job, const Sieve *sieve) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     size_t count = options->count ? options->count : USUAL_COUNT;
     Solutions solutions = {0};
     const Error *error = sieve_generate(sieve, job->arena, count, !options->negates, &solutions);
     if (error && !solutions.texts.count)
         return error;
     Json *inputs = options->json ? json_list() : NULL;
-
     array_each (text, &solutions.texts) {
         Json *input = json_of_input(sieve, job->arena, *text);
         if (inputs)
@@ -82,7 +81,7 @@ static Error *match_line(Matcher *matcher, Str line) {
     if (!line.size)
         return NULL;
     Value input = {VALUE_NULL};
-    value_parse(scratch, line, &input);
+    value_parse(scratch, line, &input); // what is no JSON stays null, which is no input
     Match match;
     Error *error = sieve_match(matcher->sieve, scratch, what, &input, &match);
     if (error && error->kind != ERROR_INPUT)
@@ -150,7 +149,7 @@ static void print_grammar(Job *job, const Sieve *sieve) {
 }
 
 static Error *check_usage(const Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     const char *hint = "see `darn inputs --help`";
     if (!options->operands.count)
         return error_new(job->arena, ERROR_INPUT, hint,
@@ -178,7 +177,7 @@ static const char *path_of(const Job *job, const char *path) {
 }
 
 const Error *command_inputs(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     Request request;
     TRY(check_usage(job));
     TRY(job_request(job, &options->flags, &request));

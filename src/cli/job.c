@@ -1,5 +1,6 @@
 #include "cli/job.h"
 
+#include "os/file.h"
 #include "os/thread.h"
 #include "project/cases.h"
 #include "report/record.h"
@@ -33,7 +34,7 @@ static void send_message(const Job *job, Page *page) {
     arena_free(page->text.arena);
 }
 
-void job_say(const Job *job, Ink ink, const char *label, const char *text) {
+void job_say(const Job *job, PageInk ink, const char *label, const char *text) {
     Page page = open_message(job);
     page_line(&page, ink, label, "%s", text);
     send_message(job, &page);
@@ -74,7 +75,7 @@ void job_note_cases(const Job *job, const Config *config) {
 }
 
 Error *job_request(Job *job, const Flags *flags, Request *request) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     if (options->budget > 0)
         stop_set_deadline(job->stop, job->started + options->budget -
                                          MIN(options->budget * MARGIN_SHARE, MARGIN_SECONDS));
@@ -91,7 +92,7 @@ Error *job_request(Job *job, const Flags *flags, Request *request) {
                                        .on_patches = on_patches};
     TRY(config_load(job->arena, flags, config));
     job->config = config;
-    // These two have the note in their results.
+    // `fix` and `check` have the note in their results.
     if (job->console && options->command != COMMAND_FIX && options->command != COMMAND_CHECK)
         job_note_cases(job, config);
     return NULL;
@@ -101,6 +102,11 @@ Flags job_flags_with_files(const Job *job) {
     Flags flags = job->options->flags;
     flags.files = job->options->operands;
     return flags;
+}
+
+const char *job_path(const Job *job, const char *path) {
+    const CliOptions *options = job->options;
+    return options->names_folder ? path_join(job->arena, options->flags.folder, path) : path;
 }
 
 void job_flush(Job *job) {

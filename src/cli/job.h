@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     Arena *arena;
-    const Options *options;
+    const CliOptions *options;
     double started;
     Stop *stop;
     Console *console; // NULL for a PATH of a batch, which prints nothing
@@ -41,15 +41,16 @@ MUST_CHECK Error *job_request(Job *job, const Flags *flags, Request *request);
 void job_note_cases(const Job *job, const Config *config);
 // The flags, with the operands as the FILEs that may be edited.
 Flags job_flags_with_files(const Job *job);
+// A file that a flag or an operand names, as seen from darn's own working folder.
+const char *job_path(const Job *job, const char *path);
 
 // Prints `job->page` on stdout, and empties it.
 void job_flush(Job *job);
 // Adds `error`, if any, to `record`, then prints and frees it.
 void job_print_record(Job *job, Json *record, const Error *error);
 // Prints a line on stderr, with `label` in the margin.
-void job_say(const Job *job, Ink ink, const char *label, const char *text);
+void job_say(const Job *job, PageInk ink, const char *label, const char *text);
 // Shows `error` on stderr, and sets the exit status to match. Does nothing for NULL.
 void job_complain(Job *job, const Error *error);
-// As job_complain, for an error that is the whole result: with --json it is printed as a record
-// too.
+// As job_complain, for an error that is the whole result: --json also prints it as a record.
 void job_fail(Job *job, const Error *error);

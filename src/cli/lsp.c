@@ -3,7 +3,7 @@
 #include "os/file.h"
 
 const Error *command_lsp(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     const char *folder = options->flags.folder;
     LspOptions lsp = {.log = options->log ? path_join(job->arena, folder, options->log) : NULL,
                       .jobs = options->jobs,

@@ -3,9 +3,9 @@
 
 typedef struct {
     const char *term, *meaning;
-} Entry;
+} ManualEntry;
 
-static const Entry statuses[] = {
+static const ManualEntry statuses[] = {
     {"0", "Yes: a patch was found, nothing fails, or a change was explained"},
     {"1", "No: there is no full patch, or something fails"},
     {"2", "A mistake in the command line, darn.yml or an input file"},
@@ -14,7 +14,7 @@ static const Entry statuses[] = {
     {"128 + N", "Signal N stopped darn, which printed what it had"},
 };
 
-static const Entry variables[] = {
+static const ManualEntry variables[] = {
     {"CC, CFLAGS", "How a C program or function is built"},
     {"DARN_CACHE", "The folder for builds of C projects; empty for none"},
     {"DARN_LIBCLANG", "The path of libclang, with which darn reads C"},
@@ -23,7 +23,7 @@ static const Entry variables[] = {
     {"TMPDIR", "Where the scratch folder is made"},
 };
 
-static const Entry files[] = {
+static const ManualEntry files[] = {
     {"darn.yml", "Optional settings in the working folder; `darn init` writes one"},
     {"PREFIX/share/darn/darn.schema.json", "Its JSON Schema, for editors"},
     {"PREFIX/share/doc/darn", "The whole manual, and examples"},
@@ -51,7 +51,8 @@ static void add_entry(Buffer *out, const char *term, const char *meaning) {
     add_line(out, meaning);
 }
 
-static void add_section(Buffer *out, const char *heading, const Entry *entries, size_t count) {
+static void add_section(Buffer *out, const char *heading, const ManualEntry *entries,
+                        size_t count) {
     buffer_format(out, ".SH %s\n", heading);
     for (size_t i = 0; i < count; i++)
         add_entry(out, entries[i].term, entries[i].meaning);

@@ -1,31 +1,30 @@
 // Joins the results files of a batch's shards. Only where each row lies is kept in memory.
-#include "cli/batch/outlet.h"
+#include "cli/batch/output.h"
 #include "cli/batch/results.h"
 #include "cli/commands.h"
-#include "report/json.h"
 
 enum { MOST_NAMED = 20 };
 
 typedef struct {
     Job *job;
-    Outlet outlet;
+    BatchOutput out;
     LineFile output;
     LineFile *inputs; // by operand
 
-    Tag batch;         // of the first row, but with the most shards of any
-    const char *first; // the file of that row
-    Spot *spots;       // by the number of the PATH, from 0
-    uint64_t *cases;   // by the same number; see Tag
+    BatchTag batch;             // of the first row, but with the most shards of any
+    const char *first;          // the file of that row
+    ResultsLocation *locations; // by the number of the PATH, from 0
+    uint64_t *cases;            // by the same number; see BatchTag
 } Merge;
 
-static Error *take_row(void *context, Json *row, const Tag *tag, Spot spot) {
+static Error *take_row(void *context, Json *row, const BatchTag *tag, ResultsLocation location) {
     (void)row;
     Merge *merge = context;
     Arena *arena = merge->job->arena;
-    if (!merge->spots) {
+    if (!merge->locations) {
         merge->batch = *tag;
-        merge->first = spot.file->path;
-        merge->spots = NEW_ARRAY(arena, Spot, tag->paths);
+        merge->first = location.file->path;
+        merge->locations = NEW_ARRAY(arena, ResultsLocation, tag->paths);
         merge->cases = NEW_ARRAY(arena, uint64_t, tag->paths);
     }
     bool has_other_paths = tag->list != merge->batch.list || tag->paths != merge->batch.paths;
@@ -34,9 +33,9 @@ static Error *take_row(void *context, Json *row, const Tag *tag, Spot spot) {
                          "give every shard the same flags, and the same PATHs in the same order; "
                          "then run each to its end",
                          "%s and %s hold results of batches with different %s", merge->first,
-                         spot.file->path, has_other_paths ? "PATHs" : "flags");
+                         location.file->path, has_other_paths ? "PATHs" : "flags");
     merge->batch.shards = MAX(merge->batch.shards, tag->shards);
-    merge->spots[tag->number - 1] = spot;
+    merge->locations[tag->number - 1] = location;
     merge->cases[tag->number - 1] = tag->cases;
     return NULL;
 }
@@ -51,7 +50,7 @@ static Error *compare_cases(const Merge *merge) {
             return error_new(merge->job->arena, ERROR_INPUT,
                              "run each shard again with the same cases, and merge all files again",
                              "%s and %s hold results that were judged with different cases",
-                             merge->spots[known].file->path, merge->spots[i].file->path);
+                             merge->locations[known].file->path, merge->locations[i].file->path);
     }
     return NULL;
 }
@@ -59,17 +58,17 @@ static Error *compare_cases(const Merge *merge) {
 // The rows that --output holds are merged too, so that none is lost.
 static Error *read_all(Merge *merge) {
     Job *job = merge->job;
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     for (size_t i = 0; i < options->operands.count; i++)
-        TRY(line_file_open(job->arena, outlet_path(job, options->operands.items[i]), false,
+        TRY(line_file_open(job->arena, job_path(job, options->operands.items[i]), false,
                            &merge->inputs[i]));
     if (options->output) {
-        TRY(results_open(job->arena, outlet_path(job, options->output), &merge->output));
+        TRY(results_open(job->arena, job_path(job, options->output), &merge->output));
         TRY(results_visit(job->arena, &merge->output, take_row, merge));
     }
     for (size_t i = 0; i < options->operands.count; i++)
         TRY(results_visit(job->arena, &merge->inputs[i], take_row, merge));
-    if (!merge->spots)
+    if (!merge->locations)
         return error_new(job->arena, ERROR_INPUT, "name the files that `darn batch` wrote",
                          "the files hold no finished result");
     return compare_cases(merge);
@@ -78,12 +77,12 @@ static Error *read_all(Merge *merge) {
 // As a run with no shards would have written it.
 static Error *row_at(void *context, Arena *arena, size_t index, Json **row) {
     const Merge *merge = context;
-    Tag tag;
-    if (merge->spots[index].file)
-        TRY(results_read(arena, merge->spots[index], row));
-    if (tag_get(*row, &tag)) {
+    BatchTag tag;
+    if (merge->locations[index].file)
+        TRY(results_read(arena, merge->locations[index], row));
+    if (batch_tag_get(*row, &tag)) {
         tag.shards = 1;
-        tag_put(*row, &tag);
+        batch_tag_put(*row, &tag);
     }
     return NULL;
 }
@@ -96,7 +95,7 @@ static Error *write_all(Merge *merge) {
         Json *row = NULL;
         error = error_copy(arena, row_at(merge, scratch, i, &row));
         if (!error && row)
-            error = outlet_add(&merge->outlet, row);
+            error = batch_output_add(&merge->out, row);
         arena_reset(scratch);
     }
     arena_free(scratch);
@@ -113,7 +112,7 @@ static Error *name_the_missing(const Merge *merge) {
         size_t size = 0;
         size_t missing = 0;
         for (size_t i = shard; i < merge->batch.paths; i += shards, size++)
-            missing += !merge->spots[i].file;
+            missing += !merge->locations[i].file;
         if (missing == 0 || ++count > MOST_NAMED)
             continue;
         buffer_format(&lost, "%sshard %zu/%zu ", lost.size ? "\n" : "", shard + 1, shards);
@@ -132,11 +131,11 @@ static Error *name_the_missing(const Merge *merge) {
 
 static void conclude(const Merge *merge) {
     Job *job = merge->job;
-    size_t good = totals_good(&merge->outlet.totals);
+    size_t good = totals_good(&merge->out.totals);
     Page page = {{.arena = job->arena}, job->console->message_colour};
     page_line(&page, INK_BOLD, "merged", "%zu of %s fixed or passing", good,
               page_count(&page, merge->batch.paths, "path"));
-    render_totals(&page, &merge->outlet.totals);
+    render_totals(&page, &merge->out.totals);
     console_message(job->console, buffer_str(&page.text));
     job->status = good == merge->batch.paths ? STATUS_YES : STATUS_NO;
     job_complain(job, name_the_missing(merge));
@@ -146,9 +145,9 @@ const Error *command_merge(Job *job) {
     size_t count = job->options->operands.count;
     Merge merge = {job, .inputs = NEW_ARRAY(job->arena, LineFile, count)};
     const Error *error = read_all(&merge);
-    error = error ? error : outlet_open(job, &merge.outlet);
+    error = error ? error : batch_output_open(job, &merge.out);
     error = error ? error : write_all(&merge);
-    line_file_close(&merge.outlet.csv);
+    batch_output_close(&merge.out);
     if (!error)
         conclude(&merge);
     for (size_t i = 0; i < count; i++)

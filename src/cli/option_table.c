@@ -90,7 +90,7 @@ enum {
     ENDING = EVERY & ~(1 << COMMAND_LSP),
 };
 
-#define FIELD(name) offsetof(Options, name)
+#define FIELD(name) offsetof(CliOptions, name)
 
 const OptionInfo option_table[] = {
     {"-C", NULL, "DIR", TAKES_TEXT, FIELD(flags.folder), SETTING | MERGE,

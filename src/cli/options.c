@@ -12,10 +12,10 @@ enum { LARGEST_COUNT = 1000000, MOST_JOBS = 1024 };
 
 typedef struct {
     Arena *arena;
-    Options *options;
+    CliOptions *options;
     size_t at;
     Array(const OptionInfo *) given;
-} Parser;
+} OptionParser;
 
 static const OptionInfo *find_option(Str name) {
     for (const OptionInfo *option = option_table; option->name; option++)
@@ -24,7 +24,7 @@ static const OptionInfo *find_option(Str name) {
     return NULL;
 }
 
-static const char *help_hint(const Parser *parser) {
+static const char *help_hint(const OptionParser *parser) {
     CommandId command = parser->options->command;
     return command == COMMAND_NONE
                ? "see `darn --help`"
@@ -32,14 +32,14 @@ static const char *help_hint(const Parser *parser) {
 }
 
 // `prefix` is put before the suggestion.
-static Error *unknown(const Parser *parser, const char *what, const char *nearest,
+static Error *unknown(const OptionParser *parser, const char *what, const char *nearest,
                       const char *prefix) {
     const char *hint = nearest ? format(parser->arena, "did you mean `%s%s`?", prefix, nearest)
                                : help_hint(parser);
     return error_new(parser->arena, ERROR_INPUT, hint, "unknown %s", what);
 }
 
-static Error *unknown_option(const Parser *parser, Str name) {
+static Error *unknown_option(const OptionParser *parser, Str name) {
     Buffer names = {.arena = parser->arena};
     for (const OptionInfo *option = option_table; option->name; option++)
         if (option->name[1] == '-')
@@ -69,20 +69,20 @@ static bool read_seconds(const char *text, double *seconds) {
     return !*end && isfinite(*seconds) && *seconds > 0;
 }
 
-static bool read_share(const char *text, Share *share) {
+static bool read_share(const char *text, CliShare *share) {
     char *end;
-    *share = (Share){strtod(text, &end), true};
+    *share = (CliShare){strtod(text, &end), true};
     return !*end && share->value >= 0 && share->value <= 1;
 }
 
-static bool read_shard(Arena *arena, Str text, Shard *shard) {
+static bool read_shard(Arena *arena, Str text, CliShard *shard) {
     Str number;
     return str_next(&text, '/', &number) && read_count(arena, number, &shard->number) &&
            read_count(arena, text, &shard->count) && shard->number <= shard->count;
 }
 
 // Returns what the value should have been, or NULL when it is good.
-static const char *store(const Parser *parser, const OptionInfo *option, const char *value) {
+static const char *store(const OptionParser *parser, const OptionInfo *option, const char *value) {
     Arena *arena = parser->arena;
     void *field = (char *)parser->options + option->offset;
     switch (option->type) {
@@ -107,27 +107,27 @@ static const char *store(const Parser *parser, const OptionInfo *option, const c
 }
 
 // The next word, unless it is a flag: a value such as -?\d+ may start with a dash.
-static const char *take_value(Parser *parser) {
+static const char *take_value(OptionParser *parser) {
     Strings words = parser->options->words;
     if (parser->at == words.count || find_option(str_of(words.items[parser->at])))
         return NULL;
     return words.items[parser->at++];
 }
 
-static void note_given(Parser *parser, const OptionInfo *option) {
+static void note_given(OptionParser *parser, const OptionInfo *option) {
     array_push(parser->arena, &parser->given, option);
-    if (option->offset == offsetof(Options, flags.folder))
+    if (option->offset == offsetof(CliOptions, flags.folder))
         parser->options->names_folder = true;
-    else if (option->offset - offsetof(Options, flags) < sizeof(Flags))
+    else if (option->offset - offsetof(CliOptions, flags) < sizeof(Flags))
         parser->options->names_project = true;
 }
 
-static Error *read_option(Parser *parser, const char *word) {
+static Error *read_option(OptionParser *parser, const char *word) {
     Str name = {word, strcspn(word, "=")};
     const char *value = word[name.size] ? word + name.size + 1 : NULL;
     const OptionInfo *option = find_option(name);
     const OptionInfo *short_option = find_option((Str){word, 2});
-    // A value may follow a short flag at once, as in -Csrc and -j4, but -json is a slip.
+    // A value may follow a short flag at once, as in -Csrc and -j4, but -json is a typo.
     if (!option && short_option &&
         (short_option->type == TAKES_TEXT || isdigit((unsigned char)word[2]))) {
         option = short_option;
@@ -150,7 +150,7 @@ static Error *read_option(Parser *parser, const char *word) {
     return NULL;
 }
 
-static Error *read_command(const Parser *parser, const char *word) {
+static Error *read_command(const OptionParser *parser, const char *word) {
     if (strcmp(word, "help") == 0) {
         parser->options->help = true;
         return NULL;
@@ -167,8 +167,8 @@ static Error *read_command(const Parser *parser, const char *word) {
                    spelling_nearest(parser->arena, str_of(word), buffer_str(&names).data), "darn ");
 }
 
-static Error *check_whole(Parser *parser) {
-    const Options *options = parser->options;
+static Error *check_whole(OptionParser *parser) {
+    const CliOptions *options = parser->options;
     if (options->help || options->version)
         return NULL;
     if (options->command == COMMAND_NONE)
@@ -195,11 +195,11 @@ static Error *check_whole(Parser *parser) {
     return NULL;
 }
 
-Error *options_parse(Arena *arena, Strings words, Options *options) {
-    *options = (Options){.command = COMMAND_NONE, .words = words, .flags.folder = "."};
+Error *options_parse(Arena *arena, Strings words, CliOptions *options) {
+    *options = (CliOptions){.command = COMMAND_NONE, .words = words, .flags.folder = "."};
     for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++)
         options->json |= strcmp(words.items[i], "--json") == 0;
-    Parser parser = {.arena = arena, .options = options};
+    OptionParser parser = {.arena = arena, .options = options};
     for (bool flags_ended = false; parser.at < words.count;) {
         const char *word = words.items[parser.at++];
         if (!flags_ended && strcmp(word, "--") == 0)

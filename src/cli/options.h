@@ -25,12 +25,12 @@ typedef enum {
 
 typedef struct {
     size_t number, count; // from 1; both 0 for the whole
-} Shard;
+} CliShard;
 
 typedef struct {
     double value; // from 0 to 1
     bool is_given;
-} Share;
+} CliShare;
 
 // The flags of `darn explain`.
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     const char *save, *oracle;
     Strings observed;
     bool expects_same;
-    Share min_recall, min_precision;
+    CliShare min_recall, min_precision;
     size_t rounds;
 } ExplainFlags;
 
@@ -56,7 +56,7 @@ typedef struct {
     uint64_t seed, client_process;
     size_t jobs, top, edits, apply;
     double budget;
-    Shard shard;
+    CliShard shard;
     const char *output, *csv;
     const char *html, *sarif, *markdown;
     bool github;
@@ -66,7 +66,7 @@ typedef struct {
     const char *explanation, *constraint;
     size_t count;
     bool negates;
-} Options;
+} CliOptions;
 
 typedef struct {
     const char *name;
@@ -75,25 +75,25 @@ typedef struct {
     const char *examples[4]; // whole command lines; the rest are NULL
 } CommandInfo;
 
-// The type of a flag's value, and so of its field in Options.
+// The type of a flag's value, and so of its field in CliOptions.
 typedef enum {
     TAKES_NOTHING,        // bool
     TAKES_TEXT,           // const char *
     TAKES_TEXTS,          // Strings; the flag may be repeated
     TAKES_SEED,           // uint64_t
     TAKES_COUNT,          // size_t, from 1
-    TAKES_OPTIONAL_COUNT, // likewise, but only after "=", and 1 without it
+    TAKES_OPTIONAL_COUNT, // size_t, from 1; only after "=", and 1 without it
     TAKES_SECONDS,        // double, above 0
-    TAKES_SHARE,          // Share
-    TAKES_SHARD,          // Shard
-} FlagType;
+    TAKES_SHARE,          // CliShare
+    TAKES_SHARD,          // CliShard
+} OptionType;
 
 typedef struct {
     const char *name;  // as in "--cases"
     const char *alias; // as in "-h", or NULL
     const char *value; // its placeholder, as in "DIR", or NULL
-    FlagType type;
-    size_t offset;     // in Options
+    OptionType type;
+    size_t offset;     // in CliOptions
     unsigned commands; // bit N is set when CommandId N takes it
     const char *help;
     const char *choices; // for a shell to offer, with spaces between them; or NULL
@@ -108,4 +108,4 @@ static inline bool option_applies(const OptionInfo *option, CommandId command) {
 }
 
 // Flags may stand anywhere before a "--". `options->json` is right even after an error.
-MUST_CHECK Error *options_parse(Arena *arena, Strings words, Options *options);
+MUST_CHECK Error *options_parse(Arena *arena, Strings words, CliOptions *options);

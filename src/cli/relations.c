@@ -4,7 +4,7 @@
 #include "report/render.h"
 
 const Error *command_relations(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
     if (options->suggest && !flags.programs.count && !flags.function && !flags.command)
         flags.programs = flags.files;

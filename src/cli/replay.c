@@ -1,7 +1,6 @@
 #include "serve/lsp/replay.h"
 #include "cli/commands.h"
 #include "os/file.h"
-#include "report/json.h"
 #include "report/printable.h"
 #include "report/record.h"
 
@@ -13,7 +12,7 @@ typedef struct {
     size_t count, tests_run, suggestions, errors;
     double seconds;
     const Error *first_error;
-} Tally;
+} ReplayTotals;
 
 static void add_outcome(Page *page, const FixResult *result, const Error *error, Json *record) {
     Arena *arena = page->text.arena;
@@ -32,76 +31,76 @@ static void add_outcome(Page *page, const FixResult *result, const Error *error,
                  page_name(page, fix->path), fix->line);
 }
 
-static void print_run(const Tally *tally, size_t line, const FixResult *result, const Error *error,
-                      Json *record) {
-    Page page = {{.arena = arena_new()}, tally->job->console->result_colour};
-    if (tally->count == 1)
+static void print_run(const ReplayTotals *totals, size_t line, const FixResult *result,
+                      const Error *error, Json *record) {
+    Page page = {{.arena = arena_new()}, totals->job->console->result_colour};
+    if (totals->count == 1)
         page_add(&page, INK_BOLD, "%5s %15s %9s  %s\n", "line", "tests run", "time", "result");
     page_add(&page, INK_PLAIN, "%5zu %15s %7.3f s  ", line,
              format(page.text.arena, "%zu of %zu", result->stats.tests_run,
                     result->selection.total_tests),
              result->stats.seconds);
     add_outcome(&page, result, error, record);
-    console_result(tally->job->console, buffer_str(&page.text));
+    console_result(totals->job->console, buffer_str(&page.text));
     arena_free(page.text.arena);
 }
 
 static void on_run(void *context, size_t line, const FixResult *result, const Error *error,
                    Json *record) {
-    Tally *tally = context;
-    tally->count++;
-    tally->tests_run += result->stats.tests_run;
-    tally->suggestions += result->patches.count;
-    tally->seconds += result->stats.seconds;
-    tally->errors += error != NULL;
-    if (!tally->first_error)
-        tally->first_error = error_copy(tally->job->arena, error);
+    ReplayTotals *totals = context;
+    totals->count++;
+    totals->tests_run += result->stats.tests_run;
+    totals->suggestions += result->patches.count;
+    totals->seconds += result->stats.seconds;
+    totals->errors += error != NULL;
+    if (!totals->first_error)
+        totals->first_error = error_copy(totals->job->arena, error);
     json_put(record, "line", json_count(line));
-    if (tally->runs) {
-        json_append(tally->runs, record);
+    if (totals->runs) {
+        json_append(totals->runs, record);
         return;
     }
-    print_run(tally, line, result, error, record);
+    print_run(totals, line, result, error, record);
     json_release(record);
 }
 
-static void print_totals(const Tally *tally, bool cut_short) {
-    Job *job = tally->job;
-    if (tally->runs) {
+static void print_totals(const ReplayTotals *totals, bool cut_short) {
+    Job *job = totals->job;
+    if (totals->runs) {
         Json *record = record_with("selection", json_flag(!job->options->all_tests));
-        json_put(record, "tests_run", json_count(tally->tests_run));
-        json_put(record, "suggestions", json_count(tally->suggestions));
-        json_put(record, "seconds", json_decimal(tally->seconds, TIME_DECIMALS));
+        json_put(record, "tests_run", json_count(totals->tests_run));
+        json_put(record, "suggestions", json_count(totals->suggestions));
+        json_put(record, "seconds", json_decimal(totals->seconds, TIME_DECIMALS));
         json_put(record, "cut_short", json_flag(cut_short));
-        json_put(record, "runs", json_share(tally->runs));
+        json_put(record, "runs", json_share(totals->runs));
         job_print_record(job, record, NULL);
         return;
     }
     Page *page = &job->page;
     page_line(page, INK_BOLD, cut_short ? "stopped" : "total", "%s, %s run, %s, %.1f s",
-              page_count(page, tally->count, "run"), page_count(page, tally->tests_run, "test"),
-              page_count(page, tally->suggestions, "suggestion"), tally->seconds);
+              page_count(page, totals->count, "run"), page_count(page, totals->tests_run, "test"),
+              page_count(page, totals->suggestions, "suggestion"), totals->seconds);
 }
 
 // Runs may fail as they did in the editor, but when all do, the project is at fault.
-static const Error *conclude(const Tally *tally, const Error *error) {
-    if (!error && tally->count > 0 && tally->errors == tally->count)
-        error = tally->first_error;
+static const Error *conclude(const ReplayTotals *totals, const Error *error) {
+    if (!error && totals->count > 0 && totals->errors == totals->count)
+        error = totals->first_error;
     if (error && error->kind != ERROR_STOPPED)
         return error;
-    print_totals(tally, error != NULL);
-    tally->job->status = error ? STATUS_NO : STATUS_YES;
+    print_totals(totals, error != NULL);
+    totals->job->status = error ? STATUS_NO : STATUS_YES;
     return NULL;
 }
 
 const Error *command_replay(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     if (options->operands.count != 1)
         return error_new(job->arena, ERROR_INPUT, "record one with `darn lsp --log FILE`",
                          "`darn replay` takes one FILE, an event log");
     if (options->budget > 0)
         stop_set_deadline(job->stop, job->started + options->budget);
-    Tally tally = {job, options->json ? json_list() : NULL};
+    ReplayTotals totals = {job, options->json ? json_list() : NULL};
     const char *folder = options->names_folder ? options->flags.folder : NULL;
     ReplayOptions replay = {
         .log = path_join(job->arena, folder ? folder : "", options->operands.items[0]),
@@ -112,9 +111,9 @@ const Error *command_replay(Job *job) {
                  .top = options->top,
                  .runs_all_tests = options->all_tests},
         .stop = job->stop,
-        .context = &tally,
+        .context = &totals,
         .on_run = on_run};
-    const Error *error = conclude(&tally, replay_log(job->arena, &replay));
-    json_release(tally.runs);
+    const Error *error = conclude(&totals, replay_log(job->arena, &replay));
+    json_release(totals.runs);
     return error;
 }

@@ -10,23 +10,23 @@
 
 typedef struct {
     const char *flag;
-    size_t offset; // of its path in Options
+    size_t offset; // of its path in CliOptions
     const char *noun;
     const char *extensions; // of files that it may replace
-    const char *opening;    // by which a file of another name is known for an earlier one
+    const char *opening;    // how its files start; a file that starts so may be replaced too
     Str (*write)(const Digest *digest); // NULL when its command writes it
-} Format;
+} OutputFile;
 
-static const Format formats[] = {
-    {"--html", offsetof(Options, html), "report", ".html .htm", "<!doctype html>", html_write},
-    {"--sarif", offsetof(Options, sarif), "report", ".sarif", "{\"$schema\":\"https://docs.oasis",
-     sarif_write},
-    {"--markdown", offsetof(Options, markdown), "report", ".md .markdown", "### darn ",
+static const OutputFile formats[] = {
+    {"--html", offsetof(CliOptions, html), "report", ".html .htm", "<!doctype html>", html_write},
+    {"--sarif", offsetof(CliOptions, sarif), "report", ".sarif",
+     "{\"$schema\":\"https://docs.oasis", sarif_write},
+    {"--markdown", offsetof(CliOptions, markdown), "report", ".md .markdown", "### darn ",
      markdown_write},
-    {"--save", offsetof(Options, explain.save), "explanation", "", "{\n  \"darn_explanation\":"},
+    {"--save", offsetof(CliOptions, explain.save), "explanation", "", "{\n  \"darn_explanation\":"},
 };
 
-static const char *name_of(const Job *job, const Format *format) {
+static const char *name_of(const Job *job, const OutputFile *format) {
     return *(const char *const *)(const void *)((const char *)job->options + format->offset);
 }
 
@@ -45,8 +45,8 @@ static const char *identity_of(const Job *job, const char *name) {
                : path_join(job->arena, found, path_name(path));
 }
 
-// `darn fix --html *.c` must not cost a source file.
-static Error *check_file(const Job *job, const Format *format, const char *name) {
+// `darn fix --html *.c` must not overwrite a source file.
+static Error *check_file(const Job *job, const OutputFile *format, const char *name) {
     enum { LARGEST_REPORT = 256 << 20 };
     const char *path = identity_of(job, name);
     if (!*name || strcmp(name, "-") == 0)
@@ -65,13 +65,13 @@ static Error *check_file(const Job *job, const Format *format, const char *name)
 }
 
 Error *reports_check(const Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     const char *others[] = {options->output, options->csv};
     Map taken = {0};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i])
             map_add(job->arena, &taken, str_of(identity_of(job, others[i])));
-    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
+    for (const OutputFile *format = formats; format < formats + COUNT_OF(formats); format++) {
         const char *name = name_of(job, format);
         if (!name)
             continue;
@@ -84,7 +84,7 @@ Error *reports_check(const Job *job) {
 }
 
 Digest *reports_digest(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     if (!job->digest && (options->html || options->sarif || options->markdown || options->github))
         job->digest = digest_new(job->arena, command_table[options->command].name, job->config);
     return job->digest;
@@ -99,7 +99,7 @@ Error *reports_write(Job *job) {
     if (job->options->github)
         console_commands(job->console, github_write(digest), !job->options->json);
     Error *first = NULL;
-    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++) {
+    for (const OutputFile *format = formats; format < formats + COUNT_OF(formats); format++) {
         const char *name = name_of(job, format);
         Error *error = name && format->write
                            ? file_save(job->arena, path_of(job, name),

@@ -12,7 +12,7 @@ typedef struct {
     Map shown; // the failures of this run
     bool has_shown_fix;
     double started;
-} Terminal;
+} WatchView;
 
 // Prints what was rendered, unless the output is JSON. A closed pipe ends the watch.
 static void show(Job *job) {
@@ -26,81 +26,81 @@ static void show(Job *job) {
 
 static void on_progress(void *context, const char *activity, const Stats *stats) {
     (void)stats;
-    Terminal *terminal = context;
-    if (terminal->job.console->live)
-        console_progress(terminal->job.console, activity);
+    WatchView *view = context;
+    if (view->job.console->live)
+        console_progress(view->job.console, activity);
 }
 
 static void on_selection(void *context, const TestSelection *selection) {
-    Terminal *terminal = context;
-    render_selection(&terminal->job.page, selection);
-    show(&terminal->job);
-    terminal->started = clock_now();
+    WatchView *view = context;
+    render_selection(&view->job.page, selection);
+    show(&view->job);
+    view->started = clock_now();
 }
 
 static void on_failures(void *context, const Failures *failures) {
-    Terminal *terminal = context;
+    WatchView *view = context;
     array_each (failure, failures)
-        if (terminal->started > 0 && terminal->shown.count < FAILURES_SHOWN &&
-            map_add(terminal->job.arena, &terminal->shown, str_of(failure->name)))
-            render_failure(&terminal->job.page, failure);
-    show(&terminal->job);
+        if (view->started > 0 && view->shown.count < FAILURES_SHOWN &&
+            map_add(view->job.arena, &view->shown, str_of(failure->name)))
+            render_failure(&view->job.page, failure);
+    show(&view->job);
 }
 
 static void on_patches(void *context, const Patches *fixes, const Stats *stats) {
     (void)stats;
-    Terminal *terminal = context;
-    if (fixes->count == 0 || terminal->has_shown_fix || terminal->started <= 0)
+    WatchView *view = context;
+    if (fixes->count == 0 || view->has_shown_fix || view->started <= 0)
         return;
-    render_provisional(&terminal->job.page, &fixes->items[0],
-                       &(Stats){.seconds = clock_now() - terminal->started}, true);
-    show(&terminal->job);
-    terminal->has_shown_fix = true;
+    render_provisional(&view->job.page, &fixes->items[0],
+                       &(Stats){.seconds = clock_now() - view->started}, true);
+    show(&view->job);
+    view->has_shown_fix = true;
 }
 
 static void on_result(void *context, const FixResult *result) {
-    Terminal *terminal = context;
+    WatchView *view = context;
     if (result->status == FIX_UNCHANGED)
         return;
-    if (terminal->job.options->json)
-        job_print_record(&terminal->job, record_turn(result), NULL);
-    render_turn(&terminal->job.page, result);
-    show(&terminal->job);
-    terminal->job.status = status_of_fix(result);
+    if (view->job.options->json)
+        job_print_record(&view->job, record_watch_run(result), NULL);
+    render_watch_run(&view->job.page, result);
+    show(&view->job);
+    view->job.status = status_of_fix(result);
 }
 
 static void on_description(void *context, const ChangesWhen *when) {
-    Terminal *terminal = context;
-    render_description(&terminal->job.page, when);
-    show(&terminal->job);
+    WatchView *view = context;
+    render_description(&view->job.page, when);
+    show(&view->job);
 }
 
 static void on_end(void *context, const Error *error) {
-    Terminal *terminal = context;
-    job_fail(&terminal->job, error);
-    console_clear(terminal->job.console);
-    arena_reset(terminal->job.arena);
-    terminal->job.page.text = (Buffer){.arena = terminal->job.arena};
-    *terminal = (Terminal){terminal->job};
+    WatchView *view = context;
+    job_fail(&view->job, error);
+    console_clear(view->job.console);
+    arena_reset(view->job.arena);
+    view->job.page.text = (Buffer){.arena = view->job.arena};
+    *view = (WatchView){view->job};
 }
 
 const Error *command_watch(Job *job) {
-    const Options *options = job->options;
+    const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
     Request request;
     TRY(job_request(job, &flags, &request));
-    Terminal terminal = {*job};
-    terminal.job.status = STATUS_NO;
-    terminal.job.arena = terminal.job.page.text.arena = arena_new();
+    WatchView view = {*job};
+    view.job.status = STATUS_NO;
+    view.job.arena = view.job.page.text.arena = arena_new();
     WatchRequest watch = {
         request.config,
         {&flags, options->seed, options->jobs, options->top},
         job->stop,
-        {&terminal, NULL, on_progress, on_patches, on_selection, on_failures, on_result},
+        {&view, NULL, on_progress, on_patches, on_selection, on_failures, on_result},
         options->json ? NULL : on_description,
         on_end};
     const Error *error = engine_watch(job->arena, &watch);
-    arena_free(terminal.job.arena);
-    job->status = terminal.job.status;
+    arena_free(view.job.arena);
+    job->status = view.job.status;
     return error;
 }

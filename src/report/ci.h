@@ -14,12 +14,12 @@ Str github_write(const Digest *digest);
 // Other output, with whatever GitHub would take for a command escaped. JSON keeps its meaning.
 Str github_defuse(Arena *arena, Str text);
 
-typedef enum { LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
+typedef enum { LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } CiLevel;
 
 typedef struct {
     const char *id; // released, like the fields of the JSON
-    Level level;
+    CiLevel level;
     const char *title, *description;
-} RuleInfo;
+} CiRule;
 
-extern const RuleInfo rule_table[RULE_COUNT];
+extern const CiRule rule_table[RULE_COUNT];

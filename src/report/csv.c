@@ -1,7 +1,5 @@
 #include "report/csv.h"
 
-#include "base/error.h"
-#include "report/json.h"
 #include "report/printable.h"
 
 #include <string.h>

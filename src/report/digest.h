@@ -1,12 +1,12 @@
-// A command's result in the one form from which SARIF, annotations, Markdown and HTML are all made.
-// Its texts are raw: each format escapes them in its own way.
+// A digest is a command's result in the one form from which SARIF, annotations, Markdown and HTML
+// are all made. Its texts are raw: each format escapes them in its own way.
 #pragma once
 
 #include "engine/explain.h"
 #include "engine/relations.h"
 #include "report/page.h"
 
-typedef enum { TONE_PLAIN, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD } Tone;
+typedef enum { TONE_PLAIN, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD } DigestTone;
 
 // Why an item is reported.
 typedef enum {
@@ -23,31 +23,31 @@ typedef enum {
     RULE_CHANGE,
     RULE_NOT_EXERCISED,
     RULE_COUNT,
-} RuleId;
+} DigestRule;
 
 typedef struct {
     const char *label;
     Str text;
     bool is_code; // it is shown as it is, on as many lines as it has
-} Detail;
+} DigestDetail;
 
 typedef struct {
-    RuleId rule;
+    DigestRule rule;
     const char *section; // the heading that it stands under; a section's items are adjacent
     const char *title;
     const char *badge; // as in "strong evidence"; may be NULL
-    Tone tone;
+    DigestTone tone;
     const char *path; // relative to the project's root; NULL when it has no place
     uint32_t line;    // 0 for the whole file
-    Array(Detail) details;
+    Array(DigestDetail) details;
     const Patch *patch;     // may be NULL
     bool is_alternative;    // to the patch of the item before
     const Account *account; // whose inputs can be plotted; may be NULL
-} Item;
+} DigestItem;
 
 typedef struct {
     const char *value, *label;
-} Figure;
+} DigestFigure;
 
 typedef struct Digest {
     Arena *arena;
@@ -58,15 +58,15 @@ typedef struct Digest {
     const char *home;    // a file to stand for the project, relative to the root
 
     const char *status; // as in "fixed"
-    Tone tone;
+    DigestTone tone;
     const char *headline;
-    Array(Figure) figures;
-    Array(Item) items;
+    Array(DigestFigure) figures;
+    Array(DigestItem) items;
     Strings notes;
     SuspiciousLines lines;
     Sources sources;                  // the files of the first of those, as they were
     const RelationsResult *relations; // may be NULL
-    const char *complaint;            // the error that ended the command, with its hint; or NULL
+    const char *error_text;           // the error that ended the command, with its hint; or NULL
 } Digest;
 
 // `config` may be NULL.
@@ -78,22 +78,23 @@ void digest_locate(Digest *digest, const LocateResult *result);
 void digest_check(Digest *digest, CheckResults results);
 void digest_relations(Digest *digest, const RelationsResult *result, bool are_suggested);
 void digest_explain(Digest *digest, const ExplainResult *result);
-// May follow one of those.
+// Adds the error that ended the command, whether or not the digest has a result.
 void digest_error(Digest *digest, const Error *error);
 
 // Where an item is, or else the project's home, relative to the repository.
 const char *digest_path(const Digest *digest, const char *path);
 // As in "mid.c:12"; NULL for an item with no place.
-const char *digest_place(const Digest *digest, const Item *item);
+const char *digest_place(const Digest *digest, const DigestItem *item);
 // The title, then a line for each detail.
-Str digest_message(const Digest *digest, const Item *item);
+Str digest_message(const Digest *digest, const DigestItem *item);
 
-// For those who fill one in. The item lasts until the next is added.
-Item *digest_add(Digest *digest, Item item);
-// Adds nothing for NULL.
-void digest_detail(Digest *digest, Item *item, const char *label, const char *text);
-void digest_code(Digest *digest, Item *item, const char *label, Str code);
-void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal);
-void digest_conclude(Digest *digest, Tone tone, const char *status, const char *headline);
-// As in "3,120" and "candidates".
+// The rest is for the files of report/digest/. The item that this returns lasts until the next is
+// added.
+DigestItem *digest_add(Digest *digest, DigestItem item);
+// Adds a line of prose to an item; nothing for a NULL `text`.
+void digest_detail(Digest *digest, DigestItem *item, const char *label, const char *text);
+void digest_code(Digest *digest, DigestItem *item, const char *label, Str code);
+void digest_appraisal(Digest *digest, DigestItem *item, const Appraisal *appraisal);
+void digest_conclude(Digest *digest, DigestTone tone, const char *status, const char *headline);
+// Adds a figure, such as "3,120" with the label "candidates".
 void digest_count(Digest *digest, uint64_t count, const char *noun);

@@ -7,13 +7,13 @@
 
 Str html_write(const Digest *digest);
 
-typedef struct BatchFix BatchFix;
+typedef struct HtmlBatchFix HtmlBatchFix;
 
 // The page of a batch. Start one as `HtmlBatch batch = {{.arena = arena}}`.
 typedef struct HtmlBatch {
     Buffer rows;
     size_t count, passing, fixed, partial, unfixed, unjudged;
-    Array(BatchFix *) fixes;
+    Array(HtmlBatchFix *) fixes;
     Map by_title;
 } HtmlBatch;
 

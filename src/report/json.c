@@ -54,3 +54,9 @@ Json *json_list_of(Json *item) {
     json_append(list, item);
     return list;
 }
+
+Json *json_error(const Error *error) {
+    if (!error)
+        return NULL;
+    return JSON_MAP({"message", json_text(error->message)}, {"hint", json_text(error->hint)});
+}

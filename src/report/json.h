@@ -2,12 +2,15 @@
 // apply as it is needs json_verbatim.
 #pragma once
 
+#include "base/error.h"
 #include "base/json.h"
 
 Json *json_bytes(Str bytes);
 // NULL gives null.
 Json *json_text(const char *text);
 Json *json_texts(Strings texts);
+// {"message", "hint"}; NULL gives null.
+Json *json_error(const Error *error);
 // `value` must be plain.
 Json *json_value(Arena *arena, const Value *value);
 

@@ -6,7 +6,7 @@
 
 enum { MARGIN = 8, NAMES_SHOWN = 5 };
 
-void page_add(Page *page, Ink ink, const char *pattern, ...) {
+void page_add(Page *page, PageInk ink, const char *pattern, ...) {
     static const char *const codes[] = {[INK_BOLD] = "1",
                                         [INK_FAINT] = "2",
                                         [INK_RED] = "31",
@@ -23,7 +23,7 @@ void page_add(Page *page, Ink ink, const char *pattern, ...) {
         buffer_add_string(&page->text, text);
 }
 
-void page_line(Page *page, Ink ink, const char *label, const char *pattern, ...) {
+void page_line(Page *page, PageInk ink, const char *label, const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
     Str text = str_of(format_list(page->text.arena, pattern, arguments));

@@ -9,13 +9,13 @@ typedef struct {
     bool colour;
 } Page;
 
-typedef enum { INK_PLAIN, INK_BOLD, INK_FAINT, INK_RED, INK_GREEN, INK_YELLOW } Ink;
+typedef enum { INK_PLAIN, INK_BOLD, INK_FAINT, INK_RED, INK_GREEN, INK_YELLOW } PageInk;
 
 // Appends text. Every control character in it but a tab or a line end is escaped, so no escape
-// sequence can reach a page except through its ink.
-PRINTF_LIKE(3) void page_add(Page *page, Ink ink, const char *pattern, ...);
+// sequence can reach a page except through `ink`, the style.
+PRINTF_LIKE(3) void page_add(Page *page, PageInk ink, const char *pattern, ...);
 // Appends a line with `label` in the margin. Further lines of the text are indented to match.
-PRINTF_LIKE(4) void page_line(Page *page, Ink ink, const char *label, const char *pattern, ...);
+PRINTF_LIKE(4) void page_line(Page *page, PageInk ink, const char *label, const char *pattern, ...);
 
 // Appends an empty line and a bold one.
 void page_heading(Page *page, const char *heading);

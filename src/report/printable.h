@@ -6,7 +6,7 @@
 
 // On one line. Tabs stay.
 const char *printable(Arena *arena, Str text);
-// Line ends stay too, as "\n".
+// Keeps tabs and line ends, each of which becomes "\n".
 const char *printable_lines(Arena *arena, Str text);
 // As `printable`, cut to `most` characters with "..." as the last three.
 const char *printable_within(Arena *arena, Str text, size_t most);

@@ -20,7 +20,7 @@ Json *record_relations(const RelationsResult *result);
 Json *record_explain(Arena *arena, const ExplainResult *result);
 Json *record_affected(const TestSelection *selection);
 // One run of `darn watch`.
-Json *record_turn(const FixResult *result);
+Json *record_watch_run(const FixResult *result);
 
 // These add fields to a record. `applied` is the number of the patch that was written, or 0.
 void record_fix(Json *record, const FixResult *result, size_t applied);

@@ -37,7 +37,7 @@ void render_affected(Page *page, const TestSelection *selection, const char *nou
 void render_selection(Page *page, const TestSelection *selection);
 void render_failure(Page *page, const Failure *failure);
 // How a run of `darn watch` ended, with its fixes.
-void render_turn(Page *page, const FixResult *result);
+void render_watch_run(Page *page, const FixResult *result);
 // Which inputs the first of those fixes affects.
 void render_description(Page *page, const ChangesWhen *when);
 
@@ -57,16 +57,16 @@ const char *sentence_of_effect(const Page *page, const Effect *effect);
 bool shows_changed_count(const Appraisal *appraisal);
 
 typedef struct {
-    Ink ink;
+    PageInk ink;
     const char *label; // as in "changed"
     const char *text;  // as in "only when y < x < z"; may be empty
-} Ruling;
+} RenderVerdict;
 
 // The line that says how one function or subject has changed.
-Ruling ruling_on(const Page *page, const ExplainResult *result, const Account *account);
+RenderVerdict render_verdict(const Page *page, const ExplainResult *result, const Account *account);
 const char *sentence_of_kind(const Page *page, const Account *account, const Transition *kind);
 // An explanation's precision and recall.
-const char *sentence_of_worth(const Page *page, const Explanation *explanation);
+const char *sentence_of_accuracy(const Page *page, const Explanation *explanation);
 // For the account's `still_failing` or `newly_failing`.
 const char *sentence_of_failures(const Page *page, const Account *account,
                                  const Explanation *explanation);

@@ -1,39 +1,37 @@
 #include "report/totals.h"
 
-#include "report/json.h"
-
 #include <string.h>
 
-enum { MOST_MENTIONS = 32 };
+enum { MOST_TEXTS = 32 };
 
-static void mention(Arena *arena, Mentions *mentions, const char *text) {
-    array_each (known, mentions) {
+static void count_text(Arena *arena, TotalsCounts *counts, const char *text) {
+    array_each (known, counts) {
         if (strcmp(known->text, text) == 0) {
             known->count++;
             return;
         }
     }
-    if (mentions->count < MOST_MENTIONS)
-        array_push(arena, mentions, (Mention){str_terminated(arena, str_of(text)), 1});
+    if (counts->count < MOST_TEXTS)
+        array_push(arena, counts, (TotalsCount){str_terminated(arena, str_of(text)), 1});
 }
 
-static Mention most_common(Mentions mentions) {
-    Mention best = {0};
-    array_each (each, &mentions)
+static TotalsCount most_common(TotalsCounts counts) {
+    TotalsCount best = {0};
+    array_each (each, &counts)
         best = each->count > best.count ? *each : best;
     return best;
 }
 
-void totals_add(Totals *totals, Json *row) {
+void totals_add(BatchTotals *totals, Json *row) {
     const char *pattern = json_get_text(row, "suggested_extract.pattern");
     const char *cause = json_get_text(row, "error.message");
     if (pattern)
-        mention(totals->arena, &totals->extracts, pattern);
+        count_text(totals->arena, &totals->extracts, pattern);
     if (json_get_first(row, "compile_errors")) {
         totals->unbuilt++;
     } else if (cause) {
         totals->errors++;
-        mention(totals->arena, &totals->causes, cause);
+        count_text(totals->arena, &totals->causes, cause);
     } else {
         totals->passing += json_is(row, "status", "passing");
         totals->unjudged += json_is(row, "status", "unjudged");
@@ -43,12 +41,12 @@ void totals_add(Totals *totals, Json *row) {
     }
 }
 
-size_t totals_good(const Totals *totals) {
+size_t totals_good(const BatchTotals *totals) {
     return totals->passing + totals->fixed;
 }
 
-void render_totals(Page *page, const Totals *totals) {
-    const Mention outcomes[] = {
+void render_totals(Page *page, const BatchTotals *totals) {
+    const TotalsCount outcomes[] = {
         {"passing", totals->passing},           {"fixed", totals->fixed},
         {"partly fixed", totals->partial},      {"unfixed", totals->unfixed},
         {"not fully judged", totals->unjudged}, {"not building", totals->unbuilt},
@@ -60,11 +58,11 @@ void render_totals(Page *page, const Totals *totals) {
                           outcomes[i].text);
     if (counts.size)
         page_line(page, INK_PLAIN, "", "%s", buffer_str(&counts).data);
-    Mention cause = most_common(totals->causes);
+    TotalsCount cause = most_common(totals->causes);
     if (cause.count)
         page_line(page, INK_RED, "error", "for %s: %s", page_count(page, cause.count, "path"),
                   cause.text);
-    Mention extract = most_common(totals->extracts);
+    TotalsCount extract = most_common(totals->extracts);
     if (extract.count)
         page_line(page, INK_YELLOW, "note",
                   "The prompts differ in %s. To compare only the answers, add --extract '%s'",

@@ -1,4 +1,4 @@
-// What the rows of a batch come to.
+// The totals of a batch's rows.
 #pragma once
 
 #include "report/json.h"
@@ -7,19 +7,19 @@
 typedef struct {
     const char *text;
     size_t count;
-} Mention;
+} TotalsCount;
 
-typedef Array(Mention) Mentions;
+typedef Array(TotalsCount) TotalsCounts;
 
 // Start one as `Totals totals = {arena}`. It does not grow with the number of rows.
 typedef struct {
     Arena *arena;
     size_t passing, unjudged, fixed, partial, unfixed, unbuilt, errors;
-    Mentions extracts, causes;
-} Totals;
+    TotalsCounts extracts, causes;
+} BatchTotals;
 
-void totals_add(Totals *totals, Json *row);
+void totals_add(BatchTotals *totals, Json *row);
 // The rows that are fixed or passing.
-size_t totals_good(const Totals *totals);
+size_t totals_good(const BatchTotals *totals);
 // The count of each outcome, then the most common error and the most common suggestion.
-void render_totals(Page *page, const Totals *totals);
+void render_totals(Page *page, const BatchTotals *totals);

@@ -6,12 +6,12 @@ enum { LIMIT = 1000 };
 
 // The contents and problems of a stream that arrives `step` bytes at a time.
 static Str read_stream(Arena *arena, Str stream, size_t step) {
-    FrameReader reader = {.limit = LIMIT};
+    RpcFrameReader reader = {.limit = LIMIT};
     Buffer heard = {.arena = arena};
     size_t taken = 0;
     for (size_t arrived = 0; arrived < stream.size;) {
         arrived = MIN(arrived + step, stream.size);
-        for (Frame frame = {.is_whole = true}; frame.is_whole || frame.problem;) {
+        for (RpcFrame frame = {.is_whole = true}; frame.is_whole || frame.problem;) {
             frame = frame_read(&reader, str_slice(stream, taken, arrived));
             assert(frame.size <= arrived - taken && frame.content.size <= LIMIT);
             assert(frame.size > 0 || !(frame.is_whole || frame.problem));

@@ -144,7 +144,7 @@ static void read_more(Editor *editor, double deadline, const char *awaited) {
 // The server's requests are granted as they come.
 static Json *message_at(Editor *editor, size_t index, double deadline, const char *awaited) {
     while (index >= editor->heard.count) {
-        Frame frame =
+        RpcFrame frame =
             frame_read(&editor->reader, str_from(buffer_str(&editor->received), editor->taken));
         assert_null(frame.problem);
         editor->taken += frame.size;

@@ -13,7 +13,7 @@ typedef struct {
     const char *scratch;
     pid_t server;
     int input, output; // the server's; -1 once closed
-    FrameReader reader;
+    RpcFrameReader reader;
     Buffer received;
     size_t taken;
     int serial;

@@ -14,11 +14,11 @@
 // The contents of the frames, and a "!" for each problem, when `step` bytes arrive at a time.
 static const char *frames_of(Str input, size_t step) {
     Buffer seen = {.arena = test_arena()};
-    FrameReader reader = {0};
+    RpcFrameReader reader = {0};
     size_t taken = 0;
     for (size_t arrived = 0; arrived < input.size;) {
         arrived = MIN(arrived + step, input.size);
-        Frame frame;
+        RpcFrame frame;
         do {
             frame = frame_read(&reader, str_slice(input, taken, arrived));
             taken += frame.size;
@@ -77,14 +77,14 @@ static void columns_follow_the_encoding(void **state) {
     Str text = STR("a\r\nb\rc\n\xc3\xa9\xf0\x9f\x98\x80\xffx\r\n");
     static const uint32_t columns_of_x[] = {
         [COLUMNS_UTF16] = 4, [COLUMNS_UTF8] = 7, [COLUMNS_UTF32] = 3};
-    for (Columns columns = 0; columns < COLUMNS_COUNT; columns++) {
-        Position x = {3, columns_of_x[columns]};
+    for (LspColumns columns = 0; columns < COLUMNS_COUNT; columns++) {
+        LspPosition x = {3, columns_of_x[columns]};
         assert_int_equal(position_offset(text, x, columns), 14);
         assert_int_equal(position_order(position_at(text, 14, columns), x), 0);
     }
-    assert_int_equal(position_offset(text, (Position){0, 99}, COLUMNS_UTF16), 1);
-    assert_int_equal(position_offset(text, (Position){3, 2}, COLUMNS_UTF16), 9);
-    assert_int_equal(position_offset(text, (Position){99, 0}, COLUMNS_UTF16), text.size);
+    assert_int_equal(position_offset(text, (LspPosition){0, 99}, COLUMNS_UTF16), 1);
+    assert_int_equal(position_offset(text, (LspPosition){3, 2}, COLUMNS_UTF16), 9);
+    assert_int_equal(position_offset(text, (LspPosition){99, 0}, COLUMNS_UTF16), text.size);
 }
 
 static void a_widened_span_comes_back_from_its_range(void **state) {
@@ -98,9 +98,9 @@ static void a_widened_span_comes_back_from_its_range(void **state) {
             buffer_add_string(&buffer, pieces[random_below(&random, COUNT_OF(pieces))]);
         Str text = buffer_str(&buffer);
         uint32_t at = (uint32_t)random_below(&random, text.size + 1);
-        Columns columns = (Columns)random_below(&random, COLUMNS_COUNT);
+        LspColumns columns = (LspColumns)random_below(&random, COLUMNS_COUNT);
         Span span = range_widen(text, (Span){at, at});
-        Range range = range_at(text, span, columns);
+        LspRange range = range_at(text, span, columns);
         assert_true(span_contains(span, (Span){at, at}) && span.end - span.start <= 4);
         assert_int_equal(position_offset(text, range.start, columns), span.start);
         assert_int_equal(position_offset(text, range.end, columns), span.end);
@@ -120,13 +120,13 @@ static void uris_name_paths(void **state) {
         assert_null(uri_to_path(arena, foreign[i]));
 }
 
-static Preferences settings(const char *initial, const char *current, const char *complaint) {
+static LspPreferences settings(const char *initial, const char *current, const char *complaint) {
     Json *layers[2];
     assert_null(json_parse(str_of(initial), &layers[0]));
     assert_null(json_parse(str_of(current), &layers[1]));
     Buffer complaints = {.arena = test_arena()};
-    Preferences preferences = preferences_read(preferences_section(layers[0]),
-                                               preferences_section(layers[1]), &complaints);
+    LspPreferences preferences = preferences_read(preferences_section(layers[0]),
+                                                  preferences_section(layers[1]), &complaints);
     assert_string_equal(buffer_str(&complaints).data, complaint);
     json_release(layers[0]);
     json_release(layers[1]);
@@ -135,15 +135,15 @@ static Preferences settings(const char *initial, const char *current, const char
 
 static void settings_are_layered_and_checked(void **state) {
     (void)state;
-    Preferences usual = settings("null", "{\"python\": {}}", "");
+    LspPreferences usual = settings("null", "{\"python\": {}}", "");
     assert_true(usual.trigger == TRIGGER_IDLE && usual.idle_seconds == 0.3 && usual.runs_on_open);
     assert_true(usual.jobs == 0 && usual.refresh_seconds == 240);
-    Preferences both = settings("{\"idleMs\": 50, \"jobs\": 2}",
-                                "{\"darn\": {\"jobs\": 3, \"mapRefreshMinutes\": 0}}", "");
+    LspPreferences both = settings("{\"idleMs\": 50, \"jobs\": 2}",
+                                   "{\"darn\": {\"jobs\": 3, \"mapRefreshMinutes\": 0}}", "");
     assert_true(both.idle_seconds == 0.05 && both.jobs == 3 && isinf(both.refresh_seconds));
     assert_false(settings("{\"trigger\": \"manual\"}", "null", "").runs_on_open);
     assert_true(settings("{\"runOnOpen\": true}", "{\"trigger\": \"manual\"}", "").runs_on_open);
-    Preferences kept =
+    LspPreferences kept =
         settings("{\"trigger\": \"save\"}", "{\"trigger\": 1, \"idleMs\": -1}",
                  "The setting darn.trigger is ignored: it takes idle, save or manual. "
                  "The setting darn.idleMs is ignored: it takes a number from 0 up.");

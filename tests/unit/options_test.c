@@ -3,7 +3,7 @@
 #include "support/expect.h"
 
 static Arena *arena;
-static Options options;
+static CliOptions options;
 
 // Splits at spaces, except within single quotes.
 static const Error *parse(const char *line) {

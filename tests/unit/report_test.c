@@ -98,6 +98,18 @@ static void users_text_cannot_drive_the_terminal(void **state) {
     assert_str(buffer_str(&page.text), "\033[31merror\033[0m   a\\x1bb\n        c\n");
 }
 
+static void a_json_literal_keeps_its_order_and_its_nulls(void **state) {
+    (void)state;
+    Json *json = JSON_MAP({"z", json_list_of(json_count(1))}, {"a", json_error(NULL)});
+    assert_str(json_finish(arena, json), "{\"z\":[1],\"a\":null}\n");
+}
+
+static void a_fence_is_longer_than_any_within_its_text(void **state) {
+    (void)state;
+    assert_string_equal(markdown_fence(arena, "a`b", 3), "```");
+    assert_string_equal(markdown_fence(arena, "`a````b``", 1), "`````");
+}
+
 static void json_takes_any_bytes(void **state) {
     (void)state;
     assert_str(json_finish(arena, json_bytes(STR("é/\"\\\n\0\033\x7F\xE9\xED\xA0\x80"))),
@@ -142,8 +154,8 @@ static void sarif_stays_within_what_github_shows(void **state) {
     (void)state;
     Digest *digest = digest_new(arena, "check", NULL);
     for (uint32_t line = 1; line <= 6000; line++)
-        digest_add(digest, (Item){line < 6000 ? RULE_SUSPICIOUS : RULE_FAILURE, "", "title",
-                                  .path = "a.c", .line = line});
+        digest_add(digest, (DigestItem){line < 6000 ? RULE_SUSPICIOUS : RULE_FAILURE, "", "title",
+                                        .path = "a.c", .line = line});
     Json *log;
     assert_null(json_parse(sarif_write(digest), &log));
     Json *run = json_get_first(log, "runs");
@@ -162,6 +174,8 @@ int main(void) {
         cmocka_unit_test(a_partial_fix_still_helps),
         cmocka_unit_test(check_shows_the_first_difference),
         cmocka_unit_test(users_text_cannot_drive_the_terminal),
+        cmocka_unit_test(a_json_literal_keeps_its_order_and_its_nulls),
+        cmocka_unit_test(a_fence_is_longer_than_any_within_its_text),
         cmocka_unit_test(json_takes_any_bytes),
         cmocka_unit_test(a_fix_has_its_documented_fields),
         cmocka_unit_test(a_search_stopped_at_once_still_reports),

@@ -1,6 +1,5 @@
 #include "cli/batch/path.h"
 
-#include "cli/batch/outlet.h"
 #include "cli/batch/stamp.h"
 #include "cli/fix.h"
 #include "os/file.h"
@@ -21,7 +20,7 @@ static void add_output(Arena *arena, const char *path, Strings *outputs) {
 }
 
 // A mistake in what all PATHs share is one error, and not one for each.
-static Error *check_shared(Arena *arena, const Options *options) {
+static Error *check_shared(Arena *arena, const CliOptions *options) {
     const Flags *flags = &options->flags;
     if (flags->extract) {
         Regex *regex = NULL;
@@ -39,31 +38,36 @@ static Error *check_shared(Arena *arena, const Options *options) {
     return NULL;
 }
 
-Error *course_open(Job *job, Course *course) {
-    const Options *options = job->options;
-    *course = (Course){*options,
-                       {.paths = options->operands.count,
-                        .shards = MAX(options->shard.count, 1),
-                        .list = stamp_of_list(options->operands),
-                        .flags = stamp_of_flags(options),
-                        .seconds = options->budget > 0 ? options->budget : SEARCH_SECONDS}};
+Error *batch_plan_open(Job *job, BatchPlan *plan) {
+    const CliOptions *options = job->options;
+    *plan = (BatchPlan){*options,
+                        {.paths = options->operands.count,
+                         .shards = MAX(options->shard.count, 1),
+                         .list = stamp_of_list(options->operands),
+                         .flags = stamp_of_flags(options),
+                         .seconds = options->budget > 0 ? options->budget : SEARCH_SECONDS}};
     TRY(check_shared(job->arena, options));
     const char *outputs[] = {options->output, options->csv, options->html};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (outputs[i])
-            add_output(job->arena, outlet_path(job, outputs[i]), &course->outputs);
+            add_output(job->arena, job_path(job, outputs[i]), &plan->outputs);
     const char *here = NULL;
     TRY(path_resolve(job->arena, options->flags.folder, &here));
     // Outside the working folder, which may be the root of the PATHs, unless that holds everything.
-    TRY(scratch_open(job->arena, strcmp(here, "/") == 0 ? "/proc" : here, &course->scratch));
+    TRY(scratch_open(job->arena, strcmp(here, "/") == 0 ? "/proc" : here, &plan->scratch));
     Strings own = {0};
-    array_append(job->arena, &own, course->outputs);
-    array_push(job->arena, &own, course->scratch.path);
-    return secrecy_plan(job->arena, options, own, &course->secrecy);
+    array_append(job->arena, &own, plan->outputs);
+    array_push(job->arena, &own, plan->scratch.path);
+    return isolation_plan(job->arena, options, own, &plan->isolation);
 }
 
-static const char *path_of(const Course *course, size_t number) {
-    return course->options.operands.items[number - 1];
+void batch_plan_close(BatchPlan *plan) {
+    if (plan->scratch.path)
+        scratch_close(&plan->scratch);
+}
+
+static const char *path_of(const BatchPlan *plan, size_t number) {
+    return plan->options.operands.items[number - 1];
 }
 
 static Error *flags_for_folder(Arena *arena, const char *folder, Flags *flags) {
@@ -102,84 +106,85 @@ static bool is_folder(const Flags *flags) {
     return flags->files.count == 0;
 }
 
-static bool load_config(Arena *arena, const Course *course, size_t number, Flags *flags,
+static bool load_config(Arena *arena, const BatchPlan *plan, size_t number, Flags *flags,
                         Config *config) {
-    *flags = course->options.flags;
-    return !flags_for_path(arena, path_of(course, number), flags) &&
+    *flags = plan->options.flags;
+    return !flags_for_path(arena, path_of(plan, number), flags) &&
            !config_load(arena, flags, config);
 }
 
-uint64_t batch_path_stamp(const Course *course, size_t number) {
+uint64_t batch_path_stamp(const BatchPlan *plan, size_t number) {
     Arena *arena = arena_new();
     Flags flags;
     Config config;
-    bool is_loaded = load_config(arena, course, number, &flags, &config);
-    uint64_t stamp = is_loaded ? stamp_of_path(&config, is_folder(&flags), course->outputs) : 0;
+    bool is_loaded = load_config(arena, plan, number, &flags, &config);
+    uint64_t stamp = is_loaded ? stamp_of_path(&config, is_folder(&flags), plan->outputs) : 0;
     arena_free(arena);
     return stamp;
 }
 
-void course_note_cases(Job *job, const Course *course) {
+void batch_plan_note_cases(Job *job, const BatchPlan *plan) {
     Map seen = {0};
-    for (size_t number = 1; number <= course->tag.paths; number++) {
+    for (size_t number = 1; number <= plan->tag.paths; number++) {
         Arena *arena = arena_new();
         Flags flags;
         Config config;
-        bool is_loaded = load_config(arena, course, number, &flags, &config);
+        bool is_loaded = load_config(arena, plan, number, &flags, &config);
         if (is_loaded && config.cases && map_add(job->arena, &seen, str_of(config.cases)))
             job_note_cases(job, &config);
         arena_free(arena);
     }
 }
 
-static Str line_of(Arena *arena, const Course *course, const Tag *tag, const FixOutcome *outcome) {
-    Json *row = record_with("path", json_text(path_of(course, tag->number)));
+static Str line_of(Arena *arena, const BatchPlan *plan, const BatchTag *tag,
+                   const FixOutcome *outcome) {
+    Json *row = record_with("path", json_text(path_of(plan, tag->number)));
     if (outcome->searched)
         record_fix(row, &outcome->result, outcome->applied);
     else
         json_put(row, "status", json_text("error"));
     record_marks(row, &outcome->result);
     record_error(row, outcome->error);
-    tag_put(row, tag);
+    batch_tag_put(row, tag);
     return json_finish(arena, row);
 }
 
-static Error *repair(Job *job, const Course *course, Tag *tag, FixOutcome *outcome) {
-    Flags flags = course->options.flags;
+static Error *repair(Job *job, const BatchPlan *plan, BatchTag *tag, FixOutcome *outcome) {
+    Flags flags = plan->options.flags;
     Request request;
     TRY(job_open(job));
-    TRY(flags_for_path(job->arena, path_of(course, tag->number), &flags));
+    TRY(flags_for_path(job->arena, path_of(plan, tag->number), &flags));
     TRY(job_request(job, &flags, &request));
     Config config = *request.config;
     request.config = &config;
-    TRY(secrecy_impose(job->arena, &course->secrecy, tag->number - 1, is_folder(&flags), &config));
-    tag->stamp = stamp_of_path(&config, is_folder(&flags), course->outputs);
+    TRY(isolation_apply(job->arena, &plan->isolation, tag->number - 1, is_folder(&flags), &config));
+    tag->stamp = stamp_of_path(&config, is_folder(&flags), plan->outputs);
     // flags_for_folder has made the path of shared cases absolute.
     if (!is_folder(&flags) || (flags.cases && flags.cases[0] == '/'))
         tag->cases = stamp_of_cases(&config);
     *outcome = fix_run(job, &request, SEARCH_SECONDS);
     if (outcome->applied)
-        tag->stamp = stamp_of_path(&config, is_folder(&flags), course->outputs);
+        tag->stamp = stamp_of_path(&config, is_folder(&flags), plan->outputs);
     return NULL;
 }
 
-Str batch_path_run(Arena *arena, const Course *course, size_t number) {
-    Job job = {.arena = arena, .options = &course->options, .started = clock_now()};
-    Tag tag = course->tag;
+Str batch_path_run(Arena *arena, const BatchPlan *plan, size_t number) {
+    Job job = {.arena = arena, .options = &plan->options, .started = clock_now()};
+    BatchTag tag = plan->tag;
     tag.number = number;
-    setenv("TMPDIR", course->scratch.path, 1);
+    setenv("TMPDIR", plan->scratch.path, 1);
     FixOutcome outcome = {0};
-    const Error *error = repair(&job, course, &tag, &outcome);
+    const Error *error = repair(&job, plan, &tag, &outcome);
     outcome.error = error ? error : outcome.error;
     tag.is_finished = !job.stop || !stop_signal(job.stop);
     job_close(&job);
-    return line_of(arena, course, &tag, &outcome);
+    return line_of(arena, plan, &tag, &outcome);
 }
 
-Str batch_path_error(Arena *arena, const Course *course, size_t number, const Error *error,
+Str batch_path_error(Arena *arena, const BatchPlan *plan, size_t number, const Error *error,
                      bool is_finished) {
-    Tag tag = course->tag;
+    BatchTag tag = plan->tag;
     tag.number = number;
     tag.is_finished = is_finished;
-    return line_of(arena, course, &tag, &(FixOutcome){.error = error});
+    return line_of(arena, plan, &tag, &(FixOutcome){.error = error});
 }

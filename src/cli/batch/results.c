@@ -1,7 +1,6 @@
 #include "cli/batch/results.h"
 
 #include "os/file.h"
-#include "report/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,7 +15,7 @@ static Json *hash_json(uint64_t hash) {
     return json_text(digits);
 }
 
-void tag_put(Json *row, const Tag *tag) {
+void batch_tag_put(Json *row, const BatchTag *tag) {
     Json *json = json_map();
     json_put(json, "number", json_count(tag->number));
     json_put(json, "paths", json_count(tag->paths));
@@ -44,9 +43,9 @@ static bool get_hash(Json *row, const char *path, uint64_t *hash) {
     return digits && end == digits + HASH_DIGITS && !*end;
 }
 
-bool tag_get(Json *row, Tag *tag) {
-    *tag = (Tag){.seconds = json_get_number(row, "batch.seconds", 0),
-                 .is_finished = json_get_flag(row, "batch.finished")};
+bool batch_tag_get(Json *row, BatchTag *tag) {
+    *tag = (BatchTag){.seconds = json_get_number(row, "batch.seconds", 0),
+                      .is_finished = json_get_flag(row, "batch.finished")};
     if (!get_hash(row, "batch.cases", &tag->cases))
         tag->cases = 0;
     return get_count(row, "batch.number", &tag->number) &&
@@ -66,7 +65,7 @@ static bool is_half_written(Str line, bool follows_row) {
            (line.data[common] == '\0' && (common || follows_row));
 }
 
-static Error *check_row(Arena *arena, const char *path, size_t number, Json *row, Tag *tag) {
+static Error *check_row(Arena *arena, const char *path, size_t number, Json *row, BatchTag *tag) {
     int64_t version = json_get_integer(row, "schema", 0);
     if (version > FORMAT_VERSION)
         return error_new(arena, ERROR_INPUT, "install a later darn",
@@ -75,43 +74,43 @@ static Error *check_row(Arena *arena, const char *path, size_t number, Json *row
     if (version < 1 || !json_get_text(row, "path") || !json_get_text(row, "status"))
         return error_new(arena, ERROR_INPUT, "name a file that `darn batch` wrote, or a new one",
                          "%s:%zu is not a result of `darn batch`", path, number);
-    if (!tag_get(row, tag))
+    if (!batch_tag_get(row, tag))
         return error_new(arena, ERROR_INPUT, "run the batch again, into a new file",
                          "%s:%zu does not say which batch it belongs to", path, number);
     return NULL;
 }
 
-Error *results_visit(Arena *arena, const LineFile *file, RowVisitor *visit, void *context) {
+Error *results_visit(Arena *arena, const LineFile *file, ResultsVisitor *visit, void *context) {
     Arena *scratch = arena_new();
     Error *error = NULL;
     bool follows_row = false;
-    Spot spot = {file};
-    for (size_t number = 1; !error && spot.offset < file->size; number++) {
+    ResultsLocation location = {file};
+    for (size_t number = 1; !error && location.offset < file->size; number++) {
         Str line = {0};
         arena_reset(scratch);
-        error = error_copy(arena, line_file_read(scratch, file, spot.offset, &line));
+        error = error_copy(arena, line_file_read(scratch, file, location.offset, &line));
         if (error || line.size == 0)
             break;
         Json *row = NULL;
-        Tag tag = {0};
+        BatchTag tag = {0};
         if (!json_parse(str_trim(line), &row) || !is_half_written(line, follows_row))
             error = check_row(arena, file->path, number, row, &tag);
         if (!error && tag.is_finished)
-            error = visit(context, row, &tag, spot);
+            error = visit(context, row, &tag, location);
         follows_row |= row != NULL;
         json_release(row);
-        spot.offset += line.size;
+        location.offset += line.size;
     }
     arena_free(scratch);
     return error;
 }
 
-Error *results_read(Arena *arena, Spot spot, Json **row) {
+Error *results_read(Arena *arena, ResultsLocation location, Json **row) {
     Str line;
-    TRY(line_file_read(arena, spot.file, spot.offset, &line));
+    TRY(line_file_read(arena, location.file, location.offset, &line));
     if (json_parse(str_trim(line), row) || !json_is_map(*row, ""))
         return error_new(arena, ERROR_INPUT, "leave it alone until darn has ended",
-                         "%s has changed since darn read it", spot.file->path);
+                         "%s has changed since darn read it", location.file->path);
     return NULL;
 }
 
@@ -129,19 +128,19 @@ Error *results_open(Arena *arena, const char *path, LineFile *file) {
     return error;
 }
 
-Error *results_append(Arena *arena, LineFile *file, Str line, Spot *spot) {
+Error *results_append(Arena *arena, LineFile *file, Str line, ResultsLocation *location) {
     Str last = STR("\n");
     if (file->size)
         TRY(line_file_read(arena, file, file->size - 1, &last));
     if (!str_is(last, "\n"))
         TRY(line_file_append(arena, file, STR("\n")));
-    Spot end = {file, file->size};
+    ResultsLocation end = {file, file->size};
     TRY(line_file_append(arena, file, line));
-    *spot = end;
+    *location = end;
     return NULL;
 }
 
-Error *results_rewrite(Arena *arena, const LineFile *file, size_t count, RowSource *source,
+Error *results_rewrite(Arena *arena, const LineFile *file, size_t count, ResultsSource *source,
                        void *context) {
     LineFile draft = {0};
     Arena *scratch = arena_new();

@@ -13,36 +13,37 @@ typedef struct {
     uint64_t list, flags; // hashes of all the PATHs, and of the flags that shape a result
     uint64_t stamp;       // a hash of what was judged; see stamp.h
     uint64_t cases;   // a hash of the cases that the PATHs share; 0 when it has its own, or none
-    double seconds;   // that it was allowed
+    double seconds;   // the time that its search was allowed
     bool is_finished; // no signal cut it short
-} Tag;
+} BatchTag;
 
-void tag_put(Json *row, const Tag *tag);
+void batch_tag_put(Json *row, const BatchTag *tag);
 // False when the row has none that is valid.
-bool tag_get(Json *row, Tag *tag);
+bool batch_tag_get(Json *row, BatchTag *tag);
 
-// Where a row is kept.
+// Where a row lies in a results file.
 typedef struct {
     const LineFile *file; // NULL when there is none
     uint64_t offset;
-} Spot;
+} ResultsLocation;
 
 // `row` lasts until it returns.
-typedef Error *RowVisitor(void *context, Json *row, const Tag *tag, Spot spot);
+typedef Error *ResultsVisitor(void *context, Json *row, const BatchTag *tag,
+                              ResultsLocation location);
 
 // Visits each finished row. A half-written one is passed over, and any other line is an error.
-MUST_CHECK Error *results_visit(Arena *arena, const LineFile *file, RowVisitor *visit,
+MUST_CHECK Error *results_visit(Arena *arena, const LineFile *file, ResultsVisitor *visit,
                                 void *context);
 // The caller releases `*row`.
-MUST_CHECK Error *results_read(Arena *arena, Spot spot, Json **row);
+MUST_CHECK Error *results_read(Arena *arena, ResultsLocation location, Json **row);
 
 // Opens the file of --output, and makes sure that it can be put in order later.
 MUST_CHECK Error *results_open(Arena *arena, const char *path, LineFile *file);
-MUST_CHECK Error *results_append(Arena *arena, LineFile *file, Str line, Spot *spot);
+MUST_CHECK Error *results_append(Arena *arena, LineFile *file, Str line, ResultsLocation *location);
 
 // Makes the row that belongs at `index`, or NULL for none. Only the error outlives the call.
-typedef Error *RowSource(void *context, Arena *arena, size_t index, Json **row);
+typedef Error *ResultsSource(void *context, Arena *arena, size_t index, Json **row);
 
 // Replaces the file with `count` rows, in one step.
 MUST_CHECK Error *results_rewrite(Arena *arena, const LineFile *file, size_t count,
-                                  RowSource *source, void *context);
+                                  ResultsSource *source, void *context);

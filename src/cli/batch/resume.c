@@ -3,22 +3,21 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "report/json.h"
 
 typedef struct {
-    Spot spot;
+    ResultsLocation location;
     uint64_t stamp;
 } Earlier;
 
 typedef struct {
     Arena *arena;
-    const Course *course;
+    const BatchPlan *plan;
     Map by_path; // of Earlier
 } Resumption;
 
-static Error *consider(void *context, Json *row, const Tag *tag, Spot spot) {
+static Error *consider(void *context, Json *row, const BatchTag *tag, ResultsLocation location) {
     const Resumption *resumption = context;
-    const Course *course = resumption->course;
+    const BatchPlan *plan = resumption->plan;
     Arena *arena = resumption->arena;
     const char *remedy = "name another file after --output, or remove this one to start afresh";
     const char *path = json_get_text(row, "path");
@@ -26,33 +25,33 @@ static Error *consider(void *context, Json *row, const Tag *tag, Spot spot) {
     // Any other error may have been the machine's, or the command line's.
     if (json_is(row, "status", "error") && !json_get_first(row, "compile_errors"))
         return NULL;
-    if (tag->flags != course->tag.flags)
+    if (tag->flags != plan->tag.flags)
         return error_new(arena, ERROR_INPUT, remedy,
                          "%s holds results that were made with other flags, CC or CFLAGS",
-                         spot.file->path);
-    if (!earlier && file_exists(path_join(arena, course->options.flags.folder, path)))
+                         location.file->path);
+    if (!earlier && file_exists(path_join(arena, plan->options.flags.folder, path)))
         return error_new(arena, ERROR_INPUT, remedy,
                          "%s holds a result for %s, which is not among the PATHs%s",
-                         spot.file->path, path, course->tag.shards > 1 ? " of this shard" : "");
+                         location.file->path, path, plan->tag.shards > 1 ? " of this shard" : "");
     bool has_more_time =
-        json_get_flag(row, "cut_short") && course->tag.seconds > tag->seconds + 0.001;
+        json_get_flag(row, "cut_short") && plan->tag.seconds > tag->seconds + 0.001;
     if (earlier)
-        *earlier = has_more_time ? (Earlier){0} : (Earlier){spot, tag->stamp};
+        *earlier = has_more_time ? (Earlier){0} : (Earlier){location, tag->stamp};
     return NULL;
 }
 
-Error *resume_find(Arena *arena, const Course *course, const LineFile *file, Indexes numbers,
-                   Spot *spots) {
-    const char **paths = course->options.operands.items;
-    Resumption resumption = {arena_new(), course};
+Error *resume_find(Arena *arena, const BatchPlan *plan, const LineFile *file, Indexes numbers,
+                   ResultsLocation *locations) {
+    const char **paths = plan->options.operands.items;
+    Resumption resumption = {arena_new(), plan};
     array_each (number, &numbers)
         map_put(resumption.arena, &resumption.by_path, str_of(paths[*number - 1]),
                 NEW(resumption.arena, Earlier));
     Error *error = error_copy(arena, results_visit(arena, file, consider, &resumption));
     for (size_t i = 0; !error && i < numbers.count; i++) {
         const Earlier *earlier = map_get(&resumption.by_path, str_of(paths[numbers.items[i] - 1]));
-        if (earlier->spot.file && earlier->stamp == batch_path_stamp(course, numbers.items[i]))
-            spots[i] = earlier->spot;
+        if (earlier->location.file && earlier->stamp == batch_path_stamp(plan, numbers.items[i]))
+            locations[i] = earlier->location;
     }
     arena_free(resumption.arena);
     return error;

@@ -1,6 +1,6 @@
 #include "cli/batch/stamp.h"
 
-#include "cli/batch/mentions.h"
+#include "cli/batch/dependencies.h"
 #include "os/file.h"
 #include "project/cases.h"
 
@@ -23,7 +23,7 @@ uint64_t stamp_of_list(Strings paths) {
     return with_texts(0, paths);
 }
 
-uint64_t stamp_of_flags(const Options *options) {
+uint64_t stamp_of_flags(const CliOptions *options) {
     const Flags *flags = &options->flags;
     const char *texts[] = {flags->function, flags->command,      flags->compare,
                            flags->extract,  flags->test_command, flags->relation_order,
@@ -75,32 +75,32 @@ uint64_t stamp_of_cases(const Config *config) {
 static Strings files_of(Arena *arena, const Config *config, bool is_folder, Strings outputs) {
     static const char *const search_paths[] = {"CPATH", "C_INCLUDE_PATH", "PYTHONPATH",
                                                "NODE_PATH"};
-    Mentions mentions = {arena, config->root};
+    BatchDependencies found = {arena, config->root};
     array_each (output, &outputs)
-        map_add(arena, &mentions.seen, str_of(*output));
+        map_add(arena, &found.seen, str_of(*output));
     for (size_t i = 0; i < COUNT_OF(search_paths); i++)
-        mentions_add_search_path(&mentions, getenv(search_paths[i]));
-    mentions_add_search_path(&mentions, "src");
+        dependencies_add_search_path(&found, getenv(search_paths[i]));
+    dependencies_add_search_path(&found, "src");
     const char *lines[] = {getenv("CFLAGS"), config->command, config->build_command,
                            config->test_command};
     for (size_t i = 0; i < COUNT_OF(lines); i++)
-        mentions_add_words(&mentions, lines[i]);
-    mentions_add(&mentions, is_folder ? config->root : NULL);
-    mentions_add(&mentions, config->reference);
+        dependencies_add_words(&found, lines[i]);
+    dependencies_add(&found, is_folder ? config->root : NULL);
+    dependencies_add(&found, config->reference);
     if (config->function_file)
-        mentions_add(&mentions, path_join(arena, config->root, config->function_file));
+        dependencies_add(&found, path_join(arena, config->root, config->function_file));
     array_each (program, &config->programs) {
         const char *path = path_join(arena, config->root, *program);
-        mentions_add(&mentions, path);
+        dependencies_add(&found, path);
         // These say how a script is compiled and loaded.
         for (; path_beneath(config->root, path) && strcmp(path, config->root) != 0;) {
             path = path_folder(arena, path);
-            mentions_add(&mentions, path_join(arena, path, "package.json"));
-            mentions_add(&mentions, path_join(arena, path, "tsconfig.json"));
+            dependencies_add(&found, path_join(arena, path, "package.json"));
+            dependencies_add(&found, path_join(arena, path, "tsconfig.json"));
         }
     }
-    mentions_follow(&mentions);
-    return mentions.files;
+    dependencies_follow(&found);
+    return found.files;
 }
 
 uint64_t stamp_of_path(const Config *config, bool is_folder, Strings outputs) {

@@ -6,7 +6,7 @@
 uint64_t stamp_of_list(Strings paths);
 // The flags that shape a result, and the compiler's variables. Where a flag names a file, only the
 // file's contents count, and they count in stamp_of_path.
-uint64_t stamp_of_flags(const Options *options);
+uint64_t stamp_of_flags(const CliOptions *options);
 // 0 when there are none.
 uint64_t stamp_of_cases(const Config *config);
 // The text of a PATH and of the files that it mentions, and the configuration, cases, reference and

@@ -17,7 +17,7 @@ static void add_escaped(Buffer *out, const char *text, const char *reserved) {
             buffer_add_byte(out, *text);
 }
 
-static void add_command(Buffer *out, Level level, const char *title, const char *path,
+static void add_command(Buffer *out, CiLevel level, const char *title, const char *path,
                         uint32_t line, Str message) {
     static const char *const names[] = {
         [LEVEL_NOTE] = "notice", [LEVEL_WARNING] = "warning", [LEVEL_ERROR] = "error"};
@@ -43,7 +43,7 @@ static void add_lines(Buffer *out, char sign, Str text) {
     }
 }
 
-static Str message_of(const Digest *digest, const Item *item) {
+static Str message_of(const Digest *digest, const DigestItem *item) {
     Buffer message = {.arena = digest->arena};
     buffer_add(&message, digest_message(digest, item));
     for (size_t i = 0; item->patch && i < item->patch->files.count; i++) {
@@ -61,11 +61,11 @@ static Str message_of(const Digest *digest, const Item *item) {
 
 Str github_write(const Digest *digest) {
     Buffer out = {.arena = digest->arena};
-    size_t counts[LEVEL_ERROR + 1] = {[LEVEL_ERROR] = digest->complaint != NULL};
-    if (digest->complaint)
-        add_command(&out, LEVEL_ERROR, "It could not finish", NULL, 0, str_of(digest->complaint));
+    size_t counts[LEVEL_ERROR + 1] = {[LEVEL_ERROR] = digest->error_text != NULL};
+    if (digest->error_text)
+        add_command(&out, LEVEL_ERROR, "It could not finish", NULL, 0, str_of(digest->error_text));
     array_each (item, &digest->items) {
-        const RuleInfo *rule = &rule_table[item->rule];
+        const CiRule *rule = &rule_table[item->rule];
         if (item->rule != RULE_NONE && !item->is_alternative &&
             counts[rule->level]++ < MOST_OF_A_LEVEL)
             add_command(&out, rule->level, rule->title,

@@ -80,7 +80,7 @@ static void add_code(Buffer *out, Str text, bool in_table) {
     add_span(out, printable_within(out->arena, text, LONGEST_TEXT), in_table);
 }
 
-static void add_item(Buffer *out, const Digest *digest, const Item *item) {
+static void add_item(Buffer *out, const Digest *digest, const DigestItem *item) {
     buffer_add_string(out, "\n##### ");
     add_prose(out, str_of(item->title));
     buffer_add_string(out, item->path || item->badge ? "\n\n" : "");
@@ -93,7 +93,7 @@ static void add_item(Buffer *out, const Digest *digest, const Item *item) {
         add_block(out, "diff", item->patch->diff);
     buffer_add_string(out, item->details.count ? "\n" : "");
     for (size_t i = 0; i < MIN(item->details.count, MOST_DETAILS); i++) {
-        const Detail *detail = &item->details.items[i];
+        const DigestDetail *detail = &item->details.items[i];
         buffer_format(out, "- %s: ", detail->label);
         if (detail->is_code)
             add_code(out, detail->text, false);
@@ -118,7 +118,7 @@ static void add_relations(Buffer *out, RelationScores relations) {
 static void add_items(Buffer *out, const Digest *digest) {
     const char *section = "";
     for (size_t i = 0; i < digest->items.count; i++) {
-        const Item *item = &digest->items.items[i];
+        const DigestItem *item = &digest->items.items[i];
         if (out->size > ROOM) {
             buffer_format(out, "\nThere is no room for %zu more.\n", digest->items.count - i);
             return;
@@ -143,8 +143,8 @@ Str markdown_write(const Digest *digest) {
     array_each (figure, &digest->figures)
         buffer_format(&out, " · %s %s", figure->value, figure->label);
     buffer_add_byte(&out, '\n');
-    if (digest->complaint)
-        add_block(&out, "text", str_of(digest->complaint));
+    if (digest->error_text)
+        add_block(&out, "text", str_of(digest->error_text));
     if (digest->relations && digest->relations->relations.count)
         add_relations(&out, digest->relations->relations);
     for (size_t i = 0; i < MIN(digest->notes.count, MOST_ROWS); i++) {

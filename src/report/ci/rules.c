@@ -1,6 +1,6 @@
 #include "report/ci.h"
 
-const RuleInfo rule_table[RULE_COUNT] = {
+const CiRule rule_table[RULE_COUNT] = {
     [RULE_FIX] = {"fix", LEVEL_ERROR, "A patch makes everything pass",
                   "Something fails, and passes with this patch. Read it before you apply it."},
     [RULE_PARTIAL_FIX] = {"partial-fix", LEVEL_ERROR, "A patch mends some failures",

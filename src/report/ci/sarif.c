@@ -74,7 +74,7 @@ static Json *change_of(const Digest *digest, const ChangedFile *file) {
                     {"replacements", replacements});
 }
 
-static Json *fix_of(const Digest *digest, const Item *item) {
+static Json *fix_of(const Digest *digest, const DigestItem *item) {
     Json *changes = json_list();
     array_each (file, &item->patch->files)
         json_append(changes, change_of(digest, file));
@@ -97,7 +97,7 @@ static Strs lines_of(const Digest *digest, Map *files, const char *path) {
 }
 
 // The whole line. SARIF would take that for granted, but GitHub asks for all four numbers.
-static Json *region_of(const Digest *digest, Map *files, const Item *item) {
+static Json *region_of(const Digest *digest, Map *files, const DigestItem *item) {
     Strs lines = lines_of(digest, files, digest_path(digest, item->path));
     uint32_t number = MAX(item->line, 1);
     Json *region = json_with("startLine", json_count(number));
@@ -111,7 +111,7 @@ static Json *region_of(const Digest *digest, Map *files, const Item *item) {
 }
 
 // GitHub refuses a result with no place, so the project's home stands in.
-static Json *result_of(const Digest *digest, Map *files, const Item *item) {
+static Json *result_of(const Digest *digest, Map *files, const DigestItem *item) {
     Json *place = JSON_MAP({"artifactLocation", artifact_of(digest, item->path)},
                            {"region", region_of(digest, files, item)});
     Json *json = json_with("ruleId", json_text(rule_table[item->rule].id));
@@ -124,7 +124,7 @@ static Json *result_of(const Digest *digest, Map *files, const Item *item) {
     return json;
 }
 
-static bool is_result(const Item *item) {
+static bool is_result(const DigestItem *item) {
     return !item->is_alternative && item->rule != RULE_NONE;
 }
 
@@ -136,7 +136,7 @@ static Json *results_of(const Digest *digest, size_t *left_out) {
     for (int level = LEVEL_ERROR; level >= LEVEL_NOTE; level--) {
         size_t count = 0;
         array_each (item, &digest->items)
-            count += is_result(item) && rule_table[item->rule].level == (Level)level;
+            count += is_result(item) && rule_table[item->rule].level == (CiLevel)level;
         room[level] = MIN(count, MOST_RESULTS - kept);
         kept += room[level];
         *left_out += count - room[level];
@@ -160,7 +160,7 @@ static Json *results_of(const Digest *digest, size_t *left_out) {
 
 static Json *tool_json(void) {
     Json *rules = json_list();
-    for (const RuleInfo *rule = &rule_table[RULE_FIX]; rule < &rule_table[RULE_COUNT]; rule++) {
+    for (const CiRule *rule = &rule_table[RULE_FIX]; rule < &rule_table[RULE_COUNT]; rule++) {
         Json *json = json_with("id", json_text(rule->id));
         json_put(json, "shortDescription", json_with("text", json_text(rule->title)));
         json_put(json, "fullDescription", json_with("text", json_text(rule->description)));
@@ -173,7 +173,7 @@ static Json *tool_json(void) {
     return json_with("driver", driver);
 }
 
-static Json *notification_of(Arena *arena, Level level, const char *text) {
+static Json *notification_of(Arena *arena, CiLevel level, const char *text) {
     return JSON_MAP({"level", json_text(levels[level])},
                     {"message", message_of(arena, str_of(text))});
 }
@@ -181,8 +181,8 @@ static Json *notification_of(Arena *arena, Level level, const char *text) {
 static Json *invocation_of(const Digest *digest, size_t left_out) {
     Arena *arena = digest->arena;
     Json *notifications = json_list();
-    if (digest->complaint)
-        json_append(notifications, notification_of(arena, LEVEL_ERROR, digest->complaint));
+    if (digest->error_text)
+        json_append(notifications, notification_of(arena, LEVEL_ERROR, digest->error_text));
     if (left_out)
         json_append(notifications,
                     notification_of(arena, LEVEL_WARNING,
@@ -190,7 +190,7 @@ static Json *invocation_of(const Digest *digest, size_t left_out) {
                                            MOST_RESULTS, MOST_RESULTS + left_out)));
     array_each (note, &digest->notes)
         json_append(notifications, notification_of(arena, LEVEL_NOTE, *note));
-    return JSON_MAP({"executionSuccessful", json_flag(!digest->complaint)},
+    return JSON_MAP({"executionSuccessful", json_flag(!digest->error_text)},
                     {"toolExecutionNotifications", notifications});
 }
 

@@ -5,7 +5,7 @@
 enum { LEAD = 200 };
 
 // Two long outputs may differ only past what a report holds, so both start near their difference.
-static void add_outputs(Digest *digest, Item *item, const Failure *failure) {
+static void add_outputs(Digest *digest, DigestItem *item, const Failure *failure) {
     size_t at = str_common_prefix(failure->expected, failure->actual);
     size_t start = at > LEAD ? at - LEAD : 0;
     if (start) {
@@ -21,10 +21,10 @@ static void add_outputs(Digest *digest, Item *item, const Failure *failure) {
 static void add_failure(Digest *digest, const CheckResult *result, const char *section,
                         const Failure *failure) {
     const char *noun = failure->is_relation ? "relation" : failure->is_made ? "the" : result->noun;
-    Item *item =
-        digest_add(digest, (Item){failure->is_relation ? RULE_RELATION : RULE_FAILURE, section,
-                                  format(digest->arena, "%s %s fails", noun, failure->name),
-                                  .path = failure->file, .line = failure->line});
+    DigestItem *item = digest_add(
+        digest, (DigestItem){failure->is_relation ? RULE_RELATION : RULE_FAILURE, section,
+                             format(digest->arena, "%s %s fails", noun, failure->name),
+                             .path = failure->file, .line = failure->line});
     digest_detail(digest, item, "With", result->patch);
     digest_detail(digest, item, "How", failure->how);
     if (!str_equal(failure->expected, failure->actual))
@@ -40,14 +40,14 @@ static void add_result(Digest *digest, const CheckResult *result, bool is_ranked
     const char *section = result->patch ? result->patch : "Failures";
     if (result->verdict == CHECK_INVALID) {
         const char *verb = result->invalid->kind == ERROR_INPUT ? "apply" : "build";
-        Item *item =
-            digest_add(digest, (Item){RULE_INVALID_PATCH, section,
-                                      format(digest->arena, "%s does not %s", section, verb)});
+        DigestItem *item = digest_add(
+            digest, (DigestItem){RULE_INVALID_PATCH, section,
+                                 format(digest->arena, "%s does not %s", section, verb)});
         digest_code(digest, item, "Cause", str_of(result->invalid->message));
     } else if (result->verdict == CHECK_PASS && result->patch && !check_is_unjudged(result)) {
-        Item *item = digest_add(
-            digest, (Item){RULE_NONE, section,
-                           format(digest->arena, "passes %s", checks_of(digest, result))});
+        DigestItem *item = digest_add(
+            digest, (DigestItem){RULE_NONE, section,
+                                 format(digest->arena, "passes %s", checks_of(digest, result))});
         if (is_ranked && result->appraisal.rank)
             digest_detail(digest, item, "Rank",
                           format(digest->arena, "%zu", result->appraisal.rank));
@@ -56,7 +56,8 @@ static void add_result(Digest *digest, const CheckResult *result, bool is_ranked
     array_each (failure, &result->failures)
         add_failure(digest, result, section, failure);
     array_each (flag, &result->flags)
-        digest_add(digest, (Item){RULE_TAMPERING, section, *flag, "tampering", TONE_DOUBTFUL});
+        digest_add(digest,
+                   (DigestItem){RULE_TAMPERING, section, *flag, "tampering", TONE_DOUBTFUL});
     array_append(digest->arena, &digest->notes, result->notes);
 }
 
@@ -99,12 +100,12 @@ void digest_relations(Digest *digest, const RelationsResult *result, bool are_su
             array_push(digest->arena, &digest->notes, relation->excuse);
         if (!are_suggested && !relation->violated)
             continue;
-        Item *item = digest_add(
-            digest, (Item){are_suggested ? RULE_NONE : RULE_RELATION,
-                           are_suggested ? "Suggestions" : "Violations",
-                           format(digest->arena, "%s holds on %zu of %s", relation->name,
-                                  relation->groups - relation->violated,
-                                  page_count(&digest->page, relation->groups, "group"))});
+        DigestItem *item = digest_add(
+            digest, (DigestItem){are_suggested ? RULE_NONE : RULE_RELATION,
+                                 are_suggested ? "Suggestions" : "Violations",
+                                 format(digest->arena, "%s holds on %zu of %s", relation->name,
+                                        relation->groups - relation->violated,
+                                        page_count(&digest->page, relation->groups, "group"))});
         if (relation->violation)
             digest_code(digest, item, "Smallest violation", str_of(relation->violation));
         if (relation->yaml)

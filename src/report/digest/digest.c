@@ -39,7 +39,7 @@ Digest *digest_new(Arena *arena, const char *command, const Config *config) {
 }
 
 void digest_error(Digest *digest, const Error *error) {
-    digest->complaint = format(digest->arena, "%s\nhint: %s", error->message, error->hint);
+    digest->error_text = format(digest->arena, "%s\nhint: %s", error->message, error->hint);
     if (!digest->status)
         digest_conclude(digest, TONE_BAD, "error", "darn could not finish");
 }
@@ -56,12 +56,12 @@ const char *digest_path(const Digest *digest, const char *path) {
     return below && *below ? path_join(digest->arena, below, path) : path;
 }
 
-const char *digest_place(const Digest *digest, const Item *item) {
+const char *digest_place(const Digest *digest, const DigestItem *item) {
     return item->path && item->line ? format(digest->arena, "%s:%u", item->path, item->line)
                                     : item->path;
 }
 
-Str digest_message(const Digest *digest, const Item *item) {
+Str digest_message(const Digest *digest, const DigestItem *item) {
     Buffer message = {.arena = digest->arena};
     buffer_add_string(&message, item->title);
     if (item->badge)
@@ -73,12 +73,12 @@ Str digest_message(const Digest *digest, const Item *item) {
     return buffer_str(&message);
 }
 
-Item *digest_add(Digest *digest, Item item) {
+DigestItem *digest_add(Digest *digest, DigestItem item) {
     array_push(digest->arena, &digest->items, item);
     return &array_last(&digest->items);
 }
 
-static void add_detail(Digest *digest, Item *item, Detail detail) {
+static void add_detail(Digest *digest, DigestItem *item, DigestDetail detail) {
     if (detail.text.size > LONGEST_DETAIL) {
         Buffer cut = {.arena = digest->arena};
         buffer_add(&cut, str_slice(detail.text, 0, utf8_round_down(detail.text, LONGEST_DETAIL)));
@@ -88,19 +88,19 @@ static void add_detail(Digest *digest, Item *item, Detail detail) {
     array_push(digest->arena, &item->details, detail);
 }
 
-void digest_detail(Digest *digest, Item *item, const char *label, const char *text) {
+void digest_detail(Digest *digest, DigestItem *item, const char *label, const char *text) {
     if (text)
-        add_detail(digest, item, (Detail){label, str_of(text)});
+        add_detail(digest, item, (DigestDetail){label, str_of(text)});
 }
 
-void digest_code(Digest *digest, Item *item, const char *label, Str code) {
-    add_detail(digest, item, (Detail){label, text_without_newline(code), true});
+void digest_code(Digest *digest, DigestItem *item, const char *label, Str code) {
+    add_detail(digest, item, (DigestDetail){label, text_without_newline(code), true});
 }
 
-void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal) {
-    static const Tone tones[] = {[STRENGTH_WEAK] = TONE_DOUBTFUL,
-                                 [STRENGTH_FAIR] = TONE_PLAIN,
-                                 [STRENGTH_STRONG] = TONE_GOOD};
+void digest_appraisal(Digest *digest, DigestItem *item, const Appraisal *appraisal) {
+    static const DigestTone tones[] = {[STRENGTH_WEAK] = TONE_DOUBTFUL,
+                                       [STRENGTH_FAIR] = TONE_PLAIN,
+                                       [STRENGTH_STRONG] = TONE_GOOD};
     if (!appraisal->strength)
         return;
     item->badge = format(digest->arena, "%s evidence", strength_names[appraisal->strength]);
@@ -127,7 +127,7 @@ void digest_appraisal(Digest *digest, Item *item, const Appraisal *appraisal) {
     digest_detail(digest, item, "Evidence", appraisal->reason);
 }
 
-void digest_conclude(Digest *digest, Tone tone, const char *status, const char *headline) {
+void digest_conclude(Digest *digest, DigestTone tone, const char *status, const char *headline) {
     digest->tone = tone;
     digest->status = status;
     digest->headline = headline;
@@ -138,5 +138,5 @@ void digest_count(Digest *digest, uint64_t count, const char *noun) {
     Str value = {0};
     str_next(&label, ' ', &value);
     array_push(digest->arena, &digest->figures,
-               (Figure){str_terminated(digest->arena, value), label.data});
+               (DigestFigure){str_terminated(digest->arena, value), label.data});
 }

@@ -4,13 +4,13 @@
 
 enum { EXAMPLES = 3 };
 
-static void add_witness(Digest *digest, Item *item, const Account *account, const char *label,
+static void add_witness(Digest *digest, DigestItem *item, const Account *account, const char *label,
                         const Witness *witness) {
     if (witness->comparison)
         digest_code(digest, item, label, str_of(witness_show(digest->arena, account, witness)));
 }
 
-static void add_evidence(Digest *digest, Item *item, const Account *account) {
+static void add_evidence(Digest *digest, DigestItem *item, const Account *account) {
     const Explanation *explanation = &account->explanation;
     for (size_t i = 0; i < MIN(explanation->pairs.count, EXAMPLES); i++) {
         add_witness(digest, item, account, "Changed", &explanation->pairs.items[i].changed);
@@ -23,38 +23,38 @@ static void add_evidence(Digest *digest, Item *item, const Account *account) {
     if (!explanation->formula || explanation->everything_differs)
         return;
     digest_detail(digest, item, "Roughly when", explanation->gist);
-    digest_detail(digest, item, "Measured", sentence_of_worth(&digest->page, explanation));
+    digest_detail(digest, item, "Measured", sentence_of_accuracy(&digest->page, explanation));
     for (size_t i = 0; i < MIN(explanation->counterexamples.count, EXAMPLES); i++)
         add_witness(digest, item, account, "Mispredicted", &explanation->counterexamples.items[i]);
 }
 
-static Item item_of(const Page *page, const ExplainResult *result, const Account *account) {
-    Ruling ruling = ruling_on(page, result, account);
+static DigestItem item_of(const Page *page, const ExplainResult *result, const Account *account) {
+    RenderVerdict verdict = render_verdict(page, result, account);
     const char *name = account->function ? account->function
                        : account->path   ? "code"
                                          : "the result";
-    bool has_changed = ruling.ink == INK_YELLOW;
-    return (Item){has_changed             ? RULE_CHANGE
-                  : ruling.ink == INK_RED ? RULE_NOT_EXERCISED
-                                          : RULE_NONE,
-                  "What changed",
-                  format(page->text.arena, "%s%s %s", name,
-                         has_changed    ? " changes"
-                         : *ruling.text ? ":"
-                                        : " is",
-                         *ruling.text ? ruling.text : ruling.label),
-                  ruling.label,
-                  has_changed               ? TONE_DOUBTFUL
-                  : ruling.ink == INK_RED   ? TONE_BAD
-                  : ruling.ink == INK_GREEN ? TONE_GOOD
-                                            : TONE_PLAIN,
-                  account->path,
-                  account->line,
-                  .account = account};
+    bool has_changed = verdict.ink == INK_YELLOW;
+    return (DigestItem){has_changed              ? RULE_CHANGE
+                        : verdict.ink == INK_RED ? RULE_NOT_EXERCISED
+                                                 : RULE_NONE,
+                        "What changed",
+                        format(page->text.arena, "%s%s %s", name,
+                               has_changed     ? " changes"
+                               : *verdict.text ? ":"
+                                               : " is",
+                               *verdict.text ? verdict.text : verdict.label),
+                        verdict.label,
+                        has_changed                ? TONE_DOUBTFUL
+                        : verdict.ink == INK_RED   ? TONE_BAD
+                        : verdict.ink == INK_GREEN ? TONE_GOOD
+                                                   : TONE_PLAIN,
+                        account->path,
+                        account->line,
+                        .account = account};
 }
 
 static void add_account(Digest *digest, const ExplainResult *result, const Account *account) {
-    Item *item = digest_add(digest, item_of(&digest->page, result, account));
+    DigestItem *item = digest_add(digest, item_of(&digest->page, result, account));
     add_evidence(digest, item, account);
     if (account->unreached.count)
         digest_detail(digest, item, "Never ran", page_names(&digest->page, account->unreached));
@@ -68,14 +68,13 @@ static void add_account(Digest *digest, const ExplainResult *result, const Accou
 
 void digest_explain(Digest *digest, const ExplainResult *result) {
     static const struct {
-        Tone tone;
+        DigestTone tone;
         const char *headline;
     } endings[] = {
         [EXPLAINED] = {TONE_DOUBTFUL, "The change affects some inputs"},
         [UNEXPLAINED] = {TONE_DOUBTFUL, "The change matters, but no good condition says when"},
         [NO_DIFFERENCE] = {TONE_GOOD, "No input tells the versions apart"},
         [NOT_EXERCISED] = {TONE_BAD, "Not all of the change was seen to run"}};
-
     digest_conclude(digest, endings[result->status].tone, explain_status_name(result->status),
                     endings[result->status].headline);
     size_t tried = 0;
@@ -86,9 +85,9 @@ void digest_explain(Digest *digest, const ExplainResult *result) {
         differing += account->explanation.differing;
     }
     array_each (part, &result->not_covered)
-        digest_add(digest,
-                   (Item){RULE_NOT_EXERCISED, "What changed",
-                          format(digest->arena, "not compared: %s", *part), "unknown", TONE_BAD});
+        digest_add(digest, (DigestItem){RULE_NOT_EXERCISED, "What changed",
+                                        format(digest->arena, "not compared: %s", *part), "unknown",
+                                        TONE_BAD});
     if (result->is_by_function)
         digest_count(digest, result->accounts.count, "changed function");
     digest_count(digest, tried, "input");

@@ -13,7 +13,7 @@ static void add_baseline(Digest *digest, const Baseline *baseline) {
     if (baseline->relations)
         digest_count(digest, baseline->relations, "relation");
     array_push(digest->arena, &digest->figures,
-               (Figure){format(digest->arena, "%zu", baseline->failing.count), "failing"});
+               (DigestFigure){format(digest->arena, "%zu", baseline->failing.count), "failing"});
 }
 
 // A patch that was applied has changed the file, but still holds what it was.
@@ -41,13 +41,14 @@ static void add_sources(Digest *digest, const FixResult *result, SuspiciousLines
 static void add_suspects(Digest *digest, SuspiciousLines lines, const char *noun) {
     lines.count = MIN(lines.count, LISTED_LINES);
     array_each (line, &lines) {
-        Item *item = digest_add(
-            digest, (Item){RULE_SUSPICIOUS, "Most suspicious lines",
-                           format(digest->arena, "Reached by %zu failing and %s", line->failing,
-                                  page_count(&digest->page, line->passing,
-                                             format(digest->arena, "passing %s", noun))),
-                           format(digest->arena, "score %.2f", line->score), .path = line->path,
-                           .line = line->line});
+        DigestItem *item = digest_add(
+            digest,
+            (DigestItem){RULE_SUSPICIOUS, "Most suspicious lines",
+                         format(digest->arena, "Reached by %zu failing and %s", line->failing,
+                                page_count(&digest->page, line->passing,
+                                           format(digest->arena, "passing %s", noun))),
+                         format(digest->arena, "score %.2f", line->score), .path = line->path,
+                         .line = line->line});
         digest_code(digest, item, "Line", line->text);
     }
 }
@@ -56,10 +57,10 @@ static void add_patches(Digest *digest, const FixResult *result) {
     const Baseline *baseline = &result->baseline;
     array_each (patch, &result->patches) {
         bool is_whole = patch->still_failing.count == 0;
-        Item *item = digest_add(digest, (Item){is_whole ? RULE_FIX : RULE_PARTIAL_FIX, "Patches",
-                                               patch->summary, .path = patch->path,
-                                               .line = patch->line, .patch = patch,
-                                               .is_alternative = patch != result->patches.items});
+        DigestItem *item = digest_add(
+            digest, (DigestItem){is_whole ? RULE_FIX : RULE_PARTIAL_FIX, "Patches", patch->summary,
+                                 .path = patch->path, .line = patch->line, .patch = patch,
+                                 .is_alternative = patch != result->patches.items});
         digest_detail(digest, item, "Fixes", page_names(&digest->page, patch->fixes));
         digest_detail(digest, item, is_whole ? "Passes" : "Still fails",
                       is_whole ? render_checks(&digest->page, baseline->total, baseline->noun,
@@ -68,23 +69,24 @@ static void add_patches(Digest *digest, const FixResult *result) {
         digest_appraisal(digest, item, &patch->appraisal);
     }
     array_each (hint, &result->hints)
-        digest_add(digest,
-                   (Item){RULE_HINT, "Hints", format(digest->arena, "Look for %s", hint->kind),
-                          .path = hint->path, .line = hint->line});
+        digest_add(digest, (DigestItem){RULE_HINT, "Hints",
+                                        format(digest->arena, "Look for %s", hint->kind),
+                                        .path = hint->path, .line = hint->line});
 }
 
 static void add_failing(Digest *digest, Strings names) {
-    Item *item =
-        digest_add(digest, (Item){RULE_FAILURE, "Failures",
-                                  format(digest->arena, "No patch mends %s",
-                                         page_count(&digest->page, names.count, "failure"))});
+    DigestItem *item =
+        digest_add(digest, (DigestItem){RULE_FAILURE, "Failures",
+                                        format(digest->arena, "No patch mends %s",
+                                               page_count(&digest->page, names.count, "failure"))});
     digest_detail(digest, item, "Failing", page_names(&digest->page, names));
 }
 
 static void add_unsteady(Digest *digest, UnsteadyTests tests) {
     array_each (test, &tests) {
-        Item *item = digest_add(digest, (Item){RULE_UNSTEADY, "Unsteady tests", test->name,
-                                               unsteadiness_name(test->kind), TONE_DOUBTFUL});
+        DigestItem *item =
+            digest_add(digest, (DigestItem){RULE_UNSTEADY, "Unsteady tests", test->name,
+                                            unsteadiness_name(test->kind), TONE_DOUBTFUL});
         digest_detail(digest, item, "Depends on", test->after);
     }
 }
@@ -120,7 +122,7 @@ void digest_fix(Digest *digest, const FixResult *result) {
     add_baseline(digest, &result->baseline);
     digest_count(digest, result->stats.candidates, "candidate");
     array_push(digest->arena, &digest->figures,
-               (Figure){format(digest->arena, "%.1f", result->stats.seconds), "seconds"});
+               (DigestFigure){format(digest->arena, "%.1f", result->stats.seconds), "seconds"});
     add_patches(digest, result);
     if (result->status == FIX_UNFIXED && result->baseline.failing.count)
         add_failing(digest, result->baseline.failing);

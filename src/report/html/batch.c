@@ -1,22 +1,20 @@
 // A batch: the most common fixes, and a row for each PATH.
 #include "report/html/markup.h"
 
-#include "report/json.h"
-
 #include <string.h>
 
 enum { COMMON_FIXES = 8 };
 
-struct BatchFix {
+struct HtmlBatchFix {
     const char *title;
     size_t count;
 };
 
 static void count_fix(HtmlBatch *batch, const char *title) {
     Arena *arena = batch->rows.arena;
-    BatchFix *fix = map_get(&batch->by_title, str_of(title));
+    HtmlBatchFix *fix = map_get(&batch->by_title, str_of(title));
     if (!fix) {
-        fix = NEW(arena, BatchFix);
+        fix = NEW(arena, HtmlBatchFix);
         fix->title = str_terminated(arena, str_of(title));
         map_put(arena, &batch->by_title, str_of(fix->title), fix);
         array_push(arena, &batch->fixes, fix);
@@ -76,7 +74,7 @@ static void add_passed(Buffer *out, Json *row) {
 void html_batch_add(HtmlBatch *batch, Json *row) {
     struct {
         const char *name;
-        Tone tone;
+        DigestTone tone;
         size_t *count;
     } statuses[] = {
         {"passing", TONE_GOOD, &batch->passing},       {"fixed", TONE_PLAIN, &batch->fixed},
@@ -104,8 +102,8 @@ void html_batch_add(HtmlBatch *batch, Json *row) {
 }
 
 static int by_count(const void *a, const void *b) {
-    const BatchFix *left = *(BatchFix *const *)a;
-    const BatchFix *right = *(BatchFix *const *)b;
+    const HtmlBatchFix *left = *(HtmlBatchFix *const *)a;
+    const HtmlBatchFix *right = *(HtmlBatchFix *const *)b;
     return left->count != right->count ? ORDER(right->count, left->count)
                                        : strcmp(left->title, right->title);
 }
@@ -114,7 +112,7 @@ static void add_common_fixes(Buffer *out, HtmlBatch *batch) {
     array_sort(&batch->fixes, by_count);
     HTML(out, "<h2>Most common fixes</h2>\n<ol class=\"card common\">\n");
     for (size_t i = 0; i < MIN(batch->fixes.count, COMMON_FIXES); i++) {
-        const BatchFix *fix = batch->fixes.items[i];
+        const HtmlBatchFix *fix = batch->fixes.items[i];
         HTML(
             out,
             "<li><span>{}</span><span class=\"meter\" style=\"--share:{}\"></span><b>{}</b></li>\n",
@@ -129,7 +127,7 @@ Str html_batch_write(HtmlBatch *batch, Digest *digest) {
     Buffer out = {.arena = digest->arena};
     size_t errors = batch->count - batch->passing - batch->fixed - batch->partial - batch->unfixed -
                     batch->unjudged;
-    bool is_whole = batch->passing + batch->fixed == batch->count && !digest->complaint;
+    bool is_whole = batch->passing + batch->fixed == batch->count && !digest->error_text;
     digest_conclude(digest, is_whole ? TONE_GOOD : TONE_PLAIN,
                     page_count(&digest->page, batch->count, "submission"),
                     format(out.arena, "%zu passing, and %zu more within a patch of it",
@@ -137,10 +135,11 @@ Str html_batch_write(HtmlBatch *batch, Digest *digest) {
     const char *labels[] = {"passing", "fixed", "partly fixed", "not fixed", "not run"};
     size_t counts[] = {batch->passing, batch->fixed, batch->partial, batch->unfixed, errors};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        array_push(out.arena, &digest->figures, (Figure){html_number(&out, counts[i]), labels[i]});
+        array_push(out.arena, &digest->figures,
+                   (DigestFigure){html_number(&out, counts[i]), labels[i]});
     if (batch->unjudged)
         array_push(out.arena, &digest->figures,
-                   (Figure){html_number(&out, batch->unjudged), "not fully judged"});
+                   (DigestFigure){html_number(&out, batch->unjudged), "not fully judged"});
     html_begin(&out, digest);
     if (batch->fixes.count)
         add_common_fixes(&out, batch);

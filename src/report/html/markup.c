@@ -32,7 +32,7 @@ const char *html_number(const Buffer *out, size_t number) {
     return format(out->arena, "%zu", number);
 }
 
-const char *html_tone(Tone tone) {
+const char *html_tone(DigestTone tone) {
     static const char *const names[] = {[TONE_PLAIN] = "plain",
                                         [TONE_GOOD] = "good",
                                         [TONE_DOUBTFUL] = "doubtful",

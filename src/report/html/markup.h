@@ -12,7 +12,7 @@ void html_fill(Buffer *out, const char *markup, const char *const *texts, size_t
 void html_text(Buffer *out, Str text);
 const char *html_number(const Buffer *out, size_t number);
 // The class of a tone in page.css.
-const char *html_tone(Tone tone);
+const char *html_tone(DigestTone tone);
 
 // Everything up to the digest's items, and everything after the last section.
 void html_begin(Buffer *out, const Digest *digest);

@@ -1,4 +1,4 @@
-// The page's frame, and the parts that every command has.
+// The HTML page's frame, and the parts that every command has.
 #include "report/html/markup.h"
 
 #include "base/embedded.h"
@@ -28,8 +28,8 @@ void html_begin(Buffer *out, const Digest *digest) {
     array_each (figure, &digest->figures)
         HTML(out, "<li><b>{}</b> {}</li>", figure->value, figure->label);
     HTML(out, "</ul></div>\n");
-    if (digest->complaint)
-        HTML(out, "<pre class=\"note bad\">{}</pre>\n", digest->complaint);
+    if (digest->error_text)
+        HTML(out, "<pre class=\"note bad\">{}</pre>\n", digest->error_text);
     array_each (note, &digest->notes)
         HTML(out, "<p class=\"note doubtful\">{}</p>\n", *note);
 }
@@ -40,7 +40,7 @@ void html_end(Buffer *out) {
     HTML(out, "</script>\n</body>\n</html>\n");
 }
 
-static void add_details(Buffer *out, const Item *item) {
+static void add_details(Buffer *out, const DigestItem *item) {
     HTML(out, "<dl>");
     array_each (detail, &item->details) {
         HTML(out, "<dt>{}</dt><dd class=\"{}\">", detail->label,
@@ -51,7 +51,7 @@ static void add_details(Buffer *out, const Item *item) {
     HTML(out, "</dl>");
 }
 
-static void add_item(Buffer *out, const Digest *digest, const Item *item, size_t rank) {
+static void add_item(Buffer *out, const Digest *digest, const DigestItem *item, size_t rank) {
     const char *place = digest_place(digest, item);
     const char *anchor = place ? html_anchor(digest, item->path, item->line) : NULL;
     HTML(out, "<article class=\"card\"><div class=\"head\">");
@@ -79,7 +79,7 @@ static void add_items(Buffer *out, const Digest *digest) {
     const char *section = NULL;
     size_t shown = MIN(digest->items.count, MOST_ITEMS);
     for (size_t i = 0; i < shown; i++) {
-        const Item *item = &digest->items.items[i];
+        const DigestItem *item = &digest->items.items[i];
         if (item->rule == RULE_SUSPICIOUS)
             continue;
         if (!section || strcmp(section, item->section) != 0)

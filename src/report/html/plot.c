@@ -22,12 +22,12 @@ static bool is_drawn(const PlotPoint *point) {
     return fabs(point->at[0]) < 1e300 && fabs(point->at[1]) < 1e300;
 }
 
-static double warp(const Scale *scale, double value) {
+static double to_scale(const Scale *scale, double value) {
     return scale->unit > 0 ? asinh((value - scale->centre) / scale->unit) : value;
 }
 
 static double position(const Scale *scale, double value) {
-    return scale->start + (warp(scale, value) - scale->low) / (scale->high - scale->low) *
+    return scale->start + (to_scale(scale, value) - scale->low) / (scale->high - scale->low) *
                               (scale->end - scale->start);
 }
 
@@ -56,8 +56,8 @@ static Scale scale_of(Arena *arena, const Plot *plot, size_t side) {
     if (distances.count &&
         array_last(&distances) > wide_spread * distances.items[distances.count / 2])
         scale.unit = pow(10, floor(log10(distances.items[distances.count / 10])));
-    low = axis->is_truth ? -0.4 : warp(&scale, low);
-    high = axis->is_truth ? 1.4 : warp(&scale, high);
+    low = axis->is_truth ? -0.4 : to_scale(&scale, low);
+    high = axis->is_truth ? 1.4 : to_scale(&scale, high);
     double margin = high > low ? (high - low) * 0.05 : MAX(1, fabs(low) / 10);
     scale.low = low - margin;
     scale.high = high + margin;

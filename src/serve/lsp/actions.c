@@ -11,31 +11,32 @@
 
 enum { LONGEST_TITLE = 120, MOST_DIFF_LINES = 12 };
 
-const char *actions_title(Arena *arena, const Offer *offer) {
-    const char *title = printable_within(arena, str_of(offer->summary), LONGEST_TITLE);
+const char *actions_title(Arena *arena, const LspSuggestion *suggestion) {
+    const char *title = printable_within(arena, str_of(suggestion->summary), LONGEST_TITLE);
     return *title ? format(arena, "%c%s", toupper((unsigned char)*title), title + 1) : title;
 }
 
 // An editor may not tell of files that change on disk.
-static bool is_fresh(const Server *server, const Project *project, const Offer *offer) {
-    array_each (file, &offer->files) {
+static bool is_fresh(const LspServer *server, const LspProject *project,
+                     const LspSuggestion *suggestion) {
+    array_each (file, &suggestion->files) {
         Str text = documents_text(server, path_join(server->turn, project->root, file->path));
-        if (!text.data || strcmp(offer_fingerprint(server->turn, text), file->before) != 0)
+        if (!text.data || strcmp(findings_fingerprint(server->turn, text), file->before) != 0)
             return false;
     }
     return true;
 }
 
-static bool is_in(const Server *server, const Mark *mark, const char *path) {
+static bool is_in(const LspServer *server, const LspMark *mark, const char *path) {
     return path && strcmp(path_join(server->turn, mark->project->root, mark->path), path) == 0;
 }
 
-static const char *path_of(const Server *server, const char *uri) {
-    const Document *document = documents_named(server, uri);
+static const char *path_of(const LspServer *server, const char *uri) {
+    const LspDocument *document = documents_named(server, uri);
     return document ? document->path : uri_resolve(server->turn, uri);
 }
 
-static Json *text_edits(const OfferedFile *file) {
+static Json *text_edits(const LspFileEdit *file) {
     Json *edits = json_list();
     array_each (replacement, &file->replacements)
         json_append(edits, JSON_MAP({"range", range_write(replacement->range)},
@@ -44,16 +45,17 @@ static Json *text_edits(const OfferedFile *file) {
 }
 
 // With versions, the editor itself refuses a fix from a menu that stayed open over an edit.
-static Json *workspace_edit(const Server *server, const Project *project, const Offer *offer) {
+static Json *workspace_edit(const LspServer *server, const LspProject *project,
+                            const LspSuggestion *suggestion) {
     bool is_versioned = server->client.has_versioned_edits;
     Json *changes = is_versioned ? json_list() : json_map();
-    array_each (file, &offer->files) {
+    array_each (file, &suggestion->files) {
         const char *uri = project_uri(server, project, file->path);
         if (!is_versioned) {
             json_put(changes, uri, text_edits(file));
             continue;
         }
-        const Document *document = documents_named(server, uri);
+        const LspDocument *document = documents_named(server, uri);
         Json *identifier = JSON_MAP({"uri", json_text(uri)},
                                     {"version", document ? json_integer(document->version) : NULL});
         json_append(changes, JSON_MAP({"textDocument", identifier}, {"edits", text_edits(file)}));
@@ -61,35 +63,37 @@ static Json *workspace_edit(const Server *server, const Project *project, const 
     return json_with(is_versioned ? "documentChanges" : "changes", changes);
 }
 
-static bool shares_a_line(Range a, Range b) {
+static bool shares_a_line(LspRange a, LspRange b) {
     return a.start.line <= b.end.line && b.start.line <= a.end.line;
 }
 
 // The title says where the fix is, unless that is where the cursor is.
-static const char *title_from(const Server *server, const Mark *here, Range lines,
-                              const Offer *offer) {
-    const char *title = actions_title(server->turn, offer);
-    array_each (file, &offer->files)
+static const char *title_from(const LspServer *server, const LspMark *here, LspRange lines,
+                              const LspSuggestion *suggestion) {
+    const char *title = actions_title(server->turn, suggestion);
+    array_each (file, &suggestion->files)
         array_each (replacement, &file->replacements)
             if (strcmp(file->path, here->path) == 0 && shares_a_line(replacement->mark, lines))
                 return title;
-    const OfferedFile *file = offer->files.items;
+    const LspFileEdit *file = suggestion->files.items;
     return format(server->turn, "%s (%s:%u)", title,
                   printable(server->turn, str_of(path_name(file->path))),
                   file->replacements.items[0].mark.start.line + 1);
 }
 
-static const char *id_of(const Server *server, const Project *project, const Offer *offer) {
+static const char *id_of(const LspServer *server, const LspProject *project,
+                         const LspSuggestion *suggestion) {
     return format(server->turn, "%s:%s", project->root,
-                  offer_fingerprint(server->turn, offer->diff));
+                  findings_fingerprint(server->turn, suggestion->diff));
 }
 
 // A client that declares no way to take an edit gets both forms, and may use either.
-static Json *action(const Server *server, Marks here, Range lines, const Offer *offer) {
-    const Project *project = here.items[0].project;
-    Json *json = json_with("title", json_text(title_from(server, here.items, lines, offer)));
+static Json *action(const LspServer *server, LspMarks here, LspRange lines,
+                    const LspSuggestion *suggestion) {
+    const LspProject *project = here.items[0].project;
+    Json *json = json_with("title", json_text(title_from(server, here.items, lines, suggestion)));
     if (!server->client.has_action_literals) {
-        const char *id = id_of(server, project, offer);
+        const char *id = id_of(server, project, suggestion);
         json_put(json, "command", json_text(APPLY_FIX_COMMAND));
         json_put(json, "arguments", json_texts((Strings){&id, 1}));
         if (server->client.applies_edits)
@@ -99,9 +103,9 @@ static Json *action(const Server *server, Marks here, Range lines, const Offer *
     array_each (mark, &here)
         json_append(diagnostics, publish_diagnostic(server, mark));
     json_put(json, "kind", json_text("quickfix"));
-    json_put(json, "isPreferred", json_flag(offer == project->offers.items));
+    json_put(json, "isPreferred", json_flag(suggestion == project->suggestions.items));
     json_put(json, "diagnostics", diagnostics);
-    json_put(json, "edit", workspace_edit(server, project, offer));
+    json_put(json, "edit", workspace_edit(server, project, suggestion));
     return json;
 }
 
@@ -114,38 +118,39 @@ static bool wants_quick_fixes(Json *params) {
 }
 
 // The fixes are alternatives, so every marked line offers all of them, best first.
-const char *handle_code_action(Server *server, Json *params, Json **result) {
+const char *handle_code_action(LspServer *server, Json *params, Json **result) {
     const char *uri = json_get_text(params, "textDocument.uri");
-    Range lines;
+    LspRange lines;
     if (!uri || !range_read(json_get(params, "range"), &lines))
         return "a code action needs `textDocument.uri` and a `range` that is in order";
     *result = json_list();
     const char *path = path_of(server, uri);
-    Marks marks = wants_quick_fixes(params) ? publish_marks(server) : (Marks){0};
+    LspMarks marks = wants_quick_fixes(params) ? publish_marks(server) : (LspMarks){0};
     array_each (project, &server->projects) {
-        Marks here = {0};
+        LspMarks here = {0};
         array_each (mark, &marks)
             if (mark->project == *project && shares_a_line(mark->range, lines) &&
                 is_in(server, mark, path))
                 array_push(server->turn, &here, *mark);
-        array_each (offer, &(*project)->offers)
-            if (here.count && is_fresh(server, *project, offer))
-                json_append(*result, action(server, here, lines, offer));
+        array_each (suggestion, &(*project)->suggestions)
+            if (here.count && is_fresh(server, *project, suggestion))
+                json_append(*result, action(server, here, lines, suggestion));
     }
     return NULL;
 }
 
-const char *handle_apply_fix(Server *server, Json *params, Json **result) {
+const char *handle_apply_fix(LspServer *server, Json *params, Json **result) {
     (void)result;
     if (!server->client.applies_edits)
         return "the client has not declared `workspace.applyEdit`";
     array_each (project, &server->projects)
-        array_each (offer, &(*project)->offers) {
-            if (!json_is(json_get_first(params, "arguments"), "", id_of(server, *project, offer)) ||
-                !is_fresh(server, *project, offer))
+        array_each (suggestion, &(*project)->suggestions) {
+            if (!json_is(json_get_first(params, "arguments"), "",
+                         id_of(server, *project, suggestion)) ||
+                !is_fresh(server, *project, suggestion))
                 continue;
-            Json *request = JSON_MAP({"label", json_text(actions_title(server->turn, offer))},
-                                     {"edit", workspace_edit(server, *project, offer)});
+            Json *request = JSON_MAP({"label", json_text(actions_title(server->turn, suggestion))},
+                                     {"edit", workspace_edit(server, *project, suggestion)});
             rpc_ask(&server->peer, "edit", "workspace/applyEdit", request);
             return NULL;
         }
@@ -155,23 +160,23 @@ const char *handle_apply_fix(Server *server, Json *params, Json **result) {
 typedef struct {
     Buffer text;
     bool is_markdown;
-} Card;
+} Hover;
 
 // The user's text, which Markdown must take as it is.
-static void add_literal(Card *card, const char *text) {
-    const char *fence = card->is_markdown ? markdown_fence(card->text.arena, text, 1) : "";
+static void add_literal(Hover *hover, const char *text) {
+    const char *fence = hover->is_markdown ? markdown_fence(hover->text.arena, text, 1) : "";
     const char *gap = strlen(fence) > 1 ? " " : "";
-    buffer_format(&card->text, "%s%s%s%s%s", fence, gap, text, gap, fence);
+    buffer_format(&hover->text, "%s%s%s%s%s", fence, gap, text, gap, fence);
 }
 
-static void add_prose(Card *card, const char *text) {
+static void add_prose(Hover *hover, const char *text) {
     for (; *text; text++)
-        buffer_format(&card->text, "%s%c",
-                      card->is_markdown && strchr("\\`*_[]<>&~|$", *text) ? "\\" : "", *text);
+        buffer_format(&hover->text, "%s%c",
+                      hover->is_markdown && strchr("\\`*_[]<>&~|$", *text) ? "\\" : "", *text);
 }
 
-static void add_diff(Card *card, Str diff) {
-    Arena *arena = card->text.arena;
+static void add_diff(Hover *hover, Str diff) {
+    Arena *arena = hover->text.arena;
     Buffer lines = {.arena = arena};
     size_t count = 0;
     bool is_in_hunk = false;
@@ -183,77 +188,79 @@ static void add_diff(Card *card, Str diff) {
     }
     const char *text = buffer_str(&lines).data;
     const char *fence = markdown_fence(arena, text, 3);
-    if (card->is_markdown)
-        buffer_format(&card->text, "%sdiff\n%s%s\n\n", fence, text, fence);
+    if (hover->is_markdown)
+        buffer_format(&hover->text, "%sdiff\n%s%s\n\n", fence, text, fence);
     else
-        buffer_format(&card->text, "%s\n", text);
+        buffer_format(&hover->text, "%s\n", text);
 }
 
-static void add_names(Card *card, const char *verb, Strings names, const char *noun) {
-    Page page = {{.arena = card->text.arena}};
-    buffer_format(&card->text, "%s %s: ", verb, page_count(&page, names.count, noun));
-    add_prose(card, page_names(&page, names));
-    buffer_add_string(&card->text, "\n\n");
+static void add_names(Hover *hover, const char *verb, Strings names, const char *noun) {
+    Page page = {{.arena = hover->text.arena}};
+    buffer_format(&hover->text, "%s %s: ", verb, page_count(&page, names.count, noun));
+    add_prose(hover, page_names(&page, names));
+    buffer_add_string(&hover->text, "\n\n");
 }
 
-static void add_fact(Card *card, const char *lead, const char *fact) {
+static void add_fact(Hover *hover, const char *lead, const char *fact) {
     if (!fact)
         return;
-    buffer_format(&card->text, "%s ", lead);
-    add_literal(card, printable(card->text.arena, str_of(fact)));
-    buffer_add_string(&card->text, "\n\n");
+    buffer_format(&hover->text, "%s ", lead);
+    add_literal(hover, printable(hover->text.arena, str_of(fact)));
+    buffer_add_string(&hover->text, "\n\n");
 }
 
-static void add_offer(Card *card, const Project *project, const Offer *offer) {
-    const char *bold = card->is_markdown ? "**" : "";
-    if (card->text.size)
-        buffer_add_string(&card->text, "---\n\n");
-    buffer_add_string(&card->text, bold);
-    add_prose(card, actions_title(card->text.arena, offer));
-    buffer_format(&card->text, "%s\n\n", bold);
-    add_diff(card, offer->diff);
-    add_names(card, "Fixes", offer->fixes, status_noun(project));
-    if (offer->still_failing.count)
-        add_names(card, "Does not fix", offer->still_failing, status_noun(project));
-    add_fact(card, "It changes the result only when", offer->changes_when);
-    add_fact(card, "For example,", offer->example);
-    if (!offer->is_confirmed)
-        buffer_format(&card->text, "Only the affected %ss have checked it so far.\n\n",
+static void add_suggestion(Hover *hover, const LspProject *project,
+                           const LspSuggestion *suggestion) {
+    const char *bold = hover->is_markdown ? "**" : "";
+    if (hover->text.size)
+        buffer_add_string(&hover->text, "---\n\n");
+    buffer_add_string(&hover->text, bold);
+    add_prose(hover, actions_title(hover->text.arena, suggestion));
+    buffer_format(&hover->text, "%s\n\n", bold);
+    add_diff(hover, suggestion->diff);
+    add_names(hover, "Fixes", suggestion->fixes, status_noun(project));
+    if (suggestion->still_failing.count)
+        add_names(hover, "Does not fix", suggestion->still_failing, status_noun(project));
+    add_fact(hover, "It changes the result only when", suggestion->changes_when);
+    add_fact(hover, "For example,", suggestion->example);
+    if (!suggestion->is_confirmed)
+        buffer_format(&hover->text, "Only the affected %ss have checked it so far.\n\n",
                       status_noun(project));
 }
 
 // Some editors ask at the gap before a character, and some at the gap after it.
-static const Replacement *replacement_at(const Server *server, const Project *project,
-                                         const Offer *offer, const char *path, Position position) {
-    array_each (file, &offer->files)
+static const LspTextEdit *replacement_at(const LspServer *server, const LspProject *project,
+                                         const LspSuggestion *suggestion, const char *path,
+                                         LspPosition position) {
+    array_each (file, &suggestion->files)
         array_each (replacement, &file->replacements)
             if (position_order(replacement->mark.start, position) <= 0 &&
                 position_order(position, replacement->mark.end) <= 0 &&
-                is_in(server, &(Mark){project, file->path}, path))
+                is_in(server, &(LspMark){project, file->path}, path))
                 return replacement;
     return NULL;
 }
 
-const char *handle_hover(Server *server, Json *params, Json **result) {
+const char *handle_hover(LspServer *server, Json *params, Json **result) {
     const char *uri = json_get_text(params, "textDocument.uri");
-    Position position;
+    LspPosition position;
     if (!uri || !position_read(json_get(params, "position"), &position))
         return "a hover needs `textDocument.uri` and a `position`";
     const char *path = path_of(server, uri);
-    Card card = {{.arena = server->turn}, server->client.has_markdown};
-    const Replacement *first = NULL;
+    Hover hover = {{.arena = server->turn}, server->client.has_markdown};
+    const LspTextEdit *first = NULL;
     array_each (project, &server->projects)
-        array_each (offer, &(*project)->offers) {
-            const Replacement *found = replacement_at(server, *project, offer, path, position);
-            if (!found || !is_fresh(server, *project, offer))
+        array_each (suggestion, &(*project)->suggestions) {
+            const LspTextEdit *found = replacement_at(server, *project, suggestion, path, position);
+            if (!found || !is_fresh(server, *project, suggestion))
                 continue;
-            add_offer(&card, *project, offer);
+            add_suggestion(&hover, *project, suggestion);
             first = first ? first : found;
         }
     if (!first)
         return NULL;
-    Json *contents = JSON_MAP({"kind", json_text(card.is_markdown ? "markdown" : "plaintext")},
-                              {"value", json_bytes(str_trim(buffer_str(&card.text)))});
+    Json *contents = JSON_MAP({"kind", json_text(hover.is_markdown ? "markdown" : "plaintext")},
+                              {"value", json_bytes(str_trim(buffer_str(&hover.text)))});
     *result = json_with("contents", contents);
     json_put(*result, "range", range_write(first->mark));
     return NULL;

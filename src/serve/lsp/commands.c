@@ -1,4 +1,5 @@
-// The commands. Each is answered at once, and says in a message how its work has ended.
+// The commands of workspace/executeCommand. Each is answered at once, and says in a message how its
+// work has ended.
 #include "os/file.h"
 #include "report/page.h"
 #include "serve/lsp/server.h"
@@ -8,20 +9,20 @@
 
 typedef struct {
     const char *name;
-    Wish wish; // WISH_COUNT to stop
+    LspTaskKind kind; // TASK_KIND_COUNT to stop
     bool is_for_all;
 } EditorCommand;
 
 static const EditorCommand commands[] = {
-    {"darn.fix", WISH_FIX, false},
-    {"darn.fixAll", WISH_FIX_ALL, true},
-    {"darn.refreshMap", WISH_REFRESH, false},
-    {"darn.refreshMapAll", WISH_REFRESH_ALL, true},
-    {"darn.explain", WISH_EXPLAIN, false},
-    {"darn.stop", WISH_COUNT, true},
+    {"darn.fix", TASK_FIX, false},
+    {"darn.fixAll", TASK_FIX_ALL, true},
+    {"darn.refreshMap", TASK_REFRESH, false},
+    {"darn.refreshMapAll", TASK_REFRESH_ALL, true},
+    {"darn.explain", TASK_EXPLAIN, false},
+    {"darn.stop", TASK_KIND_COUNT, true},
 };
 
-Json *commands_names(const Client *client) {
+Json *commands_names(const LspClient *client) {
     Json *names = json_list();
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         json_append(names, json_text(commands[i].name));
@@ -40,24 +41,25 @@ static const char *uri_argument(Json *params) {
     return NULL;
 }
 
-static Project *project_of(Server *server, const char *uri) {
-    const Document *document = documents_named(server, uri);
+static LspProject *project_of(LspServer *server, const char *uri) {
+    const LspDocument *document = documents_named(server, uri);
     const char *path = document ? document->path : uri_resolve(server->turn, uri);
     const char *root = document ? document->root : path ? project_root_of(server, path) : NULL;
     return root ? project_at(server, root, uri, path) : NULL;
 }
 
-static void wish_for_all(Server *server, Wish wish) {
+static void request_for_all(LspServer *server, LspTaskKind kind) {
     if (server->projects.count == 0)
         array_each (folder, &server->folders)
             project_at(server, *folder, uri_from_path(server->turn, *folder), *folder);
     array_each (project, &server->projects)
-        task_wish(server, *project, wish, CAUSE_COMMAND);
+        task_request(server, *project, kind, CAUSE_COMMAND);
     if (server->projects.count == 0)
-        rpc_show(server, MESSAGE_WARNING, "darn has no project here: open a file of one first.");
+        window_show_message(server, MESSAGE_WARNING,
+                            "darn has no project here: open a file of one first.");
 }
 
-const char *handle_command(Server *server, Json *params, Json **result) {
+const char *handle_command(LspServer *server, Json *params, Json **result) {
     if (json_is(params, "command", APPLY_FIX_COMMAND))
         return handle_apply_fix(server, params, result);
     const EditorCommand *command = commands;
@@ -65,11 +67,11 @@ const char *handle_command(Server *server, Json *params, Json **result) {
         command++;
     if (command == commands + COUNT_OF(commands))
         return "`command` must be one of those that the server listed at its start";
-    Project *project = command->is_for_all ? NULL : project_of(server, uri_argument(params));
+    LspProject *project = command->is_for_all ? NULL : project_of(server, uri_argument(params));
     if (project) {
-        task_wish(server, project, command->wish, CAUSE_COMMAND);
-    } else if (command->wish != WISH_COUNT) {
-        wish_for_all(server, command->wish);
+        task_request(server, project, command->kind, CAUSE_COMMAND);
+    } else if (command->kind != TASK_KIND_COUNT) {
+        request_for_all(server, command->kind);
     } else {
         array_each (each, &server->projects)
             task_stop(server, *each);
@@ -77,20 +79,21 @@ const char *handle_command(Server *server, Json *params, Json **result) {
     return NULL;
 }
 
-void commands_report(Server *server, const Project *project, Wish wish, Json *run) {
+void commands_report(LspServer *server, const LspProject *project, LspTaskKind kind, Json *run) {
     Page page = {{.arena = server->turn}};
     const char *name = path_name(project->root);
     uint64_t tests = (uint64_t)json_get_integer(run, "stats.tests_run", 0);
     if (json_get(run, "error"))
-        rpc_show(server, MESSAGE_WARNING, "%s: %s", name,
-                 status_error(server, json_get(run, "error")));
-    else if (wish == WISH_EXPLAIN)
-        rpc_show(server, MESSAGE_INFO, "%s: %s", name, json_get_text(run, "explanation"));
+        window_show_message(server, MESSAGE_WARNING, "%s: %s", name,
+                            status_error(server, json_get(run, "error")));
+    else if (kind == TASK_EXPLAIN)
+        window_show_message(server, MESSAGE_INFO, "%s: %s", name,
+                            json_get_text(run, "explanation"));
     else if (json_is(run, "status", "refreshed"))
-        rpc_show(server, MESSAGE_INFO, "%s: the map is up to date; %s ran", name,
-                 page_count(&page, tests, status_noun(project)));
+        window_show_message(server, MESSAGE_INFO, "%s: the map is up to date; %s ran", name,
+                            page_count(&page, tests, status_noun(project)));
     else if (json_is(run, "status", "incomplete"))
-        rpc_show(server, MESSAGE_WARNING, "%s: %s", name, json_get_text(run, "why"));
+        window_show_message(server, MESSAGE_WARNING, "%s: %s", name, json_get_text(run, "why"));
     else
-        rpc_show(server, MESSAGE_INFO, "%s: %s", name, status_line(server, project));
+        window_show_message(server, MESSAGE_INFO, "%s: %s", name, status_line(server, project));
 }

@@ -8,7 +8,7 @@
 
 static const char no_uri[] = "`textDocument.uri` must be a string";
 
-Document *documents_at(const Server *server, const char *path) {
+LspDocument *documents_at(const LspServer *server, const char *path) {
     array_each (document, &server->documents)
         if (path && strcmp(document->path, path) == 0)
             return document;
@@ -16,14 +16,14 @@ Document *documents_at(const Server *server, const char *path) {
 }
 
 // Its file may have been made, removed or linked since it was opened, so the URI comes first.
-Document *documents_named(const Server *server, const char *uri) {
+LspDocument *documents_named(const LspServer *server, const char *uri) {
     array_each (document, &server->documents)
         if (uri && strcmp(document->uri, uri) == 0)
             return document;
     return documents_at(server, uri_resolve(server->turn, uri));
 }
 
-Strings documents_beneath(const Server *server, const char *folder) {
+Strings documents_beneath(const LspServer *server, const char *folder) {
     Strings paths = {0};
     array_each (document, &server->documents)
         if (path_beneath(folder, document->path) && !root_is_config(document->path))
@@ -31,50 +31,50 @@ Strings documents_beneath(const Server *server, const char *folder) {
     return paths;
 }
 
-static Str disk_text(const Server *server, const char *path) {
+static Str disk_text(const LspServer *server, const char *path) {
     Str text = {0};
     if (!file_facts(path).is_regular || file_read(server->turn, path, LARGEST_FRAME, &text))
         return (Str){0};
     return text;
 }
 
-Str documents_text(const Server *server, const char *path) {
-    const Document *document = documents_at(server, path);
+Str documents_text(const LspServer *server, const char *path) {
+    const LspDocument *document = documents_at(server, path);
     return document ? document->text : disk_text(server, path);
 }
 
-static bool differs_from_disk(const Server *server, const char *path, Str text) {
+static bool differs_from_disk(const LspServer *server, const char *path, Str text) {
     Str saved = disk_text(server, path);
-    return !saved.data || strcmp(offer_fingerprint(server->turn, saved),
-                                 offer_fingerprint(server->turn, text)) != 0;
+    return !saved.data || strcmp(findings_fingerprint(server->turn, saved),
+                                 findings_fingerprint(server->turn, text)) != 0;
 }
 
 static const char *copy_text(Arena *arena, const char *text) {
     return text ? str_terminated(arena, str_of(text)) : NULL;
 }
 
-static void replace(Document *document, Document next) {
+static void replace(LspDocument *document, LspDocument next) {
     Arena *arena = arena_new();
-    next = (Document){arena,
-                      copy_text(arena, next.uri),
-                      copy_text(arena, next.path),
-                      copy_text(arena, next.root),
-                      next.version,
-                      str_copy(arena, next.text)};
+    next = (LspDocument){arena,
+                         copy_text(arena, next.uri),
+                         copy_text(arena, next.path),
+                         copy_text(arena, next.root),
+                         next.version,
+                         str_copy(arena, next.text)};
     arena_free(document->arena);
     *document = next;
 }
 
 // With the trigger `save`, only a change that reached the disk calls for a run.
-static bool calls_for_run(const Server *server, bool is_on_disk) {
-    Trigger trigger = server->preferences.trigger;
+static bool calls_for_run(const LspServer *server, bool is_on_disk) {
+    LspTrigger trigger = server->preferences.trigger;
     return trigger == TRIGGER_IDLE || (trigger == TRIGGER_SAVE && is_on_disk);
 }
 
 // The text that tests see at `path` is about to change. Projects may lie within one another.
-static void announce(Server *server, const char *path, bool is_on_disk) {
+static void note_change(LspServer *server, const char *path, bool is_on_disk) {
     array_each (entry, &server->projects) {
-        Project *project = *entry;
+        LspProject *project = *entry;
         if (!path_beneath(project->root, path))
             continue;
         task_outdate(server, project);
@@ -84,40 +84,40 @@ static void announce(Server *server, const char *path, bool is_on_disk) {
     }
 }
 
-// The session must hear of the file, though tests see the same text as before.
-static void mention(Server *server, const char *path) {
+// The loop process must hear of the file, though tests see the same text as before.
+static void note_touched(LspServer *server, const char *path) {
     array_each (project, &server->projects)
         if (path_beneath((*project)->root, path))
             task_touch(*project, path);
 }
 
-static void check_config_at(Server *server, const char *path) {
-    Project *project = project_find(server, path_folder(server->turn, path));
+static void check_config_at(LspServer *server, const char *path) {
+    LspProject *project = project_find(server, path_folder(server->turn, path));
     if (project)
         project_check_config(server, project);
 }
 
-static Project *assign(Server *server, Document *document) {
-    Document next = *document;
+static LspProject *assign(LspServer *server, LspDocument *document) {
+    LspDocument next = *document;
     next.root = project_root_of(server, document->path);
-    Project *before = project_find(server, document->root);
+    LspProject *before = project_find(server, document->root);
     replace(document, next);
-    Project *project =
+    LspProject *project =
         document->root ? project_at(server, document->root, document->uri, document->path) : NULL;
     if (before && before != project && !project_has_documents(server, before))
-        project_rest(server, before);
+        project_deactivate(server, before);
     return project == before ? NULL : project;
 }
 
-void documents_reassign(Server *server) {
+void documents_reassign(LspServer *server) {
     array_each (document, &server->documents) {
-        Project *project = assign(server, document);
+        LspProject *project = assign(server, document);
         if (project)
-            task_wish(server, project, WISH_FIX, CAUSE_OPEN);
+            task_request(server, project, TASK_FIX, CAUSE_OPEN);
     }
 }
 
-const char *handle_open(Server *server, Json *params) {
+const char *handle_open(LspServer *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
     Str text = json_get_bytes(params, "textDocument.text");
     if (!uri || !text.data)
@@ -127,24 +127,25 @@ const char *handle_open(Server *server, Json *params) {
         return NULL;
     if (!root_is_config(path) &&
         (documents_at(server, path) || differs_from_disk(server, path, text)))
-        announce(server, path, false);
+        note_change(server, path, false);
     if (!documents_at(server, path))
-        array_push(server->arena, &server->documents, (Document){.path = path});
-    Document *document = documents_at(server, path);
-    replace(document, (Document){.uri = uri,
-                                 .path = path,
-                                 .text = text,
-                                 .version = json_get_integer(params, "textDocument.version", 0)});
-    Project *project = assign(server, document);
+        array_push(server->arena, &server->documents, (LspDocument){.path = path});
+    LspDocument *document = documents_at(server, path);
+    replace(document,
+            (LspDocument){.uri = uri,
+                          .path = path,
+                          .text = text,
+                          .version = json_get_integer(params, "textDocument.version", 0)});
+    LspProject *project = assign(server, document);
     if (root_is_config(path)) {
         check_config_at(server, path);
     } else {
         log_text(server, "open", path, text);
-        mention(server, path);
+        note_touched(server, path);
     }
     if (project)
-        task_wish(server, project, WISH_FIX, CAUSE_OPEN);
-    server->has_news = true;
+        task_request(server, project, TASK_FIX, CAUSE_OPEN);
+    server->must_publish = true;
     return NULL;
 }
 
@@ -153,20 +154,20 @@ static uint32_t count_line_ends(Str text) {
 }
 
 // Keeps the marks of failing tests on their lines until the next run finds them again.
-static void move_failings(Server *server, const char *path, Str text, Splice splice) {
+static void move_failures(LspServer *server, const char *path, Str text, Splice splice) {
     uint32_t shift = count_line_ends(splice.text) - count_line_ends(span_text(text, splice.span));
     if (shift == 0)
         return;
-    Position end = position_at(text, splice.span.end, server->client.columns);
+    LspPosition end = position_at(text, splice.span.end, server->client.columns);
     array_each (project, &server->projects) {
         const char *relative = path_beneath((*project)->root, path);
-        array_each (failing, &(*project)->failings) {
-            if (!relative || !failing->path || strcmp(failing->path, relative) != 0 ||
-                position_order(failing->range.start, end) < 0)
+        array_each (failure, &(*project)->failures) {
+            if (!relative || !failure->path || strcmp(failure->path, relative) != 0 ||
+                position_order(failure->range.start, end) < 0)
                 continue;
-            failing->range.start.line += shift;
-            failing->range.end.line += shift;
-            server->has_news = true;
+            failure->range.start.line += shift;
+            failure->range.end.line += shift;
+            server->must_publish = true;
         }
     }
 }
@@ -181,35 +182,35 @@ static Splice narrow(Str text, Splice splice) {
 }
 
 // An edit accepts a fix when it leaves the first file of the fix as the fix would.
-static void notice_acceptance(Server *server, const Document *document) {
+static void notice_acceptance(LspServer *server, const LspDocument *document) {
     const char *fingerprint = NULL;
     array_each (project, &server->projects)
-        array_each (offer, &(*project)->withdrawn) {
-            const OfferedFile *file = &offer->files.items[0];
+        array_each (suggestion, &(*project)->withdrawn) {
+            const LspFileEdit *file = &suggestion->files.items[0];
             if (strcmp(path_join(server->turn, (*project)->root, file->path), document->path) != 0)
                 continue;
             fingerprint =
-                fingerprint ? fingerprint : offer_fingerprint(server->turn, document->text);
+                fingerprint ? fingerprint : findings_fingerprint(server->turn, document->text);
             if (strcmp(fingerprint, file->after) == 0) {
-                log_accepted(server, *project, offer);
+                log_accepted(server, *project, suggestion);
                 (*project)->withdrawn.count = 0;
                 return;
             }
         }
 }
 
-static void edit(Server *server, Document *document, Splice splice) {
+static void edit(LspServer *server, LspDocument *document, Splice splice) {
     splice = narrow(document->text, splice);
     if (splice.span.start == splice.span.end && splice.text.size == 0)
         return;
     bool is_config = root_is_config(document->path);
     if (!is_config) {
-        announce(server, document->path, false);
+        note_change(server, document->path, false);
         log_change(server, document->path, splice);
-        move_failings(server, document->path, document->text, splice);
+        move_failures(server, document->path, document->text, splice);
     }
     Arena *scratch = arena_new();
-    Document next = *document;
+    LspDocument next = *document;
     splices_apply(scratch, document->text, (Splices){&splice, 1}, &next.text);
     replace(document, next);
     arena_free(scratch);
@@ -219,21 +220,21 @@ static void edit(Server *server, Document *document, Splice splice) {
         notice_acceptance(server, document);
 }
 
-static Splice whole_change(const Document *document, Str text) {
+static Splice whole_change(const LspDocument *document, Str text) {
     return (Splice){{0, (uint32_t)document->text.size}, text};
 }
 
-const char *handle_change(Server *server, Json *params) {
+const char *handle_change(LspServer *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
     Jsons changes = json_get_items(params, "contentChanges");
     if (!uri || !json_is_list(params, "contentChanges"))
         return uri ? "`contentChanges` must be a list" : no_uri;
-    Range range;
+    LspRange range;
     array_each (change, &changes)
         if (!json_get_bytes(*change, "text").data ||
             (json_get(*change, "range") && !range_read(json_get(*change, "range"), &range)))
             return "each change needs a `text`, and a `range` that is in order or none";
-    Document *document = documents_named(server, uri);
+    LspDocument *document = documents_named(server, uri);
     if (!document)
         return uri_to_path(server->turn, uri) ? "the document is not open" : NULL;
     document->version = json_get_integer(params, "textDocument.version", document->version + 1);
@@ -248,46 +249,46 @@ const char *handle_change(Server *server, Json *params) {
     return NULL;
 }
 
-const char *handle_save(Server *server, Json *params) {
+const char *handle_save(LspServer *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
-    Document *document = documents_named(server, uri);
+    LspDocument *document = documents_named(server, uri);
     if (!document)
         return uri ? NULL : no_uri;
-    // This mends the buffer, should a change have been lost in a malformed message.
+    // This corrects the buffer, should a change have been lost in a malformed message.
     if (json_get_bytes(params, "text").data)
         edit(server, document, whole_change(document, json_get_bytes(params, "text")));
     if (root_is_config(document->path)) {
-        announce(server, document->path, true);
+        note_change(server, document->path, true);
         check_config_at(server, document->path);
     }
     documents_reassign(server);
-    Project *project = project_find(server, document->root);
+    LspProject *project = project_find(server, document->root);
     if (project && server->preferences.trigger != TRIGGER_MANUAL)
-        task_wish(server, project, WISH_FIX, CAUSE_SAVE);
+        task_request(server, project, TASK_FIX, CAUSE_SAVE);
     return NULL;
 }
 
-const char *handle_close(Server *server, Json *params) {
+const char *handle_close(LspServer *server, Json *params) {
     const char *uri = json_get_text(params, "textDocument.uri");
-    Document *document = documents_named(server, uri);
+    LspDocument *document = documents_named(server, uri);
     if (!document)
         return uri ? NULL : no_uri;
-    Document closed = *document;
+    LspDocument closed = *document;
     *document = array_last(&server->documents);
     server->documents.count--;
     if (root_is_config(closed.path)) {
         check_config_at(server, closed.path);
     } else {
         if (differs_from_disk(server, closed.path, closed.text))
-            announce(server, closed.path, false);
-        mention(server, closed.path);
+            note_change(server, closed.path, false);
+        note_touched(server, closed.path);
         log_text(server, "close", closed.path, disk_text(server, closed.path));
     }
     arena_free(closed.arena);
     return NULL;
 }
 
-static bool is_watched(const Server *server, const char *path) {
+static bool is_watched(const LspServer *server, const char *path) {
     array_each (project, &server->projects) {
         const char *relative = path_beneath((*project)->root, path);
         if (relative && root_is_watched(server->turn, relative))
@@ -297,17 +298,17 @@ static bool is_watched(const Server *server, const char *path) {
 }
 
 // A change to a file that is open is passed over, since its buffer is what counts.
-const char *handle_watched_files(Server *server, Json *params) {
+const char *handle_watched_files(LspServer *server, Json *params) {
     bool moves_roots = false;
     Jsons changes = json_get_items(params, "changes");
     array_each (change, &changes) {
         const char *path = uri_resolve(server->turn, json_get_text(*change, "uri"));
         if (path && root_is_config(path)) {
             moves_roots = true;
-            announce(server, path, true);
+            note_change(server, path, true);
             check_config_at(server, path);
         } else if (path && !documents_at(server, path) && is_watched(server, path)) {
-            announce(server, path, true);
+            note_change(server, path, true);
             if (server->log.path)
                 log_text(server, "disk", path, disk_text(server, path));
         }

@@ -34,7 +34,7 @@ static Error *check_file(Arena *arena, const char *path) {
 }
 
 // Several servers may append to one file, and the session tells their events apart.
-Error *log_open(Server *server) {
+Error *log_open(LspServer *server) {
     if (!server->options->log)
         return NULL;
     TRY(check_file(server->arena, server->options->log));
@@ -46,24 +46,24 @@ Error *log_open(Server *server) {
     return line_file_open_log(server->arena, server->options->log, &server->log);
 }
 
-static Json *event_new(const Server *server, const char *name) {
+static Json *event_new(const LspServer *server, const char *name) {
     return JSON_MAP({"schema", json_count(EVENT_LOG_SCHEMA)}, {"event", json_text(name)},
                     {"session", json_text(server->log_session)},
                     {"time", json_decimal(clock_now() - server->started, TIME_DECIMALS)});
 }
 
 // A log with a gap would replay wrongly, so the first failure ends it.
-static void append(Server *server, Json *event) {
+static void append(LspServer *server, Json *event) {
     const Error *error =
         line_file_append(server->turn, &server->log, json_finish(server->turn, event));
     if (!error)
         return;
     line_file_close(&server->log);
-    rpc_show(server, MESSAGE_WARNING, "darn's event log ends here: %s; %s.", error->message,
-             error->hint);
+    window_show_message(server, MESSAGE_WARNING, "darn's event log ends here: %s; %s.",
+                        error->message, error->hint);
 }
 
-void log_connected(Server *server, Json *client) {
+void log_connected(LspServer *server, Json *client) {
     if (!server->log.path)
         return;
     Json *event = event_new(server, "connected");
@@ -73,10 +73,10 @@ void log_connected(Server *server, Json *client) {
     append(server, event);
 }
 
-void log_text(Server *server, const char *event, const char *path, Str text) {
+void log_text(LspServer *server, const char *event, const char *path, Str text) {
     if (!server->log.path)
         return;
-    // The project's settings are loaded only by its session, in another process.
+    // The project's settings are loaded only by its loop process.
     const char *root = project_root_of(server, path);
     if (root)
         secret_learn(variables_of_project(server->turn, &(Config){root}));
@@ -86,7 +86,7 @@ void log_text(Server *server, const char *event, const char *path, Str text) {
     append(server, json);
 }
 
-void log_change(Server *server, const char *path, Splice splice) {
+void log_change(LspServer *server, const char *path, Splice splice) {
     if (!server->log.path)
         return;
     Json *event = event_new(server, "change");
@@ -97,26 +97,26 @@ void log_change(Server *server, const char *path, Splice splice) {
     append(server, event);
 }
 
-void log_task(Server *server, const Project *project, Json *run) {
-    Wish wish = project->task.wish;
-    if (!server->log.path || wish == WISH_EXPLAIN)
+void log_task(LspServer *server, const LspProject *project, Json *run) {
+    LspTaskKind kind = project->task.kind;
+    if (!server->log.path || kind == TASK_EXPLAIN)
         return;
     Json *event =
-        event_new(server, wish == WISH_REFRESH || wish == WISH_REFRESH_ALL ? "map_update" : "run");
+        event_new(server, kind == TASK_REFRESH || kind == TASK_REFRESH_ALL ? "map_update" : "run");
     json_put(event, "project", json_text(project->root));
-    json_put(event, "goal", json_text(task_goal_name(wish)));
+    json_put(event, "goal", json_text(task_goal_name(kind)));
     json_put(event, "trigger", json_text(cause_names[project->task.cause]));
     json_put(event, "result", run ? json_share(run) : json_with("status", json_text("cancelled")));
     append(server, event);
 }
 
-void log_accepted(Server *server, const Project *project, const Offer *offer) {
+void log_accepted(LspServer *server, const LspProject *project, const LspSuggestion *suggestion) {
     if (!server->log.path)
         return;
     Json *event = event_new(server, "fix_accepted");
     json_put(event, "file",
-             json_text(path_join(server->turn, project->root, offer->files.items[0].path)));
-    json_put(event, "summary", json_text(offer->summary));
-    json_put(event, "rank", json_count((size_t)(offer - project->withdrawn.items) + 1));
+             json_text(path_join(server->turn, project->root, suggestion->files.items[0].path)));
+    json_put(event, "summary", json_text(suggestion->summary));
+    json_put(event, "rank", json_count((size_t)(suggestion - project->withdrawn.items) + 1));
     append(server, event);
 }

@@ -11,20 +11,20 @@ enum { SYNC_INCREMENTAL = 2 };
 // How long the first run waits for a client that was asked for its settings.
 static const double SETTINGS_SECONDS = 2;
 
-static Columns choose_columns(Json *capabilities) {
+static LspColumns choose_columns(Json *capabilities) {
     Jsons offered = json_get_items(capabilities, "general.positionEncodings");
     array_each (name, &offered)
-        for (Columns columns = 0; columns < COLUMNS_COUNT; columns++)
+        for (LspColumns columns = 0; columns < COLUMNS_COUNT; columns++)
             if (json_is(*name, "", columns_names[columns]))
                 return columns;
     return COLUMNS_UTF16;
 }
 
 // A client in another container names a process that cannot be seen from here.
-static Client read_client(Json *params, int64_t known_process) {
+static LspClient read_client(Json *params, int64_t known_process) {
     Json *can = json_get(params, "capabilities");
     int64_t process = json_get_integer(params, "processId", 0);
-    return (Client){
+    return (LspClient){
         .columns = choose_columns(can),
         .process = channel_peer_is_alive(process) ? process : known_process,
         .has_configuration = json_get_flag(can, "workspace.configuration"),
@@ -46,7 +46,7 @@ static Client read_client(Json *params, int64_t known_process) {
     };
 }
 
-static void add_folder(Server *server, const char *uri) {
+static void add_folder(LspServer *server, const char *uri) {
     const char *path = uri_resolve(server->arena, uri);
     if (!path || !file_is_folder(path))
         return;
@@ -55,7 +55,7 @@ static void add_folder(Server *server, const char *uri) {
         project_at(server, path, uri, path);
 }
 
-static void read_folders(Server *server, Json *params) {
+static void read_folders(LspServer *server, Json *params) {
     if (server->options->root) {
         add_folder(server, uri_from_path(server->turn, server->options->root));
         return;
@@ -72,7 +72,7 @@ static void read_folders(Server *server, Json *params) {
         add_folder(server, uri_from_path(server->turn, server->options->folder));
 }
 
-static Json *capabilities(const Server *server) {
+static Json *capabilities(const LspServer *server) {
     Json *sync = JSON_MAP({"openClose", json_flag(true)}, {"change", json_count(SYNC_INCREMENTAL)},
                           {"save", json_with("includeText", json_flag(true))});
     Json *folders =
@@ -90,22 +90,22 @@ static Json *capabilities(const Server *server) {
     return json;
 }
 
-static void apply_settings(Server *server) {
+static void apply_settings(LspServer *server) {
     Buffer complaints = {.arena = server->turn};
-    Preferences before = server->preferences;
+    LspPreferences before = server->preferences;
     server->preferences = preferences_read(server->client.initial_settings,
                                            server->client.current_settings, &complaints);
     if (complaints.size)
-        rpc_show(server, MESSAGE_WARNING, "%s", buffer_str(&complaints).data);
+        window_show_message(server, MESSAGE_WARNING, "%s", buffer_str(&complaints).data);
     array_each (project, &server->projects) {
         if (server->preferences.trigger != before.trigger)
             (*project)->idle_at = INFINITY;
-        if (server->preferences.refresh_seconds != before.refresh_seconds && (*project)->session)
+        if (server->preferences.refresh_seconds != before.refresh_seconds && (*project)->process)
             (*project)->refresh_at = clock_now() + server->preferences.refresh_seconds;
     }
 }
 
-const char *handle_initialize(Server *server, Json *params, Json **result) {
+const char *handle_initialize(LspServer *server, Json *params, Json **result) {
     if (!json_is_map(params, ""))
         return "`params` must be an object";
     server->phase = PHASE_SERVING;
@@ -119,14 +119,14 @@ const char *handle_initialize(Server *server, Json *params, Json **result) {
     return NULL;
 }
 
-static void register_for(Server *server, const char *method, Json *options) {
+static void register_for(LspServer *server, const char *method, Json *options) {
     Json *registration = JSON_MAP({"id", json_text(method)}, {"method", json_text(method)},
                                   {"registerOptions", options});
     rpc_ask(&server->peer, "registration", "client/registerCapability",
             json_with("registrations", json_list_of(registration)));
 }
 
-static void ask_for_settings(Server *server) {
+static void ask_for_settings(LspServer *server) {
     if (!server->client.has_configuration)
         return;
     rpc_ask(&server->peer, "settings", "workspace/configuration",
@@ -134,7 +134,7 @@ static void ask_for_settings(Server *server) {
     server->settings_due = clock_now() + SETTINGS_SECONDS;
 }
 
-const char *handle_initialized(Server *server, Json *params) {
+const char *handle_initialized(LspServer *server, Json *params) {
     (void)params;
     ask_for_settings(server);
     if (server->client.registers_configuration)
@@ -148,19 +148,19 @@ const char *handle_initialized(Server *server, Json *params) {
     return NULL;
 }
 
-static void take_section(Server *server, Json *section) {
+static void take_section(LspServer *server, Json *section) {
     json_release(server->client.current_settings);
     server->client.current_settings = json_share(section);
     apply_settings(server);
 }
 
-void lifecycle_take_settings(Server *server, Json *result) {
+void lifecycle_take_settings(LspServer *server, Json *result) {
     server->settings_due = 0;
     if (json_is_map(json_get_first(result, ""), ""))
         take_section(server, json_get_first(result, ""));
 }
 
-const char *handle_configuration(Server *server, Json *params) {
+const char *handle_configuration(LspServer *server, Json *params) {
     Json *section = preferences_section(json_get(params, "settings"));
     if (section)
         take_section(server, section);
@@ -169,7 +169,7 @@ const char *handle_configuration(Server *server, Json *params) {
     return NULL;
 }
 
-static void remove_folder(Server *server, const char *uri) {
+static void remove_folder(LspServer *server, const char *uri) {
     const char *path = uri_resolve(server->turn, uri);
     if (!path)
         return;
@@ -181,7 +181,7 @@ static void remove_folder(Server *server, const char *uri) {
     server->has_had_folders = true;
 }
 
-const char *handle_folders(Server *server, Json *params) {
+const char *handle_folders(LspServer *server, Json *params) {
     if (server->options->root)
         return NULL;
     Jsons removed = json_get_items(params, "event.removed");
@@ -197,13 +197,13 @@ const char *handle_folders(Server *server, Json *params) {
             is_inside |= path_beneath(*folder, (*project)->root) != NULL;
         if (!is_inside && !project_has_documents(server, *project)) {
             held_replace(&(*project)->held_problem, NULL);
-            project_rest(server, *project);
+            project_deactivate(server, *project);
         }
     }
     return NULL;
 }
 
-const char *handle_shutdown(Server *server, Json *params, Json **result) {
+const char *handle_shutdown(LspServer *server, Json *params, Json **result) {
     (void)params;
     (void)result;
     projects_sweep(server, true);

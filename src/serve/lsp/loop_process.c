@@ -2,8 +2,6 @@
 // only between "started" and "done", so it can be neither missed nor taken for the next task's.
 #include "serve/lsp/loop_process.h"
 
-#include "report/json.h"
-
 #include <assert.h>
 #include <math.h>
 
@@ -13,19 +11,19 @@ static const double DISMISS_SECONDS = 3;
 typedef struct {
     Channel *ends[2];
     LoopProcessOptions options;
-} Start;
+} LoopProcessStart;
 
 static int run_child(Arena *arena, void *context, Str *output) {
     (void)arena;
     (void)output;
-    const Start *start = context;
+    const LoopProcessStart *start = context;
     channel_close(start->ends[0]);
     return loop_process_serve(start->ends[1], start->options);
 }
 
 Error *loop_process_open(Arena *arena, LoopProcessOptions options, LoopProcess **process) {
     Arena *own = arena_new();
-    Start start = {.options = options};
+    LoopProcessStart start = {.options = options};
     Child *child = NULL;
     Error *error = channel_open_pair(own, start.ends);
     if (!error)
@@ -73,7 +71,7 @@ void loop_process_dismiss(LoopProcess *process) {
 }
 
 Json *loop_process_receive(LoopProcess *process) {
-    for (Frame frame; frame_receive(&process->reader, process->channel, &frame);) {
+    for (RpcFrame frame; frame_receive(&process->reader, process->channel, &frame);) {
         Json *message = NULL;
         if (!frame.is_whole || json_parse(frame.content, &message))
             continue;

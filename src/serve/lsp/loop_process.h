@@ -16,7 +16,7 @@ typedef struct {
     Flags flags;
     size_t jobs;
     uint64_t seed;
-    Columns columns;
+    LspColumns columns;
 } LoopProcessOptions;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     LoopProcessOptions options;
     Child *child;
     Channel *channel;
-    FrameReader reader;
+    RpcFrameReader reader;
     bool is_busy, has_started, is_cancelled; // of the task
     bool is_dismissed;
     double give_up_at; // when it has taken too long to end, or to end its task; infinite before

@@ -1,7 +1,6 @@
 #include "serve/lsp/position.h"
 
 #include "base/utf8.h"
-#include "report/json.h"
 
 const char *const columns_names[COLUMNS_COUNT] = {
     [COLUMNS_UTF16] = "utf-16", [COLUMNS_UTF8] = "utf-8", [COLUMNS_UTF32] = "utf-32"};
@@ -20,14 +19,14 @@ static bool ends_line(Str text, size_t at) {
 }
 
 // The bytes of the character at `at`, and the columns that it takes.
-static uint32_t measure(Str text, size_t at, Columns columns, uint32_t *width) {
+static uint32_t measure(Str text, size_t at, LspColumns columns, uint32_t *width) {
     uint32_t code = 0;
     uint32_t size = (uint32_t)MAX(utf8_decode(str_from(text, at), &code), 1);
     *width = columns == COLUMNS_UTF8 ? size : columns == COLUMNS_UTF16 && size == 4 ? 2 : 1;
     return size;
 }
 
-uint32_t position_offset(Str text, Position position, Columns columns) {
+uint32_t position_offset(Str text, LspPosition position, LspColumns columns) {
     uint32_t at = 0;
     for (uint32_t line = 0; at < text.size && line < position.line; at++)
         line += ends_line(text, at);
@@ -42,8 +41,8 @@ uint32_t position_offset(Str text, Position position, Columns columns) {
     return at;
 }
 
-Position position_at(Str text, uint32_t offset, Columns columns) {
-    Position position = {0};
+LspPosition position_at(Str text, uint32_t offset, LspColumns columns) {
+    LspPosition position = {0};
     size_t end = MIN(offset, text.size);
     size_t at = 0;
     for (size_t i = 0; i < end; i++)
@@ -59,7 +58,7 @@ Position position_at(Str text, uint32_t offset, Columns columns) {
     return position;
 }
 
-int position_order(Position a, Position b) {
+int position_order(LspPosition a, LspPosition b) {
     return a.line != b.line ? ORDER(a.line, b.line) : ORDER(a.character, b.character);
 }
 
@@ -69,27 +68,27 @@ Span range_widen(Str text, Span span) {
     return span;
 }
 
-Range range_at(Str text, Span span, Columns columns) {
-    return (Range){position_at(text, span.start, columns), position_at(text, span.end, columns)};
+LspRange range_at(Str text, Span span, LspColumns columns) {
+    return (LspRange){position_at(text, span.start, columns), position_at(text, span.end, columns)};
 }
 
-static Json *position_write(Position position) {
+static Json *position_write(LspPosition position) {
     return JSON_MAP({"line", json_count(position.line)},
                     {"character", json_count(position.character)});
 }
 
-Json *range_write(Range range) {
+Json *range_write(LspRange range) {
     return JSON_MAP({"start", position_write(range.start)}, {"end", position_write(range.end)});
 }
 
-bool position_read(Json *json, Position *position) {
+bool position_read(Json *json, LspPosition *position) {
     int64_t line = json_get_integer(json, "line", -1);
     int64_t character = json_get_integer(json, "character", -1);
-    *position = (Position){(uint32_t)MIN(line, INT32_MAX), (uint32_t)MIN(character, INT32_MAX)};
+    *position = (LspPosition){(uint32_t)MIN(line, INT32_MAX), (uint32_t)MIN(character, INT32_MAX)};
     return line >= 0 && character >= 0;
 }
 
-bool range_read(Json *json, Range *range) {
+bool range_read(Json *json, LspRange *range) {
     return position_read(json_get(json, "start"), &range->start) &&
            position_read(json_get(json, "end"), &range->end) &&
            position_order(range->start, range->end) <= 0;

@@ -1,7 +1,5 @@
 #include "serve/lsp/preferences.h"
 
-#include "report/json.h"
-
 #include <math.h>
 
 enum { IDLE_MILLISECONDS = 300, REFRESH_MINUTES = 4, MOST_JOBS = 1024 };
@@ -33,17 +31,17 @@ static double read_amount(Json *section, const char *key, double otherwise, Buff
     return amount < 0 ? otherwise : amount;
 }
 
-static Trigger read_trigger(Json *section, Trigger otherwise, Buffer *complaints) {
+static LspTrigger read_trigger(Json *section, LspTrigger otherwise, Buffer *complaints) {
     for (size_t i = 0; i < COUNT_OF(trigger_names); i++)
         if (json_is(section, "trigger", trigger_names[i]))
-            return (Trigger)i;
+            return (LspTrigger)i;
     if (json_get(section, "trigger"))
         complain(complaints, "trigger", "idle, save or manual");
     return otherwise;
 }
 
-Preferences preferences_read(Json *initial, Json *current, Buffer *complaints) {
-    Trigger trigger = TRIGGER_IDLE;
+LspPreferences preferences_read(Json *initial, Json *current, Buffer *complaints) {
+    LspTrigger trigger = TRIGGER_IDLE;
     double idle = IDLE_MILLISECONDS;
     double jobs = 0;
     double refresh = REFRESH_MINUTES;
@@ -59,7 +57,7 @@ Preferences preferences_read(Json *initial, Json *current, Buffer *complaints) {
         else if (json_get(layers[i], "runOnOpen"))
             complain(complaints, "runOnOpen", "true or false");
     }
-    return (Preferences){
+    return (LspPreferences){
         .trigger = trigger,
         .idle_seconds = idle / 1000,
         .runs_on_open = on_open ? json_get_flag(on_open, "") : trigger != TRIGGER_MANUAL,

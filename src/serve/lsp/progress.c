@@ -4,11 +4,11 @@
 
 #include <inttypes.h>
 
-static const char *token_of(const Server *server, uint64_t number) {
+static const char *token_of(const LspServer *server, uint64_t number) {
     return format(server->turn, "darn/%" PRIu64, number);
 }
 
-static void send(Server *server, uint64_t number, const char *kind, const char *message) {
+static void send(LspServer *server, uint64_t number, const char *kind, const char *message) {
     Json *value = json_with("kind", json_text(kind));
     if (str_is(str_of(kind), "begin")) {
         json_put(value, "title", json_text("darn"));
@@ -20,7 +20,7 @@ static void send(Server *server, uint64_t number, const char *kind, const char *
     rpc_notify(&server->peer, "$/progress", params);
 }
 
-void progress_begin(Server *server, Project *project) {
+void progress_begin(LspServer *server, LspProject *project) {
     if (server->client.has_progress)
         project->task.progress =
             rpc_ask(&server->peer, "progress", "window/workDoneProgress/create",
@@ -28,15 +28,15 @@ void progress_begin(Server *server, Project *project) {
 }
 
 // A client holds a token until its end, so one whose task is over by now still gets that.
-void progress_created(Server *server, uint64_t number) {
+void progress_created(LspServer *server, uint64_t number) {
     if (number == 0 || number > server->peer.serial)
         return;
     array_each (project, &server->projects) {
-        Task *task = &(*project)->task;
+        LspTask *task = &(*project)->task;
         if (task->progress != number)
             continue;
         if (!task->shows_progress)
-            send(server, number, "begin", task->wish == WISH_EXPLAIN ? "explaining" : "testing");
+            send(server, number, "begin", task->kind == TASK_EXPLAIN ? "explaining" : "testing");
         task->shows_progress = true;
         return;
     }
@@ -44,18 +44,18 @@ void progress_created(Server *server, uint64_t number) {
     send(server, number, "end", NULL);
 }
 
-void progress_report(Server *server, const Project *project, const char *activity) {
+void progress_report(LspServer *server, const LspProject *project, const char *activity) {
     if (project->task.shows_progress)
         send(server, project->task.progress, "report", activity);
 }
 
-void progress_end(Server *server, Project *project) {
+void progress_end(LspServer *server, LspProject *project) {
     if (project->task.shows_progress)
         send(server, project->task.progress, "end",
              project->task.is_stale ? NULL : status_line(server, project));
 }
 
-const char *handle_progress_cancel(Server *server, Json *params) {
+const char *handle_progress_cancel(LspServer *server, Json *params) {
     array_each (project, &server->projects)
         if ((*project)->task.progress &&
             json_is(params, "token", token_of(server, (*project)->task.progress)))

@@ -12,9 +12,10 @@ typedef enum { SEVERITY_ERROR = 1, SEVERITY_WARNING, SEVERITY_INFORMATION } Seve
 enum { LONGEST_REASON = 300 };
 
 // Fixes that edit the same place share the mark of the best one.
-static void add_edit_mark(Arena *arena, Marks *marks, Mark mark) {
+static void add_edit_mark(Arena *arena, LspMarks *marks, LspMark mark) {
     array_each (other, marks)
-        if (other->offer && other->project == mark.project && strcmp(other->path, mark.path) == 0 &&
+        if (other->suggestion && other->project == mark.project &&
+            strcmp(other->path, mark.path) == 0 &&
             memcmp(&other->range, &mark.range, sizeof mark.range) == 0)
             return;
     array_push(arena, marks, mark);
@@ -32,41 +33,42 @@ static Str after_place(const char *message, const char *name, uint32_t *line) {
     return str_trim(str_of(end + strspn(end, ":")));
 }
 
-static void add_config_mark(const Server *server, const Project *project, Marks *marks) {
+static void add_config_mark(const LspServer *server, const LspProject *project, LspMarks *marks) {
     const char *path = root_config(server->turn, project->root);
     if (!path)
         return;
     Str text = documents_text(server, path);
-    Columns columns = server->client.columns;
+    LspColumns columns = server->client.columns;
     uint32_t line = 0;
     Str problem =
         after_place(status_error(server, project->held_problem.json), path_name(path), &line);
-    Span span = {position_offset(text, (Position){line, 0}, columns),
-                 position_offset(text, (Position){line, INT32_MAX}, columns)};
-    array_push(server->turn, marks,
-               (Mark){project, path_name(path), range_at(text, span, columns), .problem = problem});
+    Span span = {position_offset(text, (LspPosition){line, 0}, columns),
+                 position_offset(text, (LspPosition){line, INT32_MAX}, columns)};
+    array_push(
+        server->turn, marks,
+        (LspMark){project, path_name(path), range_at(text, span, columns), .problem = problem});
 }
 
-Marks publish_marks(const Server *server) {
-    Marks marks = {0};
+LspMarks publish_marks(const LspServer *server) {
+    LspMarks marks = {0};
     array_each (entry, &server->projects) {
-        const Project *project = *entry;
-        array_each (offer, &project->offers)
-            array_each (file, &offer->files)
+        const LspProject *project = *entry;
+        array_each (suggestion, &project->suggestions)
+            array_each (file, &suggestion->files)
                 array_each (replacement, &file->replacements)
                     add_edit_mark(server->turn, &marks,
-                                  (Mark){project, file->path, replacement->mark, offer});
-        array_each (failing, &project->failings)
-            if (failing->path)
+                                  (LspMark){project, file->path, replacement->mark, suggestion});
+        array_each (failure, &project->failures)
+            if (failure->path)
                 array_push(server->turn, &marks,
-                           (Mark){project, failing->path, failing->range, .failing = failing});
+                           (LspMark){project, failure->path, failure->range, .failure = failure});
         if (project->held_problem.json)
             add_config_mark(server, project, &marks);
     }
     return marks;
 }
 
-static Json *diagnostic(Range range, Severity severity, const char *code, const char *message) {
+static Json *diagnostic(LspRange range, Severity severity, const char *code, const char *message) {
     Json *json = json_with("range", range_write(range));
     json_put(json, "severity", json_count(severity));
     json_put(json, "source", json_text("darn"));
@@ -75,7 +77,7 @@ static Json *diagnostic(Range range, Severity severity, const char *code, const 
     return json;
 }
 
-static Json *related(const Server *server, const Mark *mark, const char *path, Range range,
+static Json *related(const LspServer *server, const LspMark *mark, const char *path, LspRange range,
                      const char *message) {
     Json *location = JSON_MAP({"uri", json_text(project_uri(server, mark->project, path))},
                               {"range", range_write(range)});
@@ -83,50 +85,51 @@ static Json *related(const Server *server, const Mark *mark, const char *path, R
                     {"message", json_text(printable(server->turn, str_of(message)))});
 }
 
-static Json *edit_diagnostic(const Server *server, const Mark *mark) {
-    const Offer *offer = mark->offer;
+static Json *edit_diagnostic(const LspServer *server, const LspMark *mark) {
+    const LspSuggestion *suggestion = mark->suggestion;
     Page page = {{.arena = server->turn}};
-    size_t left = offer->still_failing.count;
-    const char *message = format(server->turn, "%s: fixes %s%s", actions_title(server->turn, offer),
-                                 page_count(&page, offer->fixes.count, status_noun(mark->project)),
-                                 left ? format(server->turn, ", leaves %zu failing", left) : "");
-    bool is_best = offer == mark->project->offers.items;
+    size_t left = suggestion->still_failing.count;
+    const char *message =
+        format(server->turn, "%s: fixes %s%s", actions_title(server->turn, suggestion),
+               page_count(&page, suggestion->fixes.count, status_noun(mark->project)),
+               left ? format(server->turn, ", leaves %zu failing", left) : "");
+    bool is_best = suggestion == mark->project->suggestions.items;
     Json *json =
         diagnostic(mark->range, is_best ? SEVERITY_WARNING : SEVERITY_INFORMATION, "fix", message);
     json_put(json, "data",
-             JSON_MAP({"confirmed", json_flag(offer->is_confirmed)},
-                      {"changes_when", json_text(offer->changes_when)}));
+             JSON_MAP({"confirmed", json_flag(suggestion->is_confirmed)},
+                      {"changes_when", json_text(suggestion->changes_when)}));
     return json;
 }
 
-static Json *failing_diagnostic(const Server *server, const Mark *mark) {
+static Json *failing_diagnostic(const LspServer *server, const LspMark *mark) {
     Arena *arena = server->turn;
-    const char *how = mark->failing->how ? mark->failing->how : "";
+    const char *how = mark->failure->how ? mark->failure->how : "";
     Json *json =
         diagnostic(mark->range, SEVERITY_ERROR, "failing",
-                   format(arena, "%s fails%s%s", printable(arena, str_of(mark->failing->name)),
+                   format(arena, "%s fails%s%s", printable(arena, str_of(mark->failure->name)),
                           *how ? ": " : "", printable_within(arena, str_of(how), LONGEST_REASON)));
-    const Offers *offers = &mark->project->offers;
-    if (offers->count && server->client.has_related_information) {
-        const OfferedFile *file = offers->items[0].files.items;
+    const LspSuggestions *suggestions = &mark->project->suggestions;
+    if (suggestions->count && server->client.has_related_information) {
+        const LspFileEdit *file = suggestions->items[0].files.items;
         Json *best = related(server, mark, file->path, file->replacements.items[0].mark,
-                             actions_title(arena, offers->items));
+                             actions_title(arena, suggestions->items));
         json_put(json, "relatedInformation", json_list_of(best));
     }
     return json;
 }
 
-Json *publish_diagnostic(const Server *server, const Mark *mark) {
-    if (mark->offer)
+Json *publish_diagnostic(const LspServer *server, const LspMark *mark) {
+    if (mark->suggestion)
         return edit_diagnostic(server, mark);
-    if (mark->failing)
+    if (mark->failure)
         return failing_diagnostic(server, mark);
     return diagnostic(mark->range, SEVERITY_ERROR, "config",
                       printable_lines(server->turn, mark->problem));
 }
 
-static void send(Server *server, const char *uri, Json *diagnostics) {
-    const Document *document = documents_named(server, uri);
+static void send(LspServer *server, const char *uri, Json *diagnostics) {
+    const LspDocument *document = documents_named(server, uri);
     Json *params = json_with("uri", json_text(uri));
     if (document)
         json_put(params, "version", json_integer(document->version));
@@ -135,9 +138,9 @@ static void send(Server *server, const char *uri, Json *diagnostics) {
 }
 
 // Those that have become empty go first: a client may take two spellings of a URI for one.
-static void publish_diagnostics(Server *server) {
+static void publish_diagnostics(LspServer *server) {
     Arena *arena = server->turn;
-    Marks marks = publish_marks(server);
+    LspMarks marks = publish_marks(server);
     Map lists = {0};
     Strings uris = {0};
     array_each (mark, &marks) {
@@ -150,7 +153,7 @@ static void publish_diagnostics(Server *server) {
     }
     Strings cleared = json_get_texts(arena, server->published, "");
     array_each (document, &server->documents) {
-        const Project *project = project_find(server, document->root);
+        const LspProject *project = project_find(server, document->root);
         if (project && project->has_verdict)
             array_push(arena, &cleared, document->uri);
     }
@@ -166,10 +169,10 @@ static void publish_diagnostics(Server *server) {
         (*project)->has_verdict = false;
 }
 
-void publish_changes(Server *server) {
-    if (!server->has_news || server->phase != PHASE_SERVING)
+void publish_changes(LspServer *server) {
+    if (!server->must_publish || server->phase != PHASE_SERVING)
         return;
-    server->has_news = false;
+    server->must_publish = false;
     publish_diagnostics(server);
     if (server->client.has_status)
         status_publish(server);

@@ -5,34 +5,33 @@
 
 #include "base/map.h"
 #include "os/file.h"
-#include "report/json.h"
-#include "serve/lsp/offer.h"
+#include "serve/lsp/findings.h"
 
 #include <string.h>
 
 enum { LARGEST_LOG = 1 << 30 };
 
-typedef enum { STEP_TEXT, STEP_CHANGE, STEP_RUN } StepKind;
+typedef enum { STEP_TEXT, STEP_CHANGE, STEP_RUN } ReplayStepKind;
 
 typedef struct {
-    StepKind kind;
+    ReplayStepKind kind;
     size_t line;
     const char *path; // of the file or the project, as recorded
     Splice splice;    // for STEP_TEXT, a NULL `text.data` leaves the file to the disk
     bool is_opening;
     LiveGoal goal;
-} Step;
+} ReplayStep;
 
 // The events of one server.
 typedef struct {
-    Array(Step) steps;
+    Array(ReplayStep) steps;
     Map sizes; // of the files' texts, to check changes against
-} Recording;
+} RecordedSession;
 
 typedef struct {
     Arena *arena;
     const ReplayOptions *options;
-    Array(Recording *) recordings;
+    Array(RecordedSession *) recordings;
     Map by_session;
     const char *first_project;
     const char *folder; // absolute: relative paths start here, and the first project may move here
@@ -44,12 +43,12 @@ static Error *malformed(const Replay *replay, size_t line, const char *cause) {
                      "%s:%zu: %s", replay->options->log, line, cause);
 }
 
-static Recording *recording_of(Replay *replay, Json *event) {
+static RecordedSession *recording_of(Replay *replay, Json *event) {
     Str session = json_get_bytes(event, "session");
     session = session.data ? session : STR("");
-    Recording *recording = map_get(&replay->by_session, session);
+    RecordedSession *recording = map_get(&replay->by_session, session);
     if (!recording) {
-        recording = NEW(replay->arena, Recording);
+        recording = NEW(replay->arena, RecordedSession);
         map_put(replay->arena, &replay->by_session, session, recording);
         array_push(replay->arena, &replay->recordings, recording);
     }
@@ -58,7 +57,8 @@ static Recording *recording_of(Replay *replay, Json *event) {
 
 // Each of these returns what is wrong, or NULL.
 
-static const char *read_text(Arena *arena, Recording *recording, Json *event, Step *step) {
+static const char *read_text(Arena *arena, RecordedSession *recording, Json *event,
+                             ReplayStep *step) {
     Str text = json_get_bytes(event, "text");
     step->is_opening = json_is(event, "event", "open");
     if (!text.data && (step->is_opening || json_get(event, "text")))
@@ -69,7 +69,8 @@ static const char *read_text(Arena *arena, Recording *recording, Json *event, St
     return NULL;
 }
 
-static const char *read_change(Arena *arena, Recording *recording, Json *event, Step *step) {
+static const char *read_change(Arena *arena, RecordedSession *recording, Json *event,
+                               ReplayStep *step) {
     size_t *size = map_get(&recording->sizes, str_of(step->path));
     int64_t start = json_get_integer(event, "start", -1);
     int64_t end = json_get_integer(event, "end", -1);
@@ -83,9 +84,9 @@ static const char *read_change(Arena *arena, Recording *recording, Json *event, 
     return NULL;
 }
 
-static const char *read_goal(Json *event, Step *step) {
+static const char *read_goal(Json *event, ReplayStep *step) {
     step->goal = json_is(event, "event", "run") ? LIVE_FIX_CHANGED : LIVE_REFRESH_CHANGED;
-    return !json_get(event, "goal") || offer_goal_of(json_get_text(event, "goal"), &step->goal)
+    return !json_get(event, "goal") || findings_goal_of(json_get_text(event, "goal"), &step->goal)
                ? NULL
                : "`goal` must be changed, all, map or whole-map";
 }
@@ -98,13 +99,13 @@ static const char *read_event(Replay *replay, Json *event, size_t line) {
         return "an event needs `schema` and `event`";
     if (schema > EVENT_LOG_SCHEMA)
         return "a later version of darn wrote this event";
-    Recording *recording = recording_of(replay, event);
+    RecordedSession *recording = recording_of(replay, event);
     if (!str_is_one_of(name, "open close disk change run map_update"))
         return NULL;
-    Step step = {str_is_one_of(name, "run map_update") ? STEP_RUN
-                 : str_is(name, "change")              ? STEP_CHANGE
-                                                       : STEP_TEXT,
-                 line};
+    ReplayStep step = {str_is_one_of(name, "run map_update") ? STEP_RUN
+                       : str_is(name, "change")              ? STEP_CHANGE
+                                                             : STEP_TEXT,
+                       line};
     const char *path = json_get_text(event, step.kind == STEP_RUN ? "project" : "file");
     if (!path)
         return step.kind == STEP_RUN ? "`project` must be a path" : "`file` must be a path";
@@ -176,26 +177,26 @@ typedef struct {
     const char *path;
     Arena *arena; // of the text
     Str text;
-} File;
+} ReplayFile;
 
 typedef struct {
     Flags flags;
     Live *live;
-} Loop;
+} ReplayLoop;
 
 // One recording as it plays.
 typedef struct {
     const Replay *replay;
-    Array(File *) files;
+    Array(ReplayFile *) files;
     Map files_by_path;
-    Array(Loop *) loops;
+    Array(ReplayLoop *) loops;
 } Player;
 
-static File *file_at(Player *player, const char *path) {
+static ReplayFile *file_at(Player *player, const char *path) {
     Arena *arena = player->replay->arena;
-    File *file = map_get(&player->files_by_path, str_of(path));
+    ReplayFile *file = map_get(&player->files_by_path, str_of(path));
     if (!file) {
-        file = NEW(arena, File);
+        file = NEW(arena, ReplayFile);
         file->path = path;
         map_put(arena, &player->files_by_path, str_of(path), file);
         array_push(arena, &player->files, file);
@@ -203,15 +204,15 @@ static File *file_at(Player *player, const char *path) {
     return file;
 }
 
-static void tell(Live *live, const File *file) {
+static void tell(Live *live, const ReplayFile *file) {
     if (file->text.data)
         live_set_buffer(live, file->path, file->text);
     else
         live_drop_buffer(live, file->path);
 }
 
-static void play_edit(Player *player, const Step *step) {
-    File *file = file_at(player, step->path);
+static void play_edit(Player *player, const ReplayStep *step) {
+    ReplayFile *file = file_at(player, step->path);
     Arena *arena = arena_new();
     Splice splice = step->splice;
     if (step->kind == STEP_CHANGE)
@@ -228,7 +229,7 @@ static Live *live_at(Player *player, const char *root) {
     array_each (loop, &player->loops)
         if (strcmp((*loop)->flags.folder, root) == 0)
             return (*loop)->live;
-    Loop *loop = NEW(player->replay->arena, Loop);
+    ReplayLoop *loop = NEW(player->replay->arena, ReplayLoop);
     LiveOptions options = player->replay->options->live;
     loop->flags = *options.flags;
     loop->flags.folder = root;
@@ -240,7 +241,7 @@ static Live *live_at(Player *player, const char *root) {
     return loop->live;
 }
 
-static void play_run(Player *player, const Step *step) {
+static void play_run(Player *player, const ReplayStep *step) {
     const ReplayOptions *options = player->replay->options;
     Live *live = live_at(player, step->path);
     Arena *arena = arena_new();
@@ -248,20 +249,20 @@ static void play_run(Player *player, const Step *step) {
     const Error *error = live_run(live, arena, &(LiveRequest){step->goal, options->stop}, &result);
     if (!stop_is_due(options->stop)) {
         options->on_run(options->context, step->line, &result, error,
-                        offer_write_run(&result, error, COLUMNS_UTF16));
+                        findings_write_run(&result, error, COLUMNS_UTF16));
         live_prepare(live);
     }
     arena_free(arena);
 }
 
-static void play(const Replay *replay, const Recording *recording) {
+static void play(const Replay *replay, const RecordedSession *recording) {
     Player player = {replay};
     Map seen = {0};
     array_each (step, &recording->steps)
         if (map_add(replay->arena, &seen, str_of(step->path)) && step->is_opening)
             play_edit(&player, step);
     for (size_t i = 0; i < recording->steps.count && !stop_is_due(replay->options->stop); i++) {
-        const Step *step = &recording->steps.items[i];
+        const ReplayStep *step = &recording->steps.items[i];
         if (step->kind == STEP_RUN)
             play_run(&player, step);
         else

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const double CLIENT_CHECK_SECONDS = 1;
-static const double FAREWELL_SECONDS = 1;
+static const double FLUSH_SECONDS = 1;
 
 typedef struct {
     const char *name;
@@ -40,7 +40,7 @@ static Method find_method(const char *name) {
 
 // Every request is answered at once, so $/cancelRequest always comes too late, and is not known.
 static void take_request(void *context, const char *name, Json *id, Json *params) {
-    Server *server = context;
+    LspServer *server = context;
     LspRequestHandler *handle = find_method(name).request;
     bool is_initialize = strcmp(name, "initialize") == 0;
     Json *result = NULL;
@@ -61,18 +61,18 @@ static void take_request(void *context, const char *name, Json *id, Json *params
 }
 
 static void take_notification(void *context, const char *name, Json *params) {
-    Server *server = context;
+    LspServer *server = context;
     LspNotificationHandler *handle = find_method(name).notification;
     server->must_exit = strcmp(name, "exit") == 0;
     if (!handle || server->phase != PHASE_SERVING)
         return;
     const char *problem = handle(server, params);
     if (problem)
-        rpc_log(server, MESSAGE_ERROR, "%s was ignored: %s", name, problem);
+        window_log_message(server, MESSAGE_ERROR, "%s was ignored: %s", name, problem);
 }
 
 static void take_response(void *context, Str topic, uint64_t number, Json *message) {
-    Server *server = context;
+    LspServer *server = context;
     if (server->phase != PHASE_SERVING)
         return;
     if (str_is(topic, "settings"))
@@ -80,40 +80,40 @@ static void take_response(void *context, Str topic, uint64_t number, Json *messa
     else if (str_is(topic, "progress") && !json_get(message, "error"))
         progress_created(server, number);
     else if (str_is(topic, "edit") && !json_get_flag(message, "result.applied"))
-        rpc_show(server, MESSAGE_WARNING, "The editor did not apply darn's fix.");
+        window_show_message(server, MESSAGE_WARNING, "The editor did not apply darn's fix.");
 }
 
 // Once the client has left, its channel is always ready, and must not be watched.
-static void wait_for_news(Server *server, bool with_client, double deadline) {
+static void wait_for_messages(LspServer *server, bool with_client, double deadline) {
     Array(Channel *) channels = {0};
     if (with_client)
         array_push(server->turn, &channels, server->peer.channel);
     array_each (project, &server->projects)
-        if ((*project)->session)
-            array_push(server->turn, &channels, (*project)->session->channel);
-    array_each (session, &server->dismissed)
-        array_push(server->turn, &channels, (*session)->channel);
+        if ((*project)->process)
+            array_push(server->turn, &channels, (*project)->process->channel);
+    array_each (process, &server->dismissed)
+        array_push(server->turn, &channels, (*process)->channel);
     channel_wait(channels.items, channels.count, with_client ? server->options->stop : NULL,
                  deadline);
 }
 
-static bool is_over(const Server *server) {
+static bool is_over(const LspServer *server) {
     return server->must_exit || channel_has_ended(server->peer.channel) ||
            stop_is_due(server->options->stop) ||
            (server->client.process && !channel_peer_is_alive(server->client.process));
 }
 
-static void serve(Server *server) {
+static void serve(LspServer *server) {
     const RpcHandlers handlers = {server, take_request, take_notification, take_response};
-    FrameReader reader = {0};
+    RpcFrameReader reader = {0};
     while (!is_over(server)) {
         double due = tasks_advance(server);
         publish_changes(server);
         arena_reset(server->turn);
         if (server->client.process)
             due = MIN(due, clock_now() + CLIENT_CHECK_SECONDS);
-        wait_for_news(server, true, due);
-        for (Frame frame;
+        wait_for_messages(server, true, due);
+        for (RpcFrame frame;
              !server->must_exit && frame_receive(&reader, server->peer.channel, &frame);) {
             rpc_receive(&server->peer, server->turn, &handlers, frame);
             arena_reset(server->turn);
@@ -121,12 +121,12 @@ static void serve(Server *server) {
     }
 }
 
-static void close_server(Server *server) {
+static void close_server(LspServer *server) {
     projects_sweep(server, true);
     for (double due; due = tasks_advance(server), server->dismissed.count > 0;)
-        wait_for_news(server, false, due);
+        wait_for_messages(server, false, due);
     if (server->peer.channel)
-        channel_flush(server->peer.channel, clock_now() + FAREWELL_SECONDS);
+        channel_flush(server->peer.channel, clock_now() + FLUSH_SECONDS);
     channel_close(server->peer.channel);
     line_file_close(&server->log);
     array_each (document, &server->documents)
@@ -138,7 +138,7 @@ static void close_server(Server *server) {
 }
 
 Error *lsp_serve(Arena *arena, const LspOptions *options, bool *is_orderly) {
-    Server server = {arena, arena_new(), options, .started = clock_now()};
+    LspServer server = {arena, arena_new(), options, .started = clock_now()};
     if (channel_peer_is_alive(options->client_process))
         server.client.process = options->client_process;
     Error *error = log_open(&server);

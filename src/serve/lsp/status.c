@@ -12,49 +12,49 @@ typedef enum {
     STATE_FAILING,
     STATE_FIXES,
     STATE_RUNNING
-} State;
+} ProjectState;
 
 static const char *const state_names[] = {
     [STATE_IDLE] = "idle",      [STATE_PASSING] = "passing", [STATE_WAITING] = "waiting",
     [STATE_ERROR] = "error",    [STATE_FAILING] = "failing", [STATE_FIXES] = "fixes",
     [STATE_RUNNING] = "running"};
 
-static Json *error_of(const Project *project) {
+static Json *error_of(const LspProject *project) {
     return project->held_problem.json ? project->held_problem.json
                                       : json_get(project->held_run.json, "error");
 }
 
 // What is known of it, whether or not a task runs.
-static State state_of(const Project *project) {
+static ProjectState state_of(const LspProject *project) {
     Json *run = project->held_run.json;
-    if (project->offers.count)
+    if (project->suggestions.count)
         return STATE_FIXES;
     if (error_of(project))
         return STATE_ERROR;
     if (json_is(run, "status", "incomplete") && !project->is_outdated)
         return STATE_WAITING;
-    if (project->failings.count)
+    if (project->failures.count)
         return STATE_FAILING;
     return run && !project->is_outdated ? STATE_PASSING : STATE_IDLE;
 }
 
-const char *status_error(const Server *server, Json *error) {
+const char *status_error(const LspServer *server, Json *error) {
     const char *hint = json_get_text(error, "hint");
     return format(server->turn, "%s%s%s", json_get_text(error, "message"), hint ? "\nhint: " : "",
                   hint ? hint : "");
 }
 
-const char *status_noun(const Project *project) {
+const char *status_noun(const LspProject *project) {
     const char *noun = json_get_text(project->held_run.json, "noun");
     return noun ? noun : "test";
 }
 
-const char *status_line(const Server *server, const Project *project) {
+const char *status_line(const LspServer *server, const LspProject *project) {
     Arena *arena = server->turn;
     Page page = {{.arena = arena}};
     Json *run = project->held_run.json;
-    size_t fixes = project->offers.count;
-    const char *failing = page_count(&page, project->failings.count, status_noun(project));
+    size_t fixes = project->suggestions.count;
+    const char *failing = page_count(&page, project->failures.count, status_noun(project));
     switch (state_of(project)) {
     case STATE_FIXES:
         return format(arena, "%s failing, %zu %s", failing, fixes, fixes == 1 ? "fix" : "fixes");
@@ -77,19 +77,19 @@ const char *status_line(const Server *server, const Project *project) {
     }
 }
 
-void status_publish(Server *server) {
-    State state = STATE_IDLE;
+void status_publish(LspServer *server) {
+    ProjectState state = STATE_IDLE;
     size_t failing = 0;
     size_t fixes = 0;
     size_t confirmed = 0;
     Buffer message = {.arena = server->turn};
     array_each (entry, &server->projects) {
-        const Project *project = *entry;
+        const LspProject *project = *entry;
         state = MAX(state, project->task.cause ? STATE_RUNNING : state_of(project));
-        failing += project->failings.count;
-        fixes += project->offers.count;
-        array_each (offer, &project->offers)
-            confirmed += offer->is_confirmed;
+        failing += project->failures.count;
+        fixes += project->suggestions.count;
+        array_each (suggestion, &project->suggestions)
+            confirmed += suggestion->is_confirmed;
         buffer_format(&message, "%s%s: %s", message.size ? "\n" : "", path_name(project->root),
                       status_line(server, project));
     }

@@ -11,7 +11,7 @@ typedef struct {
     size_t size; // with the empty line; 0 while that has not arrived
     size_t length;
     const char *problem;
-} Header;
+} FrameHeader;
 
 // STR_NOT_FOUND when it is not there.
 static size_t find_in_any_case(Str text, Str part) {
@@ -49,8 +49,8 @@ static bool is_field(Str line) {
     return at > 0 && at < line.size && line.data[at] == ':';
 }
 
-static Header read_header(Str input, size_t limit) {
-    Header header = {0};
+static FrameHeader read_header(Str input, size_t limit) {
+    FrameHeader header = {0};
     bool has_length = false;
     Str rest = str_head(input, LARGEST_HEADER);
     for (Str line; !header.problem && str_contains(rest, STR("\n"));) {
@@ -75,7 +75,7 @@ static Header read_header(Str input, size_t limit) {
     return header;
 }
 
-Frame frame_read(FrameReader *reader, Str input) {
+RpcFrame frame_read(RpcFrameReader *reader, Str input) {
     size_t start = 0;
     while (start < input.size && isspace((unsigned char)input.data[start]))
         start++;
@@ -83,26 +83,26 @@ Frame frame_read(FrameReader *reader, Str input) {
         size_t skipped =
             reader->is_lost ? find_in_any_case(str_from(input, start), LENGTH_FIELD) : 0;
         if (skipped == STR_NOT_FOUND)
-            return (Frame){.size = input.size - MIN(input.size - start, LENGTH_FIELD.size)};
+            return (RpcFrame){.size = input.size - MIN(input.size - start, LENGTH_FIELD.size)};
         start += skipped;
-        Header header =
+        FrameHeader header =
             read_header(str_from(input, start), reader->limit ? reader->limit : LARGEST_FRAME);
         if (header.problem && reader->is_lost)
             continue;
         if (header.problem) {
             reader->is_lost = true;
-            return (Frame){.size = start + 1, .problem = header.problem};
+            return (RpcFrame){.size = start + 1, .problem = header.problem};
         }
         size_t content = start + header.size;
         if (header.size == 0 || input.size - content < header.length)
-            return (Frame){.size = start};
+            return (RpcFrame){.size = start};
         reader->is_lost = false;
-        return (Frame){content + header.length, true,
-                       str_slice(input, content, content + header.length)};
+        return (RpcFrame){content + header.length, true,
+                          str_slice(input, content, content + header.length)};
     }
 }
 
-bool frame_receive(FrameReader *reader, Channel *channel, Frame *frame) {
+bool frame_receive(RpcFrameReader *reader, Channel *channel, RpcFrame *frame) {
     *frame = frame_read(reader, channel_received(channel));
     channel_take(channel, frame->size);
     return frame->is_whole || frame->problem;

@@ -67,7 +67,7 @@ static void take_message(RpcPeer *peer, const RpcHandlers *handlers, Json *messa
         rpc_refuse(peer, has_id ? id : NULL, RPC_INVALID_REQUEST, problem);
 }
 
-void rpc_receive(RpcPeer *peer, Arena *arena, const RpcHandlers *handlers, Frame frame) {
+void rpc_receive(RpcPeer *peer, Arena *arena, const RpcHandlers *handlers, RpcFrame frame) {
     Json *message = NULL;
     const char *problem = frame.problem;
     if (!problem && frame_has_too_many_values(frame.content))

@@ -35,4 +35,4 @@ typedef struct {
 } RpcHandlers;
 
 // Passes the message in `frame` to its handler, or tells the peer what is wrong with it.
-void rpc_receive(RpcPeer *peer, Arena *arena, const RpcHandlers *handlers, Frame frame);
+void rpc_receive(RpcPeer *peer, Arena *arena, const RpcHandlers *handlers, RpcFrame frame);

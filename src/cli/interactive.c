@@ -13,59 +13,59 @@ typedef struct {
     const Config *config;
     FixResult *result;
     bool *is_out; // by rank
-} Interview;
+} Dialogue;
 
-static Page new_page(const Interview *interview) {
-    return (Page){{.arena = interview->job->arena}, interview->job->console->message_colour};
+static Page new_page(const Dialogue *dialogue) {
+    return (Page){{.arena = dialogue->job->arena}, dialogue->job->console->message_colour};
 }
 
 // Its data is NULL at the end of the input, and after a signal.
-static Str ask(const Interview *interview, Page *question) {
+static Str ask(const Dialogue *dialogue, Page *question) {
     char line[LONGEST_ANSWER];
-    console_message(interview->job->console, buffer_str(&question->text));
-    if (stop_signal(interview->job->stop) || !fgets(line, sizeof line, stdin))
+    console_message(dialogue->job->console, buffer_str(&question->text));
+    if (stop_signal(dialogue->job->stop) || !fgets(line, sizeof line, stdin))
         return (Str){0};
-    return str_copy(interview->job->arena, str_trim(str_of(line)));
+    return str_copy(dialogue->job->arena, str_trim(str_of(line)));
 }
 
-static Error *offer(const Interview *interview, const Dilemma *dilemma, const Reply *reply) {
-    Arena *arena = interview->job->arena;
-    Strings *notes = &interview->result->notes;
-    if (!interview->config->cases || !reply->output.data) {
+static Error *save_answer(const Dialogue *dialogue, const Dilemma *dilemma, const Reply *reply) {
+    Arena *arena = dialogue->job->arena;
+    Strings *notes = &dialogue->result->notes;
+    if (!dialogue->config->cases || !reply->output.data) {
         array_push(arena, notes,
                    reply->assertion ? format(arena, "Add this to your tests: %s", reply->assertion)
                                     : format(arena, "Add a test that %s gives %s.", dilemma->shown,
                                              reply->shown));
         return NULL;
     }
-    Page question = new_page(interview);
+    Page question = new_page(dialogue);
     page_add(&question, INK_PLAIN, "save that as a new case? [y/N] ");
     const char *name;
-    if (!str_is_one_of(ask(interview, &question), "y Y yes"))
+    if (!str_is_one_of(ask(dialogue, &question), "y Y yes"))
         return NULL;
-    TRY(engine_add_case(arena, interview->config, dilemma->input, reply->output, &name));
+    TRY(engine_add_case(arena, dialogue->config, dilemma->input, reply->output, &name));
     array_push(arena, notes, format(arena, "The answer is now case %s.", name));
     return NULL;
 }
 
 typedef Array(const Reply *) Choices;
 
-static Choices choices_for(const Interview *interview, const Dilemma *dilemma) {
+static Choices choices_for(const Dialogue *dialogue, const Dilemma *dilemma) {
     Choices choices = {0};
     for (size_t i = 0; i < dilemma->replies.count; i++) {
         const Reply *reply = &dilemma->replies.items[i];
-        bool is_new = reply->shown && !interview->is_out[i];
+        bool is_new = reply->shown && !dialogue->is_out[i];
         array_each (choice, &choices)
             is_new = is_new && strcmp((*choice)->shown, reply->shown) != 0;
         if (is_new)
-            array_push(interview->job->arena, &choices, reply);
+            array_push(dialogue->job->arena, &choices, reply);
     }
     return choices;
 }
 
-// From 1, and one more than there are choices for none of them; 0 to skip the question.
-static size_t pick(const Interview *interview, const Dilemma *dilemma, Choices choices) {
-    Page question = new_page(interview);
+// The number of the user's choice, from 1. One past the last means "something else", and 0 "skip".
+static size_t pick(const Dialogue *dialogue, const Dilemma *dilemma, Choices choices) {
+    Page question = new_page(dialogue);
     page_add(&question, INK_BOLD, "\nwhat should %s give?", page_name(&question, dilemma->shown));
     for (size_t i = 0; i <= choices.count; i++)
         page_add(&question, INK_PLAIN, "\n   %zu) %s", i + 1,
@@ -73,43 +73,43 @@ static size_t pick(const Interview *interview, const Dilemma *dilemma, Choices c
                                    : "something else");
     while (true) {
         page_add(&question, INK_PLAIN, "\nchoose 1 to %zu, or Enter to skip: ", choices.count + 1);
-        Str answer = ask(interview, &question);
+        Str answer = ask(dialogue, &question);
         Value number;
         if (answer.size == 0)
             return 0;
         if (value_parse_number(answer, &number) && number.kind == VALUE_INTEGER &&
             number.integer > 0 && (size_t)number.integer <= choices.count + 1)
             return (size_t)number.integer;
-        question = new_page(interview);
+        question = new_page(dialogue);
     }
 }
 
-static Error *settle(const Interview *interview, const Dilemma *dilemma) {
-    Choices choices = choices_for(interview, dilemma);
-    size_t number = choices.count > 1 ? pick(interview, dilemma, choices) : 0;
+static Error *ask_about(const Dialogue *dialogue, const Dilemma *dilemma) {
+    Choices choices = choices_for(dialogue, dilemma);
+    size_t number = choices.count > 1 ? pick(dialogue, dilemma, choices) : 0;
     if (number == 0)
         return NULL;
     const Reply *chosen = number <= choices.count ? choices.items[number - 1] : NULL;
     for (size_t i = 0; i < dilemma->replies.count; i++) {
         const char *shown = dilemma->replies.items[i].shown;
-        interview->is_out[i] |= shown && !(chosen && strcmp(shown, chosen->shown) == 0);
+        dialogue->is_out[i] |= shown && !(chosen && strcmp(shown, chosen->shown) == 0);
     }
     if (chosen)
-        return offer(interview, dilemma, chosen);
-    Page question = new_page(interview);
+        return save_answer(dialogue, dilemma, chosen);
+    Page question = new_page(dialogue);
     page_add(&question, INK_PLAIN, "the right output: ");
-    Str typed = ask(interview, &question);
-    Reply own = {typed.data, str_of(format(interview->job->arena, "%.*s\n", STR_ARG(typed)))};
-    return typed.size ? offer(interview, dilemma, &own) : NULL;
+    Str typed = ask(dialogue, &question);
+    Reply own = {typed.data, str_of(format(dialogue->job->arena, "%.*s\n", STR_ARG(typed)))};
+    return typed.size ? save_answer(dialogue, dilemma, &own) : NULL;
 }
 
-Error *interview(Job *job, const Config *config, FixResult *result) {
-    Interview state = {job, config, result, NEW_ARRAY(job->arena, bool, result->patches.count)};
+Error *fix_ask_user(Job *job, const Config *config, FixResult *result) {
+    Dialogue dialogue = {job, config, result, NEW_ARRAY(job->arena, bool, result->patches.count)};
     array_each (dilemma, &result->dilemmas)
-        TRY(settle(&state, dilemma));
+        TRY(ask_about(&dialogue, dilemma));
     size_t kept = 0;
     for (size_t i = 0; i < result->patches.count; i++)
-        if (!state.is_out[i])
+        if (!dialogue.is_out[i])
             result->patches.items[kept++] = result->patches.items[i];
     if (kept == result->patches.count)
         return NULL;

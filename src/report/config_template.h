@@ -1,8 +1,8 @@
-// A first darn.yml.
+// The darn.yml that `darn init` writes.
 #pragma once
 
 #include "engine/engine.h"
 
 // What the flags say is set. Every other usual key is there as a comment, with a value that suits
 // what was detected.
-Str draft_config(Arena *arena, const Flags *flags, const Diagnosis *diagnosis);
+Str config_template(Arena *arena, const Flags *flags, const Diagnosis *diagnosis);

@@ -1,3 +1,4 @@
+// `darn check`, for a terminal.
 #include "base/utf8.h"
 #include "report/printable.h"
 #include "report/render.h"
@@ -51,22 +52,23 @@ static void add_failures(Page *page, const CheckResult *result) {
                  result->failures.count - shown);
 }
 
-static void add_standing(Page *page, CheckResults results, const CheckResult *result) {
+static void add_rank(Page *page, CheckResults results, const CheckResult *result) {
     const Appraisal *appraisal = &result->appraisal;
     size_t ranked = 0;
-    const char *twin = NULL;
+    const char *equivalent = NULL;
     size_t best = appraisal->rank;
     array_each (other, &results) {
         ranked += other->appraisal.rank > 0;
         if (other->appraisal.group == appraisal->group && other->appraisal.rank < best) {
-            twin = other->patch;
+            equivalent = other->patch;
             best = other->appraisal.rank;
         }
     }
-    bool names_twin = twin && appraisal->inputs && !appraisal->doubt;
+    bool is_named = equivalent && appraisal->inputs && !appraisal->doubt;
     if (appraisal->rank && ranked > 1)
         page_add(page, INK_PLAIN, "   ranks %zu of %zu%s%s\n", appraisal->rank, ranked,
-                 names_twin ? ", and behaves like " : "", names_twin ? page_name(page, twin) : "");
+                 is_named ? ", and behaves like " : "",
+                 is_named ? page_name(page, equivalent) : "");
     render_appraisal(page, appraisal);
 }
 
@@ -96,7 +98,7 @@ void render_check(Page *page, CheckResults results) {
         if (result->set_aside.count)
             page_line(page, INK_YELLOW, "aside", "%s%s", patch,
                       render_set_aside(page, result->set_aside));
-        add_standing(page, results, result);
+        add_rank(page, results, result);
         array_each (flag, &result->flags)
             page_line(page, INK_YELLOW, "flag", "%s", page_name(page, *flag));
         array_each (note, &result->notes)

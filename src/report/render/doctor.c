@@ -1,3 +1,4 @@
+// `darn doctor`, for a terminal.
 #include "report/render.h"
 
 static void add_project(Page *page, const Config *config, const Diagnosis *diagnosis) {

@@ -12,15 +12,9 @@ Json *record_with(const char *key, Json *value) {
     return JSON_MAP({"schema", json_count(SCHEMA)}, {key, value});
 }
 
-static Json *error_json(const Error *error) {
-    if (!error)
-        return NULL;
-    return JSON_MAP({"message", json_text(error->message)}, {"hint", json_text(error->hint)});
-}
-
 void record_error(Json *record, const Error *error) {
     if (error)
-        json_put(record, "error", error_json(error));
+        json_put(record, "error", json_error(error));
 }
 
 static Json *baseline_json(const Baseline *baseline) {
@@ -293,7 +287,7 @@ Json *record_diagnosis(const Config *config, const Diagnosis *diagnosis) {
     json_put(record, "notes", json_texts(diagnosis->notes));
     json_put(record, "tools", tools);
     json_put(record, "confinement", confinement_json(diagnosis->confinement));
-    json_put(record, "problem", error_json(diagnosis->problem));
+    json_put(record, "problem", json_error(diagnosis->problem));
     return record;
 }
 
@@ -362,7 +356,7 @@ Json *record_failure(const Failure *failure) {
                     {"file", json_text(failure->file)});
 }
 
-Json *record_turn(const FixResult *result) {
+Json *record_watch_run(const FixResult *result) {
     Json *record = record_with("status", json_text(fix_status_name(result)));
     json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
     put_selection(record, &result->selection);

@@ -1,4 +1,4 @@
-#include "report/draft.h"
+#include "report/config_template.h"
 
 #include "base/map.h"
 #include "os/file.h"
@@ -108,7 +108,7 @@ static void add_project(Buffer *out, const Flags *flags, const Diagnosis *diagno
     add_key(out, "timeout", NULL, "10");
 }
 
-Str draft_config(Arena *arena, const Flags *flags, const Diagnosis *diagnosis) {
+Str config_template(Arena *arena, const Flags *flags, const Diagnosis *diagnosis) {
     Buffer out = {.arena = arena};
     buffer_format(&out,
                   "# Settings for darn. Every key is optional, and paths start from this file.\n"

@@ -1,3 +1,4 @@
+// `darn fix`, for a terminal.
 #include "report/printable.h"
 #include "report/render.h"
 #include "text/diff.h"
@@ -8,7 +9,7 @@ static const char *place_of(const Page *page, const char *path, size_t line) {
     return format(page->text.arena, "%s:%zu", page_name(page, path), line);
 }
 
-static void add_lines(Page *page, Ink ink, char sign, Str text) {
+static void add_lines(Page *page, PageInk ink, char sign, Str text) {
     Strs lines = text_lines(page->text.arena, text);
     array_each (line, &lines) {
         page_add(page, ink, "   %c%s", sign,

@@ -1,4 +1,4 @@
-// What every command shows.
+// What every command shows on a terminal.
 #include "report/render.h"
 
 #include <string.h>

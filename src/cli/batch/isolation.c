@@ -1,6 +1,6 @@
 // Each hidden or shown path costs every box a mount. So that a PATH costs the same in a batch of
 // any size, a folder that is mostly secret is hidden whole, and the rest of it is shown.
-#include "cli/batch/secrecy.h"
+#include "cli/batch/isolation.h"
 
 #include "os/file.h"
 #include "project/allowance.h"
@@ -14,11 +14,11 @@ typedef struct {
     Strings secrets;
 } Siblings;
 
-static bool is_secret(const Cover *cover, const char *path) {
+static bool is_secret(const BatchCover *cover, const char *path) {
     return map_get(&cover->secrets, str_of(path)) != NULL;
 }
 
-static void cover_siblings(Arena *arena, const Siblings *siblings, Cover *cover) {
+static void cover_siblings(Arena *arena, const Siblings *siblings, BatchCover *cover) {
     Strings names = {0};
     bool is_mostly_secret =
         siblings->secrets.count > 1 && !str_is_one_of(str_of(siblings->folder), "/ /tmp") &&
@@ -37,8 +37,8 @@ static void cover_siblings(Arena *arena, const Siblings *siblings, Cover *cover)
 }
 
 // Passes over NULL.
-static Cover cover_of(Arena *arena, Strings paths) {
-    Cover cover = {0};
+static BatchCover cover_of(Arena *arena, Strings paths) {
+    BatchCover cover = {0};
     Map by_folder = {0};
     Array(Siblings *) groups = {0};
     array_each (path, &paths) {
@@ -64,11 +64,11 @@ static const char *resolved_or_null(Arena *arena, const char *path) {
 }
 
 // Where PATHs lie as in submissions/NAME/hw1/main.c, all of submissions/NAME is that student's.
-static void widen_plots(Arena *arena, const char *here, Strings plots) {
+static void widen_own_paths(Arena *arena, const char *here, Strings own_paths) {
     const char *common = NULL;
-    array_each (plot, &plots) {
-        common = common ? common : *plot;
-        while (*plot && !path_beneath(common, *plot))
+    array_each (own, &own_paths) {
+        common = common ? common : *own;
+        while (*own && !path_beneath(common, *own))
             common = path_folder(arena, common);
     }
     // Below / or /home, the folders are the system's and not the students'.
@@ -76,14 +76,14 @@ static void widen_plots(Arena *arena, const char *here, Strings plots) {
         return;
     Map holders = {0};
     size_t top = strlen(common);
-    array_each (plot, &plots)
-        for (const char *path = *plot; path && strlen(path) > top; path = path_folder(arena, path))
+    array_each (own, &own_paths)
+        for (const char *path = *own; path && strlen(path) > top; path = path_folder(arena, path))
             map_count(arena, &holders, str_of(path));
-    array_each (plot, &plots) {
-        for (const char *above; *plot && strlen(above = path_folder(arena, *plot)) > top;) {
+    array_each (own, &own_paths) {
+        for (const char *above; *own && strlen(above = path_folder(arena, *own)) > top;) {
             if (map_count(arena, &holders, str_of(above)) > 1)
                 break;
-            *plot = above;
+            *own = above;
         }
     }
 }
@@ -97,32 +97,33 @@ static Error *read_permits(Arena *arena, const char *here, Permits *permits) {
     return allowance_read(arena, &settings.allow, here, permits);
 }
 
-Error *secrecy_plan(Arena *arena, const Options *options, Strings also, Secrecy *secrecy) {
+Error *isolation_plan(Arena *arena, const CliOptions *options, Strings also,
+                      BatchIsolation *isolation) {
     const char *here = NULL;
-    *secrecy = (Secrecy){0};
+    *isolation = (BatchIsolation){0};
     TRY(path_resolve(arena, options->flags.folder, &here));
     array_each (path, &options->shared) {
         const char *shared = NULL;
         TRY(path_resolve(arena, path_join(arena, here, *path), &shared));
-        array_push(arena, &secrecy->shared, shared);
+        array_push(arena, &isolation->shared, shared);
     }
     array_each (path, &options->operands)
-        array_push(arena, &secrecy->plots,
+        array_push(arena, &isolation->own_paths,
                    **path ? resolved_or_null(arena, path_join(arena, here, *path)) : NULL);
-    widen_plots(arena, here, secrecy->plots);
+    widen_own_paths(arena, here, isolation->own_paths);
     Strings secrets = {0};
-    array_append(arena, &secrets, secrecy->plots);
+    array_append(arena, &secrets, isolation->own_paths);
     array_append(arena, &secrets, also);
     // A repository holds every file that was ever committed.
     array_push(arena, &secrets, resolved_or_null(arena, path_find_above(arena, here, ".git")));
     const char *cache = store_of_user(arena).folder;
     if (cache && !folder_make(arena, cache))
         array_push(arena, &secrets, resolved_or_null(arena, cache));
-    secrecy->cover = cover_of(arena, secrets);
-    return read_permits(arena, here, &secrecy->permits);
+    isolation->cover = cover_of(arena, secrets);
+    return read_permits(arena, here, &isolation->permits);
 }
 
-static Cover cover_answers(Arena *arena, const Config *config) {
+static BatchCover cover_answers(Arena *arena, const Config *config) {
     Strings paths = config->cases ? cases_files(arena, config->cases) : (Strings){0};
     array_each (path, &paths)
         *path = resolved_or_null(arena, *path);
@@ -130,7 +131,7 @@ static Cover cover_answers(Arena *arena, const Config *config) {
     return cover_of(arena, paths);
 }
 
-static void add_cover(Arena *arena, const Cover *cover, const Cover *other, Strings open,
+static void add_cover(Arena *arena, const BatchCover *cover, const BatchCover *other, Strings open,
                       Permits *permits) {
     array_each (path, &cover->hidden)
         if (!path_beneath_any(open, *path))
@@ -140,27 +141,27 @@ static void add_cover(Arena *arena, const Cover *cover, const Cover *other, Stri
             array_push(arena, &permits->shown, *path);
 }
 
-Error *secrecy_impose(Arena *arena, const Secrecy *secrecy, size_t index, bool is_folder,
-                      Config *config) {
-    const char *plot = secrecy->plots.items[index];
-    if (is_folder && plot && !path_beneath(plot, config->root))
+Error *isolation_apply(Arena *arena, const BatchIsolation *isolation, size_t index, bool is_folder,
+                       Config *config) {
+    const char *own = isolation->own_paths.items[index];
+    if (is_folder && own && !path_beneath(own, config->root))
         return error_new(arena, ERROR_INPUT, "name a subject inside the folder",
-                         "the subject of %s lies outside it", plot);
+                         "the subject of %s lies outside it", own);
     Permits *permits = &config->permits;
     if (is_folder)
-        *permits = secrecy->permits;
+        *permits = isolation->permits;
     // A project may read all that it holds, its own cases too.
     Strings open = {0};
-    array_append(arena, &open, secrecy->shared);
+    array_append(arena, &open, isolation->shared);
     if (is_folder)
         array_push(arena, &open, config->root);
     array_each (program, &config->programs)
         array_push(arena, &open, path_join(arena, config->root, *program));
-    Cover answers = cover_answers(arena, config);
-    add_cover(arena, &secrecy->cover, &answers, open, permits);
-    add_cover(arena, &answers, &secrecy->cover, open, permits);
-    if (plot && !is_secret(&answers, plot))
-        array_push(arena, &open, plot);
+    BatchCover answers = cover_answers(arena, config);
+    add_cover(arena, &isolation->cover, &answers, open, permits);
+    add_cover(arena, &answers, &isolation->cover, open, permits);
+    if (own && !is_secret(&answers, own))
+        array_push(arena, &open, own);
     array_append(arena, &permits->shown, open);
     return NULL;
 }

@@ -1,6 +1,6 @@
-#include "report/render.h"
-
+// `darn explain`, for a terminal.
 #include "report/printable.h"
+#include "report/render.h"
 
 #include <math.h>
 
@@ -45,7 +45,7 @@ static double percent(double share) {
     return floor(share * 100 + 1e-9);
 }
 
-const char *sentence_of_worth(const Page *page, const Explanation *explanation) {
+const char *sentence_of_accuracy(const Page *page, const Explanation *explanation) {
     if (isnan(explanation->precision) || isnan(explanation->recall))
         return "too few inputs to measure it";
     return format(
@@ -55,12 +55,12 @@ const char *sentence_of_worth(const Page *page, const Explanation *explanation) 
         explanation->are_fresh ? "near misses included" : "some of which it was learnt from");
 }
 
-static void add_worth(Page *page, const Account *account, const Explanation *explanation) {
+static void add_accuracy(Page *page, const Account *account, const Explanation *explanation) {
     if (!explanation->formula)
         return;
     if (explanation->gist)
         page_line(page, INK_FAINT, "  gist", "roughly when %s", page_name(page, explanation->gist));
-    page_line(page, INK_FAINT, "  check", "%s", sentence_of_worth(page, explanation));
+    page_line(page, INK_FAINT, "  check", "%s", sentence_of_accuracy(page, explanation));
     for (size_t i = 0; i < MIN(explanation->counterexamples.count, WRONG_SHOWN); i++)
         add_witness(page, account, i ? "" : "  wrong", &explanation->counterexamples.items[i]);
 }
@@ -83,33 +83,34 @@ static const char *conjunction(const ExplainResult *result, const Account *accou
                                                                                 : "when";
 }
 
-Ruling ruling_on(const Page *page, const ExplainResult *result, const Account *account) {
+RenderVerdict render_verdict(const Page *page, const ExplainResult *result,
+                             const Account *account) {
     Arena *arena = page->text.arena;
     const Explanation *explanation = &account->explanation;
     const char *english = explanation->english ? page_name(page, explanation->english) : NULL;
     const char *tried = page_count(page, explanation->tried, "input");
     if (account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED)
-        return (Ruling){INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", ""};
+        return (RenderVerdict){INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", ""};
     if (explanation->status == EXPLAINED && account->basis == BASIS_CALLS && english)
-        return (Ruling){INK_YELLOW, "changed", english};
+        return (RenderVerdict){INK_YELLOW, "changed", english};
     if (explanation->status == EXPLAINED)
-        return (Ruling){INK_YELLOW, "changed",
-                        explanation->everything_differs
-                            ? format(arena, "on all %s", tried)
-                            : format(arena, "%s %s", conjunction(result, account), english)};
+        return (RenderVerdict){INK_YELLOW, "changed",
+                               explanation->everything_differs
+                                   ? format(arena, "on all %s", tried)
+                                   : format(arena, "%s %s", conjunction(result, account), english)};
     if (explanation->status == UNEXPLAINED)
-        return (Ruling){INK_YELLOW, "changed",
-                        format(arena, "on %zu of %s, but no good condition was found%s%s",
-                               explanation->differing, tried, english ? "\nthe best is " : "",
-                               english ? english : "")};
+        return (RenderVerdict){INK_YELLOW, "changed",
+                               format(arena, "on %zu of %s, but no good condition was found%s%s",
+                                      explanation->differing, tried,
+                                      english ? "\nthe best is " : "", english ? english : "")};
     if (explanation->status == NO_DIFFERENCE)
-        return (Ruling){
+        return (RenderVerdict){
             INK_GREEN, "same",
             format(arena, "no difference in %s%s", evidence_of(page, account),
                    explanation->reached == explanation->tried
                        ? ""
                        : format(arena, "; %zu reached the change", explanation->reached))};
-    return (Ruling){
+    return (RenderVerdict){
         INK_RED, "unknown",
         account->obstacle
             ? format(arena, "not exercised: %s", page_name(page, account->obstacle))
@@ -136,7 +137,7 @@ static void add_failures(Page *page, const Account *account, const char *adverb,
     if (explanation->pairs.count)
         add_witness(page, account, "  e.g.", &explanation->pairs.items[0].changed);
     if (explanation->status == EXPLAINED && !explanation->everything_differs)
-        add_worth(page, account, explanation);
+        add_accuracy(page, account, explanation);
 }
 
 static void add_account(Page *page, const ExplainResult *result, const Account *account) {
@@ -146,13 +147,13 @@ static void add_account(Page *page, const ExplainResult *result, const Account *
         who = format(page->text.arena, "%s (%s:%u)",
                      account->function ? page_name(page, account->function) : "code",
                      page_name(page, account->path), account->line);
-    Ruling ruling = ruling_on(page, result, account);
-    page_line(page, ruling.ink, ruling.label, "%s%s%s", who, *who && *ruling.text ? ": " : "",
-              ruling.text);
+    RenderVerdict verdict = render_verdict(page, result, account);
+    page_line(page, verdict.ink, verdict.label, "%s%s%s", who, *who && *verdict.text ? ": " : "",
+              verdict.text);
     add_pairs(page, account, explanation);
     add_kinds(page, account, explanation);
     if (!explanation->everything_differs)
-        add_worth(page, account, explanation);
+        add_accuracy(page, account, explanation);
     if (explanation->needs_subject)
         page_line(page, INK_FAINT, "  needs", "the subject: the input alone does not tell");
     if (explanation->isla && explanation->status == EXPLAINED && !account->path &&

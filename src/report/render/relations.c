@@ -1,6 +1,6 @@
-#include "report/render.h"
-
+// `darn relations`, for a terminal.
 #include "report/printable.h"
+#include "report/render.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ static size_t rank_in(Strings order, const char *name) {
 static void add_row(Page *page, const RelationsResult *result, const RelationScore *relation,
                     int width) {
     const char *name = page_name(page, relation->name);
-    Ink ink = relation->violated ? INK_RED : relation->groups ? INK_GREEN : INK_YELLOW;
+    PageInk ink = relation->violated ? INK_RED : relation->groups ? INK_GREEN : INK_YELLOW;
     page_add(page, ink, "%s", name);
     page_add(page, INK_PLAIN, "%*s  %6zu  %7zu  %8zu  %5s  %4zu",
              width - (int)printable_width(name), "", relation->groups,

@@ -1,4 +1,4 @@
-
+// `darn affected` and `darn watch`, for a terminal.
 #include "report/render.h"
 
 enum { SHOWN_BYTES = 1500 };
@@ -36,7 +36,7 @@ void render_failure(Page *page, const Failure *failure) {
               page_name(page, failure->how));
 }
 
-void render_turn(Page *page, const FixResult *result) {
+void render_watch_run(Page *page, const FixResult *result) {
     double seconds = result->stats.seconds;
     const char *failing = page_count(page, result->failures.count,
                                      result->baseline.noun ? result->baseline.noun : "test");

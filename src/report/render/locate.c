@@ -1,3 +1,4 @@
+// `darn locate`, for a terminal.
 #include "base/map.h"
 #include "report/printable.h"
 #include "report/render.h"

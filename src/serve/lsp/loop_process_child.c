@@ -1,9 +1,8 @@
-// The side of a session that runs in its own process.
+// The child's side of loop_process.h: it runs the live loop, and explains changes and fixes.
 #include "os/file.h"
-#include "report/json.h"
 #include "report/render.h"
+#include "serve/lsp/findings.h"
 #include "serve/lsp/loop_process.h"
-#include "serve/lsp/offer.h"
 
 #include <math.h>
 
@@ -31,7 +30,7 @@ static Json *explain_change(Arena *arena, const Request *request, const ExplainT
     ExplainResult result;
     const Error *error = engine_explain(arena, request, &options, &result);
     if (error)
-        return offer_write_run(NULL, error, COLUMNS_UTF16);
+        return findings_write_run(NULL, error, COLUMNS_UTF16);
     Page page = {{.arena = arena}};
     render_explain(&page, &result);
     return json_with("explanation", json_bytes(str_trim(buffer_str(&page.text))));
@@ -48,7 +47,7 @@ static int run_explanation(Arena *arena, void *context, Str *output) {
         stop_on_signals(request.stop);
         error = config_load(arena, &task->options->flags, &config);
     }
-    *output = json_finish(arena, error         ? offer_write_run(NULL, error, COLUMNS_UTF16)
+    *output = json_finish(arena, error         ? findings_write_run(NULL, error, COLUMNS_UTF16)
                                  : task->patch ? describe(arena, &request, task)
                                                : explain_change(arena, &request, task));
     return EXIT_SUCCESS;
@@ -73,7 +72,7 @@ static Json *explain_in_child(ExplainTask task, const Stop *stop) {
                           "darn crashed while it explained the change");
     }
     if (error)
-        answer = offer_write_run(NULL, error, COLUMNS_UTF16);
+        answer = findings_write_run(NULL, error, COLUMNS_UTF16);
     child_close(child);
     arena_free(arena);
     return answer;
@@ -97,34 +96,34 @@ typedef struct {
     Channel *channel;
     LoopProcessOptions options;
     Live *live;
-    bool has_told_run;  // in this task
-    Json *descriptions; // of the fixes on offer, in their order, as far as they are known
-} Host;
+    bool has_sent_run;  // in this task
+    Json *descriptions; // of the suggested fixes, in their order, as far as they are known
+} LoopChild;
 
-static void tell(const Host *host, const char *key, Json *value) {
-    frame_send(host->channel, json_with(key, value));
-    channel_flush(host->channel, INFINITY);
+static void send_member(const LoopChild *loop, const char *key, Json *value) {
+    frame_send(loop->channel, json_with(key, value));
+    channel_flush(loop->channel, INFINITY);
 }
 
-static void on_progress(void *host, const char *activity, const Stats *stats) {
+static void on_progress(void *loop, const char *activity, const Stats *stats) {
     (void)stats;
-    tell(host, "activity", json_text(activity));
+    send_member(loop, "activity", json_text(activity));
 }
 
 static void on_failures(void *context, const Failures *failures) {
-    const Host *host = context;
-    tell(host, "failures", offer_write_failures(failures, host->options.columns));
+    const LoopChild *loop = context;
+    send_member(loop, "failures", findings_write_failures(failures, loop->options.columns));
 }
 
 static void on_patches(void *context, const Patches *fixes, const Stats *stats) {
     (void)stats;
-    const Host *host = context;
-    tell(host, "suggestions", offer_write_fixes(fixes, host->options.columns));
+    const LoopChild *loop = context;
+    send_member(loop, "suggestions", findings_write_suggestions(fixes, loop->options.columns));
 }
 
-static Json *with_descriptions(const Host *host, Json *suggestions) {
+static Json *with_descriptions(const LoopChild *loop, Json *suggestions) {
     Jsons fixes = json_get_items(suggestions, "");
-    Jsons known = json_get_items(host->descriptions, "");
+    Jsons known = json_get_items(loop->descriptions, "");
     for (size_t i = 0; i < MIN(fixes.count, known.count); i++) {
         json_put(fixes.items[i], "changes_when",
                  json_share(json_get(known.items[i], "changes_when")));
@@ -134,34 +133,35 @@ static Json *with_descriptions(const Host *host, Json *suggestions) {
 }
 
 // Fixes that were only moved keep their descriptions.
-static void tell_run(Host *host, const FixResult *result, const Error *error) {
+static void send_run(LoopChild *loop, const FixResult *result, const Error *error) {
     if (error || (result->status != FIX_UNCHANGED && result->status != FIX_REFRESHED)) {
-        json_release(host->descriptions);
-        host->descriptions = json_list();
+        json_release(loop->descriptions);
+        loop->descriptions = json_list();
     }
-    Json *run = offer_write_run(result, error, host->options.columns);
-    with_descriptions(host, json_get(run, "suggestions"));
-    tell(host, "run", run);
-    host->has_told_run = true;
+    Json *run = findings_write_run(result, error, loop->options.columns);
+    with_descriptions(loop, json_get(run, "suggestions"));
+    send_member(loop, "run", run);
+    loop->has_sent_run = true;
 }
 
-static void on_result(void *host, const FixResult *result) {
-    tell_run(host, result, NULL);
+static void on_result(void *loop, const FixResult *result) {
+    send_run(loop, result, NULL);
 }
 
 // Where no inputs can be made for one fix, there are none for its alternatives either.
-static void describe_fixes(const Host *host, const Stop *stop, const Patches *fixes) {
-    for (Jsons known; (known = json_get_items(host->descriptions, "")).count < fixes->count;) {
+static void describe_fixes(const LoopChild *loop, const Stop *stop, const Patches *fixes) {
+    for (Jsons known; (known = json_get_items(loop->descriptions, "")).count < fixes->count;) {
         if (stop_is_due(stop) || (known.count && !json_get(array_last(&known), "example")))
             return;
         Json *description = explain_in_child(
-            (ExplainTask){&host->options, live_unsaved(host->live), &fixes->items[known.count]},
+            (ExplainTask){&loop->options, live_unsaved(loop->live), &fixes->items[known.count]},
             stop);
         if (!description)
             return;
-        json_append(host->descriptions, description);
-        tell(host, "suggestions",
-             with_descriptions(host, offer_write_fixes(fixes, host->options.columns)));
+        json_append(loop->descriptions, description);
+        send_member(
+            loop, "suggestions",
+            with_descriptions(loop, findings_write_suggestions(fixes, loop->options.columns)));
     }
 }
 
@@ -180,58 +180,59 @@ static void take_files(Live *live, Json *task) {
 }
 
 // A search has its result before the map is updated, while for a refresh that is the work itself.
-static void run_loop(Host *host, Arena *arena, LiveGoal goal, Stop *stop) {
+static void run_loop(LoopChild *loop, Arena *arena, LiveGoal goal, Stop *stop) {
     bool searches = goal == LIVE_FIX_CHANGED || goal == LIVE_FIX_ALL;
-    Listener listener = {.context = host,
+    Listener listener = {.context = loop,
                          .on_progress = on_progress,
                          .on_failures = on_failures,
                          .on_patches = on_patches,
                          .on_result = searches ? on_result : NULL};
     FixResult result = {0};
-    host->has_told_run = false;
-    const Error *error = live_run(host->live, arena, &(LiveRequest){goal, stop, listener}, &result);
-    if (!host->has_told_run)
-        tell_run(host, &result, error);
-    live_prepare(host->live);
+    loop->has_sent_run = false;
+    const Error *error = live_run(loop->live, arena, &(LiveRequest){goal, stop, listener}, &result);
+    if (!loop->has_sent_run)
+        send_run(loop, &result, error);
+    live_prepare(loop->live);
     if (searches && !error)
-        describe_fixes(host, stop, &result.patches);
+        describe_fixes(loop, stop, &result.patches);
 }
 
-static void perform(Host *host, Json *task) {
+static void perform(LoopChild *loop, Json *task) {
     Arena *arena = arena_new();
     Stop *stop = NULL;
     LiveGoal goal;
-    take_files(host->live, task);
+    take_files(loop->live, task);
     const Error *error = stop_open(arena, &stop);
     if (error) {
-        tell_run(host, NULL, error);
+        send_run(loop, NULL, error);
     } else {
         stop_on_signals(stop);
-        tell(host, "started", json_flag(true));
-        if (offer_goal_of(json_get_text(task, "goal"), &goal))
-            run_loop(host, arena, goal, stop);
+        send_member(loop, "started", json_flag(true));
+        if (findings_goal_of(json_get_text(task, "goal"), &goal))
+            run_loop(loop, arena, goal, stop);
         else
-            tell(host, "run", explain_uncommitted(&host->options, stop, json_get(task, "unsaved")));
+            send_member(loop, "run",
+                        explain_uncommitted(&loop->options, stop, json_get(task, "unsaved")));
     }
     stop_close(stop);
     arena_free(arena);
-    tell(host, "done", json_flag(true));
+    send_member(loop, "done", json_flag(true));
 }
 
 int loop_process_serve(Channel *channel, LoopProcessOptions options) {
     Live *live = live_open(&(LiveOptions){&options.flags, options.seed, options.jobs});
-    Host host = {channel, options, live, .descriptions = json_list()};
-    FrameReader reader = {.limit = INT32_MAX};
+    LoopChild loop = {channel, options, live, .descriptions = json_list()};
+    RpcFrameReader reader = {.limit = INT32_MAX};
     while (!channel_has_ended(channel)) {
         channel_wait(&channel, 1, NULL, INFINITY);
-        for (Frame frame; frame_receive(&reader, channel, &frame);) {
+        for (RpcFrame frame; frame_receive(&reader, channel, &frame);) {
             Json *task = NULL;
             if (frame.is_whole && !json_parse(frame.content, &task))
-                perform(&host, task);
+                perform(&loop, task);
             json_release(task);
         }
     }
-    json_release(host.descriptions);
+    json_release(loop.descriptions);
     live_close(live);
     return EXIT_SUCCESS;
 }

@@ -12,13 +12,13 @@ typedef struct {
     Strings folders; // in which names are looked up, besides the root and the file's own
     Map seen;
     size_t read; // of the files
-} Mentions;
+} BatchDependencies;
 
-// Adds a file, or the files of a folder but dependencies, build products and hidden folders.
-void mentions_add(Mentions *mentions, const char *path);
+// Adds a file, or the files of a folder but installed packages, build products and hidden folders.
+void dependencies_add(BatchDependencies *found, const char *path);
 // Adds the files that a command line or CFLAGS names, and its -I folders. Takes NULL.
-void mentions_add_words(Mentions *mentions, const char *line);
+void dependencies_add_words(BatchDependencies *found, const char *line);
 // Looks names up in the folders of a variable such as PYTHONPATH too. Takes NULL.
-void mentions_add_search_path(Mentions *mentions, const char *list);
+void dependencies_add_search_path(BatchDependencies *found, const char *list);
 // Adds all that the files so far mention.
-void mentions_follow(Mentions *mentions);
+void dependencies_follow(BatchDependencies *found);

@@ -1,6 +1,5 @@
-#include "serve/lsp/offer.h"
+#include "serve/lsp/findings.h"
 
-#include "report/json.h"
 #include "report/record.h"
 #include "text/diff.h"
 #include "text/encoding.h"
@@ -15,11 +14,11 @@ static const char *const goal_names[] = {[LIVE_FIX_CHANGED] = "changed",
                                          [LIVE_REFRESH_CHANGED] = "map",
                                          [LIVE_REFRESH_ALL] = "whole-map"};
 
-const char *offer_goal_name(LiveGoal goal) {
+const char *findings_goal_name(LiveGoal goal) {
     return goal_names[goal];
 }
 
-bool offer_goal_of(const char *name, LiveGoal *goal) {
+bool findings_goal_of(const char *name, LiveGoal *goal) {
     for (size_t i = 0; name && i < COUNT_OF(goal_names); i++)
         if (strcmp(name, goal_names[i]) == 0) {
             *goal = (LiveGoal)i;
@@ -29,7 +28,7 @@ bool offer_goal_of(const char *name, LiveGoal *goal) {
 }
 
 // An editor that opens a file may take its byte order mark away, and make its line ends "\n".
-const char *offer_fingerprint(Arena *arena, Str text) {
+const char *findings_fingerprint(Arena *arena, Str text) {
     Arena *scratch = arena_new();
     uint64_t hash = str_hash(encoding_with_lf(scratch, encoding_without_mark(text)), 0);
     arena_free(scratch);
@@ -37,14 +36,14 @@ const char *offer_fingerprint(Arena *arena, Str text) {
 }
 
 // The byte order mark of a file on disk takes no column in an editor.
-static Json *write_range(Str text, bool is_buffer, Span span, Columns columns) {
+static Json *write_range(Str text, bool is_buffer, Span span, LspColumns columns) {
     Str shown = is_buffer ? text : encoding_without_mark(text);
     uint32_t hidden = (uint32_t)(text.size - shown.size);
     span = (Span){MAX(span.start, hidden) - hidden, MAX(span.end, hidden) - hidden};
     return range_write(range_at(shown, span, columns));
 }
 
-Json *offer_write_failures(const Failures *failures, Columns columns) {
+Json *findings_write_failures(const Failures *failures, LspColumns columns) {
     Json *list = json_list();
     array_each (failure, failures) {
         Json *json = record_failure(failure);
@@ -68,7 +67,7 @@ static Span mark_of(Str bytes, Span span) {
 }
 
 static Json *write_replacement(Arena *scratch, const ChangedFile *file, Splice splice,
-                               Columns columns) {
+                               LspColumns columns) {
     Str text = file->before;
     Span span = range_widen(text, splice.span);
     Buffer new_text = {.arena = scratch};
@@ -81,21 +80,21 @@ static Json *write_replacement(Arena *scratch, const ChangedFile *file, Splice s
                     {"mark", write_range(text, file->is_buffer, mark_of(text, span), columns)});
 }
 
-static Json *write_edit(const ChangedFile *file, Columns columns) {
+static Json *write_edit(const ChangedFile *file, LspColumns columns) {
     Arena *scratch = arena_new();
     Splices splices = diff_token_splices(scratch, file->before, file->after);
     Json *replacements = json_list();
     array_each (splice, &splices)
         json_append(replacements, write_replacement(scratch, file, *splice, columns));
     Json *json = JSON_MAP({"file", json_text(file->path)},
-                          {"before", json_text(offer_fingerprint(scratch, file->before))},
-                          {"after", json_text(offer_fingerprint(scratch, file->after))},
+                          {"before", json_text(findings_fingerprint(scratch, file->before))},
+                          {"after", json_text(findings_fingerprint(scratch, file->after))},
                           {"replacements", replacements});
     arena_free(scratch);
     return json;
 }
 
-Json *offer_write_fixes(const Patches *fixes, Columns columns) {
+Json *findings_write_suggestions(const Patches *fixes, LspColumns columns) {
     Json *list = json_list();
     array_each (fix, fixes) {
         Json *edits = json_list();
@@ -110,7 +109,6 @@ Json *offer_write_fixes(const Patches *fixes, Columns columns) {
 }
 
 static void write_selection(Json *run, const TestSelection *selection) {
-
     Json *tests = json_list();
     array_each (test, &selection->tests)
         json_append(tests, json_text(test->name));
@@ -135,13 +133,12 @@ static Json *write_stats(const Stats *stats) {
     return json;
 }
 
-Json *offer_write_run(const FixResult *result, const Error *error, Columns columns) {
+Json *findings_write_run(const FixResult *result, const Error *error, LspColumns columns) {
     if (error) {
-        Json *run = json_with("status", json_text(error->kind == ERROR_STOPPED ? "cancelled"
-                                                  : error->kind == ERROR_INPUT ? "misconfigured"
-                                                                               : "error"));
-        record_error(run, error);
-        return run;
+        const char *status = error->kind == ERROR_STOPPED ? "cancelled"
+                             : error->kind == ERROR_INPUT ? "misconfigured"
+                                                          : "error";
+        return JSON_MAP({"status", json_text(status)}, {"error", json_error(error)});
     }
     // The log tells of a partial fix by its suggestion alone.
     FixStatus status = result->status == FIX_PARTIAL ? FIX_UNFIXED : result->status;
@@ -151,34 +148,34 @@ Json *offer_write_run(const FixResult *result, const Error *error, Columns colum
     if (result->status == FIX_INCOMPLETE)
         json_put(run, "why", json_bytes(result->incomplete));
     write_selection(run, &result->selection);
-    json_put(run, "failures", offer_write_failures(&result->failures, columns));
+    json_put(run, "failures", findings_write_failures(&result->failures, columns));
     if (result->baseline.set_aside.count)
         json_put(run, "set_aside", record_set_aside(result->baseline.set_aside));
     if (result->notes.count)
         json_put(run, "notes", json_texts(result->notes));
-    json_put(run, "suggestions", offer_write_fixes(&result->patches, columns));
+    json_put(run, "suggestions", findings_write_suggestions(&result->patches, columns));
     json_put(run, "stats", write_stats(&result->stats));
     return run;
 }
 
-Failings offer_read_failures(Arena *arena, Json *list) {
-    Failings failings = {0};
+LspFailures findings_read_failures(Arena *arena, Json *list) {
+    LspFailures failures = {0};
     Jsons items = json_get_items(list, "");
     array_each (item, &items) {
-        Failing failing = {json_get_text(*item, "name"), json_get_text(*item, "how")};
-        if (range_read(json_get(*item, "range"), &failing.range))
-            failing.path = json_get_text(*item, "file");
-        array_push(arena, &failings, failing);
+        LspFailure failure = {json_get_text(*item, "name"), json_get_text(*item, "how")};
+        if (range_read(json_get(*item, "range"), &failure.range))
+            failure.path = json_get_text(*item, "file");
+        array_push(arena, &failures, failure);
     }
-    return failings;
+    return failures;
 }
 
-static OfferedFile read_file(Arena *arena, Json *edit) {
-    OfferedFile file = {json_get_text(edit, "file"), json_get_text(edit, "before"),
+static LspFileEdit read_file(Arena *arena, Json *edit) {
+    LspFileEdit file = {json_get_text(edit, "file"), json_get_text(edit, "before"),
                         json_get_text(edit, "after")};
     Jsons items = json_get_items(edit, "replacements");
     array_each (item, &items) {
-        Replacement replacement = {.text = json_get_bytes(*item, "new_text")};
+        LspTextEdit replacement = {.text = json_get_bytes(*item, "new_text")};
         range_read(json_get(*item, "range"), &replacement.range);
         range_read(json_get(*item, "mark"), &replacement.mark);
         array_push(arena, &file.replacements, replacement);
@@ -186,21 +183,21 @@ static OfferedFile read_file(Arena *arena, Json *edit) {
     return file;
 }
 
-Offers offer_read_fixes(Arena *arena, Json *list) {
-    Offers offers = {0};
+LspSuggestions findings_read_suggestions(Arena *arena, Json *list) {
+    LspSuggestions suggestions = {0};
     Jsons items = json_get_items(list, "");
     array_each (item, &items) {
-        Offer offer = {.summary = json_get_text(*item, "summary"),
-                       .changes_when = json_get_text(*item, "changes_when"),
-                       .example = json_get_text(*item, "example"),
-                       .diff = json_get_bytes(*item, "diff"),
-                       .fixes = json_get_texts(arena, *item, "fixes"),
-                       .still_failing = json_get_texts(arena, *item, "still_failing"),
-                       .is_confirmed = json_get_flag(*item, "confirmed")};
+        LspSuggestion suggestion = {.summary = json_get_text(*item, "summary"),
+                                    .changes_when = json_get_text(*item, "changes_when"),
+                                    .example = json_get_text(*item, "example"),
+                                    .diff = json_get_bytes(*item, "diff"),
+                                    .fixes = json_get_texts(arena, *item, "fixes"),
+                                    .still_failing = json_get_texts(arena, *item, "still_failing"),
+                                    .is_confirmed = json_get_flag(*item, "confirmed")};
         Jsons edits = json_get_items(*item, "edits");
         array_each (edit, &edits)
-            array_push(arena, &offer.files, read_file(arena, *edit));
-        array_push(arena, &offers, offer);
+            array_push(arena, &suggestion.files, read_file(arena, *edit));
+        array_push(arena, &suggestions, suggestion);
     }
-    return offers;
+    return suggestions;
 }

@@ -1,3 +1,4 @@
+// A patch's evidence, for a terminal.
 #include "report/render.h"
 
 const char *const strength_names[] = {
@@ -25,7 +26,7 @@ static void add_change(Page *page, const char *what, const char *example) {
     page_add(page, INK_PLAIN, "\n");
 }
 
-static void add_footprint(Page *page, const Appraisal *appraisal) {
+static void add_changes_made(Page *page, const Appraisal *appraisal) {
     Arena *arena = page->text.arena;
     if (appraisal->flipped_tests.count)
         page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, appraisal->flipped_tests));
@@ -47,11 +48,11 @@ static void add_footprint(Page *page, const Appraisal *appraisal) {
 }
 
 void render_appraisal(Page *page, const Appraisal *appraisal) {
-    static const Ink inks[] = {
+    static const PageInk inks[] = {
         [STRENGTH_WEAK] = INK_YELLOW, [STRENGTH_FAIR] = INK_PLAIN, [STRENGTH_STRONG] = INK_GREEN};
     if (!appraisal->strength)
         return;
-    add_footprint(page, appraisal);
+    add_changes_made(page, appraisal);
     if (appraisal->difference)
         page_add(page, INK_PLAIN, "   differs from 1 %s\n", page_name(page, appraisal->difference));
     page_add(page, inks[appraisal->strength], "   %s evidence",
