@@ -100,7 +100,7 @@ Error *advice_check_language(Arena *arena, const Target *target) {
     return language ? language_error(arena, config->root, language) : NULL;
 }
 
-// Whether darn's own code slipped. An adapter also passes on the errors of what it loads.
+// Whether the error is a bug of darn's own. An adapter also passes on the errors of what it loads.
 static bool is_adapter_at_fault(Str message, const char *runtime) {
     array_each (language, &languages) {
         const LanguageMessages *messages = (*language)->messages;

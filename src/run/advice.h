@@ -1,4 +1,4 @@
-// The cause and the next step, where darn cannot start for a reason that no one runner can see.
+// Errors that say why darn cannot start and what to do next, where no single runner sees the cause.
 #pragma once
 
 #include "run/runner.h"
@@ -8,5 +8,5 @@ Error *advice_undetected(Arena *arena, const Config *config);
 // An error when the project has nothing to edit because it is in a language that darn lacks.
 MUST_CHECK Error *advice_check_language(Arena *arena, const Target *target);
 // The error of a first run, with a better hint where darn itself is at fault, or where the folder
-// is not the root of a project. Takes NULL.
+// is not the root of a project. It may change `error`, and gives NULL for NULL.
 Error *advice_on_first_run(Arena *arena, const Target *target, Error *error);

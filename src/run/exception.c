@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { CANNOT_CALL = 125 }; // as in runtime/node/subject.cjs
-
 // As in "KeyError" for "pkg.KeyError: 3".
 static Str type_in(Str line) {
     size_t start = 0;
@@ -63,7 +61,7 @@ bool exception_stops_loading(Arena *arena, const Config *config, const Outcome *
     Exception exception = exception_of(arena, outcome);
     if (config->function_name)
         return exception.language ||
-               (outcome->ending == ENDING_EXIT && outcome->code == CANNOT_CALL);
+               (outcome->ending == ENDING_EXIT && outcome->code == EXCEPTION_CANNOT_CALL);
     return exception.language &&
            exception.language->messages->stops_loading(exception.type, outcome->errors);
 }

@@ -4,13 +4,16 @@
 
 #include "run/runner.h"
 
+// The exit status of a function's driver that cannot call it; see runtime/node/subject.cjs.
+enum { EXCEPTION_CANNOT_CALL = 125 };
+
 typedef struct {
     Str type;                 // empty when it died of none
-    Str complaint;            // stderr without the exception's frames, which move with every edit
+    Str complaint;            // stderr without the traceback's frames, which move with every edit
     const Language *language; // of the traceback; NULL when it died of none
 } Exception;
 
-// Of a program, or of a function's file as it loads.
+// The exception that ended a program, or a function's file as it loaded.
 Exception exception_of(Arena *arena, const Outcome *outcome);
 
 // Makes the outcome that of a function that raised an exception of this class.

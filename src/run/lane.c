@@ -39,20 +39,20 @@ void lane_release(Lane *lane) {
 }
 
 typedef struct {
-    double started, deadline, patience;
-} Wait;
+    double started, deadline, allowed;
+} ReplyWait;
 
-static Transfer await_header(const Lane *lane, Wait *wait, WireReply *reply) {
+static Transfer await_header(const Lane *lane, ReplyWait *wait, WireReply *reply) {
     for (;;) {
         Transfer transfer = service_receive(lane->worker, reply, sizeof *reply, wait->deadline);
         if (transfer != TRANSFER_DONE || reply->flags != WIRE_WAIT)
             return transfer;
         wait->started = clock_now();
-        wait->deadline = wait->started + wait->patience + MIN(reply->code / 1000.0, load_seconds);
+        wait->deadline = wait->started + wait->allowed + MIN(reply->code / 1000.0, load_seconds);
     }
 }
 
-static void heed_flags(Lane *lane, uint32_t flags, bool is_load) {
+static void apply_flags(Lane *lane, uint32_t flags, bool is_load) {
     if (is_load)
         lane->reloads = flags & WIRE_RELOADS;
     if (flags & WIRE_RETIRE)
@@ -67,10 +67,10 @@ static void abandon_reply(Lane *lane, double deadline, bool is_load) {
 }
 
 // Waits for the reply that was abandoned, and drops it.
-static Error *settle(Lane *lane, Arena *arena) {
+static Error *drop_abandoned_reply(Lane *lane, Arena *arena) {
     if (lane->busy_until <= 0)
         return NULL;
-    Wait wait = {0, lane->busy_until, grace_seconds};
+    ReplyWait wait = {0, lane->busy_until, grace_seconds};
     WireReply reply;
     Transfer transfer = await_header(lane, &wait, &reply);
     if (transfer == TRANSFER_STOPPED)
@@ -79,21 +79,21 @@ static Error *settle(Lane *lane, Arena *arena) {
     bool is_sound = transfer == TRANSFER_DONE && reply.size <= LARGEST_ABANDONED_REPLY &&
                     service_receive(lane->worker, arena_alloc(arena, reply.size, 1), reply.size,
                                     clock_now() + grace_seconds) == TRANSFER_DONE;
-    heed_flags(lane, is_sound ? reply.flags : WIRE_RETIRE, lane->is_loading);
+    apply_flags(lane, is_sound ? reply.flags : WIRE_RETIRE, lane->is_loading);
     return NULL;
 }
 
 // Parked workers serve the installed build, since every other build ends them.
-static void turn_to_host(Lane *lane, const Trial *trial) {
+static void switch_to_host(Lane *lane, const Trial *trial) {
     const void *host = trial->probe ? trial->probe->host : NULL;
     if (host == lane->host)
         return;
     size_t at = 0;
     while (at + 1 < PARKED_WORKERS && !(lane->parked[at].worker && lane->parked[at].host == host))
         at++;
-    Parked taken = lane->parked[at];
+    ParkedWorker taken = lane->parked[at];
     memmove(lane->parked + 1, lane->parked, at * sizeof taken);
-    lane->parked[0] = (Parked){lane->host, lane->worker};
+    lane->parked[0] = (ParkedWorker){lane->host, lane->worker};
     if (taken.host != host)
         service_close(taken.worker);
     lane->host = host;
@@ -103,7 +103,7 @@ static void turn_to_host(Lane *lane, const Trial *trial) {
 
 static Error *put_files(Lane *lane, Arena *arena, const Build *build) {
     // A worker that is loading must not see half of one build and half of another.
-    TRY(settle(lane, arena));
+    TRY(drop_abandoned_reply(lane, arena));
     TRY(box_restore(lane->box, arena));
     if (lane->target->runner->restore) {
         end_all_workers(lane);
@@ -170,11 +170,11 @@ static Error *build_once(Lane *lane, Arena *arena, Build *build) {
         return NULL;
     Build whole = build_with_unsaved(arena, lane->target, build);
     // What a kept worker has written is no product of the build.
-    bool is_spoilt = lane->worker && lane->target->runner->keeps_worker;
+    bool is_dirty = lane->worker && lane->target->runner->keeps_worker;
     TRY(lane->target->runner->build(arena, lane->target, lane->box, &whole));
     whole.files = build->files;
     *build = whole;
-    if (!is_spoilt && lane->spares.count == 0)
+    if (!is_dirty && lane->spares.count == 0)
         box_accept_writes(lane->box);
     return NULL;
 }
@@ -256,8 +256,8 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
         lane_release(lane);
         return stop_error(lane->stop, arena);
     }
-    double patience = ((flags & WIRE_LOAD) ? trial->seconds : 2 * trial->seconds) + grace_seconds;
-    Wait wait = {clock_now(), clock_now() + patience, patience};
+    double allowed = ((flags & WIRE_LOAD) ? trial->seconds : 2 * trial->seconds) + grace_seconds;
+    ReplyWait wait = {clock_now(), clock_now() + allowed, allowed};
     WireReply reply = {0};
     Transfer transfer =
         service_send(lane->worker, message_request(arena, trial, flags), wait.deadline);
@@ -281,7 +281,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
         reply.flags = WIRE_RETIRE;
     }
     outcome->seconds = clock_now() - wait.started - service_lag(lane->worker, wait.deadline);
-    heed_flags(lane, reply.flags, flags & WIRE_LOAD);
+    apply_flags(lane, reply.flags, flags & WIRE_LOAD);
     return transfer == TRANSFER_STOPPED ? stop_error(lane->stop, arena) : NULL;
 }
 
@@ -289,7 +289,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
 static Error *prepare_load(Lane *lane, Arena *arena, const Build *build) {
     assert(build);
     const Runner *runner = lane->target->runner;
-    TRY(settle(lane, arena));
+    TRY(drop_abandoned_reply(lane, arena));
     if (!lane->reloads || (lane->served != build && !runner->keeps_worker))
         end_worker(lane);
     if (lane->installed != build)
@@ -309,7 +309,7 @@ static Error *prepare_load(Lane *lane, Arena *arena, const Build *build) {
 }
 
 static Error *load_once(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome) {
-    turn_to_host(lane, trial);
+    switch_to_host(lane, trial);
     bool is_kept = lane->worker && !lane->served;
     TRY(prepare_load(lane, arena, trial->build));
     lane->is_edited = trial->settings.count > 0;
@@ -348,7 +348,7 @@ Error *lane_load_unedited(Lane *lane, Arena *arena, const Trial *trial, Outcome 
                   .seconds = load_seconds,
                   .covers = trial->covers};
     TRY(lane_load(lane, arena, &load, outcome));
-    if (outcome->ending == ENDING_EXIT && outcome->code == 0 && !outcome->is_broken && lane->worker)
+    if (outcome_succeeded(outcome) && !outcome->is_broken && lane->worker)
         return NULL;
     end_worker(lane);
     return error_new(arena, ERROR_PROJECT, "run darn with --plain, and report this",
@@ -376,7 +376,7 @@ static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loa
                        Outcome *outcome) {
     if (stop_is_due(lane->stop))
         return stop_error(lane->stop, arena);
-    turn_to_host(lane, trial);
+    switch_to_host(lane, trial);
     if (is_loaded && lane->served != trial->build) {
         Trial load = *trial;
         load.seconds = load_seconds;

@@ -1,4 +1,5 @@
-// A lane is a box and the warm worker in it. It belongs to one thread at a time.
+// A lane is a box and the warm worker in it, a process that loads a switched build once and then
+// runs trials. It belongs to one thread at a time. It owns its workers, and borrows all else.
 #pragma once
 
 #include "run/spare.h"
@@ -23,7 +24,7 @@ typedef struct {
     bool covers_late; // see WIRE_LATE
     bool hears;       // see WIRE_HEAR
     bool is_fresh;    // leaves no state behind
-    bool records;     // the site of the first setting
+    bool records;     // the values at the site of the first setting
     Strs atoms;       // encoded
 } Trial;
 
@@ -32,7 +33,7 @@ enum { PARKED_WORKERS = 12 };
 typedef struct {
     const void *host;
     Service *worker;
-} Parked;
+} ParkedWorker;
 
 typedef struct SharedRuns SharedRuns;
 
@@ -49,15 +50,15 @@ typedef struct {
     LaneTimes times;
     bool lists_writes; // see Outcome.writes
 
-    bool was_killed; // the last trial was, or the process that ran it
+    bool was_killed; // the last trial or its process got SIGKILL
 
     const Build *installed; // whose files the box holds
-    const Build *served;    // by the worker
+    const Build *served;    // that the worker has loaded
     Service *worker;
-    const void *host;              // that it serves
-    Parked parked[PARKED_WORKERS]; // the workers of other hosts, the longest idle last
-    bool reloads;                  // the worker can load the program again
-    bool is_edited;                // it loaded the program with sites set
+    const void *host;                    // the Probe.host that the worker serves
+    ParkedWorker parked[PARKED_WORKERS]; // the workers of other hosts, the longest idle last
+    bool reloads;                        // the worker can load the program again
+    bool is_edited;                      // the worker loaded the program with sites set
     double busy_until;  // when not 0, the worker owes a reply that nobody wants, by this time
     bool is_loading;    // that reply is to a load
     SharedRuns *shared; // see run/shared_runs.h
@@ -65,7 +66,7 @@ typedef struct {
     // When there are any, plain runs are made in them: in the first whose runner is waiting, and
     // otherwise in the last.
     Spares spares;
-    bool saves_spares; // always in the last
+    bool saves_spares; // plain runs always use the last spare
 } Lane;
 
 // Puts the build's files into the box and builds them.
@@ -77,7 +78,7 @@ MUST_CHECK Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, c
 // Loads the program anew with the trial's settings, for code that runs at import time. The outcome
 // is that of loading.
 MUST_CHECK Error *lane_load(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome);
-// Loads it with nothing set and no hurry. Failing to is an ERROR_PROJECT.
+// Loads the program with no site set and a long time limit. A failure to load is an ERROR_PROJECT.
 MUST_CHECK Error *lane_load_unedited(Lane *lane, Arena *arena, const Trial *trial,
                                      Outcome *outcome);
 // Runs a trial on the program as lane_load left it when `is_loaded`, and otherwise as it loads
@@ -91,5 +92,5 @@ MUST_CHECK Error *lane_load_ahead(Lane *lane, Arena *arena, const Build *build);
 // Forgets the build, and keeps the worker only if it can go on with another. Call this or
 // lane_rest before the build's memory is freed.
 void lane_release(Lane *lane);
-// Ends the worker, and forgets its build.
+// Ends the lane's workers, and forgets their build.
 void lane_rest(Lane *lane);

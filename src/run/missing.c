@@ -25,21 +25,10 @@ static const struct {
     {MISSING_PROGRAM, "^make(?:\\[\\d+\\])?: ([\\w.+-]+): (?:No such file or|Command not found)"},
 };
 
-// One line for each match.
-static Str captures(Arena *arena, const char *pattern, Str text) {
-    Regex *regex = NULL;
-    const Error *error = regex_open(arena, "a sign of what is missing", pattern, &regex);
-    assert(!error);
-    Buffer found = {.arena = arena};
-    regex_capture_all(regex, text, &found);
-    regex_close(regex);
-    return buffer_str(&found);
-}
-
 // Leaves `missing` as it is unless it is still empty and the pattern finds a name.
 static void find_missing(Arena *arena, Str message, const char *pattern, Missing sought,
                          Missing *missing) {
-    Str rest = missing->kind ? STR("") : captures(arena, pattern, message);
+    Str rest = missing->kind ? STR("") : regex_captures(arena, pattern, message);
     for (Str found; !missing->kind && str_next(&rest, '\n', &found);) {
         sought.name = str_terminated(arena, found);
         if (sought.kind != MISSING_PROGRAM || !path_find_program(arena, sought.name))
@@ -63,7 +52,8 @@ Missing missing_dependency(Arena *arena, Str message) {
 
 static bool any_matches(Arena *arena, const char *pattern, const char *name, Sources code) {
     array_each (file, &code)
-        if (str_contains(file->bytes, str_of(name)) && captures(arena, pattern, file->bytes).size)
+        if (str_contains(file->bytes, str_of(name)) &&
+            regex_captures(arena, pattern, file->bytes).size)
             return true;
     return false;
 }
@@ -74,17 +64,17 @@ static bool is_unset_variable(Arena *arena, const char *name, Str message, Sourc
         format(arena, "(?i:(?:set|put|stub)env)\\W{1,3}%s\\b|%s['\"\\]]*\\s*=[^=]", name, reads);
     if (getenv(name) || any_matches(arena, sets, name, code))
         return false;
-    return captures(arena, "(?i)\\benv(?:ironment)? var", message).size ||
-           captures(arena, reads, message).size || any_matches(arena, reads, name, code);
+    return regex_captures(arena, "(?i)\\benv(?:ironment)? var", message).size ||
+           regex_captures(arena, reads, message).size || any_matches(arena, reads, name, code);
 }
 
 Missing missing_variable(Arena *arena, Str message, Sources code) {
     static const char complaint[] =
         "(?i)KeyError|\\b(?:un)?set\\b|missing|requir|need|defined|falsy|environ";
     message.size = MIN(message.size, HEADLINE_BYTES);
-    if (captures(arena, complaint, message).size == 0)
+    if (regex_captures(arena, complaint, message).size == 0)
         return (Missing){0};
-    Str rest = captures(arena, "\\b(?!ERR|FAIL)[A-Z][A-Z0-9_]{2,}\\b", message);
+    Str rest = regex_captures(arena, "\\b(?!ERR|FAIL)[A-Z][A-Z0-9_]{2,}\\b", message);
     for (Str word; str_next(&rest, '\n', &word);) {
         const char *name = str_terminated(arena, word);
         if (is_unset_variable(arena, name, message, code))

@@ -23,7 +23,7 @@ Missing missing_dependency(Arena *arena, Str message);
 // An unset environment variable that a message complains of. A name in capitals counts as one when
 // the message calls it so, or when `code` reads it from the environment and does not set it.
 Missing missing_variable(Arena *arena, Str message, Sources code);
-// What the user can do about it, as a hint.
+// What the user can do about what is missing, as a hint.
 const char *missing_remedy(Arena *arena, Missing missing);
-// As in "the program git".
+// Names what is missing, as in "the program git".
 const char *missing_describe(Arena *arena, Missing missing);

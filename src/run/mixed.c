@@ -31,7 +31,7 @@ static Error *translate(Arena *arena, const Target *target, Probe *probe) {
     return subject.runner->translate ? subject.runner->translate(arena, &subject, probe) : NULL;
 }
 
-static Strings either(Arena *arena, Strings first, Strings second) {
+static Strings union_of(Arena *arena, Strings first, Strings second) {
     Strings all = {0};
     strings_append(arena, &all, first);
     array_each (item, &second)
@@ -56,7 +56,7 @@ static Error *build_both(Arena *arena, const Target *target, Box *box, Build *bu
     build->succeeded = builds->subject.succeeded;
     build->is_sanitized = builds->subject.is_sanitized || builds->tests.is_sanitized;
     build->log = builds->subject.log;
-    build->notes = either(arena, builds->tests.notes, builds->subject.notes);
+    build->notes = union_of(arena, builds->tests.notes, builds->subject.notes);
     build->state = builds;
     return NULL;
 }
@@ -89,8 +89,8 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
     return part.runner->run_plain(arena, &part, box, &own, run, reports);
 }
 
-static Error *object(Arena *arena, const Target *target, Box *box, const Build *build,
-                     const char **objection) {
+static Error *check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
+                          const char **objection) {
     Target tests = part_of(target, false);
     Build own = build_of(build, false);
     return tests.runner->object ? tests.runner->object(arena, &tests, box, &own, objection) : NULL;
@@ -129,7 +129,7 @@ static Runner runner_for(const Runner *subject, const Runner *tests) {
         .restore = subject->restore || tests->restore ? restore : NULL,
         .compilations_of = builds_in_tree ? compilations_of : NULL,
         .run_plain = run_plain,
-        .object = object,
+        .object = check_patch,
         .worker_for = worker_for,
         .stage = stage,
         .interpret = interpret,
@@ -163,8 +163,8 @@ Error *mixed_add_tests(Arena *arena, Target *target) {
     target->runner = &mixed->runner;
     target->state = mixed;
     target->title = format(arena, "%s and %s", mixed->subject.title, mixed->tests.title);
-    target->editable = either(arena, mixed->subject.editable, mixed->tests.editable);
-    target->notes = either(arena, mixed->subject.notes, mixed->tests.notes);
+    target->editable = union_of(arena, mixed->subject.editable, mixed->tests.editable);
+    target->notes = union_of(arena, mixed->subject.notes, mixed->tests.notes);
     return NULL;
 }
 

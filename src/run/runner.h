@@ -41,7 +41,7 @@ typedef struct {
     bool failed_to_load;    // the probe is a test file that did not, and stands for its tests
     const char *remedy;     // for such a file when no edit can help: what the user can do
     Str output;             // a program's stdout, or why a test failed
-    Str errors;             // a program's stderr, from a plain run or a trial that hears
+    Str errors;             // a program's stderr, from a plain run or a trial that asks for it
     // The class of the exception that a function raised; otherwise empty. `code` is then 0, and
     // `output` is as a case would expect it: "raises KeyError".
     Str exception;
@@ -68,7 +68,7 @@ static inline Outcome outcome_of_finished(const Finished *finished) {
 
 typedef struct Runner Runner;
 
-// A project, as its runner detected it.
+// A project, as its runner detected it. All that it points to is in the arena of that detection.
 typedef struct Target {
     const Config *config;
     const Runner *runner;
@@ -98,7 +98,7 @@ typedef struct {
     bool is_sanitized;   // by flags of the project's own
     Str log;             // the command and its messages, when it failed
     const char *product; // the runner's own, such as the path of an executable
-    const void *state;   // likewise
+    const void *state;   // the runner's own
     Strings notes;       // sentences for the user; those of the baseline's build are shown
     const char *title;   // replaces the target's, when the build has found another way to test
 } Build;
@@ -129,10 +129,10 @@ typedef struct {
     bool is_sparing; // no other test files are loaded than those of `probes`
 } PlainRun;
 
-// The least time for a test after another has hung: `hasty` seconds, and more in a patient run.
-// One that needs more is run again; see repair/hangs.h.
-static inline double plain_glance(const PlainRun *run, double hasty) {
-    return MAX(hasty, run->seconds / 20);
+// The least time for a test after another has hung: `least` seconds, and more when the run's own
+// limit is long. One that needs more is run again; see repair/hangs.h.
+static inline double plain_seconds_after_hang(const PlainRun *run, double least) {
+    return MAX(least, run->seconds / 20);
 }
 
 struct Runner {
@@ -181,8 +181,8 @@ struct Runner {
     // Starts the Standby for a later plain run in this box. May be NULL.
     Error *(*stand_by)(Arena *arena, const Target *target, Box *box, Service **service);
 
-    // Sets `*objection` when a variant that passes is still no fit patch, as when it adds a type
-    // error. The box holds the build's files. May be NULL.
+    // Objects to a patch: sets `*objection` when a variant passes its tests and is still
+    // unacceptable, as when it adds a type error. The box holds the build's files. May be NULL.
     Error *(*object)(Arena *arena, const Target *target, Box *box, const Build *build,
                      const char **objection);
 
@@ -192,13 +192,14 @@ struct Runner {
 
     // The command that serves trials of a switched build, speaking wire.h.
     Command (*worker)(Arena *arena, const Target *target, Box *box, const Build *build);
-    // In place of that, where probes have hosts. With a NULL host, the worker is only loaded.
+    // Used in place of `worker` where probes have hosts. With a NULL host, the worker is only
+    // loaded.
     Command (*worker_for)(Arena *arena, const Target *target, Box *box, const Build *build,
                           const void *host);
     // Leaves on the box's shelf what the worker needs for a trial, and says what its stdin is. May
     // be NULL.
     Error *(*stage)(Arena *arena, const Target *target, Box *box, Probe *probe);
-    // Turns what such a worker says of a command into the outcome of a test. May be NULL.
+    // Turns what a worker says of a command's run into the outcome of a test. May be NULL.
     void (*interpret)(Arena *arena, const Target *target, const Probe *probe, Outcome *outcome);
 };
 
@@ -233,7 +234,7 @@ MUST_CHECK Error *shelf_write(Arena *arena, const Box *box, const char *name, St
 
 // Keeps a sentence for the user on why a runner's `object` could not judge a patch in this box.
 MUST_CHECK Error *shelf_note_unchecked(Arena *arena, const Box *box, const char *note);
-// That sentence, or NULL.
+// The sentence that shelf_note_unchecked has kept, or NULL.
 const char *shelf_unchecked_note(Arena *arena, const Box *box);
 
 // Runs a command once for the probe, with its input on stdin, and appends the report.

@@ -7,12 +7,12 @@ enum { MOST_BYTES = 64 << 20 };
 typedef struct {
     Outcome outcome;
     uint64_t step_limit;
-} Run;
+} SharedRun;
 
 typedef struct {
-    Array(Run) runs;
+    Array(SharedRun) runs;
     Map taken; // counted, by the name of a probe
-} Runs;
+} CommandRuns;
 
 struct SharedRuns {
     Arena *arena;
@@ -35,14 +35,14 @@ void shared_runs_forget(Lane *lane) {
     lane->shared = NULL;
 }
 
-static Runs *runs_of(SharedRuns *shared, const Probe *probe) {
+static CommandRuns *runs_of(SharedRuns *shared, const Probe *probe) {
     Buffer key = {.arena = shared->arena};
     buffer_add(&key, KEY_OF(probe->host));
     buffer_add(&key, probe->input);
-    Runs *runs = map_get(&shared->by_command, buffer_str(&key));
+    CommandRuns *runs = map_get(&shared->by_command, buffer_str(&key));
     if (!runs)
         map_put(shared->arena, &shared->by_command, buffer_str(&key),
-                runs = NEW(shared->arena, Runs));
+                runs = NEW(shared->arena, CommandRuns));
     return runs;
 }
 
@@ -67,9 +67,9 @@ bool shared_runs_take(Lane *lane, Arena *arena, const Trial *trial, const char *
         shared = lane->shared = NEW(own, SharedRuns);
         *shared = (SharedRuns){own, trial->build, str_copy(own, variant)};
     }
-    Runs *runs = runs_of(shared, trial->probe);
+    CommandRuns *runs = runs_of(shared, trial->probe);
     size_t index = map_count(shared->arena, &runs->taken, str_of(name));
-    const Run *run = index < runs->runs.count ? &runs->runs.items[index] : NULL;
+    const SharedRun *run = index < runs->runs.count ? &runs->runs.items[index] : NULL;
     if (!run || (run->outcome.ending == ENDING_TIMEOUT && run->step_limit < trial->step_limit))
         return false;
     *outcome = copy_of(arena, run->outcome);
@@ -80,5 +80,5 @@ void shared_runs_add(Lane *lane, const Trial *trial, const Outcome *outcome) {
     SharedRuns *shared = lane->shared;
     if (shared && !outcome->is_broken && !lane->was_killed)
         array_push(shared->arena, &runs_of(shared, trial->probe)->runs,
-                   (Run){copy_of(shared->arena, *outcome), trial->step_limit});
+                   (SharedRun){copy_of(shared->arena, *outcome), trial->step_limit});
 }

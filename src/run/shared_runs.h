@@ -4,7 +4,7 @@
 #include "run/lane.h"
 
 // Gives the outcome of a run of the same staged probe that `name` has not had yet. A probe that is
-// asked again so gets another run, as it must to show whether it is steady.
+// asked for twice thus gets a second run, which shows whether it is flaky.
 bool shared_runs_take(Lane *lane, Arena *arena, const Trial *trial, const char *name,
                       Outcome *outcome);
 // Keeps a run that was made because shared_runs_take had none.

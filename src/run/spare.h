@@ -16,5 +16,5 @@ MUST_CHECK Error *spare_prepare(Spare *spare, Arena *arena, const Target *target
 MUST_CHECK Error *spare_run(Spare *spare, Arena *arena, const Target *target, const Build *build,
                             PlainRun run, Reports *reports);
 bool spare_is_waiting(const Spare *spare);
-// Ends its runner.
+// Ends the spare's test runner. The caller closes the box.
 void spare_rest(Spare *spare);

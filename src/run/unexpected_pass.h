@@ -1,8 +1,8 @@
 // A test that is marked as expected to fail, and that its runner fails because it passed. Only
-// removing the mark mends it: a patch would have to break the code.
+// removing the mark fixes it: a patch would have to break the code.
 #pragma once
 
 #include "run/runner.h"
 
-// For the outcome of a test in a plain run.
+// Whether the outcome, of a test in a plain run, is such a failure.
 bool is_unexpected_pass(const Outcome *outcome);

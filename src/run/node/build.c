@@ -15,7 +15,7 @@ static const double step_seconds = 900;
 static const char *const build_scripts[] = {"build",   "compile", "transpile",      "bundle",
                                             "prepare", "prepack", "prepublishOnly", "prepublish"};
 
-// These three take the archive as "$0".
+// The three scripts take the archive as "$0".
 #define LIST_FILES "find . -name node_modules -prune -o -name .git -prune -o -print0 | sort -z"
 static const char begin_script[] = LIST_FILES " >\"$0.before\"";
 static const char pack_script[] =
@@ -43,8 +43,8 @@ static bool can_skip_checks(Arena *arena, const ScriptStep *step) {
         !(strcmp(step->command, "tsc") == 0 || strncmp(step->command, "tsc ", 4) == 0) ||
         strstr(step->command, "--clean"))
         return false;
-    Members version = manifest_members(arena, path_join(arena, package, "package.json"), "version");
-    return version.count && strverscmp(version.items[0].text, "5.6") >= 0;
+    const char *version = package_field(arena, package, "version");
+    return version && strverscmp(version, "5.6") >= 0;
 }
 
 static Error *run_step(Arena *arena, const Target *target, Box *box, const Build *build,
@@ -66,7 +66,7 @@ static bool has_written_scripts(Arena *arena, const Box *box, const Inventory *b
 }
 
 // The tests run by hand without such a step, so they must here.
-static void excuse(Arena *arena, ScriptStep *step, Build *build) {
+static void allow_failure(Arena *arena, ScriptStep *step, Build *build) {
     step->may_fail = true;
     array_push(arena, &build->notes,
                format(arena, "`%s` of the build script fails, so darn goes on without it.",
@@ -88,7 +88,7 @@ static Error *node_build(Arena *arena, const Target *target, Box *box, Build *bu
         if (finished_succeeded(&finished) || step->may_fail)
             continue;
         if (step->is_implied && build->files.count == 0)
-            excuse(arena, step, build);
+            allow_failure(arena, step, build);
         else if (build->log.size == 0)
             build->log = str_of(format(arena, "%s\n%.*s", step->command, STR_ARG(finished.output)));
     }

@@ -9,8 +9,8 @@
 static const char other_projects[] =
     "pyproject.toml setup.py setup.cfg requirements.txt Makefile CMakeLists.txt meson.build";
 
-const Framework *const frameworks[] = {&framework_vitest, &framework_jest, &framework_mocha,
-                                       &framework_node_test, NULL};
+const NodeFramework *const frameworks[] = {&framework_vitest, &framework_jest, &framework_mocha,
+                                           &framework_node_test, NULL};
 
 static bool has_file(Arena *arena, const char *folder, const char *name) {
     return file_exists(path_join(arena, folder, name));
@@ -28,21 +28,20 @@ static bool imports_node_test(Arena *arena, const char *folder, bool holds_only_
     return false;
 }
 
-static bool shows_signs_of(Arena *arena, const char *folder, const Framework *framework) {
+static bool shows_signs_of(Arena *arena, const char *folder, const NodeFramework *framework) {
     if (!framework->package)
         return imports_node_test(arena, folder, false) ||
                imports_node_test(arena, path_join(arena, folder, "test"), true);
-    const char *manifest = path_join(arena, folder, "package.json");
     Strings names = folder_names(arena, folder);
     array_each (name, &names)
         if (glob_matches(framework->config_file, *name))
             return true;
-    return manifest_members(arena, manifest, framework->package).count ||
+    return package_members(arena, folder, framework->package).count ||
            package_depends_on(arena, folder, framework->package);
 }
 
 static void guess_invocation(Arena *arena, const char *folder, TestScript *found) {
-    for (const Framework *const *framework = frameworks; *framework; framework++) {
+    for (const NodeFramework *const *framework = frameworks; *framework; framework++) {
         if (shows_signs_of(arena, folder, *framework)) {
             array_push(arena, &found->invocations,
                        (NodeInvocation){*framework, folder, NULL, "", "", ""});

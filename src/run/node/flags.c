@@ -31,7 +31,7 @@ static const char naming_options[] = "--mode --project --dir --root -r -t --test
 // Each of these takes all words up to the next flag.
 static const char list_options[] = "--reporters --coverageReporters --coveragePathIgnorePatterns";
 
-Words flags_without_dropped(Arena *arena, const Framework *framework, Words words) {
+Words flags_without_dropped(Arena *arena, const NodeFramework *framework, Words words) {
     Words kept = {0};
     for (size_t i = 0; i < words.count; i++) {
         Word word = words.items[i];

@@ -5,4 +5,4 @@
 #include "text/words.h"
 
 // The arguments without the framework's dropped flags and options, and the values of those.
-Words flags_without_dropped(Arena *arena, const Framework *framework, Words words);
+Words flags_without_dropped(Arena *arena, const NodeFramework *framework, Words words);

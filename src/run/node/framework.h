@@ -1,22 +1,22 @@
 // What a package's test script does, and the test frameworks for which darn has a worker. A new one
-// is a Framework in frameworks/ and its line in `frameworks`.
+// is a NodeFramework in a file of its own, and its entry in `frameworks`.
 #pragma once
 
 #include "run/runner.h"
 
 #define NPM_EXTENSIONS ".js .cjs .mjs .jsx .ts .cts .mts .tsx .vue .svelte"
 
-typedef struct Framework Framework;
+typedef struct NodeFramework NodeFramework;
 
 // One call of a test runner. A project has several when it is a workspace, or when its test script
 // chains them. The pieces of shell text are the user's own words, as they were typed.
 typedef struct {
-    const Framework *framework;
+    const NodeFramework *framework;
     const char *folder;     // absolute; where it runs
     const char *package;    // the runner's real folder; NULL for node:test
     const char *preamble;   // empty, or commands that each end in "&&"
     const char *node_flags; // each follows a space
-    const char *arguments;  // likewise
+    const char *arguments;  // each follows a space
     const char *launcher;   // NULL, or a command that runs the rest, as in " dotenv -e ci.env --"
     const char *wrapper;    // NULL, or the command that starts the runner, as in " craco test"
 } NodeInvocation;
@@ -65,9 +65,9 @@ typedef struct {
     const char *cache;   // outlasts the run
     bool serves;
     bool is_wrapped; // the arguments follow a wrapper, not `node`
-} Setup;
+} NodeSetup;
 
-struct Framework {
+struct NodeFramework {
 
     const char *title;
     const char *package;     // on npm; NULL for node:test
@@ -75,7 +75,7 @@ struct Framework {
     const char *config_file; // a glob
     // Flags that watch, measure coverage, bail, report or write snapshots. A final `*` stands for
     // any ending.
-    const char *dropped_flags, *dropped_options; // the latter take a value
+    const char *dropped_flags, *dropped_options; // an option takes a value
     // Whether a worker can serve only some of an invocation's files.
     bool has_environments;
     // Whether a compiler before it in a script makes what it runs. Otherwise it compiles the
@@ -85,13 +85,13 @@ struct Framework {
     // The script of ours that Node must preload when a wrapper starts the runner, or NULL.
     const char *preload;
     // What stands between node's flags and the user's arguments.
-    void (*add_arguments)(Arena *arena, const Setup *setup, Strings *arguments);
+    void (*add_arguments)(Arena *arena, const NodeSetup *setup, Strings *arguments);
 };
 
-extern const Framework framework_vitest, framework_jest, framework_mocha, framework_node_test;
+extern const NodeFramework framework_vitest, framework_jest, framework_mocha, framework_node_test;
 
 // In the order in which a project's dependencies are asked; a NULL ends it.
-extern const Framework *const frameworks[];
+extern const NodeFramework *const frameworks[];
 
 // What the project's test script, or the test command, is seen to do.
 TestScript node_find_tests(Arena *arena, const Config *config);

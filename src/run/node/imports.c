@@ -27,16 +27,16 @@ static const char import_pattern[] =
 typedef struct {
     size_t built, sources;
     bool is_listed;
-} Tally;
+} ImportCounts;
 
 typedef struct {
     Arena *arena;
     const Config *config;
     Regex *pattern;
     bool has_aliases; // the runner may take a package's name to its sources
-    Map seen;     // files, and specifiers in their folders that lead to no package of the project
-    Map tallies;  // by package
-    Map counters; // by path: the count of a Tally that an import of it adds to
+    Map seen;       // files, and specifiers in their folders that lead to no package of the project
+    Map by_package; // of ImportCounts
+    Map counters;   // by path: the field of an ImportCounts that an import of it adds to
     bool is_in_test; // the file that is being read
     Strings files;   // absolute; those that are still to be read come last
     Imports found;
@@ -68,7 +68,7 @@ static const char *find_file(Arena *arena, const char *path) {
 }
 
 // Whether a leaf of "exports" is for `subpath`, under conditions that Node has.
-static bool is_export_of(Arena *arena, const Member *leaf, const char *subpath) {
+static bool is_export_of(Arena *arena, const ManifestMember *leaf, const char *subpath) {
     bool is_for_subpath = strcmp(subpath, ".") == 0;
     Str rest = str_of(leaf->name);
     Str key;
@@ -86,13 +86,12 @@ static bool is_export_of(Arena *arena, const Member *leaf, const char *subpath) 
 // The path that an import of a package gets. `subpath` is "." or starts with "./".
 static const char *entry_of(Arena *arena, const char *package, const char *subpath) {
     const char *manifest = path_join(arena, package, "package.json");
-    Members exports = manifest_leaves(arena, manifest, "exports", ' ');
+    ManifestMembers exports = manifest_leaves(arena, manifest, "exports", ' ');
     array_each (leaf, &exports)
         if (is_export_of(arena, leaf, subpath))
             return path_without_dots(arena, package, leaf->text);
-    Members main = manifest_members(arena, manifest, "main");
-    bool is_main = main.count && strcmp(subpath, ".") == 0;
-    return path_without_dots(arena, package, is_main ? main.items[0].text : subpath);
+    const char *main = package_field(arena, package, "main");
+    return path_without_dots(arena, package, main && strcmp(subpath, ".") == 0 ? main : subpath);
 }
 
 // That of a native module holds no scripts.
@@ -152,10 +151,8 @@ static bool is_built(const Finder *finder, const char *package, const char *path
 static const char *own_package(Finder *finder, const char *folder, const char *name) {
     Arena *arena = finder->arena;
     const char *package = package_nearest(arena, folder);
-    Members own = package
-                      ? manifest_members(arena, path_join(arena, package, "package.json"), "name")
-                      : (Members){0};
-    bool is_self = own.count && strcmp(own.items[0].text, name) == 0;
+    const char *own = package ? package_field(arena, package, "name") : NULL;
+    bool is_self = own && strcmp(own, name) == 0;
     package = is_self ? package : package_find(arena, folder, name);
     const char *inner = package ? path_beneath(finder->config->root, package) : NULL;
     if (package && !inner && !is_self && !strstr(package, "/node_modules/") &&
@@ -187,23 +184,23 @@ static void note_specifier(Finder *finder, const char *folder, const char *speci
         map_add(arena, &finder->seen, key);
 }
 
-static Tally *tally_of(Finder *finder, const char *package) {
-    Tally *tally = map_get(&finder->tallies, str_of(package));
-    if (!tally)
-        map_put(finder->arena, &finder->tallies, str_of(package),
-                tally = NEW(finder->arena, Tally));
-    return tally;
+static ImportCounts *counts_of(Finder *finder, const char *package) {
+    ImportCounts *counts = map_get(&finder->by_package, str_of(package));
+    if (!counts)
+        map_put(finder->arena, &finder->by_package, str_of(package),
+                counts = NEW(finder->arena, ImportCounts));
+    return counts;
 }
 
 static void note_built(Finder *finder, const char *package, const char *path) {
     Arena *arena = finder->arena;
-    Tally *tally = tally_of(finder, package);
-    tally->built++;
-    if (tally->is_listed)
+    ImportCounts *counts = counts_of(finder, package);
+    counts->built++;
+    if (counts->is_listed)
         return;
-    tally->is_listed = true;
-    Members needed = manifest_leaves(arena, path_join(arena, package, "package.json"),
-                                     "dependencies peerDependencies devDependencies", ' ');
+    counts->is_listed = true;
+    ManifestMembers needed = manifest_leaves(arena, path_join(arena, package, "package.json"),
+                                             "dependencies peerDependencies devDependencies", ' ');
     array_each (dependency, &needed)
         if (strchr(dependency->name, ' '))
             note_specifier(finder, package, strchr(dependency->name, ' ') + 1);
@@ -233,14 +230,14 @@ static void note_path(Finder *finder, const char *path) {
     const char *package = package_of(arena, finder->config->root, path);
     const char *file = find_file(arena, path);
     if (package && is_built(finder, package, path)) {
-        map_put(arena, &finder->counters, str_of(path), &tally_of(finder, package)->built);
+        map_put(arena, &finder->counters, str_of(path), &counts_of(finder, package)->built);
         note_built(finder, package, path);
         return;
     }
     // A file at the top of a package may only pass on what is built.
     bool is_source = package && file && strchr(path_beneath(package, file), '/') &&
                      !sources_is_test(inner) && !strstr(file, "/bin/");
-    counter = is_source ? &tally_of(finder, package)->sources : NEW(arena, size_t);
+    counter = is_source ? &counts_of(finder, package)->sources : NEW(arena, size_t);
     *counter += finder->is_in_test;
     map_put(arena, &finder->counters, str_of(path), counter);
     if (file && path_has_extension(file, NPM_EXTENSIONS) &&
@@ -295,7 +292,7 @@ static void read_arguments(Finder *finder, const NodeInvocation *invocation) {
         if (inner && !is_excluded && path_beneath(finder->config->root, path) &&
             str_is_one_of((Str){inner, strcspn(inner, "/")}, output_folders)) {
             note_built(finder, invocation->folder, path);
-            tally_of(finder, invocation->folder)->built = SIZE_MAX / 2;
+            counts_of(finder, invocation->folder)->built = SIZE_MAX / 2;
         }
     }
 }
@@ -327,8 +324,8 @@ Imports imports_follow(Arena *arena, const Config *config, const TestScript *scr
         read_file(&finder, finder.files.items[i]);
     regex_close(finder.pattern);
     array_each (package, &finder.found.built) {
-        const Tally *tally = tally_of(&finder, package->folder);
-        package->is_incidental = tally->sources > tally->built;
+        const ImportCounts *counts = counts_of(&finder, package->folder);
+        package->is_incidental = counts->sources > counts->built;
     }
     return finder.found;
 }

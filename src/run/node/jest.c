@@ -2,7 +2,7 @@
 #include "os/file.h"
 #include "run/node/framework.h"
 
-static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+static void add_arguments(Arena *arena, const NodeSetup *setup, Strings *arguments) {
 
     if (setup->is_wrapped) {
         // These two keep react-scripts and kcd-scripts from watching.
@@ -20,7 +20,7 @@ static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) 
                 "--notify=false", "--forceExit", "--runInBand", "--passWithNoTests");
 }
 
-const Framework framework_jest = {
+const NodeFramework framework_jest = {
     .title = "Jest",
     .package = "jest",
     .programs = "jest jest.js",

@@ -73,7 +73,7 @@ ManagerCall manager_read(Arena *arena, const char *folder, Words words) {
 // The patterns of npm's and Yarn's "workspaces", or of pnpm's list.
 static Strings workspace_patterns(Arena *arena, const char *folder) {
     Strings patterns = {0};
-    Members listed =
+    ManifestMembers listed =
         manifest_leaves(arena, path_join(arena, folder, "package.json"), "workspaces", ' ');
     // Yarn's other form has them under "packages", beside those of "nohoist".
     array_each (member, &listed)
@@ -124,13 +124,12 @@ Strings manager_workspace(Arena *arena, const char *folder) {
 
 // pnpm's `name...` adds the packages that one depends on, and is taken as the name alone.
 static bool matches(Arena *arena, const ManagerCall *call, const char *member, Str filter) {
-    filter = str_from(filter, str_starts_with(filter, STR("./")) ? 2 : 0);
+    str_skip(&filter, "./");
     filter.size -= str_ends_with(filter, STR("...")) ? 3 : 0;
     const char *glob = str_terminated(arena, filter);
-    Members name = manifest_members(arena, path_join(arena, member, "package.json"), "name");
+    const char *name = package_field(arena, member, "name");
     return glob_matches(glob, path_beneath(call->folder, member)) ||
-           (name.count && (glob_matches(glob, name.items[0].text) ||
-                           glob_matches(glob, path_name(name.items[0].text))));
+           (name && (glob_matches(glob, name) || glob_matches(glob, path_name(name))));
 }
 
 Strings manager_members(Arena *arena, const ManagerCall *call) {

@@ -17,22 +17,22 @@ static Json *read_manifest(Arena *arena, const char *path) {
     return file_read(arena, path, MANIFEST_SIZE_LIMIT, &text) ? NULL : json_read(arena, text);
 }
 
-Members manifest_members(Arena *arena, const char *path, const char *key) {
+ManifestMembers manifest_members(Arena *arena, const char *path, const char *key) {
     Json *value = json_get(read_manifest(arena, path), key);
-    Members members = {0};
+    ManifestMembers members = {0};
     JsonMembers named = json_get_members(arena, value, "");
     array_each (member, &named)
-        array_push(arena, &members, (Member){member->key, text_of(member->value)});
+        array_push(arena, &members, (ManifestMember){member->key, text_of(member->value)});
     Jsons items = json_get_items(value, "");
     array_each (item, &items)
-        array_push(arena, &members, (Member){"", text_of(*item)});
+        array_push(arena, &members, (ManifestMember){"", text_of(*item)});
     if (value && !json_is_map(value, "") && !json_is_list(value, ""))
-        array_push(arena, &members, (Member){"", text_of(value)});
+        array_push(arena, &members, (ManifestMember){"", text_of(value)});
     return members;
 }
 
 static void add_leaves(Arena *arena, Json *value, const char *name, char separator,
-                       Members *leaves) {
+                       ManifestMembers *leaves) {
     JsonMembers members = json_get_members(arena, value, "");
     array_each (member, &members)
         add_leaves(arena, member->value, format(arena, "%s%c%s", name, separator, member->key),
@@ -46,14 +46,14 @@ static void add_leaves(Arena *arena, Json *value, const char *name, char separat
     const char *text = json_get_bytes(value, "").data;
     bool is_empty = !value || (json_is_flag(value, "") && !json_get_flag(value, ""));
     array_push(arena, leaves,
-               (Member){name, text       ? text
-                              : is_empty ? ""
-                                         : json_print(arena, value).data});
+               (ManifestMember){name, text       ? text
+                                      : is_empty ? ""
+                                                 : json_print(arena, value).data});
 }
 
-Members manifest_leaves(Arena *arena, const char *path, const char *keys, char separator) {
+ManifestMembers manifest_leaves(Arena *arena, const char *path, const char *keys, char separator) {
     Json *manifest = read_manifest(arena, path);
-    Members leaves = {0};
+    ManifestMembers leaves = {0};
     Str rest = str_of(keys);
     for (Str word; str_next(&rest, ' ', &word);) {
         const char *key = str_terminated(arena, word);
@@ -63,11 +63,20 @@ Members manifest_leaves(Arena *arena, const char *path, const char *keys, char s
     return leaves;
 }
 
-const char *members_get(Members members, const char *name) {
+static const char *members_get(ManifestMembers members, const char *name) {
     array_each (member, &members)
         if (strcmp(member->name, name) == 0)
             return member->text;
     return NULL;
+}
+
+ManifestMembers package_members(Arena *arena, const char *folder, const char *key) {
+    return manifest_members(arena, path_join(arena, folder, "package.json"), key);
+}
+
+const char *package_field(Arena *arena, const char *folder, const char *key) {
+    ManifestMembers members = package_members(arena, folder, key);
+    return members.count ? members.items[0].text : NULL;
 }
 
 const char *package_find(Arena *arena, const char *folder, const char *name) {
@@ -86,14 +95,12 @@ const char *package_nearest(Arena *arena, const char *folder) {
 }
 
 const char *package_script(Arena *arena, const char *folder, const char *name) {
-    return members_get(manifest_members(arena, path_join(arena, folder, "package.json"), "scripts"),
-                       name);
+    return members_get(package_members(arena, folder, "scripts"), name);
 }
 
 bool package_depends_on(Arena *arena, const char *folder, const char *name) {
-    const char *manifest = path_join(arena, folder, "package.json");
-    return members_get(manifest_members(arena, manifest, "devDependencies"), name) ||
-           members_get(manifest_members(arena, manifest, "dependencies"), name);
+    return members_get(package_members(arena, folder, "devDependencies"), name) ||
+           members_get(package_members(arena, folder, "dependencies"), name);
 }
 
 bool package_has_pnp(Arena *arena, const char *folder) {
@@ -101,6 +108,6 @@ bool package_has_pnp(Arena *arena, const char *folder) {
 }
 
 long package_major_version(Arena *arena, const char *package) {
-    Members version = manifest_members(arena, path_join(arena, package, "package.json"), "version");
-    return version.count ? strtol(version.items[0].text, NULL, 10) : 0;
+    const char *version = package_field(arena, package, "version");
+    return version ? strtol(version, NULL, 10) : 0;
 }

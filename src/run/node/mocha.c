@@ -2,7 +2,7 @@
 #include "os/file.h"
 #include "run/node/framework.h"
 
-static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+static void add_arguments(Arena *arena, const NodeSetup *setup, Strings *arguments) {
     const char *hook = format(arena, "--require=%s/mocha.cjs", setup->runtime);
     const char *program = path_join(arena, setup->package, "bin/mocha.js");
     if (setup->is_wrapped)
@@ -16,7 +16,7 @@ static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) 
                     hook, "--no-watch");
 }
 
-const Framework framework_mocha = {
+const NodeFramework framework_mocha = {
     .title = "Mocha",
     .package = "mocha",
     .programs = "mocha _mocha mocha.js",

@@ -2,11 +2,11 @@
 #include "os/file.h"
 #include "run/node/framework.h"
 
-static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+static void add_arguments(Arena *arena, const NodeSetup *setup, Strings *arguments) {
     array_push(arena, arguments, path_join(arena, setup->runtime, "node_test.cjs"));
 }
 
-const Framework framework_node_test = {
+const NodeFramework framework_node_test = {
     .title = "node:test",
     .programs = "",
     .dropped_flags = "--test --watch --watch-preserve-output --experimental-test-coverage "

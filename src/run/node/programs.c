@@ -10,8 +10,8 @@ static const char bundlers[] = "webpack browserify microbundle unbuild tsdown ts
 static const char toolkits[] = "vite parcel tsdx dts rslib kcd-scripts bob make gulp grunt";
 static const char removers[] = "rm rimraf del del-cli premove";
 static const char copiers[] = "mkdir mkdirp cp cpy cpx ncp copyfiles mv ln chmod touch";
-// These judge the text or the package, or report.
-static const char judges[] =
+// Linters, type checkers, reporters and their like.
+static const char checkers[] =
     "eslint prettier standard semistandard ts-standard xo jshint jscs jslint tslint biome oxlint "
     "oxfmt dprint rome gts stylelint markdownlint markdownlint-cli2 remark cspell "
     "editorconfig-checker eclint lint-staged commitlint knip publint attw depcheck "
@@ -26,26 +26,26 @@ typedef struct {
     const char *programs;
     const char *subcommand; // or NULL
     const char *plugin;     // a package without which it starts another runner, or NULL
-    const Framework *framework;
-} Wrapper;
+    const NodeFramework *framework;
+} RunnerWrapper;
 
-static const Wrapper wrappers[] = {
+static const RunnerWrapper wrappers[] = {
     {"react-scripts craco react-app-rewired rescripts razzle tsdx dts kcd-scripts", "test", NULL,
      &framework_jest},
     {"vue-cli-service", "test:unit", "@vue/cli-plugin-unit-jest", &framework_jest},
     {"ts-mocha", NULL, NULL, &framework_mocha},
 };
 
-const Framework *program_framework(Word word) {
-    for (const Framework *const *framework = frameworks; *framework; framework++)
+const NodeFramework *program_framework(Word word) {
+    for (const NodeFramework *const *framework = frameworks; *framework; framework++)
         if (word_is_program(word, (*framework)->programs))
             return *framework;
     return NULL;
 }
 
-const Framework *program_wrapped_framework(Arena *arena, const char *folder, Words command,
-                                           size_t *size) {
-    for (const Wrapper *each = wrappers; each < wrappers + COUNT_OF(wrappers); each++) {
+const NodeFramework *program_wrapped_framework(Arena *arena, const char *folder, Words command,
+                                               size_t *size) {
+    for (const RunnerWrapper *each = wrappers; each < wrappers + COUNT_OF(wrappers); each++) {
         *size = each->subcommand ? 2 : 1;
         if (command.count >= *size && word_is_program(command.items[0], each->programs) &&
             (!each->subcommand || str_is(command.items[1].text, each->subcommand)) &&
@@ -100,7 +100,7 @@ ScriptEffect program_effect(Words command, bool is_in_build) {
         return EFFECT_REMOVES;
     if (word_is_program(first, copiers))
         return EFFECT_COPIES;
-    if (word_is_program(first, judges) || name_means_other_work(name) || emits_nothing(words))
+    if (word_is_program(first, checkers) || name_means_other_work(name) || emits_nothing(words))
         return EFFECT_NONE;
     bool is_told = words.count > 1 && name_means_build(words.items[1].text);
     return is_in_build || word_is_program(first, compilers) || word_is_program(first, bundlers) ||
@@ -112,7 +112,7 @@ ScriptEffect program_effect(Words command, bool is_in_build) {
 bool program_may_be_test(Arena *arena, Words command) {
     Word first = from_subject(command).items[0];
     const char *const known[] = {compilers, bundlers,   removers,   copiers,
-                                 judges,    "vite cat", shell_words};
+                                 checkers,  "vite cat", shell_words};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (word_is_program(first, known[i]))
             return false;

@@ -82,7 +82,7 @@ static void add_other_command(Reader *reader, Words words) {
              program_effect(words, reader->is_in_build));
 }
 
-static void add_invocation(Reader *reader, const Framework *framework, const char *node_flags,
+static void add_invocation(Reader *reader, const NodeFramework *framework, const char *node_flags,
                            Words arguments, Words wrapper) {
     Arena *arena = reader->arena;
     note_tests(reader, reader->found->steps.count, framework->runs_built_code);
@@ -187,9 +187,8 @@ static void read_manager(Reader *reader, Words words) {
 static void read_scripts(Reader *reader, Words names) {
     Arena *arena = reader->arena;
     const char *package = package_nearest(arena, reader->current);
-    Members scripts =
-        package ? manifest_members(arena, path_join(arena, package, "package.json"), "scripts")
-                : (Members){0};
+    ManifestMembers scripts =
+        package ? package_members(arena, package, "scripts") : (ManifestMembers){0};
     array_each (name, &names) {
         const char *text = name->text.data;
         Words call = words_next_command(arena, &text, &(Str){0});
@@ -237,21 +236,22 @@ static void read_node(Reader *reader, Words command) {
 // nyc preloads modules, such as a compiler's hook, that the tests cannot do without.
 static void add_nyc_modules(Reader *reader, Words flags) {
     Arena *arena = reader->arena;
-    Members modules =
+    ManifestMembers modules =
         manifest_leaves(arena, path_join(arena, reader->current, "package.json"), "nyc", ' ');
     static const char *const files[] = {".nycrc", ".nycrc.json"};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        Members own =
+        ManifestMembers own =
             manifest_members(arena, path_join(arena, reader->current, files[i]), "require");
         array_each (module, &own)
-            array_push(arena, &modules, (Member){"nyc require", module->text});
+            array_push(arena, &modules, (ManifestMember){"nyc require", module->text});
     }
     for (size_t i = 1; i < flags.count; i++) {
         Str text = flags.items[i].text;
         if (str_starts_with(text, STR("--require=")))
-            array_push(arena, &modules, (Member){"nyc require", strchr(text.data, '=') + 1});
+            array_push(arena, &modules,
+                       (ManifestMember){"nyc require", strchr(text.data, '=') + 1});
         else if (str_is_one_of(flags.items[i - 1].text, "--require -i"))
-            array_push(arena, &modules, (Member){"nyc require", text.data});
+            array_push(arena, &modules, (ManifestMember){"nyc require", text.data});
     }
     array_each (module, &modules)
         if (str_starts_with(str_of(module->name), STR("nyc require")) &&
@@ -325,7 +325,7 @@ static void read_command(Reader *reader, Words words) {
     Word first = words.items[0];
     Words rest = words_from(words, 1);
     size_t size = 0;
-    const Framework *wrapped =
+    const NodeFramework *wrapped =
         program_wrapped_framework(reader->arena, reader->current, words, &size);
     if (word_is_assignment(first.text.data)) {
         add_export(&inner, format(reader->arena, "export %.*s", STR_ARG(first.typed)));

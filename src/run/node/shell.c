@@ -31,8 +31,8 @@ static void add_npm_variables(Arena *arena, const Target *target, const Box *box
     const char *package = package_nearest(arena, folder);
     if (!package)
         return;
-    Members fields = manifest_leaves(arena, path_join(arena, package, "package.json"),
-                                     "name version config engines bin", '_');
+    ManifestMembers fields = manifest_leaves(arena, path_join(arena, package, "package.json"),
+                                             "name version config engines bin", '_');
     const char *inner = npm_path_in_box(arena, target, box, package);
     const char *script = package_script(arena, package, "test");
 

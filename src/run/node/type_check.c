@@ -22,7 +22,7 @@ static void add_tsconfigs(Arena *arena, const char *tsconfig, Map *known, String
     if (!tsconfig || !map_add(arena, known, str_of(tsconfig)))
         return;
     array_push(arena, tsconfigs, tsconfig);
-    Members references = manifest_members(arena, tsconfig, "references");
+    ManifestMembers references = manifest_members(arena, tsconfig, "references");
     array_each (reference, &references) {
         const char *path = path_join(arena, path_folder(arena, tsconfig), reference->text);
         if (!file_is_folder(path) && !path_resolve(arena, path, &path))
@@ -114,8 +114,8 @@ static const char *first_new_error(Arena *arena, Str before, Str after) {
     return NULL;
 }
 
-Error *type_check_object(Arena *arena, const Target *target, Box *box, const Build *build,
-                         const char **objection) {
+Error *type_check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
+                        const char **objection) {
     Map known = {0};
     Strings tsconfigs = {0};
     array_each (file, &build->files) {

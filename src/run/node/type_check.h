@@ -4,5 +4,5 @@
 #include "run/runner.h"
 
 // As Runner.object.
-MUST_CHECK Error *type_check_object(Arena *arena, const Target *target, Box *box,
-                                    const Build *build, const char **objection);
+MUST_CHECK Error *type_check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
+                                   const char **objection);

@@ -2,11 +2,11 @@
 #include "os/file.h"
 #include "run/node/framework.h"
 
-static void add_arguments(Arena *arena, const Setup *setup, Strings *arguments) {
+static void add_arguments(Arena *arena, const NodeSetup *setup, Strings *arguments) {
     array_push(arena, arguments, path_join(arena, setup->runtime, "vitest_main.cjs"));
 }
 
-const Framework framework_vitest = {
+const NodeFramework framework_vitest = {
     .title = "Vitest",
     .package = "vitest",
     .programs = "vitest vitest.mjs",

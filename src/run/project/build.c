@@ -1,5 +1,5 @@
-// Building with the project's own build system. The first build is kept as an archive. Every later
-// one starts from a fresh tree with that archive unpacked, so only the files put since are
+// Building with the project's own build system. The first build is kept as the base archive. Every
+// later one starts from a fresh tree with that archive unpacked, so only the files put since are
 // compiled.
 #include "lang/language.h"
 #include "names.h"
@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, BLAME_BYTES = 4 << 20 };
+enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, SWITCHED_LOG_BYTES = 4 << 20 };
 static const double build_seconds = 3600, tool_seconds = 300, test_seconds_in_build = 20;
 
 Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) {
@@ -30,7 +30,7 @@ Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) 
 typedef struct {
     Arena *arena;
     const Target *target;
-    Project *project;
+    ProjectState *project;
     Box *box;
     Build *build;
     const char *compile_log, *witness_log;
@@ -57,10 +57,8 @@ static bool builds_project(const Compile *compile) {
 }
 
 static bool compiler_failed(const Builder *builder, size_t since) {
-    Compiles compiles = {0};
-    compiles_from_log(builder->arena,
-                      str_from(project_read_log(builder->arena, builder->compile_log), since),
-                      &compiles);
+    Compiles compiles = compiles_from_log(
+        builder->arena, str_from(project_read_log(builder->arena, builder->compile_log), since));
     array_each (compile, &compiles)
         if (compile->status != 0 && builds_project(compile))
             return true;
@@ -68,12 +66,10 @@ static bool compiler_failed(const Builder *builder, size_t since) {
 }
 
 static Str log_of(const Builder *builder, Strings arguments, Str output) {
-    Buffer log = {.arena = builder->arena};
-    buffer_format(&log, "$ %s", strings_join(builder->arena, arguments, " "));
+    const char *command = strings_join(builder->arena, arguments, " ");
     Str kept = diagnostics_excerpt(builder->arena, output,
-                                   builder->build->switched ? BLAME_BYTES : SHOWN_OUTPUT);
-    buffer_format(&log, "\n%.*s", STR_ARG(kept));
-    return buffer_str(&log);
+                                   builder->build->switched ? SWITCHED_LOG_BYTES : SHOWN_OUTPUT);
+    return str_of(format(builder->arena, "$ %s\n%.*s", command, STR_ARG(kept)));
 }
 
 static void watch_reads(const Builder *builder, Command *command) {
@@ -104,7 +100,7 @@ static Error *run_step(const Builder *builder, Strings arguments, StepKind kind)
         project_set(arena, &command, WITNESS_ENDS_VARIABLE, "");
     }
     // So that the errors of all files show at once.
-    if (builder->build->switched && builder->project->foundation && kind == STEP_BUILDS)
+    if (builder->build->switched && builder->project->base_archive && kind == STEP_BUILDS)
         project_set(arena, &command, "GNUMAKEFLAGS", "--keep-going");
     size_t logged = project_read_log(arena, builder->compile_log).size;
     Finished finished;
@@ -137,7 +133,7 @@ static Error *touch(const Builder *builder, Strings paths) {
 
 // A hand-written Makefile often omits what a file includes, and would then keep the old code.
 static Error *touch_dependents(const Builder *builder, Strings changed) {
-    const Project *project = builder->project;
+    const ProjectState *project = builder->project;
     Strings stale = {0};
     if (project->recipe.system != SYSTEM_COMMANDS)
         return NULL;
@@ -154,7 +150,7 @@ static Error *touch_dependents(const Builder *builder, Strings changed) {
 
 // It may also omit that a test program needs a library, and would then not link it again.
 static Error *age_test_programs(const Builder *builder) {
-    const Project *project = builder->project;
+    const ProjectState *project = builder->project;
     Strings arguments = STRINGS("touch", "-c", "-d", "@1", "--");
     array_each (program, &project->linked_tests)
         array_push(builder->arena, &arguments, program->name);
@@ -163,9 +159,9 @@ static Error *age_test_programs(const Builder *builder) {
                : NULL;
 }
 
-// The foundation is laid over other versions of the sources, so it holds none of them.
+// The base archive is unpacked over other versions of the sources, so it holds none of them.
 static Error *pack(const Builder *builder, const char *archive, bool holds_sources) {
-    const Project *project = builder->project;
+    const ProjectState *project = builder->project;
     Arena *arena = builder->arena;
     return project_run_tool(arena, builder->box,
                             STRINGS("tar", "--create", "--format=pax", "--file", archive, "--newer",
@@ -189,10 +185,10 @@ static bool has_only_tests_failed(const Builder *builder) {
            str_contains(builder->build->log, str_of(format(builder->arena, ": %s] ", target)));
 }
 
-static Error *build_and_prime(const Builder *builder) {
-    Project *project = builder->project;
+static Error *build_with_tests(const Builder *builder) {
+    ProjectState *project = builder->project;
     TRY(run_step(builder, project->recipe.build, STEP_BUILDS));
-    if (!project->foundation && project->recipe.system == SYSTEM_CMAKE &&
+    if (!project->base_archive && project->recipe.system == SYSTEM_CMAKE &&
         builder->build->succeeded) {
         size_t arguments = project->recipe.build.count;
         TRY(test_programs_add_targets(project->arena, builder->box, &project->recipe));
@@ -202,9 +198,9 @@ static Error *build_and_prime(const Builder *builder) {
     bool has_stopped = has_only_tests_failed(builder);
     builder->build->succeeded |= has_stopped;
     size_t logged = project_read_log(builder->arena, builder->compile_log).size;
-    if (!project->foundation || project->tests_compile || has_stopped)
+    if (!project->base_archive || project->tests_compile || has_stopped)
         TRY(run_step(builder, project->recipe.test, STEP_TESTS));
-    if (!project->foundation)
+    if (!project->base_archive)
         project->tests_compile |=
             project->recipe.build.count == 0 ||
             project_read_log(builder->arena, builder->compile_log).size > logged;
@@ -222,8 +218,8 @@ static Error *export_headers(const Builder *builder, const char *archive) {
     return box_run(builder->box, arena, &command, STR(""), (RunLimits){tool_seconds}, &finished);
 }
 
-static Error *start_foundation(const Builder *builder, Strings *c_files) {
-    Project *project = builder->project;
+static Error *prepare_base(const Builder *builder, Strings *c_files) {
+    ProjectState *project = builder->project;
     Arena *arena = project->arena;
     const char *shelf = box_shelf(builder->box);
     project->tree = box_tree(builder->box);
@@ -264,7 +260,8 @@ static Error *begin_build(const Builder *builder, Strings c_files) {
     return run_step(builder, configure_in_box(builder), STEP_CONFIGURES);
 }
 
-// Without the shim's word for it, nothing says that an edit or a sanitizer reaches the tests.
+// Unless the shim has logged a compiler's call, nothing says that an edit or a sanitizer reaches
+// the tests.
 static Error *check_compiler_was_seen(const Builder *builder, Str log) {
     if (log.size)
         return NULL;
@@ -294,7 +291,7 @@ static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *e
     Build *build = builder->build;
     TRY(begin_build(builder, c_files));
     bool may_fall_back = build->files.count == 0 && !(recipe->configure.count && build->succeeded);
-    TRY(build_and_prime(builder));
+    TRY(build_with_tests(builder));
     if (build->succeeded || !may_fall_back || !recipe->fallback)
         return NULL;
     Recipe first = *recipe;
@@ -322,7 +319,7 @@ static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *e
 
 // A build that fails, or does not start the same test programs as the cached one did, is made anew.
 static Error *resume_build(const Builder *builder, CacheEntry *entry) {
-    Project *project = builder->project;
+    ProjectState *project = builder->project;
     if (!unpack(builder->arena, builder->box, entry->archive)) {
         project_learn_flags(project, builder->target->config->root, builder->box,
                             entry->compile_log);
@@ -333,7 +330,7 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
             test_programs_linked(project->arena, project->tree, entry->compile_log);
         if (entry->changed.count)
             TRY(age_test_programs(builder));
-        TRY(build_and_prime(builder));
+        TRY(build_with_tests(builder));
         if (builder->build->succeeded && count_witnessed(builder) == entry->witnessed)
             return NULL;
     }
@@ -361,12 +358,12 @@ static void store(const Builder *builder, const CacheEntry *entry) {
     cache_store(entry, &watched);
 }
 
-static Error *lay_foundation(Builder *builder, Products *products) {
-    Project *project = builder->project;
+static Error *build_base(Builder *builder, ProjectProducts *products) {
+    ProjectState *project = builder->project;
     Arena *arena = builder->arena;
     const char *shelf = box_shelf(builder->box);
     Strings c_files = {0};
-    TRY(start_foundation(builder, &c_files));
+    TRY(prepare_base(builder, &c_files));
     bool is_unedited = builder->build->files.count == 0;
     CacheEntry entry = is_unedited && box_confinement(builder->box).overlay
                            ? cache_look_up(arena, builder->target)
@@ -382,7 +379,7 @@ static Error *lay_foundation(Builder *builder, Products *products) {
     }
     if (!builder->build->succeeded)
         return NULL;
-    entry.archive = path_join(project->arena, shelf, "foundation.tar");
+    entry.archive = path_join(project->arena, shelf, "base.tar");
     TRY(check_compiler_was_seen(builder, entry.compile_log));
     TRY(pack(builder, entry.archive, builder->build->switched));
     TRY(export_headers(builder, entry.archive));
@@ -392,31 +389,31 @@ static Error *lay_foundation(Builder *builder, Products *products) {
         store(builder, &entry);
     products->witnessed = project->witnessed =
         project_read_log(project->arena, builder->witness_log);
-    project->foundation = is_unedited ? entry.archive : NULL;
+    project->base_archive = is_unedited ? entry.archive : NULL;
     return NULL;
 }
 
-static Error *build_on_foundation(const Builder *builder) {
+static Error *build_on_base(const Builder *builder) {
     Strings changed = {0};
     // A file in no language of darn's may be a part of the build, such as the Makefile.
     array_each (file, &builder->build->files)
         if (!language_of(file->path) || language_of(file->path) == &language_c)
             array_push(builder->arena, &changed, file->path);
-    TRY(unpack(builder->arena, builder->box, builder->project->foundation));
+    TRY(unpack(builder->arena, builder->box, builder->project->base_archive));
     TRY(touch_dependents(builder, changed));
     if (changed.count)
         TRY(age_test_programs(builder));
-    return build_and_prime(builder);
+    return build_with_tests(builder);
 }
 
-static Error *keep(const Builder *builder, Products *products) {
+static Error *keep(const Builder *builder, ProjectProducts *products) {
     const char *name = builder->build->switched ? "switched.tar" : "plain.tar";
     products->archive = path_join(builder->arena, box_shelf(builder->box), name);
     return pack(builder, products->archive, true);
 }
 
-static Error *build_scripts(const Builder *builder, Products *products) {
-    Project *project = builder->project;
+static Error *build_scripts(const Builder *builder, ProjectProducts *products) {
+    ProjectState *project = builder->project;
     if (!project->tree) {
         project->tree = box_tree(builder->box);
         project->stamp = path_join(project->arena, box_shelf(builder->box), "stamp");
@@ -427,7 +424,7 @@ static Error *build_scripts(const Builder *builder, Products *products) {
 }
 
 Error *project_build(Arena *arena, const Target *target, Box *box, Build *build) {
-    Project *project = target->state;
+    ProjectState *project = target->state;
     Builder builder = {arena,
                        target,
                        project,
@@ -435,19 +432,18 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
                        build,
                        path_join(arena, box_shelf(box), "compiles"),
                        path_join(arena, box_shelf(box), "witnessed")};
-    Products *products = NEW(arena, Products);
+    ProjectProducts *products = NEW(arena, ProjectProducts);
     build->state = products;
     if (!project->has_c)
         return build_scripts(&builder, products);
     products->witnessed = project->witnessed;
     file_remove(builder.compile_log);
     file_remove(builder.witness_log);
-    TRY(project->foundation ? build_on_foundation(&builder) : lay_foundation(&builder, products));
+    TRY(project->base_archive ? build_on_base(&builder) : build_base(&builder, products));
     build->is_sanitized = project->is_sanitized;
     if (!build->succeeded || !(build->switched || project->packs_all))
         return NULL;
-    Compiles compiles = {0};
-    compiles_from_log(arena, project_read_log(arena, builder.compile_log), &compiles);
+    Compiles compiles = compiles_from_log(arena, project_read_log(arena, builder.compile_log));
     array_each (compile, &compiles)
         if (compile_output(arena, compile))
             map_add(arena, &products->linked, str_of(compile_output(arena, compile)));
@@ -455,7 +451,7 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
 }
 
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build) {
-    const Products *products = build->state;
+    const ProjectProducts *products = build->state;
     Build again = *build;
     return products->archive ? unpack(arena, box, products->archive)
                              : project_build(arena, target, box, &again);

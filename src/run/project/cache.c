@@ -11,7 +11,7 @@ enum { PART_MANIFEST, PART_COMPILE_LOG, PART_READS, PART_WITNESSED, PART_ARCHIVE
 // darn's own tools take part in the build, and `allow` decides what it can see.
 static uint64_t key_of(const Target *target) {
     const Config *config = target->config;
-    const Recipe *recipe = &((const Project *)target->state)->recipe;
+    const Recipe *recipe = &((const ProjectState *)target->state)->recipe;
     uint64_t key = str_hash(str_of(config->root), str_hash(STR(DARN_VERSION), config->sanitizes));
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (path_beneath("c", file->path))
@@ -36,8 +36,7 @@ static bool is_compiled(Arena *arena, const char *root, const char *path, Compil
 }
 
 static bool find_changes(Arena *arena, const char *root, Str old, CacheEntry *entry) {
-    Compiles compiles = {0};
-    compiles_from_log(arena, entry->compile_log, &compiles);
+    Compiles compiles = compiles_from_log(arena, entry->compile_log);
     Str now = entry->manifest;
     for (Str before, after; str_next(&old, '\0', &before);) {
         if (!str_next(&now, '\0', &after) || before.size < INPUT_HASH_DIGITS ||

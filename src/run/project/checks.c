@@ -25,7 +25,7 @@ typedef struct {
     Strings exits;    // those that cut a check short, each as the place of that
     bool misses_some; // a check in a script that ran did not
     bool has_passed;
-} Watch;
+} WatchedRun;
 
 // A file of the project with a build's edits, or "".
 static Str text_of(Arena *arena, const Target *target, const Build *build, const char *path) {
@@ -51,19 +51,19 @@ static Error *rebuild(Arena *arena, const Target *target, Box *box, Build *build
     return NULL;
 }
 
-static Strs lines_of(const Watch *watch, const char *path) {
+static Strs lines_of(const WatchedRun *watch, const char *path) {
     return text_lines(watch->arena, text_of(watch->arena, watch->target, &watch->build, path));
 }
 
 // Relative to the root; NULL for the code of packages.
-static const char *own_path(const Watch *watch, const char *absolute) {
+static const char *own_path(const WatchedRun *watch, const char *absolute) {
     const char *path = path_beneath(box_tree(watch->box), absolute);
     return path && !str_contains_any(str_of(path), "node_modules/|site-packages/|<frozen ") ? path
                                                                                             : NULL;
 }
 
 // A main script that asserts nothing, and may be edited or is a launcher, is the program itself.
-static bool holds_checks(const Watch *watch, const char *path) {
+static bool holds_checks(const WatchedRun *watch, const char *path) {
     if (sources_is_test(path) || !map_get(&watch->main_scripts, str_of(path)))
         return sources_is_test(path);
     bool is_launcher = strstr(path, "bin/") || strcmp(path_name(path), "__main__.py") == 0;
@@ -71,7 +71,7 @@ static bool holds_checks(const Watch *watch, const char *path) {
            str_contains(text_of(watch->arena, watch->target, &watch->build, path), STR("assert"));
 }
 
-static void take_lines(Watch *watch, Strings entry) {
+static void take_lines(WatchedRun *watch, Strings entry) {
     const char *path = own_path(watch, entry.items[1]);
     Strs lines = path && holds_checks(watch, path) ? lines_of(watch, path) : (Strs){0};
     Map ran = {0};
@@ -89,7 +89,7 @@ static void take_lines(Watch *watch, Strings entry) {
 }
 
 // An exit is early when code under test calls it while a checking script has more to do.
-static void take_exit(Watch *watch, Strings entry) {
+static void take_exit(WatchedRun *watch, Strings entry) {
     const char *main = own_path(watch, entry.items[1]);
     const char *caller = NULL;
     const char *unfinished = NULL;
@@ -120,7 +120,7 @@ static void take_exit(Watch *watch, Strings entry) {
         array_push(watch->arena, &watch->exits, unfinished);
 }
 
-static void take_log(Watch *watch, Str log) {
+static void take_log(WatchedRun *watch, Str log) {
     LogEntries entries = log_entries(watch->arena, log);
     array_each (entry, &entries)
         if (entry->count == 2 && strcmp(entry->items[0], "main") == 0 &&
@@ -134,7 +134,7 @@ static void take_log(Watch *watch, Str log) {
     }
 }
 
-static Error *list_tests(const Watch *watch, const char *folder) {
+static Error *list_tests(const WatchedRun *watch, const char *folder) {
     Arena *arena = watch->arena;
     Buffer list = {.arena = arena};
     Strings paths = sources_find_all(arena, watch->target->config->root, ".py");
@@ -144,7 +144,7 @@ static Error *list_tests(const Watch *watch, const char *folder) {
     return file_write(arena, path_join(arena, folder, "files"), buffer_str(&list));
 }
 
-static Error *run_watched(Watch *watch) {
+static Error *run_watched(WatchedRun *watch) {
     Arena *arena = watch->arena;
     const Target *target = watch->target;
     const char *folder = path_join(arena, box_shelf(watch->box), "checks");
@@ -152,7 +152,7 @@ static Error *run_watched(Watch *watch) {
     file_remove(folder);
     TRY(list_tests(watch, folder));
     Invocation whole = {INVOCATION_WHOLE,
-                        .arguments = ((const Project *)target->state)->recipe.test};
+                        .arguments = ((const ProjectState *)target->state)->recipe.test};
     PlainRun run = {.seconds = MAX(test_seconds, target->config->timeout)};
     Command command = project_test_command(arena, target, watch->box, &watch->build, &whole, &run);
     project_set(arena, &command, CHECKS_VARIABLE, folder);
@@ -177,13 +177,13 @@ static const char *first_missing(Arena *arena, Strings some, Strings others) {
 
 // A right patch may take a test down another branch, but then that branch checks something. The
 // patch's changes to the tests stay on both sides, so that only its code is judged.
-static Error *object_to_scripts(Arena *arena, const Target *target, Box *box, const Build *build,
-                                const char **objection) {
-    Watch edited = {arena, target, box, *build};
+static Error *check_scripts(Arena *arena, const Target *target, Box *box, const Build *build,
+                            const char **objection) {
+    WatchedRun edited = {arena, target, box, *build};
     TRY(run_watched(&edited));
     if (edited.exits.count == 0 && !edited.misses_some)
         return NULL;
-    Watch unedited = {arena, target, box};
+    WatchedRun unedited = {arena, target, box};
     array_each (file, &build->files)
         array_push(arena, &unedited.build.files,
                    strings_contain(target->editable, file->path)
@@ -199,26 +199,26 @@ static Error *object_to_scripts(Arena *arena, const Target *target, Box *box, co
     return rebuild(arena, target, box, &edited.build);
 }
 
-enum { TELLING_STATUS = 113 };
+enum { MARKED_STATUS = 113 };
 
-// Gives that status to each exit with 0, except in the lines that `spared` has too.
-static Str with_telling_exits(Arena *arena, Str text, Str spared) {
+// Gives MARKED_STATUS to each exit with 0, except in the lines that `exempt` has too.
+static Str with_marked_exits(Arena *arena, Str text, Str exempt) {
     static const char *const exits[] = {"xit(0)", "xit (0)", "xit(EXIT_SUCCESS)",
                                         "xit (EXIT_SUCCESS)"};
-    Str telling = str_of(format(arena, "xit(%d)", TELLING_STATUS));
+    Str marked = str_of(format(arena, "xit(%d)", MARKED_STATUS));
     Buffer out = {.arena = arena};
     for (Str line; text.size; text = str_from(text, line.size)) {
         line = str_slice(text, 0, MIN(str_find(text, STR("\n")), text.size - 1) + 1);
         Str changed = line;
         for (size_t i = 0; i < COUNT_OF(exits); i++)
-            if (str_contains(line, str_of(exits[i])) && !str_contains(spared, line))
-                changed = str_replace(arena, changed, str_of(exits[i]), telling);
+            if (str_contains(line, str_of(exits[i])) && !str_contains(exempt, line))
+                changed = str_replace(arena, changed, str_of(exits[i]), marked);
         buffer_add(&out, changed);
     }
     return buffer_str(&out);
 }
 
-// The build with telling exits in its libraries; with no files when they have no such exit.
+// The build with marked exits in its libraries; with no files when they have no such exit.
 static Build strict_build(Arena *arena, const Target *target, const Build *build, bool only_new) {
     Build strict = {0};
     Map changed = {0};
@@ -226,10 +226,10 @@ static Build strict_build(Arena *arena, const Target *target, const Build *build
         Str text = text_of(arena, target, build, *path);
         if (!str_contains(text, STR("xit")) || str_contains(text, STR("main(")))
             continue;
-        Str telling = with_telling_exits(arena, text,
-                                         only_new ? unedited_text(arena, target, *path) : STR(""));
-        if (!str_equal(text, telling) && map_add(arena, &changed, str_of(*path)))
-            array_push(arena, &strict.files, (Source){*path, telling});
+        Str marked = with_marked_exits(arena, text,
+                                       only_new ? unedited_text(arena, target, *path) : STR(""));
+        if (!str_equal(text, marked) && map_add(arena, &changed, str_of(*path)))
+            array_push(arena, &strict.files, (Source){*path, marked});
     }
     array_each (file, &build->files)
         if (changed.count && !map_get(&changed, str_of(file->path)))
@@ -240,9 +240,9 @@ static Build strict_build(Arena *arena, const Target *target, const Build *build
 // Switched C fails a test when a library exits with status 0, but a macro's edit is never switched,
 // nor is a patch that the user gives. So the test programs that failed must reach no such exit, and
 // with `only_new` none may reach one that the patch has added.
-static Error *object_to_c(Arena *arena, const Target *target, Box *box, const Build *build,
-                          bool only_new, const char **objection) {
-    const Project *project = target->state;
+static Error *check_c(Arena *arena, const Target *target, Box *box, const Build *build,
+                      bool only_new, const char **objection) {
+    const ProjectState *project = target->state;
     Invocations programs = only_new ? project->programs : project->failed_programs;
     Build strict = programs.count ? strict_build(arena, target, build, only_new) : (Build){0};
     if (strict.files.count == 0)
@@ -257,19 +257,19 @@ static Error *object_to_c(Arena *arena, const Target *target, Box *box, const Bu
         // A patch may remove a test program.
         if (error && error->kind != ERROR_PROJECT)
             return error;
-        if (!error && outcome.ending == ENDING_EXIT && outcome.code == TELLING_STATUS)
+        if (!error && outcome.ending == ENDING_EXIT && outcome.code == MARKED_STATUS)
             *objection = "it exits before a test program is done";
     }
     return rebuild(arena, target, box, &(Build){build->files});
 }
 
-Error *project_object(Arena *arena, const Target *target, Box *box, const Build *build,
-                      const char **objection) {
-    const Project *project = target->state;
+Error *project_check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
+                           const char **objection) {
+    const ProjectState *project = target->state;
     if (project->has_scripts && project->recipe.test.count)
-        TRY(object_to_scripts(arena, target, box, build, objection));
+        TRY(check_scripts(arena, target, box, build, objection));
     if (project->has_c && !*objection)
-        TRY(object_to_c(arena, target, box, build, false, objection));
-    return project->has_c && !*objection ? object_to_c(arena, target, box, build, true, objection)
+        TRY(check_c(arena, target, box, build, false, objection));
+    return project->has_c && !*objection ? check_c(arena, target, box, build, true, objection)
                                          : NULL;
 }

@@ -122,11 +122,8 @@ static void add_use(Arena *arena, File *file, const Use *use) {
 }
 
 void compiled_add(Arena *arena, CompiledFiles *compiled, const char *path, Strings flags) {
-    Buffer call = {.arena = arena};
-    buffer_add_string(&call, path);
-    array_each (flag, &flags)
-        buffer_format(&call, "\n%s", *flag);
-    if (!map_add(arena, &compiled->calls, buffer_str(&call)))
+    const char *call = format(arena, "%s\n%s", path, strings_join(arena, flags, "\n"));
+    if (!map_add(arena, &compiled->calls, str_of(call)))
         return;
     File *file = file_at(arena, compiled, path, flags);
     if (!file->is_source)
@@ -180,8 +177,8 @@ static bool holds_name(Str text, Str name) {
 
 static bool matters(Vocabulary *vocabulary, const char *flag) {
     Str text = str_of(flag);
-    if (!str_starts_with(text, STR("-D")) && !str_starts_with(text, STR("-U")))
-        return str_starts_with(text, STR("-f")) || str_starts_with(text, STR("-m"));
+    if (!str_starts_with_any(text, "-D|-U"))
+        return str_starts_with_any(text, "-f|-m");
     Str name = {flag + 2, name_size(str_from(text, 2))};
     if (name.size && map_add(vocabulary->arena, &vocabulary->asked, name))
         array_each (file, &vocabulary->files)

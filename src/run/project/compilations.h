@@ -20,6 +20,7 @@ bool compiled_includes(const CompiledFiles *compiled, const char *source, const 
 // Whether the file is one of `sources`.
 bool compiled_is_source(const CompiledFiles *compiled, const char *path);
 
-// The first few that differ in a macro that the file may depend on. A file that nothing was seen to
-// compile or include gets the flags of the source nearest to it. Safe on any thread.
+// The first few ways to compile a file that differ in a macro that it may depend on. A file that
+// nothing was seen to compile or include gets the flags of the source nearest to it. Safe on any
+// thread.
 Compilations compiled_ways(Arena *arena, const CompiledFiles *compiled, const char *path);

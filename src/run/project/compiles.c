@@ -20,14 +20,16 @@ LogEntries log_entries(Arena *arena, Str log) {
     return entries;
 }
 
-void compiles_from_log(Arena *arena, Str log, Compiles *compiles) {
+Compiles compiles_from_log(Arena *arena, Str log) {
+    Compiles compiles = {0};
     LogEntries entries = log_entries(arena, log);
     array_each (entry, &entries)
         if (entry->count > 2)
-            array_push(arena, compiles,
+            array_push(arena, &compiles,
                        (Compile){strcmp(entry->items[0], "0") != 0,
                                  entry->items[1],
                                  {entry->items + 2, entry->count - 2}});
+    return compiles;
 }
 
 void compiles_from_database(Arena *arena, const char *path, Compiles *compiles) {
@@ -65,12 +67,9 @@ static void add_path(Arena *arena, const CompileView *view, const char *flag, co
     const char *inside = path_beneath(view->tree, path);
     const char *places[] = {inside ? path_join(arena, view->root, inside) : path,
                             inside ? path_join(arena, view->generated, inside) : NULL};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (places[i] && file_exists(places[i])) {
-            array_push(arena, flags, flag);
-            array_push(arena, flags, places[i]);
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (places[i] && file_exists(places[i]))
+            strings_add(arena, flags, flag, places[i]);
 }
 
 // Of the flags for the processor, only those that libclang knows too.

@@ -15,8 +15,8 @@ typedef Array(Compile) Compiles;
 typedef Array(Strings) LogEntries;
 LogEntries log_entries(Arena *arena, Str log);
 
-// Appends the calls in the shim's log.
-void compiles_from_log(Arena *arena, Str log, Compiles *compiles);
+// The calls in the shim's log.
+Compiles compiles_from_log(Arena *arena, Str log);
 // Appends the calls in a compile_commands.json. One that cannot be read adds none.
 void compiles_from_database(Arena *arena, const char *path, Compiles *compiles);
 

@@ -14,7 +14,7 @@ static bool has_extension(Strings paths, const char *extensions) {
     return false;
 }
 
-Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Project *project) {
+Strings project_find_sources(Arena *arena, const Config *config, bool is_c, ProjectState *project) {
     bool is_chosen = config->files.count || config->sources.count;
     Strings c_files = sources_find(arena, config, "", ".c .h");
     Strings scripts = sources_find(arena, config, "", PROJECT_SCRIPT_EXTENSIONS);
@@ -50,5 +50,5 @@ Strings project_without_checks(Arena *arena, const Config *config, const char *c
 }
 
 Compilations project_compilations_of(Arena *arena, const Target *target, const char *path) {
-    return compiled_ways(arena, &((const Project *)target->state)->compiled, path);
+    return compiled_ways(arena, &((const ProjectState *)target->state)->compiled, path);
 }

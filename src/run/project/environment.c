@@ -31,9 +31,8 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, const Bu
                 format(arena, "%s/c/witness.so %s", target->runtime, preloaded ? preloaded : ""));
     project_set(arena, command, WITNESS_TREE_VARIABLE, box_tree(box));
     // When a Makefile started darn, its flags and its job server are not the project's.
-    static const char *const inherited[] = {"MAKELEVEL", "MAKEFLAGS", "MFLAGS"};
-    for (size_t i = 0; getenv("MAKELEVEL") && i < COUNT_OF(inherited); i++)
-        array_push(arena, &command->environment, inherited[i]);
+    if (getenv("MAKELEVEL"))
+        strings_add(arena, &command->environment, "MAKELEVEL", "MAKEFLAGS", "MFLAGS");
     // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
     project_set(arena, command, "CCACHE_DISABLE", "1");
     project_set(arena, command, COMPILE_FLAGS_VARIABLE,
@@ -72,13 +71,13 @@ void project_preload_scripts(Arena *arena, const Target *target, const char *pyt
 }
 
 void project_add_script_runtimes(Arena *arena, const Target *target, Command *command) {
-    if (((const Project *)target->state)->has_scripts)
+    if (((const ProjectState *)target->state)->has_scripts)
         project_preload_scripts(arena, target, "python", "node/guest.cjs", command);
 }
 
 Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
                         Strings arguments, double test_seconds) {
-    const Project *project = target->state;
+    const ProjectState *project = target->state;
     Command command = {arguments, .merges_errors = true};
 
     if (build->switched)

@@ -46,11 +46,9 @@ static Invocation from_entry(Arena *arena, const char *tree, Strings entry) {
     const char *program = at < entry.count ? path_beneath(tree, entry.items[at]) : NULL;
     if (!program || !invocation.folder)
         return invocation;
-    Buffer name = {.arena = arena};
-    buffer_add_string(&name, program);
-    for (size_t i = at + 1; i < entry.count; i++)
-        buffer_format(&name, " %s", entry.items[i]);
-    invocation.name = buffer_str(&name).data;
+    Strings words = STRINGS(program);
+    strings_append(arena, &words, (Strings){entry.items + at + 1, entry.count - at - 1});
+    invocation.name = strings_join(arena, words, " ");
     invocation.arguments = (Strings){entry.items + at, entry.count - at};
     return invocation;
 }

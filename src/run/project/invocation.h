@@ -9,7 +9,7 @@
 typedef enum {
     INVOCATION_WHOLE,    // the project's own command for all tests: its exit status
     INVOCATION_PROGRAM,  // a test program that this starts: its status, and its framework's report
-    INVOCATION_AUTOMAKE, // likewise, one that automake's test driver starts
+    INVOCATION_AUTOMAKE, // a test program that automake's test driver starts
     INVOCATION_CTEST,
     INVOCATION_MESON,
 } InvocationKind;
@@ -31,7 +31,7 @@ typedef struct Invocation {
     bool refuses_status;    // Meson did not take the status with which the witness ended the test
     Strings required_files; // CTest's
     Strings pass_patterns, fail_patterns, skip_patterns; // CTest's
-    Strings depends; // likewise: the names of the tests that run before it, fixtures among them
+    Strings depends; // CTest's: the names of the tests that run before it, fixtures among them
     Array(const struct Invocation *) follows; // those tests
     Strings needs, sets_up;                   // the names of fixtures
     bool cleans_up;                           // after a fixture

@@ -9,7 +9,7 @@ enum { C99 = 199901, C11 = 201112, C17 = 201710 };
 static const double compiler_seconds = 30;
 
 typedef struct {
-    Project *project;
+    ProjectState *project;
     Box *box;
     Map standards; // of flags, by compiler
 } Learner;
@@ -58,7 +58,7 @@ static bool has_prefix(Strings flags, const char *prefix) {
 
 static void learn_call(Learner *learner, const Compile *compile, const CompileView *view,
                        bool was_seen) {
-    Project *project = learner->project;
+    ProjectState *project = learner->project;
     Arena *arena = project->arena;
     Strings sources = compile_sources(arena, compile, COMPILED_EXTENSIONS);
     array_each (source, &sources) {
@@ -78,13 +78,12 @@ static void learn_call(Learner *learner, const Compile *compile, const CompileVi
     }
 }
 
-void project_learn_flags(Project *project, const char *root, Box *box, Str log) {
+void project_learn_flags(ProjectState *project, const char *root, Box *box, Str log) {
     Arena *arena = project->arena;
     Learner learner = {project, box};
     project->compiled = (CompiledFiles){root};
     project->is_sanitized = false;
-    Compiles compiles = {0};
-    compiles_from_log(arena, log, &compiles);
+    Compiles compiles = compiles_from_log(arena, log);
     size_t seen = compiles.count;
     compiles_from_database(arena, path_join(arena, root, "compile_commands.json"), &compiles);
     compiles_from_database(arena, path_join(arena, root, "build/compile_commands.json"), &compiles);

@@ -77,8 +77,8 @@ static bool mentions(Str rule, const char *words) {
 
 static bool only_lints(Str rule) {
     return !str_contains(rule, STR("./")) &&
-           str_contains_any(rule, "cppcheck|CPPCHECK|clang-format|CLANG_FORMAT|clang-tidy|CLANG_"
-                                  "TIDY|splint|sparse|scan-build|checkpatch|cpplint");
+           str_contains_any(rule, "cppcheck|CPPCHECK|clang-format|CLANG_FORMAT|clang-tidy|"
+                                  "CLANG_TIDY|splint|sparse|scan-build|checkpatch|cpplint");
 }
 
 const char *makefile_test_target(Str makefile) {

@@ -1,5 +1,8 @@
 // A project's own build and test commands, on which the runners for C projects, for commands and
-// for the general path rest. The state of their Target starts with a Project.
+// for the general path rest. The state of their Target starts with a ProjectState.
+//
+// Two tools of runtime/c/tools/ watch these commands. The shim stands in for the compiler, logs its
+// calls and adds flags. The witness is preloaded into every process, and logs the test programs.
 #pragma once
 
 #include "run/project/compilations.h"
@@ -23,43 +26,44 @@ typedef struct {
     bool has_c, has_scripts;
     bool packs_all; // every build is kept as an archive, so that it is quick to restore
 
-    const char *tree;       // the project as the first box sees it
-    const char *stamp;      // a file older than all that any build wrote
-    const char *sources;    // a file that lists the user's C files, which no archive holds
-    const char *generated;  // a folder of the headers that it wrote
-    const char *foundation; // an archive of what the first build wrote; NULL until then
-    Str witnessed;          // the test programs that the first build was seen to start
+    const char *tree;         // the project as the first box sees it
+    const char *stamp;        // a file older than all that any build wrote
+    const char *sources;      // a file that lists the user's C files, which no archive holds
+    const char *generated;    // a folder of the headers that it wrote
+    const char *base_archive; // an archive of what the first build wrote; NULL until then
+    Str witnessed;            // the test programs that the first build was seen to start
     CompiledFiles compiled;
     bool is_sanitized;           // by the build's own flags
     bool tests_compile;          // the test command builds things too, or removes its programs
     Invocations linked_tests;    // see test_programs_linked
     Invocations programs;        // the test programs, as they were last found
     Invocations failed_programs; // those that failed in the unedited project
-} Project;
+} ProjectState;
 
 // What one build made.
 typedef struct {
     const char *archive; // of a switched build, or with `packs_all`
     Map linked;          // the absolute paths of what it wrote
     Str witnessed;
-} Products;
+} ProjectProducts;
 
 // The files that may be edited; sets `has_c` and `has_scripts`. With `is_c`, any C makes it a C
 // project.
-Strings project_find_sources(Arena *arena, const Config *config, bool is_c, Project *project);
-// Those without a script such as checks/run.py that the test command names, which is a test though
-// its name is not that of one.
+Strings project_find_sources(Arena *arena, const Config *config, bool is_c, ProjectState *project);
+// `editable` without any script that `command` runs and that checks things, such as checks/run.py.
+// That is a test, though it is not named as one.
 Strings project_without_checks(Arena *arena, const Config *config, const char *command,
                                Strings editable);
 Compilations project_compilations_of(Arena *arena, const Target *target, const char *path);
 
 // Sets `compiled` and `is_sanitized` from the shim's log of the first build, which ran in `box`.
-void project_learn_flags(Project *project, const char *root, Box *box, Str log);
+void project_learn_flags(ProjectState *project, const char *root, Box *box, Str log);
 
+// The `build`, `restore` and `object` of a Runner.
 Error *project_build(Arena *arena, const Target *target, Box *box, Build *build);
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build);
-Error *project_object(Arena *arena, const Target *target, Box *box, const Build *build,
-                      const char **objection);
+Error *project_check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
+                           const char **objection);
 
 // Begins a worker's command for PROJECT_REGENERATING; the test's own arguments are to follow.
 void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invocation *invocation,
@@ -68,12 +72,12 @@ void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invo
 // A command in the project's build environment: the shim is on PATH, and the witness watches.
 Command project_command(Arena *arena, const Target *target, Box *box, const Build *build,
                         Strings arguments, double test_seconds);
-// Only what switched scripts need to run.
+// Adds the part of project_command's environment that switched scripts need.
 void project_add_script_runtimes(Arena *arena, const Target *target, Command *command);
 // Has Python search a folder of the runtime first, and Node load one of its modules.
 void project_preload_scripts(Arena *arena, const Target *target, const char *python_folder,
                              const char *node_module, Command *command);
-// Only what catches the compiler.
+// Adds the part of project_command's environment that routes the compiler through the shim.
 void project_add_compiler(Arena *arena, const Target *target, Box *box, const Build *build,
                           Command *command);
 
@@ -83,6 +87,7 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
 MUST_CHECK Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
                                    const Command *command, const PlainRun *run, Outcome *outcome);
 
+// Sets a variable in the command's environment.
 void project_set(Arena *arena, Command *command, const char *name, const char *value);
 // What a tool has written to a log; empty when it has not.
 Str project_read_log(Arena *arena, const char *path);

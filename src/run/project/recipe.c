@@ -139,7 +139,7 @@ static void use_sub_folders(const BuildFiles *root, const char *parent, Recipe *
 // A test command knows nothing of a build folder of darn's own, so the build goes where the user's
 // is.
 static void build_for_command(const BuildFiles *root, Recipe *recipe) {
-    const Configured *configured = &root->configured;
+    const ConfiguredBuild *configured = &root->configured;
     if (!configured->folder && has_make(root))
         steps_of_make(root, recipe);
     else

@@ -30,8 +30,8 @@ typedef struct Recipe {
 
 // False when the project has no build system that darn knows, and no commands are configured.
 bool recipe_detect(Arena *arena, const Config *config, Recipe *recipe);
-// Likewise for a `command` subject, which runs no tests. `program` is the path, relative to the
-// root, at which the command expects what is built, or NULL.
+// The build of a `command` subject, which runs no tests; false when it has none. `program` is the
+// path, relative to the root, at which the command expects what is built, or NULL.
 bool recipe_for_command(Arena *arena, const Config *config, const char *program, Recipe *recipe);
 
 // Moves `rest` past the next pair of parentheses, and returns what they hold.

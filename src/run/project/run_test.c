@@ -5,11 +5,11 @@
 
 enum { OUTPUT_LIMIT = 32 << 20 };
 // A program holds many tests, and a whole command many programs.
-static const double program_patience = 2, command_patience = 15;
+static const double program_time_factor = 2, command_time_factor = 15;
 
 static bool has_own_limit(const Invocation *invocation, const PlainRun *run) {
     return invocation->seconds > 0 &&
-           (run->is_patient || invocation->seconds <= 2 * program_patience * run->seconds);
+           (run->is_patient || invocation->seconds <= 2 * program_time_factor * run->seconds);
 }
 
 // The runner's own limit is on the clock alone, and 0 seconds of processor time are no limit.
@@ -17,7 +17,7 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
                              const Invocation *invocation, const PlainRun *run) {
     Command command =
         project_command(arena, target, box, build, invocation->arguments,
-                        has_own_limit(invocation, run) ? 0 : run->seconds * program_patience);
+                        has_own_limit(invocation, run) ? 0 : run->seconds * program_time_factor);
     command.folder = invocation->folder;
     command.merges_errors = !invocation->is_tap;
     strings_append(arena, &command.environment, invocation->environment);
@@ -38,8 +38,9 @@ static Str with_errors(Arena *arena, const Finished *finished) {
 
 Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
                         const Command *command, const PlainRun *run, Outcome *outcome) {
-    double seconds = run->seconds * (invocation->kind == INVOCATION_WHOLE ? command_patience
-                                                                          : 2 * program_patience);
+    double seconds =
+        run->seconds *
+        (invocation->kind == INVOCATION_WHOLE ? command_time_factor : 2 * program_time_factor);
     if (has_own_limit(invocation, run))
         seconds = invocation->seconds;
     Finished finished;

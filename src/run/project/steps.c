@@ -81,12 +81,12 @@ const char *build_files_test_target(const BuildFiles *files) {
     return target ? target : makefile_test_target(read_first(files, files->configure));
 }
 
-static Configured configured_for(const BuildFiles *files, BuildSystem system) {
-    return files->configured.system == system ? files->configured : (Configured){0};
+static ConfiguredBuild configured_for(const BuildFiles *files, BuildSystem system) {
+    return files->configured.system == system ? files->configured : (ConfiguredBuild){0};
 }
 
 // It lies as deep as the user's, since a test may find its data by a path such as ../tests/data.
-static const char *own_folder(const BuildFiles *files, const Configured *configured) {
+static const char *own_folder(const BuildFiles *files, const ConfiguredBuild *configured) {
     const char *users = configured->folder && !configured->is_outside ? configured->folder : NULL;
     const char *within = users && *files->folder ? path_beneath(files->folder, users) : NULL;
     const char *folder =
@@ -96,8 +96,8 @@ static const char *own_folder(const BuildFiles *files, const Configured *configu
     return folder;
 }
 
-static void add_options(const BuildFiles *files, Str declarations, const Configured *configured,
-                        Recipe *recipe) {
+static void add_options(const BuildFiles *files, Str declarations,
+                        const ConfiguredBuild *configured, Recipe *recipe) {
     // A `command` subject needs no tests.
     test_options_add(files->arena, files->config->command ? STR("") : declarations, configured,
                      files->config->configure_options, recipe);
@@ -125,7 +125,7 @@ static Str cmake_declarations(const BuildFiles *files) {
 // left is cleared away, in the box.
 void steps_of_cmake(const BuildFiles *files, const char *place, Recipe *recipe) {
     Arena *arena = files->arena;
-    Configured configured = configured_for(files, SYSTEM_CMAKE);
+    ConfiguredBuild configured = configured_for(files, SYSTEM_CMAKE);
     if (configured.folder && strcmp(configured.folder, files->folder) == 0)
         place = or_dot(files->folder);
     const char *folder = place ? place : own_folder(files, &configured);
@@ -146,7 +146,7 @@ void steps_of_cmake(const BuildFiles *files, const char *place, Recipe *recipe) 
 
 void steps_of_meson(const BuildFiles *files, const char *place, Recipe *recipe) {
     Arena *arena = files->arena;
-    Configured configured = configured_for(files, SYSTEM_MESON);
+    ConfiguredBuild configured = configured_for(files, SYSTEM_MESON);
     const char *folder = place ? place : own_folder(files, &configured);
     *recipe = (Recipe){SYSTEM_MESON, "Meson", .folder = folder, .notes = files->notes};
     strings_add(arena, &recipe->configure, "meson", "setup", folder, or_dot(files->folder));
@@ -201,7 +201,7 @@ void steps_test_with_make(const BuildFiles *files, const char *target, Recipe *r
 
 void steps_of_make(const BuildFiles *files, Recipe *recipe) {
     Arena *arena = files->arena;
-    Configured configured = configured_for(files, SYSTEM_COMMANDS);
+    ConfiguredBuild configured = configured_for(files, SYSTEM_COMMANDS);
     Strings options = files->config->configure_options;
     *recipe = (Recipe){SYSTEM_COMMANDS, .notes = files->notes};
     bool is_ready = files->makefile.text.data && !files->makefile.lacks_include && !options.count;

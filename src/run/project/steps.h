@@ -12,7 +12,7 @@ typedef struct {
     Str cmake, meson;
     Makefile makefile;
     const char *configure; // the name of its script, which may have yet to be generated; or NULL
-    Configured configured;
+    ConfiguredBuild configured;
     Strings notes; // on the build folders that are left out
 } BuildFiles;
 

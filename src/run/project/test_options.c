@@ -14,9 +14,9 @@ typedef struct {
     const char *on; // the value that switches it on
     bool is_on;     // by default
     OptionKind kind;
-} Option;
+} TestOption;
 
-typedef Array(Option) Options;
+typedef Array(TestOption) TestOptions;
 
 static const char other_words[] =
     "NO NOT WITHOUT DISABLE DISABLED SKIP OMIT EXCLUDE IGNORE ONLY INSTALL INSTALLED USE SYSTEM "
@@ -55,7 +55,7 @@ static OptionKind kind_of(Arena *arena, Str name) {
     return is_special ? OPTION_SOME_TESTS : OPTION_ALL_TESTS;
 }
 
-static void add(Arena *arena, Option option, Options *options) {
+static void add(Arena *arena, TestOption option, TestOptions *options) {
     option.kind = kind_of(arena, option.name);
     array_each (known, options)
         if (str_equal(known->name, option.name))
@@ -81,7 +81,7 @@ static Str cmake_name(Arena *arena, Str word, Str project) {
 }
 
 // option(NAME "what" ON), or only if(NAME) or if(OTHER AND NAME)
-static void read_cmake(Arena *arena, Str text, Options *options) {
+static void read_cmake(Arena *arena, Str text, TestOptions *options) {
     bool has_ctest = str_contains(text, STR("include(CTest)"));
     Str project = {0};
     while (text.size) {
@@ -101,16 +101,17 @@ static void read_cmake(Arena *arena, Str text, Options *options) {
                 project = name;
             else if (i == 0 || (is_condition && str_is(words.items[i - 1], "AND")))
                 add(arena,
-                    (Option){name, "ON",
-                             is_condition ? has_ctest && str_is(name, "BUILD_TESTING")
-                                          : str_is_one_of(array_last(&words), "ON On on TRUE YES")},
+                    (TestOption){name, "ON",
+                                 is_condition
+                                     ? has_ctest && str_is(name, "BUILD_TESTING")
+                                     : str_is_one_of(array_last(&words), "ON On on TRUE YES")},
                     options);
         }
     }
 }
 
 // AC_ARG_ENABLE([tests], ...), whose help shows the form that changes the default.
-static void read_autoconf(Arena *arena, Str text, Options *options) {
+static void read_autoconf(Arena *arena, Str text, TestOptions *options) {
     for (size_t at; (at = str_find(text, STR("AC_ARG_ENABLE("))) != STR_NOT_FOUND;) {
         text = str_from(text, at);
         Str call = recipe_take_call(&text);
@@ -119,12 +120,12 @@ static void read_autoconf(Arena *arena, Str text, Options *options) {
         name = str_trim(name);
         if (name.size > 1 && name.data[0] == '[')
             name = str_slice(name, 1, name.size - 1);
-        add(arena, (Option){name, "yes", !str_contains(call, STR("--enable-"))}, options);
+        add(arena, (TestOption){name, "yes", !str_contains(call, STR("--enable-"))}, options);
     }
 }
 
 // option('tests', type: 'boolean', value: false)
-static void read_meson(Arena *arena, Str text, Options *options) {
+static void read_meson(Arena *arena, Str text, TestOptions *options) {
     for (size_t at; (at = str_find(text, STR("option("))) != STR_NOT_FOUND;) {
         text = str_from(text, at);
         Str call = recipe_take_call(&text);
@@ -133,11 +134,11 @@ static void read_meson(Arena *arena, Str text, Options *options) {
         bool is_off = str_contains(call, is_boolean ? STR("false") : STR("'disabled'"));
         if ((is_boolean || str_contains(call, STR("'feature'"))) && str_next(&call, '\'', &name) &&
             str_next(&call, '\'', &name))
-            add(arena, (Option){name, is_boolean ? "true" : "enabled", !is_off}, options);
+            add(arena, (TestOption){name, is_boolean ? "true" : "enabled", !is_off}, options);
     }
 }
 
-static bool is_among(const Option *option, Strings arguments) {
+static bool is_among(const TestOption *option, Strings arguments) {
     static const char *const starts[] = {"-D", "--enable-", "--disable-"};
     array_each (argument, &arguments) {
         Str name = str_of(*argument);
@@ -151,20 +152,22 @@ static bool is_among(const Option *option, Strings arguments) {
 
 // Meson records only the options that were given. CMake records all, and one that is off by default
 // may never have been chosen.
-static bool was_chosen(const Option *option, const Configured *configured) {
+static bool was_chosen(const TestOption *option, const ConfiguredBuild *configured) {
     return is_among(option, configured->options) &&
            (configured->system == SYSTEM_MESON || option->is_on);
 }
 
-void test_options_add(Arena *arena, Str text, const Configured *configured, Strings given,
+void test_options_add(Arena *arena, Str text, const ConfiguredBuild *configured, Strings given,
                       Recipe *recipe) {
     strings_append(arena, &recipe->configure, configured->options);
     if (configured->has_tests)
         return;
-    Options options = {0};
-    static void (*const readers[])(Arena *, Str, Options *) = {[SYSTEM_COMMANDS] = read_autoconf,
-                                                               [SYSTEM_CMAKE] = read_cmake,
-                                                               [SYSTEM_MESON] = read_meson};
+    TestOptions options = {0};
+    static void (*const readers[])(Arena *, Str, TestOptions *) = {
+        [SYSTEM_COMMANDS] = read_autoconf,
+        [SYSTEM_CMAKE] = read_cmake,
+        [SYSTEM_MESON] = read_meson,
+    };
     readers[recipe->system](arena, text, &options);
     OptionKind wanted = OPTION_SOME_TESTS;
     array_each (option, &options)

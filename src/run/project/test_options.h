@@ -7,5 +7,5 @@
 // `text` declares the options: CMakeLists.txt, Meson's file of options, or configure.ac. Adds a
 // note that names the options for further tests that stay off. Options among `given` are left to
 // that list.
-void test_options_add(Arena *arena, Str text, const Configured *configured, Strings given,
+void test_options_add(Arena *arena, Str text, const ConfiguredBuild *configured, Strings given,
                       Recipe *recipe);

@@ -38,8 +38,7 @@ static bool is_named_as_test(const char *path) {
 }
 
 Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log) {
-    Compiles compiles = {0};
-    compiles_from_log(arena, compile_log, &compiles);
+    Compiles compiles = compiles_from_log(arena, compile_log);
     Invocations named = {0};
     Invocations all = {0};
     Map seen = {0};
@@ -96,10 +95,8 @@ Error *test_programs_add_targets(Arena *arena, Box *box, Recipe *recipe) {
     }
     if (targets.count == 0)
         return NULL;
-    Strings build = {0};
-    strings_append(arena, &build, recipe->build);
-    strings_add(arena, &build, "--target", "all");
-    strings_append(arena, &build, targets);
-    recipe->build = build;
+    recipe->build.capacity = recipe->build.count; // its items may be shared
+    strings_add(arena, &recipe->build, "--target", "all");
+    strings_append(arena, &recipe->build, targets);
     return NULL;
 }

@@ -31,16 +31,16 @@ static const char *behind_shim(Arena *arena, const char *root, const char *progr
     return file_exists(real) ? real : program;
 }
 
-Error *python_find(Arena *arena, const char *root, Interpreter *interpreter) {
-    Interpreters environments = python_environments(arena, root);
+Error *python_find(Arena *arena, const char *root, PythonInterpreter *interpreter) {
+    PythonInterpreters environments = python_environments(arena, root);
     array_each (each, &environments) {
         *interpreter = *each;
-        if (!each->is_spare)
+        if (!each->is_secondary)
             return NULL;
     }
     const char *path = path_find_program(arena, "python3");
     path = behind_shim(arena, root, path ? path : path_find_program(arena, "python"));
-    *interpreter = (Interpreter){path, .is_on_path = true};
+    *interpreter = (PythonInterpreter){path, .is_on_path = true};
     return path ? NULL
                 : error_new(arena, ERROR_PROJECT,
                             "install Python 3.8 or later, or create the project's .venv",
@@ -48,16 +48,16 @@ Error *python_find(Arena *arena, const char *root, Interpreter *interpreter) {
 }
 
 bool python_find_with(Arena *arena, const char *root, const char *package,
-                      Interpreter *interpreter) {
+                      PythonInterpreter *interpreter) {
     if (python_has_package(arena, interpreter->path, package))
         return true;
-    Interpreters others = python_environments(arena, root);
+    PythonInterpreters others = python_environments(arena, root);
     // With no environment of the project's, a package's program says where it is installed.
     const char *program = strcmp(package, "django") == 0 ? "django-admin" : package;
     const char *owner = python_of_script(arena, path_find_program(arena, program));
-    for (int spares = 0; spares < 2; spares++) {
+    for (int secondary = 0; secondary < 2; secondary++) {
         array_each (each, &others) {
-            if (each->is_spare == spares && python_has_package(arena, each->path, package)) {
+            if (each->is_secondary == secondary && python_has_package(arena, each->path, package)) {
                 *interpreter = *each;
                 return true;
             }
@@ -71,7 +71,8 @@ bool python_find_with(Arena *arena, const char *root, const char *package,
     return true;
 }
 
-void python_use(Arena *arena, const char *root, Interpreter interpreter, Python *python) {
+void python_use(Arena *arena, const char *root, PythonInterpreter interpreter,
+                PythonState *python) {
     python->interpreter.items[0] = interpreter.path;
     if (interpreter.has_copy && file_is_folder(path_join(arena, root, "src")))
         array_push(arena, &python->import_folders, "src");

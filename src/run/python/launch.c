@@ -27,7 +27,7 @@ void python_hide_bytecode(Arena *arena, const Target *target, Box *box, const Bu
 
 // The user's PYTHONPATH, which in a copy must not lead back to the project.
 static const char *search_path(Arena *arena, const Target *target, Box *box, const Build *build) {
-    const Python *python = target->state;
+    const PythonState *python = target->state;
     const char *given = getenv("PYTHONPATH") ? getenv("PYTHONPATH") : "";
     array_each (setting, &python->environment)
         if (str_starts_with(str_of(*setting), STR("PYTHONPATH=")))
@@ -59,7 +59,7 @@ static void activate(Arena *arena, const char *interpreter, Strings *environment
 }
 
 Command python_command(Arena *arena, const Target *target, Box *box, const Build *build) {
-    const Python *python = target->state;
+    const PythonState *python = target->state;
     Command command = {.memory_limit = memory_limit};
     strings_append(arena, &command.arguments, python->interpreter);
     activate(arena, python->interpreter.items[0], &command.environment);
@@ -76,7 +76,7 @@ Command python_command(Arena *arena, const Target *target, Box *box, const Build
 
 Command python_job(Arena *arena, const Target *target, Box *box, const Build *build,
                    const char *job, Strings options) {
-    const Python *python = target->state;
+    const PythonState *python = target->state;
     Command command = python_command(arena, target, box, build);
     strings_add(arena, &command.arguments, path_join(arena, target->runtime, "python/darn_main.py"),
                 job, python->kind, format(arena, "root=%s", target->config->root),
@@ -133,8 +133,8 @@ Command python_worker(Arena *arena, const Target *target, Box *box, const Build 
     if (target->expected.count == 0 ||
         file_write(arena, expected, python_list_probes(arena, target->expected)))
         file_remove(expected);
-    const char *options[] = {format(arena, "product=%s", build->product),
-                             format(arena, "expected=%s", expected),
-                             format(arena, "switch=%s/switch", box_shelf(box))};
-    return python_job(arena, target, box, build, "serve", (Strings){options, COUNT_OF(options)});
+    Strings options =
+        STRINGS(format(arena, "product=%s", build->product), format(arena, "expected=%s", expected),
+                format(arena, "switch=%s/switch", box_shelf(box)));
+    return python_job(arena, target, box, build, "serve", options);
 }

@@ -11,16 +11,16 @@ typedef struct {
     Strings environment;    // what the test command sets
     Strings import_folders; // to come first on the path of modules; relative to the root
     const char *folder;     // in which the tests run, relative to the root; NULL for the root
-} Python;
+} PythonState;
 
 typedef struct {
     const char *path;
-    bool is_on_path; // it is no environment's, but merely the first on PATH
-    bool is_spare;   // its environment may be for something other than tests
-    bool has_copy;   // its environment may hold a copy of the project
-} Interpreter;
+    bool is_on_path;   // it is no environment's, but merely the first on PATH
+    bool is_secondary; // its environment may be for something other than tests
+    bool has_copy;     // its environment may hold a copy of the project
+} PythonInterpreter;
 
-typedef Array(Interpreter) Interpreters;
+typedef Array(PythonInterpreter) PythonInterpreters;
 
 // A step is a call or a turn of a loop, and takes a few tenths of a microsecond.
 #define PYTHON_LEAST_STEPS 10000
@@ -28,17 +28,18 @@ typedef Array(Interpreter) Interpreters;
 
 // environments.c
 // The interpreters of the project's environments, the likeliest first.
-Interpreters python_environments(Arena *arena, const char *root);
+PythonInterpreters python_environments(Arena *arena, const char *root);
 
 // interpreter.c
 // The project's own interpreter.
-MUST_CHECK Error *python_find(Arena *arena, const char *root, Interpreter *interpreter);
+MUST_CHECK Error *python_find(Arena *arena, const char *root, PythonInterpreter *interpreter);
 // Replaces an interpreter that lacks a package by one of the project's that has it. False when none
 // does.
 bool python_find_with(Arena *arena, const char *root, const char *package,
-                      Interpreter *interpreter);
-// Makes it the first word of `python->interpreter`, with what it needs to import the project.
-void python_use(Arena *arena, const char *root, Interpreter interpreter, Python *python);
+                      PythonInterpreter *interpreter);
+// Makes the interpreter the first word of `python->interpreter`, with what it needs to import the
+// project.
+void python_use(Arena *arena, const char *root, PythonInterpreter interpreter, PythonState *python);
 // The interpreter that a script's first line names, or NULL.
 const char *python_of_script(Arena *arena, const char *script);
 bool python_has_package(Arena *arena, const char *interpreter, const char *package);
@@ -48,7 +49,7 @@ bool python_has_package(Arena *arena, const char *interpreter, const char *packa
 void python_hide_bytecode(Arena *arena, const Target *target, Box *box, const Build *build);
 // The interpreter with its environment, for a box that holds `build`.
 Command python_command(Arena *arena, const Target *target, Box *box, const Build *build);
-// Likewise, with darn_main.py doing a job. `options` are NAME=VALUE.
+// The command of python_command, with darn_main.py doing a job. `options` are NAME=VALUE.
 Command python_job(Arena *arena, const Target *target, Box *box, const Build *build,
                    const char *job, Strings options);
 // Compiles files, and sets `build->succeeded` and `build->log`.
@@ -56,6 +57,6 @@ MUST_CHECK Error *python_compile(Arena *arena, const Target *target, Box *box, B
                                  Strings paths);
 // Compiles the files of a switched build.
 MUST_CHECK Error *python_build(Arena *arena, const Target *target, Box *box, Build *build);
-// The input of each, followed by a NUL.
+// The input of each probe, followed by a NUL.
 Str python_list_probes(Arena *arena, Probes probes);
 Command python_worker(Arena *arena, const Target *target, Box *box, const Build *build);

@@ -27,9 +27,9 @@ static void keep_first(Str *first, Str line) {
 }
 
 static bool read_plan(Arena *arena, Str line, Tap *tap) {
-    if (!str_starts_with(line, STR("1..")))
+    Str number = line;
+    if (!str_skip(&number, "1.."))
         return false;
-    Str number = str_from(line, strlen("1.."));
     Str rest = after_digits(number);
     if (rest.size == number.size || (str_trim(rest).size && str_trim(rest).data[0] != '#'))
         return false;
@@ -77,6 +77,6 @@ Str tap_after_number(Str line) {
 Str tap_name(Str line) {
     line = str_before(line, "#");
     Str name = tap_after_number(line);
-    name = str_starts_with(name, STR("- ")) ? str_from(name, 2) : name;
+    str_skip(&name, "- ");
     return name.size ? name : tap_after_ok(line);
 }

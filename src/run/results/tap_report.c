@@ -7,33 +7,33 @@
 
 enum { INDENT = 4, DEEPEST = 32 };
 
-typedef struct Point Point;
-typedef Array(Point *) Points;
+typedef struct TapPoint TapPoint;
+typedef Array(TapPoint *) TapPoints;
 
-struct Point {
-    Str name, details; // the latter are the lines that follow it, or its directive
+struct TapPoint {
+    Str name, details; // `details` are the lines that follow it, or its directive
     TestResultKind kind;
     bool is_test; // a comment has announced it
     bool is_cut;
     size_t end;
-    Points children;
+    TapPoints children;
 };
 
 // What has been read at one indentation, since the last result at a lesser one.
 typedef struct {
-    Points points;
+    TapPoints points;
     Str announced; // the subtest that has begun, if its data is not NULL
     bool has_plan;
-} Level;
+} TapLevel;
 
 typedef struct {
     Arena *arena;
     Str output;
     TestReport results;
     bool comments_name_tests, nests_assertions;
-    Level levels[DEEPEST + 1];
-    Point *named; // by the last comment
-    Point *last;  // gets the lines that are no TAP
+    TapLevel levels[DEEPEST + 1];
+    TapPoint *named; // by the last comment
+    TapPoint *last;  // gets the lines that are no TAP
     size_t in_order;
 
     // Of the stream that is being read. A command may print several.
@@ -73,8 +73,8 @@ static size_t end_of(const Reader *reader, Str line) {
 }
 
 // A result with no description is named by its place.
-static Point *new_point(const Reader *reader, Str line, size_t place) {
-    Point *point = NEW(reader->arena, Point);
+static TapPoint *new_point(const Reader *reader, Str line, size_t place) {
+    TapPoint *point = NEW(reader->arena, TapPoint);
     Str text = tap_after_number(line);
     text = str_starts_with(text, STR("- ")) || str_is(text, "-") ? str_from(text, 1) : text;
     text.size -= str_ends_with(text, STR(" {")) ? 2 : 0;
@@ -91,16 +91,16 @@ static Point *new_point(const Reader *reader, Str line, size_t place) {
 }
 
 // Indented lines with neither a plan nor a heading are a log that only looks like TAP.
-static void adopt(Reader *reader, size_t depth, Point *parent) {
-    const Level *inner = &reader->levels[depth + 1];
+static void adopt(Reader *reader, size_t depth, TapPoint *parent) {
+    const TapLevel *inner = &reader->levels[depth + 1];
     if (inner->has_plan || parent->is_test || inner->announced.data)
         parent->children = inner->points;
-    memset(reader->levels + depth + 1, 0, (DEEPEST - depth) * sizeof(Level));
+    memset(reader->levels + depth + 1, 0, (DEEPEST - depth) * sizeof(TapLevel));
 }
 
 static void take_point(Reader *reader, Str line, size_t depth) {
-    Level *level = &reader->levels[depth];
-    Point *point = new_point(reader, line, level->points.count + 1);
+    TapLevel *level = &reader->levels[depth];
+    TapPoint *point = new_point(reader, line, level->points.count + 1);
     reader->last = point->kind == RESULT_FAIL ? point : NULL;
     if (depth == 0)
         reader->in_order += strtoul(str_terminated(reader->arena, tap_after_ok(line)), NULL, 10) ==
@@ -124,16 +124,16 @@ static void take_comment(Reader *reader, Str line, size_t depth) {
         reader->last = NULL;
     } else if (reader->comments_name_tests && reader->stream.plans == 0) {
         bool is_skipped = str_starts_with(text, STR("SKIP "));
-        Point *test = reader->named = NEW(reader->arena, Point);
-        *test = (Point){is_skipped ? str_from(text, strlen("SKIP ")) : text,
-                        .kind = is_skipped ? RESULT_SKIP : RESULT_PASS, .is_test = true,
-                        .end = end_of(reader, line)};
+        TapPoint *test = reader->named = NEW(reader->arena, TapPoint);
+        *test = (TapPoint){is_skipped ? str_from(text, strlen("SKIP ")) : text,
+                           .kind = is_skipped ? RESULT_SKIP : RESULT_PASS, .is_test = true,
+                           .end = end_of(reader, line)};
         array_push(reader->arena, &reader->levels[0].points, test);
         reader->last = NULL;
     }
 }
 
-static Point *cut(const Reader *reader, Point *point, size_t end) {
+static TapPoint *cut(const Reader *reader, TapPoint *point, size_t end) {
     point->kind = RESULT_FAIL;
     point->is_test = point->is_cut = true;
     size_t start = MIN(point->end, end);
@@ -147,10 +147,10 @@ static void cut_open_tests(Reader *reader, size_t end) {
     if (reader->named && reader->named->kind != RESULT_SKIP)
         cut(reader, reader->named, end);
     for (size_t depth = DEEPEST; depth-- > 0;) {
-        Level *level = &reader->levels[depth];
+        TapLevel *level = &reader->levels[depth];
         if (!level->announced.data)
             continue;
-        Point *point = NEW(reader->arena, Point);
+        TapPoint *point = NEW(reader->arena, TapPoint);
         point->name = level->announced;
         point->end = level->points.count ? array_last(&level->points)->end : 0;
         adopt(reader, depth, cut(reader, point, end));
@@ -259,7 +259,7 @@ static Str value_of(Str details, const char *keys) {
 }
 
 // `lead` is the name of an assertion, or empty.
-static Str message_of(Arena *arena, Str lead, const Point *point) {
+static Str message_of(Arena *arena, Str lead, const TapPoint *point) {
     Str expected = value_of(point->details, "expected wanted");
     Str actual = value_of(point->details, "actual found");
     Str rest = str_trim(point->details);
@@ -280,7 +280,7 @@ static Str message_of(Arena *arena, Str lead, const Point *point) {
 }
 
 // A subtest that is skipped has a result and no heading, so it is known by its neighbours.
-static bool is_assertion(const Reader *reader, const Point *parent, const Point *child) {
+static bool is_assertion(const Reader *reader, const TapPoint *parent, const TapPoint *child) {
     bool is_test = child->is_test || child->children.count;
     for (size_t i = 0; child->kind == RESULT_SKIP && !is_test && i < parent->children.count; i++)
         is_test = parent->children.items[i]->is_test;
@@ -288,7 +288,7 @@ static bool is_assertion(const Reader *reader, const Point *parent, const Point 
 }
 
 // A suite is listed only for a failure that none of its tests accounts for.
-static void add_tests(Reader *reader, const Point *point, Str prefix) {
+static void add_tests(Reader *reader, const TapPoint *point, Str prefix) {
     Arena *arena = reader->arena;
     Str name = str_of(format(arena, "%.*s%.*s", STR_ARG(prefix), STR_ARG(point->name)));
     TestResult test = {
@@ -297,7 +297,7 @@ static void add_tests(Reader *reader, const Point *point, Str prefix) {
     size_t skipped = 0;
     bool is_accounted_for = false;
     array_each (each, &point->children) {
-        const Point *child = *each;
+        const TapPoint *child = *each;
         if (!is_assertion(reader, point, child)) {
             add_tests(reader, child, str_of(format(arena, "%s > ", name.data)));
             is_accounted_for |= child->kind == RESULT_FAIL;

@@ -3,16 +3,16 @@
 //
 // An entry is five fields that each end in a NUL: event, name, number, message and memo.
 //
-//   pass fail skip crash timeout    A test's result, and the seconds that it took. The memo is what
-//   runner-timeout out-of-memory    else is needed to run it again, or "file" for a whole file.
-//   unloaded                        A file's failure to load; 1 when it is in an import or the
-//   syntax.
+//   pass fail skip crash timeout runner-timeout out-of-memory
+//       A test's result, and the seconds that it took. The memo is what else is needed to run it
+//       again, or "file" for a whole file.
+//   unloaded
+//       A file's failure to load. The number is 1 when that is in an import or the syntax.
 //
 // An adapter that darn watches as it runs also says where it is:
 //
 //   start               A test begins, with the runner's limit in seconds or 0. The memo is
-//   "strict"
-//                       when the runner is sure to fail whatever takes longer.
+//                       "strict" when the runner is sure to fail whatever takes longer.
 //   load loaded close   A file begins to load, has loaded, or has no test left to run.
 //   finish              All tests have run.
 //
@@ -37,8 +37,8 @@ typedef struct {
 // The results so far. Start one as `TestJournal journal = {arena, holds}`.
 typedef struct {
     Arena *arena;
-    bool (*holds)(Str file,
-                  Str test);     // whether a test is in a file, by the runner's names for them
+    // Whether a test is in a file, by the runner's names for them.
+    bool (*holds)(Str file, Str test);
     Array(TestResult *) results; // in the order in which each was first named
     Map by_name;
 } TestJournal;

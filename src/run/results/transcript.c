@@ -274,18 +274,13 @@ static TestResultKind take_criterion(Reader *reader, Str line) {
     return kind;
 }
 
+// &amp; comes last, so that what it gives is not read again.
 static Str unescaped(Arena *arena, Str xml) {
     static const char *const entities[][2] = {
-        {"&amp;", "&"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}};
-    Buffer text = {.arena = arena};
-    while (xml.size) {
-        size_t i = 0;
-        while (i < COUNT_OF(entities) && !str_starts_with(xml, str_of(entities[i][0])))
-            i++;
-        buffer_add(&text, i < COUNT_OF(entities) ? str_of(entities[i][1]) : str_slice(xml, 0, 1));
-        xml = str_from(xml, i < COUNT_OF(entities) ? strlen(entities[i][0]) : 1);
-    }
-    return buffer_str(&text);
+        {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&amp;", "&"}};
+    for (size_t i = 0; i < COUNT_OF(entities); i++)
+        xml = str_replace(arena, xml, str_of(entities[i][0]), str_of(entities[i][1]));
+    return xml;
 }
 
 // Catch2's XML has an element in each line. It is no document for a parser: what C code prints is
@@ -349,7 +344,7 @@ static TestResultKind take_line(Reader *reader, Str whole) {
                                                  : RESULT_NONE;
 }
 
-// A program that crashes prints no summary, so there a pass must vouch for the lines.
+// A program that crashes prints no summary, so there the lines count only if one is a pass.
 static void conclude_unity(Reader *reader) {
     size_t failures = 0;
     array_each (result, &reader->unity)

@@ -4,7 +4,7 @@
 
 #include "run/results/test_result.h"
 
-// Those that have to be told what to report or to run. Unity and cmocka do not.
+// The frameworks that have to be told what to report or to run. Unity and cmocka do not.
 typedef enum {
     FRAMEWORK_NONE,
     FRAMEWORK_GTEST,
@@ -17,8 +17,8 @@ typedef enum {
 typedef struct {
     TranscriptFramework framework;
     Str unfinished; // the name of a test that began and did not end
-    TestResults
-        named; // the tests that their framework can run alone, each with its line as its message
+    // The tests that their framework can run alone, each with its line as its message.
+    TestResults named;
     TestResults skipped;  // those that a known report says were skipped or expected to fail
     bool has_report;      // `named` is known to come from a framework
     Str reported_failure; // the first line by which a known report says that tests failed

@@ -213,9 +213,7 @@ Error *c_function_add_sources(Arena *arena, const CFunction *function, const cha
     const char *driver = path_join(arena, folder, "driver.h");
     const char *empty = path_join(arena, folder, "empty.c");
     const char *file = path_join(arena, ".", function->config->function_file);
-    const char *const words[] = {"-include", file, "-include", driver, empty, "-Wl,--wrap=main"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        array_push(arena, arguments, words[i]);
+    strings_add(arena, arguments, "-include", file, "-include", driver, empty, "-Wl,--wrap=main");
     TRY(file_write(arena, empty, STR("")));
     return file_write(arena, driver, driver_for(arena, function));
 }

@@ -15,7 +15,7 @@ static const char *const flavours[] = {"-ftrivial-auto-var-init=pattern",
 
 typedef struct {
     Strings compiler;
-    bool is_sanitised;
+    bool is_sanitized;
     bool has_gold;
     const CFunction *function; // NULL for a program
 } Toolchain;
@@ -38,10 +38,8 @@ static void add_headers(Arena *arena, Target *target) {
                     &header))
                 continue;
             header = path_beneath(root, header);
-            bool is_new = header && path_has_extension(header, ".c .h");
-            array_each (known, &target->editable)
-                is_new = is_new && strcmp(*known, header) != 0;
-            if (is_new)
+            if (header && path_has_extension(header, ".c .h") &&
+                !strings_contain(target->editable, header))
                 array_push(arena, &target->editable, header);
         }
     }
@@ -64,7 +62,7 @@ static Error *detect(Arena *arena, Target *target) {
     strings_append(arena, &target->flags, config->c_flags);
     words_split(arena, config->sanitizes ? SANITIZER_FLAGS(" ") : NULL, &target->flags);
     array_each (flag, &target->flags)
-        toolchain->is_sanitised |= str_starts_with(str_of(*flag), STR("-fsanitize="));
+        toolchain->is_sanitized |= str_starts_with(str_of(*flag), STR("-fsanitize="));
     toolchain->has_gold = path_find_program(arena, "ld.gold") != NULL;
     strings_append(arena, &target->editable, config->programs);
     if (config->function_file) {
@@ -162,10 +160,10 @@ static Command worker(Arena *arena, const Target *target, Box *box, const Build 
     (void)box;
     const Toolchain *toolchain = target->state;
     // A sanitizer reserves far more address space than any limit allows.
-    Command command = {.memory_limit = toolchain->is_sanitised ? 0 : MEMORY_LIMIT,
+    Command command = {.memory_limit = toolchain->is_sanitized ? 0 : MEMORY_LIMIT,
                        .fixed_addresses = build->switched};
     array_push(arena, &command.arguments, build->product);
-    if (toolchain->is_sanitised)
+    if (toolchain->is_sanitized)
         sanitizers_configure(arena, &command, !build->switched);
     return command;
 }

@@ -14,9 +14,9 @@ enum { LONGEST_ARGUMENT = 100000, NOT_RUNNABLE = 126, NOT_FOUND = 127, KILLED = 
 static const size_t memory_limit = (size_t)2 << 30;
 
 typedef struct {
-    Project project; // first, since the functions of project.h take the state for one
+    ProjectState project; // first, since the functions of project.h take the state for one
     Template template;
-    Script script;
+    CommandScript script;
 } Subject;
 
 static const Runner runner_built_command;
@@ -35,7 +35,7 @@ static Error *detect(Arena *arena, Target *target) {
     if (!config->command)
         return NULL;
     Subject *subject = NEW(arena, Subject);
-    Project *project = &subject->project;
+    ProjectState *project = &subject->project;
     subject->template = template_read(arena, config->command);
     subject->script = script_detect(arena, config, &subject->template);
     const char *product = expected_product(arena, config, &subject->template);
@@ -88,7 +88,7 @@ static Error *place_input(Arena *arena, const Target *target, Box *box, Probe *p
 }
 
 static Error *stage(Arena *arena, const Target *target, Box *box, Probe *probe) {
-    const Script *script = &((const Subject *)target->state)->script;
+    const CommandScript *script = &((const Subject *)target->state)->script;
     Strings arguments = arguments_for(arena, target, box, probe->input);
     size_t first = script->target.runner ? MIN(script->words, arguments.count) : 0;
     Strings staged = {arguments.items + first, arguments.count - first};
@@ -154,7 +154,7 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
 // Whether the command is a program that holds the runtime, with the same arguments for any input.
 static bool serves_itself(Arena *arena, const Subject *subject, Box *box, const Build *build) {
     const Template *template = &subject->template;
-    const Products *products = build->state;
+    const ProjectProducts *products = build->state;
     if (!products || template->script || template->takes_text || template->takes_words)
         return false;
     const char *program = template->words.items[0];

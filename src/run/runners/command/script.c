@@ -14,9 +14,7 @@ static const char *own_file(Arena *arena, const Config *config, const char *path
 }
 
 static const char *module_file(Arena *arena, const Config *config, const char *module) {
-    char *path = arena_copy(arena, module, strlen(module) + 1);
-    for (char *dot = path; (dot = strchr(dot, '.'));)
-        *dot = '/';
+    const char *path = str_replace(arena, str_of(module), STR("."), STR("/")).data;
     const char *main = own_file(arena, config, format(arena, "%s/__main__.py", path));
     return main ? main : own_file(arena, config, format(arena, "%s.py", path));
 }
@@ -43,7 +41,7 @@ static Target detect_as_program(Arena *arena, const Config *config, const Runner
     return !file || runner->detect(arena, &target) ? (Target){0} : target;
 }
 
-static Script detect_python(Arena *arena, const Config *config, const Template *template) {
+static CommandScript detect_python(Arena *arena, const Config *config, const Template *template) {
     const char *const *words = template->words.items;
     const char *first = own_file(arena, config, words[0]);
     bool is_direct = first && strchr(words[0], '/') && !is_python(first);
@@ -52,14 +50,14 @@ static Script detect_python(Arena *arena, const Config *config, const Template *
                               : is_python(words[0]) ? find_program(arena, config, words[0])
                                                     : NULL;
     bool is_module = !is_direct && template->words.count > 2 && strcmp(words[1], "-m") == 0;
-    Script script = {.words = is_direct ? 1 : is_module ? 3 : 2};
+    CommandScript script = {.words = is_direct ? 1 : is_module ? 3 : 2};
     if (!interpreter || template->words.count < script.words)
         return script;
     const char *last = words[script.words - 1];
     script.target = detect_as_program(arena, config, &runner_python_subject,
                                       is_module ? module_file(arena, config, last)
                                                 : own_file(arena, config, last));
-    Python *python = script.target.state;
+    PythonState *python = script.target.state;
     if (!python)
         return script;
     python->interpreter.items[0] = interpreter;
@@ -69,14 +67,14 @@ static Script detect_python(Arena *arena, const Config *config, const Template *
     return script;
 }
 
-Script script_detect(Arena *arena, const Config *config, const Template *template) {
+CommandScript script_detect(Arena *arena, const Config *config, const Template *template) {
     const char *const *words = template->words.items;
     if (template->script || config->build_command)
-        return (Script){0};
+        return (CommandScript){0};
     if (strcmp(words[0], "node") != 0)
         return detect_python(arena, config, template);
     bool is_script = template->words.count > 1 && path_has_extension(words[1], ".js .cjs .mjs");
-    return (Script){detect_as_program(arena, config, &runner_node_subject,
-                                      is_script ? own_file(arena, config, words[1]) : NULL),
-                    2};
+    return (CommandScript){detect_as_program(arena, config, &runner_node_subject,
+                                             is_script ? own_file(arena, config, words[1]) : NULL),
+                           2};
 }

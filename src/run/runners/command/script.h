@@ -8,6 +8,6 @@
 typedef struct {
     Target target; // of the script as a program; its runner is NULL for any other command
     size_t words;  // those of the command that are not the script's arguments
-} Script;
+} CommandScript;
 
-Script script_detect(Arena *arena, const Config *config, const Template *template);
+CommandScript script_detect(Arena *arena, const Config *config, const Template *template);

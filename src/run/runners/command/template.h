@@ -5,10 +5,10 @@
 #include "base/error.h"
 
 typedef struct {
-    const char
-        *script;      // for the shell, which gets the input in variables; NULL when none is needed
-    Strings words;    // of the text, unquoted
-    Strings settings; // the NAME=value that come before the words
+    // For the shell, which gets the input in variables; NULL when no shell is needed.
+    const char *script;
+    Strings words;                            // of the text, unquoted
+    Strings settings;                         // the NAME=value that come before the words
     bool takes_file, takes_text, takes_words; // {file}, {input} and {args}
     const char *extension;                    // that follows {file}, as in ".json"; or ""
 } Template;

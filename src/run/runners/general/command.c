@@ -14,7 +14,7 @@
 enum { OUTPUT_LIMIT = 32 << 20 };
 // How many times a test's limit a command may be silent for: one that reports each test as it ends,
 // and any other.
-static const double test_patience = 2.5, command_patience = 15;
+static const double test_time_factor = 2.5, command_time_factor = 15;
 static const double slowdown = 8; // of a later run, against the first
 
 // The reports that the command writes follow its output. The first argument is a further place.
@@ -70,8 +70,8 @@ static const char *further_place(Arena *arena, const TestCommand *command) {
     return "/dev/null";
 }
 
-Strings command_arguments(Arena *arena, const Target *target, const Listing *listing,
-                          const Subset *subset) {
+Strings command_arguments(Arena *arena, const Target *target, const TestListing *listing,
+                          const TestSubset *subset) {
     const TestCommand *command = listing->command;
     Strings arguments = {0};
     if (listing->format == REPORT_UNKNOWN || listing->format == REPORT_JUNIT) {
@@ -106,7 +106,7 @@ Command command_prepare(Arena *arena, const Target *target, Box *box, const Buil
                     format(arena, "--require \"%s/node/%s\"", target->runtime, preload));
     if (command->python) {
         Target python = target_part(target, command->python);
-        prepared.folder = ((const Python *)python.state)->folder;
+        prepared.folder = ((const PythonState *)python.state)->folder;
         strings_append(arena, &prepared.environment,
                        python_command(arena, &python, box, build).environment);
     }
@@ -120,30 +120,31 @@ Command command_prepare(Arena *arena, const Target *target, Box *box, const Buil
 
 typedef struct {
     double silence;        // the most between two bytes
-    double silence_in_tap; // likewise, once TAP has begun
+    double silence_in_tap; // the most once TAP has begun
     double total;
-} Patience;
+} TimeLimits;
 
-static Patience patience_for(const Target *target, const Listing *listing, const PlainRun *plain) {
+static TimeLimits limits_for(const Target *target, const TestListing *listing,
+                             const PlainRun *plain) {
     const Harness *harness = listing->command->harness;
-    Patience patience = {MAX(plain->seconds * command_patience, listing->seconds * slowdown)};
-    patience.silence_in_tap = !harness || !harness->is_serial ? patience.silence
-                              : target->config->timeout > 0   ? plain->seconds
-                                                              : plain->seconds * test_patience;
-    patience.total = listing->seconds > 0 ? patience.silence : (double)INFINITY;
-    return patience;
+    TimeLimits limits = {MAX(plain->seconds * command_time_factor, listing->seconds * slowdown)};
+    limits.silence_in_tap = !harness || !harness->is_serial ? limits.silence
+                            : target->config->timeout > 0   ? plain->seconds
+                                                            : plain->seconds * test_time_factor;
+    limits.total = listing->seconds > 0 ? limits.silence : (double)INFINITY;
+    return limits;
 }
 
-static Transfer follow(Arena *arena, Service *service, Patience patience, Outcome *outcome) {
+static Transfer follow(Arena *arena, Service *service, TimeLimits limits, Outcome *outcome) {
     enum { STATUS_DIGITS = 3 };
     Buffer output = {.arena = arena};
     double started = clock_now();
-    double deadline = started + patience.silence;
-    double silence = patience.silence;
+    double deadline = started + limits.silence;
+    double silence = limits.silence;
     Transfer transfer = TRANSFER_DONE;
     *outcome = (Outcome){ENDING_OVERFLOW};
     for (char byte; output.size < OUTPUT_LIMIT;) {
-        transfer = service_receive(service, &byte, 1, MIN(deadline, started + patience.total));
+        transfer = service_receive(service, &byte, 1, MIN(deadline, started + limits.total));
         if (transfer != TRANSFER_DONE)
             break;
         if (byte == '\377' && output.size && output.data[output.size - 1] == '\0') {
@@ -155,7 +156,7 @@ static Transfer follow(Arena *arena, Service *service, Patience patience, Outcom
         }
         buffer_add_byte(&output, byte);
         if (byte == '\n' && str_ends_with(buffer_str(&output), STR("TAP version 13\n")))
-            silence = patience.silence_in_tap;
+            silence = limits.silence_in_tap;
         deadline = clock_now() + silence;
     }
     if (transfer != TRANSFER_DONE)
@@ -166,7 +167,7 @@ static Transfer follow(Arena *arena, Service *service, Patience patience, Outcom
     return transfer;
 }
 
-Error *command_run(const GeneralRun *general, const Listing *listing, const Subset *subset,
+Error *command_run(const GeneralRun *general, const TestListing *listing, const TestSubset *subset,
                    CommandRun *run) {
     Arena *arena = general->arena;
     const Target *target = general->target;
@@ -181,7 +182,7 @@ Error *command_run(const GeneralRun *general, const Listing *listing, const Subs
     TRY(service_open(general->box, arena, &command, &service));
     *run = (CommandRun){.subset = subset};
     Transfer transfer =
-        follow(arena, service, patience_for(target, listing, general->plain), &run->outcome);
+        follow(arena, service, limits_for(target, listing, general->plain), &run->outcome);
     service_close(service);
     return transfer == TRANSFER_STOPPED ? reports_stopped(arena) : NULL;
 }

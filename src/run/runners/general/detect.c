@@ -9,7 +9,7 @@
 #include <string.h>
 
 typedef struct {
-    Project project; // first, since the functions of project.h take the state for one
+    ProjectState project; // first, since the functions of project.h take the state for one
     ScriptPlan plan;
 } General;
 
@@ -67,7 +67,7 @@ static Error *detect_commands(Arena *arena, Target *target, bool is_sure) {
     ScriptPlan plan = script_plan(arena, config, is_sure);
     if (plan.commands.count == 0 && (is_sure || !config->test_command))
         return NULL;
-    Project found = {0};
+    ProjectState found = {0};
     Strings editable = project_find_sources(arena, config, false, &found);
     if (found.has_c || (editable.count == 0 && config->files.count && !config->test_command))
         return NULL;
@@ -92,7 +92,7 @@ static Error *detect_harness(Arena *arena, Target *target) {
 const Runner runner_harness = {.detect = detect_harness};
 
 static TestCommand command_of_python(Arena *arena, const Target *target) {
-    const Python *python = target->state;
+    const PythonState *python = target->state;
     TestCommand command = {target->title, .preamble = "",
                            .python = arena_copy(arena, target, sizeof *target),
                            .harness = harness_called(arena, target->config->root, python->kind),

@@ -23,7 +23,8 @@ static bool has_real_test(const CommandRun *run) {
 }
 
 // A failure is a failing test, unless it shows that no test could run.
-static Error *check_that_tests_ran(Arena *arena, const Listing *listing, const CommandRun *run) {
+static Error *check_that_tests_ran(Arena *arena, const TestListing *listing,
+                                   const CommandRun *run) {
     const TestCommand *command = listing->command;
     const Outcome *outcome = &run->outcome;
     if (has_real_test(run) || outcome->ending == ENDING_TIMEOUT)
@@ -49,7 +50,7 @@ static Error *check_that_tests_ran(Arena *arena, const Listing *listing, const C
                      STR_ARG(str_head(said, SHOWN_OUTPUT)));
 }
 
-static Error *run_first(const GeneralRun *general, Listing *listing, CommandRun *run) {
+static Error *run_first(const GeneralRun *general, TestListing *listing, CommandRun *run) {
     listing->format = REPORT_UNKNOWN;
     TRY(command_run(general, listing, NULL, run));
     listing->format = verdict_read(general->arena, general->target, listing, run);
@@ -63,8 +64,8 @@ static Error *run_first(const GeneralRun *general, Listing *listing, CommandRun 
     return check_that_tests_ran(general->arena, listing, run);
 }
 
-// The exit status has the last word, so a report that fails under status 0 is not the verdict.
-static void check_report(const GeneralRun *general, Listing *listing, CommandRun *run) {
+// The exit status decides, so a report that fails under status 0 is not the verdict.
+static void check_report(const GeneralRun *general, TestListing *listing, CommandRun *run) {
     const char *name = listing->command->name;
     array_each (result, &run->results.tests) {
         if (result->kind != RESULT_FAIL || !outcome_succeeded(&run->outcome) ||
@@ -88,7 +89,7 @@ static void check_report(const GeneralRun *general, Listing *listing, CommandRun
                             name));
 }
 
-static void list_whole(Arena *arena, Listing *listing, CommandRun *run) {
+static void list_whole(Arena *arena, TestListing *listing, CommandRun *run) {
     Transcript transcript = transcript_read(arena, run->outcome.output);
     listing->whole = NEW(arena, Invocation);
     *listing->whole = (Invocation){INVOCATION_WHOLE,
@@ -105,7 +106,7 @@ static void list_whole(Arena *arena, Listing *listing, CommandRun *run) {
         (TestResult){name, name, outcome_succeeded(&run->outcome) ? RESULT_PASS : RESULT_FAIL});
 }
 
-static void list_tests(Arena *arena, Listing *listing, const CommandRun *run) {
+static void list_tests(Arena *arena, TestListing *listing, const CommandRun *run) {
     Map counts = {0};
     array_each (result, &run->results.tests) {
         size_t ordinal = map_count(arena, &counts, result->name);
@@ -119,16 +120,16 @@ static void list_tests(Arena *arena, Listing *listing, const CommandRun *run) {
         listing->test_count += !result->is_error && result->kind != RESULT_SKIP;
         listing->has_failure |= result->kind == RESULT_FAIL;
     }
-    Map twins = {0};
+    Map same_named = {0};
     for (size_t i = listing->tests.count; i-- > 0;) {
         ListedTest *test = &listing->tests.items[i];
-        test->twins = test->ordinal + 1 + map_count(arena, &twins, test->first.name);
+        test->same_named = test->ordinal + 1 + map_count(arena, &same_named, test->first.name);
         map_put(arena, &listing->by_key, test->key, test);
     }
 }
 
 // Relative to the root; NULL when it is not known.
-static const char *file_of(Arena *arena, const Target *target, const Listing *listing,
+static const char *file_of(Arena *arena, const Target *target, const TestListing *listing,
                            const ListedTest *test) {
     const char *package = listing->command->package;
     const char *file = str_terminated(arena, test->first.file);
@@ -137,7 +138,7 @@ static const char *file_of(Arena *arena, const Target *target, const Listing *li
     return !*file ? NULL : inner ? inner : file;
 }
 
-bool discover_wants(Arena *arena, const Target *target, const Listing *listing,
+bool discover_wants(Arena *arena, const Target *target, const TestListing *listing,
                     const ListedTest *test) {
     if (reports_want(target->config, test->key.data))
         return true;
@@ -146,7 +147,7 @@ bool discover_wants(Arena *arena, const Target *target, const Listing *listing,
 }
 
 // Only a test that should pass shows when a warm process runs a file wrongly.
-static bool may_stay_warm(const GeneralRun *general, const Listing *listing) {
+static bool may_stay_warm(const GeneralRun *general, const TestListing *listing) {
     array_each (test, &listing->tests)
         if (test->first.kind == RESULT_PASS && test->subset && test->subset->script.count &&
             discover_wants(general->arena, general->target, listing, test))
@@ -155,7 +156,7 @@ static bool may_stay_warm(const GeneralRun *general, const Listing *listing) {
 }
 
 // By what starts, and not by the clock, so that the search goes the same way on any machine.
-static uint32_t start_effort(const Host *host, const Subset *subset) {
+static uint32_t start_effort(const GeneralHost *host, const TestSubset *subset) {
     enum { WARM = 4, SCRIPT = 24, SCRIPTS = 48, HARNESS = 160 };
     if (host->is_warm)
         return WARM;
@@ -165,7 +166,7 @@ static uint32_t start_effort(const Host *host, const Subset *subset) {
 }
 
 // The time of a run that holds a hang says nothing of how far its other tests may go.
-static double seconds_of(const Listing *listing, const ListedTest *test) {
+static double seconds_of(const TestListing *listing, const ListedTest *test) {
     if (test->has_timed_out)
         return listing->seconds;
     array_each (other, &listing->tests)
@@ -174,8 +175,8 @@ static double seconds_of(const Listing *listing, const ListedTest *test) {
     return test->subset ? test->subset->seconds : listing->seconds;
 }
 
-static void add_reports(const GeneralRun *general, const Listing *listing, const CommandRun *run,
-                        Map *names, Reports *reports) {
+static void add_reports(const GeneralRun *general, const TestListing *listing,
+                        const CommandRun *run, Map *names, Reports *reports) {
     Arena *arena = general->arena;
     bool is_warm = may_stay_warm(general, listing);
     for (size_t i = 0; i < listing->tests.count; i++) {
@@ -183,7 +184,7 @@ static void add_reports(const GeneralRun *general, const Listing *listing, const
         if (!discover_wants(arena, general->target, listing, test))
             continue;
         const char *name = reports_unique_name(arena, names, test->key.data, " (run ", ")");
-        const Subset *subset = test->subset;
+        const TestSubset *subset = test->subset;
         Probe probe = {name, test->key,
                        is_warm && subset && subset->script.count ? &listing->warm : &listing->cold,
                        .file = file_of(arena, general->target, listing, test),
@@ -199,7 +200,7 @@ static void add_reports(const GeneralRun *general, const Listing *listing, const
     }
 }
 
-static void note_no_report(const GeneralRun *general, const Listing *listing) {
+static void note_no_report(const GeneralRun *general, const TestListing *listing) {
     if (!general->target->config->test_command && listing->format == REPORT_NONE)
         reports_note(general->arena, general->plain,
                      format(general->arena,
@@ -211,9 +212,9 @@ static void note_no_report(const GeneralRun *general, const Listing *listing) {
 static Error *discover_command(const GeneralRun *general, TestCommand *command, Map *names,
                                Reports *reports) {
     Arena *arena = general->arena;
-    Listing *listing = NEW(arena, Listing);
-    *listing = (Listing){command, command->calls_harness && *command->harness->flags,
-                         .cold = {listing}, .warm = {listing, true}};
+    TestListing *listing = NEW(arena, TestListing);
+    *listing = (TestListing){command, command->calls_harness && *command->harness->flags,
+                             .cold = {listing}, .warm = {listing, true}};
     CommandRun run;
     TRY(run_first(general, listing, &run));
     note_no_report(general, listing);

@@ -31,28 +31,28 @@ typedef struct {
     Str file;
     Strings script; // the file that Node starts and its arguments, when that can stay warm
     double seconds;
-} Subset;
+} TestSubset;
 
 typedef enum { REPORT_UNKNOWN, REPORT_NONE, REPORT_TAP, REPORT_JUNIT } ReportFormat;
 
 typedef struct {
-    TestResult first;      // its result when it was listed
-    Str key;               // its probe's input
-    size_t twins, ordinal; // the tests with its name, and its place among them
-    bool has_timed_out;    // when it was listed
-    const Subset *subset;  // NULL when only the whole command runs it
+    TestResult first;           // its result when it was listed
+    Str key;                    // its probe's input
+    size_t same_named, ordinal; // the tests with its name, and its place among them
+    bool has_timed_out;         // when it was listed
+    const TestSubset *subset;   // NULL when only the whole command runs it
 } ListedTest;
 
-typedef struct Listing Listing;
+typedef struct TestListing TestListing;
 
-// That of a probe. Each has a worker.
+// What Probe.host points to. Each has a worker.
 typedef struct {
-    const Listing *listing;
+    const TestListing *listing;
     bool is_warm;
-} Host;
+} GeneralHost;
 
 // What the first run of a command has found. It lasts as long as the probes do.
-struct Listing {
+struct TestListing {
     TestCommand *command;
     bool adds_flags; // the harness's
     ReportFormat format;
@@ -62,7 +62,7 @@ struct Listing {
     size_t test_count; // without the errors
     bool has_failure;
     double seconds;
-    Host cold, warm;
+    GeneralHost cold, warm;
 };
 
 // One run of a command or a subset.
@@ -70,7 +70,7 @@ typedef struct {
     Outcome outcome;
     // A failure that the report does not account for is one more result, named after the command.
     TestReport results;
-    const Subset *subset; // NULL for the whole command
+    const TestSubset *subset; // NULL for the whole command
 } CommandRun;
 
 // What all commands of one plain run have in common.
@@ -92,42 +92,44 @@ typedef struct {
 // How a package's tests run. It has no commands when there are none, or with `is_sure` when none
 // belongs to a harness.
 ScriptPlan script_plan(Arena *arena, const Config *config, bool is_sure);
-// Likewise for a target of one of Node's workers; no commands for any other.
+// The plan that runs the tests of runner_node's target without its worker. It has no commands for
+// any other target.
 ScriptPlan script_plan_without_worker(Arena *arena, const Target *target);
 
 // command.c
 // A command of the user's text. `package` may be NULL.
 TestCommand command_from_text(Arena *arena, const char *text, const char *package);
 // The arguments that run the subset, or with NULL the whole, once the preamble has run.
-Strings command_arguments(Arena *arena, const Target *target, const Listing *listing,
-                          const Subset *subset);
+Strings command_arguments(Arena *arena, const Target *target, const TestListing *listing,
+                          const TestSubset *subset);
 // Runs the preamble in the command's folder, and then the arguments that the caller appends.
 Command command_prepare(Arena *arena, const Target *target, Box *box, const Build *build,
                         const TestCommand *command, bool preloads);
 // Runs the subset, or with NULL the whole, and leaves its results unread.
-MUST_CHECK Error *command_run(const GeneralRun *general, const Listing *listing,
-                              const Subset *subset, CommandRun *run);
+MUST_CHECK Error *command_run(const GeneralRun *general, const TestListing *listing,
+                              const TestSubset *subset, CommandRun *run);
 
 // verdict.c
 // Sets the results from the outcome, and gives the format in which they were found.
-ReportFormat verdict_read(Arena *arena, const Target *target, const Listing *listing,
+ReportFormat verdict_read(Arena *arena, const Target *target, const TestListing *listing,
                           CommandRun *run);
 // The test's result in the run, or NULL.
 const TestResult *verdict_find(const ListedTest *test, const CommandRun *run);
 // Whether a failure is that of a test that ran out of time, by darn's limit or by the harness's.
-bool verdict_is_timeout(const Listing *listing, const CommandRun *run, const TestResult *result);
-// The outcome of one test. With `is_last_word`, no other run will be made of the other tests.
-Outcome verdict_on(Arena *arena, const Listing *listing, const ListedTest *test,
-                   const CommandRun *run, bool is_last_word);
+bool verdict_is_timeout(const TestListing *listing, const CommandRun *run,
+                        const TestResult *result);
+// The outcome of one test. With `is_final`, no other run will be made of the other tests.
+Outcome verdict_on(Arena *arena, const TestListing *listing, const ListedTest *test,
+                   const CommandRun *run, bool is_final);
 
 // test_files.c
 // Sets the file of each test that shows it, relative to where the command runs. Gives the files
 // that each failing one may be in, as Strs by its key.
-Map test_files_locate(Arena *arena, const Target *target, Listing *listing);
+Map test_files_locate(Arena *arena, const Target *target, TestListing *listing);
 
 // subset.c
 // Gives each test the quickest command that is seen to run it.
-MUST_CHECK Error *subsets_find(const GeneralRun *general, Listing *listing);
+MUST_CHECK Error *subsets_find(const GeneralRun *general, TestListing *listing);
 
 // progress.c
 // What a trial had done when it had printed so many bytes; see runtime/node/progress.cjs.
@@ -146,8 +148,8 @@ void progress_narrow(Arena *arena, ProgressList progress, Str output, size_t sta
                      Outcome *outcome);
 
 // discover.c
-// Whether --test chooses it.
-bool discover_wants(Arena *arena, const Target *target, const Listing *listing,
+// Whether --test chooses the test.
+bool discover_wants(Arena *arena, const Target *target, const TestListing *listing,
                     const ListedTest *test);
 // The first plain run, which finds the tests.
 MUST_CHECK Error *general_discover(const GeneralRun *general, Reports *reports);

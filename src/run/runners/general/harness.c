@@ -74,13 +74,8 @@ const Harness *harness_of_scripts(Arena *arena, const char *folder) {
 
 void harness_add_flags(Arena *arena, const Harness *harness, const char *runtime,
                        Strings *arguments) {
+    Str scripts = str_of(format(arena, "%s/node", runtime));
     Str rest = str_of(harness->flags);
-    for (Str flag; str_next_word(&rest, &flag);) {
-        size_t at = str_find(flag, STR("{}"));
-        array_push(arena, arguments,
-                   at == STR_NOT_FOUND
-                       ? str_terminated(arena, flag)
-                       : format(arena, "%.*s%s/node%.*s", STR_ARG(str_slice(flag, 0, at)), runtime,
-                                STR_ARG(str_from(flag, at + 2))));
-    }
+    for (Str flag; str_next_word(&rest, &flag);)
+        array_push(arena, arguments, str_replace(arena, flag, STR("{}"), scripts).data);
 }

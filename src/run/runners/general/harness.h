@@ -28,10 +28,10 @@ typedef struct {
     bool nests_assertions;  // see tap_results
 } Harness;
 
-// The one that a program is, in the version that code in `folder` would get; or NULL.
+// The harness that a program is, in the version that code in `folder` would get; or NULL.
 const Harness *harness_called(Arena *arena, const char *folder, const char *program);
-// The one whose test files are scripts, and on which the package in `folder` depends; or NULL.
+// The harness whose test files are scripts, and on which the package in `folder` depends; or NULL.
 const Harness *harness_of_scripts(Arena *arena, const char *folder);
-// Appends its flags, for darn's runtime in that folder.
+// Appends the harness's flags, for darn's runtime in that folder.
 void harness_add_flags(Arena *arena, const Harness *harness, const char *runtime,
                        Strings *arguments);

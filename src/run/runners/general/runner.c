@@ -13,8 +13,8 @@ static const size_t memory_limit = (size_t)4 << 30;
 // The files on the shelf that hold the command of the next trial.
 static const char warm_arguments[] = "warm-arguments", cold_arguments[] = "arguments";
 
-static const Listing *listing_of(const Probe *probe) {
-    return ((const Host *)probe->host)->listing;
+static const TestListing *listing_of(const Probe *probe) {
+    return ((const GeneralHost *)probe->host)->listing;
 }
 
 static const ListedTest *test_of(const Probe *probe) {
@@ -35,13 +35,14 @@ static Error *restore(Arena *arena, const Target *target, Box *box, const Build 
     return builder.runner->restore(arena, &builder, box, build);
 }
 
-// One test among several is a candidate's first hurdle, or a suspect. All else runs the user's way.
-static Error *run_command(const GeneralRun *general, const Listing *listing, Reports *reports) {
+// A single test among several is asked for to reject a candidate early or to look at it again, so
+// it runs by its subset. All else runs the user's way.
+static Error *run_command(const GeneralRun *general, const TestListing *listing, Reports *reports) {
     Arena *arena = general->arena;
     const PlainRun *plain = general->plain;
     bool is_single = plain->probes.count == 1 && listing->test_count > 1 &&
                      general->target->config->test_patterns.count == 0;
-    const Subset *subset = is_single ? test_of(plain->probes.items)->subset : NULL;
+    const TestSubset *subset = is_single ? test_of(plain->probes.items)->subset : NULL;
     CommandRun run;
     TRY(command_run(general, listing, subset, &run));
     verdict_read(arena, general->target, listing, &run);
@@ -60,7 +61,7 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
         return general_discover(&general, reports);
     TestCommands commands = general_plan(target)->commands;
     array_each (command, &commands) {
-        const Listing *listing = NULL;
+        const TestListing *listing = NULL;
         array_each (probe, &run->probes)
             listing = listing_of(probe)->command == command ? listing_of(probe) : listing;
         if (listing)
@@ -70,30 +71,30 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
 }
 
 // A report shows when tests are cut short. A command that has none is watched.
-static Error *object(Arena *arena, const Target *target, Box *box, const Build *build,
-                     const char **objection) {
+static Error *check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
+                          const char **objection) {
     TestCommands commands = general_plan(target)->commands;
     array_each (command, &commands) {
         if (!command->lacks_report || *objection)
             continue;
-        Project project = *(const Project *)target->state;
+        ProjectState project = *(const ProjectState *)target->state;
         project.recipe.test = command_prepare(arena, target, box, build, command, false).arguments;
         strings_append(
             arena, &project.recipe.test,
-            command_arguments(arena, target, &(Listing){command, .format = REPORT_NONE}, NULL));
+            command_arguments(arena, target, &(TestListing){command, .format = REPORT_NONE}, NULL));
         Target watched = *target;
         watched.state = &project;
-        TRY(project_object(arena, &watched, box, build, objection));
+        TRY(project_check_patch(arena, &watched, box, build, objection));
     }
     return *objection || !commands.items[0].package
                ? NULL
-               : type_check_object(arena, target, box, build, objection);
+               : type_check_patch(arena, target, box, build, objection);
 }
 
 // The input becomes the command, which is the same for the tests that share a run.
 static Error *stage(Arena *arena, const Target *target, Box *box, Probe *probe) {
-    const Subset *subset = test_of(probe)->subset;
-    if (((const Host *)probe->host)->is_warm)
+    const TestSubset *subset = test_of(probe)->subset;
+    if (((const GeneralHost *)probe->host)->is_warm)
         TRY(shelf_write(arena, box, warm_arguments, strings_with_nuls(arena, subset->script)));
     probe->input =
         strings_with_nuls(arena, command_arguments(arena, target, listing_of(probe), subset));
@@ -110,7 +111,7 @@ static void add_warm_server(Arena *arena, const Target *target, const Box *box,
 // What the preamble starts is no part of a trial, so the variables for guests are set after it.
 static Command worker_for(Arena *arena, const Target *target, Box *box, const Build *build,
                           const void *given) {
-    const Host *host = given;
+    const GeneralHost *host = given;
     const TestCommand *test = host ? host->listing->command : &(TestCommand){.preamble = ""};
     bool is_warm = host && host->is_warm && build->flavour == FLAVOUR_WARM;
     Command command = command_prepare(arena, target, box, build, test, !is_warm);
@@ -132,7 +133,7 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
 
 // A test that has no result of its own gets all that ran.
 static void interpret(Arena *arena, const Target *target, const Probe *probe, Outcome *outcome) {
-    const Listing *listing = listing_of(probe);
+    const TestListing *listing = listing_of(probe);
     const ListedTest *test = test_of(probe);
     CommandRun run = {*outcome, .subset = test->subset};
     ProgressList progress = progress_take(arena, &run.outcome);
@@ -160,7 +161,7 @@ const Runner runner_general = {
     .build = build_variant,
     .restore = restore,
     .run_plain = run_plain,
-    .object = object,
+    .object = check_patch,
     .worker_for = worker_for,
     .stage = stage,
     .interpret = interpret,

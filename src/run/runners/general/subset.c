@@ -13,7 +13,7 @@ typedef enum { FORM_SCRIPT, FORM_HARNESS, FORM_NONE } Form;
 typedef struct {
     Arena *arena;
     const GeneralRun *general;
-    Listing *listing;
+    TestListing *listing;
     Form form; // that has worked
     double seconds;
     Map by_file; // of Subset
@@ -57,7 +57,7 @@ static Strings as_script(const Finder *finder, Strings arguments) {
 }
 
 // NULL when the command has no such form.
-static Subset *subset_new(const Finder *finder, Form form, Str file) {
+static TestSubset *subset_new(const Finder *finder, Form form, Str file) {
     Arena *arena = finder->arena;
     const TestCommand *command = finder->listing->command;
     const Harness *harness = command->harness;
@@ -74,9 +74,8 @@ static Subset *subset_new(const Finder *finder, Form form, Str file) {
     array_push(arena, &arguments, str_terminated(arena, file));
     if (form == FORM_HARNESS && finder->listing->adds_flags)
         harness_add_flags(arena, harness, finder->general->target->runtime, &arguments);
-    Subset *subset = NEW(arena, Subset);
-    *subset = (Subset){arguments, file, as_script(finder, arguments), finder->seconds};
-    return subset;
+    TestSubset subset = {arguments, file, as_script(finder, arguments), finder->seconds};
+    return arena_copy(arena, &subset, sizeof subset);
 }
 
 // A message may hold an address or a time, so one with other digits is the same.
@@ -101,7 +100,7 @@ static bool does_the_same(const ListedTest *test, const CommandRun *run) {
             are_alike(str_before(result->message, "\n"), str_before(test->first.message, "\n")));
 }
 
-static Error *try_subset(Finder *finder, Subset *subset, CommandRun *run) {
+static Error *try_subset(Finder *finder, TestSubset *subset, CommandRun *run) {
     finder->runs++;
     TRY(command_run(finder->general, finder->listing, subset, run));
     verdict_read(finder->arena, finder->general->target, finder->listing, run);
@@ -111,7 +110,7 @@ static Error *try_subset(Finder *finder, Subset *subset, CommandRun *run) {
 
 // A test that is seen in the run is in that file. One that is not, or differs, needs the whole.
 static void take_file(Finder *finder, const CommandRun *run) {
-    const Subset *subset = run->subset;
+    const TestSubset *subset = run->subset;
     map_put(finder->arena, &finder->by_file, subset->file, subset);
     array_each (test, &finder->listing->tests) {
         bool may_be_in_it = test->first.file.size == 0 || str_equal(test->first.file, subset->file);
@@ -122,7 +121,7 @@ static void take_file(Finder *finder, const CommandRun *run) {
     }
 }
 
-static void take_form(Finder *finder, Form form, const Subset *subset) {
+static void take_form(Finder *finder, Form form, const TestSubset *subset) {
     finder->form = finder->form == FORM_NONE ? form : MAX(finder->form, form);
     finder->seconds = MAX(finder->seconds, subset->seconds);
 }
@@ -132,7 +131,7 @@ static Error *find_file(Finder *finder, ListedTest *test, Strs files) {
         if (map_get(&finder->by_file, files.items[i]))
             continue;
         for (Form form = FORM_SCRIPT; form < FORM_NONE && finder->runs < MOST_RUNS; form++) {
-            Subset *subset = subset_new(finder, form, files.items[i]);
+            TestSubset *subset = subset_new(finder, form, files.items[i]);
             CommandRun run;
             if (!subset)
                 continue;
@@ -149,7 +148,7 @@ static Error *find_file(Finder *finder, ListedTest *test, Strs files) {
 }
 
 static Error *find_alone(Finder *finder, ListedTest *test, Str file) {
-    Subset *subset = subset_new(finder, FORM_HARNESS, file);
+    TestSubset *subset = subset_new(finder, FORM_HARNESS, file);
     const char *option = finder->listing->command->harness->one_test;
     array_push(finder->arena, &subset->arguments,
                format(finder->arena, "%s%.*s", option, STR_ARG(test->first.title)));
@@ -171,14 +170,14 @@ static void assume_other_files(Finder *finder) {
         if (test->subset || file.size == 0 ||
             (test->first.kind == RESULT_FAIL && !test->has_timed_out))
             continue;
-        const Subset *tried = map_get(&finder->by_file, file);
+        const TestSubset *tried = map_get(&finder->by_file, file);
         if (!tried && !map_get(&assumed, file))
             map_put(finder->arena, &assumed, file, subset_new(finder, finder->form, file));
         test->subset = map_get(&assumed, file);
     }
 }
 
-Error *subsets_find(const GeneralRun *general, Listing *listing) {
+Error *subsets_find(const GeneralRun *general, TestListing *listing) {
     Arena *arena = general->arena;
     const Target *target = general->target;
     Finder finder = {arena, general, listing, FORM_NONE};

@@ -93,7 +93,7 @@ static Strs candidates_for(const Index *index, const TestResult *result, Strs wi
     return files;
 }
 
-Map test_files_locate(Arena *arena, const Target *target, Listing *listing) {
+Map test_files_locate(Arena *arena, const Target *target, TestListing *listing) {
     const char *package = listing->command->package;
     Index index = index_new(arena, package ? package : target->config->root);
     Map candidates = {0};
@@ -101,7 +101,7 @@ Map test_files_locate(Arena *arena, const Target *target, Listing *listing) {
         TestResult *result = &test->first;
         Strs with_title = files_with_title(&index, result);
         result->file = reported_file(&index, result);
-        if (result->file.size == 0 && with_title.count == 1 && test->twins == 1)
+        if (result->file.size == 0 && with_title.count == 1 && test->same_named == 1)
             result->file = with_title.items[0];
         if (result->kind != RESULT_FAIL)
             continue;

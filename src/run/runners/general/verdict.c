@@ -56,7 +56,7 @@ static void complete(Arena *arena, const Target *target, const TestCommand *comm
                          str_is(str_before(result->message, "\n"), harness->errors));
 }
 
-ReportFormat verdict_read(Arena *arena, const Target *target, const Listing *listing,
+ReportFormat verdict_read(Arena *arena, const Target *target, const TestListing *listing,
                           CommandRun *run) {
     const TestCommand *command = listing->command;
     Str output = run->outcome.output;
@@ -110,10 +110,11 @@ const TestResult *verdict_find(const ListedTest *test, const CommandRun *run) {
         worst =
             !worst || (result->kind == RESULT_FAIL && worst->kind != RESULT_FAIL) ? result : worst;
     }
-    return !run->subset || count == test->twins ? in_place : worst;
+    return !run->subset || count == test->same_named ? in_place : worst;
 }
 
-bool verdict_is_timeout(const Listing *listing, const CommandRun *run, const TestResult *result) {
+bool verdict_is_timeout(const TestListing *listing, const CommandRun *run,
+                        const TestResult *result) {
     const Harness *harness = listing->command->harness;
     return (run->outcome.ending == ENDING_TIMEOUT && result->is_cut) ||
            (result->kind == RESULT_FAIL && harness && harness->timeout &&
@@ -122,7 +123,7 @@ bool verdict_is_timeout(const Listing *listing, const CommandRun *run, const Tes
 }
 
 // Tests may share a title, so in a run of the whole it takes the same name and place.
-static bool is_listed(const Listing *listing, const CommandRun *run, const TestResult *result) {
+static bool is_listed(const TestListing *listing, const CommandRun *run, const TestResult *result) {
     if (run->subset)
         return map_get(&listing->titles, result->title);
     array_each (test, &listing->tests)
@@ -133,16 +134,17 @@ static bool is_listed(const Listing *listing, const CommandRun *run, const TestR
 }
 
 // The first failure that no listed test stands for, or NULL.
-static const TestResult *unlisted_failure(const Listing *listing, const CommandRun *run) {
+static const TestResult *unlisted_failure(const TestListing *listing, const CommandRun *run) {
     array_each (result, &run->results.tests)
         if (result->kind == RESULT_FAIL && !is_listed(listing, run, result))
             return result;
     return NULL;
 }
 
-// An error has no result once it is mended, and a title may hold a value that changes. The tests
+// An error has no result once it is fixed, and a title may hold a value that changes. The tests
 // that are left must then be as many, and all be well.
-static bool may_be_absent(const Listing *listing, const ListedTest *test, const CommandRun *run) {
+static bool may_be_absent(const TestListing *listing, const ListedTest *test,
+                          const CommandRun *run) {
     size_t count = 0;
     array_each (result, &run->results.tests)
         count += !result->is_error && result->kind != RESULT_SKIP;
@@ -168,7 +170,7 @@ static Outcome with_verdict(const CommandRun *run, Str why_it_failed) {
     return outcome;
 }
 
-static Outcome failure_of(const Listing *listing, const ListedTest *test, const CommandRun *run,
+static Outcome failure_of(const TestListing *listing, const ListedTest *test, const CommandRun *run,
                           const TestResult *own) {
     Outcome outcome = with_verdict(run, own->message.size ? own->message : STR("failed"));
     if (verdict_is_timeout(listing, run, own) ||
@@ -181,10 +183,11 @@ static Outcome failure_of(const Listing *listing, const ListedTest *test, const 
     return outcome;
 }
 
-// Some test must fail when the command does. Those that a patch is to mend answer for what was not
-// listed, and otherwise the last.
-static bool answers_for_rest(const Listing *listing, const ListedTest *test, bool is_last_word) {
-    if (!is_last_word)
+// Some test must fail when the command does. A failure that was not listed is given to the tests
+// that a patch is to fix, or else to the last test.
+static bool takes_unlisted_failures(const TestListing *listing, const ListedTest *test,
+                                    bool is_final) {
+    if (!is_final)
         return test->first.is_cut;
     const ListedTest *last = &array_last(&listing->tests);
     while (last->first.kind == RESULT_SKIP && last > listing->tests.items)
@@ -192,8 +195,8 @@ static bool answers_for_rest(const Listing *listing, const ListedTest *test, boo
     return listing->has_failure ? test->first.kind == RESULT_FAIL : test == last;
 }
 
-Outcome verdict_on(Arena *arena, const Listing *listing, const ListedTest *test,
-                   const CommandRun *run, bool is_last_word) {
+Outcome verdict_on(Arena *arena, const TestListing *listing, const ListedTest *test,
+                   const CommandRun *run, bool is_final) {
     Outcome outcome = run->outcome;
     if (listing->format == REPORT_NONE)
         invocation_judge(listing->whole, arena, STR(""), &outcome);
@@ -204,8 +207,8 @@ Outcome verdict_on(Arena *arena, const Listing *listing, const ListedTest *test,
         return failure_of(listing, test, run, own);
     if (own && own->kind == RESULT_SKIP)
         return with_verdict(run, STR("was skipped"));
-    bool answers = !own || answers_for_rest(listing, test, is_last_word);
-    const TestResult *other = answers ? unlisted_failure(listing, run) : NULL;
+    bool takes_rest = !own || takes_unlisted_failures(listing, test, is_final);
+    const TestResult *other = takes_rest ? unlisted_failure(listing, run) : NULL;
     if (own && !other)
         return with_verdict(run, (Str){0});
     if (!own && outcome.ending != ENDING_EXIT)

@@ -58,10 +58,10 @@ static Strings arguments_for(Arena *arena, const Target *target, const Box *box,
                invocation->wrapper ? invocation->wrapper : " node",
                invocation->wrapper ? "" : invocation->node_flags, invocation->arguments);
     Strings arguments = npm_shell(arena, target, box, invocation->folder, text);
-    Setup setup = {.runtime = path_join(arena, target->runtime, "node"),
-                   .cache = path_join(arena, box_shelf(box), "cache"),
-                   .serves = serves,
-                   .is_wrapped = invocation->wrapper};
+    NodeSetup setup = {.runtime = path_join(arena, target->runtime, "node"),
+                       .cache = path_join(arena, box_shelf(box), "cache"),
+                       .serves = serves,
+                       .is_wrapped = invocation->wrapper};
     if (preload)
         array_push(arena, &arguments, format(arena, "--require \"%s/%s\"", setup.runtime, preload));
     if (invocation->package) {
@@ -91,7 +91,7 @@ static void put_strings(Json *map, const char *key, Strings items) {
 }
 
 static Json *new_plan(Arena *arena, const Target *target, const Box *box,
-                      const Selection *selection, bool serves) {
+                      const LaunchSelection *selection, bool serves) {
     Json *plan = json_map();
     json_put(plan, "serves", json_flag(serves));
     json_put(plan, "guesses", json_flag(selection->guesses));
@@ -147,18 +147,18 @@ static Error *start(Arena *arena, const Target *target, Box *box, size_t invocat
 }
 
 Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocation,
-                    const Selection *selection, Service **service) {
+                    const LaunchSelection *selection, Service **service) {
     return start(arena, target, box, invocation, new_plan(arena, target, box, selection, false),
                  service);
 }
 
 Error *node_stand_by(Arena *arena, const Target *target, Box *box, Service **service) {
-    Json *plan = new_plan(arena, target, box, &(Selection){.files = target->unsaved}, false);
+    Json *plan = new_plan(arena, target, box, &(LaunchSelection){.files = target->unsaved}, false);
     put_text(plan, "next", path_join(arena, box_shelf(box), next_plan));
     return start(arena, target, box, 0, plan, service);
 }
 
-bool launch_wake(Arena *arena, const Target *target, Box *box, const Selection *selection,
+bool launch_wake(Arena *arena, const Target *target, Box *box, const LaunchSelection *selection,
                  Service *service) {
     return !attach_plan(arena, box, new_plan(arena, target, box, selection, false), next_plan,
                         &(Command){0}) &&
@@ -180,7 +180,7 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
     strings_add(arena, &command.environment, "DARN_INVOCATION=0",
                 format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)),
                 format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
-    Json *plan = new_plan(arena, target, box, &(Selection){.files = build->files}, true);
+    Json *plan = new_plan(arena, target, box, &(LaunchSelection){.files = build->files}, true);
     const char *handover = path_join(arena, box_shelf(box), "handover.json");
     file_remove(handover);
     put_text(plan, "handover", handover);

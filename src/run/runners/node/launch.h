@@ -12,13 +12,13 @@ typedef struct {
     Strs done;     // keys to leave out
     Sources files; // that the box holds in place of the user's
     bool guesses;  // leave out the files that hold none of the --test patterns
-} Selection;
+} LaunchSelection;
 
 MUST_CHECK Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocation,
-                               const Selection *selection, Service **service);
+                               const LaunchSelection *selection, Service **service);
 
 // Has the runner that node_stand_by started make that run. False when it is gone.
-bool launch_wake(Arena *arena, const Target *target, Box *box, const Selection *selection,
+bool launch_wake(Arena *arena, const Target *target, Box *box, const LaunchSelection *selection,
                  Service *service);
 
 // The key of a test's file.
@@ -26,7 +26,7 @@ Str key_of_file(Str key);
 // Tells later workers, in every box, the keys of the files to start with.
 MUST_CHECK Error *launch_note_failing(Arena *arena, const Target *target, Strs files);
 
-// These three are the functions of the same name in a Runner.
+// The `run_plain`, `stand_by` and `worker` of runner_node.
 MUST_CHECK Error *node_run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
                                  const PlainRun *run, Reports *reports);
 MUST_CHECK Error *node_stand_by(Arena *arena, const Target *target, Box *box, Service **service);

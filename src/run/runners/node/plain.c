@@ -11,12 +11,12 @@
 enum { SHOWN_LOG = 3000 };
 enum { FIELD_INVOCATION, FIELD_PROJECT, FIELD_ENVIRONMENT, FIELD_FILE, FIELD_TITLE };
 
-static const double grace_seconds = 0.5;  // for the runner to notice a timeout itself
-static const double start_seconds = 120;  // for it to start, which may include a build
-static const double pause_seconds = 30;   // between two tests
-static const double ending_seconds = 10;  // for its teardown
-static const double glance_seconds = 0.5; // the least for a test in a file where one has hung
-static const double glance_factor = 10;   // times the slowest test that has ended
+static const double grace_seconds = 0.5;      // for the runner to notice a timeout itself
+static const double start_seconds = 120;      // for it to start, which may include a build
+static const double pause_seconds = 30;       // between two tests
+static const double ending_seconds = 10;      // for its teardown
+static const double after_hang_seconds = 0.5; // the least for a test in a file where one has hung
+static const double after_hang_factor = 10;   // times the slowest test that has ended
 
 // A test, or a hook on its behalf, that has started.
 typedef struct {
@@ -31,7 +31,7 @@ typedef struct {
     Arena *arena;
     const Target *target;
     const PlainRun *run;
-    Selection selection;
+    LaunchSelection selection;
     TestJournal journal;
 
     Map hanging_files;
@@ -45,7 +45,7 @@ typedef struct {
     RunningTests running;
     double deadline;
     bool is_finished;
-    bool is_hasty; // its end is not waited for
+    bool is_standby; // it is the standby, whose end is not waited for
 } Watchdog;
 
 static Str field_of(Str key, int field) {
@@ -89,8 +89,8 @@ static double limit_for(const Watchdog *watchdog, const TestJournalEntry *entry)
         limit = MAX(entry->number + grace_seconds, is_strict(entry) ? 0 : limit);
     // One fault tends to hang many tests, and waiting for each in full would spend the budget.
     return map_get(&watchdog->hanging_files, key_of_file(entry->name))
-               ? MIN(limit, MAX(plain_glance(watchdog->run, glance_seconds),
-                                watchdog->slowest * glance_factor))
+               ? MIN(limit, MAX(plain_seconds_after_hang(watchdog->run, after_hang_seconds),
+                                watchdog->slowest * after_hang_factor))
                : limit;
 }
 
@@ -158,7 +158,7 @@ static void note_entry(Watchdog *watchdog, const TestJournalEntry *entry) {
             array_push(watchdog->arena, &watchdog->selection.done, key);
             watchdog->file = (Str){0};
             watchdog->running.count = 0;
-            watchdog->is_finished |= watchdog->is_hasty && has_all_results(watchdog);
+            watchdog->is_finished |= watchdog->is_standby && has_all_results(watchdog);
         }
     }
     watchdog->deadline = clock_now() + limit;
@@ -167,7 +167,7 @@ static void note_entry(Watchdog *watchdog, const TestJournalEntry *entry) {
 }
 
 static Transfer follow(Watchdog *watchdog, Service *service) {
-    while (!(watchdog->is_hasty && watchdog->is_finished)) {
+    while (!(watchdog->is_standby && watchdog->is_finished)) {
         TestJournalEntry entry;
         Transfer transfer =
             test_journal_receive(watchdog->arena, service, watchdog->deadline, &entry);
@@ -225,7 +225,7 @@ static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation);
 static Error *run_apart(Watchdog *watchdog, Box *box, size_t invocation, bool has_hung) {
     RunningTests tests = watchdog->running;
     TestJournalEntry together = blame_of(&array_last(&tests), has_hung);
-    Selection whole = watchdog->selection;
+    LaunchSelection whole = watchdog->selection;
     bool has_failure = false;
     watchdog->is_apart = true;
     if (has_hung)
@@ -249,7 +249,7 @@ static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation) {
     for (;;) {
         size_t done = watchdog->selection.done.count;
         Service *service = wake_standby(watchdog, box, invocation);
-        watchdog->is_hasty = service != NULL;
+        watchdog->is_standby = service != NULL;
         if (!service)
             TRY(launch_plain(watchdog->arena, watchdog->target, box, invocation,
                              &watchdog->selection, &service));
@@ -258,11 +258,11 @@ static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation) {
         watchdog->is_finished = false;
         watchdog->deadline = clock_now() + start_seconds;
         Transfer transfer = follow(watchdog, service);
-        if (watchdog->is_hasty && watchdog->is_finished)
+        if (watchdog->is_standby && watchdog->is_finished)
             return NULL;
         watchdog->log = str_tail(str_trim(service_log(service, watchdog->arena)), SHOWN_LOG);
         service_close(service);
-        if (watchdog->is_hasty)
+        if (watchdog->is_standby)
             watchdog->run->standby->service = NULL;
         if (transfer == TRANSFER_STOPPED)
             return reports_stopped(watchdog->arena);
@@ -277,7 +277,7 @@ static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation) {
         if (watchdog->is_apart && has_all_results(watchdog))
             return NULL;
         // A standby ends itself when it has loaded code that has changed since.
-        if (watchdog->selection.done.count == done && !watchdog->is_hasty)
+        if (watchdog->selection.done.count == done && !watchdog->is_standby)
             return error_new(watchdog->arena, ERROR_PROJECT,
                              "correct this, so that the tests run by hand, as with `npm test`",
                              "%s could not run the tests:\n%.*s", watchdog->target->title,
@@ -286,7 +286,7 @@ static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation) {
 }
 
 static Error *run_invocations(Watchdog *watchdog, Box *box) {
-    const NodeInvocations *invocations = watchdog->target->state;
+    const NodeInvocations *invocations = invocations_of(watchdog->target);
     for (size_t i = 0; i < invocations->count; i++) {
         bool is_wanted = watchdog->selection.only.count == 0;
         array_each (key, &watchdog->selection.only)

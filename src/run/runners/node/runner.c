@@ -24,7 +24,7 @@ static const char *installed_package(Arena *arena, const NodeInvocation *invocat
 }
 
 static Error *complete(Arena *arena, NodeInvocation *invocation) {
-    const Framework *framework = invocation->framework;
+    const NodeFramework *framework = invocation->framework;
     if (!path_find_program(arena, "node"))
         return error_new(arena, ERROR_PROJECT, "install Node.js 18 or later, and put it on PATH",
                          "the tests use %s, but `node` was not found", framework->title);
@@ -104,7 +104,7 @@ const Runner runner_node = {
     .detect = detect,
     .run_plain = node_run_plain,
     .stand_by = node_stand_by,
-    .object = type_check_object,
+    .object = type_check_patch,
     .install_hint = install_hint,
     .worker = node_worker,
 };

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { CANNOT_CALL = 125 }; // as in subject.cjs
 static const size_t memory_limit = (size_t)2 << 30;
 static const char scripts[] = ".js .cjs .mjs";
 static const char sources[] = ".js .cjs .mjs .ts .cts .mts .tsx";
@@ -46,9 +45,6 @@ static bool ends_in_importer(Str text) {
 // The project's files that the subject imports may be edited too.
 static void add_imports(Arena *arena, Target *target) {
     const char *root = target->config->root;
-    Map known = {0};
-    array_each (path, &target->editable)
-        map_add(arena, &known, str_of(*path));
     for (size_t i = 0; i < target->editable.count; i++) {
         const char *path = path_join(arena, root, target->editable.items[i]);
         Str text = {0};
@@ -60,7 +56,7 @@ static void add_imports(Arena *arena, Target *target) {
                 continue;
             Str name = {text.data + at, strcspn(text.data + at, "\"'\n")};
             const char *found = resolve_import(arena, root, path, name);
-            if (found && map_add(arena, &known, str_of(found)))
+            if (found && !strings_contain(target->editable, found))
                 array_push(arena, &target->editable, found);
         }
     }
@@ -162,7 +158,7 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
         return error_new(
             arena, ERROR_PROJECT, "install the project's dependencies, as with `npm install`",
             "%s cannot load a module:\n%.*s", entry_of(config), STR_ARG(str_trim(outcome->errors)));
-    if (config->function_file && outcome->code == CANNOT_CALL)
+    if (config->function_file && outcome->code == EXCEPTION_CANNOT_CALL)
         return error_new(arena, ERROR_PROJECT,
                          "name a function of the file's top level or its exports, and give each "
                          "case an input such as [1, \"two\"]",

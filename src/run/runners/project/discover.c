@@ -41,8 +41,8 @@ static void add_skipped_within(const Discovery *discovery, const Invocation *inv
 }
 
 // A harness of the project's own may have forgotten its exit status. One note is enough to say so.
-static void note_unheeded(const Discovery *discovery, const Invocation *invocation,
-                          const Transcript *transcript) {
+static void note_ignored_failure(const Discovery *discovery, const Invocation *invocation,
+                                 const Transcript *transcript) {
     enum { SHOWN = 100 };
     Strings *notes = discovery->run->notes;
     Str line = transcript->reported_failure.size ? transcript->reported_failure
@@ -77,7 +77,7 @@ static bool is_unedited(const Discovery *discovery) {
 // The project outlives the run.
 static void remember_program(const Discovery *discovery, const Invocation *invocation,
                              bool has_passed) {
-    Project *project = discovery->target->state;
+    ProjectState *project = discovery->target->state;
     Arena *arena = project->arena;
     if (invocation->arguments.count == 0 || invocation->expected_status)
         return;
@@ -153,7 +153,7 @@ Error *discovery_add_probes(Discovery *discovery, Invocation *invocation, Outcom
                       !invocation_complaint(invocation, arena, &transcript, &outcome);
     remember_program(discovery, invocation, has_passed);
     if (has_passed && !reports_have_failure(discovery->reports))
-        note_unheeded(discovery, invocation, &transcript);
+        note_ignored_failure(discovery, invocation, &transcript);
     bool names_failure = transcript_names_failure(&transcript);
     bool is_split = transcript.has_report && may_split(invocation) &&
                     !(has_passed && (names_failure || transcript.unfinished.size));
@@ -199,7 +199,7 @@ static bool shows_usage(Str output) {
 
 Error *discover_linked(Discovery *discovery, const char *idle) {
     Arena *arena = discovery->arena;
-    Invocations linked = ((const Project *)discovery->target->state)->linked_tests;
+    Invocations linked = ((const ProjectState *)discovery->target->state)->linked_tests;
     Invocations programs = {arena_copy(arena, linked.items, linked.count * sizeof *linked.items),
                             linked.count};
     discovery_choose(discovery, programs);
@@ -222,7 +222,7 @@ Error *discover_linked(Discovery *discovery, const char *idle) {
 
 Error *project_discover(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
-    Project *project = target->state;
+    ProjectState *project = target->state;
     const Recipe *recipe = &project->recipe;
     Discovery discovery = {arena, target, box, build, run, reports};
     project->programs.count = 0;

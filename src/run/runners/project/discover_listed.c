@@ -8,14 +8,14 @@ static Error *list_tests(const Discovery *discovery, const Recipe *recipe,
     MesonLog log = {0};
     TRY(project_run_tool(discovery->arena, discovery->box, recipe->list, &json));
     if (recipe->system == SYSTEM_MESON)
-        TRY(meson_ask(discovery, recipe, &log));
+        TRY(meson_ask(discovery, recipe, 0, &log));
     TRY(invocations_from_listing(discovery->arena, recipe, box_tree(discovery->box), json, &log,
                                  invocations));
     return log.text.size ? meson_complete(discovery, recipe, json, *invocations) : NULL;
 }
 
 Error *discover_listed(Discovery *discovery, const Recipe *recipe) {
-    const Project *project = discovery->target->state;
+    const ProjectState *project = discovery->target->state;
     Invocations invocations = {0};
     TRY(list_tests(discovery, recipe, &invocations));
     if (invocations.count == 0 && project->linked_tests.count &&

@@ -183,7 +183,7 @@ static Error *use_kept_programs(Discovery *discovery, Invocations all, Map *kept
             !discovery_may_want(discovery, program))
             continue;
         // Only the test command has the witness keep a program that a later build links.
-        ((Project *)discovery->target->state)->tests_compile = true;
+        ((ProjectState *)discovery->target->state)->tests_compile = true;
         const char **path = program->arguments.items;
         *path = format(arena, "%s/" KEPT_FOLDER "/%s", tree, path_beneath(tree, *path));
         Outcome *outcome = NEW(arena, Outcome);
@@ -242,8 +242,8 @@ static bool is_idle(const Discovery *discovery, const WholeRun *whole) {
 // build when it passes, or when the programs that it starts show its failure.
 Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     Arena *arena = discovery->arena;
-    const Project *project = discovery->target->state;
-    const Products *products = discovery->build->state;
+    const ProjectState *project = discovery->target->state;
+    const ProjectProducts *products = discovery->build->state;
     Invocations all = {0};
     array_push(arena, &all,
                (Invocation){INVOCATION_WHOLE, recipe->test_name, recipe->test, .skip_status = -1});

@@ -12,8 +12,7 @@
 
 enum { HIGHEST_STATUS = 255, MOST_GUESSES = 24 };
 
-static Error *run_tests(const Discovery *discovery, const Recipe *recipe, int status,
-                        MesonLog *log) {
+Error *meson_ask(const Discovery *discovery, const Recipe *recipe, int status, MesonLog *log) {
     static const double seconds = 3600;
     Arena *arena = discovery->arena;
     Strings arguments =
@@ -42,10 +41,6 @@ static Error *run_tests(const Discovery *discovery, const Recipe *recipe, int st
         return NULL;
     return error_new(arena, ERROR_PROJECT, "check that `meson test` runs by hand",
                      "meson did not run the tests:\n%.*s", STR_ARG(str_trim(rest)));
-}
-
-Error *meson_ask(const Discovery *discovery, const Recipe *recipe, MesonLog *log) {
-    return run_tests(discovery, recipe, 0, log);
 }
 
 static Str read_build_files(Arena *arena, const char *root) {
@@ -123,7 +118,7 @@ static Error *find_statuses(const Discovery *discovery, const Recipe *recipe, St
     for (size_t i = 0; i < guesses.count && has_unknown_status(invocations); i++) {
         MesonLog log;
         Invocations again = {0};
-        TRY(run_tests(discovery, recipe, guesses.items[i], &log));
+        TRY(meson_ask(discovery, recipe, guesses.items[i], &log));
         TRY(invocations_from_listing(discovery->arena, recipe, box_tree(discovery->box), listing,
                                      &log, &again));
         for (size_t at = 0; at < MIN(again.count, invocations.count); at++) {

@@ -15,7 +15,7 @@ static const double fixture_seconds = 10;
 
 static Error *detect(Arena *arena, Target *target) {
     const Config *config = target->config;
-    Project *project = NEW(arena, Project);
+    ProjectState *project = NEW(arena, ProjectState);
     if (config->programs.count || config->function_file ||
         !recipe_detect(arena, config, &project->recipe))
         return NULL;
@@ -135,8 +135,8 @@ static void run_fixtures(Arena *arena, const Target *target, Box *box, const Bui
 
 static Command worker_for(Arena *arena, const Target *target, Box *box, const Build *build,
                           const void *host) {
-    const Project *project = target->state;
-    const Products *products = build->state;
+    const ProjectState *project = target->state;
+    const ProjectProducts *products = build->state;
     const Invocation *invocation = host ? host : &(Invocation){0};
     run_fixtures(arena, target, box, build, invocation);
     bool is_sanitized = target->config->sanitizes || project->is_sanitized;
@@ -189,7 +189,7 @@ const Runner runner_project = {
     .restore = project_restore,
     .compilations_of = project_compilations_of,
     .run_plain = run_plain,
-    .object = project_object,
+    .object = project_check_patch,
     .worker_for = worker_for,
     .stage = stage,
     .interpret = interpret,

@@ -19,7 +19,7 @@ static const char *find_program(Arena *arena, const char *root, const char *name
 
 // Puts the interpreter in place of the program that the command starts with.
 static Error *choose_interpreter(Arena *arena, const char *root, bool is_through_tool,
-                                 Python *python) {
+                                 PythonState *python) {
     const char *program = python->interpreter.items[0];
     bool is_script = path_has_extension(program, ".py");
     if (!is_script && (strchr(program, '/') ||
@@ -31,7 +31,7 @@ static Error *choose_interpreter(Arena *arena, const char *root, bool is_through
                    : error_new(arena, ERROR_PROJECT, "install it, or correct the command",
                                "the test command's `%s` was not found", program);
     }
-    Interpreter interpreter;
+    PythonInterpreter interpreter;
     TRY(python_find(arena, root, &interpreter));
     if (str_is_one_of(str_of(python->kind), "pytest django") &&
         (is_through_tool || !is_python(program)))
@@ -52,7 +52,7 @@ static bool runs_django(Arena *arena, const char *root, Strings words, size_t at
 
 // Sets the kind from what follows the interpreter's options, and says where the arguments start.
 static size_t read_module(Arena *arena, const char *root, Strings words, size_t at,
-                          Python *python) {
+                          PythonState *python) {
     if (is_at(words, at, "-m") && is_at(words, at + 1, "pytest unittest doctest")) {
         python->kind = words.items[at + 1];
         return at + 2;
@@ -63,7 +63,7 @@ static size_t read_module(Arena *arena, const char *root, Strings words, size_t 
     return at;
 }
 
-Error *python_read_command(Arena *arena, const Config *config, Python *python) {
+Error *python_read_command(Arena *arena, const Config *config, PythonState *python) {
     Strings words = {0};
     if (!words_split(arena, config->test_command, &words))
         return NULL;
@@ -91,7 +91,6 @@ Error *python_read_command(Arena *arena, const Config *config, Python *python) {
     } else if (runs_django(arena, config->root, words, --at)) {
         python->kind = "django";
     }
-    for (; at < words.count; at++)
-        array_push(arena, &python->arguments, words.items[at]);
+    strings_append(arena, &python->arguments, (Strings){words.items + at, words.count - at});
     return python->kind ? choose_interpreter(arena, config->root, is_through_tool, python) : NULL;
 }

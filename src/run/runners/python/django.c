@@ -9,12 +9,12 @@
 bool django_is_script(Arena *arena, const char *root, const char *path) {
     Str text = file_text(arena, root, path);
     return !str_contains(text, STR("import pytest")) &&
-           str_contains_any(text, "execute_from_command_line|get_runner|DiscoverRunner|call_"
-                                  "command|ManagementUtility");
+           str_contains_any(text, "execute_from_command_line|get_runner|DiscoverRunner|"
+                                  "call_command|ManagementUtility");
 }
 
 // The least deep script with one of the names, or NULL.
-static const char *find_script(Arena *arena, const Layout *layout, const char *names) {
+static const char *find_script(Arena *arena, const PythonLayout *layout, const char *names) {
     Strings paths = layout->modules;
     paths.capacity = paths.count;
     array_each (file, &layout->tests)
@@ -32,7 +32,7 @@ static const char *folder_of(Arena *arena, const char *path) {
 }
 
 // A manage.py that has no tests beneath it is that of an example.
-static bool holds_tests(Arena *arena, const Layout *layout, const char *script) {
+static bool holds_tests(Arena *arena, const PythonLayout *layout, const char *script) {
     const char *folder = folder_of(arena, script);
     size_t inside = 0;
     size_t outside = 0;
@@ -42,10 +42,9 @@ static bool holds_tests(Arena *arena, const Layout *layout, const char *script) 
 }
 
 // Settings by the name of their module, if the project has that beneath a likely folder.
-static DjangoSettings locate(Arena *arena, const Layout *layout, Str module, const char *beside) {
-    char *path = arena_copy(arena, str_copy(arena, module).data, module.size + 1);
-    for (char *dot; (dot = strchr(path, '.'));)
-        *dot = '/';
+static DjangoSettings locate(Arena *arena, const PythonLayout *layout, Str module,
+                             const char *beside) {
+    const char *path = str_replace(arena, module, STR("."), STR("/")).data;
     const char *folders[] = {".", beside, "src", "tests"};
     for (size_t i = 0; i < COUNT_OF(folders) && module.size; i++) {
         const char *stem = format(arena, "%s/%s/%s", layout->root, folders[i], path);
@@ -57,7 +56,7 @@ static DjangoSettings locate(Arena *arena, const Layout *layout, Str module, con
 }
 
 // The first module that follows the variable or --settings in a text.
-static DjangoSettings settings_in(Arena *arena, const Layout *layout, Str text,
+static DjangoSettings settings_in(Arena *arena, const PythonLayout *layout, Str text,
                                   const char *beside) {
     static const char *const leads[] = {"--settings", "--ds", SETTINGS_VARIABLE};
     DjangoSettings found = {0};
@@ -73,13 +72,14 @@ static DjangoSettings settings_in(Arena *arena, const Layout *layout, Str text,
 
 // The settings that tox or CI use. Beside a manage.py they count only if they are named for tests,
 // since a workflow may also name those of production.
-static DjangoSettings automated_settings(Arena *arena, const Layout *layout, const char *script) {
+static DjangoSettings automated_settings(Arena *arena, const PythonLayout *layout,
+                                         const char *script) {
     DjangoSettings found =
         settings_in(arena, layout, layout->automation, script ? folder_of(arena, script) : ".");
     return script && found.module && !strstr(found.module, "test") ? (DjangoSettings){0} : found;
 }
 
-static DjangoSettings usual_settings(Arena *arena, const Layout *layout) {
+static DjangoSettings usual_settings(Arena *arena, const PythonLayout *layout) {
     Str names = STR("tests.settings tests.test_settings test_settings testsettings test.settings "
                     "tests.testapp.settings testapp.settings settings");
     DjangoSettings found = {0};
@@ -88,7 +88,7 @@ static DjangoSettings usual_settings(Arena *arena, const Layout *layout) {
     return found;
 }
 
-DjangoSettings django_find_settings(Arena *arena, const Layout *layout) {
+DjangoSettings django_find_settings(Arena *arena, const PythonLayout *layout) {
     const char *script = find_script(arena, layout, "manage.py");
     DjangoSettings found = automated_settings(arena, layout, script);
     if (!found.module && layout->any.uses_django && !(script && holds_tests(arena, layout, script)))
@@ -99,7 +99,7 @@ DjangoSettings django_find_settings(Arena *arena, const Layout *layout) {
     return found;
 }
 
-void django_use_settings(Arena *arena, DjangoSettings settings, Python *python) {
+void django_use_settings(Arena *arena, DjangoSettings settings, PythonState *python) {
     if (!settings.module || getenv(SETTINGS_VARIABLE))
         return;
     array_push(arena, &python->environment,
@@ -109,7 +109,7 @@ void django_use_settings(Arena *arena, DjangoSettings settings, Python *python) 
 }
 
 // Left alone, Django discovers test*.py from the working folder.
-static void add_test_command(Arena *arena, const Layout *layout, Python *python) {
+static void add_test_command(Arena *arena, const PythonLayout *layout, PythonState *python) {
     UnittestDiscovery discovery = layout_discovery(arena, layout);
     const char *label =
         python->folder ? path_beneath(python->folder, discovery.folder) : discovery.folder;
@@ -120,7 +120,7 @@ static void add_test_command(Arena *arena, const Layout *layout, Python *python)
         array_push(arena, &python->arguments, format(arena, "--pattern=%s", discovery.pattern));
 }
 
-bool django_find_command(Arena *arena, const Layout *layout, Python *python) {
+bool django_find_command(Arena *arena, const PythonLayout *layout, PythonState *python) {
     const char *own = find_script(arena, layout, "runtests.py run_tests.py");
     if (own) {
         array_push(arena, &python->arguments, own);

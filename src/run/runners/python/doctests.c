@@ -14,8 +14,8 @@ static bool has_examples(const char *root, const char *path) {
     return has;
 }
 
-static void add_text_files(Arena *arena, const Layout *layout, const char *folder, bool takes_all,
-                           Strings *paths) {
+static void add_text_files(Arena *arena, const PythonLayout *layout, const char *folder,
+                           bool takes_all, Strings *paths) {
     Strings names = folder_names(arena, path_join(arena, layout->root, folder));
     array_each (name, &names) {
         const char *path = *folder ? path_join(arena, folder, *name) : *name;
@@ -29,7 +29,7 @@ static void add_text_files(Arena *arena, const Layout *layout, const char *folde
     }
 }
 
-Strings doctests_find(Arena *arena, const Layout *layout) {
+Strings doctests_find(Arena *arena, const PythonLayout *layout) {
     Strings paths = {0};
     array_each (path, &layout->modules)
         if (!str_is_one_of(str_of(path_name(*path)), "setup.py __main__.py") &&
@@ -52,13 +52,13 @@ static Str without_quotes(Arena *arena, Str word) {
 }
 
 // Once pytest is given a path, it needs those of the test files too.
-static void add_test_files(Arena *arena, const Layout *layout, Strings *paths) {
+static void add_test_files(Arena *arena, const PythonLayout *layout, Strings *paths) {
     array_each (file, &layout->tests)
         if (!path_beneath_any(*paths, file->path))
             array_push(arena, paths, file->path);
 }
 
-static Strings read_pytest_line(Arena *arena, const Layout *layout, Str line) {
+static Strings read_pytest_line(Arena *arena, const PythonLayout *layout, Str line) {
     Strings options = {0};
     Strings paths = {0};
     bool is_value = false;
@@ -79,7 +79,7 @@ static Strings read_pytest_line(Arena *arena, const Layout *layout, Str line) {
     return options;
 }
 
-Strings doctests_pytest_arguments(Arena *arena, const Layout *layout) {
+Strings doctests_pytest_arguments(Arena *arena, const PythonLayout *layout) {
     Str lines =
         str_contains(layout->pytest_settings, STR("--doctest-")) ? STR("") : layout->automation;
     for (Str line; str_next(&lines, '\n', &line);) {

@@ -32,10 +32,10 @@ static bool may_be_case(Str line, bool has_methods) {
            !str_starts_with(bases, STR("()")) && (has_methods || str_contains(bases, STR("Test")));
 }
 
-static TestFile read_test_file(const char *root, const char *path) {
+static LayoutFile read_test_file(const char *root, const char *path) {
     Arena *scratch = arena_new();
     Str text = file_text(scratch, root, path);
-    TestFile file = {path, .uses_django = str_contains_any(text, "django|rest_framework")};
+    LayoutFile file = {path, .uses_django = str_contains_any(text, "django|rest_framework")};
     bool has_methods = str_contains_any(text, " def test|\tdef test");
     for (Str line; str_next(&text, '\n', &line);) {
         if (str_starts_with(str_trim(line), STR("class ")))
@@ -52,7 +52,7 @@ static TestFile read_test_file(const char *root, const char *path) {
     return file;
 }
 
-static void add_test_file(Arena *arena, Layout *layout, TestFile file) {
+static void add_test_file(Arena *arena, PythonLayout *layout, LayoutFile file) {
     array_push(arena, &layout->tests, file);
     layout->any.has_cases |= file.has_cases;
     layout->any.needs_pytest |= file.needs_pytest;
@@ -62,20 +62,20 @@ static void add_test_file(Arena *arena, Layout *layout, TestFile file) {
 
 // A file may be nothing but assertions, or import its tests. But testing.py is a module like any
 // other, and a script that only starts doctest has its tests elsewhere.
-static bool may_hold_tests(Arena *arena, const Layout *layout, TestFile file) {
+static bool may_hold_tests(Arena *arena, const PythonLayout *layout, LayoutFile file) {
     return file.has_cases || file.needs_pytest ||
            (sources_is_test(file.path) &&
             !str_contains(file_text(arena, layout->root, file.path), STR("import doctest")));
 }
 
-static void sort_files(Arena *arena, Layout *layout, Strings paths) {
+static void sort_files(Arena *arena, PythonLayout *layout, Strings paths) {
     Buffer conftests = {.arena = arena};
     array_each (path, &paths) {
         if (path_has_folder(*path, unsearched_folders))
             continue;
         size_t pattern = pattern_of(*path);
-        TestFile file =
-            pattern < LAST_PATTERN ? read_test_file(layout->root, *path) : (TestFile){0};
+        LayoutFile file =
+            pattern < LAST_PATTERN ? read_test_file(layout->root, *path) : (LayoutFile){0};
         if (strcmp(path_name(*path), "conftest.py") == 0)
             buffer_format(&conftests, "%.*s\n", STR_ARG(file_text(arena, layout->root, *path)));
         else if (pattern < USUAL_PATTERNS ? may_hold_tests(arena, layout, file)
@@ -88,7 +88,7 @@ static void sort_files(Arena *arena, Layout *layout, Strings paths) {
 }
 
 // With no file that is named as tests are, those of the FILEs are meant, or any in tests/.
-static void find_other_tests(Arena *arena, const Config *config, Layout *layout) {
+static void find_other_tests(Arena *arena, const Config *config, PythonLayout *layout) {
     array_each (path, &config->files) {
         if (strcmp(path_extension(*path), ".py") != 0)
             continue;
@@ -100,14 +100,14 @@ static void find_other_tests(Arena *arena, const Config *config, Layout *layout)
     if (layout->are_named || layout->is_foreign)
         return;
     array_each (path, &layout->modules) {
-        TestFile file =
-            sources_is_test(*path) ? read_test_file(config->root, *path) : (TestFile){0};
+        LayoutFile file =
+            sources_is_test(*path) ? read_test_file(config->root, *path) : (LayoutFile){0};
         if (file.has_cases)
             add_test_file(arena, layout, file);
     }
 }
 
-static void read_pytest_settings(Arena *arena, Layout *layout) {
+static void read_pytest_settings(Arena *arena, PythonLayout *layout) {
     static const char *const places[][2] = {
         {"pytest.toml", ""},
         {".pytest.toml", ""},
@@ -149,9 +149,9 @@ static bool is_foreign(Arena *arena, const char *root) {
            (makefile.size && !str_contains_any(makefile, "doctest|unittest"));
 }
 
-Layout layout_read(Arena *arena, const Config *config) {
-    Layout layout = {config->root, .is_foreign = is_foreign(arena, config->root),
-                     .automation = read_automation(arena, config->root)};
+PythonLayout layout_read(Arena *arena, const Config *config) {
+    PythonLayout layout = {config->root, .is_foreign = is_foreign(arena, config->root),
+                           .automation = read_automation(arena, config->root)};
     Snapshot snapshot =
         snapshot_take(arena, (SnapshotOptions){config->root, SNAPSHOT_CODE,
                                                .most_depth = DEEPEST_TEST, .follows_links = true});
@@ -170,7 +170,7 @@ static UnittestDiscovery discovery_for(Arena *arena, const char *root, const cha
     return (UnittestDiscovery){path_beneath(root, top), patterns[pattern_of(path)]};
 }
 
-UnittestDiscovery layout_discovery(Arena *arena, const Layout *layout) {
+UnittestDiscovery layout_discovery(Arena *arena, const PythonLayout *layout) {
     UnittestDiscovery best = discovery_for(arena, layout->root, layout->tests.items[0].path);
     Map counts = {0};
     size_t most = 0;
@@ -190,7 +190,7 @@ UnittestDiscovery layout_discovery(Arena *arena, const Layout *layout) {
     return best;
 }
 
-bool layout_discovers(Arena *arena, const Layout *layout, UnittestDiscovery discovery,
+bool layout_discovers(Arena *arena, const PythonLayout *layout, UnittestDiscovery discovery,
                       const char *path) {
     return strcmp(discovery_for(arena, layout->root, path).folder, discovery.folder) == 0 &&
            glob_matches(discovery.pattern, path_name(path));

@@ -9,14 +9,14 @@ typedef struct {
     bool needs_pytest; // it has some that only pytest would
     bool loads_tests;  // it has a load_tests, which only unittest calls
     bool uses_django;
-} TestFile;
+} LayoutFile;
 
-typedef Array(TestFile) TestFiles;
+typedef Array(LayoutFile) LayoutFiles;
 
 typedef struct {
     const char *root;
-    TestFiles tests;
-    TestFile any;        // each flag that one of `tests` has
+    LayoutFiles tests;
+    LayoutFile any;      // each flag that one of `tests` has
     bool are_named;      // `tests` are the FILEs, which no discovery would find
     Strings modules;     // the other .py files
     Str pytest_settings; // its sections in the files of settings
@@ -24,7 +24,7 @@ typedef struct {
     Str conftests;   // their texts, joined
     Str automation;  // the texts of tox.ini, the Makefile, the workflows and the like, joined
     bool is_foreign; // the project's tests are likely to be in another language
-} Layout;
+} PythonLayout;
 
 // Where unittest's discovery has to start, and what it has to look for.
 typedef struct {
@@ -32,8 +32,8 @@ typedef struct {
     const char *pattern;
 } UnittestDiscovery;
 
-Layout layout_read(Arena *arena, const Config *config);
+PythonLayout layout_read(Arena *arena, const Config *config);
 // The discovery that finds the most files with cases. There must be a test file.
-UnittestDiscovery layout_discovery(Arena *arena, const Layout *layout);
-bool layout_discovers(Arena *arena, const Layout *layout, UnittestDiscovery discovery,
+UnittestDiscovery layout_discovery(Arena *arena, const PythonLayout *layout);
+bool layout_discovers(Arena *arena, const PythonLayout *layout, UnittestDiscovery discovery,
                       const char *path);

@@ -51,7 +51,7 @@ static Report report_of(Arena *arena, const TestResult *result) {
 }
 
 static const char *remedy_for(Arena *arena, const Target *target, Str message) {
-    const Python *python = target->state;
+    const PythonState *python = target->state;
     const char *interpreter = python->interpreter.items[0];
     const char *hint = "correct that error, so that the tests can be collected";
     if (str_contains(message, STR("No module named 'pytest'")))
@@ -139,8 +139,8 @@ static bool selects_file(const Config *config, Str file) {
 
 // darn edits no imports, and an edit that went round one would be no repair. Another error may be
 // the fault that is sought, if the code that may be edited raised it or nothing else fails.
-static bool may_mend(Arena *arena, const Target *target, const TestResult *file,
-                     const Reports *tests) {
+static bool may_repair(Arena *arena, const Target *target, const TestResult *file,
+                       const Reports *tests) {
     bool is_suspect = !reports_have_failure(tests);
     array_each (path, &target->editable)
         is_suspect |= str_contains(file->message, str_of(format(arena, "/%s\", line", *path)));
@@ -155,7 +155,7 @@ static Error *report_unloaded(Arena *arena, const Target *target, const PlainRun
     array_each (file, &files)
         selects_any |= selects_file(target->config, file->name);
     Reports all = {0};
-    bool has_hope = reports->count > 0;
+    bool may_pass = reports->count > 0;
     array_each (file, &files) {
         if (selects_any && !selects_file(target->config, file->name)) {
             reports_note(arena, run,
@@ -164,12 +164,12 @@ static Error *report_unloaded(Arena *arena, const Target *target, const PlainRun
             continue;
         }
         array_push(arena, &all, report_of(arena, file));
-        if (may_mend(arena, target, file, reports))
-            has_hope = true;
+        if (may_repair(arena, target, file, reports))
+            may_pass = true;
         else
             array_last(&all).outcome.remedy = remedy_for(arena, target, file->message);
     }
-    if (all.count && !has_hope)
+    if (all.count && !may_pass)
         return cannot_run(arena, target,
                           str_of(format(arena, "%s: %.*s", all.items->probe.name,
                                         STR_ARG(all.items->outcome.output))));
@@ -238,7 +238,7 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
     const char *options[] = {
         format(arena, "journal=%s", path),
         format(arena, "seconds=%g", run->seconds),
-        format(arena, "least_seconds=%g", plain_glance(run, least_seconds)),
+        format(arena, "least_seconds=%g", plain_seconds_after_hang(run, least_seconds)),
         format(arena, "slowdown=%g", slowdown),
         format(arena, "spares=%d", run->is_sparing),
         format(arena, "extends=%d", run->is_patient && target->config->timeout <= 0)};

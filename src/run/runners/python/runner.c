@@ -11,30 +11,30 @@ enum { MOST_NAMED = 3 };
 
 typedef struct {
     Arena *arena;
-    const Layout *layout;
-    Python *python;
+    const PythonLayout *layout;
+    PythonState *python;
     Strings *notes;
-    Interpreter usual;
-    Interpreter with_pytest; // its path is NULL when there is none
-} Choice;
+    PythonInterpreter usual;
+    PythonInterpreter with_pytest; // its path is NULL when there is none
+} FrameworkChoice;
 
-static void choose(const Choice *choice, const char *kind, Interpreter interpreter) {
+static void choose(const FrameworkChoice *choice, const char *kind, PythonInterpreter interpreter) {
     choice->python->kind = kind;
     array_push(choice->arena, &choice->python->interpreter, interpreter.path);
     python_use(choice->arena, choice->layout->root, interpreter, choice->python);
 }
 
-static bool wants_pytest(const Layout *layout) {
+static bool wants_pytest(const PythonLayout *layout) {
     return layout->configures_pytest || layout->any.needs_pytest || layout->conftests.size;
 }
 
-static bool pytest_finds(const TestFile *file) {
+static bool pytest_finds(const LayoutFile *file) {
     return glob_matches("test_*.py", path_name(file->path)) ||
            glob_matches("*_test.py", path_name(file->path));
 }
 
 // Whether pytest, as it is set up, would collect any of the tests.
-static bool pytest_finds_any(const Layout *layout) {
+static bool pytest_finds_any(const PythonLayout *layout) {
     bool finds = layout->are_named ||
                  str_contains_any(layout->pytest_settings, "python_files|--doctest-|.py");
     array_each (file, &layout->tests)
@@ -43,8 +43,8 @@ static bool pytest_finds_any(const Layout *layout) {
 }
 
 // pytest passes over files such as tests.py, unless it is told of them.
-static void name_other_files(const Choice *choice) {
-    const Layout *layout = choice->layout;
+static void name_other_files(const FrameworkChoice *choice) {
+    const PythonLayout *layout = choice->layout;
     if (layout->are_named || (wants_pytest(layout) && pytest_finds_any(layout)))
         return;
     Buffer names = {.arena = choice->arena};
@@ -61,14 +61,14 @@ static void name_other_files(const Choice *choice) {
                           buffer_str(&names).data));
 }
 
-static bool has_pytest_django(const Choice *choice) {
+static bool has_pytest_django(const FrameworkChoice *choice) {
     return choice->with_pytest.path &&
            python_has_package(choice->arena, choice->with_pytest.path, "pytest_django");
 }
 
-static void choose_pytest(const Choice *choice) {
+static void choose_pytest(const FrameworkChoice *choice) {
     Arena *arena = choice->arena;
-    const Layout *layout = choice->layout;
+    const PythonLayout *layout = choice->layout;
     name_other_files(choice);
     strings_append(choice->arena, &choice->python->arguments,
                    doctests_pytest_arguments(arena, layout));
@@ -80,7 +80,7 @@ static void choose_pytest(const Choice *choice) {
     choose(choice, "pytest", choice->with_pytest.path ? choice->with_pytest : choice->usual);
 }
 
-static void note_files(const Choice *choice, Strings paths, const char *why) {
+static void note_files(const FrameworkChoice *choice, Strings paths, const char *why) {
     Buffer names = {.arena = choice->arena};
     for (size_t i = 0; i < MIN(paths.count, MOST_NAMED); i++)
         buffer_format(&names, "%s%s", i ? ", " : "", paths.items[i]);
@@ -92,9 +92,9 @@ static void note_files(const Choice *choice, Strings paths, const char *why) {
 }
 
 // Names the tests that unittest's loader will not see.
-static void note_left_out(const Choice *choice, bool knows_discovery) {
+static void note_left_out(const FrameworkChoice *choice, bool knows_discovery) {
     Arena *arena = choice->arena;
-    const Layout *layout = choice->layout;
+    const PythonLayout *layout = choice->layout;
     Strings for_pytest = {0};
     Strings elsewhere = {0};
     UnittestDiscovery discovery =
@@ -114,8 +114,8 @@ static void note_left_out(const Choice *choice, bool knows_discovery) {
                "do not run, since discovery does not reach them; --test-command can name them");
 }
 
-static void choose_unittest(const Choice *choice) {
-    const Layout *layout = choice->layout;
+static void choose_unittest(const FrameworkChoice *choice) {
+    const PythonLayout *layout = choice->layout;
     if (!layout->are_named) {
         UnittestDiscovery discovery = layout_discovery(choice->arena, layout);
         strings_add(choice->arena, &choice->python->arguments, "discover", "-s",
@@ -125,14 +125,14 @@ static void choose_unittest(const Choice *choice) {
     note_left_out(choice, !layout->are_named);
 }
 
-static bool try_django(const Choice *choice) {
-    const Layout *layout = choice->layout;
+static bool try_django(const FrameworkChoice *choice) {
+    const PythonLayout *layout = choice->layout;
     bool can_pytest =
         has_pytest_django(choice) || layout->conftests.size || !layout->any.uses_django;
     if ((choice->with_pytest.path && wants_pytest(layout) && can_pytest) ||
         !django_find_command(choice->arena, layout, choice->python))
         return false;
-    Interpreter interpreter = choice->usual;
+    PythonInterpreter interpreter = choice->usual;
     python_find_with(choice->arena, layout->root, "django", &interpreter);
     choose(choice, "django", interpreter);
     note_left_out(choice, strcmp(array_last(&choice->python->arguments), "test") == 0);
@@ -140,8 +140,8 @@ static bool try_django(const Choice *choice) {
 }
 
 // pytest runs unittest's cases too, but calls no load_tests and has other names for files.
-static bool suits_pytest(const Choice *choice) {
-    const Layout *layout = choice->layout;
+static bool suits_pytest(const FrameworkChoice *choice) {
+    const PythonLayout *layout = choice->layout;
     if (layout->tests.count == 0 || (wants_pytest(layout) && !layout->any.has_cases))
         return true;
     if (!choice->with_pytest.path)
@@ -151,8 +151,8 @@ static bool suits_pytest(const Choice *choice) {
 }
 
 // With pytest's settings, the examples may need its fixtures or its options.
-static void choose_doctests(const Choice *choice, Strings files) {
-    const Layout *layout = choice->layout;
+static void choose_doctests(const FrameworkChoice *choice, Strings files) {
+    const PythonLayout *layout = choice->layout;
     Strings own = doctests_pytest_arguments(choice->arena, layout);
     bool is_set_up = own.count || str_contains(layout->pytest_settings, STR("--doctest-"));
     if (choice->with_pytest.path && is_set_up) {
@@ -168,8 +168,9 @@ static void choose_doctests(const Choice *choice, Strings files) {
            is_for_pytest ? choice->with_pytest : choice->usual);
 }
 
-static Error *read_project(Arena *arena, const Config *config, Python *python, Strings *notes) {
-    Layout layout = layout_read(arena, config);
+static Error *read_project(Arena *arena, const Config *config, PythonState *python,
+                           Strings *notes) {
+    PythonLayout layout = layout_read(arena, config);
     // Relations take tests beside them without being asked to, and examples may be only for show.
     bool may_have_doctests = layout.tests.count == 0 && !layout.is_foreign &&
                              !config->relations.count &&
@@ -177,7 +178,7 @@ static Error *read_project(Arena *arena, const Config *config, Python *python, S
     Strings doctests = may_have_doctests ? doctests_find(arena, &layout) : (Strings){0};
     if (layout.tests.count == 0 && doctests.count == 0 && !layout.configures_pytest)
         return NULL;
-    Choice choice = {arena, &layout, python, notes};
+    FrameworkChoice choice = {arena, &layout, python, notes};
     TRY(python_find(arena, config->root, &choice.usual));
     choice.with_pytest = choice.usual;
     bool may_differ = wants_pytest(&layout) || choice.usual.is_on_path;
@@ -213,7 +214,7 @@ static Error *detect(Arena *arena, Target *target) {
     if (config->programs.count || config->function_file || config->command || config->cases ||
         config->build_command)
         return NULL;
-    Python *python = NEW(arena, Python);
+    PythonState *python = NEW(arena, PythonState);
     TRY(config->test_command ? python_read_command(arena, config, python)
                              : read_project(arena, config, python, &target->notes));
     if (!python->kind)

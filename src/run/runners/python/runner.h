@@ -6,7 +6,7 @@
 
 // command.c
 // Fills in `python` from the test command. Its kind stays NULL for a command of another form.
-MUST_CHECK Error *python_read_command(Arena *arena, const Config *config, Python *python);
+MUST_CHECK Error *python_read_command(Arena *arena, const Config *config, PythonState *python);
 
 // django.c
 typedef struct {
@@ -16,17 +16,17 @@ typedef struct {
 
 // Whether a script hands over to Django's own commands or its test runner.
 bool django_is_script(Arena *arena, const char *root, const char *path);
-DjangoSettings django_find_settings(Arena *arena, const Layout *layout);
+DjangoSettings django_find_settings(Arena *arena, const PythonLayout *layout);
 // Does nothing when the user's environment names settings.
-void django_use_settings(Arena *arena, DjangoSettings settings, Python *python);
+void django_use_settings(Arena *arena, DjangoSettings settings, PythonState *python);
 // Sets the arguments that start Django's test runner, if the project has a way to.
-bool django_find_command(Arena *arena, const Layout *layout, Python *python);
+bool django_find_command(Arena *arena, const PythonLayout *layout, PythonState *python);
 
 // doctests.c
 // The files whose examples are the tests of a project that has no others.
-Strings doctests_find(Arena *arena, const Layout *layout);
+Strings doctests_find(Arena *arena, const PythonLayout *layout);
 // The options for doctests with which tox, make or CI start pytest, and the paths that they need.
-Strings doctests_pytest_arguments(Arena *arena, const Layout *layout);
+Strings doctests_pytest_arguments(Arena *arena, const PythonLayout *layout);
 
 // plain.c
 MUST_CHECK Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **service);

@@ -5,18 +5,12 @@
 
 #include <string.h>
 
-static bool is_python(const char *path) {
-    return path && strcmp(path_extension(path), ".py") == 0;
-}
-
 static void add_file(Arena *arena, Target *target, const char *path) {
     const char *real;
-    if (path_resolve(arena, path, &real) || !(real = path_beneath(target->config->root, real)))
-        return;
-    array_each (known, &target->editable)
-        if (strcmp(*known, real) == 0)
-            return;
-    array_push(arena, &target->editable, real);
+    const char *inside =
+        path_resolve(arena, path, &real) ? NULL : path_beneath(target->config->root, real);
+    if (inside && !strings_contain(target->editable, inside))
+        array_push(arena, &target->editable, inside);
 }
 
 // `module` is as an import statement spells it, and may start with dots.
@@ -80,14 +74,14 @@ static void add_imported(Arena *arena, Target *target) {
 static Error *detect(Arena *arena, Target *target) {
     const Config *config = target->config;
     const char *path = config->programs.count ? config->programs.items[0] : config->function_file;
-    if (!is_python(path))
+    if (!path || !path_has_extension(path, ".py"))
         return NULL;
     if (config->programs.count > 1)
         return error_new(arena, ERROR_INPUT, "name the script alone; darn finds what it imports",
                          "a Python program is one file");
-    Interpreter interpreter;
+    PythonInterpreter interpreter;
     TRY(python_find(arena, config->root, &interpreter));
-    Python *python = target->state = NEW(arena, Python);
+    PythonState *python = target->state = NEW(arena, PythonState);
     python->kind = config->function_file ? "function" : "program";
     array_push(arena, &python->interpreter, interpreter.path);
     python_use(arena, config->root, interpreter, python);
@@ -110,25 +104,21 @@ static Error *translate(Arena *arena, const Target *target, Probe *probe) {
                      "the input of case %s is not a list of arguments", probe->name);
 }
 
-// A function that cannot even be imported would otherwise look like one that fails every case.
-static Error *find_function(Arena *arena, const Target *target, Box *box, Build *build) {
-    Command command = python_job(arena, target, box, build, "find", (Strings){0});
-    return build_by_command(arena, box, &command, build);
-}
-
 static Error *build_subject(Arena *arena, const Target *target, Box *box, Build *build) {
     if (build->switched)
         return python_build(arena, target, box, build);
     if (build->files.count)
         return NULL;
-    return target->config->function_file
-               ? find_function(arena, target, box, build)
-               : python_compile(arena, target, box, build, target->config->programs);
+    if (!target->config->function_file)
+        return python_compile(arena, target, box, build, target->config->programs);
+    // A function that cannot even be imported would otherwise look like one that fails every case.
+    Command command = python_job(arena, target, box, build, "find", (Strings){0});
+    return build_by_command(arena, box, &command, build);
 }
 
 static Error *run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
-    const Python *python = target->state;
+    const PythonState *python = target->state;
     bool is_function = target->config->function_file != NULL;
     Command command = is_function ? python_job(arena, target, box, build, "plain", (Strings){0})
                                   : python_command(arena, target, box, build);
