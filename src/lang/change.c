@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     const Node *target;
     Str bytes;
-    const Style *style;
+    const UnitStyle *style;
     const Syntax *syntax;
     Str newline, indent; // of the target's first line
     Splices *splices;
@@ -35,11 +35,6 @@ const Node *change_result(Arena *arena, const Change *change) {
 
 static void splice(const Place *place, uint32_t start, uint32_t end, const char *text) {
     array_push(place->arena, place->splices, (Splice){{start, end}, str_of(text)});
-}
-
-static bool starts_line(const Place *place) {
-    uint32_t start = place->target->span.start;
-    return text_line_at(place->bytes, start).start + place->indent.size == start;
 }
 
 // What follows the target on its last line, trimmed.
@@ -76,7 +71,7 @@ static Str deeper(const Place *place, Str indent) {
 // Whether the target is a branch or a body of its own, with no room for a second statement.
 static bool stands_alone(const Place *place) {
     return place->target->parent->kind != NODE_BLOCK ||
-           (!place->syntax->has_braces && !starts_line(place));
+           (!place->syntax->has_braces && !node_starts_line(place->target));
 }
 
 // Turns a statement that stands alone into a block of `first` and `second`, which may be NULL.
@@ -86,9 +81,10 @@ static void splice_block(const Place *place, const Node *first, const Node *seco
         start--;
     Str outer = text_indent_at(place->bytes, start - 1);
     Str head = span_text(place->bytes, text_line_at(place->bytes, start - 1));
-    Str inner = starts_line(place) ? place->indent : deeper(place, outer);
+    Str inner = node_starts_line(place->target) ? place->indent : deeper(place, outer);
     Buffer text = {.arena = place->arena};
-    if (place->syntax->has_braces && starts_line(place) && str_contains(head, STR("//")))
+    if (place->syntax->has_braces && node_starts_line(place->target) &&
+        str_contains(head, STR("//")))
         buffer_format(&text, "%.*s%.*s{", STR_ARG(place->newline), STR_ARG(outer));
     else if (place->syntax->has_braces)
         buffer_add_string(&text, " {");
@@ -142,7 +138,7 @@ static void splice_deletion(const Place *place) {
         splice(place, node_kid(owner, ROLE_THEN)->span.end, owner->span.end, "");
     } else if (stands_alone(place) || leaves_nothing) {
         splice(place, span.start, span.end, place->syntax->empty_statement);
-    } else if (starts_line(place) && rest_of_line(place).size == 0) {
+    } else if (node_starts_line(place->target) && rest_of_line(place).size == 0) {
         uint32_t end = end_with_comment(place);
         end += (uint32_t)str_common_prefix(str_from(place->bytes, end),
                                            text_newline_at(place->bytes, end));

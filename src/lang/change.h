@@ -6,19 +6,19 @@
 typedef enum {
     CHANGE_REPLACE, // `target` by `code`
     CHANGE_AND,     // the condition `target` by `target && condition`
-    CHANGE_OR,      // likewise with ||
+    CHANGE_OR,      // the condition `target` by `target || condition`
     CHANGE_DELETE,  // the statement `target`
     CHANGE_GUARD,   // run the statement `target` only if `condition` holds
-    CHANGE_BEFORE,  // insert the statement `code`; under `condition`, unless that is NULL
-    CHANGE_AFTER,   // likewise
-    CHANGE_ELSE,    // likewise, as the else of the `if` that is `target`
+    CHANGE_BEFORE,  // insert the statement `code` before `target`
+    CHANGE_AFTER,   // insert it after `target`
+    CHANGE_ELSE,    // insert it as the else of the `if` that is `target`
 } ChangeKind;
 
 typedef struct {
     ChangeKind kind;
     const Node *target; // an original
     const Node *code;
-    const Node *condition;
+    const Node *condition; // an inserted statement runs only if it holds; may then be NULL
 } Change;
 
 typedef Array(Change) Changes;

@@ -3,6 +3,7 @@
 #include "lang/language.h"
 
 #include <math.h>
+#include <string.h>
 
 bool formula_is_atom(const Node *node) {
     if (node->value.kind != WIRE_UNKNOWN)
@@ -36,82 +37,112 @@ typedef struct {
     const Site *site;
     const Language *language;
     const WireValue *atoms;
-} Row;
+} Evaluator;
 
-static bool evaluate(const Row *row, const Node *node, WireValue *result);
+static bool evaluate(const Evaluator *evaluator, const Node *node, WireValue *result);
 
 // Languages disagree on the truth of NaN.
-static bool evaluate_truth(const Row *row, const Node *node, WireValue *value, bool *truth) {
-    if (!evaluate(row, node, value))
+static bool evaluate_truth(const Evaluator *evaluator, const Node *node, WireValue *value,
+                           bool *truth) {
+    if (!evaluate(evaluator, node, value))
         return false;
     *truth = wire_truth(*value);
     return !((value->kind == WIRE_FLOAT32 || value->kind == WIRE_FLOAT64) && isnan(value->real));
 }
 
-static WireValue truth_value(const Row *row, bool truth) {
-    return (WireValue){row->language->syntax->logic_gives_truth ? WIRE_INT32 : WIRE_BOOLEAN,
+static WireValue truth_value(const Evaluator *evaluator, bool truth) {
+    return (WireValue){evaluator->language->syntax->logic_gives_truth ? WIRE_INT32 : WIRE_BOOLEAN,
                        .bits = truth};
 }
 
-static bool evaluate_logic(const Row *row, const Node *node, WireValue *result) {
+static bool evaluate_logic(const Evaluator *evaluator, const Node *node, WireValue *result) {
     bool truth;
-    if (!evaluate_truth(row, node->kids[0], result, &truth))
+    if (!evaluate_truth(evaluator, node->kids[0], result, &truth))
         return false;
     if (node->op == OP_NOT) {
-        *result = truth_value(row, !truth);
+        *result = truth_value(evaluator, !truth);
         return true;
     }
     bool goes_on = node->op == OP_COALESCE
                        ? result->kind == WIRE_NULL || result->kind == WIRE_UNDEFINED
                        : truth == (node->op == OP_AND);
-    if (goes_on && !evaluate_truth(row, node->kids[1], result, &truth))
+    if (goes_on && !evaluate_truth(evaluator, node->kids[1], result, &truth))
         return false;
-    if (row->language->syntax->logic_gives_truth)
-        *result = truth_value(row, truth);
+    if (evaluator->language->syntax->logic_gives_truth)
+        *result = truth_value(evaluator, truth);
     return true;
 }
 
-static bool convert(const Row *row, const Type *type, WireValue *value) {
-    return !row->language->convert || row->language->convert(type, value);
+static bool convert(const Evaluator *evaluator, const Type *type, WireValue *value) {
+    return !evaluator->language->convert || evaluator->language->convert(type, value);
 }
 
-static bool evaluate(const Row *row, const Node *node, WireValue *result) {
+static bool evaluate(const Evaluator *evaluator, const Node *node, WireValue *result) {
     if (node->value.kind != WIRE_UNKNOWN) {
         *result = node->value;
         return true;
     }
     if (formula_is_atom(node)) {
-        for (size_t i = 0; i < row->site->atoms.count; i++) {
-            if (row->site->atoms.items[i]->hash == node->hash) {
-                *result = row->atoms[i];
+        for (size_t i = 0; i < evaluator->site->atoms.count; i++) {
+            if (evaluator->site->atoms.items[i]->hash == node->hash) {
+                *result = evaluator->atoms[i];
                 return result->kind != WIRE_UNKNOWN;
             }
         }
         return false;
     }
     if (node->kind == NODE_PAREN)
-        return evaluate(row, node->kids[0], result);
+        return evaluate(evaluator, node->kids[0], result);
     if (op_is_logical(node->op) || node->op == OP_COALESCE || node->op == OP_NOT)
-        return evaluate_logic(row, node, result);
+        return evaluate_logic(evaluator, node, result);
     bool truth;
     if (node->kind == NODE_CONDITIONAL)
-        return evaluate_truth(row, node->kids[0], result, &truth) &&
-               evaluate(row, node->kids[truth ? 1 : 2], result) && convert(row, node->type, result);
+        return evaluate_truth(evaluator, node->kids[0], result, &truth) &&
+               evaluate(evaluator, node->kids[truth ? 1 : 2], result) &&
+               convert(evaluator, node->type, result);
     WireValue operands[2];
     for (size_t i = 0; i < node->count; i++)
-        if (!evaluate(row, node->kids[i], &operands[i]))
+        if (!evaluate(evaluator, node->kids[i], &operands[i]))
             return false;
-    return row->language->compute(node, operands, result);
+    return evaluator->language->compute(node, operands, result);
 }
 
 bool formula_evaluate(const Site *site, const Node *formula, const WireValue *atoms,
                       WireValue *result) {
-    Row row = {site, formula->unit->language, atoms};
+    Evaluator evaluator = {site, formula->unit->language, atoms};
     if (site->type != &type_boolean)
-        return evaluate(&row, formula, result) && convert(&row, site->type, result) &&
+        return evaluate(&evaluator, formula, result) && convert(&evaluator, site->type, result) &&
                result->kind != WIRE_OBJECT;
     bool truth = false;
-    bool known = evaluate_truth(&row, formula, result, &truth);
-    *result = truth_value(&row, truth);
+    bool known = evaluate_truth(&evaluator, formula, result, &truth);
+    *result = truth_value(&evaluator, truth);
     return known;
+}
+
+static void add_pattern(FormulaEncoder *encoder, const Node *node, Str pattern, size_t argument) {
+    for (size_t at = 0; at < pattern.size; at++) {
+        char byte = pattern.data[at];
+        if (byte == '<') {
+            Str repeated = {pattern.data + at + 1, strcspn(pattern.data + at + 1, ">")};
+            for (size_t i = 1; i < node->count; i++)
+                add_pattern(encoder, node, repeated, i);
+            at += repeated.size + 1;
+        } else if (byte == '*' || (byte >= '0' && byte <= '2')) {
+            formula_encode(encoder, node->kids[byte == '*' ? argument : (size_t)(byte - '0')]);
+        } else if (byte == 'O' || byte == 'N') {
+            formula_encode(encoder, node->kids[0]->kids[byte == 'N']);
+        } else if (byte == '~') {
+            buffer_add_string(&encoder->out,
+                              node->unit->language->syntax->operators[node->op].text);
+        } else {
+            buffer_add_byte(&encoder->out, byte);
+        }
+    }
+}
+
+void formula_encode(FormulaEncoder *encoder, const Node *formula) {
+    if (formula->count == 0)
+        encoder->add_leaf(encoder, formula);
+    else
+        add_pattern(encoder, formula, str_of(encoder->pattern_of(formula, encoder->is_wary)), 0);
 }

@@ -48,8 +48,7 @@ const char *language_extensions(Arena *arena) {
 const char *language_names(Arena *arena, const char *conjunction) {
     Strs names = {0};
     array_each (language, &languages)
-        for (Str rest = str_of((*language)->names), name; str_next(&rest, ' ', &name);)
-            array_push(arena, &names, name);
+        array_append(arena, &names, str_words(arena, str_of((*language)->names)));
     Buffer text = {.arena = arena};
     for (size_t i = 0; i + 1 < names.count; i++)
         buffer_format(&text, "%s%.*s", i ? ", " : "", STR_ARG(names.items[i]));

@@ -11,7 +11,7 @@
 typedef struct {
     const char *text; // NULL when the language lacks the operator
     uint8_t precedence;
-} Spelling;
+} OperatorSpelling;
 
 // What a function or an idiom takes or gives.
 typedef enum { SORT_ANY, SORT_NUMBER, SORT_REAL, SORT_CHARACTER, SORT_TEXT, SORT_SEQUENCE } Sort;
@@ -26,7 +26,7 @@ typedef struct {
 
 // Lists end in NULL or in a zeroed entry. Patterns are described at Node.text.
 typedef struct {
-    Spelling operators[OP_COUNT];
+    OperatorSpelling operators[OP_COUNT];
     bool has_braces;        // and semicolons; otherwise indentation makes blocks
     bool logic_gives_truth; // && and || give true or false rather than an operand
     bool has_characters;    // 'a' is a number
@@ -100,7 +100,7 @@ typedef struct {
     const char *root;
     Source source;
     Compilations compilations; // none is as one with no flags
-    Sources laid;              // files that differ from those on disk, which C may include
+    Sources overlay;           // files that differ from those on disk, which C may include
 } ParseRequest;
 
 struct Language {
@@ -140,7 +140,7 @@ struct Language {
     // change of meaning; NULL when there is none.
     const Type *(*site_type)(const Node *original, const Node *replacement);
 
-    // The unit's source with the switchboard's sites, and a step counted in each loop and call.
+    // The unit's source with the schema's sites, and a step counted in each loop and call.
     Str (*instrument)(Arena *arena, const Unit *unit, const Switchboard *board);
 
     // The unit's source, with its functions and marks of the trace logging what they do.

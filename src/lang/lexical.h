@@ -20,11 +20,3 @@ static inline Str lexical_first_word(Str text) {
 static inline Str lexical_without_bom(Str text) {
     return str_from(text, str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0);
 }
-
-// A copy of a number without the underscores that group its digits.
-static inline const char *lexical_digits(Arena *arena, Str number) {
-    Buffer digits = {arena};
-    for (Str group; str_next(&number, '_', &group);)
-        buffer_add(&digits, group);
-    return buffer_str(&digits).data;
-}

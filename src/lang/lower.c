@@ -74,7 +74,7 @@ static const LowerRule *rule_for(Lowerer *lowerer, TSNode syntax) {
     return *known;
 }
 
-static Role role_of(const Lowerer *lowerer, Role otherwise) {
+static NodeRole role_of(const Lowerer *lowerer, NodeRole otherwise) {
     const char *name = ts_tree_cursor_current_field_name(&lowerer->cursor);
     for (const LowerField *field = lowerer->table->fields; name && field->fields; field++)
         if (str_is_one_of(str_of(name), field->fields))
@@ -84,7 +84,7 @@ static Role role_of(const Lowerer *lowerer, Role otherwise) {
 
 // Finds the operator of a node whose `op_span` is set. False when the language's table lacks it.
 static bool find_operator(Node *node) {
-    const Spelling *operators = node->unit->language->syntax->operators;
+    const OperatorSpelling *operators = node->unit->language->syntax->operators;
     Str text = span_text(node->unit->source.bytes, node->op_span);
     if (node->kind == NODE_ASSIGN) {
         if (!str_ends_with(text, STR("=")))
@@ -133,9 +133,9 @@ static uint8_t implied_precedence(NodeKind kind) {
     }
 }
 
-static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t depth);
+static void lower_current(Lowerer *lowerer, Parent *parent, NodeRole role, size_t depth);
 
-static void lower_children(Lowerer *lowerer, Parent *parent, Role role, size_t depth) {
+static void lower_children(Lowerer *lowerer, Parent *parent, NodeRole role, size_t depth) {
     if (!ts_tree_cursor_goto_first_child(&lowerer->cursor))
         return;
     do
@@ -180,12 +180,11 @@ static Node *lower_by_rule(Lowerer *lowerer, const LowerRule *rule, Parent *oute
         node->flags |= NODE_IS_FROZEN | NODE_HAS_UNIQUE;
     else
         outer->is_broken |= parent.is_broken;
-    if (lowerer->table->adjust)
-        lowerer->table->adjust(lowerer->context, node, syntax);
+    lowerer->table->adjust(lowerer->context, node, syntax);
     return node;
 }
 
-static void lower_current(Lowerer *lowerer, Parent *parent, Role role, size_t depth) {
+static void lower_current(Lowerer *lowerer, Parent *parent, NodeRole role, size_t depth) {
     TSNode syntax = ts_tree_cursor_current_node(&lowerer->cursor);
     if (ts_node_is_missing(syntax)) {
         note_unparsed(lowerer, syntax);

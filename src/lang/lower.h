@@ -9,19 +9,19 @@ typedef enum {
     LOWER_LEAF,    // a node with no kids
     LOWER_FLATTEN, // no node: its children join its parent, in its role
     LOWER_SKIP,    // nothing, as for a comment or a type
-} Lowering;
+} LowerMode;
 
 typedef struct {
     const char *types; // tree-sitter's names, with spaces between
     NodeKind kind;
-    Lowering how;
+    LowerMode how;
     uint8_t precedence; // 0 for what the operator or the kind implies
     uint32_t flags;
 } LowerRule;
 
 typedef struct {
     const char *fields; // tree-sitter's names, with spaces between
-    Role role;
+    NodeRole role;
 } LowerField;
 
 // Both lists end in a zeroed entry. A type with no rule becomes a NODE_PART with kids. A node that
@@ -31,7 +31,7 @@ typedef struct {
     const TSLanguage *grammar;
     const LowerRule *rules;
     const LowerField *fields;
-    // Sees each node once its kids are lowered, and may change it and them. May be NULL.
+    // Sees each node once its kids are lowered, and may change it and them.
     void (*adjust)(void *context, Node *node, TSNode syntax);
 } LowerTable;
 

@@ -36,7 +36,7 @@ static Node copy_of(const Node *node) {
 }
 
 const Node *make_with_op(Maker maker, const Node *node, Op op) {
-    const Spelling *spelling = &syntax_of(maker)->operators[op];
+    const OperatorSpelling *spelling = &syntax_of(maker)->operators[op];
     if (!node || (op != OP_NONE && !spelling->text))
         return NULL;
     if (!node->origin)
@@ -49,7 +49,7 @@ const Node *make_with_op(Maker maker, const Node *node, Op op) {
     return build(maker, copy, node->kids);
 }
 
-const Node *make_with_kids(Maker maker, const Node *node, const Node *const *kids) {
+static const Node *make_with_kids(Maker maker, const Node *node, const Node *const *kids) {
     return node ? build(maker, copy_of(node), kids) : NULL;
 }
 
@@ -138,7 +138,7 @@ static bool is_word(const char *spelling) {
 }
 
 const Node *make_unary(Maker maker, Op op, const Node *operand) {
-    Spelling spelling = syntax_of(maker)->operators[op];
+    OperatorSpelling spelling = syntax_of(maker)->operators[op];
     if (!spelling.text)
         return NULL;
     Node sketch = {NODE_UNARY, op, .precedence = spelling.precedence, .count = 1};
@@ -157,7 +157,7 @@ static Str infix_pattern(Maker maker, const char *spelling, const char *suffix, 
 }
 
 const Node *make_binary(Maker maker, const Node *left, Op op, const Node *right) {
-    Spelling spelling = syntax_of(maker)->operators[op];
+    OperatorSpelling spelling = syntax_of(maker)->operators[op];
     if (!spelling.text || !left || !right)
         return NULL;
     bool spaced = !maker.unit->style.tight || is_word(spelling.text) || op_is_logical(op);
@@ -307,7 +307,7 @@ const Node *make_empty(Maker maker) {
 const Node *make_if(Maker maker, const Node *condition, const Node *then) {
     if (!condition || !then)
         return NULL;
-    const Style *style = &maker.unit->style;
+    const UnitStyle *style = &maker.unit->style;
     const char *pattern = "if $0:\n\t$1";
     if (syntax_of(maker)->has_braces) {
         bool braced = style->braces || node_kid(then, ROLE_THEN) || node_kid(then, ROLE_BODY);

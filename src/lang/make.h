@@ -13,7 +13,6 @@ typedef struct {
 // Derived nodes.
 const Node *make_with_op(Maker maker, const Node *node, Op op);
 const Node *make_with_kid(Maker maker, const Node *node, size_t index, const Node *kid);
-const Node *make_with_kids(Maker maker, const Node *node, const Node *const *kids);
 const Node *make_swapped(Maker maker, const Node *node, size_t first, size_t second);
 // `root` with each of `targets`, which are originals within it, replaced.
 const Node *make_substituted(Maker maker, const Node *root, Nodes targets, Nodes replacements);

@@ -26,7 +26,7 @@ typedef struct LanguageMessages {
     bool (*is_syntax_error)(Str failure);
     // The line of the innermost frame in the first stack of a message; empty when it has none.
     Str (*innermost_frame)(Str message);
-    // Each shows that the code of that frame slipped itself, and passed on no error of another's.
+    // Each shows a bug in the code of that frame, rather than an error that it only passed on.
     const char *const *slips;
 
     // Patterns that capture the name of a package, or of a program, that is not installed.

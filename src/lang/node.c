@@ -1,5 +1,7 @@
 #include "lang/node.h"
 
+#include "lang/unit.h"
+
 static uint64_t mix(uint64_t hash, uint64_t more) {
     hash = (hash ^ more) * 0x9e3779b97f4a7c15U;
     return hash ^ (hash >> 29);
@@ -100,7 +102,7 @@ void node_collect(Arena *arena, const Node *tree, Nodes *nodes) {
         node_collect(arena, tree->kids[i], nodes);
 }
 
-const Node *node_kid(const Node *node, Role role) {
+const Node *node_kid(const Node *node, NodeRole role) {
     for (size_t i = 0; i < node->count; i++)
         if (node->kids[i]->role == role)
             return node->kids[i];
@@ -171,4 +173,12 @@ bool node_is_marked(const Node *node) {
 
 bool node_is_else_if(const Node *node) {
     return node->kind == NODE_IF && node->role == ROLE_ELSE;
+}
+
+bool node_starts_line(const Node *node) {
+    const char *bytes = node->unit->source.bytes.data;
+    uint32_t at = node->span.start;
+    while (at && (bytes[at - 1] == ' ' || bytes[at - 1] == '\t'))
+        at--;
+    return at == 0 || bytes[at - 1] == '\n';
 }

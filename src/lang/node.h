@@ -63,7 +63,7 @@ typedef enum {
     ROLE_VALUE,
     ROLE_NAME, // what is declared or bound
     ROLE_SIZE, // of a declared array
-} Role;
+} NodeRole;
 
 typedef enum {
     OP_NONE,
@@ -143,7 +143,7 @@ typedef Array(const Node *) Nodes;
 struct Node {
     NodeKind kind;
     Op op;
-    Role role;
+    NodeRole role;
     uint32_t flags;
     uint8_t precedence;
     Span span;
@@ -222,7 +222,7 @@ void node_collect(Arena *arena, const Node *tree, Nodes *nodes);
 // The rest is for originals.
 
 // The first kid with that role, or NULL.
-const Node *node_kid(const Node *node, Role role);
+const Node *node_kid(const Node *node, NodeRole role);
 size_t node_index(const Node *node);
 // The next or the previous statement of its block, or NULL.
 const Node *node_next(const Node *statement);
@@ -240,3 +240,5 @@ bool node_is_within(const Node *node, const Node *ancestor);
 bool node_is_marked(const Node *node);
 // An `if` that is all of another's `else`.
 bool node_is_else_if(const Node *node);
+// Whether only spaces and tabs stand before it on its line.
+bool node_starts_line(const Node *node);

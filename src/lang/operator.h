@@ -10,8 +10,8 @@ typedef struct {
     const Node *target, *code;
     Splices splices;
     const char *summary; // may be NULL for new code
-    uint64_t
-        likeness[2]; // an operator's replacements with equal numbers here are also made at once
+    // An operator's replacements with equal numbers here are also tried together, as one edit.
+    uint64_t likeness[2];
 } LanguageEdit;
 
 typedef struct {
@@ -25,5 +25,5 @@ typedef struct LanguageOperator {
     // Appends the edits for one node.
     void (*propose)(LanguageProposer *proposer, const Node *node);
     const char *name;
-    const char *mistake; // the kind that it mends, in words that do not give the edit away
+    const char *mistake; // the kind of bug that it fixes, in words that do not give the edit away
 } LanguageOperator;

@@ -32,13 +32,13 @@ typedef struct {
 // A name under which another is imported or exported.
 typedef struct {
     Str original, alias;
-} Renaming;
+} OutlineRenaming;
 
 typedef struct {
     Source source;
     Array(Definition) definitions; // in source order, each before those inside it
     Strs imports;                  // the modules and headers that it names, as they are written
-    Array(Renaming) renamings;
+    Array(OutlineRenaming) renamings;
     size_t errors;        // of syntax
     uint32_t first_error; // an offset
 } Outline;

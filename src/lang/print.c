@@ -129,6 +129,26 @@ static void print_in_layout(Printer *printer, const Node *node) {
     print_between(printer, node, at, origin->span.end);
 }
 
+// The indentation of the line being printed.
+static Str print_current_indent(const Printer *printer) {
+    Str out = {printer->out.data, printer->out.size};
+    bool on_first_line = !out.size || !memrchr(out.data, '\n', out.size);
+    return on_first_line ? printer->indent : text_indent_at(out, (uint32_t)out.size);
+}
+
+// Prints a statement whose later lines follow it to the indentation of the current line.
+static void print_moved(Printer *printer, const Node *statement) {
+    Str old_indent = printer->old_indent;
+    Str new_indent = printer->new_indent;
+    if (statement->origin) {
+        printer->old_indent = text_indent_at(statement->unit->source.bytes, statement->span.start);
+        printer->new_indent = str_copy(printer->out.arena, print_current_indent(printer));
+    }
+    print_node(printer, statement);
+    printer->old_indent = old_indent;
+    printer->new_indent = new_indent;
+}
+
 static void print_pattern(Printer *printer, const Node *node) {
     Str indent = str_copy(printer->out.arena, print_current_indent(printer));
     for (size_t at = 0; at < node->text.size; at++) {
@@ -169,24 +189,6 @@ void print_inside(Printer *printer, const Node *node) {
 void print_node(Printer *printer, const Node *node) {
     if (!printer->hook || !printer->hook(printer, node))
         print_inside(printer, node);
-}
-
-Str print_current_indent(const Printer *printer) {
-    Str out = {printer->out.data, printer->out.size};
-    bool on_first_line = !out.size || !memrchr(out.data, '\n', out.size);
-    return on_first_line ? printer->indent : text_indent_at(out, (uint32_t)out.size);
-}
-
-void print_moved(Printer *printer, const Node *statement) {
-    Str old_indent = printer->old_indent;
-    Str new_indent = printer->new_indent;
-    if (statement->origin) {
-        printer->old_indent = text_indent_at(statement->unit->source.bytes, statement->span.start);
-        printer->new_indent = str_copy(printer->out.arena, print_current_indent(printer));
-    }
-    print_node(printer, statement);
-    printer->old_indent = old_indent;
-    printer->new_indent = new_indent;
 }
 
 Str print_text(Arena *arena, const Node *node, Str indent) {

@@ -20,10 +20,6 @@ struct Printer {
 void print_node(Printer *printer, const Node *node);
 // Prints a node itself, and its kids through the hook.
 void print_inside(Printer *printer, const Node *node);
-// Prints a statement whose later lines follow it to the indentation of the current line.
-void print_moved(Printer *printer, const Node *statement);
-// The indentation of the line being printed.
-Str print_current_indent(const Printer *printer);
 
 // The node's text, for a line indented by `indent`.
 Str print_text(Arena *arena, const Node *node, Str indent);

@@ -43,8 +43,7 @@ Switchboard switchboard_copy(Arena *arena, const Switchboard *board) {
         *site = **original;
         site->unreadable.capacity = site->unreadable.count;
         site->alternatives = (Nodes){0};
-        array_each (alternative, &(*original)->alternatives)
-            array_push(arena, &site->alternatives, *alternative);
+        array_append(arena, &site->alternatives, (*original)->alternatives);
     }
     return copy;
 }

@@ -1,14 +1,15 @@
-// The sites of one switched build: where the program can be changed at run time, and to what.
+// A mutant schema: one build that holds many edits, each of which can be switched on at run time.
+// Its sites say where the program can change, and to what. "Switched" code is that of such a build.
 //
 // At each site the runtime holds a choice (see wire.h), and perhaps a formula:
 //
 //   SITE_VALUE      the expression, the formula, or an alternative
 //   SITE_AND        the condition, or with WIRE_FORMULA `condition && formula`
-//   SITE_OR         likewise `condition || formula`
+//   SITE_OR         the condition, or with WIRE_FORMULA `condition || formula`
 //   SITE_STATEMENT  the statement, with WIRE_FORMULA only if the formula holds, or an alternative
-//   SITE_BEFORE     nothing, or an alternative; if there is a formula, only when that holds
-//   SITE_AFTER      likewise
-//   SITE_ELSE       likewise, as the `else` of an `if` that has none
+//   SITE_BEFORE     nothing, or an alternative before the statement, guarded by any formula
+//   SITE_AFTER      nothing, or an alternative after the statement, guarded by any formula
+//   SITE_ELSE       nothing, or an alternative as the missing `else`, guarded by any formula
 //
 // Every marked node has a SITE_STATEMENT, which reports being reached. Theirs are the first ids.
 // An `else if`, a scoping statement and a function's expression body have only that mark.
@@ -50,9 +51,9 @@ typedef struct {
 // A compiler's message that names the file BLAME_PREFIX "SITE:CHOICE" is about that choice's code.
 #define BLAME_PREFIX "darn-site:"
 
-// A switchboard with the marks of these units.
+// A schema with only the marks of these units. The arena owns its sites.
 Switchboard switchboard_new(Arena *arena, Units units);
-// A board with the same ids, whose sites can be changed by themselves.
+// A schema with the same ids, whose sites can be changed by themselves.
 Switchboard switchboard_copy(Arena *arena, const Switchboard *board);
 // NULL when there is no such site.
 Site *switchboard_find(const Switchboard *board, const Node *node, SiteKind kind);

@@ -11,13 +11,13 @@ static void walk(Tracer *tracer, const Node *node, TraceHook *hook) {
     hook(tracer, node, true);
 }
 
-Str trace_weave(Tracer *tracer, TraceHook *hook) {
+Str trace_instrument(Tracer *tracer, TraceHook *hook) {
     Str text;
     walk(tracer, tracer->unit->root, hook);
-    bool is_woven =
+    bool is_applied =
         splices_apply(tracer->arena, tracer->unit->source.bytes, tracer->splices, &text);
-    assert(is_woven); // insertions never overlap
-    (void)is_woven;
+    assert(is_applied); // insertions never overlap
+    (void)is_applied;
     return text;
 }
 

@@ -29,7 +29,7 @@ typedef struct {
 // Called for each node before its kids, and with `is_closing` after them.
 typedef void TraceHook(Tracer *tracer, const Node *node, bool is_closing);
 // The unit's source with all that the hook has inserted.
-Str trace_weave(Tracer *tracer, TraceHook *hook);
+Str trace_instrument(Tracer *tracer, TraceHook *hook);
 
 // Texts for one offset stand in the order of the calls.
 PRINTF_LIKE(3) void trace_insert(Tracer *tracer, uint32_t offset, const char *pattern, ...);

@@ -9,7 +9,7 @@ typedef struct Language Language;
 // Code beyond these is frozen. The first bounds every recursion over the tree.
 enum { UNIT_DEEPEST = 500, UNIT_LARGEST_EXPRESSION = 1000 };
 
-// The file's own habits, which new code follows.
+// How the file is formatted, which new code follows.
 typedef struct {
     Str indent; // one level
     Str newline;
@@ -18,14 +18,14 @@ typedef struct {
     bool tight_keyword; // if(a) rather than if (a)
     bool braces;        // around a branch of one statement
     bool semicolons;
-} Style;
+} UnitStyle;
 
 struct Unit {
     const Language *language;
     Source source;
     const Node *root;
     Symbols symbols; // but no fields
-    Style style;
+    UnitStyle style;
     Nodes marked;             // see node_is_marked; in source order
     Map by_name;              // for unit_lookup
     uint32_t too_deep;        // the offset of the first code beyond UNIT_DEEPEST, or 0

@@ -35,8 +35,6 @@ static const char proper_names[] =
 // darn's own code uses these as identifiers, so only a string gives them away.
 static const char library_names[] = "node errno scanf printf puts getchar putchar";
 
-// These still name a language, and are not checked.
-static const char unchecked[] = "explain/call_facts.c oracle/canonical.c";
 // Two headers define each of these. Rename one of the two rather than add to the list.
 static const char known_clashes[] =
     "Allowance Binder Candidates Child Document Draft Listing Mark Marks Member Mentions Part "
@@ -106,8 +104,7 @@ static void add_files(const char *path, Files *files) {
     Strings names = {0};
     if (file_is_folder(path_join(arena, SOURCES, path)))
         assert_ok(folder_list(arena, path_join(arena, SOURCES, path), &names));
-    else if (str_is_one_of(str_of(path_extension(path)), ".c .h .def") &&
-             !str_is_one_of(str_of(path), unchecked))
+    else if (str_is_one_of(str_of(path_extension(path)), ".c .h .def"))
         array_push(arena, files, file_of(path, folder_get(arena, SOURCES, path)));
     array_each (name, &names)
         add_files(path_join(arena, path, *name), files);
@@ -415,6 +412,7 @@ static void an_include_from_above_or_of_one_language_is_refused(void **state) {
         {"lang/outline/walk.c", "#include \"lang/js/component.h\"", true},
         {"lang/python/parse.c", "#include \"lang/js/js.h\"", true},
         {"run/runners/general/script.c", "#include \"run/runners/node/launch.h\"", true},
+        {"run/runners/python/pytest.c", "#include \"run/runners/c/function.h\"", true},
         {"run/node/steps.c", "#include \"run/runners/node/launch.h\"", true},
         {"run/runners/node/jest.c", "#include \"run/runners/node/launch.h\"", false},
         {"run/runners/general/script.c", "#include \"run/node/manifest.h\"", false},

@@ -1,7 +1,7 @@
 // The parts of language_c, as its files share them.
 #pragma once
 
-#include "lang/c/types.h"
+#include "lang/c/facts.h"
 #include "lang/language.h"
 #include "lang/lower.h"
 #include "lang/messages.h"
@@ -19,15 +19,41 @@ const TSLanguage *tree_sitter_c(void);
 extern const LanguageMessages c_messages;
 extern const struct OutlineRules c_outline;
 
+// facts_read.c
+// The facts of a file in all the ways in which the build compiles it.
+MUST_CHECK Error *facts_read(Arena *arena, const ParseRequest *request, CFacts *facts);
+
+// facts_merge.c
+// Adds the code that only `other` compiles, where it is whole functions or statements. A name that
+// only one of the two has is confined to that one's own code, and what the two lay out or evaluate
+// differently is marked as varying, in both.
+void facts_merge(Arena *arena, CFacts *facts, const CFacts *other);
+
+// mask.c
+// The source with the same offsets. `directives` gets the spans blanked inside what is kept, in
+// order.
+Str mask_source(Arena *arena, Str bytes, const CFacts *facts, Spans *directives);
+// What mask_source gave, with plainer code in place of the macros and the newer syntax in these
+// places.
+Str mask_simplify(Arena *arena, Str masked, const CFacts *facts, Spans places);
+
+// directives.c
+// Sets the flags of a node and of its kids. `directives` are in order.
+void directives_restrict(Spans directives, Node *node);
+
+// parse.c
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit);
 
+// typing.c
 bool c_analyse(Arena *arena, Node *node);
 const Type *c_site_type(const Node *original, const Node *replacement);
 
+// formula.c
 Str c_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
 bool c_compute(const Node *node, const WireValue *operands, WireValue *result);
 bool c_convert(const Type *type, WireValue *value);
 
+// instrument.c and trace.c
 Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
 Str c_trace(Arena *arena, const Unit *unit, const Trace *trace);
 
@@ -38,10 +64,10 @@ typedef struct {
     const Type *result, *parameter;
     size_t arity;
     TermCode term; // TERM_LITERAL when formulas cannot call it
-} LibraryFunction;
+} CLibraryFunction;
 
 // The function that a callee names, unless the file defines its own; or NULL.
-const LibraryFunction *c_library_function(const Node *callee);
+const CLibraryFunction *c_library_function(const Node *callee);
 // Adds a symbol for each library function whose name is still free.
 void c_declare_library(Arena *arena, Unit *unit);
 const Node *c_wrap(Arena *arena, const char *pattern, const Node *const *operands);

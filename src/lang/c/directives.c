@@ -1,5 +1,5 @@
-#include "lang/c/directives.h"
-
+// What the preprocessor's directives in a function forbid, since another build may read them
+// differently.
 #include "lang/c/c.h"
 #include "lang/lexical.h"
 

@@ -12,8 +12,8 @@ typedef struct {
     // How far the file has been read: libclang gives all directives first, and then the code.
     uint32_t directives_end, code_end;
     Map definitions; // counts the copies of each function, by its span
-    TypeTable types;
-    Facts *facts;
+    CTypeTable types;
+    CFacts *facts;
     Map globals; // of Symbol, by name
 } Gatherer;
 
@@ -23,7 +23,7 @@ typedef struct {
     Span scope;
     bool is_local;
     Span expression; // the span of the nearest expression around it
-    Span statement;  // likewise, of the nearest statement
+    Span statement;  // the span of the nearest statement around it
     Span loop_macro; // the macro from which the loop around it comes
     const Symbol *function;
     size_t depth;
@@ -139,7 +139,7 @@ static void declare_macro(Gatherer *gatherer, CXCursor cursor) {
 }
 
 // Names from system headers become symbols only when the file uses them.
-static void declare_referenced(Gatherer *gatherer, CXCursor reference, ExpressionFact *fact) {
+static void declare_referenced(Gatherer *gatherer, CXCursor reference, CExpressionFact *fact) {
     const Clang *clang = gatherer->clang;
     CXCursor cursor = clang->getCursorReferenced(reference);
     if (cursor.kind == CXCursor_EnumConstantDecl)
@@ -162,14 +162,14 @@ static bool same_span(Span a, Span b) {
 // All of a macro's expansion has the macro's span, so the first expression seen is the outermost.
 static void note_expression(Context *context, CXCursor cursor, CXCursor parent, Span span) {
     Gatherer *gatherer = context->gatherer;
-    Facts *facts = gatherer->facts;
+    CFacts *facts = gatherer->facts;
     const Span *macro = map_get(&facts->macro_uses, KEY_OF(span.start));
     bool is_macro = macro && same_span(*macro, span);
-    ExpressionFact *fact = map_get(&facts->expressions, KEY_OF(span));
+    CExpressionFact *fact = map_get(&facts->expressions, KEY_OF(span));
     if (fact) {
         fact->is_scattered |= is_macro && !same_span(context->expression, span);
     } else {
-        fact = NEW(gatherer->arena, ExpressionFact);
+        fact = NEW(gatherer->arena, CExpressionFact);
         fact->type = c_type_from_clang(&gatherer->types, gatherer->clang->getCursorType(cursor));
         fact->is_null_pointer =
             fact->type->kind == TYPE_INTEGER && parent.kind == CXCursor_UnexposedExpr &&
@@ -197,9 +197,9 @@ static bool is_label(enum CXCursorKind kind) {
 
 static void note_statement(const Context *context, CXCursor cursor, CXCursor parent, Span span) {
     Gatherer *gatherer = context->gatherer;
-    Facts *facts = gatherer->facts;
-    StatementFact fact = {span.end, parent.kind == CXCursor_CompoundStmt || is_label(parent.kind),
-                          is_label(cursor.kind)};
+    CFacts *facts = gatherer->facts;
+    CStatementFact fact = {span.end, parent.kind == CXCursor_CompoundStmt || is_label(parent.kind),
+                           is_label(cursor.kind)};
     if (!map_get(&facts->statements, KEY_OF(span.start)))
         map_put(gatherer->arena, &facts->statements, KEY_OF(span.start),
                 arena_copy(gatherer->arena, &fact, sizeof fact));
@@ -236,7 +236,7 @@ static void visit_code(const Context *outer, CXCursor cursor, CXCursor parent, S
         context.loop_macro = *macro;
     if (parent.kind == CXCursor_FunctionDecl && cursor.kind == CXCursor_CompoundStmt && !macro)
         array_push(gatherer->arena, &gatherer->facts->functions,
-                   (FunctionFact){outer->scope, span, outer->function});
+                   (CFunctionFact){outer->scope, span, outer->function});
     if (++context.depth < DEEPEST)
         gatherer->clang->visitChildren(cursor, visit, &context);
 }
@@ -305,7 +305,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     }
 }
 
-bool facts_have_code_in(const Facts *facts, Span range) {
+bool facts_have_code_in(const CFacts *facts, Span range) {
     for (uint32_t at = range.start; at < range.end; at++)
         if (map_get(&facts->starts, KEY_OF(at)))
             return true;
@@ -326,9 +326,9 @@ static void gather_skipped(Gatherer *gatherer) {
     gatherer->clang->disposeSourceRangeList(ranges);
 }
 
-Facts facts_gather(Arena *arena, const Translation *translation, size_t inclusion) {
+CFacts facts_gather(Arena *arena, const Translation *translation, size_t inclusion) {
     const Clang *clang = translation->clang;
-    Facts facts = {0};
+    CFacts facts = {0};
     CXCursor top = clang->getTranslationUnitCursor(translation->unit);
     Gatherer gatherer = {
         clang, arena, translation, top.kind, inclusion, .types = {clang, arena}, .facts = &facts};

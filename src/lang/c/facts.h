@@ -13,32 +13,32 @@ typedef struct {
     bool is_scattered;    // a macro whose expansion is more than this one expression
     bool is_null_pointer; // a number that is converted to a pointer with no cast
     bool varies;          // see Symbol.varies
-} ExpressionFact;
+} CExpressionFact;
 
 typedef struct {
     uint32_t end;     // before any semicolon
     bool is_in_block; // rather than a branch or a body
     bool is_label;
-} StatementFact;
+} CStatementFact;
 
 typedef struct {
     Span span, body;
     const Symbol *symbol;
-} FunctionFact;
+} CFunctionFact;
 
 typedef Array(Span) Spans;
 
 typedef struct {
-    Map expressions; // of ExpressionFact, by Span
+    Map expressions; // of CExpressionFact, by Span
     Spans expression_spans;
     Map starts; // the offsets at which a function, a global, a statement or an expression starts
     Map macro_uses;       // of Span, by its start
-    Map statements;       // of StatementFact, by its start
+    Map statements;       // of CStatementFact, by its start
     Map declarations;     // the starts of those that declare
-    Map sequences;        // likewise, for macros that are several statements in a row
+    Map sequences;        // the starts of macros that are several statements in a row
     Map symbols_by_place; // by the offset of the declared name
     Symbols symbols;
-    Array(FunctionFact) functions;
+    Array(CFunctionFact) functions;
     Spans globals;     // declarations of variables, without the semicolon
     Spans loop_macros; // uses of macros that expand to the head of a loop
     Spans casts;
@@ -47,8 +47,8 @@ typedef struct {
     bool has_repeats;      // a function is compiled again, since the file is included again
     Indexes errors;        // the offsets of libclang's errors in this file
     size_t error_count;    // with those in the files that it includes
-} Facts;
+} CFacts;
 
 // `inclusion` counts from 0, and says which copy of each function is meant.
-Facts facts_gather(Arena *arena, const Translation *translation, size_t inclusion);
-bool facts_have_code_in(const Facts *facts, Span range);
+CFacts facts_gather(Arena *arena, const Translation *translation, size_t inclusion);
+bool facts_have_code_in(const CFacts *facts, Span range);

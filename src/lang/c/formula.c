@@ -86,7 +86,7 @@ static void add_address(Encoder *encoder, const Node *node) {
 }
 
 static void add_operation(Encoder *encoder, const Node *node) {
-    const LibraryFunction *function =
+    const CLibraryFunction *function =
         node->kind == NODE_CALL ? c_library_function(node->kids[0]) : NULL;
     TermCode code = function                         ? function->term
                     : node->kind == NODE_CONDITIONAL ? TERM_CHOOSE

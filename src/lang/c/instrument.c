@@ -1,8 +1,8 @@
 // Switched C. Each alternative stands under a #line that names its site and choice, so that a
-// compiler's error can be laid at its door; all other code keeps its own file and line.
+// compiler's error can be traced to it; all other code keeps its own file and line.
 #include "lang/c/c.h"
+#include "lang/emit.h"
 #include "lang/lexical.h"
-#include "lang/weave.h"
 
 #include <string.h>
 
@@ -69,26 +69,26 @@ static const char *const patterns[] = {
 };
 
 typedef struct {
-    Weaver weaver;
+    Emitter emitter;
     const Unit *unit;
     const char *quoted_path;
     uint32_t offset, line; // a known place from which to count lines
     Map declared;
     Buffer prototypes; // of the library functions that alternatives call
-} CWeaver;
+} CEmitter;
 
 static void blame(Buffer *out, const Site *site, size_t choice) {
     buffer_format(out, "\n#line 1 \"" BLAME_PREFIX "%u:%zu\"\n", site->id, choice);
 }
 
-static void resume(Weaver *weaver, uint32_t offset) {
-    CWeaver *self = (CWeaver *)weaver;
+static void resume(Emitter *emitter, uint32_t offset) {
+    CEmitter *self = (CEmitter *)emitter;
     Str bytes = self->unit->source.bytes;
     for (; self->offset < offset; self->offset++)
         self->line += bytes.data[self->offset] == '\n';
     while (self->offset > offset)
         self->line -= bytes.data[--self->offset] == '\n';
-    buffer_format(&weaver->printer.out, "\n#line %u \"%s\"\n", self->line, self->quoted_path);
+    buffer_format(&emitter->printer.out, "\n#line %u \"%s\"\n", self->line, self->quoted_path);
 }
 
 static void add_formula_call(Buffer *out, const Site *site) {
@@ -135,26 +135,26 @@ static void add_cast(Buffer *out, const Type *type, bool is_new) {
 }
 
 // The choice among the alternatives, which is open at its end for what happens otherwise.
-static void add_choices(Weaver *weaver, const Site *site) {
-    Buffer *out = &weaver->printer.out;
+static void add_choices(Emitter *emitter, const Site *site) {
+    Buffer *out = &emitter->printer.out;
     bool is_value = site->kind == SITE_VALUE;
     for (size_t i = 0; i < site->alternatives.count; i++) {
         if (!site->alternatives.items[i])
             continue;
         blame(out, site, WIRE_FIRST_ALTERNATIVE + i);
-        weave_pattern(weaver, site, is_value ? "@chosen(#)==" : "if(@chosen(#)==");
+        emit_pattern(emitter, site, is_value ? "@chosen(#)==" : "if(@chosen(#)==");
         buffer_format(out, "%zu", WIRE_FIRST_ALTERNATIVE + i);
-        weave_pattern(weaver, site, is_value ? "?${new}(" : "){");
-        weave_alternative(weaver, site->alternatives.items[i]);
+        emit_pattern(emitter, site, is_value ? "?${new}(" : "){");
+        emit_alternative(emitter, site->alternatives.items[i]);
         buffer_add_string(out, is_value ? "):" : "}else ");
     }
 }
 
-static void add_original(Weaver *weaver, const Node *statement) {
+static void add_original(Emitter *emitter, const Node *statement) {
     if (statement->kind == NODE_STATEMENT && node_has(statement, NODE_HAS_JUMP))
-        weave_pattern(weaver, NULL, "@step();"); // a goto may loop
-    print_inside(&weaver->printer, statement);
-    weave_site(weaver, statement, SITE_ELSE);
+        emit_pattern(emitter, NULL, "@step();"); // a goto may loop
+    print_inside(&emitter->printer, statement);
+    emit_site(emitter, statement, SITE_ELSE);
 }
 
 // In C++ a null pointer may be a number, and a conditional would keep it one.
@@ -168,36 +168,26 @@ static const char *pattern_of(Site *site) {
     return patterns[site->kind];
 }
 
-static void expand(Weaver *weaver, const Site *site, Str name) {
-    Buffer *out = &weaver->printer.out;
+static void expand(Emitter *emitter, const Site *site, Str name) {
+    Buffer *out = &emitter->printer.out;
     if (str_is(name, "blame"))
         blame(out, site, WIRE_FORMULA);
     else if (str_is_one_of(name, "start end"))
-        resume(weaver, str_is(name, "start") ? site->node->span.start : site->node->span.end);
+        resume(emitter, str_is(name, "start") ? site->node->span.start : site->node->span.end);
     else if (str_is_one_of(name, "new old"))
         add_cast(out, site->type, str_is(name, "new") || may_be_null_number(site));
     else if (str_is(name, "formula"))
         add_formula_call(out, site);
     else if (str_is(name, "choices"))
-        add_choices(weaver, site);
+        add_choices(emitter, site);
     else
-        add_original(weaver, site->node);
-}
-
-static void add_statement(Weaver *weaver, const Site *mark) {
-    bool is_braced = !node_has(mark->node, NODE_IS_SCOPING);
-    weave_pattern(weaver, mark, is_braced ? "{@pick(#);" : "@pick(#);");
-    weave_site(weaver, mark->node, SITE_BEFORE);
-    if (!weave_site(weaver, mark->node, SITE_STATEMENT))
-        add_original(weaver, mark->node);
-    weave_site(weaver, mark->node, SITE_AFTER);
-    weave_pattern(weaver, NULL, is_braced ? "}" : "");
+        add_original(emitter, site->node);
 }
 
 // Under a name of darn's, so that no declaration or macro of the project's can clash with it.
 static bool add_library_function(Printer *printer, const Node *name) {
-    CWeaver *self = (CWeaver *)printer;
-    const LibraryFunction *function = name->kind == NODE_NAME ? c_library_function(name) : NULL;
+    CEmitter *self = (CEmitter *)printer;
+    const CLibraryFunction *function = name->kind == NODE_NAME ? c_library_function(name) : NULL;
     if (!function)
         return false;
     buffer_format(&printer->out, "darn_library_%s", function->name);
@@ -211,10 +201,10 @@ static bool add_library_function(Printer *printer, const Node *name) {
     return true;
 }
 
-static bool is_omitted(const Weaver *weaver, const Node *node) {
-    const Site *mark = switchboard_find(weaver->board, node, SITE_STATEMENT);
+static bool is_omitted(const Emitter *emitter, const Node *node) {
+    const Site *mark = switchboard_find(emitter->board, node, SITE_STATEMENT);
     for (size_t i = 0; !mark && i < node->count; i++)
-        if (is_omitted(weaver, node->kids[i]))
+        if (is_omitted(emitter, node->kids[i]))
             return true;
     return mark && mark->is_omitted;
 }
@@ -223,17 +213,16 @@ static bool is_omitted(const Weaver *weaver, const Node *node) {
 static void add_function(Printer *printer, const Node *function) {
     Str head = str_slice(function->text, 0, function->kids[0]->span.start - function->span.start);
     Str name = function->symbol->name;
-    if (is_omitted((Weaver *)printer, function))
+    if (is_omitted((Emitter *)printer, function))
         buffer_add(&printer->out, function->text);
     else
         print_inside(printer, function);
-    if (!str_starts_with(head, STR("inline ")) || str_contains(head, STR("static")) ||
-        str_contains(head, STR("extern")))
+    if (!str_starts_with(head, STR("inline ")) || str_contains_any(head, "static|extern"))
         return;
     buffer_format(&printer->out,
                   "\n#ifndef __cplusplus\nextern __typeof__(%.*s) %.*s;\n#pragma weak %.*s\n#endif",
                   STR_ARG(name), STR_ARG(name), STR_ARG(name));
-    resume((Weaver *)printer, function->span.end);
+    resume((Emitter *)printer, function->span.end);
 }
 
 // A file with a main of its own may well end the program.
@@ -245,8 +234,8 @@ static bool is_library_exit(const Node *node) {
            !unit_lookup(node->unit, STR("main"), (uint32_t)node->unit->source.bytes.size - 1);
 }
 
-static bool weave(Printer *printer, const Node *node) {
-    Weaver *weaver = (Weaver *)printer;
+static bool hook(Printer *printer, const Node *node) {
+    Emitter *emitter = (Emitter *)printer;
     if (is_library_exit(node)) {
         buffer_add_string(&printer->out, "darn_exit");
         return true;
@@ -272,11 +261,12 @@ static bool weave(Printer *printer, const Node *node) {
     bool counts = !node_has(node, C_CROSSES_DIRECTIVE) && node->role == ROLE_BODY &&
                   (node_is_loop(node->parent) || node->parent->kind == NODE_FUNCTION);
     buffer_add_string(&printer->out, counts ? "{darn_step();" : "");
-    const Site *mark = weave_mark(weaver, node);
+    const Site *mark = emit_find_mark(emitter, node);
     if (mark)
-        add_statement(weaver, mark);
+        emit_pattern(emitter, mark,
+                     node_has(node, NODE_IS_SCOPING) ? "@pick(#);${sites}" : "{@pick(#);${sites}}");
     else if (node_is_expression(node))
-        weave_expression(weaver, node);
+        emit_expression(emitter, node);
     else
         print_inside(printer, node);
     buffer_add_string(&printer->out, counts ? "}" : "");
@@ -295,18 +285,17 @@ static const char *quote(Arena *arena, const char *path) {
 }
 
 Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
-    CWeaver self = {{{.out = {arena}, .hook = weave}, board, "darn_", pattern_of, expand},
-                    unit,
-                    quote(arena, unit->source.path),
-                    .line = 1,
-                    .prototypes = {arena}};
-    print_node(&self.weaver.printer, unit->root);
+    CEmitter self = {{{.out = {arena}, .hook = hook}, board, "darn_", pattern_of, expand},
+                     unit,
+                     quote(arena, unit->source.path),
+                     .line = 1,
+                     .prototypes = {arena}};
+    print_node(&self.emitter.printer, unit->root);
     Buffer file = {arena};
-    bool has_constexpr = str_contains(unit->source.bytes, STR("constexpr")) ||
-                         str_contains(unit->source.bytes, STR("CONSTEXPR"));
+    bool has_constexpr = str_contains_any(unit->source.bytes, "constexpr|CONSTEXPR");
     buffer_format(&file, prelude, buffer_str(&self.prototypes).data,
                   has_constexpr ? constexpr_prelude : "");
     buffer_format(&file, "#line 1 \"%s\"\n", self.quoted_path);
-    buffer_add(&file, lexical_without_bom(buffer_str(&self.weaver.printer.out)));
+    buffer_add(&file, lexical_without_bom(buffer_str(&self.emitter.printer.out)));
     return buffer_str(&file);
 }

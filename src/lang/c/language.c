@@ -99,9 +99,7 @@ static bool admits(Arena *arena, const Change *change) {
 
 static void find_tools(Arena *arena, LanguageTools *tools) {
     const char *chosen = getenv("CC");
-    Str rest = str_of(chosen && *chosen ? chosen : "cc");
-    Str compiler = {0};
-    str_next(&rest, ' ', &compiler);
+    Str compiler = str_before(str_of(chosen && *chosen ? chosen : "cc"), " ");
     array_push(arena, tools,
                (LanguageTool){"C compiler",
                               path_find_program(arena, str_terminated(arena, compiler)),

@@ -10,7 +10,7 @@
 #define CTYPE(name)                                                                                \
     { name, "<ctype.h>", &c_int, &c_int, 1 }
 
-static const LibraryFunction functions[] = {
+static const CLibraryFunction functions[] = {
     {"abs", "<stdlib.h>", &c_int, &c_int, 1, TERM_ABSOLUTE},
     {"labs", "<stdlib.h>", &c_long, &c_long, 1, TERM_ABSOLUTE},
     {"fabs", "<math.h>", &c_double, &c_double, 1, TERM_ABSOLUTE},
@@ -44,19 +44,19 @@ static const LibraryFunction functions[] = {
     CTYPE("toupper"),
 };
 
-static const LibraryFunction *function_named(Str name) {
+static const CLibraryFunction *function_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (str_is(name, functions[i].name))
             return &functions[i];
     return NULL;
 }
 
-const LibraryFunction *c_library_function(const Node *callee) {
+const CLibraryFunction *c_library_function(const Node *callee) {
     return callee->symbol && callee->symbol->kind == SYMBOL_FUNCTION ? callee->symbol->family
                                                                      : NULL;
 }
 
-static const Type *type_of(Arena *arena, const LibraryFunction *function) {
+static const Type *type_of(Arena *arena, const CLibraryFunction *function) {
     Type *type = NEW(arena, Type);
     *type = (Type){TYPE_FUNCTION, function->name, .target = function->result};
     Symbol *parameter = NEW(arena, Symbol);
@@ -70,7 +70,7 @@ void c_declare_library(Arena *arena, Unit *unit) {
     bool is_taken[COUNT_OF(functions)] = {0};
     array_each (known, &unit->symbols) {
         Symbol *symbol = (Symbol *)*known;
-        const LibraryFunction *function = symbol->is_local ? NULL : function_named(symbol->name);
+        const CLibraryFunction *function = symbol->is_local ? NULL : function_named(symbol->name);
         if (function)
             is_taken[function - functions] = true;
         if (function && symbol->kind == SYMBOL_FUNCTION && symbol->declaration.end == 0)
@@ -143,7 +143,7 @@ void c_require(Arena *arena, const Node *tree, Splices *splices) {
         return;
     for (size_t i = 0; i < tree->count; i++)
         c_require(arena, tree->kids[i], splices);
-    const LibraryFunction *function = c_library_function(tree);
+    const CLibraryFunction *function = c_library_function(tree);
     Str bytes = tree->unit->source.bytes;
     if (!function || str_contains(bytes, str_of(function->header)))
         return;

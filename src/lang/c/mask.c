@@ -1,5 +1,6 @@
-#include "lang/c/mask.h"
-
+// tree-sitter knows no preprocessor, and errs on much real C. It is therefore shown only what
+// libclang found to be function bodies and global variables, with all else turned to spaces.
+#include "lang/c/c.h"
 #include "lang/lexical.h"
 
 #include <ctype.h>
@@ -49,7 +50,7 @@ static uint32_t directive_end(Str bytes, uint32_t at) {
     while (at < bytes.size && bytes.data[at] != '\n') {
         Str rest = str_from(bytes, at);
         uint32_t next = skip_opaque(bytes, at);
-        if (str_starts_with(rest, STR("\\\n")) || str_starts_with(rest, STR("\\\r\n")))
+        if (str_starts_with_any(rest, "\\\n|\\\r\n"))
             next = at + (uint32_t)str_find(rest, STR("\n")) + 1;
         at = MAX(next, at + 1);
     }
@@ -83,7 +84,7 @@ static int by_start(const void *a, const void *b) {
     return ORDER(((const Span *)a)->start, ((const Span *)b)->start);
 }
 
-Str mask_source(Arena *arena, Str bytes, const Facts *facts, Spans *directives) {
+Str mask_source(Arena *arena, Str bytes, const CFacts *facts, Spans *directives) {
     static const char loop[] = "for(;;)";
     char *text = arena_alloc(arena, bytes.size + 1, 1);
     blank(text, (Span){0, (uint32_t)bytes.size});
@@ -145,16 +146,16 @@ static bool starts_declaration(Str text, uint32_t at) {
 }
 
 // That of a macro may start at one of its arguments.
-static const StatementFact *first_statement(const Facts *facts, Span use) {
-    const StatementFact *statement = NULL;
+static const CStatementFact *first_statement(const CFacts *facts, Span use) {
+    const CStatementFact *statement = NULL;
     for (uint32_t at = use.start; !statement && at < use.end; at++)
         statement = map_get(&facts->statements, KEY_OF(at));
     return statement;
 }
 
 // A macro's arguments may be types or statements. It may need no semicolon, or be nothing.
-static void simplify_macro(char *text, Str masked, const Facts *facts, Span use) {
-    const StatementFact *statement = first_statement(facts, use);
+static void simplify_macro(char *text, Str masked, const CFacts *facts, Span use) {
+    const CStatementFact *statement = first_statement(facts, use);
     char next = text[skip_blanks(masked, use.end)];
     bool is_whole = statement && (statement->end <= use.end || statement->is_label);
     bool is_specifier = !is_whole &&
@@ -174,7 +175,7 @@ static void simplify_macro(char *text, Str masked, const Facts *facts, Span use)
 }
 
 // Returns the end of what it has looked at.
-static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32_t at) {
+static uint32_t simplify_word(char *text, Str masked, const CFacts *facts, uint32_t at) {
     uint32_t end = word_end(masked, at);
     uint32_t next = skip_blanks(masked, end);
     Str word = str_slice(masked, at, end);
@@ -206,7 +207,7 @@ static uint32_t simplify_word(char *text, Str masked, const Facts *facts, uint32
     return end;
 }
 
-Str mask_simplify(Arena *arena, Str masked, const Facts *facts, Spans places) {
+Str mask_simplify(Arena *arena, Str masked, const CFacts *facts, Spans places) {
     char *text = (char *)str_copy(arena, masked).data;
     Str simpler = {text, masked.size};
     for (uint32_t at = 0; at < masked.size;) {

@@ -1,9 +1,10 @@
-#include "lang/c/merge.h"
+// Joining the facts of one file under two sets of macros.
+#include "lang/c/c.h"
 
 typedef struct {
     Arena *arena;
-    Facts *facts;
-    const Facts *other;
+    CFacts *facts;
+    const CFacts *other;
     Spans adopted; // skipped in `facts`, and taken from `other`
     Map compared;  // pairs of records
 } Merge;
@@ -67,7 +68,7 @@ static bool any_contains(Spans spans, Span inner) {
     return false;
 }
 
-static bool is_in_function(const Facts *facts, Span span) {
+static bool is_in_function(const CFacts *facts, Span span) {
     array_each (function, &facts->functions)
         if (span_contains(function->span, span))
             return true;
@@ -76,14 +77,14 @@ static bool is_in_function(const Facts *facts, Span span) {
 
 // Whether the other's code there can stand beside that of the branch that is already known.
 static bool can_adopt(const Merge *merge, Span range) {
-    const Facts *other = merge->other;
+    const CFacts *other = merge->other;
     if (!is_in_function(merge->facts, range))
         return facts_have_code_in(other, range);
     bool has_begun = false;
     for (uint32_t at = range.start; at < range.end; at++) {
         if (!map_get(&other->starts, KEY_OF(at)))
             continue;
-        const StatementFact *statement = map_get(&other->statements, KEY_OF(at));
+        const CStatementFact *statement = map_get(&other->statements, KEY_OF(at));
         if ((!has_begun && !(statement && statement->is_in_block)) ||
             (statement && statement->end > range.end && !statement->is_label))
             return false;
@@ -112,8 +113,8 @@ static Span overlap(Span a, Span b) {
 
 static void adopt(Merge *merge, Span range) {
     Arena *arena = merge->arena;
-    Facts *facts = merge->facts;
-    const Facts *other = merge->other;
+    CFacts *facts = merge->facts;
+    const CFacts *other = merge->other;
     array_push(arena, &merge->adopted, range);
     copy_entries(arena, &facts->starts, &other->starts, range);
     copy_entries(arena, &facts->macro_uses, &other->macro_uses, range);
@@ -133,10 +134,10 @@ static void adopt(Merge *merge, Span range) {
 }
 
 static void merge_expressions(Merge *merge) {
-    Facts *facts = merge->facts;
+    CFacts *facts = merge->facts;
     array_each (span, &merge->other->expression_spans) {
-        ExpressionFact *theirs = map_get(&merge->other->expressions, KEY_OF(*span));
-        ExpressionFact *ours = map_get(&facts->expressions, KEY_OF(*span));
+        CExpressionFact *theirs = map_get(&merge->other->expressions, KEY_OF(*span));
+        CExpressionFact *ours = map_get(&facts->expressions, KEY_OF(*span));
         if (ours) {
             ours->varies |= types_differ(merge, ours->type, theirs->type) || theirs->varies ||
                             ours->value.bits != theirs->value.bits;
@@ -193,7 +194,7 @@ static bool may_be_unlisted(const Symbol *symbol) {
 
 static void merge_symbols(Merge *merge) {
     Arena *arena = merge->arena;
-    const Facts *other = merge->other;
+    const CFacts *other = merge->other;
     Map ours = by_name(arena, merge->facts->symbols);
     Map theirs = by_name(arena, other->symbols);
     Symbols merged = {0};
@@ -218,7 +219,7 @@ static void merge_symbols(Merge *merge) {
     merge->facts->symbols = merged;
 }
 
-void facts_merge(Arena *arena, Facts *facts, const Facts *other) {
+void facts_merge(Arena *arena, CFacts *facts, const CFacts *other) {
     Merge merge = {arena, facts, other};
     Spans skipped = facts->skipped;
     facts->skipped = (Spans){0};

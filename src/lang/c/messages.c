@@ -24,8 +24,7 @@ static Str name_after(Str line, const char *lead) {
 static Str undeclared_name(Str line) {
     if (str_contains(line, STR("undeclared identifier '")))
         return name_after(line, "undeclared identifier");
-    bool is_undeclared =
-        str_contains(line, STR(" undeclared (")) || str_contains(line, STR(" was not declared"));
+    bool is_undeclared = str_contains_any(line, " undeclared (| was not declared");
     return is_undeclared ? name_after(line, "error:") : (Str){0};
 }
 
@@ -37,8 +36,7 @@ static Str undefined_name(Str line) {
 
 // An error within a macro has the place of its use only in a note, so other notes do count.
 static bool is_aside(Str line) {
-    return str_contains(line, STR(": In function")) || str_contains(line, STR("inlined from")) ||
-           str_contains(line, STR("each undeclared"));
+    return str_contains_any(line, ": In function|inlined from|each undeclared");
 }
 
 static void read_build_line(Str line, MessageBuildLine *read) {

@@ -74,13 +74,8 @@ static void note_import(const Outliner *outliner, TSNode node) {
     outliner_add_import(outliner, outliner_unquoted(outliner, syntax_field(node, "path")));
 }
 
-static OutlineCode code_of(Arena *arena, Source source) {
-    (void)arena;
-    return (OutlineCode){tree_sitter_c(), source.bytes};
-}
-
 const OutlineRules c_outline = {
-    .code_of = code_of,
+    .grammar = tree_sitter_c,
     .opens = opens,
     .note_import = note_import,
     .import_types = "preproc_include",

@@ -1,9 +1,6 @@
 // Joins tree-sitter's shape with libclang's facts. Where the two disagree, as they may around a
 // macro, the code gets no site.
 #include "lang/c/c.h"
-#include "lang/c/directives.h"
-#include "lang/c/mask.h"
-#include "lang/c/reading.h"
 
 #include <string.h>
 
@@ -11,10 +8,10 @@ enum { MOST_SIMPLIFICATIONS = 3 };
 
 typedef struct {
     Arena *arena;
-    Facts facts;
+    CFacts facts;
     Spans directives;
     Map sequence_ends; // of the statements that are a macro of several
-} Parse;
+} CParse;
 
 static const LowerRule rules[] = {
     {"identifier", NODE_NAME, LOWER_LEAF},
@@ -74,10 +71,10 @@ static const LowerField fields[] = {
     {"size", ROLE_SIZE},           {0},
 };
 
-static void adjust_expression(const Parse *parse, Node *node);
+static void adjust_expression(const CParse *parse, Node *node);
 
 // tree-sitter takes a sign for part of a number, and C takes it for an operator.
-static void split_sign(const Parse *parse, Node *node) {
+static void split_sign(const CParse *parse, Node *node) {
     Span digits = {node->span.start + 1, node->span.end};
     Node *number = lower_node(parse->arena, node->unit, NODE_NUMBER, digits);
     adjust_expression(parse, number);
@@ -89,12 +86,12 @@ static void split_sign(const Parse *parse, Node *node) {
     node->count = 1;
 }
 
-static void adjust_expression(const Parse *parse, Node *node) {
+static void adjust_expression(const CParse *parse, Node *node) {
     if (node->kind == NODE_NUMBER && node->text.size > 1 && strchr("+-", node->text.data[0]))
         split_sign(parse, node);
     if (node->kind == NODE_UNARY && str_starts_with(node->text, STR("&&"))) // a label's address
         node->flags |= NODE_IS_FROZEN;
-    const ExpressionFact *fact = map_get(&parse->facts.expressions, KEY_OF(node->span));
+    const CExpressionFact *fact = map_get(&parse->facts.expressions, KEY_OF(node->span));
     const Span *macro = map_get(&parse->facts.macro_uses, KEY_OF(node->span.start));
     bool is_macro = macro && macro->end == node->span.end;
     if (is_macro)
@@ -133,7 +130,7 @@ static void adjust_expression(const Parse *parse, Node *node) {
 }
 
 // Gives each declared name a NODE_VARIABLE, with or without a value.
-static void adjust_declaration(const Parse *parse, Node *node) {
+static void adjust_declaration(const CParse *parse, Node *node) {
     for (size_t i = 0; i < node->count; i++) {
         Node *variable = (Node *)node->kids[i];
         if (variable->kind != NODE_VARIABLE)
@@ -149,13 +146,13 @@ static void adjust_declaration(const Parse *parse, Node *node) {
     }
     Str specifiers =
         str_slice(node->text, 0, node->count ? node->kids[0]->span.start - node->span.start : 0);
-    if (str_contains(specifiers, STR("static")) || str_contains(specifiers, STR("constexpr")))
+    if (str_contains_any(specifiers, "static|constexpr"))
         node->flags |= NODE_IS_FIXED | NODE_HAS_UNIQUE;
 }
 
 // Of a macro that is several statements, a branch or a loop without braces governs only the first.
 // The braces of a site would change that.
-static void adjust_sequences(Parse *parse, Node *node) {
+static void adjust_sequences(CParse *parse, Node *node) {
     if (node->kind == NODE_EFFECT && map_get(&parse->facts.sequences, KEY_OF(node->span.start)))
         map_add(parse->arena, &parse->sequence_ends, KEY_OF(node->span.end));
     if (node->kind != NODE_EFFECT && node->count &&
@@ -165,17 +162,17 @@ static void adjust_sequences(Parse *parse, Node *node) {
     }
 }
 
-static bool hides_label(const Parse *parse, const Node *node) {
+static bool hides_label(const CParse *parse, const Node *node) {
     const Span *macro = map_get(&parse->facts.macro_uses, KEY_OF(node->span.start));
     for (uint32_t at = node->span.start; macro && at < macro->end; at++) {
-        const StatementFact *statement = map_get(&parse->facts.statements, KEY_OF(at));
+        const CStatementFact *statement = map_get(&parse->facts.statements, KEY_OF(at));
         if (statement && statement->is_label && node->kind == NODE_EFFECT)
             return true;
     }
     return false;
 }
 
-static void adjust_statement(Parse *parse, Node *node) {
+static void adjust_statement(CParse *parse, Node *node) {
     adjust_sequences(parse, node);
     if (!map_get(&parse->facts.statements, KEY_OF(node->span.start)))
         node->flags |= NODE_IS_NO_SITE;
@@ -215,12 +212,12 @@ static void adjust(void *context, Node *node, TSNode syntax) {
         adjust_expression(context, node);
     else if (node_is_statement(node))
         adjust_statement(context, node);
-    const Parse *parse = context;
+    const CParse *parse = context;
     directives_restrict(parse->directives, node);
 }
 
-static Node *function_around(Parse *parse, const Map *by_body, Node *body) {
-    const FunctionFact *fact = map_get(by_body, KEY_OF(body->span));
+static Node *function_around(CParse *parse, const Map *by_body, Node *body) {
+    const CFunctionFact *fact = map_get(by_body, KEY_OF(body->span));
     if (!fact)
         return NULL;
     Node *function = lower_around(parse->arena, NODE_FUNCTION, fact->span, body);
@@ -245,7 +242,7 @@ static int by_start(const void *a, const void *b) {
 }
 
 // The root's kids become the functions, the globals and the macros that are one number.
-static void arrange_root(Parse *parse, Node *root) {
+static void arrange_root(CParse *parse, Node *root) {
     Map by_body = {0};
     array_each (fact, &parse->facts.functions)
         if (!map_get(&by_body, KEY_OF(fact->body)))
@@ -277,7 +274,7 @@ static Span statement_around(Str masked, uint32_t offset) {
                   MAX(line.end, after ? (uint32_t)(after - masked.data) : 0)};
 }
 
-static Node *lower_masked(Parse *parse, Unit *unit) {
+static Node *lower_masked(CParse *parse, Unit *unit) {
     LowerTable table = {tree_sitter_c(), rules, fields, adjust};
     Arena *arena = parse->arena;
     Str bytes = unit->source.bytes;
@@ -299,7 +296,7 @@ static Node *lower_masked(Parse *parse, Unit *unit) {
 
 // libclang drops the statement that has an error, and perhaps the function whose head has one. A
 // static assertion, which may name what only C23 makes constant, is no loss.
-static bool costs_code(const Facts *facts, Str bytes, uint32_t error) {
+static bool costs_code(const CFacts *facts, Str bytes, uint32_t error) {
     if (str_contains(span_text(bytes, text_line_at(bytes, error)), STR("tatic_assert")))
         return false;
     array_each (function, &facts->functions)
@@ -312,8 +309,8 @@ static bool costs_code(const Facts *facts, Str bytes, uint32_t error) {
 }
 
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
-    Parse parse = {.arena = arena};
-    TRY(reading_gather_facts(arena, request, &parse.facts));
+    CParse parse = {.arena = arena};
+    TRY(facts_read(arena, request, &parse.facts));
     Node *root = lower_masked(&parse, unit);
     array_each (error, &parse.facts.errors)
         if (costs_code(&parse.facts, unit->source.bytes, (uint32_t)*error))

@@ -1,23 +1,21 @@
 // The compiler has accepted the file, so an error means that libclang reads it in the wrong way.
 // Other ways are then tried, and the one with the fewest errors counts.
-#include "lang/c/reading.h"
-
-#include "lang/c/merge.h"
+#include "lang/c/c.h"
 
 #include <ctype.h>
 
 typedef struct {
     TranslationRequest request;
-    Facts facts;
-} Reading;
+    CFacts facts;
+} FileReading;
 
 // A file that one translation unit includes twice may mean something else the second time.
-static Error *read_as(Arena *arena, const ParseRequest *file, Reading *reading) {
+static Error *read_as(Arena *arena, const ParseRequest *file, FileReading *reading) {
     Translation translation;
     TRY(translation_open(arena, file, &reading->request, &translation));
     reading->facts = facts_gather(arena, &translation, 0);
     if (reading->facts.has_repeats) {
-        Facts again = facts_gather(arena, &translation, 1);
+        CFacts again = facts_gather(arena, &translation, 1);
         facts_merge(arena, &reading->facts, &again);
     }
     translation_close(&translation);
@@ -25,8 +23,8 @@ static Error *read_as(Arena *arena, const ParseRequest *file, Reading *reading) 
 }
 
 static void try_reading(Arena *arena, const ParseRequest *file, TranslationRequest request,
-                        Reading *best) {
-    Reading other = {request};
+                        FileReading *best) {
+    FileReading other = {request};
     if (read_as(arena, file, &other) || other.facts.functions.count == 0)
         return;
     if (other.facts.error_count < best->facts.error_count || best->facts.functions.count == 0)
@@ -35,7 +33,7 @@ static void try_reading(Arena *arena, const ParseRequest *file, TranslationReque
 
 // gcc and C23 let a label stand before a declaration or a brace, where an older libclang wants a
 // statement. One of the blanks between becomes that. Empty when there is no such error.
-static Str with_statements_after_labels(Arena *arena, const Reading *reading) {
+static Str with_statements_after_labels(Arena *arena, const FileReading *reading) {
     Str bytes = reading->request.bytes;
     char *text = NULL;
     array_each (error, &reading->facts.errors) {
@@ -51,12 +49,9 @@ static Str with_statements_after_labels(Arena *arena, const Reading *reading) {
 }
 
 static bool may_be_c23(Str bytes) {
-    static const char *const words[] = {"bool",      "true",    "false",         "nullptr",
-                                        "constexpr", "[[",      "static_assert", "typeof_unqual",
-                                        "auto ",     "alignas", "alignof",       "thread_local"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (str_contains(bytes, str_of(words[i])))
-            return true;
+    if (str_contains_any(bytes, "bool|true|false|nullptr|constexpr|[[|static_assert|"
+                                "typeof_unqual|auto |alignas|alignof|thread_local"))
+        return true;
     for (size_t at = 1; at + 1 < bytes.size; at++)
         if (bytes.data[at] == '\'' && isxdigit((unsigned char)bytes.data[at - 1]) &&
             isxdigit((unsigned char)bytes.data[at + 1]))
@@ -65,8 +60,8 @@ static bool may_be_c23(Str bytes) {
 }
 
 static Error *read_best(Arena *arena, const ParseRequest *file, const Compilation *compilation,
-                        Reading *best) {
-    *best = (Reading){{compilation->flags, .bytes = file->source.bytes}};
+                        FileReading *best) {
+    *best = (FileReading){{compilation->flags, .bytes = file->source.bytes}};
     TRY(read_as(arena, file, best));
     TranslationRequest other = best->request;
     other.includer = compilation->includer;
@@ -84,26 +79,26 @@ static Error *read_best(Arena *arena, const ParseRequest *file, const Compilatio
 }
 
 // A reading with further errors would make the code that it has lost seem absent.
-static void add_reading(Arena *arena, Facts *facts, const Facts *other) {
+static void add_reading(Arena *arena, CFacts *facts, const CFacts *other) {
     if (other->functions.count && facts->functions.count == 0)
         *facts = *other;
     else if (other->functions.count && other->error_count <= facts->error_count)
         facts_merge(arena, facts, other);
 }
 
-Error *reading_gather_facts(Arena *arena, const ParseRequest *request, Facts *facts) {
+Error *facts_read(Arena *arena, const ParseRequest *request, CFacts *facts) {
     Compilations compilations = request->compilations;
-    Reading first;
+    FileReading first;
     TRY(read_best(arena, request, compilations.count ? compilations.items : &(Compilation){0},
                   &first));
     *facts = first.facts;
     for (size_t i = 1; i < compilations.count; i++) {
-        Reading other;
+        FileReading other;
         if (!read_best(arena, request, &compilations.items[i], &other))
             add_reading(arena, facts, &other.facts);
     }
     // Where the standard is not known, code that asks for it is read under both that are usual.
-    Reading newer = {first.request};
+    FileReading newer = {first.request};
     newer.request.is_c23 = true;
     if (!translation_standard(first.request.flags) && !first.request.is_c23 &&
         str_contains(request->source.bytes, STR("__STDC_VERSION__")) &&

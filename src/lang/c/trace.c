@@ -145,7 +145,7 @@ Str c_trace(Arena *arena, const Unit *unit, const Trace *trace) {
     const char *table =
         format(arena, "darn_layouts_%x", (unsigned)str_hash(str_of(unit->source.path), 0));
     CTracer self = {{arena, unit, trace}, table};
-    Str code = trace_weave(&self.tracer, hook);
+    Str code = trace_instrument(&self.tracer, hook);
     Buffer file = {arena};
     buffer_format(&file, "%s#ifndef %s\n#define %s %s\nstatic const struct darn_layout %s[] = {\n",
                   prelude, table, table, table, table);

@@ -40,12 +40,8 @@ static bool takes_value(Str flag) {
 
 // libclang runs outside the box and obeys any flag, also one that writes a file, as -MD does.
 static bool changes_meaning(Str flag) {
-    static const char *const starts[] = {"-D", "-U",        "-I",       "-i",           "-O",
-                                         "-m", "--sysroot", "--target", "-fpack-struct"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (str_starts_with(flag, str_of(starts[i])))
-            return true;
-    return str_is_one_of(flag, "-target -pthread -nostdinc -undef -trigraphs -fsigned-char "
+    return str_starts_with_any(flag, "-D|-U|-I|-i|-O|-m|--sysroot|--target|-fpack-struct") ||
+           str_is_one_of(flag, "-target -pthread -nostdinc -undef -trigraphs -fsigned-char "
                                "-funsigned-char -fshort-enums -fshort-wchar -fms-extensions "
                                "-ffreestanding -fgnu89-inline -fopenmp");
 }
@@ -68,29 +64,23 @@ static bool add_standard(Arena *arena, const TranslationRequest *request, String
                    str_is_one_of(str_of(standard), "-std=c2x -std=c23 -std=c2y -std=iso9899:2024"));
     if (standard)
         array_push(arena, arguments, !is_c23 ? standard : is_gnu ? "-std=gnu2x" : "-std=c2x");
-    if (is_c23) {
-        array_push(arena, arguments, "-include");
-        array_push(arena, arguments, c23_path);
-    }
+    if (is_c23)
+        strings_add(arena, arguments, "-include", c23_path);
     return is_c23;
 }
 
 // clang drops a statement that has an error, so what gcc only warns of must be no error here.
 static void add_flags(Arena *arena, const char *root, Strings flags, Strings *arguments) {
-    static const char *const lenient[] = {
-        "-xc", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking", "-fno-builtin",
-    };
     // Given to the driver, this would change the working folder of all of darn.
-    array_push(arena, arguments, "-Xclang");
-    array_push(arena, arguments, format(arena, "-working-directory=%s", root));
+    strings_add(arena, arguments, "-Xclang", format(arena, "-working-directory=%s", root));
     bool is_value = false;
     array_each (flag, &flags) {
         if (is_value || changes_meaning(str_of(*flag)))
             array_push(arena, arguments, *flag);
         is_value = !is_value && takes_value(str_of(*flag));
     }
-    for (size_t i = 0; i < COUNT_OF(lenient); i++)
-        array_push(arena, arguments, lenient[i]);
+    strings_add(arena, arguments, "-xc", "-Wno-everything", "-ferror-limit=0",
+                "-fno-spell-checking", "-fno-builtin");
 }
 
 typedef struct {
@@ -118,8 +108,8 @@ Error *translation_open(Arena *arena, const ParseRequest *file, const Translatio
     Unsaved unsaved = {arena, file->root};
     add_unsaved(&unsaved, (Source){file->source.path, request->bytes});
     add_unsaved(&unsaved, request->includer);
-    for (size_t i = file->laid.count; i--;)
-        add_unsaved(&unsaved, file->laid.items[i]);
+    for (size_t i = file->overlay.count; i--;)
+        add_unsaved(&unsaved, file->overlay.items[i]);
     Strings arguments = {0};
     if (add_standard(arena, request, &arguments))
         add_unsaved(&unsaved, (Source){c23_path, str_of(c23_header)});

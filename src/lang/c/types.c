@@ -8,7 +8,7 @@ const Type c_int = {TYPE_INTEGER, "int", 4};
 const Type c_unsigned = {TYPE_INTEGER, "unsigned int", 4, .is_unsigned = true};
 const Type c_long = {TYPE_INTEGER, "long", 8};
 const Type c_unsigned_long = {TYPE_INTEGER, "unsigned long", 8, .is_unsigned = true};
-const Type c_float = {TYPE_REAL, "float", 4};
+static const Type c_float = {TYPE_REAL, "float", 4};
 const Type c_double = {TYPE_REAL, "double", 8};
 const Type c_pointer = {TYPE_POINTER, "void *", 8, .target = &c_void};
 const Type c_string = {TYPE_POINTER, "char *", 8, .target = &c_char};
@@ -67,7 +67,7 @@ const Type *c_decayed(Arena *arena, const Type *array) {
 }
 
 typedef struct {
-    TypeTable *table;
+    CTypeTable *table;
     Type *record;
 } FieldVisit;
 
@@ -92,7 +92,7 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
     return CXVisit_Continue;
 }
 
-static void add_parameters(TypeTable *table, CXType from, Type *type) {
+static void add_parameters(CTypeTable *table, CXType from, Type *type) {
     const Clang *clang = table->clang;
     type->target = c_type_from_clang(table, clang->getResultType(from));
     type->is_variadic = clang->isFunctionTypeVariadic(from);
@@ -123,7 +123,7 @@ static TypeKind kind_of(enum CXTypeKind kind) {
     }
 }
 
-static void describe(TypeTable *table, CXType from, Type *type) {
+static void describe(CTypeTable *table, CXType from, Type *type) {
     const Clang *clang = table->clang;
     type->kind = kind_of(from.kind);
     type->is_constant = clang->isConstQualifiedType(from);
@@ -148,7 +148,7 @@ static void describe(TypeTable *table, CXType from, Type *type) {
     }
 }
 
-const Type *c_type_from_clang(TypeTable *table, CXType type) {
+const Type *c_type_from_clang(CTypeTable *table, CXType type) {
     const Clang *clang = table->clang;
     type = clang->getCanonicalType(type);
     if (type.kind == CXType_Invalid || type.kind == CXType_Dependent)

@@ -6,18 +6,18 @@
 #include "lang/type.h"
 #include "term.h"
 
-extern const Type c_void, c_char, c_int, c_unsigned, c_long, c_unsigned_long, c_float, c_double,
-    c_pointer, c_string;
+extern const Type c_void, c_char, c_int, c_unsigned, c_long, c_unsigned_long, c_double, c_pointer,
+    c_string;
 
 // The types of one translation unit, each converted once.
 typedef struct {
     const Clang *clang;
     Arena *arena;
     Map by_spelling;
-} TypeTable;
+} CTypeTable;
 
 // Its name has no qualifiers and no typedef names.
-const Type *c_type_from_clang(TypeTable *table, CXType type);
+const Type *c_type_from_clang(CTypeTable *table, CXType type);
 
 // How a value of the type is held; SCALAR_NONE when formulas cannot handle it.
 Scalar c_scalar(const Type *type);

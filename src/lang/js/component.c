@@ -11,9 +11,9 @@ typedef struct {
     bool is_code;   // it is closed, and in one of the dialects
     bool is_module; // Svelte's, which runs once and not for each instance
     bool is_setup;  // Vue's, which runs for each instance
-} Script;
+} ScriptBlock;
 
-typedef Array(Script) Scripts;
+typedef Array(ScriptBlock) ScriptBlocks;
 
 bool component_is_file(const char *path) {
     return path_has_extension(path, COMPONENT_EXTENSIONS);
@@ -40,8 +40,8 @@ static bool next_attribute(Str text, size_t *at, Str *name, Str *value) {
 }
 
 // Reads the element whose attributes start at `*at`.
-static Script read_script(Str text, size_t *at) {
-    Script script = {.is_code = true};
+static ScriptBlock read_script(Str text, size_t *at) {
+    ScriptBlock script = {.is_code = true};
     bool is_empty = false;
     for (Str name, value; next_attribute(text, at, &name, &value);) {
         script.is_setup |= str_is(name, "setup");
@@ -58,15 +58,15 @@ static Script read_script(Str text, size_t *at) {
     size_t start = MIN(*at + 1, text.size);
     size_t size = is_empty ? STR_NOT_FOUND : str_find(str_from(text, start), STR("</script"));
     if (size == STR_NOT_FOUND)
-        return (Script){0};
+        return (ScriptBlock){0};
     *at = start + size;
     script.code = (Span){(uint32_t)start, (uint32_t)*at};
     return script;
 }
 
 // A script that is indented after the first tag belongs to the markup.
-static Scripts find_scripts(Arena *arena, Str text) {
-    Scripts scripts = {0};
+static ScriptBlocks find_scripts(Arena *arena, Str text) {
+    ScriptBlocks scripts = {0};
     bool is_first = true;
     for (size_t at = 0, next; (next = str_find(str_from(text, at), STR("<"))) != STR_NOT_FOUND;) {
         at += next;
@@ -81,7 +81,7 @@ static Scripts find_scripts(Arena *arena, Str text) {
         if (is_outermost && str_starts_with(rest, STR("<script")) &&
             rest.size > strlen("<script") && strchr("> \t\r\n", rest.data[strlen("<script")])) {
             at += strlen("script");
-            Script script = read_script(text, &at);
+            ScriptBlock script = read_script(text, &at);
             if (script.is_code)
                 array_push(arena, &scripts, script);
         }
@@ -91,7 +91,7 @@ static Scripts find_scripts(Arena *arena, Str text) {
 
 JsDialect component_dialect(Arena *arena, Str text) {
     JsDialect dialect = JS_PLAIN;
-    Scripts scripts = find_scripts(arena, text);
+    ScriptBlocks scripts = find_scripts(arena, text);
     array_each (script, &scripts)
         dialect = script->dialect == JS_PLAIN ? dialect : script->dialect;
     return dialect;
@@ -101,7 +101,7 @@ Str component_scripts(Arena *arena, Str text) {
     char *blanked = arena_alloc(arena, text.size + 1, 1);
     for (size_t i = 0; i < text.size; i++)
         blanked[i] = (char)(text.data[i] == '\n' || text.data[i] == '\r' ? text.data[i] : ' ');
-    Scripts scripts = find_scripts(arena, text);
+    ScriptBlocks scripts = find_scripts(arena, text);
     array_each (script, &scripts)
         memcpy(blanked + script->code.start, text.data + script->code.start,
                script->code.end - script->code.start);
@@ -111,7 +111,7 @@ Str component_scripts(Arena *arena, Str text) {
 uint64_t component_markup_hash(Arena *arena, Str text) {
     uint64_t hash = 0;
     size_t at = 0;
-    Scripts scripts = find_scripts(arena, text);
+    ScriptBlocks scripts = find_scripts(arena, text);
     array_each (script, &scripts) {
         hash = str_hash(str_slice(text, at, script->code.start), hash);
         at = script->code.end;
@@ -120,10 +120,10 @@ uint64_t component_markup_hash(Arena *arena, Str text) {
 }
 
 Str component_append(Arena *arena, Str text, Str code) {
-    Scripts scripts = find_scripts(arena, text);
+    ScriptBlocks scripts = find_scripts(arena, text);
     if (scripts.count == 0)
         return text;
-    const Script *shared = scripts.items;
+    const ScriptBlock *shared = scripts.items;
     array_each (script, &scripts)
         shared = script->is_module || shared->is_setup ? script : shared;
     size_t end = shared->code.end;

@@ -1,9 +1,49 @@
-// JavaScript's own values and arithmetic, for evaluating formulas on a record.
+// Formulas: their text for the runtime, and JavaScript's arithmetic for evaluating them on a
+// record.
+//
+// A formula is JavaScript that runtime/node/switch.cjs compiles, and so holds no TypeScript. It
+// reads the site's variables through `variable`. An atom reaches into objects only through
+// `property` and `method`, and passes what an operator would convert through `primitive`; these
+// throw rather than run the user's code.
+#include "lang/evaluate.h"
 #include "lang/js/js.h"
-#include "lang/lexical.h"
 
 #include <math.h>
 #include <string.h>
+
+static const char *pattern_of(const Node *node, bool is_wary) {
+    Op op = node->op;
+    bool converts = is_wary && (op < OP_AND || op > OP_NOT) && op != OP_EQUAL && op != OP_NOT_EQUAL;
+    switch (node->kind) {
+    case NODE_FIELD: return is_wary ? "property(0,'1')" : op == JS_OPTIONAL ? "0?.1" : "0.1";
+    case NODE_INDEX: return is_wary ? "property(0,1)" : op == JS_OPTIONAL ? "0?.[1]" : "0[1]";
+    case NODE_CALL:
+        if (!is_wary)
+            return op == JS_OPTIONAL ? "0?.(<*,>)" : "0(<*,>)";
+        return !js_builtin(node->kids[0])->owner ? "method(O,'N'<,primitive(*)>)"
+               : op == JS_OPTIONAL               ? "0?.(<primitive(*),>)"
+                                                 : "0(<primitive(*),>)";
+    case NODE_UNARY: return converts ? "(~primitive(0))" : "(~(0))";
+    case NODE_BINARY: return converts ? "(primitive(0)~primitive(1))" : "((0)~(1))";
+    case NODE_CONDITIONAL: return "(0? 1:2)";
+    default:
+        return js_is(node, JS_IS_TYPED) ? "0" : js_is(node, JS_IS_TYPEOF) ? "(typeof 0)" : "(0)";
+    }
+}
+
+static void add_leaf(FormulaEncoder *encoder, const Node *leaf) {
+    if (leaf->kind == NODE_NAME && leaf->symbol)
+        buffer_format(&encoder->out, "variable(%zu)",
+                      site_variable_index(encoder->site, leaf->symbol));
+    else
+        buffer_add(&encoder->out, leaf->text);
+}
+
+Str js_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom) {
+    FormulaEncoder encoder = {{arena}, site, is_atom, pattern_of, add_leaf};
+    formula_encode(&encoder, formula);
+    return buffer_str(&encoder.out);
+}
 
 static WireValue number_value(double number) {
     // Every NaN is recorded with the same bits.
@@ -17,7 +57,7 @@ static WireValue boolean_value(bool truth) {
 
 // Unknown for a BigInt, and for the octal numbers of old.
 static WireValue parse_number(Arena *arena, Str text) {
-    const char *digits = lexical_digits(arena, text);
+    const char *digits = str_replace(arena, text, STR("_"), STR("")).data;
     bool has_prefix = digits[0] == '0' && digits[1];
     if (has_prefix && strchr("0123456789", digits[1]))
         return (WireValue){0};

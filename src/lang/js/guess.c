@@ -26,10 +26,10 @@ static void note(const Type **known, const Type *type) {
 }
 
 static const Type *used_by_member(const Node *field) {
-    const BuiltIn *built_in = js_built_in(field);
+    const JsBuiltin *builtin = js_builtin(field);
     if (str_is(field->kids[1]->text, "length"))
         return &js_sequence;
-    return built_in ? built_in->receiver : NULL;
+    return builtin ? builtin->receiver : NULL;
 }
 
 // What its place says of a name's value, or NULL.
@@ -38,10 +38,10 @@ static const Type *used_as(const Node *name) {
     const Node *parent = node->parent;
     bool is_first = parent->kids[0] == node;
     if (parent->kind == NODE_CALL) {
-        const BuiltIn *built_in = js_built_in(parent->kids[0]);
+        const JsBuiltin *builtin = js_builtin(parent->kids[0]);
         if (is_first)
             return js_is(parent, JS_IS_NEW) ? &js_other : &js_function;
-        return built_in && built_in->owner ? built_in->receiver : NULL;
+        return builtin && builtin->owner ? builtin->receiver : NULL;
     }
     if (parent->kind == NODE_FIELD)
         return used_by_member(parent);
@@ -116,7 +116,7 @@ static void gather_result(const Node *node, const Type **result) {
             gather_result(node->kids[i], result);
 }
 
-// Only numbers and truth values are told: for any other result, an early return may be anything.
+// Only numbers and truth values are guessed: for any other result, an early return may be anything.
 static const Type *result_of(const Node *function) {
     const Node *body = node_kid(function, ROLE_BODY);
     const Type *result = body && node_is_expression(body) ? body->type : NULL;

@@ -2,10 +2,10 @@
 // Being hoisted, they work before the module has run, as in a cycle of imports, and the head of the
 // file with its directives and pragmas stays as it is. A site finds its alternative by halving, so
 // that no compiler has to recurse deeply.
+#include "lang/emit.h"
 #include "lang/js/component.h"
 #include "lang/js/js.h"
 #include "lang/lexical.h"
-#include "lang/weave.h"
 
 // Each "@" is the file's prefix. Without the runtime, as in a child process, the code runs
 // unedited.
@@ -43,90 +43,80 @@ static const char *pattern_of(Site *site) {
 }
 
 // The variables are read by a function, when the formula wants them: one may not be ready yet.
-static void add_formula_call(Weaver *weaver, const Site *site) {
-    weave_pattern(weaver, site, site->type == &type_boolean ? "@t(#,@=>" : "@v(#,@=>");
+static void add_formula_call(Emitter *emitter, const Site *site) {
+    emit_pattern(emitter, site, site->type == &type_boolean ? "@t(#,@=>" : "@v(#,@=>");
     for (size_t i = 0; i < site->variables.count; i++) {
         Str name = site->variables.items[i]->name;
         name = js_may_read(site->node, name) ? name : STR("void 0");
-        buffer_format(&weaver->printer.out, "%s==%zu?%.*s:", weaver->prefix, i, STR_ARG(name));
+        buffer_format(&emitter->printer.out, "%s==%zu?%.*s:", emitter->prefix, i, STR_ARG(name));
     }
-    weave_pattern(weaver, site, "0)");
+    emit_pattern(emitter, site, "0)");
 }
 
-static void add_choice(Weaver *weaver, const Site *site, size_t choice) {
+static void add_choice(Emitter *emitter, const Site *site, size_t choice) {
     if (choice == WIRE_FORMULA) {
-        add_formula_call(weaver, site);
+        add_formula_call(emitter, site);
         return;
     }
     const Node *alternative = site->alternatives.items[choice - WIRE_FIRST_ALTERNATIVE];
     bool is_value = site->kind == SITE_VALUE;
     bool is_loose = alternative->precedence <= PRECEDENCE_CONDITIONAL;
-    weave_pattern(weaver, site, !is_value ? "{" : is_loose ? "(" : "");
-    weave_alternative(weaver, alternative);
-    weave_pattern(weaver, site, !is_value ? "}" : is_loose ? ")" : "");
+    emit_pattern(emitter, site, !is_value ? "{" : is_loose ? "(" : "");
+    emit_alternative(emitter, alternative);
+    emit_pattern(emitter, site, !is_value ? "}" : is_loose ? ")" : "");
 }
 
-static void add_halves(Weaver *weaver, const Site *site, const size_t *choices, size_t count) {
+static void add_halves(Emitter *emitter, const Site *site, const size_t *choices, size_t count) {
     bool is_value = site->kind == SITE_VALUE;
     size_t half = count / 2;
     if (half == 0) {
-        add_choice(weaver, site, choices[0]);
+        add_choice(emitter, site, choices[0]);
         return;
     }
     // With `<`, TypeScript would look for type arguments.
-    weave_pattern(weaver, site, is_value ? "@c(#)>" : "if(@c(#)>");
-    buffer_format(&weaver->printer.out, "%zu%s", choices[half - 1], is_value ? "? " : ")");
-    add_halves(weaver, site, choices + half, count - half);
-    weave_pattern(weaver, site, is_value ? ":" : "else ");
-    add_halves(weaver, site, choices, half);
+    emit_pattern(emitter, site, is_value ? "@c(#)>" : "if(@c(#)>");
+    buffer_format(&emitter->printer.out, "%zu%s", choices[half - 1], is_value ? "? " : ")");
+    add_halves(emitter, site, choices + half, count - half);
+    emit_pattern(emitter, site, is_value ? ":" : "else ");
+    add_halves(emitter, site, choices, half);
 }
 
 // Adds the choice among the alternatives, and among a value's formula too.
-static void add_choices(Weaver *weaver, const Site *site) {
+static void add_choices(Emitter *emitter, const Site *site) {
     Indexes choices = {0};
     if (site->kind == SITE_VALUE && site->has_formula)
-        array_push(weaver->printer.out.arena, &choices, WIRE_FORMULA);
+        array_push(emitter->printer.out.arena, &choices, WIRE_FORMULA);
     for (size_t i = 0; i < site->alternatives.count; i++)
         if (site->alternatives.items[i])
-            array_push(weaver->printer.out.arena, &choices, WIRE_FIRST_ALTERNATIVE + i);
+            array_push(emitter->printer.out.arena, &choices, WIRE_FIRST_ALTERNATIVE + i);
     if (choices.count)
-        add_halves(weaver, site, choices.items, choices.count);
+        add_halves(emitter, site, choices.items, choices.count);
 }
 
-static void add_original(Weaver *weaver, const Node *statement) {
-    print_inside(&weaver->printer, statement);
-    weave_site(weaver, statement, SITE_ELSE);
+static void add_original(Emitter *emitter, const Node *statement) {
+    print_inside(&emitter->printer, statement);
+    emit_site(emitter, statement, SITE_ELSE);
 }
 
-static void expand(Weaver *weaver, const Site *site, Str name) {
+static void expand(Emitter *emitter, const Site *site, Str name) {
     if (str_is(name, "formula"))
-        add_formula_call(weaver, site);
+        add_formula_call(emitter, site);
     else if (str_is(name, "choices"))
-        add_choices(weaver, site);
+        add_choices(emitter, site);
     else
-        add_original(weaver, site->node);
+        add_original(emitter, site->node);
 }
 
-static void add_statement(Weaver *weaver, const Site *mark) {
-    const Node *node = mark->node;
-    bool is_braced = node->parent->kind != NODE_BLOCK;
-    weave_pattern(weaver, mark, is_braced ? "{@m(#);" : "@m(#);");
-    weave_site(weaver, node, SITE_BEFORE);
-    if (!weave_site(weaver, node, SITE_STATEMENT))
-        add_original(weaver, node);
-    weave_site(weaver, node, SITE_AFTER);
-    weave_pattern(weaver, mark, is_braced ? "}" : "");
-}
-
-static void add_switched(Weaver *weaver, const Node *node) {
-    const Site *mark = weave_mark(weaver, node);
+static void add_switched(Emitter *emitter, const Node *node) {
+    const Site *mark = emit_find_mark(emitter, node);
     if (mark && node_is_statement(node)) {
-        add_statement(weaver, mark);
+        emit_pattern(emitter, mark,
+                     node->parent->kind == NODE_BLOCK ? "@m(#);${sites}" : "{@m(#);${sites}}");
     } else if (node_is_expression(node)) {
-        weave_pattern(weaver, mark, mark ? "@m(#)," : "");
-        weave_expression(weaver, node);
+        emit_pattern(emitter, mark, mark ? "@m(#)," : "");
+        emit_expression(emitter, node);
     } else {
-        print_inside(&weaver->printer, node);
+        print_inside(&emitter->printer, node);
     }
 }
 
@@ -142,7 +132,7 @@ static void add_function_body(Printer *printer, const Node *body) {
         print_inside(printer, body);
         return;
     }
-    weave_pattern((Weaver *)printer, NULL, "{@s();");
+    emit_pattern((Emitter *)printer, NULL, "{@s();");
     size_t brace = printer->out.size;
     print_inside(printer, body);
     printer->out.data[brace] = ' ';
@@ -154,29 +144,29 @@ static bool ends_prologue(const Node *node) {
            !(next && node_has(next, JS_IS_DIRECTIVE));
 }
 
-static bool weave(Printer *printer, const Node *node) {
-    Weaver *weaver = (Weaver *)printer;
+static bool hook(Printer *printer, const Node *node) {
+    Emitter *emitter = (Emitter *)printer;
     const Node *origin = node->origin;
     if (!origin && node->kind == NODE_WHILE) {
-        weave_pattern(weaver, NULL, "while(@s(),");
+        emit_pattern(emitter, NULL, "while(@s(),");
         print_node(printer, node->kids[0]);
-        weave_pattern(weaver, NULL, ")");
+        emit_pattern(emitter, NULL, ")");
         print_node(printer, node->kids[1]);
         return true;
     }
     if (!origin)
         return false;
     // In an alternative, an arrow's expression may have been moved out of its function.
-    bool counts = is_counted_body(origin) && !(weaver->in_alternative && node_is_expression(node));
+    bool counts = is_counted_body(origin) && !(emitter->in_alternative && node_is_expression(node));
     bool is_loop_body = counts && node_is_loop(origin->parent);
     if (counts && !is_loop_body && node->kind == NODE_BLOCK) {
         add_function_body(printer, node);
         return true;
     }
-    weave_pattern(weaver, NULL, !counts ? "" : is_loop_body ? "{@s();" : "(@s(),");
-    add_switched(weaver, node);
-    weave_pattern(weaver, NULL, !counts ? "" : is_loop_body ? "}" : ")");
-    weave_pattern(weaver, NULL, ends_prologue(origin) ? ";@s();" : "");
+    emit_pattern(emitter, NULL, !counts ? "" : is_loop_body ? "{@s();" : "(@s(),");
+    add_switched(emitter, node);
+    emit_pattern(emitter, NULL, !counts ? "" : is_loop_body ? "}" : ")");
+    emit_pattern(emitter, NULL, ends_prologue(origin) ? ";@s();" : "");
     return true;
 }
 
@@ -185,7 +175,7 @@ static size_t head_size(Str text) {
     Str rest = lexical_without_bom(text);
     for (;;) {
         Str next = str_trim(rest);
-        bool is_line = str_starts_with(next, STR("//")) || str_starts_with(next, STR("#!"));
+        bool is_line = str_starts_with_any(next, "//|#!");
         Str closer = is_line ? STR("\n") : STR("*/");
         size_t end = str_find(next, closer);
         if (end == STR_NOT_FOUND || !(is_line || str_starts_with(next, STR("/*"))))
@@ -197,14 +187,15 @@ static size_t head_size(Str text) {
 Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
     // Svelte and Vue keep names that start with $ for themselves.
     bool is_component = js_is_svelte(unit) || component_is_file(unit->source.path);
-    Weaver weaver = {
-        {.out = {arena}, .hook = weave}, board, is_component ? "darn_" : "$_", pattern_of, expand};
-    while (str_contains(unit->source.bytes, str_of(weaver.prefix)))
-        weaver.prefix = format(arena, "%sd", weaver.prefix);
-    Weaver ending = weaver;
-    print_node(&weaver.printer, unit->root);
-    weave_pattern(&ending, NULL, epilogue);
-    return js_finish(arena, unit, buffer_str(&weaver.printer.out), buffer_str(&ending.printer.out));
+    Emitter emitter = {
+        {.out = {arena}, .hook = hook}, board, is_component ? "darn_" : "$_", pattern_of, expand};
+    while (str_contains(unit->source.bytes, str_of(emitter.prefix)))
+        emitter.prefix = format(arena, "%sd", emitter.prefix);
+    Emitter ending = emitter;
+    print_node(&emitter.printer, unit->root);
+    emit_pattern(&ending, NULL, epilogue);
+    return js_finish(arena, unit, buffer_str(&emitter.printer.out),
+                     buffer_str(&ending.printer.out));
 }
 
 Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending) {

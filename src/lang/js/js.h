@@ -70,22 +70,22 @@ typedef struct {
     Map mentions;                   // of Nodes, by name
     Nodes imported;
     Nodes assigned; // names that may be globals by accident
-} Binder;
+} JsBinder;
 
 // Sees each node after its kids.
-void js_bind(Binder *binder, Node *node, TSNode syntax);
-Symbols js_bind_file(Binder *binder, const Node *root);
+void js_bind(JsBinder *binder, Node *node, TSNode syntax);
+Symbols js_bind_file(JsBinder *binder, const Node *root);
 
 // test_code.c. Runs before unit_finish.
 void js_freeze_tests(Arena *arena, const Unit *unit);
 
-// macros.c
+// frameworks.c
 bool js_is_svelte(const Unit *unit);
 // Keeps switches away from what the compilers of Vue and Svelte read. Runs before unit_finish.
 void js_pin_macros(const Unit *unit);
 // Whether those compilers let new code at the original `place` mention a name.
 bool js_may_read(const Node *place, Str name);
-// Likewise, assign to `target`.
+// Whether those compilers let new code at the original `place` assign to `target`.
 bool js_may_assign(const Node *place, const Node *target);
 
 // guess.c. Gives the symbols of a finished unit their types.
@@ -106,20 +106,18 @@ typedef struct {
     const Type *result;   // NULL for that of the receiver
     const Type *receiver; // what having the method says of an object; may be NULL
     bool is_formula;
-} BuiltIn;
+} JsBuiltin;
 
 // The built-in that a callee names, or NULL.
-const BuiltIn *js_built_in(const Node *callee);
+const JsBuiltin *js_builtin(const Node *callee);
 const Node *js_wrap(Arena *arena, const char *pattern, const Node *const *operands);
 
-// compute.c
+// formula.c
 WireValue js_literal_value(Arena *arena, const Node *literal);
 bool js_compute(const Node *node, const WireValue *operands, WireValue *result);
-
-// encode.c
 Str js_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
 
-// legal.c
+// admit.c
 bool js_may_await(const Node *place);
 // Whether the file would still parse with `code` switched in at or beside the original `place`.
 bool js_is_legal(const Node *place, const Node *code);

@@ -9,11 +9,11 @@
 typedef struct {
     const Node *place; // the original that it stands at
     bool in_function, in_loop, in_switch;
-    bool is_sealed; // in a function that is no arrow, or in a class
-} Setting;
+    bool has_own_this; // in a function that is no arrow, or in a class
+} Nesting;
 
 // The nearest function or class body, or NULL. Arrows count only when asked for.
-static const Node *home_of(const Node *node, bool arrows_count) {
+static const Node *owner_of(const Node *node, bool arrows_count) {
     for (node = node->parent; node; node = node->parent)
         if (node_has(node, JS_IS_CLASS_BODY) ||
             (node->kind == NODE_FUNCTION && (arrows_count || !node_has(node, JS_IS_ARROW))))
@@ -21,37 +21,37 @@ static const Node *home_of(const Node *node, bool arrows_count) {
     return NULL;
 }
 
-static bool is_in_body(const Node *place, const Node *home) {
-    return !home ||
-           (home->kind == NODE_FUNCTION && node_is_within(place, node_kid(home, ROLE_BODY)));
+static bool is_in_body(const Node *place, const Node *owner) {
+    return !owner ||
+           (owner->kind == NODE_FUNCTION && node_is_within(place, node_kid(owner, ROLE_BODY)));
 }
 
 bool js_may_await(const Node *place) {
-    const Node *home = home_of(place, true);
-    return home && node_has(home, JS_IS_ASYNC) && is_in_body(place, home);
+    const Node *owner = owner_of(place, true);
+    return owner && node_has(owner, JS_IS_ASYNC) && is_in_body(place, owner);
 }
 
-static bool stays_at_home(const Node *node, const Node *place, bool arrows_count) {
-    const Node *home = home_of(place, arrows_count);
-    return node->origin && home_of(node->origin, arrows_count) == home &&
-           (!arrows_count || is_in_body(place, home));
+static bool keeps_owner(const Node *node, const Node *place, bool arrows_count) {
+    const Node *owner = owner_of(place, arrows_count);
+    return node->origin && owner_of(node->origin, arrows_count) == owner &&
+           (!arrows_count || is_in_body(place, owner));
 }
 
-static bool may_jump(const Node *jump, Setting setting) {
-    const Node *place = setting.place;
+static bool may_jump(const Node *jump, Nesting nesting) {
+    const Node *place = nesting.place;
     if (jump->kind == NODE_RETURN)
-        return home_of(place, true) || stays_at_home(jump, place, true);
+        return owner_of(place, true) || keeps_owner(jump, place, true);
     if (js_is(jump, JS_IS_LABELLED)) {
         const Node *labelled = jump->origin->parent;
         while (labelled && !node_has(labelled, JS_IS_LABELLED))
             labelled = labelled->parent;
-        return stays_at_home(jump, place, true) && place != labelled &&
+        return keeps_owner(jump, place, true) && place != labelled &&
                node_is_within(place, labelled);
     }
-    if (setting.in_loop || node_loop(place))
+    if (nesting.in_loop || node_loop(place))
         return true;
     return jump->kind == NODE_BREAK &&
-           (setting.in_switch || node_enclosing(place, NODE_SWITCH_BODY));
+           (nesting.in_switch || node_enclosing(place, NODE_SWITCH_BODY));
 }
 
 static bool is_declared_private(Str name, const Node *place) {
@@ -71,48 +71,48 @@ static bool starts_ambiguously(const Node *node) {
                                      : str_starts_with(node->text, STR("{"));
 }
 
-static bool is_legal_itself(const Node *node, const Node *parent, Setting setting) {
+static bool is_legal_itself(const Node *node, const Node *parent, Nesting nesting) {
     bool is_super = node->kind == NODE_EXPRESSION && str_is(node->text, "super");
     if (is_super && !(parent && parent->origin == node->parent && parent->kids[0] == node))
         return false;
     if ((node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE) &&
-        !js_may_assign(setting.place, node->kids[0]))
+        !js_may_assign(nesting.place, node->kids[0]))
         return false;
-    if (node->kind == NODE_NAME && !js_may_read(setting.place, node->text))
+    if (node->kind == NODE_NAME && !js_may_read(nesting.place, node->text))
         return false;
     if (node->kind == NODE_EFFECT)
         return !starts_ambiguously(node->kids[0]);
     if (node->kind == NODE_WORD && node->text.data[0] == '#' && parent) // tsc refuses `a?.#b`
-        return is_declared_private(node->text, setting.place) &&
+        return is_declared_private(node->text, nesting.place) &&
                (!js_is_typescript(node->unit) || !js_is_optional_chain(parent));
     if (is_super || (node_is_expression(node) && str_is_one_of(node->text, "arguments new.target")))
-        return setting.is_sealed || stays_at_home(node, setting.place, false);
-    if (setting.in_function)
+        return nesting.has_own_this || keeps_owner(node, nesting.place, false);
+    if (nesting.in_function)
         return true;
     if (node->op == OP_AWAIT ||
         (node->kind == NODE_LOOP && str_starts_with(node->text, STR("for await"))))
-        return js_may_await(setting.place) || stays_at_home(node, setting.place, true);
+        return js_may_await(nesting.place) || keeps_owner(node, nesting.place, true);
     if (js_is(node, JS_IS_YIELD))
-        return stays_at_home(node, setting.place, true);
-    return node->kind < NODE_RETURN || node->kind > NODE_CONTINUE || may_jump(node, setting);
+        return keeps_owner(node, nesting.place, true);
+    return node->kind < NODE_RETURN || node->kind > NODE_CONTINUE || may_jump(node, nesting);
 }
 
-static bool is_legal(const Node *node, const Node *parent, Setting setting) {
-    if (!is_legal_itself(node, parent, setting))
+static bool is_legal(const Node *node, const Node *parent, Nesting nesting) {
+    if (!is_legal_itself(node, parent, nesting))
         return false;
-    bool is_home = node->kind == NODE_FUNCTION || js_is(node, JS_IS_CLASS_BODY);
-    setting.in_function |= is_home;
-    setting.is_sealed |= is_home && !js_is(node, JS_IS_ARROW);
-    setting.in_loop |= node_is_loop(node);
-    setting.in_switch |= node->kind == NODE_SWITCH_BODY;
+    bool is_owner = node->kind == NODE_FUNCTION || js_is(node, JS_IS_CLASS_BODY);
+    nesting.in_function |= is_owner;
+    nesting.has_own_this |= is_owner && !js_is(node, JS_IS_ARROW);
+    nesting.in_loop |= node_is_loop(node);
+    nesting.in_switch |= node->kind == NODE_SWITCH_BODY;
     for (size_t i = 0; i < node->count; i++)
-        if (!is_legal(node->kids[i], node, setting))
+        if (!is_legal(node->kids[i], node, nesting))
             return false;
     return true;
 }
 
 bool js_is_legal(const Node *place, const Node *code) {
-    return is_legal(code, NULL, (Setting){place});
+    return is_legal(code, NULL, (Nesting){place});
 }
 
 // The largest expression whose text starts with that of `node`.

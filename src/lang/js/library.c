@@ -5,7 +5,7 @@
 #include <string.h>
 
 // For a function of a global object, `receiver` is what its arguments are.
-static const BuiltIn built_ins[] = {
+static const JsBuiltin builtins[] = {
     {"Math", "floor ceil round trunc sign", &js_integer, &js_number, true},
     {"Math", "abs min max pow", &js_number, &js_number, true},
     {"Math", "sqrt cbrt exp log log2 log10 sin cos tan hypot", &js_real, &js_number, true},
@@ -40,14 +40,14 @@ static const BuiltIn built_ins[] = {
     {NULL, "has", &type_boolean, NULL, true},
 };
 
-const BuiltIn *js_built_in(const Node *callee) {
+const JsBuiltin *js_builtin(const Node *callee) {
     bool is_field = callee->kind == NODE_FIELD;
     const Node *start = is_field ? callee->kids[0] : callee;
     bool is_global = start->kind == NODE_NAME && !start->symbol;
     if (!is_field && !is_global)
         return NULL;
     Str name = is_field ? callee->kids[1]->text : callee->text;
-    for (const BuiltIn *known = built_ins; known < built_ins + COUNT_OF(built_ins); known++) {
+    for (const JsBuiltin *known = builtins; known < builtins + COUNT_OF(builtins); known++) {
         bool is_owner = known->owner
                             ? is_global && str_is(is_field ? start->text : STR(""), known->owner)
                             : is_field;
@@ -57,7 +57,7 @@ const BuiltIn *js_built_in(const Node *callee) {
     return NULL;
 }
 
-// `a.b` as `a?.b`, and likewise an element.
+// `a.b` as `a?.b`, and `a[i]` as `a?.[i]`.
 static const Node *make_optional(Maker maker, const Node *link) {
     if ((link->kind != NODE_FIELD && link->kind != NODE_INDEX) || link->op == JS_OPTIONAL ||
         link->kids[0]->type != &type_unknown || node_has(link->kids[0], NODE_IS_FROZEN))
@@ -97,13 +97,6 @@ static const Node *make_applied(Maker maker, Str path, Str rest, const Node *con
     return is_converted && !str_is(path, "Math.sign") ? NULL : call;
 }
 
-static const char *with_own_quotes(Maker maker, const char *pattern) {
-    char *copy = arena_copy(maker.arena, pattern, strlen(pattern) + 1);
-    for (char *quote = copy; (quote = strchr(quote, '\'')); quote++)
-        *quote = maker.unit->style.quote;
-    return copy;
-}
-
 const Node *js_wrap(Arena *arena, const char *pattern, const Node *const *operands) {
     const Node *operand = operands[0];
     Maker maker = {arena, operand->unit};
@@ -131,6 +124,6 @@ const Node *js_wrap(Arena *arena, const char *pattern, const Node *const *operan
     if (end > 0 &&
         (!rest.size || str_is(rest, "()") || str_is(rest, "($0)") || str_is(rest, "($0, $1)")))
         return make_applied(maker, str_slice(whole, 0, end), rest, operands);
-    return make_pattern(maker, NODE_EXPRESSION, with_own_quotes(maker, pattern),
-                        operands[1] ? 2 : 1, operands);
+    Str quoted = str_replace(arena, whole, STR("'"), (Str){&maker.unit->style.quote, 1});
+    return make_pattern(maker, NODE_EXPRESSION, quoted.data, operands[1] ? 2 : 1, operands);
 }

@@ -22,13 +22,10 @@ static bool find_traceback(Strs lines, MessageTraceback *traceback) {
 
 // A SyntaxError may also be about data, as from JSON.parse or eval.
 static bool stops_loading(Str type, Str errors) {
-    static const char *const compilers[] = {"at wrapSafe",
-                                            "at compileSourceTextModule",
-                                            "at internalCompileFunction",
-                                            "ModuleJob._instantiate",
-                                            "moduleStrategy",
-                                            NULL};
-    return str_is(type, "SyntaxError") ? message_has_any(errors, compilers)
+    static const char compilers[] =
+        "at wrapSafe|at compileSourceTextModule|"
+        "at internalCompileFunction|ModuleJob._instantiate|moduleStrategy";
+    return str_is(type, "SyntaxError") ? str_contains_any(errors, compilers)
                                        : str_contains(errors, STR("MODULE_NOT_FOUND"));
 }
 

@@ -52,8 +52,7 @@ static bool is_statement(Str line, Str before) {
     return open == 0 && line.size > 1 && str_ends_with(line, STR(";")) &&
            (before.size == 0 || strchr(";{}", before.data[before.size - 1])) &&
            !str_is_one_of(first, "case default else catch finally") &&
-           !str_contains(line, STR("`")) && !str_contains(line, STR("/*")) &&
-           !str_contains(line, STR("*/"));
+           !str_contains_any(line, "`|/*|*/");
 }
 
 static bool parses_anywhere(const SyntaxDraft *draft, Str line) {

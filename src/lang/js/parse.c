@@ -216,8 +216,7 @@ static void adjust_effect(Node *node) {
     } else if (effect->kind == NODE_CALL && str_is(effect->kids[0]->text, "super")) {
         node->flags |= UNMOVABLE; // tsc looks for it at the top of the constructor
     } else if (effect->kind == NODE_ASSIGN &&
-               (str_starts_with(effect->text, STR("module.exports")) ||
-                str_starts_with(effect->text, STR("exports.")))) {
+               str_starts_with_any(effect->text, "module.exports|exports.")) {
         adjust_exports(node, lower_kid(effect, 1));
     }
 }
@@ -308,13 +307,12 @@ static bool hide_misread_assertions(const Node *node, char *text) {
 
 // Babel 6 cannot parse them, and a file that still declares with var is meant for old engines.
 static bool is_legacy(Arena *arena, const char *root, Str bytes) {
-    if (str_contains(bytes, STR("?.")) || str_contains(bytes, STR(" ?? ")))
+    if (str_contains_any(bytes, "?.| ?? "))
         return false;
     bool has_old_babel = file_exists(path_join(arena, root, "node_modules/babel-core")) &&
                          !file_exists(path_join(arena, root, "node_modules/@babel/core"));
     return has_old_babel ||
-           (str_contains(bytes, STR("var ")) && !str_contains(bytes, STR("const ")) &&
-            !str_contains(bytes, STR("let ")));
+           (str_contains(bytes, STR("var ")) && !str_contains_any(bytes, "const |let "));
 }
 
 JsDialect js_dialect_of(Arena *arena, Source source) {
@@ -331,26 +329,26 @@ const TSLanguage *js_grammar(JsDialect dialect) {
                                     : tree_sitter_javascript();
 }
 
-static Binder lower_file(Arena *arena, Unit *unit, JsDialect dialect) {
+static JsBinder lower_file(Arena *arena, Unit *unit, JsDialect dialect) {
     LowerTable table = {js_grammar(dialect), rules, fields, adjust};
     Str bytes = unit->source.bytes;
     char *text = arena_copy(arena, bytes.data, bytes.size);
-    Binder binder;
+    JsBinder binder;
     do {
-        binder = (Binder){arena};
+        binder = (JsBinder){arena};
         unit->root = lower(arena, unit, &table, (Str){text, bytes.size}, &binder);
     } while (hide_misread_assertions(unit->root, text));
     return binder;
 }
 
 // JavaScript may have Flow's types, most of which TypeScript's grammar reads.
-static Binder lower_javascript(Arena *arena, Unit *unit) {
-    Binder binder = lower_file(arena, unit, JS_PLAIN);
+static JsBinder lower_javascript(Arena *arena, Unit *unit) {
+    JsBinder binder = lower_file(arena, unit, JS_PLAIN);
     if (unit->unparsed.count == 0)
         return binder;
     Unit untyped = *unit;
     unit->unparsed.capacity = unit->unparsed.count = 0;
-    Binder typed = lower_file(arena, unit, JS_TSX);
+    JsBinder typed = lower_file(arena, unit, JS_TSX);
     if (unit->unparsed.count == 0 || str_contains(unit->source.bytes, STR("@flow")))
         return typed;
     *unit = untyped;
@@ -363,7 +361,7 @@ Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     JsDialect dialect = js_dialect_of(arena, source);
     if (component_is_file(source.path))
         unit->source.bytes = component_scripts(arena, source.bytes);
-    Binder binder =
+    JsBinder binder =
         dialect == JS_PLAIN ? lower_javascript(arena, unit) : lower_file(arena, unit, dialect);
     Node *root = (Node *)unit->root;
     root->flags |= (dialect == JS_PLAIN ? 0 : JS_IS_TYPESCRIPT) |

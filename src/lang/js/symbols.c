@@ -16,7 +16,7 @@ typedef struct {
     uint32_t start, ready;
     bool is_parameter, is_read_only;
     const Type *type;
-} Manner;
+} Declaration;
 
 static Str field_text(const Node *node, TSNode syntax, const char *name) {
     return span_text(node->unit->source.bytes, syntax_span(syntax_field(syntax, name)));
@@ -35,33 +35,32 @@ static const Type *annotated_type(Str annotation) {
                                      : &type_unknown;
 }
 
-static Symbol *declare(Binder *binder, Str name, Node *node, Manner manner) {
+static Symbol *declare(JsBinder *binder, Str name, Node *node, Declaration how) {
     Symbol *symbol = NEW(binder->arena, Symbol);
     *symbol = (Symbol){SYMBOL_VARIABLE,
                        name,
-                       manner.type ? manner.type : &type_unknown,
-                       .declaration = {manner.start, node ? node->span.end : manner.start + 1},
-                       .is_parameter = manner.is_parameter,
-                       .is_read_only = manner.is_read_only};
-    array_push(binder->arena, &binder->bindings,
-               (Binding){symbol, node, manner.reach, manner.ready});
+                       how.type ? how.type : &type_unknown,
+                       .declaration = {how.start, node ? node->span.end : how.start + 1},
+                       .is_parameter = how.is_parameter,
+                       .is_read_only = how.is_read_only};
+    array_push(binder->arena, &binder->bindings, (Binding){symbol, node, how.reach, how.ready});
     return symbol;
 }
 
-static void declare_pattern(Binder *binder, const Node *pattern, Manner manner) {
+static void declare_pattern(JsBinder *binder, const Node *pattern, Declaration how) {
     if (pattern->kind == NODE_NAME && !str_is(pattern->text, "this"))
-        declare(binder, pattern->text, (Node *)pattern, manner);
+        declare(binder, pattern->text, (Node *)pattern, how);
     if (node_has(pattern, JS_IS_DEFAULT) && pattern->count) {
-        manner.type = pattern->type;
-        declare_pattern(binder, pattern->kids[0], manner);
+        how.type = pattern->type;
+        declare_pattern(binder, pattern->kids[0], how);
     }
-    manner.type = NULL;
+    how.type = NULL;
     for (size_t i = 0; node_has(pattern, JS_IS_PATTERN) && i < pattern->count; i++)
-        declare_pattern(binder, pattern->kids[i], manner);
+        declare_pattern(binder, pattern->kids[i], how);
 }
 
 // The local names of an import are those that no `as` follows.
-static void note_imports(Binder *binder, const Node *node) {
+static void note_imports(JsBinder *binder, const Node *node) {
     for (size_t i = 0; i < node->count; i++) {
         const Node *kid = node->kids[i];
         if (kid->kind == NODE_NAME && (kid->role != ROLE_NAME || node->count == 1))
@@ -71,24 +70,25 @@ static void note_imports(Binder *binder, const Node *node) {
     }
 }
 
-static Manner manner_of(Str keyword, uint32_t start, uint32_t ready) {
+static Declaration declaration_of(Str keyword, uint32_t start, uint32_t ready) {
     bool is_hoisted = str_starts_with(keyword, STR("var"));
-    return (Manner){is_hoisted ? REACH_FUNCTION : REACH_BLOCK, start, ready,
-                    .is_read_only = !is_hoisted && !str_starts_with(keyword, STR("let"))};
+    return (Declaration){is_hoisted ? REACH_FUNCTION : REACH_BLOCK, start, ready,
+                         .is_read_only = !is_hoisted && !str_starts_with(keyword, STR("let"))};
 }
 
-static void declare_variables(Binder *binder, const Node *declaration) {
+static void declare_variables(JsBinder *binder, const Node *declaration) {
     for (size_t i = 0; i < declaration->count; i++) {
         const Node *variable = declaration->kids[i];
-        Manner manner = manner_of(declaration->text, declaration->span.start, variable->span.end);
-        manner.type = variable->type;
+        Declaration how =
+            declaration_of(declaration->text, declaration->span.start, variable->span.end);
+        how.type = variable->type;
         if (variable->kind == NODE_VARIABLE && variable->count)
-            declare_pattern(binder, variable->kids[0], manner);
+            declare_pattern(binder, variable->kids[0], how);
     }
 }
 
 // A name comes into scope once it has a value, unless code before that mentions it.
-static uint32_t scope_start(const Binder *binder, const Binding *binding, Span scope) {
+static uint32_t scope_start(const JsBinder *binder, const Binding *binding, Span scope) {
     const Nodes *mentions = map_get(&binder->mentions, binding->symbol->name);
     for (size_t i = mentions ? mentions->count : 0; i-- > 0;) {
         const Node *mention = mentions->items[i];
@@ -101,7 +101,7 @@ static uint32_t scope_start(const Binder *binder, const Binding *binding, Span s
 }
 
 // Gives the scope those waiting declarations within it that reach no farther than `reach`.
-static void end_scope(Binder *binder, Span scope, Reach reach) {
+static void end_scope(JsBinder *binder, Span scope, Reach reach) {
     size_t kept = binder->bindings.count;
     while (kept > 0 && binder->bindings.items[kept - 1].symbol->declaration.start >= scope.start)
         kept--;
@@ -128,19 +128,20 @@ static void end_scope(Binder *binder, Span scope, Reach reach) {
     binder->bindings.count = kept;
 }
 
-static void declare_named(Binder *binder, const Node *node, TSNode syntax, const Type *type) {
+static void declare_named(JsBinder *binder, const Node *node, TSNode syntax, const Type *type) {
     Str name = field_text(node, syntax, "name");
     if (name.size)
         declare(binder, name, (Node *)node_kid(node, ROLE_NAME),
-                (Manner){.start = node->span.start, .is_read_only = true, .type = type});
+                (Declaration){.start = node->span.start, .is_read_only = true, .type = type});
 }
 
-static void bind_function(Binder *binder, Node *node, TSNode syntax, Str type) {
+static void bind_function(JsBinder *binder, Node *node, TSNode syntax, Str type) {
     for (size_t i = 0; i < node->count; i++)
         if (node_has(node->kids[i], JS_IS_PATTERN) ||
             (node_has(node, JS_IS_ARROW) && node->kids[i]->role == ROLE_NAME))
-            declare_pattern(binder, node->kids[i],
-                            (Manner){.start = node->kids[i]->span.start, .is_parameter = true});
+            declare_pattern(
+                binder, node->kids[i],
+                (Declaration){.start = node->kids[i]->span.start, .is_parameter = true});
     if (str_is_one_of(type, "function_expression generator_function"))
         declare_named(binder, node, syntax, &js_function);
     end_scope(binder, node->span, node_has(node, JS_IS_ARROW) ? REACH_FUNCTION : REACH_THIS);
@@ -151,7 +152,7 @@ static void bind_function(Binder *binder, Node *node, TSNode syntax, Str type) {
         declare_named(binder, node, syntax, &js_function);
 }
 
-static void bind_name(Binder *binder, Node *node) {
+static void bind_name(JsBinder *binder, Node *node) {
     Nodes *mentions = map_get(&binder->mentions, node->text);
     if (!mentions) {
         mentions = NEW(binder->arena, Nodes);
@@ -161,23 +162,23 @@ static void bind_name(Binder *binder, Node *node) {
     // As a variable, `this` can be handed to formulas. Like a parameter, it starts with a value.
     if (str_is(node->text, "this"))
         declare(binder, node->text, node,
-                (Manner){REACH_THIS, node->span.start, .is_parameter = true, .is_read_only = true,
-                         .type = &js_other});
+                (Declaration){REACH_THIS, node->span.start, .is_parameter = true,
+                              .is_read_only = true, .type = &js_other});
 }
 
-static void bind_loop(Binder *binder, const Node *node, TSNode syntax) {
+static void bind_loop(JsBinder *binder, const Node *node, TSNode syntax) {
     const Node *place = node_kid(node, ROLE_NAME);
     Str keyword = field_text(node, syntax, "kind");
     if (place && keyword.size)
         declare_pattern(
             binder, place,
-            manner_of(keyword, node->span.start, node->kids[node->count - 1]->span.start));
+            declaration_of(keyword, node->span.start, node->kids[node->count - 1]->span.start));
     else if (place && place->kind == NODE_NAME)
         array_push(binder->arena, &binder->assigned, place);
     end_scope(binder, node->span, REACH_BLOCK);
 }
 
-void js_bind(Binder *binder, Node *node, TSNode syntax) {
+void js_bind(JsBinder *binder, Node *node, TSNode syntax) {
     Str type = str_of(ts_node_type(syntax));
     if (node->kind == NODE_NAME) {
         bind_name(binder, node);
@@ -197,7 +198,7 @@ void js_bind(Binder *binder, Node *node, TSNode syntax) {
         end_scope(binder, node->span, REACH_THIS);
     } else if (str_is(type, "catch_clause") && node->count == 2) {
         declare_pattern(binder, node->kids[0],
-                        (Manner){.start = node->span.start, .is_parameter = true});
+                        (Declaration){.start = node->span.start, .is_parameter = true});
         end_scope(binder, node->span, REACH_BLOCK);
     } else if (str_is_one_of(type,
                              "class_declaration abstract_class_declaration enum_declaration")) {
@@ -211,16 +212,16 @@ void js_bind(Binder *binder, Node *node, TSNode syntax) {
 }
 
 // In TypeScript, an import that no expression mentions may be a type, which no code can read.
-static void declare_imports(Binder *binder) {
+static void declare_imports(JsBinder *binder) {
     array_each (name, &binder->imported) {
         const Nodes *mentions = map_get(&binder->mentions, (*name)->text);
         if (mentions->count > 1 || !js_is_typescript((*name)->unit))
             declare(binder, (*name)->text, (Node *)*name,
-                    (Manner){.start = (*name)->span.start, .is_read_only = true});
+                    (Declaration){.start = (*name)->span.start, .is_read_only = true});
     }
 }
 
-Symbols js_bind_file(Binder *binder, const Node *root) {
+Symbols js_bind_file(JsBinder *binder, const Node *root) {
     declare_imports(binder);
     end_scope(binder, root->span, REACH_THIS);
     Unit declared = {.symbols = binder->symbols};
@@ -229,7 +230,8 @@ Symbols js_bind_file(Binder *binder, const Node *root) {
     array_each (name, &binder->assigned)
         if (!str_is_one_of((*name)->text, "arguments eval") &&
             !unit_lookup(&declared, (*name)->text, (*name)->span.start))
-            declare(binder, (*name)->text, (Node *)*name, (Manner){.start = (*name)->span.start});
+            declare(binder, (*name)->text, (Node *)*name,
+                    (Declaration){.start = (*name)->span.start});
     end_scope(binder, root->span, REACH_THIS);
     return binder->symbols;
 }

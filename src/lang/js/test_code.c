@@ -90,8 +90,7 @@ static bool freeze_tests(Finder *finder, Node *node, bool is_top_level) {
 static void find_used(Finder *finder, const Node *node) {
     // An export is frozen, but uses what it names.
     if (node_has(node, NODE_IS_FROZEN) && node_is_statement(node) &&
-        !str_starts_with(node->text, STR("export")) &&
-        !str_starts_with(node->text, STR("module.exports")))
+        !str_starts_with_any(node->text, "export|module.exports"))
         return;
     if (node->kind == NODE_NAME && node->role != ROLE_NAME)
         map_add(finder->arena, &finder->used, node->text);

@@ -31,10 +31,8 @@ static const char *entry_for(Arena *arena, const Node *function, const Node *bod
         buffer_format(&names, "%.*s,", STR_ARG((*parameter)->name));
     // An arrow has no `arguments`, so its names stand for them unless it takes them apart.
     bool is_arrow = js_is(function, JS_IS_ARROW);
-    bool is_exact = !is_arrow || !(str_contains(head, STR("{")) || str_contains(head, STR("...")) ||
-                                   str_contains(head, STR("([")) || str_contains(head, STR(", [")));
-    bool has_receiver =
-        str_contains(body->text, STR("this")) || str_contains(body->text, STR("super"));
+    bool is_exact = !is_arrow || !str_contains_any(head, "{|...|([|, [");
+    bool has_receiver = str_contains_any(body->text, "this|super");
     return format(arena, "const $darnCall=$darn().enter(%d,%d,%s,%s);try{", index, is_exact,
                   is_arrow ? format(arena, "[%s]", buffer_str(&names).data) : "arguments",
                   has_receiver ? format(arena, "()=>[this,{%s}]", private_fields(arena, body->text))
@@ -95,25 +93,13 @@ static void hook(Tracer *tracer, const Node *node, bool is_closing) {
 
 static bool is_module(const Unit *unit) {
     for (size_t i = 0; i < unit->root->count; i++)
-        if (str_starts_with(unit->root->kids[i]->text, STR("import ")) ||
-            str_starts_with(unit->root->kids[i]->text, STR("export ")))
+        if (str_starts_with_any(unit->root->kids[i]->text, "import |export "))
             return true;
     return false;
 }
 
-// Svelte keeps names that start with $ for itself.
-static Str without_dollars(Arena *arena, Str code) {
-    size_t whole = code.size;
-    char *text = arena_copy(arena, code.data, code.size);
-    for (size_t at; (at = str_find(code, STR("$darn"))) != STR_NOT_FOUND;) {
-        code = str_from(code, at + 1);
-        text[whole - code.size - 1] = '_';
-    }
-    return (Str){text, whole};
-}
-
 Str js_trace(Arena *arena, const Unit *unit, const Trace *trace) {
-    Str code = trace_weave(&(Tracer){arena, unit, trace}, hook);
+    Str code = trace_instrument(&(Tracer){arena, unit, trace}, hook);
     Buffer ending = {arena};
     // Before version 20.16, Node gives an ES module no other way to `require`.
     bool imports = !js_is_typescript(unit) && is_module(unit);
@@ -124,5 +110,6 @@ Str js_trace(Arena *arena, const Unit *unit, const Trace *trace) {
                   imports ? format(arena, "$darnRequire(%s)", tracer) : any_require, tracer,
                   trace_quote(arena, trace->log));
     Str file = js_finish(arena, unit, code, buffer_str(&ending));
-    return js_is_svelte(unit) ? without_dollars(arena, file) : file;
+    // Svelte keeps names that start with $ for itself.
+    return js_is_svelte(unit) ? str_replace(arena, file, STR("$darn"), STR("_darn")) : file;
 }

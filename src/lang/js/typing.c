@@ -75,11 +75,11 @@ static const Type *call_type(const Node *node) {
         return str_is(callee->text, "Array")                                   ? &js_array
                : str_is_one_of(callee->text, "Map Set WeakMap WeakSet RegExp") ? &js_object
                                                                                : &type_unknown;
-    const BuiltIn *built_in = js_built_in(callee);
-    if (!built_in)
+    const JsBuiltin *builtin = js_builtin(callee);
+    if (!builtin)
         return callee->type->kind == TYPE_FUNCTION ? callee->type->target : &type_unknown;
-    if (built_in->result)
-        return built_in->result;
+    if (builtin->result)
+        return builtin->result;
     return is_sequence(callee->kids[0]->type) ? callee->kids[0]->type : &type_unknown;
 }
 
@@ -104,10 +104,9 @@ static const Type *type_of(const Node *node) {
                    ? &js_other
                    : &type_unknown;
     case NODE_NUMBER:
-        return node->value.kind == WIRE_UNKNOWN ? &type_unknown
-               : str_contains(node->text, STR(".")) || str_contains(node->text, STR("-"))
-                   ? &js_real
-                   : &js_integer;
+        return node->value.kind == WIRE_UNKNOWN      ? &type_unknown
+               : str_contains_any(node->text, ".|-") ? &js_real
+                                                     : &js_integer;
     case NODE_STRING: return &js_string;
     case NODE_BOOLEAN: return &type_boolean;
     case NODE_LIST: return &js_array;
@@ -141,9 +140,9 @@ static uint32_t own_purity(const Node *node, size_t *first) {
     // A formula is compiled outside the test's context, where arrays have another prototype.
     case NODE_LIST: return NODE_IS_PURE;
     case NODE_CALL: {
-        const BuiltIn *built_in = js_is(node, JS_IS_NEW) ? NULL : js_built_in(node->kids[0]);
-        *first = built_in && built_in->owner;
-        return built_in && built_in->is_formula ? PURITY : 0;
+        const JsBuiltin *builtin = js_is(node, JS_IS_NEW) ? NULL : js_builtin(node->kids[0]);
+        *first = builtin && builtin->owner;
+        return builtin && builtin->is_formula ? PURITY : 0;
     }
     case NODE_EXPRESSION: return js_is(node, JS_IS_TYPED | JS_IS_TYPEOF) ? PURITY : 0;
     default: return PURITY;
@@ -221,14 +220,14 @@ static bool makes_sense(const Node *node) {
     case NODE_UPDATE: return node->op == OP_NOT || node->op == OP_AWAIT || may_count(node->kids[0]);
     case NODE_INDEX: return !is_scalar;
     case NODE_FIELD: {
-        const BuiltIn *built_in = js_built_in(node);
+        const JsBuiltin *builtin = js_builtin(node);
         if (str_is(node->kids[1]->text, "length"))
             return first == &type_unknown || is_sequence(first);
-        return !built_in || built_in->owner || !built_in->receiver || first == &type_unknown ||
+        return !builtin || builtin->owner || !builtin->receiver || first == &type_unknown ||
                first == &js_other || first == &js_object ||
-               js_either(first, built_in->receiver) == first || first == built_in->receiver ||
-               (type_is_number(first) && type_is_number(built_in->receiver)) ||
-               (built_in->receiver == &js_sequence && is_sequence(first));
+               js_either(first, builtin->receiver) == first || first == builtin->receiver ||
+               (type_is_number(first) && type_is_number(builtin->receiver)) ||
+               (builtin->receiver == &js_sequence && is_sequence(first));
     }
     default: return true;
     }

@@ -1,3 +1,4 @@
+// Finding definitions in an outline, and comparing two outlines.
 #include "base/map.h"
 #include "lang/outline.h"
 

@@ -32,7 +32,8 @@ typedef struct {
 } OutlineCode;
 
 typedef struct OutlineRules {
-    // A text other than the source's own lives in the arena.
+    const TSLanguage *(*grammar)(void);
+    // In place of `grammar`, where that depends on the file. The arena owns a blanked text.
     OutlineCode (*code_of)(Arena *arena, Source source);
     // Whether a definition starts at a node that is in no function. `is_top` says that only the
     // file is around it.

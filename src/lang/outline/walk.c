@@ -35,7 +35,7 @@ typedef struct {
     Map *mentioned;
     const char *prefix; // of the names of those inside it
     bool is_closed;     // to further definitions
-} Scope;
+} OpenDefinition;
 
 Str outliner_unquoted(const Outliner *outliner, TSNode node) {
     Str text = outliner_text(outliner, node);
@@ -48,8 +48,9 @@ void outliner_add_import(const Outliner *outliner, Str module) {
 
 void outliner_add_renaming(const Outliner *outliner, TSNode original, TSNode alias) {
     if (!ts_node_is_null(original) && !ts_node_is_null(alias))
-        array_push(outliner->arena, &outliner->outline->renamings,
-                   (Renaming){outliner_text(outliner, original), outliner_text(outliner, alias)});
+        array_push(
+            outliner->arena, &outliner->outline->renamings,
+            (OutlineRenaming){outliner_text(outliner, original), outliner_text(outliner, alias)});
 }
 
 static uint8_t traits_of(const Walk *walk, TSNode node) {
@@ -75,18 +76,18 @@ static uint8_t traits_of(const Walk *walk, TSNode node) {
     return *traits;
 }
 
-static Definition *definition_of(const Walk *walk, const Scope *scope) {
+static Definition *definition_of(const Walk *walk, const OpenDefinition *scope) {
     return &walk->outliner.outline->definitions.items[scope->index];
 }
 
-static void add_token(const Walk *walk, const Scope *scope, Str token, bool is_outward) {
+static void add_token(const Walk *walk, const OpenDefinition *scope, Str token, bool is_outward) {
     Definition *definition = definition_of(walk, scope);
     definition->hash = str_hash(token, definition->hash);
     if (is_outward)
         definition->outward_hash = str_hash(token, definition->outward_hash);
 }
 
-static void add_mention(const Walk *walk, const Scope *scope, Str name) {
+static void add_mention(const Walk *walk, const OpenDefinition *scope, Str name) {
     if (map_add(walk->scratch, scope->mentioned, name))
         array_push(walk->outliner.arena, &definition_of(walk, scope)->mentions, name);
 }
@@ -108,7 +109,7 @@ static size_t raw_token_size(Str text) {
 }
 
 // The body of a macro.
-static void add_raw_text(const Walk *walk, const Scope *scope, Str text, bool is_outward) {
+static void add_raw_text(const Walk *walk, const OpenDefinition *scope, Str text, bool is_outward) {
     while ((text = str_trim(text)).size) {
         Str token = str_slice(text, 0, raw_token_size(text));
         text = str_from(text, token.size);
@@ -144,14 +145,15 @@ static bool is_private(const Walk *walk, TSNode node, const OutlineOpening *open
            (!is_member && rules->private_word && str_is(first, rules->private_word));
 }
 
-static Scope open_scope(const Walk *walk, const Scope *outer, TSNode node, OutlineOpening opening) {
+static OpenDefinition open_scope(const Walk *walk, const OpenDefinition *outer, TSNode node,
+                                 OutlineOpening opening) {
     Outline *outline = walk->outliner.outline;
     if (!opening.word.data)
         opening.word = outliner_text(&walk->outliner, opening.name);
     const char *name =
         opening.kind == DEFINITION_IMPORT ? NULL : qualified(walk, outer->prefix, &opening);
     if (opening.is_group) {
-        Scope group = *outer;
+        OpenDefinition group = *outer;
         group.prefix = name;
         group.opening.name = opening.name;
         return group;
@@ -163,13 +165,14 @@ static Scope open_scope(const Walk *walk, const Scope *outer, TSNode node, Outli
                      .also_defines = opening.also_defines, .is_member = is_member,
                      .is_private = is_private(walk, node, &opening, is_member),
                      .is_inert = opening.is_plain || opening.is_inward, .outer = outer->index});
-    return (Scope){outline->definitions.count - 1, opening, NEW(walk->scratch, Map), name,
-                   .is_closed = opening.kind != DEFINITION_VALUE};
+    return (OpenDefinition){outline->definitions.count - 1, opening, NEW(walk->scratch, Map), name,
+                            .is_closed = opening.kind != DEFINITION_VALUE};
 }
 
-static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, bool is_outward);
+static void visit(Walk *walk, const OpenDefinition *scope, size_t depth, bool is_top,
+                  bool is_outward);
 
-static void visit_children(Walk *walk, const Scope *scope, size_t depth, bool is_top,
+static void visit_children(Walk *walk, const OpenDefinition *scope, size_t depth, bool is_top,
                            bool is_outward) {
     if (!ts_tree_cursor_goto_first_child(&walk->cursor))
         return;
@@ -179,7 +182,7 @@ static void visit_children(Walk *walk, const Scope *scope, size_t depth, bool is
     ts_tree_cursor_goto_parent(&walk->cursor);
 }
 
-static void visit_content(Walk *walk, const Scope *scope, size_t depth, bool is_top,
+static void visit_content(Walk *walk, const OpenDefinition *scope, size_t depth, bool is_top,
                           bool is_outward) {
     TSNode node = ts_tree_cursor_current_node(&walk->cursor);
     uint8_t traits = traits_of(walk, node);
@@ -206,7 +209,8 @@ static void visit_content(Walk *walk, const Scope *scope, size_t depth, bool is_
         add_token(walk, scope, str_of(ts_node_type(node)), is_outward);
 }
 
-static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, bool is_outward) {
+static void visit(Walk *walk, const OpenDefinition *scope, size_t depth, bool is_top,
+                  bool is_outward) {
     TSNode node = ts_tree_cursor_current_node(&walk->cursor);
     Outline *outline = walk->outliner.outline;
     if ((ts_node_is_error(node) || ts_node_is_missing(node)) && outline->errors++ == 0)
@@ -223,7 +227,7 @@ static void visit(Walk *walk, const Scope *scope, size_t depth, bool is_top, boo
         visit_content(walk, scope, depth, is_top, is_outward);
         return;
     }
-    Scope inner = open_scope(walk, scope, node, opening);
+    OpenDefinition inner = open_scope(walk, scope, node, opening);
     visit_content(walk, &inner, depth, false, opening.is_group ? is_outward : !opening.is_inward);
 }
 
@@ -277,7 +281,8 @@ static void parse_respelt(Arena *scratch, OutlineMemory *memory, const NewerSynt
 static void add_definitions(Arena *arena, OutlineMemory *memory, Str before,
                             const Language *language, bool skips_docstrings, Outline *outline) {
     const OutlineRules *rules = language->outline;
-    OutlineCode code = rules->code_of(arena, outline->source);
+    OutlineCode code = rules->code_of ? rules->code_of(arena, outline->source)
+                                      : (OutlineCode){rules->grammar(), outline->source.bytes};
     bool is_blanked = code.text.data != outline->source.bytes.data;
     if (is_blanked)
         outline_forget(memory);
@@ -294,7 +299,7 @@ static void add_definitions(Arena *arena, OutlineMemory *memory, Str before,
                  scratch,
                  skips_docstrings && rules->is_docstring &&
                      !str_contains(code.text, str_of(rules->reads_docstrings))};
-    visit_children(&walk, &(Scope){.mentioned = NEW(scratch, Map)}, 0, true, true);
+    visit_children(&walk, &(OpenDefinition){.mentioned = NEW(scratch, Map)}, 0, true, true);
     outline->definitions.items[0].hash ^= code.rest_hash;
     outline->errors += outline->errors == 0 && syntax_has_error(memory->tree);
     ts_tree_cursor_delete(&walk.cursor);

@@ -7,16 +7,17 @@ typedef struct {
     Arena *arena;
     const Node *target;
     const Node *owner;
-} Host;
+} Destination;
 
-static bool may_bind_name(const Host *host, Str name) {
-    if (host->owner->kind != NODE_FUNCTION)
+static bool may_bind_name(const Destination *destination, Str name) {
+    if (destination->owner->kind != NODE_FUNCTION)
         return true;
-    const Symbol *symbol = unit_lookup(host->target->unit, name, host->target->span.start);
-    if (symbol && symbol->scope.start == python_function_scope(host->owner).start)
+    const Symbol *symbol =
+        unit_lookup(destination->target->unit, name, destination->target->span.start);
+    if (symbol && symbol->scope.start == python_function_scope(destination->owner).start)
         return true;
     Nodes statements = {0};
-    python_find_sharing(host->arena, node_kid(host->owner, ROLE_BODY), &statements);
+    python_find_sharing(destination->arena, node_kid(destination->owner, ROLE_BODY), &statements);
     array_each (statement, &statements)
         for (size_t i = 0; i < (*statement)->count; i++)
             if (str_equal((*statement)->kids[i]->text, name))
@@ -24,40 +25,41 @@ static bool may_bind_name(const Host *host, Str name) {
     return false;
 }
 
-static bool may_bind(const Host *host, const Node *place) {
+static bool may_bind(const Destination *destination, const Node *place) {
     if (place->kind == NODE_NAME)
-        return may_bind_name(host, place->text);
+        return may_bind_name(destination, place->text);
     bool unpacks =
         place->kind == NODE_LIST || place->kind == NODE_PAREN || place->kind == NODE_PART;
     for (size_t i = 0; unpacks && i < place->count; i++)
-        if (!may_bind(host, place->kids[i]))
+        if (!may_bind(destination, place->kids[i]))
             return false;
     return unpacks || place->kind == NODE_INDEX || place->kind == NODE_FIELD;
 }
 
-static bool may_await(const Host *host) {
-    if (!python_starts_with_word(host->owner, "async") || host->owner->kind != NODE_FUNCTION)
+static bool may_await(const Destination *destination) {
+    if (!python_starts_with_word(destination->owner, "async") ||
+        destination->owner->kind != NODE_FUNCTION)
         return false;
     // It would make a generator expression asynchronous.
-    for (const Node *node = host->target; node != host->owner; node = node->parent)
-        if (node != host->target && python_is_comprehension(node) &&
+    for (const Node *node = destination->target; node != destination->owner; node = node->parent)
+        if (node != destination->target && python_is_comprehension(node) &&
             node->type->kind == TYPE_UNKNOWN)
             return false;
     return true;
 }
 
-static bool may_host(const Host *host, const Node *code) {
-    bool is_at_home = code->origin && python_owner(code->origin) == host->owner;
-    if (code->kind == NODE_FUNCTION || (is_at_home && code->origin == code))
+static bool may_stand(const Destination *destination, const Node *code) {
+    bool keeps_owner = code->origin && python_owner(code->origin) == destination->owner;
+    if (code->kind == NODE_FUNCTION || (keeps_owner && code->origin == code))
         return true;
-    if (code->kind == NODE_EXPRESSION && code->precedence == PYTHON_PARENTHESISED && !is_at_home)
+    if (code->kind == NODE_EXPRESSION && code->precedence == PYTHON_PARENTHESISED && !keeps_owner)
         return false; // a yield or a walrus
-    if ((code->kind == NODE_ASSIGN && !may_bind(host, code->kids[0])) ||
-        (code->op == OP_AWAIT && !is_at_home && !may_await(host)) ||
-        (code->kind == NODE_RETURN && host->owner->kind != NODE_FUNCTION))
+    if ((code->kind == NODE_ASSIGN && !may_bind(destination, code->kids[0])) ||
+        (code->op == OP_AWAIT && !keeps_owner && !may_await(destination)) ||
+        (code->kind == NODE_RETURN && destination->owner->kind != NODE_FUNCTION))
         return false;
     for (size_t i = 0; i < code->count; i++)
-        if (!may_host(host, code->kids[i]))
+        if (!may_stand(destination, code->kids[i]))
             return false;
     return true;
 }
@@ -138,11 +140,12 @@ static bool fits_context(Arena *arena, const Node *target, const Node *code) {
 }
 
 // A name may not be used above its `global` or `nonlocal`.
-static bool precedes_sharing(const Host *host, const Node *code) {
-    const Node *body = code && host->owner->parent ? node_kid(host->owner, ROLE_BODY) : NULL;
+static bool precedes_sharing(const Destination *destination, const Node *code) {
+    const Node *body =
+        code && destination->owner->parent ? node_kid(destination->owner, ROLE_BODY) : NULL;
     for (size_t at = 0; body && at < body->count; at++) {
         const Node *statement = body->kids[at];
-        bool is_later = statement->span.start > host->target->span.start;
+        bool is_later = statement->span.start > destination->target->span.start;
         for (size_t i = 0; is_later && python_is_sharing(statement) && i < statement->count; i++)
             if (node_names(code, statement->kids[i]->text))
                 return true;
@@ -153,15 +156,15 @@ static bool precedes_sharing(const Host *host, const Node *code) {
 bool python_admits(Arena *arena, const Change *change) {
     const Node *target = change->target;
     const Node *code = change->code;
-    Host host = {arena, target, python_owner(target)};
-    if (!fits_line(change) || (code && !may_host(&host, code)) ||
-        (change->condition && !may_host(&host, change->condition)))
+    Destination destination = {arena, target, python_owner(target)};
+    if (!fits_line(change) || (code && !may_stand(&destination, code)) ||
+        (change->condition && !may_stand(&destination, change->condition)))
         return false;
-    if (precedes_sharing(&host, code) || precedes_sharing(&host, change->condition))
+    if (precedes_sharing(&destination, code) || precedes_sharing(&destination, change->condition))
         return false;
     if (!code || change->kind != CHANGE_REPLACE || !node_is_expression(target))
         return true;
-    if (node_has(target, NODE_IS_PLACE) && !may_bind(&host, code))
+    if (node_has(target, NODE_IS_PLACE) && !may_bind(&destination, code))
         return false;
     return fits_brackets(target, code) && fits_context(arena, target, code);
 }

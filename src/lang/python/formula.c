@@ -3,7 +3,7 @@
 // The runtime takes Python text in two forms. The wary form does each operation through a helper of
 // runtime/python/darn_wary.py, which raises rather than run the user's code. An atom is its wary
 // form; a formula is its plain form, a NUL and its wary form.
-#include "lang/encode.h"
+#include "lang/evaluate.h"
 #include "lang/python/python.h"
 
 #include <math.h>
@@ -58,12 +58,12 @@ static const char *recorded_as(const Site *site) {
 Str python_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom) {
     FormulaEncoder encoder = {{arena}, site, false, pattern_of, add_leaf};
     if (!is_atom) {
-        encode_formula(&encoder, formula);
+        formula_encode(&encoder, formula);
         buffer_add_byte(&encoder.out, '\0');
     }
     encoder.is_wary = true;
     buffer_add_string(&encoder.out, is_atom ? "(" : recorded_as(site));
-    encode_formula(&encoder, formula);
+    formula_encode(&encoder, formula);
     buffer_add_byte(&encoder.out, ')');
     return buffer_str(&encoder.out);
 }

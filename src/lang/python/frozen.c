@@ -14,10 +14,8 @@ static void freeze_as_test(Node *node) {
 
 // The last name in `@a.b.c(...)`.
 static Str decorator_name(const Node *decorator) {
-    Str rest = str_from(decorator->text, 1);
-    Str path = {0};
+    Str path = str_before(str_from(decorator->text, 1), "(");
     Str name = {0};
-    str_next(&rest, '(', &path);
     while (str_next(&path, '.', &name))
         continue;
     return str_trim(name);
@@ -64,7 +62,7 @@ void python_freeze_tests(Node *node) {
 
 void python_freeze_doctest(Node *node) {
     if (node->kind == NODE_STRING && str_contains(node->text, STR(">>> ")) &&
-        (str_contains(node->text, STR("\n")) || str_contains(node->text, STR("\\n"))))
+        str_contains_any(node->text, "\n|\\n"))
         freeze_as_test(node);
 }
 

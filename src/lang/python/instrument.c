@@ -3,9 +3,9 @@
 // that start with _darn_ are built-ins, which runtime/python/darn_switch.py installs.
 //
 // Alternatives are found by halving, which keeps nesting shallow. Each stands between two comments,
-// by which a syntax error is laid at its door.
+// by which a syntax error is traced to it.
+#include "lang/emit.h"
 #include "lang/python/python.h"
-#include "lang/weave.h"
 
 #include <string.h>
 
@@ -24,9 +24,9 @@ static const char *const patterns[] = {
 };
 
 typedef struct {
-    Weaver weaver;
+    Emitter emitter;
     int depth; // of the statement whose site is being printed
-} PythonWeaver;
+} PythonEmitter;
 
 // Where the value matters, it must not even be tested for truth until the clause is switched on.
 static const char *pattern_of(Site *site) {
@@ -36,13 +36,13 @@ static const char *pattern_of(Site *site) {
 }
 
 static void open_alternative(Printer *printer, const Site *site, size_t index) {
-    ((Weaver *)printer)->in_alternative = true;
+    ((Emitter *)printer)->in_alternative = true;
     buffer_format(&printer->out, "\n#" BLAME_PREFIX "%u:%zu", site->id,
                   WIRE_FIRST_ALTERNATIVE + index);
 }
 
 static void close_alternative(Printer *printer) {
-    ((Weaver *)printer)->in_alternative = false;
+    ((Emitter *)printer)->in_alternative = false;
     buffer_add_string(&printer->out, "\n#darn-end");
 }
 
@@ -80,12 +80,12 @@ static bool counts_steps(const Node *node) {
 }
 
 // A lambda's body or the condition of an elif has no line before it on which to report.
-static void add_expression(Weaver *weaver, const Node *node) {
+static void add_expression(Emitter *emitter, const Node *node) {
     bool is_elif = node->role == ROLE_CONDITION && node_is_else_if(node->parent);
-    const Site *mark = weave_mark(weaver, is_elif ? node->parent : node);
-    weave_pattern(weaver, mark, mark ? "(@hit.__setitem__(#,1)or(" : "");
-    weave_expression(weaver, node);
-    weave_pattern(weaver, mark, mark ? "))" : "");
+    const Site *mark = emit_find_mark(emitter, is_elif ? node->parent : node);
+    emit_pattern(emitter, mark, mark ? "(@hit.__setitem__(#,1)or(" : "");
+    emit_expression(emitter, node);
+    emit_pattern(emitter, mark, mark ? "))" : "");
 }
 
 static void add_lambda(Printer *printer, const Node *lambda) {
@@ -101,7 +101,7 @@ static void add_lambda(Printer *printer, const Node *lambda) {
     buffer_add_byte(&printer->out, ')');
 }
 
-static bool weave(Printer *printer, const Node *node) {
+static bool hook(Printer *printer, const Node *node) {
     bool is_clause = node->kind == NODE_VARIABLE && node->origin &&
                      python_is_comprehension(node->origin->parent);
     if (is_clause && counts_steps(node)) {
@@ -110,7 +110,7 @@ static bool weave(Printer *printer, const Node *node) {
     } else if (node->kind == NODE_FUNCTION && counts_steps(node)) {
         add_lambda(printer, node);
     } else if (node->origin == node && node_is_expression(node)) {
-        add_expression((Weaver *)printer, node);
+        add_expression((Emitter *)printer, node);
     } else {
         return false;
     }
@@ -231,10 +231,10 @@ static void add_statement_choices(Printer *printer, const Site *site, size_t fir
     }
 }
 
-static void expand(Weaver *weaver, const Site *site, Str name) {
-    Printer *printer = &weaver->printer;
+static void expand(Emitter *emitter, const Site *site, Str name) {
+    Printer *printer = &emitter->printer;
     size_t count = site->alternatives.count;
-    int depth = ((PythonWeaver *)weaver)->depth;
+    int depth = ((PythonEmitter *)emitter)->depth;
     if (str_is(name, "number")) {
         add_site_number(printer, site);
     } else if (str_is(name, "line")) {
@@ -245,15 +245,15 @@ static void expand(Weaver *weaver, const Site *site, Str name) {
     } else if (site->kind != SITE_VALUE) {
         add_statement_choices(printer, site, 0, count, depth + 1);
     } else if (count) {
-        weave_pattern(weaver, site, "$[if @choice[#]==1 else$]");
+        emit_pattern(emitter, site, "$[if @choice[#]==1 else$]");
         add_value_choices(printer, site, 0, count);
     }
-    ((PythonWeaver *)weaver)->depth = depth;
+    ((PythonEmitter *)emitter)->depth = depth;
 }
 
 static bool add_site(Printer *printer, const Node *statement, SiteKind kind, int depth) {
-    ((PythonWeaver *)printer)->depth = depth;
-    return weave_site((Weaver *)printer, statement, kind);
+    ((PythonEmitter *)printer)->depth = depth;
+    return emit_site((Emitter *)printer, statement, kind);
 }
 
 // Prints a statement or a clause on a line that has been started.
@@ -270,7 +270,7 @@ static void add_in_line(Printer *printer, const Node *node, int depth) {
 }
 
 static void add_statement(Printer *printer, const Node *node, int depth) {
-    const Site *mark = weave_mark((Weaver *)printer, node);
+    const Site *mark = emit_find_mark((Emitter *)printer, node);
     if (mark) {
         start_line(printer, depth);
         buffer_format(&printer->out, "_darn_hit[%u]=1", mark->id);
@@ -296,8 +296,8 @@ Str python_instrument(Arena *arena, const Unit *unit, const Switchboard *board) 
     const Node *root = unit->root;
     if (unit->marked.count == 0)
         return unit->source.bytes;
-    PythonWeaver self = {{{.out = {arena}, .hook = weave}, board, "_darn_", pattern_of, expand}};
-    Printer *printer = &self.weaver.printer;
+    PythonEmitter self = {{{.out = {arena}, .hook = hook}, board, "_darn_", pattern_of, expand}};
+    Printer *printer = &self.emitter.printer;
     // The first comments may declare the encoding.
     buffer_add(&printer->out, str_slice(unit->source.bytes, 0, root->kids[0]->span.start));
     size_t at = 0;

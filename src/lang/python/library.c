@@ -6,7 +6,7 @@
 enum { MANY = UINT8_MAX, PURE = NODE_IS_PURE, FORMULA = NODE_IS_PURE | NODE_IS_FORMULA };
 
 // What may use up an iterator is not pure. min and max are, when they are given several values.
-static const Builtin functions[] = {
+static const PythonBuiltin functions[] = {
     {"len", &python_int, 1, 1, TAKES_CONTAINER, FORMULA},
     {"abs", NULL, 1, 1, TAKES_NUMBER, FORMULA},
     {"min max", NULL, 1, MANY, TAKES_ANY, FORMULA},
@@ -37,7 +37,7 @@ static const Builtin functions[] = {
 };
 
 // Any class may have methods of these names, so only the result is guessed.
-static const Builtin methods[] = {
+static const PythonBuiltin methods[] = {
     {"strip lstrip rstrip upper lower title capitalize ljust rjust center zfill", &python_str, 0,
      MANY, TAKES_ANY, PURE},
     {"startswith endswith isalpha isalnum isdigit isspace isupper islower", &python_bool, 0, MANY,
@@ -46,14 +46,14 @@ static const Builtin methods[] = {
     {"split rsplit splitlines", &python_list, 0, MANY, TAKES_ANY, PURE},
 };
 
-static const Builtin *find(const Builtin *table, size_t count, Str name) {
+static const PythonBuiltin *find(const PythonBuiltin *table, size_t count, Str name) {
     for (size_t i = 0; i < count; i++)
         if (str_is_one_of(name, table[i].names))
             return &table[i];
     return NULL;
 }
 
-const Builtin *python_builtin(const Node *callee) {
+const PythonBuiltin *python_builtin(const Node *callee) {
     if (callee->kind == NODE_FIELD)
         return find(methods, COUNT_OF(methods), callee->kids[1]->text);
     return callee->kind == NODE_NAME && !callee->symbol

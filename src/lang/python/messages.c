@@ -33,8 +33,7 @@ static bool stops_loading(Str type, Str errors) {
 }
 
 static bool is_syntax_error(Str failure) {
-    return str_contains(failure, STR("IndentationError")) ||
-           str_contains(failure, STR("TabError")) ||
+    return str_contains_any(failure, "IndentationError|TabError") ||
            (str_contains(failure, STR("SyntaxError")) && str_contains(failure, STR("^")));
 }
 

@@ -1,7 +1,7 @@
 // What tree-sitter's Python lacks: defaults of type parameters, lazy imports, `{**a for a in b}`,
 // `case +1`, and lines within brackets that are indented less than their statement.
 //
-// Both steps work on the bare code, a copy with the strings and the comments blotted out.
+// Both steps work on the bare code, a copy with the strings and the comments blanked out.
 #include "lang/lexical.h"
 #include "lang/python/python.h"
 

@@ -66,13 +66,8 @@ static bool is_docstring(TSNode node) {
            syntax_is(syntax_part(node, 0), "string") && !syntax_holds(node, "interpolation", "");
 }
 
-static OutlineCode code_of(Arena *arena, Source source) {
-    (void)arena;
-    return (OutlineCode){tree_sitter_python(), source.bytes};
-}
-
 const OutlineRules python_outline = {
-    .code_of = code_of,
+    .grammar = tree_sitter_python,
     .opens = opens,
     .note_import = note_import,
     .is_docstring = is_docstring,

@@ -91,7 +91,7 @@ static Node *group(Arena *arena, Node *node, size_t first, size_t count, NodeKin
     return inner;
 }
 
-static void mark_place(Node *node, Role role) {
+static void mark_place(Node *node, NodeRole role) {
     node->flags |= NODE_IS_PLACE;
     node->role = role;
     bool unpacks = node->kind == NODE_LIST || node->kind == NODE_PAREN || node->kind == NODE_PART;

@@ -20,7 +20,7 @@ extern const NewerSyntax python_newer_syntax;
 // parse.c
 Error *python_parse(Arena *arena, const ParseRequest *request, Unit *unit);
 
-// shape.c: Python's constructs, as the neutral form holds them. Each takes a node of any sort.
+// constructs.c: Python's constructs, as the neutral form holds them. Each takes a node of any sort.
 bool python_starts_with_word(const Node *node, const char *word);
 // A block, or a compound statement or one of its clauses.
 bool python_ends_in_block(const Node *node);
@@ -52,7 +52,7 @@ Symbols python_declare(Arena *arena, const Node *root);
 // Where the names that a function or a lambda binds are in scope.
 Span python_function_scope(const Node *function);
 
-// types.c
+// guess.c
 extern const Type python_int, python_float, python_bool, python_str, python_list, python_tuple,
     python_set, python_dict, python_slice;
 const Type *python_annotated(Str annotation);
@@ -67,10 +67,10 @@ typedef struct {
     uint8_t least, most;
     enum { TAKES_ANY, TAKES_NUMBER, TAKES_CONTAINER } takes; // as its first argument
     uint32_t flags;                                          // NODE_IS_PURE, NODE_IS_FORMULA
-} Builtin;
+} PythonBuiltin;
 
 // The built-in function or the method that `callee` names, or NULL.
-const Builtin *python_builtin(const Node *callee);
+const PythonBuiltin *python_builtin(const Node *callee);
 const Node *python_wrap(Arena *arena, const char *pattern, const Node *const *operands);
 
 // typing.c

@@ -2,14 +2,14 @@
 // no symbol, as built-ins get none.
 #include "lang/python/python.h"
 
-typedef struct Scope {
-    struct Scope *outer;
+typedef struct PythonScope {
+    struct PythonScope *outer;
     enum { SCOPE_MODULE, SCOPE_CLASS, SCOPE_FUNCTION, SCOPE_COMPREHENSION } kind;
     const Node *body;
     Span span;
     Map symbols;
     Map shared; // the names after `global` and `nonlocal`, with that statement
-} Scope;
+} PythonScope;
 
 typedef struct {
     Arena *arena;
@@ -24,7 +24,7 @@ Span python_function_scope(const Node *function) {
 }
 
 // Methods do not see the names of their class, and a symbol has one span, so it ends at the next.
-static Span class_scope(const Scope *scope, const Node *name) {
+static Span class_scope(const PythonScope *scope, const Node *name) {
     for (size_t i = 0; i < scope->body->count; i++) {
         const Node *kid = scope->body->kids[i];
         if (kid->span.end > name->span.start && python_ends_in_block(kid))
@@ -33,8 +33,8 @@ static Span class_scope(const Scope *scope, const Node *name) {
     return (Span){name->span.start, scope->span.end};
 }
 
-// NULL when the name is no news: it belongs to a function further out.
-static Symbol *bind_name(Declarer *declarer, Scope *scope, const Node *name) {
+// NULL when the name belongs to a function further out.
+static Symbol *bind_name(Declarer *declarer, PythonScope *scope, const Node *name) {
     const Node *sharing = map_get(&scope->shared, name->text);
     if (sharing && python_starts_with_word(sharing, "nonlocal"))
         return NULL;
@@ -59,12 +59,12 @@ static Symbol *bind_name(Declarer *declarer, Scope *scope, const Node *name) {
     return symbol;
 }
 
-static void walk(Declarer *declarer, Scope *scope, const Node *node);
+static void walk(Declarer *declarer, PythonScope *scope, const Node *node);
 
-static Scope scope_for(Arena *arena, Scope *outer, const Node *owner) {
+static PythonScope scope_for(Arena *arena, PythonScope *outer, const Node *owner) {
     const Node *body = owner->kids[owner->count - 1];
-    Scope scope = {outer, owner->kind == NODE_FUNCTION ? SCOPE_FUNCTION : SCOPE_CLASS, body,
-                   python_function_scope(owner)};
+    PythonScope scope = {outer, owner->kind == NODE_FUNCTION ? SCOPE_FUNCTION : SCOPE_CLASS, body,
+                         python_function_scope(owner)};
     Nodes statements = {0};
     python_find_sharing(arena, body, &statements);
     array_each (statement, &statements)
@@ -73,7 +73,7 @@ static Scope scope_for(Arena *arena, Scope *outer, const Node *owner) {
     return scope;
 }
 
-static void bind_callable(Declarer *declarer, Scope *scope, Node *owner, const Type *type) {
+static void bind_callable(Declarer *declarer, PythonScope *scope, Node *owner, const Type *type) {
     Symbol *symbol = bind_name(declarer, scope, owner->kids[0]);
     if (symbol) {
         symbol->kind = SYMBOL_FUNCTION;
@@ -83,10 +83,10 @@ static void bind_callable(Declarer *declarer, Scope *scope, Node *owner, const T
     owner->symbol = symbol;
 }
 
-static void walk_function(Declarer *declarer, Scope *outer, Node *function) {
+static void walk_function(Declarer *declarer, PythonScope *outer, Node *function) {
     Arena *arena = declarer->arena;
     bool is_named = function->precedence != PYTHON_LAMBDA;
-    Scope scope = scope_for(arena, outer, function);
+    PythonScope scope = scope_for(arena, outer, function);
     Type *type = NEW(arena, Type);
     *type = (Type){TYPE_FUNCTION, "function", .target = function->kids[0]->type};
     for (size_t i = is_named; i + 1 < function->count; i++) {
@@ -106,14 +106,14 @@ static void walk_function(Declarer *declarer, Scope *outer, Node *function) {
     walk(declarer, &scope, scope.body);
 }
 
-static void walk_class(Declarer *declarer, Scope *outer, Node *node) {
-    Scope scope = scope_for(declarer->arena, outer, node);
+static void walk_class(Declarer *declarer, PythonScope *outer, Node *node) {
+    PythonScope scope = scope_for(declarer->arena, outer, node);
     bind_callable(declarer, outer, node, &type_unknown);
     walk(declarer, &scope, scope.body);
 }
 
 // What an imported name is shows only in how it is used.
-static void bind_imports(Declarer *declarer, Scope *scope, const Node *node) {
+static void bind_imports(Declarer *declarer, PythonScope *scope, const Node *node) {
     Symbol *symbol = node_has(node, NODE_IS_PLACE) ? bind_name(declarer, scope, node) : NULL;
     if (symbol) {
         symbol->is_read_only = true;
@@ -127,16 +127,16 @@ static void bind_imports(Declarer *declarer, Scope *scope, const Node *node) {
         bind_imports(declarer, scope, node->kids[i]);
 }
 
-static void walk_kids(Declarer *declarer, Scope *scope, const Node *node) {
+static void walk_kids(Declarer *declarer, PythonScope *scope, const Node *node) {
     bool is_walrus = node->kind == NODE_EXPRESSION && node->kids[0]->role == ROLE_NAME;
-    Scope *home = scope;
+    PythonScope *home = scope;
     while (is_walrus && home->kind == SCOPE_COMPREHENSION)
         home = home->outer;
     for (size_t i = 0; i < node->count; i++)
         walk(declarer, i == 0 ? home : scope, node->kids[i]);
 }
 
-static void walk(Declarer *declarer, Scope *scope, const Node *node) {
+static void walk(Declarer *declarer, PythonScope *scope, const Node *node) {
     if (node->kind == NODE_NAME && node_has(node, NODE_IS_PLACE))
         bind_name(declarer, scope, node);
     if (node->count == 0)
@@ -146,7 +146,7 @@ static void walk(Declarer *declarer, Scope *scope, const Node *node) {
     else if (python_is_class(node))
         walk_class(declarer, scope, (Node *)node);
     else if (python_is_comprehension(node))
-        walk_kids(declarer, &(Scope){scope, SCOPE_COMPREHENSION, node, node->span}, node);
+        walk_kids(declarer, &(PythonScope){scope, SCOPE_COMPREHENSION, node, node->span}, node);
     else if (node->kind == NODE_STATEMENT && python_starts_with_word(node, "from"))
         bind_imports(declarer, scope, node);
     else
@@ -163,6 +163,6 @@ static void find_callees(Declarer *declarer, const Node *node) {
 Symbols python_declare(Arena *arena, const Node *root) {
     Declarer declarer = {arena};
     find_callees(&declarer, root);
-    walk(&declarer, &(Scope){NULL, SCOPE_MODULE, root, root->span}, root);
+    walk(&declarer, &(PythonScope){NULL, SCOPE_MODULE, root, root->span}, root);
     return declarer.symbols;
 }

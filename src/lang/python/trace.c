@@ -3,9 +3,8 @@
 
 // The indentation of a node that starts its line; otherwise NULL data.
 static Str indent_of(const Node *node) {
-    Str bytes = node->unit->source.bytes;
-    Str indent = text_indent_at(bytes, node->span.start);
-    return indent.data + indent.size == bytes.data + node->span.start ? indent : (Str){0};
+    return node_starts_line(node) ? text_indent_at(node->unit->source.bytes, node->span.start)
+                                  : (Str){0};
 }
 
 static void add_mark(Tracer *tracer, const Node *node, bool is_closing) {
@@ -57,5 +56,5 @@ static void hook(Tracer *tracer, const Node *node, bool is_closing) {
 }
 
 Str python_trace(Arena *arena, const Unit *unit, const Trace *trace) {
-    return trace_weave(&(Tracer){arena, unit, trace}, hook);
+    return trace_instrument(&(Tracer){arena, unit, trace}, hook);
 }

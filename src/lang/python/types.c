@@ -19,11 +19,10 @@ const Type *python_annotated(Str annotation) {
         {"str", &python_str},     {"list List", &python_list}, {"tuple Tuple", &python_tuple},
         {"set Set", &python_set}, {"dict Dict", &python_dict},
     };
-    Str name = annotation;
-    if (str_contains(annotation, STR("None")) || !str_next(&annotation, '[', &name))
+    if (str_contains(annotation, STR("None")))
         return &type_unknown;
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (str_is_one_of(name, known[i].names))
+        if (str_is_one_of(str_before(annotation, "["), known[i].names))
             return known[i].type;
     return &type_unknown;
 }
@@ -37,23 +36,23 @@ typedef struct {
     bool is_settled;   // by an annotation
     bool is_counted;   // used as a number
     bool is_nullable;
-} Evidence;
+} TypeSigns;
 
 typedef struct {
     Arena *arena;
-    Map evidence; // by symbol
+    Map signs; // by symbol
     bool has_changed;
 } Guesser;
 
-static Evidence *evidence_for(Guesser *guesser, const Symbol *symbol) {
+static TypeSigns *signs_of(Guesser *guesser, const Symbol *symbol) {
     uintptr_t key = (uintptr_t)symbol;
-    Evidence *evidence = map_get(&guesser->evidence, KEY_OF(key));
-    if (!evidence) {
-        evidence = NEW(guesser->arena, Evidence);
-        evidence->is_settled = symbol->type != &type_unknown || symbol->kind != SYMBOL_VARIABLE;
-        map_put(guesser->arena, &guesser->evidence, KEY_OF(key), evidence);
+    TypeSigns *signs = map_get(&guesser->signs, KEY_OF(key));
+    if (!signs) {
+        signs = NEW(guesser->arena, TypeSigns);
+        signs->is_settled = symbol->type != &type_unknown || symbol->kind != SYMBOL_VARIABLE;
+        map_put(guesser->arena, &guesser->signs, KEY_OF(key), signs);
     }
-    return evidence;
+    return signs;
 }
 
 static const Type *joined(const Type *a, const Type *b) {
@@ -110,15 +109,15 @@ static bool is_beside_none(const Node *name) {
 }
 
 static void weigh(Guesser *guesser, const Node *name) {
-    Evidence *evidence = evidence_for(guesser, name->symbol);
-    if (evidence->is_settled)
+    TypeSigns *signs = signs_of(guesser, name->symbol);
+    if (signs->is_settled)
         return;
     if (node_has(name, NODE_IS_PLACE))
-        evidence->bound = joined(evidence->bound, received_type(name));
-    evidence->is_counted |= is_used_as_number(name);
-    evidence->is_nullable |= is_beside_none(name);
-    const Type *type = evidence->bound ? evidence->bound : &type_unknown;
-    if (type == &type_unknown && evidence->is_counted && !evidence->is_nullable)
+        signs->bound = joined(signs->bound, received_type(name));
+    signs->is_counted |= is_used_as_number(name);
+    signs->is_nullable |= is_beside_none(name);
+    const Type *type = signs->bound ? signs->bound : &type_unknown;
+    if (type == &type_unknown && signs->is_counted && !signs->is_nullable)
         type = &python_int;
     guesser->has_changed |= type != name->symbol->type;
     ((Symbol *)name->symbol)->type = type;

@@ -1,6 +1,5 @@
 // The types, purity and values of expressions. New code is ill-typed when the grammar forbids it,
 // or when it is sure to raise a TypeError if the guessed types are right.
-#include "lang/lexical.h"
 #include "lang/print.h"
 #include "lang/python/python.h"
 
@@ -134,7 +133,7 @@ static const Type *call_type(const Node *node) {
         given += node->kids[i]->kind != NODE_VARIABLE;
         is_spread |= node->kids[i]->kind == NODE_PART;
     }
-    const Builtin *builtin = python_builtin(callee);
+    const PythonBuiltin *builtin = python_builtin(callee);
     if (!builtin)
         return callee->type->kind == TYPE_FUNCTION ? callee->type->target
                : is_unknown(callee->type)          ? &type_unknown
@@ -236,7 +235,7 @@ static bool is_grammatical(const Node *node) {
 }
 
 static void analyse_number(Arena *arena, Node *node) {
-    const char *digits = lexical_digits(arena, node->text);
+    const char *digits = str_replace(arena, node->text, STR("_"), STR("")).data;
     const char *radix = digits[0] == '0' && digits[1] ? strchr("xob", digits[1] | ' ') : NULL;
     int base = !radix ? 10 : *radix == 'x' ? 16 : *radix == 'o' ? 8 : 2;
     char *end;
@@ -311,8 +310,7 @@ static bool analyse_leaf(Arena *arena, Node *node) {
     } else {
         node->type = has_prefix(node, "bB") ? &type_unknown : &python_str;
         // The runtime compiles a formula by itself, with no brackets around its lines.
-        if (has_prefix(node, "fF") || str_contains(node->text, STR("{")) ||
-            str_contains(node->text, STR("\n")))
+        if (has_prefix(node, "fF") || str_contains_any(node->text, "{|\n"))
             node->flags &= ~(uint32_t)PURITY;
         return is_well_quoted(node->text);
     }
@@ -320,7 +318,7 @@ static bool analyse_leaf(Arena *arena, Node *node) {
 }
 
 static uint32_t purity_of(const Node *node) {
-    const Builtin *builtin = node->kind == NODE_CALL ? python_builtin(node->kids[0]) : NULL;
+    const PythonBuiltin *builtin = node->kind == NODE_CALL ? python_builtin(node->kids[0]) : NULL;
     uint32_t flags = PURITY;
     if (node->kind == NODE_CALL)
         flags = builtin && (builtin->result || builtin->most <= 2 || node->count > 2)
