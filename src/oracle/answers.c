@@ -58,9 +58,7 @@ static Error *ask(Arena *arena, const Session *session, const Build *build, Case
 
 static Error *ask_all(Arena *arena, const Session *session, Suite *suite) {
     Build build = {0};
-    TRY(lane_build(session_lane(session, 0), arena, &build));
-    if (!build.succeeded)
-        return session_build_error(session, arena, &build);
+    TRY(session_build_variant(session, session_lane(session, 0), arena, &build));
     bool has_returned_zero = false;
     bool has_answered = !session_config(session)->extract;
     for (size_t i = 0; i < suite->cases.count; i++) {

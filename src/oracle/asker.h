@@ -1,4 +1,4 @@
-// Asking one variant of a subject about inputs. An input that was asked before does not run again.
+// Runs a variant of a subject on inputs and remembers the outcomes, so that no input runs twice.
 #pragma once
 
 #include "base/map.h"
@@ -15,7 +15,7 @@ typedef struct {
 } Asker;
 
 MUST_CHECK Error *asker_ask(Asker *asker, Input input, const Outcome **outcome);
-// The outcome of an input that was asked before, or NULL.
+// The outcome of an input that has run before, or NULL.
 const Outcome *asker_recall(const Asker *asker, Input input);
 // Frees every outcome, with the rest of the arena.
 void asker_forget(Asker *asker);

@@ -1,4 +1,4 @@
-// Running a probe on the fast path. A duty that darn made takes a trial for each of its inputs.
+// Running a probe on the fast path. An oracle that darn made takes a trial for each of its inputs.
 #pragma once
 
 #include "oracle/session.h"

@@ -1,5 +1,6 @@
 #include "oracle/behaviour.h"
 
+#include "base/utf8.h"
 #include "run/exception.h"
 #include "text/secret.h"
 
@@ -103,9 +104,7 @@ bool behaviour_is_answer(const BehaviourReader *reader, const Behaviour *behavio
 static const char *shortened(Arena *arena, Str text) {
     text = secret_mask_output(arena, text);
     bool is_bare = text.size && str_trim(text).size == text.size && !str_contains(text, STR("\n"));
-    size_t size = MIN(text.size, SHOWN);
-    while (size < text.size && (text.data[size] & 0xC0) == 0x80)
-        size++;
+    size_t size = utf8_round_up(text, SHOWN);
     Str start = str_slice(text, 0, size);
     return format(
         arena, "%.*s%s",

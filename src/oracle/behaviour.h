@@ -35,7 +35,7 @@ Behaviour behaviour_of(const BehaviourReader *reader, Arena *arena, const Outcom
 // Whether the terminations and the outputs are the same, byte for byte.
 bool behaviour_equal(const Behaviour *a, const Behaviour *b);
 
-// The next four take a behaviour as behaviour_of gives it.
+// These take a behaviour as behaviour_of gives it.
 
 // A function's result, or a program's output as a number where it is one.
 Value behaviour_value(const BehaviourReader *reader, Arena *arena, const Behaviour *behaviour);

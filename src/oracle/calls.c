@@ -122,12 +122,10 @@ Error *calls_record(Arena *arena, const Session *session, Lane *lane, const Call
                    .log = log_of(arena, lane)};
     array_each (function, &request->functions)
         array_push(arena, &trace.functions, (Traced){*function, lengths_of(arena, *function)});
-    // Compiled code finds its tracer in the runtime, which only a switched build links.
+    // A compiled program finds its tracer in the runtime, which only a switched build links.
     Build *build = NEW(arena, Build);
     *build = (Build){traced_files(arena, request, &trace), session_runner(session)->builds_in_tree};
-    TRY(lane_build(lane, arena, build));
-    if (!build->succeeded)
-        return session_build_error(session, arena, build);
+    TRY(session_build_variant(session, lane, arena, build));
     recording->build = build;
     return calls_record_again(arena, session, lane, request, recording);
 }

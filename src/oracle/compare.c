@@ -3,7 +3,7 @@
 #include "text/encoding.h"
 #include "text/regex.h"
 
-// The bytes of each essence, from their first difference, that essence_distance aligns.
+// How many bytes of two outputs are aligned, from their first difference.
 enum { DISTANCE_WINDOW = 128 };
 
 struct Comparer {

@@ -1,4 +1,4 @@
-// What a probe of a subject demands. A test needs no duty, since it judges itself.
+// An oracle says what a probe of a subject demands. A test needs none, since it judges itself.
 #pragma once
 
 #include "oracle/tally.h"
@@ -20,7 +20,7 @@ typedef struct {
     bool is_warm_only; // no fresh process confirms it, as those are too slow for so many
 
     const Case *item; // DUTY_CASE
-    Str essence;
+    Str essence;      // its expected output, as it is compared
 
     const Relation *relation; // DUTY_GROUP and DUTY_EXERCISE
     bool was_violated;
@@ -40,10 +40,10 @@ Duty duty_of_entry(Arena *arena, const Entry *entry);
 // Whether a group counts for a DUTY_EXERCISE: its relation applies, and has answers to judge.
 bool duty_is_exercised_by(const Duty *duty, const Reading *reading);
 
-// Runs the duty's inputs. Except for a case, the outcome is like a test's: status 0 for a pass, and
-// with `explains`, otherwise the reason as its output. Its record and its coverage are those of all
-// runs in turn, so the values at a site decide it, as they do a single run. The distance of a group
-// that holds is the share of its outputs that changed without need.
+// Runs the oracle's inputs. Except for a case, the outcome is like a test's: status 0 for a pass,
+// and with `explains`, otherwise the reason as its output. Its record and its coverage are those of
+// all runs in turn, so the values at a site decide it, as they do a single run. The distance of a
+// group that holds is the share of its outputs that changed without need.
 MUST_CHECK Error *duty_perform(const Duty *duty, const BehaviourReader *reader, Arena *arena,
                                Asker *asker, bool explains, Outcome *outcome);
 // Why the outcome of duty_perform, with `explains`, is a failure.

@@ -14,35 +14,35 @@ typedef struct {
     Values variables; // darn's own, which hide fields of the same name
     Values fields;
     Reading *reading;
-} Inquiry;
+} GroupRun;
 
-static void bind(Inquiry *inquiry, const char *stem, size_t member, Value value) {
-    value.key = str_of(member ? format(inquiry->arena, "%s%zu", stem, member + 1) : stem);
-    array_push(inquiry->arena, &inquiry->variables, value);
+static void bind(GroupRun *run, const char *stem, size_t member, Value value) {
+    value.key = str_of(member ? format(run->arena, "%s%zu", stem, member + 1) : stem);
+    array_push(run->arena, &run->variables, value);
 }
 
 // Returns the input's fields, with their names as keys.
-static Values bind_input(Inquiry *inquiry, size_t member, Input input) {
+static Values bind_input(GroupRun *run, size_t member, Input input) {
     Values values;
-    if (!domain_split(inquiry->domain, inquiry->arena, input, &values))
-        values.count = values.count == inquiry->domain->fields.count ? values.count : 0;
+    if (!domain_split(run->domain, run->arena, input, &values))
+        values.count = values.count == run->domain->fields.count ? values.count : 0;
     for (size_t i = 0; i < values.count; i++)
-        values.items[i].key = str_of(inquiry->domain->fields.items[i].name);
-    bind(inquiry, "text", member, value_text(input.text));
-    bind(inquiry, "input", member, (Value){VALUE_MAP, .items = values});
+        values.items[i].key = str_of(run->domain->fields.items[i].name);
+    bind(run, "text", member, value_text(input.text));
+    bind(run, "input", member, (Value){VALUE_MAP, .items = values});
     return values;
 }
 
-static const char *naming_hint(const Inquiry *inquiry, const char *name) {
-    Arena *arena = inquiry->arena;
-    const Theory *theory = inquiry->relation->theory;
+static const char *naming_hint(const GroupRun *run, const char *name) {
+    Arena *arena = run->arena;
+    const Theory *theory = run->relation->theory;
     const char *known = format(arena, "out out2 text text2 abs min max map near same %s",
                                relation_field_names(arena, theory, " "));
     const char *nearest =
         str_of(name).size > 2 ? spelling_nearest(arena, str_of(name), known) : NULL;
     if (nearest && !str_is(str_of(nearest), name))
         return format(arena, "did you mean `%s`?", nearest);
-    return inquiry->domain->fields.count
+    return run->domain->fields.count
                ? format(arena,
                         "the fields are %s; `out` is the source's output, and in `holds`, `out2` "
                         "is the follow-up's",
@@ -50,24 +50,21 @@ static const char *naming_hint(const Inquiry *inquiry, const char *name) {
                : "the input has no fields; declare them in `inputs.fields`, or use `text`";
 }
 
-static void blame(Inquiry *inquiry, const char *origin, const char *hint, const char *cause,
-                  bool is_mistake) {
-    const RelationText *text = inquiry->relation->text;
-    Reading *reading = inquiry->reading;
+static void record_fault(GroupRun *run, const char *origin, const char *hint, const char *cause,
+                         bool is_mistake) {
+    const RelationText *text = run->relation->text;
+    Reading *reading = run->reading;
     reading->state = GROUP_VIOLATED;
     reading->is_mistake = is_mistake;
-    reading->fault = error_new(inquiry->arena, ERROR_INPUT, hint, "%s: relation `%s`: %s",
+    reading->fault = error_new(run->arena, ERROR_INPUT, hint, "%s: relation `%s`: %s",
                                origin ? origin : text->origin, text->name, cause);
 }
 
-static Evaluation evaluation_of(const Inquiry *inquiry, const Compiled *compiled) {
+static Evaluation evaluation_of(const GroupRun *run, const Compiled *compiled) {
     Values all = {0};
-    array_each (variable, &inquiry->variables)
-        array_push(inquiry->arena, &all, *variable);
-    array_each (field, &inquiry->fields)
-        array_push(inquiry->arena, &all, *field);
-    return script_evaluate(inquiry->relation->theory->script, inquiry->arena, compiled, all,
-                           inquiry->seed);
+    array_append(run->arena, &all, run->variables);
+    array_append(run->arena, &all, run->fields);
+    return script_evaluate(run->relation->theory->script, run->arena, compiled, all, run->seed);
 }
 
 static bool is_missing_output(const Value *variable) {
@@ -78,46 +75,46 @@ static bool is_missing_output(const Value *variable) {
 }
 
 // With each missing output unbound, or else with a number in its place.
-static Evaluation evaluation_without_missing(Inquiry inquiry, const Compiled *compiled,
+static Evaluation evaluation_without_missing(GroupRun run, const Compiled *compiled,
                                              bool has_stand_in) {
-    Values given = inquiry.variables;
-    inquiry.variables = (Values){0};
+    Values given = run.variables;
+    run.variables = (Values){0};
     array_each (variable, &given)
         if (!is_missing_output(variable))
-            array_push(inquiry.arena, &inquiry.variables, *variable);
+            array_push(run.arena, &run.variables, *variable);
         else if (has_stand_in)
-            array_push(inquiry.arena, &inquiry.variables,
+            array_push(run.arena, &run.variables,
                        (Value){VALUE_INTEGER, .integer = 1, .key = variable->key});
-    return evaluation_of(&inquiry, compiled);
+    return evaluation_of(&run, compiled);
 }
 
 // An expression that fails after it has read a missing output is not to blame, unless it would go
 // on to an unknown name. Returns the evaluation to report.
-static Evaluation examine_failure(Inquiry *inquiry, const Compiled *compiled, Evaluation failed) {
+static Evaluation examine_failure(GroupRun *run, const Compiled *compiled, Evaluation failed) {
     bool has_missing = false;
-    array_each (variable, &inquiry->variables)
+    array_each (variable, &run->variables)
         has_missing |= is_missing_output(variable);
     if (!has_missing ||
-        evaluation_without_missing(*inquiry, compiled, false).status != EVALUATION_MISNAMED)
+        evaluation_without_missing(*run, compiled, false).status != EVALUATION_MISNAMED)
         return failed;
-    Evaluation further = evaluation_without_missing(*inquiry, compiled, true);
-    inquiry->reading->lacks_answer = further.status != EVALUATION_MISNAMED;
-    return inquiry->reading->lacks_answer ? failed : further;
+    Evaluation further = evaluation_without_missing(*run, compiled, true);
+    run->reading->lacks_answer = further.status != EVALUATION_MISNAMED;
+    return run->reading->lacks_answer ? failed : further;
 }
 
 // False after a fault.
-static bool accept(Inquiry *inquiry, Evaluation *evaluation, const char *origin,
+static bool accept(GroupRun *run, Evaluation *evaluation, const char *origin,
                    const Compiled *compiled) {
-    Arena *arena = inquiry->arena;
+    Arena *arena = run->arena;
     const char *text = compiled->text;
     if (evaluation->status == EVALUATION_FAILED)
-        *evaluation = examine_failure(inquiry, compiled, *evaluation);
+        *evaluation = examine_failure(run, compiled, *evaluation);
     if (evaluation->status == EVALUATION_MISNAMED)
-        blame(inquiry, origin, naming_hint(inquiry, evaluation->message),
-              format(arena, "unknown name `%s` in `%s`", evaluation->message, text), true);
+        record_fault(run, origin, naming_hint(run, evaluation->message),
+                     format(arena, "unknown name `%s` in `%s`", evaluation->message, text), true);
     else if (evaluation->status != EVALUATED)
-        blame(
-            inquiry, origin,
+        record_fault(
+            run, origin,
             evaluation->status == EVALUATION_EXHAUSTED
                 ? "remove the endless loop, or do less work"
                 : "correct the expression; if the output holds more than the answer, set `extract`",
@@ -126,30 +123,30 @@ static bool accept(Inquiry *inquiry, Evaluation *evaluation, const char *origin,
     return evaluation->status == EVALUATED;
 }
 
-static bool evaluate(Inquiry *inquiry, const Compiled *compiled, const char *origin, Value *value) {
-    Evaluation evaluation = evaluation_of(inquiry, compiled);
+static bool evaluate(GroupRun *run, const Compiled *compiled, const char *origin, Value *value) {
+    Evaluation evaluation = evaluation_of(run, compiled);
     *value = evaluation.value;
-    return accept(inquiry, &evaluation, origin, compiled);
+    return accept(run, &evaluation, origin, compiled);
 }
 
 static bool is_true(const Value *value) {
     return value->kind != VALUE_NULL && (value->kind != VALUE_BOOLEAN || value->integer);
 }
 
-static Error *run_member(Inquiry *inquiry, Input input) {
-    const BehaviourReader *reader = inquiry->relation->theory->reader;
-    Reading *reading = inquiry->reading;
+static Error *run_member(GroupRun *run, Input input) {
+    const BehaviourReader *reader = run->relation->theory->reader;
+    Reading *reading = run->reading;
     Member member = {input};
-    TRY(asker_ask(inquiry->asker, input, &member.outcome));
-    member.behaviour = behaviour_of(reader, inquiry->arena, member.outcome);
+    TRY(asker_ask(run->asker, input, &member.outcome));
+    member.behaviour = behaviour_of(reader, run->arena, member.outcome);
     if (member.outcome->is_broken)
         reading->state = GROUP_BROKEN;
     else if (member.behaviour.kind != BEHAVIOUR_RETURNS)
         reading->state = GROUP_VIOLATED;
     else
-        bind(inquiry, "out", reading->members.count,
-             behaviour_value(reader, inquiry->arena, &member.behaviour));
-    array_push(inquiry->arena, &reading->members, member);
+        bind(run, "out", reading->members.count,
+             behaviour_value(reader, run->arena, &member.behaviour));
+    array_push(run->arena, &reading->members, member);
     return NULL;
 }
 
@@ -167,89 +164,86 @@ static void make_whole(const Shape *shape, Value *value) {
             make_whole(shape->item, item);
 }
 
-static Input input_with(const Inquiry *inquiry, Values values) {
-    for (size_t i = 0; i < MIN(values.count, inquiry->domain->fields.count); i++)
-        make_whole(inquiry->domain->fields.items[i].shape, &values.items[i]);
-    return domain_join(inquiry->domain, inquiry->arena, values);
+static Input input_with(const GroupRun *run, Values values) {
+    for (size_t i = 0; i < MIN(values.count, run->domain->fields.count); i++)
+        make_whole(run->domain->fields.items[i].shape, &values.items[i]);
+    return domain_join(run->domain, run->arena, values);
 }
 
 // One expression gives the whole text, or the only field, or a table of all fields.
-static Input input_from_whole(const Inquiry *inquiry, Value whole) {
-    const Domain *domain = inquiry->domain;
+static Input input_from_whole(const GroupRun *run, Value whole) {
+    const Domain *domain = run->domain;
     Value arguments;
     if (whole.kind == VALUE_TEXT && domain->is_arguments &&
-        value_parse(inquiry->arena, whole.text, &arguments) && arguments.kind == VALUE_LIST &&
+        value_parse(run->arena, whole.text, &arguments) && arguments.kind == VALUE_LIST &&
         arguments.items.count == domain->fields.count)
-        return input_with(inquiry, arguments.items);
+        return input_with(run, arguments.items);
     bool is_table = whole.kind == VALUE_LIST && domain->fields.count > 1;
-    return input_with(inquiry, is_table ? whole.items : (Values){&whole, 1});
+    return input_with(run, is_table ? whole.items : (Values){&whole, 1});
 }
 
 // False when there is none; the reading then says why.
-static bool write_follow_up(Inquiry *inquiry, size_t index, Input *input) {
-    const FollowUp *text = &inquiry->relation->text->follow_ups.items[index];
+static bool write_follow_up(GroupRun *run, size_t index, Input *input) {
+    const FollowUp *text = &run->relation->text->follow_ups.items[index];
     Values values = {0};
     for (size_t i = 0; i < text->parts.count; i++) {
-        const Compiled *part = &inquiry->relation->follow_ups[index].items[i];
-        Evaluation evaluation = evaluation_of(inquiry, part);
-        bool lacks_output = inquiry->reading->state == GROUP_VIOLATED &&
+        const Compiled *part = &run->relation->follow_ups[index].items[i];
+        Evaluation evaluation = evaluation_of(run, part);
+        bool lacks_output = run->reading->state == GROUP_VIOLATED &&
                             evaluation.status == EVALUATION_MISNAMED &&
                             str_starts_with(str_of(evaluation.message), STR("out"));
-        if (lacks_output || !accept(inquiry, &evaluation, text->parts.items[i].origin, part))
+        if (lacks_output || !accept(run, &evaluation, text->parts.items[i].origin, part))
             return false;
-        array_push(inquiry->arena, &values, evaluation.value);
+        array_push(run->arena, &values, evaluation.value);
     }
     assert(values.count > 0);
-    *input =
-        text->is_list ? input_with(inquiry, values) : input_from_whole(inquiry, values.items[0]);
+    *input = text->is_list ? input_with(run, values) : input_from_whole(run, values.items[0]);
     return true;
 }
 
-static bool remake_source(Inquiry *inquiry, Input *input) {
+static bool remake_source(GroupRun *run, Input *input) {
     static const Shape text_shape = {SHAPE_STRING};
     static Field whole_text = {"text", &text_shape};
-    const Relation *relation = inquiry->relation;
-    const Member *source = inquiry->reading->members.items;
-    Remake remake = {
-        inquiry->arena, {inquiry->seed}, inquiry->domain, inquiry->domain->fields, relation->field};
-    Value fields = value_list(inquiry->fields);
-    remake.values = value_copy(inquiry->arena, &fields).items;
-    if (remake.fields.count == 0 && !inquiry->domain->is_arguments) {
+    const Relation *relation = run->relation;
+    const Member *source = run->reading->members.items;
+    Remake remake = {run->arena, {run->seed}, run->domain, run->domain->fields, relation->field};
+    Value fields = value_list(run->fields);
+    remake.values = value_copy(run->arena, &fields).items;
+    if (remake.fields.count == 0 && !run->domain->is_arguments) {
         remake.fields = (Fields){&whole_text, 1};
-        array_push(inquiry->arena, &remake.values, source->input.value);
+        array_push(run->arena, &remake.values, source->input.value);
     }
     if (relation->pattern->reads_output && source->behaviour.kind != BEHAVIOUR_RETURNS)
         return false;
-    if (relation->by.text &&
-        !evaluate(inquiry, &relation->by, relation->text->by.origin, &remake.by))
+    if (relation->by.text && !evaluate(run, &relation->by, relation->text->by.origin, &remake.by))
         return false;
-    remake.out = behaviour_value(relation->theory->reader, inquiry->arena, &source->behaviour);
+    remake.out = behaviour_value(relation->theory->reader, run->arena, &source->behaviour);
     if (!relation->pattern->remake(&remake)) {
-        inquiry->reading->state = GROUP_OUTSIDE;
+        run->reading->state = GROUP_OUTSIDE;
         return false;
     }
-    bind(inquiry, "by", 0, remake.by);
-    *input = domain_join(inquiry->domain, inquiry->arena, remake.values);
+    bind(run, "by", 0, remake.by);
+    *input = domain_join(run->domain, run->arena, remake.values);
     return true;
 }
 
-static Error *run_follow_ups(Inquiry *inquiry, const Group *group, bool is_hasty) {
-    const Relation *relation = inquiry->relation;
-    Reading *reading = inquiry->reading;
+static Error *run_follow_ups(GroupRun *run, const Group *group, bool is_hasty) {
+    const Relation *relation = run->relation;
+    Reading *reading = run->reading;
     size_t count =
         relation->pattern ? 1 : MAX(relation->text->follow_ups.count, group->inputs.count - 1);
     for (size_t i = 0; i < count && reading->state <= (is_hasty ? GROUP_HOLDS : GROUP_VIOLATED);
          i++) {
         Input input = group->inputs.items[MIN(i + 1, group->inputs.count - 1)];
-        if (group->inputs.count == 1 && !(relation->pattern ? remake_source(inquiry, &input)
-                                                            : write_follow_up(inquiry, i, &input)))
+        if (group->inputs.count == 1 &&
+            !(relation->pattern ? remake_source(run, &input) : write_follow_up(run, i, &input)))
             break;
-        if (!domain_admits(inquiry->domain, inquiry->arena, input)) {
+        if (!domain_admits(run->domain, run->arena, input)) {
             reading->state = GROUP_OUTSIDE;
             break;
         }
-        bind_input(inquiry, i + 1, input);
-        TRY(run_member(inquiry, input));
+        bind_input(run, i + 1, input);
+        TRY(run_member(run, input));
     }
     return NULL;
 }
@@ -263,32 +257,31 @@ static bool is_rejected(const Reading *reading) {
 }
 
 // The source runs unless the precondition fails without its output.
-static Error *run_source(Inquiry *inquiry, Input source) {
-    const Relation *relation = inquiry->relation;
-    Reading *reading = inquiry->reading;
+static Error *run_source(GroupRun *run, Input source) {
+    const Relation *relation = run->relation;
+    Reading *reading = run->reading;
     if (!relation->when.text)
-        return run_member(inquiry, source);
-    Evaluation met = evaluation_of(inquiry, &relation->when);
+        return run_member(run, source);
+    Evaluation met = evaluation_of(run, &relation->when);
     if (wants_output(&met)) {
-        TRY(run_member(inquiry, source));
+        TRY(run_member(run, source));
         if (reading->state != GROUP_HOLDS)
             return NULL;
-        met = evaluation_of(inquiry, &relation->when);
+        met = evaluation_of(run, &relation->when);
     }
-    if (!accept(inquiry, &met, relation->text->when.origin, &relation->when))
+    if (!accept(run, &met, relation->text->when.origin, &relation->when))
         return NULL;
     if (!is_true(&met.value))
         reading->state = GROUP_UNMET;
-    return reading->state == GROUP_HOLDS && reading->members.count == 0
-               ? run_member(inquiry, source)
-               : NULL;
+    return reading->state == GROUP_HOLDS && reading->members.count == 0 ? run_member(run, source)
+                                                                        : NULL;
 }
 
 // An empty list or text may rightly give nothing.
-static bool lacks_due_answer(const Inquiry *inquiry) {
-    const Relation *relation = inquiry->relation;
-    const Member *source = inquiry->reading->members.items;
-    array_each (field, &inquiry->fields)
+static bool lacks_due_answer(const GroupRun *run) {
+    const Relation *relation = run->relation;
+    const Member *source = run->reading->members.items;
+    array_each (field, &run->fields)
         if ((field->kind == VALUE_LIST && field->items.count == 0) ||
             (field->kind == VALUE_TEXT && field->text.size == 0))
             return false;
@@ -301,32 +294,32 @@ Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
     const Relation *relation = group->relation;
     Input source = group->inputs.items[0];
     *reading = (Reading){GROUP_HOLDS};
-    Inquiry inquiry = {relation,
-                       relation->theory->domain,
-                       arena,
-                       asker,
-                       str_hash(source.text, relation->theory->seed),
-                       .reading = reading};
-    inquiry.fields = bind_input(&inquiry, 0, source);
-    if (inquiry.fields.count != inquiry.domain->fields.count) {
+    GroupRun run = {relation,
+                    relation->theory->domain,
+                    arena,
+                    asker,
+                    str_hash(source.text, relation->theory->seed),
+                    .reading = reading};
+    run.fields = bind_input(&run, 0, source);
+    if (run.fields.count != run.domain->fields.count) {
         reading->state = GROUP_OUTSIDE;
         return NULL;
     }
-    TRY(run_source(&inquiry, source));
+    TRY(run_source(&run, source));
     if (!reading->fault)
-        TRY(run_follow_ups(&inquiry, group, is_hasty));
+        TRY(run_follow_ups(&run, group, is_hasty));
     if (reading->state == GROUP_VIOLATED && !reading->fault && is_rejected(reading))
         reading->state = GROUP_REJECTED;
     Value verdict;
     const char *origin = relation->text->holds.origin;
-    if (reading->state != GROUP_HOLDS || !evaluate(&inquiry, &relation->holds, origin, &verdict))
+    if (reading->state != GROUP_HOLDS || !evaluate(&run, &relation->holds, origin, &verdict))
         return NULL;
     if (verdict.kind != VALUE_BOOLEAN && verdict.kind != VALUE_NULL &&
         !str_contains(str_of(relation->holds.text), STR(":")) &&
         !str_contains(str_of(relation->holds.text), STR("string.")))
-        blame(&inquiry, origin, "write a comparison, such as `out2 == out`",
-              format(arena, "`%s` is neither true nor false", relation->holds.text), true);
-    else if (!is_true(&verdict) || lacks_due_answer(&inquiry))
+        record_fault(&run, origin, "write a comparison, such as `out2 == out`",
+                     format(arena, "`%s` is neither true nor false", relation->holds.text), true);
+    else if (!is_true(&verdict) || lacks_due_answer(&run))
         reading->state = GROUP_VIOLATED;
     return NULL;
 }

@@ -1,13 +1,15 @@
 // Sets aside the tests that the box kept from passing, and tells which setting each needs.
 #pragma once
 
-#include "oracle/blame.h"
+#include "oracle/session.h"
 
-// Call blame_listen before the run that one of these is to look into.
+// Starts to record what the boxes of the first lane deny. Each of the other functions here examines
+// what was recorded since, and ends the recording.
+void blame_listen(const Session *session);
 
-// For the baseline that was just taken, or could not be because of `error`. It sets
-// session_tests_set_aside and session_hindrances. The output of each probe that it sets aside
-// becomes the reason. Returns `error`, whose hint then names the denials, or an error of its own.
+// Examines the baseline that was just taken, or could not be because of `error`. The output of each
+// probe that it sets aside becomes the reason. Returns `error`, whose hint then names the denials,
+// or an error of its own.
 MUST_CHECK Error *hindrance_conclude(Session *session, Arena *arena, Error *error);
 // Sets aside more of the baseline, after some of its probes have run again.
 MUST_CHECK Error *hindrance_reconsider(Session *session, Arena *arena);

@@ -67,8 +67,8 @@ typedef struct {
     bool is_mistake, lacks_answer;
 } Reading;
 
-// With `is_hasty`, no follow-up runs once an input has not ended normally. The error is the
-// asker's.
+// With `is_hasty`, no follow-up runs once an input has not ended normally. The only errors are
+// those of running the subject.
 MUST_CHECK Error *group_read(const Group *group, Arena *arena, Asker *asker, bool is_hasty,
                              Reading *reading);
 // Whether some follow-up differs from the source.

@@ -17,7 +17,7 @@ typedef struct {
     Outcome *outcomes;     // by probe
     Judgement *judgements; // by probe; VERDICT_BROKEN for one that was not run
     size_t failing;
-    Asker asker; // for the duties that darn made
+    Asker asker; // for the oracles that darn made
 } Examination;
 
 // Opening and closing.
@@ -133,11 +133,11 @@ MUST_CHECK Error *session_take_partial_baseline(Session *session, Arena *arena, 
 MUST_CHECK Error *session_run_again(Session *session, Arena *arena, Indexes probes, double seconds);
 // Makes only the baseline's build, of the unedited project.
 MUST_CHECK Error *session_build(Session *session, Arena *arena);
-// Puts probes that are known from earlier runs in place of the suite's; the duties stay. None has
+// Puts probes that are known from earlier runs in place of the suite's; the oracles stay. None has
 // run until session_record says what it did. The caller keeps them.
 void session_set_probes(Session *session, Arena *arena, Probes probes);
 void session_record(Session *session, size_t probe, const Outcome *outcome, Judgement judgement);
-// Lets the suite grow by that many probes. Call it before any array by probe is made.
+// Lets the suite grow by that many probes. No array by probe may have been made yet.
 void session_make_room(Session *session, Arena *arena, size_t probes);
 // Adds a probe, with what the unedited project did on it.
 void session_add_duty(Session *session, Arena *arena, const Duty *duty, const Outcome *outcome);
@@ -153,7 +153,7 @@ void session_set_unsearched(Session *session, Map names);
 // Names the passing tests that filter candidates, however far from the fault or slow they are.
 void session_set_heeded(Session *session, Map names);
 
-// Reading the baseline.
+// What the baseline says.
 
 const Examination *session_baseline(const Session *session);
 const Outcome *session_outcome(const Session *session, size_t probe);
@@ -186,7 +186,7 @@ MUST_CHECK Error *session_examine(const Session *session, Lane *lane, Arena *are
 // Goes on to run those of `order` that have not run, before the lane builds anything else.
 MUST_CHECK Error *session_examine_more(const Session *session, Lane *lane, Arena *arena,
                                        Indexes order, bool stops_early, Examination *examination);
-// Performs a duty in fresh processes, on the examination's build, which the lane made last.
+// Runs an oracle in fresh processes, on the examination's build, which the lane made last.
 MUST_CHECK Error *session_perform(const Session *session, Lane *lane, Arena *arena,
                                   Examination *examination, const Duty *duty, Outcome *outcome);
 // Runs the subject once in a fresh process, on the build that the lane made last.
@@ -195,5 +195,8 @@ MUST_CHECK Error *session_run_input(const Session *session, Lane *lane, Arena *a
 // What speaks against a build in `box` whose tests pass, such as a type error; otherwise NULL.
 MUST_CHECK Error *session_object(const Session *session, Box *box, Arena *arena, const Build *build,
                                  const char **objection);
+// Builds a variant on the lane. A build that fails is an ERROR_PROJECT.
+MUST_CHECK Error *session_build_variant(const Session *session, Lane *lane, Arena *arena,
+                                        Build *build);
 // The ERROR_PROJECT for a build that failed.
 Error *session_build_error(const Session *session, Arena *arena, const Build *build);

@@ -21,7 +21,7 @@ typedef struct {
 } Judgement;
 
 typedef struct {
-    Probes probes;    // the tests, then one for each duty
+    Probes probes;    // the tests, then one for each oracle
     Duties duties;    // the user's cases first
     size_t room;      // for probes that are learnt during a search; see suite_room
     const char *noun; // "case" or "test"
@@ -42,15 +42,16 @@ MUST_CHECK Error *suite_check(Arena *arena, const Target *target);
 size_t suite_room(const Suite *suite);
 // NULL for a test.
 const Duty *suite_duty(const Suite *suite, size_t probe);
-// The probe's duty if darn made it from a relation or a generated input; otherwise NULL.
+// The probe's oracle if darn made it from a relation or a generated input; otherwise NULL.
 const Duty *suite_made_duty(const Suite *suite, size_t probe);
 // The probe's input and expected output, or NULL.
 const Case *suite_case(const Suite *suite, size_t probe);
 
 // The part of a case's output that is compared.
 Str suite_essence(const Suite *suite, Arena *arena, Str output);
-// Both are safe on any thread. `duty` is NULL for a test.
+// Safe on any thread.
 Judgement suite_judge(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome);
+// Judges by an oracle that need not be in the suite; NULL judges as for a test.
 Judgement suite_judge_duty(const Suite *suite, Arena *arena, const Duty *duty,
                            const Outcome *outcome);
 // Why an outcome fails, as in "wrong output".

@@ -23,7 +23,7 @@ typedef Array(Tally) Tallies;
 // Adds a group for each source. One of the first `given` is kept even if its follow-ups are itself.
 // A mistake in the relation is an ERROR_INPUT, unless the relation is a guess.
 MUST_CHECK Error *tally_add(Tally *tally, Arena *arena, Asker *asker, Inputs sources, size_t given);
-// Likewise, the relation's explicit groups.
+// Adds the groups that darn.yml spells out. A mistake in the relation is an ERROR_INPUT.
 MUST_CHECK Error *tally_add_given(Tally *tally, Arena *arena, Asker *asker);
 // Counts the paths. It is an ERROR_INPUT when Lua failed on every group that has answers, or no
 // input met the precondition.

@@ -37,5 +37,5 @@ enum { LEAST_ENTRY = 4 << 10 }; // the bytes that a file or folder counts as, ho
 
 // The bytes that a file, or a folder with all in it, takes on disk.
 uint64_t disk_used_by(const char *path);
-// As file_remove, for a name in an open folder.
+// Removes a file, or a folder with all in it, from an open folder. It follows no link.
 void descriptor_remove(int folder, const char *name);

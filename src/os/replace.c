@@ -24,15 +24,15 @@ typedef struct {
     char *draft;
     bool has_draft, is_touched;
     int file; // what is, or will be, at `target`; open for writing
-} Step;
+} FileStep;
 
-typedef Array(Step) Steps;
+typedef Array(FileStep) FileSteps;
 
 typedef struct {
     size_t failed; // the step, or SIZE_MAX
     int cause;     // an errno; 0 when the file has changed
     size_t stuck;  // a step that could not be undone, or SIZE_MAX
-} Verdict;
+} ReplaceResult;
 
 static bool copy_attributes(const char *from, int to) {
     static char names[XATTR_LIST_MAX];
@@ -47,7 +47,7 @@ static bool copy_attributes(const char *from, int to) {
     return size >= 0 || errno == ENOTSUP;
 }
 
-static void drop_draft(Step *step) {
+static void drop_draft(FileStep *step) {
     int cause = errno;
     if (step->has_draft && unlink(step->draft) != 0)
         unlink(step->draft);
@@ -55,7 +55,7 @@ static void drop_draft(Step *step) {
     errno = cause;
 }
 
-static bool write_draft(Step *step) {
+static bool write_draft(FileStep *step) {
     const struct stat *old = &step->status;
     step->file = mkostemp(step->draft, O_CLOEXEC);
     step->has_draft = step->file >= 0;
@@ -65,7 +65,7 @@ static bool write_draft(Step *step) {
            fchmod(step->file, old->st_mode & ALLPERMS) == 0 && fsync(step->file) == 0;
 }
 
-static bool open_in_place(Step *step) {
+static bool open_in_place(FileStep *step) {
     drop_draft(step);
     descriptor_close(&step->file);
     step->file = open(step->target, O_WRONLY | O_CLOEXEC);
@@ -78,14 +78,14 @@ static bool forbids_renaming(int cause) {
            cause == EROFS || cause == ENOTSUP;
 }
 
-static bool prepare(Step *step) {
+static bool prepare(FileStep *step) {
     if (step->status.st_nlink > 1)
         return open_in_place(step);
     return write_draft(step) || (forbids_renaming(errno) && open_in_place(step));
 }
 
 // The user may have saved the file while the drafts were written.
-static bool is_unchanged(Step *step) {
+static bool is_unchanged(FileStep *step) {
     struct stat now;
     const struct stat *then = &step->status;
     errno = 0;
@@ -99,14 +99,14 @@ static bool overwrite(int file, Str bytes) {
            ftruncate(file, (off_t)bytes.size) == 0 && fsync(file) == 0;
 }
 
-static bool write_in_place(Step *step) {
+static bool write_in_place(FileStep *step) {
     if (step->has_draft)
         return true;
     step->is_touched = true;
     return overwrite(step->file, step->what.after);
 }
 
-static bool rename_draft(Step *step) {
+static bool rename_draft(FileStep *step) {
     if (!step->has_draft)
         return true;
     if (rename(step->draft, step->target) != 0)
@@ -116,22 +116,23 @@ static bool rename_draft(Step *step) {
     return true;
 }
 
-static Verdict perform(Steps steps) {
+static ReplaceResult perform(FileSteps steps) {
     // What is most likely to fail comes first.
-    static bool (*const stages[])(Step *) = {prepare, is_unchanged, write_in_place, rename_draft};
-    Verdict verdict = {SIZE_MAX, .stuck = SIZE_MAX};
+    static bool (*const stages[])(FileStep *) = {prepare, is_unchanged, write_in_place,
+                                                 rename_draft};
+    ReplaceResult result = {SIZE_MAX, .stuck = SIZE_MAX};
     for (size_t stage = 0; stage < COUNT_OF(stages); stage++)
-        for (size_t i = 0; i < steps.count && verdict.failed == SIZE_MAX; i++)
+        for (size_t i = 0; i < steps.count && result.failed == SIZE_MAX; i++)
             if (!stages[stage](&steps.items[i]))
-                verdict = (Verdict){i, errno, SIZE_MAX};
+                result = (ReplaceResult){i, errno, SIZE_MAX};
     // With the drafts gone, the old bytes fit again even on a full disk.
     array_each (step, &steps)
         drop_draft(step);
-    for (size_t i = steps.count; verdict.failed != SIZE_MAX && i-- > 0;)
+    for (size_t i = steps.count; result.failed != SIZE_MAX && i-- > 0;)
         if (steps.items[i].is_touched &&
             !overwrite(steps.items[i].file, steps.items[i].what.before))
-            verdict.stuck = i;
-    return verdict;
+            result.stuck = i;
+    return result;
 }
 
 static Error *has_changed(Arena *arena, const char *path) {
@@ -139,8 +140,8 @@ static Error *has_changed(Arena *arena, const char *path) {
                      "%s has changed since darn read it, so nothing was written", path);
 }
 
-static Error *plan(Arena *arena, const Replacement *replacement, Step *step) {
-    *step = (Step){*replacement, .file = -1};
+static Error *plan(Arena *arena, const Replacement *replacement, FileStep *step) {
+    *step = (FileStep){*replacement, .file = -1};
     TRY(path_resolve(arena, replacement->path, &step->target));
     if (stat(step->target, &step->status) != 0)
         return file_error(arena, "read", replacement->path);
@@ -155,43 +156,43 @@ static Error *plan(Arena *arena, const Replacement *replacement, Step *step) {
     return NULL;
 }
 
-static Error *error_of(Arena *arena, Steps steps, Verdict verdict) {
-    if (verdict.failed == SIZE_MAX)
+static Error *error_of(Arena *arena, FileSteps steps, ReplaceResult result) {
+    if (result.failed == SIZE_MAX)
         return NULL;
-    const char *path = steps.items[verdict.failed].what.path;
-    errno = verdict.cause;
-    Error *error = verdict.cause ? file_error(arena, "write", path) : has_changed(arena, path);
-    if (verdict.cause == ENOSPC || verdict.cause == EDQUOT)
+    const char *path = steps.items[result.failed].what.path;
+    errno = result.cause;
+    Error *error = result.cause ? file_error(arena, "write", path) : has_changed(arena, path);
+    if (result.cause == ENOSPC || result.cause == EDQUOT)
         error->hint = "free some space on that disk";
-    if (verdict.stuck != SIZE_MAX)
+    if (result.stuck != SIZE_MAX)
         error->message = format(arena, "%s; %s could not be put back", error->message,
-                                steps.items[verdict.stuck].what.path);
+                                steps.items[result.stuck].what.path);
     return error;
 }
 
 Error *files_replace(Arena *arena, const Replacement *replacements, size_t count) {
-    Steps steps = {NEW_ARRAY(arena, Step, count), count};
+    FileSteps steps = {NEW_ARRAY(arena, FileStep, count), count};
     for (size_t i = 0; i < count; i++)
         TRY(plan(arena, &replacements[i], &steps.items[i]));
     if (count == 0)
         return NULL;
-    // Memory carries the verdict, so that nothing can fail once the files are replaced.
-    Verdict *verdict = process_share(sizeof *verdict);
-    if (!verdict)
+    // Memory carries the result, so that nothing can fail once the files are replaced.
+    ReplaceResult *result = process_share(sizeof *result);
+    if (!result)
         return file_error(arena, "write", replacements->path);
-    *verdict = (Verdict){0, EINTR, SIZE_MAX};
+    *result = (ReplaceResult){0, EINTR, SIZE_MAX};
     pid_t writer = process_fork("darn-writer", SIGCHLD, NULL, 0);
     if (writer == 0) {
-        verdict->stuck = 0;
-        *verdict = perform(steps);
+        result->stuck = 0;
+        *result = perform(steps);
         _exit(EXIT_SUCCESS);
     }
     if (writer < 0)
-        verdict->cause = errno;
+        result->cause = errno;
     else
         process_wait(writer);
-    Error *error = error_of(arena, steps, *verdict);
-    process_unshare(verdict, sizeof *verdict);
+    Error *error = error_of(arena, steps, *result);
+    process_unshare(result, sizeof *result);
     return error;
 }
 

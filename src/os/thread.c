@@ -22,7 +22,7 @@ typedef struct {
     Queue *queue;
     size_t number;
     pthread_t thread;
-} Lane;
+} LaneThread;
 
 size_t thread_core_count(void) {
     cpu_set_t allowed;
@@ -33,7 +33,7 @@ size_t thread_core_count(void) {
 }
 
 static void *run_lane(void *argument) {
-    const Lane *lane = argument;
+    const LaneThread *lane = argument;
     Queue *queue = lane->queue;
     for (size_t task; (task = queue->next++) < queue->tasks;)
         queue->run(queue->context, task, lane->number);
@@ -41,7 +41,7 @@ static void *run_lane(void *argument) {
 }
 
 // Returns how many started. Fewer threads than asked for only make the work slower.
-static size_t start_lanes(Queue *queue, Lane *lanes, size_t count) {
+static size_t start_lanes(Queue *queue, LaneThread *lanes, size_t count) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -55,8 +55,8 @@ static size_t start_lanes(Queue *queue, Lane *lanes, size_t count) {
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     size_t started = 0;
     for (; started < count; started++) {
-        Lane *lane = &lanes[started];
-        *lane = (Lane){.queue = queue, .number = started + 1};
+        LaneThread *lane = &lanes[started];
+        *lane = (LaneThread){.queue = queue, .number = started + 1};
         if (pthread_create(&lane->thread, &attributes, run_lane, lane) != 0)
             break;
     }
@@ -68,9 +68,9 @@ static size_t start_lanes(Queue *queue, Lane *lanes, size_t count) {
 void thread_run_tasks(size_t lanes, size_t tasks, ThreadTask *run, void *context) {
     Queue queue = {.run = run, .context = context, .tasks = tasks};
     size_t wanted = MIN(lanes, tasks);
-    Lane *others = wanted > 1 ? calloc(wanted - 1, sizeof *others) : NULL;
+    LaneThread *others = wanted > 1 ? calloc(wanted - 1, sizeof *others) : NULL;
     size_t started = others ? start_lanes(&queue, others, wanted - 1) : 0;
-    run_lane(&(Lane){.queue = &queue});
+    run_lane(&(LaneThread){.queue = &queue});
     for (size_t i = 0; i < started; i++)
         pthread_join(others[i].thread, NULL);
     free(others);

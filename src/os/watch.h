@@ -10,9 +10,9 @@ typedef struct {
 typedef struct {
     int events;        // inotify, or -1
     int file_system;   // one that holds nothing but the box's writes, or -1; not owned
-    WatchLevel level;  // of that
-    int temporary[2];  // the watches whose events are no `other_events`
-    bool other_events; // some were taken; only the owner clears this
+    WatchLevel level;  // what was free in that file system at the last check
+    int temporary[2];  // watches whose events do not set `other_events`
+    bool other_events; // another watch has seen a write; the owner clears this
     bool incomplete;   // the kernel refused to watch a folder
 } Watch;
 

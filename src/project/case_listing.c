@@ -12,14 +12,14 @@ typedef struct {
     const char *path;
     CaseFiles *group; // NULL while it has no role
     CaseRole role;
-} File;
+} ListedFile;
 
-typedef Array(File *) Files;
+typedef Array(ListedFile *) ListedFiles;
 
 typedef struct {
     Arena *arena;
     const char *top;
-    Files files;
+    ListedFiles files;
     Map by_name; // of CaseFiles
     Map entered; // folders, with no links
     CaseListing *listing;
@@ -29,7 +29,7 @@ typedef struct {
     const char *path;
     const char *prefix; // of its cases' names: the folders that lead to it, but one with a role
     CaseRole role;
-} Folder;
+} ListedFolder;
 
 bool case_files_are_whole(const CaseFiles *files) {
     return files->paths[ROLE_INPUT].count && files->paths[ROLE_OUTPUT].count;
@@ -50,12 +50,12 @@ static const char *beneath(Arena *arena, const char *prefix, Str name) {
     return format(arena, "%s%s%.*s", prefix, *prefix && name.size ? "/" : "", STR_ARG(name));
 }
 
-static void add_file(Lister *lister, const Folder *folder, const char *name) {
+static void add_file(Lister *lister, const ListedFolder *folder, const char *name) {
     Arena *arena = lister->arena;
     CaseName found = case_name_of_file(name, folder->role);
     if (*folder->prefix && str_is_one_of(str_of(name), "status status.txt"))
         found = (CaseName){ROLE_STATUS};
-    File file = {path_join(arena, folder->path, name), .role = found.role};
+    ListedFile file = {path_join(arena, folder->path, name), .role = found.role};
     if (found.role != ROLE_NONE) {
         const char *whole = beneath(arena, folder->prefix, found.name);
         file.group = group_named(lister, *whole ? whole : "input");
@@ -67,7 +67,7 @@ static void add_file(Lister *lister, const Folder *folder, const char *name) {
         array_push(arena, &lister->files, arena_copy(arena, &file, sizeof file));
 }
 
-static Error *add_folder(Lister *lister, const Folder *folder) {
+static Error *add_folder(Lister *lister, const ListedFolder *folder) {
     Arena *arena = lister->arena;
     Strings names = {0};
     const char *resolved;
@@ -76,7 +76,7 @@ static Error *add_folder(Lister *lister, const Folder *folder) {
     if (!map_add(arena, &lister->entered, str_of(resolved)))
         return NULL;
     array_each (name, &names) {
-        Folder inner = {path_join(arena, folder->path, *name), folder->prefix, folder->role};
+        ListedFolder inner = {path_join(arena, folder->path, *name), folder->prefix, folder->role};
         if (!file_is_folder(inner.path)) {
             add_file(lister, folder, *name);
         } else if (**name != '.' && !str_is_one_of(str_of(*name), "__MACOSX CMakeFiles") &&
@@ -90,20 +90,20 @@ static Error *add_folder(Lister *lister, const Folder *folder) {
     return NULL;
 }
 
-static void move_file(Arena *arena, File *file, CaseFiles *group, CaseRole role) {
+static void move_file(Arena *arena, ListedFile *file, CaseFiles *group, CaseRole role) {
     if (file->group)
         file->group->paths[file->role].count = 0;
-    *file = (File){file->path, group, role};
+    *file = (ListedFile){file->path, group, role};
     array_push(arena, &group->paths[role], file->path);
 }
 
 // no_solution.txt is the input for no_solution.out, whatever its words would say of another file.
 static void pair_by_stem(Lister *lister) {
     Arena *arena = lister->arena;
-    Files inputs = {0};
+    ListedFiles inputs = {0};
     Array(CaseFiles *) groups = {0};
     array_each (each, &lister->files) {
-        File *file = *each;
+        ListedFile *file = *each;
         const char *stem = case_name_of_data(arena, path_beneath(lister->top, file->path));
         CaseFiles *group = stem ? map_get(&lister->by_name, str_of(stem)) : NULL;
         if (!group || !group->paths[ROLE_OUTPUT].count || group->paths[ROLE_INPUT].count ||
@@ -119,11 +119,11 @@ static void pair_by_stem(Lister *lister) {
 
 // The files that one loose reading gives the same key.
 typedef struct {
-    Files by_role[ROLE_NONE + 1];
-} Match;
+    ListedFiles by_role[ROLE_NONE + 1];
+} LooseGroup;
 
 // A file whose name says nothing is the input, where no other is.
-static void join(Lister *lister, Match *match, Looseness looseness) {
+static void join(Lister *lister, LooseGroup *match, Looseness looseness) {
     Arena *arena = lister->arena;
     if (match->by_role[ROLE_INPUT].count == 0)
         match->by_role[ROLE_INPUT] = match->by_role[ROLE_NONE];
@@ -144,9 +144,9 @@ static void join(Lister *lister, Match *match, Looseness looseness) {
 static void pair_loosely(Lister *lister, Looseness looseness) {
     Arena *arena = lister->arena;
     Map by_key = {0};
-    Array(Match *) matches = {0};
+    Array(LooseGroup *) matches = {0};
     array_each (each, &lister->files) {
-        File *file = *each;
+        ListedFile *file = *each;
         if ((file->group && case_files_are_whole(file->group)) ||
             case_name_is_of_a_build(path_name(file->path)))
             continue;
@@ -157,9 +157,9 @@ static void pair_loosely(Lister *lister, Looseness looseness) {
         if ((role == ROLE_NONE && !loose.may_be_input) ||
             (looseness == LOOSE_RARE_WORDS && !*loose.key))
             continue;
-        Match *match = map_get(&by_key, str_of(loose.key));
+        LooseGroup *match = map_get(&by_key, str_of(loose.key));
         if (!match) {
-            map_put(arena, &by_key, str_of(loose.key), match = NEW(arena, Match));
+            map_put(arena, &by_key, str_of(loose.key), match = NEW(arena, LooseGroup));
             array_push(arena, &matches, match);
         }
         array_push(arena, &match->by_role[role], file);
@@ -180,7 +180,7 @@ static bool is_program(Arena *arena, const char *path) {
 Error *case_listing_take(Arena *arena, const char *folder, CaseListing *listing) {
     *listing = (CaseListing){0};
     Lister lister = {arena, folder, .listing = listing};
-    TRY(add_folder(&lister, &(Folder){folder, "", ROLE_NONE}));
+    TRY(add_folder(&lister, &(ListedFolder){folder, "", ROLE_NONE}));
     pair_by_stem(&lister);
     for (Looseness looseness = LOOSE_WORDS; looseness <= LOOSE_RARE_WORDS; looseness++)
         pair_loosely(&lister, looseness);

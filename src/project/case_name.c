@@ -42,6 +42,14 @@ static bool is_word(Str text, Str word) {
     return text.size == word.size && has_word_at(text, 0, word);
 }
 
+static bool is_among(Str word, const char *words) {
+    Str rest = str_of(words);
+    for (Str each; str_next(&rest, ' ', &each);)
+        if (is_word(word, each))
+            return true;
+    return false;
+}
+
 static bool is_separator(char byte) {
     return byte == '.' || byte == '_' || byte == '-' || byte == ' ';
 }
@@ -128,21 +136,10 @@ CaseName case_name_of_file(const char *file, CaseRole folder_role) {
 }
 
 CaseRole case_role_of_folder(const char *folder) {
-    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++) {
-        Str words = str_of(role_words[role]);
-        for (Str word; str_next(&words, ' ', &word);)
-            if (is_word(str_of(folder), word))
-                return role;
-    }
+    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++)
+        if (is_among(str_of(folder), role_words[role]))
+            return role;
     return ROLE_NONE;
-}
-
-static bool is_among(Str word, const char *words) {
-    Str rest = str_of(words);
-    for (Str each; str_next(&rest, ' ', &each);)
-        if (is_word(word, each))
-            return true;
-    return false;
 }
 
 static bool is_boundary(char byte) {

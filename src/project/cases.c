@@ -10,7 +10,7 @@ enum { LARGEST_STATUS = 255, MOST_NAMED = 5 };
 
 // Whether a file without a partner only looks like part of a case: a build file, what is expected
 // on stderr, or an output.txt among cases that are named by extension.
-static bool is_bystander(const CaseFiles *files, const char *path, bool among_extensions) {
+static bool is_unrelated(const CaseFiles *files, const char *path, bool among_extensions) {
     const char *name = path_name(path);
     return case_name_is_of_a_build(name) ||
            (strstr(name, "stderr") && !files->paths[ROLE_INPUT].count) ||
@@ -99,20 +99,20 @@ static Error *read_case(Arena *arena, const CaseFiles *files, Case *read) {
 static bool is_case(const CaseFiles *files, bool needs_output, bool among_extensions) {
     Strings inputs = files->paths[ROLE_INPUT];
     return case_files_are_whole(files) || (!needs_output && inputs.count &&
-                                           !is_bystander(files, inputs.items[0], among_extensions));
+                                           !is_unrelated(files, inputs.items[0], among_extensions));
 }
 
 typedef struct {
     Array(const CaseFiles *) cases;
     const CaseFiles *incomplete; // the first that is surely meant as a case
     Strings passed_over;
-} Selection;
+} CaseSelection;
 
 static Error *select_cases(Arena *arena, const char *folder, bool needs_output,
-                           Selection *selection) {
+                           CaseSelection *selection) {
     CaseListing listing;
     TRY(case_listing_take(arena, folder, &listing));
-    *selection = (Selection){.passed_over = listing.others};
+    *selection = (CaseSelection){.passed_over = listing.others};
     bool among_extensions = false;
     array_each (files, &listing.groups)
         among_extensions |= is_case(*files, needs_output, false) && (*files)->by_extension;
@@ -121,7 +121,7 @@ static Error *select_cases(Arena *arena, const char *folder, bool needs_output,
         const char *path = files->paths[first_role(files)].items[0];
         if (is_case(files, needs_output, among_extensions))
             array_push(arena, &selection->cases, files);
-        else if (!files->is_nested && !is_bystander(files, path, among_extensions))
+        else if (!files->is_nested && !is_unrelated(files, path, among_extensions))
             selection->incomplete = selection->incomplete ? selection->incomplete : files;
         else if (!case_name_is_of_a_build(path_name(path)) &&
                  !case_name_is_harmless(path_name(path)))
@@ -140,7 +140,7 @@ static const char *list_names(Arena *arena, const char *folder, Strings paths) {
 }
 
 static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *cases) {
-    Selection selection;
+    CaseSelection selection;
     *cases = (Cases){0};
     TRY(select_cases(arena, folder, needs_output, &selection));
     if (selection.incomplete)
@@ -162,7 +162,7 @@ static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *c
 }
 
 const char *cases_note(Arena *arena, const Config *config) {
-    Selection selection;
+    CaseSelection selection;
     if (!config->cases || select_cases(arena, config->cases, !config->reference, &selection) ||
         selection.cases.count == 0 || selection.passed_over.count == 0)
         return NULL;
@@ -193,7 +193,6 @@ Strings cases_files(Arena *arena, const char *folder) {
         return paths;
     array_each (files, &listing.groups)
         for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)
-            array_each (path, &(*files)->paths[role])
-                array_push(arena, &paths, *path);
+            array_append(arena, &paths, (*files)->paths[role]);
     return paths;
 }

@@ -19,7 +19,7 @@ typedef Array(Case) Cases;
 // Loads every case in and below the folder, in natural order (2 before 10). No cases is an
 // ERROR_PROJECT.
 MUST_CHECK Error *cases_load(Arena *arena, const char *folder, Cases *cases);
-// Likewise, but an input needs no output.
+// Loads the cases of the folder, and also each input that has no output; see Case.lacks_output.
 MUST_CHECK Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases);
 // A sentence that names the files which may be meant as cases and are none, or NULL.
 const char *cases_note(Arena *arena, const Config *config);

@@ -136,7 +136,7 @@ typedef struct {
     const char *root;
     Sources files;
     Map latest;    // of Source, by path
-    Map committed; // likewise, but before this commit, which is what a copy reads
+    Map committed; // of Source, by path, before this commit; a copy reads from here
     size_t done;   // the files that `committed` holds
     Strings notes, left_out;
 } Patched;

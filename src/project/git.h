@@ -15,6 +15,6 @@ MUST_CHECK Error *git_try(const Repository *repository, const char *fixed, Strin
                           Str input, Finished *finished);
 // The ERROR_INPUT for a git that failed.
 Error *git_failed(const Repository *repository, const Finished *finished);
-// As git_try, but a git that fails is an error.
+// Runs git for its stdout, with the arguments that git_try takes. A git that fails is an error.
 MUST_CHECK Error *git_run(const Repository *repository, const char *fixed, Strings operands,
                           Str input, Str *output);

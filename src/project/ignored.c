@@ -14,9 +14,9 @@ typedef struct {
     const char *folder; // relative to the root, with a last slash; "" for the root
     Strings paths;      // beneath it, and relative to it
     const char *store;  // an empty repository that stands in for its own, or NULL
-} Tree;
+} WorkTree;
 
-static bool ask_git(const Tree *tree, const char *question, Str input, Str *answer) {
+static bool ask_git(const WorkTree *tree, const char *question, Str input, Str *answer) {
     Arena *arena = tree->arena;
     Repository repository = {arena, path_join(arena, tree->root, tree->folder)};
     Strings arguments = {0};
@@ -26,7 +26,7 @@ static bool ask_git(const Tree *tree, const char *question, Str input, Str *answ
     return !git_run(&repository, "", arguments, input, answer);
 }
 
-static void give_reason(const Tree *tree, Str path, const char *reason, Map *reasons) {
+static void give_reason(const WorkTree *tree, Str path, const char *reason, Map *reasons) {
     map_put(tree->arena, reasons,
             str_of(format(tree->arena, "%s%.*s", tree->folder, STR_ARG(path))), reason);
 }
@@ -40,7 +40,7 @@ static bool next_folder(const char *path, size_t *size, Str *folder) {
 }
 
 // False when there is no repository, or it ignores the tree as a whole.
-static bool mark_ignored(const Tree *tree, Map *reasons) {
+static bool mark_ignored(const WorkTree *tree, Map *reasons) {
     Str listing;
     if (!ask_git(tree, "ls-files -z --others --ignored --exclude-standard --directory", STR(""),
                  &listing))
@@ -61,7 +61,7 @@ static bool mark_ignored(const Tree *tree, Map *reasons) {
     return true;
 }
 
-static void mark_generated(const Tree *tree, Map *reasons) {
+static void mark_generated(const WorkTree *tree, Map *reasons) {
     Str names = strings_with_nuls(tree->arena, tree->paths);
     Str rest;
     if (!ask_git(tree, "check-attr -z --stdin linguist-generated", names, &rest))
@@ -73,12 +73,12 @@ static void mark_generated(const Tree *tree, Map *reasons) {
             give_reason(tree, path, "it is marked linguist-generated", reasons);
 }
 
-static bool holds(const Tree *tree, Str folder, const char *name) {
+static bool holds(const WorkTree *tree, Str folder, const char *name) {
     return file_exists(
         format(tree->arena, "%s/%s%.*s%s", tree->root, tree->folder, STR_ARG(folder), name));
 }
 
-static bool has_rules(const Tree *tree) {
+static bool has_rules(const WorkTree *tree) {
     Map seen = {0};
     array_each (path, &tree->paths) {
         size_t size = 0;
@@ -92,7 +92,7 @@ static bool has_rules(const Tree *tree) {
     return false;
 }
 
-static void mark_without_repository(Tree tree, Map *reasons) {
+static void mark_without_repository(WorkTree tree, Map *reasons) {
     Arena *arena = tree.arena;
     Scratch scratch;
     if (!has_rules(&tree) || scratch_open(arena, tree.root, &scratch))
@@ -105,23 +105,23 @@ static void mark_without_repository(Tree tree, Map *reasons) {
     scratch_close(&scratch);
 }
 
-typedef Array(Tree *) Trees;
+typedef Array(WorkTree *) WorkTrees;
 
 // The outermost repositories that lie in the tree, with those of their paths that have no reason.
-static Trees inner_trees(const Tree *tree, const Map *reasons) {
+static WorkTrees inner_trees(const WorkTree *tree, const Map *reasons) {
     Arena *arena = tree->arena;
-    Trees trees = {0};
+    WorkTrees trees = {0};
     Map seen = {0};
     Map by_folder = {0};
     array_each (path, &tree->paths) {
         if (map_get(reasons, str_of(format(arena, "%s%s", tree->folder, *path))))
             continue;
-        Tree *inner = NULL;
+        WorkTree *inner = NULL;
         size_t size = 0;
         for (Str folder; !inner && next_folder(*path, &size, &folder);) {
             if (map_add(arena, &seen, folder) && holds(tree, folder, ".git")) {
-                Tree made = {arena, tree->root,
-                             format(arena, "%s%.*s", tree->folder, STR_ARG(folder))};
+                WorkTree made = {arena, tree->root,
+                                 format(arena, "%s%.*s", tree->folder, STR_ARG(folder))};
                 array_push(arena, &trees, arena_copy(arena, &made, sizeof made));
                 map_put(arena, &by_folder, folder, array_last(&trees));
             }
@@ -133,17 +133,17 @@ static Trees inner_trees(const Tree *tree, const Map *reasons) {
     return trees;
 }
 
-static void mark_tree(const Tree *tree, Map *reasons) {
+static void mark_tree(const WorkTree *tree, Map *reasons) {
     if (mark_ignored(tree, reasons))
         mark_generated(tree, reasons);
     else
         mark_without_repository(*tree, reasons);
-    Trees trees = inner_trees(tree, reasons);
+    WorkTrees trees = inner_trees(tree, reasons);
     array_each (inner, &trees)
         mark_tree(*inner, reasons);
 }
 
 void ignored_find(Arena *arena, const char *root, Strings paths, Map *reasons) {
     if (paths.count)
-        mark_tree(&(Tree){arena, root, "", paths}, reasons);
+        mark_tree(&(WorkTree){arena, root, "", paths}, reasons);
 }

@@ -4,9 +4,9 @@
 #include "base/str.h"
 
 extern const char config_names[], python_manifests[], c_manifests[];
-// Those in which a new test has to be listed.
+// The build files in which a new test has to be listed.
 extern const char manifests_with_tests[];
-// Glob patterns for those in which a line that starts with # is a comment.
+// Glob patterns for the manifests in which a line that starts with # is a comment.
 extern const char manifests_with_hash_comments[];
 // Glob patterns for the settings of linters and formatters.
 extern const char manifests_of_linters[];
@@ -19,7 +19,7 @@ bool manifests_is_shared(Arena *arena, const char *folder);
 // repository.
 Strings manifests_folders_above(Arena *arena, const char *path, const char *limit);
 
-// Whether the folder has such a file of any of darn's languages.
+// Whether the folder has a manifest of any of darn's languages.
 bool manifests_has_any(Arena *arena, const char *folder);
 // The root of the project that `folder` seems to be only a part of, or NULL.
 const char *manifests_enclosing(Arena *arena, const char *folder);

@@ -55,22 +55,22 @@ static Error *take_object(const Repository *repository, const char *path, Str *r
 typedef struct {
     Str old_mode, new_mode, old_id;
     const char *path;
-} Entry;
+} DiffEntry;
 
-typedef Array(Entry) Entries;
+typedef Array(DiffEntry) DiffEntries;
 
 // With a NULL `to`, up to the working tree.
 static Error *list_entries(const Repository *repository, const char *from, const char *to,
-                           Entries *entries) {
+                           DiffEntries *entries) {
     Arena *arena = repository->arena;
     Str listing;
     TRY(git_run(repository,
                 format(arena, "%s -z --relative --no-renames --ignore-submodules=untracked",
                        to ? "diff-tree -r" : "diff-index"),
                 (Strings){(const char *[]){from, to ? to : "--"}, 2}, STR(""), &listing));
-    *entries = (Entries){0};
+    *entries = (DiffEntries){0};
     for (Str record, path; str_next(&listing, '\0', &record) && str_next(&listing, '\0', &path);) {
-        Entry entry = {.path = str_terminated(arena, path)};
+        DiffEntry entry = {.path = str_terminated(arena, path)};
         record = str_from(record, 1);
         str_next(&record, ' ', &entry.old_mode);
         str_next(&record, ' ', &entry.new_mode);
@@ -80,12 +80,12 @@ static Error *list_entries(const Repository *repository, const char *from, const
     return NULL;
 }
 
-static bool has_mode(const Entry *entry, const char *mode) {
+static bool has_mode(const DiffEntry *entry, const char *mode) {
     return str_is(entry->old_mode, mode) || str_is(entry->new_mode, mode);
 }
 
 // The entries that are files in the commit, with their bytes there and in the working tree.
-static Error *read_stored(const Repository *repository, Entries entries, StoredFiles *files) {
+static Error *read_stored(const Repository *repository, DiffEntries entries, StoredFiles *files) {
     Arena *arena = repository->arena;
     Buffer wanted = {.arena = arena};
     Str objects;
@@ -107,7 +107,7 @@ static Error *read_stored(const Repository *repository, Entries entries, StoredF
 
 // What turns the working tree's tracked files into those of a commit. `entries` lie between the
 // two.
-static Error *overlay_of(const Repository *repository, const char *commit, Entries entries,
+static Error *overlay_of(const Repository *repository, const char *commit, DiffEntries entries,
                          Sources *files) {
     Arena *arena = repository->arena;
     StoredFiles stored = {0};
@@ -125,7 +125,7 @@ static Error *overlay_of(const Repository *repository, const char *commit, Entri
 
 // Names the links, submodules and modes that changed. `touched_since` is the commit, where the
 // entries lead to the working tree and so include links that were merely touched.
-static Error *list_left_out(const Repository *repository, Entries entries,
+static Error *list_left_out(const Repository *repository, DiffEntries entries,
                             const char *touched_since, Strings *names) {
     Arena *arena = repository->arena;
     array_each (entry, &entries) {
@@ -177,7 +177,7 @@ Error *revision_changes(Arena *arena, const char *root, const Stop *stop, const 
     Sources old_files = {0};
     Sources new_files = {0};
     Strings left_out = {0};
-    Entries entries;
+    DiffEntries entries;
     TRY(resolve(&repository, from, &from));
     TRY(list_entries(&repository, from, NULL, &entries));
     TRY(overlay_of(&repository, from, entries, &old_files));

@@ -5,10 +5,10 @@
 #include "os/stop.h"
 #include "project/changeset.h"
 
-// The change from one revision to another, or with a NULL `to` to the working tree. Files have
-// the form that a checkout gives them. Links, submodules and modes are only named, in `left_out`.
-// Files that git does not track, and does not ignore, are new files of
-// the working tree; yet no overlay deletes them, since one may be what runs the old version.
+// The change from one revision to another, or with a NULL `to` to the working tree. Files have the
+// form that a checkout gives them. Links, submodules and modes are only named, in `left_out`. Files
+// that git neither tracks nor ignores are new files of the working tree; yet no overlay deletes
+// them, since one may be what runs the old version.
 MUST_CHECK Error *revision_changes(Arena *arena, const char *root, const Stop *stop,
                                    const char *from, const char *to, Changeset *changeset);
 

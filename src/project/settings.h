@@ -32,6 +32,6 @@ typedef struct {
 // Reads the darn.yml at `path`, which messages call `name`, and checks its keys and their types.
 MUST_CHECK Error *settings_read(Arena *arena, const char *path, const char *name,
                                 Settings *settings);
-// Likewise, as if the file held `bytes`.
+// Checks and reads `bytes` as the content of the darn.yml at `path`, which need not exist.
 MUST_CHECK Error *settings_parse(Arena *arena, const char *path, const char *name, Str bytes,
                                  Settings *settings);

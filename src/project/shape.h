@@ -38,5 +38,5 @@ struct Shape {
 // Reads a type such as `int(1..9)`, `list(word)` or `length(xs)`. `origin` starts the message.
 MUST_CHECK Error *shape_parse(Arena *arena, const char *origin, const char *text,
                               const Shape **shape);
-// As shape_parse reads it.
+// The text of a type, which shape_parse reads back.
 const char *shape_name(Arena *arena, const Shape *shape);

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef Array(RelationText) RelationTexts;
 
-// In each, `file` names darn.yml for messages.
+// These read the values of `fields`, `examples` and `relations`. `file` names darn.yml in messages.
 MUST_CHECK Error *specification_fields(Arena *arena, const char *file, const YamlNode *node,
                                        Fields *fields);
 MUST_CHECK Error *specification_examples(Arena *arena, const char *file, const YamlNode *node,

@@ -30,8 +30,8 @@ static void add_file(Arena *arena, Str text, Strings *assignments) {
         Str name = {0};
         str_next(&line, '=', &name);
         name = str_trim(name);
-        if (str_starts_with(name, STR("export ")))
-            name = str_trim(str_from(name, strlen("export ")));
+        if (str_skip(&name, "export "))
+            name = str_trim(name);
         if (name.size == 0 || name.data[0] == '#')
             continue;
         Str value = take_value(line, &text);

@@ -24,20 +24,20 @@ typedef struct {
     Buffer complaints; // the start of stderr, then its latest part
     size_t left_out;   // between those two
     Lag lag;
-} Run;
+} BoxRun;
 
 // Only our end is non-blocking.
 static bool open_pipe(int ends[2]) {
     return pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0;
 }
 
-static bool open_streams(Run *run, Str input) {
+static bool open_streams(BoxRun *run, Str input) {
     run->input = memfd_create("stdin", MFD_CLOEXEC);
     return run->input >= 0 && descriptor_write(run->input, input) &&
            lseek(run->input, 0, SEEK_SET) == 0 && open_pipe(run->output) && open_pipe(run->errors);
 }
 
-static void close_streams(Run *run) {
+static void close_streams(BoxRun *run) {
     descriptor_close(&run->input);
     for (int end = 0; end < 2; end++) {
         descriptor_close(&run->output[end]);
@@ -45,13 +45,13 @@ static void close_streams(Run *run) {
     }
 }
 
-static void add_output(Run *run, Str bytes) {
+static void add_output(BoxRun *run, Str bytes) {
     size_t room = run->output_limit - run->printed.size;
     run->overflowed |= bytes.size > room;
     buffer_add(&run->printed, str_head(bytes, room));
 }
 
-static void add_errors(Run *run, Str bytes) {
+static void add_errors(BoxRun *run, Str bytes) {
     Buffer *kept = &run->complaints;
     buffer_add(kept, bytes);
     size_t most = 2 * (size_t)KEPT_ERRORS;
@@ -62,7 +62,7 @@ static void add_errors(Run *run, Str bytes) {
     kept->size = most;
 }
 
-static bool read_some(Run *run, int pipe, void (*add)(Run *, Str)) {
+static bool read_some(BoxRun *run, int pipe, void (*add)(BoxRun *, Str)) {
     char bytes[64 << 10];
     ssize_t size = read(pipe, bytes, sizeof bytes);
     if (size > 0)
@@ -73,7 +73,7 @@ static bool read_some(Run *run, int pipe, void (*add)(Run *, Str)) {
 }
 
 // Reads until the init process has a reply, or the command must be ended.
-static Wait follow(const Box *box, Run *run, double deadline) {
+static Wait follow(const Box *box, BoxRun *run, double deadline) {
     struct pollfd watched[4] = {{.fd = run->output[0], .events = POLLIN},
                                 {.fd = run->errors[0], .events = POLLIN},
                                 {.fd = box->init.socket, .events = POLLIN}};
@@ -90,7 +90,7 @@ static Wait follow(const Box *box, Run *run, double deadline) {
     }
 }
 
-static Str errors_of(Run *run) {
+static Str errors_of(BoxRun *run) {
     Str kept = buffer_str(&run->complaints);
     if (run->left_out == 0)
         return kept;
@@ -101,7 +101,7 @@ static Str errors_of(Run *run) {
     return buffer_str(&joined);
 }
 
-static Finished conclude(Run *run, Wait wait, int status) {
+static Finished conclude(BoxRun *run, Wait wait, int status) {
     while (read_some(run, run->output[0], add_output))
         continue;
     while (read_some(run, run->errors[0], add_errors))
@@ -118,7 +118,7 @@ static Finished conclude(Run *run, Wait wait, int status) {
     return finished;
 }
 
-static Error *run_launch(Box *box, Arena *arena, Run *run, double seconds, Finished *finished) {
+static Error *run_launch(Box *box, Arena *arena, BoxRun *run, double seconds, Finished *finished) {
     double start = clock_now();
     init_send(
         &box->init, REQUEST_RUN,
@@ -142,13 +142,13 @@ Error *box_run(Box *box, Arena *arena, const Command *command, Str input, RunLim
     if (stop_is_due(box->stop))
         return stop_error(box->stop, arena);
     TRY(launch_fill(box, arena, command, NULL));
-    Run run = {.output = {-1, -1},
-               .errors = {-1, -1},
-               .output_limit = limits.output_bytes ? limits.output_bytes : SIZE_MAX,
-               .merges_errors = command->merges_errors,
-               .printed.arena = arena,
-               .complaints.arena = arena,
-               .lag = {box->init.process}};
+    BoxRun run = {.output = {-1, -1},
+                  .errors = {-1, -1},
+                  .output_limit = limits.output_bytes ? limits.output_bytes : SIZE_MAX,
+                  .merges_errors = command->merges_errors,
+                  .printed.arena = arena,
+                  .complaints.arena = arena,
+                  .lag = {box->init.process}};
     Error *error = open_streams(&run, input)
                        ? run_launch(box, arena, &run, limits.seconds, finished)
                        : box_error(arena, reply_failure("open a command's streams"));

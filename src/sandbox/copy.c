@@ -25,7 +25,7 @@ typedef struct {
     const char *from, *to;
     struct stat original;
     struct stat present; // in the copy; its mode is 0 when there is nothing
-} Entry;
+} CopyEntry;
 
 static int compare_times(struct timespec a, struct timespec b) {
     return a.tv_sec != b.tv_sec ? ORDER(a.tv_sec, b.tv_sec) : ORDER(a.tv_nsec, b.tv_nsec);
@@ -37,7 +37,7 @@ static const char *read_link(Arena *arena, const char *path) {
     return str_terminated(arena, (Str){target, (size_t)MAX(size, 0)});
 }
 
-static Error *place_link(Copying *copying, const Entry *entry, const char *target) {
+static Error *place_link(Copying *copying, const CopyEntry *entry, const char *target) {
     if (S_ISLNK(entry->present.st_mode) &&
         strcmp(read_link(copying->arena, entry->to), target) == 0)
         return NULL;
@@ -76,13 +76,13 @@ const char *copy_link_target(Arena *arena, const char *from, const char *to, con
     return inside && !climbs_out("", inside) ? path_join(arena, to, inside) : target;
 }
 
-static Error *copy_link(Copying *copying, const Entry *entry) {
+static Error *copy_link(Copying *copying, const CopyEntry *entry) {
     const ProjectCopy *copy = copying->copy;
     const char *target = copy_link_target(copying->arena, copy->from, copy->to, entry->path);
     return target ? place_link(copying, entry, target) : NULL;
 }
 
-static bool is_up_to_date(const Copying *copying, const Entry *entry) {
+static bool is_up_to_date(const Copying *copying, const CopyEntry *entry) {
     const struct stat *present = &entry->present;
     return present->st_mode == (entry->original.st_mode & (S_IFMT | ACCESSPERMS)) &&
            present->st_size == entry->original.st_size &&
@@ -90,7 +90,7 @@ static bool is_up_to_date(const Copying *copying, const Entry *entry) {
            compare_times(present->st_ctim, copying->copy->finished) <= 0;
 }
 
-static Error *copy_file(Copying *copying, const Entry *entry) {
+static Error *copy_file(Copying *copying, const CopyEntry *entry) {
     if (is_up_to_date(copying, entry))
         return NULL;
     if (entry->present.st_mode)
@@ -112,7 +112,7 @@ static Error *copy_file(Copying *copying, const Entry *entry) {
     return NULL;
 }
 
-static Error *count(Copying *copying, const Entry *entry) {
+static Error *count(Copying *copying, const CopyEntry *entry) {
     if (stop_is_due(copying->stop))
         return stop_error(copying->stop, copying->arena);
     if (S_ISREG(entry->original.st_mode))
@@ -156,7 +156,7 @@ static Strings shown_names(Arena *arena, const HiddenPaths *hidden, const char *
 }
 
 // Makes the entry a real folder that holds no other names than `wanted`, which are sorted.
-static Error *place_folder(Arena *arena, const Entry *entry, Strings wanted) {
+static Error *place_folder(Arena *arena, const CopyEntry *entry, Strings wanted) {
     Strings present = {0};
     bool is_new = !S_ISDIR(entry->present.st_mode);
     if (is_new)
@@ -170,7 +170,7 @@ static Error *place_folder(Arena *arena, const Entry *entry, Strings wanted) {
     return NULL;
 }
 
-static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packages) {
+static Error *copy_folder(Copying *copying, const CopyEntry *entry, bool holds_packages) {
     Arena *arena = copying->arena;
     Strings wanted = {0};
     if (hidden_paths_hide(&copying->copy->hidden, entry->from))
@@ -186,13 +186,13 @@ static Error *copy_folder(Copying *copying, const Entry *entry, bool holds_packa
     return NULL;
 }
 
-static bool is_virtualenv(Arena *arena, const Entry *entry) {
+static bool is_virtualenv(Arena *arena, const CopyEntry *entry) {
     return *entry->path && file_exists(path_join(arena, entry->from, "pyvenv.cfg"));
 }
 
 // Of a repository only the files at its top are copied: enough for git to read it, and to refresh
 // its index.
-static bool is_in_git(Arena *arena, const Entry *entry) {
+static bool is_in_git(Arena *arena, const CopyEntry *entry) {
     return *entry->path && str_is(str_of(path_name(path_folder(arena, entry->from))), ".git");
 }
 
@@ -200,9 +200,9 @@ static bool is_in_git(Arena *arena, const Entry *entry) {
 // lead into the copy, and tools can make their caches.
 static Error *copy_entry(Copying *copying, const char *path, bool among_packages) {
     Arena *arena = copying->arena;
-    Entry entry = {.path = path,
-                   .from = path_join(arena, copying->copy->from, path),
-                   .to = path_join(arena, copying->copy->to, path)};
+    CopyEntry entry = {.path = path,
+                       .from = path_join(arena, copying->copy->from, path),
+                       .to = path_join(arena, copying->copy->to, path)};
     if (lstat(entry.to, &entry.present) != 0)
         entry.present.st_mode = 0;
     Str name = str_of(path_name(path));
@@ -256,7 +256,7 @@ static Strings outer_names(Arena *arena, const ProjectCopy *copy, const char *fo
     return names;
 }
 
-static const char *outer_target(Arena *arena, const ProjectCopy *copy, const Entry *entry) {
+static const char *outer_target(Arena *arena, const ProjectCopy *copy, const CopyEntry *entry) {
     const char *resolved = NULL;
     bool is_mirrored =
         S_ISLNK(entry->original.st_mode) && !path_resolve(arena, entry->from, &resolved) &&
@@ -265,7 +265,7 @@ static const char *outer_target(Arena *arena, const ProjectCopy *copy, const Ent
     return is_mirrored ? format(arena, "%s%s", copy->mirror, resolved) : entry->from;
 }
 
-static bool is_small_home_file(Arena *arena, const ProjectCopy *copy, const Entry *entry) {
+static bool is_small_home_file(Arena *arena, const ProjectCopy *copy, const CopyEntry *entry) {
     if (!S_ISREG(entry->original.st_mode) || entry->original.st_size > LARGEST_HOME_FILE ||
         path_beneath_any(copy->writes, entry->from))
         return false;
@@ -279,7 +279,7 @@ static Error *mirror_entry(Copying *copying, const char *path) {
     const ProjectCopy *copy = copying->copy;
     if (strcmp(path, copy->from) == 0)
         return copy_entry(copying, "", false);
-    Entry entry = {path, path, format(arena, "%s%s", copy->mirror, path)};
+    CopyEntry entry = {path, path, format(arena, "%s%s", copy->mirror, path)};
     if (lstat(entry.to, &entry.present) != 0)
         entry.present.st_mode = 0;
     bool exists = lstat(path, &entry.original) == 0;

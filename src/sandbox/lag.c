@@ -17,7 +17,7 @@ enum { MOST_THREADS = 200 };
 typedef struct {
     double running, waiting;
     size_t threads;
-} Totals;
+} ThreadTimes;
 
 // Empty when the thread has ended.
 static void read_fact(int threads, const char *thread, const char *name, char *text, size_t size) {
@@ -28,7 +28,7 @@ static void read_fact(int threads, const char *thread, const char *name, char *t
     descriptor_close(&file);
 }
 
-static void add_process(long process, Totals *totals) {
+static void add_process(long process, ThreadTimes *totals) {
     char text[512];
     snprintf(text, sizeof text, "/proc/%ld/task", process);
     Listing threads = {.folder = open(text, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
@@ -48,7 +48,7 @@ static void add_process(long process, Totals *totals) {
 
 // Threads that crowd each other out wait too, so the time that they ran is always charged.
 static void look(Lag *lag) {
-    Totals totals = {0};
+    ThreadTimes totals = {0};
     add_process(lag->root, &totals);
     double now = clock_now();
     if (lag->first_look > 0) {

@@ -11,30 +11,30 @@ enum { MOST_EDITS = 1024 };
 typedef struct {
     const void *content; // equal for equal lines
     bool *kept;
-} Item;
+} AlignedLine;
 
 typedef struct {
-    Item *items;
+    AlignedLine *items;
     ptrdiff_t count;
-} Run;
+} Sequence;
 
 typedef struct {
     ptrdiff_t x, y;
 } Point;
 
 typedef struct {
-    bool backward;   // points then count from the ends of the runs
+    bool backward;   // points then count from the ends of the sequences
     ptrdiff_t edits; // -1 before the first step
     Point furthest;
     ptrdiff_t *reach; // for each diagonal x - y, the greatest x that `edits` edits reach, or -1
-} Search;
+} Frontier;
 
-static ptrdiff_t reach_of(const Search *search, ptrdiff_t diagonal) {
-    bool visited = labs(diagonal) <= search->edits && (diagonal + search->edits) % 2 == 0;
-    return visited ? search->reach[diagonal] : -1;
+static ptrdiff_t reach_of(const Frontier *frontier, ptrdiff_t diagonal) {
+    bool visited = labs(diagonal) <= frontier->edits && (diagonal + frontier->edits) % 2 == 0;
+    return visited ? frontier->reach[diagonal] : -1;
 }
 
-static bool same_at(Run a, Run b, Point point, bool backward) {
+static bool same_at(Sequence a, Sequence b, Point point, bool backward) {
     if (point.x >= a.count || point.y >= b.count)
         return false;
     if (backward)
@@ -42,35 +42,35 @@ static bool same_at(Run a, Run b, Point point, bool backward) {
     return a.items[point.x].content == b.items[point.y].content;
 }
 
-// Allows one more edit. True when the two searches meet, which they do at `search->furthest`.
-static bool advance(Search *search, const Search *other, Run a, Run b) {
-    ptrdiff_t edits = search->edits + 1;
+// Allows one more edit. True when the two searches meet, which they do at `frontier->furthest`.
+static bool advance(Frontier *frontier, const Frontier *other, Sequence a, Sequence b) {
+    ptrdiff_t edits = frontier->edits + 1;
     for (ptrdiff_t diagonal = -edits; diagonal <= edits; diagonal += 2) {
-        ptrdiff_t above = reach_of(search, diagonal + 1);
-        ptrdiff_t left = reach_of(search, diagonal - 1);
+        ptrdiff_t above = reach_of(frontier, diagonal + 1);
+        ptrdiff_t left = reach_of(frontier, diagonal - 1);
         ptrdiff_t x = edits == 0 ? 0 : above - diagonal <= b.count ? above : -1;
         if (left >= 0 && left < a.count)
             x = MAX(x, left + 1);
-        while (x >= 0 && same_at(a, b, (Point){x, x - diagonal}, search->backward))
+        while (x >= 0 && same_at(a, b, (Point){x, x - diagonal}, frontier->backward))
             x++;
-        search->reach[diagonal] = x;
+        frontier->reach[diagonal] = x;
         if (x < 0)
             continue;
         ptrdiff_t opposite = reach_of(other, a.count - b.count - diagonal);
         bool met = opposite >= 0 && x + opposite >= a.count;
-        if (met || 2 * x - diagonal > search->furthest.x + search->furthest.y)
-            search->furthest = (Point){x, x - diagonal};
+        if (met || 2 * x - diagonal > frontier->furthest.x + frontier->furthest.y)
+            frontier->furthest = (Point){x, x - diagonal};
         if (met)
             return true;
     }
-    search->edits = edits;
+    frontier->edits = edits;
     return false;
 }
 
 // `reach` has room for both searches.
-static Point find_middle(ptrdiff_t *reach, Run a, Run b) {
-    Search forward = {.edits = -1};
-    Search backward = {.backward = true, .edits = -1};
+static Point find_middle(ptrdiff_t *reach, Sequence a, Sequence b) {
+    Frontier forward = {.edits = -1};
+    Frontier backward = {.backward = true, .edits = -1};
     forward.reach = reach + MOST_EDITS;
     backward.reach = forward.reach + MOST_EDITS + 1 + MOST_EDITS;
     while (forward.edits < MOST_EDITS && !advance(&forward, &backward, a, b))
@@ -79,36 +79,36 @@ static Point find_middle(ptrdiff_t *reach, Run a, Run b) {
     return forward.furthest;
 }
 
-static Run run_from(Run run, ptrdiff_t start) {
-    return (Run){run.items + start, run.count - start};
+static Sequence sequence_from(Sequence sequence, ptrdiff_t start) {
+    return (Sequence){sequence.items + start, sequence.count - start};
 }
 
-static void keep_shared(ptrdiff_t *reach, Run a, Run b) {
+static void keep_shared(ptrdiff_t *reach, Sequence a, Sequence b) {
     while (true) {
-        for (; same_at(a, b, (Point){0}, false); a = run_from(a, 1), b = run_from(b, 1))
+        for (; same_at(a, b, (Point){0}, false); a = sequence_from(a, 1), b = sequence_from(b, 1))
             *a.items->kept = *b.items->kept = true;
         for (; same_at(a, b, (Point){0}, true); a.count--, b.count--)
             *a.items[a.count - 1].kept = *b.items[b.count - 1].kept = true;
         if (a.count == 0 || b.count == 0)
             return;
         Point middle = find_middle(reach, a, b);
-        keep_shared(reach, (Run){a.items, middle.x}, (Run){b.items, middle.y});
-        a = run_from(a, middle.x);
-        b = run_from(b, middle.y);
+        keep_shared(reach, (Sequence){a.items, middle.x}, (Sequence){b.items, middle.y});
+        a = sequence_from(a, middle.x);
+        b = sequence_from(b, middle.y);
     }
 }
 
 // The lines that `shared` holds.
-static Run number_lines(Arena *arena, const Map *shared, Strs lines, bool *kept) {
-    Run run = {NEW_ARRAY(arena, Item, lines.count), 0};
+static Sequence number_lines(Arena *arena, const Map *shared, Strs lines, bool *kept) {
+    Sequence sequence = {NEW_ARRAY(arena, AlignedLine, lines.count), 0};
     for (size_t i = 0; i < lines.count; i++) {
         const void *content = map_get(shared, lines.items[i]);
         if (!content)
             continue;
-        run.items[run.count].content = content;
-        run.items[run.count++].kept = &kept[i];
+        sequence.items[sequence.count].content = content;
+        sequence.items[sequence.count++].kept = &kept[i];
     }
-    return run;
+    return sequence;
 }
 
 static void mark_kept(Arena *arena, Strs before, bool *old_kept, Strs after, bool *new_kept) {

@@ -31,14 +31,8 @@ Str encoding_without_mark(Str bytes) {
 }
 
 Str encoding_with_lf(Arena *arena, Str bytes) {
-    if (!str_contains(bytes, STR("\r\n")))
-        return bytes;
-    char *out = arena_alloc(arena, bytes.size, 1);
-    size_t size = 0;
-    for (size_t at = 0; at < bytes.size; at++)
-        if (bytes.data[at] != '\r' || at + 1 == bytes.size || bytes.data[at + 1] != '\n')
-            out[size++] = bytes.data[at];
-    return (Str){out, size};
+    return str_contains(bytes, STR("\r\n")) ? str_replace(arena, bytes, STR("\r\n"), STR("\n"))
+                                            : bytes;
 }
 
 Str encoding_as_text(Arena *arena, Str bytes) {

@@ -3,7 +3,6 @@
 #include "text/patch.h"
 
 #include "text/encoding.h"
-#include "text/hunk.h"
 #include "text/paste.h"
 #include "text/quote.h"
 
@@ -11,8 +10,8 @@
 
 enum { LONGEST_NAMES = 32 << 10, MOST_LOST_LINES = 10 };
 
-static const char *const REMAKE = "make the patch again with `git diff` or `diff -u`";
-static const char *const REMAKE_BINARY = "make the patch again with `git diff --binary`";
+static const char *const DIFF_HINT = "make the patch again with `git diff` or `diff -u`";
+static const char *const BINARY_HINT = "make the patch again with `git diff --binary`";
 
 typedef struct {
     Arena *arena;
@@ -237,7 +236,7 @@ static bool at_end_of_hunks(const Reader *reader) {
 static Error *end_short_hunk(const Reader *reader, size_t start, size_t old_left, size_t new_left,
                              Hunk *hunk) {
     if (old_left != new_left || old_left > MOST_LOST_LINES || !has_changes(hunk))
-        return refuse(reader, start, REMAKE,
+        return refuse(reader, start, DIFF_HINT,
                       reader->at == reader->lines.count
                           ? "the patch ends in the middle of this hunk"
                           : "the hunk has fewer lines than its header counts");
@@ -273,7 +272,7 @@ static Error *read_hunk(Reader *reader, Hunk *hunk) {
     if (!str_skip(&ranges, "@@ -") || !take_range(&ranges, &hunk->old_start, &hunk->old_count) ||
         !str_skip(&ranges, " +") || !take_range(&ranges, &new_start, &new_left) ||
         !str_skip(&ranges, " @@"))
-        return refuse(reader, start, REMAKE, "expected a hunk header such as `@@ -7,3 +7,4 @@`");
+        return refuse(reader, start, DIFF_HINT, "expected a hunk header such as `@@ -7,3 +7,4 @@`");
     hunk->place = place(reader, start);
     if (hunk->old_count && hunk->old_start)
         hunk->old_start--;
@@ -287,13 +286,14 @@ static Error *read_hunk(Reader *reader, Hunk *hunk) {
         bool in_old = line.sign == ' ' || line.sign == '-';
         bool in_new = line.sign == ' ' || line.sign == '+';
         if ((in_old && !old_left) || (in_new && !new_left))
-            return refuse(reader, at, REMAKE, "this line does not fit the counts of its hunk");
+            return refuse(reader, at, DIFF_HINT, "this line does not fit the counts of its hunk");
         old_left -= in_old;
         new_left -= in_new;
         array_push(reader->arena, &hunk->lines, line);
     }
     if (at_changed_line(reader))
-        return refuse(reader, reader->at, REMAKE, "the hunk has more lines than its header counts");
+        return refuse(reader, reader->at, DIFF_HINT,
+                      "the hunk has more lines than its header counts");
     if (!has_changes(hunk))
         return refuse(reader, start, "make the patch again, without --word-diff or --color-words",
                       "this hunk has no line that starts with + or -");
@@ -309,15 +309,13 @@ static Error *read_binary_hunk(Reader *reader, BinaryHunk *hunk) {
     Str size = peek(reader, 0);
     hunk->is_delta = str_skip(&size, "delta ");
     if (!(hunk->is_delta || str_skip(&size, "literal ")) || !take_number(&size, &hunk->size))
-        return refuse(reader, reader->at, REMAKE_BINARY,
-                      "expected `literal` or `delta`, and a size");
+        return refuse(reader, reader->at, BINARY_HINT, "expected `literal` or `delta`, and a size");
     if (size.size)
         hunk->size = SIZE_MAX;
     Buffer packed = {.arena = reader->arena};
     for (reader->at++; peek(reader, 0).size; reader->at++)
         if (!binary_read_line(peek(reader, 0), &packed))
-            return refuse(reader, reader->at, REMAKE_BINARY,
-                          "this line of a binary hunk is damaged");
+            return refuse(reader, reader->at, BINARY_HINT, "this line of a binary hunk is damaged");
     reader->at++;
     hunk->packed = buffer_str(&packed);
     return NULL;
@@ -369,7 +367,7 @@ static Error *check_path(const Reader *reader, size_t line, Str name, const char
     if (*path)
         return NULL;
     if (name.size == 0)
-        return refuse(reader, line, REMAKE, "cannot tell which file this section changes");
+        return refuse(reader, line, DIFF_HINT, "cannot tell which file this section changes");
     return refuse(reader, line, "make the patch in the project's root, with relative paths",
                   format(reader->arena, "%.*s is not a file inside the project", STR_ARG(name)));
 }
@@ -387,7 +385,7 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
                          .changes_mode = header.changes_mode};
     TRY(read_content(reader, &header, patch));
     if (header.is_new && header.is_deleted)
-        return refuse(reader, header.line, REMAKE, "the file is both created and deleted");
+        return refuse(reader, header.line, DIFF_HINT, "the file is both created and deleted");
     if (!header.is_new)
         TRY(check_path(reader, header.line, header.old_name, &patch->old_path));
     if (!header.is_deleted)
@@ -400,10 +398,10 @@ static Error *read_section(Reader *reader, FilePatch *patch) {
 static Error *check_other_line(const Reader *reader) {
     Str line = peek(reader, 0);
     if (str_is(line, "GIT binary patch"))
-        return refuse(reader, reader->at, REMAKE_BINARY,
+        return refuse(reader, reader->at, BINARY_HINT,
                       "this binary hunk does not follow a `diff --git` line");
     if (str_starts_with(line, STR("@@ -")))
-        return refuse(reader, reader->at, REMAKE,
+        return refuse(reader, reader->at, DIFF_HINT,
                       "this hunk follows neither another hunk nor a file's --- and +++ lines");
     Str margin = paste_margin_of_line(line);
     if (!reader->is_in_message && !str_contains(margin, STR(">")) &&

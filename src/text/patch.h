@@ -6,6 +6,21 @@
 #include "text/source.h"
 
 typedef struct {
+    char sign; // ' ', '-' or '+'
+    Str text;  // without its "\n"
+    bool has_newline;
+} HunkLine;
+
+// One "@@" section of a unified diff.
+typedef struct {
+    const char *place; // its own file and line, for messages
+    size_t old_start;  // the lines of the old file that come before it
+    size_t old_count;
+    Array(HunkLine) lines;
+    size_t presumed; // how many of the last were missing, and are taken for blank context
+} Hunk;
+
+typedef struct {
     const char *old_path; // relative to the root and inside it; NULL for a new file
     const char *new_path; // NULL for a deleted file
     const char *place;    // its own file and line, for messages
@@ -13,7 +28,7 @@ typedef struct {
     bool is_copy;         // the old file stays
     bool changes_mode;
     bool lacks_content; // it only says that a binary file differs
-    Array(struct Hunk) hunks;
+    Array(Hunk) hunks;
     BinaryHunk forward, backward;
 } FilePatch;
 

@@ -16,7 +16,7 @@ struct Regex {
 
 typedef struct {
     size_t left, position;
-} Steps;
+} StepCounter;
 
 Error *regex_open(Arena *arena, const char *what, const char *pattern, Regex **regex) {
     int failure;
@@ -54,12 +54,12 @@ static void leave_to_arena(void *memory, void *arena) {
 }
 
 static int count_steps(pcre2_callout_block *block, void *context) {
-    Steps *steps = context;
+    StepCounter *steps = context;
     size_t position = block->current_position;
     size_t taken = 1 + (position > steps->position ? position - steps->position : 0);
     if (taken > steps->left)
         return PCRE2_ERROR_CALLOUT;
-    *steps = (Steps){steps->left - taken, position};
+    *steps = (StepCounter){steps->left - taken, position};
     return 0;
 }
 
@@ -80,7 +80,7 @@ static void add_captures(const Regex *regex, Str text, const PCRE2_SIZE *offsets
 typedef struct {
     const Regex *regex;
     Str text;
-    Steps steps;
+    StepCounter steps;
     pcre2_match_data *match;
     pcre2_match_context *context;
     uint32_t jit; // PCRE2_NO_JIT once its stack has been too small

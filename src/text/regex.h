@@ -19,5 +19,5 @@ bool regex_find(Arena *arena, const Regex *regex, Str text, size_t from, Span *m
 // when the pattern has no group. False when that takes too many steps for a text of this size; the
 // clock plays no part. Memory comes from the buffer's arena alone.
 bool regex_capture_all(const Regex *regex, Str text, Buffer *out);
-// Those lines, for a pattern of darn's own, which must be valid.
+// The lines that regex_capture_all gives, for a pattern of darn's own, which must be valid.
 Str regex_captures(Arena *arena, const char *pattern, Str text);

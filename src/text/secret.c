@@ -22,29 +22,29 @@ typedef struct {
 } Form;
 
 // Where a run of PIECE bytes stands in a form.
-typedef struct Place {
+typedef struct PiecePlace {
     const Form *form;
     size_t offset;
-    const struct Place *next; // with the same bytes
-} Place;
+    const struct PiecePlace *next; // with the same bytes
+} PiecePlace;
 
 // Never changed once it is published.
 typedef struct {
     Array(Form) secrets;
     Map places;
     bool starts_piece[256][256];
-} Table;
+} SecretTable;
 
 typedef struct {
     const Form *form;
     size_t offset, size; // in the form
-} Match;
+} SecretMatch;
 
-static _Atomic(const Table *) published;
+static _Atomic(const SecretTable *) published;
 static Arena *storage;
 static pthread_mutex_t learning = PTHREAD_MUTEX_INITIALIZER;
 
-static bool is_telling(Str piece) {
+static bool is_distinctive(Str piece) {
     bool has_digit = false;
     for (size_t i = 0; i < MIN(piece.size, LONG_PIECE); i++)
         has_digit |= isdigit((uint8_t)piece.data[i]) != 0;
@@ -58,11 +58,11 @@ static bool could_be_any_word(Str secret) {
     return secret.size < SHORTEST_DISTINCT || (letters == secret.size && letters < LONG_PIECE);
 }
 
-static void add_form(Table *table, const char *name, Str text) {
+static void add_form(SecretTable *table, const char *name, Str text) {
     const Form *form = arena_copy(storage, &(Form){name, text}, sizeof(Form));
     for (size_t offset = 0; offset + PIECE <= text.size; offset++) {
         Str piece = str_slice(text, offset, offset + PIECE);
-        Place place = {form, offset, map_get(&table->places, piece)};
+        PiecePlace place = {form, offset, map_get(&table->places, piece)};
         map_put(storage, &table->places, piece, arena_copy(storage, &place, sizeof place));
         table->starts_piece[(uint8_t)piece.data[0]][(uint8_t)piece.data[1]] = true;
     }
@@ -75,7 +75,7 @@ static Str base64_after(Str secret, size_t before) {
     return str_slice(digits, before + (before > 0), (before + secret.size) * 4 / 3);
 }
 
-static void add_forms(Table *table, Form secret) {
+static void add_forms(SecretTable *table, Form secret) {
     Buffer upper = {.arena = storage};
     Buffer lower = {.arena = storage};
     Buffer hex = {.arena = storage};
@@ -104,7 +104,7 @@ static void add_forms(Table *table, Form secret) {
     add_form(table, secret.name, secret.text);
 }
 
-static bool is_known(const Table *table, Str value) {
+static bool is_known(const SecretTable *table, Str value) {
     array_each (secret, &table->secrets)
         if (str_equal(secret->text, value))
             return true;
@@ -113,8 +113,8 @@ static bool is_known(const Table *table, Str value) {
 
 static void learn(Strings assignments) {
     Arena *scratch = arena_new();
-    const Table *old = published;
-    Table *table = old ? NULL : NEW(storage, Table);
+    const SecretTable *old = published;
+    SecretTable *table = old ? NULL : NEW(storage, SecretTable);
     array_each (assignment, &assignments) {
         Str value = str_of(*assignment);
         Str name = {0};
@@ -124,7 +124,7 @@ static void learn(Strings assignments) {
             if (is_known(table ? table : old, *part))
                 continue;
             if (!table) {
-                table = NEW(storage, Table);
+                table = NEW(storage, SecretTable);
                 array_append(storage, &table->secrets, old->secrets);
             }
             array_push(storage, &table->secrets,
@@ -153,7 +153,7 @@ void secret_learn(Strings assignments) {
     pthread_mutex_unlock(&learning);
 }
 
-static const Table *the_table(void) {
+static const SecretTable *the_table(void) {
     if (!published)
         secret_learn((Strings){0});
     return published;
@@ -165,16 +165,16 @@ static bool is_word_edge(Str text, size_t at) {
 }
 
 // The longest match that starts at `at`, or one with no form.
-static Match match_at(const Table *table, Str text, size_t at, bool takes_words) {
+static SecretMatch match_at(const SecretTable *table, Str text, size_t at, bool takes_words) {
     Str rest = str_from(text, at);
-    Match best = {0};
+    SecretMatch best = {0};
     if (rest.size >= PIECE && table->starts_piece[(uint8_t)rest.data[0]][(uint8_t)rest.data[1]])
-        for (const Place *place = map_get(&table->places, str_slice(rest, 0, PIECE)); place;
+        for (const PiecePlace *place = map_get(&table->places, str_slice(rest, 0, PIECE)); place;
              place = place->next) {
             size_t size = str_common_prefix(rest, str_from(place->form->text, place->offset));
             if (size > best.size &&
-                (size == place->form->text.size || is_telling(str_slice(rest, 0, size))))
-                best = (Match){place->form, place->offset, size};
+                (size == place->form->text.size || is_distinctive(str_slice(rest, 0, size))))
+                best = (SecretMatch){place->form, place->offset, size};
         }
     array_each (secret, &table->secrets) {
         size_t size = secret->text.size;
@@ -182,39 +182,41 @@ static Match match_at(const Table *table, Str text, size_t at, bool takes_words)
             str_starts_with(rest, secret->text) &&
             (!could_be_any_word(secret->text) ||
              (takes_words && is_word_edge(text, at) && is_word_edge(text, at + size))))
-            best = (Match){secret, 0, size};
+            best = (SecretMatch){secret, 0, size};
     }
     return best;
 }
 
 // Moves `*at` to the next match.
-static Match next_match(Str text, size_t *at, bool takes_words) {
-    const Table *table = the_table();
+static SecretMatch next_match(Str text, size_t *at, bool takes_words) {
+    const SecretTable *table = the_table();
     for (; table->secrets.count && *at < text.size; ++*at) {
-        Match match = match_at(table, text, *at, takes_words);
+        SecretMatch match = match_at(table, text, *at, takes_words);
         if (match.form)
             return match;
     }
-    return (Match){0};
+    return (SecretMatch){0};
 }
 
-static void add_mark(Buffer *out, Match match) {
+static void add_mark(Buffer *out, SecretMatch match) {
     buffer_format(out, "[secret %s", match.form->name);
     if (match.size < match.form->text.size)
         buffer_format(out, " %zu-%zu", match.offset + 1, match.offset + match.size);
     buffer_add_byte(out, ']');
 }
 
-static void add_asterisks(Buffer *out, Match match) {
+static void add_asterisks(Buffer *out, SecretMatch match) {
     for (size_t i = 0; i < match.size; i++)
         buffer_add_byte(out, '*');
 }
 
-static Str replace_all(Arena *arena, Str text, bool takes_words, void (*add)(Buffer *, Match)) {
+static Str replace_all(Arena *arena, Str text, bool takes_words,
+                       void (*add)(Buffer *, SecretMatch)) {
     Buffer out = {.arena = arena};
     size_t done = 0;
     size_t at = 0;
-    for (Match match; (match = next_match(text, &at, takes_words)).form; done = at += match.size) {
+    for (SecretMatch match; (match = next_match(text, &at, takes_words)).form;
+         done = at += match.size) {
         buffer_add(&out, str_slice(text, done, at));
         add(&out, match);
     }

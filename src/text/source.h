@@ -42,7 +42,8 @@ Str text_without_newline(Str line);
 uint32_t text_line_number(Str bytes, uint32_t offset);
 // The line that holds an offset, without its line end.
 Span text_line_at(Str bytes, uint32_t offset);
-// The spaces and tabs that start that line.
+// The spaces and tabs that start the line of an offset.
 Str text_indent_at(Str bytes, uint32_t offset);
-// The end of that line, "\n" or "\r\n"; for a last line without one, that of the line before.
+// What ends the line of an offset, "\n" or "\r\n"; for a last line that has no end, what ends the
+// line before.
 Str text_newline_at(Str bytes, uint32_t offset);

@@ -59,7 +59,7 @@ static Sources instrumented(const SwitchedRequest *request, Arena *arena,
 }
 
 // False when the log gives no reason to hope for more from the next build.
-static bool heed_errors(Builder *builder) {
+static bool drop_what_errors_blame(Builder *builder) {
     const SwitchedRequest *request = builder->request;
     Arena *arena = builder->arena;
     Str log = str_copy(arena, builder->build->log);
@@ -85,7 +85,7 @@ static Error *build_without(Builder *builder, Exclusions left_out) {
         *build = (Build){instrumented(builder->request, arena, &board), .switched = true,
                          .flavour = build->flavour};
         TRY(lane_build(session_lane(builder->request->session, 0), arena, build));
-    } while (!build->succeeded && heed_errors(builder));
+    } while (!build->succeeded && drop_what_errors_blame(builder));
     return NULL;
 }
 

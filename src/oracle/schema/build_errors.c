@@ -129,9 +129,9 @@ bool build_errors_exclude_names(Arena *arena, Str log, const Switchboard *board,
 typedef struct {
     const Unit *unit;
     Span span;
-} Line;
+} ErrorLine;
 
-typedef Array(Line) Lines;
+typedef Array(ErrorLine) ErrorLines;
 
 static Span line_numbered(Str bytes, size_t number) {
     Str text = {bytes.data};
@@ -141,8 +141,8 @@ static Span line_numbered(Str bytes, size_t number) {
     return (Span){start, start + (uint32_t)text.size};
 }
 
-static Lines lines_with_errors(Arena *arena, Str log, Units units) {
-    Lines lines = {0};
+static ErrorLines lines_with_errors(Arena *arena, Str log, Units units) {
+    ErrorLines lines = {0};
     Map seen = {0};
     for (Str message; str_next(&log, '\n', &message);) {
         Str path = {0};
@@ -155,19 +155,19 @@ static Lines lines_with_errors(Arena *arena, Str log, Units units) {
         array_each (unit, &units)
             if (str_is(path, (*unit)->source.path))
                 array_push(arena, &lines,
-                           (Line){*unit, line_numbered((*unit)->source.bytes,
-                                                       strtoul(number.data, NULL, 10))});
+                           (ErrorLine){*unit, line_numbered((*unit)->source.bytes,
+                                                            strtoul(number.data, NULL, 10))});
     }
     return lines;
 }
 
-static bool is_on(const Node *node, const Line *line) {
+static bool is_on(const Node *node, const ErrorLine *line) {
     return node->unit == line->unit && node->span.start <= line->span.end &&
            line->span.start < node->span.end;
 }
 
 bool build_errors_drop_around(Arena *arena, Str log, Units units, Switchboard *board) {
-    Lines lines = lines_with_errors(arena, log, units);
+    ErrorLines lines = lines_with_errors(arena, log, units);
     bool has_dropped = false;
     array_each (site, &board->sites)
         array_each (line, &lines)
@@ -179,7 +179,7 @@ bool build_errors_drop_around(Arena *arena, Str log, Units units, Switchboard *b
 }
 
 Exclusions build_errors_places(Arena *arena, Str log, Units units) {
-    Lines lines = lines_with_errors(arena, log, units);
+    ErrorLines lines = lines_with_errors(arena, log, units);
     Exclusions places = {0};
     array_each (line, &lines) {
         const Node *root = line->unit->root;

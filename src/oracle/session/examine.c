@@ -66,6 +66,11 @@ Error *session_build_error(const Session *session, Arena *arena, const Build *bu
         STR_ARG(log));
 }
 
+Error *session_build_variant(const Session *session, Lane *lane, Arena *arena, Build *build) {
+    TRY(lane_build(lane, arena, build));
+    return build->succeeded ? NULL : session_build_error(session, arena, build);
+}
+
 Error *session_run_input(const Session *session, Lane *lane, Arena *arena, const Build *build,
                          const Probe *probe, Outcome *outcome) {
     Probe copy = *probe;
@@ -80,23 +85,23 @@ typedef struct {
     const Session *session;
     Lane *lane;
     const Build *build;
-} Performance;
+} PlainInputRun;
 
-static Error *ask_plainly(void *context, Arena *arena, Input input, Outcome *outcome) {
-    const Performance *performance = context;
+static Error *run_plain_input(void *context, Arena *arena, Input input, Outcome *outcome) {
+    const PlainInputRun *plain = context;
     Probe probe;
     *outcome = (Outcome){ENDING_OVERFLOW};
-    return subject_probe(arena, session_target(performance->session), input, &probe)
+    return subject_probe(arena, session_target(plain->session), input, &probe)
                ? NULL
-               : session_run_input(performance->session, performance->lane, arena,
-                                   performance->build, &probe, outcome);
+               : session_run_input(plain->session, plain->lane, arena, plain->build, &probe,
+                                   outcome);
 }
 
 Error *session_perform(const Session *session, Lane *lane, Arena *arena, Examination *examination,
                        const Duty *duty, Outcome *outcome) {
-    Performance performance = {session, lane, &examination->build};
+    PlainInputRun plain = {session, lane, &examination->build};
     Asker *asker = &examination->asker;
-    *asker = (Asker){&performance, ask_plainly, arena, .outcomes = asker->outcomes};
+    *asker = (Asker){&plain, run_plain_input, arena, .outcomes = asker->outcomes};
     Error *error = duty_perform(duty, &session->suite.reader, arena, asker, true, outcome);
     asker->context = NULL;
     return error;

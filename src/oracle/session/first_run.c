@@ -6,8 +6,8 @@
 #include "run/fallback.h"
 #include "run/mixed.h"
 
-// How long a case runs, in haste, before others are tried first.
-static const double glance_seconds = 0.2;
+// The seconds that a case gets in a hasty run, once another has hung.
+static const double seconds_after_hang = 0.2;
 
 static double time_limit(const Session *session, bool is_hasty) {
     return is_hasty ? session_hasty_limit(session) : session_patient_limit(session);
@@ -15,7 +15,7 @@ static double time_limit(const Session *session, bool is_hasty) {
 
 // The cases that have ended show how fast the machine is.
 static double next_hasty_limit(const Session *session, bool has_hung, double slowest) {
-    double least = has_hung ? glance_seconds : session_hasty_limit(session);
+    double least = has_hung ? seconds_after_hang : session_hasty_limit(session);
     return MIN(MAX(least, SESSION_SLOWDOWN * slowest), time_limit(session, false));
 }
 
@@ -89,10 +89,9 @@ static Error *fall_back(Session *session, Arena *arena, Error *first, Build *bui
     run_as(session, first_choice.fallback);
     Build again = {.files = build->files};
     Reports found = {0};
-    Error *error = lane_build(session_lane(session, 0), arena, &again);
+    Error *error = session_build_variant(session, session_lane(session, 0), arena, &again);
     if (!error)
-        error = again.succeeded ? find_tests(session, arena, &again, is_hasty, &found)
-                                : session_build_error(session, arena, &again);
+        error = find_tests(session, arena, &again, is_hasty, &found);
     if (error) {
         run_as(session, &first_choice);
         session->skipped = before.skipped;
@@ -150,7 +149,8 @@ static Error *take_baseline(Session *session, Arena *arena, Sources files, bool 
     return run_cases(session, arena, &build, is_hasty);
 }
 
-static Error *take_heard_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
+static Error *take_baseline_and_denials(Session *session, Arena *arena, Sources files,
+                                        bool is_hasty) {
     blame_listen(session);
     return hindrance_conclude(session, arena, take_baseline(session, arena, files, is_hasty));
 }
@@ -158,14 +158,14 @@ static Error *take_heard_baseline(Session *session, Arena *arena, Sources files,
 Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
     session->run_notes = (Strings){0};
     TRY(suite_check(arena, session_target(session)));
-    Error *error = take_heard_baseline(session, arena, files, is_hasty);
+    Error *error = take_baseline_and_denials(session, arena, files, is_hasty);
     if (!error || error->kind != ERROR_PROJECT || files.count ||
         !mixed_drop_tests(&session->shared->target))
         return files.count ? error : advice_on_first_run(arena, &session->shared->target, error);
     session->why_no_tests = error->message;
     array_each (probe, &session->suite.probes)
         probe->host = NULL;
-    return take_heard_baseline(session, arena, files, is_hasty);
+    return take_baseline_and_denials(session, arena, files, is_hasty);
 }
 
 Error *session_take_partial_baseline(Session *session, Arena *arena, Indexes probes) {
@@ -184,9 +184,7 @@ Error *session_run_again(Session *session, Arena *arena, Indexes probes, double 
     Examination *examination = &session->baseline;
     Build *build = NEW(arena, Build);
     build->files = examination->build.files;
-    TRY(lane_build(session_lane(session, 0), arena, build));
-    if (!build->succeeded)
-        return session_build_error(session, arena, build);
+    TRY(session_build_variant(session, session_lane(session, 0), arena, build));
     Indexes tests = {0};
     array_each (probe, &probes)
         if (!suite_duty(&session->suite, *probe))
@@ -203,8 +201,7 @@ Error *session_run_again(Session *session, Arena *arena, Indexes probes, double 
 }
 
 Error *session_build(Session *session, Arena *arena) {
-    Build *build = &session->baseline.build;
-    *build = (Build){0};
-    TRY(lane_build(session_lane(session, 0), arena, build));
-    return build->succeeded ? NULL : session_build_error(session, arena, build);
+    session->baseline.build = (Build){0};
+    return session_build_variant(session, session_lane(session, 0), arena,
+                                 &session->baseline.build);
 }

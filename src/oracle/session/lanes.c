@@ -80,28 +80,28 @@ typedef struct {
     void *context;
     Arena **arenas; // by lane
     Error **errors; // by lane
-} Crew;
+} TaskPool;
 
 static void run_task(void *context, size_t task, size_t lane) {
-    Crew *crew = context;
-    if (crew->errors[lane])
+    TaskPool *pool = context;
+    if (pool->errors[lane])
         return;
-    arena_reset(crew->arenas[lane]);
-    crew->errors[lane] =
-        crew->run(crew->context, task, session_lane(crew->session, lane), crew->arenas[lane]);
+    arena_reset(pool->arenas[lane]);
+    pool->errors[lane] =
+        pool->run(pool->context, task, session_lane(pool->session, lane), pool->arenas[lane]);
 }
 
 Error *session_run_tasks(const Session *session, Arena *arena, size_t tasks, SessionTask *run,
                          void *context) {
-    Crew crew = {session, run, context, NEW_ARRAY(arena, Arena *, session_lane_count(session)),
-                 NEW_ARRAY(arena, Error *, session_lane_count(session))};
+    TaskPool pool = {session, run, context, NEW_ARRAY(arena, Arena *, session_lane_count(session)),
+                     NEW_ARRAY(arena, Error *, session_lane_count(session))};
     for (size_t lane = 0; lane < session_lane_count(session); lane++)
-        crew.arenas[lane] = arena_new();
-    thread_run_tasks(session_lane_count(session), tasks, run_task, &crew);
+        pool.arenas[lane] = arena_new();
+    thread_run_tasks(session_lane_count(session), tasks, run_task, &pool);
     Error *error = NULL;
     for (size_t lane = 0; lane < session_lane_count(session); lane++) {
-        error = error ? error : error_copy(arena, crew.errors[lane]);
-        arena_free(crew.arenas[lane]);
+        error = error ? error : error_copy(arena, pool.errors[lane]);
+        arena_free(pool.arenas[lane]);
     }
     return error;
 }

@@ -39,9 +39,9 @@ typedef struct {
     unsigned path;   // which argument it is
     bool has_folder; // the argument before it is the descriptor of a folder
     const char *privilege;
-} Call;
+} WatchedCall;
 
-static const Call calls[] = {
+static const WatchedCall calls[] = {
     {SYS_openat, USE_OPEN, 1, true},
     {SYS_truncate, USE_WRITE},
     {SYS_fchmodat, USE_METADATA, 1, true},
@@ -98,7 +98,7 @@ size_t denied_calls_filter(const BoxLaunch *launch, struct sock_filter *steps) {
     const uint32_t show = SECCOMP_RET_USER_NOTIF;
     const uint32_t allow = SECCOMP_RET_ALLOW;
     size_t count = 0;
-    for (const Call *call = calls; call < calls + COUNT_OF(calls); call++) {
+    for (const WatchedCall *call = calls; call < calls + COUNT_OF(calls); call++) {
         if (call->use == USE_ALLOCATE && !launch->memory_limit)
             continue;
         uint32_t bits = telling_bits(call->use);
@@ -139,10 +139,10 @@ static void find(const char *path, int flags, Found *found) {
 typedef struct {
     Found file, folder;
     char name[NAME_MAX + 1];
-} Named;
+} NamedFile;
 
-static bool read_path(const struct seccomp_notif *request, const Call *call, unsigned argument,
-                      char path[PATH_MAX]) {
+static bool read_path(const struct seccomp_notif *request, const WatchedCall *call,
+                      unsigned argument, char path[PATH_MAX]) {
     const __u64 *arguments = request->data.args;
     memset(path, 0, PATH_MAX);
     if (call->use != USE_BIND)
@@ -160,8 +160,8 @@ static bool names_own_file(const char *path) {
            path_beneath("/dev/fd", path) || str_starts_with(str_of(path), STR("/dev/std"));
 }
 
-static bool look_up(const struct seccomp_notif *request, const Call *call, unsigned argument,
-                    Named *named) {
+static bool look_up(const struct seccomp_notif *request, const WatchedCall *call, unsigned argument,
+                    NamedFile *named) {
     char given[PATH_MAX];
     if (!read_path(request, call, argument, given) || !*given || names_own_file(given))
         return false;
@@ -203,7 +203,7 @@ static bool is_writable(const SyscallFilter *filter, const Found *found) {
            !(mounts->sealed || layout->landlock_abi);
 }
 
-static void need_writable(const SyscallFilter *filter, const Named *named, const Found *place) {
+static void need_writable(const SyscallFilter *filter, const NamedFile *named, const Found *place) {
     char path[PATH_MAX + NAME_MAX + 2];
     snprintf(path, sizeof path, "%s/%s", named->folder.path[1] ? named->folder.path : "",
              named->name);
@@ -214,9 +214,9 @@ static void need_writable(const SyscallFilter *filter, const Named *named, const
 }
 
 static void record_move(const SyscallFilter *filter, const struct seccomp_notif *request,
-                        const Call *call, const Named *from) {
+                        const WatchedCall *call, const NamedFile *from) {
     BoxAttempts *attempts = &filter->incidents->attempts;
-    Named to;
+    NamedFile to;
     if (!from->file.exists || !look_up(request, call, call->path + 1 + call->has_folder, &to))
         return;
     need_writable(filter, &to, &to.folder);
@@ -227,7 +227,7 @@ static void record_move(const SyscallFilter *filter, const struct seccomp_notif 
         attempts_add_path(attempts, ATTEMPT_RENAME_FOLDER, from->file.path, "");
 }
 
-static void record_open(const SyscallFilter *filter, const Named *named, uint64_t flags) {
+static void record_open(const SyscallFilter *filter, const NamedFile *named, uint64_t flags) {
     if (named->file.exists && (flags & (WRITING & ~O_CREAT)) &&
         (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
         need_writable(filter, named, &named->file);
@@ -244,7 +244,7 @@ static void record_execution(const SyscallFilter *filter, const Found *program) 
 }
 
 static void record_use(const SyscallFilter *filter, const struct seccomp_notif *request,
-                       const Call *call, const Named *named) {
+                       const WatchedCall *call, const NamedFile *named) {
     switch (call->use) {
     case USE_OPEN: record_open(filter, named, request->data.args[call->path + 1]); break;
     case USE_CREATE: record_open(filter, named, O_CREAT | O_WRONLY); break;
@@ -265,7 +265,7 @@ static void record_use(const SyscallFilter *filter, const struct seccomp_notif *
 
 // Landlock refuses a mount even in a user namespace, where anyone may make one. Only root has the
 // other privileges to lose.
-static bool loses_privilege(const Call *call, const __u64 *arguments) {
+static bool loses_privilege(const WatchedCall *call, const __u64 *arguments) {
     enum { SOCKET_TYPE = 0xf };
     if (call->use == USE_RAW_SOCKET &&
         (arguments[0] == AF_NETLINK ||
@@ -289,11 +289,11 @@ static bool passes_heap_limit(pid_t process, uint64_t size) {
 }
 
 void denied_calls_record(const SyscallFilter *filter, const struct seccomp_notif *request) {
-    const Call *call = calls;
+    const WatchedCall *call = calls;
     while (call + 1 < calls + COUNT_OF(calls) && call->number != (unsigned)request->data.nr)
         call++;
     BoxAttempts *attempts = &filter->incidents->attempts;
-    Named named;
+    NamedFile named;
     if (call->privilege) {
         if (loses_privilege(call, request->data.args))
             attempts_add_path(attempts, ATTEMPT_PRIVILEGE, call->privilege, "");
