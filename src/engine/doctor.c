@@ -23,7 +23,6 @@ Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis)
         problem = suite_open(arena, &target, &suite);
     if (!problem)
         problem = suite_check(arena, &target);
-    suite_close(&suite);
     *diagnosis = (Diagnosis){target.title, suite.cases.count, target.editable};
     Strings patterns = prompts_patterns(arena, suite.cases);
     diagnosis->extract = patterns.count ? patterns.items[0] : NULL;

@@ -11,18 +11,18 @@ struct Comparer {
     Regex *extract;
 };
 
+static void close_regex(void *regex) {
+    regex_close(regex);
+}
+
 Error *comparer_open(Arena *arena, CompareMode mode, const char *extract, Comparer **comparer) {
     Regex *regex = NULL;
     if (extract)
         TRY(regex_open(arena, "`extract`", extract, &regex));
+    arena_own(arena, regex, close_regex);
     *comparer = NEW(arena, Comparer);
     **comparer = (Comparer){mode, regex};
     return NULL;
-}
-
-void comparer_close(Comparer *comparer) {
-    if (comparer)
-        regex_close(comparer->extract);
 }
 
 static bool is_padding(char byte) {

@@ -6,11 +6,9 @@
 // Safe to share between threads.
 typedef struct Comparer Comparer;
 
-// `extract` is a PCRE or NULL.
+// `extract` is a PCRE or NULL. The comparer lives in `arena`, and needs no closing.
 MUST_CHECK Error *comparer_open(Arena *arena, CompareMode mode, const char *extract,
                                 Comparer **comparer);
-// Takes NULL.
-void comparer_close(Comparer *comparer);
 
 // The part of an output that counts. Two outputs match exactly when they are equal once normalised.
 // With `extract` it is what the pattern's groups capture, or the whole match when it has none, one

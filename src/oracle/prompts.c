@@ -143,7 +143,6 @@ static size_t count_passed(Arena *arena, const Session *session, const char *pat
         const Outcome *outcome = session_outcome(session, first_case(&suite) + i);
         passed += suite_judge_duty(&suite, arena, &duty, outcome).verdict == VERDICT_PASS;
     }
-    comparer_close(suite.comparer);
     return passed;
 }
 

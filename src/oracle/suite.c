@@ -70,11 +70,6 @@ Error *suite_open(Arena *arena, const Target *target, Suite *suite) {
     return NULL;
 }
 
-void suite_close(Suite *suite) {
-    comparer_close(suite->comparer);
-    suite->comparer = NULL;
-}
-
 size_t suite_room(const Suite *suite) {
     return MAX(suite->room, suite->probes.count);
 }

@@ -34,7 +34,6 @@ typedef struct {
 
 // Loads the cases. A suite of tests starts empty, and its probes are found by the first run.
 MUST_CHECK Error *suite_open(Arena *arena, const Target *target, Suite *suite);
-void suite_close(Suite *suite);
 // An ERROR_PROJECT when nothing says what a subject should do.
 MUST_CHECK Error *suite_check(Arena *arena, const Target *target);
 

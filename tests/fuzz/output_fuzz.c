@@ -32,7 +32,6 @@ static void check_comparing(Arena *arena, Str output) {
         Str essence = comparer_essence(comparer, arena, output);
         double distance = essence_distance(arena, essence, output);
         assert(distance <= 1 && (str_equal(essence, output) ? distance == 0 : distance > 0));
-        comparer_close(comparer);
     }
     Value value;
     if (!value_parse(arena, output, &value))

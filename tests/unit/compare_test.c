@@ -12,9 +12,7 @@ static Arena *arena;
 static Str essence(CompareMode mode, const char *extract, Str output) {
     Comparer *comparer;
     assert_ok(comparer_open(arena, mode, extract, &comparer));
-    Str result = comparer_essence(comparer, arena, output);
-    comparer_close(comparer);
-    return result;
+    return comparer_essence(comparer, arena, output);
 }
 
 static Str repeated(char byte, size_t size) {
@@ -87,7 +85,6 @@ static void threads_share_a_comparer(void **state) {
     Comparer *comparer;
     assert_ok(comparer_open(arena, COMPARE_LINES, "(\\d+) is", &comparer));
     thread_run_tasks(4, 8, extract_many, comparer);
-    comparer_close(comparer);
     assert_int_equal(right_essences, 8000);
 }
 

@@ -38,9 +38,7 @@ static void errors_are_picked_from_a_log(void **state) {
 static Str essence(const char *pattern, const char *output) {
     Comparer *comparer = NULL;
     assert_ok(comparer_open(test_arena(), COMPARE_LINES, pattern, &comparer));
-    Str text = comparer_essence(comparer, test_arena(), str_of(output));
-    comparer_close(comparer);
-    return text;
+    return comparer_essence(comparer, test_arena(), str_of(output));
 }
 
 // Whether some pattern for these expected outputs lets `output` pass for the first.

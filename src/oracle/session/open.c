@@ -81,7 +81,6 @@ void session_close(Session *session) {
         lane_rest(&shared->lanes[i]);
     }
     workspace_close(shared->workspace);
-    suite_close(&session->suite);
 }
 
 Session *session_fork(const Session *session, Arena *arena) {
