@@ -1,5 +1,8 @@
 #include "explain/call_facts.h"
 
+#include "lang/language.h"
+#include "lang/parameters.h"
+
 #include <ctype.h>
 
 enum { SHORT_RESULT = 50, FACTS_SHOWN = 3, FIELDS_DEEP = 3 };
@@ -36,11 +39,10 @@ static void add_facts(Arena *arena, const char *path, const Value *before, const
                    str_of(format(arena, "%s = %s", path, value_print(arena, after).data)));
 }
 
-// The name of the parameter that is the receiver, where there is one.
-static const char *receiver_name(Symbols parameters) {
-    Str first =
-        parameters.count && !parameters.items[0]->type->size ? parameters.items[0]->name : STR("");
-    return str_is(first, "self") ? "self" : str_is(first, "cls") ? "cls" : NULL;
+static const char *receiver_name(Arena *arena, const Node *function) {
+    const char *parameter = parameters_receiver(arena, function);
+    const char *word = function->unit->language->idioms.this_word;
+    return parameter ? parameter : word ? word : "object";
 }
 
 static Str call_termination(Arena *arena, const Call *call) {
@@ -56,7 +58,7 @@ Strs call_facts(Arena *arena, const Node *function, const Call *call) {
     Value result = call->exception.size ? value_text(call_termination(arena, call)) : call->result;
     add_facts(arena, "result", NULL, &result, &facts);
     Symbols parameters = unit_parameters(arena, function);
-    bool names_receiver = receiver_name(parameters) != NULL;
+    bool names_receiver = parameters_receiver(arena, function) != NULL;
     for (size_t i = 0; has_items(after) && i < after->items.count; i++) {
         size_t at = i + names_receiver;
         add_facts(arena,
@@ -64,8 +66,8 @@ Strs call_facts(Arena *arena, const Node *function, const Call *call) {
                                         : format(arena, "argument %zu", i + 1),
                   counterpart(&call->arguments, after, i), &after->items.items[i], &facts);
     }
-    add_facts(arena, names_receiver ? receiver_name(parameters) : "this", &call->receiver,
-              &call->receiver_after, &facts);
+    add_facts(arena, receiver_name(arena, function), &call->receiver, &call->receiver_after,
+              &facts);
     return facts;
 }
 
@@ -115,7 +117,7 @@ Behaviour call_behaviour(Arena *arena, const Call *call, Strs facts, Strs others
 Strs call_initial_facts(Arena *arena, const Call *call) {
     Strs facts = {0};
     add_facts(arena, "", NULL, &call->arguments, &facts);
-    add_facts(arena, "this", &(Value){VALUE_NULL}, &call->receiver, &facts);
+    add_facts(arena, "object", &(Value){VALUE_NULL}, &call->receiver, &facts);
     return facts;
 }
 
@@ -157,14 +159,14 @@ Input call_arguments_shown(Arena *arena, const Node *function, const Call *call)
 
 const char *call_receiver_shown(Arena *arena, const Node *function, const Call *call) {
     Value receiver = pruned(arena, function, call->receiver, 0);
-    const char *name = receiver_name(unit_parameters(arena, function));
+    const char *name = receiver_name(arena, function);
     Buffer shown = {.arena = arena};
     for (size_t i = 0, count = 0; receiver.kind == VALUE_MAP && i < receiver.items.count; i++) {
         const Value *field = &receiver.items.items[i];
         Str value = value_print(arena, field);
         if (value.size <= SHORT_RESULT && !str_contains(value, STR("{}")) && count++ <= FACTS_SHOWN)
-            buffer_format(&shown, "%s%s.%.*s = %s", shown.size ? ", " : "with ",
-                          name ? name : "this", STR_ARG(field->key), value.data);
+            buffer_format(&shown, "%s%s.%.*s = %s", shown.size ? ", " : "with ", name,
+                          STR_ARG(field->key), value.data);
     }
     return shown.size ? buffer_str(&shown).data : NULL;
 }

@@ -37,12 +37,12 @@ typedef struct {
     const Site *site;
     const Language *language;
     const WireValue *atoms;
-} Evaluator;
+} RowEvaluator;
 
-static bool evaluate(const Evaluator *evaluator, const Node *node, WireValue *result);
+static bool evaluate(const RowEvaluator *evaluator, const Node *node, WireValue *result);
 
 // Languages disagree on the truth of NaN.
-static bool evaluate_truth(const Evaluator *evaluator, const Node *node, WireValue *value,
+static bool evaluate_truth(const RowEvaluator *evaluator, const Node *node, WireValue *value,
                            bool *truth) {
     if (!evaluate(evaluator, node, value))
         return false;
@@ -50,12 +50,12 @@ static bool evaluate_truth(const Evaluator *evaluator, const Node *node, WireVal
     return !((value->kind == WIRE_FLOAT32 || value->kind == WIRE_FLOAT64) && isnan(value->real));
 }
 
-static WireValue truth_value(const Evaluator *evaluator, bool truth) {
+static WireValue truth_value(const RowEvaluator *evaluator, bool truth) {
     return (WireValue){evaluator->language->syntax->logic_gives_truth ? WIRE_INT32 : WIRE_BOOLEAN,
                        .bits = truth};
 }
 
-static bool evaluate_logic(const Evaluator *evaluator, const Node *node, WireValue *result) {
+static bool evaluate_logic(const RowEvaluator *evaluator, const Node *node, WireValue *result) {
     bool truth;
     if (!evaluate_truth(evaluator, node->kids[0], result, &truth))
         return false;
@@ -73,11 +73,11 @@ static bool evaluate_logic(const Evaluator *evaluator, const Node *node, WireVal
     return true;
 }
 
-static bool convert(const Evaluator *evaluator, const Type *type, WireValue *value) {
+static bool convert(const RowEvaluator *evaluator, const Type *type, WireValue *value) {
     return !evaluator->language->convert || evaluator->language->convert(type, value);
 }
 
-static bool evaluate(const Evaluator *evaluator, const Node *node, WireValue *result) {
+static bool evaluate(const RowEvaluator *evaluator, const Node *node, WireValue *result) {
     if (node->value.kind != WIRE_UNKNOWN) {
         *result = node->value;
         return true;
@@ -109,7 +109,7 @@ static bool evaluate(const Evaluator *evaluator, const Node *node, WireValue *re
 
 bool formula_evaluate(const Site *site, const Node *formula, const WireValue *atoms,
                       WireValue *result) {
-    Evaluator evaluator = {site, formula->unit->language, atoms};
+    RowEvaluator evaluator = {site, formula->unit->language, atoms};
     if (site->type != &type_boolean)
         return evaluate(&evaluator, formula, result) && convert(&evaluator, site->type, result) &&
                result->kind != WIRE_OBJECT;
