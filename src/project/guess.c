@@ -29,7 +29,7 @@ static size_t count_mains(Arena *arena, const char *root, Strings paths) {
 }
 
 static Strings find_program(Arena *arena, const char *root, const char *reference) {
-    Strings all = sources_find(arena, &(Config){root}, "", ".c .py .js .cjs .mjs .ts .cts .mts");
+    Strings all = sources_find(arena, &(Config){root}, ".c .py .js .cjs .mjs .ts .cts .mts");
     Strings own = {0};
     bool is_all_c = true;
     array_each (path, &all) {

@@ -200,23 +200,21 @@ static Strings find_candidates(Arena *arena, const Config *config, const char *e
     return paths;
 }
 
-static Strings find_by_name(Arena *arena, const Config *config, const char *folder,
-                            const char *extensions) {
+static Strings find_by_name(Arena *arena, const Config *config, const char *extensions) {
     Strings candidates = find_candidates(arena, config, extensions);
     Strings paths = {0};
     array_each (path, &candidates)
-        if ((!*folder || path_beneath(folder, *path)) && !reason_by_name(config, *path))
+        if (!reason_by_name(config, *path))
             array_push(arena, &paths, *path);
     return paths;
 }
 
-Strings sources_find(Arena *arena, const Config *config, const char *folder,
-                     const char *extensions) {
-    return sources_keep_own(arena, config, find_by_name(arena, config, folder, extensions));
+Strings sources_find(Arena *arena, const Config *config, const char *extensions) {
+    return sources_keep_own(arena, config, find_by_name(arena, config, extensions));
 }
 
 Strings sources_find_with_generated(Arena *arena, const char *root, const char *extensions) {
-    return find_by_name(arena, &(Config){root}, "", extensions);
+    return find_by_name(arena, &(Config){root}, extensions);
 }
 
 const char *sources_left_out(Arena *arena, const Config *config, const char *extensions) {

@@ -15,14 +15,13 @@ bool sources_is_setting(const Config *config, const char *path);
 // generated, unless `sources` names it. It need not exist.
 bool sources_looks_own(const Config *config, const char *path);
 
-// Every file beneath `folder` ("" for the root) with one of `extensions`, as in ".js .ts", that is
+// Every file with one of `extensions`, as in ".js .ts", that is
 // not a test, a link or vendored, and that sources_keep_own keeps. Paths are relative to the root,
 // and sorted. A file that `sources` or the FILEs name is taken whatever it looks like, unless it is
 // a test that only a pattern or a folder names.
-Strings sources_find(Arena *arena, const Config *config, const char *folder,
-                     const char *extensions);
-// The files that sources_find would take by their names alone, so with
-// the generated files that the program needs to build.
+Strings sources_find(Arena *arena, const Config *config, const char *extensions);
+// The files that sources_find would take by their names alone, so with the generated files that the
+// program needs to build.
 Strings sources_find_with_generated(Arena *arena, const char *root, const char *extensions);
 // Every file with one of `extensions` but those of installed packages: tests and vendored code too.
 Strings sources_find_all(Arena *arena, const char *root, const char *extensions);

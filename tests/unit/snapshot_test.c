@@ -52,7 +52,7 @@ static void an_ignored_file_is_listed_but_is_no_source(void **state) {
     put_all(root, "made.c own.c");
     folder_put(arena, root, ".gitignore", "made.c\n");
     assert_string_equal(files((SnapshotOptions){root, SNAPSHOT_CODE}), "made.c own.c");
-    assert_string_equal(strings_join(arena, sources_find(arena, &(Config){root}, "", ".c"), " "),
+    assert_string_equal(strings_join(arena, sources_find(arena, &(Config){root}, ".c"), " "),
                         "own.c");
 }
 

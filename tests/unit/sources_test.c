@@ -14,7 +14,7 @@ static void put_empty(const char *folder, const char *names) {
 }
 
 static const char *found(Config config) {
-    Strings paths = sources_find(arena, &config, "", ".c .h .py .js .ts");
+    Strings paths = sources_find(arena, &config, ".c .h .py .js .ts");
     Buffer names = {.arena = arena};
     array_each (path, &paths)
         buffer_format(&names, "%s%s", names.size ? " " : "", *path);

@@ -24,11 +24,12 @@ static Error *open_review(Review *review) {
     if (error && error->kind != ERROR_PROJECT)
         return error;
     review->has_tests = !error;
-    review->target = error ? (Target){request->config, &no_runner,
-                                      .editable = sources_find(arena, request->config, "",
-                                                               language_extensions(arena)),
-                                      .flags = guess_compiler_flags(arena, request->config->root)}
-                           : *session_target(review->session);
+    review->target =
+        error
+            ? (Target){request->config, &no_runner,
+                       .editable = sources_find(arena, request->config, language_extensions(arena)),
+                       .flags = guess_compiler_flags(arena, request->config->root)}
+            : *session_target(review->session);
     if (review->has_tests)
         TRY(versions_prepare(arena, review->session, review->changeset, &review->overlaps));
     TRY(versions_parse(arena, &review->target, review->changeset,

@@ -16,8 +16,8 @@ static bool has_extension(Strings paths, const char *extensions) {
 
 Strings project_find_sources(Arena *arena, const Config *config, bool is_c, ProjectState *project) {
     bool is_chosen = config->files.count || config->sources.count;
-    Strings c_files = sources_find(arena, config, "", ".c .h");
-    Strings scripts = sources_find(arena, config, "", PROJECT_SCRIPT_EXTENSIONS);
+    Strings c_files = sources_find(arena, config, ".c .h");
+    Strings scripts = sources_find(arena, config, PROJECT_SCRIPT_EXTENSIONS);
     project->arena = arena;
     // A C project's scripts are its tools, and the reverse, unless the user names both.
     project->has_c = c_files.count && (is_chosen || is_c || c_files.count >= scripts.count);

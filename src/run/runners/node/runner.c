@@ -56,7 +56,7 @@ static Error *detect(Arena *arena, Target *target) {
     NodeInvocations *invocations = &script->invocations;
     if (invocations->count == 0 || fallback_takes_script(arena, script))
         return NULL;
-    Strings editable = sources_find(arena, config, "", NPM_EXTENSIONS);
+    Strings editable = sources_find(arena, config, NPM_EXTENSIONS);
     // FILEs in another language, or a folder of it in a package, are for another runner.
     bool is_above = !path_beneath(config->root, invocations->items[0].folder);
     if (editable.count == 0 && (config->files.count || is_above))

@@ -33,8 +33,8 @@ static Error *detect_mostly_c(Arena *arena, Target *target) {
     const Config *config = target->config;
     if (config->programs.count || config->function_file || config->test_command)
         return NULL;
-    size_t c_files = sources_find(arena, config, "", ".c .h").count;
-    return c_files && c_files >= sources_find(arena, config, "", PROJECT_SCRIPT_EXTENSIONS).count
+    size_t c_files = sources_find(arena, config, ".c .h").count;
+    return c_files && c_files >= sources_find(arena, config, PROJECT_SCRIPT_EXTENSIONS).count
                ? detect(arena, target)
                : NULL;
 }

@@ -200,7 +200,7 @@ static Error *read_project(Arena *arena, const Config *config, PythonState *pyth
 
 // Scripts that start the tests are test code.
 static Strings find_editable(Arena *arena, const Config *config) {
-    Strings found = sources_find(arena, config, "", ".py");
+    Strings found = sources_find(arena, config, ".py");
     Strings editable = {0};
     array_each (path, &found)
         if (!str_is_one_of(str_of(path_name(*path)), "manage.py runtests.py run_tests.py") ||
