@@ -11,7 +11,7 @@
 #include "engine/live.h"
 #include "base/random.h"
 #include "lang/language.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "os/file.h"
 #include "project/sources.h"
 #include "repair/propose/propose.h"
@@ -211,7 +211,7 @@ static FixResult run(Live *live, LiveGoal goal, bool maps) {
     Arena *arena = arena_new();
     LiveRequest request = {goal};
     check(stop_open(arena, &request.stop));
-    request.listener = (Listener){request.stop, .on_result = maps ? NULL : stop_at_result};
+    request.listener = (EngineListener){request.stop, .on_result = maps ? NULL : stop_at_result};
     FixResult result;
     check(live_run(live, arena, &request, &result));
     stop_close(request.stop);

@@ -9,7 +9,7 @@
 #include "engine/run.h"
 #include "lang/language.h"
 #include "os/file.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 #include "repair/synth/terms.h"
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
@@ -167,9 +167,10 @@ static Error *time_list(Bench *bench, Round *round, Totals *tally, Candidates *l
 }
 
 // The fast side pays for proposing the edits, the switched build and the coverage too.
-static Error *time_round(Bench *bench, const Ground *ground, const RoundPlan *plan, Round *round) {
+static Error *time_round(Bench *bench, const SearchContext *context, const RoundPlan *plan,
+                         Round *round) {
     double started = clock_now();
-    TRY(round_open(ground, plan, round));
+    TRY(round_open(context, plan, round));
     bench->edits.fast_seconds += clock_now() - started;
     if (round->candidates.count == 0)
         return failure(round->arena, "no candidate of the project can be switched");
@@ -185,13 +186,13 @@ static Error *time_round(Bench *bench, const Ground *ground, const RoundPlan *pl
 
 // The list is all that the search would switch at the most suspicious code, in its two builds.
 static Error *take_turn(Bench *bench) {
-    Ground ground = engine_run_ground(&bench->engine);
-    Base *base = search_root(&ground);
+    SearchContext context = engine_run_search_context(&bench->engine);
+    SearchBase *base = search_root(&context);
     for (RoundDepth depth = DEPTH_QUICK; depth <= DEPTH_WIDE; depth++) {
         Round round;
         Error *error = error_copy(
-            ground.arena, time_round(bench, &ground, &(RoundPlan){base, .depth = depth}, &round));
-        round_close(&ground, &round);
+            context.arena, time_round(bench, &context, &(RoundPlan){base, .depth = depth}, &round));
+        round_close(&context, &round);
         TRY(error);
     }
     return NULL;
@@ -225,7 +226,7 @@ static void print_ratios(const Bench *bench) {
                          edits->rebuild_seconds + terms->rebuild_seconds});
 }
 
-static Error *measure(Arena *arena, const Request *request, Bench *bench) {
+static Error *measure(Arena *arena, const EngineRequest *request, Bench *bench) {
     Error *error = engine_run_start(arena, request, &bench->engine);
     if (!error && bench->engine.baseline.failing.count == 0)
         error = failure(arena, "nothing fails in the project");
@@ -238,7 +239,7 @@ static Error *measure(Arena *arena, const Request *request, Bench *bench) {
 static Error *run(Arena *arena, const char *folder) {
     Config config;
     TRY(config_load(arena, &(Flags){.folder = folder}, &config));
-    Request request = {&config, .jobs = 1, .started = clock_now()};
+    EngineRequest request = {&config, .jobs = 1, .started = clock_now()};
     Bench bench = {0};
     TRY(forker_open(arena, &bench.forker));
     Error *error = stop_open(arena, &request.stop);

@@ -3,6 +3,15 @@
 
 add_custom_target(tests)
 
+# Any two headers can be included together: one translation unit includes them all.
+file(GLOB_RECURSE includes CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src" src/*.h)
+list(TRANSFORM includes REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${includes})
+file(GENERATE OUTPUT all_headers.c CONTENT "${includes}")
+add_library(all_headers OBJECT "${PROJECT_BINARY_DIR}/all_headers.c")
+target_link_libraries(all_headers PRIVATE darn_core)
+add_dependencies(tests all_headers)
+
 pkg_check_modules(cmocka QUIET IMPORTED_TARGET cmocka)
 if(NOT cmocka_FOUND)
   message(STATUS "cmocka is missing, so the tests are left out. `scripts/setup test` installs it.")

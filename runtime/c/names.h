@@ -38,7 +38,8 @@
 #define WITNESS_PYTHON_VARIABLE "DARN_WITNESS_PYTHON"
 #define WITNESS_NODE_VARIABLE "DARN_WITNESS_NODE"
 
-// The folder of the files "files", which lists Python's tests, and "log"; see run/project/checks.c.
+// The folder of the files "files", which lists Python's tests, and "log"; see
+// run/project/skipped_checks.c.
 #define CHECKS_VARIABLE "DARN_CHECKS"
 
 // Set for a worker that serves a test program. A trial's input then selects tests and is not stdin,

@@ -65,7 +65,7 @@ void darn_join_trial(void);
 // Makes reading an atom safe. Called in the trial's process, before the program runs.
 void darn_guard_reads(void);
 
-// Likewise, hands the selection to the test framework.
+// Hands the selection to the test framework.
 void darn_select_tests(void);
 
 // A copy of the process's writable memory, from which it can be put back as it was.

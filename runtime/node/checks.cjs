@@ -1,5 +1,5 @@
 // Logs which lines of the project's scripts run, and where the process exits with status 0. See
-// src/run/project/checks.c.
+// src/run/project/skipped_checks.c.
 'use strict';
 
 const { appendFileSync, readFileSync } = require('node:fs');

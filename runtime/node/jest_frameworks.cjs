@@ -18,7 +18,7 @@ const HOOKS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll'];
  * @property {Function} body
  * @property {(stepOf: (hook: Function) => Step) => Level[]} levels
  * @property {any} node The framework's own.
- * @property {any[]} suites Likewise; outermost first.
+ * @property {any[]} suites The framework's own, outermost first.
  *
  * @typedef {object} Collection
  * @property {Spec[]} specs

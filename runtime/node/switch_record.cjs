@@ -15,7 +15,7 @@ const realWords = new Uint32Array(real.buffer);
 const sourceOf = Function.prototype.toString;
 
 /**
- * The words of a WireValue. The hash is that of src/lang/js/compute.c.
+ * The words of a WireValue. The hash is that of src/lang/js/formula.c.
  * @param {string} text
  */
 function stringWords(text) {

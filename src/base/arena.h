@@ -21,7 +21,7 @@ void arena_own(Arena *arena, void *owned, void (*release)(void *owned));
 // exhausted.
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *from, size_t size);
-// Likewise, but not zeroed, so that a large block costs memory only as far as it is written.
+// A block that is not zeroed, so that a large one costs memory only as far as it is written.
 __attribute__((returns_nonnull)) void *arena_reserve(Arena *arena, size_t size);
 
 // The bytes that the arena holds.

@@ -6,7 +6,7 @@
 const Error *command_affected(Job *job) {
     const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
-    Request request;
+    EngineRequest request;
     FixResult result;
     TRY(job_request(job, &flags, &request));
     TRY(engine_affected(job->arena, &request, &flags, options->since ? options->since : "HEAD",

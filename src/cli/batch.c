@@ -17,7 +17,7 @@ static const double GRACE_SECONDS = 5;
 typedef struct {
     Arena *arena;
     size_t index;
-    Child *child; // while it runs
+    ChildProcess *child; // while it runs
     double kill_at;
     bool overdue;
     Str line; // empty until it has ended
@@ -143,7 +143,7 @@ static void end_if_asked(Batch *batch) {
     }
 }
 
-static void wait_for_children(Batch *batch, Child **children) {
+static void wait_for_children(Batch *batch, ChildProcess **children) {
     size_t count = batch->running_count;
     for (size_t i = 0; i < count; i++)
         children[i] = batch->running[i]->child;
@@ -214,7 +214,7 @@ static void run_all(Batch *batch) {
     batch->cores = options->jobs ? options->jobs : thread_core_count();
     batch->lanes = MIN(batch->cores, batch->numbers.count - batch->kept);
     batch->running = NEW_ARRAY(batch->job->arena, PathRun *, batch->lanes);
-    Child **children = NEW_ARRAY(batch->job->arena, Child *, batch->lanes);
+    ChildProcess **children = NEW_ARRAY(batch->job->arena, ChildProcess *, batch->lanes);
     while (batch->delivered < batch->numbers.count) {
         end_if_asked(batch);
         fill_lanes(batch);

@@ -26,7 +26,7 @@ const Error *command_check(Job *job) {
     const CliOptions *options = job->options;
     CheckOptions check = {options->operands, options->flags.folder, options->explain.base,
                           options->no_vetting};
-    Request request;
+    EngineRequest request;
     CheckResults results = {0};
     const Error *error = job_request(job, &options->flags, &request);
     error = error ? error : engine_check(job->arena, &request, &check, &results);

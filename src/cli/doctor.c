@@ -4,7 +4,7 @@
 
 const Error *command_doctor(Job *job) {
     Flags flags = job_flags_with_files(job);
-    Request request;
+    EngineRequest request;
     Diagnosis diagnosis = {0};
     TRY(job_request(job, &flags, &request));
     TRY(engine_diagnose(job->arena, &request, &diagnosis));

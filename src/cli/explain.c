@@ -26,7 +26,7 @@ static Error *read_observed(Arena *arena, Strings values, ObserveOptions *observ
 
 static Error *read_options(Arena *arena, const CliOptions *options, ExplainOptions *explain) {
     const ExplainFlags *flags = &options->explain;
-    *explain = (ExplainOptions){QUESTION_DEFAULTS, .saves = flags->save != NULL,
+    *explain = (ExplainOptions){EXPLAIN_DEFAULTS, .saves = flags->save != NULL,
                                 .seconds = options->budget > 0 ? 0 : LEARNING_SECONDS};
     if (options->operands.count > 1)
         return error_new(arena, ERROR_INPUT, "join them into one diff, or explain each by itself",
@@ -64,7 +64,7 @@ static Error *save(const Job *job, ExplainResult *result) {
 
 const Error *command_explain(Job *job) {
     const CliOptions *options = job->options;
-    Request request;
+    EngineRequest request;
     ExplainOptions explain;
     ExplainResult result;
     TRY(read_options(job->arena, options, &explain));

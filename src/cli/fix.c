@@ -23,7 +23,7 @@ static Error *apply(Job *job, const Config *config, FixOutcome *outcome) {
     return NULL;
 }
 
-FixOutcome fix_run(Job *job, const Request *request, double search_seconds) {
+FixOutcome fix_run(Job *job, const EngineRequest *request, double search_seconds) {
     const CliOptions *options = job->options;
     FixOptions fix = {.top = MAX(options->top ? options->top : DEFAULT_TOP, options->apply),
                       .search_seconds = options->budget > 0 ? 0 : search_seconds,
@@ -75,7 +75,7 @@ static const char *apply_command(Arena *arena, Strings words) {
 const Error *command_fix(Job *job) {
     const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
-    Request request;
+    EngineRequest request;
     TRY(job_request(job, &flags, &request));
     FixOutcome outcome = fix_run(job, &request, SEARCH_SECONDS);
     if (!outcome.searched)

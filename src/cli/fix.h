@@ -11,7 +11,7 @@ typedef struct {
 } FixOutcome;
 
 // Searches, and carries out --apply. `search_seconds` holds when there is no --budget.
-FixOutcome fix_run(Job *job, const Request *request, double search_seconds);
+FixOutcome fix_run(Job *job, const EngineRequest *request, double search_seconds);
 // The exit status that a result stands for.
 int status_of_fix(const FixResult *result);
 

@@ -5,7 +5,7 @@
 #include "report/config_template.h"
 
 static Error *diagnose(Job *job, const Flags *flags, Diagnosis *diagnosis) {
-    Request request;
+    EngineRequest request;
     TRY(job_request(job, flags, &request));
     return engine_detect(job->arena, &request, diagnosis);
 }

@@ -14,14 +14,14 @@ enum { USUAL_COUNT = 10, LONGEST_LINE = 16 << 20 };
 
 static const char actions[] = "generate match grammar";
 
-static Json *json_of_input(const Sieve *sieve, Arena *arena, Str input) {
+static Json *json_of_input(const InputFilter *filter, Arena *arena, Str input) {
     Value arguments;
-    return sieve->saved.is_arguments && value_parse(arena, input, &arguments)
+    return filter->saved.is_arguments && value_parse(arena, input, &arguments)
                ? json_value(arena, &arguments)
                : json_bytes(input);
 }
 
-static const char *shortfall(const Job *job, const Solutions *solutions, size_t count) {
+static const char *shortfall(const Job *job, const SolveResult *solutions, size_t count) {
     size_t found = solutions->texts.count;
     if (solutions->is_complete)
         return found ? format(job->arena, "the grammar has only %zu such input%s, not %zu", found,
@@ -35,16 +35,17 @@ static const char *shortfall(const Job *job, const Solutions *solutions, size_t 
                   found ? "" : "; the condition may be unsatisfiable");
 }
 
-static const Error *generate(Job *job, const Sieve *sieve) {
+static const Error *generate(Job *job, const InputFilter *filter) {
     const CliOptions *options = job->options;
     size_t count = options->count ? options->count : USUAL_COUNT;
-    Solutions solutions = {0};
-    const Error *error = sieve_generate(sieve, job->arena, count, !options->negates, &solutions);
+    SolveResult solutions = {0};
+    const Error *error =
+        input_filter_generate(filter, job->arena, count, !options->negates, &solutions);
     if (error && !solutions.texts.count)
         return error;
     Json *inputs = options->json ? json_list() : NULL;
     array_each (text, &solutions.texts) {
-        Json *input = json_of_input(sieve, job->arena, *text);
+        Json *input = json_of_input(filter, job->arena, *text);
         if (inputs)
             json_append(inputs, input);
         else
@@ -63,7 +64,7 @@ static const Error *generate(Job *job, const Sieve *sieve) {
 
 typedef struct {
     Job *job;
-    const Sieve *sieve;
+    const InputFilter *filter;
     Arena *scratch;
     size_t line;
     Json *results;      // with --json
@@ -82,8 +83,8 @@ static Error *match_line(Matcher *matcher, Str line) {
         return NULL;
     Value input = {VALUE_NULL};
     value_parse(scratch, line, &input); // what is no JSON stays null, which is no input
-    Match match;
-    Error *error = sieve_match(matcher->sieve, scratch, what, &input, &match);
+    InputMatch match;
+    Error *error = input_filter_match(matcher->filter, scratch, what, &input, &match);
     if (error && error->kind != ERROR_INPUT)
         return error_copy(matcher->job->arena, error);
     if (error && !matcher->fault)
@@ -129,8 +130,8 @@ static Error *match_stdin(Matcher *matcher) {
     return NULL;
 }
 
-static void match(Job *job, const Sieve *sieve) {
-    Matcher matcher = {job, sieve, arena_new(), .results = job->options->json ? json_list() : NULL,
+static void match(Job *job, const InputFilter *filter) {
+    Matcher matcher = {job, filter, arena_new(), .results = job->options->json ? json_list() : NULL,
                        .answers = {job->arena}};
     const Error *error = match_stdin(&matcher);
     arena_free(matcher.scratch);
@@ -140,8 +141,8 @@ static void match(Job *job, const Sieve *sieve) {
     job_complain(job, error);
 }
 
-static void print_grammar(Job *job, const Sieve *sieve) {
-    Str text = grammar_write(job->arena, sieve->saved.grammar);
+static void print_grammar(Job *job, const InputFilter *filter) {
+    Str text = grammar_write(job->arena, filter->saved.grammar);
     if (job->options->json)
         job_print_record(job, record_with("grammar", json_bytes(text)), NULL);
     else
@@ -178,24 +179,24 @@ static const char *path_of(const Job *job, const char *path) {
 
 const Error *command_inputs(Job *job) {
     const CliOptions *options = job->options;
-    Request request;
+    EngineRequest request;
     TRY(check_usage(job));
     TRY(job_request(job, &options->flags, &request));
     Str action = str_of(options->operands.items[0]);
-    SieveRequest what = {.explanation = path_of(job, options->explanation),
-                         .constraint = path_of(job, options->constraint),
-                         .replaces_grammar = options->flags.grammar != NULL,
-                         .only_grammar = str_is(action, "grammar")};
-    Sieve sieve;
-    const Error *error = sieve_open(job->arena, &request, &what, &sieve);
-    array_each (note, &sieve.notes)
+    InputFilterRequest what = {.explanation = path_of(job, options->explanation),
+                               .constraint = path_of(job, options->constraint),
+                               .replaces_grammar = options->flags.grammar != NULL,
+                               .only_grammar = str_is(action, "grammar")};
+    InputFilter filter;
+    const Error *error = input_filter_open(job->arena, &request, &what, &filter);
+    array_each (note, &filter.notes)
         job_say(job, INK_YELLOW, "note", *note);
     if (!error && what.only_grammar)
-        print_grammar(job, &sieve);
+        print_grammar(job, &filter);
     else if (!error && str_is(action, "match"))
-        match(job, &sieve);
+        match(job, &filter);
     else if (!error)
-        error = generate(job, &sieve);
-    sieve_close(&sieve);
+        error = generate(job, &filter);
+    input_filter_close(&filter);
     return error;
 }

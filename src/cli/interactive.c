@@ -28,14 +28,15 @@ static Str ask(const Dialogue *dialogue, Page *question) {
     return str_copy(dialogue->job->arena, str_trim(str_of(line)));
 }
 
-static Error *save_answer(const Dialogue *dialogue, const Dilemma *dilemma, const Reply *reply) {
+static Error *save_answer(const Dialogue *dialogue, const DistinguishingInput *distinguishing,
+                          const AssessReply *reply) {
     Arena *arena = dialogue->job->arena;
     Strings *notes = &dialogue->result->notes;
     if (!dialogue->config->cases || !reply->output.data) {
         array_push(arena, notes,
                    reply->assertion ? format(arena, "Add this to your tests: %s", reply->assertion)
-                                    : format(arena, "Add a test that %s gives %s.", dilemma->shown,
-                                             reply->shown));
+                                    : format(arena, "Add a test that %s gives %s.",
+                                             distinguishing->shown, reply->shown));
         return NULL;
     }
     Page question = new_page(dialogue);
@@ -43,17 +44,17 @@ static Error *save_answer(const Dialogue *dialogue, const Dilemma *dilemma, cons
     const char *name;
     if (!str_is_one_of(ask(dialogue, &question), "y Y yes"))
         return NULL;
-    TRY(engine_add_case(arena, dialogue->config, dilemma->input, reply->output, &name));
+    TRY(engine_add_case(arena, dialogue->config, distinguishing->input, reply->output, &name));
     array_push(arena, notes, format(arena, "The answer is now case %s.", name));
     return NULL;
 }
 
-typedef Array(const Reply *) Choices;
+typedef Array(const AssessReply *) Choices;
 
-static Choices choices_for(const Dialogue *dialogue, const Dilemma *dilemma) {
+static Choices choices_for(const Dialogue *dialogue, const DistinguishingInput *distinguishing) {
     Choices choices = {0};
-    for (size_t i = 0; i < dilemma->replies.count; i++) {
-        const Reply *reply = &dilemma->replies.items[i];
+    for (size_t i = 0; i < distinguishing->replies.count; i++) {
+        const AssessReply *reply = &distinguishing->replies.items[i];
         bool is_new = reply->shown && !dialogue->is_out[i];
         array_each (choice, &choices)
             is_new = is_new && strcmp((*choice)->shown, reply->shown) != 0;
@@ -64,9 +65,11 @@ static Choices choices_for(const Dialogue *dialogue, const Dilemma *dilemma) {
 }
 
 // The number of the user's choice, from 1. One past the last means "something else", and 0 "skip".
-static size_t pick(const Dialogue *dialogue, const Dilemma *dilemma, Choices choices) {
+static size_t pick(const Dialogue *dialogue, const DistinguishingInput *distinguishing,
+                   Choices choices) {
     Page question = new_page(dialogue);
-    page_add(&question, INK_BOLD, "\nwhat should %s give?", page_name(&question, dilemma->shown));
+    page_add(&question, INK_BOLD, "\nwhat should %s give?",
+             page_name(&question, distinguishing->shown));
     for (size_t i = 0; i <= choices.count; i++)
         page_add(&question, INK_PLAIN, "\n   %zu) %s", i + 1,
                  i < choices.count ? page_name(&question, choices.items[i]->shown)
@@ -84,29 +87,29 @@ static size_t pick(const Dialogue *dialogue, const Dilemma *dilemma, Choices cho
     }
 }
 
-static Error *ask_about(const Dialogue *dialogue, const Dilemma *dilemma) {
-    Choices choices = choices_for(dialogue, dilemma);
-    size_t number = choices.count > 1 ? pick(dialogue, dilemma, choices) : 0;
+static Error *ask_about(const Dialogue *dialogue, const DistinguishingInput *distinguishing) {
+    Choices choices = choices_for(dialogue, distinguishing);
+    size_t number = choices.count > 1 ? pick(dialogue, distinguishing, choices) : 0;
     if (number == 0)
         return NULL;
-    const Reply *chosen = number <= choices.count ? choices.items[number - 1] : NULL;
-    for (size_t i = 0; i < dilemma->replies.count; i++) {
-        const char *shown = dilemma->replies.items[i].shown;
+    const AssessReply *chosen = number <= choices.count ? choices.items[number - 1] : NULL;
+    for (size_t i = 0; i < distinguishing->replies.count; i++) {
+        const char *shown = distinguishing->replies.items[i].shown;
         dialogue->is_out[i] |= shown && !(chosen && strcmp(shown, chosen->shown) == 0);
     }
     if (chosen)
-        return save_answer(dialogue, dilemma, chosen);
+        return save_answer(dialogue, distinguishing, chosen);
     Page question = new_page(dialogue);
     page_add(&question, INK_PLAIN, "the right output: ");
     Str typed = ask(dialogue, &question);
-    Reply own = {typed.data, str_of(format(dialogue->job->arena, "%.*s\n", STR_ARG(typed)))};
-    return typed.size ? save_answer(dialogue, dilemma, &own) : NULL;
+    AssessReply own = {typed.data, str_of(format(dialogue->job->arena, "%.*s\n", STR_ARG(typed)))};
+    return typed.size ? save_answer(dialogue, distinguishing, &own) : NULL;
 }
 
 Error *fix_ask_user(Job *job, const Config *config, FixResult *result) {
     Dialogue dialogue = {job, config, result, NEW_ARRAY(job->arena, bool, result->patches.count)};
-    array_each (dilemma, &result->dilemmas)
-        TRY(ask_about(&dialogue, dilemma));
+    array_each (distinguishing, &result->distinguishing_inputs)
+        TRY(ask_about(&dialogue, distinguishing));
     size_t kept = 0;
     for (size_t i = 0; i < result->patches.count; i++)
         if (!dialogue.is_out[i])
@@ -114,9 +117,9 @@ Error *fix_ask_user(Job *job, const Config *config, FixResult *result) {
     if (kept == result->patches.count)
         return NULL;
     result->patches.count = kept;
-    engine_forget_rivals(result);
+    engine_renumber_patches(result);
     if (kept) {
-        Appraisal *best = &result->patches.items[0].appraisal;
+        PatchAssessment *best = &result->patches.items[0].assessment;
         bool is_weak = best->doubt || best->not_covered.count || best->changed == 0;
         best->strength = is_weak ? STRENGTH_WEAK : MAX(best->strength, STRENGTH_FAIR);
         best->reason = is_weak ? best->reason : "it gives the result that you chose";

@@ -46,14 +46,14 @@ static void on_baseline(void *job, const Baseline *baseline) {
     send_message(job, &page);
 }
 
-static void on_patches(void *context, const Patches *patches, const Stats *stats) {
+static void on_patches(void *context, const Patches *patches, const EngineStats *stats) {
     const Job *job = context;
     Page page = open_message(job);
     render_provisional(&page, patches->items, stats, !job->console->one_terminal);
     send_message(job, &page);
 }
 
-static void on_progress(void *context, const char *activity, const Stats *stats) {
+static void on_progress(void *context, const char *activity, const EngineStats *stats) {
     const Job *job = context;
     if (!console_wants_progress(job->console))
         return;
@@ -74,22 +74,22 @@ void job_note_cases(const Job *job, const Config *config) {
     send_message(job, &page);
 }
 
-Error *job_request(Job *job, const Flags *flags, Request *request) {
+Error *job_request(Job *job, const Flags *flags, EngineRequest *request) {
     const CliOptions *options = job->options;
     if (options->budget > 0)
         stop_set_deadline(job->stop, job->started + options->budget -
                                          MIN(options->budget * MARGIN_SHARE, MARGIN_SECONDS));
     Config *config = NEW(job->arena, Config);
-    *request = (Request){.config = config,
-                         .seed = options->seed,
-                         .jobs = options->jobs ? options->jobs : thread_core_count(),
-                         .started = job->started,
-                         .stop = job->stop};
+    *request = (EngineRequest){.config = config,
+                               .seed = options->seed,
+                               .jobs = options->jobs ? options->jobs : thread_core_count(),
+                               .started = job->started,
+                               .stop = job->stop};
     if (job->console)
-        request->listener = (Listener){.context = job,
-                                       .on_baseline = on_baseline,
-                                       .on_progress = on_progress,
-                                       .on_patches = on_patches};
+        request->listener = (EngineListener){.context = job,
+                                             .on_baseline = on_baseline,
+                                             .on_progress = on_progress,
+                                             .on_patches = on_patches};
     TRY(config_load(job->arena, flags, config));
     job->config = config;
     // `fix` and `check` have the note in their results.

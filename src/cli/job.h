@@ -36,7 +36,7 @@ MUST_CHECK Error *job_open(Job *job);
 void job_close(Job *job);
 
 // Starts the clock of --budget, loads the configuration and fills in a request.
-MUST_CHECK Error *job_request(Job *job, const Flags *flags, Request *request);
+MUST_CHECK Error *job_request(Job *job, const Flags *flags, EngineRequest *request);
 // Names the files among the cases that are passed over, if any are.
 void job_note_cases(const Job *job, const Config *config);
 // The flags, with the operands as the FILEs that may be edited.

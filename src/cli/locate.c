@@ -7,7 +7,7 @@ enum { LINES_SHOWN = 20 };
 
 const Error *command_locate(Job *job) {
     Flags flags = job_flags_with_files(job);
-    Request request;
+    EngineRequest request;
     LocateResult result = {0};
     TRY(job_request(job, &flags, &request));
     TRY(engine_locate(job->arena, &request, &result));

@@ -8,7 +8,7 @@ const Error *command_relations(Job *job) {
     Flags flags = job_flags_with_files(job);
     if (options->suggest && !flags.programs.count && !flags.function && !flags.command)
         flags.programs = flags.files;
-    Request request;
+    EngineRequest request;
     RelationsResult result = {0};
     TRY(job_request(job, &flags, &request));
     TRY(engine_relations(job->arena, &request, options->suggest, &result));

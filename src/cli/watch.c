@@ -24,7 +24,7 @@ static void show(Job *job) {
         stop_cancel(job->stop);
 }
 
-static void on_progress(void *context, const char *activity, const Stats *stats) {
+static void on_progress(void *context, const char *activity, const EngineStats *stats) {
     (void)stats;
     WatchView *view = context;
     if (view->job.console->live)
@@ -47,13 +47,13 @@ static void on_failures(void *context, const Failures *failures) {
     show(&view->job);
 }
 
-static void on_patches(void *context, const Patches *fixes, const Stats *stats) {
+static void on_patches(void *context, const Patches *fixes, const EngineStats *stats) {
     (void)stats;
     WatchView *view = context;
     if (fixes->count == 0 || view->has_shown_fix || view->started <= 0)
         return;
     render_provisional(&view->job.page, &fixes->items[0],
-                       &(Stats){.seconds = clock_now() - view->started}, true);
+                       &(EngineStats){.seconds = clock_now() - view->started}, true);
     show(&view->job);
     view->has_shown_fix = true;
 }
@@ -87,7 +87,7 @@ static void on_end(void *context, const Error *error) {
 const Error *command_watch(Job *job) {
     const CliOptions *options = job->options;
     Flags flags = job_flags_with_files(job);
-    Request request;
+    EngineRequest request;
     TRY(job_request(job, &flags, &request));
     WatchView view = {*job};
     view.job.status = STATUS_NO;

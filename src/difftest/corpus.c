@@ -5,7 +5,7 @@
 enum {
     // For each input that is wanted, so many may be made in vain.
     ATTEMPTS = 8,
-    ATTEMPTS_WITH_HABITS = 100,
+    ATTEMPTS_WITH_INVARIANTS = 100,
     SHRINKING_TESTS = 150,
 };
 
@@ -21,11 +21,11 @@ Error *corpus_domain(Arena *arena, const Config *config, Units units, Inputs cap
 void corpus_generate(Corpus *corpus, size_t count, Inputs *inputs) {
     Arena *scratch = arena_new();
     size_t wanted = inputs->count + count;
-    size_t attempts = (corpus->habits ? ATTEMPTS_WITH_HABITS : ATTEMPTS) * count;
+    size_t attempts = (corpus->invariants ? ATTEMPTS_WITH_INVARIANTS : ATTEMPTS) * count;
     for (; domain_can_generate(&corpus->domain) && attempts && inputs->count < wanted; attempts--) {
         arena_reset(scratch);
         Input input = domain_generate(&corpus->domain, scratch, &corpus->random);
-        if (habits_kept(corpus->habits, scratch, input) &&
+        if (invariants_hold(corpus->invariants, scratch, input) &&
             map_add(corpus->arena, &corpus->seen, input.text))
             array_push(corpus->arena, inputs, input_copy(corpus->arena, input));
     }
@@ -38,7 +38,7 @@ static Error *take_varied(Corpus *corpus, Variant *unedited, Inputs candidates, 
     Map paths = {0};
     for (size_t i = 0; candidates.count > count && i < candidates.count; i++) {
         const Outcome *outcome;
-        TRY(asker_ask(&unedited->asker, candidates.items[i], &outcome));
+        TRY(memo_run(&unedited->memo, candidates.items[i], &outcome));
         uint64_t path = outcome_path(outcome);
         ranks[i] = map_count(corpus->arena, &paths, KEY_OF(path));
     }
@@ -54,8 +54,8 @@ Error *corpus_fill(Corpus *corpus, Arena *arena, Variant *unedited, size_t count
     const Target *target = session_target(unedited->request.session);
     *corpus = (Corpus){arena, corpus->domain, .random = {target->seed}};
     // Relations and a reference can judge any input, however large.
-    bool minds_size = !target->config->relations.count && !target->config->reference;
-    corpus->habits = habits_learn(arena, &corpus->domain, minds_size);
+    bool limits_size = !target->config->relations.count && !target->config->reference;
+    corpus->invariants = invariants_learn(arena, &corpus->domain, limits_size);
     array_each (example, &corpus->domain.examples) {
         map_add(arena, &corpus->seen, example->text);
         array_push(arena, &corpus->inputs, *example);
@@ -78,7 +78,7 @@ Error *corpus_takes_any_status(Variant *variant, Inputs inputs, bool *takes_any)
     *takes_any = false;
     array_each (input, &inputs) {
         const Outcome *outcome;
-        TRY(asker_ask(&variant->asker, *input, &outcome));
+        TRY(memo_run(&variant->memo, *input, &outcome));
         if (outcome->ending != ENDING_EXIT || outcome->is_broken)
             continue;
         *takes_any = outcome->code && (*takes_any || outcome->output.size);
@@ -90,30 +90,31 @@ Error *corpus_takes_any_status(Variant *variant, Inputs inputs, bool *takes_any)
 
 typedef struct {
     const Corpus *corpus;
-    Contrast contrast;
+    Comparator comparator;
     const Comparison *model;
 } ShrinkGoal;
 
 static Error *differs_alike(void *context, Input input, ShrinkVerdict *verdict) {
     const ShrinkGoal *goal = context;
     const Comparison *comparison;
-    if (!habits_kept(goal->corpus->habits, goal->corpus->arena, input))
+    if (!invariants_hold(goal->corpus->invariants, goal->corpus->arena, input))
         return NULL;
-    TRY(goal->contrast.compare(goal->contrast.context, input, &comparison));
+    TRY(goal->comparator.compare(goal->comparator.context, input, &comparison));
     if (comparison->differs && comparison->old.kind == goal->model->old.kind &&
         comparison->new.kind == goal->model->new.kind)
         *verdict = SHRINK_ACCEPT;
     return NULL;
 }
 
-Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Inputs inputs, Input *found) {
-    ShrinkGoal goal = {corpus, contrast};
+Error *corpus_distinguish(const Corpus *corpus, Comparator comparator, Inputs inputs,
+                          Input *found) {
+    ShrinkGoal goal = {corpus, comparator};
     *found = (Input){0};
     array_each (input, &inputs) {
         const Comparison *comparison;
         if (goal.model && input->text.size >= found->text.size)
             continue;
-        TRY(contrast.compare(contrast.context, *input, &comparison));
+        TRY(comparator.compare(comparator.context, *input, &comparison));
         if (comparison->differs) {
             *found = *input;
             goal.model = comparison;

@@ -3,14 +3,14 @@
 
 #include "difftest/comparison.h"
 #include "difftest/variant.h"
-#include "inputs/habits.h"
+#include "inputs/invariants.h"
 
 typedef struct {
     Arena *arena; // that holds it all
     Domain domain;
-    const Habits *habits; // that generated inputs keep; may be NULL
-    Inputs inputs;        // the examples, then generated ones that take different paths
-    Inputs held_out;      // half as many again, which are not chosen by their paths
+    const Invariants *invariants; // that generated inputs keep; may be NULL
+    Inputs inputs;                // the examples, then generated ones that take different paths
+    Inputs held_out;              // half as many again, which are not chosen by their paths
     Random random;
     Map seen;
 } Corpus;
@@ -34,5 +34,5 @@ MUST_CHECK Error *corpus_takes_any_status(Variant *variant, Inputs inputs, bool 
 
 // Sets `*found` to the shortest of `inputs` on which the two sides differ, made as simple as it can
 // be while they end as they did. Its text's data is NULL when they agree on all.
-MUST_CHECK Error *corpus_distinguish(const Corpus *corpus, Contrast contrast, Inputs inputs,
+MUST_CHECK Error *corpus_distinguish(const Corpus *corpus, Comparator comparator, Inputs inputs,
                                      Input *found);

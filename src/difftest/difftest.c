@@ -20,7 +20,7 @@ enum {
 typedef struct {
     bool is_valid, reaches_change;
     Behaviour behaviour;
-    ComparisonSightings sightings;
+    ComparisonValues sightings;
     VariantEffort limit, effort;
     double ended_at;
 
@@ -54,7 +54,7 @@ static bool note_coverage(VariantSlot *slot, const Outcome *outcome) {
     bool reaches = slot->reaches_in_loading;
     for (size_t i = 0; i < outcome->covered_count; i++) {
         uint32_t mark = outcome->covered[i];
-        if (mark < slot->variant.board.marks) {
+        if (mark < slot->variant.schema.marks) {
             slot->was_reached[mark] = true;
             reaches |= slot->is_changed[mark];
         }
@@ -89,10 +89,11 @@ static Error *open_slot(VariantSlot *slot, Input sample) {
     TRY(variant_open(slot->arena, &slot->request.variant, variant));
     if (variant->is_plain)
         return NULL;
-    slot->is_changed = NEW_ARRAY(slot->arena, bool, variant->board.sites.count);
-    slot->was_reached = NEW_ARRAY(slot->arena, bool, variant->board.sites.count);
+    slot->is_changed = NEW_ARRAY(slot->arena, bool, variant->schema.sites.count);
+    slot->was_reached = NEW_ARRAY(slot->arena, bool, variant->schema.sites.count);
     array_each (statement, &slot->request.changed)
-        slot->is_changed[switchboard_find(&variant->board, *statement, SITE_STATEMENT)->id] = true;
+        slot->is_changed[mutant_schema_find(&variant->schema, *statement, SITE_STATEMENT)->id] =
+            true;
     slot->reaches_in_loading = note_coverage(slot, &variant->loaded);
     // Undefined behaviour may well end in other ways in the two builds.
     if (plain.is_broken || plain.ending != ENDING_EXIT)
@@ -121,7 +122,7 @@ static void make_plain_task(void *context, size_t task, size_t thread) {
 
 static VariantSlot *add_slot(Difftest *difftest, DifftestVariant request) {
     VariantSlot *slot = NEW(difftest->arena, VariantSlot);
-    request.variant.hears = true;
+    request.variant.captures_errors = true;
     request.variant.lists_writes = difftest->request.observed.files;
     *slot = (VariantSlot){request, arena_new(), arena_new()};
     array_push(difftest->arena, &difftest->slots, slot);
@@ -203,7 +204,7 @@ static Error *find_execution(const Difftest *difftest, VariantSlot *slot, Input 
     if (*execution)
         return NULL;
     *execution = NEW(slot->arena, Execution);
-    TRY(execute(difftest, slot, input, asker_recall(&slot->variant.asker, input), *execution));
+    TRY(execute(difftest, slot, input, memo_lookup(&slot->variant.memo, input), *execution));
     map_put(slot->arena, &slot->executions, input.text, *execution);
     return NULL;
 }
@@ -276,7 +277,7 @@ static Error *mask_process(const Pending *pending, Comparison *comparison) {
     Arena *arena = difftest->arena;
     Execution again;
     difftest->restarts++;
-    lane_rest(pending->slots[0]->variant.request.lane);
+    lane_end_workers(pending->slots[0]->variant.request.lane);
     TRY(execute(difftest, pending->slots[0], pending->input, NULL, &again));
     noise_learn(arena, &difftest->masks, comparison->old.output,
                 masked(difftest, arena, again.behaviour).output);
@@ -310,8 +311,9 @@ static Error *discount_noise(const Pending *pending, Comparison *comparison) {
 
 static void add_sightings(Arena *arena, const Execution *execution, Comparison *comparison) {
     array_each (sighting, &execution->sightings)
-        array_push(arena, &comparison->sightings,
-                   (Sighting){str_terminated(arena, str_of(sighting->name)), sighting->value});
+        array_push(
+            arena, &comparison->sightings,
+            (ComparisonValue){str_terminated(arena, str_of(sighting->name)), sighting->value});
 }
 
 static Error *compare(Pending *pending, Comparison *comparison) {
@@ -387,8 +389,8 @@ static Error *compare_pair(void *context, Input input, const Comparison **compar
     return difftest_compare(pair->difftest, pair->old, pair->new, input, comparison);
 }
 
-Contrast difftest_contrast(Difftest *difftest, size_t old, size_t new) {
-    return (Contrast){
+Comparator difftest_comparator(Difftest *difftest, size_t old, size_t new) {
+    return (Comparator){
         arena_copy(difftest->arena, &(VariantPair){difftest, old, new}, sizeof(VariantPair)),
         compare_pair};
 }
@@ -396,9 +398,9 @@ Contrast difftest_contrast(Difftest *difftest, size_t old, size_t new) {
 Nodes difftest_reached(const Difftest *difftest, size_t variant, Arena *arena) {
     const VariantSlot *slot = difftest->slots.items[variant];
     Nodes reached = {0};
-    for (size_t mark = 0; mark < slot->variant.board.marks; mark++)
+    for (size_t mark = 0; mark < slot->variant.schema.marks; mark++)
         if (slot->was_reached[mark])
-            array_push(arena, &reached, slot->variant.board.sites.items[mark]->node);
+            array_push(arena, &reached, slot->variant.schema.sites.items[mark]->node);
     return reached;
 }
 

@@ -49,7 +49,7 @@ MUST_CHECK Error *difftest_compare(Difftest *difftest, size_t old, size_t new, I
 MUST_CHECK Error *difftest_compare_all(Difftest *difftest, size_t old, size_t new, Inputs inputs,
                                        const Comparison **comparisons);
 // Two of the variants, as the learner sees them.
-Contrast difftest_contrast(Difftest *difftest, size_t old, size_t new);
+Comparator difftest_comparator(Difftest *difftest, size_t old, size_t new);
 
 // The marked statements of a variant that its loading or some input ran, made in `arena`.
 Nodes difftest_reached(const Difftest *difftest, size_t variant, Arena *arena);

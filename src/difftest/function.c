@@ -40,7 +40,7 @@ FunctionSignature function_signature(Arena *arena, const Node *function) {
 }
 
 Error *function_capture(Arena *arena, const Session *session, const CallsRequest *request,
-                        FunctionSubjects functions, Recording *recording) {
+                        FunctionSubjects functions, CallRecording *recording) {
     TRY(calls_record(arena, session, session_lane(session, 0), request, recording));
     for (size_t i = 0; i < functions.count; i++)
         functions.items[i].calls = calls_inputs(arena, recording->calls, i, SIZE_MAX);
@@ -48,7 +48,7 @@ Error *function_capture(Arena *arena, const Session *session, const CallsRequest
 }
 
 Error *function_capture_key(Arena *arena, const Session *session, CallsRequest request,
-                            Probes tests, FunctionSubjects functions, Recording recording) {
+                            Probes tests, FunctionSubjects functions, CallRecording recording) {
     if (tests.count == 0)
         return NULL;
     request.tests = tests;

@@ -29,12 +29,12 @@ FunctionSignature function_signature(Arena *arena, const Node *function);
 // are those of the request. Errors are as for calls_record.
 MUST_CHECK Error *function_capture(Arena *arena, const Session *session,
                                    const CallsRequest *request, FunctionSubjects functions,
-                                   Recording *recording);
+                                   CallRecording *recording);
 // Right after function_capture: sets the `key_calls` to those that `tests` make. They run again,
 // unless they are all that the recording holds.
 MUST_CHECK Error *function_capture_key(Arena *arena, const Session *session, CallsRequest request,
                                        Probes tests, FunctionSubjects functions,
-                                       Recording recording);
+                                       CallRecording recording);
 
 // NULL when it is not among them.
 const FunctionSubject *function_find(FunctionSubjects functions, const char *path,

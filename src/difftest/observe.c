@@ -1,6 +1,6 @@
 #include "difftest/observe.h"
 
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "os/file.h"
 #include "run/exception.h"
 #include "text/secret.h"
@@ -25,7 +25,7 @@ static void add_effects(Arena *arena, const Suite *suite, Str output, Behaviour 
     Str shown = output;
     str_skip(&shown, "null\n");
     behaviour->shown = str_replace(arena, shown, STR("\n"), STR(", "));
-    behaviour->output = suite_essence(suite, arena, output);
+    behaviour->output = suite_normalise(suite, arena, output);
 }
 
 // What a program printed counts even when it then fails.
@@ -95,10 +95,10 @@ static bool read_recorded(WireValue recorded, Value *value) {
     return true;
 }
 
-ComparisonSightings observe_sightings(Arena *arena, Arena *scratch, const Variant *variant,
-                                      const Outcome *outcome) {
-    const Record *record = &outcome->record;
-    ComparisonSightings sightings = {0};
+ComparisonValues observe_sightings(Arena *arena, Arena *scratch, const Variant *variant,
+                                   const Outcome *outcome) {
+    const SiteRecord *record = &outcome->record;
+    ComparisonValues sightings = {0};
     for (size_t atom = 0; record->rows && atom + 1 < record->width; atom++) {
         const char *name = str_terminated(arena, variant->request.atoms.items[atom]->text);
         Map seen = {0};
@@ -106,7 +106,7 @@ ComparisonSightings observe_sightings(Arena *arena, Arena *scratch, const Varian
             WireValue recorded = record->values[row * record->width + atom + 1];
             Value value;
             if (read_recorded(recorded, &value) && map_add(scratch, &seen, KEY_OF(recorded)))
-                array_push(arena, &sightings, (Sighting){name, value});
+                array_push(arena, &sightings, (ComparisonValue){name, value});
         }
     }
     return sightings;

@@ -16,5 +16,5 @@ typedef struct {
 Behaviour observe_behaviour(Arena *arena, const Variant *variant, ObserveOptions options,
                             const Outcome *outcome);
 // The first few different values of each atom that the variant watches, made in `arena`.
-ComparisonSightings observe_sightings(Arena *arena, Arena *scratch, const Variant *variant,
-                                      const Outcome *outcome);
+ComparisonValues observe_sightings(Arena *arena, Arena *scratch, const Variant *variant,
+                                   const Outcome *outcome);

@@ -1,6 +1,6 @@
 #include "difftest/variant.h"
 
-#include "oracle/answers.h"
+#include "oracle/reference.h"
 #include "oracle/schema/build.h"
 #include "os/file.h"
 #include "run/mixed.h"
@@ -20,9 +20,9 @@ static VariantEffort first_limit(const Variant *variant) {
 static Error *open_warm(Arena *arena, Variant *variant) {
     VariantRequest *request = &variant->request;
     Exclusions excluded = {0};
-    variant->board = switchboard_new(arena, request->units);
+    variant->schema = mutant_schema_new(arena, request->units);
     Site *site = request->watched
-                     ? switchboard_find(&variant->board, request->watched, SITE_STATEMENT)
+                     ? mutant_schema_find(&variant->schema, request->watched, SITE_STATEMENT)
                      : NULL;
     for (size_t i = 0; site && i < request->atoms.count; i++)
         site_add_formula(arena, site, request->atoms.items[i]);
@@ -30,9 +30,9 @@ static Error *open_warm(Arena *arena, Variant *variant) {
                                 request->units, request->files, .excluded = &excluded,
                                 .lasting = arena};
     variant->build.flavour = session_flavour(request->session);
-    TRY(switched_build(&switched, arena, &variant->board, &variant->build));
+    TRY(switched_build(&switched, arena, &variant->schema, &variant->build));
     variant->trial = (Trial){&variant->build,
-                             variant->board.sites.count,
+                             variant->schema.sites.count,
                              .step_limit = variant->limit.steps,
                              .seconds = variant->limit.seconds,
                              .output_limit = INPUT_OUTPUT_LIMIT,
@@ -58,8 +58,8 @@ static Error *build(Arena *arena, Variant *variant) {
         TRY(open_warm(arena, variant));
     if (!variant->is_plain)
         return NULL;
-    lane_rest(request->lane);
-    variant->board = (Switchboard){0};
+    lane_end_workers(request->lane);
+    variant->schema = (MutantSchema){0};
     variant->loaded = (Outcome){0};
     variant->build = (Build){.files = request->files};
     TRY(lane_build(request->lane, arena, &variant->build));
@@ -70,7 +70,7 @@ static Error *build(Arena *arena, Variant *variant) {
 static Error *build_reference(Arena *arena, Variant *variant) {
     VariantRequest *request = &variant->request;
     Config *config = NEW(arena, Config);
-    *config = answers_config(arena, session_config(request->session));
+    *config = reference_config(arena, session_config(request->session));
     SessionOptions options = {config, session_target(request->session)->seed,
                               session_stop(request->session), 1};
     TRY(session_open(arena, &options, &variant->own_session));
@@ -88,21 +88,21 @@ static Error *build_reference(Arena *arena, Variant *variant) {
     return build(arena, variant);
 }
 
-static Error *run_for_asker(void *context, Arena *arena, Input input, Outcome *outcome) {
+static Error *run_for_memo(void *context, Arena *arena, Input input, Outcome *outcome) {
     Variant *variant = context;
-    return variant_run(variant, arena, input, variant->request.hears, outcome);
+    return variant_run(variant, arena, input, variant->request.captures_errors, outcome);
 }
 
 Error *variant_open(Arena *arena, const VariantRequest *request, Variant *variant) {
-    *variant = (Variant){*request, {variant, run_for_asker, arena}, .is_plain = true};
-    return request->is_reference ? answers_blame(arena, build_reference(arena, variant))
+    *variant = (Variant){*request, {variant, run_for_memo, arena}, .is_plain = true};
+    return request->is_reference ? reference_error(arena, build_reference(arena, variant))
                                  : build(arena, variant);
 }
 
 void variant_close(Variant *variant) {
     Lane *lane = variant->request.lane;
     if (lane) {
-        lane_rest(lane);
+        lane_end_workers(lane);
         lane->lists_writes = false;
     }
     session_close(variant->own_session);
@@ -133,7 +133,8 @@ bool variant_raise_limit(Variant *variant, VariantEffort limit, VariantEffort ne
     return true;
 }
 
-Error *variant_run(Variant *variant, Arena *arena, Input input, bool hears, Outcome *outcome) {
+Error *variant_run(Variant *variant, Arena *arena, Input input, bool captures_errors,
+                   Outcome *outcome) {
     const VariantRequest *request = &variant->request;
     Probe probe;
     const Error *unfit = subject_probe(arena, session_target(request->session), input, &probe);
@@ -148,7 +149,7 @@ Error *variant_run(Variant *variant, Arena *arena, Input input, bool hears, Outc
     trial.probe = &probe;
     trial.step_limit = variant->limit.steps;
     trial.seconds = variant->limit.seconds;
-    trial.hears = hears;
+    trial.captures_errors = captures_errors;
     TRY(lane_run(request->lane, arena, &trial, false, outcome));
     adapt_limit(variant, outcome);
     return NULL;

@@ -5,11 +5,11 @@
 
 typedef struct {
     const Session *session;
-    Lane *lane;        // which nothing else uses while the variant runs
-    Sources files;     // laid over the project
-    Units units;       // the parsed sources, with those files' text; with none it runs plainly
-    bool hears;        // see WIRE_HEAR
-    bool lists_writes; // see Outcome.writes
+    Lane *lane;           // which nothing else uses while the variant runs
+    Sources files;        // laid over the project
+    Units units;          // the parsed sources, with those files' text; with none it runs plainly
+    bool captures_errors; // see WIRE_HEAR
+    bool lists_writes;    // see Outcome.writes
     // Each outcome records the values that `atoms` had before each run of `watched`, unless it
     // turns out that they cannot be read there. May be NULL.
     const Node *watched;
@@ -27,9 +27,9 @@ typedef struct {
 // Only variant.c writes the fields.
 typedef struct {
     VariantRequest request; // its `atoms` are those of an outcome's record
-    Asker asker;            // runs it, and remembers each outcome
+    OutcomeMemo memo;       // runs it, and remembers each outcome
     bool is_plain;          // it is not instrumented, so each run is a fresh process
-    Switchboard board;      // whose marks an outcome's `covered` holds; empty when it is plain
+    MutantSchema schema;    // whose marks an outcome's `covered` holds; empty when it is plain
     Outcome loaded;         // what it did as it loaded
     // It starts far above what small inputs need, and falls with each run that hangs.
     VariantEffort limit;
@@ -47,7 +47,7 @@ MUST_CHECK Error *variant_open(Arena *arena, const VariantRequest *request, Vari
 void variant_close(Variant *variant);
 
 // An input that the subject cannot be given makes a broken outcome.
-MUST_CHECK Error *variant_run(Variant *variant, Arena *arena, Input input, bool hears,
+MUST_CHECK Error *variant_run(Variant *variant, Arena *arena, Input input, bool captures_errors,
                               Outcome *outcome);
 // For a run that hung within `limit`, on an input for which another variant `needed` so much:
 // whether the limit was too close to that. If so, the variant gets its first limit back.

@@ -66,8 +66,8 @@ static Error *find_affected(LiveRun *run, const Changeset *changeset) {
     return NULL;
 }
 
-Error *engine_affected(Arena *arena, const Request *request, const Flags *flags, const char *since,
-                       FixResult *result) {
+Error *engine_affected(Arena *arena, const EngineRequest *request, const Flags *flags,
+                       const char *since, FixResult *result) {
     *result = (FixResult){0};
     Changeset changeset;
     TRY(revision_changes(arena, request->config->root, request->stop, since, NULL, &changeset));

@@ -4,7 +4,7 @@
 #include "os/file.h"
 #include "project/revision.h"
 #include "project/sources.h"
-#include "repair/hangs.h"
+#include "repair/localise/hangs.h"
 #include "repair/rank/rank.h"
 #include "repair/tuning.h"
 #include "text/diff.h"
@@ -28,28 +28,28 @@ static CheckResult list_failures(const Checker *checker, const char *patch) {
     CheckResult result = verdicts_list(checker->run.arena, checker->run.session, patch);
     result.has_reference = session_config(checker->run.session)->reference;
     result.relations =
-        vetter_count_relations(&checker->run.vetter, checker->run.arena, &result.notes);
+        validator_count_relations(&checker->run.validator, checker->run.arena, &result.notes);
     return result;
 }
 
 static Error *check_tree(Checker *checker, CheckResult *result) {
     Arena *arena = checker->run.arena;
     const Session *session = checker->run.session;
-    SubjectProfile *profile = &checker->run.vetter.profile;
+    SubjectProfile *profile = &checker->run.validator.profile;
     *result = list_failures(checker, NULL);
     array_each (tally, &profile->tallies) {
         const char *name = tally->relation->text->name;
         if (tally->violated == 0 || set_aside_find(session_tests_set_aside(session), name))
             continue;
-        Reading smallest;
-        TRY(tally_smallest(tally, arena, &profile->unedited.asker, &smallest));
-        const char *how = reading_describe(arena, profile->theory.reader, &smallest);
+        GroupReading smallest;
+        TRY(tally_smallest(tally, arena, &profile->unedited.memo, &smallest));
+        const char *how = reading_describe(arena, profile->environment.reader, &smallest);
         array_push(arena, &result->failures,
                    (Failure){name, how, .is_made = true, .is_relation = true});
     }
     const Suite *suite = session_suite(session);
     for (size_t probe = 0; probe < suite->probes.count; probe++) {
-        if (suite_made_duty(suite, probe) && suite_case(suite, probe) &&
+        if (suite_made_oracle(suite, probe) && suite_case(suite, probe) &&
             session_was_failing(session, probe)) {
             const char *how = suite_explain(suite, arena, probe, session_outcome(session, probe));
             array_push(arena, &result->failures, (Failure){REFERENCE_NAME, how, .is_made = true});
@@ -113,15 +113,15 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
     *result = list_failures(checker, result->patch);
     verdicts_compare(arena, session, checker->unedited, result);
     TRY(require_completion(checker, result));
-    Vetting vetting = {0};
-    if (checker->run.vetter.is_open)
-        TRY(vetter_vet(&checker->run.vetter, arena, files, false,
-                       session_baseline(session)->judgements, &vetting));
-    array_each (breach, &vetting.breaches)
-        if (!set_aside_find(session_tests_set_aside(checker->unedited), breach->duty->name))
+    Validation vetting = {0};
+    if (checker->run.validator.is_open)
+        TRY(validator_check(&checker->run.validator, arena, files, false,
+                            session_baseline(session)->judgements, &vetting));
+    array_each (violation, &vetting.violations)
+        if (!set_aside_find(session_tests_set_aside(checker->unedited), violation->oracle->name))
             array_push(arena, &result->failures,
-                       (Failure){breach->duty->name, breach->how, .is_made = true,
-                                 .is_relation = breach->duty->kind == DUTY_GROUP});
+                       (Failure){violation->oracle->name, violation->how, .is_made = true,
+                                 .is_relation = violation->oracle->kind == ORACLE_GROUP});
     TRY(tamper_check(arena, checker->run.request->config, session, checker->unedited, changes,
                      result, &trace->flipped));
     if (result->failures.count)
@@ -146,9 +146,9 @@ static Error *run_unedited(Checker *checker, bool has_patches) {
     session_set_probes(checker->unedited, checker->run.arena, (Probes){0});
     Error *error = hangs_take_baseline(session, checker->run.arena, (Sources){0}, has_patches);
     if (error)
-        return has_patches && !vetter_is_needed(session) && error->kind != ERROR_STOPPED ? NULL
-                                                                                         : error;
-    if (session_spare_lane(session) && (has_patches || vetter_is_needed(session)))
+        return has_patches && !validator_is_needed(session) && error->kind != ERROR_STOPPED ? NULL
+                                                                                            : error;
+    if (session_spare_lane(session) && (has_patches || validator_is_needed(session)))
         TRY(subject_parse(checker->run.arena, session, &checker->run.program));
     TRY(engine_run_add_checks(&checker->run));
     checker->unedited = session_fork(session, checker->run.arena);
@@ -177,30 +177,30 @@ static int by_group(const void *a, const void *b) {
     const CheckResult *left = *(CheckResult *const *)a;
     const CheckResult *right = *(CheckResult *const *)b;
     int order = ORDER(left->flags.count > 0, right->flags.count > 0);
-    order = order ? order : ORDER(left->appraisal.group, right->appraisal.group);
-    return order ? order : ORDER(left->appraisal.rank, right->appraisal.rank);
+    order = order ? order : ORDER(left->assessment.group, right->assessment.group);
+    return order ? order : ORDER(left->assessment.rank, right->assessment.rank);
 }
 
 // Every patch is shown, so those that behave alike stand together, and those that tamper last.
 static void rank_by_group(Arena *arena, CheckResults results) {
     Array(CheckResult *) ranked = {0};
     array_each (result, &results)
-        if (result->appraisal.rank)
+        if (result->assessment.rank)
             array_push(arena, &ranked, result);
     array_sort(&ranked, by_group);
     for (size_t i = 0; i < ranked.count; i++)
-        ranked.items[i]->appraisal.rank = i + 1;
+        ranked.items[i]->assessment.rank = i + 1;
 }
 
 static Error *assess_passing(Checker *checker, CheckResults *results) {
     const Session *session = checker->unedited;
-    Stats stats = {0};
+    EngineStats stats = {0};
     AssessRequest request = {checker->run.request,
                              session,
                              &checker->run.program,
                              session_flavour(checker->run.session),
                              checker->passing.count,
-                             .is_decided = vetter_is_decisive(&checker->run.vetter),
+                             .is_decided = validator_is_decisive(&checker->run.validator),
                              .is_static =
                                  checker->options->no_vetting || !checker->has_run_unedited,
                              .is_foreign = true,
@@ -209,13 +209,13 @@ static Error *assess_passing(Checker *checker, CheckResults *results) {
         TRY(parse_changed(checker));
     // The verdicts stand, however little time is left for the evidence.
     Error *stopped =
-        assess_patches(checker->run.arena, &request, &checker->passing, &(Dilemmas){0});
+        assess_patches(checker->run.arena, &request, &checker->passing, &(DistinguishingInputs){0});
     array_each (candidate, &checker->passing) {
         CheckResult *result = &results->items[candidate->serial];
-        result->appraisal = candidate->appraisal;
+        result->assessment = candidate->assessment;
         if (result->flags.count) {
-            result->appraisal.strength = STRENGTH_WEAK;
-            result->appraisal.reason = "the tests vouch less for it";
+            result->assessment.strength = STRENGTH_WEAK;
+            result->assessment.reason = "the tests vouch less for it";
         }
     }
     rank_by_group(checker->run.arena, *results);
@@ -250,7 +250,7 @@ static Error *restore_cases(Checker *checker) {
 
 // The merge base becomes the unedited project, and the working tree a patch to it.
 static Error *open_session(Checker *checker) {
-    const Request *request = checker->run.request;
+    const EngineRequest *request = checker->run.request;
     const char *root = request->config->root;
     const char *commit;
     if (checker->options->base) {
@@ -298,7 +298,7 @@ static Error *check(Checker *checker, CheckResults *results) {
     return assess_passing(checker, results);
 }
 
-Error *engine_check(Arena *arena, const Request *request, const CheckOptions *options,
+Error *engine_check(Arena *arena, const EngineRequest *request, const CheckOptions *options,
                     CheckResults *results) {
     *results = (CheckResults){0};
     if (options->base && options->patches.count)

@@ -2,7 +2,7 @@
 #include "engine/result/notes.h"
 #include "oracle/prompts.h"
 #include "os/file.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 
 static Error *probe_confinement(Arena *arena, const WorkspaceOptions *options,
                                 Confinement *confinement) {
@@ -15,7 +15,7 @@ static Error *probe_confinement(Arena *arena, const WorkspaceOptions *options,
     return NULL;
 }
 
-Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis) {
+Error *engine_detect(Arena *arena, const EngineRequest *request, Diagnosis *diagnosis) {
     Target target;
     Suite suite = {0};
     Error *problem = target_detect(arena, request->config, &target);
@@ -44,8 +44,8 @@ static Error *measure_coverage(EngineRun *run, Strings *notes) {
     return NULL;
 }
 
-static Error *start_as_fix(Arena *arena, const Request *request, Diagnosis *diagnosis) {
-    Request quiet = *request;
+static Error *start_as_fix(Arena *arena, const EngineRequest *request, Diagnosis *diagnosis) {
+    EngineRequest quiet = *request;
     quiet.listener.on_baseline = NULL;
     EngineRun run;
     Error *error = engine_run_start(arena, &quiet, &run);
@@ -63,7 +63,7 @@ static Error *start_as_fix(Arena *arena, const Request *request, Diagnosis *diag
     return error;
 }
 
-Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis) {
+Error *engine_diagnose(Arena *arena, const EngineRequest *request, Diagnosis *diagnosis) {
     TRY(engine_detect(arena, request, diagnosis));
     if (diagnosis->problem)
         return NULL;

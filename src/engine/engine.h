@@ -2,7 +2,7 @@
 // arena.
 #pragma once
 
-#include "engine/appraisal.h"
+#include "engine/assessment.h"
 #include "lang/language.h"
 #include "oracle/set_aside.h"
 #include "project/config.h"
@@ -19,7 +19,7 @@ typedef struct {
     // Only the live loop sets these.
     size_t tests_run;
     double failures_seconds, confirmed_seconds;
-} Stats;
+} EngineStats;
 
 // What the first run of the unedited project showed.
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     size_t relations;
     size_t violated; // relations, and the reference
     bool has_reference;
-    Strings hindrances; // what the box has denied; a result's notes start with these
+    Strings denial_notes; // what the box has denied; a result's notes start with these
     SetAsides set_aside;
     size_t unjudged; // those of `total` that are set aside
     Strings weaker;  // the promises of safety that this kernel weakens
@@ -49,9 +49,9 @@ typedef struct {
     const char *path;
     uint32_t line;
     const char *kind; // as in "a wrong variable"
-} Hint;
+} PatchHint;
 
-typedef Array(Hint) Hints;
+typedef Array(PatchHint) PatchHints;
 
 typedef struct {
     Str diff;
@@ -60,10 +60,10 @@ typedef struct {
     uint32_t line;
     Strings fixes, still_failing;
     ChangedFiles files;
-    double cost;         // of its edits; the lowest is the likeliest
-    bool is_confirmed;   // by every test; until then, by those that a change affects
-    Appraisal appraisal; // zeroed in a provisional patch, and in the live loop
-    Hints hints;         // empty in a provisional patch, and in the live loop
+    double cost;                // of its edits; the lowest is the likeliest
+    bool is_confirmed;          // by every test; until then, by those that a change affects
+    PatchAssessment assessment; // zeroed in a provisional patch, and in the live loop
+    PatchHints hints;           // empty in a provisional patch, and in the live loop
 } Patch;
 
 typedef Array(Patch) Patches;
@@ -135,10 +135,10 @@ typedef struct {
     void *context;
     void (*on_baseline)(void *context, const Baseline *baseline);
     // `stats` may be NULL.
-    void (*on_progress)(void *context, const char *activity, const Stats *stats);
+    void (*on_progress)(void *context, const char *activity, const EngineStats *stats);
     // The patches on offer, best first; each call replaces the last. engine_fix tells of its first
     // patch, and the live loop of each that is found, confirmed or withdrawn.
-    void (*on_patches)(void *context, const Patches *patches, const Stats *stats);
+    void (*on_patches)(void *context, const Patches *patches, const EngineStats *stats);
 
     // Only the live loop calls these.
     void (*on_selection)(void *context, const TestSelection *selection);
@@ -146,7 +146,7 @@ typedef struct {
     void (*on_failures)(void *context, const Failures *failures);
     // Once, unless the run fails or is cancelled first. Only the test map is updated after it.
     void (*on_result)(void *context, const FixResult *result);
-} Listener;
+} EngineListener;
 
 typedef struct {
     const Config *config;
@@ -154,8 +154,8 @@ typedef struct {
     size_t jobs;    // at least 1
     double started; // the clock_now from which times count
     Stop *stop;     // carries the deadline of --budget, if any
-    Listener listener;
-} Request;
+    EngineListener listener;
+} EngineRequest;
 
 typedef struct {
     size_t top;            // the most patches to return
@@ -179,7 +179,7 @@ typedef struct {
 typedef struct {
     const char *cause; // "build", "no_failure" or "edits"; NULL when none were
     const char *message;
-} Rebuilding;
+} FixRebuilding;
 
 // Why no candidate was tried.
 typedef struct {
@@ -201,21 +201,21 @@ typedef enum {
 
 struct FixResult {
     FixStatus status;
-    Baseline baseline;          // its runner is NULL when the job was stopped before that
-    Patches patches;            // best first; with FIX_PARTIAL, the best partial fix
-    Dilemmas dilemmas;          // inputs that tell the patches apart
-    SuspiciousLines suspicious; // the first few, unless it is fixed or passing
-    Strings notes;              // what the user should know, one sentence each
+    Baseline baseline; // its runner is NULL when the job was stopped before that
+    Patches patches;   // best first; with FIX_PARTIAL, the best partial fix
+    DistinguishingInputs distinguishing_inputs; // inputs that tell the patches apart
+    SuspiciousLines suspicious;                 // the first few, unless it is fixed or passing
+    Strings notes;                              // what the user should know, one sentence each
     UnsteadyTests unsteady;
     SuspiciousLines lines;                   // as LocateResult has them
     const struct RelationsResult *relations; // of the unedited project; may be NULL
     bool cut_short;                          // the budget or a cancellation ended the search
     FixOverrun overrun;                      // its cause is among the notes too
-    Stats stats;
+    EngineStats stats;
     bool is_hinted; // `hints` stand for the best patch, and neither patches nor inputs are listed
-    Hints hints;
+    PatchHints hints;
     ExtractAdvice extract;
-    Rebuilding rebuilt;
+    FixRebuilding rebuilt;
     Strings compile_errors; // beside the error that the project does not build
 
     // Only the live loop sets these. Of the baseline it sets `runner`, `noun` and `set_aside`.
@@ -231,7 +231,7 @@ const char *fix_status_word(FixStatus status);
 const char *fix_status_name(const FixResult *result);
 
 // A due Stop is no error: the result holds what was found so far.
-MUST_CHECK Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
+MUST_CHECK Error *engine_fix(Arena *arena, const EngineRequest *request, const FixOptions *options,
                              FixResult *result);
 
 // Writes a patch into the user's tree. Refuses, changing nothing, when a file has changed since.
@@ -242,7 +242,7 @@ MUST_CHECK Error *engine_add_case(Arena *arena, const Config *config, Str input,
                                   const char **name);
 // Call it after taking patches out of a result. It ranks the rest from 1, and drops what compared
 // them.
-void engine_forget_rivals(FixResult *result);
+void engine_renumber_patches(FixResult *result);
 
 typedef enum { CHECK_PASS, CHECK_FAIL, CHECK_INVALID } CheckVerdict;
 
@@ -261,8 +261,8 @@ typedef struct {
     SetAsides set_aside;
     size_t unjudged; // those of `total` that are set aside
     Strings notes;
-    Strings flags;       // how the patch tampers with the tests, one sentence each
-    Appraisal appraisal; // of one that passes
+    Strings flags;              // how the patch tampers with the tests, one sentence each
+    PatchAssessment assessment; // of one that passes
 } CheckResult;
 
 typedef Array(CheckResult) CheckResults;
@@ -279,8 +279,8 @@ typedef struct {
 
 // Judges the tree, or the tree with each patch. With ERROR_STOPPED, `results` holds those that were
 // judged.
-MUST_CHECK Error *engine_check(Arena *arena, const Request *request, const CheckOptions *options,
-                               CheckResults *results);
+MUST_CHECK Error *engine_check(Arena *arena, const EngineRequest *request,
+                               const CheckOptions *options, CheckResults *results);
 
 typedef struct {
     Baseline baseline;
@@ -288,7 +288,7 @@ typedef struct {
     Strings notes;
 } LocateResult;
 
-MUST_CHECK Error *engine_locate(Arena *arena, const Request *request, LocateResult *result);
+MUST_CHECK Error *engine_locate(Arena *arena, const EngineRequest *request, LocateResult *result);
 
 typedef struct {
     const char *runner; // NULL when nothing was detected
@@ -303,6 +303,6 @@ typedef struct {
 } Diagnosis;
 
 // Runs nothing of the project, so a problem may go unseen.
-MUST_CHECK Error *engine_detect(Arena *arena, const Request *request, Diagnosis *diagnosis);
+MUST_CHECK Error *engine_detect(Arena *arena, const EngineRequest *request, Diagnosis *diagnosis);
 // Also does all that engine_fix does before its first candidate.
-MUST_CHECK Error *engine_diagnose(Arena *arena, const Request *request, Diagnosis *diagnosis);
+MUST_CHECK Error *engine_diagnose(Arena *arena, const EngineRequest *request, Diagnosis *diagnosis);

@@ -20,7 +20,7 @@ static Error *check_choice(Arena *arena, const ChangeChoice *change) {
     return NULL;
 }
 
-static Error *find_change(Arena *arena, const Request *request, const ChangeChoice *change,
+static Error *find_change(Arena *arena, const EngineRequest *request, const ChangeChoice *change,
                           Changeset *changeset) {
     const char *root = request->config->root;
     const char *from = change->from ? change->from : "HEAD";
@@ -51,7 +51,7 @@ static Strings find_uncovered(Arena *arena, const ExplainSubject *subject,
                               const Changeset *changeset) {
     const Config *config = subject->request.configs[1];
     const Map *reached = subject->request.reached;
-    const Changed *changed = &subject->changed;
+    const ChangedStatements *changed = &subject->changed;
     ChangedFunctions functions =
         changed_functions_find(arena, changeset->changes, &subject->versions, changed);
     ComparedCode compared = {0};
@@ -70,8 +70,9 @@ static Strings find_uncovered(Arena *arena, const ExplainSubject *subject,
     return parts_not_covered(arena, &parts, &compared);
 }
 
-static Error *explain_subject(Arena *arena, const Request *request, const ExplainOptions *options,
-                              const Changeset *changeset, ExplainResult *result) {
+static Error *explain_subject(Arena *arena, const EngineRequest *request,
+                              const ExplainOptions *options, const Changeset *changeset,
+                              ExplainResult *result) {
     ExplainSubjectRequest asked = {
         request,
         options,
@@ -80,7 +81,7 @@ static Error *explain_subject(Arena *arena, const Request *request, const Explai
         *changeset,
         .notes = &result->notes,
         .reached = NEW(arena, Map)};
-    Account account = {.function = asked.configs[1]->function_name};
+    ExplainAccount account = {.function = asked.configs[1]->function_name};
     ExplainSubject subject;
     Error *error = explain_subject_open(arena, &asked, &subject);
     error = error ? error : explain_subject_account(&subject, arena, options->seconds, &account);
@@ -93,7 +94,7 @@ static Error *explain_subject(Arena *arena, const Request *request, const Explai
 }
 
 // Code that did not run outweighs code that made no difference.
-static int weight_of(const Account *account) {
+static int weight_of(const ExplainAccount *account) {
     static const int weights[] = {
         [EXPLAINED] = 4, [UNEXPLAINED] = 3, [NOT_EXERCISED] = 2, [NO_DIFFERENCE] = 1};
     return account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED
@@ -101,11 +102,11 @@ static int weight_of(const Account *account) {
                : 2 * weights[account->explanation.status] + (account->explanation.formula != NULL);
 }
 
-bool account_is_complete(const Account *account) {
+bool account_is_complete(const ExplainAccount *account) {
     return account->unreached.count == 0 && !explanation_has_misses(&account->explanation);
 }
 
-static bool has_gap(const Account *account) {
+static bool has_gap(const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     return account->unreached.count ||
            (weight_of(account) && explanation->status == NOT_EXERCISED) ||
@@ -153,9 +154,10 @@ static const Config *with_changed_program(Arena *arena, const Config *config, Fi
     return is_program && copy->programs.count == 1 ? copy : config;
 }
 
-static Error *explain_change(Arena *arena, const Request *given, const ExplainOptions *options,
-                             const Changeset *changeset, ExplainResult *result) {
-    Request *request = arena_copy(arena, given, sizeof *given);
+static Error *explain_change(Arena *arena, const EngineRequest *given,
+                             const ExplainOptions *options, const Changeset *changeset,
+                             ExplainResult *result) {
+    EngineRequest *request = arena_copy(arena, given, sizeof *given);
     if (!has_subject(given->config) && describes_inputs(given->config))
         request->config = with_changed_program(arena, given->config, changeset->changes);
     const Config *config = request->config;
@@ -180,7 +182,7 @@ static Error *explain_change(Arena *arena, const Request *given, const ExplainOp
     return NULL;
 }
 
-Error *engine_explain(Arena *arena, const Request *request, const ExplainOptions *options,
+Error *engine_explain(Arena *arena, const EngineRequest *request, const ExplainOptions *options,
                       ExplainResult *result) {
     Changeset changeset;
     TRY(find_change(arena, request, &options->change, &changeset));
@@ -193,7 +195,7 @@ Error *engine_explain(Arena *arena, const Request *request, const ExplainOptions
     return explain_change(arena, request, options, &changeset, result);
 }
 
-Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
+Error *engine_changes_when(Arena *arena, const EngineRequest *request, Sources unsaved,
                            const Patch *patch, ChangesWhen *when) {
     enum { LEARNING_SECONDS = 5, LONGEST_SECONDS = 30 };
     stop_set_deadline(request->stop, request->started + LONGEST_SECONDS);
@@ -202,7 +204,7 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     array_append(arena, &patched, patch_sources(arena, patch));
     Changeset changeset;
     TRY(changeset_between(arena, request->config->root, unsaved, patched, &changeset));
-    ExplainOptions options = {QUESTION_DEFAULTS, .oracle = ORACLE_NONE, .effort = EFFORT_QUICK,
+    ExplainOptions options = {EXPLAIN_DEFAULTS, .oracle = ORACLE_NONE, .effort = EFFORT_QUICK,
                               .seconds = LEARNING_SECONDS};
     ExplainResult result;
     *when = (ChangesWhen){0};
@@ -216,6 +218,7 @@ Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved
     return NULL;
 }
 
-const char *witness_show(Arena *arena, const Account *account, const Witness *witness) {
+const char *witness_show(Arena *arena, const ExplainAccount *account,
+                         const ExplainWitness *witness) {
     return comparison_show(arena, &account->reader, witness->input, witness->comparison);
 }

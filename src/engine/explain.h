@@ -25,7 +25,7 @@ typedef struct {
     ChangeChoice change;
     ObserveOptions observed;
     OracleChoice oracle;
-    Effort effort;
+    ExplainEffort effort;
     double min_recall, min_precision;
     size_t rounds;
     double seconds; // for learning, after the builds and the tests; 0 leaves it to the Stop
@@ -57,13 +57,13 @@ typedef struct {
     const char *oracle;    // as in "the reference"; with NULL the next two are not set
     Explanation still_failing, newly_failing;
     Str saved; // with ExplainOptions.saves and a formula, what `darn inputs` reads
-} Account;
+} ExplainAccount;
 
 typedef struct {
     ExplainStatus status;
     bool is_by_function; // no subject was given
-    Array(Account) accounts;
-    const Account *foremost; // the one that decides the status; NULL when there is none
+    Array(ExplainAccount) accounts;
+    const ExplainAccount *foremost; // the one that decides the status; NULL when there is none
     // The parts of the change that were not compared, beside those that the accounts tell of.
     Strings not_covered;
     bool has_gaps;         // there are such parts, or an account has code that did not run
@@ -71,11 +71,11 @@ typedef struct {
     Strings notes;         // what the user should know, one sentence each
     Strings flipped_tests; // with no subject: those that pass in one version only
     bool cut_short;
-    Stats stats;
+    EngineStats stats;
 } ExplainResult;
 
 // Once the versions are built, a due Stop is no error: the result holds what was found so far.
-MUST_CHECK Error *engine_explain(Arena *arena, const Request *request,
+MUST_CHECK Error *engine_explain(Arena *arena, const EngineRequest *request,
                                  const ExplainOptions *options, ExplainResult *result);
 
 typedef struct {
@@ -87,12 +87,13 @@ typedef struct {
 // With only tests, the example is that of the first changed function that has one. It opens boxes
 // of its own, takes a few seconds once the versions are built, and sets a deadline on the request's
 // Stop. Where no inputs can be made, that is no error.
-MUST_CHECK Error *engine_changes_when(Arena *arena, const Request *request, Sources unsaved,
+MUST_CHECK Error *engine_changes_when(Arena *arena, const EngineRequest *request, Sources unsaved,
                                       const Patch *patch, ChangesWhen *when);
 
 // Whether the account's condition held for every input that differed, and all its changed lines
 // ran.
-bool account_is_complete(const Account *account);
+bool account_is_complete(const ExplainAccount *account);
 
 // As in "mid(2, 1, 3): 1 → 2", or "mid(1, 2, 3): 2 in both".
-const char *witness_show(Arena *arena, const Account *account, const Witness *witness);
+const char *witness_show(Arena *arena, const ExplainAccount *account,
+                         const ExplainWitness *witness);

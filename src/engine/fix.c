@@ -6,7 +6,7 @@
 #include "engine/result/patch.h"
 #include "oracle/prompts.h"
 #include "repair/rank/rank.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 #include "repair/tuning.h"
 #include "run/diagnostics.h"
 
@@ -18,16 +18,16 @@ typedef struct {
     EngineRun run;
     const FixOptions *options;
     FixResult *result;
-    Stats besides; // the work of assessments, and of an earlier search
+    EngineStats besides; // the work of assessments, and of an earlier search
 } Fix;
 
 static void update_stats(Fix *fix, uint64_t candidates) {
-    Stats *stats = &fix->result->stats;
+    EngineStats *stats = &fix->result->stats;
     SessionWork work = session_work(fix->run.session);
-    *stats = (Stats){fix->besides.candidates + candidates,
-                     fix->besides.executions + work.executions, fix->besides.builds + work.builds,
-                     .seconds = clock_now() - fix->run.request->started,
-                     .first_patch_seconds = stats->first_patch_seconds};
+    *stats = (EngineStats){
+        fix->besides.candidates + candidates, fix->besides.executions + work.executions,
+        fix->besides.builds + work.builds, .seconds = clock_now() - fix->run.request->started,
+        .first_patch_seconds = stats->first_patch_seconds};
 }
 
 static void on_progress(void *context, uint64_t candidates) {
@@ -38,8 +38,8 @@ static void on_progress(void *context, uint64_t candidates) {
 
 static void on_first_patch(void *context, const Finding *finding) {
     Fix *fix = context;
-    const Listener *listener = &fix->run.request->listener;
-    Stats *stats = &fix->result->stats;
+    const EngineListener *listener = &fix->run.request->listener;
+    EngineStats *stats = &fix->result->stats;
     update_stats(fix, stats->candidates - fix->besides.candidates);
     stats->first_patch_seconds = stats->seconds;
     const EngineRun *run = &fix->run;
@@ -107,20 +107,20 @@ static bool has_denied_tests(const EngineRun *run) {
 }
 
 static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) {
-    Appraisal *appraisal = &patch->appraisal;
+    PatchAssessment *assessment = &patch->assessment;
     const char *lack = lack_behind(run, patch);
     if (is_partial) {
-        appraisal->strength = STRENGTH_WEAK;
-        appraisal->reason = "it mends only part of the fault";
+        assessment->strength = STRENGTH_WEAK;
+        assessment->reason = "it mends only part of the fault";
     } else if (lack) {
-        appraisal->strength = STRENGTH_WEAK;
-        appraisal->reason = format(run->arena, "it may only hide that %s is missing", lack);
+        assessment->strength = STRENGTH_WEAK;
+        assessment->reason = format(run->arena, "it may only hide that %s is missing", lack);
     } else if (mends_presumed_hang(run, patch)) {
-        appraisal->strength = STRENGTH_WEAK;
-        appraisal->reason = "what it mends may be only slow";
-    } else if (has_denied_tests(run) && appraisal->strength > STRENGTH_FAIR) {
-        appraisal->strength = STRENGTH_FAIR;
-        appraisal->reason = "what was set aside has not judged it";
+        assessment->strength = STRENGTH_WEAK;
+        assessment->reason = "what it mends may be only slow";
+    } else if (has_denied_tests(run) && assessment->strength > STRENGTH_FAIR) {
+        assessment->strength = STRENGTH_FAIR;
+        assessment->reason = "what was set aside has not judged it";
     }
 }
 
@@ -143,25 +143,26 @@ static Error *choose_patches(Fix *fix, const SearchResult *found) {
                              &run->program,
                              found->spectrum ? found->spectrum->flavour : 0,
                              options->top,
-                             .is_decided = vetter_is_decisive(&run->vetter),
+                             .is_decided = validator_is_decisive(&run->validator),
                              .is_static = options->no_vetting || options->takes_first ||
                                           stop_is_due(run->request->stop),
                              .stats = &fix->besides};
     if (candidates.count)
         engine_tell_progress(&run->request->listener, "vetting the patches", &result->stats);
     session_rest(run->session);
-    Error *error = assess_patches(run->arena, &request, &candidates, &result->dilemmas);
+    Error *error =
+        assess_patches(run->arena, &request, &candidates, &result->distinguishing_inputs);
     array_each (candidate, &candidates) {
         Patch patch = patches[candidate->serial];
-        patch.appraisal = candidate->appraisal;
+        patch.assessment = candidate->assessment;
         limit_strength(run, is_partial, &patch);
         if (candidate->is_dropped && options->only_hints)
             continue;
         if (candidate->is_dropped)
             array_push(run->arena, &result->notes,
                        format(run->arena, "A patch (%s) was dropped: it %s.", patch.summary,
-                              patch.appraisal.doubt));
-        else if (patch.appraisal.rank == patch.appraisal.group &&
+                              patch.assessment.doubt));
+        else if (patch.assessment.rank == patch.assessment.group &&
                  result->patches.count < options->top)
             array_push(run->arena, &result->patches, patch);
     }
@@ -206,22 +207,22 @@ static Error *run_search(Fix *fix, SearchResult *found) {
     const FixOptions *options = fix->options;
     if (options->search_seconds > 0)
         stop_set_deadline(fix->run.request->stop, clock_now() + options->search_seconds);
-    Ground ground = engine_run_ground(&fix->run);
-    ground.is_plain = options->plain;
-    ground.shares = !options->no_sharing;
+    SearchContext context = engine_run_search_context(&fix->run);
+    context.is_plain = options->plain;
+    context.shares = !options->no_sharing;
     // Each more patch costs a run of all tests, but of a subject's cases only some milliseconds.
     bool has_tests = session_runner(fix->run.session)->runs_tests;
     size_t pool =
-        has_tests || options->no_vetting ? options->top : MAX(options->top, VETTED_PATCHES);
+        has_tests || options->no_vetting ? options->top : MAX(options->top, VALIDATED_PATCHES);
     SearchOptions search = {options->takes_first ? 1 : pool,
                             fix,
                             on_progress,
                             on_first_patch,
-                            &fix->run.vetter,
+                            &fix->run.validator,
                             options->takes_first,
                             options->most_edits,
                             .stop = fix->run.request->stop};
-    Error *error = search_run(&ground, &search, found);
+    Error *error = search_run(&context, &search, found);
     Error *stopped = choose_patches(fix, found);
     update_stats(fix, found->candidates);
     conclude(fix, found);
@@ -244,11 +245,11 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
     FixResult *result = first->result;
     Config whole = *first->run.request->config;
     whole.test_patterns = (Strings){0};
-    Request request = *first->run.request;
+    EngineRequest request = *first->run.request;
     request.config = &whole;
     request.listener.on_baseline = NULL;
     Fix fix = {.options = first->options, .result = result, .besides = result->stats};
-    result->dilemmas = (Dilemmas){0};
+    result->distinguishing_inputs = (DistinguishingInputs){0};
     result->patches.capacity = 0;
     array_push(arena, &result->notes,
                format(arena, "%s joined the search, which then went on.", broken.items[0]));
@@ -266,13 +267,13 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
 
 // With --test, no patch is shown that breaks another test.
 static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
-    const Request *request = fix->run.request;
+    const EngineRequest *request = fix->run.request;
     Strings broken = {0};
     // That limit is for the search, not for running the tests.
     if (fix->options->search_seconds > 0)
         stop_set_deadline(request->stop, INFINITY);
     Error *error = whole_suite_check(arena, request, fix->result, &broken);
-    engine_forget_rivals(fix->result);
+    engine_renumber_patches(fix->result);
     return error || fix->result->patches.count ? error : search_with_all_tests(arena, fix, broken);
 }
 
@@ -281,9 +282,9 @@ static Error *keep_only_hints(Fix *fix, Strings notes_of_search, Error *error) {
     FixResult *result = fix->result;
     const EngineRun *run = &fix->run;
     result->is_hinted = true;
-    result->hints = result->patches.count ? result->patches.items[0].hints : (Hints){0};
+    result->hints = result->patches.count ? result->patches.items[0].hints : (PatchHints){0};
     result->patches.count = 0;
-    result->dilemmas = (Dilemmas){0};
+    result->distinguishing_inputs = (DistinguishingInputs){0};
     result->notes = notes_of_search;
     if (error && result->baseline.runner)
         error->message = error_headline(run->arena, error);
@@ -304,17 +305,17 @@ static void record_first_run(const EngineRun *run, FixResult *result) {
     }
 }
 
-Error *engine_fix(Arena *arena, const Request *request, const FixOptions *options,
+Error *engine_fix(Arena *arena, const EngineRequest *request, const FixOptions *options,
                   FixResult *result) {
     *result = (FixResult){FIX_UNFIXED, .stats.first_patch_seconds = -1};
     Fix fix = {.options = options, .result = result};
     Error *error = engine_run_start(arena, request, &fix.run);
     record_first_run(&fix.run, result);
     if (!error && options->is_illustrated && request->config->relations.count &&
-        fix.run.vetter.is_open) {
+        fix.run.validator.is_open) {
         RelationsResult *relations = NEW(arena, RelationsResult);
         error = error_copy(
-            arena, engine_score_relations(arena, &fix.run.vetter.profile, false, relations));
+            arena, engine_score_relations(arena, &fix.run.validator.profile, false, relations));
         result->relations = error ? NULL : relations;
     }
     if (!error && result->baseline.failing.count == 0)

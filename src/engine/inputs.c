@@ -35,7 +35,7 @@ static Error *open_domain(Arena *arena, const Config *config, Domain *domain) {
     return domain_open(arena, config, units, seen, domain);
 }
 
-static Error *open_configured(Arena *arena, const Config *config, Sieve *sieve) {
+static Error *open_configured(Arena *arena, const Config *config, InputFilter *filter) {
     Domain *domain = NEW(arena, Domain);
     TRY(open_domain(arena, config, domain));
     if (!domain_can_generate(domain))
@@ -43,12 +43,12 @@ static Error *open_configured(Arena *arena, const Config *config, Sieve *sieve) 
                          "give --explanation FILE or --grammar FILE, or describe them under "
                          "`inputs:` in darn.yml",
                          "nothing is known of the inputs");
-    sieve->saved = (Saved){.grammar = domain_grammar(arena, domain),
-                           .is_arguments = domain->is_arguments,
-                           .examples = inputs_texts(arena, domain->examples)};
-    sieve->domain = domain->fields.count && !domain->grammar ? domain : NULL;
+    filter->saved = (Saved){.grammar = domain_grammar(arena, domain),
+                            .is_arguments = domain->is_arguments,
+                            .examples = inputs_texts(arena, domain->examples)};
+    filter->domain = domain->fields.count && !domain->grammar ? domain : NULL;
     if (!domain->grammar)
-        array_push(arena, &sieve->notes,
+        array_push(arena, &filter->notes,
                    format(arena, "the grammar is %s", domain_grammar_origin(arena, domain)));
     return NULL;
 }
@@ -82,27 +82,29 @@ static Error *load_config(Arena *arena, const Config *here, const Saved *saved, 
 
 // Makes the two versions that the saved explanation was learned from ready to run again. The
 // project is the request's, if it has the subject's file, and else the saved one.
-static Error *open_versions(Arena *arena, Sieve *sieve) {
-    const Saved *saved = &sieve->saved;
+static Error *open_versions(Arena *arena, InputFilter *filter) {
+    const Saved *saved = &filter->saved;
     Config *config = NEW(arena, Config);
-    TRY(load_config(arena, sieve->request->config, saved, config));
-    ExplainSubjectRequest request = {
-        sieve->request, NEW(arena, ExplainOptions), {config, config}, .notes = NEW(arena, Strings)};
+    TRY(load_config(arena, filter->request->config, saved, config));
+    ExplainSubjectRequest request = {filter->request,
+                                     NEW(arena, ExplainOptions),
+                                     {config, config},
+                                     .notes = NEW(arena, Strings)};
     Domain form = {.is_arguments = saved->is_arguments};
     array_each (example, &saved->examples)
         array_push(arena, &request.seen, domain_read(&form, arena, *example));
     TRY(changeset_between(arena, config->root, saved->subject.old, saved->subject.new,
                           &request.changeset));
-    sieve->versions = NEW(arena, ExplainSubject);
-    return explain_subject_open(arena, &request, sieve->versions);
+    filter->versions = NEW(arena, ExplainSubject);
+    return explain_subject_open(arena, &request, filter->versions);
 }
 
 // The approximation stands in when the subject cannot be run.
-static Error *open_subject(Arena *arena, const char *name, Sieve *sieve) {
-    const Saved *saved = &sieve->saved;
-    Error *error = open_versions(arena, sieve);
+static Error *open_subject(Arena *arena, const char *name, InputFilter *filter) {
+    const Saved *saved = &filter->saved;
+    Error *error = open_versions(arena, filter);
     if (!error) {
-        sieve->subject = &sieve->versions->contrast;
+        filter->subject = &filter->versions->comparator;
         return NULL;
     }
     if (error->kind == ERROR_STOPPED)
@@ -111,126 +113,128 @@ static Error *open_subject(Arena *arena, const char *name, Sieve *sieve) {
         format(arena, "%s needs its subject, which cannot be run: %s", name, error->message);
     if (!saved->approximation)
         return error_new(arena, error->kind, "name the project's folder with -C DIR", "%s", cause);
-    sieve->formula = saved->approximation;
-    array_push(arena, &sieve->notes, cause);
-    array_push(arena, &sieve->notes,
+    filter->formula = saved->approximation;
+    array_push(arena, &filter->notes, cause);
+    array_push(arena, &filter->notes,
                format(arena, "using the nearest condition on the input alone: %s",
-                      formula_english(arena, sieve->formula)));
+                      formula_english(arena, filter->formula)));
     return NULL;
 }
 
-static Error *open_saved(Arena *arena, const SieveRequest *what, Sieve *sieve) {
-    const Request *request = sieve->request;
+static Error *open_saved(Arena *arena, const InputFilterRequest *what, InputFilter *filter) {
+    const EngineRequest *request = filter->request;
     const char *name = what->explanation;
     const Grammar *grammar = NULL;
     if (what->replaces_grammar)
         TRY(grammar_load(arena, request->config->grammar, &grammar));
     Str bytes;
-    Saved *saved = &sieve->saved;
+    Saved *saved = &filter->saved;
     TRY(file_read(arena, name, LARGEST_FILE, &bytes));
     TRY(saved_read(arena, name, bytes, grammar, saved));
-    sieve->domain = saved->formula ? formula_domain(saved->formula) : NULL;
+    filter->domain = saved->formula ? formula_domain(saved->formula) : NULL;
     if (what->only_grammar || what->constraint)
         return NULL;
     if (saved->is_edited)
         return constraint_open(arena, format(arena, "%s: `isla`", name), str_of(saved->isla),
-                               saved->grammar, request->stop, &sieve->constraint);
+                               saved->grammar, request->stop, &filter->constraint);
     if (!saved->formula)
         return error_new(arena, ERROR_INPUT,
                          "give one with --constraint FILE; `darn inputs grammar` prints the rules",
                          "%s holds a grammar but no condition", name);
-    sieve->formula = saved->formula;
-    return formula_needs_subject(sieve->formula) ? open_subject(arena, name, sieve) : NULL;
+    filter->formula = saved->formula;
+    return formula_needs_subject(filter->formula) ? open_subject(arena, name, filter) : NULL;
 }
 
-Error *sieve_open(Arena *arena, const Request *request, const SieveRequest *what, Sieve *sieve) {
-    *sieve = (Sieve){request};
-    TRY(what->explanation ? open_saved(arena, what, sieve)
-                          : open_configured(arena, request->config, sieve));
-    const Grammar *grammar = sieve->saved.grammar;
+Error *input_filter_open(Arena *arena, const EngineRequest *request, const InputFilterRequest *what,
+                         InputFilter *filter) {
+    *filter = (InputFilter){request};
+    TRY(what->explanation ? open_saved(arena, what, filter)
+                          : open_configured(arena, request->config, filter));
+    const Grammar *grammar = filter->saved.grammar;
     if (grammar->note)
-        array_push(arena, &sieve->notes, grammar->note);
+        array_push(arena, &filter->notes, grammar->note);
     if (!what->constraint)
         return NULL;
     Str bytes;
     TRY(file_read(arena, what->constraint, LARGEST_FILE, &bytes));
     return constraint_open(arena, what->constraint, bytes, grammar, request->stop,
-                           &sieve->constraint);
+                           &filter->constraint);
 }
 
-void sieve_close(Sieve *sieve) {
-    constraint_close(sieve->constraint);
-    if (sieve->versions)
-        explain_subject_close(sieve->versions, &(Stats){0});
+void input_filter_close(InputFilter *filter) {
+    constraint_close(filter->constraint);
+    if (filter->versions)
+        explain_subject_close(filter->versions, &(EngineStats){0});
 }
 
 typedef struct {
-    const Sieve *sieve;
+    const InputFilter *filter;
     bool wanted;
 } FormulaGoal;
 
-static Error *formula_distance(void *context, Arena *arena, const Tree *tree, double *distance) {
+static Error *formula_distance(void *context, Arena *arena, const GrammarTree *tree,
+                               double *distance) {
     const FormulaGoal *goal = context;
     bool holds = false;
-    TRY(formula_holds(goal->sieve->formula, arena, tree, goal->sieve->subject, &holds));
+    TRY(formula_holds(goal->filter->formula, arena, tree, goal->filter->subject, &holds));
     *distance = holds != goal->wanted;
     return NULL;
 }
 
-static Error *formula_improve(void *context, Arena *arena, Random *random, const Tree *tree,
+static Error *formula_improve(void *context, Arena *arena, Random *random, const GrammarTree *tree,
                               Str *text) {
     const FormulaGoal *goal = context;
     bool is_found;
     *text = tree->text;
-    return formula_steer(goal->sieve->formula, arena, random, goal->sieve->subject, goal->wanted,
-                         text, &is_found);
+    return formula_mutate_until(goal->filter->formula, arena, random, goal->filter->subject,
+                                goal->wanted, text, &is_found);
 }
 
-Error *sieve_generate(const Sieve *sieve, Arena *arena, size_t count, bool wanted,
-                      Solutions *solutions) {
-    const Request *request = sieve->request;
+Error *input_filter_generate(const InputFilter *filter, Arena *arena, size_t count, bool wanted,
+                             SolveResult *solutions) {
+    const EngineRequest *request = filter->request;
     bool has_budget = isfinite(stop_seconds_left(request->stop));
-    Problem problem = {.grammar = sieve->saved.grammar,
-                       .domain = sieve->domain,
-                       .count = count,
-                       .seed = request->seed,
-                       .hints = sieve->saved.examples,
-                       .stop = request->stop,
-                       .patience = has_budget ? 0 : patience_seconds};
-    FormulaGoal goal = {sieve, wanted};
-    if (sieve->constraint)
-        problem.goal = constraint_goal(sieve->constraint, arena, wanted);
-    else if (sieve->formula)
-        problem.goal = (Goal){&goal, formula_distance, formula_improve};
+    SolveProblem problem = {.grammar = filter->saved.grammar,
+                            .domain = filter->domain,
+                            .count = count,
+                            .seed = request->seed,
+                            .hints = filter->saved.examples,
+                            .stop = request->stop,
+                            .patience = has_budget ? 0 : patience_seconds};
+    FormulaGoal goal = {filter, wanted};
+    if (filter->constraint)
+        problem.goal = constraint_goal(filter->constraint, arena, wanted);
+    else if (filter->formula)
+        problem.goal = (SolveGoal){&goal, formula_distance, formula_improve};
     else if (!wanted)
         return error_new(arena, ERROR_INPUT, "give --constraint FILE or --explanation FILE",
                          "there is no condition to negate");
     return solve(arena, &problem, solutions);
 }
 
-Error *sieve_match(const Sieve *sieve, Arena *arena, const char *what, const Value *input,
-                   Match *match) {
+Error *input_filter_match(const InputFilter *filter, Arena *arena, const char *what,
+                          const Value *input, InputMatch *match) {
     *match = MATCH_INVALID;
     bool is_text = input->kind == VALUE_TEXT;
-    if (input->kind != VALUE_LIST && (!is_text || sieve->saved.is_arguments))
-        return error_new(arena, ERROR_INPUT,
-                         sieve->saved.is_arguments ? "write a function's arguments as in [2, \"a\"]"
-                                                   : "write a text in quotes, as in \"2 1 3\"",
-                         "%s is not a JSON %s", what,
-                         sieve->saved.is_arguments ? "array" : "string");
-    const Grammar *grammar = sieve->saved.grammar;
+    if (input->kind != VALUE_LIST && (!is_text || filter->saved.is_arguments))
+        return error_new(
+            arena, ERROR_INPUT,
+            filter->saved.is_arguments ? "write a function's arguments as in [2, \"a\"]"
+                                       : "write a text in quotes, as in \"2 1 3\"",
+            "%s is not a JSON %s", what, filter->saved.is_arguments ? "array" : "string");
+    const Grammar *grammar = filter->saved.grammar;
     Str text = is_text ? input->text : value_encode(arena, input);
-    Parse parse = grammar_parse_as(grammar, arena, grammar->start, text);
+    GrammarParse parse = grammar_parse_as(grammar, arena, grammar->start, text);
     if (parse.refusal)
         return grammar_require(grammar, arena, what, text, &parse.tree);
-    if (!parse.tree || (sieve->domain && !domain_admits(sieve->domain, arena,
-                                                        domain_read(sieve->domain, arena, text))))
+    if (!parse.tree || (filter->domain && !domain_admits(filter->domain, arena,
+                                                         domain_read(filter->domain, arena, text))))
         return NULL;
     bool holds = true;
-    if (sieve->constraint)
-        TRY(constraint_holds(sieve->constraint, arena, parse.tree, &holds));
-    else if (sieve->formula)
-        TRY(formula_holds(sieve->formula, arena, parse.tree, sieve->subject, &holds));
+    if (filter->constraint)
+        TRY(constraint_holds(filter->constraint, arena, parse.tree, &holds));
+    else if (filter->formula)
+        TRY(formula_holds(filter->formula, arena, parse.tree, filter->subject, &holds));
     *match = holds ? MATCH_TRUE : MATCH_FALSE;
     return NULL;
 }

@@ -49,7 +49,7 @@ typedef enum {
 typedef struct {
     LiveGoal goal;
     Stop *stop; // this run's own; cancel it from any thread
-    Listener listener;
+    EngineListener listener;
 } LiveRequest;
 
 // Runs the loop once, on the texts as they are at the call. Only one run at a time; it may be on
@@ -71,5 +71,5 @@ Sources live_unsaved(const Live *live);
 // Sets the result's `selection` to the tests that the change since a revision can affect, and the
 // `noun` of its baseline. It runs every test of the working tree, to learn what each reaches.
 // `flags` are those of the request's configuration.
-MUST_CHECK Error *engine_affected(Arena *arena, const Request *request, const Flags *flags,
+MUST_CHECK Error *engine_affected(Arena *arena, const EngineRequest *request, const Flags *flags,
                                   const char *since, FixResult *result);

@@ -22,7 +22,7 @@ static Error *locate(EngineRun *run, LocateResult *result) {
     return NULL;
 }
 
-Error *engine_locate(Arena *arena, const Request *request, LocateResult *result) {
+Error *engine_locate(Arena *arena, const EngineRequest *request, LocateResult *result) {
     *result = (LocateResult){0};
     EngineRun run;
     Error *error = engine_run_start(arena, request, &run);

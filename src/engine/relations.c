@@ -13,18 +13,18 @@ static const char *yaml_of(Arena *arena, const RelationText *text) {
     return buffer_str(&yaml).data;
 }
 
-static Error *score(Arena *arena, SubjectProfile *profile, const Tally *tally,
+static Error *score(Arena *arena, SubjectProfile *profile, const RelationTally *tally,
                     RelationScores *scores) {
     const RelationText *text = tally->relation->text;
     RelationScore score = {text->name,         tally->entries.count, tally->violated,
                            tally->unmet,       tally->outside,       tally->rejected,
                            tally_score(tally), tally->paths_union,   tally->paths_shared};
-    score.excuse = score.groups ? NULL : tally_excuse(arena, tally);
+    score.excuse = score.groups ? NULL : tally_why_empty(arena, tally);
     score.yaml = tally->relation->is_guess ? yaml_of(arena, text) : NULL;
-    Reading smallest = {0};
+    GroupReading smallest = {0};
     if (tally->violated) {
-        TRY(tally_smallest(tally, arena, &profile->unedited.asker, &smallest));
-        score.violation = reading_describe(arena, profile->theory.reader, &smallest);
+        TRY(tally_smallest(tally, arena, &profile->unedited.memo, &smallest));
+        score.violation = reading_describe(arena, profile->environment.reader, &smallest);
     }
     array_each (member, &smallest.members)
         array_push(arena, &score.smallest,
@@ -33,7 +33,7 @@ static Error *score(Arena *arena, SubjectProfile *profile, const Tally *tally,
     return NULL;
 }
 
-static Strings names_in_order(Arena *arena, Tallies tallies, RelationOrder order) {
+static Strings names_in_order(Arena *arena, RelationTallies tallies, RelationOrder order) {
     Strings names = {0};
     Indexes ranked = tallies_order(arena, tallies, order);
     array_each (index, &ranked)
@@ -43,13 +43,13 @@ static Strings names_in_order(Arena *arena, Tallies tallies, RelationOrder order
 
 Error *engine_score_relations(Arena *arena, SubjectProfile *profile, bool suggests,
                               RelationsResult *result) {
-    Tallies tallies = suggests ? (Tallies){0} : profile->tallies;
+    RelationTallies tallies = suggests ? (RelationTallies){0} : profile->tallies;
     if (suggests && !domain_can_generate(&profile->corpus.domain))
         return error_new(arena, ERROR_INPUT,
                          "describe them under `inputs:` in darn.yml, or give one with --example",
                          "nothing is known of the subject's inputs");
     if (suggests)
-        TRY(guess_relations(arena, &profile->theory, &profile->unedited.asker,
+        TRY(guess_relations(arena, &profile->environment, &profile->unedited.memo,
                             profile->corpus.inputs, &tallies));
     array_each (tally, &tallies)
         TRY(score(arena, profile, tally, &result->relations));
@@ -71,7 +71,7 @@ static Error *score_all(EngineRun *run, SubjectProfile *profile, bool suggests,
     return engine_score_relations(arena, profile, suggests, result);
 }
 
-Error *engine_relations(Arena *arena, const Request *request, bool suggests,
+Error *engine_relations(Arena *arena, const EngineRequest *request, bool suggests,
                         RelationsResult *result) {
     *result = (RelationsResult){0};
     Config config = *request->config;

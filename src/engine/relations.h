@@ -32,5 +32,5 @@ typedef struct RelationsResult {
 } RelationsResult;
 
 // With `suggests`, the relations are not the configured ones but the patterns that mostly hold.
-MUST_CHECK Error *engine_relations(Arena *arena, const Request *request, bool suggests,
+MUST_CHECK Error *engine_relations(Arena *arena, const EngineRequest *request, bool suggests,
                                    RelationsResult *result);

@@ -2,11 +2,11 @@
 
 #include "engine/result/notes.h"
 #include "engine/result/patch.h"
-#include "oracle/hindrance.h"
-#include "oracle/load_failures.h"
+#include "oracle/session/denied.h"
+#include "oracle/session/load_failures.h"
 #include "os/thread.h"
-#include "repair/hangs.h"
-#include "repair/search.h"
+#include "repair/localise/hangs.h"
+#include "repair/search/search.h"
 #include "run/advice.h"
 #include "run/mixed.h"
 
@@ -22,7 +22,7 @@ static void open_task(void *context, size_t task, size_t lane) {
     EngineRun *run = opening->run;
     if (task == 1 && opening->parsed->runner->compilations_of &&
         (opening->errors[0] ||
-         (session_count_failing(run->session) == 0 && !vetter_is_needed(run->session))))
+         (session_count_failing(run->session) == 0 && !validator_is_needed(run->session))))
         return;
     opening->errors[task] =
         task == 0
@@ -65,24 +65,25 @@ static void hide_other_failures(EngineRun *run, Strings targets) {
             session_set_aside(session, probe);
 }
 
-Error *engine_run_open(Arena *arena, const Request *request, SessionOptions options,
+Error *engine_run_open(Arena *arena, const EngineRequest *request, SessionOptions options,
                        EngineRun *run) {
     *run = (EngineRun){request, arena};
     return engine_session_open(arena, request, options, &run->session);
 }
 
 Error *engine_run_add_checks(EngineRun *run) {
-    blame_listen(run->session);
-    TRY(vetter_open(run->arena, run->session, &run->program, &run->vetter));
-    hindrance_sift_duties(run->session, run->arena);
+    denied_start_recording(run->session);
+    TRY(validator_open(run->arena, run->session, &run->program, &run->validator));
+    denied_set_aside_generated(run->session, run->arena);
     return NULL;
 }
 
-Error *engine_run_start(Arena *arena, const Request *request, EngineRun *run) {
+Error *engine_run_start(Arena *arena, const EngineRequest *request, EngineRun *run) {
     return engine_run_start_for(arena, request, (Strings){0}, run);
 }
 
-Error *engine_run_start_for(Arena *arena, const Request *request, Strings targets, EngineRun *run) {
+Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings targets,
+                            EngineRun *run) {
     TRY(engine_run_open(arena, request,
                         (SessionOptions){.lanes = request->jobs, .joins_tests = true}, run));
     run->program_arena = arena_new();
@@ -106,15 +107,15 @@ Error *engine_run_start_for(Arena *arena, const Request *request, Strings target
         baseline.unjudged += session_verdict(session, probe) == VERDICT_FLAKY;
     size_t failing = session_count_failing(session);
     TRY(engine_run_add_checks(run));
-    baseline.hindrances = session_hindrances(session);
+    baseline.denial_notes = session_denial_notes(session);
     baseline.set_aside = session_tests_set_aside(session);
-    strings_append(arena, &run->notes, baseline.hindrances);
+    strings_append(arena, &run->notes, baseline.denial_notes);
     strings_append(arena, &run->notes, session_notes(session, arena));
     if (targets.count == 0)
         hide_unexpected_passes(run);
     TRY(prerequisites_check(run));
     baseline.failing = failing_names(arena, session, session_baseline(session)->judgements, true);
-    baseline.relations = vetter_count_relations(&run->vetter, arena, &run->notes);
+    baseline.relations = validator_count_relations(&run->validator, arena, &run->notes);
     baseline.violated = baseline.failing.count - failing;
     baseline.has_reference = request->config->reference;
     run->baseline = baseline;
@@ -126,7 +127,7 @@ Error *engine_run_start_for(Arena *arena, const Request *request, Strings target
 }
 
 void engine_run_close(EngineRun *run) {
-    vetter_close(&run->vetter);
+    validator_close(&run->validator);
     session_close(run->session);
     program_close(&run->program);
     arena_free(run->program_arena);
@@ -147,18 +148,18 @@ Baseline engine_run_baseline(const EngineRun *run) {
     return baseline;
 }
 
-Ground engine_run_ground(EngineRun *run) {
-    return (Ground){run->session,   &run->program, run->arena,
-                    &run->excluded, &run->unbuilt, .shares = true};
+SearchContext engine_run_search_context(EngineRun *run) {
+    return (SearchContext){run->session,   &run->program, run->arena,
+                           &run->excluded, &run->unbuilt, .shares = true};
 }
 
 Error *engine_run_measure(EngineRun *run, bool measures_all, const Spectrum **spectrum) {
-    Ground ground = engine_run_ground(run);
-    ground.measures_all = measures_all;
-    Base *root = search_root(&ground);
+    SearchContext context = engine_run_search_context(run);
+    context.measures_all = measures_all;
+    SearchBase *root = search_root(&context);
     Round round;
-    Error *error = error_copy(run->arena, round_survey(&ground, root, &round));
-    round_close(&ground, &round);
+    Error *error = error_copy(run->arena, round_measure(&context, root, &round));
+    round_close(&context, &round);
     *spectrum = root->spectrum;
     return error;
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "engine/session.h"
-#include "repair/findings.h"
-#include "repair/round.h"
+#include "repair/search/findings.h"
+#include "repair/search/round.h"
 
 // It must not move once it is open.
 typedef struct {
-    const Request *request;
+    const EngineRequest *request;
     Arena *arena; // the caller's
     Session *session;
     Program program; // empty until it is parsed
-    Vetter vetter;
+    Validator validator;
 
     // engine_run_start sets these.
     Baseline baseline;
@@ -20,19 +20,19 @@ typedef struct {
     Map lacking;            // by a failing test's name, what it misses, as in "the program git"
     Arena *program_arena;   // parsing runs on a thread of its own
 
-    // Switched builds set these; see Ground.
+    // Switched builds set these; see SearchContext.
     Exclusions excluded;
     const char *unbuilt;
 } EngineRun;
 
 // Opens the run's session as engine_session_open does. Close the run even when this fails.
-MUST_CHECK Error *engine_run_open(Arena *arena, const Request *request, SessionOptions options,
-                                  EngineRun *run);
+MUST_CHECK Error *engine_run_open(Arena *arena, const EngineRequest *request,
+                                  SessionOptions options, EngineRun *run);
 // Opens a run for a search: it parses the project, takes the baseline and tells the listener. Close
 // the run even when this fails.
-MUST_CHECK Error *engine_run_start(Arena *arena, const Request *request, EngineRun *run);
+MUST_CHECK Error *engine_run_start(Arena *arena, const EngineRequest *request, EngineRun *run);
 // As engine_run_start, but of the failing tests only those named in `targets` count.
-MUST_CHECK Error *engine_run_start_for(Arena *arena, const Request *request, Strings targets,
+MUST_CHECK Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings targets,
                                        EngineRun *run);
 // Takes a zeroed one.
 void engine_run_close(EngineRun *run);
@@ -42,7 +42,7 @@ void engine_run_close(EngineRun *run);
 MUST_CHECK Error *engine_run_add_checks(EngineRun *run);
 // The baseline, without the failures that have since proved to be only slow.
 Baseline engine_run_baseline(const EngineRun *run);
-Ground engine_run_ground(EngineRun *run);
+SearchContext engine_run_search_context(EngineRun *run);
 // Takes the search's first step alone, which measures what each probe reaches. With `measures_all`
 // it measures every test, even in a large suite. The spectrum lives in the run's arena.
 MUST_CHECK Error *engine_run_measure(EngineRun *run, bool measures_all, const Spectrum **spectrum);

@@ -2,7 +2,7 @@
 
 enum { NAMES_SHOWN = 3 };
 
-Error *engine_session_open(Arena *arena, const Request *request, SessionOptions options,
+Error *engine_session_open(Arena *arena, const EngineRequest *request, SessionOptions options,
                            Session **session) {
     options.config = options.config ? options.config : request->config;
     options.seed = request->seed;
@@ -10,14 +10,15 @@ Error *engine_session_open(Arena *arena, const Request *request, SessionOptions 
     return session_open(arena, &options, session);
 }
 
-void engine_session_close(Session *session, Stats *stats) {
+void engine_session_close(Session *session, EngineStats *stats) {
     SessionWork work = session_work(session);
     stats->executions += work.executions;
     stats->builds += work.builds;
     session_close(session);
 }
 
-void engine_tell_progress(const Listener *listener, const char *activity, const Stats *stats) {
+void engine_tell_progress(const EngineListener *listener, const char *activity,
+                          const EngineStats *stats) {
     if (listener->on_progress)
         listener->on_progress(listener->context, activity, stats);
 }

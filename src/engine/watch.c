@@ -17,7 +17,7 @@ static const double settle_seconds = 0.03; // an editor saves a file in several 
 typedef struct {
     const WatchRequest *request;
     Live *live;
-    Watch watch;
+    FolderWatch watch;
     Arena *snapshot_arena;
     Snapshot snapshot;
     Stop *turn;
@@ -64,7 +64,8 @@ static void describe(const Watching *watching, Arena *arena, const Patch *patch)
     const WatchRequest *watch = watching->request;
     size_t jobs = live_jobs(watch->options.jobs);
     Config config;
-    Request request = {&config, watch->options.seed, jobs, clock_now(), .stop = watching->turn};
+    EngineRequest request = {&config, watch->options.seed, jobs, clock_now(),
+                             .stop = watching->turn};
     ChangesWhen when;
     if (!config_load(arena, watch->options.flags, &config) &&
         !engine_changes_when(arena, &request, (Sources){0}, patch, &when) &&

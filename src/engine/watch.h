@@ -8,7 +8,7 @@ typedef struct {
     const Config *config; // as it is at the start
     LiveOptions options;
     Stop *stop;
-    Listener listener;
+    EngineListener listener;
     // Unless it is NULL: what the best fix changes, once that is known.
     void (*on_description)(void *context, const ChangesWhen *when);
     // After each run, with the listener's context. `error` may be NULL.

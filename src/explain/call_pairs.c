@@ -17,7 +17,7 @@ typedef struct {
     Arena *arena;
     const Node *const *nodes;
     bool is_written[MOST_ARGUMENTS]; // some call writes to that argument, so it may hold garbage
-    CallTally tally;
+    CallPairs tally;
 } Matcher;
 
 // The counterparts in another run of a list of calls.
@@ -178,8 +178,8 @@ static void count_pair(Matcher *matcher, const Call *old, const Call *new, Compa
                    call_arguments_shown(arena, matcher->nodes[1], new));
     comparison.remark = call_receiver_shown(arena, matcher->nodes[1], new);
     array_push(arena, &matcher->tally.differences,
-               (Witness){call_arguments_shown(arena, matcher->nodes[1], new),
-                         arena_copy(arena, &comparison, sizeof comparison)});
+               (ExplainWitness){call_arguments_shown(arena, matcher->nodes[1], new),
+                                arena_copy(arena, &comparison, sizeof comparison)});
 }
 
 static size_t count_unpaired(const Matcher *matcher, CallList calls, const Call **paired,
@@ -193,8 +193,8 @@ static size_t count_unpaired(const Matcher *matcher, CallList calls, const Call 
 }
 
 static int shortest_first(const void *a, const void *b) {
-    const Witness *left = a;
-    const Witness *right = b;
+    const ExplainWitness *left = a;
+    const ExplainWitness *right = b;
     if (left->input.text.size != right->input.text.size)
         return ORDER(left->input.text.size, right->input.text.size);
     int order = memcmp(left->input.text.data, right->input.text.data, left->input.text.size);
@@ -202,7 +202,7 @@ static int shortest_first(const void *a, const void *b) {
                  : strcmp(left->comparison->new.shown.data, right->comparison->new.shown.data);
 }
 
-CallTally calls_compare(Arena *arena, size_t function, const Node *const nodes[2], Calls old,
+CallPairs calls_compare(Arena *arena, size_t function, const Node *const nodes[2], Calls old,
                         Calls again, Calls new) {
     Matcher matcher = {arena, nodes};
     CallList firsts = calls_of(&matcher, old, function);

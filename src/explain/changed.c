@@ -2,7 +2,7 @@
 // the two rows of statements are aligned as the lines of a diff are.
 #include "explain/changed.h"
 
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "text/align.h"
 
 #include <string.h>
@@ -13,7 +13,7 @@ typedef struct {
     Arena *arena;
     Map chosen; // of nodes
     Map names;  // of the values that changed
-    Changed changed;
+    ChangedStatements changed;
 } Finder;
 
 const Unit *units_find(Units units, const char *path) {
@@ -215,7 +215,7 @@ static Nodes chosen_in(const Finder *finder, Units units) {
     return statements;
 }
 
-Changed changed_find(Arena *arena, FileChanges changes, Units old, Units new) {
+ChangedStatements changed_find(Arena *arena, FileChanges changes, Units old, Units new) {
     Finder finder = {arena};
     array_each (change, &changes) {
         const Unit *before = units_find(old, change->old_path);
@@ -231,7 +231,7 @@ Changed changed_find(Arena *arena, FileChanges changes, Units old, Units new) {
     return finder.changed;
 }
 
-Nodes changed_parts(Arena *arena, const Changed *changed) {
+Nodes changed_parts(Arena *arena, const ChangedStatements *changed) {
     Nodes parts = {0};
     Nodes statements = {0};
     array_append(arena, &statements, changed->new);
@@ -269,7 +269,7 @@ static Nodes atoms_of(Arena *arena, const Node *statement, const Node *at) {
     return atoms;
 }
 
-const Node *changed_lookout(Arena *arena, Nodes statements, Nodes *atoms) {
+const Node *changed_watch_point(Arena *arena, Nodes statements, Nodes *atoms) {
     const Node *best = NULL;
     *atoms = (Nodes){0};
     array_each (statement, &statements) {

@@ -2,7 +2,7 @@
 // versions, and those that use a constant, a type or a macro that does.
 #pragma once
 
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "lang/unit.h"
 #include "project/changeset.h"
 
@@ -12,15 +12,15 @@ typedef struct {
     // Whether code changed that reaching these would exercise. If not, the change is in comments,
     // imports or data, and any run may depend on it.
     bool is_located;
-} Changed;
+} ChangedStatements;
 
-Changed changed_find(Arena *arena, FileChanges changes, Units old, Units new);
+ChangedStatements changed_find(Arena *arena, FileChanges changes, Units old, Units new);
 
 // The parts of the changed statements and values, and of the conditions on the way to them.
-Nodes changed_parts(Arena *arena, const Changed *changed);
+Nodes changed_parts(Arena *arena, const ChangedStatements *changed);
 
 // The one of `statements` at which most can be read, with what it reads; or NULL.
-const Node *changed_lookout(Arena *arena, Nodes statements, Nodes *atoms);
+const Node *changed_watch_point(Arena *arena, Nodes statements, Nodes *atoms);
 
 // The unit of a file, or NULL.
 const Unit *units_find(Units units, const char *path);

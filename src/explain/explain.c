@@ -196,7 +196,7 @@ static void conclude(Refiner *refiner, Explanation *explanation) {
     summary_add(evidence, condition, explanation);
 }
 
-Error *explain(Arena *arena, const Question *request, Explanation *explanation) {
+Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explanation) {
     Refiner refiner = {.pattern_tries = request->effort == EFFORT_FULL ? PATTERN_TRIES : 1,
                        .subject_round = SUBJECT_ROUND};
     Evidence *evidence = &refiner.evidence;
@@ -209,7 +209,7 @@ Error *explain(Arena *arena, const Question *request, Explanation *explanation) 
         conclude(&refiner, explanation);
     } else if (evidence->unparsed.comparison) {
         explanation->status = UNEXPLAINED;
-        array_push(arena, &explanation->pairs, (MinimalPair){evidence->unparsed});
+        array_push(arena, &explanation->pairs, (ExplainMinimalPair){evidence->unparsed});
     } else {
         explanation->status = evidence->reached > 0 ? NO_DIFFERENCE : NOT_EXERCISED;
     }

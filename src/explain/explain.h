@@ -1,4 +1,4 @@
-// Learning which inputs make the two sides of a Contrast differ.
+// Learning which inputs make the two sides of a Comparator differ.
 #pragma once
 
 #include "explain/plot.h"
@@ -8,25 +8,25 @@
 typedef enum {
     EFFORT_FULL,  // some hundreds of inputs, and up to 4,000 in search of a first that differs
     EFFORT_QUICK, // about a quarter of that, and only conditions on the input itself
-} Effort;
+} ExplainEffort;
 
 typedef struct {
     const Domain *domain; // its examples are tried first
     // The domain's own, or one derived from it. With fields it only serves formula_isla, and may be
     // NULL.
     const Grammar *grammar;
-    Contrast contrast;
+    Comparator comparator;
     Values constants; // numbers and strings in the changed lines
     uint64_t seed;
     const Stop *stop; // may be NULL
-    Effort effort;
+    ExplainEffort effort;
     // The least that counts as explained, and the most rounds of refinement.
     double min_recall, min_precision;
     size_t rounds;
-} Question;
+} ExplainRequest;
 
-// As in `Question request = {QUESTION_DEFAULTS, .domain = ...}`.
-#define QUESTION_DEFAULTS .min_recall = 0.9, .min_precision = 0.6, .rounds = 10
+// As in `ExplainRequest request = {EXPLAIN_DEFAULTS, .domain = ...}`.
+#define EXPLAIN_DEFAULTS .min_recall = 0.9, .min_precision = 0.6, .rounds = 10
 
 typedef enum {
     EXPLAINED,
@@ -35,26 +35,26 @@ typedef enum {
     NOT_EXERCISED, // no input reached the change
 } ExplainStatus;
 
-// An input that ran. The comparison lives as long as the Contrast's context.
+// An input that ran. The comparison lives as long as the Comparator's context.
 typedef struct {
     Input input;
     const Comparison *comparison;
-} Witness;
+} ExplainWitness;
 
-typedef Array(Witness) Witnesses;
+typedef Array(ExplainWitness) ExplainWitnesses;
 
 typedef struct {
-    Witness changed; // a small input that differs
-    Witness same;    // a close one that does not; its comparison is NULL when none is known
-} MinimalPair;
+    ExplainWitness changed; // a small input that differs
+    ExplainWitness same;    // a close one that does not; its comparison is NULL when none is known
+} ExplainMinimalPair;
 
 // The inputs on which the two versions terminate in one particular way each.
 typedef struct {
-    Str old_manner, new_manner; // equal when only the result differs
-    const char *english;        // NULL when no good formula was found
-    size_t count;               // among the inputs tried
-    Witness example;
-} Transition;
+    Str old_termination, new_termination; // equal when only the result differs
+    const char *english;                  // NULL when no good formula was found
+    size_t count;                         // among the inputs tried
+    ExplainWitness example;
+} ExplainTransition;
 
 typedef struct {
     ExplainStatus status;
@@ -71,11 +71,11 @@ typedef struct {
     size_t measured;
     // False when so few inputs exist on one side that those the learner saw had to be counted.
     bool are_fresh;
-    Witnesses counterexamples; // the smallest few that the formula gets wrong
+    ExplainWitnesses counterexamples; // the smallest few that the formula gets wrong
 
-    Array(MinimalPair) pairs; // a few, for different ways to meet the formula
-    Array(Transition) kinds;  // the most frequent first
-    Plot plot;                // empty with EFFORT_QUICK
+    Array(ExplainMinimalPair) pairs; // a few, for different ways to meet the formula
+    Array(ExplainTransition) kinds;  // the most frequent first
+    Plot plot;                       // empty with EFFORT_QUICK
 
     size_t tried;   // valid inputs that were compared
     size_t reached; // those that reached the change
@@ -85,9 +85,9 @@ typedef struct {
     bool was_stopped;        // the Stop cut it short, and this is the best so far
 } Explanation;
 
-// Unless it is stopped, the result depends only on the request. An ERROR_STOPPED from the contrast
-// ends it like a due Stop, without an error.
-MUST_CHECK Error *explain(Arena *arena, const Question *request, Explanation *explanation);
+// Unless it is stopped, the result depends only on the request. An ERROR_STOPPED from the
+// comparator ends it like a due Stop, without an error.
+MUST_CHECK Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explanation);
 
 // Whether some input was seen to differ though the condition does not hold for it.
 bool explanation_has_misses(const Explanation *explanation);

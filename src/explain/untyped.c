@@ -12,7 +12,7 @@ static const Shape *const shapes[] = {&whole, &wholes, &text, &words, &table};
 
 typedef struct {
     Arena *arena;
-    Contrast contrast;
+    Comparator comparator;
     uint64_t seed;
     Domain *domain;
     size_t best;
@@ -29,7 +29,7 @@ static Error *score(const Resolver *resolver, size_t *points) {
     for (size_t i = 0; i < SAMPLES; i++) {
         const Comparison *found;
         Input input = domain_generate(resolver->domain, resolver->arena, &random);
-        TRY(resolver->contrast.compare(resolver->contrast.context, input, &found));
+        TRY(resolver->comparator.compare(resolver->comparator.context, input, &found));
         if (!found->is_valid ||
             (found->old.kind != BEHAVIOUR_RETURNS && found->new.kind != BEHAVIOUR_RETURNS))
             continue;
@@ -70,9 +70,9 @@ static const Shape *likeliest(Symbols parameters, const char *name) {
     return &whole;
 }
 
-Error *untyped_resolve(Arena *arena, const Node *function, Contrast contrast, uint64_t seed,
+Error *untyped_resolve(Arena *arena, const Node *function, Comparator comparator, uint64_t seed,
                        Domain *domain) {
-    Resolver resolver = {arena, contrast, seed, domain};
+    Resolver resolver = {arena, comparator, seed, domain};
     Symbols parameters = function ? unit_parameters(arena, function) : (Symbols){0};
     Indexes unknown = {0};
     for (size_t i = 0; !domain->are_declared && i < domain->fields.count; i++) {

@@ -5,5 +5,5 @@
 
 // Gives each field of unknown shape the one on which the function most often returns a value and
 // takes the most paths. `function` may be NULL.
-MUST_CHECK Error *untyped_resolve(Arena *arena, const Node *function, Contrast contrast,
+MUST_CHECK Error *untyped_resolve(Arena *arena, const Node *function, Comparator comparator,
                                   uint64_t seed, Domain *domain);

@@ -169,7 +169,7 @@ Error *domain_check(const Domain *domain, Arena *arena, const Example *example, 
         return grammar_require(
             domain->grammar, arena,
             format(arena, "%s: `%.*s`", example->origin, STR_ARG(str_head(input.text, SHOWN))),
-            input.text, &(const Tree *){0});
+            input.text, &(const GrammarTree *){0});
     if (domain_admits(domain, arena, input))
         return NULL;
     Buffer fields = {.arena = arena};

@@ -13,26 +13,26 @@ bool domain_can_generate(const Domain *domain) {
 }
 
 // Text with no known form keeps its layout: one number changes, or one word, or one character.
-static Str mutate_text(Mint *mint, Str input) {
+static Str mutate_text(ValueGenerator *generator, Str input) {
     static const Shape int_shape = {SHAPE_INT};
     static const Shape float_shape = {SHAPE_FLOAT};
     static const Shape word_shape = {SHAPE_WORD};
-    Strs words = str_words(mint->arena, input);
+    Strs words = str_words(generator->arena, input);
     Value text = {VALUE_TEXT, .text = input};
-    array_push(mint->arena, &mint->favoured, text);
+    array_push(generator->arena, &generator->favoured, text);
     if (words.count == 0)
-        return value_vary(mint, &text_shape, &text).text;
-    Str word = words.items[random_below(mint->random, words.count)];
+        return value_vary(generator, &text_shape, &text).text;
+    Str word = words.items[random_below(generator->random, words.count)];
     Value value = {VALUE_TEXT, .text = word};
     value_parse_number(word, &value);
-    value = value_vary(mint,
+    value = value_vary(generator,
                        value.kind == VALUE_TEXT      ? &word_shape
                        : value.kind == VALUE_INTEGER ? &int_shape
                                                      : &float_shape,
                        &value);
-    Str varied = value.kind == VALUE_TEXT ? value.text : value_print(mint->arena, &value);
+    Str varied = value.kind == VALUE_TEXT ? value.text : value_print(generator->arena, &value);
     size_t at = (size_t)(word.data - input.data);
-    return varied.size ? text_splice(mint->arena, input, at, at + word.size, varied) : input;
+    return varied.size ? text_splice(generator->arena, input, at, at + word.size, varied) : input;
 }
 
 // The input with these values, which were made by editing `original`.
@@ -42,18 +42,18 @@ static Input joined(const Domain *domain, Arena *arena, const Value *edited,
 }
 
 Input domain_mutate(const Domain *domain, Arena *arena, Random *random, Input input) {
-    const Tree *tree =
+    const GrammarTree *tree =
         domain->grammar ? grammar_parse(domain->grammar, arena, input.text, NULL) : NULL;
     if (tree)
         return input_of_text(tree_mutate(domain->grammar, arena, random, tree)->text);
-    Mint mint = {
+    ValueGenerator generator = {
         arena, random, {domain->constants.items, domain->constants.count, domain->constants.count}};
     Value values = {VALUE_LIST};
     if (!domain_split(domain, arena, input, &values.items))
-        return domain->is_arguments ? input : input_of_text(mutate_text(&mint, input.text));
+        return domain->is_arguments ? input : input_of_text(mutate_text(&generator, input.text));
     Shape shape = whole_shape(domain);
-    value_scalars(arena, &values, &mint.made);
-    Value varied = value_vary(&mint, &shape, &values);
+    value_scalars(arena, &values, &generator.made);
+    Value varied = value_vary(&generator, &shape, &values);
     return value_fits(&shape, &varied) ? joined(domain, arena, &varied, &values) : input;
 }
 
@@ -70,13 +70,14 @@ Input domain_generate(const Domain *domain, Arena *arena, Random *random) {
         return input_of_text(
             grammar_generate(domain->grammar, arena, random, domain->grammar->start)->text);
     Shape shape = whole_shape(domain);
-    return domain_join(domain, arena,
-                       value_make(&(Mint){arena, random, domain->constants}, &shape).items);
+    return domain_join(
+        domain, arena,
+        value_make(&(ValueGenerator){arena, random, domain->constants}, &shape).items);
 }
 
 Inputs domain_simplify(const Domain *domain, Arena *arena, Input input) {
     Inputs inputs = {0};
-    const Tree *tree =
+    const GrammarTree *tree =
         domain->grammar ? grammar_parse(domain->grammar, arena, input.text, NULL) : NULL;
     Value values = {VALUE_LIST};
     Shape shape = whole_shape(domain);

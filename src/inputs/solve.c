@@ -19,10 +19,10 @@ enum {
 };
 
 typedef struct {
-    const Problem *problem;
+    const SolveProblem *problem;
     Arena *arena, *scratch;
     Random random;
-    Solutions *solutions;
+    SolveResult *solutions;
     Map found;
     Domain loose;
     double deadline; // of patience
@@ -31,12 +31,12 @@ typedef struct {
 
 // A text with its tree, which is NULL when it has none, and its distance.
 typedef struct {
-    const Tree *tree;
+    const GrammarTree *tree;
     double distance;
 } Point;
 
 static bool is_done(const Solver *solver) {
-    const Problem *problem = solver->problem;
+    const SolveProblem *problem = solver->problem;
     return solver->solutions->texts.count >= problem->count ||
            (problem->stop && stop_is_due(problem->stop)) || clock_now() > solver->deadline;
 }
@@ -71,7 +71,7 @@ static Domain loosened(Arena *arena, const Domain *domain) {
 }
 
 static Error *measure(Solver *solver, Str text, Point *point) {
-    const Problem *problem = solver->problem;
+    const SolveProblem *problem = solver->problem;
     *point = (Point){.distance = INFINITY};
     if (problem->domain && !fit_fields(solver, &text))
         return NULL;
@@ -80,7 +80,7 @@ static Error *measure(Solver *solver, Str text, Point *point) {
     if (!point->tree)
         return NULL;
     point->distance = 0;
-    const Goal *goal = &problem->goal;
+    const SolveGoal *goal = &problem->goal;
     return goal->distance
                ? goal->distance(goal->context, solver->scratch, point->tree, &point->distance)
                : NULL;
@@ -97,7 +97,7 @@ static bool record(Solver *solver, Point point) {
 }
 
 static Error *propose(Solver *solver, Point from, Str *text) {
-    const Goal *goal = &solver->problem->goal;
+    const SolveGoal *goal = &solver->problem->goal;
     *text = from.tree->text;
     if (from.distance > 0 && goal->improve && random_below(&solver->random, 8))
         TRY(goal->improve(goal->context, solver->scratch, &solver->random, from.tree, text));
@@ -151,7 +151,7 @@ static Str choose_start(Solver *solver, GrammarTrees *covering) {
     // Fresh starts give more varied inputs, so known ones serve only where those fail.
     if (known->count && solver->failures % 2) {
         Str text = known->items[random_below(&solver->random, known->count)];
-        const Tree *tree = grammar_parse(grammar, solver->scratch, text, NULL);
+        const GrammarTree *tree = grammar_parse(grammar, solver->scratch, text, NULL);
         if (tree)
             return tree_mutate(grammar, solver->scratch, &solver->random, tree)->text;
     }
@@ -163,7 +163,7 @@ static Str choose_start(Solver *solver, GrammarTrees *covering) {
 }
 
 static Error *search(Solver *solver) {
-    const Problem *problem = solver->problem;
+    const SolveProblem *problem = solver->problem;
     GrammarTrees covering = grammar_cover(problem->grammar, solver->arena, &solver->random,
                                           PATH_LENGTH, MIN(problem->count, MOST_COVERING));
     while (!is_done(solver)) {
@@ -235,8 +235,8 @@ static Error *try_all(Solver *solver, Strs texts) {
     return NULL;
 }
 
-Error *solve(Arena *arena, const Problem *problem, Solutions *solutions) {
-    *solutions = (Solutions){0};
+Error *solve(Arena *arena, const SolveProblem *problem, SolveResult *solutions) {
+    *solutions = (SolveResult){0};
     Solver solver = {problem, arena, arena_new(), {problem->seed}, solutions};
     if (problem->domain)
         solver.loose = loosened(arena, problem->domain);

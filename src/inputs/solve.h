@@ -8,28 +8,29 @@
 typedef struct {
     void *context;
     // 0 when the tree meets the goal; else more, the farther it is from that.
-    Error *(*distance)(void *context, Arena *arena, const Tree *tree, double *distance);
+    Error *(*distance)(void *context, Arena *arena, const GrammarTree *tree, double *distance);
     // Sets `*text`, which starts as the tree's, to one that is likely to be nearer. It need not be
     // in the grammar. May be NULL.
-    Error *(*improve)(void *context, Arena *arena, Random *random, const Tree *tree, Str *text);
-} Goal;
+    Error *(*improve)(void *context, Arena *arena, Random *random, const GrammarTree *tree,
+                      Str *text);
+} SolveGoal;
 
 typedef struct {
     const Grammar *grammar;
-    Goal goal; // with no `distance`, every tree meets it
+    SolveGoal goal; // with no `distance`, every tree meets it
     size_t count;
     uint64_t seed;
     Strs hints;           // texts to search from as well, such as known examples
     const Stop *stop;     // may be NULL
     double patience;      // it gives up after so many seconds with nothing new; 0 for never
     const Domain *domain; // whose fields the texts must fit too; may be NULL
-} Problem;
+} SolveProblem;
 
 typedef struct {
     Strs texts;
     bool is_complete; // every text of the grammar was tried, so there are no others
-} Solutions;
+} SolveResult;
 
 // Fewer than `count` are no error. But for where time ends it, the result depends only on the
 // problem.
-MUST_CHECK Error *solve(Arena *arena, const Problem *problem, Solutions *solutions);
+MUST_CHECK Error *solve(Arena *arena, const SolveProblem *problem, SolveResult *solutions);

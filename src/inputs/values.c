@@ -101,46 +101,47 @@ void value_scalars(Arena *arena, const Value *value, Values *scalars) {
         value_scalars(arena, &value->items.items[i], scalars);
 }
 
-static bool one_in(Mint *mint, size_t odds) {
-    return random_below(mint->random, odds) == 0;
+static bool one_in(ValueGenerator *generator, size_t odds) {
+    return random_below(generator->random, odds) == 0;
 }
 
-static int64_t between(Mint *mint, int64_t low, int64_t high) {
-    return low + (int64_t)random_below(mint->random, (size_t)(high - low) + 1);
+static int64_t between(ValueGenerator *generator, int64_t low, int64_t high) {
+    return low + (int64_t)random_below(generator->random, (size_t)(high - low) + 1);
 }
 
 // One of `data` that fits, or NULL when a few tries find none.
-static const Value *pick(Mint *mint, Values data, const Shape *shape) {
+static const Value *pick(ValueGenerator *generator, Values data, const Shape *shape) {
     enum { TRIES = 6 };
     for (size_t i = 0; data.count && i < TRIES; i++) {
-        const Value *datum = &data.items[random_below(mint->random, data.count)];
+        const Value *datum = &data.items[random_below(generator->random, data.count)];
         if (value_fits(shape, datum))
             return datum;
     }
     return NULL;
 }
 
-static double fresh_number(Mint *mint, const Shape *shape) {
+static double fresh_number(ValueGenerator *generator, const Shape *shape) {
     static const int64_t reaches[] = {2, 4, 4, 9, 9, 9, 20, 100, 100, 1000};
-    if (mint->reach == 0) {
-        mint->reach = reaches[random_below(mint->random, COUNT_OF(reaches))];
-        mint->is_positive = one_in(mint, 2);
+    if (generator->reach == 0) {
+        generator->reach = reaches[random_below(generator->random, COUNT_OF(reaches))];
+        generator->is_positive = one_in(generator, 2);
     }
     static const double steps[] = {1, 2, 4, 10, 100, 1000};
     double step =
-        shape->kind == SHAPE_FLOAT ? steps[random_below(mint->random, COUNT_OF(steps))] : 1;
-    int64_t reach = mint->reach * (int64_t)step;
-    double number = (double)between(mint, mint->is_positive ? 0 : -reach, reach) / step;
+        shape->kind == SHAPE_FLOAT ? steps[random_below(generator->random, COUNT_OF(steps))] : 1;
+    int64_t reach = generator->reach * (int64_t)step;
+    double number = (double)between(generator, generator->is_positive ? 0 : -reach, reach) / step;
     if (!shape->is_bounded)
         return number;
-    if (one_in(mint, 8))
-        return one_in(mint, 2) ? shape->low : shape->high;
-    if (number >= shape->low && number <= shape->high && !one_in(mint, 4))
+    if (one_in(generator, 8))
+        return one_in(generator, 2) ? shape->low : shape->high;
+    if (number >= shape->low && number <= shape->high && !one_in(generator, 4))
         return number;
     // A range as wide as a machine word says little, so it is mostly drawn near its start.
-    double width = MIN(shape->high - shape->low, one_in(mint, 16) ? 0x1p53 : 1e4);
+    double width = MIN(shape->high - shape->low, one_in(generator, 16) ? 0x1p53 : 1e4);
     step = shape->kind == SHAPE_FLOAT && width < 100 ? 1000 : step;
-    return MIN(shape->low + (double)between(mint, 0, (int64_t)(width * step)) / step, shape->high);
+    return MIN(shape->low + (double)between(generator, 0, (int64_t)(width * step)) / step,
+               shape->high);
 }
 
 static Value number_of(const Shape *shape, double number) {
@@ -149,60 +150,63 @@ static Value number_of(const Shape *shape, double number) {
 }
 
 // `number` or one of its neighbours, if that fits.
-static Value number_near(Mint *mint, const Shape *shape, const Value *number) {
+static Value number_near(ValueGenerator *generator, const Shape *shape, const Value *number) {
     double value;
     value_number(number, &value);
-    Value near = number_of(shape, fabs(value) < 0x1p53 ? value + (double)between(mint, -1, 1) : 0);
+    Value near =
+        number_of(shape, fabs(value) < 0x1p53 ? value + (double)between(generator, -1, 1) : 0);
     return value_fits(shape, &near) ? near : *number;
 }
 
-static char make_character(Mint *mint, const Shape *shape) {
+static char make_character(ValueGenerator *generator, const Shape *shape) {
     static const Shape any_text = {SHAPE_STRING};
     static const char *const alphabets[] = {"abc", "abcdefghijklmnopqrstuvwxyz", "aeiouy",
                                             "ABCZ0129", "  ,.-_(!"};
-    const Value *model = one_in(mint, 4) ? NULL : pick(mint, mint->favoured, &any_text);
+    const Value *model =
+        one_in(generator, 4) ? NULL : pick(generator, generator->favoured, &any_text);
     Str alphabet = model && model->text.size
                        ? model->text
-                       : str_of(alphabets[random_below(mint->random, COUNT_OF(alphabets))]);
-    char character = alphabet.data[random_below(mint->random, alphabet.size)];
+                       : str_of(alphabets[random_below(generator->random, COUNT_OF(alphabets))]);
+    char character = alphabet.data[random_below(generator->random, alphabet.size)];
     bool is_plain = character > ' ' || (character == ' ' && shape->kind == SHAPE_STRING);
     return (char)(is_plain && character <= '~' ? character : 'a');
 }
 
-static Value make_scalar(Mint *mint, const Shape *shape) {
+static Value make_scalar(ValueGenerator *generator, const Shape *shape) {
     bool is_text = shape->kind == SHAPE_WORD || shape->kind == SHAPE_STRING;
-    const Value *known = one_in(mint, 6) ? pick(mint, mint->made, shape) : NULL;
+    const Value *known = one_in(generator, 6) ? pick(generator, generator->made, shape) : NULL;
     if (known)
         return *known;
-    known = one_in(mint, 5) ? pick(mint, mint->favoured, shape) : NULL;
+    known = one_in(generator, 5) ? pick(generator, generator->favoured, shape) : NULL;
     if (known)
-        return is_text ? *known : number_near(mint, shape, known);
+        return is_text ? *known : number_near(generator, shape, known);
     if (!is_text)
-        return number_of(shape, fresh_number(mint, shape));
-    Buffer text = {.arena = mint->arena};
-    for (int64_t size = between(mint, shape->kind == SHAPE_WORD, SHORT_TEXT); size > 0; size--)
-        buffer_add_byte(&text, make_character(mint, shape));
+        return number_of(shape, fresh_number(generator, shape));
+    Buffer text = {.arena = generator->arena};
+    for (int64_t size = between(generator, shape->kind == SHAPE_WORD, SHORT_TEXT); size > 0; size--)
+        buffer_add_byte(&text, make_character(generator, shape));
     return value_text(buffer_str(&text));
 }
 
-Value value_make(Mint *mint, const Shape *shape) {
-    if (shape->is_nullable && (shape->kind == SHAPE_UNKNOWN || one_in(mint, 10)))
+Value value_make(ValueGenerator *generator, const Shape *shape) {
+    if (shape->is_nullable && (shape->kind == SHAPE_UNKNOWN || one_in(generator, 10)))
         return (Value){VALUE_NULL};
     if (shape->kind == SHAPE_BOOL)
-        return (Value){VALUE_BOOLEAN, .integer = one_in(mint, 2)};
+        return (Value){VALUE_BOOLEAN, .integer = one_in(generator, 2)};
     if (shape->kind < SHAPE_LIST || shape->kind == SHAPE_LENGTH) {
         bool is_vague = shape->kind == SHAPE_UNKNOWN || shape->kind == SHAPE_LENGTH;
-        Value scalar = make_scalar(mint, is_vague ? &int_shape : shape);
-        array_push(mint->arena, &mint->made, scalar);
+        Value scalar = make_scalar(generator, is_vague ? &int_shape : shape);
+        array_push(generator->arena, &generator->made, scalar);
         return scalar;
     }
     Value whole = {shape->kind == SHAPE_RECORD ? VALUE_MAP : VALUE_LIST, .items = {0}};
-    bool is_long = shape->kind == SHAPE_LIST && shape->item->kind < SHAPE_LIST && one_in(mint, 12);
+    bool is_long =
+        shape->kind == SHAPE_LIST && shape->item->kind < SHAPE_LIST && one_in(generator, 12);
     size_t count = shape->kind == SHAPE_LIST
-                       ? random_below(mint->random, is_long ? LONG_LIST : SHORT_LIST)
+                       ? random_below(generator->random, is_long ? LONG_LIST : SHORT_LIST)
                        : shape->members.count;
     for (size_t i = 0; i < count; i++) {
-        array_push(mint->arena, &whole.items, value_make(mint, shape_of_item(shape, i)));
+        array_push(generator->arena, &whole.items, value_make(generator, shape_of_item(shape, i)));
         if (shape->kind == SHAPE_RECORD)
             whole.items.items[i].key = str_of(shape->members.items[i].name);
     }
@@ -232,23 +236,23 @@ static Value spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str
     return value_text(text_splice(arena, text, at, end, added));
 }
 
-Value value_vary(Mint *mint, const Shape *shape, const Value *value) {
+Value value_vary(ValueGenerator *generator, const Shape *shape, const Value *value) {
     if (value->kind == VALUE_TEXT) {
-        char character = make_character(mint, shape);
-        size_t way = random_below(mint->random, 3);
-        return spliced_text(mint->arena, value->text,
-                            random_below(mint->random, value->text.size + 1), way > 0,
+        char character = make_character(generator, shape);
+        size_t way = random_below(generator->random, 3);
+        return spliced_text(generator->arena, value->text,
+                            random_below(generator->random, value->text.size + 1), way > 0,
                             (Str){&character, way < 2});
     }
     if (value->kind == VALUE_INTEGER || value->kind == VALUE_FLOAT)
-        return one_in(mint, 2) && shape->kind ? number_near(mint, shape, value)
-                                              : value_make(mint, shape);
+        return one_in(generator, 2) && shape->kind ? number_near(generator, shape, value)
+                                                   : value_make(generator, shape);
     if (!value_has_items(value) || value->items.count == 0)
-        return shape->kind ? value_make(mint, shape) : *value;
-    size_t at = random_below(mint->random, value->items.count);
-    Value item = value_vary(mint, shape_of_item(shape, at), &value->items.items[at]);
-    size_t way = shape->kind == SHAPE_LIST ? random_below(mint->random, 4) : 2;
-    return spliced(mint->arena, value, at, way > 0, way == 1 ? NULL : &item);
+        return shape->kind ? value_make(generator, shape) : *value;
+    size_t at = random_below(generator->random, value->items.count);
+    Value item = value_vary(generator, shape_of_item(shape, at), &value->items.items[at]);
+    size_t way = shape->kind == SHAPE_LIST ? random_below(generator->random, 4) : 2;
+    return spliced(generator->arena, value, at, way > 0, way == 1 ? NULL : &item);
 }
 
 static void simplify_number(Arena *arena, const Shape *shape, double number, Values *simpler) {

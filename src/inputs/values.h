@@ -17,11 +17,11 @@ typedef struct {
     Values made;     // the scalars of this input so far, which later ones may tie with
     int64_t reach;   // of most numbers, either side of 0; chosen when it is 0
     bool is_positive;
-} Mint;
+} ValueGenerator;
 
-Value value_make(Mint *mint, const Shape *shape);
+Value value_make(ValueGenerator *generator, const Shape *shape);
 // A value near `value`.
-Value value_vary(Mint *mint, const Shape *shape, const Value *value);
+Value value_vary(ValueGenerator *generator, const Shape *shape, const Value *value);
 // Values that are simpler by one step, the largest step first. They may lie outside the shape's
 // bounds.
 Values value_simplify(Arena *arena, const Shape *shape, const Value *value);

@@ -42,11 +42,12 @@ void emit_pattern(Emitter *emitter, const Site *site, const char *pattern) {
 }
 
 const Site *emit_find_mark(const Emitter *emitter, const Node *node) {
-    return emitter->in_alternative ? NULL : switchboard_find(emitter->board, node, SITE_STATEMENT);
+    return emitter->in_alternative ? NULL
+                                   : mutant_schema_find(emitter->schema, node, SITE_STATEMENT);
 }
 
 bool emit_site(Emitter *emitter, const Node *node, SiteKind kind) {
-    Site *site = emitter->in_alternative ? NULL : switchboard_find(emitter->board, node, kind);
+    Site *site = emitter->in_alternative ? NULL : mutant_schema_find(emitter->schema, node, kind);
     const char *pattern = site ? emitter->pattern_of(site) : NULL;
     if (!site || !site_is_live(site))
         return false;

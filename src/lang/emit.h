@@ -9,8 +9,8 @@
 //   ${name}    is, for any other name, what the language's `expand` prints
 #pragma once
 
+#include "lang/mutant_schema.h"
 #include "lang/print.h"
-#include "lang/switchboard.h"
 
 #include <assert.h>
 
@@ -21,7 +21,7 @@ typedef struct Emitter Emitter;
 // A language may make it the first member of a larger struct.
 struct Emitter {
     Printer printer; // first, so that its hook can cast it to the emitter
-    const Switchboard *board;
+    const MutantSchema *schema;
     const char *prefix;
     // May first drop the choices that the language cannot hold at the site.
     const char *(*pattern_of)(Site *site);

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "lang/change.h"
 #include "lang/compilation.h"
-#include "lang/switchboard.h"
+#include "lang/mutant_schema.h"
 #include "lang/trace.h"
 
 typedef struct {
@@ -14,15 +14,22 @@ typedef struct {
 } OperatorSpelling;
 
 // What a function or an idiom takes or gives.
-typedef enum { SORT_ANY, SORT_NUMBER, SORT_REAL, SORT_CHARACTER, SORT_TEXT, SORT_SEQUENCE } Sort;
+typedef enum {
+    SORT_ANY,
+    SORT_NUMBER,
+    SORT_REAL,
+    SORT_CHARACTER,
+    SORT_TEXT,
+    SORT_SEQUENCE
+} WrapperSort;
 
 // A way to wrap an expression, such as "abs($0)" or "@0.trim()". With "$1" in it, the second
 // operand is another value in scope.
 typedef struct {
     const char *pattern;
-    Sort sort;        // of the operand
+    WrapperSort sort; // of the operand
     const char *rule; // the name under which the ranker prices it
-} Wrapper;
+} SyntaxWrapper;
 
 // Lists end in NULL or in a zeroed entry. Patterns are described at Node.text.
 typedef struct {
@@ -43,7 +50,7 @@ typedef struct {
     Op null_test;            // compares with null_word; the next Op is its opposite
 
     const char *const *siblings; // names that are mistaken for each other, as in "floor ceil round"
-    const Wrapper *wrappers;
+    const SyntaxWrapper *wrappers;
     const char *const *empty_values; // to return or assign, besides 0, false and null
     const char *printers;            // the functions that print, with spaces between
     const char *formatters;          // the functions that take a printf or scanf format
@@ -141,7 +148,7 @@ struct Language {
     const Type *(*site_type)(const Node *original, const Node *replacement);
 
     // The unit's source with the schema's sites, and a step counted in each loop and call.
-    Str (*instrument)(Arena *arena, const Unit *unit, const Switchboard *board);
+    Str (*instrument)(Arena *arena, const Unit *unit, const MutantSchema *schema);
 
     // The unit's source, with its functions and marks of the trace logging what they do.
     Str (*trace)(Arena *arena, const Unit *unit, const Trace *trace);

@@ -27,7 +27,7 @@ typedef struct LanguageMessages {
     // The line of the innermost frame in the first stack of a message; empty when it has none.
     Str (*innermost_frame)(Str message);
     // Each shows a bug in the code of that frame, rather than an error that it only passed on.
-    const char *const *slips;
+    const char *const *bug_signs;
 
     // Patterns that capture the name of a package, or of a program, that is not installed.
     const char *const *missing_packages, *const *missing_programs;

@@ -8,11 +8,11 @@ typedef struct {
     const Node *function;
     // By parameter, the number from 1 of the one that holds its length, or 0. May be empty.
     Indexes lengths;
-} Traced;
+} TracedFunction;
 
 // A function or a mark is logged by its index here. Those of other units are left alone.
 typedef struct {
-    Array(Traced) functions;
+    Array(TracedFunction) functions;
     Nodes marks;         // statements that report being reached
     const char *runtime; // the folder of the embedded runtime
     const char *log;     // absolute

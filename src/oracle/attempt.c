@@ -31,20 +31,19 @@ static uint64_t variant_of(const Trial *trial) {
 }
 
 Error *session_attempt(const Session *session, Lane *lane, Arena *arena, const Trial *trial,
-                       size_t probe, bool is_loaded, Asker *memory, Outcome *outcome) {
-    const Duty *duty = suite_made_duty(session_suite(session), probe);
-    if (!duty)
+                       size_t probe, bool is_loaded, OutcomeMemo *memory, Outcome *outcome) {
+    const Oracle *oracle = suite_made_oracle(session_suite(session), probe);
+    if (!oracle)
         return lane_run(lane, arena, trial, is_loaded, outcome);
-    Asker own = {.arena = arena};
-    Asker *asker = memory ? memory : &own;
+    OutcomeMemo own = {.arena = arena};
+    OutcomeMemo *memo = memory ? memory : &own;
     if (memory && arena_size(memory->arena) > MEMORY_BYTES)
-        asker_forget(memory);
+        memo_clear(memory);
     Attempt attempt = {session, lane, *trial, is_loaded};
-    asker->context = &attempt;
-    asker->run = run_input;
-    asker->variant = variant_of(trial);
-    Error *error =
-        duty_perform(duty, &session_suite(session)->reader, arena, asker, false, outcome);
-    asker->context = NULL;
+    memo->context = &attempt;
+    memo->run = run_input;
+    memo->variant = variant_of(trial);
+    Error *error = oracle_run(oracle, &session_suite(session)->reader, arena, memo, false, outcome);
+    memo->context = NULL;
     return error_copy(arena, error);
 }

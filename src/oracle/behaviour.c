@@ -25,7 +25,7 @@ Behaviour behaviour_of(const BehaviourReader *reader, Arena *arena, const Outcom
                            str_of(format(arena, "exits with status %d", outcome->code)),
                            str_of(exception.size ? format(arena, "raises %.*s", STR_ARG(exception))
                                                  : format(arena, "exit %d", outcome->code)),
-                           comparer_essence(reader->comparer, arena, outcome->output),
+                           comparer_normalise(reader->comparer, arena, outcome->output),
                            .status = exception.size ? 0 : outcome->code};
     }
     if (outcome->exception.size)
@@ -34,7 +34,7 @@ Behaviour behaviour_of(const BehaviourReader *reader, Arena *arena, const Outcom
     Str output = outcome->output;
     if (reader->config->function_name)
         str_next(&(Str){output.data, output.size}, '\n', &output);
-    output = comparer_essence(reader->comparer, arena, output);
+    output = comparer_normalise(reader->comparer, arena, output);
     return (Behaviour){BEHAVIOUR_RETURNS, str_trim(output), STR("returns"), output};
 }
 

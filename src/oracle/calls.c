@@ -115,13 +115,14 @@ static const char *log_of(Arena *arena, const Lane *lane) {
 }
 
 Error *calls_record(Arena *arena, const Session *session, Lane *lane, const CallsRequest *request,
-                    Recording *recording) {
-    *recording = (Recording){0};
+                    CallRecording *recording) {
+    *recording = (CallRecording){0};
     Trace trace = {.marks = request->marks,
                    .runtime = session_target(session)->runtime,
                    .log = log_of(arena, lane)};
     array_each (function, &request->functions)
-        array_push(arena, &trace.functions, (Traced){*function, lengths_of(arena, *function)});
+        array_push(arena, &trace.functions,
+                   (TracedFunction){*function, lengths_of(arena, *function)});
     // A compiled program finds its tracer in the runtime, which only a switched build links.
     Build *build = NEW(arena, Build);
     *build = (Build){traced_files(arena, request, &trace), session_runner(session)->builds_in_tree};
@@ -131,16 +132,16 @@ Error *calls_record(Arena *arena, const Session *session, Lane *lane, const Call
 }
 
 Error *calls_record_again(Arena *arena, const Session *session, Lane *lane,
-                          const CallsRequest *request, Recording *recording) {
+                          const CallsRequest *request, CallRecording *recording) {
     Str log;
     PlainRun run = {
         request->tests,
         request->is_patient ? session_patient_limit(session) : session_hasty_limit(session),
         suite_output_limit(session_suite(session), 0), .is_patient = request->is_patient};
-    *recording = (Recording){.build = recording->build};
+    *recording = (CallRecording){.build = recording->build};
     TRY(file_write(arena, log_of(arena, lane), STR("")));
     Error *error = lane_run_plain(lane, arena, recording->build, &run, &recording->reports);
-    lane_rest(lane);
+    lane_end_workers(lane);
     TRY(error);
     TRY(file_read(arena, log_of(arena, lane), LOG_LIMIT, &log));
     recording->calls = read_log(arena, log, request);

@@ -35,17 +35,17 @@ typedef struct {
     Calls calls; // those of one process that begin alike are there once
     Reports reports;
     const Build *build;
-} Recording;
+} CallRecording;
 
 // Builds the project with the functions traced, and runs its tests the user's own way. Where the
 // runner builds in the tree, the session must have made a plain build before. A project that does
 // not build, or whose tests cannot run, is an ERROR_PROJECT.
 MUST_CHECK Error *calls_record(Arena *arena, const Session *session, Lane *lane,
-                               const CallsRequest *request, Recording *recording);
+                               const CallsRequest *request, CallRecording *recording);
 
 // Replaces a recording by another of the same build, which the lane must have made last.
 MUST_CHECK Error *calls_record_again(Arena *arena, const Session *session, Lane *lane,
-                                     const CallsRequest *request, Recording *recording);
+                                     const CallsRequest *request, CallRecording *recording);
 
 // The arguments of a function's exact calls, as inputs, each once and the shortest first.
 Inputs calls_inputs(Arena *arena, Calls calls, size_t function, size_t most);

@@ -76,7 +76,7 @@ static Str captures(const Regex *regex, Arena *arena, Str text) {
     return buffer_str(&out);
 }
 
-Str comparer_essence(const Comparer *comparer, Arena *arena, Str output) {
+Str comparer_normalise(const Comparer *comparer, Arena *arena, Str output) {
     if (comparer->mode == COMPARE_EXACT)
         return comparer->extract ? captures(comparer->extract, arena, output) : output;
     output = encoding_without_mark(output);
@@ -86,7 +86,7 @@ Str comparer_essence(const Comparer *comparer, Arena *arena, Str output) {
                                            : spaced_tokens(arena, output);
 }
 
-double essence_distance(Arena *arena, Str expected, Str actual) {
+double comparer_distance(Arena *arena, Str expected, Str actual) {
     size_t longest = MAX(expected.size, actual.size);
     size_t prefix = str_common_prefix(expected, actual);
     Str a = str_from(expected, prefix);

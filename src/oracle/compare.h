@@ -13,8 +13,8 @@ MUST_CHECK Error *comparer_open(Arena *arena, CompareMode mode, const char *extr
 // The part of an output that counts. Two outputs match exactly when they are equal once normalised.
 // With `extract` it is what the pattern's groups capture, or the whole match when it has none, one
 // match a line. It may point into `output`.
-Str comparer_essence(const Comparer *comparer, Arena *arena, Str output);
+Str comparer_normalise(const Comparer *comparer, Arena *arena, Str output);
 
 // How far apart two normalised outputs are: 0 when equal, up to 1 when they share nothing. Its time
 // is bounded, whatever their size.
-double essence_distance(Arena *arena, Str expected, Str actual);
+double comparer_distance(Arena *arena, Str expected, Str actual);

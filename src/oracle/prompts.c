@@ -128,7 +128,7 @@ Strings prompts_patterns(Arena *arena, Cases cases) {
 }
 
 static size_t first_case(const Suite *suite) {
-    return suite->probes.count - suite->duties.count;
+    return suite->probes.count - suite->oracles.count;
 }
 
 static size_t count_passed(Arena *arena, const Session *session, const char *pattern) {
@@ -138,10 +138,10 @@ static size_t count_passed(Arena *arena, const Session *session, const char *pat
     assert(!error);
     size_t passed = 0;
     for (size_t i = 0; i < suite.cases.count; i++) {
-        Duty duty = suite.duties.items[i];
-        duty.essence = suite_essence(&suite, arena, duty.item->expected);
+        Oracle oracle = suite.oracles.items[i];
+        oracle.normalised = suite_normalise(&suite, arena, oracle.item->expected);
         const Outcome *outcome = session_outcome(session, first_case(&suite) + i);
-        passed += suite_judge_duty(&suite, arena, &duty, outcome).verdict == VERDICT_PASS;
+        passed += suite_judge_oracle(&suite, arena, &oracle, outcome).verdict == VERDICT_PASS;
     }
     return passed;
 }

@@ -17,7 +17,7 @@ typedef struct {
     Outcome *outcomes;     // by probe
     Judgement *judgements; // by probe; VERDICT_BROKEN for one that was not run
     size_t failing;
-    Asker asker; // for the oracles that darn made
+    OutcomeMemo memo; // for the oracles that darn made
 } Examination;
 
 // Opening and closing.
@@ -122,7 +122,7 @@ MUST_CHECK Error *session_run_tasks(const Session *session, Arena *arena, size_t
 // Builds and runs the project with `files` laid over it, finds its tests and sets the baseline. A
 // file whose bytes are NULL is deleted. When `is_hasty`, once one case is shown to hang, others
 // that seem to are not waited for. A probe that runs out of time may be only slow; see
-// repair/hangs.h. A build that fails is an ERROR_PROJECT.
+// repair/localise/hangs.h. A build that fails is an ERROR_PROJECT.
 MUST_CHECK Error *session_take_baseline(Session *session, Arena *arena, Sources files,
                                         bool is_hasty);
 // Builds the unedited project and runs some known probes. They become the whole baseline, in which
@@ -140,7 +140,8 @@ void session_record(Session *session, size_t probe, const Outcome *outcome, Judg
 // Lets the suite grow by that many probes. No array by probe may have been made yet.
 void session_make_room(Session *session, Arena *arena, size_t probes);
 // Adds a probe, with what the unedited project did on it.
-void session_add_duty(Session *session, Arena *arena, const Duty *duty, const Outcome *outcome);
+void session_add_oracle(Session *session, Arena *arena, const Oracle *oracle,
+                        const Outcome *outcome);
 // Marks a probe as flaky, so that it is not run again. Whoever runs a probe may find that out, so
 // this alone changes a const session.
 void session_set_aside(const Session *session, size_t probe);
@@ -168,10 +169,10 @@ bool session_is_heeded(const Session *session, size_t probe);
 Indexes session_order(const Session *session, Arena *arena);
 // The tests that their runner skipped, which are no probes.
 Reports session_skipped(const Session *session);
-// The tests that the box kept from passing, or that cannot be loaded; see oracle/hindrance.h.
+// The tests that the box kept from passing, or that cannot be loaded; see oracle/session/denied.h.
 SetAsides session_tests_set_aside(const Session *session);
 // Sentences that say why tests were set aside, and which settings would help.
-Strings session_hindrances(const Session *session);
+Strings session_denial_notes(const Session *session);
 // What the runner has to tell the user, from detection and from the baseline's build and run.
 Strings session_notes(const Session *session, Arena *arena);
 // Why the tests that were detected beside a subject cannot run, or NULL.
@@ -187,8 +188,9 @@ MUST_CHECK Error *session_examine(const Session *session, Lane *lane, Arena *are
 MUST_CHECK Error *session_examine_more(const Session *session, Lane *lane, Arena *arena,
                                        Indexes order, bool stops_early, Examination *examination);
 // Runs an oracle in fresh processes, on the examination's build, which the lane made last.
-MUST_CHECK Error *session_perform(const Session *session, Lane *lane, Arena *arena,
-                                  Examination *examination, const Duty *duty, Outcome *outcome);
+MUST_CHECK Error *session_run_oracle(const Session *session, Lane *lane, Arena *arena,
+                                     Examination *examination, const Oracle *oracle,
+                                     Outcome *outcome);
 // Runs the subject once in a fresh process, on the build that the lane made last.
 MUST_CHECK Error *session_run_input(const Session *session, Lane *lane, Arena *arena,
                                     const Build *build, const Probe *probe, Outcome *outcome);

@@ -7,13 +7,13 @@
 
 #include <string.h>
 
-Str suite_essence(const Suite *suite, Arena *arena, Str output) {
-    Str essence = comparer_essence(suite->comparer, arena, output);
+Str suite_normalise(const Suite *suite, Arena *arena, Str output) {
+    Str normalised = comparer_normalise(suite->comparer, arena, output);
     const Config *config = suite->reader.config;
     Value result;
-    return config->function_name && !config->extract && value_parse(arena, essence, &result)
+    return config->function_name && !config->extract && value_parse(arena, normalised, &result)
                ? value_canonical(arena, &result)
-               : essence;
+               : normalised;
 }
 
 static Error *add_probe(Arena *arena, const Target *target, const Case *item, Suite *suite) {
@@ -56,10 +56,10 @@ Error *suite_open(Arena *arena, const Target *target, Suite *suite) {
     bool extracts_something = false;
     array_each (item, &suite->cases) {
         TRY(add_probe(arena, target, item, suite));
-        array_push(arena, &suite->duties,
-                   (Duty){DUTY_CASE, item->name, .item = item,
-                          .essence = suite_essence(suite, arena, item->expected)});
-        extracts_something |= array_last(&suite->duties).essence.size > 0 || item->lacks_output;
+        array_push(arena, &suite->oracles,
+                   (Oracle){ORACLE_CASE, item->name, .item = item,
+                            .normalised = suite_normalise(suite, arena, item->expected)});
+        extracts_something |= array_last(&suite->oracles).normalised.size > 0 || item->lacks_output;
     }
     if (config->extract && config->cases && !extracts_something)
         return error_new(
@@ -74,19 +74,19 @@ size_t suite_room(const Suite *suite) {
     return MAX(suite->room, suite->probes.count);
 }
 
-const Duty *suite_duty(const Suite *suite, size_t probe) {
-    size_t tests = suite->probes.count - suite->duties.count;
-    return probe < tests || suite->duties.count == 0 ? NULL : &suite->duties.items[probe - tests];
+const Oracle *suite_oracle(const Suite *suite, size_t probe) {
+    size_t tests = suite->probes.count - suite->oracles.count;
+    return probe < tests || suite->oracles.count == 0 ? NULL : &suite->oracles.items[probe - tests];
 }
 
-const Duty *suite_made_duty(const Suite *suite, size_t probe) {
-    const Duty *duty = suite_duty(suite, probe);
-    return duty && duty->inputs.count ? duty : NULL;
+const Oracle *suite_made_oracle(const Suite *suite, size_t probe) {
+    const Oracle *oracle = suite_oracle(suite, probe);
+    return oracle && oracle->inputs.count ? oracle : NULL;
 }
 
 const Case *suite_case(const Suite *suite, size_t probe) {
-    const Duty *duty = suite_duty(suite, probe);
-    return duty ? duty->item : NULL;
+    const Oracle *oracle = suite_oracle(suite, probe);
+    return oracle ? oracle->item : NULL;
 }
 
 static bool has_right_status(const Suite *suite, const Case *item, int status) {
@@ -94,34 +94,35 @@ static bool has_right_status(const Suite *suite, const Case *item, int status) {
                             : status == 0 || suite->reader.takes_any_status;
 }
 
-Judgement suite_judge_duty(const Suite *suite, Arena *arena, const Duty *duty,
-                           const Outcome *outcome) {
+Judgement suite_judge_oracle(const Suite *suite, Arena *arena, const Oracle *oracle,
+                             const Outcome *outcome) {
     static const float wrong_status = 0.01F;
     if (outcome->is_broken)
         return (Judgement){VERDICT_BROKEN, 1};
     if (outcome->ending != ENDING_EXIT)
         return (Judgement){outcome->ending == ENDING_SIGNAL ? VERDICT_CRASH : VERDICT_TIMEOUT, 1};
-    if (!duty || !duty->item)
+    if (!oracle || !oracle->item)
         return outcome->code == 0
-                   ? (Judgement){VERDICT_PASS, .drift = duty ? outcome->distance : 0}
+                   ? (Judgement){VERDICT_PASS, .drift = oracle ? outcome->distance : 0}
                    : (Judgement){VERDICT_FAIL, outcome->distance > 0 ? outcome->distance : 1};
-    Str actual = suite_essence(suite, arena, outcome->output);
-    if (!str_equal(duty->essence, actual))
-        return (Judgement){VERDICT_FAIL, (float)essence_distance(arena, duty->essence, actual)};
-    return has_right_status(suite, duty->item, outcome->code)
+    Str actual = suite_normalise(suite, arena, outcome->output);
+    if (!str_equal(oracle->normalised, actual))
+        return (Judgement){VERDICT_FAIL,
+                           (float)comparer_distance(arena, oracle->normalised, actual)};
+    return has_right_status(suite, oracle->item, outcome->code)
                ? (Judgement){VERDICT_PASS}
                : (Judgement){VERDICT_FAIL, wrong_status};
 }
 
 Judgement suite_judge(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome) {
-    return suite_judge_duty(suite, arena, suite_duty(suite, probe), outcome);
+    return suite_judge_oracle(suite, arena, suite_oracle(suite, probe), outcome);
 }
 
 const char *suite_explain(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome) {
     const Case *item = suite_case(suite, probe);
-    const Duty *made = suite_made_duty(suite, probe);
+    const Oracle *made = suite_made_oracle(suite, probe);
     if (made)
-        return duty_explain(made, &suite->reader, arena, outcome);
+        return oracle_explain(made, &suite->reader, arena, outcome);
     if (outcome->ending == ENDING_TIMEOUT)
         return outcome->lacks_memory ? "ran out of memory" : "did not end in time";
     if (outcome->ending == ENDING_OVERFLOW)
@@ -141,6 +142,6 @@ const char *suite_explain(const Suite *suite, Arena *arena, size_t probe, const 
 
 size_t suite_output_limit(const Suite *suite, size_t probe) {
     const Case *item = suite_case(suite, probe);
-    return suite_duty(suite, probe) ? INPUT_OUTPUT_LIMIT + (item ? 4 * item->expected.size : 0)
-                                    : TEST_OUTPUT_LIMIT;
+    return suite_oracle(suite, probe) ? INPUT_OUTPUT_LIMIT + (item ? 4 * item->expected.size : 0)
+                                      : TEST_OUTPUT_LIMIT;
 }

@@ -1,7 +1,7 @@
 // The probes of a project, and what counts as passing each.
 #pragma once
 
-#include "oracle/duty.h"
+#include "oracle/oracle.h"
 
 enum { TEST_OUTPUT_LIMIT = 16 << 20 };
 
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Probes probes;    // the tests, then one for each oracle
-    Duties duties;    // the user's cases first
+    Oracles oracles;  // the user's cases first
     size_t room;      // for probes that are learnt during a search; see suite_room
     const char *noun; // "case" or "test"
 
@@ -40,19 +40,19 @@ MUST_CHECK Error *suite_check(Arena *arena, const Target *target);
 // The size of any array by probe.
 size_t suite_room(const Suite *suite);
 // NULL for a test.
-const Duty *suite_duty(const Suite *suite, size_t probe);
+const Oracle *suite_oracle(const Suite *suite, size_t probe);
 // The probe's oracle if darn made it from a relation or a generated input; otherwise NULL.
-const Duty *suite_made_duty(const Suite *suite, size_t probe);
+const Oracle *suite_made_oracle(const Suite *suite, size_t probe);
 // The probe's input and expected output, or NULL.
 const Case *suite_case(const Suite *suite, size_t probe);
 
 // The part of a case's output that is compared.
-Str suite_essence(const Suite *suite, Arena *arena, Str output);
+Str suite_normalise(const Suite *suite, Arena *arena, Str output);
 // Safe on any thread.
 Judgement suite_judge(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome);
 // Judges by an oracle that need not be in the suite; NULL judges as for a test.
-Judgement suite_judge_duty(const Suite *suite, Arena *arena, const Duty *duty,
-                           const Outcome *outcome);
+Judgement suite_judge_oracle(const Suite *suite, Arena *arena, const Oracle *oracle,
+                             const Outcome *outcome);
 // Why an outcome fails, as in "wrong output".
 const char *suite_explain(const Suite *suite, Arena *arena, size_t probe, const Outcome *outcome);
 // More output than this cannot be right.

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct Child {
+struct ChildProcess {
     pid_t pid;
     int pipe; // -1 once the child has ended
     int wait_status;
@@ -53,7 +53,7 @@ static Error *cannot_start(Arena *arena, int cause) {
                      "cannot start a process: %s", strerror(cause));
 }
 
-Error *child_open(Arena *arena, ChildTask *task, void *context, Child **child) {
+Error *child_open(Arena *arena, ChildTask *task, void *context, ChildProcess **child) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cannot_start(arena, errno);
@@ -70,13 +70,13 @@ Error *child_open(Arena *arena, ChildTask *task, void *context, Child **child) {
         return cannot_start(arena, cause);
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *child = NEW(arena, Child);
-    **child = (Child){.pid = pid, .pipe = ends[0], .output = {.arena = arena}};
+    *child = NEW(arena, ChildProcess);
+    **child = (ChildProcess){.pid = pid, .pipe = ends[0], .output = {.arena = arena}};
     return NULL;
 }
 
 // Reads what is there. True at the end of the pipe.
-static bool drain(Child *child) {
+static bool drain(ChildProcess *child) {
     char bytes[16 << 10];
     ssize_t size;
     while ((size = read(child->pipe, bytes, sizeof bytes)) > 0)
@@ -85,7 +85,7 @@ static bool drain(Child *child) {
 }
 
 // True when the child has ended. Its own children may hold the pipe open after that.
-static bool reap(Child *child, bool block) {
+static bool reap(ChildProcess *child, bool block) {
     if (process_reap(child->pid, &child->wait_status, block ? 0 : WNOHANG) == 0)
         return false;
     // Output that may be cut short must not pass for the child's answer.
@@ -95,7 +95,7 @@ static bool reap(Child *child, bool block) {
     return true;
 }
 
-void child_wait_any(Child *const *children, size_t count, double seconds) {
+void child_wait_any(ChildProcess *const *children, size_t count, double seconds) {
     Arena *scratch = arena_new();
     struct pollfd *pipes = NEW_ARRAY(scratch, struct pollfd, count);
     for (size_t i = 0; i < count; i++)
@@ -110,7 +110,7 @@ void child_wait_any(Child *const *children, size_t count, double seconds) {
     arena_free(scratch);
 }
 
-ChildState child_state(Child *child) {
+ChildState child_state(ChildProcess *child) {
     if (child->pipe >= 0)
         return (ChildState){.ended = false};
     bool killed = WIFSIGNALED(child->wait_status);
@@ -120,17 +120,17 @@ ChildState child_state(Child *child) {
                         .output = buffer_str(&child->output)};
 }
 
-void child_ask_to_end(Child *child) {
+void child_ask_to_end(ChildProcess *child) {
     if (child->pipe >= 0)
         kill(child->pid, SIGTERM);
 }
 
-void child_kill(Child *child) {
+void child_kill(ChildProcess *child) {
     if (child->pipe >= 0)
         kill(child->pid, SIGKILL);
 }
 
-void child_close(Child *child) {
+void child_close(ChildProcess *child) {
     if (child && child->pipe >= 0) {
         child_kill(child);
         reap(child, true);

@@ -65,7 +65,7 @@ DescriptorPath descriptor_path(int descriptor) {
     return path;
 }
 
-const char *listing_next(Listing *listing) {
+const char *folder_reader_next(FolderReader *listing) {
     for (;;) {
         if (listing->next == listing->size) {
             long size =
@@ -92,8 +92,8 @@ static uint64_t size_of(int parent, const char *name, int depth) {
     uint64_t size = MAX((uint64_t)status.st_blocks * 512, LEAST_ENTRY);
     if (!S_ISDIR(status.st_mode) || depth == DEEPEST_FOLDER)
         return size;
-    Listing listing = {.folder = descriptor_open_folder(parent, name)};
-    for (const char *entry; (entry = listing_next(&listing));)
+    FolderReader listing = {.folder = descriptor_open_folder(parent, name)};
+    for (const char *entry; (entry = folder_reader_next(&listing));)
         size += size_of(listing.folder, entry, depth + 1);
     descriptor_close(&listing.folder);
     return size;
@@ -111,8 +111,8 @@ typedef struct {
 static void remove_entry(Removal *removal, int parent, const char *name, int depth);
 
 static void remove_contents(Removal *removal, int folder, int depth) {
-    Listing listing = {.folder = folder};
-    for (const char *name; (name = listing_next(&listing));)
+    FolderReader listing = {.folder = folder};
+    for (const char *name; (name = folder_reader_next(&listing));)
         remove_entry(removal, folder, name, depth);
 }
 

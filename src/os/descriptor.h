@@ -23,15 +23,15 @@ typedef struct {
 
 DescriptorPath descriptor_path(int descriptor);
 
-// Reads the names in an open folder. Start one as `Listing listing = {.folder = descriptor}`.
+// Reads the names in an open folder. Start one as `FolderReader listing = {.folder = descriptor}`.
 typedef struct {
     int folder;
     size_t next, size;
     _Alignas(8) char entries[2048];
-} Listing;
+} FolderReader;
 
 // The next name other than "." and "..", or NULL. It lasts until the next call.
-const char *listing_next(Listing *listing);
+const char *folder_reader_next(FolderReader *listing);
 
 enum { LEAST_ENTRY = 4 << 10 }; // the bytes that a file or folder counts as, however small
 

@@ -165,13 +165,13 @@ void file_remove(const char *path) {
 }
 
 Error *folder_list(Arena *arena, const char *path, Strings *names) {
-    Listing listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    FolderReader listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     if (listing.folder < 0)
         return file_error(arena, "list", path);
     *names = (Strings){0};
     for (;;) {
         errno = 0;
-        const char *name = listing_next(&listing);
+        const char *name = folder_reader_next(&listing);
         if (!name)
             break;
         array_push(arena, names, str_terminated(arena, str_of(name)));

@@ -24,7 +24,7 @@ bool kernel_set(const char *path, const char *text) {
     return done;
 }
 
-void pieces_open(Pieces *pieces, const char *pattern, ...) {
+void kernel_file_open(KernelFile *pieces, const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
     vsnprintf(pieces->bytes, sizeof pieces->bytes, pattern, arguments);
@@ -33,7 +33,7 @@ void pieces_open(Pieces *pieces, const char *pattern, ...) {
     pieces->next = pieces->size = 0;
 }
 
-const char *pieces_next(Pieces *pieces, char separator) {
+const char *kernel_file_next(KernelFile *pieces, char separator) {
     for (;;) {
         char *start = pieces->bytes + pieces->next;
         size_t left = pieces->size - pieces->next;

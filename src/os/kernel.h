@@ -12,11 +12,11 @@ typedef struct {
     int file; // -1 when it could not be opened, which reads as empty
     size_t next, size;
     char bytes[1024];
-} Pieces;
+} KernelFile;
 
-PRINTF_LIKE(2) void pieces_open(Pieces *pieces, const char *pattern, ...);
+PRINTF_LIKE(2) void kernel_file_open(KernelFile *pieces, const char *pattern, ...);
 // The text up to the next `separator`, or NULL at the end. It lasts until the next call. A piece
 // that is longer than the buffer comes in parts.
-const char *pieces_next(Pieces *pieces, char separator);
+const char *kernel_file_next(KernelFile *pieces, char separator);
 // What follows the first `count` words of a line.
 const char *words_skip(const char *line, size_t count);

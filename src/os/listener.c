@@ -33,9 +33,9 @@ uint16_t address_port(const SocketAddress *address) {
 static bool lacks_socket(void *wanted, pid_t process) {
     char text[48];
     snprintf(text, sizeof text, "/proc/%d/fd", process);
-    Listing listing = {.folder = open(text, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    FolderReader listing = {.folder = open(text, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     bool lacks = true;
-    for (const char *name; lacks && (name = listing_next(&listing));) {
+    for (const char *name; lacks && (name = folder_reader_next(&listing));) {
         ssize_t size = readlinkat(listing.folder, name, text, sizeof text);
         lacks = size <= 0 || !str_is((Str){text, (size_t)size}, wanted);
     }
@@ -55,9 +55,9 @@ static void consider(ListenerKind *kind, unsigned long inode) {
 
 static void search_table(const char *table, uint16_t port, ListenerKind *kind) {
     enum { LOCAL_ADDRESS = 1, STATE = 3, INODE = 9 };
-    Pieces lines;
-    pieces_open(&lines, "/proc/net/%s", table);
-    for (const char *line; (line = pieces_next(&lines, '\n'));) {
+    KernelFile lines;
+    kernel_file_open(&lines, "/proc/net/%s", table);
+    for (const char *line; (line = kernel_file_next(&lines, '\n'));) {
         const char *colon = strchr(words_skip(line, LOCAL_ADDRESS), ':');
         long state = strtol(words_skip(line, STATE), NULL, 16);
         if (colon && strtoul(colon + 1, NULL, 16) == port &&
@@ -101,9 +101,9 @@ static bool ask_for_listeners(uint8_t family, uint16_t port, ListenerKind *kind)
 // The table shows each NUL of a name as @.
 static void search_abstract(const SocketAddress *address, ListenerKind *kind) {
     enum { INODE = 6, NAME = 7 };
-    Pieces lines;
-    pieces_open(&lines, "/proc/net/unix");
-    for (const char *line; (line = pieces_next(&lines, '\n'));) {
+    KernelFile lines;
+    kernel_file_open(&lines, "/proc/net/unix");
+    for (const char *line; (line = kernel_file_next(&lines, '\n'));) {
         const char *name = words_skip(line, NAME);
         size_t size = strlen(name);
         bool is_same = name[0] == '@';

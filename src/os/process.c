@@ -21,8 +21,8 @@ enum { FIRST_FREE_DESCRIPTOR = 3 };
 static void close_from(int first) {
     if (syscall(SYS_close_range, first, ~0U, 0) == 0)
         return;
-    Listing listing = {.folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY)};
-    for (const char *name; (name = listing_next(&listing));) {
+    FolderReader listing = {.folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY)};
+    for (const char *name; (name = folder_reader_next(&listing));) {
         int descriptor = (int)strtol(name, NULL, 10);
         if (descriptor >= first && descriptor != listing.folder)
             close(descriptor);
@@ -104,8 +104,8 @@ void process_unshare(void *memory, size_t size) {
 // pass to a stranger. The children of those that die are ours in the next check.
 static bool kill_children(int which) {
     bool found = false;
-    Listing listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    for (const char *name; (name = listing_next(&listing));) {
+    FolderReader listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    for (const char *name; (name = folder_reader_next(&listing));) {
         pid_t process = (pid_t)strtol(name, NULL, 10);
         if (process <= 0 || process_peek(process, which) < 0)
             continue;
@@ -130,10 +130,10 @@ void process_end_descendants(bool all) {
 }
 
 static bool is_orphan(const char *process, const char *folder) {
-    Pieces environment;
-    pieces_open(&environment, "/proc/%s/environ", process);
+    KernelFile environment;
+    kernel_file_open(&environment, "/proc/%s/environ", process);
     const char *setting;
-    while ((setting = pieces_next(&environment, '\0')) &&
+    while ((setting = kernel_file_next(&environment, '\0')) &&
            !str_starts_with(str_of(setting), STR("TMPDIR=")))
         continue;
     descriptor_close(&environment.file);
@@ -146,8 +146,8 @@ void process_end_orphans(const char *folder) {
     bool found = true;
     for (size_t pass = 0; found && pass < MOST_PASSES; pass++) {
         found = false;
-        Listing listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-        for (const char *name; (name = listing_next(&listing));) {
+        FolderReader listing = {.folder = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+        for (const char *name; (name = folder_reader_next(&listing));) {
             pid_t process = (pid_t)strtol(name, NULL, 10);
             found |= process > 0 && is_orphan(name, folder) && kill(process, SIGKILL) == 0;
         }

@@ -18,12 +18,12 @@ bool process_tree_is_known(void) {
 bool process_visit_children(pid_t parent, ProcessVisit *visit, void *context) {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/task", parent);
-    Listing threads = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    FolderReader threads = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     bool goes_on = true;
-    for (const char *thread; goes_on && (thread = listing_next(&threads));) {
-        Pieces children;
-        pieces_open(&children, "%s/%s/children", path, thread);
-        for (const char *child; goes_on && (child = pieces_next(&children, ' '));) {
+    for (const char *thread; goes_on && (thread = folder_reader_next(&threads));) {
+        KernelFile children;
+        kernel_file_open(&children, "%s/%s/children", path, thread);
+        for (const char *child; goes_on && (child = kernel_file_next(&children, ' '));) {
             pid_t process = (pid_t)strtol(child, NULL, 10);
             goes_on = process <= 0 || visit(context, process);
         }

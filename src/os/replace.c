@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 typedef struct {
-    Replacement what;
+    FileReplacement what;
     const char *target; // with no links
     struct stat status; // when it held `before`
     char *draft;
@@ -140,7 +140,7 @@ static Error *has_changed(Arena *arena, const char *path) {
                      "%s has changed since darn read it, so nothing was written", path);
 }
 
-static Error *plan(Arena *arena, const Replacement *replacement, FileStep *step) {
+static Error *plan(Arena *arena, const FileReplacement *replacement, FileStep *step) {
     *step = (FileStep){*replacement, .file = -1};
     TRY(path_resolve(arena, replacement->path, &step->target));
     if (stat(step->target, &step->status) != 0)
@@ -170,7 +170,7 @@ static Error *error_of(Arena *arena, FileSteps steps, ReplaceResult result) {
     return error;
 }
 
-Error *files_replace(Arena *arena, const Replacement *replacements, size_t count) {
+Error *files_replace(Arena *arena, const FileReplacement *replacements, size_t count) {
     FileSteps steps = {NEW_ARRAY(arena, FileStep, count), count};
     for (size_t i = 0; i < count; i++)
         TRY(plan(arena, &replacements[i], &steps.items[i]));
@@ -200,7 +200,7 @@ Error *file_save(Arena *arena, const char *path, Str bytes) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISREG(status.st_mode)) {
-        Replacement replacement = {path, .after = bytes};
+        FileReplacement replacement = {path, .after = bytes};
         TRY(file_read(arena, path, SIZE_MAX, &replacement.before));
         return files_replace(arena, &replacement, 1);
     }

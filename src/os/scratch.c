@@ -47,8 +47,8 @@ static void remove_if_abandoned(const char *path) {
 }
 
 static void remove_abandoned(const char *base, const char *own) {
-    Listing listing = {.folder = open(base, O_RDONLY | O_DIRECTORY)};
-    for (const char *name; (name = listing_next(&listing));) {
+    FolderReader listing = {.folder = open(base, O_RDONLY | O_DIRECTORY)};
+    for (const char *name; (name = folder_reader_next(&listing));) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", base, name);
         if (str_starts_with(str_of(name), STR(PREFIX)) && strcmp(name, own) != 0)
@@ -70,18 +70,18 @@ static int lock_and_mark(const char *path) {
     return lock;
 }
 
-static _Noreturn void sweep(const char *base, char *path, int lifeline) {
+static _Noreturn void sweep(const char *base, char *path, int keep_alive) {
     bool is_made = mkdtemp(path);
     int lock = is_made ? lock_and_mark(path) : -1;
     Creation creation = {lock < 0 ? errno : 0};
     snprintf(creation.name, sizeof creation.name, "%s", path_name(path));
-    if (message_send(lifeline, &creation, sizeof creation, (Descriptors){{lock}, lock >= 0}) &&
+    if (message_send(keep_alive, &creation, sizeof creation, (Descriptors){{lock}, lock >= 0}) &&
         lock >= 0) {
         remove_abandoned(base, creation.name);
         // darn sends a byte when it has closed its boxes. A wait that fails must not pass for that.
         char byte;
         ssize_t got;
-        while ((got = read(lifeline, &byte, 1)) < 0 && errno != ECONNRESET)
+        while ((got = read(keep_alive, &byte, 1)) < 0 && errno != ECONNRESET)
             continue;
         if (got <= 0)
             process_end_orphans(path);
@@ -107,7 +107,7 @@ static Error *create_in(Arena *arena, const char *base, const char *project, Scr
     int ends[2];
     if (!message_pair(ends))
         return cannot_guard(arena, errno);
-    scratch->lifeline = ends[0];
+    scratch->keep_alive = ends[0];
     scratch->sweeper = process_fork("darn-sweeper", SIGCHLD, &ends[1], 1);
     if (scratch->sweeper == 0)
         sweep(base, pattern, ends[1]);
@@ -116,7 +116,7 @@ static Error *create_in(Arena *arena, const char *base, const char *project, Scr
         return cannot_guard(arena, errno);
     Creation creation;
     Descriptors lock = {0};
-    if (!message_receive(scratch->lifeline, &creation, sizeof creation, &lock))
+    if (!message_receive(scratch->keep_alive, &creation, sizeof creation, &lock))
         return cannot_guard(arena, ESRCH);
     if (creation.cause)
         return NULL;
@@ -126,7 +126,7 @@ static Error *create_in(Arena *arena, const char *base, const char *project, Scr
 }
 
 Error *scratch_open(Arena *arena, const char *project, Scratch *scratch) {
-    *scratch = (Scratch){.lock = -1, .lifeline = -1};
+    *scratch = (Scratch){.lock = -1, .keep_alive = -1};
     const char *bases[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", getenv("XDG_RUNTIME_DIR"),
                            "/dev/shm"};
     for (size_t i = 0; i < COUNT_OF(bases); i++) {
@@ -144,13 +144,13 @@ Error *scratch_open(Arena *arena, const char *project, Scratch *scratch) {
 
 void scratch_close(Scratch *scratch) {
     if (scratch->sweeper > 0) {
-        if (!message_send(scratch->lifeline, "", 1, (Descriptors){0}))
-            shutdown(scratch->lifeline, SHUT_WR);
+        if (!message_send(scratch->keep_alive, "", 1, (Descriptors){0}))
+            shutdown(scratch->keep_alive, SHUT_WR);
         process_wait(scratch->sweeper);
     }
     if (scratch->path)
         file_remove(scratch->path);
-    descriptor_close(&scratch->lifeline);
+    descriptor_close(&scratch->keep_alive);
     descriptor_close(&scratch->lock);
-    *scratch = (Scratch){.lock = -1, .lifeline = -1};
+    *scratch = (Scratch){.lock = -1, .keep_alive = -1};
 }

@@ -5,9 +5,9 @@
 
 typedef struct {
     const char *path;
-    int lock;     // held while the folder is in use
-    int lifeline; // the folder stays for as long as any process holds this
-    int sweeper;  // the process that removes the folder afterwards
+    int lock;       // held while the folder is in use
+    int keep_alive; // the folder stays for as long as any process holds this
+    int sweeper;    // the process that removes the folder afterwards
 } Scratch;
 
 // Creates the folder outside `project`, and removes those that dead darns left beside it.

@@ -128,7 +128,7 @@ int stop_signal(const Stop *stop) {
     return stop->signal;
 }
 
-Wait stop_wait(const Stop *stop, struct pollfd *watched, size_t count, double deadline) {
+WaitResult stop_wait(const Stop *stop, struct pollfd *watched, size_t count, double deadline) {
     stop = deciding(stop);
     watched[count] = (struct pollfd){.fd = stop ? stop->timer : -1, .events = POLLIN};
     for (;;) {

@@ -5,9 +5,9 @@
 
 #include <poll.h>
 
-typedef enum { WAIT_READY, WAIT_TIMEOUT, WAIT_STOPPED } Wait;
+typedef enum { WAIT_READY, WAIT_TIMEOUT, WAIT_STOPPED } WaitResult;
 
 // Waits until one of `count` descriptors is ready, `deadline` passes or `stop` is due. `watched`
 // has room for one more entry. What is ready wins over the deadline, and loses to `stop`, which
 // may be NULL.
-Wait stop_wait(const Stop *stop, struct pollfd *watched, size_t count, double deadline);
+WaitResult stop_wait(const Stop *stop, struct pollfd *watched, size_t count, double deadline);

@@ -15,42 +15,42 @@
 // Writes through mmap show only when the file is closed.
 enum { WRITES = IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE };
 
-void watch_open(Watch *watch) {
-    *watch = (Watch){.events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .file_system = -1};
+void watch_open(FolderWatch *watch) {
+    *watch = (FolderWatch){.events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .file_system = -1};
 }
 
-void watch_close(Watch *watch) {
+void watch_close(FolderWatch *watch) {
     descriptor_close(&watch->events);
 }
 
-int watch_add(Watch *watch, const char *folder) {
+int watch_add(FolderWatch *watch, const char *folder) {
     int number = inotify_add_watch(watch->events, folder, WRITES | IN_ONLYDIR);
     watch->incomplete |= number < 0 && errno != ENOENT && errno != ENOTDIR;
     return number;
 }
 
-static void add_tree(Watch *watch, Arena *arena, const char *folder, const char *guide) {
-    Listing listing = {.folder = open(guide, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
+static void add_tree(FolderWatch *watch, Arena *arena, const char *folder, const char *guide) {
+    FolderReader listing = {.folder = open(guide, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
     if (listing.folder < 0) {
         watch->incomplete |= errno != ENOTDIR && errno != ELOOP && errno != ENOENT;
         return;
     }
     watch_add(watch, folder);
     Strings names = {0};
-    for (const char *name; (name = listing_next(&listing));)
+    for (const char *name; (name = folder_reader_next(&listing));)
         array_push(arena, &names, str_terminated(arena, str_of(name)));
     close(listing.folder);
     array_each (name, &names)
         add_tree(watch, arena, path_join(arena, folder, *name), path_join(arena, guide, *name));
 }
 
-void watch_add_tree(Watch *watch, const char *folder, const char *guide) {
+void watch_add_tree(FolderWatch *watch, const char *folder, const char *guide) {
     Arena *arena = arena_new();
     add_tree(watch, arena, folder, guide);
     arena_free(arena);
 }
 
-static bool take_events(Watch *watch) {
+static bool take_events(FolderWatch *watch) {
     bool written = false;
     char queue[4096];
     ssize_t size;
@@ -70,7 +70,7 @@ static bool take_events(Watch *watch) {
     return written;
 }
 
-bool watch_take(Watch *watch) {
+bool watch_take(FolderWatch *watch) {
     bool written = take_events(watch);
     struct statfs usage;
     if (watch->file_system < 0)

@@ -14,14 +14,14 @@ typedef struct {
     int temporary[2];  // watches whose events do not set `other_events`
     bool other_events; // another watch has seen a write; the owner clears this
     bool incomplete;   // the kernel refused to watch a folder
-} Watch;
+} FolderWatch;
 
-void watch_open(Watch *watch);
-void watch_close(Watch *watch);
+void watch_open(FolderWatch *watch);
+void watch_close(FolderWatch *watch);
 
 // Watches the entries of one folder. Returns the number of that watch, or -1.
-int watch_add(Watch *watch, const char *folder);
+int watch_add(FolderWatch *watch, const char *folder);
 // Watches `folder`, and those of its descendants that `guide` also has.
-void watch_add_tree(Watch *watch, const char *folder, const char *guide);
+void watch_add_tree(FolderWatch *watch, const char *folder, const char *guide);
 // Whether anything was written since the last call. Where that cannot be known, it says yes.
-bool watch_take(Watch *watch);
+bool watch_take(FolderWatch *watch);

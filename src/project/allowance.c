@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static Error *read_switch(Arena *arena, const Setting *setting, bool *is_on) {
+static Error *read_switch(Arena *arena, const ConfigValue *setting, bool *is_on) {
     *is_on = setting->text && str_is_one_of(str_of(setting->text), "true True TRUE yes on");
     if (!setting->text || *is_on ||
         str_is_one_of(str_of(setting->text), "false False FALSE no off"))
@@ -13,7 +13,7 @@ static Error *read_switch(Arena *arena, const Setting *setting, bool *is_on) {
                      "%s takes true or false, not `%s`", setting->origin, setting->text);
 }
 
-static Error *read_size(Arena *arena, const Setting *setting, size_t *bytes) {
+static Error *read_size(Arena *arena, const ConfigValue *setting, size_t *bytes) {
     const double megabyte = 1 << 20;
     const double largest = (double)MIN(SIZE_MAX, UINT64_C(1) << 50);
     if (!setting->text)
@@ -30,7 +30,7 @@ static Error *read_size(Arena *arena, const Setting *setting, size_t *bytes) {
     return NULL;
 }
 
-static Error *read_processes(Arena *arena, const Setting *setting, size_t *processes) {
+static Error *read_processes(Arena *arena, const ConfigValue *setting, size_t *processes) {
     enum { MOST = 100000 };
     char *end = NULL;
     long count = setting->text ? strtol(setting->text, &end, 10) : 0;
@@ -42,7 +42,7 @@ static Error *read_processes(Arena *arena, const Setting *setting, size_t *proce
                      setting->text);
 }
 
-static const char *whole_path(Arena *arena, const Setting *setting) {
+static const char *whole_path(Arena *arena, const ConfigValue *setting) {
     const char *home = getenv("HOME");
     const char *below_home = path_beneath("~", setting->text);
     return below_home && home ? path_join(arena, home, below_home)
@@ -57,7 +57,7 @@ static const char *resolve_start(Arena *arena, const char *path) {
     return path_join(arena, resolve_start(arena, path_folder(arena, path)), path_name(path));
 }
 
-static Error *read_writable(Arena *arena, const Setting *setting, const char *root,
+static Error *read_writable(Arena *arena, const ConfigValue *setting, const char *root,
                             Strings *paths) {
     const char *path = NULL;
     if (path_resolve(arena, whole_path(arena, setting), &path))
@@ -76,7 +76,7 @@ static Error *read_writable(Arena *arena, const Setting *setting, const char *ro
     return NULL;
 }
 
-Error *allowance_read(Arena *arena, const Allowance *allowance, const char *root,
+Error *allowance_read(Arena *arena, const AllowSection *allowance, const char *root,
                       Permits *permits) {
     TRY(read_switch(arena, &allowance->network, &permits->network));
     TRY(read_size(arena, &allowance->memory, &permits->memory));

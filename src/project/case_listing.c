@@ -32,7 +32,7 @@ typedef struct {
 } ListedFolder;
 
 bool case_files_are_whole(const CaseFiles *files) {
-    return files->paths[ROLE_INPUT].count && files->paths[ROLE_OUTPUT].count;
+    return files->paths[CASE_ROLE_INPUT].count && files->paths[CASE_ROLE_OUTPUT].count;
 }
 
 static CaseFiles *group_named(Lister *lister, const char *name) {
@@ -54,9 +54,9 @@ static void add_file(Lister *lister, const ListedFolder *folder, const char *nam
     Arena *arena = lister->arena;
     CaseName found = case_name_of_file(name, folder->role);
     if (*folder->prefix && str_is_one_of(str_of(name), "status status.txt"))
-        found = (CaseName){ROLE_STATUS};
+        found = (CaseName){CASE_ROLE_STATUS};
     ListedFile file = {path_join(arena, folder->path, name), .role = found.role};
-    if (found.role != ROLE_NONE) {
+    if (found.role != CASE_ROLE_NONE) {
         const char *whole = beneath(arena, folder->prefix, found.name);
         file.group = group_named(lister, *whole ? whole : "input");
         file.group->by_extension |= found.by_extension;
@@ -81,7 +81,7 @@ static Error *add_folder(Lister *lister, const ListedFolder *folder) {
             add_file(lister, folder, *name);
         } else if (**name != '.' && !str_is_one_of(str_of(*name), "__MACOSX CMakeFiles") &&
                    !snapshot_holds_packages(arena, inner.path)) {
-            inner.role = inner.role == ROLE_NONE ? case_role_of_folder(*name) : inner.role;
+            inner.role = inner.role == CASE_ROLE_NONE ? case_role_of_folder(*name) : inner.role;
             if (inner.role == folder->role)
                 inner.prefix = beneath(arena, inner.prefix, str_of(*name));
             TRY(add_folder(lister, &inner));
@@ -106,37 +106,38 @@ static void pair_by_stem(Lister *lister) {
         ListedFile *file = *each;
         const char *stem = case_name_of_data(arena, path_beneath(lister->top, file->path));
         CaseFiles *group = stem ? map_get(&lister->by_name, str_of(stem)) : NULL;
-        if (!group || !group->paths[ROLE_OUTPUT].count || group->paths[ROLE_INPUT].count ||
-            case_name_is_of_a_build(path_name(group->paths[ROLE_OUTPUT].items[0])) ||
-            (file->group && (file->role != ROLE_INPUT || case_files_are_whole(file->group))))
+        if (!group || !group->paths[CASE_ROLE_OUTPUT].count ||
+            group->paths[CASE_ROLE_INPUT].count ||
+            case_name_is_of_a_build(path_name(group->paths[CASE_ROLE_OUTPUT].items[0])) ||
+            (file->group && (file->role != CASE_ROLE_INPUT || case_files_are_whole(file->group))))
             continue;
         array_push(arena, &inputs, file);
         array_push(arena, &groups, group);
     }
     for (size_t i = 0; i < inputs.count; i++)
-        move_file(arena, inputs.items[i], groups.items[i], ROLE_INPUT);
+        move_file(arena, inputs.items[i], groups.items[i], CASE_ROLE_INPUT);
 }
 
 // The files that one loose reading gives the same key.
 typedef struct {
-    ListedFiles by_role[ROLE_NONE + 1];
+    ListedFiles by_role[CASE_ROLE_NONE + 1];
 } LooseGroup;
 
 // A file whose name says nothing is the input, where no other is.
 static void join(Lister *lister, LooseGroup *match, Looseness looseness) {
     Arena *arena = lister->arena;
-    if (match->by_role[ROLE_INPUT].count == 0)
-        match->by_role[ROLE_INPUT] = match->by_role[ROLE_NONE];
-    if (match->by_role[ROLE_INPUT].count == 0 || match->by_role[ROLE_OUTPUT].count == 0)
+    if (match->by_role[CASE_ROLE_INPUT].count == 0)
+        match->by_role[CASE_ROLE_INPUT] = match->by_role[CASE_ROLE_NONE];
+    if (match->by_role[CASE_ROLE_INPUT].count == 0 || match->by_role[CASE_ROLE_OUTPUT].count == 0)
         return;
-    const char *input = path_beneath(lister->top, match->by_role[ROLE_INPUT].items[0]->path);
+    const char *input = path_beneath(lister->top, match->by_role[CASE_ROLE_INPUT].items[0]->path);
     CaseFiles *group = NEW(arena, CaseFiles);
-    for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)
+    for (CaseRole role = CASE_ROLE_INPUT; role < CASE_ROLE_NONE; role++)
         array_each (file, &match->by_role[role])
             move_file(arena, *file, group, role);
     const char *name = case_name_loosely(arena, input, looseness).name;
     const CaseFiles *namesake = map_get(&lister->by_name, str_of(name));
-    group->name = !*name || (namesake && namesake->paths[ROLE_INPUT].count) ? input : name;
+    group->name = !*name || (namesake && namesake->paths[CASE_ROLE_INPUT].count) ? input : name;
     map_put(arena, &lister->by_name, str_of(group->name), group);
     array_push(arena, &lister->listing->groups, group);
 }
@@ -154,7 +155,7 @@ static void pair_loosely(Lister *lister, Looseness looseness) {
             case_name_loosely(arena, path_beneath(lister->top, file->path), looseness);
         CaseRole role = file->group ? file->role : loose.role;
         // data.txt and key.txt have nothing in common that would make them a case.
-        if ((role == ROLE_NONE && !loose.may_be_input) ||
+        if ((role == CASE_ROLE_NONE && !loose.may_be_input) ||
             (looseness == LOOSE_RARE_WORDS && !*loose.key))
             continue;
         LooseGroup *match = map_get(&by_key, str_of(loose.key));
@@ -180,14 +181,15 @@ static bool is_program(Arena *arena, const char *path) {
 Error *case_listing_take(Arena *arena, const char *folder, CaseListing *listing) {
     *listing = (CaseListing){0};
     Lister lister = {arena, folder, .listing = listing};
-    TRY(add_folder(&lister, &(ListedFolder){folder, "", ROLE_NONE}));
+    TRY(add_folder(&lister, &(ListedFolder){folder, "", CASE_ROLE_NONE}));
     pair_by_stem(&lister);
     for (Looseness looseness = LOOSE_WORDS; looseness <= LOOSE_RARE_WORDS; looseness++)
         pair_loosely(&lister, looseness);
     size_t kept = 0;
     array_each (group, &listing->groups) {
         const Strings *paths = (*group)->paths;
-        if (paths[ROLE_INPUT].count + paths[ROLE_OUTPUT].count + paths[ROLE_STATUS].count)
+        if (paths[CASE_ROLE_INPUT].count + paths[CASE_ROLE_OUTPUT].count +
+            paths[CASE_ROLE_STATUS].count)
             listing->groups.items[kept++] = *group;
     }
     listing->groups.count = kept;

@@ -7,7 +7,7 @@
 // The files of one case. An input or an output may be missing.
 typedef struct {
     const char *name; // as in "3", or "hidden/3" for one in a sub-folder
-    Strings paths[ROLE_NONE];
+    Strings paths[CASE_ROLE_NONE];
     bool by_extension;
     bool is_nested; // in a sub-folder other than one such as input/
 } CaseFiles;

@@ -7,23 +7,25 @@
 
 // A word goes before the shorter ones that start or end it.
 static const char *const role_words[] = {
-    [ROLE_INPUT] = "inputs input stdin in",
-    [ROLE_OUTPUT] = "expected_outputs expected-outputs expected_output expected-output expected "
-                    "outputs output answers answer stdout expect out ans exp",
-    [ROLE_STATUS] = "status",
+    [CASE_ROLE_INPUT] = "inputs input stdin in",
+    [CASE_ROLE_OUTPUT] =
+        "expected_outputs expected-outputs expected_output expected-output expected "
+        "outputs output answers answer stdout expect out ans exp",
+    [CASE_ROLE_STATUS] = "status",
 };
 
 // These are too common to give a role to a file that has no partner.
 static const char *const loose_role_words[] = {
-    [ROLE_INPUT] = "inp ins",
-    [ROLE_OUTPUT] = "outs sol solution solutions res result results ok ref gold golden correct cor",
-    [ROLE_STATUS] = "",
+    [CASE_ROLE_INPUT] = "inp ins",
+    [CASE_ROLE_OUTPUT] =
+        "outs sol solution solutions res result results ok ref gold golden correct cor",
+    [CASE_ROLE_STATUS] = "",
 };
 // These are more often a part of a case's own name.
 static const char *const rare_role_words[] = {
-    [ROLE_INPUT] = "i q question questions",
-    [ROLE_OUTPUT] = "o a ou outp soln good right want wanted cmp std key approved",
-    [ROLE_STATUS] = "",
+    [CASE_ROLE_INPUT] = "i q question questions",
+    [CASE_ROLE_OUTPUT] = "o a ou outp soln good right want wanted cmp std key approved",
+    [CASE_ROLE_STATUS] = "",
 };
 static const char filler_words[] =
     "test tests case cases testcase testcases sample samples example "
@@ -86,12 +88,12 @@ static bool match_prefix(Str stem, Str word, CaseName *found) {
 }
 
 static bool match_words(Str stem, bool (*match)(Str, Str, CaseName *), CaseName *found) {
-    for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++) {
+    for (CaseRole role = CASE_ROLE_INPUT; role < CASE_ROLE_NONE; role++) {
         Str words = str_of(role_words[role]);
         for (Str word; str_next(&words, ' ', &word);) {
             if (match(stem, word, found)) {
                 found->role = role;
-                return role != ROLE_STATUS || found->by_extension;
+                return role != CASE_ROLE_STATUS || found->by_extension;
             }
         }
     }
@@ -120,7 +122,7 @@ bool case_name_is_harmless(const char *file) {
 CaseName case_name_of_file(const char *file, CaseRole folder_role) {
     Str stem = str_of(file);
     if (is_clutter(stem))
-        return (CaseName){.role = ROLE_NONE};
+        return (CaseName){.role = CASE_ROLE_NONE};
     Str extension = str_of(path_extension(file));
     Str without_extension = str_slice(stem, 0, stem.size - extension.size);
     if (is_word(extension, STR(".txt")) || is_word(extension, STR(".dat")))
@@ -130,16 +132,16 @@ CaseName case_name_of_file(const char *file, CaseRole folder_role) {
         bool numbered = extension.size > 1 && is_digit(extension.data[1]); // as in test.1
         return (CaseName){folder_role, numbered ? stem : without_extension, false};
     }
-    if (folder_role != ROLE_NONE && found.role != ROLE_STATUS)
+    if (folder_role != CASE_ROLE_NONE && found.role != CASE_ROLE_STATUS)
         found.role = folder_role;
     return found;
 }
 
 CaseRole case_role_of_folder(const char *folder) {
-    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++)
+    for (CaseRole role = CASE_ROLE_INPUT; role <= CASE_ROLE_OUTPUT; role++)
         if (is_among(str_of(folder), role_words[role]))
             return role;
-    return ROLE_NONE;
+    return CASE_ROLE_NONE;
 }
 
 static bool is_boundary(char byte) {
@@ -164,20 +166,20 @@ static bool next_token(Str *rest, Str *gap, Str *token) {
 
 static CaseRole role_of_token(Str gap, Str token, Str rest) {
     if (str_is(gap, ".") && rest.size == 0 && is_among(token, "a status")) // as in 03.a
-        return token.size == 1 ? ROLE_OUTPUT : ROLE_STATUS;
+        return token.size == 1 ? CASE_ROLE_OUTPUT : CASE_ROLE_STATUS;
     if (is_among(token, "i o") && rest.size > 1 && rest.data[0] == '.' && is_digit(rest.data[1]))
-        return is_word(token, STR("i")) ? ROLE_INPUT : ROLE_OUTPUT; // as in I.3
-    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++)
+        return is_word(token, STR("i")) ? CASE_ROLE_INPUT : CASE_ROLE_OUTPUT; // as in I.3
+    for (CaseRole role = CASE_ROLE_INPUT; role <= CASE_ROLE_OUTPUT; role++)
         if (is_among(token, role_words[role]) || is_among(token, loose_role_words[role]))
             return role;
-    return ROLE_NONE;
+    return CASE_ROLE_NONE;
 }
 
 static CaseRole role_of_rare_token(Str gap, Str token, Str rest) {
     // A letter counts in q3 and 3.q, and not in 3a.
     if (token.size == 1 && !(rest.size ? is_digit(rest.data[0]) : str_is(gap, ".")))
-        return ROLE_NONE;
-    for (CaseRole role = ROLE_INPUT; role <= ROLE_OUTPUT; role++) {
+        return CASE_ROLE_NONE;
+    for (CaseRole role = CASE_ROLE_INPUT; role <= CASE_ROLE_OUTPUT; role++) {
         if (is_among(token, rare_role_words[role]))
             return role;
         for (size_t at = 1; at < token.size; at++) {
@@ -190,7 +192,7 @@ static CaseRole role_of_rare_token(Str gap, Str token, Str rest) {
                 return role;
         }
     }
-    return ROLE_NONE;
+    return CASE_ROLE_NONE;
 }
 
 static void add_to_key(Buffer *key, Str token, Looseness looseness) {
@@ -213,17 +215,17 @@ const char *case_name_of_data(Arena *arena, const char *path) {
 }
 
 LooseName case_name_loosely(Arena *arena, const char *path, Looseness looseness) {
-    LooseName loose = {ROLE_NONE, case_name_of_data(arena, path) != NULL};
+    LooseName loose = {CASE_ROLE_NONE, case_name_of_data(arena, path) != NULL};
     Buffer name = {.arena = arena};
     Buffer key = {.arena = arena};
     for (Str rest = str_of(path), gap, token; next_token(&rest, &gap, &token);) {
         CaseRole role = role_of_token(gap, token, rest);
-        if (role == ROLE_NONE && looseness == LOOSE_RARE_WORDS)
+        if (role == CASE_ROLE_NONE && looseness == LOOSE_RARE_WORDS)
             role = role_of_rare_token(gap, token, rest);
         // As in input3.expected.json, a word for an output outweighs one for an input.
-        if (role != ROLE_NONE && (loose.role == ROLE_NONE || role > loose.role))
+        if (role != CASE_ROLE_NONE && (loose.role == CASE_ROLE_NONE || role > loose.role))
             loose.role = role;
-        if (role != ROLE_NONE ||
+        if (role != CASE_ROLE_NONE ||
             (str_is(gap, ".") && is_among((Str){gap.data, token.size + 1}, data_extensions)))
             continue;
         buffer_format(&name, "%.*s%.*s", STR_ARG(name.size ? gap : STR("")), STR_ARG(token));

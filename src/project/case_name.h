@@ -3,7 +3,7 @@
 
 #include "base/str.h"
 
-typedef enum { ROLE_INPUT, ROLE_OUTPUT, ROLE_STATUS, ROLE_NONE } CaseRole;
+typedef enum { CASE_ROLE_INPUT, CASE_ROLE_OUTPUT, CASE_ROLE_STATUS, CASE_ROLE_NONE } CaseRole;
 
 typedef struct {
     CaseRole role;
@@ -11,7 +11,7 @@ typedef struct {
     bool by_extension; // as in 1.in, and not as in input1.txt
 } CaseName;
 
-// `folder_role` is that of the sub-folder which holds the file, or ROLE_NONE.
+// `folder_role` is that of the sub-folder which holds the file, or CASE_ROLE_NONE.
 CaseName case_name_of_file(const char *file, CaseRole folder_role);
 // The role of the files in a sub-folder such as input/.
 CaseRole case_role_of_folder(const char *folder);

@@ -13,13 +13,13 @@ enum { LARGEST_STATUS = 255, MOST_NAMED = 5 };
 static bool is_unrelated(const CaseFiles *files, const char *path, bool among_extensions) {
     const char *name = path_name(path);
     return case_name_is_of_a_build(name) ||
-           (strstr(name, "stderr") && !files->paths[ROLE_INPUT].count) ||
+           (strstr(name, "stderr") && !files->paths[CASE_ROLE_INPUT].count) ||
            (among_extensions && !files->by_extension && !files->is_nested &&
             !strpbrk(name, "0123456789"));
 }
 
 static CaseRole first_role(const CaseFiles *files) {
-    CaseRole role = ROLE_INPUT;
+    CaseRole role = CASE_ROLE_INPUT;
     while (files->paths[role].count == 0)
         role++;
     return role;
@@ -39,7 +39,7 @@ static const char *find_namesake(const char *folder, const CaseFiles *files, Str
 static Error *lacks_partner(Arena *arena, const CaseFiles *files, const char *namesake) {
     CaseRole role = first_role(files);
     const char *path = files->paths[role].items[0];
-    bool is_input = role == ROLE_INPUT;
+    bool is_input = role == CASE_ROLE_INPUT;
     const char *partner = files->by_extension
                               ? format(arena, "%s.%s", files->name, is_input ? "out" : "in")
                           : is_input ? "an output file that is named like it"
@@ -76,28 +76,29 @@ static Error *read_role(Arena *arena, const CaseFiles *files, CaseRole role, Str
 
 static Error *read_status(Arena *arena, const CaseFiles *files, int *status) {
     Str bytes = {0};
-    TRY(read_role(arena, files, ROLE_STATUS, &bytes));
+    TRY(read_role(arena, files, CASE_ROLE_STATUS, &bytes));
     Str digits = str_copy(arena, str_trim(encoding_without_mark(bytes)));
     long value = strtol(digits.data, NULL, 10);
     if (!digits.size || strspn(digits.data, "0123456789") != digits.size || value > LARGEST_STATUS)
         return error_new(arena, ERROR_INPUT, "write one number from 0 to 255 in it",
-                         "%s:1: this is not an exit status", files->paths[ROLE_STATUS].items[0]);
+                         "%s:1: this is not an exit status",
+                         files->paths[CASE_ROLE_STATUS].items[0]);
     *status = (int)value;
     return NULL;
 }
 
 static Error *read_case(Arena *arena, const CaseFiles *files, Case *read) {
     *read = (Case){.name = files->name,
-                   .has_status = files->paths[ROLE_STATUS].count > 0,
+                   .has_status = files->paths[CASE_ROLE_STATUS].count > 0,
                    .lacks_output = !case_files_are_whole(files)};
-    TRY(read_role(arena, files, ROLE_INPUT, &read->input));
+    TRY(read_role(arena, files, CASE_ROLE_INPUT, &read->input));
     read->input = as_plain_text(arena, read->input);
-    TRY(read_role(arena, files, ROLE_OUTPUT, &read->expected));
+    TRY(read_role(arena, files, CASE_ROLE_OUTPUT, &read->expected));
     return read->has_status ? read_status(arena, files, &read->status) : NULL;
 }
 
 static bool is_case(const CaseFiles *files, bool needs_output, bool among_extensions) {
-    Strings inputs = files->paths[ROLE_INPUT];
+    Strings inputs = files->paths[CASE_ROLE_INPUT];
     return case_files_are_whole(files) || (!needs_output && inputs.count &&
                                            !is_unrelated(files, inputs.items[0], among_extensions));
 }
@@ -183,7 +184,7 @@ Error *cases_load_inputs(Arena *arena, const char *folder, Cases *cases) {
 }
 
 bool cases_may_include(Arena *arena, const char *path) {
-    return case_name_loosely(arena, path, LOOSE_WORDS).role != ROLE_NONE;
+    return case_name_loosely(arena, path, LOOSE_WORDS).role != CASE_ROLE_NONE;
 }
 
 Strings cases_files(Arena *arena, const char *folder) {
@@ -192,7 +193,7 @@ Strings cases_files(Arena *arena, const char *folder) {
     if (case_listing_take(arena, folder, &listing))
         return paths;
     array_each (files, &listing.groups)
-        for (CaseRole role = ROLE_INPUT; role < ROLE_NONE; role++)
+        for (CaseRole role = CASE_ROLE_INPUT; role < CASE_ROLE_NONE; role++)
             array_append(arena, &paths, (*files)->paths[role]);
     return paths;
 }

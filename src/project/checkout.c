@@ -32,7 +32,7 @@ static Attributes take_attributes(Str *rest) {
 }
 
 // The value is empty when the key is not set.
-static Error *read_setting(const Repository *repository, const char *key, Str *value) {
+static Error *read_setting(const GitRepository *repository, const char *key, Str *value) {
     Finished finished;
     TRY(git_try(repository, "config --get", (Strings){&key, 1}, STR(""), &finished));
     *value = str_trim(finished.output);
@@ -40,7 +40,7 @@ static Error *read_setting(const Repository *repository, const char *key, Str *v
 }
 
 // The command that checks files out for a filter; empty when the user has configured none.
-static Error *find_driver(const Repository *repository, Str filter, Str *driver) {
+static Error *find_driver(const GitRepository *repository, Str filter, Str *driver) {
     Arena *arena = repository->arena;
     *driver = STR("");
     if (filter.size)
@@ -63,7 +63,7 @@ static Str lfs_id(Str bytes) {
                                                               : STR("");
 }
 
-static Error *find_lfs_object(const Repository *repository, Str id, const char **path) {
+static Error *find_lfs_object(const GitRepository *repository, Str id, const char **path) {
     Arena *arena = repository->arena;
     Str common;
     Str storage;
@@ -77,7 +77,7 @@ static Error *find_lfs_object(const Repository *repository, Str id, const char *
 }
 
 // Running git-lfs would download what is missing, and install hooks.
-static Error *read_from_lfs(const Repository *repository, const char *commit, bool is_managed,
+static Error *read_from_lfs(const GitRepository *repository, const char *commit, bool is_managed,
                             StoredFile *stored, bool *is_done) {
     Str id = lfs_id(stored->file.bytes);
     const char *object;
@@ -98,7 +98,8 @@ static Error *read_from_lfs(const Repository *repository, const char *commit, bo
 }
 
 // A filter or a conversion may lose something, so that a checkout would not give the file back.
-static Error *is_unmodified(const Repository *repository, const StoredFile *stored, bool *is_same) {
+static Error *is_unmodified(const GitRepository *repository, const StoredFile *stored,
+                            bool *is_same) {
     const char *path = stored->file.path;
     Finished finished = {ENDING_EXIT, 1};
     if (stored->present.data)
@@ -109,7 +110,7 @@ static Error *is_unmodified(const Repository *repository, const StoredFile *stor
 
 // Unless a filter is required, git passes the stored bytes on when it fails. It does so too, with
 // only a message, when an encoding fails.
-static Error *check_out(const Repository *repository, const char *commit, Str filter,
+static Error *check_out(const GitRepository *repository, const char *commit, Str filter,
                         Source *file) {
     Arena *arena = repository->arena;
     const char *words[] = {"-c", format(arena, "filter.%.*s.required=true", STR_ARG(filter)),
@@ -129,7 +130,7 @@ static Error *check_out(const Repository *repository, const char *commit, Str fi
     return NULL;
 }
 
-static Error *convert(const Repository *repository, const char *commit, Attributes attributes,
+static Error *convert(const GitRepository *repository, const char *commit, Attributes attributes,
                       StoredFile *stored) {
     Str driver;
     bool is_done;
@@ -155,7 +156,7 @@ static Error *convert(const Repository *repository, const char *commit, Attribut
     return NULL;
 }
 
-Error *checkout_convert(const Repository *repository, const char *commit, StoredFiles files) {
+Error *checkout_convert(const GitRepository *repository, const char *commit, StoredFiles files) {
     Buffer paths = {.arena = repository->arena};
     Str listing = {0};
     array_each (stored, &files)

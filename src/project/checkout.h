@@ -18,5 +18,5 @@ typedef Array(StoredFile) StoredFiles;
 // The filters of the user's git configuration run, as they do for a checkout; the files of Git LFS
 // are read from its local store. A filter that fails, or a file that is not in that store, is an
 // ERROR_INPUT.
-MUST_CHECK Error *checkout_convert(const Repository *repository, const char *commit,
+MUST_CHECK Error *checkout_convert(const GitRepository *repository, const char *commit,
                                    StoredFiles files);

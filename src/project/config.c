@@ -16,8 +16,8 @@
 typedef struct {
     Arena *arena;
     const char *folder; // of the flags; absolute
-    Settings settings;
-    SettingList files;
+    ConfigSettings settings;
+    ConfigValues files;
     Config *config;
 } Loader;
 
@@ -39,24 +39,25 @@ static Error *read_file(Loader *loader, const Flags *flags) {
     return settings_read(arena, loader->config->file, name, &loader->settings);
 }
 
-static void override(const Loader *loader, Setting *setting, const char *flag, const char *text) {
+static void override(const Loader *loader, ConfigValue *setting, const char *flag,
+                     const char *text) {
     if (text && *text)
-        *setting = (Setting){text, flag, loader->folder};
+        *setting = (ConfigValue){text, flag, loader->folder};
 }
 
-static SettingList flag_list(const Loader *loader, const char *flag, Strings texts) {
-    SettingList list = {0};
+static ConfigValues flag_list(const Loader *loader, const char *flag, Strings texts) {
+    ConfigValues list = {0};
     array_each (text, &texts)
-        array_push(loader->arena, &list, (Setting){*text, flag, loader->folder});
+        array_push(loader->arena, &list, (ConfigValue){*text, flag, loader->folder});
     return list;
 }
 
-static int count_subjects(const Settings *settings) {
+static int count_subjects(const ConfigSettings *settings) {
     return (settings->programs.count > 0) + !!settings->function.text + !!settings->command.text;
 }
 
 static Error *apply_flags(Loader *loader, const Flags *flags) {
-    Settings *settings = &loader->settings;
+    ConfigSettings *settings = &loader->settings;
     override(loader, &settings->cases, "--cases", flags->cases);
     override(loader, &settings->compare, "--compare", flags->compare);
     override(loader, &settings->extract, "--extract", flags->extract);
@@ -73,7 +74,7 @@ static Error *apply_flags(Loader *loader, const Flags *flags) {
                    (Example){{VALUE_TEXT, .text = str_of(*text)}, "--example"});
     loader->files = flag_list(loader, "the command line", flags->files);
 
-    Settings subject = {.programs = flag_list(loader, "--program", flags->programs)};
+    ConfigSettings subject = {.programs = flag_list(loader, "--program", flags->programs)};
     override(loader, &subject.function, "--function", flags->function);
     override(loader, &subject.command, "--command", flags->command);
     if (count_subjects(&subject) > 1)
@@ -105,7 +106,7 @@ static Error *apply_flags(Loader *loader, const Flags *flags) {
 
 // Leaves only the file in the setting.
 static Error *split_function(Loader *loader) {
-    Setting *function = &loader->settings.function;
+    ConfigValue *function = &loader->settings.function;
     if (!function->text)
         return NULL;
     const char *colon = strrchr(function->text, ':');
@@ -119,7 +120,8 @@ static Error *split_function(Loader *loader) {
 
 typedef enum { WANT_FILE, WANT_FOLDER, WANT_EITHER } Wanted;
 
-static Error *look_up(Arena *arena, const Setting *setting, Wanted wanted, const char **resolved) {
+static Error *look_up(Arena *arena, const ConfigValue *setting, Wanted wanted,
+                      const char **resolved) {
     const char *path = path_join(arena, setting->folder, setting->text);
     const char *cause = NULL;
     if (!*setting->text || !file_exists(path))
@@ -137,10 +139,10 @@ static Error *look_up(Arena *arena, const Setting *setting, Wanted wanted, const
 
 // Moves the root to a subject that lies outside it, unless settings depend on where it is.
 static Error *choose_root(Loader *loader) {
-    Settings *settings = &loader->settings;
-    SettingList files = settings->programs;
+    ConfigSettings *settings = &loader->settings;
+    ConfigValues files = settings->programs;
     if (settings->function.text)
-        files = (SettingList){.items = &settings->function, .count = 1};
+        files = (ConfigValues){.items = &settings->function, .count = 1};
     const char *common = NULL;
     bool outside = false;
     array_each (file, &files) {
@@ -164,7 +166,7 @@ static Error *choose_root(Loader *loader) {
 static void leave_test_package(Loader *loader) {
     Arena *arena = loader->arena;
     Config *config = loader->config;
-    Settings *settings = &loader->settings;
+    ConfigSettings *settings = &loader->settings;
     bool is_chosen = config->file || count_subjects(settings) || settings->test_command.text;
     array_each (file, &loader->files)
         is_chosen |= !str_starts_with(str_of(file->text), STR("../"));
@@ -177,14 +179,14 @@ static void leave_test_package(Loader *loader) {
     config->root = top;
 }
 
-static Error *outside_root(const Loader *loader, const Setting *setting) {
+static Error *outside_root(const Loader *loader, const ConfigValue *setting) {
     return error_new(loader->arena, ERROR_INPUT,
                      "run darn, or keep darn.yml, in a folder that holds all of the source",
                      "%s names %s, which is outside the project in %s", setting->origin,
                      setting->text, loader->config->root);
 }
 
-static Error *find_source(const Loader *loader, const Setting *setting, Wanted wanted,
+static Error *find_source(const Loader *loader, const ConfigValue *setting, Wanted wanted,
                           const char **relative) {
     const char *path = NULL;
     TRY(look_up(loader->arena, setting, wanted, &path));
@@ -192,7 +194,7 @@ static Error *find_source(const Loader *loader, const Setting *setting, Wanted w
     return *relative ? NULL : outside_root(loader, setting);
 }
 
-static Error *find_sources(const Loader *loader, SettingList list, Wanted wanted, Strings *paths) {
+static Error *find_sources(const Loader *loader, ConfigValues list, Wanted wanted, Strings *paths) {
     array_each (setting, &list) {
         const char *path = NULL;
         TRY(find_source(loader, setting, wanted, &path));
@@ -203,7 +205,7 @@ static Error *find_sources(const Loader *loader, SettingList list, Wanted wanted
 }
 
 static Error *find_paths(const Loader *loader) {
-    const Settings *settings = &loader->settings;
+    const ConfigSettings *settings = &loader->settings;
     Config *config = loader->config;
     TRY(find_sources(loader, settings->programs, WANT_FILE, &config->programs));
     TRY(find_sources(loader, loader->files, WANT_EITHER, &config->files));
@@ -214,7 +216,7 @@ static Error *find_paths(const Loader *loader) {
     if (settings->reference.text)
         TRY(look_up(loader->arena, &settings->reference, WANT_FILE, &config->reference));
     for (size_t i = 0; i < settings->sources.count; i++) {
-        const Setting *source = &settings->sources.items[i];
+        const ConfigValue *source = &settings->sources.items[i];
         const char *pattern = source->text;
         if (*pattern == '/')
             pattern = path_beneath(config->root, pattern);
@@ -226,7 +228,7 @@ static Error *find_paths(const Loader *loader) {
 }
 
 // `words` has spaces between them, and the first is the default. `listed` has them for a sentence.
-static Error *read_choice(Arena *arena, const Setting *setting, const char *words,
+static Error *read_choice(Arena *arena, const ConfigValue *setting, const char *words,
                           const char *listed, unsigned *choice) {
     Str rest = str_of(words);
     Str word;
@@ -240,10 +242,10 @@ static Error *read_choice(Arena *arena, const Setting *setting, const char *word
                      "%s takes %s, not `%s`", setting->origin, listed, setting->text);
 }
 
-static Error *read_inputs(Arena *arena, const Settings *settings, Config *config) {
+static Error *read_inputs(Arena *arena, const ConfigSettings *settings, Config *config) {
     enum { DEFAULT_GENERATED = 200, MOST_GENERATED = 100000 };
-    const Setting *generate = &settings->generate;
-    const Setting *grammar = &settings->grammar;
+    const ConfigValue *generate = &settings->generate;
+    const ConfigValue *grammar = &settings->grammar;
     Value count = {VALUE_INTEGER, .integer = DEFAULT_GENERATED};
     if (generate->text &&
         !(value_parse_number(str_of(generate->text), &count) && count.kind == VALUE_INTEGER &&
@@ -263,7 +265,7 @@ static Error *read_inputs(Arena *arena, const Settings *settings, Config *config
                        "adaptive, violations, paths or listed", &config->relation_order);
 }
 
-static Error *check_extract(Arena *arena, const Setting *setting) {
+static Error *check_extract(Arena *arena, const ConfigValue *setting) {
     Regex *regex = NULL;
     if (setting->text)
         TRY(regex_open(arena, setting->origin, setting->text, &regex));
@@ -271,7 +273,7 @@ static Error *check_extract(Arena *arena, const Setting *setting) {
     return NULL;
 }
 
-static Error *read_timeout(Arena *arena, const Setting *setting, double *seconds) {
+static Error *read_timeout(Arena *arena, const ConfigValue *setting, double *seconds) {
     enum { LONGEST = 24 * 60 * 60 };
     char *end = NULL;
     *seconds = setting->text ? strtod(setting->text, &end) : 0;
@@ -282,8 +284,9 @@ static Error *read_timeout(Arena *arena, const Setting *setting, double *seconds
                      setting->text);
 }
 
-static Error *read_configure_options(Arena *arena, const Settings *settings, Strings *options) {
-    const Setting *setting = &settings->configure_options;
+static Error *read_configure_options(Arena *arena, const ConfigSettings *settings,
+                                     Strings *options) {
+    const ConfigValue *setting = &settings->configure_options;
     if (!setting->text)
         return NULL;
     if (settings->build_command.text)

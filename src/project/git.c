@@ -9,7 +9,7 @@ static const char invocation[] =
     "git --no-optional-locks --literal-pathspecs -c core.fsmonitor= -c protocol.allow=never "
     "-c filter.lfs.process= -c filter.lfs.clean= -c filter.lfs.required=false -C";
 
-Error *git_try(const Repository *repository, const char *fixed, Strings operands, Str input,
+Error *git_try(const GitRepository *repository, const char *fixed, Strings operands, Str input,
                Finished *finished) {
     Arena *arena = repository->arena;
     Strings arguments = {0};
@@ -20,7 +20,7 @@ Error *git_try(const Repository *repository, const char *fixed, Strings operands
     return tool_run(arena, arguments, input, repository->stop, finished);
 }
 
-Error *git_failed(const Repository *repository, const Finished *finished) {
+Error *git_failed(const GitRepository *repository, const Finished *finished) {
     Arena *arena = repository->arena;
     if (str_contains(finished->errors, STR("not a git repository")))
         return error_new(arena, ERROR_INPUT,
@@ -34,7 +34,7 @@ Error *git_failed(const Repository *repository, const Finished *finished) {
                      "git cannot read the repository: %.*s", STR_ARG(str_trim(finished->errors)));
 }
 
-Error *git_run(const Repository *repository, const char *fixed, Strings operands, Str input,
+Error *git_run(const GitRepository *repository, const char *fixed, Strings operands, Str input,
                Str *output) {
     Finished finished;
     TRY(git_try(repository, fixed, operands, input, &finished));

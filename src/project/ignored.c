@@ -18,7 +18,7 @@ typedef struct {
 
 static bool ask_git(const WorkTree *tree, const char *question, Str input, Str *answer) {
     Arena *arena = tree->arena;
-    Repository repository = {arena, path_join(arena, tree->root, tree->folder)};
+    GitRepository repository = {arena, path_join(arena, tree->root, tree->folder)};
     Strings arguments = {0};
     if (tree->store)
         strings_add(arena, &arguments, format(arena, "--git-dir=%s", tree->store), "--work-tree=.");

@@ -33,7 +33,7 @@ static Error *read_stdin(Arena *arena, const Stop *stop, Str *bytes) {
                                    "there is nothing on stdin");
 }
 
-static Error *run_git(const Repository *scratch, const PatchFile *file, const char *command,
+static Error *run_git(const GitRepository *scratch, const PatchFile *file, const char *command,
                       Str input) {
     Arena *arena = scratch->arena;
     Finished finished;
@@ -49,13 +49,13 @@ static Error *run_git(const Repository *scratch, const PatchFile *file, const ch
                      STR_ARG(str_trim(finished.errors)));
 }
 
-static Error *read_from(const Repository *scratch, const char *name, Str *bytes) {
+static Error *read_from(const GitRepository *scratch, const char *name, Str *bytes) {
     return file_read(scratch->arena, path_join(scratch->arena, scratch->root, name),
                      CHANGED_FILE_LIMIT, bytes);
 }
 
 // A diff that is indented or quoted is part of the message to git, so both parts are kept.
-static Error *decode_mails(const Repository *scratch, PatchFile *file) {
+static Error *decode_mails(const GitRepository *scratch, PatchFile *file) {
     Arena *arena = scratch->arena;
     const char *mails = path_join(arena, scratch->root, "mails");
     bool is_saved_with_crlf = text_newline_at(file->text, 0).size > 1;
@@ -88,7 +88,7 @@ static Error *decode_if_mail(Arena *arena, const char *root, const Stop *stop, P
         return NULL;
     Scratch scratch;
     TRY(scratch_open(arena, root, &scratch));
-    Error *error = decode_mails(&(Repository){arena, scratch.path, stop}, file);
+    Error *error = decode_mails(&(GitRepository){arena, scratch.path, stop}, file);
     scratch_close(&scratch);
     return error;
 }

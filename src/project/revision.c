@@ -13,7 +13,7 @@ enum { LARGEST_UNTRACKED = 4 << 20 };
 
 static const char no_mode[] = "000000", link_mode[] = "120000", submodule_mode[] = "160000";
 
-static Error *resolve(const Repository *repository, const char *name, const char **commit) {
+static Error *resolve(const GitRepository *repository, const char *name, const char **commit) {
     Arena *arena = repository->arena;
     const char *peeled = format(arena, "%s^{commit}", name);
     Finished finished = {ENDING_EXIT, 1};
@@ -38,7 +38,8 @@ static bool is_file_mode(Str mode) {
 }
 
 // Takes one object off what `cat-file --batch` printed: "ID blob SIZE\n", its bytes, and "\n".
-static Error *take_object(const Repository *repository, const char *path, Str *rest, Str *bytes) {
+static Error *take_object(const GitRepository *repository, const char *path, Str *rest,
+                          Str *bytes) {
     Str header = {0};
     str_next(rest, '\n', &header);
     size_t at = str_find(header, STR(" blob "));
@@ -60,7 +61,7 @@ typedef struct {
 typedef Array(DiffEntry) DiffEntries;
 
 // With a NULL `to`, up to the working tree.
-static Error *list_entries(const Repository *repository, const char *from, const char *to,
+static Error *list_entries(const GitRepository *repository, const char *from, const char *to,
                            DiffEntries *entries) {
     Arena *arena = repository->arena;
     Str listing;
@@ -85,7 +86,8 @@ static bool has_mode(const DiffEntry *entry, const char *mode) {
 }
 
 // The entries that are files in the commit, with their bytes there and in the working tree.
-static Error *read_stored(const Repository *repository, DiffEntries entries, StoredFiles *files) {
+static Error *read_stored(const GitRepository *repository, DiffEntries entries,
+                          StoredFiles *files) {
     Arena *arena = repository->arena;
     Buffer wanted = {.arena = arena};
     Str objects;
@@ -107,7 +109,7 @@ static Error *read_stored(const Repository *repository, DiffEntries entries, Sto
 
 // What turns the working tree's tracked files into those of a commit. `entries` lie between the
 // two.
-static Error *overlay_of(const Repository *repository, const char *commit, DiffEntries entries,
+static Error *overlay_of(const GitRepository *repository, const char *commit, DiffEntries entries,
                          Sources *files) {
     Arena *arena = repository->arena;
     StoredFiles stored = {0};
@@ -125,7 +127,7 @@ static Error *overlay_of(const Repository *repository, const char *commit, DiffE
 
 // Names the links, submodules and modes that changed. `touched_since` is the commit, where the
 // entries lead to the working tree and so include links that were merely touched.
-static Error *list_left_out(const Repository *repository, DiffEntries entries,
+static Error *list_left_out(const GitRepository *repository, DiffEntries entries,
                             const char *touched_since, Strings *names) {
     Arena *arena = repository->arena;
     array_each (entry, &entries) {
@@ -147,7 +149,7 @@ static Error *list_left_out(const Repository *repository, DiffEntries entries,
 }
 
 // An untracked link to a folder is how dependencies are shared, and no part of a change.
-static Error *add_untracked(const Repository *repository, Sources *files, Strings *left_out) {
+static Error *add_untracked(const GitRepository *repository, Sources *files, Strings *left_out) {
     Arena *arena = repository->arena;
     Str listing;
     Map known = {0};
@@ -173,7 +175,7 @@ static Error *add_untracked(const Repository *repository, Sources *files, String
 
 Error *revision_changes(Arena *arena, const char *root, const Stop *stop, const char *from,
                         const char *to, Changeset *changeset) {
-    Repository repository = {arena, root, stop};
+    GitRepository repository = {arena, root, stop};
     Sources old_files = {0};
     Sources new_files = {0};
     Strings left_out = {0};
@@ -199,7 +201,7 @@ Error *revision_changes(Arena *arena, const char *root, const Stop *stop, const 
 
 Error *revision_merge_base(Arena *arena, const char *root, const Stop *stop, const char *base,
                            const char *to, const char **commit) {
-    Repository repository = {arena, root, stop};
+    GitRepository repository = {arena, root, stop};
     const char *commits[2];
     Finished finished;
     to = to ? to : "HEAD";

@@ -23,46 +23,46 @@ typedef struct {
     const char *section; // "" at the top
     const char *name;
     KeyType type;
-    size_t offset;       // in Settings, of the type that `type` implies
+    size_t offset;       // in ConfigSettings, of the type that `type` implies
     const char *example; // of a value
 } Key;
 
 static const Key keys[] = {
     {"", "version", KEY_VERSION, 0, "1"},
-    {"", "sources", KEY_LIST, offsetof(Settings, sources), "['src/**']"},
+    {"", "sources", KEY_LIST, offsetof(ConfigSettings, sources), "['src/**']"},
     {"", "tests", KEY_SECTION, 0, "{command: make check}"},
-    {"tests", "configure", KEY_TEXT, offsetof(Settings, configure_options), "-DWITH_ZLIB=ON"},
-    {"tests", "build", KEY_TEXT, offsetof(Settings, build_command), "make all"},
-    {"tests", "command", KEY_TEXT, offsetof(Settings, test_command), "make check"},
+    {"tests", "configure", KEY_TEXT, offsetof(ConfigSettings, configure_options), "-DWITH_ZLIB=ON"},
+    {"tests", "build", KEY_TEXT, offsetof(ConfigSettings, build_command), "make all"},
+    {"tests", "command", KEY_TEXT, offsetof(ConfigSettings, test_command), "make check"},
     {"", "subject", KEY_SECTION, 0, "{program: mid.c}"},
-    {"subject", "program", KEY_LIST, offsetof(Settings, programs), "mid.c"},
-    {"subject", "function", KEY_TEXT, offsetof(Settings, function), "stats.py:mid"},
-    {"subject", "command", KEY_TEXT, offsetof(Settings, command), "'./tool {file}'"},
-    {"", "cases", KEY_TEXT, offsetof(Settings, cases), "tests/"},
-    {"", "compare", KEY_TEXT, offsetof(Settings, compare), "lines"},
-    {"", "extract", KEY_TEXT, offsetof(Settings, extract), "'(-?\\d+) is the'"},
-    {"", "timeout", KEY_TEXT, offsetof(Settings, timeout), "2.5"},
-    {"", "reference", KEY_TEXT, offsetof(Settings, reference), "solution.c"},
+    {"subject", "program", KEY_LIST, offsetof(ConfigSettings, programs), "mid.c"},
+    {"subject", "function", KEY_TEXT, offsetof(ConfigSettings, function), "stats.py:mid"},
+    {"subject", "command", KEY_TEXT, offsetof(ConfigSettings, command), "'./tool {file}'"},
+    {"", "cases", KEY_TEXT, offsetof(ConfigSettings, cases), "tests/"},
+    {"", "compare", KEY_TEXT, offsetof(ConfigSettings, compare), "lines"},
+    {"", "extract", KEY_TEXT, offsetof(ConfigSettings, extract), "'(-?\\d+) is the'"},
+    {"", "timeout", KEY_TEXT, offsetof(ConfigSettings, timeout), "2.5"},
+    {"", "reference", KEY_TEXT, offsetof(ConfigSettings, reference), "solution.c"},
     {"", "inputs", KEY_SECTION, 0, "{fields: {x: int}}"},
-    {"inputs", "fields", KEY_FIELDS, offsetof(Settings, fields)},
-    {"inputs", "grammar", KEY_TEXT, offsetof(Settings, grammar), "calc.bnf"},
-    {"inputs", "examples", KEY_EXAMPLES, offsetof(Settings, examples)},
-    {"inputs", "generate", KEY_TEXT, offsetof(Settings, generate), "200"},
-    {"", "relations", KEY_RELATIONS, offsetof(Settings, relations)},
-    {"", "relation_order", KEY_TEXT, offsetof(Settings, relation_order), "adaptive"},
+    {"inputs", "fields", KEY_FIELDS, offsetof(ConfigSettings, fields)},
+    {"inputs", "grammar", KEY_TEXT, offsetof(ConfigSettings, grammar), "calc.bnf"},
+    {"inputs", "examples", KEY_EXAMPLES, offsetof(ConfigSettings, examples)},
+    {"inputs", "generate", KEY_TEXT, offsetof(ConfigSettings, generate), "200"},
+    {"", "relations", KEY_RELATIONS, offsetof(ConfigSettings, relations)},
+    {"", "relation_order", KEY_TEXT, offsetof(ConfigSettings, relation_order), "adaptive"},
     {"", "allow", KEY_SECTION, 0, "{network: true}"},
-    {"allow", "network", KEY_TEXT, offsetof(Settings, allow.network), "true"},
-    {"allow", "sockets", KEY_LIST, offsetof(Settings, allow.sockets), "[/run/postgresql]"},
-    {"allow", "writes", KEY_LIST, offsetof(Settings, allow.writes), "[~/.cache/tool]"},
-    {"allow", "memory", KEY_TEXT, offsetof(Settings, allow.memory), "16 GB"},
-    {"allow", "processes", KEY_TEXT, offsetof(Settings, allow.processes), "5000"},
-    {"allow", "disk", KEY_TEXT, offsetof(Settings, allow.disk), "10 GB"},
+    {"allow", "network", KEY_TEXT, offsetof(ConfigSettings, allow.network), "true"},
+    {"allow", "sockets", KEY_LIST, offsetof(ConfigSettings, allow.sockets), "[/run/postgresql]"},
+    {"allow", "writes", KEY_LIST, offsetof(ConfigSettings, allow.writes), "[~/.cache/tool]"},
+    {"allow", "memory", KEY_TEXT, offsetof(ConfigSettings, allow.memory), "16 GB"},
+    {"allow", "processes", KEY_TEXT, offsetof(ConfigSettings, allow.processes), "5000"},
+    {"allow", "disk", KEY_TEXT, offsetof(ConfigSettings, allow.disk), "10 GB"},
 };
 
 typedef struct {
     Arena *arena;
     const char *name, *folder;
-    Settings *settings;
+    ConfigSettings *settings;
 } Reader;
 
 static const char *origin(const Reader *reader, const YamlNode *node, const char *key) {
@@ -122,18 +122,18 @@ static Error *wrong_type(const Reader *reader, const Key *key, const YamlNode *n
 }
 
 static Error *read_text(const Reader *reader, const Key *key, const YamlNode *node,
-                        Setting *setting) {
+                        ConfigValue *setting) {
     if (node->kind != YAML_TEXT || !*node->text)
         return wrong_type(reader, key, node);
-    *setting = (Setting){node->text, origin(reader, node, key->name), reader->folder};
+    *setting = (ConfigValue){node->text, origin(reader, node, key->name), reader->folder};
     return NULL;
 }
 
 static Error *read_list(const Reader *reader, const Key *key, const YamlNode *node,
-                        SettingList *list) {
+                        ConfigValues *list) {
     bool is_list = node->kind == YAML_LIST && node->items.count;
     for (size_t i = 0; i < (is_list ? node->items.count : 1); i++) {
-        Setting setting = {0};
+        ConfigValue setting = {0};
         TRY(read_text(reader, key, is_list ? node->items.items[i].value : node, &setting));
         array_push(reader->arena, list, setting);
     }
@@ -191,14 +191,14 @@ static Error *read_section(const Reader *reader, const char *section, const Yaml
     return NULL;
 }
 
-Error *settings_read(Arena *arena, const char *path, const char *name, Settings *settings) {
+Error *settings_read(Arena *arena, const char *path, const char *name, ConfigSettings *settings) {
     Str bytes;
     TRY(file_read(arena, path, LARGEST_FILE, &bytes));
     return settings_parse(arena, path, name, bytes, settings);
 }
 
 Error *settings_parse(Arena *arena, const char *path, const char *name, Str bytes,
-                      Settings *settings) {
+                      ConfigSettings *settings) {
     const YamlNode *root;
     TRY(document_parse(arena, name, bytes, &root));
     if (root->kind != YAML_MAP && root->kind != YAML_NOTHING)

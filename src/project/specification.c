@@ -86,11 +86,11 @@ Error *specification_examples(Arena *arena, const char *file, const YamlNode *no
     return NULL;
 }
 
-static Error *read_expression(const Reader *reader, const YamlNode *node, Expression *expression) {
+static Error *read_expression(const Reader *reader, const YamlNode *node, LuaText *expression) {
     if (!node->text || !*node->text)
         return refuse(reader, node, "put Lua that holds { [ # or : in single quotes",
                       "expected one piece of text");
-    *expression = (Expression){node->text, origin_of(reader, node)};
+    *expression = (LuaText){node->text, origin_of(reader, node)};
     return NULL;
 }
 
@@ -108,10 +108,10 @@ static bool is_unclosed(const char *text) {
 static Error *read_follow_up(const Reader *reader, const YamlNode *node, RelationText *relation) {
     FollowUp follow_up = {.is_list = node->kind == YAML_LIST && node->items.count};
     for (size_t i = 0; i < (follow_up.is_list ? node->items.count : 1); i++) {
-        Expression part = {0};
+        LuaText part = {0};
         TRY(read_expression(reader, follow_up.is_list ? node->items.items[i].value : node, &part));
         // YAML cuts [max(x, y), y] at every comma.
-        Expression *last = follow_up.parts.count ? &array_last(&follow_up.parts) : NULL;
+        LuaText *last = follow_up.parts.count ? &array_last(&follow_up.parts) : NULL;
         if (last && is_unclosed(last->text))
             last->text = format(reader->arena, "%s, %s", last->text, part.text);
         else
@@ -138,14 +138,14 @@ static Error *read_relation_key(const Reader *reader, const YamlItem *item,
                                 RelationText *relation) {
     static const char keys[] = "name follow_up follow_ups groups pattern field by holds when";
     Str key = str_of(item->key->text);
-    Expression name = {0};
-    Expression *expression = str_is(key, "name")      ? &name
-                             : str_is(key, "pattern") ? &relation->pattern
-                             : str_is(key, "field")   ? &relation->field
-                             : str_is(key, "by")      ? &relation->by
-                             : str_is(key, "holds")   ? &relation->holds
-                             : str_is(key, "when")    ? &relation->when
-                                                      : NULL;
+    LuaText name = {0};
+    LuaText *expression = str_is(key, "name")      ? &name
+                          : str_is(key, "pattern") ? &relation->pattern
+                          : str_is(key, "field")   ? &relation->field
+                          : str_is(key, "by")      ? &relation->by
+                          : str_is(key, "holds")   ? &relation->holds
+                          : str_is(key, "when")    ? &relation->when
+                                                   : NULL;
     if (expression) {
         TRY(read_expression(reader, item->value, expression));
         relation->name = expression == &name ? name.text : relation->name;

@@ -17,20 +17,20 @@ typedef Array(Example) Examples;
 typedef struct {
     const char *text; // NULL when it was not given
     const char *origin;
-} Expression;
+} LuaText;
 
-typedef Array(Expression) Expressions;
+typedef Array(LuaText) LuaTexts;
 
 typedef struct {
-    Expressions parts;
+    LuaTexts parts;
     bool is_list; // one part for each field; otherwise one part gives the whole input
 } FollowUp;
 
 typedef struct {
     const char *name; // unique
     const char *origin;
-    Expression pattern, field, by;
-    Expression holds, when;
+    LuaText pattern, field, by;
+    LuaText holds, when;
     Array(FollowUp) follow_ups;
     Array(Examples) groups; // each a source and its follow-ups
 } RelationText;

@@ -123,8 +123,8 @@ enum {
     MINORITY_INPUTS = 100,
     LEAST_MINORITY_INPUTS = 8, // fewer may all give one output by chance
     EXERCISE_DIVISOR = 8,      // a patch must keep one in so many groups of a relation
-    VETTED_PATCHES = 5,        // of a subject, however few are shown
-    VETTED_INPUTS = 60,        // generated where there is neither a relation nor a reference
+    VALIDATED_PATCHES = 5,     // of a subject, however few are shown
+    VALIDATION_INPUTS = 60,    // generated where there is neither a relation nor a reference
     MOST_TOP_UPS = 20,         // of sources, for a precondition that few meet
     LEAST_GUESSED_GROUPS = 8,
     DOUBT_FACTOR = 6, // more rounds and work after a doubtful patch

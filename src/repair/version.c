@@ -65,10 +65,10 @@ static Splice trimmed(Arena *arena, Str bytes, Splice splice) {
 }
 
 // An edit of text that an earlier edit wrote is one step with all earlier ones in its file.
-static VersionSteps merged(Arena *arena, VersionSteps earlier, Step last, Str text) {
+static VersionSteps merged(Arena *arena, VersionSteps earlier, VersionStep last, Str text) {
     VersionSteps steps = {0};
     for (size_t i = earlier.count; i-- > 0;) {
-        const Step *step = &earlier.items[i];
+        const VersionStep *step = &earlier.items[i];
         if (step->original != last.original) {
             array_push(arena, &steps, *step);
         } else {
@@ -92,8 +92,9 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
     Str after;
     if (!splices_apply(arena, before, splices, &after))
         return NULL;
-    Step step = {original, .summary = str_terminated(arena, str_of(edit_summary(arena, edit))),
-                 .cost = cost, .mistake = edit->mistake, .is_scattered = edit->places};
+    VersionStep step = {original,
+                        .summary = str_terminated(arena, str_of(edit_summary(arena, edit))),
+                        .cost = cost, .mistake = edit->mistake, .is_scattered = edit->places};
     Splices earlier = splices_on(arena, version->steps, original);
     array_each (splice, &splices) {
         array_push(arena, &step.splices, trimmed(arena, before, *splice));

@@ -12,9 +12,9 @@ typedef struct {
     double cost;
     const char *mistake; // see Edit
     bool is_scattered;   // each splice is a place of its own, and not a part of one edit
-} Step;
+} VersionStep;
 
-typedef Array(Step) VersionSteps;
+typedef Array(VersionStep) VersionSteps;
 
 typedef struct {
     VersionSteps steps;

@@ -40,9 +40,9 @@ typedef struct {
     const char *path; // relative to the project's root; NULL when it has no place
     uint32_t line;    // 0 for the whole file
     Array(DigestDetail) details;
-    const Patch *patch;     // may be NULL
-    bool is_alternative;    // to the patch of the item before
-    const Account *account; // whose inputs can be plotted; may be NULL
+    const Patch *patch;            // may be NULL
+    bool is_alternative;           // to the patch of the item before
+    const ExplainAccount *account; // whose inputs can be plotted; may be NULL
 } DigestItem;
 
 typedef struct {
@@ -94,7 +94,7 @@ DigestItem *digest_add(Digest *digest, DigestItem item);
 // Adds a line of prose to an item; nothing for a NULL `text`.
 void digest_detail(Digest *digest, DigestItem *item, const char *label, const char *text);
 void digest_code(Digest *digest, DigestItem *item, const char *label, Str code);
-void digest_appraisal(Digest *digest, DigestItem *item, const Appraisal *appraisal);
+void digest_assessment(Digest *digest, DigestItem *item, const PatchAssessment *assessment);
 void digest_conclude(Digest *digest, DigestTone tone, const char *status, const char *headline);
 // Adds a figure, such as "3,120" with the label "candidates".
 void digest_count(Digest *digest, uint64_t count, const char *noun);

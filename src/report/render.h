@@ -10,11 +10,11 @@ void render_error(Page *page, const Error *error);
 void render_baseline(Page *page, const Baseline *baseline);
 
 // The first confirmed patch: one line, and with `with_lines` the lines that it changes.
-void render_provisional(Page *page, const Patch *patch, const Stats *stats, bool with_lines);
+void render_provisional(Page *page, const Patch *patch, const EngineStats *stats, bool with_lines);
 // Its number, summary and place, and the lines that it changes.
 void render_patch(Page *page, const Patch *patch, size_t number);
 // A patch's evidence, as indented lines for below the patch.
-void render_appraisal(Page *page, const Appraisal *appraisal);
+void render_assessment(Page *page, const PatchAssessment *assessment);
 // `apply_command` is offered as the way to apply the best patch, unless it is NULL.
 void render_fix(Page *page, const FixResult *result, const char *apply_command);
 // `number` counts from 1.
@@ -52,9 +52,9 @@ const char *render_set_aside(const Page *page, SetAsides tests);
 // As in "fair", by the strength of a patch's evidence.
 extern const char *const strength_names[];
 // What follows "changes", as in "fee (shop.py:3) when  n != 0".
-const char *sentence_of_effect(const Page *page, const Effect *effect);
+const char *sentence_of_effect(const Page *page, const AssessEffect *effect);
 // Whether to say how many inputs the patch changes. Not when it mends a test and that count is 0.
-bool shows_changed_count(const Appraisal *appraisal);
+bool shows_changed_count(const PatchAssessment *assessment);
 
 typedef struct {
     PageInk ink;
@@ -63,10 +63,12 @@ typedef struct {
 } RenderVerdict;
 
 // The line that says how one function or subject has changed.
-RenderVerdict render_verdict(const Page *page, const ExplainResult *result, const Account *account);
-const char *sentence_of_kind(const Page *page, const Account *account, const Transition *kind);
+RenderVerdict render_verdict(const Page *page, const ExplainResult *result,
+                             const ExplainAccount *account);
+const char *sentence_of_kind(const Page *page, const ExplainAccount *account,
+                             const ExplainTransition *kind);
 // An explanation's precision and recall.
 const char *sentence_of_accuracy(const Page *page, const Explanation *explanation);
 // For the account's `still_failing` or `newly_failing`.
-const char *sentence_of_failures(const Page *page, const Account *account,
+const char *sentence_of_failures(const Page *page, const ExplainAccount *account,
                                  const Explanation *explanation);

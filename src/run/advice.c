@@ -107,7 +107,7 @@ static bool is_adapter_at_fault(Str message, const char *runtime) {
         Str frame = messages->innermost_frame ? messages->innermost_frame(message) : STR("");
         if (frame.size)
             return str_contains(frame, str_of(runtime)) &&
-                   message_has_any(message, messages->slips);
+                   message_has_any(message, messages->bug_signs);
     }
     return false;
 }

@@ -1,7 +1,7 @@
 #include "run/lane.h"
 
-#include "run/message.h"
 #include "run/shared_runs.h"
+#include "run/wire_message.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -27,14 +27,14 @@ static void end_all_workers(Lane *lane) {
     shared_runs_forget(lane);
 }
 
-void lane_rest(Lane *lane) {
+void lane_end_workers(Lane *lane) {
     end_all_workers(lane);
     lane->installed = NULL;
 }
 
 void lane_release(Lane *lane) {
     if (!lane->target->runner->keeps_worker || !(lane->reloads || lane->busy_until > 0))
-        lane_rest(lane);
+        lane_end_workers(lane);
     lane->installed = lane->served = NULL;
 }
 

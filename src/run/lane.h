@@ -7,25 +7,25 @@
 typedef struct {
     uint32_t site, choice;
     Str formula; // encoded; may be empty
-} Setting;
+} TrialSetting;
 
-typedef Array(Setting) Settings;
+typedef Array(TrialSetting) TrialSettings;
 
 // One probe, run on a switched build with some of its sites set.
 typedef struct {
     const Build *build;
     size_t site_count;
-    Settings settings;
+    TrialSettings settings;
     const Probe *probe; // NULL for loading
     uint64_t step_limit;
     double seconds;
     size_t output_limit;
     bool covers;
-    bool covers_late; // see WIRE_LATE
-    bool hears;       // see WIRE_HEAR
-    bool is_fresh;    // leaves no state behind
-    bool records;     // the values at the site of the first setting
-    Strs atoms;       // encoded
+    bool covers_late;     // see WIRE_LATE
+    bool captures_errors; // see WIRE_HEAR
+    bool is_fresh;        // leaves no state behind
+    bool records;         // the values at the site of the first setting
+    Strs atoms;           // encoded
 } Trial;
 
 enum { PARKED_WORKERS = 12 };
@@ -90,7 +90,7 @@ MUST_CHECK Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is
 MUST_CHECK Error *lane_load_ahead(Lane *lane, Arena *arena, const Build *build);
 
 // Forgets the build, and keeps the worker only if it can go on with another. Call this or
-// lane_rest before the build's memory is freed.
+// lane_end_workers before the build's memory is freed.
 void lane_release(Lane *lane);
 // Ends the lane's workers, and forgets their build.
-void lane_rest(Lane *lane);
+void lane_end_workers(Lane *lane);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "lang/compilation.h"
-#include "lang/switchboard.h"
+#include "lang/mutant_schema.h"
 #include "project/config.h"
 #include "run/missing.h"
 #include "sandbox/inventory.h"
@@ -29,7 +29,7 @@ typedef struct {
     const WireValue *values;
     size_t rows, width;
     bool truncated;
-} Record;
+} SiteRecord;
 
 // What a program did on a probe. A test that passed ends with exit status 0.
 typedef struct {
@@ -54,7 +54,7 @@ typedef struct {
     size_t printed; // bytes
     const uint32_t *covered;
     size_t covered_count;
-    Record record;
+    SiteRecord record;
 } Outcome;
 
 static inline bool outcome_succeeded(const Outcome *outcome) {
@@ -124,13 +124,13 @@ typedef struct {
     // May be NULL. Gets the tests that were skipped or are expected to fail, which have no report
     // otherwise. The `output` of each is the reason that the runner gave, if any.
     Reports *skipped;
-    Strings *notes;  // may be NULL; gets sentences for the user
-    bool is_patient; // a test with a longer limit of the runner's own should get that
-    bool is_sparing; // no other test files are loaded than those of `probes`
+    Strings *notes;    // may be NULL; gets sentences for the user
+    bool is_patient;   // a test with a longer limit of the runner's own should get that
+    bool is_selective; // no other test files are loaded than those of `probes`
 } PlainRun;
 
 // The least time for a test after another has hung: `least` seconds, and more when the run's own
-// limit is long. One that needs more is run again; see repair/hangs.h.
+// limit is long. One that needs more is run again; see repair/localise/hangs.h.
 static inline double plain_seconds_after_hang(const PlainRun *run, double least) {
     return MAX(least, run->seconds / 20);
 }

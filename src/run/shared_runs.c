@@ -1,6 +1,6 @@
 #include "run/shared_runs.h"
 
-#include "run/message.h"
+#include "run/wire_message.h"
 
 enum { MOST_BYTES = 64 << 20 };
 
@@ -47,7 +47,7 @@ static CommandRuns *runs_of(SharedRuns *shared, const Probe *probe) {
 }
 
 static Outcome copy_of(Arena *arena, Outcome outcome) {
-    Record *record = &outcome.record;
+    SiteRecord *record = &outcome.record;
     outcome.output = str_copy(arena, outcome.output);
     outcome.errors = str_copy(arena, outcome.errors);
     outcome.covered = arena_copy(arena, outcome.covered, outcome.covered_count * sizeof(uint32_t));

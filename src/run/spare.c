@@ -4,14 +4,14 @@ bool spare_is_waiting(const Spare *spare) {
     return spare->standby.service && !spare->standby.is_spent;
 }
 
-void spare_rest(Spare *spare) {
+void spare_end_runner(Spare *spare) {
     service_close(spare->standby.service);
     spare->standby = (Standby){0};
 }
 
 // Leaves the box as if nothing had run in it.
 static Error *clear(Spare *spare, Arena *arena) {
-    spare_rest(spare);
+    spare_end_runner(spare);
     return box_was_written(spare->box) ? box_reset(spare->box, arena) : NULL;
 }
 

@@ -17,4 +17,4 @@ MUST_CHECK Error *spare_run(Spare *spare, Arena *arena, const Target *target, co
                             PlainRun run, Reports *reports);
 bool spare_is_waiting(const Spare *spare);
 // Ends the spare's test runner. The caller closes the box.
-void spare_rest(Spare *spare);
+void spare_end_runner(Spare *spare);

@@ -31,7 +31,7 @@ struct Box {
     int tree;   // the project as the box sees it
     int layers; // the file system below an overlay, or -1
     Array(BoxPut) puts;
-    Watch watch;
+    FolderWatch watch;
     bool written;
     bool can_be_tidied; // the temporary folders were empty, and nothing else is known to be written
     WatchLevel clean;   // when nothing was written

@@ -73,12 +73,12 @@ static bool read_some(BoxRun *run, int pipe, void (*add)(BoxRun *, Str)) {
 }
 
 // Reads until the init process has a reply, or the command must be ended.
-static Wait follow(const Box *box, BoxRun *run, double deadline) {
+static WaitResult follow(const Box *box, BoxRun *run, double deadline) {
     struct pollfd watched[4] = {{.fd = run->output[0], .events = POLLIN},
                                 {.fd = run->errors[0], .events = POLLIN},
                                 {.fd = box->init.socket, .events = POLLIN}};
     for (;;) {
-        Wait wait = lag_wait(&run->lag, box->stop, watched, 3, deadline);
+        WaitResult wait = lag_wait(&run->lag, box->stop, watched, 3, deadline);
         if (wait != WAIT_READY || watched[2].revents)
             return wait;
         if (watched[0].revents)
@@ -101,7 +101,7 @@ static Str errors_of(BoxRun *run) {
     return buffer_str(&joined);
 }
 
-static Finished conclude(BoxRun *run, Wait wait, int status) {
+static Finished conclude(BoxRun *run, WaitResult wait, int status) {
     while (read_some(run, run->output[0], add_output))
         continue;
     while (read_some(run, run->errors[0], add_errors))
@@ -124,7 +124,7 @@ static Error *run_launch(Box *box, Arena *arena, BoxRun *run, double seconds, Fi
         &box->init, REQUEST_RUN,
         (Descriptors){
             {run->input, run->output[1], (run->merges_errors ? run->output : run->errors)[1]}, 3});
-    Wait wait = follow(box, run, seconds > 0 ? start + seconds : (double)INFINITY);
+    WaitResult wait = follow(box, run, seconds > 0 ? start + seconds : (double)INFINITY);
     if (wait != WAIT_READY)
         init_send(&box->init, REQUEST_CANCEL, (Descriptors){0});
     BoxReply reply = init_receive(box->init.socket, NULL);

@@ -12,10 +12,10 @@ enum { LEAST_ROOM = 256 << 10 }; // a disk with less counts as full
 
 // Removes its files, or with `only_looks` none. Returns whether it is empty now.
 static bool empty_temporary(const Box *box, bool only_looks) {
-    Listing listing = {.folder = box->backend->open_temporary(box)};
+    FolderReader listing = {.folder = box->backend->open_temporary(box)};
     bool is_empty = listing.folder >= 0;
     // A folder stays: a warm worker may have made it once, and count on it.
-    for (const char *name; is_empty && (name = listing_next(&listing));)
+    for (const char *name; is_empty && (name = folder_reader_next(&listing));)
         is_empty = !only_looks && unlinkat(listing.folder, name, 0) == 0;
     descriptor_close(&listing.folder);
     return is_empty;
@@ -54,7 +54,7 @@ void box_accept_writes(Box *box) {
 bool box_tidy(Box *box) {
     if (!box_was_written(box))
         return true;
-    Watch *watch = &box->watch;
+    FolderWatch *watch = &box->watch;
     if (!box->can_be_tidied || watch->other_events || !empty_temporary(box, false))
         return false;
     watch_take(watch);

@@ -46,8 +46,8 @@ static Stamp stamp_of(int folder, const char *name) {
 // Closes both descriptors.
 static void walk_folder(Walk *walk, int folder, int guide, const char *prefix, size_t depth) {
     Arena *arena = walk->arena;
-    Listing listing = {.folder = guide};
-    for (const char *name; folder >= 0 && guide >= 0 && (name = listing_next(&listing));) {
+    FolderReader listing = {.folder = guide};
+    for (const char *name; folder >= 0 && guide >= 0 && (name = folder_reader_next(&listing));) {
         if (str_is_one_of(str_of(name), ".git node_modules __pycache__"))
             continue;
         Stamp stamp = stamp_of(folder, name);

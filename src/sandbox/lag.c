@@ -31,8 +31,9 @@ static void read_fact(int threads, const char *thread, const char *name, char *t
 static void add_process(long process, ThreadTimes *totals) {
     char text[512];
     snprintf(text, sizeof text, "/proc/%ld/task", process);
-    Listing threads = {.folder = open(text, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    for (const char *thread; (thread = listing_next(&threads)) && totals->threads < MOST_THREADS;) {
+    FolderReader threads = {.folder = open(text, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    for (const char *thread;
+         (thread = folder_reader_next(&threads)) && totals->threads < MOST_THREADS;) {
         totals->threads++;
         char *rest = text;
         read_fact(threads.folder, thread, "schedstat", text, sizeof text);
@@ -66,13 +67,15 @@ static void look(Lag *lag) {
     lag->next_look = now + look_seconds;
 }
 
-Wait lag_wait(Lag *lag, const Stop *stop, struct pollfd *watched, size_t count, double deadline) {
+WaitResult lag_wait(Lag *lag, const Stop *stop, struct pollfd *watched, size_t count,
+                    double deadline) {
     if (isinf(deadline))
         return stop_wait(stop, watched, count, deadline);
     if (deadline != lag->deadline)
         *lag = (Lag){lag->root, .deadline = deadline, .next_look = clock_now() + look_seconds};
     for (;;) {
-        Wait wait = stop_wait(stop, watched, count, MIN(lag->next_look, deadline + lag->seconds));
+        WaitResult wait =
+            stop_wait(stop, watched, count, MIN(lag->next_look, deadline + lag->seconds));
         if (wait == WAIT_TIMEOUT || clock_now() >= lag->next_look)
             look(lag);
         if (wait != WAIT_TIMEOUT || clock_now() >= deadline + lag->seconds)

@@ -18,4 +18,5 @@ typedef struct {
 } Lag;
 
 // As stop_wait, with the lag added to `deadline`. A wait that ends soon costs nothing more.
-Wait lag_wait(Lag *lag, const Stop *stop, struct pollfd *watched, size_t count, double deadline);
+WaitResult lag_wait(Lag *lag, const Stop *stop, struct pollfd *watched, size_t count,
+                    double deadline);

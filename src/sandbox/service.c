@@ -112,7 +112,7 @@ static Transfer await(Service *service, bool sending, double deadline) {
     struct pollfd watched[4] = {{.fd = has_room ? service->replies : -1, .events = POLLIN},
                                 {.fd = service->reaper, .events = POLLIN},
                                 {.fd = sending ? service->requests : -1, .events = POLLOUT}};
-    Wait wait = lag_wait(&service->lag, service->stop, watched, 3, deadline);
+    WaitResult wait = lag_wait(&service->lag, service->stop, watched, 3, deadline);
     if (wait != WAIT_READY)
         return wait == WAIT_TIMEOUT ? TRANSFER_TIMEOUT : TRANSFER_STOPPED;
     if (watched[1].revents && !service->ended && !service->log->has_ended_itself)

@@ -8,7 +8,7 @@ enum { LONGEST_TEXT = 100 };
 static void check_parse(const Grammar *grammar, Arena *arena, Str text, bool is_derived) {
     if (text.size > LONGEST_TEXT)
         return;
-    Parse parse = grammar_parse_as(grammar, arena, grammar->start, text);
+    GrammarParse parse = grammar_parse_as(grammar, arena, grammar->start, text);
     assert(parse.tree || parse.refusal || !is_derived);
     assert(parse.tree ? str_equal(parse.tree->text, text) : parse.failed_at <= text.size);
 }
@@ -24,7 +24,7 @@ void fuzz_one(Arena *arena, Str input) {
     assert(!error && str_equal(grammar_write(arena, again), written));
 
     Random random = {1};
-    const Tree *tree = grammar_generate(grammar, arena, &random, grammar->start);
+    const GrammarTree *tree = grammar_generate(grammar, arena, &random, grammar->start);
     check_parse(grammar, arena, tree->text, true);
     check_parse(grammar, arena, tree_mutate(grammar, arena, &random, tree)->text, true);
     check_parse(grammar, arena, fuzz_part(arena, &input), false);

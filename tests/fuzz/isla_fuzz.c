@@ -1,5 +1,5 @@
 // The input is a constraint on programs of assignments.
-#include "explain/isla.h"
+#include "explain/isla/constraint.h"
 #include "fuzz/fuzz.h"
 
 // Nested quantifiers take as long as they like. This ends them, as a budget would.
@@ -27,12 +27,12 @@ static const Grammar *assignments(void) {
 }
 
 // The solver's distance must be 0 exactly where the checker agrees.
-static Error *check_tree(Constraint *constraint, Arena *arena, const Tree *tree) {
+static Error *check_tree(Constraint *constraint, Arena *arena, const GrammarTree *tree) {
     bool holds;
     TRY(constraint_holds(constraint, arena, tree, &holds));
     Random random = {1};
     for (int wanted = 0; wanted < 2; wanted++) {
-        Goal goal = constraint_goal(constraint, arena, wanted);
+        SolveGoal goal = constraint_goal(constraint, arena, wanted);
         double distance;
         TRY(goal.distance(goal.context, arena, tree, &distance));
         assert(holds == wanted ? distance == 0 : distance > 0);

@@ -29,9 +29,9 @@ static void check_comparing(Arena *arena, Str output) {
         Comparer *comparer;
         const Error *error = comparer_open(arena, modes[i], NULL, &comparer);
         assert(!error);
-        Str essence = comparer_essence(comparer, arena, output);
-        double distance = essence_distance(arena, essence, output);
-        assert(distance <= 1 && (str_equal(essence, output) ? distance == 0 : distance > 0));
+        Str normalised = comparer_normalise(comparer, arena, output);
+        double distance = comparer_distance(arena, normalised, output);
+        assert(distance <= 1 && (str_equal(normalised, output) ? distance == 0 : distance > 0));
     }
     Value value;
     if (!value_parse(arena, output, &value))

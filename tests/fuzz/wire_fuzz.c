@@ -1,7 +1,7 @@
 // The input is a worker's reply, which a wrong candidate may have written over.
 #include "fuzz/fuzz.h"
-#include "lang/evaluate.h"
-#include "run/message.h"
+#include "lang/formula.h"
+#include "run/wire_message.h"
 
 #include <string.h>
 

@@ -28,7 +28,7 @@ int boxes_tear_down(void **state);
 // Runs the tests with each DARN_WORKSPACE, and when this is root, also as an ordinary user.
 // Returns an exit status.
 int boxes_run_tests(const struct CMUnitTest *tests, size_t count);
-// Likewise, on a kernel that refuses those layers.
+// Runs the tests as on a kernel that refuses those layers.
 int boxes_run_tests_without(unsigned lacks, const struct CMUnitTest *tests, size_t count);
 
 MUST_CHECK Error *boxes_try_open(Boxes *boxes);

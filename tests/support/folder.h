@@ -15,7 +15,7 @@ void assert_ok_at(const Error *error, const char *file, int line);
 const char *folder_new(Arena *arena);
 // Writes the file at `path` below `folder`, and the folders above it. Returns its full path.
 const char *folder_put(Arena *arena, const char *folder, const char *path, const char *text);
-// Likewise, and each "<<old|>new>>" of the text is one of its two parts.
+// As folder_put, and each "<<old|>new>>" of the text is one of its two parts.
 void folder_put_version(Arena *arena, const char *folder, const char *path, const char *text,
                         bool is_new);
 // The text of a file, or NULL when there is none.

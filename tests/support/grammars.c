@@ -6,8 +6,8 @@ const Grammar *grammar_of(Arena *arena, const char *text) {
     return grammar;
 }
 
-const Tree *tree_of(const Grammar *grammar, Arena *arena, const char *text) {
-    const Tree *tree = NULL;
+const GrammarTree *tree_of(const Grammar *grammar, Arena *arena, const char *text) {
+    const GrammarTree *tree = NULL;
     assert_ok(grammar_require(grammar, arena, text, str_of(text), &tree));
     return tree;
 }
@@ -31,10 +31,10 @@ const Grammar *grammar_at_random(Arena *arena, Random *random) {
     }
 }
 
-void assert_derivation(Arena *arena, const Tree *tree) {
+void assert_derivation(Arena *arena, const GrammarTree *tree) {
     GrammarPlaces places = tree_places(arena, tree);
     array_each (place, &places) {
-        const Tree *node = place->tree;
+        const GrammarTree *node = place->tree;
         const GrammarAlternative *terms = &node->rule->alternatives.items[node->alternative];
         assert_int_equal(node->count, terms->count);
         assert_same(node->text,
@@ -42,7 +42,7 @@ void assert_derivation(Arena *arena, const Tree *tree) {
         size_t size = 0;
         size_t nodes = 1;
         for (size_t i = 0; i < node->count; i++) {
-            const Tree *kid = node->kids[i];
+            const GrammarTree *kid = node->kids[i];
             assert_ptr_equal(kid->rule, terms->items[i].rule);
             assert_true(str_starts_with(str_from(node->text, size),
                                         kid->rule ? kid->text : terms->items[i].text));

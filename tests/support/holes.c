@@ -2,7 +2,7 @@
 
 #include "lang/language.h"
 
-static Record imagined_sample(Arena *arena, const Site *site) {
+static SiteRecord imagined_sample(Arena *arena, const Site *site) {
     size_t width = site->atoms.count + 1;
     WireValue *row = NEW_ARRAY(arena, WireValue, width);
     for (size_t i = 0; i < width; i++) {
@@ -10,10 +10,10 @@ static Record imagined_sample(Arena *arena, const Site *site) {
         if (type->kind == TYPE_UNKNOWN || type_is_number(type))
             row[i] = (WireValue){WIRE_INT64, .integer = 1};
     }
-    return (Record){row, 1, width};
+    return (SiteRecord){row, 1, width};
 }
 
-Fillings hole_fillings(Arena *arena, const Edit *hole, const Site *site, Record sample) {
+Fillings hole_fillings(Arena *arena, const Edit *hole, const Site *site, SiteRecord sample) {
     TermSource source = {{arena, hole->anchor->unit},
                          hole,
                          site,

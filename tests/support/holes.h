@@ -5,4 +5,4 @@
 
 // The terms that synthesis would try first in the hole at `site`. `sample` may be empty; the
 // site's atoms are then taken to be numbers unless their types say otherwise.
-Fillings hole_fillings(Arena *arena, const Edit *hole, const Site *site, Record sample);
+Fillings hole_fillings(Arena *arena, const Edit *hole, const Site *site, SiteRecord sample);

@@ -20,7 +20,8 @@ static Error *compare(void *context, Input input, const Comparison **result) {
                          .arena = arena};
     Values values = {0};
     if (subject->domain.grammar) {
-        const Tree *tree = grammar_parse(subject->domain.grammar, arena, str_of(given.text), NULL);
+        const GrammarTree *tree =
+            grammar_parse(subject->domain.grammar, arena, str_of(given.text), NULL);
         assert_non_null(tree);
         given.places = tree_places(arena, tree);
     } else {
@@ -65,12 +66,12 @@ MadeUpSubject *made_up_open(Arena *arena, const MadeUp *made_up, uint64_t seed) 
     Values examples = read_list(arena, made_up->examples);
     array_each (example, &examples)
         array_push(arena, &domain->examples, domain_read(domain, arena, example->text));
-    subject->question = (Question){QUESTION_DEFAULTS,
-                                   .domain = domain,
-                                   .grammar = domain_grammar(arena, domain),
-                                   .contrast = {subject, compare},
-                                   .constants = domain->constants,
-                                   .seed = seed};
+    subject->question = (ExplainRequest){EXPLAIN_DEFAULTS,
+                                         .domain = domain,
+                                         .grammar = domain_grammar(arena, domain),
+                                         .comparator = {subject, compare},
+                                         .constants = domain->constants,
+                                         .seed = seed};
     return subject;
 }
 

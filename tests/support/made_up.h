@@ -10,7 +10,7 @@ typedef struct {
     Value *values; // of the fields
     // With a grammar:
     GrammarPlaces places;
-    Comparison *comparison; // the function may set the manners, the result and the sightings
+    Comparison *comparison; // the function may set the terminations, the result and the values
     Arena *arena;
 } MadeUpInput;
 
@@ -26,7 +26,7 @@ typedef struct {
     const MadeUp *made_up;
     Arena *arena;
     Domain domain;
-    Question question;
+    ExplainRequest question;
     Map runs;
     size_t most_runs; // unless 0, later runs fail with `failure`
     ErrorKind failure;

@@ -25,7 +25,7 @@ Spectrum *simulated_spectrum(const SimulatedTest *tests, size_t count) {
         for (uint32_t mark = 0; mark < spectrum->marks; mark++)
             if (tests[i].reaches[mark] == 'x')
                 array_push(arena, &marks, mark);
-        Profile *profile = &spectrum->profiles[i];
+        SpectrumProfile *profile = &spectrum->profiles[i];
         profile->judgement = baseline->judgements[i];
         profile->effort = tests[i].effort;
         profile->covered =
@@ -97,8 +97,8 @@ SimulatedHole simulated_hole(bool is_condition) {
             make_name(hole.maker, unit_lookup(unit, (Str){&"abc"[i], 1}, target->span.start));
         array_push(arena, &edit->values, hole.variables[i]);
     }
-    Switchboard board = switchboard_new(arena, (Units){&unit, 1, 1});
-    hole.candidate = (Candidate){edit, .switches = plan_edit(arena, &board, edit)};
+    MutantSchema schema = mutant_schema_new(arena, (Units){&unit, 1, 1});
+    hole.candidate = (Candidate){edit, .switches = plan_edit(arena, &schema, edit)};
     assert_int_equal(hole.candidate.switches.count, 1);
     hole.site = hole.candidate.switches.items[0].site;
     assert_true(hole.site->id < MOST_SITES);

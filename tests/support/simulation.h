@@ -48,7 +48,7 @@ typedef struct {
 SimulatedInput simulated_input(Random *random, size_t most_turns);
 
 typedef struct {
-    Record record;
+    SiteRecord record;
     const char *results; // the values that the site gave, as text
 } SimulatedRun;
 

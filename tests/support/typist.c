@@ -45,5 +45,5 @@ static void stop_run(void *typist, const FixResult *result) {
 }
 
 void typist_stop_at_result(Typist *typist) {
-    typist->listener = (Listener){typist, .on_result = stop_run};
+    typist->listener = (EngineListener){typist, .on_result = stop_run};
 }

@@ -8,7 +8,7 @@ typedef struct {
     Flags flags;
     Live *live;
     Str typed; // the last buffer
-    Listener listener;
+    EngineListener listener;
     Stop *stop; // of the run that is under way
 } Typist;
 

@@ -1,7 +1,7 @@
 // Random C formulas have one value, whether the compiler, the runtime's interpreter or darn's
 // evaluator computes it. DARN_SAMPLE and DARN_SEED choose how many and which.
 #include "engine/run.h"
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "lang/language.h"
 #include "oracle/schema/build.h"
 #include "support/expect.h"
@@ -82,14 +82,14 @@ static void write_project(Arena *arena, const char *folder, size_t formulas) {
 }
 
 // Each formula gets a site at which the runtime can evaluate that same formula.
-static void add_sites(Arena *arena, const Unit *unit, Switchboard *board) {
+static void add_sites(Arena *arena, const Unit *unit, MutantSchema *schema) {
     array_each (statement, &unit->marked) {
         if ((*statement)->kids[0]->kind != NODE_ASSIGN)
             continue;
         const Node *formula = (*statement)->kids[0]->kids[1];
         if (!node_has(formula, NODE_IS_FORMULA))
             fail_msg("this is taken for no formula: %.*s", STR_ARG(formula->text));
-        Site *site = switchboard_add(arena, board, formula, SITE_VALUE);
+        Site *site = mutant_schema_add(arena, schema, formula, SITE_VALUE);
         site->type = language_c.site_type(formula, formula);
         site_add_formula(arena, site, formula);
     }
@@ -98,8 +98,9 @@ static void add_sites(Arena *arena, const Unit *unit, Switchboard *board) {
 // Returns whether the evaluator gave a value.
 static bool check_site(Arena *arena, const Session *session, Trial trial, const Site *site) {
     const Node *formula = site->node;
-    array_push(arena, &trial.settings,
-               (Setting){site->id, WIRE_FORMULA, language_c.encode(arena, site, formula, false)});
+    array_push(
+        arena, &trial.settings,
+        (TrialSetting){site->id, WIRE_FORMULA, language_c.encode(arena, site, formula, false)});
     array_each (atom, &site->atoms)
         array_push(arena, &trial.atoms, language_c.encode(arena, site, *atom, true));
     trial.probe = session_suite(session)->probes.items;
@@ -127,28 +128,24 @@ static void formulas_have_one_value(void **state) {
     setenv("CFLAGS", "-fwrapv -w", 1);
     Config config;
     assert_ok(config_load(arena, &(Flags){.folder = *state}, &config));
-    Request request = {&config, .jobs = 1};
+    EngineRequest request = {&config, .jobs = 1};
     assert_ok(stop_open(arena, &request.stop));
     EngineRun engine;
     assert_ok(engine_run_start(arena, &request, &engine));
     assert_int_equal(session_outcome(engine.session, 0)->ending, ENDING_EXIT);
-    Switchboard board = switchboard_new(arena, engine.program.units);
-    add_sites(arena, engine.program.units.items[0], &board);
-    assert_int_equal(board.sites.count - board.marks, formulas);
+    MutantSchema schema = mutant_schema_new(arena, engine.program.units);
+    add_sites(arena, engine.program.units.items[0], &schema);
+    assert_int_equal(schema.sites.count - schema.marks, formulas);
     Build build = {0};
     SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
                                 .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &board, &build));
+    assert_ok(switched_build(&switched, arena, &schema, &build));
     assert_true(build.succeeded);
-    Trial trial = {&build,
-                   board.sites.count,
-                   .step_limit = UINT64_MAX,
-                   .seconds = 20,
-                   .output_limit = OUTPUT_LIMIT,
-                   .records = true};
+    Trial trial = {&build,        schema.sites.count,           .step_limit = UINT64_MAX,
+                   .seconds = 20, .output_limit = OUTPUT_LIMIT, .records = true};
     size_t evaluated = 0;
-    for (size_t id = board.marks; id < board.sites.count; id++)
-        evaluated += check_site(arena, engine.session, trial, board.sites.items[id]);
+    for (size_t id = schema.marks; id < schema.sites.count; id++)
+        evaluated += check_site(arena, engine.session, trial, schema.sites.items[id]);
     engine_run_close(&engine);
     stop_close(request.stop);
     assert_true(evaluated > formulas * 9 / 10);

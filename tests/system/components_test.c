@@ -1,6 +1,6 @@
 // The scripts of Vue and Svelte components, compiled by their own compilers under Vitest.
 #include "lang/js/component.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "os/file.h"
 #include "support/typist.h"
 

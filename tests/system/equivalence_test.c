@@ -11,7 +11,7 @@
 #include "oracle/schema/build.h"
 #include "os/file.h"
 #include "repair/propose/propose.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 #include "support/darn.h"
 #include "support/holes.h"
 #include "support/sampling.h"
@@ -30,7 +30,7 @@ typedef struct {
     const char *folder; // holds its copy
     Arena *arena;
     Config config;
-    Request request;
+    EngineRequest request;
     EngineRun engine;
     Random random;
 } Project;
@@ -66,7 +66,7 @@ static int open_project(void **state) {
     project_link_modules(flags.folder);
     assert_ok(config_load(arena, &flags, &project->config));
     project->config.timeout = patient_seconds;
-    project->request = (Request){&project->config, .jobs = 1, .started = clock_now()};
+    project->request = (EngineRequest){&project->config, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &project->request.stop));
     assert_ok(engine_run_start(arena, &project->request, &project->engine));
     assert_in_range(project->engine.baseline.failing.count, 1, project->engine.baseline.total - 1);
@@ -83,13 +83,13 @@ static int close_project(void **state) {
 }
 
 static Edits all_edits(Project *project) {
-    Ground ground = engine_run_ground(&project->engine);
+    SearchContext context = engine_run_search_context(&project->engine);
     Nodes marked = {0};
     array_each (unit, &project->engine.program.units)
         array_each (node, &(*unit)->marked)
             if (node_enclosing(*node, NODE_FUNCTION)) // the rest may run as the program loads
                 array_push(project->arena, &marked, *node);
-    Edits edits = propose_edits(project->arena, marked, &search_root(&ground)->clues);
+    Edits edits = propose_edits(project->arena, marked, &search_root(&context)->clues);
     for (size_t i = edits.count; i > 1; i--) {
         size_t other = random_below(&project->random, i);
         Edit *last = edits.items[i - 1];
@@ -100,12 +100,12 @@ static Edits all_edits(Project *project) {
 }
 
 // Has no switches when the edit needs a rebuild. A hole gets a random term.
-static Mutant plan_variant(Project *project, Switchboard *board, const Edit *edit) {
-    Mutant variant = {edit, plan_edit(project->arena, board, edit)};
+static Mutant plan_variant(Project *project, MutantSchema *schema, const Edit *edit) {
+    Mutant variant = {edit, plan_edit(project->arena, schema, edit)};
     if (!edit->is_hole || variant.switches.count == 0)
         return variant;
     PlanSwitch *item = variant.switches.items;
-    Fillings terms = hole_fillings(project->arena, edit, item->site, (Record){0});
+    Fillings terms = hole_fillings(project->arena, edit, item->site, (SiteRecord){0});
     if (terms.count == 0)
         return (Mutant){0};
     item->formula = terms.items[random_below(&project->random, terms.count)].code;
@@ -114,7 +114,7 @@ static Mutant plan_variant(Project *project, Switchboard *board, const Edit *edi
 }
 
 // Like-site groups are sampled as if they were one more operator.
-static Mutants sample_variants(Project *project, Switchboard *board) {
+static Mutants sample_variants(Project *project, MutantSchema *schema) {
     Arena *arena = project->arena;
     Edits edits = all_edits(project);
     Mutants variants = {0};
@@ -127,7 +127,7 @@ static Mutants sample_variants(Project *project, Switchboard *board) {
         size_t *count = map_get(&counts, name);
         if (*count >= sample_size(project))
             continue;
-        Mutant variant = plan_variant(project, board, *edit);
+        Mutant variant = plan_variant(project, schema, *edit);
         if (variant.switches.count) {
             array_push(arena, &variants, variant);
             ++*count;
@@ -181,7 +181,7 @@ static void add_sets(Project *project, Mutants *variants) {
 static Outcome run_switched(Project *project, Trial trial, const Mutant *variant) {
     Arena *arena = project->arena;
     array_each (item, &variant->switches) {
-        Setting setting = {item->site->id, item->choice};
+        TrialSetting setting = {item->site->id, item->choice};
         if (item->formula)
             setting.formula =
                 item->formula->unit->language->encode(arena, item->site, item->formula, false);
@@ -261,20 +261,20 @@ static void switched_equals_patched(void **state) {
     Project *project = *state;
     Arena *arena = project->arena;
     const Session *session = project->engine.session;
-    Switchboard board = switchboard_new(arena, project->engine.program.units);
-    Mutants variants = sample_variants(project, &board);
+    MutantSchema schema = mutant_schema_new(arena, project->engine.program.units);
+    Mutants variants = sample_variants(project, &schema);
     add_sets(project, &variants);
     Build *build = NEW(arena, Build);
     SwitchedRequest switched = {session, project->engine.program.units,
                                 .excluded = &(Exclusions){0}, .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &board, build));
+    assert_ok(switched_build(&switched, arena, &schema, build));
     if (!build->succeeded)
         fail_msg("%.*s", STR_ARG(build->log));
     size_t probes = session_probe_count(session);
     Outcome *outcomes = NEW_ARRAY(arena, Outcome, variants.count * probes);
     for (size_t i = 0; i < variants.count * probes; i++) {
         Trial trial = {build,
-                       board.sites.count,
+                       schema.sites.count,
                        .probe = session_probe(session, i % probes),
                        .step_limit = STEP_LIMIT,
                        .seconds = patient_seconds,
@@ -307,7 +307,7 @@ static Candidates without_holes(Project *project, Candidates candidates) {
             array_push(arena, &filled, *candidate);
             continue;
         }
-        Fillings terms = hole_fillings(arena, candidate->edit, base->site, (Record){0});
+        Fillings terms = hole_fillings(arena, candidate->edit, base->site, (SiteRecord){0});
         for (size_t i = 0; terms.count && i < sample_size(project); i++) {
             const Node *term = terms.items[random_below(&project->random, terms.count)].code;
             Candidate one = *candidate;
@@ -342,10 +342,10 @@ static bool same_fitness(const CandidateFitness *a, const CandidateFitness *b) {
 static void sharing_changes_no_verdict(void **state) {
     Project *project = *state;
     Arena *arena = project->arena;
-    Ground ground = engine_run_ground(&project->engine);
+    SearchContext context = engine_run_search_context(&project->engine);
     Round round;
     assert_ok(
-        round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_QUICK}, &round));
+        round_open(&context, &(RoundPlan){search_root(&context), .depth = DEPTH_QUICK}, &round));
     Candidates shared = without_holes(project, round.candidates);
     Candidates alone = shared;
     alone.items = arena_copy(arena, shared.items, shared.count * sizeof *shared.items);
@@ -360,7 +360,7 @@ static void sharing_changes_no_verdict(void **state) {
         print_error("differs: %s\n", edit_summary(arena, shared.items[i].edit));
         differing++;
     }
-    round_close(&ground, &round);
+    round_close(&context, &round);
     print_message("%zu candidates, %llu runs with sharing and %llu without\n", shared.count,
                   (unsigned long long)runs_shared, (unsigned long long)runs_alone);
     assert_int_equal(differing, 0);

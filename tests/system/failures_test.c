@@ -1,6 +1,6 @@
 // Several failures in one suite: unrelated, unrepairable, flaky, or spoilt by a candidate.
 #include "engine/run.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 #include "support/darn.h"
 
 #include <string.h>
@@ -219,17 +219,18 @@ static void only_edits_that_set_a_global_start_afresh(void **state) {
     write_tests(adult_test, "it('old', () => assert(lib.isAdult(19) && !lib.isAdult(17)));\n");
     Config config;
     assert_ok(config_load(arena, &(Flags){.folder = folder}, &config));
-    Request request = {&config, .jobs = 1, .started = clock_now()};
+    EngineRequest request = {&config, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &request.stop));
     EngineRun engine;
     assert_ok(engine_run_start(arena, &request, &engine));
-    Ground ground = engine_run_ground(&engine);
+    SearchContext context = engine_run_search_context(&engine);
     Round round;
-    assert_ok(round_open(&ground, &(RoundPlan){search_root(&ground), .depth = DEPTH_DEEP}, &round));
+    assert_ok(
+        round_open(&context, &(RoundPlan){search_root(&context), .depth = DEPTH_DEEP}, &round));
     assert_ok(scheduler_decide(&round.scheduler, arena, round.candidates, 0));
     assert_true(round.scheduler.batch.is_fresh_for_globals);
     assert_int_equal(round.scheduler.leaks, 0);
-    round_close(&ground, &round);
+    round_close(&context, &round);
     engine_run_close(&engine);
     stop_close(request.stop);
 }

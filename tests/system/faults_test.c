@@ -88,7 +88,7 @@ static Error *use_processes(Boxes *boxes) {
     Finished finished;
     TRY(tool_run(boxes->arena, WORDS("cat"), STR("input"), boxes->stop, &finished));
     REQUIRE(finished.code == 0 && str_is(finished.output, "input"));
-    Child *child = NULL;
+    ChildProcess *child = NULL;
     TRY(child_open(boxes->arena, answer, NULL, &child));
     while (!child_state(child).ended)
         child_wait_any(&child, 1, PATIENCE);
@@ -97,9 +97,9 @@ static Error *use_processes(Boxes *boxes) {
 }
 
 static Error *swap_files(Boxes *boxes, Str from, Str to) {
-    Replacement files[] = {{path_join(boxes->arena, boxes->root, "a"), from, to},
-                           {path_join(boxes->arena, boxes->root, "linked"), from, to},
-                           {path_join(boxes->arena, boxes->root, "z"), from, to}};
+    FileReplacement files[] = {{path_join(boxes->arena, boxes->root, "a"), from, to},
+                               {path_join(boxes->arena, boxes->root, "linked"), from, to},
+                               {path_join(boxes->arena, boxes->root, "z"), from, to}};
     return files_replace(boxes->arena, files, COUNT_OF(files));
 }
 

@@ -1,5 +1,5 @@
 // A test or case that is only slow does not fail, and one that loops for ever is not waited for.
-#include "repair/loops.h"
+#include "repair/localise/loops.h"
 #include "support/darn.h"
 
 #define FIX "fix", "--json", "--jobs", "1", "--top", "1", "--first"

@@ -2,7 +2,7 @@
 // computes it, and recording them runs none of the program's code. DARN_SAMPLE and DARN_SEED choose
 // how many and which.
 #include "engine/run.h"
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "lang/language.h"
 #include "oracle/schema/build.h"
 #include "support/expect.h"
@@ -66,14 +66,14 @@ static void write_project(Arena *arena, const char *folder, size_t formulas) {
     folder_put(arena, folder, "cases/1.out", "");
 }
 
-static void add_sites(Arena *arena, const Unit *unit, Switchboard *board) {
+static void add_sites(Arena *arena, const Unit *unit, MutantSchema *schema) {
     array_each (statement, &unit->marked) {
         if (!str_starts_with((*statement)->text, STR("result = ")))
             continue;
         const Node *formula = (*statement)->kids[0]->kids[1];
         if (!node_has(formula, NODE_IS_FORMULA))
             fail_msg("this is taken for no formula: %.*s", STR_ARG(formula->text));
-        Site *site = switchboard_add(arena, board, formula, SITE_VALUE);
+        Site *site = mutant_schema_add(arena, schema, formula, SITE_VALUE);
         site->type = language_javascript.site_type(formula, formula);
         site_add_formula(arena, site, formula);
     }
@@ -83,7 +83,7 @@ static void add_sites(Arena *arena, const Unit *unit, Switchboard *board) {
 static bool check_site(Arena *arena, const Session *session, Trial trial, const Site *site) {
     const Node *formula = site->node;
     Str encoded = language_javascript.encode(arena, site, formula, false);
-    array_push(arena, &trial.settings, (Setting){site->id, WIRE_FORMULA, encoded});
+    array_push(arena, &trial.settings, (TrialSetting){site->id, WIRE_FORMULA, encoded});
     array_each (atom, &site->atoms)
         array_push(arena, &trial.atoms, language_javascript.encode(arena, site, *atom, true));
     trial.probe = session_suite(session)->probes.items;
@@ -107,29 +107,25 @@ static void formulas_have_one_value(void **state) {
     write_project(arena, *state, formulas);
     Config config;
     assert_ok(config_load(arena, &(Flags){.folder = *state}, &config));
-    Request request = {&config, .jobs = 1};
+    EngineRequest request = {&config, .jobs = 1};
     assert_ok(stop_open(arena, &request.stop));
     EngineRun engine;
     assert_ok(engine_run_start(arena, &request, &engine));
     assert_int_equal(session_outcome(engine.session, 0)->code, 0);
-    Switchboard board = switchboard_new(arena, engine.program.units);
-    add_sites(arena, engine.program.units.items[0], &board);
-    assert_int_equal(board.sites.count - board.marks, formulas);
+    MutantSchema schema = mutant_schema_new(arena, engine.program.units);
+    add_sites(arena, engine.program.units.items[0], &schema);
+    assert_int_equal(schema.sites.count - schema.marks, formulas);
     Build build = {0};
     SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
                                 .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &board, &build));
+    assert_ok(switched_build(&switched, arena, &schema, &build));
     assert_true(build.succeeded);
-    Trial trial = {&build,
-                   board.sites.count,
-                   .step_limit = UINT64_MAX,
-                   .seconds = 20,
-                   .output_limit = OUTPUT_LIMIT,
-                   .records = true};
+    Trial trial = {&build,        schema.sites.count,           .step_limit = UINT64_MAX,
+                   .seconds = 20, .output_limit = OUTPUT_LIMIT, .records = true};
     size_t evaluated = 0;
     for (size_t i = 0; i < formulas; i++) {
         bool is_known =
-            check_site(arena, engine.session, trial, board.sites.items[board.marks + i]);
+            check_site(arena, engine.session, trial, schema.sites.items[schema.marks + i]);
         assert_false(is_known && i < COUNT_OF(unsafe_leaves));
         evaluated += is_known;
     }

@@ -64,20 +64,20 @@ static void run_example(const char *folder, const Snippet *example, Outcome *out
     Arena *arena = test_arena();
     Config config;
     assert_ok(config_load(arena, &(Flags){.folder = write_project(folder, example)}, &config));
-    Request request = {&config, .jobs = 1};
+    EngineRequest request = {&config, .jobs = 1};
     assert_ok(stop_open(arena, &request.stop));
     EngineRun engine;
     assert_ok(engine_run_start(arena, &request, &engine));
     outcomes[0] = *session_outcome(engine.session, 0);
     outcomes[0].output = str_copy(arena, outcomes[0].output);
     outcomes[0].exception = str_copy(arena, outcomes[0].exception);
-    Switchboard board = switchboard_new(arena, engine.program.units);
+    MutantSchema schema = mutant_schema_new(arena, engine.program.units);
     Build build = {0};
     SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
                                 .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &board, &build));
+    assert_ok(switched_build(&switched, arena, &schema, &build));
     assert_true(build.succeeded);
-    Trial trial = {&build, board.sites.count,
+    Trial trial = {&build, schema.sites.count,
 
                    .step_limit = STEP_LIMIT, .seconds = 20, .output_limit = OUTPUT_LIMIT};
     for (size_t i = 1; i <= TRIALS; i++) {

@@ -21,13 +21,13 @@ static size_t write_switched(const char *path, const char *folder, const char *n
     const Unit *unit;
     assert_ok(file_read(arena, path, LARGEST_FILE, &source.bytes));
     assert_ok(language_parse(arena, &(ParseRequest){folder, source}, &unit));
-    Switchboard board = switchboard_new(arena, (Units){&unit, 1, 1});
+    MutantSchema schema = mutant_schema_new(arena, (Units){&unit, 1, 1});
     Edits edits = propose_edits(arena, unit->marked, &(Clues){0});
     size_t switched = 0;
     array_each (edit, &edits)
-        switched += plan_edit(arena, &board, *edit).count > 0;
+        switched += plan_edit(arena, &schema, *edit).count > 0;
     assert_ok(file_write(arena, path_join(arena, folder, name),
-                         unit->language->instrument(arena, unit, &board)));
+                         unit->language->instrument(arena, unit, &schema)));
     arena_free(arena);
     return switched;
 }

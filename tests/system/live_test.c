@@ -172,9 +172,9 @@ static void a_cancelled_run_is_taken_up_again(void **state) {
     Typist typist;
     open_unittest(&typist, *state);
     typist_type(&typist, "lib.py", "age >= 18", "age > 18");
-    typist.listener = (Listener){&typist, .on_failures = cancel_at_failure};
+    typist.listener = (EngineListener){&typist, .on_failures = cancel_at_failure};
     assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_CANCELLED);
-    typist.listener = (Listener){0};
+    typist.listener = (EngineListener){0};
     assert_int_equal(typist_run(&typist, LIVE_FIX_CHANGED).status, FIX_FIXED);
     live_close(typist.live);
 }
@@ -249,7 +249,7 @@ static void changes_on_disk_are_seen(void **state) {
     live_close(typist.live);
 }
 
-static void note_offer(void *context, const Patches *fixes, const Stats *stats) {
+static void note_offer(void *context, const Patches *fixes, const EngineStats *stats) {
     (void)stats;
     Buffer *offers = context;
     buffer_format(offers, "%s%s;", fixes->count ? fixes->items[0].summary : "none",
@@ -271,7 +271,7 @@ static void a_fix_that_a_later_test_refutes_is_withdrawn(void **state) {
     Buffer offers = {.arena = test_arena()};
     typist_open(&typist, make_project(*state, &row));
     typist_run(&typist, LIVE_FIX_CHANGED);
-    typist.listener = (Listener){&offers, .on_patches = note_offer};
+    typist.listener = (EngineListener){&offers, .on_patches = note_offer};
     typist_type(&typist, "lib.py", "a != b", "a > b");
     FixResult result = typist_run(&typist, LIVE_FIX_CHANGED);
     assert_contains(buffer_str(&offers).data, "in place of >;none;");

@@ -88,9 +88,9 @@ static bool has_ended(pid_t darn) {
 }
 
 static bool is_named(pid_t process, const char *names) {
-    Pieces file;
-    pieces_open(&file, "/proc/%d/comm", process);
-    const char *name = pieces_next(&file, '\n');
+    KernelFile file;
+    kernel_file_open(&file, "/proc/%d/comm", process);
+    const char *name = kernel_file_next(&file, '\n');
     close(file.file);
     return name && str_is_one_of(str_of(name), names);
 }

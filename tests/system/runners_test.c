@@ -13,7 +13,7 @@
 #include "oracle/schema/build.h"
 #include "os/file.h"
 #include "repair/propose/propose.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 #include "support/darn.h"
 
 #include <string.h>
@@ -47,7 +47,7 @@ static const Row runners[] = {
 // A statement's deletion, as text and as settings.
 typedef struct {
     const Edit *edit;
-    Settings settings;
+    TrialSettings settings;
 } Deletion;
 
 static const Row *row;
@@ -57,9 +57,9 @@ static struct {
     Arena *arena;
     const char *folder, *root;
     Config config;
-    Request request;
+    EngineRequest request;
     EngineRun engine;
-    Switchboard board;
+    MutantSchema schema;
     Build build;
     Deletion guard, loading;
 } job;
@@ -88,18 +88,18 @@ static const Node *statement_marked(const char *mark) {
 }
 
 static Deletion plan_deletion(const char *mark) {
-    Ground ground = engine_run_ground(&job.engine);
+    SearchContext context = engine_run_search_context(&job.engine);
     Nodes marked = {0};
     array_push(job.arena, &marked, statement_marked(mark));
-    Edits edits = propose_edits(job.arena, marked, &search_root(&ground)->clues);
+    Edits edits = propose_edits(job.arena, marked, &search_root(&context)->clues);
     Deletion deletion = {0};
     array_each (edit, &edits)
         if (!deletion.edit && strcmp((*edit)->operator_name, "delete") == 0)
             deletion.edit = *edit;
     assert_non_null(deletion.edit);
-    PlanSwitches switches = plan_edit(job.arena, &job.board, deletion.edit);
+    PlanSwitches switches = plan_edit(job.arena, &job.schema, deletion.edit);
     array_each (item, &switches)
-        array_push(job.arena, &deletion.settings, (Setting){item->site->id, item->choice});
+        array_push(job.arena, &deletion.settings, (TrialSetting){item->site->id, item->choice});
     assert_int_equal(deletion.settings.count, 1);
     return deletion;
 }
@@ -111,15 +111,15 @@ static int open_job(void **state) {
     job.folder = folder_new(arena);
     job.root = copy_project(job.folder);
     assert_ok(config_load(arena, &(Flags){.folder = job.root}, &job.config));
-    job.request = (Request){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
+    job.request = (EngineRequest){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &job.request.stop));
     assert_ok(engine_run_start(arena, &job.request, &job.engine));
-    job.board = switchboard_new(arena, job.engine.program.units);
+    job.schema = mutant_schema_new(arena, job.engine.program.units);
     job.guard = plan_deletion("the guard");
     job.loading = plan_deletion("runs at load");
     SwitchedRequest switched = {job.engine.session, job.engine.program.units,
                                 .excluded = &job.engine.excluded, .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &job.board, &job.build));
+    assert_ok(switched_build(&switched, arena, &job.schema, &job.build));
     return 0;
 }
 
@@ -140,8 +140,8 @@ static const Probe *probe_named(const char *part) {
     return NULL;
 }
 
-static Trial trial_of(const Probe *probe, Settings settings) {
-    return (Trial){&job.build, job.board.sites.count,    settings,
+static Trial trial_of(const Probe *probe, TrialSettings settings) {
+    return (Trial){&job.build, job.schema.sites.count,   settings,
                    probe,      .step_limit = STEP_LIMIT, .seconds = patient_seconds};
 }
 
@@ -164,7 +164,7 @@ static void assert_verdict(const Probe *probe, Outcome outcome, bool passes) {
 }
 
 static bool covers(Outcome outcome, const char *mark) {
-    uint32_t site = switchboard_find(&job.board, statement_marked(mark), SITE_STATEMENT)->id;
+    uint32_t site = mutant_schema_find(&job.schema, statement_marked(mark), SITE_STATEMENT)->id;
     for (size_t i = 0; i < outcome.covered_count; i++)
         if (outcome.covered[i] == site)
             return true;
@@ -196,7 +196,7 @@ static void a_worker_agrees_again_and_again(void **state) {
     (void)state;
     for (size_t round = 0; round < REPEATS; round++) {
         array_each (probe, &session_suite(job.engine.session)->probes) {
-            Trial trial = trial_of(probe, (Settings){0});
+            Trial trial = trial_of(probe, (TrialSettings){0});
             trial.covers = round == 0;
             if (probe != probe_named("fresh"))
                 assert_verdict(probe, run_trial(trial, false), probe != probe_named("18"));
@@ -206,7 +206,7 @@ static void a_worker_agrees_again_and_again(void **state) {
 
 static void covers_tests_apart_from_loading(void **state) {
     (void)state;
-    Trial trial = trial_of(probe_named("doubles"), (Settings){0});
+    Trial trial = trial_of(probe_named("doubles"), (TrialSettings){0});
     trial.covers = true;
     Outcome loaded;
     assert_ok(lane_load(session_lane(job.engine.session, 0), job.arena, &trial, &loaded));
@@ -224,14 +224,14 @@ static void reloads_with_settings(void **state) {
     assert_ok(lane_load(session_lane(job.engine.session, 0), job.arena, &edited, &loaded));
     assert_true(passed(loaded));
     assert_verdict(probe, run_trial(edited, true), false);
-    assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+    assert_verdict(probe, run_trial(trial_of(probe, (TrialSettings){0}), false), true);
 }
 
 // A worker that is kept must not answer from code that it has loaded or cached before.
 static void a_worker_follows_the_next_build(void **state) {
     (void)state;
     const Probe *probe = probe_named("doubles");
-    Trial trial = trial_of(probe, (Settings){0});
+    Trial trial = trial_of(probe, (TrialSettings){0});
     assert_verdict(probe, run_trial(trial, false), true);
     Source source = job.build.files.items[0];
     char *text = (char *)str_terminated(job.arena, source.bytes);
@@ -245,13 +245,13 @@ static void a_worker_follows_the_next_build(void **state) {
     Outcome edited = run_trial(trial, false);
     lane_release(session_lane(job.engine.session, 0));
     assert_verdict(probe, edited, false);
-    assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+    assert_verdict(probe, run_trial(trial_of(probe, (TrialSettings){0}), false), true);
 }
 
 static void fresh_trials_leave_no_state(void **state) {
     (void)state;
     const Probe *probe = probe_named("fresh");
-    Trial trial = trial_of(probe, (Settings){0});
+    Trial trial = trial_of(probe, (TrialSettings){0});
     trial.is_fresh = true;
     for (size_t round = 0; round < REPEATS; round++)
         assert_verdict(probe, run_trial(trial, false), true);
@@ -266,9 +266,9 @@ static void tries_a_counterexample_first(void **state) {
     assert_false(passed(first) || passed(second));
     assert_true(second.steps < first.steps);
     // The seed is fixed, so a new process needs as many inputs to find it.
-    lane_rest(session_lane(job.engine.session, 0));
+    lane_end_workers(session_lane(job.engine.session, 0));
     assert_int_equal(run_trial(trial, false).steps, first.steps);
-    assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+    assert_verdict(probe, run_trial(trial_of(probe, (TrialSettings){0}), false), true);
 }
 
 static void a_hostile_candidate_costs_only_itself(void **state) {
@@ -282,7 +282,7 @@ static void a_hostile_candidate_costs_only_itself(void **state) {
         assert_verdict(probe, outcome, false);
         if (strstr(probe->name, "loops") || strstr(probe->name, "swallows"))
             assert_int_equal(outcome.ending, ENDING_TIMEOUT);
-        assert_verdict(probe, run_trial(trial_of(probe, (Settings){0}), false), true);
+        assert_verdict(probe, run_trial(trial_of(probe, (TrialSettings){0}), false), true);
     }
 }
 

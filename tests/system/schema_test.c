@@ -1,5 +1,5 @@
 // The JSON Schema of darn.yml, as a real validator reads it, against darn's own reader.
-#include "oracle/pattern.h"
+#include "oracle/relation/pattern.h"
 #include "os/file.h"
 #include "project/sources.h"
 #include "report/json.h"

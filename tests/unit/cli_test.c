@@ -24,7 +24,7 @@ static void await_file(const char *folder, const char *name) {
     }
 }
 
-static void act_out(const Request *request, Str script) {
+static void act_out(const EngineRequest *request, Str script) {
     const char *root = request->config->root;
     if (str_is(script, "crash.c"))
         abort();
@@ -35,7 +35,7 @@ static void act_out(const Request *request, Str script) {
         usleep(NAP_MICROSECONDS);
 }
 
-Error *engine_fix(Arena *job, const Request *request, const FixOptions *options,
+Error *engine_fix(Arena *job, const EngineRequest *request, const FixOptions *options,
                   FixResult *result) {
     Str script = str_of(request->config->programs.items[0]);
     if (str_is(script, "broken.c"))
@@ -63,7 +63,7 @@ Error *engine_apply(Arena *job, const Config *config, const Patch *patch) {
     return file_write(job, path_join(job, config->root, patch->path), patch->files.items[0].after);
 }
 
-Error *engine_check(Arena *job, const Request *request, const CheckOptions *options,
+Error *engine_check(Arena *job, const EngineRequest *request, const CheckOptions *options,
                     CheckResults *results) {
     (void)request;
     array_each (patch, &options->patches) {
@@ -78,7 +78,7 @@ Error *engine_check(Arena *job, const Request *request, const CheckOptions *opti
     return NULL;
 }
 
-Error *engine_locate(Arena *job, const Request *request, LocateResult *result) {
+Error *engine_locate(Arena *job, const EngineRequest *request, LocateResult *result) {
     (void)request;
     result->baseline = (Baseline){.runner = "C program", .noun = "case", .total = 1};
     array_push(job, &result->baseline.failing, "1");
@@ -87,14 +87,14 @@ Error *engine_locate(Arena *job, const Request *request, LocateResult *result) {
     return NULL;
 }
 
-Error *engine_diagnose(Arena *job, const Request *request, Diagnosis *diagnosis) {
+Error *engine_diagnose(Arena *job, const EngineRequest *request, Diagnosis *diagnosis) {
     if (!request->config->cases)
         diagnosis->problem = error_new(job, ERROR_PROJECT, "add some", "there are no tests");
     array_push(job, &diagnosis->tools, (LanguageTool){"cc", NULL, "builds C"});
     return NULL;
 }
 
-Error *engine_detect(Arena *job, const Request *request, Diagnosis *diagnosis) {
+Error *engine_detect(Arena *job, const EngineRequest *request, Diagnosis *diagnosis) {
     return engine_diagnose(job, request, diagnosis);
 }
 

@@ -136,11 +136,11 @@ static void add_texts(Arena *arena, const Edit *edit, Strs *texts) {
         return;
     }
     const Unit *unit = edit->anchor->unit;
-    Switchboard board = switchboard_new(arena, (Units){&unit, 1, 1});
-    PlanSwitches switches = plan_edit(arena, &board, edit);
+    MutantSchema schema = mutant_schema_new(arena, (Units){&unit, 1, 1});
+    PlanSwitches switches = plan_edit(arena, &schema, edit);
     if (switches.count == 0)
         return;
-    Fillings fillings = hole_fillings(arena, edit, switches.items[0].site, (Record){0});
+    Fillings fillings = hole_fillings(arena, edit, switches.items[0].site, (SiteRecord){0});
     array_each (filling, &fillings)
         add_text(arena, edit_fill(arena, edit, filling->code, 0), texts);
 }

@@ -21,7 +21,7 @@ static Error *prepare_scripted(Decider *decider, const Candidate *candidate, Ind
 }
 
 static Error *run_scripted(Decider *decider, const Candidate *candidate, size_t probe,
-                           Judgement *judgement, Record *record) {
+                           Judgement *judgement, SiteRecord *record) {
     (void)decider, (void)candidate, (void)record;
     script.runs[strlen(script.runs)] = (char)('0' + probe);
     *judgement = script.judgements[probe];
@@ -188,7 +188,7 @@ static struct {
     SimulatedInput inputs[MOST_PROBES];
 } program;
 
-static Judgement judge(const Node *formula, size_t probe, Record *record) {
+static Judgement judge(const Node *formula, size_t probe, SiteRecord *record) {
     SimulatedRun run = simulated_run(&program.hole, formula, program.inputs[probe]);
     *record = run.record;
     return simulated_judgement(
@@ -196,7 +196,7 @@ static Judgement judge(const Node *formula, size_t probe, Record *record) {
 }
 
 static Error *run_program(Decider *decider, const Candidate *candidate, size_t probe,
-                          Judgement *judgement, Record *record) {
+                          Judgement *judgement, SiteRecord *record) {
     decider->lane->executions++;
     *judgement = judge(candidate->switches.items[0].formula, probe, record);
     return NULL;
@@ -209,7 +209,8 @@ static Spectrum *spectrum_of_program(Random *random) {
     program.intended = simulated_comparison(&program.hole, random);
     for (size_t i = 0; i < MOST_PROBES; i++) {
         program.inputs[i] = simulated_input(random, 2);
-        tests[i] = (SimulatedTest){judge(program.hole.site->node, i, &(Record){0}).verdict, "x"};
+        tests[i] =
+            (SimulatedTest){judge(program.hole.site->node, i, &(SiteRecord){0}).verdict, "x"};
     }
     return summarised(tests, MOST_PROBES);
 }

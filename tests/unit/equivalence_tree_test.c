@@ -71,7 +71,7 @@ typedef struct {
     SimulatedHole hole;
     EquivalenceTree *tree;
     EquivalenceQuery query;
-    Record record;
+    SiteRecord record;
 } Fixture;
 
 static int open_fixture(void **state) {
@@ -90,7 +90,7 @@ static int close_fixture(void **state) {
     return 0;
 }
 
-static void enter(Fixture *fixture, Record record, Judgement judgement) {
+static void enter(Fixture *fixture, SiteRecord record, Judgement judgement) {
     equivalence_enter(fixture->tree, &fixture->query, &record, judgement);
 }
 
@@ -103,15 +103,15 @@ static bool knows_own(const Fixture *fixture) {
     return knows(fixture, fixture->query.formula, fixture->query.choice);
 }
 
-static Record with_value(Record record, size_t column, WireValue value) {
+static SiteRecord with_value(SiteRecord record, size_t column, WireValue value) {
     WireValue *values = arena_copy(test_arena(), record.values, record.width * sizeof *values);
     values[column] = value;
-    return (Record){values, 1, record.width};
+    return (SiteRecord){values, 1, record.width};
 }
 
 static void an_incomplete_run_teaches_nothing(void **state) {
     Fixture *fixture = *state;
-    Record truncated = fixture->record;
+    SiteRecord truncated = fixture->record;
     truncated.truncated = true;
     enter(fixture, truncated, failure);
     enter(fixture, fixture->record, (Judgement){VERDICT_BROKEN});
@@ -133,7 +133,7 @@ static void equal_values_with_two_verdicts_end_the_sharing(void **state) {
 static void equal_values_with_two_lengths_end_the_sharing(void **state) {
     Fixture *fixture = *state;
     enter(fixture, fixture->record, pass);
-    enter(fixture, (Record){.width = fixture->record.width}, pass);
+    enter(fixture, (SiteRecord){.width = fixture->record.width}, pass);
     assert_false(knows_own(fixture));
 }
 
@@ -151,7 +151,7 @@ static void an_atom_that_varies_decides_nothing(void **state) {
 
 static void a_site_that_is_not_reached_has_one_verdict(void **state) {
     Fixture *fixture = *state;
-    enter(fixture, (Record){.width = fixture->record.width}, failure);
+    enter(fixture, (SiteRecord){.width = fixture->record.width}, failure);
     assert_true(knows(fixture, make_boolean(fixture->hole.maker, false), WIRE_FORMULA));
     assert_true(equivalence_is_hopeless(fixture->tree, 0, WIRE_FORMULA));
 }
@@ -168,21 +168,21 @@ static void guarded_statements_share_only_a_false_guard(void **state) {
 }
 
 // True throughout but at `false_row`, with the row's number as the first atom.
-static Record long_record(const Fixture *fixture, size_t rows, size_t false_row) {
+static SiteRecord long_record(const Fixture *fixture, size_t rows, size_t false_row) {
     size_t width = fixture->record.width;
     WireValue *values = NEW_ARRAY(test_arena(), WireValue, rows * width);
     for (size_t row = 0; row < rows; row++) {
         values[row * width] = (WireValue){WIRE_BOOLEAN, .bits = row != false_row};
         values[row * width + 1] = (WireValue){WIRE_INT64, .bits = row};
     }
-    return (Record){values, rows, width};
+    return (SiteRecord){values, rows, width};
 }
 
 static void the_sample_holds_both_ends_of_the_first_run(void **state) {
     Fixture *fixture = *state;
     enter(fixture, long_record(fixture, 1000, 0), failure);
     enter(fixture, fixture->record, failure);
-    Record sample = equivalence_sample(fixture->tree, 0);
+    SiteRecord sample = equivalence_sample(fixture->tree, 0);
     assert_int_equal(sample.rows, SAMPLE_ROWS);
     assert_int_equal(sample.values[1].integer, 999);
     assert_int_equal(sample.values[sample.width + 1].integer, 0);
@@ -198,13 +198,13 @@ static void the_tree_stops_growing_at_its_limit(void **state) {
 enum { TURNS = 3, SEQUENCES = 1 << TURNS };
 
 // The run that gives these truths, lowest bit first. Its first atom is the turn.
-static Record sequence_record(size_t width, unsigned truths) {
+static SiteRecord sequence_record(size_t width, unsigned truths) {
     WireValue *values = NEW_ARRAY(test_arena(), WireValue, TURNS * width);
     for (unsigned turn = 0; turn < TURNS; turn++) {
         values[turn * width] = (WireValue){WIRE_BOOLEAN, .bits = truths >> turn & 1};
         values[turn * width + 1] = (WireValue){WIRE_INT64, .bits = turn};
     }
-    return (Record){values, TURNS, width};
+    return (SiteRecord){values, TURNS, width};
 }
 
 // Every sequence that gives the angelic values must be one that passed.
@@ -233,7 +233,7 @@ static void angelic_values_agree_with_trying_every_sequence(void **state) {
             if (random_below(&random, 10) == 0)
                 continue;
             bool passes = random_below(&random, 6) == 0;
-            Record record = sequence_record(hole.site->atoms.count + 1, truths);
+            SiteRecord record = sequence_record(hole.site->atoms.count + 1, truths);
             equivalence_enter(tree, &(EquivalenceQuery){0, WIRE_FORMULA, hole.site->node}, &record,
                               passes ? pass : failure);
             entered |= 1U << truths;

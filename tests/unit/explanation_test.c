@@ -26,7 +26,7 @@ static void a_pair_is_small_and_close(void **state) {
     (void)state;
     Explanation explanation = explained(subject_of(between));
     assert_int_equal(explanation.pairs.count, 1);
-    const MinimalPair *pair = explanation.pairs.items;
+    const ExplainMinimalPair *pair = explanation.pairs.items;
     assert_true(pair->changed.comparison->differs && !pair->same.comparison->differs);
     assert_in_range(pair->changed.input.text.size, 9, 10);
     assert_in_range(str_distance(test_arena(), pair->changed.input.text, pair->same.input.text), 1,
@@ -68,7 +68,7 @@ static void each_kind_of_change_has_a_clause(void **state) {
     (void)state;
     Explanation explanation = explained(subject_of((MadeUp){"x: int", changes_at_zero_and_below}));
     assert_int_equal(explanation.kinds.count, 2);
-    assert_str(explanation.kinds.items[0].new_manner, "raises TypeError");
+    assert_str(explanation.kinds.items[0].new_termination, "raises TypeError");
     assert_string_equal(explanation.kinds.items[0].english, "x < 0");
     assert_str(explanation.kinds.items[0].example.input.text, "[-1]");
     assert_string_equal(explanation.kinds.items[1].english, "x == 0");
@@ -105,7 +105,7 @@ static bool is_behind_guards(const MadeUpInput *in) {
 
 static bool is_at_a_computed_value(const MadeUpInput *in) {
     Value total = {VALUE_INTEGER, .integer = 3 * in->values[0].integer + 17};
-    array_push(in->arena, &in->comparison->sightings, (Sighting){"total", total});
+    array_push(in->arena, &in->comparison->sightings, (ComparisonValue){"total", total});
     return total.integer == 250007;
 }
 

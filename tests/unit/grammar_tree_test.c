@@ -49,7 +49,7 @@ static size_t compare_parsers(const Grammar *grammar, Arena *scratch, Str text) 
     derive_naively(grammar, text, ends);
     size_t parsed = 0;
     array_each (rule, &grammar->rules) {
-        const Tree *tree = grammar_parse_as(grammar, scratch, *rule, text).tree;
+        const GrammarTree *tree = grammar_parse_as(grammar, scratch, *rule, text).tree;
         if ((tree != NULL) != (ends[(*rule)->index][0] >> text.size & 1))
             fail_msg("%s on \"%.*s\" in\n%s", (*rule)->name, STR_ARG(text),
                      grammar_write(scratch, grammar).data);
@@ -82,7 +82,7 @@ static void the_parser_takes_exactly_the_language(void **state) {
     assert_true(parsed > 5000);
 }
 
-static void check_in_grammar(const Grammar *grammar, Arena *scratch, const Tree *tree) {
+static void check_in_grammar(const Grammar *grammar, Arena *scratch, const GrammarTree *tree) {
     assert_derivation(scratch, tree);
     if (tree->text.size < 60)
         assert_non_null(grammar_parse(grammar, scratch, tree->text, NULL));
@@ -96,7 +96,7 @@ static void all_that_is_made_is_in_the_grammar(void **state) {
         arena_reset(scratch);
         const Grammar *grammar =
             round % 5 ? grammar_at_random(scratch, &random) : grammar_of(scratch, sums);
-        const Tree *tree = grammar_generate(grammar, scratch, &random, grammar->start);
+        const GrammarTree *tree = grammar_generate(grammar, scratch, &random, grammar->start);
         check_in_grammar(grammar, scratch, tree);
         for (size_t step = 0; step < 4; step++) {
             tree = tree_mutate(grammar, scratch, &random, tree);
@@ -125,7 +125,7 @@ static void a_failure_is_at_the_first_byte_that_nothing_takes(void **state) {
         assert_null(grammar_parse(grammar, arena, broken, &at));
         assert_int_equal(at, cut);
     }
-    const Tree *tree;
+    const GrammarTree *tree;
     assert_error(grammar_require(grammar, arena, "the example", STR("1+)2"), &tree), ERROR_INPUT,
                  "the example is not in the grammar: at column 3, no rule takes \")2\"", "");
     assert_error(grammar_require(grammar, arena, "it", STR("(1"), &tree), ERROR_INPUT,
@@ -152,7 +152,7 @@ static void long_lists_parse_whichever_way_they_recurse(void **state) {
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const Grammar *grammar = grammar_of(arena, lists[i]);
         Arena *scratch = arena_new();
-        const Tree *tree = grammar_parse(grammar, scratch, repeated("a", 50000, ""), NULL);
+        const GrammarTree *tree = grammar_parse(grammar, scratch, repeated("a", 50000, ""), NULL);
         assert_non_null(tree);
         assert_true(tree_places(scratch, tree).count >= 50000);
         arena_free(scratch);
@@ -163,7 +163,8 @@ static void limits_are_refusals(void **state) {
     (void)state;
     const Grammar *grammar = grammar_of(arena, sums);
     assert_non_null(grammar_parse(grammar, arena, repeated("1+", 100, "1"), NULL));
-    Parse parse = grammar_parse_as(grammar, arena, grammar->start, repeated("1+", 5000, "1"));
+    GrammarParse parse =
+        grammar_parse_as(grammar, arena, grammar->start, repeated("1+", 5000, "1"));
     assert_contains(parse.refusal, "ambiguous");
     parse = grammar_parse_as(grammar, arena, grammar->start, repeated("1", 1 << 20, "1"));
     assert_contains(parse.refusal, "1 MiB");
@@ -182,7 +183,7 @@ static void generated_inputs_vary(void **state) {
     size_t short_ones = 0;
     size_t long_ones = 0;
     for (size_t round = 0; round < 1000; round++) {
-        const Tree *tree = grammar_generate(grammar, arena, &random, grammar->start);
+        const GrammarTree *tree = grammar_generate(grammar, arena, &random, grammar->start);
         assert_false(str_equal(tree_mutate(grammar, arena, &random, tree)->text, tree->text));
         map_add(arena, &texts, tree->text);
         short_ones += tree->text.size <= 3;
@@ -210,7 +211,7 @@ static void coverage_holds_every_path(void **state) {
     assert_int_equal(grammar_cover(grammar, arena, &random, 3, 5).count, 5);
 }
 
-static bool has_large_number(const Tree *tree) {
+static bool has_large_number(const GrammarTree *tree) {
     GrammarPlaces places = tree_places(arena, tree);
     array_each (place, &places)
         if (!strcmp(place->tree->rule->name, "<number>") &&
@@ -224,12 +225,12 @@ static void shrinking_ends_at_the_smallest_input(void **state) {
     const Grammar *grammar = grammar_of(arena, sums);
     Random random = {6};
     for (size_t found = 0; found < 30;) {
-        const Tree *tree = grammar_generate(grammar, arena, &random, grammar->start);
+        const GrammarTree *tree = grammar_generate(grammar, arena, &random, grammar->start);
         if (!has_large_number(tree))
             continue;
         found++;
         for (bool has_shrunk = true; has_shrunk;) {
-            const Tree *before = tree;
+            const GrammarTree *before = tree;
             GrammarTrees simpler = tree_simplify(grammar, arena, tree);
             for (size_t i = 0; i < simpler.count && tree == before; i++)
                 if (has_large_number(simpler.items[i]))

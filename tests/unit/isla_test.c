@@ -1,5 +1,5 @@
 // ISLa: what constraints mean, what is refused, and what the solver finds.
-#include "explain/isla.h"
+#include "explain/isla/constraint.h"
 #include "explain/isla/regular.h"
 #include "support/grammars.h"
 #include "text/regex.h"
@@ -202,9 +202,9 @@ static void the_laws_of_logic_hold_and_distances_agree(void **state) {
             bool answer = holds(plain, scratch, input);
             answers[answer]++;
             assert_int_equal(holds(dual, scratch, input), !answer);
-            Goal goal = constraint_goal(plain, scratch, i % 2);
+            SolveGoal goal = constraint_goal(plain, scratch, i % 2);
             double distance;
-            const Tree *tree = tree_of(grammar, scratch, input);
+            const GrammarTree *tree = tree_of(grammar, scratch, input);
             assert_ok(goal.distance(goal.context, scratch, tree, &distance));
             assert_int_equal(distance == 0, answer == i % 2);
             if (distance > 0)
@@ -299,28 +299,30 @@ static void regular_expressions_agree_with_pcre(void **state) {
 
 // Counts the trees that the solver looks at, and ends it after too many.
 typedef struct {
-    Goal inner;
+    SolveGoal inner;
     size_t left;
 } Meter;
 
-static Error *metered_distance(void *context, Arena *scratch, const Tree *tree, double *distance) {
+static Error *metered_distance(void *context, Arena *scratch, const GrammarTree *tree,
+                               double *distance) {
     Meter *meter = context;
     if (!meter->left--)
         return error_new(scratch, ERROR_STOPPED, "", "too many trees");
     return meter->inner.distance(meter->inner.context, scratch, tree, distance);
 }
 
-static Error *metered_improve(void *context, Arena *scratch, Random *random, const Tree *tree,
-                              Str *text) {
+static Error *metered_improve(void *context, Arena *scratch, Random *random,
+                              const GrammarTree *tree, Str *text) {
     const Meter *meter = context;
     return meter->inner.improve(meter->inner.context, scratch, random, tree, text);
 }
 
-static Solutions solve_for(const Grammar *language, Constraint *constraint, bool wanted,
-                           size_t count, size_t most_trees) {
+static SolveResult solve_for(const Grammar *language, Constraint *constraint, bool wanted,
+                             size_t count, size_t most_trees) {
     Meter meter = {constraint_goal(constraint, arena, wanted), most_trees};
-    Problem problem = {language, {&meter, metered_distance, metered_improve}, count, .seed = 1};
-    Solutions solutions;
+    SolveProblem problem = {
+        language, {&meter, metered_distance, metered_improve}, count, .seed = 1};
+    SolveResult solutions;
     assert_ok(solve(arena, &problem, &solutions));
     return solutions;
 }
@@ -369,7 +371,7 @@ static void the_solver_knows_when_a_small_language_is_spent(void **state) {
     const Grammar *small = grammar_of(arena, "<start> ::= <d> <d>\n<d> ::= \"0\"..\"9\"");
     Constraint *constraint;
     assert_ok(constraint_open(arena, "c", STR("str.to.int(start) > 96"), small, NULL, &constraint));
-    Solutions solutions = solve_for(small, constraint, true, 5, 1000);
+    SolveResult solutions = solve_for(small, constraint, true, 5, 1000);
     constraint_close(constraint);
     assert_int_equal(solutions.texts.count, 3);
     assert_true(solutions.is_complete);
@@ -386,7 +388,7 @@ static void a_stop_ends_a_long_check(void **state) {
                                   "forall <d> e: forall <d> f: forall <d> g: a = g"),
                               grammar, stop, &constraint));
     bool result;
-    const Tree *tree = tree_of(grammar, arena, format(arena, "a=%0100d", 0));
+    const GrammarTree *tree = tree_of(grammar, arena, format(arena, "a=%0100d", 0));
     assert_error(constraint_holds(constraint, arena, tree, &result), ERROR_STOPPED, "", "");
     constraint_close(constraint);
     stop_close(stop);

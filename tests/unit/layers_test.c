@@ -35,12 +35,6 @@ static const char proper_names[] =
 // darn's own code uses these as identifiers, so only a string gives them away.
 static const char library_names[] = "node errno scanf printf puts getchar putchar";
 
-// Two headers define each of these. Rename one of the two rather than add to the list.
-static const char known_clashes[] =
-    "Allowance Binder Candidates Child Document Draft Listing Mark Marks Member Mentions Part "
-    "Parts Pattern Project Question Replacement Sample Scope Script Setting Settings Sort Task "
-    "Trial Versions";
-
 // The field of a setting, which neutral code only hands on.
 static const char neutral_names[] = "c_flags";
 
@@ -347,7 +341,7 @@ static void types_are_defined_once(Files files, Buffer *objections) {
             const File *other = is_declaration ? (type->is_tagged ? NULL : type->definer)
                                 : type->definer || has_tag ? type->definer
                                                            : type->declarer;
-            if (other && other != file && !str_is_one_of(name, known_clashes))
+            if (other && other != file)
                 object(objections, file, name, format(arena, "is a type in %s too", other->path));
             *(is_declaration ? &type->declarer : &type->definer) = file;
             type->is_tagged |= has_tag && !is_declaration;
@@ -461,15 +455,15 @@ static void a_write_to_the_session_from_outside_is_refused(void **state) {
     static const Example examples[] = {
         {"engine/fix.c", "#include \"oracle/session/private.h\"", true},
         {"engine/fix.c", "session_suite(study->session)->probes.count = 0;", true},
-        {"repair/hangs.c", "session_baseline(of(a))->outcomes[f(i)].seconds *= 2;", true},
-        {"repair/hangs.c", "session_probe(session, i)->weight++;", true},
-        {"repair/hangs.c", "--session_probe(session, i)->weight;", true},
-        {"repair/hangs.c", "session_probe(session, i)->flags <<= 1;", true},
+        {"repair/localise/hangs.c", "session_baseline(of(a))->outcomes[f(i)].seconds *= 2;", true},
+        {"repair/localise/hangs.c", "session_probe(session, i)->weight++;", true},
+        {"repair/localise/hangs.c", "--session_probe(session, i)->weight;", true},
+        {"repair/localise/hangs.c", "session_probe(session, i)->flags <<= 1;", true},
         {"engine/fix.c", "Target *target = (Target *)session_target(session);", true},
         {"engine/fix.c", "suite_add((Suite *)suite);", true},
         {"engine/fix.c", "((Config *)session_config(session))->budget = 1;", true},
         {"oracle/session/run.c", "#include \"oracle/session/private.h\"", false},
-        {"oracle/blame.c", "session_baseline(session)->outcomes[i].code = 0;", false},
+        {"oracle/suite.c", "session_baseline(session)->outcomes[i].code = 0;", false},
         {"engine/fix.c", "if (session_suite(session)->probes.count == 0) count = 1;", false},
         {"engine/fix.c", "is_few = session_suite(session)->probes.count <= 2 - -1;", false},
         {"engine/fix.c", "codes[session_outcome(session, i)->code] = 1;", false},

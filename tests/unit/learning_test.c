@@ -1,6 +1,6 @@
 // What is learnt about made-up conditions: the words, and that the formula is right on other
 // inputs.
-#include "explain/isla.h"
+#include "explain/isla/constraint.h"
 #include "support/expect.h"
 #include "support/made_up.h"
 
@@ -172,7 +172,7 @@ static bool divides_by_zero(const MadeUpInput *in) {
 static bool mixes_to_seven(const MadeUpInput *in) {
     int64_t mixed = (INT(0) * 31 + INT(1) * 17) % 11;
     array_push(in->arena, &in->comparison->sightings,
-               (Sighting){"slot", {VALUE_INTEGER, .integer = mixed}});
+               (ComparisonValue){"slot", {VALUE_INTEGER, .integer = mixed}});
     return mixed == 7;
 }
 
@@ -251,7 +251,7 @@ static const Formula *saved_and_read(MadeUpSubject *subject, const Formula *form
 static void check_elsewhere(MadeUpSubject *subject, const Formula *formula, const char *isla) {
     Arena *arena = subject->arena;
     const Grammar *grammar = subject->question.grammar;
-    const Contrast *contrast = &subject->question.contrast;
+    const Comparator *comparator = &subject->question.comparator;
     Constraint *constraint = NULL;
     if (isla)
         assert_null(constraint_open(arena, "isla", str_of(isla), grammar, NULL, &constraint));
@@ -261,14 +261,15 @@ static void check_elsewhere(MadeUpSubject *subject, const Formula *formula, cons
         Str input = domain_generate(&subject->domain, arena, &random).text;
         bool is_found = false;
         if (i % 4 > 0)
-            assert_null(formula_steer(formula, arena, &random, contrast, i % 2, &input, &is_found));
+            assert_null(formula_mutate_until(formula, arena, &random, comparator, i % 2, &input,
+                                             &is_found));
         steered += is_found && i % 2;
-        const Tree *tree = grammar_parse(grammar, arena, input, NULL);
+        const GrammarTree *tree = grammar_parse(grammar, arena, input, NULL);
         if (!tree)
             continue;
         bool differs = made_up_differs(subject, input);
         bool holds = false;
-        assert_null(formula_holds(formula, arena, tree, contrast, &holds));
+        assert_null(formula_holds(formula, arena, tree, comparator, &holds));
         if (holds != differs || (is_found && holds != i % 2))
             fail_msg("`%s` is wrong on %.*s", formula_english(arena, formula), STR_ARG(input));
         if (constraint)

@@ -35,10 +35,10 @@ static void errors_are_picked_from_a_log(void **state) {
                             logs[i][1]);
 }
 
-static Str essence(const char *pattern, const char *output) {
+static Str normalised(const char *pattern, const char *output) {
     Comparer *comparer = NULL;
     assert_ok(comparer_open(test_arena(), COMPARE_LINES, pattern, &comparer));
-    return comparer_essence(comparer, test_arena(), str_of(output));
+    return comparer_normalise(comparer, test_arena(), str_of(output));
 }
 
 // Whether some pattern for these expected outputs lets `output` pass for the first.
@@ -49,7 +49,7 @@ static bool passes_for_first(Strings expected, const char *output) {
     Strings patterns = prompts_patterns(test_arena(), cases);
     bool passes = false;
     array_each (pattern, &patterns)
-        passes |= str_equal(essence(*pattern, expected.items[0]), essence(*pattern, output));
+        passes |= str_equal(normalised(*pattern, expected.items[0]), normalised(*pattern, output));
     return passes;
 }
 

@@ -1,6 +1,6 @@
 // Syntax that a grammar lacks costs at most its own statement, which is then named.
 #include "lang/language.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "support/expect.h"
 
 typedef struct {

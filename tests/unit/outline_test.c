@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "support/expect.h"
 
 #include <string.h>

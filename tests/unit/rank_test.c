@@ -36,13 +36,13 @@ static void every_edit_costs_the_weighted_sum_of_its_features(void **state) {
     array_each (edit, &edits) {
         check_price((*edit)->price);
         joined += (*edit)->places > 0;
-        Switchboard board = switchboard_new(arena, (Units){&unit, 1, 1});
+        MutantSchema schema = mutant_schema_new(arena, (Units){&unit, 1, 1});
         PlanSwitches switches = (*edit)->is_hole && (*edit)->changes.items[0].kind == CHANGE_REPLACE
-                                    ? plan_edit(arena, &board, *edit)
+                                    ? plan_edit(arena, &schema, *edit)
                                     : (PlanSwitches){0};
-        Fillings fillings = switches.count
-                                ? hole_fillings(arena, *edit, switches.items[0].site, (Record){0})
-                                : (Fillings){0};
+        Fillings fillings =
+            switches.count ? hole_fillings(arena, *edit, switches.items[0].site, (SiteRecord){0})
+                           : (Fillings){0};
         array_each (filling, &fillings)
             check_price(edit_fill(arena, *edit, filling->code, &filling->price)->price);
         filled += fillings.count;
@@ -80,7 +80,7 @@ static void every_idiom_of_a_language_has_a_weight(void **state) {
     (void)state;
     array_each (language, &languages) {
         const Syntax *syntax = (*language)->syntax;
-        for (const Wrapper *wrapper = syntax->wrappers; wrapper->pattern; wrapper++)
+        for (const SyntaxWrapper *wrapper = syntax->wrappers; wrapper->pattern; wrapper++)
             assert_true(rank_weight(rank_idiom(wrapper->rule)) > 0);
     }
     for (const CRetyping *retyping = c_retypings; retyping->from; retyping++)

@@ -18,12 +18,13 @@ static const char *at(void **state, const char *name) {
     return path_join(test_arena(), *state, name);
 }
 
-static Replacement old_file(void **state, const char *name) {
-    return (Replacement){folder_put(test_arena(), *state, name, "old"), STR("old"), STR("newer")};
+static FileReplacement old_file(void **state, const char *name) {
+    return (FileReplacement){folder_put(test_arena(), *state, name, "old"), STR("old"),
+                             STR("newer")};
 }
 
 static void keeps_modes_owners_links_and_attributes(void **state) {
-    Replacement files[] = {old_file(state, "plain"), old_file(state, "linked")};
+    FileReplacement files[] = {old_file(state, "plain"), old_file(state, "linked")};
     assert_int_equal(symlink("plain", at(state, "soft")), 0);
     assert_int_equal(link(files[1].path, at(state, "hard")), 0);
     bool has_attribute = setxattr(files[0].path, "user.tag", "red", 3, 0) == 0;
@@ -45,7 +46,7 @@ static void keeps_modes_owners_links_and_attributes(void **state) {
 }
 
 static void one_changed_file_stops_all(void **state) {
-    Replacement files[] = {old_file(state, "a"), old_file(state, "b")};
+    FileReplacement files[] = {old_file(state, "a"), old_file(state, "b")};
     const char *changes[] = {"odd", "older"};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         folder_put(test_arena(), *state, "b", changes[i]);
@@ -61,7 +62,7 @@ static bool survives_a_full_disk(void **state, bool is_linked) {
     Arena *arena = test_arena();
     if (!machine_mount_tmpfs(*state, "size=64k"))
         return false;
-    Replacement files[] = {old_file(state, "a"), old_file(state, "b")};
+    FileReplacement files[] = {old_file(state, "a"), old_file(state, "b")};
     files[1].after = (Str){NEW_ARRAY(arena, char, LARGE), LARGE};
     if (is_linked && (link(files[0].path, at(state, "c")) || link(files[1].path, at(state, "d"))))
         return false;
@@ -87,7 +88,7 @@ static void a_full_disk_changes_nothing(void **state) {
 }
 
 static void a_kill_does_not_stop_it_halfway(void **state) {
-    Replacement files[40];
+    FileReplacement files[40];
     for (size_t i = 0; i < COUNT_OF(files); i++)
         files[i] = old_file(state, format(test_arena(), "%zu", i));
     int events = inotify_init1(IN_CLOEXEC);

@@ -1,18 +1,18 @@
 // The Lua of relations: its helpers and its limits.
-#include "oracle/script.h"
+#include "oracle/relation/script.h"
 #include "support/expect.h"
 
 static Arena *arena;
 
-static Evaluation evaluate(const char *text, uint64_t seed) {
+static ScriptResult evaluate(const char *text, uint64_t seed) {
     Value variables;
     assert_true(value_parse(
         arena, STR("{\"xs\": [3, 1, 2], \"max\": 9, \"none\": null, \"holed\": [null, 1]}"),
         &variables));
-    Script *script = script_open();
-    Compiled compiled;
+    ScriptState *script = script_open();
+    ScriptExpression compiled;
     assert_null(script_compile(script, arena, text, &compiled));
-    Evaluation evaluation = script_evaluate(script, arena, &compiled, variables.items, seed);
+    ScriptResult evaluation = script_evaluate(script, arena, &compiled, variables.items, seed);
     script_close(script);
     return evaluation;
 }
@@ -39,7 +39,7 @@ static void helpers_do_what_the_manual_says(void **state) {
          "[true, 2, true, [null, 1], {\"a\": 2, \"b\": 1}]"},
     };
     for (size_t i = 0; i < COUNT_OF(table); i++) {
-        Evaluation evaluation = evaluate(table[i][0], 0);
+        ScriptResult evaluation = evaluate(table[i][0], 0);
         assert_int_equal(evaluation.status, EVALUATED);
         assert_same(value_print(arena, &evaluation.value), str_of(table[i][1]));
     }
@@ -57,7 +57,7 @@ static void the_system_is_out_of_reach(void **state) {
     static const char *const names[] = {"io",    "os",    "require", "load", "dofile",
                                         "debug", "pcall", "print",   "_G"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Evaluation evaluation = evaluate(names[i], 0);
+        ScriptResult evaluation = evaluate(names[i], 0);
         assert_int_equal(evaluation.status, EVALUATION_MISNAMED);
         assert_string_equal(evaluation.message, names[i]);
     }
@@ -68,7 +68,7 @@ static void runaways_are_stopped(void **state) {
     assert_int_equal(evaluate("(function() while true do end end)()", 0).status,
                      EVALUATION_EXHAUSTED);
     assert_int_equal(evaluate("string.rep('x', 1 << 30)", 0).status, EVALUATION_EXHAUSTED);
-    Evaluation cycle = evaluate("(function() local t = {} t[1] = t return t end)()", 0);
+    ScriptResult cycle = evaluate("(function() local t = {} t[1] = t return t end)()", 0);
     assert_int_equal(cycle.status, EVALUATION_FAILED);
     assert_contains(cycle.message, "holds itself");
 }

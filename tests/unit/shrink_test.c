@@ -66,7 +66,7 @@ static Error *compare(void *context, Input input, const Comparison **comparison)
 static Str distinguish(Inputs inputs) {
     Corpus corpus = {arena, two_numbers()};
     Input found;
-    assert_ok(corpus_distinguish(&corpus, (Contrast){NULL, compare}, inputs, &found));
+    assert_ok(corpus_distinguish(&corpus, (Comparator){NULL, compare}, inputs, &found));
     return found.text;
 }
 

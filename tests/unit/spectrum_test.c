@@ -97,9 +97,9 @@ static void what_was_just_changed_ranks_first(void **state) {
         SimulatedTest *tests = simulated_tests(&random, COUNT, MARK_COUNT);
         Spectrum *before = summarised(tests, COUNT);
         Spectrum *after = summarised(tests, COUNT);
-        Focus focus[MARK_COUNT];
+        SpectrumFocus focus[MARK_COUNT];
         for (size_t mark = 0; mark < MARK_COUNT; mark++)
-            focus[mark] = (Focus)random_below(&random, FOCUS_STATEMENT + 1);
+            focus[mark] = (SpectrumFocus)random_below(&random, FOCUS_STATEMENT + 1);
         spectrum_focus(after, focus);
         for (size_t a = 0; a < MARK_COUNT; a++) {
             assert_int_equal(after->suspicion[a] > 0, before->suspicion[a] > 0);
@@ -115,7 +115,7 @@ static void what_was_just_changed_ranks_first(void **state) {
 // A program whose function N has the marks 2N and 2N + 1.
 typedef struct {
     const Unit *unit;
-    Switchboard board;
+    MutantSchema schema;
 } Functions;
 
 static Functions functions(size_t count) {
@@ -123,14 +123,14 @@ static Functions functions(size_t count) {
     for (size_t i = 0; i < count; i++)
         buffer_format(&text, "def f%zu(a):\n    a += 1\n    return a\n", i);
     Functions made = {simulated_unit(buffer_str(&text).data)};
-    made.board = switchboard_new(test_arena(), (Units){&made.unit, 1, 1});
-    assert_int_equal(made.board.marks, 2 * count);
+    made.schema = mutant_schema_new(test_arena(), (Units){&made.unit, 1, 1});
+    assert_int_equal(made.schema.marks, 2 * count);
     return made;
 }
 
 static Spectrum *clustered(const Functions *program, const SimulatedTest *tests, size_t count) {
     Spectrum *spectrum = simulated_spectrum(tests, count);
-    clusters_find(test_arena(), &program->board, spectrum);
+    clusters_find(test_arena(), &program->schema, spectrum);
     spectrum_summarise(test_arena(), spectrum);
     return spectrum;
 }
@@ -202,7 +202,7 @@ static void without_coverage_each_file_is_a_cluster(void **state) {
                              {VERDICT_PASS, "xx", "c"},
                              {VERDICT_FAIL, "xx", "a"}};
     Spectrum *spectrum = simulated_spectrum(tests, COUNT_OF(tests));
-    spectrum->is_blind = true;
+    spectrum->needs_rebuilds = true;
     clusters_find(test_arena(), NULL, spectrum);
     static const size_t expected[] = {1, 2, 0, 1};
     for (size_t i = 0; i < COUNT_OF(tests); i++)
@@ -244,8 +244,8 @@ static ClusterRemainder remainder_after(Functions *made, const Spectrum *spectru
         judgements[i] = verdicts[i] == 'p'
                             ? (Judgement){VERDICT_PASS}
                             : (Judgement){verdicts[i] == 'f' ? VERDICT_FAIL : VERDICT_CRASH, 1};
-    Splice splice = {made->board.sites.items[mark]->node->span};
-    Step step = {&made->unit->source, {&splice, 1}};
+    Splice splice = {made->schema.sites.items[mark]->node->span};
+    VersionStep step = {&made->unit->source, {&splice, 1}};
     return clusters_remainder(&(Program){.units = {&made->unit, 1}}, spectrum,
                               &(Version){{&step, 1}}, judgements);
 }

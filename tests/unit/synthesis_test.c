@@ -18,7 +18,7 @@ static struct {
     uint64_t runs;
 } program;
 
-static Judgement judge(const Node *formula, size_t probe, Record *record) {
+static Judgement judge(const Node *formula, size_t probe, SiteRecord *record) {
     SimulatedRun run = simulated_run(&program.hole, formula, program.inputs[probe]);
     *record = run.record;
     return program.intended
@@ -28,7 +28,7 @@ static Judgement judge(const Node *formula, size_t probe, Record *record) {
 }
 
 static Error *run_program(Decider *decider, const Candidate *candidate, size_t probe,
-                          Judgement *judgement, Record *record) {
+                          Judgement *judgement, SiteRecord *record) {
     program.runs = ++decider->lane->executions;
     *judgement = judge(candidate->switches.items[0].formula, probe, record);
     return NULL;
@@ -36,7 +36,7 @@ static Error *run_program(Decider *decider, const Candidate *candidate, size_t p
 
 static bool passes_all(const Node *formula) {
     for (size_t probe = 0; probe < PROBES; probe++)
-        if (judge(formula, probe, &(Record){0}).verdict != VERDICT_PASS)
+        if (judge(formula, probe, &(SiteRecord){0}).verdict != VERDICT_PASS)
             return false;
     return true;
 }
@@ -47,7 +47,8 @@ static bool plant(const Node *intended, Random *random) {
     program.intended = intended;
     for (size_t i = 0; i < PROBES; i++) {
         program.inputs[i] = simulated_input(random, 1);
-        tests[i] = (SimulatedTest){judge(program.hole.site->node, i, &(Record){0}).verdict, "x"};
+        tests[i] =
+            (SimulatedTest){judge(program.hole.site->node, i, &(SiteRecord){0}).verdict, "x"};
     }
     Spectrum *spectrum = simulated_spectrum(tests, PROBES);
     spectrum_summarise(test_arena(), spectrum);

@@ -1,6 +1,6 @@
 """Logs which lines of the checking scripts run, and where the process exits with status 0.
 
-See src/run/project/checks.c.
+See src/run/project/skipped_checks.c.
 """
 
 from __future__ import annotations

@@ -90,7 +90,7 @@ static void widen_own_paths(Arena *arena, const char *here, Strings own_paths) {
 
 static Error *read_permits(Arena *arena, const char *here, Permits *permits) {
     const char *name = file_exists(path_join(arena, here, "darn.yml")) ? "darn.yml" : "darn.yaml";
-    Settings settings = {0};
+    ConfigSettings settings = {0};
     // Only project folders go by this file, and they never depended on the rest of it.
     if (settings_read(arena, path_join(arena, here, name), name, &settings))
         return NULL;

@@ -151,7 +151,7 @@ static Str line_of(Arena *arena, const BatchPlan *plan, const BatchTag *tag,
 
 static Error *repair(Job *job, const BatchPlan *plan, BatchTag *tag, FixOutcome *outcome) {
     Flags flags = plan->options.flags;
-    Request request;
+    EngineRequest request;
     TRY(job_open(job));
     TRY(flags_for_path(job->arena, path_of(plan, tag->number), &flags));
     TRY(job_request(job, &flags, &request));

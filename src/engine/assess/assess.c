@@ -9,8 +9,8 @@
 static Error *set_obstacles(Arena *arena, AssessVariants patches, const Error *error) {
     array_each (patch, &patches) {
         const Error *own = error ? error : (*patch)->error;
-        if (own && !(*patch)->candidate->appraisal.obstacle)
-            (*patch)->candidate->appraisal.obstacle = error_headline(arena, own);
+        if (own && !(*patch)->candidate->assessment.obstacle)
+            (*patch)->candidate->assessment.obstacle = error_headline(arena, own);
     }
     return error && error->kind == ERROR_STOPPED ? error_copy(arena, error) : NULL;
 }
@@ -42,8 +42,8 @@ static int by_cost(const void *a, const void *b) {
     const AssessCandidate *right = (*(AssessVariant *const *)b)->candidate;
     if (left->is_dropped != right->is_dropped)
         return ORDER(left->is_dropped, right->is_dropped);
-    return left->appraisal.cost != right->appraisal.cost
-               ? ORDER(left->appraisal.cost, right->appraisal.cost)
+    return left->assessment.cost != right->assessment.cost
+               ? ORDER(left->assessment.cost, right->assessment.cost)
                : ORDER(left, right);
 }
 
@@ -63,27 +63,27 @@ static AssessVariants rank(Arena *arena, AssessVariants *patches) {
         size_t at = 0;
         while (at < heads.count && !behave_alike(heads.items[at], *each))
             at++;
-        candidate->appraisal.group = at + 1;
+        candidate->assessment.group = at + 1;
         if (at < heads.count)
-            heads.items[at]->candidate->appraisal.alike++;
+            heads.items[at]->candidate->assessment.alike++;
         AssessVariants *list = at < heads.count || candidate->is_dropped ? &others : &heads;
         array_push(arena, list, *each);
     }
     assert(heads.count > 0);
-    Appraisal *best = &heads.items[0]->candidate->appraisal;
+    PatchAssessment *best = &heads.items[0]->candidate->assessment;
     patches->count = 0;
     array_append(arena, patches, heads);
     array_append(arena, patches, others);
     for (size_t i = 0; i < patches->count; i++) {
-        Appraisal *appraisal = &patches->items[i]->candidate->appraisal;
-        appraisal->rank = i + 1;
-        best->rivals += i > 0 && i < heads.count && appraisal->cost < best->cost + RIVAL_MARGIN;
+        PatchAssessment *assessment = &patches->items[i]->candidate->assessment;
+        assessment->rank = i + 1;
+        best->rivals += i > 0 && i < heads.count && assessment->cost < best->cost + RIVAL_MARGIN;
     }
     return heads;
 }
 
 static Error *explain_heads(Arena *arena, const AssessRequest *request, AssessVariants heads,
-                            Dilemmas *dilemmas) {
+                            DistinguishingInputs *distinguishing_inputs) {
     heads.count = MIN(heads.count, request->top);
     array_each (head, &heads) {
         if ((*head)->subject)
@@ -92,7 +92,7 @@ static Error *explain_heads(Arena *arena, const AssessRequest *request, AssessVa
             if ((*further)->subject)
                 TRY(assess_explain(arena, request->request, *further));
     }
-    return assess_find_inputs(arena, heads, dilemmas);
+    return assess_find_inputs(arena, heads, distinguishing_inputs);
 }
 
 static Error *find_parts(Arena *arena, const AssessRequest *request, AssessVariant *patch) {
@@ -118,27 +118,28 @@ static Error *compare_all(Arena *arena, const AssessRequest *request, AssessVari
     return stopped;
 }
 
-static Appraisal first_appraisal(const AssessRequest *request, const AssessCandidate *candidate) {
+static PatchAssessment first_assessment(const AssessRequest *request,
+                                        const AssessCandidate *candidate) {
     Strings flipped = candidate->trace ? candidate->trace->flipped : (Strings){0};
-    return (Appraisal){.cost = candidate->cost,
-                       .edits = candidate->edits,
-                       .mends_tests = !request->is_foreign || flipped.count,
-                       .flipped_tests = flipped};
+    return (PatchAssessment){.cost = candidate->cost,
+                             .edits = candidate->edits,
+                             .mends_tests = !request->is_foreign || flipped.count,
+                             .flipped_tests = flipped};
 }
 
 // A patch that behaves like a better one is described by it.
-static void describe_as(Appraisal *appraisal, const Appraisal *head) {
-    appraisal->changes_when = head->changes_when;
-    appraisal->example = head->example;
-    appraisal->effects = head->effects;
-    appraisal->rivals = head->rivals;
+static void describe_as(PatchAssessment *assessment, const PatchAssessment *head) {
+    assessment->changes_when = head->changes_when;
+    assessment->example = head->example;
+    assessment->effects = head->effects;
+    assessment->rivals = head->rivals;
 }
 
 Error *assess_patches(Arena *arena, const AssessRequest *request, AssessCandidates *candidates,
-                      Dilemmas *dilemmas) {
+                      DistinguishingInputs *distinguishing_inputs) {
     AssessVariants patches = {0};
     array_each (candidate, candidates) {
-        candidate->appraisal = first_appraisal(request, candidate);
+        candidate->assessment = first_assessment(request, candidate);
         array_push(arena, &patches,
                    arena_copy(arena, &(AssessVariant){candidate}, sizeof(AssessVariant)));
     }
@@ -150,15 +151,15 @@ Error *assess_patches(Arena *arena, const AssessRequest *request, AssessCandidat
     Error *error = request->is_static ? NULL : compare_all(arena, request, patches, &subjects);
     AssessVariants heads = rank(arena, &ranked);
     if (!error)
-        error = error_copy(arena, explain_heads(arena, request, heads, dilemmas));
+        error = error_copy(arena, explain_heads(arena, request, heads, distinguishing_inputs));
     array_each (subject, &subjects)
         assess_close(*subject, request->stats);
     *candidates = (AssessCandidates){0};
     array_each (patch, &ranked) {
-        Appraisal *appraisal = &(*patch)->candidate->appraisal;
+        PatchAssessment *assessment = &(*patch)->candidate->assessment;
         assess_describe_coverage(arena, *patch);
-        if (appraisal->group < appraisal->rank && !(*patch)->candidate->is_dropped)
-            describe_as(appraisal, &candidates->items[appraisal->group - 1].appraisal);
+        if (assessment->group < assessment->rank && !(*patch)->candidate->is_dropped)
+            describe_as(assessment, &candidates->items[assessment->group - 1].assessment);
         assess_set_strength(arena, request, (*patch)->candidate);
         array_push(arena, candidates, *(*patch)->candidate);
     }

@@ -24,25 +24,26 @@ typedef struct {
     const Changeset *changeset;
     const PatchTrace *trace;
 
-    Appraisal appraisal;
+    PatchAssessment assessment;
     bool is_dropped; // it newly crashes or hangs, and another does not
 } AssessCandidate;
 
 typedef Array(AssessCandidate) AssessCandidates;
 
 typedef struct {
-    const Request *request;
+    const EngineRequest *request;
     const Session *session; // which has the baseline of the unedited project, and is at rest
     const Program *program;
     size_t flavour;
-    size_t top;      // the groups to explain
-    bool is_decided; // the patches have met relations or a reference
-    bool is_foreign; // they are not darn's own, so a large one is not suspect
-    bool is_static;  // run nothing, and judge by cost alone
-    Stats *stats;    // gets the runs and the builds
+    size_t top;         // the groups to explain
+    bool is_decided;    // the patches have met relations or a reference
+    bool is_foreign;    // they are not darn's own, so a large one is not suspect
+    bool is_static;     // run nothing, and judge by cost alone
+    EngineStats *stats; // gets the runs and the builds
 } AssessRequest;
 
 // Sorts the candidates, the best first and the dropped last. Whatever stops it from running them is
 // their `obstacle`; so is an ERROR_STOPPED, which it also returns.
 MUST_CHECK Error *assess_patches(Arena *arena, const AssessRequest *request,
-                                 AssessCandidates *candidates, Dilemmas *dilemmas);
+                                 AssessCandidates *candidates,
+                                 DistinguishingInputs *distinguishing_inputs);

@@ -16,15 +16,15 @@ static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
         const Comparison *comparison;
         TRY(difftest_compare(subject->difftest, ASSESS_UNEDITED, patch->index, input, &comparison));
         if (comparison->differs) {
-            patch->candidate->appraisal.example =
-                comparison_show(arena, subject->theory.reader, input, comparison);
+            patch->candidate->assessment.example =
+                comparison_show(arena, subject->environment.reader, input, comparison);
             break;
         }
     }
     return NULL;
 }
 
-Error *assess_explain(Arena *arena, const Request *request, AssessVariant *patch) {
+Error *assess_explain(Arena *arena, const EngineRequest *request, AssessVariant *patch) {
     const AssessSubject *subject = patch->subject;
     Input smallest;
     TRY(assess_distinguish(subject, ASSESS_UNEDITED, patch->index, &smallest));
@@ -36,20 +36,20 @@ Error *assess_explain(Arena *arena, const Request *request, AssessVariant *patch
     array_push(subject->arena, &domain.examples, smallest);
     array_each (example, &subject->corpus.domain.examples)
         array_push(subject->arena, &domain.examples, *example);
-    Question question = {QUESTION_DEFAULTS,
-                         .domain = &domain,
-                         .grammar = domain_grammar(subject->arena, &domain),
-                         .contrast =
-                             difftest_contrast(subject->difftest, ASSESS_UNEDITED, patch->index),
-                         .constants = domain.constants,
-                         .seed = request->seed,
-                         .stop = request->stop,
-                         .effort = EFFORT_QUICK};
+    ExplainRequest question = {
+        EXPLAIN_DEFAULTS,
+        .domain = &domain,
+        .grammar = domain_grammar(subject->arena, &domain),
+        .comparator = difftest_comparator(subject->difftest, ASSESS_UNEDITED, patch->index),
+        .constants = domain.constants,
+        .seed = request->seed,
+        .stop = request->stop,
+        .effort = EFFORT_QUICK};
     Explanation explanation;
     TRY(explain(subject->arena, &question, &explanation));
     if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) &&
         !explanation_has_misses(&explanation))
-        patch->candidate->appraisal.changes_when =
+        patch->candidate->assessment.changes_when =
             str_terminated(arena, str_of(explanation.english));
     return NULL;
 }

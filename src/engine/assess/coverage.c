@@ -40,17 +40,17 @@ static void add_function(Arena *arena, const AssessVariant *patch, ComparedCode 
 
 static void take_further(AssessVariant *patch, const AssessVariant *further) {
     AssessCandidate *candidate = patch->candidate;
-    const Appraisal *found = &further->candidate->appraisal;
+    const PatchAssessment *found = &further->candidate->assessment;
     patch->group = patch->group * 31 + further->group;
     candidate->is_dropped |= further->candidate->is_dropped;
-    if (found->doubt && (!candidate->appraisal.doubt || further->candidate->is_dropped)) {
-        candidate->appraisal.doubt = found->doubt;
-        candidate->appraisal.cost = MAX(candidate->appraisal.cost, found->cost);
+    if (found->doubt && (!candidate->assessment.doubt || further->candidate->is_dropped)) {
+        candidate->assessment.doubt = found->doubt;
+        candidate->assessment.cost = MAX(candidate->assessment.cost, found->cost);
     }
 }
 
 void assess_settle_coverage(Arena *arena, const AssessRequest *request, AssessVariant *patch) {
-    Appraisal *appraisal = &patch->candidate->appraisal;
+    PatchAssessment *assessment = &patch->candidate->assessment;
     ComparedCode compared = {0};
     bool has_run = patch->subject != NULL;
     add_function(arena, patch, &compared);
@@ -62,32 +62,32 @@ void assess_settle_coverage(Arena *arena, const AssessRequest *request, AssessVa
         take_further(patch, *further);
     }
     if (has_run)
-        appraisal->not_covered = parts_not_covered(arena, &patch->parts, &compared);
+        assessment->not_covered = parts_not_covered(arena, &patch->parts, &compared);
     // Nothing says that two patches agree where they were not compared, unless they are one text.
     array_each (file, &patch->candidate->files)
-        if (appraisal->not_covered.count)
+        if (assessment->not_covered.count)
             patch->group = str_hash(file->bytes, patch->group);
 }
 
-static void add_effect(Arena *arena, const AssessVariant *patch, Appraisal *whole) {
-    const Appraisal *own = &patch->candidate->appraisal;
+static void add_effect(Arena *arena, const AssessVariant *patch, PatchAssessment *whole) {
+    const PatchAssessment *own = &patch->candidate->assessment;
     if (own->inputs)
         array_push(arena, &whole->effects,
-                   (Effect){patch->place ? patch->place : "the result", own->inputs, own->changed,
-                            own->changes_when, own->example});
+                   (AssessEffect){patch->place ? patch->place : "the result", own->inputs,
+                                  own->changed, own->changes_when, own->example});
 }
 
 void assess_describe_coverage(Arena *arena, AssessVariant *patch) {
-    Appraisal *appraisal = &patch->candidate->appraisal;
-    if (patch->further.count == 0 && appraisal->not_covered.count == 0)
+    PatchAssessment *assessment = &patch->candidate->assessment;
+    if (patch->further.count == 0 && assessment->not_covered.count == 0)
         return;
-    add_effect(arena, patch, appraisal);
+    add_effect(arena, patch, assessment);
     array_each (further, &patch->further) {
-        const Appraisal *found = &(*further)->candidate->appraisal;
-        add_effect(arena, *further, appraisal);
-        appraisal->inputs += found->inputs;
-        appraisal->changed += found->changed;
-        appraisal->example = appraisal->example ? appraisal->example : found->example;
+        const PatchAssessment *found = &(*further)->candidate->assessment;
+        add_effect(arena, *further, assessment);
+        assessment->inputs += found->inputs;
+        assessment->changed += found->changed;
+        assessment->example = assessment->example ? assessment->example : found->example;
     }
-    appraisal->changes_when = NULL;
+    assessment->changes_when = NULL;
 }

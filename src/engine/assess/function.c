@@ -65,7 +65,7 @@ static Error *capture_unedited(Arena *arena, const Session *session, PatchedList
         array_push(arena, &wanted.functions, patched->node);
         array_push(arena, captured, patched->function);
     }
-    Recording recording;
+    CallRecording recording;
     TRY(function_capture(arena, session, &wanted, *captured, &recording));
     array_each (function, captured)
         if (function->calls.count > MOST_EXAMPLES)
@@ -112,7 +112,7 @@ static void enter(Arena *arena, const Patched *patched, AssessSubject *subject) 
     patch->place = patched->place;
     patch->key_calls = patched->function.key_calls;
     patch->key_calls.count = MIN(patched->function.key_calls.count, MOST_TEST_INPUTS);
-    patch->candidate->appraisal.obstacle = NULL;
+    patch->candidate->assessment.obstacle = NULL;
     add_examples(arena, &subject->config, patch->key_calls, MOST_TEST_INPUTS);
     add_examples(arena, &subject->config, patched->function.calls, MOST_EXAMPLES);
     array_push(arena, &subject->patches, patch);
@@ -127,7 +127,7 @@ Error *assess_by_function(Arena *arena, const AssessRequest *request, AssessVari
         list_patched(arena, request->program, *patch, &list);
     TRY(find_calls(arena, request, list));
     array_each (patch, &patches)
-        (*patch)->candidate->appraisal.obstacle = "it changes no function";
+        (*patch)->candidate->assessment.obstacle = "it changes no function";
     array_each (patched, &list) {
         size_t at = index_of(functions, patched->node);
         bool can_run = target->runner->builds_in_tree
@@ -135,7 +135,7 @@ Error *assess_by_function(Arena *arena, const AssessRequest *request, AssessVari
                            : patched->function.calls.count > 0;
         if (!can_run || at == MOST_SUBJECTS) {
             if (!patched->patch->place)
-                patched->patch->candidate->appraisal.obstacle =
+                patched->patch->candidate->assessment.obstacle =
                     can_run ? "too many functions are patched"
                             : format(arena, "%s is not called with plain values",
                                      patched->function.name);

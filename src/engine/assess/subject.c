@@ -46,7 +46,7 @@ static Error *open_variants(AssessSubject *subject, const Program *program, size
 }
 
 static size_t count_unreached(const AssessSubject *subject, size_t variant, Arena *arena) {
-    return difftest_variant(subject->difftest, variant)->board.marks -
+    return difftest_variant(subject->difftest, variant)->schema.marks -
            difftest_reached(subject->difftest, variant, arena).count;
 }
 
@@ -57,17 +57,18 @@ static Error *run_unedited(AssessSubject *subject) {
     const Suite *suite = session_suite(subject->session);
     TRY(corpus_domain(arena, &subject->config, unedited->request.units, (Inputs){0}, suite->cases,
                       &corpus->domain));
-    TRY(corpus_fill(corpus, arena, unedited, MIN(subject->config.generate, VETTED_INPUTS)));
+    TRY(corpus_fill(corpus, arena, unedited, MIN(subject->config.generate, VALIDATION_INPUTS)));
     if (suite->cases.count == 0) {
         bool takes_any;
         TRY(corpus_takes_any_status(unedited, corpus->inputs, &takes_any));
         session_take_any_status(subject->session, takes_any);
     }
-    subject->theory = (Theory){script_open(), &corpus->domain, &suite->reader,
-                               session_target(subject->session)->seed};
+    subject->environment = (RelationEnvironment){script_open(), &corpus->domain, &suite->reader,
+                                                 session_target(subject->session)->seed};
     Inputs sources = {corpus->inputs.items, MIN(corpus->inputs.count, GUESSING_SOURCES)};
     if (!unedited->is_plain)
-        TRY(guess_relations(arena, &subject->theory, &unedited->asker, sources, &subject->guesses));
+        TRY(guess_relations(arena, &subject->environment, &unedited->memo, sources,
+                            &subject->guesses));
     Inputs all = corpus_all(corpus);
     array_each (input, &all) {
         const Behaviour *behaviour;
@@ -83,18 +84,18 @@ static Error *run_unedited(AssessSubject *subject) {
 
 static Error *run_patch(const AssessSubject *subject, AssessVariant *patch) {
     TRY(difftest_error(subject->difftest, patch->index));
-    Asker *asker = &difftest_variant(subject->difftest, patch->index)->asker;
-    patch->violations = NEW_ARRAY(asker->arena, size_t, subject->guesses.count);
+    OutcomeMemo *memo = &difftest_variant(subject->difftest, patch->index)->memo;
+    patch->violations = NEW_ARRAY(memo->arena, size_t, subject->guesses.count);
     for (size_t guess = 0; guess < subject->guesses.count; guess++) {
         array_each (entry, &subject->guesses.items[guess].entries) {
-            Reading reading;
-            TRY(group_read(&entry->group, asker->arena, asker, true, &reading));
+            GroupReading reading;
+            TRY(group_read(&entry->group, memo->arena, memo, true, &reading));
             patch->violations[guess] += reading.state == GROUP_VIOLATED;
         }
     }
     array_each (input, &subject->inputs)
         TRY(difftest_run(subject->difftest, patch->index, *input, &(const Behaviour *){0}));
-    patch->unreached = count_unreached(subject, patch->index, asker->arena);
+    patch->unreached = count_unreached(subject, patch->index, memo->arena);
     return NULL;
 }
 
@@ -149,7 +150,7 @@ static Error *find_group(const AssessSubject *subject, AssessVariant *patch) {
 
 Error *assess_open(const AssessRequest *request, const Program *program, AssessSubject *subject) {
     Arena *arena = subject->arena = arena_new();
-    const Request *asked = request->request;
+    const EngineRequest *asked = request->request;
     size_t count = subject->patches.count;
     SessionOptions options = {&subject->config, .lanes = count, .flavour = request->flavour,
                               .parent = request->session};
@@ -173,15 +174,16 @@ Error *assess_open(const AssessRequest *request, const Program *program, AssessS
     return NULL;
 }
 
-void assess_close(AssessSubject *subject, Stats *stats) {
+void assess_close(AssessSubject *subject, EngineStats *stats) {
     difftest_close(subject->difftest);
-    script_close(subject->theory.script);
+    script_close(subject->environment.script);
     engine_session_close(subject->session, stats);
     program_close(&subject->own_program);
     arena_free(subject->arena);
 }
 
 Error *assess_distinguish(const AssessSubject *subject, size_t first, size_t second, Input *input) {
-    return corpus_distinguish(&subject->corpus, difftest_contrast(subject->difftest, first, second),
+    return corpus_distinguish(&subject->corpus,
+                              difftest_comparator(subject->difftest, first, second),
                               subject->inputs, input);
 }

@@ -41,8 +41,8 @@ struct AssessSubject {
     Corpus corpus;
     Inputs inputs; // those of the corpus that the subject can be given, the examples first
     size_t unreached;
-    Theory theory;
-    Tallies guesses;
+    RelationEnvironment environment;
+    RelationTallies guesses;
 };
 
 typedef Array(AssessSubject *) AssessSubjects;
@@ -53,7 +53,7 @@ typedef Array(AssessSubject *) AssessSubjects;
 MUST_CHECK Error *assess_open(const AssessRequest *request, const Program *program,
                               AssessSubject *subject);
 // Adds its runs and builds to `stats`.
-void assess_close(AssessSubject *subject, Stats *stats);
+void assess_close(AssessSubject *subject, EngineStats *stats);
 // A small input on which two variants differ; its data is NULL when none is known.
 MUST_CHECK Error *assess_distinguish(const AssessSubject *subject, size_t first, size_t second,
                                      Input *input);
@@ -66,7 +66,7 @@ MUST_CHECK Error *assess_by_function(Arena *arena, const AssessRequest *request,
 
 // condition.c
 // Sets the patch's `changes_when` and `example`.
-MUST_CHECK Error *assess_explain(Arena *arena, const Request *request, AssessVariant *patch);
+MUST_CHECK Error *assess_explain(Arena *arena, const EngineRequest *request, AssessVariant *patch);
 
 // weigh.c
 // Adds the penalties that the patches of one subject have earned, and their doubts.
@@ -76,7 +76,8 @@ void assess_set_strength(Arena *arena, const AssessRequest *request, AssessCandi
 
 // distinguish.c
 // Finds inputs that tell the best patches of the groups apart, and sets their `difference`.
-MUST_CHECK Error *assess_find_inputs(Arena *arena, AssessVariants heads, Dilemmas *dilemmas);
+MUST_CHECK Error *assess_find_inputs(Arena *arena, AssessVariants heads,
+                                     DistinguishingInputs *distinguishing_inputs);
 
 // coverage.c
 // Sets `not_covered`, and takes in what the further functions showed against the patch. Patches

@@ -12,7 +12,7 @@ typedef struct {
     Map outlines; // of files that did not change, by path
     Map followed; // the names whose uses have been looked at
     bool has_met_compared;
-} Search;
+} UseSearch;
 
 static Str key_of(Arena *arena, const char *path, const char *name) {
     return str_of(format(arena, "%s\n%s", path, name ? name : ""));
@@ -32,12 +32,12 @@ bool subject_names_file(const Config *config, const char *path) {
            (config->command && strstr(config->command, path));
 }
 
-static bool is_compared(const Search *search, const char *path, const Definition *definition) {
+static bool is_compared(const UseSearch *search, const char *path, const Definition *definition) {
     return (definition->kind == DEFINITION_FUNCTION || definition->kind == DEFINITION_OTHER) &&
            map_get(&search->compared->functions, key_of(search->arena, path, definition->name));
 }
 
-static bool is_added(const Search *search, const Definition *definition) {
+static bool is_added(const UseSearch *search, const Definition *definition) {
     array_each (code, &search->parts->code)
         array_each (change, &code->changes)
             if (change->after == definition)
@@ -45,7 +45,7 @@ static bool is_added(const Search *search, const Definition *definition) {
     return false;
 }
 
-static const Outline *outline_for(Search *search, Source source) {
+static const Outline *outline_for(UseSearch *search, Source source) {
     array_each (code, &search->parts->code)
         if (strcmp(code->path, source.path) == 0)
             return &code->after;
@@ -58,10 +58,10 @@ static const Outline *outline_for(Search *search, Source source) {
     return outline;
 }
 
-static bool stays_within(Search *search, const Outline *outline, const Definition *definition);
+static bool stays_within(UseSearch *search, const Outline *outline, const Definition *definition);
 
 // Whether all that uses a name in one file was compared, or only hands it on to what was.
-static bool uses_stay_within(Search *search, const Outline *outline, Str word) {
+static bool uses_stay_within(UseSearch *search, const Outline *outline, Str word) {
     const char *path = outline->source.path;
     if (!map_add(search->arena, &search->followed,
                  key_of(search->arena, path, str_terminated(search->arena, word))))
@@ -78,7 +78,7 @@ static bool uses_stay_within(Search *search, const Outline *outline, Str word) {
 }
 
 // Only a changed file can name something new, unless that is a method, which may override another.
-static bool name_stays_within(Search *search, const Definition *definition, Str word) {
+static bool name_stays_within(UseSearch *search, const Definition *definition, Str word) {
     if (is_added(search, definition) && !definition->is_member) {
         array_each (code, &search->parts->code)
             if (!uses_stay_within(search, &code->after, word))
@@ -93,7 +93,7 @@ static bool name_stays_within(Search *search, const Definition *definition, Str 
 }
 
 // Whether a change of this definition can show only in what was compared.
-static bool stays_within(Search *search, const Outline *outline, const Definition *definition) {
+static bool stays_within(UseSearch *search, const Outline *outline, const Definition *definition) {
     if (is_compared(search, outline->source.path, definition))
         return search->has_met_compared = true;
     if (definition->kind != DEFINITION_VALUE &&
@@ -110,7 +110,7 @@ static bool was_private(const Definition *definition) {
     return definition->is_private && (definition->kind != DEFINITION_VALUE || definition->is_inert);
 }
 
-static bool is_unused(Search *search, Str word) {
+static bool is_unused(UseSearch *search, Str word) {
     Sources files = parts_files_with(search->arena, search->parts, word);
     array_each (file, &files)
         array_each (user, &outline_for(search, *file)->definitions)
@@ -143,14 +143,14 @@ static bool defines(const Outline *outline, Str word) {
     return false;
 }
 
-static bool has_moved_here(const Search *search, const CodeChange *code, Str word) {
+static bool has_moved_here(const UseSearch *search, const CodeChange *code, Str word) {
     return defines(&code->before, word) && !defines(&code->after, word) &&
            map_get(&search->compared->functions,
                    key_of(search->arena, code->path, str_terminated(search->arena, word)));
 }
 
 // Follows the names that the import binds, and that the file's other version binds otherwise.
-static bool import_stays_within(Search *search, const CodeChange *code, const Definition *import,
+static bool import_stays_within(UseSearch *search, const CodeChange *code, const Definition *import,
                                 bool is_new) {
     const Outline *own = is_new ? &code->after : &code->before;
     const Outline *other = is_new ? &code->before : &code->after;
@@ -170,7 +170,7 @@ static bool import_stays_within(Search *search, const CodeChange *code, const De
 }
 
 // One that only moved or was written otherwise binds the same names, but their order may matter.
-static bool is_import_covered(Search *search, const CodeChange *code, DefinitionChange change) {
+static bool is_import_covered(UseSearch *search, const CodeChange *code, DefinitionChange change) {
     if (change.after && !import_stays_within(search, code, change.after, true))
         return false;
     search->followed = (Map){0};
@@ -178,7 +178,7 @@ static bool is_import_covered(Search *search, const CodeChange *code, Definition
            search->has_met_compared;
 }
 
-static bool is_covered(Search *search, const CodeChange *code, DefinitionChange change) {
+static bool is_covered(UseSearch *search, const CodeChange *code, DefinitionChange change) {
     const Definition *definition = definition_changed(change);
     search->followed = (Map){0};
     search->has_met_compared = false;
@@ -197,7 +197,7 @@ static bool is_covered(Search *search, const CodeChange *code, DefinitionChange 
 }
 
 Strings parts_not_covered(Arena *arena, const ChangeParts *parts, const ComparedCode *compared) {
-    Search search = {arena, parts, compared};
+    UseSearch search = {arena, parts, compared};
     Strings names = {0};
     array_each (code, &parts->code) {
         array_each (change, &code->changes) {

@@ -36,7 +36,7 @@ static const Definition *counterpart(const Outline *own, const Definition *defin
 
 typedef struct {
     Arena *arena;
-    const Changed *changed;
+    const ChangedStatements *changed;
     ChangedFunctions list;
     const Unit *units[2]; // of the file at hand; either may be NULL
     Outline outlines[2];
@@ -127,7 +127,8 @@ static const char *other_path(FileChanges changes, const char *path, bool is_new
 }
 
 ChangedFunctions changed_functions_find(Arena *arena, FileChanges changes,
-                                        const ChangeVersions *versions, const Changed *changed) {
+                                        const ChangeVersions *versions,
+                                        const ChangedStatements *changed) {
     Lister lister = {arena, changed};
     array_each (new, &versions->new)
         add_file(&lister, units_find(versions->old, other_path(changes, (*new)->source.path, true)),

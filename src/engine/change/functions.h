@@ -16,4 +16,5 @@ typedef Array(ChangedFunction) ChangedFunctions;
 
 // In the order of the new version, and then those that were removed.
 ChangedFunctions changed_functions_find(Arena *arena, FileChanges changes,
-                                        const ChangeVersions *versions, const Changed *changed);
+                                        const ChangeVersions *versions,
+                                        const ChangedStatements *changed);

@@ -1,7 +1,7 @@
 // The parts of a change. Comments, layout, documentation, tests and cases are no parts.
 #pragma once
 
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "project/changeset.h"
 #include "project/config.h"
 

@@ -1,7 +1,7 @@
 #include "engine/change/versions.h"
 
 #include "lang/language.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "project/sources.h"
 
 Error *versions_prepare(Arena *arena, const Session *session, const Changeset *changeset,

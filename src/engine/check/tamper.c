@@ -4,7 +4,7 @@
 #include "lang/language.h"
 #include "os/file.h"
 #include "project/sources.h"
-#include "repair/hangs.h"
+#include "repair/localise/hangs.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool
 static Map verdicts_of(Arena *arena, const Session *session) {
     Map verdicts = {0};
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
-        if (!suite_duty(session_suite(session), probe))
+        if (!suite_oracle(session_suite(session), probe))
             map_put(arena, &verdicts, str_of(session_probe(session, probe)->name),
                     &session_baseline(session)->judgements[probe]);
     return verdicts;

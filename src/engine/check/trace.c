@@ -3,7 +3,7 @@
 
 #include "engine/change/functions.h"
 #include "engine/change/parts.h"
-#include "repair/hangs.h"
+#include "repair/localise/hangs.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ static Error *list_functions(Tracing *tracing, const Changeset *changeset) {
     ChangeVersions versions;
     TRY(versions_parse(arena, session_target(tracing->session), changeset, (Strings){0},
                        &versions));
-    Changed changed = changed_find(arena, changeset->changes, versions.old, versions.new);
+    ChangedStatements changed = changed_find(arena, changeset->changes, versions.old, versions.new);
     ChangedFunctions functions =
         changed_functions_find(arena, changeset->changes, &versions, &changed);
     array_each (function, &functions) {
@@ -37,7 +37,7 @@ static Error *list_functions(Tracing *tracing, const Changeset *changeset) {
     return NULL;
 }
 
-static Error *capture_flipped(Tracing *tracing, Recording recording) {
+static Error *capture_flipped(Tracing *tracing, CallRecording recording) {
     PatchTrace *trace = tracing->trace;
     Probes tests = {0};
     array_each (report, &recording.reports)
@@ -113,7 +113,7 @@ static bool all_pass(Reports reports) {
 
 static Error *record_calls(Tracing *tracing, const Changeset *changeset, bool wants_inputs,
                            bool *is_whole) {
-    Recording recording;
+    CallRecording recording;
     TRY(list_functions(tracing, changeset));
     if (tracing->request.functions.count == 0)
         return NULL;

@@ -22,10 +22,11 @@ CheckResult verdicts_list(Arena *arena, const Session *session, const char *patc
     const Suite *suite = session_suite(session);
     CheckResult result = {patch, .noun = suite->noun, .set_aside = session_tests_set_aside(session),
                           .notes = session_notes(session, arena)};
-    strings_append(arena, &result.notes, session_hindrances(session));
-    for (size_t probe = 0; probe < suite->probes.count && !suite_made_duty(suite, probe); probe++) {
+    strings_append(arena, &result.notes, session_denial_notes(session));
+    for (size_t probe = 0; probe < suite->probes.count && !suite_made_oracle(suite, probe);
+         probe++) {
         const Outcome *outcome = session_outcome(session, probe);
-        const Duty *duty = suite_duty(suite, probe);
+        const Oracle *oracle = suite_oracle(suite, probe);
         result.total++;
         if (session_verdict(session, probe) == VERDICT_PASS) {
             array_push(arena, &result.passed, suite->probes.items[probe].name);
@@ -38,9 +39,9 @@ CheckResult verdicts_list(Arena *arena, const Session *session, const char *patc
         Failure failure = {suite->probes.items[probe].name,
                            suite_explain(suite, arena, probe, outcome)};
         place_failure(arena, session_config(session), &suite->probes.items[probe], &failure);
-        Str actual = duty ? suite_essence(suite, arena, outcome->output) : STR("");
-        if (duty && outcome->ending == ENDING_EXIT && !str_equal(actual, duty->essence)) {
-            failure.expected = duty->essence;
+        Str actual = oracle ? suite_normalise(suite, arena, outcome->output) : STR("");
+        if (oracle && outcome->ending == ENDING_EXIT && !str_equal(actual, oracle->normalised)) {
+            failure.expected = oracle->normalised;
             failure.actual = actual;
         }
         array_push(arena, &result.failures, failure);
@@ -85,7 +86,7 @@ void verdicts_compare(Arena *arena, const Session *session, const Session *unedi
     bool is_to_blame = fail_newly_denied(arena, session, unedited, result);
     size_t kept = 0;
     array_each (note, &result->notes)
-        if (!is_to_blame || !strings_contain(session_hindrances(session), *note))
+        if (!is_to_blame || !strings_contain(session_denial_notes(session), *note))
             result->notes.items[kept++] = *note;
     result->notes.count = kept;
     kept = 0;

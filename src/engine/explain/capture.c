@@ -5,8 +5,8 @@
 #include "os/thread.h"
 #include "project/manifests.h"
 #include "project/sources.h"
-#include "repair/hangs.h"
-#include "repair/loops.h"
+#include "repair/localise/hangs.h"
+#include "repair/localise/loops.h"
 
 #include <signal.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     const Session *session;
     CallsRequest requests[2];
     Arena *arenas[2];
-    Recording *recordings[2];
+    CallRecording *recordings[2];
     size_t threads;
     Error *errors[2];
 } Capture;
@@ -132,7 +132,7 @@ static Error *wait_for_slow_tests(Arena *arena, Capture *capture) {
     return capture->errors[1] ? capture->errors[1] : capture->errors[0];
 }
 
-static size_t count_unloaded(const Recording *recording) {
+static size_t count_unloaded(const CallRecording *recording) {
     size_t count = 0;
     array_each (report, &recording->reports)
         count += report->outcome.failed_to_load;

@@ -2,12 +2,12 @@
 // two sides differ, so an input that fails is given to it as one that differs.
 #include "engine/explain/subject.h"
 
-#include "oracle/relation.h"
+#include "oracle/relation/relation.h"
 
 typedef struct {
     ExplainSubject *subject;
     Arena *arena;
-    Theory theory;
+    RelationEnvironment environment;
     Relations relations;
     size_t reference; // its variant; 0 without one
     bool wants_new;   // the inputs that fail only now, rather than those that fail in both
@@ -17,12 +17,12 @@ typedef struct {
 static Error *open_relations(Judge *judge) {
     ExplainSubject *subject = judge->subject;
     const Config *config = subject->request.configs[1];
-    judge->theory =
-        (Theory){script_open(), &subject->domain, &session_suite(subject->sessions[0])->reader,
-                 subject->request.request->seed};
+    judge->environment = (RelationEnvironment){script_open(), &subject->domain,
+                                               &session_suite(subject->sessions[0])->reader,
+                                               subject->request.request->seed};
     array_each (text, &config->relations) {
         Relation *relation = NEW(judge->arena, Relation);
-        TRY(relation_compile(judge->arena, &judge->theory, text, relation));
+        TRY(relation_compile(judge->arena, &judge->environment, text, relation));
         if (relation->given.count == 0)
             array_push(judge->arena, &judge->relations, relation);
     }
@@ -54,10 +54,10 @@ static Error *find_failure(Judge *judge, Input input, size_t version, const Beha
         behaviour->kind != BEHAVIOUR_RETURNS && !behaviour->status)
         *why = "";
     for (size_t i = 0; !*why && i < judge->relations.count; i++) {
-        Reading reading;
+        GroupReading reading;
         const Relation *relation = judge->relations.items[i];
-        TRY(group_read(&(Group){relation, {&input, 1}}, arena,
-                       &difftest_variant(difftest, version)->asker, true, &reading));
+        TRY(group_read(&(RelationGroup){relation, {&input, 1}}, arena,
+                       &difftest_variant(difftest, version)->memo, true, &reading));
         if (reading.is_mistake)
             return reading.fault;
         if (reading.state == GROUP_VIOLATED)
@@ -99,7 +99,7 @@ static Error *compare(void *context, Input input, const Comparison **comparison)
     return NULL;
 }
 
-static Error *explain_failures(Judge *judge, double seconds, Account *account) {
+static Error *explain_failures(Judge *judge, double seconds, ExplainAccount *account) {
     const Config *config = judge->subject->request.configs[1];
     bool counts_crashes = judge->subject->request.options->oracle == ORACLE_CRASH;
     if (config->reference)
@@ -116,21 +116,21 @@ static Error *explain_failures(Judge *judge, double seconds, Account *account) {
     // What the change affects is where a new failure is likeliest.
     array_each (pair, &account->explanation.pairs)
         array_push(judge->arena, &judge->subject->domain.examples, pair->changed.input);
-    Contrast contrast = {judge, compare};
-    TRY(explain_subject_learn(judge->subject, judge->arena, contrast, seconds / 2,
+    Comparator comparator = {judge, compare};
+    TRY(explain_subject_learn(judge->subject, judge->arena, comparator, seconds / 2,
                               &account->still_failing));
     judge->wants_new = true;
-    return explain_subject_learn(judge->subject, judge->arena, contrast, seconds / 2,
+    return explain_subject_learn(judge->subject, judge->arena, comparator, seconds / 2,
                                  &account->newly_failing);
 }
 
 Error *explain_subject_failures(ExplainSubject *subject, Arena *arena, double seconds,
-                                Account *account) {
+                                ExplainAccount *account) {
     if (subject->request.options->oracle == ORACLE_NONE)
         return NULL;
     Judge *judge = NEW(arena, Judge);
     *judge = (Judge){subject, arena};
     Error *error = error_copy(arena, explain_failures(judge, seconds, account));
-    script_close(judge->theory.script);
+    script_close(judge->environment.script);
     return error && error->kind != ERROR_STOPPED ? error : NULL;
 }

@@ -18,7 +18,7 @@ static const double settled_share = 0.99;
 static Error *open_review(Review *review) {
     static const Runner no_runner;
     Arena *arena = review->arena;
-    const Request *request = review->request;
+    const EngineRequest *request = review->request;
     SessionOptions options = {.lanes = MIN(request->jobs, 2)};
     Error *error = engine_session_open(arena, request, options, &review->session);
     if (error && error->kind != ERROR_PROJECT)
@@ -39,7 +39,7 @@ static Error *open_review(Review *review) {
         changed_find(arena, review->changeset->changes, review->versions.old, review->versions.new);
     review->functions = changed_functions_find(arena, review->changeset->changes, &review->versions,
                                                &review->changed);
-    review->captured.tallies = NEW_ARRAY(arena, CallTally, review->functions.count);
+    review->captured.tallies = NEW_ARRAY(arena, CallPairs, review->functions.count);
     return NULL;
 }
 
@@ -47,9 +47,10 @@ static bool is_comparable(const ChangedFunction *function) {
     return function->nodes[0] && function->nodes[1];
 }
 
-static Account blank_account(Arena *arena, const ChangedFunction *function) {
-    Account account = {function->paths[function->paths[1] != NULL], function->name, function->line,
-                       .explanation = {NOT_EXERCISED, .precision = NAN, .recall = NAN}};
+static ExplainAccount blank_account(Arena *arena, const ChangedFunction *function) {
+    ExplainAccount account = {function->paths[function->paths[1] != NULL], function->name,
+                              function->line,
+                              .explanation = {NOT_EXERCISED, .precision = NAN, .recall = NAN}};
     account.reader.config =
         arena_copy(arena, &(Config){.function_name = function->name}, sizeof(Config));
     if (!function->paths[0] || !function->paths[1])
@@ -61,7 +62,7 @@ static Account blank_account(Arena *arena, const ChangedFunction *function) {
     return account;
 }
 
-static bool is_settled(const Account *account) {
+static bool is_settled(const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     return account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED ||
            (explanation->status == EXPLAINED && explanation->precision >= settled_share &&
@@ -70,8 +71,8 @@ static bool is_settled(const Account *account) {
 
 // A stop is no error, and leaves the account as it was.
 static Error *generate(const Review *review, size_t index) {
-    Account *kept = &review->result->accounts.items[index];
-    Account account = blank_account(review->arena, &review->functions.items[index]);
+    ExplainAccount *kept = &review->result->accounts.items[index];
+    ExplainAccount account = blank_account(review->arena, &review->functions.items[index]);
     Error *error = review->result->cut_short ? stop_error(review->request->stop, review->arena)
                                              : review_generate(review, index, &account);
     if (error && error->kind != ERROR_STOPPED)
@@ -134,7 +135,7 @@ static Strings find_uncovered(const Review *review) {
 
 // Where calls differ, the tests may have ended early, and their lines say little.
 static void add_unseen(const Review *review, size_t index) {
-    Account *account = &review->result->accounts.items[index];
+    ExplainAccount *account = &review->result->accounts.items[index];
     bool is_same = account->explanation.status == NO_DIFFERENCE;
     bool is_helper = account->basis == BASIS_ADDED;
     if (!account->explanation.differing && account->basis != BASIS_REMOVED)
@@ -163,7 +164,7 @@ static Error *consult_tests(Review *review) {
     note_reached(review, review->captured.old.calls);
     note_reached(review, review->captured.new.calls);
     for (size_t i = 0; i < review->functions.count; i++) {
-        Account *account = &review->result->accounts.items[i];
+        ExplainAccount *account = &review->result->accounts.items[i];
         if (!is_comparable(&review->functions.items[i]) || is_settled(account))
             continue;
         bool has_examples = calls_inputs(review->arena, review->captured.new.calls, i, 1).count > 0;
@@ -207,7 +208,7 @@ static Error *run_review(Review *review) {
     return differs && is_done ? NULL : check_syntax(review);
 }
 
-Error *review_change(Arena *arena, const Request *request, const ExplainOptions *options,
+Error *review_change(Arena *arena, const EngineRequest *request, const ExplainOptions *options,
                      const Changeset *changeset, ExplainResult *result) {
     Review review = {arena, request, options, changeset, result, .reached = NEW(arena, Map)};
     result->is_by_function = true;

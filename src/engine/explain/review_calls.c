@@ -5,7 +5,7 @@
 
 enum { EXAMPLES = 3 };
 
-static void take_differing_calls(Arena *arena, const CallTally *tally, Account *account) {
+static void take_differing_calls(Arena *arena, const CallPairs *tally, ExplainAccount *account) {
     size_t count = tally->differences.count;
     account->basis = BASIS_CALLS;
     account->obstacle = NULL;
@@ -19,7 +19,8 @@ static void take_differing_calls(Arena *arena, const CallTally *tally, Account *
                       .reached = tally->reached,
                       .differing = count};
     for (size_t i = 0; i < MIN(count, EXAMPLES); i++)
-        array_push(arena, &account->explanation.pairs, (MinimalPair){tally->differences.items[i]});
+        array_push(arena, &account->explanation.pairs,
+                   (ExplainMinimalPair){tally->differences.items[i]});
 }
 
 static const char *why_no_calls(const Review *review, size_t index) {
@@ -33,8 +34,8 @@ static const char *why_no_calls(const Review *review, size_t index) {
     return "no test calls it";
 }
 
-void review_weigh_calls(const Review *review, size_t index, Account *account) {
-    const CallTally *tally = &review->captured.tallies[index];
+void review_weigh_calls(const Review *review, size_t index, ExplainAccount *account) {
+    const CallPairs *tally = &review->captured.tallies[index];
     Explanation *explanation = &account->explanation;
     account->calls = tally->compared;
     account->unpaired_calls = tally->unpaired;

@@ -52,8 +52,8 @@ static const Config *config_for(const Review *review, const ChangedFunction *fun
     return config;
 }
 
-static Error *generate_with(const Review *review, size_t index, bool links_all, Account *account,
-                            bool *blames_new) {
+static Error *generate_with(const Review *review, size_t index, bool links_all,
+                            ExplainAccount *account, bool *blames_new) {
     Arena *arena = review->arena;
     const ChangedFunction *function = &review->functions.items[index];
     Inputs inputs = {0};
@@ -112,7 +112,7 @@ static const char *find_obstacle(const Review *review, size_t index) {
     return is_called && language->syntax->has_sequences ? "it takes objects" : NULL;
 }
 
-Error *review_generate(const Review *review, size_t index, Account *account) {
+Error *review_generate(const Review *review, size_t index, ExplainAccount *account) {
     account->obstacle = find_obstacle(review, index);
     if (account->obstacle)
         return NULL;

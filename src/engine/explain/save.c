@@ -21,7 +21,8 @@ static SavedSubject saved_subject(Arena *arena, const ExplainSubject *subject) {
     return saved;
 }
 
-Str explain_subject_save(Arena *arena, const ExplainSubject *subject, const Account *account) {
+Str explain_subject_save(Arena *arena, const ExplainSubject *subject,
+                         const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     Saved saved = {subject->grammar,           subject->domain.is_arguments, explanation->formula,
                    explanation->approximation, explanation->english,         explanation->isla,

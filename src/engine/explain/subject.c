@@ -125,7 +125,7 @@ static DifftestVariant variant_of(Arena *arena, ExplainSubject *subject, size_t 
         if (!request->within[side] || node_is_within(*statement, request->within[side]))
             array_push(arena, &found.changed, *statement);
     *changed = found.changed;
-    found.variant.watched = changed_lookout(arena, found.changed, &found.variant.atoms);
+    found.variant.watched = changed_watch_point(arena, found.changed, &found.variant.atoms);
     return found;
 }
 
@@ -144,7 +144,7 @@ static Error *open_difftest(Arena *arena, ExplainSubject *subject) {
     for (size_t side = 0; side < 2; side++)
         array_push(arena, &wanted.variants, variant_of(arena, subject, side));
     subject->difftest = difftest_open(arena, &wanted);
-    subject->contrast = difftest_contrast(subject->difftest, 0, 1);
+    subject->comparator = difftest_comparator(subject->difftest, 0, 1);
     TRY(versions_blame(arena, false, difftest_error(subject->difftest, 0)));
     subject->is_new_broken = difftest_error(subject->difftest, 1) != NULL;
     return versions_blame(arena, true, difftest_error(subject->difftest, 1));
@@ -152,7 +152,7 @@ static Error *open_difftest(Arena *arena, ExplainSubject *subject) {
 
 static Error *settle_inputs(Arena *arena, ExplainSubject *subject) {
     if (subject->domain.is_arguments)
-        TRY(untyped_resolve(arena, function_of(arena, subject, 1), subject->contrast,
+        TRY(untyped_resolve(arena, function_of(arena, subject, 1), subject->comparator,
                             subject->request.request->seed, &subject->domain));
     subject->grammar = domain_grammar(arena, &subject->domain);
     return NULL;
@@ -174,7 +174,7 @@ Error *explain_subject_open(Arena *arena, const ExplainSubjectRequest *request,
     return settle_inputs(arena, subject);
 }
 
-void explain_subject_close(ExplainSubject *subject, Stats *stats) {
+void explain_subject_close(ExplainSubject *subject, EngineStats *stats) {
     difftest_close(subject->difftest);
     for (size_t i = 0; i < subject->session_count; i++)
         engine_session_close(subject->sessions[i], stats);
@@ -182,8 +182,8 @@ void explain_subject_close(ExplainSubject *subject, Stats *stats) {
 }
 
 typedef struct {
-    Contrast inner;
-    const Request *request;
+    Comparator inner;
+    const EngineRequest *request;
     Arena *arena;
 } Reporter;
 
@@ -195,9 +195,9 @@ static Error *compare_and_report(void *context, Input input, const Comparison **
     return reporter->inner.compare(reporter->inner.context, input, comparison);
 }
 
-Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Contrast contrast,
+Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Comparator comparator,
                              double seconds, Explanation *explanation) {
-    const Request *request = subject->request.request;
+    const EngineRequest *request = subject->request.request;
     const ExplainOptions *options = subject->request.options;
     Stop *stop;
     TRY(stop_open(arena, &stop));
@@ -205,23 +205,23 @@ Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Contrast con
         stop_set_deadline(stop, clock_now() + seconds);
     else
         stop_follow(stop, request->stop);
-    Question question = {&subject->domain,
-                         subject->grammar,
-                         {&(Reporter){contrast, request, arena}, compare_and_report},
-                         domain_constants(arena, changed_parts(arena, &subject->changed)),
-                         request->seed,
-                         stop,
-                         options->effort,
-                         options->min_recall,
-                         options->min_precision,
-                         options->rounds};
+    ExplainRequest question = {&subject->domain,
+                               subject->grammar,
+                               {&(Reporter){comparator, request, arena}, compare_and_report},
+                               domain_constants(arena, changed_parts(arena, &subject->changed)),
+                               request->seed,
+                               stop,
+                               options->effort,
+                               options->min_recall,
+                               options->min_precision,
+                               options->rounds};
     Error *error = explain(arena, &question, explanation);
     stop_close(stop);
     return error;
 }
 
-Strings unreached_places(Arena *arena, const Changed *changed, const Node *const within[2],
-                         const Map *reached, bool differs) {
+Strings unreached_places(Arena *arena, const ChangedStatements *changed,
+                         const Node *const within[2], const Map *reached, bool differs) {
     Strings places = {0};
     for (size_t side = 2; side-- > differs && places.count == 0;) {
         array_each (statement, side ? &changed->new : &changed->old) {
@@ -260,9 +260,9 @@ static void add_notes(Arena *arena, const ExplainSubject *subject, bool sees_lin
 }
 
 static Error *explain_differences(ExplainSubject *subject, Arena *arena, double seconds,
-                                  Account *account) {
+                                  ExplainAccount *account) {
     Explanation *explanation = &account->explanation;
-    TRY(explain_subject_learn(subject, arena, subject->contrast, seconds, explanation));
+    TRY(explain_subject_learn(subject, arena, subject->comparator, seconds, explanation));
     DifftestSummary summary = difftest_summary(subject->difftest);
     bool sees_lines = !difftest_variant(subject->difftest, 0)->is_plain;
     account->reader = (BehaviourReader){subject->request.configs[1]};
@@ -292,7 +292,7 @@ static Error *explain_differences(ExplainSubject *subject, Arena *arena, double 
 }
 
 Error *explain_subject_account(ExplainSubject *subject, Arena *arena, double seconds,
-                               Account *account) {
+                               ExplainAccount *account) {
     TRY(explain_differences(subject, arena, seconds, account));
     TRY(explain_subject_failures(subject, arena, seconds, account));
     if (subject->request.options->saves)

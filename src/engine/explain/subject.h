@@ -8,7 +8,7 @@
 #include "explain/changed.h"
 
 typedef struct {
-    const Request *request;
+    const EngineRequest *request;
     const ExplainOptions *options;
     const Config *configs[2]; // of the old version and the new; they may be the same
     Changeset changeset;
@@ -27,36 +27,38 @@ typedef struct ExplainSubject {
     ChangeVersions versions;
     Domain domain;
     const Grammar *grammar;
-    Changed changed;
-    Difftest *difftest; // its variants are the old version and the new
-    Contrast contrast;  // of those two
-    bool is_new_broken; // only the new version failed to build or load
+    ChangedStatements changed;
+    Difftest *difftest;    // its variants are the old version and the new
+    Comparator comparator; // of those two
+    bool is_new_broken;    // only the new version failed to build or load
 } ExplainSubject;
 
 // Close it even when this fails. It must not move.
 MUST_CHECK Error *explain_subject_open(Arena *arena, const ExplainSubjectRequest *request,
                                        ExplainSubject *subject);
-void explain_subject_close(ExplainSubject *subject, Stats *stats);
+void explain_subject_close(ExplainSubject *subject, EngineStats *stats);
 
-// Learns which inputs `contrast` tells apart, in at most `seconds` unless that is 0.
-MUST_CHECK Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Contrast contrast,
-                                        double seconds, Explanation *explanation);
+// Learns which inputs `comparator` tells apart, in at most `seconds` unless that is 0.
+MUST_CHECK Error *explain_subject_learn(ExplainSubject *subject, Arena *arena,
+                                        Comparator comparator, double seconds,
+                                        Explanation *explanation);
 // Fills in all that an account says of generated inputs: where the two versions differ, where the
 // new one fails, and the text to save.
 MUST_CHECK Error *explain_subject_account(ExplainSubject *subject, Arena *arena, double seconds,
-                                          Account *account);
+                                          ExplainAccount *account);
 
 // The lines of the changed statements that are not in `reached`, as in "mid.c:12". With `within`,
 // only those in that function of the old and the new version. Those of the old version are named
 // only where nothing else speaks against sameness.
-Strings unreached_places(Arena *arena, const Changed *changed, const Node *const within[2],
-                         const Map *reached, bool differs);
+Strings unreached_places(Arena *arena, const ChangedStatements *changed,
+                         const Node *const within[2], const Map *reached, bool differs);
 
 // failures.c
 // Sets the account's `oracle`, `still_failing` and `newly_failing`, if there is an oracle.
 MUST_CHECK Error *explain_subject_failures(ExplainSubject *subject, Arena *arena, double seconds,
-                                           Account *account);
+                                           ExplainAccount *account);
 
 // save.c
 // The text of the file that --save writes.
-Str explain_subject_save(Arena *arena, const ExplainSubject *subject, const Account *account);
+Str explain_subject_save(Arena *arena, const ExplainSubject *subject,
+                         const ExplainAccount *account);

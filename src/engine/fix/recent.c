@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static FileChanges edits_since(Arena *arena, const Request *request, const char *revision) {
+static FileChanges edits_since(Arena *arena, const EngineRequest *request, const char *revision) {
     Changeset changeset;
     FileChanges edits = {0};
     if (revision_changes(arena, request->config->root, request->stop, revision, NULL, &changeset))
@@ -20,7 +20,7 @@ static FileChanges edits_since(Arena *arena, const Request *request, const char 
     return edits;
 }
 
-FileChanges recent_changes(Arena *arena, const Request *request) {
+FileChanges recent_changes(Arena *arena, const EngineRequest *request) {
     FileChanges edits = edits_since(arena, request, "HEAD");
     return edits.count ? edits : edits_since(arena, request, "HEAD~1");
 }

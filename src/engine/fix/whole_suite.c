@@ -2,7 +2,7 @@
 #include "engine/fix/fix.h"
 
 #include "engine/result/patch.h"
-#include "repair/hangs.h"
+#include "repair/localise/hangs.h"
 
 typedef struct {
     Arena *arena;
@@ -56,7 +56,8 @@ static Error *keep_first_harmless(WholeSuite *suite, FixResult *result, Strings 
     return NULL;
 }
 
-Error *whole_suite_check(Arena *arena, const Request *request, FixResult *result, Strings *broken) {
+Error *whole_suite_check(Arena *arena, const EngineRequest *request, FixResult *result,
+                         Strings *broken) {
     Config whole = *request->config;
     whole.test_patterns = (Strings){0};
     WholeSuite suite = {arena};

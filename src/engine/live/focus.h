@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/live/texts.h"
-#include "repair/spectrum.h"
+#include "repair/localise/spectrum.h"
 
 // For each marked node of the unit, whether its own text differs in `other`. Where code stands only
 // in `other`, those beside it count.
@@ -11,7 +11,7 @@ bool *focus_touched(Arena *arena, const Unit *unit, Str other);
 // Whether a document's code has changed since its `good` state.
 bool focus_is_on(Arena *arena, const LiveDocument *document);
 
-typedef Array(Focus) FocusList;
+typedef Array(SpectrumFocus) FocusList;
 
 // Appends, for each marked node of a document's unit, how close it is to what changed since the
 // document's `good` state. False when nothing did.

@@ -92,7 +92,7 @@ static void make_due(LiveRun *run, bool searches) {
 }
 
 static void tell_selection(LiveRun *run) {
-    const Listener *listener = &run->request->listener;
+    const EngineListener *listener = &run->request->listener;
     if (listener->on_selection)
         listener->on_selection(listener->context, &run->result->selection);
 }
@@ -210,7 +210,7 @@ static Error *loop(LiveRun *run) {
 }
 
 static void count_work(const LiveRun *run) {
-    Stats *stats = &run->result->stats;
+    EngineStats *stats = &run->result->stats;
     SessionWork work = session_work(run->session);
     stats->executions = work.executions - run->work.executions;
     stats->builds = work.builds - run->work.builds;
@@ -218,7 +218,7 @@ static void count_work(const LiveRun *run) {
 }
 
 static Error *conclude(LiveRun *run) {
-    const Listener *listener = &run->request->listener;
+    const EngineListener *listener = &run->request->listener;
     FixResult *result = run->result;
     result->status = result->incomplete.size ? FIX_INCOMPLETE : result->status;
     result->baseline.set_aside = test_map_set_aside(&run->project->map, run->arena);

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     LiveRun *run;
     Arena *arena;
-    Switchboard board;
+    MutantSchema schema;
     Build build;
     Array(MarkKeys) keys; // by mark
     Map met;              // the definitions that a test has reached since the last load
@@ -37,12 +37,12 @@ static Error *build_marks(Measuring *measuring) {
                        (MarkKeys){key, statement_key(key, *node)});
         }
     }
-    measuring->board = switchboard_new(measuring->arena, units);
+    measuring->schema = mutant_schema_new(measuring->arena, units);
     SwitchedRequest request = {measuring->run->session, units, .excluded = &project->excluded,
                                .lasting = project->arena};
-    TRY(switched_build(&request, measuring->arena, &measuring->board, &measuring->build));
+    TRY(switched_build(&request, measuring->arena, &measuring->schema, &measuring->build));
     for (size_t mark = 0; measuring->build.succeeded && mark < measuring->keys.count; mark++)
-        if (!measuring->board.sites.items[mark]->is_omitted)
+        if (!measuring->schema.sites.items[mark]->is_omitted)
             definition_flags_add(&project->seen_flags, measuring->keys.items[mark].definition,
                                  SEEN_MARKED);
     return NULL;
@@ -91,7 +91,7 @@ static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
     const Session *session = measuring->run->session;
     TestEntry *test = &measuring->run->project->map.tests[probe];
     Trial trial = {&measuring->build,
-                   measuring->board.sites.count,
+                   measuring->schema.sites.count,
                    .probe = session_probe(session, probe),
                    .step_limit = session_runner(session)->least_steps * LEAST_STEPS_FACTOR +
                                  (uint64_t)(test->seconds * steps_per_second),
@@ -140,7 +140,7 @@ static Error *measure_tests(Measuring *measuring, Arena *scratch, Indexes probes
     const Session *session = measuring->run->session;
     switched_release(session);
     measuring->met = (Map){0};
-    Trial load = {&measuring->build, measuring->board.sites.count, .covers = true};
+    Trial load = {&measuring->build, measuring->schema.sites.count, .covers = true};
     Outcome loaded;
     TRY(lane_load_unedited(session_lane(session, 0), scratch, &load, &loaded));
     flag_reached(measuring, &loaded, &(Map){0}, SEEN_AT_LOAD);

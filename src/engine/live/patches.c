@@ -4,8 +4,8 @@
 #include "text/diff.h"
 
 void live_tell_patches(LiveRun *run) {
-    const Listener *listener = &run->request->listener;
-    Stats *stats = &run->result->stats;
+    const EngineListener *listener = &run->request->listener;
+    EngineStats *stats = &run->result->stats;
     const Patches *fixes = &run->result->patches;
     if (fixes->count && fixes->items[0].still_failing.count == 0 && stats->first_patch_seconds < 0)
         stats->first_patch_seconds = clock_now() - run->started;

@@ -3,8 +3,8 @@
 
 #include "engine/live/test_map.h"
 #include "engine/session.h"
-#include "repair/round.h"
-#include "repair/vetter.h"
+#include "repair/search/round.h"
+#include "repair/validate/validator.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -15,7 +15,7 @@ typedef struct {
     Config config;
     Session *session; // it takes no baseline, so its suite has no test and no relation
     Session *current; // the fork of it that last found tests, which lives in the test map's arena
-    Vetter vetter;
+    Validator validator;
     Program whole; // for the validator
     LiveTexts texts;
     TestMap map;

@@ -80,7 +80,7 @@ void live_close_project(Live *live) {
     LiveProject *project = live->project;
     if (!project)
         return;
-    vetter_close(&project->vetter);
+    validator_close(&project->validator);
     session_close(project->session);
     test_map_close(&project->map);
     texts_close(&project->texts);

@@ -4,7 +4,7 @@
 #include "engine/live/focus.h"
 #include "engine/live/private.h"
 #include "engine/result/patch.h"
-#include "repair/search.h"
+#include "repair/search/search.h"
 
 #include <string.h>
 
@@ -105,7 +105,7 @@ static Probes show_probes(const Repair *repair) {
 }
 
 // Makes the program of the editable documents, or only those that changed. NULL when none did.
-static const Focus *gather_program(Repair *repair, bool is_narrow) {
+static const SpectrumFocus *gather_program(Repair *repair, bool is_narrow) {
     const LiveRun *run = repair->run;
     const LiveTexts *texts = &run->project->texts;
     Program *program = &repair->program;
@@ -182,22 +182,22 @@ static void on_first_patch(void *context, const Finding *patch) {
 }
 
 // Its own time running out is no error, nor is a program that is too little to be measured.
-static Error *search_within(Repair *repair, const Ground *ground, bool is_narrow) {
+static Error *search_within(Repair *repair, const SearchContext *context, bool is_narrow) {
     LiveRun *run = repair->run;
     Stop *stop = run->request->stop;
     double deadline = clock_now() + stop_seconds_left(stop);
     repair->seconds = run->live->options.search_seconds * (is_narrow ? narrow_share : 1);
     // Confirming a partial fix would use up the runner that waits for the whole one.
     SearchOptions options = {
-        run->live->options.top,    repair, on_progress, on_first_patch, &run->project->vetter,
+        run->live->options.top,    repair, on_progress, on_first_patch, &run->project->validator,
         .skips_partial = is_narrow};
     repair->shown = 0;
-    Error *error = search_run(ground, &options, &repair->found);
+    Error *error = search_run(context, &options, &repair->found);
     stop_set_deadline(stop, deadline);
     run->result->stats.candidates += repair->found.candidates;
     const Spectrum *spectrum = repair->found.spectrum;
     // A kept worker may be the cause.
-    if (spectrum && (spectrum->is_blind || spectrum->disagreements))
+    if (spectrum && (spectrum->needs_rebuilds || spectrum->disagreements))
         session_rest(run->session);
     return stop_is_due(stop)                     ? stop_error(stop, run->arena)
            : error && error->kind == ERROR_INPUT ? error
@@ -207,7 +207,7 @@ static Error *search_within(Repair *repair, const Ground *ground, bool is_narrow
 static Error *search(Repair *repair, bool is_narrow) {
     LiveRun *run = repair->run;
     Session *session = run->session;
-    const Focus *focus = gather_program(repair, is_narrow);
+    const SpectrumFocus *focus = gather_program(repair, is_narrow);
     if ((is_narrow && !focus) || repair->program.units.count == 0)
         return NULL;
     live_tell_progress(run, "searching");
@@ -215,15 +215,15 @@ static Error *search(Repair *repair, bool is_narrow) {
     Exclusions excluded = run->project->excluded;
     excluded.capacity = excluded.count;
     const char *unbuilt = NULL;
-    Ground ground = {session,  &repair->program, arena_new(),   &excluded,
-                     &unbuilt, .shares = true,   .focus = focus};
+    SearchContext context = {session,  &repair->program, arena_new(),   &excluded,
+                             &unbuilt, .shares = true,   .focus = focus};
     // Objections take seconds, so they are left to the full check.
     session_begin_run(session, &(SessionRunOptions){show_probes(repair), .skips_objections = true});
-    Error *error = error_copy(run->arena, search_within(repair, &ground, is_narrow));
+    Error *error = error_copy(run->arena, search_within(repair, &context, is_narrow));
     session_end_run(session);
     if (!error)
         offer_findings(repair, !is_narrow);
-    arena_free(ground.arena);
+    arena_free(context.arena);
     return error;
 }
 

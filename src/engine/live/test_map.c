@@ -64,8 +64,8 @@ static const char *explain(const Suite *suite, Arena *arena, size_t probe, const
     const char *how = suite_explain(suite, arena, probe, outcome);
     if (!suite_case(suite, probe) || strcmp(how, "wrong output") != 0)
         return how;
-    Str expected = suite_duty(suite, probe)->essence;
-    Str actual = suite_essence(suite, arena, outcome->output);
+    Str expected = suite_oracle(suite, probe)->normalised;
+    Str actual = suite_normalise(suite, arena, outcome->output);
     Str lines[2] = {0};
     while (str_equal(lines[0], lines[1]) && expected.size + actual.size) {
         lines[0] = lines[1] = STR("");
@@ -175,7 +175,7 @@ void test_map_replace(TestMap *map, Arena *arena, Session *session, LiveGraph *g
             add(&next, found.items[i], old ? old : &(TestEntry){.has_passed = known.count});
         test->home = home_of(graph, &found.items[i]);
         test->is_mapped = false;
-        test->has_passed |= suite_made_duty(session_suite(session), i) != NULL;
+        test->has_passed |= suite_made_oracle(session_suite(session), i) != NULL;
         test_entry_record(test, session, i);
         map_add(graph->arena, &taken, str_of(found.items[i].name));
     }

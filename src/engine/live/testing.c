@@ -5,7 +5,7 @@
 #include "lang/language.h"
 #include "lang/messages.h"
 #include "os/file.h"
-#include "repair/hangs.h"
+#include "repair/localise/hangs.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +17,7 @@ void live_tell_progress(const LiveRun *run, const char *activity) {
 }
 
 void live_tell_failures(LiveRun *run) {
-    const Listener *listener = &run->request->listener;
+    const EngineListener *listener = &run->request->listener;
     FixResult *result = run->result;
     result->failures = test_map_failures(&run->project->map, run->arena, &run->project->texts);
     if (result->failures.count && result->stats.failures_seconds < 0)
@@ -63,10 +63,10 @@ static Error *add_relations(LiveRun *run, Arena *arena, Session *session) {
     project->whole = (Program){session_target(session)};
     array_each (document, &project->texts.documents)
         live_add_unit(project, arena, *document, &project->whole);
-    vetter_close(&project->vetter);
-    Error *error = vetter_open(arena, session, &project->whole, &project->vetter);
+    validator_close(&project->validator);
+    Error *error = validator_open(arena, session, &project->whole, &project->validator);
     if (error)
-        vetter_close(&project->vetter);
+        validator_close(&project->validator);
     return error;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/live.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "project/snapshot.h"
 #include "run/runner.h"
 

@@ -12,7 +12,7 @@ MUST_CHECK Error *prerequisites_check(EngineRun *run);
 // search.c
 // Adds a note on all code that the search left out, or could try only slowly. `spectrum` is that of
 // the unedited project.
-Rebuilding search_notes_add(const EngineRun *run, const Spectrum *spectrum, Strings *notes);
+FixRebuilding search_notes_add(const EngineRun *run, const Spectrum *spectrum, Strings *notes);
 
 // suspects.c
 // At most `limit` of the lines that failing probes reach, the most suspicious first. Clusters of

@@ -6,7 +6,7 @@
 #include <string.h>
 
 bool probe_passed_unexpectedly(const Session *session, size_t probe) {
-    return !suite_duty(session_suite(session), probe) &&
+    return !suite_oracle(session_suite(session), probe) &&
            is_unexpected_pass(session_outcome(session, probe));
 }
 
@@ -20,7 +20,7 @@ Strings failing_names(Arena *arena, const Session *session, const Judgement *jud
             session_was_failing(session, probe) && judgements[probe].verdict != VERDICT_PASS;
         if (!fails && !(counts_unexpected && probe_passed_unexpectedly(session, probe)))
             continue;
-        if (suite_made_duty(session_suite(session), probe))
+        if (suite_made_oracle(session_suite(session), probe))
             map_add(arena, &broken, str_of(name));
         else
             array_push(arena, &names, name);
@@ -80,25 +80,26 @@ Sources patch_sources(Arena *arena, const Patch *patch) {
 }
 
 static int by_place(const void *a, const void *b) {
-    const Hint *left = a;
-    const Hint *right = b;
+    const PatchHint *left = a;
+    const PatchHint *right = b;
     int order = strcmp(left->path, right->path);
     order = order ? order : ORDER(left->line, right->line);
     return order ? order : strcmp(left->kind, right->kind);
 }
 
-static void add_hint(Arena *arena, Hints *hints, const Step *step, const Splice *splice) {
-    Hint hint = {str_terminated(arena, str_of(step->original->path)),
-                 text_line_number(step->original->bytes, splice->span.start),
-                 str_terminated(arena, str_of(step->mistake))};
+static void add_hint(Arena *arena, PatchHints *hints, const VersionStep *step,
+                     const Splice *splice) {
+    PatchHint hint = {str_terminated(arena, str_of(step->original->path)),
+                      text_line_number(step->original->bytes, splice->span.start),
+                      str_terminated(arena, str_of(step->mistake))};
     array_each (known, hints)
         if (by_place(known, &hint) == 0)
             return;
     array_push(arena, hints, hint);
 }
 
-Hints patch_hints(Arena *arena, const Version *version) {
-    Hints hints = {0};
+PatchHints patch_hints(Arena *arena, const Version *version) {
+    PatchHints hints = {0};
     // The further splices of one edit would tell, say, where a statement has to go.
     array_each (step, &version->steps)
         for (size_t i = 0; i < step->splices.count && (i == 0 || step->is_scattered); i++)
@@ -107,12 +108,12 @@ Hints patch_hints(Arena *arena, const Version *version) {
     return hints;
 }
 
-void engine_forget_rivals(FixResult *result) {
-    result->dilemmas = (Dilemmas){0};
+void engine_renumber_patches(FixResult *result) {
+    result->distinguishing_inputs = (DistinguishingInputs){0};
     for (size_t i = 0; i < result->patches.count; i++) {
-        Appraisal *appraisal = &result->patches.items[i].appraisal;
-        appraisal->rank = appraisal->group = i + 1;
-        appraisal->difference = NULL;
+        PatchAssessment *assessment = &result->patches.items[i].assessment;
+        assessment->rank = assessment->group = i + 1;
+        assessment->difference = NULL;
     }
 }
 

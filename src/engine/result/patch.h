@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "repair/findings.h"
+#include "repair/search/findings.h"
 
 // Whether a probe is a test that passed in the baseline, though it is marked as expected to fail.
 bool probe_passed_unexpectedly(const Session *session, size_t probe);
@@ -21,4 +21,4 @@ void patch_set_files(Arena *arena, Patch *patch, ChangedFiles files);
 // The patched files, to be laid over the project.
 Sources patch_sources(Arena *arena, const Patch *patch);
 // One for each line that the version changes, in order.
-Hints patch_hints(Arena *arena, const Version *version);
+PatchHints patch_hints(Arena *arena, const Version *version);

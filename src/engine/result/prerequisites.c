@@ -70,7 +70,7 @@ Error *prerequisites_check(EngineRun *run) {
         if (!session_was_failing(session, probe))
             continue;
         Missing missing =
-            suite_duty(session_suite(session), probe) ? (Missing){0} : find_lack(run, probe);
+            suite_oracle(session_suite(session), probe) ? (Missing){0} : find_lack(run, probe);
         has_other |= !missing.kind && !test->is_plain_only;
         if (!missing.kind)
             continue;

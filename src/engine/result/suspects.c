@@ -97,7 +97,7 @@ static SuspiciousLines take_turns(const EngineRun *run, const Spectrum *spectrum
 SuspiciousLines suspects_list(const EngineRun *run, const Spectrum *spectrum,
                               const Finding *mending, size_t limit) {
     SuspiciousLines lines =
-        spectrum->clusters.count > 1 && !spectrum->is_blind
+        spectrum->clusters.count > 1 && !spectrum->needs_rebuilds
             ? take_turns(run, spectrum, mending)
             : rank_lines(run, spectrum, (Ranking){spectrum->suspicion, spectrum->failing});
     lines.count = MIN(lines.count, limit);

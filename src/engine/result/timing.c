@@ -7,11 +7,11 @@ static const double least_share = 0.05;
 typedef struct {
     const char *activity, *remedy;
     double seconds;
-} Phase;
+} TimedPhase;
 
 static int by_seconds(const void *a, const void *b) {
-    const Phase *left = a;
-    const Phase *right = b;
+    const TimedPhase *left = a;
+    const TimedPhase *right = b;
     return left->seconds != right->seconds ? ORDER(right->seconds, left->seconds)
                                            : ORDER(left->activity, right->activity);
 }
@@ -24,14 +24,14 @@ FixOverrun timing_overrun(const EngineRun *run) {
     bool has_tests = session_runner(session) && session_runner(session)->runs_tests;
     const char *fewer_files = "name the files that may hold the fault, as in darn fix FILE";
     double total = clock_now() - run->request->started;
-    Phase phases[] = {
+    TimedPhase phases[] = {
         {"building", NULL, times.building},
         {has_tests ? "running the tests" : "running the cases",
          has_tests ? "name the failing test with --test, so that fewer run first" : NULL,
          times.running_plainly},
         {"building with instrumentation", fewer_files, times.building_switched},
-        run->baseline.runner ? (Phase){"parsing and measuring coverage", fewer_files}
-                             : (Phase){"starting and parsing", NULL},
+        run->baseline.runner ? (TimedPhase){"parsing and measuring coverage", fewer_files}
+                             : (TimedPhase){"starting and parsing", NULL},
     };
     phases[3].seconds = total - times.building - times.running_plainly - times.building_switched;
     qsort(phases, COUNT_OF(phases), sizeof *phases, by_seconds);

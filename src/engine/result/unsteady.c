@@ -74,27 +74,27 @@ static const char *fails_in_worker(const EngineRun *run, size_t probe, UnsteadyT
                   test->after ? test->after : "other tests");
 }
 
-static const char *describe(const EngineRun *run, const Profile *profile, size_t probe,
+static const char *describe(const EngineRun *run, const SpectrumProfile *profile, size_t probe,
                             size_t *traced, UnsteadyTest *test) {
     test->kind = UNSTEADY_ORDER;
-    if (profile->quirk == QUIRK_PASSES_ALONE)
+    if (profile->dependence == DEPENDENCE_PASSES_ALONE)
         return passes_alone(run, probe, (*traced)++ < MOST_TRACED, test);
     if (session_verdict(run->session, probe) == VERDICT_FLAKY) {
         test->kind = UNSTEADY_FLAKY;
         return "is flaky: it both passes and fails on the same code, so it was set aside";
     }
-    switch (profile->quirk) {
-    case QUIRK_LEAKS:
+    switch (profile->dependence) {
+    case DEPENDENCE_LEAKS:
         test->kind = UNSTEADY_STATE;
         return "leaks state: it behaves differently when it runs twice, so each run had a fresh "
                "start, which is slower";
-    case QUIRK_NEEDS_OTHERS:
+    case DEPENDENCE_NEEDS_OTHERS:
         return "is order-dependent: it gets further after other tests have run. darn runs it "
                "alone, so give it its own set-up";
-    case QUIRK_FAILS_LATER:
+    case DEPENDENCE_FAILS_LATER:
         return "is order-dependent: it fails on state left by a later test, so it only confirms "
                "patches";
-    case QUIRK_FAILS_IN_WORKER:
+    case DEPENDENCE_FAILS_IN_WORKER:
         return (*traced)++ < MOST_TRACED ? fails_in_worker(run, probe, test) : NULL;
     default: return NULL;
     }

@@ -49,7 +49,8 @@ static Str mutate_near(IslaEvaluator *eval, Random *random, size_t at, bool goes
     return tree_mutate_at(eval->grammar, eval->arena, random, eval->places, at)->text;
 }
 
-static const Tree *fresh_match(IslaEvaluator *eval, Random *random, const IslaBinder *binder) {
+static const GrammarTree *fresh_match(IslaEvaluator *eval, Random *random,
+                                      const IslaBinder *binder) {
     const GrammarRule *rule = binder->variable->rule;
     if (!binder->has_pattern)
         return grammar_generate(eval->grammar, eval->arena, random, rule);
@@ -67,8 +68,8 @@ static const Tree *fresh_match(IslaEvaluator *eval, Random *random, const IslaBi
     return grammar_parse_as(eval->grammar, eval->arena, rule, buffer_str(&text)).tree;
 }
 
-static Str insert(IslaEvaluator *eval, Random *random, size_t within, const Tree *inner) {
-    const Tree *tree =
+static Str insert(IslaEvaluator *eval, Random *random, size_t within, const GrammarTree *inner) {
+    const GrammarTree *tree =
         inner ? tree_insert(eval->grammar, eval->arena, random, eval->places, within, inner) : NULL;
     return tree ? tree->text : mutate_near(eval, random, within, true);
 }

@@ -16,7 +16,7 @@ static Values merge_constants(Arena *arena, Values first, Values second) {
     return merged;
 }
 
-void evidence_open(Arena *arena, const Question *request, Evidence *evidence) {
+void evidence_open(Arena *arena, const ExplainRequest *request, Evidence *evidence) {
     *evidence = (Evidence){
         arena,
         request,
@@ -31,7 +31,7 @@ void evidence_open(Arena *arena, const Question *request, Evidence *evidence) {
     array_append(arena, &favoured, evidence->constants);
     while (request->constants.count > 0 && favoured.count < 2 * evidence->constants.count)
         array_append(arena, &favoured, request->constants);
-    evidence->rewriter = (Rewriter){arena_new(), &evidence->random, favoured, &request->contrast};
+    evidence->rewriter = (Rewriter){arena_new(), &evidence->random, favoured, &request->comparator};
 }
 
 void evidence_close(Evidence *evidence) {
@@ -72,10 +72,10 @@ size_t evidence_affordable(const Evidence *evidence, size_t count) {
 }
 
 static const Comparison *run(Evidence *evidence, Input input) {
-    const Contrast *contrast = &evidence->request->contrast;
+    const Comparator *comparator = &evidence->request->comparator;
     const Comparison *comparison = NULL;
     double start = clock_now();
-    evidence->rewriter.error = contrast->compare(contrast->context, input, &comparison);
+    evidence->rewriter.error = comparator->compare(comparator->context, input, &comparison);
     evidence->running_seconds += clock_now() - start;
     return !evidence->rewriter.error && comparison->is_valid ? comparison : NULL;
 }
@@ -99,7 +99,7 @@ EvidenceSample *evidence_try(Evidence *evidence, Input input) {
     const Comparison *comparison =
         view || is_example(evidence, input) ? run(evidence, input) : NULL;
     if (!view && comparison && comparison->differs && !evidence->unparsed.comparison)
-        evidence->unparsed = (Witness){input, comparison};
+        evidence->unparsed = (ExplainWitness){input, comparison};
     if (!view || !comparison) {
         map_put(arena, &evidence->seen, input.text, &invalid);
         return NULL;

@@ -20,7 +20,7 @@ typedef Array(EvidenceSample *) EvidenceSamples;
 
 typedef struct {
     Arena *arena; // for what is kept
-    const Question *request;
+    const ExplainRequest *request;
     TuningBudget budget;
     const InputModel *model;
     Random random;
@@ -30,7 +30,7 @@ typedef struct {
     EvidenceSamples sides[2]; // the same, by whether they differ
     Map seen;
     size_t reached;
-    Witness unparsed; // an example that differs and has no view
+    ExplainWitness unparsed; // an example that differs and has no view
     Error *error;
     bool is_stopped, was_hurried;
     double running_seconds;
@@ -38,7 +38,7 @@ typedef struct {
 } Evidence;
 
 // `evidence` must not move.
-void evidence_open(Arena *arena, const Question *request, Evidence *evidence);
+void evidence_open(Arena *arena, const ExplainRequest *request, Evidence *evidence);
 void evidence_close(Evidence *evidence);
 void evidence_reset_scratch(Evidence *evidence);
 

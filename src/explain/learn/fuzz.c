@@ -26,7 +26,7 @@ static uint64_t distance_class(double distance) {
     return (uint64_t) class;
 }
 
-static bool is_new_watched_value(Fuzzer *fuzzer, const Sighting *sighting) {
+static bool is_new_watched_value(Fuzzer *fuzzer, const ComparisonValue *sighting) {
     Values targets = fuzzer->evidence->request->constants;
     Str name = str_of(sighting->name);
     const Value *value = &sighting->value;
@@ -81,7 +81,7 @@ static const View *close_gap(Rewriter *rewriter, const EvidenceSample *parent, V
     size_t count = parent->comparison->sightings.count;
     if (count == 0 || targets.count == 0)
         return NULL;
-    const Sighting *sighting =
+    const ComparisonValue *sighting =
         &parent->comparison->sightings.items[random_below(rewriter->random, count)];
     const ViewPart *part = &view->parts.items[random_below(rewriter->random, view->parts.count)];
     double value = 0;

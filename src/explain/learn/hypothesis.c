@@ -48,7 +48,7 @@ double hypothesis_recall(const HypothesisScore *score) {
     return differing ? (double)score->hits / (double)differing : NAN;
 }
 
-bool hypothesis_is_acceptable(const HypothesisScore *score, const Question *request) {
+bool hypothesis_is_acceptable(const HypothesisScore *score, const ExplainRequest *request) {
     return hypothesis_precision(score) >= request->min_precision &&
            hypothesis_recall(score) >= request->min_recall;
 }

@@ -30,4 +30,4 @@ HypothesisScore hypothesis_test(Evidence *evidence, const Expr *condition, Evide
 // NAN when the formula held for none, or when none differed.
 double hypothesis_precision(const HypothesisScore *score);
 double hypothesis_recall(const HypothesisScore *score);
-bool hypothesis_is_acceptable(const HypothesisScore *score, const Question *request);
+bool hypothesis_is_acceptable(const HypothesisScore *score, const ExplainRequest *request);

@@ -80,8 +80,8 @@ static void add_pair(Evidence *evidence, const EvidenceSample *changed, const Ex
             return;
     if (explanation->pairs.count < SHOWN)
         array_push(evidence->arena, &explanation->pairs,
-                   (MinimalPair){witness_of(changed),
-                                 witness_of(closest_same(evidence, changed, condition))});
+                   (ExplainMinimalPair){witness_of(changed),
+                                        witness_of(closest_same(evidence, changed, condition))});
 }
 
 // One pair for each way to meet the formula, where no pair so far shows it.
@@ -111,8 +111,8 @@ void summary_add(Evidence *evidence, const Expr *condition, Explanation *explana
         bool is_reported = i < (is_full ? MOST_KINDS : 1);
         example = is_reported ? shrunk(evidence, example, NULL) : example;
         const Comparison *comparison = example->comparison;
-        Transition kind = {comparison->old.termination, comparison->new.termination, NULL,
-                           groups.items[i].count, witness_of(example)};
+        ExplainTransition kind = {comparison->old.termination, comparison->new.termination, NULL,
+                                  groups.items[i].count, witness_of(example)};
         if (groups.count == 1)
             kind.english = explanation->status == EXPLAINED ? explanation->english : NULL;
         else if (is_reported && is_full)

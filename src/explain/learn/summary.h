@@ -3,8 +3,8 @@
 
 #include "explain/learn/hypothesis.h"
 
-static inline Witness witness_of(const EvidenceSample *sample) {
-    return sample ? (Witness){sample->view->input, sample->comparison} : (Witness){0};
+static inline ExplainWitness witness_of(const EvidenceSample *sample) {
+    return sample ? (ExplainWitness){sample->view->input, sample->comparison} : (ExplainWitness){0};
 }
 
 // Fills in the pairs and the kinds of change. It may run more inputs.

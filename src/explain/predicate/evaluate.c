@@ -47,7 +47,7 @@ static double watched_number(Evaluator *eval, Str name, ExprPick pick) {
     const Comparison *comparison = ask_subject(eval, eval->view->input);
     double best = NAN;
     for (size_t i = 0; comparison && i < comparison->sightings.count; i++) {
-        const Sighting *sighting = &comparison->sightings.items[i];
+        const ComparisonValue *sighting = &comparison->sightings.items[i];
         double number = str_is(name, sighting->name) ? view_number_of(&sighting->value) : NAN;
         if (isnan(best) || (pick == PICK_LOWEST && number < best) ||
             (pick == PICK_HIGHEST && number > best) ||

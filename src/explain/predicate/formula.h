@@ -13,14 +13,15 @@ bool formula_needs_subject(const Formula *formula);
 const Domain *formula_domain(const Formula *formula);
 
 // `tree` is what grammar_parse gave for the input. Fails only when the subject does.
-MUST_CHECK Error *formula_holds(const Formula *formula, Arena *arena, const Tree *tree,
-                                const Contrast *subject, bool *holds);
+MUST_CHECK Error *formula_holds(const Formula *formula, Arena *arena, const GrammarTree *tree,
+                                const Comparator *subject, bool *holds);
 
 // Edits `*input` a few times, directed by the atoms, until formula_holds would give `wanted`.
 // `*is_found` says whether it got there; if not, try again from another input. An input that is
 // right already stays as it is.
-MUST_CHECK Error *formula_steer(const Formula *formula, Arena *arena, Random *random,
-                                const Contrast *subject, bool wanted, Str *input, bool *is_found);
+MUST_CHECK Error *formula_mutate_until(const Formula *formula, Arena *arena, Random *random,
+                                       const Comparator *subject, bool wanted, Str *input,
+                                       bool *is_found);
 
 // As in "y < x < z". It holds text from inputs, escaped as in a C string.
 const char *formula_english(Arena *arena, const Formula *formula);

@@ -12,7 +12,7 @@ static size_t index_of(const View *view, const ViewPart *part) {
 }
 
 static const View *with_tree(Rewriter *rewriter, const View *view, const ViewPart *part,
-                             const Tree *tree) {
+                             const GrammarTree *tree) {
     if (!tree)
         return NULL;
     tree = tree_replace(rewriter->arena, view->places, index_of(view, part), tree);
@@ -76,7 +76,8 @@ const View *rewrite_text(Rewriter *rewriter, const View *view, const ViewPart *p
         return NULL;
     if (part->value)
         return with_value(rewriter, view, part, value_text(text));
-    Parse parse = grammar_parse_as(view->model->grammar, rewriter->arena, part->kind->rule, text);
+    GrammarParse parse =
+        grammar_parse_as(view->model->grammar, rewriter->arena, part->kind->rule, text);
     return with_tree(rewriter, view, part, parse.tree);
 }
 
@@ -104,12 +105,12 @@ const View *rewrite_inserting(Rewriter *rewriter, const View *view, const ViewPa
                         text_splice(rewriter->arena, part->text, at, at, text));
 }
 
-static Mint generator_for(Rewriter *rewriter, const View *view) {
+static ValueGenerator generator_for(Rewriter *rewriter, const View *view) {
     Values constants = view->model->domain->constants;
-    Mint mint = {
+    ValueGenerator generator = {
         rewriter->arena, rewriter->random, {constants.items, constants.count, constants.count}};
-    value_scalars(rewriter->arena, view->parts.items[0].value, &mint.made);
-    return mint;
+    value_scalars(rewriter->arena, view->parts.items[0].value, &generator.made);
+    return generator;
 }
 
 // Which of `count` things make up `length`, in order: some of them, or all and some twice.
@@ -145,13 +146,13 @@ const View *rewrite_length(Rewriter *rewriter, const View *view, const ViewPart 
         return NULL;
     Values items = part->value->items;
     Value list = {VALUE_LIST};
-    Mint mint = generator_for(rewriter, view);
+    ValueGenerator generator = generator_for(rewriter, view);
     Indexes chosen = items.count ? resample(rewriter, items.count, (size_t)length) : (Indexes){0};
     for (size_t i = 0; i < (size_t)length; i++) {
         bool is_repeat = i >= chosen.count || (i > 0 && chosen.items[i] == chosen.items[i - 1]);
         bool is_new = is_repeat && (items.count == 0 || rewriter_chance(rewriter, 2));
         array_push(rewriter->arena, &list.items,
-                   is_new ? value_make(&mint, part->kind->item->shape)
+                   is_new ? value_make(&generator, part->kind->item->shape)
                           : items.items[chosen.items[i]]);
     }
     return with_value(rewriter, view, part, list);
@@ -162,13 +163,14 @@ const View *rewrite_within(Rewriter *rewriter, const View *view, const ViewPart 
     if (part->value && index == 0)
         return rewrite_mutate(rewriter, view);
     if (part->value) {
-        Mint mint = generator_for(rewriter, view);
-        return with_value(rewriter, view, part, value_vary(&mint, part->kind->shape, part->value));
+        ValueGenerator generator = generator_for(rewriter, view);
+        return with_value(rewriter, view, part,
+                          value_vary(&generator, part->kind->shape, part->value));
     }
     if (rewriter_chance(rewriter, 2))
         index += random_below(rewriter->random, part->end - index);
-    const Tree *tree = tree_mutate_at(view->model->grammar, rewriter->arena, rewriter->random,
-                                      view->places, index);
+    const GrammarTree *tree = tree_mutate_at(view->model->grammar, rewriter->arena,
+                                             rewriter->random, view->places, index);
     return view_of_tree(view->model, rewriter->arena, tree);
 }
 
@@ -197,8 +199,8 @@ const View *rewrite_adding(Rewriter *rewriter, const View *view, const ViewPart 
     const Grammar *grammar = view->model->grammar;
 
     const GrammarRule *rule = holder->kind->rule;
-    const Tree *own = view->places.items[index_of(view, holder)].tree;
-    const Tree *around = grammar_generate_around(
+    const GrammarTree *own = view->places.items[index_of(view, holder)].tree;
+    const GrammarTree *around = grammar_generate_around(
         grammar, rewriter->arena, rewriter->random, rule,
         grammar_generate(grammar, rewriter->arena, rewriter->random, kind->rule));
     // A recursive part keeps what it holds by taking a place in the new one.
@@ -283,7 +285,7 @@ const View *rewrite_mutate(Rewriter *rewriter, const View *view) {
         return view_of_input(
             model, rewriter->arena,
             domain_mutate(model->domain, rewriter->arena, rewriter->random, view->input));
-    const Tree *tree = view->places.items[0].tree;
+    const GrammarTree *tree = view->places.items[0].tree;
     return view_of_tree(model, rewriter->arena,
                         tree_mutate(model->grammar, rewriter->arena, rewriter->random, tree));
 }

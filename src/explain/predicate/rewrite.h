@@ -9,9 +9,9 @@
 typedef struct {
     Arena *arena;
     Random *random;
-    Values constants;        // worth trying in any part
-    const Contrast *subject; // for formulas that need it
-    Error *error;            // the subject's first
+    Values constants;          // worth trying in any part
+    const Comparator *subject; // for formulas that need it
+    Error *error;              // the subject's first
 } Rewriter;
 
 static inline bool rewriter_chance(Rewriter *rewriter, size_t one_in) {

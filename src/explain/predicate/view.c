@@ -66,7 +66,7 @@ static View *view_new(const InputModel *model, Arena *arena, Input input) {
 }
 
 static const View *view_of_parsed(const InputModel *model, Arena *arena, Input input,
-                                  const Tree *tree) {
+                                  const GrammarTree *tree) {
     View *view = view_new(model, arena, input);
     view->places = tree_places(arena, tree);
     view->parts.capacity = view->places.count;
@@ -87,14 +87,14 @@ const View *view_of_text(const InputModel *model, Arena *arena, Str text) {
                                        : input_of_text(text));
 }
 
-const View *view_of_tree(const InputModel *model, Arena *arena, const Tree *tree) {
+const View *view_of_tree(const InputModel *model, Arena *arena, const GrammarTree *tree) {
     return model->domain ? view_of_text(model, arena, tree->text)
                          : view_of_parsed(model, arena, input_of_text(tree->text), tree);
 }
 
 const View *view_of_input(const InputModel *model, Arena *arena, Input input) {
     if (!model->domain) {
-        const Tree *tree = grammar_parse(model->grammar, arena, input.text, NULL);
+        const GrammarTree *tree = grammar_parse(model->grammar, arena, input.text, NULL);
         return tree ? view_of_parsed(model, arena, input, tree) : NULL;
     }
     Value *whole = NEW(arena, Value);
@@ -154,7 +154,7 @@ Str view_lead(const View *view, const ViewPart *part) {
     const GrammarPlace *place = part->value ? NULL : &view->places.items[part - view->parts.items];
     if (!place || place->kid == 0)
         return (Str){0};
-    const Tree *before = view->places.items[place->parent].tree->kids[place->kid - 1];
+    const GrammarTree *before = view->places.items[place->parent].tree->kids[place->kid - 1];
     return before->rule ? (Str){0} : before->text;
 }
 

@@ -29,7 +29,7 @@ typedef struct {
 // NULL when the input is not in the grammar, or does not fit the fields. `input` must outlive it.
 const View *view_of_input(const InputModel *model, Arena *arena, Input input);
 const View *view_of_text(const InputModel *model, Arena *arena, Str text);
-const View *view_of_tree(const InputModel *model, Arena *arena, const Tree *tree);
+const View *view_of_tree(const InputModel *model, Arena *arena, const GrammarTree *tree);
 
 // The parts of a kind that lie in `within`, in order.
 ViewParts view_parts(const View *view, const PartKind *kind, const ViewPart *within);

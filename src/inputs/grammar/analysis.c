@@ -55,7 +55,7 @@ static bool may_improve(const GrammarRule *rule, const GrammarAlternative *alter
     size_t size = 0;
     size_t nodes = 0;
     array_each (term, alternative) {
-        const Tree *tree = term->rule ? term->rule->shortest : term->leaf;
+        const GrammarTree *tree = term->rule ? term->rule->shortest : term->leaf;
         if (!tree)
             return false;
         size += tree->text.size;

@@ -53,7 +53,7 @@ void builder_append(GrammarBuilder *builder, GrammarAlternative *alternative, Gr
     if (!term.rule && !term.text.size)
         return;
     if (!term.rule) {
-        Tree *leaf = NEW(builder->arena, Tree);
+        GrammarTree *leaf = NEW(builder->arena, GrammarTree);
         leaf->text = term.text = str_copy(builder->arena, term.text);
         term.leaf = leaf;
     }

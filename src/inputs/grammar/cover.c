@@ -42,7 +42,7 @@ static void list_paths(Coverage *coverage, const GrammarRule *rule, size_t depth
     }
 }
 
-static void mark_covered(Coverage *coverage, const Tree *tree) {
+static void mark_covered(Coverage *coverage, const GrammarTree *tree) {
     GrammarPlaces places = tree_places(coverage->scratch, tree);
     Link *end = coverage->chain + coverage->k;
     array_each (last, &places) {
@@ -58,13 +58,14 @@ static void mark_covered(Coverage *coverage, const Tree *tree) {
     }
 }
 
-static const Tree *tree_with(const Grammar *grammar, Arena *arena, Random *random, Str path) {
+static const GrammarTree *tree_with(const Grammar *grammar, Arena *arena, Random *random,
+                                    Str path) {
     const Link *links = (const Link *)path.data;
-    const Tree *tree = NULL;
+    const GrammarTree *tree = NULL;
     for (size_t i = path.size / sizeof *links; i--;) {
         const GrammarRule *rule = grammar->rules.items[links[i].rule];
         const GrammarAlternative *terms = &rule->alternatives.items[links[i].alternative];
-        const Tree **kids = NEW_ARRAY(arena, const Tree *, terms->count);
+        const GrammarTree **kids = NEW_ARRAY(arena, const GrammarTree *, terms->count);
         for (size_t j = 0; j < terms->count; j++)
             if (tree && j == links[i].term)
                 kids[j] = tree;
@@ -90,7 +91,7 @@ GrammarTrees grammar_cover(const Grammar *grammar, Arena *arena, Random *random,
         *drawn = coverage.paths.items[--coverage.paths.count];
         if (map_get(&coverage.covered, path))
             continue;
-        const Tree *tree = tree_with(grammar, arena, random, path);
+        const GrammarTree *tree = tree_with(grammar, arena, random, path);
         mark_covered(&coverage, tree);
         if (map_add(coverage.scratch, &texts, tree->text))
             array_push(arena, &trees, tree);

@@ -15,7 +15,7 @@ typedef struct {
     Random *random;
     uint64_t bias_seed;
     size_t fuel, nodes;
-    const Tree *latest[REMEMBERED]; // by a hash of the rule
+    const GrammarTree *latest[REMEMBERED]; // by a hash of the rule
 } TreeGenerator;
 
 static bool recurses(const GrammarRule *rule, const GrammarAlternative *alternative) {
@@ -47,11 +47,11 @@ static size_t choose_alternative(TreeGenerator *generator, const GrammarRule *ru
     return fitting ? chosen : random_below(generator->random, count);
 }
 
-static const Tree *expand(TreeGenerator *generator, const GrammarRule *rule);
+static const GrammarTree *expand(TreeGenerator *generator, const GrammarRule *rule);
 
 // Fills the kids that are NULL. It starts anywhere, so that the first does not get all the fuel.
-static const Tree *expand_kids(TreeGenerator *generator, const GrammarRule *rule,
-                               size_t alternative, const Tree **kids) {
+static const GrammarTree *expand_kids(TreeGenerator *generator, const GrammarRule *rule,
+                                      size_t alternative, const GrammarTree **kids) {
     const GrammarAlternative *terms = &rule->alternatives.items[alternative];
     size_t first = terms->count > 1 ? random_below(generator->random, terms->count) : 0;
     for (size_t i = 0; i < terms->count; i++) {
@@ -62,15 +62,15 @@ static const Tree *expand_kids(TreeGenerator *generator, const GrammarRule *rule
     return tree_make(generator->arena, rule, alternative, kids);
 }
 
-static const Tree **new_kids(Arena *arena, const GrammarRule *rule, size_t alternative) {
-    return NEW_ARRAY(arena, const Tree *, rule->alternatives.items[alternative].count);
+static const GrammarTree **new_kids(Arena *arena, const GrammarRule *rule, size_t alternative) {
+    return NEW_ARRAY(arena, const GrammarTree *, rule->alternatives.items[alternative].count);
 }
 
-static const Tree *expand(TreeGenerator *generator, const GrammarRule *rule) {
+static const GrammarTree *expand(TreeGenerator *generator, const GrammarRule *rule) {
     if (++generator->nodes > MOST_NODES)
         return rule->shortest;
     // Equal parts matter to programs, and chance alone seldom makes them.
-    const Tree **latest = &generator->latest[rule->index % REMEMBERED];
+    const GrammarTree **latest = &generator->latest[rule->index % REMEMBERED];
     if (*latest && (*latest)->rule == rule && (*latest)->nodes > 1 &&
         random_below(generator->random, REPEAT_ONE_IN) == 0) {
         generator->nodes += (*latest)->nodes;
@@ -87,8 +87,8 @@ static TreeGenerator generator_new(Arena *arena, Random *random) {
     return (TreeGenerator){arena, random, bias_seed, .fuel = (size_t)4 << random_below(random, 5)};
 }
 
-const Tree *grammar_generate(const Grammar *grammar, Arena *arena, Random *random,
-                             const GrammarRule *rule) {
+const GrammarTree *grammar_generate(const Grammar *grammar, Arena *arena, Random *random,
+                                    const GrammarRule *rule) {
     assert(grammar->rules.items[rule->index] == rule);
     TreeGenerator generator = generator_new(arena, random);
     return expand(&generator, rule);
@@ -129,14 +129,14 @@ static Descent *find_descents(const Grammar *grammar, Arena *arena, Random *rand
     return descents;
 }
 
-const Tree *grammar_generate_around(const Grammar *grammar, Arena *arena, Random *random,
-                                    const GrammarRule *rule, const Tree *inner) {
+const GrammarTree *grammar_generate_around(const Grammar *grammar, Arena *arena, Random *random,
+                                           const GrammarRule *rule, const GrammarTree *inner) {
     const Descent *descents = find_descents(grammar, arena, random, rule);
     TreeGenerator generator = generator_new(arena, random);
     while (inner->rule != rule) {
         const Descent *descent = &descents[inner->rule->index];
         assert(descent->parent);
-        const Tree **kids = new_kids(arena, descent->parent, descent->alternative);
+        const GrammarTree **kids = new_kids(arena, descent->parent, descent->alternative);
         kids[descent->term] = inner;
         inner = expand_kids(&generator, descent->parent, descent->alternative, kids);
     }

@@ -9,21 +9,22 @@ typedef struct {
     Random *random;
     GrammarPlaces places;
     size_t at;
-    const Tree *tree; // at that place
+    const GrammarTree *tree; // at that place
 } MutationSite;
 
 // Each gives another tree for the site, or NULL when it does not apply.
-typedef const Tree *Mutation(const MutationSite *site);
+typedef const GrammarTree *Mutation(const MutationSite *site);
 
-static const Tree *regenerate(const MutationSite *site) {
+static const GrammarTree *regenerate(const MutationSite *site) {
     return grammar_generate(site->grammar, site->arena, site->random, site->tree->rule);
 }
 
-static const Tree *shortest(const MutationSite *site) {
+static const GrammarTree *shortest(const MutationSite *site) {
     return site->tree->rule->shortest;
 }
 
-static const Tree *fill(const MutationSite *site, size_t alternative, const Tree **kids) {
+static const GrammarTree *fill(const MutationSite *site, size_t alternative,
+                               const GrammarTree **kids) {
     const GrammarAlternative *terms = &site->tree->rule->alternatives.items[alternative];
     for (size_t i = 0; i < terms->count; i++)
         if (terms->items[i].rule && !kids[i])
@@ -32,7 +33,7 @@ static const Tree *fill(const MutationSite *site, size_t alternative, const Tree
     return tree_make(site->arena, site->tree->rule, alternative, kids);
 }
 
-static const Tree *switch_alternative(const MutationSite *site) {
+static const GrammarTree *switch_alternative(const MutationSite *site) {
     size_t count = site->tree->rule->alternatives.count;
     if (count < 2)
         return NULL;
@@ -41,12 +42,12 @@ static const Tree *switch_alternative(const MutationSite *site) {
 }
 
 // One of the places from `from` to `to` whose rule is `rule` and whose text is not the site's.
-static const Tree *pick_other(const MutationSite *site, const GrammarRule *rule, size_t from,
-                              size_t to) {
-    const Tree *chosen = NULL;
+static const GrammarTree *pick_other(const MutationSite *site, const GrammarRule *rule, size_t from,
+                                     size_t to) {
+    const GrammarTree *chosen = NULL;
     size_t seen = 0;
     for (size_t i = from; i < to; i++) {
-        const Tree *tree = site->places.items[i].tree;
+        const GrammarTree *tree = site->places.items[i].tree;
         if (tree->rule == rule && !str_equal(tree->text, site->tree->text) &&
             random_below(site->random, ++seen) == 0)
             chosen = tree;
@@ -54,16 +55,16 @@ static const Tree *pick_other(const MutationSite *site, const GrammarRule *rule,
     return chosen;
 }
 
-static const Tree *copy_another(const MutationSite *site) {
+static const GrammarTree *copy_another(const MutationSite *site) {
     return pick_other(site, site->tree->rule, 0, site->places.count);
 }
 
-static const Tree *hoist(const MutationSite *site) {
+static const GrammarTree *hoist(const MutationSite *site) {
     return pick_other(site, site->tree->rule, site->at, site->places.items[site->at].end);
 }
 
 // Puts the tree inside a new one of its rule: one more item in a list, or one more level.
-static const Tree *wrap(const MutationSite *site) {
+static const GrammarTree *wrap(const MutationSite *site) {
     const GrammarRule *rule = site->tree->rule;
     if (!rule->is_recursive)
         return NULL;
@@ -79,17 +80,17 @@ static const Tree *wrap(const MutationSite *site) {
             }
         }
     const GrammarAlternative *terms = &rule->alternatives.items[alternative];
-    const Tree **kids = NEW_ARRAY(site->arena, const Tree *, terms->count);
+    const GrammarTree **kids = NEW_ARRAY(site->arena, const GrammarTree *, terms->count);
     kids[term] = grammar_generate_around(site->grammar, site->arena, site->random,
                                          terms->items[term].rule, site->tree);
     return fill(site, alternative, kids);
 }
 
-static const Tree *nudge_number(const MutationSite *site) {
+static const GrammarTree *nudge_number(const MutationSite *site) {
     if (!site->tree->rule->is_number)
         return NULL;
     double value = tree_number(site->arena, site->tree);
-    const Tree *other = site->places.items[places_pick(site->places, site->random)].tree;
+    const GrammarTree *other = site->places.items[places_pick(site->places, site->random)].tree;
     double near = other->rule->is_number ? tree_number(site->arena, other) : 0;
     double choices[] = {value + 1, value - 1, value + 1, value - 1, -value,
                         value * 2, near,      near + 1,  near - 1};
@@ -97,25 +98,25 @@ static const Tree *nudge_number(const MutationSite *site) {
                           choices[random_below(site->random, COUNT_OF(choices))]);
 }
 
-const Tree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random,
-                           GrammarPlaces places, size_t at) {
+const GrammarTree *tree_mutate_at(const Grammar *grammar, Arena *arena, Random *random,
+                                  GrammarPlaces places, size_t at) {
     static Mutation *const mutations[] = {
         regenerate, shortest, switch_alternative, switch_alternative, copy_another,
         hoist,      wrap,     nudge_number,       nudge_number,
     };
     MutationSite site = {grammar, arena, random, places, at, places.items[at].tree};
-    const Tree *with = NULL;
+    const GrammarTree *with = NULL;
     while (!with)
         with = mutations[random_below(random, COUNT_OF(mutations))](&site);
     return tree_replace(arena, places, at, with);
 }
 
-static bool can_hold(const GrammarRule *rule, const Tree *tree) {
+static bool can_hold(const GrammarRule *rule, const GrammarTree *tree) {
     return rule && (rule == tree->rule || rule_reaches(rule, tree->rule));
 }
 
 // A tree for the site that holds both its present one and `inner`, or NULL.
-static const Tree *join(const MutationSite *site, const Tree *inner) {
+static const GrammarTree *join(const MutationSite *site, const GrammarTree *inner) {
     const GrammarRule *rule = site->tree->rule;
     size_t alternative = 0;
     size_t old = 0;
@@ -135,7 +136,7 @@ static const Tree *join(const MutationSite *site, const Tree *inner) {
     if (!seen)
         return NULL;
     const GrammarAlternative *terms = &rule->alternatives.items[alternative];
-    const Tree **kids = NEW_ARRAY(site->arena, const Tree *, terms->count);
+    const GrammarTree **kids = NEW_ARRAY(site->arena, const GrammarTree *, terms->count);
     kids[old] = grammar_generate_around(site->grammar, site->arena, site->random,
                                         terms->items[old].rule, site->tree);
     kids[new] = grammar_generate_around(site->grammar, site->arena, site->random,
@@ -143,8 +144,8 @@ static const Tree *join(const MutationSite *site, const Tree *inner) {
     return fill(site, alternative, kids);
 }
 
-const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, GrammarPlaces places,
-                        size_t within, const Tree *inner) {
+const GrammarTree *tree_insert(const Grammar *grammar, Arena *arena, Random *random,
+                               GrammarPlaces places, size_t within, const GrammarTree *inner) {
     MutationSite site = {grammar, arena, random, places};
     size_t seen = 0;
     for (size_t i = within; i < places.items[within].end; i++) {
@@ -157,7 +158,7 @@ const Tree *tree_insert(const Grammar *grammar, Arena *arena, Random *random, Gr
     if (!seen)
         return NULL;
     site.tree = places.items[site.at].tree;
-    const Tree *with = random_below(random, 8) ? join(&site, inner) : NULL;
+    const GrammarTree *with = random_below(random, 8) ? join(&site, inner) : NULL;
     if (!with)
         with = grammar_generate_around(grammar, arena, random, site.tree->rule, inner);
     return tree_replace(arena, places, site.at, with);
@@ -181,7 +182,8 @@ size_t places_pick(GrammarPlaces places, Random *random) {
     return chosen;
 }
 
-const Tree *tree_mutate(const Grammar *grammar, Arena *arena, Random *random, const Tree *tree) {
+const GrammarTree *tree_mutate(const Grammar *grammar, Arena *arena, Random *random,
+                               const GrammarTree *tree) {
     GrammarPlaces places = tree_places(arena, tree);
     for (size_t tries = 0; tries < MOST_TRIES; tries++) {
         size_t at = places_pick(places, random);
@@ -189,7 +191,7 @@ const Tree *tree_mutate(const Grammar *grammar, Arena *arena, Random *random, co
         if (places.items[at].tree->rule->alternatives.count == 1 &&
             !places.items[at].tree->rule->is_number && tries < MOST_TRIES / 2)
             continue;
-        const Tree *mutant = tree_mutate_at(grammar, arena, random, places, at);
+        const GrammarTree *mutant = tree_mutate_at(grammar, arena, random, places, at);
         if (!str_equal(mutant->text, tree->text))
             return mutant;
     }

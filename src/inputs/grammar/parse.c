@@ -230,32 +230,32 @@ static ItemId child_of(Parser *parser, EarleyItem item) {
 
 // A tree whose kids are still to be found.
 typedef struct {
-    Tree *tree;
+    GrammarTree *tree;
     ItemId item;
 } PendingTree;
 
 typedef Array(PendingTree) PendingTrees;
 
-static const Tree *add_pending(Parser *parser, Arena *arena, PendingTrees *pending, ItemId id,
-                               size_t end) {
+static const GrammarTree *add_pending(Parser *parser, Arena *arena, PendingTrees *pending,
+                                      ItemId id, size_t end) {
     const GrammarSlot *slot = slot_of(parser, id);
     if (slot->constant)
         return slot->constant;
     size_t start = parser->calls.items[parser->items.items[id].call].offset;
-    Tree *tree = NEW(arena, Tree);
-    *tree = (Tree){.rule = slot->rule,
-                   .alternative = slot->alternative,
-                   .count = slot->rule->alternatives.items[slot->alternative].count,
-                   .text = str_slice(parser->text, start, end),
-                   .nodes = 1};
-    tree->kids = NEW_ARRAY(arena, const Tree *, tree->count);
+    GrammarTree *tree = NEW(arena, GrammarTree);
+    *tree = (GrammarTree){.rule = slot->rule,
+                          .alternative = slot->alternative,
+                          .count = slot->rule->alternatives.items[slot->alternative].count,
+                          .text = str_slice(parser->text, start, end),
+                          .nodes = 1};
+    tree->kids = NEW_ARRAY(arena, const GrammarTree *, tree->count);
     push_sparingly(parser->arena, pending, (PendingTree){tree, id});
     return tree;
 }
 
 static void fill_kids(Parser *parser, Arena *arena, PendingTrees *pending,
                       PendingTree tree_to_fill) {
-    Tree *tree = tree_to_fill.tree;
+    GrammarTree *tree = tree_to_fill.tree;
     const GrammarTerm *terms = tree->rule->alternatives.items[tree->alternative].items;
     size_t end = (size_t)(tree->text.data - parser->text.data) + tree->text.size;
     EarleyItem item = parser->items.items[tree_to_fill.item];
@@ -271,28 +271,30 @@ static void fill_kids(Parser *parser, Arena *arena, PendingTrees *pending,
     }
 }
 
-static const Tree *build_tree(Parser *parser, Arena *arena) {
+static const GrammarTree *build_tree(Parser *parser, Arena *arena) {
     PendingTrees pending = {0};
-    const Tree *root = add_pending(parser, arena, &pending, parser->accepted, parser->text.size);
+    const GrammarTree *root =
+        add_pending(parser, arena, &pending, parser->accepted, parser->text.size);
     for (size_t i = 0; i < pending.count; i++)
         fill_kids(parser, arena, &pending, pending.items[i]);
     for (size_t i = pending.count; i--;) {
-        Tree *tree = pending.items[i].tree;
+        GrammarTree *tree = pending.items[i].tree;
         for (size_t kid = 0; kid < tree->count; kid++)
             tree->nodes += tree->kids[kid]->nodes;
     }
     return root;
 }
 
-Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const GrammarRule *rule, Str text) {
+GrammarParse grammar_parse_as(const Grammar *grammar, Arena *arena, const GrammarRule *rule,
+                              Str text) {
     if (!text.size)
-        return (Parse){.tree = rule->shortest->text.size ? NULL : rule->shortest};
+        return (GrammarParse){.tree = rule->shortest->text.size ? NULL : rule->shortest};
     if (text.size > GRAMMAR_LONGEST_TEXT)
-        return (Parse){.failed_at = GRAMMAR_LONGEST_TEXT, .refusal = "is longer than 1 MiB"};
+        return (GrammarParse){.failed_at = GRAMMAR_LONGEST_TEXT, .refusal = "is longer than 1 MiB"};
     Parser parser = {.arena = arena_new(), .slots = grammar->slots, .text = text};
     parser.latest = NEW_ARRAY(parser.arena, uint32_t, grammar->rules.count);
     recognise(&parser, rule);
-    Parse parse = {.failed_at = parser.offset};
+    GrammarParse parse = {.failed_at = parser.offset};
     if (parser.accepted)
         parse.tree = build_tree(&parser, arena);
     else if (is_exhausted(&parser))
@@ -302,8 +304,9 @@ Parse grammar_parse_as(const Grammar *grammar, Arena *arena, const GrammarRule *
     return parse;
 }
 
-const Tree *grammar_parse(const Grammar *grammar, Arena *arena, Str text, size_t *failed_at) {
-    Parse parse = grammar_parse_as(grammar, arena, grammar->start, text);
+const GrammarTree *grammar_parse(const Grammar *grammar, Arena *arena, Str text,
+                                 size_t *failed_at) {
+    GrammarParse parse = grammar_parse_as(grammar, arena, grammar->start, text);
     if (failed_at && !parse.tree)
         *failed_at = parse.failed_at;
     return parse.tree;
@@ -317,9 +320,9 @@ static const char *position_of(Arena *arena, Str text, size_t offset) {
 }
 
 Error *grammar_require(const Grammar *grammar, Arena *arena, const char *what, Str text,
-                       const Tree **tree) {
+                       const GrammarTree **tree) {
     enum { SHOWN = 20 };
-    Parse parse = grammar_parse_as(grammar, arena, grammar->start, text);
+    GrammarParse parse = grammar_parse_as(grammar, arena, grammar->start, text);
     *tree = parse.tree;
     if (parse.tree)
         return NULL;

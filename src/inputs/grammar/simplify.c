@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     size_t at;
-    const Tree *with;
+    const GrammarTree *with;
     size_t saved; // bytes
     size_t order;
 } Replacement;
@@ -25,7 +25,7 @@ typedef struct {
     Array(Replacement) steps;
 } Simplifier;
 
-static void offer(Simplifier *simplifier, size_t at, const Tree *with) {
+static void offer(Simplifier *simplifier, size_t at, const GrammarTree *with) {
     Str old = simplifier->places.items[at].tree->text;
     if (with && text_is_simpler(with->text, old))
         array_push(simplifier->arena, &simplifier->steps,
@@ -49,7 +49,7 @@ static void offer_descendants(Simplifier *simplifier, size_t at) {
 }
 
 static void offer_alternatives(Simplifier *simplifier, size_t at) {
-    const Tree *tree = simplifier->places.items[at].tree;
+    const GrammarTree *tree = simplifier->places.items[at].tree;
     size_t count = tree->rule->alternatives.count;
     for (size_t i = 0; i < count; i++)
         if (i != tree->alternative && (count <= FEW_ALTERNATIVES || tree->nodes > 1 || i < 2))
@@ -77,7 +77,7 @@ static int largest_first(const void *left, const void *right) {
     return a->saved != b->saved ? ORDER(b->saved, a->saved) : ORDER(a->order, b->order);
 }
 
-GrammarTrees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tree) {
+GrammarTrees tree_simplify(const Grammar *grammar, Arena *arena, const GrammarTree *tree) {
     enum { TOP = 100 };
     Simplifier simplifier = {
         .grammar = grammar, .arena = arena, .places = tree_places(arena, tree)};
@@ -95,8 +95,8 @@ GrammarTrees tree_simplify(const Grammar *grammar, Arena *arena, const Tree *tre
     size_t bytes = 0;
     for (size_t i = 0; i < simplifier.steps.count && bytes < MOST_BYTES; i++) {
         const Replacement *step = &simplifier.steps.items[i];
-        const Tree *result = tree_replace(arena, simplifier.places, step->at, step->with);
-        bytes += result->text.size + simplifier.places.items[step->at].depth * sizeof(Tree);
+        const GrammarTree *result = tree_replace(arena, simplifier.places, step->at, step->with);
+        bytes += result->text.size + simplifier.places.items[step->at].depth * sizeof(GrammarTree);
         if (map_add(arena, &seen, result->text))
             array_push(arena, &simpler, result);
     }

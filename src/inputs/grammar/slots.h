@@ -16,8 +16,8 @@ typedef struct {
     size_t alternative;
     const GrammarRule *wants; // the nonterminal that comes next, or NULL
     bool is_end;
-    const Tree *constant; // at the end of an alternative with no nonterminal: its one tree
-    SlotLookahead next;   // what can come next in a text of the start rule, or of any other
+    const GrammarTree *constant; // at the end of an alternative with no nonterminal: its one tree
+    SlotLookahead next;          // what can come next in a text of the start rule, or of any other
 } GrammarSlot;
 
 typedef struct GrammarSlots {

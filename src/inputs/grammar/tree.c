@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static Str join_texts(Arena *arena, const Tree *tree, size_t size) {
+static Str join_texts(Arena *arena, const GrammarTree *tree, size_t size) {
     for (size_t i = 0; i < tree->count; i++)
         if (tree->kids[i]->text.size == size)
             return tree->kids[i]->text;
@@ -18,15 +18,15 @@ static Str join_texts(Arena *arena, const Tree *tree, size_t size) {
     return (Str){text, size};
 }
 
-const Tree *tree_make(Arena *arena, const GrammarRule *rule, size_t alternative,
-                      const Tree **kids) {
+const GrammarTree *tree_make(Arena *arena, const GrammarRule *rule, size_t alternative,
+                             const GrammarTree **kids) {
     const GrammarAlternative *terms = &rule->alternatives.items[alternative];
-    Tree *tree = NEW(arena, Tree);
-    *tree = (Tree){.rule = rule,
-                   .alternative = alternative,
-                   .kids = kids ? kids : NEW_ARRAY(arena, const Tree *, terms->count),
-                   .count = terms->count,
-                   .nodes = 1};
+    GrammarTree *tree = NEW(arena, GrammarTree);
+    *tree = (GrammarTree){.rule = rule,
+                          .alternative = alternative,
+                          .kids = kids ? kids : NEW_ARRAY(arena, const GrammarTree *, terms->count),
+                          .count = terms->count,
+                          .nodes = 1};
     size_t size = 0;
     for (size_t i = 0; i < terms->count; i++) {
         const GrammarTerm *term = &terms->items[i];
@@ -41,7 +41,7 @@ const Tree *tree_make(Arena *arena, const GrammarRule *rule, size_t alternative,
 }
 
 // Each tree knows its number of nodes, so a place can put its kids where they belong.
-GrammarPlaces tree_places(Arena *arena, const Tree *tree) {
+GrammarPlaces tree_places(Arena *arena, const GrammarTree *tree) {
     GrammarPlace *places = NEW_ARRAY(arena, GrammarPlace, tree->nodes);
     if (tree->nodes)
         places[0] = (GrammarPlace){.tree = tree, .end = tree->nodes};
@@ -50,7 +50,7 @@ GrammarPlaces tree_places(Arena *arena, const Tree *tree) {
         size_t next = at + 1;
         size_t offset = place->offset;
         for (size_t i = 0; i < place->tree->count; i++) {
-            const Tree *kid = place->tree->kids[i];
+            const GrammarTree *kid = place->tree->kids[i];
             if (kid->rule)
                 places[next] =
                     (GrammarPlace){kid, at, i, place->depth + 1, offset, next + kid->nodes};
@@ -70,16 +70,17 @@ Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
 }
 
 // All new trees share one text, since a copy for each would be quadratic in a long list.
-const Tree *tree_replace(Arena *arena, GrammarPlaces places, size_t at, const Tree *with) {
-    const Tree *old = places.items[at].tree;
+const GrammarTree *tree_replace(Arena *arena, GrammarPlaces places, size_t at,
+                                const GrammarTree *with) {
+    const GrammarTree *old = places.items[at].tree;
     assert(old->rule == with->rule);
     size_t start = places.items[at].offset;
     Str text =
         text_splice(arena, places.items[0].tree->text, start, start + old->text.size, with->text);
-    const Tree *below = with;
+    const GrammarTree *below = with;
     for (; at; at = places.items[at].parent) {
         const GrammarPlace *parent = &places.items[places.items[at].parent];
-        Tree *tree = arena_copy(arena, parent->tree, sizeof *tree);
+        GrammarTree *tree = arena_copy(arena, parent->tree, sizeof *tree);
         tree->kids = arena_copy(arena, tree->kids, tree->count * sizeof *tree->kids);
         tree->kids[places.items[at].kid] = below;
         tree->text =
@@ -106,9 +107,9 @@ bool text_is_simpler(Str a, Str b) {
     return same < a.size && rank_of((uint8_t)a.data[same]) < rank_of((uint8_t)b.data[same]);
 }
 
-const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative) {
+const GrammarTree **tree_reuse_kids(Arena *arena, const GrammarTree *tree, size_t alternative) {
     const GrammarAlternative *terms = &tree->rule->alternatives.items[alternative];
-    const Tree **kids = NEW_ARRAY(arena, const Tree *, terms->count);
+    const GrammarTree **kids = NEW_ARRAY(arena, const GrammarTree *, terms->count);
     bool *is_used = NEW_ARRAY(arena, bool, tree->count);
     for (size_t i = 0; i < terms->count; i++)
         for (size_t old = 0; terms->items[i].rule && !kids[i] && old < tree->count; old++)
@@ -119,8 +120,8 @@ const Tree **tree_reuse_kids(Arena *arena, const Tree *tree, size_t alternative)
     return kids;
 }
 
-const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const GrammarRule *rule,
-                           double value) {
+const GrammarTree *tree_of_number(const Grammar *grammar, Arena *arena, const GrammarRule *rule,
+                                  double value) {
     if (!(fabs(value) < 1e30))
         return NULL;
     value += 0.0; // no negative zero
@@ -129,7 +130,7 @@ const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const GrammarRu
         text.size--;
     bool is_whole = text.data[text.size - 1] == '.';
     Str plain = {text.data, text.size - is_whole};
-    const Tree *tree = grammar_parse_as(grammar, arena, rule, plain).tree;
+    const GrammarTree *tree = grammar_parse_as(grammar, arena, rule, plain).tree;
     if (!tree && is_whole && !rule->is_integer)
         tree = grammar_parse_as(grammar, arena, rule, (Str){text.data, text.size + 1}).tree;
     // Rules of a fixed width, such as that of a month, need zeros in front.
@@ -140,6 +141,6 @@ const Tree *tree_of_number(const Grammar *grammar, Arena *arena, const GrammarRu
     return tree;
 }
 
-double tree_number(Arena *arena, const Tree *tree) {
+double tree_number(Arena *arena, const GrammarTree *tree) {
     return strtod(str_terminated(arena, tree->text), NULL);
 }

@@ -54,7 +54,7 @@ bool c_compute(const Node *node, const WireValue *operands, WireValue *result);
 bool c_convert(const Type *type, WireValue *value);
 
 // instrument.c and trace.c
-Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
+Str c_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema);
 Str c_trace(Arena *arena, const Unit *unit, const Trace *trace);
 
 // A pure function of the standard library, which an edit may call.

@@ -202,7 +202,7 @@ static bool add_library_function(Printer *printer, const Node *name) {
 }
 
 static bool is_omitted(const Emitter *emitter, const Node *node) {
-    const Site *mark = switchboard_find(emitter->board, node, SITE_STATEMENT);
+    const Site *mark = mutant_schema_find(emitter->schema, node, SITE_STATEMENT);
     for (size_t i = 0; !mark && i < node->count; i++)
         if (is_omitted(emitter, node->kids[i]))
             return true;
@@ -284,8 +284,8 @@ static const char *quote(Arena *arena, const char *path) {
     return buffer_str(&quoted).data;
 }
 
-Str c_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
-    CEmitter self = {{{.out = {arena}, .hook = hook}, board, "darn_", pattern_of, expand},
+Str c_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
+    CEmitter self = {{{.out = {arena}, .hook = hook}, schema, "darn_", pattern_of, expand},
                      unit,
                      quote(arena, unit->source.path),
                      .line = 1,

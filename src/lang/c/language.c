@@ -15,7 +15,7 @@ static const char *const siblings[] = {
     NULL,
 };
 
-static const Wrapper wrappers[] = {
+static const SyntaxWrapper wrappers[] = {
     {"abs($0)", SORT_NUMBER, "c.abs"},
     {"(double)$0", SORT_NUMBER, "c.to-double"},
     {"(long long)$0", SORT_NUMBER, "c.to-long-long"},

@@ -89,7 +89,7 @@ static const Type *result_of(const Node *function) {
                                                               : &c_void;
 }
 
-static int function_layout(CTracer *self, const Traced *traced, Symbols parameters) {
+static int function_layout(CTracer *self, const TracedFunction *traced, Symbols parameters) {
     int index = reserve(self, parameters.count + 2);
     self->layouts.items[index] = (DarnLayout){LAYOUT_FUNCTION, index + 1, (int)parameters.count};
     for (size_t i = 0; i < parameters.count; i++) {
@@ -106,7 +106,7 @@ static int function_layout(CTracer *self, const Traced *traced, Symbols paramete
 
 static void add_entry(CTracer *self, const Node *body, int index) {
     Tracer *tracer = &self->tracer;
-    const Traced *traced = &tracer->trace->functions.items[index];
+    const TracedFunction *traced = &tracer->trace->functions.items[index];
     Symbols parameters = unit_parameters(tracer->arena, traced->function);
     Buffer names = {.arena = tracer->arena};
     Buffer addresses = {.arena = tracer->arena};

@@ -184,11 +184,11 @@ static size_t head_size(Str text) {
     }
 }
 
-Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
+Str js_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
     // Svelte and Vue keep names that start with $ for themselves.
     bool is_component = js_is_svelte(unit) || component_is_file(unit->source.path);
     Emitter emitter = {
-        {.out = {arena}, .hook = hook}, board, is_component ? "darn_" : "$_", pattern_of, expand};
+        {.out = {arena}, .hook = hook}, schema, is_component ? "darn_" : "$_", pattern_of, expand};
     while (str_contains(unit->source.bytes, str_of(emitter.prefix)))
         emitter.prefix = format(arena, "%sd", emitter.prefix);
     Emitter ending = emitter;

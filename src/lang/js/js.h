@@ -124,7 +124,7 @@ bool js_is_legal(const Node *place, const Node *code);
 bool js_admits(Arena *arena, const Change *change);
 
 // instrument.c
-Str js_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
+Str js_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema);
 // Code that darn made of a unit, with `ending` after its last statement, and with the type checker
 // told to pass over it.
 Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending);

@@ -46,7 +46,7 @@ static const char *const siblings[] = {
 };
 
 // js_wrap gives "@0?." its meaning: the operand's last link becomes optional.
-static const Wrapper wrappers[] = {
+static const SyntaxWrapper wrappers[] = {
     {"await $0", SORT_ANY, "js.await"},
     {"@0?.", SORT_ANY, "js.optional-chain"},
     {"Math.abs($0)", SORT_NUMBER, "js.abs"},

@@ -50,7 +50,7 @@ const LanguageMessages js_messages = {
     .stops_loading = stops_loading,
     .is_syntax_error = is_syntax_error,
     .innermost_frame = innermost_frame,
-    .slips =
+    .bug_signs =
         (const char *const[]){"TypeError", "ReferenceError", "ERR_PACKAGE_PATH_NOT_EXPORTED", NULL},
     .missing_packages = (const char *const[]){missing_package, NULL},
     .missing_programs = (const char *const[]){"\\bspawn(?:Sync)? ([\\w.+-]+) ENOENT", NULL},

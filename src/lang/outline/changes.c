@@ -1,6 +1,6 @@
 // Finding definitions in an outline, and comparing two outlines.
 #include "base/map.h"
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 
 #include <assert.h>
 

@@ -1,7 +1,7 @@
 // The part of a Language table by which its files are outlined.
 #pragma once
 
-#include "lang/outline.h"
+#include "lang/outline/outline.h"
 #include "lang/syntax_tree.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 // The runtime takes Python text in two forms. The wary form does each operation through a helper of
 // runtime/python/darn_wary.py, which raises rather than run the user's code. An atom is its wary
 // form; a formula is its plain form, a NUL and its wary form.
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "lang/python/python.h"
 
 #include <math.h>

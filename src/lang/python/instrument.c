@@ -292,11 +292,11 @@ bool python_must_lead(const Node *statement) {
                                               str_starts_with(module, STR("__future__")));
 }
 
-Str python_instrument(Arena *arena, const Unit *unit, const Switchboard *board) {
+Str python_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
     const Node *root = unit->root;
     if (unit->marked.count == 0)
         return unit->source.bytes;
-    PythonEmitter self = {{{.out = {arena}, .hook = hook}, board, "_darn_", pattern_of, expand}};
+    PythonEmitter self = {{{.out = {arena}, .hook = hook}, schema, "_darn_", pattern_of, expand}};
     Printer *printer = &self.emitter.printer;
     // The first comments may declare the encoding.
     buffer_add(&printer->out, str_slice(unit->source.bytes, 0, root->kids[0]->span.start));

@@ -44,7 +44,7 @@ static const char *const siblings[] = {
     NULL,
 };
 
-static const Wrapper wrappers[] = {
+static const SyntaxWrapper wrappers[] = {
     {"await $0", SORT_ANY, "python.await"},
     {"abs($0)", SORT_NUMBER, "python.abs"},
     {"int($0)", SORT_ANY, "python.int"},

@@ -42,8 +42,8 @@ const LanguageMessages python_messages = {
     .stops_loading = stops_loading,
     .is_syntax_error = is_syntax_error,
     .innermost_frame = innermost_frame,
-    .slips = (const char *const[]){"TypeError", "AttributeError", "NameError", "cannot import name",
-                                   NULL},
+    .bug_signs = (const char *const[]){"TypeError", "AttributeError", "NameError",
+                                       "cannot import name", NULL},
     .missing_packages = (const char *const[]){"No module named '?([\\w.]+)",
                                               "No package metadata was found for (\\S+)", NULL},
     .missing_programs =

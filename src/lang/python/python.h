@@ -81,7 +81,7 @@ const Type *python_site_type(const Node *original, const Node *replacement);
 bool python_admits(Arena *arena, const Change *change);
 
 // instrument.c
-Str python_instrument(Arena *arena, const Unit *unit, const Switchboard *board);
+Str python_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema);
 // Whether a statement of the top level must come before any that darn adds.
 bool python_must_lead(const Node *statement);
 

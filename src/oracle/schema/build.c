@@ -15,20 +15,20 @@ enum {
 typedef struct {
     const SwitchedRequest *request;
     Arena *arena;
-    Switchboard *board;
+    MutantSchema *schema;
     Build *build;
     Map blamed; // the ids of sites
     size_t blamed_builds, bisecting_builds;
 } Builder;
 
 // In a large project, a file with no site that no failing probe reaches is not compiled again.
-static Map choose_units(const SwitchedRequest *request, Arena *arena, const Switchboard *board) {
+static Map choose_units(const SwitchedRequest *request, Arena *arena, const MutantSchema *schema) {
     Map chosen = {0};
     bool takes_all = !request->is_needed || request->units.count <= FEW_FILES;
-    array_each (site, &board->sites) {
+    array_each (site, &schema->sites) {
         uintptr_t unit = (uintptr_t)(*site)->node->unit;
         bool is_reached =
-            (*site)->id < board->marks && (takes_all || request->is_needed[(*site)->id]);
+            (*site)->id < schema->marks && (takes_all || request->is_needed[(*site)->id]);
         if (!(*site)->is_omitted && (is_reached || site_is_live(*site)))
             map_add(arena, &chosen, KEY_OF(unit));
     }
@@ -36,14 +36,14 @@ static Map choose_units(const SwitchedRequest *request, Arena *arena, const Swit
 }
 
 static Sources instrumented(const SwitchedRequest *request, Arena *arena,
-                            const Switchboard *board) {
-    Map chosen = choose_units(request, arena, board);
+                            const MutantSchema *schema) {
+    Map chosen = choose_units(request, arena, schema);
     Sources files = {0};
     array_each (unit, &request->units) {
         uintptr_t key = (uintptr_t)*unit;
         Source file = {(*unit)->source.path};
         if (map_get(&chosen, KEY_OF(key)))
-            file.bytes = (*unit)->language->instrument(arena, *unit, board);
+            file.bytes = (*unit)->language->instrument(arena, *unit, schema);
         if (file.bytes.data)
             array_push(arena, &files, file);
     }
@@ -65,12 +65,12 @@ static bool drop_what_errors_blame(Builder *builder) {
     Str log = str_copy(arena, builder->build->log);
     if (builder->blamed_builds++ >= MAX_BUILD_ATTEMPTS)
         return false;
-    bool has_names =
-        build_errors_exclude_names(arena, log, builder->board, request->lasting, request->excluded);
-    exclusions_apply(arena, *request->excluded, builder->board);
+    bool has_names = build_errors_exclude_names(arena, log, builder->schema, request->lasting,
+                                                request->excluded);
+    exclusions_apply(arena, *request->excluded, builder->schema);
     // A switch that does not parse also causes errors in the code after it.
-    return build_errors_drop_blamed(arena, log, builder->board, &builder->blamed) || has_names ||
-           build_errors_drop_around(arena, log, request->units, builder->board);
+    return build_errors_drop_blamed(arena, log, builder->schema, &builder->blamed) || has_names ||
+           build_errors_drop_around(arena, log, request->units, builder->schema);
 }
 
 // `left_out` holds for this build alone.
@@ -78,11 +78,11 @@ static Error *build_without(Builder *builder, Exclusions left_out) {
     Arena *arena = builder->arena;
     Build *build = builder->build;
     do {
-        exclusions_apply(arena, *builder->request->excluded, builder->board);
-        Switchboard board =
-            left_out.count ? switchboard_copy(arena, builder->board) : *builder->board;
-        exclusions_apply(arena, left_out, &board);
-        *build = (Build){instrumented(builder->request, arena, &board), .switched = true,
+        exclusions_apply(arena, *builder->request->excluded, builder->schema);
+        MutantSchema schema =
+            left_out.count ? mutant_schema_copy(arena, builder->schema) : *builder->schema;
+        exclusions_apply(arena, left_out, &schema);
+        *build = (Build){instrumented(builder->request, arena, &schema), .switched = true,
                          .flavour = build->flavour};
         TRY(lane_build(session_lane(builder->request->session, 0), arena, build));
     } while (!build->succeeded && drop_what_errors_blame(builder));
@@ -165,7 +165,7 @@ static Error *find_culprits(Builder *builder, Exclusions parts, Exclusions other
 // The live sites of these places, or of all when there are none.
 static Exclusions site_parts(const Builder *builder, Exclusions places) {
     Exclusions parts = {0};
-    array_each (site, &builder->board->sites)
+    array_each (site, &builder->schema->sites)
         if (site_is_live(*site) && (places.count == 0 || exclusions_omit(places, (*site)->node)))
             array_push(builder->arena, &parts, (Exclusion){EXCLUDES_SWITCHES, .site = *site});
     return parts;
@@ -174,7 +174,7 @@ static Exclusions site_parts(const Builder *builder, Exclusions places) {
 static Exclusions name_parts(const Builder *builder) {
     Arena *arena = builder->arena;
     Exclusions parts = {0};
-    array_each (site, &builder->board->sites) {
+    array_each (site, &builder->schema->sites) {
         const Unit *unit = (*site)->node->unit;
         Strs names = {0};
         site_new_names(arena, *site, &names);
@@ -191,8 +191,8 @@ static Exclusions name_parts(const Builder *builder) {
 // The functions of these files that are still instrumented; with no files, the files that are.
 static Exclusions code_parts(const Builder *builder, Exclusions files) {
     Exclusions parts = {0};
-    for (size_t mark = 0; mark < builder->board->marks; mark++) {
-        const Site *site = builder->board->sites.items[mark];
+    for (size_t mark = 0; mark < builder->schema->marks; mark++) {
+        const Site *site = builder->schema->sites.items[mark];
         const Node *place = files.count ? site->node : site->node->unit->root;
         if (!site->is_omitted && (files.count == 0 || exclusions_omit(files, place)))
             exclusions_add(builder->arena, &parts, exclusion_around(EXCLUDES_CODE, place));
@@ -240,8 +240,8 @@ static Error *find_any_culprits(Builder *builder, Str log, Exclusions *culprits)
 }
 
 static bool leave_marks(const Builder *builder, Exclusions culprits) {
-    for (size_t mark = 0; mark < builder->board->marks; mark++) {
-        const Site *site = builder->board->sites.items[mark];
+    for (size_t mark = 0; mark < builder->schema->marks; mark++) {
+        const Site *site = builder->schema->sites.items[mark];
         if (!site->is_omitted && !exclusions_omit(culprits, site->node))
             return true;
     }
@@ -259,7 +259,7 @@ static Error *isolate(Builder *builder, bool *is_found) {
     *is_found = culprits.count && leave_marks(builder, culprits);
     if (!*is_found)
         return NULL;
-    exclusions_apply(builder->arena, culprits, builder->board);
+    exclusions_apply(builder->arena, culprits, builder->schema);
     array_each (culprit, &culprits)
         if (!culprit->site)
             exclusions_add(request->lasting, request->excluded, *culprit);
@@ -285,9 +285,9 @@ void switched_release(const Session *session) {
         lane_release(session_lane(session, i));
 }
 
-Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard *board,
+Error *switched_build(const SwitchedRequest *request, Arena *arena, MutantSchema *schema,
                       Build *build) {
-    Builder builder = {request, arena, board, build};
+    Builder builder = {request, arena, schema, build};
     switched_release(request->session);
     TRY(build_without(&builder, (Exclusions){0}));
     TRY(try_last_flavour(&builder));
@@ -308,7 +308,7 @@ void switched_watch(Arena *arena, const Site *site, Trial *trial) {
     const Node *always = make_boolean((Maker){arena, unit}, true);
     array_push(
         arena, &trial->settings,
-        (Setting){site->id, WIRE_FORMULA, unit->language->encode(arena, site, always, false)});
+        (TrialSetting){site->id, WIRE_FORMULA, unit->language->encode(arena, site, always, false)});
     array_each (atom, &site->atoms)
         array_push(arena, &trial->atoms, unit->language->encode(arena, site, *atom, true));
     trial->records = true;

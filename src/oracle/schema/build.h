@@ -16,7 +16,7 @@ typedef struct {
 // Instruments the units and builds them, in the flavour that `build` names. A switch that does not
 // compile or link is dropped from its site, and a function or a file that does not is left as it
 // is. The build may end in a later flavour. Rests every lane.
-MUST_CHECK Error *switched_build(const SwitchedRequest *request, Arena *arena, Switchboard *board,
+MUST_CHECK Error *switched_build(const SwitchedRequest *request, Arena *arena, MutantSchema *schema,
                                  Build *build);
 // Has every lane forget the build; see lane_release.
 void switched_release(const Session *session);

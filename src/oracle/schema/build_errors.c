@@ -5,7 +5,7 @@
 #include "os/file.h"
 
 // Moves `text` past the next mention of a choice. NULL when there is none, or it is of no site.
-static Site *next_blamed(Str *text, const Switchboard *board, size_t *choice) {
+static Site *next_blamed(Str *text, const MutantSchema *schema, size_t *choice) {
     size_t at = str_find(*text, STR(BLAME_PREFIX));
     *text = str_from(*text, at == STR_NOT_FOUND ? text->size : at + sizeof BLAME_PREFIX - 1);
     if (text->size == 0)
@@ -13,7 +13,7 @@ static Site *next_blamed(Str *text, const Switchboard *board, size_t *choice) {
     char *end;
     size_t id = strtoul(text->data, &end, 10);
     *choice = *end == ':' ? strtoul(end + 1, NULL, 10) : WIRE_ORIGINAL;
-    return id < board->sites.count ? board->sites.items[id] : NULL;
+    return id < schema->sites.count ? schema->sites.items[id] : NULL;
 }
 
 static MessageBuildLine read_line(Str line) {
@@ -32,13 +32,13 @@ static bool is_unreadable_variable(const Site *site, Str name) {
     return false;
 }
 
-bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *blamed) {
+bool build_errors_drop_blamed(Arena *arena, Str log, MutantSchema *schema, Map *blamed) {
     Map seen = {0};
     Indexes dropped = {0};
     for (Str line; str_next(&log, '\n', &line);) {
         for (Str rest = line; rest.size;) {
             size_t key[2] = {0};
-            Site *site = next_blamed(&rest, board, &key[1]);
+            Site *site = next_blamed(&rest, schema, &key[1]);
             if (!site || !site_is_live(site))
                 continue;
             key[0] = site->id;
@@ -59,7 +59,7 @@ bool build_errors_drop_blamed(Arena *arena, Str log, Switchboard *board, Map *bl
 typedef struct {
     Arena *arena, *lasting;
     Str log;
-    const Switchboard *board;
+    const MutantSchema *schema;
     Exclusions *exclusions;
 } NameSearch;
 
@@ -83,7 +83,7 @@ static bool uses_or_defines(const Unit *unit, Str name) {
 // A file whose own functions have the name is linked with its definition.
 static void exclude_undefined(const NameSearch *search, Str name, bool only_named_files) {
     Map judged = {0};
-    array_each (site, &search->board->sites) {
+    array_each (site, &search->schema->sites) {
         const Unit *unit = (*site)->node->unit;
         const char *path = unit->source.path;
         if (map_get(&judged, str_of(path)) || !brings_name(search->arena, *site, name))
@@ -99,7 +99,7 @@ static void exclude_undefined(const NameSearch *search, Str name, bool only_name
 // gcc reports an undeclared name only once in each function.
 static void exclude_undeclared(const NameSearch *search, Str line) {
     Str name = read_line(line).undeclared;
-    const Site *site = name.size ? next_blamed(&line, search->board, &(size_t){0}) : NULL;
+    const Site *site = name.size ? next_blamed(&line, search->schema, &(size_t){0}) : NULL;
     if (!site || !brings_name(search->arena, site, name))
         return;
     Exclusion exclusion = exclusion_around(EXCLUDES_NAME, site->node);
@@ -107,9 +107,9 @@ static void exclude_undeclared(const NameSearch *search, Str line) {
     exclusions_add(search->lasting, search->exclusions, exclusion);
 }
 
-bool build_errors_exclude_names(Arena *arena, Str log, const Switchboard *board, Arena *lasting,
+bool build_errors_exclude_names(Arena *arena, Str log, const MutantSchema *schema, Arena *lasting,
                                 Exclusions *exclusions) {
-    NameSearch search = {arena, lasting, log, board, exclusions};
+    NameSearch search = {arena, lasting, log, schema, exclusions};
     size_t at_first = exclusions->count;
     Map seen = {0};
     for (Str line; str_next(&log, '\n', &line);) {
@@ -166,10 +166,10 @@ static bool is_on(const Node *node, const ErrorLine *line) {
            line->span.start < node->span.end;
 }
 
-bool build_errors_drop_around(Arena *arena, Str log, Units units, Switchboard *board) {
+bool build_errors_drop_around(Arena *arena, Str log, Units units, MutantSchema *schema) {
     ErrorLines lines = lines_with_errors(arena, log, units);
     bool has_dropped = false;
-    array_each (site, &board->sites)
+    array_each (site, &schema->sites)
         array_each (line, &lines)
             if ((*site)->kind == SITE_VALUE && site_is_live(*site) && is_on((*site)->node, line)) {
                 site_drop(*site, WIRE_ORIGINAL);

@@ -79,9 +79,9 @@ static void drop_name(Arena *arena, Site *site, Str name) {
             array_push(arena, &site->unreadable, *variable);
 }
 
-void exclusions_apply(Arena *arena, Exclusions exclusions, Switchboard *board) {
-    for (size_t id = 0; exclusions.count && id < board->sites.count; id++) {
-        Site *site = board->sites.items[id];
+void exclusions_apply(Arena *arena, Exclusions exclusions, MutantSchema *schema) {
+    for (size_t id = 0; exclusions.count && id < schema->sites.count; id++) {
+        Site *site = schema->sites.items[id];
         Exclusion place = exclusion_around(EXCLUDES_CODE, site->node);
         array_each (exclusion, &exclusions) {
             if (exclusion->site ? exclusion->site->id != id : !covers(exclusion, &place))

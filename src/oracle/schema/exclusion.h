@@ -1,7 +1,7 @@
 // What a switched build leaves out, because it does not compile or link.
 #pragma once
 
-#include "lang/switchboard.h"
+#include "lang/mutant_schema.h"
 
 typedef enum {
     EXCLUDES_CODE,     // it is built as it is written
@@ -28,7 +28,7 @@ bool exclusions_add(Arena *arena, Exclusions *exclusions, Exclusion exclusion);
 // Whether the original node is built as it is written.
 bool exclusions_omit(Exclusions exclusions, const Node *node);
 // Drops from the board what they leave out, and sets `is_omitted` of the sites in such code.
-void exclusions_apply(Arena *arena, Exclusions exclusions, Switchboard *board);
+void exclusions_apply(Arena *arena, Exclusions exclusions, MutantSchema *schema);
 
 // Appends the names that the site's switches use and its own code does not.
 void site_new_names(Arena *arena, const Site *site, Strs *names);

@@ -38,12 +38,13 @@ void session_make_room(Session *session, Arena *arena, size_t probes) {
     session->baseline.judgements = wider.judgements;
 }
 
-void session_add_duty(Session *session, Arena *arena, const Duty *duty, const Outcome *outcome) {
+void session_add_oracle(Session *session, Arena *arena, const Oracle *oracle,
+                        const Outcome *outcome) {
     Suite *suite = &session->suite;
     size_t probe = suite->probes.count;
     assert(probe < suite->room);
-    array_push(arena, &suite->probes, (Probe){duty->name});
-    array_push(arena, &suite->duties, *duty);
+    array_push(arena, &suite->probes, (Probe){oracle->name});
+    array_push(arena, &suite->oracles, *oracle);
     session->baseline.outcomes[probe] = *outcome;
     session_judge(session, arena, probe, &session->baseline);
 }
@@ -108,8 +109,8 @@ Indexes session_order(const Session *session, Arena *arena) {
     Indexes order = {0};
     for (int passes = 0; passes < 2; passes++) {
         for (size_t probe = 0; probe < session->suite.probes.count; probe++) {
-            const Duty *duty = suite_duty(&session->suite, probe);
-            if (!(duty && duty->is_warm_only) &&
+            const Oracle *oracle = suite_oracle(&session->suite, probe);
+            if (!(oracle && oracle->is_warm_only) &&
                 (passes ? session->baseline.judgements[probe].verdict == VERDICT_PASS
                         : session_was_failing(session, probe)))
                 array_push(arena, &order, probe);
@@ -126,8 +127,8 @@ SetAsides session_tests_set_aside(const Session *session) {
     return session->set_aside;
 }
 
-Strings session_hindrances(const Session *session) {
-    return session->hindrances;
+Strings session_denial_notes(const Session *session) {
+    return session->denial_notes;
 }
 
 Strings session_notes(const Session *session, Arena *arena) {

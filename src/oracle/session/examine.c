@@ -39,7 +39,7 @@ Error *session_run_probes(const Session *session, Lane *lane, Arena *arena, cons
         array_push(arena, &run.probes, session->suite.probes.items[*probe]);
     Reports reports = {0};
     Error *error = lane_run_plain(lane, arena, build, &run, &reports);
-    if (error && !(error->kind == ERROR_PROJECT && !suite_duty(&session->suite, probes.items[0])))
+    if (error && !(error->kind == ERROR_PROJECT && !suite_oracle(&session->suite, probes.items[0])))
         return error;
     Map by_name = {0};
     array_each (report, &reports)
@@ -97,13 +97,13 @@ static Error *run_plain_input(void *context, Arena *arena, Input input, Outcome 
                                    outcome);
 }
 
-Error *session_perform(const Session *session, Lane *lane, Arena *arena, Examination *examination,
-                       const Duty *duty, Outcome *outcome) {
+Error *session_run_oracle(const Session *session, Lane *lane, Arena *arena,
+                          Examination *examination, const Oracle *oracle, Outcome *outcome) {
     PlainInputRun plain = {session, lane, &examination->build};
-    Asker *asker = &examination->asker;
-    *asker = (Asker){&plain, run_plain_input, arena, .outcomes = asker->outcomes};
-    Error *error = duty_perform(duty, &session->suite.reader, arena, asker, true, outcome);
-    asker->context = NULL;
+    OutcomeMemo *memo = &examination->memo;
+    *memo = (OutcomeMemo){&plain, run_plain_input, arena, .outcomes = memo->outcomes};
+    Error *error = oracle_run(oracle, &session->suite.reader, arena, memo, true, outcome);
+    memo->context = NULL;
     return error;
 }
 
@@ -125,17 +125,17 @@ Error *session_examine_more(const Session *session, Lane *lane, Arena *arena, In
             array_push(arena, &left, *probe);
     Indexes tests = {0};
     array_each (probe, &left)
-        if (!suite_duty(&session->suite, *probe))
+        if (!suite_oracle(&session->suite, *probe))
             array_push(arena, &tests, *probe);
     for (size_t at = 0; at < left.count && !(stops_early && examination->failing); at++) {
         size_t index = left.items[at];
-        const Duty *made = suite_made_duty(&session->suite, index);
+        const Oracle *made = suite_made_oracle(&session->suite, index);
         // Tests run in one go, when the turn of the first comes.
-        Indexes probes = suite_duty(&session->suite, index) ? (Indexes){&index, 1} : tests;
+        Indexes probes = suite_oracle(&session->suite, index) ? (Indexes){&index, 1} : tests;
         if (probes.count == 0 || probes.items[0] != index)
             continue;
-        TRY(made ? session_perform(session, lane, arena, examination, made,
-                                   &examination->outcomes[index])
+        TRY(made ? session_run_oracle(session, lane, arena, examination, made,
+                                      &examination->outcomes[index])
                  : session_run_probes(session, lane, arena, &examination->build, probes,
                                       examination_limit(session, probes), examination->outcomes));
         array_each (probe, &probes)

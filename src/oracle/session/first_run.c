@@ -1,7 +1,7 @@
 // Taking a baseline: the run that finds the tests, and falls back to another runner if it must.
 #include "oracle/session/private.h"
 
-#include "oracle/hindrance.h"
+#include "oracle/session/denied.h"
 #include "run/advice.h"
 #include "run/fallback.h"
 #include "run/mixed.h"
@@ -21,7 +21,7 @@ static double next_hasty_limit(const Session *session, bool has_hung, double slo
 
 static Error *run_cases(Session *session, Arena *arena, const Build *build, bool is_hasty) {
     Examination *baseline = &session->baseline;
-    size_t first = session->suite.probes.count - session->suite.duties.count;
+    size_t first = session->suite.probes.count - session->suite.oracles.count;
     size_t count = first + session->suite.cases.count;
     double seconds = time_limit(session, is_hasty);
     double slowest = 0;
@@ -122,7 +122,7 @@ static Error *run_tests(Session *session, Arena *arena, Build *build, bool is_ha
     suite->probes = (Probes){0};
     array_each (report, &reports)
         array_push(arena, &suite->probes, report->probe);
-    for (size_t i = earlier.count - suite->duties.count; i < earlier.count; i++)
+    for (size_t i = earlier.count - suite->oracles.count; i < earlier.count; i++)
         array_push(arena, &suite->probes, earlier.items[i]);
     session->baseline = session_new_examination(session, arena);
     for (size_t probe = 0; probe < reports.count; probe++) {
@@ -151,8 +151,8 @@ static Error *take_baseline(Session *session, Arena *arena, Sources files, bool 
 
 static Error *take_baseline_and_denials(Session *session, Arena *arena, Sources files,
                                         bool is_hasty) {
-    blame_listen(session);
-    return hindrance_conclude(session, arena, take_baseline(session, arena, files, is_hasty));
+    denied_start_recording(session);
+    return denied_set_aside(session, arena, take_baseline(session, arena, files, is_hasty));
 }
 
 Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {
@@ -171,13 +171,13 @@ Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool
 Error *session_take_partial_baseline(Session *session, Arena *arena, Indexes probes) {
     // The last baseline sets the time limits, so it stays until the run has ended.
     Examination *examination = NEW(arena, Examination);
-    blame_listen(session);
+    denied_start_recording(session);
     TRY(session_examine(session, session_lane(session, 0), arena, (Sources){0}, probes, false,
                         examination));
     session->baseline = *examination;
     session->skipped = (Reports){0};
     session->run_notes = (Strings){0};
-    return hindrance_conclude(session, arena, NULL);
+    return denied_set_aside(session, arena, NULL);
 }
 
 Error *session_run_again(Session *session, Arena *arena, Indexes probes, double seconds) {
@@ -187,10 +187,10 @@ Error *session_run_again(Session *session, Arena *arena, Indexes probes, double 
     TRY(session_build_variant(session, session_lane(session, 0), arena, build));
     Indexes tests = {0};
     array_each (probe, &probes)
-        if (!suite_duty(&session->suite, *probe))
+        if (!suite_oracle(&session->suite, *probe))
             array_push(arena, &tests, *probe);
     array_each (probe, &probes) {
-        Indexes next = suite_duty(&session->suite, *probe) ? (Indexes){probe, 1} : tests;
+        Indexes next = suite_oracle(&session->suite, *probe) ? (Indexes){probe, 1} : tests;
         if (next.count && next.items[0] == *probe)
             TRY(session_run_probes(session, session_lane(session, 0), arena, build, next, seconds,
                                    examination->outcomes));

@@ -21,7 +21,7 @@ Lane *session_spare_lane(const Session *session) {
 
 void session_rest(const Session *session) {
     for (size_t i = 0; i < session_lane_count(session); i++)
-        lane_rest(session_lane(session, i));
+        lane_end_workers(session_lane(session, i));
 }
 
 void session_prepare_standby(Session *session, Probes likely) {
@@ -31,7 +31,7 @@ void session_prepare_standby(Session *session, Probes likely) {
     target.expected = likely;
     for (size_t i = 0; i + 1 < spares.count; i++)
         if (spare_prepare(&spares.items[i], scratch, &target))
-            spare_rest(&spares.items[i]);
+            spare_end_runner(&spares.items[i]);
     arena_free(scratch);
 }
 
@@ -47,7 +47,7 @@ void session_prepare_workers(Session *session, Probes likely, bool is_loaded) {
             continue;
         is_built = is_built || (!lane_build(lane, scratch, &build) && build.succeeded);
         if (!is_built || lane_load_ahead(lane, scratch, &build))
-            lane_rest(lane);
+            lane_end_workers(lane);
     }
     session_end_run(session);
     arena_free(scratch);
@@ -57,7 +57,7 @@ void session_discard_workers(Session *session) {
     const Lane *first = session->shared->lanes;
     session_rest(session);
     array_each (spare, &first->spares)
-        spare_rest(spare);
+        spare_end_runner(spare);
     Arena *scratch = arena_new();
     Strings shelves = box_shelves(first->box, scratch);
     array_each (shelf, &shelves)

@@ -2,7 +2,7 @@
 #include "oracle/session/private.h"
 
 #include "base/embedded.h"
-#include "oracle/answers.h"
+#include "oracle/reference.h"
 #include "os/file.h"
 #include "run/mixed.h"
 
@@ -62,7 +62,7 @@ Error *session_open(Arena *arena, const SessionOptions *options, Session **sessi
     if (options->joins_tests)
         TRY(mixed_add_tests(arena, target));
     TRY(suite_open(arena, target, &self->suite));
-    TRY(answers_supply(arena, target, options->stop, &self->suite));
+    TRY(reference_supply_outputs(arena, target, options->stop, &self->suite));
     self->flavour = MIN(options->flavour, target->runner->flavours - 1);
     if (options->parent) {
         target->unsaved = session_target(options->parent)->unsaved;
@@ -77,8 +77,8 @@ void session_close(Session *session) {
     SessionShared *shared = session->shared;
     for (size_t i = 0; i < shared->box_count; i++) {
         array_each (spare, &shared->lanes[i].spares)
-            spare_rest(spare);
-        lane_rest(&shared->lanes[i]);
+            spare_end_runner(spare);
+        lane_end_workers(&shared->lanes[i]);
     }
     workspace_close(shared->workspace);
 }

@@ -29,7 +29,7 @@ struct Session {
     Reports skipped;
     Strings run_notes;
     const char *why_no_tests;
-    Strings hindrances;
+    Strings denial_notes;
     SetAsides set_aside;
     Map unsearched, heeded;
 };

@@ -8,7 +8,7 @@
 static Indexes measured(Arena *arena, const Spectrum *spectrum, bool are_failing) {
     Indexes probes = {0};
     for (size_t probe = 0; probe < spectrum->probes; probe++) {
-        const Profile *profile = &spectrum->profiles[probe];
+        const SpectrumProfile *profile = &spectrum->profiles[probe];
         if (!profile->is_ignored && (profile->judgement.verdict != VERDICT_PASS) == are_failing)
             array_push(arena, &probes, probe);
     }
@@ -38,8 +38,9 @@ static const Node *function_of(const Node *statement) {
 }
 
 // The last cluster takes all that there is no room for.
-static size_t cluster_at(Arena *arena, const Switchboard *board, Spectrum *spectrum, size_t mark) {
-    Site *const *sites = board->sites.items;
+static size_t cluster_at(Arena *arena, const MutantSchema *schema, Spectrum *spectrum,
+                         size_t mark) {
+    Site *const *sites = schema->sites.items;
     for (size_t i = 0; i < spectrum->clusters.count; i++)
         if (function_of(sites[spectrum->clusters.items[i].mark]->node) ==
             function_of(sites[mark]->node))
@@ -49,14 +50,14 @@ static size_t cluster_at(Arena *arena, const Switchboard *board, Spectrum *spect
     return spectrum->clusters.count;
 }
 
-void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum) {
+void clusters_find(Arena *arena, const MutantSchema *schema, Spectrum *spectrum) {
     Indexes left = measured(arena, spectrum, true);
     size_t failing = 0;
     for (size_t probe = 0; probe < spectrum->probes; probe++)
         failing += was_failing(spectrum, probe);
-    if (spectrum->suite->duties.count || left.count == 0 || failing < 2)
+    if (spectrum->suite->oracles.count || left.count == 0 || failing < 2)
         return;
-    if (spectrum->is_blind) {
+    if (spectrum->needs_rebuilds) {
         clusters_by_file(arena, spectrum);
         return;
     }
@@ -65,7 +66,7 @@ void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum) {
     for (size_t mark = 0; mark < spectrum->marks; mark++)
         passing[mark] = spectrum_count_reaching(spectrum, passed, mark);
     for (size_t mark; (mark = most_suspicious(spectrum, left, passing)) != SIZE_MAX;) {
-        size_t cluster = cluster_at(arena, board, spectrum, mark);
+        size_t cluster = cluster_at(arena, schema, spectrum, mark);
         size_t kept = 0;
         array_each (test, &left) {
             if (spectrum_reaches(spectrum, *test, (Indexes){&mark, 1}))
@@ -78,14 +79,14 @@ void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum) {
 }
 
 void clusters_by_file(Arena *arena, Spectrum *spectrum) {
-    if (spectrum->suite->duties.count)
+    if (spectrum->suite->oracles.count)
         return;
     Indexes failing = measured(arena, spectrum, true);
-    Map by_file = {0}; // of the first test's Profile
+    Map by_file = {0}; // of the first test's SpectrumProfile
     array_each (test, &failing) {
         const Probe *probe = &spectrum->suite->probes.items[*test];
         Str file = str_of(probe->file ? probe->file : probe->name);
-        const Profile *first = map_get(&by_file, file);
+        const SpectrumProfile *first = map_get(&by_file, file);
         if (!first && spectrum->clusters.count < MAX_CLUSTERS)
             array_push(arena, &spectrum->clusters, (Cluster){SIZE_MAX});
         spectrum->profiles[*test].cluster = first ? first->cluster : spectrum->clusters.count;
@@ -157,12 +158,13 @@ static Indexes edited_marks(Arena *arena, const Program *program, const Version 
 // functions, or is of a cluster that points elsewhere and has no test that was mended.
 static bool has_other_cause(const Spectrum *spectrum, Indexes edited, size_t probe,
                             const Judgement *judgements) {
-    const Profile *profile = &spectrum->profiles[probe];
+    const SpectrumProfile *profile = &spectrum->profiles[probe];
     Judgement before = spectrum->baseline->judgements[probe];
     if (profile->is_ignored || judgements[probe].verdict != before.verdict ||
         judgements[probe].distance != before.distance)
         return false;
-    if (!spectrum->is_blind && (edited.count == 0 || !spectrum_reaches(spectrum, probe, edited)))
+    if (!spectrum->needs_rebuilds &&
+        (edited.count == 0 || !spectrum_reaches(spectrum, probe, edited)))
         return true;
     if (!profile->cluster)
         return false;
@@ -178,7 +180,7 @@ static bool has_other_cause(const Spectrum *spectrum, Indexes edited, size_t pro
 
 ClusterRemainder clusters_remainder(const Program *program, const Spectrum *spectrum,
                                     const Version *version, const Judgement *judgements) {
-    if (spectrum->suite->duties.count)
+    if (spectrum->suite->oracles.count)
         return REMAINDER_RELATED;
     Arena *arena = arena_new();
     Indexes edited = edited_marks(arena, program, version);

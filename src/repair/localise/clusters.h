@@ -3,12 +3,12 @@
 // cluster, and the rest are ranked again without them. Clusters that point at one function are one.
 #pragma once
 
+#include "repair/localise/spectrum.h"
 #include "repair/program.h"
-#include "repair/spectrum.h"
 
 // Sets the spectrum's `clusters` and each failing test's, from the profiles. Cases and relations
 // all run one subject, so a suite that has any is not clustered.
-void clusters_find(Arena *arena, const Switchboard *board, Spectrum *spectrum);
+void clusters_find(Arena *arena, const MutantSchema *schema, Spectrum *spectrum);
 // Sets them where no coverage is known: the tests of one file are a cluster.
 void clusters_by_file(Arena *arena, Spectrum *spectrum);
 

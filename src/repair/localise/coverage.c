@@ -31,7 +31,7 @@ Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size
                           bool is_fresh, Outcome *outcome) {
     SpectrumLimits limits = coverage_generous_limits(run, probe);
     Trial trial = {run->request.build,
-                   run->request.board->sites.count,
+                   run->request.schema->sites.count,
                    .probe = session_probe(run->session, probe),
                    .step_limit = limits.steps,
                    .seconds = limits.seconds,
@@ -47,7 +47,7 @@ static size_t repeats_for(const CoverageRun *run, size_t probe, const Outcome *f
     bool was_failing = session_was_failing(session, probe);
     if (run->request.parent || first->ending != ENDING_EXIT)
         return 0;
-    if (suite_made_duty(session_suite(session), probe))
+    if (suite_made_oracle(session_suite(session), probe))
         return was_failing && !run->spectrum->leaks;
     if (run->spectrum->leaks)
         return run->measures[probe].verdict_varies ? FRESH_REPEATS : 0;
@@ -68,7 +68,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     const Session *session = run->session;
     size_t probe = run->probes.items[task];
     Spectrum *spectrum = run->spectrum;
-    Profile *profile = &spectrum->profiles[probe];
+    SpectrumProfile *profile = &spectrum->profiles[probe];
     Outcome outcome;
     TRY(coverage_run_probe(run, lane, arena, probe, spectrum->leaks, &outcome));
     size_t repeats = repeats_for(run, probe, &outcome);
@@ -96,7 +96,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
 }
 
 static Error *measure_load(CoverageRun *run, Arena *arena) {
-    Trial load = {run->request.build, run->request.board->sites.count, .covers = true};
+    Trial load = {run->request.build, run->request.schema->sites.count, .covers = true};
     Outcome loaded;
     TRY(lane_load_unedited(session_lane(run->session, 0), arena, &load, &loaded));
     spectrum_mark(run->spectrum, run->spectrum->loaded, &loaded);
@@ -107,7 +107,7 @@ static Error *measure_load(CoverageRun *run, Arena *arena) {
 
 // What a failing test does once the others have run.
 static Error *measure_after_others(CoverageRun *run, Lane *lane, Arena *arena, size_t probe) {
-    Profile *profile = &run->spectrum->profiles[probe];
+    SpectrumProfile *profile = &run->spectrum->profiles[probe];
     CoverageMeasure *measure = &run->measures[probe];
     Outcome outcome;
     if (profile->judgement.verdict != VERDICT_FAIL || measure->verdict_varies ||
@@ -117,8 +117,8 @@ static Error *measure_after_others(CoverageRun *run, Lane *lane, Arena *arena, s
     measure->verdict_varies =
         suite_judge(session_suite(run->session), arena, probe, &outcome).verdict == VERDICT_PASS;
     measure->path_varies = spectrum_mark(run->spectrum, NULL, &outcome) > profile->covered;
-    profile->quirk =
-        measure->verdict_varies || measure->path_varies ? QUIRK_NEEDS_OTHERS : QUIRK_NONE;
+    profile->dependence =
+        measure->verdict_varies || measure->path_varies ? DEPENDENCE_NEEDS_OTHERS : DEPENDENCE_NONE;
     return NULL;
 }
 
@@ -178,18 +178,18 @@ static void reconcile(const CoverageRun *run) {
     Spectrum *spectrum = run->spectrum;
     bool shows_failure = false;
     array_each (probe, &run->probes) {
-        Profile *profile = &spectrum->profiles[*probe];
+        SpectrumProfile *profile = &spectrum->profiles[*probe];
         bool fails = profile->judgement.verdict != VERDICT_PASS;
         if (profile->is_ignored)
             continue;
         spectrum->disagreements += fails != session_was_failing(session, *probe);
-        spectrum->is_blind |= session_was_failing(session, *probe);
+        spectrum->needs_rebuilds |= session_was_failing(session, *probe);
         shows_failure |= fails && session_was_failing(session, *probe);
         profile->is_ignored = fails && !session_was_failing(session, *probe);
     }
-    spectrum->is_blind &= !shows_failure;
+    spectrum->needs_rebuilds &= !shows_failure;
     array_each (probe, &run->probes)
-        if (spectrum->is_blind && !spectrum->profiles[*probe].is_ignored)
+        if (spectrum->needs_rebuilds && !spectrum->profiles[*probe].is_ignored)
             spectrum->profiles[*probe].judgement = session_baseline(session)->judgements[*probe];
 }
 
@@ -197,7 +197,7 @@ static void reconcile(const CoverageRun *run) {
 static void set_limits(const CoverageRun *run) {
     const Session *session = run->session;
     const Runner *runner = session_runner(session);
-    Profile *profiles = run->spectrum->profiles;
+    SpectrumProfile *profiles = run->spectrum->profiles;
     SpectrumLimits longest = {0};
     array_each (probe, &run->probes) {
         const SpectrumLimits *used = &run->measures[*probe].used;
@@ -246,16 +246,16 @@ static Error *check_failures(const Session *session, Arena *arena) {
 }
 
 // A function that is left as it is cannot report, in a file where others do.
-static Outcome unseen_marks(Arena *arena, const Switchboard *board) {
+static Outcome unseen_marks(Arena *arena, const MutantSchema *schema) {
     Map instrumented = {0};
     Array(uint32_t) marks = {0};
-    for (size_t mark = 0; mark < board->marks; mark++)
-        if (!board->sites.items[mark]->is_omitted)
+    for (size_t mark = 0; mark < schema->marks; mark++)
+        if (!schema->sites.items[mark]->is_omitted)
             map_add(arena, &instrumented,
-                    str_of(board->sites.items[mark]->node->unit->source.path));
-    for (uint32_t mark = 0; mark < board->marks; mark++)
-        if (board->sites.items[mark]->is_omitted &&
-            map_get(&instrumented, str_of(board->sites.items[mark]->node->unit->source.path)))
+                    str_of(schema->sites.items[mark]->node->unit->source.path));
+    for (uint32_t mark = 0; mark < schema->marks; mark++)
+        if (schema->sites.items[mark]->is_omitted &&
+            map_get(&instrumented, str_of(schema->sites.items[mark]->node->unit->source.path)))
             array_push(arena, &marks, mark);
     return (Outcome){.covered = marks.items, .covered_count = marks.count};
 }
@@ -265,7 +265,7 @@ static Outcome unseen_marks(Arena *arena, const Switchboard *board) {
 static Error *check_that_code_runs(const CoverageRun *run, Arena *arena) {
     const size_t *broken = NULL;
     array_each (probe, &run->probes) {
-        const Profile *profile = &run->spectrum->profiles[*probe];
+        const SpectrumProfile *profile = &run->spectrum->profiles[*probe];
         if (profile->covered)
             return NULL;
         if (profile->judgement.verdict != VERDICT_PASS &&
@@ -285,9 +285,9 @@ Error *coverage_spectrum(const CoverageRequest *request, Arena *arena, Spectrum 
     const Session *session = request->session;
     TRY(check_failures(session, arena));
     CoverageRun run = {*request, session,
-                       spectrum_for_session(session, arena, request->board->marks),
+                       spectrum_for_session(session, arena, request->schema->marks),
                        .measures = NEW_ARRAY(arena, CoverageMeasure, session_probe_count(session))};
-    run.unseen = unseen_marks(arena, request->board);
+    run.unseen = unseen_marks(arena, request->schema);
     run.spectrum->flavour = request->build->flavour;
     run.spectrum->leaks = request->parent && request->parent->leaks;
     coverage_choose_probes(&run, arena);
@@ -300,12 +300,12 @@ Error *coverage_spectrum(const CoverageRequest *request, Arena *arena, Spectrum 
     set_limits(&run);
     if (!request->parent)
         reconcile(&run);
-    clusters_find(arena, request->board, run.spectrum);
+    clusters_find(arena, request->schema, run.spectrum);
     if (!request->parent)
         coverage_drop_slow_probes(&run);
     spectrum_summarise(arena, run.spectrum);
     if (!request->parent)
-        hints_apply(session, request->board, run.spectrum);
+        hints_apply(session, request->schema, run.spectrum);
     *spectrum = run.spectrum;
     return NULL;
 }

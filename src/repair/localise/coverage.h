@@ -1,12 +1,12 @@
 // The coverage run measures a spectrum, by running the probes on a switched build with nothing set.
 #pragma once
 
-#include "repair/spectrum.h"
+#include "repair/localise/spectrum.h"
 
 typedef struct {
     const Session *session;
     const Build *build;
-    const Switchboard *board;
+    const MutantSchema *schema;
     const Spectrum *parent; // of the version that this one extends; NULL for the unedited project
     bool is_complete;       // measure every test of a large suite, not only those near a failure
     bool is_awaited;        // someone is typing, so less time goes to finding flaky tests

@@ -52,11 +52,11 @@ static void leave_out_distant_tests(CoverageRun *run, Arena *arena) {
             array_push(arena, &failing, probe);
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
         if (session_verdict(session, probe) == VERDICT_PASS &&
-            !suite_duty(session_suite(session), probe) && !session_is_heeded(session, probe))
+            !suite_oracle(session_suite(session), probe) && !session_is_heeded(session, probe))
             array_push(arena, &neighbours, neighbour_of(session, probe, failing));
     array_sort(&neighbours, by_kinship);
     for (size_t i = 0; neighbours.count > MEASURED_TESTS && i < neighbours.count; i++) {
-        Profile *profile = &run->spectrum->profiles[neighbours.items[i].probe];
+        SpectrumProfile *profile = &run->spectrum->profiles[neighbours.items[i].probe];
         profile->is_ignored =
             i >= (neighbours.items[i].kinship == 2 ? 2 * MEASURED_TESTS : MEASURED_TESTS / 4);
         profile->limits = coverage_generous_limits(run, neighbours.items[i].probe);
@@ -128,15 +128,16 @@ void coverage_choose_probes(CoverageRun *run, Arena *arena) {
     for (size_t probe = 0; may_leave_out && probe < session_probe_count(run->session); probe++)
         leave_out_if_slow(run, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
     for (size_t probe = 0; probe < session_probe_count(run->session); probe++) {
-        Profile *profile = &run->spectrum->profiles[probe];
+        SpectrumProfile *profile = &run->spectrum->profiles[probe];
         if (parent && parent->profiles[probe].is_ignored)
-            *profile = (Profile){parent->profiles[probe].judgement, profile->reached,
-                                 .limits = parent->profiles[probe].limits, .is_ignored = true,
-                                 .is_unsearched = profile->is_unsearched};
+            *profile =
+                (SpectrumProfile){parent->profiles[probe].judgement, profile->reached,
+                                  .limits = parent->profiles[probe].limits, .is_ignored = true,
+                                  .is_unsearched = profile->is_unsearched};
         if (session_probe(run->session, probe)->is_plain_only)
-            *profile = (Profile){.reached = profile->reached,
-                                 .is_ignored = true,
-                                 .is_unsearched = profile->is_unsearched};
+            *profile = (SpectrumProfile){.reached = profile->reached,
+                                         .is_ignored = true,
+                                         .is_unsearched = profile->is_unsearched};
         if (!profile->is_ignored)
             array_push(arena, &run->probes, probe);
     }

@@ -24,13 +24,13 @@ Error *coverage_explain_variation(CoverageRun *run, Arena *arena) {
     Indexes steady = {0};
     size_t flaky = 0;
     array_each (probe, &unsteady) {
-        Profile *profile = &spectrum->profiles[*probe];
+        SpectrumProfile *profile = &spectrum->profiles[*probe];
         if (run->measures[*probe].verdict_varies) {
             set_aside(run, *probe);
-            profile->quirk = QUIRK_NONE;
+            profile->dependence = DEPENDENCE_NONE;
             flaky++;
-        } else if (!profile->quirk) {
-            profile->quirk = QUIRK_LEAKS;
+        } else if (!profile->dependence) {
+            profile->dependence = DEPENDENCE_LEAKS;
         }
     }
     spectrum->leaks = flaky < unsteady.count;
@@ -44,8 +44,8 @@ Error *coverage_explain_variation(CoverageRun *run, Arena *arena) {
 static Indexes disagreeing(const CoverageRun *run, Arena *arena, bool was_failing) {
     Indexes tests = {0};
     array_each (probe, &run->probes) {
-        const Profile *profile = &run->spectrum->profiles[*probe];
-        if (!profile->is_ignored && !suite_duty(session_suite(run->session), *probe) &&
+        const SpectrumProfile *profile = &run->spectrum->profiles[*probe];
+        if (!profile->is_ignored && !suite_oracle(session_suite(run->session), *probe) &&
             session_was_failing(run->session, *probe) == was_failing &&
             (profile->judgement.verdict == VERDICT_PASS) == was_failing)
             array_push(arena, &tests, *probe);
@@ -64,7 +64,7 @@ static Error *retry_vanished_failures(CoverageRun *run, Arena *arena) {
     array_each (probe, &vanished) {
         if (again.judgements[*probe].verdict == VERDICT_PASS) {
             set_aside(run, *probe);
-            run->spectrum->profiles[*probe].quirk = QUIRK_PASSES_ALONE;
+            run->spectrum->profiles[*probe].dependence = DEPENDENCE_PASSES_ALONE;
         }
     }
     return NULL;
@@ -76,15 +76,15 @@ static Error *retry_new_failures(CoverageRun *run, Arena *arena) {
     Indexes failing = disagreeing(run, arena, false);
     if (failing.count == 0 || run->request.is_awaited)
         return NULL;
-    lane_rest(session_lane(session, 0));
+    lane_end_workers(session_lane(session, 0));
     for (size_t i = 0; i < MIN(failing.count, RETRIED_FAILURES); i++) {
         size_t probe = failing.items[i];
         Outcome outcome;
         TRY(coverage_run_probe(run, session_lane(session, 0), arena, probe, false, &outcome));
-        run->spectrum->profiles[probe].quirk =
+        run->spectrum->profiles[probe].dependence =
             suite_judge(session_suite(session), arena, probe, &outcome).verdict == VERDICT_PASS
-                ? QUIRK_FAILS_LATER
-                : QUIRK_FAILS_IN_WORKER;
+                ? DEPENDENCE_FAILS_LATER
+                : DEPENDENCE_FAILS_IN_WORKER;
     }
     return NULL;
 }

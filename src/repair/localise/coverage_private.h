@@ -36,4 +36,4 @@ MUST_CHECK Error *coverage_explain_variation(CoverageRun *run, Arena *arena);
 MUST_CHECK Error *coverage_explain_disagreement(CoverageRun *run, Arena *arena);
 // Raises the suspicion of the lines in a sanitizer's stack and of the functions around them, and of
 // a function that a test's title names in braces, as in "adds {sum}".
-void hints_apply(const Session *session, const Switchboard *board, Spectrum *spectrum);
+void hints_apply(const Session *session, const MutantSchema *schema, Spectrum *spectrum);

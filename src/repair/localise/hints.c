@@ -23,12 +23,12 @@ static size_t offset_in(const Unit *unit, Str frame) {
 }
 
 // False when the frame is in no editable file.
-static bool blame_frame(const Switchboard *board, Str frame, double share, double *blame) {
+static bool blame_frame(const MutantSchema *schema, Str frame, double share, double *blame) {
     const Unit *unit = NULL;
     size_t offset = SIZE_MAX;
     bool is_known = false;
-    for (size_t mark = 0; mark < board->marks; mark++) {
-        const Node *node = board->sites.items[mark]->node;
+    for (size_t mark = 0; mark < schema->marks; mark++) {
+        const Node *node = schema->sites.items[mark]->node;
         if (node->unit != unit)
             offset = offset_in(unit = node->unit, frame);
         const Node *function = offset == SIZE_MAX ? NULL : node_enclosing(node, NODE_FUNCTION);
@@ -43,20 +43,20 @@ static bool blame_frame(const Switchboard *board, Str frame, double share, doubl
     return is_known;
 }
 
-static bool blame_report(const Switchboard *board, Str report, double *blame) {
+static bool blame_report(const MutantSchema *schema, Str report, double *blame) {
     size_t frames = 0;
     for (Str line; frames < BLAMED_FRAMES && str_next(&report, '\n', &line);)
         if ((str_starts_with(str_trim(line), STR("#")) && str_contains(line, STR(" 0x"))) ||
             str_contains(line, STR(": runtime error: ")))
-            frames += blame_frame(board, line, 1 / (double)(frames + 1), blame);
+            frames += blame_frame(schema, line, 1 / (double)(frames + 1), blame);
     return frames > 0;
 }
 
-static bool blame_tagged(Arena *arena, const Switchboard *board, Str title, double *blame) {
+static bool blame_tagged(Arena *arena, const MutantSchema *schema, Str title, double *blame) {
     bool is_known = false;
-    for (size_t mark = 0; str_contains(title, STR("{")) && mark < board->marks; mark++) {
+    for (size_t mark = 0; str_contains(title, STR("{")) && mark < schema->marks; mark++) {
         const Node *function =
-            node_enclosing(board->sites.items[mark]->node->parent, NODE_FUNCTION);
+            node_enclosing(schema->sites.items[mark]->node->parent, NODE_FUNCTION);
         const Node *name = function ? node_kid(function, ROLE_NAME) : NULL;
         if (!name && function && function->parent->kind == NODE_VARIABLE)
             name = node_kid(function->parent, ROLE_NAME);
@@ -68,18 +68,19 @@ static bool blame_tagged(Arena *arena, const Switchboard *board, Str title, doub
     return is_known;
 }
 
-void hints_apply(const Session *session, const Switchboard *board, Spectrum *spectrum) {
+void hints_apply(const Session *session, const MutantSchema *schema, Spectrum *spectrum) {
     Arena *arena = arena_new();
-    double *blame = NEW_ARRAY(arena, double, board->marks);
+    double *blame = NEW_ARRAY(arena, double, schema->marks);
     bool has_hint = false;
     array_each (probe, &spectrum->failing) {
         const Outcome *outcome = session_outcome(session, *probe);
-        has_hint |= blame_tagged(arena, board, str_of(session_probe(session, *probe)->name), blame);
+        has_hint |=
+            blame_tagged(arena, schema, str_of(session_probe(session, *probe)->name), blame);
         has_hint |= blame_report(
-            board, session_runner(session)->runs_tests ? outcome->output : outcome->errors, blame);
+            schema, session_runner(session)->runs_tests ? outcome->output : outcome->errors, blame);
     }
     spectrum->highest = has_hint ? 0 : spectrum->highest;
-    for (size_t mark = 0; has_hint && mark < board->marks; mark++) {
+    for (size_t mark = 0; has_hint && mark < schema->marks; mark++) {
         if (spectrum->suspicion[mark] > 0)
             spectrum->suspicion[mark] =
                 rank_weight(FEATURE_OCHIAI) * spectrum->suspicion[mark] + blame[mark];

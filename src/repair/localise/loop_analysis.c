@@ -6,7 +6,7 @@
 
 typedef struct {
     Arena *arena;
-    const Switchboard *board;
+    const MutantSchema *schema;
     const bool *is_late; // by site
 } Coverage;
 
@@ -22,7 +22,7 @@ typedef struct {
 
 static bool ran_late(const Coverage *coverage, const Node *statement) {
     const Site *site =
-        statement ? switchboard_find(coverage->board, statement, SITE_STATEMENT) : NULL;
+        statement ? mutant_schema_find(coverage->schema, statement, SITE_STATEMENT) : NULL;
     return site && coverage->is_late[site->id];
 }
 
@@ -49,8 +49,8 @@ static Loop loop_of(const Coverage *coverage, const Node *node, bool is_silent) 
 
 static Nodes running_outside(const Coverage *coverage, const Node *loop) {
     Nodes nodes = {0};
-    for (size_t mark = 0; mark < coverage->board->marks; mark++) {
-        const Node *statement = coverage->board->sites.items[mark]->node;
+    for (size_t mark = 0; mark < coverage->schema->marks; mark++) {
+        const Node *statement = coverage->schema->sites.items[mark]->node;
         if (coverage->is_late[mark] && !node_is_within(statement, loop))
             node_collect(coverage->arena, statement, &nodes);
     }
@@ -280,15 +280,15 @@ static void read_state(Arena *arena, const Loop *loop, LoopAnalysis *analysis) {
     *analysis = (LoopAnalysis){true, state.count == 0, state.count ? loop->statement : NULL, state};
 }
 
-LoopAnalysis loop_analyse(Arena *arena, const Switchboard *board, const Outcome *outcome,
+LoopAnalysis loop_analyse(Arena *arena, const MutantSchema *schema, const Outcome *outcome,
                           bool has_short_input) {
-    bool *is_late = NEW_ARRAY(arena, bool, board->sites.count);
+    bool *is_late = NEW_ARRAY(arena, bool, schema->sites.count);
     for (size_t i = 0; i < outcome->covered_count; i++)
         is_late[outcome->covered[i]] = true;
-    Coverage coverage = {arena, board, is_late};
+    Coverage coverage = {arena, schema, is_late};
     LoopAnalysis analysis = {0};
-    for (size_t mark = 0; mark < board->marks && !analysis.seems_endless; mark++) {
-        const Node *node = board->sites.items[mark]->node;
+    for (size_t mark = 0; mark < schema->marks && !analysis.seems_endless; mark++) {
+        const Node *node = schema->sites.items[mark]->node;
         if (!node_is_loop(node) || is_late[mark] || goes_through_collection(node))
             continue;
         Loop loop = loop_of(&coverage, node, outcome->covered_count == 0);
@@ -302,7 +302,7 @@ LoopAnalysis loop_analyse(Arena *arena, const Switchboard *board, const Outcome 
     return analysis;
 }
 
-bool loop_state_repeats(Record record) {
+bool loop_state_repeats(SiteRecord record) {
     enum { LEAST_ROWS = 128 };
     if (record.rows < LEAST_ROWS)
         return false;

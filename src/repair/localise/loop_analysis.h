@@ -15,8 +15,8 @@ typedef struct {
 } LoopAnalysis;
 
 // With `has_short_input`, a loop that reads stdin at every step has used it up.
-LoopAnalysis loop_analyse(Arena *arena, const Switchboard *board, const Outcome *outcome,
+LoopAnalysis loop_analyse(Arena *arena, const MutantSchema *schema, const Outcome *outcome,
                           bool has_short_input);
 
 // Whether the last quarter of the rows holds only known values, and is periodic.
-bool loop_state_repeats(Record record);
+bool loop_state_repeats(SiteRecord record);

@@ -11,22 +11,22 @@ static size_t own_size(const Node *node) {
     return size;
 }
 
-static bool is_small(const Switchboard *board) {
+static bool is_small(const MutantSchema *schema) {
     size_t size = 0;
-    for (size_t mark = 0; mark < board->marks && size <= REGION_NODES; mark++)
-        size += own_size(board->sites.items[mark]->node);
+    for (size_t mark = 0; mark < schema->marks && size <= REGION_NODES; mark++)
+        size += own_size(schema->sites.items[mark]->node);
     return size <= REGION_NODES;
 }
 
-static bool is_focused(const Switchboard *board, const Focus *focus) {
+static bool is_focused(const MutantSchema *schema, const SpectrumFocus *focus) {
     size_t size = 0;
-    for (size_t mark = 0; focus && mark < board->marks; mark++)
-        size += focus[mark] == FOCUS_STATEMENT ? own_size(board->sites.items[mark]->node) : 0;
+    for (size_t mark = 0; focus && mark < schema->marks; mark++)
+        size += focus[mark] == FOCUS_STATEMENT ? own_size(schema->sites.items[mark]->node) : 0;
     return size > 0 && size <= REGION_NODES;
 }
 
-bool region_is_evident(const Switchboard *board, const Focus *focus) {
-    return is_focused(board, focus) || is_small(board);
+bool region_is_evident(const MutantSchema *schema, const SpectrumFocus *focus) {
+    return is_focused(schema, focus) || is_small(schema);
 }
 
 typedef struct {
@@ -44,7 +44,7 @@ static int by_suspicion(const void *a, const void *b) {
 }
 
 typedef struct {
-    const Switchboard *board;
+    const MutantSchema *schema;
     size_t *region_of; // by mark, counted from 1; 0 for none yet
     size_t current, size;
 } Partition;
@@ -53,13 +53,13 @@ static void take(Partition *partition, size_t mark) {
     if (partition->region_of[mark])
         return;
     partition->region_of[mark] = partition->current;
-    partition->size += own_size(partition->board->sites.items[mark]->node);
+    partition->size += own_size(partition->schema->sites.items[mark]->node);
 }
 
 // A small function is taken whole, so that an edit can be made at like sites that no failure
 // reaches.
 static void take_with_function(Partition *partition, size_t mark) {
-    Site *const *sites = partition->board->sites.items;
+    Site *const *sites = partition->schema->sites.items;
     const Node *function = node_enclosing(sites[mark]->node, NODE_FUNCTION);
     take(partition, mark);
     if (!function || function->size > REGION_NODES / 3)
@@ -67,7 +67,7 @@ static void take_with_function(Partition *partition, size_t mark) {
     for (size_t i = mark; i-- > 0 && node_is_within(sites[i]->node, function);)
         take(partition, i);
     for (size_t i = mark + 1;
-         i < partition->board->marks && node_is_within(sites[i]->node, function); i++)
+         i < partition->schema->marks && node_is_within(sites[i]->node, function); i++)
         take(partition, i);
 }
 
@@ -89,20 +89,20 @@ static void take_for_clusters(Arena *arena, Partition *partition, const Spectrum
             size_t mark = suspects.items[at].mark;
             take(partition, mark);
             if (partition->region_of[mark] == partition->current)
-                size += own_size(partition->board->sites.items[mark]->node);
+                size += own_size(partition->schema->sites.items[mark]->node);
         }
     }
 }
 
-Region region_choose(Arena *arena, const Switchboard *board, const Spectrum *spectrum,
-                     const Focus *focus, size_t index) {
+Region region_choose(Arena *arena, const MutantSchema *schema, const Spectrum *spectrum,
+                     const SpectrumFocus *focus, size_t index) {
     Region region = {0};
-    bool has_focus = is_focused(board, focus);
-    bool is_all = !has_focus && is_small(board);
+    bool has_focus = is_focused(schema, focus);
+    bool is_all = !has_focus && is_small(schema);
     Suspects suspects =
-        !is_all && spectrum ? ranked(arena, spectrum->suspicion, board->marks) : (Suspects){0};
-    Partition partition = {board, NEW_ARRAY(arena, size_t, board->marks), .current = 1};
-    for (size_t mark = 0; has_focus && mark < board->marks; mark++)
+        !is_all && spectrum ? ranked(arena, spectrum->suspicion, schema->marks) : (Suspects){0};
+    Partition partition = {schema, NEW_ARRAY(arena, size_t, schema->marks), .current = 1};
+    for (size_t mark = 0; has_focus && mark < schema->marks; mark++)
         if (focus[mark] == FOCUS_STATEMENT)
             take(&partition, mark);
     partition.size = has_focus ? REGION_NODES : 0;
@@ -124,8 +124,8 @@ Region region_choose(Arena *arena, const Switchboard *board, const Spectrum *spe
         }
         take_with_function(&partition, suspect->mark);
     }
-    for (size_t mark = 0; mark < board->marks; mark++)
+    for (size_t mark = 0; mark < schema->marks; mark++)
         if (is_all || partition.region_of[mark] == index + 1)
-            array_push(arena, &region.marked, board->sites.items[mark]->node);
+            array_push(arena, &region.marked, schema->sites.items[mark]->node);
     return region;
 }

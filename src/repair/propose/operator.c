@@ -14,7 +14,7 @@ bool is_whole_value(const Node *node) {
     return parent == NODE_ASSIGN || parent == NODE_VARIABLE || parent == NODE_RETURN;
 }
 
-bool may_be(const Node *node, Sort sort) {
+bool may_be(const Node *node, WrapperSort sort) {
     const Type *type = node->type;
     if (type->kind == TYPE_UNKNOWN)
         return !node->unit->language->syntax->has_static_types;

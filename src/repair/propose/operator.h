@@ -19,7 +19,7 @@ bool is_read(const Node *node);
 // All that is assigned or returned.
 bool is_whole_value(const Node *node);
 // Whether the node may be of that sort; for a dynamic language, also when its type is unknown.
-bool may_be(const Node *node, Sort sort);
+bool may_be(const Node *node, WrapperSort sort);
 // A marked statement that can be deleted, guarded or moved.
 bool is_movable(const Node *node);
 // A marked statement beside which another can stand.

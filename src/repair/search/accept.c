@@ -44,7 +44,7 @@ static void advance_deadline(SearchState *search) {
 
 // Takes note that the best finding has changed. `before` is the earlier best, or zeroed.
 static void take_best(SearchState *search, Finding before) {
-    const Ground *ground = search->ground;
+    const SearchContext *context = search->context;
     const Finding *best = findings_best(&search->result->findings)->items;
     bool had_mended_fault = before.remainder != REMAINDER_RELATED;
     bool mends_more = !before.version || best->failing < before.failing;
@@ -55,7 +55,7 @@ static void take_best(SearchState *search, Finding before) {
     if (best->failing == 0 && mends_more) {
         search_restore_deadline(search);
         search->kept_seconds =
-            MIN(stop_seconds_left(session_stop(ground->session)) * VALIDATION_SHARE,
+            MIN(stop_seconds_left(session_stop(context->session)) * VALIDATION_SHARE,
                 MOST_VALIDATION_SECONDS);
     } else if (search_has_mended_fault(search)) {
         advance_deadline(search);
@@ -65,7 +65,7 @@ static void take_best(SearchState *search, Finding before) {
 // A test that refutes a patch joins those that filter candidates.
 static Error *confirm(SearchState *search, SearchWork *work, const Version *version,
                       bool is_partial) {
-    const Ground *ground = search->ground;
+    const SearchContext *context = search->context;
     Findings *findings = &search->result->findings;
     Finding before =
         findings_best(findings)->count ? findings_best(findings)->items[0] : (Finding){0};
@@ -73,16 +73,16 @@ static Error *confirm(SearchState *search, SearchWork *work, const Version *vers
     TRY(findings_confirm(findings, (VersionList){&version, 1, 1}, is_partial, &work->refuted));
     if (findings_best(findings)->count && findings_best(findings)->items[0].version == version)
         take_best(search, before);
-    spectrum_catch_up(ground->session, ground->arena, work->plan.base->spectrum);
+    spectrum_catch_up(context->session, context->arena, work->plan.base->spectrum);
     const Judgement *judgements =
         work->refuted.count > refuted ? array_last(&work->refuted).judgements : NULL;
     for (size_t probe = 0, included = 0;
-         judgements && probe < session_probe_count(ground->session) && included < MAX_LEADS;
+         judgements && probe < session_probe_count(context->session) && included < MAX_LEADS;
          probe++) {
         if (judgements[probe].verdict != VERDICT_PASS &&
             judgements[probe].verdict != VERDICT_BROKEN) {
-            spectrum_include(ground->arena, work->plan.base->spectrum, probe);
-            included += !session_was_failing(ground->session, probe);
+            spectrum_include(context->arena, work->plan.base->spectrum, probe);
+            included += !session_was_failing(context->session, probe);
         }
     }
     return NULL;
@@ -91,13 +91,13 @@ static Error *confirm(SearchState *search, SearchWork *work, const Version *vers
 const Version *search_version_of(const SearchState *search, const SearchWork *work,
                                  const Candidate *candidate) {
     const Edit *edit = candidate->edit;
-    const Source *original = program_original(search->ground->program, edit->anchor->unit);
-    return version_extend(search->ground->arena, work->plan.base->version, original, edit,
+    const Source *original = program_original(search->context->program, edit->anchor->unit);
+    return version_extend(search->context->arena, work->plan.base->version, original, edit,
                           candidate->cost);
 }
 
 double search_ceiling(const SearchState *search, const RoundPlan *plan) {
-    const Base *base = plan->base;
+    const SearchBase *base = plan->base;
     double margin =
         search->options->top > 1 && base->version->steps.count == 0 ? ALTERNATIVE_MARGIN : 0;
     return search_cost_to_beat(search, plan) + margin - version_next_cost(base->version);
@@ -118,7 +118,8 @@ Candidates candidates_with_status(Arena *arena, Candidates candidates, Candidate
 
 // A failing probe that is left to the plain build may still fail there.
 static bool may_be_partial(const SearchState *search) {
-    return session_count_failing(search->ground->session) > search->result->spectrum->failing.count;
+    return session_count_failing(search->context->session) >
+           search->result->spectrum->failing.count;
 }
 
 static size_t count_filters(const SearchWork *work) {
@@ -151,7 +152,7 @@ static size_t take(const SearchState *search, SearchWork *work, const Candidate 
     if (!map_add(arena, &work->taken, KEY_OF(candidate->serial)))
         return SIZE_MAX;
     size_t lookalikes = map_count(arena, &work->behaviours, KEY_OF(candidate->fitness.behaviour));
-    return lookalikes < (is_costly_to_confirm(search->ground->session) ? 1 : MAX_LOOKALIKES)
+    return lookalikes < (is_costly_to_confirm(search->context->session) ? 1 : MAX_LOOKALIKES)
                ? lookalikes
                : SIZE_MAX;
 }
@@ -160,7 +161,7 @@ static void keep_waiting(SearchState *search, const SearchWork *work, const Cand
     const Version *version =
         search->waiting.count < MAX_WAITING ? search_version_of(search, work, candidate) : NULL;
     if (version)
-        array_push(search->ground->arena, &search->waiting, version);
+        array_push(search->context->arena, &search->waiting, version);
 }
 
 Error *search_take_patches(SearchState *search, SearchWork *work, Candidates batch) {

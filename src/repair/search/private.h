@@ -1,10 +1,10 @@
-// What the files that implement repair/search.h share.
+// What the files that implement repair/search/search.h share.
 #pragma once
 
-#include "repair/search.h"
+#include "repair/search/search.h"
 
 typedef struct {
-    const Ground *ground;
+    const SearchContext *context;
     const SearchOptions *options;
     SearchResult *result;
     Array(RoundPlan) queue;

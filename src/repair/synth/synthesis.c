@@ -3,7 +3,7 @@
 // them; when the hole's runs are spent, only those are taken.
 #include "repair/synth/synthesis.h"
 
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "lang/language.h"
 #include "repair/synth/terms.h"
 #include "repair/tuning.h"
@@ -127,12 +127,12 @@ static Error *try_pairs(Synthesis *synthesis, Fillings tests) {
 static TermSource source_for(const Synthesis *synthesis) {
     const BatchContext *batch = synthesis->decider->batch;
     size_t lead = synthesis->leads.items[0];
-    const Duty *duty = suite_duty(batch->spectrum->suite, lead);
+    const Oracle *oracle = suite_oracle(batch->spectrum->suite, lead);
     return (TermSource){synthesis->maker,
                         synthesis->hole->edit,
                         synthesis->base.site,
                         equivalence_sample(tree_of(synthesis), lead),
-                        duty && duty->item ? duty->essence : STR(""),
+                        oracle && oracle->item ? oracle->normalised : STR(""),
                         batch->is_deep};
 }
 

@@ -1,6 +1,6 @@
 #include "repair/synth/terms.h"
 
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "lang/language.h"
 #include "repair/propose/ingredients.h"
 #include "repair/tuning.h"

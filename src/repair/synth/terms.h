@@ -17,8 +17,9 @@ typedef struct {
     Maker maker;
     const Edit *hole;
     const Site *site;
-    Record sample; // of a failing probe; it shows which values are numbers, and suggests constants
-    Str expected;  // that probe's output, if it is a case
+    SiteRecord
+        sample;   // of a failing probe; it shows which values are numbers, and suggests constants
+    Str expected; // that probe's output, if it is a case
     bool is_deep;
 } TermSource;
 

@@ -80,7 +80,7 @@ Error *decide_probe(Decider *decider, const Candidate *candidate, size_t probe,
                     EquivalenceAnswer *answer) {
     if (look_up(decider->batch, candidate, probe, answer))
         return NULL;
-    Record record = {0};
+    SiteRecord record = {0};
     TRY(decider->executor->run(decider, candidate, probe, &answer->judgement, &record));
     answer->behaviour = str_hash(KEY_OF(candidate->serial), probe);
     const PlanSwitch *item = candidate->switches.items;

@@ -1,8 +1,8 @@
 // Giving a candidate its verdict with as few runs as possible.
 #pragma once
 
+#include "repair/localise/spectrum.h"
 #include "repair/program.h"
-#include "repair/spectrum.h"
 #include "repair/validate/equivalence_tree.h"
 #include "repair/validate/plan.h"
 
@@ -40,7 +40,7 @@ typedef struct {
     CandidateTier tier;
     PlanSwitches switches;
     Indexes marks;
-    size_t cluster; // whose test it meets first; see Profile
+    size_t cluster; // whose test it meets first; see SpectrumProfile
     CandidateFitness fitness;
 } Candidate;
 
@@ -73,7 +73,7 @@ typedef struct {
     // Runs it on one probe. `*record` is needed only where candidate_is_recorded, and lasts until
     // the next run.
     Error *(*run)(Decider *decider, const Candidate *candidate, size_t probe, Judgement *judgement,
-                  Record *record);
+                  SiteRecord *record);
 } CandidateExecutor;
 
 // What one lane needs to decide its share of a batch.
@@ -82,7 +82,7 @@ struct Decider {
     const CandidateExecutor *executor;
     Lane *lane;
     Arena *scratch;      // for one trial; errors are made in it
-    Asker memory;        // of the inputs that groups share
+    OutcomeMemo memory;  // of the inputs that groups share
     Examination rebuilt; // of the candidate that was rebuilt last, in `scratch`
     uint64_t candidates;
 };

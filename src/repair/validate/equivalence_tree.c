@@ -1,6 +1,6 @@
 #include "repair/validate/equivalence_tree.h"
 
-#include "lang/evaluate.h"
+#include "lang/formula.h"
 #include "lang/language.h"
 #include "repair/tuning.h"
 
@@ -17,7 +17,7 @@ typedef struct State {
 
 typedef struct {
     State *root;
-    Record sample;
+    SiteRecord sample;
     bool has_sample;
     bool has_passed;
     bool is_nondeterministic; // equal values have led to different ends
@@ -105,8 +105,8 @@ static State *new_state(EquivalenceTree *tree, const WireValue *row, size_t widt
     return state;
 }
 
-static void add_run(EquivalenceTree *tree, History *history, uint32_t choice, const Record *record,
-                    Judgement judgement) {
+static void add_run(EquivalenceTree *tree, History *history, uint32_t choice,
+                    const SiteRecord *record, Judgement judgement) {
     const WireValue *row = record->rows ? record->values : NULL;
     if (!history->root)
         history->root = new_state(tree, row, record->width, judgement);
@@ -132,7 +132,7 @@ static void add_run(EquivalenceTree *tree, History *history, uint32_t choice, co
 }
 
 // The first rows, and the last, which are the nearest to the failure.
-static Record sample_of(Arena *arena, const Record *record) {
+static SiteRecord sample_of(Arena *arena, const SiteRecord *record) {
     size_t rows = MIN(record->rows, SAMPLE_ROWS);
     WireValue *values = NEW_ARRAY(arena, WireValue, rows * record->width);
     for (size_t i = 0; i < rows; i++) {
@@ -140,11 +140,11 @@ static Record sample_of(Arena *arena, const Record *record) {
         memcpy(&values[i * record->width], &record->values[from * record->width],
                record->width * sizeof *values);
     }
-    return (Record){values, rows, record->width};
+    return (SiteRecord){values, rows, record->width};
 }
 
 uint64_t equivalence_enter(EquivalenceTree *tree, const EquivalenceQuery *query,
-                           const Record *record, Judgement judgement) {
+                           const SiteRecord *record, Judgement judgement) {
     History *history = &tree->histories[query->probe];
     uint64_t behaviour = query->probe;
     bool is_complete = !record->truncated && judgement.verdict != VERDICT_BROKEN;
@@ -164,7 +164,7 @@ uint64_t equivalence_enter(EquivalenceTree *tree, const EquivalenceQuery *query,
     return is_complete ? behaviour : behaviour ^ query->formula->hash;
 }
 
-Record equivalence_sample(const EquivalenceTree *tree, size_t probe) {
+SiteRecord equivalence_sample(const EquivalenceTree *tree, size_t probe) {
     return tree->histories[probe].sample;
 }
 

@@ -5,7 +5,7 @@
 // the verdict. A pure formula that walks to a leaf has that verdict, and need not run.
 #pragma once
 
-#include "lang/switchboard.h"
+#include "lang/mutant_schema.h"
 #include "oracle/suite.h"
 
 // Belongs to one thread at a time.
@@ -36,10 +36,10 @@ bool equivalence_ask(const EquivalenceTree *tree, const EquivalenceQuery *query,
                      EquivalenceAnswer *answer);
 // Enters a run, and returns its behaviour. A truncated record teaches nothing.
 uint64_t equivalence_enter(EquivalenceTree *tree, const EquivalenceQuery *query,
-                           const Record *record, Judgement judgement);
+                           const SiteRecord *record, Judgement judgement);
 
 // Rows from the first run of the probe that was recorded.
-Record equivalence_sample(const EquivalenceTree *tree, size_t probe);
+SiteRecord equivalence_sample(const EquivalenceTree *tree, size_t probe);
 // Whether any run has passed the probe.
 bool equivalence_has_passed(const EquivalenceTree *tree, size_t probe);
 // Whether every sequence of truth values is known to fail.

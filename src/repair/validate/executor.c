@@ -21,7 +21,7 @@ static Trial trial_for(Decider *decider, const Candidate *candidate, size_t prob
     };
     arena_reset(decider->scratch);
     array_each (item, &candidate->switches) {
-        Setting setting = {item->site->id, item->choice};
+        TrialSetting setting = {item->site->id, item->choice};
         if (item->formula)
             setting.formula = item->formula->unit->language->encode(decider->scratch, item->site,
                                                                     item->formula, false);
@@ -44,7 +44,7 @@ Error *executor_check_leak(Decider *decider, bool *has_leaked) {
     for (size_t i = 0; i < COUNT_OF(lists) && decider->lane->worker && !decider->lane->is_edited;
          i++) {
         size_t probe = lists[i]->count ? lists[i]->items[0] : batch->failing.items[0];
-        const Profile *profile = &batch->spectrum->profiles[probe];
+        const SpectrumProfile *profile = &batch->spectrum->profiles[probe];
         Trial trial = trial_for(decider, &(Candidate){&(Edit){0}}, probe);
         trial.covers = true;
         Outcome outcome;
@@ -91,7 +91,7 @@ static Error *prepare(Decider *decider, const Candidate *candidate, Indexes lead
 static Error *run_rebuilt(Decider *decider, size_t probe, Judgement *judgement) {
     const Session *session = decider->batch->session;
     if (decider->rebuilt.judgements[probe].verdict == VERDICT_BROKEN) {
-        Indexes probes = suite_duty(session_suite(session), probe)
+        Indexes probes = suite_oracle(session_suite(session), probe)
                              ? (Indexes){&probe, 1}
                              : session_order(session, decider->scratch);
         TRY(session_examine_more(session, decider->lane, decider->scratch, probes, false,
@@ -102,13 +102,13 @@ static Error *run_rebuilt(Decider *decider, size_t probe, Judgement *judgement) 
 }
 
 static Error *run(Decider *decider, const Candidate *candidate, size_t probe, Judgement *judgement,
-                  Record *record) {
+                  SiteRecord *record) {
     if (candidate->tier == TIER_REBUILD)
         return run_rebuilt(decider, probe, judgement);
     Outcome outcome;
     TRY(executor_run(decider, candidate, probe, &outcome));
     if (outcome.is_broken) {
-        lane_rest(decider->lane);
+        lane_end_workers(decider->lane);
         TRY(executor_run(decider, candidate, probe, &outcome));
     }
     *judgement =

@@ -5,7 +5,7 @@
 #include "repair/validate/subject_profile.h"
 
 typedef struct {
-    Duties probes, reserve;
+    Oracles probes, reserve;
 } GeneratedTests;
 
 #define REFERENCE_NAME "reference"

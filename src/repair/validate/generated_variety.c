@@ -21,7 +21,7 @@ typedef struct {
     Arena *arena;
     const BehaviourReader *reader;
     OutputSamples samples;
-    bool rounds; // as in Duty
+    bool rounds; // as in Oracle
 } Outputs;
 
 static uint64_t class_of(const Outputs *outputs, const Behaviour *behaviour) {
@@ -51,12 +51,12 @@ static OutputSpread spread_of(const Outputs *outputs, OutputSamples samples) {
 }
 
 // The sources of violated groups, and where most groups are violated, also those that have none.
-static void mark_doubtful(Arena *arena, const Tally *tally, OutputSamples samples) {
+static void mark_doubtful(Arena *arena, const RelationTally *tally, OutputSamples samples) {
     Map entries = {0};
     array_each (entry, &tally->entries)
         map_put(arena, &entries, entry->group.inputs.items[0].text, entry);
     array_each (sample, &samples) {
-        const Entry *entry = map_get(&entries, sample->input.text);
+        const TallyEntry *entry = map_get(&entries, sample->input.text);
         sample->is_doubtful |= entry ? entry->reading.state == GROUP_VIOLATED
                                      : 2 * tally->violated > tally->entries.count;
     }
@@ -71,7 +71,7 @@ static Error *sample_outputs(SubjectProfile *profile, Outputs *outputs) {
             const Outcome *outcome;
             if (!map_add(arena, &taken, input.text))
                 continue;
-            TRY(asker_ask(&profile->unedited.asker, input, &outcome));
+            TRY(memo_run(&profile->unedited.memo, input, &outcome));
             array_push(arena, &outputs->samples,
                        (OutputSample){input, behaviour_of(outputs->reader, arena, outcome),
                                       outcome_path(outcome)});
@@ -101,12 +101,13 @@ static OutputSamples in_turns(const Outputs *outputs, OutputSamples samples, siz
     return taken;
 }
 
-static Duty duty_on(const Outputs *outputs, DutyKind kind, OutputSamples samples, size_t least) {
-    Duty duty = {kind, "variety of outputs", .is_warm_only = true, .least = least,
-                 .rounds = outputs->rounds};
+static Oracle oracle_on(const Outputs *outputs, OracleKind kind, OutputSamples samples,
+                        size_t least) {
+    Oracle oracle = {kind, "variety of outputs", .is_warm_only = true, .least = least,
+                     .rounds = outputs->rounds};
     array_each (sample, &samples)
-        array_push(outputs->arena, &duty.inputs, sample->input);
-    return duty;
+        array_push(outputs->arena, &oracle.inputs, sample->input);
+    return oracle;
 }
 
 static OutputSamples trusted_samples(const Outputs *outputs) {
@@ -118,10 +119,10 @@ static OutputSamples trusted_samples(const Outputs *outputs) {
 }
 
 // Half of the variety must remain.
-static Duty variety_of(const Outputs *outputs, OutputSamples trusted, size_t size) {
+static Oracle variety_of(const Outputs *outputs, OutputSamples trusted, size_t size) {
     OutputSamples taken = in_turns(outputs, trusted, size);
-    return duty_on(outputs, DUTY_VARIETY, taken,
-                   MAX(2, (spread_of(outputs, taken).different + 1) / 2));
+    return oracle_on(outputs, ORACLE_VARIETY, taken,
+                     MAX(2, (spread_of(outputs, taken).different + 1) / 2));
 }
 
 // On a path that gives many trusted outputs, the doubtful ones may rightly become one, as when a
@@ -152,7 +153,7 @@ static bool reads_follow_up(const Relation *relation) {
 }
 
 // As `out == true` does, for a subject that checks something itself.
-static bool demands_one_output(const Outputs *outputs, const Tally *tally) {
+static bool demands_one_output(const Outputs *outputs, const RelationTally *tally) {
     OutputSamples satisfied = {0};
     array_each (entry, &tally->entries)
         if (entry->reading.state == GROUP_HOLDS)
@@ -172,7 +173,7 @@ static OutputSamples evenly(Arena *arena, OutputSamples samples, size_t size) {
 
 // Of few outputs, a rare one must be in the sample. Of many, taking each in turn would favour the
 // inputs whose outputs differ only through the fault. Where the unedited subject gives only one
-// output itself, the duty fails on it too.
+// output itself, the oracle fails on it too.
 static void add_minority(GeneratedTests *tests, const Outputs *outputs, OutputSamples trusted,
                          bool is_alone) {
     OutputSamples all = samples_that_must_vary(outputs, trusted);
@@ -183,30 +184,31 @@ static void add_minority(GeneratedTests *tests, const Outputs *outputs, OutputSa
     size_t divisor = has_many ? MINORITY_DIVISOR : RARE_MINORITY_DIVISOR;
     if (minority == 0 && taken.count < LEAST_MINORITY_INPUTS)
         return;
-    Duties *duties = is_alone && minority ? &tests->probes : &tests->reserve;
-    array_push(outputs->arena, duties,
-               duty_on(outputs, DUTY_MINORITY, taken, MAX(1, (minority + divisor - 1) / divisor)));
+    Oracles *oracles = is_alone && minority ? &tests->probes : &tests->reserve;
+    array_push(
+        outputs->arena, oracles,
+        oracle_on(outputs, ORACLE_MINORITY, taken, MAX(1, (minority + divisor - 1) / divisor)));
 }
 
-static void add_exercise(GeneratedTests *tests, Arena *arena, const Tally *tally) {
-    Duty duty = {DUTY_EXERCISE, "use of the relations", .is_warm_only = true,
-                 .relation = tally->relation};
+static void add_exercise(GeneratedTests *tests, Arena *arena, const RelationTally *tally) {
+    Oracle oracle = {ORACLE_EXERCISE, "use of the relations", .is_warm_only = true,
+                     .relation = tally->relation};
     array_each (entry, &tally->entries)
-        duty.needs_other_input |= reading_has_other_input(&entry->reading);
+        oracle.needs_other_input |= reading_has_other_input(&entry->reading);
     array_each (entry, &tally->entries) {
-        if (duty.groups.count < WIDE_VARIETY_INPUTS &&
-            duty_is_exercised_by(&duty, &entry->reading)) {
-            array_push(arena, &duty.groups, entry->group);
-            array_push(arena, &duty.inputs, entry->group.inputs.items[0]);
+        if (oracle.groups.count < WIDE_VARIETY_INPUTS &&
+            oracle_is_exercised_by(&oracle, &entry->reading)) {
+            array_push(arena, &oracle.groups, entry->group);
+            array_push(arena, &oracle.inputs, entry->group.inputs.items[0]);
         }
     }
-    duty.least = (duty.groups.count + EXERCISE_DIVISOR - 1) / EXERCISE_DIVISOR;
-    if (duty.groups.count >= LEAST_VIOLATED)
-        array_push(arena, &tests->reserve, duty);
+    oracle.least = (oracle.groups.count + EXERCISE_DIVISOR - 1) / EXERCISE_DIVISOR;
+    if (oracle.groups.count >= LEAST_VIOLATED)
+        array_push(arena, &tests->reserve, oracle);
 }
 
 Error *generated_add_variety(GeneratedTests *tests, Arena *arena, SubjectProfile *profile) {
-    Outputs outputs = {arena, profile->theory.reader};
+    Outputs outputs = {arena, profile->environment.reader};
     TRY(sample_outputs(profile, &outputs));
     OutputSamples trusted = trusted_samples(&outputs);
     bool is_varied = spread_of(&outputs, trusted).different > 1;

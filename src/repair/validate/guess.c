@@ -3,19 +3,19 @@
 #include "repair/tuning.h"
 
 typedef struct {
-    const Theory *theory;
-    Asker *asker;
+    const RelationEnvironment *environment;
+    OutcomeMemo *memo;
     Arena *arena;
     Inputs sources;
 } Guesser;
 
 // A subject whose output the change never affects satisfies every inequality, which says nothing.
-static bool is_informative(const Guesser *guesser, const Tally *tally) {
-    const BehaviourReader *reader = guesser->theory->reader;
+static bool is_informative(const Guesser *guesser, const RelationTally *tally) {
+    const BehaviourReader *reader = guesser->environment->reader;
     Map outputs = {0};
     size_t changed = 0;
     array_each (entry, &tally->entries) {
-        const Member *members = entry->reading.members.items;
+        const GroupMember *members = entry->reading.members.items;
         if (entry->reading.state != GROUP_HOLDS)
             continue;
         uint64_t hash = behaviour_hash(reader, guesser->arena, &members[0].behaviour);
@@ -27,20 +27,20 @@ static bool is_informative(const Guesser *guesser, const Tally *tally) {
            (!expects_change || changed * 10 >= tally->entries.count);
 }
 
-static Error *try_pattern(const Guesser *guesser, const Pattern *pattern, const char *field,
-                          Tallies *guesses) {
+static Error *try_pattern(const Guesser *guesser, const RelationPattern *pattern, const char *field,
+                          RelationTallies *guesses) {
     Arena *arena = guesser->arena;
-    Tally best = {0};
+    RelationTally best = {0};
     for (size_t i = 0; i < PATTERN_VARIANTS && pattern->holds[i]; i++) {
         RelationText *text = NEW(arena, RelationText);
         *text = (RelationText){field ? format(arena, "%s %s", pattern->name, field) : pattern->name,
                                "", .pattern = {pattern->name}, .field = {field},
                                .holds = {i ? pattern->holds[i] : NULL}};
         Relation *relation = NEW(arena, Relation);
-        TRY(relation_compile(arena, guesser->theory, text, relation));
+        TRY(relation_compile(arena, guesser->environment, text, relation));
         relation->is_guess = true;
-        Tally tally = {relation};
-        TRY(tally_add(&tally, arena, guesser->asker, guesser->sources, 0));
+        RelationTally tally = {relation};
+        TRY(tally_add(&tally, arena, guesser->memo, guesser->sources, 0));
         TRY(tally_close(&tally, arena));
         // An equation says more than an inequality, and those come first.
         if (tally_score(&tally) >= LEAST_GUESSED_SCORE && is_informative(guesser, &tally) &&
@@ -53,8 +53,8 @@ static Error *try_pattern(const Guesser *guesser, const Pattern *pattern, const 
 }
 
 static int by_score(const void *a, const void *b) {
-    const Tally *left = a;
-    const Tally *right = b;
+    const RelationTally *left = a;
+    const RelationTally *right = b;
     if (tally_score(left) != tally_score(right))
         return ORDER(tally_score(right), tally_score(left));
     return left->relation->pattern != right->relation->pattern
@@ -62,11 +62,11 @@ static int by_score(const void *a, const void *b) {
                : ORDER(left->relation->field, right->relation->field);
 }
 
-Error *guess_relations(Arena *arena, const Theory *theory, Asker *asker, Inputs sources,
-                       Tallies *guesses) {
-    Guesser guesser = {theory, asker, arena, sources};
-    Fields fields = theory->domain->fields;
-    for (const Pattern *pattern = pattern_table; pattern->name; pattern++) {
+Error *guess_relations(Arena *arena, const RelationEnvironment *environment, OutcomeMemo *memo,
+                       Inputs sources, RelationTallies *guesses) {
+    Guesser guesser = {environment, memo, arena, sources};
+    Fields fields = environment->domain->fields;
+    for (const RelationPattern *pattern = pattern_table; pattern->name; pattern++) {
         if (!pattern->is_by_field)
             TRY(try_pattern(&guesser, pattern, NULL, guesses));
         for (size_t i = 0; pattern->is_by_field && i < fields.count; i++)

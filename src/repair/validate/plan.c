@@ -138,9 +138,9 @@ static bool place_replacements(Planner *planner) {
     return planner->placements.count <= WIRE_MAX_SETTINGS;
 }
 
-static PlanSwitch commit(Arena *arena, Switchboard *board, const Placement *placement,
+static PlanSwitch commit(Arena *arena, MutantSchema *schema, const Placement *placement,
                          const Edit *edit) {
-    Site *site = switchboard_add(arena, board, placement->node, placement->kind);
+    Site *site = mutant_schema_add(arena, schema, placement->node, placement->kind);
     site->type = placement->type;
     if (placement->kind == SITE_VALUE && (placement->formula || placement->is_hole) &&
         is_formula(site->node))
@@ -156,21 +156,21 @@ static PlanSwitch commit(Arena *arena, Switchboard *board, const Placement *plac
     return (PlanSwitch){site, choice, placement->formula};
 }
 
-PlanSwitches plan_edit(Arena *arena, Switchboard *board, const Edit *edit) {
-    Planner planner = {{arena, edit->anchor->unit}, board->compiles_all};
+PlanSwitches plan_edit(Arena *arena, MutantSchema *schema, const Edit *edit) {
+    Planner planner = {{arena, edit->anchor->unit}, schema->compiles_all};
     PlanSwitches switches = {0};
     array_each (change, &edit->changes)
         if (!sort_change(&planner, change, edit->is_hole))
             return switches;
     if (!place_replacements(&planner) ||
-        board->sites.count + planner.placements.count > WIRE_MAX_SITES)
+        schema->sites.count + planner.placements.count > WIRE_MAX_SITES)
         return switches;
     array_each (placement, &planner.placements)
-        array_push(arena, &switches, commit(arena, board, placement, edit));
+        array_push(arena, &switches, commit(arena, schema, placement, edit));
     return switches;
 }
 
-Indexes plan_marks(Arena *arena, const Switchboard *board, const Edit *edit) {
+Indexes plan_marks(Arena *arena, const MutantSchema *schema, const Edit *edit) {
     Indexes marks = {0};
     array_each (change, &edit->changes) {
         const Node *statement = node_statement(change->target);
@@ -178,7 +178,7 @@ Indexes plan_marks(Arena *arena, const Switchboard *board, const Edit *edit) {
         if (!statement ||
             (node_has(change->target, NODE_IS_FIXED) && statement->kind == NODE_DECLARATION))
             return (Indexes){0};
-        array_push(arena, &marks, switchboard_find(board, statement, SITE_STATEMENT)->id);
+        array_push(arena, &marks, mutant_schema_find(schema, statement, SITE_STATEMENT)->id);
     }
     return marks;
 }

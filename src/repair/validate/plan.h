@@ -1,7 +1,7 @@
 // From edits to settings of a switched build.
 #pragma once
 
-#include "lang/switchboard.h"
+#include "lang/mutant_schema.h"
 #include "repair/edit.h"
 
 typedef struct {
@@ -12,12 +12,12 @@ typedef struct {
 
 typedef Array(PlanSwitch) PlanSwitches;
 
-// Adds what the edit needs to the switchboard, and returns the switches that make it; none when it
+// Adds what the edit needs to the schema, and returns the switches that make it; none when it
 // needs a rebuild. A hole gets one switch, without its formula.
-PlanSwitches plan_edit(Arena *arena, Switchboard *board, const Edit *edit);
+PlanSwitches plan_edit(Arena *arena, MutantSchema *schema, const Edit *edit);
 
 // The marks of which a probe must reach one for the edit to matter; none when that is unknown.
-Indexes plan_marks(Arena *arena, const Switchboard *board, const Edit *edit);
+Indexes plan_marks(Arena *arena, const MutantSchema *schema, const Edit *edit);
 
 // Whether all that the switches select is in the build.
 bool switches_are_built(PlanSwitches switches);

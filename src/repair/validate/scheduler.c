@@ -61,7 +61,7 @@ static void run_task(void *context, size_t index, size_t lane) {
     const CandidateTask *task = &assignment->tasks[index];
     const Site *site = tree_site(task->items[0]);
     // What a lane happens to remember must not decide how many runs a task takes.
-    asker_forget(&decider->memory);
+    memo_clear(&decider->memory);
     array_each (candidate, task) {
         if (assignment->errors[lane])
             return;

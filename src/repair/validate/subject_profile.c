@@ -5,42 +5,42 @@
 static Error *compile_relations(Arena *arena, const Config *config, SubjectProfile *profile) {
     array_each (text, &config->relations) {
         Relation *relation = NEW(arena, Relation);
-        TRY(relation_compile(arena, &profile->theory, text, relation));
+        TRY(relation_compile(arena, &profile->environment, text, relation));
         if (!relation->given.count && !domain_can_generate(&profile->corpus.domain))
             return error_new(
                 arena, ERROR_INPUT,
                 "describe them under `inputs:`, with `fields`, `examples` or a `grammar`",
                 "%s: relation `%s` has no inputs to start from", text->origin, text->name);
-        array_push(arena, &profile->tallies, (Tally){relation});
-        array_push(arena, &profile->held_out_tallies, (Tally){relation});
+        array_push(arena, &profile->tallies, (RelationTally){relation});
+        array_push(arena, &profile->held_out_tallies, (RelationTally){relation});
     }
     return NULL;
 }
 
 // A precondition that few inputs meet gets more of them.
 static Error *take_tally(Arena *arena, SubjectProfile *profile, size_t index) {
-    const Config *config = profile->theory.reader->config;
-    Tally *tally = &profile->tallies.items[index];
-    Tally *held_out = &profile->held_out_tallies.items[index];
-    Asker *asker = &profile->unedited.asker;
+    const Config *config = profile->environment.reader->config;
+    RelationTally *tally = &profile->tallies.items[index];
+    RelationTally *held_out = &profile->held_out_tallies.items[index];
+    OutcomeMemo *memo = &profile->unedited.memo;
     Corpus *corpus = &profile->corpus;
-    *tally = *held_out = (Tally){tally->relation};
+    *tally = *held_out = (RelationTally){tally->relation};
     if (tally->relation->given.count) {
-        TRY(tally_add_given(tally, arena, asker));
+        TRY(tally_add_given(tally, arena, memo));
         return tally_close(tally, arena);
     }
-    TRY(tally_add(tally, arena, asker, corpus->inputs, corpus->domain.given));
+    TRY(tally_add(tally, arena, memo, corpus->inputs, corpus->domain.given));
     for (size_t i = 0;
          i < MOST_TOP_UPS && tally->unmet && tally->entries.count < config->generate / 10; i++) {
         Inputs more = {0};
         corpus_generate(corpus, config->generate, &more);
-        TRY(tally_add(tally, arena, asker, more, 0));
+        TRY(tally_add(tally, arena, memo, more, 0));
     }
-    TRY(tally_add(held_out, arena, asker, corpus->held_out, 0));
+    TRY(tally_add(held_out, arena, memo, corpus->held_out, 0));
     // A fault that only they show must not be passed over.
     if (held_out->violated && !tally->violated) {
-        TRY(tally_add(tally, arena, asker, corpus->held_out, 0));
-        *held_out = (Tally){tally->relation};
+        TRY(tally_add(tally, arena, memo, corpus->held_out, 0));
+        *held_out = (RelationTally){tally->relation};
     }
     return tally_close(tally, arena);
 }
@@ -60,7 +60,7 @@ static bool holds_without_answers(const SubjectProfile *profile) {
         groups += tally->entries.count;
         array_each (entry, &tally->entries)
             array_each (member, &entry->reading.members)
-                if (behaviour_is_answer(profile->theory.reader, &member->behaviour))
+                if (behaviour_is_answer(profile->environment.reader, &member->behaviour))
                     return false;
     }
     return groups > 0;
@@ -81,10 +81,10 @@ static Error *measure(Arena *arena, Session *session, Units units, SubjectProfil
             first && first->given.count ? first->given.items[0] : corpus->inputs, &takes_any));
         session_take_any_status(session, takes_any);
     }
-    profile->theory.never_answers = false;
+    profile->environment.never_answers = false;
     TRY(take_tallies(arena, profile));
-    profile->theory.never_answers = !has_cases && holds_without_answers(profile);
-    return profile->theory.never_answers ? take_tallies(arena, profile) : NULL;
+    profile->environment.never_answers = !has_cases && holds_without_answers(profile);
+    return profile->environment.never_answers ? take_tallies(arena, profile) : NULL;
 }
 
 // Whether a fault that the warm variant shows is one in a fresh process too.
@@ -99,8 +99,8 @@ static Error *is_reproducible(Arena *arena, Session *session, SubjectProfile *pr
         const Outcome *outcome;
         if (!item || session_verdict(session, probe) != VERDICT_PASS)
             continue;
-        TRY(asker_ask(&profile->unedited.asker, input_of_text(text_without_newline(item->input)),
-                      &outcome));
+        TRY(memo_run(&profile->unedited.memo, input_of_text(text_without_newline(item->input)),
+                     &outcome));
         *is_real &= suite_judge(suite, arena, probe, outcome).verdict == VERDICT_PASS;
     }
     size_t tries = 0;
@@ -108,9 +108,10 @@ static Error *is_reproducible(Arena *arena, Session *session, SubjectProfile *pr
         for (size_t i = 0; i < tally->entries.count && tries < PLAIN_GROUPS; i++) {
             if (tally->entries.items[i].reading.state != GROUP_VIOLATED)
                 continue;
-            Duty duty = duty_of_entry(arena, &tally->entries.items[i]);
+            Oracle oracle = oracle_of_entry(arena, &tally->entries.items[i]);
             Outcome outcome;
-            TRY(session_perform(session, session_lane(session, 0), arena, &plain, &duty, &outcome));
+            TRY(session_run_oracle(session, session_lane(session, 0), arena, &plain, &oracle,
+                                   &outcome));
             *is_real &= outcome.ending != ENDING_EXIT || outcome.code != 0;
             tries++;
         }
@@ -124,7 +125,7 @@ Error *subject_profile_open(Arena *arena, Session *session, const Program *progr
     const Suite *suite = session_suite(session);
     Domain *domain = &profile->corpus.domain;
     *profile = (SubjectProfile){
-        .theory = {script_open(), domain, &suite->reader, session_target(session)->seed}};
+        .environment = {script_open(), domain, &suite->reader, session_target(session)->seed}};
     TRY(corpus_domain(arena, config, program->units, (Inputs){0}, suite->cases, domain));
     TRY(compile_relations(arena, config, profile));
     Units units =
@@ -143,8 +144,8 @@ Error *subject_profile_open(Arena *arena, Session *session, const Program *progr
 
 void subject_profile_close(SubjectProfile *profile) {
     variant_close(&profile->unedited);
-    script_close(profile->theory.script);
-    profile->theory.script = NULL;
+    script_close(profile->environment.script);
+    profile->environment.script = NULL;
 }
 
 Error *subject_parse(Arena *arena, const Session *session, Program *program) {

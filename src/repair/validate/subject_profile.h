@@ -8,9 +8,9 @@
 typedef struct {
     Variant unedited;
     Corpus corpus;
-    Theory theory;
-    Tallies tallies;          // by relation, on the corpus's `inputs`
-    Tallies held_out_tallies; // by relation; they only check the patches that survive
+    RelationEnvironment environment;
+    RelationTallies tallies;          // by relation, on the corpus's `inputs`
+    RelationTallies held_out_tallies; // by relation; they only check the patches that survive
 } SubjectProfile;
 
 // Takes the session's spare lane. `program` may have no units. A mistake in a relation is an

@@ -48,10 +48,10 @@ static void add_result(Digest *digest, const CheckResult *result, bool is_ranked
         DigestItem *item = digest_add(
             digest, (DigestItem){RULE_NONE, section,
                                  format(digest->arena, "passes %s", checks_of(digest, result))});
-        if (is_ranked && result->appraisal.rank)
+        if (is_ranked && result->assessment.rank)
             digest_detail(digest, item, "Rank",
-                          format(digest->arena, "%zu", result->appraisal.rank));
-        digest_appraisal(digest, item, &result->appraisal);
+                          format(digest->arena, "%zu", result->assessment.rank));
+        digest_assessment(digest, item, &result->assessment);
     }
     array_each (failure, &result->failures)
         add_failure(digest, result, section, failure);

@@ -97,34 +97,34 @@ void digest_code(Digest *digest, DigestItem *item, const char *label, Str code) 
     add_detail(digest, item, (DigestDetail){label, text_without_newline(code), true});
 }
 
-void digest_appraisal(Digest *digest, DigestItem *item, const Appraisal *appraisal) {
+void digest_assessment(Digest *digest, DigestItem *item, const PatchAssessment *assessment) {
     static const DigestTone tones[] = {[STRENGTH_WEAK] = TONE_DOUBTFUL,
                                        [STRENGTH_FAIR] = TONE_PLAIN,
                                        [STRENGTH_STRONG] = TONE_GOOD};
-    if (!appraisal->strength)
+    if (!assessment->strength)
         return;
-    item->badge = format(digest->arena, "%s evidence", strength_names[appraisal->strength]);
-    item->tone = tones[appraisal->strength];
-    if (appraisal->changes_when)
-        digest_code(digest, item, "Matters only when", str_of(appraisal->changes_when));
-    else if (shows_changed_count(appraisal))
+    item->badge = format(digest->arena, "%s evidence", strength_names[assessment->strength]);
+    item->tone = tones[assessment->strength];
+    if (assessment->changes_when)
+        digest_code(digest, item, "Matters only when", str_of(assessment->changes_when));
+    else if (shows_changed_count(assessment))
         digest_detail(digest, item, "Changes",
-                      format(digest->arena, "the result of %zu of %s", appraisal->changed,
-                             page_count(&digest->page, appraisal->inputs, "input")));
-    if (appraisal->example && appraisal->effects.count == 0)
-        digest_code(digest, item, "Example", str_of(appraisal->example));
-    array_each (effect, &appraisal->effects) {
+                      format(digest->arena, "the result of %zu of %s", assessment->changed,
+                             page_count(&digest->page, assessment->inputs, "input")));
+    if (assessment->example && assessment->effects.count == 0)
+        digest_code(digest, item, "Example", str_of(assessment->example));
+    array_each (effect, &assessment->effects) {
         digest_detail(digest, item, "Changes", sentence_of_effect(&digest->page, effect));
         if (effect->example)
             digest_code(digest, item, "Example", str_of(effect->example));
     }
-    if (appraisal->flipped_tests.count)
-        digest_detail(digest, item, "Fixes", page_names(&digest->page, appraisal->flipped_tests));
-    if (appraisal->not_covered.count)
+    if (assessment->flipped_tests.count)
+        digest_detail(digest, item, "Fixes", page_names(&digest->page, assessment->flipped_tests));
+    if (assessment->not_covered.count)
         digest_detail(digest, item, "Not compared",
-                      page_names(&digest->page, appraisal->not_covered));
-    digest_detail(digest, item, "Differs from the best", appraisal->difference);
-    digest_detail(digest, item, "Evidence", appraisal->reason);
+                      page_names(&digest->page, assessment->not_covered));
+    digest_detail(digest, item, "Differs from the best", assessment->difference);
+    digest_detail(digest, item, "Evidence", assessment->reason);
 }
 
 void digest_conclude(Digest *digest, DigestTone tone, const char *status, const char *headline) {

@@ -4,13 +4,13 @@
 
 enum { EXAMPLES = 3 };
 
-static void add_witness(Digest *digest, DigestItem *item, const Account *account, const char *label,
-                        const Witness *witness) {
+static void add_witness(Digest *digest, DigestItem *item, const ExplainAccount *account,
+                        const char *label, const ExplainWitness *witness) {
     if (witness->comparison)
         digest_code(digest, item, label, str_of(witness_show(digest->arena, account, witness)));
 }
 
-static void add_evidence(Digest *digest, DigestItem *item, const Account *account) {
+static void add_evidence(Digest *digest, DigestItem *item, const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     for (size_t i = 0; i < MIN(explanation->pairs.count, EXAMPLES); i++) {
         add_witness(digest, item, account, "Changed", &explanation->pairs.items[i].changed);
@@ -28,7 +28,8 @@ static void add_evidence(Digest *digest, DigestItem *item, const Account *accoun
         add_witness(digest, item, account, "Mispredicted", &explanation->counterexamples.items[i]);
 }
 
-static DigestItem item_of(const Page *page, const ExplainResult *result, const Account *account) {
+static DigestItem item_of(const Page *page, const ExplainResult *result,
+                          const ExplainAccount *account) {
     RenderVerdict verdict = render_verdict(page, result, account);
     const char *name = account->function ? account->function
                        : account->path   ? "code"
@@ -53,7 +54,8 @@ static DigestItem item_of(const Page *page, const ExplainResult *result, const A
                         .account = account};
 }
 
-static void add_account(Digest *digest, const ExplainResult *result, const Account *account) {
+static void add_account(Digest *digest, const ExplainResult *result,
+                        const ExplainAccount *account) {
     DigestItem *item = digest_add(digest, item_of(&digest->page, result, account));
     add_evidence(digest, item, account);
     if (account->unreached.count)

@@ -66,7 +66,7 @@ static void add_patches(Digest *digest, const FixResult *result) {
                       is_whole ? render_checks(&digest->page, baseline->total, baseline->noun,
                                                baseline->relations, baseline->has_reference)
                                : page_names(&digest->page, patch->still_failing));
-        digest_appraisal(digest, item, &patch->appraisal);
+        digest_assessment(digest, item, &patch->assessment);
     }
     array_each (hint, &result->hints)
         digest_add(digest, (DigestItem){RULE_HINT, "Hints",

@@ -24,4 +24,4 @@ void html_diff(Buffer *out, Str diff);
 void html_sources(Buffer *out, const Digest *digest);
 // The anchor of a line that html_sources shows; otherwise NULL.
 const char *html_anchor(const Digest *digest, const char *path, uint32_t line);
-void html_plot(Buffer *out, const Account *account);
+void html_plot(Buffer *out, const ExplainAccount *account);

@@ -164,7 +164,8 @@ static double point_position(const Scale *scales, const PlotPoint *point, size_t
 }
 
 // Colour is not the only sign: changed inputs are diamonds, and the others rings.
-static void add_points(Buffer *out, const Account *account, const Scale *scales, bool differs) {
+static void add_points(Buffer *out, const ExplainAccount *account, const Scale *scales,
+                       bool differs) {
     Map taken = {0};
     array_each (point, &account->explanation.plot.points) {
         if (point->differs != differs || !is_drawn(point) || taken.count == MOST_POINTS / 2)
@@ -175,11 +176,12 @@ static void add_points(Buffer *out, const Account *account, const Scale *scales,
             HTML(out, "<path class=\"point {}\" d=\"M{}{}\"><title>{}</title></path>\n",
                  differs ? "changed" : "unchanged", at,
                  differs ? "m0-5 5 5-5 5-5-5z" : "m-3 0a3 3 0 0 0 6 0a3 3 0 0 0-6 0",
-                 witness_show(out->arena, account, &(Witness){point->input, point->comparison}));
+                 witness_show(out->arena, account,
+                              &(ExplainWitness){point->input, point->comparison}));
     }
 }
 
-void html_plot(Buffer *out, const Account *account) {
+void html_plot(Buffer *out, const ExplainAccount *account) {
     const Plot *plot = &account->explanation.plot;
     size_t counts[2] = {0};
     array_each (point, &plot->points)

@@ -3,7 +3,7 @@
 
 enum { SHARE_DECIMALS = 4, TIME_DECIMALS = 3, LONGEST_OUTPUT = 16 << 10 };
 
-static Json *witness_json(Arena *arena, const Witness *witness) {
+static Json *witness_json(Arena *arena, const ExplainWitness *witness) {
     const Comparison *comparison = witness->comparison;
     if (!comparison)
         return NULL;
@@ -36,8 +36,8 @@ static Json *kinds_json(Arena *arena, const Explanation *explanation) {
     Json *kinds = json_list();
     array_each (kind, &explanation->kinds) {
         Json *json = json_map();
-        json_put(json, "old", json_bytes(kind->old_manner));
-        json_put(json, "new", json_bytes(kind->new_manner));
+        json_put(json, "old", json_bytes(kind->old_termination));
+        json_put(json, "new", json_bytes(kind->new_termination));
         json_put(json, "english", json_text(kind->english));
         json_put(json, "inputs", json_count(kind->count));
         json_put(json, "example", witness_json(arena, &kind->example));
@@ -70,11 +70,13 @@ static Json *put_explanation(Arena *arena, Json *json, const char *status,
 }
 
 // NULL without an oracle. Its status says "no-difference" where no input fails.
-static Json *failures_json(Arena *arena, const Account *account, const Explanation *explanation) {
+static Json *failures_json(Arena *arena, const ExplainAccount *account,
+                           const Explanation *explanation) {
     return account->oracle ? put_explanation(arena, json_map(), NULL, explanation) : NULL;
 }
 
-static void put_account(Arena *arena, const Account *account, Json *json, const char *status) {
+static void put_account(Arena *arena, const ExplainAccount *account, Json *json,
+                        const char *status) {
     put_explanation(arena, json, status, &account->explanation);
     json_put(json, "why_not_exercised",
              json_text(account->explanation.status == NOT_EXERCISED ? account->obstacle : NULL));
@@ -83,7 +85,7 @@ static void put_account(Arena *arena, const Account *account, Json *json, const 
     json_put(json, "newly_failing", failures_json(arena, account, &account->newly_failing));
 }
 
-static Json *function_json(Arena *arena, const Account *account) {
+static Json *function_json(Arena *arena, const ExplainAccount *account) {
     Json *json =
         JSON_MAP({"file", json_text(account->path)}, {"function", json_text(account->function)},
                  {"line", json_count(account->line)});
@@ -98,7 +100,7 @@ static Json *function_json(Arena *arena, const Account *account) {
 
 Json *record_explain(Arena *arena, const ExplainResult *result) {
     Json *record = record_new();
-    Account foremost = result->foremost ? *result->foremost : (Account){0};
+    ExplainAccount foremost = result->foremost ? *result->foremost : (ExplainAccount){0};
     // No function's condition is that of the whole change then.
     if (result->is_shared)
         foremost.explanation.english = foremost.explanation.isla = foremost.explanation.gist = NULL;

@@ -41,9 +41,9 @@ static Json *lines_json(SuspiciousLines lines) {
     return list;
 }
 
-static Json *effects_json(const Appraisal *appraisal) {
+static Json *effects_json(const PatchAssessment *assessment) {
     Json *list = json_list();
-    array_each (effect, &appraisal->effects) {
+    array_each (effect, &assessment->effects) {
         Json *json = json_map();
         json_put(json, "place", json_text(effect->place));
         json_put(json, "changes_when", json_text(effect->changes_when));
@@ -55,41 +55,42 @@ static Json *effects_json(const Appraisal *appraisal) {
     return list;
 }
 
-static void put_appraisal(Json *patch, const Appraisal *appraisal) {
-    json_put(patch, "changes_when", json_text(appraisal->changes_when));
-    Json *json = appraisal->strength ? json_map() : NULL;
+static void put_assessment(Json *patch, const PatchAssessment *assessment) {
+    json_put(patch, "changes_when", json_text(assessment->changes_when));
+    Json *json = assessment->strength ? json_map() : NULL;
     json_put(patch, "evidence", json);
     if (!json)
         return;
-    json_put(json, "label", json_text(strength_names[appraisal->strength]));
-    json_put(json, "reason", json_text(appraisal->reason));
-    json_put(json, "rank", json_count(appraisal->rank));
-    json_put(json, "group", json_count(appraisal->group));
-    json_put(json, "alike", json_count(appraisal->alike));
-    json_put(json, "rivals", json_count(appraisal->rivals));
-    json_put(json, "cost", json_decimal(appraisal->cost, 2));
-    json_put(json, "edits", json_count(appraisal->edits));
-    json_put(json, "inputs", json_count(appraisal->inputs));
-    json_put(json, "changed", json_count(appraisal->changed));
-    json_put(json, "guesses_mended", json_count(appraisal->mended));
-    json_put(json, "guesses_violated", json_count(appraisal->unmended));
-    json_put(json, "not_vetted", json_text(appraisal->obstacle));
-    json_put(json, "doubt", json_text(appraisal->doubt));
-    json_put(json, "example", json_text(appraisal->example));
-    json_put(json, "differs_from_best", json_text(appraisal->difference));
-    json_put(json, "parts", effects_json(appraisal));
-    json_put(json, "not_covered", json_texts(appraisal->not_covered));
-    json_put(json, "flipped_tests", json_texts(appraisal->flipped_tests));
+    json_put(json, "label", json_text(strength_names[assessment->strength]));
+    json_put(json, "reason", json_text(assessment->reason));
+    json_put(json, "rank", json_count(assessment->rank));
+    json_put(json, "group", json_count(assessment->group));
+    json_put(json, "alike", json_count(assessment->alike));
+    json_put(json, "rivals", json_count(assessment->rivals));
+    json_put(json, "cost", json_decimal(assessment->cost, 2));
+    json_put(json, "edits", json_count(assessment->edits));
+    json_put(json, "inputs", json_count(assessment->inputs));
+    json_put(json, "changed", json_count(assessment->changed));
+    json_put(json, "guesses_mended", json_count(assessment->mended));
+    json_put(json, "guesses_violated", json_count(assessment->unmended));
+    json_put(json, "not_vetted", json_text(assessment->obstacle));
+    json_put(json, "doubt", json_text(assessment->doubt));
+    json_put(json, "example", json_text(assessment->example));
+    json_put(json, "differs_from_best", json_text(assessment->difference));
+    json_put(json, "parts", effects_json(assessment));
+    json_put(json, "not_covered", json_texts(assessment->not_covered));
+    json_put(json, "flipped_tests", json_texts(assessment->flipped_tests));
 }
 
-static Json *dilemmas_json(Dilemmas dilemmas) {
+static Json *questions_json(DistinguishingInputs distinguishing_inputs) {
     Json *list = json_list();
-    array_each (dilemma, &dilemmas) {
+    array_each (distinguishing, &distinguishing_inputs) {
         Json *results = json_list();
-        array_each (reply, &dilemma->replies)
+        array_each (reply, &distinguishing->replies)
             json_append(results, json_text(reply->shown));
         Json *json = json_map();
-        json_put(json, "input", json_bytes(str_slice(dilemma->input, 0, dilemma->input.size - 1)));
+        json_put(json, "input",
+                 json_bytes(str_slice(distinguishing->input, 0, distinguishing->input.size - 1)));
         json_put(json, "results", results);
         json_append(list, json);
     }
@@ -104,11 +105,11 @@ Json *record_patch(const Patch *patch) {
     json_put(json, "line", json_count(patch->line));
     json_put(json, "fixes", json_texts(patch->fixes));
     json_put(json, "still_failing", json_texts(patch->still_failing));
-    put_appraisal(json, &patch->appraisal);
+    put_assessment(json, &patch->assessment);
     return json;
 }
 
-static Json *put_stats(Json *json, const Stats *stats) {
+static Json *put_stats(Json *json, const EngineStats *stats) {
     json_put(json, "candidates", json_count(stats->candidates));
     json_put(json, "executions", json_count(stats->executions));
     json_put(json, "builds", json_count(stats->builds));
@@ -135,7 +136,7 @@ Json *record_set_aside(SetAsides tests) {
     return list;
 }
 
-static Json *hints_json(Hints hints) {
+static Json *hints_json(PatchHints hints) {
     Json *list = json_list();
     array_each (hint, &hints)
         json_append(list,
@@ -151,7 +152,7 @@ static Json *extract_json(ExtractAdvice advice) {
                     {"tests_passed", json_count(advice.passed)});
 }
 
-static Json *rebuilt_json(Rebuilding rebuilt) {
+static Json *rebuilt_json(FixRebuilding rebuilt) {
     if (!rebuilt.cause)
         return NULL;
     return JSON_MAP({"cause", json_text(rebuilt.cause)}, {"message", json_text(rebuilt.message)});
@@ -181,7 +182,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "patches", patches_json(result->patches));
     if (result->is_hinted)
         json_put(record, "hints", hints_json(result->hints));
-    json_put(record, "questions", dilemmas_json(result->dilemmas));
+    json_put(record, "questions", questions_json(result->distinguishing_inputs));
     json_put(record, "applied", applied ? json_count(applied) : NULL);
     json_put(record, "baseline", baseline_json(&result->baseline));
     json_put(record, "suspicious", lines_json(result->suspicious));
@@ -231,7 +232,7 @@ static Json *check_json(const CheckResult *result) {
     json_put(json, "failures", failures);
     json_put(json, "notes", json_texts(result->notes));
     json_put(json, "flags", json_texts(result->flags));
-    put_appraisal(json, &result->appraisal);
+    put_assessment(json, &result->assessment);
     record_error(json, result->invalid);
     return json;
 }

@@ -53,23 +53,23 @@ static void add_failures(Page *page, const CheckResult *result) {
 }
 
 static void add_rank(Page *page, CheckResults results, const CheckResult *result) {
-    const Appraisal *appraisal = &result->appraisal;
+    const PatchAssessment *assessment = &result->assessment;
     size_t ranked = 0;
     const char *equivalent = NULL;
-    size_t best = appraisal->rank;
+    size_t best = assessment->rank;
     array_each (other, &results) {
-        ranked += other->appraisal.rank > 0;
-        if (other->appraisal.group == appraisal->group && other->appraisal.rank < best) {
+        ranked += other->assessment.rank > 0;
+        if (other->assessment.group == assessment->group && other->assessment.rank < best) {
             equivalent = other->patch;
-            best = other->appraisal.rank;
+            best = other->assessment.rank;
         }
     }
-    bool is_named = equivalent && appraisal->inputs && !appraisal->doubt;
-    if (appraisal->rank && ranked > 1)
-        page_add(page, INK_PLAIN, "   ranks %zu of %zu%s%s\n", appraisal->rank, ranked,
+    bool is_named = equivalent && assessment->inputs && !assessment->doubt;
+    if (assessment->rank && ranked > 1)
+        page_add(page, INK_PLAIN, "   ranks %zu of %zu%s%s\n", assessment->rank, ranked,
                  is_named ? ", and behaves like " : "",
                  is_named ? page_name(page, equivalent) : "");
-    render_appraisal(page, appraisal);
+    render_assessment(page, assessment);
 }
 
 void render_check(Page *page, CheckResults results) {

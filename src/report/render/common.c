@@ -30,7 +30,7 @@ void render_baseline(Page *page, const Baseline *baseline) {
     if (baseline->has_reference)
         buffer_format(&found, ", %s the reference", disagrees ? "differs from" : "agrees with");
     page_line(page, INK_BOLD, "found", "%s", buffer_str(&found).data);
-    array_each (note, &baseline->hindrances)
+    array_each (note, &baseline->denial_notes)
         page_line(page, INK_YELLOW, "note", "%s", page_name(page, *note));
     Buffer weaker = {.arena = page->text.arena};
     array_each (promise, &baseline->weaker)

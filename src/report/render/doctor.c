@@ -16,7 +16,7 @@ static void add_project(Page *page, const Config *config, const Diagnosis *diagn
         page_line(page, INK_BOLD, "found", "%s", page_name(page, diagnosis->runner));
     page_line(page, INK_BOLD, "edits", "%s",
               diagnosis->editable.count ? page_names(page, diagnosis->editable) : "no file");
-    for (size_t i = diagnosis->baseline.hindrances.count; i < diagnosis->notes.count; i++)
+    for (size_t i = diagnosis->baseline.denial_notes.count; i < diagnosis->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", diagnosis->notes.items[i]);
 }
 

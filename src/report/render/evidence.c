@@ -4,7 +4,7 @@
 const char *const strength_names[] = {
     [STRENGTH_WEAK] = "weak", [STRENGTH_FAIR] = "fair", [STRENGTH_STRONG] = "strong"};
 
-const char *sentence_of_effect(const Page *page, const Effect *effect) {
+const char *sentence_of_effect(const Page *page, const AssessEffect *effect) {
     Arena *arena = page->text.arena;
     const char *place = page_name(page, effect->place);
     const char *inputs = page_count(page, effect->inputs, "input");
@@ -14,9 +14,9 @@ const char *sentence_of_effect(const Page *page, const Effect *effect) {
                            : format(arena, "%s, though none of %s shows it", place, inputs);
 }
 
-bool shows_changed_count(const Appraisal *appraisal) {
-    return appraisal->inputs && appraisal->effects.count == 0 &&
-           (appraisal->changed || !appraisal->mends_tests);
+bool shows_changed_count(const PatchAssessment *assessment) {
+    return assessment->inputs && assessment->effects.count == 0 &&
+           (assessment->changed || !assessment->mends_tests);
 }
 
 static void add_change(Page *page, const char *what, const char *example) {
@@ -26,36 +26,37 @@ static void add_change(Page *page, const char *what, const char *example) {
     page_add(page, INK_PLAIN, "\n");
 }
 
-static void add_changes_made(Page *page, const Appraisal *appraisal) {
+static void add_changes_made(Page *page, const PatchAssessment *assessment) {
     Arena *arena = page->text.arena;
-    if (appraisal->flipped_tests.count)
-        page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, appraisal->flipped_tests));
-    if (appraisal->changes_when)
+    if (assessment->flipped_tests.count)
+        page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, assessment->flipped_tests));
+    if (assessment->changes_when)
         add_change(
             page,
-            format(arena, "the result only when  %s", page_name(page, appraisal->changes_when)),
-            appraisal->example);
-    else if (shows_changed_count(appraisal))
+            format(arena, "the result only when  %s", page_name(page, assessment->changes_when)),
+            assessment->example);
+    else if (shows_changed_count(assessment))
         add_change(page,
-                   format(arena, "the result of %zu of %s", appraisal->changed,
-                          page_count(page, appraisal->inputs, "input")),
-                   appraisal->example);
-    array_each (effect, &appraisal->effects)
+                   format(arena, "the result of %zu of %s", assessment->changed,
+                          page_count(page, assessment->inputs, "input")),
+                   assessment->example);
+    array_each (effect, &assessment->effects)
         add_change(page, sentence_of_effect(page, effect), effect->example);
-    if (appraisal->not_covered.count)
+    if (assessment->not_covered.count)
         page_add(page, INK_YELLOW, "   not compared: %s\n",
-                 page_names(page, appraisal->not_covered));
+                 page_names(page, assessment->not_covered));
 }
 
-void render_appraisal(Page *page, const Appraisal *appraisal) {
+void render_assessment(Page *page, const PatchAssessment *assessment) {
     static const PageInk inks[] = {
         [STRENGTH_WEAK] = INK_YELLOW, [STRENGTH_FAIR] = INK_PLAIN, [STRENGTH_STRONG] = INK_GREEN};
-    if (!appraisal->strength)
+    if (!assessment->strength)
         return;
-    add_changes_made(page, appraisal);
-    if (appraisal->difference)
-        page_add(page, INK_PLAIN, "   differs from 1 %s\n", page_name(page, appraisal->difference));
-    page_add(page, inks[appraisal->strength], "   %s evidence",
-             strength_names[appraisal->strength]);
-    page_add(page, INK_PLAIN, ": %s\n", page_name(page, appraisal->reason));
+    add_changes_made(page, assessment);
+    if (assessment->difference)
+        page_add(page, INK_PLAIN, "   differs from 1 %s\n",
+                 page_name(page, assessment->difference));
+    page_add(page, inks[assessment->strength], "   %s evidence",
+             strength_names[assessment->strength]);
+    page_add(page, INK_PLAIN, ": %s\n", page_name(page, assessment->reason));
 }

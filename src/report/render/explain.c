@@ -6,34 +6,35 @@
 
 enum { PAIRS_SHOWN = 3, KINDS_SHOWN = 5, WRONG_SHOWN = 3, PARTS_SHOWN = 20 };
 
-static void add_witness(Page *page, const Account *account, const char *label,
-                        const Witness *witness) {
+static void add_witness(Page *page, const ExplainAccount *account, const char *label,
+                        const ExplainWitness *witness) {
     page_line(page, INK_FAINT, label, "%s",
               page_name(page, witness_show(page->text.arena, account, witness)));
 }
 
-static void add_pairs(Page *page, const Account *account, const Explanation *explanation) {
+static void add_pairs(Page *page, const ExplainAccount *account, const Explanation *explanation) {
     for (size_t i = 0; i < MIN(explanation->pairs.count, PAIRS_SHOWN); i++) {
-        const MinimalPair *pair = &explanation->pairs.items[i];
+        const ExplainMinimalPair *pair = &explanation->pairs.items[i];
         add_witness(page, account, "  e.g.", &pair->changed);
         if (pair->same.comparison)
             add_witness(page, account, "  but", &pair->same);
     }
 }
 
-const char *sentence_of_kind(const Page *page, const Account *account, const Transition *kind) {
+const char *sentence_of_kind(const Page *page, const ExplainAccount *account,
+                             const ExplainTransition *kind) {
     Arena *arena = page->text.arena;
-    const char *how = str_equal(kind->old_manner, kind->new_manner)
+    const char *how = str_equal(kind->old_termination, kind->new_termination)
                           ? "another result"
-                          : format(arena, "%s → %s", printable(arena, kind->old_manner),
-                                   printable(arena, kind->new_manner));
+                          : format(arena, "%s → %s", printable(arena, kind->old_termination),
+                                   printable(arena, kind->new_termination));
     return kind->english ? format(arena, "%s when %s", how, page_name(page, kind->english))
                          : format(arena, "%s, as on %s", how,
                                   page_name(page, behaviour_show_input(&account->reader, arena,
                                                                        kind->example.input)));
 }
 
-static void add_kinds(Page *page, const Account *account, const Explanation *explanation) {
+static void add_kinds(Page *page, const ExplainAccount *account, const Explanation *explanation) {
     for (size_t i = 0;
          explanation->kinds.count > 1 && i < MIN(explanation->kinds.count, KINDS_SHOWN); i++)
         page_line(page, INK_FAINT, i ? "" : "  kinds", "%s",
@@ -55,7 +56,8 @@ const char *sentence_of_accuracy(const Page *page, const Explanation *explanatio
         explanation->are_fresh ? "near misses included" : "some of which it was learnt from");
 }
 
-static void add_accuracy(Page *page, const Account *account, const Explanation *explanation) {
+static void add_accuracy(Page *page, const ExplainAccount *account,
+                         const Explanation *explanation) {
     if (!explanation->formula)
         return;
     if (explanation->gist)
@@ -65,7 +67,7 @@ static void add_accuracy(Page *page, const Account *account, const Explanation *
         add_witness(page, account, i ? "" : "  wrong", &explanation->counterexamples.items[i]);
 }
 
-static const char *evidence_of(const Page *page, const Account *account) {
+static const char *evidence_of(const Page *page, const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     const char *calls =
         format(page->text.arena, "%s of the tests", page_count(page, account->calls, "call"));
@@ -76,7 +78,7 @@ static const char *evidence_of(const Page *page, const Account *account) {
 }
 
 // A function's condition speaks of that function, but a subject's stands for the whole change.
-static const char *conjunction(const ExplainResult *result, const Account *account) {
+static const char *conjunction(const ExplainResult *result, const ExplainAccount *account) {
     if (explanation_has_misses(&account->explanation))
         return "mostly when";
     return account_is_complete(account) && (account->path || !result->has_gaps) ? "only when"
@@ -84,7 +86,7 @@ static const char *conjunction(const ExplainResult *result, const Account *accou
 }
 
 RenderVerdict render_verdict(const Page *page, const ExplainResult *result,
-                             const Account *account) {
+                             const ExplainAccount *account) {
     Arena *arena = page->text.arena;
     const Explanation *explanation = &account->explanation;
     const char *english = explanation->english ? page_name(page, explanation->english) : NULL;
@@ -117,7 +119,7 @@ RenderVerdict render_verdict(const Page *page, const ExplainResult *result,
             : format(arena, "not exercised: none of %s reached the changed lines", tried)};
 }
 
-const char *sentence_of_failures(const Page *page, const Account *account,
+const char *sentence_of_failures(const Page *page, const ExplainAccount *account,
                                  const Explanation *explanation) {
     Arena *arena = page->text.arena;
     const char *tried = page_count(page, explanation->tried, "input");
@@ -128,7 +130,7 @@ const char *sentence_of_failures(const Page *page, const Account *account,
     return format(arena, "fails %s (judged by %s)", when, account->oracle);
 }
 
-static void add_failures(Page *page, const Account *account, const char *adverb,
+static void add_failures(Page *page, const ExplainAccount *account, const char *adverb,
                          const Explanation *explanation) {
     page_line(page, explanation->differing ? INK_RED : INK_GREEN, adverb, "%s",
               sentence_of_failures(page, account, explanation));
@@ -140,7 +142,7 @@ static void add_failures(Page *page, const Account *account, const char *adverb,
         add_accuracy(page, account, explanation);
 }
 
-static void add_account(Page *page, const ExplainResult *result, const Account *account) {
+static void add_account(Page *page, const ExplainResult *result, const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     const char *who = "";
     if (account->path)
@@ -172,7 +174,7 @@ static void add_account(Page *page, const ExplainResult *result, const Account *
 }
 
 void render_explain(Page *page, const ExplainResult *result) {
-    const Account *subject = result->is_by_function ? NULL : result->foremost;
+    const ExplainAccount *subject = result->is_by_function ? NULL : result->foremost;
     if (subject)
         page_line(page, INK_BOLD, "found", "%s; the grammar of its inputs is %s", subject->title,
                   subject->origin);

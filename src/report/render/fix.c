@@ -64,10 +64,10 @@ static void add_patch(Page *page, const Baseline *baseline, const Patch *patch, 
         page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, patch->fixes));
         page_add(page, INK_PLAIN, "   fails   %s\n", page_names(page, patch->still_failing));
     }
-    render_appraisal(page, &patch->appraisal);
+    render_assessment(page, &patch->assessment);
 }
 
-void render_provisional(Page *page, const Patch *patch, const Stats *stats, bool with_lines) {
+void render_provisional(Page *page, const Patch *patch, const EngineStats *stats, bool with_lines) {
     page_line(page, INK_YELLOW, "patch", "%s at %s (provisional, after %.1f s%s)",
               page_name(page, patch->summary), place_of(page, patch->path, patch->line),
               stats->seconds, patch->still_failing.count ? "; other failures remain" : "");
@@ -76,7 +76,7 @@ void render_provisional(Page *page, const Patch *patch, const Stats *stats, bool
 }
 
 static void add_verdict(Page *page, const FixResult *result) {
-    const Stats *stats = &result->stats;
+    const EngineStats *stats = &result->stats;
     const char *work =
         format(page->text.arena, "%.1f s (%s, %s%s)", stats->seconds,
                page_count(page, stats->candidates, "candidate"),
@@ -138,7 +138,7 @@ static void add_extract(Page *page, const FixResult *result) {
               result->extract.pattern);
 }
 
-static void add_hints(Page *page, Hints hints) {
+static void add_hints(Page *page, PatchHints hints) {
     page_add(page, INK_PLAIN, "%s", hints.count ? "\n" : "");
     array_each (hint, &hints)
         page_line(page, INK_BOLD, "hint", "%s: %s", place_of(page, hint->path, hint->line),
@@ -147,7 +147,7 @@ static void add_hints(Page *page, Hints hints) {
 
 void render_fix(Page *page, const FixResult *result, const char *apply_command) {
     add_verdict(page, result);
-    for (size_t i = result->baseline.hindrances.count; i < result->notes.count; i++)
+    for (size_t i = result->baseline.denial_notes.count; i < result->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);
     if (result->extract.pattern)
         add_extract(page, result);

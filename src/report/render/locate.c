@@ -30,7 +30,7 @@ void render_suspicious(Page *page, SuspiciousLines lines, size_t most) {
 }
 
 void render_locate(Page *page, const LocateResult *result, size_t most) {
-    for (size_t i = result->baseline.hindrances.count; i < result->notes.count; i++)
+    for (size_t i = result->baseline.denial_notes.count; i < result->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);
     if (result->baseline.failing.count == 0) {
         page_line(page, INK_GREEN, "passing", "nothing fails, so no line is suspicious");

@@ -2,8 +2,8 @@
 #include "os/file.h"
 #include "project/glob.h"
 #include "project/sources.h"
-#include "run/node/manager.h"
 #include "run/node/manifest.h"
+#include "run/node/package_manager.h"
 #include "run/node/script.h"
 
 static const char other_projects[] =

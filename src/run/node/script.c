@@ -3,8 +3,8 @@
 #include "os/file.h"
 #include "project/glob.h"
 #include "run/node/flags.h"
-#include "run/node/manager.h"
 #include "run/node/manifest.h"
+#include "run/node/package_manager.h"
 #include "run/node/programs.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "os/file.h"
 #include "project/snapshot.h"
 #include "reads.h"
-#include "run/project/compiles.h"
+#include "run/project/compiler_calls.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "names.h"
 #include "os/file.h"
-#include "run/project/compiles.h"
+#include "run/project/compiler_calls.h"
 #include "run/results/tap.h"
 #include "text/regex.h"
 

@@ -5,8 +5,8 @@
 // calls and adds flags. The witness is preloaded into every process, and logs the test programs.
 #pragma once
 
-#include "run/project/compilations.h"
-#include "run/project/compiles.h"
+#include "run/project/compiled_files.h"
+#include "run/project/compiler_calls.h"
 #include "run/project/invocation.h"
 
 #define PROJECT_SCRIPT_EXTENSIONS ".py .js .cjs .mjs .jsx .ts .cts .mts .tsx"

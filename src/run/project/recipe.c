@@ -3,7 +3,7 @@
 
 #include "os/file.h"
 #include "project/glob.h"
-#include "run/project/steps.h"
+#include "run/project/build_steps.h"
 #include "text/words.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Many projects build their tests only on request, by an option such as ENABLE_TESTS.
 #pragma once
 
-#include "run/project/configured.h"
+#include "run/project/configured_build.h"
 
 // Appends to the recipe's configure step the user's options, and those that switch the tests on.
 // `text` declares the options: CMakeLists.txt, Meson's file of options, or configure.ac. Adds a

@@ -1,8 +1,8 @@
 #include "run/project/test_programs.h"
 
 #include "os/file.h"
+#include "run/project/build_steps.h"
 #include "run/project/project.h"
-#include "run/project/steps.h"
 
 #include <ctype.h>
 #include <string.h>

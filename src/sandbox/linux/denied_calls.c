@@ -280,9 +280,9 @@ static bool passes_heap_limit(pid_t process, uint64_t size) {
     struct rlimit limit;
     if (size < LEAST_SIZE || prlimit(process, RLIMIT_DATA, NULL, &limit) != 0)
         return false;
-    Pieces file;
-    pieces_open(&file, "/proc/%d/statm", process);
-    const char *line = pieces_next(&file, '\n');
+    KernelFile file;
+    kernel_file_open(&file, "/proc/%d/statm", process);
+    const char *line = kernel_file_next(&file, '\n');
     descriptor_close(&file.file);
     uint64_t pages = line ? strtoull(words_skip(line, STATM_DATA), NULL, 10) : 0;
     return size <= DEFAULT_MEMORY && size + pages * (uint64_t)getpagesize() > limit.rlim_cur;

@@ -153,7 +153,7 @@ static unsigned long clone_flags(Namespaces namespaces) {
 }
 
 BoxReply init_open(BoxInit *init, const BoxLayout *layout, BoxShared *shared, Namespaces namespaces,
-                   int lifeline) {
+                   int keep_alive) {
     *init = (BoxInit){.socket = -1};
     int ends[2];
     if (!message_pair(ends))
@@ -161,13 +161,13 @@ BoxReply init_open(BoxInit *init, const BoxLayout *layout, BoxShared *shared, Na
     init->socket = ends[0];
     uid_t user = geteuid();
     gid_t group = getegid();
-    int kept[] = {ends[1], lifeline};
+    int kept[] = {ends[1], keep_alive};
     init->process = process_fork("darn-init", clone_flags(namespaces), kept, COUNT_OF(kept));
     if (init->process == 0) {
         InitState state = {
             .layout = layout,
             .incidents = &shared->incidents,
-            .supervisor = {.launch = &shared->launch, .rules = -1, .lifeline = kept[1]},
+            .supervisor = {.launch = &shared->launch, .rules = -1, .keep_alive = kept[1]},
             .socket = kept[0]};
         serve(&state, confine(&state, namespaces, user, group));
     }

@@ -12,6 +12,6 @@ typedef enum {
 // The devices that every command may write.
 extern const Strings harmless_devices;
 
-// Forks the process, which holds `lifeline` until the last process of the box has ended.
+// Forks the process, which holds `keep_alive` until the last process of the box has ended.
 BoxReply init_open(BoxInit *init, const BoxLayout *layout, BoxShared *shared, Namespaces namespaces,
-                   int lifeline);
+                   int keep_alive);

@@ -83,10 +83,10 @@ static bool allow_around(const LandlockRules *rules, const HiddenPaths *hidden,
     if (!hidden_paths_divide(hidden, path))
         return file_facts(path).is_link || landlock_allow(rules, RIGHT_TO_READ, path) ||
                errno == ENOENT || errno == EACCES;
-    Listing listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    FolderReader listing = {.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     bool done = listing.folder >= 0 || errno == EACCES;
     size_t end = strlen(path);
-    for (const char *name; done && (name = listing_next(&listing));) {
+    for (const char *name; done && (name = folder_reader_next(&listing));) {
         snprintf(path + end, PATH_MAX - end, "%s%s", end > 1 ? "/" : "", name);
         done = hidden_paths_hide(hidden, path) || allow_around(rules, hidden, path);
     }

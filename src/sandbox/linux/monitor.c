@@ -30,9 +30,9 @@ static uint64_t number_at(const char *line, size_t word) {
 
 static bool add_usage(void *context, pid_t process) {
     Usage *usage = context;
-    Pieces file;
-    pieces_open(&file, "/proc/%d/stat", process);
-    const char *line = pieces_next(&file, '\0');
+    KernelFile file;
+    kernel_file_open(&file, "/proc/%d/stat", process);
+    const char *line = kernel_file_next(&file, '\0');
     descriptor_close(&file.file);
     line = line ? strrchr(line, ')') : NULL;
     if (!line)
@@ -47,9 +47,9 @@ static bool add_usage(void *context, pid_t process) {
 
 // Counts a page that several processes share only once, which takes much longer.
 static bool add_share(void *bytes, pid_t process) {
-    Pieces file;
-    pieces_open(&file, "/proc/%d/smaps_rollup", process);
-    for (const char *line; (line = pieces_next(&file, '\n'));)
+    KernelFile file;
+    kernel_file_open(&file, "/proc/%d/smaps_rollup", process);
+    for (const char *line; (line = kernel_file_next(&file, '\n'));)
         if (str_starts_with(str_of(line), STR("Pss:")))
             *(uint64_t *)bytes += number_at(line, 1) << 10;
     descriptor_close(&file.file);

@@ -34,9 +34,9 @@ static bool bound_numbers(size_t tasks) {
 
 // RLIMIT_NPROC may count all tasks of the user, who has at most those of the machine.
 static bool bound_users_tasks(size_t tasks) {
-    Pieces load;
-    pieces_open(&load, "/proc/loadavg");
-    const char *all = pieces_next(&load, '/') ? pieces_next(&load, ' ') : NULL;
+    KernelFile load;
+    kernel_file_open(&load, "/proc/loadavg");
+    const char *all = kernel_file_next(&load, '/') ? kernel_file_next(&load, ' ') : NULL;
     descriptor_close(&load.file);
     return all && getuid() != 0 && spawn_lower_limit(RLIMIT_NPROC, strtoul(all, NULL, 10) + tasks);
 }

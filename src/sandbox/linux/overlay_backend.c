@@ -59,7 +59,7 @@ static const char *layer_path(const Box *box, Arena *arena, const char *name) {
 }
 
 static void watch_layers(Box *box, Arena *arena) {
-    Watch *watch = &box->watch;
+    FolderWatch *watch = &box->watch;
     const char *temporary = layer_path(box, arena, LAYER_TEMPORARY);
     watch->temporary[0] = watch_add(watch, temporary);
     watch_add_tree(watch, temporary, temporary);

@@ -45,7 +45,8 @@ static void complete_layout(Box *box, Arena *arena, const Permits *permits) {
 static BoxReply try_init(Box *box, const BoxOptions *options, Namespaces namespaces) {
     box->confinement.pid_namespace = namespaces != NAMESPACES_NONE;
     box->confinement.user_namespace = namespaces == NAMESPACES_USER;
-    return init_open(&box->init, &box->layout, box->shared, namespaces, options->scratch->lifeline);
+    return init_open(&box->init, &box->layout, box->shared, namespaces,
+                     options->scratch->keep_alive);
 }
 
 static Error *fork_init(Box *box, Arena *arena, const BoxOptions *options) {

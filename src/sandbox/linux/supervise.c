@@ -86,7 +86,7 @@ BoxReply supervise_run(Supervisor *supervisor, const Descriptors *streams, int i
 }
 
 // Takes only what the pipe holds now, so that a service which never stops printing cannot keep
-// the reaper from its other duties.
+// the reaper from its other work.
 static void update_log(ServiceLog *log, int printed) {
     int waiting = 0;
     ioctl(printed, FIONREAD, &waiting);
@@ -144,7 +144,7 @@ void supervise_service(Supervisor *supervisor, const Descriptors *given) {
     // With its socket closed, darn reports the failure.
     if (given->count != 2)
         return;
-    int kept[] = {given->items[0], given->items[1], supervisor->rules, supervisor->lifeline};
+    int kept[] = {given->items[0], given->items[1], supervisor->rules, supervisor->keep_alive};
     pid_t reaper = process_fork("darn-reaper", 0, kept, COUNT_OF(kept));
     if (reaper == 0)
         be_reaper(&(Supervisor){.launch = supervisor->launch,

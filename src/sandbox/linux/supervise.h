@@ -9,7 +9,7 @@
 typedef struct {
     const BoxLaunch *launch;
     int rules;               // of Landlock, or -1
-    int lifeline;            // of the scratch folder
+    int keep_alive;          // of the scratch folder
     int deaths;              // readable when a child has ended
     SyscallFilter filter;    // of the command that it supervises
     ResourceMonitor monitor; // in the init process alone

@@ -121,7 +121,7 @@ static Json *write_time(double seconds) {
     return seconds < 0 ? NULL : json_decimal(seconds, TIME_DECIMALS);
 }
 
-static Json *write_stats(const Stats *stats) {
+static Json *write_stats(const EngineStats *stats) {
     Json *json = json_with("tests_run", json_count(stats->tests_run));
     json_put(json, "candidates", json_count(stats->candidates));
     json_put(json, "executions", json_count(stats->executions));

@@ -24,7 +24,7 @@ static int run_child(Arena *arena, void *context, Str *output) {
 Error *loop_process_open(Arena *arena, LoopProcessOptions options, LoopProcess **process) {
     Arena *own = arena_new();
     LoopProcessStart start = {.options = options};
-    Child *child = NULL;
+    ChildProcess *child = NULL;
     Error *error = channel_open_pair(own, start.ends);
     if (!error)
         error = child_open(own, run_child, &start, &child);

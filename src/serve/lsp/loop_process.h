@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     LoopProcessOptions options;
-    Child *child;
+    ChildProcess *child;
     Channel *channel;
     RpcFrameReader reader;
     bool is_busy, has_started, is_cancelled; // of the task

@@ -14,7 +14,7 @@ typedef struct {
     const Patch *patch; // NULL for the uncommitted change
 } ExplainTask;
 
-static Json *describe(Arena *arena, const Request *request, const ExplainTask *task) {
+static Json *describe(Arena *arena, const EngineRequest *request, const ExplainTask *task) {
     ChangesWhen when = {0};
     if (engine_changes_when(arena, request, task->unsaved, task->patch, &when))
         when = (ChangesWhen){0};
@@ -22,8 +22,8 @@ static Json *describe(Arena *arena, const Request *request, const ExplainTask *t
                     {"example", json_text(when.example)});
 }
 
-static Json *explain_change(Arena *arena, const Request *request, const ExplainTask *task) {
-    ExplainOptions options = {QUESTION_DEFAULTS, .seconds = EXPLAIN_SECONDS};
+static Json *explain_change(Arena *arena, const EngineRequest *request, const ExplainTask *task) {
+    ExplainOptions options = {EXPLAIN_DEFAULTS, .seconds = EXPLAIN_SECONDS};
     array_each (file, &task->unsaved)
         array_push(arena, &options.change.unsaved,
                    (Source){path_beneath(request->config->root, file->path), file->bytes});
@@ -40,7 +40,7 @@ static int run_explanation(Arena *arena, void *context, Str *output) {
     const ExplainTask *task = context;
     size_t jobs = live_jobs(task->options->jobs);
     Config config;
-    Request request = {&config, task->options->seed, jobs, clock_now()};
+    EngineRequest request = {&config, task->options->seed, jobs, clock_now()};
     child_lower_priority();
     Error *error = stop_open(arena, &request.stop);
     if (!error) {
@@ -58,7 +58,7 @@ static int run_explanation(Arena *arena, void *context, Str *output) {
 // end. NULL when it was stopped.
 static Json *explain_in_child(ExplainTask task, const Stop *stop) {
     Arena *arena = arena_new();
-    Child *child = NULL;
+    ChildProcess *child = NULL;
     Json *answer = NULL;
     const Error *error = child_open(arena, run_explanation, &task, &child);
     while (!error && !child_state(child).ended && !stop_is_due(stop))
@@ -105,7 +105,7 @@ static void send_member(const LoopChild *loop, const char *key, Json *value) {
     channel_flush(loop->channel, INFINITY);
 }
 
-static void on_progress(void *loop, const char *activity, const Stats *stats) {
+static void on_progress(void *loop, const char *activity, const EngineStats *stats) {
     (void)stats;
     send_member(loop, "activity", json_text(activity));
 }
@@ -115,7 +115,7 @@ static void on_failures(void *context, const Failures *failures) {
     send_member(loop, "failures", findings_write_failures(failures, loop->options.columns));
 }
 
-static void on_patches(void *context, const Patches *fixes, const Stats *stats) {
+static void on_patches(void *context, const Patches *fixes, const EngineStats *stats) {
     (void)stats;
     const LoopChild *loop = context;
     send_member(loop, "suggestions", findings_write_suggestions(fixes, loop->options.columns));
@@ -182,11 +182,11 @@ static void take_files(Live *live, Json *task) {
 // A search has its result before the map is updated, while for a refresh that is the work itself.
 static void run_loop(LoopChild *loop, Arena *arena, LiveGoal goal, Stop *stop) {
     bool searches = goal == LIVE_FIX_CHANGED || goal == LIVE_FIX_ALL;
-    Listener listener = {.context = loop,
-                         .on_progress = on_progress,
-                         .on_failures = on_failures,
-                         .on_patches = on_patches,
-                         .on_result = searches ? on_result : NULL};
+    EngineListener listener = {.context = loop,
+                               .on_progress = on_progress,
+                               .on_failures = on_failures,
+                               .on_patches = on_patches,
+                               .on_result = searches ? on_result : NULL};
     FixResult result = {0};
     loop->has_sent_run = false;
     const Error *error = live_run(loop->live, arena, &(LiveRequest){goal, stop, listener}, &result);

@@ -86,7 +86,7 @@ static Error *config_problem(const LspServer *server, const LspProject *project)
     const char *path = root_config(arena, project->root);
     const LspDocument *document = documents_at(server, path);
     Str saved = {0};
-    Settings settings = {0};
+    ConfigSettings settings = {0};
     Config config;
     if (document && !file_read(arena, path, LARGEST_FRAME, &saved) &&
         !str_equal(saved, document->text))

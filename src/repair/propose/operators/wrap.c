@@ -7,7 +7,7 @@
 enum { MAX_PARTNERS = 5, MAX_MODULI = 2 };
 
 // x = y may have been meant as x = max(x, y).
-static void wrap_with_partner(Proposer *proposer, const Node *node, const Wrapper *wrapper) {
+static void wrap_with_partner(Proposer *proposer, const Node *node, const SyntaxWrapper *wrapper) {
     Maker maker = proposer->maker;
     const Node *parent = node->parent;
     if (parent->kind == NODE_ASSIGN && parent->op == OP_NONE &&
@@ -89,7 +89,7 @@ void operator_wrap(Proposer *proposer, const Node *node) {
     if (node->kind == NODE_NAME && !node->symbol && node->parent->kind == NODE_FIELD)
         return;
     reduce(proposer, node);
-    for (const Wrapper *wrapper = proposer->syntax->wrappers; wrapper->pattern; wrapper++) {
+    for (const SyntaxWrapper *wrapper = proposer->syntax->wrappers; wrapper->pattern; wrapper++) {
         if (!may_be(node, wrapper->sort))
             continue;
         if (strstr(wrapper->pattern, "$1")) {

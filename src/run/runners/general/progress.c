@@ -53,7 +53,7 @@ static size_t rows_at(ProgressList progress, size_t offset) {
 
 // A record that was cut short may still hold all the rows of an early test.
 static void narrow_record(Arena *arena, ProgressList progress, size_t loaded, size_t start,
-                          size_t end, Record *record) {
+                          size_t end, SiteRecord *record) {
     size_t common = rows_at(progress, loaded);
     size_t first = MAX(common, rows_at(progress, start));
     size_t last = end == SIZE_MAX ? record->rows : MAX(first, rows_at(progress, end));
@@ -70,8 +70,8 @@ static void narrow_record(Arena *arena, ProgressList progress, size_t loaded, si
     memcpy(values + common * width, record->values + first * width,
            (last - first) * width * sizeof *values);
     bool is_full = (record->rows + 1) * width > WIRE_MAX_VALUES;
-    *record = (Record){values, common + last - first, width,
-                       record->truncated && !(is_full && last < record->rows)};
+    *record = (SiteRecord){values, common + last - first, width,
+                           record->truncated && !(is_full && last < record->rows)};
 }
 
 void progress_narrow(Arena *arena, ProgressList progress, Str output, size_t start, size_t end,

@@ -16,7 +16,7 @@ typedef struct {
     TestListing *listing;
     Form form; // that has worked
     double seconds;
-    Map by_file; // of Subset
+    Map by_file; // of TestSubset
     size_t runs;
 } Finder;
 

@@ -1,7 +1,7 @@
 // Finding the test programs that a test command starts, and which of their failures it heeds.
 #include "names.h"
 #include "os/file.h"
-#include "run/project/steps.h"
+#include "run/project/build_steps.h"
 #include "run/runners/project/discover.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
-#include "run/project/steps.h"
+#include "run/project/build_steps.h"
 
 #include <ctype.h>
 #include <string.h>

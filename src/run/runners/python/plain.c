@@ -240,7 +240,7 @@ Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Buil
         format(arena, "seconds=%g", run->seconds),
         format(arena, "least_seconds=%g", plain_seconds_after_hang(run, least_seconds)),
         format(arena, "slowdown=%g", slowdown),
-        format(arena, "spares=%d", run->is_sparing),
+        format(arena, "spares=%d", run->is_selective),
         format(arena, "extends=%d", run->is_patient && target->config->timeout <= 0)};
     Command command =
         python_job(arena, target, box, build, "plain", (Strings){options, COUNT_OF(options)});

@@ -1,0 +1,45 @@
+// The patches that a search has found, each confirmed as plain text on a plain build.
+#pragma once
+
+#include "repair/localise/clusters.h"
+#include "repair/validate/validator.h"
+
+typedef struct {
+    const Version *version;
+    const Judgement *judgements; // by probe
+    size_t failing;
+    double penalty;             // what its evidence adds to its cost
+    ClusterRemainder remainder; // of a partial fix
+} Finding;
+
+typedef Array(Finding) FindingList;
+
+typedef struct {
+    const Session *session;
+    Arena *arena;
+    Validator *validator; // may be NULL
+    const Program *program;
+    const Spectrum *spectrum; // of the unedited project; NULL until it is measured
+    FindingList patches;      // cheapest first, with their penalties
+    // Cheapest first. All mend the same probes: whole faults if any does, then as many as any.
+    FindingList partials;
+    Map examined; // version hashes
+} Findings;
+
+typedef Array(const Version *) VersionList;
+
+// Examines the versions, one to a lane. Those that pass become patches, and the others are added
+// to `*refuted`. With `are_partial`, one that mends some probes and breaks none may become a
+// partial fix.
+MUST_CHECK Error *findings_confirm(Findings *findings, VersionList versions, bool are_partial,
+                                   FindingList *refuted);
+// The patches, or while there is none the partial fixes.
+FindingList *findings_best(Findings *findings);
+// What the partial fixes leave, while there is no patch; otherwise REMAINDER_RELATED.
+ClusterRemainder findings_remainder(const Findings *findings);
+// Drops from each of the first patches, or partial fixes, the edits that it does not need.
+MUST_CHECK Error *findings_minimise(Findings *findings, size_t top);
+// Its cost, with its penalty.
+double finding_price(const Finding *finding);
+// The cost of the cheapest patch, with its penalty; infinite without one.
+double findings_best_cost(const Findings *findings);
