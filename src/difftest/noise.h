@@ -1,5 +1,5 @@
-// The parts of an output that vary between runs of one version, such as times and addresses. An
-// output is read as words, and a word such as 12:30:05.2 or /tmp/x_1 varies as a whole.
+// The parts of an output that vary between runs of one version, such as timestamps and addresses.
+// An output is read as words, and a word such as 12:30:05.2 or /tmp/x_1 varies as a whole.
 #pragma once
 
 #include "base/map.h"

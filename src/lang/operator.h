@@ -1,5 +1,5 @@
 // The part of a Language table for the operators that make sense in that language alone. All others
-// are written once, in repair/operators/.
+// are written once, in repair/propose/operators/.
 #pragma once
 
 #include "lang/make.h"

@@ -39,7 +39,7 @@ static const char *const integer_patterns[] = {
     "(I % (-2 - (int)(I & 7)))", "(I << (I & 15))", "(I >> (I & 31))", "(N < N)", "(N <= N)",
     "(N > N)", "(N >= N)", "(N == N)", "(N != N)", "(N && N)", "(N || N)", "(!N)", "(N ? I : I)",
     "((_Bool)N)", "((char)I)", "((unsigned short)I)", "((int)I)", "((unsigned)I)", "((long)I)",
-    "abs((short)I)", "sessions((int)I)", "list[I & 3]", "(*(list + (I & 3)))",
+    "abs((short)I)", "labs((int)I)", "list[I & 3]", "(*(list + (I & 3)))",
 };
 static const char *const real_patterns[] = {
     "(R + N)", "(N - R)", "(R * N)", "(N / (R * 0 + 3))", "(R / 7)", "(- R)", "(N ? R : N)",

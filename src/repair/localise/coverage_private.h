@@ -1,4 +1,4 @@
-// What the files that implement repair/run.h share.
+// What the files that implement repair/localise/coverage.h share.
 #pragma once
 
 #include "repair/localise/coverage.h"

@@ -11,8 +11,13 @@ typedef struct {
 static const Row table[] = {
     {"", 0},
 #define WEIGHT(name, weight) {#name, weight},
-#define IDIOM(name, weight) {name, weight},
+#define IDIOM(name, weight)
 #include "repair/rank/weights.def"
+#undef WEIGHT
+#undef IDIOM
+#define WEIGHT(name, weight)
+#define IDIOM(name, weight) {name, weight},
+#include "repair/rank/weights.def" // NOLINT(readability-duplicate-include): the idioms come last
 };
 
 double rank_weight(RankWeight name) {

@@ -12,7 +12,7 @@ typedef enum {
     STATE_FAILING,
     STATE_FIXES,
     STATE_RUNNING
-} ProjectState;
+} StatusState;
 
 static const char *const state_names[] = {
     [STATE_IDLE] = "idle",      [STATE_PASSING] = "passing", [STATE_WAITING] = "waiting",
@@ -25,7 +25,7 @@ static Json *error_of(const LspProject *project) {
 }
 
 // What is known of it, whether or not a task runs.
-static ProjectState state_of(const LspProject *project) {
+static StatusState state_of(const LspProject *project) {
     Json *run = project->held_run.json;
     if (project->suggestions.count)
         return STATE_FIXES;
@@ -78,7 +78,7 @@ const char *status_line(const LspServer *server, const LspProject *project) {
 }
 
 void status_publish(LspServer *server) {
-    ProjectState state = STATE_IDLE;
+    StatusState state = STATE_IDLE;
     size_t failing = 0;
     size_t fixes = 0;
     size_t confirmed = 0;
