@@ -2,6 +2,8 @@
 
 #include "os/file.h"
 
+#include <assert.h>
+
 static const Language *const all[] = {&language_c, &language_javascript, &language_python};
 
 const struct LanguageList languages = {all, COUNT_OF(all)};
@@ -49,6 +51,7 @@ const char *language_names(Arena *arena, const char *conjunction) {
     Strs names = {0};
     array_each (language, &languages)
         array_append(arena, &names, str_words(arena, str_of((*language)->names)));
+    assert(names.count > 0);
     Buffer text = {.arena = arena};
     for (size_t i = 0; i + 1 < names.count; i++)
         buffer_format(&text, "%s%.*s", i ? ", " : "", STR_ARG(names.items[i]));

@@ -3,6 +3,7 @@
 #include "lang/language.h"
 #include "lang/messages.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -35,6 +36,7 @@ Exception exception_of(Arena *arena, const Outcome *outcome) {
     const Language *language = find_traceback(lines, &traceback);
     if (!language)
         return (Exception){.complaint = outcome->errors};
+    assert(traceback.name < lines.count);
     Buffer complaint = {.arena = arena};
     for (size_t i = 0; i < traceback.start; i++)
         buffer_add(&complaint, lines.items[i]);

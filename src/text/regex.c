@@ -133,7 +133,7 @@ bool regex_capture_all(const Regex *regex, Str text, Buffer *out) {
 Str regex_captures(Arena *arena, const char *pattern, Str text) {
     Regex *regex = NULL;
     const Error *error = regex_open(arena, "a pattern", pattern, &regex);
-    assert(!error);
+    assert(!error && regex);
     Buffer found = {.arena = arena};
     regex_capture_all(regex, text, &found);
     regex_close(regex);

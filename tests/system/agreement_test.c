@@ -65,7 +65,7 @@ static void the_users_allowances_hold(void **state) {
                                 "    return <<age > 18|>age >= 18>>\n",
                                 outside),
                          "test_lib.py",
-                         PYTHON_TEST("assert adult(18) and adult(30) and not adult(17)")),
+                         (PYTHON_TEST("assert adult(18) and adult(30) and not adult(17)"))),
                    "age == 18", "adult(18): false → true");
 }
 

@@ -53,7 +53,7 @@ static void compare_with_list(bool is_condition, Generator *generate) {
         }
         equivalence_free(tree);
     }
-    assert_true(shared > SEEDS * FORMULAS);
+    assert_true(shared > (size_t)SEEDS * FORMULAS);
 }
 
 static void a_condition_is_known_exactly_when_its_values_were_seen(void **state) {

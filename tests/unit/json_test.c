@@ -42,6 +42,7 @@ static void a_value_is_read_from_a_longer_text(void **state) {
 
 static void any_bytes_are_written_safely_and_read_back(void **state) {
     (void)state;
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): the mark that reorders text is what is tested
     Str bytes = STR("a/\x1b\x7f\xc2\x9b\xe2\x80\xae\xc3\xa9\xff\0");
     Str line = json_finish(test_arena(), json_with("\xfe", json_verbatim(bytes)));
     assert_str(line, "{\"\\udcfe\":\"a/\\u001b\\u007f\\u009b\\u202e\xc3\xa9\\udcff\\u0000\"}\n");

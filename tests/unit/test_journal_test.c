@@ -64,7 +64,8 @@ static void files_and_their_tests_share_failures(void **state) {
 
 static Outcome outcome_for(const char *event) {
     TestJournal journal = read_all(format(test_arena(), "%s|a|0|||", event));
-    return test_journal_outcome(journal.results.items[0]);
+    assert_int_equal(journal.results.count, 1);
+    return journal.results.items ? test_journal_outcome(journal.results.items[0]) : (Outcome){0};
 }
 
 static void each_event_has_its_outcome(void **state) {

@@ -61,7 +61,7 @@ static Error *separate(InputSearch *search, size_t first, size_t second,
     const AssessVariant *a = search->heads.items[first];
     const AssessVariant *b = search->heads.items[second];
     const DistinguishingInputs *distinguishing_inputs = search->distinguishing_inputs;
-    for (size_t i = 0; i < distinguishing_inputs->count; i++) {
+    for (size_t i = 0; i < search->inputs.count; i++) {
         const Comparison *comparison;
         *found = &distinguishing_inputs->items[i];
         if (!(*found)->replies.items[first].shown)

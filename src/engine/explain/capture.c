@@ -73,8 +73,9 @@ static Strings flipped_tests(Arena *arena, const CapturedCalls *captured) {
 static bool tally(Arena *arena, ChangedFunctions functions, CapturedCalls *captured) {
     captured->flipped = flipped_tests(arena, captured);
     bool differs = captured->flipped.count > 0;
-    for (size_t i = 0; i < functions.count; i++) {
-        const Node *const *nodes = functions.items[i].nodes;
+    array_each (function, &functions) {
+        size_t i = (size_t)(function - functions.items);
+        const Node *const *nodes = function->nodes;
         if (nodes[0] && nodes[1])
             captured->tallies[i] = calls_compare(arena, i, nodes, captured->old.calls,
                                                  captured->again.calls, captured->new.calls);

@@ -55,14 +55,16 @@ RankPrice rank_sum(Arena *arena, RankPrice first, RankPrice second) {
         size_t at = 0;
         while (at < count && features[at].name != added->name)
             at++;
-        features[at] = (RankFeature){added->name, features[at].value + added->value};
-        count += at == count;
+        if (at == count)
+            features[count++] = *added;
+        else
+            features[at].value += added->value;
     }
     return (RankPrice){first.cost + second.cost, features, count};
 }
 
 RankPrice rank_with(Arena *arena, RankPrice price, RankWeight name, double value) {
-    RankPrice added = {rank_weight(name) * value, &(RankFeature){name, value}, value != 0};
+    RankPrice added = {rank_weight(name) * value, &(RankFeature){name, value}, value != 0 ? 1 : 0};
     return rank_sum(arena, price, added);
 }
 

@@ -125,8 +125,8 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     }
     if (test->harness && test->harness->is_serial)
         project_set(arena, &command, "DARN_PROGRESS", "1");
-    strings_add(arena, &command.arguments, "/bin/sh", "-c",
-                "export " GUEST_VARIABLE "=\"$0\" && exec \"$1\"", box_shelf(box),
+    const char *script = "export " GUEST_VARIABLE "=\"$0\" && exec \"$1\"";
+    strings_add(arena, &command.arguments, "/bin/sh", "-c", script, box_shelf(box),
                 path_join(arena, target->runtime, "c/host"));
     return command;
 }
