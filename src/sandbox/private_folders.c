@@ -9,7 +9,7 @@ static const char *const variables[] = {"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HO
                                         "XDG_DATA_HOME", "XDG_STATE_HOME"};
 static const char *const in_home[] = {".cache", ".config", ".local", ".local/share",
                                       ".local/state"};
-_Static_assert(2 + COUNT_OF(variables) + COUNT_OF(in_home) <= MOST_PRIVATE_FOLDERS, "each fits");
+_Static_assert(3 + COUNT_OF(variables) + COUNT_OF(in_home) <= MOST_PRIVATE_FOLDERS, "each fits");
 
 // NULL unless it is a folder other than the top one.
 static const char *resolved(Arena *arena, const char *path) {
@@ -49,6 +49,8 @@ Strings private_folders(Arena *arena, const char *root, const Permits *permits,
     add(arena, &wanted, "/var/tmp");
     Strings homes = private_home_folders(arena);
     array_append(arena, &wanted, homes);
+    // Test runners keep their caches there, and it may be a link to another checkout's.
+    add(arena, &wanted, path_join(arena, root, "node_modules"));
     Strings folders = {0};
     array_each (folder, &wanted) {
         bool is_nested = path_beneath_any(folders, *folder);

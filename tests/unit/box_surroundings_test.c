@@ -48,6 +48,15 @@ static void an_xdg_folder_is_private_too(void **state) {
     assert_null(folder_get(boxes->arena, boxes->outside, "a"));
 }
 
+static void linked_packages_are_private_in_an_overlay(void **state) {
+    Boxes *boxes = *state;
+    Arena *arena = boxes->arena;
+    assert_int_equal(symlink(boxes->outside, path_join(arena, boxes->root, "node_modules")), 0);
+    Denials denials = denied_to(boxes_open(boxes), "mkdir node_modules/.cache");
+    assert_int_equal(denials.count, !box_confinement(boxes->box).overlay);
+    assert_false(file_exists(path_join(arena, boxes->outside, ".cache")));
+}
+
 static void an_allowed_folder_in_home_is_really_written(void **state) {
     Boxes *boxes = *state;
     const char *home = make_home(boxes);
@@ -124,6 +133,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         box_test(home_is_read_and_written_in_private),
         box_test(an_xdg_folder_is_private_too),
+        box_test(linked_packages_are_private_in_an_overlay),
         box_test(an_allowed_folder_in_home_is_really_written),
         box_test(what_is_hidden_stays_so),
         box_test(what_lies_beside_the_project_is_read),
