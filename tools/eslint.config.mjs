@@ -12,5 +12,6 @@ export default [
       'prefer-const': 'error',
     },
   },
+  { files: ['runtime/node/*.mts'] },
   { files: ['src/report/html/*.js'], languageOptions: { globals: globals.browser } },
 ];

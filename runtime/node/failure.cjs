@@ -25,7 +25,7 @@ function traceOf(error) {
   const stack = String(error?.stack ?? '');
   const text = stack.includes(message) ? stack : `${message}\n${stack}`;
   const isForeign = (/** @type {string} */ line) =>
-    /^\s+at /.test(line) && (/node_modules|node:|<anonymous>\)/.test(line) || line.includes(__dirname));
+    /^\s+at /.test(line) && /node_modules|node:|<anonymous>\)/.test(line);
   const lines = stripVTControlCharacters(text).split('\n');
   return lines
     .filter((line) => !isForeign(line))

@@ -1,10 +1,6 @@
 // Node never loads the same URL twice, so each generation of modules.cjs gets URLs of its own.
 'use strict';
 
-const { pathToFileURL } = require('node:url');
-
-const OWN_FOLDER = pathToFileURL(`${__dirname}/`).href;
-
 /** @typedef {import('node:module').ResolveFnOutput} Resolved */
 
 /** @type {{generation: Int32Array, replacements: Record<string, string>}} */
@@ -19,7 +15,7 @@ function initialize(data) {
 function inGeneration(resolved) {
   const generation = Atomics.load(shared.generation, 0);
   const url = new URL(resolved.url);
-  const isForeign = url.href.includes('/node_modules/') || url.href.startsWith(OWN_FOLDER);
+  const isForeign = url.href.includes('/node_modules/');
   if (generation === 0 || url.protocol !== 'file:' || isForeign) return resolved;
   url.searchParams.set('darn', `${generation}`);
   return { ...resolved, url: url.href };

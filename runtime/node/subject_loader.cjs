@@ -78,9 +78,7 @@ class Loader {
 
   /** @param {string} file */
   #isOwn(file) {
-    return file.includes('/node_modules/')
-      ? this.#reloaded.includes(packageOf(file))
-      : !file.startsWith(`${__dirname}/`);
+    return !file.includes('/node_modules/') || this.#reloaded.includes(packageOf(file));
   }
 
   /** @param {string} file */

@@ -1,5 +1,5 @@
 // Stands where the `vitest` command would, and takes its arguments. A reporter sees the resolved
-// configuration early enough to choose the files and to put vitest_runner.mjs in place.
+// configuration early enough to choose the files and to put vitest_runner.mts in place.
 'use strict';
 
 const { existsSync, promises, realpathSync } = require('node:fs');
@@ -38,7 +38,7 @@ function prepare(project, root) {
   const { config } = project;
   config.env = { ...config.env, DARN_OWN_RUNNER: config.runner ?? '' };
   if (root.dangerouslyIgnoreUnhandledErrors) config.env.DARN_IGNORES_ERRORS = '1';
-  config.runner = join(__dirname, 'vitest_runner.mjs');
+  config.runner = join(__dirname, 'vitest_runner.mts');
   (project.vite ?? project.server).config.server.fs.allow.push(__dirname);
   config.bail = 0;
   config.sequence.shuffle = false;

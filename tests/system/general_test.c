@@ -261,6 +261,43 @@ static void a_changed_runner_runs_by_its_own_command(void **state) {
     assert_refused(*state, "absent-package");
 }
 
+// Like Babel's hook, it compiles all that lies outside node_modules, and knows no newer syntax.
+static void put_compiler_hook(const char *folder) {
+    put(folder, "hook.js",
+        "const load = require.extensions['.js'];\n"
+        "require.extensions['.js'] = (module, path) => {\n"
+        "  if (path.includes('/node_modules/')) return load(module, path);\n"
+        "  const text = require('fs').readFileSync(path, 'utf8');\n"
+        "  if (text.includes('await ')) throw new SyntaxError(path);\n"
+        "  module._compile(text.replace(/ is not /g, ' !== '), path);\n"
+        "};\n");
+}
+
+static void a_compilers_hook_leaves_the_worker_alone(void **state) {
+    put_package(*state, "nyc --require ./hook.js mocha", "mocha");
+    put_compiler_hook(*state);
+    assert_int_equal(symlink(DARN_SOURCE_DIR "/tests/node/node_modules",
+                             path_join(test_arena(), *state, "node_modules")),
+                     0);
+    put(*state, "test/ages.js",
+        LOAD ASSERT "it('17', () => assert(isAdult(17) is not true));\n"
+                    "it('18', () => assert(isAdult(18)));\n");
+    Ran ran = darn(*state, FIX);
+    assert_repaired(ran, "Mocha");
+    assert_null(strstr(ran.output, "the project's own command"));
+}
+
+static void a_harness_gets_the_modules_that_nyc_preloads(void **state) {
+    put_package(*state, "nyc --require ./hook.js tape test/ages.js", "tape");
+    put_compiler_hook(*state);
+    link_harnesses(*state);
+    put(*state, "test/ages.js",
+        LOAD "const test = require('tape');\n"
+             "test('17', (t) => { t.ok(isAdult(17) is not true); t.end(); });\n"
+             "test('18', (t) => { t.ok(isAdult(18)); t.end(); });\n");
+    assert_repaired(darn(*state, FIX), "tape");
+}
+
 // This project refuses every plug-in that it does not know.
 static void pytest_runs_by_its_own_command(void **state) {
     put(*state, "ages.py", "def is_adult(age):\n    return age > 18\n");
@@ -286,7 +323,7 @@ static void a_file_that_loads_only_by_hand_is_run_so(void **state) {
 }
 
 int main(void) {
-    enum { OTHERS = 13 };
+    enum { OTHERS = 15 };
     struct CMUnitTest tests[OTHERS + COUNT_OF(rows)] = {
         test_in_folder(tests_of_one_file_have_their_own_coverage),
         test_in_folder(tests_after_a_crash_still_judge_a_patch),
@@ -294,6 +331,8 @@ int main(void) {
         test_in_folder(the_exit_status_has_the_last_word),
         test_in_folder(a_junit_file_is_read_only_when_it_is_new),
         test_in_folder(an_unknown_runner_is_one_test),
+        test_in_folder(a_compilers_hook_leaves_the_worker_alone),
+        test_in_folder(a_harness_gets_the_modules_that_nyc_preloads),
         test_in_folder(steps_that_judge_each_other_stay_together),
         test_in_folder(tests_of_a_build_repair_its_sources),
         test_in_folder(an_endless_loop_fails_its_own_test),

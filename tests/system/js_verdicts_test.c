@@ -79,6 +79,19 @@ static void vitest_judges_concurrent_tests_and_unhandled_errors(void **state) {
     assert_contains(darn_field(ran.json, "/results/0/skipped_tests"), "a.test.js > skips");
 }
 
+static void vitest_keeps_a_runner_of_the_projects_own(void **state) {
+    project_link_modules(*state);
+    put_script(*state, "vitest --globals");
+    put(*state, "vitest.config.mjs", "export default { test: { runner: './runner.ts' } };\n");
+    put(*state, "runner.ts",
+        "import * as vitest from 'vitest';\nconst old: string = 'vitest/runners';\n"
+        "const Base = vitest.TestRunner ?? (await import(old)).VitestTestRunner;\n"
+        "enum Mark { Own = 7 }\nglobalThis.mark = Mark.Own;\n"
+        "export default class extends Base {}\n");
+    put(*state, "a.test.js", "test('marked', () => expect(mark).toBe(7));\n");
+    assert_tests(darn(*state, "check", "--json"), "[\"a.test.js > marked\"]", "[]");
+}
+
 static void mocha_keeps_parallel_files_apart_and_hears_late_errors(void **state) {
     project_link_modules(*state);
     put_script(*state, "mocha --parallel");
@@ -161,6 +174,7 @@ int main(void) {
         test_in_folder(jest_29_judges_each_concurrent_test),
         test_in_folder(jest_30_does_too_and_is_repaired),
         test_in_folder(vitest_judges_concurrent_tests_and_unhandled_errors),
+        test_in_folder(vitest_keeps_a_runner_of_the_projects_own),
         test_in_folder(mocha_keeps_parallel_files_apart_and_hears_late_errors),
         test_in_folder(of_tests_that_run_at_once_the_one_that_ends_the_process_fails),
         test_in_folder(processes_and_threads_run_the_candidate),

@@ -38,8 +38,10 @@ static void finds_the_runner_and_its_arguments(void **state) {
         {"nyc ts-mocha -p t.json -R dot a.ts", "[Mocha ts-mocha] -p t.json a.ts;"},
         {"vue-cli-service test:unit", ""},
         {"dotenv -e ci.env -- jest a", "[Jest dotenv -e ci.env --] a;"},
+        {"nyc -i esm --all mocha",
+         "export NODE_OPTIONS=\"$NODE_OPTIONS --require "
+         "\\\"$(NODE_OPTIONS= node -p 'require.resolve(\"esm\")')\\\"\" && [Mocha];"},
         {"istanbul cover _mocha --report lcov -- -R dot t", "[Mocha] t;"},
-        {"nyc -i esm --all mocha", "[Mocha --require esm];"},
         {"(export A=1 && mocha) && jest", " export A=1 && [Mocha];[Jest];"},
         {"tsc --noEmit && mocha", "[Mocha];"},
         {"tsc && jest", "[Jest];"},

@@ -306,6 +306,7 @@ Imports imports_follow(Arena *arena, const Config *config, const TestScript *scr
     array_each (invocation, &script->invocations) {
         array_push(arena, &folders, invocation->folder);
         finder.has_aliases |= configures_aliases(arena, invocation->folder) ||
+                              mentions_aliases(str_of(invocation->preamble)) ||
                               mentions_aliases(str_of(invocation->node_flags));
     }
     // A script that builds has a use for that, wherever the aliases lead.

@@ -29,7 +29,7 @@ typedef struct {
     const char *current;                 // where its `cd`s have led
     const char *preamble;
     const char *exports; // the preamble without `cd`
-    const char *launcher, *node_flags;
+    const char *launcher;
     int depth;
     bool is_in_build; // in a script with a name such as `build`
     bool is_aside;    // in one such as `lint`, in the tail of another command, or in the background
@@ -90,7 +90,7 @@ static void add_invocation(Reader *reader, const NodeFramework *framework, const
         framework,
         reader->folder,
         .preamble = reader->preamble,
-        .node_flags = format(arena, "%s%s", reader->node_flags, node_flags),
+        .node_flags = node_flags,
         .arguments = words_as_typed(arena, flags_without_dropped(arena, framework, arguments)),
         .launcher = *reader->launcher ? reader->launcher : NULL,
         .wrapper = wrapper.count ? words_as_typed(arena, wrapper) : NULL};
@@ -233,7 +233,8 @@ static void read_node(Reader *reader, Words command) {
         add_step(reader, command, false, EFFECT_NONE);
 }
 
-// nyc preloads modules, such as a compiler's hook, that the tests cannot do without.
+// nyc preloads modules, such as a compiler's hook, that the tests cannot do without. It does so in
+// every process beneath it, whatever that one's working folder.
 static void add_nyc_modules(Reader *reader, Words flags) {
     Arena *arena = reader->arena;
     ManifestMembers modules =
@@ -256,7 +257,11 @@ static void add_nyc_modules(Reader *reader, Words flags) {
     array_each (module, &modules)
         if (str_starts_with(str_of(module->name), STR("nyc require")) &&
             word_is_plain(str_of(module->text)))
-            reader->node_flags = format(arena, "%s --require %s", reader->node_flags, module->text);
+            add_export(reader,
+                       format(arena,
+                              "export NODE_OPTIONS=\"$NODE_OPTIONS --require "
+                              "\\\"$(NODE_OPTIONS= node -p 'require.resolve(\"%s\")')\\\"\"",
+                              module->text));
 }
 
 // `istanbul cover _mocha --report lcov -- test` gives Mocha only what follows the dashes.
@@ -400,10 +405,9 @@ static void read_text(Reader *reader, const char *text) {
 }
 
 void script_read(Arena *arena, const char *folder, const char *text, TestScript *script) {
-    Reader reader = {
-        arena,          script,          script->steps.count, script->invocations.count,
-        folder,         folder,          .preamble = "",      .exports = "",
-        .launcher = "", .node_flags = ""};
+    Reader reader = {arena,         script, script->steps.count, script->invocations.count,
+                     folder,        folder, .preamble = "",      .exports = "",
+                     .launcher = ""};
     read_text(&reader, text);
     finish_package(&reader);
 }

@@ -30,12 +30,22 @@ static TestCommand command_of_step(Arena *arena, const ScriptStep *step) {
     return command;
 }
 
+// It starts with a space.
+static const char *program_of_runner(Arena *arena, const NodeInvocation *invocation) {
+    const char *package = invocation->framework->package;
+    if (invocation->wrapper)
+        return invocation->wrapper;
+    if (!package)
+        return format(arena, " node%s --test --test-reporter=tap", invocation->node_flags);
+    const char *script = path_join(arena, "node_modules/.bin", package);
+    return *invocation->node_flags && file_exists(path_join(arena, invocation->folder, script))
+               ? format(arena, " node%s %s", invocation->node_flags, script)
+               : format(arena, " %s", package);
+}
+
 static TestCommand command_of_runner(Arena *arena, const NodeInvocation *invocation) {
     const char *package = invocation->framework->package;
-    const char *program =
-        invocation->wrapper ? invocation->wrapper
-        : package           ? format(arena, " %s", package)
-                  : format(arena, " node%s --test --test-reporter=tap", invocation->node_flags);
+    const char *program = program_of_runner(arena, invocation);
     const char *text = format(arena, "%s%s%s", invocation->launcher ? invocation->launcher : "",
                               program, invocation->arguments);
     TestCommand command = command_in(arena, text + 1, invocation->folder);
@@ -91,9 +101,11 @@ static TestScript *with_unsure_tests(Arena *arena, const TestScript *script) {
             continue;
         array_last(&copy->steps).kind = STEP_TEST;
         // It tells the plan of the build where the tests are.
-        array_push(
-            arena, &copy->invocations,
-            (NodeInvocation){.folder = step->folder, .node_flags = "", .arguments = step->command});
+        array_push(arena, &copy->invocations,
+                   (NodeInvocation){.folder = step->folder,
+                                    .preamble = step->preamble,
+                                    .node_flags = "",
+                                    .arguments = step->command});
     }
     return copy->invocations.count ? copy : NULL;
 }
