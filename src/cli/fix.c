@@ -27,6 +27,8 @@ FixOutcome fix_run(Job *job, const EngineRequest *request, double search_seconds
     const CliOptions *options = job->options;
     FixOptions fix = {.top = MAX(options->top ? options->top : DEFAULT_TOP, options->apply),
                       .search_seconds = options->budget > 0 ? 0 : search_seconds,
+                      // Nobody waits for one PATH of a batch.
+                      .may_stop_early = options->budget <= 0 && job->console,
                       .plain = options->plain,
                       .no_sharing = options->no_sharing,
                       .takes_first = options->first,

@@ -46,6 +46,12 @@ static void on_baseline(void *job, const Baseline *baseline) {
     send_message(job, &page);
 }
 
+static void on_suspects(void *job, const SuspiciousLines *lines) {
+    Page page = open_message(job);
+    render_suspects(&page, *lines);
+    send_message(job, &page);
+}
+
 static void on_patches(void *context, const Patches *patches, const EngineStats *stats) {
     const Job *job = context;
     Page page = open_message(job);
@@ -89,7 +95,8 @@ Error *job_request(Job *job, const Flags *flags, EngineRequest *request) {
         request->listener = (EngineListener){.context = job,
                                              .on_baseline = on_baseline,
                                              .on_progress = on_progress,
-                                             .on_patches = on_patches};
+                                             .on_patches = on_patches,
+                                             .on_suspects = on_suspects};
     TRY(config_load(job->arena, flags, config));
     job->config = config;
     // `fix` and `check` have the note in their results.

@@ -146,6 +146,9 @@ typedef struct {
     void (*on_failures)(void *context, const Failures *failures);
     // Once, unless the run fails or is cancelled first. Only the test map is updated after it.
     void (*on_result)(void *context, const FixResult *result);
+
+    // Only engine_fix calls this, with the likeliest few lines, before it tries a candidate.
+    void (*on_suspects)(void *context, const SuspiciousLines *lines);
 } EngineListener;
 
 typedef struct {
@@ -160,6 +163,7 @@ typedef struct {
 typedef struct {
     size_t top;            // the most patches to return
     double search_seconds; // the search's time after the first run; 0 leaves it to the Stop
+    bool may_stop_early;   // end when the rest of the search is unlikely to find a patch
     bool plain;            // rebuild for every candidate
     bool no_sharing;       // run every candidate, even one equivalent to another
     bool takes_first;      // end at the first patch that is confirmed
@@ -210,6 +214,7 @@ struct FixResult {
     SuspiciousLines lines;                   // as LocateResult has them
     const struct RelationsResult *relations; // of the unedited project; may be NULL
     bool cut_short;                          // the budget or a cancellation ended the search
+    bool stopped_early;                      // see FixOptions.may_stop_early
     FixOverrun overrun;                      // its cause is among the notes too
     EngineStats stats;
     bool is_hinted; // `hints` stand for the best patch, and neither patches nor inputs are listed

@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-enum { SUSPICIOUS_LINES = 5 };
+enum { SUSPICIOUS_LINES = 5, FIRST_SUSPECTS = 3 };
 
 typedef struct {
     EngineRun run;
@@ -34,6 +34,17 @@ static void on_progress(void *context, uint64_t candidates) {
     Fix *fix = context;
     update_stats(fix, candidates);
     engine_tell_progress(&fix->run.request->listener, "searching", &fix->result->stats);
+}
+
+static void on_spectrum(void *context, const Spectrum *spectrum) {
+    const Fix *fix = context;
+    const EngineRun *run = &fix->run;
+    const EngineListener *listener = &run->request->listener;
+    if (!listener->on_suspects || fix->options->only_hints || spectrum->failure)
+        return;
+    SuspiciousLines lines = suspects_list(run, spectrum, NULL, FIRST_SUSPECTS);
+    if (lines.count)
+        listener->on_suspects(listener->context, &lines);
 }
 
 static void on_first_patch(void *context, const Finding *finding) {
@@ -221,8 +232,11 @@ static Error *run_search(Fix *fix, SearchResult *found) {
                             &fix->run.validator,
                             options->takes_first,
                             options->most_edits,
-                            .stop = fix->run.request->stop};
+                            .stop = fix->run.request->stop,
+                            .on_spectrum = on_spectrum,
+                            .may_stop_early = options->may_stop_early};
     Error *error = search_run(&context, &search, found);
+    fix->result->stopped_early = found->stopped_early;
     Error *stopped = choose_patches(fix, found);
     update_stats(fix, found->candidates);
     conclude(fix, found);
@@ -248,6 +262,7 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
     EngineRequest request = *first->run.request;
     request.config = &whole;
     request.listener.on_baseline = NULL;
+    request.listener.on_suspects = NULL;
     Fix fix = {.options = first->options, .result = result, .besides = result->stats};
     result->distinguishing_inputs = (DistinguishingInputs){0};
     result->patches.capacity = 0;

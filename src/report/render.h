@@ -24,6 +24,8 @@ void render_applied(Page *page, const Patch *patch, size_t number);
 void render_check(Page *page, CheckResults results);
 // A table of the first `most` lines.
 void render_suspicious(Page *page, SuspiciousLines lines, size_t most);
+// The lines alone, as a message while the search goes on.
+void render_suspects(Page *page, SuspiciousLines lines);
 void render_locate(Page *page, const LocateResult *result, size_t most);
 void render_diagnosis(Page *page, const Config *config, const Diagnosis *diagnosis);
 void render_explain(Page *page, const ExplainResult *result);

@@ -50,6 +50,10 @@ static void fix_needs_no_configuration(void **state) {
     assert_status(ran, 0);
     assert_contains(ran.output, "if (age > 18)");
     assert_contains(ran.errors, "provisional");
+    const char *suspects = strstr(ran.errors, "\nsuspect main.c:");
+    assert_non_null(suspects);
+    assert_contains(suspects, "  if (age > 18)\n");
+    assert_contains(suspects, "provisional");
     assert_null(strchr(ran.output, '\x1b'));
 }
 

@@ -132,7 +132,7 @@ static void a_fix_has_its_documented_fields(void **state) {
                "\"suspicious\":[],\"notes\":[],\"rebuilt\":null,\"suggested_extract\":null,\"set_"
                "aside\":[],"
                "\"unsteady\":[],\"cut_"
-               "short\":false,"
+               "short\":false,\"stopped_early\":false,"
                "\"stats\":{\"candidates\":3120,\"executions\":212,\"builds\":1,\"seconds\":0.600,"
                "\"first_patch_seconds\":0.250}}\n");
 }

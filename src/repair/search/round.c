@@ -93,6 +93,8 @@ static Error *measure(const SearchContext *context, SearchBase *base, Round *rou
     if (focus_of(context, base))
         spectrum_focus(best, context->focus);
     base->spectrum = best;
+    if (base->on_spectrum)
+        base->on_spectrum(base->context, best);
     return NULL;
 }
 

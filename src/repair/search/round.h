@@ -22,6 +22,9 @@ typedef struct {
     Clues clues;
     bool cannot_switch; // a switched build of its edits has failed
     double priority;
+    // May be NULL. Called with `context` when it has been measured.
+    void (*on_spectrum)(void *context, const Spectrum *spectrum);
+    void *context;
 } SearchBase;
 
 typedef struct {

@@ -313,7 +313,10 @@ Error *search_run(const SearchContext *context, const SearchOptions *options,
     *result =
         (SearchResult){{context->session, context->arena, options->validator, context->program}};
     SearchState state = {context, options, result};
-    schedule(&state, (RoundPlan){search_root(context)}, first_depth(&state), 0);
+    SearchBase *root = search_root(context);
+    root->on_spectrum = options->on_spectrum;
+    root->context = options->context;
+    schedule(&state, (RoundPlan){root}, first_depth(&state), 0);
     Error *error = work_through_queue(&state);
     bool was_early = error && error->kind == ERROR_STOPPED && state.deadline > 0;
     search_restore_deadline(&state);

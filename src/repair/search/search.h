@@ -19,12 +19,16 @@ typedef struct {
     // May be NULL. Its deadline comes earlier while the search goes on after such a partial fix,
     // so that there is time to validate it.
     Stop *stop;
+    // May be NULL. Called once, as soon as the unedited project is measured.
+    void (*on_spectrum)(void *context, const Spectrum *spectrum);
+    bool may_stop_early; // when the rest of the search is unlikely to find a patch
 } SearchOptions;
 
 typedef struct {
     Findings findings;
     const Spectrum *spectrum; // of the unedited project; NULL when the search was stopped before it
     uint64_t candidates;
+    bool stopped_early;
 } SearchResult;
 
 // The base for the unedited project, once the session has its baseline.

@@ -133,6 +133,10 @@ void digest_fix(Digest *digest, const FixResult *result) {
     array_append(digest->arena, &digest->notes, result->notes);
     if (result->cut_short)
         array_push(digest->arena, &digest->notes, "The search was cut short.");
+    if (result->stopped_early)
+        array_push(digest->arena, &digest->notes,
+                   "The search stopped early, as the edits that are left rarely help. With "
+                   "--budget, darn tries them too.");
 }
 
 void digest_locate(Digest *digest, const LocateResult *result) {

@@ -192,6 +192,7 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "set_aside", record_set_aside(result->baseline.set_aside));
     json_put(record, "unsteady", unsteady_json(result->unsteady));
     json_put(record, "cut_short", json_flag(result->cut_short));
+    json_put(record, "stopped_early", json_flag(result->stopped_early));
     json_put(record, "stats", put_stats(json_map(), &result->stats));
 }
 

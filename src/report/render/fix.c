@@ -77,10 +77,12 @@ void render_provisional(Page *page, const Patch *patch, const EngineStats *stats
 
 static void add_verdict(Page *page, const FixResult *result) {
     const EngineStats *stats = &result->stats;
-    const char *work =
-        format(page->text.arena, "%.1f s (%s, %s%s)", stats->seconds,
-               page_count(page, stats->candidates, "candidate"),
-               page_count(page, stats->executions, "run"), result->cut_short ? "; cut short" : "");
+    const char *ending = result->cut_short       ? "; cut short"
+                         : result->stopped_early ? "; stopped early"
+                                                 : "";
+    const char *work = format(page->text.arena, "%.1f s (%s, %s%s)", stats->seconds,
+                              page_count(page, stats->candidates, "candidate"),
+                              page_count(page, stats->executions, "run"), ending);
     SetAsides set_aside = result->baseline.set_aside;
     if (set_aside_has_failure(set_aside) &&
         (result->status == FIX_PASSING || result->status == FIX_FIXED)) {
@@ -118,6 +120,9 @@ static void add_advice(Page *page, const FixResult *result) {
     }
     if (result->cut_short)
         page_add(page, INK_PLAIN, "   search for longer with --budget SECONDS\n");
+    else if (result->stopped_early)
+        page_add(page, INK_PLAIN,
+                 "   the edits that are left rarely help: try them too with --budget SECONDS\n");
     if (result->patches.count)
         page_add(page, INK_PLAIN, "   apply the partial fix, and run darn fix again\n");
     bool all_fail =

@@ -29,6 +29,18 @@ void render_suspicious(Page *page, SuspiciousLines lines, size_t most) {
     }
 }
 
+void render_suspects(Page *page, SuspiciousLines lines) {
+    size_t widest = 0;
+    array_each (line, &lines)
+        widest = MAX(widest, printable_width(place_of(page, line)));
+    array_each (line, &lines) {
+        const char *place = place_of(page, line);
+        page_line(page, INK_BOLD, line == lines.items ? "suspect" : "", "%s%*s  %s", place,
+                  (int)(widest - printable_width(place)), "",
+                  printable_within(page->text.arena, line->text, TEXT_WIDTH));
+    }
+}
+
 void render_locate(Page *page, const LocateResult *result, size_t most) {
     for (size_t i = result->baseline.denial_notes.count; i < result->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);
