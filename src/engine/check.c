@@ -1,5 +1,6 @@
 // `darn check`: judges the working tree or patches from elsewhere, and ranks those that pass.
 #include "engine/check/check.h"
+#include "engine/remember.h"
 #include "engine/run.h"
 #include "os/file.h"
 #include "project/revision.h"
@@ -148,6 +149,7 @@ static Error *run_unedited(Checker *checker, bool has_patches) {
     if (error)
         return has_patches && !validator_is_needed(session) && error->kind != ERROR_STOPPED ? NULL
                                                                                             : error;
+    engine_remember(session, (Units){0}, NULL, true);
     if (session_spare_lane(session) && (has_patches || validator_is_needed(session)))
         TRY(subject_parse(checker->run.arena, session, &checker->run.program));
     TRY(engine_run_add_checks(&checker->run));

@@ -1,4 +1,5 @@
 // `darn locate`: the lines that failing tests reach, the most suspicious first.
+#include "engine/remember.h"
 #include "engine/result/notes.h"
 #include "run/diagnostics.h"
 
@@ -11,6 +12,7 @@ static Error *locate(EngineRun *run, LocateResult *result) {
         return NULL;
     const Spectrum *spectrum;
     TRY(engine_run_measure(run, true, &spectrum));
+    engine_remember(run->session, run->program.units, spectrum, true);
     if (spectrum->failure)
         return error_new(
             run->arena, ERROR_PROJECT, "`darn fix` still works, by rebuilding; please report this",

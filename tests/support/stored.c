@@ -18,9 +18,10 @@ int stored_query(Store store, const char *sql) {
     return number;
 }
 
-int stored_entries(Store store) {
+int stored_entries(Store store, const char *kind) {
     Arena *arena = arena_new();
-    bool exists = file_exists(store_path(arena, store));
+    const char *sql = format(arena, "SELECT count(*) FROM entries WHERE kind = '%s'", kind);
+    int count = file_exists(store_path(arena, store)) ? stored_query(store, sql) : 0;
     arena_free(arena);
-    return exists ? stored_query(store, "SELECT count(*) FROM entries") : 0;
+    return count;
 }

@@ -51,7 +51,7 @@ static void assert_says(Ran ran, const char *text) {
 }
 
 static int cache_entries(void) {
-    return stored_entries(store_of_user(test_arena()));
+    return stored_entries(store_of_user(test_arena()), "build");
 }
 
 static void logged_words_are_no_verdict(void **state) {
@@ -251,11 +251,12 @@ static void put_outside(const char *path, const char *text) {
     folder_put(test_arena(), folder, path_join(test_arena(), "outside", path), text);
 }
 
-static FileFacts only_entry(void) {
+// Its number, which rises when it is written again.
+static int only_entry(void) {
     assert_int_equal(cache_entries(), 1);
     const char *path = store_path(test_arena(), store_of_user(test_arena()));
     assert_int_equal(file_facts(path_folder(test_arena(), path)).mode, 0700);
-    return file_facts(path);
+    return stored_query(store_of_user(test_arena()), "SELECT id FROM entries WHERE kind = 'build'");
 }
 
 static void the_cache_follows_the_environment(void **state) {
@@ -263,9 +264,9 @@ static void the_cache_follows_the_environment(void **state) {
     put_limited("-DLIMIT=$(or $(BOUND),10)");
     put_outside("limit.h", "");
     assert_status(check_with("SSH_TTY=/dev/pts/1"), 0);
-    FileFacts stored = only_entry();
+    int stored = only_entry();
     assert_status(check_with("SSH_TTY=/dev/pts/2"), 0);
-    assert_int_equal(only_entry().changed, stored.changed);
+    assert_int_equal(only_entry(), stored);
     assert_status(check_with("BOUND=11"), 1);
     assert_status(check(), 0);
 }

@@ -106,7 +106,7 @@ static void the_cache_follows_the_sources(void **state) {
     const char *project = lay_out("make_static");
     const char *makefile = folder_get(test_arena(), project, "Makefile");
     assert_status(darn(project, "check"), 1);
-    assert_int_equal(stored_entries(store_of_user(test_arena())), 1);
+    assert_int_equal(stored_entries(store_of_user(test_arena()), "build"), 1);
     assert_repaired_quickly(
         darn(project, "fix", "--json", "--no-vetting", "--top", "1", "--apply"));
     // Only its content, not its age, can tell that the file has changed.

@@ -68,7 +68,7 @@ static void the_oldest_entries_make_room(void **state) {
     Store store = {store_in(state).folder, MIB};
     for (uint64_t hash = 0; hash < 20; hash++)
         put(store, hash, 'a', (size_t)150 * KIB);
-    assert_int_equal(stored_entries(store), 3);
+    assert_int_equal(stored_entries(store, "test"), 3);
     put(store, 17, 'b', (size_t)150 * KIB);
     put(store, 20, 'c', (size_t)150 * KIB);
     put(store, 21, 'd', MIB);

@@ -4,6 +4,8 @@
 
 #include <assert.h>
 
+enum { LONGEST_LINE = 400 };
+
 const Definition *outline_at(const Outline *outline, uint32_t offset) {
     const Definition *all = outline->definitions.items;
     size_t last = 0; // to start at or before the offset
@@ -17,6 +19,18 @@ const Definition *outline_at(const Outline *outline, uint32_t offset) {
     while (last > 0 && offset >= all[last].span.end)
         last = all[last].outer;
     return all && offset < all[last].span.end ? &all[last] : NULL;
+}
+
+uint64_t outline_key(const char *path, const Definition *definition) {
+    return str_hash(str_of(definition && definition->name ? definition->name : ""),
+                    str_hash(str_of(path), 0));
+}
+
+// A whole file may be one line, so only the part near the offset is read.
+uint64_t outline_line_key(uint64_t definition, Str text, uint32_t offset) {
+    uint32_t start = offset - MIN(offset, LONGEST_LINE);
+    Str near = str_slice(text, start, MIN(text.size, (size_t)offset + LONGEST_LINE));
+    return str_hash(str_trim(span_text(near, text_line_at(near, offset - start))), definition);
 }
 
 typedef struct {

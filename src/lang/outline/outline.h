@@ -62,6 +62,12 @@ void outline_forget(OutlineMemory *memory);
 // The innermost definition that holds an offset, or NULL.
 const Definition *outline_at(const Outline *outline, uint32_t offset);
 
+// Names a definition among all of a project, whatever its body is. Takes a NULL definition.
+uint64_t outline_key(const char *path, const Definition *definition);
+// Names the line that holds an offset, among those of the definition with that key. It stays the
+// same when other lines are edited.
+uint64_t outline_line_key(uint64_t definition, Str text, uint32_t offset);
+
 typedef struct {
     const Definition *before, *after; // NULL for one that was added, or removed
 } DefinitionChange;
