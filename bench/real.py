@@ -12,12 +12,17 @@ Other people's code is built and tested here, unconfined.
 import argparse
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 from real_fixes import Unfit
 from real_fixes.bugs import TOOLCHAINS, Bug, Store, lay_out, lay_out_healthy, read_bugs, write_bugs
 from real_fixes.mine import mine, split
-from real_fixes.score import print_bugs, print_scores, read_lines, repair, score, write_questions
+from real_fixes.score import (Json, laid_out, measured, print_bugs, print_scores, read_lines,
+                              repair, score, write_questions)
+from real_fixes.slips import Slip, add_slip, draw, print_slips, read_slips, repair_slip, typed
+from real_fixes.speed import (FIX_COLUMNS, SLIP_COLUMNS, measure_latency, measure_rate,
+                              print_latency, print_rates)
 from real_fixes.verdicts import Comparison, compare_all_ways
 from scoring import ScoringError
 
@@ -31,6 +36,22 @@ def chosen_bugs(options: argparse.Namespace) -> list[Bug]:
     if not bugs:
         raise ScoringError(f"no bugs were chosen in {options.set}")
     return bugs
+
+
+def newest_bugs(options: argparse.Namespace) -> list[Bug]:
+    """One of each repository."""
+    return list({bug.repository: bug for bug in reversed(chosen_bugs(options))}.values())
+
+
+def chosen_slips(options: argparse.Namespace, store: Store) -> list[tuple[Bug, Slip]]:
+    bugs = {bug.name: bug for bug in chosen_bugs(options)}
+    slips = [(bugs[slip.bug], slip) for slip in read_slips(options.slips)
+             if slip.bug in bugs and slip.suite >= options.least_seconds]
+    if not slips:
+        raise ScoringError(f"no slips were chosen in {options.slips}")
+    for bug, _ in slips:
+        lay_out_healthy(store, bug)
+    return slips
 
 
 def run_mine(options: argparse.Namespace, store: Store) -> int:
@@ -56,7 +77,9 @@ def run_lay_out(options: argparse.Namespace, store: Store) -> int:
 
 def run_score(options: argparse.Namespace, store: Store) -> int:
     bugs = chosen_bugs(options)
-    results = repair(store, bugs, options.darn.resolve(), options.flag, options.results)
+    results = {bug.name: measured(options.results, bug.name,
+                                  partial(repair, store, bug, options.darn, options.flag))
+               for bug in bugs}
     judgements = read_lines(options.set.with_name("judgements.jsonl"))
     scores = [score(store, bug, results[bug.name], judgements) for bug in bugs]
     if options.list:
@@ -70,12 +93,11 @@ def run_score(options: argparse.Namespace, store: Store) -> int:
 
 
 def run_verdicts(options: argparse.Namespace, store: Store) -> int:
-    newest = {bug.repository: bug for bug in reversed(chosen_bugs(options))}
     ways: dict[str, list[Comparison]] = {}
-    for bug in newest.values():
+    for bug in newest_bugs(options):
         lay_out_healthy(store, bug)
         users = [None, options.user] if options.user else [None]
-        for way, comparison in compare_all_ways(options.darn.resolve(), store, bug, users):
+        for way, comparison in compare_all_ways(options.darn, store, bug, users):
             ways.setdefault(way, []).append(comparison)
             print(f"{bug.name} ({way}): {comparison}", file=sys.stderr, flush=True)
     for way, comparisons in ways.items():
@@ -84,6 +106,55 @@ def run_verdicts(options: argparse.Namespace, store: Store) -> int:
               f"{sum(item.set_aside for item in comparisons)} set aside, "
               f"{sum(len(item.exceptions) for item in comparisons)} exceptions")
     return 1 if any(item.exceptions for way in ways.values() for item in way) else 0
+
+
+def run_latency(options: argparse.Namespace, store: Store) -> int:
+    def measure(bug: Bug) -> Json:
+        return measure_latency(options.darn, bug.toolchain_at(laid_out(store, bug)), options.flag,
+                               has_copy=True)
+
+    print_latency([(bug, measured(options.results, bug.name, partial(measure, bug)))
+                   for bug in chosen_bugs(options)], FIX_COLUMNS)
+    return 0
+
+
+def run_rate(options: argparse.Namespace, store: Store) -> int:
+    print_rates([(bug, measured(options.results, bug.name, partial(
+        measure_rate, options.darn, options.old, laid_out(store, bug), options.flag)))
+        for bug in newest_bugs(options)])
+    return 0
+
+
+def run_draw_slips(options: argparse.Namespace, store: Store) -> int:
+    done = {slip.bug for slip in read_slips(options.slips)}
+    for bug in newest_bugs(options):
+        lay_out_healthy(store, bug)
+        for slip in () if bug.name in done else draw(store, bug, options.most,
+                                                     options.least_seconds):
+            add_slip(options.slips, slip)
+    return 0
+
+
+def run_score_slips(options: argparse.Namespace, store: Store) -> int:
+    print_slips([(bug, slip, measured(options.results, slip.name, partial(
+        repair_slip, options.darn, store.healthy(bug), bug, slip, options.flag)))
+        for bug, slip in chosen_slips(options, store)])
+    return 0
+
+
+def run_slip_latency(options: argparse.Namespace, store: Store) -> int:
+    def measure(bug: Bug, slip: Slip) -> Json:
+        with typed(store.healthy(bug), bug, slip, is_committed=False):
+            return measure_latency(options.darn, bug.toolchain_at(store.healthy(bug)),
+                                   options.flag, has_copy=False)
+
+    print_latency([(bug, measured(options.results, slip.name, partial(measure, bug, slip)))
+                   for bug, slip in chosen_slips(options, store)], SLIP_COLUMNS)
+    return 0
+
+
+def program(path: str) -> Path:
+    return Path(path).resolve()
 
 
 def parse_options() -> argparse.Namespace:
@@ -102,7 +173,17 @@ def parse_options() -> argparse.Namespace:
     add("--language", choices=TOOLCHAINS)
     add("--filter", default="", metavar="REGEX", help="only the bugs whose name matches")
     measure = argparse.ArgumentParser(add_help=False, parents=[choice])
-    measure.add_argument("--darn", type=Path, default=BENCH.parent / "build/darn", metavar="FILE")
+    measure.add_argument("--darn", type=program, default=BENCH.parent / "build/darn",
+                         metavar="FILE")
+    fixing = argparse.ArgumentParser(add_help=False, parents=[measure])
+    add = fixing.add_argument
+    add("--results", type=Path, required=True, metavar="FILE",
+        help="a line for each bug; those that it has already are not run again")
+    add("--flag", action="append", default=[], help="for darn fix, as in --flag=--first")
+    slips = argparse.ArgumentParser(add_help=False)
+    add = slips.add_argument
+    add("--slips", type=Path, default=BENCH / "real_fixes/set/slips.jsonl", metavar="FILE")
+    add("--least-seconds", type=float, default=0, metavar="N", help="only suites that take so long")
 
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     command = commands.add_parser("mine", parents=[common], help="add repositories to the set")
@@ -112,16 +193,31 @@ def parse_options() -> argparse.Namespace:
     command.add_argument("--most", type=int, default=3, help="bugs from each (default: 3)")
     command = commands.add_parser("lay-out", parents=[choice], help="make the missing checkouts")
     command.set_defaults(run=run_lay_out)
-    command = commands.add_parser("score", parents=[measure], help="run darn fix on each bug")
+    command = commands.add_parser("score", parents=[fixing], help="run darn fix on each bug")
     command.set_defaults(run=run_score)
-    command.add_argument("--results", type=Path, required=True, metavar="FILE",
-                         help="darn's output; bugs that it has already are not run again")
-    command.add_argument("--flag", action="append", default=[], help="as in --flag=--first")
     command.add_argument("--list", action="store_true", help="print each bug's verdict too")
     command = commands.add_parser("verdicts", parents=[measure],
                                   help="compare darn with each project's own runner")
     command.set_defaults(run=run_verdicts)
     command.add_argument("--user", help="as root, also compare as this ordinary user")
+    command = commands.add_parser("latency", parents=[fixing],
+                                  help="time the first patch and the end, beside each suite")
+    command.set_defaults(run=run_latency)
+    command = commands.add_parser("rate", parents=[fixing],
+                                  help="count runs a second beside another darn, on the newest bug "
+                                       "of each repository")
+    command.set_defaults(run=run_rate)
+    command.add_argument("--old", type=program, required=True, metavar="FILE")
+    command = commands.add_parser("draw-slips", parents=[choice, slips],
+                                  help="add slips that fail a test, for repositories without any")
+    command.set_defaults(run=run_draw_slips)
+    command.add_argument("--most", type=int, default=8, help="slips in each (default: 8)")
+    command = commands.add_parser("score-slips", parents=[fixing, slips],
+                                  help="run darn fix on each slip, committed and uncommitted")
+    command.set_defaults(run=run_score_slips)
+    command = commands.add_parser("slip-latency", parents=[fixing, slips],
+                                  help="time the first patch for each uncommitted slip")
+    command.set_defaults(run=run_slip_latency)
     return parser.parse_args()
 
 

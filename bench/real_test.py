@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 from real_fixes.history import count_lines
+from real_fixes.mutator import SHARES, Code, splices
 from real_fixes.node import Node
 from real_fixes.python import Python
 from real_fixes.toolchain import TestRun
@@ -102,6 +103,50 @@ class RealTest(unittest.TestCase):
 
         compared = self.real("verdicts", "again", "--darn", DARN)
         self.assertEqual(compared.stdout.count("1 of 1 repositories; 1 tests, 0 set aside, 0 "), 2)
+
+        timed = ["--darn", DARN, "--flag=--first", "--results"]
+        self.assertIn("| all | 1 | 1 |",
+                      self.real("latency", "again", *timed, str(self.root / "times")).stdout)
+        times = json.loads((self.root / "times").read_text())
+        self.assertTrue(all(0 < times[run]["first"] <= times[run]["end"] and times[run]["megabytes"]
+                            for run in ("cold", "again", "copy")), times)
+
+    def test_a_slip_is_drawn_and_undone(self) -> None:
+        self.commit("Start", {"CMakeLists.txt": CMAKE, "age.c": adult("age > 18"),
+                              "test_age.c": checks("adult(30)")})
+        fix = self.commit("Fix", {"age.c": adult("age >= 18"),
+                                  "test_age.c": checks("adult(30)", "adult(18)", "!adult(17)")})
+        self.real("mine", "store", "c", "shop/ages")
+        slips = ["--slips", str(self.root / "slips.jsonl")]
+        self.real("draw-slips", "store", *slips, "--most", "8")
+        drawn = (self.root / "slips.jsonl").read_text().splitlines()
+        slip = json.loads(drawn[0]) | {"start": 36, "end": 38, "text": ">"}
+        (self.root / "slips.jsonl").write_text(json.dumps(slip))
+        scored = self.real("score-slips", "store", *slips, "--darn", DARN, "--flag=--first",
+                           "--results", str(self.root / "results.jsonl"))
+        self.assertIn("| all | 1 | 1 | 1 | 1 | 1 |", scored.stdout)
+        healthy = self.root / "store/healthy" / slip["bug"]
+        self.assertEqual(self.git("rev-parse", "HEAD", folder=healthy), fix)
+        self.assertEqual(self.git("diff", "HEAD", folder=healthy), "")
+
+    def test_each_pattern_makes_its_slip(self) -> None:
+        text = ("def f(a, b):  # a or b\n    c = g(a.x, 'no')\n"
+                "    if a.y < 2 and h(b[0]):\n        return c.strip()\n")
+        code = Code(text, "python")
+        made = {pattern.__name__: {text[:splice.start] + new + text[splice.end:]
+                                   for index in range(len(code.tokens))
+                                   for splice in splices(code, pattern, index)
+                                   for new in splice.texts} for pattern in SHARES}
+        for name, old, new in (
+                ("identifier", "h(b", "h(c"), ("operand", "< 2", "< b"), ("number", "< 2", "< 3"),
+                ("argument", "g(a.x, 'no')", "g(a.x)"), ("function", "h(", "g("),
+                ("wrapper", "h(b[0])", "b[0]"), ("attribute", "a.y", "a.x"),
+                ("clause", " and h(b[0])", ""), ("method", ".strip()", ""), ("operator", "<", ">="),
+                ("statement", "    c = g(a.x, 'no')\n", ""), ("string", "'no'", "'o'")):
+            self.assertIn(text.replace(old, new), made[name], name)
+            for slip in made[name]:
+                self.assertIn("# a or b", slip)
+                compile(slip.replace("f(a, a)", "f()").replace("f(b, b)", "f()"), name, "exec")
 
     def test_each_kind_of_disagreement_is_an_exception(self) -> None:
         own = TestRun(0, passed=["a", "b", "b", "c"], skipped=["d"])

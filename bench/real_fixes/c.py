@@ -28,6 +28,9 @@ class CMake(Toolchain):
         self.must("cmake", "build", *(f"-D{name}=ON" for name in options
                                       if TEST_OPTION.fullmatch(name)))
 
+    def clean(self) -> None:
+        self.must("cmake", "--build", "build", "--target", "clean")
+
     def build(self) -> None:
         self.must("cmake", "--build", "build")
 
@@ -54,6 +57,9 @@ class Meson(Toolchain):
             if TEST_OPTION.fullmatch(option["name"]) and option["value"] in (False, "disabled"):
                 value = "true" if option["type"] == "boolean" else "enabled"
                 self.must("meson", "configure", "build", f"-D{option['name']}={value}")
+
+    def clean(self) -> None:
+        self.must("meson", "compile", "-C", "build", "--clean")
 
     def build(self) -> None:
         self.must("meson", "compile", "-C", "build")
@@ -105,6 +111,9 @@ class Configure(Make):
 
     def install(self, date: str) -> None:
         self.must("./configure" if self.has("configure") else "./configure.sh")
+
+    def clean(self) -> None:
+        self.must("make", "clean")
 
     def build(self) -> None:
         self.must("make")

@@ -12,7 +12,7 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Iterable, Iterator, Sequence
+from typing import Any, Callable, Iterable, Iterator, Sequence
 
 from scoring import ScoringError
 from scoring.process import run
@@ -46,28 +46,33 @@ def run_darn(darn: Path, words: Sequence[str], root: Path, variables: dict[str, 
         result: Json = json.loads(outcome.stdout)
     except ValueError:
         result = {"error": {"message": outcome.last_words()}}
-    return {**result, "wall_seconds": round(time.monotonic() - started, 1)}
+    return {**result, "wall_seconds": round(time.monotonic() - started, 2),
+            "peak_kilobytes": outcome.peak_kilobytes}
 
 
 def read_lines(file: Path) -> list[Json]:
     return list(map(json.loads, file.read_text().splitlines())) if file.exists() else []
 
 
-def repair(store: Store, bugs: list[Bug], darn: Path, flags: Sequence[str],
-           results: Path) -> dict[str, Json]:
-    """Runs the bugs for which `results` has no line yet, one at a time."""
-    rows = {row["bug"]: row for row in read_lines(results)}
-    for bug in bugs:
-        if bug.name in rows:
-            continue
-        if not store.answer(bug).exists():
-            raise ScoringError(f"{bug.name} is not laid out; run `real.py lay-out` first")
-        with empty_cache() as variables:
-            result = run_darn(darn, ["fix", *flags], store.project(bug), variables)
-        rows[bug.name] = {"bug": bug.name, **result}
+def measured(results: Path, name: str, measure: Callable[[], Json]) -> Json:
+    """The line of `results` for a bug, which is measured and added if it is not there."""
+    row = next((row for row in read_lines(results) if row["bug"] == name), None)
+    if row is None:
+        row = {"bug": name, **measure()}
         with results.open("a") as file:
-            print(json.dumps(rows[bug.name]), file=file)
-    return rows
+            print(json.dumps(row), file=file)
+    return row
+
+
+def laid_out(store: Store, bug: Bug) -> Path:
+    if not store.answer(bug).exists():
+        raise ScoringError(f"{bug.name} is not laid out; run `real.py lay-out` first")
+    return store.project(bug)
+
+
+def repair(store: Store, bug: Bug, darn: Path, flags: Sequence[str]) -> Json:
+    with empty_cache() as variables:
+        return run_darn(darn, ["fix", *flags], laid_out(store, bug), variables)
 
 
 def syntax(path: str, source: bytes) -> str:

@@ -48,6 +48,7 @@ class Toolchain(ABC):
     def __init__(self, root: Path, user: str | None = None):
         self.root = root
         self.user = user
+        self.test_seconds: float = TEST_SECONDS
 
     @abstractmethod
     def applies(self) -> bool:
@@ -56,6 +57,9 @@ class Toolchain(ABC):
     @abstractmethod
     def install(self, date: str) -> None:
         """Gets the dependencies, as of a date where the registry allows that."""
+
+    def clean(self) -> None:
+        """Makes the next build start from nothing."""
 
     def build(self) -> None:
         """Brings what is built up to date with the sources."""
@@ -87,7 +91,8 @@ class Toolchain(ABC):
     def attempt_tests(self, command: Sequence[str],
                       variables: Mapping[str, str] | None = None) -> Outcome:
         # A user namespace would give another user rights that no test of theirs has.
-        return self.attempt([*([] if self.user else OFFLINE), *command], TEST_SECONDS, variables)
+        return self.attempt([*([] if self.user else OFFLINE), *command], self.test_seconds,
+                            variables)
 
     def start_run(self, command: Sequence[str],
                   variables: Mapping[str, str] | None = None) -> TestRun:

@@ -2,11 +2,13 @@
 
 import os
 import pwd
+import re
 import resource
 import select
 import signal
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Mapping, Sequence
@@ -21,6 +23,7 @@ class Outcome:
     status: int | None  # None after a crash or a hang
     stdout: bytes
     stderr: bytes
+    peak_kilobytes: int = 0  # of the process itself, as it was last seen
 
     def last_words(self) -> str:
         if self.status is None:
@@ -57,18 +60,22 @@ def run(command: Sequence[str], folder: Path, seconds: float, stdin: bytes = b""
                                      stderr=err, start_new_session=True)
         except OSError as error:
             raise ScoringError(f"cannot run {command[0]}: {error.strerror}") from error
-        status = _finish(child, seconds)
+        status, peak = _finish(child, seconds)
         out.seek(0)
         err.seek(0)
-        return Outcome(status if status >= 0 else None, out.read(), err.read())
+        return Outcome(status if status >= 0 else None, out.read(), err.read(), peak)
 
 
-def _finish(child: "subprocess.Popen[bytes]", seconds: float) -> int:
+def _finish(child: "subprocess.Popen[bytes]", seconds: float) -> tuple[int, int]:
+    """The exit status and the peak memory."""
     descriptor = os.pidfd_open(child.pid)
+    deadline, peak = time.monotonic() + seconds, 0
     try:
-        select.select([descriptor], [], [], seconds)
+        while time.monotonic() < deadline and not select.select([descriptor], [], [], 0.1)[0]:
+            found = re.search(rb"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_bytes())
+            peak = int(found[1]) if found else peak
     finally:
         os.close(descriptor)
         # The child is not reaped yet, so its group's id cannot have been reused.
         os.killpg(child.pid, signal.SIGKILL)
-    return child.wait()
+    return child.wait(), peak
