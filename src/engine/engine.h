@@ -149,6 +149,10 @@ typedef struct {
 
     // Only engine_fix calls this, with the likeliest few lines, before it tries a candidate.
     void (*on_suspects)(void *context, const SuspiciousLines *lines);
+    // Only engine_fix calls these. A search starts from the few tests that ran ahead of the others.
+    void (*on_first_tests)(void *context, const Baseline *tests);
+    // The last patch of on_patches does not hold. `why` is as in "it breaks test_sum".
+    void (*on_withdrawn)(void *context, const Patch *patch, const char *why);
 } EngineListener;
 
 typedef struct {
@@ -222,6 +226,10 @@ struct FixResult {
     ExtractAdvice extract;
     FixRebuilding rebuilt;
     Strings compile_errors; // beside the error that the project does not build
+    // The tests that were searched when the whole suite did not end; otherwise its runner is NULL.
+    Baseline first_tests;
+    const Patch *provisional; // that the whole suite had no time to confirm; or NULL
+    size_t provisional_tests; // that it has passed
 
     // Only the live loop sets these. Of the baseline it sets `runner`, `noun` and `set_aside`.
     TestSelection selection;

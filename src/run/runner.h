@@ -86,6 +86,8 @@ typedef struct Target {
     // These may change between two builds.
     Sources unsaved; // laid over the project in every build, beneath the build's own files
     Probes expected; // when not empty, the only probes that workers will be given
+    // The test patterns are darn's own guess. Where they choose no test at a glance, nothing runs.
+    bool guesses_tests;
 } Target;
 
 // One variant of the project, ready to run.
@@ -156,6 +158,8 @@ struct Runner {
     double least_seconds;
     // Roughly, what each further test file adds to a plain run.
     double seconds_per_file;
+    // NULL unless it can run some tests without the others; see run/test_choice.h.
+    const struct TestChooser *chooser;
 
     // Sets `target->runner`, with the fields that follow it, when the project is this runner's.
     Error *(*detect)(Arena *arena, Target *target);

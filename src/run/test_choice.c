@@ -1,0 +1,47 @@
+#include "run/test_choice.h"
+
+#include "os/file.h"
+
+// It holds three fields for each test, which each end in a NUL.
+static const char noted_failures[] = "failures";
+enum { MOST_NOTED_BYTES = 8 << 10 };
+
+void test_choice_note_failure(Arena *arena, const Box *box, TestName test) {
+    Buffer text = {.arena = arena};
+    if (file_facts(path_join(arena, box_shelf(box), noted_failures)).size > MOST_NOTED_BYTES)
+        return;
+    buffer_add(&text, file_text(arena, box_shelf(box), noted_failures));
+    buffer_add(&text, strings_with_nuls(arena, STRINGS(test.name ? test.name : "",
+                                                       test.file ? test.file : "",
+                                                       test.title ? test.title : "")));
+    if (shelf_write(arena, box, noted_failures, buffer_str(&text)))
+        return; // it only orders the work
+}
+
+static const char *field_or_null(Arena *arena, Str field) {
+    return field.size ? str_terminated(arena, field) : NULL;
+}
+
+TestNames test_choice_noted_failures(Arena *arena, const Target *target, const Box *box) {
+    (void)target;
+    TestNames tests = {0};
+    Str rest = file_text(arena, box_shelf(box), noted_failures);
+    for (Str name, file, title; str_next(&rest, '\0', &name) && str_next(&rest, '\0', &file) &&
+                                str_next(&rest, '\0', &title);)
+        array_push(arena, &tests,
+                   (TestName){field_or_null(arena, name), field_or_null(arena, file),
+                              field_or_null(arena, title)});
+    return tests;
+}
+
+Str test_choice_topic(const char *path) {
+    static const char *const starts[] = {"test_", "test-", "check_"};
+    static const char *const ends[] = {"_test", "-test", "_tests", "_spec"};
+    Str topic = str_before(str_of(path_name(path)), ".");
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        str_skip(&topic, starts[i]);
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (str_ends_with(topic, str_of(ends[i])))
+            topic.size -= str_of(ends[i]).size;
+    return str_is_one_of(topic, "test tests") ? STR("") : topic;
+}
