@@ -2,8 +2,9 @@
 // file: it collects files itself, and has Vitest run a copy of one that holds a single test.
 'use strict';
 
+const { existsSync } = require('node:fs');
 const { createRequire } = require('node:module');
-const { dirname, join } = require('node:path');
+const { dirname, join, relative } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { plan, awaitPlan, invocation, fileKey, fileOf } = require('./plan.cjs');
 const { newNamer, placeOf, textOf, wantsTest } = require('./plan.cjs');
@@ -29,12 +30,30 @@ function announcePlan(taken = '') {
 /**
  * From Vitest 4 on, a process fetches a module's code only while it has none.
  * @param {string[]} paths
+ * @param {string} [taken] As for announcePlan.
  */
-function renew(paths) {
-  announcePlan();
+function renew(paths, taken) {
+  announcePlan(taken);
   for (const path of paths)
     for (const module of workerState().evaluatedModules?.getModulesByFile(path) ?? [])
       module.meta = undefined;
+}
+
+/**
+ * Fetches the code of a module and of all that it imports, and runs none of it. It gives up once
+ * the real plan has come.
+ * @param {any} moduleRunner
+ * @param {string} url
+ * @param {Set<string>} seen
+ * @param {string} [importer]
+ */
+async function fetchAhead(moduleRunner, url, seen, importer) {
+  if (seen.has(url) || !url.startsWith('/') || url.includes('/node_modules/')) return;
+  if (existsSync(String(plan.next))) return;
+  seen.add(url);
+  const module = await moduleRunner.fetchModule(url, importer).catch(() => undefined);
+  for (const [, next] of module?.meta?.code?.matchAll(/__vite_ssr_import__\("([^"]+)"/g) ?? [])
+    await fetchAhead(moduleRunner, next, seen, module.file);
 }
 
 // From Vitest 5 on, a process asks once for all code that is transformed by then, and never for a
@@ -51,6 +70,11 @@ if (plan.serves || plan.next)
 function keepFromMain(runner) {
   for (const name of ['onTaskUpdate', 'onCollectStart', 'onCollected', 'onAfterRunFiles'])
     runner[name] = Object.getPrototypeOf(runner)[name];
+}
+
+/** @param {string} path */
+function urlOf(path) {
+  return `/${relative(workerState().config.root, path)}`;
 }
 
 /** @param {string} path */
@@ -201,9 +225,15 @@ function waitingRunner(Plain, startTests) {
     async onBeforeCollect(paths) {
       if (!plan.next) return super.onBeforeCollect(paths);
       keepFromMain(this);
+      const seen = new Set();
+      for (const key of this.moduleRunner?.fetchModule ? plan.failing : [])
+        if (key === keyOfFile(placeOf(key).path))
+          await fetchAhead(this.moduleRunner, urlOf(placeOf(key).path), seen);
+      const { digests } = plan;
       awaitPlan();
       const file = plan.only.map(fileOf).find((key) => key === keyOfFile(placeOf(key).path));
-      announcePlan(file);
+      const changed = Object.keys({ ...digests, ...plan.digests });
+      renew(changed.map((path) => join(plan.root, path)), file);
       if (file) await startTests([(workerState().filepath = placeOf(file).path)], this);
       for (const name of ['importFile', ...Object.getOwnPropertyNames(Plain.prototype)])
         this[name] = () => {};

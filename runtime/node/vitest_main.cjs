@@ -10,6 +10,8 @@ const { plan, readPlan, invocation, placeOf, wantsFile } = require('./plan.cjs')
 // From version 4 on, Vitest can keep what it has transformed, by its content.
 const fsModuleCachePath = join(plan.cache, 'vitest');
 const hasCache = existsSync(fsModuleCachePath);
+const WARM_UPS = 4;
+const WARM_UP_MILLISECONDS = 1000;
 
 /**
  * A worker needs only one file to start in, and finds the others itself.
@@ -80,6 +82,22 @@ async function transformAhead(server, url, seen) {
 }
 
 /**
+ * What comes from the cache leaves Vite's own code cold, and then the first edited file takes it
+ * three times as long. So it transforms a file a few times, and drops the results.
+ * @param {any} server
+ * @param {string} path
+ */
+async function warmUp(server, path) {
+  const end = performance.now() + WARM_UP_MILLISECONDS;
+  for (let left = WARM_UPS; left && performance.now() < end && !hasNextPlan(); left--) {
+    await server.transformRequest(path, { ssr: true }).catch(() => undefined);
+    server.moduleGraph.onFileChange(path);
+  }
+}
+
+const hasNextPlan = () => existsSync(String(plan.next));
+
+/**
  * For a runner that is started ahead. Any file serves to start a process, which waits for the plan;
  * see waitingRunner in vitest.cjs.
  * @param {any} vitest
@@ -98,6 +116,8 @@ function standBy(vitest, takenFile) {
     const seen = new Set();
     for (const spec of hasCache ? [] : likely)
       await transformAhead(projectOf(spec).vite ?? projectOf(spec).server, pathOf(spec), seen);
+    const edited = Object.keys(plan.digests).map((path) => join(plan.root, path));
+    if (hasCache && likely[0]) await warmUp(projectOf(likely[0]).vite, edited[0] ?? pathOf(likely[0]));
     const first = await runFiles([likely[0] ?? specs[0]], isAll);
     if (plan.next) process.exit(0);
     const rest = specs.filter(

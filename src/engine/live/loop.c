@@ -112,6 +112,15 @@ static Error *start(LiveRun *run) {
     return NULL;
 }
 
+// The tests of the first batch go on to filter candidates and to confirm the first fix. One that
+// misses the changed statements can hardly fail, and would only slow all three.
+static TestPriority least_urgent_priority(const TestMap *map) {
+    for (size_t probe = 0; probe < map->probes.count; probe++)
+        if (map->tests[probe].due == DUE_STATEMENT)
+            return DUE_STATEMENT;
+    return DUE_FILE;
+}
+
 // Runs what is due until there is something to mend.
 static Error *test_until_failure(LiveRun *run) {
     LiveProject *project = run->project;
@@ -125,9 +134,10 @@ static Error *test_until_failure(LiveRun *run) {
     bool is_all = run->live->options.runs_all_tests || run->request->goal != LIVE_FIX_CHANGED;
     if (run->result->incomplete.size || (has_discovered && live_has_regression(run) && !is_all))
         return NULL;
+    TestPriority least = is_all ? DUE_FILE : least_urgent_priority(&project->map);
     if (!is_all)
-        TRY(live_prioritize(run, first_batch_seconds));
-    Indexes batch = live_choose_batch(run, is_all ? (double)INFINITY : first_batch_seconds);
+        TRY(live_prioritize(run, first_batch_seconds, least));
+    Indexes batch = live_choose_batch(run, is_all ? (double)INFINITY : first_batch_seconds, least);
     if (batch.count && !is_all) {
         project->likely.count = 0;
         array_append(project->arena, &project->likely, batch);

@@ -28,13 +28,13 @@ static Error *find_failure(LiveRun *run, Arena *scratch, Indexes probes) {
     return NULL;
 }
 
-Error *live_prioritize(LiveRun *run, double batch_seconds) {
+Error *live_prioritize(LiveRun *run, double batch_seconds, TestPriority least) {
     Session *session = run->session;
     const TestMap *map = &run->project->map;
-    Indexes due_soon = live_choose_batch(run, trial_seconds);
+    Indexes due_soon = live_choose_batch(run, trial_seconds, least);
     if (!session_runner(session)->keeps_worker ||
         session_runner(session)->seconds_per_file < batch_seconds ||
-        due_soon.count == live_choose_batch(run, batch_seconds).count)
+        due_soon.count == live_choose_batch(run, batch_seconds, least).count)
         return NULL;
     Indexes probes = {0};
     SessionRunOptions options = {0};

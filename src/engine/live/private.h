@@ -81,8 +81,9 @@ void live_tell_progress(const LiveRun *run, const char *activity);
 void live_tell_failures(LiveRun *run);
 // Finds and runs every test, or those of the documents that need it.
 MUST_CHECK Error *live_discover_tests(LiveRun *run);
-// The due tests of the highest priority, as many as run in about `seconds`.
-Indexes live_choose_batch(const LiveRun *run, double seconds);
+// The due tests of the highest priority, as many as run in about `seconds`. None has a priority
+// below `least`.
+Indexes live_choose_batch(const LiveRun *run, double seconds, TestPriority least);
 // Runs tests plainly and enters their verdicts. Code that does not build sets the result's
 // `incomplete`, and leaves them due.
 MUST_CHECK Error *live_run_tests(LiveRun *run, Indexes probes, bool is_urgent);
@@ -93,8 +94,8 @@ bool live_has_regression(const LiveRun *run);
 
 // prioritize.c
 // Gives a due test the highest priority, if it fails in the warm worker and a first batch of
-// `batch_seconds` might miss it.
-MUST_CHECK Error *live_prioritize(LiveRun *run, double batch_seconds);
+// `batch_seconds` might miss it. It tries none with a priority below `least`.
+MUST_CHECK Error *live_prioritize(LiveRun *run, double batch_seconds, TestPriority least);
 
 // measure.c
 // Brings the test map up to date. What a stopped run has measured stays.

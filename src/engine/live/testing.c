@@ -130,13 +130,13 @@ Error *live_discover_tests(LiveRun *run) {
     return error && error->kind == ERROR_PROJECT && !is_first ? NULL : error;
 }
 
-Indexes live_choose_batch(const LiveRun *run, double seconds) {
+Indexes live_choose_batch(const LiveRun *run, double seconds, TestPriority least) {
     const TestMap *map = &run->project->map;
     double per_file = session_runner(run->session)->seconds_per_file;
     Indexes batch = {0};
     Map files = {0};
     double spent = 0;
-    for (TestPriority priority = DUE_FAILING; priority > DUE_NOT; priority--) {
+    for (TestPriority priority = DUE_FAILING; priority >= least; priority--) {
         for (size_t probe = 0; probe < map->probes.count; probe++) {
             const TestEntry *test = &map->tests[probe];
             uintptr_t home = (uintptr_t)test->home;
@@ -204,7 +204,7 @@ bool live_has_regression(const LiveRun *run) {
 Error *live_run_due_tests(LiveRun *run, bool stops_early) {
     double seconds = stops_early ? later_batch_seconds : (double)INFINITY;
     while (!run->result->incomplete.size && !(stops_early && live_has_regression(run))) {
-        Indexes batch = live_choose_batch(run, seconds);
+        Indexes batch = live_choose_batch(run, seconds, DUE_FILE);
         if (batch.count == 0)
             break;
         live_tell_progress(run, "testing");
