@@ -19,7 +19,7 @@ endforeach()
 
 # The C runtime is linked into the user's program, so neither CFLAGS nor sanitizers may reach it.
 file(GLOB runtime_sources CONFIGURE_DEPENDS "${runtime}/c/*.c")
-file(GLOB runtime_headers CONFIGURE_DEPENDS "${runtime}/c/*.h")
+file(GLOB runtime_headers CONFIGURE_DEPENDS "${runtime}/c/*.h" "${runtime}/c/tools/*.h")
 set(runtime_object "${PROJECT_BINARY_DIR}/runtime.o")
 add_custom_command(
   OUTPUT "${runtime_object}"
@@ -32,23 +32,26 @@ add_custom_command(
 embed(c/runtime.o "${runtime_object}")
 
 # The tools that darn puts into a project's own build and tests.
-macro(embed_tool name source)
+macro(embed_tool name files)
+  set(tool_sources ${files})
+  list(TRANSFORM tool_sources PREPEND "${runtime}/c/tools/")
   set(product "${PROJECT_BINARY_DIR}/tools/${name}")
   add_custom_command(
     OUTPUT "${product}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${PROJECT_BINARY_DIR}/tools"
     COMMAND "${CMAKE_C_COMPILER}" -std=gnu17 -D_GNU_SOURCE ${DARN_WARNINGS} -O2 -s
-            "${runtime}/c/tools/${source}" ${ARGN} -o "${product}"
-    DEPENDS "${runtime}/c/tools/${source}" ${runtime_headers} "${runtime_object}"
+            ${tool_sources} ${ARGN} -o "${product}"
+    DEPENDS ${tool_sources} ${runtime_headers} "${runtime_object}"
     VERBATIM)
   embed("c/${name}" "${product}")
-  list(APPEND runtime_sources "${runtime}/c/tools/${source}")
+  list(APPEND runtime_sources ${tool_sources})
 endmacro()
 
 embed_tool(shim shim.c)
-embed_tool(host host.c "${runtime_object}" -Wl,-z,now)
+embed_tool(host "host.c;replay.c" "${runtime_object}" -Wl,-z,now)
 embed_tool(witness.so witness.c -shared -fPIC)
 embed_tool(reads.so reads.c -shared -fPIC -ldl)
+embed_tool(recorder.so recorder.c -shared -fPIC -ldl)
 
 # Never built: it lists these files in compile_commands.json, for editors and clang-tidy.
 add_library(runtime_index OBJECT EXCLUDE_FROM_ALL ${runtime_sources})

@@ -77,7 +77,9 @@ static const char *prepare_trial(Server *server, DarnTrial *trial) {
         trial->atoms[i] = (size_t)(at - trial->message) + sizeof(uint64_t);
         at += sizeof(uint64_t) + WIRE_PADDED(*(const uint64_t *)at);
     }
-    if (trial->serves_tests) {
+    if (request->flags & WIRE_REPLAY) {
+        *trial->selection = '\0';
+    } else if (trial->serves_tests) {
         size_t size = request->input_size < DARN_MAX_SELECTION ? request->input_size : 0;
         *(char *)mempcpy(trial->selection, at, size) = '\0';
         trial->request.input_size = 0;

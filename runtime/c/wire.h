@@ -21,6 +21,10 @@ enum {
     WIRE_HEAR = 8,
     // With WIRE_COVER: report only the sites that are reached after half of the steps.
     WIRE_LATE = 16,
+    // A worker that starts a command logs the runs of the project's programs; see runs.h. Any other
+    // ignores it.
+    WIRE_LOG_RUNS = 256,
+    WIRE_REPLAY = 512, // the input is one such run, which is made in place of the command
 };
 
 enum {
@@ -91,7 +95,8 @@ typedef struct {
     // So many bytes before those are the name of the class of the exception that a function raised.
     // The ending is then WIRE_EXIT with status 0.
     uint32_t exception_size;
-    uint32_t unused;
+    // What the trial would have taken besides, had it not skipped sleeps or reused a set-up.
+    uint32_t spared_milliseconds;
 } WireReply;
 
 typedef enum {

@@ -1,5 +1,7 @@
 #include "oracle/oracle.h"
 
+#include "run/site_record.h"
+
 typedef Array(const Outcome *) Outcomes;
 
 Oracle oracle_of_entry(Arena *arena, const TallyEntry *entry) {
@@ -15,13 +17,6 @@ Oracle oracle_of_entry(Arena *arena, const TallyEntry *entry) {
         array_push(arena, &oracle.responses,
                    behaviour_hash(relation->environment->reader, arena, &member->behaviour));
     return oracle;
-}
-
-static void append_record(Buffer *values, const SiteRecord *record, SiteRecord *whole) {
-    whole->truncated |= record->truncated;
-    whole->rows += record->rows;
-    whole->width = MAX(whole->width, record->width);
-    buffer_add_bytes(values, record->values, record->rows * record->width * sizeof(WireValue));
 }
 
 static Outcome joined(Arena *arena, Outcomes runs, bool passes) {
@@ -40,12 +35,11 @@ static Outcome joined(Arena *arena, Outcomes runs, bool passes) {
         whole.seconds = MAX(whole.seconds, run->seconds);
         whole.steps = MAX(whole.steps, run->steps);
         whole.printed = MAX(whole.printed, run->printed);
-        append_record(&values, &run->record, &whole.record);
+        site_record_append(&values, &whole.record, &run->record);
         for (size_t i = 0; i < run->covered_count; i++)
             if (map_add(arena, &seen, KEY_OF(run->covered[i])))
                 array_push(arena, &covered, run->covered[i]);
     }
-    whole.record.values = (const void *)values.data;
     whole.covered = covered.items;
     whole.covered_count = covered.count;
     return whole;

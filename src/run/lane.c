@@ -1,5 +1,6 @@
 #include "run/lane.h"
 
+#include "run/program_runs.h"
 #include "run/shared_runs.h"
 #include "run/wire_message.h"
 
@@ -280,7 +281,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
                              .output = service_log(lane->worker, arena), .record.truncated = true};
         reply.flags = WIRE_RETIRE;
     }
-    outcome->seconds = clock_now() - wait.started - service_lag(lane->worker, wait.deadline);
+    outcome->seconds += clock_now() - wait.started - service_lag(lane->worker, wait.deadline);
     apply_flags(lane, reply.flags, flags & WIRE_LOAD);
     return transfer == TRANSFER_STOPPED ? stop_error(lane->stop, arena) : NULL;
 }
@@ -363,6 +364,8 @@ static Error *run_staged(Lane *lane, Arena *arena, Trial trial, Outcome *outcome
     bool shares = lane->target->runner->shares_runs;
     if (shares && shared_runs_take(lane, arena, &trial, probe.name, outcome))
         return NULL;
+    if (trial.logs_runs)
+        run_log_remove(arena, lane->box);
     Inventory inventory = before_run(lane, arena);
     lane->executions++;
     TRY(exchange(lane, arena, &trial, 0, outcome));
@@ -389,7 +392,7 @@ static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loa
         TRY(install(lane, arena, trial->build));
     }
     TRY(run_staged(lane, arena, *trial, outcome));
-    if (lane->target->runner->interpret)
+    if (lane->target->runner->interpret && !trial->replay.size)
         lane->target->runner->interpret(arena, lane->target, trial->probe, outcome);
     // A test runner writes caches of its own, and its leaks show when the unedited program reruns.
     return lane->target->runner->runs_tests ? make_room(lane, arena, trial->build)

@@ -26,6 +26,10 @@ typedef struct {
     bool is_fresh;        // leaves no state behind
     bool records;         // the values at the site of the first setting
     Strs atoms;           // encoded
+    bool logs_runs;       // see WIRE_LOG_RUNS
+    // Unless it is empty, a run that the probe made, which is made again in its place; see
+    // run/program_runs.h. The outcome is then that of a program, not of a test.
+    Str replay;
 } Trial;
 
 enum { PARKED_WORKERS = 12 };

@@ -17,7 +17,8 @@ static size_t atom_count(const Trial *trial) {
 }
 
 Str message_request(Arena *arena, const Trial *trial, uint32_t flags) {
-    Str input = trial->probe ? trial->probe->input : STR("");
+    Str input = trial->replay.size || !trial->probe ? trial->replay : trial->probe->input;
+    flags |= (trial->logs_runs ? WIRE_LOG_RUNS : 0) | (trial->replay.size ? WIRE_REPLAY : 0);
     WireRequest request = {
         .flags = flags | (trial->covers ? WIRE_COVER : 0) | (trial->is_fresh ? WIRE_FRESH : 0) |
                  (trial->captures_errors ? WIRE_HEAR : 0) | (trial->covers_late ? WIRE_LATE : 0),
@@ -95,6 +96,7 @@ Outcome message_outcome(Arena *arena, const WireReply *reply, char *body, const 
         .is_broken = reply->ending == WIRE_BROKEN,
         .output = {body, printed},
         .errors = {body + printed + reply->exception_size, reply->errors_size},
+        .seconds = reply->spared_milliseconds / 1000.0,
         .steps = reply->steps,
         .printed = printed,
         .covered = covered,

@@ -4,6 +4,7 @@
 // appends a WIRE_WAIT, to say that it has joined.
 #include "../names.h"
 #include "../runtime.h"
+#include "replay.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -68,6 +69,20 @@ static char **read_arguments(const char *path) {
     return arguments;
 }
 
+// Returns a status as `wait` gives it, or -1 when the command could not be started.
+static int run_command(char **command, bool logs_runs) {
+    pid_t child;
+    int status = -1;
+    if (logs_runs)
+        replay_begin_log();
+    if (posix_spawnp(&child, *command, NULL, NULL, command, environ) != 0 ||
+        waitpid(child, &status, 0) != child)
+        return -1;
+    if (logs_runs)
+        replay_end_log();
+    return status;
+}
+
 int main(int count, char **arguments) {
     DarnTrial *trial = darn_trial;
     const char *guests = getenv(GUEST_VARIABLE);
@@ -79,17 +94,20 @@ int main(int count, char **arguments) {
     if (!command || !*command ||
         (guests && write(requests, trial->message, sizeof(WireRequest) + trial->request.size) < 0))
         return NOT_FOUND;
-    pid_t child;
-    int status = 0;
-    if (posix_spawnp(&child, *command, NULL, NULL, command, environ) != 0 ||
-        waitpid(child, &status, 0) != child)
+    const WireRequest *request = &trial->request;
+    bool replays = request->flags & WIRE_REPLAY;
+    int status = replays
+                     ? replay_run(request->milliseconds, request->output_limit)
+                     : run_command(command, (request->flags & WIRE_LOG_RUNS) && !*trial->selection);
+    if (status < 0)
         return NOT_FOUND;
     long awaited = 0;
     size_t merged = 0;
     while (guests && merge_reply(trial, replies, &awaited))
         merged++;
     // A script that died could not say what it did.
-    trial->truncated |= guests && (merged == 0 || awaited != 0 || WIFSIGNALED(status));
+    trial->truncated |=
+        guests && ((merged == 0 && !replays) || awaited != 0 || WIFSIGNALED(status));
     if (WIFSIGNALED(status)) {
         signal(WTERMSIG(status), SIG_DFL);
         raise(WTERMSIG(status));

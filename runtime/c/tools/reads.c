@@ -1,9 +1,9 @@
 // Preloaded into a build that may be cached. It lists every path that the build looks at, whether
 // anything is there or not, with the programs that it runs and their libraries.
 #include "../reads.h"
+#include "../interpose.h"
 #include "../names.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -17,11 +17,6 @@
 #include <unistd.h>
 
 enum { MOST_COLLISIONS = 256, MOST_SEGMENTS = 32 };
-
-// The C library's own `open` is replaced below.
-static int open_directly(const char *path, int flags) {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
-}
 
 // Another library's constructor may run before this one's.
 static Reads *the_reads(void) {
@@ -71,17 +66,6 @@ static bool is_static(const char *path) {
         if (segments[i].p_type == PT_INTERP)
             return false;
     return is_elf;
-}
-
-// Writes the folder that a relative path starts from, and a slash.
-static bool name_folder(int folder, char name[PATH_MAX]) {
-    char link[64];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", folder);
-    long size = folder == AT_FDCWD ? syscall(SYS_getcwd, name, PATH_MAX - 1) - 1
-                                   : readlink(link, name, PATH_MAX - 2);
-    if (size > 0)
-        memcpy(name + size, "/", sizeof "/");
-    return size > 0;
 }
 
 static void append(Reads *reads, const char *entry) {
@@ -152,43 +136,27 @@ __attribute__((constructor, destructor)) static void note_program(void) {
     errno = saved;
 }
 
-// Each of these functions takes at most six integers or pointers and returns one, so one type
-// serves to pass the call on.
-typedef void *Call(void *a, void *b, void *c, void *d, void *e, void *f);
-
-#define WATCH(name, noting)                                                                        \
-    Call watch_##name __asm__(#name);                                                              \
-    void *watch_##name(void *a, void *b, void *c, void *d, void *e, void *f) {                     \
-        static Call *real;                                                                         \
-        if (!real)                                                                                 \
-            real = (Call *)dlsym(RTLD_NEXT, #name);                                                \
-        noting;                                                                                    \
-        return real(a, b, c, d, e, f);                                                             \
-    }
-#define WATCH_BOTH(name, noting) WATCH(name, noting) WATCH(name##64, noting)
-#define FOLDER(argument) ((int)(intptr_t)(argument))
-
 WATCH_BOTH(open, note(READ_OPENS, AT_FDCWD, a))
-WATCH_BOTH(openat, note(READ_OPENS, FOLDER(a), b))
+WATCH_BOTH(openat, note(READ_OPENS, NUMBER(a), b))
 WATCH_BOTH(fopen, note(READ_OPENS, AT_FDCWD, a))
 WATCH_BOTH(freopen, note(READ_OPENS, AT_FDCWD, a))
 WATCH_BOTH(scandir, note(READ_OPENS, AT_FDCWD, a))
 WATCH(opendir, note(READ_OPENS, AT_FDCWD, a))
 WATCH(__open_2, note(READ_OPENS, AT_FDCWD, a))
 WATCH(__open64_2, note(READ_OPENS, AT_FDCWD, a))
-WATCH(__openat_2, note(READ_OPENS, FOLDER(a), b))
-WATCH(__openat64_2, note(READ_OPENS, FOLDER(a), b))
+WATCH(__openat_2, note(READ_OPENS, NUMBER(a), b))
+WATCH(__openat64_2, note(READ_OPENS, NUMBER(a), b))
 WATCH_BOTH(stat, note(READ_LOOKS, AT_FDCWD, a))
 WATCH_BOTH(lstat, note(READ_LOOKS, AT_FDCWD, a))
-WATCH_BOTH(fstatat, note(READ_LOOKS, FOLDER(a), b))
+WATCH_BOTH(fstatat, note(READ_LOOKS, NUMBER(a), b))
 WATCH_BOTH(__xstat, note(READ_LOOKS, AT_FDCWD, b))
 WATCH_BOTH(__lxstat, note(READ_LOOKS, AT_FDCWD, b))
-WATCH_BOTH(__fxstatat, note(READ_LOOKS, FOLDER(b), c))
-WATCH(statx, note(READ_LOOKS, FOLDER(a), b))
+WATCH_BOTH(__fxstatat, note(READ_LOOKS, NUMBER(b), c))
+WATCH(statx, note(READ_LOOKS, NUMBER(a), b))
 WATCH(access, note(READ_LOOKS, AT_FDCWD, a))
 WATCH(eaccess, note(READ_LOOKS, AT_FDCWD, a))
 WATCH(euidaccess, note(READ_LOOKS, AT_FDCWD, a))
-WATCH(faccessat, note(READ_LOOKS, FOLDER(a), b))
+WATCH(faccessat, note(READ_LOOKS, NUMBER(a), b))
 WATCH(execve, note_start(a, false, c))
 WATCH(execv, note_start(a, false, environ))
 WATCH(execvp, note_start(a, true, environ))

@@ -1,5 +1,6 @@
 #include "repair/localise/spectrum.h"
 
+#include "repair/localise/runs.h"
 #include "repair/rank/rank.h"
 #include "repair/tuning.h"
 
@@ -80,6 +81,18 @@ static void add_by_effort(Arena *arena, const Spectrum *spectrum, Indexes *probe
     probes->items[at] = probe;
 }
 
+// How suspicious the mark is within the failing probes that reach it, up to 1.
+static double share_within(const Spectrum *spectrum, Indexes failing, size_t mark) {
+    double share = 0;
+    for (size_t i = 0; i < failing.count && share < 1; i++) {
+        const SpectrumProfile *profile = &spectrum->profiles[failing.items[i]];
+        bool is_split = profile->runs && profile->runs->suspicion;
+        if (has_bit(profile->reached, mark))
+            share = MAX(share, is_split ? (double)profile->runs->suspicion[mark] : 1);
+    }
+    return share > 0 ? share : 1;
+}
+
 // Sets the suspicion of each mark, as if only these probes failed. Returns the highest.
 static double localise(const Spectrum *spectrum, Indexes failing, double *suspicion) {
     double highest = 0;
@@ -88,7 +101,8 @@ static double localise(const Spectrum *spectrum, Indexes failing, double *suspic
         if (reaching == 0)
             continue;
         suspicion[mark] =
-            ochiai(reaching, failing.count, spectrum_count(spectrum, spectrum->passing, mark));
+            ochiai(reaching, failing.count, spectrum_count(spectrum, spectrum->passing, mark)) *
+            share_within(spectrum, failing, mark);
         highest = MAX(highest, suspicion[mark]);
     }
     return highest;
@@ -201,7 +215,7 @@ void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum)
     }
 }
 
-static bool has_any(const uint64_t *bits, Indexes marks) {
+bool marks_meet(const uint64_t *bits, Indexes marks) {
     array_each (mark, &marks)
         if (has_bit(bits, *mark))
             return true;
@@ -209,11 +223,11 @@ static bool has_any(const uint64_t *bits, Indexes marks) {
 }
 
 bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks) {
-    return marks.count == 0 || has_any(spectrum->profiles[probe].reached, marks);
+    return marks.count == 0 || marks_meet(spectrum->profiles[probe].reached, marks);
 }
 
 bool spectrum_loads(const Spectrum *spectrum, Indexes marks) {
-    return has_any(spectrum->loaded, marks);
+    return marks_meet(spectrum->loaded, marks);
 }
 
 size_t spectrum_count_slow(const Spectrum *spectrum) {

@@ -21,6 +21,10 @@ typedef enum {
     DEPENDENCE_FAILS_IN_WORKER, // it passes, but not in a fresh worker: it may need an earlier test
 } OrderDependence;
 
+// See repair/localise/runs.h.
+typedef struct RunProfile RunProfile;
+typedef struct RunProfiles RunProfiles;
+
 typedef struct {
     Judgement judgement;
     uint64_t *reached; // a bit for each mark
@@ -32,6 +36,7 @@ typedef struct {
     bool is_unsearched; // it fails for a reason that no edit is expected to mend
     OrderDependence dependence;
     size_t cluster; // of a failing test, counted from 1; 0 for none, as when it reaches nothing
+    const RunProfiles *runs; // of a failing test that starts programs; otherwise NULL
 } SpectrumProfile;
 
 // Failing tests that seem to share a fault; see repair/localise/clusters.h.
@@ -94,6 +99,8 @@ void spectrum_include(Arena *arena, Spectrum *spectrum, size_t probe);
 // Takes in the probes that were learnt since it was made, as ones that may reach anything.
 void spectrum_catch_up(const Session *session, Arena *arena, Spectrum *spectrum);
 
+// Whether one of the marks has its bit set.
+bool marks_meet(const uint64_t *bits, Indexes marks);
 // Whether the probe reaches one of the marks; with no marks, true.
 bool spectrum_reaches(const Spectrum *spectrum, size_t probe, Indexes marks);
 bool spectrum_loads(const Spectrum *spectrum, Indexes marks);

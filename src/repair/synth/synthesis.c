@@ -49,12 +49,16 @@ static bool is_done(const Synthesis *synthesis) {
     return synthesis->best.fitness.status == CANDIDATE_PASSES;
 }
 
+static uint64_t count_trials(const Decider *decider) {
+    return decider->lane->executions - decider->extra_runs;
+}
+
 static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run) {
     Decider *decider = synthesis->decider;
     const Site *site = synthesis->base.site;
-    uint64_t first_run = decider->lane->executions;
+    uint64_t first_run = count_trials(decider);
     array_each (filling, &fillings) {
-        uint64_t spent = decider->lane->executions - first_run;
+        uint64_t spent = count_trials(decider) - first_run;
         if (is_done(synthesis) ||
             synthesis->hole->cost + filling->price.cost > synthesis->ceiling ||
             spent >

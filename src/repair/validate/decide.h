@@ -85,6 +85,11 @@ struct Decider {
     OutcomeMemo memory;  // of the inputs that groups share
     Examination rebuilt; // of the candidate that was rebuilt last, in `scratch`
     uint64_t candidates;
+
+    // For probes with runs; see run_filter.h.
+    uint64_t extra_runs; // that the lane has made beyond one for each trial of a probe
+    bool has_run_whole;  // such a probe, since the last look for leaks
+    const RunProfile *steady_runs[256]; // some that have given their known result on this lane
 };
 
 // Sets the candidate's fitness. Without `may_run`, it stays undecided unless the records say how

@@ -3,6 +3,8 @@
 #include "lang/language.h"
 #include "oracle/attempt.h"
 #include "repair/tuning.h"
+#include "repair/validate/run_filter.h"
+#include "run/site_record.h"
 
 static Trial trial_for(Decider *decider, const Candidate *candidate, size_t probe) {
     const BatchContext *batch = decider->batch;
@@ -48,8 +50,10 @@ Error *executor_check_leak(Decider *decider, bool *has_leaked) {
         Trial trial = trial_for(decider, &(Candidate){&(Edit){0}}, probe);
         trial.covers = true;
         Outcome outcome;
-        if (profile->judgement.verdict > VERDICT_FAIL)
+        // A run that is made again cleans up after itself.
+        if (profile->judgement.verdict > VERDICT_FAIL || (profile->runs && !decider->has_run_whole))
             continue;
+        decider->has_run_whole &= !profile->runs;
         TRY(session_attempt(batch->session, decider->lane, decider->scratch, &trial, probe, false,
                             NULL, &outcome));
         *has_leaked |=
@@ -101,10 +105,34 @@ static Error *run_rebuilt(Decider *decider, size_t probe, Judgement *judgement) 
     return NULL;
 }
 
+// The record has the rows of the runs and then those of the test, so that the values at the site
+// decide the verdict, wherever it was reached.
+static Error *run_filtered(Decider *decider, const Candidate *candidate, size_t probe,
+                           Judgement *judgement, SiteRecord *record) {
+    Arena *arena = decider->scratch;
+    Trial trial = trial_for(decider, candidate, probe);
+    Buffer values = {.arena = arena};
+    uint64_t before = decider->lane->executions;
+    bool is_rejected;
+    TRY(run_filter_rejects(decider, candidate, probe, &trial, &values, record, &is_rejected));
+    *judgement = decider->batch->spectrum->profiles[probe].judgement;
+    if (!is_rejected) {
+        Outcome outcome;
+        decider->has_run_whole = true;
+        TRY(lane_run(decider->lane, arena, &trial, false, &outcome));
+        *judgement = suite_judge(session_suite(decider->batch->session), arena, probe, &outcome);
+        site_record_append(&values, record, &outcome.record);
+    }
+    decider->extra_runs += MAX(decider->lane->executions - before, 1) - 1;
+    return NULL;
+}
+
 static Error *run(Decider *decider, const Candidate *candidate, size_t probe, Judgement *judgement,
                   SiteRecord *record) {
     if (candidate->tier == TIER_REBUILD)
         return run_rebuilt(decider, probe, judgement);
+    if (candidate->tier == TIER_SWITCH && decider->batch->spectrum->profiles[probe].runs)
+        return run_filtered(decider, candidate, probe, judgement, record);
     Outcome outcome;
     TRY(executor_run(decider, candidate, probe, &outcome));
     if (outcome.is_broken) {

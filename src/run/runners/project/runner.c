@@ -6,6 +6,7 @@
 #include "run/runners/project/discover.h"
 #include "run/runners/project/frameworks.h"
 #include "run/sanitizers.h"
+#include "runs.h"
 
 #include <string.h>
 
@@ -160,6 +161,11 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
         sanitizers_detect_leaks(arena, &command);
     framework_add_filter(arena, invocation->framework, &command);
     project_add_script_runtimes(arena, target, &command);
+    if (project->has_c) {
+        project_set(arena, &command, RUNS_LOG_VARIABLE,
+                    path_join(arena, box_shelf(box), RUNS_FILE));
+        project_set(arena, &command, RUNS_TREE_VARIABLE, box_tree(box));
+    }
     if (project->has_scripts)
         array_push(arena, &command.environment,
                    format(arena, GUEST_VARIABLE "=%s", box_shelf(box)));
