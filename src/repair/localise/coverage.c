@@ -2,6 +2,7 @@
 
 #include "oracle/attempt.h"
 #include "repair/localise/clusters.h"
+#include "repair/localise/runs.h"
 #include "repair/tuning.h"
 
 #include <math.h>
@@ -27,17 +28,28 @@ static bool outcome_is_slow(const Outcome *outcome) {
     return outcome->ending == ENDING_TIMEOUT || outcome->seconds > SLOW_PROBE_SECONDS;
 }
 
-Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size_t probe,
-                          bool is_fresh, Outcome *outcome) {
+// Only a test of a project that is built in its tree can start the project's programs.
+static bool may_split(const CoverageRun *run, size_t probe) {
+    const Runner *runner = session_runner(run->session);
+    return runner->runs_tests && runner->builds_in_tree && session_was_failing(run->session, probe);
+}
+
+static Trial trial_of(const CoverageRun *run, size_t probe, bool is_fresh) {
     SpectrumLimits limits = coverage_generous_limits(run, probe);
-    Trial trial = {run->request.build,
+    return (Trial){run->request.build,
                    run->request.schema->sites.count,
                    .probe = session_probe(run->session, probe),
                    .step_limit = limits.steps,
                    .seconds = limits.seconds,
                    .output_limit = limits.output,
                    .covers = true,
-                   .is_fresh = is_fresh};
+                   .is_fresh = is_fresh,
+                   .logs_runs = may_split(run, probe)};
+}
+
+Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size_t probe,
+                          bool is_fresh, Outcome *outcome) {
+    Trial trial = trial_of(run, probe, is_fresh);
     return session_attempt(run->session, lane, arena, &trial, probe, false, NULL, outcome);
 }
 
@@ -92,7 +104,11 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
             profile->judgement.verdict;
     }
     run->measures[probe] = measure;
-    return NULL;
+    if (!may_split(run, probe) || outcome.ending > ENDING_SIGNAL || outcome_succeeded(&outcome))
+        return NULL;
+    Trial trial = trial_of(run, probe, false);
+    return runs_measure(spectrum, lane, &trial, profile->reached, run->kept[probe], arena,
+                        &profile->runs);
 }
 
 static Error *measure_load(CoverageRun *run, Arena *arena) {
@@ -166,6 +182,9 @@ Error *coverage_measure(CoverageRun *run, Arena *arena, Indexes probes) {
                       !run->request.is_complete && !run->spectrum->leaks;
     CoverageRun part = *run;
     part.probes = backwards(session, arena, probes);
+    part.kept = NEW_ARRAY(arena, Arena *, session_probe_count(session));
+    array_each (probe, &probes)
+        part.kept[*probe] = may_split(run, *probe) ? arena_child(arena) : NULL;
     return is_in_turn
                ? session_run_tasks(session, arena, MIN(session_lane_count(session), probes.count),
                                    measure_in_turn, &part)
@@ -225,6 +244,8 @@ static void set_limits(const CoverageRun *run) {
             (SpectrumLimits){runner->least_steps + MAX(own.steps, other.steps) * STEP_FACTOR,
                              runner->least_seconds + MAX(own.seconds, other.seconds) * TIME_FACTOR,
                              MIN(output, suite_output_limit(session_suite(session), *probe))};
+        const RunProfiles *runs = profiles[*probe].runs;
+        own.steps = runs && runs->suspects.count ? runs->steps : own.steps;
         profiles[*probe].effort =
             (verdict == VERDICT_TIMEOUT ? profiles[*probe].limits.steps : own.steps) /
                 runner->least_steps +

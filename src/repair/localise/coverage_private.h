@@ -15,6 +15,7 @@ typedef struct {
     Indexes probes;            // those that are measured
     CoverageMeasure *measures; // by probe
     Outcome unseen;            // covers the marks that every probe is taken to reach
+    Arena **kept;              // by probe, for what a lane adds to the spectrum
 } CoverageRun;
 
 SpectrumLimits coverage_generous_limits(const CoverageRun *run, size_t probe);

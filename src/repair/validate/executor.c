@@ -2,6 +2,7 @@
 
 #include "lang/language.h"
 #include "oracle/attempt.h"
+#include "repair/localise/runs.h"
 #include "repair/tuning.h"
 #include "repair/validate/run_filter.h"
 #include "run/site_record.h"
@@ -115,10 +116,15 @@ static Error *run_filtered(Decider *decider, const Candidate *candidate, size_t 
     uint64_t before = decider->lane->executions;
     bool is_rejected;
     TRY(run_filter_rejects(decider, candidate, probe, &trial, &values, record, &is_rejected));
-    *judgement = decider->batch->spectrum->profiles[probe].judgement;
+    const SpectrumProfile *profile = &decider->batch->spectrum->profiles[probe];
+    *judgement = profile->judgement;
     if (!is_rejected) {
         Outcome outcome;
         decider->has_run_whole = true;
+        // A test that stopped at its failure goes on once that is mended.
+        if (!decider->batch->is_deep && profile->runs->suspects.count)
+            trial.step_limit *= DEEP_FACTOR;
+        trial.output_limit = suite_output_limit(session_suite(decider->batch->session), probe);
         TRY(lane_run(decider->lane, arena, &trial, false, &outcome));
         *judgement = suite_judge(session_suite(decider->batch->session), arena, probe, &outcome);
         site_record_append(&values, record, &outcome.record);
