@@ -22,6 +22,13 @@
 // The most that it keeps while it goes on for other failures, with alternatives yet to confirm.
 #define MOST_CLOSING_SECONDS 20.0
 
+// Once a search is out of patience, the most that an edit may cost in the first rounds of the most
+// suspicious region, and that a version may cost in any other round, and in any other deep or slow
+// one.
+#define LIKELY_ROUND_COST 6.0
+#define OTHER_ROUND_COST 4.0
+#define COSTLY_ROUND_COST 2.5
+
 // A patch that behaves otherwise is a rival while it costs at most this much more.
 #define RIVAL_MARGIN 1.0
 // The most that a patch may cost to have strong evidence, fair evidence though it has rivals, and
@@ -78,17 +85,25 @@ enum {
     SMALLEST_COPY = 5, // in nodes
     BLAMED_FRAMES = 3, // of a sanitizer's stack
     CLUE_CASES = 3,    // failing cases whose outputs suggest edits
-    MAX_COPIED_NODES = 400,  // the largest statement that an alternative repeats
-    MAX_CHAIN = 6,           // edits in one patch
-    PARTIALS_PER_ROUND = 3,  // that are searched further
-    ROUNDS_AFTER_PATCH = 3,  // that look for a cheaper one
-    WORK_AFTER_PATCH = 2500, // roughly, the runs that they may make
-    FIRST_BATCH = 128,       // candidates decided between two looks at the results
-    FOCUSED_BATCH = 12,      // in place of FIRST_BATCH, when the latest edit is known
+    MAX_COPIED_NODES = 400,     // the largest statement that an alternative repeats
+    MAX_CHAIN = 6,              // edits in one patch
+    PARTIALS_PER_ROUND = 3,     // that are searched further
+    ROUNDS_AFTER_PATCH = 3,     // that look for a cheaper one
+    WORK_AFTER_PATCH = 2500,    // roughly, the runs that they may make
+    WORK_ON_ALTERNATIVES = 200, // of those, for no cheaper one, where a patch is costly to confirm
+    ALTERNATIVE_TESTS = 320,    // runs of tests that may confirm patches which only follow the best
+    // Roughly, the runs without a better partial fix after which a search is out of patience.
+    SUITE_PATIENCE = 15000,
+    SUBJECT_PATIENCE = 150000,
+    FIRST_BATCH = 128, // candidates decided between two looks at the results
+    FOCUSED_BATCH = 3, // in place of FIRST_BATCH, when the latest edit is known
     LARGEST_BATCH = 1024,
+    PARTS_OF_BATCH = 8, // of a suite; after each, a patch that nothing can outdo is taken at once
+    SMALLEST_PART = 32,
     SLOW_PAGE = 8,      // candidates that one round rebuilds
     RELOAD_PAGE = 48,   // candidates that one round reloads
     RELOAD_WEIGHT = 50, // in runs
+    SUITE_RELOAD_WEIGHT = 150,
     REBUILD_WEIGHT = 300,
     LONG_RUN = 4,         // a run weighs one more for each such effort
     MOST_RUN_WEIGHT = 15, // but at most this much more
@@ -98,7 +113,8 @@ enum {
     MAX_REFUTED = 12,     // candidates of one round that pass switched and fail as plain text
     MEASURED_TESTS = 100, // in a suite with more, only the tests near a failure filter candidates
     LEAD_ROUNDS = 3,      // quick rounds of a version, each led by another failing probe
-    MAX_LEAKS = 2,        // batches spoilt by leaked state, after which all trials start afresh
+    MAX_LEAKS = 2,        // batches spoilt by leaked state, after which all trials start afresh,
+    LEAK_DIVISOR = 4,     // if they are at least one in so many
     MAX_LEADS = 4, // failing probes that a deep round tries before it gives up on a candidate
 
     FAILING_REPEATS = 10,  // of a failing probe, to see whether it is steady

@@ -32,33 +32,39 @@ void search_restore_deadline(SearchState *search) {
     search->deadline = 0;
 }
 
-// The search for other failures may well take all the time that it is given.
-static void advance_deadline(SearchState *search) {
-    double left = stop_seconds_left(search->options->stop);
+// The search for a cheaper patch or for other failures may well take all the time that it is given.
+// Without a Stop to move, it looks at the clock between batches.
+static void keep_time(SearchState *search, double most) {
+    double left = stop_seconds_left(session_stop(search->context->session));
     if (search->deadline > 0 || isinf(left))
         return;
+    double kept = MIN(left * VALIDATION_SHARE, most);
+    if (!search->options->stop) {
+        search->kept_seconds = search->result->findings.patches.count ? kept : 0;
+        return;
+    }
     search->deadline = clock_now() + left;
-    stop_set_deadline(search->options->stop,
-                      search->deadline - MIN(left * VALIDATION_SHARE, MOST_CLOSING_SECONDS));
+    search->early_deadline = search->deadline - kept;
+    stop_set_deadline(search->options->stop, search->early_deadline);
 }
 
 // Takes note that the best finding has changed. `before` is the earlier best, or zeroed.
 static void take_best(SearchState *search, Finding before) {
-    const SearchContext *context = search->context;
     const Finding *best = findings_best(&search->result->findings)->items;
     bool had_mended_fault = before.remainder != REMAINDER_RELATED;
     bool mends_more = !before.version || best->failing < before.failing;
     if (had_mended_fault && mends_more)
-        search->waiting.count = search->rounds_after_patch = search->work_after_patch = 0;
+        search->waiting.count = search->rounds_after_patch = search->work_after_patch =
+            search->work_on_alternatives = 0;
+    if (mends_more)
+        search->fruitless_work = 0;
     if (best->failing ? search_has_mended_fault(search) && !had_mended_fault : mends_more)
         search->options->on_first_patch(search->options->context, best);
     if (best->failing == 0 && mends_more) {
         search_restore_deadline(search);
-        search->kept_seconds =
-            MIN(stop_seconds_left(session_stop(context->session)) * VALIDATION_SHARE,
-                MOST_VALIDATION_SECONDS);
+        keep_time(search, MOST_VALIDATION_SECONDS);
     } else if (search_has_mended_fault(search)) {
-        advance_deadline(search);
+        keep_time(search, MOST_CLOSING_SECONDS);
     }
 }
 
@@ -70,7 +76,13 @@ static Error *confirm(SearchState *search, SearchWork *work, const Version *vers
     Finding before =
         findings_best(findings)->count ? findings_best(findings)->items[0] : (Finding){0};
     size_t refuted = work->refuted.count;
+    // A cheaper patch is worth more than the time for vetting a costlier one.
+    bool takes_kept_time = search->deadline > 0 && findings->patches.count;
+    if (takes_kept_time)
+        stop_set_deadline(search->options->stop, search->deadline);
     TRY(findings_confirm(findings, (VersionList){&version, 1, 1}, is_partial, &work->refuted));
+    if (takes_kept_time)
+        stop_set_deadline(search->options->stop, search->early_deadline);
     if (findings_best(findings)->count && findings_best(findings)->items[0].version == version)
         take_best(search, before);
     spectrum_catch_up(context->session, context->arena, work->plan.base->spectrum);
@@ -140,11 +152,6 @@ static Error *decide_again(SearchState *search, SearchWork *work, Candidates bat
     return NULL;
 }
 
-static bool is_costly_to_confirm(const Session *session) {
-    return session_runner(session)->restore ||
-           (session_runner(session)->runs_tests && session_probe_count(session) > MEASURED_TESTS);
-}
-
 // How many others that the probes cannot tell from the candidate came before it; SIZE_MAX when it
 // has been taken already, or there are enough of them. They may yet differ on other inputs.
 static size_t take(const SearchState *search, SearchWork *work, const Candidate *candidate) {
@@ -152,9 +159,8 @@ static size_t take(const SearchState *search, SearchWork *work, const Candidate 
     if (!map_add(arena, &work->taken, KEY_OF(candidate->serial)))
         return SIZE_MAX;
     size_t lookalikes = map_count(arena, &work->behaviours, KEY_OF(candidate->fitness.behaviour));
-    return lookalikes < (is_costly_to_confirm(search->context->session) ? 1 : MAX_LOOKALIKES)
-               ? lookalikes
-               : SIZE_MAX;
+    return lookalikes < (search_is_costly_to_confirm(search) ? 1 : MAX_LOOKALIKES) ? lookalikes
+                                                                                   : SIZE_MAX;
 }
 
 static void keep_waiting(SearchState *search, const SearchWork *work, const Candidate *candidate) {
@@ -244,22 +250,82 @@ Error *search_confirm_partial_fix(SearchState *search, SearchWork *work, Candida
     return take_alternatives(search, work, better);
 }
 
+double search_recency(const SearchState *search, const char *path, Span span) {
+    const SearchOptions *options = search->options;
+    return options->is_recent && options->is_recent(options->context, path, span)
+               ? rank_weight(FEATURE_RECENT_LINE)
+               : 0;
+}
+
+// A version with the cost by which it will be ranked, as far as that is known before vetting.
+typedef struct {
+    const Version *version;
+    double cost;
+} Ranked;
+
+static Ranked ranked(const SearchState *search, const Version *version, double cost) {
+    double recency = 0;
+    array_each (step, &version->steps)
+        array_each (splice, &step->splices)
+            recency = fmin(recency, search_recency(search, step->original->path, splice->span));
+    return (Ranked){version, cost + recency};
+}
+
 static int by_cost(const void *a, const void *b) {
-    const Version *left = *(const Version *const *)a;
-    const Version *right = *(const Version *const *)b;
-    return left->cost != right->cost ? ORDER(left->cost, right->cost)
-                                     : ORDER(version_hash(left), version_hash(right));
+    const Ranked *left = a;
+    const Ranked *right = b;
+    return left->cost != right->cost
+               ? ORDER(left->cost, right->cost)
+               : ORDER(version_hash(left->version), version_hash(right->version));
+}
+
+static double cost_of_first(const SearchState *search) {
+    double least = INFINITY;
+    array_each (finding, findings_best(&search->result->findings))
+        least = fmin(least, ranked(search, finding->version, finding_price(finding)).cost);
+    return least;
+}
+
+// Those that would be shown if they were confirmed, the likeliest first.
+static VersionList choose_alternatives(const SearchState *search) {
+    Arena *arena = search->context->arena;
+    Findings *findings = &search->result->findings;
+    double best = search_has_mended_fault(search) ? finding_price(findings->partials.items)
+                                                  : findings_best_cost(findings);
+    Array(Ranked) near = {0};
+    array_each (version, &search->waiting)
+        if ((*version)->cost <= best + ALTERNATIVE_MARGIN)
+            array_push(arena, &near, ranked(search, *version, (*version)->cost));
+    array_sort(&near, by_cost);
+    VersionList chosen = {0};
+    for (size_t i = 0; i < near.count && i + 1 < search->options->top; i++)
+        array_push(arena, &chosen, near.items[i].version);
+    return chosen;
+}
+
+static Error *confirm_first_unconfirmed(SearchResult *result, size_t count) {
+    Findings *findings = &result->findings;
+    VersionList first = {result->unconfirmed.items, MIN(count, result->unconfirmed.count)};
+    if (first.count == 0)
+        return NULL;
+    result->unconfirmed =
+        (VersionList){first.items + first.count, result->unconfirmed.count - first.count};
+    FindingList refuted = {0};
+    return findings_confirm(findings, first, findings_remainder(findings) != REMAINDER_RELATED,
+                            &refuted);
 }
 
 Error *search_confirm_alternatives(SearchState *search) {
-    Findings *findings = &search->result->findings;
-    array_sort(&search->waiting, by_cost);
-    VersionList chosen = {search->waiting.items};
-    double best = search_has_mended_fault(search) ? finding_price(findings->partials.items)
-                                                  : findings_best_cost(findings);
-    while (chosen.count < search->waiting.count && chosen.count + 1 < search->options->top &&
-           chosen.items[chosen.count]->cost <= best + ALTERNATIVE_MARGIN)
-        chosen.count++;
-    FindingList refuted = {0};
-    return findings_confirm(findings, chosen, search_has_mended_fault(search), &refuted);
+    VersionList *left = &search->result->unconfirmed;
+    *left = choose_alternatives(search);
+    TRY(confirm_first_unconfirmed(search->result, search_count_affordable(search)));
+    while (left->count &&
+           ranked(search, left->items[0], left->items[0]->cost).cost < cost_of_first(search))
+        TRY(confirm_first_unconfirmed(search->result, 1));
+    return NULL;
+}
+
+Error *search_confirm_rest(SearchResult *result, size_t top) {
+    TRY(confirm_first_unconfirmed(result, SIZE_MAX));
+    return findings_minimise(&result->findings, top);
 }

@@ -11,12 +11,15 @@ typedef struct {
     Map bases;           // version hashes
     VersionList waiting; // they pass switched, and are confirmed only if they would be shown
     size_t rounds_after_patch, work_after_patch;
-    double kept_seconds;   // of the budget, for what follows the search
-    bool is_short_of_time; // only they were left
+    size_t work_on_alternatives; // of that, on candidates that could not be cheaper
+    size_t fruitless_work;       // since the start, or since the best partial fix
+    double kept_seconds;         // of the budget, for what follows the search
+    bool is_short_of_time;       // only they were left
     // Of the partial fixes tried as plain text: of all, and of those that mend a whole cluster.
     size_t fewest_failing[2];
-    uint64_t remaining; // of the best of them; see CandidateFitness
-    double deadline;    // as it was before it was brought forward; 0 while it is not
+    uint64_t remaining;    // of the best of them; see CandidateFitness
+    double deadline;       // as it was before it was brought forward; 0 while it is not
+    double early_deadline; // to which it was
 } SearchState;
 
 // The round at work.
@@ -27,6 +30,8 @@ typedef struct {
     Map behaviours; // of those, counted
     FindingList refuted;
 } SearchWork;
+
+// accept.c
 
 // Whether the best that was found is a partial fix that mends the whole of one fault.
 bool search_has_mended_fault(const SearchState *search);
@@ -44,9 +49,33 @@ MUST_CHECK Error *search_take_patches(SearchState *search, SearchWork *work, Can
 // The best partial fix is confirmed at once, because the budget may end the search at any moment.
 MUST_CHECK Error *search_confirm_partial_fix(SearchState *search, SearchWork *work,
                                              Candidates batch);
-// Confirms those that are waiting and would be shown.
+// Confirms those that are waiting and would be shown, or leaves them in SearchResult.unconfirmed.
 MUST_CHECK Error *search_confirm_alternatives(SearchState *search);
+// What an edit there gains for being on a line that was changed last; 0 or less.
+double search_recency(const SearchState *search, const char *path, Span span);
 const Version *search_version_of(const SearchState *search, const SearchWork *work,
                                  const Candidate *candidate);
 // The best first.
 Candidates candidates_with_status(Arena *arena, Candidates candidates, CandidateStatus status);
+
+// effort.c
+
+// Roughly, how many short runs it takes to decide the candidate.
+size_t search_weight_of(const SearchState *search, const Spectrum *spectrum,
+                        const Candidate *candidate);
+// Counts the work on a candidate of the round.
+void search_charge(SearchState *search, const RoundPlan *plan, const Candidate *candidate,
+                   size_t weight);
+// Whether the round is worth opening. This and the next note why not, in the state or the result.
+bool search_wants_round(SearchState *search, const RoundPlan *plan);
+// Whether the round is worth going on with, from `next` on.
+bool search_wants_more(SearchState *search, const RoundPlan *plan, const Candidate *next);
+// The most that a candidate may cost to be a part of the round.
+double search_round_ceiling(const SearchState *search, const RoundPlan *plan);
+// Once enough work has gone into alternatives, this keeps only those of the round's candidates,
+// from that index on, which could rank first.
+void search_drop_alternatives(const SearchState *search, SearchWork *work, size_t from);
+// Whether a plain run of all probes costs more than a search among them.
+bool search_is_costly_to_confirm(const SearchState *search);
+// How many alternatives may be confirmed only to be listed.
+size_t search_count_affordable(const SearchState *search);

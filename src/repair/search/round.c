@@ -117,11 +117,19 @@ static int by_cost(const void *a, const void *b) {
                                      : ORDER(left->serial, right->serial);
 }
 
+static double cost_of(const Spectrum *spectrum, const Candidate *candidate) {
+    return candidate->edit->price.cost + spectrum_cost(spectrum, candidate->marks);
+}
+
+static bool is_too_costly(const RoundPlan *plan, const Candidate *candidate) {
+    return plan->ceiling > 0 && cost_of(plan->base->spectrum, candidate) > plan->ceiling;
+}
+
 // Drops those that cannot matter or were not built, and sorts the rest.
 static void price(const Spectrum *spectrum, Candidates *candidates) {
     size_t kept = 0;
     array_each (candidate, candidates) {
-        candidate->cost = candidate->edit->price.cost + spectrum_cost(spectrum, candidate->marks);
+        candidate->cost = cost_of(spectrum, candidate);
         bool matters =
             is_reached(spectrum, candidate->marks) ||
             (candidate->tier != TIER_SWITCH && spectrum_loads(spectrum, candidate->marks));
@@ -141,7 +149,8 @@ static void choose_switched(const RoundPlan *plan, Edits edits, Round *round) {
             continue;
         Candidate candidate = {edit, .serial = i,
                                .marks = plan_marks(round->arena, &round->schema, edit)};
-        if (!spectrum || is_reached(spectrum, candidate.marks))
+        if (!spectrum ||
+            (!is_too_costly(plan, &candidate) && is_reached(spectrum, candidate.marks)))
             candidate.switches = plan_edit(round->arena, &round->schema, edit);
         if (candidate.switches.count)
             array_push(round->arena, &round->candidates, candidate);
@@ -169,6 +178,8 @@ static void choose_slow(const SearchContext *context, const RoundPlan *plan, Edi
     for (size_t i = 0; i < edits.count; i++) {
         Candidate candidate = {edits.items[i], .serial = i,
                                .marks = plan_marks(arena, &draft, edits.items[i])};
+        if (is_too_costly(plan, &candidate))
+            continue;
         bool can_switch = !candidate.edit->is_hole && !plan->base->cannot_switch &&
                           !exclusions_omit(*context->excluded, candidate.edit->anchor) &&
                           plan_edit(arena, &draft, candidate.edit).count;

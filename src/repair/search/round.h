@@ -34,6 +34,7 @@ typedef struct {
     size_t page; // of a slow round; for a quick one, which failing probe leads
     double priority;
     double place_cost; // the least that an edit in the region pays for its place
+    double ceiling;    // candidates that cost more need not be built; 0 for no limit
 } RoundPlan;
 
 // What stays the same for all rounds of a job. The caller owns all that it points to.

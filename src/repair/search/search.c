@@ -142,59 +142,74 @@ static Error *take_partial_fixes(SearchState *search, SearchWork *work) {
     return NULL;
 }
 
-// Roughly, how many short runs it takes to decide.
-static size_t weight_of(const Session *session, const Spectrum *spectrum,
-                        const Candidate *candidate) {
-    if (candidate->tier != TIER_SWITCH)
-        return candidate->tier == TIER_REBUILD ? REBUILD_WEIGHT : RELOAD_WEIGHT;
-    size_t lead = spectrum->failing.items[0];
-    uint64_t start = session_probe(session, lead)->start_effort;
-    uint64_t effort = MAX(spectrum->profiles[lead].effort, start) - start;
-    return (candidate->edit->is_hole ? HOLE_RUNS : 1) *
-           (1 + start / LONG_RUN + MIN(effort / LONG_RUN, MOST_RUN_WEIGHT));
+// Decides the next candidates up to about that weight, and adds them to the batch.
+static Error *decide_part(SearchState *search, SearchWork *work, size_t size, Candidates *batch,
+                          size_t *weight) {
+    Round *round = &work->round;
+    const RoundPlan *plan = &work->plan;
+    size_t at = (size_t)(batch->items - round->candidates.items) + batch->count;
+    search_drop_alternatives(search, work, at);
+    double ceiling = search_ceiling(search, plan);
+    Candidates part = {round->candidates.items + at};
+    *weight = 0;
+    if (at == round->candidates.count || !search_wants_more(search, plan, part.items))
+        return NULL;
+    for (; *weight < size && at + part.count < round->candidates.count &&
+           part.items[part.count].cost <= ceiling;
+         part.count++) {
+        size_t own = search_weight_of(search, plan->base->spectrum, &part.items[part.count]);
+        search_charge(search, plan, &part.items[part.count], own);
+        *weight += own;
+    }
+    if (part.count == 0)
+        return NULL;
+    batch->count += part.count;
+    TRY(scheduler_decide(&round->scheduler, round->arena, part, ceiling));
+    search->options->on_progress(search->options->context,
+                                 search->result->candidates + scheduler_count(&round->scheduler));
+    return NULL;
 }
 
-// After a patch, the search goes on for a while, and for longer when that patch is doubtful.
-static bool has_searched_enough(SearchState *search, const RoundPlan *plan, size_t spent,
-                                size_t allowed) {
-    if (!search_is_answered(search, plan))
-        return false;
-    const Finding *best = findings_best(&search->result->findings)->items;
-    if (search->options->takes_first ||
-        spent >= allowed * (best->penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
-        return true;
-    search->is_short_of_time =
-        stop_seconds_left(session_stop(search->context->session)) < search->kept_seconds;
-    return search->is_short_of_time;
+// Whether one of the batch passes, and no candidate that follows could be cheaper.
+static bool holds_best(const SearchState *search, const SearchWork *work, Candidates batch) {
+    const Candidates *all = &work->round.candidates;
+    const Candidate *next = batch.items + batch.count;
+    double to_beat =
+        search_cost_to_beat(search, &work->plan) - version_next_cost(work->plan.base->version);
+    array_each (candidate, &batch)
+        if (candidate->fitness.status == CANDIDATE_PASSES && candidate_price(candidate) < to_beat &&
+            (next == all->items + all->count || candidate_price(candidate) <= next->cost))
+            return true;
+    return false;
+}
+
+// A test takes far longer than a case, so a suite's batch goes in parts and may end after any.
+static Error *decide_batch(SearchState *search, SearchWork *work, size_t size, Candidates *batch) {
+    size_t part = session_runner(search->context->session)->runs_tests
+                      ? MAX(size / PARTS_OF_BATCH, MIN(size, SMALLEST_PART))
+                      : size;
+    size_t total = 0;
+    size_t weight;
+    do {
+        TRY(decide_part(search, work, part, batch, &weight));
+        total += weight;
+    } while (weight && total < size && !holds_best(search, work, *batch));
+    return NULL;
 }
 
 static Error *decide_candidates(SearchState *search, SearchWork *work) {
     Round *round = &work->round;
-    const Spectrum *spectrum = work->plan.base->spectrum;
     // Just after an edit, the fix is nearly always among the first few, and someone is waiting.
     bool is_awaited = search->context->focus && search->result->findings.patches.count == 0;
     size_t size = work->plan.depth == DEPTH_SLOW ? SLOW_BATCH
                   : is_awaited                   ? FOCUSED_BATCH
                                                  : FIRST_BATCH;
     for (size_t at = 0; at < round->candidates.count && work->refuted.count < MAX_REFUTED;) {
-        double ceiling = search_ceiling(search, &work->plan);
         Candidates batch = {round->candidates.items + at};
-
-        size_t weight = 0;
-        for (; weight < size && at < round->candidates.count &&
-               round->candidates.items[at].cost <= ceiling;
-             at++) {
-            weight += weight_of(search->context->session, spectrum, &round->candidates.items[at]);
-            batch.count++;
-        }
-        if (batch.count == 0 ||
-            has_searched_enough(search, &work->plan, search->work_after_patch, WORK_AFTER_PATCH))
+        TRY(decide_batch(search, work, size, &batch));
+        if (batch.count == 0)
             break;
-        search->work_after_patch += search_is_answered(search, &work->plan) ? weight : 0;
-        TRY(scheduler_decide(&round->scheduler, round->arena, batch, ceiling));
-        search->options->on_progress(search->options->context,
-                                     search->result->candidates +
-                                         scheduler_count(&round->scheduler));
+        at += batch.count;
         TRY(search_take_patches(search, work, batch));
         // The first batch holds the likeliest edits, so its best may well be outdone by a whole fix
         // soon.
@@ -252,6 +267,7 @@ static Error *work_through(SearchState *search, SearchWork *work) {
     if (base->spectrum || base->parent)
         spectrum_catch_up(search->context->session, search->context->arena,
                           base->spectrum ? base->spectrum : base->parent);
+    work->plan.ceiling = search_round_ceiling(search, &work->plan);
     Error *error = round_open(search->context, &work->plan, &work->round);
     if (!search->result->spectrum) {
         search->result->spectrum = search->result->findings.spectrum = work->plan.base->spectrum;
@@ -270,24 +286,11 @@ static Error *work_through(SearchState *search, SearchWork *work) {
     return NULL;
 }
 
-static bool could_improve(const SearchState *search, const RoundPlan *plan) {
-    // A patch passes every probe, so another lead can find no other.
-    if (plan->depth == DEPTH_QUICK && plan->page > 0 && search_is_answered(search, plan))
-        return false;
-    double least =
-        plan->depth == DEPTH_WIDE || plan->depth == DEPTH_DEEP ? QUICK_COST : LEAST_EDIT_COST;
-    return version_next_cost(plan->base->version) + plan->place_cost + least +
-               (plan->depth == DEPTH_SLOW ? SLOW_HANDICAP : 0) <
-           search_cost_to_beat(search, plan);
-}
-
 static bool take_next(SearchState *search, RoundPlan *next) {
     RoundPlan *best = NULL;
     array_each (plan, &search->queue)
-        if (plan->base && could_improve(search, plan) &&
-            (!best || plan->priority < best->priority) &&
-            !has_searched_enough(search, plan, search->rounds_after_patch, ROUNDS_AFTER_PATCH) &&
-            !has_searched_enough(search, plan, search->work_after_patch, WORK_AFTER_PATCH))
+        if (plan->base && (!best || plan->priority < best->priority) &&
+            search_wants_round(search, plan))
             best = plan;
     if (!best)
         return false;
@@ -320,9 +323,12 @@ Error *search_run(const SearchContext *context, const SearchOptions *options,
     Error *error = work_through_queue(&state);
     bool was_early = error && error->kind == ERROR_STOPPED && state.deadline > 0;
     search_restore_deadline(&state);
-    if (error && (!was_early || stop_is_due(session_stop(context->session))))
+    if (error && (!was_early || stop_is_due(session_stop(context->session)))) {
+        result->stopped_early = false;
         return error;
+    }
     state.is_short_of_time |= was_early;
+    result->stopped_early &= result->findings.patches.count == 0 && !state.is_short_of_time;
     TRY(search_confirm_alternatives(&state));
     if (result->findings.patches.count || search_has_mended_fault(&state))
         TRY(findings_minimise(&result->findings, options->top));

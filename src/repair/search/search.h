@@ -16,12 +16,17 @@ typedef struct {
     bool takes_first;     // end at the first patch
     size_t most_edits;    // in one patch; 0 for MAX_CHAIN
     bool skips_partial;   // no partial fix will be shown, so none is confirmed
-    // May be NULL. Its deadline comes earlier while the search goes on after such a partial fix,
-    // so that there is time to validate it.
+    // May be NULL. Its deadline comes earlier while the search goes on after a patch or such a
+    // partial fix, so that there is time to vet it.
     Stop *stop;
     // May be NULL. Called once, as soon as the unedited project is measured.
     void (*on_spectrum)(void *context, const Spectrum *spectrum);
     bool may_stop_early; // when the rest of the search is unlikely to find a patch
+    // Where a run of the suite costs much, alternatives that cannot rank first are sought only
+    // briefly, and not confirmed.
+    bool may_leave_alternatives;
+    // May be NULL. Whether those bytes of the user's text lie on a line that was changed last.
+    bool (*is_recent)(void *context, const char *path, Span span);
 } SearchOptions;
 
 typedef struct {
@@ -29,6 +34,7 @@ typedef struct {
     const Spectrum *spectrum; // of the unedited project; NULL when the search was stopped before it
     uint64_t candidates;
     bool stopped_early;
+    VersionList unconfirmed; // alternatives that pass switched; see may_leave_alternatives
 } SearchResult;
 
 // The base for the unedited project, once the session has its baseline.
@@ -38,6 +44,9 @@ SearchBase *search_root(const SearchContext *context);
 // comes some time before the deadline.
 MUST_CHECK Error *search_run(const SearchContext *context, const SearchOptions *options,
                              SearchResult *result);
+
+// Confirms the result's unconfirmed alternatives, and leaves at most `top` findings.
+MUST_CHECK Error *search_confirm_rest(SearchResult *result, size_t top);
 
 // An ERROR_PROJECT when the unedited project's spectrum shows that no edit could be judged.
 MUST_CHECK Error *search_check_reach(Arena *arena, const Session *session,

@@ -153,7 +153,9 @@ static Error *redo_after_leak(Scheduler *scheduler, Arena *arena, Candidates can
         return NULL;
     batch->is_fresh = true;
     TRY(redo(scheduler, arena, candidates, untried, ceiling));
-    batch->is_fresh = ++scheduler->leaks >= MAX_LEAKS;
+    scheduler->leaks++;
+    batch->is_fresh =
+        scheduler->leaks >= MAX_LEAKS && scheduler->leaks * LEAK_DIVISOR >= scheduler->batches;
     return NULL;
 }
 
@@ -169,6 +171,7 @@ Error *scheduler_decide(Scheduler *scheduler, Arena *arena, Candidates candidate
     const Candidate *untried =
         arena_copy(arena, candidates.items, candidates.count * sizeof *untried);
     TRY(decide_all(scheduler, arena, candidates, ceiling));
+    scheduler->batches++;
     uint64_t decided = scheduler_count(scheduler);
     TRY(redo_after_leak(scheduler, arena, candidates, untried, ceiling));
     scheduler->deciders[0].candidates -= scheduler_count(scheduler) - decided;

@@ -8,10 +8,10 @@
 typedef struct {
     BatchContext batch;
     size_t lanes;
-    Decider *deciders; // by lane
-    Arena **arenas;    // by lane, for what synthesis keeps
-    size_t *kills;     // by probe
-    size_t leaks;
+    Decider *deciders;     // by lane
+    Arena **arenas;        // by lane, for what synthesis keeps
+    size_t *kills;         // by probe
+    size_t batches, leaks; // decided, and spoilt by leaked state
 } Scheduler;
 
 // `batch` needs no `passing` and no `trees`. The scheduler lives in `arena`, and must not move.
