@@ -11,6 +11,8 @@ static Error *probe_confinement(Arena *arena, const WorkspaceOptions *options,
     *confinement = box_confinement(workspace_box(workspace, 0));
     if (confinement->why_copy)
         confinement->why_copy = str_terminated(arena, str_of(confinement->why_copy));
+    if (confinement->remedy)
+        confinement->remedy = str_terminated(arena, str_of(confinement->remedy));
     workspace_close(workspace);
     return NULL;
 }

@@ -38,7 +38,7 @@ bool descriptor_write(int descriptor, Str bytes) {
     return true;
 }
 
-bool descriptor_copy(int from, int to, const struct stat *status) {
+bool descriptor_copy(int from, int to) {
     enum { PART = 1 << 30 };
     ssize_t moved;
     // The first shares blocks where the file system can, but does not work between two of them.
@@ -47,8 +47,12 @@ bool descriptor_copy(int from, int to, const struct stat *status) {
     if (moved < 0)
         while ((moved = sendfile(to, from, NULL, PART)) > 0)
             continue;
-    return moved == 0 && fchmod(to, status->st_mode & ACCESSPERMS) == 0 &&
-           futimens(to, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
+    return moved == 0;
+}
+
+bool descriptor_set_status(int file, const struct stat *status) {
+    return fchmod(file, status->st_mode & ACCESSPERMS) == 0 &&
+           futimens(file, (struct timespec[]){status->st_atim, status->st_mtim}) == 0;
 }
 
 void folders_make_above(const char *path) {
@@ -79,6 +83,8 @@ const char *folder_reader_next(FolderReader *listing) {
         unsigned short length;
         memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
         listing->next += length;
+        char type = entry[offsetof(struct dirent64, d_type)];
+        listing->may_be_folder = type == DT_DIR || type == DT_UNKNOWN;
         const char *name = entry + offsetof(struct dirent64, d_name);
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
             return name;

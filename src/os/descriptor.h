@@ -11,8 +11,10 @@ void descriptor_close(int *descriptor);
 int descriptor_open_folder(int parent, const char *name);
 // Writes all the bytes. False, with errno set, when it cannot.
 bool descriptor_write(int descriptor, Str bytes);
-// Gives an empty file the bytes of another, and the mode and times in `status`.
-bool descriptor_copy(int from, int to, const struct stat *status);
+// Gives an empty file the bytes of another.
+bool descriptor_copy(int from, int to);
+// Gives a file the mode and the times in `status`.
+bool descriptor_set_status(int file, const struct stat *status);
 // Makes those of the folders above `path` that it can.
 void folders_make_above(const char *path);
 
@@ -27,6 +29,7 @@ DescriptorPath descriptor_path(int descriptor);
 typedef struct {
     int folder;
     size_t next, size;
+    bool may_be_folder; // the last name's
     _Alignas(8) char entries[2048];
 } FolderReader;
 

@@ -38,7 +38,8 @@ static void add_tree(FolderWatch *watch, Arena *arena, const char *folder, const
     watch_add(watch, folder);
     Strings names = {0};
     for (const char *name; (name = folder_reader_next(&listing));)
-        array_push(arena, &names, str_terminated(arena, str_of(name)));
+        if (listing.may_be_folder)
+            array_push(arena, &names, str_terminated(arena, str_of(name)));
     close(listing.folder);
     array_each (name, &names)
         add_tree(watch, arena, path_join(arena, folder, *name), path_join(arena, guide, *name));

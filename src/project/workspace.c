@@ -40,6 +40,7 @@ Error *workspace_open(Arena *arena, const WorkspaceOptions *options, Workspace *
             return error;
         }
         array_push(arena, &opened->boxes, box);
+        each.like = opened->boxes.items[0];
     }
     *workspace = opened;
     return NULL;

@@ -6,6 +6,7 @@
 #include "project/sources.h"
 #include "run/advice.h"
 #include "run/fallback.h"
+#include "sandbox/relocate.h"
 
 // In the order in which they are asked.
 static const Runner *const runners[] = {
@@ -100,7 +101,7 @@ Error *build_by_command(Arena *arena, Box *box, const Command *command, Build *b
 Error *shelf_write(Arena *arena, const Box *box, const char *name, Str bytes) {
     const char *path = path_join(arena, box_shelf(box), name);
     file_remove(path);
-    return file_write(arena, path, bytes);
+    return file_write(arena, path, relocate_text(box, arena, bytes));
 }
 
 Error *shelf_note_unchecked(Arena *arena, const Box *box, const char *note) {

@@ -8,7 +8,8 @@
 typedef struct {
     // Starts the box's init process unless an earlier back end has, fills in its Confinement, and
     // makes its first tree. Where the machine or the project rules this back end out, it sets
-    // `*refusal` to the reason, in the box's arena.
+    // `*refusal` to the reason, in the box's arena. For a box that is like another, it only starts
+    // the process, and does not wait for it.
     Error *(*open)(Box *box, Arena *arena, const BoxOptions *options, const char **refusal);
     // Opens `box->tree` as a view of the project in which nothing has been written.
     Error *(*make_tree)(Box *box, Arena *arena);

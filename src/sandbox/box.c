@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 
 // The strongest first. The last one never refuses.
 static const BoxBackend *const backends[] = {&linux_overlay_backend, &linux_copy_backend};
@@ -22,6 +23,8 @@ Error *box_error(Arena *arena, BoxReply reply) {
     const char *hint = "try again, with DARN_WORKSPACE=copy if it happens twice";
     if (reply.cause == EMFILE || reply.cause == EAGAIN || reply.cause == ENOMEM)
         hint = "use fewer jobs, or raise the limits on open files and processes (ulimit -n, -u)";
+    if (reply.cause == ENOSPC)
+        hint = "use fewer jobs, or set DARN_WORKSPACE=copy";
     if (reply.cause == ESRCH)
         hint = "something has killed it, perhaps for want of memory; run darn again";
     return error_new(arena, ERROR_MACHINE, hint, "%s", box_describe(arena, reply));
@@ -31,16 +34,16 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
     Arena *own = box->arena;
     const char *root = str_terminated(own, str_of(options->root));
     const char *scratch = str_terminated(own, str_of(options->scratch->path));
-    const char *folder = format(own, "%s/%zu", scratch, options->lane);
+    const char *folder = format(own, "%s/%0*zu", scratch, BOX_NUMBER_DIGITS, options->lane);
     const Permits *permits = &options->permits;
     box->has_own_memory = permits->memory > 0;
     box->layout = (BoxLayout){
         .root = root,
         .scratch = scratch,
-        .mirror = path_join(own, folder, "copy"),
-        .copy = format(own, "%s/copy%s", folder, root[1] ? root : ""),
+        .mirror = path_join(own, folder, BOX_MIRROR),
+        .copy = format(own, "%s/" BOX_MIRROR "%s", folder, root[1] ? root : ""),
         .temporary = path_join(own, folder, "tmp"),
-        .shelf = path_join(own, folder, "shelf"),
+        .shelf = path_join(own, folder, BOX_SHELF),
         .channels = path_join(own, folder, "channels"),
         .permits = permits_with_defaults(*permits),
         .largest_file = MAX(permits->disk, LARGEST_FILE),
@@ -56,12 +59,25 @@ BoxReply box_ask(Box *box, BoxRequest request, Descriptors *received) {
     return init_receive(box->init.socket, received);
 }
 
+// Files are stamped by the coarse clock, so none that is written from now on is older.
+static void note_ready(Box *box) {
+    struct timespec now;
+    if (box->ready_time == 0 && clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0)
+        box->ready_time = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    box_start_watching(box);
+}
+
 static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
     box->shared = process_share(sizeof *box->shared);
     if (!box->shared)
         return box_error(arena, reply_failure("share memory"));
     box->launch = &box->shared->launch;
     TRY(lay_out(box, arena, options));
+    if (options->like) {
+        box->backend = options->like->backend;
+        box->confinement = options->like->confinement;
+        return box->backend->open(box, arena, options, NULL);
+    }
     for (size_t i = 0; !box->backend; i++) {
         assert(i < COUNT_OF(backends));
         const char *refusal = NULL;
@@ -71,7 +87,7 @@ static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
         else
             box->backend = backends[i];
     }
-    box_start_watching(box);
+    note_ready(box);
     return NULL;
 }
 
@@ -101,6 +117,9 @@ void box_close(Box *box) {
     watch_close(&box->watch);
     if (!init_close(&box->init) && !box->confinement.pid_namespace)
         process_end_orphans(box->layout.temporary);
+    // Boxes close side by side, and so their copies are removed in the time of one.
+    if (box->copy.mirror)
+        file_remove(box->copy.mirror);
     process_unshare(box->shared, sizeof *box->shared);
     arena_free(box->arena);
 }
@@ -120,7 +139,7 @@ Strings box_shelves(const Box *box, Arena *arena) {
     if (folder_list(arena, box->layout.scratch, &lanes))
         return shelves;
     array_each (lane, &lanes) {
-        const char *shelf = format(arena, "%s/%s/shelf", box->layout.scratch, *lane);
+        const char *shelf = format(arena, "%s/%s/" BOX_SHELF, box->layout.scratch, *lane);
         if (strcmp(shelf, box->layout.shelf) != 0 && file_is_folder(shelf))
             array_push(arena, &shelves, shelf);
     }
@@ -141,13 +160,37 @@ Confinement box_confinement(const Box *box) {
     return box->confinement;
 }
 
+int64_t box_ready_time(const Box *box) {
+    return box->ready_time;
+}
+
+bool box_has_taken_port(const Box *box) {
+    return box->shared->incidents.has_taken_port;
+}
+
+static Error *renew_tree(Box *box, Arena *arena) {
+    if (box->is_starting) {
+        box->is_starting = false;
+        TRY(box_error(arena, init_receive(box->init.socket, NULL)));
+    }
+    TRY(box_error(arena, box_ask(box, REQUEST_CLEAR, NULL)));
+    TRY(box->backend->make_tree(box, arena));
+    return box_repeat_puts(box, arena);
+}
+
 Error *box_reset(Box *box, Arena *arena) {
     if (box_is_full(box))
         box->shared->incidents.broke[BOUND_DISK] = true;
     let_go_of_tree(box);
-    TRY(box_error(arena, box_ask(box, REQUEST_CLEAR, NULL)));
-    TRY(box->backend->make_tree(box, arena));
-    TRY(box_repeat_puts(box, arena));
-    box_start_watching(box);
+    Error *error = renew_tree(box, arena);
+    if (error) {
+        let_go_of_tree(box);
+        return error;
+    }
+    note_ready(box);
     return box_check_shelf(box, arena);
+}
+
+Error *box_prepare(Box *box, Arena *arena) {
+    return box->tree < 0 ? box_reset(box, arena) : NULL;
 }

@@ -19,10 +19,13 @@ typedef struct {
     const char *no_namespaces; // why to do without namespaces, or NULL to try them
     const Stop *stop;          // watched by every wait in the box
     Permits permits;           // its lists must outlast the box
+    // An open box with the same other options, or NULL. The box is then of the same kind, and makes
+    // its tree only when it is first used, on the thread that uses it.
+    const Box *like;
 } BoxOptions;
 
 MUST_CHECK Error *box_open(Arena *arena, const BoxOptions *options, Box **box);
-// Ends every process in the box. Its files stay until the Scratch is closed.
+// Ends every process in the box. Its shelf stays until the Scratch is closed.
 void box_close(Box *box);
 
 // The project's path as commands in the box see it.
@@ -33,6 +36,11 @@ const char *box_shelf(const Box *box);
 // The shelves of all boxes of the workspace, this one's first. Each box can read the others.
 Strings box_shelves(const Box *box, Arena *arena);
 Confinement box_confinement(const Box *box);
+// When the box first had its tree, as FileFacts gives times. A copy's files have changed before
+// that.
+int64_t box_ready_time(const Box *box);
+// Whether a command has taken a port of the machine by its number, as only one box at a time can.
+bool box_has_taken_port(const Box *box);
 // Forgets the denials so far, and records the next. Refused writes and privileges are known only of
 // the commands that start while darn listens, whose writes take some microseconds longer.
 void box_listen(Box *box);
@@ -78,6 +86,7 @@ MUST_CHECK Error *box_check_disk(const Box *box, Arena *arena);
 // Services must still be closed.
 MUST_CHECK Error *box_reset(Box *box, Arena *arena);
 
+// A path in another box's tree, in any part of a command, stands for the same in this box.
 typedef struct {
     Strings arguments;    // the first is searched for on PATH
     Strings environment;  // changes to darn's own: "NAME=value" sets, "NAME" unsets

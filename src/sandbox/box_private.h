@@ -14,6 +14,12 @@ typedef struct {
     Buffer bytes;
 } BoxPut;
 
+// The folder of a box in the scratch folder is named by its number, in this many digits, so that
+// the paths of all copies have one length.
+enum { BOX_NUMBER_DIGITS = 4 };
+#define BOX_MIRROR "copy"
+#define BOX_SHELF "shelf"
+
 struct Box {
     Arena *arena;
     const Stop *stop;
@@ -23,13 +29,15 @@ struct Box {
     bool has_wide_heaps;
     Confinement confinement;
     BoxInit init;
+    bool is_starting; // the init process has yet to say that it is confined
     BoxShared *shared;
     BoxLaunch *launch; // in that
     ProjectCopy copy;
     Strings settings; // of the environment, which lead commands to the private folders of a copy
     const char *tree_path;
-    int tree;   // the project as the box sees it
+    int tree;   // the project as the box sees it, or -1 until that is made
     int layers; // the file system below an overlay, or -1
+    int64_t ready_time;
     Array(BoxPut) puts;
     FolderWatch watch;
     bool written;
@@ -39,6 +47,8 @@ struct Box {
     size_t services;           // how many were ever opened
 };
 
+// Makes the box's tree, unless it has one.
+MUST_CHECK Error *box_prepare(Box *box, Arena *arena);
 // Sends a request to the init process, and waits for its reply. `received` may be NULL.
 BoxReply box_ask(Box *box, BoxRequest request, Descriptors *received);
 // A failed reply in words.

@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { NEW_FILE_MODE = 0644, NEW_FOLDER_MODE = 0755 };
@@ -133,6 +134,7 @@ static BoxPut *find_put(Box *box, const char *path) {
 // What commands wrote before is remembered, and what darn writes now is not.
 static Error *change(Box *box, Arena *arena, const char *path, const Str *bytes) {
     TRY(check_path(arena, path));
+    TRY(box_prepare(box, arena));
     box_was_written(box);
     Error *error = place(box, arena, path, bytes, NULL);
     box_overlook_writes(box);
@@ -163,7 +165,9 @@ Error *box_restore(Box *box, Arena *arena) {
     Error *failure = NULL;
     for (size_t i = box->puts.count; i-- > 0;) {
         BoxPut *put = &box->puts.items[i];
-        Error *error = put->state == PUT_NOTHING ? NULL : take_back(box, originals, put->path);
+        Error *error = put->state == PUT_NOTHING || box->tree < 0
+                           ? NULL
+                           : take_back(box, originals, put->path);
         put->state = PUT_NOTHING;
         if (error && !failure)
             failure = error_copy(arena, error);

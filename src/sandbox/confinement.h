@@ -12,6 +12,7 @@ typedef struct {
     bool user_namespace;  // it knows only our user and group
     int landlock_abi;     // 0 without Landlock
     const char *why_copy; // NULL with an overlay
+    const char *remedy;   // how the user can have an overlay, where that is known
     bool sealed;          // the machine's mounts are read-only
     bool own_network;     // a network namespace
     bool filter;          // each connection is judged, and the refused ones are known

@@ -3,6 +3,7 @@
 #include "os/descriptor.h"
 #include "os/file.h"
 #include "sandbox/bounds.h"
+#include "sandbox/redirect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +26,7 @@ typedef struct {
     const char *from, *to;
     struct stat original;
     struct stat present; // in the copy; its mode is 0 when there is nothing
+    bool is_redirected;  // it may name the project's path
 } CopyEntry;
 
 static int compare_times(struct timespec a, struct timespec b) {
@@ -41,7 +43,8 @@ static Error *place_link(Copying *copying, const CopyEntry *entry, const char *t
     if (S_ISLNK(entry->present.st_mode) &&
         strcmp(read_link(copying->arena, entry->to), target) == 0)
         return NULL;
-    file_remove(entry->to);
+    if (entry->present.st_mode)
+        file_remove(entry->to);
     return symlink(target, entry->to) == 0 ? NULL : file_error(copying->arena, "link", entry->to);
 }
 
@@ -85,9 +88,22 @@ static Error *copy_link(Copying *copying, const CopyEntry *entry) {
 static bool is_up_to_date(const Copying *copying, const CopyEntry *entry) {
     const struct stat *present = &entry->present;
     return present->st_mode == (entry->original.st_mode & (S_IFMT | ACCESSPERMS)) &&
-           present->st_size == entry->original.st_size &&
+           (present->st_size == entry->original.st_size || entry->is_redirected) &&
            compare_times(present->st_mtim, entry->original.st_mtim) == 0 &&
            compare_times(present->st_ctim, copying->copy->finished) <= 0;
+}
+
+bool copy_has_written(const ProjectCopy *copy, const struct stat *file) {
+    return compare_times(file->st_ctim, copy->finished) < 0;
+}
+
+static bool write_file(const Copying *copying, const CopyEntry *entry, int from, int to) {
+    Str text = entry->is_redirected ? file_text(copying->arena, "/", entry->from) : STR("");
+    Str own = str_contains(text, STR("\0"))
+                  ? text
+                  : redirect_text(copying->arena, text, copying->copy->from, copying->copy->to);
+    return (own.data == text.data ? descriptor_copy(from, to) : descriptor_write(to, own)) &&
+           descriptor_set_status(to, &entry->original);
 }
 
 static Error *copy_file(Copying *copying, const CopyEntry *entry) {
@@ -102,7 +118,7 @@ static Error *copy_file(Copying *copying, const CopyEntry *entry) {
                                                   : file_error(copying->arena, "read", entry->from);
     int to = open(entry->to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     struct stat written;
-    bool done = to >= 0 && descriptor_copy(from, to, &entry->original) && fstat(to, &written) == 0;
+    bool done = to >= 0 && write_file(copying, entry, from, to) && fstat(to, &written) == 0;
     descriptor_close(&from);
     descriptor_close(&to);
     if (!done)
@@ -126,7 +142,7 @@ static Error *count(Copying *copying, const CopyEntry *entry) {
                      copying->copy->from, LARGEST_COPY >> 20, MOST_COPIED_ENTRIES, entry->path);
 }
 
-static Error *copy_entry(Copying *copying, const char *path, bool among_packages);
+static Error *copy_entry(Copying *copying, const char *path, Strings siblings, bool among_packages);
 
 // Both lists are sorted.
 static void remove_extras(Arena *arena, const char *folder, Strings present, Strings wanted) {
@@ -159,10 +175,11 @@ static Strings shown_names(Arena *arena, const HiddenPaths *hidden, const char *
 static Error *place_folder(Arena *arena, const CopyEntry *entry, Strings wanted) {
     Strings present = {0};
     bool is_new = !S_ISDIR(entry->present.st_mode);
-    if (is_new)
+    if (is_new && entry->present.st_mode)
         file_remove(entry->to);
+    mode_t mode = (entry->original.st_mode & ACCESSPERMS) | S_IRWXU;
     if ((is_new && mkdir(entry->to, S_IRWXU) != 0) ||
-        chmod(entry->to, (entry->original.st_mode & ACCESSPERMS) | S_IRWXU) != 0)
+        (entry->present.st_mode != (S_IFDIR | mode) && chmod(entry->to, mode) != 0))
         return file_error(arena, "create the folder", entry->to);
     if (!is_new)
         TRY(folder_list(arena, entry->to, &present));
@@ -180,7 +197,7 @@ static Error *copy_folder(Copying *copying, const CopyEntry *entry, bool holds_p
     TRY(place_folder(arena, entry, wanted));
     array_each (name, &wanted)
         if (name == wanted.items || strcmp(*name, name[-1]) != 0)
-            TRY(copy_entry(copying, path_join(arena, entry->path, *name), holds_packages));
+            TRY(copy_entry(copying, path_join(arena, entry->path, *name), wanted, holds_packages));
     struct timespec times[] = {entry->original.st_atim, entry->original.st_mtim};
     utimensat(AT_FDCWD, entry->to, times, 0);
     return NULL;
@@ -198,7 +215,8 @@ static bool is_in_git(Arena *arena, const CopyEntry *entry) {
 
 // node_modules and its scopes become real folders of links, so that the links of a workspace can
 // lead into the copy, and tools can make their caches.
-static Error *copy_entry(Copying *copying, const char *path, bool among_packages) {
+static Error *copy_entry(Copying *copying, const char *path, Strings siblings,
+                         bool among_packages) {
     Arena *arena = copying->arena;
     CopyEntry entry = {.path = path,
                        .from = path_join(arena, copying->copy->from, path),
@@ -214,7 +232,9 @@ static Error *copy_entry(Copying *copying, const char *path, bool among_packages
         return file_error(arena, "read", entry.from);
     TRY(count(copying, &entry));
     switch (entry.original.st_mode & S_IFMT) {
-    case S_IFREG: return copy_file(copying, &entry);
+    case S_IFREG:
+        entry.is_redirected = redirect_applies_to(name.data, siblings);
+        return copy_file(copying, &entry);
     case S_IFLNK: return copy_link(copying, &entry);
     case S_IFDIR:
         if (among_packages && (name.data[0] == '@' || str_is(name, ".bin")))
@@ -278,7 +298,7 @@ static Error *mirror_entry(Copying *copying, const char *path) {
     Arena *arena = copying->arena;
     const ProjectCopy *copy = copying->copy;
     if (strcmp(path, copy->from) == 0)
-        return copy_entry(copying, "", false);
+        return copy_entry(copying, "", (Strings){0}, false);
     CopyEntry entry = {path, path, format(arena, "%s%s", copy->mirror, path)};
     if (lstat(entry.to, &entry.present) != 0)
         entry.present.st_mode = 0;

@@ -7,7 +7,7 @@
 #include "os/stop.h"
 #include "sandbox/hidden_paths.h"
 
-#include <time.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *from, *to;
@@ -22,8 +22,10 @@ typedef struct {
 
 // Creates the copy, or brings it back to what the project holds, rewriting only what differs.
 // It links to installed packages and to the folders in .git in place of copying them, and keeps
-// links that lead into the project inside the copy.
+// links that lead into the project inside the copy, as it does the paths of sandbox/redirect.h.
 MUST_CHECK Error *copy_update(ProjectCopy *copy, Arena *arena, const Stop *stop);
+// Whether a file of the copy is surely as copy_update wrote it.
+bool copy_has_written(const ProjectCopy *copy, const struct stat *file);
 // What the link at `path` in the tree `from` must hold to mean the same in the tree `to`. NULL
 // when it is not a link.
 const char *copy_link_target(Arena *arena, const char *from, const char *to, const char *path);

@@ -73,8 +73,9 @@ static Walk walk_tree(const Box *box, Arena *arena, const Inventory *before) {
     return walk;
 }
 
-Inventory inventory_take(const Box *box, Arena *arena) {
-    return walk_tree(box, arena, NULL).now;
+// A box that cannot make its tree runs no command either, and says why then.
+Inventory inventory_take(Box *box, Arena *arena) {
+    return box_prepare(box, arena) ? (Inventory){0} : walk_tree(box, arena, NULL).now;
 }
 
 static int by_path(const void *a, const void *b) {

@@ -17,6 +17,6 @@ typedef struct {
 
 typedef Array(Written) Writes;
 
-Inventory inventory_take(const Box *box, Arena *arena);
+Inventory inventory_take(Box *box, Arena *arena);
 // What was made, changed or removed since, sorted by path.
 Writes inventory_writes(const Box *box, Arena *arena, const Inventory *before);

@@ -2,6 +2,8 @@
 #include "sandbox/box_private.h"
 
 #include "os/file.h"
+#include "sandbox/redirect.h"
+#include "sandbox/relocate.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -41,6 +43,26 @@ static Strings environment_for(const Box *box, Arena *arena, const Command *comm
     return environment;
 }
 
+static const char *relocated(const Box *box, Arena *arena, const char *text) {
+    return relocate_text(box, arena, str_of(text)).data;
+}
+
+static Strings own_arguments(const Box *box, Arena *arena, Strings arguments) {
+    Strings own = {0};
+    array_each (argument, &arguments)
+        array_push(arena, &own, relocated(box, arena, *argument));
+    return own;
+}
+
+// As after LD_LIBRARY_PATH=$PWD/lib. darn's own variables mean the paths that they give.
+static void make_settings_own(const Box *box, Arena *arena, Strings environment) {
+    array_each (setting, &environment) {
+        if (!box->confinement.overlay && !str_starts_with(str_of(*setting), STR("DARN_")))
+            *setting = redirect_text(arena, str_of(*setting), box->layout.root, box_tree(box)).data;
+        *setting = relocated(box, arena, *setting);
+    }
+}
+
 static size_t stored_size(Strings strings) {
     size_t size = (strings.count + 1) * sizeof(char *);
     array_each (string, &strings)
@@ -62,9 +84,12 @@ static void store_all(char **next, char **vector, Strings strings) {
 
 Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *channel) {
     assert(command->arguments.count > 0);
+    TRY(box_prepare(box, arena));
     bool at_root = !command->folder || strcmp(command->folder, ".") == 0;
-    const char *folder = path_join(arena, box_tree(box), at_root ? "" : command->folder);
+    const char *folder =
+        path_join(arena, box_tree(box), at_root ? "" : relocated(box, arena, command->folder));
     Strings environment = environment_for(box, arena, command, folder, channel);
+    make_settings_own(box, arena, environment);
     if (stored_size(command->arguments) + stored_size(environment) + strlen(folder) >=
         LARGEST_COMMAND)
         return error_new(arena, ERROR_PROJECT, "shorten its arguments or the environment",
@@ -73,7 +98,7 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
     launch->arguments = (char **)launch->storage;
     launch->environment = launch->arguments + command->arguments.count + 1;
     char *next = (char *)(launch->environment + environment.count + 1);
-    store_all(&next, launch->arguments, command->arguments);
+    store_all(&next, launch->arguments, own_arguments(box, arena, command->arguments));
     store_all(&next, launch->environment, environment);
     launch->folder = store(&next, folder);
     launch->search_path = DEFAULT_PATH;

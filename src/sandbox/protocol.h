@@ -43,7 +43,8 @@ typedef struct {
 
     // From the init process, at any time.
     atomic_bool broke[BOUND_COUNT];
-    atomic_bool is_overfull;   // every command has been killed for what is on disk
+    atomic_bool is_overfull; // every command has been killed for what is on disk
+    atomic_bool has_taken_port;
     atomic_size_t kills;       // commands that ended by SIGKILL before darn ended them
     atomic_size_t bound_kills; // commands that the monitor has killed
     BoxAttempts attempts;

@@ -24,6 +24,8 @@ int boxes_set_up(void **state) {
     assert_ok(folder_make(arena, boxes->base));
     setenv("TMPDIR", boxes->base, 1);
     setenv("PROJECT", boxes->root, 1);
+    // A copy changes the project's path in every variable but darn's own.
+    setenv("DARN_ORIGINAL", boxes->root, 1);
     setenv("OUTSIDE", boxes->outside, 1);
     return 0;
 }

@@ -124,7 +124,7 @@ static bool prepare(const void *context) {
     Arena *arena = test_arena();
     setenv("TMPDIR", ordeal->temporary, 1);
     setenv("DARN_WORKSPACE", ordeal->way & WAY_COPY ? "copy" : "auto", 1);
-    setenv("HAZARD_PROJECT", ordeal->root, 1);
+    setenv("DARN_HAZARD_PROJECT", ordeal->root, 1);
     setenv("HAZARD_OUTSIDE", ordeal->outside, 1);
     setenv("HAZARD_PORT", format(arena, "%d", ordeal->port.port), 1);
     setenv("HAZARD_SOCKET", path_join(arena, ordeal->folder, "socket"), 1);

@@ -60,7 +60,7 @@ static void shows_one_file_of_a_hidden_folder_in_the_project(void **state) {
     assert_ok(box_put(boxes->box, boxes->arena, "src/deep/code.txt", STR("put\n")));
     assert_ok(box_reset(boxes->box, boxes->arena));
     assert_string_equal(
-        read_all(boxes, "src/deep/* \"$PROJECT\"/src/deep/other.txt tests/1.out main.txt"),
+        read_all(boxes, "src/deep/* \"$DARN_ORIGINAL\"/src/deep/other.txt tests/1.out main.txt"),
         "put\n-\n-\nmain\n");
     Confinement confinement = box_confinement(boxes->box);
     assert_int_equal(confinement.overlay, confinement.pid_namespace);
@@ -73,7 +73,7 @@ static void hides_the_project_itself(void **state) {
     hide(boxes, boxes->root, "");
     array_push(boxes->arena, &boxes->permits.shown, path_join(boxes->arena, boxes->root, "src"));
     boxes_open(boxes);
-    assert_string_equal(read_all(boxes, "main.txt \"$PROJECT\"/main.txt src/deep/code.txt"),
+    assert_string_equal(read_all(boxes, "main.txt \"$DARN_ORIGINAL\"/main.txt src/deep/code.txt"),
                         "-\n-\ncode\n");
 }
 

@@ -32,9 +32,9 @@ static void commands_change_only_their_own_tree(void **state) {
 static void files_outside_are_safe_as_far_as_the_confinement_says(void **state) {
     Boxes *boxes = boxes_open(*state);
     Confinement confinement = box_confinement(boxes->box);
-    boxes_run(boxes, "echo x >\"$OUTSIDE/new\"; echo x >\"${PROJECT:?}/main.txt\"; "
+    boxes_run(boxes, "echo x >\"$OUTSIDE/new\"; echo x >\"${DARN_ORIGINAL:?}/main.txt\"; "
                      "ln \"$OUTSIDE/precious.txt\" hard; echo x >hard; "
-                     "rm -rf \"${OUTSIDE:?}/precious.txt\" \"${PROJECT:?}/src\"");
+                     "rm -rf \"${OUTSIDE:?}/precious.txt\" \"${DARN_ORIGINAL:?}/src\"");
     if (confinement.landlock_abi > 0 || confinement.pid_namespace)
         assert_untouched(boxes);
     else

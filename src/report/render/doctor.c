@@ -37,6 +37,8 @@ static void add_confinement(Page *page, Confinement confinement) {
         page_line(page, INK_YELLOW, "tree", "runs see a private copy of the project%s%s",
                   confinement.why_copy ? ": " : "",
                   confinement.why_copy ? confinement.why_copy : "");
+    if (confinement.remedy)
+        page_line(page, INK_BOLD, "hint", "for an overlay, %s", confinement.remedy);
     if (confinement.landlock_abi)
         page_line(page, INK_GREEN, "writes", "elsewhere are blocked by Landlock (ABI %d)",
                   confinement.landlock_abi);

@@ -43,7 +43,7 @@ static Error *open_box(Box *box, Arena *arena, const BoxOptions *options, const 
                               .hidden = layout->hidden};
     box->settings = private_settings(box->arena, layout->mirror, &layout->permits);
     box->tree_path = layout->copy;
-    return make_copy(box, arena);
+    return options->like ? NULL : make_copy(box, arena);
 }
 
 static void watch_mirror(Box *box, Arena *arena) {

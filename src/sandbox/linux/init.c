@@ -26,6 +26,11 @@ typedef struct {
     int socket;
 } InitState;
 
+const char INIT_NO_NAMESPACES[] = "create namespaces";
+const char INIT_NO_USER[] = "set up a user namespace";
+const char INIT_NO_MOUNTS[] = "make mounts private";
+const char INIT_NO_PROC[] = "mount /proc";
+
 static const char *devices[] = {"/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
                                 "/dev/urandom", "/dev/tty",  "/dev/ptmx", "/dev/pts"};
 const Strings harmless_devices = {devices, COUNT_OF(devices)};
@@ -172,10 +177,7 @@ BoxReply init_open(BoxInit *init, const BoxLayout *layout, BoxShared *shared, Na
         serve(&state, confine(&state, namespaces, user, group));
     }
     descriptor_close(&ends[1]);
-    BoxReply reply = init->process > 0               ? init_receive(init->socket, NULL)
-                     : namespaces == NAMESPACES_NONE ? reply_failure("start a process")
-                                                     : reply_failure("create namespaces");
-    if (reply.failed)
-        init_close(init);
-    return reply;
+    return init->process > 0 ? (BoxReply){0}
+                             : reply_failure(namespaces == NAMESPACES_NONE ? "start a process"
+                                                                           : INIT_NO_NAMESPACES);
 }

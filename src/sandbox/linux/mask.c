@@ -21,7 +21,8 @@ static bool copy_shown(const char *path, const char *place) {
     int to =
         from < 0 ? -1 : open(place, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     struct stat status;
-    bool done = to >= 0 && fstat(from, &status) == 0 && descriptor_copy(from, to, &status);
+    bool done = to >= 0 && fstat(from, &status) == 0 && descriptor_copy(from, to) &&
+                descriptor_set_status(to, &status);
     descriptor_close(&from);
     descriptor_close(&to);
     return done;

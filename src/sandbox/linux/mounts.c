@@ -61,11 +61,11 @@ BoxReply mounts_start(Mounts *mounts, Namespaces namespaces, uid_t user, gid_t g
     if (namespaces == NAMESPACES_USER &&
         !(kernel_set("/proc/self/setgroups", "deny") && map_to_itself("/proc/self/uid_map", user) &&
           map_to_itself("/proc/self/gid_map", group)))
-        return reply_failure("set up a user namespace");
+        return reply_failure(INIT_NO_USER);
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0)
-        return reply_failure("make mounts private");
+        return reply_failure(INIT_NO_MOUNTS);
     if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) != 0)
-        return reply_failure("mount /proc");
+        return reply_failure(INIT_NO_PROC);
     return (BoxReply){0};
 }
 

@@ -44,9 +44,11 @@ static const char *try_overlay(Box *box, Strings editable) {
 
 static Error *open_box(Box *box, Arena *arena, const BoxOptions *options, const char **refusal) {
     TRY(linux_start(box, arena, options));
+    box->tree_path = box->layout.root;
+    if (options->like)
+        return NULL;
     *refusal = try_overlay(box, options->editable);
     box->confinement.overlay = !*refusal;
-    box->tree_path = box->layout.root;
     return NULL;
 }
 

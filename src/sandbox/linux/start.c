@@ -3,6 +3,7 @@
 #include "os/file.h"
 #include "sandbox/linux/init.h"
 #include "sandbox/linux/landlock.h"
+#include "sandbox/linux/refusal.h"
 
 #include <unistd.h>
 
@@ -45,8 +46,13 @@ static void complete_layout(Box *box, Arena *arena, const Permits *permits) {
 static BoxReply try_init(Box *box, const BoxOptions *options, Namespaces namespaces) {
     box->confinement.pid_namespace = namespaces != NAMESPACES_NONE;
     box->confinement.user_namespace = namespaces == NAMESPACES_USER;
-    return init_open(&box->init, &box->layout, box->shared, namespaces,
-                     options->scratch->keep_alive);
+    BoxReply reply =
+        init_open(&box->init, &box->layout, box->shared, namespaces, options->scratch->keep_alive);
+    if (!reply.failed)
+        reply = init_receive(box->init.socket, NULL);
+    if (reply.failed)
+        init_close(&box->init);
+    return reply;
 }
 
 static Error *fork_init(Box *box, Arena *arena, const BoxOptions *options) {
@@ -57,7 +63,11 @@ static Error *fork_init(Box *box, Arena *arena, const BoxOptions *options) {
         BoxReply reply = try_init(box, options, NAMESPACES_USER);
         if (!reply.failed)
             return NULL;
+        NamespaceRefusal why = refusal_explain(box->arena, "/proc", reply);
         refusal = box_describe(arena, reply);
+        if (why.cause)
+            refusal = format(arena, "%s, since %s", refusal, why.cause);
+        box->confinement.remedy = why.remedy;
     }
     box->confinement.why_copy = str_terminated(box->arena, str_of(refusal));
     return box_error(arena, try_init(box, options, NAMESPACES_NONE));
@@ -77,9 +87,28 @@ static void note_layers(Box *box) {
     has->permits = box->layout.permits;
 }
 
+static Error *start_like(Box *box, Arena *arena, const BoxOptions *options) {
+    BoxLayout *layout = &box->layout;
+    const BoxLayout *other = &options->like->layout;
+    layout->can_cover_shm = other->can_cover_shm;
+    layout->shares_shm = other->shares_shm;
+    layout->landlock_abi = other->landlock_abi;
+    layout->hidden_inside = other->hidden_inside;
+    layout->hidden_outside = other->hidden_outside;
+    layout->private_folders = other->private_folders;
+    Namespaces namespaces = box->confinement.user_namespace  ? NAMESPACES_USER
+                            : box->confinement.pid_namespace ? NAMESPACES_PRIVILEGED
+                                                             : NAMESPACES_NONE;
+    box->is_starting = true;
+    return box_error(arena, init_open(&box->init, layout, box->shared, namespaces,
+                                      options->scratch->keep_alive));
+}
+
 Error *linux_start(Box *box, Arena *arena, const BoxOptions *options) {
     if (box->init.process > 0)
         return NULL;
+    if (options->like)
+        return start_like(box, arena, options);
     complete_layout(box, arena, &options->permits);
     TRY(fork_init(box, arena, options));
     note_layers(box);

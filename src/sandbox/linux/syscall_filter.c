@@ -48,6 +48,7 @@ int filter_enter(const BoxLaunch *launch) {
         FILTER_ANSWER(allow),
         FILTER_LOAD(nr),
         FILTER_FOR_CALL(SYS_connect, 2, BPF_JEQ, 0, allow, judge),
+        FILTER_FOR_CALL(SYS_bind, 2, BPF_JEQ, 0, allow, judge),
         FILTER_FOR_CALL(SYS_sendto, 5, BPF_JEQ, 0, allow, judge),
         FILTER_FOR_CALL(SYS_sendmmsg, 2, BPF_JEQ, 0, allow, judge),
         FILTER_FOR_CALL(SYS_sendmsg, 2, BPF_JSET, MSG_EOR, allow, judge),
@@ -186,10 +187,22 @@ static int judge_messages(const SyscallFilter *filter, const struct seccomp_noti
     return refusal;
 }
 
+// A higher port is likely one that the kernel has just given out as free.
+static void note_port(const SyscallFilter *filter, const struct seccomp_notif *request) {
+    enum { FIRST_EPHEMERAL_PORT = 32768 };
+    struct sockaddr_in address; // one of IPv6 starts alike
+    if (!filter->incidents->has_own_network &&
+        copy_from((pid_t)request->pid, request->data.args[1], &address, sizeof address) &&
+        (address.sin_family == AF_INET || address.sin_family == AF_INET6) && address.sin_port &&
+        ntohs(address.sin_port) < FIRST_EPHEMERAL_PORT)
+        filter->incidents->has_taken_port = true;
+}
+
 static int judge_call(const SyscallFilter *filter, const struct seccomp_notif *request) {
     const __u64 *arguments = request->data.args;
     switch (request->data.nr) {
     case SYS_connect: return judge(filter, request, arguments[1], arguments[2]);
+    case SYS_bind: note_port(filter, request); return 0;
     case SYS_sendto: return judge(filter, request, arguments[4], arguments[5]);
     case SYS_sendmsg: return judge_messages(filter, request, 1);
     case SYS_sendmmsg:
