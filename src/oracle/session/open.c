@@ -23,13 +23,12 @@ static Error *unpack_runtime(Arena *arena, SessionShared *shared) {
     return NULL;
 }
 
-// A build holds the path of its tree, and each copy has another.
+// Boxes without a network of their own share the machine's ports.
 void session_limit_lanes(Session *session) {
     SessionShared *shared = session->shared;
-    if (shared->target.runner->builds_in_tree && !box_confinement(shared->lanes[0].box).overlay) {
-        shared->lane_count = 1;
-        shared->spare = shared->spare ? shared->lanes : NULL;
-    }
+    for (size_t i = 0; i < shared->box_count; i++)
+        if (box_has_taken_port(shared->lanes[i].box))
+            shared->lane_count = 1;
 }
 
 static Error *open_lanes(Arena *arena, const SessionOptions *options, size_t standby,
@@ -50,7 +49,6 @@ static Error *open_lanes(Arena *arena, const SessionOptions *options, size_t sta
     shared->box_count = boxes;
     shared->lane_count = options->lanes;
     shared->spare = boxes > working ? &lanes[working] : NULL;
-    session_limit_lanes(session);
     return unpack_runtime(arena, shared);
 }
 

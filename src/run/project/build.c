@@ -1,6 +1,6 @@
 // Building with the project's own build system. The first build is kept as the base archive. Every
 // later one starts from a fresh tree with that archive unpacked, so only the files put since are
-// compiled.
+// compiled. In a copy, what is unpacked is then made to name that copy.
 #include "lang/language.h"
 #include "names.h"
 #include "os/file.h"
@@ -9,11 +9,14 @@
 #include "run/diagnostics.h"
 #include "run/project/cache.h"
 #include "run/project/test_programs.h"
+#include "sandbox/relocate.h"
 #include "text/words.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, SWITCHED_LOG_BYTES = 4 << 20 };
+enum { SECOND = 1000000000 };
 static const double build_seconds = 3600, tool_seconds = 300, test_seconds_in_build = 20;
 
 Error *project_run_tool(Arena *arena, Box *box, Strings arguments, Str *output) {
@@ -163,19 +166,25 @@ static Error *age_test_programs(const Builder *builder) {
 static Error *pack(const Builder *builder, const char *archive, bool holds_sources) {
     const ProjectState *project = builder->project;
     Arena *arena = builder->arena;
+    int64_t since = MAX(file_facts(project->stamp).modified, box_ready_time(builder->box));
+    const char *date = format(arena, "@%" PRId64 ".%09" PRId64, since / SECOND, since % SECOND);
     return project_run_tool(arena, builder->box,
                             STRINGS("tar", "--create", "--format=pax", "--file", archive, "--newer",
-                                    project->stamp, "--exclude=.git", "--exclude=node_modules",
+                                    date, "--exclude=.git", "--exclude=node_modules",
                                     "--no-wildcards", "--exclude-from",
                                     holds_sources ? "/dev/null" : project->sources, "."),
                             NULL);
 }
 
-static Error *unpack(Arena *arena, Box *box, const char *archive) {
-    return project_run_tool(
+// `origin` is that of the box that packed it. `*is_partial` is set when some products cannot serve
+// this box, and are left for the build to make again.
+static Error *unpack(Arena *arena, Box *box, const char *archive, const char *origin,
+                     bool *is_partial) {
+    TRY(project_run_tool(
         arena, box,
         STRINGS("tar", "--extract", "--no-same-owner", "--no-overwrite-dir", "--file", archive),
-        NULL);
+        NULL));
+    return relocate_files(box, arena, origin, is_partial);
 }
 
 // A plain `make` may run the tests too, and then ends with "*** [Makefile:2: test] Error 1".
@@ -223,6 +232,7 @@ static Error *prepare_base(const Builder *builder, Strings *c_files) {
     Arena *arena = project->arena;
     const char *shelf = box_shelf(builder->box);
     project->tree = box_tree(builder->box);
+    project->origin = relocate_origin(builder->box);
     project->stamp = path_join(arena, shelf, "stamp");
     project->sources = path_join(arena, shelf, "sources");
     project->generated = path_join(arena, shelf, "generated");
@@ -320,7 +330,7 @@ static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *e
 // A build that fails, or does not start the same test programs as the cached one did, is made anew.
 static Error *resume_build(const Builder *builder, CacheEntry *entry) {
     ProjectState *project = builder->project;
-    if (!unpack(builder->arena, builder->box, entry->archive)) {
+    if (!unpack(builder->arena, builder->box, entry->archive, entry->origin, &(bool){false})) {
         project_learn_flags(project, builder->target->config->root, builder->box,
                             entry->compile_log);
         project->tests_compile = true;
@@ -354,7 +364,7 @@ static void store(const Builder *builder, const CacheEntry *entry) {
         return;
     const char *scratch = path_folder(arena, path_folder(arena, box_shelf(builder->box)));
     WatchedBuild watched = {builder->target->config->root, scratch, builder->reads,
-                            file_facts(builder->project->stamp).changed};
+                            file_facts(builder->project->stamp).changed, builder->project->origin};
     cache_store(entry, &watched);
 }
 
@@ -365,9 +375,8 @@ static Error *build_base(Builder *builder, ProjectProducts *products) {
     Strings c_files = {0};
     TRY(prepare_base(builder, &c_files));
     bool is_unedited = builder->build->files.count == 0;
-    CacheEntry entry = is_unedited && box_confinement(builder->box).overlay
-                           ? cache_look_up(arena, builder->target)
-                           : (CacheEntry){0};
+    CacheEntry entry =
+        is_unedited ? cache_look_up(arena, builder->target, project->origin) : (CacheEntry){0};
     builder->reads = entry.key.kind ? path_join(arena, shelf, "reads") : NULL;
     if (entry.archive)
         TRY(resume_build(builder, &entry));
@@ -399,7 +408,8 @@ static Error *build_on_base(const Builder *builder) {
     array_each (file, &builder->build->files)
         if (!language_of(file->path) || language_of(file->path) == &language_c)
             array_push(builder->arena, &changed, file->path);
-    TRY(unpack(builder->arena, builder->box, builder->project->base_archive));
+    TRY(unpack(builder->arena, builder->box, builder->project->base_archive,
+               builder->project->origin, &(bool){false}));
     TRY(touch_dependents(builder, changed));
     if (changed.count)
         TRY(age_test_programs(builder));
@@ -423,20 +433,25 @@ static Error *build_scripts(const Builder *builder, ProjectProducts *products) {
     return project->packs_all && builder->build->succeeded ? keep(builder, products) : NULL;
 }
 
+static Builder builder_for(Arena *arena, const Target *target, Box *box, Build *build) {
+    return (Builder){arena,
+                     target,
+                     target->state,
+                     box,
+                     build,
+                     path_join(arena, box_shelf(box), "compiles"),
+                     path_join(arena, box_shelf(box), "witnessed")};
+}
+
 Error *project_build(Arena *arena, const Target *target, Box *box, Build *build) {
     ProjectState *project = target->state;
-    Builder builder = {arena,
-                       target,
-                       project,
-                       box,
-                       build,
-                       path_join(arena, box_shelf(box), "compiles"),
-                       path_join(arena, box_shelf(box), "witnessed")};
+    Builder builder = builder_for(arena, target, box, build);
     ProjectProducts *products = NEW(arena, ProjectProducts);
     build->state = products;
+    products->origin = relocate_origin(box);
     if (!project->has_c)
         return build_scripts(&builder, products);
-    products->witnessed = project->witnessed;
+    products->witnessed = relocate_text(box, arena, project->witnessed);
     file_remove(builder.compile_log);
     file_remove(builder.witness_log);
     TRY(project->base_archive ? build_on_base(&builder) : build_base(&builder, products));
@@ -453,6 +468,27 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build) {
     const ProjectProducts *products = build->state;
     Build again = *build;
-    return products->archive ? unpack(arena, box, products->archive)
-                             : project_build(arena, target, box, &again);
+    if (!products->archive)
+        return project_build(arena, target, box, &again);
+    bool is_partial = false;
+    TRY(unpack(arena, box, products->archive, products->origin, &is_partial));
+    if (!is_partial)
+        return NULL;
+    Builder builder = builder_for(arena, target, box, &again);
+    TRY(builder.project->has_c ? build_with_tests(&builder)
+                               : run_step(&builder, builder.project->recipe.build, STEP_BUILDS));
+    return again.succeeded ? NULL
+                           : error_new(arena, ERROR_PROJECT, "run darn with --jobs 1",
+                                       "the build fails in a second copy of the project:\n%.*s",
+                                       STR_ARG(again.log));
+}
+
+bool project_has_linked(Arena *arena, const Target *target, const Box *box, const Build *build,
+                        const char *path) {
+    const ProjectProducts *products = build->state;
+    const char *inside = relocate_inside(box, arena, path);
+    const char *built = inside ? format(arena, "%s%s", products->origin,
+                                        path_join(arena, target->config->root, inside))
+                               : path;
+    return map_get(&products->linked, str_of(built));
 }

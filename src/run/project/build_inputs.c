@@ -69,6 +69,9 @@ static const char *destination(Arena *arena, const char *path) {
 static const char *path_to_watch(Arena *arena, const WatchedBuild *build, const char *entry) {
     const char *const passing[] = {"/proc", "/sys", "/dev", build->scratch};
     const char *path = entry + 1;
+    // What a build reads in a copy stands for the original.
+    if (*build->origin && path_beneath(build->origin, path))
+        path = format(arena, "/%s", path_beneath(build->origin, path));
     for (size_t i = 0; i < COUNT_OF(passing); i++)
         if (path_beneath(passing[i], path) && !path_beneath(build->root, path))
             return NULL;

@@ -22,6 +22,7 @@ typedef struct {
     const char *scratch; // darn's own files
     const char *reads;   // the file of runtime/c/reads.h
     int64_t started;     // when the build began, as FileFacts.changed gives it
+    const char *origin;  // of its box; see sandbox/relocate.h
 } WatchedBuild;
 
 // Adds to `list` what the build looked at and inputs_list_project does not cover, and the C files

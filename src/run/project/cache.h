@@ -11,14 +11,16 @@ typedef struct {
 
     // Set when the entry can be used.
     const char *archive;
-    Str compile_log;  // a build that is up to date does not show it again
-    Str reads;        // what else the build depends on; see inputs_list_reads
-    size_t witnessed; // how many test programs the build started
-    Strings changed;  // compiled C files that differ from those that were built
+    const char *origin; // of the box that packed it; see sandbox/relocate.h
+    Str compile_log;    // a build that is up to date does not show it again
+    Str reads;          // what else the build depends on; see inputs_list_reads
+    size_t witnessed;   // how many test programs the build started
+    Strings changed;    // compiled C files that differ from those that were built
 } CacheEntry;
 
 // An entry is used only when nothing that the build read has changed but compiled C files, so that
-// the build's own dependencies need not be trusted further than that.
-CacheEntry cache_look_up(Arena *arena, const Target *target);
+// the build's own dependencies need not be trusted further than that. `origin` is that of the box
+// that will use it, and the entry's log has that box's paths.
+CacheEntry cache_look_up(Arena *arena, const Target *target, const char *origin);
 // Stores the entry with what the build has read, unless its inputs are in doubt.
 void cache_store(const CacheEntry *entry, const WatchedBuild *build);

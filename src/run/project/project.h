@@ -27,6 +27,7 @@ typedef struct {
     bool packs_all; // every build is kept as an archive, so that it is quick to restore
 
     const char *tree;         // the project as the first box sees it
+    const char *origin;       // of that box; see sandbox/relocate.h
     const char *stamp;        // a file older than all that any build wrote
     const char *sources;      // a file that lists the user's C files, which no archive holds
     const char *generated;    // a folder of the headers that it wrote
@@ -45,6 +46,7 @@ typedef struct {
     const char *archive; // of a switched build, or with `packs_all`
     Map linked;          // the absolute paths of what it wrote
     Str witnessed;
+    const char *origin; // of the box that made it; see sandbox/relocate.h
 } ProjectProducts;
 
 // The files that may be edited; sets `has_c` and `has_scripts`. With `is_c`, any C makes it a C
@@ -64,6 +66,10 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
 Error *project_restore(Arena *arena, const Target *target, Box *box, const Build *build);
 Error *project_check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
                            const char **objection);
+
+// Whether the build's compiler wrote the file at an absolute `path`, in the tree of any box.
+bool project_has_linked(Arena *arena, const Target *target, const Box *box, const Build *build,
+                        const char *path);
 
 // Begins a worker's command for PROJECT_REGENERATING; the test's own arguments are to follow.
 void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invocation *invocation,

@@ -2,8 +2,8 @@
 // The programs that ran switched code during the build are dated tomorrow, and all that the build
 // made with them is then out of date in every trial.
 #include "names.h"
-#include "os/file.h"
 #include "run/project/project.h"
+#include "sandbox/relocate.h"
 #include "text/words.h"
 
 #include <string.h>
@@ -45,7 +45,7 @@ void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invo
 
     // If this fails, the trials reach nothing, and another flavour is taken.
     if (project_run_tool(arena, box, STRINGS("/bin/sh", "-c", postdate), NULL) ||
-        !path_beneath(box_tree(box), invocation->arguments.items[0]))
+        !relocate_inside(box, arena, invocation->arguments.items[0]))
         return;
     strings_add(arena, &command->arguments, "/bin/sh", "-c", make_and_run, "sh");
     Buffer flags = {.arena = arena};

@@ -152,14 +152,13 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
 }
 
 // Whether the command is a program that holds the runtime, with the same arguments for any input.
-static bool serves_itself(Arena *arena, const Subject *subject, Box *box, const Build *build) {
-    const Template *template = &subject->template;
-    const ProjectProducts *products = build->state;
-    if (!products || template->script || template->takes_text || template->takes_words)
+static bool serves_itself(Arena *arena, const Target *target, Box *box, const Build *build) {
+    const Template *template = &((const Subject *)target->state)->template;
+    if (!build->state || template->script || template->takes_text || template->takes_words)
         return false;
     const char *program = template->words.items[0];
     program += str_starts_with(str_of(program), STR("./")) ? 2 : 0;
-    return map_get(&products->linked, str_of(path_join(arena, box_tree(box), program)));
+    return project_has_linked(arena, target, box, build, path_join(arena, box_tree(box), program));
 }
 
 static Command worker(Arena *arena, const Target *target, Box *box, const Build *build) {
@@ -172,7 +171,7 @@ static Command worker(Arena *arena, const Target *target, Box *box, const Build 
         Command warm = script.runner->worker(arena, &script, box, build);
         command.arguments = warm.arguments;
         strings_append(arena, &command.environment, warm.environment);
-    } else if (serves_itself(arena, subject, box, build)) {
+    } else if (serves_itself(arena, target, box, build)) {
         command.arguments = arguments_for(arena, target, box, STR(""));
     } else {
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));

@@ -137,7 +137,6 @@ static void run_fixtures(Arena *arena, const Target *target, Box *box, const Bui
 static Command worker_for(Arena *arena, const Target *target, Box *box, const Build *build,
                           const void *host) {
     const ProjectState *project = target->state;
-    const ProjectProducts *products = build->state;
     const Invocation *invocation = host ? host : &(Invocation){0};
     run_fixtures(arena, target, box, build, invocation);
     bool is_sanitized = target->config->sanitizes || project->is_sanitized;
@@ -147,7 +146,7 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     bool regenerates = host && project->has_c && build->flavour == PROJECT_REGENERATING;
     // LeakSanitizer needs a process that was started in the usual way.
     if (!host || invocation->leaks || regenerates ||
-        !map_get(&products->linked, str_of(invocation->arguments.items[0])))
+        !project_has_linked(arena, target, box, build, invocation->arguments.items[0]))
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     if (regenerates)
         project_regenerate(arena, &project->recipe, box, invocation, &command);
