@@ -46,6 +46,18 @@ static void on_baseline(void *job, const Baseline *baseline) {
     send_message(job, &page);
 }
 
+static void on_first_tests(void *job, const Baseline *tests) {
+    Page page = open_message(job);
+    render_first_tests(&page, tests);
+    send_message(job, &page);
+}
+
+static void on_withdrawn(void *job, const Patch *patch, const char *why) {
+    Page page = open_message(job);
+    render_withdrawn(&page, patch, why);
+    send_message(job, &page);
+}
+
 static void on_suspects(void *job, const SuspiciousLines *lines) {
     Page page = open_message(job);
     render_suspects(&page, *lines);
@@ -96,7 +108,9 @@ Error *job_request(Job *job, const Flags *flags, EngineRequest *request) {
                                              .on_baseline = on_baseline,
                                              .on_progress = on_progress,
                                              .on_patches = on_patches,
-                                             .on_suspects = on_suspects};
+                                             .on_suspects = on_suspects,
+                                             .on_first_tests = on_first_tests,
+                                             .on_withdrawn = on_withdrawn};
     TRY(config_load(job->arena, flags, config));
     job->config = config;
     // `fix` and `check` have the note in their results.

@@ -1,63 +1,13 @@
 // `darn fix`: the first run, the search, and the assessment of what it found.
 #include "engine/fix/fix.h"
-#include "engine/assess/assess.h"
 #include "engine/relations.h"
+#include "engine/remember.h"
 #include "engine/result/notes.h"
-#include "engine/result/patch.h"
 #include "oracle/prompts.h"
-#include "repair/rank/rank.h"
-#include "repair/search/search.h"
 #include "repair/tuning.h"
 #include "run/diagnostics.h"
 
 #include <math.h>
-
-enum { SUSPICIOUS_LINES = 5, FIRST_SUSPECTS = 3 };
-
-typedef struct {
-    EngineRun run;
-    const FixOptions *options;
-    FixResult *result;
-    EngineStats besides; // the work of assessments, and of an earlier search
-} Fix;
-
-static void update_stats(Fix *fix, uint64_t candidates) {
-    EngineStats *stats = &fix->result->stats;
-    SessionWork work = session_work(fix->run.session);
-    *stats = (EngineStats){
-        fix->besides.candidates + candidates, fix->besides.executions + work.executions,
-        fix->besides.builds + work.builds, .seconds = clock_now() - fix->run.request->started,
-        .first_patch_seconds = stats->first_patch_seconds};
-}
-
-static void on_progress(void *context, uint64_t candidates) {
-    Fix *fix = context;
-    update_stats(fix, candidates);
-    engine_tell_progress(&fix->run.request->listener, "searching", &fix->result->stats);
-}
-
-static void on_spectrum(void *context, const Spectrum *spectrum) {
-    const Fix *fix = context;
-    const EngineRun *run = &fix->run;
-    const EngineListener *listener = &run->request->listener;
-    if (!listener->on_suspects || fix->options->only_hints || spectrum->failure)
-        return;
-    SuspiciousLines lines = suspects_list(run, spectrum, NULL, FIRST_SUSPECTS);
-    if (lines.count)
-        listener->on_suspects(listener->context, &lines);
-}
-
-static void on_first_patch(void *context, const Finding *finding) {
-    Fix *fix = context;
-    const EngineListener *listener = &fix->run.request->listener;
-    EngineStats *stats = &fix->result->stats;
-    update_stats(fix, stats->candidates - fix->besides.candidates);
-    stats->first_patch_seconds = stats->seconds;
-    const EngineRun *run = &fix->run;
-    Patch patch = patch_of(run->arena, run->session, &run->program, finding, true);
-    if (listener->on_patches && !fix->options->only_hints)
-        listener->on_patches(listener->context, &(Patches){&patch, 1}, stats);
-}
 
 static void note_slow_probes(const EngineRun *run, Strings *notes) {
     for (size_t probe = 0; probe < session_probe_count(run->session); probe++) {
@@ -72,112 +22,6 @@ static void note_slow_probes(const EngineRun *run, Strings *notes) {
             return;
         }
     }
-}
-
-static AssessCandidates candidates_of(const EngineRun *run, FindingList findings, Patch *patches) {
-    Arena *arena = run->arena;
-    FileChanges recent =
-        findings.count > 1 ? recent_changes(arena, run->request) : (FileChanges){0};
-    AssessCandidates candidates = {0};
-    for (size_t i = 0; i < findings.count; i++) {
-        const Version *version = findings.items[i].version;
-        patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
-        patches[i].is_confirmed = true;
-        patches[i].hints = patch_hints(arena, version);
-        double recency =
-            recent_is_touched(arena, recent, &patches[i]) ? rank_weight(FEATURE_RECENT_LINE) : 0;
-        array_push(arena, &candidates,
-                   (AssessCandidate){version->files,
-                                     version->cost + findings.items[i].penalty + recency,
-                                     version->steps.count, i});
-    }
-    return candidates;
-}
-
-static bool mends_presumed_hang(const EngineRun *run, const Patch *patch) {
-    array_each (name, &patch->fixes)
-        if (strings_contain(run->presumed_hangs, *name))
-            return true;
-    return false;
-}
-
-// As in "the program git", when a test that the patch mends failed for want of it.
-static const char *lack_behind(const EngineRun *run, const Patch *patch) {
-    array_each (name, &patch->fixes)
-        if (session_count_unsearched(run->session) == 0 && map_get(&run->lacking, str_of(*name)))
-            return map_get(&run->lacking, str_of(*name));
-    return NULL;
-}
-
-// A test that the box keeps from passing may pass outside it, so a patch could break it unseen.
-static bool has_denied_tests(const EngineRun *run) {
-    array_each (test, &run->baseline.set_aside)
-        if (!test->fails_anywhere)
-            return true;
-    return false;
-}
-
-static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) {
-    PatchAssessment *assessment = &patch->assessment;
-    const char *lack = lack_behind(run, patch);
-    if (is_partial) {
-        assessment->strength = STRENGTH_WEAK;
-        assessment->reason = "it mends only part of the fault";
-    } else if (lack) {
-        assessment->strength = STRENGTH_WEAK;
-        assessment->reason = format(run->arena, "it may only hide that %s is missing", lack);
-    } else if (mends_presumed_hang(run, patch)) {
-        assessment->strength = STRENGTH_WEAK;
-        assessment->reason = "what it mends may be only slow";
-    } else if (has_denied_tests(run) && assessment->strength > STRENGTH_FAIR) {
-        assessment->strength = STRENGTH_FAIR;
-        assessment->reason = "what was set aside has not judged it";
-    }
-}
-
-// Lists the best patch of each behaviour.
-static Error *choose_patches(Fix *fix, const SearchResult *found) {
-    const FixOptions *options = fix->options;
-    EngineRun *run = &fix->run;
-    FixResult *result = fix->result;
-    FindingList findings = found->findings.patches;
-    bool is_partial =
-        findings.count == 0 && findings_remainder(&found->findings) == REMAINDER_RELATED;
-    if (findings.count == 0)
-        findings = found->findings.partials;
-    if (is_partial)
-        findings.count = MIN(findings.count, 1);
-    Patch *patches = NEW_ARRAY(run->arena, Patch, findings.count);
-    AssessCandidates candidates = candidates_of(run, findings, patches);
-    AssessRequest request = {run->request,
-                             run->session,
-                             &run->program,
-                             found->spectrum ? found->spectrum->flavour : 0,
-                             options->top,
-                             .is_decided = validator_is_decisive(&run->validator),
-                             .is_static = options->no_vetting || options->takes_first ||
-                                          stop_is_due(run->request->stop),
-                             .stats = &fix->besides};
-    if (candidates.count)
-        engine_tell_progress(&run->request->listener, "vetting the patches", &result->stats);
-    session_rest(run->session);
-    Error *error =
-        assess_patches(run->arena, &request, &candidates, &result->distinguishing_inputs);
-    array_each (candidate, &candidates) {
-        Patch patch = patches[candidate->serial];
-        patch.assessment = candidate->assessment;
-        limit_strength(run, is_partial, &patch);
-        if (candidate->is_dropped && options->only_hints)
-            continue;
-        if (candidate->is_dropped)
-            array_push(run->arena, &result->notes,
-                       format(run->arena, "A patch (%s) was dropped: it %s.", patch.summary,
-                              patch.assessment.doubt));
-        else if (patch.assessment.rank == patch.assessment.group &&
-                 result->patches.count < options->top)
-            array_push(run->arena, &result->patches, patch);
-    }
-    return error;
 }
 
 static void conclude(Fix *fix, const SearchResult *found) {
@@ -214,38 +58,64 @@ static void describe_search(Fix *fix, const SearchResult *found) {
     }
 }
 
+// It has been judged already, so this runs nothing. It stands in where the search found no patch.
+static Error *take_known_patch(Fix *fix, Findings *findings) {
+    FindingList refuted = {0};
+    const Finding *judged = &fix->confirmer.judged;
+    if (!judged->version || findings->patches.count ||
+        session_count_failing(fix->run.session) == 0 ||
+        (judged->failing && (!findings->spectrum || stop_is_due(fix->run.request->stop))))
+        return NULL;
+    const Version *version = fix->confirmer.joining ? fix->confirmer.joining : judged->version;
+    return findings_confirm(findings, (VersionList){&version, 1, 1}, judged->failing > 0, &refuted);
+}
+
 static Error *run_search(Fix *fix, SearchResult *found) {
     const FixOptions *options = fix->options;
     if (options->search_seconds > 0)
         stop_set_deadline(fix->run.request->stop, clock_now() + options->search_seconds);
-    SearchContext context = engine_run_search_context(&fix->run);
-    context.is_plain = options->plain;
-    context.shares = !options->no_sharing;
+    SearchContext context = fix_search_context(fix, &fix->run);
     // Each more patch costs a run of all tests, but of a subject's cases only some milliseconds.
     bool has_tests = session_runner(fix->run.session)->runs_tests;
     size_t pool =
         has_tests || options->no_vetting ? options->top : MAX(options->top, VALIDATED_PATCHES);
-    SearchOptions search = {options->takes_first ? 1 : pool,
-                            fix,
-                            on_progress,
-                            on_first_patch,
-                            &fix->run.validator,
-                            options->takes_first,
-                            options->most_edits,
-                            .stop = fix->run.request->stop,
-                            .on_spectrum = on_spectrum,
-                            .may_stop_early = options->may_stop_early};
+    SearchOptions search = fix_search_options(fix);
+    search.top = options->takes_first ? 1 : pool;
+    search.validator = &fix->run.validator;
+    search.takes_first = options->takes_first;
+    search.stop = fix->run.request->stop;
+    search.may_stop_early = options->may_stop_early;
     Error *error = search_run(&context, &search, found);
-    fix->result->stopped_early = found->stopped_early;
-    Error *stopped = choose_patches(fix, found);
-    update_stats(fix, found->candidates);
+    Error *unjudged = take_known_patch(fix, &found->findings);
+    fix->result->stopped_early = found->stopped_early && found->findings.patches.count == 0;
+    Error *stopped = fix_choose_patches(fix, found);
+    fix_update_stats(fix, found->candidates);
     conclude(fix, found);
-    return error ? error : stopped;
+    return error ? error : unjudged ? unjudged : stopped;
 }
 
-static Error *search_first(Fix *fix) {
+// The search goes on as if there were no known patch, so that it lists the same patches whatever
+// ran first. Only one on a changed line joins it, or the one that ends it.
+static Error *confirm_known_patch(Fix *fix) {
+    bool passes = false;
+    if (!fix->known.version)
+        known_load(fix, fix->run.arena);
+    if (!fix->known.version)
+        return NULL;
+    engine_tell_progress(&fix->run.request->listener, "confirming", NULL);
+    TRY(known_try(fix, &fix->run, &passes));
+    fix->known.is_on_change &= passes;
+    fix->extensions = 0;
+    if (passes && (fix->known.is_on_change || fix->options->takes_first))
+        fix->confirmer.joining = fix->known.version;
+    return NULL;
+}
+
+static Error *search_first(Fix *fix, const Spectrum **spectrum) {
     SearchResult found;
+    TRY(confirm_known_patch(fix));
     Error *error = run_search(fix, &found);
+    *spectrum = found.spectrum;
     fix->result->baseline = engine_run_baseline(&fix->run);
     if (fix->result->baseline.failing.count == 0)
         fix->result->status = FIX_PASSING;
@@ -264,6 +134,7 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
     request.listener.on_baseline = NULL;
     request.listener.on_suspects = NULL;
     Fix fix = {.options = first->options, .result = result, .besides = result->stats};
+    fix_listen(&fix);
     result->distinguishing_inputs = (DistinguishingInputs){0};
     result->patches.capacity = 0;
     array_push(arena, &result->notes,
@@ -276,6 +147,7 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
     session_set_heeded(fix.run.session, heeded);
     if (!error && session_count_failing(fix.run.session))
         error = run_search(&fix, &(SearchResult){0});
+    fix_report_unconfirmed(&fix);
     engine_run_close(&fix.run);
     return error;
 }
@@ -310,7 +182,7 @@ static void record_first_run(const EngineRun *run, FixResult *result) {
     const Session *session = run->session;
     const Build *build = &session_baseline(session)->build;
     result->baseline = run->baseline;
-    result->notes = run->notes;
+    strings_append(run->arena, &result->notes, run->notes);
     if (result->baseline.runner) {
         result->extract.pattern =
             prompts_suggest_extract(run->arena, session, &result->extract.passed);
@@ -320,11 +192,26 @@ static void record_first_run(const EngineRun *run, FixResult *result) {
     }
 }
 
+// Settles the provisional patch, and stores what the next run should start from.
+static void close_search(Fix *fix, const Spectrum *spectrum, const Error *error) {
+    const FixResult *result = fix->result;
+    const EngineRun *run = &fix->run;
+    if (result->status == FIX_PASSING ||
+        (!error && result->patches.count == 0 && !fix->provisional.is_confirmed))
+        fix_withdraw(fix, "it mends no failure of the whole suite");
+    fix_report_unconfirmed(fix);
+    if (result->baseline.runner)
+        engine_remember(run->session, run->program.units, spectrum, true);
+    known_save(fix);
+}
+
 Error *engine_fix(Arena *arena, const EngineRequest *request, const FixOptions *options,
                   FixResult *result) {
     *result = (FixResult){FIX_UNFIXED, .stats.first_patch_seconds = -1};
     Fix fix = {.options = options, .result = result};
-    Error *error = engine_run_start(arena, request, &fix.run);
+    const Spectrum *spectrum = NULL;
+    fix_listen(&fix);
+    Error *error = fix_start(arena, request, &fix);
     record_first_run(&fix.run, result);
     if (!error && options->is_illustrated && request->config->relations.count &&
         fix.run.validator.is_open) {
@@ -336,10 +223,11 @@ Error *engine_fix(Arena *arena, const EngineRequest *request, const FixOptions *
     if (!error && result->baseline.failing.count == 0)
         result->status = FIX_PASSING;
     else if (!error && session_count_failing(fix.run.session))
-        error = search_first(&fix);
-    update_stats(&fix, result->stats.candidates);
+        error = search_first(&fix, &spectrum);
+    fix_update_stats(&fix, result->stats.candidates - fix.besides.candidates);
+    close_search(&fix, spectrum, error);
     if (error && error->kind == ERROR_STOPPED && result->stats.candidates == 0 &&
-        result->patches.count == 0 && !stop_signal(request->stop)) {
+        result->patches.count == 0 && !result->provisional && !stop_signal(request->stop)) {
         result->overrun = timing_overrun(&fix.run);
         array_push(arena, &result->notes, result->overrun.cause);
     }

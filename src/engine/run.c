@@ -4,31 +4,12 @@
 #include "engine/result/patch.h"
 #include "oracle/session/denied.h"
 #include "oracle/session/load_failures.h"
+#include "oracle/session/split.h"
 #include "os/thread.h"
 #include "repair/localise/hangs.h"
 #include "repair/search/search.h"
 #include "run/advice.h"
 #include "run/mixed.h"
-
-typedef struct {
-    EngineRun *run;
-    const Target *parsed;
-    Error *errors[2];
-} Opening;
-
-static void open_task(void *context, size_t task, size_t lane) {
-    (void)lane;
-    Opening *opening = context;
-    EngineRun *run = opening->run;
-    if (task == 1 && opening->parsed->runner->compilations_of &&
-        (opening->errors[0] ||
-         (session_count_failing(run->session) == 0 && !validator_is_needed(run->session))))
-        return;
-    opening->errors[task] =
-        task == 0
-            ? session_take_baseline(run->session, run->arena, (Sources){0}, true)
-            : program_load(run->program_arena, opening->parsed, run->request->jobs, &run->program);
-}
 
 // They go on counting as failing, but the search does not see them.
 static void hide_unexpected_passes(EngineRun *run) {
@@ -54,7 +35,8 @@ static Strings weaker_promises(Arena *arena, const Session *session) {
     return promises;
 }
 
-static void hide_other_failures(EngineRun *run, Strings targets) {
+static void hide_other_failures(EngineRun *run) {
+    Strings targets = run->targets;
     const Session *session = run->session;
     Map wanted = {0};
     array_each (name, &targets)
@@ -78,28 +60,84 @@ Error *engine_run_add_checks(EngineRun *run) {
     return NULL;
 }
 
+Error *engine_run_prepare(Arena *arena, const EngineRequest *request, EngineRun *run) {
+    TRY(engine_run_open(arena, request,
+                        (SessionOptions){.lanes = request->jobs, .joins_tests = true}, run));
+    run->program_arena = arena_new();
+    run->detected = *session_target(run->session);
+    return program_check_sizes(arena, &run->detected);
+}
+
+Error *engine_run_test(EngineRun *run) {
+    run->presumed_hangs = (Strings){0};
+    TRY(session_take_baseline(run->session, run->arena, (Sources){0}, true));
+    run->suite_seconds = clock_now() - session_tests_started(run->session);
+    hide_other_failures(run);
+    TRY(hangs_settle_baseline(run->session, run->arena, &run->presumed_hangs));
+    double seconds = 0;
+    for (size_t probe = 0; probe < session_probe_count(run->session); probe++)
+        if (!session_probe(run->session, probe)->host)
+            seconds += session_outcome(run->session, probe)->seconds;
+    // Slow tests were cut short in the first run.
+    run->suite_seconds = MAX(run->suite_seconds, seconds);
+    return NULL;
+}
+
+// Whether the build tells how, or what, to parse.
+static bool parses_after_build(const EngineRun *run) {
+    return run->detected.runner->compilations_of || mixed_subject_host(&run->detected);
+}
+
+void engine_run_parse(EngineRun *run) {
+    if (run->is_parsed)
+        return;
+    // The baseline may meanwhile fall back to another runner, which changes the session's target.
+    const Target *target = parses_after_build(run) ? session_target(run->session) : &run->detected;
+    run->parse_error = program_load(run->program_arena, target, run->request->jobs, &run->program);
+    run->is_parsed = true;
+}
+
+typedef struct {
+    EngineRun *run;
+    Error *error;
+} Opening;
+
+static void open_task(void *context, size_t task, size_t lane) {
+    (void)lane;
+    Opening *opening = context;
+    if (task == 0)
+        opening->error = engine_run_test(opening->run);
+    else
+        engine_run_parse(opening->run);
+}
+
+Error *engine_run_take_baseline(EngineRun *run) {
+    Opening opening = {run};
+    thread_run_tasks(MIN(run->request->jobs, 2), parses_after_build(run) ? 1 : 2, open_task,
+                     &opening);
+    TRY(opening.error);
+    return engine_run_finish(run);
+}
+
 Error *engine_run_start(Arena *arena, const EngineRequest *request, EngineRun *run) {
     return engine_run_start_for(arena, request, (Strings){0}, run);
 }
 
 Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings targets,
                             EngineRun *run) {
-    TRY(engine_run_open(arena, request,
-                        (SessionOptions){.lanes = request->jobs, .joins_tests = true}, run));
-    run->program_arena = arena_new();
+    TRY(engine_run_prepare(arena, request, run));
+    run->targets = targets;
+    return engine_run_take_baseline(run);
+}
+
+Error *engine_run_finish(EngineRun *run) {
+    Arena *arena = run->arena;
+    const EngineRequest *request = run->request;
     Session *session = run->session;
-    TRY(program_check_sizes(arena, session_target(session)));
-    // The two cannot run side by side where the build tells how, or what, to parse.
-    bool is_in_turn =
-        session_runner(session)->compilations_of || mixed_subject_host(session_target(session));
-    // Otherwise the parser reads a copy, since the baseline may fall back to another runner.
-    const Target detected = *session_target(session);
-    Opening opening = {run, is_in_turn ? session_target(session) : &detected};
-    thread_run_tasks(is_in_turn ? 1 : MIN(request->jobs, 2), 2, open_task, &opening);
+    if (!session_runner(session)->compilations_of || session_count_failing(session) ||
+        validator_is_needed(session))
+        engine_run_parse(run);
     run->program.target = session_target(session);
-    TRY(opening.errors[0]);
-    hide_other_failures(run, targets);
-    TRY(hangs_settle_baseline(session, arena, &run->presumed_hangs));
     TRY(load_failures_set_aside(session, arena));
     Baseline baseline = {session_target(session)->title, session_suite(session)->noun,
                          session_probe_count(session), .weaker = weaker_promises(arena, session)};
@@ -111,7 +149,7 @@ Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings 
     baseline.set_aside = session_tests_set_aside(session);
     strings_append(arena, &run->notes, baseline.denial_notes);
     strings_append(arena, &run->notes, session_notes(session, arena));
-    if (targets.count == 0)
+    if (run->targets.count == 0)
         hide_unexpected_passes(run);
     TRY(prerequisites_check(run));
     baseline.failing = failing_names(arena, session, session_baseline(session)->judgements, true);
@@ -122,7 +160,7 @@ Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings 
     if (request->listener.on_baseline)
         request->listener.on_baseline(request->listener.context, &run->baseline);
     return run->baseline.failing.count ? advice_on_first_run(arena, session_target(session),
-                                                             error_copy(arena, opening.errors[1]))
+                                                             error_copy(arena, run->parse_error))
                                        : NULL;
 }
 

@@ -18,7 +18,12 @@ typedef struct {
     Strings notes;
     Strings presumed_hangs; // see hangs_settle_baseline
     Map lacking;            // by a failing test's name, what it misses, as in "the program git"
+    Strings targets;        // see engine_run_start_for
+    double suite_seconds;   // of one run of all tests
+    Target detected;        // the session's target before the baseline, which may change that
     Arena *program_arena;   // parsing runs on a thread of its own
+    bool is_parsed;
+    Error *parse_error;
 
     // Switched builds set these; see SearchContext.
     Exclusions excluded;
@@ -34,6 +39,15 @@ MUST_CHECK Error *engine_run_start(Arena *arena, const EngineRequest *request, E
 // As engine_run_start, but of the failing tests only those named in `targets` count.
 MUST_CHECK Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings targets,
                                        EngineRun *run);
+// The two halves of engine_run_start.
+MUST_CHECK Error *engine_run_prepare(Arena *arena, const EngineRequest *request, EngineRun *run);
+MUST_CHECK Error *engine_run_take_baseline(EngineRun *run);
+// The steps of engine_run_take_baseline. The first may be taken again after a due Stop. The second
+// does nothing when it is taken again, and may run beside the first unless the runner has
+// `compilations_of` or is mixed. The last takes it if that is still needed.
+MUST_CHECK Error *engine_run_test(EngineRun *run);
+void engine_run_parse(EngineRun *run);
+MUST_CHECK Error *engine_run_finish(EngineRun *run);
 // Takes a zeroed one.
 void engine_run_close(EngineRun *run);
 

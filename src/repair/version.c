@@ -19,7 +19,7 @@ static Splices splices_on(Arena *arena, VersionSteps steps, const Source *origin
     return all;
 }
 
-static const Version *assemble(Arena *arena, VersionSteps steps) {
+const Version *version_of_steps(Arena *arena, VersionSteps steps) {
     Version *version = NEW(arena, Version);
     version->steps = steps;
     array_each (step, &steps) {
@@ -99,15 +99,15 @@ const Version *version_extend(Arena *arena, const Version *version, const Source
     array_each (splice, &splices) {
         array_push(arena, &step.splices, trimmed(arena, before, *splice));
         if (!rebase(earlier, &array_last(&step.splices).span))
-            return assemble(arena, merged(arena, version->steps, step, after));
+            return version_of_steps(arena, merged(arena, version->steps, step, after));
     }
     VersionSteps steps = {0};
     array_append(arena, &steps, version->steps);
     array_push(arena, &steps, step);
-    const Version *extended = assemble(arena, steps);
+    const Version *extended = version_of_steps(arena, steps);
     return extended && str_equal(version_text(extended, original), after)
                ? extended
-               : assemble(arena, merged(arena, version->steps, step, after));
+               : version_of_steps(arena, merged(arena, version->steps, step, after));
 }
 
 const Version *version_without(Arena *arena, const Version *version, size_t step) {
@@ -115,7 +115,7 @@ const Version *version_without(Arena *arena, const Version *version, size_t step
     for (size_t i = 0; i < version->steps.count; i++)
         if (i != step)
             array_push(arena, &steps, version->steps.items[i]);
-    return assemble(arena, steps);
+    return version_of_steps(arena, steps);
 }
 
 double version_next_cost(const Version *version) {

@@ -26,6 +26,8 @@ typedef struct {
 // costs `cost` in its place. NULL when the edit's splices overlap each other.
 const Version *version_extend(Arena *arena, const Version *version, const Source *original,
                               const Edit *edit, double cost);
+// It keeps the steps. NULL when their splices overlap.
+const Version *version_of_steps(Arena *arena, VersionSteps steps);
 const Version *version_without(Arena *arena, const Version *version, size_t step);
 
 // The version's text of a file.

@@ -9,7 +9,10 @@
 void render_error(Page *page, const Error *error);
 void render_baseline(Page *page, const Baseline *baseline);
 
-// The first confirmed patch: one line, and with `with_lines` the lines that it changes.
+// The tests that ran ahead of the others, of which some fail.
+void render_first_tests(Page *page, const Baseline *tests);
+void render_withdrawn(Page *page, const Patch *patch, const char *why);
+// The first patch: one line, and with `with_lines` the lines that it changes.
 void render_provisional(Page *page, const Patch *patch, const EngineStats *stats, bool with_lines);
 // Its number, summary and place, and the lines that it changes.
 void render_patch(Page *page, const Patch *patch, size_t number);

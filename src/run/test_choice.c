@@ -6,11 +6,16 @@
 static const char noted_failures[] = "failures";
 enum { MOST_NOTED_BYTES = 8 << 10 };
 
+Str test_choice_read(Arena *arena, const char *folder, const char *path) {
+    return file_facts(path_join(arena, folder, path)).is_regular ? file_text(arena, folder, path)
+                                                                 : STR("");
+}
+
 void test_choice_note_failure(Arena *arena, const Box *box, TestName test) {
     Buffer text = {.arena = arena};
     if (file_facts(path_join(arena, box_shelf(box), noted_failures)).size > MOST_NOTED_BYTES)
         return;
-    buffer_add(&text, file_text(arena, box_shelf(box), noted_failures));
+    buffer_add(&text, test_choice_read(arena, box_shelf(box), noted_failures));
     buffer_add(&text, strings_with_nuls(arena, STRINGS(test.name ? test.name : "",
                                                        test.file ? test.file : "",
                                                        test.title ? test.title : "")));
@@ -25,7 +30,7 @@ static const char *field_or_null(Arena *arena, Str field) {
 TestNames test_choice_noted_failures(Arena *arena, const Target *target, const Box *box) {
     (void)target;
     TestNames tests = {0};
-    Str rest = file_text(arena, box_shelf(box), noted_failures);
+    Str rest = test_choice_read(arena, box_shelf(box), noted_failures);
     for (Str name, file, title; str_next(&rest, '\0', &name) && str_next(&rest, '\0', &file) &&
                                 str_next(&rest, '\0', &title);)
         array_push(arena, &tests,

@@ -28,6 +28,9 @@ void test_choice_note_failure(Arena *arena, const Box *box, TestName test);
 // Its `failed_so_far`.
 TestNames test_choice_noted_failures(Arena *arena, const Target *target, const Box *box);
 
+// A record that another program has written; empty unless it is a regular file.
+Str test_choice_read(Arena *arena, const char *folder, const char *path);
+
 // A file's name without its extensions and what marks it as a test's, as in "stack" for
 // "tests/test_stack.c" or "stack.spec.ts". Empty when nothing else is left.
 Str test_choice_topic(const char *path);

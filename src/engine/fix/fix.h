@@ -1,10 +1,81 @@
-// What only engine/fix.c uses.
+// What the steps of `darn fix` share.
 #pragma once
 
 #include "engine/run.h"
 #include "project/changeset.h"
+#include "repair/search/search.h"
+
+enum { SUSPICIOUS_LINES = 5 };
+
+// The patch that the user was last told of.
+typedef struct {
+    const Version *version; // NULL while there is none
+    Patch patch;
+    size_t tests;      // that it had passed by then
+    bool is_confirmed; // by the whole suite
+} ProvisionalPatch;
+
+// A patch from before the search: from that of the first tests, or from the last run.
+typedef struct {
+    const Version *version; // NULL when there is none
+    // It edits what the user has just changed, so it is listed whatever else the search finds. Its
+    // cost then lacks the part for its place.
+    bool is_on_change;
+} KnownPatch;
+
+// It must not move once its run is open.
+typedef struct {
+    EngineRun run;
+    const FixOptions *options;
+    FixResult *result;
+    EngineStats besides; // the work of assessments, and of earlier searches
+
+    const EngineRun *searched; // `run`, or for a while that of the first tests
+    Confirmer confirmer;
+    ProvisionalPatch provisional;
+    KnownPatch known;
+    const Version *best; // of the first patch in the result
+    size_t extensions;   // of the search's time
+    bool has_told_suspects, has_read_store;
+} Fix;
+
+// events.c
+// Lets a zeroed Fix, which has its options and its result, hear of its searches.
+void fix_listen(Fix *fix);
+// Those for a search of `fix->searched`, with nothing set but how it tells the listener.
+SearchOptions fix_search_options(Fix *fix);
+SearchContext fix_search_context(const Fix *fix, EngineRun *run);
+// `candidates` are those of the search that is going on.
+void fix_update_stats(Fix *fix, uint64_t candidates);
+// Takes back the provisional patch, if there is one. `why` is as in "it breaks test_sum".
+void fix_withdraw(Fix *fix, const char *why);
+// Puts a provisional patch that the whole suite has not judged into the result, with a note.
+void fix_report_unconfirmed(Fix *fix);
+
+// choose.c
+// Assesses what the search has found, and lists the best patch of each behaviour.
+MUST_CHECK Error *fix_choose_patches(Fix *fix, const SearchResult *found);
+
+// first_run.c
+// Opens the run as engine_run_start does. Where the suite is long, the tests that are likely to
+// fail run ahead of it and are searched, which may give `provisional` and `known`.
+MUST_CHECK Error *fix_start(Arena *arena, const EngineRequest *request, Fix *fix);
+
+// known.c
+// Whether the store holds a patch for the editable files as they are.
+bool known_is_stored(const Fix *fix);
+// Sets `known` to that patch, but only the first time. The program must be parsed.
+void known_load(Fix *fix, Arena *arena);
+// Has the tests of `run` judge the known patch as plain text. Says whether they all pass.
+MUST_CHECK Error *known_try(Fix *fix, const EngineRun *run, bool *passes);
+// The known patch with the cost that it has under a spectrum, or with a `sign` of -1 without it.
+const Version *known_priced(const Fix *fix, Arena *arena, const Spectrum *spectrum, double sign);
+// Stores the patch that the next run should try first.
+void known_save(const Fix *fix);
 
 // recent.c
+// All that is not committed, or else what the last commit changed. None outside a repository.
+FileChanges recent_files(Arena *arena, const EngineRequest *request, bool *is_committed);
 // The uncommitted change of the source, or else the last commit's. None outside a repository.
 FileChanges recent_changes(Arena *arena, const EngineRequest *request);
 // Whether the patch edits a line that `recent` changed.

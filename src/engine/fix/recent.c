@@ -8,12 +8,27 @@
 
 #include <string.h>
 
-static FileChanges edits_since(Arena *arena, const EngineRequest *request, const char *revision) {
+static FileChanges changes_since(Arena *arena, const EngineRequest *request, const char *revision) {
     Changeset changeset;
+    return revision_changes(arena, request->config->root, request->stop, revision, NULL, &changeset)
+               ? (FileChanges){0}
+               : changeset.changes;
+}
+
+FileChanges recent_files(Arena *arena, const EngineRequest *request, bool *is_committed) {
+    FileChanges changes = changes_since(arena, request, "HEAD");
+    bool has_code = false;
+    array_each (change, &changes)
+        has_code |= change->new_path && language_of(change->new_path);
+    FileChanges committed = has_code ? (FileChanges){0} : changes_since(arena, request, "HEAD~1");
+    *is_committed = committed.count > 0;
+    return *is_committed ? committed : changes;
+}
+
+static FileChanges edits_since(Arena *arena, const EngineRequest *request, const char *revision) {
+    FileChanges changes = changes_since(arena, request, revision);
     FileChanges edits = {0};
-    if (revision_changes(arena, request->config->root, request->stop, revision, NULL, &changeset))
-        return edits;
-    array_each (change, &changeset.changes)
+    array_each (change, &changes)
         if (change->old_path && change->new_path && language_of(change->new_path) &&
             !sources_is_test(change->new_path))
             array_push(arena, &edits, *change);

@@ -46,11 +46,11 @@ bool focus_is_on(Arena *arena, const LiveDocument *document) {
     return suspects_of(arena, document).count > 0;
 }
 
-bool focus_add(Arena *arena, const LiveDocument *document, const Unit *unit, FocusList *focus) {
-    const Outline *now = &document->now->outline;
-    DefinitionChanges changes = suspects_of(arena, document);
-    const bool *touched =
-        changes.count ? focus_touched(arena, unit, document->good->outline.source.bytes) : NULL;
+static bool add_focus(Arena *arena, const Outline *good, const Outline *now, const Unit *unit,
+                      FocusList *focus) {
+    DefinitionChanges changes =
+        good == now ? (DefinitionChanges){0} : outline_changes(arena, good, now);
+    const bool *touched = changes.count ? focus_touched(arena, unit, good->source.bytes) : NULL;
     bool *is_changed = NEW_ARRAY(arena, bool, now->definitions.count);
     array_each (change, &changes)
         if (change->after)
@@ -63,4 +63,17 @@ bool focus_add(Arena *arena, const LiveDocument *document, const Unit *unit, Foc
                                                                      : FOCUS_FUNCTION);
     }
     return changes.count > 0;
+}
+
+bool focus_add(Arena *arena, const LiveDocument *document, const Unit *unit, FocusList *focus) {
+    return add_focus(arena, &document->good->outline, &document->now->outline, unit, focus);
+}
+
+bool focus_add_since(Arena *arena, Str before, const Unit *unit, FocusList *focus) {
+    Outline now = {0};
+    if (str_equal(before, unit->source.bytes))
+        return add_focus(arena, &now, &now, unit, focus);
+    Outline good = outline_of(arena, (Source){unit->source.path, before});
+    now = outline_of(arena, unit->source);
+    return add_focus(arena, &good, &now, unit, focus);
 }

@@ -16,3 +16,5 @@ typedef Array(SpectrumFocus) FocusList;
 // Appends, for each marked node of a document's unit, how close it is to what changed since the
 // document's `good` state. False when nothing did.
 bool focus_add(Arena *arena, const LiveDocument *document, const Unit *unit, FocusList *focus);
+// As focus_add, for a file whose good text was `before`.
+bool focus_add_since(Arena *arena, Str before, const Unit *unit, FocusList *focus);

@@ -34,7 +34,8 @@ Error *session_run_probes(const Session *session, Lane *lane, Arena *arena, cons
                           Indexes probes, double seconds, Outcome *outcomes) {
     PlainRun run = {.seconds = seconds,
                     .output_limit = suite_output_limit(&session->suite, probes.items[0]),
-                    .is_patient = seconds >= session_patient_limit(session)};
+                    .is_patient = seconds >= session_patient_limit(session),
+                    .is_selective = session->is_selective};
     array_each (probe, &probes)
         array_push(arena, &run.probes, session->suite.probes.items[*probe]);
     Reports reports = {0};

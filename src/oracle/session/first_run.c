@@ -141,6 +141,7 @@ static Error *take_baseline(Session *session, Arena *arena, Sources files, bool 
     }
     if (build.title)
         session->shared->target.title = build.title;
+    session->shared->tests_started = clock_now();
     if (session_runner(session)->runs_tests)
         TRY(run_tests(session, arena, &build, is_hasty));
     else

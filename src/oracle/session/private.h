@@ -17,11 +17,14 @@ typedef struct {
     size_t box_count, lane_count;
     Lane *spare;
     bool is_in_run, skips_objections;
+    size_t lent_lanes;            // to a part, which `lane_count` leaves out; see split.h
+    _Atomic double tests_started; // see session_tests_started
 } SessionShared;
 
 struct Session {
     SessionShared *shared;
-    Lane *only_lane; // see session_on_lane
+    Lane *only_lane;   // see session_on_lane
+    bool is_selective; // see session_selective
     Suite suite;
     size_t flavour;
 

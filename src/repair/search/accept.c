@@ -100,6 +100,12 @@ static Error *confirm(SearchState *search, SearchWork *work, const Version *vers
     return NULL;
 }
 
+Error *search_take_joining(SearchState *search, SearchWork *work) {
+    const Confirmer *confirmer = search->options->confirmer;
+    return confirmer && confirmer->joining ? confirm(search, work, confirmer->joining, false)
+                                           : NULL;
+}
+
 const Version *search_version_of(const SearchState *search, const SearchWork *work,
                                  const Candidate *candidate) {
     const Edit *edit = candidate->edit;

@@ -1,19 +1,38 @@
 #include "repair/search/findings.h"
 
+#include "oracle/session/split.h"
+#include "repair/search/reaching.h"
 #include "repair/tuning.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
+enum { OBJECTION_SIZE = 200 };
+
 typedef struct {
-    const Session *session;
+    const Findings *findings;
     VersionList versions;
     bool stops_early;
     Finding *results;      // by version
     Judgement *judgements; // for each version, by probe
+    char *objections;      // OBJECTION_SIZE bytes for each version
 } Examining;
 
+// Runs the tests once more, on the build that the lane made last.
+static Error *run_again(const Session *session, Lane *lane, Arena *arena, Indexes tests,
+                        Examination *examination) {
+    size_t count = suite_room(session_suite(session));
+    examination->outcomes = NEW_ARRAY(arena, Outcome, count);
+    examination->judgements = NEW_ARRAY(arena, Judgement, count);
+    examination->failing = 0;
+    for (size_t probe = 0; probe < count; probe++)
+        examination->judgements[probe].verdict = VERDICT_BROKEN;
+    return session_examine_more(session, lane, arena, tests, false, examination);
+}
+
 // A test that passed before and fails once now may be flaky, so the same run is made again.
+// Nearly always it is not, and fails by itself too, which is far quicker to see.
 static Error *retry_regressions(const Session *session, Lane *lane, Arena *arena,
                                 Examination *examination) {
     Indexes broken = {0};
@@ -24,37 +43,105 @@ static Error *retry_regressions(const Session *session, Lane *lane, Arena *arena
     if (!session_runner(session)->runs_tests || broken.count == 0 || broken.count > MOST_FLAKY)
         return NULL;
     Examination again = *examination;
-    size_t count = suite_room(session_suite(session));
-    again.outcomes = NEW_ARRAY(arena, Outcome, count);
-    again.judgements = NEW_ARRAY(arena, Judgement, count);
-    for (size_t probe = 0; probe < count; probe++)
-        again.judgements[probe].verdict = VERDICT_BROKEN;
-    TRY(session_examine_more(session, lane, arena, session_order(session, arena), false, &again));
+    if (session_runner(session)->chooser) {
+        TRY(run_again(session_selective(session, arena), lane, arena, broken, &again));
+        if (again.failing == broken.count)
+            return NULL;
+    }
+    TRY(run_again(session, lane, arena, session_order(session, arena), &again));
     array_each (probe, &broken)
         if (again.judgements[*probe].verdict == VERDICT_PASS)
             examination->judgements[*probe].verdict = VERDICT_FLAKY;
     return NULL;
 }
 
-// The finding gets no version when its text does not build or is objected to.
-static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) {
-    Examining *examining = context;
-    const Session *session = examining->session;
-    const Version *version = examining->versions.items[task];
+// A single version is examined on the searching thread.
+static const Confirmer *follower_of(const Examining *examining) {
+    return examining->versions.count == 1 ? examining->findings->confirmer : NULL;
+}
+
+static bool is_awaited(const Examining *examining) {
+    const Findings *findings = examining->findings;
+    return follower_of(examining) && findings->confirmer->is_awaited && examining->stops_early &&
+           session_runner(findings->session)->runs_tests &&
+           !(findings->validator && findings->validator->is_open);
+}
+
+static void tell_if_passing(const Examining *examining, const Examination *examination,
+                            size_t tests) {
+    const Confirmer *confirmer = examining->findings->confirmer;
+    if (is_awaited(examining) && examination->build.succeeded && examination->failing == 0)
+        confirmer->on_provisional(confirmer->context,
+                                  &(Finding){examining->versions.items[0], examination->judgements},
+                                  tests);
+}
+
+// A test that fails here refutes nothing, since it may need one of the others.
+static Error *try_reaching_tests(const Examining *examining, Lane *lane, Arena *arena) {
+    const Findings *findings = examining->findings;
+    const Version *version = examining->versions.items[0];
+    Indexes tests =
+        reaching_tests(arena, findings->session, findings->program, findings->spectrum, version);
     Examination examination;
-    TRY(session_examine(session, lane, arena, version->files, session_order(session, arena),
+    if (tests.count == 0)
+        return NULL;
+    TRY(session_examine(session_selective(findings->session, arena), lane, arena, version->files,
+                        tests, true, &examination));
+    tell_if_passing(examining, &examination, tests.count);
+    return NULL;
+}
+
+// Sets no judgements when the text does not build or is objected to.
+static Error *judge(const Examining *examining, size_t task, Lane *lane, Arena *arena,
+                    const Judgement **judgements) {
+    const Session *session = examining->findings->session;
+    const Confirmer *follower = follower_of(examining);
+    Indexes order = session_order(session, arena);
+    Examination examination;
+    if (is_awaited(examining))
+        TRY(try_reaching_tests(examining, lane, arena));
+    if (follower)
+        follower->on_whole_suite(follower->context);
+    TRY(session_examine(session, lane, arena, examining->versions.items[task]->files, order,
                         examining->stops_early, &examination));
+    tell_if_passing(examining, &examination, order.count);
     const char *objection = NULL;
     bool is_worth_checking = examination.failing == 0 || !examining->stops_early;
     if (examination.build.succeeded && is_worth_checking)
         TRY(session_object(session, lane->box, arena, &examination.build, &objection));
+    if (objection)
+        snprintf(&examining->objections[task * OBJECTION_SIZE], OBJECTION_SIZE, "%s", objection);
     if (!examination.build.succeeded || objection)
         return NULL;
     TRY(retry_regressions(session, lane, arena, &examination));
-    size_t count = suite_room(session_suite(session));
-    Judgement *kept =
-        memcpy(&examining->judgements[task * count], examination.judgements, count * sizeof *kept);
-    examining->results[task] = (Finding){version, kept};
+    *judgements = examination.judgements;
+    return NULL;
+}
+
+// A version that failed a test was not checked for objections.
+static const Judgement *judged_already(const Findings *findings, const Version *version) {
+    const Finding *judged = findings->confirmer ? &findings->confirmer->judged : NULL;
+    return judged && judged->version && version_hash(judged->version) == version_hash(version) &&
+                   (judged->failing == 0 || !session_runner(findings->session)->object)
+               ? judged->judgements
+               : NULL;
+}
+
+// The finding gets no version when its text does not build or is objected to.
+static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) {
+    Examining *examining = context;
+    const Version *version = examining->versions.items[task];
+    const Judgement *judgements = judged_already(examining->findings, version);
+    if (!judgements)
+        TRY(judge(examining, task, lane, arena, &judgements));
+    Finding *result = &examining->results[task];
+    *result = (Finding){.objection = &examining->objections[task * OBJECTION_SIZE]};
+    if (!judgements)
+        return NULL;
+    size_t count = suite_room(session_suite(examining->findings->session));
+    result->version = version;
+    result->judgements =
+        memcpy(&examining->judgements[task * count], judgements, count * sizeof *judgements);
     return NULL;
 }
 
@@ -103,8 +190,12 @@ static Error *examine(Findings *findings, VersionList versions, bool stops_early
     const Session *session = findings->session;
     size_t count = suite_room(session_suite(session));
     *results = (FindingList){NEW_ARRAY(arena, Finding, versions.count), versions.count};
-    Examining examining = {session, versions, stops_early, results->items,
-                           NEW_ARRAY(arena, Judgement, versions.count * count)};
+    Examining examining = {findings,
+                           versions,
+                           stops_early,
+                           results->items,
+                           NEW_ARRAY(arena, Judgement, versions.count * count),
+                           NEW_ARRAY(arena, char, versions.count *OBJECTION_SIZE)};
     Error *error = session_run_tasks(session, arena, versions.count, examine_one, &examining);
     bool validates = findings->validator && findings->validator->is_open;
     array_each (result, results) {
@@ -187,6 +278,9 @@ Error *findings_confirm(Findings *findings, VersionList versions, bool are_parti
             continue;
         }
         array_push(findings->arena, refuted, *result);
+        if (findings->confirmer && !error)
+            findings->confirmer->on_refuted(findings->confirmer->context,
+                                            fresh.items[result - results.items], result);
         if (are_partial && result->version && is_partial_fix(findings->session, result))
             add_partial_fix(findings, *result);
     }

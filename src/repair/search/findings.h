@@ -10,9 +10,26 @@ typedef struct {
     size_t failing;
     double penalty;             // what its evidence adds to its cost
     ClusterRemainder remainder; // of a partial fix
+    const char *objection;      // why it has no version though its tests pass; otherwise empty
 } Finding;
 
 typedef Array(Finding) FindingList;
+
+// How a caller follows the confirmation of patches. Its functions are called on the searching
+// thread.
+typedef struct {
+    void *context;
+    // A patch has passed that many tests as plain text. Other tests and objections may follow.
+    void (*on_provisional)(void *context, const Finding *finding, size_t tests);
+    // All tests are about to run on a version.
+    void (*on_whole_suite)(void *context);
+    // A version is no patch. The result has none when it did not build or was objected to.
+    void (*on_refuted)(void *context, const Version *version, const Finding *result);
+    bool is_awaited; // on_provisional is wanted
+    Finding judged;  // by all tests already, so they need not run on it again; or zeroed
+    // May be NULL. It is confirmed as soon as the unedited project is measured.
+    const Version *joining;
+} Confirmer;
 
 typedef struct {
     const Session *session;
@@ -23,7 +40,8 @@ typedef struct {
     FindingList patches;      // cheapest first, with their penalties
     // Cheapest first. All mend the same probes: whole faults if any does, then as many as any.
     FindingList partials;
-    Map examined; // version hashes
+    Map examined;               // version hashes
+    const Confirmer *confirmer; // may be NULL
 } Findings;
 
 typedef Array(const Version *) VersionList;

@@ -44,6 +44,8 @@ double search_cost_to_beat(const SearchState *search, const RoundPlan *plan);
 double search_ceiling(const SearchState *search, const RoundPlan *plan);
 // Undoes what SearchOptions says of its `stop`.
 void search_restore_deadline(SearchState *search);
+// Confirms the version that SearchOptions.confirmer has join the search, if any.
+MUST_CHECK Error *search_take_joining(SearchState *search, SearchWork *work);
 // A candidate that would be the best patch is confirmed at once; the others can wait.
 MUST_CHECK Error *search_take_patches(SearchState *search, SearchWork *work, Candidates batch);
 // The best partial fix is confirmed at once, because the budget may end the search at any moment.

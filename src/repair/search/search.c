@@ -269,7 +269,8 @@ static Error *work_through(SearchState *search, SearchWork *work) {
                           base->spectrum ? base->spectrum : base->parent);
     work->plan.ceiling = search_round_ceiling(search, &work->plan);
     Error *error = round_open(search->context, &work->plan, &work->round);
-    if (!search->result->spectrum) {
+    bool is_first = !search->result->spectrum;
+    if (is_first) {
         search->result->spectrum = search->result->findings.spectrum = work->plan.base->spectrum;
         search->fewest_failing[0] = search->fewest_failing[1] =
             session_count_failing(search->context->session) -
@@ -280,6 +281,8 @@ static Error *work_through(SearchState *search, SearchWork *work) {
                            search->result->spectrum));
     if (work->plan.base->spectrum->failing.count == 0)
         return NULL;
+    if (is_first)
+        TRY(search_take_joining(search, work));
     TRY(decide_candidates(search, work));
     TRY(take_partial_fixes(search, work));
     schedule_following(search, work);
@@ -315,6 +318,7 @@ Error *search_run(const SearchContext *context, const SearchOptions *options,
                   SearchResult *result) {
     *result =
         (SearchResult){{context->session, context->arena, options->validator, context->program}};
+    result->findings.confirmer = options->confirmer;
     SearchState state = {context, options, result};
     SearchBase *root = search_root(context);
     root->on_spectrum = options->on_spectrum;

@@ -27,6 +27,7 @@ typedef struct {
     bool may_leave_alternatives;
     // May be NULL. Whether those bytes of the user's text lie on a line that was changed last.
     bool (*is_recent)(void *context, const char *path, Span span);
+    const Confirmer *confirmer; // may be NULL
 } SearchOptions;
 
 typedef struct {

@@ -177,6 +177,15 @@ static Json *patches_json(Patches patches) {
     return list;
 }
 
+static Json *provisional_json(const FixResult *result) {
+    const Patch *patch = result->provisional;
+    if (!patch)
+        return NULL;
+    return JSON_MAP({"diff", json_verbatim(patch->diff)}, {"summary", json_text(patch->summary)},
+                    {"file", json_text(patch->path)}, {"line", json_count(patch->line)},
+                    {"tests_passed", json_count(result->provisional_tests)});
+}
+
 void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "status", json_text(fix_status_name(result)));
     json_put(record, "patches", patches_json(result->patches));
@@ -185,6 +194,8 @@ void record_fix(Json *record, const FixResult *result, size_t applied) {
     json_put(record, "questions", questions_json(result->distinguishing_inputs));
     json_put(record, "applied", applied ? json_count(applied) : NULL);
     json_put(record, "baseline", baseline_json(&result->baseline));
+    json_put(record, "first_tests", baseline_json(&result->first_tests));
+    json_put(record, "provisional", provisional_json(result));
     json_put(record, "suspicious", lines_json(result->suspicious));
     json_put(record, "notes", json_texts(result->notes));
     json_put(record, "rebuilt", rebuilt_json(result->rebuilt));

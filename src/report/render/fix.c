@@ -75,6 +75,27 @@ void render_provisional(Page *page, const Patch *patch, const EngineStats *stats
         add_changes(page, patch);
 }
 
+void render_first_tests(Page *page, const Baseline *tests) {
+    page_line(page, INK_BOLD, "first", "%s ahead of the others, %zu failing: %s",
+              page_count(page, tests->total, tests->noun), tests->failing.count,
+              page_names(page, tests->failing));
+}
+
+void render_withdrawn(Page *page, const Patch *patch, const char *why) {
+    page_line(page, INK_YELLOW, "dropped", "%s at %s: %s", page_name(page, patch->summary),
+              place_of(page, patch->path, patch->line), page_name(page, why));
+}
+
+static void add_unconfirmed(Page *page, const FixResult *result) {
+    const Patch *patch = result->provisional;
+    page_heading(page, "not confirmed");
+    page_add(page, INK_PLAIN, "   %s at %s\n", page_name(page, patch->summary),
+             place_of(page, patch->path, patch->line));
+    add_changes(page, patch);
+    page_add(page, INK_PLAIN, "   passes  %s\n",
+             page_count(page, result->provisional_tests, "test"));
+}
+
 static void add_verdict(Page *page, const FixResult *result) {
     const EngineStats *stats = &result->stats;
     const char *ending = result->cut_short       ? "; cut short"
@@ -114,7 +135,7 @@ static void add_advice(Page *page, const FixResult *result) {
         page_add(page, INK_PLAIN, "   allow more time with --budget: the first run did not end\n");
         return;
     }
-    if (result->overrun.cause) {
+    if (result->overrun.cause || result->provisional) {
         page_add(page, INK_PLAIN, "   allow more time with --budget SECONDS\n");
         return;
     }
@@ -159,6 +180,8 @@ void render_fix(Page *page, const FixResult *result, const char *apply_command) 
     add_hints(page, result->hints);
     for (size_t i = 0; i < result->patches.count; i++)
         add_patch(page, &result->baseline, &result->patches.items[i], i + 1);
+    if (result->provisional)
+        add_unconfirmed(page, result);
     if (result->status == FIX_PARTIAL || result->status == FIX_UNFIXED) {
         if (result->suspicious.count) {
             page_heading(page, "most suspicious lines");

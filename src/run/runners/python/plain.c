@@ -13,7 +13,7 @@ static const double slowdown = 10, least_seconds = 0.2;
 enum { JOURNAL_LIMIT = 256 << 20, LOG_LIMIT = 3000 };
 
 // pytest's names are as in "dir/file.py::Class::test[1]", and unittest's "dir.file.Class.test".
-static void place_probe(Arena *arena, Str name, Probe *probe) {
+void python_place_probe(Arena *arena, Str name, Probe *probe) {
     size_t end = str_find(name, STR("::"));
     bool is_dotted = end == STR_NOT_FOUND;
     if (is_dotted) {
@@ -38,7 +38,8 @@ static void place_probe(Arena *arena, Str name, Probe *probe) {
 static void place_file(Arena *arena, Str name, Probe *probe) {
     bool is_path = str_contains(name, STR("/")) || str_contains(name, STR(".py")) ||
                    str_is_one_of(str_of(path_extension(name.data)), ".txt .rst .md");
-    place_probe(arena, str_of(format(arena, "%s%s", name.data, is_path ? "::" : "..")), probe);
+    python_place_probe(arena, str_of(format(arena, "%s%s", name.data, is_path ? "::" : "..")),
+                       probe);
     probe->title = "";
 }
 
@@ -46,7 +47,7 @@ static Report report_of(Arena *arena, const TestResult *result) {
     Str input = str_of(format(arena, "%.*s\n%s", STR_ARG(result->memo), result->name.data));
     Report report = {{result->name.data, input}, test_journal_outcome(result)};
     report.outcome.failed_to_load = result->is_error;
-    (result->is_error ? place_file : place_probe)(arena, result->name, &report.probe);
+    (result->is_error ? place_file : python_place_probe)(arena, result->name, &report.probe);
     return report;
 }
 
@@ -234,7 +235,7 @@ static Transfer run_in_standby(Arena *arena, Standby *standby, const Command *co
 
 Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
-    const char *path = path_join(arena, box_shelf(box), "journal");
+    const char *path = path_join(arena, box_shelf(box), PYTHON_JOURNAL);
     const char *options[] = {
         format(arena, "journal=%s", path),
         format(arena, "seconds=%g", run->seconds),

@@ -233,6 +233,7 @@ const Runner runner_python = {
     .least_steps = PYTHON_LEAST_STEPS,
     .least_seconds = PYTHON_LEAST_SECONDS,
     .seconds_per_file = 0.01,
+    .chooser = &python_chooser,
     .detect = detect,
     .build = python_build,
     .run_plain = python_run_tests,

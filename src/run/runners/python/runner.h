@@ -3,6 +3,10 @@
 
 #include "run/python/python.h"
 #include "run/runners/python/layout.h"
+#include "run/test_choice.h"
+
+// choice.c
+extern const TestChooser python_chooser;
 
 // command.c
 // Fills in `python` from the test command. Its kind stays NULL for a command of another form.
@@ -29,6 +33,10 @@ Strings doctests_find(Arena *arena, const PythonLayout *layout);
 Strings doctests_pytest_arguments(Arena *arena, const PythonLayout *layout);
 
 // plain.c
+// The file on a box's shelf that holds the journal of its last plain run.
+#define PYTHON_JOURNAL "journal"
+// Sets the probe's file and title from its name.
+void python_place_probe(Arena *arena, Str name, Probe *probe);
 MUST_CHECK Error *python_stand_by(Arena *arena, const Target *target, Box *box, Service **service);
 MUST_CHECK Error *python_run_tests(Arena *arena, const Target *target, Box *box, const Build *build,
                                    const PlainRun *run, Reports *reports);
