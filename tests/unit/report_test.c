@@ -129,6 +129,7 @@ static void a_fix_has_its_documented_fields(void **state) {
                "\"applied\":null,"
                "\"baseline\":{\"runner\":\"C "
                "program\",\"total\":48,\"relations\":0,\"failing\":[\"2\",\"6\"]},"
+               "\"first_tests\":null,\"provisional\":null,"
                "\"suspicious\":[],\"notes\":[],\"rebuilt\":null,\"suggested_extract\":null,\"set_"
                "aside\":[],"
                "\"unsteady\":[],\"cut_"

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <stdatomic.h>
 
-static const double poll_seconds = 0.1;
+static const double poll_seconds = 0.1, thread_seconds = 5;
 // A suite that may be short gets this long to end, and more with a runner that is slow to start.
 static const double grace_seconds = 1.5, files_per_grace = 5;
 // While the suite waits, these bound the guessing, and the search besides its runners' starts.
@@ -20,8 +20,9 @@ static const double guessing_seconds = 12, guessing_share = 0.25;
 static const double least_seconds = 1.5, most_seconds = 15, starts = 4, search_share = 1.0 / 3;
 // A suite that has taken this share of its time leaves none to confirm a patch.
 static const double hopeless_share = 2.0 / 3;
-// One that is known to be this many times as long as it has run is worth starting again.
-static const double restart_factor = 4;
+// One that is known to be this many times as long as it has run is worth starting again. So is one
+// of unknown length that has a failure and no end after this long.
+static const double restart_factor = 4, restart_seconds = 15;
 
 typedef struct {
     Fix *fix;
@@ -82,6 +83,12 @@ static double grace_for(const FirstRun *first, double started) {
            (runner->builds_in_tree ? started - first->opened : 0);
 }
 
+static bool is_worth_restarting(const FirstRun *first, double running) {
+    if (first->early.tests.history.tests.count)
+        return first->suite_seconds > restart_factor * running;
+    return running > restart_seconds && running < restart_seconds + 1;
+}
+
 // Whether an early run should be made now, while the suite runs.
 static bool is_due(FirstRun *first) {
     double started = session_tests_started(first->session);
@@ -99,8 +106,7 @@ static bool is_due(FirstRun *first) {
     if (running > hopeless_share * (first->deadline - started))
         return first->is_hopeless = has_failure ? take_due(first, first->early.patterns, false)
                                                 : is_new && take_failures_so_far(first);
-    return is_new && first->early.tests.history.tests.count &&
-           first->suite_seconds > restart_factor * running && take_failures_so_far(first);
+    return is_new && is_worth_restarting(first, running) && take_failures_so_far(first);
 }
 
 // A patch that comes later than the suite would have ended is no gain.
@@ -152,7 +158,7 @@ static bool has_ended(const FirstRun *first, double seconds) {
 
 // Where the early search cannot run beside the suite, this stops the suite and leaves `due` set.
 static void watch(FirstRun *first) {
-    for (double wait = 0; !has_ended(first, wait); wait = poll_seconds) {
+    for (bool is_over = has_ended(first, 0); !is_over; is_over = has_ended(first, poll_seconds)) {
         bool runs_now = is_due(first);
         if (runs_now && !first->is_concurrent) {
             if (!has_ended(first, 0))
@@ -168,17 +174,18 @@ static void watch(FirstRun *first) {
     }
 }
 
-// Events are for the caller's thread, which is that of lane 0. If there is no other thread, or that
-// is late, the suite runs unwatched.
+// Events are for the caller's thread, which is that of lane 0. If no other thread starts, the suite
+// runs there, unwatched.
 static void take_part(void *context, size_t task, size_t lane) {
+    (void)task;
     FirstRun *first = context;
     struct pollfd room;
-    double patience = clock_now() + 1;
-    while (lane == 0 && task == 0 && !first->has_begun && clock_now() < patience)
-        stop_wait(NULL, &room, 0, clock_now() + 0.001);
-    if ((lane > 0 || task > 0) && !atomic_exchange(&first->has_begun, true))
+    double patience = clock_now() + thread_seconds;
+    while (lane == 0 && !first->has_begun && clock_now() < patience)
+        stop_wait(NULL, &room, 0, clock_now() + poll_seconds / 100);
+    if (!atomic_exchange(&first->has_begun, true))
         test_all(first);
-    else if (lane == 0 && first->has_begun)
+    else if (lane == 0)
         watch(first);
 }
 

@@ -272,15 +272,15 @@ Error *findings_confirm(Findings *findings, VersionList versions, bool are_parti
     }
     FindingList results = {0};
     Error *error = examine(findings, fresh, !are_partial, &results);
-    array_each (result, &results) {
+    for (size_t i = 0; i < fresh.count; i++) {
+        const Finding *result = &results.items[i];
         if (result->version && result->failing == 0) {
             add_by_price(findings->arena, &findings->patches, *result);
             continue;
         }
         array_push(findings->arena, refuted, *result);
         if (findings->confirmer && !error)
-            findings->confirmer->on_refuted(findings->confirmer->context,
-                                            fresh.items[result - results.items], result);
+            findings->confirmer->on_refuted(findings->confirmer->context, fresh.items[i], result);
         if (are_partial && result->version && is_partial_fix(findings->session, result))
             add_partial_fix(findings, *result);
     }
