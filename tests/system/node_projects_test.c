@@ -54,12 +54,12 @@ static void takes_patterns_as_plain_text(void **state) {
     assert_contains(darn_field(ran.json, "/error/message"), "no tests that match");
 }
 
-static const char *objection_to(Session *session, const char *expression) {
+static const char *objection_to(Session *session, const char *type, const char *expression) {
     Arena *arena = test_arena();
     const char *text = format(arena,
                               "\nexport const knownError: string = 1;\n"
-                              "export function isAdult(age: number): boolean { return %s; }\n",
-                              expression);
+                              "export function isAdult(age: number)%s { return %s; }\n",
+                              type, expression);
     Build build = {0};
     array_push(arena, &build.files, (Source){"age.ts", str_of(text)});
     assert_ok(lane_build(session_lane(session, 0), arena, &build));
@@ -71,15 +71,25 @@ static const char *objection_to(Session *session, const char *expression) {
 static void objects_only_to_new_type_errors(void **state) {
     Arena *arena = test_arena();
     Config config;
-    assert_ok(config_load(arena, &(Flags){.folder = copy_project(*state, "typed")}, &config));
+    const char *root = copy_project(*state, "typed");
+    folder_put(arena, root, "tsconfig.json",
+               "{\"compilerOptions\": {\"strict\": true, \"types\": [], \"lib\": [\"es5\"]},\n"
+               "  \"files\": [\"age.ts\", \"vote.ts\"]}\n");
+    folder_put(arena, root, "vote.ts",
+               "import { isAdult } from './age';\nexport const votes: boolean = isAdult(20);\n");
+    assert_ok(config_load(arena, &(Flags){.folder = root}, &config));
     Stop *stop = NULL;
     assert_ok(stop_open(arena, &stop));
     Session *session;
     assert_ok(session_open(arena, &(SessionOptions){&config, 1, stop, .lanes = 1}, &session));
-    assert_null(objection_to(session, "age >= 18"));
-    const char *objection = objection_to(session, "age - 17");
+    assert_null(objection_to(session, ": boolean", "age >= 18"));
+    const char *objection = objection_to(session, ": boolean", "age - 17");
     assert_non_null(objection);
     assert_contains(objection, "not assignable to type 'boolean'");
+    // The error is then in another file.
+    objection = objection_to(session, "", "age - 17");
+    assert_non_null(objection);
+    assert_contains(objection, "vote.ts(2,");
     session_close(session);
     stop_close(stop);
 }

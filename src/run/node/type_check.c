@@ -1,5 +1,8 @@
 // A patch to TypeScript must add no error under the project's own compiler. Most runners strip the
 // types without checking them, so passing the tests does not show that.
+//
+// Up to version 6, the compiler is a library, with which runtime/node/type_errors.cjs checks only
+// what the edit can affect. Later ones are native programs, which check the project incrementally.
 #include "run/node/type_check.h"
 
 #include "base/map.h"
@@ -7,7 +10,9 @@
 #include "run/node/manifest.h"
 #include "run/node/shell.h"
 
-enum { OUTPUT_LIMIT = 16 << 20, FIRST_WITH_INCREMENTAL_CHECKS = 4 };
+#include <signal.h>
+
+enum { OUTPUT_LIMIT = 16 << 20, FIRST_NATIVE_VERSION = 7, MOST_ATTEMPTS = 3 };
 static const double compiler_seconds = 300;
 
 typedef struct {
@@ -54,20 +59,29 @@ static Error *record_failure(const Check *check, const Finished *finished) {
     return shelf_note_unchecked(arena, check->box, note);
 }
 
-static Error *compile(const Check *check, Str *messages) {
-    Arena *arena = check->arena;
-    const char *compiler = npm_path_in_box(arena, check->target, check->box, check->compiler);
-    Command command = {STRINGS("node", path_join(arena, compiler, "bin/tsc"), "--noEmit",
-                               "--pretty", "false", "--project",
-                               npm_path_in_box(arena, check->target, check->box, check->tsconfig))};
-    if (package_major_version(arena, check->compiler) >= FIRST_WITH_INCREMENTAL_CHECKS)
-        strings_add(arena, &command.arguments, "--incremental", "--tsBuildInfoFile",
-                    shelf_path(check, "tsbuildinfo"));
+static const char *in_box(const Check *check, const char *path) {
+    return npm_path_in_box(check->arena, check->target, check->box, path);
+}
+
+// A check that was killed has found no error, and must not pass for one that ended.
+static Error *run_check(const Check *check, const Command *command, Str *messages) {
     Finished finished;
-    TRY(box_run(check->box, arena, &command, STR(""), (RunLimits){compiler_seconds, OUTPUT_LIMIT},
-                &finished));
+    size_t attempts = 0;
+    do
+        TRY(box_run(check->box, check->arena, command, STR(""),
+                    (RunLimits){compiler_seconds, OUTPUT_LIMIT}, &finished));
+    while (finished.ending == ENDING_SIGNAL && finished.code == SIGKILL &&
+           ++attempts < MOST_ATTEMPTS);
     *messages = finished.output;
     return record_failure(check, &finished);
+}
+
+static Error *compile(const Check *check, Str *messages) {
+    Command command = {
+        STRINGS("node", path_join(check->arena, in_box(check, check->compiler), "bin/tsc"),
+                "--noEmit", "--pretty", "false", "--project", in_box(check, check->tsconfig),
+                "--incremental", "--tsBuildInfoFile", shelf_path(check, "tsbuildinfo"))};
+    return run_check(check, &command, messages);
 }
 
 // What the unedited project gives. It is asked for only when there are errors, and only once.
@@ -79,6 +93,31 @@ static Error *compile_unedited(const Check *check, const Build *build, Str *mess
     Error *error = compile(check, messages);
     TRY(build_put_files(arena, check->box, build));
     return error ? error : file_write(arena, shelf_path(check, "unedited"), *messages);
+}
+
+static Error *check_project(const Check *check, const Build *build, Str *before, Str *after) {
+    TRY(compile(check, after));
+    return str_contains(*after, STR("error TS")) ? compile_unedited(check, build, before) : NULL;
+}
+
+static Error *check_affected(const Check *check, const Build *build, Str *before, Str *after) {
+    Arena *arena = check->arena;
+    const char *root = check->target->config->root;
+    Command command = {0};
+    strings_add(arena, &command.arguments, "node",
+                path_join(arena, check->target->runtime, "node/type_errors.cjs"),
+                in_box(check, check->compiler), in_box(check, check->tsconfig));
+    array_each (file, &build->files) {
+        const char *name = format(arena, "tsc-unedited-%zu", command.arguments.count);
+        TRY(shelf_write(arena, check->box, name, file_text(arena, root, file->path)));
+        strings_add(arena, &command.arguments, in_box(check, path_join(arena, root, file->path)),
+                    path_join(arena, box_shelf(check->box), name));
+    }
+    TRY(run_check(check, &command, after));
+    size_t end = MIN(str_find(*after, STR("\n\f\n")), after->size);
+    *before = str_from(*after, end);
+    *after = str_head(*after, end);
+    return NULL;
 }
 
 // Moves to the next line like "a.ts(3,5): error TS2322: ...". Its identity leaves out the position,
@@ -129,11 +168,11 @@ Error *type_check_patch(Arena *arena, const Target *target, Box *box, const Buil
                        package_find(arena, path_folder(arena, *tsconfig), "typescript")};
         Str before = {0};
         Str after = {0};
-        if (check.compiler)
-            TRY(compile(&check, &after));
-        if (!str_contains(after, STR("error TS")))
+        if (!check.compiler)
             continue;
-        TRY(compile_unedited(&check, build, &before));
+        TRY(package_major_version(arena, check.compiler) < FIRST_NATIVE_VERSION
+                ? check_affected(&check, build, &before, &after)
+                : check_project(&check, build, &before, &after));
         const char *added = first_new_error(arena, before, after);
         if (added) {
             *objection = added;
