@@ -144,17 +144,29 @@ Strs store_get(Arena *arena, Store store, StoreKey key) {
     return checksum == checksum_of(key, parts) ? parts : (Strs){0};
 }
 
+// No less than the entries hold, and known without reading them.
+static uint64_t bytes_in_use(Connection *connection) {
+    sqlite3_stmt *query =
+        prepare(connection, "SELECT (page_count - freelist_count) * page_size FROM"
+                            " pragma_page_count, pragma_freelist_count, pragma_page_size");
+    int64_t bytes = step(connection, query) ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    return (uint64_t)bytes;
+}
+
 // Room is made first, so that the new parts reuse its pages and the file stays within the limit.
 static void write_entry(Connection *connection, StoreKey key, Strs parts, uint64_t size,
                         uint64_t limit) {
     execute(connection, "BEGIN IMMEDIATE");
     finish(connection,
            prepare_for(connection, key, "DELETE FROM entries WHERE kind = ?1 AND hash = ?2"));
-    execute(connection, format(connection->arena,
-                               "DELETE FROM entries WHERE id IN (SELECT id FROM"
-                               " (SELECT id, sum(size) OVER (ORDER BY id DESC) total FROM entries)"
-                               " WHERE total > %" PRIu64 ")",
-                               limit - size));
+    if (bytes_in_use(connection) > limit - size)
+        execute(connection,
+                format(connection->arena,
+                       "DELETE FROM entries WHERE id IN (SELECT id FROM"
+                       " (SELECT id, sum(size) OVER (ORDER BY id DESC) total FROM entries)"
+                       " WHERE total > %" PRIu64 ")",
+                       limit - size));
     sqlite3_stmt *insert =
         prepare_for(connection, key, "INSERT INTO entries VALUES (NULL, ?1, ?2, ?3, ?4)");
     sqlite3_bind_int64(insert, 3, (int64_t)size);

@@ -20,8 +20,20 @@ extern const LanguageMessages c_messages;
 extern const struct OutlineRules c_outline;
 
 // facts_read.c
-// The facts of a file in all the ways in which the build compiles it.
-MUST_CHECK Error *facts_read(Arena *arena, const ParseRequest *request, CFacts *facts);
+// The facts of a file in all the ways in which the build compiles it. Appends the files on which
+// they depend.
+MUST_CHECK Error *facts_read(Arena *arena, const ParseRequest *request, CFacts *facts,
+                             CIncludes *includes);
+
+// facts_store.c
+// As facts_read, but from the store when that has them for the same texts and flags.
+MUST_CHECK Error *facts_obtain(Arena *arena, const ParseRequest *request, CFacts *facts);
+
+// facts_format.c
+// The facts of `text` as bytes. Empty when they cannot be written.
+Str facts_pack(Arena *arena, Str text, const CFacts *facts);
+// False unless they are facts of a text of that size. Names point into `bytes`.
+bool facts_unpack(Arena *arena, Str bytes, size_t size, CFacts *facts);
 
 // facts_merge.c
 // Adds the code that only `other` compiles, where it is whole functions or statements. A name that

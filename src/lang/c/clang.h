@@ -21,7 +21,8 @@
     X(EvalResult_getAsDouble) X(EvalResult_dispose) X(getAllSkippedRanges)                         \
     X(disposeSourceRangeList) X(getNumDiagnostics) X(getDiagnostic) X(getDiagnosticSeverity)       \
     X(getDiagnosticLocation) X(disposeDiagnostic) X(Location_isFromMainFile)                       \
-    X(tokenize) X(disposeTokens) X(getTokenSpelling) X(getTokenExtent) X(getClangVersion)
+    X(tokenize) X(disposeTokens) X(getTokenSpelling) X(getTokenExtent) X(getClangVersion)          \
+    X(getInclusions) X(getFileName) X(getFileContents)
 // clang-format on
 
 typedef struct {

@@ -6,6 +6,7 @@
 
 typedef struct {
     TranslationRequest request;
+    CIncludes *includes; // gets those of every reading
     CFacts facts;
 } FileReading;
 
@@ -18,13 +19,14 @@ static Error *read_as(Arena *arena, const ParseRequest *file, FileReading *readi
         CFacts again = facts_gather(arena, &translation, 1);
         facts_merge(arena, &reading->facts, &again);
     }
+    translation_includes(arena, &translation, reading->includes);
     translation_close(&translation);
     return NULL;
 }
 
 static void try_reading(Arena *arena, const ParseRequest *file, TranslationRequest request,
                         FileReading *best) {
-    FileReading other = {request};
+    FileReading other = {request, best->includes};
     if (read_as(arena, file, &other) || other.facts.functions.count == 0)
         return;
     if (other.facts.error_count < best->facts.error_count || best->facts.functions.count == 0)
@@ -61,7 +63,7 @@ static bool may_be_c23(Str bytes) {
 
 static Error *read_best(Arena *arena, const ParseRequest *file, const Compilation *compilation,
                         FileReading *best) {
-    *best = (FileReading){{compilation->flags, .bytes = file->source.bytes}};
+    *best = (FileReading){{compilation->flags, .bytes = file->source.bytes}, best->includes};
     TRY(read_as(arena, file, best));
     TranslationRequest other = best->request;
     other.includer = compilation->includer;
@@ -86,19 +88,19 @@ static void add_reading(Arena *arena, CFacts *facts, const CFacts *other) {
         facts_merge(arena, facts, other);
 }
 
-Error *facts_read(Arena *arena, const ParseRequest *request, CFacts *facts) {
+Error *facts_read(Arena *arena, const ParseRequest *request, CFacts *facts, CIncludes *includes) {
     Compilations compilations = request->compilations;
-    FileReading first;
+    FileReading first = {.includes = includes};
     TRY(read_best(arena, request, compilations.count ? compilations.items : &(Compilation){0},
                   &first));
     *facts = first.facts;
     for (size_t i = 1; i < compilations.count; i++) {
-        FileReading other;
+        FileReading other = {.includes = includes};
         if (!read_best(arena, request, &compilations.items[i], &other))
             add_reading(arena, facts, &other.facts);
     }
     // Where the standard is not known, code that asks for it is read under both that are usual.
-    FileReading newer = {first.request};
+    FileReading newer = {first.request, includes};
     newer.request.is_c23 = true;
     if (!translation_standard(first.request.flags) && !first.request.is_c23 &&
         str_contains(request->source.bytes, STR("__STDC_VERSION__")) &&

@@ -310,7 +310,7 @@ static bool costs_code(const CFacts *facts, Str bytes, uint32_t error) {
 
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     CParse parse = {.arena = arena};
-    TRY(facts_read(arena, request, &parse.facts));
+    TRY(facts_obtain(arena, request, &parse.facts));
     Node *root = lower_masked(&parse, unit);
     array_each (error, &parse.facts.errors)
         if (costs_code(&parse.facts, unit->source.bytes, (uint32_t)*error))

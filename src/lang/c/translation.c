@@ -164,3 +164,28 @@ size_t translation_errors(Arena *arena, const Translation *translation, Indexes 
     }
     return count;
 }
+
+typedef struct {
+    Arena *arena;
+    const Translation *translation;
+    CIncludes *includes;
+} IncludeVisit;
+
+// NOLINTNEXTLINE(readability-non-const-parameter): libclang gives the signature
+static void add_include(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+    (void)stack;
+    const IncludeVisit *visit = data;
+    const Translation *translation = visit->translation;
+    const Clang *clang = translation->clang;
+    Str path = clang_take_string(clang, visit->arena, clang->getFileName(file));
+    if (depth == 0 || file == translation->file || str_is(path, c23_path))
+        return;
+    Str text = {0};
+    text.data = clang->getFileContents(translation->unit, file, &text.size);
+    array_push(visit->arena, visit->includes, (CInclude){path.data, str_hash(text, 0)});
+}
+
+void translation_includes(Arena *arena, const Translation *translation, CIncludes *includes) {
+    translation->clang->getInclusions(translation->unit, add_include,
+                                      &(IncludeVisit){arena, translation, includes});
+}

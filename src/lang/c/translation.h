@@ -32,5 +32,16 @@ bool translation_offset(const Translation *translation, CXSourceLocation locatio
 // Counts the errors in the file and in what it includes, and appends the offsets of the former.
 size_t translation_errors(Arena *arena, const Translation *translation, Indexes *offsets);
 
+// A file that was included, with a hash of the text that libclang read.
+typedef struct {
+    const char *path; // absolute, or relative to the root
+    uint64_t hash;
+} CInclude;
+
+typedef Array(CInclude) CIncludes;
+
+// Appends all that were read beside the file itself and its includer.
+void translation_includes(Arena *arena, const Translation *translation, CIncludes *includes);
+
 // The last flag that chooses a standard of C, or NULL.
 const char *translation_standard(Strings flags);
