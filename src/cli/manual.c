@@ -16,7 +16,7 @@ static const ManualEntry statuses[] = {
 
 static const ManualEntry variables[] = {
     {"CC, CFLAGS", "How a C program or function is built"},
-    {"DARN_CACHE", "The folder for builds of C projects; empty for none"},
+    {"DARN_CACHE", "The folder for what darn remembers between runs; empty for none"},
     {"DARN_LIBCLANG", "The path of libclang, with which darn reads C"},
     {"DARN_WORKSPACE", "auto, or copy to run candidates in a plain copy of the project"},
     {"NO_COLOR", "Switches colour off"},

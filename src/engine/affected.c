@@ -45,16 +45,40 @@ static bool changes_code(Arena *arena, DocumentEdits revisions) {
     return false;
 }
 
+static bool is_in_doubt(const LiveRun *run) {
+    array_each (document, &run->project->texts.documents)
+        if ((*document)->needs_discovery)
+            return true;
+    return run->result->incomplete.size > 0;
+}
+
+// With a stored map, only the tests run that may have changed since it was made. When that goes
+// wrong, a run of all tests says how.
+static Error *find_tests(LiveRun *run, bool is_resumed) {
+    if (is_resumed) {
+        TRY(live_discover_tests(run));
+        TRY(live_run_due_tests(run, false));
+        if (!is_in_doubt(run))
+            return NULL;
+        test_map_close(&run->project->map);
+        run->result->incomplete = (Str){0};
+    }
+    return live_discover_tests(run);
+}
+
 static Error *find_affected(LiveRun *run, const Changeset *changeset) {
     TRY(live_begin_run(run));
     LiveProject *project = run->project;
     TestSelection *selection = &run->result->selection;
+    bool is_resumed = live_resume(run);
     DocumentEdits revisions = add_files(run, changeset);
     size_t other_files = selection->changed.count;
     live_tell_progress(run, "testing");
-    TRY(live_discover_tests(run));
+    TRY(find_tests(run, is_resumed));
     if (changes_code(run->arena, revisions))
         TRY(live_measure(run));
+    else
+        live_remember(run);
     select_tests(&run->graph, &project->seen_flags, revisions, &project->map, selection);
     const char *other = other_files                 ? selection->changed.items[0].path
                         : changeset->left_out.count ? changeset->left_out.items[0]

@@ -69,7 +69,7 @@ const char *live_root(const Live *live);
 Sources live_unsaved(const Live *live);
 
 // Sets the result's `selection` to the tests that the change since a revision can affect, and the
-// `noun` of its baseline. It runs every test of the working tree, to learn what each reaches.
-// `flags` are those of the request's configuration.
+// `noun` of its baseline. It runs the tests of the working tree to learn what each reaches, as far
+// as the store does not say. `flags` are those of the request's configuration.
 MUST_CHECK Error *engine_affected(Arena *arena, const EngineRequest *request, const Flags *flags,
                                   const char *since, FixResult *result);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Raise it with each change of the format.
-enum { HISTORY_VERSION = 1 };
+enum { HISTORY_VERSION = 2 };
 enum { MICROSECONDS = 1000000, LONGEST_SECONDS = 1000000 };
 
 static StoreKey key_of(const Config *config) {
@@ -117,6 +117,8 @@ static HistoryTest read_test(Unpacker *in) {
     test.verdict = (Verdict)unpack_below(in, VERDICT_BROKEN + 1);
     test.seconds = (double)unpack_number(in) / MICROSECONDS;
     test.has_reach = unpack_below(in, 2);
+    test.is_mapped = unpack_below(in, 2);
+    test.is_opaque = unpack_below(in, 2);
     test.reach = unpack_bytes(in);
     return test;
 }
@@ -132,6 +134,8 @@ static void write_test(const HistoryTest *test, Buffer *out) {
     bool is_sound = test->seconds > 0 && test->seconds < LONGEST_SECONDS;
     pack_number(out, is_sound ? (uint64_t)(test->seconds * MICROSECONDS) : 0);
     pack_number(out, test->has_reach);
+    pack_number(out, test->is_mapped);
+    pack_number(out, test->is_opaque);
     pack_bytes(out, test->reach);
 }
 
@@ -143,6 +147,7 @@ History history_load(Arena *arena, const Config *config) {
     History history = empty;
     Unpacker in = {parts.items[0]};
     history.runner = unpack_bytes(&in).data;
+    history.map = unpack_bytes(&in);
     read_code(&history, &in);
     while (in.rest.size) {
         HistoryTest test = read_test(&in);
@@ -157,6 +162,7 @@ void history_save(const History *history) {
     History kept = history_without_unreached(arena, history);
     Buffer out = {.arena = arena};
     pack_bytes(&out, str_of(kept.runner));
+    pack_bytes(&out, secret_occurs(history->map) ? STR("") : history->map);
     write_code(&kept, &out);
     array_each (test, &kept.tests) {
         size_t start = out.size;

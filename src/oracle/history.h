@@ -14,6 +14,8 @@ typedef struct {
     Verdict verdict; // of its last run on the unedited project
     double seconds;
     bool has_reach; // what it reaches was measured at some time
+    bool is_mapped; // by the live loop, for the code that the history's `map` describes
+    bool is_opaque; // it does not do in a worker what it does plainly
     Str reach;      // see history_reach
 } HistoryTest;
 
@@ -44,6 +46,7 @@ typedef struct {
     Array(HistoryFile) files;
     Array(HistoryDefinition) definitions;
     Array(HistoryLine) lines;
+    Str map;             // the live loop's own; see engine/live/stored.c
     Map by_name, places; // of positions in those arrays
 } History;
 
@@ -72,7 +75,8 @@ HistoryCloseness *history_compare_disk(Arena *arena, const History *history);
 void history_add_baseline(History *history, const Session *session, bool is_whole);
 // For each marked node of a unit, whose text the outline has, its position in `history->lines`.
 Indexes history_add_lines(History *history, const Outline *outline, const Unit *unit);
-// Replaces what a test reaches. `lines` is sorted in place, and may have repeats.
+// Replaces what a test reaches. `lines` is sorted in place, and may have repeats. The test is then
+// no longer `is_mapped`.
 void history_set_reach(History *history, HistoryTest *test, Indexes lines);
 // A copy without the code that no test reaches. It shares texts, and history_find cannot search it.
 History history_without_unreached(Arena *arena, const History *history);

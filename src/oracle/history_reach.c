@@ -46,6 +46,7 @@ void history_set_reach(History *history, HistoryTest *test, Indexes lines) {
     }
     test->reach = buffer_str(&out);
     test->has_reach = true;
+    test->is_mapped = false;
 }
 
 // The position of what has that identity, which is `next` when it has none yet.
@@ -75,7 +76,7 @@ Indexes history_add_lines(History *history, const Outline *outline, const Unit *
         (HistoryFile){str_terminated(arena, str_of(source.path)), str_hash(source.bytes, 0)});
     Indexes lines = {0};
     array_each (node, &unit->marked) {
-        const Definition *around = outline_at(outline, (*node)->span.start);
+        const Definition *around = outline_running(outline, *node);
         HistoryDefinition definition = {outline_key(source.path, around), around ? around->hash : 0,
                                         history->files.count - 1};
         HistoryLine line = {

@@ -1,4 +1,5 @@
 // Which tests an edit selects, in a live session and in `darn affected`.
+#include "os/file.h"
 #include "support/repository.h"
 #include "support/typist.h"
 
@@ -77,6 +78,65 @@ static void python_edits_select_what_depends_on_them(void **state) {
     check_rows(project_copy("live/python", *state, "python"), rows, COUNT_OF(rows));
 }
 
+// Defining a function runs a statement, but none of the function.
+static void a_function_that_loading_only_defines_selects_its_own_tests(void **state) {
+    static const Row javascript[] = {
+        {"lib.js", "a + 1", "1 + a", "next"},
+        {"lib.js", "a * 2", "2 * a", "twice"},
+        {"lib.js", "a - 1", "-1 + a", "less"},
+    };
+    const char *root = path_join(test_arena(), *state, "js");
+    folder_put(test_arena(), root, "package.json", "{\"scripts\": {\"test\": \"mocha\"}}");
+    folder_put(test_arena(), root, "lib.js",
+               "const next = (a) => a + 1;\nexports.next = next;\n"
+               "exports.twice = function (a) { return a * 2; };\n"
+               "function Box() {}\nBox.prototype.less = function (a) {\n  return a - 1;\n};\n"
+               "exports.Box = Box;\n");
+    folder_put(
+        test_arena(), root, "test/a.js",
+        "const lib = require('../lib.js');\nit('next', () => void lib.next(1));\n"
+        "it('twice', () => void lib.twice(1));\nit('less', () => void new lib.Box().less(1));\n");
+    project_link_modules(root);
+    check_rows(root, javascript, COUNT_OF(javascript));
+
+    static const Row python[] = {
+        {"lib.py", "a + step", "step + a", "test_next"},
+        {"lib.py", "step=1", "step=0x1", "test_next test_names"},
+        {"lib.py", "NAME = 'n'", "NAME = 'm'", "test_next test_names"},
+    };
+    root = path_join(test_arena(), *state, "python");
+    folder_put(test_arena(), root, "lib.py",
+               "NAME = 'n'\nnames = []\ndef register(name):\n    names.append(name)\n"
+               "    return lambda function: function\n"
+               "@register(NAME)\ndef unused(a):\n    return a\n"
+               "def following(a, step=1):\n    return a + step\n");
+    folder_put(test_arena(), root, "test_lib.py",
+               "import lib\ndef test_next():\n    assert lib.following(1) == 2\n"
+               "def test_names():\n    assert len(lib.names) == 1\n");
+    check_rows(root, python, COUNT_OF(python));
+}
+
+// The first test fails when it runs again, and has filled a cache for the second.
+static void a_test_that_runs_only_once_selects_no_more_and_hides_no_cache(void **state) {
+    static const Row rows[] = {
+        {"lib.js", "a + 1", "1 + a", "once"},
+        {"lib.js", "return 42", "return 40 + 2", "once first second"},
+    };
+    const char *root = path_join(test_arena(), *state, "js");
+    folder_put(test_arena(), root, "package.json", "{\"scripts\": {\"test\": \"mocha\"}}");
+    folder_put(test_arena(), root, "lib.js",
+               "function next(a) {\n  return a + 1;\n}\nfunction expensive() {\n  return 42;\n}\n"
+               "let cache;\nfunction cached() {\n  return (cache ||= expensive());\n}\n"
+               "const steps = Object.freeze([next]);\nmodule.exports = { steps, cached };\n");
+    folder_put(test_arena(), root, "test/a.js",
+               "const lib = require('../lib.js');\nconst left = [lib.steps[0]];\n"
+               "it('once', () => void (left.pop()(1) + lib.cached()));\n"
+               "it('first', () => void lib.cached());\nit('second', () => void lib.cached());\n"
+               "it('apart', () => {});\n");
+    project_link_modules(root);
+    check_rows(root, rows, COUNT_OF(rows));
+}
+
 // The whole command cannot be measured, so it is always among them.
 static void c_edits_select_what_depends_on_them(void **state) {
     static const Row rows[] = {
@@ -125,6 +185,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(javascript_edits_select_what_depends_on_them),
         test_in_folder(python_edits_select_what_depends_on_them),
+        test_in_folder(a_function_that_loading_only_defines_selects_its_own_tests),
+        test_in_folder(a_test_that_runs_only_once_selects_no_more_and_hides_no_cache),
         test_in_folder(c_edits_select_what_depends_on_them),
         test_in_folder(code_that_has_not_been_measured_is_followed_by_name),
         test_in_folder(affected_lists_changes_and_reasons),

@@ -195,3 +195,12 @@ GraphDefinitions graph_users(LiveGraph *graph, GraphDefinition place) {
     }
     return users;
 }
+
+bool graph_names_outwardly(LiveGraph *graph, GraphDefinition function, GraphDefinition named) {
+    Strs mentions = function.definition->outward_mentions;
+    Strs names = mentions.count ? names_of(graph, named) : (Strs){0};
+    array_each (name, &names)
+        if (strs_contain(mentions, *name))
+            return true;
+    return false;
+}

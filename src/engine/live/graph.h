@@ -31,3 +31,5 @@ bool graph_imports(LiveGraph *graph, const LiveDocument *importer, const LiveDoc
 bool graph_imports_some(LiveGraph *graph, const LiveDocument *importer);
 // The definitions that may name this one, under its own name or another.
 GraphDefinitions graph_users(LiveGraph *graph, GraphDefinition place);
+// Whether a function names a definition in a part that runs where the function is defined.
+bool graph_names_outwardly(LiveGraph *graph, GraphDefinition function, GraphDefinition named);

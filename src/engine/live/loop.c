@@ -109,6 +109,7 @@ static Error *start(LiveRun *run) {
     select_list(run->arena, &run->project->map, "has not run yet", &run->result->selection);
     tell_selection(run);
     live_tell_failures(run);
+    live_recall_reach(run);
     return NULL;
 }
 

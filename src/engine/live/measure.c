@@ -17,7 +17,7 @@ typedef struct {
     MutantSchema schema;
     Build build;
     Array(MarkKeys) keys; // by mark
-    Map met;              // the definitions that a test has reached since the last load
+    Map met;              // the definitions that a test has run twice since the last load
 } Measuring;
 
 static Error *build_marks(Measuring *measuring) {
@@ -32,7 +32,7 @@ static Error *build_marks(Measuring *measuring) {
         array_push(measuring->arena, &units, unit);
         array_each (node, &unit->marked) {
             uint64_t key =
-                definition_key(document, outline_at(&document->now->outline, (*node)->span.start));
+                definition_key(document, outline_running(&document->now->outline, *node));
             array_push(measuring->arena, &measuring->keys,
                        (MarkKeys){key, statement_key(key, *node)});
         }
@@ -48,12 +48,11 @@ static Error *build_marks(Measuring *measuring) {
     return NULL;
 }
 
-static Map definitions_reached(const Measuring *measuring, Arena *arena, const Outcome *outcome) {
-    Map reached = {0};
+static void add_definitions(const Measuring *measuring, Arena *arena, const Outcome *outcome,
+                            Map *reached) {
     for (size_t i = 0; i < outcome->covered_count; i++)
         if (outcome->covered[i] < measuring->keys.count)
-            map_add(arena, &reached, KEY_OF(measuring->keys.items[outcome->covered[i]].definition));
-    return reached;
+            map_add(arena, reached, KEY_OF(measuring->keys.items[outcome->covered[i]].definition));
 }
 
 // Gives `flag` to each definition that the outcome reaches, unless it is among `except`.
@@ -81,10 +80,33 @@ static bool enter(Measuring *measuring, TestEntry *test, const Outcome *outcome)
         if (i == 0 || outcome->covered[i - 1] >= measuring->keys.count ||
             measuring->keys.items[outcome->covered[i - 1]].definition != keys.definition)
             array_push(arena, &test->reached, keys.definition);
-        is_first |= map_add(measuring->arena, &measuring->met, KEY_OF(keys.definition));
+        is_first |= !map_get(&measuring->met, KEY_OF(keys.definition));
     }
     test_entry_sort_reached(test);
     return is_first;
+}
+
+// What a second run does not reach lies behind a cache, where later tests will not reach it either.
+// A test that cannot run twice shows nothing of that, so a fresh start empties what it has filled.
+static Error *find_caches(Measuring *measuring, Arena *scratch, size_t probe, Trial trial,
+                          const Outcome *first) {
+    const Session *session = measuring->run->session;
+    const TestEntry *test = &measuring->run->project->map.tests[probe];
+    Lane *lane = session_lane(session, 0);
+    Outcome again;
+    if (!test->is_opaque) {
+        TRY(lane_run(lane, scratch, &trial, false, &again));
+        if (suite_judge(session_suite(session), scratch, probe, &again).verdict ==
+            test->judgement.verdict) {
+            Map reached = {0};
+            add_definitions(measuring, scratch, &again, &reached);
+            flag_reached(measuring, first, &reached, SEEN_ONCE);
+            add_definitions(measuring, measuring->arena, first, &measuring->met);
+            return NULL;
+        }
+    }
+    trial.is_fresh = true;
+    return lane_run(lane, scratch, &trial, false, &again);
 }
 
 static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
@@ -103,12 +125,8 @@ static Error *measure_test(Measuring *measuring, Arena *scratch, size_t probe) {
     Verdict verdict = suite_judge(session_suite(session), scratch, probe, &outcome).verdict;
     bool is_first = enter(measuring, test, &outcome);
     test->is_opaque = verdict != test->judgement.verdict || verdict > VERDICT_FAIL;
-    if (is_first && !test->is_opaque) {
-        Outcome again;
-        TRY(lane_run(session_lane(session, 0), scratch, &trial, false, &again));
-        Map reached = definitions_reached(measuring, scratch, &again);
-        flag_reached(measuring, &outcome, &reached, SEEN_ONCE);
-    }
+    if (is_first && outcome.ending == ENDING_EXIT)
+        TRY(find_caches(measuring, scratch, probe, trial, &outcome));
     test->is_mapped = true;
     return NULL;
 }
@@ -173,11 +191,16 @@ static Error *measure(Measuring *measuring, Arena *scratch) {
 
 // A test that cannot be measured stays out of the map, and so is selected whenever it may matter.
 Error *live_measure(LiveRun *run) {
+    live_remember(run);
     Measuring measuring = {run, arena_new()};
     Arena *scratch = arena_new();
     Error *error = error_copy(run->arena, measure(&measuring, scratch));
     switched_release(run->session);
     arena_free(scratch);
     arena_free(measuring.arena);
-    return error && error->kind == ERROR_STOPPED ? error : NULL;
+    if (error && error->kind == ERROR_STOPPED)
+        return error;
+    if (measuring.keys.count)
+        live_remember(run);
+    return NULL;
 }

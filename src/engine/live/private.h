@@ -21,6 +21,7 @@ typedef struct {
     TestMap map;
     DefinitionFlags seen_flags;
     Exclusions excluded; // what switched builds have to leave out
+    uint64_t stored_map; // the hash of the description of `map` that it last stored or resumed
     Indexes likely;      // the tests that ran first last time, for which workers are prepared
     size_t runs;         // since the workers were last replaced
     bool is_warm;        // the workers have loaded the program as it is
@@ -98,8 +99,19 @@ bool live_has_regression(const LiveRun *run);
 MUST_CHECK Error *live_prioritize(LiveRun *run, double batch_seconds, TestPriority least);
 
 // measure.c
-// Brings the test map up to date. What a stopped run has measured stays.
+// Brings the test map up to date, and stores it. What a stopped run has measured stays.
 MUST_CHECK Error *live_measure(LiveRun *run);
+
+// stored.c
+// Enters the test map into the project's history.
+void live_remember(LiveRun *run);
+// Gives tests that were just found what they reached in earlier sessions. That only orders them:
+// they count as not measured.
+void live_recall_reach(LiveRun *run);
+// Takes the whole map from the history, for a project that has found no tests yet, and makes due
+// what may have changed since. Its verdicts are then not this session's, so they must not be shown.
+// False when the history does not fit the project.
+bool live_resume(LiveRun *run);
 
 // repair.c
 // Searches for fixes, offers them and checks them in full.

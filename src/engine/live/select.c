@@ -154,9 +154,13 @@ static void follow(Impact *impact, Touch item) {
         (is_function && seen == SEEN_MARKED && !impact->is_static))
         return;
     GraphDefinitions users = graph_users(impact->graph, place);
-    array_each (user, &users)
+    array_each (user, &users) {
         if (!is_test || user->definition->kind == DEFINITION_FUNCTION)
             touch(impact, *user, cause);
+        if (!is_compiled && user->document->is_editable &&
+            graph_names_outwardly(impact->graph, *user, place))
+            taint(impact, user->document, cause);
+    }
     // It may be reached by a name that is put together.
     if (users.count == 0 && !item.cause && !is_test && (!is_function || definition->is_member))
         taint(impact, place.document, cause);
@@ -232,7 +236,7 @@ static void prioritize_changed(const Impact *impact, const DocumentEdit *revised
             continue;
         const Node *node = unit->marked.items[i];
         uint64_t key = statement_key(
-            definition_key(revised->document, outline_at(revised->before, node->span.start)), node);
+            definition_key(revised->document, outline_running(revised->before, node)), node);
         for (size_t probe = 0; probe < impact->map->probes.count; probe++)
             if (impact->map->tests[probe].due &&
                 test_entry_reaches(&impact->map->tests[probe], key))

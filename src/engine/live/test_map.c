@@ -8,15 +8,11 @@
 enum { LONGEST_HOW = 300 };
 
 uint64_t definition_key(const LiveDocument *document, const Definition *definition) {
-    return str_hash(str_of(definition && definition->name ? definition->name : ""),
-                    str_hash(str_of(document->path), 0));
+    return outline_key(document->path, definition);
 }
 
 uint64_t statement_key(uint64_t definition, const Node *statement) {
-    Str rest = statement->text;
-    Str line = {0};
-    str_next(&rest, '\n', &line);
-    return str_hash(line, definition);
+    return outline_line_key(definition, statement->unit->source.bytes, statement->span.start);
 }
 
 unsigned definition_flags_get(const DefinitionFlags *seen_flags, uint64_t key) {
@@ -147,6 +143,14 @@ static const char *copy_text(Arena *arena, const char *text) {
     return text ? str_terminated(arena, str_of(text)) : NULL;
 }
 
+static Probe copy_probe(Arena *arena, Probe probe) {
+    probe.name = copy_text(arena, probe.name);
+    probe.file = copy_text(arena, probe.file);
+    probe.title = copy_text(arena, probe.title);
+    probe.input = str_copy(arena, probe.input);
+    return probe;
+}
+
 static TestEntry *add(TestMap *map, Probe probe, const TestEntry *known) {
     Arena *arena = map->arena;
     TestEntry *test = &map->tests[map->probes.count];
@@ -183,14 +187,19 @@ void test_map_replace(TestMap *map, Arena *arena, Session *session, LiveGraph *g
         Probe probe = map->probes.items[i];
         if (map->tests[i].home == only || map_get(&taken, str_of(probe.name)))
             continue;
-        probe.name = copy_text(arena, probe.name);
-        probe.file = copy_text(arena, probe.file);
-        probe.title = copy_text(arena, probe.title);
-        probe.input = str_copy(arena, probe.input);
-        add(&next, probe, &map->tests[i]);
+        add(&next, copy_probe(arena, probe), &map->tests[i]);
     }
     test_map_close(map);
     *map = next;
+}
+
+TestMap test_map_new(size_t room) {
+    Arena *arena = arena_new();
+    return (TestMap){arena, .tests = NEW_ARRAY(arena, TestEntry, room)};
+}
+
+TestEntry *test_map_add(TestMap *map, LiveGraph *graph, Probe probe) {
+    return add(map, copy_probe(map->arena, probe), &(TestEntry){home_of(graph, &probe)});
 }
 
 void test_map_close(TestMap *map) {

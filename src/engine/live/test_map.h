@@ -62,6 +62,10 @@ void definition_flags_add(DefinitionFlags *seen_flags, uint64_t key, unsigned fl
 // the map's tests of the document `only`, or all when that is NULL. What each reaches is kept.
 void test_map_replace(TestMap *map, Arena *arena, Session *session, LiveGraph *graph,
                       const LiveDocument *only);
+// A map with no tests, to which that many can be added.
+TestMap test_map_new(size_t room);
+// The probe is copied.
+TestEntry *test_map_add(TestMap *map, LiveGraph *graph, Probe probe);
 void test_map_close(TestMap *map);
 // Gives the session the map's probes, and a baseline of their last verdicts.
 void test_map_restore(const TestMap *map, Arena *arena, Session *session);

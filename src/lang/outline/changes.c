@@ -1,5 +1,6 @@
 // Finding definitions in an outline, and comparing two outlines.
 #include "base/map.h"
+#include "lang/node.h"
 #include "lang/outline/outline.h"
 
 #include <assert.h>
@@ -19,6 +20,16 @@ const Definition *outline_at(const Outline *outline, uint32_t offset) {
     while (last > 0 && offset >= all[last].span.end)
         last = all[last].outer;
     return all && offset < all[last].span.end ? &all[last] : NULL;
+}
+
+const Definition *outline_running(const Outline *outline, const Node *node) {
+    const Definition *around = outline_at(outline, node->span.start);
+    if (!around || around->kind != DEFINITION_FUNCTION)
+        return around;
+    for (; node->parent && node->parent->span.start >= around->span.start; node = node->parent)
+        if (node->role == ROLE_BODY && node->parent->kind == NODE_FUNCTION)
+            return around;
+    return &outline->definitions.items[around->outer];
 }
 
 uint64_t outline_key(const char *path, const Definition *definition) {

@@ -2,7 +2,7 @@
 // and no compiler flags, and comments and spacing make no difference.
 #pragma once
 
-#include "text/source.h"
+#include "lang/type.h"
 
 typedef enum {
     DEFINITION_FUNCTION, // or method; functions inside it are part of it
@@ -21,12 +21,13 @@ typedef struct {
     // Of what in it can matter to code that never names it, as by failing while the file loads. 0
     // when nothing can.
     uint64_t outward_hash;
-    Strs mentions;     // the names in it, each once
-    Strs also_defines; // such as the members of an enumeration
-    bool is_member;    // of a class or an object
-    bool is_private;   // by its keyword or its name, it is not meant for other files
-    bool is_inert;     // making it runs none of the program's code
-    size_t outer;      // the index of the definition around it
+    Strs mentions;         // the names in it, each once
+    Strs outward_mentions; // those of a function that are read where it is defined, as a decorator
+    Strs also_defines;     // such as the members of an enumeration
+    bool is_member;        // of a class or an object
+    bool is_private;       // by its keyword or its name, it is not meant for other files
+    bool is_inert;         // making it runs none of the program's code
+    size_t outer;          // the index of the definition around it
 } Definition;
 
 // A name under which another is imported or exported.
@@ -61,6 +62,9 @@ void outline_forget(OutlineMemory *memory);
 
 // The innermost definition that holds an offset, or NULL.
 const Definition *outline_at(const Outline *outline, uint32_t offset);
+// The definition that runs when a node of the outline's text does. The statement that defines a
+// function belongs to the code around it.
+const Definition *outline_running(const Outline *outline, const Node *node);
 
 // Names a definition among all of a project, whatever its body is. Takes a NULL definition.
 uint64_t outline_key(const char *path, const Definition *definition);

@@ -194,6 +194,9 @@ static void visit_content(Walk *walk, const OpenDefinition *scope, size_t depth,
         walk->rules->note_import(&walk->outliner, node);
     if (traits & TRAIT_NAME && is_leaf)
         add_mention(walk, scope, text);
+    if (traits & TRAIT_NAME && is_leaf && is_outward && node.id != scope->opening.name.id &&
+        scope->opening.kind == DEFINITION_FUNCTION && scope->index)
+        array_push(walk->outliner.arena, &definition_of(walk, scope)->outward_mentions, text);
     if (traits & TRAIT_RAW)
         add_raw_text(walk, scope, text, is_outward);
     else if (!ts_node_is_named(node) && !walk->rules->is_flat)
