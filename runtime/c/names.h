@@ -19,6 +19,16 @@
 #define WITNESS_TREE_VARIABLE "DARN_WITNESS_TREE"
 // It ends each of them after this many seconds of processor time.
 #define WITNESS_SECONDS_VARIABLE "DARN_WITNESS_SECONDS"
+// One that is still printing by then may go on, for at most this many times as long.
+#define WITNESS_PATIENCE_VARIABLE "DARN_WITNESS_PATIENCE"
+// With this set, it prints two lines around the output of each test program that is started
+// directly: WITNESS_BEGIN and the program's name, which is its path in the project and its
+// arguments; and WITNESS_END, its status as `wait` gives it, and its milliseconds. The value has
+// the names of the programs that get WITNESS_VERBOSE as a last argument, each between newlines.
+#define WITNESS_PARTS_VARIABLE "DARN_WITNESS_PARTS"
+#define WITNESS_BEGIN "\036darn-begin "
+#define WITNESS_END "\036darn-end "
+#define WITNESS_VERBOSE "-v"
 // With this file named, it appends the folder, the variables set for it, the program, its other
 // arguments and an empty string for each test program that is started directly. Any
 // other program of the project only creates the file.

@@ -70,6 +70,17 @@
 #define REPEAT_SECONDS 0.3
 #define AWAITED_REPEAT_SECONDS 0.03
 #define PASSING_REPEAT_SECONDS 0.1
+#define PASSING_REPEATS_SECONDS 0.5 // roughly, for the second runs of all passing probes
+#define LEAST_RUN_SECONDS 0.002     // a plain run that seems quicker is taken to be this long
+
+// A test that takes this long, and this many times as long as a failing one, is not measured. A
+// failing one that takes so long is measured only once.
+#define LONG_PROBE_SECONDS 1.0
+#define LONG_FAILURE_SECONDS 5.0 // in place of that, for a test that fails
+#define LONG_PROBE_FACTOR 4
+// Where a project's own build is switched, a passing test may take as long as the slowest failing
+// one or a long one, and all of them this many times as long.
+#define PASSING_PROBES_FACTOR 3
 
 // A probe that takes this long, and this many times as long as a failing one, only confirms
 // patches.

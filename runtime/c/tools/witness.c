@@ -3,14 +3,19 @@
 // catches a compiler that is started by its full path, and so would bypass the shim.
 #include "../names.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 // The first process of the command sets these for the others.
@@ -123,6 +128,96 @@ static void end_if_asked(const char *tree, const char *program, char **arguments
     _exit(rest && !*rest ? (int)status : 0);
 }
 
+static long milliseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static _Noreturn void end_as_child(pid_t child, long started) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            _exit(1);
+    dprintf(STDOUT_FILENO, WITNESS_END "%d %ld\n", status, milliseconds_now() - started);
+    if (WIFSIGNALED(status)) {
+        signal(WTERMSIG(status), SIG_DFL);
+        raise(WTERMSIG(status));
+    }
+    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+}
+
+// The program goes on in a child, since only a parent sees how it ends.
+static void mark_part(const char *path, int count, char **arguments) {
+    const char *verbose = getenv(WITNESS_PARTS_VARIABLE);
+    char name[PATH_MAX];
+    size_t size = (size_t)snprintf(name, sizeof name, "\n%s", path);
+    for (int i = 1; i < count && size < sizeof name; i++)
+        size += (size_t)snprintf(name + size, sizeof name - size, " %s", arguments[i]);
+    if (!verbose || size + 1 >= sizeof name)
+        return;
+    memcpy(name + size, "\n", sizeof "\n");
+    bool is_verbose = strstr(verbose, name);
+    unsetenv(WITNESS_PARTS_VARIABLE);
+    dprintf(STDOUT_FILENO, WITNESS_BEGIN "%s", name + 1);
+    long started = milliseconds_now();
+    pid_t child = fork();
+    if (child > 0)
+        end_as_child(child, started);
+    if (child == 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    char **longer = is_verbose ? calloc((size_t)count + 2, sizeof *longer) : NULL;
+    if (!longer)
+        return;
+    memcpy(longer, arguments, (size_t)count * sizeof *longer);
+    longer[count] = (char[]){WITNESS_VERBOSE};
+    unsetenv(WITNESS_LOG_VARIABLE);
+    execv("/proc/self/exe", longer);
+    free(longer);
+}
+
+// The timer ticks twice in each time limit.
+static struct itimerval half_limit;
+static long ticks, most_ticks;
+static unsigned long bytes_written;
+
+// 0 when the kernel does not count them.
+static unsigned long count_written(void) {
+    static const char field[] = "wchar: ";
+    char text[128] = "";
+    int file = open("/proc/self/io", O_RDONLY | O_CLOEXEC);
+    const char *at = read(file, text, sizeof text - 1) > 0 ? strstr(text, field) : NULL;
+    close(file);
+    unsigned long count = 0;
+    for (at = at ? at + sizeof field - 1 : ""; *at >= '0' && *at <= '9'; at++)
+        count = count * 10 + (unsigned long)(*at - '0');
+    return count;
+}
+
+static void on_tick(int number) {
+    int saved = errno;
+    unsigned long written = count_written();
+    if (++ticks >= most_ticks || (ticks > 1 && written == bytes_written)) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+    bytes_written = written;
+    setitimer(ITIMER_PROF, &half_limit, NULL);
+    errno = saved;
+}
+
+static void limit_time(long seconds, bool is_heard) {
+    const char *patience = is_heard ? getenv(WITNESS_PATIENCE_VARIABLE) : NULL;
+    struct itimerval timer = {.it_value.tv_sec = seconds};
+    if (patience && seconds > 0) {
+        most_ticks = 2 * strtol(patience, NULL, 10);
+        timer = half_limit = (struct itimerval){.it_value = {seconds / 2, seconds % 2 * 500000}};
+        sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_RESTART},
+                  NULL);
+    }
+    setitimer(ITIMER_PROF, &timer, NULL);
+}
+
 // Meson gives each test a session of its own. The first process of the command may have one too.
 static void pass_if_mesons_test(void) {
     const char *state = getenv(WITNESS_MESON_VARIABLE);
@@ -221,7 +316,7 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     keep_in("PYTHONPATH", getenv(WITNESS_PYTHON_VARIABLE), ":");
     keep_in("NODE_OPTIONS", getenv(WITNESS_NODE_VARIABLE), " ");
     bool is_heard = tree && has_own_streams();
-    bool is_direct = log && is_heard;
+    bool is_direct = is_heard;
     if (log)
         remember_environment();
     char program[PATH_MAX] = "";
@@ -236,12 +331,14 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     for (int i = 0; i < count; i++)
         is_direct = is_direct && *arguments[i];
     if (is_direct && is_named_as_test(program + strlen(tree))) {
-        log_start(log, program, arguments);
-        end_if_asked(tree, program, arguments);
+        if (log) {
+            log_start(log, program, arguments);
+            end_if_asked(tree, program, arguments);
+        }
+        mark_part(program + strlen(tree) + 1, count, arguments);
     }
     if (seconds)
-        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = strtol(seconds, NULL, 10)},
-                  NULL);
+        limit_time(strtol(seconds, NULL, 10), is_heard);
     // A script that compares the output may depend on how it is buffered.
     if (is_heard)
         setvbuf(stdout, NULL, _IOLBF, 0);

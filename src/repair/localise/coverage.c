@@ -16,7 +16,7 @@ SpectrumLimits coverage_generous_limits(const CoverageRun *run, size_t probe) {
                              runner->least_seconds * TIME_FACTOR,
                              suite_output_limit(session_suite(session), probe)};
     if (session_verdict(session, probe) != VERDICT_TIMEOUT) {
-        limits.steps += (uint64_t)(seconds * MOST_STEPS_PER_SECOND);
+        limits.steps += (uint64_t)(MAX(seconds, LEAST_RUN_SECONDS) * MOST_STEPS_PER_SECOND);
         limits.seconds = PATIENT_SECONDS + seconds * TIME_FACTOR;
     }
     if (run->request.parent)
@@ -40,7 +40,7 @@ static Trial trial_of(const CoverageRun *run, size_t probe, bool is_fresh) {
                    run->request.schema->sites.count,
                    .probe = session_probe(run->session, probe),
                    .step_limit = limits.steps,
-                   .seconds = limits.seconds,
+                   .seconds = run->most_seconds > 0 ? run->most_seconds : limits.seconds,
                    .output_limit = limits.output,
                    .covers = true,
                    .is_fresh = is_fresh,
@@ -54,8 +54,9 @@ Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size
 }
 
 // A flaky failure is the worst, since any candidate would seem to mend it.
-static size_t repeats_for(const CoverageRun *run, size_t probe, const Outcome *first) {
+static size_t repeats_for(const CoverageRun *run, size_t task, const Outcome *first) {
     const Session *session = run->session;
+    size_t probe = run->probes.items[task];
     bool was_failing = session_was_failing(session, probe);
     if (run->request.parent || first->ending != ENDING_EXIT)
         return 0;
@@ -64,8 +65,11 @@ static size_t repeats_for(const CoverageRun *run, size_t probe, const Outcome *f
     if (run->spectrum->leaks)
         return run->measures[probe].verdict_varies ? FRESH_REPEATS : 0;
     if (!was_failing)
-        return first->seconds < PASSING_REPEAT_SECONDS;
-    return session_outcome(session, probe)->ending == ENDING_TIMEOUT ? 0 : FAILING_REPEATS;
+        return first->seconds < PASSING_REPEAT_SECONDS &&
+               first->seconds * (double)task < PASSING_REPEATS_SECONDS;
+    const Outcome *plain = session_outcome(session, probe);
+    bool is_long = MIN(first->seconds, plain->seconds) > LONG_PROBE_SECONDS;
+    return plain->ending == ENDING_TIMEOUT || is_long ? 0 : FAILING_REPEATS;
 }
 
 // A worker that was killed, for waiting too long or for passing a bound, has told nothing.
@@ -75,6 +79,14 @@ static bool has_lost_coverage(const Outcome *outcome) {
             (outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL));
 }
 
+static bool has_spent_all(const CoverageRun *run, long milliseconds) {
+    return (double)milliseconds / 1000 > run->most_seconds * PASSING_PROBES_FACTOR;
+}
+
+static long milliseconds_of(double seconds) {
+    return lround(seconds * 1000);
+}
+
 static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena) {
     CoverageRun *run = context;
     const Session *session = run->session;
@@ -82,8 +94,16 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     Spectrum *spectrum = run->spectrum;
     SpectrumProfile *profile = &spectrum->profiles[probe];
     Outcome outcome;
+    run->measures[probe] = (CoverageMeasure){.is_cut = true};
+    if (run->spent && has_spent_all(run, atomic_load(run->spent)))
+        return NULL;
     TRY(coverage_run_probe(run, lane, arena, probe, spectrum->leaks, &outcome));
-    size_t repeats = repeats_for(run, probe, &outcome);
+    if (run->spent)
+        atomic_fetch_add(run->spent, milliseconds_of(outcome.seconds));
+    run->measures[probe].used.seconds = outcome.seconds;
+    if (run->spent && outcome.ending == ENDING_TIMEOUT && outcome.seconds > run->most_seconds / 2)
+        return NULL;
+    size_t repeats = repeats_for(run, task, &outcome);
     profile->judgement = suite_judge(session_suite(session), arena, probe, &outcome);
     profile->covered = spectrum_mark(spectrum, profile->reached, &outcome);
     spectrum_mark(spectrum, profile->reached, &run->unseen);
@@ -191,6 +211,41 @@ Error *coverage_measure(CoverageRun *run, Arena *arena, Indexes probes) {
                : session_run_tasks(session, arena, probes.count, measure_probe, &part);
 }
 
+// Instrumented C may be many times slower than plain, so the passing probes get only a time that
+// is in proportion to that of the failing ones. Those that it does not suffice for are left out.
+static Error *measure_within_bounds(CoverageRun *run, Arena *arena) {
+    const Session *session = run->session;
+    Indexes kept = {0};
+    Indexes passing = {0};
+    array_each (probe, &run->probes) {
+        bool is_needed = session_was_failing(session, *probe) ||
+                         session_is_heeded(session, *probe) ||
+                         suite_oracle(session_suite(session), *probe);
+        array_push(arena, is_needed ? &kept : &passing, *probe);
+    }
+    TRY(coverage_measure(run, arena, kept));
+    CoverageRun bounded = *run;
+    bounded.spent = &(atomic_long){0};
+    bounded.most_seconds = LONG_PROBE_SECONDS;
+    array_each (probe, &kept)
+        bounded.most_seconds = MAX(bounded.most_seconds, run->measures[*probe].used.seconds);
+    TRY(coverage_measure(&bounded, arena, passing));
+    // In the order in which they were measured, so that more lanes keep no more of them.
+    long spent = 0;
+    for (size_t i = passing.count; i-- > 0;) {
+        const CoverageMeasure *measure = &run->measures[passing.items[i]];
+        if (measure->is_cut || has_spent_all(&bounded, spent))
+            coverage_leave_out(run, passing.items[i]);
+        spent += milliseconds_of(measure->used.seconds);
+    }
+    size_t count = 0;
+    array_each (probe, &run->probes)
+        if (!run->spectrum->profiles[*probe].is_ignored)
+            run->probes.items[count++] = *probe;
+    run->probes.count = count;
+    return NULL;
+}
+
 // The plain build has the last word on which probes fail.
 static void reconcile(const CoverageRun *run) {
     const Session *session = run->session;
@@ -212,8 +267,22 @@ static void reconcile(const CoverageRun *run) {
             spectrum->profiles[*probe].judgement = session_baseline(session)->judgements[*probe];
 }
 
+static int by_size(const void *a, const void *b) {
+    return ORDER(*(const size_t *)a, *(const size_t *)b);
+}
+
+// What nine in ten of the probes that end need at most.
+static uint64_t usual_steps(const CoverageRun *run, Arena *arena) {
+    Indexes steps = {0};
+    array_each (probe, &run->probes)
+        if (run->spectrum->profiles[*probe].judgement.verdict <= VERDICT_FAIL)
+            array_push(arena, &steps, run->measures[*probe].used.steps);
+    array_sort(&steps, by_size);
+    return steps.count ? steps.items[steps.count * 9 / 10] : 0;
+}
+
 // A failing probe may stop early, so its repair may need as long as the longest probe does.
-static void set_limits(const CoverageRun *run) {
+static void set_limits(const CoverageRun *run, Arena *arena) {
     const Session *session = run->session;
     const Runner *runner = session_runner(session);
     SpectrumProfile *profiles = run->spectrum->profiles;
@@ -228,7 +297,7 @@ static void set_limits(const CoverageRun *run) {
     // Tests differ too much in size for the longest to say a lot about another. Where a test's
     // output is only why it failed, its size says nothing.
     if (runner->runs_tests)
-        longest = (SpectrumLimits){MIN(longest.steps, runner->least_steps),
+        longest = (SpectrumLimits){MIN(usual_steps(run, arena), runner->least_steps),
                                    MIN(longest.seconds, runner->least_seconds),
                                    runner->interpret ? longest.output : SIZE_MAX / 8};
     array_each (probe, &run->probes) {
@@ -302,6 +371,13 @@ static Error *check_that_code_runs(const CoverageRun *run, Arena *arena) {
                      STR_ARG(str_trim(outcome.output)));
 }
 
+Indexes coverage_probes(const CoverageRequest *request, Arena *arena) {
+    CoverageRun run = {*request, request->session,
+                       spectrum_for_session(request->session, arena, 0)};
+    coverage_choose_probes(&run, arena);
+    return run.probes;
+}
+
 Error *coverage_spectrum(const CoverageRequest *request, Arena *arena, Spectrum **spectrum) {
     const Session *session = request->session;
     TRY(check_failures(session, arena));
@@ -313,12 +389,16 @@ Error *coverage_spectrum(const CoverageRequest *request, Arena *arena, Spectrum 
     run.spectrum->leaks = request->parent && request->parent->leaks;
     coverage_choose_probes(&run, arena);
     TRY(measure_load(&run, arena));
-    TRY(coverage_measure(&run, arena, run.probes));
+    const Runner *runner = session_runner(session);
+    bool is_bounded =
+        runner->runs_tests && runner->builds_in_tree && !request->parent && !request->is_complete;
+    TRY(is_bounded ? measure_within_bounds(&run, arena)
+                   : coverage_measure(&run, arena, run.probes));
     TRY(check_that_code_runs(&run, arena));
     TRY(coverage_explain_variation(&run, arena));
     if (!request->parent)
         TRY(coverage_explain_disagreement(&run, arena));
-    set_limits(&run);
+    set_limits(&run, arena);
     if (!request->parent)
         reconcile(&run);
     clusters_find(arena, request->schema, run.spectrum);

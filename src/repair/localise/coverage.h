@@ -12,6 +12,8 @@ typedef struct {
     bool is_awaited;        // someone is typing, so less time goes to finding flaky tests
 } CoverageRequest;
 
+// The probes that coverage_spectrum will run. It needs neither the build nor the schema.
+Indexes coverage_probes(const CoverageRequest *request, Arena *arena);
 // The result lives in `arena`. A test that proves flaky is set aside in the session.
 MUST_CHECK Error *coverage_spectrum(const CoverageRequest *request, Arena *arena,
                                     Spectrum **spectrum);

@@ -13,6 +13,11 @@ static bool is_target(const Session *session, size_t probe) {
     return session_was_failing(session, probe) && session_is_searched(session, probe);
 }
 
+void coverage_leave_out(const CoverageRun *run, size_t probe) {
+    run->spectrum->profiles[probe].is_ignored = true;
+    run->spectrum->profiles[probe].limits = coverage_generous_limits(run, probe);
+}
+
 static int by_kinship(const void *a, const void *b) {
     const Neighbour *left = a;
     const Neighbour *right = b;
@@ -93,8 +98,46 @@ static void leave_out_if_slow(CoverageRun *run, size_t probe, double seconds, Li
         session_is_heeded(session, probe) ||
         seconds <= slow_seconds(run, probe, session_was_failing(session, probe) ? are_alike : NULL))
         return;
-    run->spectrum->profiles[probe].is_ignored = true;
-    run->spectrum->profiles[probe].limits = coverage_generous_limits(run, probe);
+    coverage_leave_out(run, probe);
+}
+
+static bool share_run(const Session *session, size_t a, size_t b) {
+    const Probe *probes = session_suite(session)->probes.items;
+    return probes[a].host && probes[a].host == probes[b].host && probes[a].title &&
+           probes[b].title &&
+           ORDER(session_outcome(session, a)->seconds, session_outcome(session, b)->seconds) == 0;
+}
+
+// By probe. The tests that a framework names within one program all have that program's time.
+static double *own_seconds(const Session *session, Arena *arena) {
+    size_t count = session_probe_count(session);
+    double *seconds = NEW_ARRAY(arena, double, count);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && share_run(session, first, end);)
+            end++;
+        for (size_t probe = first; probe < end; probe++)
+            seconds[probe] = session_outcome(session, probe)->seconds / (double)(end - first);
+    }
+    return seconds;
+}
+
+// A test that runs long would take the time of the search, once it is instrumented.
+static void leave_out_long_tests(CoverageRun *run, Arena *arena) {
+    const Session *session = run->session;
+    const double *seconds = own_seconds(session, arena);
+    double quickest = INFINITY;
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (is_target(session, probe) && !session_probe(session, probe)->is_plain_only &&
+            !run->spectrum->profiles[probe].is_ignored)
+            quickest = MIN(quickest, seconds[probe]);
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        double least =
+            session_was_failing(session, probe) ? LONG_FAILURE_SECONDS : LONG_PROBE_SECONDS;
+        if (seconds[probe] > MAX(least, quickest * LONG_PROBE_FACTOR) &&
+            session_outcome(session, probe)->ending <= ENDING_SIGNAL &&
+            !session_is_heeded(session, probe))
+            coverage_leave_out(run, probe);
+    }
 }
 
 void coverage_drop_slow_probes(CoverageRun *run) {
@@ -127,6 +170,8 @@ void coverage_choose_probes(CoverageRun *run, Arena *arena) {
     const Outcome *outcomes = session_baseline(run->session)->outcomes;
     for (size_t probe = 0; may_leave_out && probe < session_probe_count(run->session); probe++)
         leave_out_if_slow(run, probe, outcomes[probe].seconds / SURELY_SLOW_FACTOR, share_file);
+    if (may_leave_out && session_runner(run->session)->runs_tests)
+        leave_out_long_tests(run, arena);
     for (size_t probe = 0; probe < session_probe_count(run->session); probe++) {
         SpectrumProfile *profile = &run->spectrum->profiles[probe];
         if (parent && parent->profiles[probe].is_ignored)

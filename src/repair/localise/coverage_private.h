@@ -3,9 +3,12 @@
 
 #include "repair/localise/coverage.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     SpectrumLimits used;
     bool path_varies, verdict_varies;
+    bool is_cut; // see CoverageRun.most_seconds
 } CoverageMeasure;
 
 typedef struct {
@@ -16,6 +19,8 @@ typedef struct {
     CoverageMeasure *measures; // by probe
     Outcome unseen;            // covers the marks that every probe is taken to reach
     Arena **kept;              // by probe, for what a lane adds to the spectrum
+    double most_seconds;       // for each of `probes`, beyond which it is left out; 0 for no limit
+    atomic_long *spent;        // their milliseconds so far, with `most_seconds`
 } CoverageRun;
 
 SpectrumLimits coverage_generous_limits(const CoverageRun *run, size_t probe);
@@ -27,6 +32,8 @@ MUST_CHECK Error *coverage_measure(CoverageRun *run, Arena *arena, Indexes probe
 
 // Sets `run->probes`, and marks the others as ignored.
 void coverage_choose_probes(CoverageRun *run, Arena *arena);
+// Leaves the probe to the plain build, until it refutes a patch.
+void coverage_leave_out(const CoverageRun *run, size_t probe);
 // Ignores those that have proved slow, now that they are measured.
 void coverage_drop_slow_probes(CoverageRun *run);
 

@@ -101,6 +101,7 @@ static File *file_at(Arena *arena, CompiledFiles *compiled, const char *path, St
     file = NEW(arena, File);
     file->source.path = path;
     map_put(arena, &compiled->files, str_of(path), file);
+    map_add(arena, &compiled->names, str_of(path_name(path)));
     if (!file_read(arena, path_join(arena, compiled->root, path), SOURCE_SIZE_LIMIT,
                    &file->source.bytes))
         read_directives(arena, compiled, file, flags);
@@ -141,6 +142,10 @@ bool compiled_includes(const CompiledFiles *compiled, const char *source, const 
             strcmp(file->uses.items[i].source->source.path, source) == 0)
             return true;
     return false;
+}
+
+bool compiled_has_name(const CompiledFiles *compiled, const char *name) {
+    return map_get(&compiled->names, str_of(name));
 }
 
 bool compiled_is_source(const CompiledFiles *compiled, const char *path) {

@@ -9,6 +9,7 @@ typedef struct {
     const char *root;
     Strings sources; // the files that were compiled, relative to the root
     Map files;       // by path
+    Map names;       // of those, without their folders
     Map calls;       // those that have been added
 } CompiledFiles;
 
@@ -17,6 +18,8 @@ void compiled_add(Arena *arena, CompiledFiles *compiled, const char *path, Strin
 
 // Whether `source` includes `path`, also by way of other files.
 bool compiled_includes(const CompiledFiles *compiled, const char *source, const char *path);
+// Whether a file of this name, in any folder, is compiled or included.
+bool compiled_has_name(const CompiledFiles *compiled, const char *name);
 // Whether the file is one of `sources`.
 bool compiled_is_source(const CompiledFiles *compiled, const char *path);
 

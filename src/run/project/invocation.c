@@ -97,6 +97,16 @@ static bool matches_any(Arena *arena, Strings patterns, Str output) {
     return matches.size > 0;
 }
 
+Transcript invocation_transcript(const Invocation *invocation, Arena *arena, Str output) {
+    Transcript transcript = transcript_read(arena, output);
+    size_t ended = transcript.named.count + transcript.skipped.count;
+    if (transcript.is_cut_short && ended < invocation->listed.count) {
+        transcript.unfinished = invocation->listed.items[ended];
+        transcript.has_report = true;
+    }
+    return transcript;
+}
+
 bool invocation_is_skipped(const Invocation *invocation, Arena *arena, const Outcome *outcome) {
     if (outcome->ending != ENDING_EXIT || outcome->code == STATUS_NOT_RUN ||
         (invocation->expected_status && outcome->code == invocation->expected_status))
@@ -200,7 +210,7 @@ static const char *why_all_failed(const Invocation *invocation, Arena *arena,
 void invocation_judge(const Invocation *invocation, Arena *arena, Str selection, Outcome *outcome) {
     if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
         outcome->ending = ENDING_TIMEOUT;
-    Transcript transcript = transcript_read(arena, outcome->output);
+    Transcript transcript = invocation_transcript(invocation, arena, outcome->output);
     size_t kept = outcome->code == STATUS_NOT_RUN ? 0 : MESSAGE_BYTES;
     bool is_named = selection.size && selection.data[0] != '!';
     const TestResult *own = is_named ? transcript_find(&transcript, selection) : NULL;

@@ -41,6 +41,9 @@ typedef struct Invocation {
     bool has_rest;                 // a probe stands for what its named tests do not account for
     bool leaks;                    // LeakSanitizer said so
     TranscriptFramework framework; // that is told which test to run
+    Strs listed; // its tests in order, from a framework that names each only once it has ended
+    Array(struct Invocation) programs; // that the whole command starts
+    bool is_slow_part; // it is one of those, and its outcome is taken from that command's run
 } Invocation;
 
 typedef Array(Invocation) Invocations;
@@ -56,6 +59,8 @@ MUST_CHECK Error *invocations_from_listing(Arena *arena, const Recipe *recipe, c
 // Appends the test programs in the witness's log.
 void invocations_from_witness(Arena *arena, const char *tree, Str log, Invocations *invocations);
 
+// As transcript_read, with what `listed` adds.
+Transcript invocation_transcript(const Invocation *invocation, Arena *arena, Str output);
 bool invocation_is_skipped(const Invocation *invocation, Arena *arena, const Outcome *outcome);
 // Why a command that has ended by itself failed by its runner's rules, or NULL when it passed.
 const char *invocation_complaint(const Invocation *invocation, Arena *arena,

@@ -1,4 +1,5 @@
 // A plain run of one test program or test command.
+#include "names.h"
 #include "run/project/project.h"
 
 #include <signal.h>
@@ -6,6 +7,7 @@
 enum { OUTPUT_LIMIT = 32 << 20 };
 // A program holds many tests, and a whole command many programs.
 static const double program_time_factor = 2, command_time_factor = 15;
+static const char printing_time_factor[] = "5";
 
 static bool has_own_limit(const Invocation *invocation, const PlainRun *run) {
     return invocation->seconds > 0 &&
@@ -18,6 +20,9 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
     Command command =
         project_command(arena, target, box, build, invocation->arguments,
                         has_own_limit(invocation, run) ? 0 : run->seconds * program_time_factor);
+    // To end a slow test costs a switched build, to look for an endless loop, and a second run.
+    if (run->probes.count == 0 && !run->is_patient && target->config->timeout <= 0)
+        project_set(arena, &command, WITNESS_PATIENCE_VARIABLE, printing_time_factor);
     command.folder = invocation->folder;
     command.merges_errors = !invocation->is_tap;
     strings_append(arena, &command.environment, invocation->environment);

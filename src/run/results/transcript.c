@@ -313,6 +313,26 @@ static TestResultKind take_catch2(Reader *reader, Str line) {
     return RESULT_NONE;
 }
 
+// greatest, when it is verbose: "PASS name: message". What the test printed may come first in its
+// line. Otherwise it names only the tests that fail.
+static TestResultKind take_greatest(Reader *reader, Str line) {
+    static const char *const tags[] = {
+        [RESULT_PASS] = "PASS ", [RESULT_FAIL] = "FAIL ", [RESULT_SKIP] = "SKIP "};
+    if (str_starts_with(line, STR("Pass: ")) && str_contains(line, STR(", fail: ")))
+        reader->transcript.is_cut_short = false;
+    for (TestResultKind kind = RESULT_PASS; kind <= RESULT_SKIP; kind++) {
+        Str result = str_from(line, MIN(str_find(line, str_of(tags[kind])), line.size));
+        Str rest = str_from(result, MIN(strlen(tags[kind]), result.size));
+        Str name = str_before(rest, ":");
+        Strs words = words_of(reader->arena, name);
+        if (name.size < rest.size && words.count == 1 && words.items[0].size == name.size) {
+            add_result(reader, name, kind, result);
+            return kind;
+        }
+    }
+    return RESULT_NONE;
+}
+
 static void take_automake(Reader *reader, Str line) {
     Str name = line;
     Str tag;
@@ -325,6 +345,12 @@ static void take_automake(Reader *reader, Str line) {
 static TestResultKind take_line(Reader *reader, Str whole) {
     Str line = str_trim(whole);
     take_heading(reader, line);
+    if (str_starts_with(line, STR("* Suite ")) && str_ends_with(line, STR(":"))) {
+        reader->transcript.framework = FRAMEWORK_GREATEST;
+        reader->transcript.is_cut_short = true;
+    }
+    if (reader->transcript.is_cut_short)
+        return take_greatest(reader, line);
     if (reader->asked)
         return (reader->asked == FRAMEWORK_CRITERION ? take_criterion : take_catch2)(reader, line);
     TestResultKind kind = take_ending(reader, line);

@@ -12,11 +12,13 @@ typedef enum {
     FRAMEWORK_CATCH2,
     FRAMEWORK_CHECK,
     FRAMEWORK_CRITERION,
+    FRAMEWORK_GREATEST,
 } TranscriptFramework;
 
 typedef struct {
     TranscriptFramework framework;
-    Str unfinished; // the name of a test that began and did not end
+    Str unfinished;    // the name of a test that began and did not end
+    bool is_cut_short; // greatest, which does not name that test, has begun and not summed up
     // The tests that their framework can run alone, each with its line as its message.
     TestResults named;
     TestResults skipped;  // those that a known report says were skipped or expected to fail

@@ -3,25 +3,40 @@
 
 #include "os/file.h"
 #include "run/runners/project/frameworks.h"
+#include "run/test_choice.h"
 
 #include <string.h>
 
 bool discovery_may_want(const Discovery *discovery, const Invocation *invocation) {
-    return !discovery->names_program || reports_want(discovery->target->config, invocation->name);
+    const Config *config = discovery->target->config;
+    if (!discovery->target->guesses_tests)
+        return !discovery->names_program || reports_want(config, invocation->name);
+    return invocation->kind != INVOCATION_WHOLE &&
+           (reports_want(config, invocation->name) ||
+            (invocation->arguments.count &&
+             reports_want(config, path_name(invocation->arguments.items[0]))));
+}
+
+// A guess chooses whole invocations.
+static bool is_reported(const Discovery *discovery, const Invocation *host, const char *name) {
+    return discovery->target->guesses_tests ? discovery_may_want(discovery, host)
+                                            : reports_want(discovery->target->config, name);
 }
 
 static void add_report(const Discovery *discovery, Probe probe, Outcome outcome) {
-    if (!reports_want(discovery->target->config, probe.name))
+    if (!is_reported(discovery, probe.host, probe.name))
         return;
     probe.is_plain_only |=
         ((const Invocation *)probe.host)->cleans_up || outcome.code == STATUS_NOT_RUN;
     invocation_judge(probe.host, discovery->arena, probe.input, &outcome);
+    if (!outcome_succeeded(&outcome) && outcome.ending <= ENDING_SIGNAL)
+        test_choice_note_failure(discovery->arena, discovery->box, (TestName){probe.name});
     array_push(discovery->arena, discovery->reports, (Report){probe, outcome});
 }
 
 void discovery_add_skipped(const Discovery *discovery, const Invocation *host, const char *name,
                            Str why) {
-    if (discovery->run->skipped && reports_want(discovery->target->config, name))
+    if (discovery->run->skipped && is_reported(discovery, host, name))
         array_push(discovery->arena, discovery->run->skipped,
                    (Report){{name, STR(""), host}, {.output = why}});
 }
@@ -103,19 +118,32 @@ static bool may_split(const Invocation *invocation) {
            !invocation->expected_status && !invocation->pass_patterns.count;
 }
 
+// A runner that reads a test's output rules that out.
+static bool may_ask(const Invocation *invocation) {
+    return may_split(invocation) && !invocation->is_tap && !invocation->fail_patterns.count &&
+           !invocation->skip_patterns.count && !invocation->sets_up.count && !invocation->cleans_up;
+}
+
+Error *discovery_prepare(const Discovery *discovery, Invocation *invocation) {
+    const ProjectState *project = discovery->target->state;
+    return compiled_has_name(&project->compiled, "greatest.h") && may_ask(invocation) &&
+                   invocation->arguments.count && !invocation->left_out &&
+                   discovery_may_want(discovery, invocation)
+               ? framework_recognise(discovery->arena, discovery->box, invocation)
+               : NULL;
+}
+
 // Some frameworks name their tests only when they are asked to. The program runs again for that,
-// and is run so from then on if it ends as it did. A runner that reads its output rules that out.
+// and is run so from then on if it ends as it did.
 static Error *learn_framework(Discovery *discovery, Invocation *invocation, Outcome *outcome) {
     Arena *arena = discovery->arena;
     TranscriptFramework framework = transcript_read(arena, outcome->output).framework;
     Invocation asked = *invocation;
     asked.framework = framework;
-    if (!may_split(invocation))
+    if (!may_split(invocation) || invocation->listed.count || framework == FRAMEWORK_GREATEST)
         return NULL;
     if (framework_ask_for_report(arena, framework, &asked)) {
-        if (invocation->is_tap || invocation->fail_patterns.count ||
-            invocation->skip_patterns.count || invocation->sets_up.count || invocation->cleans_up ||
-            outcome->ending > ENDING_SIGNAL)
+        if (!may_ask(invocation) || outcome->ending > ENDING_SIGNAL)
             return NULL;
         Outcome again;
         TRY(discovery_run(discovery, &asked, &again));
@@ -145,7 +173,7 @@ Error *discovery_add_probes(Discovery *discovery, Invocation *invocation, Outcom
     Arena *arena = discovery->arena;
     TRY(learn_framework(discovery, invocation, &outcome));
     invocation->leaks = str_contains(outcome.output, STR("ERROR: LeakSanitizer"));
-    Transcript transcript = transcript_read(arena, outcome.output);
+    Transcript transcript = invocation_transcript(invocation, arena, outcome.output);
     invocation->passes = transcript.passes;
     invocation->failures = transcript.failures;
     invocation->skips = transcript.skipped.count;
@@ -156,6 +184,7 @@ Error *discovery_add_probes(Discovery *discovery, Invocation *invocation, Outcom
         note_ignored_failure(discovery, invocation, &transcript);
     bool names_failure = transcript_names_failure(&transcript);
     bool is_split = transcript.has_report && may_split(invocation) &&
+                    (transcript.framework != FRAMEWORK_GREATEST || invocation->listed.count) &&
                     !(has_passed && (names_failure || transcript.unfinished.size));
     TestResults named = is_split ? tests_within(arena, invocation, &transcript) : (TestResults){0};
     if (named.count == 0)
@@ -207,6 +236,7 @@ Error *discover_linked(Discovery *discovery, const char *idle) {
         Outcome outcome;
         if (!discovery_may_want(discovery, program))
             continue;
+        TRY(discovery_prepare(discovery, program));
         TRY(discovery_run(discovery, program, &outcome));
         if (outcome.ending == ENDING_EXIT && outcome.code != 0 && shows_usage(outcome.output))
             discovery_add_skipped(discovery, program, program->name, STR("it needs arguments"));

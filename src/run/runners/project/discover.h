@@ -28,6 +28,8 @@ MUST_CHECK Error *project_discover(Arena *arena, const Target *target, Box *box,
 void discovery_choose(Discovery *discovery, Invocations invocations);
 // Whether the invocation may hold a test that --test asks for.
 bool discovery_may_want(const Discovery *discovery, const Invocation *invocation);
+// Learns what it can of the invocation's framework without running a test.
+MUST_CHECK Error *discovery_prepare(const Discovery *discovery, Invocation *invocation);
 // Runs the invocation, after those that it follows.
 MUST_CHECK Error *discovery_run(Discovery *discovery, const Invocation *invocation,
                                 Outcome *outcome);

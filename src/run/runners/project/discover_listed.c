@@ -29,6 +29,7 @@ Error *discover_listed(Discovery *discovery, const Recipe *recipe) {
                                   str_of(invocation->left_out));
         if (invocation->left_out || !discovery_may_want(discovery, invocation))
             continue;
+        TRY(discovery_prepare(discovery, invocation));
         TRY(discovery_run(discovery, invocation, &outcome));
         Str said = str_trim(outcome.output);
         if (invocation_is_skipped(invocation, discovery->arena, &outcome))

@@ -3,6 +3,7 @@
 #include "os/file.h"
 #include "run/project/build_steps.h"
 #include "run/runners/project/discover.h"
+#include "run/runners/project/whole_run.h"
 
 #include <string.h>
 
@@ -13,7 +14,8 @@ enum { MOST_REPLAYS = 8 };
 typedef struct {
     Outcome outcome;
     Invocations started;
-    Map kept; // of the Outcome before it, by the name of a program that runs from KEPT_FOLDER
+    Map kept;  // of the Outcome before it, by the name of a program that runs from KEPT_FOLDER
+    Map parts; // see whole_run_split
     bool ran_program; // any of the project's, as a test or not
 } WholeRun;
 
@@ -28,8 +30,11 @@ static Error *run_whole(const Discovery *discovery, const Invocation *whole, con
     project_set(arena, &command, WITNESS_LOG_VARIABLE, log);
     if (ends)
         project_set(arena, &command, WITNESS_ENDS_VARIABLE, ends);
+    else
+        whole_run_mark(arena, whole, &command);
     *run = (WholeRun){0};
     TRY(project_run_test(arena, discovery->box, whole, &command, discovery->run, &run->outcome));
+    run->parts = whole_run_split(arena, &run->outcome);
     invocations_from_witness(arena, box_tree(discovery->box), project_read_log(arena, log),
                              &run->started);
     run->ran_program = file_exists(log);
@@ -213,7 +218,9 @@ static Error *add_programs(Discovery *discovery, Invocations all, const WholeRun
         if (program->left_out || !discovery_may_want(discovery, program))
             continue;
         Outcome outcome;
-        Error *error = discovery_run(discovery, program, &outcome);
+        program->is_slow_part = !map_get(&whole->kept, str_of(program->name)) &&
+                                whole_run_take(&whole->parts, program, &outcome);
+        Error *error = program->is_slow_part ? NULL : discovery_run(discovery, program, &outcome);
         // The whole command stands for a program that cannot run without it.
         if (error ? error->kind == ERROR_PROJECT : needs_recipe(whole, program, &outcome))
             continue;
@@ -252,6 +259,11 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     WholeRun whole = {{ENDING_EXIT, 1}};
     Map kept = {0};
     TRY(use_kept_programs(discovery, all, &kept));
+    all.items->programs.items = all.items + 1;
+    all.items->programs.count = all.count - 1;
+    array_each (program, &all.items->programs)
+        if (!map_get(&kept, str_of(program->name)))
+            TRY(discovery_prepare(discovery, program));
     if (!discovery_may_want(discovery, all.items))
         return add_programs(discovery, all, &whole);
     TRY(run_whole(discovery, all.items, NULL, &whole));

@@ -1,8 +1,11 @@
 #include "run/runners/project/frameworks.h"
 
 #include "names.h"
+#include "run/project/build_steps.h"
 
 #include <string.h>
+
+enum { LONGEST_LISTING = 1 << 20 };
 
 // Each text is an argument or a setting of the environment, as `takes_arguments` says.
 typedef struct {
@@ -11,6 +14,7 @@ typedef struct {
     const char *neutral; // stands in for that, and leaves all tests to run
     const char *quoted;  // the characters of a name that need a backslash
     bool takes_arguments;
+    const char *option; // an argument of its own before the filter; may be NULL
 } Controls;
 
 static const Controls controls[] = {
@@ -22,6 +26,7 @@ static const Controls controls[] = {
     [FRAMEWORK_CHECK] = {"CK_TAP_LOG_FILE_NAME=-"},
     [FRAMEWORK_CRITERION] = {"CRITERION_OUTPUTS=tap:-",
                              "CRITERION_TEST_PATTERN=", FILTER_VARIABLE "=", ""},
+    [FRAMEWORK_GREATEST] = {WITNESS_VERBOSE, "", "", "", true, "-t"},
 };
 
 // The list may share its items with others.
@@ -38,8 +43,43 @@ bool framework_ask_for_report(Arena *arena, TranscriptFramework framework, Invoc
     return own->report != NULL;
 }
 
+bool framework_is_asked(TranscriptFramework framework) {
+    return controls[framework].report != NULL;
+}
+
+// The tests that greatest lists; none when the text is anything else.
+static Strs read_listing(Arena *arena, Str text) {
+    Strs names = {0};
+    for (Str line; str_next(&text, '\n', &line);) {
+        if (str_skip(&line, "  "))
+            array_push(arena, &names, line);
+        else if (line.size && !str_starts_with(line, STR("* Suite ")))
+            return (Strs){0};
+    }
+    return names;
+}
+
+Error *framework_recognise(Arena *arena, Box *box, Invocation *invocation) {
+    static const double seconds = 1;
+    Command command = {
+        steps_in_shell(arena, "grep -qaF '* Suite %s:' \"$1\" && exec \"$@\" -l", "sh"),
+        invocation->environment, invocation->folder};
+    strings_append(arena, &command.arguments, invocation->arguments);
+    Finished finished;
+    TRY(box_run(box, arena, &command, STR(""), (RunLimits){seconds, LONGEST_LISTING}, &finished));
+    if (finished_succeeded(&finished) && str_contains(finished.output, STR("* Suite ")))
+        invocation->listed = read_listing(arena, finished.output);
+    if (invocation->listed.count) {
+        invocation->framework = FRAMEWORK_GREATEST;
+        framework_ask_for_report(arena, FRAMEWORK_GREATEST, invocation);
+    }
+    return NULL;
+}
+
 void framework_add_filter(Arena *arena, TranscriptFramework framework, Command *worker) {
     const Controls *own = &controls[framework];
+    if (own->option)
+        add(arena, &worker->arguments, own->option);
     if (own->filter)
         add(arena, own->takes_arguments ? &worker->arguments : &worker->environment,
             format(arena, FILTER_VARIABLE "=%0*d", FILTER_SIZE, 0));

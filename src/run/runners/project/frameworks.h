@@ -10,3 +10,8 @@ bool framework_ask_for_report(Arena *arena, TranscriptFramework framework, Invoc
 void framework_add_filter(Arena *arena, TranscriptFramework framework, Command *worker);
 // The selection for a trial of the probe with this input.
 Str framework_selection(Arena *arena, TranscriptFramework framework, Str input);
+// Whether it reports each test only when it is asked to.
+bool framework_is_asked(TranscriptFramework framework);
+// Finds out whether the program uses greatest, before it has run any test. If so, sets its
+// `framework` and `listed`, and has it report each test.
+MUST_CHECK Error *framework_recognise(Arena *arena, Box *box, Invocation *invocation);

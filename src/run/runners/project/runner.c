@@ -5,6 +5,7 @@
 #include "project/sources.h"
 #include "run/runners/project/discover.h"
 #include "run/runners/project/frameworks.h"
+#include "run/runners/project/whole_run.h"
 #include "run/sanitizers.h"
 #include "runs.h"
 
@@ -89,6 +90,7 @@ Error *project_run_in_turn(Arena *arena, const Target *target, Box *box, const B
                              .output = str_of(format(arena, "not run: %s", why))};
     } else {
         Command command = project_test_command(arena, target, box, build, invocation, run);
+        whole_run_mark(arena, invocation, &command);
         TRY(project_run_test(arena, box, invocation, &command, run, outcome));
     }
     *kept = *outcome;
@@ -110,11 +112,16 @@ static Error *run_plain(Arena *arena, const Target *target, Box *box, const Buil
     array_sort(&probes, by_host);
     Outcome outcome = {0};
     Map done = {0};
+    Map parts = {0};
     array_each (probe, &probes) {
-        if (((const Invocation *)probe->host)->left_out)
+        const Invocation *host = probe->host;
+        if (host->left_out)
             continue;
-        if (probe == probes.items || probe->host != probe[-1].host)
-            TRY(project_run_in_turn(arena, target, box, build, probe->host, run, &done, &outcome));
+        if ((probe == probes.items || host != probe[-1].host) &&
+            !whole_run_take(&parts, host, &outcome)) {
+            TRY(project_run_in_turn(arena, target, box, build, host, run, &done, &outcome));
+            parts = host->kind == INVOCATION_WHOLE ? whole_run_split(arena, &outcome) : parts;
+        }
         Report report = {*probe, outcome};
         invocation_judge(probe->host, arena, probe->input, &report.outcome);
         array_push(arena, reports, report);
