@@ -29,6 +29,8 @@ FixOutcome fix_run(Job *job, const EngineRequest *request, double search_seconds
                       .search_seconds = options->budget > 0 ? 0 : search_seconds,
                       // Nobody waits for one PATH of a batch.
                       .may_stop_early = options->budget <= 0 && job->console,
+                      .wants_alternatives =
+                          options->top || options->apply > 1 || options->interactive,
                       .plain = options->plain,
                       .no_sharing = options->no_sharing,
                       .takes_first = options->first,

@@ -165,16 +165,17 @@ typedef struct {
 } EngineRequest;
 
 typedef struct {
-    size_t top;            // the most patches to return
-    double search_seconds; // the search's time after the first run; 0 leaves it to the Stop
-    bool may_stop_early;   // end when the rest of the search is unlikely to find a patch
-    bool plain;            // rebuild for every candidate
-    bool no_sharing;       // run every candidate, even one equivalent to another
-    bool takes_first;      // end at the first patch that is confirmed
-    bool no_vetting;       // rank the patches without running them on generated inputs
-    size_t most_edits;     // in one patch; 0 for the default
-    bool only_hints;       // no event and no part of the result may show a patch
-    bool is_illustrated;   // the result also holds `lines` and `relations`
+    size_t top;              // the most patches to return
+    double search_seconds;   // the search's time after the first run; 0 leaves it to the Stop
+    bool may_stop_early;     // end when the rest of the search is unlikely to find a patch
+    bool wants_alternatives; // up to `top` of them, even where each costs a long run of the suite
+    bool plain;              // rebuild for every candidate
+    bool no_sharing;         // run every candidate, even one equivalent to another
+    bool takes_first;        // end at the first patch that is confirmed
+    bool no_vetting;         // rank the patches without running them on generated inputs
+    size_t most_edits;       // in one patch; 0 for the default
+    bool only_hints;         // no event and no part of the result may show a patch
+    bool is_illustrated;     // the result also holds `lines` and `relations`
 } FixOptions;
 
 // An `extract` for a program whose outputs differ from the expected ones in their prompts.

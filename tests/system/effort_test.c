@@ -2,7 +2,6 @@
 #include "support/darn.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const char *folder;
 
@@ -31,6 +30,10 @@ static long count_of(Ran ran, const char *name) {
     return strtol(darn_field(ran.json, format(test_arena(), "/stats/%s", name)), NULL, 10);
 }
 
+static size_t count_patches(Ran ran) {
+    return json_object_array_length(json_object_object_get(ran.json, "patches"));
+}
+
 // Its many conditions have many edits, which share their verdicts and so need few runs.
 static void write_conditions(void) {
     Buffer text = {.arena = test_arena()};
@@ -57,10 +60,77 @@ static void a_hopeless_search_stops_early_unless_it_has_a_budget(void **state) {
     assert_true(count_of(early, "candidates") < count_of(whole, "candidates"));
 }
 
+static void write_large_suite(const char *test) {
+    write_tests(format(test_arena(),
+                       "it('works', () => %s);\n"
+                       "for (let i = 0; i < 400; i++) it(`other ${i}`, () => {});\n",
+                       test));
+}
+
+// With `!==`, `true` mends it, and `===` is a little less likely to. It takes no plain values, so
+// no patch can be vetted.
+static void write_door(const char *comparison) {
+    folder_put(test_arena(), folder, "lib.js",
+               format(test_arena(),
+                      "exports.isFree = function (door) {\n"
+                      "  const state = door.isLocked();\n"
+                      "  const unwanted = false;\n"
+                      "  return state %s unwanted;\n"
+                      "};\n",
+                      comparison));
+    write_large_suite("assert.deepEqual([true, false].map((is) => lib.isFree({ isLocked: () => is "
+                      "})), [false, true])");
+}
+
+static void alternatives_cost_no_run_of_a_large_suite_unless_they_are_wanted(void **state) {
+    (void)state;
+    write_door("!==");
+    Ran brief = darn(folder, "fix", "--json", "--jobs", "1");
+    assert_status(brief, 0);
+    assert_int_equal(count_patches(brief), 1);
+    assert_contains(darn_field(brief.json, "/patches/0/diff"), "+  const unwanted = true;");
+    assert_contains(darn_field(brief.json, "/notes"), "With --top 3");
+
+    Ran full = darn(folder, "fix", "--json", "--jobs", "1", "--top", "2");
+    assert_int_equal(count_patches(full), 2);
+    assert_field(full.json, "/patches/0/diff", darn_field(brief.json, "/patches/0/diff"));
+    assert_true(count_of(full, "executions") > count_of(brief, "executions") + 400);
+}
+
+static void commit(void) {
+    const char *script = "git init -q && git add lib.js && "
+                         "git -c user.name=t -c user.email=t@example.invalid commit -qm one";
+    assert_status(launch((Launch){folder, WORDS("sh", "-c", script)}), 0);
+}
+
+static void an_alternative_on_a_changed_line_is_confirmed(void **state) {
+    (void)state;
+    write_door("===");
+    commit();
+    write_door("!==");
+    Ran fix = darn(folder, "fix", "--json", "--jobs", "1");
+    assert_contains(darn_field(fix.json, "/patches/0/diff"), "+  return state === unwanted;");
+}
+
+// Either minus may be the wrong one. Without its rival, the first patch would be strong.
+static void a_rival_that_bears_on_the_label_is_confirmed(void **state) {
+    (void)state;
+    folder_put(
+        test_arena(), folder, "lib.js",
+        "exports.net = function (a, b, c) {\n  const gross = a - b;\n  return gross - c;\n};\n");
+    write_large_suite("assert.equal(lib.net(50, 7, 7), 50)");
+    Ran fix = darn(folder, "fix", "--json", "--jobs", "1");
+    assert_true(count_patches(fix) > 1);
+    assert_field(fix.json, "/patches/0/evidence/label", "fair");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
         TEST(a_hopeless_search_stops_early_unless_it_has_a_budget),
+        TEST(alternatives_cost_no_run_of_a_large_suite_unless_they_are_wanted),
+        TEST(an_alternative_on_a_changed_line_is_confirmed),
+        TEST(a_rival_that_bears_on_the_label_is_confirmed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,19 +4,30 @@
 #include "engine/assess/assess.h"
 #include "engine/result/patch.h"
 #include "repair/rank/rank.h"
+#include "repair/tuning.h"
 
-static AssessCandidates candidates_of(const EngineRun *run, FindingList findings, Patch *patches) {
+// What the search has found, assessed.
+typedef struct {
+    FindingList findings;
+    bool is_partial;             // the one finding mends only part of a fault
+    Patch *patches;              // by finding
+    AssessCandidates candidates; // the best first
+    DistinguishingInputs inputs;
+} Choice;
+
+static AssessCandidates candidates_of(Fix *fix, FindingList findings, bool has_rivals,
+                                      Patch *patches) {
+    const EngineRun *run = &fix->run;
     Arena *arena = run->arena;
-    FileChanges recent =
-        findings.count > 1 ? recent_changes(arena, run->request) : (FileChanges){0};
     AssessCandidates candidates = {0};
     for (size_t i = 0; i < findings.count; i++) {
         const Version *version = findings.items[i].version;
         patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
         patches[i].is_confirmed = true;
         patches[i].hints = patch_hints(arena, version);
-        double recency =
-            recent_is_touched(arena, recent, &patches[i]) ? rank_weight(FEATURE_RECENT_LINE) : 0;
+        double recency = has_rivals && recent_is_touched(fix, &patches[i])
+                             ? rank_weight(FEATURE_RECENT_LINE)
+                             : 0;
         array_push(arena, &candidates,
                    (AssessCandidate){version->files,
                                      version->cost + findings.items[i].penalty + recency,
@@ -66,19 +77,17 @@ static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) 
     }
 }
 
-Error *fix_choose_patches(Fix *fix, const SearchResult *found) {
+static Error *assess(Fix *fix, SearchResult *found, Choice *choice) {
     const FixOptions *options = fix->options;
     EngineRun *run = &fix->run;
-    FixResult *result = fix->result;
-    FindingList findings = found->findings.patches;
-    bool is_partial =
-        findings.count == 0 && findings_remainder(&found->findings) == REMAINDER_RELATED;
-    if (findings.count == 0)
-        findings = found->findings.partials;
-    if (is_partial)
-        findings.count = MIN(findings.count, 1);
-    Patch *patches = NEW_ARRAY(run->arena, Patch, findings.count);
-    AssessCandidates candidates = candidates_of(run, findings, patches);
+    FindingList findings = *findings_best(&found->findings);
+    bool is_partial = found->findings.patches.count == 0 &&
+                      findings_remainder(&found->findings) == REMAINDER_RELATED;
+    *choice = (Choice){.is_partial = is_partial, NEW_ARRAY(run->arena, Patch, findings.count)};
+    findings.count = is_partial ? MIN(findings.count, 1) : findings.count;
+    array_append(run->arena, &choice->findings, findings);
+    choice->candidates = candidates_of(fix, findings, findings.count + found->unconfirmed.count > 1,
+                                       choice->patches);
     AssessRequest request = {run->request,
                              run->session,
                              &run->program,
@@ -88,17 +97,60 @@ Error *fix_choose_patches(Fix *fix, const SearchResult *found) {
                              .is_static = options->no_vetting || options->takes_first ||
                                           stop_is_due(run->request->stop),
                              .stats = &fix->besides};
-    if (candidates.count)
-        engine_tell_progress(&run->request->listener, "vetting the patches", &result->stats);
+    if (findings.count)
+        engine_tell_progress(&run->request->listener, "vetting the patches", &fix->result->stats);
     session_rest(run->session);
-    Error *error =
-        assess_patches(run->arena, &request, &candidates, &result->distinguishing_inputs);
-    array_each (candidate, &candidates) {
-        Patch patch = patches[candidate->serial];
+    return assess_patches(run->arena, &request, &choice->candidates, &choice->inputs);
+}
+
+// Vetting only adds to a cost, so an alternative can overtake only a patch that it has spoken
+// against. A rival would take away a strong label, and a costly patch's fair one.
+static bool depends_on_alternatives(const Choice *choice, const SearchResult *found) {
+    if (found->unconfirmed.count == 0 || choice->candidates.count == 0)
+        return false;
+    const PatchAssessment *first = &choice->candidates.items[0].assessment;
+    double cost = first->cost + (first->unmended ? rank_weight(FEATURE_VIOLATED_GUESSES) : 0);
+    return found->unconfirmed_cost < cost || first->strength == STRENGTH_STRONG ||
+           (first->strength == STRENGTH_FAIR && first->cost > RIVALLED_COST);
+}
+
+static Error *assess_with_alternatives(Fix *fix, SearchResult *found, Choice *choice) {
+    engine_tell_progress(&fix->run.request->listener, "confirming", &fix->result->stats);
+    Error *error = search_confirm_rest(found, fix->options->top);
+    PatchAssessment *first = &choice->candidates.items[0].assessment;
+    if (error && first->strength > STRENGTH_WEAK) {
+        first->strength = STRENGTH_WEAK;
+        first->reason = "other patches may pass too";
+    }
+    TRY(error);
+    return findings_best(&found->findings)->count > choice->findings.count
+               ? assess(fix, found, choice)
+               : NULL;
+}
+
+static void note_unconfirmed(const Fix *fix, size_t count) {
+    Arena *arena = fix->run.arena;
+    array_push(arena, &fix->result->notes,
+               format(arena, "%s may pass too. With --top %zu, darn runs the whole suite on %s.",
+                      count == 1 ? "A less likely edit" : "Less likely edits", fix->options->top,
+                      count == 1 ? "it" : "each"));
+}
+
+Error *fix_choose_patches(Fix *fix, SearchResult *found) {
+    const FixOptions *options = fix->options;
+    EngineRun *run = &fix->run;
+    FixResult *result = fix->result;
+    Choice choice;
+    Error *error = assess(fix, found, &choice);
+    if (!error && depends_on_alternatives(&choice, found))
+        error = assess_with_alternatives(fix, found, &choice);
+    result->distinguishing_inputs = choice.inputs;
+    array_each (candidate, &choice.candidates) {
+        Patch patch = choice.patches[candidate->serial];
         patch.assessment = candidate->assessment;
-        limit_strength(run, is_partial, &patch);
+        limit_strength(run, choice.is_partial, &patch);
         if (!fix->best && !candidate->is_dropped && patch.still_failing.count == 0)
-            fix->best = findings.items[candidate->serial].version;
+            fix->best = choice.findings.items[candidate->serial].version;
         if (candidate->is_dropped && options->only_hints)
             continue;
         if (candidate->is_dropped)
@@ -109,5 +161,7 @@ Error *fix_choose_patches(Fix *fix, const SearchResult *found) {
                  result->patches.count < options->top)
             array_push(run->arena, &result->patches, patch);
     }
+    if (found->unconfirmed.count && result->patches.count && !options->only_hints)
+        note_unconfirmed(fix, found->unconfirmed.count);
     return error;
 }

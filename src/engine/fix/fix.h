@@ -23,6 +23,13 @@ typedef struct {
     bool is_on_change;
 } KnownPatch;
 
+// The lines of one file that were changed last.
+typedef struct {
+    const char *path;
+    Str text;
+    Splices undoing; // what would take the change back
+} RecentFile;
+
 // It must not move once its run is open.
 typedef struct {
     EngineRun run;
@@ -34,9 +41,10 @@ typedef struct {
     Confirmer confirmer;
     ProvisionalPatch provisional;
     KnownPatch known;
-    const Version *best; // of the first patch in the result
-    size_t extensions;   // of the search's time
-    bool has_told_suspects, has_read_store;
+    const Version *best;      // of the first patch in the result
+    size_t extensions;        // of the search's time
+    Array(RecentFile) recent; // read when they are first needed
+    bool has_told_suspects, has_read_store, has_read_recent;
 } Fix;
 
 // events.c
@@ -53,8 +61,9 @@ void fix_withdraw(Fix *fix, const char *why);
 void fix_report_unconfirmed(Fix *fix);
 
 // choose.c
-// Assesses what the search has found, and lists the best patch of each behaviour.
-MUST_CHECK Error *fix_choose_patches(Fix *fix, const SearchResult *found);
+// Assesses what the search has found, and lists the best patch of each behaviour. It confirms the
+// unconfirmed alternatives only if they could change the first patch or its label.
+MUST_CHECK Error *fix_choose_patches(Fix *fix, SearchResult *found);
 
 // first_run.c
 // Opens the run as engine_run_start does. Where the suite is long, the tests that are likely to
@@ -76,10 +85,11 @@ void known_save(const Fix *fix);
 // recent.c
 // All that is not committed, or else what the last commit changed. None outside a repository.
 FileChanges recent_files(Arena *arena, const EngineRequest *request, bool *is_committed);
-// The uncommitted change of the source, or else the last commit's. None outside a repository.
-FileChanges recent_changes(Arena *arena, const EngineRequest *request);
-// Whether the patch edits a line that `recent` changed.
-bool recent_is_touched(Arena *arena, FileChanges recent, const Patch *patch);
+// Whether the patch edits a line of the uncommitted change of the source, or else of the last
+// commit's.
+bool recent_is_touched(Fix *fix, const Patch *patch);
+// Whether an edit of those bytes could; it is a SearchOptions.is_recent whose context is a Fix.
+bool recent_is_near(void *context, const char *path, Span span);
 
 // whole_suite.c
 // With --test, the search sees only some tests. This keeps the first patch that breaks no test of

@@ -35,9 +35,21 @@ static FileChanges edits_since(Arena *arena, const EngineRequest *request, const
     return edits;
 }
 
-FileChanges recent_changes(Arena *arena, const EngineRequest *request) {
-    FileChanges edits = edits_since(arena, request, "HEAD");
-    return edits.count ? edits : edits_since(arena, request, "HEAD~1");
+static const RecentFile *recent_file(Fix *fix, const char *path) {
+    Arena *arena = fix->run.arena;
+    if (!fix->has_read_recent) {
+        FileChanges edits = edits_since(arena, fix->run.request, "HEAD");
+        edits = edits.count ? edits : edits_since(arena, fix->run.request, "HEAD~1");
+        array_each (edit, &edits)
+            array_push(arena, &fix->recent,
+                       (RecentFile){edit->new_path, edit->after,
+                                    diff_splices(arena, edit->after, edit->before)});
+        fix->has_read_recent = true;
+    }
+    array_each (file, &fix->recent)
+        if (strcmp(file->path, path) == 0)
+            return file;
+    return NULL;
 }
 
 static bool overlap(Splices these, Splices those) {
@@ -49,12 +61,22 @@ static bool overlap(Splices these, Splices those) {
     return false;
 }
 
-bool recent_is_touched(Arena *arena, FileChanges recent, const Patch *patch) {
-    array_each (file, &patch->files)
-        array_each (change, &recent)
-            if (strcmp(change->new_path, file->path) == 0 &&
-                overlap(diff_splices(arena, file->before, file->after),
-                        diff_splices(arena, file->before, change->before)))
-                return true;
+bool recent_is_touched(Fix *fix, const Patch *patch) {
+    array_each (file, &patch->files) {
+        const RecentFile *recent = recent_file(fix, file->path);
+        if (recent &&
+            overlap(diff_splices(fix->run.arena, file->before, file->after), recent->undoing))
+            return true;
+    }
     return false;
+}
+
+// An insertion may land at the start of its line or of the next.
+bool recent_is_near(void *context, const char *path, Span span) {
+    const RecentFile *recent = recent_file(context, path);
+    if (!recent || span.end > recent->text.size)
+        return false;
+    Splice lines = {{text_line_at(recent->text, span.start).start,
+                     text_line_at(recent->text, span.end).end + 1}};
+    return overlap((Splices){&lines, 1}, recent->undoing);
 }

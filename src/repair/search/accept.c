@@ -287,6 +287,8 @@ static int by_cost(const void *a, const void *b) {
 
 static double cost_of_first(const SearchState *search) {
     double least = INFINITY;
+    if (search->result->findings.patches.count == 0 && !search_has_mended_fault(search))
+        return least;
     array_each (finding, findings_best(&search->result->findings))
         least = fmin(least, ranked(search, finding->version, finding_price(finding)).cost);
     return least;
@@ -300,7 +302,7 @@ static VersionList choose_alternatives(const SearchState *search) {
                                                   : findings_best_cost(findings);
     Array(Ranked) near = {0};
     array_each (version, &search->waiting)
-        if ((*version)->cost <= best + ALTERNATIVE_MARGIN)
+        if (search->options->top > 1 && (*version)->cost <= best + ALTERNATIVE_MARGIN)
             array_push(arena, &near, ranked(search, *version, (*version)->cost));
     array_sort(&near, by_cost);
     VersionList chosen = {0};
@@ -325,9 +327,13 @@ Error *search_confirm_alternatives(SearchState *search) {
     VersionList *left = &search->result->unconfirmed;
     *left = choose_alternatives(search);
     TRY(confirm_first_unconfirmed(search->result, search_count_affordable(search)));
-    while (left->count &&
-           ranked(search, left->items[0], left->items[0]->cost).cost < cost_of_first(search))
+    while (left->count) {
+        search->result->unconfirmed_cost =
+            ranked(search, left->items[0], left->items[0]->cost).cost;
+        if (search->result->unconfirmed_cost >= cost_of_first(search))
+            break;
         TRY(confirm_first_unconfirmed(search->result, 1));
+    }
     return NULL;
 }
 

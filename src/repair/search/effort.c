@@ -129,6 +129,9 @@ void search_drop_alternatives(const SearchState *search, SearchWork *work, size_
     if (search->work_on_alternatives < WORK_ON_ALTERNATIVES || !spares_alternatives(search) ||
         !search_is_costly_to_confirm(search) || !search_is_answered(search, &work->plan))
         return;
+    // Strong evidence says that there is no rival, so that must have been looked for.
+    if (search_cost_to_beat(search, &work->plan) <= STRONG_COST)
+        return;
     size_t kept = from;
     for (size_t at = from; at < candidates->count; at++) {
         const Candidate *candidate = &candidates->items[at];

@@ -36,6 +36,7 @@ typedef struct {
     uint64_t candidates;
     bool stopped_early;
     VersionList unconfirmed; // alternatives that pass switched; see may_leave_alternatives
+    double unconfirmed_cost; // of the likeliest of those, with the gain of a recent line
 } SearchResult;
 
 // The base for the unedited project, once the session has its baseline.
