@@ -7,19 +7,24 @@ import importlib.machinery
 import importlib.util
 import marshal
 import os
+import sys
 from types import CodeType
 from typing import Any, Callable
+
+import _imp
 
 FOLDERS: list[str] = []  # only the first can be written
 
 
-def code_for(source: bytes, maker: str, make: Callable[[], Any]) -> CodeType:
-    """`maker` holds all but the source that the code depends on."""
-    digest: Any = importlib.util.source_hash(os.fsencode(maker) + b"\0" + source)
+def code_for(source: bytes, path: str, maker: str, make: Callable[[], Any]) -> CodeType:
+    """`maker` holds all that the code depends on, but for its source and the interpreter."""
+    key = "%s %d %s\0" % (sys.version, sys.flags.optimize, maker)
+    digest: Any = importlib.util.source_hash(key.encode() + source)
     name = digest.hex()
     for folder in FOLDERS:
         with contextlib.suppress(OSError), open(os.path.join(folder, name), "rb") as cached:
             code: CodeType = marshal.loads(cached.read())
+            getattr(_imp, "_fix_co_filename")(code, path)
             return code
     code = make()
     with contextlib.suppress(OSError):
@@ -38,6 +43,7 @@ def use(folders: list[str]) -> None:
     def source_to_code(loader: Any, data: Any, path: Any, *more: Any, **options: Any) -> Any:
         if not isinstance(data, bytes) or options:
             return usual(loader, data, path, *more, **options)
-        return code_for(data, str(path), lambda: usual(loader, data, path, *more))
+        return code_for(data, os.fsdecode(path), "", lambda: usual(loader, data, path, *more))
 
-    setattr(importlib.machinery.SourceFileLoader, "source_to_code", source_to_code)
+    if folders:
+        setattr(importlib.machinery.SourceFileLoader, "source_to_code", source_to_code)

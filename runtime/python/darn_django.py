@@ -14,7 +14,7 @@ from typing import Any, Callable
 import darn_databases as databases
 from darn_journal import Journal
 from darn_tests import Selection
-from darn_unittest import Collection, replaced
+from darn_unittest import Collection, Server, replaced
 from darn_worker import Trial, describe
 
 MAIN = ""
@@ -88,6 +88,6 @@ def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
 
 def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:
     def use(collection: Collection) -> None:
-        databases.serve_trials(serve, collection.run_trial)
+        databases.serve_trials(serve, Server(collection).run_trial)
 
     return run(arguments, selection, use, databases.keep_in_memory)[1]

@@ -13,7 +13,7 @@ from typing import Callable
 
 from darn_journal import Journal
 from darn_tests import Selection
-from darn_unittest import Collection, flatten
+from darn_unittest import Collection, Server, flatten
 from darn_worker import Trial
 
 MAIN = "doctest"
@@ -73,5 +73,5 @@ def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
 
 
 def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:
-    serve(collect(arguments, selection).run_trial)
+    serve(Server(collect(arguments, selection)).run_trial)
     return ""

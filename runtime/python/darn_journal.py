@@ -82,6 +82,7 @@ class Journal:
         raise OutOfTime
 
     def begin(self, name: str) -> None:
+        project.end_loading()
         self.watch.leave_note(wire.encode(name))
         own_limit = signal.getitimer(signal.ITIMER_REAL)[0]  # such as pytest-timeout's
         self.watch.start(max(self.limit(), own_limit if self.extends else 0) + GRACE_SECONDS)

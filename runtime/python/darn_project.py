@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import gc
 import importlib.machinery
 import marshal
 import os
@@ -13,6 +15,8 @@ from typing import Any
 import _imp
 
 TREE = os.getcwd()
+USUAL_THRESHOLDS = gc.get_threshold()
+LOADING_THRESHOLD = 100000
 SWITCHED: dict[bytes, CodeType] = {}  # by source
 
 
@@ -66,6 +70,18 @@ def enter(root: str) -> None:
         sys.path.append(os.path.join(TREE, "src"))
 
 
+def begin_loading() -> None:
+    """Once the runner is imported. Loading leaves little garbage, and much to look through."""
+    gc.freeze()
+    gc.set_threshold(LOADING_THRESHOLD)
+    gc.enable()
+
+
+def end_loading() -> None:
+    if gc.get_threshold()[0] == LOADING_THRESHOLD:
+        gc.set_threshold(USUAL_THRESHOLDS[0])
+
+
 def code_of(source: bytes, path: str) -> CodeType:
     code = SWITCHED.get(source)
     if code is None:
@@ -75,8 +91,8 @@ def code_of(source: bytes, path: str) -> CodeType:
 
 
 def use_switched(product: str) -> None:
-    """Has imports take the code that the build compiled, which is large."""
-    with open(product, "rb") as file:
+    """Has imports take the code that the build compiled, which is large, if there is any."""
+    with contextlib.suppress(FileNotFoundError), open(product, "rb") as file:
         SWITCHED.update(marshal.loads(file.read()))
     usual: Any = importlib.machinery.SourceFileLoader.source_to_code
 

@@ -5,17 +5,21 @@ from __future__ import annotations
 import copy
 import importlib
 import os
-import shutil
 import sys
-from typing import Any, Callable, Iterator, TypeVar
+from typing import Any, Callable, Hashable, Iterator, TypeVar
 
 import darn_cache
 import darn_databases as databases
 import darn_wire as wire
+from darn_clock import CLOCK
+from darn_fixtures import FIXTURES
 from darn_journal import Journal
-from darn_state import Snapshot
+from darn_libraries import try_import
+from darn_pytest_trial import LeanProtocol, TemporaryFolders, describe_error, is_supported
+from darn_state import SCALARS, Snapshot
 from darn_switch import SWITCH
-from darn_tests import EXPECTED_FAILURE, Property, Ran, Selection, printable, run_trial
+from darn_tests import (EXPECTED_FAILURE, Property, Ran, Selection, printable, run_trial,
+                        split_input)
 from darn_worker import Trial, describe
 
 pytest: Any = importlib.import_module("pytest")
@@ -37,14 +41,7 @@ def hook(**options: bool) -> Callable[[Function], Function]:
 
 def describe_failure(failure: Any, *_: Any, **__: Any) -> str:
     """In place of a rendered traceback, which costs more than most tests."""
-    error = failure.value
-    if type(error).__name__ == "MultipleDoctestFailures":
-        error = error.failures[0]
-    if type(error).__module__ != "doctest":
-        return describe(error)
-    got = error.got if hasattr(error, "got") else describe(error.exc_info[1])
-    return "%s: expected %r, got %r" % (error.example.source.strip(), error.example.want.strip(),
-                                        got.strip())
+    return describe_error(failure.value)
 
 
 def may_fail(item: Any) -> bool:
@@ -82,7 +79,8 @@ def cache_rewriting() -> None:
     def rewrite_test(path: Any, config: Any) -> Any:
         with open(path, "rb") as file:
             source = file.read()
-        code = darn_cache.code_for(source, "pytest:%s" % path, lambda: usual(path, config)[1])
+        maker = "pytest %s %s" % (pytest.__version__, config.getini("enable_assertion_pass_hook"))
+        code = darn_cache.code_for(source, str(path), maker, lambda: usual(path, config)[1])
         return os.stat(path), code
 
     rewrite._rewrite_test = rewrite_test
@@ -158,7 +156,7 @@ class Plugin(Setup):
         elif report.failed or not hasattr(report, "context"):  # only a subtest has a context
             self.reports.append(report)
 
-    def prepare(self, item: Any, memo: str, shrinks: bool) -> Property:
+    def begin_test(self, item: Any, memo: str, shrinks: bool) -> Property:
         self.reports = []
         item.repr_failure = item._repr_failure_py = describe_failure
         memos = self.selection.memos_for(item.nodeid, memo)
@@ -205,7 +203,7 @@ class Recorder(Plugin):
     @hook(hookwrapper=True, trylast=True)
     def pytest_runtest_protocol(self, item: Any) -> Any:
         memos = self.selection.memos
-        test = self.prepare(item, memos.get(printable(item.nodeid), ""), not memos)
+        test = self.begin_test(item, memos.get(printable(item.nodeid), ""), not memos)
         self.journal.begin(item.nodeid)
         outcome = yield
         if not outcome.excinfo:  # otherwise pytest is ending, which the journal lays at this test
@@ -217,28 +215,55 @@ class Server(Plugin):
         super().__init__(selection)
         self.serve = serve
         self.items: dict[str, Any] = {}
-        self.parameters: dict[str, Snapshot] = {}
+        self.parameters: dict[str, Snapshot | None] = {}
+        self.lean: LeanProtocol | None = None
+        self.folders = TemporaryFolders(None)
 
     @hook(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
         self.items = {printable(item.nodeid): item for item in session.items}
-        if uses_django(session) and session.items:
+        self.folders = TemporaryFolders(getattr(session.config, "_tmp_path_factory", None))
+        has_databases = uses_django(session) and session.items
+        if has_databases:
             databases.separate(self.selection.run_name)
             databases.keep_in_memory()
             create_databases(session.items[0])
+        if is_supported():
+            self.lean = LeanProtocol(session, lambda: self.reports)
+            FIXTURES.runner = self
+        if has_databases:
             databases.serve_trials(self.serve, self.run_trial)
         self.serve(self.run_trial)
 
     @hook(tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> bool:
-        # With no next item, every fixture is torn down: any of them may have run the candidate.
-        reports = runner.runtestprotocol(item, log=False, nextitem=None)
-        self.reports += reports
+        if self.lean:
+            self.lean.run_phases(item)
+        else:
+            reports = runner.runtestprotocol(item, log=False, nextitem=None)
+            self.reports += reports
         return True
 
     @hook(tryfirst=True)
     def pytest_runtest_teardown(self) -> None:
         SWITCH.allow_clean_up()
+        CLOCK.stop_watching()
+
+    def set_ups_of(self, request: wire.Request) -> tuple[Hashable, ...]:
+        item = self.items.get(split_input(request.input.decode())[0])
+        return self.lean.plan(item).shared if item and self.lean else ()
+
+    def prepare(self, request: wire.Request) -> bool:
+        name = split_input(request.input.decode())[0]
+        if self.lean:
+            self.lean.tear_down_for(self.items[name])
+        return self.run_test(name, "").event == "pass"
+
+    def release(self) -> None:
+        if self.lean:
+            self.lean.tear_down_for(None)
+        self.folders.kept = set()
+        self.folders.clear()
 
     def run_trial(self, request: wire.Request) -> wire.Result:
         return run_trial(request, self.selection, self.items, self.load_errors, self.run_test)
@@ -247,21 +272,34 @@ class Server(Plugin):
         item = self.items[name]
         if name not in self.parameters:
             values = item.callspec.params.values() if hasattr(item, "callspec") else ()
-            self.parameters[name] = Snapshot(values, sys.maxsize)
+            are_fixed = SCALARS.issuperset(map(type, values))
+            self.parameters[name] = None if are_fixed else Snapshot(values, sys.maxsize)
         members, markers = dict(vars(item)), list(item.own_markers)
         if hasattr(item, "dtest"):  # a doctest's globals are cleared when it has run
             item.dtest = copy.copy(item.dtest)
             item.dtest.globs = dict(item.dtest.globs)
-        test = self.prepare(item, memo, False)
+        test = self.begin_test(item, memo, False)
+        ran = Ran("pass")
         try:
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            if self.lean:
+                ran = self.lean.run(item)
+            else:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         except BaseException as error:
             return Ran("fail", describe(error), True)
         self.selection.learn(item.nodeid, test.memo())
-        event, message = self.verdict(item, True)
+        if ran.event == "pass":
+            ran = Ran(*self.verdict(item, True))
+        if self.lean and len(item.own_markers) != len(markers):
+            self.lean.note_marks(item)
         renew(item, members, markers)
-        self.parameters[name].restore()
-        return Ran(event, message)
+        if FIXTURES.is_preparing:
+            self.folders.kept = self.folders.names()
+        self.folders.clear()
+        parameters = self.parameters[name]
+        if parameters:
+            parameters.restore()
+        return ran
 
 
 def renew(item: Any, members: dict[str, Any], markers: list[Any]) -> None:
@@ -277,15 +315,24 @@ def renew(item: Any, members: dict[str, Any], markers: list[Any]) -> None:
         vars(item).pop("_instance", None)
     elif "_obj" in members:  # plug-ins wrap it for each run
         item._obj = members["_obj"]
-    factory = getattr(item.config, "_tmp_path_factory", None)
-    for folder in factory._basetemp.iterdir() if factory and factory._basetemp else ():
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def warm_up(empty_folder: str) -> None:
     """Imports the plug-ins, and all that pytest itself imports late."""
     pytest.main(["--noconftest", "-c", os.devnull, "--rootdir", empty_folder, "-qq", "-s",
                  "-p", "no:cacheprovider", "-p", "no:django", empty_folder])
+
+
+def import_plugins() -> None:
+    """All that a worker needs of warm_up, since it rewrites no assertions."""
+    config: Any = importlib.import_module("_pytest.config")
+    for name in config.default_plugins:
+        importlib.import_module("_pytest." + name)
+    if not os.environ.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
+        for distribution in importlib.import_module("importlib.metadata").distributions():
+            for entry in distribution.entry_points:
+                if entry.group == "pytest11" and entry.name != "django":
+                    try_import(entry.value.partition(":")[0].strip())
 
 
 def pause(arguments: list[str], serves: bool, work: Callable[[], None]) -> None:

@@ -16,19 +16,23 @@ from typing import Any, Callable
 
 import darn_project as project
 import darn_wire as wire
-from darn_worker import has_threads
+from darn_watch import has_threads
 
 SIZES = struct.Struct("=II")
 CANNOT_PAUSE = 3
 HELD: dict[str, bytes] = {}  # the project's files that a paused runner has loaded
 
 
-def warm_up(runner: Any) -> None:
-    import tempfile  # here, since it would slow the start of every subject
+def warm_up(runner: Any, serves: bool) -> None:
     environment = dict(os.environ)
     with open(os.devnull, "w") as sink, contextlib.redirect_stdout(sink):
-        with tempfile.TemporaryDirectory() as empty, contextlib.suppress(Exception):
-            runner.warm_up(empty)
+        with contextlib.suppress(Exception):
+            if serves and hasattr(runner, "import_plugins"):
+                runner.import_plugins()
+            else:
+                import tempfile  # here, since it would slow the start of every subject
+                with tempfile.TemporaryDirectory() as empty:
+                    runner.warm_up(empty)
     os.environ.clear()
     os.environ.update(environment)
     for name in project.own_modules():  # a plug-in may have imported some
@@ -43,7 +47,6 @@ def read_file(path: str) -> bytes:
 def start(runner: Any, arguments: list[str], serves: bool, work: Callable[[], None]) -> None:
     """Calls `work`, which does not return, as far into the runner's own start as is safe."""
     def settle_and_work() -> None:
-        gc.collect()
         gc.freeze()
         work()
 
@@ -53,7 +56,7 @@ def start(runner: Any, arguments: list[str], serves: bool, work: Callable[[], No
             HELD.update({path: read_file(path) for path in paths})
             settle_and_work()
 
-    warm_up(runner)
+    warm_up(runner, serves)
     if hasattr(runner, "pause"):
         child = os.fork()
         if child == 0:

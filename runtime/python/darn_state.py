@@ -22,6 +22,7 @@ MAPPINGS = frozenset({dict, collections.defaultdict, collections.OrderedDict, co
 SEQUENCES = frozenset({list, collections.deque, bytearray})
 SCALARS = frozenset({int, float, bool, str, bytes, type(None)})
 CACHE = type(functools.lru_cache(None)(len))
+CONTENTS = operator.attrgetter("cell_contents")
 # Beyond this, module state is left to darn's own check for leaks.
 MOST_ITEMS = 100000
 
@@ -58,7 +59,7 @@ class Snapshot:
             if type(value) not in SCALARS and id(value) not in seen:
                 seen.add(id(value))
                 waiting.extend(self.take(value))
-        self.contents = [cell.cell_contents for cell in self.cells]
+        self.contents = list(map(CONTENTS, self.cells))
 
     def keep(self, container: Any) -> None:
         self.live.append(container)
@@ -95,7 +96,9 @@ class Snapshot:
             self.classes[len(self.live)] = value
             self.keep(value.__dict__)
             return list(value.__dict__.values())
-        if kind.__module__ not in self.own_modules and kind is not types.SimpleNamespace:
+        # Of other code's objects, only those whose state is all in their attributes.
+        if (kind.__module__ not in self.own_modules and kind.__module__ != "typing"
+                and kind is not types.SimpleNamespace):
             return ()
         try:
             return [object.__getattribute__(value, "__dict__")]
@@ -104,10 +107,18 @@ class Snapshot:
 
     def changed(self) -> Iterable[int]:
         try:
+            if self.live == self.saved:
+                return ()
             return list(itertools.compress(itertools.count(),
                                            map(operator.ne, self.live, self.saved)))
         except Exception:  # from the comparison of a new item
             return range(len(self.live))
+
+    def has_changed_cells(self) -> bool:
+        try:
+            return any(map(operator.is_not, map(CONTENTS, self.cells), self.contents))
+        except ValueError:  # one was emptied
+            return True
 
     def restore(self) -> None:
         for index in self.changed():
@@ -115,8 +126,9 @@ class Snapshot:
                 put_back_class(self.classes[index], self.saved[index])
             else:
                 put_back(self.live[index], self.saved[index])
-        for cell, content in zip(self.cells, self.contents):
-            cell.cell_contents = content
+        if self.has_changed_cells():
+            for cell, content in zip(self.cells, self.contents):
+                cell.cell_contents = content
         for cache in self.caches:
             cache.cache_clear()
 

@@ -15,7 +15,8 @@ from typing import Any, Callable
 
 import darn_project as project
 import darn_wire as wire
-from darn_worker import Trial, describe, has_threads
+from darn_watch import has_threads
+from darn_worker import Trial, describe
 
 
 def memory_file(name: str) -> int:

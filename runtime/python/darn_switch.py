@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import builtins
 import collections
+import contextlib
 import functools
 import itertools
 import mmap
@@ -15,7 +16,7 @@ import operator
 import os
 import sys
 from types import CodeType
-from typing import Any, Iterator
+from typing import Any, Dict, Iterator
 
 import darn_guest as guest
 import darn_wary as wary
@@ -35,6 +36,23 @@ class OutOfSteps(BaseException):
 def compiled(text: bytes) -> CodeType:
     code: CodeType = compile(text, "<formula>", "eval")
     return code
+
+
+class ReadChoices(Dict[int, int]):
+    """In place of the choices while none is set. Its keys are the sites that were asked for."""
+
+    def __missing__(self, site: int) -> int:
+        self[site] = 0
+        return 0
+
+
+class Reach:
+    """What some code has run of the switched program."""
+
+    def __init__(self) -> None:
+        self.sites = ReadChoices()
+        self.marks: dict[int, int] = {}
+        self.steps = 0
 
 
 class Switch:
@@ -116,14 +134,35 @@ class Switch:
         self.allow_steps(request.step_limit)
         self.spent = 0
 
+    @contextlib.contextmanager
+    def tracing(self) -> Iterator[Reach]:
+        """While no site is set."""
+        reach, started = Reach(), self.steps_taken()
+        outer = {name: NAMES[name] for name in ("_darn_choice", "_darn_hit")}
+        NAMES.update(_darn_choice=reach.sites, _darn_hit=reach.marks)
+        try:
+            yield reach
+        finally:
+            NAMES.update(outer)
+            reach.steps = self.steps_taken() - started
+            if isinstance(outer["_darn_choice"], ReadChoices):
+                outer["_darn_choice"].update(reach.sites)
+                outer["_darn_hit"].update(reach.marks)
+
+    def replay(self, reach: Reach) -> None:
+        """Counts the marks and the steps as this trial's."""
+        self.spent += reach.steps
+        for mark in reach.marks if self.request.flags & wire.COVER else ():
+            self.shared[HITS + mark] = 1
+
     def shared_request(self) -> wire.Request:
         return wire.Request(self.shared[REQUEST:HITS])
 
     def covered(self, request: wire.Request) -> list[int]:
         if not request.flags & wire.COVER:
             return []
-        return list(itertools.compress(itertools.count(),
-                                       self.shared[HITS:HITS + request.site_count]))
+        hits = self.shared[HITS:HITS + request.site_count].rstrip(b"\0")
+        return list(itertools.compress(itertools.count(), hits))
 
     def has_whole_record(self) -> bool:
         return not self.is_truncated and not self.shared[SPREAD]
@@ -169,10 +208,10 @@ class Switch:
             raise UnboundLocalError(*error.args) from None
 
     def run_and(self, site: int, value: Any) -> Any:
-        return (value and self.run(site, 2)) if self.choices[site] else value
+        return (value and self.run(site, 2)) if NAMES["_darn_choice"][site] else value
 
     def run_or(self, site: int, value: Any) -> Any:
-        return (value or self.run(site, 2)) if self.choices[site] else value
+        return (value or self.run(site, 2)) if NAMES["_darn_choice"][site] else value
 
 
 def install(switch: Switch) -> None:

@@ -53,6 +53,20 @@ class Selection:
         return bool(files) and all(
             suffix and not path.endswith(stem + suffix) for stem, suffix in files)
 
+    def excludes_module(self, path: str) -> bool:
+        """The same for unittest's names, though a module may hold tests that another defines."""
+        dotted = "." + path[:-len(".py")].replace("/", ".") + "."
+        if self.loaded:
+            return not any(dotted.split(".")[-2] in name.split(".") for name in self.loaded)
+        return bool(self.patterns) and not any(may_name(each, dotted) for each in self.patterns)
+
+
+def may_name(pattern: str, module: str) -> bool:
+    """Whether the pattern could be part of a test's name that goes on from `module`."""
+    has_module = pattern.count(".") > 1 or (pattern.startswith("test") and pattern.endswith("."))
+    heads = (pattern[:at + 1] for at, letter in enumerate(pattern) if letter == ".")
+    return not has_module or pattern in module or any(map(module.endswith, heads))
+
 
 def is_within(name: str, file: str) -> bool:
     """Whether a test is in a file, a folder, a module or a class, all by the runner's names."""

@@ -6,14 +6,18 @@ import contextlib
 import copy
 import sys
 import traceback
+import types
 import unittest
 import warnings
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Hashable, Iterator
 
 import darn_wire as wire
+from darn_clock import CLOCK
+from darn_fixtures import FIXTURES
 from darn_journal import Journal
 from darn_switch import SWITCH
-from darn_tests import EXPECTED_FAILURE, Property, Ran, Selection, is_within, printable, run_trial
+from darn_tests import (EXPECTED_FAILURE, Property, Ran, Selection, is_within, printable, run_trial,
+                        split_input)
 from darn_worker import Trial, describe
 
 MAIN = "unittest.__main__"
@@ -27,6 +31,7 @@ class Outcome(unittest.TestResult):
 
     def note(self, event: str, message: str = "") -> None:
         SWITCH.allow_clean_up()
+        CLOCK.stop_watching()
         if self.event != "fail":
             self.event, self.message = event, message
 
@@ -103,6 +108,7 @@ class Collection:
         self.tests: dict[str, Any] = {}
         self.loaded: set[str] = set()  # modules
         self.load_errors: dict[str, BaseException] = {}
+        self.is_partial = False  # discovery has passed over a file
 
     def add(self, name: str, test: Any) -> None:
         name = printable(name)
@@ -110,10 +116,13 @@ class Collection:
             name += "'"
         self.tests[name] = test
 
-    def watch(self, build: Callable[[], Any], files: set[str]) -> Any:
-        """Discovery takes only files with those names, unless there are none."""
-        def match(usual: Any, loader: Any, path: str, *more: Any) -> Any:
-            return (not files or path in files) and usual(loader, path, *more)
+    def watch(self, build: Callable[[], Any], takes_all: bool) -> Any:
+        def match(usual: Any, loader: Any, name: str, path: str, *more: Any) -> Any:
+            if not usual(loader, name, path, *more):
+                return False
+            is_taken = takes_all or not self.selection.excludes_module(path)
+            self.is_partial |= not is_taken
+            return is_taken
 
         def load_module(usual: Any, loader: Any, module: Any, *more: Any, **options: Any) -> Any:
             suite = usual(loader, module, *more, **options)
@@ -144,13 +153,18 @@ class Collection:
             else:
                 self.add(test.id(), test)
 
+    def has_all_wanted(self) -> bool:
+        """A file may hold tests that another defines."""
+        if self.selection.loaded:
+            return self.selection.loaded <= self.tests.keys()
+        return all(any(each in name for name in self.tests) for each in self.selection.patterns)
+
     def gather(self, build: Callable[[], Any]) -> Any:
         """Takes the suite that `build` makes with unittest's loaders, and gives it."""
-        wanted = self.selection.loaded
-        suite = self.watch(build, {part + ".py" for name in wanted for part in name.split(".")})
+        suite = self.watch(build, False)
         self.take(suite)
-        if not wanted <= self.tests.keys():  # a file may hold tests that another defines
-            suite = self.watch(build, set())
+        if self.is_partial and not self.has_all_wanted():
+            suite = self.watch(build, True)
             self.take(suite)
         return suite
 
@@ -189,22 +203,82 @@ class Collection:
 
         Suite().run(outcome)
 
+
+class Server:
+    """Runs a collection's tests as trials, with the steps of unittest's own suite."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        self.suite: Any = unittest.TestSuite()
+        self.kept: Any = None  # the class that is set up
+        FIXTURES.runner = self
+        # The differences in a failed assertion's message take longer than most tests.
+        vars(unittest.case).update(difflib=types.SimpleNamespace(ndiff=lambda *_: ()),
+                                   pprint=types.SimpleNamespace(pformat=lambda _: ""))
+
+    def test_of(self, request: wire.Request) -> Any:
+        return self.collection.tests.get(split_input(request.input.decode())[0])
+
+    def set_ups_of(self, request: wire.Request) -> tuple[Hashable, ...]:
+        kind: Any = type(self.test_of(request))
+        return kind.__module__, kind
+
+    def new_outcome(self) -> Any:
+        outcome: Any = Outcome()
+        outcome._previousTestClass = self.kept
+        return outcome
+
+    def set_up(self, test: Any, outcome: Any) -> bool:
+        kind: Any = type(test)
+        if kind is not self.kept:
+            self.suite._tearDownPreviousClass(test, outcome)
+            if self.kept is None or self.kept.__module__ != kind.__module__:
+                self.suite._handleModuleTearDown(outcome)
+                outcome._previousTestClass = None
+                FIXTURES.set_up(kind.__module__,
+                                lambda: self.suite._handleModuleFixture(test, outcome))
+            FIXTURES.set_up(kind, lambda: self.suite._handleClassSetUp(test, outcome))
+        outcome._previousTestClass = kind
+        return not (outcome._moduleSetUpFailed or getattr(kind, "_classSetupFailed", False))
+
+    def tear_down(self, outcome: Any) -> None:
+        self.suite._tearDownPreviousClass(None, outcome)
+        self.suite._handleModuleTearDown(outcome)
+
+    def prepare(self, request: wire.Request) -> bool:
+        test, outcome = self.test_of(request), self.new_outcome()
+        try:
+            is_set_up = self.set_up(test, outcome)
+        except BaseException:
+            is_set_up = False
+        self.kept = None if outcome._moduleSetUpFailed else outcome._previousTestClass
+        return is_set_up
+
+    def release(self) -> None:
+        self.tear_down(self.new_outcome())
+        self.kept = None
+
     def run_test(self, name: str, memo: str) -> Ran:
-        test = copy.copy(self.tests[name])
+        test = copy.copy(self.collection.tests[name])
         if hasattr(test, "_dt_test"):  # a doctest changes its globals, and then clears them
             test._dt_test = copy.copy(test._dt_test)
             test._dt_test.globs = dict(test._dt_test.globs)
-        steady = self.prepare(test, memo, False)
-        outcome = Outcome()
+        steady = self.collection.prepare(test, memo, False)
+        outcome = self.new_outcome()
         try:
-            unittest.TestSuite([test]).run(outcome)
+            if self.set_up(test, outcome):
+                test(outcome)
+            if outcome.event == "pass" or FIXTURES.must_tear_down:
+                self.tear_down(outcome)
         except BaseException as error:
             return Ran("fail", describe(error), True)
-        self.selection.learn(test.id(), steady.memo())
+        self.collection.selection.learn(test.id(), steady.memo())
         return Ran(outcome.event, outcome.message)
 
     def run_trial(self, request: wire.Request) -> wire.Result:
-        return run_trial(request, self.selection, self.tests, self.load_errors, self.run_test)
+        collection = self.collection
+        return run_trial(request, collection.selection, collection.tests, collection.load_errors,
+                         self.run_test)
 
 
 def find_suite(arguments: list[str]) -> Any:
@@ -239,4 +313,4 @@ def record(arguments: list[str], selection: Selection, journal: Journal) -> str:
 
 
 def load(arguments: list[str], selection: Selection, serve: Callable[[Trial], None]) -> str:
-    return collect(arguments, selection, lambda collection: serve(collection.run_trial))
+    return collect(arguments, selection, lambda collection: serve(Server(collection).run_trial))

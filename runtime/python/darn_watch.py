@@ -9,10 +9,9 @@ import select
 import signal
 import struct
 import sys
-import time
 # Bound now, since a test may replace them.
 from os import close as close_file, open as open_file, read as read_file
-from time import monotonic
+from time import monotonic, sleep
 from typing import Callable
 
 import darn_wire as wire
@@ -40,6 +39,19 @@ def read_words(path: str) -> list[bytes]:
         return read_file(file, 4096).split()
     finally:
         close_file(file)
+
+
+def has_threads() -> bool:
+    return len(sys._current_frames()) > 1
+
+
+def is_alone() -> bool:
+    """Whether this process has neither another thread nor a child."""
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return not has_threads()
+    return False
 
 
 class Stopwatch:
@@ -89,7 +101,7 @@ class Watch:
         """Gives the child's status, and whether it ran out of time."""
         while True:
             if select.select([lifeline], [], [], POLL_SECONDS)[0]:
-                time.sleep(POLL_SECONDS / 20)  # it is ending, or has closed every descriptor
+                sleep(POLL_SECONDS / 20)  # it is ending, or has closed every descriptor
             ended, status = os.waitpid(child, os.WNOHANG)
             if ended:
                 return status, False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import struct
 from typing import NamedTuple
@@ -11,6 +12,7 @@ RETIRE, TRUNCATED, RELOADS, WAIT = 1, 2, 4, 8
 EXIT, SIGNAL, TIMEOUT, OVERFLOW, BROKEN = range(5)
 UNKNOWN, INT64, FLOAT64, BOOLEAN, NULL, STRING, OBJECT = 0, 3, 6, 7, 8, 10, 11
 RAISED_STATUS = 124
+NO_SITE = (1 << 32) - 1
 MAX_SITES = 1 << 20
 MAX_VALUES = 4096
 MAX_ERRORS = 32 << 10
@@ -19,7 +21,7 @@ CLOSED = b"closed"  # in place of a header, once darn has gone
 REQUEST = struct.Struct("=IIQ8I")
 SETTING = struct.Struct("=IIQ")
 SIZE = struct.Struct("=Q")
-REPLY = struct.Struct("=IIQIi5I4x")
+REPLY = struct.Struct("=IIQIi6I")
 WHOLE_VALUE = struct.Struct("=Qq")
 REAL_VALUE = struct.Struct("=Qd")
 
@@ -43,27 +45,38 @@ def padded(size: int) -> int:
     return (size + 7) // 8 * 8
 
 
+@functools.lru_cache(maxsize=64)
+def split_atoms(data: bytes) -> list[bytes]:
+    atoms, at = [], 0
+    while at < len(data):
+        (size,) = SIZE.unpack_from(data, at)
+        atoms.append(data[at + SIZE.size:at + SIZE.size + size])
+        at += SIZE.size + padded(size)
+    return atoms
+
+
 class Request:
     def __init__(self, message: bytes) -> None:
         self.message = message
         header: tuple[int, ...] = REQUEST.unpack_from(message)
         self.flags, self.step_limit, milliseconds, self.output_limit = header[1:5]
-        self.site_count, setting_count, self.recorded_site, atom_count, input_size = header[5:10]
+        self.site_count, setting_count, self.recorded_site, _, input_size = header[5:10]
         self.seconds = milliseconds / 1000
         self.settings: list[tuple[int, int, bytes]] = []
-        self.atoms: list[bytes] = []
         at = REQUEST.size
         for _ in range(setting_count):
             site, choice, size = SETTING.unpack_from(message, at)
             at += SETTING.size
             self.settings.append((site, choice, message[at:at + size]))
             at += padded(size)
-        for _ in range(atom_count):
-            (size,) = SIZE.unpack_from(message, at)
-            at += SIZE.size
-            self.atoms.append(message[at:at + size])
-            at += padded(size)
-        self.input = message[at:at + input_size]
+        end = REQUEST.size + header[0] - padded(input_size)
+        self.atoms = split_atoms(message[at:end])
+        self.input = message[end:end + input_size]
+
+    def unedited(self) -> Request:
+        """A request with the same limits, which sets no site and names no probe."""
+        return Request(REQUEST.pack(0, 0, self.step_limit, int(self.seconds * 1000),
+                                    self.output_limit, self.site_count, 0, NO_SITE, 0, 0, 0))
 
 
 def is_for_parent(header: bytes) -> bool:
@@ -94,13 +107,17 @@ class Channel:
             os._exit(0)
         return Request(header + self.read(REQUEST.unpack(header)[0]))
 
+    def wait(self, seconds: float) -> None:
+        """Starts darn's clock for the trial anew, with so much more time."""
+        os.write(self.replies, REPLY.pack(0, WAIT, 0, EXIT, int(seconds * 1000), 0, 0, 0, 0, 0, 0))
+
     def reply(self, result: Result, flags: int, steps: int, covered: list[int],
-              rows: list[bytes]) -> None:
+              rows: list[bytes], spared_seconds: float = 0) -> None:
         output = result.output + result.exception + result.errors
         parts = (output, struct.pack("=%dI" % len(covered), *covered), b"".join(rows))
         body = b"".join([part.ljust(padded(len(part)), b"\0") for part in parts])
         message = REPLY.pack(len(body), flags, steps, result.ending, result.code,
                              len(output), len(covered), len(rows), len(result.errors),
-                             len(result.exception)) + body
+                             len(result.exception), int(spared_seconds * 1000)) + body
         while message:
             message = message[os.write(self.replies, message):]

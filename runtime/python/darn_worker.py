@@ -2,31 +2,39 @@
 
 The first has imported the test runner and none of the project. For each load it forks the second,
 which imports the project and collects its tests. That forks the third, which runs trial after
-trial, and is replaced when one has hung, crashed or left something behind.
+trial, and is replaced when one has hung, crashed or left something behind. While it keeps a costly
+set-up, it forks for each trial; see darn_fixtures.py.
 """
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import os
 import resource
 import sys
 import warnings
-from typing import Callable
+from types import CodeType
+from typing import Any, Callable, Iterator
 
+import darn_project as project
 import darn_switch
 import darn_wire as wire
+from darn_clock import CLOCK
+from darn_fixtures import FIXTURES
+from darn_libraries import Libraries
 from darn_state import ProcessState
 from darn_switch import SWITCH
-from darn_watch import Watch
+from darn_watch import Watch, has_threads
 
 Trial = Callable[[wire.Request], wire.Result]
 # Loads the project, and passes the way to run a trial to its argument, which does not return.
 # Otherwise it says why it could not.
 Loader = Callable[[Callable[[Trial], None]], str]
 
-MOST_TRIALS = 5000
+MOST_TRIALS = 20000
 MOST_GROWTH_KILOBYTES = 200000
+SET_UP_SECONDS = 120  # for making and tearing down what is kept
 LONGEST_MESSAGE = 2000
 
 
@@ -38,12 +46,23 @@ def describe(error: BaseException) -> str:
     return (type(error).__name__ + (": " if message else "") + message)[:LONGEST_MESSAGE]
 
 
-def has_threads() -> bool:
-    return len(sys._current_frames()) > 1
-
-
 def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def remember_positions() -> None:
+    """A traceback finds a position by going through its whole function, which may be huge here."""
+    traceback = sys.modules.get("traceback")
+    usual: Any = getattr(traceback, "_get_code_position", None)
+    known: dict[tuple[int, int], tuple[CodeType, Any]] = {}
+
+    def position(code: CodeType, index: int) -> Any:
+        if (id(code), index) not in known:
+            known[id(code), index] = code, usual(code, index)
+        return known[id(code), index][1]
+
+    if usual:
+        setattr(traceback, "_get_code_position", position)
 
 
 class Worker:
@@ -52,14 +71,16 @@ class Worker:
         self.runs_tests = runs_tests
         self.channel = wire.Channel(os.environ.pop("DARN_CHANNEL"))
         self.watch = Watch()
+        self.libraries = Libraries()
 
-    def reply(self, request: wire.Request, result: wire.Result, flags: int = 0) -> None:
+    def reply(self, request: wire.Request, result: wire.Result, flags: int = 0,
+              spared_seconds: float = 0) -> None:
         if SWITCH.is_exhausted:
             result = wire.Result(wire.TIMEOUT)
         if not SWITCH.has_whole_record():
             flags |= wire.TRUNCATED
         self.channel.reply(result, flags, SWITCH.steps_taken(), SWITCH.covered(request),
-                           SWITCH.rows)
+                           SWITCH.rows, spared_seconds)
 
     def reply_for_dead(self, result: wire.Result, flags: int) -> None:
         if result.ending == wire.EXIT and self.runs_tests:
@@ -69,36 +90,76 @@ class Worker:
         self.channel.reply(result, flags | wire.TRUNCATED, 0,
                            SWITCH.covered(SWITCH.shared_request()), [])
 
+    @contextlib.contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        self.channel.wait(SET_UP_SECONDS)
+        yield
+        self.channel.wait(0)
+
+    def attempt(self, trial: Trial, request: wire.Request,
+                watch: Watch) -> tuple[wire.Result, float]:
+        """Gives also the seconds that the trial was spared."""
+        SWITCH.begin(request)
+        spared = FIXTURES.begin_trial(request) if FIXTURES.is_keeping else 0
+        CLOCK.begin(0 if request.flags & wire.LATE else request.seconds)
+        watch.start(request.seconds)
+        process = os.getpid()
+        result = trial(request)
+        if os.getpid() != process:
+            os._exit(result.code)  # the trial forked, and its child came back here too
+        return result, spared + CLOCK.end()
+
+    def answer_in_fork(self, trial: Trial, request: wire.Request, watch: Watch) -> None:
+        def answer() -> None:
+            result, spared = self.attempt(trial, request, watch)
+            watch.finish()
+            self.reply(request, result, 0, spared)
+
+        death = watch.run(answer)
+        if death:
+            self.reply_for_dead(death, 0)
+
     def serve_trials(self, trial: Trial, state: ProcessState, watch: Watch, on_taint: int) -> None:
         """Returns with the header of a load as its note, or with none when it is worn out."""
         memory_limit = peak_memory() + MOST_GROWTH_KILOBYTES
-        server = os.getpid()
+        fork_watch = Watch()
+        FIXTURES.start()
         for left in reversed(range(MOST_TRIALS)):
             header = self.channel.read_header()
             if wire.is_for_parent(header):
                 watch.leave_note(header)
-                return
+                break
             request = self.channel.read_request(header)
-            SWITCH.begin(request)
-            watch.start(request.seconds)
-            result = trial(request)
-            if os.getpid() != server:
-                os._exit(result.code)  # the trial forked, and its child came back here too
+            if not FIXTURES.are_ready_for(request):
+                watch.start(SET_UP_SECONDS)
+                with self.off_the_clock():
+                    FIXTURES.make_ready_for(request, state.restore)
+                watch.finish()
+            if FIXTURES.is_keeping:
+                self.answer_in_fork(trial, request, fork_watch)
+                continue
+            result, spared = self.attempt(trial, request, watch)
             is_worn = (result.is_tainted or bool(request.flags & wire.FRESH) or not left
                        or (has_threads() and not on_taint) or peak_memory() > memory_limit)
             if not is_worn:
                 SWITCH.allow_clean_up()
                 state.restore()
             watch.finish()
-            self.reply(request, result, on_taint if is_worn else 0)
+            self.reply(request, result, on_taint if is_worn else 0, spared)
             if is_worn:
                 return
+        if FIXTURES.is_keeping and watch.note() != wire.CLOSED:
+            with self.off_the_clock():
+                FIXTURES.release(lambda: None)
 
     def serve_loaded(self, request: wire.Request, trial: Trial) -> None:
         state = ProcessState()
+        remember_positions()
+        self.libraries.note()
         self.watch.finish()
         self.reply(request, wire.Result(), wire.RELOADS)
         gc.freeze()  # a collection would copy every page into the child
+        project.end_loading()
         if has_threads():  # which a fork would lose
             self.serve_trials(trial, state, self.watch, wire.RETIRE)
             os._exit(0)
@@ -130,6 +191,7 @@ class Worker:
                 failure = wire.Result(wire.EXIT, 1, b"the project did not load")
                 self.channel.reply(failure, wire.TRUNCATED, 0, [], [])
                 continue
+            self.libraries.import_noted()
             death = self.watch.run(lambda: self.load_and_serve(request))
             if death and SWITCH.shared_request().flags & wire.LOAD:
                 self.reply_for_dead(death._replace(code=death.code or 1), wire.RELOADS)

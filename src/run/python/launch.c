@@ -85,7 +85,7 @@ Command python_job(Arena *arena, const Target *target, Box *box, const Build *bu
                 format(arena, "lane=%s", path_name(path_folder(arena, box_shelf(box)))));
     array_each (pattern, &target->config->test_patterns)
         array_push(arena, &command.arguments, format(arena, "pattern=%s", *pattern));
-    Strings shelves = target->runner->runs_tests ? box_shelves(box, arena) : (Strings){0};
+    Strings shelves = box_shelves(box, arena);
     array_each (shelf, &shelves)
         array_push(arena, &command.arguments, format(arena, "cache=%s/cache/python", *shelf));
     strings_append(arena, &command.arguments, options);
@@ -94,8 +94,12 @@ Command python_job(Arena *arena, const Target *target, Box *box, const Build *bu
     return command;
 }
 
+static const char *product_path(Arena *arena, Box *box, const Build *build) {
+    return path_join(arena, box_shelf(box), build->switched ? "switched" : "plain");
+}
+
 Error *python_compile(Arena *arena, const Target *target, Box *box, Build *build, Strings paths) {
-    build->product = path_join(arena, box_shelf(box), build->switched ? "switched" : "plain");
+    build->product = product_path(arena, box, build);
     Command command = python_command(arena, target, box, &(Build){0});
     // -S halves the time to start.
     strings_add(arena, &command.arguments, "-S",
@@ -108,10 +112,16 @@ Error *python_build(Arena *arena, const Target *target, Box *box, Build *build) 
     if (!build->switched)
         return NULL;
     // A file that this interpreter cannot compile at all is no concern while nothing imports it.
+    // One with no alternative has nothing to be blamed, and is compiled once something imports it.
     Strings paths = {0};
     array_each (file, &build->files)
-        if (str_contains(file->bytes, STR("_darn_")))
+        if (str_contains(file->bytes, STR("#" BLAME_PREFIX)))
             array_push(arena, &paths, file->path);
+    if (paths.count == 0) {
+        build->product = product_path(arena, box, build);
+        build->succeeded = true;
+        return NULL;
+    }
     TRY(python_compile(arena, target, box, build, paths));
     build->succeeded |=
         str_contains(build->log, STR("Error")) && !str_contains(build->log, STR(BLAME_PREFIX));

@@ -1,0 +1,3 @@
+def pytest_runtest_setup():
+    import shared
+    shared.count("hook")

@@ -1,0 +1,203 @@
+// What a trial of a Python test is spared, and that its verdict stays the same.
+#include "engine/run.h"
+#include "lang/language.h"
+#include "lang/make.h"
+#include "oracle/schema/build.h"
+#include "os/file.h"
+#include "support/darn.h"
+
+#include <string.h>
+
+enum { STEP_LIMIT = 10000, REPEATS = 4, HOUR = 3600 };
+
+// One job on tests/projects/trials, which the tests of a group share.
+static struct {
+    Arena *arena;
+    const char *folder;
+    Config config;
+    EngineRequest request;
+    EngineRun engine;
+    MutantSchema schema;
+    Build build;
+    // Each leaves out the statement of lib.py with that comment.
+    TrialSettings in_set_up, in_test;
+} job;
+
+static const TrialSettings unedited;
+
+static TrialSettings leave_out(const char *comment) {
+    const Unit *unit = job.engine.program.units.items[0];
+    Str text = unit->source.bytes;
+    TrialSettings settings = {0};
+    array_each (node, &unit->marked) {
+        if (!str_contains(span_text(text, text_line_at(text, (*node)->span.start)),
+                          str_of(comment)))
+            continue;
+        Site *site = mutant_schema_find(&job.schema, *node, SITE_STATEMENT);
+        const Node *never = make_boolean((Maker){job.arena, unit}, false);
+        site_add_formula(job.arena, site, never);
+        Str formula = unit->language->encode(job.arena, site, never, false);
+        array_push(job.arena, &settings, (TrialSetting){site->id, WIRE_FORMULA, formula});
+    }
+    assert_int_equal(settings.count, 1);
+    return settings;
+}
+
+static int open_job(const char *arguments) {
+    memset(&job, 0, sizeof job);
+    Arena *arena = job.arena = arena_new();
+    job.folder = folder_new(arena);
+    const char *root = project_copy("trials", job.folder, "copy");
+    folder_put(arena, root, "darn.yml",
+               format(arena, "sources: [lib.py]\ntests: {command: %s -m %s}\n",
+                      release_paths(SYSTEM_PYTHON), arguments));
+    assert_ok(config_load(arena, &(Flags){.folder = root}, &job.config));
+    job.request = (EngineRequest){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
+    assert_ok(stop_open(arena, &job.request.stop));
+    assert_ok(engine_run_start(arena, &job.request, &job.engine));
+    job.schema = mutant_schema_new(arena, job.engine.program.units);
+    job.in_set_up = leave_out("in the set-up");
+    job.in_test = leave_out("in the test");
+    SwitchedRequest switched = {job.engine.session, job.engine.program.units,
+                                .excluded = &job.engine.excluded, .lasting = arena};
+    assert_ok(switched_build(&switched, arena, &job.schema, &job.build));
+    return 0;
+}
+
+static int open_pytest(void **state) {
+    (void)state;
+    return open_job("pytest test_pytest.py");
+}
+
+static int open_unittest(void **state) {
+    (void)state;
+    return open_job("unittest test_unittest");
+}
+
+static int close_job(void **state) {
+    (void)state;
+    engine_run_close(&job.engine);
+    stop_close(job.request.stop);
+    folder_remove(job.folder);
+    arena_free(job.arena);
+    return 0;
+}
+
+static Trial trial_of(const char *name, TrialSettings settings) {
+    array_each (probe, &session_suite(job.engine.session)->probes)
+        if (str_ends_with(str_of(probe->name), str_of(name)))
+            return (Trial){&job.build, job.schema.sites.count,   settings,
+                           probe,      .step_limit = STEP_LIMIT, .seconds = 60};
+    fail_msg("there is no %s", name);
+    return (Trial){0};
+}
+
+static Outcome run_trial(Trial trial) {
+    Outcome outcome;
+    assert_ok(lane_run(session_lane(job.engine.session, 0), job.arena, &trial, false, &outcome));
+    return outcome;
+}
+
+// Why the test failed, or "passed".
+static const char *verdict_of(const char *name, TrialSettings settings) {
+    Outcome outcome = run_trial(trial_of(name, settings));
+    return outcome_succeeded(&outcome) ? "passed" : str_terminated(job.arena, outcome.output);
+}
+
+static void a_costly_set_up_is_kept_as_it_was_made(void **state) {
+    (void)state;
+    Trial covering = trial_of("test_database", unedited);
+    covering.covers = true;
+    Outcome first = run_trial(covering);
+    for (size_t i = 0; i < REPEATS; i++) {
+        assert_contains(verdict_of("test_database", job.in_test), "2 rows, 2 set-ups");
+        assert_string_equal(verdict_of("test_database", unedited), "passed");
+    }
+    Outcome kept = run_trial(covering);
+    assert_int_equal(kept.covered_count, first.covered_count);
+    assert_int_equal(kept.steps, first.steps);
+    // A candidate that the set-up runs gets one of its own.
+    assert_contains(verdict_of("test_database", job.in_set_up), "1 rows, 3 set-ups");
+    assert_contains(verdict_of("test_database", job.in_test), "2 rows, 4 set-ups");
+}
+
+static void the_tear_down_of_what_is_kept_can_fail_a_test(void **state) {
+    (void)state;
+    for (size_t i = 0; i < REPEATS; i++) {
+        assert_string_equal(verdict_of("test_tear_down", unedited), "passed");
+        assert_contains(verdict_of("test_tear_down", job.in_test), "in the tear-down");
+    }
+}
+
+static void a_set_up_whose_files_change_is_made_again(void **state) {
+    (void)state;
+    assert_contains(verdict_of("test_file", unedited), ": a, 1 set-ups");
+    for (size_t i = 0; i < REPEATS; i++)
+        assert_contains(verdict_of("test_file", unedited), ": a, 2 set-ups");
+    assert_contains(verdict_of("test_file", job.in_test), ": a, 2 set-ups");
+    assert_contains(verdict_of("test_file", unedited), ": a, 3 set-ups");
+}
+
+static void a_set_up_with_a_socket_is_not_kept(void **state) {
+    (void)state;
+    assert_contains(verdict_of("test_socket", unedited), "1 set-ups");
+    assert_contains(verdict_of("test_socket", unedited), "3 set-ups");
+    assert_contains(verdict_of("test_socket", unedited), "4 set-ups");
+}
+
+static void hooks_marks_logs_and_warnings_work_as_under_pytest(void **state) {
+    (void)state;
+    for (size_t i = 0; i < REPEATS; i++) {
+        assert_string_equal(verdict_of("test_hooked", unedited), "passed");
+        assert_string_equal(verdict_of("test_logs", unedited), "passed");
+        assert_string_equal(verdict_of("test_warns", unedited), "passed");
+        assert_contains(verdict_of("test_warns", job.in_test), "deprecated");
+        assert_string_equal(verdict_of("test_may_fail", job.in_set_up), "passed");
+        assert_contains(verdict_of("test_may_fail", job.in_test), "AssertionError");
+    }
+}
+
+static void a_fixture_works_again_after_running_out_of_steps(void **state) {
+    (void)state;
+    assert_int_equal(run_trial(trial_of("test_spins", job.in_test)).ending, ENDING_TIMEOUT);
+    assert_string_equal(verdict_of("test_spins", unedited), "passed");
+}
+
+static void sleeps_are_skipped_and_count_towards_the_limit(void **state) {
+    (void)state;
+    Trial trial = trial_of("test_sleeps", job.in_test);
+    trial.seconds = 3 * HOUR;
+    Outcome outcome = run_trial(trial);
+    if (!outcome_succeeded(&outcome))
+        fail_msg("%.*s", STR_ARG(outcome.output));
+    assert_true(outcome.seconds > 2 * HOUR - 1);
+    trial.seconds = 1.5 * HOUR;
+    assert_int_equal(run_trial(trial).ending, ENDING_TIMEOUT);
+    assert_string_equal(verdict_of("test_real_clocks", unedited), "passed");
+}
+
+static void a_plain_run_sleeps(void **state) {
+    (void)state;
+    array_each (name, &job.engine.baseline.failing)
+        assert_null(strstr(*name, "test_sleep_is_real"));
+    assert_contains(verdict_of("test_sleep_is_real", unedited), "AssertionError");
+}
+
+#define SET_UP_TESTS                                                                               \
+    cmocka_unit_test(a_costly_set_up_is_kept_as_it_was_made),                                      \
+        cmocka_unit_test(the_tear_down_of_what_is_kept_can_fail_a_test),                           \
+        cmocka_unit_test(a_set_up_whose_files_change_is_made_again),                               \
+        cmocka_unit_test(a_set_up_with_a_socket_is_not_kept)
+
+int main(void) {
+    const struct CMUnitTest with_pytest[] = {
+        SET_UP_TESTS,
+        cmocka_unit_test(hooks_marks_logs_and_warnings_work_as_under_pytest),
+        cmocka_unit_test(a_fixture_works_again_after_running_out_of_steps),
+        cmocka_unit_test(sleeps_are_skipped_and_count_towards_the_limit),
+        cmocka_unit_test(a_plain_run_sleeps),
+    };
+    const struct CMUnitTest with_unittest[] = {SET_UP_TESTS};
+    return cmocka_run_group_tests(with_pytest, open_pytest, close_job) +
+           cmocka_run_group_tests(with_unittest, open_unittest, close_job);
+}
