@@ -11,5 +11,8 @@ typedef struct {
 // Defined by the build, and ended by a NULL path. It holds runtime/node and runtime/python as they
 // are, and "c/runtime.o": runtime/c compiled into one object.
 extern const EmbeddedFile embedded_files[];
+// Where to unpack them, within any folder. Compilers that hook the loading of modules, as Babel's
+// does, leave a folder of this name alone.
+#define EMBEDDED_FOLDER "node_modules/darn"
 // Those of the HTML report, from src/report/html.
 extern const EmbeddedFile embedded_style, embedded_script;

@@ -12,11 +12,8 @@ static const double hasty_case_seconds = 2, hasty_test_seconds = 4;
 static const double patient_case_seconds = 10, patient_test_seconds = 60;
 static const double longest_case_seconds = 60, longest_test_seconds = 300;
 
-// Compilers that hook the loading of modules, as Babel's does, leave a folder of this name alone.
-static const char runtime_folder[] = "node_modules/darn";
-
 static Error *unpack_runtime(Arena *arena, SessionShared *shared) {
-    shared->target.runtime = path_join(arena, box_shelf(shared->lanes[0].box), runtime_folder);
+    shared->target.runtime = path_join(arena, box_shelf(shared->lanes[0].box), EMBEDDED_FOLDER);
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         TRY(file_write_program(arena, path_join(arena, shared->target.runtime, file->path),
                                file->bytes));
