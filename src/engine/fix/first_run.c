@@ -15,9 +15,10 @@
 static const double poll_seconds = 0.1, thread_seconds = 5;
 // A suite that may be short gets this long to end, and more with a runner that is slow to start.
 static const double grace_seconds = 1.5, files_per_grace = 5;
-// While the suite waits, these bound the guessing, and the search besides its runners' starts.
-static const double guessing_seconds = 12, guessing_share = 0.25;
-static const double least_seconds = 1.5, most_seconds = 15, starts = 4, search_share = 1.0 / 3;
+// While the suite waits, these bound the guessing, and the search besides its runners' starts. Each
+// may take a share of the time that is left.
+static const double guessing_seconds = 20, least_seconds = 1.5, most_seconds = 15, starts = 4;
+static const double early_share = 0.5;
 // A suite that has taken this share of its time leaves none to confirm a patch.
 static const double hopeless_share = 2.0 / 3;
 // One that is known to be this many times as long as it has run is worth starting again. So is one
@@ -114,7 +115,7 @@ static double search_seconds(const FirstRun *first) {
     double building = session_lane(first->part, 0)->times.building;
     double seconds = starts * (first->early.run_seconds + building) +
                      MIN(MAX(first->suite_seconds / 2, least_seconds), most_seconds);
-    return MIN(seconds, seconds_left(first) * search_share);
+    return MIN(seconds, seconds_left(first) * early_share);
 }
 
 // Beside the suite there is no limit until that has ended, since the two share a Stop.
@@ -123,17 +124,27 @@ static void allow(FirstRun *first, double seconds) {
         stop_set_deadline(first->stop, clock_now() + seconds);
 }
 
+// A batch that is cut short tells nothing, so none begins when half of the time has gone.
+static bool find_failure(FirstRun *first) {
+    EarlySearch *early = &first->early;
+    double seconds = MIN(guessing_seconds, seconds_left(first) * early_share);
+    double last_start = first->is_concurrent ? (double)INFINITY : clock_now() + seconds / 2;
+    bool fails = false;
+    allow(first, seconds);
+    while (first->due.count && !early_test(early, first->part, first->due, &fails) && !fails)
+        first->due = first->is_guess && clock_now() < last_start ? first_tests_next(&early->tests)
+                                                                 : (Strings){0};
+    return fails;
+}
+
 static void run_early(FirstRun *first) {
     EarlySearch *early = &first->early;
     Stop *stop = first->stop;
-    bool fails = false;
     // A first build is needed in any case, so it must not be cut short.
     if (session_runner(first->part)->builds_in_tree && session_tests_started(first->session) <= 0 &&
         session_build(first->part, early->arena))
         return;
-    allow(first, MIN(guessing_seconds, seconds_left(first) * guessing_share));
-    while (first->due.count && !early_test(early, first->part, first->due, &fails) && !fails)
-        first->due = first->is_guess ? first_tests_next(&early->tests) : (Strings){0};
+    bool fails = find_failure(first);
     if (fails && (!first->is_concurrent || !stop_is_due(stop))) {
         first->search_deadline = clock_now() + search_seconds(first);
         allow(first, search_seconds(first));

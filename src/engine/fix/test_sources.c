@@ -16,6 +16,10 @@ enum {
     MOST_TESTS = 200,  // that are sought for it
 };
 
+// A test that names one of these waits, or stands for a great many.
+static const char slow_words[] =
+    "sleep setTimeout slow given itertools product permutations combinations";
+
 struct TestSource {
     const char *path;
     bool is_test;
@@ -83,9 +87,9 @@ static bool is_test(SourceDefinition place) {
             str_starts_with(definition->word, STR("test")));
 }
 
-static bool seems_to_wait(SourceDefinition place) {
+static bool seems_slow(SourceDefinition place) {
     array_each (name, &place.definition->mentions)
-        if (str_is_one_of(*name, "sleep setTimeout slow"))
+        if (str_is_one_of(*name, slow_words))
             return true;
     return false;
 }
@@ -171,13 +175,13 @@ typedef struct {
     SourceDefinition start;
     Strs words; // the closest first
     TestNames tests;
-    TestNames *last; // tests that wait, and files in which no single test is to blame
+    TestNames *last; // tests that seem slow, and files in which no single test is to blame
 } NameTrail;
 
 static void take_user(Arena *arena, NameTrail *trail, SourceDefinition user) {
     Str word = word_for(user);
     if (is_test(user)) {
-        array_push(arena, seems_to_wait(user) ? trail->last : &trail->tests, name_of(arena, user));
+        array_push(arena, seems_slow(user) ? trail->last : &trail->tests, name_of(arena, user));
         return;
     }
     if (user.file->is_test)
@@ -263,7 +267,7 @@ TestNames test_sources_neighbours(TestSources *sources, TestName test) {
         TestName other = name_of(arena, place);
         if (test.title && str_ends_with(str_of(test.title), str_of(other.title)))
             own = others.count;
-        else if (!seems_to_wait(place))
+        else if (!seems_slow(place))
             array_push(arena, &others, other);
     }
     return test_names_outwards(arena, others, MIN(own, others.count));

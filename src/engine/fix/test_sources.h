@@ -24,7 +24,7 @@ TestNames test_sources_changed(TestSources *sources, FileChanges changes);
 // The tests that name a changed definition, or one that names it, and so on. The closest go first,
 // and the changed definitions take turns. Whole files follow them.
 TestNames test_sources_reaching(TestSources *sources, FileChanges changes);
-// The other tests of a test's file, the nearest first, without those that seem to wait.
+// The other tests of a test's file, the nearest first, without those that seem slow.
 TestNames test_sources_neighbours(TestSources *sources, TestName test);
 
 // The same tests by their distance from the place before that at `start`.

@@ -1,7 +1,7 @@
 #include "repair/search/reaching.h"
 
 // The other tests must take longer than one more start of the runner, or one more build.
-static const double start_seconds = 0.4, files_per_start = 4, build_seconds = 2;
+static const double start_seconds = 0.6, files_per_start = 4, build_seconds = 2;
 // What a runner spends on a test besides the time that it reports.
 static const double seconds_per_test = 0.0005;
 
