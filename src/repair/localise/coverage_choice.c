@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+// Once the passing tests that are measured took this long in the first run, only quick ones follow.
+static const double measured_seconds = 3, quick_seconds = 0.01;
+
 typedef struct {
     size_t probe, kinship, distance;
 } Neighbour;
@@ -46,6 +49,21 @@ static Neighbour neighbour_of(const Session *session, size_t probe, Indexes fail
     return neighbour;
 }
 
+// Tests that have a host are bounded while they are measured.
+static void leave_out_beyond_time(CoverageRun *run, const Neighbour *neighbours, size_t count) {
+    double spent = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t probe = neighbours[i].probe;
+        double seconds = session_outcome(run->session, probe)->seconds;
+        if (run->spectrum->profiles[probe].is_ignored || session_probe(run->session, probe)->host)
+            continue;
+        if (seconds > quick_seconds && spent + seconds > measured_seconds)
+            coverage_leave_out(run, probe);
+        else
+            spent += seconds;
+    }
+}
+
 // Loading every file of a large suite a second time would take longer than the search. The tests
 // that are left out still confirm each patch, and one that refutes a patch is then included.
 static void leave_out_distant_tests(CoverageRun *run, Arena *arena) {
@@ -66,6 +84,7 @@ static void leave_out_distant_tests(CoverageRun *run, Arena *arena) {
             i >= (neighbours.items[i].kinship == 2 ? 2 * MEASURED_TESTS : MEASURED_TESTS / 4);
         profile->limits = coverage_generous_limits(run, neighbours.items[i].probe);
     }
+    leave_out_beyond_time(run, neighbours.items, neighbours.count);
 }
 
 // Whether two failing probes are known to be alike, so that the quicker can stand for the other.
