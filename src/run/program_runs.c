@@ -2,6 +2,7 @@
 
 #include "os/file.h"
 #include "runs.h"
+#include "sandbox/relocate.h"
 
 #include <string.h>
 
@@ -102,10 +103,29 @@ void run_log_remove(Arena *arena, const Box *box) {
     file_remove(path_of_log(arena, box));
 }
 
+// A copy hides nothing outside itself.
+static bool are_discarded(Arena *arena, Strs files, const Box *box, Strings kept) {
+    const char *origin = relocate_origin(box);
+    array_each (file, &files) {
+        const char *path = path_without_dots(arena, "/", str_terminated(arena, *file));
+        if (path_beneath_any(kept, path) ||
+            (*origin && !path_beneath_any(STRINGS("/tmp", relocate_base(arena, origin)), path)))
+            return false;
+    }
+    return true;
+}
+
+bool run_log_is_contained(Arena *arena, const RunLog *log, const Box *box, Strings kept) {
+    array_each (run, &log->runs)
+        if (!are_discarded(arena, run->reads, box, kept) ||
+            !are_discarded(arena, run->writes, box, kept))
+            return false;
+    return true;
+}
+
 Str run_recipe_encode(Arena *arena, const Box *box, RunRecipe recipe) {
     Buffer all = {.arena = arena};
     buffer_add(&all, recipe.entries);
     buffer_add(&all, recipe.environment);
-    (void)box;
-    return buffer_str(&all);
+    return relocate_text(box, arena, buffer_str(&all));
 }

@@ -35,5 +35,9 @@ typedef struct {
 RunLog run_log_read(Arena *arena, const Box *box);
 void run_log_remove(Arena *arena, const Box *box);
 
+// Whether the runs write only what the box discards. To make one again, its files are put in place
+// and removed, which no lasting file may suffer. `kept` are the paths of `allow.writes`.
+bool run_log_is_contained(Arena *arena, const RunLog *log, const Box *box, Strings kept);
+
 // The `replay` of a trial in this box.
 Str run_recipe_encode(Arena *arena, const Box *box, RunRecipe recipe);

@@ -16,6 +16,11 @@ typedef struct {
     size_t change_count;
 } RunSuspicion;
 
+// Whether it is known what is wrong with the run, and not only that it came before a failure.
+static inline bool suspicion_is_evident(const RunSuspicion *suspicion) {
+    return suspicion->must_succeed || suspicion->change_count > 0;
+}
+
 // `outcomes` and the result are by run. No run is a suspect when nothing points to one. A run whose
 // output a suspect has taken in is a suspect too.
 RunSuspicion *suspect_runs(Arena *arena, const RunLog *log, const Outcome *outcomes);

@@ -175,6 +175,7 @@ static RunProfiles *gather(const Measuring *measuring, const uint64_t *reached) 
         if (profile.suspicion.is_suspect) {
             array_push(kept, &all->suspects, profile);
             all->steps += measuring->outcomes[i].steps;
+            all->is_evident |= suspicion_is_evident(&profile.suspicion);
         } else {
             array_push(kept, &all->others, profile);
         }
@@ -192,7 +193,8 @@ Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial,
     *profiles = NULL;
     RunLog log = run_log_read(scratch, lane->box);
     size_t count = log.runs.count;
-    if (count == 0 || count > MOST_RUNS || count * spectrum->marks > MOST_BITS)
+    if (count == 0 || count > MOST_RUNS || count * spectrum->marks > MOST_BITS ||
+        !run_log_is_contained(scratch, &log, lane->box, lane->target->config->permits.writes))
         return NULL;
     Measuring measuring = {spectrum,
                            kept,
@@ -209,4 +211,15 @@ Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial,
     set_limits(&measuring, lane->target->runner);
     *profiles = gather(&measuring, reached);
     return NULL;
+}
+
+SuspectsKind spectrum_suspects(const Spectrum *spectrum) {
+    size_t evident = 0;
+    array_each (probe, &spectrum->failing) {
+        const RunProfiles *runs = spectrum->profiles[*probe].runs;
+        if (runs && runs->suspects.count && !runs->is_evident)
+            return SUSPECTS_GUESSED;
+        evident += runs && runs->is_evident;
+    }
+    return evident && evident == spectrum->failing.count ? SUSPECTS_EVIDENT : SUSPECTS_NONE;
 }

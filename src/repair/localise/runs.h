@@ -28,8 +28,14 @@ struct RunProfiles {
     const uint64_t *uncertain; // the marks that the test may reach in a run that is not here
     // By mark, up to 1: its suspicion among the runs. NULL without suspects.
     const float *suspicion;
-    uint64_t steps; // of the suspects
+    uint64_t steps;  // of the suspects
+    bool is_evident; // a diff or a status shows what is wrong with one of them
 };
+
+typedef enum { SUSPECTS_NONE, SUSPECTS_GUESSED, SUSPECTS_EVIDENT } SuspectsKind;
+
+// SUSPECTS_EVIDENT when all failing probes have such, and SUSPECTS_GUESSED when one has others.
+SuspectsKind spectrum_suspects(const Spectrum *spectrum);
 
 // Sets `*profiles` from the log that the lane's last trial has left, and to NULL when there is
 // none. `trial` is that trial, which covers, and `reached` is what its probe reaches. The result

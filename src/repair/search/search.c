@@ -2,8 +2,11 @@
 
 #include "lang/language.h"
 #include "project/sources.h"
+#include "repair/localise/runs.h"
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
+
+#define PRIORITY_WHOLE_TEST 3.0
 
 static void take_clues(const SearchContext *context, SearchBase *base, size_t probe,
                        const Outcome *outcome) {
@@ -44,7 +47,9 @@ static bool favours_rebuilds(const Spectrum *spectrum) {
 static void schedule_following(SearchState *search, const SearchWork *work) {
     RoundPlan plan = work->plan;
     const Spectrum *spectrum = plan.base->spectrum;
+    SuspectsKind suspects = spectrum_suspects(spectrum);
     if (plan.depth == DEPTH_QUICK && plan.page == 0) {
+        double later = suspects == SUSPECTS_EVIDENT ? PRIORITY_WHOLE_TEST : 0;
         // With no edit to switch, the region's code runs only while the program loads.
         bool needs_slow = spectrum->needs_rebuilds ||
                           (plan.region == 0 && work->round.candidates.count == 0) ||
@@ -52,11 +57,11 @@ static void schedule_following(SearchState *search, const SearchWork *work) {
                            findings_remainder(&search->result->findings) == REMAINDER_LOAD_TIME);
         schedule(search, plan, DEPTH_SLOW,
                  needs_slow                   ? 0
-                 : favours_rebuilds(spectrum) ? PRIORITY_SLOW_EARLY
-                                              : PRIORITY_SLOW);
+                 : favours_rebuilds(spectrum) ? PRIORITY_SLOW_EARLY + later
+                                              : PRIORITY_SLOW + later);
         if (!spectrum->needs_rebuilds) {
             schedule(search, plan, DEPTH_WIDE, PRIORITY_WIDE);
-            schedule(search, plan, DEPTH_DEEP, PRIORITY_DEEP);
+            schedule(search, plan, DEPTH_DEEP, PRIORITY_DEEP + later);
         }
     }
     if (plan.depth == first_depth(search) && plan.page == 0 && work->round.region.has_next) {
@@ -69,10 +74,11 @@ static void schedule_following(SearchState *search, const SearchWork *work) {
     if (work->round.has_next_page)
         schedule(search, plan, DEPTH_SLOW, PRIORITY_NEXT_PAGE);
     // The probe that led may be one that nothing mends, and must not stand in the way of the
-    // others.
+    // others. Nor must a wrong guess at a probe's suspect runs.
+    size_t turns = MAX(spectrum->failing.count, suspects == SUSPECTS_GUESSED ? 2 : 1);
     bool has_other_cluster = spectrum->clusters.count > 1 && spectrum_count_slow(spectrum) == 0;
     if (plan.depth == DEPTH_QUICK && !spectrum->needs_rebuilds &&
-        plan.page < MIN(spectrum->failing.count, LEAD_ROUNDS))
+        plan.page < MIN(turns, LEAD_ROUNDS))
         schedule(search, plan, DEPTH_QUICK,
                  plan.page > 1       ? PRIORITY_NEXT_PAGE
                  : has_other_cluster ? PRIORITY_NEXT_CLUSTER
@@ -269,6 +275,7 @@ static Error *work_through(SearchState *search, SearchWork *work) {
                           base->spectrum ? base->spectrum : base->parent);
     work->plan.ceiling = search_round_ceiling(search, &work->plan);
     Error *error = round_open(search->context, &work->plan, &work->round);
+    work->round.scheduler.batch.is_later_turn = work->plan.page > 0;
     bool is_first = !search->result->spectrum;
     if (is_first) {
         search->result->spectrum = search->result->findings.spectrum = work->plan.base->spectrum;

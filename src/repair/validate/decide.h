@@ -61,6 +61,7 @@ typedef struct {
     bool is_fresh;             // each trial starts afresh
     bool is_fresh_for_globals; // so does each trial of an edit that sets a global
     bool is_deep;              // see DEPTH_DEEP
+    bool is_later_turn;        // of a quick round, whose candidates have all been tried
 } BatchContext;
 
 typedef struct Decider Decider;

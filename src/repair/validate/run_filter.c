@@ -5,6 +5,7 @@
 
 enum {
     MOST_SUSPECTS = 12, // of those that reach a candidate, for it to seem to mend one
+    LEADS = 2,          // of those, when they are known to be wrong
     MOST_OTHERS = 24,   // that it then meets
     MANY_CHANGED = 4,   // of those, when that is also most of them
 };
@@ -107,11 +108,27 @@ static bool seems_mended(const RunProfile *run, const Effect *effect) {
     return suspicion_allows(&run->suspicion, &effect->outcome);
 }
 
+typedef Array(const RunProfile *) RunList;
+
+static RunList reaching_of(const Filter *filter, const RunProfile *runs, size_t count) {
+    RunList reaching = {0};
+    for (size_t i = 0; i < count; i++)
+        if (reaches(filter, runs[i].reached))
+            array_push(filter->decider->scratch, &reaching, &runs[i]);
+    return reaching;
+}
+
+// Of the suspects that are known to be wrong, a whole fix mends all. Those at the two ends are the
+// least alike, so a partial fix most likely mends one of them. Any of the rest may be the wrong
+// one.
 static Error *try_suspects(Filter *filter) {
-    size_t tried = 0;
-    array_each (run, &filter->runs->suspects) {
+    RunList reaching =
+        reaching_of(filter, filter->runs->suspects.items, filter->runs->suspects.count);
+    size_t known = 0;
+    for (size_t i = 0; !filter->verdict && i < MIN(reaching.count, MOST_SUSPECTS); i++) {
+        const RunProfile *run = reaching.items[i % 2 ? reaching.count - 1 - i / 2 : i / 2];
         Effect effect;
-        if (filter->verdict || !reaches(filter, run->reached) || tried++ >= MOST_SUSPECTS)
+        if (suspicion_is_evident(&run->suspicion) && known++ >= LEADS)
             continue;
         TRY(try_run(filter, run, &effect));
         if (seems_mended(run, &effect))
@@ -125,10 +142,7 @@ static Error *try_suspects(Filter *filter) {
 
 // A test may look at only a part of a run's output, so a few changes are let through.
 static Error *try_others(Filter *filter) {
-    Array(const RunProfile *) reaching = {0};
-    array_each (run, &filter->runs->others)
-        if (reaches(filter, run->reached))
-            array_push(filter->decider->scratch, &reaching, run);
+    RunList reaching = reaching_of(filter, filter->runs->others.items, filter->runs->others.count);
     size_t count = MIN(reaching.count, MOST_OTHERS);
     size_t changed = 0;
     for (size_t i = 0; !filter->verdict && i < count; i++) {
@@ -148,7 +162,9 @@ Error *run_filter_rejects(Decider *decider, const Candidate *candidate, size_t p
                           bool *is_rejected) {
     const RunProfiles *runs = decider->batch->spectrum->profiles[probe].runs;
     Filter filter = {decider, candidate, runs, *trial, record, values};
-    if (decider->batch->is_deep || runs->suspects.count == 0) {
+    const BatchContext *batch = decider->batch;
+    if (batch->is_deep || runs->suspects.count == 0 ||
+        (batch->is_later_turn && !runs->is_evident)) {
         TRY(find_change(&filter));
     } else {
         TRY(try_suspects(&filter));

@@ -1,8 +1,9 @@
 // Rejecting a candidate by a few of the runs that a failing test makes, without running the test;
 // see repair/localise/runs.h. Nothing passes here.
 //
-// A candidate is rejected when it changes no run, or makes one crash or hang. Outside deep rounds,
-// which try every edit again, it must also seem to mend a suspect, and to leave the others alone.
+// A candidate is rejected when it changes no run, or makes one crash or hang. At first it must also
+// seem to mend a suspect, and to leave the other runs alone. That only defers it: deep rounds try
+// every edit again without, as does a quick round's second turn where the suspects are not evident.
 #pragma once
 
 #include "repair/validate/decide.h"
