@@ -74,7 +74,8 @@ typedef struct DarnSnapshot DarnSnapshot;
 // `stack` is an address in the live part of the main stack. Memory that is mapped shared is left
 // out. NULL when copying would be no cheaper than forking.
 DarnSnapshot *darn_snapshot_take(char *stack);
-// False when the program has mapped memory, which cannot be taken back.
+// Also unmaps what the program has mapped; none of its threads may be left. False when it has
+// unmapped something.
 bool darn_snapshot_restore(const DarnSnapshot *snapshot);
 
 // Zeroed memory that is shared with children and left out of snapshots.

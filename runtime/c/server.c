@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -119,10 +120,12 @@ static void run_program(Server *server, WireReply *reply) {
     // Not fork: the server's stack is shared memory, so its child would run on the same bytes.
     pid_t child = clone(enter_program, server->child_stack + STACK_SIZE,
                         (fresh ? 0 : CLONE_VM) | CLONE_VFORK | SIGCHLD, server);
+    // Not waitpid, which reads memory that the program may have spoilt.
+    int status = 0;
+    bool has_ended = child > 0 && syscall(SYS_wait4, child, &status, 0, NULL) == child;
     if (!fresh && !darn_snapshot_restore(server->snapshot))
         reply->flags |= WIRE_RETIRE;
-    int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) != child) {
+    if (!has_ended) {
         reply->ending = WIRE_BROKEN;
     } else if (darn_trial->out_of_steps || (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)) {
         reply->ending = WIRE_TIMEOUT;

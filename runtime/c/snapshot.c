@@ -13,8 +13,11 @@
 
 enum {
     MAX_REGIONS = 64,
-    MAX_BYTES = 1 << 20,   // beyond this, copying costs as much as a fork
-    WARM_STACK = 16 << 10, // kept mapped, and cleared by hand
+    MAX_MAPPINGS = 512,
+    MAX_BYTES = 1 << 20,     // beyond this, copying costs as much as a fork
+    LEAST_ZEROS = 256 << 10, // that are dropped rather than copied
+    MOST_ZEROS = 64 << 20,   // in a mapping that is searched for them
+    WARM_STACK = 16 << 10,   // kept mapped, and cleared by hand
     MAX_STACK = 64 << 20,
     STACK_MARGIN = 16 << 10,
 };
@@ -27,7 +30,11 @@ typedef struct {
 struct DarnSnapshot {
     Region regions[MAX_REGIONS];
     size_t region_count, size;
-    Region cold_stack;
+    Region
+        dropped[MAX_REGIONS]; // all zeros, which the kernel gives anew; the first is of the stack
+    size_t dropped_count;
+    Region gaps[MAX_MAPPINGS]; // between the mappings
+    size_t gap_count;
     long heap_end;
     int statm;
     long pages;
@@ -70,9 +77,36 @@ static bool add_stack(DarnSnapshot *snapshot, char *live, char *end) {
     // A system call fails, where a plain write would crash, if the stack cannot grow that far.
     if (warm < bottom + STACK_MARGIN || syscall(SYS_getcwd, bottom, page) < 0)
         return false;
-    snapshot->cold_stack = (Region){bottom, (size_t)(warm - bottom)};
-    madvise(bottom, snapshot->cold_stack.size, MADV_DONTNEED);
+    snapshot->dropped[0] = (Region){bottom, (size_t)(warm - bottom)};
+    madvise(bottom, snapshot->dropped[0].size, MADV_DONTNEED);
     return add_region(snapshot, warm, end);
+}
+
+// Large static arrays are still empty, and a trial touches little of them.
+static bool add_anonymous(DarnSnapshot *snapshot, char *start, char *end) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *kept = start;
+    for (char *zeros = start, *at = start; end - start <= MOST_ZEROS && at <= end; at += page) {
+        if (at < end && *at == 0 && memcmp(at, at + 1, page - 1) == 0)
+            continue;
+        size_t size = (size_t)(at - zeros);
+        if (size >= LEAST_ZEROS && snapshot->dropped_count < MAX_REGIONS) {
+            if (!add_region(snapshot, kept, zeros))
+                return false;
+            madvise(zeros, size, MADV_NOHUGEPAGE);
+            madvise(zeros, size, MADV_DONTNEED);
+            snapshot->dropped[snapshot->dropped_count++] = (Region){zeros, size};
+            kept = at;
+        }
+        zeros = at + page;
+    }
+    return add_region(snapshot, kept, end);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): restoring unmaps `start`
+static void add_gap(DarnSnapshot *snapshot, char *start, const char *end) {
+    if (start < end && snapshot->gap_count < MAX_MAPPINGS)
+        snapshot->gaps[snapshot->gap_count++] = (Region){start, (size_t)(end - start)};
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr): the addresses come as text
@@ -83,16 +117,22 @@ static bool add_regions(DarnSnapshot *snapshot, char *stack) {
     for (ssize_t got; (got = read(file, maps + size, MAX_BYTES - 1 - size)) > 0;)
         size += (size_t)got;
     close(file);
+    char *mapped = NULL; // the end of the last mapping
+    snapshot->dropped_count = 1;
     for (char *line = maps, *next; (next = strchr(line, '\n')); line = next + 1) {
         char *start = (char *)strtoul(line, &line, 16);
         char *end = (char *)strtoul(line + 1, &line, 16);
-        if (line[2] != 'w' || line[4] != 'p')
-            continue;
         bool is_stack = start <= stack && stack < end;
-        if (!(is_stack ? add_stack(snapshot, stack, end) : add_region(snapshot, start, end)))
+        bool is_anonymous = !memchr(line, '/', (size_t)(next - line));
+        if (line[2] == 'w' && line[4] == 'p' &&
+            !(is_stack       ? add_stack(snapshot, stack, end)
+              : is_anonymous ? add_anonymous(snapshot, start, end)
+                             : add_region(snapshot, start, end)))
             return false;
+        add_gap(snapshot, mapped, is_stack ? snapshot->dropped[0].start : start);
+        mapped = end;
     }
-    return snapshot->cold_stack.size > 0;
+    return snapshot->dropped[0].size > 0;
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
@@ -113,11 +153,17 @@ DarnSnapshot *darn_snapshot_take(char *stack) {
 
 bool darn_snapshot_restore(const DarnSnapshot *snapshot) {
     syscall(SYS_brk, snapshot->heap_end);
-    madvise(snapshot->cold_stack.start, snapshot->cold_stack.size, MADV_DONTNEED);
+    for (size_t i = 0; i < snapshot->dropped_count; i++)
+        madvise(snapshot->dropped[i].start, snapshot->dropped[i].size, MADV_DONTNEED);
     const char *from = snapshot->bytes;
     for (size_t i = 0; i < snapshot->region_count; i++) {
         memcpy(snapshot->regions[i].start, from, snapshot->regions[i].size);
         from += snapshot->regions[i].size;
     }
+    if (mapped_pages(snapshot->statm) == snapshot->pages)
+        return true;
+    // Such as a thread's stack, a locale or a library. Nothing that has been put back knows of it.
+    for (size_t i = 0; i < snapshot->gap_count; i++)
+        munmap(snapshot->gaps[i].start, snapshot->gaps[i].size);
     return mapped_pages(snapshot->statm) == snapshot->pages;
 }
