@@ -12,6 +12,7 @@ enum {
     LEAST_SIBLINGS = 8,  // runs of a program that show which status is usual,
     RARE_STATUS = 10,    // if no more than one in so many has another
     MOST_SUSPECTS = 64,  // after which the output is read no further
+    MOST_WITH_FEEDERS = 128,
     LONGEST_WORD = 16,
 };
 
@@ -318,7 +319,7 @@ static bool feeds(const Inquiry *inquiry, size_t from, size_t to) {
 // The programs of a pipeline begin in any order.
 static void blame_feeders(Inquiry *inquiry, size_t run) {
     for (size_t from = MIN(run + WINDOW, inquiry->count); from-- > 0;) {
-        if (from == run || inquiry->suspects >= 2 * MOST_SUSPECTS || !feeds(inquiry, from, run))
+        if (from == run || inquiry->suspects >= MOST_WITH_FEEDERS || !feeds(inquiry, from, run))
             continue;
         bool is_new = !inquiry->suspicions[from].is_suspect;
         suspect(inquiry, from);

@@ -1,4 +1,3 @@
-// A trial's process ends soon and its memory is put back, so nothing here is freed.
 #include "replay.h"
 #include "../runs.h"
 
@@ -27,11 +26,15 @@ typedef struct {
     size_t count;
 } Paths;
 
+// Zeroed, with a byte to spare. It lasts as long as the process, which is one trial.
 static void *allocate(size_t size) {
-    void *memory = calloc(size + 1, 1);
-    if (!memory)
+    static void **latest;
+    void **block = calloc(sizeof *block + size + 1, 1);
+    if (!block)
         abort();
-    return memory;
+    *block = latest;
+    latest = block;
+    return block + 1;
 }
 
 // At most `limit` bytes of a regular file, and a NUL.
