@@ -21,8 +21,8 @@ enum {
     WIRE_HEAR = 8,
     // With WIRE_COVER: report only the sites that are reached after half of the steps.
     WIRE_LATE = 16,
-    // A worker that starts a command logs the runs of the project's programs; see runs.h. Any other
-    // ignores it.
+    // A worker that starts a command logs the runs of the project's programs; see RunEntry. Any
+    // other ignores it.
     WIRE_LOG_RUNS = 256,
     WIRE_REPLAY = 512, // the input is one such run, which is made in place of the command
 };
@@ -124,3 +124,31 @@ typedef struct {
         double real;
     };
 } WireValue;
+
+// The log of WIRE_LOG_RUNS is this file of the shelf, and the input of WIRE_REPLAY is some of its
+// entries. An entry is a RunEntry and `size` bytes, with no padding.
+#define RUNS_FILE "runs"
+
+enum { RUNS_LOG_LIMIT = 32 << 20, RUN_INPUT_LIMIT = 1 << 20 };
+
+typedef enum {
+    // What it takes to make the run again. Each string ends in a NUL.
+    RUN_PROGRAM, // begins a run
+    RUN_FOLDER,
+    RUN_ARGUMENTS,
+    RUN_ENVIRONMENT,
+    RUN_STDIN,
+    RUN_READS,  // a path and the bytes of a file that the test has made, or that the run changes
+    RUN_WRITES, // a path
+
+    RUN_STREAMS,      // what stdin, stdout and stderr are: a path, or as in "pipe:[12]"
+    RUN_SHOWS_ERRORS, // its stderr is that of the test
+    RUN_OFFSET,       // a uint64: how much the test had printed before it
+    RUN_STATUS,       // a byte; a run that does not call `exit` has none
+    RUN_UNKNOWN,      // some of its input could not be logged
+    RUN_TEST_OUTPUT,  // of no run: all that the test printed
+} RunEntryKind;
+
+typedef struct {
+    uint32_t kind, run, size;
+} RunEntry;

@@ -1,7 +1,6 @@
 #include "run/program_runs.h"
 
 #include "os/file.h"
-#include "runs.h"
 #include "sandbox/relocate.h"
 
 #include <string.h>

@@ -7,7 +7,7 @@
 enum { RUN_STATUS_UNKNOWN = -1 };
 
 typedef struct {
-    Str entries;     // those of runs.h that it takes to make it again, but for this one:
+    Str entries;     // those of the log that it takes to make it again, but for this one:
     Str environment; // which most runs share
 } RunRecipe;
 
