@@ -58,8 +58,7 @@ static const char *with_ending(Arena *arena, const char *stem, const char *endin
     return NULL;
 }
 
-// The file that an import of `path` gets, or NULL.
-static const char *find_file(Arena *arena, const char *path) {
+const char *imports_find_file(Arena *arena, const char *path) {
     if (file_facts(path).is_regular)
         return path;
     const char *file = with_ending(arena, stem_of(arena, path), NPM_EXTENSIONS);
@@ -123,14 +122,15 @@ static bool is_made_from(const Finder *finder, const char *sources, const char *
     if (!inner || sources_is_test(inner))
         return false;
     // A bundle needs no other file.
-    bool looks_built = below.size ? find_file(arena, path_join(arena, sources, below.data)) != NULL
-                                  : !str_contains(imports_of(finder, file), STR("\t."));
+    bool looks_built = below.size
+                           ? imports_find_file(arena, path_join(arena, sources, below.data)) != NULL
+                           : !str_contains(imports_of(finder, file), STR("\t."));
     return looks_built || sources_keep_own(arena, finder->config, (Strings){&inner, 1}).count == 0;
 }
 
 static bool is_built(const Finder *finder, const char *package, const char *path) {
     Arena *arena = finder->arena;
-    const char *file = find_file(arena, path);
+    const char *file = imports_find_file(arena, path);
     if (file && !path_has_extension(file, scripts))
         return false;
     if (file && with_ending(arena, stem_of(arena, file), ".ts .tsx .cts .mts"))
@@ -228,7 +228,7 @@ static void note_path(Finder *finder, const char *path) {
         str_is(str_of(path_extension(path)), ".json"))
         return;
     const char *package = package_of(arena, finder->config->root, path);
-    const char *file = find_file(arena, path);
+    const char *file = imports_find_file(arena, path);
     if (package && is_built(finder, package, path)) {
         map_put(arena, &finder->counters, str_of(path), &counts_of(finder, package)->built);
         note_built(finder, package, path);

@@ -18,3 +18,5 @@ typedef struct {
 // Follows the imports of the tests through the project's own files, and through links in
 // node_modules that lead back into it.
 Imports imports_follow(Arena *arena, const Config *config, const TestScript *script);
+// The file that an import of an absolute `path` gets, or NULL.
+const char *imports_find_file(Arena *arena, const char *path);

@@ -2,6 +2,7 @@
 #include "os/file.h"
 #include "run/runners/c/function.h"
 #include "run/sanitizers.h"
+#include "run/subject_imports.h"
 #include "text/words.h"
 
 #include <string.h>
@@ -20,29 +21,13 @@ typedef struct {
     const CFunction *function; // NULL for a program
 } Toolchain;
 
-// The headers beside the program that it includes may be edited too.
-static void add_headers(Arena *arena, Target *target) {
-    const char *root = target->config->root;
-    for (size_t i = 0; i < target->editable.count; i++) {
-        const char *path = path_join(arena, root, target->editable.items[i]);
-        Str rest = {0};
-        if (file_read(arena, path, SOURCE_SIZE_LIMIT, &rest))
-            continue;
-        for (Str line, before, name; str_next(&rest, '\n', &line);) {
-            const char *header;
-            if (!str_next(&line, '"', &before) || !str_next(&line, '"', &name) ||
-                !str_starts_with(str_trim(before), STR("#")) ||
-                !str_ends_with(str_trim(before), STR("include")) ||
-                path_resolve(
-                    arena, path_join(arena, path_folder(arena, path), str_terminated(arena, name)),
-                    &header))
-                continue;
-            header = path_beneath(root, header);
-            if (header && path_has_extension(header, ".c .h") &&
-                !strings_contain(target->editable, header))
-                array_push(arena, &target->editable, header);
-        }
-    }
+static Strings included_files(Arena *arena, const Target *target, const char *includer,
+                              const char *name) {
+    (void)target;
+    Strings files = {0};
+    if (path_has_extension(name, ".c .h"))
+        array_push(arena, &files, path_join(arena, path_folder(arena, includer), name));
+    return files;
 }
 
 static Error *detect(Arena *arena, Target *target) {
@@ -69,7 +54,7 @@ static Error *detect(Arena *arena, Target *target) {
         TRY(c_function_find(arena, target, &toolchain->function));
         array_push(arena, &target->editable, config->function_file);
     }
-    add_headers(arena, target);
+    subject_add_imports(arena, target, included_files);
     target->runner = &runner_c_program;
     target->title = toolchain->function ? "C function" : "C program";
     return NULL;

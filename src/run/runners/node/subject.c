@@ -1,7 +1,8 @@
 // A JavaScript or TypeScript script that reads stdin, or one function of such a file.
 #include "os/file.h"
 #include "run/exception.h"
-#include "run/runner.h"
+#include "run/node/imports.h"
+#include "run/subject_imports.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -16,50 +17,17 @@ static const char *entry_of(const Config *config) {
                                     : NULL;
 }
 
-// The source file, relative to the root, that a relative import in `importer` names; or NULL.
-static const char *resolve_import(Arena *arena, const char *root, const char *importer, Str name) {
-    static const char *const endings[] = {"", ".js", ".ts", ".tsx", "/index.js", "/index.ts"};
-    const char *base = path_join(arena, path_folder(arena, importer), str_terminated(arena, name));
-    Strings guesses = {0};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        array_push(arena, &guesses, format(arena, "%s%s", base, endings[i]));
-    if (path_has_extension(base, scripts)) // as TypeScript names its modules
-        array_push(arena, &guesses, format(arena, "%.*sts", (int)strlen(base) - 2, base));
-    array_each (guess, &guesses) {
-        const char *found;
-        if (path_has_extension(*guess, sources) && !file_is_folder(*guess) &&
-            !path_resolve(arena, *guess, &found))
-            return strstr(found, "/node_modules/") ? NULL : path_beneath(root, found);
-    }
-    return NULL;
-}
-
-static bool ends_in_importer(Str text) {
-    text = str_trim(text);
-    if (str_ends_with(text, STR("(")))
-        text = str_trim(str_slice(text, 0, text.size - 1));
-    return str_ends_with(text, STR("from")) || str_ends_with(text, STR("import")) ||
-           str_ends_with(text, STR("require"));
-}
-
-// The project's files that the subject imports may be edited too.
-static void add_imports(Arena *arena, Target *target) {
-    const char *root = target->config->root;
-    for (size_t i = 0; i < target->editable.count; i++) {
-        const char *path = path_join(arena, root, target->editable.items[i]);
-        Str text = {0};
-        if (file_read(arena, path, SOURCE_SIZE_LIMIT, &text))
-            continue;
-        for (size_t at = 1; at < text.size; at++) {
-            if (text.data[at] != '.' || (text.data[at - 1] != '"' && text.data[at - 1] != '\'') ||
-                !ends_in_importer(str_slice(text, 0, at - 1)))
-                continue;
-            Str name = {text.data + at, strcspn(text.data + at, "\"'\n")};
-            const char *found = resolve_import(arena, root, path, name);
-            if (found && !strings_contain(target->editable, found))
-                array_push(arena, &target->editable, found);
-        }
-    }
+static Strings imported_files(Arena *arena, const Target *target, const char *importer,
+                              const char *module) {
+    (void)target;
+    const char *file =
+        *module == '.'
+            ? imports_find_file(arena, path_join(arena, path_folder(arena, importer), module))
+            : NULL;
+    Strings files = {0};
+    if (file && path_has_extension(file, sources))
+        array_push(arena, &files, file);
+    return files;
 }
 
 // The name is put into code, so it must be nothing but names with dots between.
@@ -90,7 +58,7 @@ static Error *detect(Arena *arena, Target *target) {
     array_push(arena, &target->editable, entry);
     for (size_t i = 1; i < config->programs.count; i++)
         array_push(arena, &target->editable, config->programs.items[i]);
-    add_imports(arena, target);
+    subject_add_imports(arena, target, imported_files);
     target->runner = &runner_node_subject;
     target->title =
         format(arena, "%s %s", path_has_extension(entry, scripts) ? "JavaScript" : "TypeScript",

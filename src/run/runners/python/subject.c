@@ -2,73 +2,30 @@
 #include "os/file.h"
 #include "run/exception.h"
 #include "run/python/python.h"
+#include "run/subject_imports.h"
 
 #include <string.h>
 
-static void add_file(Arena *arena, Target *target, const char *path) {
-    const char *real;
-    const char *inside =
-        path_resolve(arena, path, &real) ? NULL : path_beneath(target->config->root, real);
-    if (inside && !strings_contain(target->editable, inside))
-        array_push(arena, &target->editable, inside);
-}
-
 // `module` is as an import statement spells it, and may start with dots.
-static void add_module(Arena *arena, Target *target, const char *importer, Str module) {
+static Strings imported_files(Arena *arena, const Target *target, const char *importer,
+                              const char *module) {
     const char *root = target->config->root;
     const char *folders[] = {path_folder(arena, importer), root, path_join(arena, root, "src"),
                              path_folder(arena, path_join(arena, root, target->editable.items[0]))};
     Buffer path = {.arena = arena};
-    for (size_t i = 0; i < module.size; i++) {
-        bool is_leading = strspn(module.data, ".") > i;
+    for (size_t i = 0; module[i]; i++) {
+        bool is_leading = strspn(module, ".") > i;
         if (is_leading)
             buffer_add_string(&path, i ? "../" : "./");
         else
-            buffer_add_byte(&path, (char)(module.data[i] == '.' ? '/' : module.data[i]));
+            buffer_add_byte(&path, (char)(module[i] == '.' ? '/' : module[i]));
     }
-    for (size_t i = 0; i < (*module.data == '.' ? 1 : COUNT_OF(folders)); i++) {
-        add_file(arena, target, format(arena, "%s/%s.py", folders[i], buffer_str(&path).data));
-        add_file(arena, target, format(arena, "%s/%s/__init__.py", folders[i], path.data));
-    }
-}
-
-static Str next_word(Str *line) {
-    Str word = {0};
-    while (str_next(line, ' ', &word) && word.size == 0)
-        continue;
-    return word;
-}
-
-static void add_imported_by_line(Arena *arena, Target *target, const char *importer, Str line) {
-    Str keyword = next_word(&line);
-    Str package = STR("");
-    if (str_is(keyword, "from")) {
-        package = str_copy(arena, next_word(&line));
-        keyword = next_word(&line);
-    }
-    if (!str_is(keyword, "import"))
-        return;
-    if (package.size)
-        add_module(arena, target, importer, package);
-    const char *joint = package.size && !str_ends_with(package, STR(".")) ? "." : "";
-    for (Str item; str_next(&line, ',', &item);) {
-        Str name = next_word(&item);
-        if (name.size)
-            add_module(arena, target, importer,
-                       str_of(format(arena, "%s%s%.*s", package.data, joint, STR_ARG(name))));
-    }
-}
-
-// The project's modules that the subject imports may be edited too.
-static void add_imported(Arena *arena, Target *target) {
-    for (size_t i = 0; i < target->editable.count; i++) {
-        const char *path = path_join(arena, target->config->root, target->editable.items[i]);
-        Str rest = {0};
-        if (file_read(arena, path, SOURCE_SIZE_LIMIT, &rest))
-            continue;
-        for (Str line; str_next(&rest, '\n', &line);)
-            add_imported_by_line(arena, target, path, str_trim(line));
-    }
+    const char *stem = buffer_str(&path).data;
+    Strings files = {0};
+    for (size_t i = 0; i < (*module == '.' ? 1 : COUNT_OF(folders)); i++)
+        strings_add(arena, &files, format(arena, "%s/%s.py", folders[i], stem),
+                    format(arena, "%s/%s/__init__.py", folders[i], stem));
+    return files;
 }
 
 static Error *detect(Arena *arena, Target *target) {
@@ -89,7 +46,7 @@ static Error *detect(Arena *arena, Target *target) {
     if (config->function_file)
         array_push(arena, &python->arguments, config->function_name);
     array_push(arena, &target->editable, path);
-    add_imported(arena, target);
+    subject_add_imports(arena, target, imported_files);
     target->runner = &runner_python_subject;
     target->title = format(arena, "Python %s", python->kind);
     return NULL;
