@@ -1,5 +1,6 @@
 #include "inputs/signature.h"
 
+#include "lang/outline/outline.h"
 #include "lang/parameters.h"
 
 #include <ctype.h>
@@ -16,10 +17,32 @@ static Str name_of(const Node *function) {
     return name ? name->text : function->count ? function->kids[0]->text : STR("");
 }
 
+const Node *signature_within(const Node *node, Span span) {
+    if (node->kind == NODE_FUNCTION && span_contains(span, node->span))
+        return node;
+    const Node *found = NULL;
+    for (size_t i = 0; !found && i < node->count; i++)
+        if (node->kids[i]->span.start < span.end && node->kids[i]->span.end > span.start)
+            found = signature_within(node->kids[i], span);
+    return found;
+}
+
+// Several classes may have a method of one name, and only the outline knows whose each is.
+static const Node *find_member(Arena *arena, const Unit *unit, const char *name) {
+    Outline outline = outline_of(arena, unit->source);
+    const Node *found = NULL;
+    array_each (definition, &outline.definitions)
+        if (definition->kind == DEFINITION_FUNCTION && strcmp(definition->name, name) == 0)
+            found = signature_within(unit->root, definition->span);
+    return found;
+}
+
 const Node *signature_find(Arena *arena, const Unit *unit, const char *name) {
     const char *dot = strrchr(name, '.');
+    const Node *found = dot ? find_member(arena, unit, name) : NULL;
+    if (found)
+        return found;
     Nodes nodes = {0};
-    const Node *found = NULL;
     node_collect(arena, unit->root, &nodes);
     array_each (node, &nodes)
         if ((*node)->kind == NODE_FUNCTION && str_is(name_of(*node), dot ? dot + 1 : name) &&

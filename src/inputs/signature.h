@@ -6,6 +6,8 @@
 
 // The function of that name, which may have dots, or NULL.
 const Node *signature_find(Arena *arena, const Unit *unit, const char *name);
+// The outermost function below `node` that lies within a span, or NULL.
+const Node *signature_within(const Node *node, Span span);
 // Its parameters, with the shapes that their types or annotations imply. `*required` is how many of
 // them have no default.
 Fields signature_fields(Arena *arena, const Node *function, size_t *required);

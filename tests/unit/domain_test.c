@@ -50,6 +50,13 @@ static void signatures_give_fields(void **state) {
     }
 }
 
+static void a_method_is_that_of_its_own_class(void **state) {
+    const char *code = "class A:\n    def f(self, n: int):\n        return 0\n"
+                       "class B:\n    def f(self, s: str):\n        return 0\n";
+    Domain domain = domain_of(*state, "subject: {function: 'f.py:A.f'}\n", "f.py", code);
+    assert_string_equal(fields_of(&domain), "n: int");
+}
+
 static Domain program_with(const char *folder, const char *inputs) {
     return domain_of(folder, format(arena, "subject: {program: p.py}\ninputs: %s\n", inputs),
                      "p.py", "LIMIT = 4321\n");
@@ -170,6 +177,7 @@ int main(void) {
     arena = test_arena();
     const struct CMUnitTest tests[] = {
         test_in_folder(signatures_give_fields),
+        test_in_folder(a_method_is_that_of_its_own_class),
         test_in_folder(examples_of_a_program_give_fields),
         cmocka_unit_test(captured_objects_keep_their_classes_and_sharing),
         test_in_folder(what_is_made_is_valid_and_simplifying_ends),

@@ -1,17 +1,8 @@
 #include "engine/change/functions.h"
 
-#include <string.h>
+#include "inputs/signature.h"
 
-// The outermost function within a definition.
-static const Node *function_in(const Node *node, Span span) {
-    if (node->kind == NODE_FUNCTION && span_contains(span, node->span))
-        return node;
-    const Node *found = NULL;
-    for (size_t i = 0; !found && i < node->count; i++)
-        if (node->kids[i]->span.start < span.end && node->kids[i]->span.end > span.start)
-            found = function_in(node->kids[i], span);
-    return found;
-}
+#include <string.h>
 
 static bool holds_any(const Unit *unit, Span span, Nodes statements) {
     array_each (statement, &statements)
@@ -52,7 +43,7 @@ static void add_function(Lister *lister, const Definition *before, const Definit
         if (!definitions[i] || !unit)
             continue;
         differs |= holds_any(unit, definitions[i]->span, statements[i]);
-        const Node *node = function_in(unit->root, definitions[i]->span);
+        const Node *node = signature_within(unit->root, definitions[i]->span);
         function.nodes[i] =
             node && !node_has(node, NODE_IS_FROZEN) && node_kid(node, ROLE_BODY) ? node : NULL;
         function.paths[i] = unit->source.path;
