@@ -1,15 +1,6 @@
 // Random C formulas have one value, whether the compiler, the runtime's interpreter or darn's
 // evaluator computes it. DARN_SAMPLE and DARN_SEED choose how many and which.
-#include "engine/run.h"
-#include "lang/formula.h"
-#include "lang/language.h"
-#include "oracle/schema/build.h"
-#include "support/expect.h"
-#include "support/sampling.h"
-
-#include <math.h>
-
-enum { DEFAULT_SAMPLE = 3, FORMULAS_PER_SAMPLE = 150, MAX_DEPTH = 4, OUTPUT_LIMIT = 1 << 22 };
+#include "support/formulas.h"
 
 static const char prelude[] =
     "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
@@ -47,8 +38,6 @@ static const char *const real_patterns[] = {
 };
 // clang-format on
 
-#define PICK(random, list) (list)[random_below(random, COUNT_OF(list))]
-
 static void add_formula(Buffer *out, Random *random, bool is_real, size_t depth) {
     if (depth == 0) {
         buffer_add_string(out, is_real ? PICK(random, real_leaves) : PICK(random, integer_leaves));
@@ -64,7 +53,7 @@ static void add_formula(Buffer *out, Random *random, bool is_real, size_t depth)
     }
 }
 
-static void write_project(Arena *arena, const char *folder, size_t formulas) {
+static const char *make_source(Arena *arena, size_t formulas) {
     Random random = sampling_random();
     Buffer source = {.arena = arena};
     buffer_add_string(&source, prelude);
@@ -75,79 +64,23 @@ static void write_project(Arena *arena, const char *folder, size_t formulas) {
         buffer_add_string(&source, "; SHOW;\n");
     }
     buffer_add_string(&source, "}\n");
-    folder_put(arena, folder, "main.c", buffer_str(&source).data);
-    folder_put(arena, folder, "darn.yml", "subject:\n  program: main.c\ncases: cases\n");
-    folder_put(arena, folder, "cases/1.in", "");
-    folder_put(arena, folder, "cases/1.out", "");
+    return buffer_str(&source).data;
 }
 
-// Each formula gets a site at which the runtime can evaluate that same formula.
-static void add_sites(Arena *arena, const Unit *unit, MutantSchema *schema) {
-    array_each (statement, &unit->marked) {
-        if ((*statement)->kids[0]->kind != NODE_ASSIGN)
-            continue;
-        const Node *formula = (*statement)->kids[0]->kids[1];
-        if (!node_has(formula, NODE_IS_FORMULA))
-            fail_msg("this is taken for no formula: %.*s", STR_ARG(formula->text));
-        Site *site = mutant_schema_add(arena, schema, formula, SITE_VALUE);
-        site->type = language_c.site_type(formula, formula);
-        site_add_formula(arena, site, formula);
-    }
-}
-
-// Returns whether the evaluator gave a value.
-static bool check_site(Arena *arena, const Session *session, Trial trial, const Site *site) {
-    const Node *formula = site->node;
-    array_push(
-        arena, &trial.settings,
-        (TrialSetting){site->id, WIRE_FORMULA, language_c.encode(arena, site, formula, false)});
-    array_each (atom, &site->atoms)
-        array_push(arena, &trial.atoms, language_c.encode(arena, site, *atom, true));
-    trial.probe = session_suite(session)->probes.items;
-    Outcome outcome;
-    assert_ok(lane_run(session_lane(session, 0), arena, &trial, false, &outcome));
-    assert_int_equal(outcome.record.rows, 1);
-    if (!str_equal(outcome.output, session_outcome(session, 0)->output))
-        fail_msg("the runtime and the compiler differ on %.*s", STR_ARG(formula->text));
-    WireValue interpreted = outcome.record.values[0];
-    WireValue evaluated;
-    if (!formula_evaluate(site, formula, outcome.record.values + 1, &evaluated))
-        return false;
-    bool are_nan =
-        site->type->kind == TYPE_REAL && isnan(evaluated.real) && isnan(interpreted.real);
-    if (evaluated.kind != interpreted.kind || (evaluated.bits != interpreted.bits && !are_nan))
-        fail_msg("the runtime and the evaluator differ on %.*s", STR_ARG(formula->text));
-    return true;
+static bool assigns_formula(const Node *statement) {
+    return statement->kids[0]->kind == NODE_ASSIGN;
 }
 
 static void formulas_have_one_value(void **state) {
-    Arena *arena = test_arena();
-    size_t formulas = FORMULAS_PER_SAMPLE * sampling_size(DEFAULT_SAMPLE);
-    write_project(arena, *state, formulas);
+    size_t formulas = formulas_wanted();
     // darn's arithmetic wraps, as the hardware does.
     setenv("CFLAGS", "-fwrapv -w", 1);
-    Config config;
-    assert_ok(config_load(arena, &(Flags){.folder = *state}, &config));
-    EngineRequest request = {&config, .jobs = 1};
-    assert_ok(stop_open(arena, &request.stop));
-    EngineRun engine;
-    assert_ok(engine_run_start(arena, &request, &engine));
-    assert_int_equal(session_outcome(engine.session, 0)->ending, ENDING_EXIT);
-    MutantSchema schema = mutant_schema_new(arena, engine.program.units);
-    add_sites(arena, engine.program.units.items[0], &schema);
-    assert_int_equal(schema.sites.count - schema.marks, formulas);
-    Build build = {0};
-    SwitchedRequest switched = {engine.session, engine.program.units, .excluded = &engine.excluded,
-                                .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &schema, &build));
-    assert_true(build.succeeded);
-    Trial trial = {&build,        schema.sites.count,           .step_limit = UINT64_MAX,
-                   .seconds = 20, .output_limit = OUTPUT_LIMIT, .records = true};
+    FormulaProgram program = {"main.c", make_source(test_arena(), formulas), formulas,
+                              assigns_formula};
+    const bool *is_evaluated = formulas_check(*state, &program);
     size_t evaluated = 0;
-    for (size_t id = schema.marks; id < schema.sites.count; id++)
-        evaluated += check_site(arena, engine.session, trial, schema.sites.items[id]);
-    engine_run_close(&engine);
-    stop_close(request.stop);
+    for (size_t i = 0; i < formulas; i++)
+        evaluated += is_evaluated[i];
     assert_true(evaluated > formulas * 9 / 10);
 }
 
