@@ -166,6 +166,14 @@ Strs str_words(Arena *arena, Str str) {
     return words;
 }
 
+Str str_splice(Arena *arena, Str str, size_t start, size_t end, Str with) {
+    Buffer out = {.arena = arena};
+    buffer_add(&out, str_slice(str, 0, start));
+    buffer_add(&out, with);
+    buffer_add(&out, str_from(str, end));
+    return buffer_str(&out);
+}
+
 Str str_replace(Arena *arena, Str str, Str old, Str new) {
     Buffer out = {.arena = arena};
     for (size_t at; (at = str_find(str, old)) != STR_NOT_FOUND;
@@ -235,6 +243,11 @@ const char *strings_join(Arena *arena, Strings list, const char *separator) {
     array_each (item, &list)
         buffer_format(&all, "%s%s", item == list.items ? "" : separator, *item);
     return buffer_str(&all).data;
+}
+
+const char *strings_summary(Arena *arena, Strings list, size_t most) {
+    const char *first = strings_join(arena, (Strings){list.items, MIN(list.count, most)}, ", ");
+    return list.count > most ? format(arena, "%s and %zu more", first, list.count - most) : first;
 }
 
 Str strings_with_nuls(Arena *arena, Strings list) {

@@ -68,6 +68,8 @@ Str str_copy(Arena *arena, Str str);
 const char *str_terminated(Arena *arena, Str str);
 // With `new` in place of every `old`, which must not be empty.
 Str str_replace(Arena *arena, Str str, Str old, Str new);
+// With `with` in place of the bytes from `start` to `end`.
+Str str_splice(Arena *arena, Str str, size_t start, size_t end, Str with);
 PRINTF_LIKE(2) const char *format(Arena *arena, const char *pattern, ...);
 const char *format_list(Arena *arena, const char *pattern, va_list arguments);
 
@@ -83,6 +85,8 @@ bool strings_contain(Strings list, const char *string);
 void strings_sort(Strings list);
 bool strs_contain(Strs list, Str str);
 const char *strings_join(Arena *arena, Strings list, const char *separator);
+// At most `most` of them, as in "a, b and 3 more".
+const char *strings_summary(Arena *arena, Strings list, size_t most);
 // The strings in one piece, with a NUL after each.
 Str strings_with_nuls(Arena *arena, Strings list);
 

@@ -32,7 +32,7 @@ static Str mutate_text(ValueGenerator *generator, Str input) {
                        &value);
     Str varied = value.kind == VALUE_TEXT ? value.text : value_print(generator->arena, &value);
     size_t at = (size_t)(word.data - input.data);
-    return varied.size ? text_splice(generator->arena, input, at, at + word.size, varied) : input;
+    return varied.size ? str_splice(generator->arena, input, at, at + word.size, varied) : input;
 }
 
 // The input with these values, which were made by editing `original`.

@@ -154,6 +154,3 @@ size_t places_pick(GrammarPlaces places, Random *random);
 GrammarTrees tree_simplify(const Grammar *grammar, Arena *arena, const GrammarTree *tree);
 // Shorter, or else earlier in an alphabet that runs from letters through digits to the rest.
 bool text_is_simpler(Str a, Str b);
-
-// A copy of `text` with `with` in place of the bytes from `start` to `end`.
-Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with);

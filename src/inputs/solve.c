@@ -200,7 +200,7 @@ static bool list_alternative(Enumeration *enumeration, const GrammarAlternative 
                     return false;
                 enumeration->room -= size;
                 array_push(enumeration->arena, &longer,
-                           text_splice(enumeration->arena, *text, text->size, text->size, *end));
+                           str_splice(enumeration->arena, *text, text->size, text->size, *end));
             }
         *texts = longer;
     }

@@ -233,7 +233,7 @@ static Value spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str
     // A character of several bytes stays whole.
     size_t end = utf8_round_up(text, at + removed);
     at = utf8_round_down(text, at);
-    return value_text(text_splice(arena, text, at, end, added));
+    return value_text(str_splice(arena, text, at, end, added));
 }
 
 Value value_vary(ValueGenerator *generator, const Shape *shape, const Value *value) {

@@ -50,6 +50,8 @@ Strings folder_names(Arena *arena, const char *path);
 
 // The absolute path of something that exists, with no links in it.
 MUST_CHECK Error *path_resolve(Arena *arena, const char *path, const char **resolved);
+// An absolute path with no links and no dots in it, of which only the start need exist.
+const char *path_resolve_start(Arena *arena, const char *path);
 // `path` itself when it is absolute.
 const char *path_join(Arena *arena, const char *folder, const char *path);
 const char *path_folder(Arena *arena, const char *path);

@@ -14,6 +14,19 @@ Error *path_resolve(Arena *arena, const char *path, const char **resolved) {
     return NULL;
 }
 
+const char *path_resolve_start(Arena *arena, const char *path) {
+    char full[PATH_MAX];
+    if (realpath(path, full))
+        return str_terminated(arena, str_of(full));
+    const char *resolved = "/";
+    for (Str rest = str_of(path), name; str_next(&rest, '/', &name);) {
+        resolved = path_without_dots(arena, resolved, str_terminated(arena, name));
+        if (realpath(resolved, full))
+            resolved = str_terminated(arena, str_of(full));
+    }
+    return resolved;
+}
+
 const char *path_join(Arena *arena, const char *folder, const char *path) {
     if (path[0] == '/' || folder[0] == '\0')
         return path;

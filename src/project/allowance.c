@@ -49,14 +49,6 @@ static const char *whole_path(Arena *arena, const ConfigValue *setting) {
                               : path_join(arena, setting->folder, setting->text);
 }
 
-// A server need not be running yet, so only the start of the path has to exist.
-static const char *resolve_start(Arena *arena, const char *path) {
-    const char *resolved = path;
-    if (!path_resolve(arena, path, &resolved) || !*path_name(path))
-        return resolved;
-    return path_join(arena, resolve_start(arena, path_folder(arena, path)), path_name(path));
-}
-
 static Error *read_writable(Arena *arena, const ConfigValue *setting, const char *root,
                             Strings *paths) {
     const char *path = NULL;
@@ -83,7 +75,8 @@ Error *allowance_read(Arena *arena, const AllowSection *allowance, const char *r
     TRY(read_size(arena, &allowance->disk, &permits->disk));
     TRY(read_processes(arena, &allowance->processes, &permits->processes));
     array_each (socket, &allowance->sockets)
-        array_push(arena, &permits->sockets, resolve_start(arena, whole_path(arena, socket)));
+        // A server need not be running yet.
+        array_push(arena, &permits->sockets, path_resolve_start(arena, whole_path(arena, socket)));
     array_each (path, &allowance->writes)
         TRY(read_writable(arena, path, root, &permits->writes));
     return NULL;

@@ -132,12 +132,10 @@ static Error *select_cases(Arena *arena, const char *folder, bool needs_output,
 }
 
 static const char *list_names(Arena *arena, const char *folder, Strings paths) {
-    Buffer names = {.arena = arena};
-    for (size_t i = 0; i < MIN(paths.count, MOST_NAMED); i++)
-        buffer_format(&names, "%s%s", i ? ", " : "", path_beneath(folder, paths.items[i]));
-    if (paths.count > MOST_NAMED)
-        buffer_format(&names, " and %zu more", paths.count - MOST_NAMED);
-    return buffer_str(&names).data;
+    Strings names = {0};
+    array_each (path, &paths)
+        array_push(arena, &names, path_beneath(folder, *path));
+    return strings_summary(arena, names, MOST_NAMED);
 }
 
 static Error *load(Arena *arena, const char *folder, bool needs_output, Cases *cases) {

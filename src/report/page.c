@@ -60,10 +60,9 @@ const char *page_count(const Page *page, uint64_t count, const char *noun) {
 }
 
 const char *page_names(const Page *page, Strings names) {
-    Buffer out = {.arena = page->text.arena};
-    for (size_t i = 0; i < MIN(names.count, NAMES_SHOWN); i++)
-        buffer_format(&out, "%s%s", i ? ", " : "", page_name(page, names.items[i]));
-    if (names.count > NAMES_SHOWN)
-        buffer_format(&out, " and %zu more", names.count - NAMES_SHOWN);
-    return buffer_str(&out).data;
+    Strings shown = {0};
+    array_each (name, &names)
+        array_push(page->text.arena, &shown,
+                   shown.count < NAMES_SHOWN ? page_name(page, *name) : *name);
+    return strings_summary(page->text.arena, shown, NAMES_SHOWN);
 }

@@ -73,6 +73,19 @@ static void takes_paths_apart(void **state) {
     assert_null(path_beneath("/a", "/ab"));
 }
 
+static void resolves_as_much_as_exists(void **state) {
+    (void)state;
+    folder_put(arena, folder, "real/inner/file", "");
+    assert_int_equal(symlink("real/inner", at("link")), 0);
+    static const char *const rows[][2] = {{"link/file", "real/inner/file"},
+                                          {"link/new/./deep", "real/inner/new/deep"},
+                                          {"link/new/", "real/inner/new"},
+                                          {"link/../new", "real/new"},
+                                          {"new/../link/new", "real/inner/new"}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        assert_string_equal(path_resolve_start(arena, at(rows[i][0])), at(rows[i][1]));
+}
+
 static void finds_programs(void **state) {
     (void)state;
     folder_put(arena, folder, "first/tool", "");
@@ -88,6 +101,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(reads_what_was_written_up_to_a_limit, set_up, tear_down),
         cmocka_unit_test_setup_teardown(removes_any_depth_and_follows_no_link, set_up, tear_down),
         cmocka_unit_test_setup_teardown(takes_paths_apart, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(resolves_as_much_as_exists, set_up, tear_down),
         cmocka_unit_test_setup_teardown(finds_programs, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

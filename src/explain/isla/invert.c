@@ -34,8 +34,8 @@ static bool set_variable(Inverter *inverter, const IslaVariable *variable, Str t
     const GrammarPlace *place = &eval->places.items[eval->slots[variable->slot]];
     if (!grammar_parse_as(eval->grammar, inverter->arena, variable->rule, text).tree)
         return false;
-    inverter->text = text_splice(inverter->arena, eval->places.items[0].tree->text, place->offset,
-                                 place->offset + place->tree->text.size, text);
+    inverter->text = str_splice(inverter->arena, eval->places.items[0].tree->text, place->offset,
+                                place->offset + place->tree->text.size, text);
     return true;
 }
 
@@ -60,7 +60,7 @@ static bool invert_part(Inverter *inverter, const IslaClause *clause, Str target
     size_t start = string_part(whole, 0, value_of(inverter, clause->kids.items[1]).number).size;
     size_t end = MIN(whole.size, start + value_of(inverter, clause).text.size);
     return invert_text(inverter, clause->kids.items[0],
-                       text_splice(inverter->arena, whole, start, end, target));
+                       str_splice(inverter->arena, whole, start, end, target));
 }
 
 static bool invert_text(Inverter *inverter, const IslaClause *clause, Str target) {
@@ -85,7 +85,7 @@ static bool invert_text(Inverter *inverter, const IslaClause *clause, Str target
 static Str resized(const Inverter *inverter, Str text, size_t size) {
     if (size <= text.size) {
         size_t start = below(inverter, size + 1);
-        return text_splice(inverter->arena, text, start, start + text.size - size, STR(""));
+        return str_splice(inverter->arena, text, start, start + text.size - size, STR(""));
     }
     size_t start = below(inverter, text.size);
     size_t period =
@@ -93,7 +93,7 @@ static Str resized(const Inverter *inverter, Str text, size_t size) {
     Buffer more = {.arena = inverter->arena};
     while (more.size + period <= size - text.size)
         buffer_add(&more, str_slice(text, start, start + period));
-    return text_splice(inverter->arena, text, start, start, buffer_str(&more));
+    return str_splice(inverter->arena, text, start, start, buffer_str(&more));
 }
 
 static bool invert_length(Inverter *inverter, const IslaClause *string, IslaInteger target) {
@@ -108,12 +108,12 @@ static bool invert_numeral(Inverter *inverter, const IslaClause *string, IslaInt
     Str old = value_of(inverter, string).text;
     size_t point = str_find(old, STR("."));
     if (point != STR_NOT_FOUND &&
-        invert_text(inverter, string, text_splice(inverter->arena, old, 0, point, digits)))
+        invert_text(inverter, string, str_splice(inverter->arena, old, 0, point, digits)))
         return true;
     if (invert_text(inverter, string, digits))
         return true;
     while (target >= 0 && digits.size < MIN(old.size, 40))
-        digits = text_splice(inverter->arena, digits, 0, 0, STR("0"));
+        digits = str_splice(inverter->arena, digits, 0, 0, STR("0"));
     return invert_text(inverter, string, digits);
 }
 
@@ -195,7 +195,7 @@ static bool invert_containment(Inverter *inverter, const IslaClause *atom, bool 
         size_t at = operation == IS_SUFFIX ? text.size - part.size : str_find(text, part);
         return part.size && at <= text.size &&
                invert_text(inverter, whole,
-                           text_splice(inverter->arena, text, at, at + part.size, STR("")));
+                           str_splice(inverter->arena, text, at, at + part.size, STR("")));
     }
     bool moves_piece = piece->has_tree && (!whole->has_tree || below(inverter, 2));
     size_t size = below(inverter, 1 + (moves_piece ? text.size : MIN(text.size, part.size + 2)));
@@ -205,7 +205,7 @@ static bool invert_containment(Inverter *inverter, const IslaClause *atom, bool 
     if (moves_piece)
         return invert_text(inverter, piece, str_slice(text, start, start + size));
     return invert_text(inverter, whole,
-                       text_splice(inverter->arena, text, start, start + size, part));
+                       str_splice(inverter->arena, text, start, start + size, part));
 }
 
 // The distinct characters of the rules that one of a term's variables reaches.

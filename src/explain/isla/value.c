@@ -96,7 +96,7 @@ Str string_replace(Arena *arena, Str text, Str old, Str new, bool is_everywhere)
     if (is_everywhere)
         return old.size ? str_replace(arena, text, old, new) : text;
     size_t at = old.size ? str_find(text, old) : 0;
-    return at == STR_NOT_FOUND ? text : text_splice(arena, text, at, at + old.size, new);
+    return at == STR_NOT_FOUND ? text : str_splice(arena, text, at, at + old.size, new);
 }
 
 IslaInteger string_code(Str text) {

@@ -45,7 +45,7 @@ static const View *remove_text(Evaluator *eval, const ViewPart *part, Str needle
     size_t at = str_find(part->text, needle);
     if (at == STR_NOT_FOUND)
         return NULL;
-    Str rest = text_splice(eval->rewriter->arena, part->text, at, at + needle.size, STR(""));
+    Str rest = str_splice(eval->rewriter->arena, part->text, at, at + needle.size, STR(""));
     return rewrite_text(eval->rewriter, eval->view, part, rest);
 }
 
@@ -203,7 +203,7 @@ static const View *put_needle(Evaluator *eval, ExprOp op, const ViewPart *part, 
     }
     size_t at = op == EXPR_STARTS ? 0 : part->text.size;
     return rewrite_text(rewriter, view, part,
-                        text_splice(rewriter->arena, part->text, at, at, needle));
+                        str_splice(rewriter->arena, part->text, at, at, needle));
 }
 
 static const View *step_text(Evaluator *eval, const Expr *atom, bool wanted) {

@@ -102,7 +102,7 @@ const View *rewrite_inserting(Rewriter *rewriter, const View *view, const ViewPa
     size_t at = index < characters.count ? (size_t)(characters.items[index].data - part->text.data)
                                          : part->text.size;
     return rewrite_text(rewriter, view, part,
-                        text_splice(rewriter->arena, part->text, at, at, text));
+                        str_splice(rewriter->arena, part->text, at, at, text));
 }
 
 static ValueGenerator generator_for(Rewriter *rewriter, const View *view) {

@@ -61,14 +61,6 @@ GrammarPlaces tree_places(Arena *arena, const GrammarTree *tree) {
     return (GrammarPlaces){places, tree->nodes, tree->nodes};
 }
 
-Str text_splice(Arena *arena, Str text, size_t start, size_t end, Str with) {
-    Buffer out = {.arena = arena};
-    buffer_add(&out, str_slice(text, 0, start));
-    buffer_add(&out, with);
-    buffer_add(&out, str_from(text, end));
-    return buffer_str(&out);
-}
-
 // All new trees share one text, since a copy for each would be quadratic in a long list.
 const GrammarTree *tree_replace(Arena *arena, GrammarPlaces places, size_t at,
                                 const GrammarTree *with) {
@@ -76,7 +68,7 @@ const GrammarTree *tree_replace(Arena *arena, GrammarPlaces places, size_t at,
     assert(old->rule == with->rule);
     size_t start = places.items[at].offset;
     Str text =
-        text_splice(arena, places.items[0].tree->text, start, start + old->text.size, with->text);
+        str_splice(arena, places.items[0].tree->text, start, start + old->text.size, with->text);
     const GrammarTree *below = with;
     for (; at; at = places.items[at].parent) {
         const GrammarPlace *parent = &places.items[places.items[at].parent];

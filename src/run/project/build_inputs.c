@@ -55,16 +55,6 @@ static uint64_t hash_read(Arena *arena, const char *entry, int64_t *changed) {
     return snapshot_hash_facts(facts, is_listed, str_hash(str_of(real), 0));
 }
 
-// Where a path leads, or would lead if something were there.
-static const char *destination(Arena *arena, const char *path) {
-    const char *real;
-    return !path_resolve(arena, path, &real) ? real
-           : strcmp(path, "/") == 0
-               ? path
-               : path_without_dots(arena, destination(arena, path_folder(arena, path)),
-                                   path_name(path));
-}
-
 // The name under which to look again at what an entry names, or NULL when there is no need.
 static const char *path_to_watch(Arena *arena, const WatchedBuild *build, const char *entry) {
     const char *const passing[] = {"/proc", "/sys", "/dev", build->scratch};
@@ -75,7 +65,7 @@ static const char *path_to_watch(Arena *arena, const WatchedBuild *build, const 
     for (size_t i = 0; i < COUNT_OF(passing); i++)
         if (path_beneath(passing[i], path) && !path_beneath(build->root, path))
             return NULL;
-    const char *real = destination(arena, path);
+    const char *real = path_resolve_start(arena, path);
     // A configure step may list tests by reading their source.
     bool is_read_source = *entry == READ_OPENS && strcmp(path_extension(real), ".c") == 0;
     const char *inside = path_beneath(build->root, real);

@@ -38,18 +38,7 @@ const char *uri_from_path(Arena *arena, const char *path) {
     return format(arena, "file://%s", quote_for_uri(arena, path));
 }
 
-static const char *resolve(Arena *arena, const char *path) {
-    const char *resolved = NULL;
-    if (!path_resolve(arena, path, &resolved))
-        return resolved;
-    const char *folder = path_folder(arena, path);
-    if (strlen(folder) >= strlen(path) || str_is_one_of(str_of(path_name(path)), ". .."))
-        return NULL;
-    resolved = resolve(arena, folder);
-    return resolved ? path_join(arena, resolved, path_name(path)) : NULL;
-}
-
 const char *uri_resolve(Arena *arena, const char *uri) {
     const char *path = uri_to_path(arena, uri);
-    return path && strlen(path) < PATH_MAX ? resolve(arena, path) : NULL;
+    return path && strlen(path) < PATH_MAX ? path_resolve_start(arena, path) : NULL;
 }

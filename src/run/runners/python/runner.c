@@ -81,14 +81,10 @@ static void choose_pytest(const FrameworkChoice *choice) {
 }
 
 static void note_files(const FrameworkChoice *choice, Strings paths, const char *why) {
-    Buffer names = {.arena = choice->arena};
-    for (size_t i = 0; i < MIN(paths.count, MOST_NAMED); i++)
-        buffer_format(&names, "%s%s", i ? ", " : "", paths.items[i]);
-    if (paths.count > MOST_NAMED)
-        buffer_format(&names, " and %zu more", paths.count - MOST_NAMED);
     if (paths.count)
         array_push(choice->arena, choice->notes,
-                   format(choice->arena, "Tests in %s %s.", buffer_str(&names).data, why));
+                   format(choice->arena, "Tests in %s %s.",
+                          strings_summary(choice->arena, paths, MOST_NAMED), why));
 }
 
 // Names the tests that unittest's loader will not see.
