@@ -44,7 +44,7 @@ typedef struct {
     // From the init process, at any time.
     atomic_bool broke[BOUND_COUNT];
     atomic_bool is_overfull; // every command has been killed for what is on disk
-    atomic_bool has_taken_port;
+    atomic_bool has_taken_port, has_asked_for_port; // by its number, and for any that is free
     atomic_size_t kills;       // commands that ended by SIGKILL before darn ended them
     atomic_size_t bound_kills; // commands that the monitor has killed
     BoxAttempts attempts;

@@ -1,7 +1,9 @@
 // A C project in plain copies, each at a path of its own. Its build records that path in every way
 // that it can, and its test passes only where all of them name the tree that it runs in.
+#include "engine/run.h"
 #include "os/file.h"
 #include "support/darn.h"
+#include "support/machine.h"
 
 #include <string.h>
 
@@ -36,7 +38,7 @@ static const char test[] =
     "    FILE *log = fopen(getenv(\"LOG\"), \"a\");\n"
     "    fprintf(log, \"%s %s\\n\", CONFIGURED ? CONFIGURED : \"\", getcwd(here, sizeof here));\n"
     "    for (int i = 0; i < 3; i++)\n"
-    "        if (*paths[i] == '/' && strncmp(paths[i], here, strlen(here)))\n"
+    "        if (strncmp(paths[i], here, strlen(here)))\n"
     "            fprintf(log, \"foreign %s\\n\", paths[i]);\n"
     "    fclose(log);\n"
     "    return !(holds(1, 3, 3) && holds(1, 3, 1) && !holds(1, 3, 4) && !holds(1, 3, 0));\n}\n";
@@ -49,25 +51,52 @@ static const char *lay_out(const char *folder) {
     folder_put(arena, project, "src/span.c", span);
     folder_put(arena, project, "test.c", test);
     folder_put(arena, project, "darn.yml", format(arena, "allow: {writes: ['%s']}\n", log));
-    assert_ok(folder_make(arena, path_join(arena, folder, "temporary")));
     setenv("LOG", log, 1);
     setenv("DARN_CACHE", path_join(arena, folder, "cache"), 1);
     setenv("DARN_WORKSPACE", "copy", 1);
     return project;
 }
 
-// Every run has one TMPDIR, as a user's runs do.
-#define darn_in(folder, project, ...)                                                              \
-    launch((Launch){project, WORDS("env", format(test_arena(), "TMPDIR=%s/temporary", folder),     \
-                                   DARN_BINARY, __VA_ARGS__)})
+static EngineRun *start(const char *project) {
+    Arena *arena = test_arena();
+    Config *config = NEW(arena, Config);
+    EngineRequest *request = NEW(arena, EngineRequest);
+    EngineRun *run = NEW(arena, EngineRun);
+    assert_ok(config_load(arena, &(Flags){.folder = project}, config));
+    *request = (EngineRequest){config, .jobs = 2};
+    assert_ok(stop_open(arena, &request->stop));
+    assert_ok(engine_run_start(arena, request, run));
+    return run;
+}
 
-static void assert_repaired_in_two_trees(const char *folder, const char *project) {
-    Ran fix = darn_in(folder, project, "fix", "--json", "--no-vetting", "--jobs", "2", "--edits=1");
-    assert_status(fix, 0);
-    assert_contains(darn_field(fix.json, "/patches/0/diff"), "value <= high");
-    assert_field(fix.json, "/notes", "[]");
-    const char *log = folder_get(test_arena(), folder, "log");
-    assert_contains(log, "/0000/");
+static void finish(EngineRun *run) {
+    engine_run_close(run);
+    stop_close(run->request->stop);
+}
+
+// The second lane starts from the first one's builds, plain and switched, and must pass with an
+// edit that the first does not have at that time.
+static void assert_lanes_are_apart(const char *folder, const char *project) {
+    Arena *arena = test_arena();
+    EngineRun *run = start(project);
+    const Session *session = run->session;
+    assert_int_equal(session_lane_count(session), 2);
+    assert_true(session_was_failing(session, 0));
+    Source right = {"src/span.c", str_replace(arena, str_of(span), STR("< high"), STR("<= high"))};
+    Examination plain;
+    assert_ok(session_examine(session, session_lane(session, 1), arena, (Sources){&right, 1},
+                              (Indexes){&(size_t){0}, 1}, false, &plain));
+    assert_int_equal(plain.judgements[0].verdict, VERDICT_PASS);
+    Build switched = {{&right, 1}, .switched = true};
+    assert_ok(session_build_variant(session, session_lane(session, 0), arena, &switched));
+    assert_ok(session_build_variant(session, session_lane(session, 0), arena, &(Build){0}));
+    Trial trial = {&switched, .probe = session_probe(session, 0), .step_limit = UINT64_MAX,
+                   .seconds = 60, .output_limit = 1 << 16};
+    Outcome outcome;
+    assert_ok(lane_run(session_lane(session, 1), arena, &trial, false, &outcome));
+    assert_true(outcome_succeeded(&outcome));
+    finish(run);
+    const char *log = folder_get(arena, folder, "log");
     assert_contains(log, "/0001/");
     if (strstr(log, "foreign"))
         fail_msg("%.300s", strstr(log, "foreign"));
@@ -79,7 +108,7 @@ static void each_lane_runs_its_own_build(void **state) {
     const char *project = lay_out(folder);
     folder_put(arena, project, "Makefile", format(arena, makefile, project));
     assert_status(launch((Launch){project, WORDS("make")}), 0);
-    assert_repaired_in_two_trees(folder, project);
+    assert_lanes_are_apart(folder, project);
 }
 
 static void a_cached_build_serves_another_copy(void **state) {
@@ -87,21 +116,54 @@ static void a_cached_build_serves_another_copy(void **state) {
     Arena *arena = test_arena();
     const char *project = lay_out(folder);
     folder_put(arena, project, "CMakeLists.txt", cmake);
-    assert_status(darn_in(folder, project, "check"), 1);
+    finish(start(project));
     Str first = str_before(str_of(folder_get(arena, folder, "log")), " ");
     assert_int_equal(first.size, 16);
-    assert_repaired_in_two_trees(folder, project);
+    assert_lanes_are_apart(folder, project);
     Strs lines = str_split(arena, str_of(folder_get(arena, folder, "log")), '\n');
     array_each (line, &lines)
         assert_same(str_before(*line, " "), first);
-    folder_put(arena, project, "../beside.c", "#error it has changed\n");
-    assert_status(darn_in(folder, project, "check"), 3);
+    folder_put(arena, project, "../beside.c", "int other;\n");
+    folder_put(arena, folder, "log", "");
+    finish(start(project));
+    assert_false(str_contains(str_of(folder_get(arena, folder, "log")), first));
+}
+
+static void tests_that_take_a_port_get_one_lane(void **state) {
+    const char *folder = *state;
+    Arena *arena = test_arena();
+    const char *project = lay_out(folder);
+    folder_put(arena, project, "Makefile", format(arena, makefile, project));
+    folder_put(arena, project, "../beside.c",
+               "#include <arpa/inet.h>\n__attribute__((constructor)) static void serve(void) {\n"
+               "    struct sockaddr_in at = {AF_INET, htons(23917), {htonl(INADDR_LOOPBACK)}};\n"
+               "    bind(socket(AF_INET, SOCK_STREAM, 0), (void *)&at, sizeof at);\n}\n");
+    EngineRun *run = start(project);
+    assert_int_equal(session_lane_count(run->session), 1);
+    finish(run);
+}
+
+static bool enter_container(const void *context) {
+    (void)context;
+    return machine_refuse(WITHOUT_NAMESPACES);
+}
+
+static void doctor_names_a_seccomp_profile(void **state) {
+    unsetenv("DARN_WORKSPACE");
+    Ran ran = launch(
+        (Launch){*state, WORDS(DARN_BINARY, "doctor", "--json"), .prepare = enter_container});
+    assert_contains(darn_field(ran.json, "/confinement/why_copy"), "seccomp profile");
+    assert_contains(darn_field(ran.json, "/confinement/remedy"), "seccomp=unconfined");
+    ran = launch((Launch){*state, WORDS(DARN_BINARY, "doctor"), .prepare = enter_container});
+    assert_contains(ran.output, "for an overlay, start the container with");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(each_lane_runs_its_own_build),
         test_in_folder(a_cached_build_serves_another_copy),
+        test_in_folder(tests_that_take_a_port_get_one_lane),
+        test_in_folder(doctor_names_a_seccomp_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

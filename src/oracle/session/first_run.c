@@ -100,7 +100,6 @@ static Error *fall_back(Session *session, Arena *arena, Error *first, Build *bui
                : first                      ? fallback_error(arena, first, error)
                                             : NULL;
     }
-    session_limit_lanes(session);
     array_push(
         arena, &session->run_notes,
         fallback_note(arena, first ? str_of(first->message) : reports->items->outcome.output));
@@ -153,7 +152,9 @@ static Error *take_baseline(Session *session, Arena *arena, Sources files, bool 
 static Error *take_baseline_and_denials(Session *session, Arena *arena, Sources files,
                                         bool is_hasty) {
     denied_start_recording(session);
-    return denied_set_aside(session, arena, take_baseline(session, arena, files, is_hasty));
+    Error *error = take_baseline(session, arena, files, is_hasty);
+    session_limit_lanes(session);
+    return denied_set_aside(session, arena, error);
 }
 
 Error *session_take_baseline(Session *session, Arena *arena, Sources files, bool is_hasty) {

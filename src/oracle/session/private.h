@@ -38,7 +38,7 @@ struct Session {
 };
 
 // open.c
-// Leaves one lane where the runner's builds work in only one box.
+// Leaves one lane if the tests take a port that the boxes would have to share.
 void session_limit_lanes(Session *session);
 
 // examine.c

@@ -270,6 +270,7 @@ Json *record_locate(const LocateResult *result, size_t most) {
 static Json *confinement_json(Confinement confinement) {
     Json *json = JSON_MAP({"workspace", json_text(confinement.overlay ? "overlay" : "copy")},
                           {"why_copy", json_text(confinement.why_copy)},
+                          {"remedy", json_text(confinement.remedy)},
                           {"pid_namespace", json_flag(confinement.pid_namespace)},
                           {"landlock_abi", json_count((uint64_t)confinement.landlock_abi)});
     Arena *arena = arena_new();

@@ -187,15 +187,19 @@ static int judge_messages(const SyscallFilter *filter, const struct seccomp_noti
     return refusal;
 }
 
-// A higher port is likely one that the kernel has just given out as free.
+// Once the box has asked for any free port, a high one is likely what it was given.
 static void note_port(const SyscallFilter *filter, const struct seccomp_notif *request) {
     enum { FIRST_EPHEMERAL_PORT = 32768 };
+    BoxIncidents *incidents = filter->incidents;
     struct sockaddr_in address; // one of IPv6 starts alike
-    if (!filter->incidents->has_own_network &&
-        copy_from((pid_t)request->pid, request->data.args[1], &address, sizeof address) &&
-        (address.sin_family == AF_INET || address.sin_family == AF_INET6) && address.sin_port &&
-        ntohs(address.sin_port) < FIRST_EPHEMERAL_PORT)
-        filter->incidents->has_taken_port = true;
+    if (incidents->has_own_network ||
+        !copy_from((pid_t)request->pid, request->data.args[1], &address, sizeof address) ||
+        (address.sin_family != AF_INET && address.sin_family != AF_INET6))
+        return;
+    if (address.sin_port == 0)
+        incidents->has_asked_for_port = true;
+    else if (ntohs(address.sin_port) < FIRST_EPHEMERAL_PORT || !incidents->has_asked_for_port)
+        incidents->has_taken_port = true;
 }
 
 static int judge_call(const SyscallFilter *filter, const struct seccomp_notif *request) {
