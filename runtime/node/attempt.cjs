@@ -1,9 +1,17 @@
 // One run of one test in a worker. Whatever the candidate does must end with it: waits are cut
-// short, stray errors are charged to it, and the timers that it leaves are cleared.
+// short, stray errors are charged to it, and the timers that it leaves are cleared. One that is cut
+// short loses its servers and connections too.
 'use strict';
 
+const { Server, Socket } = require('node:net');
 const { nodeTiming } = require('node:perf_hooks').performance;
-const { setTimeout, clearTimeout, setImmediate } = require('node:timers');
+const { clearTimeout, setImmediate } = require('node:timers');
+const { SetUp } = require('./set_up.cjs');
+const { ownTimer, followTimers, skipTime, endSkipping } = require('./timers.cjs');
+const waits = require('./waits.cjs');
+
+const LONGEST_PAUSE = 16; // between two looks at a wait, in milliseconds
+const CLOSING_TURNS = 3; // of the event loop, in which what was closed reports that
 
 /**
  * @typedef {() => unknown} Step A hook or a test's body. It may give a promise.
@@ -13,6 +21,7 @@ const { setTimeout, clearTimeout, setImmediate } = require('node:timers');
 
 /** @type {Attempt | undefined} */
 let current;
+let knowsTimers = false;
 
 class Attempt {
   hasFailed = false;
@@ -29,6 +38,19 @@ class Attempt {
   followsLoad = false;
   /** It runs a script, which passes by exiting with status 0. */
   mayExit = false;
+  /** A step was not waited for to its end. */
+  wasInterrupted = false;
+  /** Whether all that can end a wait is known, so that one need not be sat out. */
+  foreseesWaits = false;
+  /** Whether time is skipped up to a timer that keeps the process alive, as it is to any other. */
+  skipsSleeps = false;
+  hasSkippedSleep = false;
+  /** @type {any} The global object of the test's code. */
+  global = globalThis;
+  setUp = new SetUp();
+  setUpSteps = 0;
+  /** @type {(Socket | Server)[]} */
+  opened = [];
   /** @type {(() => void) | undefined} */
   onIdle;
   /** @type {NodeJS.Timeout[]} */
@@ -37,6 +59,9 @@ class Attempt {
   #waits = [];
   /** @type {NodeJS.Timeout | undefined} */
   #alarm;
+  /** @type {NodeJS.Timeout | undefined} */
+  #nextLook;
+  #idleLimit = 0;
 
   /** @param {number} milliseconds */
   constructor(milliseconds) {
@@ -62,12 +87,14 @@ class Attempt {
    */
   interrupt(error) {
     this.fail(error);
+    this.wasInterrupted = true;
     if (this.#waits.length > 1) this.#waits.at(-1)?.();
   }
 
   expire() {
     this.isLate ||= !this.hasFailed && !this.hasAbstained;
     this.fail('a promise or a callback never finished');
+    this.wasInterrupted = true;
     this.isStuck ||= this.#waits.length === 1;
     this.#waits.at(-1)?.();
     this.#setAlarm();
@@ -75,21 +102,51 @@ class Attempt {
 
   #setAlarm() {
     clearTimeout(this.#alarm);
-    this.#ringIn(this.milliseconds, nodeTiming.idleTime + this.milliseconds);
+    clearTimeout(this.#nextLook);
+    this.#idleLimit = nodeTiming.idleTime + this.milliseconds;
+    this.#ringIn(this.milliseconds);
+    this.#lookIn(1);
   }
 
   /**
    * Only the time in which the process had nothing to do counts, since a busy machine stretches the
    * rest. The switch and darn's own clock bound that.
    * @param {number} milliseconds
-   * @param {number} idleLimit
    */
-  #ringIn(milliseconds, idleLimit) {
-    this.#alarm = setTimeout(() => {
-      const left = idleLimit - nodeTiming.idleTime;
-      if (left > this.milliseconds / 10) this.#ringIn(left, idleLimit);
+  #ringIn(milliseconds) {
+    this.#alarm = ownTimer(() => {
+      const left = this.#idleLimit - nodeTiming.idleTime;
+      if (left > this.milliseconds / 10) this.#ringIn(left);
       else this.expire();
-    }, milliseconds).unref();
+    }, milliseconds);
+  }
+
+  /** @param {number} milliseconds */
+  #lookIn(milliseconds) {
+    if (!this.foreseesWaits || !knowsTimers) return;
+    this.#nextLook = ownTimer(() => {
+      this.#look();
+      this.#lookIn(Math.min(2 * milliseconds, LONGEST_PAUSE));
+    }, milliseconds);
+  }
+
+  #look() {
+    if (this.foreseesWaits && this.#waits.length > 0) waits.letGo();
+  }
+
+  /** Ends a wait in which nothing can happen. False when the process has nothing to wait for. */
+  shortenWait() {
+    const wait = waits.foreseeWait();
+    if (!wait || !this.foreseesWaits) return Boolean(wait);
+    if (wait.milliseconds > this.#idleLimit - nodeTiming.idleTime) {
+      this.expire();
+    } else if (wait.milliseconds > 0 && (this.skipsSleeps || !wait.isSleep)) {
+      skipTime(wait.milliseconds, this.global);
+      this.#idleLimit -= wait.milliseconds;
+      this.hasSkippedSleep ||= wait.isSleep;
+      setImmediate(() => this.#look());
+    }
+    return true;
   }
 
   /**
@@ -128,14 +185,14 @@ class Attempt {
    */
   async performTest(levels, body) {
     const inward = [
-      ...levels.flatMap((level) => level.beforeAll),
+      ...levels.flatMap((level) => level.beforeAll).map((hook) => () => this.setUp.before(this, hook)),
       ...levels.flatMap((level) => level.beforeEach),
       body,
     ];
     const reversed = [...levels].reverse();
     const outward = [
       ...reversed.flatMap((level) => level.afterEach),
-      ...reversed.flatMap((level) => level.afterAll),
+      ...reversed.flatMap((level) => level.afterAll).map((hook) => () => this.setUp.after(hook)),
     ];
     for (const step of inward) if (!this.hasFailed) await this.perform(step);
     for (const step of outward) await this.perform(step);
@@ -146,8 +203,15 @@ class Attempt {
     current = this;
     await this.perform(work);
     clearTimeout(this.#alarm);
+    clearTimeout(this.#nextLook);
+    waits.holdAgain();
+    if (this.wasInterrupted && this.opened.length > 0) {
+      waits.closeAll(this.opened);
+      for (let turn = 0; turn < CLOSING_TURNS; turn++) await new Promise((go) => setImmediate(go));
+    }
     // Rejections that nothing handles are reported only once the microtasks have run dry.
     await new Promise((resolve) => setImmediate(resolve));
+    endSkipping();
     current = undefined;
   }
 
@@ -189,20 +253,50 @@ function catchStrayErrors() {
 /**
  * @param {any} owner
  * @param {string} name
- * @param {(attempt: Attempt, original: () => any, parameters: unknown[]) => unknown} during
+ * @param {(attempt: Attempt, original: () => any, parameters: unknown[], self: any) => unknown} during
  */
 function replaceDuringAttempts(owner, name, during) {
   const original = owner[name];
   owner[name] = new Proxy(original, {
     apply(_, self, parameters) {
       const call = () => Reflect.apply(original, self, parameters);
-      return current ? during(current, call, parameters) : call();
+      return current ? during(current, call, parameters, self) : call();
     },
   });
 }
 
+function followWaits() {
+  const { ChildProcess } = require('node:child_process');
+  const { Worker } = require('node:worker_threads');
+  knowsTimers = followTimers();
+  replaceDuringAttempts(Socket.prototype, 'connect', (attempt, original, _parameters, socket) => {
+    waits.noteClient(socket);
+    attempt.opened.push(socket);
+    return original();
+  });
+  replaceDuringAttempts(Server.prototype, 'listen', (attempt, original, _parameters, server) => {
+    attempt.opened.push(server);
+    return original();
+  });
+  // After these, something can happen though nothing keeps the process alive for it.
+  /** @type {[object, string][]} */
+  const unseen = [[ChildProcess.prototype, 'unref'], [Worker.prototype, 'unref'], [process, '_send']];
+  for (const [owner, name] of unseen.filter((pair) => pair[1] in pair[0]))
+    replaceDuringAttempts(owner, name, (attempt, original) => {
+      attempt.foreseesWaits = false;
+      waits.holdAgain();
+      return original();
+    });
+  replaceDuringAttempts(
+    process,
+    'emit',
+    (attempt, original, [event]) => (event === 'beforeExit' && attempt.shortenWait()) || original(),
+  );
+}
+
 /** Call it once, before the runner copies any globals. */
 function confineAttempts() {
+  followWaits();
   for (const name of ['setTimeout', 'setInterval'])
     replaceDuringAttempts(globalThis, name, (attempt, original) => {
       const timer = original();

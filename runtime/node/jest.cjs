@@ -9,6 +9,7 @@ const { onceCollected } = require('./jest_frameworks.cjs');
 const { plan, awaitPlan, fileKey, placeOf, wantsFile } = require('./plan.cjs');
 const properties = require('./properties.cjs');
 const { install } = require('./switch.cjs');
+const { followDate } = require('./timers.cjs');
 
 const worker = plan.serves ? require('./serve.cjs') : undefined;
 const journal = plan.serves ? undefined : require('./journal.cjs');
@@ -66,6 +67,7 @@ function wrapFramework(path) {
     const [, , environment, runtime, testPath] = parameters;
     const { file, collected, failed, released } = visitor;
     if (worker) install(environment.global);
+    if (worker) followDate(environment.global);
     onceCollected(file, environment, runtime, async (collection) => {
       await adoptFastCheck(runtime, testPath);
       await collected(collection, { environment, runtime });

@@ -6,8 +6,9 @@ const { resolve } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { isModuleNamespaceObject } = require('node:util').types;
 const { callBody, rememberClock } = require('./attempt.cjs');
+const { filesToLoad } = require('./mocha_files.cjs');
 const modules = require('./modules.cjs');
-const { plan, awaitPlan, invocation, fileKey, newNamer } = require('./plan.cjs');
+const { plan, awaitPlan, invocation, fileKey, newNamer, placeOf } = require('./plan.cjs');
 const { adoptFor } = require('./properties.cjs');
 
 const worker = plan.serves ? require('./serve.cjs') : undefined;
@@ -68,55 +69,60 @@ function suitesOf(test) {
 
 /**
  * @param {any} root
+ * @param {string} [only] The path of the one file whose tests are wanted.
  * @returns {Map<any, string>} The key of each test.
  */
-function nameTests(root) {
+function nameTests(root, only) {
   const name = newNamer();
   const keys = new Map();
+  /** @type {Record<string, string>} */
+  const fileKeys = {};
   root.eachTest((/** @type {any} */ test) => {
-    const path = [...suitesOf(test).slice(1), test];
     const file = test.file ?? test.parent.file ?? plan.root;
-    const titles = path.map(({ title }) => title);
-    keys.set(test, name(fileKey(file), titles));
+    if (only && file !== only) return;
+    const titles = [...suitesOf(test).slice(1), test].map(({ title }) => title);
+    keys.set(test, name((fileKeys[file] ??= fileKey(file)), titles));
   });
   return keys;
 }
 
 /**
  * @param {any} test
+ * @param {() => void} restoreClock
  * @returns {import('./serve.cjs').Test}
  */
-function servedTest(test) {
+function servedTest(test, restoreClock) {
   const stepOf = (/** @type {any} */ runnable) => () => {
     runnable.ctx.runnable(runnable);
     runnable.ctx.currentTest = runnable === test ? undefined : test;
     return callBody(runnable.fn, runnable.ctx);
   };
-  const levels = suitesOf(test).map((suite) => ({
+  const levelOf = (/** @type {any} */ suite) => ({
     beforeAll: suite._beforeAll.map(stepOf),
     beforeEach: suite._beforeEach.map(stepOf),
     afterEach: suite._afterEach.map(stepOf),
     afterAll: suite._afterAll.map(stepOf),
-  }));
-  const restoreClock = rememberClock();
+  });
+  /** @type {import('./attempt.cjs').Level[] | undefined} */
+  let levels;
   return {
     isSkipped: test.isPending?.() ?? test.pending,
-    run: (attempt) => attempt.performTest(levels, stepOf(test)).then(restoreClock),
+    run: (attempt) =>
+      attempt.performTest((levels ??= suitesOf(test).map(levelOf)), stepOf(test)).then(restoreClock),
   };
 }
 
 /**
- * Any file may add hooks for the tests of the others, so all of them are loaded.
  * @param {any} mocha
  * @param {string[]} paths
+ * @param {Map<string, {error: unknown} | undefined>} loaded Gets those that it lacks, by path.
  */
-async function loadAll(mocha, paths) {
-  const errors = new Map();
-  const released = mocha.options.delay && new Promise((done) => mocha.suite.once('run', done));
-  for (const path of paths)
-    await loadFile(mocha, path).catch((error) => errors.set(fileKey(path), error));
+async function loadMore(mocha, paths, loaded) {
+  const awaitsRun = mocha.options.delay && loaded.size === 0;
+  const released = awaitsRun && new Promise((done) => mocha.suite.once('run', done));
+  for (const path of paths.filter((each) => !loaded.has(each)))
+    loaded.set(path, await loadFile(mocha, path).then(undefined, (error) => ({ error })));
   await released;
-  return { errors, keys: [...nameTests(mocha.suite)] };
 }
 
 /**
@@ -130,28 +136,42 @@ function newHost(mocha, paths) {
     Object.keys(plan.digests).some((path) => pinned.has(resolve(plan.root, path)));
   const hasImports = () => paths.some((path) => isModule.get(path) ?? Boolean(loadFilesAsync));
   const lengths = ROOT_LISTS.map((list) => mocha.suite[list].length);
-  /** @type {Awaited<ReturnType<typeof loadAll>> | undefined} */
-  let loaded;
+  /** @type {Map<string, {error: unknown} | undefined>} */
+  const loaded = new Map();
+  /** @type {Map<string, boolean>} For each file that has been tried, whether it needs all others. */
+  const needsAll = new Map();
+
+  function forget() {
+    loaded.clear();
+    ROOT_LISTS.forEach((list, index) => (mocha.suite[list].length = lengths[index]));
+    // This interface would put the first tests into the last suite of the load before.
+    if (mocha.options.ui === 'qunit') {
+      mocha.suite.removeAllListeners('pre-require');
+      mocha.ui('qunit');
+    }
+    if (hasImports()) modules.hookImports();
+    modules.forgetModules();
+  }
+
   return {
     async load(file) {
-      loaded ??= await loadAll(mocha, paths);
-      if (loaded.errors.has(file)) throw loaded.errors.get(file);
-      const own = loaded.keys.filter(([, key]) => key.startsWith(file));
-      return { tests: new Map(own.map(([test, key]) => [key, servedTest(test)])) };
+      const { path } = placeOf(file);
+      const isWanted = (/** @type {string} */ each) => each === path || needsAll.get(path) === true;
+      await loadMore(mocha, filesToLoad(mocha, paths, isWanted), loaded);
+      if (loaded.get(path) && loaded.size < paths.length && !needsAll.has(path)) {
+        forget();
+        await loadMore(mocha, paths, loaded);
+        needsAll.set(path, !loaded.get(path));
+      }
+      needsAll.set(path, needsAll.get(path) ?? false);
+      if (loaded.get(path)) throw loaded.get(path)?.error;
+      const restoreClock = rememberClock();
+      const own = [...nameTests(mocha.suite, path)];
+      return { tests: new Map(own.map(([test, key]) => [key, servedTest(test, restoreClock)])) };
     },
     renew: () => pinsSources() && process.kill(process.pid, 'SIGKILL'),
     reloads: () => !pinsSources() && modules.canForgetModules(hasImports()),
-    forget() {
-      loaded = undefined;
-      ROOT_LISTS.forEach((list, index) => (mocha.suite[list].length = lengths[index]));
-      // This interface would put the first tests into the last suite of the load before.
-      if (mocha.options.ui === 'qunit') {
-        mocha.suite.removeAllListeners('pre-require');
-        mocha.ui('qunit');
-      }
-      if (hasImports()) modules.hookImports();
-      modules.forgetModules();
-    },
+    forget,
   };
 }
 

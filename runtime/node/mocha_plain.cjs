@@ -3,6 +3,7 @@
 
 const { reasonOf } = require('./failure.cjs');
 const journal = require('./journal.cjs');
+const { filesToLoad } = require('./mocha_files.cjs');
 const { plan, fileKey, wantsFile, wantsTest } = require('./plan.cjs');
 
 const exit = process.exit.bind(process);
@@ -97,7 +98,7 @@ async function runPlainly(mocha, paths, { loadFile, nameTests, run }) {
   // Before version 6, --exit is not among the options, and neither are the operands.
   const exitsAtOnce = mocha.options.exit || !operands;
   const apart = parallel && jobs > 1 ? paths.filter((path) => wantsFile(path)) : undefined;
-  for (const path of apart?.slice(0, 1) ?? paths) {
+  for (const path of apart?.slice(0, 1) ?? filesToLoad(mocha, paths, (each) => wantsFile(each))) {
     const file = fileKey(path);
     if (plan.done.includes(file)) continue;
     journal.load(file);

@@ -12,10 +12,12 @@ const SEPARATOR = '\x1f';
  * @property {string} root
  * @property {string} cache A folder that outlasts the process.
  * @property {number} seed
+ * @property {number} leastSteps The part of a step limit that does not depend on the test.
  * @property {string[]} only The keys to run; empty for all.
  * @property {string[]} done The keys that an earlier process has dealt with.
- * @property {string[]} patterns
+ * @property {string[]} patterns The user's, or darn's own: parts of a file and a title, separated.
  * @property {boolean} guesses Whether to leave out the files that hold no pattern.
+ * @property {boolean} isSelective Whether Mocha may do without the files that are not wanted.
  * @property {string[]} failing The keys of the files to start with, such as those with a failure.
  * @property {Record<string, string>} digests Of each file that differs from the user's.
  * @property {string} [next] For a runner that is started ahead: where its real plan will be.
@@ -87,12 +89,16 @@ function wantsTest(key) {
   const { only, done } = sets;
   if (done.has(key)) return false;
   if (only.size > 0) return only.has(key) || only.has(fileOf(key));
-  const name = key.split(SEPARATOR).slice(-2).join(' > ');
+  if (plan.patterns.length === 0) return true;
+  const [path, title] = key.split(SEPARATOR).slice(-2);
+  const name = `${path} > ${title}`;
   const spaced = name.replaceAll(' > ', ' ');
-  return (
-    plan.patterns.length === 0 ||
-    plan.patterns.some((pattern) => name.includes(pattern) || spaced.includes(pattern))
-  );
+  return plan.patterns.some((pattern) => {
+    const [inPath, inTitle] = pattern.split(SEPARATOR);
+    return inTitle === undefined
+      ? name.includes(pattern) || spaced.includes(pattern)
+      : path.includes(inPath) && title.includes(inTitle);
+  });
 }
 
 const pathsOf = (/** @type {string[]} */ keys) =>
@@ -139,9 +145,10 @@ function wantsFile(path, project = '') {
   if (only.size > 0) return onlyPaths.has(project + path);
   if (!plan.guesses) return true;
   const name = relative(plan.root, path);
-  const text = textOf(path);
-  return plan.patterns.some(
-    (pattern) => name.includes(pattern) || pattern.includes(name) || text.includes(pattern),
+  return plan.patterns.some((pattern) =>
+    pattern.includes(SEPARATOR)
+      ? name.includes(pattern.split(SEPARATOR)[0])
+      : name.includes(pattern) || pattern.includes(name) || textOf(path).includes(pattern),
   );
 }
 

@@ -4,11 +4,10 @@
 
 const { existsSync, readFileSync, unlinkSync, writeFileSync } = require('node:fs');
 const { Attempt, catchStrayErrors, confineAttempts } = require('./attempt.cjs');
-const { openForChildren } = require('./children.cjs');
 const { reasonOf, traceOf } = require('./failure.cjs');
 const { plan, readPlan, invocation, fileOf, placeOf, textOf } = require('./plan.cjs');
-const properties = require('./properties.cjs');
 const { install } = require('./switch.cjs');
+const { runTrial, endSetUp, isStuck } = require('./trial.cjs');
 const { openChannel, EXIT, TIMEOUT } = require('./wire.cjs');
 
 const MOST_FILES = 16;
@@ -36,14 +35,14 @@ const LOAD_MILLISECONDS = 120e3;
  * @property {() => boolean} [reloads] Whether `forget` can; known only once something is loaded.
  * @property {(file: string) => boolean} [serves] Whether this process can load the file.
  *
- * @typedef {TestFile & {failure?: Reply, needsStacks?: boolean, hasRun?: boolean}} Loaded
+ * @typedef {TestFile & {failure?: Reply, needsStacks?: boolean, hasRun?: boolean,
+ *   keeping: Map<string, import('./trial.cjs').Keeping>}} Loaded
  */
 
 const kill = process.kill.bind(process);
 const residentBytes = process.memoryUsage.rss;
 const theSwitch = install(globalThis);
 const channel = openChannel();
-const children = openForChildren();
 confineAttempts();
 
 /** @type {Map<string, Loaded>} The least recently used is first. */
@@ -94,9 +93,9 @@ async function loadFile(host, file) {
   for (const [other, { isFragile }] of files)
     if (isFragile || files.size >= MOST_FILES) release(other);
   /** @type {Loaded} */
-  let loaded = { tests: new Map() };
+  const loaded = { tests: new Map(), keeping: new Map() };
   const attempt = new Attempt(LOAD_MILLISECONDS);
-  await attempt.run(async () => (loaded = await host.load(file)));
+  await attempt.run(async () => Object.assign(loaded, await host.load(file)));
   catchStrayErrors();
   if (attempt.hasFailed) loaded.failure = verdictOf(attempt, traceOf(attempt.error));
   loaded.needsStacks = /\.stack\b|InlineSnapshot/.test(textOf(placeOf(file).path));
@@ -141,17 +140,8 @@ async function fileForTrial(host, file) {
   return loaded;
 }
 
-/**
- * @param {Loaded} loaded
- * @param {string} key A file's key stands for all its tests.
- * @param {Attempt} attempt
- */
-async function runTests({ tests }, key, attempt) {
-  if (key !== fileOf(key))
-    return tests.has(key) ? tests.get(key)?.run(attempt) : attempt.fail('the test is not defined');
-  for (const test of tests.values())
-    if (!test.isSkipped && !attempt.hasFailed) await test.run(attempt);
-}
+/** @param {number} code Further milliseconds. */
+const restartClock = (code = 0) => channel.send({ wait: true, code });
 
 /**
  * @param {Loaded} loaded
@@ -159,25 +149,13 @@ async function runTests({ tests }, key, attempt) {
  * @param {Request} request
  * @returns {Promise<Reply>}
  */
-async function runTrial(loaded, key, request) {
-  const attempt = new Attempt(request.milliseconds);
-  attempt.followsLoad = !loaded.hasRun && (request.fresh || loadRequest.settings.length > 0);
-  loaded.hasRun = true;
-  const errors = (loaded.global ?? globalThis).Error;
-  const { stackTraceLimit } = errors;
-  if (!loaded.needsStacks) errors.stackTraceLimit = 0;
-  properties.beginTrial(key, !request.cover);
-  children.begin(request);
-  theSwitch.begin(request);
-  await attempt.run(() => runTests(loaded, key, attempt));
-  const findings = theSwitch.end();
-  children.end(findings);
+async function answerTrial(loaded, key, request) {
+  const isReloaded = loadRequest.settings.length > 0;
+  const { attempt, findings } = await runTrial({ loaded, key, request, isReloaded, restartClock });
   if (request.cover && attempt.isCutShort) findings.covered = [...Array(request.siteCount).keys()];
-  attempt.clearTimers();
-  properties.endTrial(attempt.hasFailed);
-  errors.stackTraceLimit = stackTraceLimit;
   const output = request.cover && attempt.hasFailed ? reasonOf(attempt.error) : '';
-  return { ...verdictOf(attempt, output), ...findings };
+  isWornOut ||= isStuck();
+  return Object.assign(verdictOf(attempt, output), findings);
 }
 
 /**
@@ -200,6 +178,7 @@ function handOver(request) {
  */
 async function answer(host, request) {
   if (request.load) {
+    await endSetUp();
     const changed = readPlan();
     if (changed.length > 0) host.renew?.(changed);
     forget(host);
@@ -208,15 +187,17 @@ async function answer(host, request) {
   }
   const key = request.input.toString();
   const file = fileOf(key);
+  if (!files.has(file)) await endSetUp();
   if (!files.has(file) && !serves(host, file)) handOver(request);
   const loaded = await fileForTrial(host, file);
-  const reply = loaded.failure ?? (await runTrial(loaded, key, request));
+  const reply = loaded.failure ?? (await answerTrial(loaded, key, request));
   if (request.fresh) {
     isWornOut ||= host.reloads?.() === false;
     forget(host);
   }
   isWornOut ||= ++trials % TRIALS_PER_WEIGHING === 0 && residentBytes() > MOST_BYTES;
-  return { ...reply, retire: isWornOut };
+  reply.retire = isWornOut;
+  return reply;
 }
 
 /**

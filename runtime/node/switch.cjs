@@ -2,24 +2,30 @@
 'use strict';
 
 const { compileFunction } = require('node:vm');
-const { wordsOf, unknownWords, primitive, property, method } = require('./switch_record.cjs');
+const { MAX_VALUES, recordAtom, recordUnknown, recordValue, takeRecord } = require('./switch_record.cjs');
 
 const GLOBAL_NAME = '__darn';
 const MAX_SITES = 1 << 20; // as in wire.h
-const MAX_VALUES = 4096;
 const MAX_COMPILED = 20000;
 const CLOCK_STEPS = 1 << 12; // between two looks at the clock
+const WATCH_STEPS = 61; // between two looks at a loop; a prime, so that each loop has its turn
+const STUCK_LOOKS = 4;
+const PARAMETERS = ['variable', 'primitive', 'property', 'method'];
 const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too long');
 
 /**
  * @typedef {Pick<import('./wire.cjs').Request,
  *   'cover' | 'late' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>
- *   & {onCover?: (site: number) => void}} Trial
- * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number[][],
- *   truncated: boolean}} Findings
+ *   & {onCover?: (site: number) => void, stuckLimit?: number}} Trial A loop that counts may go on for
+ *   `stuckLimit` steps while its variables take no new values.
+ * @typedef {{least?: any[], most?: any[], since: number, looks: number}} Loop One run of a loop.
+ * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number,
+ *   record?: Uint32Array, truncated: boolean}} Findings
  * @typedef {{marks: number[], rows: number}} Progress The marks are new since the last time.
- * @typedef {{begin(request: Trial): void, takeProgress(): Progress, end(): Findings}} Switch
+ * @typedef {{begin(request: Trial): void, takeProgress(): Progress, noteSites(sites?: Set<number>): void,
+ *   stepCount(): number, end(): Findings}} Switch The set of `noteSites` gets those that are reached.
  * @typedef {(index: number) => unknown} Variables Reads one of a site's variables.
+ * @typedef {(variables: Variables, ...readers: Function[]) => unknown} Formula
  */
 
 /** @type {Trial} */
@@ -36,18 +42,22 @@ const IDLE = {
 const cpuUsage = process.cpuUsage.bind(process);
 const choices = new Uint16Array(MAX_SITES);
 const reached = new Uint8Array(MAX_SITES);
-/** @type {Map<string, Function>} */
+/** @type {Map<string, Formula>} */
 const compiled = new Map();
 
 let trial = IDLE;
 let findings = noFindings();
-let steps = 0;
+/** @type {(Formula | undefined)[]} Of the trial's settings, once they have been needed. */
+let formulas = [];
+/** @type {{texts: string[], code: Formula[]}} */
+let atoms = { texts: [], code: [] };
 let checkpoint = CLOCK_STEPS;
+let clockPoint = CLOCK_STEPS;
 let deadline = 0;
 
 /** @returns {Findings} */
 function noFindings() {
-  return { steps: 0, outOfSteps: false, covered: [], rows: [], truncated: false };
+  return { steps: 0, outOfSteps: false, covered: [], rows: 0, truncated: false };
 }
 
 // The clock counts processor time, so that a busy machine does not turn a pass into a timeout. It
@@ -59,48 +69,71 @@ function isOutOfTime() {
   return now > deadline;
 }
 
+const stepCount = () => checkpoint - hooks.n;
+
 function checkLimits() {
-  findings.outOfSteps ||= steps > trial.stepLimit || isOutOfTime();
+  const steps = stepCount();
+  findings.outOfSteps ||= steps > trial.stepLimit || (steps > clockPoint && isOutOfTime());
+  if (steps > clockPoint) clockPoint = steps + CLOCK_STEPS;
   if (findings.outOfSteps) throw OUT_OF_STEPS;
   if (trial.late && steps <= trial.stepLimit / 2)
     for (const site of findings.covered.splice(0)) reached[site] = 0;
-  checkpoint = Math.min(steps + CLOCK_STEPS, trial.stepLimit);
+  setCheckpoint(steps);
+}
+
+/** @param {number} steps */
+function setCheckpoint(steps) {
+  checkpoint = Math.min(steps + (trial.stuckLimit ? WATCH_STEPS - 1 : CLOCK_STEPS), trial.stepLimit);
+  hooks.n = (checkpoint - steps) | 0;
 }
 
 /**
- * @param {string} text
- * @param {Variables} variables
- * @returns {unknown}
+ * A number is new when it lies outside the range of those before it, so that a cycle is seen too.
+ * @param {Loop} loop
+ * @param {unknown[]} values Of its variables.
  */
-function evaluate(text, variables) {
+function isStuck(loop, values) {
+  let moves = !loop.least;
+  const [least, most] = [(loop.least ??= [...values]), (loop.most ??= [...values])];
+  values.forEach((value, i) => {
+    const hasRange = typeof value === 'number' && typeof least[i] === 'number' && least[i] <= most[i];
+    if (hasRange ? !(value < least[i] || value > most[i]) : Object.is(value, least[i])) return;
+    moves = true;
+    least[i] = hasRange ? Math.min(least[i], value) : value;
+    most[i] = hasRange ? Math.max(most[i], value) : value;
+  });
+  if (moves) Object.assign(loop, { since: stepCount(), looks: 0 });
+  return ++loop.looks > STUCK_LOOKS && stepCount() - loop.since > Number(trial.stuckLimit);
+}
+
+/** @param {string} text */
+function compile(text) {
   let code = compiled.get(text);
   if (!code) {
     if (compiled.size >= MAX_COMPILED) compiled.clear();
     // Unlike `new Function`, this works under --disallow-code-generation-from-strings.
-    code = compileFunction(`return(${text})`, ['variable', 'primitive', 'property', 'method']);
+    code = /** @type {Formula} */ (compileFunction(`return(${text})`, PARAMETERS));
     compiled.set(text, code);
   }
-  return code(variables, primitive, property, method);
+  return code;
 }
 
 /**
- * Starts a row, or gives undefined when the record is full.
+ * Starts a row, and gives the index of its first value; -1 when the record is full.
  * @param {Variables} variables
  */
 function recordAtoms(variables) {
-  if ((findings.rows.length + 1) * (trial.atoms.length + 1) > MAX_VALUES) {
+  const width = trial.atoms.length + 1;
+  const row = findings.rows * width;
+  if (row + width > MAX_VALUES) {
     findings.truncated = true;
-    return undefined;
+    return -1;
   }
-  const row = unknownWords();
-  for (const atom of trial.atoms) {
-    try {
-      row.push(...wordsOf(evaluate(atom, variables)));
-    } catch {
-      row.push(...unknownWords());
-    }
-  }
-  findings.rows.push(row);
+  if (atoms.texts !== trial.atoms) atoms = { texts: trial.atoms, code: trial.atoms.map(compile) };
+  findings.rows++;
+  recordUnknown(row);
+  for (let column = 1; column < width; column++)
+    recordAtom(row, column, atoms.code[column - 1], variables);
   return row;
 }
 
@@ -111,13 +144,16 @@ function recordAtoms(variables) {
  * @param {boolean} isTest Whether the record holds only the result's truth.
  */
 function runFormula(site, variables, isTest) {
-  const formula = trial.settings.find((setting) => setting.site === site)?.formula;
-  if (!formula) return true;
-  const row = site === trial.recordedSite ? recordAtoms(variables) : undefined;
-  const before = steps;
-  const value = evaluate(formula, variables);
+  const { settings } = trial;
+  let index = 0;
+  while (index < settings.length && settings[index].site !== site) index++;
+  if (!settings[index]?.formula) return true;
+  const formula = (formulas[index] ??= compile(settings[index].formula));
+  const row = site === trial.recordedSite ? recordAtoms(variables) : -1;
+  const before = stepCount();
+  const value = formula(variables);
   // A formula that ran a getter of the program may have done more than give a value.
-  if (row && steps === before) row.splice(0, 4, ...wordsOf(isTest ? Boolean(value) : value));
+  if (row >= 0 && stepCount() === before) recordValue(row, 0, isTest ? Boolean(value) : value);
   return value;
 }
 
@@ -128,20 +164,32 @@ function reset(next) {
   for (const { site, choice } of next.settings) choices[site] = choice;
   trial = next;
   findings = noFindings();
-  steps = deadline = 0;
-  checkpoint = Math.min(CLOCK_STEPS, next.stepLimit);
+  formulas = [];
+  deadline = 0;
+  clockPoint = CLOCK_STEPS;
+  setCheckpoint(0);
+  hooks.c = choices;
+  hooks.k = next.cover;
 }
 
 /** @type {Switch} */
 const theSwitch = {
   begin: reset,
+  stepCount,
   takeProgress() {
     const marks = trial.late ? [] : findings.covered.splice(0);
     for (const site of marks) reached[site] = 0;
-    return { marks, rows: findings.rows.length };
+    return { marks, rows: findings.rows };
+  },
+  noteSites(sites) {
+    /** @type {ProxyHandler<typeof choices>['get']} */
+    const get = (_, site) => (sites?.add(Number(site)), choices[Number(site)]);
+    hooks.c = sites ? new Proxy(choices, { get }) : choices;
   },
   end() {
-    const result = { ...findings, steps };
+    const result = findings;
+    result.steps = stepCount();
+    if (result.rows > 0) result.record = takeRecord(result.rows * (trial.atoms.length + 1));
     reset(IDLE);
     return result;
   },
@@ -152,13 +200,19 @@ const hooks = {
   switch: theSwitch,
   /** The choice at each site. */
   c: choices,
-  /** Counts a step. */
-  s() {
-    if (++steps > checkpoint) checkLimits();
+  /** Whether marks are wanted. */
+  k: false,
+  /** Each step takes one from this, and calls `s` when it is below 0. */
+  n: CLOCK_STEPS,
+  s: checkLimits,
+  /** @type {(loop: Loop, values: unknown[]) => void} For the step of a loop that counts. */
+  l(loop, values) {
+    findings.outOfSteps ||= Boolean(trial.stuckLimit) && isStuck(loop, values);
+    checkLimits();
   },
   /** @param {number} site A mark that has been reached. */
   m(site) {
-    if (trial.cover && !reached[site] && !(trial.late && findings.outOfSteps)) {
+    if (!reached[site] && !(trial.late && findings.outOfSteps)) {
       reached[site] = 1;
       findings.covered.push(site);
       trial.onCover?.(site);

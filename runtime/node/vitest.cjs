@@ -258,9 +258,9 @@ async function withOnly(path, work) {
 /**
  * @param {any} Base
  * @param {NonNullable<typeof worker>} server
- * @param {{startTests: Function, getFn: Function, vi: any}} library
+ * @param {{startTests: Function, getFn: Function, getHooks: Function, vi: any}} library
  */
-function servingRunner(Base, server, { startTests, getFn, vi }) {
+function servingRunner(Base, server, { startTests, getFn, getHooks, vi }) {
   /** @type {(files: any[]) => void} Sees, and changes, the files that are about to run. */
   let choose;
   /** @type {import('./attempt.cjs').Attempt} */
@@ -282,6 +282,25 @@ function servingRunner(Base, server, { startTests, getFn, vi }) {
     },
   });
 
+  /** @type {(hook: Function) => Function} */
+  const tearingDown = (hook) => (/** @type {unknown[]} */ ...parameters) =>
+    attempt.setUp.after(() => hook(...parameters));
+  /** @type {(hook: Function) => Function} It may give a function that cleans up. */
+  const settingUp = (hook) => async (/** @type {unknown[]} */ ...parameters) => {
+    const result = await attempt.setUp.before(attempt, () => hook(...parameters));
+    return typeof result === 'function' ? tearingDown(result) : result;
+  };
+
+  /** @param {any} suite Its hooks for all tests, and those of its suites, become the attempt's. */
+  function adoptHooks(suite) {
+    const hooks = getHooks(suite);
+    for (const [name, wrap] of Object.entries({ beforeAll: settingUp, afterAll: tearingDown }))
+      hooks?.[name].forEach((/** @type {Function} */ hook, /** @type {number} */ index) => {
+        hooks[name][index] = Object.assign(wrap(hook), hook);
+      });
+    for (const task of suite.tasks) if (task.tasks) adoptHooks(task);
+  }
+
   /** @type {(runner: any, key: string) => Promise<import('./serve.cjs').TestFile>} */
   async function load(runner, key) {
     const { path } = placeOf(key);
@@ -296,6 +315,7 @@ function servingRunner(Base, server, { startTests, getFn, vi }) {
     await startTests([path], runner);
     if (file.result?.errors) throw file.result.errors[0];
     await adoptFor(path, true);
+    adoptHooks(file);
     const named = [...nameTests(file).values()];
     const tests = new Map(named.map((test) => [test.key, servedTest(runner, test.path)]));
     return { tests, isFragile: SHARED_CHANGES.test(textOf(path)) };
@@ -354,9 +374,10 @@ async function runnerClass(own) {
   const { vi, TestRunner } = await importFile(join(folder, 'dist/index.js'));
   const Base = own ?? TestRunner ?? (await importFile(resolve('vitest/runners'))).VitestTestRunner;
   if (journal && !plan.next) return plainRunner(Base, journal);
-  const { startTests, getFn = TestRunner.getTestFn } = await importFile(pathOfStartTests(resolve));
+  const library = await importFile(pathOfStartTests(resolve));
+  const { startTests, getFn = TestRunner.getTestFn, getHooks = TestRunner.getSuiteHooks } = library;
   if (journal) return waitingRunner(plainRunner(Base, journal), startTests);
-  return worker && servingRunner(Base, worker, { startTests, getFn, vi });
+  return worker && servingRunner(Base, worker, { startTests, getFn, getHooks, vi });
 }
 
 module.exports = { runnerClass };

@@ -15,6 +15,7 @@ const REQUEST_FLAGS = { load: 1, cover: 2, fresh: 4, hear: 8, late: 16 };
 const REPLY_FLAGS = { retire: 1, truncated: 2, reloads: 4, wait: 8 };
 const REQUEST_SIZE = 48;
 const REPLY_SIZE = 48;
+const READ_SIZE = 1 << 16;
 
 /**
  * @typedef {object} Setting
@@ -29,12 +30,13 @@ const REPLY_SIZE = 48;
  * @property {boolean} fresh
  * @property {boolean} hear
  * @property {number} stepLimit
+ * @property {number} [stuckLimit] The worker may add it; see switch.cjs.
  * @property {number} milliseconds
  * @property {number} outputLimit
  * @property {number} siteCount
  * @property {Setting[]} settings
  * @property {number} recordedSite No site's id when nothing is recorded.
- * @property {string[]} atoms
+ * @property {string[]} atoms The very same array as in the request before, if they are the same.
  * @property {Buffer} input
  *
  * @typedef {object} Reply
@@ -49,7 +51,8 @@ const REPLY_SIZE = 48;
  * @property {number} [steps]
  * @property {boolean} [outOfSteps] Makes the ending TIMEOUT.
  * @property {number[]} [covered]
- * @property {number[][]} [rows] Each holds the 32-bit words of its WireValues.
+ * @property {number} [rows] How many the record has.
+ * @property {Uint32Array} [record] The words of their WireValues.
  * @property {boolean} [truncated]
  *
  * @typedef {{receive(): Request, send(reply: Reply): void}} Channel
@@ -60,49 +63,56 @@ function padded(size) {
   return Math.ceil(size / 8) * 8;
 }
 
+let known = { bytes: Buffer.alloc(0), atoms: /** @type {string[]} */ ([]) };
+
 /**
- * @param {Buffer} header
- * @param {Buffer} body
+ * @param {Buffer} message Nothing of it is kept.
  * @returns {Request}
  */
-function decode(header, body) {
-  let at = 0;
-  const take = (/** @type {number} */ size) => {
-    const start = at;
-    at += padded(size);
-    return body.subarray(start, start + size);
+function decode(message) {
+  let at = REQUEST_SIZE;
+  const takeText = () => {
+    const [start, size] = [at + 8, message.readUInt32LE(at)];
+    at = start + padded(size);
+    return message.toString('utf8', start, start + size);
   };
-  const takeText = () => take(take(8).readUInt32LE(0)).toString();
-  const settings = Array.from({ length: header.readUInt32LE(28) }, () => {
-    const ids = take(8);
-    return { site: ids.readUInt32LE(0), choice: ids.readUInt32LE(4), formula: takeText() };
-  });
-  const atoms = Array.from({ length: header.readUInt32LE(36) }, takeText);
-  const flags = header.readUInt32LE(4);
+  const settings = [];
+  for (let left = message.readUInt32LE(28); left > 0; left--) {
+    const [site, choice] = [message.readUInt32LE(at), message.readUInt32LE(at + 4)];
+    at += 8;
+    settings.push({ site, choice, formula: takeText() });
+  }
+  const inputSize = message.readUInt32LE(40);
+  const inputAt = message.length - padded(inputSize);
+  if (known.bytes.compare(message, at, inputAt) !== 0) {
+    const bytes = Buffer.from(message.subarray(at, inputAt));
+    known = { bytes, atoms: Array.from({ length: message.readUInt32LE(36) }, takeText) };
+  }
+  const flags = message.readUInt32LE(4);
   return {
     load: (flags & REQUEST_FLAGS.load) !== 0,
     cover: (flags & REQUEST_FLAGS.cover) !== 0,
     late: (flags & REQUEST_FLAGS.late) !== 0,
     fresh: (flags & REQUEST_FLAGS.fresh) !== 0,
     hear: (flags & REQUEST_FLAGS.hear) !== 0,
-    stepLimit: Number(header.readBigUInt64LE(8)),
-    milliseconds: header.readUInt32LE(16),
-    outputLimit: header.readUInt32LE(20),
-    siteCount: header.readUInt32LE(24),
+    stepLimit: Number(message.readBigUInt64LE(8)),
+    milliseconds: message.readUInt32LE(16),
+    outputLimit: message.readUInt32LE(20),
+    siteCount: message.readUInt32LE(24),
     settings,
-    recordedSite: header.readUInt32LE(32),
-    atoms,
-    input: take(header.readUInt32LE(40)),
+    recordedSite: message.readUInt32LE(32),
+    atoms: known.atoms,
+    input: Buffer.from(message.subarray(inputAt, inputAt + inputSize)),
   };
 }
 
 /** @param {Reply} reply */
 function encode(reply) {
-  const { output = '', covered = [], rows = [] } = reply;
+  const { output = '', covered = [], record } = reply;
   const bytes = typeof output === 'string' ? Buffer.from(output) : output;
   const coveredAt = REPLY_SIZE + padded(bytes.length);
   const rowsAt = coveredAt + padded(covered.length * 4);
-  const message = Buffer.alloc(rowsAt + rows.length * (rows[0]?.length ?? 0) * 4);
+  const message = Buffer.allocUnsafe(rowsAt + (record?.byteLength ?? 0)).fill(0, 0, rowsAt);
   const flags =
     (reply.retire ? REPLY_FLAGS.retire : 0) |
     (reply.truncated ? REPLY_FLAGS.truncated : 0) |
@@ -115,14 +125,13 @@ function encode(reply) {
   message.writeInt32LE((reply.code ?? 0) | 0, 20);
   message.writeUInt32LE(bytes.length, 24);
   message.writeUInt32LE(covered.length, 28);
-  message.writeUInt32LE(rows.length, 32);
+  message.writeUInt32LE(reply.rows ?? 0, 32);
   message.writeUInt32LE(reply.errorsSize ?? 0, 36);
   message.writeUInt32LE(reply.exceptionSize ?? 0, 40);
   message.set(bytes, REPLY_SIZE);
   let at = coveredAt;
   for (const site of covered) at = message.writeUInt32LE(site, at);
-  at = rowsAt;
-  for (const row of rows) for (const word of row) at = message.writeUInt32LE(word, at);
+  if (record) new Uint32Array(message.buffer, message.byteOffset + rowsAt, record.length).set(record);
   return message;
 }
 
@@ -137,21 +146,20 @@ function openChannel(folder = process.env.DARN_CHANNEL) {
   const requests = openSync(`${folder}/requests`, 'r');
   const replies = openSync(`${folder}/replies`, 'a');
 
-  /** @param {number} size */
-  function read(size) {
-    const bytes = Buffer.allocUnsafe(size);
-    for (let at = 0; at < size; ) {
-      const got = readSync(requests, bytes, at, size - at, null);
-      if (got === 0) exit(0);
-      at += got;
-    }
-    return bytes;
-  }
+  let buffer = Buffer.allocUnsafe(READ_SIZE);
 
   return {
+    // darn sends nothing more until it has the reply, so one read mostly takes the whole request.
     receive() {
-      const header = read(REQUEST_SIZE);
-      return decode(header, read(header.readUInt32LE(0)));
+      let size = REQUEST_SIZE;
+      for (let at = 0; at < size; ) {
+        const got = readSync(requests, buffer, at, buffer.length - at, null);
+        if (got === 0) exit(0);
+        at += got;
+        if (at >= REQUEST_SIZE) size = REQUEST_SIZE + buffer.readUInt32LE(0);
+        if (size > buffer.length) buffer = Buffer.concat([buffer], size);
+      }
+      return decode(buffer.subarray(0, size));
     },
     send(reply) {
       const message = encode(reply);

@@ -8,11 +8,12 @@
 #include "lang/lexical.h"
 
 // Each "@" is the file's prefix. Without the runtime, as in a child process, the code runs
-// unedited.
+// unedited. A mark or a step calls the runtime only when that has something to do.
 static const char epilogue[] =
-    "\n;var @H;function @h(){return @H||(@H=globalThis.__darn)||{c:[],m:Number,s:Number}}"
-    "function @c(i){return @h().c[i]}function @m(i){@h().m(i)}function @s(){@h().s()}"
-    "function @t(i,f){return @h().t(i,f)}function @v(i,f){return @h().v(i,f)}\n";
+    "\n;var @H;function @h(){return(@H=globalThis.__darn)||{c:[]}}"
+    "function @c(i){return(@H||@h()).c[i]}function @m(i){(@H||@h()).k&&@H.m(i)}"
+    "function @l(){return--(@H||@h()).n<0}function @s(){--(@H||@h()).n<0&&@H.s()}"
+    "function @t(i,f){return @H.t(i,f)}function @v(i,f){return @H.v(i,f)}\n";
 
 #define GAP "if(@c(#)$[&&${formula}$]){${choices}}"
 
@@ -66,9 +67,42 @@ static void add_choice(Emitter *emitter, const Site *site, size_t choice) {
     emit_pattern(emitter, site, !is_value ? "}" : is_loose ? ")" : "");
 }
 
-static void add_halves(Emitter *emitter, const Site *site, const size_t *choices, size_t count) {
+// Whether it would mean something else within an arrow function, or once that is compiled away.
+static bool needs_its_function(const Node *node) {
+    return node->op == OP_AWAIT || js_is(node, JS_IS_YIELD) || node->kind == NODE_DECLARATION ||
+           node->kind == NODE_LOOP || (node->kind >= NODE_RETURN && node->kind <= NODE_CONTINUE) ||
+           (node->count == 0 && str_is_one_of(node->text, "arguments super new.target"));
+}
+
+static bool may_name_its_fault(const Node *node) {
+    return js_is_link(node) || node->kind == NODE_EXPRESSION || node->kind == NODE_LIST;
+}
+
+// To word "x is not a function" and its like, V8 parses the whole function that threw again, which
+// for switched code costs more than a trial. So such alternatives get a function of their own.
+static bool should_enclose(const Site *site, const size_t *choices, size_t count) {
+    bool may_throw = false;
+    if (choices[0] == WIRE_FORMULA || js_is_svelte(site->node->unit))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const Node *alternative = site->alternatives.items[choices[i] - WIRE_FIRST_ALTERNATIVE];
+        if (node_holds(alternative, needs_its_function))
+            return false;
+        may_throw |= node_holds(alternative, may_name_its_fault);
+    }
+    return may_throw;
+}
+
+static void add_halves(Emitter *emitter, const Site *site, const size_t *choices, size_t count,
+                       bool is_enclosed) {
     bool is_value = site->kind == SITE_VALUE;
     size_t half = count / 2;
+    if (!is_enclosed && should_enclose(site, choices, count)) {
+        emit_pattern(emitter, site, is_value ? "(()=>{return(" : "(()=>{");
+        add_halves(emitter, site, choices, count, true);
+        emit_pattern(emitter, site, is_value ? ")})()" : "})();");
+        return;
+    }
     if (half == 0) {
         add_choice(emitter, site, choices[0]);
         return;
@@ -76,9 +110,9 @@ static void add_halves(Emitter *emitter, const Site *site, const size_t *choices
     // With `<`, TypeScript would look for type arguments.
     emit_pattern(emitter, site, is_value ? "@c(#)>" : "if(@c(#)>");
     buffer_format(&emitter->printer.out, "%zu%s", choices[half - 1], is_value ? "? " : ")");
-    add_halves(emitter, site, choices + half, count - half);
+    add_halves(emitter, site, choices + half, count - half, is_enclosed);
     emit_pattern(emitter, site, is_value ? ":" : "else ");
-    add_halves(emitter, site, choices, half);
+    add_halves(emitter, site, choices, half, is_enclosed);
 }
 
 // Adds the choice among the alternatives, and among a value's formula too.
@@ -90,7 +124,7 @@ static void add_choices(Emitter *emitter, const Site *site) {
         if (site->alternatives.items[i])
             array_push(emitter->printer.out.arena, &choices, WIRE_FIRST_ALTERNATIVE + i);
     if (choices.count)
-        add_halves(emitter, site, choices.items, choices.count);
+        add_halves(emitter, site, choices.items, choices.count, false);
 }
 
 static void add_original(Emitter *emitter, const Node *statement) {
@@ -107,11 +141,57 @@ static void expand(Emitter *emitter, const Site *site, Str name) {
         add_original(emitter, site->node);
 }
 
+// Whether the loop's body can read the name from its start, and the loop assigns to it.
+static bool is_loop_variable(const Node *loop, const Node *name) {
+    uint32_t start = node_kid(loop, ROLE_BODY)->span.start;
+    const Symbol *symbol = name->symbol;
+    return name->kind == NODE_NAME && node_has(name, NODE_IS_PLACE) && symbol && symbol->is_local &&
+           symbol->declaration.start < start &&
+           unit_lookup(loop->unit, name->text, start - 1) == symbol &&
+           js_may_read(loop, name->text);
+}
+
+// The variables by which the runtime sees that a loop is stuck. There are none unless its condition
+// compares one of them, as that of a loop which counts does.
+static Strs watched_variables(const Emitter *emitter, const Node *loop) {
+    Arena *arena = emitter->printer.out.arena;
+    const Node *condition = node_is_loop(loop) ? node_kid(loop, ROLE_CONDITION) : NULL;
+    condition = condition ? node_bare(condition) : NULL;
+    if (!condition || condition->kind != NODE_BINARY || !op_is_ordering(condition->op) ||
+        !emit_find_mark(emitter, loop))
+        return (Strs){0};
+    Nodes nodes = {0};
+    Strs names = {0};
+    bool counts = false;
+    node_collect(arena, loop, &nodes);
+    array_each (node, &nodes) {
+        if (!is_loop_variable(loop, *node) || strs_contain(names, (*node)->text))
+            continue;
+        array_push(arena, &names, (*node)->text);
+        counts |= node_names(condition, (*node)->text);
+    }
+    return counts ? names : (Strs){0};
+}
+
+static void add_loop_step(Emitter *emitter, const Node *loop) {
+    Strs names = watched_variables(emitter, loop);
+    if (names.count == 0) {
+        emit_pattern(emitter, NULL, "{@s();");
+        return;
+    }
+    emit_pattern(emitter, emit_find_mark(emitter, loop), "{@l()&&@H.l(@L#,[");
+    array_each (name, &names)
+        buffer_format(&emitter->printer.out, "%.*s,", STR_ARG(*name));
+    emit_pattern(emitter, NULL, "]);");
+}
+
 static void add_switched(Emitter *emitter, const Node *node) {
     const Site *mark = emit_find_mark(emitter, node);
     if (mark && node_is_statement(node)) {
-        emit_pattern(emitter, mark,
-                     node->parent->kind == NODE_BLOCK ? "@m(#);${sites}" : "{@m(#);${sites}}");
+        bool needs_block = node->parent->kind != NODE_BLOCK;
+        emit_pattern(emitter, mark, needs_block ? "{@m(#);" : "@m(#);");
+        emit_pattern(emitter, mark, watched_variables(emitter, node).count ? "var @L#={};" : "");
+        emit_pattern(emitter, mark, needs_block ? "${sites}}" : "${sites}");
     } else if (node_is_expression(node)) {
         emit_pattern(emitter, mark, mark ? "@m(#)," : "");
         emit_expression(emitter, node);
@@ -163,7 +243,10 @@ static bool hook(Printer *printer, const Node *node) {
         add_function_body(printer, node);
         return true;
     }
-    emit_pattern(emitter, NULL, !counts ? "" : is_loop_body ? "{@s();" : "(@s(),");
+    if (is_loop_body)
+        add_loop_step(emitter, origin->parent);
+    else
+        emit_pattern(emitter, NULL, counts ? "(@s()," : "");
     add_switched(emitter, node);
     emit_pattern(emitter, NULL, !counts ? "" : is_loop_body ? "}" : ")");
     emit_pattern(emitter, NULL, ends_prologue(origin) ? ";@s();" : "");

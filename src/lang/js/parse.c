@@ -305,9 +305,17 @@ static bool hide_misread_assertions(const Node *node, char *text) {
     return found;
 }
 
-// Babel 6 cannot parse them, and a file that still declares with var is meant for old engines.
-static bool is_legacy(Arena *arena, const char *root, Str bytes) {
-    if (str_contains_any(bytes, "?.| ?? "))
+static bool has_coalescing(const Node *node) {
+    bool has = node->op == OP_COALESCE;
+    for (size_t i = 0; !has && i < node->count; i++)
+        has = has_coalescing(node->kids[i]);
+    return has;
+}
+
+// Babel 6 cannot parse ?. and ??, and a file that still declares with var is meant for old engines.
+static bool is_legacy(Arena *arena, const char *root, const Unit *unit) {
+    Str bytes = unit->source.bytes;
+    if (has_coalescing(unit->root))
         return false;
     bool has_old_babel = file_exists(path_join(arena, root, "node_modules/babel-core")) &&
                          !file_exists(path_join(arena, root, "node_modules/@babel/core"));
@@ -365,7 +373,7 @@ Error *js_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
         dialect == JS_PLAIN ? lower_javascript(arena, unit) : lower_file(arena, unit, dialect);
     Node *root = (Node *)unit->root;
     root->flags |= (dialect == JS_PLAIN ? 0 : JS_IS_TYPESCRIPT) |
-                   (is_legacy(arena, request->root, unit->source.bytes) ? JS_IS_LEGACY : 0);
+                   (is_legacy(arena, request->root, unit) ? JS_IS_LEGACY : 0);
     unit->symbols = js_bind_file(&binder, root);
     js_freeze_tests(arena, unit);
     js_pin_macros(unit);

@@ -78,6 +78,8 @@ struct NodeFramework {
     const char *dropped_flags, *dropped_options; // an option takes a value
     // Whether a worker can serve only some of an invocation's files.
     bool has_environments;
+    // Whether it loads all files into one process, where each may prepare something for the others.
+    bool shares_process;
     // Whether a compiler before it in a script makes what it runs. Otherwise it compiles the
     // sources itself.
     bool runs_built_code;

@@ -23,6 +23,7 @@ const NodeFramework framework_mocha = {
     .config_file = ".mocharc.*",
     .dropped_flags = "-w --watch -b --bail -G --growl --inspect*",
     .dropped_options = "-R --reporter* -O --watch-*",
+    .shares_process = true,
     .runs_built_code = true,
     .add_arguments = add_arguments,
 };

@@ -95,7 +95,9 @@ static Json *new_plan(Arena *arena, const Target *target, const Box *box,
     Json *plan = json_map();
     json_put(plan, "serves", json_flag(serves));
     json_put(plan, "guesses", json_flag(selection->guesses));
+    json_put(plan, "isSelective", json_flag(selection->is_selective));
     json_put(plan, "seed", json_count(target->seed & INT32_MAX));
+    json_put(plan, "leastSteps", json_count(target->runner->least_steps));
     put_text(plan, "root", box_tree(box));
     put_text(plan, "cache", path_join(arena, box_shelf(box), "cache"));
     put_strs(plan, "only", selection->only);
@@ -180,7 +182,9 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
     strings_add(arena, &command.environment, "DARN_INVOCATION=0",
                 format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)),
                 format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
-    Json *plan = new_plan(arena, target, box, &(LaunchSelection){.files = build->files}, true);
+    LaunchSelection selection = {.files = build->files,
+                                 .is_selective = build->flavour == NODE_SELECTIVE};
+    Json *plan = new_plan(arena, target, box, &selection, true);
     const char *handover = path_join(arena, box_shelf(box), "handover.json");
     file_remove(handover);
     put_text(plan, "handover", handover);

@@ -7,11 +7,16 @@
 // number, the project, the environment, the file and the title, which is empty for a whole file.
 #define KEY_SEPARATOR '\x1f'
 
+// Where a framework loads all files into one process, the worker of the first flavour loads only
+// those that a test seems to need.
+enum { NODE_SELECTIVE, NODE_WHOLE, NODE_FLAVOURS };
+
 typedef struct {
-    Strs only;     // keys; empty for all tests
-    Strs done;     // keys to leave out
-    Sources files; // that the box holds in place of the user's
-    bool guesses;  // leave out the files that hold none of the --test patterns
+    Strs only;         // keys; empty for all tests
+    Strs done;         // keys to leave out
+    Sources files;     // that the box holds in place of the user's
+    bool guesses;      // leave out the files that hold none of the --test patterns
+    bool is_selective; // see PlainRun
 } LaunchSelection;
 
 MUST_CHECK Error *launch_plain(Arena *arena, const Target *target, Box *box, size_t invocation,

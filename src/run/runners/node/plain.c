@@ -8,6 +8,8 @@
 #include "run/results/reports.h"
 #include "run/results/test_journal.h"
 
+#include <string.h>
+
 enum { SHOWN_LOG = 3000 };
 enum { FIELD_INVOCATION, FIELD_PROJECT, FIELD_ENVIRONMENT, FIELD_FILE, FIELD_TITLE };
 
@@ -378,6 +380,11 @@ static Error *nothing_ran(const Watchdog *watchdog) {
         "%s found no tests%s%.*s", title, watchdog->log.size ? ":\n" : "", STR_ARG(watchdog->log));
 }
 
+// Only darn's own guesses at the failing tests hold the separator.
+static bool has_own_patterns(const Config *config) {
+    return config->test_patterns.count && strchr(config->test_patterns.items[0], KEY_SEPARATOR);
+}
+
 static Error *run_runners(Arena *arena, const Target *target, Box *box, const Build *build,
                           const PlainRun *run, Reports *reports) {
     Watchdog watchdog = new_watchdog(arena, target, build, run);
@@ -387,6 +394,7 @@ static Error *run_runners(Arena *arena, const Target *target, Box *box, const Bu
     if (run->probes.count && watchdog.selection.only.count == 0)
         return NULL;
     watchdog.selection.guesses = run->probes.count == 0 && target->config->test_patterns.count;
+    watchdog.selection.is_selective = run->is_selective || has_own_patterns(target->config);
     TRY(run_invocations(&watchdog, box));
     array_each (probe, &run->probes)
         if (!probe->is_plain_only)

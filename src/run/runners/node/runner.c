@@ -68,6 +68,8 @@ static Error *detect(Arena *arena, Target *target) {
     }
     Runner *runner = arena_copy(arena, &runner_node, sizeof *runner);
     runner->seconds_per_file = invocations->items[0].framework->seconds_per_file;
+    array_each (invocation, invocations)
+        runner->flavours = invocation->framework->shares_process ? NODE_FLAVOURS : runner->flavours;
     target->runner = runner;
     target->title = invocations->items[0].framework->title;
     target->editable = editable;
