@@ -223,6 +223,18 @@ static void false_facts_change_no_verdict(void **state) {
     assert_field(ran.json, "/baseline/failing", "[\"test_lib.Lib.test_child\"]");
 }
 
+static void a_c_file_is_read_by_libclang_once(void **state) {
+    lay_out(*state);
+    root = project_copy("live/c", *state, "c");
+    edit("rates.c", "value + STEP", "value - STEP");
+    const char *newest = "SELECT max(id) FROM entries WHERE kind = 'facts'";
+    Ran first = darn(root, "locate", "--json");
+    int entry = stored_query(store_of_user(test_arena()), newest);
+    assert_int_not_equal(entry, 0);
+    assert_field(darn(root, "locate", "--json").json, "/lines", darn_field(first.json, "/lines"));
+    assert_int_equal(stored_query(store_of_user(test_arena()), newest), entry);
+}
+
 static void a_history_that_is_cut_short_is_not_used(void **state) {
     lay_out(*state);
     repository_commit(root);
@@ -256,6 +268,7 @@ int main(void) {
         test_in_folder(affected_runs_only_what_may_have_changed),
         test_in_folder(an_earlier_session_chooses_the_first_tests),
         test_in_folder(false_facts_change_no_verdict),
+        test_in_folder(a_c_file_is_read_by_libclang_once),
         test_in_folder(a_history_that_is_cut_short_is_not_used),
         test_in_folder(a_secret_in_a_name_stays_out_of_the_store),
     };

@@ -106,6 +106,24 @@ static void they_follow_headers_and_flags(void **state) {
     assert_null(unit_lookup(parse(request), STR("printf"), sizeof code - 40));
 }
 
+static void generated_headers_may_move(void **state) {
+    ParseRequest request = lay_out(path_join(arena, *state, "project"));
+    file_remove(path_join(arena, request.root, "shape.h"));
+    const int sides[] = {4, 4, 5};
+    int entries[COUNT_OF(sides)];
+    for (size_t run = 0; run < COUNT_OF(sides); run++) {
+        const char *generated = format(arena, "%s/generated-%zu", (char *)*state, run);
+        put_header(generated, sides[run]);
+        Compilation compilation = {STRINGS("-iquote", generated)};
+        request.compilations = (Compilations){&compilation, 1};
+        assert_int_equal(sides_in(request), sides[run]);
+        entries[run] = last_entry();
+    }
+    assert_int_not_equal(entries[0], 0);
+    assert_int_equal(entries[1], entries[0]);
+    assert_int_not_equal(entries[2], entries[0]);
+}
+
 static void a_file_with_errors_or_edits_is_not_kept(void **state) {
     ParseRequest request = lay_out(*state);
     ParseRequest edited = request;
@@ -136,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(stored_facts_give_the_same_unit),
         test_in_folder(they_follow_headers_and_flags),
+        test_in_folder(generated_headers_may_move),
         test_in_folder(a_file_with_errors_or_edits_is_not_kept),
         test_in_folder(cut_facts_are_refused),
     };

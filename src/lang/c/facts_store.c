@@ -9,12 +9,29 @@
 #include <string.h>
 
 // Raise it with each change to the facts or their format.
-enum { FACTS_VERSION = 1 };
+enum { FACTS_VERSION = 2 };
 enum { PART_INCLUDES, PART_FACTS, PART_COUNT };
 enum { LARGEST_FILE = 64 << 20, LARGEST_EXERCISE = 8 << 10 };
 
 static uint64_t hash_source(Source source, uint64_t hash) {
     return str_hash(source.bytes, str_hash(str_of(source.path ? source.path : ""), hash));
+}
+
+// The headers that a build generates lie in another folder in each run. So the key leaves out any
+// flag that is a path outside the project, and an include names such a folder by its position.
+static bool is_outside(const ParseRequest *request, const char *flag) {
+    return *flag == '/' && !path_beneath(request->root, flag);
+}
+
+// The root, and then those folders.
+static Strings folders_of(Arena *arena, const ParseRequest *request) {
+    Strings folders = {0};
+    array_push(arena, &folders, request->root);
+    array_each (compilation, &request->compilations)
+        array_each (flag, &compilation->flags)
+            if (is_outside(request, *flag))
+                array_push(arena, &folders, *flag);
+    return folders;
 }
 
 static StoreKey key_of(const ParseRequest *request) {
@@ -25,14 +42,13 @@ static StoreKey key_of(const ParseRequest *request) {
     array_each (compilation, &request->compilations) {
         hash = hash_source(compilation->includer, hash);
         array_each (flag, &compilation->flags)
-            hash = str_hash(str_of(*flag), hash);
+            hash = str_hash(str_of(is_outside(request, *flag) ? "/" : *flag), hash);
     }
     return (StoreKey){"facts", hash_source(request->source, hash)};
 }
 
 // The text that libclang would read; its data is NULL when there is none.
-static Str text_at(Arena *arena, const ParseRequest *request, const char *path) {
-    const char *absolute = path_join(arena, request->root, path);
+static Str text_at(Arena *arena, const ParseRequest *request, const char *absolute) {
     const char *normal = path_without_dots(arena, "/", absolute);
     for (size_t i = request->overlay.count; i--;) {
         const Source *file = &request->overlay.items[i];
@@ -46,10 +62,13 @@ static Str text_at(Arena *arena, const ParseRequest *request, const char *path) 
 static bool are_unchanged(const ParseRequest *request, Str includes) {
     Arena *scratch = arena_new();
     Unpacker in = {includes};
+    Strings folders = folders_of(scratch, request);
+    Arena *texts = arena_child(scratch);
     bool is_same = true;
     while (is_same && in.rest.size) {
-        arena_reset(scratch);
-        Str text = text_at(scratch, request, unpack_bytes(&in).data);
+        arena_reset(texts);
+        const char *folder = folders.items[unpack_below(&in, folders.count)];
+        Str text = text_at(texts, request, path_join(texts, folder, unpack_bytes(&in).data));
         is_same = unpack_number(&in) == str_hash(text, 0) && text.data && !in.has_failed;
     }
     arena_free(scratch);
@@ -72,8 +91,9 @@ static bool look_up(Arena *arena, const ParseRequest *request, CFacts *facts) {
 static bool is_worth_keeping(Arena *arena, const ParseRequest *request, const CFacts *facts,
                              CIncludes includes) {
     bool is_in_project = request->source.bytes.size > LARGEST_EXERCISE;
+    Strings folders = folders_of(arena, request);
     array_each (include, &includes)
-        is_in_project |= *include->path != '/' || path_beneath(request->root, include->path);
+        is_in_project |= *include->path != '/' || path_beneath_any(folders, include->path);
     Str disk;
     return is_in_project && facts->error_count == 0 &&
            !file_read(arena, path_join(arena, request->root, request->source.path), LARGEST_FILE,
@@ -81,19 +101,29 @@ static bool is_worth_keeping(Arena *arena, const ParseRequest *request, const CF
            str_equal(disk, request->source.bytes);
 }
 
+static Str pack_includes(Arena *arena, const ParseRequest *request, CIncludes includes) {
+    Strings folders = folders_of(arena, request);
+    Buffer out = {.arena = arena};
+    Map seen = {0};
+    array_each (include, &includes) {
+        if (!map_add(arena, &seen, str_of(include->path)))
+            continue;
+        size_t at = folders.count - 1;
+        while (at > 0 && !path_beneath(folders.items[at], include->path))
+            at--;
+        pack_number(&out, at);
+        pack_bytes(&out,
+                   str_of(at ? path_beneath(folders.items[at], include->path) : include->path));
+        pack_number(&out, include->hash);
+    }
+    return buffer_str(&out);
+}
+
 static void keep(const ParseRequest *request, const CFacts *facts, CIncludes includes) {
     Arena *arena = arena_new();
     Store store = store_of_user(arena);
     if (store.folder && is_worth_keeping(arena, request, facts, includes)) {
-        Buffer out = {.arena = arena};
-        Map seen = {0};
-        array_each (include, &includes) {
-            if (!map_add(arena, &seen, str_of(include->path)))
-                continue;
-            pack_bytes(&out, str_of(include->path));
-            pack_number(&out, include->hash);
-        }
-        Str parts[PART_COUNT] = {[PART_INCLUDES] = buffer_str(&out),
+        Str parts[PART_COUNT] = {[PART_INCLUDES] = pack_includes(arena, request, includes),
                                  [PART_FACTS] = facts_pack(arena, request->source.bytes, facts)};
         if (parts[PART_FACTS].size)
             store_put(store, key_of(request), (Strs){parts, PART_COUNT});
