@@ -155,7 +155,7 @@ static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings brok
 }
 
 // With --test, no patch is shown that breaks another test.
-static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
+static Error *confirm_with_all_tests(Arena *arena, Fix *fix) {
     const EngineRequest *request = fix->run.request;
     Strings broken = {0};
     // That limit is for the search, not for running the tests.
@@ -163,7 +163,10 @@ static Error *confirm_with_all_tests(Arena *arena, const Fix *fix) {
         stop_set_deadline(request->stop, INFINITY);
     Error *error = whole_suite_check(arena, request, fix->result, &broken);
     engine_renumber_patches(fix->result);
-    return error || fix->result->patches.count ? error : search_with_all_tests(arena, fix, broken);
+    if (error || fix->result->patches.count)
+        return error;
+    fix_withdraw(fix, format(arena, "it breaks %s", broken.items[0]));
+    return search_with_all_tests(arena, fix, broken);
 }
 
 // Later notes, and errors of the search, may quote a patch or instrumented code that holds one.
