@@ -21,6 +21,8 @@ typedef struct TestChooser {
     TestNames (*failed_so_far)(Arena *arena, const Target *target, const Box *box);
     // A test pattern that chooses it, and perhaps some more; NULL when there is none.
     const char *(*pattern_for)(Arena *arena, const Target *target, TestName test);
+    // How many tests have ended in the run that `failed_so_far` speaks of. May be NULL.
+    size_t (*count_so_far)(const Box *box);
 } TestChooser;
 
 // For a runner whose results pass through darn as they come: notes a failure on the box's shelf.

@@ -15,6 +15,9 @@
 static const double poll_seconds = 0.1, thread_seconds = 5;
 // A suite that may be short gets this long to end, and more with a runner that is slow to start.
 static const double grace_seconds = 1.5, files_per_grace = 5;
+// One that has yet to begin, or whose tests go by at this rate, gets longer.
+static const double starting_seconds = 2.5, brisk_seconds = 4, brisk_tests_per_second = 80;
+static const double sample_seconds = 0.4;
 // While the suite waits, these bound the guessing, and the search besides its runners' starts. Each
 // may take a share of the time that is left.
 static const double guessing_seconds = 20, least_seconds = 1.5, most_seconds = 15, starts = 4;
@@ -35,6 +38,9 @@ typedef struct {
     double suite_seconds; // as expected
     bool is_long, is_concurrent;
     bool has_guessed, has_taken_failures;
+    double sampled; // when the tests that have ended were last counted
+    size_t ended_tests;
+    bool is_brisk;
     Session *part; // while the lanes are split
 
     Strings due;      // the patterns of the early run that is to be made
@@ -77,10 +83,29 @@ static bool take_failures_so_far(FirstRun *first) {
     return take_due(first, first_tests_around(tests, failing), false);
 }
 
+// To stop a suite just before its end would waste all of it.
+static double least_grace(FirstRun *first, double started) {
+    const TestChooser *chooser = first->early.tests.target->runner->chooser;
+    double now = clock_now();
+    double since = now - MAX(first->sampled, started);
+    if (!chooser->count_so_far || first->has_guessed)
+        return grace_seconds;
+    if (since >= sample_seconds) {
+        size_t count = chooser->count_so_far(first->box);
+        // The first tests may have ended just now.
+        first->is_brisk =
+            (double)count >= (double)first->ended_tests + brisk_tests_per_second * since ||
+            (first->ended_tests == 0 && count > 1);
+        first->ended_tests = count;
+        first->sampled = now;
+    }
+    return first->is_brisk ? brisk_seconds : first->ended_tests ? grace_seconds : starting_seconds;
+}
+
 // An early search builds the project again, and more than once.
-static double grace_for(const FirstRun *first, double started) {
+static double grace_for(FirstRun *first, double started) {
     const Runner *runner = first->early.tests.target->runner;
-    return grace_seconds + files_per_grace * runner->seconds_per_file +
+    return least_grace(first, started) + files_per_grace * runner->seconds_per_file +
            (runner->builds_in_tree ? started - first->opened : 0);
 }
 

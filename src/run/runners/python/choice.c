@@ -44,6 +44,16 @@ static TestNames failed_so_far(Arena *arena, const Target *target, const Box *bo
     return tests;
 }
 
+static size_t count_so_far(const Box *box) {
+    Arena *arena = arena_new();
+    size_t count = 0;
+    Str text = test_choice_read(arena, box_shelf(box), PYTHON_JOURNAL);
+    for (TestJournalEntry entry; test_journal_next(&text, &entry);)
+        count += str_is_one_of(entry.event, "pass fail skip");
+    arena_free(arena);
+    return count;
+}
+
 // Where the dotted name of a module starts depends on how it was discovered.
 static const char *pattern_for(Arena *arena, const Target *target, TestName test) {
     if (test.name || !test.file || !path_has_extension(test.file, ".py"))
@@ -58,4 +68,4 @@ static const char *pattern_for(Arena *arena, const Target *target, TestName test
                   title.size ? "::" : "", str_replace(arena, title, STR("."), STR("::")).data);
 }
 
-const TestChooser python_chooser = {failed_last, failed_so_far, pattern_for};
+const TestChooser python_chooser = {failed_last, failed_so_far, pattern_for, count_so_far};
