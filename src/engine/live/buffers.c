@@ -50,21 +50,12 @@ void live_drop_buffer(Live *live, const char *path) {
     put_buffer(live, (Source){path});
 }
 
-// An editor may know the project by a path with links, and the file need not exist.
-static const char *real_path(Arena *arena, const char *path) {
-    const char *real;
-    if (!path_resolve(arena, path, &real))
-        return real;
-    if (path[0] != '/' || !*path_name(path))
-        return path;
-    return path_join(arena, real_path(arena, path_folder(arena, path)), path_name(path));
-}
-
 Sources live_read_buffers(Live *live, Arena *arena, const char *root) {
     Sources files = {0};
     pthread_mutex_lock(&live->lock);
     for (const BufferEntry *entry = live->buffers; entry; entry = entry->next) {
-        const char *path = path_beneath(root, real_path(arena, entry->file.path));
+        // An editor may know the project by a path with links, and the file need not exist.
+        const char *path = path_beneath(root, path_resolve_start(arena, entry->file.path));
         if (path)
             array_push(
                 arena, &files,

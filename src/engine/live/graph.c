@@ -52,17 +52,6 @@ static Str normal_path(Arena *arena, const LiveDocument *from, Str path) {
         path_without_dots(arena, path_folder(arena, from->path), str_terminated(arena, path)));
 }
 
-// "..a.b" becomes "./../a/b".
-static Str path_of_dotted(Arena *arena, Str module) {
-    Buffer path = {.arena = arena};
-    size_t at = 0;
-    for (; at < module.size && module.data[at] == '.'; at++)
-        buffer_add_string(&path, at ? "../" : "./");
-    for (; at < module.size; at++)
-        buffer_add(&path, module.data[at] == '.' ? STR("/") : str_slice(module, at, at + 1));
-    return buffer_str(&path);
-}
-
 static bool add_imports(LiveGraph *graph, const LiveDocument *importer, Indexes imported) {
     array_each (document, &imported) {
         array_push(graph->arena, &graph->importers[*document], importer->index);
@@ -73,7 +62,7 @@ static bool add_imports(LiveGraph *graph, const LiveDocument *importer, Indexes 
 
 // A package runs before each module in it.
 static void resolve_dotted(LiveGraph *graph, const LiveDocument *importer, Str module) {
-    Str path = path_of_dotted(graph->arena, module);
+    Str path = outline_dotted_path(graph->arena, module);
     if (str_starts_with(path, STR(".")))
         path = normal_path(graph->arena, importer, path);
     for (size_t end = 1; end <= path.size; end++)

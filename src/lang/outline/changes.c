@@ -32,6 +32,16 @@ const Definition *outline_running(const Outline *outline, const Node *node) {
     return &outline->definitions.items[around->outer];
 }
 
+Str outline_dotted_path(Arena *arena, Str module) {
+    Buffer path = {.arena = arena};
+    size_t at = 0;
+    for (; at < module.size && module.data[at] == '.'; at++)
+        buffer_add_string(&path, at ? "../" : "./");
+    for (; at < module.size; at++)
+        buffer_add(&path, module.data[at] == '.' ? STR("/") : str_slice(module, at, at + 1));
+    return buffer_str(&path);
+}
+
 uint64_t outline_key(const char *path, const Definition *definition) {
     return str_hash(str_of(definition && definition->name ? definition->name : ""),
                     str_hash(str_of(path), 0));

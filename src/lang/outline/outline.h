@@ -60,6 +60,9 @@ typedef struct {
 Outline outline_again(Arena *arena, OutlineMemory *memory, Str before, Source source);
 void outline_forget(OutlineMemory *memory);
 
+// The path of an import that is written with dots, in which "..a.b" is "./../a/b".
+Str outline_dotted_path(Arena *arena, Str module);
+
 // The innermost definition that holds an offset, or NULL.
 const Definition *outline_at(const Outline *outline, uint32_t offset);
 // The definition that runs when a node of the outline's text does. The statement that defines a

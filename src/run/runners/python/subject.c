@@ -1,4 +1,5 @@
 // A Python script that reads stdin, or a function.
+#include "lang/outline/outline.h"
 #include "os/file.h"
 #include "run/exception.h"
 #include "run/python/python.h"
@@ -12,15 +13,7 @@ static Strings imported_files(Arena *arena, const Target *target, const char *im
     const char *root = target->config->root;
     const char *folders[] = {path_folder(arena, importer), root, path_join(arena, root, "src"),
                              path_folder(arena, path_join(arena, root, target->editable.items[0]))};
-    Buffer path = {.arena = arena};
-    for (size_t i = 0; module[i]; i++) {
-        bool is_leading = strspn(module, ".") > i;
-        if (is_leading)
-            buffer_add_string(&path, i ? "../" : "./");
-        else
-            buffer_add_byte(&path, (char)(module[i] == '.' ? '/' : module[i]));
-    }
-    const char *stem = buffer_str(&path).data;
+    const char *stem = outline_dotted_path(arena, str_of(module)).data;
     Strings files = {0};
     for (size_t i = 0; i < (*module == '.' ? 1 : COUNT_OF(folders)); i++)
         strings_add(arena, &files, format(arena, "%s/%s.py", folders[i], stem),
