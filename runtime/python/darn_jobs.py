@@ -55,8 +55,8 @@ def pose_as_main(name: str) -> str:
     return str(getattr(main, "__file__", ""))
 
 
-def serve(options: Options, load: Loader, runs_tests: bool) -> None:
-    Worker(load, runs_tests).serve(options.one("switch"))
+def serve(options: Options, load: Loader) -> None:
+    Worker(load, False).serve(options.one("switch"))
 
 
 def run_subject(options: Options) -> None:
@@ -66,13 +66,13 @@ def run_subject(options: Options) -> None:
         project.use_switched(options.one("product"))
     project.enter(options.one("root"))
     if options.kind == "program":
-        serve(options, Program(*options.arguments).load, False)
+        serve(options, Program(*options.arguments).load)
     pose_as_main("")
     function = Function(*options.arguments)
     answer = open(os.dup(1), "wb")
     silence_stdout()
     if options.job == "serve":
-        serve(options, function.load, False)
+        serve(options, function.load)
     arguments = sys.stdin.buffer.read()
     function.find()
     result = function.call(arguments) if options.job == "plain" else Result()
@@ -92,12 +92,15 @@ def select(options: Options, inputs: list[str]) -> Selection:
                      options.job + options.one("lane"))
 
 
-def load_tests(options: Options, runner: Any, ready: Callable[[Trial], None]) -> str:
+def load_tests(options: Options, runner: Any, ready: Callable[[Trial], None],
+               only_input: bytes) -> str:
     """The build, and the tests that darn expects to ask for, may differ from load to load."""
     standby.require_unchanged()
     project.use_switched(options.one("product"))
     selection = select(options, [])
-    if os.path.exists(options.one("expected")):
+    if only_input:
+        selection.load_only([only_input.decode()])
+    elif os.path.exists(options.one("expected")):
         with open(options.one("expected"), "rb") as file:
             selection.load_only(split_inputs(file.read()))
     return str(runner.load(options.arguments, selection, ready))
@@ -117,7 +120,9 @@ def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool)
 
 def serve_tests(options: Options, runner: Any) -> None:
     def work() -> None:
-        serve(options, lambda ready: load_tests(options, runner, ready), True)
+        worker: Worker = Worker(
+            lambda ready: load_tests(options, runner, ready, worker.only_input), True)
+        worker.serve(options.one("switch"))
 
     silence_stdout()
     standby.start(runner, options.arguments, True, work)

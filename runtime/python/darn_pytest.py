@@ -220,6 +220,15 @@ class Server(Plugin):
         self.folders = TemporaryFolders(None)
 
     @hook(tryfirst=True)
+    def pytest_pycollect_makeitem(self, name: str) -> list[Any] | None:
+        """Where one test is wanted, its neighbours would be most of the load."""
+        if len(self.selection.loaded) != 1:
+            return None
+        (wanted,) = self.selection.loaded
+        is_other = name.lower().startswith("test") and printable(name) not in wanted
+        return [] if is_other and "::" in wanted else None
+
+    @hook(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
         self.items = {printable(item.nodeid): item for item in session.items}
         self.folders = TemporaryFolders(getattr(session.config, "_tmp_path_factory", None))

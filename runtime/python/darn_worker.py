@@ -4,6 +4,9 @@ The first has imported the test runner and none of the project. For each load it
 which imports the project and collects its tests. That forks the third, which runs trial after
 trial, and is replaced when one has hung, crashed or left something behind. While it keeps a costly
 set-up, it forks for each trial; see darn_fixtures.py.
+
+Most candidates that need a load of their own fail the first test that they are given. So such a
+load has only that test, and is made again in full when darn asks for another.
 """
 
 from __future__ import annotations
@@ -12,11 +15,10 @@ import contextlib
 import gc
 import os
 import resource
-import sys
 import warnings
-from types import CodeType
-from typing import Any, Callable, Iterator
+from typing import Callable, Iterator
 
+import darn_interpreter as interpreter
 import darn_project as project
 import darn_switch
 import darn_wire as wire
@@ -50,21 +52,6 @@ def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def remember_positions() -> None:
-    """A traceback finds a position by going through its whole function, which may be huge here."""
-    traceback = sys.modules.get("traceback")
-    usual: Any = getattr(traceback, "_get_code_position", None)
-    known: dict[tuple[int, int], tuple[CodeType, Any]] = {}
-
-    def position(code: CodeType, index: int) -> Any:
-        if (id(code), index) not in known:
-            known[id(code), index] = code, usual(code, index)
-        return known[id(code), index][1]
-
-    if usual:
-        setattr(traceback, "_get_code_position", position)
-
-
 class Worker:
     def __init__(self, load: Loader, runs_tests: bool) -> None:
         self.load = load
@@ -72,6 +59,8 @@ class Worker:
         self.channel = wire.Channel(os.environ.pop("DARN_CHANNEL"))
         self.watch = Watch()
         self.libraries = Libraries()
+        self.only_input = b""  # of the one test that is loaded, if not all are
+        self.waiting = b""  # the request for which the project is being loaded in full
 
     def reply(self, request: wire.Request, result: wire.Result, flags: int = 0,
               spared_seconds: float = 0) -> None:
@@ -119,17 +108,30 @@ class Worker:
         if death:
             self.reply_for_dead(death, 0)
 
+    def next_request(self, watch: Watch) -> wire.Request | None:
+        """Leaves what is for the first process as the note: a load's header, or a whole request."""
+        if self.waiting:
+            request, self.waiting = wire.Request(self.waiting), b""
+            return request
+        header = self.channel.read_header()
+        if wire.is_for_parent(header):
+            watch.leave_note(header)
+            return None
+        request = self.channel.read_request(header)
+        if self.only_input and request.input != self.only_input:
+            watch.leave_note(request.message)
+            return None
+        return request
+
     def serve_trials(self, trial: Trial, state: ProcessState, watch: Watch, on_taint: int) -> None:
-        """Returns with the header of a load as its note, or with none when it is worn out."""
+        """Returns with a note for the first process, or with none when it is worn out."""
         memory_limit = peak_memory() + MOST_GROWTH_KILOBYTES
         fork_watch = Watch()
         FIXTURES.start()
         for left in reversed(range(MOST_TRIALS)):
-            header = self.channel.read_header()
-            if wire.is_for_parent(header):
-                watch.leave_note(header)
+            request = self.next_request(watch)
+            if not request:
                 break
-            request = self.channel.read_request(header)
             if not FIXTURES.are_ready_for(request):
                 watch.start(SET_UP_SECONDS)
                 with self.off_the_clock():
@@ -154,10 +156,14 @@ class Worker:
 
     def serve_loaded(self, request: wire.Request, trial: Trial) -> None:
         state = ProcessState()
-        remember_positions()
+        interpreter.remember_positions()
+        interpreter.index_lines(project.SWITCHED.values())
         self.libraries.note()
         self.watch.finish()
-        self.reply(request, wire.Result(), wire.RELOADS)
+        if self.waiting:
+            self.channel.wait(0)
+        else:
+            self.reply(request, wire.Result(), wire.RELOADS)
         gc.freeze()  # a collection would copy every page into the child
         project.end_loading()
         if has_threads():  # which a fork would lose
@@ -165,7 +171,9 @@ class Worker:
             os._exit(0)
         watch = Watch()
         while not watch.note():
-            death = watch.run(lambda: self.serve_trials(trial, state, watch, 0))
+            death = watch.run(lambda: interpreter.on_roomy_stack(
+                lambda: self.serve_trials(trial, state, watch, 0)))
+            self.waiting = b""
             if death:
                 self.reply_for_dead(death, 0)
         self.watch.leave_note(watch.note())
@@ -185,8 +193,16 @@ class Worker:
         warnings.simplefilter("ignore", SyntaxWarning)
         SWITCH.map_file(switch_file)
         os.environ[darn_switch.FILE_VARIABLE] = switch_file
+        request = SWITCH.request
         while True:
-            request = self.channel.read_request(self.watch.note() or self.channel.read_header())
+            note = self.watch.note()
+            self.waiting = note if len(note) > wire.REQUEST.size else b""
+            if self.waiting:
+                self.only_input = b""
+                self.channel.wait(request.seconds)
+            else:
+                request = self.channel.read_request(note or self.channel.read_header())
+                self.only_input = request.input if self.runs_tests and request.settings else b""
             if not request.flags & wire.LOAD:
                 failure = wire.Result(wire.EXIT, 1, b"the project did not load")
                 self.channel.reply(failure, wire.TRUNCATED, 0, [], [])

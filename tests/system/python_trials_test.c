@@ -48,9 +48,10 @@ static int open_job(const char *arguments) {
     Arena *arena = job.arena = arena_new();
     job.folder = folder_new(arena);
     const char *root = project_copy("trials", job.folder, "copy");
+    folder_put(arena, root, "site-packages/library.py", "import os\nimporter = os.getpid()\n");
     folder_put(arena, root, "darn.yml",
-               format(arena, "sources: [lib.py]\ntests: {command: %s -m %s}\n",
-                      release_paths(SYSTEM_PYTHON), arguments));
+               format(arena, "sources: [lib.py]\ntests: {command: PYTHONPATH=%s/%s %s -m %s}\n",
+                      root, "site-packages", release_paths(SYSTEM_PYTHON), arguments));
     assert_ok(config_load(arena, &(Flags){.folder = root}, &job.config));
     job.request = (EngineRequest){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &job.request.stop));
@@ -183,6 +184,33 @@ static void a_plain_run_sleeps(void **state) {
     assert_contains(verdict_of("test_sleep_is_real", unedited), "AssertionError");
 }
 
+static void a_candidate_s_own_load_has_one_test_until_another_is_wanted(void **state) {
+    (void)state;
+    Lane *lane = session_lane(job.engine.session, 0);
+    Trial trial = trial_of("test_counts_its_neighbours", job.in_set_up);
+    Outcome outcome;
+    assert_ok(lane_load(lane, job.arena, &trial, &outcome));
+    assert_ok(lane_run(lane, job.arena, &trial, true, &outcome));
+    assert_contains(str_terminated(job.arena, outcome.output), "alone with [1]");
+    Trial other = trial_of("test_logs", job.in_set_up);
+    assert_ok(lane_run(lane, job.arena, &other, true, &outcome));
+    assert_true(outcome_succeeded(&outcome));
+    assert_ok(lane_run(lane, job.arena, &trial, true, &outcome));
+    assert_contains(str_terminated(job.arena, outcome.output), "among others with [1]");
+    assert_contains(verdict_of("test_counts_its_neighbours", unedited), "others with [1, 2]");
+}
+
+static void a_library_is_imported_once_for_later_loads(void **state) {
+    (void)state;
+    const char *importers[REPEATS];
+    for (size_t i = 0; i < REPEATS; i++) {
+        lane_release(session_lane(job.engine.session, 0));
+        importers[i] = verdict_of("test_names_the_importer", unedited);
+    }
+    assert_contains(importers[1], "imported by");
+    assert_string_equal(importers[1], importers[REPEATS - 1]);
+}
+
 #define SET_UP_TESTS                                                                               \
     cmocka_unit_test(a_costly_set_up_is_kept_as_it_was_made),                                      \
         cmocka_unit_test(the_tear_down_of_what_is_kept_can_fail_a_test),                           \
@@ -196,6 +224,8 @@ int main(void) {
         cmocka_unit_test(a_fixture_works_again_after_running_out_of_steps),
         cmocka_unit_test(sleeps_are_skipped_and_count_towards_the_limit),
         cmocka_unit_test(a_plain_run_sleeps),
+        cmocka_unit_test(a_candidate_s_own_load_has_one_test_until_another_is_wanted),
+        cmocka_unit_test(a_library_is_imported_once_for_later_loads),
     };
     const struct CMUnitTest with_unittest[] = {SET_UP_TESTS};
     return cmocka_run_group_tests(with_pytest, open_pytest, close_job) +

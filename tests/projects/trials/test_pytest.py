@@ -9,7 +9,10 @@ from time import monotonic, sleep
 import pytest
 
 import lib
+import library
 import shared
+
+ROWS = lib.rows()
 
 
 @pytest.fixture(scope="session")
@@ -79,6 +82,14 @@ def test_may_fail():
 def test_hooked():
     assert shared.counts()["hook"]
     shared.counts()["hook"] = 0
+
+
+def test_counts_its_neighbours(request):
+    assert False, "%s with %s" % ("among others" if request.session.items[1:] else "alone", ROWS)
+
+
+def test_names_the_importer():
+    assert False, "imported by %d" % library.importer
 
 
 def test_sleeps():
