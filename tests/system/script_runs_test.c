@@ -45,6 +45,9 @@ static const Row rows[] = {
     {"a run that feeds the one that is compared",
      "check() { echo $2 | ./calc $1 | ./calc twice >got; echo $(($3 * 2)) | diff - got || rc=1; "
      "}\n"},
+    {"a run whose input cannot be logged",
+     "check() { rm -f in; mkfifo in; echo $2 >in & ./calc $1 in >got; wait\n"
+     "  echo $3 | diff - got || rc=1; }\n"},
     {"a line that blames another case",
      "check() { [ \"$(echo $2 | ./calc $1)\" = $3 ] || rc=1; [ $2 != 1 ] || echo FAIL; }\n"},
 };

@@ -37,7 +37,10 @@ static void log_parts(RunEntryKind kind, const char *path, const void *bytes, si
 }
 
 static void log_unknown(void) {
-    log_parts(RUN_UNKNOWN, NULL, NULL, 0);
+    int saved = errno;
+    if (run && host)
+        log_parts(RUN_UNKNOWN, NULL, NULL, 0);
+    errno = saved;
 }
 
 static void log_strings(RunEntryKind kind, char *const *strings) {
@@ -180,7 +183,7 @@ static void note_path(const char *path, int flags) {
     bool is_there = stat(path, &facts) == 0;
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
     // Such as /dev/fd/63, which a shell has opened for `<(command)`.
-    if (host && S_ISFIFO(facts.st_mode) && !strstr(path, "/dev/std"))
+    if (S_ISFIFO(facts.st_mode) && !strstr(path, "/dev/std"))
         log_unknown();
     if ((is_there && !S_ISREG(facts.st_mode)) || strncmp(path, "/dev/", strlen("/dev/")) == 0 ||
         strncmp(path, "/proc/", strlen("/proc/")) == 0)
@@ -227,3 +230,5 @@ WATCH(__openat_2, note(NUMBER(a), b, NUMBER(c)))
 WATCH(__openat64_2, note(NUMBER(a), b, NUMBER(c)))
 WATCH(rename, note(AT_FDCWD, b, O_WRONLY | O_TRUNC))
 WATCH(renameat, note(NUMBER(c), d, O_WRONLY | O_TRUNC))
+WATCH(listen, log_unknown())
+WATCH(connect, log_unknown())

@@ -42,51 +42,65 @@ typedef struct {
     RunLog log;
     Outcome *outcomes;    // by run
     RunProfile *profiles; // by run
+    bool *is_faithful;    // by run
 } Measuring;
 
-// Whether the run did alone what it did in the test.
-static bool is_faithful(const ProgramRun *run, const Outcome *outcome) {
+// Whether the run did alone what it did in the test. One that failed there may fail here for want
+// of something, and then says another thing.
+static bool is_faithful(const RunLog *log, const ProgramRun *run, const Outcome *outcome) {
     if (run->lacks_input || outcome->is_broken || outcome->ending > ENDING_SIGNAL)
+        return false;
+    Str complaint = str_before(outcome->errors, "\n");
+    if (run->shows_errors && outcome->ending == ENDING_EXIT && outcome->code != 0 &&
+        !str_contains(str_from(log->output, MIN(run->offset, log->output.size)), complaint))
         return false;
     return run->status == RUN_STATUS_UNKNOWN ||
            (outcome->ending == ENDING_EXIT && outcome->code == run->status);
 }
 
-static Error *replay_all(Measuring *measuring, Lane *lane, Trial trial, bool *is_done) {
-    size_t printed = 0;
+static Error *replay_one(Measuring *measuring, Lane *lane, Trial trial, size_t index) {
+    const ProgramRun *run = &measuring->log.runs.items[index];
+    RunProfile *profile = &measuring->profiles[index];
+    Outcome *outcome = &measuring->outcomes[index];
+    profile->recipe = run->recipe;
     trial.output_limit = OUTPUT_LIMIT;
-    for (size_t i = 0; i < measuring->log.runs.count && printed <= MOST_OUTPUT; i++) {
-        RunProfile *profile = &measuring->profiles[i];
-        Outcome *outcome = &measuring->outcomes[i];
-        profile->recipe = measuring->log.runs.items[i].recipe;
+    // The test may have killed it, and alone it would never end.
+    if (run->status == RUN_STATUS_UNKNOWN)
+        trial.seconds = lane->target->runner->least_seconds * TIME_FACTOR;
+    if (!run->lacks_input)
         TRY(run_replay(lane, measuring->scratch, trial, profile, outcome));
-        // A run that waits for something of the test's costs a worker and a long time.
-        if (!lane->worker)
-            return NULL;
-        uint64_t *reached = NEW_ARRAY(measuring->kept, uint64_t, measuring->words);
-        spectrum_mark(measuring->spectrum, reached, outcome);
-        profile->reached = reached;
-        profile->result = run_result_of(measuring->scratch, outcome);
-        printed += outcome->output.size + outcome->errors.size + outcome->covered_count;
-    }
-    *is_done = printed <= MOST_OUTPUT;
+    uint64_t *reached = NEW_ARRAY(measuring->kept, uint64_t, measuring->words);
+    spectrum_mark(measuring->spectrum, reached, outcome);
+    profile->reached = reached;
+    profile->result = run_result_of(measuring->scratch, outcome);
+    measuring->is_faithful[index] = is_faithful(&measuring->log, run, outcome);
     return NULL;
 }
 
-// What no run is seen to reach, and all of a program that has a run which cannot be made again.
+// It gives up when a run costs the worker, since each that waits for the test would.
+static Error *replay_all(Measuring *measuring, Lane *lane, const Trial *trial, bool *is_done) {
+    size_t held = 0;
+    *is_done = true;
+    for (size_t i = 0; *is_done && i < measuring->log.runs.count; i++) {
+        const Outcome *outcome = &measuring->outcomes[i];
+        TRY(replay_one(measuring, lane, *trial, i));
+        held += outcome->output.size + outcome->errors.size +
+                outcome->covered_count * sizeof *outcome->covered;
+        *is_done = lane->worker && held <= MOST_OUTPUT;
+    }
+    return NULL;
+}
+
+// What no run is seen to reach. A run that cannot be made again may reach anything.
 static uint64_t *uncertain_marks(const Measuring *measuring, const uint64_t *reached) {
-    const RunLog *log = &measuring->log;
-    Map doubted = {0};
-    for (size_t i = 0; i < log->runs.count; i++)
-        if (!is_faithful(&log->runs.items[i], &measuring->outcomes[i]))
-            map_add(measuring->scratch, &doubted, log->runs.items[i].program);
+    size_t count = measuring->log.runs.count;
     uint64_t *marks = arena_copy(measuring->kept, reached, measuring->words * sizeof *marks);
-    for (size_t i = 0; i < log->runs.count; i++)
+    for (size_t i = 0; i < count; i++)
+        if (!measuring->is_faithful[i])
+            return marks;
+    for (size_t i = 0; i < count; i++)
         for (size_t word = 0; word < measuring->words; word++)
             marks[word] &= ~measuring->profiles[i].reached[word];
-    for (size_t i = 0; i < log->runs.count; i++)
-        if (map_get(&doubted, log->runs.items[i].program))
-            spectrum_mark(measuring->spectrum, marks, &measuring->outcomes[i]);
     return marks;
 }
 
@@ -98,7 +112,7 @@ static void take_suspects(const Measuring *measuring) {
     for (size_t i = 0; i < log->runs.count; i++) {
         if (!suspicions[i].is_suspect)
             continue;
-        if (!is_faithful(&log->runs.items[i], &measuring->outcomes[i]))
+        if (!measuring->is_faithful[i])
             return;
         covered += spectrum_mark(measuring->spectrum, NULL, &measuring->outcomes[i]);
     }
@@ -164,8 +178,7 @@ static RunProfiles *gather(const Measuring *measuring, const uint64_t *reached) 
     for (size_t i = 0; i < measuring->log.runs.count; i++) {
         RunProfile profile = measuring->profiles[i];
         Str *environment = &profile.recipe.environment;
-        if (!is_faithful(&measuring->log.runs.items[i], &measuring->outcomes[i]) ||
-            measuring->outcomes[i].covered_count == 0)
+        if (!measuring->is_faithful[i] || measuring->outcomes[i].covered_count == 0)
             continue;
         if (!map_get(&environments, *environment))
             map_put(measuring->scratch, &environments, *environment,
@@ -202,9 +215,10 @@ Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial,
                            spectrum->marks / 64 + 1,
                            log,
                            NEW_ARRAY(scratch, Outcome, count),
-                           NEW_ARRAY(scratch, RunProfile, count)};
+                           NEW_ARRAY(scratch, RunProfile, count),
+                           NEW_ARRAY(scratch, bool, count)};
     bool is_done = false;
-    TRY(replay_all(&measuring, lane, *trial, &is_done));
+    TRY(replay_all(&measuring, lane, trial, &is_done));
     if (!is_done)
         return NULL;
     take_suspects(&measuring);

@@ -85,7 +85,10 @@ static void conclude(Filter *filter, FilterVerdict verdict) {
 static Error *find_change(Filter *filter) {
     const RunProfiles *runs = filter->runs;
     size_t suspects = runs->suspects.count;
-    for (size_t i = 0; !filter->verdict && i < suspects + runs->others.count; i++) {
+    bool is_certain = !reaches(filter, runs->uncertain);
+    // Otherwise only a crash or a hang can reject it, and the first runs mostly show that.
+    size_t count = MIN(suspects + runs->others.count, is_certain ? SIZE_MAX : LEADS);
+    for (size_t i = 0; !filter->verdict && i < count; i++) {
         const RunProfile *run =
             i < suspects ? &runs->suspects.items[i] : &runs->others.items[i - suspects];
         Effect effect = {0};
@@ -94,7 +97,7 @@ static Error *find_change(Filter *filter) {
         if (effect.is_changed)
             conclude(filter, effect.is_ruined ? FILTER_REJECTS : FILTER_ABSTAINS);
     }
-    conclude(filter, reaches(filter, runs->uncertain) ? FILTER_ABSTAINS : FILTER_REJECTS);
+    conclude(filter, is_certain ? FILTER_REJECTS : FILTER_ABSTAINS);
     return NULL;
 }
 
