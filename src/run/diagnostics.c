@@ -85,3 +85,14 @@ Str diagnostics_excerpt(Arena *arena, Str log, size_t limit) {
                          start ? "...\n" : "", STR_ARG(str_slice(log, start, end)),
                          end < log.size ? " ..." : ""));
 }
+
+bool diagnostics_tell_of_kill(Str log) {
+    // From gcc, its collect2, clang and make.
+    static const char *const signs[] = {
+        "Killed signal terminated program", "terminated with signal 9 [",
+        "unable to execute command: Killed", "] Killed\n", "] Error 137\n"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (str_contains(log, str_of(signs[i])))
+            return true;
+    return false;
+}

@@ -1,5 +1,6 @@
 #include "run/lane.h"
 
+#include "run/diagnostics.h"
 #include "run/program_runs.h"
 #include "run/shared_runs.h"
 #include "run/wire_message.h"
@@ -11,7 +12,11 @@
 static const double load_seconds = 120;
 static const double grace_seconds = 0.5;
 static const double abandoned_seconds = 15; // the most for a reply that nobody wants
-enum { LARGEST_ABANDONED_REPLY = 64 << 20, MOST_ATTEMPTS = 3 };
+enum { LARGEST_ABANDONED_REPLY = 64 << 20 };
+// Of work that is killed: in all, and in a row at one point, which is how a program kills itself.
+// Short work gets more attempts in all.
+enum { MOST_ATTEMPTS = 8, MOST_SHORT_ATTEMPTS = 40, MOST_ALIKE_ATTEMPTS = 3 };
+static const double short_attempts_seconds = 10;
 
 static void end_worker(Lane *lane) {
     service_close(lane->worker);
@@ -106,8 +111,9 @@ static Error *put_files(Lane *lane, Arena *arena, const Build *build) {
     // A worker that is loading must not see half of one build and half of another.
     TRY(drop_abandoned_reply(lane, arena));
     TRY(box_restore(lane->box, arena));
-    if (lane->target->runner->restore) {
+    if (lane->target->runner->restore || box_is_lost(lane->box)) {
         end_all_workers(lane);
+        lane->is_unrestored = false;
         TRY(box_reset(lane->box, arena));
     }
     Build whole = build_with_unsaved(arena, lane->target, build);
@@ -118,7 +124,9 @@ static Error *put_files(Lane *lane, Arena *arena, const Build *build) {
 
 static Error *restore(Lane *lane, Arena *arena, const Build *build) {
     Build whole = build_with_unsaved(arena, lane->target, build);
-    TRY(lane->target->runner->restore(arena, lane->target, lane->box, &whole));
+    Error *error = lane->target->runner->restore(arena, lane->target, lane->box, &whole);
+    lane->is_unrestored = error != NULL;
+    TRY(error);
     box_accept_writes(lane->box);
     return NULL;
 }
@@ -134,9 +142,13 @@ static Error *renew_box(Lane *lane, Arena *arena, const Build *build) {
     return lane->target->runner->restore ? restore(lane, arena, build) : NULL;
 }
 
+static bool is_unusable(const Lane *lane) {
+    return box_is_lost(lane->box) || lane->is_unrestored;
+}
+
 // Tests may leave what they write, until there is no room for the next.
 static Error *make_room(Lane *lane, Arena *arena, const Build *build) {
-    return box_is_full(lane->box) ? renew_box(lane, arena, build) : NULL;
+    return box_is_full(lane->box) || is_unusable(lane) ? renew_box(lane, arena, build) : NULL;
 }
 
 // What one run wrote must not be seen by the next.
@@ -144,26 +156,55 @@ static Error *discard_writes(Lane *lane, Arena *arena, const Build *build) {
     const Runner *runner = lane->target->runner;
     if (runner->builds_in_tree && runner->runs_tests)
         return make_room(lane, arena, build);
-    return box_tidy(lane->box) ? NULL : renew_box(lane, arena, build);
+    return !is_unusable(lane) && box_tidy(lane->box) ? NULL : renew_box(lane, arena, build);
 }
 
-// Work that was killed says nothing about the program, unless that happens each time. A worker
-// may pass a bound through what earlier trials left, so a new one gets a chance too.
-static bool should_repeat(Lane *lane, const Error *error, size_t *attempts) {
+typedef struct {
+    size_t all, alike;
+    uint64_t point;    // at which the last was killed
+    double first_kill; // its clock_now
+} Attempts;
+
+enum { ANY_POINT = 0, SAME_POINT = 1 };
+
+static bool is_kill(const Outcome *outcome) {
+    enum { SHELL_SIGNALS = 128 };
+    return (outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL) ||
+           (outcome->ending == ENDING_EXIT && outcome->code == SHELL_SIGNALS + SIGKILL);
+}
+
+// Work that was killed says nothing about the program, unless that happens at the same `point` each
+// time; ANY_POINT is for work that would not kill itself. When the kills go on, that is the error.
+// A worker may pass a bound through what earlier trials left, so a new one gets a chance too.
+static bool should_repeat(Lane *lane, Arena *arena, Attempts *attempts, uint64_t point,
+                          Error **error) {
     Disturbance disturbance = box_take_disturbance(lane->box);
-    bool was_killed = lane->was_killed || disturbance == DISTURBANCE_KILL;
+    bool was_killed = lane->was_killed || disturbance >= DISTURBANCE_KILL;
     lane->was_killed = false;
-    ++*attempts;
-    if (error && error->kind != ERROR_PROJECT)
+    attempts->all++;
+    if (*error && (*error)->kind == ERROR_STOPPED)
         return false;
-    return disturbance == DISTURBANCE_BOUND ? *attempts == 1
-                                            : was_killed && *attempts < MOST_ATTEMPTS;
+    if (disturbance == DISTURBANCE_BOUND)
+        return attempts->all == 1 && (!*error || (*error)->kind == ERROR_PROJECT);
+    point = disturbance == DISTURBANCE_LOSS ? ANY_POINT : point;
+    attempts->alike = point != ANY_POINT && point == attempts->point ? attempts->alike + 1 : 1;
+    attempts->point = point;
+    if (!was_killed || attempts->alike == MOST_ALIKE_ATTEMPTS)
+        return false;
+    attempts->first_kill = attempts->all == 1 ? clock_now() : attempts->first_kill;
+    bool is_short = clock_now() < attempts->first_kill + short_attempts_seconds;
+    bool gives_up = attempts->all >= (is_short ? MOST_SHORT_ATTEMPTS : MOST_ATTEMPTS);
+    if (gives_up)
+        *error = error_new(arena, ERROR_MACHINE,
+                           "if the machine is short of memory, use fewer jobs; then run darn again",
+                           "something keeps killing the project's processes");
+    return !gives_up;
 }
 
 static Error *build_once(Lane *lane, Arena *arena, Build *build) {
     if (build->switched)
         lane_release(lane);
-    if (build->switched || lane->spares.count == 0)
+    if (build->switched || lane->spares.count == 0 || box_is_lost(lane->box))
         TRY(put_files(lane, arena, build));
     lane->builds++;
     build->succeeded = true;
@@ -183,12 +224,13 @@ static Error *build_once(Lane *lane, Arena *arena, Build *build) {
 Error *lane_build(Lane *lane, Arena *arena, Build *build) {
     const Build asked = *build;
     double started = clock_now();
-    size_t attempts = 0;
+    Attempts attempts = {0};
     Error *error;
     do {
         *build = asked;
         error = build_once(lane, arena, build);
-    } while (should_repeat(lane, error, &attempts));
+        lane->was_killed = !error && !build->succeeded && diagnostics_tell_of_kill(build->log);
+    } while (should_repeat(lane, arena, &attempts, ANY_POINT, &error));
     *(asked.switched ? &lane->times.building_switched : &lane->times.building) +=
         clock_now() - started;
     return error || build->succeeded ? error : box_check_disk(lane->box, arena);
@@ -223,6 +265,18 @@ static Error *run_in_own_box(Lane *lane, Arena *arena, const Build *build, const
     return discard_writes(lane, arena, build);
 }
 
+// Tells apart runs in which different tests failed.
+static uint64_t note_kills(Lane *lane, const Reports *reports, size_t from) {
+    uint64_t point = SAME_POINT;
+    for (size_t i = from; i < reports->count; i++) {
+        const Report *report = &reports->items[i];
+        lane->was_killed |= is_kill(&report->outcome);
+        if (!outcome_succeeded(&report->outcome))
+            point = str_hash(str_of(report->probe.name ? report->probe.name : ""), point);
+    }
+    return point;
+}
+
 Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainRun *run,
                       Reports *reports) {
     size_t before = reports->count;
@@ -235,7 +289,7 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
     }
     size_t skipped_before = run->skipped ? run->skipped->count : 0;
     size_t notes_before = run->notes ? run->notes->count : 0;
-    size_t attempts = 0;
+    Attempts attempts = {0};
     double started = clock_now();
     do {
         reports->count = before;
@@ -244,7 +298,7 @@ Error *lane_run_plain(Lane *lane, Arena *arena, const Build *build, const PlainR
         if (run->skipped)
             run->skipped->count = skipped_before;
         error = run_in_own_box(lane, arena, build, run, reports);
-    } while (should_repeat(lane, error, &attempts));
+    } while (should_repeat(lane, arena, &attempts, note_kills(lane, reports, before), &error));
     lane->times.running_plainly += clock_now() - started;
     TRY(box_check_disk(lane->box, arena));
     return error;
@@ -275,7 +329,7 @@ static Error *exchange(Lane *lane, Arena *arena, const Trial *trial, uint32_t fl
         transfer = service_receive(lane->worker, body, reply.size, wait.deadline);
     if (is_sound && transfer == TRANSFER_DONE) {
         *outcome = message_outcome(arena, &reply, body, trial);
-        lane->was_killed = outcome->ending == ENDING_SIGNAL && outcome->code == SIGKILL;
+        lane->was_killed = is_kill(outcome);
     } else {
         *outcome = (Outcome){transfer == TRANSFER_TIMEOUT ? ENDING_TIMEOUT : ENDING_SIGNAL, SIGKILL,
                              .output = service_log(lane->worker, arena), .record.truncated = true};
@@ -320,11 +374,12 @@ static Error *load_once(Lane *lane, Arena *arena, const Trial *trial, Outcome *o
 }
 
 Error *lane_load(Lane *lane, Arena *arena, const Trial *trial, Outcome *outcome) {
-    size_t attempts = 0;
+    Attempts attempts = {0};
+    uint64_t point = trial->settings.count ? SAME_POINT : ANY_POINT;
     Error *error;
     do
         error = load_once(lane, arena, trial, outcome);
-    while (should_repeat(lane, error, &attempts) && !lane->worker);
+    while (should_repeat(lane, arena, &attempts, point, &error) && !lane->worker);
     return error;
 }
 
@@ -400,10 +455,10 @@ static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loa
 }
 
 Error *lane_run(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded, Outcome *outcome) {
-    size_t attempts = 0;
+    Attempts attempts = {0};
     Error *error;
     do
         error = run_once(lane, arena, trial, is_loaded, outcome);
-    while (should_repeat(lane, error, &attempts));
+    while (should_repeat(lane, arena, &attempts, SAME_POINT, &error));
     return error;
 }

@@ -54,7 +54,8 @@ typedef struct {
     LaneTimes times;
     bool lists_writes; // see Outcome.writes
 
-    bool was_killed; // the last trial or its process got SIGKILL
+    bool was_killed;    // the last trial or its process got SIGKILL
+    bool is_unrestored; // the box has been reset, and lacks some of what the build made
 
     const Build *installed; // whose files the box holds
     const Build *served;    // that the worker has loaded

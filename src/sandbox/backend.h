@@ -11,6 +11,8 @@ typedef struct {
     // `*refusal` to the reason, in the box's arena. For a box that is like another, it only starts
     // the process, and does not wait for it.
     Error *(*open)(Box *box, Arena *arena, const BoxOptions *options, const char **refusal);
+    // Starts an init process like the one that the box had, and does not wait for it.
+    Error *(*restart)(Box *box, Arena *arena);
     // Opens `box->tree` as a view of the project in which nothing has been written.
     Error *(*make_tree)(Box *box, Arena *arena);
     // Adds each folder in which commands can write to `box->watch`.

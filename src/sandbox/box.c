@@ -10,6 +10,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
+enum { MOST_STARTS = 4 }; // of an init process that is killed each time
+
 // The strongest first. The last one never refuses.
 static const BoxBackend *const backends[] = {&linux_overlay_backend, &linux_copy_backend};
 
@@ -54,9 +56,18 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
     return folder_make(arena, box->layout.channels);
 }
 
+BoxReply box_receive(Box *box, int socket, Descriptors *received) {
+    BoxReply reply = init_receive(socket, received);
+    if (reply.failed && reply.cause == ESRCH) {
+        box->is_lost = box->written = true;
+        box->can_be_tidied = false;
+    }
+    return reply;
+}
+
 BoxReply box_ask(Box *box, BoxRequest request, Descriptors *received) {
     init_send(&box->init, request, (Descriptors){0});
-    return init_receive(box->init.socket, received);
+    return box_receive(box, box->init.socket, received);
 }
 
 // Files are stamped by the coarse clock, so none that is written from now on is older.
@@ -91,18 +102,33 @@ static Error *set_up(Box *box, Arena *arena, const BoxOptions *options) {
     return NULL;
 }
 
+// An init process that is killed as it starts must not pass for a refusal, and so weaken the box.
 Error *box_open(Arena *arena, const BoxOptions *options, Box **box) {
-    Arena *own = arena_new();
-    Box *opened = NEW(own, Box);
-    *opened =
-        (Box){.arena = own, .stop = options->stop, .init.socket = -1, .tree = -1, .layers = -1};
-    watch_open(&opened->watch);
-    Error *error = set_up(opened, arena, options);
-    if (error)
-        box_close(opened);
-    else
-        *box = opened;
-    return error;
+    for (size_t starts = 1;; starts++) {
+        Arena *own = arena_new();
+        Box *opened = NEW(own, Box);
+        *opened = (Box){.arena = own,
+                        .stop = options->stop,
+                        .init.socket = -1,
+                        .keep_alive = options->scratch->keep_alive,
+                        .tree = -1,
+                        .layers = -1};
+        watch_open(&opened->watch);
+        Error *error = set_up(opened, arena, options);
+        bool starts_again = opened->is_lost && starts < MOST_STARTS;
+        opened->is_lost = false;
+        if (error || starts_again)
+            box_close(opened);
+        else
+            *box = opened;
+        if (!starts_again)
+            return error;
+    }
+}
+
+static void end_init(Box *box) {
+    if (!init_close(&box->init) && !box->confinement.pid_namespace)
+        process_end_orphans(box->layout.temporary);
 }
 
 static void let_go_of_tree(Box *box) {
@@ -115,8 +141,7 @@ void box_close(Box *box) {
     let_go_of_tree(box);
     init_dismiss(&box->init);
     watch_close(&box->watch);
-    if (!init_close(&box->init) && !box->confinement.pid_namespace)
-        process_end_orphans(box->layout.temporary);
+    end_init(box);
     // Boxes close side by side, and so their copies are removed in the time of one.
     if (box->copy.mirror)
         file_remove(box->copy.mirror);
@@ -148,6 +173,7 @@ Strings box_shelves(const Box *box, Arena *arena) {
 
 void box_lower_priority(Box *box) {
     enum { NICENESS = 10 };
+    box->is_background = true;
     id_t init = (id_t)box->init.process;
     setpriority(PRIO_PROCESS, init, getpriority(PRIO_PROCESS, init) + NICENESS);
 }
@@ -168,10 +194,21 @@ bool box_has_taken_port(const Box *box) {
     return box->shared->incidents.has_taken_port;
 }
 
+static Error *restart(Box *box, Arena *arena) {
+    end_init(box);
+    box->is_lost = false;
+    TRY(box->backend->restart(box, arena));
+    if (box->is_background)
+        box_lower_priority(box);
+    return NULL;
+}
+
 static Error *renew_tree(Box *box, Arena *arena) {
+    if (box->is_lost)
+        TRY(restart(box, arena));
     if (box->is_starting) {
         box->is_starting = false;
-        TRY(box_error(arena, init_receive(box->init.socket, NULL)));
+        TRY(box_error(arena, box_receive(box, box->init.socket, NULL)));
     }
     TRY(box_error(arena, box_ask(box, REQUEST_CLEAR, NULL)));
     TRY(box->backend->make_tree(box, arena));
@@ -181,8 +218,12 @@ static Error *renew_tree(Box *box, Arena *arena) {
 Error *box_reset(Box *box, Arena *arena) {
     if (box_is_full(box))
         box->shared->incidents.broke[BOUND_DISK] = true;
-    let_go_of_tree(box);
-    Error *error = renew_tree(box, arena);
+    Error *error;
+    size_t starts = 0;
+    do {
+        let_go_of_tree(box);
+        error = renew_tree(box, arena);
+    } while (error && box->is_lost && ++starts < MOST_STARTS);
     if (error) {
         let_go_of_tree(box);
         return error;

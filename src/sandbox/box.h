@@ -54,10 +54,14 @@ typedef enum {
     DISTURBANCE_NONE,
     DISTURBANCE_BOUND, // a command was killed for passing a bound
     DISTURBANCE_KILL,  // one ended by a SIGKILL that was not darn's
+    DISTURBANCE_LOSS,  // see box_is_lost
 } Disturbance;
 
 // What has happened since the last call.
 Disturbance box_take_disturbance(Box *box);
+// Whether a call has failed because a process that keeps the box was killed. What commands wrote
+// may be gone, and none can run until box_reset.
+bool box_is_lost(const Box *box);
 
 // Commands that start from now on give way to the user's own work.
 void box_lower_priority(Box *box);
@@ -83,7 +87,7 @@ bool box_is_full(Box *box);
 // An ERROR_MACHINE when the scratch folder's disk is full, so that no failure means anything.
 MUST_CHECK Error *box_check_disk(const Box *box, Arena *arena);
 // Ends every process in the box, and discards all that commands wrote, except to the shelf.
-// Services must still be closed.
+// It starts a lost box again. Services must still be closed.
 MUST_CHECK Error *box_reset(Box *box, Arena *arena);
 
 // A path in another box's tree, in any part of a command, stands for the same in this box.

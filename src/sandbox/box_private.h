@@ -30,6 +30,9 @@ struct Box {
     Confinement confinement;
     BoxInit init;
     bool is_starting; // the init process has yet to say that it is confined
+    bool is_lost;
+    bool is_background;
+    int keep_alive; // the Scratch's
     BoxShared *shared;
     BoxLaunch *launch; // in that
     ProjectCopy copy;
@@ -49,6 +52,8 @@ struct Box {
 
 // Makes the box's tree, unless it has one.
 MUST_CHECK Error *box_prepare(Box *box, Arena *arena);
+// As init_receive, from the init process or a reaper. It notes when that has been killed.
+BoxReply box_receive(Box *box, int socket, Descriptors *received);
 // Sends a request to the init process, and waits for its reply. `received` may be NULL.
 BoxReply box_ask(Box *box, BoxRequest request, Descriptors *received);
 // A failed reply in words.

@@ -127,7 +127,7 @@ static Error *run_launch(Box *box, Arena *arena, BoxRun *run, double seconds, Fi
     WaitResult wait = follow(box, run, seconds > 0 ? start + seconds : (double)INFINITY);
     if (wait != WAIT_READY)
         init_send(&box->init, REQUEST_CANCEL, (Descriptors){0});
-    BoxReply reply = init_receive(box->init.socket, NULL);
+    BoxReply reply = box_receive(box, box->init.socket, NULL);
     if (wait == WAIT_STOPPED)
         return stop_error(box->stop, arena);
     TRY(launch_error(box, arena, reply));

@@ -115,12 +115,17 @@ void box_take_denials(Box *box, Arena *arena, Denials *denials) {
     attempts_report(&incidents->attempts, arena, denials);
 }
 
+bool box_is_lost(const Box *box) {
+    return box->is_lost;
+}
+
 Disturbance box_take_disturbance(Box *box) {
     size_t kills = box->kills;
     size_t bound_kills = box->bound_kills;
     box->kills = box->shared->incidents.kills;
     box->bound_kills = box->shared->incidents.bound_kills;
-    return box->bound_kills != bound_kills ? DISTURBANCE_BOUND
-           : box->kills != kills           ? DISTURBANCE_KILL
-                                           : DISTURBANCE_NONE;
+    return box->is_lost                      ? DISTURBANCE_LOSS
+           : box->bound_kills != bound_kills ? DISTURBANCE_BOUND
+           : box->kills != kills             ? DISTURBANCE_KILL
+                                             : DISTURBANCE_NONE;
 }

@@ -39,7 +39,7 @@ static Error *open_pipe(Service *service, Arena *arena, const char *name, int *p
     return *pipe < 0 ? file_error(arena, "create the pipe", path) : NULL;
 }
 
-static BoxReply start_reaper(Service *service, const Box *box, int log_file) {
+static BoxReply start_reaper(Service *service, Box *box, int log_file) {
     if (log_file < 0 || ftruncate(log_file, sizeof *service->log) != 0)
         return reply_failure("keep a log");
     ServiceLog *log = mmap(NULL, sizeof *log, PROT_READ | PROT_WRITE, MAP_SHARED, log_file, 0);
@@ -52,7 +52,7 @@ static BoxReply start_reaper(Service *service, const Box *box, int log_file) {
     service->reaper = ends[0];
     init_send(&box->init, REQUEST_SERVE, (Descriptors){{ends[1], log_file}, 2});
     close(ends[1]);
-    return init_receive(service->reaper, NULL);
+    return box_receive(box, service->reaper, NULL);
 }
 
 static Error *start(Service *service, Box *box, Arena *arena, const Command *command) {

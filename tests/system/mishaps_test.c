@@ -20,7 +20,8 @@ enum {
     MANY_FAULTS = 40,
     FEW_KILLINGS = 1,
     MANY_KILLINGS = 15,
-    LONGEST_PAUSE = 400000
+    LONGEST_PAUSE = 400000,
+    SURVIVED_KILLS = 7, // in one run, wherever they fall
 };
 
 static Ordeal ordeal;
@@ -135,11 +136,15 @@ static void workers_are_killed_at_random(void **state) {
     ordeal.meddle = kill_workers;
     size_t runs = ordeal.is_thorough ? MANY_KILLINGS : FEW_KILLINGS;
     size_t results = 0;
+    size_t kills = 0;
     for (size_t run = 0; run < runs; run++) {
         ordeal.seed = ordeal.way * runs + run;
-        results += assert_right_or_clear(ordeal_run(&ordeal, WORDS(FIX, "--jobs", "2")));
+        bool is_right = assert_right_or_clear(ordeal_run(&ordeal, WORDS(FIX, "--jobs", "2")));
+        size_t before = kills;
+        kills = strlen(folder_get(test_arena(), ordeal.folder, "kills"));
+        assert_true(is_right || kills - before > SURVIVED_KILLS);
+        results += is_right;
     }
-    size_t kills = strlen(folder_get(test_arena(), ordeal.folder, "kills"));
     printf("%zu kills in %zu runs: %zu right results, %zu clear errors\n", kills, runs, results,
            runs - results);
     assert_true(kills > 0);
@@ -148,6 +153,42 @@ static void workers_are_killed_at_random(void **state) {
 static bool lacks_reaper(void *context, pid_t process) {
     (void)context;
     return !is_named(process, "darn-reaper");
+}
+
+static void kill_boxes_during_the_search(const Ordeal *own, pid_t darn) {
+    while (!has_ended(darn) && process_tree_visit(darn, lacks_reaper, NULL))
+        usleep(1000);
+    Indexes family = {0};
+    process_tree_visit(darn, add_process, &family);
+    array_each (process, &family)
+        if (is_named((pid_t)*process, "darn-init") && kill((pid_t)*process, SIGKILL) == 0)
+            folder_put(test_arena(), own->folder, "kills", "x");
+}
+
+static void killed_boxes_are_started_again(void **state) {
+    (void)state;
+    ordeal.meddle = kill_boxes_during_the_search;
+    assert_true(assert_right_or_clear(ordeal_run(&ordeal, WORDS(FIX, "--jobs", "2"))));
+    assert_non_null(folder_get(test_arena(), ordeal.folder, "kills"));
+}
+
+// gcc outlives its compiler proper, which the kernel would choose for want of memory.
+static Ran fix_with_wrapper(const char *script) {
+    folder_put(test_arena(), ordeal.root, "wrapper.sh", script);
+    ordeal_configure(&ordeal, "");
+    setenv("CC", "gcc -wrapper sh,wrapper.sh", 1);
+    Ran ran = ordeal_run(&ordeal, WORDS(FIX, "--jobs", "1"));
+    unsetenv("CC");
+    return ran;
+}
+
+static void a_killed_compiler_is_no_compile_error(void **state) {
+    (void)state;
+    assert_true(assert_right_or_clear(fix_with_wrapper(
+        "[ -e \"$TMPDIR/killed\" ] && exec \"$@\"\n: >\"$TMPDIR/killed\"\nkill -9 $$\n")));
+    Ran ran = fix_with_wrapper("kill -9 $$\n");
+    assert_false(assert_right_or_clear(ran));
+    assert_contains(darn_field(ran.json, "/error/message"), "keeps killing");
 }
 
 // The seed is the signal.
@@ -240,9 +281,14 @@ static void the_kernel_refuses_layers(void **state) {
 
 int main(int count, char **arguments) {
     const OrdealTest tests[] = {
-        LIGHT_MISHAP(a_system_call_fails), LIGHT_MISHAP(workers_are_killed_at_random),
-        LIGHT_MISHAP(the_disk_is_full),    MISHAP(darn_is_interrupted_or_killed),
-        MISHAP(two_darns_share_a_project), MISHAP(the_kernel_refuses_layers),
+        LIGHT_MISHAP(a_system_call_fails),
+        LIGHT_MISHAP(workers_are_killed_at_random),
+        LIGHT_MISHAP(the_disk_is_full),
+        MISHAP(darn_is_interrupted_or_killed),
+        MISHAP(two_darns_share_a_project),
+        MISHAP(the_kernel_refuses_layers),
+        LIGHT_MISHAP(killed_boxes_are_started_again),
+        LIGHT_MISHAP(a_killed_compiler_is_no_compile_error),
     };
     return ordeal_run_tests(tests, COUNT_OF(tests), &ordeal, count, arguments);
 }

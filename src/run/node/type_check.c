@@ -10,8 +10,6 @@
 #include "run/node/manifest.h"
 #include "run/node/shell.h"
 
-#include <signal.h>
-
 enum { OUTPUT_LIMIT = 16 << 20, FIRST_NATIVE_VERSION = 7, MOST_ATTEMPTS = 3 };
 static const double compiler_seconds = 300;
 
@@ -65,13 +63,17 @@ static const char *in_box(const Check *check, const char *path) {
 
 // A check that was killed has found no error, and must not pass for one that ended.
 static Error *run_check(const Check *check, const Command *command, Str *messages) {
-    Finished finished;
-    size_t attempts = 0;
-    do
-        TRY(box_run(check->box, check->arena, command, STR(""),
-                    (RunLimits){compiler_seconds, OUTPUT_LIMIT}, &finished));
-    while (finished.ending == ENDING_SIGNAL && finished.code == SIGKILL &&
-           ++attempts < MOST_ATTEMPTS);
+    Finished finished = {0};
+    Error *error = NULL;
+    bool was_killed = true;
+    for (size_t attempts = 0; was_killed && attempts < MOST_ATTEMPTS; attempts++) {
+        if (box_is_lost(check->box))
+            TRY(box_reset(check->box, check->arena));
+        error = box_run(check->box, check->arena, command, STR(""),
+                        (RunLimits){compiler_seconds, OUTPUT_LIMIT}, &finished);
+        was_killed = box_take_disturbance(check->box) >= DISTURBANCE_KILL;
+    }
+    TRY(error);
     *messages = finished.output;
     return record_failure(check, &finished);
 }

@@ -61,5 +61,5 @@ static int open_changes(const Box *box) {
     return descriptor_open_folder(box->tree, ".");
 }
 
-const BoxBackend linux_copy_backend = {open_box, make_copy, watch_mirror, open_temporary,
-                                       open_changes};
+const BoxBackend linux_copy_backend = {open_box,     linux_restart,  make_copy,
+                                       watch_mirror, open_temporary, open_changes};

@@ -85,5 +85,5 @@ static int open_changes(const Box *box) {
     return descriptor_open_folder(box->layers, LAYER_TREE);
 }
 
-const BoxBackend linux_overlay_backend = {open_box, make_tree, watch_layers, open_temporary,
-                                          open_changes};
+const BoxBackend linux_overlay_backend = {open_box,     linux_restart,  make_tree,
+                                          watch_layers, open_temporary, open_changes};

@@ -138,8 +138,11 @@ BoxReply spawn(const BoxLaunch *launch, const int streams[3], int rules, Syscall
     descriptor_close(&ends[1]);
     Descriptors received = {0};
     char unused;
-    if (!reply.failed && ends[0] >= 0 &&
-        !(message_receive(ends[0], &unused, 1, &received) && received.count == 1)) {
+    errno = 0;
+    bool is_watched = !reply.failed && ends[0] >= 0;
+    // A command that was killed before it could send its filter ends as any killed one does.
+    if (is_watched &&
+        (message_receive(ends[0], &unused, 1, &received) ? received.count != 1 : errno != 0)) {
         kill(*process, SIGKILL);
         process_wait(*process);
         reply = (BoxReply){.failed = "watch a command", .cause = EMFILE};

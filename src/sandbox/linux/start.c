@@ -43,13 +43,12 @@ static void complete_layout(Box *box, Arena *arena, const Permits *permits) {
     layout->private_folders = private_folders(box->arena, layout->root, permits, &layout->hidden);
 }
 
-static BoxReply try_init(Box *box, const BoxOptions *options, Namespaces namespaces) {
+static BoxReply try_init(Box *box, Namespaces namespaces) {
     box->confinement.pid_namespace = namespaces != NAMESPACES_NONE;
     box->confinement.user_namespace = namespaces == NAMESPACES_USER;
-    BoxReply reply =
-        init_open(&box->init, &box->layout, box->shared, namespaces, options->scratch->keep_alive);
+    BoxReply reply = init_open(&box->init, &box->layout, box->shared, namespaces, box->keep_alive);
     if (!reply.failed)
-        reply = init_receive(box->init.socket, NULL);
+        reply = box_receive(box, box->init.socket, NULL);
     if (reply.failed)
         init_close(&box->init);
     return reply;
@@ -58,9 +57,9 @@ static BoxReply try_init(Box *box, const BoxOptions *options, Namespaces namespa
 static Error *fork_init(Box *box, Arena *arena, const BoxOptions *options) {
     const char *refusal = options->no_namespaces;
     if (!refusal) {
-        if (geteuid() == 0 && !try_init(box, options, NAMESPACES_PRIVILEGED).failed)
+        if (geteuid() == 0 && !try_init(box, NAMESPACES_PRIVILEGED).failed)
             return NULL;
-        BoxReply reply = try_init(box, options, NAMESPACES_USER);
+        BoxReply reply = try_init(box, NAMESPACES_USER);
         if (!reply.failed)
             return NULL;
         NamespaceRefusal why = refusal_explain(box->arena, "/proc", reply);
@@ -70,7 +69,7 @@ static Error *fork_init(Box *box, Arena *arena, const BoxOptions *options) {
         box->confinement.remedy = why.remedy;
     }
     box->confinement.why_copy = str_terminated(box->arena, str_of(refusal));
-    return box_error(arena, try_init(box, options, NAMESPACES_NONE));
+    return box_error(arena, try_init(box, NAMESPACES_NONE));
 }
 
 static void note_layers(Box *box) {
@@ -87,6 +86,15 @@ static void note_layers(Box *box) {
     has->permits = box->layout.permits;
 }
 
+Error *linux_restart(Box *box, Arena *arena) {
+    Namespaces namespaces = box->confinement.user_namespace  ? NAMESPACES_USER
+                            : box->confinement.pid_namespace ? NAMESPACES_PRIVILEGED
+                                                             : NAMESPACES_NONE;
+    box->is_starting = true;
+    return box_error(arena,
+                     init_open(&box->init, &box->layout, box->shared, namespaces, box->keep_alive));
+}
+
 static Error *start_like(Box *box, Arena *arena, const BoxOptions *options) {
     BoxLayout *layout = &box->layout;
     const BoxLayout *other = &options->like->layout;
@@ -96,12 +104,7 @@ static Error *start_like(Box *box, Arena *arena, const BoxOptions *options) {
     layout->hidden_inside = other->hidden_inside;
     layout->hidden_outside = other->hidden_outside;
     layout->private_folders = other->private_folders;
-    Namespaces namespaces = box->confinement.user_namespace  ? NAMESPACES_USER
-                            : box->confinement.pid_namespace ? NAMESPACES_PRIVILEGED
-                                                             : NAMESPACES_NONE;
-    box->is_starting = true;
-    return box_error(arena, init_open(&box->init, layout, box->shared, namespaces,
-                                      options->scratch->keep_alive));
+    return linux_restart(box, arena);
 }
 
 Error *linux_start(Box *box, Arena *arena, const BoxOptions *options) {
