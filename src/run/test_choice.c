@@ -4,7 +4,8 @@
 
 // It holds three fields for each test, which each end in a NUL.
 static const char noted_failures[] = "failures";
-enum { MOST_NOTED_BYTES = 8 << 10 };
+static const char noted_count[] = "count";
+enum { MOST_NOTED_BYTES = 8 << 10, COUNT_STEP = 16 };
 
 Str test_choice_read(Arena *arena, const char *folder, const char *path) {
     return file_facts(path_join(arena, folder, path)).is_regular ? file_text(arena, folder, path)
@@ -37,6 +38,19 @@ TestNames test_choice_noted_failures(Arena *arena, const Target *target, const B
                    (TestName){field_or_null(arena, name), field_or_null(arena, file),
                               field_or_null(arena, title)});
     return tests;
+}
+
+void test_choice_note_count(Arena *arena, const Box *box, size_t count) {
+    if (count % COUNT_STEP == 1 &&
+        shelf_write(arena, box, noted_count, str_of(format(arena, "%zu", count))))
+        return; // it only orders the work
+}
+
+size_t test_choice_noted_count(const Box *box) {
+    Arena *arena = arena_new();
+    size_t count = strtoul(test_choice_read(arena, box_shelf(box), noted_count).data, NULL, 10);
+    arena_free(arena);
+    return count;
 }
 
 Str test_choice_topic(const char *path) {

@@ -30,6 +30,11 @@ void test_choice_note_failure(Arena *arena, const Box *box, TestName test);
 // Its `failed_so_far`.
 TestNames test_choice_noted_failures(Arena *arena, const Target *target, const Box *box);
 
+// For such a runner too: notes that the run's `count`th test has ended.
+void test_choice_note_count(Arena *arena, const Box *box, size_t count);
+// Its `count_so_far`, which may be a few tests behind.
+size_t test_choice_noted_count(const Box *box);
+
 // A record that another program has written; empty unless it is a regular file.
 Str test_choice_read(Arena *arena, const char *folder, const char *path);
 

@@ -114,4 +114,5 @@ static const char *pattern_for(Arena *arena, const Target *target, TestName test
                   (int)strcspn(title, test.name ? "" : "$%\\\n"), title);
 }
 
-const TestChooser node_chooser = {failed_last, test_choice_noted_failures, pattern_for};
+const TestChooser node_chooser = {failed_last, test_choice_noted_failures, pattern_for,
+                                  test_choice_noted_count};

@@ -7,6 +7,7 @@
 #include "run/node/steps.h"
 #include "run/results/reports.h"
 #include "run/results/test_journal.h"
+#include "run/test_choice.h"
 
 #include <string.h>
 
@@ -35,6 +36,7 @@ typedef struct {
     const PlainRun *run;
     LaunchSelection selection;
     TestJournal journal;
+    const Box *box;
 
     Map hanging_files;
     Map scripts; // the files that are one test each, unless they do not load
@@ -122,11 +124,25 @@ static double note_start(Watchdog *watchdog, const TestJournalEntry *entry) {
     return limit;
 }
 
+// See TestChooser.
+static void tell_watcher(const Watchdog *watchdog, const TestJournalEntry *entry) {
+    Arena *arena = watchdog->arena;
+    test_choice_note_count(arena, watchdog->box, watchdog->journal.results.count);
+    if (!str_is(entry->event, "fail"))
+        return;
+    const char *title = str_terminated(arena, field_of(entry->name, FIELD_TITLE));
+    test_choice_note_failure(
+        arena, watchdog->box,
+        (TestName){title, str_terminated(arena, field_of(entry->name, FIELD_FILE)), title});
+}
+
 static void note_result(Watchdog *watchdog, TestJournalEntry entry) {
     double started = stop_running(watchdog, entry.name);
     entry.number = started > 0 ? clock_now() - started : 0;
     record(watchdog, entry);
     watchdog->slowest = MAX(watchdog->slowest, entry.number);
+    if (watchdog->run->probes.count == 0)
+        tell_watcher(watchdog, &entry);
 }
 
 static bool has_all_results(const Watchdog *watchdog) {
@@ -288,6 +304,7 @@ static Error *run_invocation(Watchdog *watchdog, Box *box, size_t invocation) {
 }
 
 static Error *run_invocations(Watchdog *watchdog, Box *box) {
+    watchdog->box = box;
     const NodeInvocations *invocations = invocations_of(watchdog->target);
     for (size_t i = 0; i < invocations->count; i++) {
         bool is_wanted = watchdog->selection.only.count == 0;
@@ -380,11 +397,6 @@ static Error *nothing_ran(const Watchdog *watchdog) {
         "%s found no tests%s%.*s", title, watchdog->log.size ? ":\n" : "", STR_ARG(watchdog->log));
 }
 
-// Only darn's own guesses at the failing tests hold the separator.
-static bool has_own_patterns(const Config *config) {
-    return config->test_patterns.count && strchr(config->test_patterns.items[0], KEY_SEPARATOR);
-}
-
 static Error *run_runners(Arena *arena, const Target *target, Box *box, const Build *build,
                           const PlainRun *run, Reports *reports) {
     Watchdog watchdog = new_watchdog(arena, target, build, run);
@@ -394,7 +406,7 @@ static Error *run_runners(Arena *arena, const Target *target, Box *box, const Bu
     if (run->probes.count && watchdog.selection.only.count == 0)
         return NULL;
     watchdog.selection.guesses = run->probes.count == 0 && target->config->test_patterns.count;
-    watchdog.selection.is_selective = run->is_selective || has_own_patterns(target->config);
+    watchdog.selection.is_selective = run->is_selective || target->guesses_tests;
     TRY(run_invocations(&watchdog, box));
     array_each (probe, &run->probes)
         if (!probe->is_plain_only)
@@ -404,7 +416,7 @@ static Error *run_runners(Arena *arena, const Target *target, Box *box, const Bu
     if (run->probes.count)
         return NULL;
     // A title may be put together at run time, and then no file holds it.
-    if (watchdog.selection.guesses && !has_run_tests(&watchdog)) {
+    if (watchdog.selection.guesses && !target->guesses_tests && !has_run_tests(&watchdog)) {
         watchdog = new_watchdog(arena, target, build, run);
         TRY(run_invocations(&watchdog, box));
     }

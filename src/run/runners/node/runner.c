@@ -8,6 +8,7 @@
 #include "run/node/manifest.h"
 #include "run/node/steps.h"
 #include "run/node/type_check.h"
+#include "run/runners/node/choice.h"
 #include "run/runners/node/launch.h"
 
 static const char *installed_package(Arena *arena, const NodeInvocation *invocation) {
@@ -103,6 +104,7 @@ const Runner runner_node = {
     .flavours = 1,
     .least_steps = 25000,
     .least_seconds = 0.5,
+    .chooser = &node_chooser,
     .detect = detect,
     .run_plain = node_run_plain,
     .stand_by = node_stand_by,
