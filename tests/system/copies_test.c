@@ -1,5 +1,5 @@
-// A C project in plain copies, each at a path of its own. Its build records that path in every way
-// that it can, and its test passes only where all of them name the tree that it runs in.
+// Projects in plain copies, each at a path of its own. The C project's build records that path in
+// every way that it can, and its test passes only where all of them name the tree that it runs in.
 #include "engine/run.h"
 #include "os/file.h"
 #include "support/darn.h"
@@ -143,6 +143,30 @@ static void tests_that_take_a_port_get_one_lane(void **state) {
     finish(run);
 }
 
+// pytest's record and the bulk of the tests have test_b run beside the whole suite, whose test_a
+// then finds the port taken.
+static void a_suite_that_lost_its_port_runs_again(void **state) {
+    static const char serving[] =
+        "import socket, time\ndef test_it():\n    time.sleep(%d)\n"
+        "    with socket.socket() as own:\n"
+        "        own.bind(('127.0.0.1', 23918))\n        time.sleep(%d)\n";
+    Arena *arena = test_arena();
+    folder_put(arena, *state, "one.py", "ONE = 1\n");
+    folder_put(arena, *state, "tests/test_a.py", format(arena, serving, 1, 0));
+    folder_put(arena, *state, "tests/test_b.py", format(arena, serving, 0, 2));
+    folder_put(arena, *state, "tests/bulk.py", format(arena, "# %0150000d\n", 0));
+    folder_put(arena, *state, ".pytest_cache/v/cache/lastfailed",
+               "{\"tests/test_b.py::test_it\": true}");
+    Ran fix = launch((Launch){*state,
+                              WORDS("env", "DARN_WORKSPACE=copy", "DARN_CACHE=", DARN_BINARY, "fix",
+                                    "--json", "--jobs", "2"),
+                              release_paths("PATH=" SYSTEM_PROGRAMS)});
+    assert_field(fix.json, "/status", "passing");
+    assert_field(fix.json, "/baseline/failing", "[]");
+    // The suite twice, and test_b if that came to its end.
+    assert_in_range(strtol(darn_field(fix.json, "/stats/executions"), NULL, 10), 4, 5);
+}
+
 static bool enter_container(const void *context) {
     (void)context;
     return machine_refuse(WITHOUT_NAMESPACES);
@@ -163,6 +187,7 @@ int main(void) {
         test_in_folder(each_lane_runs_its_own_build),
         test_in_folder(a_cached_build_serves_another_copy),
         test_in_folder(tests_that_take_a_port_get_one_lane),
+        test_in_folder(a_suite_that_lost_its_port_runs_again),
         test_in_folder(doctor_names_a_seccomp_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -239,7 +239,9 @@ static Error *run_side_by_side(FirstRun *first) {
     first->part = session_split(first->session, first->early.arena, true);
     Error *error = run_watched(first);
     session_rejoin(first->session, first->part);
-    return error;
+    bool is_in_doubt =
+        session_lanes_have_clashed(first->session) && (!error || error->kind == ERROR_PROJECT);
+    return is_in_doubt ? engine_run_test(&first->fix->run) : error;
 }
 
 static Error *run_in_turn(FirstRun *first) {

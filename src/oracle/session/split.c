@@ -2,17 +2,24 @@
 
 #include "oracle/session/private.h"
 
-// Tests that share a port, a server or a file outside the project could fail each other, and a
-// runner that builds in the tree learns from its first run how to build.
+// Tests that share a server or a file outside the project could fail each other, and a runner that
+// builds in the tree learns from its first run how to build. The filter sees who takes a port.
 bool session_can_split_lanes(const Session *session) {
     Confinement has = box_confinement(session_lane(session, 0)->box);
     return session_lane_count(session) > 1 && !session_runner(session)->builds_in_tree &&
-           has.own_network && has.sealed && !has.permits.network && !has.permits.sockets.count &&
-           !has.permits.writes.count;
+           (has.own_network || has.filter) && (has.sealed || has.landlock_abi > 0) &&
+           !has.permits.network && !has.permits.sockets.count && !has.permits.writes.count;
+}
+
+bool session_lanes_have_clashed(const Session *session) {
+    size_t takers = 0;
+    for (size_t i = 0; i < session->shared->box_count; i++)
+        takers += box_has_taken_port(session->shared->lanes[i].box);
+    return takers > 1;
 }
 
 static void hand_over(const SessionShared *part, const Target *target) {
-    for (size_t i = 0; i < part->lane_count; i++) {
+    for (size_t i = 0; i < part->box_count; i++) {
         lane_end_workers(&part->lanes[i]);
         part->lanes[i].target = target;
     }

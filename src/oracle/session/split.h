@@ -3,8 +3,11 @@
 
 #include "oracle/session.h"
 
-// Whether a part of the session can work while the session does, and change none of its verdicts.
+// Whether a part of the session can work while the session does, and change none of its verdicts
+// unless session_lanes_have_clashed says so afterwards.
 bool session_can_split_lanes(const Session *session);
+// Whether the tests of two lanes may have kept a port from each other.
+bool session_lanes_have_clashed(const Session *session);
 // A session of the same project with a suite of its own, which makes no objections. It borrows all
 // the lanes, or with `is_concurrent` all but the first; the two may then work on two threads. It
 // lives in `arena`.
