@@ -2,6 +2,7 @@
 // write it at once, one loses what it has learnt.
 #include "oracle/history.h"
 
+#include "oracle/session/private.h"
 #include "store/pack.h"
 #include "store/store.h"
 #include "text/secret.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 // Raise it with each change of the format.
-enum { HISTORY_VERSION = 2 };
+enum { HISTORY_VERSION = 3 };
 enum { MICROSECONDS = 1000000, LONGEST_SECONDS = 1000000 };
 
 static StoreKey key_of(const Config *config) {
@@ -52,6 +53,8 @@ void history_add_baseline(History *history, const Session *session, bool is_whol
         history->by_name = (Map){0};
         history->runner = copy_text(history->arena, runner);
     }
+    if (is_whole && session->run_seconds > 0)
+        history->suite_seconds = MIN(session->run_seconds, LONGEST_SECONDS);
     for (size_t at = 0; at < session_probe_count(session); at++) {
         const Probe *probe = session_probe(session, at);
         const HistoryTest *known = history_find(&old, probe->name);
@@ -148,6 +151,7 @@ History history_load(Arena *arena, const Config *config) {
     Unpacker in = {parts.items[0]};
     history.runner = unpack_bytes(&in).data;
     history.map = unpack_bytes(&in);
+    history.suite_seconds = (double)unpack_number(&in) / MICROSECONDS;
     read_code(&history, &in);
     while (in.rest.size) {
         HistoryTest test = read_test(&in);
@@ -163,6 +167,7 @@ void history_save(const History *history) {
     Buffer out = {.arena = arena};
     pack_bytes(&out, str_of(kept.runner));
     pack_bytes(&out, secret_occurs(history->map) ? STR("") : history->map);
+    pack_number(&out, (uint64_t)(history->suite_seconds * MICROSECONDS));
     write_code(&kept, &out);
     array_each (test, &kept.tests) {
         size_t start = out.size;

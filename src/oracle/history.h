@@ -46,8 +46,9 @@ typedef struct {
     Array(HistoryFile) files;
     Array(HistoryDefinition) definitions;
     Array(HistoryLine) lines;
-    Str map;             // the live loop's own; see engine/live/stored.c
-    Map by_name, places; // of positions in those arrays
+    Str map;              // the live loop's own; see engine/live/stored.c
+    Map by_name, places;  // of positions in those arrays
+    double suite_seconds; // of the last run of all tests; 0 when only some have ever run
 } History;
 
 // It has no tests when the store is off or knows nothing of the project. `--test` makes no

@@ -16,6 +16,7 @@ enum {
     MANY_NEIGHBOURS = 60,
     FEW_NEIGHBOURS = 10,
     NEIGHBOUR_FILES = 3,
+    MANY_TESTS = 100,
     SMALL_PROGRAM_BYTES = 8 << 10,
     TEST_BYTES_PER_SECOND = 128 << 10,
 };
@@ -23,7 +24,7 @@ enum {
 static const double first_seconds = 0.2, neighbour_seconds = 0.2;
 static const double seconds_per_test = 0.0005; // that a runner spends and does not report
 static const double seconds_per_weight = 0.05; // of loading a file
-static const double long_seconds = 0.3, long_built_seconds = 2;
+static const double long_seconds = 0.3, long_run_seconds = 0.8, long_built_seconds = 2;
 
 FirstTests first_tests_open(Arena *arena, const EngineRequest *request, const Target *target) {
     return (FirstTests){arena, request, target, history_load(arena, request->config),
@@ -54,13 +55,18 @@ static double known_seconds(const FirstTests *tests) {
 
 double first_tests_suite_seconds(FirstTests *tests, bool *is_long) {
     bool builds = tests->target->runner->builds_in_tree;
-    if (tests->history.tests.count) {
-        double seconds = known_seconds(tests);
-        *is_long = seconds >= (builds ? long_built_seconds : long_seconds);
-        return seconds;
+    const History *history = &tests->history;
+    double seconds = known_seconds(tests);
+    if (history->suite_seconds > 0) {
+        // Many quick tests spend their time on being loaded.
+        *is_long = builds ? seconds >= long_built_seconds
+                          : seconds >= long_seconds || (history->tests.count > MANY_TESTS &&
+                                                        history->suite_seconds >= long_run_seconds);
+        return MAX(seconds, history->suite_seconds);
     }
-    double seconds = (double)test_sources_size(&tests->sources) / TEST_BYTES_PER_SECOND;
-    *is_long = !builds && seconds >= 1;
+    seconds = MAX(seconds, (double)test_sources_size(&tests->sources) / TEST_BYTES_PER_SECOND);
+    // An earlier run that knows only some tests has not waited for the others.
+    *is_long = !builds && (seconds >= 1 || history->tests.count);
     return seconds;
 }
 

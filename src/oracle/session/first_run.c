@@ -145,6 +145,7 @@ static Error *take_baseline(Session *session, Arena *arena, Sources files, bool 
         TRY(run_tests(session, arena, &build, is_hasty));
     else
         session->baseline = session_new_examination(session, arena);
+    session->run_seconds = clock_now() - session->shared->tests_started;
     session->baseline.build = build;
     return run_cases(session, arena, &build, is_hasty);
 }

@@ -29,6 +29,7 @@ struct Session {
     size_t flavour;
 
     Examination baseline;
+    double run_seconds; // that the run which found its tests took
     Reports skipped;
     Strings run_notes;
     const char *why_no_tests;
