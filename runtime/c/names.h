@@ -7,7 +7,10 @@
 // Lines that the shim adds to every call, and those that it adds when the call links.
 #define COMPILE_FLAGS_VARIABLE "DARN_COMPILE_FLAGS"
 #define LINK_FLAGS_VARIABLE "DARN_LINK_FLAGS"
+// A file with a line for each output that the shim only touches, as its path in the project.
+#define SKIPPED_VARIABLE "DARN_SKIPPED"
 #define BUILD_FOLDER ".darn-build"
+#define SKIPPED_FILE BUILD_FOLDER "/.skipped"
 // The shim stands in this folder of the project under each compiler's name.
 #define SHIM_FOLDER BUILD_FOLDER "/.bin"
 
@@ -36,12 +39,18 @@
 // With this set too, it ends each such program at once, with status 0. The value may give one of
 // them another status, as in "1 /project/test an-argument".
 #define WITNESS_ENDS_VARIABLE "DARN_WITNESS_ENDS"
+// With this as the value, it ends every program of the project, with status 1.
+#define WITNESS_ENDS_ALL "all"
 // It keeps each program that it ends in this folder of the project, under its path in the project,
 // since the command may go on to remove it.
 #define KEPT_FOLDER BUILD_FOLDER "/.kept"
 // For a test that automake's driver starts, the last variable is this one, and the test's command
 // follows. It holds "tap" or "status", "yes" or "no" for an expected failure, and the test's name.
 #define WITNESS_AUTOMAKE_VARIABLE "DARN_AUTOMAKE"
+// For each program of the project that runs, it appends to this file the name of the test, the
+// program's path in the project and an empty string.
+#define WITNESS_RAN_VARIABLE "DARN_WITNESS_RAN"
+#define WITNESS_TEST_VARIABLE "DARN_WITNESS_TEST"
 // With this set, it ends each test that `meson test` starts at once, with that status.
 #define WITNESS_MESON_VARIABLE "DARN_WITNESS_MESON"
 // It keeps these values at the start of PYTHONPATH and of NODE_OPTIONS.

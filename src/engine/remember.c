@@ -1,6 +1,7 @@
 #include "engine/remember.h"
 
 #include "oracle/history.h"
+#include "repair/program.h"
 #include "store/store.h"
 
 enum { WORD_BITS = 64 };
@@ -39,10 +40,13 @@ static size_t *add_lines(History *history, Units units, const Spectrum *spectrum
 static void add_reach(History *history, const Session *session, Units units,
                       const Spectrum *spectrum) {
     const size_t *lines = add_lines(history, units, spectrum);
+    // A passing test may then run files that report nothing.
+    bool is_partial = program_is_partial(units);
     Indexes reached = {0};
     for (size_t probe = 0; probe < spectrum->probes; probe++) {
         HistoryTest *test = history_find(history, session_probe(session, probe)->name);
-        if (!test || spectrum->profiles[probe].covered == 0)
+        if (!test || spectrum->profiles[probe].covered == 0 ||
+            (is_partial && !session_was_failing(session, probe)))
             continue;
         reached.count = 0;
         for (size_t mark = 0; mark < spectrum->marks; mark++)

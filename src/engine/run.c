@@ -88,13 +88,30 @@ static bool parses_after_build(const EngineRun *run) {
     return run->detected.runner->compilations_of || mixed_subject_host(&run->detected);
 }
 
-void engine_run_parse(EngineRun *run) {
-    if (run->is_parsed)
+// A subject may run any file.
+static Strings files_that_matter(Arena *arena, const Target *target, const Session *session) {
+    if (!target->runner->files_run_by || validator_is_needed(session))
+        return target->editable;
+    Probes failing = {0};
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (session_was_failing(session, probe) && !session_probe(session, probe)->is_plain_only)
+            array_push(arena, &failing, *session_probe(session, probe));
+    return target->runner->files_run_by(arena, target, session_lane(session, 0)->box, failing);
+}
+
+void engine_run_parse_for(EngineRun *run, const Session *session) {
+    if (run->is_parsed && (!run->program_arena || !program_is_partial(run->program.units)))
         return;
     // The baseline may meanwhile fall back to another runner, which changes the session's target.
     const Target *target = parses_after_build(run) ? session_target(run->session) : &run->detected;
-    run->parse_error = program_load(run->program_arena, target, run->request->jobs, &run->program);
+    Arena *arena = run->program_arena;
+    run->parse_error = program_load_some(arena, target, run->request->jobs,
+                                         files_that_matter(arena, target, session), &run->program);
     run->is_parsed = true;
+}
+
+void engine_run_parse(EngineRun *run) {
+    engine_run_parse_for(run, run->session);
 }
 
 typedef struct {

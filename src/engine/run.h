@@ -47,6 +47,8 @@ MUST_CHECK Error *engine_run_take_baseline(EngineRun *run);
 // `compilations_of` or is mixed. The last takes it if that is still needed.
 MUST_CHECK Error *engine_run_test(EngineRun *run);
 void engine_run_parse(EngineRun *run);
+// Parses at least what the failing tests of `session`, a part of the run's own, may run.
+void engine_run_parse_for(EngineRun *run, const Session *session);
 MUST_CHECK Error *engine_run_finish(EngineRun *run);
 // Takes a zeroed one.
 void engine_run_close(EngineRun *run);

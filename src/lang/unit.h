@@ -28,6 +28,7 @@ struct Unit {
     UnitStyle style;
     Nodes marked;             // see node_is_marked; in source order
     Map by_name;              // for unit_lookup
+    bool is_skipped;          // it was not parsed, and has no code
     uint32_t too_deep;        // the offset of the first code beyond UNIT_DEEPEST, or 0
     Array(uint32_t) unparsed; // the offsets of code that was not understood, and so is frozen
 };

@@ -1,6 +1,7 @@
 #include "repair/program.h"
 
 #include "lang/language.h"
+#include "lang/lower.h"
 #include "os/file.h"
 #include "os/thread.h"
 
@@ -14,23 +15,39 @@ static Error *parse(Arena *arena, const Target *target, Source source, Sources e
 
 typedef struct {
     const Program *program;
-    const Unit **units; // by editable file
+    Map chosen;
+    Source *sources; // one for each task; those with no bytes are yet to be read
+    const Unit **units;
     Error **errors;
 } Loading;
+
+static const Unit *skipped_unit(Arena *arena, Source source) {
+    Unit *unit = NEW(arena, Unit);
+    *unit = (Unit){language_of(source.path), source, .is_skipped = true};
+    unit->root = lower_node(arena, unit, NODE_BLOCK, (Span){0, (uint32_t)source.bytes.size});
+    return unit;
+}
 
 static void load_file(void *context, size_t task, size_t thread) {
     Loading *loading = context;
     const Target *target = loading->program->target;
     Arena *arena = loading->program->arenas.items[thread];
-    Source source = {target->editable.items[task]};
+    Source source = loading->sources[task];
+    if (loading->units[task] && !loading->units[task]->is_skipped)
+        return;
     array_each (file, &target->unsaved)
         source.bytes = str_is(str_of(file->path), source.path) ? file->bytes : source.bytes;
     Error *error = source.bytes.data
                        ? NULL
                        : file_read(arena, path_join(arena, target->config->root, source.path),
                                    SOURCE_SIZE_LIMIT, &source.bytes);
-    loading->errors[task] =
-        error ? error : parse(arena, target, source, (Sources){0}, &loading->units[task]);
+    const Unit *unit = NULL;
+    if (!error && (map_get(&loading->chosen, str_of(source.path)) || !language_of(source.path)))
+        error = parse(arena, target, source, (Sources){0}, &unit);
+    else if (!error)
+        unit = skipped_unit(arena, source);
+    loading->errors[task] = error;
+    loading->units[task] = error ? loading->units[task] : unit;
 }
 
 static void note_limits(Arena *arena, const Unit *unit, Strings *notes) {
@@ -97,31 +114,54 @@ Error *program_check_sizes(Arena *arena, const Target *target) {
 }
 
 Error *program_load(Arena *arena, const Target *target, size_t threads, Program *program) {
-    size_t count = target->editable.count;
-    *program = (Program){target};
-    for (size_t i = 0; i < MIN(threads, count); i++)
+    *program = (Program){0};
+    return program_load_some(arena, target, threads, target->editable, program);
+}
+
+Error *program_load_some(Arena *arena, const Target *target, size_t threads, Strings chosen,
+                         Program *program) {
+    bool is_first = program->units.count == 0;
+    size_t count = is_first ? target->editable.count : program->units.count;
+    program->target = target;
+    while (program->arenas.count < MIN(threads, count))
         array_push(arena, &program->arenas, arena_new());
-    Loading loading = {program, NEW_ARRAY(arena, const Unit *, count),
-                       NEW_ARRAY(arena, Error *, count)};
     if (count == 0)
         return error_new(
             arena, ERROR_INPUT,
             "check the FILEs and `sources` in darn.yml; `darn doctor` shows what was found",
             "there is no source file that darn may edit");
+    Loading loading = {
+        program, .sources = is_first ? NEW_ARRAY(arena, Source, count) : program->originals.items,
+        is_first ? NEW_ARRAY(arena, const Unit *, count) : program->units.items,
+        NEW_ARRAY(arena, Error *, count)};
+    for (size_t i = 0; is_first && i < count; i++)
+        loading.sources[i].path = target->editable.items[i];
+    array_each (path, &chosen)
+        map_add(arena, &loading.chosen, str_of(*path));
     thread_run_tasks(program->arenas.count, count, load_file, &loading);
+    program->notes.count = program->lasting_notes;
     for (size_t i = 0; i < count; i++) {
         if (loading.errors[i]) {
             array_push(arena, &program->notes,
-                       format(arena, "%s was left out: %s.", target->editable.items[i],
+                       format(arena, "%s was left out: %s.", loading.sources[i].path,
                               loading.errors[i]->message));
-        } else {
+        } else if (is_first) {
             array_push(arena, &program->originals, loading.units[i]->source);
             array_push(arena, &program->units, loading.units[i]);
-            note_limits(arena, loading.units[i], &program->notes);
         }
     }
+    program->lasting_notes = is_first ? program->notes.count : program->lasting_notes;
+    array_each (unit, &program->units)
+        note_limits(arena, *unit, &program->notes);
     note_unparsed(arena, program->units, &program->notes);
     return program->units.count ? NULL : loading.errors[0];
+}
+
+bool program_is_partial(Units units) {
+    array_each (unit, &units)
+        if ((*unit)->is_skipped)
+            return true;
+    return false;
 }
 
 void program_close(Program *program) {

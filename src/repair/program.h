@@ -11,6 +11,7 @@ typedef struct {
     Units units;           // by original
     Array(Arena *) arenas; // that hold the units
     Strings notes;         // about the files that had to be left out
+    size_t lasting_notes;  // the first of them, which name the files that have no unit
 } Program;
 
 // Refuses, without reading them, editable files that are all over the size limit.
@@ -19,6 +20,12 @@ MUST_CHECK Error *program_check_sizes(Arena *arena, const Target *target);
 // out with a note; it is an error when that leaves nothing.
 MUST_CHECK Error *program_load(Arena *arena, const Target *target, size_t threads,
                                Program *program);
+// As program_load, but of the files that are not `chosen` it only reads the text; their units are
+// empty. A second call parses more of them, in place.
+MUST_CHECK Error *program_load_some(Arena *arena, const Target *target, size_t threads,
+                                    Strings chosen, Program *program);
+// Whether any unit is empty for that reason.
+bool program_is_partial(Units units);
 void program_close(Program *program);
 
 // The units of a version, by original. Only the files that it changes are parsed again.

@@ -78,6 +78,7 @@
 #define LONG_PROBE_SECONDS 1.0
 #define LONG_FAILURE_SECONDS 5.0 // in place of that, for a test that fails
 #define LONG_PROBE_FACTOR 4
+#define OPTIMISED_BYTES_PER_SECOND 20e3 // of instrumented source, for an optimising compiler
 // Where a project's own build is switched, a passing test may take as long as the slowest failing
 // one or a long one, and all of them this many times as long.
 #define PASSING_PROBES_FACTOR 3

@@ -95,6 +95,7 @@ typedef struct {
     Sources files;  // those that differ from the user's
     bool switched;  // they are instrumented
     size_t flavour; // see Runner.flavours
+    Probes wanted;  // when not empty, what only other probes need may be built only once they run
 
     bool succeeded;
     bool is_sanitized;   // by flags of the project's own
@@ -144,6 +145,8 @@ struct Runner {
     // Whether its build writes into the project. Each build then starts from a fresh tree, and what
     // tests write stays until the next. What a subject writes never does.
     bool builds_in_tree;
+    // Whether a switched build compiles only the files that differ from those of an earlier one.
+    bool is_incremental;
     // Whether a worker that reloads can go on with another build, once `worker` has been called
     // for that.
     bool keeps_worker;
@@ -176,6 +179,9 @@ struct Runner {
     // The ways in which a file is compiled, once the first build has run; at least one. May be
     // NULL.
     Compilations (*compilations_of)(Arena *arena, const Target *target, const char *path);
+
+    // The editable files that these probes may run, judged by the build in the box. May be NULL.
+    Strings (*files_run_by)(Arena *arena, const Target *target, Box *box, Probes probes);
 
     // Runs a build that is not switched in fresh processes, as the user would. A probe that gets no
     // report has failed. When tests cannot be found or loaded, that is an ERROR_PROJECT.

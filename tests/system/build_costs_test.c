@@ -46,8 +46,26 @@ static size_t count_logged(const char *part, const char *other) {
     return count;
 }
 
+// Puts a script in the place of the compiler, which logs each call and runs `before` it.
+// It reaches the log through /proc, or the build would depend on that and not be stored.
+static void watch_compiler(const char *before) {
+    Arena *arena = test_arena();
+    assert_ok(file_write_program(arena, path_join(arena, folder, "logs/bin/cc"),
+                                 str_of(format(arena,
+                                               "#!/bin/sh\nlogs=%s/logs\n"
+                                               "echo \"cc $* .\" >>/proc/self/root$logs/log\n"
+                                               "%s\nexec %s \"$@\"\n",
+                                               folder, before, path_find_program(arena, "cc")))));
+}
+
+static Ran run_fix(const char *jobs) {
+    return launch((Launch){
+        project, WORDS(DARN_BINARY, "fix", "--json", "--no-vetting", "--top", "1", "--jobs", jobs),
+        format(test_arena(), "PATH=%s/logs/bin:%s", folder, getenv("PATH"))});
+}
+
 static Ran fix(void) {
-    Ran ran = darn(project, "fix", "--json", "--no-vetting", "--top", "1", "--jobs", "1");
+    Ran ran = run_fix("1");
     assert_status(ran, 0);
     assert_non_null(strstr(darn_field(ran.json, "/patches/0/diff"), "value <= high"));
     return ran;
@@ -129,12 +147,135 @@ static void the_test_in_which_greatest_crashes_runs_alone(void **state) {
     assert_true(count_logged("ends", "") > count_logged("waits", ""));
 }
 
+// Ten more sources in a library, which only other_test uses.
+static void lay_out_library(const char *other_test) {
+    enum { PARTS = 10 };
+    Buffer calls = {.arena = test_arena()};
+    for (int i = 0; i < PARTS; i++) {
+        put(format(test_arena(), "src/part%d.c", i),
+            format(test_arena(), "int part%d(int a) { return a + %d; }\n", i, i));
+        buffer_format(&calls, "int part%d(int); part%d(1);\n", i, i);
+    }
+    put("tests/other_test.c", format(test_arena(),
+                                     "#include \"span.h\"\n#include <unistd.h>\n"
+                                     "int main(void) {\n%s%s\n}\n",
+                                     buffer_str(&calls).data, other_test));
+    put("Makefile", "CFLAGS = -Isrc\nall: assert_test other_test\n"
+                    "libspan.a: $(patsubst %.c,%.o,$(wildcard src/*.c))\n\t$(AR) rc $@ $^\n"
+                    "%_test: tests/%_test.c libspan.a\n\t$(CC) $(CFLAGS) $^ -o $@\n"
+                    "test: all\n\t./other_test\n\t./assert_test\n");
+    watch_compiler("");
+}
+
+// A switched call has -g0.
+static void only_what_a_failure_needs_is_instrumented(void **state) {
+    (void)state;
+    lay_out_library("return span_width(1, 1) - 1;");
+    fix();
+    assert_int_equal(count_logged("src/part", "-g0"), 0);
+    assert_int_equal(count_logged("src/span.c", "-g0"), 1);
+    assert_int_equal(count_logged("src/part", ""), 10);
+}
+
+// The likeliest patch, `value <= high`, passes all but the long test, which then filters the rest.
+static void a_program_is_linked_once_it_is_needed(void **state) {
+    (void)state;
+    lay_out_library("char *getenv(const char *);\n"
+                    "if (span_holds(2, 9, 9)) return 1;\n"
+                    "if (!getenv(\"DARN_TESTS\")) usleep(1100000);");
+    Ran ran = run_fix("1");
+    assert_status(ran, 0);
+    assert_null(strstr(darn_field(ran.json, "/patches/0/diff"), "value <= high;"));
+    // It is not linked with the failing test, but only after the first patch.
+    const char *log = folder_get(test_arena(), folder, "logs/log");
+    const char *linked = strstr(log, "-o other_test -O0");
+    const char *patched = strstr(strstr(log, "-o assert_test -O0"), "src/span.c .");
+    assert_true(patched && linked > patched);
+}
+
+static void switched_builds_start_from_earlier_ones(void **state) {
+    (void)state;
+    lay_out_library("");
+    // So much code that coverage has a build of its own.
+    Buffer text = {.arena = test_arena()};
+    buffer_add_string(&text, "int ballast(int a) {\n");
+    for (int i = 0; i < 200; i++)
+        buffer_format(&text, "    a = a * 3 + %d;\n", i);
+    put("src/ballast.c", format(test_arena(), "%s    return a;\n}\n", buffer_str(&text).data));
+    put("tests/assert_test.c",
+        format(test_arena(), "%sint ballast(int);\nint (*kept)(int) = ballast;\n",
+               folder_get(test_arena(), project, "tests/assert_test.c")));
+    fix();
+    assert_int_equal(count_logged("src/ballast.c", "-g0"), 1);
+    assert_int_equal(count_logged("src/span.c", "-g0"), 2);
+
+    size_t switched = count_logged("cc ", "-g0");
+    assert_status(
+        launch((Launch){project, WORDS(DARN_BINARY, "locate"),
+                        format(test_arena(), "PATH=%s/logs/bin:%s", folder, getenv("PATH"))}),
+        0);
+    assert_int_equal(count_logged("cc ", "-g0"), switched);
+    put("src/span.c",
+        format(test_arena(), "// Spans.\n%s", folder_get(test_arena(), project, "src/span.c")));
+    fix();
+    assert_int_equal(count_logged("src/ballast.c", "-g0"), 1);
+}
+
+static void a_script_runs_once_and_in_no_switched_build(void **state) {
+    (void)state;
+    put("Makefile", "src/span.o:\n"
+                    "tool: tests/tool.c src/span.o\n\t$(CC) -Isrc $^ -o $@\n"
+                    "test: tool\n\t./tool | grep 1\n");
+    put("tests/tool.c", "#include \"note.h\"\n#include \"span.h\"\n#include <stdlib.h>\n"
+                        "int main(void) {\n"
+                        "    note(getenv(\"DARN_TESTS\") ? \"trial\" : \"other\");\n"
+                        "    printf(\"%d\\n\", span_holds(2, 4, 4) > span_holds(2, 4, 5));\n}\n");
+    assert_status(darn(project, "check"), 1);
+    assert_int_equal(count_logged("other", ""), 1);
+    // Once more for the baseline, and once for the patch.
+    fix();
+    assert_int_equal(count_logged("other", ""), 3);
+}
+
+// With -j, two.o would be compiled before its header is written, and the test linked too early.
+static void a_serial_makefile_compiles_in_parallel(void **state) {
+    (void)state;
+    put("src/one.c", "int one(void) { return 1; }\n");
+    put("src/two.c", "#include \"value.h\"\nint two(void) { return VALUE; }\n");
+    put("src/value.h", "#define VALUE 0\n");
+    put("tests/all_test.c", "int one(void), two(void);\n"
+                            "int main(void) { return one() + two() != 3; }\n");
+    put("Makefile", "all: src/one.o src/span.o ignored header src/two.o link\n"
+                    "ignored:\n\t-$(CC) -c missing.c -o missing.o\n"
+                    "header:\n\tsleep 0.1; echo '#define VALUE 2' >src/value.h\n"
+                    "link:\n\t$(CC) tests/all_test.c src/one.o src/two.o -o all_test\n"
+                    "test:\n\t./all_test\n");
+    // one.c waits a while for the call that follows it.
+    watch_compiler("case \"$*\" in *one.c*) for i in $(seq 100); do\n"
+                   "  grep -q span.c $logs/log && echo met >>$logs/log && break; sleep 0.1\n"
+                   "done;; esac");
+    Ran ran = run_fix("3");
+    assert_status(ran, 0);
+    assert_field(ran.json, "/status", "passing");
+    assert_int_equal(count_logged("met", ""), 1);
+
+    put("src/one.c", "int one(void) { return }\n");
+    ran = run_fix("3");
+    assert_status(ran, 3);
+    assert_non_null(strstr(darn_field(ran.json, "/error/message"), "src/one.c:1:"));
+}
+
 int main(void) {
     struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_program_runs_once),
         cmocka_unit_test(a_long_test_only_confirms),
         cmocka_unit_test(a_test_that_is_slow_when_instrumented_is_cut_short),
         cmocka_unit_test(the_test_in_which_greatest_crashes_runs_alone),
+        cmocka_unit_test(only_what_a_failure_needs_is_instrumented),
+        cmocka_unit_test(a_program_is_linked_once_it_is_needed),
+        cmocka_unit_test(switched_builds_start_from_earlier_ones),
+        cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
+        cmocka_unit_test(a_serial_makefile_compiles_in_parallel),
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         tests[i].setup_func = set_up;

@@ -1,6 +1,7 @@
 // Preloaded into all that a project's test command starts. It shows darn which test programs the
 // command runs, keeps their output from being lost in a crash, and ends those that hang. It also
 // catches a compiler that is started by its full path, and so would bypass the shim.
+#include "../background.h"
 #include "../names.h"
 
 #include <errno.h>
@@ -159,7 +160,9 @@ static void mark_part(const char *path, int count, char **arguments) {
     memcpy(name + size, "\n", sizeof "\n");
     bool is_verbose = strstr(verbose, name);
     unsetenv(WITNESS_PARTS_VARIABLE);
-    dprintf(STDOUT_FILENO, WITNESS_BEGIN "%s", name + 1);
+    name[size] = '\0';
+    setenv(WITNESS_TEST_VARIABLE, name + 1, 1);
+    dprintf(STDOUT_FILENO, WITNESS_BEGIN "%s\n", name + 1);
     long started = milliseconds_now();
     pid_t child = fork();
     if (child > 0)
@@ -289,6 +292,40 @@ static void hand_to_shim(const char *program, char **arguments) {
     execv(copy, arguments);
 }
 
+// The shim knows for itself what to wait for. So does the one command that such a shell starts.
+static bool may_go_ahead(int count, char **arguments) {
+    static const char *const harmless[] = {"echo", "printf", "mkdir", "true"};
+    const char *name = strrchr(arguments[0], '/') ? strrchr(arguments[0], '/') + 1 : arguments[0];
+    for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++)
+        if (strcmp(name, harmless[i]) == 0)
+            return true;
+    return is_compiler(name) ||
+           (count == 3 && background_is_simple_shell(name, arguments[1], arguments[2]));
+}
+
+static void wait_for_compilers(int count, char **arguments) {
+    int locks = count > 0 && !may_go_ahead(count, arguments) ? background_open() : -1;
+    if (locks < 0)
+        return;
+    background_wait(locks, BACKGROUND_OBJECTS, 0);
+    close(locks);
+}
+
+static void log_run(const char *path) {
+    const char *test = getenv(WITNESS_TEST_VARIABLE);
+    const char *ran = getenv(WITNESS_RAN_VARIABLE);
+    char entry[2 * PATH_MAX];
+    int size = test && ran ? snprintf(entry, sizeof entry, "%s%c%s%c", test, 0, path, 0) + 1 : 0;
+    int log = size > 1 && (size_t)size <= sizeof entry
+                  ? open(ran, O_WRONLY | O_APPEND | O_CREAT, 0600)
+                  : -1;
+    if (log < 0)
+        return;
+    if (write(log, entry, (size_t)size) < 0)
+        perror("darn: logging a program");
+    close(log);
+}
+
 // AddressSanitizer refuses to run after a preloaded library. A test may set ASAN_OPTIONS itself.
 const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
@@ -309,6 +346,7 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     const char *tree = getenv(WITNESS_TREE_VARIABLE);
     const char *seconds = getenv(WITNESS_SECONDS_VARIABLE);
     const char *log = getenv(WITNESS_LOG_VARIABLE);
+    wait_for_compilers(count, arguments);
     // In bash, which has a getenv of its own, the first setenv hides the rest of the environment.
     if (log)
         watch_automake(log, arguments);
@@ -328,6 +366,9 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     int created = log ? open(log, O_WRONLY | O_CREAT, 0600) : -1;
     if (created >= 0)
         close(created);
+    const char *ends = getenv(WITNESS_ENDS_VARIABLE);
+    if (ends && strcmp(ends, WITNESS_ENDS_ALL) == 0)
+        _exit(1);
     for (int i = 0; i < count; i++)
         is_direct = is_direct && *arguments[i];
     if (is_direct && is_named_as_test(program + strlen(tree))) {
@@ -337,6 +378,7 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
         }
         mark_part(program + strlen(tree) + 1, count, arguments);
     }
+    log_run(program + strlen(tree) + 1);
     if (seconds)
         limit_time(strtol(seconds, NULL, 10), is_heard);
     // A script that compares the output may depend on how it is buffered.

@@ -30,7 +30,7 @@ static Error *take_baseline(EarlySearch *early, bool *fails) {
     TRY(hangs_settle_baseline(run->session, run->arena, &run->presumed_hangs));
     if (session_count_failing(run->session) == 0)
         return NULL;
-    engine_run_parse(whole);
+    engine_run_parse_for(whole, run->session);
     TRY(whole->parse_error);
     run->program = whole->program;
     run->is_parsed = true;

@@ -21,10 +21,12 @@ typedef struct {
     size_t blamed_builds, bisecting_builds;
 } Builder;
 
-// In a large project, a file with no site that no failing probe reaches is not compiled again.
+// In a large project, a file with no site that no failing probe reaches is not compiled again: it
+// stays as it is, or where builds are incremental, as it was for coverage.
 static Map choose_units(const SwitchedRequest *request, Arena *arena, const MutantSchema *schema) {
     Map chosen = {0};
-    bool takes_all = !request->is_needed || request->units.count <= FEW_FILES;
+    bool takes_all = !request->is_needed || request->units.count <= FEW_FILES ||
+                     session_runner(request->session)->is_incremental;
     array_each (site, &schema->sites) {
         uintptr_t unit = (uintptr_t)(*site)->node->unit;
         bool is_reached =
@@ -83,7 +85,7 @@ static Error *build_without(Builder *builder, Exclusions left_out) {
             left_out.count ? mutant_schema_copy(arena, builder->schema) : *builder->schema;
         exclusions_apply(arena, left_out, &schema);
         *build = (Build){instrumented(builder->request, arena, &schema), .switched = true,
-                         .flavour = build->flavour};
+                         .flavour = build->flavour, .wanted = builder->request->wanted};
         TRY(lane_build(session_lane(builder->request->session, 0), arena, build));
     } while (!build->succeeded && drop_what_errors_blame(builder));
     return NULL;

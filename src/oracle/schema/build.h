@@ -11,6 +11,7 @@ typedef struct {
     const bool *is_needed; // by mark: whether a failing probe reaches it; NULL when unknown
     Exclusions *excluded;  // what earlier builds had to leave out; more may be added, in `lasting`
     Arena *lasting;
+    Probes wanted; // see Build
 } SwitchedRequest;
 
 // Instruments the units and builds them, in the flavour that `build` names. A switch that does not

@@ -112,6 +112,8 @@ Error *session_examine(const Session *session, Lane *lane, Arena *arena, Sources
                        Indexes order, bool stops_early, Examination *examination) {
     *examination = session_new_examination(session, arena);
     examination->build.files = files;
+    for (size_t i = 0; session->is_selective && i < order.count; i++)
+        array_push(arena, &examination->build.wanted, session->suite.probes.items[order.items[i]]);
     TRY(lane_build(lane, arena, &examination->build));
     return examination->build.succeeded
                ? session_examine_more(session, lane, arena, order, stops_early, examination)

@@ -225,7 +225,8 @@ static Error *measure_within_bounds(CoverageRun *run, Arena *arena) {
     }
     TRY(coverage_measure(run, arena, kept));
     CoverageRun bounded = *run;
-    bounded.spent = &(atomic_long){0};
+    atomic_long total = 0;
+    bounded.spent = &total;
     bounded.most_seconds = LONG_PROBE_SECONDS;
     array_each (probe, &kept)
         bounded.most_seconds = MAX(bounded.most_seconds, run->measures[*probe].used.seconds);

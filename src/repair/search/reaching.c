@@ -2,6 +2,8 @@
 
 // The other tests must take longer than one more start of the runner, or one more build.
 static const double start_seconds = 0.6, files_per_start = 4, build_seconds = 2;
+// After an incremental build that is only this, and each other program has yet to be linked.
+static const double rebuild_seconds = 0.4, link_seconds = 0.05;
 // What a runner spends on a test besides the time that it reports.
 static const double seconds_per_test = 0.0005;
 
@@ -45,6 +47,8 @@ static double seconds_of_others(Arena *arena, const Session *session, const bool
             bool is_new_run = !test->host || map_add(arena, &hosts, KEY_OF(test->host));
             if (others && is_new_run)
                 seconds += session_outcome(session, probe)->seconds + seconds_per_test;
+            if (others && is_new_run && session_runner(session)->is_incremental)
+                seconds += link_seconds;
             if (others && is_new_file)
                 seconds += session_runner(session)->seconds_per_file;
         }
@@ -64,11 +68,15 @@ Indexes reaching_tests(Arena *arena, const Session *session, const Program *prog
             is_chosen[*probe] |= reaches(spectrum, *probe, marks) &&
                                  session_verdict(session, *probe) == VERDICT_PASS;
     }
+    // A C project's whole test command is left out where its programs show the failure.
     Indexes tests = {0};
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
-        if ((is_chosen[probe] |= session_was_failing(session, probe)))
+        if ((is_chosen[probe] |=
+             session_was_failing(session, probe) &&
+             !(runner->is_incremental && session_probe(session, probe)->is_plain_only)))
             array_push(arena, &tests, probe);
-    double cost = runner->builds_in_tree
+    double cost = runner->is_incremental ? rebuild_seconds
+                  : runner->builds_in_tree
                       ? build_seconds
                       : MAX(start_seconds, files_per_start * runner->seconds_per_file);
     return seconds_of_others(arena, session, is_chosen) > cost ? tests : (Indexes){0};

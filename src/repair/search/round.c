@@ -6,6 +6,25 @@
 #include "repair/propose/propose.h"
 #include "repair/tuning.h"
 
+#include <math.h>
+
+// Whether the failing tests, unoptimised, would lose more time than the optimiser takes.
+static bool needs_optimising(const Session *session, Units units) {
+    double bytes = 0;
+    double quickest = INFINITY;
+    array_each (unit, &units)
+        bytes += (*unit)->marked.count ? (double)(*unit)->source.bytes.size : 0;
+    for (size_t probe = 0; probe < session_probe_count(session); probe++) {
+        const Outcome *outcome = session_outcome(session, probe);
+        // A test that a framework names has the time of its whole program.
+        bool is_known = !session_probe(session, probe)->title && outcome->ending <= ENDING_SIGNAL;
+        if (session_was_failing(session, probe) && !session_probe(session, probe)->is_plain_only)
+            quickest = MIN(quickest, is_known ? outcome->seconds : 0);
+    }
+    return session_runner(session)->is_incremental && isfinite(quickest) &&
+           quickest > LONG_PROBE_SECONDS + bytes / OPTIMISED_BYTES_PER_SECOND;
+}
+
 static Error *start(const SearchContext *context, const SearchBase *base, Round *round) {
     *round = (Round){.arena = arena_new()};
     TRY(program_units(context->program, round->arena, base->version, &round->units));
@@ -13,8 +32,38 @@ static Error *start(const SearchContext *context, const SearchBase *base, Round 
     round->schema.compiles_all = session_config(context->session)->sanitizes ||
                                  session_baseline(context->session)->build.is_sanitized;
     const Spectrum *known = base->spectrum ? base->spectrum : base->parent;
-    round->build.flavour = known ? known->flavour : 0;
+    round->build.flavour = known ? known->flavour
+                           : needs_optimising(context->session, round->units)
+                               ? session_runner(context->session)->flavours - 1
+                               : 0;
     return NULL;
+}
+
+static CoverageRequest coverage_request(const SearchContext *context, const SearchBase *base,
+                                        const Round *round) {
+    return (CoverageRequest){context->session, &round->build,         &round->schema,
+                             base->parent,     context->measures_all, .is_awaited = context->focus};
+}
+
+// Those that the round is expected to run.
+static Probes wanted_probes(const SearchContext *context, const SearchBase *base, Round *round) {
+    const Spectrum *known = base->spectrum;
+    CoverageRequest request = coverage_request(context, base, round);
+    Indexes chosen = known ? (Indexes){0} : coverage_probes(&request, round->arena);
+    if (known)
+        array_append(round->arena, &chosen, known->failing);
+    for (size_t i = 0; known && i < known->passing.count; i++) {
+        bool is_run = i == 0; // the check for leaks runs it
+        for (size_t at = 0; at < round->candidates.count && !is_run; at++)
+            is_run =
+                spectrum_reaches(known, known->passing.items[i], round->candidates.items[at].marks);
+        if (is_run)
+            array_push(round->arena, &chosen, known->passing.items[i]);
+    }
+    Probes probes = {0};
+    array_each (probe, &chosen)
+        array_push(round->arena, &probes, *session_probe(context->session, *probe));
+    return probes;
 }
 
 static Error *build(const SearchContext *context, const SearchBase *base, Round *round) {
@@ -24,6 +73,8 @@ static Error *build(const SearchContext *context, const SearchBase *base, Round 
         is_needed[mark] = spectrum_count(known, known->failing, mark) > 0;
     SwitchedRequest request = {context->session, round->units,      base->version->files,
                                is_needed,        context->excluded, context->arena};
+    if (session_runner(context->session)->is_incremental)
+        request.wanted = wanted_probes(context, base, round);
     return switched_build(&request, round->arena, &round->schema, &round->build);
 }
 
@@ -31,9 +82,7 @@ static Error *build(const SearchContext *context, const SearchBase *base, Round 
 static Error *build_and_measure(const SearchContext *context, const SearchBase *base, Round *round,
                                 Spectrum **spectrum) {
     TRY(build(context, base, round));
-    CoverageRequest request = {context->session,      &round->build,
-                               &round->schema,        base->parent,
-                               context->measures_all, .is_awaited = context->focus};
+    CoverageRequest request = coverage_request(context, base, round);
     Error *error =
         round->build.succeeded ? coverage_spectrum(&request, context->arena, spectrum) : NULL;
     if (error && error->kind == ERROR_PROJECT) {
@@ -69,13 +118,16 @@ static bool is_better(const Spectrum *spectrum, const Spectrum *than) {
 // Of the flavours, the one that agrees best with the plain build is kept.
 static Error *measure(const SearchContext *context, SearchBase *base, Round *round) {
     Spectrum *best = NULL;
+    size_t flavours = MAX(session_runner(context->session)->flavours, 1);
+    size_t tries = 1;
+    size_t first = base->parent ? 0 : round->build.flavour;
     // What instrumenting hides in a version, it hides in those that extend it too.
     if (!base->parent || !base->parent->needs_rebuilds)
         TRY(build_and_measure(context, base, round, &best));
     while (best && needs_other_flavour(context, base, best) &&
-           round->build.flavour + 1 < session_runner(context->session)->flavours) {
+           (round->build.flavour + 1) % flavours != first && tries++ < flavours) {
         Spectrum *other = NULL;
-        round->build.flavour++;
+        round->build.flavour = (round->build.flavour + 1) % flavours;
         TRY(build_and_measure(context, base, round, &other));
         best = other && is_better(other, best) ? other : best;
     }

@@ -154,7 +154,8 @@ void steps_of_meson(const BuildFiles *files, const char *place, Recipe *recipe) 
         recipe->configure =
             steps_in_shell(arena, "rm -rf \"./$0\" && exec meson setup \"$0\" \"$@\"", folder);
     strings_add(arena, &recipe->build, "ninja", "-C", folder, "all", "meson-test-prereq");
-    strings_add(arena, &recipe->list, "meson", "introspect", folder, "--tests");
+    strings_add(arena, &recipe->list, "cat",
+                path_join(arena, folder, "meson-info/intro-tests.json"));
     add_options(files, read_first(files, "meson.options meson_options.txt"), &configured, recipe);
 }
 

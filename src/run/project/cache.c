@@ -4,6 +4,7 @@
 #include "os/file.h"
 #include "sandbox/relocate.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { LARGEST_ARCHIVE = 128 << 20 };
@@ -13,6 +14,7 @@ enum {
     PART_READS,
     PART_WITNESSED,
     PART_ORIGIN,
+    PART_MADE,
     PART_ARCHIVE,
     PART_COUNT
 };
@@ -71,7 +73,8 @@ static void unpack(Arena *arena, const Target *target, const char *origin, const
                         *origin ? str_replace(arena, log, parts[PART_ORIGIN], str_of(origin))
                                 : str_copy(arena, log),
                         str_copy(arena, parts[PART_READS]),
-                        strtoul(parts[PART_WITNESSED].data, NULL, 10)};
+                        strtoul(parts[PART_WITNESSED].data, NULL, 10),
+                        strtoll(parts[PART_MADE].data, NULL, 10)};
     const char *tree = format(arena, "%s%s", origin, target->config->root);
     if (find_changes(arena, tree, parts[PART_MANIFEST], &found) &&
         inputs_are_unchanged(found.reads) && !file_write(arena, found.archive, parts[PART_ARCHIVE]))
@@ -96,16 +99,42 @@ CacheEntry cache_look_up(Arena *arena, const Target *target, const char *origin)
 }
 
 // The user may have saved a file while the build ran.
-void cache_store(const CacheEntry *entry, const WatchedBuild *build) {
+bool cache_store(const CacheEntry *entry, const WatchedBuild *build) {
     Arena *arena = arena_new();
     Str parts[PART_COUNT] = {[PART_COMPILE_LOG] = entry->compile_log,
                              [PART_READS] = entry->reads,
                              [PART_ORIGIN] = str_of(build->origin),
+                             [PART_MADE] = str_of(format(arena, "%" PRId64, entry->made)),
                              [PART_WITNESSED] = str_of(format(arena, "%zu", entry->witnessed))};
-    if (entry->key.kind && inputs_list_reads(arena, build, &parts[PART_READS]) &&
-        inputs_list_project(arena, build->root, &parts[PART_MANIFEST]) &&
-        str_equal(parts[PART_MANIFEST], entry->manifest) &&
-        !file_read(arena, entry->archive, LARGEST_ARCHIVE, &parts[PART_ARCHIVE]))
+    bool is_sound = entry->key.kind && inputs_list_reads(arena, build, &parts[PART_READS]) &&
+                    inputs_list_project(arena, build->root, &parts[PART_MANIFEST]) &&
+                    str_equal(parts[PART_MANIFEST], entry->manifest) &&
+                    !file_read(arena, entry->archive, LARGEST_ARCHIVE, &parts[PART_ARCHIVE]);
+    if (is_sound)
         store_put(store_of_user(arena), entry->key, (Strs){parts, PART_COUNT});
     arena_free(arena);
+    return is_sound;
+}
+
+static StoreKey key_beside(const ProjectState *project, const char *name) {
+    return (StoreKey){"beside-build", str_hash(str_of(name), project->key.hash)};
+}
+
+void cache_keep(const ProjectState *project, const char *name, Strs parts) {
+    Arena *arena = arena_new();
+    Strs all = {0};
+    array_append(arena, &all, parts);
+    array_push(arena, &all, KEY_OF(project->made));
+    if (project->key.kind)
+        store_put(store_of_user(arena), key_beside(project, name), all);
+    arena_free(arena);
+}
+
+Strs cache_recall(Arena *arena, const ProjectState *project, const char *name) {
+    Strs parts = project->key.kind
+                     ? store_get(arena, store_of_user(arena), key_beside(project, name))
+                     : (Strs){0};
+    return parts.count && str_equal(array_last(&parts), KEY_OF(project->made))
+               ? (Strs){parts.items, parts.count - 1}
+               : (Strs){0};
 }

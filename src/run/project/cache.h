@@ -15,6 +15,7 @@ typedef struct {
     Str compile_log;    // a build that is up to date does not show it again
     Str reads;          // what else the build depends on; see inputs_list_reads
     size_t witnessed;   // how many test programs the build started
+    int64_t made;       // see ProjectState
     Strings changed;    // compiled C files that differ from those that were built
 } CacheEntry;
 
@@ -23,4 +24,9 @@ typedef struct {
 // that will use it, and the entry's log has that box's paths.
 CacheEntry cache_look_up(Arena *arena, const Target *target, const char *origin);
 // Stores the entry with what the build has read, unless its inputs are in doubt.
-void cache_store(const CacheEntry *entry, const WatchedBuild *build);
+bool cache_store(const CacheEntry *entry, const WatchedBuild *build);
+
+// Stores something that holds as long as the project's first build is not made from nothing again.
+void cache_keep(const ProjectState *project, const char *name, Strs parts);
+// What cache_keep has stored under that name, if it still holds; otherwise nothing.
+Strs cache_recall(Arena *arena, const ProjectState *project, const char *name);

@@ -144,6 +144,14 @@ bool compiled_includes(const CompiledFiles *compiled, const char *source, const 
     return false;
 }
 
+Strings compiled_users(Arena *arena, const CompiledFiles *compiled, const char *path) {
+    const File *file = map_get(&compiled->files, str_of(path));
+    Strings users = {0};
+    for (size_t i = 0; file && i < file->uses.count; i++)
+        array_push(arena, &users, file->uses.items[i].source->source.path);
+    return users;
+}
+
 bool compiled_has_name(const CompiledFiles *compiled, const char *name) {
     return map_get(&compiled->names, str_of(name));
 }

@@ -18,6 +18,8 @@ void compiled_add(Arena *arena, CompiledFiles *compiled, const char *path, Strin
 
 // Whether `source` includes `path`, also by way of other files.
 bool compiled_includes(const CompiledFiles *compiled, const char *source, const char *path);
+// The sources that are the file or include it, perhaps more than once.
+Strings compiled_users(Arena *arena, const CompiledFiles *compiled, const char *path);
 // Whether a file of this name, in any folder, is compiled or included.
 bool compiled_has_name(const CompiledFiles *compiled, const char *name);
 // Whether the file is one of `sources`.

@@ -43,6 +43,7 @@ typedef struct Invocation {
     TranscriptFramework framework; // that is told which test to run
     Strs listed; // its tests in order, from a framework that names each only once it has ended
     Array(struct Invocation) programs; // that the whole command starts
+    bool was_watched;                  // see wanted_watch
     bool is_slow_part; // it is one of those, and its outcome is taken from that command's run
 } Invocation;
 

@@ -8,6 +8,7 @@
 #include "run/project/compiled_files.h"
 #include "run/project/compiler_calls.h"
 #include "run/project/invocation.h"
+#include "store/store.h"
 
 #define PROJECT_SCRIPT_EXTENSIONS ".py .js .cjs .mjs .jsx .ts .cts .mts .tsx"
 
@@ -33,9 +34,17 @@ typedef struct {
     const char *generated;    // a folder of the headers that it wrote
     const char *base_archive; // an archive of what the first build wrote; NULL until then
     Str witnessed;            // the test programs that the first build was seen to start
+    Compiles compiles;        // its calls of the compiler
     CompiledFiles compiled;
+    // Its entry in the store, whose kind is NULL without one; and when it was last made from
+    // nothing, as FileFacts gives times.
+    StoreKey key;
+    int64_t made;
     bool is_sanitized;           // by the build's own flags
-    bool tests_compile;          // the test command builds things too, or removes its programs
+    bool tests_compile;          // the test command builds things too
+    bool tests_compile_sources;  // among them, editable files
+    bool tests_generate;         // it runs a program of the project before it has built them all
+    bool keeps_programs;         // it removes its programs, which then run from KEPT_FOLDER
     Invocations linked_tests;    // see test_programs_linked
     Invocations programs;        // the test programs, as they were last found
     Invocations failed_programs; // those that failed in the unedited project
@@ -44,8 +53,10 @@ typedef struct {
 // What one build made.
 typedef struct {
     const char *archive; // of a switched build, or with `packs_all`
-    Map linked;          // the absolute paths of what it wrote
+    Map linked;          // what its compiler wrote or has left out, relative to the tree
+    Strings skipped;     // what it has left out, relative to the tree; see wanted.h
     Str witnessed;
+    Outcome *tested;    // of the test command, if the build has run all of that; until it is taken
     const char *origin; // of the box that made it; see sandbox/relocate.h
 } ProjectProducts;
 
@@ -67,9 +78,17 @@ Error *project_restore(Arena *arena, const Target *target, Box *box, const Build
 Error *project_check_patch(Arena *arena, const Target *target, Box *box, const Build *build,
                            const char **objection);
 
+// Builds, in this box, what the build has left out and these probes need. With no probes, all of
+// it.
+MUST_CHECK Error *project_complete(Arena *arena, const Target *target, Box *box, const Build *build,
+                                   Probes probes);
+// Sets `*outcome` when the build has just run the whole test command in earnest. Only once.
+bool project_take_tested(const Build *build, Outcome *outcome);
+// Whether that run has started any program of the project.
+bool project_ran_program(Arena *arena, const Box *box);
+
 // Whether the build's compiler wrote the file at an absolute `path`, in the tree of any box.
-bool project_has_linked(Arena *arena, const Target *target, const Box *box, const Build *build,
-                        const char *path);
+bool project_has_linked(Arena *arena, const Box *box, const Build *build, const char *path);
 
 // Begins a worker's command for PROJECT_REGENERATING; the test's own arguments are to follow.
 void project_regenerate(Arena *arena, const Recipe *recipe, Box *box, const Invocation *invocation,

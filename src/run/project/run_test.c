@@ -1,6 +1,6 @@
 // A plain run of one test program or test command.
 #include "names.h"
-#include "run/project/project.h"
+#include "run/project/wanted.h"
 
 #include <signal.h>
 
@@ -23,6 +23,8 @@ Command project_test_command(Arena *arena, const Target *target, Box *box, const
     // To end a slow test costs a switched build, to look for an endless loop, and a second run.
     if (run->probes.count == 0 && !run->is_patient && target->config->timeout <= 0)
         project_set(arena, &command, WITNESS_PATIENCE_VARIABLE, printing_time_factor);
+    if (run->probes.count == 0 && invocation->name)
+        wanted_watch(arena, box, invocation, &command);
     command.folder = invocation->folder;
     command.merges_errors = !invocation->is_tap;
     strings_append(arena, &command.environment, invocation->environment);

@@ -37,8 +37,23 @@ static bool is_named_as_test(const char *path) {
     return false;
 }
 
-Invocations test_programs_linked(Arena *arena, const char *tree, Str compile_log) {
-    Compiles compiles = compiles_from_log(arena, compile_log);
+bool test_programs_is_link(const Compile *compile, const char *path) {
+    bool is_static = strings_contain(compile->arguments, "-static") &&
+                     !strings_contain(compile->arguments, "-c");
+    return (is_static || links_program(compile)) && !is_trial_program(path);
+}
+
+const char *test_programs_accessory(Arena *arena, const char *tree, const Compile *compile) {
+    const char *output = links_program(compile) ? compile_output(arena, compile) : NULL;
+    const char *path = output ? path_beneath(tree, output) : NULL;
+    return path && !is_trial_program(path) &&
+                   (is_named_as_test(path) ||
+                    str_contains_any(str_of(path), "example|sample|demo|bench|fuzz"))
+               ? path
+               : NULL;
+}
+
+Invocations test_programs_linked(Arena *arena, const char *tree, Compiles compiles) {
     Invocations named = {0};
     Invocations all = {0};
     Map seen = {0};

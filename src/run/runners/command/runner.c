@@ -158,7 +158,7 @@ static bool serves_itself(Arena *arena, const Target *target, Box *box, const Bu
         return false;
     const char *program = template->words.items[0];
     program += str_starts_with(str_of(program), STR("./")) ? 2 : 0;
-    return project_has_linked(arena, target, box, build, path_join(arena, box_tree(box), program));
+    return project_has_linked(arena, box, build, path_join(arena, box_tree(box), program));
 }
 
 static Command worker(Arena *arena, const Target *target, Box *box, const Build *build) {

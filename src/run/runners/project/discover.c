@@ -172,6 +172,7 @@ static TestResults tests_within(Arena *arena, const Invocation *invocation,
 Error *discovery_add_probes(Discovery *discovery, Invocation *invocation, Outcome outcome) {
     Arena *arena = discovery->arena;
     TRY(learn_framework(discovery, invocation, &outcome));
+    invocation->was_watched = true;
     invocation->leaks = str_contains(outcome.output, STR("ERROR: LeakSanitizer"));
     Transcript transcript = invocation_transcript(invocation, arena, outcome.output);
     invocation->passes = transcript.passes;

@@ -24,6 +24,11 @@ static Error *run_whole(const Discovery *discovery, const Invocation *whole, con
                         WholeRun *run) {
     Arena *arena = discovery->arena;
     const char *log = path_join(arena, box_shelf(discovery->box), "started");
+    *run = (WholeRun){0};
+    if (!ends && project_take_tested(discovery->build, &run->outcome)) {
+        run->ran_program = project_ran_program(arena, discovery->box);
+        return NULL;
+    }
     Command command = project_test_command(arena, discovery->target, discovery->box,
                                            discovery->build, whole, discovery->run);
     file_remove(log);
@@ -32,7 +37,6 @@ static Error *run_whole(const Discovery *discovery, const Invocation *whole, con
         project_set(arena, &command, WITNESS_ENDS_VARIABLE, ends);
     else
         whole_run_mark(arena, whole, &command);
-    *run = (WholeRun){0};
     TRY(project_run_test(arena, discovery->box, whole, &command, discovery->run, &run->outcome));
     run->parts = whole_run_split(arena, &run->outcome);
     invocations_from_witness(arena, box_tree(discovery->box), project_read_log(arena, log),
@@ -188,7 +192,7 @@ static Error *use_kept_programs(Discovery *discovery, Invocations all, Map *kept
             !discovery_may_want(discovery, program))
             continue;
         // Only the test command has the witness keep a program that a later build links.
-        ((ProjectState *)discovery->target->state)->tests_compile = true;
+        ((ProjectState *)discovery->target->state)->keeps_programs = true;
         const char **path = program->arguments.items;
         *path = format(arena, "%s/" KEPT_FOLDER "/%s", tree, path_beneath(tree, *path));
         Outcome *outcome = NEW(arena, Outcome);

@@ -6,13 +6,16 @@
 #include "os/file.h"
 #include "project/sources.h"
 #include "run/project/build_steps.h"
+#include "run/project/cache.h"
+#include "text/words.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { HIGHEST_STATUS = 255, MOST_GUESSES = 24 };
 
-Error *meson_ask(const Discovery *discovery, const Recipe *recipe, int status, MesonLog *log) {
+static Error *run_meson(const Discovery *discovery, const Recipe *recipe, int status,
+                        MesonLog *log) {
     static const double seconds = 3600;
     Arena *arena = discovery->arena;
     Strings arguments =
@@ -24,6 +27,7 @@ Error *meson_ask(const Discovery *discovery, const Recipe *recipe, int status, M
     strings_append(arena, &arguments, recipe->test_options);
     Command command = project_command(arena, discovery->target, discovery->box, discovery->build,
                                       arguments, discovery->run->seconds);
+    words_split(arena, session_variables, &command.environment);
     command.folder = recipe->folder;
     command.merges_errors = false;
     project_set(arena, &command, WITNESS_MESON_VARIABLE, format(arena, "%d", status));
@@ -41,6 +45,38 @@ Error *meson_ask(const Discovery *discovery, const Recipe *recipe, int status, M
         return NULL;
     return error_new(arena, ERROR_PROJECT, "check that `meson test` runs by hand",
                      "meson did not run the tests:\n%.*s", STR_ARG(str_trim(rest)));
+}
+
+// The log follows from the configuration. It names the tree, and the runtime of the darn that
+// asked.
+Error *meson_ask(const Discovery *discovery, const Recipe *recipe, int status, MesonLog *log) {
+    enum { PART_TREE, PART_RUNTIME, PART_TEXT, PART_GIVEN };
+    Arena *arena = discovery->arena;
+    const ProjectState *project = discovery->target->state;
+    Str tree = str_of(box_tree(discovery->box));
+    Str runtime = str_of(discovery->target->runtime);
+    const char *name =
+        format(arena, "meson %d %s", status, strings_join(arena, recipe->test_options, " "));
+    bool is_unedited = discovery->build->files.count == 0;
+    Strs parts = is_unedited ? cache_recall(arena, project, name) : (Strs){0};
+    if (parts.count > PART_GIVEN && str_equal(parts.items[PART_TREE], tree) &&
+        parts.items[PART_RUNTIME].size) {
+        Str old = parts.items[PART_RUNTIME];
+        *log = (MesonLog){str_replace(arena, parts.items[PART_TEXT], old, runtime)};
+        for (size_t i = PART_GIVEN; i < parts.count; i++)
+            array_push(arena, &log->given, str_replace(arena, parts.items[i], old, runtime).data);
+        return NULL;
+    }
+    TRY(run_meson(discovery, recipe, status, log));
+    parts = (Strs){0};
+    array_push(arena, &parts, tree);
+    array_push(arena, &parts, runtime);
+    array_push(arena, &parts, log->text);
+    array_each (setting, &log->given)
+        array_push(arena, &parts, str_of(*setting));
+    if (is_unedited)
+        cache_keep(project, name, parts);
+    return NULL;
 }
 
 static Str read_build_files(Arena *arena, const char *root) {

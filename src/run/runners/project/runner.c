@@ -3,6 +3,8 @@
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
+#include "run/project/wanted.h"
+#include "run/runners/project/choice.h"
 #include "run/runners/project/discover.h"
 #include "run/runners/project/frameworks.h"
 #include "run/runners/project/whole_run.h"
@@ -88,7 +90,7 @@ Error *project_run_in_turn(Arena *arena, const Target *target, Box *box, const B
     if (why) {
         *outcome = (Outcome){ENDING_EXIT, STATUS_NOT_RUN,
                              .output = str_of(format(arena, "not run: %s", why))};
-    } else {
+    } else if (invocation->kind != INVOCATION_WHOLE || !project_take_tested(build, outcome)) {
         Command command = project_test_command(arena, target, box, build, invocation, run);
         whole_run_mark(arena, invocation, &command);
         TRY(project_run_test(arena, box, invocation, &command, run, outcome));
@@ -105,6 +107,7 @@ static int by_host(const void *a, const void *b) {
 // A test may need what an earlier one wrote, so they run in the project's own order.
 static Error *run_plain(Arena *arena, const Target *target, Box *box, const Build *build,
                         const PlainRun *run, Reports *reports) {
+    TRY(project_complete(arena, target, box, build, run->probes));
     if (run->probes.count == 0)
         return project_discover(arena, target, box, build, run, reports);
     Probes probes = {arena_copy(arena, run->probes.items, run->probes.count * sizeof(Probe)),
@@ -145,6 +148,8 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
                           const void *host) {
     const ProjectState *project = target->state;
     const Invocation *invocation = host ? host : &(Invocation){0};
+    bool is_built =
+        host && !project_complete(arena, target, box, build, (Probes){&(Probe){.host = host}, 1});
     run_fixtures(arena, target, box, build, invocation);
     bool is_sanitized = target->config->sanitizes || project->is_sanitized;
     Command command = {.folder = invocation->folder,
@@ -152,8 +157,8 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
                        .memory_limit = is_sanitized ? 0 : MEMORY_LIMIT};
     bool regenerates = host && project->has_c && build->flavour == PROJECT_REGENERATING;
     // LeakSanitizer needs a process that was started in the usual way.
-    if (!host || invocation->leaks || regenerates ||
-        !project_has_linked(arena, target, box, build, invocation->arguments.items[0]))
+    if (!is_built || invocation->leaks || regenerates ||
+        !project_has_linked(arena, box, build, invocation->arguments.items[0]))
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     if (regenerates)
         project_regenerate(arena, &project->recipe, box, invocation, &command);
@@ -193,6 +198,8 @@ static void interpret(Arena *arena, const Target *target, const Probe *probe, Ou
 const Runner runner_project = {
     .runs_tests = true,
     .builds_in_tree = true,
+    .is_incremental = true,
+    .chooser = &project_chooser,
     .flavours = PROJECT_FLAVOURS,
     .least_steps = 20000,
     .least_seconds = 0.03,
@@ -200,6 +207,7 @@ const Runner runner_project = {
     .build = project_build,
     .restore = project_restore,
     .compilations_of = project_compilations_of,
+    .files_run_by = wanted_files,
     .run_plain = run_plain,
     .object = project_check_patch,
     .worker_for = worker_for,
