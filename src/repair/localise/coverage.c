@@ -113,8 +113,12 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     double seconds = spectrum->leaks           ? (double)INFINITY
                      : run->request.is_awaited ? AWAITED_REPEAT_SECONDS
                                                : REPEAT_SECONDS / (double)(task + 1);
-    for (size_t i = 0; i < repeats && (double)i * measure.used.seconds < seconds; i++) {
+    // Runs count at the time of the quickest, unless someone waits for what they really take.
+    double waited = 0;
+    for (size_t i = 0; i < repeats && MAX((double)i * measure.used.seconds, waited) < seconds;
+         i++) {
         TRY(coverage_run_probe(run, lane, arena, probe, spectrum->leaks, &outcome));
+        waited += run->request.is_awaited ? outcome.seconds : 0;
         measure.used.seconds = MIN(measure.used.seconds, outcome.seconds);
         // Only what a failure no longer reaches can hide an edit: a cache, or a job done once.
         measure.path_varies |= session_was_failing(session, probe) &&
