@@ -194,6 +194,27 @@ static void a_suite_beyond_the_budget_is_searched_from_its_first_failure(void **
     assert_field(fix.json, "/suspicious/0/text", "return age > 18;");
 }
 
+static void put_c_project(const char *folder) {
+    put(folder, "ages.c", "int is_adult(int age) {\n    return age > 18;\n}\n");
+    put(folder, "tests/test_ages.c",
+        "int is_adult(int);\nint main(void) { return is_adult(17) || !is_adult(18) || "
+        "!is_adult(40); }\n");
+}
+
+static void ctests_record_leads_to_a_patch_before_the_suite_ends(void **state) {
+    put_c_project(*state);
+    put(*state, "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.10)\nproject(ages C)\nenable_testing()\n"
+        "add_executable(checks tests/test_ages.c ages.c)\n"
+        "add_test(NAME slow COMMAND sleep 900)\nadd_test(NAME adults COMMAND checks)\n");
+    assert_status(run_in(*state, NULL, "sh", "-c",
+                         "cmake -S . -B build && cd build && make && ! ctest -R adults"),
+                  0);
+    Ran fix = run_in(*state, "provisional", FIX);
+    assert_only_provisional(fix, "age >= 18");
+    assert_field(fix.json, "/first_tests/failing", "[\"adults\"]");
+}
+
 // The runner's record, as the patterns that it leads to.
 static const char *failed_last(const char *root) {
     Arena *arena = test_arena();
@@ -209,6 +230,15 @@ static const char *failed_last(const char *root) {
                                                         arena, &target, *test)),
                                                     "\x1f")));
     return strings_join(arena, patterns, ", ");
+}
+
+static void mesons_record_is_read(void **state) {
+    put_c_project(*state);
+    put(*state, "meson.build",
+        "project('ages')\ntest('good', find_program('true'), suite: 'a')\n"
+        "test('bad', find_program('false'), suite: 'b')\n");
+    assert_status(run_in(*state, NULL, "sh", "-c", "meson setup out && ! meson test -C out"), 0);
+    assert_string_equal(failed_last(*state), "bad");
 }
 
 // The runner writes into node_modules, so that is a folder of the test's own.
@@ -250,6 +280,8 @@ int main(void) {
         test_in_folder(a_second_run_starts_from_the_first),
         test_in_folder(a_patch_is_provisional_once_the_tests_that_reach_it_pass),
         test_in_folder(a_suite_beyond_the_budget_is_searched_from_its_first_failure),
+        test_in_folder(ctests_record_leads_to_a_patch_before_the_suite_ends),
+        test_in_folder(mesons_record_is_read),
         test_in_folder(jests_record_is_read),
         test_in_folder(vitests_record_is_read),
     };
