@@ -110,6 +110,7 @@ Error *launch_fill(Box *box, Arena *arena, const Command *command, const char *c
     if (launch->memory_limit && box->has_wide_heaps)
         launch->memory_limit = MAX(launch->memory_limit, box->layout.permits.memory / 4 * 3);
     launch->fixed_addresses = command->fixed_addresses;
+    launch->skips_syncs = !box->confinement.overlay;
     launch->records_denials = box->shared->incidents.records_denials;
     return NULL;
 }

@@ -59,6 +59,7 @@ typedef struct {
     size_t memory_limit;
     bool fixed_addresses;
     bool records_denials; // the filter records its writes too
+    bool skips_syncs;     // the filter answers fsync for the box's own files
     _Alignas(char *) char storage[LARGEST_COMMAND];
 } BoxLaunch;
 

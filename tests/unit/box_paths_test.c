@@ -70,6 +70,14 @@ static void what_names_the_project_names_the_tree(void **state) {
     }
 }
 
+static void a_sync_ends_as_it_would_outside(void **state) {
+    Boxes *boxes = boxes_open(*state);
+    assert_string_equal(boxes_output(boxes,
+                                     "mkfifo pipe; for path in main.txt src pipe /dev/null; do "
+                                     "sync $path 2>/dev/null; echo $?; done"),
+                        "0\n0\n1\n1\n");
+}
+
 static void only_whole_paths_are_redirected(void **state) {
     (void)state;
     static const char *const rows[][2] = {
@@ -89,6 +97,7 @@ int main(void) {
         box_test(a_command_from_another_box_runs_in_this_one),
         box_test(files_from_another_box_come_to_name_this_one),
         box_test(what_names_the_project_names_the_tree),
+        box_test(a_sync_ends_as_it_would_outside),
         cmocka_unit_test(only_whole_paths_are_redirected),
     };
     return boxes_run_tests(tests, COUNT_OF(tests));

@@ -84,7 +84,7 @@ static const WatchedCall calls[] = {
 };
 
 enum { STEPS_PER_CALL = 5, WRITING = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC };
-_Static_assert(COUNT_OF(calls) * STEPS_PER_CALL < FILTER_MOST_STEPS - 40,
+_Static_assert(COUNT_OF(calls) * STEPS_PER_CALL < FILTER_MOST_STEPS - 50,
                "room for the filter's own");
 
 // The call matters only if the argument after its path has one of these; 0 when it always does.

@@ -17,7 +17,7 @@
         BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 0, 1), FILTER_ANSWER(then),                      \
         FILTER_ANSWER(otherwise)
 
-enum { FILTER_MOST_STEPS = 320 };
+enum { FILTER_MOST_STEPS = 330 };
 
 // Writes the steps of a filter that has loaded the call's number. Returns how many they are.
 size_t denied_calls_filter(const BoxLaunch *launch, struct sock_filter *steps);

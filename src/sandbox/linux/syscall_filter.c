@@ -55,9 +55,17 @@ int filter_enter(const BoxLaunch *launch) {
         // -1 is what a failed fork returns, and to kill it means every process of the user.
         FILTER_FOR_CALL(SYS_kill, 0, BPF_JEQ, UINT32_MAX, SECCOMP_RET_ERRNO | EPERM, allow),
     };
+    const struct sock_filter syncs[] = {
+        FILTER_FOR_CALL(SYS_fsync, 0, BPF_JGE, 0, judge, judge),
+        FILTER_FOR_CALL(SYS_fdatasync, 0, BPF_JGE, 0, judge, judge),
+    };
     struct sock_filter steps[FILTER_MOST_STEPS];
     memcpy(steps, always, sizeof always);
     size_t count = COUNT_OF(always);
+    if (launch && launch->skips_syncs) {
+        memcpy(steps + count, syncs, sizeof syncs);
+        count += COUNT_OF(syncs);
+    }
     if (launch && launch->records_denials)
         count += denied_calls_filter(launch, steps + count);
     steps[count++] = (struct sock_filter)FILTER_ANSWER(allow);
@@ -202,10 +210,25 @@ static void note_port(const SyscallFilter *filter, const struct seccomp_notif *r
         incidents->has_taken_port = true;
 }
 
+// A copy is on a disk, where each sync takes a millisecond or more, and it is thrown away.
+static bool is_needless_sync(const SyscallFilter *filter, const struct seccomp_notif *request) {
+    if (request->data.nr != SYS_fsync && request->data.nr != SYS_fdatasync)
+        return false;
+    char link[64];
+    char path[PATH_MAX] = "";
+    struct stat status;
+    snprintf(link, sizeof link, "/proc/%u/fd/%d", request->pid, (int)request->data.args[0]);
+    return readlink(link, path, sizeof path - 1) > 0 &&
+           path_beneath(filter->layout->scratch, path) && stat(link, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
 static int judge_call(const SyscallFilter *filter, const struct seccomp_notif *request) {
     const __u64 *arguments = request->data.args;
     switch (request->data.nr) {
     case SYS_connect: return judge(filter, request, arguments[1], arguments[2]);
+    case SYS_fsync:
+    case SYS_fdatasync: return 0;
     case SYS_bind: note_port(filter, request); return 0;
     case SYS_sendto: return judge(filter, request, arguments[4], arguments[5]);
     case SYS_sendmsg: return judge_messages(filter, request, 1);
@@ -224,10 +247,12 @@ void filter_serve(SyscallFilter *filter, short events) {
     if (ioctl(filter->requests, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
         return;
     int refusal = judge_call(filter, &request);
-    struct seccomp_notif_resp response = {
-        .id = request.id,
-        .error = -refusal,
-        .flags = refusal ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    struct seccomp_notif_resp response = {.id = request.id,
+                                          .error = -refusal,
+                                          .flags =
+                                              refusal || is_needless_sync(filter, &request)
+                                                  ? 0U
+                                                  : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     // Unanswered, the command would wait for ever. ENOENT says that it has stopped waiting.
     if (ioctl(filter->requests, SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno != ENOENT)
         ioctl(filter->requests, SECCOMP_IOCTL_NOTIF_SEND, &response);
