@@ -145,6 +145,8 @@ void box_close(Box *box) {
     // Boxes close side by side, and so their copies are removed in the time of one.
     if (box->copy.mirror)
         file_remove(box->copy.mirror);
+    if (box->remover > 0)
+        process_wait(box->remover);
     process_unshare(box->shared, sizeof *box->shared);
     arena_free(box->arena);
 }

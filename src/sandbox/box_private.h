@@ -36,6 +36,7 @@ struct Box {
     BoxShared *shared;
     BoxLaunch *launch; // in that
     ProjectCopy copy;
+    pid_t remover;    // of what an earlier TMPDIR of the copy held, if positive
     Strings settings; // of the environment, which lead commands to the private folders of a copy
     const char *tree_path;
     int tree;   // the project as the box sees it, or -1 until that is made

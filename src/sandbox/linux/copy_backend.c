@@ -5,10 +5,34 @@
 #include "os/file.h"
 #include "sandbox/linux/start.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// A suite may leave hundreds of files there, and a disk takes up to a millisecond to remove each.
+// So that is done beside the next command, unless the room is needed.
+static void remove_temporary(Box *box, Arena *arena) {
+    const char *folder = box->layout.temporary;
+    if (rmdir(folder) == 0 || errno == ENOENT)
+        return;
+    if (box->remover > 0)
+        process_wait(box->remover);
+    const char *old = format(arena, "%s-old", folder);
+    bool is_moved = !box_is_full(box) && !box_check_disk(box, arena) && rename(folder, old) == 0;
+    box->remover = is_moved ? process_fork("darn-remover", 0, NULL, 0) : -1;
+    if (box->remover == 0) {
+        file_remove(old);
+        _exit(EXIT_SUCCESS);
+    }
+    if (box->remover < 0) {
+        file_remove(old);
+        file_remove(folder);
+    }
+}
 
 static Error *make_copy(Box *box, Arena *arena) {
-    file_remove(box->layout.temporary);
+    remove_temporary(box, arena);
     TRY(folder_make(arena, box->layout.temporary));
     TRY(copy_update(&box->copy, arena, box->stop));
     box->shared->incidents.copied_bytes = box->copy.size;
