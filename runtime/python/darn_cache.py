@@ -39,11 +39,16 @@ def code_for(source: bytes, path: str, maker: str, make: Callable[[], Any]) -> C
 def use(folders: list[str]) -> None:
     FOLDERS[:] = folders
     usual: Any = importlib.machinery.SourceFileLoader.source_to_code
+    # A module that a trial imports is imported again by each one.
+    latest: dict[str, tuple[bytes, CodeType]] = {}
 
     def source_to_code(loader: Any, data: Any, path: Any, *more: Any, **options: Any) -> Any:
         if not isinstance(data, bytes) or options:
             return usual(loader, data, path, *more, **options)
-        return code_for(data, os.fsdecode(path), "", lambda: usual(loader, data, path, *more))
+        name = os.fsdecode(path)
+        if name not in latest or latest[name][0] != data:
+            latest[name] = data, code_for(data, name, "", lambda: usual(loader, data, path, *more))
+        return latest[name][1]
 
     if folders:
         setattr(importlib.machinery.SourceFileLoader, "source_to_code", source_to_code)

@@ -50,7 +50,10 @@ class SetUp(NamedTuple):
 
 
 def open_descriptors() -> set[str]:
-    return set(os.listdir("/proc/self/fd"))
+    """Empty when they cannot be told."""
+    with contextlib.suppress(OSError):
+        return set(os.listdir("/proc/self/fd"))
+    return set()
 
 
 def describe_files(paths: set[str]) -> list[tuple[Any, ...]]:
@@ -150,7 +153,7 @@ class Fixtures:
         self.prepared, self.files = request.input, files
         return (is_made and not SWITCH.is_exhausted and not self.has_unknown_effects
                 and sum(set_up.seconds for set_up in self.known(keys)) >= LEAST_SECONDS
-                and is_alone() and open_descriptors() <= self.descriptors
+                and is_alone() and set() < open_descriptors() <= self.descriptors
                 and len(self.files) <= MOST_FILES)
 
     def release(self, restore: Callable[[], None]) -> None:

@@ -7,12 +7,13 @@ subject's file and name, or the test runner's own.
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib.util
 import os
 import sys
 import types
-from typing import TYPE_CHECKING, Any, Callable
+from typing import TYPE_CHECKING, Any, Callable, Iterator
 
 import darn_clock
 import darn_project as project
@@ -106,6 +107,16 @@ def load_tests(options: Options, runner: Any, ready: Callable[[Trial], None],
     return str(runner.load(options.arguments, selection, ready))
 
 
+@contextlib.contextmanager
+def leaving_no_folders(temporary: str) -> Iterator[None]:
+    """One such as tmp_path's would make darn renew the box, and so end the worker in it."""
+    before = set(os.listdir(temporary))
+    yield
+    with contextlib.suppress(OSError):
+        for name in set(os.listdir(temporary)) - before:
+            importlib.import_module("shutil").rmtree(os.path.join(temporary, name), True)
+
+
 def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool) -> None:
     from darn_journal import Journal
     inputs = split_inputs(listed)
@@ -113,8 +124,9 @@ def record_tests(options: Options, runner: Any, listed: bytes, is_sparing: bool)
     if is_sparing or options.one("spares") == "1":
         selection.load_only(inputs)
     limits = (float(options.one(name)) for name in ("seconds", "least_seconds", "slowdown"))
-    Journal(options.one("journal"), options.one("extends") == "1", *limits).supervise(
-        lambda journal: str(runner.record(options.arguments, selection, journal)))
+    with leaving_no_folders(os.environ["TMPDIR"]):
+        Journal(options.one("journal"), options.one("extends") == "1", *limits).supervise(
+            lambda journal: str(runner.record(options.arguments, selection, journal)))
     os._exit(0)  # there is nothing to wind up, and that takes time
 
 

@@ -96,14 +96,18 @@ class Setup:
             args.append("--no-cov")
         if early_config.pluginmanager.hasplugin("randomly"):
             args[:0] = ["--randomly-seed=0", "--randomly-dont-reorganize"]
-        if early_config.pluginmanager.hasplugin("cacheprovider"):
-            args += ["-o", "cache_dir=" + os.path.join(os.environ["TMPDIR"], "pytest-cache")]
         yield
 
     @hook(tryfirst=True)
     def pytest_configure(self, config: Any) -> None:
-        config.option.stepwise = config.option.stepwise_skip = False
+        config.option.stepwise = config.option.stepwise_skip = config.option.lf = False
         config.option.continue_on_collection_errors = True
+
+    @hook(tryfirst=True)
+    def pytest_sessionfinish(self, session: Any) -> None:
+        """A write to pytest's cache would make darn renew the box, and end the worker in it."""
+        if getattr(session.config, "cache", None):
+            session.config.cache.set = lambda *_: None
 
 
 def start(arguments: list[str], plugin: Setup) -> int:

@@ -137,8 +137,8 @@ class ProcessState:
     """The project's modules as they are now, and the settings that programs often change."""
 
     def __init__(self) -> None:
-        self.own_modules = project.own_modules()
-        self.snapshot = Snapshot([vars(module) for module in self.own_modules.values()], MOST_ITEMS)
+        self.snapshot = Snapshot(map(vars, project.own_modules().values()), MOST_ITEMS)
+        self.modules = set(sys.modules)  # that stay
         self.module_count = len(sys.modules)
         self.folder = os.getcwd()
         self.recursion_limit = sys.getrecursionlimit()
@@ -148,7 +148,10 @@ class ProcessState:
         os.chdir(self.folder)
         # A module that a trial imported ran that candidate's code, so the next imports it anew.
         if len(sys.modules) != self.module_count:
-            for name in project.own_modules().keys() - self.own_modules.keys():
-                del sys.modules[name]
+            for name in sys.modules.keys() - self.modules:
+                if project.is_own(project.file_of(sys.modules[name])):
+                    del sys.modules[name]
+                else:
+                    self.modules.add(name)
             self.module_count = len(sys.modules)
         self.snapshot.restore()

@@ -211,6 +211,20 @@ static void a_library_is_imported_once_for_later_loads(void **state) {
     assert_string_equal(importers[1], importers[REPEATS - 1]);
 }
 
+static void a_worker_outlives_a_plain_run(void **state) {
+    (void)state;
+    Lane *lane = session_lane(job.engine.session, 0);
+    PlainRun run = {.seconds = 60};
+    array_push(job.arena, &run.probes, *trial_of("test_real_clocks", unedited).probe);
+    Build plain = {0};
+    for (int turn = 0; turn < 2; turn++) { // the first discards what earlier trials wrote
+        assert_string_equal(verdict_of("test_logs", unedited), "passed");
+        assert_ok(lane_build(lane, job.arena, &plain));
+        assert_ok(lane_run_plain(lane, job.arena, &plain, &run, &(Reports){0}));
+    }
+    assert_non_null(lane->worker);
+}
+
 #define SET_UP_TESTS                                                                               \
     cmocka_unit_test(a_costly_set_up_is_kept_as_it_was_made),                                      \
         cmocka_unit_test(the_tear_down_of_what_is_kept_can_fail_a_test),                           \
@@ -224,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_fixture_works_again_after_running_out_of_steps),
         cmocka_unit_test(sleeps_are_skipped_and_count_towards_the_limit),
         cmocka_unit_test(a_plain_run_sleeps),
+        cmocka_unit_test(a_worker_outlives_a_plain_run),
         cmocka_unit_test(a_candidate_s_own_load_has_one_test_until_another_is_wanted),
         cmocka_unit_test(a_library_is_imported_once_for_later_loads),
     };

@@ -59,6 +59,14 @@ static void pytest_and_its_plug_ins_have_the_last_word(void **state) {
     assert_contains(darn_field(ran.json, "/results/0/skipped_tests"), "test_c.py");
 }
 
+static void the_last_failures_do_not_stand_for_the_suite(void **state) {
+    put(*state, "pytest.ini", "[pytest]\naddopts = --lf\n");
+    put(*state, ".pytest_cache/v/cache/lastfailed", "{\"test_a.py::test_old\": true}");
+    put(*state, "test_a.py", "def test_old(): pass\ndef test_new(): assert False\n");
+    assert_tests(darn(*state, "check", "--json", PYTEST_9), "[\"test_a.py::test_old\"]",
+                 "[\"test_a.py::test_new\"]");
+}
+
 static void a_session_that_fails_is_no_pass(void **state) {
     put(*state, "conftest.py", "def pytest_sessionfinish(session):\n    session.exitstatus = 1\n");
     put(*state, "test_a.py", "def test_a(): pass\n");
@@ -121,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(a_skipped_subtest_leaves_the_verdict_to_the_others),
         test_in_folder(pytest_and_its_plug_ins_have_the_last_word),
+        test_in_folder(the_last_failures_do_not_stand_for_the_suite),
         test_in_folder(a_session_that_fails_is_no_pass),
         test_in_folder(unittest_has_the_last_word),
         test_in_folder(spawned_processes_run_the_candidate),
