@@ -6,6 +6,7 @@
 const Module = require('node:module');
 const { callBody, catchStrayErrors } = require('./attempt.cjs');
 const { onceCollected } = require('./jest_frameworks.cjs');
+const { spareBabel, rememberSandbox } = require('./jest_sandbox.cjs');
 const { plan, awaitPlan, fileKey, placeOf, wantsFile } = require('./plan.cjs');
 const properties = require('./properties.cjs');
 const { install } = require('./switch.cjs');
@@ -15,12 +16,13 @@ const worker = plan.serves ? require('./serve.cjs') : undefined;
 const journal = plan.serves ? undefined : require('./journal.cjs');
 
 const MATCHERS = Symbol.for('$$jest-matchers-object');
+const MOST_SPARE_SANDBOXES = 4;
 const NO_SANDBOX = 'Jest could not set up its environment or its setupFiles';
 const NO_TESTS = 'Jest requires at least one test in a file, and found no tests';
 
 /**
  * @typedef {import('./jest_frameworks.cjs').Collection} Collection
- * @typedef {{environment: any, runtime: any}} Sandbox
+ * @typedef {{environment: any, runtime: any, empty: () => boolean}} Sandbox See rememberSandbox.
  * @typedef {(test: any) => Promise<unknown>} RunFile Jest's own way to run one file.
  *
  * @typedef {object} Visitor
@@ -55,6 +57,28 @@ async function adoptFastCheck(runtime, path) {
   }
 }
 
+/**
+ * @param {any} config
+ * @param {Sandbox} sandbox
+ * @param {string} path Of the test file.
+ * @param {() => void} beforeFile
+ */
+function prepareToServe(config, sandbox, path, beforeFile) {
+  const { environment, runtime } = sandbox;
+  install(environment.global);
+  followDate(environment.global);
+  spareBabel(config, runtime);
+  const { requireModule } = runtime;
+  runtime.requireModule = (/** @type {unknown[]} */ ...parameters) => {
+    if (parameters.length === 1 && parameters[0] === path) {
+      runtime.requireModule = requireModule;
+      beforeFile();
+      sandbox.empty = rememberSandbox(config, environment, runtime, path);
+    }
+    return requireModule.apply(runtime, parameters);
+  };
+}
+
 /** @param {string} path Of jest-circus or jest-jasmine2. */
 function wrapFramework(path) {
   if (wrappedFrameworks.has(path)) return;
@@ -64,14 +88,14 @@ function wrapFramework(path) {
   /** @type {any} */ (require.cache[require.resolve(path)]).exports = async (
     /** @type {any[]} */ ...parameters
   ) => {
-    const [, , environment, runtime, testPath] = parameters;
+    const [, config, environment, runtime, testPath] = parameters;
     const { file, collected, failed, released } = visitor;
-    if (worker) install(environment.global);
-    if (worker) followDate(environment.global);
-    onceCollected(file, environment, runtime, async (collection) => {
+    const sandbox = { environment, runtime, empty: () => false };
+    const beforeFile = onceCollected(file, environment, runtime, async (collection) => {
       await adoptFastCheck(runtime, testPath);
-      await collected(collection, { environment, runtime });
+      await collected(collection, sandbox);
     });
+    if (worker) prepareToServe(config, sandbox, testPath, beforeFile);
     try {
       return await Promise.race([framework(...parameters), released ?? new Promise(() => {})]);
     } catch (error) {
@@ -204,7 +228,19 @@ function withoutTypeChecks(test) {
 function newHost(tests, runFile) {
   /** @type {Set<Promise<unknown>>} */
   const closing = new Set();
-  /** @type {(file: string) => Promise<import('./serve.cjs').TestFile>} */
+  /**
+   * @typedef {{collection: Collection, sandbox: Sandbox, close: () => void}} Opened
+   * @type {Map<string, Opened>} Those that were released, by file; the oldest is first.
+   */
+  const spare = new Map();
+
+  /** @param {string} file */
+  function closeSpare(file) {
+    spare.get(file)?.close();
+    spare.delete(file);
+  }
+
+  /** @type {(file: string) => Promise<Opened>} */
   const open = (file) =>
     new Promise((resolve, reject) => {
       const { path, project } = placeOf(file);
@@ -213,22 +249,57 @@ function newHost(tests, runFile) {
         file,
         failed: reject,
         released: new Promise((_, fail) => (drop = () => fail(new Error('released')))),
-        collected({ specs }, sandbox) {
-          const served = new Map(specs.map((spec) => [spec.key, servedTest(spec, sandbox)]));
-          const release = () => (drop(), closing.add(running));
-          resolve({ tests: served, global: sandbox.environment.global, release });
+        collected(collection, sandbox) {
+          resolve({ collection, sandbox, close: () => (drop(), closing.add(running)) });
           return new Promise(() => {});
         },
       };
       const test = tests.find((each) => each.path === path && projectOf(each) === project);
       const running = runFile(withoutTypeChecks(test)).finally(() => reject(new Error(NO_SANDBOX)));
     });
+
+  /**
+   * Loads a file again in its spare sandbox. What fails there gets a new one, which says why.
+   * @param {string} file
+   */
+  async function reopen(file) {
+    const [opened, { path }] = [spare.get(file), placeOf(file)];
+    try {
+      if (!opened?.sandbox.empty()) return undefined;
+      const { collection, sandbox } = opened;
+      collection.specs = collection.collectAgain(() => sandbox.runtime.requireModule(path));
+      await adoptFastCheck(sandbox.runtime, path);
+      spare.delete(file);
+      return opened;
+    } catch {
+      return undefined;
+    } finally {
+      closeSpare(file);
+    }
+  }
+
+  /** @param {string} file */
+  async function openAnew(file) {
+    await Promise.allSettled(closing);
+    closing.clear();
+    return open(file).finally(catchStrayErrors);
+  }
+
   return {
     async load(file) {
-      await Promise.allSettled(closing);
-      closing.clear();
-      return open(file).finally(catchStrayErrors);
+      const opened = (await reopen(file)) ?? (await openAnew(file));
+      const { collection, sandbox } = opened;
+      return {
+        tests: new Map(collection.specs.map((spec) => [spec.key, servedTest(spec, sandbox)])),
+        global: sandbox.environment.global,
+        release() {
+          spare.set(file, opened);
+          if (spare.size > MOST_SPARE_SANDBOXES) closeSpare([...spare.keys()][0]);
+        },
+      };
     },
+    // A sandbox holds on to the text of what it has loaded.
+    renew: () => [...spare.keys()].forEach(closeSpare),
   };
 }
 

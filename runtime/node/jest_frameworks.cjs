@@ -22,6 +22,8 @@ const HOOKS = ['beforeAll', 'beforeEach', 'afterEach', 'afterAll'];
  *
  * @typedef {object} Collection
  * @property {Spec[]} specs
+ * @property {(load: () => void) => Spec[]} collectAgain Forgets the file's tests, and has `load`
+ *   define them anew. Only for a file that was loaded by `requireModule`.
  * @property {(journal: Journal) => void} report Leaves out the unwanted tests; reports the others.
  *
  * @typedef {object} Reading How to read one framework's tree.
@@ -172,24 +174,47 @@ function jasmineReporter(specs, jasmine, journal) {
 }
 
 /**
+ * Gives a function that takes from a suite all tests and hooks that it gets from now on.
+ * @param {any} suite
+ */
+function rememberSuite(suite) {
+  const lists = Object.values(suite).filter((member) => Array.isArray(member));
+  const saved = lists.map((list) => [...list]);
+  return () => lists.forEach((list, i) => list.splice(0, Infinity, ...saved[i]));
+}
+
+/**
  * Calls `collected` when a file's tests are about to run. They run once its promise is fulfilled.
  * @param {string} file
  * @param {any} environment
  * @param {any} runtime
  * @param {(collection: Collection) => Promise<void>} collected
+ * @returns {() => void} To be called just before the test file loads.
  */
 function onceCollected(file, environment, runtime, collected) {
+  /** @type {any} */
+  let circus;
+  let restoreRoot = () => {};
+  const rootOf = () => circus?.rootDescribeBlock ?? environment.global.jasmine.getEnv().topSuite();
+  /** @type {Collection['collectAgain']} */
+  const collectAgain = (load) => {
+    restoreRoot();
+    if (circus) Object.assign(circus, { hasStarted: false, currentDescribeBlock: rootOf() });
+    load();
+    return specsOf(file, rootOf(), circus ? CIRCUS : JASMINE);
+  };
   const handleTestEvent = environment.handleTestEvent?.bind(environment);
   /** @type {((event: any) => void) | undefined} */
   let reporter;
   environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
     const handled = handleTestEvent?.(event, state);
+    circus = state;
     reporter?.(event);
     if (event.name !== 'run_start') return handled;
     const specs = specsOf(file, state.rootDescribeBlock, CIRCUS);
     const report = (/** @type {Journal} */ journal) =>
       void (reporter = circusReporter(specs, state, journal));
-    return Promise.resolve(handled).then(() => collected({ specs, report }));
+    return Promise.resolve(handled).then(() => collected({ specs, collectAgain, report }));
   };
 
   // Jasmine offers no such event, but loads more of itself after it has defined its global.
@@ -202,12 +227,14 @@ function onceCollected(file, environment, runtime, collected) {
       const { execute } = env;
       env.execute = async () => {
         const specs = specsOf(file, env.topSuite(), JASMINE);
-        await collected({ specs, report: (journal) => jasmineReporter(specs, jasmine, journal) });
+        const report = (/** @type {Journal} */ journal) => jasmineReporter(specs, jasmine, journal);
+        await collected({ specs, collectAgain, report });
         return execute.call(env);
       };
     }
     return requireInternalModule.apply(runtime, parameters);
   };
+  return () => void (restoreRoot = rememberSuite(rootOf()));
 }
 
 module.exports = { onceCollected };

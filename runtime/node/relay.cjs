@@ -6,14 +6,11 @@ const { spawnSync } = require('node:child_process');
 const { existsSync, readFileSync } = require('node:fs');
 const { plan, placeOf } = require('./plan.cjs');
 
-for (let key = plan.failing[0]; ; ) {
-  const index = placeOf(key).invocation;
-  const { command } = plan.invocations[index];
-  const added = { DARN_INVOCATION: `${index}`, DARN_FIRST: key, DARN_RELAY: `${process.pid}` };
-  const env = { ...process.env, ...added };
-  spawnSync(command[0], command.slice(1), { env, stdio: 'inherit' });
-  if (!existsSync(plan.handover)) break;
-  const next = JSON.parse(readFileSync(plan.handover, 'utf8')).pending.input;
+for (let key, next; existsSync(plan.handover); key = next) {
+  next = JSON.parse(readFileSync(plan.handover, 'utf8')).pending.input;
   if (next === key) break;
-  key = next;
+  const index = placeOf(next).invocation;
+  const { command } = plan.invocations[index];
+  const env = { ...process.env, DARN_INVOCATION: `${index}`, DARN_FIRST: next };
+  spawnSync(command[0], command.slice(1), { env, stdio: 'inherit' });
 }

@@ -6,6 +6,7 @@
 // are staged, as those of a `command` subject are.
 'use strict';
 
+const childProcess = require('node:child_process');
 const { realpathSync } = require('node:fs');
 const { reportProgress } = require('./progress.cjs');
 const { Loader } = require('./subject_loader.cjs');
@@ -14,6 +15,20 @@ const { install } = require('./switch.cjs');
 
 const [shelf, packages, preload] = process.argv.splice(1).slice(1);
 const loader = new Loader('', shelf, '', packages.split(' '));
+
+// What runs elsewhere is not switched. This line is not in the script's real output, which tells darn so.
+const tell = () => process.stderr.write('darn: the tests start another process or thread\n');
+process.on('worker', tell);
+/** @type {[any, string[]][]} */
+const starters = [
+  [childProcess, ['spawnSync', 'execSync', 'execFileSync']],
+  [childProcess.ChildProcess.prototype, ['spawn']],
+];
+for (const [owner, names] of starters)
+  for (const name of names)
+    owner[name] = new Proxy(owner[name], {
+      apply: (start, self, parameters) => (tell(), Reflect.apply(start, self, parameters)),
+    });
 
 serve(shelf, async () => {
   Reflect.deleteProperty(process.stdout, 'write');

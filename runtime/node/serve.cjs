@@ -8,6 +8,7 @@ const { reasonOf, traceOf } = require('./failure.cjs');
 const { plan, readPlan, invocation, fileOf, placeOf, textOf } = require('./plan.cjs');
 const { install } = require('./switch.cjs');
 const { runTrial, endSetUp, isStuck } = require('./trial.cjs');
+const { noteBackgroundTimers } = require('./waits.cjs');
 const { openChannel, EXIT, TIMEOUT } = require('./wire.cjs');
 
 const MOST_FILES = 16;
@@ -180,8 +181,8 @@ async function answer(host, request) {
   if (request.load) {
     await endSetUp();
     const changed = readPlan();
-    if (changed.length > 0) host.renew?.(changed);
     forget(host);
+    if (changed.length > 0) host.renew?.(changed);
     theSwitch.begin((loadRequest = request));
     return answerLoad(host);
   }
@@ -206,6 +207,7 @@ async function answer(host, request) {
  */
 async function serve(host) {
   catchStrayErrors();
+  noteBackgroundTimers();
   if (first.pending) theSwitch.end();
   channel.send(first.pending ? await answer(host, first.pending) : await answerLoad(host));
   for (;;) channel.send(await answer(host, channel.receive()));

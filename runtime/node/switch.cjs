@@ -16,7 +16,7 @@ const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too lon
 /**
  * @typedef {Pick<import('./wire.cjs').Request,
  *   'cover' | 'late' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>
- *   & {onCover?: (site: number) => void, stuckLimit?: number}} Trial A loop that counts may go on for
+ *   & {onCover?: (site: number) => void, load?: boolean, stuckLimit?: number}} Trial A loop that counts may go on for
  *   `stuckLimit` steps while its variables take no new values.
  * @typedef {{least?: any[], most?: any[], since: number, looks: number}} Loop One run of a loop.
  * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number,
@@ -44,6 +44,9 @@ const choices = new Uint16Array(MAX_SITES);
 const reached = new Uint8Array(MAX_SITES);
 /** @type {Map<string, Formula>} */
 const compiled = new Map();
+
+/** @type {Map<string, () => void>} Each gives back what the trial's edit has overwritten. */
+const undoings = new Map();
 
 let trial = IDLE;
 let findings = noFindings();
@@ -159,6 +162,8 @@ function runFormula(site, variables, isTest) {
 
 /** @param {Trial} next */
 function reset(next) {
+  if (undoings.size > 0) for (const undo of [...undoings.values()].reverse()) undo();
+  undoings.clear();
   for (const { site } of trial.settings) choices[site] = 0;
   for (const site of findings.covered) reached[site] = 0;
   for (const { site, choice } of next.settings) choices[site] = choice;
@@ -209,6 +214,10 @@ const hooks = {
   l(loop, values) {
     findings.outOfSteps ||= Boolean(trial.stuckLimit) && isStuck(loop, values);
     checkLimits();
+  },
+  /** @type {(key: string, value: unknown, set: (value: unknown) => void) => void} A constant is set. */
+  u(key, value, set) {
+    if (!trial.load && !undoings.has(key)) undoings.set(key, () => set(value));
   },
   /** @param {number} site A mark that has been reached. */
   m(site) {

@@ -14,6 +14,13 @@ const activeHandles = Reflect.get(process, '_getActiveHandles').bind(process);
 const clients = new Set();
 /** @type {Holder[]} */
 let released = [];
+/** @type {Set<unknown>} The runner's, such as the interval of Jest's status line. */
+let backgroundTimers = new Set();
+
+/** Call it once the runner has started, before any test file loads. */
+function noteBackgroundTimers() {
+  backgroundTimers = new Set(armedTimers());
+}
 
 /** @param {unknown[]} handles */
 function connectionsAmong(handles) {
@@ -67,7 +74,7 @@ function letGo() {
 /**
  * Call it when the event loop has run dry.
  * @returns {{milliseconds: number, isSleep: boolean} | undefined} How long nothing will happen, and
- *   whether a timer keeps the process alive. Undefined when it would have run dry anyway.
+ *   whether a timer of the tests keeps the process alive. Undefined when it would have run dry anyway.
  */
 function foreseeWait() {
   if (released.length === 0) return undefined;
@@ -78,7 +85,7 @@ function foreseeWait() {
   const timers = armedTimers();
   return {
     milliseconds: timers.reduce((least, timer) => Math.min(least, timeLeft(timer)), Infinity),
-    isSleep: timers.some((timer) => timer.hasRef()),
+    isSleep: timers.some((timer) => timer.hasRef() && !backgroundTimers.has(timer)),
   };
 }
 
@@ -100,4 +107,4 @@ function closeAll(opened) {
   }
 }
 
-module.exports = { letGo, holdAgain, foreseeWait, noteClient, closeAll };
+module.exports = { noteBackgroundTimers, letGo, holdAgain, foreseeWait, noteClient, closeAll };

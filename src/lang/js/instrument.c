@@ -15,6 +15,11 @@ static const char epilogue[] =
     "function @l(){return--(@H||@h()).n<0}function @s(){--(@H||@h()).n<0&&@H.s()}"
     "function @t(i,f){return @H.t(i,f)}function @v(i,f){return @H.v(i,f)}\n";
 
+typedef struct {
+    Emitter emitter;
+    Map assigned; // the symbols that the file assigns to after it has declared them
+} JsEmitter;
+
 #define GAP "if(@c(#)$[&&${formula}$]){${choices}}"
 
 static const char *const patterns[] = {
@@ -54,6 +59,34 @@ static void add_formula_call(Emitter *emitter, const Site *site) {
     emit_pattern(emitter, site, "0)");
 }
 
+static bool is_assignment(const Node *node) {
+    return node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE;
+}
+
+// A variable from outside the site's function that the file never changes, or NULL.
+static const Node *constant_set_by(const Emitter *emitter, const Site *site, const Node *node) {
+    const Node *name = is_assignment(node) ? node->kids[0] : NULL;
+    const Symbol *symbol = name && name->kind == NODE_NAME ? name->symbol : NULL;
+    const Node *function = node_enclosing(site->node, NODE_FUNCTION);
+    uintptr_t key = (uintptr_t)symbol;
+    return symbol && function && !symbol->is_read_only &&
+                   !span_contains(function->span, symbol->scope) &&
+                   !map_get(&((const JsEmitter *)emitter)->assigned, KEY_OF(key))
+               ? name
+               : NULL;
+}
+
+// The runtime gives such variables their values back after the trial, which spares a fresh start.
+static void add_undoing(Emitter *emitter, const Site *site, const Node *node) {
+    const Node *name = constant_set_by(emitter, site, node);
+    if (name)
+        buffer_format(&emitter->printer.out, "%sH.u('%u %.*s',%.*s,%s=>%.*s=%s)%c", emitter->prefix,
+                      site->id, STR_ARG(name->text), STR_ARG(name->text), emitter->prefix,
+                      STR_ARG(name->text), emitter->prefix, site->kind == SITE_VALUE ? ',' : ';');
+    for (size_t i = 0; i < node->count && node->kind != NODE_FUNCTION; i++)
+        add_undoing(emitter, site, node->kids[i]);
+}
+
 static void add_choice(Emitter *emitter, const Site *site, size_t choice) {
     if (choice == WIRE_FORMULA) {
         add_formula_call(emitter, site);
@@ -61,8 +94,10 @@ static void add_choice(Emitter *emitter, const Site *site, size_t choice) {
     }
     const Node *alternative = site->alternatives.items[choice - WIRE_FIRST_ALTERNATIVE];
     bool is_value = site->kind == SITE_VALUE;
-    bool is_loose = alternative->precedence <= PRECEDENCE_CONDITIONAL;
+    bool is_loose =
+        alternative->precedence <= PRECEDENCE_CONDITIONAL || node_holds(alternative, is_assignment);
     emit_pattern(emitter, site, !is_value ? "{" : is_loose ? "(" : "");
+    add_undoing(emitter, site, alternative);
     emit_alternative(emitter, alternative);
     emit_pattern(emitter, site, !is_value ? "}" : is_loose ? ")" : "");
 }
@@ -267,6 +302,15 @@ static size_t head_size(Str text) {
     }
 }
 
+static void note_assigned(Arena *arena, const Node *node, Map *assigned) {
+    uintptr_t key = (uintptr_t)node->symbol;
+    if (node->kind == NODE_NAME && node_has(node, NODE_IS_PLACE) &&
+        node->parent->kind != NODE_VARIABLE)
+        map_add(arena, assigned, KEY_OF(key));
+    for (size_t i = 0; i < node->count; i++)
+        note_assigned(arena, node->kids[i], assigned);
+}
+
 Str js_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
     // Svelte and Vue keep names that start with $ for themselves.
     bool is_component = js_is_svelte(unit) || component_is_file(unit->source.path);
@@ -274,11 +318,12 @@ Str js_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
         {.out = {arena}, .hook = hook}, schema, is_component ? "darn_" : "$_", pattern_of, expand};
     while (str_contains(unit->source.bytes, str_of(emitter.prefix)))
         emitter.prefix = format(arena, "%sd", emitter.prefix);
-    Emitter ending = emitter;
-    print_node(&emitter.printer, unit->root);
-    emit_pattern(&ending, NULL, epilogue);
-    return js_finish(arena, unit, buffer_str(&emitter.printer.out),
-                     buffer_str(&ending.printer.out));
+    JsEmitter whole = {emitter};
+    note_assigned(arena, unit->root, &whole.assigned);
+    print_node(&whole.emitter.printer, unit->root);
+    emit_pattern(&emitter, NULL, epilogue);
+    return js_finish(arena, unit, buffer_str(&whole.emitter.printer.out),
+                     buffer_str(&emitter.printer.out));
 }
 
 Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending) {

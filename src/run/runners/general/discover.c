@@ -158,7 +158,7 @@ static bool may_stay_warm(const GeneralRun *general, const TestListing *listing)
 // By what starts, and not by the clock, so that the search goes the same way on any machine.
 static uint32_t start_effort(const GeneralHost *host, const TestSubset *subset) {
     enum { WARM = 4, SCRIPT = 24, SCRIPTS = 48, HARNESS = 160 };
-    if (host->is_warm)
+    if (host->is_warm && subset)
         return WARM;
     if (subset)
         return strcmp(subset->arguments.items[0], "node") == 0 ? SCRIPT : HARNESS;
@@ -185,8 +185,8 @@ static void add_reports(const GeneralRun *general, const TestListing *listing,
             continue;
         const char *name = reports_unique_name(arena, names, test->key.data, " (run ", ")");
         const TestSubset *subset = test->subset;
-        Probe probe = {name, test->key,
-                       is_warm && subset && subset->script.count ? &listing->warm : &listing->cold,
+        bool has_script = subset ? is_warm && subset->script.count : listing->script.count;
+        Probe probe = {name, test->key, has_script ? &listing->warm : &listing->cold,
                        .file = file_of(arena, general->target, listing, test),
                        .title = str_terminated(arena, test->first.title)};
         probe.start_effort = start_effort(probe.host, subset);
@@ -225,6 +225,8 @@ static Error *discover_command(const GeneralRun *general, TestCommand *command, 
     list_tests(arena, listing, &run);
     if (!command->lacks_report)
         TRY(subsets_find(general, listing));
+    else
+        TRY(warm_try_whole(general, listing, &run.outcome));
     add_reports(general, listing, &run, names, reports);
     return NULL;
 }

@@ -62,6 +62,10 @@ struct TestListing {
     size_t test_count; // without the errors
     bool has_failure;
     double seconds;
+    // What Node starts for the whole command and its arguments, when that can stay warm; and the
+    // packages that are then loaded anew.
+    Strings script;
+    const char *reloaded;
     GeneralHost cold, warm;
 };
 
@@ -81,6 +85,8 @@ typedef struct {
     const Build *build;
     const PlainRun *plain;
 } GeneralRun;
+
+enum { GENERAL_MEMORY_GIGABYTES = 4 }; // of a worker
 
 // script.c
 typedef struct {
@@ -130,6 +136,16 @@ Map test_files_locate(Arena *arena, const Target *target, TestListing *listing);
 // subset.c
 // Gives each test the quickest command that is seen to run it.
 MUST_CHECK Error *subsets_find(const GeneralRun *general, TestListing *listing);
+
+// warm.c
+// The worker that runs a script for each trial in one process.
+Command warm_command(Arena *arena, const Target *target, Box *box, const Build *build,
+                     const TestListing *listing);
+// Leaves the script of the next trial on the shelf.
+MUST_CHECK Error *warm_stage(Arena *arena, Box *box, Strings script);
+// Sets the script of a command with no report, if that is seen to do in a warm process as it did.
+MUST_CHECK Error *warm_try_whole(const GeneralRun *general, TestListing *listing,
+                                 const Outcome *first);
 
 // progress.c
 // What a trial had done when it had printed so many bytes; see runtime/node/progress.cjs.

@@ -9,9 +9,8 @@
 
 // The second flavour of a switched build has no warm process.
 enum { FLAVOUR_WARM, FLAVOUR_COLD, FLAVOURS };
-static const size_t memory_limit = (size_t)4 << 30;
-// The files on the shelf that hold the command of the next trial.
-static const char warm_arguments[] = "warm-arguments", cold_arguments[] = "arguments";
+// The file on the shelf that holds the command of the next trial.
+static const char cold_arguments[] = "arguments";
 
 static const TestListing *listing_of(const Probe *probe) {
     return ((const GeneralHost *)probe->host)->listing;
@@ -95,17 +94,10 @@ static Error *check_patch(Arena *arena, const Target *target, Box *box, const Bu
 static Error *stage(Arena *arena, const Target *target, Box *box, Probe *probe) {
     const TestSubset *subset = test_of(probe)->subset;
     if (((const GeneralHost *)probe->host)->is_warm)
-        TRY(shelf_write(arena, box, warm_arguments, strings_with_nuls(arena, subset->script)));
+        TRY(warm_stage(arena, box, subset ? subset->script : listing_of(probe)->script));
     probe->input =
         strings_with_nuls(arena, command_arguments(arena, target, listing_of(probe), subset));
     return shelf_write(arena, box, cold_arguments, probe->input);
-}
-
-static void add_warm_server(Arena *arena, const Target *target, const Box *box,
-                            const Harness *harness, Strings *arguments) {
-    strings_add(arena, arguments, "node", "--experimental-vm-modules", "--no-warnings",
-                "--no-compilation-cache", path_join(arena, target->runtime, "node/rerun.cjs"),
-                box_shelf(box), harness->reloaded, harness->preload ? harness->preload : "");
 }
 
 // What the preamble starts is no part of a trial, so the variables for guests are set after it.
@@ -113,16 +105,13 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
                           const void *given) {
     const GeneralHost *host = given;
     const TestCommand *test = host ? host->listing->command : &(TestCommand){.preamble = ""};
-    bool is_warm = host && host->is_warm && build->flavour == FLAVOUR_WARM;
-    Command command = command_prepare(arena, target, box, build, test, !is_warm);
-    command.memory_limit = memory_limit;
+    if (host && host->is_warm && build->flavour == FLAVOUR_WARM)
+        return warm_command(arena, target, box, build, host->listing);
+    Command command = command_prepare(arena, target, box, build, test, true);
+    command.memory_limit = (size_t)GENERAL_MEMORY_GIGABYTES << 30;
     project_set(arena, &command, TESTS_VARIABLE, "1");
     project_set(arena, &command, ARGUMENTS_VARIABLE,
-                path_join(arena, box_shelf(box), is_warm ? warm_arguments : cold_arguments));
-    if (is_warm) {
-        add_warm_server(arena, target, box, test->harness, &command.arguments);
-        return command;
-    }
+                path_join(arena, box_shelf(box), cold_arguments));
     if (test->harness && test->harness->is_serial)
         project_set(arena, &command, "DARN_PROGRESS", "1");
     const char *script = "export " GUEST_VARIABLE "=\"$0\" && exec \"$1\"";

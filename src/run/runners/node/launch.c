@@ -10,6 +10,9 @@
 
 static const size_t worker_memory_limit = (size_t)4 << 30;
 static const char next_plan[] = "next.json";
+// Runs the first worker, and starts runtime/node/relay.cjs only if that hands over.
+static const char relay_script[] = "handover=$1 relay=$2; shift 2; export DARN_RELAY=$$; \"$@\"; "
+                                   "test -e \"$handover\" && exec node \"$relay\"";
 
 static const char *failing_path(Arena *arena, const Target *target) {
     return path_join(arena, target->runtime, "node/failing");
@@ -173,19 +176,22 @@ Command node_worker(Arena *arena, const Target *target, Box *box, const Build *b
     // A test that allocates large buffers otherwise spends a third of its time on page faults.
     if (!getenv("GLIBC_TUNABLES"))
         array_push(arena, &command.environment, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
-    if (invocations->count > 1 || invocations->items[0].framework->has_environments) {
-        strings_add(arena, &command.arguments, "node",
+    Strs files = first_files(arena, target);
+    const char *first = files.count ? str_terminated(arena, files.items[0]) : "";
+    size_t index = MIN(strtoul(first, NULL, 10), invocations->count - 1);
+    const char *handover = path_join(arena, box_shelf(box), "handover.json");
+    if (invocations->count > 1 || invocations->items[0].framework->has_environments)
+        strings_add(arena, &command.arguments, "sh", "-c", relay_script, "sh", handover,
                     path_join(arena, target->runtime, "node/relay.cjs"));
-    } else {
-        command.arguments = arguments_for(arena, target, box, invocations->items, true);
-    }
-    strings_add(arena, &command.environment, "DARN_INVOCATION=0",
+    strings_append(arena, &command.arguments,
+                   arguments_for(arena, target, box, &invocations->items[index], true));
+    strings_add(arena, &command.environment, format(arena, "DARN_INVOCATION=%zu", index),
+                format(arena, "DARN_FIRST=%s", first),
                 format(arena, "DARN_TRIAL=%s/trial", box_shelf(box)),
                 format(arena, "DARN_PRELOAD=--require \"%s/node/children.cjs\"", target->runtime));
     LaunchSelection selection = {.files = build->files,
                                  .is_selective = build->flavour == NODE_SELECTIVE};
     Json *plan = new_plan(arena, target, box, &selection, true);
-    const char *handover = path_join(arena, box_shelf(box), "handover.json");
     file_remove(handover);
     put_text(plan, "handover", handover);
     // With no plan the worker does not start, and says why.
