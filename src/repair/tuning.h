@@ -57,7 +57,8 @@
 #define PRIORITY_NEXT_LEAD 3.0
 #define PRIORITY_NEXT_CLUSTER 1.5 // in place of that, when failures seem to have several causes
 #define PRIORITY_DEEP 5.2
-#define PRIORITY_NEXT_PAGE 1.2   // of slow candidates
+#define PRIORITY_WHOLE_TEST 3.0 // for a slow or deep round, when others need only a test's suspects
+#define PRIORITY_NEXT_PAGE 1.2  // of slow candidates
 #define PRIORITY_NEXT_REGION 0.7 // besides the fall in suspicion
 #define PRIORITY_PER_COST 0.45   // of the edits already made
 #define PRIORITY_FAILING 2.6     // when no failure is gone yet; less as they go
@@ -103,7 +104,7 @@ enum {
     ROUNDS_AFTER_PATCH = 3,     // that look for a cheaper one
     WORK_AFTER_PATCH = 2500,    // roughly, the runs that they may make
     WORK_ON_ALTERNATIVES = 200, // of those, for no cheaper one, where a patch is costly to confirm
-    ALTERNATIVE_TESTS = 320,    // runs of tests that may confirm patches which only follow the best
+    ALTERNATIVE_TESTS = 200,    // runs of tests that may confirm patches which only follow the best
     // Roughly, the runs without a better partial fix after which a search is out of patience.
     SUITE_PATIENCE = 15000,
     SUBJECT_PATIENCE = 150000,

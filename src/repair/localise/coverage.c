@@ -131,8 +131,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     if (!may_split(run, probe) || outcome.ending > ENDING_SIGNAL || outcome_succeeded(&outcome))
         return NULL;
     Trial trial = trial_of(run, probe, false);
-    return runs_measure(spectrum, lane, &trial, profile->reached, run->kept[probe], arena,
-                        &profile->runs);
+    return runs_measure(spectrum, lane, &trial, &outcome, run->kept[probe], arena, &profile->runs);
 }
 
 static Error *measure_load(CoverageRun *run, Arena *arena) {

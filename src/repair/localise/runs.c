@@ -91,17 +91,24 @@ static Error *replay_all(Measuring *measuring, Lane *lane, const Trial *trial, b
     return NULL;
 }
 
-// What no run is seen to reach. A run that cannot be made again may reach anything.
-static uint64_t *uncertain_marks(const Measuring *measuring, const uint64_t *reached) {
-    size_t count = measuring->log.runs.count;
-    uint64_t *marks = arena_copy(measuring->kept, reached, measuring->words * sizeof *marks);
-    for (size_t i = 0; i < count; i++)
+// A program that is linked statically, or started with no environment, is not logged. Its steps
+// still count for the test.
+static bool is_complete(const Measuring *measuring, const Outcome *test) {
+    bool *is_reached = NEW_ARRAY(measuring->scratch, bool, measuring->spectrum->marks + 1);
+    size_t marks = measuring->spectrum->marks;
+    uint64_t steps = 0;
+    for (size_t i = 0; i < measuring->log.runs.count; i++) {
+        const Outcome *outcome = &measuring->outcomes[i];
         if (!measuring->is_faithful[i])
-            return marks;
-    for (size_t i = 0; i < count; i++)
-        for (size_t word = 0; word < measuring->words; word++)
-            marks[word] &= ~measuring->profiles[i].reached[word];
-    return marks;
+            return false;
+        steps += outcome->steps;
+        for (size_t at = 0; at < outcome->covered_count; at++)
+            is_reached[MIN(outcome->covered[at], marks)] = true;
+    }
+    for (size_t at = 0; at < test->covered_count; at++)
+        if (test->covered[at] < marks && !is_reached[test->covered[at]])
+            return false;
+    return steps >= test->steps;
 }
 
 // Suspects are of no use when one cannot be made again, or when none runs code that may be edited.
@@ -171,7 +178,7 @@ static int by_steps(const void *a, const void *b) {
                : ORDER(left->result.hash, right->result.hash);
 }
 
-static RunProfiles *gather(const Measuring *measuring, const uint64_t *reached) {
+static RunProfiles *gather(const Measuring *measuring, const Outcome *test) {
     Arena *kept = measuring->kept;
     RunProfiles *all = NEW(kept, RunProfiles);
     Map environments = {0};
@@ -195,14 +202,13 @@ static RunProfiles *gather(const Measuring *measuring, const uint64_t *reached) 
     }
     array_sort(&all->suspects, by_steps);
     array_sort(&all->others, by_steps);
-    all->uncertain = uncertain_marks(measuring, reached);
+    all->is_complete = is_complete(measuring, test);
     all->suspicion = all->suspects.count ? localise(measuring, all->suspects.count) : NULL;
     return all;
 }
 
-Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial,
-                    const uint64_t *reached, Arena *kept, Arena *scratch,
-                    const RunProfiles **profiles) {
+Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial, const Outcome *test,
+                    Arena *kept, Arena *scratch, const RunProfiles **profiles) {
     *profiles = NULL;
     RunLog log = run_log_read(scratch, lane->box);
     size_t count = log.runs.count;
@@ -223,7 +229,7 @@ Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial,
         return NULL;
     take_suspects(&measuring);
     set_limits(&measuring, lane->target->runner);
-    *profiles = gather(&measuring, reached);
+    *profiles = gather(&measuring, test);
     return NULL;
 }
 

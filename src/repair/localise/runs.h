@@ -25,7 +25,7 @@ struct RunProfile {
 struct RunProfiles {
     Array(RunProfile) suspects; // those of least effort first; none when nothing points to any
     Array(RunProfile) others;
-    const uint64_t *uncertain; // the marks that the test may reach in a run that is not here
+    bool is_complete; // the test runs switched code in no other run
     // By mark, up to 1: its suspicion among the runs. NULL without suspects.
     const float *suspicion;
     uint64_t steps;  // of the suspects
@@ -38,10 +38,9 @@ typedef enum { SUSPECTS_NONE, SUSPECTS_GUESSED, SUSPECTS_EVIDENT } SuspectsKind;
 SuspectsKind spectrum_suspects(const Spectrum *spectrum);
 
 // Sets `*profiles` from the log that the lane's last trial has left, and to NULL when there is
-// none. `trial` is that trial, which covers, and `reached` is what its probe reaches. The result
-// lives in `kept`.
+// none. `trial` is that trial, which covers, and `test` is its outcome. The result lives in `kept`.
 MUST_CHECK Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial,
-                               const uint64_t *reached, Arena *kept, Arena *scratch,
+                               const Outcome *test, Arena *kept, Arena *scratch,
                                const RunProfiles **profiles);
 
 // Makes a run again, with the settings of a trial of its test.

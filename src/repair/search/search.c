@@ -6,8 +6,6 @@
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
 
-#define PRIORITY_WHOLE_TEST 3.0
-
 static void take_clues(const SearchContext *context, SearchBase *base, size_t probe,
                        const Outcome *outcome) {
     const Case *item = suite_case(session_suite(context->session), probe);
@@ -275,7 +273,6 @@ static Error *work_through(SearchState *search, SearchWork *work) {
                           base->spectrum ? base->spectrum : base->parent);
     work->plan.ceiling = search_round_ceiling(search, &work->plan);
     Error *error = round_open(search->context, &work->plan, &work->round);
-    work->round.scheduler.batch.is_later_turn = work->plan.page > 0;
     bool is_first = !search->result->spectrum;
     if (is_first) {
         search->result->spectrum = search->result->findings.spectrum = work->plan.base->spectrum;

@@ -85,9 +85,8 @@ static void conclude(Filter *filter, FilterVerdict verdict) {
 static Error *find_change(Filter *filter) {
     const RunProfiles *runs = filter->runs;
     size_t suspects = runs->suspects.count;
-    bool is_certain = !reaches(filter, runs->uncertain);
-    // Otherwise only a crash or a hang can reject it, and the first runs mostly show that.
-    size_t count = MIN(suspects + runs->others.count, is_certain ? SIZE_MAX : LEADS);
+    // Where some are not known, only a crash or a hang rejects, which the first runs mostly show.
+    size_t count = MIN(suspects + runs->others.count, runs->is_complete ? SIZE_MAX : LEADS);
     for (size_t i = 0; !filter->verdict && i < count; i++) {
         const RunProfile *run =
             i < suspects ? &runs->suspects.items[i] : &runs->others.items[i - suspects];
@@ -97,7 +96,7 @@ static Error *find_change(Filter *filter) {
         if (effect.is_changed)
             conclude(filter, effect.is_ruined ? FILTER_REJECTS : FILTER_ABSTAINS);
     }
-    conclude(filter, is_certain ? FILTER_REJECTS : FILTER_ABSTAINS);
+    conclude(filter, runs->is_complete ? FILTER_REJECTS : FILTER_ABSTAINS);
     return NULL;
 }
 
