@@ -48,8 +48,10 @@ static void put_mocha_tests(const char *folder, const char *path, const char *te
 static void assert_in_order(const char *text, Strings parts) {
     const char *rest = text;
     array_each (part, &parts) {
-        if (!(rest = strstr(rest, *part)))
+        const char *found = strstr(rest, *part);
+        if (!found)
             fail_msg("`%s` is missing or out of order in:\n%s", *part, text);
+        rest = found ? found : rest;
     }
 }
 
@@ -249,12 +251,9 @@ static void run_by_hand(const char *folder, const char *package, const char *com
     put(folder, "bad.test.js", "test('bad', () => expect(1).toBe(2));\n");
     put(folder, "package.json",
         format(test_arena(), "{\"scripts\": {\"test\": \"%s\"}}\n", package));
-    assert_status(launch((Launch){folder, WORDS("sh", "-c",
-                                                "mkdir node_modules && ln -s \"$0\"/* node_modules "
-                                                "&& export TMPDIR=\"$PWD/.tmp\" && mkdir .tmp && "
-                                                "! node $1",
-                                                modules, command)}),
-                  0);
+    const char *script = "mkdir node_modules .tmp && ln -s \"$0\"/* node_modules && "
+                         "export TMPDIR=\"$PWD/.tmp\" && ! node $1";
+    assert_status(launch((Launch){folder, WORDS("sh", "-c", script, modules, command)}), 0);
 }
 
 static void jests_record_is_read(void **state) {
