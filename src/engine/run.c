@@ -13,7 +13,7 @@
 
 // They go on counting as failing, but the search does not see them.
 static void hide_unexpected_passes(EngineRun *run) {
-    const Session *session = run->session;
+    Session *session = run->session;
     for (size_t probe = 0; probe < session_probe_count(session); probe++) {
         if (!probe_passed_unexpectedly(session, probe))
             continue;
@@ -37,7 +37,7 @@ static Strings weaker_promises(Arena *arena, const Session *session) {
 
 static void hide_other_failures(EngineRun *run) {
     Strings targets = run->targets;
-    const Session *session = run->session;
+    Session *session = run->session;
     Map wanted = {0};
     array_each (name, &targets)
         map_add(run->arena, &wanted, str_of(*name));

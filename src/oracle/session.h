@@ -144,7 +144,7 @@ void session_add_oracle(Session *session, Arena *arena, const Oracle *oracle,
                         const Outcome *outcome);
 // Marks a probe as flaky, so that it is not run again. Whoever runs a probe may find that out, so
 // this alone changes a const session.
-void session_set_aside(const Session *session, size_t probe);
+void session_set_aside(Session *session, size_t probe);
 // Says whether the subject's exit statuses mean nothing, where no case has shown that.
 void session_take_any_status(Session *session, bool takes_any);
 // Adds to session_notes, until the next baseline.

@@ -10,7 +10,7 @@
 #include <string.h>
 
 // To tell a hang from a slow test takes long, and any other failure serves as well.
-static void set_aside_timeouts(const Session *session) {
+static void set_aside_timeouts(Session *session) {
     bool has_other = false;
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
         has_other |= session_was_failing(session, probe) &&

@@ -49,7 +49,7 @@ void session_add_oracle(Session *session, Arena *arena, const Oracle *oracle,
     session_judge(session, arena, probe, &session->baseline);
 }
 
-void session_set_aside(const Session *session, size_t probe) {
+void session_set_aside(Session *session, size_t probe) {
     session->baseline.judgements[probe].verdict = VERDICT_FLAKY;
 }
 

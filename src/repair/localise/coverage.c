@@ -383,7 +383,7 @@ Indexes coverage_probes(const CoverageRequest *request, Arena *arena) {
 }
 
 Error *coverage_spectrum(const CoverageRequest *request, Arena *arena, Spectrum **spectrum) {
-    const Session *session = request->session;
+    Session *session = request->session;
     TRY(check_failures(session, arena));
     CoverageRun run = {*request, session,
                        spectrum_for_session(session, arena, request->schema->marks),

@@ -4,7 +4,7 @@
 #include "repair/localise/spectrum.h"
 
 typedef struct {
-    const Session *session;
+    Session *session;
     const Build *build;
     const MutantSchema *schema;
     const Spectrum *parent; // of the version that this one extends; NULL for the unedited project

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     CoverageRequest request;
-    const Session *session;
+    Session *session;
     Spectrum *spectrum;
     Indexes probes;            // those that are measured
     CoverageMeasure *measures; // by probe

@@ -187,7 +187,7 @@ static Error *validate(Findings *findings, Finding *finding, Judgement *judgemen
 static Error *examine(Findings *findings, VersionList versions, bool stops_early,
                       FindingList *results) {
     Arena *arena = findings->arena;
-    const Session *session = findings->session;
+    Session *session = findings->session;
     size_t count = suite_room(session_suite(session));
     *results = (FindingList){NEW_ARRAY(arena, Finding, versions.count), versions.count};
     Examining examining = {findings,

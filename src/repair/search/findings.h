@@ -32,7 +32,7 @@ typedef struct {
 } Confirmer;
 
 typedef struct {
-    const Session *session;
+    Session *session;
     Arena *arena;
     Validator *validator; // may be NULL
     const Program *program;

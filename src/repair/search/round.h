@@ -39,7 +39,7 @@ typedef struct {
 
 // What stays the same for all rounds of a job. The caller owns all that it points to.
 typedef struct {
-    const Session *session;
+    Session *session;
     const Program *program;
     Arena *arena;               // the job's; spectra are kept in it
     Exclusions *excluded;       // what switched builds have to leave out
