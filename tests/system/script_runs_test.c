@@ -48,6 +48,9 @@ static const Row rows[] = {
     {"a run whose input cannot be logged",
      "check() { rm -f in; mkfifo in; echo $2 >in & ./calc $1 in >got; wait\n"
      "  echo $3 | diff - got || rc=1; }\n"},
+    {"a failing run that is not logged",
+     "check() { clear=; [ $2 != 30 ] || clear='env -i'\n"
+     "  [ \"$(echo $2 | $clear ./calc $1)\" = $3 ] || rc=1; }\n"},
     {"a line that blames another case",
      "check() { [ \"$(echo $2 | ./calc $1)\" = $3 ] || rc=1; [ $2 != 1 ] || echo FAIL; }\n"},
 };

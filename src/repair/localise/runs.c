@@ -43,6 +43,7 @@ typedef struct {
     Outcome *outcomes;    // by run
     RunProfile *profiles; // by run
     bool *is_faithful;    // by run
+    bool is_complete;
 } Measuring;
 
 // Whether the run did alone what it did in the test. One that failed there may fail here for want
@@ -112,18 +113,21 @@ static bool is_complete(const Measuring *measuring, const Outcome *test) {
 }
 
 // Suspects are of no use when one cannot be made again, or when none runs code that may be edited.
+// Nor is a mere guess, when the failing run may be missing.
 static void take_suspects(const Measuring *measuring) {
     const RunLog *log = &measuring->log;
     const RunSuspicion *suspicions = suspect_runs(measuring->scratch, log, measuring->outcomes);
     size_t covered = 0;
+    bool is_credible = measuring->is_complete;
     for (size_t i = 0; i < log->runs.count; i++) {
         if (!suspicions[i].is_suspect)
             continue;
         if (!measuring->is_faithful[i])
             return;
+        is_credible |= suspicion_is_evident(&suspicions[i]);
         covered += spectrum_mark(measuring->spectrum, NULL, &measuring->outcomes[i]);
     }
-    for (size_t i = 0; covered && i < log->runs.count; i++)
+    for (size_t i = 0; covered && is_credible && i < log->runs.count; i++)
         measuring->profiles[i].suspicion = suspicions[i];
 }
 
@@ -178,7 +182,7 @@ static int by_steps(const void *a, const void *b) {
                : ORDER(left->result.hash, right->result.hash);
 }
 
-static RunProfiles *gather(const Measuring *measuring, const Outcome *test) {
+static RunProfiles *gather(const Measuring *measuring) {
     Arena *kept = measuring->kept;
     RunProfiles *all = NEW(kept, RunProfiles);
     Map environments = {0};
@@ -202,7 +206,7 @@ static RunProfiles *gather(const Measuring *measuring, const Outcome *test) {
     }
     array_sort(&all->suspects, by_steps);
     array_sort(&all->others, by_steps);
-    all->is_complete = is_complete(measuring, test);
+    all->is_complete = measuring->is_complete;
     all->suspicion = all->suspects.count ? localise(measuring, all->suspects.count) : NULL;
     return all;
 }
@@ -227,9 +231,10 @@ Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial, co
     TRY(replay_all(&measuring, lane, trial, &is_done));
     if (!is_done)
         return NULL;
+    measuring.is_complete = is_complete(&measuring, test);
     take_suspects(&measuring);
     set_limits(&measuring, lane->target->runner);
-    *profiles = gather(&measuring, test);
+    *profiles = gather(&measuring);
     return NULL;
 }
 
