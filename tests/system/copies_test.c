@@ -129,6 +129,28 @@ static void a_cached_build_serves_another_copy(void **state) {
     assert_false(str_contains(str_of(folder_get(arena, folder, "log")), first));
 }
 
+static void a_javascript_build_names_the_lane_that_has_it(void **state) {
+    Arena *arena = test_arena();
+    const char *project = path_join(arena, *state, "project");
+    folder_put(arena, project, "package.json", "{\"scripts\": {\"test\": \"node --test\"}}");
+    folder_put(arena, project, "darn.yml",
+               "tests: {build: 'rm old && printf %s \"$PWD\" >where'}\n");
+    folder_put(arena, project, "old", "");
+    folder_put(arena, project, "one.js", "exports.one = 1;\n");
+    folder_put(arena, project, "one.test.js", "require('node:test')('a', () => {});\n");
+    setenv("DARN_WORKSPACE", "copy", 1);
+    setenv("DARN_CACHE", "", 1);
+    EngineRun *run = start(project);
+    Build build = {0};
+    Box *other = session_lane(run->session, 1)->box;
+    assert_ok(session_build_variant(run->session, session_lane(run->session, 0), arena, &build));
+    assert_ok(
+        session_runner(run->session)->restore(arena, session_target(run->session), other, &build));
+    assert_string_equal(folder_get(arena, box_tree(other), "where"), box_tree(other));
+    assert_null(folder_get(arena, box_tree(other), "old"));
+    finish(run);
+}
+
 static void tests_that_take_a_port_get_one_lane(void **state) {
     const char *folder = *state;
     Arena *arena = test_arena();
@@ -186,6 +208,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(each_lane_runs_its_own_build),
         test_in_folder(a_cached_build_serves_another_copy),
+        test_in_folder(a_javascript_build_names_the_lane_that_has_it),
         test_in_folder(tests_that_take_a_port_get_one_lane),
         test_in_folder(a_suite_that_lost_its_port_runs_again),
         test_in_folder(doctor_names_a_seccomp_profile),

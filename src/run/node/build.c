@@ -5,6 +5,9 @@
 #include "run/node/manifest.h"
 #include "run/node/script.h"
 #include "run/node/shell.h"
+#include "run/project/archive.h"
+#include "run/project/project.h"
+#include "sandbox/relocate.h"
 
 #include <string.h>
 
@@ -15,25 +18,15 @@ static const double step_seconds = 900;
 static const char *const build_scripts[] = {"build",   "compile", "transpile",      "bundle",
                                             "prepare", "prepack", "prepublishOnly", "prepublish"};
 
-// The three scripts take the archive as "$0".
+// An archive does not say what the build has removed. The three scripts take it as "$0".
 #define LIST_FILES "find . -name node_modules -prune -o -name .git -prune -o -print0 | sort -z"
 static const char begin_script[] = LIST_FILES " >\"$0.before\"";
-static const char pack_script[] =
-    LIST_FILES " | comm -z -23 \"$0.before\" - >\"$0.removed\" && tar --create --format=pax "
-               "--file \"$0\" --newer \"$0.before\" --exclude=.git --exclude=node_modules .";
-static const char unpack_script[] =
-    "xargs -0 rm -rf -- <\"$0.removed\" && "
-    "tar --extract --no-same-owner --no-overwrite-dir --file \"$0\"";
+static const char end_script[] = LIST_FILES " | comm -z -23 \"$0.before\" - >\"$0.removed\"";
+static const char remove_script[] = "xargs -0 rm -rf -- <\"$0.removed\"";
 
 static Error *run_script(Arena *arena, Box *box, const char *script, const char *archive) {
-
-    Finished finished;
-    TRY(box_run(box, arena, &(Command){STRINGS("env", "LC_ALL=C", "sh", "-c", script, archive)},
-                STR(""), (RunLimits){step_seconds}, &finished));
-    if (finished_succeeded(&finished))
-        return NULL;
-    return error_new(arena, ERROR_MACHINE, "check that there is room on the disk and in memory",
-                     "cannot keep what the build made: %.*s", STR_ARG(str_trim(finished.errors)));
+    return project_run_tool(arena, box, STRINGS("env", "LC_ALL=C", "sh", "-c", script, archive),
+                            NULL);
 }
 
 // Checking the types of switched code is slow, and tells nothing. TypeScript 5.6 can leave it out.
@@ -94,12 +87,22 @@ static Error *node_build(Arena *arena, const Target *target, Box *box, Build *bu
     }
     build->succeeded =
         build->log.size == 0 || (build->switched && has_written_scripts(arena, box, &before));
-    return build->succeeded ? run_script(arena, box, pack_script, build->product) : NULL;
+    if (!build->succeeded)
+        return NULL;
+    build->state = relocate_origin(box);
+    TRY(run_script(arena, box, end_script, build->product));
+    int64_t started = file_facts(format(arena, "%s.before", build->product)).modified;
+    return archive_pack(arena, box, build->product, (ArchiveChoice){started});
 }
 
 static Error *node_restore(Arena *arena, const Target *target, Box *box, const Build *build) {
-    (void)target;
-    return build->succeeded ? run_script(arena, box, unpack_script, build->product) : NULL;
+    if (!build->succeeded)
+        return NULL;
+    bool is_partial = false;
+    TRY(run_script(arena, box, remove_script, build->product));
+    TRY(archive_unpack(arena, box, build->product, build->state, (Strings){0}, &is_partial));
+    Build again = {build->files, build->switched};
+    return is_partial ? node_build(arena, target, box, &again) : NULL;
 }
 
 static bool is_builder(const ScriptStep *step) {
