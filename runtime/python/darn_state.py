@@ -43,14 +43,22 @@ def put_back_class(kind: type, saved: dict[str, Any]) -> None:
             type.__setattr__(kind, name, value)
 
 
+def names_in(code: types.CodeType) -> set[str]:
+    inner = (names_in(each) for each in code.co_consts if type(each) is types.CodeType)
+    return set(code.co_names).union(*inner)
+
+
 class Snapshot:
     def __init__(self, roots: Iterable[Any], most_items: int) -> None:
         self.own_modules = set(project.own_modules())
         self.live: list[Any] = []
         self.saved: list[Any] = []
+        self.empty: list[dict[Any, Any]] = []  # as most functions' attributes are
         self.classes: dict[int, type] = {}  # by their place in `live`
         self.cells: list[Any] = []
         self.caches: list[Any] = []
+        self.libraries: list[dict[str, Any]] = []  # the variables of other code's modules
+        self.mentioned: set[str] = set()  # by the project's functions
         seen = {id(sys.modules), id(sys.path), id(builtins.__dict__)}
         waiting = collections.deque(roots)
         while waiting and most_items > 0:
@@ -60,6 +68,9 @@ class Snapshot:
                 seen.add(id(value))
                 waiting.extend(self.take(value))
         self.contents = list(map(CONTENTS, self.cells))
+        # A candidate can assign only to a name that it has. A library fills in its own None.
+        self.borrowed = [(library, name, library[name]) for library in self.libraries
+                         for name in self.mentioned & library.keys() if library[name] is not None]
 
     def keep(self, container: Any) -> None:
         self.live.append(container)
@@ -67,10 +78,11 @@ class Snapshot:
 
     def take_function(self, function: Any) -> list[Any]:
         parts = [function.__defaults__, function.__kwdefaults__, function.__dict__]
-        for cell in function.__closure__ or ():
+        self.mentioned |= names_in(function.__code__)
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
             try:
                 parts.append(cell.cell_contents)
-                self.cells.append(cell)
+                self.cells += [cell] if name != "__class__" else []
             except ValueError:
                 pass  # not bound yet
         return parts
@@ -78,6 +90,9 @@ class Snapshot:
     def take(self, value: Any) -> Iterable[Any]:
         """Copies one object, and gives those that it holds."""
         kind = type(value)
+        if kind is dict and not value:
+            self.empty.append(value)
+            return ()
         if kind in MAPPINGS or kind in SEQUENCES or kind is set:
             self.keep(value)
             return list(value.values() if kind in MAPPINGS else value)
@@ -85,6 +100,10 @@ class Snapshot:
             return list(value)
         if kind is staticmethod or kind is classmethod:
             return [value.__func__]
+        if kind is types.ModuleType:
+            if value is not sys and vars(value).get("__name__") not in self.own_modules:
+                self.libraries.append(vars(value))
+            return ()
         if kind is CACHE:
             self.caches.append(value)
             return [value.__wrapped__]
@@ -107,8 +126,6 @@ class Snapshot:
 
     def changed(self) -> Iterable[int]:
         try:
-            if self.live == self.saved:
-                return ()
             return list(itertools.compress(itertools.count(),
                                            map(operator.ne, self.live, self.saved)))
         except Exception:  # from the comparison of a new item
@@ -126,9 +143,13 @@ class Snapshot:
                 put_back_class(self.classes[index], self.saved[index])
             else:
                 put_back(self.live[index], self.saved[index])
+        for filled in filter(None, self.empty):
+            filled.clear()
         if self.has_changed_cells():
             for cell, content in zip(self.cells, self.contents):
                 cell.cell_contents = content
+        for library, name, value in self.borrowed:
+            library[name] = value
         for cache in self.caches:
             cache.cache_clear()
 

@@ -84,13 +84,18 @@ static int close_job(void **state) {
     return 0;
 }
 
+static const Probe *probe_named(const char *name) {
+    Probes probes = session_suite(job.engine.session)->probes;
+    size_t at = 0;
+    while (at < probes.count && !str_ends_with(str_of(probes.items[at].name), str_of(name)))
+        at++;
+    assert_true(at < probes.count);
+    return &probes.items[at];
+}
+
 static Trial trial_of(const char *name, TrialSettings settings) {
-    array_each (probe, &session_suite(job.engine.session)->probes)
-        if (str_ends_with(str_of(probe->name), str_of(name)))
-            return (Trial){&job.build, job.schema.sites.count,   settings,
-                           probe,      .step_limit = STEP_LIMIT, .seconds = 60};
-    fail_msg("there is no %s", name);
-    return (Trial){0};
+    return (Trial){&job.build,        job.schema.sites.count,   settings,
+                   probe_named(name), .step_limit = STEP_LIMIT, .seconds = 60};
 }
 
 static Outcome run_trial(Trial trial) {
@@ -215,7 +220,7 @@ static void a_worker_outlives_a_plain_run(void **state) {
     (void)state;
     Lane *lane = session_lane(job.engine.session, 0);
     PlainRun run = {.seconds = 60};
-    array_push(job.arena, &run.probes, *trial_of("test_real_clocks", unedited).probe);
+    array_push(job.arena, &run.probes, *probe_named("test_real_clocks"));
     Build plain = {0};
     for (int turn = 0; turn < 2; turn++) { // the first discards what earlier trials wrote
         assert_string_equal(verdict_of("test_logs", unedited), "passed");
@@ -223,6 +228,12 @@ static void a_worker_outlives_a_plain_run(void **state) {
         assert_ok(lane_run_plain(lane, job.arena, &plain, &run, &(Reports){0}));
     }
     assert_non_null(lane->worker);
+}
+
+static void what_a_trial_assigns_in_a_library_is_put_back(void **state) {
+    (void)state;
+    assert_contains(verdict_of("test_assigns_in_a_library", job.in_test), "AssertionError");
+    assert_string_equal(verdict_of("test_assigns_in_a_library", unedited), "passed");
 }
 
 #define SET_UP_TESTS                                                                               \
@@ -238,6 +249,7 @@ int main(void) {
         cmocka_unit_test(a_fixture_works_again_after_running_out_of_steps),
         cmocka_unit_test(sleeps_are_skipped_and_count_towards_the_limit),
         cmocka_unit_test(a_plain_run_sleeps),
+        cmocka_unit_test(what_a_trial_assigns_in_a_library_is_put_back),
         cmocka_unit_test(a_worker_outlives_a_plain_run),
         cmocka_unit_test(a_candidate_s_own_load_has_one_test_until_another_is_wanted),
         cmocka_unit_test(a_library_is_imported_once_for_later_loads),

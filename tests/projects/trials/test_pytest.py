@@ -92,6 +92,12 @@ def test_names_the_importer():
     assert False, "imported by %d" % library.importer
 
 
+def test_assigns_in_a_library():
+    if not lib.is_short():
+        datetime.MAXYEAR = 0
+    assert datetime.MAXYEAR
+
+
 def test_sleeps():
     hour = 0 if lib.is_short() else 3600
     before = time.time(), monotonic()
