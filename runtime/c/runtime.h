@@ -45,7 +45,7 @@ extern int darn_tester;
 
 // What switched code uses. lang/c/instrument.c declares the same.
 extern unsigned short *darn_choice;
-int darn_pick(int site);
+extern volatile unsigned char *darn_reached;
 void darn_step(void);
 _Noreturn void darn_exit(int status);
 // The addresses of the site's `count` variables follow.

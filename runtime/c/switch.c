@@ -12,6 +12,7 @@
 
 DarnTrial *darn_trial;
 unsigned short *darn_choice;
+volatile unsigned char *darn_reached;
 int darn_output = -1;
 
 enum { STEPS_BETWEEN_LOOKS = 512 };
@@ -36,11 +37,6 @@ void darn_step(void) {
             _exit(1);
         errno = saved;
     }
-}
-
-int darn_pick(int site) {
-    darn_trial->reached[site] = 1;
-    return darn_choice[site];
 }
 
 // A library that ends a test program has not let its tests pass.

@@ -22,6 +22,7 @@ static DarnTrial *alone;
 
 static void use_trial(DarnTrial *trial) {
     darn_choice = trial->choices;
+    darn_reached = trial->reached;
     darn_trial = trial;
 }
 

@@ -15,7 +15,7 @@ static const char prelude[] =
     "extern \"C\" {\n"
     "#endif\n"
     "extern unsigned short *darn_choice;\n"
-    "int (darn_pick)(int);\n"
+    "extern volatile unsigned char *darn_reached;\n"
     "void (darn_step)(void);\n"
     "#ifdef __GNUC__\n"
     "__attribute__((__noreturn__))\n"
@@ -30,6 +30,7 @@ static const char prelude[] =
     "#endif\n"
     "#ifndef darn_chosen\n"
     "#define darn_chosen(site) darn_choice[site]\n"
+    "#define darn_pick(site) darn_reached[site] = 1\n"
     "#ifdef __cplusplus\n"
     "extern \"C++\" { struct darn_any {\n"
     "unsigned long darn_bits;\n"
@@ -52,7 +53,8 @@ static const char constexpr_prelude[] =
     "#if defined __cplusplus && !defined darn_step\n"
     "#undef darn_chosen\n"
     "#define darn_chosen(site) (__builtin_is_constant_evaluated() ? 0 : darn_choice[site])\n"
-    "#define darn_pick(site) (__builtin_is_constant_evaluated() ? 0 : darn_pick(site))\n"
+    "#undef darn_pick\n"
+    "#define darn_pick(site) if (!__builtin_is_constant_evaluated()) darn_reached[site] = 1\n"
     "#define darn_step() (__builtin_is_constant_evaluated() ? (void)0 : darn_step())\n"
     "#endif\n";
 

@@ -151,6 +151,9 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
             learn(builder, entry->compile_log);
         TRY(builder_touch(builder, entry->changed));
         TRY(builder_touch_dependents(builder, entry->changed));
+        if (builder->project->recipe.system == SYSTEM_CMAKE)
+            TRY(test_programs_add_targets(builder->project->arena, builder->box,
+                                          &builder->project->recipe));
         TRY(builder_make(builder));
         if (builder->build->succeeded && count_witnessed(builder) == entry->witnessed)
             return NULL;

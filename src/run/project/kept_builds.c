@@ -9,7 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SWITCHED_SLOTS = 3, PLAIN_SLOT = SWITCHED_SLOTS, STORED_BUILDS = 2 };
+// The slots of this run's switched builds come first, and then those from the store.
+enum { SWITCHED_SLOTS = 3, STORED_BUILDS = 2, PLAIN_SLOT = SWITCHED_SLOTS + STORED_BUILDS };
 enum { LARGEST_STORED = 64 << 20 };
 enum { ENTRY_HEADER, ENTRY_FILES, ENTRY_OUTPUTS, ENTRY_SKIPPED, ENTRY_COUNT };
 enum { HEADER_KIND, HEADER_STATE, HEADER_ORIGIN, HEADER_COUNT };
@@ -142,7 +143,7 @@ static void take_from_store(const Builder *builder) {
         shelf_write(builder->arena, builder->box, tally, STR("")))
         return;
     Arena *scratch = arena_new();
-    for (size_t slot = 0; slot < STORED_BUILDS; slot++) {
+    for (size_t slot = SWITCHED_SLOTS; slot < PLAIN_SLOT; slot++) {
         Strs parts = cache_recall(scratch, builder->project, name_of(scratch, slot, ""));
         if (parts.count != PART_COUNT ||
             write_slot(builder, slot, ".tar", parts.items[PART_ARCHIVE]) ||
@@ -167,7 +168,7 @@ KeptBuild kept_nearest(const Builder *builder) {
         array_push(arena, &own, file->path);
     KeptBuild nearest = {0};
     size_t least = MIN(cost_of(builder, own), SIZE_MAX - 1);
-    for (size_t slot = 0; slot < SWITCHED_SLOTS; slot++) {
+    for (size_t slot = 0; slot < PLAIN_SLOT; slot++) {
         KeptBuild kept = read_slot(builder, slot, files);
         size_t cost = kept.archive ? cost_of(builder, kept.changed) : SIZE_MAX;
         if (cost < least || (cost == least && !nearest.archive)) {
@@ -203,14 +204,15 @@ static Error *add_to_store(const Builder *builder, const KeptBuild *start, Str d
     if (!uses_store(builder) || !builder->project->key.kind || count >= STORED_BUILDS)
         return NULL;
     TRY(shelf_write(arena, builder->box, tally, str_of(format(arena, "%*s", (int)count + 1, ""))));
-    if (is_current && start->needs_base && start->slot == count)
+    if (is_current && start->slot == SWITCHED_SLOTS + count)
         return NULL;
     const char *archive = path_join(arena, shelf, "kept-stored.tar");
     TRY(builder_pack_since(builder, archive, builder->project->made));
     Arena *scratch = arena_new();
     Str parts[PART_COUNT] = {[PART_DESCRIPTION] = description};
     if (!file_read(scratch, archive, LARGEST_STORED, &parts[PART_ARCHIVE]))
-        cache_keep(builder->project, name_of(arena, count, ""), (Strs){parts, PART_COUNT});
+        cache_keep(builder->project, name_of(arena, SWITCHED_SLOTS + count, ""),
+                   (Strs){parts, PART_COUNT});
     arena_free(scratch);
     file_remove(archive);
     return NULL;

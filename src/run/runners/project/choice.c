@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "os/file.h"
+#include "run/project/project.h"
 
 #include <string.h>
 
@@ -67,9 +68,16 @@ static TestNames failed_last(Arena *arena, const Target *target) {
     return tests;
 }
 
+// Known only once the project is built.
+static bool has_one_program(Arena *arena, const ProjectState *project) {
+    return project->base_archive && project->recipe.list.count == 0 &&
+           project->linked_tests.count <= 1 && log_entries(arena, project->witnessed).count <= 1;
+}
+
 // The tests within a program run together, and a program tends to be named for its source.
 static const char *pattern_for(Arena *arena, const Target *target, TestName test) {
-    (void)target;
+    if (has_one_program(arena, target->state))
+        return NULL;
     return str_terminated(arena, test.name   ? str_before(str_of(test.name), " > ")
                                  : test.file ? test_choice_topic(test.file)
                                              : STR(""));

@@ -259,6 +259,9 @@ Error *discover_started(Discovery *discovery, const Recipe *recipe) {
     array_push(arena, &all,
                (Invocation){INVOCATION_WHOLE, recipe->test_name, recipe->test, .skip_status = -1});
     invocations_from_witness(arena, box_tree(discovery->box), products->witnessed, &all);
+    // To run the only program ahead of the suite would be to run the suite twice.
+    if (discovery->target->guesses_tests && all.count <= 2)
+        return NULL;
     discovery_choose(discovery, all);
     WholeRun whole = {{ENDING_EXIT, 1}};
     Map kept = {0};
