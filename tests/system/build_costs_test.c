@@ -265,6 +265,23 @@ static void a_serial_makefile_compiles_in_parallel(void **state) {
     assert_non_null(strstr(darn_field(ran.json, "/error/message"), "src/one.c:1:"));
 }
 
+// An edit that takes LEAST past its #undef compiles as a call, and does not link.
+static void a_name_that_does_not_link_costs_one_build(void **state) {
+    (void)state;
+    put("Makefile", two_programs);
+    put("tests/other_test.c", "int main(void) { return 0; }\n");
+    put("src/span.c", "int span_width(int low, int high) { return high - low + 1; }\n"
+                      "int span_holds(int low, int high, int value) {\n"
+                      "#define LEAST(a, b) ((a) < (b) ? (a) : (b))\n"
+                      "    int first = LEAST(low, high);\n"
+                      "#undef LEAST\n"
+                      "    int last = high;\n"
+                      "    return first <= value && value < last;\n}\n");
+    Ran ran = run_fix("1");
+    assert_status(ran, 0);
+    assert_field(ran.json, "/stats/builds", "4");
+}
+
 int main(void) {
     struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_program_runs_once),
@@ -276,6 +293,7 @@ int main(void) {
         cmocka_unit_test(switched_builds_start_from_earlier_ones),
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
         cmocka_unit_test(a_serial_makefile_compiles_in_parallel),
+        cmocka_unit_test(a_name_that_does_not_link_costs_one_build),
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         tests[i].setup_func = set_up;

@@ -268,11 +268,12 @@ static Error *isolate(Builder *builder, bool *is_found) {
     return NULL;
 }
 
-// Code may build only in the last flavour, as when it relies on being optimised.
+// Code may build only in the last flavour, as when it relies on being optimised. Once coverage is
+// known, it has built in this one.
 static Error *try_last_flavour(Builder *builder) {
     Build failed = *builder->build;
     size_t flavours = session_runner(builder->request->session)->flavours;
-    if (failed.succeeded || failed.flavour + 1 >= flavours)
+    if (failed.succeeded || builder->request->is_needed || failed.flavour + 1 >= flavours)
         return NULL;
     failed.log = str_copy(builder->arena, failed.log);
     builder->build->flavour = flavours - 1;

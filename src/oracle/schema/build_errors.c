@@ -80,8 +80,11 @@ static bool uses_or_defines(const Unit *unit, Str name) {
     return false;
 }
 
-// A file whose own functions have the name is linked with its definition.
-static void exclude_undefined(const NameSearch *search, Str name, bool only_named_files) {
+// The likeliest come first. A file whose own functions have the name is linked with its definition,
+// unless that is a macro of only a part of the file.
+typedef enum { FILES_IN_LOG, FILES_WITHOUT_NAME, FILES_WITH_NAME, FILES_KINDS } SuspectFiles;
+
+static void exclude_undefined(const NameSearch *search, Str name, SuspectFiles files) {
     Map judged = {0};
     array_each (site, &search->schema->sites) {
         const Unit *unit = (*site)->node->unit;
@@ -90,7 +93,8 @@ static void exclude_undefined(const NameSearch *search, Str name, bool only_name
             continue;
         map_add(search->arena, &judged, str_of(path));
         Str place = str_of(format(search->arena, "%s:", path_name(path)));
-        if (!uses_or_defines(unit, name) && (!only_named_files || str_contains(search->log, place)))
+        if (uses_or_defines(unit, name) == (files == FILES_WITH_NAME) &&
+            (files == FILES_WITHOUT_NAME || str_contains(search->log, place)))
             exclusions_add(search->lasting, search->exclusions,
                            (Exclusion){EXCLUDES_NAME, path, .name = name});
     }
@@ -118,9 +122,8 @@ bool build_errors_exclude_names(Arena *arena, Str log, const MutantSchema *schem
         size_t before = exclusions->count;
         if (name.size == 0 || !map_add(arena, &seen, name))
             continue;
-        exclude_undefined(&search, name, true);
-        if (exclusions->count == before)
-            exclude_undefined(&search, name, false);
+        for (SuspectFiles files = 0; files < FILES_KINDS && exclusions->count == before; files++)
+            exclude_undefined(&search, name, files);
     }
     return exclusions->count > at_first;
 }
