@@ -265,18 +265,68 @@ static void a_serial_makefile_compiles_in_parallel(void **state) {
     assert_non_null(strstr(darn_field(ran.json, "/error/message"), "src/one.c:1:"));
 }
 
+// Both programs run the header's function, and only the failing one runs the slip.
+static void a_header_that_is_less_suspicious_gets_no_switches(void **state) {
+    (void)state;
+    lay_out_library("return span_plus(1, 2) - 3;");
+    put("src/span.h", "int span_holds(int, int, int);\n"
+                      "static inline int span_plus(int a, int b) { return a + b; }\n");
+    Buffer test = {.arena = test_arena()};
+    buffer_add_string(&test, "#include \"span.h\"\nint main(void) {\n");
+    for (int i = 0; i < 10; i++) {
+        Buffer part = {.arena = test_arena()};
+        buffer_format(&part, "#include \"span.h\"\nint part%d(int a) { return a; }\n", i);
+        buffer_format(&part, "int ballast%d(int a) {\n", i);
+        for (int line = 0; line < 20; line++)
+            buffer_format(&part, "    a = a * 3 + %d;\n", line);
+        put(format(test_arena(), "src/part%d.c", i),
+            format(test_arena(), "%s    return a;\n}\n", buffer_str(&part).data));
+        buffer_format(&test, "    int part%d(int);\n    void *volatile kept%d = part%d;\n", i, i,
+                      i);
+    }
+    put("tests/assert_test.c",
+        format(test_arena(),
+               "%s    return !span_holds(2, span_plus(2, 2), 4) || span_holds(2, 4, 5) ||\n"
+               "           span_holds(2, 4, 1) || !span_holds(2, 4, 2);\n}\n",
+               buffer_str(&test).data));
+    fix();
+    assert_int_equal(count_logged("src/part0.c", "-g0"), 1);
+}
+
+// One file runs the header's code, and another has it as text.
+static void code_that_is_also_text_is_left_as_it_is(void **state) {
+    (void)state;
+    put("Makefile", two_programs);
+    put("src/both.h", "#ifndef BODY\n#define BODY(...) __VA_ARGS__\n#endif\n"
+                      "BODY(\nstatic int same(int a) {\n    return a;\n}\n)\n");
+    put("tests/other_test.c", "#include \"both.h\"\nint main(void) { return same(0); }\n");
+    put("tests/assert_test.c",
+        format(test_arena(),
+               "#define BODY(...) static const char text[] = #__VA_ARGS__;\n#include \"both.h\"\n"
+               "_Static_assert(sizeof text < 40, \"\");\n%s",
+               folder_get(test_arena(), project, "tests/assert_test.c")));
+    Ran ran = fix();
+    assert_field(ran.json, "/notes", "[]");
+    assert_field(ran.json, "/stats/builds", "3");
+}
+
 // An edit that takes LEAST past its #undef compiles as a call, and does not link.
 static void a_name_that_does_not_link_costs_one_build(void **state) {
     (void)state;
     put("Makefile", two_programs);
     put("tests/other_test.c", "int main(void) { return 0; }\n");
     put("src/span.c", "int span_width(int low, int high) { return high - low + 1; }\n"
+                      "int same(int a, int b) { return b + 0 * a; }\n"
                       "int span_holds(int low, int high, int value) {\n"
                       "#define LEAST(a, b) ((a) < (b) ? (a) : (b))\n"
-                      "    int first = LEAST(low, high);\n"
+                      "    low = LEAST(low, high);\n"
+                      "    const int first = LEAST(low, high);\n"
                       "#undef LEAST\n"
-                      "    int last = high;\n"
-                      "    return first <= value && value < last;\n}\n");
+                      "    int last = same(low, high);\n"
+                      "    if (value < first)\n"
+                      "        return 0;\n"
+                      "    return value < last;\n"
+                      "}\n");
     Ran ran = run_fix("1");
     assert_status(ran, 0);
     assert_field(ran.json, "/stats/builds", "4");
@@ -294,6 +344,8 @@ int main(void) {
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
         cmocka_unit_test(a_serial_makefile_compiles_in_parallel),
         cmocka_unit_test(a_name_that_does_not_link_costs_one_build),
+        cmocka_unit_test(code_that_is_also_text_is_left_as_it_is),
+        cmocka_unit_test(a_header_that_is_less_suspicious_gets_no_switches),
     };
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         tests[i].setup_func = set_up;

@@ -308,6 +308,36 @@ static bool costs_code(const CFacts *facts, Str bytes, uint32_t error) {
            str_ends_with(str_trim(str_slice(rest, 0, brace)), STR(")"));
 }
 
+static bool is_defined_by_includer(const ParseRequest *request, Str use) {
+    Str name = str_trim(str_before(use, "("));
+    array_each (compilation, &request->compilations)
+        array_each (flag, &compilation->flags) {
+            Str rest = str_of(*flag);
+            if (str_skip(&rest, "-D") && str_equal(str_before(rest, "("), name) &&
+                rest.size > name.size)
+                return true;
+        }
+    return false;
+}
+
+// Whole functions may be the argument of a macro that each includer defines in its own way. One of
+// them may make a string of it, which instrumenting would change.
+static void freeze_macro_arguments(const CParse *parse, const ParseRequest *request, Node *root) {
+    uint32_t at = 0;
+    uint32_t frozen_end = 0;
+    for (size_t i = 0; request->compilations.count > 1 && i < root->count; i++) {
+        Node *kid = (Node *)root->kids[i];
+        for (; at < kid->span.start; at++) {
+            const Span *use = map_get(&parse->facts.macro_uses, KEY_OF(at));
+            if (use && use->end >= kid->span.end &&
+                is_defined_by_includer(request, span_text(request->source.bytes, *use)))
+                frozen_end = MAX(frozen_end, use->end);
+        }
+        kid->flags |= kid->span.end <= frozen_end ? NODE_IS_FROZEN : 0;
+        at = MAX(at, kid->span.end);
+    }
+}
+
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     CParse parse = {.arena = arena};
     TRY(facts_obtain(arena, request, &parse.facts));
@@ -320,6 +350,7 @@ Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
         request->compilations.items[0].is_guess)
         unit->unparsed.count = 0;
     arrange_root(&parse, root);
+    freeze_macro_arguments(&parse, request, root);
     unit->root = root;
     unit->symbols = parse.facts.symbols;
     c_declare_library(arena, unit);

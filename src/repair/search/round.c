@@ -1,12 +1,16 @@
 #include "repair/search/round.h"
 
+#include "lang/language.h"
 #include "oracle/schema/build.h"
+#include "os/file.h"
 #include "repair/localise/clusters.h"
 #include "repair/localise/coverage.h"
 #include "repair/propose/propose.h"
 #include "repair/tuning.h"
 
 #include <math.h>
+
+enum { FEW_INCLUDERS = 8 };
 
 // Whether the failing tests, unoptimised, would lose more time than the optimiser takes.
 static bool needs_optimising(const Session *session, Units units) {
@@ -192,12 +196,37 @@ static void price(const Spectrum *spectrum, Candidates *candidates) {
     array_sort(candidates, by_cost);
 }
 
-static void choose_switched(const RoundPlan *plan, Edits edits, Round *round) {
+static bool is_header(const Unit *unit) {
+    const char *extensions = unit->language->modules.header_extensions;
+    return *extensions && path_has_extension(unit->source.path, extensions);
+}
+
+// A switch in a header has all the files that include it compiled again. So in a project of many,
+// its edits wait for the wide round, unless no statement of the region is more suspicious.
+static bool do_headers_wait(const Session *session, const Spectrum *spectrum, const Round *round) {
+    double highest[2] = {0}; // in other files, and in headers
+    size_t sources = 0;
+    array_each (unit, &round->units)
+        sources += (*unit)->marked.count && !is_header(*unit);
+    if (!spectrum || !session_runner(session)->is_incremental || sources <= FEW_INCLUDERS)
+        return false;
+    array_each (node, &round->region.marked) {
+        double *own = &highest[is_header((*node)->unit)];
+        size_t mark = mutant_schema_find(&round->schema, *node, SITE_STATEMENT)->id;
+        *own = MAX(*own, spectrum->suspicion[mark]);
+    }
+    return highest[true] < highest[false];
+}
+
+static void choose_switched(const SearchContext *context, const RoundPlan *plan, Edits edits,
+                            Round *round) {
     const Spectrum *spectrum = plan->base->spectrum;
+    bool headers_wait = do_headers_wait(context->session, spectrum, round);
     for (size_t i = 0; i < edits.count; i++) {
         const Edit *edit = edits.items[i];
-        if (plan->depth != DEPTH_DEEP &&
-            (edit->price.cost < QUICK_COST) != (plan->depth == DEPTH_QUICK))
+        bool is_quick =
+            edit->price.cost < QUICK_COST && !(headers_wait && is_header(edit->anchor->unit));
+        if (plan->depth != DEPTH_DEEP && is_quick != (plan->depth == DEPTH_QUICK))
             continue;
         Candidate candidate = {edit, .serial = i,
                                .marks = plan_marks(round->arena, &round->schema, edit)};
@@ -296,7 +325,7 @@ Error *round_open(const SearchContext *context, const RoundPlan *plan, Round *ro
     if (plan->depth == DEPTH_SLOW)
         choose_slow(context, plan, edits, round);
     else
-        choose_switched(plan, edits, round);
+        choose_switched(context, plan, edits, round);
     if (!base->spectrum) {
         TRY(measure(context, base, round));
         round->region =

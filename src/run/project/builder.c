@@ -287,7 +287,7 @@ Error *builder_make(const Builder *builder) {
         TRY(log_start_of_tests(builder));
     bool builds_in_tests =
         project->keeps_programs || (project->tests_compile && !builder->omits_tests);
-    return is_first || builds_in_tests || has_stopped
+    return (is_first && !builder->omits_tests) || builds_in_tests || has_stopped
                ? builder_run_step(builder, project->recipe.test, STEP_TESTS)
                : NULL;
 }

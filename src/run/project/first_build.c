@@ -154,7 +154,11 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
         if (builder->project->recipe.system == SYSTEM_CMAKE)
             TRY(test_programs_add_targets(builder->project->arena, builder->box,
                                           &builder->project->recipe));
-        TRY(builder_make(builder));
+        // A test command that builds nothing and starts no test program has nothing to show here.
+        Builder resumed = *builder;
+        builder_learn_steps(builder, entry->compile_log);
+        resumed.omits_tests = entry->witnessed == 0 && !builder->project->tests_compile;
+        TRY(builder_make(&resumed));
         if (builder->build->succeeded && count_witnessed(builder) == entry->witnessed)
             return NULL;
     }
