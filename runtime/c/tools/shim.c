@@ -45,7 +45,7 @@ static size_t add_lines(const char *variable, char **to, size_t count, size_t li
     const char *value = getenv(variable);
     char *rest = value ? strdup(value) : NULL;
     for (char *line; count < limit && (line = strsep(&rest, "\n"));)
-        if (*line)
+        if (*line) // NOLINT(clang-analyzer-unix.Malloc): it lasts until exec
             to[count++] = line;
     return count;
 }
