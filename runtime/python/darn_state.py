@@ -22,6 +22,7 @@ MAPPINGS = frozenset({dict, collections.defaultdict, collections.OrderedDict, co
 SEQUENCES = frozenset({list, collections.deque, bytearray})
 SCALARS = frozenset({int, float, bool, str, bytes, type(None)})
 CACHE = type(functools.lru_cache(None)(len))
+MODULE = types.ModuleType
 CONTENTS = operator.attrgetter("cell_contents")
 # Beyond this, module state is left to darn's own check for leaks.
 MOST_ITEMS = 100000
@@ -44,7 +45,7 @@ def put_back_class(kind: type, saved: dict[str, Any]) -> None:
 
 
 def names_in(code: types.CodeType) -> set[str]:
-    inner = (names_in(each) for each in code.co_consts if type(each) is types.CodeType)
+    inner = (names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
     return set(code.co_names).union(*inner)
 
 
@@ -100,7 +101,7 @@ class Snapshot:
             return list(value)
         if kind is staticmethod or kind is classmethod:
             return [value.__func__]
-        if kind is types.ModuleType:
+        if kind is MODULE:
             if value is not sys and vars(value).get("__name__") not in self.own_modules:
                 self.libraries.append(vars(value))
             return ()
