@@ -60,13 +60,14 @@ static Error *unpack_start(const Builder *builder, KeptBuild *start) {
     const ProjectState *project = builder->project;
     bool is_partial = false;
     if (!start->archive || start->needs_base)
-        TRY(builder_unpack(builder, project->base_archive, project->origin, (Strings){0},
-                           &is_partial));
+        TRY(archive_unpack(builder->arena, builder->box, project->base_archive, project->origin,
+                           (Strings){0}, &is_partial));
     if (!start->archive) {
         start->changed = files_to_compile(builder);
         return NULL;
     }
-    TRY(builder_unpack(builder, start->archive, start->origin, start->changed, &is_partial));
+    TRY(archive_unpack(builder->arena, builder->box, start->archive, start->origin, start->changed,
+                       &is_partial));
     start->is_whole &= !is_partial;
     return builder_touch(builder, start->changed);
 }
@@ -175,7 +176,7 @@ Error *project_restore(Arena *arena, const Target *target, Box *box, const Build
         return project_build(arena, target, box, &again);
     Builder builder = builder_for(arena, target, box, &again, &(ProjectProducts){0});
     bool is_partial = false;
-    TRY(builder_unpack(&builder, products->archive, products->origin, (Strings){0}, &is_partial));
+    TRY(archive_unpack(arena, box, products->archive, products->origin, (Strings){0}, &is_partial));
     return is_partial ? make_again(&builder) : NULL;
 }
 

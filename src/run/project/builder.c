@@ -9,14 +9,11 @@
 #include "run/project/build_inputs.h"
 #include "run/project/build_steps.h"
 #include "run/project/test_programs.h"
-#include "sandbox/relocate.h"
 #include "text/words.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { LOG_LIMIT = 256 << 20, SHOWN_OUTPUT = 3000, SWITCHED_LOG_BYTES = 4 << 20 };
-enum { SECOND = 1000000000 };
 static const double build_seconds = 3600, tool_seconds = 300, test_seconds_in_build = 20;
 
 // In the first build's log of the compiler's calls, an entry with only this name comes before those
@@ -220,37 +217,12 @@ Error *builder_touch_dependents(const Builder *builder, Strings changed) {
     return changed.count ? age_test_programs(builder) : NULL;
 }
 
-static Error *pack(const Builder *builder, const char *archive, const char *option, int64_t time,
-                   const char *left_out) {
-    Arena *arena = builder->arena;
-    const char *date = format(arena, "@%" PRId64 ".%09" PRId64, time / SECOND, time % SECOND);
-    return project_run_tool(arena, builder->box,
-                            STRINGS("tar", "--create", "--format=pax", "--file", archive, option,
-                                    date, "--exclude=.git", "--exclude=node_modules",
-                                    "--no-wildcards", "--exclude-from", left_out, "."),
-                            NULL);
-}
-
 Error *builder_pack(const Builder *builder, const char *archive, bool holds_sources) {
     const ProjectState *project = builder->project;
-    return pack(builder, archive, "--newer",
-                MAX(file_facts(project->stamp).modified, box_ready_time(builder->box)),
-                holds_sources ? "/dev/null" : project->sources);
-}
-
-Error *builder_pack_since(const Builder *builder, const char *archive, int64_t time) {
-    return pack(builder, archive, "--newer-mtime", time, "/dev/null");
-}
-
-Error *builder_unpack(const Builder *builder, const char *archive, const char *origin,
-                      Strings left_out, bool *is_partial) {
-    Arena *arena = builder->arena;
-    Strings arguments = STRINGS("tar", "--extract", "--no-same-owner", "--no-overwrite-dir",
-                                "--file", archive, "--no-wildcards");
-    array_each (path, &left_out)
-        array_push(arena, &arguments, format(arena, "--exclude=./%s", *path));
-    TRY(project_run_tool(arena, builder->box, arguments, NULL));
-    return relocate_files(builder->box, arena, origin, is_partial);
+    int64_t since = MAX(file_facts(project->stamp).modified, box_ready_time(builder->box));
+    return archive_pack(
+        builder->arena, builder->box, archive,
+        (ArchiveChoice){since, .left_out = holds_sources ? NULL : project->sources});
 }
 
 // A plain `make` may run the tests too, and then ends with "*** [Makefile:2: test] Error 1".

@@ -1,6 +1,7 @@
 // What the files that implement project_build share: one build in one box, and its steps.
 #pragma once
 
+#include "run/project/archive.h"
 #include "run/project/project.h"
 
 typedef struct {
@@ -34,12 +35,6 @@ MUST_CHECK Error *builder_touch_dependents(const Builder *builder, Strings chang
 // Packs all that builds have written. The base archive is unpacked over other versions of the
 // sources, so it holds none of them.
 MUST_CHECK Error *builder_pack(const Builder *builder, const char *archive, bool holds_sources);
-// Packs only the files that were modified after `time`, as FileFacts gives it.
-MUST_CHECK Error *builder_pack_since(const Builder *builder, const char *archive, int64_t time);
-// `origin` is that of the box that packed it. `*is_partial` is set when some products cannot serve
-// this box, and are left for the build to make again.
-MUST_CHECK Error *builder_unpack(const Builder *builder, const char *archive, const char *origin,
-                                 Strings left_out, bool *is_partial);
 
 // first_build.c
 // Makes the project's first build, or takes it from the store, and learns from it.

@@ -146,7 +146,8 @@ static void learn(const Builder *builder, Str log) {
 
 // A build that fails, or does not start the same test programs as the cached one did, is made anew.
 static Error *resume_build(const Builder *builder, CacheEntry *entry) {
-    if (!builder_unpack(builder, entry->archive, entry->origin, (Strings){0}, &(bool){false})) {
+    if (!archive_unpack(builder->arena, builder->box, entry->archive, entry->origin, (Strings){0},
+                        &(bool){false})) {
         if (entry->changed.count)
             learn(builder, entry->compile_log);
         TRY(builder_touch(builder, entry->changed));

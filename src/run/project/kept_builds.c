@@ -207,7 +207,8 @@ static Error *add_to_store(const Builder *builder, const KeptBuild *start, Str d
     if (is_current && start->slot == SWITCHED_SLOTS + count)
         return NULL;
     const char *archive = path_join(arena, shelf, "kept-stored.tar");
-    TRY(builder_pack_since(builder, archive, builder->project->made));
+    TRY(archive_pack(builder->arena, builder->box, archive,
+                     (ArchiveChoice){builder->project->made, .is_by_content = true}));
     Arena *scratch = arena_new();
     Str parts[PART_COUNT] = {[PART_DESCRIPTION] = description};
     if (!file_read(scratch, archive, LARGEST_STORED, &parts[PART_ARCHIVE]))
