@@ -54,7 +54,8 @@ Error *coverage_run_probe(const CoverageRun *run, Lane *lane, Arena *arena, size
 }
 
 // A flaky failure is the worst, since any candidate would seem to mend it.
-static size_t repeats_for(const CoverageRun *run, size_t task, const Outcome *first) {
+static size_t repeats_for(const CoverageRun *run, size_t task, bool has_varied,
+                          const Outcome *first) {
     const Session *session = run->session;
     size_t probe = run->probes.items[task];
     bool was_failing = session_was_failing(session, probe);
@@ -63,7 +64,7 @@ static size_t repeats_for(const CoverageRun *run, size_t task, const Outcome *fi
     if (suite_made_oracle(session_suite(session), probe))
         return was_failing && !run->spectrum->leaks;
     if (run->spectrum->leaks)
-        return run->measures[probe].verdict_varies ? FRESH_REPEATS : 0;
+        return has_varied ? FRESH_REPEATS : 0;
     if (!was_failing)
         return first->seconds < PASSING_REPEAT_SECONDS &&
                first->seconds * (double)task < PASSING_REPEATS_SECONDS;
@@ -94,6 +95,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     Spectrum *spectrum = run->spectrum;
     SpectrumProfile *profile = &spectrum->profiles[probe];
     Outcome outcome;
+    bool has_varied = run->measures[probe].verdict_varies;
     run->measures[probe] = (CoverageMeasure){.is_cut = true};
     if (run->spent && has_spent_all(run, atomic_load(run->spent)))
         return NULL;
@@ -103,7 +105,7 @@ static Error *measure_probe(void *context, size_t task, Lane *lane, Arena *arena
     run->measures[probe].used.seconds = outcome.seconds;
     if (run->spent && outcome.ending == ENDING_TIMEOUT && outcome.seconds > run->most_seconds / 2)
         return NULL;
-    size_t repeats = repeats_for(run, task, &outcome);
+    size_t repeats = repeats_for(run, task, has_varied, &outcome);
     profile->judgement = suite_judge(session_suite(session), arena, probe, &outcome);
     profile->covered = spectrum_mark(spectrum, profile->reached, &outcome);
     spectrum_mark(spectrum, profile->reached, &run->unseen);
