@@ -65,7 +65,7 @@ endforeach()
 # Jest needs that flag to require fast-check, which is now an ES module.
 add_release_test(newest runners system_runners_test env NODE_OPTIONS=--experimental-vm-modules)
 foreach(name dialects js_subject js_verdicts node_projects general python_verdicts
-             python_start python_trials live builds build_verdicts layouts instrumentation c_formula
+             python_start python_trials node_trials live builds build_verdicts layouts instrumentation c_formula
              c_function)
   add_release_test(newest ${name} system_${name}_test)
 endforeach()

@@ -6,7 +6,7 @@ const { performance } = require('node:perf_hooks');
 const { setTimeout, clearTimeout } = require('node:timers');
 
 const START = Symbol('start');
-const realNow = performance.now.bind(performance);
+const { hrtime } = process;
 
 /** @type {Map<any, number>} When each is due. Some may be over. */
 const due = new Map();
@@ -17,6 +17,12 @@ let skipped = 0;
 let skippedInRun = 0;
 /** @type {(() => void) | undefined} */
 let restoreDate;
+
+/** In milliseconds, with nothing skipped. */
+function realNow() {
+  const [seconds, nanoseconds] = hrtime();
+  return seconds * 1e3 + nanoseconds / 1e6;
+}
 
 /**
  * A timer that does not count, and does not keep the process alive.
@@ -63,7 +69,9 @@ function followTimers() {
   clearTimeout(sample);
   clearTimeout(setTimeout(() => {}));
   followDate(globalThis);
-  shiftClock(Object.getPrototypeOf(performance), 'now', (time) => time + skipped);
+  // In Node 18 it reads `process.hrtime`.
+  if (parseInt(process.versions.node) > 18)
+    shiftClock(Object.getPrototypeOf(performance), 'now', (time) => time + skipped);
   shiftClock(process, 'uptime', (time) => time + skipped / 1e3);
   shiftClock(process.hrtime, 'bigint', (time) => time + BigInt(skipped) * 1000000n);
   shiftClock(process, 'hrtime', ([seconds, rest]) => {

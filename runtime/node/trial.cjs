@@ -2,6 +2,7 @@
 // runs without it give the same results: it does not wait out sleeps, and it keeps a costly set-up.
 'use strict';
 
+const { setFlagsFromString } = require('node:v8');
 const { Attempt } = require('./attempt.cjs');
 const { openForChildren } = require('./children.cjs');
 const { reasonOf } = require('./failure.cjs');
@@ -18,6 +19,8 @@ const SLEEP_CHECKS = 8; // failures of different kinds that must be the same wit
 // A set-up is kept when it takes this long, and this many times as long as the rest of the test.
 const COSTLY_MILLISECONDS = 5;
 const COSTLY_FACTOR = 4;
+const HEAVY_STEPS = 2e6; // a step limit at which optimising a switched function pays
+const OPTIMISED_BYTES = { light: 1500, heavy: 61440 }; // of bytecode; the second is V8's default
 
 /**
  * @typedef {import('./wire.cjs').Request} Request
@@ -46,6 +49,7 @@ const sleepChecks = new Map();
 /** @type {{trial: Trial, setUp: SetUp} | undefined} */
 let kept;
 let isStuck = false;
+let optimisedBytes = 0;
 
 /**
  * @param {Loaded} loaded
@@ -219,6 +223,17 @@ async function runKeeping(trial, keeping, original) {
 }
 
 /**
+ * Each candidate takes a path that optimised code lacks, and V8 would then optimise the whole
+ * switched function again. That takes longer than light tests do, so only small ones get it.
+ * @param {Request} request
+ */
+function limitOptimising({ stepLimit }) {
+  const bytes = OPTIMISED_BYTES[stepLimit < HEAVY_STEPS ? 'light' : 'heavy'];
+  if (bytes <= optimisedBytes) return;
+  setFlagsFromString(`--max-optimized-bytecode-size=${(optimisedBytes = bytes)}`);
+}
+
+/**
  * @param {Trial} trial
  * @returns {Promise<Result>}
  */
@@ -227,6 +242,7 @@ async function runTrial(trial) {
   const isCandidate = !request.cover && request.settings.length > 0;
   if (isCandidate)
     request.stuckLimit = STUCK_STEPS + Math.max(0, request.stepLimit - plan.leastSteps) * STUCK_SHARE;
+  if (isCandidate) limitOptimising(request);
   const mayKeep = isCandidate && !request.fresh && !trial.isReloaded;
   const keeping = mayKeep ? loaded.keeping.get(key) : undefined;
   if (kept?.trial.key !== key) await endSetUp();

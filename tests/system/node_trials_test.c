@@ -36,7 +36,8 @@ static const char library[] = "var unit = 1;\n"
 
 // `seen` outlasts every reload, and the test "reports" gives it as the reason for its failure.
 static const char tests[] =
-    "const seen = (require('node:os').seen ||= { setUps: 0, tearDowns: 0 });\n"
+    "const os = require('os'), { performance } = require('perf_hooks');\n"
+    "const seen = (os.seen = os.seen || { setUps: 0, tearDowns: 0 });\n"
     "const work = () => { for (const end = Date.now() + 60; Date.now() < end; ); };\n"
     "const sleep = (time) => new Promise((resolve) => setTimeout(resolve, time));\n"
     "it('reports', () => { throw new Error(JSON.stringify(seen)); });\n"
@@ -52,8 +53,8 @@ static const char tests[] =
     "  assert(ends.every((end, i) => end - starts[i] >= 2 * unit));\n"
     "}, 1e8);\n"
     "it('serves', async () => {\n"
-    "  const http = require('node:http');\n"
-    "  assert(!http.last?.listening);\n"
+    "  const http = require('http');\n"
+    "  assert(!(http.last && http.last.listening));\n"
     "  http.last = http.createServer((_, response) => lib.isEdited() || response.end());\n"
     "  await new Promise((resolve) => http.last.listen(0, '127.0.0.1', resolve));\n"
     "  await new Promise((resolve, reject) => http.get({ host: '127.0.0.1', agent: false,\n"
@@ -77,11 +78,11 @@ typedef struct {
     const char *script, *head;
 } Row;
 
-#define LOADS "const assert = require('node:assert'), lib = require('../lib.js');\n"
+#define LOADS "const assert = require('assert'), lib = require('../lib.js');\n"
 
 static const Row rows[] = {
-    {"mocha --exit", LOADS "const [setUp, tearDown] = [before, after];\n"},
-    {"jest", LOADS "const [setUp, tearDown] = [beforeAll, afterAll];\n"},
+    {"mocha", LOADS "const [setUp, tearDown] = [before, after];\n"},
+    {"jest --env=node", LOADS "const [setUp, tearDown] = [beforeAll, afterAll];\n"},
     {"vitest run",
      "import { it, describe, beforeAll as setUp, afterAll as tearDown } from 'vitest';\n"
      "import assert from 'node:assert';\nimport * as lib from '../lib.js';\n"},
@@ -150,7 +151,7 @@ static void start_job(const char *script, const char *path, const char *text) {
     put(job.folder, path, text);
     if (row == rows)
         put(job.folder, "test/other.test.js",
-            "describe('other', () => {\n  require('node:os').seen.hasLoadedOther = true;\n});\n");
+            "describe('other', () => {\n  require('os').seen.hasLoadedOther = true;\n});\n");
     assert_ok(config_load(arena, &(Flags){.folder = job.folder}, &job.config));
     job.request = (EngineRequest){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
     assert_ok(stop_open(arena, &job.request.stop));
@@ -256,8 +257,8 @@ static void mocha_loads_all_files_when_tests_need_that(void **state) {
     put_package(*state, "mocha");
     put(*state, "lib.js", "exports.isAdult = (age) => age > 18;\n");
     put(*state, "test/a.js",
-        "describe('a', () => {\n  require('node:assert').holds = "
-        "require('node:assert').ok;\n});\n");
+        "describe('a', () => {\n  require('assert').holds = "
+        "require('assert').ok;\n});\n");
     put(*state, "test/b.js",
         LOADS "it('17', () => assert.holds(!lib.isAdult(17)));\n"
               "it('18', () => assert.holds(lib.isAdult(18)));\n");
@@ -274,10 +275,10 @@ static bool fresh_says(const char *name, const char *text) {
 static void jest_keeps_a_sandbox_only_while_it_is_clean(void **state) {
     (void)state;
     row = &rows[1];
-    start_job("jest", "test/all.test.js",
-              LOADS "let own = 0;\nMath.loads = (Math.loads ?? 0) + 1;\n"
+    start_job(row->script, "test/all.test.js",
+              LOADS "let own = 0;\nMath.loads = (Math.loads || 0) + 1;\n"
                     "it('tells', () => { throw new Error(`${++own} ${Math.loads}`); });\n"
-                    "it('soils', () => { globalThis.soiled = true; });\n");
+                    "it('soils', () => { global.soiled = true; });\n");
     assert_true(fresh_says("tells", "1 1"));
     assert_true(fresh_says("tells", "1 2"));
     assert_true(fresh_says("soils", ""));
@@ -289,7 +290,7 @@ static void assert_script_stays_warm(const char *ending, bool stays_warm) {
     row = NULL;
     start_job("node test/run.js", "test/run.js",
               format(test_arena(),
-                     LOADS "const os = require('node:os');\nos.runs = (os.runs ?? 0) + 1;\n"
+                     LOADS "const os = require('os');\nos.runs = (os.runs ?? 0) + 1;\n"
                            "console.log(`run ${os.runs}`);\n%s\nassert(lib.isEdited());\n",
                      ending));
     assert_passes("run.js", job.flag);
@@ -303,7 +304,7 @@ static void a_script_with_no_report_stays_warm_if_it_does_the_same(void **state)
     (void)state;
     assert_script_stays_warm("", true);
     assert_script_stays_warm("if (os.runs > 1) console.log('again');", false);
-    assert_script_stays_warm("require('node:child_process').execSync('true');", false);
+    assert_script_stays_warm("require('child_process').execSync('true');", false);
 }
 
 int main(void) {
