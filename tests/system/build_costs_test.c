@@ -310,6 +310,18 @@ static void code_that_is_also_text_is_left_as_it_is(void **state) {
     assert_field(ran.json, "/stats/builds", "3");
 }
 
+// grep stands for a compiler that the project makes.
+static void a_standard_header_of_the_project_is_left_as_it_is(void **state) {
+    (void)state;
+    put("Makefile", "all: assert_test\nassert_test: tests/assert_test.c src/span.o\n"
+                    "\t! grep -q darn_ include/stdarg.h\n\t$(CC) -Isrc $^ -o $@\n"
+                    "test: all\n\t./assert_test\n");
+    put("include/stdarg.h", "static int next(int at) {\n    return at + 8;\n}\n");
+    Ran ran = fix();
+    assert_field(ran.json, "/notes", "[]");
+    assert_field(ran.json, "/stats/builds", "3");
+}
+
 // An edit that takes LEAST past its #undef compiles as a call, and does not link.
 static void a_name_that_does_not_link_costs_one_build(void **state) {
     (void)state;
@@ -344,6 +356,7 @@ int main(void) {
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
         cmocka_unit_test(a_serial_makefile_compiles_in_parallel),
         cmocka_unit_test(a_name_that_does_not_link_costs_one_build),
+        cmocka_unit_test(a_standard_header_of_the_project_is_left_as_it_is),
         cmocka_unit_test(code_that_is_also_text_is_left_as_it_is),
         cmocka_unit_test(a_header_that_is_less_suspicious_gets_no_switches),
     };

@@ -2,6 +2,8 @@
 // macro, the code gets no site.
 #include "lang/c/c.h"
 
+#include "os/file.h"
+
 #include <string.h>
 
 enum { MOST_SIMPLIFICATIONS = 3 };
@@ -338,6 +340,15 @@ static void freeze_macro_arguments(const CParse *parse, const ParseRequest *requ
     }
 }
 
+// A compiler or a C library has standard headers of its own. One that the build was not seen to
+// include is read by another compiler, which may not take instrumented code.
+static bool is_for_other_compiler(const ParseRequest *request) {
+    return request->compilations.count && request->compilations.items[0].is_guess &&
+           str_is_one_of(str_of(path_name(request->source.path)),
+                         "assert.h ctype.h math.h setjmp.h stdarg.h stdatomic.h stddef.h stdio.h "
+                         "stdlib.h string.h");
+}
+
 Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
     CParse parse = {.arena = arena};
     TRY(facts_obtain(arena, request, &parse.facts));
@@ -351,6 +362,8 @@ Error *c_parse(Arena *arena, const ParseRequest *request, Unit *unit) {
         unit->unparsed.count = 0;
     arrange_root(&parse, root);
     freeze_macro_arguments(&parse, request, root);
+    if (is_for_other_compiler(request))
+        lower_flag_kids(root, 0, NODE_IS_FROZEN);
     unit->root = root;
     unit->symbols = parse.facts.symbols;
     c_declare_library(arena, unit);
