@@ -322,6 +322,19 @@ static void a_standard_header_of_the_project_is_left_as_it_is(void **state) {
     assert_field(ran.json, "/stats/builds", "3");
 }
 
+// Taken for a plain failure, a test that is only slow would seem mended by any patch.
+static void a_script_whose_program_runs_out_of_time_has_timed_out(void **state) {
+    (void)state;
+    put("darn.yml", "timeout: 0.5\n");
+    put("tests/spin.c", "int main(void) { for (;;) {} }\n");
+    put("CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(span C)\n"
+                          "enable_testing()\nadd_executable(spin tests/spin.c src/span.c)\n"
+                          "add_test(NAME script COMMAND sh -c \"./spin || exit $?\")\n");
+    Ran check = darn(project, "check", "--json");
+    assert_status(check, 1);
+    assert_field(check.json, "/results/0/failures/0/how", "did not end in time");
+}
+
 // An edit that takes LEAST past its #undef compiles as a call, and does not link.
 static void a_name_that_does_not_link_costs_one_build(void **state) {
     (void)state;
@@ -356,6 +369,7 @@ int main(void) {
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
         cmocka_unit_test(a_serial_makefile_compiles_in_parallel),
         cmocka_unit_test(a_name_that_does_not_link_costs_one_build),
+        cmocka_unit_test(a_script_whose_program_runs_out_of_time_has_timed_out),
         cmocka_unit_test(a_standard_header_of_the_project_is_left_as_it_is),
         cmocka_unit_test(code_that_is_also_text_is_left_as_it_is),
         cmocka_unit_test(a_header_that_is_less_suspicious_gets_no_switches),

@@ -43,6 +43,19 @@ static Str with_errors(Arena *arena, const Finished *finished) {
     return buffer_str(&output);
 }
 
+// A script passes on the signal of a program that it has started as a status, or only says so. The
+// whole command is left to the programs that it starts.
+static bool was_ended_by_witness(const Invocation *invocation, const PlainRun *run,
+                                 const Outcome *outcome) {
+    enum { SIGNALLED = 128 };
+    if (outcome->ending == ENDING_SIGNAL)
+        return outcome->code == SIGPROF;
+    return invocation->kind != INVOCATION_WHOLE && outcome->ending == ENDING_EXIT &&
+           outcome->code != 0 && outcome->seconds > run->seconds &&
+           (outcome->code == SIGNALLED + SIGPROF ||
+            str_contains(outcome->output, STR("Profiling timer expired")));
+}
+
 Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
                         const Command *command, const PlainRun *run, Outcome *outcome) {
     double seconds =
@@ -54,7 +67,7 @@ Error *project_run_test(Arena *arena, Box *box, const Invocation *invocation,
     TRY(box_run(box, arena, command, STR(""), (RunLimits){seconds, OUTPUT_LIMIT}, &finished));
     *outcome = (Outcome){finished.ending, finished.code, .output = with_errors(arena, &finished),
                          .seconds = finished.seconds};
-    if (outcome->ending == ENDING_SIGNAL && outcome->code == SIGPROF)
+    if (was_ended_by_witness(invocation, run, outcome))
         outcome->ending = ENDING_TIMEOUT;
     outcome->is_past_own_limit =
         finished.ending == ENDING_TIMEOUT && has_own_limit(invocation, run);
