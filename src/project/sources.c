@@ -41,6 +41,8 @@ static const char *const support_names[] = {
     "*.stories.*",  "*.cy.*",         "*.e2e.*",        "*.e2e-spec.*",
     "unity.[ch]",   "munit.[ch]",     "CuTest.[ch]",    "minunit.h",
     "greatest.h",   "acutest.h",      "utest.h",        "unity_internals.h",
+    "*-tests.*",    "tests[-_]*",     "unittest*.[ch]", "*[-_]unittests.*",
+    "runtests.*",   "alltests.*",
 };
 // What only a fuzz harness or a test holds.
 static const char *const harness_marks[] = {

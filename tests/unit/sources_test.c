@@ -97,6 +97,7 @@ static void generated_files_and_harnesses_are_known_by_their_text(void **state) 
     for (size_t i = 0; i < COUNT_OF(own); i++)
         folder_put(arena, *state, format(arena, "own%zu.c", i), own[i]);
     put_empty(*state, "fuzzing/a.c read_fuzzer.c fuzz_read.c Tests/help.py testutils.js fuzzy.js");
+    put_empty(*state, "unit-tests.c tests_main.c unittests.c read_unittests.c runtests.c");
     assert_string_equal(found((Config){*state}),
                         "fuzzy.js own0.c own1.c own2.c own3.c own4.c own5.c own6.c own7.c");
 }
