@@ -238,7 +238,7 @@ static void a_script_runs_once_and_in_no_switched_build(void **state) {
 }
 
 // With -j, two.o would be compiled before its header is written, and the test linked too early.
-static void a_serial_makefile_compiles_in_parallel(void **state) {
+static void a_serial_makefile_builds_as_it_does_for_the_user(void **state) {
     (void)state;
     put("src/one.c", "int one(void) { return 1; }\n");
     put("src/two.c", "#include \"value.h\"\nint two(void) { return VALUE; }\n");
@@ -250,14 +250,9 @@ static void a_serial_makefile_compiles_in_parallel(void **state) {
                     "header:\n\tsleep 0.1; echo '#define VALUE 2' >src/value.h\n"
                     "link:\n\t$(CC) tests/all_test.c src/one.o src/two.o -o all_test\n"
                     "test:\n\t./all_test\n");
-    // one.c waits a while for the call that follows it.
-    watch_compiler("case \"$*\" in *one.c*) for i in $(seq 100); do\n"
-                   "  grep -q span.c $logs/log && echo met >>$logs/log && break; sleep 0.1\n"
-                   "done;; esac");
     Ran ran = run_fix("3");
     assert_status(ran, 0);
     assert_field(ran.json, "/status", "passing");
-    assert_int_equal(count_logged("met", ""), 1);
 
     put("src/one.c", "int one(void) { return }\n");
     ran = run_fix("3");
@@ -367,7 +362,7 @@ int main(void) {
         cmocka_unit_test(a_program_is_linked_once_it_is_needed),
         cmocka_unit_test(switched_builds_start_from_earlier_ones),
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
-        cmocka_unit_test(a_serial_makefile_compiles_in_parallel),
+        cmocka_unit_test(a_serial_makefile_builds_as_it_does_for_the_user),
         cmocka_unit_test(a_name_that_does_not_link_costs_one_build),
         cmocka_unit_test(a_script_whose_program_runs_out_of_time_has_timed_out),
         cmocka_unit_test(a_standard_header_of_the_project_is_left_as_it_is),

@@ -211,6 +211,7 @@ static void only_edits_that_set_a_global_start_afresh(void **state) {
     Arena *arena = test_arena();
     folder_put(arena, folder, "lib.js",
                "let limit = 18;\n"
+               "exports.setLimit = (age) => { limit = age; };\n"
                "exports.isAdult = (age) => {\n"
                "  let years = 0;\n"
                "  years = age;\n"

@@ -1,6 +1,5 @@
 // Stands in for the compiler on PATH: runs the real one, with darn's flags added, and logs the
 // call.
-#include "../background.h"
 #include "../names.h"
 
 #include <fcntl.h>
@@ -13,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_ADDED = 64, NOT_FOUND = 127, MICROSECONDS_BETWEEN_LOOKS = 2000 };
+enum { MAX_ADDED = 64, NOT_FOUND = 127 };
 
 // Whether the call links something that the runtime can be a part of.
 static bool links(char **arguments) {
@@ -94,7 +93,6 @@ static _Noreturn void run_compiler(size_t count, char **arguments) {
     if (strstr(arguments[0], SHIM_FOLDER "/"))
         extended[0] = strrchr(arguments[0], '/') + 1;
     unsetenv(SHIM_VARIABLE);
-    unsetenv(BACKGROUND_VARIABLE);
     count = add_lines(COMPILE_FLAGS_VARIABLE, extended, count, limit);
     if (links(arguments))
         add_lines(LINK_FLAGS_VARIABLE, extended, count, limit);
@@ -102,13 +100,6 @@ static _Noreturn void run_compiler(size_t count, char **arguments) {
     execvp(extended[0], extended);
     perror(extended[0]);
     _exit(NOT_FOUND);
-}
-
-static bool has_argument(char **arguments, const char *wanted) {
-    for (; *arguments; arguments++)
-        if (strcmp(*arguments, wanted) == 0)
-            return true;
-    return false;
 }
 
 // NULL when the call does not name it.
@@ -138,107 +129,15 @@ static bool skip(const char *output) {
     return is_listed && utimensat(AT_FDCWD, path, NULL, 0) == 0;
 }
 
-// Two NULs follow what is read. False when that is nothing, or not all.
-static bool read_about(long process, const char *name, char *text, size_t room) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%ld/%s", process, name);
-    memset(text, 0, room);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = read(file, text, room - 2);
-    close(file);
-    return size > 0 && (size_t)size < room - 2;
-}
-
-// Whether the process is make, or a shell of make's that starts only one command.
-static bool is_make(long process) {
-    static char text[64 << 10];
-    const char *name = read_about(process, "stat", text, sizeof text) ? strchr(text, '(') : NULL;
-    if (!name || !strrchr(text, ')'))
-        return false;
-    if (strstr(name, "(make) ") == name || strstr(name, "(gmake) ") == name)
-        return true;
-    long parent = strtol(strrchr(text, ')') + strlen(") S "), NULL, 10);
-    if (!read_about(process, "cmdline", text, sizeof text))
-        return false;
-    const char *option = text + strlen(text) + 1;
-    return background_is_simple_shell(text, option, option + strlen(option) + 1) && is_make(parent);
-}
-
-// Whether nothing but make sees the call's status, and nothing reads what it prints.
-static bool is_job_of_make(void) {
-    struct stat output;
-    struct stat errors;
-    return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
-           output.st_ino == errors.st_ino && is_make(getppid());
-}
-
-// The part of the file of locks for what the call makes; 0 when a compiler may read that.
-static off_t part_for(char **arguments, const char *output) {
-    if (!output || has_argument(arguments, "-") || strncmp(output, "/dev/", strlen("/dev/")) == 0)
-        return 0;
-    const char *dot = strrchr(output, '.');
-    if (has_argument(arguments, "-c"))
-        return dot && strcmp(dot, ".o") == 0 ? BACKGROUND_OBJECTS : 0;
-    bool is_program = links(arguments) && !has_argument(arguments, "-shared") &&
-                      !strstr(output, ".so") && !strstr(output, ".gch") && !strstr(output, ".pch");
-    return is_program ? BACKGROUND_PROGRAMS : 0;
-}
-
-static off_t byte_for(const char *path) {
-    unsigned sum = 2166136261U;
-    for (; *path; path++)
-        sum = (sum ^ (unsigned char)*path) * 16777619U;
-    return sum % BACKGROUND_PART;
-}
-
-static void take_job(int locks) {
-    const char *text = getenv(BACKGROUND_JOBS_VARIABLE);
-    long jobs = text ? strtol(text, NULL, 10) : 0;
-    for (long job = 0; jobs > 0 && !background_lock(locks, F_OFD_SETLK, F_WRLCK, job, 1);) {
-        job = (job + 1) % jobs;
-        if (job == 0)
-            usleep(MICROSECONDS_BETWEEN_LOOKS);
-    }
-}
-
-// Returns once the call may run, and then in a process of its own if it can go to the background.
-// An empty output tells make meanwhile that it is up to date; true when there is one.
-static bool await_turn(char **arguments, const char *output) {
-    int locks = background_open();
-    if (locks < 0)
-        return false;
-    off_t part = is_job_of_make() ? part_for(arguments, output) : 0;
-    struct stat old;
-    bool exists = part && lstat(output, &old) == 0;
-    if (part != BACKGROUND_OBJECTS)
-        background_wait(locks, BACKGROUND_OBJECTS, part ? BACKGROUND_PART : 0);
-    else if (exists)
-        background_wait(locks, BACKGROUND_PROGRAMS, 0);
-    const char *name = part && strrchr(output, '/') ? strrchr(output, '/') + 1 : output;
-    if (!part || !background_lock(locks, F_OFD_SETLKW, F_WRLCK, part + byte_for(name), 1) ||
-        (exists && !S_ISREG(old.st_mode)))
-        return false;
-    take_job(locks);
-    unlink(output);
-    int file = open(output, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (file >= 0 && close(file) == 0 && fork() > 0)
-        _exit(0);
-    return file >= 0;
-}
-
 int main(int count, char **arguments) {
-    const char *output = output_of(arguments);
-    if (skip(output))
+    if (skip(output_of(arguments)))
         return 0;
-    bool has_empty_output = await_turn(arguments, output);
     pid_t child = fork();
     if (child == 0)
         run_compiler((size_t)count, arguments);
     int status = 0;
     bool has_exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
     int code = has_exited ? WEXITSTATUS(status) : 1;
-    if (code != 0 && has_empty_output)
-        unlink(output);
     log_call(arguments, code);
     return code;
 }

@@ -1,7 +1,6 @@
 // Preloaded into all that a project's test command starts. It shows darn which test programs the
 // command runs, keeps their output from being lost in a crash, and ends those that hang. It also
 // catches a compiler that is started by its full path, and so would bypass the shim.
-#include "../background.h"
 #include "../names.h"
 
 #include <errno.h>
@@ -292,25 +291,6 @@ static void hand_to_shim(const char *program, char **arguments) {
     execv(copy, arguments);
 }
 
-// The shim knows for itself what to wait for. So does the one command that such a shell starts.
-static bool may_go_ahead(int count, char **arguments) {
-    static const char *const harmless[] = {"echo", "printf", "mkdir", "true"};
-    const char *name = strrchr(arguments[0], '/') ? strrchr(arguments[0], '/') + 1 : arguments[0];
-    for (size_t i = 0; i < sizeof harmless / sizeof *harmless; i++)
-        if (strcmp(name, harmless[i]) == 0)
-            return true;
-    return is_compiler(name) ||
-           (count == 3 && background_is_simple_shell(name, arguments[1], arguments[2]));
-}
-
-static void wait_for_compilers(int count, char **arguments) {
-    int locks = count > 0 && !may_go_ahead(count, arguments) ? background_open() : -1;
-    if (locks < 0)
-        return;
-    background_wait(locks, BACKGROUND_OBJECTS, 0);
-    close(locks);
-}
-
 static void log_run(const char *path) {
     const char *test = getenv(WITNESS_TEST_VARIABLE);
     const char *ran = getenv(WITNESS_RAN_VARIABLE);
@@ -346,7 +326,6 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     const char *tree = getenv(WITNESS_TREE_VARIABLE);
     const char *seconds = getenv(WITNESS_SECONDS_VARIABLE);
     const char *log = getenv(WITNESS_LOG_VARIABLE);
-    wait_for_compilers(count, arguments);
     // In bash, which has a getenv of its own, the first setenv hides the rest of the environment.
     if (log)
         watch_automake(log, arguments);

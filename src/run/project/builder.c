@@ -1,6 +1,5 @@
 #include "run/project/builder.h"
 
-#include "background.h"
 #include "names.h"
 #include "os/file.h"
 #include "os/thread.h"
@@ -110,30 +109,15 @@ static Command step_command(const Builder *builder, Strings arguments, StepKind 
     return command;
 }
 
-// CMake and Meson run jobs in parallel themselves.
+// CMake and Meson run jobs in parallel themselves, and a Makefile that was never run with -j may
+// not be safe for it. automake's are written for it. Even so, only a build that gives no verdict
+// relies on that.
 static size_t jobs_for(const Builder *builder, StepKind kind) {
-    return kind == STEP_CONFIGURES || builder->project->recipe.system != SYSTEM_COMMANDS ||
-                   !builder->project->has_c
-               ? 1
-               : MAX(thread_core_count(), box_shelves(builder->box, builder->arena).count);
-}
-
-// automake's recipes do more than call the compiler, and are written for -j. Even so, only a build
-// that gives no verdict relies on that. For the others see runtime/c/background.h.
-static Command parallel_command(const Builder *builder, Strings arguments, StepKind kind,
-                                size_t jobs) {
-    Arena *arena = builder->arena;
-    if (builder->build->switched && kind == STEP_BUILDS &&
-        file_exists(path_join(arena, builder->target->config->root, "Makefile.am")))
-        return step_command(builder, arguments, kind, format(arena, " -j%zu", jobs));
-    // Like any other command, cat waits for the compilers.
-    Strings waiting = steps_in_shell(arena, "\"$@\"; status=$?; cat /dev/null; exit $status", "sh");
-    strings_append(arena, &waiting, arguments);
-    Command command = step_command(builder, waiting, kind, "");
-    project_set(arena, &command, BACKGROUND_VARIABLE,
-                path_join(arena, box_shelf(builder->box), "background"));
-    project_set(arena, &command, BACKGROUND_JOBS_VARIABLE, format(arena, "%zu", jobs));
-    return command;
+    bool is_safe =
+        builder->project->recipe.system == SYSTEM_COMMANDS && builder->build->switched &&
+        kind == STEP_BUILDS &&
+        file_exists(path_join(builder->arena, builder->target->config->root, "Makefile.am"));
+    return is_safe ? thread_core_count() : 1;
 }
 
 // A run in which the witness has ended no program, and no limit has mattered, is the user's own.
@@ -157,21 +141,14 @@ Error *builder_run_step(const Builder *builder, Strings arguments, StepKind kind
     RunLimits limits = {build_seconds, LOG_LIMIT};
     size_t jobs = jobs_for(builder, kind);
     size_t logged = file_facts(builder->compile_log).size;
-    size_t witnessed = file_facts(builder->witness_log).size;
-    Command serial = step_command(builder, arguments, kind, "");
-    Command first = jobs > 1 ? parallel_command(builder, arguments, kind, jobs) : serial;
+    Command command =
+        step_command(builder, arguments, kind, jobs > 1 ? format(arena, " -j%zu", jobs) : "");
     Finished finished;
-    TRY(box_run(builder->box, arena, &first, STR(""), limits, &finished));
+    TRY(box_run(builder->box, arena, &command, STR(""), limits, &finished));
     bool has_failed = compiler_failed(builder, logged);
-    if (jobs > 1 && has_failed && build->switched && kind == STEP_BUILDS) {
-        finished.code = 1;
-    } else if (jobs > 1 &&
-               (has_failed || (kind == STEP_BUILDS && !finished_succeeded(&finished)))) {
-        // make has not seen what failed in the background. It may stop there, or ignore it.
-        if (witnessed == 0)
-            file_remove(builder->witness_log);
-        logged = file_facts(builder->compile_log).size;
-        TRY(box_run(builder->box, arena, &serial, STR(""), limits, &finished));
+    if (jobs > 1 && !has_failed && !finished_succeeded(&finished)) {
+        command = step_command(builder, arguments, kind, "");
+        TRY(box_run(builder->box, arena, &command, STR(""), limits, &finished));
         has_failed = compiler_failed(builder, logged);
     }
     build->succeeded = finished_succeeded(&finished) || (kind == STEP_TESTS && !has_failed);
