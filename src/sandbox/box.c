@@ -44,7 +44,7 @@ static Error *lay_out(Box *box, Arena *arena, const BoxOptions *options) {
         .scratch = scratch,
         .mirror = path_join(own, folder, BOX_MIRROR),
         .copy = format(own, "%s/" BOX_MIRROR "%s", folder, root[1] ? root : ""),
-        .temporary = path_join(own, folder, "tmp"),
+        .temporary = path_join(own, folder, BOX_TEMPORARY),
         .shelf = path_join(own, folder, BOX_SHELF),
         .channels = path_join(own, folder, "channels"),
         .permits = permits_with_defaults(*permits),

@@ -19,6 +19,7 @@ typedef struct {
 enum { BOX_NUMBER_DIGITS = 4 };
 #define BOX_MIRROR "copy"
 #define BOX_SHELF "shelf"
+#define BOX_TEMPORARY "tmp"
 
 struct Box {
     Arena *arena;

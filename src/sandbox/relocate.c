@@ -36,15 +36,18 @@ static bool leads_to(Str rest, const char *name) {
 Str relocate_text(const Box *box, Arena *arena, Str text) {
     Str own = str_of(relocate_origin(box));
     Str scratch = str_of(box->layout.scratch);
+    Str folder = {own.data, scratch.size + strlen("/") + BOX_NUMBER_DIGITS};
     char *changed = NULL;
     for (size_t at = 0, found;
          own.size && (found = str_find(str_from(text, at), scratch)) != STR_NOT_FOUND;
          at += found + scratch.size) {
         Str rest = str_from(text, at + found);
-        if (str_starts_with(rest, own) || !leads_to(str_from(rest, scratch.size), BOX_MIRROR))
+        Str inner = str_from(rest, scratch.size);
+        if (!(leads_to(inner, BOX_MIRROR) || leads_to(inner, BOX_TEMPORARY)) ||
+            str_starts_with(rest, folder))
             continue;
         changed = changed ? changed : (char *)str_copy(arena, text).data;
-        memcpy(changed + at + found, own.data, own.size);
+        memcpy(changed + at + found, folder.data, folder.size);
     }
     return changed ? (Str){changed, text.size} : text;
 }

@@ -10,7 +10,7 @@
 const char *relocate_origin(const Box *box);
 // The temporary folder that holds an origin's workspace; "" for an overlay's.
 const char *relocate_base(Arena *arena, const char *origin);
-// `text` with this box's origin in place of that of any other box of the workspace. It is `text`
+// `text` with this box's origin and TMPDIR in place of those of any other box. It is `text`
 // itself when it has none.
 Str relocate_text(const Box *box, Arena *arena, Str text);
 // What follows the tree of any box of the workspace in `path`, or NULL.
