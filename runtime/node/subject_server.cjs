@@ -158,14 +158,24 @@ function isSpent() {
 }
 
 /**
+ * Node has no dup2. One of its other threads may take the free descriptor for a moment.
+ * @param {number} descriptor
+ * @param {string} path
+ * @param {string} flags
+ */
+function reopen(descriptor, path, flags) {
+  closeSync(descriptor);
+  for (let opened; (opened = openSync(path, flags)) > descriptor; ) closeSync(opened);
+}
+
+/**
  * @param {string} shelf
  * @param {(hears: boolean) => Promise<unknown>} run Starts the subject, and rejects if it crashes.
  */
 function serve(shelf, run) {
   const inputFile = `${shelf}/input-${process.pid}`;
   const input = openSync(inputFile, 'w');
-  closeSync(1);
-  openSync(`${shelf}/output-${process.pid}`, 'a+');
+  reopen(1, `${shelf}/output-${process.pid}`, 'a+');
   takeOverProcess();
   const restore = rememberState();
   const staged = process.env.DARN_ARGUMENTS;
@@ -178,8 +188,7 @@ function serve(shelf, run) {
     writeSync(input, request.input, 0, request.input.length, 0);
     ftruncateSync(input, request.input.length);
     ftruncateSync(1);
-    closeSync(0);
-    openSync(inputFile, 'r');
+    reopen(0, inputFile, 'r');
     if (staged) process.argv = [...start, ...readFileSync(staged, 'utf8').split('\0').slice(0, -1)];
     theSwitch.begin(request);
     running = request;
