@@ -9,6 +9,9 @@ FUZZ_SECONDS ?= 600
 # For bench-real: where the checkouts go, and more flags for bench/real.py, such as --half dev.
 STORE ?= $(HOME)/.cache/darn-real-fixes
 REAL ?=
+# The static analyzer's budget of paths for one function in `make lint`. Its own, which
+# `make lint-full` uses, takes over five times as long: more than CI has.
+ANALYZER_NODES ?= 25000
 # The tests that run a second time, under the sanitizers. `SANITIZED=.` is all, and takes far longer.
 SANITIZED ?= unit/|fuzz/|system/(classroom|commands|faults|files|inputs|limits|lsp_protocol|review)
 # The tests of `make test-quick`: each command and each language, in under 2 minutes on 2 cores.
@@ -19,7 +22,7 @@ compile = MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) -
 run_tests = cd $(1) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
 .PHONY: all demo test test-quick test-plain test-sanitize test-latest test-editors fuzz vsix lint
-.PHONY: bench bench-real clean install uninstall packages test-install
+.PHONY: lint-full bench bench-real clean install uninstall packages test-install
 # The jobs share one build folder, and each is parallel inside.
 .NOTPARALLEL:
 
@@ -82,7 +85,10 @@ vsix:
 lint:
 	@scripts/setup lint
 	@$(call configure,$(BUILD))
-	@JOBS=$(JOBS) scripts/lint $(BUILD)
+	@JOBS=$(JOBS) ANALYZER_NODES=$(ANALYZER_NODES) scripts/lint $(BUILD)
+
+lint-full:
+	@$(MAKE) --no-print-directory lint ANALYZER_NODES=
 
 bench:
 	@scripts/setup bench runners

@@ -8,7 +8,8 @@ under a hash of the clang-tidy program, its configuration, the file's compile co
 byte of the file and of all that it includes. So it holds for any checkout.
 
 Passes are kept in ~/.cache/darn-tidy. DARN_TIDY_CACHE names another folder, or with an empty value
-turns the cache off. JOBS is the number of files to check at a time.
+turns the cache off. JOBS is the number of files to check at a time. ANALYZER_NODES replaces the
+analyzer's budget of paths for one function.
 """
 
 import hashlib
@@ -61,7 +62,10 @@ def inputs_of(compilation: Compilation) -> list[Path] | None:
 class Tidy:
     def __init__(self, program: str, build: Path, cache: Path | None) -> None:
         self.program, self.build, self.cache = program, build, cache
-        self.tools = [file_hash(Path(program)), file_hash(Path(__file__))]
+        nodes = os.environ.get("ANALYZER_NODES")
+        budget = ["-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={nodes}"] if nodes else []
+        self.flags = ["--quiet", *(f"--extra-arg={word}" for word in budget)]
+        self.tools = [file_hash(Path(program)), file_hash(Path(__file__)), *self.flags]
         self.compilations = read_compilations(build)
 
     def key_of(self, file: Path) -> str | None:
@@ -85,7 +89,7 @@ class Tidy:
         if mark and mark.exists():
             mark.touch()
             return "cached"
-        ended = subprocess.run([self.program, "--quiet", "-p", self.build, file], check=False,
+        ended = subprocess.run([self.program, *self.flags, "-p", self.build, file], check=False,
                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace",
                                env={**ALLOCATOR, **os.environ})
         if ended.returncode != 0:

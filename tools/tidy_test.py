@@ -20,7 +20,7 @@ class TidyTest(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.root)
 
     def tidy(self, checkout: str = "one", source: str = SOURCE, header: str = HEADER,
-             configuration: str = CONFIGURATION, flags: str = "") -> str:
+             configuration: str = CONFIGURATION, flags: str = "", nodes: str = "") -> str:
         folder = self.root / checkout
         (folder / "build").mkdir(parents=True, exist_ok=True)
         commands = [{"directory": f"{folder}/build", "file": f"{folder}/a.c",
@@ -29,7 +29,8 @@ class TidyTest(unittest.TestCase):
                            "build/compile_commands.json": json.dumps(commands)}.items():
             (folder / name).write_text(text)
         ended = subprocess.run([str(TIDY), "build", "a.c"], cwd=folder, capture_output=True,
-                               env={**os.environ, "DARN_TIDY_CACHE": str(self.root / "cache")},
+                               env={**os.environ, "DARN_TIDY_CACHE": str(self.root / "cache"),
+                                    "ANALYZER_NODES": nodes},
                                text=True, check=False)
         self.assertEqual(ended.returncode, int("1 failed" in ended.stdout), ended.stderr)
         return ended.stdout
@@ -44,6 +45,11 @@ class TidyTest(unittest.TestCase):
         self.assertIn("DivideZero", self.tidy(flags="-DPARTS=0"))
         self.assertIn("misc-unused-parameters",
                       self.tidy(configuration=CONFIGURATION.replace("-*,", "-*,misc-*,")))
+
+    def test_a_pass_with_a_small_budget_does_not_hold_for_the_full_one(self) -> None:
+        source = "int share(void) {\n    int parts = 1;\n    parts--;\n    return 6 / parts;\n}\n"
+        self.assertIn("1 passed", self.tidy(source=source, nodes="2"))
+        self.assertIn("DivideZero", self.tidy(source=source))
 
     def test_a_comment_counts_and_a_failure_is_not_kept(self) -> None:
         self.assertIn("1 passed", self.tidy(source=SOURCE.replace("PARTS;", "0; // NOLINT")))
