@@ -10,6 +10,7 @@ Other people's code is built and tested here, unconfined.
 """
 
 import argparse
+import itertools
 import re
 import sys
 from functools import partial
@@ -17,6 +18,9 @@ from pathlib import Path
 
 from real_fixes import Unfit
 from real_fixes.bugs import TOOLCHAINS, Bug, Store, lay_out, lay_out_healthy, read_bugs, write_bugs
+from real_fixes.evidence import (add_refactoring, draw_refactorings, explain_fix,
+                                 explain_refactoring, print_fixes, print_refactorings,
+                                 read_refactorings)
 from real_fixes.mine import mine, split
 from real_fixes.score import (Json, laid_out, measured, print_bugs, print_scores, read_lines,
                               repair, score, write_questions)
@@ -153,6 +157,35 @@ def run_slip_latency(options: argparse.Namespace, store: Store) -> int:
     return 0
 
 
+def run_explain(options: argparse.Namespace, store: Store) -> int:
+    print_fixes([(bug, measured(options.results, bug.name,
+                                partial(explain_fix, options.darn, store, bug, options.flag)))
+                 for bug in chosen_bugs(options)])
+    return 0
+
+
+def run_draw_refactorings(options: argparse.Namespace, store: Store) -> int:
+    done = {refactoring.bug for refactoring in read_refactorings(options.refactorings)}
+    for bug in newest_bugs(options):
+        lay_out_healthy(store, bug)
+        for refactoring in itertools.islice(draw_refactorings(store, bug),
+                                            0 if bug.name in done else options.most):
+            add_refactoring(options.refactorings, refactoring)
+    return 0
+
+
+def run_explain_refactorings(options: argparse.Namespace, store: Store) -> int:
+    bugs = {bug.name: bug for bug in chosen_bugs(options)}
+    chosen = [(bugs[item.bug], item) for item in read_refactorings(options.refactorings)
+              if item.bug in bugs]
+    for bug, _ in chosen:
+        lay_out_healthy(store, bug)
+    print_refactorings([(item, measured(options.results, item.name, partial(
+        explain_refactoring, options.darn, store.healthy(bug), bug, item, options.flag)))
+        for bug, item in chosen])
+    return 0
+
+
 def program(path: str) -> Path:
     return Path(path).resolve()
 
@@ -179,11 +212,14 @@ def parse_options() -> argparse.Namespace:
     add = fixing.add_argument
     add("--results", type=Path, required=True, metavar="FILE",
         help="a line for each bug; those that it has already are not run again")
-    add("--flag", action="append", default=[], help="for darn fix, as in --flag=--first")
+    add("--flag", action="append", default=[], help="for darn, as in --flag=--first")
     slips = argparse.ArgumentParser(add_help=False)
     add = slips.add_argument
     add("--slips", type=Path, default=BENCH / "real_fixes/set/slips.jsonl", metavar="FILE")
     add("--least-seconds", type=float, default=0, metavar="N", help="only suites that take so long")
+    refactorings = argparse.ArgumentParser(add_help=False)
+    refactorings.add_argument("--refactorings", type=Path, metavar="FILE",
+                              default=BENCH / "real_fixes/set/refactorings.jsonl")
 
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     command = commands.add_parser("mine", parents=[common], help="add repositories to the set")
@@ -218,6 +254,16 @@ def parse_options() -> argparse.Namespace:
     command = commands.add_parser("slip-latency", parents=[fixing, slips],
                                   help="time the first patch for each uncommitted slip")
     command.set_defaults(run=run_slip_latency)
+    command = commands.add_parser("explain", parents=[fixing],
+                                  help="run darn explain on each fix, with and without its tests")
+    command.set_defaults(run=run_explain)
+    command = commands.add_parser("draw-refactorings", parents=[choice, refactorings],
+                                  help="add refactorings, for repositories without any")
+    command.set_defaults(run=run_draw_refactorings)
+    command.add_argument("--most", type=int, default=4, help="from each (default: 4)")
+    command = commands.add_parser("explain-refactorings", parents=[fixing, refactorings],
+                                  help="run darn explain on each refactoring")
+    command.set_defaults(run=run_explain_refactorings)
     return parser.parse_args()
 
 
