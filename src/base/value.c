@@ -44,12 +44,16 @@ bool value_has_items(const Value *value) {
     return value->kind == VALUE_LIST || value->kind == VALUE_TUPLE || value_has_keys(value);
 }
 
+static bool is_keyed(const Value *value) {
+    return value_has_keys(value) || value->kind == VALUE_OPAQUE;
+}
+
 static size_t item_count(const Value *value) {
-    return value_has_items(value) ? value->items.count : 0;
+    return value_has_items(value) || value->kind == VALUE_OPAQUE ? value->items.count : 0;
 }
 
 const Value *value_member(const Value *value, Str key) {
-    for (size_t i = 0; value_has_keys(value) && i < value->items.count; i++)
+    for (size_t i = 0; is_keyed(value) && i < value->items.count; i++)
         if (str_equal(value->items.items[i].key, key))
             return &value->items.items[i];
     return NULL;
@@ -135,7 +139,7 @@ static void copy_into(Copier *copier, const Value *value, Value *copy) {
     if (value->kind == VALUE_INTEGER && value->digits.size)
         copy->digits = str_copy(arena, value->digits);
     size_t count = item_count(value);
-    if (value_has_items(value))
+    if (value_has_items(value) || is_keyed(value))
         copy->items = (Values){NEW_ARRAY(arena, Value, count), count, count};
     for (size_t i = 0; i < count; i++)
         copy_into(copier, &value->items.items[i], &copy->items.items[i]);
@@ -191,12 +195,12 @@ static Str class_of(const Value *value) {
 }
 
 static bool trees_equal(const Value *a, const Value *b) {
-    bool is_equal = a->kind == b->kind && a->id == b->id && item_count(a) == item_count(b) &&
-                    str_equal(class_of(a), class_of(b)) && str_equal(content_of(a), content_of(b));
+    bool is_equal = a->kind == b->kind && a->id == b->id && a->live == b->live &&
+                    item_count(a) == item_count(b) && str_equal(class_of(a), class_of(b)) &&
+                    str_equal(content_of(a), content_of(b));
     for (size_t i = 0; is_equal && i < item_count(a); i++)
-        is_equal =
-            (!value_has_keys(a) || str_equal(a->items.items[i].key, b->items.items[i].key)) &&
-            trees_equal(&a->items.items[i], &b->items.items[i]);
+        is_equal = (!is_keyed(a) || str_equal(a->items.items[i].key, b->items.items[i].key)) &&
+                   trees_equal(&a->items.items[i], &b->items.items[i]);
     return is_equal;
 }
 
@@ -212,11 +216,11 @@ bool value_equal(const Value *a, const Value *b) {
 }
 
 static uint64_t hash_tree(const Value *value, uint64_t hash) {
-    uint64_t head[] = {value->kind, value->id, item_count(value)};
+    uint64_t head[] = {value->kind | (uint64_t)value->live << 32, value->id, item_count(value)};
     hash = str_hash(content_of(value), str_hash(class_of(value), str_hash(KEY_OF(head), hash)));
     for (size_t i = 0; i < item_count(value); i++) {
         const Value *item = &value->items.items[i];
-        hash = hash_tree(item, value_has_keys(value) ? str_hash(item->key, hash) : hash);
+        hash = hash_tree(item, is_keyed(value) ? str_hash(item->key, hash) : hash);
     }
     return hash;
 }

@@ -26,6 +26,9 @@ typedef enum {
     VALUE_TUPLE,
     VALUE_OBJECT, // its items are its fields, and it always has a class
     VALUE_REFERENCE,
+    // What could not be copied out of a program. value_member gives the texts that it may have:
+    // "why", for people; "code" that gives this very value; and a "digest" of its state.
+    VALUE_OPAQUE,
 } ValueKind;
 
 typedef struct Value Value;
@@ -46,6 +49,9 @@ struct Value {
     };
     Str key;                // of an item of a map or an object
     const char *class_name; // NULL unless the kind leaves the type open, as for a set or a bigint
+    // Not 0 where a running program holds the value itself, under this number; see
+    // runtime/c/hook.h.
+    uint32_t live;
 };
 
 Value value_boolean(bool truth);
@@ -62,7 +68,7 @@ Value value_list(Values items);
 bool value_has_items(const Value *value);
 // Whether it is a map or an object.
 bool value_has_keys(const Value *value);
-// The item of a map or an object under `key`, or NULL.
+// The item of a map, an object or an opaque value under `key`, or NULL.
 const Value *value_member(const Value *value, Str key);
 // Appends an item to a map or an object, which shares `key`.
 void value_put(Arena *arena, Value *map, const char *key, Value item);
@@ -91,7 +97,8 @@ bool value_parse(Arena *arena, Str text, Value *value);
 
 // On one line. A plain value is written as JSON, with a space after each comma and colon, and a
 // float with the fewest digits that read back as it and always a point or an exponent. Others look
-// like undefined, b"ab", (1, 2), Point(x=1), set([1]) and, for a list that holds itself, #1=[#1].
+// like undefined, b"ab", (1, 2), Point(x=1), set([1]), <socket> and, for a list that holds itself,
+// #1=[#1].
 void value_write(Buffer *out, const Value *value);
 Str value_print(Arena *arena, const Value *value);
 // One spelling for values that count as the same result: as value_print, but without spaces, with

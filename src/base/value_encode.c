@@ -2,6 +2,7 @@
 //
 //   {"$kind": "undefined"}
 //   {"$kind": "bytes", "value": "00ff"}
+//   {"$kind": "opaque", "class": "socket", "live": 3, "value": {"why": "it is a socket"}}
 //   {"$kind": "object", "class": "Node", "id": 1, "value": {"next": {"$kind": "reference", "id":
 //   1}}}
 //
@@ -29,6 +30,7 @@ static const Form forms[] = {
     [VALUE_TUPLE] = {"tuple", VALUE_LIST},
     [VALUE_OBJECT] = {"object", VALUE_MAP},
     [VALUE_REFERENCE] = {"reference", VALUE_NULL},
+    [VALUE_OPAQUE] = {"opaque", VALUE_MAP},
 };
 
 static bool looks_tagged(const Value *value) {
@@ -42,7 +44,7 @@ static Value plain_form(Arena *arena, const Value *value);
 static Value plain_content(Arena *arena, const Value *value) {
     Value content = *value;
     content.kind = forms[value->kind].content;
-    content.id = 0;
+    content.id = content.live = 0;
     content.class_name = NULL;
     if (value->kind == VALUE_BYTES) {
         Buffer hex = {.arena = arena};
@@ -59,7 +61,8 @@ static Value plain_content(Arena *arena, const Value *value) {
 
 static Value plain_form(Arena *arena, const Value *value) {
     Value content = plain_content(arena, value);
-    if (value->kind <= VALUE_MAP && !value->id && !value->class_name && !looks_tagged(value))
+    if (value->kind <= VALUE_MAP && !value->id && !value->live && !value->class_name &&
+        !looks_tagged(value))
         return content;
     Value form = {VALUE_MAP, .key = value->key};
     value_put(arena, &form, "$kind", value_text(str_of(forms[value->kind].name)));
@@ -67,6 +70,8 @@ static Value plain_form(Arena *arena, const Value *value) {
         value_put(arena, &form, "class", value_text(str_of(value->class_name)));
     if (value->id)
         value_put(arena, &form, "id", value_integer(value->id));
+    if (value->live)
+        value_put(arena, &form, "live", value_integer(value->live));
     if (content.kind != VALUE_NULL)
         value_put(arena, &form, "value", content);
     return form;
@@ -89,25 +94,33 @@ static bool read_hex(Arena *arena, Str *hex) {
     return true;
 }
 
+static bool is_number_of_part(const Value *number) {
+    return number->kind == VALUE_INTEGER && number->integer > 0 && number->integer <= UINT32_MAX;
+}
+
 // Leaves `*form` alone unless it is sound.
 static void read_tagged(Arena *arena, Value *form) {
     const Value *name = form->items.items;
     const Value *class_name = value_member(form, STR("class"));
     const Value *id = value_member(form, STR("id"));
+    const Value *live = value_member(form, STR("live"));
     const Value *content = value_member(form, STR("value"));
     Value value = content ? *content : (Value){VALUE_NULL};
     size_t kind = 0;
     while (kind < COUNT_OF(forms) && !str_is(name->text, forms[kind].name))
         kind++;
+    if (kind == VALUE_OPAQUE && !content)
+        value.kind = VALUE_MAP;
     bool is_sound = kind < COUNT_OF(forms) && value.kind == forms[kind].content &&
                     (class_name ? class_name->kind == VALUE_TEXT : kind != VALUE_OBJECT) &&
-                    (id ? id->kind == VALUE_INTEGER && id->integer > 0 && id->integer <= UINT32_MAX
-                        : kind != VALUE_REFERENCE) &&
+                    (id ? is_number_of_part(id) : kind != VALUE_REFERENCE) &&
+                    (!live || is_number_of_part(live)) &&
                     (kind != VALUE_BYTES || read_hex(arena, &value.text));
     if (!is_sound)
         return;
     value.kind = (ValueKind)kind;
     value.id = id ? (uint32_t)id->integer : 0;
+    value.live = live ? (uint32_t)live->integer : 0;
     value.key = form->key;
     value.class_name = class_name ? class_name->text.data : NULL;
     *form = value;

@@ -67,6 +67,14 @@ static void write_items(Buffer *out, const Value *value, const char *brackets, b
     buffer_add_byte(out, brackets[1]);
 }
 
+static void write_opaque(Buffer *out, const Value *value) {
+    const Value *code = value_member(value, STR("code"));
+    if (code && code->kind == VALUE_TEXT)
+        buffer_add(out, code->text);
+    else
+        buffer_format(out, "<%s>", value->class_name ? value->class_name : "opaque");
+}
+
 static void write_content(Buffer *out, const Value *value, bool is_canonical) {
     switch (value->kind) {
     case VALUE_NULL: buffer_add_string(out, "null"); break;
@@ -86,14 +94,16 @@ static void write_content(Buffer *out, const Value *value, bool is_canonical) {
     case VALUE_TUPLE:
     case VALUE_OBJECT: write_items(out, value, "()", is_canonical); break;
     case VALUE_REFERENCE: break;
+    case VALUE_OPAQUE: write_opaque(out, value); break;
     }
 }
 
 static void write_value(Buffer *out, const Value *value, bool is_canonical) {
-    bool is_wrapped = value->class_name && value->kind != VALUE_OBJECT;
+    bool is_named = value->class_name && value->kind != VALUE_OPAQUE;
+    bool is_wrapped = is_named && value->kind != VALUE_OBJECT;
     if (value->id)
         buffer_format(out, "#%u%s", value->id, value->kind == VALUE_REFERENCE ? "" : "=");
-    if (value->class_name)
+    if (is_named)
         buffer_format(out, "%s%s", value->class_name, is_wrapped ? "(" : "");
     write_content(out, value, is_canonical);
     if (is_wrapped)

@@ -39,6 +39,7 @@ typedef struct {
     bool has_characters;    // 'a' is a number
     bool has_static_types;  // a compiler checks each value and call, and integers divide as such
     bool has_sequences;     // lists and texts are values, with literals, a length and methods
+    bool has_keywords;      // a call can pass an argument by its parameter's name
 
     const char *true_word, *false_word, *null_word;
     const char *const *truth_pairs; // the ways to spell both, as in "true false"
@@ -73,6 +74,7 @@ typedef struct {
     const char *effects;         // all functions that print, or change files or the environment
     const char *mutators;        // the methods that change their object, besides the usual verbs
     const char *clocks;          // the functions and methods that tell the time
+    const char *number_readers;  // the functions that make a number of a text
 } LanguageIdioms;
 
 // How files refer to each other.
@@ -122,6 +124,7 @@ struct Language {
     const struct AnnotationWords *annotations; // see parameters.h; NULL where symbols have types
     const struct OutlineRules *outline;        // see outline/rules.h
     const struct NewerSyntax *newer_syntax;    // see newer_syntax.h; may be NULL
+    const struct LanguageCalls *calls;         // see calls.h; may be NULL
 
     // Appends what `darn doctor` reports for the language.
     void (*find_tools)(Arena *arena, LanguageTools *tools);

@@ -10,6 +10,7 @@
 //   SITE_BEFORE     nothing, or an alternative before the statement, guarded by any formula
 //   SITE_AFTER      nothing, or an alternative after the statement, guarded by any formula
 //   SITE_ELSE       nothing, or an alternative as the missing `else`, guarded by any formula
+//   SITE_CALL       a function as it is, or its hook at work; see runtime/c/hook.h
 //
 // Every marked node has a SITE_STATEMENT, which reports being reached. Theirs are the first ids.
 // An `else if`, a scoping statement and a function's expression body have only that mark.
@@ -25,6 +26,7 @@ typedef enum {
     SITE_BEFORE,
     SITE_AFTER,
     SITE_ELSE,
+    SITE_CALL,
     SITE_KINDS,
 } SiteKind;
 
@@ -39,6 +41,8 @@ typedef struct {
     Symbols unreadable; // those of them that do not compile or link here
     Nodes atoms;        // the values that a record holds
     bool is_omitted;    // its function or file is built as it is written, so it reports nothing
+    // Of a SITE_CALL, by parameter: the number from 1 of the one that holds its length, or 0.
+    Indexes lengths;
 } Site;
 
 typedef struct {

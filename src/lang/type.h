@@ -19,10 +19,11 @@ typedef struct {
     bool is_local;    // declared in a function, or a parameter of one
     bool is_parameter;
     bool is_read_only;
-    bool is_hidden;     // a formula cannot read it
-    bool varies;        // its type, place or value depends on how the file is compiled
-    WireValue value;    // of a constant
-    uint64_t offset;    // of a field, in bytes
+    bool is_hidden;                // a formula cannot read it
+    bool varies;                   // its type, place or value depends on how the file is compiled
+    WireValue value;               // of a constant
+    uint64_t offset;               // of a field, in bytes
+    uint8_t bit_offset, bit_width; // of a bit-field, from `offset`; any other has no width
     const void *family; // symbols of one family, such as an enumeration, stand in for each other
 } Symbol;
 

@@ -11,6 +11,7 @@ typedef struct {
     const Config *config;
     const Comparer *comparer;
     bool takes_any_status; // the unedited program never returns 0
+    const Node *function;  // that the inputs are calls of, where it is known; see lang/calls.h
 } BehaviourReader;
 
 // From the best to the worst.
@@ -21,6 +22,26 @@ typedef enum {
     BEHAVIOUR_HANGS,
 } BehaviourKind;
 
+typedef enum {
+    EFFECT_RECEIVER, // these three change a part of it
+    EFFECT_ARGUMENT,
+    EFFECT_GLOBAL,
+    EFFECT_OUTPUT,   // it prints or warns
+    EFFECT_CALLBACK, // it calls a function that it was given
+    EFFECT_ERRNO,
+} BehaviourEffectKind;
+
+// One thing that a call does besides giving a result.
+typedef struct {
+    BehaviourEffectKind kind;
+    Values path;       // of what changes, as in CallChange; otherwise empty
+    const char *place; // as in "self.items[1]", "errno" or "prints"
+    const char *shown; // as in "self.items[1] = 20"
+    uint64_t hash;     // equal for equal effects, in any variant
+} BehaviourEffect;
+
+typedef Array(BehaviourEffect) BehaviourEffects;
+
 typedef struct {
     BehaviourKind kind;
     Str shown;       // for people, as in "2", "raises ValueError" or "hangs"
@@ -28,6 +49,10 @@ typedef struct {
     Str output;      // the part of a program's output that counts, or a function's result
     uint64_t path;   // equal for runs that reach the same statements; 0 when that is unknown
     int status;      // the exit status, where nothing else says that the run failed; otherwise 0
+
+    // Of a call through a hook. `output` and `shown` then tell of the effects too.
+    const Value *reply; // see runtime/c/hook.h; otherwise NULL
+    BehaviourEffects effects;
 } Behaviour;
 
 // It is made in `arena` and may point into the outcome. `path` is left 0.

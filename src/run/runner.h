@@ -96,6 +96,7 @@ typedef struct {
     bool switched;  // they are instrumented
     size_t flavour; // see Runner.flavours
     Probes wanted;  // when not empty, what only other probes need may be built only once they run
+    bool has_hooks; // some site is a SITE_CALL, so memory errors should be caught
 
     bool succeeded;
     bool is_sanitized;   // by flags of the project's own

@@ -127,6 +127,7 @@ const Language language_c = {
             .constructors = "",
             .ambient = "errno",
             .importers = "",
+            .number_readers = "atoi atol atoll atof strtol strtoll strtoul strtoull strtod strtof",
             .readers = "getchar scanf",
             .scanners = "scanf fscanf sscanf scanf_s fscanf_s sscanf_s",
             .writers = "putchar",

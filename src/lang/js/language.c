@@ -169,6 +169,7 @@ const Language language_javascript = {
             .constructors = "constructor",
             .ambient = "this super",
             .importers = "require",
+            .number_readers = "Number parseInt parseFloat BigInt parse eval",
             .readers = "",
             .scanners = "",
             .writers = "",

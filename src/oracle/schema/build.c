@@ -31,7 +31,8 @@ static Map choose_units(const SwitchedRequest *request, Arena *arena, const Muta
         uintptr_t unit = (uintptr_t)(*site)->node->unit;
         bool is_reached =
             (*site)->id < schema->marks && (takes_all || request->is_needed[(*site)->id]);
-        if (!(*site)->is_omitted && (is_reached || site_is_live(*site)))
+        if (!(*site)->is_omitted &&
+            (is_reached || site_is_live(*site) || (*site)->kind == SITE_CALL))
             map_add(arena, &chosen, KEY_OF(unit));
     }
     return chosen;
@@ -75,6 +76,13 @@ static bool drop_what_errors_blame(Builder *builder) {
            build_errors_drop_around(arena, log, request->units, builder->schema);
 }
 
+static bool has_hooks(const MutantSchema *schema) {
+    array_each (site, &schema->sites)
+        if ((*site)->kind == SITE_CALL)
+            return true;
+    return false;
+}
+
 // `left_out` holds for this build alone.
 static Error *build_without(Builder *builder, Exclusions left_out) {
     Arena *arena = builder->arena;
@@ -85,7 +93,8 @@ static Error *build_without(Builder *builder, Exclusions left_out) {
             left_out.count ? mutant_schema_copy(arena, builder->schema) : *builder->schema;
         exclusions_apply(arena, left_out, &schema);
         *build = (Build){instrumented(builder->request, arena, &schema), .switched = true,
-                         .flavour = build->flavour, .wanted = builder->request->wanted};
+                         .flavour = build->flavour, .wanted = builder->request->wanted,
+                         .has_hooks = has_hooks(&schema)};
         TRY(lane_build(session_lane(builder->request->session, 0), arena, build));
     } while (!build->succeeded && drop_what_errors_blame(builder));
     return NULL;

@@ -1,0 +1,61 @@
+// Some functions of a project as subjects, in several versions. The calls that the project's tests
+// make to them are captured, and then made again, and varied, in each version.
+#pragma once
+
+#include "difftest/difftest.h"
+
+typedef struct Functions Functions;
+
+typedef struct {
+    Sources files;   // laid over the project
+    Units units;     // parsed from those; they hold its functions
+    Nodes changed;   // marked statements of the units, which calls should reach; may be empty
+    Nodes functions; // by function: its NODE_FUNCTION, or NULL where this version lacks it
+} FunctionsVersion;
+
+typedef struct {
+    // Its lanes are used until functions_close. Where the runner builds in the tree, it must have
+    // made a plain build. NULL for a project with no tests.
+    const Session *session;
+    const Target *target; // the session's, or one that only parses
+    Stop *stop;
+    Array(FunctionsVersion) versions; // the others are compared with the first
+    Strings names;                    // by function, as in "Cart.add"
+    size_t source;                    // the version whose calls are captured
+    Probes key_tests;                 // the new, failing or flipped ones, whose calls matter most
+    Probes tests; // the others, the likeliest first; as few are run as give enough calls
+    ObserveOptions observed;
+    bool locates_change; // as in DifftestRequest; it also watches the values at a changed statement
+    bool is_hasty;       // fewer tests are run
+    size_t jobs;
+} FunctionsRequest;
+
+// What the tests showed of one function.
+typedef struct {
+    Inputs calls;     // the most telling first
+    Inputs key_calls; // those of them that the key tests make
+    size_t tests;     // that call it
+    bool is_known;    // it had a hook and every test ran, so with no `tests` none calls it
+} FunctionsCalls;
+
+// One function, ready to be compared. It lives until functions_close.
+typedef struct {
+    const char *obstacle; // why it cannot be, as in "no test calls it"; the rest is then empty
+    Difftest *difftest;   // its variants are the versions; see difftest_error
+    Domain domain;
+    BehaviourReader reader;
+    Inputs calls, key_calls;
+} FunctionsSubject;
+
+// Builds the source version with hooks, and captures calls. Close it even when this fails. It lives
+// in `arena`, and what the request points to must last as long.
+MUST_CHECK Error *functions_open(Arena *arena, const FunctionsRequest *request,
+                                 Functions **functions);
+// Adds the runs and builds of any sessions of its own to `*work`, which may be NULL. Takes NULL.
+void functions_close(Functions *functions, SessionWork *work);
+
+FunctionsCalls functions_calls(const Functions *functions, size_t function);
+// The first of these builds the other versions. Versions may share a lane, so the variants of a
+// subject must be run on one thread, and run fastest one after the other.
+MUST_CHECK Error *functions_subject(Functions *functions, size_t function,
+                                    FunctionsSubject *subject);
