@@ -12,21 +12,35 @@ typedef struct {
     const char *changes_when, *example; // as in an PatchAssessment
 } AssessEffect;
 
+// One measure of the evidence, as the model of the labels takes it.
+typedef struct {
+    const char *name;
+    double value;
+} AssessFeature;
+
 typedef struct {
     AssessStrength strength;
     const char *reason; // for that strength, as a phrase
-    size_t rank;        // from 1
-    size_t group;       // the rank of the best patch that behaves the same
-    size_t alike;       // how many other patches do
-    size_t rivals;      // groups that behave otherwise, and are nearly as likely
-    double cost;        // the lower, the likelier; with all penalties
+    // It is weak for what is known of it, and not only because the user asked for no vetting.
+    bool is_doubted;
+    const char *witness; // the input that casts the doubt, as in "f(0): 1 → hangs"; or NULL
+    const char *flaw;    // the kind of nonsense that it is, as in "dead-code"; or NULL
+    double probability;  // that it is right, by the model
+    Array(AssessFeature) features;
+
+    size_t rank;   // from 1
+    size_t group;  // the rank of the best patch that behaves the same
+    size_t alike;  // how many other patches do
+    size_t rivals; // groups that behave otherwise, and are nearly as likely
+    double cost;   // the lower, the likelier; with all penalties
     size_t edits;
 
     size_t inputs, changed; // that it ran on, and those whose result it changes
-    size_t mended,
-        unmended;         // guessed relations that only it makes hold, and that it leaves violated
-    const char *obstacle; // why there were no inputs, or NULL
-    const char *doubt;    // as in "newly hangs on f(0)", or NULL
+    size_t passing_calls, changed_passing_calls; // of those, the calls that passing tests make
+    size_t mended;                               // guessed relations that only it makes hold
+    size_t unmended;                             // and those that it leaves violated
+    const char *obstacle;                        // why there were no inputs, or NULL
+    const char *doubt;                           // as in "newly hangs on f(0)", or NULL
     const char *changes_when; // as in "y < x < z"; NULL unless it covers the whole patch
     const char *example;      // as in "mid(2, 1, 3): 1 → 2", or NULL
     const char *difference;   // from the best patch, as in "on f(0): 1 gives 0, 2 gives 4", or NULL

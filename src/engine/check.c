@@ -123,10 +123,14 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
             array_push(arena, &result->failures,
                        (Failure){violation->oracle->name, violation->how, .is_made = true,
                                  .is_relation = violation->oracle->kind == ORACLE_GROUP});
+    const Session *patched = session_fork(session, arena);
     TRY(tamper_check(arena, checker->run.request->config, session, checker->unedited, changes,
                      result, &trace->flipped));
     if (result->failures.count)
         return NULL;
+    for (size_t probe = 0; probe < session_probe_count(patched); probe++)
+        if (strings_contain(trace->flipped, session_probe(patched, probe)->name))
+            screen_add_test(arena, patched, probe, files, &trace->texts);
     TRY(trace_tests(checker, changeset, trace, result));
     AssessCandidate candidate =
         candidate_of(arena, changes,
@@ -175,6 +179,18 @@ static Error *parse_changed(Checker *checker) {
     return unparsed && unparsed->kind == ERROR_STOPPED ? unparsed : NULL;
 }
 
+static void screen_patches(Checker *checker) {
+    Arena *arena = checker->run.arena;
+    const Program *program = &checker->run.program;
+    array_each (candidate, &checker->passing) {
+        Units units;
+        if (program_units(program, arena, &(Version){.files = candidate->files}, &units))
+            continue;
+        candidate->screening =
+            (Screening){flaw_find(arena, program->units, units, candidate->trace->texts), units};
+    }
+}
+
 static int by_group(const void *a, const void *b) {
     const CheckResult *left = *(CheckResult *const *)a;
     const CheckResult *right = *(CheckResult *const *)b;
@@ -207,8 +223,9 @@ static Error *assess_passing(Checker *checker, CheckResults *results) {
                                  checker->options->no_vetting || !checker->has_run_unedited,
                              .is_foreign = true,
                              .stats = &stats};
-    if (!request.is_static && !session_spare_lane(session) && checker->passing.count)
+    if (checker->has_run_unedited && !session_spare_lane(session) && checker->passing.count)
         TRY(parse_changed(checker));
+    screen_patches(checker);
     // The verdicts stand, however little time is left for the evidence.
     Error *stopped =
         assess_patches(checker->run.arena, &request, &checker->passing, &(DistinguishingInputs){0});

@@ -157,6 +157,7 @@ enum {
     MOST_TOP_UPS = 20,         // of sources, for a precondition that few meet
     LEAST_GUESSED_GROUPS = 8,
     DOUBT_FACTOR = 6, // more rounds and work after a doubtful patch
+    FLAW_FACTOR = 3,  // and after one with a flaw
 
     SCOPE_VALUES = 14, // variables and paths offered to an edit
     SCOPE_READINGS = 18,

@@ -18,6 +18,8 @@ void render_provisional(Page *page, const Patch *patch, const EngineStats *stats
 void render_patch(Page *page, const Patch *patch, size_t number);
 // A patch's evidence, as indented lines for below the patch.
 void render_assessment(Page *page, const PatchAssessment *assessment);
+// The sentence_of_doubt with its reason and its input, if there is one.
+void render_doubt(Page *page, const Patch *patch);
 // `apply_command` is offered as the way to apply the best patch, unless it is NULL.
 void render_fix(Page *page, const FixResult *result, const char *apply_command);
 // `number` counts from 1.
@@ -56,6 +58,9 @@ const char *render_checks(const Page *page, size_t total, const char *noun, size
 const char *render_set_aside(const Page *page, SetAsides tests);
 // As in "fair", by the strength of a patch's evidence.
 extern const char *const strength_names[];
+// That the tests pass but that this is probably not the fix; NULL unless the patch mends all that
+// fails and is doubted.
+const char *sentence_of_doubt(const Patch *patch);
 // What follows "changes", as in "fee (shop.py:3) when  n != 0".
 const char *sentence_of_effect(const Page *page, const AssessEffect *effect);
 // Whether to say how many inputs the patch changes. Not when it mends a test and that count is 0.

@@ -59,7 +59,8 @@ static AssessVariants rank(Arena *arena, AssessVariants *patches) {
     AssessVariants others = {0};
     array_each (each, patches) {
         AssessCandidate *candidate = (*each)->candidate;
-        candidate->is_dropped &= has_survivor;
+        candidate->is_dropped &=
+            has_survivor || (candidate->assessment.flaw && each != patches->items);
         size_t at = 0;
         while (at < heads.count && !behave_alike(heads.items[at], *each))
             at++;
@@ -121,7 +122,10 @@ static Error *compare_all(Arena *arena, const AssessRequest *request, AssessVari
 static PatchAssessment first_assessment(const AssessRequest *request,
                                         const AssessCandidate *candidate) {
     Strings flipped = candidate->trace ? candidate->trace->flipped : (Strings){0};
-    return (PatchAssessment){.cost = candidate->cost,
+    Flaw flaw = candidate->screening.flaw;
+    return (PatchAssessment){.flaw = flaw_name(flaw.kind),
+                             .doubt = flaw.phrase,
+                             .cost = candidate->cost + flaw_penalty(flaw),
                              .edits = candidate->edits,
                              .mends_tests = !request->is_foreign || flipped.count,
                              .flipped_tests = flipped};
@@ -140,6 +144,7 @@ Error *assess_patches(Arena *arena, const AssessRequest *request, AssessCandidat
     AssessVariants patches = {0};
     array_each (candidate, candidates) {
         candidate->assessment = first_assessment(request, candidate);
+        candidate->is_dropped = candidate->assessment.flaw && !request->is_foreign;
         array_push(arena, &patches,
                    arena_copy(arena, &(AssessVariant){candidate}, sizeof(AssessVariant)));
     }

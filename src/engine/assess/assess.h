@@ -4,11 +4,12 @@
 #include "difftest/function.h"
 #include "engine/session.h"
 #include "project/changeset.h"
-#include "repair/program.h"
+#include "repair/search/screen.h"
 
 // What a project's tests do with the code that a patch from elsewhere changes.
 typedef struct {
     Strings flipped;            // the tests that pass with the patch, and not on the old code
+    Strs texts;                 // of those tests
     FunctionSubjects functions; // those that it changes
     Strings notes;              // on the changed code that no test builds or runs
     const char *unrun;          // the first of those, as a phrase; or NULL
@@ -20,12 +21,14 @@ typedef struct {
     double cost;
     size_t edits;
     size_t serial; // the caller's own
+    Screening screening;
+    bool is_recent; // it edits a line that was changed last
     // Only for a patch from elsewhere: the whole of it, and what the tests did with it.
     const Changeset *changeset;
     const PatchTrace *trace;
 
     PatchAssessment assessment;
-    bool is_dropped; // it newly crashes or hangs, and another does not
+    bool is_dropped; // it has a flaw, or newly crashes or hangs, and another does not
 } AssessCandidate;
 
 typedef Array(AssessCandidate) AssessCandidates;
@@ -41,6 +44,9 @@ typedef struct {
     bool is_static;     // run nothing, and judge by cost alone
     EngineStats *stats; // gets the runs and the builds
 } AssessRequest;
+
+// All that is known of a patch with that flaw before it is assessed.
+PatchAssessment assess_flaw(Arena *arena, Flaw flaw);
 
 // Sorts the candidates, the best first and the dropped last. Whatever stops it from running them is
 // their `obstacle`; so is an ERROR_STOPPED, which it also returns.

@@ -19,7 +19,8 @@ static void parse_task(void *context, size_t task, size_t thread) {
     const Parsing *parsing = context;
     VariantRequest *variant = &parsing->variants[task].variant;
     Version version = {.files = variant->files};
-    if (program_units(parsing->program, parsing->arenas[task], &version, &variant->units))
+    if (!variant->units.count &&
+        program_units(parsing->program, parsing->arenas[task], &version, &variant->units))
         variant->units = (Units){0};
 }
 
@@ -36,7 +37,10 @@ static Error *open_variants(AssessSubject *subject, const Program *program, size
         patch->index = request.variants.count;
         parsing.arenas[i] = arena_child(arena);
         array_push(arena, &request.variants,
-                   (DifftestVariant){{session, session_lane(session, i), patch->candidate->files}});
+                   (DifftestVariant){{session, session_lane(session, i), patch->candidate->files,
+                                      program == &subject->own_program
+                                          ? (Units){0}
+                                          : patch->candidate->screening.units}});
     }
     parsing.variants = &request.variants.items[1];
     if (program->units.count)

@@ -33,12 +33,14 @@ static void weigh_comparisons(Arena *arena, const AssessSubject *subject, Assess
         }
     }
     if (worst) {
-        patch->candidate->is_dropped = worst->kind > BEHAVIOUR_RAISES;
+        patch->candidate->is_dropped |= worst->kind > BEHAVIOUR_RAISES;
         assessment->cost += worst->kind > BEHAVIOUR_RAISES ? rank_weight(FEATURE_NEW_CRASH)
                                                            : rank_weight(FEATURE_NEW_EXCEPTION);
         assessment->doubt =
-            format(arena, "newly %s on %s", behaviour_show_failure(arena, worst),
-                   behaviour_show_input(subject->environment.reader, arena, worst_input));
+            assessment->flaw
+                ? assessment->doubt
+                : format(arena, "newly %s on %s", behaviour_show_failure(arena, worst),
+                         behaviour_show_input(subject->environment.reader, arena, worst_input));
     }
     assessment->cost += abnormal ? rank_weight(FEATURE_ANY_CRASH) : 0;
     assessment->cost += changed_others == 0 && subject->inputs.count > given
@@ -104,6 +106,13 @@ static const char *find_gap(Arena *arena, const AssessCandidate *candidate) {
     return NULL;
 }
 
+PatchAssessment assess_flaw(Arena *arena, Flaw flaw) {
+    return (PatchAssessment){
+        STRENGTH_WEAK,       format(arena, "it %s", flaw.phrase),
+        .is_doubted = true,  .flaw = flaw_name(flaw.kind),
+        .mends_tests = true, .doubt = str_terminated(arena, str_of(flaw.phrase))};
+}
+
 void assess_set_strength(Arena *arena, const AssessRequest *request, AssessCandidate *candidate) {
     PatchAssessment *assessment = &candidate->assessment;
     const char *gap = find_gap(arena, candidate);
@@ -120,6 +129,7 @@ void assess_set_strength(Arena *arena, const AssessRequest *request, AssessCandi
         STRONG_COST - (session_probe_count(request->session) < FEW_PROBES ? FEW_PROBES_MARGIN : 0);
     bool is_strong = !assessment->rivals && (request->is_decided || assessment->cost <= small);
     assessment->strength = weakness ? STRENGTH_WEAK : is_strong ? STRENGTH_STRONG : STRENGTH_FAIR;
+    assessment->is_doubted = weakness && (assessment->doubt || !request->is_static);
     assessment->reason =
         weakness    ? weakness
         : is_strong ? format(arena, "%s, and no rival or new failure on %zu inputs",

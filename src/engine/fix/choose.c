@@ -31,7 +31,8 @@ static AssessCandidates candidates_of(Fix *fix, FindingList findings, bool has_r
         array_push(arena, &candidates,
                    (AssessCandidate){version->files,
                                      version->cost + findings.items[i].penalty + recency,
-                                     version->steps.count, i});
+                                     version->steps.count, i, findings.items[i].screening,
+                                     .is_recent = recency < 0});
     }
     return candidates;
 }
@@ -62,6 +63,7 @@ static bool has_denied_tests(const EngineRun *run) {
 static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) {
     PatchAssessment *assessment = &patch->assessment;
     const char *lack = lack_behind(run, patch);
+    assessment->is_doubted |= lack || mends_presumed_hang(run, patch);
     if (is_partial) {
         assessment->strength = STRENGTH_WEAK;
         assessment->reason = "it mends only part of the fault";
@@ -110,7 +112,7 @@ static bool depends_on_alternatives(const Choice *choice, const SearchResult *fo
         return false;
     const PatchAssessment *first = &choice->candidates.items[0].assessment;
     double cost = first->cost + (first->unmended ? rank_weight(FEATURE_VIOLATED_GUESSES) : 0);
-    return found->unconfirmed_cost < cost || first->strength == STRENGTH_STRONG ||
+    return found->unconfirmed_cost < cost || first->flaw || first->strength == STRENGTH_STRONG ||
            (first->strength == STRENGTH_FAIR && first->cost > RIVALLED_COST);
 }
 

@@ -60,6 +60,8 @@ static void show(void *context, const Finding *finding, size_t tests) {
 
 static void on_first_patch(void *context, const Finding *finding) {
     Fix *fix = context;
+    if (finding->screening.flaw.kind)
+        return;
     if (!fix->provisional.version)
         show(fix, finding, session_probe_count(fix->searched->session));
     fix->provisional.is_confirmed |= fix->searched == &fix->run && finding->failing == 0;

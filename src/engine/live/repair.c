@@ -1,6 +1,7 @@
 // The first search sees only the changed files and the tests that have just run, so that it ends
 // soon. What it finds is offered at once and then checked against every test. If that refutes a
 // fix, or there is none, a search follows that knows more.
+#include "engine/assess/assess.h"
 #include "engine/live/focus.h"
 #include "engine/live/private.h"
 #include "engine/result/patch.h"
@@ -134,6 +135,9 @@ static void offer(Repair *repair, const Finding *finding, Suggestions *offered) 
             const LiveDocument *document = map_get(&project->texts.by_path, str_of(file->path));
             file->is_buffer = document->is_buffer;
         }
+        Flaw flaw = finding->screening.flaw;
+        if (flaw.kind)
+            suggestion->patch.assessment = assess_flaw(arena, flaw);
         map_put(arena, &repair->known, KEY_OF(hash), suggestion);
     }
     if (!suggestion->is_withdrawn)
@@ -153,8 +157,10 @@ static void offer_findings(Repair *repair, bool is_final) {
     const Findings *findings = &repair->found.findings;
     Suggestions fixes = {0};
     array_each (finding, &findings->patches)
-        if (fixes.count < repair->run->live->options.top)
+        if (fixes.count < repair->run->live->options.top && !finding->screening.flaw.kind)
             offer(repair, finding, &fixes);
+    if (is_final && fixes.count == 0 && findings->patches.count)
+        offer(repair, findings->patches.items, &fixes);
     if (is_final && findings->patches.count == 0 && findings->partials.count)
         offer(repair, findings->partials.items, &fixes);
     repair->shown = findings->patches.count;

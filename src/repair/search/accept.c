@@ -58,7 +58,9 @@ static void take_best(SearchState *search, Finding before) {
             search->work_on_alternatives = 0;
     if (mends_more)
         search->fruitless_work = 0;
-    if (best->failing ? search_has_mended_fault(search) && !had_mended_fault : mends_more)
+    bool is_news =
+        best->failing ? search_has_mended_fault(search) && !had_mended_fault : mends_more;
+    if (is_news || (best->failing == 0 && before.screening.flaw.kind))
         search->options->on_first_patch(search->options->context, best);
     if (best->failing == 0 && mends_more) {
         search_restore_deadline(search);
@@ -158,13 +160,20 @@ static Error *decide_again(SearchState *search, SearchWork *work, Candidates bat
     return NULL;
 }
 
+static size_t *count_alike(SearchWork *work, const Candidate *candidate) {
+    Str key = KEY_OF(candidate->fitness.behaviour);
+    if (!map_get(&work->behaviours, key))
+        map_put(work->round.arena, &work->behaviours, key, NEW(work->round.arena, size_t));
+    return map_get(&work->behaviours, key);
+}
+
 // How many others that the probes cannot tell from the candidate came before it; SIZE_MAX when it
 // has been taken already, or there are enough of them. They may yet differ on other inputs.
 static size_t take(const SearchState *search, SearchWork *work, const Candidate *candidate) {
     Arena *arena = work->round.arena;
     if (!map_add(arena, &work->taken, KEY_OF(candidate->serial)))
         return SIZE_MAX;
-    size_t lookalikes = map_count(arena, &work->behaviours, KEY_OF(candidate->fitness.behaviour));
+    size_t lookalikes = (*count_alike(work, candidate))++;
     return lookalikes < (search_is_costly_to_confirm(search) ? 1 : MAX_LOOKALIKES) ? lookalikes
                                                                                    : SIZE_MAX;
 }
@@ -176,27 +185,64 @@ static void keep_waiting(SearchState *search, const SearchWork *work, const Cand
         array_push(search->context->arena, &search->waiting, version);
 }
 
-Error *search_take_patches(SearchState *search, SearchWork *work, Candidates batch) {
+// A version with the cost by which it will be ranked, as far as that is known before vetting.
+typedef struct {
+    const Version *version;
+    double cost;
+} Ranked;
+
+typedef Array(Ranked) RankedList;
+
+static int by_cost(const void *a, const void *b) {
+    const Ranked *left = a;
+    const Ranked *right = b;
+    return left->cost != right->cost
+               ? ORDER(left->cost, right->cost)
+               : ORDER(version_hash(left->version), version_hash(right->version));
+}
+
+// Those with a flaw are only added to `flawed`, and keep no lookalike from being taken.
+static Error *take_sound_patches(SearchState *search, SearchWork *work, Candidates batch,
+                                 RankedList *flawed) {
     Candidates passing = candidates_with_status(work->round.arena, batch, CANDIDATE_PASSES);
     array_each (candidate, &passing) {
         size_t lookalikes = take(search, work, candidate);
         if (lookalikes == SIZE_MAX)
             continue;
-        bool is_best = lookalikes == 0 &&
-                       version_next_cost(work->plan.base->version) + candidate_price(candidate) <
-                           search_cost_to_beat(search, &work->plan);
-        if (!is_best)
+        double price = version_next_cost(work->plan.base->version) + candidate_price(candidate);
+        if (lookalikes || price >= search_cost_to_beat(search, &work->plan)) {
             keep_waiting(search, work, candidate);
-        const Version *version = is_best ? search_version_of(search, work, candidate) : NULL;
+            continue;
+        }
+        const Version *version = search_version_of(search, work, candidate);
         if (!version || work->refuted.count >= MAX_REFUTED)
             continue;
+        Flaw flaw = findings_flaw(&search->result->findings, version);
+        if (flaw.kind) {
+            array_push(work->round.arena, flawed, (Ranked){version, price + flaw_penalty(flaw)});
+            --*count_alike(work, candidate);
+            continue;
+        }
         size_t filters = count_filters(work);
         TRY(confirm(search, work, version, may_be_partial(search)));
         if (count_filters(work) > filters) {
             TRY(decide_again(search, work, batch));
-            return search_take_patches(search, work, batch);
+            return take_sound_patches(search, work, batch, flawed);
         }
     }
+    return NULL;
+}
+
+// A patch with a flaw is confirmed while there is no sound one, since there may be none.
+Error *search_take_patches(SearchState *search, SearchWork *work, Candidates batch) {
+    Findings *findings = &search->result->findings;
+    RankedList flawed = {0};
+    TRY(take_sound_patches(search, work, batch, &flawed));
+    array_sort(&flawed, by_cost);
+    array_each (each, &flawed)
+        if (each->cost < findings_best_cost(findings) && work->refuted.count < MAX_REFUTED &&
+            (findings->patches.count == 0 || findings->patches.items->screening.flaw.kind))
+            TRY(confirm(search, work, each->version, may_be_partial(search)));
     return NULL;
 }
 
@@ -263,26 +309,12 @@ double search_recency(const SearchState *search, const char *path, Span span) {
                : 0;
 }
 
-// A version with the cost by which it will be ranked, as far as that is known before vetting.
-typedef struct {
-    const Version *version;
-    double cost;
-} Ranked;
-
 static Ranked ranked(const SearchState *search, const Version *version, double cost) {
     double recency = 0;
     array_each (step, &version->steps)
         array_each (splice, &step->splices)
             recency = fmin(recency, search_recency(search, step->original->path, splice->span));
     return (Ranked){version, cost + recency};
-}
-
-static int by_cost(const void *a, const void *b) {
-    const Ranked *left = a;
-    const Ranked *right = b;
-    return left->cost != right->cost
-               ? ORDER(left->cost, right->cost)
-               : ORDER(version_hash(left->version), version_hash(right->version));
 }
 
 static double cost_of_first(const SearchState *search) {
@@ -300,14 +332,15 @@ static VersionList choose_alternatives(const SearchState *search) {
     Findings *findings = &search->result->findings;
     double best = search_has_mended_fault(search) ? finding_price(findings->partials.items)
                                                   : findings_best_cost(findings);
-    Array(Ranked) near = {0};
+    RankedList near = {0};
     array_each (version, &search->waiting)
         if (search->options->top > 1 && (*version)->cost <= best + ALTERNATIVE_MARGIN)
             array_push(arena, &near, ranked(search, *version, (*version)->cost));
     array_sort(&near, by_cost);
     VersionList chosen = {0};
-    for (size_t i = 0; i < near.count && i + 1 < search->options->top; i++)
-        array_push(arena, &chosen, near.items[i].version);
+    array_each (each, &near)
+        if (chosen.count + 1 < search->options->top && !findings_flaw(findings, each->version).kind)
+            array_push(arena, &chosen, each->version);
     return chosen;
 }
 

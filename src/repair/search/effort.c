@@ -50,8 +50,9 @@ size_t search_count_affordable(const SearchState *search) {
 // After a patch, the search goes on for a while, and for longer when that patch is doubtful.
 static bool has_spent(SearchState *search, size_t spent, size_t allowed) {
     const Finding *best = findings_best(&search->result->findings)->items;
-    if (search->options->takes_first ||
-        spent >= allowed * (best->penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : 1))
+    bool is_flawed = best->screening.flaw.kind != FLAW_NONE;
+    size_t factor = best->penalty >= DOUBTFUL_PENALTY ? DOUBT_FACTOR : is_flawed ? FLAW_FACTOR : 1;
+    if ((search->options->takes_first && !is_flawed) || spent >= allowed * factor)
         return true;
     search->is_short_of_time =
         stop_seconds_left(session_stop(search->context->session)) < search->kept_seconds;

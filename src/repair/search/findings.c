@@ -63,6 +63,7 @@ static const Confirmer *follower_of(const Examining *examining) {
 static bool is_awaited(const Examining *examining) {
     const Findings *findings = examining->findings;
     return follower_of(examining) && findings->confirmer->is_awaited && examining->stops_early &&
+           !examining->results[0].screening.flaw.kind &&
            session_runner(findings->session)->runs_tests &&
            !(findings->validator && findings->validator->is_open);
 }
@@ -135,7 +136,7 @@ static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) 
     if (!judgements)
         TRY(judge(examining, task, lane, arena, &judgements));
     Finding *result = &examining->results[task];
-    *result = (Finding){.objection = &examining->objections[task * OBJECTION_SIZE]};
+    result->objection = &examining->objections[task * OBJECTION_SIZE];
     if (!judgements)
         return NULL;
     size_t count = suite_room(session_suite(examining->findings->session));
@@ -184,12 +185,23 @@ static Error *validate(Findings *findings, Finding *finding, Judgement *judgemen
     return error && error->kind == ERROR_PROJECT ? NULL : error;
 }
 
+static const Screening *screening_of(Findings *findings, const Version *version) {
+    return screen_version(findings->arena, &findings->screen, findings->session, findings->program,
+                          version);
+}
+
+Flaw findings_flaw(Findings *findings, const Version *version) {
+    return screening_of(findings, version)->flaw;
+}
+
 static Error *examine(Findings *findings, VersionList versions, bool stops_early,
                       FindingList *results) {
     Arena *arena = findings->arena;
     Session *session = findings->session;
     size_t count = suite_room(session_suite(session));
     *results = (FindingList){NEW_ARRAY(arena, Finding, versions.count), versions.count};
+    for (size_t i = 0; i < versions.count; i++)
+        results->items[i].screening = *screening_of(findings, versions.items[i]);
     Examining examining = {findings,
                            versions,
                            stops_early,
@@ -221,7 +233,7 @@ static Error *examine(Findings *findings, VersionList versions, bool stops_early
 }
 
 double finding_price(const Finding *finding) {
-    return finding->version->cost + finding->penalty;
+    return finding->version->cost + finding->penalty + flaw_penalty(finding->screening.flaw);
 }
 
 static void add_by_price(Arena *arena, FindingList *list, Finding finding) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "repair/localise/clusters.h"
+#include "repair/search/screen.h"
 #include "repair/validate/validator.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     double penalty;             // what its evidence adds to its cost
     ClusterRemainder remainder; // of a partial fix
     const char *objection;      // why it has no version though its tests pass; otherwise empty
+    Screening screening;
 } Finding;
 
 typedef Array(Finding) FindingList;
@@ -42,6 +44,7 @@ typedef struct {
     FindingList partials;
     Map examined;               // version hashes
     const Confirmer *confirmer; // may be NULL
+    Screen screen;
 } Findings;
 
 typedef Array(const Version *) VersionList;
@@ -51,13 +54,15 @@ typedef Array(const Version *) VersionList;
 // partial fix.
 MUST_CHECK Error *findings_confirm(Findings *findings, VersionList versions, bool are_partial,
                                    FindingList *refuted);
+// What the syntax says against a version.
+Flaw findings_flaw(Findings *findings, const Version *version);
 // The patches, or while there is none the partial fixes.
 FindingList *findings_best(Findings *findings);
 // What the partial fixes leave, while there is no patch; otherwise REMAINDER_RELATED.
 ClusterRemainder findings_remainder(const Findings *findings);
 // Drops from each of the first patches, or partial fixes, the edits that it does not need.
 MUST_CHECK Error *findings_minimise(Findings *findings, size_t top);
-// Its cost, with its penalty.
+// Its cost, with its penalty and that of its flaw.
 double finding_price(const Finding *finding);
 // The cost of the cheapest patch, with its penalty; infinite without one.
 double findings_best_cost(const Findings *findings);

@@ -323,6 +323,8 @@ Error *search_run(const SearchContext *context, const SearchOptions *options,
     *result =
         (SearchResult){{context->session, context->arena, options->validator, context->program}};
     result->findings.confirmer = options->confirmer;
+    result->findings.screen =
+        (Screen){.focus = context->focus, options->is_recent, options->context};
     SearchState state = {context, options, result};
     SearchBase *root = search_root(context);
     root->on_spectrum = options->on_spectrum;

@@ -125,6 +125,8 @@ void digest_assessment(Digest *digest, DigestItem *item, const PatchAssessment *
                       page_names(&digest->page, assessment->not_covered));
     digest_detail(digest, item, "Differs from the best", assessment->difference);
     digest_detail(digest, item, "Evidence", assessment->reason);
+    if (assessment->witness)
+        digest_code(digest, item, "Doubtful input", str_of(assessment->witness));
 }
 
 void digest_conclude(Digest *digest, DigestTone tone, const char *status, const char *headline) {

@@ -61,6 +61,8 @@ static void add_patches(Digest *digest, const FixResult *result) {
             digest, (DigestItem){is_whole ? RULE_FIX : RULE_PARTIAL_FIX, "Patches", patch->summary,
                                  .path = patch->path, .line = patch->line, .patch = patch,
                                  .is_alternative = patch != result->patches.items});
+        if (patch == result->patches.items)
+            digest_detail(digest, item, "Doubt", sentence_of_doubt(patch));
         digest_detail(digest, item, "Fixes", page_names(&digest->page, patch->fixes));
         digest_detail(digest, item, is_whole ? "Passes" : "Still fails",
                       is_whole ? render_checks(&digest->page, baseline->total, baseline->noun,
@@ -94,6 +96,7 @@ static void add_unsteady(Digest *digest, UnsteadyTests tests) {
 static void conclude_fix(Digest *digest, const FixResult *result) {
     const char *all = page_count(&digest->page, result->baseline.failing.count, "failure");
     const char *means = result->is_hinted ? "small change" : "patch";
+    const char *doubt = result->patches.count ? sentence_of_doubt(result->patches.items) : NULL;
     SetAsides set_aside = result->baseline.set_aside;
     if (set_aside_has_failure(set_aside) &&
         (result->status == FIX_PASSING || result->status == FIX_FIXED))
@@ -104,6 +107,9 @@ static void conclude_fix(Digest *digest, const FixResult *result) {
                    render_set_aside(&digest->page, set_aside)));
     else if (result->status == FIX_PASSING)
         digest_conclude(digest, TONE_GOOD, "passing", "Nothing fails, so there is nothing to fix");
+    else if (result->status == FIX_FIXED && doubt)
+        digest_conclude(digest, TONE_DOUBTFUL, "fixed",
+                        format(digest->arena, "With one patch %s", doubt));
     else if (result->status == FIX_FIXED)
         digest_conclude(digest, TONE_GOOD, "fixed",
                         format(digest->arena, "One %s makes everything pass", means));

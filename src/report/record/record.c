@@ -75,6 +75,9 @@ static void put_assessment(Json *patch, const PatchAssessment *assessment) {
     json_put(json, "guesses_violated", json_count(assessment->unmended));
     json_put(json, "not_vetted", json_text(assessment->obstacle));
     json_put(json, "doubt", json_text(assessment->doubt));
+    json_put(json, "doubted", json_flag(assessment->is_doubted));
+    json_put(json, "witness", json_text(assessment->witness));
+    json_put(json, "flaw", json_text(assessment->flaw));
     json_put(json, "example", json_text(assessment->example));
     json_put(json, "differs_from_best", json_text(assessment->difference));
     json_put(json, "parts", effects_json(assessment));

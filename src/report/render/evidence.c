@@ -19,6 +19,24 @@ bool shows_changed_count(const PatchAssessment *assessment) {
            (assessment->changed || !assessment->mends_tests);
 }
 
+const char *sentence_of_doubt(const Patch *patch) {
+    if (!patch->assessment.is_doubted || patch->still_failing.count)
+        return NULL;
+    return patch->assessment.flaw
+               ? "the tests pass, but this is probably not the fix, and no better patch was found"
+               : "the tests pass, but this is probably not the fix";
+}
+
+void render_doubt(Page *page, const Patch *patch) {
+    const PatchAssessment *assessment = &patch->assessment;
+    if (!sentence_of_doubt(patch))
+        return;
+    page_line(page, INK_YELLOW, "doubt", "%s:\n%s", sentence_of_doubt(patch),
+              page_name(page, assessment->reason));
+    if (assessment->witness)
+        page_line(page, INK_PLAIN, "", "e.g. %s", page_name(page, assessment->witness));
+}
+
 static void add_change(Page *page, const char *what, const char *example) {
     page_add(page, INK_PLAIN, "   changes %s", what);
     if (example)

@@ -172,6 +172,8 @@ static void add_hints(Page *page, PatchHints hints) {
 }
 
 void render_fix(Page *page, const FixResult *result, const char *apply_command) {
+    if (result->patches.count)
+        render_doubt(page, result->patches.items);
     add_verdict(page, result);
     for (size_t i = result->baseline.denial_notes.count; i < result->notes.count; i++)
         page_line(page, INK_YELLOW, "note", "%s", result->notes.items[i]);

@@ -41,6 +41,8 @@ void render_watch_run(Page *page, const FixResult *result) {
     const char *failing = page_count(page, result->failures.count,
                                      result->baseline.noun ? result->baseline.noun : "test");
     Str why = str_trim(result->incomplete);
+    if (result->status == FIX_FIXED && result->patches.count)
+        render_doubt(page, result->patches.items);
     if (result->status == FIX_INCOMPLETE)
         page_line(page, INK_YELLOW, "waiting", "%.*s", (int)MIN(why.size, SHOWN_BYTES), why.data);
     else if (result->status == FIX_PASSING)
