@@ -14,12 +14,23 @@ const activeHandles = Reflect.get(process, '_getActiveHandles').bind(process);
 const clients = new Set();
 /** @type {Holder[]} */
 let released = [];
-/** @type {Set<unknown>} The runner's, such as the interval of Jest's status line. */
-let backgroundTimers = new Set();
+/** @type {WeakSet<object>} The runner's, such as the interval of Jest's status line. */
+const backgroundTimers = new WeakSet();
+
+/** @param {any} timer The timers that it sets are the runner's too. */
+function noteBackgroundTimer(timer) {
+  const callback = timer._onTimeout;
+  backgroundTimers.add(timer);
+  timer._onTimeout = (/** @type {unknown[]} */ ...parameters) => {
+    const known = new Set(armedTimers());
+    callback.apply(timer, parameters);
+    for (const other of armedTimers()) if (!known.has(other)) noteBackgroundTimer(other);
+  };
+}
 
 /** Call it once the runner has started, before any test file loads. */
 function noteBackgroundTimers() {
-  backgroundTimers = new Set(armedTimers());
+  armedTimers().forEach(noteBackgroundTimer);
 }
 
 /** @param {unknown[]} handles */
