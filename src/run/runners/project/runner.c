@@ -144,6 +144,16 @@ static void run_fixtures(Arena *arena, const Target *target, Box *box, const Bui
             return;
 }
 
+// It comes last, so that a library which fakes the time for the test keeps its say.
+static void skip_sleeps(Arena *arena, const Target *target, Command *command) {
+    const char *preloaded = getenv("LD_PRELOAD");
+    array_each (setting, &command->environment)
+        if (str_starts_with(str_of(*setting), STR("LD_PRELOAD=")))
+            preloaded = strchr(*setting, '=') + 1;
+    project_set(arena, command, "LD_PRELOAD",
+                format(arena, "%s %s/c/sleeps.so", preloaded ? preloaded : "", target->runtime));
+}
+
 static Command worker_for(Arena *arena, const Target *target, Box *box, const Build *build,
                           const void *host) {
     const ProjectState *project = target->state;
@@ -157,8 +167,9 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
                        .memory_limit = is_sanitized ? 0 : MEMORY_LIMIT};
     bool regenerates = host && project->has_c && build->flavour == PROJECT_REGENERATING;
     // LeakSanitizer needs a process that was started in the usual way.
-    if (!is_built || invocation->leaks || regenerates ||
-        !project_has_linked(arena, box, build, invocation->arguments.items[0]))
+    bool has_host = !is_built || invocation->leaks || regenerates ||
+                    !project_has_linked(arena, box, build, invocation->arguments.items[0]);
+    if (has_host)
         array_push(arena, &command.arguments, path_join(arena, target->runtime, "c/host"));
     if (regenerates)
         project_regenerate(arena, &project->recipe, box, invocation, &command);
@@ -172,6 +183,8 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
         sanitizers_detect_leaks(arena, &command);
     framework_add_filter(arena, invocation->framework, &command);
     project_add_script_runtimes(arena, target, &command);
+    if (!has_host && !is_sanitized)
+        skip_sleeps(arena, target, &command);
     if (project->has_c) {
         project_set(arena, &command, RUNS_LOG_VARIABLE,
                     path_join(arena, box_shelf(box), RUNS_FILE));
