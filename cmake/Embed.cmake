@@ -51,7 +51,9 @@ embed_tool(shim shim.c)
 embed_tool(host "host.c;replay.c" "${runtime_object}" -Wl,-z,now)
 embed_tool(witness.so witness.c -shared -fPIC)
 embed_tool(reads.so reads.c -shared -fPIC -ldl)
+embed_tool(jobs.so jobs.c -shared -fPIC -ldl)
 embed_tool(recorder.so recorder.c -shared -fPIC -ldl)
+embed_tool(sleeps.so sleeps.c -shared -fPIC -ldl)
 
 # Never built: it lists these files in compile_commands.json, for editors and clang-tidy.
 add_library(runtime_index OBJECT EXCLUDE_FROM_ALL ${runtime_sources})

@@ -1,6 +1,7 @@
 // How much building and running a C project costs. Each project logs its own compiles and runs to a
 // folder that it is allowed to write.
 #include "os/file.h"
+#include "os/thread.h"
 #include "support/darn.h"
 
 #include <string.h>
@@ -260,6 +261,88 @@ static void a_serial_makefile_builds_as_it_does_for_the_user(void **state) {
     assert_non_null(strstr(darn_field(ran.json, "/error/message"), "src/one.c:1:"));
 }
 
+static void a_safe_makefile_runs_in_parallel(void **state) {
+    (void)state;
+    lay_out_library("");
+    watch_compiler("echo \"$MAKEFLAGS\" >>/proc/self/root$logs/log");
+    fix();
+    assert_int_equal(count_logged(" -j", ""),
+                     thread_core_count() > 1 ? count_logged("cc ", "-o ") : 0);
+    assert_int_equal(count_logged("src/part", ""), 10);
+}
+
+// Each succeeds with -j, and leaves a program that is wrong. `value` is 2 after a serial build.
+static void jobs_that_race_are_run_again_in_turn(void **state) {
+    (void)state;
+    static const char *const rules[] = {
+        // The header is written after it is read.
+        "all: header value.o\nheader:\n\tsleep 0.3; echo '#define VALUE 2' >value.h\n",
+        // It is read while it is half written.
+        "all: header value.o\nvalue.o: pause\npause:\n\tsleep 0.1\n"
+        "header:\n\t{ echo '#define VALUE 0'; sleep 0.5; printf '#undef VALUE\\n#define VALUE "
+        "2\\n'; } "
+        ">value.h\n",
+        // Two jobs use one temporary file.
+        "all: value.o other\nvalue.o: header\nother:\n\tsleep 0.1; echo '#define VALUE 0' "
+        ">temporary\n"
+        "header:\n\techo '#define VALUE 2' >temporary; sleep 0.3; cp temporary value.h\n",
+        // make takes the copy for up to date, since another make has yet to renew the original.
+        "all: inner value.o\nvalue.o: value.h\nvalue.h: inner.h\n\tcp inner.h $@\n"
+        "inner:\n\tsleep 0.3; $(MAKE) -B -f inner.mk\n",
+    };
+    lay_out_library("");
+    put("value.c", "#include \"value.h\"\nint main(void) { return VALUE != 2; }\n");
+    put("inner.mk", "inner.h:\n\techo '#define VALUE 2' >$@\n");
+    put("inner.h", "#define VALUE 0\n");
+    put("value.h", "#define VALUE 0\n");
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        put("Makefile",
+            format(test_arena(), "%stest:\n\t$(CC) value.o -o value_test\n\t./value_test\n",
+                   rules[i]));
+        assert_status(darn(project, "check"), 0);
+    }
+}
+
+// The first build has no race, since `tool` waits for its own object, which is slow to compile.
+static void a_race_in_a_later_build_is_seen_too(void **state) {
+    (void)state;
+    lay_out_library("");
+    put("tests/assert_test.c", "#include \"span.h\"\nint main(void) {\n"
+                               "    return !span_holds(2, 4, 4) || span_holds(2, 4, 5) || "
+                               "!span_holds(2, 4, 2) || span_holds(2, 4, 1);\n}\n");
+    put("Makefile", "all: src/span.o tool\ntool: tool.o\n\t$(CC) tool.o src/span.o -o $@\n"
+                    "tool.o: tests/assert_test.c FORCE\n"
+                    "\ttest -e $@ || { sleep 0.5; $(CC) -Isrc -c $< -o $@; }; touch $@\n"
+                    "src/span.o: src/span.c src/part0.o src/part1.o src/part2.o src/part3.o\n"
+                    "\ttest ! -e $@ || sleep 0.3; $(CC) -c $< -o $@\n"
+                    "FORCE:\ntest:\n\t./tool\n");
+    fix();
+}
+
+// To open the log is to turn to a file, and the second sleep has a descriptor open.
+static void a_trial_sleeps_only_where_that_could_be_seen(void **state) {
+    (void)state;
+    put("Makefile", "all: sleep_test\nsleep_test: tests/sleep_test.c src/span.o\n"
+                    "\t$(CC) -Isrc $^ -o $@\ntest: all\n\t./sleep_test\n");
+    put("tests/sleep_test.c",
+        "#include \"note.h\"\n#include \"span.h\"\n#include <sys/syscall.h>\n#include <time.h>\n"
+        "#include <unistd.h>\n"
+        "static long now(int is_real) {\n    struct timespec at;\n"
+        "    is_real ? syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &at)\n"
+        "            : clock_gettime(CLOCK_MONOTONIC, &at);\n"
+        "    return at.tv_sec * 1000 + at.tv_nsec / 1000000;\n}\n"
+        "int main(void) {\n    long start = now(1);\n    usleep(20000);\n"
+        "    long real = now(1) - start, seen = now(0) - start;\n"
+        "    note(real < 20 ? \"skipped\" : \"slept\");\n"
+        "    note(seen < 20 || now(1) - start < 20 ? \"wrong\" : \"right\");\n"
+        "    dup(0);\n    start = now(1);\n    usleep(2000);\n"
+        "    note(now(1) - start < 2 ? \"wrong\" : \"right\");\n"
+        "    return !span_holds(2, 4, 4) || span_holds(2, 4, 5) || span_holds(2, 4, 1);\n}\n");
+    fix();
+    assert_true(count_logged("skipped", "") > 0);
+    assert_int_equal(count_logged("wrong", ""), 0);
+}
+
 // Both programs run the header's function, and only the failing one runs the slip.
 static void a_header_that_is_less_suspicious_gets_no_switches(void **state) {
     (void)state;
@@ -363,6 +446,10 @@ int main(void) {
         cmocka_unit_test(switched_builds_start_from_earlier_ones),
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
         cmocka_unit_test(a_serial_makefile_builds_as_it_does_for_the_user),
+        cmocka_unit_test(a_safe_makefile_runs_in_parallel),
+        cmocka_unit_test(jobs_that_race_are_run_again_in_turn),
+        cmocka_unit_test(a_race_in_a_later_build_is_seen_too),
+        cmocka_unit_test(a_trial_sleeps_only_where_that_could_be_seen),
         cmocka_unit_test(a_name_that_does_not_link_costs_one_build),
         cmocka_unit_test(a_script_whose_program_runs_out_of_time_has_timed_out),
         cmocka_unit_test(a_standard_header_of_the_project_is_left_as_it_is),

@@ -1,6 +1,7 @@
 // Preloaded into all that a project's test command starts. It shows darn which test programs the
 // command runs, keeps their output from being lost in a crash, and ends those that hang. It also
 // catches a compiler that is started by its full path, and so would bypass the shim.
+#include "../jobs.h"
 #include "../names.h"
 
 #include <errno.h>
@@ -340,8 +341,15 @@ __attribute__((constructor)) static void watch(int count, char **arguments) {
     if (!tree || count == 0 || readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return;
     hand_to_shim(program, arguments);
-    if (strncmp(program, tree, strlen(tree)) != 0 || strstr(program, SHIM_FOLDER))
+    if (strncmp(program, tree, strlen(tree)) != 0 || program[strlen(tree)] != '/' ||
+        strstr(program, SHIM_FOLDER))
         return;
+    // Tests that a build runs count in their order, and may share more than files.
+    const char *jobs = getenv(JOBS_VARIABLE);
+    if (jobs && is_named_as_test(program + strlen(tree))) {
+        unlink(jobs);
+        _exit(1);
+    }
     int created = log ? open(log, O_WRONLY | O_CREAT, 0600) : -1;
     if (created >= 0)
         close(created);

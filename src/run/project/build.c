@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "run/project/build_steps.h"
 #include "run/project/kept_builds.h"
+#include "run/project/parallel_make.h"
 #include "run/project/wanted.h"
 #include "sandbox/relocate.h"
 
@@ -108,10 +109,19 @@ static Error *build_later(Builder *builder) {
     // Each trial makes its own test then, and an earlier build has shown with which programs.
     builder->omits_tests =
         regenerates && start.archive && start.is_whole && !builder->project->tests_compile_sources;
+    bool has_raced = false;
     if (!is_current) {
+        Builder making = *builder;
+        if (parallel_make_is_worth_trying(builder, builder->project->compiled.sources.count))
+            making.has_raced = &has_raced;
         TRY(set_skipped(builder, start.skipped, skipped));
         TRY(builder_touch_dependents(builder, start.changed));
-        TRY(builder_make(builder));
+        TRY(builder_make(&making));
+    }
+    if (has_raced) {
+        parallel_make_give_up(builder->project);
+        TRY(builder_start_afresh(builder));
+        return build_later(builder);
     }
     KeptBuild made = {.outputs = with_outputs(builder, start.outputs), .skipped = skipped};
     builder->products->skipped = skipped;

@@ -2,11 +2,11 @@
 
 #include "names.h"
 #include "os/file.h"
-#include "os/thread.h"
 #include "reads.h"
 #include "run/diagnostics.h"
 #include "run/project/build_inputs.h"
 #include "run/project/build_steps.h"
+#include "run/project/parallel_make.h"
 #include "run/project/test_programs.h"
 #include "text/words.h"
 
@@ -65,12 +65,11 @@ static Str log_of(const Builder *builder, Strings arguments, Str output) {
     return str_of(format(builder->arena, "$ %s\n%.*s", command, STR_ARG(kept)));
 }
 
-static void watch_reads(const Builder *builder, Command *command) {
-    Arena *arena = builder->arena;
-    project_set(arena, command, READS_VARIABLE, builder->reads);
+void builder_preload(const Builder *builder, const char *name, Command *command) {
     array_each (setting, &command->environment)
         if (str_starts_with(str_of(*setting), STR("LD_PRELOAD=")))
-            *setting = format(arena, "%s %s/c/reads.so", *setting, builder->target->runtime);
+            *setting =
+                format(builder->arena, "%s %s/c/%s", *setting, builder->target->runtime, name);
 }
 
 bool builder_stops_tests(const Builder *builder) {
@@ -80,8 +79,7 @@ bool builder_stops_tests(const Builder *builder) {
            project->witnessed.size == 0;
 }
 
-static Command step_command(const Builder *builder, Strings arguments, StepKind kind,
-                            const char *make_flags) {
+static Command step_command(const Builder *builder, Strings arguments, StepKind kind) {
     Arena *arena = builder->arena;
     Command command = project_command(arena, builder->target, builder->box, builder->build,
                                       arguments, test_seconds_in_build);
@@ -89,8 +87,10 @@ static Command step_command(const Builder *builder, Strings arguments, StepKind 
     project_set(arena, &command, SKIPPED_VARIABLE,
                 path_join(arena, box_tree(builder->box), SKIPPED_FILE));
     words_split(arena, session_variables, &command.environment);
-    if (builder->reads)
-        watch_reads(builder, &command);
+    if (builder->reads) {
+        project_set(arena, &command, READS_VARIABLE, builder->reads);
+        builder_preload(builder, "reads.so", &command);
+    }
     bool stops = kind == STEP_TESTS && builder_stops_tests(builder);
     // The programs that a configure script runs are its own, whatever their names.
     if (kind != STEP_CONFIGURES) {
@@ -105,19 +105,8 @@ static Command step_command(const Builder *builder, Strings arguments, StepKind 
     if (stops)
         project_set(arena, &command, "GNUMAKEFLAGS", "--eval=.DELETE_ON_ERROR:");
     else if (builder->build->switched && builder->project->base_archive && kind == STEP_BUILDS)
-        project_set(arena, &command, "GNUMAKEFLAGS", format(arena, "--keep-going%s", make_flags));
+        project_set(arena, &command, "GNUMAKEFLAGS", "--keep-going");
     return command;
-}
-
-// CMake and Meson run jobs in parallel themselves, and a Makefile that was never run with -j may
-// not be safe for it. automake's are written for it. Even so, only a build that gives no verdict
-// relies on that.
-static size_t jobs_for(const Builder *builder, StepKind kind) {
-    bool is_safe =
-        builder->project->recipe.system == SYSTEM_COMMANDS && builder->build->switched &&
-        kind == STEP_BUILDS &&
-        file_exists(path_join(builder->arena, builder->target->config->root, "Makefile.am"));
-    return is_safe ? thread_core_count() : 1;
 }
 
 // A run in which the witness has ended no program, and no limit has mattered, is the user's own.
@@ -139,19 +128,22 @@ Error *builder_run_step(const Builder *builder, Strings arguments, StepKind kind
     if (arguments.count == 0 || !build->succeeded)
         return NULL;
     RunLimits limits = {build_seconds, LOG_LIMIT};
-    size_t jobs = jobs_for(builder, kind);
+    bool is_parallel = kind == STEP_BUILDS && builder->has_raced;
     size_t logged = file_facts(builder->compile_log).size;
-    Command command =
-        step_command(builder, arguments, kind, jobs > 1 ? format(arena, " -j%zu", jobs) : "");
+    Command command = step_command(builder, arguments, kind);
+    if (is_parallel)
+        TRY(parallel_make_begin(builder, &command));
     Finished finished;
     TRY(box_run(builder->box, arena, &command, STR(""), limits, &finished));
     bool has_failed = compiler_failed(builder, logged);
-    if (jobs > 1 && !has_failed && !finished_succeeded(&finished)) {
-        command = step_command(builder, arguments, kind, "");
-        TRY(box_run(builder->box, arena, &command, STR(""), limits, &finished));
-        has_failed = compiler_failed(builder, logged);
-    }
     build->succeeded = finished_succeeded(&finished) || (kind == STEP_TESTS && !has_failed);
+    // A job may also fail for want of what a later one would have made. An edit that does not
+    // compile is common, and the first build has shown that the project does.
+    if (is_parallel && (parallel_make_has_raced(builder) ||
+                        (!build->succeeded && !(has_failed && builder->project->base_archive)))) {
+        *builder->has_raced = true;
+        build->succeeded = false;
+    }
     build->log = log_of(builder, arguments, finished.output);
     if (kind == STEP_TESTS)
         keep_tested(builder, &finished);
@@ -194,6 +186,14 @@ Error *builder_touch_dependents(const Builder *builder, Strings changed) {
     return changed.count ? age_test_programs(builder) : NULL;
 }
 
+Error *builder_start_afresh(const Builder *builder) {
+    builder->build->succeeded = true;
+    builder->products->tested = NULL;
+    file_remove(builder->compile_log);
+    file_remove(builder->witness_log);
+    return box_reset(builder->box, builder->arena);
+}
+
 Error *builder_pack(const Builder *builder, const char *archive, bool holds_sources) {
     const ProjectState *project = builder->project;
     int64_t since = MAX(file_facts(project->stamp).modified, box_ready_time(builder->box));
@@ -221,6 +221,8 @@ Error *builder_make(const Builder *builder) {
     ProjectState *project = builder->project;
     bool is_first = !project->base_archive;
     TRY(builder_run_step(builder, project->recipe.build, STEP_BUILDS));
+    if (builder->has_raced && *builder->has_raced)
+        return NULL;
     if (is_first && project->recipe.system == SYSTEM_CMAKE && builder->build->succeeded) {
         size_t arguments = project->recipe.build.count;
         TRY(test_programs_add_targets(project->arena, builder->box, &project->recipe));

@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "project/sources.h"
 #include "run/project/cache.h"
+#include "run/project/parallel_make.h"
 #include "run/project/test_programs.h"
 #include "sandbox/relocate.h"
 
@@ -95,28 +96,28 @@ static size_t count_witnessed(const Builder *builder) {
     return builder->project->recipe.list.count ? 0 : log_entries(builder->arena, log).count;
 }
 
-static Error *start_afresh(const Builder *builder) {
-    builder->build->succeeded = true;
-    builder->products->tested = NULL;
-    file_remove(builder->compile_log);
-    file_remove(builder->witness_log);
-    return box_reset(builder->box, builder->arena);
-}
-
 // When the recipe's fallback does not build either, the failure to report is the first.
 static Error *build_first(const Builder *builder, Strings c_files, CacheEntry *entry) {
     Recipe *recipe = &builder->project->recipe;
     Build *build = builder->build;
     TRY(begin_build(builder, c_files));
     bool may_fall_back = build->files.count == 0 && !(recipe->configure.count && build->succeeded);
-    TRY(builder_make(builder));
+    bool has_raced = false;
+    Builder making = *builder;
+    making.has_raced = parallel_make_is_worth_trying(builder, c_files.count) ? &has_raced : NULL;
+    TRY(builder_make(&making));
+    if (has_raced) {
+        builder->project->is_serial = true;
+        TRY(builder_start_afresh(builder));
+        return build_first(builder, c_files, entry);
+    }
     if (build->succeeded || !may_fall_back || !recipe->fallback)
         return NULL;
     Recipe first = *recipe;
     Str log = build->log;
     *recipe = *first.fallback;
     entry->key.kind = NULL;
-    TRY(start_afresh(builder));
+    TRY(builder_start_afresh(builder));
     TRY(build_first(builder, c_files, entry));
     if (build->succeeded &&
         !check_compiler_was_seen(builder, project_read_log(builder->arena, builder->compile_log))) {
@@ -164,7 +165,7 @@ static Error *resume_build(const Builder *builder, CacheEntry *entry) {
             return NULL;
     }
     *entry = (CacheEntry){entry->key, entry->manifest};
-    return start_afresh(builder);
+    return builder_start_afresh(builder);
 }
 
 // Each darn has another TMPDIR, so a build that has taken note of it serves no other. Logs do not
@@ -215,6 +216,7 @@ Error *builder_make_first(Builder *builder) {
     learn(builder, entry.compile_log);
     project->key = is_current || store(builder, &entry) ? entry.key : (StoreKey){0};
     project->made = entry.made;
+    parallel_make_recall(arena, project);
     builder->products->witnessed = project->witnessed =
         project_read_log(project->arena, builder->witness_log);
     project->base_archive = is_unedited ? entry.archive : NULL;

@@ -48,6 +48,8 @@ typedef struct {
     Invocations linked_tests;    // see test_programs_linked
     Invocations programs;        // the test programs, as they were last found
     Invocations failed_programs; // those that failed in the unedited project
+
+    _Atomic bool is_serial; // any build may set it; see parallel_make.h
 } ProjectState;
 
 // What one build made.
