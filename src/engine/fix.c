@@ -89,7 +89,7 @@ static Error *run_search(Fix *fix, SearchResult *found) {
     search.stop = fix->run.request->stop;
     search.may_stop_early = options->may_stop_early;
     search.may_leave_alternatives = !options->wants_alternatives;
-    search.is_recent = recent_is_near;
+    search.is_recent = fix_is_recent;
     Error *error = search_run(&context, &search, found);
     Error *unjudged = take_known_patch(fix, &found->findings);
     fix->result->stopped_early = found->stopped_early && found->findings.patches.count == 0;

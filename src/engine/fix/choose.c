@@ -25,9 +25,10 @@ static AssessCandidates candidates_of(Fix *fix, FindingList findings, bool has_r
         patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
         patches[i].is_confirmed = true;
         patches[i].hints = patch_hints(arena, version);
-        double recency = has_rivals && recent_is_touched(fix, &patches[i])
-                             ? rank_weight(FEATURE_RECENT_LINE)
-                             : 0;
+        double recency =
+            has_rivals && recent_of_patch(fix_recent(fix), &patches[i]) == RECENCY_RECENT
+                ? rank_weight(FEATURE_RECENT_LINE)
+                : 0;
         array_push(arena, &candidates,
                    (AssessCandidate){version->files,
                                      version->cost + findings.items[i].penalty + recency,

@@ -111,6 +111,16 @@ static void on_whole_suite(void *context) {
         stop_set_deadline(stop, clock_now() + stop_seconds_left(stop) + seconds);
 }
 
+RecentLines *fix_recent(Fix *fix) {
+    fix->recent.arena = fix->run.arena;
+    fix->recent.request = fix->run.request;
+    return &fix->recent;
+}
+
+bool fix_is_recent(void *context, const char *path, Span span) {
+    return recent_is_near(fix_recent(context), path, span);
+}
+
 void fix_listen(Fix *fix) {
     fix->searched = &fix->run;
     fix->confirmer = (Confirmer){fix, show, on_whole_suite, on_refuted, .is_awaited = true};

@@ -1,8 +1,8 @@
 // What the steps of `darn fix` share.
 #pragma once
 
+#include "engine/recent.h"
 #include "engine/run.h"
-#include "project/changeset.h"
 #include "repair/search/search.h"
 
 enum { SUSPICIOUS_LINES = 5 };
@@ -23,13 +23,6 @@ typedef struct {
     bool is_on_change;
 } KnownPatch;
 
-// The lines of one file that were changed last.
-typedef struct {
-    const char *path;
-    Str text;
-    Splices undoing; // what would take the change back
-} RecentFile;
-
 // It must not move once its run is open.
 typedef struct {
     EngineRun run;
@@ -41,10 +34,10 @@ typedef struct {
     Confirmer confirmer;
     ProvisionalPatch provisional;
     KnownPatch known;
-    const Version *best;      // of the first patch in the result
-    size_t extensions;        // of the search's time
-    Array(RecentFile) recent; // read when they are first needed
-    bool has_told_suspects, has_read_store, has_read_recent;
+    const Version *best; // of the first patch in the result
+    size_t extensions;   // of the search's time
+    RecentLines recent;  // see fix_recent
+    bool has_told_suspects, has_read_store;
 } Fix;
 
 // events.c
@@ -55,6 +48,9 @@ SearchOptions fix_search_options(Fix *fix);
 SearchContext fix_search_context(const Fix *fix, EngineRun *run);
 // `candidates` are those of the search that is going on.
 void fix_update_stats(Fix *fix, uint64_t candidates);
+RecentLines *fix_recent(Fix *fix);
+// A SearchOptions.is_recent whose context is a Fix.
+bool fix_is_recent(void *context, const char *path, Span span);
 // Takes back the provisional patch, if there is one. `why` is as in "it breaks test_sum".
 void fix_withdraw(Fix *fix, const char *why);
 // Puts a provisional patch that the whole suite has not judged into the result, with a note.
@@ -81,15 +77,6 @@ MUST_CHECK Error *known_try(Fix *fix, const EngineRun *run, bool *passes);
 const Version *known_priced(const Fix *fix, Arena *arena, const Spectrum *spectrum, double sign);
 // Stores the patch that the next run should try first.
 void known_save(const Fix *fix);
-
-// recent.c
-// All that is not committed, or else what the last commit changed. None outside a repository.
-FileChanges recent_files(Arena *arena, const EngineRequest *request, bool *is_committed);
-// Whether the patch edits a line of the uncommitted change of the source, or else of the last
-// commit's.
-bool recent_is_touched(Fix *fix, const Patch *patch);
-// Whether an edit of those bytes could; it is a SearchOptions.is_recent whose context is a Fix.
-bool recent_is_near(void *context, const char *path, Span span);
 
 // whole_suite.c
 // With --test, the search sees only some tests. This keeps the first patch that breaks no test of

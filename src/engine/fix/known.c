@@ -121,8 +121,7 @@ void known_save(const Fix *fix) {
 
 Error *known_try(Fix *fix, const EngineRun *run, bool *passes) {
     Findings findings = {run->session, run->arena, .program = &run->program,
-                         .confirmer = &fix->confirmer,
-                         .screen = {.is_recent = recent_is_near, fix}};
+                         .confirmer = &fix->confirmer, .screen = {.is_recent = fix_is_recent, fix}};
     FindingList refuted = {0};
     Error *error =
         findings_confirm(&findings, (VersionList){&fix->known.version, 1, 1}, false, &refuted);

@@ -33,19 +33,27 @@ static Strs failing_texts(Arena *arena, const Session *session) {
     return texts;
 }
 
-static bool removes_recent_code(Arena *arena, const Screen *screen, const Program *program,
-                                Flaw flaw) {
-    if (!flaw.path)
-        return false;
-    if (screen->is_recent && screen->is_recent(screen->context, flaw.path, flaw.removed))
+static bool is_recent(Arena *arena, const Screen *screen, const Program *program,
+                      const Source *original, Span span) {
+    if (screen->is_recent && screen->is_recent(screen->context, original->path, span))
         return true;
-    array_each (original, &program->originals) {
-        if (!screen->focus || strcmp(original->path, flaw.path) != 0)
-            continue;
-        VersionStep step = {original, {&(Splice){flaw.removed}, 1}};
-        Indexes marks = reaching_marks(arena, program, &step);
-        array_each (mark, &marks)
-            if (screen->focus[*mark] == FOCUS_STATEMENT)
+    VersionStep step = {original, {&(Splice){span}, 1}};
+    Indexes marks = screen->focus ? reaching_marks(arena, program, &step) : (Indexes){0};
+    array_each (mark, &marks)
+        if (screen->focus[*mark] == FOCUS_STATEMENT)
+            return true;
+    return false;
+}
+
+// The user's last edit may have brought in the check, or lost the change of an argument.
+static bool may_undo_slip(Arena *arena, const Screen *screen, const Program *program,
+                          const Version *version, Flaw flaw) {
+    array_each (step, &version->steps) {
+        if (flaw.path && strcmp(step->original->path, flaw.path) == 0)
+            return is_recent(arena, screen, program, step->original, flaw.removed);
+        array_each (splice, &step->splices)
+            if (flaw.kind == FLAW_MUTATED_ARGUMENT &&
+                is_recent(arena, screen, program, step->original, splice->span))
                 return true;
     }
     return false;
@@ -69,7 +77,7 @@ const Screening *screen_version(Arena *arena, Screen *screen, const Session *ses
     Units units;
     bool is_parsed = !program_units(program, parsed, version, &units);
     Flaw flaw = is_parsed ? flaw_find(arena, program->units, units, screen->tests) : (Flaw){0};
-    if (!removes_recent_code(parsed, screen, program, flaw))
+    if (!may_undo_slip(parsed, screen, program, version, flaw))
         screening->flaw = flaw;
     if (is_parsed && !screening->flaw.kind) {
         screening->units = units;
