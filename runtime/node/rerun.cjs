@@ -11,7 +11,7 @@ const { realpathSync } = require('node:fs');
 const { reportProgress } = require('./progress.cjs');
 const { Loader } = require('./subject_loader.cjs');
 const { serve } = require('./subject_server.cjs');
-const { install } = require('./switch.cjs');
+const { install, isOrder } = require('./switch.cjs');
 
 const [shelf, packages, preload] = process.argv.splice(1).slice(1);
 const loader = new Loader('', shelf, '', packages.split(' '));
@@ -30,7 +30,7 @@ for (const [owner, names] of starters)
       apply: (start, self, parameters) => (tell(), Reflect.apply(start, self, parameters)),
     });
 
-serve(shelf, async () => {
+async function runScript() {
   Reflect.deleteProperty(process.stdout, 'write');
   reportProgress(install(globalThis));
   if (preload) {
@@ -39,4 +39,8 @@ serve(shelf, async () => {
   }
   process.argv[1] = realpathSync(process.argv[1]);
   return loader.run(true, process.argv[1]);
-});
+}
+
+serve(shelf, ({ settings }) =>
+  settings.some(isOrder) ? install(globalThis).hook().perform(runScript) : runScript(),
+);

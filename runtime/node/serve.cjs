@@ -66,6 +66,8 @@ theSwitch.begin(loadRequest);
 
 /** @param {string} file */
 function release(file) {
+  const { global } = files.get(file) ?? {};
+  if (global && global !== globalThis) theSwitch.forgetCalls(global);
   files.get(file)?.release?.();
   files.delete(file);
 }
@@ -73,6 +75,7 @@ function release(file) {
 /** @param {Host} host */
 function forget(host) {
   for (const file of [...files.keys()]) release(file);
+  theSwitch.forgetCalls();
   host.forget?.();
 }
 

@@ -9,6 +9,7 @@ const { readFileSync, writeFileSync } = require('node:fs');
 const path = require('node:path');
 const { isMap, isSet, isTypedArray } = require('node:util').types;
 const { Loader } = require('./subject_loader.cjs');
+const { install, isOrder } = require('./switch.cjs');
 
 const RAISED = 124; // as in wire.h
 const CANNOT_CALL = 125; // as in subject.c
@@ -118,6 +119,17 @@ async function callFunction(loader, name, hears) {
 }
 
 /**
+ * For a trial that has an order for the function's hook, in place of an input.
+ * @param {InstanceType<typeof Loader>} loader
+ * @param {string} name
+ */
+async function followOrder(loader, name) {
+  const hook = install(globalThis).hook();
+  hook.forget();
+  hook.offer(findFunction(name, (await loader.run(false)).exports));
+}
+
+/**
  * @param {string} shelf
  * @param {string[]} files
  */
@@ -146,14 +158,19 @@ function start(mode, shelf, file, name) {
     first === 'default' ? 'undefined' : `typeof ${first}=="undefined"?undefined:${first}`;
   const entry = path.resolve(file);
   const loader = new Loader(entry, shelf, name ? `\n;globalThis.${PEEK}=()=>${peek};` : '');
-  const run = (hears = false) => (name ? callFunction(loader, name, hears) : loader.run(true));
+  /** @param {import('./wire.cjs').Request} [request] */
+  const run = (request) => {
+    if (!name) return loader.run(true);
+    if (request?.settings.some(isOrder)) return followOrder(loader, name);
+    return callFunction(loader, name, request?.hear ?? false);
+  };
   process.argv.splice(1, Infinity, entry);
   const server = mode === 'serve' ? require('./subject_server.cjs') : undefined;
   raise = server?.raise ?? raise;
   if (server) server.serve(shelf, run);
   else setImmediate(run);
   // What a function prints is no part of its result.
-  if (name) Object.defineProperty(process.stdout, 'write', { value: overhear });
+  if (name) Object.defineProperty(process.stdout, 'write', { value: overhear, configurable: true });
 }
 
 const words = process.argv.slice(2);

@@ -170,7 +170,7 @@ function reopen(descriptor, path, flags) {
 
 /**
  * @param {string} shelf
- * @param {(hears: boolean) => Promise<unknown>} run Starts the subject, and rejects if it crashes.
+ * @param {(request: Request) => Promise<unknown>} run Starts the subject, and rejects if it crashes.
  */
 function serve(shelf, run) {
   const inputFile = `${shelf}/input-${process.pid}`;
@@ -192,7 +192,7 @@ function serve(shelf, run) {
     if (staged) process.argv = [...start, ...readFileSync(staged, 'utf8').split('\0').slice(0, -1)];
     theSwitch.begin(request);
     running = request;
-    run(request.hear);
+    run(request);
   }
 
   conclude = (reply) => {

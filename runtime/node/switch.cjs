@@ -6,6 +6,7 @@ const { MAX_VALUES, recordAtom, recordUnknown, recordValue, takeRecord } = requi
 
 const GLOBAL_NAME = '__darn';
 const MAX_SITES = 1 << 20; // as in wire.h
+const HOOK_CALL = 3; // as in hook.h
 const MAX_COMPILED = 20000;
 const CLOCK_STEPS = 1 << 12; // between two looks at the clock
 const WATCH_STEPS = 61; // between two looks at a loop; a prime, so that each loop has its turn
@@ -16,14 +17,25 @@ const OUT_OF_STEPS = new Error('darn stopped this run, as it went on for too lon
 /**
  * @typedef {Pick<import('./wire.cjs').Request,
  *   'cover' | 'late' | 'stepLimit' | 'milliseconds' | 'settings' | 'recordedSite' | 'atoms'>
- *   & {onCover?: (site: number) => void, load?: boolean, stuckLimit?: number}} Trial A loop that counts may go on for
- *   `stuckLimit` steps while its variables take no new values.
+ *   & {onCover?: (site: number) => void, load?: boolean, input?: Buffer, stuckLimit?: number}} Trial
+ *   A loop that counts may go on for `stuckLimit` steps while its variables take no new values.
  * @typedef {{least?: any[], most?: any[], since: number, looks: number}} Loop One run of a loop.
  * @typedef {{steps: number, outOfSteps: boolean, covered: number[], rows: number,
  *   record?: Uint32Array, truncated: boolean}} Findings
  * @typedef {{marks: number[], rows: number}} Progress The marks are new since the last time.
- * @typedef {{begin(request: Trial): void, takeProgress(): Progress, noteSites(sites?: Set<number>): void,
- *   stepCount(): number, end(): Findings}} Switch The set of `noteSites` gets those that are reached.
+ *
+ * @typedef {object} Switch
+ * @property {(request: Trial) => void} begin
+ * @property {() => Progress} takeProgress
+ * @property {(sites?: Set<number>) => void} noteSites The set gets those that are reached.
+ * @property {() => number} stepCount
+ * @property {(marks: number[]) => boolean} takeReached Whether any was reached since the last time.
+ * @property {(stepLimit: number) => () => boolean} isolate Makes what runs from here on all that the
+ *   trial reports, until the function that it gives is called. That says whether the steps ran out.
+ * @property {() => typeof import('./hook.cjs')} hook
+ * @property {(realm?: unknown) => void} forgetCalls Of code that has been unloaded.
+ * @property {() => Findings} end
+ *
  * @typedef {(index: number) => unknown} Variables Reads one of a site's variables.
  * @typedef {(variables: Variables, ...readers: Function[]) => unknown} Formula
  */
@@ -49,6 +61,12 @@ const compiled = new Map();
 const undoings = new Map();
 
 let trial = IDLE;
+/** The trial as darn has asked for it. */
+let asked = IDLE;
+/** @type {Findings | undefined} */
+let isolated;
+/** @type {typeof import('./hook.cjs') | undefined} Loaded when the first hooked function is. */
+let hook;
 let findings = noFindings();
 /** @type {(Formula | undefined)[]} Of the trial's settings, once they have been needed. */
 let formulas = [];
@@ -177,12 +195,54 @@ function reset(next) {
   hooks.k = next.cover;
 }
 
+/**
+ * Whether a setting is that of a function's hook; see runtime/c/hook.h.
+ * @param {import('./wire.cjs').Setting} setting
+ */
+function isOrder({ formula }) {
+  return formula.startsWith('{"log"');
+}
+
+function takeFindings() {
+  findings.steps = stepCount();
+  if (findings.rows > 0) findings.record = takeRecord(findings.rows * (trial.atoms.length + 1));
+  return findings;
+}
+
+/** @type {(request: Trial) => Trial} */
+const unobserved = (request) => ({ ...request, cover: false, recordedSite: -1 });
+
 /** @type {Switch} */
 const theSwitch = {
-  begin: reset,
+  begin(request) {
+    asked = request;
+    isolated = undefined;
+    const order = request.settings.find(isOrder);
+    // A capture needs marks to find its hits.
+    reset(!order ? request : order.choice === HOOK_CALL ? unobserved(request) : { ...request, cover: true });
+    hook?.begin(request);
+  },
   stepCount,
+  takeReached(marks) {
+    const found = marks.filter((site) => reached[site]);
+    for (const site of found) reached[site] = 0;
+    return found.length > 0;
+  },
+  isolate(stepLimit) {
+    reset({ ...asked, stepLimit });
+    return () => {
+      isolated = takeFindings();
+      reset(unobserved(asked));
+      return isolated.outOfSteps;
+    };
+  },
+  hook() {
+    if (!hook) (hook = require('./hook.cjs')).begin(asked);
+    return hook;
+  },
+  forgetCalls: (realm) => hook?.forget(realm),
   takeProgress() {
-    const marks = trial.late ? [] : findings.covered.splice(0);
+    const marks = trial.late || trial.settings.some(isOrder) ? [] : findings.covered.splice(0);
     for (const site of marks) reached[site] = 0;
     return { marks, rows: findings.rows };
   },
@@ -192,10 +252,11 @@ const theSwitch = {
     hooks.c = sites ? new Proxy(choices, { get }) : choices;
   },
   end() {
-    const result = findings;
-    result.steps = stepCount();
-    if (result.rows > 0) result.record = takeRecord(result.rows * (trial.atoms.length + 1));
-    reset(IDLE);
+    hook?.end();
+    const result = isolated ?? takeFindings();
+    if (hook) result.covered = [...new Set(result.covered)];
+    isolated = undefined;
+    reset((asked = IDLE));
     return result;
   },
 };
@@ -227,6 +288,8 @@ const hooks = {
       trial.onCover?.(site);
     }
   },
+  /** What hooked functions call. */
+  f: theSwitch.hook,
   /** @type {(site: number, variables: Variables) => unknown} The formula of a test. */
   t: (site, variables) => runFormula(site, variables, true),
   /** @type {(site: number, variables: Variables) => unknown} The formula of a value. */
@@ -245,4 +308,4 @@ function install(globalObject) {
   return Reflect.get(globalObject, GLOBAL_NAME).switch;
 }
 
-module.exports = { install };
+module.exports = { install, isOrder };

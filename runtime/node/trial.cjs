@@ -9,7 +9,7 @@ const { reasonOf } = require('./failure.cjs');
 const { plan, fileOf, placeOf } = require('./plan.cjs');
 const properties = require('./properties.cjs');
 const { SetUp } = require('./set_up.cjs');
-const { install } = require('./switch.cjs');
+const { install, isOrder } = require('./switch.cjs');
 const { realNow } = require('./timers.cjs');
 
 // A loop that is stuck gets these steps, and this share of those that the tests were seen to need.
@@ -64,6 +64,19 @@ async function runTests({ tests }, key, attempt) {
 }
 
 /**
+ * For a trial that captures calls, or makes one. The test's verdict counts for nothing then.
+ * @param {() => Promise<unknown>} runTest
+ * @param {Attempt} attempt
+ */
+async function runOrders(runTest, attempt) {
+  const replay = await theSwitch.hook().perform(runTest, () => attempt.interrupt('the call is over'));
+  if (!replay) return;
+  if (!replay.isOver) await attempt.perform(() => replay.settled);
+  replay.conclude(attempt.timers.every((timer) => Reflect.get(timer, '_destroyed')));
+  attempt.isCutShort = false;
+}
+
+/**
  * @param {Trial} trial
  * @param {SetUp} setUp
  * @param {boolean} skipsSleeps
@@ -78,14 +91,16 @@ async function runOnce({ loaded, key, request, isReloaded }, setUp, skipsSleeps)
   const { Error } = global;
   const { stackTraceLimit } = Error;
   if (!loaded.needsStacks && !setUp.isKept) Error.stackTraceLimit = 0;
-  properties.beginTrial(key, !request.cover);
+  const hasOrders = request.settings.some(isOrder);
+  const runTest = () => runTests(loaded, key, attempt);
+  properties.beginTrial(key, !request.cover && !hasOrders);
   children.begin(request);
   theSwitch.begin(request);
-  await attempt.run(() => runTests(loaded, key, attempt));
+  await attempt.run(hasOrders ? () => runOrders(runTest, attempt) : runTest);
   const findings = theSwitch.end();
   children.end(findings);
   attempt.clearTimers();
-  properties.endTrial(attempt.hasFailed);
+  properties.endTrial(attempt.hasFailed && !hasOrders);
   Error.stackTraceLimit = stackTraceLimit;
   setUp.isDone = true;
   isStuck ||= attempt.isStuck;
@@ -239,6 +254,10 @@ function limitOptimising({ stepLimit }) {
  */
 async function runTrial(trial) {
   const { loaded, key, request } = trial;
+  if (request.settings.some(isOrder)) {
+    await endSetUp();
+    return runOnce(trial, new SetUp(), true);
+  }
   const isCandidate = !request.cover && request.settings.length > 0;
   if (isCandidate)
     request.stuckLimit = STUCK_STEPS + Math.max(0, request.stepLimit - plan.leastSteps) * STUCK_SHARE;

@@ -4,6 +4,7 @@
 // that no compiler has to recurse deeply.
 #include "lang/emit.h"
 #include "lang/js/component.h"
+#include "lang/js/hook.h"
 #include "lang/js/js.h"
 #include "lang/lexical.h"
 
@@ -248,6 +249,7 @@ static void add_function_body(Printer *printer, const Node *body) {
         return;
     }
     emit_pattern((Emitter *)printer, NULL, "{@s();");
+    js_hook_enter((Emitter *)printer, body->origin->parent);
     size_t brace = printer->out.size;
     print_inside(printer, body);
     printer->out.data[brace] = ' ';
@@ -271,6 +273,8 @@ static bool hook(Printer *printer, const Node *node) {
     }
     if (!origin)
         return false;
+    if (origin == node && js_hook_print(emitter, node))
+        return true;
     // In an alternative, an arrow's expression may have been moved out of its function.
     bool counts = is_counted_body(origin) && !(emitter->in_alternative && node_is_expression(node));
     bool is_loop_body = counts && node_is_loop(origin->parent);
@@ -284,7 +288,10 @@ static bool hook(Printer *printer, const Node *node) {
         emit_pattern(emitter, NULL, counts ? "(@s()," : "");
     add_switched(emitter, node);
     emit_pattern(emitter, NULL, !counts ? "" : is_loop_body ? "}" : ")");
-    emit_pattern(emitter, NULL, ends_prologue(origin) ? ";@s();" : "");
+    if (ends_prologue(origin)) {
+        emit_pattern(emitter, NULL, ";@s();");
+        js_hook_enter(emitter, origin->parent->parent);
+    }
     return true;
 }
 
@@ -322,6 +329,7 @@ Str js_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
     note_assigned(arena, unit->root, &whole.assigned);
     print_node(&whole.emitter.printer, unit->root);
     emit_pattern(&emitter, NULL, epilogue);
+    js_hook_finish(&emitter, unit);
     return js_finish(arena, unit, buffer_str(&whole.emitter.printer.out),
                      buffer_str(&emitter.printer.out));
 }

@@ -54,6 +54,7 @@ extern const Type js_integer, js_number, js_real, js_string, js_array, js_sequen
 extern const LanguageMessages js_messages;
 extern const struct OutlineRules js_outline;
 extern const NewerSyntax js_newer_syntax;
+extern const struct LanguageCalls js_calls;
 
 // parse.c
 typedef enum { JS_PLAIN, JS_TYPESCRIPT, JS_TSX } JsDialect;

@@ -188,6 +188,7 @@ const Language language_javascript = {
     .annotations = &annotations,
     .outline = &js_outline,
     .newer_syntax = &js_newer_syntax,
+    .calls = &js_calls,
     .find_tools = find_tools,
     .parse = js_parse,
     .analyse = js_analyse,
