@@ -5,30 +5,17 @@ from __future__ import annotations
 import argparse
 import doctest
 import importlib
-import os
 import re
-import sys
 import unittest
 from typing import Callable
 
 from darn_journal import Journal
+from darn_project import import_path
 from darn_tests import Selection
 from darn_unittest import Collection, Server, flatten
 from darn_worker import Trial
 
 MAIN = "doctest"
-
-
-def import_path(path: str) -> str:
-    """The name of a file as a module, whose outermost package is then on sys.path."""
-    folder, name = os.path.split(os.path.abspath(path)[:-len(".py")])
-    names = [] if name == "__init__" else [name]
-    while os.path.exists(os.path.join(folder, "__init__.py")):
-        folder, name = os.path.split(folder)
-        names.insert(0, name)
-    if folder not in sys.path:
-        sys.path.insert(0, folder)
-    return ".".join(names)
 
 
 def suite_of(path: str, options: list[str]) -> unittest.TestSuite:

@@ -15,6 +15,7 @@ from typing import Any
 import _imp
 
 TREE = os.getcwd()
+COPIED: list[str] = []  # the project's own folder, where the tree is a copy of it
 USUAL_THRESHOLDS = gc.get_threshold()
 LOADING_THRESHOLD = 100000
 SWITCHED: dict[bytes, CodeType] = {}  # by source
@@ -64,10 +65,23 @@ def enter(root: str) -> None:
     if sys.path[0] == os.path.dirname(__file__):
         del sys.path[0]
     if root != TREE:
+        COPIED.append(root)
         redirect(root)
     sys.path.insert(0, TREE)
     if os.path.isdir("src"):
         sys.path.append(os.path.join(TREE, "src"))
+
+
+def import_path(path: str) -> str:
+    """The name of a file as a module, whose outermost package is then on sys.path."""
+    folder, name = os.path.split(os.path.abspath(path)[:-len(".py")])
+    names = [] if name == "__init__" else [name]
+    while os.path.exists(os.path.join(folder, "__init__.py")):
+        folder, name = os.path.split(folder)
+        names.insert(0, name)
+    if folder not in sys.path:
+        sys.path.insert(0, folder)
+    return ".".join(names)
 
 
 def begin_loading() -> None:

@@ -15,24 +15,9 @@ from typing import Any, Callable
 
 import darn_project as project
 import darn_wire as wire
+from darn_streams import flush, memory_file
 from darn_watch import has_threads
 from darn_worker import Trial, describe
-
-
-def memory_file(name: str) -> int:
-    """A descriptor of a file with no name. Pythons built for an old glibc lack memfd_create.
-
-    A file in TMPDIR would not do: writing to it would count as the subject's, and end the worker.
-    """
-    if hasattr(os, "memfd_create"):
-        return os.memfd_create(name)
-    import ctypes
-
-    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(name.encode(), 0)
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), "cannot make a file in memory")
-    os.set_inheritable(descriptor, False)
-    return descriptor
 
 
 class Capture:
@@ -102,13 +87,6 @@ def complain(error: BaseException) -> None:
 def staged_arguments() -> list[str]:
     with open(os.environ["DARN_ARGUMENTS"], "rb") as file:
         return [os.fsdecode(word) for word in file.read().split(b"\0")[:-1]]
-
-
-def flush(stream: Any) -> None:
-    try:
-        stream.flush()
-    except Exception:
-        pass  # the script has closed it
 
 
 class Program:

@@ -16,15 +16,16 @@ import operator
 import os
 import sys
 from types import CodeType
-from typing import Any, Dict, Iterator
+from typing import Any, Callable, Dict, Iterator
 
 import darn_guest as guest
 import darn_wary as wary
 import darn_wire as wire
 
 FILE_VARIABLE = "DARN_SWITCH_FILE"
-# In the file: whether another process took part, the request, and a byte for each site.
-SPREAD, REQUEST, HITS = 0, 8, 1 << 16
+# In the file: whether another process took part, how often each hook with an order was called, the
+# request, and a byte for each site.
+SPREAD, COUNTS, REQUEST, HITS = 0, 8, 8 + 8 * 64, 1 << 16
 NAMES = builtins.__dict__
 
 
@@ -62,6 +63,7 @@ class Switch:
         self.unread_hits: list[int] = []
         self.request = wire.Request(bytes(wire.REQUEST.size))
         self.formulas: dict[int, list[bytes]] = {}
+        self.orders: dict[int, bytes] = {}  # for hooks, by site
         self.rows: list[bytes] = []
         self.room = 0
         self.is_truncated = False
@@ -112,10 +114,12 @@ class Switch:
             for site, _, _ in self.request.settings:
                 self.choices[site] = 0
         self.request = request
-        self.formulas = {}
+        self.formulas, self.orders = {}, {}
         for site, choice, formula in request.settings:
             self.choices[site] = choice
-            if formula:
+            if formula[:1] == b"\0":
+                self.orders[site] = formula[1:]
+            elif formula:
                 self.formulas[site] = formula.split(b"\0")
         NAMES["_darn_choice"] = self.choices
         covers = request.flags & wire.COVER
@@ -126,13 +130,39 @@ class Switch:
         self.shared[SPREAD] = 0
         message = request.message[:HITS - REQUEST]
         self.shared[REQUEST:REQUEST + len(message)] = message
-        if request.flags & wire.COVER:
+        if self.orders:
+            self.shared[COUNTS:REQUEST] = bytes(REQUEST - COUNTS)
+        self.room = wire.MAX_VALUES // (len(request.atoms) + 1)
+        self.begin_report(request.step_limit)
+
+    def begin_report(self, step_limit: int) -> None:
+        """Forgets the coverage, the steps and the rows so far."""
+        if self.request.flags & wire.COVER:
             self.forget_hits()
         self.rows = []
-        self.room = wire.MAX_VALUES // (len(request.atoms) + 1)
         self.is_truncated = self.is_exhausted = False
-        self.allow_steps(request.step_limit)
+        self.allow_steps(step_limit)
         self.spent = 0
+
+    def end_report(self) -> Callable[[], None]:
+        """Gives the way to report what has been seen so far, whatever runs in between."""
+        hits = self.shared[HITS:HITS + self.request.site_count]
+        seen = self.steps_taken(), self.rows, self.is_truncated, self.is_exhausted
+        self.begin_report(self.request.step_limit)
+
+        def report() -> None:
+            self.begin_report(self.request.step_limit)
+            self.shared[HITS:HITS + len(hits)] = hits
+            self.spent, self.rows, self.is_truncated, self.is_exhausted = seen
+
+        return report
+
+    def count_call(self, index: int, more: int) -> int:
+        """The calls of the hook with the order at that index, in all processes of the trial."""
+        at = COUNTS + index * wire.SIZE.size
+        count: int = wire.SIZE.unpack_from(self.shared, at)[0] + more
+        wire.SIZE.pack_into(self.shared, at, count)
+        return count
 
     @contextlib.contextmanager
     def tracing(self) -> Iterator[Reach]:

@@ -93,7 +93,11 @@ class Worker:
         CLOCK.begin(0 if request.flags & wire.LATE else request.seconds)
         watch.start(request.seconds)
         process = os.getpid()
-        result = trial(request)
+        if SWITCH.orders:
+            import darn_hook
+            result = darn_hook.serve(trial, request)
+        else:
+            result = trial(request)
         if os.getpid() != process:
             os._exit(result.code)  # the trial forked, and its child came back here too
         return result, spared + CLOCK.end()

@@ -69,7 +69,7 @@ HookCapture hooked_capture(Hooked *hooked, const char *test, const char *mark) {
 HookAnswer hooked_call(Hooked *hooked, const char *test, size_t number, const char *call,
                        bool is_anew) {
     Arena *arena = test_arena();
-    HookOrder order = {hooked->site, number, .steps = CALL_STEPS, is_anew};
+    HookOrder order = {hooked->site, number, .steps = CALL_STEPS, is_anew, hooked->describes};
     assert_true(value_decode(arena, str_of(call), &order.call));
     Trial trial = trial_of(hooked, test);
     Probe probe;

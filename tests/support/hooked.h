@@ -14,6 +14,7 @@ typedef struct {
     MutantSchema schema;
     const Site *site;
     Build build;
+    bool describes; // hooked_call asks for the call to be described
 } Hooked;
 
 // Finds the tests of the project in `folder`, and builds it with the function of that file and

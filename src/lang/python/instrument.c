@@ -1,10 +1,12 @@
 // Switched Python. Statements are laid out anew, one to a line with a space for each level, while
 // the text within a statement is kept, so strings and continued lines mean what they did. The names
-// that start with _darn_ are built-ins, which runtime/python/darn_switch.py installs.
+// that start with _darn_ are built-ins, which runtime/python/darn_switch.py and darn_hook.py
+// install.
 //
 // Alternatives are found by halving, which keeps nesting shallow. Each stands between two comments,
 // by which a syntax error is traced to it.
 #include "lang/emit.h"
+#include "lang/parameters.h"
 #include "lang/python/python.h"
 
 #include <string.h>
@@ -88,8 +90,22 @@ static void add_expression(Emitter *emitter, const Node *node) {
     emit_pattern(emitter, mark, mark ? "))" : "");
 }
 
+// The decorator for a function's hook, or NULL when it has none.
+static const char *decorator_of(const Emitter *emitter, const Node *function) {
+    Arena *arena = emitter->printer.out.arena;
+    const Site *site = function->kind == NODE_FUNCTION && !emitter->in_alternative
+                           ? mutant_schema_find(emitter->schema, function, SITE_CALL)
+                           : NULL;
+    return site && !site->is_omitted ? format(arena, "_darn_hook(%u,%d)", site->id,
+                                              parameters_receiver(arena, function) != NULL)
+                                     : NULL;
+}
+
 static void add_lambda(Printer *printer, const Node *lambda) {
     const Node *origin = lambda->origin;
+    const char *decorator = decorator_of((Emitter *)printer, origin);
+    if (decorator)
+        buffer_format(&printer->out, "%s(", decorator);
     uint32_t at = origin->span.start;
     for (size_t i = 0; i < lambda->count; i++) {
         Span span = origin->kids[i]->span;
@@ -98,7 +114,7 @@ static void add_lambda(Printer *printer, const Node *lambda) {
         print_node(printer, lambda->kids[i]);
         at = span.end;
     }
-    buffer_add_byte(&printer->out, ')');
+    buffer_add_string(&printer->out, decorator ? "))" : ")");
 }
 
 static bool hook(Printer *printer, const Node *node) {
@@ -171,6 +187,11 @@ static void add_compound(Printer *printer, const Node *node, int depth) {
     const Node *origin = node->origin;
     uint32_t at = origin->span.start;
     bool has_ended_line = false;
+    const char *decorator = decorator_of((Emitter *)printer, origin);
+    if (decorator) {
+        buffer_format(&printer->out, "@%s", decorator);
+        start_line(printer, depth);
+    }
     for (size_t i = 0; i < node->count; i++) {
         const Node *old = origin->kids[i];
         const Node *kid = node->kids[i];
@@ -292,9 +313,18 @@ bool python_must_lead(const Node *statement) {
                                               str_starts_with(module, STR("__future__")));
 }
 
+static bool has_hooks(const Unit *unit, const MutantSchema *schema) {
+    for (size_t id = schema->marks; id < schema->sites.count; id++)
+        if (schema->sites.items[id]->kind == SITE_CALL &&
+            schema->sites.items[id]->node->unit == unit)
+            return true;
+    return false;
+}
+
 Str python_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
     const Node *root = unit->root;
-    if (unit->marked.count == 0)
+    bool is_hooked = has_hooks(unit, schema);
+    if (unit->marked.count == 0 && !is_hooked)
         return unit->source.bytes;
     PythonEmitter self = {{{.out = {arena}, .hook = hook}, schema, "_darn_", pattern_of, expand}};
     Printer *printer = &self.emitter.printer;
@@ -303,7 +333,7 @@ Str python_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema
     size_t at = 0;
     for (; at < root->count && python_must_lead(root->kids[at]); at++)
         add_statement(printer, root->kids[at], 0);
-    add_line(printer, 0, "__import__('darn_switch')");
+    add_line(printer, 0, is_hooked ? "__import__('darn_hook')" : "__import__('darn_switch')");
     for (; at < root->count; at++)
         add_statement(printer, root->kids[at], 0);
     buffer_add_byte(&printer->out, '\n');

@@ -196,6 +196,7 @@ const Language language_python = {
     .annotations = &annotations,
     .outline = &python_outline,
     .newer_syntax = &python_newer_syntax,
+    .calls = &python_calls,
     .find_tools = find_tools,
     .parse = python_parse,
     .analyse = python_analyse,

@@ -15,6 +15,7 @@ const TSLanguage *tree_sitter_python(void);
 
 extern const LanguageMessages python_messages;
 extern const struct OutlineRules python_outline;
+extern const struct LanguageCalls python_calls;
 extern const NewerSyntax python_newer_syntax;
 
 // parse.c
