@@ -3,9 +3,10 @@
 // copy of their own, and the copies share only the trial.
 #pragma once
 
+#include "inspect.h"
 #include "term.h"
 
-#include <stddef.h>
+#include <semaphore.h>
 
 enum { DARN_MAX_MESSAGE = 128 << 20, DARN_MAX_SELECTION = 64 << 10 };
 
@@ -16,6 +17,37 @@ typedef struct {
     void *trial;
     int output;
 } DarnHome;
+
+enum { DARN_MAX_HELD = 12, DARN_MAX_DISTINCT = 64 };
+
+// The calls that one hook has seen, in all processes of a trial.
+typedef struct {
+    uint32_t count, processes, distinct, hits;
+    uint64_t last; // the number of the latest
+    uint64_t seen[DARN_MAX_DISTINCT];
+} DarnTally;
+
+// A process that has stopped at a call, and makes another in a child each time that it is told to.
+typedef struct {
+    int process; // 0 for none
+    uint32_t site;
+    uint64_t test, call;
+    uint64_t used; // when, in trials
+    sem_t go;
+} DarnHeld;
+
+typedef struct {
+    DarnTally tallies[WIRE_MAX_SETTINGS];
+    DarnHeld held[DARN_MAX_HELD];
+    sem_t done;
+    uint64_t clock;
+    int group;         // of the test's processes
+    bool is_at_origin; // so all hooks let calls through
+    int caller;        // the process that makes the call
+    size_t order;      // of that call, as an offset into the message
+    uint32_t site;
+    int status; // of that process, as `wait` gives it; negative until it has ended
+} DarnHooks;
 
 // One trial. It lives in a shared file, so that it outlasts a crash of the program, and so that
 // other switched programs which a test starts take part in it.
@@ -34,6 +66,8 @@ typedef struct {
     WireValue rows[WIRE_MAX_VALUES];
     uint8_t reached[WIRE_MAX_SITES];
     unsigned short choices[WIRE_MAX_SITES];
+    DarnHooks hooks;
+    _Alignas(16) char scratch[SCRATCH_SIZE]; // for the driver of a function
     _Alignas(8) char message[DARN_MAX_MESSAGE];
 } DarnTrial;
 
@@ -64,6 +98,14 @@ void darn_join_trial(void);
 
 // Makes reading an atom safe. Called in the trial's process, before the program runs.
 void darn_guard_reads(void);
+
+// For the server, before and after each trial; see hook.h. The first is true when a process that
+// is held has made the trial's call, so that no test need run. The second sets the `*status` of a
+// trial that has made one.
+bool darn_hooks_begin(void);
+void darn_hooks_end(int *status);
+// Called in the trial's process, before the program runs.
+void darn_hooks_enter_test(void);
 
 // Hands the selection to the test framework.
 void darn_select_tests(void);

@@ -107,6 +107,7 @@ static int enter_program(void *argument) {
     if (darn_trial->request.recorded_site != WIRE_NO_SITE)
         darn_guard_reads();
     darn_select_tests();
+    darn_hooks_enter_test();
     if (darn_trial->request.flags & WIRE_HEAR)
         dup2(server->errors, STDERR_FILENO);
     if (darn_trial->serves_tests)
@@ -115,16 +116,23 @@ static int enter_program(void *argument) {
     return setcontext(&server->program);
 }
 
-static void run_program(Server *server, WireReply *reply) {
+// False when it could not be started.
+static bool run_child(Server *server, WireReply *reply, int *status) {
     bool fresh = !server->snapshot || (darn_trial->request.flags & WIRE_FRESH);
     // Not fork: the server's stack is shared memory, so its child would run on the same bytes.
     pid_t child = clone(enter_program, server->child_stack + STACK_SIZE,
                         (fresh ? 0 : CLONE_VM) | CLONE_VFORK | SIGCHLD, server);
     // Not waitpid, which reads memory that the program may have spoilt.
-    int status = 0;
-    bool has_ended = child > 0 && syscall(SYS_wait4, child, &status, 0, NULL) == child;
+    bool has_ended = child > 0 && syscall(SYS_wait4, child, status, 0, NULL) == child;
     if (!fresh && !darn_snapshot_restore(server->snapshot))
         reply->flags |= WIRE_RETIRE;
+    return has_ended;
+}
+
+static void run_program(Server *server, WireReply *reply) {
+    int status = 0;
+    bool has_ended = darn_hooks_begin() || run_child(server, reply, &status);
+    darn_hooks_end(&status);
     if (!has_ended) {
         reply->ending = WIRE_BROKEN;
     } else if (darn_trial->out_of_steps || (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)) {

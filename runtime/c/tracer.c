@@ -1,10 +1,12 @@
 // The program's memory is only read through the kernel, so a wild pointer does no harm.
 #include "tracer.h"
 
-#include "call.h"
+#include "term.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,6 +14,7 @@
 #include <unistd.h>
 
 enum {
+    CALL_MAX_ARGUMENTS = 32,
     MOST_FUNCTIONS = 256,
     MOST_MARKS = 4096,
     SEEN_SLOTS = 1 << 16,
@@ -45,6 +48,47 @@ typedef struct {
     int scratch;
     bool is_exact;
 } Writer;
+
+static uint64_t darn_hash(const char *bytes, size_t size) {
+    uint64_t hash = 14695981039346656037U;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * 1099511628211U;
+    return hash;
+}
+
+// With the fewest digits that mean the same float, so that 0.1f is 0.1.
+static void print_real(FILE *out, double real, bool is_float) {
+    enum { FLOAT_DIGITS = 9, DOUBLE_DIGITS = 17 };
+    if (!isfinite(real)) {
+        fputs(isnan(real) ? "NaN" : real < 0 ? "-Infinity" : "Infinity", out);
+        return;
+    }
+    char text[32];
+    for (int digits = is_float ? 1 : DOUBLE_DIGITS;; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, real);
+        if (digits >= FLOAT_DIGITS || (double)strtof(text, NULL) == real)
+            break;
+    }
+    fputs(text, out);
+}
+
+static void darn_print_text(FILE *out, const char *text, size_t size) {
+    fputc('"', out);
+    for (size_t i = 0; i < size; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        fprintf(out, byte < ' ' ? "\\u%04x" : byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
+    }
+    fputc('"', out);
+}
+
+static void darn_print_number(FILE *out, WireValue value, Scalar scalar) {
+    if (scalar == SCALAR_BOOL)
+        fputs(value.bits ? "true" : "false", out);
+    else if (term_is_real(value))
+        print_real(out, value.real, value.kind == WIRE_FLOAT32);
+    else
+        fprintf(out, term_is_unsigned(value.kind) ? "%lu" : "%ld", value.integer);
+}
 
 static Tally *the_tally(void) {
     static Tally *tally;

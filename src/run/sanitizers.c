@@ -26,7 +26,11 @@ void sanitizers_configure(Arena *arena, Command *command, bool shows_stack) {
                 shows_stack ? "print_stacktrace=1" : "print_stacktrace=0", shows_stack);
 }
 
-void sanitizers_detect_leaks(Arena *arena, Command *command) {
+void sanitizers_override(Arena *arena, Command *command, const char *options) {
     const char *own = options_in(arena, command, "ASAN_OPTIONS");
-    array_push(arena, &command->environment, format(arena, "ASAN_OPTIONS=%s:detect_leaks=1", own));
+    array_push(arena, &command->environment, format(arena, "ASAN_OPTIONS=%s:%s", own, options));
+}
+
+void sanitizers_detect_leaks(Arena *arena, Command *command) {
+    sanitizers_override(arena, command, "detect_leaks=1");
 }

@@ -18,6 +18,9 @@ static const char source[] =
     "void nothing(void) {}\n"
     "int by_record(int n, struct point *p) { return n + p->x; }\n"
     "int *to_pointer(int *p) { return p; }\n"
+    "struct point swap(struct point p, const struct point *all) { return all[p.x]; }\n"
+    "int by_function(int n, int (*f)(int)) { return f(n); }\n"
+    "void *to_anything(int *p) { return p; }\n"
     "int main(void) { return (int)sum(NULL, 0) + 9; }\n"
     "#define int long long\n";
 
@@ -44,6 +47,9 @@ static void values_go_in_and_come_out(void **state) {
         {"twice", "[[1, -2, 3], 2]", "[2, -4, 3]"},
         {"both", "[\"abc\", 1, [3, 0.1]]", "[\"a\", [1.5, 0.1]]"},
         {"nothing", "[]", "null"},
+        {"by_record", "[1, {\"x\": 2}]", "3"},
+        {"swap", "[{\"x\": 1}, [{}, {\"x\": 7}]]", "{\"x\": 7}"},
+        {"to_pointer", "[[1, 2]]", "[1, 2]"},
     };
     for (size_t i = 0; i < COUNT_OF(calls); i++)
         assert_status(check(*state, calls[i][0], calls[i][1], calls[i][2]), 0);
@@ -59,8 +65,9 @@ static void what_cannot_be_called_is_refused(void **state) {
     static const char *const calls[][3] = {
         {"summ", "[]", "all.c has no function summ"},
         {"puts", "[\"a\"]", "all.c has no function puts"},
-        {"by_record", "[1, 2]", "parameter 2 of by_record has the type `struct point *`"},
-        {"to_pointer", "[[1]]", "to_pointer returns the type `int *`"},
+        {"by_function", "[1, 2]", "parameter 2 of by_function has the type `int (int) *`"},
+        {"to_anything", "[[1]]", "to_anything returns the type `void *`"},
+        {"by_record", "[1, {\"y\": 2}]", "argument 2 of case 1 does not fit the `struct point *`"},
         {"sum", "[[1]]", "case 1 has 1 argument, and sum takes 2"},
         {"sum", "[[1], 1.5]", "argument 2 of case 1 does not fit"},
         {"sum", "[\"text\", 1]", "argument 1 of case 1 does not fit the `int *`"},

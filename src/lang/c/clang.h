@@ -22,7 +22,7 @@
     X(disposeSourceRangeList) X(getNumDiagnostics) X(getDiagnostic) X(getDiagnosticSeverity)       \
     X(getDiagnosticLocation) X(disposeDiagnostic) X(Location_isFromMainFile)                       \
     X(tokenize) X(disposeTokens) X(getTokenSpelling) X(getTokenExtent) X(getClangVersion)          \
-    X(getInclusions) X(getFileName) X(getFileContents)
+    X(getInclusions) X(getFileName) X(getFileContents) X(getFieldDeclBitWidth)
 // clang-format on
 
 typedef struct {

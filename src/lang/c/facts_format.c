@@ -135,6 +135,8 @@ static void code_symbol(Coder *coder, Symbol *symbol) {
                &symbol->is_hidden, &symbol->varies);
     code_value(coder, &symbol->value);
     symbol->offset = code_number(coder, symbol->offset);
+    symbol->bit_offset = (uint8_t)code_number(coder, symbol->bit_offset);
+    symbol->bit_width = (uint8_t)code_number(coder, symbol->bit_width);
     symbol->family = code_reference(coder, &coder->types, symbol->family);
 }
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Raise it with each change to the facts or their format.
-enum { FACTS_VERSION = 2 };
+enum { FACTS_VERSION = 3 };
 enum { PART_INCLUDES, PART_FACTS, PART_COUNT };
 enum { LARGEST_FILE = 64 << 20, LARGEST_EXERCISE = 8 << 10 };
 

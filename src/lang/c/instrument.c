@@ -1,6 +1,7 @@
 // Switched C. Each alternative stands under a #line that names its site and choice, so that a
 // compiler's error can be traced to it; all other code keeps its own file and line.
 #include "lang/c/c.h"
+#include "lang/c/calls.h"
 #include "lang/emit.h"
 #include "lang/lexical.h"
 
@@ -77,6 +78,7 @@ typedef struct {
     uint32_t offset, line; // a known place from which to count lines
     Map declared;
     Buffer prototypes; // of the library functions that alternatives call
+    Nodes hooked;
 } CEmitter;
 
 static void blame(Buffer *out, const Site *site, size_t choice) {
@@ -211,6 +213,11 @@ static bool is_omitted(const Emitter *emitter, const Node *node) {
     return mark && mark->is_omitted;
 }
 
+static const Site *hook_of(const Emitter *emitter, const Node *function) {
+    const Site *site = mutant_schema_find(emitter->schema, function, SITE_CALL);
+    return site && !site->is_omitted && !is_omitted(emitter, function) ? site : NULL;
+}
+
 // A function that is only `inline` has no code of its own, and at -O0 each call needs that.
 static void add_function(Printer *printer, const Node *function) {
     Str head = str_slice(function->text, 0, function->kids[0]->span.start - function->span.start);
@@ -219,6 +226,11 @@ static void add_function(Printer *printer, const Node *function) {
         buffer_add(&printer->out, function->text);
     else
         print_inside(printer, function);
+    const Site *hook = hook_of((Emitter *)printer, function);
+    if (hook)
+        array_push(printer->out.arena, &((CEmitter *)printer)->hooked, function);
+    if (hook && c_hook_offer(&printer->out, hook))
+        resume((Emitter *)printer, function->span.end);
     if (!str_starts_with(head, STR("inline ")) || str_contains_any(head, "static|extern"))
         return;
     buffer_format(&printer->out,
@@ -262,7 +274,11 @@ static bool hook(Printer *printer, const Node *node) {
     }
     bool counts = !node_has(node, C_CROSSES_DIRECTIVE) && node->role == ROLE_BODY &&
                   (node_is_loop(node->parent) || node->parent->kind == NODE_FUNCTION);
-    buffer_add_string(&printer->out, counts ? "{darn_step();" : "");
+    const Site *call = counts ? hook_of(emitter, node->parent) : NULL;
+    buffer_add_string(&printer->out, counts ? "{" : "");
+    if (call && c_hook_enter(&printer->out, call))
+        resume(emitter, node->span.start);
+    buffer_add_string(&printer->out, counts ? "darn_step();" : "");
     const Site *mark = emit_find_mark(emitter, node);
     if (mark)
         emit_pattern(emitter, mark,
@@ -295,6 +311,7 @@ Str c_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema) {
     print_node(&self.emitter.printer, unit->root);
     Buffer file = {arena};
     bool has_constexpr = str_contains_any(unit->source.bytes, "constexpr|CONSTEXPR");
+    c_hook_declare(&self.prototypes, self.hooked);
     buffer_format(&file, prelude, buffer_str(&self.prototypes).data,
                   has_constexpr ? constexpr_prelude : "");
     buffer_format(&file, "#line 1 \"%s\"\n", self.quoted_path);

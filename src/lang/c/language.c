@@ -1,4 +1,5 @@
 #include "lang/c/c.h"
+#include "lang/c/calls.h"
 #include "lang/c/clang.h"
 #include "lang/c/operators.h"
 #include "os/file.h"
@@ -113,6 +114,16 @@ static void find_tools(Arena *arena, LanguageTools *tools) {
                               "for C: install libclang 14 or later, or set DARN_LIBCLANG"});
 }
 
+static const LanguageCalls calls = {
+    .obstacle = c_hook_obstacle,
+    .encode = c_order_encode,
+    .decode = c_line_decode,
+    .write_value = c_write_value,
+    .write_place = c_write_place,
+    .write_call = c_write_call,
+    .write_tests = c_write_tests,
+};
+
 const Language language_c = {
     .names = "C",
     .extensions = ".c .h",
@@ -147,6 +158,7 @@ const Language language_c = {
     .operators = operators,
     .messages = &c_messages,
     .outline = &c_outline,
+    .calls = &calls,
     .find_tools = find_tools,
     .parse = c_parse,
     .analyse = c_analyse,

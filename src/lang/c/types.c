@@ -87,8 +87,21 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
             bits < 0 || clang->Cursor_isBitField(cursor) || clang->isVolatileQualifiedType(type),
         .offset = (uint64_t)bits / CHAR_BIT,
     };
-    if (field->name.size)
+    if (clang->Cursor_isBitField(cursor)) {
+        field->bit_offset = (uint8_t)(bits % CHAR_BIT);
+        field->bit_width = (uint8_t)clang->getFieldDeclBitWidth(cursor);
+    }
+    if (field->name.size && !str_contains(field->name, STR("("))) {
         array_push(arena, &visit->record->members, field);
+        return CXVisit_Continue;
+    }
+    // The members of an anonymous struct or union are named as the record's own.
+    array_each (inner, &field->type->members) {
+        Symbol *member = arena_copy(arena, *inner, sizeof *member);
+        member->offset += field->offset;
+        member->is_hidden |= field->is_hidden;
+        array_push(arena, &visit->record->members, member);
+    }
     return CXVisit_Continue;
 }
 

@@ -4,11 +4,14 @@
 #include "lang/language.h"
 #include "names.h"
 #include "os/file.h"
+#include "run/checks.h"
 #include "run/project/build_steps.h"
 #include "run/project/kept_builds.h"
 #include "run/project/parallel_make.h"
 #include "run/project/wanted.h"
 #include "sandbox/relocate.h"
+
+#include <string.h>
 
 static const char witness_log[] = "witnessed";
 
@@ -130,6 +133,48 @@ static Error *build_later(Builder *builder) {
     return kept_add(builder, &start, made, is_current);
 }
 
+// The compiler of the first build, with those of its flags that a sanitizer may not go with.
+static Strings compiler_of(const Builder *builder) {
+    Arena *arena = builder->arena;
+    Strings compiler = {0};
+    array_each (compile, &builder->project->compiles) {
+        if (compile->status != 0 || compile_sources(arena, compile, ".c").count == 0)
+            continue;
+        const char *name = compile->arguments.items[0];
+        if (compiler.count == 0)
+            array_push(arena, &compiler,
+                       !strchr(name, '/') || strstr(name, SHIM_FOLDER)
+                           ? path_name(name)
+                           : path_join(arena, compile->folder, name));
+        array_each (flag, &compile->arguments)
+            if (str_starts_with(str_of(*flag), STR("-fsanitize=")) &&
+                !strings_contain(compiler, *flag))
+                array_push(arena, &compiler, *flag);
+    }
+    if (compiler.count == 0)
+        array_push(arena, &compiler, "cc");
+    return compiler;
+}
+
+// A project may refuse the checks, as one that is linked statically does.
+static Error *build_with_checks(Builder *builder) {
+    Arena *arena = builder->arena;
+    Build *build = builder->build;
+    BuildChecks checks = checks_find(arena, builder->target, builder->box, compiler_of(builder));
+    TRY(build_later(builder));
+    if (!build->succeeded && checks.compile.count &&
+        str_contains_any(build->log, "sanitize|asan|ubsan")) {
+        TRY(checks_turn_off(arena, builder->box, true));
+        TRY(builder_start_afresh(builder));
+        TRY(build_later(builder));
+        checks = checks_known(arena, builder->box);
+        TRY(checks_turn_off(arena, builder->box, build->succeeded));
+    }
+    if (checks.note)
+        array_push(arena, &build->notes, checks.note);
+    return NULL;
+}
+
 // For a build that no later one starts from.
 static Error *keep(const Builder *builder) {
     const char *name = builder->build->switched ? "switched.tar" : "plain.tar";
@@ -160,7 +205,9 @@ Error *project_build(Arena *arena, const Target *target, Box *box, Build *build)
     products->witnessed = relocate_text(box, arena, project->witnessed);
     file_remove(builder.compile_log);
     file_remove(builder.witness_log);
-    TRY(project->base_archive ? build_later(&builder) : builder_make_first(&builder));
+    TRY(!project->base_archive ? builder_make_first(&builder)
+        : build->has_hooks     ? build_with_checks(&builder)
+                               : build_later(&builder));
     build->is_sanitized = project->is_sanitized;
     return build->succeeded && !products->archive && (build->switched || project->packs_all)
                ? keep(&builder)

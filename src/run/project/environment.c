@@ -1,6 +1,7 @@
 // The environment in which a project is built and tested.
 #include "names.h"
 #include "os/file.h"
+#include "run/checks.h"
 #include "run/project/project.h"
 #include "run/python/python.h"
 #include "run/sanitizers.h"
@@ -35,9 +36,11 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, const Bu
         strings_add(arena, &command->environment, "MAKELEVEL", "MAKEFLAGS", "MFLAGS");
     // A compiler cache cannot write in a box, and would not see the flags that the shim adds.
     project_set(arena, command, "CCACHE_DISABLE", "1");
+    BuildChecks checks = build->has_hooks ? checks_known(arena, box) : (BuildChecks){0};
     project_set(arena, command, COMPILE_FLAGS_VARIABLE,
-                format(arena, "%s\n%s", build->switched ? switched_flags(arena, build) : "",
-                       target->config->sanitizes ? SANITIZER_FLAGS("\n") : ""));
+                format(arena, "%s\n%s\n%s", build->switched ? switched_flags(arena, build) : "",
+                       target->config->sanitizes ? SANITIZER_FLAGS("\n") : "",
+                       strings_join(arena, checks.compile, "\n")));
     if (!build->switched)
         return;
     project_set(arena, command, GENERATORS_VARIABLE,
@@ -48,8 +51,8 @@ void project_add_compiler(Arena *arena, const Target *target, Box *box, const Bu
     project_set(arena, command, LINK_FLAGS_VARIABLE,
                 format(arena,
                        "-xnone\n%s/c/runtime.o\n-lm\n"
-                       "-Wl,--wrap=UnityDefaultTestRun,--wrap=_tcase_add_test,-z,now",
-                       target->runtime));
+                       "-Wl,--wrap=UnityDefaultTestRun,--wrap=_tcase_add_test,-z,now\n%s",
+                       target->runtime, strings_join(arena, checks.link, "\n")));
 }
 
 // The witness puts them back where the command sets these variables itself.
@@ -93,5 +96,7 @@ Command project_command(Arena *arena, const Target *target, Box *box, const Buil
     // Sanitizers that the project's own build has keep their own options.
     if (target->config->sanitizes || build->switched)
         sanitizers_configure(arena, &command, true);
+    if (build->has_hooks)
+        checks_configure(arena, &command);
     return command;
 }

@@ -3,6 +3,7 @@
 #include "run/project/kept_builds.h"
 
 #include "os/file.h"
+#include "run/checks.h"
 #include "run/project/cache.h"
 #include "sandbox/relocate.h"
 
@@ -30,10 +31,13 @@ static const char *path_of(const Builder *builder, size_t slot, const char *exte
 
 // Builds of one kind have the same flags and steps.
 static const char *kind_of(const Builder *builder) {
-    return !builder->build->switched                      ? "plain"
-           : builder->build->flavour == PROJECT_OPTIMISED ? "optimised"
-           : builder_stops_tests(builder)                 ? "untested"
-                                                          : "unoptimised";
+    const char *kind = !builder->build->switched                      ? "plain"
+                       : builder->build->flavour == PROJECT_OPTIMISED ? "optimised"
+                       : builder_stops_tests(builder)                 ? "untested"
+                                                                      : "unoptimised";
+    return builder->build->has_hooks ? format(builder->arena, "%s with checks %d", kind,
+                                              checks_known(builder->arena, builder->box).level)
+                                     : kind;
 }
 
 static const char *file_entry(Arena *arena, const char *path, Str bytes) {

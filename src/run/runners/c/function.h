@@ -14,5 +14,6 @@ MUST_CHECK Error *c_function_find(Arena *arena, const Target *target, const CFun
 MUST_CHECK Error *c_function_translate(Arena *arena, const CFunction *function, Probe *probe);
 
 // Writes the driver into `folder`, and appends the compiler's arguments for it and the file.
-MUST_CHECK Error *c_function_add_sources(Arena *arena, const CFunction *function,
+MUST_CHECK Error *c_function_add_sources(Arena *arena, const Target *target,
+                                         const CFunction *function, const Build *build,
                                          const char *folder, Strings *arguments);

@@ -1,5 +1,6 @@
 // A C program that reads stdin, or one function of a C file, built with $CC, $CFLAGS and -lm.
 #include "os/file.h"
+#include "run/checks.h"
 #include "run/runners/c/function.h"
 #include "run/sanitizers.h"
 #include "run/subject_imports.h"
@@ -111,6 +112,12 @@ static Error *run_compiler(Arena *arena, Box *box, Strings arguments, const char
 static Error *compile(Arena *arena, const Target *target, Box *box, Build *build, bool is_tuned) {
     const Toolchain *toolchain = target->state;
     Strings arguments = compiler_call(arena, target, build, is_tuned);
+    BuildChecks checks = {0};
+    if (build->has_hooks)
+        checks = checks_find(arena, target, box, compiler_call(arena, target, build, false));
+    if (checks.note && !strings_contain(build->notes, checks.note))
+        array_push(arena, &build->notes, checks.note);
+    strings_append(arena, &arguments, checks.compile);
     // A function's driver would be put into every file of the call, so other files are built apart.
     if (toolchain->function && target->config->programs.count) {
         const char *others = format(arena, "%s.o", build->product);
@@ -125,10 +132,12 @@ static Error *compile(Arena *arena, const Target *target, Box *box, Build *build
     if (build->switched || toolchain->function)
         array_push(arena, &arguments, path_join(arena, target->runtime, "c/runtime.o"));
     if (toolchain->function)
-        TRY(c_function_add_sources(arena, toolchain->function, box_shelf(box), &arguments));
+        TRY(c_function_add_sources(arena, target, toolchain->function, build, box_shelf(box),
+                                   &arguments));
     else
         add_programs(arena, target->config, &arguments);
     array_push(arena, &arguments, "-lm");
+    strings_append(arena, &arguments, checks.link);
     return run_compiler(arena, box, arguments, build->product, build);
 }
 
@@ -150,6 +159,8 @@ static Command worker(Arena *arena, const Target *target, Box *box, const Build 
     array_push(arena, &command.arguments, build->product);
     if (toolchain->is_sanitized)
         sanitizers_configure(arena, &command, !build->switched);
+    if (build->has_hooks)
+        checks_configure(arena, &command);
     return command;
 }
 

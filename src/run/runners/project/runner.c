@@ -3,6 +3,7 @@
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
+#include "run/checks.h"
 #include "run/project/wanted.h"
 #include "run/runners/project/choice.h"
 #include "run/runners/project/discover.h"
@@ -181,9 +182,11 @@ static Command worker_for(Arena *arena, const Target *target, Box *box, const Bu
     sanitizers_configure(arena, &command, false);
     if (invocation->leaks)
         sanitizers_detect_leaks(arena, &command);
+    if (build->has_hooks && project->has_c)
+        checks_configure(arena, &command);
     framework_add_filter(arena, invocation->framework, &command);
     project_add_script_runtimes(arena, target, &command);
-    if (!has_host && !is_sanitized)
+    if (!has_host && !is_sanitized && !build->has_hooks)
         skip_sleeps(arena, target, &command);
     if (project->has_c) {
         project_set(arena, &command, RUNS_LOG_VARIABLE,

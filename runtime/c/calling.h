@@ -1,0 +1,59 @@
+// What the files behind a hook share. hook.h says what a hook does.
+#pragma once
+
+#include "codec.h"
+#include "runtime.h"
+
+// What hooked code uses. lang/c/hook.c declares the same.
+
+// `addresses` are those of the parameters and the globals. When it returns true they have been set,
+// and the function is to be called on them; all hooks then let calls through.
+int darn_hook_enter(const FunctionLayout *function, void *const *addresses);
+// `result` is NULL when there is none.
+_Noreturn void darn_hook_leave(void *result);
+// A cleanup, for a function that cannot call itself: leaves with `*result` unless that is NULL.
+void darn_hook_end(void *const *result);
+// Whether the trial wants a call of that function with no origin.
+int darn_hook_is_wanted(int site);
+
+// hook.c
+
+// The order of one of the trial's settings, or NULL when that is no hook's.
+const DarnOrder *darn_order_of(size_t setting);
+// Logs the call that has just ended, if it has reached a mark.
+void darn_note_hit(size_t setting);
+void darn_log(const DarnOrder *order, const char *line, size_t size);
+
+// make_call.c
+
+// Returns in a process that is to make the call.
+void darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting);
+// Writes a live call, as it is captured.
+void darn_encode_call(Codec *codec, Json *json, const FunctionLayout *function,
+                      void *const *addresses);
+// Ends the call with that fault. Outside a call it does nothing.
+void darn_fault(const char *words);
+
+// held.c
+
+// Returns in a new process, which is held at this call from then on. The test waits for the first
+// call to be made, and is then ended.
+DarnHeld *darn_hold(size_t setting);
+// Returns in a child of the held process, for this trial and then for each that asks for it.
+void darn_serve_calls(DarnHeld *held);
+
+// streams.c
+
+typedef struct Streams Streams;
+
+// Cuts the process off from the test's files and pipes, so that it can neither disturb nor be
+// disturbed by them.
+Streams *darn_streams_detach(Memory *memory);
+// Gives a call the streams as they were then.
+void darn_streams_renew(Streams *streams);
+// Writes a reply's "printed" and "errors", each followed by a comma.
+void darn_streams_report(const Streams *streams, Memory *memory, Json *json);
+
+// faults.c
+
+void darn_catch_memory_errors(void);

@@ -1,0 +1,218 @@
+// Making a call in place of the test's own, and replying. Each call has a process of its own, so
+// nothing needs to be put back.
+#include "calling.h"
+#include "hook.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum {
+    MOST_GLOBALS = 64,
+    // Code that is not instrumented counts no steps, so the clock has to end its loops.
+    LEAST_MILLISECONDS = 200,
+    STEPS_PER_MILLISECOND = 5000,
+};
+
+typedef struct {
+    Codec codec;
+    Streams *streams;
+    const FunctionLayout *function;
+    Siblings parameters;
+    uint64_t digests[MOST_GLOBALS]; // before the call
+} Replay;
+
+static Replay *replay;
+
+static const DarnOrder *the_order(void) {
+    return (const DarnOrder *)(darn_trial->message + darn_trial->hooks.order);
+}
+
+static Siblings parameters_of(const FunctionLayout *function, void *const *addresses) {
+    return (Siblings){function->members, function->parameter_count, NULL, addresses};
+}
+
+void darn_encode_call(Codec *codec, Json *json, const FunctionLayout *function,
+                      void *const *addresses) {
+    int count = function->parameter_count;
+    codec->globals =
+        (Siblings){function->members + count, function->global_count, NULL, addresses + count};
+    Section sections[] = {
+        {"arguments", parameters_of(function, addresses), AS_LIST, HOOK_CALL_VALUES},
+        {"globals", codec->globals, AS_MAP, HOOK_GLOBAL_VALUES},
+    };
+    darn_encode(codec, json, sections, function->global_count ? 2 : 1);
+}
+
+static void log_member(const char *before, const char *text, const char *after) {
+    char line[256];
+    darn_log(the_order(), line,
+             (size_t)snprintf(line, sizeof line, "{\"site\":%u,%s%.150s%s}\n",
+                              darn_trial->hooks.site, before, text, after));
+}
+
+static bool is_caller(void) {
+    return darn_trial && darn_trial->hooks.caller && darn_trial->hooks.caller == getpid();
+}
+
+void darn_fault(const char *words) {
+    if (!is_caller())
+        return;
+    log_member("\"reply\":{\"fault\":\"", words, "\"}");
+    _exit(0);
+}
+
+static Json begin_reply(void) {
+    Memory *memory = &replay->codec.memory;
+    darn_memory_forget(memory);
+    Json json = darn_json_open(memory);
+    darn_json_format(&json, "{\"site\":%d,\"reply\":{", replay->function->site);
+    darn_streams_report(replay->streams, memory, &json);
+    return json;
+}
+
+static _Noreturn void end_reply(Json *json) {
+    darn_json_add(json, "}}\n");
+    darn_log(the_order(), json->text, json->size);
+    _exit(0);
+}
+
+// It is the latest, and so runs before the program's own.
+static void on_call_exit(int status, void *unused) {
+    (void)unused;
+    if (!is_caller())
+        return;
+    Json json = begin_reply();
+    darn_json_format(&json, "\"raises\":\"exit(%d)\"", status);
+    end_reply(&json);
+}
+
+static uint64_t digest_global(int index) {
+    Siblings globals = replay->codec.globals;
+    Block block = {sibling_address(globals, index), globals.members[index].inner, 1};
+    return darn_digest(&replay->codec.memory, &block);
+}
+
+static bool is_given(int global) {
+    return darn_is_given(replay->codec.parts, replay->codec.globals.members[global].name);
+}
+
+void darn_hook_leave(void *result) {
+    int error = errno;
+    if (!is_caller())
+        _exit(0);
+    Codec *codec = &replay->codec;
+    Json json = begin_reply();
+    if (error)
+        darn_json_format(&json, "\"errno\":%d,", error);
+    Section sections[3] = {{"arguments", replay->parameters, AS_LIST, HOOK_REPLY_VALUES / 2},
+                           {"globals", codec->globals, AS_MAP, HOOK_REPLY_VALUES / 4}};
+    size_t count = 1;
+    for (int i = 0; i < codec->globals.count; i++)
+        if (is_given(i) || digest_global(i) != replay->digests[i])
+            count = 2;
+        else
+            sections[1].left_out |= UINT64_C(1) << i;
+    const Layout *member = codec->globals.members + codec->globals.count;
+    if (member->inner->kind != LAYOUT_VOID)
+        sections[count++] = (Section){"result",
+                                      {member, 1, NULL, &result},
+                                      AS_VALUE,
+                                      HOOK_REPLY_VALUES / 4,
+                                      .is_result = true};
+    darn_encode(codec, &json, sections, count);
+    end_reply(&json);
+}
+
+void darn_hook_end(void *const *result) {
+    if (*result)
+        darn_hook_leave(*result);
+}
+
+static void start_timer(int clock, uint64_t milliseconds) {
+    struct itimerval timer = {
+        .it_value = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000 * 1000)}};
+    setitimer((__itimer_which_t)clock, &timer, NULL);
+}
+
+static void start_counting(void) {
+    DarnTrial *trial = darn_trial;
+    uint64_t milliseconds = LEAST_MILLISECONDS + the_order()->steps / STEPS_PER_MILLISECOND;
+    start_timer(ITIMER_PROF, milliseconds < trial->request.milliseconds
+                                 ? milliseconds
+                                 : trial->request.milliseconds);
+    start_timer(ITIMER_REAL, trial->request.milliseconds * 3ULL / 2);
+    memset(trial->reached, 0, trial->request.site_count);
+    trial->request.step_limit = the_order()->steps;
+    trial->steps = trial->row_count = 0;
+    trial->truncated = false;
+    if (trial->request.recorded_site != WIRE_NO_SITE)
+        darn_guard_reads();
+}
+
+// Further arguments stay as they are, and so must the parameter that says what they are.
+static uint64_t digest_format(void) {
+    int last = replay->function->fixed - 1;
+    if (last < 0)
+        return 0;
+    Block block = {sibling_address(replay->parameters, last),
+                   replay->parameters.members[last].inner, 1};
+    return darn_digest(&replay->codec.memory, &block);
+}
+
+// A function with further arguments runs on these very parameters, and its caller would not see it
+// change them.
+static void copy_parameters(void) {
+    Memory *memory = &replay->codec.memory;
+    Siblings *parameters = &replay->parameters;
+    void **copies = darn_reserve(memory, (size_t)parameters->count * sizeof *copies);
+    for (int i = 0; i < parameters->count; i++) {
+        size_t size = (size_t)parameters->members[i].inner->size;
+        copies[i] = memcpy(darn_reserve(memory, size), parameters->addresses[i], size);
+    }
+    parameters->addresses = copies;
+}
+
+static void begin_call(void) {
+    const DarnOrder *order = the_order();
+    uint64_t format = digest_format();
+    const char *unfit = darn_decode(
+        &replay->codec, (const Part *)((const char *)order + order->parts), replay->parameters);
+    if (!unfit && digest_format() != format)
+        unfit = "its further arguments cannot be changed to match";
+    if (unfit) {
+        log_member("\"unfit\":\"", unfit, "\"");
+        _exit(0);
+    }
+    for (int i = 0; i < replay->codec.globals.count; i++)
+        replay->digests[i] = is_given(i) ? 0 : digest_global(i);
+    if (replay->function->fixed)
+        copy_parameters();
+    darn_streams_renew(replay->streams);
+    log_member("\"begun\":", "true", "");
+    darn_trial->hooks.caller = getpid();
+    start_counting();
+    errno = 0;
+}
+
+void darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting) {
+    DarnHeld *held = darn_hold(setting);
+    Memory memory;
+    darn_memory_open(&memory);
+    replay = darn_scratch(&memory, sizeof *replay);
+    *replay =
+        (Replay){{memory}, .function = function, .parameters = parameters_of(function, addresses)};
+    // This numbers the opaque parts as they were captured.
+    Json unused = darn_json_open(&replay->codec.memory);
+    darn_encode_call(&replay->codec, &unused, function, addresses);
+    replay->streams = darn_streams_detach(&replay->codec.memory);
+    darn_catch_memory_errors();
+    on_exit(on_call_exit, NULL);
+    srand(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): both versions get the same numbers
+    srand48(1);
+    darn_serve_calls(held);
+    begin_call();
+}
