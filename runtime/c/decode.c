@@ -154,7 +154,7 @@ static const Passed *passed_around(const Decoder *self, const char *address, con
     return NULL;
 }
 
-// In bytes. Raises the capacity where the block would not fit in it.
+// In bytes.
 static size_t room_for(Decoder *self, const Slot *slot, const Block *block, bool is_read_only) {
     const Block *live = &slot->live;
     bool is_text = block->form == FORM_TEXT;
@@ -162,13 +162,9 @@ static size_t room_for(Decoder *self, const Slot *slot, const Block *block, bool
     Wide needed = (Wide)block_bytes(block) + is_text;
     Wide extent = live->address ? (Wide)darn_block_size(&self->codec->memory, live->address) : 0;
     Wide room = needed;
-    const Layout *capacity = live->has_capacity ? bound_member(slot, true) : NULL;
-    if (capacity) {
+    if (live->has_capacity && bound_member(slot, true)) {
         Wide least = (Wide)block->count + (is_text && slot->old_capacity > slot->old_length);
-        if (bound_of(slot, true) < least)
-            require(self,
-                    store_integer(capacity->inner, capacity, bound_address(slot, capacity), least),
-                    wrong_length);
+        require(self, bound_of(slot, true) >= least || self->codec->is_plain, wrong_length);
         Wide slack = extent ? extent - slot->old_capacity * stride : is_text;
         room = bound_of(slot, true) * stride + slack;
     } else if (is_text && !has_true_length(slot) && is_parameter(slot) &&

@@ -124,10 +124,11 @@ static const Sample samples[] = {
      "move(&(struct point){.x = 1, .y = 2}, (struct point){.x = 10})"},
     {"ring_sum", 1, "[#1=struct node(value=1, next=#2=struct node(value=2, next=#1)), #2]",
      "\"value\": 1", "\"value\": 8", "\"result\": 8", "ring_sum(ring, next2)"},
-    {"push", 3, "[struct vector(items=[0, 1], length=2, capacity=3), 2]", "[0, 1], \"length\": 2",
-     "[4, 5, 6, 7], \"length\": 4", "struct vector(items=[4, 5, 6, 7, 2], length=5, capacity=9)",
+    {"push", 3, "[struct vector(items=[0, 1], length=2, capacity=3), 2]",
+     "[0, 1], \"length\": 2, \"capacity\": 3", "[4, 5, 6, 7], \"length\": 4, \"capacity\": 4",
+     "struct vector(items=[4, 5, 6, 7, 2], length=5, capacity=9)",
      "push(&(struct vector){.items = memcpy(malloc(sizeof(int[4])), (int[4]){4, 5, 6, 7}, "
-     "sizeof(int[4])), .length = 4, .capacity = 3}, 2)"},
+     "sizeof(int[4])), .length = 4, .capacity = 4}, 2)"},
     {"advance", 1,
      "[struct cursor(start=#1=\"ab\xff\", at=&(base=#1, at=1), end=&(base=#1, at=\"end\"))]", "ab",
      "wxyz", "at=&(base=#1, at=2), end=&(base=#1, at=\"end\"))], \"result\": &(base=#1, at=1)",
@@ -202,11 +203,17 @@ static void values_are_captured_varied_and_written_as_code(void **state) {
 static void what_does_not_fit_is_refused(void **state) {
     (void)state;
     static const char *const calls[][3] = {
-        {"total", "[[1], 2]", "length"},       {"total", "[[1], -1]", "length"},
-        {"total", "[null, 1]", "length"},      {"total", "[[2147483648], 1]", "type"},
-        {"total", "[\"a\", 1]", "type"},       {"total", "[[1]]", "parameters"},
-        {"flip", "[{\"low\": 8}]", "type"},    {"flip", "[{\"name\": \"large\"}]", "type"},
-        {"flip", "[{\"large\": -1}]", "type"}, {"say", "[\"%s\"]", "further arguments"},
+        {"total", "[[1], 2]", "length"},
+        {"push", "[{\"items\": [1, 2], \"length\": 2, \"capacity\": 1}, 0]", "length"},
+        {"total", "[[1], -1]", "length"},
+        {"total", "[null, 1]", "length"},
+        {"total", "[[2147483648], 1]", "type"},
+        {"total", "[\"a\", 1]", "type"},
+        {"total", "[[1]]", "parameters"},
+        {"flip", "[{\"low\": 8}]", "type"},
+        {"flip", "[{\"name\": \"large\"}]", "type"},
+        {"flip", "[{\"large\": -1}]", "type"},
+        {"say", "[\"%s\"]", "further arguments"},
     };
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         HookAnswer answer = call_with(calls[i][0], calls[i][1]);
