@@ -1,10 +1,17 @@
 // What is known about the inputs, from darn.yml, the function's signature and the examples.
 #include "inputs/domain.h"
 
+#include "inputs/call.h"
+#include "inputs/call_form.h"
+#include "inputs/infer_shape.h"
+#include "inputs/literals.h"
 #include "inputs/signature.h"
 #include "inputs/values.h"
 #include "lang/language.h"
+#include "lang/literal.h"
+#include "lang/parameters.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -40,14 +47,16 @@ static void infer_parameters(Arena *arena, const Node *function, Inputs examples
     size_t count = 0;
     Fields fields = function ? signature_fields(arena, function, &count) : (Fields){0};
     size_t most = 0;
-    array_each (example, &examples) {
-        Values arguments = example->value.items;
-        most = MAX(most, arguments.count);
-        for (size_t i = 0; i < arguments.count; i++) {
-            if (i == fields.count)
-                array_push(arena, &fields, numbered_field(arena, "arg", i));
-            fields.items[i].shape = shape_widen(arena, fields.items[i].shape, &arguments.items[i]);
-        }
+    array_each (example, &examples)
+        most = MAX(most, example->value.items.count);
+    for (size_t i = 0; i < most; i++) {
+        if (i == fields.count)
+            array_push(arena, &fields, numbered_field(arena, "arg", i));
+        ShapeEvidence evidence = {.implied = fields.items[i].shape};
+        array_each (example, &examples)
+            if (i < example->value.items.count)
+                array_push(arena, &evidence.samples, example->value.items.items[i]);
+        fields.items[i].shape = shape_infer(arena, NULL, evidence);
     }
     // A parameter with a default is varied only if an example sets it, or its type is known.
     count = MAX(count, most);
@@ -57,17 +66,49 @@ static void infer_parameters(Arena *arena, const Node *function, Inputs examples
     domain->fields = fields;
 }
 
+// Whether a node makes numbers of text, or treats text as one.
+static bool reads_numbers(const Node *node) {
+    const LanguageIdioms *idioms = &node->unit->language->idioms;
+    if (node->kind == NODE_STRING)
+        return literal_is_scanned(node) && str_contains_any(node->text, "%d|%i|%u|%f|%g|%l|%h");
+    return node->count ? node->op == OP_PLUS : str_is_one_of(node->text, idioms->number_readers);
+}
+
+static bool computes(const Node *node) {
+    return node->kind == NODE_BINARY && node->op >= OP_SUBTRACT && node->op <= OP_POWER;
+}
+
+// Digits are text to a program that never makes a number of what it reads. They are also where
+// leading zeros would be lost, unless the program is seen to scan numbers.
+static bool takes_digits_as_text(Arena *arena, Units units, Inputs examples) {
+    bool is_padded = false;
+    array_each (example, &examples) {
+        Strs words = str_words(arena, example->text);
+        array_each (word, &words)
+            is_padded |= word->size > 1 && word->data[0] == '0' && isdigit((uint8_t)word->data[1]);
+    }
+    bool reads = false;
+    bool converts = false;
+    bool scans = false;
+    array_each (each, &units) {
+        const Unit *unit = *each;
+        bool own = node_holds(unit->root, reads_numbers);
+        reads |= str_contains_any(unit->source.bytes, unit->language->idioms.input_signs);
+        converts |= own || node_holds(unit->root, computes) || unit->unparsed.count;
+        scans |= own && *unit->language->idioms.scanners;
+    }
+    return is_padded ? !scans : reads && !converts;
+}
+
 // A program's examples may all be a few numbers, or a count and that many, or any number of them.
 static void infer_numbers(Arena *arena, Inputs examples, Domain *domain) {
-    Fields columns = {0};
-    const Shape *item = &unknown_shape;
-    bool is_fixed = true;
+    ShapeEvidence all = {0};
+    size_t width = examples.count ? str_words(arena, examples.items[0].text).count : 0;
+    bool is_fixed = width <= MOST_SCALAR_FIELDS;
     bool is_counted = true;
     array_each (example, &examples) {
         Strs words = str_words(arena, example->text);
-        while (example == examples.items && columns.count < MIN(words.count, MOST_SCALAR_FIELDS))
-            array_push(arena, &columns, numbered_field(arena, "x", columns.count));
-        is_fixed &= words.count == columns.count;
+        is_fixed &= words.count == width;
         is_counted &= words.count > 0;
         for (size_t i = 0; i < words.count; i++) {
             Value number;
@@ -75,20 +116,23 @@ static void infer_numbers(Arena *arena, Inputs examples, Domain *domain) {
                 return;
             is_counted &= i > 0 || (number.kind == VALUE_INTEGER &&
                                     (size_t)number.integer == words.count - 1);
-            item = shape_widen(arena, item, &number);
-            if (is_fixed)
-                columns.items[i].shape = shape_widen(arena, columns.items[i].shape, &number);
+            array_push(arena, &all.samples, number);
         }
     }
-    if (is_fixed || item == &unknown_shape) {
-        domain->fields = columns;
-        return;
+    for (size_t i = 0; is_fixed && i < width; i++) {
+        ShapeEvidence column = {0};
+        for (size_t at = i; at < all.samples.count; at += width)
+            array_push(arena, &column.samples, all.samples.items[at]);
+        array_push(arena, &domain->fields, numbered_field(arena, "x", i));
+        array_last(&domain->fields).shape = shape_infer(arena, NULL, column);
     }
+    if (is_fixed)
+        return;
     static const Shape length = {SHAPE_LENGTH, .of = "xs"};
+    Shape list = {SHAPE_LIST, .item = shape_infer(arena, NULL, all)};
     if (is_counted)
         array_push(arena, &domain->fields, (Field){"n", &length});
-    array_push(arena, &domain->fields,
-               (Field){"xs", arena_copy(arena, &(Shape){SHAPE_LIST, .item = item}, sizeof(Shape))});
+    array_push(arena, &domain->fields, (Field){"xs", arena_copy(arena, &list, sizeof list)});
 }
 
 static const Node *name_in(const Node *node) {
@@ -156,6 +200,20 @@ static Values constants_in(Arena *arena, const Node *function, Units units) {
     return domain_constants(arena, nodes);
 }
 
+// Those of the source, and then those of the examples, without their objects' many.
+static void gather_constants(Arena *arena, const Node *function, Units units, Domain *domain) {
+    domain->constants = constants_in(arena, function, units);
+    array_each (example, &domain->examples) {
+        Values values;
+        if (domain->constants.count >= MOST_CONSTANTS ||
+            !domain_split(domain, arena, *example, &values))
+            continue;
+        for (size_t i = 0; i < domain->fields.count; i++)
+            if (!domain->is_carved || !value_has_keys(&values.items[i]))
+                value_scalars(arena, &values.items[i], &domain->constants);
+    }
+}
+
 bool domain_admits(const Domain *domain, Arena *arena, Input input) {
     Values values;
     if (domain->grammar)
@@ -221,17 +279,76 @@ Error *domain_open(Arena *arena, const Config *config, Units units, Inputs seen,
             function = signature_find(arena, *unit, config->function_name);
     if (domain->is_arguments && !domain->are_declared)
         infer_parameters(arena, function, domain->examples, domain);
-    if (!domain->is_arguments && !domain->grammar && !domain->are_declared) {
+    if (!domain->is_arguments && !domain->grammar && !domain->are_declared &&
+        !takes_digits_as_text(arena, units, domain->examples)) {
         infer_numbers(arena, domain->examples, domain);
         if (units.count && config->programs.count)
             name_numbers(arena, units.items[0], domain->fields);
     }
-    domain->constants = constants_in(arena, function, units);
-    array_each (example, &domain->examples) {
-        Value values = {VALUE_LIST};
-        if (domain->constants.count < MOST_CONSTANTS &&
-            domain_split(domain, arena, *example, &values.items))
-            value_scalars(arena, &values, &domain->constants);
+    if (function) {
+        domain->language = function->unit->language;
+        domain->clues = arena_copy(arena, &(InputClues){{NULL, function}}, sizeof(InputClues));
     }
+    gather_constants(arena, function, units, domain);
     return NULL;
+}
+
+Error *domain_open_function(Arena *arena, const Node *old, const Node *new, Inputs calls,
+                            Domain *domain) {
+    *domain = (Domain){.is_arguments = true,
+                       .is_captured = calls.count > 0,
+                       .language = new->unit->language,
+                       .clues = input_clues_read(arena, old, new, NULL)};
+    Map known = {0};
+    array_each (call, &calls) {
+        domain->is_carved |= call_origin(*call) > 0;
+        if (map_add(arena, &known, call->text))
+            array_push(arena, &domain->examples, *call);
+    }
+    call_form_open(arena, domain);
+    gather_constants(arena, new, (Units){0}, domain);
+    return NULL;
+}
+
+// A caller may pass any text for a word, and may leave out a parameter whose default has changed.
+static void loosen_parameters(Arena *arena, const Node *const functions[2], Domain *domain) {
+    Parameters news = parameters_of(arena, functions[1]);
+    Parameters olds = functions[0] ? parameters_of(arena, functions[0]) : (Parameters){0};
+    size_t first = news.count; // that may be left out, with all after it
+    for (size_t i = news.count; i-- > 0 && news.items[i].is_optional;) {
+        const Parameter *old = i < olds.count ? &olds.items[i] : NULL;
+        if (old && !old->is_optional)
+            break;
+        if (!old || !literals_agree(arena, old->default_value, news.items[i].default_value))
+            first = i;
+    }
+    Fields fields = {0};
+    array_each (field, &domain->fields) {
+        Shape *shape = arena_copy(arena, field->shape, sizeof *shape);
+        shape->is_optional = fields.count >= first && fields.count < news.count;
+        shape->kind = shape->kind == SHAPE_WORD ? SHAPE_STRING : shape->kind;
+        array_push(arena, &fields, (Field){field->name, shape});
+    }
+    domain->fields = fields;
+}
+
+void domain_study(Arena *arena, const DomainCode *code, Domain *domain) {
+    const Node *functions[2] = {domain->clues ? domain->clues->functions[0] : NULL,
+                                domain->clues ? domain->clues->functions[1] : NULL};
+    array_each (node, &code->changed) {
+        const Node *around = node_enclosing(*node, NODE_FUNCTION);
+        if (!functions[0] && functions[1] && around && around->unit != functions[1]->unit &&
+            str_equal(signature_name(around), signature_name(functions[1])))
+            functions[0] = around;
+    }
+    domain->clues = input_clues_read(arena, functions[0], functions[1], code);
+    if (functions[1] && domain->is_arguments && !domain->are_declared && !domain->form)
+        loosen_parameters(arena, functions, domain);
+}
+
+DomainInterest domain_interest(const Domain *domain, const char *name) {
+    // What a container with fields of its own holds has no name in the code.
+    return domain->clues && domain->clues->names.count && name && strcmp(name, "__content__") != 0
+               ? input_clues_of(domain->clues, name)->interest
+               : INTEREST_FUNCTION;
 }

@@ -1,5 +1,5 @@
 // How the values of fields are written as an input, and read back from one.
-#include "inputs/domain.h"
+#include "inputs/call_form.h"
 #include "inputs/values.h"
 
 #include <string.h>
@@ -75,22 +75,34 @@ static Value length_in(const Domain *domain, Values values, const Shape *shape) 
 Input domain_read(const Domain *domain, Arena *arena, Str text) {
     Value arguments;
     return domain->is_arguments && value_decode(arena, text, &arguments) &&
-                   arguments.kind == VALUE_LIST
+                   (arguments.kind == VALUE_LIST || (domain->form && arguments.kind == VALUE_MAP))
                ? (Input){arguments, text}
                : input_of_text(text);
 }
 
+static bool split_arguments(const Domain *domain, Arena *arena, Input input, Values *values) {
+    if (domain->form)
+        return call_form_split(domain, arena, input, values);
+    if (input.value.kind != VALUE_LIST)
+        return false;
+    *values = value_copy(arena, &input.value).items;
+    while (values->count < domain->fields.count &&
+           domain->fields.items[values->count].shape->is_optional)
+        array_push(arena, values, value_left_out());
+    return true;
+}
+
 bool domain_split(const Domain *domain, Arena *arena, Input input, Values *values) {
-    *values = input.value.kind == VALUE_LIST ? value_copy(arena, &input.value).items : (Values){0};
+    *values = (Values){0};
     if (domain->is_arguments
-            ? input.value.kind != VALUE_LIST
+            ? !split_arguments(domain, arena, input, values)
             : domain->fields.count == 0 || !split_words(domain, arena, input.text, values))
         return false;
-    bool fits = values->count == domain->fields.count;
-    for (size_t i = 0; fits && i < values->count; i++) {
+    bool fits = values->count == domain->fields.count + domain->is_carved;
+    for (size_t i = 0; fits && i < domain->fields.count; i++) {
         const Shape *shape = domain->fields.items[i].shape;
         fits = value_fits(shape, &values->items[i]) &&
-               (shape->kind != SHAPE_LENGTH ||
+               (shape->kind != SHAPE_LENGTH || domain->form ||
                 values->items[i].integer == length_in(domain, *values, shape).integer);
     }
     return fits;
@@ -111,8 +123,10 @@ static void add_words(Buffer *input, const Value *value, bool *is_first) {
 }
 
 Input domain_join(const Domain *domain, Arena *arena, Values values) {
+    if (domain->form)
+        return call_form_join(domain, arena, values);
     Value list = {VALUE_LIST, .items = {0}};
-    for (size_t i = 0; i < values.count; i++) {
+    for (size_t i = 0; i < values.count && !value_is_left_out(&values.items[i]); i++) {
         const Shape *shape = i < domain->fields.count ? domain->fields.items[i].shape : NULL;
         array_push(arena, &list.items,
                    shape && shape->kind == SHAPE_LENGTH ? length_in(domain, values, shape)

@@ -1,6 +1,7 @@
 // Making, varying and simplifying inputs: by their fields, by the grammar, or else as bare text.
-#include "inputs/domain.h"
+#include "inputs/call_form.h"
 #include "inputs/values.h"
+#include "inputs/vary/vary.h"
 
 static const Shape text_shape = {SHAPE_STRING};
 
@@ -24,7 +25,9 @@ static Str mutate_text(ValueGenerator *generator, Str input) {
         return value_vary(generator, &text_shape, &text).text;
     Str word = words.items[random_below(generator->random, words.count)];
     Value value = {VALUE_TEXT, .text = word};
-    value_parse_number(word, &value);
+    // Leading zeros would be lost.
+    if (word.size == 1 || word.data[0] != '0' || word.data[1] == '.')
+        value_parse_number(word, &value);
     value = value_vary(generator,
                        value.kind == VALUE_TEXT      ? &word_shape
                        : value.kind == VALUE_INTEGER ? &int_shape
@@ -41,7 +44,28 @@ static Input joined(const Domain *domain, Arena *arena, const Value *edited,
     return domain_join(domain, arena, value_relink(arena, edited, original).items);
 }
 
+// A small change to a captured call, which once in `odds` may be to its state.
+static Input vary_call(const Domain *domain, Arena *arena, Random *random, Input input,
+                       size_t odds) {
+    Varier varier = {domain, arena, random, VARY_NEAR, random_below(random, odds) == 0};
+    Input varied = vary_input(&varier, input);
+    varier.varies_state = true;
+    return str_equal(varied.text, input.text) ? vary_input(&varier, input) : varied;
+}
+
+static Input generate_call(const Domain *domain, Arena *arena, Random *random) {
+    enum { MOST_CHANGES = 3, STATE_ODDS = 10 };
+    size_t among = random_below(random, domain->examples.count) + 1;
+    Input input = domain->examples.items[random_below(random, among)];
+    for (size_t i = random_below(random, MOST_CHANGES) + 1; i > 0; i--)
+        input = vary_call(domain, arena, random, input, STATE_ODDS);
+    return input;
+}
+
 Input domain_mutate(const Domain *domain, Arena *arena, Random *random, Input input) {
+    enum { STATE_ODDS = 3 };
+    if (domain->is_carved || (domain->is_captured && random_below(random, 2)))
+        return vary_call(domain, arena, random, input, STATE_ODDS);
     const GrammarTree *tree =
         domain->grammar ? grammar_parse(domain->grammar, arena, input.text, NULL) : NULL;
     if (tree)
@@ -59,6 +83,8 @@ Input domain_mutate(const Domain *domain, Arena *arena, Random *random, Input in
 
 Input domain_generate(const Domain *domain, Arena *arena, Random *random) {
     enum { MOST_MUTATIONS = 4 };
+    if (domain->is_carved || (domain->is_captured && random_below(random, 2)))
+        return generate_call(domain, arena, random);
     bool has_form = domain->grammar || domain->fields.count;
     if (domain->examples.count && (!has_form || random_below(random, 4) == 0)) {
         Input input = domain->examples.items[random_below(random, domain->examples.count)];
@@ -70,12 +96,15 @@ Input domain_generate(const Domain *domain, Arena *arena, Random *random) {
         return input_of_text(
             grammar_generate(domain->grammar, arena, random, domain->grammar->start)->text);
     Shape shape = whole_shape(domain);
-    return domain_join(
-        domain, arena,
-        value_make(&(ValueGenerator){arena, random, domain->constants}, &shape).items);
+    Value made = value_make(&(ValueGenerator){arena, random, domain->constants}, &shape);
+    return domain->is_captured && !value_fits(&shape, &made)
+               ? generate_call(domain, arena, random)
+               : domain_join(domain, arena, made.items);
 }
 
 Inputs domain_simplify(const Domain *domain, Arena *arena, Input input) {
+    if (domain->is_carved)
+        return call_form_simplify(domain, arena, input);
     Inputs inputs = {0};
     const GrammarTree *tree =
         domain->grammar ? grammar_parse(domain->grammar, arena, input.text, NULL) : NULL;

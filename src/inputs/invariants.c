@@ -69,7 +69,7 @@ const Invariants *invariants_learn(Arena *arena, const Domain *domain, bool limi
     Values values;
     array_each (example, &domain->examples)
         if (domain_split(domain, arena, *example, &values))
-            observe(invariants, arena, values);
+            observe(invariants, arena, (Values){values.items, domain->fields.count});
     return domain->are_declared || invariants->examples == 0 ? NULL : invariants;
 }
 
@@ -90,6 +90,7 @@ bool invariants_hold(const Invariants *invariants, Arena *arena, Input input) {
     if (!invariants || !domain_split(invariants->domain, arena, input, &values))
         return true;
     Invariants own = {0};
+    values.count = invariants->domain->fields.count;
     observe(&own, arena, values);
     for (size_t i = 0; i < MIN(values.count, MOST_FIELDS); i++) {
         if (!stays_within(invariants, &own.extents[i], &invariants->extents[i]))

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static Str name_of(const Node *function) {
+Str signature_name(const Node *function) {
     const Node *holder = function->parent;
     const Node *name = node_kid(function, ROLE_NAME);
     if (function->symbol)
@@ -45,19 +45,19 @@ const Node *signature_find(Arena *arena, const Unit *unit, const char *name) {
     Nodes nodes = {0};
     node_collect(arena, unit->root, &nodes);
     array_each (node, &nodes)
-        if ((*node)->kind == NODE_FUNCTION && str_is(name_of(*node), dot ? dot + 1 : name) &&
+        if ((*node)->kind == NODE_FUNCTION && str_is(signature_name(*node), dot ? dot + 1 : name) &&
             (!found || !node_enclosing((*node)->parent, NODE_FUNCTION)))
             found = *node;
     return found;
 }
 
-static Shape *shape_of_type(Arena *arena, const Type *type) {
+Shape *signature_shape(Arena *arena, const Type *type) {
     Shape *shape = NEW(arena, Shape);
     bool is_tuple = type->kind == TYPE_ARRAY && type->members.count;
     if (type_is_address(type) && type->target)
         *shape = type_is_character(type->target) && !type->target->is_unsigned
                      ? (Shape){SHAPE_STRING}
-                     : (Shape){SHAPE_LIST, .item = shape_of_type(arena, type->target)};
+                     : (Shape){SHAPE_LIST, .item = signature_shape(arena, type->target)};
     else if (type->kind == TYPE_INTEGER && (type->is_unsigned || type->size == 1))
         *shape = (Shape){SHAPE_INT, true, 0,
                          (double)((uint64_t)1 << MIN(type->size * 8 - !type->is_unsigned, 31)) - 1};
@@ -70,8 +70,11 @@ static Shape *shape_of_type(Arena *arena, const Type *type) {
                                                    : SHAPE_UNKNOWN;
     for (size_t i = 0; is_tuple && i < type->members.count; i++)
         array_push(arena, &shape->members,
-                   (Field){NULL, shape_of_type(arena, type->members.items[i]->type)});
+                   (Field){NULL, signature_shape(arena, type->members.items[i]->type)});
     shape->is_nullable = type->is_nullable;
+    if (shape->kind == SHAPE_INT || shape->kind == SHAPE_FLOAT)
+        shape->bits = (uint8_t)(MIN(type->size, sizeof(uint64_t)) * 8);
+    shape->is_unsigned = type->is_unsigned;
     return shape;
 }
 
@@ -107,9 +110,9 @@ Fields signature_fields(Arena *arena, const Node *function, size_t *required) {
     *required = 0;
     array_each (parameter, &parameters) {
         has_address |= parameter->type->kind == TYPE_POINTER;
-        array_push(
-            arena, &fields,
-            (Field){str_terminated(arena, parameter->name), shape_of_type(arena, parameter->type)});
+        array_push(arena, &fields,
+                   (Field){str_terminated(arena, parameter->name),
+                           signature_shape(arena, parameter->type)});
         *required = parameter->is_optional ? *required : fields.count;
     }
     if (has_address)

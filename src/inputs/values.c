@@ -5,93 +5,116 @@
 #include "base/utf8.h"
 #include "inputs/grammar.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { SHORT_LIST = 7, LONG_LIST = 24, SHORT_TEXT = 9, SIMPLIFIED_ITEMS = 32 };
+enum { SHORT_LIST = 7, LONG_LIST = 24, SHORT_TEXT = 9, SIMPLIFIED_ITEMS = 32, FINEST_PIECES = 512 };
 
 static const Shape unknown_shape, int_shape = {SHAPE_INT};
 
-static const Shape *shape_of_item(const Shape *shape, size_t index) {
-    if (shape->kind == SHAPE_LIST)
-        return shape->item;
-    return index < shape->members.count ? shape->members.items[index].shape : &unknown_shape;
+static const char left_out_class[] = "left out";
+
+Value value_left_out(void) {
+    return (Value){VALUE_UNDEFINED, .class_name = left_out_class};
 }
 
-static bool is_word(Str text) {
+bool value_is_left_out(const Value *value) {
+    return value->kind == VALUE_UNDEFINED && value->class_name &&
+           strcmp(value->class_name, left_out_class) == 0;
+}
+
+bool value_size(const Value *value, size_t *size) {
+    bool is_text = value->kind == VALUE_TEXT || value->kind == VALUE_BYTES;
+    bool is_list = value->kind == VALUE_LIST || value->kind == VALUE_TUPLE;
+    *size = is_text ? value->text.size : is_list ? value->items.count : 0;
+    return is_text || is_list;
+}
+
+const Field *shape_member(const Shape *shape, Str name) {
+    array_each (member, &shape->members)
+        if (member->name && str_is(name, member->name))
+            return member;
+    return NULL;
+}
+
+const Shape *shape_of_item(const Shape *shape, const Value *whole, size_t index) {
+    if (value_has_keys(whole)) {
+        Str key = whole->items.items[index].key;
+        // Mostly the keys are in the members' order.
+        const Field *member = index < shape->members.count ? &shape->members.items[index] : NULL;
+        if (!member || !member->name || !str_is(key, member->name))
+            member = shape_member(shape, key);
+        return member ? member->shape : &unknown_shape;
+    }
+    if (shape->kind == SHAPE_LIST)
+        return shape->item;
+    return shape->kind == SHAPE_TUPLE && index < shape->members.count
+               ? shape->members.items[index].shape
+               : &unknown_shape;
+}
+
+void shape_limits(const Shape *shape, double *low, double *high) {
+    *low = shape->is_bounded ? shape->low : -DBL_MAX;
+    *high = shape->is_bounded ? shape->high : DBL_MAX;
+    if (shape->bits && shape->kind == SHAPE_FLOAT) {
+        *high = shape->bits <= 32 ? (double)FLT_MAX : DBL_MAX;
+        *low = -*high;
+    } else if (shape->bits) {
+        *high = ldexp(1, shape->bits - !shape->is_unsigned) - 1;
+        *low = shape->is_unsigned ? 0 : -ldexp(1, shape->bits - 1);
+    }
+}
+
+bool text_is_word(Str text) {
     for (size_t at = 0; at < text.size; at++)
         if ((unsigned char)text.data[at] <= ' ')
             return false;
     return text.size > 0;
 }
 
-bool value_fits(const Shape *shape, const Value *value) {
+static bool number_fits(const Shape *shape, const Value *value) {
     double number;
-    if (value->kind == VALUE_NULL && shape->is_nullable)
+    double low;
+    double high;
+    shape_limits(shape, &low, &high);
+    return value_number(value, &number) && number >= low && number <= high &&
+           (shape->kind == SHAPE_FLOAT || value->kind == VALUE_INTEGER);
+}
+
+static bool items_fit(const Shape *shape, const Value *value) {
+    for (size_t i = 0; i < value->items.count; i++)
+        if (!value_fits(shape_of_item(shape, value, i), &value->items.items[i]))
+            return false;
+    return true;
+}
+
+bool value_fits(const Shape *shape, const Value *value) {
+    bool is_other = shape->other_kinds >> value->kind & 1;
+    size_t size;
+    if (value_is_left_out(value))
+        return shape->is_optional;
+    if (value->kind == VALUE_REFERENCE || (value->kind == VALUE_NULL && shape->is_nullable))
         return true;
+    if (value_size(value, &size) && shape->longest &&
+        (size < shape->shortest || size > shape->longest))
+        return false;
+    bool is_list = value->kind == VALUE_LIST || value->kind == VALUE_TUPLE;
     switch (shape->kind) {
-    case SHAPE_UNKNOWN: return true;
-    case SHAPE_LENGTH: return value->kind == VALUE_INTEGER;
+    case SHAPE_UNKNOWN: return is_other || !(shape->is_fixed || shape->is_copied);
+    case SHAPE_LENGTH: return is_other || value->kind == VALUE_INTEGER;
     case SHAPE_INT:
-    case SHAPE_FLOAT:
-        return value_number(value, &number) && isfinite(number) &&
-               (shape->kind == SHAPE_FLOAT || value->kind == VALUE_INTEGER) &&
-               (!shape->is_bounded || (number >= shape->low && number <= shape->high));
-    case SHAPE_BOOL: return value->kind == VALUE_BOOLEAN;
-    case SHAPE_WORD: return value->kind == VALUE_TEXT && is_word(value->text);
-    case SHAPE_STRING: return value->kind == VALUE_TEXT;
-    case SHAPE_LIST:
+    case SHAPE_FLOAT: return is_other || number_fits(shape, value);
+    case SHAPE_BOOL: return is_other || value->kind == VALUE_BOOLEAN;
+    case SHAPE_WORD: return value->kind == VALUE_TEXT ? text_is_word(value->text) : is_other;
+    case SHAPE_STRING:
+        return is_other || value->kind == (shape->is_bytes ? VALUE_BYTES : VALUE_TEXT);
+    case SHAPE_LIST: return is_list ? items_fit(shape, value) : is_other;
     case SHAPE_TUPLE:
+        return is_list ? size == shape->members.count && items_fit(shape, value) : is_other;
     case SHAPE_RECORD: break;
     }
-    bool fits = value_has_items(value) && value_has_keys(value) == (shape->kind == SHAPE_RECORD) &&
-                (shape->kind == SHAPE_LIST || value->items.count == shape->members.count);
-    for (size_t i = 0; fits && i < value->items.count; i++)
-        fits = value_fits(shape_of_item(shape, i), &value->items.items[i]);
-    return fits;
-}
-
-static bool has_mixed_items(const Value *list) {
-    double number;
-    array_each (item, &list->items)
-        if (item->kind != list->items.items[0].kind && item->kind != VALUE_NULL &&
-            !(value_number(item, &number) && value_number(list->items.items, &number)))
-            return list->items.items[0].kind != VALUE_NULL;
-    return false;
-}
-
-static Shape first_shape(Arena *arena, const Value *value) {
-    static const ShapeKind kinds[VALUE_REFERENCE + 1] = {
-        [VALUE_BOOLEAN] = SHAPE_BOOL, [VALUE_INTEGER] = SHAPE_INT,  [VALUE_FLOAT] = SHAPE_FLOAT,
-        [VALUE_TEXT] = SHAPE_WORD,    [VALUE_LIST] = SHAPE_LIST,    [VALUE_MAP] = SHAPE_RECORD,
-        [VALUE_TUPLE] = SHAPE_TUPLE,  [VALUE_OBJECT] = SHAPE_RECORD};
-    Shape shape = {kinds[value->kind], .item = &unknown_shape};
-    if (value->kind == VALUE_LIST && has_mixed_items(value))
-        shape.kind = SHAPE_TUPLE;
-    for (size_t i = 0; shape.kind > SHAPE_LIST && i < value->items.count; i++)
-        array_push(arena, &shape.members, (Field){value->items.items[i].key.data, &unknown_shape});
-    return shape;
-}
-
-const Shape *shape_widen(Arena *arena, const Shape *shape, const Value *value) {
-    Shape wider = shape->kind == SHAPE_UNKNOWN ? first_shape(arena, value) : *shape;
-    wider.is_nullable = shape->is_nullable || value->kind == VALUE_NULL;
-    if (wider.kind == SHAPE_INT && value->kind == VALUE_FLOAT)
-        wider.kind = SHAPE_FLOAT;
-    if (wider.kind == SHAPE_WORD && value->kind == VALUE_TEXT && !is_word(value->text))
-        wider.kind = SHAPE_STRING;
-    wider.is_bounded &= value_fits(&wider, value);
-    Fields members = wider.members;
-    wider.members = (Fields){0};
-    array_append(arena, &wider.members, members);
-    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++) {
-        const Shape **item = wider.kind == SHAPE_LIST ? &wider.item
-                             : i < members.count      ? &wider.members.items[i].shape
-                                                      : NULL;
-        if (item && !((*item)->kind && value_fits(*item, &value->items.items[i])))
-            *item = shape_widen(arena, *item, &value->items.items[i]);
-    }
-    return arena_copy(arena, &wider, sizeof wider);
+    return value_has_keys(value) ? items_fit(shape, value) : is_other;
 }
 
 void value_scalars(Arena *arena, const Value *value, Values *scalars) {
@@ -145,6 +168,8 @@ static double fresh_number(ValueGenerator *generator, const Shape *shape) {
 }
 
 static Value number_of(const Shape *shape, double number) {
+    if (fabs(number) >= 0x1p63)
+        return value_float(number);
     return shape->kind == SHAPE_FLOAT ? value_float(round(number * 1e9) / 1e9)
                                       : value_integer((int64_t)number);
 }
@@ -179,7 +204,7 @@ static Value make_scalar(ValueGenerator *generator, const Shape *shape) {
         return *known;
     known = one_in(generator, 5) ? pick(generator, generator->favoured, shape) : NULL;
     if (known)
-        return is_text ? *known : number_near(generator, shape, known);
+        return is_text || known->kind == VALUE_TEXT ? *known : number_near(generator, shape, known);
     if (!is_text)
         return number_of(shape, fresh_number(generator, shape));
     Buffer text = {.arena = generator->arena};
@@ -189,6 +214,13 @@ static Value make_scalar(ValueGenerator *generator, const Shape *shape) {
 }
 
 Value value_make(ValueGenerator *generator, const Shape *shape) {
+    bool cannot_be_made = shape->is_fixed || shape->is_copied;
+    if (shape->is_optional && one_in(generator, 3))
+        return value_left_out();
+    if (shape->seen.count && (cannot_be_made || one_in(generator, 3)))
+        return shape->seen.items[random_below(generator->random, shape->seen.count)];
+    if (cannot_be_made)
+        return shape->is_nullable ? (Value){VALUE_NULL} : value_left_out();
     if (shape->is_nullable && (shape->kind == SHAPE_UNKNOWN || one_in(generator, 10)))
         return (Value){VALUE_NULL};
     if (shape->kind == SHAPE_BOOL)
@@ -205,10 +237,13 @@ Value value_make(ValueGenerator *generator, const Shape *shape) {
     size_t count = shape->kind == SHAPE_LIST
                        ? random_below(generator->random, is_long ? LONG_LIST : SHORT_LIST)
                        : shape->members.count;
+    count = shape->longest ? MAX(shape->shortest, MIN(shape->longest, count)) : count;
     for (size_t i = 0; i < count; i++) {
-        array_push(generator->arena, &whole.items, value_make(generator, shape_of_item(shape, i)));
-        if (shape->kind == SHAPE_RECORD)
-            whole.items.items[i].key = str_of(shape->members.items[i].name);
+        const Field *member = shape->kind == SHAPE_LIST ? NULL : &shape->members.items[i];
+        Value item = value_make(generator, member ? member->shape : shape->item);
+        item.key = member && shape->kind == SHAPE_RECORD ? str_of(member->name) : (Str){0};
+        if (shape->kind == SHAPE_TUPLE || !value_is_left_out(&item))
+            array_push(generator->arena, &whole.items, item);
     }
     return whole;
 }
@@ -237,6 +272,10 @@ static Value spliced_text(Arena *arena, Str text, size_t at, size_t removed, Str
 }
 
 Value value_vary(ValueGenerator *generator, const Shape *shape, const Value *value) {
+    if (shape->is_fixed || value->kind == VALUE_OPAQUE || value->kind == VALUE_REFERENCE)
+        return *value;
+    if (shape->is_copied && !value_has_items(value))
+        return value_make(generator, shape);
     if (value->kind == VALUE_TEXT) {
         char character = make_character(generator, shape);
         size_t way = random_below(generator->random, 3);
@@ -248,17 +287,23 @@ Value value_vary(ValueGenerator *generator, const Shape *shape, const Value *val
         return one_in(generator, 2) && shape->kind ? number_near(generator, shape, value)
                                                    : value_make(generator, shape);
     if (!value_has_items(value) || value->items.count == 0)
-        return shape->kind ? value_make(generator, shape) : *value;
+        return shape->kind && !value->live && !value->id ? value_make(generator, shape) : *value;
     size_t at = random_below(generator->random, value->items.count);
-    Value item = value_vary(generator, shape_of_item(shape, at), &value->items.items[at]);
+    Value item = value_vary(generator, shape_of_item(shape, value, at), &value->items.items[at]);
     size_t way = shape->kind == SHAPE_LIST ? random_below(generator->random, 4) : 2;
+    way = value_has_keys(value) && value_is_left_out(&item) ? 1 : way;
     return spliced(generator->arena, value, at, way > 0, way == 1 ? NULL : &item);
 }
 
 static void simplify_number(Arena *arena, const Shape *shape, double number, Values *simpler) {
     double goal = shape->is_bounded ? MAX(shape->low, MIN(shape->high, 0)) : 0;
+    // A huge number first loses half of its digits, or one, or all but the first.
+    double power = fabs(number) >= 1e5 ? floor(log10(fabs(number))) : 0;
     double steps[] = {goal,
                       fabs(number),
+                      power ? copysign(pow(10, floor(power / 2)), number) : number,
+                      power ? copysign(pow(10, power - 1), number) : number,
+                      power ? trunc(number / pow(10, power)) * pow(10, power) : number,
                       trunc(number),
                       trunc(goal + (number - goal) / 2),
                       trunc(number * 10) / 10,
@@ -268,33 +313,47 @@ static void simplify_number(Arena *arena, const Shape *shape, double number, Val
             array_push(arena, simpler, number_of(shape, steps[i]));
 }
 
-static void simplify_text(Arena *arena, Str text, Values *simpler) {
-    for (size_t size = text.size; size > 0; size /= 2)
+static void simplify_text(Arena *arena, const Value *value, Values *simpler) {
+    Str text = value->text;
+    size_t first = simpler->count;
+    // Pieces of a long text that are far smaller than it would only be many large copies.
+    for (size_t size = text.size; size > text.size / FINEST_PIECES; size /= 2)
         for (size_t at = 0; at < text.size && at / size < SIMPLIFIED_ITEMS; at += size)
             array_push(arena, simpler, spliced_text(arena, text, at, size, STR("")));
     for (size_t at = 0; at < MIN(text.size, SIMPLIFIED_ITEMS); at++)
         if (text.data[at] != 'a' && text.data[at] != '\n')
             array_push(arena, simpler, spliced_text(arena, text, at, 1, STR("a")));
+    for (size_t i = first; i < simpler->count; i++) {
+        simpler->items[i].kind = value->kind;
+        simpler->items[i].class_name = value->class_name;
+    }
 }
 
 Values value_simplify(Arena *arena, const Shape *shape, const Value *value) {
     Values simpler = {0};
     double number;
-    if (value_number(value, &number) && fabs(number) < 0x1p62 && shape->kind != SHAPE_LENGTH)
-        simplify_number(arena, shape->kind == SHAPE_FLOAT || shape->is_bounded ? shape : &int_shape,
-                        number, &simpler);
+    if (shape->is_optional && !value_is_left_out(value))
+        array_push(arena, &simpler, value_left_out());
+    if (shape->is_fixed || (shape->is_copied && !shape->is_bytes && !value_has_items(value)))
+        return simpler;
+    bool keeps_shape = shape->kind == SHAPE_FLOAT || shape->is_bounded;
+    if (value_number(value, &number) && isfinite(number) && shape->kind != SHAPE_LENGTH)
+        simplify_number(arena, keeps_shape ? shape : &int_shape, number, &simpler);
     if (value->kind == VALUE_BOOLEAN && value->integer)
         array_push(arena, &simpler, (Value){VALUE_BOOLEAN});
-    if (value->kind == VALUE_TEXT)
-        simplify_text(arena, value->text, &simpler);
+    if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
+        simplify_text(arena, value, &simpler);
     size_t count = value_has_items(value) ? value->items.count : 0;
     for (size_t size = shape->kind == SHAPE_LIST ? count : 0; size > 0; size /= 2)
         for (size_t at = 0; at < count && at / size < SIMPLIFIED_ITEMS; at += size)
             array_push(arena, &simpler, spliced(arena, value, at, size, NULL));
     for (size_t at = 0; at < MIN(count, SIMPLIFIED_ITEMS); at++) {
-        Values items = value_simplify(arena, shape_of_item(shape, at), &value->items.items[at]);
-        array_each (item, &items)
-            array_push(arena, &simpler, spliced(arena, value, at, 1, item));
+        Values items =
+            value_simplify(arena, shape_of_item(shape, value, at), &value->items.items[at]);
+        array_each (item, &items) {
+            bool is_removed = value_has_keys(value) && value_is_left_out(item);
+            array_push(arena, &simpler, spliced(arena, value, at, 1, is_removed ? NULL : item));
+        }
     }
     return simpler;
 }

@@ -98,37 +98,98 @@ static bool is_typed(const Symbol *symbol) {
     return symbol->type->size || symbol->type->kind == TYPE_POINTER;
 }
 
-// False for a parameter that takes all further arguments.
-static bool read_parameter(const Reader *reader, const Node *function, const Symbol *symbol,
-                           Parameter *parameter) {
-    Str bytes = function->unit->source.bytes;
+// Reads what stands between a parameter's name and its default.
+static void read_annotation(const Reader *reader, const Node *function, uint32_t at,
+                            Parameter *parameter) {
     const Node *body = node_kid(function, ROLE_BODY);
-    Str before = str_slice(bytes, 0, symbol->declaration.end - symbol->name.size);
     Str rest = str_trim(
-        str_slice(bytes, symbol->declaration.end, body ? body->span.start : function->span.end));
+        str_slice(function->unit->source.bytes, at, body ? body->span.start : function->span.end));
     parameter->is_optional = str_starts_with(rest, STR("?"));
     rest = str_from(rest, parameter->is_optional);
     Str annotation = STR("");
-    if (str_starts_with(rest, STR(":"))) {
-        rest = str_from(rest, 1);
+    if (str_skip(&rest, ":"))
         take_until(&rest, ",=", &annotation);
-    }
     parameter->is_optional |= str_starts_with(rest, STR("=")) && !str_starts_with(rest, STR("=>"));
-    if (is_typed(symbol))
-        return true;
     parameter->type = read_type(reader, annotation, 0);
-    return !str_ends_with(before, str_of(reader->words->rest_mark));
 }
 
-Parameters parameters_of(Arena *arena, const Node *function) {
+// The node whose kids are the parameters.
+static const Node *list_of(const Node *function) {
+    for (size_t i = 0; i < function->count; i++)
+        if (function->kids[i]->kind == NODE_PART && function->kids[i]->role != ROLE_BODY &&
+            str_starts_with(function->kids[i]->text, STR("(")))
+            return function->kids[i];
+    return function;
+}
+
+// `symbols` are those that `node` declares.
+static Parameter read_parameter(const Reader *reader, const Node *function, const Node *node,
+                                Symbols symbols) {
+    const Symbol *symbol = symbols.items[0];
+    const char *mark = reader->words->rest_mark;
+    Parameter parameter = {symbol->name};
+    const Node *pattern = node;
+    uint32_t end = symbol->declaration.end;
+    if (str_starts_with_any(node->text, "{|[")) {
+        if (node->count && node->kids[0]->span.start == node->span.start)
+            pattern = node->kids[0];
+        end = pattern->span.end;
+        parameter.name = STR("");
+        for (size_t i = 0; node->text.data[0] == '{' && i < symbols.count; i++)
+            array_push(reader->arena, &parameter.members, symbols.items[i]->name);
+    }
+    read_annotation(reader, function, end, &parameter);
+    if (parameter.name.size && is_typed(symbol))
+        parameter.type = symbol->type;
+    if (parameter.is_optional && node->count > 1 && node->kids[node->count - 1]->span.start >= end)
+        parameter.default_value = node->kids[node->count - 1];
+    Str text = node->text;
+    if (str_skip(&text, mark))
+        parameter.kind = str_skip(&text, mark) ? PARAMETER_KEYWORD_REST : PARAMETER_REST;
+    return parameter;
+}
+
+Parameters parameters_all(Arena *arena, const Node *function) {
     Reader reader = {arena, function->unit->language->annotations};
     Symbols symbols = unit_parameters(arena, function);
     Parameters parameters = {0};
-    for (size_t i = parameters_receiver(arena, function) != NULL; i < symbols.count; i++) {
+    for (size_t i = 0; !reader.words && i < symbols.count; i++) {
         const Symbol *symbol = symbols.items[i];
-        Parameter parameter = {symbol->name, is_typed(symbol) ? symbol->type : &type_unknown};
-        if (reader.words && !read_parameter(&reader, function, symbol, &parameter))
-            break;
+        array_push(arena, &parameters,
+                   (Parameter){symbol->name, is_typed(symbol) ? symbol->type : &type_unknown});
+    }
+    const Node *list = list_of(function);
+    bool needs_names = false;
+    for (size_t i = 0, next = 0; reader.words && i < list->count && next < symbols.count; i++) {
+        const Node *node = list->kids[i];
+        Symbols own = {symbols.items + next};
+        for (; next < symbols.count && symbols.items[next]->declaration.end <= node->span.end;
+             next++)
+            own.count++;
+        if (own.count == 0)
+            continue;
+        // The mark also stands by itself, before the parameters that need their names.
+        Str gap = str_slice(function->unit->source.bytes,
+                            i ? list->kids[i - 1]->span.end : list->span.start, node->span.start);
+        needs_names |= function->unit->language->syntax->has_keywords &&
+                       str_contains(gap, str_of(format(arena, "%s,", reader.words->rest_mark)));
+        Parameter parameter = read_parameter(&reader, function, node, own);
+        if (needs_names && parameter.kind == PARAMETER_POSITIONAL)
+            parameter.kind = PARAMETER_KEYWORD;
+        needs_names |= parameter.kind == PARAMETER_REST;
+        array_push(arena, &parameters, parameter);
+    }
+    return parameters;
+}
+
+Parameters parameters_of(Arena *arena, const Node *function) {
+    Parameters all = parameters_all(arena, function);
+    Parameters parameters = {0};
+    for (size_t i = parameters_receiver(arena, function) != NULL;
+         i < all.count && all.items[i].kind == PARAMETER_POSITIONAL; i++) {
+        Parameter parameter = all.items[i];
+        if (parameter.name.size == 0)
+            parameter.name = str_of(format(arena, "arg%zu", parameters.count + 1));
         array_push(arena, &parameters, parameter);
     }
     return parameters;

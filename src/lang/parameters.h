@@ -12,16 +12,28 @@ typedef struct AnnotationWords {
     const char *lists, *tuples, *unions, *optionals; // these take types as arguments
 } AnnotationWords;
 
+typedef enum {
+    PARAMETER_POSITIONAL,
+    PARAMETER_KEYWORD,      // it is passed only by its name
+    PARAMETER_REST,         // it takes all further arguments
+    PARAMETER_KEYWORD_REST, // it takes all further keywords
+} ParameterKind;
+
 typedef struct {
-    Str name;
+    Str name; // empty where its argument is taken apart
     // Never NULL. An annotated list is a TYPE_ARRAY with a target, and a tuple one with members.
     const Type *type;
     bool is_optional;
+    ParameterKind kind;
+    const Node *default_value; // may be NULL
+    Strs members;              // the names that are taken from its argument by their keys
 } Parameter;
 
 typedef Array(Parameter) Parameters;
 
-// Those that a caller fills in one by one: not a method's object, nor one for further arguments.
+// All that a function has, also one for a method's object.
+Parameters parameters_all(Arena *arena, const Node *function);
+// Those that a caller fills in by position: not a method's object, nor one for further arguments.
 Parameters parameters_of(Arena *arena, const Node *function);
 // The name of the parameter that is a method's object or class, or NULL.
 const char *parameters_receiver(Arena *arena, const Node *function);

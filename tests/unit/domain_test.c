@@ -75,6 +75,22 @@ static void examples_of_a_program_give_fields(void **state) {
     }
 }
 
+static void digits_stay_text_unless_the_program_reads_numbers(void **state) {
+    static const char *const table[][4] = {
+        {"p.py", "print(input().replace(' ', '-'))\n", "['61 20', '73 1']", ""},
+        {"p.py", "print(int(input()[:2]))\n", "['0071', '52']", ""},
+        {"p.py", "print(int(input()) + 1)\n", "['71', '52']", "x1: int"},
+        {"p.c", "int scanf(const char *, ...);\nint main(void) { int n; scanf(\"%d\", &n); }",
+         "['007', '52']", "n: int"},
+    };
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        const char *yaml = format(arena, "subject: {program: %s}\ninputs: {examples: %s}\n",
+                                  table[i][0], table[i][2]);
+        Domain domain = domain_of(*state, yaml, table[i][0], table[i][1]);
+        assert_string_equal(fields_of(&domain), table[i][3]);
+    }
+}
+
 static void what_is_made_is_valid_and_simplifying_ends(void **state) {
     static const char *const all[] = {
         "{x: int(3..9), y: float(-0.5..0.25), b: bool}", "{n: length(xs), xs: list(word), k: int}",
@@ -179,6 +195,7 @@ int main(void) {
         test_in_folder(signatures_give_fields),
         test_in_folder(a_method_is_that_of_its_own_class),
         test_in_folder(examples_of_a_program_give_fields),
+        test_in_folder(digits_stay_text_unless_the_program_reads_numbers),
         cmocka_unit_test(captured_objects_keep_their_classes_and_sharing),
         test_in_folder(what_is_made_is_valid_and_simplifying_ends),
         test_in_folder(generation_finds_ties_bounds_and_constants),

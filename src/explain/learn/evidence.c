@@ -1,9 +1,21 @@
 #include "explain/learn/evidence.h"
 
+#include "difftest/corpus.h"
+
 enum { MOST_CONSTANTS = 64 };
 
-// Stands in `seen` for an input that is no evidence.
+// Stands in `seen` for an input that is no evidence. One that was not kept has a sample without a
+// view.
 static const EvidenceSample invalid;
+
+// Inputs can be large.
+typedef struct {
+    uint64_t hashes[2];
+} InputKey;
+
+static InputKey key_of(Input input) {
+    return (InputKey){{str_hash(input.text, 0), str_hash(input.text, 1)}};
+}
 
 static Values merge_constants(Arena *arena, Values first, Values second) {
     Values merged = {0};
@@ -31,6 +43,8 @@ void evidence_open(Arena *arena, const ExplainRequest *request, Evidence *eviden
     array_append(arena, &favoured, evidence->constants);
     while (request->constants.count > 0 && favoured.count < 2 * evidence->constants.count)
         array_append(arena, &favoured, request->constants);
+    evidence->edges = edges_open(arena, request->domain, request->seed);
+    evidence->comparator = corpus_guard(arena, evidence->edges, request->comparator);
     evidence->rewriter = (Rewriter){arena_new(), &evidence->random, favoured, &request->comparator};
 }
 
@@ -72,7 +86,7 @@ size_t evidence_affordable(const Evidence *evidence, size_t count) {
 }
 
 static const Comparison *run(Evidence *evidence, Input input) {
-    const Comparator *comparator = &evidence->request->comparator;
+    const Comparator *comparator = &evidence->comparator;
     const Comparison *comparison = NULL;
     double start = clock_now();
     evidence->rewriter.error = comparator->compare(comparator->context, input, &comparison);
@@ -87,35 +101,61 @@ static bool is_example(const Evidence *evidence, Input input) {
     return false;
 }
 
+static bool reaches_change(const Comparison *comparison) {
+    return comparison->reaches_change || comparison->differs;
+}
+
 EvidenceSample *evidence_try(Evidence *evidence, Input input) {
-    EvidenceSample *sample = map_get(&evidence->seen, input.text);
-    if (sample || evidence_has_ended(evidence))
+    InputKey key = key_of(input);
+    EvidenceSample *sample = map_get(&evidence->seen, KEY_OF(key));
+    const Comparison *comparison = sample && !sample->view ? sample->comparison : NULL;
+    if (!comparison && (sample || evidence_has_ended(evidence)))
         return sample == &invalid ? NULL : sample;
+    evidence->unkept -= comparison != NULL;
+    evidence->reached -= comparison && reaches_change(comparison);
     Arena *arena = evidence->arena;
+    const Domain *domain = evidence->request->domain;
     input = input_copy(arena, input);
     if (input.value.kind == VALUE_TEXT)
-        input = domain_read(evidence->request->domain, arena, input.text);
+        input = domain_read(domain, arena, input.text);
     const View *view = view_of_input(evidence->model, arena, input);
-    const Comparison *comparison =
-        view || is_example(evidence, input) ? run(evidence, input) : NULL;
+    if (!comparison && (view || is_example(evidence, input)))
+        comparison = run(evidence, input);
     if (!view && comparison && comparison->differs && !evidence->unparsed.comparison)
         evidence->unparsed = (ExplainWitness){input, comparison};
     if (!view || !comparison) {
-        map_put(arena, &evidence->seen, input.text, &invalid);
+        map_put(arena, &evidence->seen, KEY_OF(key), &invalid);
         return NULL;
     }
     sample = NEW(arena, EvidenceSample);
-    *sample = (EvidenceSample){view, comparison, comparison->differs};
-    map_put(arena, &evidence->seen, input.text, sample);
+    *sample = (EvidenceSample){view, comparison, comparison->differs,
+                               domain_is_reachable(domain, evidence->rewriter.arena, input)};
+    map_put(arena, &evidence->seen, KEY_OF(key), sample);
     array_push(arena, &evidence->samples, sample);
     array_push(arena, &evidence->sides[sample->differs], sample);
-    evidence->reached += comparison->reaches_change || comparison->differs;
+    evidence->reached += reaches_change(comparison);
     return sample;
 }
 
 EvidenceSample *evidence_try_new(Evidence *evidence, const View *view) {
-    bool is_new = view && !map_get(&evidence->seen, view->input.text);
-    return is_new ? evidence_try(evidence, view->input) : NULL;
+    if (!view)
+        return NULL;
+    InputKey key = key_of(view->input);
+    return map_get(&evidence->seen, KEY_OF(key)) ? NULL : evidence_try(evidence, view->input);
+}
+
+const Comparison *evidence_run(Evidence *evidence, Input input) {
+    InputKey key = key_of(input);
+    if (map_get(&evidence->seen, KEY_OF(key)) || evidence_has_ended(evidence))
+        return NULL;
+    const Comparison *comparison = run(evidence, input);
+    map_put(evidence->arena, &evidence->seen, KEY_OF(key),
+            comparison ? arena_copy(evidence->arena, &(EvidenceSample){NULL, comparison},
+                                    sizeof(EvidenceSample))
+                       : &invalid);
+    evidence->unkept += comparison != NULL;
+    evidence->reached += comparison && reaches_change(comparison);
+    return comparison;
 }
 
 EvidenceSample *evidence_pick(Evidence *evidence, EvidenceSamples samples) {
@@ -128,5 +168,7 @@ bool samples_are_alike(const EvidenceSample *a, const EvidenceSample *b) {
 }
 
 bool sample_is_simpler(const EvidenceSample *a, const EvidenceSample *b) {
-    return text_is_simpler(a->view->input.text, b->view->input.text);
+    return a->is_reachable != b->is_reachable
+               ? a->is_reachable
+               : text_is_simpler(a->view->input.text, b->view->input.text);
 }

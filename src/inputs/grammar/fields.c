@@ -109,15 +109,22 @@ static void define(Deriver *deriver, BnfRule *rule, const Shape *shape) {
         bnf_or(&deriver->bnf, &rule->body, "\"null\"");
 }
 
+// There is an alternative for each number of arguments that a call may have.
 static const char *arguments_body(Deriver *deriver, Fields fields, BnfRule **rules) {
-    Buffer out = {.arena = deriver->bnf.arena};
-    buffer_add_string(&out, "\"[\"");
+    BnfWriter *bnf = &deriver->bnf;
+    const char *body = NULL;
+    const char *start = "\"[\"";
+    size_t required = 0;
+    for (size_t i = 0; i < fields.count; i++)
+        required = fields.items[i].shape->is_optional ? required : i + 1;
     for (size_t i = 0; i < fields.count; i++) {
+        if (i >= required)
+            bnf_or(bnf, &body, format(bnf->arena, "%s \"]\"", start));
         define(deriver, rules[i], fields.items[i].shape);
-        buffer_format(&out, "%s %s", i ? " \", \"" : "", rules[i]->name);
+        start = format(bnf->arena, "%s%s %s", start, i ? " \", \"" : "", rules[i]->name);
     }
-    buffer_add_string(&out, " \"]\"");
-    return buffer_str(&out).data;
+    bnf_or(bnf, &body, format(bnf->arena, "%s \"]\"", start));
+    return body;
 }
 
 // An empty list leaves no space behind, so a list holds the space that joins it to its neighbour.
@@ -143,6 +150,8 @@ static const char *words_body(Deriver *deriver, Fields fields, BnfRule **rules) 
 }
 
 const Grammar *grammar_of_fields(Arena *arena, Fields fields, bool is_arguments, Strs samples) {
+    while (fields.count && array_last(&fields).role != FIELD_ARGUMENT)
+        fields.count--;
     Deriver deriver = {{arena, samples, .has_raw_controls = !is_arguments}, is_arguments};
     BnfRule *start = bnf_rule(&deriver.bnf, "start");
     BnfRule **rules = NEW_ARRAY(arena, BnfRule *, fields.count);

@@ -71,10 +71,13 @@ static bool is_ordinary(const ExampleToken *token) {
 // A column is the tokens that stand in one position in the examples. This adds alternatives for its
 // numbers, if it has any.
 static void column_add_numbers(BnfWriter *bnf, const char **body, ExampleTokens column,
-                               bool may_be_negative) {
+                               bool may_be_negative, Values constants) {
     bool is_seen = false;
     bool has_point = false;
     bool is_padded = false;
+    // Code that looks for zeros in text takes digits as text.
+    array_each (constant, &constants)
+        is_padded |= constant->kind == VALUE_TEXT && str_is_one_of(constant->text, "0 00 000");
     array_each (token, &column) {
         if (token->kind != TOKEN_NUMBER)
             continue;
@@ -194,7 +197,7 @@ static void describe_operands(Inferrer *inferrer, BnfRule *rule, ExampleTokens c
             choice_add(&inferrer->bnf, &flags, token->text);
     if (flags.body)
         rule->body = choice_term(&inferrer->bnf, &flags, "flag");
-    column_add_numbers(&inferrer->bnf, &rule->body, column, may_be_negative);
+    column_add_numbers(&inferrer->bnf, &rule->body, column, may_be_negative, inferrer->constants);
     column_add_texts(&inferrer->bnf, &rule->body, column, "", inferrer->constants);
     column_add_texts(&inferrer->bnf, &rule->body, column, "\"", inferrer->constants);
     column_add_texts(&inferrer->bnf, &rule->body, column, "'", inferrer->constants);
