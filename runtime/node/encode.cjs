@@ -145,6 +145,7 @@ class Encoder {
       const queue = (/** @type {unknown} */ item) =>
         Form.is(item) ? item.items.forEach(queue) : next.push(item);
       for (const object of level.filter(isObject)) {
+        if (Form.is(object)) continue;
         if (this.#forms.has(object)) this.#shared.add(object);
         const form = depth < this.#limits.depth ? this.#look(object, left) : undefined;
         const before = next.length;
@@ -250,7 +251,7 @@ class Encoder {
       text = stringify(sent);
     } else {
       const { name, ...facts } = isData ? this.#factsOfData(part) : this.#factsOf(part);
-      const live = this.#past ? facts.digest && sent?.live : this.parts.push(part);
+      const live = this.#past ? undefined : this.parts.push(part);
       text = tagged('opaque', { name, live, value: stringify(facts) });
     }
     this.#opaque.set(part, text);

@@ -152,6 +152,18 @@ function contentOf(object, state) {
 }
 
 /**
+ * Node's HTTP server keeps its Date header for a second. Two runs of one version would then agree
+ * on it, and it would be taken for a difference from the other.
+ * @param {string | symbol} key
+ * @param {unknown} value
+ */
+function undated(key, value) {
+  const isHead = (key === '_header' || key === 'data') && typeof value === 'string';
+  if (!isHead || !value.startsWith('HTTP/1.')) return value;
+  return value.replace(/\r\nDate: .*/, '\r\nDate: Thu, 01 Jan 1970 00:00:00 GMT');
+}
+
+/**
  * What is not enumerable is left out, as are the methods of a function.
  * @param {Form} form
  * @param {State} state
@@ -163,7 +175,7 @@ function addFields(form, { kind, keys, properties, cells, hidden, prototype }) {
     const isShown = enumerable || (kind === 'error' && ERROR_KEYS.includes(String(key)));
     form.isUnique ||= !isShown || typeof key === 'symbol' || !('value' in properties[i]);
     if (isShown && !(kind === 'function' && typeof value === 'function'))
-      form.add(spell(key), 'value' in properties[i] ? value : GETTER, key);
+      form.add(spell(key), 'value' in properties[i] ? undated(key, value) : GETTER, key);
   });
   cells.forEach(([name], i) => hidden[i] !== UNSET && form.add(name, hidden[i], i));
   if (kind !== 'boxed' && traitsOf(prototype).hides) form.add('#', PRIVATE);

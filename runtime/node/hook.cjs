@@ -10,6 +10,7 @@ const { closeSync, openSync, writeSync } = require('node:fs');
 const { nodesIn, parseOrder } = require('./decode.cjs');
 const { FLAGS, Origin } = require('./origin.cjs');
 const { Replay, STOPPED } = require('./replay.cjs');
+const { textWithLaterCalls, watchReturned } = require('./returned.cjs');
 const { addCells } = require('./state.cjs');
 const { install, isOrder } = require('./switch.cjs');
 
@@ -31,7 +32,8 @@ const MOST_HELD_VALUES = 500000;
  * @typedef {import('./origin.cjs').Entry} Entry
  * @typedef {import('./state.cjs').Cell} Cell
  * @typedef {{count: number, seen: Set<string>}} Tally Of the calls of one function.
- * @typedef {Tally & {site: number, isCall: boolean, order: any, hits: number}} Task A site's order.
+ * @typedef {Tally & {site: number, isCall: boolean, order: any, hits: number,
+ *   unlogged: Map<Origin, number>}} Task A site's order.
  */
 
 const theSwitch = install(globalThis);
@@ -111,13 +113,45 @@ function capture(task, entry) {
   const isAsked = calls.includes(number);
   const isEarly = number <= MOST_ENCODED && task.seen.size < first;
   const isSample = first > 0 && (number & (number - 1)) === 0;
-  if (!isAsked && !isEarly && !isSample) return;
+  if (!isAsked && !isEarly && !isSample) return undefined;
   const origin = new Origin(entry());
-  if (!isAsked && task.seen.has(origin.text)) return;
+  if (!isAsked && task.seen.has(origin.text)) return undefined;
   task.seen.add(origin.text);
-  log(task, 'captured', origin.text, number);
+  task.unlogged.set(origin, number);
   letGo(keyOf(task.site, number));
   if (isWarm && origin.remember(HELD_VALUES.captured)) hold(keyOf(task.site, number), origin);
+  return origin;
+}
+
+/**
+ * @param {Task} task
+ * @param {Origin} origin
+ */
+function logCapture(task, origin) {
+  const number = task.unlogged.get(origin);
+  if (task.unlogged.delete(origin)) log(task, 'captured', textWithLaterCalls(origin), number);
+}
+
+/**
+ * The code to run for a call that has been captured. It is logged when it ends, or with the trial
+ * if its result may yet be called.
+ * @param {Origin} origin
+ * @param {Task} [task]
+ */
+function watched(origin, task) {
+  const { code, target } = origin.entry;
+  if (target && task) logCapture(task, origin);
+  if (target) return code;
+  /** @type {(this: unknown, ...operands: unknown[]) => unknown} */
+  return function (...operands) {
+    let result, given;
+    try {
+      result = given = Reflect.apply(code, this, operands);
+      return (given = watchReturned(result, origin));
+    } finally {
+      if (task && Object.is(given, result)) logCapture(task, origin);
+    }
+  };
 }
 
 /**
@@ -127,12 +161,13 @@ function capture(task, entry) {
 function captureInLoading(site, entry) {
   const calls = loadCalls.get(site) ?? { count: 0, seen: new Set(), origins: [], logged: 0 };
   loadCalls.set(site, calls);
-  if (++calls.count > MOST_ENCODED || calls.origins.length >= LOAD_CALLS) return;
+  if (++calls.count > MOST_ENCODED || calls.origins.length >= LOAD_CALLS) return undefined;
   const origin = new Origin(entry());
-  if (calls.seen.has(origin.text)) return;
+  if (calls.seen.has(origin.text)) return undefined;
   calls.seen.add(origin.text);
   origin.remember(HELD_VALUES.captured);
   calls.origins.push(origin);
+  return origin;
 }
 
 /**
@@ -250,13 +285,13 @@ const hook = {
       return probing || ++task.count < task.order.call ? code : replaceCall(task, entry());
     isCapturing = true;
     try {
-      if (task) capture(task, entry);
-      else captureInLoading(site, entry);
+      const origin = task ? capture(task, entry) : captureInLoading(site, entry);
+      return origin ? watched(origin, task) : code;
     } catch {
-      // The stack is full, or the tests have replaced a built-in. They go on all the same.
+      return code; // the stack is full, or the tests have replaced a built-in
+    } finally {
+      isCapturing = false;
     }
-    isCapturing = false;
-    return code;
   },
 
   /**
@@ -301,10 +336,10 @@ const hook = {
     for (const { site, choice, formula } of settings.filter(isOrder)) {
       const order = parseOrder(formula);
       order.steps = Number(order.steps?.value ?? order.steps);
-      const task = { site, order, isCall: choice === HOOK_CALL, count: 0, seen: new Set(), hits: 0 };
-      tasks.set(site, task);
-      const calls = task.isCall ? undefined : loadCalls.get(site);
-      for (const { text } of calls?.origins.slice(calls.logged) ?? []) log(task, 'captured', text, 0);
+      const isCall = choice === HOOK_CALL;
+      const calls = isCall ? undefined : loadCalls.get(site);
+      const unlogged = new Map(calls?.origins.slice(calls.logged).map((origin) => [origin, 0]));
+      tasks.set(site, { site, order, isCall, count: 0, seen: new Set(), hits: 0, unlogged });
       if (calls) calls.logged = calls.origins.length;
     }
   },
@@ -312,6 +347,7 @@ const hook = {
   end() {
     replay?.conclude();
     for (const task of tasks.values()) {
+      for (const origin of task.unlogged.keys()) logCapture(task, origin);
       if (task.isCall || task.count === 0) continue;
       noteHit(task);
       log(task, 'count', String(task.count));

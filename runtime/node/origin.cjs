@@ -10,7 +10,7 @@ const GLOBAL_VALUES = 200;
 const SCOPE_VALUES = 3000; // that are kept of what the variables around a function hold
 
 // As in src/lang/js/hook.c.
-const FLAGS = { keepsThis: 1, isArrow: 2 };
+const FLAGS = { keepsThis: 1, isArrow: 2, isGenerator: 4 };
 
 /**
  * @typedef {import('./state.cjs').Cell} Cell
@@ -40,6 +40,8 @@ function isData(value) {
 
 class Origin {
   snapshot = new Snapshot();
+  /** @type {string[]} The arguments as JSON with which the test has called the result. */
+  laterCalls = [];
   /** @type {object[]} */
   #encoded;
 
@@ -53,6 +55,7 @@ class Origin {
     this.hasSelf = self !== undefined && self !== realm && !target;
 
     const globals = this.namedValues().filter(([, value]) => isData(value));
+    this.hasGlobals = globals.length > 0;
     const encoder = new Encoder();
     const roots = this.hasSelf ? [self, ...operands] : operands;
     if (this.hasSelf) encoder.keepInPlace(self);
@@ -62,7 +65,7 @@ class Origin {
     const members = [
       this.hasSelf && `"self":${encoder.write(self)}`,
       `"arguments":${encoder.writeList(operands)}`,
-      globals.length > 0 && `"globals":${encoder.writeEntries(globals)}`,
+      this.hasGlobals && `"globals":${encoder.writeEntries(globals)}`,
     ];
     /** The call as JSON. */
     this.text = `{${members.filter(Boolean).join()}}`;

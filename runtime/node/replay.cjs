@@ -8,6 +8,7 @@ const { describe } = require('./describe.cjs');
 const { Encoder } = require('./encode.cjs');
 const { Form } = require('./form.cjs');
 const { FLAGS } = require('./origin.cjs');
+const { tryReturned } = require('./returned.cjs');
 const state = require('./state.cjs');
 const { armedTimers, ownTimer } = require('./timers.cjs');
 
@@ -63,6 +64,11 @@ function noteWork() {
 function classesOf(value) {
   const isPlain = !isObject(value) || types.isProxy(value);
   return traitsOf(isPlain ? null : Reflect.getPrototypeOf(value));
+}
+
+/** @param {unknown} error */
+function classOfError(error) {
+  return isObject(error) ? classesOf(error).name : typeof error;
 }
 
 class Replay {
@@ -262,12 +268,17 @@ class Replay {
    */
   #follow(result) {
     const { name, builtIn } = classesOf(result);
+    const { realm, flags } = this.#origin.entry;
     const isNew = !this.#sent.has(result);
     if (isNew && (types.isPromise(result) || name === 'Promise')) return this.#await(result);
-    if (!isNew || !/Iterator|Generator/.test(builtIn)) return void (this.#ending.result = result);
+    // A compiler may have turned a generator into an object of its own.
+    if (!(flags & FLAGS.isGenerator) && !(isNew && /Iterator|Generator/.test(builtIn))) {
+      this.#ending.result = isNew ? tryReturned(result, this.#order.with, realm, classOfError) : result;
+      return undefined;
+    }
     const items = new Form('list', 'generator');
     this.#ending.result = items;
-    if (builtIn.startsWith('Async')) return this.#drain(result, items.items);
+    if (Symbol.asyncIterator in result) return this.#drain(result, items.items);
     for (const item of result) if (!take(items.items, item)) break;
     return undefined;
   }
@@ -305,7 +316,7 @@ class Replay {
     const { result } = this.#ending;
     if (Form.is(result) && result.items.at(-1) === MORE) result.items.pop();
     const message = isObject(error) ? !types.isProxy(error) && dataOf(error, 'message') : String(error);
-    this.#ending.raises = isObject(error) ? classesOf(error).name : typeof error;
+    this.#ending.raises = classOfError(error);
     if (typeof message === 'string') this.#ending.message = message.slice(0, MOST_PRINTED);
   }
 

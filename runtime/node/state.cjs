@@ -2,6 +2,7 @@
 'use strict';
 
 const { types } = require('node:util');
+const { privateFieldsOf } = require('./private_fields.cjs');
 
 const { apply, defineProperty, deleteProperty, getPrototypeOf, isExtensible, ownKeys } = Reflect;
 const { getOwnPropertyDescriptor: descriptorOf, setPrototypeOf } = Reflect;
@@ -13,8 +14,6 @@ const UNSET = Symbol('unset');
 const BYTES_PER_VALUE = 64;
 // Own properties that only the handles of Node and the nodes of jsdom have.
 const HANDLE_KEYS = /^(_idleTimeout|_onImmediate|Symbol\((kHandle|impl|handle_onclose|state symbol)\))$/;
-// In the source of a class with private fields, as it is written or as compilers leave it.
-const PRIVATE_SIGNS = /\bthis\.#|_classPrivateField|__private(Get|Set|Add)\(/;
 
 /**
  * @typedef {[name: string, get: (owner: any) => unknown, set?: (owner: any, value: any) => void]} Cell
@@ -156,15 +155,15 @@ function traitsOf(prototype) {
   if (known) return known;
   const above = traitsOf(getPrototypeOf(prototype));
   const traits = { ...above, depth: above.depth + 1 };
-  const cells = cellsByOwner.get(prototype);
+  let cells = cellsByOwner.get(prototype);
   const made = dataOf(prototype, 'constructor');
   const tag = dataOf(prototype, Symbol.toStringTag);
-  if (typeof made === 'function' && !types.isProxy(made)) {
+  if (typeof tag === 'string' && /Iterator|Generator/.test(tag)) {
+    traits.name = traits.builtIn = tag;
+  } else if (typeof made === 'function' && !types.isProxy(made)) {
     traits.name = nameOf(made) || above.name;
     if (isNative(made) || made === URL || made === URLSearchParams) traits.builtIn = traits.name;
-    else traits.hides ||= !cells && PRIVATE_SIGNS.test(sourceOf(made));
-  } else if (typeof tag === 'string' && /Iterator|Generator|^Date$/.test(tag)) {
-    traits.name = traits.builtIn = tag;
+    else if (!(cells ??= privateFieldsOf(sourceOf(made), above.cells))) traits.hides = true;
   }
   traits.cells = [...above.cells, ...(cells ?? [])];
   knownTraits.set(prototype, traits);

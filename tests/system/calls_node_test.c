@@ -21,7 +21,7 @@ typedef struct {
 
 static const Runners runners[] = {
     {"Mocha", "mocha test", PINNED_MODULES, USE "it('all', use);\n", 1},
-    {"Jest", "jest", PINNED_MODULES, USE "test('all', use);\n", 1},
+    {"Jest", "jest --env=node", PINNED_MODULES, USE "test('all', use);\n", 1},
     {"node:test", "node --test test/all.test.js", PINNED_MODULES,
      USE "require('node:test')('all', use);\n", 1},
     {"tape", "tape test/all.test.js", PINNED_HARNESSES,
@@ -77,6 +77,9 @@ static const Row rows[] = {
      "Object.assign(Object.create(Stack.prototype), {items: [1, 5]}).pop()",
      "self: Stack {items: [1]}, arguments: [], result: 5"},
     {"advance", 2, "\"count\": 2", "\"count\": 5", NULL, "result: 7"},
+    {"matcher", 1, "\"a\"", "\"b\"", "matcher(\"b\")",
+     "result: <function: (\"ab\") gives false, (\"b\") gives true, (null) throws TypeError>"},
+    {"addTwice", 1, "\"#count\": 0", "\"#count\": 5", NULL, "[Tally {#count: 7}, 1], result: 7"},
     {"upTo", 1, "2", "3", "upTo(3)", "result: [1, 2, 3]"},
     {"upTo", 1, "2", "Infinity", "upTo(Infinity)", "200, <more items>]"},
     {"slowly", 1, "1", "2", "slowly(2)", "result: [1, 2], awaited: true"},
@@ -200,6 +203,10 @@ static void check_limits(Hooked *hooked) {
     assert_int_equal(answer.stage, HOOK_UNFIT);
     assert_contains(answer.why.data, "only its constructor");
 
+    choose(hooked, "sortInPlace");
+    HookCapture sorted = hooked_capture(hooked, "all", NULL);
+    assert_contains(reply_to(hooked, 2, captured(&sorted, 2), false), "\"digest\"");
+
     choose(hooked, "untested");
     assert_contains(reply_to(hooked, 0, "{\"arguments\": [\" a \"]}", false), "\"result\": \"a\"");
     choose(hooked, "clamp");
@@ -322,6 +329,7 @@ static void examples_are_tests_that_pass(void **state) {
         {"Wallet.pay", "[[\"self\", \"history\"], [3]]"},
         {"sortInPlace", "[[\"arguments\", 0], [1, 2, 3]]"},
         {"echo", "[]"},
+        {"matcher", "[]"},
         {"Stack", "[]"},
         {"upTo", "[]"},
         {"slowly", "[]"},

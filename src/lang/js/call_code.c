@@ -79,6 +79,8 @@ static void set_globals(JsWriter *writer, const Value *globals) {
     const Unit *unit = writer->function->unit;
     for (size_t i = 0; globals && value_has_keys(globals) && i < globals->items.count; i++) {
         const Value *global = &globals->items.items[i];
+        if (str_is(global->key, "$then")) // see runtime/node/returned.cjs
+            continue;
         const Symbol *symbol = unit_lookup(unit, global->key, writer->function->span.start);
         const char *name = str_terminated(writer->arena, global->key);
         const char *code = js_write(writer, global, format(writer->arena, "%sValue", name));

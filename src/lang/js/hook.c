@@ -7,7 +7,7 @@
 #include "lang/js/function.h"
 
 // As in runtime/node/origin.cjs.
-enum { KEEPS_THIS = 1, IS_ARROW = 2 };
+enum { KEEPS_THIS = 1, IS_ARROW = 2, IS_GENERATOR = 4 };
 enum { MOST_VARIABLES = 64, DEEPEST_CALLEE = 2 };
 
 static const char helpers[] =
@@ -213,7 +213,9 @@ static void add_hooked(Emitter *emitter, const Site *site, const JsFunction *fac
                   : node_has(function, JS_IS_ASYNC) ? "await "
                                                     : "");
     emit_pattern(emitter, site, "@k(#,");
-    buffer_format(out, "%d,", (keeps_this(function) ? KEEPS_THIS : 0) | (is_arrow ? IS_ARROW : 0));
+    buffer_format(out, "%d,",
+                  (keeps_this(function) ? KEEPS_THIS : 0) | (is_arrow ? IS_ARROW : 0) |
+                      (facts->is_generator ? IS_GENERATOR : 0));
     add_inner(emitter, function, facts);
     // An example needs the object of a method, even if that does not use it.
     bool has_self = facts->uses_this || (!is_arrow && facts->is_of_instances);

@@ -121,6 +121,11 @@ static bool has_no_literal(const Value *value) {
 // What has no literal is compared part by part.
 static void expect_value(TestBody *body, const char *place, const Value *value) {
     Arena *arena = body->writer.arena;
+    if (value->class_name && strcmp(value->class_name, "throws") == 0) {
+        add_assertion(body, body->dialect->throws, place,
+                      filled(arena, body->dialect->by_class, "Error", ""));
+        return;
+    }
     if (!has_no_literal(value)) {
         add_assertion(body, body->dialect->equals, place,
                       js_write_value(arena, value, &(bool){true}));

@@ -43,6 +43,8 @@ const char *js_quote(Arena *arena, Str text) {
 static void note_references(JsWriter *writer, const Value *value) {
     if (value->kind == VALUE_REFERENCE)
         map_add(writer->arena, &writer->shared, KEY_OF(value->id));
+    else if (value->id)
+        map_put(writer->arena, &writer->targets, KEY_OF(value->id), value);
     for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
         note_references(writer, &value->items.items[i]);
 }
@@ -90,6 +92,13 @@ static bool is_hidden_key(Str key) {
     return str_starts_with_any(key, "#|Symbol(");
 }
 
+Str js_returned_call(const Value *field) {
+    Str key = field->key;
+    while (str_ends_with(key, STR("'")))
+        key.size--;
+    return key;
+}
+
 const char *js_item_place(Arena *arena, const char *place, const Value *value, size_t index,
                           bool is_inside) {
     Str key = value->items.items[index].key;
@@ -97,6 +106,9 @@ const char *js_item_place(Arena *arena, const char *place, const Value *value, s
         return format(arena, is_class(value, "Map Set") ? "[...%s][%zu]" : "%s[%zu]", place, index);
     if (str_is(key, JS_CONTENT))
         return place;
+    if (is_class(value, "function"))
+        return format(arena, "%s%.*s", place,
+                      STR_ARG(js_returned_call(&value->items.items[index])));
     if (is_hidden_key(key) && !is_inside)
         return NULL;
     if (js_is_name(str_from(key, str_starts_with(key, STR("#")))))
@@ -265,7 +277,23 @@ static bool can_make(const JsWriter *writer, const Value *value) {
            js_write_class(&aside, value->class_name);
 }
 
+// A function that a call has returned, by what it gives; see runtime/node/returned.cjs.
+static const char *describe_returned(JsWriter *writer, const Value *value) {
+    Strings calls = {0};
+    array_each (call, &value->items)
+        if (str_starts_with(call->key, STR("(")))
+            array_push(writer->arena, &calls,
+                       format(writer->arena, "%.*s %s%s", STR_ARG(js_returned_call(call)),
+                              is_class(call, "throws") ? "throws " : "gives ",
+                              is_class(call, "throws") ? str_terminated(writer->arena, call->text)
+                                                       : write_at(writer, call, "value", NULL)));
+    return described(
+        writer, format(writer->arena, "function: %s", strings_join(writer->arena, calls, ", ")));
+}
+
 static const char *write_object(JsWriter *writer, const Value *value, const char *place) {
+    if (is_class(value, "function"))
+        return describe_returned(writer, value);
     if (can_make(writer, value))
         return make_object(writer, value, place);
     writer->is_code = false;
@@ -334,8 +362,12 @@ static const char *write_content(JsWriter *writer, const Value *value, const cha
     }
 }
 
-static const char *write_reference(JsWriter *writer, uint32_t id, const char *place) {
+static const char *write_reference(JsWriter *writer, uint32_t id, const char *hint,
+                                   const char *place) {
     const char *name = map_get(&writer->names, KEY_OF(id));
+    const Value *target = map_get(&writer->targets, KEY_OF(id));
+    if (!name && target)
+        return write_at(writer, target, hint, place);
     if (name && !map_get(&writer->open, KEY_OF(id)))
         return name;
     if (!name || !place)
@@ -359,7 +391,7 @@ static const char *declare(JsWriter *writer, const Value *value, const char *hin
 static const char *write_at(JsWriter *writer, const Value *value, const char *hint,
                             const char *place) {
     if (value->kind == VALUE_REFERENCE)
-        return write_reference(writer, value->id, place);
+        return write_reference(writer, value->id, hint, place);
     if (!value->id || !map_get(&writer->shared, KEY_OF(value->id)))
         return write_content(writer, value, place);
     const char *name = map_get(&writer->names, KEY_OF(value->id));

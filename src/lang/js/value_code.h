@@ -16,7 +16,9 @@ typedef struct {
     bool is_code;      // all that has been written is
     bool needs_module; // the code works only within the function's own file
 
-    Map taken, shared, names, open;
+    Map taken; // names
+    // By id: those that are referred to, their values, their names, and those being written.
+    Map shared, targets, names, open;
     Strings closing; // assignments that close cycles
 } JsWriter;
 
@@ -34,6 +36,8 @@ const char *js_write_import(JsWriter *writer, const char *place);
 const char *js_write_class(JsWriter *writer, const char *name);
 
 const char *js_quote(Arena *arena, Str text);
+// The arguments, in parentheses, for a field of a function that a call has returned.
+Str js_returned_call(const Value *field);
 // The expression for item `index` of `value`, given that for the value. NULL when there is none, as
 // for a private field, unless `is_inside` its class.
 const char *js_item_place(Arena *arena, const char *place, const Value *value, size_t index,

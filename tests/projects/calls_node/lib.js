@@ -66,6 +66,15 @@ function counter(step) {
   return advance;
 }
 
+function matcher(prefix) {
+  return (text) => text.startsWith(prefix);
+}
+
+function addTwice(tally, n) {
+  tally.add(n);
+  return tally.add(n);
+}
+
 function* upTo(last) {
   for (let n = 1; n <= last; n++) yield n;
 }
@@ -100,7 +109,7 @@ function untested(text) {
 
 module.exports = {
   END, echo, area, isEnd, nextTicket, sortInPlace, Wallet, Purse, Stack, counter, upTo, slowly, later,
-  lookUp, greet, halvings, untested,
+  lookUp, greet, halvings, untested, matcher, addTwice,
   percent: (n) => clamp(n, 100),
   digit: (n) => clamp(n),
 };

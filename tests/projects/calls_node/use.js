@@ -1,8 +1,7 @@
 // The body of the one test, for every runner. It fails if capturing disturbs anything.
 const assert = require('assert');
 const lib = require('./lib.js');
-
-lib.halvings(4);
+const Tally = require('./tally.js');
 
 module.exports = async () => {
   const loop = { name: 'loop' };
@@ -26,6 +25,7 @@ module.exports = async () => {
   assert(lib.isEnd(lib.END));
   lib.nextTicket('a');
   lib.sortInPlace([3, 1, 2]);
+  lib.sortInPlace(Array.from({ length: 500 }, (_, i) => -i));
   const wallet = new lib.Wallet(10);
   wallet.pay(3).pay(2);
   assert.strictEqual(wallet.balance, 5);
@@ -34,6 +34,10 @@ module.exports = async () => {
   assert.strictEqual(new lib.Stack([1, 2]).pop(), 2);
   const advance = lib.counter(2);
   assert.strictEqual(advance() + advance(), 6);
+  assert.strictEqual(lib.addTwice(new Tally(), 1), 2);
+  const matches = lib.matcher('a');
+  assert(matches('ab') && !matches('b'));
+  assert.throws(() => matches(null));
   assert.deepStrictEqual([...lib.upTo(2)], [1, 2]);
   for await (const n of lib.slowly(1)) assert.strictEqual(n, 1);
   assert.strictEqual(await lib.later(1), 2);
