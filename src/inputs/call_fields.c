@@ -37,7 +37,7 @@ static Parameters own_parameters(Builder *builder, const Node *function) {
     bool has_receiver = builder->domain->examples.count
                             ? any_call_has(builder->domain, "self")
                             : parameters_receiver(arena, function) != NULL;
-    builder->receiver = this_word ? this_word : "self";
+    builder->receiver = this_word ? this_word : "object";
     if (this_word || !has_receiver || all.count == 0 || all.items[0].kind != PARAMETER_POSITIONAL)
         return all;
     builder->receiver = str_terminated(arena, all.items[0].name);

@@ -423,11 +423,28 @@ static void find_scope(Arena *arena, const InputClues *clues, Nodes changed, Uni
     }
 }
 
+// The statements of either version that the other lacks.
+static Nodes differing_statements(Arena *arena, const Node *old, const Node *new) {
+    Nodes nodes[2] = {0};
+    Map hashes[2] = {0};
+    Nodes differing = {0};
+    for (size_t side = 0; old && new &&side < 2; side++) {
+        node_collect(arena, side ? new : old, &nodes[side]);
+        array_each (node, &nodes[side])
+            map_add(arena, &hashes[side], KEY_OF((*node)->hash));
+    }
+    for (size_t side = 2; side-- > 0;)
+        array_each (node, &nodes[side])
+            if (node_is_marked(*node) && !map_get(&hashes[!side], KEY_OF((*node)->hash)))
+                array_push(arena, &differing, *node);
+    return differing;
+}
+
 const InputClues *input_clues_read(Arena *arena, const Node *old, const Node *new,
                                    const DomainCode *code) {
     InputClues *clues = NEW(arena, InputClues);
     Reader reader = {arena, clues};
-    Nodes changed = code ? code->changed : (Nodes){0};
+    Nodes changed = code ? code->changed : differing_statements(arena, old, new);
     Units units = {0};
     Nodes scope = {0};
     *clues = (InputClues){{old, new}};

@@ -223,7 +223,7 @@ static Strs suggested_keys(const Inferrer *inferrer, const ShapeEvidence *eviden
     array_append(inferrer->arena, &keys, evidence->members);
     array_append(inferrer->arena, &keys, uses->keys);
     array_each (field, &uses->fields)
-        if (!clues->has_keywords && !str_is_one_of(*field, "length size constructor prototype"))
+        if (!clues->has_keywords && !str_is_one_of(*field, "length size prototype"))
             array_push(inferrer->arena, &keys, *field);
     return keys;
 }

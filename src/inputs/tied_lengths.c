@@ -62,6 +62,25 @@ static void tie(Arena *arena, Field *length, Field *buffer, Tie how, bool can_gr
                          .is_nullable = shape->is_nullable, .other_kinds = shape->other_kinds};
 }
 
+// A capacity is at least the length, and one more if a text always had room for its end.
+static void tie_capacity(Arena *arena, Field *capacity, const Field *buffer, Values rooms,
+                         Values buffers) {
+    size_t spare = buffer->shape->kind == SHAPE_STRING && !buffer->shape->is_bytes;
+    for (size_t i = 0; i < rooms.count; i++) {
+        size_t size;
+        if (rooms.items[i].kind != VALUE_INTEGER || !value_size(&buffers.items[i], &size))
+            continue;
+        if (rooms.items[i].integer < (int64_t)size)
+            return;
+        spare = MIN(spare, (size_t)rooms.items[i].integer - size);
+    }
+    if (capacity->shape->kind != SHAPE_INT || capacity->shape->of || !is_buffer(buffer->shape))
+        return;
+    Shape *shape = editable(arena, capacity);
+    shape->of = buffer->name;
+    shape->shortest = spare + 1;
+}
+
 // Without declarations, only the samples can show it, and they must have several lengths.
 static void tie_by_samples(Arena *arena, Fields fields, size_t length, const Values *columns) {
     bool varies = false;
@@ -79,9 +98,9 @@ void shape_tie_lengths(Arena *arena, Fields fields, Symbols symbols, const Node 
     for (size_t i = 0; symbols.count == 0 && i < fields.count; i++)
         tie_by_samples(arena, fields, i, columns);
     for (size_t i = 0; i < symbols.count; i++) {
-        const Symbol *bound =
-            (function ? parameter_bounds(arena, function, i) : buffer_bounds(arena, symbols, i))
-                .length;
+        BufferBounds bounds =
+            function ? parameter_bounds(arena, function, i) : buffer_bounds(arena, symbols, i);
+        const Symbol *bound = bounds.length;
         size_t buffer = index_of(fields, symbols.items[i]->name);
         if (function && !bound && buffer < fields.count && columns[buffer].count == 0 &&
             fields.items[buffer].shape->kind == SHAPE_LIST &&
@@ -94,6 +113,10 @@ void shape_tie_lengths(Arena *arena, Fields fields, Symbols symbols, const Node 
             tie(arena, &fields.items[length], &fields.items[buffer],
                 tie_of(columns[length], columns[buffer]),
                 symbols.items[i]->type->kind == TYPE_POINTER);
+        size_t room = bounds.capacity ? index_of(fields, bounds.capacity->name) : fields.count;
+        if (buffer < fields.count && room < fields.count)
+            tie_capacity(arena, &fields.items[room], &fields.items[buffer], columns[room],
+                         columns[buffer]);
     }
 }
 
@@ -123,7 +146,11 @@ static void follow(Arena *arena, const Shape *shape, Value *value, const Value *
     size_t own;
     if (!buffer || !size_or_null(buffer, &size))
         return;
-    if (value->kind == VALUE_INTEGER)
+    if (value->kind == VALUE_INTEGER && shape->shortest)
+        value->integer = buffer->kind == VALUE_NULL
+                             ? value->integer
+                             : MAX(value->integer, (int64_t)(size + shape->shortest - 1));
+    else if (value->kind == VALUE_INTEGER)
         value->integer = shape->kind == SHAPE_LENGTH ? (int64_t)size
                                                      : MAX(MIN(value->integer, (int64_t)size), 0);
     else if (value_size(value, &own) && own != size)

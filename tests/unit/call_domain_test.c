@@ -145,10 +145,12 @@ static void a_length_follows_its_buffer(void **state) {
     Domain domain = function_domain(
         arena, "f.c", NULL,
         "enum mode { A, B = 5 };\n"
-        "struct s { int *items; unsigned count; char name[4]; enum mode mode; int pair[2]; };\n"
+        "struct s { int *items; unsigned count, capacity; char name[4]; enum mode mode; int "
+        "pair[2]; };\n"
         "int f(struct s *s, const unsigned char *p, unsigned short len) { return s->count; }",
         "[{'origin': 1, 'arguments': [{'$kind': 'object', 'class': 's', 'value': {'items': [1, 2], "
-        "'count': 2, 'name': 'ab', 'mode': 0, 'pair': [1, 2]}}, {'$kind': 'bytes', 'value': "
+        "'count': 2, 'capacity': 3, 'name': 'ab', 'mode': 0, 'pair': [1, 2]}}, {'$kind': 'bytes', "
+        "'value': "
         "'0102'}, 2]}]");
     Edges *edges = edges_open(arena, &domain, 1);
     size_t resized[2] = {0};
@@ -161,6 +163,7 @@ static void a_length_follows_its_buffer(void **state) {
         int64_t mode = value_member(&s, STR("mode"))->integer;
         assert_int_equal(function_domain_field(arena, &domain, input, "len").integer, size);
         assert_int_equal(value_member(&s, STR("count"))->integer, count);
+        assert_true(value_member(&s, STR("capacity"))->integer >= (int64_t)count);
         assert_in_range(value_member(&s, STR("name"))->text.size, 0, 3);
         assert_int_equal(value_member(&s, STR("pair"))->items.count, 2);
         assert_true(mode == 0 || mode == 5);

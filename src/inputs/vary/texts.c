@@ -178,9 +178,9 @@ static Str with_other_script(const TextEdit *edit) {
 // In these, "$" is the text or a part of it.
 static Str with_oddity(const TextEdit *edit) {
     static const char *const forms[] = {
-        "",    " $",   "$ ",  " ",    "$\n", "$\t$", "\\$", "$\\", "-$",  "$$",         "\"$\"",
-        "$/",  "/$",   "$.",  "$\n$", "($)", "%$",   "$,",  "[$]", "<$>", "__proto__",  "$\r\n",
-        "'$'", "$  $", "{$}", "_$",   "$=",  "//$",  "$;",  "\n$", "$:",  "constructor"};
+        "",    " $",   "$ ",  " ",    "$\n", "$\t$", "\\$", "$\\", "-$",  "$$",        "\"$\"",
+        "$/",  "/$",   "$.",  "$\n$", "($)", "%$",   "$,",  "[$]", "<$>", "__proto__", "$\r\n",
+        "'$'", "$  $", "{$}", "_$",   "$=",  "//$",  "$;",  "\n$", "$:",  "toString"};
     Varier *varier = edit->varier;
     Span span =
         below(edit, 2) ? (Span){0, (uint32_t)edit->text.size} : pick_tokens(edit, edit->text);
