@@ -77,7 +77,8 @@ Error *untyped_resolve(Arena *arena, const Node *function, Comparator comparator
     Indexes unknown = {0};
     for (size_t i = 0; !domain->are_declared && i < domain->fields.count; i++) {
         Field *field = &domain->fields.items[i];
-        if (field->shape->kind == SHAPE_UNKNOWN && domain->examples.count == 0) {
+        bool is_open = !field->shape->is_fixed && !field->shape->is_copied;
+        if (field->shape->kind == SHAPE_UNKNOWN && is_open && domain->examples.count == 0) {
             field->shape = likeliest(parameters, field->name);
             array_push(arena, &unknown, i);
         }

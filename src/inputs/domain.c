@@ -279,8 +279,9 @@ Error *domain_open(Arena *arena, const Config *config, Units units, Inputs seen,
             function = signature_find(arena, *unit, config->function_name);
     if (domain->is_arguments && !domain->are_declared)
         infer_parameters(arena, function, domain->examples, domain);
+    // Relations may name the numbers of a program whose very fault is to take them as text.
     if (!domain->is_arguments && !domain->grammar && !domain->are_declared &&
-        !takes_digits_as_text(arena, units, domain->examples)) {
+        (config->relations.count || !takes_digits_as_text(arena, units, domain->examples))) {
         infer_numbers(arena, domain->examples, domain);
         if (units.count && config->programs.count)
             name_numbers(arena, units.items[0], domain->fields);
