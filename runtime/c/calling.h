@@ -6,8 +6,9 @@
 
 // What hooked code uses. lang/c/hook.c declares the same.
 
-// `addresses` are those of the parameters and the globals. When it returns true they have been set,
-// and the function is to be called on them; all hooks then let calls through.
+// `addresses` are those of the parameters, the globals and the function's frame. When it returns
+// true the variables have been set, and the function is to be called on them; all hooks then let
+// calls through.
 int darn_hook_enter(const FunctionLayout *function, void *const *addresses);
 // `result` is NULL when there is none.
 _Noreturn void darn_hook_leave(void *result);

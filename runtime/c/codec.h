@@ -10,6 +10,10 @@
 
 __extension__ typedef __int128 Wide;
 
+// What is not initialised holds these, as run/checks.c has it: a block from AddressSanitizer or
+// from glibc, and a local under gcc.
+enum { HEAP_FILL = 0xbe, GLIBC_FILL = 0x5a, LOCAL_FILL = 0xfe };
+
 // Members that lie side by side: those of a record at `base`, or else variables at `addresses`.
 typedef struct {
     const Layout *members;
@@ -32,6 +36,12 @@ static inline bool layout_is_byte(const Layout *layout) {
 
 static inline bool layouts_agree(const Layout *a, const Layout *b) {
     return a == b || (layout_is_byte(a) && layout_is_byte(b));
+}
+
+// A pointer to const counts as one to the same type.
+static inline bool same_type(const Layout *a, const Layout *b) {
+    return a == b ||
+           (a->kind == LAYOUT_POINTER && b->kind == LAYOUT_POINTER && a->inner == b->inner);
 }
 
 typedef enum { FORM_ONE, FORM_LIST, FORM_TEXT, FORM_BYTES } BlockForm;

@@ -276,7 +276,7 @@ static void set_opaque(Decoder *self, const Layout *layout, char *address, const
     const Codec *codec = self->codec;
     const LivePart *live = part->live - 1 < codec->live_count ? &codec->live[part->live - 1] : NULL;
     FILE *stream = stream_in(bytes_of(self->parts, part));
-    if (live && live->layout == layout)
+    if (live && same_type(live->layout, layout))
         memmove(address, live->bytes, (size_t)layout->size);
     else if (layout->kind == LAYOUT_POINTER && stream)
         store_pointer(address, (const char *)stream);
@@ -309,7 +309,9 @@ static void set_slot(Decoder *self, Slot *slot) {
         slot->part = followed(self, slot->part);
         self->slots[self->slot_count++] = slot;
     }
-    if (slot->part->kind == PART_OPAQUE) {
+    if (slot->part->kind == PART_UNSET) {
+        memset(slot->address, HEAP_FILL, (size_t)slot->layout->size);
+    } else if (slot->part->kind == PART_OPAQUE) {
         set_opaque(self, slot->layout, slot->address, slot->part);
     } else if (slot->layout->kind == LAYOUT_ARRAY) {
         set_array(self, slot);
@@ -361,6 +363,8 @@ static void set_members(Decoder *self, Siblings siblings, const Part *holder) {
 static void set_value(Decoder *self, const Layout *layout, char *address, const Part *part) {
     if (is_slot(layout))
         set_slot(self, open_slot(self, (Slot){layout, address, part}));
+    else if (part->kind == PART_UNSET)
+        memset(address, HEAP_FILL, (size_t)layout->size);
     else if (part->kind == PART_OPAQUE)
         set_opaque(self, layout, address, part);
     else if (layout->kind <= LAYOUT_REAL || layout->kind == LAYOUT_VOID)

@@ -247,6 +247,10 @@ static uint32_t add_live(Codec *codec, Place place) {
     if (!codec->live)
         codec->live = darn_reserve(&codec->memory, MOST_LIVE * sizeof *codec->live);
     const char *bytes = place.address;
+    for (uint32_t i = 0; place.layout->kind == LAYOUT_POINTER && i < codec->live_count; i++)
+        if (same_type(codec->live[i].layout, place.layout) &&
+            darn_load_pointer(codec->live[i].bytes) == darn_load_pointer(bytes))
+            return i + 1;
     if (place.layout->kind == LAYOUT_POINTER)
         bytes = memcpy(darn_reserve(&codec->memory, sizeof bytes), place.address, sizeof bytes);
     codec->live[codec->live_count] = (LivePart){place.layout, bytes};
@@ -414,8 +418,25 @@ static void write_integer(Encoder *self, Place place) {
         darn_json_integer(self->json, integer, layout->kind != LAYOUT_SIGNED);
 }
 
+// A smaller number holds such bytes by chance too often.
+static bool is_unset(Place place) {
+    const unsigned char *bytes = (const unsigned char *)place.address;
+    bool is = place.layout->kind <= LAYOUT_POINTER && place.layout->size >= (long)sizeof(int) &&
+              !(place.siblings.count &&
+                (!place.siblings.base || place.siblings.members[place.index].bit_width)) &&
+              (*bytes == HEAP_FILL || *bytes == GLIBC_FILL || *bytes == LOCAL_FILL);
+    for (long i = 1; is && i < place.layout->size; i++)
+        is = bytes[i] == *bytes;
+    return is;
+}
+
 static void write_value(Encoder *self, Place place) {
     const Layout *layout = place.layout;
+    if (!self->codec->is_plain && is_unset(place)) {
+        darn_json_add(self->json, "{\"$kind\":\"opaque\",\"class\":\"" UNSET_CLASS
+                                  "\",\"value\":{\"digest\":\"" UNSET_CLASS "\"}}");
+        return;
+    }
     Block block = {place.address, layout, 1, FORM_ONE};
     switch ((LayoutKind)layout->kind) {
     case LAYOUT_VOID:

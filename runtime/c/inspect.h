@@ -12,6 +12,7 @@ enum { KNOWN_PAGES = 64, SCRATCH_SIZE = 64 << 20 };
 typedef struct {
     char *start; // of SCRATCH_SIZE bytes
     size_t used;
+    const char *frame; // of the hooked function: what lies below it on the stack is gone
     uintptr_t readable[KNOWN_PAGES];
 } Memory;
 

@@ -53,6 +53,7 @@ typedef enum {
     PART_RECORD,
     PART_INSIDE,    // a pointer into its first item, at the place that its second names
     PART_OPAQUE,    // its bytes are its JSON
+    PART_UNSET,     // an opaque value of the class UNSET_CLASS
     PART_REFERENCE, // to the part `count`
 } PartKind;
 
@@ -60,6 +61,9 @@ typedef enum {
 // place is an index, a path such as "[2].next", or INSIDE_AT_END.
 #define INSIDE_CLASS "&"
 #define INSIDE_AT_END "end"
+
+// The class, and the digest, of a number or a pointer that has not been initialised.
+#define UNSET_CLASS "uninitialised"
 
 // A value is its parts in prefix order, and then their keys and bytes, each followed by a NUL.
 typedef struct {

@@ -40,6 +40,7 @@ void darn_encode_call(Codec *codec, Json *json, const FunctionLayout *function,
     int count = function->parameter_count;
     codec->globals =
         (Siblings){function->members + count, function->global_count, NULL, addresses + count};
+    codec->memory.frame = addresses[count + function->global_count];
     Section sections[] = {
         {"arguments", parameters_of(function, addresses), AS_LIST, HOOK_CALL_VALUES},
         {"globals", codec->globals, AS_MAP, HOOK_GLOBAL_VALUES},

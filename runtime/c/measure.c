@@ -69,9 +69,8 @@ static bool ends_in_nul(Memory *memory, const char *text, size_t size) {
 
 // Whether anything but zeros and what fills a new block follows the text's NUL.
 static bool has_more(const Block *text, size_t size) {
-    enum { FILL = 0xbe };
     for (size_t i = text->count; i < size && i < LARGEST; i++)
-        if (text->address[i] && (unsigned char)text->address[i] != FILL)
+        if (text->address[i] && (unsigned char)text->address[i] != HEAP_FILL)
             return true;
     return false;
 }
@@ -178,7 +177,9 @@ Block darn_measure(Memory *memory, const Layout *layout, char *address, Siblings
     if (!block.address || block.is_end)
         return block;
     block.why = darn_is_freed(memory, block.address) ? darn_freed : why_unknown(item, length >= 0);
-    if (!block.why && length != 0 && !has_room(memory, &block, 1))
+    bool is_gone = (uintptr_t)block.address < (uintptr_t)memory->frame &&
+                   darn_is_on_stack(block.address) && darn_is_on_stack(memory->frame);
+    if (!block.why && length != 0 && (is_gone || !has_room(memory, &block, 1)))
         block.why = "it points nowhere";
     if (block.why)
         return block;

@@ -248,7 +248,7 @@ static void opaque_parts_stay_as_the_test_has_them(void **state) {
 
 static void a_block_that_is_freed_shows(void **state) {
     (void)state;
-    HookAnswer kept = call_with("drop", "[{\"value\": 0}]");
+    HookAnswer kept = call_with("drop", "[{\"value\": 0, \"next\": null}]");
     assert_member(kept, "arguments", "[struct node(value=0, next=null)]");
     HookAnswer freed = call_with("drop", "[{\"value\": 1}]");
     assert_contains(hooked_member(&freed, "arguments"), "\"digest\": \"freed\"");
@@ -302,6 +302,8 @@ static void uninitialised_memory_is_the_same_each_time(void **state) {
     HookAnswer second = hooked_call(hooked, program, 2, "{\"arguments\": [0, 0]}", true);
     assert_string_equal(hooked_member(&first, "result"), hooked_member(&second, "result"));
     assert_string_not_equal(hooked_member(&first, "result"), "0");
+    HookAnswer made = call_with("make", "[4]");
+    assert_member(made, "result", "struct node(value=4, next=<uninitialised>)");
 }
 
 static void the_rare_call_that_reaches_a_mark_is_found(void **state) {

@@ -115,9 +115,9 @@ bool c_hook_enter(Buffer *out, const Site *site) {
     buffer_format(out, "if(darn_choice&&darn_chosen(%u)){", site->id);
     c_layouts_write(out, &request);
     buffer_format(out,
-                  "__extension__ void *darn_addresses[]={%s};"
+                  "__extension__ void *darn_addresses[]={%s%s__builtin_frame_address(0)};"
                   "if(darn_hook_enter(&darn_function_layout,darn_addresses)){",
-                  all.count ? names_of(arena, all, "(void*)&") : "0");
+                  names_of(arena, all, "(void*)&"), all.count ? "," : "");
     if (request.is_variadic) {
         buffer_add_string(
             out, has_result ? "darn_given=&darn_result;}}\n#define return return darn_result=\n"

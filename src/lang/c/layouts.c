@@ -67,10 +67,11 @@ static int number_of(Symbols siblings, const Symbol *symbol) {
     return 0;
 }
 
-// The pointer that follows one of its type, and is named as its end.
+// The pointer that follows one of its type, and is named as its end. Between records, such a name
+// mostly means the last of a list.
 static const Symbol *end_of(Symbols siblings, size_t index) {
     const Symbol *next = index + 1 < siblings.count ? siblings.items[index + 1] : NULL;
-    return next && next->type->kind == TYPE_POINTER &&
+    return next && next->type->kind == TYPE_POINTER && next->type->target->kind != TYPE_RECORD &&
                    type_equal(next->type, siblings.items[index]->type) &&
                    str_contains_any(next->name, "end|End|limit")
                ? next

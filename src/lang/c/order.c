@@ -60,6 +60,8 @@ static Part part_of(Packer *self, const Value *value) {
             is_inside && (value->items.count != 2 || !str_is(value->items.items[0].key, "base"));
         return (Part){is_inside ? PART_INSIDE : PART_RECORD, .count = (uint32_t)value->items.count};
     case VALUE_OPAQUE:
+        if (value->class_name && str_is(str_of(value->class_name), UNSET_CLASS))
+            return (Part){PART_UNSET};
         return (Part){PART_OPAQUE, .bytes = add_bytes(self, value_encode(self->arena, value)),
                       .live = value->live};
     case VALUE_REFERENCE: return (Part){PART_REFERENCE, .count = value->id};

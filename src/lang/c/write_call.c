@@ -43,6 +43,11 @@ static void find_variables(CWriter *self, const Value *value, const Type *type, 
 
 static const char *write_typed(CWriter *self, const Value *value, const Type *type, size_t room);
 
+static bool is_unset(const Value *value) {
+    return value->kind == VALUE_OPAQUE && value->class_name &&
+           strcmp(value->class_name, UNSET_CLASS) == 0;
+}
+
 static bool is_zero(const Value *value) {
     return value->kind == VALUE_NULL ||
            ((value->kind == VALUE_INTEGER || value->kind == VALUE_BOOLEAN) && !value->integer) ||
@@ -73,7 +78,7 @@ static size_t member_room(CWriter *self, const Type *type, const Value *record, 
     return 0;
 }
 
-// An initialiser. Members that are zero, or that this version lacks, are left out.
+// An initialiser. Members that are zero or uninitialised, or that this version lacks, are left out.
 static const char *write_contents(CWriter *self, const Value *value, const Type *type) {
     Strings items = {0};
     if (!value_has_items(value))
@@ -81,8 +86,9 @@ static const char *write_contents(CWriter *self, const Value *value, const Type 
     array_each (item, &value->items) {
         const Type *inner = c_type_within(type, value, item->key);
         if (!value_has_keys(value))
-            array_push(self->arena, &items, write_typed(self, item, inner, 0));
-        else if (!is_zero(item) && (inner || !type))
+            array_push(self->arena, &items,
+                       is_unset(item) && type ? "0" : write_typed(self, item, inner, 0));
+        else if (!is_zero(item) && (type ? inner && !is_unset(item) : true))
             array_push(
                 self->arena, &items,
                 format(self->arena, ".%.*s = %s", STR_ARG(item->key),

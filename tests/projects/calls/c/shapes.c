@@ -37,6 +37,12 @@ void push(struct vector *vector, int item) {
     vector->items[vector->length++] = item;
 }
 
+struct node *make(int value) {
+    struct node *node = malloc(sizeof *node);
+    node->value = value;
+    return node;
+}
+
 void drop(struct node *node) {
     if (node->value)
         free(node);

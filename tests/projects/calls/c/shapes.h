@@ -30,6 +30,7 @@ struct scalars flip(struct scalars all);
 struct point move(struct point *from, struct point by);
 int ring_sum(struct node *ring, struct node *stop);
 void push(struct vector *vector, int item);
+struct node *make(int value);
 void drop(struct node *node);
 const char *advance(struct cursor *cursor);
 int parse(const char *text, char **end, long *number);

@@ -16,7 +16,7 @@ int main(void) {
     struct vector vector = {0};
     for (int i = 0; i < 3; i++)
         push(&vector, i);
-    drop(calloc(1, sizeof(struct node)));
+    drop(make(0));
     const char *text = "ab\377";
     advance(&(struct cursor){text, text + 1, text + 3});
     char *end = NULL;
