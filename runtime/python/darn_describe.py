@@ -7,13 +7,13 @@ src/lang/python/write_call.c describes what this adds to a call.
 from __future__ import annotations
 
 import contextlib
-import inspect
 from types import FunctionType
 from typing import Any, Iterator
 
+from darn_constructors import NOTED, Arguments, construction_of
 from darn_decode import Decoder
 from darn_encode import REPLY, from_json, text_of, to_json
-from darn_layout import CONTENT, Instance, Layout, Shape, definer
+from darn_layout import Instance, Layout, Shape, definer
 from darn_names import MISSING, find, members
 from darn_replay import Replay, Replier, Unfit, Values
 from darn_switch import SWITCH, OutOfSteps
@@ -21,61 +21,12 @@ from darn_switch import SWITCH, OutOfSteps
 MOST_CONSTRUCTED = 40
 
 
-def field_for(parameter: str, fields: dict[str, Any]) -> str:
-    names = [parameter, "_" + parameter] + [
-        name for name in fields if name.endswith("__" + parameter)]
-    return next((name for name in names if name in fields), "")
-
-
-def arguments_for(kind: type, fields: dict[str, Any], takes_optional: bool) -> dict[str, Any]:
-    """A parameter that no field is named after gets the first that is left."""
-    parameters = [each for each in inspect.signature(kind).parameters.values()
-                  if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-    named = {each.name: field_for(each.name, fields) for each in parameters}
-    others = (name for name in fields if name not in named.values())
-    arguments, keywords = [], {}
-    for parameter in parameters:
-        name = named[parameter.name]
-        if parameter.default is not parameter.empty:
-            if name and takes_optional and text_of(fields[name]) != text_of(parameter.default):
-                keywords[parameter.name] = fields[name]
-        elif parameter.kind is parameter.KEYWORD_ONLY:
-            keywords[parameter.name] = fields[name or next(others)]
-        else:
-            arguments.append(fields[name or next(others)])
-    return {"arguments": arguments, "keywords": keywords}
-
-
-def constructions(value: Any, layout: Instance) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each has the constructor's arguments and the fields that then still differ, and its size."""
-    fields = layout.fields(value)
-    if layout.has_content:
-        plain = dict if layout.content(value, "").kind == "map" else layout.base
-        fields = {CONTENT: plain(layout.items(value)), **fields}
-    for takes_optional in (False, True):
-        with contextlib.suppress(Exception):
-            given = arguments_for(layout.kind, fields, takes_optional)
-            made = layout.kind(*given["arguments"], **given["keywords"])
-            has = layout.fields(made)
-            if type(made) is not layout.kind or has.keys() - fields.keys() or (
-                    layout.has_content and text_of(layout.items(made)) != text_of(
-                        layout.items(value))):
-                continue
-            left = {name: item for name, item in fields.items() if name != CONTENT and (
-                name not in has or text_of(has[name]) != text_of(item))}
-            if left and len(left) == len(fields):
-                continue
-            new = Shape("map", "", {"arguments": Shape("list", "", given["arguments"]),
-                                    "keywords": Shape("map", "", given["keywords"])})
-            yield 2 * len(left) + len(given["keywords"]), {"$new": new, **left}
-
-
 class Describer(Replier):
     first_number = 1 << 20  # its ids stand in one line with those of the reply
 
-    def __init__(self, decoder: Decoder, tries: int) -> None:
+    def __init__(self, decoder: Decoder, tries: int, noted: dict[type, list[Arguments]]) -> None:
         super().__init__(decoder)
-        self.tries = tries
+        self.tries, self.noted = tries, noted
 
     def shape_of(self, value: Any, layout: Layout) -> Shape:
         shape = layout.take_apart(value)
@@ -83,8 +34,8 @@ class Describer(Replier):
                 or shape.name.startswith(("keywords:", "positions:", "local:"))):
             return shape
         self.tries -= 1
-        best = min(constructions(value, layout), key=lambda each: each[0], default=None)
-        return shape._replace(content=best[1]) if best else shape
+        fields = construction_of(value, layout, self.noted.get(layout.kind, []))
+        return shape._replace(content=fields) if fields else shape
 
 
 def wrappers_of(callee: Any) -> list[Any]:
@@ -121,7 +72,7 @@ def ways_to(function: Any, receiver: list[Any]) -> Iterator[tuple[dict[str, Any]
 
 
 async def describe(shown: Replay) -> Any:
-    """The call of a replay that has ended, with its "$way" if it can be written."""
+    """The call of a replay that has ended, with its "$way" if it can be written; or {}."""
     def again(call: Any, is_copy: bool) -> Replay:
         replay = Replay(shown.origin, call, shown.steps, shown.is_held, shown.can_wait)
         replay.parts, replay.callee, replay.writes_in_place = shown.parts, shown.callee, not is_copy
@@ -145,18 +96,20 @@ async def describe(shown: Replay) -> Any:
                     name: shown.origin.variables[name].get() for name in values.variables})
             SWITCH.begin_report(shown.steps)
             try:
-                call = from_json(to_json(Describer(decoder, tries).encode(roots, REPLY)))
+                call = from_json(to_json(Describer(decoder, tries, noted).encode(roots, REPLY)))
             finally:
                 SWITCH.end_report()
             return call, values.receiver
 
+    noted = {kind: list(calls) for kind, calls in NOTED.items()}
+    call: dict[str, Any] = {}
     expected = await summary(again(shown.call, False))
-    for tries in (MOST_CONSTRUCTED, 0) if expected else ():
+    for tries in (MOST_CONSTRUCTED, 0):
         with contextlib.suppress(Exception, OutOfSteps, SystemExit):
             call, receiver = described(tries)
             for way, callee in ways_to(shown.origin.function, receiver):
                 replay = again(call, True)
                 replay.callee = callee
-                if await summary(replay) == expected:
+                if expected and await summary(replay) == expected:
                     return {**call, "$way": way}
-    return {**shown.call, "$way": None}
+    return call and {**call, "$way": None}

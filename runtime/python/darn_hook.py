@@ -178,7 +178,8 @@ class Order:
             self.report = replay.report
         if reply and self.fields.get("describe"):
             described = await importlib.import_module("darn_describe").describe(replay)
-            reply = '%s, "described": %s}' % (reply[:-1], to_json(described))
+            if described:
+                reply = '%s, "described": %s}' % (reply[:-1], to_json(described))
         if reply:
             self.log('"reply": ' + reply)
 
@@ -195,7 +196,7 @@ class Order:
             raise Answered
 
     def answer_from_held(self) -> None:
-        held = None if self["anew"] else HELD.get(self.key())
+        held = None if self["anew"] or self.fields.get("describe") else HELD.get(self.key())
         with passing_calls():
             if held and held.is_usable(self["steps"]):
                 hold(self.key(), held)
@@ -311,7 +312,10 @@ def serve(trial: Callable[[wire.Request], wire.Result], request: wire.Request) -
                 order.answer_without_origin()
     if not any(order.is_done for order in orders):
         SWITCH.begin_report(request.step_limit)
-        result = trial(request)
+        with contextlib.ExitStack() as stack:
+            for call in (order["with"] for order in orders if order.fields.get("describe")):
+                stack.enter_context(importlib.import_module("darn_constructors").noting(call))
+            result = trial(request)
     end_trial()
     return result
 

@@ -165,7 +165,8 @@ class Instance(Layout):
                       for name, value in members(owner).items()}
         self.dictionary = attributes.get("__dict__")
         self.slots = {name: value for name, value in attributes.items()
-                      if type(value) is MemberDescriptorType and not name.startswith("__")}
+                      if type(value) is MemberDescriptorType
+                      and not (name.startswith("__") and is_native(value.__objclass__))}
         self.is_exception = issubclass(base, BaseException)
         if self.is_exception:
             self.slots["args"] = members(BaseException)["args"]

@@ -154,20 +154,17 @@ static void built_in_values_keep_their_types(void **state) {
 
 static void values_of_the_library_are_rebuilt(void **state) {
     (void)state;
-    assert_values(
-        "test_library",
-        STRINGS(
-            "same([OrderedDict({\"b\": 2, \"a\": 1}), Counter({\"a\": 2}), "
-            "defaultdict(list, {\"a\": [1]}), deque([1], 3), SimpleNamespace(a=1)])",
-            "same([date(2020, 2, 29), timedelta(seconds=5), time(0, 5), "
-            "datetime(2020, 1, 1, 3, tzinfo=timezone.utc)])",
-            "same([Decimal(\"1.10\"), Fraction(1, 3), PosixPath(\"a/b\")])",
-            "same([StringIO(\"text\"), _array_reconstructor(array, \"i\", 8, "
-            "b\"\\x01\\x00\\x00\\x00\"), KeyError(\"key\")])",
-            "value = Element.__new__(Element); element = Element.__new__(Element); "
-            "element.__setstate__({\"tag\": \"e\", \"_children\": [], \"attrib\": {}, \"text\": "
-            "None, \"tail\": None}); value.__setstate__({\"tag\": \"a\", \"_children\": [element], "
-            "\"attrib\": {\"b\": \"c\"}, \"text\": \"d\", \"tail\": None}); same(value)"));
+    assert_values("test_library",
+                  STRINGS("same([OrderedDict({\"b\": 2, \"a\": 1}), Counter({\"a\": 2}), "
+                          "defaultdict(list, {\"a\": [1]}), deque([1], 3), SimpleNamespace(a=1)])",
+                          "same([date(2020, 2, 29), timedelta(seconds=5), time(0, 5), "
+                          "datetime(2020, 1, 1, 3, tzinfo=timezone.utc)])",
+                          "same([Decimal(\"1.10\"), Fraction(1, 3), PosixPath(\"a/b\")])",
+                          "same([StringIO(\"text\"), _array_reconstructor(array, \"i\", 8, "
+                          "b\"\\x01\\x00\\x00\\x00\"), KeyError(\"key\")])",
+                          "value = Element.__new__(Element); value.__setstate__({\"tag\": \"a\", "
+                          "\"_children\": [Element(\"e\")], \"attrib\": {\"b\": \"c\"}, \"text\": "
+                          "\"d\", \"tail\": None}); same(value)"));
 }
 
 static void objects_are_rebuilt_without_their_own_code(void **state) {
@@ -176,15 +173,13 @@ static void objects_are_rebuilt_without_their_own_code(void **state) {
         "test_classes",
         STRINGS("same([Point(x=1, y=2), Colour.RED, Price(cents=5, currency=\"EUR\"), "
                 "NOTHING])",
-                "value = object.__new__(Slotted); value._Slotted__secret = 4; value.size = 4; "
-                "same(value)",
-                "same(Document({\"a\": 1}, 7))", "same(Name(\"Ann\"))",
+                "same(Slotted(2))", "same(Document({\"a\": 1}, 7))", "same(Name(\"Ann\"))",
                 "value = object.__new__(Link); next = object.__new__(Link); next.next = value; "
                 "value.next = next; same(value)",
-                "value = Refusal(4, (\"4: no\",)); value.args = (\"4: no\",); same(value)",
-                "same(Touchy())"));
+                "same(Refusal(4, \"no\"))", "same(Touchy())"));
     assert_contains(member(vary("test_classes", 1, "\"cents\": 5", "\"cents\": 6"), "arguments"),
                     "Price(cents=6,");
+    assert_contains(hooked_text(captured("test_classes", 2)), "\"__call__\": ");
     assert_int_equal(vary("test_library", 2, "\"day\": 29", "\"day\": 30").stage, HOOK_UNFIT);
 }
 
@@ -258,8 +253,7 @@ static void methods_of_every_kind_are_called(void **state) {
                                 "\"arguments\": [2]}",
                                 "[\"self\", \"refused\", 1]"),
                         "wallet = Wallet(1); wallet.refused = [3]; wallet.pay(2)");
-    assert_string_equal(code_of("test_wallet", 2, NULL, NULL),
-                        "Wallet.pay(Stingy(0, owner=\"bo\"), 0)");
+    assert_string_equal(code_of("test_wallet", 2, NULL, NULL), "Wallet.pay(Stingy(0, \"bo\"), 0)");
     use_def("Wallet.__init__");
     assert_string_equal(code_of("test_wallet", 1, NULL, NULL), "Wallet(40)");
     use("Wallet.owner", "def owner(self)");

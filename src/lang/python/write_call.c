@@ -262,6 +262,8 @@ static const char *write_on_receiver(Arena *arena, const Callee *callee, const c
         return format(arena, "setattr(%s, %s, %s)", receiver, key, arguments);
     if (has_decorator(callee, "deleter"))
         return format(arena, "delattr(%s, %s)", receiver, key);
+    if (str_is(callee->name, "__call__"))
+        return format(arena, "%s(%s)", receiver, arguments);
     if (*unbinding(callee) && !has_decorator(callee, "classmethod"))
         return format(arena, "%s.%.*s", receiver, STR_ARG(callee->name));
     return format(arena, "%s.%.*s(%s)", receiver, STR_ARG(callee->name), arguments);

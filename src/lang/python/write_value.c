@@ -36,7 +36,7 @@ static const char *write_items(PythonWriter *writer, Values items) {
 
 static bool holds_pairs(const Value *value) {
     bool holds = value->kind == VALUE_LIST &&
-                 str_is_one_of(python_class_of(value).path, "dict OrderedDict Counter");
+                 str_is_one_of(python_class_of(value).path, "dict OrderedDict Counter dict_items");
     for (size_t i = 0; holds && i < value->items.count; i++)
         holds = value->items.items[i].kind == VALUE_TUPLE && value->items.items[i].items.count == 2;
     return holds;
@@ -94,6 +94,8 @@ static const char *write_built_in(PythonWriter *writer, const Value *value) {
         return write_literal(writer, value);
     if (str_is(name, "set") && value->kind == VALUE_LIST && !is_empty)
         return format(arena, "{%s}", write_items(writer, value->items));
+    if (str_is(name, "dict_items") && holds_pairs(value))
+        return format(arena, "%s.items()", write_literal(writer, value));
     if (str_is(name, "generator") || str_is(python_class_of(value).form, "local")) {
         writer->is_code = false;
         return format(arena, "<%.*s %s>", STR_ARG(name), write_literal(writer, value));
@@ -288,6 +290,22 @@ static const Value *unread_content(const Value *value) {
     return is_unread ? state.items : NULL;
 }
 
+// An XML element with no more than its constructor takes; otherwise NULL.
+static const char *write_leaf_element(PythonWriter *writer, const Value *value) {
+    const Value *text = value_member(value, STR("text"));
+    const Value *tail = value_member(value, STR("tail"));
+    const Value *tag = value_member(value, STR("tag"));
+    const Value *attributes = value_member(value, STR("attrib"));
+    if (!str_is(python_class_of(value).module, "xml.etree.ElementTree") || !text || !tail || !tag ||
+        !attributes || text->kind != VALUE_NULL || tail->kind != VALUE_NULL ||
+        items_in(value, "_children").count)
+        return NULL;
+    Value parts[] = {*tag, *attributes};
+    size_t count = attributes->kind == VALUE_MAP && !attributes->items.count ? 1 : 2;
+    return format(writer->arena, "%s(%s)", class_code(writer, value),
+                  write_items(writer, (Values){parts, count}));
+}
+
 static const char *write_object(PythonWriter *writer, const Value *value, const char *hint) {
     PythonClass class = python_class_of(value);
     const Value *items = value_member(value, STR("items"));
@@ -306,6 +324,9 @@ static const char *write_object(PythonWriter *writer, const Value *value, const 
     if (unread_content(value))
         return format(writer->arena, "%s(%s)", class_code(writer, value),
                       python_write(writer, unread_content(value), NULL));
+    const char *element = write_leaf_element(writer, value);
+    if (element)
+        return element;
     bool is_made = value_member(value, STR("$new")) || value_member(value, STR("$maker"));
     if (str_is_one_of(class.form, "local positions") || !(writer->has_setup || is_made) ||
         (!writer->has_setup && fields.count))

@@ -19,9 +19,10 @@ class Price:
 
 
 class Slotted:
-    __slots__ = ("size", "__secret", "unset")
+    __slots__ = ("size", "__secret", "unset", "__call__")
 
     def __init__(self, size):
+        self.__call__ = len
         self.size = self.__secret = size * 2
 
 
