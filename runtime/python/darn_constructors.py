@@ -13,7 +13,7 @@ import inspect
 from types import FunctionType
 from typing import Any, Iterator, NamedTuple
 
-from darn_encode import REPLY, Encoder, text_of, to_json
+from darn_encode import REPLY, VOLATILE, Encoder, text_of, to_json
 from darn_layout import CONTENT, Instance, Shape, definer, layout_of
 from darn_names import find, members
 
@@ -92,7 +92,7 @@ def from_fields(kind: type, fields: dict[str, Any], takes_optional: bool) -> Arg
 
 
 def candidates(value: Any, fields: dict[str, Any], noted: list[Arguments]) -> list[Arguments]:
-    """Those that can be written as code before the object is there, each once."""
+    """Each once, without those that need the object itself or a temporary file."""
     found = noted[::-1]
     for takes_optional in (False, True):
         with contextlib.suppress(KeyError, TypeError, ValueError):
@@ -101,8 +101,9 @@ def candidates(value: Any, fields: dict[str, Any], noted: list[Arguments]) -> li
     for arguments in found:
         encoder = Encoder()
         text = to_json(encoder.encode({"": arguments.shape()}, REPLY))
-        if id(value) not in encoder.seen and all(
-                "code" in node.content for node in encoder.nodes if node.kind == "opaque"):
+        if id(value) not in encoder.seen and not any(
+                node.kind == "opaque" and node.content.get("why") == VOLATILE
+                for node in encoder.nodes):
             distinct.setdefault(text, arguments)
     return list(distinct.values())
 

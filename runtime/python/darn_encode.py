@@ -11,13 +11,13 @@ import enum
 import json
 import os
 import re
-import types
 from importlib.util import source_hash
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
 import darn_project as project
 from darn_layout import Instance, Layout, Shape, Uncopyable, extends, full_name, layout_of
-from darn_names import SINGLETONS, Code, code_of_constant, code_of_match
+from darn_names import SINGLETONS, Code, code_of_constant, code_of_lambda, code_of_match
 from darn_state import SCALARS
 
 
@@ -108,7 +108,7 @@ def order_of(item: Any) -> tuple[str, Any]:
 def state_of(value: Any) -> str:
     """What tells an opaque value from others of its class, or "" if nothing does."""
     kind = type(value)
-    if issubclass(kind, type) or kind in (types.MethodType, types.BuiltinFunctionType):
+    if issubclass(kind, type) or kind in (MethodType, BuiltinFunctionType):
         return str(value.__qualname__)
     if issubclass(kind, enum.Enum):
         return str(vars(value).get("_name_"))
@@ -236,8 +236,11 @@ class Encoder:
         kind = type(value)
         if kind is str:
             return Code(ascii(value)) if not is_volatile(value) else None
-        return code_of_match(value) if kind is re.Match else (
-            None if kind in SCALARS else SINGLETONS.code_of(value))
+        if kind is re.Match:
+            return code_of_match(value)
+        if kind is FunctionType:
+            return SINGLETONS.code_of_own(value) or code_of_lambda(value)
+        return None if kind in SCALARS else SINGLETONS.code_of(value)
 
     def state_of_large(self, value: Any) -> str:
         kind = type(value)

@@ -5,10 +5,13 @@ Nothing here runs the project's code.
 
 from __future__ import annotations
 
+import ast
 import enum
+import functools
 import re
 import sys
 import types
+from io import FileIO
 from typing import Any, Iterator, Mapping, NamedTuple
 
 import darn_project as project
@@ -55,6 +58,43 @@ def code_of_routine(value: Any) -> Code | None:
     owner = value if issubclass(type(value), type) else getattr(value, "__objclass__", value)
     module = home_of(value, getattr(owner, "__module__", None), value.__qualname__)
     return code_in(module, value.__qualname__) if module else None
+
+
+@functools.lru_cache(maxsize=16)
+def lambdas_in(path: str) -> list[tuple[int, str]]:
+    """Those on one line, each with that line's number."""
+    with FileIO(path) as file:
+        source = file.readall()
+    lines = source.splitlines()
+    return [(node.lineno, lines[node.lineno - 1][node.col_offset:node.end_col_offset].decode())
+            for node in ast.walk(ast.parse(source))
+            if type(node) is ast.Lambda and node.lineno == node.end_lineno]
+
+
+@functools.lru_cache(maxsize=256)
+def source_of(code: types.CodeType, path: str) -> str:
+    """Of a lambda. The one that compiles to the same is meant, since a line may have several."""
+    for line, text in lambdas_in(path):
+        made = compile(text, path, "eval").co_consts if line == code.co_firstlineno else ()
+        if any(isinstance(each, types.CodeType) and behaviour_of(each) == behaviour_of(code)
+               for each in made):
+            return text
+    return ""
+
+
+def behaviour_of(code: types.CodeType) -> Any:
+    return code.co_code, code.co_names, code.co_varnames, repr(code.co_consts)
+
+
+def code_of_lambda(function: Any) -> Code | None:
+    """Only for one that needs nothing but its arguments and the built-ins."""
+    code = function.__code__
+    if (code.co_name != "<lambda>" or function.__closure__ or function.__defaults__
+            or function.__kwdefaults__ or function.__globals__.keys() & code.co_names
+            or not project.is_own(code.co_filename)):
+        return None
+    text = source_of(code, code.co_filename)
+    return Code(text) if text else None
 
 
 def code_of_member(member: Any) -> Code | None:

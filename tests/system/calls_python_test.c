@@ -140,16 +140,17 @@ static void built_in_values_keep_their_types(void **state) {
     (void)state;
     assert_values(
         "test_built_in",
-        STRINGS(
-            "same((True, 1, 1.0, -0.0, float(\"nan\"), float(\"-inf\"), "
-            "1208925819614629174706176, None))",
-            "same([\"é\\x00\\\"\\n\\xa0\", \"\\udcff\", '\\ud800', b\"\\x00\\xff\", "
-            "bytearray(b\"a\")])",
-            "same([{1, 2, 3}, frozenset([\"a\"]), set(), (), (1,)])",
-            "same({1: \"a\", (2, 3): {\"$kind\": \"list\"}})", "items = [1]; same([items, items])",
-            "value = []; value.extend([1, {\"all\": value}]); same(value)",
-            "same([range(1, 9, 2), slice(None, 2, None), complex(0.0, 1.0), Ellipsis])",
-            "same([len, dict, os, join, re.compile('a+', re.I), re.compile('b').search('ab')])"));
+        STRINGS("same((True, 1, 1.0, -0.0, float(\"nan\"), float(\"-inf\"), "
+                "1208925819614629174706176, None))",
+                "same([\"é\\x00\\\"\\n\\xa0\", \"\\udcff\", '\\ud800', b\"\\x00\\xff\", "
+                "bytearray(b\"a\")])",
+                "same([{1, 2, 3}, frozenset([\"a\"]), set(), (), (1,)])",
+                "same({1: \"a\", (2, 3): {\"$kind\": \"list\"}})",
+                "items = [1]; same([items, items])",
+                "value = []; value.extend([1, {\"all\": value}]); same(value)",
+                "same([range(1, 9, 2), slice(None, 2, None), complex(0.0, 1.0), Ellipsis])",
+                "same([len, dict, os, join, re.compile('a+', re.I), re.compile('b').search('ab')])",
+                "same([lambda n: n + 1, lambda n: abs(n) > 2])"));
 }
 
 static void values_of_the_library_are_rebuilt(void **state) {

@@ -46,7 +46,8 @@ static void check_class(Test *test, const char *place, Str path) {
 static bool has_equality(const Value *value) {
     PythonClass class = python_class_of(value);
     if (value->kind == VALUE_OPAQUE)
-        return !str_is(class.path, "Match");
+        return !str_is(class.path, "Match") &&
+               !str_starts_with(python_text_in(value, "code"), STR("lambda"));
     bool has = value->kind == VALUE_FLOAT
                    ? !isnan(value->real)
                    : value->kind != VALUE_OBJECT || str_is_one_of(class.form, "keywords positions");
