@@ -271,6 +271,12 @@ static void a_safe_makefile_runs_in_parallel(void **state) {
     assert_int_equal(count_logged("src/part", ""), 10);
 }
 
+static void it_does_in_a_copy_too(void **state) {
+    setenv("DARN_WORKSPACE", "copy", 1);
+    a_safe_makefile_runs_in_parallel(state);
+    unsetenv("DARN_WORKSPACE");
+}
+
 // Each succeeds with -j, and leaves a program that is wrong. `value` is 2 after a serial build.
 static void jobs_that_race_are_run_again_in_turn(void **state) {
     (void)state;
@@ -447,6 +453,7 @@ int main(void) {
         cmocka_unit_test(a_script_runs_once_and_in_no_switched_build),
         cmocka_unit_test(a_serial_makefile_builds_as_it_does_for_the_user),
         cmocka_unit_test(a_safe_makefile_runs_in_parallel),
+        cmocka_unit_test(it_does_in_a_copy_too),
         cmocka_unit_test(jobs_that_race_are_run_again_in_turn),
         cmocka_unit_test(a_race_in_a_later_build_is_seen_too),
         cmocka_unit_test(a_trial_sleeps_only_where_that_could_be_seen),

@@ -26,7 +26,7 @@ bool parallel_make_is_worth_trying(const Builder *builder, size_t sources) {
 }
 
 // A job that fails for a race must not keep the other from showing that. make expands the variable
-// once as it reads it.
+// once as it reads it. With --output-sync, make 4.3 crashes where it cannot write in /tmp.
 Error *parallel_make_begin(const Builder *builder, Command *command) {
     Arena *arena = builder->arena;
     const char *table = table_of(builder);
@@ -37,7 +37,7 @@ Error *parallel_make_begin(const Builder *builder, Command *command) {
     project_set(arena, command, JOB_VARIABLE, "");
     project_set(arena, command, "GNUMAKEFLAGS",
                 format(arena,
-                       "-j%zu --keep-going --output-sync=target "
+                       "-j%zu --keep-going "
                        "--eval=DARN_ABOVE:=$$(" JOB_VARIABLE ") "
                        "--eval=export\\ " JOB_VARIABLE "=$$(DARN_ABOVE)" JOB_SEPARATOR
                        "$$(abspath\\ $$@)",
