@@ -72,7 +72,7 @@ endforeach()
 foreach(name c_formula c_function)
   add_release_test(newest ${name}_clang system_${name}_test env CC=clang)
 endforeach()
-foreach(name runners python_trials js_subject builds layouts)
+foreach(name runners python_trials node_trials js_subject builds layouts)
   add_release_test(oldest ${name} system_${name}_test)
 endforeach()
 
