@@ -330,7 +330,7 @@ static void blame_feeders(Inquiry *inquiry, size_t run) {
 }
 
 // A test that does not see a run's stderr, or whose other runs succeed, hardly wants an error.
-static bool must_succeed(const Inquiry *inquiry, size_t run) {
+static void judge_status(const Inquiry *inquiry, size_t run) {
     size_t siblings = 0;
     size_t failed = 0;
     for (size_t other = 0; other < inquiry->count; other++) {
@@ -340,9 +340,11 @@ static bool must_succeed(const Inquiry *inquiry, size_t run) {
             failed += has_failed(inquiry, other);
         }
     }
-    return has_failed(inquiry, run) && !inquiry->suspicions[run].change_count &&
-           (inquiry->runs[run].shows_errors ||
-            (siblings >= LEAST_SIBLINGS && failed * RARE_STATUS <= siblings));
+    RunSuspicion *own = &inquiry->suspicions[run];
+    own->must_succeed = has_failed(inquiry, run) && !own->change_count &&
+                        (inquiry->runs[run].shows_errors ||
+                         (siblings >= LEAST_SIBLINGS && failed * RARE_STATUS <= siblings));
+    own->wants_zero = own->must_succeed && siblings >= LEAST_SIBLINGS && failed == 0;
 }
 
 RunSuspicion *suspect_runs(Arena *arena, const RunLog *log, const Outcome *outcomes) {
@@ -363,6 +365,6 @@ RunSuspicion *suspect_runs(Arena *arena, const RunLog *log, const Outcome *outco
             blame_feeders(&inquiry, run);
     for (size_t run = 0; run < count; run++)
         if (inquiry.suspicions[run].is_suspect)
-            inquiry.suspicions[run].must_succeed = must_succeed(&inquiry, run);
+            judge_status(&inquiry, run);
     return inquiry.suspicions;
 }

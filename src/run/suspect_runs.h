@@ -8,6 +8,7 @@
 typedef struct {
     bool is_suspect;
     bool must_succeed; // what is wrong with it seems to be its status
+    bool wants_zero;   // and the program's other runs show that no other status will do
 
     // Sums of the hashes of lines, which ignore their order and the white space around them: those
     // that the run gave, and what a diff adds. Either side of a diff may be the right one.

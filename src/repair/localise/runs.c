@@ -234,7 +234,9 @@ Error *runs_measure(const Spectrum *spectrum, Lane *lane, const Trial *trial, co
     measuring.is_complete = is_complete(&measuring, test);
     take_suspects(&measuring);
     set_limits(&measuring, lane->target->runner);
-    *profiles = gather(&measuring);
+    RunProfiles *gathered = gather(&measuring);
+    gathered->test_steps = test->steps;
+    *profiles = gathered;
     return NULL;
 }
 

@@ -28,7 +28,8 @@ struct RunProfiles {
     bool is_complete; // the test runs switched code in no other run
     // By mark, up to 1: its suspicion among the runs. NULL without suspects.
     const float *suspicion;
-    uint64_t steps;  // of the suspects
+    uint64_t steps; // of the suspects
+    uint64_t test_steps;
     bool is_evident; // a diff or a status shows what is wrong with one of them
 };
 

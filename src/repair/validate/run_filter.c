@@ -105,8 +105,11 @@ static bool seems_mended(const RunProfile *run, const Effect *effect) {
     const RunResult *after = &effect->result;
     if (!effect->is_changed || after->ending != ENDING_EXIT)
         return false;
+    // A status may count failures.
     if (run->suspicion.must_succeed && before->ending == ENDING_EXIT)
-        return after->code != before->code || after->failures < before->failures;
+        return (run->suspicion.wants_zero ? after->code < before->code
+                                          : after->code != before->code) ||
+               after->failures < before->failures;
     return suspicion_allows(&run->suspicion, &effect->outcome);
 }
 
