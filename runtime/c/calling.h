@@ -27,8 +27,10 @@ void darn_log(const DarnOrder *order, const char *line, size_t size);
 
 // make_call.c
 
-// Returns in a process that is to make the call.
-void darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting);
+// Holds a process at this call, and returns true in each process that is then to make a call there.
+// While capturing, it returns false in the test's own; otherwise the test ends.
+bool darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting,
+                 uint64_t number);
 // Writes a live call, as it is captured.
 void darn_encode_call(Codec *codec, Json *json, const FunctionLayout *function,
                       void *const *addresses);
@@ -37,16 +39,21 @@ void darn_fault(const char *words);
 
 // held.c
 
-// Returns in a new process, which is held at this call from then on. The test waits for the first
-// call to be made, and is then ended.
-DarnHeld *darn_hold(size_t setting);
-// Returns in a child of the held process, for this trial and then for each that asks for it.
-void darn_serve_calls(DarnHeld *held);
+// Returns in a new process, which is held at this call from then on. The test waits for it to be
+// ready. While capturing, the test then goes on, and gets NULL.
+DarnHeld *darn_hold(size_t setting, uint64_t number);
+// Returns in a child of the held process, for each trial that asks for a call. With `is_asked`,
+// this one does.
+void darn_serve_calls(DarnHeld *held, bool is_asked);
+// Ends the test, with all its processes.
+_Noreturn void darn_end_test(void);
 
 // streams.c
 
 typedef struct Streams Streams;
 
+// If stdin is a pipe, makes a file of what that still brings, so that two processes can read it.
+void darn_streams_drain_input(void);
 // Cuts the process off from the test's files and pipes, so that it can neither disturb nor be
 // disturbed by them.
 Streams *darn_streams_detach(Memory *memory);

@@ -26,7 +26,7 @@ static bool await_done(int process) {
         until.tv_nsec = (until.tv_nsec + BETWEEN_LOOKS) % SECOND;
         if (sem_timedwait(&hooks->done, &until) == 0)
             return true;
-        if (waitpid(process, NULL, WNOHANG) == process || (kill(process, 0) != 0 && errno == ESRCH))
+        if (kill(process, 0) != 0 && errno == ESRCH)
             return sem_trywait(&hooks->done) == 0;
     }
 }
@@ -42,11 +42,11 @@ static uint64_t this_test(void) {
     return darn_hash(0, darn_trial->selection, strlen(darn_trial->selection));
 }
 
-static DarnHeld *find_held(size_t setting) {
+static DarnHeld *find_held(size_t setting, uint64_t number) {
     DarnHeld *all = darn_trial->hooks.held;
     for (DarnHeld *held = all; held < all + DARN_MAX_HELD; held++)
         if (held->process && held->site == darn_trial->formula_sites[setting] &&
-            held->call == darn_order_of(setting)->call && held->test == this_test())
+            held->call == number && held->test == this_test())
             return held;
     return NULL;
 }
@@ -68,50 +68,80 @@ static void reset_signals(void) {
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-DarnHeld *darn_hold(size_t setting) {
+// Not by SIGKILL, after which make would leave a half-made file for up to date.
+void darn_end_test(void) {
     DarnHooks *hooks = &darn_trial->hooks;
-    DarnHeld *held = find_held(setting);
+    hooks->is_at_origin = true;
     reset_signals();
-    release(held = held ? held : least_used());
-    *held = (DarnHeld){0, darn_trial->formula_sites[setting], this_test(),
-                       darn_order_of(setting)->call, hooks->clock};
-    sem_init(&held->go, true, 0);
-    pid_t process = fork();
-    if (process == 0) {
-        setsid();
-        held->process = getpid();
-        return held;
-    }
-    if (process < 0 || !await_done(process))
-        held->process = 0;
-    // Not SIGKILL, after which make would leave a half-made file for up to date.
     if (hooks->group)
         kill(-hooks->group, SIGTERM);
     _exit(1);
 }
 
-void darn_serve_calls(DarnHeld *held) {
+// A grandchild, since the test may wait for all its children.
+static bool fork_held(DarnHeld *held) {
+    pid_t child = fork();
+    if (child == 0) {
+        pid_t process = fork();
+        if (process == 0) {
+            setsid();
+            reset_signals();
+            return true;
+        }
+        held->process = process > 0 ? process : 0;
+        _exit(0);
+    }
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return false;
+}
+
+DarnHeld *darn_hold(size_t setting, uint64_t number) {
     DarnHooks *hooks = &darn_trial->hooks;
-    while (held->process == getpid()) {
+    bool is_call = darn_order_of(setting)->is_call;
+    if (__atomic_exchange_n(&hooks->is_holding, true, __ATOMIC_SEQ_CST))
+        return NULL;
+    DarnHeld *held = find_held(setting, number);
+    release(held = held ? held : least_used());
+    *held = (DarnHeld){0, darn_trial->formula_sites[setting], this_test(), number, ++hooks->clock};
+    sem_init(&held->go, true, 0);
+    darn_streams_drain_input();
+    if (fork_held(held))
+        return held;
+    if (held->process && !await_done(held->process))
+        held->process = 0;
+    hooks->is_holding = false;
+    if (is_call)
+        darn_end_test();
+    return NULL;
+}
+
+void darn_serve_calls(DarnHeld *held, bool is_asked) {
+    DarnHooks *hooks = &darn_trial->hooks;
+    do {
         int status = 0;
-        pid_t child = fork();
+        pid_t child = is_asked ? fork() : -1;
         if (child == 0)
             return;
-        if (child < 0 || waitpid(child, &status, 0) != child)
+        if (is_asked && (child < 0 || waitpid(child, &status, 0) != child))
             _exit(1);
         // Waiting for too long is as much a hang as working for too long.
-        hooks->status = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? SIGPROF : status;
+        if (is_asked)
+            hooks->status = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? SIGPROF : status;
         sem_post(&hooks->done);
         while (sem_wait(&held->go) != 0)
             continue;
-    }
+        is_asked = true;
+    } while (held->process == getpid());
     sem_post(&hooks->done);
     _exit(0);
 }
 
 bool darn_hooks_begin(void) {
     DarnHooks *hooks = &darn_trial->hooks;
-    hooks->is_at_origin = false;
+    if (hooks->clock++ == 0)
+        sem_init(&hooks->done, true, 0);
+    hooks->is_at_origin = hooks->is_holding = hooks->may_end_early = false;
     hooks->group = hooks->caller = 0;
     hooks->order = 0;
     hooks->status = -1;
@@ -119,13 +149,14 @@ bool darn_hooks_begin(void) {
         const DarnOrder *order = darn_order_of(i);
         if (order)
             hooks->tallies[i] = (DarnTally){0};
+        hooks->may_end_early |=
+            order && (order->is_call || (darn_trial->request.setting_count == 1 && !order->first &&
+                                         !order->mark_count));
         if (!order || !order->is_call)
             continue;
-        if (hooks->clock++ == 0)
-            sem_init(&hooks->done, true, 0);
         hooks->order = darn_trial->formulas[i];
         hooks->site = darn_trial->formula_sites[i];
-        DarnHeld *held = order->is_anew ? NULL : find_held(i);
+        DarnHeld *held = order->is_anew ? NULL : find_held(i, order->call);
         if (!held)
             continue;
         held->used = hooks->clock;
@@ -139,11 +170,11 @@ bool darn_hooks_begin(void) {
 }
 
 void darn_hooks_enter_test(void) {
-    if (darn_trial->hooks.order && setpgid(0, 0) == 0)
+    if (darn_trial->hooks.may_end_early && setpgid(0, 0) == 0)
         darn_trial->hooks.group = getpid();
 }
 
-static void end_test(int group) {
+static void await_end(int group) {
     for (int look = 0; look < ENDING_LOOKS; look++) {
         if (kill(-group, 0) != 0)
             return;
@@ -157,7 +188,7 @@ void darn_hooks_end(int *status) {
     if (hooks->status >= 0)
         *status = hooks->status;
     if (hooks->is_at_origin && hooks->group)
-        end_test(hooks->group);
+        await_end(hooks->group);
     for (size_t i = 0; i < darn_trial->request.setting_count; i++) {
         const DarnOrder *order = darn_order_of(i);
         char line[128];

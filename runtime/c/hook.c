@@ -74,6 +74,13 @@ static bool is_distinct(DarnTally *tally, uint64_t hash) {
     return count < DARN_MAX_DISTINCT;
 }
 
+static bool is_named(const DarnOrder *order, uint64_t number) {
+    for (uint32_t i = 0; i < order->call_count; i++)
+        if (numbers_of(order)[i] == number)
+            return true;
+    return false;
+}
+
 static void capture(const FunctionLayout *function, void *const *addresses, size_t setting,
                     uint64_t number) {
     const DarnOrder *order = darn_order_of(setting);
@@ -81,9 +88,7 @@ static void capture(const FunctionLayout *function, void *const *addresses, size
     darn_note_hit(setting);
     tally->last = number;
     uint32_t count = __atomic_add_fetch(&tally->count, 1, __ATOMIC_RELAXED);
-    bool is_wanted = order->first && (count & (count - 1)) == 0;
-    for (uint32_t i = 0; i < order->call_count; i++)
-        is_wanted |= numbers_of(order)[i] == number;
+    bool is_wanted = (order->first && (count & (count - 1)) == 0) || is_named(order, number);
     bool is_early = count <= HOOK_MOST_ENCODED && tally->distinct < order->first;
     if (!is_wanted && !is_early)
         return;
@@ -121,14 +126,19 @@ int darn_hook_enter(const FunctionLayout *function, void *const *addresses) {
     int saved = errno;
     const DarnOrder *order = darn_order_of(setting);
     uint64_t number = next_number(setting);
-    if (order->is_call && (order->call == number || order->call == 0) &&
-        !__atomic_exchange_n(&darn_trial->hooks.is_at_origin, true, __ATOMIC_SEQ_CST)) {
-        darn_replay(function, addresses, setting);
-        return true;
-    }
+    DarnHooks *hooks = &darn_trial->hooks;
     is_busy = true;
     if (!order->is_call)
         capture(function, addresses, setting, number);
+    // A call that is asked for by its number is likely to become an origin.
+    bool is_held = order->is_call
+                       ? (order->call == number || order->call == 0) &&
+                             !__atomic_exchange_n(&hooks->is_at_origin, true, __ATOMIC_SEQ_CST)
+                       : is_named(order, number);
+    if (is_held && darn_replay(function, addresses, setting, order->is_call ? order->call : number))
+        return true;
+    if (is_held && hooks->may_end_early && ++hooks->tallies[setting].fetched == order->call_count)
+        darn_end_test();
     is_busy = false;
     errno = saved;
     return false;

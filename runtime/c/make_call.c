@@ -199,8 +199,12 @@ static void begin_call(void) {
     errno = 0;
 }
 
-void darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting) {
-    DarnHeld *held = darn_hold(setting);
+bool darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting,
+                 uint64_t number) {
+    bool is_asked = darn_order_of(setting)->is_call;
+    DarnHeld *held = darn_hold(setting, number);
+    if (!held)
+        return false;
     Memory memory;
     darn_memory_open(&memory);
     replay = darn_scratch(&memory, sizeof *replay);
@@ -214,6 +218,7 @@ void darn_replay(const FunctionLayout *function, void *const *addresses, size_t 
     on_exit(on_call_exit, NULL);
     srand(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): both versions get the same numbers
     srand48(1);
-    darn_serve_calls(held);
+    darn_serve_calls(held, is_asked);
     begin_call();
+    return true;
 }

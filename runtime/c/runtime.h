@@ -22,7 +22,7 @@ enum { DARN_MAX_HELD = 12, DARN_MAX_DISTINCT = 64 };
 
 // The calls that one hook has seen, in all processes of a trial.
 typedef struct {
-    uint32_t count, processes, distinct, hits;
+    uint32_t count, processes, distinct, hits, fetched;
     uint64_t last; // the number of the latest
     uint64_t seen[DARN_MAX_DISTINCT];
 } DarnTally;
@@ -41,10 +41,12 @@ typedef struct {
     DarnHeld held[DARN_MAX_HELD];
     sem_t done;
     uint64_t clock;
-    int group;         // of the test's processes
-    bool is_at_origin; // so all hooks let calls through
-    int caller;        // the process that makes the call
-    size_t order;      // of that call, as an offset into the message
+    bool may_end_early; // the trial wants only some calls of the test
+    int group;          // of the test's processes
+    bool is_at_origin;  // so all hooks let calls through
+    bool is_holding;    // a process is being held, and no other can be meanwhile
+    int caller;         // the process that makes the call
+    size_t order;       // of that call, as an offset into the message
     uint32_t site;
     int status; // of that process, as `wait` gives it; negative until it has ended
 } DarnHooks;

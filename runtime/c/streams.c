@@ -51,8 +51,22 @@ static void take_copy(const ReadFile *file) {
     replace(file->descriptor, copy);
 }
 
-// What a pipe still brings becomes a file.
-static void drain_input(void) {
+// One that is too large to copy gets an offset of its own.
+static void make_private(const ReadFile *file) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file->descriptor);
+    if (file->size <= LARGEST_COPY) {
+        take_copy(file);
+        return;
+    }
+    replace(file->descriptor, open(path, O_RDONLY | O_CLOEXEC));
+    lseek(file->descriptor, file->offset, SEEK_SET);
+}
+
+void darn_streams_drain_input(void) {
+    struct stat facts;
+    if (fstat(STDIN_FILENO, &facts) != 0 || !S_ISFIFO(facts.st_mode))
+        return;
     int copy = new_file();
     char bytes[4096];
     for (ssize_t got, size = 0; size < LARGEST_COPY; size += got)
@@ -77,18 +91,15 @@ static bool detach(Streams *self, int descriptor, int nowhere) {
         return false;
     bool is_input = descriptor == STDIN_FILENO;
     bool is_output = descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO || mode == O_WRONLY;
-    if (is_input && S_ISFIFO(facts.st_mode)) {
-        drain_input();
-    } else if (is_output || !S_ISREG(facts.st_mode) || is_in_memory(descriptor) ||
-               (mode == O_RDWR && facts.st_size > LARGEST_COPY)) {
+    if (is_output || !S_ISREG(facts.st_mode) || (facts.st_nlink == 0 && is_in_memory(descriptor)) ||
+        (mode == O_RDWR && facts.st_size > LARGEST_COPY)) {
         dup2(nowhere, descriptor);
         return !is_input && mode != O_RDONLY;
     }
     ReadFile *file = &self->files[self->count++];
     *file = (ReadFile){descriptor, lseek(descriptor, 0, SEEK_CUR), facts.st_size,
                        mode == O_RDWR && !is_input};
-    if (file->is_written)
-        take_copy(file);
+    make_private(file);
     return false;
 }
 

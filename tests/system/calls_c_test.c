@@ -318,6 +318,13 @@ static void the_rare_call_that_reaches_a_mark_is_found(void **state) {
     assert_true(answer.outcome.steps < 3);
 }
 
+// With NULL, the project's own.
+static void put_script(const char *text) {
+    text = text ? text : folder_get(test_arena(), root, "test_tool.sh");
+    assert_ok(
+        box_put(session_lane(hooked->session, 0)->box, test_arena(), "test_tool.sh", str_of(text)));
+}
+
 // Each call reads the pipe from the start, and the script does not run again.
 static void a_program_that_a_script_starts_is_held(void **state) {
     (void)state;
@@ -331,12 +338,35 @@ static void a_program_that_a_script_starts_is_held(void **state) {
             hooked, script, second->number,
             varied(&second->call, ", 2]", format(test_arena(), ", %d]", number)), false);
         assert_member(answer, "printed", format(test_arena(), "\"%d two\\n\"", number));
-        assert_ok(box_put(session_lane(hooked->session, 0)->box, test_arena(), "test_tool.sh",
-                          STR("exit 1")));
+        put_script("exit 1");
     }
     assert_int_equal(
         hooked_call(hooked, script, second->number, hooked_text(&second->call), true).stage,
         HOOK_UNREACHED);
+    put_script(NULL);
+}
+
+static void calls_that_are_captured_by_number_are_held(void **state) {
+    (void)state;
+    choose("echo");
+    HookCapture all = hooked_capture(hooked, script, NULL);
+    HookCapture named = {hooked->site};
+    array_each (call, &all.calls)
+        array_push(test_arena(), &named.numbers, call->number);
+    Trial trial = {&hooked->build,
+                   hooked->schema.sites.count,
+                   .probe = session_probe(hooked->session, 1),
+                   UINT64_MAX,
+                   20,
+                   1 << 20};
+    assert_ok(hooks_capture(test_arena(), session_lane(hooked->session, 0), trial, &named, 1,
+                            &(Outcome){0}));
+    assert_int_equal(named.calls.count, 2);
+    put_script("exit 1");
+    HookAnswer answer = hooked_call(hooked, script, named.calls.items[0].number,
+                                    hooked_text(&named.calls.items[0].call), false);
+    assert_member(answer, "printed", "\"1 one\\n\"");
+    put_script(NULL);
 }
 
 static void a_function_that_no_test_calls_needs_no_origin(void **state) {
@@ -367,6 +397,7 @@ int main(void) {
         cmocka_unit_test(the_rare_call_that_reaches_a_mark_is_found),
         cmocka_unit_test(a_function_that_no_test_calls_needs_no_origin),
         cmocka_unit_test(a_program_that_a_script_starts_is_held),
+        cmocka_unit_test(calls_that_are_captured_by_number_are_held),
     };
     const struct CMUnitTest with_clang[] = {
         cmocka_unit_test(faults_end_a_call),
