@@ -168,7 +168,7 @@ static const Shape *shape_for(const Builder *builder, size_t index, Values colum
         is_passed |= !value_is_left_out(value);
     if (field->role == FIELD_REST)
         return shape_infer(arena, domain->clues,
-                           (ShapeEvidence){.implied = &any_list, .samples = column});
+                           (ShapeEvidence){field->name, &any_list, .samples = column});
     if (!is_passed && !declared->is_shared && (column.count || !new || new->is_optional))
         return &never;
     if (can_be_left_out(arena, domain, field, declared))

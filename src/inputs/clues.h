@@ -15,6 +15,7 @@ typedef struct {
     bool is_truth;  // its truth is tested
     bool is_number; // it is ordered or computed with
     bool is_called;
+    bool has_default; // the code has a value for when it is missing
 } NameClues;
 
 // The literals of one part of the code.
@@ -37,5 +38,6 @@ typedef struct InputClues {
 // `code` may be NULL. The result lives in `arena`, and points into the units.
 const InputClues *input_clues_read(Arena *arena, const Node *old, const Node *new,
                                    const DomainCode *code);
-// Never NULL. Takes NULL for either. Marks of privacy before a name make no difference.
+// An item of `xs` has the name `xs[]`. Never NULL. Takes NULL for either. Marks of privacy before a
+// name make no difference.
 const NameClues *input_clues_of(const InputClues *clues, const char *name);

@@ -182,13 +182,18 @@ static bool is_tuple(Values own) {
     return is_mixed;
 }
 
+static const char *item_name(const Inferrer *inferrer, const ShapeEvidence *evidence) {
+    return evidence->name ? format(inferrer->arena, "%s[]", evidence->name) : NULL;
+}
+
 static void infer_list(const Inferrer *inferrer, const ShapeEvidence *evidence, Values own,
                        Shape *shape) {
     Arena *arena = inferrer->arena;
     Fields implied = shape->members;
     bool is_fixed = shape->kind ? shape->kind == SHAPE_TUPLE : is_tuple(own);
     size_t count = shape->kind ? implied.count : own.items[0].items.count;
-    ShapeEvidence items = {NULL, shape->item, evidence->type ? evidence->type->target : NULL};
+    ShapeEvidence items = {item_name(inferrer, evidence), shape->item,
+                           evidence->type ? evidence->type->target : NULL};
     array_each (sample, &own) {
         is_fixed &= sample->items.count == count;
         shape->is_copied |= sample->kind == VALUE_TUPLE || sample->class_name;
@@ -238,6 +243,17 @@ static Shape *fixed_shape(Arena *arena) {
     return arena_copy(arena, &(Shape){.is_fixed = true, .other_kinds = UINT32_MAX}, sizeof(Shape));
 }
 
+// A map may lack what the code has a default for.
+static void suggest_absence(const Inferrer *inferrer, const ShapeEvidence *map,
+                            ShapeEvidence *member) {
+    const InputClues *clues = inferrer->clues;
+    if (input_clues_of(clues, member->name)->has_default)
+        array_push(inferrer->arena, &member->defaults, value_left_out());
+    if (input_clues_of(clues, item_name(inferrer, map))->has_default)
+        array_push(inferrer->arena, &member->defaults,
+                   (Value){clues->has_keywords ? VALUE_NULL : VALUE_UNDEFINED});
+}
+
 static void infer_record(const Inferrer *inferrer, const ShapeEvidence *evidence, Values own,
                          Shape *shape) {
     Arena *arena = inferrer->arena;
@@ -269,6 +285,8 @@ static void infer_record(const Inferrer *inferrer, const ShapeEvidence *evidence
             array_push(arena, &member.samples, item ? *item : value_left_out());
         }
         columns[i] = member.samples;
+        if (has_maps && inferrer->clues)
+            suggest_absence(inferrer, evidence, &member);
         Inferrer inner = {arena, inferrer->clues, inferrer->suggested + (i >= known)};
         array_push(arena, &shape->members,
                    (Field){member.name, is_fixed ? fixed_shape(arena) : infer(&inner, member)});

@@ -209,6 +209,13 @@ static void the_code_suggests_what_no_test_passes(void **state) {
         {"f.js", NULL, "function f(x) { return Math.floor(x); }", "[[3]]", "[3.5]", "null"},
         {"f.js", NULL, "const R = /^v\\d{4}-(rc|beta)$/;\nfunction f(s) { return R.test(s); }",
          "[['a']]", "-beta", "null"},
+        {"f.js", NULL,
+         "const g = (r) => r.skip; function f(rules) { for (const x of rules) g(x); }",
+         "[[[{'a': 1}]]]", "\"skip\": true", "null"},
+        {"f.py", NULL, "def f(rows):\n  return [r.get('n', 7) for r in rows]\n", "[[[{'n': 1}]]]",
+         "[[{}]]", "null"},
+        {"f.js", NULL, "function f(m, k) { return (m[k] || '').trim(); }", "[[{'a': 'b'}, 'a']]",
+         "{\"a\": {\"$kind\": \"undefined\"}}", "null"},
         {"f.c", NULL, "int f(const char *s) { return s ? *s == '#' : 0; }", "[['a']]", "[null]",
          "\\u0000"},
     };

@@ -238,6 +238,8 @@ static Str varied_nearby(const TextEdit *edit) {
     Str word = way >= 2 && way < 6 ? vary_code_text(varier) : STR("");
     if (word.size)
         return put(edit, below(edit, 3) ? word : piece_of(edit, word));
+    if (way == 8 && varier->texts.count && below(edit, 2))
+        return varier->texts.items[below(edit, varier->texts.count)];
     if (way == 6 || way == 2)
         return put(edit, piece_of(edit, known_text(edit)));
     if (way == 7 && below(edit, 2) && vary_code_number(varier, &length) && length >= 0 &&

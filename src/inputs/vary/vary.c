@@ -371,13 +371,35 @@ static size_t pick_field(Varier *varier, Values values) {
     return is_bare_text(domain) ? 0 : picked;
 }
 
+// A part of the state that the code names, however deep it lies below members that it does not.
+static bool vary_named_state(Varier *varier, VaryPlaces places) {
+    const VaryPlace *picked = NULL;
+    size_t total = 0;
+    array_each (place, &places) {
+        DomainInterest interest =
+            place->is_state && !place->is_item && place->value->kind != VALUE_OBJECT
+                ? domain_interest(varier->domain, place->name)
+                : INTEREST_NONE;
+        size_t weight = interest == INTEREST_CHANGE ? 4 : interest == INTEREST_FUNCTION;
+        total += weight;
+        picked = weight && random_below(varier->random, total) < weight ? place : picked;
+    }
+    if (!picked)
+        return false;
+    // Only its holder could remove it.
+    Shape present = *picked->shape;
+    present.is_optional = false;
+    return vary_place(varier, &(VaryPlace){picked->value, &present, picked->name, true});
+}
+
 Input vary_input(Varier *varier, Input input) {
     const Domain *domain = varier->domain;
     for (size_t joins = 0; joins < JOINS; joins++) {
         Values values;
         VaryPlaces places = vary_places(domain, varier->arena, input, &values);
-        bool is_varied = false;
         find_ties(varier, places);
+        bool is_varied =
+            varier->varies_state && vary_one_in(varier, 3) && vary_named_state(varier, places);
         for (size_t i = 0; places.count && !is_varied && i < TRIES; i++) {
             size_t index = pick_field(varier, values);
             VaryPlace place =
