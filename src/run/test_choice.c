@@ -1,11 +1,43 @@
 #include "run/test_choice.h"
 
+#include "lang/language.h"
 #include "os/file.h"
+#include "project/snapshot.h"
+#include "run/environment.h"
 
 // It holds three fields for each test, which each end in a NUL.
 static const char noted_failures[] = "failures";
 static const char noted_count[] = "count";
 enum { MOST_NOTED_BYTES = 8 << 10, COUNT_STEP = 16 };
+
+// An installer replaces a package's whole folder. Tools keep their caches in hidden ones.
+static uint64_t hash_packages(Arena *arena, const char *folder, uint64_t hash) {
+    Strings names = folder_names(arena, folder);
+    array_each (name, &names) {
+        FileFacts facts = file_facts(path_join(arena, folder, *name));
+        if (!facts.is_folder || (**name != '.' && !language_is_cache_folder(str_of(*name))))
+            hash = snapshot_hash_facts(facts, true, str_hash(str_of(*name), hash));
+    }
+    return hash;
+}
+
+uint64_t test_choice_hash_surroundings(const Target *target) {
+    const TestChooser *chooser = target->runner->chooser;
+    Arena *arena = arena_new();
+    Strings paths =
+        chooser && chooser->installation ? chooser->installation(arena, target) : (Strings){0};
+    uint64_t hash = environment_hash(0);
+    array_each (path, &paths) {
+        const char *real = path_resolve_start(arena, path_join(arena, target->config->root, *path));
+        const char *own = path_beneath(target->config->root, real);
+        if (!file_is_folder(real))
+            hash = snapshot_hash_facts(file_facts(real), false, hash);
+        else if (!own || snapshot_lies_in_packages(format(arena, "%s/.", own)))
+            hash = hash_packages(arena, real, hash);
+    }
+    arena_free(arena);
+    return hash;
+}
 
 Str test_choice_read(Arena *arena, const char *folder, const char *path) {
     return file_facts(path_join(arena, folder, path)).is_regular ? file_text(arena, folder, path)

@@ -23,7 +23,13 @@ typedef struct TestChooser {
     const char *(*pattern_for)(Arena *arena, const Target *target, TestName test);
     // How many tests have ended in the run that `failed_so_far` speaks of. May be NULL.
     size_t (*count_so_far)(const Box *box);
+    // The programs that run the tests, and the folders of their packages; any may be missing. NULL
+    // unless stored probes can stand for a run that finds the tests.
+    Strings (*installation)(Arena *arena, const Target *target);
 } TestChooser;
+
+// Changes with the environment, and when a package or an interpreter is installed or removed.
+uint64_t test_choice_hash_surroundings(const Target *target);
 
 // For a runner whose results pass through darn as they come: notes a failure on the box's shelf.
 void test_choice_note_failure(Arena *arena, const Box *box, TestName test);

@@ -140,6 +140,26 @@ static void affected_runs_only_what_may_have_changed(void **state) {
     assert_string_equal(affected(), "4 ran: adult baby greet");
 }
 
+static void affected_sees_the_environment_and_the_packages(void **state) {
+    lay_out(*state);
+    const char *packages = path_join(test_arena(), *state, "packages");
+    folder_put(test_arena(), packages, "old/__init__.py", "");
+    setenv("PYTHONPATH", packages, 1);
+    repository_commit(root);
+    const char *first = affected();
+    const char *unchanged = affected();
+    folder_put(test_arena(), packages, "added/__init__.py", "");
+    const char *installed = affected();
+    setenv("GREETING", "Hi", 1);
+    const char *set = affected();
+    unsetenv("GREETING");
+    unsetenv("PYTHONPATH");
+    assert_string_equal(first, "3 ran:");
+    assert_string_equal(unchanged, "0 ran:");
+    assert_string_equal(installed, "3 ran:");
+    assert_string_equal(set, "3 ran:");
+}
+
 static void cancel_after_batch(void *context, const Failures *failures) {
     (void)failures;
     Typist *typist = context;
@@ -266,6 +286,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(commands_store_verdicts_times_and_reach),
         test_in_folder(affected_runs_only_what_may_have_changed),
+        test_in_folder(affected_sees_the_environment_and_the_packages),
         test_in_folder(an_earlier_session_chooses_the_first_tests),
         test_in_folder(false_facts_change_no_verdict),
         test_in_folder(a_c_file_is_read_by_libclang_once),

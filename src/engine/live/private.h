@@ -20,14 +20,15 @@ typedef struct {
     LiveTexts texts;
     TestMap map;
     DefinitionFlags seen_flags;
-    Exclusions excluded; // what switched builds have to leave out
-    uint64_t stored_map; // the hash of the description of `map` that it last stored or resumed
-    Indexes likely;      // the tests that ran first last time, for which workers are prepared
-    size_t runs;         // since the workers were last replaced
-    bool is_warm;        // the workers have loaded the program as it is
-    bool needs_search;   // no search has ended since the code changed
-    Arena *patch_arena;  // that holds those patches
-    Patches patches;     // as the last search left them
+    Exclusions excluded;   // what switched builds have to leave out
+    uint64_t stored_map;   // the hash of the description of `map` that it last stored or resumed
+    uint64_t surroundings; // when it was opened; see test_choice_hash_surroundings
+    Indexes likely;        // the tests that ran first last time, for which workers are prepared
+    size_t runs;           // since the workers were last replaced
+    bool is_warm;          // the workers have loaded the program as it is
+    bool needs_search;     // no search has ended since the code changed
+    Arena *patch_arena;    // that holds those patches
+    Patches patches;       // as the last search left them
 } LiveProject;
 
 struct Live {

@@ -3,6 +3,7 @@
 
 #include "lang/language.h"
 #include "os/thread.h"
+#include "run/test_choice.h"
 
 #include <string.h>
 
@@ -71,6 +72,7 @@ Error *live_open_project(Live *live, Arena *arena) {
     Error *error = config_load(own, live->options.flags, &project->config);
     TRY(error_copy(arena, error ? error : open_session(live, project)));
     project->current = project->session;
+    project->surroundings = test_choice_hash_surroundings(session_target(project->session));
     texts_open(&project->texts, session_target(project->session),
                live_read_buffers(live, arena, project->config.root));
     return NULL;

@@ -1,6 +1,7 @@
 // The test map in the project's history. What each test reaches is there for every command. The
 // history's `map` adds what selection needs in order to go on from there: the code for which the
-// map was true, as outlines, and the other files of that time.
+// map was true, as outlines, and the other files, the environment and the installed packages of
+// that time.
 #include "engine/live/private.h"
 #include "engine/live/select.h"
 
@@ -65,6 +66,7 @@ static Definition read_definition(Arena *arena, Unpacker *in) {
 static Str describe(const LiveProject *project, const History *history) {
     const LiveTexts *texts = &project->texts;
     Buffer out = {.arena = history->arena};
+    pack_number(&out, project->surroundings);
     pack_number(&out, hash_of_tests(history));
     pack_number(&out, hash_of_documents(texts));
     array_each (each, &texts->documents) {
@@ -234,7 +236,8 @@ bool live_resume(LiveRun *run) {
     LiveProject *project = run->project;
     History history = history_load(run->arena, &project->config);
     Unpacker in = {history.map};
-    if (!has_all_probes(run, &history) || unpack_number(&in) != hash_of_tests(&history) ||
+    if (!has_all_probes(run, &history) || unpack_number(&in) != project->surroundings ||
+        unpack_number(&in) != hash_of_tests(&history) ||
         unpack_number(&in) != hash_of_documents(&project->texts))
         return false;
     DefinitionFlags seen_flags = {project->arena};

@@ -1,18 +1,12 @@
-// What a build depends on, as hashes: its environment, the project's files, and the files elsewhere
-// that it was seen to look at.
+// What a build depends on, as hashes: the project's files, and the files elsewhere that it was
+// seen to look at.
 #pragma once
 
 #include "base/map.h"
+#include "run/environment.h"
 
 // A list of files is text. Each entry is a hash in hexadecimal, a name and a NUL.
 enum { INPUT_HASH_DIGITS = 16 };
-
-// The variables that only identify a terminal or a login. No build gets them, so that a build from
-// one shell holds for the next.
-extern const char session_variables[];
-
-// A hash of the rest of the environment.
-uint64_t inputs_hash_environment(uint64_t seed);
 
 // Lists the project's files. False when there are too many.
 bool inputs_list_project(Arena *arena, const char *root, Str *list);

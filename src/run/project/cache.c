@@ -34,7 +34,7 @@ static uint64_t key_of(Arena *arena, const Target *target, const char *origin) {
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         array_each (item, lists[i])
             key = str_hash(str_of(*item), key + i);
-    return inputs_hash_environment(str_hash(str_of(relocate_base(arena, origin)), key));
+    return environment_hash(str_hash(str_of(relocate_base(arena, origin)), key));
 }
 
 static bool is_compiled(Arena *arena, const char *tree, const char *path, Compiles compiles) {

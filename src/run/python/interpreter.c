@@ -94,20 +94,21 @@ const char *python_of_script(Arena *arena, const char *script) {
     return file_exists(beside) ? beside : NULL;
 }
 
-static bool has_match(Arena *arena, const char *folder, const char *pattern, const char *package) {
+static void add_matches(Arena *arena, const char *folder, const char *pattern, Strings *paths) {
     Buffer escaped = {.arena = arena};
     for (; *folder; folder++)
         buffer_format(&escaped, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
-    buffer_format(&escaped, "/%s/%s/__init__.py", pattern, package);
+    buffer_format(&escaped, "/%s", pattern);
     glob_t found;
-    bool matches = glob(buffer_str(&escaped).data, GLOB_NOSORT, NULL, &found) == 0;
+    bool matches = glob(buffer_str(&escaped).data, 0, NULL, &found) == 0;
+    for (size_t i = 0; matches && i < found.gl_pathc; i++)
+        array_push(arena, paths, str_terminated(arena, str_of(found.gl_pathv[i])));
     globfree(&found);
-    return matches;
 }
 
-static bool prefix_has(Arena *arena, const char *prefix, const char *package) {
-    return has_match(arena, prefix, "lib*/python3*/*-packages", package) ||
-           has_match(arena, prefix, "local/lib*/python3*/*-packages", package);
+static void add_prefix(Arena *arena, const char *prefix, Strings *folders) {
+    add_matches(arena, prefix, "lib*/python3*/*-packages", folders);
+    add_matches(arena, prefix, "local/lib*/python3*/*-packages", folders);
 }
 
 // The installation that a virtual environment also takes packages from, or NULL.
@@ -121,23 +122,35 @@ static const char *shared_prefix(Arena *arena, Str settings) {
     return path_folder(arena, str_terminated(arena, str_trim(home)));
 }
 
-bool python_has_package(Arena *arena, const char *interpreter, const char *package) {
+Strings python_package_folders(Arena *arena, const char *interpreter) {
+    Strings folders = {0};
     Str rest = str_of(getenv("PYTHONPATH") ? getenv("PYTHONPATH") : "");
     for (Str folder; str_next(&rest, ':', &folder);)
-        if (folder.size && has_match(arena, str_terminated(arena, folder), ".", package))
-            return true;
+        if (folder.size)
+            array_push(arena, &folders, str_terminated(arena, folder));
     const char *prefix = path_folder(arena, path_folder(arena, interpreter));
+    const char *real = interpreter;
     Str settings = {0};
     if (!file_read(arena, path_join(arena, prefix, "pyvenv.cfg"), SCRIPT_LIMIT, &settings)) {
         const char *shared = shared_prefix(arena, settings);
-        return prefix_has(arena, prefix, package) || (shared && prefix_has(arena, shared, package));
+        add_prefix(arena, prefix, &folders);
+        if (shared)
+            add_prefix(arena, shared, &folders);
+    } else if (!path_resolve(arena, interpreter, &real)) {
+        const char *home = getenv("HOME");
+        add_prefix(arena, path_folder(arena, path_folder(arena, real)), &folders);
+        // The real program is named for its version, as the user's own packages are.
+        if (home)
+            add_matches(arena, home, format(arena, ".local/lib/%s/site-packages", path_name(real)),
+                        &folders);
     }
-    const char *real = interpreter;
-    if (path_resolve(arena, interpreter, &real))
-        return false;
-    const char *home = getenv("HOME");
-    // The real program is named for its version, as the user's own packages are.
-    const char *personal = format(arena, ".local/lib/%s/site-packages", path_name(real));
-    return prefix_has(arena, path_folder(arena, path_folder(arena, real)), package) ||
-           (home && has_match(arena, home, personal, package));
+    return folders;
+}
+
+bool python_has_package(Arena *arena, const char *interpreter, const char *package) {
+    Strings folders = python_package_folders(arena, interpreter);
+    array_each (folder, &folders)
+        if (file_exists(format(arena, "%s/%s/__init__.py", *folder, package)))
+            return true;
+    return false;
 }

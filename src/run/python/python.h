@@ -42,6 +42,8 @@ bool python_find_with(Arena *arena, const char *root, const char *package,
 void python_use(Arena *arena, const char *root, PythonInterpreter interpreter, PythonState *python);
 // The interpreter that a script's first line names, or NULL.
 const char *python_of_script(Arena *arena, const char *script);
+// Where an interpreter finds packages other than its standard library.
+Strings python_package_folders(Arena *arena, const char *interpreter);
 bool python_has_package(Arena *arena, const char *interpreter, const char *package);
 
 // launch.c

@@ -114,5 +114,18 @@ static const char *pattern_for(Arena *arena, const Target *target, TestName test
                   (int)strcspn(title, test.name ? "" : "$%\\\n"), title);
 }
 
+static Strings installation(Arena *arena, const Target *target) {
+    const char *node = path_find_program(arena, "node");
+    Strings paths = {0};
+    if (node)
+        array_push(arena, &paths, node);
+    array_each (invocation, invocations_of(target))
+        for (const char *folder = invocation->folder, *below = ""; strcmp(folder, below) != 0;
+             below = folder, folder = path_folder(arena, folder))
+            if (!strings_contain(paths, path_join(arena, folder, "node_modules")))
+                array_push(arena, &paths, path_join(arena, folder, "node_modules"));
+    return paths;
+}
+
 const TestChooser node_chooser = {failed_last, test_choice_noted_failures, pattern_for,
-                                  test_choice_noted_count};
+                                  test_choice_noted_count, installation};

@@ -68,4 +68,12 @@ static const char *pattern_for(Arena *arena, const Target *target, TestName test
                   title.size ? "::" : "", str_replace(arena, title, STR("."), STR("::")).data);
 }
 
-const TestChooser python_chooser = {failed_last, failed_so_far, pattern_for, count_so_far};
+static Strings installation(Arena *arena, const Target *target) {
+    const char *interpreter = ((const PythonState *)target->state)->interpreter.items[0];
+    Strings paths = python_package_folders(arena, interpreter);
+    array_push(arena, &paths, interpreter);
+    return paths;
+}
+
+const TestChooser python_chooser = {failed_last, failed_so_far, pattern_for, count_so_far,
+                                    installation};
