@@ -8,6 +8,7 @@
 #include "project/other_language.h"
 #include "project/sources.h"
 #include "run/missing.h"
+#include "run/results/reports.h"
 
 #include <string.h>
 
@@ -100,6 +101,20 @@ Error *advice_check_language(Arena *arena, const Target *target) {
     return language ? language_error(arena, config->root, language) : NULL;
 }
 
+// Whether one of darn's files could not be found, read or compiled, as by a hook of the project's.
+// A syntax error has its place on a line before it.
+static bool is_about_runtime(Str message, const char *runtime) {
+    Str cause = reports_exception_line(message);
+    Str before = cause.size ? str_head(message, (size_t)(cause.data - message.data)) : cause;
+    for (Str line; str_starts_with(cause, STR("SyntaxError")) && str_next(&before, '\n', &line);) {
+        str_skip(&line, "file://");
+        if (str_starts_with(line, str_of(runtime)))
+            return true;
+    }
+    // Node also says from which file something of the project's was asked for.
+    return str_contains(str_before(cause, " from "), str_of(runtime));
+}
+
 // Whether the error is a bug of darn's own. An adapter also passes on the errors of what it loads.
 static bool is_adapter_at_fault(Str message, const char *runtime) {
     array_each (language, &languages) {
@@ -115,7 +130,8 @@ static bool is_adapter_at_fault(Str message, const char *runtime) {
 Error *advice_on_first_run(Arena *arena, const Target *target, Error *error) {
     if (!error || error->kind > ERROR_PROJECT || !target->runner->runs_tests)
         return error;
-    if (is_adapter_at_fault(str_of(error->message), target->runtime))
+    Str message = str_of(error->message);
+    if (is_about_runtime(message, target->runtime) || is_adapter_at_fault(message, target->runtime))
         return error_new(arena, ERROR_PROJECT,
                          format(arena,
                                 "this is a fault of darn's, not of your tests: please report it "
@@ -123,8 +139,7 @@ Error *advice_on_first_run(Arena *arena, const Target *target, Error *error) {
                                 target->title),
                          "darn's adapter for %s failed.\n%s", target->title, error->message);
     const char *root = target->config->root;
-    const char *install =
-        runners_install_hint(arena, root, missing_dependency(arena, str_of(error->message)));
+    const char *install = runners_install_hint(arena, root, missing_dependency(arena, message));
     error->hint = install ? install : error->hint;
     const char *enclosing = manifests_enclosing(arena, root);
     Strings beneath =

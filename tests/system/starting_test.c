@@ -119,6 +119,11 @@ static void a_failure_of_the_adapter_is_not_blamed_on_the_tests(void **state) {
     put(*state, "node_modules/mocha/index.js", "module.exports = {};\n");
     put(*state, "node_modules/mocha/bin/mocha.js", "require(process.argv[2].split('=')[1]);\n");
     assert_refused(*state, "darn's adapter for Mocha failed", "not of your tests");
+
+    // As a compiler's hook says it.
+    put(*state, "node_modules/mocha/bin/mocha.js",
+        "throw new SyntaxError(process.argv[2].split('=')[1] + ': Unexpected token');\n");
+    assert_refused(*state, "darn's adapter for Mocha failed", "not of your tests");
 }
 
 static void the_budget_ends_before_any_candidate(void **state) {

@@ -19,8 +19,10 @@ static bool find_traceback(Strs lines, MessageTraceback *traceback) {
 
 static Str innermost_frame(Str message) {
     Str frame = STR("");
-    for (Str line; str_next(&message, '\n', &line);)
+    for (Str line; str_next(&message, '\n', &line);) {
+        str_skip(&line, "INTERNALERROR>"); // as pytest prints the error of a plug-in
         frame = str_starts_with(str_trim(line), STR("File \"")) ? line : frame;
+    }
     return frame;
 }
 
@@ -42,8 +44,8 @@ const LanguageMessages python_messages = {
     .stops_loading = stops_loading,
     .is_syntax_error = is_syntax_error,
     .innermost_frame = innermost_frame,
-    .bug_signs = (const char *const[]){"TypeError", "AttributeError", "NameError",
-                                       "cannot import name", NULL},
+    .bug_signs = (const char *const[]){"TypeError", "AttributeError", "NameError", "SyntaxError",
+                                       "KeyError", "IndexError", "cannot import name", NULL},
     .missing_packages = (const char *const[]){"No module named '?([\\w.]+)",
                                               "No package metadata was found for (\\S+)", NULL},
     .missing_programs =
