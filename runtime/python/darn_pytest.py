@@ -25,6 +25,7 @@ from darn_worker import Trial, describe
 pytest: Any = importlib.import_module("pytest")
 runner: Any = importlib.import_module("_pytest.runner")
 rewrite: Any = importlib.import_module("_pytest.assertion.rewrite")
+pytest_code: Any = importlib.import_module("_pytest._code")
 session_module: Any = importlib.import_module("_pytest.main")
 collect_and_run = session_module._main
 MAIN = "pytest.__main__"
@@ -222,6 +223,9 @@ class Server(Plugin):
         self.parameters: dict[str, Snapshot | None] = {}
         self.lean: LeanProtocol | None = None
         self.folders = TemporaryFolders(None)
+        self.render = pytest_code.ExceptionInfo.getrepr
+        if len(selection.loaded) == 1:  # for a candidate, and many of those do not load
+            pytest_code.ExceptionInfo.getrepr = describe_failure
 
     @hook(tryfirst=True)
     def pytest_pycollect_makeitem(self, name: str) -> list[Any] | None:
@@ -234,6 +238,7 @@ class Server(Plugin):
 
     @hook(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
+        pytest_code.ExceptionInfo.getrepr = self.render
         self.items = {printable(item.nodeid): item for item in session.items}
         self.folders = TemporaryFolders(getattr(session.config, "_tmp_path_factory", None))
         has_databases = uses_django(session) and session.items
@@ -275,8 +280,7 @@ class Server(Plugin):
     def release(self) -> None:
         if self.lean:
             self.lean.tear_down_for(None)
-        self.folders.kept = set()
-        self.folders.clear()
+        self.folders.clear(with_kept=True)
 
     def run_trial(self, request: wire.Request) -> wire.Result:
         return run_trial(request, self.selection, self.items, self.load_errors, self.run_test)
@@ -307,7 +311,7 @@ class Server(Plugin):
             self.lean.note_marks(item)
         renew(item, members, markers)
         if FIXTURES.is_preparing:
-            self.folders.kept = self.folders.names()
+            self.folders.keep()
         self.folders.clear()
         parameters = self.parameters[name]
         if parameters:

@@ -14,6 +14,7 @@ import os
 import shutil
 import sys
 import warnings
+from pathlib import Path
 from typing import Any, Callable, Iterator
 
 from darn_fixtures import FIXTURES
@@ -155,33 +156,47 @@ class Plan:
 
 
 class TemporaryFolders:
-    """Those of tmp_path, which last for one trial unless a kept fixture has made them."""
+    """Those of tmp_path, which last for one trial unless a kept fixture has made them.
+
+    They have no common parent, since one that stayed would make darn renew the box for its next
+    plain run, and so end this worker.
+    """
 
     def __init__(self, factory: Any) -> None:
-        self.factory = factory
-        self.kept: set[str] = set()
+        self.place = Path(os.environ["TMPDIR"]).resolve()
+        self.made: list[Path] = []
+        self.kept = 0  # of those
         if factory:
             self.usual, factory.mktemp = factory.mktemp, self.make
 
-    def make(self, basename: str, numbered: bool = True) -> Any:
+    def make(self, basename: str, numbered: bool = True) -> Path:
         for number in itertools.count() if numbered and basename.isidentifier() else ():
-            path = self.factory.getbasetemp() / (basename + str(number))
+            path = self.place / (basename + str(number))
             with contextlib.suppress(FileExistsError):
                 os.mkdir(path, 0o700)
-                return path
-        return self.usual(basename, numbered)
+                break
+        else:
+            path = self.usual(basename, numbered)
+        self.made.append(path)
+        return path
 
-    def names(self) -> set[str]:
-        base = self.factory and self.factory._basetemp
-        return set(os.listdir(base) if base else ())
+    def keep(self) -> None:
+        self.kept = len(self.made)
 
-    def clear(self) -> None:
-        for name in self.names() - self.kept:
-            path = "%s/%s" % (self.factory._basetemp, name)
-            try:
-                os.rmdir(path)
-            except OSError:
-                shutil.rmtree(path, ignore_errors=True)
+    def clear(self, with_kept: bool = False) -> None:
+        self.kept = 0 if with_kept else self.kept
+        while len(self.made) > self.kept:
+            remove_folder(str(self.made.pop()))
+
+
+def remove_folder(path: str) -> None:
+    """Most hold a few files or none, for which rmtree takes several times as long."""
+    try:
+        for name in os.listdir(path) if not os.path.islink(path) else ():
+            os.unlink(path + "/" + name)
+        os.rmdir(path)
+    except OSError:
+        shutil.rmtree(path, ignore_errors=True)
 
 
 class LeanProtocol:

@@ -110,6 +110,9 @@ static void switch_to_host(Lane *lane, const Trial *trial) {
 static Error *put_files(Lane *lane, Arena *arena, const Build *build) {
     // A worker that is loading must not see half of one build and half of another.
     TRY(drop_abandoned_reply(lane, arena));
+    // Once files are put, a kept worker's temporary files can only be discarded with the worker.
+    if (lane->worker && lane->target->runner->keeps_worker)
+        box_tidy(lane->box);
     TRY(box_restore(lane->box, arena));
     if (lane->target->runner->restore || box_is_lost(lane->box)) {
         end_all_workers(lane);

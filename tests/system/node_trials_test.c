@@ -1,10 +1,6 @@
 // What a Node worker spares its trials, and that their verdicts stay the same. No test is timed:
 // each wait here is far longer than the suite may take, and the projects count their own work.
-#include "engine/run.h"
-#include "oracle/schema/build.h"
-#include "repair/propose/propose.h"
-#include "repair/search/search.h"
-#include "support/darn.h"
+#include "support/trial_job.h"
 
 #include <string.h>
 
@@ -90,47 +86,13 @@ static const Row rows[] = {
 
 static const Row *row;
 
-static struct {
-    Arena *arena;
-    const char *folder;
-    Config config;
-    EngineRequest request;
-    EngineRun engine;
-    MutantSchema schema;
-    Build build;
-    TrialSettings flag, advance, fill, overwrite;
-} job;
-
-static bool is_deletion(const Edit *edit) {
-    return strcmp(edit->operator_name, "delete") == 0;
-}
+static TrialJob job;
+static struct { TrialSettings flag, advance, fill, overwrite; } edits;
 
 static bool zeroes_unit(const Edit *edit) {
     return edit_sets_global(edit) && !edit->is_hole &&
            strstr(edit_summary(job.arena, edit), "unit = 0") &&
            edit->changes.items[0].kind == CHANGE_BEFORE && !edit->changes.items[0].condition;
-}
-
-static TrialSettings plan(const char *mark, bool (*is_wanted)(const Edit *edit)) {
-    const Unit *unit = job.engine.program.units.items[0];
-    Str text = unit->source.bytes;
-    Nodes marked = {0};
-    array_each (node, &unit->marked)
-        if (str_ends_with(str_trim(span_text(text, text_line_at(text, (*node)->span.start))),
-                          str_of(format(job.arena, "// %s", mark))))
-            array_push(job.arena, &marked, *node);
-    SearchContext context = engine_run_search_context(&job.engine);
-    Edits edits = propose_edits(job.arena, marked, &search_root(&context)->clues);
-    TrialSettings settings = {0};
-    array_each (edit, &edits) {
-        PlanSwitches switches = settings.count == 0 && is_wanted(*edit)
-                                    ? plan_edit(job.arena, &job.schema, *edit)
-                                    : (PlanSwitches){0};
-        array_each (item, &switches)
-            array_push(job.arena, &settings, (TrialSetting){item->site->id, item->choice});
-    }
-    assert_int_equal(settings.count, 1);
-    return settings;
 }
 
 static void put(const char *folder, const char *path, const char *text) {
@@ -143,27 +105,19 @@ static void put_package(const char *folder, const char *script) {
 }
 
 static void start_job(const char *script, const char *path, const char *text) {
-    memset(&job, 0, sizeof job);
-    Arena *arena = job.arena = arena_new();
-    job.folder = folder_new(arena);
+    trial_job_open(&job);
     put_package(job.folder, script);
     put(job.folder, "lib.js", library);
     put(job.folder, path, text);
     if (row == rows)
         put(job.folder, "test/other.test.js",
             "describe('other', () => {\n  require('os').seen.hasLoadedOther = true;\n});\n");
-    assert_ok(config_load(arena, &(Flags){.folder = job.folder}, &job.config));
-    job.request = (EngineRequest){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
-    assert_ok(stop_open(arena, &job.request.stop));
-    assert_ok(engine_run_start(arena, &job.request, &job.engine));
-    job.schema = mutant_schema_new(arena, job.engine.program.units);
-    job.flag = plan("flag", is_deletion);
-    job.advance = plan("advance", is_deletion);
-    job.fill = plan("fill", is_deletion);
-    job.overwrite = plan("scale", zeroes_unit);
-    SwitchedRequest switched = {job.engine.session, job.engine.program.units,
-                                .excluded = &job.engine.excluded, .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &job.schema, &job.build));
+    trial_job_start(&job, job.folder);
+    edits.flag = trial_job_plan(&job, "flag", edit_is_deletion, NULL);
+    edits.advance = trial_job_plan(&job, "advance", edit_is_deletion, NULL);
+    edits.fill = trial_job_plan(&job, "fill", edit_is_deletion, NULL);
+    edits.overwrite = trial_job_plan(&job, "scale", zeroes_unit, NULL);
+    trial_job_build(&job);
 }
 
 static int open_job(void **state) {
@@ -174,25 +128,16 @@ static int open_job(void **state) {
 
 static int close_job(void **state) {
     (void)state;
-    engine_run_close(&job.engine);
-    stop_close(job.request.stop);
-    folder_remove(job.folder);
-    arena_free(job.arena);
+    trial_job_close(&job);
     return 0;
 }
 
 static Outcome run_as(Trial trial, const char *name) {
-    array_each (probe, &session_suite(job.engine.session)->probes)
-        trial.probe = strstr(probe->name, name) ? probe : trial.probe;
-    assert_non_null(trial.probe);
-    trial.build = &job.build;
-    trial.site_count = job.schema.sites.count;
+    trial.probe = trial_job_probe(&job, name);
     trial.step_limit = STEP_LIMIT;
     trial.output_limit = STEP_LIMIT;
     trial.seconds = patient_seconds;
-    Outcome outcome;
-    assert_ok(lane_run(session_lane(job.engine.session, 0), job.arena, &trial, false, &outcome));
-    return outcome;
+    return trial_job_run(&job, trial, false);
 }
 
 static Outcome run(const char *name, TrialSettings settings) {
@@ -212,27 +157,27 @@ static long count_seen(const char *pointer) {
 
 static void a_stuck_loop_ends_before_its_limit(void **state) {
     (void)state;
-    Outcome stuck = run("counts", job.advance);
+    Outcome stuck = run("counts", edits.advance);
     assert_int_equal(stuck.ending, ENDING_TIMEOUT);
     assert_true(stuck.steps < STEP_LIMIT / 2);
-    assert_passes("counts", job.flag);
+    assert_passes("counts", edits.flag);
 }
 
 static void a_constant_gets_its_value_back(void **state) {
     (void)state;
-    assert_int_equal(run("scales", job.overwrite).code, 1);
+    assert_int_equal(run("scales", edits.overwrite).code, 1);
     assert_passes("scales", (TrialSettings){0});
 }
 
 static void sleeps_are_skipped_with_the_clocks(void **state) {
     (void)state;
-    assert_passes("sleeps", job.flag);
+    assert_passes("sleeps", edits.flag);
     assert_passes("sleeps", (TrialSettings){0});
 }
 
 static void a_server_that_never_answers_is_not_waited_for(void **state) {
     (void)state;
-    assert_int_equal(run("serves", job.flag).ending, ENDING_TIMEOUT);
+    assert_int_equal(run("serves", edits.flag).ending, ENDING_TIMEOUT);
     assert_passes("serves", (TrialSettings){0});
 }
 
@@ -240,12 +185,12 @@ static void a_costly_set_up_is_kept_where_that_changes_nothing(void **state) {
     (void)state;
     long before = count_seen("/setUps");
     for (size_t i = 0; i < TRIALS; i++)
-        assert_passes("reads", job.flag);
-    assert_int_equal(run("reads", job.fill).code, 1);
+        assert_passes("reads", edits.flag);
+    assert_int_equal(run("reads", edits.fill).code, 1);
     assert_in_range(count_seen("/setUps") - before, 2, TRIALS / 2);
     assert_int_equal(count_seen("/setUps"), count_seen("/tearDowns"));
     for (size_t i = 0; i < TRIALS / 3; i++)
-        assert_passes("consumes", job.flag);
+        assert_passes("consumes", edits.flag);
 }
 
 static void no_other_file_is_loaded(void **state) {
@@ -293,7 +238,7 @@ static void assert_script_stays_warm(const char *ending, bool stays_warm) {
                      LOADS "const os = require('os');\nos.runs = (os.runs ?? 0) + 1;\n"
                            "console.log(`run ${os.runs}`);\n%s\nassert(lib.isEdited());\n",
                      ending));
-    assert_passes("run.js", job.flag);
+    assert_passes("run.js", edits.flag);
     Outcome second = run("run.js", (TrialSettings){0});
     assert_false(outcome_succeeded(&second));
     assert_int_equal(str_contains(second.output, STR("run 2")), stays_warm);

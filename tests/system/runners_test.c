@@ -9,12 +9,8 @@
 // - The test "fresh" passes only once in a loaded program.
 //
 // An argument chooses one runner by its name.
-#include "engine/run.h"
-#include "oracle/schema/build.h"
 #include "os/file.h"
-#include "repair/propose/propose.h"
-#include "repair/search/search.h"
-#include "support/darn.h"
+#include "support/trial_job.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -53,16 +49,8 @@ typedef struct {
 static const Row *row;
 
 // One job on the row's project, which the tests of a group share.
-static struct {
-    Arena *arena;
-    const char *folder, *root;
-    Config config;
-    EngineRequest request;
-    EngineRun engine;
-    MutantSchema schema;
-    Build build;
-    Deletion guard, loading;
-} job;
+static TrialJob job;
+static Deletion guard, loading;
 
 static const char *copy_project(const char *folder) {
     const char *root = project_copy(path_join(test_arena(), "runners", row->name), folder, "copy");
@@ -76,68 +64,20 @@ static const char *copy_project(const char *folder) {
     return root;
 }
 
-static const Node *statement_marked(const char *mark) {
-    const Unit *unit = job.engine.program.units.items[0];
-    Str text = unit->source.bytes;
-    array_each (node, &unit->marked)
-        if (str_ends_with(str_trim(span_text(text, text_line_at(text, (*node)->span.start))),
-                          str_of(format(job.arena, " %s", mark))))
-            return *node;
-    fail_msg("no statement is marked \"%s\"", mark);
-    return NULL;
-}
-
-static Deletion plan_deletion(const char *mark) {
-    SearchContext context = engine_run_search_context(&job.engine);
-    Nodes marked = {0};
-    array_push(job.arena, &marked, statement_marked(mark));
-    Edits edits = propose_edits(job.arena, marked, &search_root(&context)->clues);
-    Deletion deletion = {0};
-    array_each (edit, &edits)
-        if (!deletion.edit && strcmp((*edit)->operator_name, "delete") == 0)
-            deletion.edit = *edit;
-    assert_non_null(deletion.edit);
-    PlanSwitches switches = plan_edit(job.arena, &job.schema, deletion.edit);
-    array_each (item, &switches)
-        array_push(job.arena, &deletion.settings, (TrialSetting){item->site->id, item->choice});
-    assert_int_equal(deletion.settings.count, 1);
-    return deletion;
-}
-
 static int open_job(void **state) {
     (void)state;
-    memset(&job, 0, sizeof job);
-    Arena *arena = job.arena = arena_new();
-    job.folder = folder_new(arena);
-    job.root = copy_project(job.folder);
-    assert_ok(config_load(arena, &(Flags){.folder = job.root}, &job.config));
-    job.request = (EngineRequest){&job.config, .seed = 1, .jobs = 1, .started = clock_now()};
-    assert_ok(stop_open(arena, &job.request.stop));
-    assert_ok(engine_run_start(arena, &job.request, &job.engine));
-    job.schema = mutant_schema_new(arena, job.engine.program.units);
-    job.guard = plan_deletion("the guard");
-    job.loading = plan_deletion("runs at load");
-    SwitchedRequest switched = {job.engine.session, job.engine.program.units,
-                                .excluded = &job.engine.excluded, .lasting = arena};
-    assert_ok(switched_build(&switched, arena, &job.schema, &job.build));
+    trial_job_open(&job);
+    trial_job_start(&job, copy_project(job.folder));
+    guard.settings = trial_job_plan(&job, "the guard", edit_is_deletion, &guard.edit);
+    loading.settings = trial_job_plan(&job, "runs at load", edit_is_deletion, &loading.edit);
+    trial_job_build(&job);
     return 0;
 }
 
 static int close_job(void **state) {
     (void)state;
-    engine_run_close(&job.engine);
-    stop_close(job.request.stop);
-    folder_remove(job.folder);
-    arena_free(job.arena);
+    trial_job_close(&job);
     return 0;
-}
-
-static const Probe *probe_named(const char *part) {
-    array_each (probe, &session_suite(job.engine.session)->probes)
-        if (strstr(probe->name, part))
-            return probe;
-    fail_msg("no test has \"%s\" in its name", part);
-    return NULL;
 }
 
 static Trial trial_of(const Probe *probe, TrialSettings settings) {
@@ -146,9 +86,7 @@ static Trial trial_of(const Probe *probe, TrialSettings settings) {
 }
 
 static Outcome run_trial(Trial trial, bool is_loaded) {
-    Outcome outcome;
-    assert_ok(
-        lane_run(session_lane(job.engine.session, 0), job.arena, &trial, is_loaded, &outcome));
+    Outcome outcome = trial_job_run(&job, trial, is_loaded);
     assert_false(outcome.is_broken);
     return outcome;
 }
@@ -164,7 +102,8 @@ static void assert_verdict(const Probe *probe, Outcome outcome, bool passes) {
 }
 
 static bool covers(Outcome outcome, const char *mark) {
-    uint32_t site = mutant_schema_find(&job.schema, statement_marked(mark), SITE_STATEMENT)->id;
+    uint32_t site =
+        mutant_schema_find(&job.schema, trial_job_marked(&job, mark).items[0], SITE_STATEMENT)->id;
     for (size_t i = 0; i < outcome.covered_count; i++)
         if (outcome.covered[i] == site)
             return true;
@@ -184,10 +123,11 @@ static void lists_its_tests(void **state) {
     Buffer list = {.arena = job.arena};
     array_each (name, &names)
         buffer_format(&list, "%s\n", *name);
-    assert_string_equal(buffer_str(&list).data, folder_get(job.arena, job.root, "tests.txt"));
+    assert_string_equal(buffer_str(&list).data,
+                        folder_get(job.arena, job.config.root, "tests.txt"));
     assert_string_equal(job.engine.baseline.runner, row->title);
     assert_int_equal(job.engine.baseline.failing.count, 1);
-    assert_string_equal(job.engine.baseline.failing.items[0], probe_named("18")->name);
+    assert_string_equal(job.engine.baseline.failing.items[0], trial_job_probe(&job, "18")->name);
     assert_int_equal(session_target(job.engine.session)->editable.count, 1);
     assert_string_equal(session_target(job.engine.session)->editable.items[0], row->source);
 }
@@ -198,15 +138,16 @@ static void a_worker_agrees_again_and_again(void **state) {
         array_each (probe, &session_suite(job.engine.session)->probes) {
             Trial trial = trial_of(probe, (TrialSettings){0});
             trial.covers = round == 0;
-            if (probe != probe_named("fresh"))
-                assert_verdict(probe, run_trial(trial, false), probe != probe_named("18"));
+            if (probe != trial_job_probe(&job, "fresh"))
+                assert_verdict(probe, run_trial(trial, false),
+                               probe != trial_job_probe(&job, "18"));
         }
     }
 }
 
 static void covers_tests_apart_from_loading(void **state) {
     (void)state;
-    Trial trial = trial_of(probe_named("doubles"), (TrialSettings){0});
+    Trial trial = trial_of(trial_job_probe(&job, "doubles"), (TrialSettings){0});
     trial.covers = true;
     Outcome loaded;
     assert_ok(lane_load(session_lane(job.engine.session, 0), job.arena, &trial, &loaded));
@@ -218,8 +159,8 @@ static void covers_tests_apart_from_loading(void **state) {
 
 static void reloads_with_settings(void **state) {
     (void)state;
-    const Probe *probe = probe_named("limit");
-    Trial edited = trial_of(probe, job.loading.settings);
+    const Probe *probe = trial_job_probe(&job, "limit");
+    Trial edited = trial_of(probe, loading.settings);
     Outcome loaded;
     assert_ok(lane_load(session_lane(job.engine.session, 0), job.arena, &edited, &loaded));
     assert_true(passed(loaded));
@@ -230,7 +171,7 @@ static void reloads_with_settings(void **state) {
 // A worker that is kept must not answer from code that it has loaded or cached before.
 static void a_worker_follows_the_next_build(void **state) {
     (void)state;
-    const Probe *probe = probe_named("doubles");
+    const Probe *probe = trial_job_probe(&job, "doubles");
     Trial trial = trial_of(probe, (TrialSettings){0});
     assert_verdict(probe, run_trial(trial, false), true);
     Source source = job.build.files.items[0];
@@ -250,7 +191,7 @@ static void a_worker_follows_the_next_build(void **state) {
 
 static void fresh_trials_leave_no_state(void **state) {
     (void)state;
-    const Probe *probe = probe_named("fresh");
+    const Probe *probe = trial_job_probe(&job, "fresh");
     Trial trial = trial_of(probe, (TrialSettings){0});
     trial.is_fresh = true;
     for (size_t round = 0; round < REPEATS; round++)
@@ -259,8 +200,8 @@ static void fresh_trials_leave_no_state(void **state) {
 
 static void tries_a_counterexample_first(void **state) {
     (void)state;
-    const Probe *probe = probe_named("property");
-    Trial trial = trial_of(probe, job.guard.settings);
+    const Probe *probe = trial_job_probe(&job, "property");
+    Trial trial = trial_of(probe, guard.settings);
     Outcome first = run_trial(trial, false);
     Outcome second = run_trial(trial, false);
     assert_false(passed(first) || passed(second));
@@ -276,7 +217,7 @@ static void a_hostile_candidate_costs_only_itself(void **state) {
     array_each (probe, &session_suite(job.engine.session)->probes) {
         if (!strstr(probe->name, "hazards"))
             continue;
-        Trial trial = trial_of(probe, job.guard.settings);
+        Trial trial = trial_of(probe, guard.settings);
         trial.seconds = hazard_seconds;
         Outcome outcome = run_trial(trial, false);
         assert_verdict(probe, outcome, false);
@@ -289,14 +230,14 @@ static void a_hostile_candidate_costs_only_itself(void **state) {
 // Both the choice of tests and the watchdog: those after a hazard must still get their turn.
 static void a_plain_run_survives_hazards(void **state) {
     (void)state;
-    const Source *source = &job.guard.edit->anchor->unit->source;
+    const Source *source = &guard.edit->anchor->unit->source;
     const Version *version =
-        version_extend(job.arena, NEW(job.arena, Version), source, job.guard.edit, 0);
+        version_extend(job.arena, NEW(job.arena, Version), source, guard.edit, 0);
     Build build = {.files = version->files};
     static const char *const chosen[] = {"19", "doubles", "loops", "recurses", "exits", "settles"};
     PlainRun run = {.seconds = hazard_seconds};
     for (size_t i = 0; i < COUNT_OF(chosen); i++)
-        array_push(job.arena, &run.probes, *probe_named(chosen[i]));
+        array_push(job.arena, &run.probes, *trial_job_probe(&job, chosen[i]));
     Reports reports = {0};
     assert_ok(lane_build(session_lane(job.engine.session, 0), job.arena, &build));
     assert_ok(
