@@ -128,48 +128,33 @@ static Error *search_first(Fix *fix, const Spectrum **spectrum) {
     return error;
 }
 
-// The search runs again for the same failures, and now the whole suite confirms each patch. The
-// tests that are known to break filter candidates from the start, and any other once it has broken.
-static Error *search_with_all_tests(Arena *arena, const Fix *first, Strings broken) {
-    FixResult *result = first->result;
-    Config whole = *first->run.request->config;
-    whole.test_patterns = (Strings){0};
-    EngineRequest request = *first->run.request;
-    request.config = &whole;
+// With --test, no patch is shown that breaks another test. If each does, the search runs again for
+// the same failures, with the whole suite.
+static Error *confirm_with_all_tests(Arena *arena, Fix *chosen) {
+    FixResult *result = chosen->result;
+    Config config = *chosen->run.request->config;
+    config.test_patterns = (Strings){0};
+    EngineRequest request = *chosen->run.request;
+    request.config = &config;
     request.listener.on_baseline = NULL;
     request.listener.on_suspects = NULL;
-    Fix fix = {.options = first->options, .result = result, .besides = result->stats};
-    fix_listen(&fix);
-    result->distinguishing_inputs = (DistinguishingInputs){0};
-    result->patches.capacity = 0;
-    array_push(arena, &result->notes,
-               format(arena, "%s joined the search, which then went on.", broken.items[0]));
-    Error *error = engine_run_start_for(arena, &request, result->baseline.failing, &fix.run);
-    Map heeded = {0};
-    array_each (name, &broken)
-        if (heeded.count < MEASURED_TESTS)
-            map_add(arena, &heeded, str_of(*name));
-    session_set_heeded(fix.run.session, heeded);
-    if (!error && session_count_failing(fix.run.session))
-        error = run_search(&fix, &(SearchResult){0});
-    fix_report_unconfirmed(&fix);
-    engine_run_close(&fix.run);
-    return error;
-}
-
-// With --test, no patch is shown that breaks another test.
-static Error *confirm_with_all_tests(Arena *arena, Fix *fix) {
-    const EngineRequest *request = fix->run.request;
-    Strings broken = {0};
+    Fix whole = {.options = chosen->options, .result = result, .besides = result->stats};
+    fix_listen(&whole);
     // That limit is for the search, not for running the tests.
-    if (fix->options->search_seconds > 0)
-        stop_set_deadline(request->stop, INFINITY);
-    Error *error = whole_suite_check(arena, request, fix->result, &broken);
-    engine_renumber_patches(fix->result);
-    if (error || fix->result->patches.count)
-        return error;
-    fix_withdraw(fix, format(arena, "it breaks %s", broken.items[0]));
-    return search_with_all_tests(arena, fix, broken);
+    if (chosen->options->search_seconds > 0)
+        stop_set_deadline(request.stop, INFINITY);
+    const char *broken;
+    Error *error = whole_suite_check(arena, &request, &whole, &broken);
+    if (result->patches.count == 0) {
+        fix_withdraw(chosen, format(arena, "it breaks %s", broken));
+        array_push(arena, &result->notes,
+                   format(arena, "%s joined the search, which then went on.", broken));
+        if (session_count_failing(whole.run.session))
+            error = run_search(&whole, &(SearchResult){0});
+        fix_report_unconfirmed(&whole);
+    }
+    engine_run_close(&whole.run);
+    return error;
 }
 
 // Later notes, and errors of the search, may quote a patch or instrumented code that holds one.

@@ -4,7 +4,6 @@
 #include "engine/result/patch.h"
 #include "oracle/session/denied.h"
 #include "oracle/session/load_failures.h"
-#include "oracle/session/split.h"
 #include "os/thread.h"
 #include "repair/localise/hangs.h"
 #include "repair/search/search.h"
@@ -71,16 +70,8 @@ Error *engine_run_prepare(Arena *arena, const EngineRequest *request, EngineRun 
 Error *engine_run_test(EngineRun *run) {
     run->presumed_hangs = (Strings){0};
     TRY(session_take_baseline(run->session, run->arena, (Sources){0}, true));
-    run->suite_seconds = clock_now() - session_tests_started(run->session);
     hide_other_failures(run);
-    TRY(hangs_settle_baseline(run->session, run->arena, &run->presumed_hangs));
-    double seconds = 0;
-    for (size_t probe = 0; probe < session_probe_count(run->session); probe++)
-        if (!session_probe(run->session, probe)->host)
-            seconds += session_outcome(run->session, probe)->seconds;
-    // Slow tests were cut short in the first run.
-    run->suite_seconds = MAX(run->suite_seconds, seconds);
-    return NULL;
+    return hangs_settle_baseline(run->session, run->arena, &run->presumed_hangs);
 }
 
 // Whether the build tells how, or what, to parse.
@@ -137,13 +128,7 @@ Error *engine_run_take_baseline(EngineRun *run) {
 }
 
 Error *engine_run_start(Arena *arena, const EngineRequest *request, EngineRun *run) {
-    return engine_run_start_for(arena, request, (Strings){0}, run);
-}
-
-Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings targets,
-                            EngineRun *run) {
     TRY(engine_run_prepare(arena, request, run));
-    run->targets = targets;
     return engine_run_take_baseline(run);
 }
 
@@ -204,8 +189,8 @@ Baseline engine_run_baseline(const EngineRun *run) {
 }
 
 SearchContext engine_run_search_context(EngineRun *run) {
-    return (SearchContext){run->session,   &run->program, run->arena,
-                           &run->excluded, &run->unbuilt, .shares = true};
+    return (SearchContext){run->session,  &run->program,  run->arena,         &run->excluded,
+                           &run->unbuilt, .shares = true, .memo = run->trials};
 }
 
 Error *engine_run_measure(EngineRun *run, bool measures_all, const Spectrum **spectrum) {

@@ -18,8 +18,7 @@ typedef struct {
     Strings notes;
     Strings presumed_hangs; // see hangs_settle_baseline
     Map lacking;            // by a failing test's name, what it misses, as in "the program git"
-    Strings targets;        // see engine_run_start_for
-    double suite_seconds;   // of one run of all tests
+    Strings targets;        // if the caller names any, no other failing test counts
     Target detected;        // the session's target before the baseline, which may change that
     Arena *program_arena;   // parsing runs on a thread of its own
     bool is_parsed;
@@ -28,6 +27,7 @@ typedef struct {
     // Switched builds set these; see SearchContext.
     Exclusions excluded;
     const char *unbuilt;
+    TrialMemo *trials; // of an early search; may be NULL
 } EngineRun;
 
 // Opens the run's session as engine_session_open does. Close the run even when this fails.
@@ -36,9 +36,6 @@ MUST_CHECK Error *engine_run_open(Arena *arena, const EngineRequest *request,
 // Opens a run for a search: it parses the project, takes the baseline and tells the listener. Close
 // the run even when this fails.
 MUST_CHECK Error *engine_run_start(Arena *arena, const EngineRequest *request, EngineRun *run);
-// As engine_run_start, but of the failing tests only those named in `targets` count.
-MUST_CHECK Error *engine_run_start_for(Arena *arena, const EngineRequest *request, Strings targets,
-                                       EngineRun *run);
 // The two halves of engine_run_start.
 MUST_CHECK Error *engine_run_prepare(Arena *arena, const EngineRequest *request, EngineRun *run);
 MUST_CHECK Error *engine_run_take_baseline(EngineRun *run);

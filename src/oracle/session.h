@@ -151,8 +151,6 @@ void session_take_any_status(Session *session, bool takes_any);
 void session_add_note(Session *session, Arena *arena, const char *note);
 // Names the failing tests that only confirm patches, since no edit is expected to mend them.
 void session_set_unsearched(Session *session, Map names);
-// Names the passing tests that filter candidates, however far from the fault or slow they are.
-void session_set_heeded(Session *session, Map names);
 
 // What the baseline says.
 
@@ -164,7 +162,6 @@ bool session_was_failing(const Session *session, size_t probe);
 size_t session_count_failing(const Session *session);
 bool session_is_searched(const Session *session, size_t probe);
 size_t session_count_unsearched(const Session *session);
-bool session_is_heeded(const Session *session, size_t probe);
 // Every probe that is not flaky and that fresh processes confirm, those that failed first.
 Indexes session_order(const Session *session, Arena *arena);
 // The tests that their runner skipped, which are no probes.

@@ -1,6 +1,8 @@
 // How much work `darn fix` does before it gives up, and after it has a patch.
-#include "support/darn.h"
+#include "engine/engine.h"
+#include "support/repository.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const char *folder;
@@ -9,6 +11,7 @@ static int set_up(void **state) {
     (void)state;
     folder = folder_new(test_arena());
     folder_put(test_arena(), folder, "package.json", "{\"scripts\": {\"test\": \"mocha\"}}\n");
+    folder_put(test_arena(), folder, ".gitignore", "node_modules\n");
     project_link_modules(folder);
     return 0;
 }
@@ -97,16 +100,10 @@ static void alternatives_cost_no_run_of_a_large_suite_unless_they_are_wanted(voi
     assert_true(count_of(full, "executions") > count_of(brief, "executions") + 400);
 }
 
-static void commit(void) {
-    const char *script = "git init -q && git add lib.js && "
-                         "git -c user.name=t -c user.email=t@example.invalid commit -qm one";
-    assert_status(launch((Launch){folder, WORDS("sh", "-c", script)}), 0);
-}
-
 static void an_alternative_on_a_changed_line_is_confirmed(void **state) {
     (void)state;
     write_door("===");
-    commit();
+    repository_commit(folder);
     write_door("!==");
     Ran fix = darn(folder, "fix", "--json", "--jobs", "1");
     assert_contains(darn_field(fix.json, "/patches/0/diff"), "+  return state === unwanted;");
@@ -124,6 +121,81 @@ static void a_rival_that_bears_on_the_label_is_confirmed(void **state) {
     assert_field(fix.json, "/patches/0/evidence/label", "fair");
 }
 
+// The likeliest patch for the failing test is `age >= 18`. Each confirmation is one build.
+static void a_distant_test_refutes_a_candidate_without_a_plain_run(void **state) {
+    (void)state;
+    folder_put(test_arena(), folder, "lib.js",
+               "exports.isOver = function (age) {\n  return age > 18;\n};\n"
+               "exports.mayVote = function (age) {\n  const years = age;\n"
+               "  return exports.isOver(years);\n};\n");
+    const char *votes =
+        "it('votes', () => assert.deepEqual([17, 18].map(lib.mayVote), [false, true]));\n"
+        "it('runs', () => lib.mayVote(0));\n";
+    const char *others = "for (let i = 0; i < 220; i++) it(`other ${i}`, () => {});\n";
+    const char *over = "it('over', () => assert(!lib.isOver(18)));\n";
+    write_tests(format(test_arena(), "%s%s%s", votes, over, others));
+    Ran near = darn(folder, "fix", "--json", "--jobs", "1", "--first");
+    write_tests(format(test_arena(), "%s%s%s", votes, others, over));
+    Ran far = darn(folder, "fix", "--json", "--jobs", "1", "--first");
+    assert_status(far, 0);
+    assert_field(far.json, "/patches/0/diff", darn_field(near.json, "/patches/0/diff"));
+    assert_int_equal(count_of(far, "builds"), count_of(near, "builds"));
+}
+
+// With that much test code, darn expects a long suite.
+static void the_trials_of_an_early_search_are_not_made_again(void **state) {
+    (void)state;
+    folder_put(test_arena(), folder, "lib.js",
+               "exports.mix = function (a, b, c) {\n  const x = Math.hypot(a, b).toFixed(c);\n"
+               "  const y = [a, b].join(x).slice(c);\n  return x.concat(y).trim();\n};\n");
+    repository_commit(folder);
+    write_tests("it('mixes', () => assert.ok(lib.mix(5, 7, 2) instanceof Date));\n");
+    Ran once = darn(folder, "fix", "--json", "--jobs", "1");
+    folder_put(test_arena(), folder, "test/bulk.js", format(test_arena(), "//%0140000d\n", 0));
+    Ran early = darn(folder, "fix", "--json", "--jobs", "1");
+    assert_contains(early.errors, "ahead of the others");
+    assert_true(count_of(early, "candidates") > count_of(once, "candidates"));
+    assert_true(count_of(early, "executions") < count_of(once, "executions") + 40);
+}
+
+typedef struct {
+    Stop *stop;
+    double while_searching, while_confirming; // the seconds that were left
+} Limits;
+
+static void note_suspects(void *context, const SuspiciousLines *lines) {
+    (void)lines;
+    ((Limits *)context)->while_searching = stop_seconds_left(((Limits *)context)->stop);
+}
+
+static void note_patch(void *context, const Patches *patches, const EngineStats *stats) {
+    (void)patches, (void)stats;
+    ((Limits *)context)->while_confirming = stop_seconds_left(((Limits *)context)->stop);
+}
+
+static void the_limit_of_the_search_does_not_end_a_confirmation(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    folder_put(arena, folder, "lib.js", "exports.isAdult = (age) => age > 18;\n");
+    write_tests(
+        "it('a', () => assert.deepEqual([17, 18, 40].map(lib.isAdult), [false, true, true]));\n");
+    Config config;
+    Limits limits = {0};
+    assert_ok(config_load(arena, &(Flags){.folder = folder}, &config));
+    assert_ok(stop_open(arena, &limits.stop));
+    EngineRequest request = {
+        &config,     1,
+        1,           clock_now(),
+        limits.stop, {&limits, .on_patches = note_patch, .on_suspects = note_suspects}};
+    FixResult result;
+    assert_ok(engine_fix(arena, &request,
+                         &(FixOptions){1, .search_seconds = 600, .takes_first = true}, &result));
+    assert_int_equal(result.status, FIX_FIXED);
+    assert_true(isfinite(limits.while_searching) && isinf(limits.while_confirming));
+    assert_true(isfinite(stop_seconds_left(limits.stop)));
+    stop_close(limits.stop);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -131,6 +203,9 @@ int main(void) {
         TEST(alternatives_cost_no_run_of_a_large_suite_unless_they_are_wanted),
         TEST(an_alternative_on_a_changed_line_is_confirmed),
         TEST(a_rival_that_bears_on_the_label_is_confirmed),
+        TEST(a_distant_test_refutes_a_candidate_without_a_plain_run),
+        TEST(the_trials_of_an_early_search_are_not_made_again),
+        TEST(the_limit_of_the_search_does_not_end_a_confirmation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #include "oracle/session/split.h"
 #include "repair/localise/hangs.h"
 #include "repair/search/reaching.h"
+#include "repair/validate/trial_memo.h"
 
 #include <string.h>
 
@@ -90,15 +91,20 @@ static bool is_on_change(const EarlySearch *early, const SpectrumFocus *focus,
 
 static void search(EarlySearch *early) {
     Fix *fix = early->fix;
+    if (!fix->run.trials)
+        fix->run.trials = trial_memo_new(early->arena);
+    early->run.trials = fix->run.trials;
     SearchContext context = fix_search_context(fix, &early->run);
     context.focus = find_focus(early);
     SearchOptions options = fix_search_options(fix);
     options.top = 1;
     options.takes_first = options.skips_partial = true;
     SearchResult found;
+    trial_memo_set_learning(context.memo, true);
     // What it has found stands, and the search of the whole suite will meet any error again.
     Error *error = search_run(&context, &options, &found);
     (void)error;
+    trial_memo_set_learning(context.memo, false);
     fix_update_stats(fix, found.candidates);
     fix->besides.candidates += found.candidates;
     early->spectrum = found.spectrum;

@@ -1,5 +1,5 @@
 // The early search sees only the tests that ran ahead of the suite. It gives a provisional patch,
-// and nothing else that it finds outlasts the end of the suite.
+// and spares the search of the whole suite the trials that it has made.
 #pragma once
 
 #include "engine/fix/first_tests.h"

@@ -4,10 +4,12 @@
 #include "engine/result/notes.h"
 #include "engine/result/patch.h"
 
+#include <math.h>
+
 enum { FIRST_SUSPECTS = 3, MOST_EXTENSIONS = 3 };
 
-// A shorter run of all tests counts as a part of the search's time.
-static const double long_suite_seconds = 5;
+// A shorter confirmation counts as a part of the search's time.
+static const double long_confirmation_seconds = 5;
 
 static const EngineListener *listener_of(const Fix *fix) {
     return &fix->run.request->listener;
@@ -101,14 +103,27 @@ static void on_refuted(void *context, const Version *version, const Finding *res
         fix_withdraw(fix, why_refuted(fix->searched, result));
 }
 
-// Otherwise no patch could be confirmed by a suite that takes longer than the search may.
-static void on_whole_suite(void *context) {
+// The search's own limit must not end the builds and the runs that confirm its first patch.
+static void on_examining(void *context) {
     Fix *fix = context;
     Stop *stop = fix->run.request->stop;
-    double seconds = fix->searched->suite_seconds;
-    if (fix->options->search_seconds > 0 && seconds > long_suite_seconds &&
-        !fix->provisional.is_confirmed && !stop_is_due(stop) && fix->extensions++ < MOST_EXTENSIONS)
-        stop_set_deadline(stop, clock_now() + stop_seconds_left(stop) + seconds);
+    if (fix->options->search_seconds <= 0 || fix->searched != &fix->run ||
+        fix->provisional.is_confirmed || fix->extensions >= MOST_EXTENSIONS || stop_is_due(stop))
+        return;
+    fix->paused = clock_now();
+    fix->deadline = fix->paused + stop_seconds_left(stop);
+    stop_set_deadline(stop, INFINITY);
+}
+
+static void on_examined(void *context) {
+    Fix *fix = context;
+    if (fix->paused <= 0)
+        return;
+    double seconds = clock_now() - fix->paused;
+    bool is_long = seconds > long_confirmation_seconds;
+    fix->extensions += is_long;
+    fix->paused = 0;
+    stop_set_deadline(fix->run.request->stop, fix->deadline + (is_long ? seconds : 0));
 }
 
 RecentLines *fix_recent(Fix *fix) {
@@ -123,7 +138,8 @@ bool fix_is_recent(void *context, const char *path, Span span) {
 
 void fix_listen(Fix *fix) {
     fix->searched = &fix->run;
-    fix->confirmer = (Confirmer){fix, show, on_whole_suite, on_refuted, .is_awaited = true};
+    fix->confirmer =
+        (Confirmer){fix, show, on_examining, on_examined, on_refuted, .is_awaited = true};
 }
 
 SearchOptions fix_search_options(Fix *fix) {

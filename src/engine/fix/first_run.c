@@ -260,7 +260,8 @@ static Error *run_in_turn(FirstRun *first) {
             return error_new(first->fix->run.arena, ERROR_STOPPED, "allow more time with --budget",
                              "the time budget is too short for the whole suite");
         Error *error = run_watched(first);
-        if (first->due.count == 0)
+        // The suite may have ended just as it was told to stop.
+        if (first->due.count == 0 || !error || error->kind != ERROR_STOPPED)
             return error;
     }
 }

@@ -34,9 +34,10 @@ typedef struct {
     Confirmer confirmer;
     ProvisionalPatch provisional;
     KnownPatch known;
-    const Version *best; // of the first patch in the result
-    size_t extensions;   // of the search's time
-    RecentLines recent;  // see fix_recent
+    const Version *best;     // of the first patch in the result
+    size_t extensions;       // of the search's time
+    double paused, deadline; // when its clock was stopped, or 0; and its deadline until then
+    RecentLines recent;      // see fix_recent
     bool has_told_suspects, has_read_store;
 } Fix;
 
@@ -73,13 +74,17 @@ bool known_is_stored(const Fix *fix);
 void known_load(Fix *fix, Arena *arena);
 // Has the tests of `run` judge the known patch as plain text. Says whether they all pass.
 MUST_CHECK Error *known_try(Fix *fix, const EngineRun *run, bool *passes);
+// Takes the whole suite's verdicts on a patch that a search of fewer tests has found. Some of the
+// tests that it breaks then filter the search of `run`. Returns the name of the first, or NULL.
+const char *known_note_killers(Fix *fix, const Judgement *judgements);
 // The known patch with the cost that it has under a spectrum, or with a `sign` of -1 without it.
 const Version *known_priced(const Fix *fix, Arena *arena, const Spectrum *spectrum, double sign);
 // Stores the patch that the next run should try first.
 void known_save(const Fix *fix);
 
 // whole_suite.c
-// With --test, the search sees only some tests. This keeps the first patch that breaks no test of
-// the whole suite, and drops the others. `broken` gets the tests that those break.
-MUST_CHECK Error *whole_suite_check(Arena *arena, const EngineRequest *request, FixResult *result,
-                                    Strings *broken);
+// Opens the run of `whole` on all tests, and keeps of its result's patches the first that breaks
+// none. If there is no such patch, the run has its baseline, and `*broken` names a test that the
+// first one broke. Close the run in any case.
+MUST_CHECK Error *whole_suite_check(Arena *arena, const EngineRequest *request, Fix *whole,
+                                    const char **broken);

@@ -4,6 +4,7 @@
 
 #include "os/file.h"
 #include "repair/search/reaching.h"
+#include "repair/tuning.h"
 #include "store/pack.h"
 #include "store/store.h"
 
@@ -119,6 +120,17 @@ void known_save(const Fix *fix) {
     arena_free(arena);
 }
 
+const char *known_note_killers(Fix *fix, const Judgement *judgements) {
+    const Session *session = fix->run.session;
+    Indexes *killers = &fix->confirmer.killers;
+    size_t known = killers->count;
+    for (size_t probe = 0; probe < session_probe_count(session); probe++)
+        if (killers->count - known < MAX_LEADS && session_verdict(session, probe) == VERDICT_PASS &&
+            judgements[probe].verdict != VERDICT_PASS && judgements[probe].verdict < VERDICT_FLAKY)
+            array_push(fix->run.arena, killers, probe);
+    return killers->count > known ? session_probe(session, killers->items[known])->name : NULL;
+}
+
 Error *known_try(Fix *fix, const EngineRun *run, bool *passes) {
     Findings findings = {run->session, run->arena, .program = &run->program,
                          .confirmer = &fix->confirmer, .screen = {.is_recent = fix_is_recent, fix}};
@@ -129,6 +141,8 @@ Error *known_try(Fix *fix, const EngineRun *run, bool *passes) {
     if (run == &fix->run && !error) {
         fix->confirmer.judged = *passes ? findings.patches.items[0] : refuted.items[0];
         fix->provisional.is_confirmed = *passes;
+        if (fix->confirmer.judged.version)
+            known_note_killers(fix, fix->confirmer.judged.judgements);
     }
     return error;
 }

@@ -65,10 +65,6 @@ void session_set_unsearched(Session *session, Map names) {
     session->unsearched = names;
 }
 
-void session_set_heeded(Session *session, Map names) {
-    session->heeded = names;
-}
-
 const Examination *session_baseline(const Session *session) {
     return &session->baseline;
 }
@@ -99,10 +95,6 @@ bool session_is_searched(const Session *session, size_t probe) {
 
 size_t session_count_unsearched(const Session *session) {
     return session->unsearched.count;
-}
-
-bool session_is_heeded(const Session *session, size_t probe) {
-    return map_get(&session->heeded, str_of(session_probe(session, probe)->name));
 }
 
 Indexes session_order(const Session *session, Arena *arena) {

@@ -35,7 +35,7 @@ struct Session {
     const char *why_no_tests;
     Strings denial_notes;
     SetAsides set_aside;
-    Map unsearched, heeded;
+    Map unsearched;
 };
 
 // open.c

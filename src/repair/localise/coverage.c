@@ -223,9 +223,8 @@ static Error *measure_within_bounds(CoverageRun *run, Arena *arena) {
     Indexes kept = {0};
     Indexes passing = {0};
     array_each (probe, &run->probes) {
-        bool is_needed = session_was_failing(session, *probe) ||
-                         session_is_heeded(session, *probe) ||
-                         suite_oracle(session_suite(session), *probe);
+        bool is_needed =
+            session_was_failing(session, *probe) || suite_oracle(session_suite(session), *probe);
         array_push(arena, is_needed ? &kept : &passing, *probe);
     }
     TRY(coverage_measure(run, arena, kept));

@@ -75,7 +75,7 @@ static void leave_out_distant_tests(CoverageRun *run, Arena *arena) {
             array_push(arena, &failing, probe);
     for (size_t probe = 0; probe < session_probe_count(session); probe++)
         if (session_verdict(session, probe) == VERDICT_PASS &&
-            !suite_oracle(session_suite(session), probe) && !session_is_heeded(session, probe))
+            !suite_oracle(session_suite(session), probe))
             array_push(arena, &neighbours, neighbour_of(session, probe, failing));
     array_sort(&neighbours, by_kinship);
     for (size_t i = 0; neighbours.count > MEASURED_TESTS && i < neighbours.count; i++) {
@@ -114,7 +114,6 @@ static double slow_seconds(const CoverageRun *run, size_t probe, Likeness *are_a
 static void leave_out_if_slow(CoverageRun *run, size_t probe, double seconds, Likeness *are_alike) {
     const Session *session = run->session;
     if (seconds <= SLOW_PROBE_SECONDS || session_outcome(session, probe)->ending != ENDING_EXIT ||
-        session_is_heeded(session, probe) ||
         seconds <= slow_seconds(run, probe, session_was_failing(session, probe) ? are_alike : NULL))
         return;
     coverage_leave_out(run, probe);
@@ -153,8 +152,7 @@ static void leave_out_long_tests(CoverageRun *run, Arena *arena) {
         double least =
             session_was_failing(session, probe) ? LONG_FAILURE_SECONDS : LONG_PROBE_SECONDS;
         if (seconds[probe] > MAX(least, quickest * LONG_PROBE_FACTOR) &&
-            session_outcome(session, probe)->ending <= ENDING_SIGNAL &&
-            !session_is_heeded(session, probe))
+            session_outcome(session, probe)->ending <= ENDING_SIGNAL)
             coverage_leave_out(run, probe);
     }
 }

@@ -2,6 +2,7 @@
 #include "repair/search/private.h"
 
 #include "repair/tuning.h"
+#include "repair/validate/distant.h"
 
 #include <math.h>
 
@@ -104,6 +105,9 @@ static Error *confirm(SearchState *search, SearchWork *work, const Version *vers
 
 Error *search_take_joining(SearchState *search, SearchWork *work) {
     const Confirmer *confirmer = search->options->confirmer;
+    for (size_t i = 0; confirmer && i < confirmer->killers.count; i++)
+        spectrum_include(search->context->arena, work->plan.base->spectrum,
+                         confirmer->killers.items[i]);
     return confirmer && confirmer->joining ? confirm(search, work, confirmer->joining, false)
                                            : NULL;
 }
@@ -201,6 +205,21 @@ static int by_cost(const void *a, const void *b) {
                : ORDER(version_hash(left->version), version_hash(right->version));
 }
 
+// The live loop's workers have not loaded the distant tests, and it has no confirmer.
+static Error *try_distant_tests(SearchState *search, SearchWork *work, const Candidate *candidate,
+                                const Version *version) {
+    const Confirmer *confirmer = search->options->confirmer;
+    const Version *judged = confirmer ? confirmer->judged.version : NULL;
+    if (!confirmer || (judged && version_hash(judged) == version_hash(version)))
+        return NULL;
+    size_t killer;
+    TRY(distant_find_killer(work->round.scheduler.deciders, candidate, search->has_lacked_filter,
+                            &killer));
+    if (killer != SIZE_MAX)
+        spectrum_include(search->context->arena, work->plan.base->spectrum, killer);
+    return NULL;
+}
+
 // Those with a flaw are only added to `flawed`, and keep no lookalike from being taken.
 static Error *take_sound_patches(SearchState *search, SearchWork *work, Candidates batch,
                                  RankedList *flawed) {
@@ -224,8 +243,11 @@ static Error *take_sound_patches(SearchState *search, SearchWork *work, Candidat
             continue;
         }
         size_t filters = count_filters(work);
-        TRY(confirm(search, work, version, may_be_partial(search)));
+        TRY(try_distant_tests(search, work, candidate, version));
+        if (count_filters(work) == filters)
+            TRY(confirm(search, work, version, may_be_partial(search)));
         if (count_filters(work) > filters) {
+            search->has_lacked_filter = true;
             TRY(decide_again(search, work, batch));
             return take_sound_patches(search, work, batch, flawed);
         }

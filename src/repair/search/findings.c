@@ -96,13 +96,10 @@ static Error *try_reaching_tests(const Examining *examining, Lane *lane, Arena *
 static Error *judge(const Examining *examining, size_t task, Lane *lane, Arena *arena,
                     const Judgement **judgements) {
     const Session *session = examining->findings->session;
-    const Confirmer *follower = follower_of(examining);
     Indexes order = session_order(session, arena);
     Examination examination;
     if (is_awaited(examining))
         TRY(try_reaching_tests(examining, lane, arena));
-    if (follower)
-        follower->on_whole_suite(follower->context);
     TRY(session_examine(session, lane, arena, examining->versions.items[task]->files, order,
                         examining->stops_early, &examination));
     tell_if_passing(examining, &examination, order.count);
@@ -133,8 +130,13 @@ static Error *examine_one(void *context, size_t task, Lane *lane, Arena *arena) 
     Examining *examining = context;
     const Version *version = examining->versions.items[task];
     const Judgement *judgements = judged_already(examining->findings, version);
-    if (!judgements)
-        TRY(judge(examining, task, lane, arena, &judgements));
+    const Confirmer *follower = follower_of(examining);
+    if (follower)
+        follower->on_examining(follower->context);
+    Error *error = judgements ? NULL : judge(examining, task, lane, arena, &judgements);
+    if (follower)
+        follower->on_examined(follower->context);
+    TRY(error);
     Finding *result = &examining->results[task];
     result->objection = &examining->objections[task * OBJECTION_SIZE];
     if (!judgements)

@@ -23,14 +23,16 @@ typedef struct {
     void *context;
     // A patch has passed that many tests as plain text. Other tests and objections may follow.
     void (*on_provisional)(void *context, const Finding *finding, size_t tests);
-    // All tests are about to run on a version.
-    void (*on_whole_suite)(void *context);
+    // Before the first build of a version, and after its last run, however that has ended.
+    void (*on_examining)(void *context);
+    void (*on_examined)(void *context);
     // A version is no patch. The result has none when it did not build or was objected to.
     void (*on_refuted)(void *context, const Version *version, const Finding *result);
     bool is_awaited; // on_provisional is wanted
     Finding judged;  // by all tests already, so they need not run on it again; or zeroed
     // May be NULL. It is confirmed as soon as the unedited project is measured.
     const Version *joining;
+    Indexes killers; // probes that have refuted an earlier patch, and so filter from then on
 } Confirmer;
 
 typedef struct {

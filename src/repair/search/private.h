@@ -14,6 +14,7 @@ typedef struct {
     size_t work_on_alternatives; // of that, on candidates that could not be cheaper
     size_t fruitless_work;       // since the start, or since the best partial fix
     double kept_seconds;         // of the budget, for what follows the search
+    bool has_lacked_filter;      // a test that did not filter has refuted a candidate
     bool is_short_of_time;       // only they were left
     // Of the partial fixes tried as plain text: of all, and of those that mend a whole cluster.
     size_t fewest_failing[2];
@@ -44,7 +45,7 @@ double search_cost_to_beat(const SearchState *search, const RoundPlan *plan);
 double search_ceiling(const SearchState *search, const RoundPlan *plan);
 // Undoes what SearchOptions says of its `stop`.
 void search_restore_deadline(SearchState *search);
-// Confirms the version that SearchOptions.confirmer has join the search, if any.
+// Takes in the killers of SearchOptions.confirmer, and confirms the version that it has join.
 MUST_CHECK Error *search_take_joining(SearchState *search, SearchWork *work);
 // A candidate that would be the best patch is confirmed at once; the others can wait.
 MUST_CHECK Error *search_take_patches(SearchState *search, SearchWork *work, Candidates batch);

@@ -352,7 +352,8 @@ Error *round_open(const SearchContext *context, const RoundPlan *plan, Round *ro
                           .shares = context->shares,
                           .is_fresh = base->spectrum->leaks,
                           .is_deep = plan->depth == DEPTH_DEEP,
-                          .is_later_turn = plan->depth == DEPTH_QUICK && plan->page > 0};
+                          .is_later_turn = plan->depth == DEPTH_QUICK && plan->page > 0,
+                          .memo = context->memo};
     scheduler_open(round->arena, &batch, &round->scheduler);
     return NULL;
 }

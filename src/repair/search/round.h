@@ -48,6 +48,7 @@ typedef struct {
     bool shares;                // verdicts may be taken from equivalence trees
     bool measures_all;          // tests, even in a large suite
     const SpectrumFocus *focus; // by mark of the unedited program; may be NULL
+    TrialMemo *memo;            // may be NULL
 } SearchContext;
 
 typedef struct {

@@ -50,7 +50,7 @@ static bool is_done(const Synthesis *synthesis) {
 }
 
 static uint64_t count_trials(const Decider *decider) {
-    return decider->lane->executions - decider->extra_runs;
+    return decider->lane->executions + decider->recalled - decider->extra_runs;
 }
 
 static Error *try_fillings(Synthesis *synthesis, Fillings fillings, bool may_run) {

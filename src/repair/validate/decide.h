@@ -46,6 +46,8 @@ typedef struct {
 
 typedef Array(Candidate) Candidates;
 
+typedef struct TrialMemo TrialMemo; // see trial_memo.h
+
 // What all lanes share while they decide one batch; they only read it. It owns nothing.
 typedef struct {
     const Session *session;
@@ -62,6 +64,7 @@ typedef struct {
     bool is_fresh_for_globals; // so does each trial of an edit that sets a global
     bool is_deep;              // see DEPTH_DEEP
     bool is_later_turn;        // of a quick round, whose candidates have all been tried
+    TrialMemo *memo;           // may be NULL
 } BatchContext;
 
 typedef struct Decider Decider;
@@ -86,6 +89,7 @@ struct Decider {
     OutcomeMemo memory;  // of the inputs that groups share
     Examination rebuilt; // of the candidate that was rebuilt last, in `scratch`
     uint64_t candidates;
+    uint64_t recalled; // trials that the batch's memo has spared the lane
 
     // For probes with runs; see run_filter.h.
     uint64_t extra_runs; // that the lane has made beyond one for each trial of a probe

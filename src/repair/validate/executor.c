@@ -5,6 +5,7 @@
 #include "repair/localise/runs.h"
 #include "repair/tuning.h"
 #include "repair/validate/run_filter.h"
+#include "repair/validate/trial_memo.h"
 #include "run/site_record.h"
 
 static Trial trial_for(Decider *decider, const Candidate *candidate, size_t probe) {
@@ -139,6 +140,11 @@ static Error *run(Decider *decider, const Candidate *candidate, size_t probe, Ju
         return run_rebuilt(decider, probe, judgement);
     if (candidate->tier == TIER_SWITCH && decider->batch->spectrum->profiles[probe].runs)
         return run_filtered(decider, candidate, probe, judgement, record);
+    if (candidate->tier == TIER_SWITCH &&
+        trial_memo_recall(decider->batch, candidate, probe, judgement, record)) {
+        decider->recalled++;
+        return NULL;
+    }
     Outcome outcome;
     TRY(executor_run(decider, candidate, probe, &outcome));
     if (outcome.is_broken) {
@@ -148,6 +154,8 @@ static Error *run(Decider *decider, const Candidate *candidate, size_t probe, Ju
     *judgement =
         suite_judge(session_suite(decider->batch->session), decider->scratch, probe, &outcome);
     *record = outcome.record;
+    if (candidate->tier == TIER_SWITCH)
+        trial_memo_learn(decider->batch, candidate, probe, *judgement, &outcome);
     return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "repair/propose/propose.h"
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
+#include "repair/validate/trial_memo.h"
 
 #include <string.h>
 
@@ -114,10 +115,31 @@ static Error *decide_all(Scheduler *scheduler, Arena *arena, Candidates candidat
     return NULL;
 }
 
+typedef struct {
+    Decider *decider;
+    bool has_leaked;
+    Error *error;
+} LeakCheck;
+
+static void check_lane(void *context, size_t task, size_t thread) {
+    (void)thread;
+    LeakCheck *check = (LeakCheck *)context + task;
+    check->error = executor_check_leak(check->decider, &check->has_leaked);
+}
+
+// A case ends sooner than a thread starts.
 static Error *find_leak(Scheduler *scheduler, Arena *arena, bool *has_leaked) {
+    size_t lanes = scheduler->batch.is_fresh ? 0 : scheduler->lanes;
+    LeakCheck *checks = NEW_ARRAY(arena, LeakCheck, lanes);
+    for (size_t lane = 0; lane < lanes; lane++)
+        checks[lane].decider = &scheduler->deciders[lane];
+    thread_run_tasks(session_runner(scheduler->batch.session)->runs_tests ? scheduler->lanes : 1,
+                     lanes, check_lane, checks);
     *has_leaked = false;
-    for (size_t lane = 0; lane < scheduler->lanes && !scheduler->batch.is_fresh; lane++)
-        TRY(error_copy(arena, executor_check_leak(&scheduler->deciders[lane], has_leaked)));
+    for (size_t lane = 0; lane < lanes; lane++) {
+        TRY(error_copy(arena, checks[lane].error));
+        *has_leaked |= checks[lane].has_leaked;
+    }
     return NULL;
 }
 
@@ -125,6 +147,7 @@ static Error *find_leak(Scheduler *scheduler, Arena *arena, bool *has_leaked) {
 static Error *redo(Scheduler *scheduler, Arena *arena, Candidates candidates,
                    const Candidate *untried, double ceiling) {
     session_rest(scheduler->batch.session);
+    trial_memo_doubt(scheduler->batch.memo);
     for (size_t site = 0; site < scheduler->batch.site_count; site++)
         forget_tree(scheduler, site);
     memcpy(candidates.items, untried, candidates.count * sizeof *untried);
@@ -175,6 +198,7 @@ Error *scheduler_decide(Scheduler *scheduler, Arena *arena, Candidates candidate
     uint64_t decided = scheduler_count(scheduler);
     TRY(redo_after_leak(scheduler, arena, candidates, untried, ceiling));
     scheduler->deciders[0].candidates -= scheduler_count(scheduler) - decided;
+    trial_memo_trust(scheduler->batch.memo);
     learn(scheduler, candidates);
     return NULL;
 }
