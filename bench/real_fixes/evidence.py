@@ -125,7 +125,8 @@ def draw_refactorings(store: Store, bug: Bug) -> Iterator[Refactoring]:
             continue
         try:
             diff = undoing(root, bug, commit)
-            is_fit = 0 < count_lines(diff, bug.language) <= MOST_LINES and changed_syntax(root, diff)
+            is_small = 0 < count_lines(diff, bug.language) <= MOST_LINES
+            is_fit = is_small and changed_syntax(root, diff)
         except (ScoringError, SyntaxError):
             continue  # the code has moved on
         if is_fit and passes_with(root, bug, diff):

@@ -1,10 +1,11 @@
 // Each round runs new inputs that test the hypothesis. If it gets some wrong, they are shrunk and
-// surrounded with neighbours, and a new one is learnt. One that passes a round is tested on a
-// larger holdout set, which nothing has been learnt from, and the last such test gives the figures
-// that are reported.
+// surrounded with neighbours, and a new one is learnt. One that passes a round faces an attempt to
+// refute it, and then a holdout set, which nothing has been learnt from. The last such test gives
+// the figures that are reported.
 #include "explain/explain.h"
 
 #include "explain/learn/experiment.h"
+#include "explain/learn/settle.h"
 #include "explain/learn/summary.h"
 #include "explain/predicate/formula_private.h"
 #include "explain/print/english.h"
@@ -112,53 +113,107 @@ static bool was_bad(Refiner *refiner, const HypothesisScore *round) {
                bad_fit * (double)refiner->evidence.samples.count;
 }
 
+static void refute(Refiner *refiner) {
+    Evidence *evidence = &refiner->evidence;
+    experiment_refute(evidence, refiner->condition,
+                      evidence_affordable(evidence, evidence->budget.refuting));
+}
+
+static void draw_holdout(Refiner *refiner) {
+    Evidence *evidence = &refiner->evidence;
+    refiner->holdout = experiment_draw(evidence, refiner->condition, evidence->budget.holdout);
+}
+
+// It ends at the first step that finds the hypothesis wrong.
+static HypothesisScore run_round(Refiner *refiner) {
+    Evidence *evidence = &refiner->evidence;
+    size_t before = evidence->samples.count;
+    experiment_draw(evidence, refiner->condition,
+                    evidence_affordable(evidence, evidence->budget.round));
+    if (check_from(refiner, before).wrong.count == 0)
+        refute(refiner);
+    if (check_from(refiner, before).wrong.count == 0)
+        draw_holdout(refiner);
+    return check_from(refiner, before);
+}
+
 static void refine(Refiner *refiner) {
     Evidence *evidence = &refiner->evidence;
-    const TuningBudget *budget = &evidence->budget;
-    while (refiner->round < evidence->request->rounds && refiner->stalls < budget->stalls &&
-           !evidence_is_late(evidence)) {
+    while (refiner->round < evidence->request->rounds &&
+           refiner->stalls < evidence->budget.stalls && !evidence_is_late(evidence)) {
         refiner->round++;
-        size_t before = evidence->samples.count;
-        experiment_draw(evidence, refiner->condition, evidence_affordable(evidence, budget->round));
-        HypothesisScore score = check_from(refiner, before);
-        if (score.wrong.count == 0) {
-            refiner->holdout = experiment_draw(evidence, refiner->condition, budget->holdout);
-            score = check_from(refiner, before);
-        }
+        HypothesisScore score = run_round(refiner);
         if (score.wrong.count == 0 || (refiner->holdout.count > 0 && evidence_is_late(evidence)))
             return;
         explore_errors(refiner, score.wrong);
         revise(refiner);
         refiner->stalls = was_bad(refiner, &score) ? refiner->stalls + 1 : 0;
     }
-    if (evidence_has_ended(evidence))
-        return;
-    // No exact formula is in sight, so atoms that only remember a few inputs are dropped.
-    if (refiner->condition->atoms > GIST_ATOMS &&
+    // No exact formula is in sight, so atoms that only mend a few inputs are dropped.
+    if (!evidence_has_ended(evidence) && refiner->condition->atoms > GIST_ATOMS &&
         (refiner->stalls > 0 || check_from(refiner, 0).wrong.count > 0))
         relearn(refiner, true);
-    refiner->holdout = experiment_draw(evidence, refiner->condition, budget->holdout);
 }
 
-static void measure(Refiner *refiner, Explanation *explanation) {
+static bool should_give_way(Refiner *refiner) {
+    HypothesisScore score = check_from(refiner, 0);
+    return score.misses > 0 &&
+           (hypothesis_recall(&score) < least_mostly || refiner->condition->atoms > MANY_ATOMS);
+}
+
+// Leaves the formula that is reported, with a holdout set of its own.
+static void settle(Refiner *refiner) {
     Evidence *evidence = &refiner->evidence;
-    EvidenceSamples samples = refiner->holdout;
+    if (evidence_has_ended(evidence))
+        return;
+    // What a refutation finds may show that more can go.
+    const Expr *tested = refiner->holdout.count ? refiner->condition : NULL;
+    for (;;) {
+        refiner->condition = settle_prune(evidence, refiner->condition);
+        if (tested && tested->hash == refiner->condition->hash)
+            break;
+        tested = refiner->condition;
+        refiner->holdout = (EvidenceSamples){0};
+        refute(refiner);
+    }
+    const Expr *necessary =
+        should_give_way(refiner) ? settle_on_necessary(evidence, refiner->condition) : NULL;
+    refiner->condition = necessary ? necessary : refiner->condition;
+    if (necessary || refiner->holdout.count == 0)
+        draw_holdout(refiner);
+}
+
+// A kind of error that only earlier inputs show must count, or "100%" would stand beside it.
+static EvidenceSamples with_known_errors(Arena *arena, EvidenceSamples holdout,
+                                         const HypothesisScore *fresh, const HypothesisScore *all) {
+    EvidenceSamples samples = {0};
+    array_append(arena, &samples, holdout);
+    array_each (sample, &all->wrong)
+        if (((*sample)->differs ? fresh->misses : fresh->alarms) == 0)
+            array_push(arena, &samples, *sample);
+    return samples;
+}
+
+static void measure(Refiner *refiner, const HypothesisScore *all, Explanation *explanation) {
+    Evidence *evidence = &refiner->evidence;
+    EvidenceSamples holdout = refiner->holdout;
+    HypothesisScore fresh = hypothesis_test(evidence, refiner->condition, holdout, NULL);
+    bool has_enough = holdout.count >= FEWEST_MEASURED && fresh.hits + fresh.misses > 0;
+    for (size_t i = 0; i < MIN(all->wrong.count, SHOWN); i++)
+        array_push(evidence->arena, &explanation->counterexamples, witness_of(all->wrong.items[i]));
+    explanation->has_misses = all->misses > 0;
+    explanation->status = UNEXPLAINED;
+    if (!has_enough && evidence->is_stopped)
+        return;
+    EvidenceSamples samples =
+        has_enough ? with_known_errors(evidence->arena, holdout, &fresh, all) : evidence->samples;
     HypothesisScore score = hypothesis_test(evidence, refiner->condition, samples, NULL);
-    HypothesisScore all = hypothesis_test(evidence, refiner->condition, evidence->samples, NULL);
-    explanation->are_fresh = samples.count >= FEWEST_MEASURED && score.hits + score.misses > 0;
-    if (!explanation->are_fresh && !evidence->is_stopped) {
-        samples = evidence->samples;
-        score = all;
-    }
-    if (explanation->are_fresh || !evidence->is_stopped) {
-        explanation->measured = samples.count;
-        explanation->precision = hypothesis_precision(&score);
-        explanation->recall = hypothesis_recall(&score);
-    }
-    bool is_good = explanation->measured > 0 && hypothesis_is_acceptable(&score, evidence->request);
-    explanation->status = is_good ? EXPLAINED : UNEXPLAINED;
-    for (size_t i = 0; i < MIN(all.wrong.count, SHOWN); i++)
-        array_push(evidence->arena, &explanation->counterexamples, witness_of(all.wrong.items[i]));
+    explanation->are_fresh = has_enough && samples.count == holdout.count;
+    explanation->measured = samples.count;
+    explanation->precision = hypothesis_precision(&score);
+    explanation->recall = hypothesis_recall(&score);
+    if (hypothesis_is_acceptable(&score, evidence->request))
+        explanation->status = EXPLAINED;
 }
 
 static const char *gist_of(Evidence *evidence) {
@@ -175,25 +230,46 @@ static const Formula *formula_of(Evidence *evidence, const Expr *condition) {
     return arena_copy(evidence->arena, &(Formula){evidence->model, condition}, sizeof(Formula));
 }
 
-static void conclude(Refiner *refiner, Explanation *explanation) {
+static void state_condition(Refiner *refiner, Explanation *explanation) {
     Evidence *evidence = &refiner->evidence;
     const Expr *condition = refiner->condition;
-    measure(refiner, explanation);
-    explanation->rounds = refiner->round;
-    explanation->everything_differs =
-        evidence->sides[false].count == 0 && evidence->samples.count > 1;
-    // "Never" is no explanation of inputs that differ.
-    if (condition->atoms > 0 || condition->op == EXPR_AND) {
-        explanation->formula = formula_of(evidence, condition);
-        explanation->english = english_of(evidence->arena, condition);
-        explanation->isla = formula_isla(evidence->arena, explanation->formula);
-    }
+    explanation->formula = formula_of(evidence, condition);
+    explanation->english = english_of(evidence->arena, condition);
+    explanation->isla = formula_isla(evidence->arena, explanation->formula);
     explanation->needs_subject = condition->needs_subject;
     if (condition->needs_subject)
         explanation->approximation = formula_of(evidence, refiner->plain);
-    if (expr_mentions(condition, EXPR_MATCHES) && !evidence_has_ended(evidence))
+    if ((expr_mentions(condition, EXPR_MATCHES) || condition->atoms > MANY_ATOMS) &&
+        !evidence_has_ended(evidence))
         explanation->gist = gist_of(evidence);
+}
+
+// Finding small examples runs more inputs, so the figures come after it.
+static void conclude(Refiner *refiner, Explanation *explanation) {
+    Evidence *evidence = &refiner->evidence;
+    const Expr *condition = refiner->condition;
     summary_add(evidence, condition, explanation);
+    HypothesisScore all = hypothesis_test(evidence, condition, evidence->samples, NULL);
+    explanation->rounds = refiner->round;
+    explanation->may_be_unreachable = true;
+    array_each (sample, &evidence->sides[true])
+        explanation->may_be_unreachable &= !(*sample)->is_reachable;
+    explanation->everything_differs =
+        evidence->sides[false].count + evidence->unkept == 0 && evidence->samples.count > 1;
+    explanation->status = UNEXPLAINED;
+    if (settle_is_noise(evidence, condition, &all))
+        return;
+    measure(refiner, &all, explanation);
+    state_condition(refiner, explanation);
+    if (explanation->kinds.count == 1 && explanation->status == EXPLAINED)
+        explanation->kinds.items[0].english = explanation->english;
+}
+
+static const char *range_tried(const Evidence *evidence) {
+    Inputs tried = {0};
+    array_each (sample, &evidence->samples)
+        array_push(evidence->arena, &tried, (*sample)->view->input);
+    return edges_range(evidence->arena, evidence->request->domain, tried);
 }
 
 Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explanation) {
@@ -206,6 +282,7 @@ Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explana
     if (evidence->sides[true].count > 0) {
         learn_first(&refiner);
         refine(&refiner);
+        settle(&refiner);
         conclude(&refiner, explanation);
     } else if (evidence->unparsed.comparison) {
         explanation->status = UNEXPLAINED;
@@ -215,8 +292,9 @@ Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explana
     }
     if (request->effort == EFFORT_FULL && evidence->samples.count)
         explanation->plot = plot_make(evidence, refiner.condition);
+    explanation->range = explanation->formula ? range_tried(evidence) : NULL;
     size_t unparsed = evidence->unparsed.comparison != NULL;
-    explanation->tried = evidence->samples.count + unparsed;
+    explanation->tried = evidence->samples.count + evidence->unkept + unparsed;
     explanation->reached = evidence->reached + unparsed;
     explanation->differing = evidence->sides[true].count + unparsed;
     evidence_has_ended(evidence);
@@ -227,8 +305,5 @@ Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explana
 }
 
 bool explanation_has_misses(const Explanation *explanation) {
-    array_each (witness, &explanation->counterexamples)
-        if (witness->comparison->differs)
-            return true;
-    return explanation->recall < 1;
+    return explanation->has_misses;
 }

@@ -58,20 +58,23 @@ typedef struct {
 
 typedef struct {
     ExplainStatus status;
-    // The best formula, also when UNEXPLAINED. These are NULL when there is none.
+    // The best formula, also when UNEXPLAINED. These are NULL when it would be noise.
     const Formula *formula;
     const char *english;
     const char *isla; // also NULL where ISLa cannot say it
-    const char *gist; // a plainer condition that is nearly right, when `english` is a pattern
+    const char *gist; // a plainer condition that is nearly right, for a pattern or a long one
     bool needs_subject;
     const Formula *approximation; // if it does: the best formula that does not
 
     // Measured on `measured` inputs, about half of them near misses. NAN when there were too few.
     double precision, recall;
     size_t measured;
-    // False when so few inputs exist on one side that those the learner saw had to be counted.
+    // False when inputs that the learner saw are counted: so few exist on one side, or they show a
+    // kind of error that the fresh ones do not.
     bool are_fresh;
     ExplainWitnesses counterexamples; // the smallest few that the formula gets wrong
+    bool has_misses;                  // some input differs though the formula does not hold for it
+    const char *range; // of the inputs that the formula was tested on, in words; may be NULL
 
     Array(ExplainMinimalPair) pairs; // a few, for different ways to meet the formula
     Array(ExplainTransition) kinds;  // the most frequent first
@@ -81,6 +84,7 @@ typedef struct {
     size_t reached; // those that reached the change
     size_t differing;
     size_t rounds;
+    bool may_be_unreachable; // all that differ have a state that darn made up
     bool everything_differs; // worth a warning: the cause is often noise
     bool was_stopped;        // the Stop cut it short, and this is the best so far
 } Explanation;

@@ -19,7 +19,7 @@ static Value string_or_null(const char *text) {
 }
 
 static Value share_or_null(double share) {
-    return isfinite(share) ? value_float(round(share * 1000) / 1000) : (Value){VALUE_NULL};
+    return isfinite(share) ? value_float(floor(share * 1000 + 1e-9) / 1000) : (Value){VALUE_NULL};
 }
 
 static Value write_texts(Arena *arena, Strs texts) {

@@ -140,7 +140,8 @@ static void noise_is_not_explained(void **state) {
     MadeUpSubject *subject = subject_of((MadeUp){"x: int, y: int", is_noise});
     Explanation explanation = explained(subject);
     assert_int_equal(explanation.status, UNEXPLAINED);
-    assert_true(explanation.pairs.count > 0 && explanation.counterexamples.count > 0);
+    assert_true(explanation.pairs.count > 0);
+    assert_null(explanation.english);
     assert_null(explanation.kinds.items[0].english);
 }
 
@@ -161,6 +162,55 @@ static void the_floors_decide_the_status(void **state) {
         assert_false(witness->comparison->differs);
     subject->question.min_precision = 0.98;
     assert_int_equal(explained(subject).status, UNEXPLAINED);
+}
+
+// Small numbers show only the first of the ranges.
+static bool is_in_a_range(const MadeUpInput *in) {
+    int64_t x = in->values[0].integer;
+    return (x > 3 && x < 50) || x > 40000000;
+}
+
+static bool is_large_and_odd(const MadeUpInput *in) {
+    return in->values[0].integer > in->values[1].integer && in->values[0].integer % 2 != 0;
+}
+
+static void a_condition_holds_far_from_where_it_was_learnt(void **state) {
+    (void)state;
+    Explanation ranges = explained(subject_of((MadeUp){"x: int", is_in_a_range}));
+    assert_string_equal(ranges.english, "x > 40000000 or 3 < x < 50");
+    assert_contains(ranges.range, "x from -");
+    // Doubles cannot tell these integers apart.
+    Explanation exact = explained(
+        subject_of((MadeUp){"a: int, b: int", is_large_and_odd,
+                            .examples = "[\"[9223372036854775807, 9223372036854775806]\"]"}));
+    assert_string_equal(exact.english, "a > b and a is odd");
+    assert_int_equal(exact.counterexamples.count, 0);
+}
+
+static bool is_positive_but_one(const MadeUpInput *in) {
+    return in->values[0].integer > 0 && in->values[0].integer != 151377;
+}
+
+static void a_stray_exception_is_a_counterexample_and_no_clause(void **state) {
+    (void)state;
+    Explanation explanation = explained(
+        subject_of((MadeUp){"x: int", is_positive_but_one, .examples = "[\"[151377]\"]"}));
+    assert_string_equal(explanation.english, "x > 0");
+    assert_int_equal(explanation.counterexamples.count, 1);
+    assert_true(explanation.precision < 1 && explanation.recall == 1 && !explanation.are_fresh);
+}
+
+static bool has_a_dash_mostly(const MadeUpInput *in) {
+    return str_contains(in->values[0].text, STR("-")) && str_hash(str_of(in->text), 0) % 4 != 0;
+}
+
+static void what_no_formula_fits_gets_a_necessary_condition(void **state) {
+    (void)state;
+    Explanation explanation =
+        explained(subject_of((MadeUp){"s: string, n: int", has_a_dash_mostly, "[\"-\"]"}));
+    assert_string_equal(explanation.english, "s contains \"-\"");
+    assert_int_equal(explanation.status, EXPLAINED);
+    assert_false(explanation.has_misses);
 }
 
 static void a_stop_gives_the_best_so_far(void **state) {
@@ -247,6 +297,9 @@ int main(void) {
         cmocka_unit_test(everything_differing_is_flagged),
         cmocka_unit_test(noise_is_not_explained),
         cmocka_unit_test(the_floors_decide_the_status),
+        cmocka_unit_test(a_condition_holds_far_from_where_it_was_learnt),
+        cmocka_unit_test(a_stray_exception_is_a_counterexample_and_no_clause),
+        cmocka_unit_test(what_no_formula_fits_gets_a_necessary_condition),
         cmocka_unit_test(a_stop_gives_the_best_so_far),
         cmocka_unit_test(a_failure_of_the_subject_is_passed_on),
         cmocka_unit_test(a_damaged_formula_is_refused),

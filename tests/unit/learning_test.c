@@ -1,5 +1,6 @@
 // What is learnt about made-up conditions: the words, and that the formula is right on other
 // inputs.
+#include "base/utf8.h"
 #include "explain/isla/constraint.h"
 #include "support/expect.h"
 #include "support/made_up.h"
@@ -42,7 +43,8 @@ CONDITION(real_sign, real(in, 0) <= 0)
 CONDITION(real_near, fabs(real(in, 0) - real(in, 1)) < 0.5)
 CONDITION(fractional, real(in, 0) < 0 && real(in, 0) != floor(real(in, 0)))
 CONDITION(empty_text, TEXT(0).size == 0)
-CONDITION(long_text, TEXT(0).size > 12)
+CONDITION(long_text, utf8_length(TEXT(0)) > 12)
+CONDITION(large_text, TEXT(0).size > 12)
 CONDITION(prefixed, str_starts_with(TEXT(0), STR("--")))
 CONDITION(has_word, str_contains(TEXT(0), STR("../")) && INT(1) > 0)
 CONDITION(same_text, str_equal(TEXT(0), TEXT(1)))
@@ -206,6 +208,7 @@ static const Expectation expectations[] = {
     {{"x: float", fractional}, "x < 0 and x is not a whole number"},
     {{"s: string", empty_text}, "s is empty"},
     {{"s: word", long_text, "[12]"}, "len(s) > 12"},
+    {{"s: word", large_text, "[12]"}, "the number of bytes in s > 12"},
     {{"s: string", prefixed, "[\"--\"]"}, "s starts with \"--\""},
     {{"path: string, n: int", has_word, "[\"../\"]"}, "path contains \"../\" and n > 0"},
     {{"a: string, b: string", same_text}, "a equals b"},

@@ -2,6 +2,7 @@
 
 #include "explain/predicate/evaluate.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -198,6 +199,7 @@ static bool evaluate_cell(Evaluator *eval, const FeatureColumn *column, Cell *ce
     }
     cell->number = column->sort == 't' ? evaluate_condition(eval, column->feature)
                                        : evaluate_number(eval, column->feature) + 0.0;
+    cell->number = isinf(cell->number) ? copysign(DBL_MAX, cell->number) : cell->number;
     memcpy(key, &cell->number, sizeof *key);
     return isfinite(cell->number);
 }
@@ -209,7 +211,9 @@ static void keep_values(TableBuilder *builder, size_t rows, Cell *values, Featur
         column->traits = NEW_ARRAY(arena, FeatureTraitIds, column->values);
         for (size_t id = 1; id < column->values; id++) {
             column->texts[id] = values[id].text;
-            if (column->feature->op != EXPR_OUTCOME && column->feature->op != EXPR_LEAD)
+            if (column->feature->op == EXPR_TYPE)
+                map_put(arena, &builder->tables->familiar, values[id].text, builder);
+            else if (column->feature->op != EXPR_OUTCOME && column->feature->op != EXPR_LEAD)
                 column->traits[id] = traits_of(builder, values[id].text);
         }
         return;
@@ -313,6 +317,14 @@ static const bool *find_relevant(Arena *arena, const InputModel *model, Evidence
     return is_relevant;
 }
 
+// An object may hold many lists, and each table costs as much as the first.
+static bool is_near_change(const PartKind *kind) {
+    double remoteness = 0;
+    for (; kind; kind = kind->parent)
+        remoteness += kind->remoteness;
+    return remoteness <= most_remoteness;
+}
+
 const FeatureTables *feature_tables_new(Arena *arena, Evidence *evidence, EvidenceSamples samples,
                                         bool uses_subject) {
     const InputModel *model = evidence->model;
@@ -331,7 +343,7 @@ const FeatureTables *feature_tables_new(Arena *arena, Evidence *evidence, Eviden
     add_table(&builder, &options, NULL);
     array_each (kind, &model->kinds)
         if (model->root->holds[(*kind)->index] == PARTS_MANY && is_relevant[(*kind)->index] &&
-            !(*kind)->is_chain && !((*kind)->shape && (*kind)->member))
+            !(*kind)->is_chain && !((*kind)->shape && (*kind)->member) && is_near_change(*kind))
             add_table(&builder, &options, *kind);
     return tables;
 }

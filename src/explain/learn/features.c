@@ -4,6 +4,7 @@
 
 enum {
     FIELD_DEPTH = 3,
+    CALL_DEPTH = 5,     // of a carved call, whose model has only the members that may matter
     MOST_COMPARED = 14, // numbers or texts that are compared in pairs
     MOST_COMBINED = 4,  // numbers that are added and multiplied
     MOST_MODULI = 12,
@@ -15,6 +16,7 @@ typedef struct {
     Arena *arena;
     ExprOp result; // how the subject's result on a part is read, or 0 if it is not
     Exprs features;
+    Exprs maps;
     Exprs numbers, texts; // those features that are worth comparing with one another
 } FeatureList;
 
@@ -32,6 +34,17 @@ static const Expr *nth(Arena *arena, const PartKind *kind, const Expr *within, s
     return expr_make(arena, (Expr){EXPR_NTH, .kind = kind, .number = (double)index}, within, NULL);
 }
 
+// Whether it is a map whose keys are data.
+static bool has_free_keys(const FeatureList *list, const PartKind *kind) {
+    const Domain *domain = list->options->model->domain;
+    if (!domain || !domain->is_carved || !kind->shape || kind->shape->kind != SHAPE_RECORD)
+        return false;
+    array_each (member, &kind->shape->members)
+        if (!member->shape->is_optional)
+            return false;
+    return true;
+}
+
 static void describe(FeatureList *list, const Expr *place, bool is_compared) {
     Arena *arena = list->arena;
     const PartKind *kind = place->kind;
@@ -41,10 +54,19 @@ static void describe(FeatureList *list, const Expr *place, bool is_compared) {
         add_of(list, EXPR_PRESENT, place, NULL);
     if (kind->shape && (kind->shape->is_nullable || kind->shape->kind == SHAPE_UNKNOWN))
         add_of(list, EXPR_NULL, place, NULL);
+    if (kind->has_types)
+        add_of(list, EXPR_TYPE, place, NULL);
+    if (is_compared && has_free_keys(list, kind))
+        array_push(arena, &list->maps, place);
     if (kind->is_number)
         number = add_of(list, EXPR_VALUE, place, NULL);
-    if ((kind->is_text && !kind->is_character) || kind->item)
+    if ((kind->is_text && !kind->is_character) || kind->item || has_free_keys(list, kind))
         length = add_of(list, EXPR_LENGTH, place, NULL);
+    if (kind->is_text && kind->shape) {
+        const Expr *bytes = add_of(list, EXPR_BYTES, place, NULL);
+        if (is_compared && kind->parent && !kind->parent->parent)
+            array_push(arena, &list->numbers, bytes);
+    }
     // The spelling of a number matters less often than its value, so only the whole one is seen.
     if (kind->is_text && (!kind->is_number || kind->shape || is_compared)) {
         const Expr *text = add_of(list, EXPR_TEXT, place, NULL);
@@ -267,12 +289,18 @@ static void add_watched_values(FeatureList *list) {
 }
 
 static void describe_from(FeatureList *list, const Expr *base) {
-    if (list->options->model->domain)
-        describe_fields(list, base, FIELD_DEPTH);
+    const Domain *domain = list->options->model->domain;
+    if (domain)
+        describe_fields(list, base,
+                        domain->is_carved && !base->kind->parent ? CALL_DEPTH : FIELD_DEPTH);
     else
         describe_trees(list, base);
     list->numbers = plainest(list->numbers, MOST_COMPARED);
     list->texts = plainest(list->texts, MOST_COMPARED / 2);
+    Exprs maps = plainest(list->maps, MOST_COMBINED);
+    array_each (map, &maps)
+        array_each (text, &list->texts)
+            add_of(list, EXPR_HAS_KEY, *map, *text);
 }
 
 // Where a part is, and what comes after it.

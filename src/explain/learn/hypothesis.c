@@ -114,7 +114,8 @@ static const Expr *learn_once(Evidence *evidence, const HypothesisOptions *optio
                             options->earlier,
                             options->most_atoms,
                             options->is_brief,
-                            options->pattern_tries};
+                            options->pattern_tries,
+                            options->must_cover};
     for (size_t i = 0; i < samples.count; i++)
         if (label_of(samples.items[i], options->like))
             bits_add(training.labels, i);

@@ -12,6 +12,7 @@ typedef struct {
     bool is_brief; // leave out atoms that mend only a few samples
     bool uses_subject;
     size_t *pattern_tries; // as in TrainingSet
+    bool must_cover;       // likewise
 } HypothesisOptions;
 
 // The formula lives in the evidence's arena.

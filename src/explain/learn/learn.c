@@ -356,7 +356,10 @@ static Prices prices_for(const TrainingSet *training, ScanTask task) {
     double usual =
         training->is_brief ? atom_cost / MAX(brief_share * yes, brief_count) : error_cost;
     double side = (training->is_brief ? 4 : 8) * atom_cost;
-    return (Prices){MAX(usual, side / yes), MAX(usual, side / no)};
+    Prices prices = {MAX(usual, side / yes), MAX(usual, side / no)};
+    if (training->must_cover)
+        prices.miss = bias * (prices.alarm * no + side);
+    return prices;
 }
 
 const Expr *learn_condition(const TrainingSet *training) {
@@ -380,7 +383,7 @@ const Expr *learn_condition(const TrainingSet *training) {
                     : best;
         best = improve(&learner, best, task, prices);
     }
-    for (size_t start = 0; start < 2; start++) {
+    for (size_t start = training->must_cover; start < 2; start++) {
         ExprOp op = start == 0 ? EXPR_OR : EXPR_AND;
         if (best && best->atoms <= 1 && errors_of(&learner, best, task) == 0)
             break;

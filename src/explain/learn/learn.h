@@ -10,6 +10,7 @@ typedef struct {
     size_t most_atoms;
     bool is_brief;         // leave out atoms that mend only a few samples
     size_t *pattern_tries; // unless NULL, how many more searches for a EXPR_MATCHES may fail
+    bool must_cover;       // it must hold on all of `labels`, whatever else it holds on
 } TrainingSet;
 
 // The formula lives in the tables' arena.

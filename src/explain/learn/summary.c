@@ -113,9 +113,7 @@ void summary_add(Evidence *evidence, const Expr *condition, Explanation *explana
         const Comparison *comparison = example->comparison;
         ExplainTransition kind = {comparison->old.termination, comparison->new.termination, NULL,
                                   groups.items[i].count, witness_of(example)};
-        if (groups.count == 1)
-            kind.english = explanation->status == EXPLAINED ? explanation->english : NULL;
-        else if (is_reported && is_full)
+        if (groups.count > 1 && is_reported && is_full)
             kind.english = clause_for(evidence, condition, example);
         array_push(evidence->arena, &explanation->kinds, kind);
         if (is_reported)

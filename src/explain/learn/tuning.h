@@ -9,17 +9,17 @@ typedef struct {
     size_t search;        // to find a first input that differs
     size_t opening;       // before the first hypothesis
     size_t round;         // to test a hypothesis
-    size_t holdout;       // to measure one that passed a round
+    size_t refuting;      // to refute one that passed a round
+    size_t holdout;       // to measure one that was not refuted
     size_t shrinking;     // for one input
     size_t bisecting;     // for one threshold
     size_t atoms, stalls; // the most in a formula; the most bad rounds in a row
 } TuningBudget;
 
-static const TuningBudget full_budget = {60, 4000, 90, 70, 200, 30, 48, 10, 4};
-static const TuningBudget quick_budget = {20, 400, 40, 24, 48, 12, 20, 5, 2};
+static const TuningBudget full_budget = {60, 4000, 90, 70, 160, 200, 30, 48, 10, 4};
+static const TuningBudget quick_budget = {20, 400, 40, 24, 48, 48, 12, 20, 5, 2};
 
 enum {
-
     GIST_ATOMS = 3,
     // A formula of this many atoms suggests that another kind of atom would say it better.
     MANY_ATOMS = 4,
@@ -52,11 +52,14 @@ static const double error_cost = 24;
 // A formula that stays inexact keeps only atoms that mend about this share of the differing inputs,
 // and this many.
 static const double brief_share = 0.015, brief_count = 3;
-static const double familiar_cost = 4; // the most for a constant that the subject has
-static const double atom_cost = 12;    // of a usual one
+static const double familiar_cost = 4;   // the most for a constant that the subject has
+static const double most_remoteness = 6; // of a list whose items are looked at one by one
+static const double atom_cost = 12;      // of a usual one
 // A round is bad when the new formula is wrong on this share of what is known, or the old one was
 // on so large a share of the new inputs that differed or should have.
 static const double bad_fit = 0.02, bad_prediction = 0.25;
+// A formula that misses more, or is long, gives way to a short one that misses nothing.
+static const double least_mostly = 0.97;
 static const double gist_minimum = 0.85; // for its precision and its recall
 // With a deadline, learning leaves up to this share of the time for measuring.
 static const double holdout_share = 0.3;

@@ -57,6 +57,9 @@ static const View *set_measure(Evaluator *eval, const Expr *term, const ViewPart
         return rewrite_number(rewriter, view, part, target);
     if (term->op == EXPR_LENGTH)
         return rewrite_length(rewriter, view, part, target);
+    if (term->op == EXPR_BYTES)
+        return rewrite_length(rewriter, view, part,
+                              target - (double)part->text.size + part_length(part));
     if (term->op == EXPR_RESULT)
         return rewrite_text(rewriter, view, part, str_of(constant_text(rewriter->arena, target)));
     if (term->op == EXPR_POSITION)
@@ -216,6 +219,12 @@ static const View *step_text(Evaluator *eval, const Expr *atom, bool wanted) {
         return changed;
     if (text->op == EXPR_LEAD)
         return mutate_above(eval, part);
+    if (text->op == EXPR_TYPE) {
+        changed = wanted ? rewrite_as_type(rewriter, eval->view, part,
+                                           evaluate_text(eval, expr_operand(atom, 1)))
+                         : NULL;
+        return changed ? changed : rewrite_within(rewriter, eval->view, part);
+    }
     if (atom->automaton)
         return part->text.data ? step_pattern(eval, atom, part) : NULL;
     Str needle = needle_for(eval, expr_operand(atom, 1));
@@ -227,6 +236,18 @@ static const View *step_text(Evaluator *eval, const Expr *atom, bool wanted) {
     return changed ? changed : rewrite_within(rewriter, eval->view, part);
 }
 
+static const View *step_key(Evaluator *eval, const Expr *key, const ViewPart *map, bool wanted) {
+    const View *nearer = NULL;
+    const ViewPart *part = key->op == EXPR_TEXT ? reach(eval, expr_operand(key, 0), &nearer) : NULL;
+    if (!part)
+        return nearer;
+    if (!wanted || !map->value || !value_has_keys(map->value) || map->value->items.count == 0)
+        return rewrite_within(eval->rewriter, eval->view, wanted ? map : part);
+    Values items = map->value->items;
+    return rewrite_text(eval->rewriter, eval->view, part,
+                        items.items[random_below(eval->rewriter->random, items.count)].key);
+}
+
 static const View *step_part(Evaluator *eval, const Expr *atom, bool wanted) {
     const View *view = eval->view;
     const View *nearer = NULL;
@@ -235,6 +256,11 @@ static const View *step_part(Evaluator *eval, const Expr *atom, bool wanted) {
         return nearer;
     if (atom->op == EXPR_NULL && wanted)
         return rewrite_null(eval->rewriter, view, part);
+    if (atom->op == EXPR_HAS_KEY)
+        return step_key(eval, expr_operand(atom, 1), part, wanted);
+    if (atom->op == EXPR_PRESENT && part->value && part->kind->member &&
+        part->kind->shape->is_optional)
+        return rewrite_leaving_out(eval->rewriter, view, part);
     if (atom->op == EXPR_REPEATS && wanted) {
         const ViewPart *other = pick(eval, view_parts(view, part->kind, view->parts.items));
         return other->text.data ? rewrite_text(eval->rewriter, view, part, other->text)

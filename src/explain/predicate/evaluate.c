@@ -57,14 +57,18 @@ static double watched_number(Evaluator *eval, Str name, ExprPick pick) {
     return best;
 }
 
-static double measure(Evaluator *eval, const Expr *term) {
+static long double measure(Evaluator *eval, const Expr *term) {
     const ViewPart *part = evaluate_part(eval, expr_operand(term, 0));
     if (!part)
         return NAN;
     if (term->op == EXPR_VALUE)
-        return part->number;
+        return part->value && part->value->kind == VALUE_INTEGER && !part->value->digits.size
+                   ? (long double)part->value->integer
+                   : part->number;
     if (term->op == EXPR_LENGTH)
         return part_length(part);
+    if (term->op == EXPR_BYTES)
+        return part->text.data ? (double)part->text.size : NAN;
     if (term->op == EXPR_POSITION)
         return (double)view_position(eval->view, part);
     ViewParts parts = view_parts(eval->view, term->kind, part);
@@ -91,7 +95,19 @@ static double calculate(ExprOp op, double a, double b) {
     return op == EXPR_PLUS ? a + b : op == EXPR_MINUS ? a - b : a * b;
 }
 
-double evaluate_number(Evaluator *eval, const Expr *term) {
+// The subject's integers of 64 bits are exact, and its fractions are rounded as doubles.
+static long double calculate_exactly(ExprOp op, long double a, long double b) {
+    double result = calculate(op, (double)a, (double)b);
+    if (!(fabsl(a) >= 0x1p53L || fabsl(b) >= 0x1p53L || fabs(result) >= 0x1p53))
+        return result;
+    if (op == EXPR_MODULO) {
+        long double rest = fmodl(a, b);
+        return rest < 0 ? rest + fabsl(b) : rest;
+    }
+    return op == EXPR_PLUS ? a + b : op == EXPR_MINUS ? a - b : a * b;
+}
+
+static long double evaluate_exactly(Evaluator *eval, const Expr *term) {
     switch (term->op) {
     case EXPR_CONSTANT: return term->number;
     case EXPR_WATCHED: return watched_number(eval, term->text, (ExprPick)term->number);
@@ -99,18 +115,22 @@ double evaluate_number(Evaluator *eval, const Expr *term) {
         const Behaviour *side = run_on_part(eval, expr_operand(term, 0));
         return side ? view_number_in(str_trim(side->output)) : NAN;
     }
-    case EXPR_ABSOLUTE: return fabs(evaluate_number(eval, expr_operand(term, 0)));
+    case EXPR_ABSOLUTE: return fabsl(evaluate_exactly(eval, expr_operand(term, 0)));
     case EXPR_OCCURRENCES:
         return count_occurrences(evaluate_text(eval, expr_operand(term, 0)), term->text);
     case EXPR_PLUS:
     case EXPR_MINUS:
     case EXPR_TIMES:
     case EXPR_MODULO: {
-        double left = evaluate_number(eval, expr_operand(term, 0));
-        return calculate(term->op, left, evaluate_number(eval, expr_operand(term, 1)));
+        long double left = evaluate_exactly(eval, expr_operand(term, 0));
+        return calculate_exactly(term->op, left, evaluate_exactly(eval, expr_operand(term, 1)));
     }
     default: return measure(eval, term);
     }
+}
+
+double evaluate_number(Evaluator *eval, const Expr *term) {
+    return (double)evaluate_exactly(eval, term);
 }
 
 static Str present(Str text) {
@@ -131,6 +151,8 @@ Str evaluate_text(Evaluator *eval, const Expr *term) {
     const ViewPart *part = evaluate_part(eval, expr_operand(term, 0));
     if (!part)
         return (Str){0};
+    if (term->op == EXPR_TYPE)
+        return part->value ? part_type(part) : (Str){0};
     return term->op == EXPR_LEAD ? view_lead(eval->view, part) : part->text;
 }
 
@@ -182,6 +204,11 @@ static bool part_test_holds(Evaluator *eval, const Expr *atom) {
         return part != NULL;
     if (atom->op == EXPR_NULL)
         return part->value && part->value->kind == VALUE_NULL;
+    if (atom->op == EXPR_HAS_KEY) {
+        Str key = evaluate_text(eval, expr_operand(atom, 1));
+        return key.data && part->value && value_has_keys(part->value) &&
+               value_member(part->value, key);
+    }
     if (atom->op == EXPR_REPEATS)
         return repeats(eval->view, part);
     while (part != all) {
@@ -217,9 +244,10 @@ bool evaluate_condition(Evaluator *eval, const Expr *condition) {
     if (condition->op == EXPR_SOME)
         return some_holds(eval, condition);
     if (expr_op_is_comparison(condition->op)) {
-        double left = evaluate_number(eval, expr_operand(condition, 0));
-        return expr_op_compares(condition->op, left,
-                                evaluate_number(eval, expr_operand(condition, 1)));
+        long double left = evaluate_exactly(eval, expr_operand(condition, 0));
+        long double right = evaluate_exactly(eval, expr_operand(condition, 1));
+        return left == right ? expr_op_compares(condition->op, 0, 0)
+                             : expr_op_compares(condition->op, (double)(left - right), 0);
     }
     return condition->op <= EXPR_MATCHES ? text_test_holds(eval, condition)
                                          : part_test_holds(eval, condition);

@@ -27,6 +27,7 @@ static const ExprOpFacts facts[] = {
     [EXPR_NULL] = {"null", 't', "p", "", 6},
     [EXPR_INSIDE] = {"inside", 't', "p", "k", 8},
     [EXPR_REPEATS] = {"repeats", 't', "p", "", 10},
+    [EXPR_HAS_KEY] = {"has-key", 't', "ps", "", 7},
     [EXPR_INPUT] = {"input", 'p', "", "k", 0},
     [EXPR_IT] = {"it", 'p', "", "k", 0},
     [EXPR_NTH] = {"nth", 'p', "p", "kn", 1},
@@ -35,6 +36,7 @@ static const ExprOpFacts facts[] = {
     [EXPR_CONSTANT] = {"number", 'n', "", "n", 0},
     [EXPR_VALUE] = {"value", 'n', "p", "", 0},
     [EXPR_LENGTH] = {"length", 'n', "p", "", 1.5},
+    [EXPR_BYTES] = {"bytes", 'n', "p", "", 3},
     [EXPR_COUNT] = {"count", 'n', "p", "k", 2},
     [EXPR_SUM] = {"sum", 'n', "p", "k", 6},
     [EXPR_POSITION] = {"position", 'n', "p", "", 2},
@@ -51,6 +53,7 @@ static const ExprOpFacts facts[] = {
     [EXPR_LEAD] = {"lead", 's', "p", "", 1},
     [EXPR_OUTCOME] = {"outcome", 's', "p", "", 26},
     [EXPR_WATCHED_TEXT] = {"sighted-text", 's', "", "s", 50},
+    [EXPR_TYPE] = {"type", 's', "p", "", 2},
     [EXPR_CLASS] = {"class", 'c', "", "n", 4},
 };
 
@@ -172,6 +175,7 @@ static double own_cost(const Expr *expr) {
         const PartKind *outer = expr_operand(expr, 0)->kind;
         assert(expr->kind);
         cost += outer->holds[expr->kind->index] == PARTS_MANY ? 3 + 2 * expr->number : 0;
+        cost += expr->kind->remoteness;
     }
     if (expr->op == EXPR_WATCHED)
         cost += expr->number;

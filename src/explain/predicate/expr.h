@@ -31,6 +31,7 @@ typedef enum {
     EXPR_NULL,
     EXPR_INSIDE,  // a part lies in one of `kind`
     EXPR_REPEATS, // a part equals an earlier one of its kind
+    EXPR_HAS_KEY, // a part is a map that has a text as a key
     // Parts. Each has the `kind` of what it stands for.
     EXPR_INPUT,
     EXPR_IT,
@@ -41,6 +42,7 @@ typedef enum {
     EXPR_CONSTANT,
     EXPR_VALUE,
     EXPR_LENGTH,
+    EXPR_BYTES, // of a text, which is its length in C
     EXPR_COUNT, // of the parts of `kind` in another
     EXPR_SUM,   // of their values
     EXPR_POSITION,
@@ -58,6 +60,7 @@ typedef enum {
     EXPR_LEAD,         // the literal text just before a part in its alternative
     EXPR_OUTCOME,      // as EXPR_RESULT
     EXPR_WATCHED_TEXT, // its first value, where that is text
+    EXPR_TYPE,         // as part_type
     EXPR_CLASS, // any one byte of the ByteClass `number`; only as what a text is searched for
 } ExprOp;
 

@@ -26,12 +26,16 @@ static Value write_shape(Arena *arena, const char *name, const Shape *shape) {
     if (name)
         value_put(arena, &map, "name", value_text(str_of(name)));
     value_put(arena, &map, "type", value_text(str_of(shape_names[shape->kind])));
-    if (shape->is_bounded) {
+    if (shape->is_bounded && !shape->bits) {
         value_put(arena, &map, "low", write_number(shape->low));
         value_put(arena, &map, "high", write_number(shape->high));
     }
     if (shape->is_nullable)
         value_put(arena, &map, "nullable", (Value){VALUE_BOOLEAN, .integer = 1});
+    if (shape->is_optional)
+        value_put(arena, &map, "optional", value_boolean(true));
+    if (shape->other_kinds || shape->is_bytes)
+        value_put(arena, &map, "mixed", value_boolean(true));
     if (shape->kind == SHAPE_LIST)
         value_put(arena, &map, "item", write_shape(arena, NULL, shape->item));
     if (shape->kind == SHAPE_LENGTH)
@@ -101,6 +105,11 @@ static const Value *get(const Value *map, const char *key, ValueKind kind) {
     return value && value->kind == kind ? value : NULL;
 }
 
+static bool get_flag(const Value *map, const char *key) {
+    const Value *flag = get(map, key, VALUE_BOOLEAN);
+    return flag && flag->integer;
+}
+
 static bool get_number(const Value *map, const char *key, double *number) {
     const Value *value = value_member(map, str_of(key));
     return value && value_number(value, number);
@@ -117,13 +126,14 @@ static const Shape *read_shape(Arena *arena, const Value *map) {
     const Value *type = get(map, "type", VALUE_TEXT);
     const Value *item = get(map, "item", VALUE_MAP);
     const Value *members = get(map, "members", VALUE_LIST);
-    const Value *nullable = get(map, "nullable", VALUE_BOOLEAN);
     Shape *shape = NEW(arena, Shape);
     while (type && shape->kind <= SHAPE_LENGTH && !str_is(type->text, shape_names[shape->kind]))
         shape->kind++;
     shape->is_bounded =
         get_number(map, "low", &shape->low) && get_number(map, "high", &shape->high);
-    shape->is_nullable = nullable && nullable->integer;
+    shape->is_nullable = get_flag(map, "nullable");
+    shape->is_optional = get_flag(map, "optional");
+    shape->other_kinds = get_flag(map, "mixed") ? UINT32_MAX : 0;
     shape->item = item ? read_shape(arena, item) : NULL;
     shape->of = get_text(arena, map, "of");
     bool is_whole =
@@ -247,10 +257,9 @@ Error *formula_read(Arena *arena, const char *name, const Value *json, const Gra
                     const Formula **formula) {
     static const char hint[] = "save it again with `darn explain --save`";
     const Value *fields = get(json, "fields", VALUE_LIST);
-    const Value *arguments = get(json, "arguments", VALUE_BOOLEAN);
     const Value *list = get(json, "condition", VALUE_LIST);
     Domain *domain = NEW(arena, Domain);
-    *domain = (Domain){.are_declared = true, .is_arguments = arguments && arguments->integer};
+    *domain = (Domain){.are_declared = true, .is_arguments = get_flag(json, "arguments")};
     if (!list)
         return error_new(arena, ERROR_INPUT, hint, "%s: the formula has no `condition`", name);
     if (fields && !read_fields(arena, fields, true, &domain->fields))

@@ -1,9 +1,17 @@
 #include "explain/predicate/input_model.h"
 
 #include "inputs/derive.h"
+#include "lang/calls.h"
+#include "lang/language.h"
+#include "lang/lexical.h"
+
+#include <ctype.h>
 
 // Lists within a field of unknown shape are looked into this far.
 enum { UNKNOWN_DEPTH = 2 };
+// Of the members of a call's objects, those that no code near the change reads are parts only this
+// near to the call.
+enum { UNREAD_DEPTH = 2, MOST_DEPTH = 6, MOST_KINDS = 500 };
 
 static PartKind *add_kind(Arena *arena, InputModel *model, const char *name) {
     PartKind *kind = NEW(arena, PartKind);
@@ -132,6 +140,11 @@ static PartKind *add_field(Arena *arena, InputModel *model, const PartKind *pare
     kind->parent = parent;
     kind->rule =
         model->grammar ? grammar_rule(model->grammar, str_of(format(arena, "<%s>", stem))) : NULL;
+    kind->null_word = parent->null_word;
+    kind->has_types = (is_unknown && model->domain->is_captured) ||
+                      (shape->other_kinds || shape->is_fixed || shape->is_copied);
+    if (shape->is_fixed)
+        return kind;
     kind->is_real = is_unknown || shape->kind == SHAPE_FLOAT;
     kind->is_boolean = shape->kind == SHAPE_BOOL;
     kind->is_number = kind->is_real || shape->kind == SHAPE_INT || kind->is_boolean ||
@@ -145,19 +158,50 @@ static PartKind *add_field(Arena *arena, InputModel *model, const PartKind *pare
     return kind;
 }
 
+static double remoteness_of(const InputModel *model, const char *member) {
+    static const double costs[] = {
+        [INTEREST_NONE] = 5, [INTEREST_CALLEE] = 3, [INTEREST_FUNCTION] = 1, [INTEREST_CHANGE] = 0};
+    return model->domain->is_carved && member ? costs[domain_interest(model->domain, member)] : 0;
+}
+
+// A name that starts with $ is a runtime's own.
+static bool is_worth_naming(const InputModel *model, const PartKind *outer, const char *member) {
+    size_t depth = 0;
+    for (const PartKind *above = outer; above->parent; above = above->parent)
+        depth++;
+    if (!model->domain->is_carved || depth == 0)
+        return true;
+    bool is_read = member && domain_interest(model->domain, member) > INTEREST_NONE;
+    return !(member && member[0] == '$') && model->kinds.count < MOST_KINDS &&
+           depth < (is_read ? MOST_DEPTH : UNREAD_DEPTH + !member);
+}
+
+static const char *member_name(Arena *arena, const InputModel *model, const PartKind *outer,
+                               const char *member) {
+    Str word = str_of(member + (member[0] == '#'));
+    if (!model->domain->is_carved || (word.size && lexical_first_word(word).size == word.size &&
+                                      !isdigit((unsigned char)*member)))
+        return format(arena, "%s.%s", outer->name, member);
+    Value key = value_text(str_of(member));
+    return format(arena, "%s[%.*s]", outer->name, STR_ARG(value_print(arena, &key)));
+}
+
 static void add_members(Arena *arena, InputModel *model, PartKind *kind, Fields members,
                         const char *stem) {
     for (size_t i = 0; i < members.count; i++) {
         const char *own = members.items[i].name;
+        if (!is_worth_naming(model, kind, own))
+            continue;
         const char *member = own ? own : format(arena, "%zu", i);
         const char *name = !stem ? member
-                           : own ? format(arena, "%s.%s", kind->name, own)
+                           : own ? member_name(arena, model, kind, own)
                                  : format(arena, "%s[%zu]", kind->name, i);
         const char *in_rule = own ? grammar_field_name(arena, own) : format(arena, "%zu", i + 1);
         PartKind *added = add_field(arena, model, kind, name,
                                     stem ? format(arena, "%s-%s", stem, in_rule) : in_rule,
                                     members.items[i].shape, 0);
         added->member = member;
+        added->remoteness = remoteness_of(model, own);
         array_push(arena, &kind->members, added);
     }
 }
@@ -166,6 +210,9 @@ static void add_fields(Arena *arena, InputModel *model) {
     PartKind *root = add_kind(arena, model, "");
     root->rule = model->grammar ? model->grammar->start : NULL;
     model->root = root;
+    const Language *language = model->domain->language;
+    if (language && language->calls)
+        root->null_word = language->calls->write_value(arena, &(Value){VALUE_NULL}, &(bool){true});
     add_members(arena, model, root, model->domain->fields, NULL);
     make_room_for_holds(arena, model);
     array_each (kind, &model->kinds) {

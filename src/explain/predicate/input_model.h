@@ -29,7 +29,10 @@ struct PartKind {
     const PartKind *parent;
     const PartKind *item; // of a list
     PartKinds members;
-    const char *member; // its own name in its parent; NULL for an item
+    const char *member;    // its own name in its parent; NULL for an item
+    double remoteness;     // adds to the cost of naming it: 0 when the changed code reads it
+    bool has_types;        // its parts are of several types, or are told apart only by their names
+    const char *null_word; // as the subject's language writes null; NULL for "null"
 };
 
 typedef struct {

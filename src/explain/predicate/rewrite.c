@@ -4,6 +4,7 @@
 #include "text/encoding.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LONGEST = 5000, PART_TRIES = 12 };
 
@@ -41,9 +42,12 @@ static const View *with_value(Rewriter *rewriter, const View *view, const ViewPa
 static const ViewPart *measured_by(const View *view, const ViewPart *part) {
     if (!part->kind->shape || part->kind->shape->kind != SHAPE_LENGTH)
         return NULL;
-    const PartKind *kind = input_model_find(view->model, str_of(part->kind->shape->of));
-    ViewParts parts = kind ? view_parts(view, kind, view->parts.items) : (ViewParts){0};
-    return parts.count > 0 ? parts.items[0] : NULL;
+    array_each (sibling, &part->kind->parent->members) {
+        ViewParts parts = view_parts(view, *sibling, &view->parts.items[part->parent]);
+        if (parts.count > 0 && strcmp((*sibling)->member, part->kind->shape->of) == 0)
+            return parts.items[0];
+    }
+    return NULL;
 }
 
 const View *rewrite_number(Rewriter *rewriter, const View *view, const ViewPart *part,
@@ -74,8 +78,14 @@ const View *rewrite_number(Rewriter *rewriter, const View *view, const ViewPart 
 const View *rewrite_text(Rewriter *rewriter, const View *view, const ViewPart *part, Str text) {
     if (!part->kind->is_text || text.size > LONGEST)
         return NULL;
-    if (part->value)
-        return with_value(rewriter, view, part, value_text(text));
+    // A text with a class spells a date or the like.
+    if (part->value && part->value->class_name && part->value->kind == VALUE_TEXT)
+        return NULL;
+    if (part->value) {
+        Value value = part->value->kind == VALUE_BYTES ? *part->value : value_text(text);
+        value.text = text;
+        return with_value(rewriter, view, part, value);
+    }
     GrammarParse parse =
         grammar_parse_as(view->model->grammar, rewriter->arena, part->kind->rule, text);
     return with_tree(rewriter, view, part, parse.tree);
@@ -142,10 +152,11 @@ const View *rewrite_length(Rewriter *rewriter, const View *view, const ViewPart 
         return NULL;
     if (part->text.data)
         return resize_text(rewriter, view, part, (size_t)length);
-    if (part->value->kind != VALUE_LIST || !part->kind->item)
+    if (!value_has_items(part->value) || value_has_keys(part->value) || !part->kind->item)
         return NULL;
     Values items = part->value->items;
-    Value list = {VALUE_LIST};
+    Value list = *part->value;
+    list.items = (Values){0};
     ValueGenerator generator = generator_for(rewriter, view);
     Indexes chosen = items.count ? resample(rewriter, items.count, (size_t)length) : (Indexes){0};
     for (size_t i = 0; i < (size_t)length; i++) {
@@ -174,6 +185,51 @@ const View *rewrite_within(Rewriter *rewriter, const View *view, const ViewPart 
     return view_of_tree(view->model, rewriter->arena, tree);
 }
 
+const View *rewrite_as_type(Rewriter *rewriter, const View *view, const ViewPart *part, Str type) {
+    Values seen = part->value ? part->kind->shape->seen : (Values){0};
+    const Value *chosen = NULL;
+    size_t count = 0;
+    array_each (value, &seen)
+        if (str_equal(part_type(&(ViewPart){.value = value}), type) &&
+            rewriter_chance(rewriter, ++count))
+            chosen = value;
+    return chosen ? with_value(rewriter, view, part, *chosen) : NULL;
+}
+
+const View *rewrite_leaving_out(Rewriter *rewriter, const View *view, const ViewPart *part) {
+    if (!part->value || !part->kind->member || !part->kind->shape->is_optional)
+        return NULL;
+    const ViewPart *owner = &view->parts.items[part->parent];
+    if (owner == view->parts.items)
+        return with_value(rewriter, view, part, value_left_out());
+    Value whole = *owner->value;
+    whole.items = (Values){0};
+    array_each (item, &owner->value->items)
+        if (item != part->value)
+            array_push(rewriter->arena, &whole.items, *item);
+    return with_value(rewriter, view, owner, whole);
+}
+
+static const View *add_member(Rewriter *rewriter, const View *view, const ViewPart *owner,
+                              const PartKind *kind) {
+    ValueGenerator generator = generator_for(rewriter, view);
+    Value value = value_make(&generator, kind->shape);
+    if (owner == view->parts.items) {
+        size_t at = 0;
+        while (owner->kind->members.items[at] != kind)
+            at++;
+        return with_value(rewriter, view,
+                          &(ViewPart){kind, .value = &owner->value->items.items[at]}, value);
+    }
+    if (!value_has_keys(owner->value) || value_member(owner->value, str_of(kind->member)))
+        return NULL;
+    Value whole = *owner->value;
+    whole.items = (Values){0};
+    array_append(rewriter->arena, &whole.items, owner->value->items);
+    value_put(rewriter->arena, &whole, kind->member, value);
+    return with_value(rewriter, view, owner, whole);
+}
+
 // A random part in `within`, or itself, that could hold one of this kind. With `is_growing`, it is
 // recursive.
 static const ViewPart *pick_holder(Rewriter *rewriter, const View *view, const ViewPart *within,
@@ -189,6 +245,8 @@ static const ViewPart *pick_holder(Rewriter *rewriter, const View *view, const V
 
 const View *rewrite_adding(Rewriter *rewriter, const View *view, const ViewPart *within,
                            const PartKind *kind) {
+    if (kind->member && kind->shape->is_optional && kind->parent == within->kind)
+        return add_member(rewriter, view, within, kind);
     const ViewPart *holder =
         rewriter_chance(rewriter, 4) ? NULL : pick_holder(rewriter, view, within, kind, true);
     holder = holder ? holder : pick_holder(rewriter, view, within, kind, false);

@@ -38,3 +38,7 @@ const View *rewrite_inserting(Rewriter *rewriter, const View *view, const ViewPa
 const View *rewrite_length(Rewriter *rewriter, const View *view, const ViewPart *part,
                            double length);
 const View *rewrite_null(Rewriter *rewriter, const View *view, const ViewPart *part);
+// Gives a field one of the values that it was seen to have, of which part_type says `type`.
+const View *rewrite_as_type(Rewriter *rewriter, const View *view, const ViewPart *part, Str type);
+// Of an argument or a member that is optional.
+const View *rewrite_leaving_out(Rewriter *rewriter, const View *view, const ViewPart *part);

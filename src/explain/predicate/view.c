@@ -1,8 +1,10 @@
 #include "explain/predicate/view.h"
 
 #include "base/utf8.h"
+#include "inputs/values.h"
 
 #include <math.h>
+#include <string.h>
 
 static uint32_t add_part(View *view, Arena *arena, ViewPart part) {
     array_push(arena, &view->parts, part);
@@ -17,8 +19,10 @@ double view_number_of(const Value *value) {
 }
 
 double view_number_in(Str text) {
+    enum { DECIDING_DIGITS = 350 }; // further ones do not change a double
     Value value;
-    return value_parse_number(text, &value) ? view_number_of(&value) : NAN;
+    return value_parse_number(str_head(text, DECIDING_DIGITS), &value) ? view_number_of(&value)
+                                                                       : NAN;
 }
 
 static const PartKind *kind_of_item(const PartKind *kind, const Value *whole, size_t index) {
@@ -35,12 +39,12 @@ static const PartKind *kind_of_item(const PartKind *kind, const Value *whole, si
 static void add_value(View *view, Arena *arena, const PartKind *kind, const Value *value,
                       uint32_t parent) {
     ViewPart part = {kind, .number = view_number_of(value), .value = value, .parent = parent};
-    if (value->kind == VALUE_TEXT)
+    if (value->kind == VALUE_TEXT || value->kind == VALUE_BYTES)
         part.text = value->text.data ? value->text : STR("");
     uint32_t index = add_part(view, arena, part);
     for (size_t i = 0; value_has_items(value) && i < value->items.count; i++) {
         const PartKind *inner = kind_of_item(kind, value, i);
-        if (inner)
+        if (inner && !value_is_left_out(&value->items.items[i]))
             add_value(view, arena, inner, &value->items.items[i], index);
     }
     view->parts.items[index].end = (uint32_t)view->parts.count;
@@ -158,7 +162,25 @@ Str view_lead(const View *view, const ViewPart *part) {
     return before->rule ? (Str){0} : before->text;
 }
 
+Str part_type(const ViewPart *part) {
+    static const char *const names[] = {
+        [VALUE_NULL] = "null",     [VALUE_BOOLEAN] = "a boolean",   [VALUE_INTEGER] = "an integer",
+        [VALUE_FLOAT] = "a float", [VALUE_TEXT] = "a string",       [VALUE_LIST] = "a list",
+        [VALUE_MAP] = "a map",     [VALUE_UNDEFINED] = "undefined", [VALUE_BYTES] = "bytes",
+        [VALUE_TUPLE] = "a tuple", [VALUE_OBJECT] = NULL,           [VALUE_REFERENCE] = NULL,
+        [VALUE_OPAQUE] = NULL};
+    const Value *value = part->value;
+    const Value *code = value->kind == VALUE_OPAQUE ? value_member(value, STR("code")) : NULL;
+    if (code && code->kind == VALUE_TEXT)
+        return code->text;
+    const char *name = value->class_name ? value->class_name : names[value->kind];
+    const char *colon = name ? strrchr(name, ':') : NULL;
+    return name ? str_of(colon ? colon + 1 : name) : (Str){0};
+}
+
 double part_length(const ViewPart *part) {
+    if (part->value && part->value->kind == VALUE_BYTES)
+        return (double)part->text.size;
     if (part->text.data)
         return (double)utf8_length(part->text);
     return value_has_items(part->value) ? (double)part->value->items.count : NAN;

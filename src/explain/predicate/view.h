@@ -40,6 +40,9 @@ const ViewPart *view_next(const View *view, const PartKind *kind, const ViewPart
 size_t view_position(const View *view, const ViewPart *part);
 // The literal text just before a part in its alternative. Its `data` is NULL when there is none.
 Str view_lead(const View *view, const ViewPart *part);
+// Of a field: its class, the code that names it, or its kind, as in "Path", "Color.RED" or "a
+// list". Its `data` is NULL for a reference.
+Str part_type(const ViewPart *part);
 // Of a list, in items; of text, in characters. NAN for anything else.
 double part_length(const ViewPart *part);
 

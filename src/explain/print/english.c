@@ -118,6 +118,7 @@ static const char *measure_name(Wording *wording, const Expr *term) {
     switch (term->op) {
     case EXPR_LENGTH:
         return format(arena, is_field ? "len(%s)" : "the length of %s", place_name(wording, place));
+    case EXPR_BYTES: return format(arena, "the number of bytes in %s", place_name(wording, place));
     case EXPR_COUNT:
         return format(arena, "the number of %s%s", term->kind->name, where(wording, "in", place));
     case EXPR_SUM:
@@ -128,6 +129,7 @@ static const char *measure_name(Wording *wording, const Expr *term) {
         return is_field && wording->index
                    ? wording->index
                    : format(arena, "the index of %s", place_name(wording, place));
+    case EXPR_TYPE: return format(arena, "the type of %s", place_name(wording, place));
     case EXPR_LEAD: return format(arena, "the text before %s", place_name(wording, place));
     case EXPR_RESULT:
     case EXPR_OUTCOME: return format(arena, "the result of %s", place_name(wording, place));
@@ -157,7 +159,8 @@ static const char *term_name(Wording *wording, const Expr *term) {
 }
 
 static const char *with_article(Arena *arena, const char *name) {
-    return format(arena, "%s %s", name[1] && strchr("aeiou", name[1]) ? "an" : "a", name);
+    char first = name[name[0] == '<'];
+    return format(arena, "%s %s", first && strchr("aeiouAEIOU", first) ? "an" : "a", name);
 }
 
 // Joins a subject to what is said of it.
@@ -249,6 +252,25 @@ static const char *denied_comparison(Wording *wording, const Expr *atom) {
                            term_name(wording, expr_operand(atom, 1))));
 }
 
+static bool is_class_of(const PartKind *kind, Str type) {
+    for (size_t i = 0; kind->shape && i < kind->shape->seen.count; i++) {
+        const Value *value = &kind->shape->seen.items[i];
+        if (value->class_name && str_ends_with(str_of(value->class_name), type))
+            return true;
+    }
+    return false;
+}
+
+static const char *type_test(Wording *wording, const Expr *place, Str type, bool is_denied) {
+    const char *null_word = place->kind->null_word;
+    type = null_word && str_is(type, "null") ? str_of(null_word) : type;
+    const char *name = str_terminated(wording->arena, type);
+    return sentence(
+        wording, place_name(wording, place),
+        format(wording->arena, "%s %s", is_denied ? "is not" : "is",
+               is_class_of(place->kind, type) ? with_article(wording->arena, name) : name));
+}
+
 static const char *text_test(Wording *wording, const Expr *atom, bool is_denied) {
     static const char *const verbs[][2] = {
         {"is", "is not"},
@@ -266,6 +288,8 @@ static const char *text_test(Wording *wording, const Expr *atom, bool is_denied)
                         format(arena, "%s %s", is_denied ? "does not follow" : "follows",
                                term_name(wording, expr_operand(atom, 1))));
     }
+    if (atom->op == EXPR_SAME && text->op == EXPR_TYPE && expr_operand(atom, 1)->op == EXPR_LITERAL)
+        return type_test(wording, expr_operand(text, 0), expr_operand(atom, 1)->text, is_denied);
     const char *subject = term_name(wording, text);
     const Expr *other = atom->automaton ? NULL : expr_operand(atom, 1);
     const RegexTree *pattern = other ? NULL : regex_tree_of(arena, atom->automaton);
@@ -286,6 +310,9 @@ static const char *text_test(Wording *wording, const Expr *atom, bool is_denied)
 
 static const char *presence(Wording *wording, const Expr *place, bool is_denied) {
     const Expr *from = place->operands.count ? expr_operand(place, 0) : NULL;
+    if (from && place->kind->member && place->kind->shape->is_optional)
+        return sentence(wording, place_name(wording, place),
+                        is_denied ? "is left out" : "is given");
     if (!from || place->kind->shape || place->number > 0)
         return sentence(wording, place_name(wording, place),
                         is_denied ? "does not exist" : "exists");
@@ -301,14 +328,17 @@ static const char *part_test(Wording *wording, const Expr *atom, bool is_denied)
     const Expr *place = expr_operand(atom, 0);
     if (atom->op == EXPR_PRESENT)
         return presence(wording, place, is_denied);
+    if (atom->op == EXPR_NULL)
+        return type_test(wording, place, STR("null"), is_denied);
     const char *subject = place_name(wording, place);
+    if (atom->op == EXPR_HAS_KEY)
+        return sentence(wording, term_name(wording, expr_operand(atom, 1)),
+                        format(arena, "%s a key of %s", is_denied ? "is not" : "is", subject));
     if (atom->op == EXPR_INSIDE)
         return sentence(wording, subject,
                         is_denied
                             ? format(arena, "is outside any %s", atom->kind->name)
                             : format(arena, "is inside %s", with_article(arena, atom->kind->name)));
-    if (atom->op == EXPR_NULL)
-        return sentence(wording, subject, is_denied ? "is not null" : "is null");
     return sentence(wording, subject,
                     is_denied ? "differs from all earlier ones" : "equals an earlier one");
 }

@@ -20,10 +20,13 @@ static void add_evidence(Digest *digest, DigestItem *item, const ExplainAccount 
          i++)
         digest_detail(digest, item, "Kind",
                       sentence_of_kind(&digest->page, account, &explanation->kinds.items[i]));
+    if (explanation->may_be_unreachable)
+        digest_detail(digest, item, "Seen only with", "fields or globals that darn changed");
     if (!explanation->formula || explanation->everything_differs)
         return;
     digest_detail(digest, item, "Roughly when", explanation->gist);
     digest_detail(digest, item, "Measured", sentence_of_accuracy(&digest->page, explanation));
+    digest_detail(digest, item, "Tried", explanation->range);
     for (size_t i = 0; i < MIN(explanation->counterexamples.count, EXAMPLES); i++)
         add_witness(digest, item, account, "Mispredicted", &explanation->counterexamples.items[i]);
 }

@@ -63,6 +63,8 @@ static void add_accuracy(Page *page, const ExplainAccount *account,
     if (explanation->gist)
         page_line(page, INK_FAINT, "  gist", "roughly when %s", page_name(page, explanation->gist));
     page_line(page, INK_FAINT, "  check", "%s", sentence_of_accuracy(page, explanation));
+    if (explanation->range)
+        page_line(page, INK_FAINT, "  tried", "%s", page_name(page, explanation->range));
     for (size_t i = 0; i < MIN(explanation->counterexamples.count, WRONG_SHOWN); i++)
         add_witness(page, account, i ? "" : "  wrong", &explanation->counterexamples.items[i]);
 }
@@ -95,11 +97,11 @@ RenderVerdict render_verdict(const Page *page, const ExplainResult *result,
         return (RenderVerdict){INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", ""};
     if (explanation->status == EXPLAINED && account->basis == BASIS_CALLS && english)
         return (RenderVerdict){INK_YELLOW, "changed", english};
+    if (explanation->status == EXPLAINED && explanation->everything_differs)
+        return (RenderVerdict){INK_YELLOW, "changed", format(arena, "on all %s", tried)};
     if (explanation->status == EXPLAINED)
         return (RenderVerdict){INK_YELLOW, "changed",
-                               explanation->everything_differs
-                                   ? format(arena, "on all %s", tried)
-                                   : format(arena, "%s %s", conjunction(result, account), english)};
+                               format(arena, "%s %s", conjunction(result, account), english)};
     if (explanation->status == UNEXPLAINED)
         return (RenderVerdict){INK_YELLOW, "changed",
                                format(arena, "on %zu of %s, but no good condition was found%s%s",
@@ -153,6 +155,9 @@ static void add_account(Page *page, const ExplainResult *result, const ExplainAc
     page_line(page, verdict.ink, verdict.label, "%s%s%s", who, *who && *verdict.text ? ": " : "",
               verdict.text);
     add_pairs(page, account, explanation);
+    if (explanation->may_be_unreachable)
+        page_line(page, INK_YELLOW, "  state",
+                  "seen only with fields or globals that darn changed, so no caller may get there");
     add_kinds(page, account, explanation);
     if (!explanation->everything_differs)
         add_accuracy(page, account, explanation);
