@@ -332,12 +332,16 @@ static void a_trial_sleeps_only_where_that_could_be_seen(void **state) {
                     "\t$(CC) -Isrc $^ -o $@\ntest: all\n\t./sleep_test\n");
     put("tests/sleep_test.c",
         "#include \"note.h\"\n#include \"span.h\"\n#include <sys/syscall.h>\n#include <time.h>\n"
-        "#include <unistd.h>\n"
+        "#include <sys/time.h>\n#include <unistd.h>\n"
         "static long now(int is_real) {\n    struct timespec at;\n"
         "    is_real ? syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &at)\n"
         "            : clock_gettime(CLOCK_MONOTONIC, &at);\n"
         "    return at.tv_sec * 1000 + at.tv_nsec / 1000000;\n}\n"
-        "int main(void) {\n    long start = now(1);\n    usleep(20000);\n"
+        "int main(void) {\n    struct timeval days[2];\n    gettimeofday(days, 0);\n"
+        "    long start = now(1);\n    usleep(20000);\n    gettimeofday(days + 1, 0);\n"
+        "    timersub(days + 1, days, days);\n"
+        "    if ((!days->tv_sec && days->tv_usec < 20000) || time(0) < days[1].tv_sec - 1)\n"
+        "        note(\"wrong\");\n"
         "    long real = now(1) - start, seen = now(0) - start;\n"
         "    note(real < 20 ? \"skipped\" : \"slept\");\n"
         "    note(seen < 20 || now(1) - start < 20 ? \"wrong\" : \"right\");\n"

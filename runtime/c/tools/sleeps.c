@@ -74,12 +74,21 @@ static bool is_alone(void) {
            waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) != 0;
 }
 
+// A library of the project may have a function of that name, which has to be called.
+static bool is_standard(const char *name) {
+    Dl_info own;
+    Dl_info standard;
+    return dladdr(dlsym(RTLD_NEXT, name), &own) && dladdr(dlsym(RTLD_NEXT, "getppid"), &standard) &&
+           own.dli_fbase == standard.dli_fbase;
+}
+
 // A run with coverage sleeps, since the limits of the others are taken from it.
-static bool skip(const struct timespec *span) {
+static bool skip(const char *function, const struct timespec *span) {
     int saved = errno;
     WireRequest request;
     bool skips = span && span->tv_sec >= 0 && span->tv_nsec >= 0 && span->tv_nsec < SECOND &&
-                 read_request(&request) && !(request.flags & WIRE_COVER) && is_alone();
+                 read_request(&request) && !(request.flags & WIRE_COVER) && is_standard(function) &&
+                 is_alone();
     if (skips) {
         int64_t length = (span->tv_sec < INT32_MAX ? span->tv_sec : INT32_MAX) * (int64_t)SECOND;
         owed += length + span->tv_nsec;
@@ -115,34 +124,41 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
 }
 
 int timespec_get(struct timespec *now, int base) {
-    return base == TIME_UTC && clock_gettime(CLOCK_REALTIME, now) == 0
+    return owed && base == TIME_UTC && clock_gettime(CLOCK_REALTIME, now) == 0
                ? base
                : REAL(timespec_get)(now, base);
 }
 
 time_t time(time_t *result) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    return result ? *result = now.tv_sec : now.tv_sec;
+    static __typeof__(time) *real;
+    real = real ? real : REAL(time);
+    struct timespec exact = {0};
+    if (owed)
+        syscall(SYS_clock_gettime, CLOCK_REALTIME_COARSE, &exact);
+    time_t now = real(NULL) + added(exact, span_of(owed)).tv_sec - exact.tv_sec;
+    return result ? *result = now : now;
 }
 
 // The C library declares that `now` is not NULL, and yet takes that.
 int read_time_of_day(struct timeval *now, void *zone) __asm__("gettimeofday");
 int read_time_of_day(struct timeval *now, void *zone) {
-    struct timespec exact = {0};
-    clock_gettime(CLOCK_REALTIME, &exact);
-    if (now)
-        *now = (struct timeval){exact.tv_sec, exact.tv_nsec / MICROSECOND};
-    return zone ? (int)syscall(SYS_gettimeofday, NULL, zone) : 0;
+    static __typeof__(read_time_of_day) *real;
+    real = real ? real : (__typeof__(real))dlsym(RTLD_NEXT, "gettimeofday");
+    int status = real(now, zone);
+    if (status == 0 && now) {
+        struct timeval more = {owed / SECOND, owed % SECOND / MICROSECOND};
+        timeradd(now, &more, now);
+    }
+    return status;
 }
 
 int nanosleep(const struct timespec *span, struct timespec *left) {
-    return skip(span) ? 0 : REAL(nanosleep)(span, left);
+    return skip(__func__, span) ? 0 : REAL(nanosleep)(span, left);
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *span,
                     struct timespec *left) {
-    if (flags == 0 && passes_in_sleep(clock) && skip(span))
+    if (flags == 0 && passes_in_sleep(clock) && skip(__func__, span))
         return 0;
     wait_for_owed();
     return REAL(clock_nanosleep)(clock, flags, span, left);
@@ -150,11 +166,11 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *span,
 
 int usleep(useconds_t microseconds) {
     struct timespec span = span_of((int64_t)microseconds * MICROSECOND);
-    return skip(&span) ? 0 : REAL(usleep)(microseconds);
+    return skip(__func__, &span) ? 0 : REAL(usleep)(microseconds);
 }
 
 unsigned sleep(unsigned seconds) {
-    return skip(&(struct timespec){seconds, 0}) ? 0 : REAL(sleep)(seconds);
+    return skip(__func__, &(struct timespec){seconds, 0}) ? 0 : REAL(sleep)(seconds);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
