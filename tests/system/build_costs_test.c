@@ -353,6 +353,25 @@ static void a_trial_sleeps_only_where_that_could_be_seen(void **state) {
     assert_int_equal(count_logged("wrong", ""), 0);
 }
 
+// It crashes in the first of two million turns, and before it has printed anything.
+static void a_repair_may_run_far_longer_than_the_crash(void **state) {
+    (void)state;
+    put("Makefile", two_programs);
+    put("tests/other_test.c", "int main(void) { return 0; }\n");
+    put("src/span.c", "long count(const int *item, long turns) {\n    long sum = 0;\n"
+                      "    for (long turn = 0; turn < turns; turn++) {\n"
+                      "        if (!item)\n            sum += *item;\n"
+                      "        sum += 1;\n    }\n    return sum;\n}\n");
+    put("tests/assert_test.c",
+        "#include <stdio.h>\nlong count(const int *, long);\nint main(void) {\n"
+        "    printf(\"%50000ld\\n\", count(0, 1));\n"
+        "    return count(0, 2000000) != 2000000 || count(&(int){3}, 2) != 8;\n}\n");
+    Ran ran = run_fix("1");
+    assert_status(ran, 0);
+    assert_contains(darn_field(ran.json, "/patches/0/diff"), "if (item");
+    assert_field(ran.json, "/stats/builds", "3");
+}
+
 // Both programs run the header's function, and only the failing one runs the slip.
 static void a_header_that_is_less_suspicious_gets_no_switches(void **state) {
     (void)state;
@@ -458,6 +477,7 @@ int main(void) {
         cmocka_unit_test(a_serial_makefile_builds_as_it_does_for_the_user),
         cmocka_unit_test(a_safe_makefile_runs_in_parallel),
         cmocka_unit_test(it_does_in_a_copy_too),
+        cmocka_unit_test(a_repair_may_run_far_longer_than_the_crash),
         cmocka_unit_test(jobs_that_race_are_run_again_in_turn),
         cmocka_unit_test(a_race_in_a_later_build_is_seen_too),
         cmocka_unit_test(a_trial_sleeps_only_where_that_could_be_seen),

@@ -4,6 +4,7 @@
 #include "oracle/attempt.h"
 #include "repair/localise/runs.h"
 #include "repair/tuning.h"
+#include "repair/validate/long_runs.h"
 #include "repair/validate/run_filter.h"
 #include "repair/validate/trial_memo.h"
 #include "run/site_record.h"
@@ -38,8 +39,9 @@ static Trial trial_for(Decider *decider, const Candidate *candidate, size_t prob
 
 Error *executor_run(Decider *decider, const Candidate *candidate, size_t probe, Outcome *outcome) {
     Trial trial = trial_for(decider, candidate, probe);
-    return session_attempt(decider->batch->session, decider->lane, decider->scratch, &trial, probe,
-                           candidate->tier == TIER_RELOAD, &decider->memory, outcome);
+    TRY(session_attempt(decider->batch->session, decider->lane, decider->scratch, &trial, probe,
+                        candidate->tier == TIER_RELOAD, &decider->memory, outcome));
+    return candidate->tier == TIER_SWITCH ? long_run_finish(decider, trial, probe, outcome) : NULL;
 }
 
 Error *executor_check_leak(Decider *decider, bool *has_leaked) {
@@ -121,7 +123,6 @@ static Error *run_filtered(Decider *decider, const Candidate *candidate, size_t 
     *judgement = profile->judgement;
     if (!is_rejected) {
         Outcome outcome;
-        decider->has_run_whole = true;
         // A test that stopped at its failure goes on once that is mended.
         if (!decider->batch->is_deep && profile->runs->suspects.count)
             trial.step_limit *= DEEP_FACTOR;
@@ -129,6 +130,8 @@ static Error *run_filtered(Decider *decider, const Candidate *candidate, size_t 
         TRY(lane_run(decider->lane, arena, &trial, false, &outcome));
         *judgement = suite_judge(session_suite(decider->batch->session), arena, probe, &outcome);
         site_record_append(&values, record, &outcome.record);
+        // With the steps of the unedited test, it has left what that leaves.
+        decider->has_run_whole |= outcome.steps != profile->runs->test_steps;
     }
     decider->extra_runs += MAX(decider->lane->executions - before, 1) - 1;
     return NULL;

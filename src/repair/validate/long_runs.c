@@ -1,6 +1,6 @@
 #include "repair/validate/long_runs.h"
 
-enum { LONG_STEP_FACTOR = 256, LONG_TIME_FACTOR = 4, MOST_STEPS = 1 << 26 };
+enum { LONG_STEP_FACTOR = 256, LONG_TIME_FACTOR = 16, MOST_STEPS = 1 << 26 };
 // Of what the unedited test reaches, a loop that hangs leaves out more than the rest.
 static const double repeated_share = 0.9;
 
@@ -18,24 +18,32 @@ static bool is_making_way(const Spectrum *spectrum, Arena *arena, size_t probe,
                      (double)known >= repeated_share * (double)profile->covered);
 }
 
+static Error *run_again(Decider *decider, const Trial *trial, Outcome *outcome) {
+    decider->extra_runs++;
+    return lane_run(decider->lane, decider->scratch, trial, false, outcome);
+}
+
 // Only in compiled tests are steps so cheap that each hang can be looked at a second time.
 Error *long_run_finish(Decider *decider, Trial trial, size_t probe, Outcome *outcome) {
     const BatchContext *batch = decider->batch;
     const Runner *runner = session_runner(batch->session);
     Verdict before = batch->spectrum->profiles[probe].judgement.verdict;
-    if (!runner->runs_tests || !runner->is_incremental || outcome->ending != ENDING_TIMEOUT ||
-        outcome->steps <= trial.step_limit || trial.step_limit >= MOST_STEPS / 2 ||
+    if (!runner->runs_tests || !runner->is_incremental ||
         (before != VERDICT_FAIL && before != VERDICT_CRASH))
+        return NULL;
+    trial.output_limit = suite_output_limit(session_suite(batch->session), probe);
+    if (outcome->ending == ENDING_OVERFLOW)
+        TRY(run_again(decider, &trial, outcome));
+    if (outcome->ending != ENDING_TIMEOUT || outcome->steps <= trial.step_limit ||
+        trial.step_limit >= MOST_STEPS / 2)
         return NULL;
     Trial watched = trial;
     watched.covers = watched.covers_late = true;
     Outcome late;
-    TRY(lane_run(decider->lane, decider->scratch, &watched, false, &late));
-    decider->extra_runs++;
+    TRY(run_again(decider, &watched, &late));
     if (!is_making_way(batch->spectrum, decider->scratch, probe, &late))
         return NULL;
     trial.step_limit = MIN(trial.step_limit * LONG_STEP_FACTOR, (uint64_t)MOST_STEPS);
     trial.seconds *= LONG_TIME_FACTOR;
-    decider->extra_runs++;
-    return lane_run(decider->lane, decider->scratch, &trial, false, outcome);
+    return run_again(decider, &trial, outcome);
 }
