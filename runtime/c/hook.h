@@ -23,6 +23,10 @@
 //   errno, fault       errno unless it is 0; a memory error or undefined behaviour, in a few words
 #pragma once
 
+// The keys that are also words of some language.
+#define HOOK_RECEIVER "self"
+#define HOOK_ERROR_NUMBER "errno"
+
 enum {
     // The test runs as usual, and the site's calls in the trial are counted from 1.
     //

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/reports.h"
+#include "lang/language.h"
 #include "os/file.h"
 #include "os/replace.h"
 #include "report/record.h"
@@ -48,6 +49,15 @@ static Error *read_options(Arena *arena, const CliOptions *options, ExplainOptio
     explain->min_precision =
         flags->min_precision.is_given ? flags->min_precision.value : explain->min_precision;
     explain->rounds = flags->rounds ? flags->rounds : explain->rounds;
+    if (flags->tests && !language_of(flags->tests))
+        return error_new(arena, ERROR_INPUT,
+                         format(arena, "end its name in one of %s", language_extensions(arena)),
+                         "--write-tests cannot tell the language of %s", flags->tests);
+    const char *folder = options->flags.folder;
+    if (flags->tests)
+        TRY(path_resolve(arena, folder, &folder));
+    if (flags->tests)
+        explain->tests_path = path_resolve_start(arena, path_join(arena, folder, flags->tests));
     return read_observed(arena, flags->observed, &explain->observed);
 }
 
@@ -58,7 +68,25 @@ static Error *save(const Job *job, ExplainResult *result) {
         path_join(job->arena, job->options->flags.folder, job->options->explain.save);
     if (result->foremost && result->foremost->saved.size)
         return file_save(job->arena, path, secret_mask(job->arena, result->foremost->saved));
-    array_push(job->arena, &result->notes, "Nothing was saved, since no inputs were generated.");
+    array_push(
+        job->arena, &result->notes,
+        result->foremost && result->foremost->explanation.tried
+            ? "Nothing was saved, since no grammar describes calls that take objects or keywords."
+            : "Nothing was saved, since no inputs were generated.");
+    return NULL;
+}
+
+static Error *write_tests(const Job *job, const ExplainOptions *options, ExplainResult *result) {
+    size_t count = result->tests_written;
+    if (!options->tests_path)
+        return NULL;
+    if (count)
+        TRY(file_save(job->arena, options->tests_path, secret_mask(job->arena, result->tests)));
+    array_push(job->arena, &result->notes,
+               count ? format(job->arena, "Wrote %zu test%s to %s.", count, count == 1 ? "" : "s",
+                              job->options->explain.tests)
+                     : "No tests were written, since no example is a call that code in that "
+                       "language can make.");
     return NULL;
 }
 
@@ -71,6 +99,7 @@ const Error *command_explain(Job *job) {
     TRY(job_request(job, &options->flags, &request));
     TRY(engine_explain(job->arena, &request, &explain, &result));
     const Error *error = save(job, &result);
+    error = error ? error : write_tests(job, &explain, &result);
     if (reports_digest(job))
         digest_explain(job->digest, &result);
     if (options->json)

@@ -180,6 +180,8 @@ const OptionInfo option_table[] = {
      "crash: say where the new version still crashes; none: judge nothing", "crash none"},
     {"--save", NULL, "FILE", TAKES_TEXT, FIELD(explain.save), EXPLAIN,
      "Keep the explanation and its grammar, for `darn inputs`"},
+    {"--write-tests", NULL, "FILE", TAKES_TEXT, FIELD(explain.tests), EXPLAIN,
+     "Write the examples to a new file, as tests for the project's runner"},
     {"--min-recall", NULL, "SHARE", TAKES_SHARE, FIELD(explain.min_recall), EXPLAIN,
      "The least recall that counts as explained (default 0.9)"},
     {"--min-precision", NULL, "SHARE", TAKES_SHARE, FIELD(explain.min_precision), EXPLAIN,

@@ -35,7 +35,7 @@ typedef struct {
 // The flags of `darn explain`.
 typedef struct {
     const char *from, *to, *base, *old_command, *new_command;
-    const char *save, *oracle;
+    const char *save, *tests, *oracle;
     Strings observed;
     bool expects_same;
     CliShare min_recall, min_precision;

@@ -13,7 +13,7 @@ typedef struct {
     size_t offset; // of its path in CliOptions
     const char *noun;
     const char *extensions; // of files that it may replace
-    const char *opening;    // how its files start; a file that starts so may be replaced too
+    const char *opening; // how its files start; a file that starts so may be replaced too; or NULL
     Str (*write)(const Digest *digest); // NULL when its command writes it
 } OutputFile;
 
@@ -24,6 +24,7 @@ static const OutputFile formats[] = {
     {"--markdown", offsetof(CliOptions, markdown), "report", ".md .markdown", "### darn ",
      markdown_write},
     {"--save", offsetof(CliOptions, explain.save), "explanation", "", "{\n  \"darn_explanation\":"},
+    {"--write-tests", offsetof(CliOptions, explain.tests), "empty file", ""},
 };
 
 static const char *name_of(const Job *job, const OutputFile *format) {
@@ -57,7 +58,7 @@ static Error *check_file(const Job *job, const OutputFile *format, const char *n
     Str bytes = {0};
     if (!facts.is_regular || facts.size == 0 ||
         (*path_extension(path) && path_has_extension(path, format->extensions)) ||
-        (!file_read(job->arena, path, LARGEST_REPORT, &bytes) &&
+        (format->opening && !file_read(job->arena, path, LARGEST_REPORT, &bytes) &&
          str_starts_with(encoding_as_text(job->arena, bytes), str_of(format->opening))))
         return NULL;
     return error_new(job->arena, ERROR_INPUT, "name another file, or remove this one",

@@ -19,6 +19,9 @@ const char *comparison_show(Arena *arena, const BehaviourReader *reader, Input i
     if (behaviour_equal(&comparison->old, &comparison->new))
         return format(arena, "%s: %s in both%s", given, show_from(arena, &comparison->new, 0),
                       remark);
+    if (comparison->old.reply && !comparison->remark &&
+        str_equal(comparison->old.shown, comparison->new.shown))
+        remark = " (they differ in a part that is shared or not shown)";
     size_t from = str_common_prefix(comparison->old.shown, comparison->new.shown);
     return format(arena, "%s: %s → %s%s", given, show_from(arena, &comparison->old, from),
                   show_from(arena, &comparison->new, from), remark);

@@ -3,162 +3,91 @@
 // variant repeats the input to show what is noise.
 #include "difftest/difftest.h"
 
+#include "difftest/execution.h"
 #include "difftest/noise.h"
+#include "difftest/rules.h"
 #include "os/thread.h"
-#include "run/exception.h"
 
 // A run that takes longer is worth a thread.
 static const double overlap_seconds = 0.002;
 enum {
-    SHOWN_LOG = 2000,
     RESTARTS = 2, // the differences that are checked in a new process
     // Once a subject has shown noise, one repeat may agree by chance, as a tossed coin does.
     NOISY_REPEATS = 12,
 };
-
-// What one variant did on one input.
-typedef struct {
-    bool is_valid, reaches_change;
-    Behaviour behaviour;
-    ComparisonValues sightings;
-    VariantEffort limit, effort;
-    double ended_at;
-
-    Behaviour repeated; // the last of `repeats` further runs
-    size_t repeats;
-    double repeated_at;
-} Execution;
-
-typedef struct {
-    DifftestVariant request;
-    Arena *arena, *scratch; // its own, since several work at once
-    Variant variant;
-    Error *error;
-    bool *is_changed, *was_reached; // by mark
-    bool reaches_in_loading;
-    Map executions; // by input
-} VariantSlot;
 
 struct Difftest {
     Arena *arena;
     DifftestRequest request;
     Array(VariantSlot *) slots;
     Map comparisons;
+    ReplyRules rules;
     NoiseMasks masks;
     size_t restarts;
     bool is_slow, is_noisy;
     DifftestSummary summary;
 };
 
-static bool note_coverage(VariantSlot *slot, const Outcome *outcome) {
-    bool reaches = slot->reaches_in_loading;
-    for (size_t i = 0; i < outcome->covered_count; i++) {
-        uint32_t mark = outcome->covered[i];
-        if (mark < slot->variant.schema.marks) {
-            slot->was_reached[mark] = true;
-            reaches |= slot->is_changed[mark];
-        }
-    }
-    return reaches;
-}
-
-static Error *open_plainly(VariantSlot *slot) {
-    VariantRequest request = slot->request.variant;
-    request.units = (Units){0};
-    return variant_open(slot->arena, &request, &slot->variant);
-}
-
-static Error *check_loads(VariantSlot *slot, Input sample, Outcome *plain) {
-    const Target *target = session_target(slot->request.variant.session);
-    TRY(open_plainly(slot));
-    TRY(variant_run(&slot->variant, slot->arena, sample, true, plain));
-    if (plain->is_broken || !exception_stops_loading(slot->arena, target->config, plain))
-        return NULL;
-    Str log = str_trim(plain->errors.size ? plain->errors : plain->output);
-    return error_new(
-        slot->arena, ERROR_PROJECT, "correct the error above, or install what is missing",
-        "the %s does not load:\n%.*s", target->title, STR_ARG(str_tail(log, SHOWN_LOG)));
-}
-
-static Error *open_slot(VariantSlot *slot, Input sample) {
-    Variant *variant = &slot->variant;
-    Outcome plain = {.is_broken = true};
-    Outcome warm;
-    if (sample.text.data)
-        TRY(check_loads(slot, sample, &plain));
-    TRY(variant_open(slot->arena, &slot->request.variant, variant));
-    if (variant->is_plain)
-        return NULL;
-    slot->is_changed = NEW_ARRAY(slot->arena, bool, variant->schema.sites.count);
-    slot->was_reached = NEW_ARRAY(slot->arena, bool, variant->schema.sites.count);
-    array_each (statement, &slot->request.changed)
-        slot->is_changed[mutant_schema_find(&variant->schema, *statement, SITE_STATEMENT)->id] =
-            true;
-    slot->reaches_in_loading = note_coverage(slot, &variant->loaded);
-    // Undefined behaviour may well end in other ways in the two builds.
-    if (plain.is_broken || plain.ending != ENDING_EXIT)
-        return NULL;
-    TRY(variant_run(variant, slot->arena, sample, true, &warm));
-    bool agrees =
-        warm.ending != ENDING_EXIT ||
-        ((warm.code == 0) == (plain.code == 0) &&
-         !exception_stops_loading(slot->arena, session_config(variant->request.session), &warm));
-    return agrees ? NULL : open_plainly(slot);
-}
-
 static void open_task(void *context, size_t task, size_t thread) {
     (void)thread;
     Difftest *difftest = context;
-    VariantSlot *slot = difftest->slots.items[task];
-    slot->error = open_slot(slot, difftest->request.sample);
+    slot_open(difftest->slots.items[task], difftest->request.sample);
 }
 
 static void make_plain_task(void *context, size_t task, size_t thread) {
     (void)thread;
-    VariantSlot *slot = ((Difftest *)context)->slots.items[task];
-    if (!slot->error && !slot->variant.is_plain)
-        slot->error = open_plainly(slot);
+    slot_make_plain(((Difftest *)context)->slots.items[task]);
 }
 
 static VariantSlot *add_slot(Difftest *difftest, DifftestVariant request) {
-    VariantSlot *slot = NEW(difftest->arena, VariantSlot);
-    request.variant.captures_errors = true;
-    request.variant.lists_writes = difftest->request.observed.files;
-    *slot = (VariantSlot){request, arena_new(), arena_new()};
-    array_push(difftest->arena, &difftest->slots, slot);
-    return slot;
+    array_push(difftest->arena, &difftest->slots,
+               slot_new(difftest->arena, request, difftest->request.observed, &difftest->rules));
+    return array_last(&difftest->slots);
+}
+
+static ReplyRules rules_of(Arena *arena, const DifftestRequest *request) {
+    RulesVersions versions = {0};
+    array_each (each, &request->variants)
+        if (!each->error && (each->part || session_config(each->variant.session)->function_name))
+            array_push(arena, &versions,
+                       (RulesVersion){each->part ? each->part->request.units : each->variant.units,
+                                      each->changed});
+    ReplyRules rules = rules_for_replies(arena, versions);
+    rules.counts_errors = request->observed.errors;
+    return rules;
 }
 
 Difftest *difftest_open(Arena *arena, const DifftestRequest *request) {
     Difftest *difftest = NEW(arena, Difftest);
-    *difftest = (Difftest){arena, *request};
+    *difftest = (Difftest){arena, *request, .rules = rules_of(arena, request)};
     size_t count = request->variants.count;
     size_t threads = request->builds_singly ? 1 : MAX(MIN(request->jobs, count), 1);
     array_each (each, &request->variants)
         add_slot(difftest, *each);
     thread_run_tasks(threads, count, open_task, difftest);
-    // A warm run and a plain one differ in small ways, which must not look like the change.
+    // A warm run and a plain one differ in small ways, which must not look like the change. So do
+    // runs with a hook and without.
     bool has_plain = false;
-    array_each (slot, &difftest->slots)
-        has_plain |= !(*slot)->error && (*slot)->variant.is_plain;
+    bool lacks_caller = false;
+    array_each (slot, &difftest->slots) {
+        has_plain |= !(*slot)->error && (*slot)->variant->is_plain;
+        lacks_caller |= !(*slot)->error && !(*slot)->variant->caller;
+    }
     if (has_plain)
         thread_run_tasks(threads, count, make_plain_task, difftest);
+    for (size_t i = 0; lacks_caller && i < count; i++)
+        variant_drop_caller(difftest->slots.items[i]->variant);
     return difftest;
 }
 
 size_t difftest_add(Difftest *difftest, const VariantRequest *request) {
-    VariantSlot *slot = add_slot(difftest, (DifftestVariant){*request});
-    slot->error = open_slot(slot, (Input){0});
+    slot_open(add_slot(difftest, (DifftestVariant){*request}), (Input){0});
     return difftest->slots.count - 1;
 }
 
 void difftest_close(Difftest *difftest) {
-    for (size_t i = 0; difftest && i < difftest->slots.count; i++) {
-        VariantSlot *slot = difftest->slots.items[i];
-        variant_close(&slot->variant);
-        arena_free(slot->arena);
-        arena_free(slot->scratch);
-    }
+    for (size_t i = 0; difftest && i < difftest->slots.count; i++)
+        slot_close(difftest->slots.items[i]);
 }
 
 Error *difftest_error(const Difftest *difftest, size_t variant) {
@@ -166,52 +95,12 @@ Error *difftest_error(const Difftest *difftest, size_t variant) {
 }
 
 Variant *difftest_variant(const Difftest *difftest, size_t variant) {
-    return &difftest->slots.items[variant]->variant;
-}
-
-static Behaviour copy_behaviour(Arena *arena, Behaviour behaviour) {
-    behaviour.shown = str_copy(arena, behaviour.shown);
-    behaviour.termination = str_copy(arena, behaviour.termination);
-    behaviour.output = str_copy(arena, behaviour.output);
-    return behaviour;
-}
-
-// Runs the input, unless its outcome is `known`.
-static Error *execute(const Difftest *difftest, VariantSlot *slot, Input input,
-                      const Outcome *known, Execution *execution) {
-    Variant *variant = &slot->variant;
-    Outcome outcome = known ? *known : (Outcome){0};
-    *execution = (Execution){.limit = variant->limit};
-    arena_reset(slot->scratch);
-    if (!known)
-        TRY(error_copy(slot->arena, variant_run(variant, slot->scratch, input, true, &outcome)));
-    if (outcome.is_broken)
-        return NULL;
-    execution->is_valid = true;
-    execution->reaches_change = note_coverage(slot, &outcome);
-    execution->behaviour =
-        copy_behaviour(slot->arena, observe_behaviour(slot->scratch, variant,
-                                                      difftest->request.observed, &outcome));
-    execution->sightings = observe_sightings(slot->arena, slot->scratch, variant, &outcome);
-    execution->effort = (VariantEffort){outcome.steps, outcome.seconds};
-    execution->ended_at = clock_now();
-    return NULL;
-}
-
-static Error *find_execution(const Difftest *difftest, VariantSlot *slot, Input input,
-                             Execution **execution) {
-    *execution = map_get(&slot->executions, input.text);
-    if (*execution)
-        return NULL;
-    *execution = NEW(slot->arena, Execution);
-    TRY(execute(difftest, slot, input, memo_lookup(&slot->variant.memo, input), *execution));
-    map_put(slot->arena, &slot->executions, input.text, *execution);
-    return NULL;
+    return difftest->slots.items[variant]->variant;
 }
 
 Error *difftest_run(Difftest *difftest, size_t variant, Input input, const Behaviour **behaviour) {
     Execution *execution;
-    TRY(find_execution(difftest, difftest->slots.items[variant], input, &execution));
+    TRY(slot_find(difftest->slots.items[variant], input, &execution));
     *behaviour = execution->is_valid ? &execution->behaviour : NULL;
     return NULL;
 }
@@ -228,15 +117,16 @@ typedef struct {
 static void run_task(void *context, size_t task, size_t thread) {
     (void)thread;
     Pending *pending = context;
-    pending->errors[task] = find_execution(pending->difftest, pending->slots[task], pending->input,
-                                           &pending->executions[task]);
+    pending->errors[task] =
+        slot_find(pending->slots[task], pending->input, &pending->executions[task]);
 }
 
 static Error *run_both(Pending *pending) {
     Difftest *difftest = pending->difftest;
     Execution **both = pending->executions;
-    bool overlaps = difftest->is_slow && difftest->request.jobs > 1 &&
-                    !map_get(&pending->slots[1]->executions, pending->input.text);
+    bool overlaps =
+        difftest->is_slow && difftest->request.jobs > 1 &&
+        pending->slots[0]->variant->request.lane != pending->slots[1]->variant->request.lane;
     thread_run_tasks(overlaps ? 2 : 1, 2, run_task, pending);
     TRY(pending->errors[0]);
     TRY(pending->errors[1]);
@@ -244,8 +134,8 @@ static Error *run_both(Pending *pending) {
     for (size_t i = 0; i < 2; i++)
         if (both[i]->behaviour.kind == BEHAVIOUR_HANGS &&
             both[1 - i]->behaviour.kind != BEHAVIOUR_HANGS &&
-            variant_raise_limit(&pending->slots[i]->variant, both[i]->limit, both[1 - i]->effort))
-            TRY(execute(difftest, pending->slots[i], pending->input, NULL, both[i]));
+            variant_raise_limit(pending->slots[i]->variant, both[i]->limit, both[1 - i]->effort))
+            TRY(slot_execute(pending->slots[i], pending->input, both[i]));
     return NULL;
 }
 
@@ -263,7 +153,7 @@ static Error *repeat_old(const Pending *pending) {
     while (old->repeats < (difftest->is_noisy ? NOISY_REPEATS : 1) &&
            (old->repeats == 0 || behaviour_equal(&old->repeated, &old->behaviour))) {
         Execution again;
-        TRY(execute(difftest, pending->slots[0], pending->input, NULL, &again));
+        TRY(slot_execute(pending->slots[0], pending->input, &again));
         old->repeated = again.behaviour;
         old->repeated_at = again.ended_at;
         old->repeats++;
@@ -277,8 +167,8 @@ static Error *mask_process(const Pending *pending, Comparison *comparison) {
     Arena *arena = difftest->arena;
     Execution again;
     difftest->restarts++;
-    lane_end_workers(pending->slots[0]->variant.request.lane);
-    TRY(execute(difftest, pending->slots[0], pending->input, NULL, &again));
+    lane_end_workers(pending->slots[0]->variant->request.lane);
+    TRY(slot_execute(pending->slots[0], pending->input, &again));
     noise_learn(arena, &difftest->masks, comparison->old.output,
                 masked(difftest, arena, again.behaviour).output);
     comparison->old = masked(difftest, arena, comparison->old);
@@ -300,8 +190,9 @@ static Error *discount_noise(const Pending *pending, Comparison *comparison) {
         return NULL;
     }
     comparison->differs = verdict == NOISE_DIFFERS;
-    if (comparison->differs && !old->variant.is_plain && difftest->restarts < RESTARTS &&
-        noise_may_be_process(&comparison->old, &comparison->new))
+    if (comparison->differs && !old->variant->is_plain && difftest->restarts < RESTARTS &&
+        noise_may_be_process(&comparison->old, &comparison->new) &&
+        (!old->variant->is_part || noise_may_be_address(&comparison->old, &comparison->new)))
         TRY(mask_process(pending, comparison));
     difftest->summary.noisy += !comparison->differs;
     if (!comparison->differs)
@@ -316,31 +207,133 @@ static void add_sightings(Arena *arena, const Execution *execution, Comparison *
             (ComparisonValue){str_terminated(arena, str_of(sighting->name)), sighting->value});
 }
 
+static bool is_accident(const Pending *pending, size_t side) {
+    const Variant *variant = pending->slots[side]->variant;
+    return variant->caller &&
+           rules_is_accident(variant->function, &pending->executions[side]->behaviour);
+}
+
+static bool is_reachable(const Pending *pending) {
+    const Domain *domain = pending->difftest->request.domain;
+    return !domain || domain_is_reachable(domain, pending->slots[0]->scratch, pending->input);
+}
+
+// A state that was made up may break what a class takes for granted, in either version.
+static bool is_evidence(const Pending *pending) {
+    DifftestSummary *summary = &pending->difftest->summary;
+    Execution *const *both = pending->executions;
+    for (size_t i = 0; i < 2; i++)
+        if (!both[i]->is_valid && both[i]->why_invalid && !summary->why_invalid)
+            summary->why_invalid = format(pending->difftest->arena, "%s", both[i]->why_invalid);
+    bool are_of_one_form = !both[0]->behaviour.reply == !both[1]->behaviour.reply ||
+                           MAX(both[0]->behaviour.kind, both[1]->behaviour.kind) > BEHAVIOUR_RAISES;
+    return both[0]->is_valid && both[1]->is_valid && are_of_one_form &&
+           (!(is_accident(pending, 0) || is_accident(pending, 1)) || is_reachable(pending));
+}
+
+// Both have been given what they do not take, and it is chance how each then ends.
+static bool fail_alike(const Pending *pending) {
+    BehaviourKind old = pending->executions[0]->behaviour.kind;
+    BehaviourKind new = pending->executions[1]->behaviour.kind;
+    return is_accident(pending, 0) && is_accident(pending, 1) &&
+           (old == BEHAVIOUR_RAISES) == (new == BEHAVIOUR_RAISES);
+}
+
 static Error *compare(Pending *pending, Comparison *comparison) {
     Difftest *difftest = pending->difftest;
     Arena *arena = difftest->arena;
     TRY(run_both(pending));
     const Execution *old = pending->executions[0];
     const Execution *new = pending->executions[1];
-    if (!old->is_valid || !new->is_valid)
+    if (!is_evidence(pending))
         return NULL;
     *comparison =
         (Comparison){.is_valid = true,
-                     .old = masked(difftest, arena, copy_behaviour(arena, old->behaviour)),
-                     .new = masked(difftest, arena, copy_behaviour(arena, new->behaviour))};
-    comparison->differs = !behaviour_equal(&comparison->old, &comparison->new);
+                     .old = masked(difftest, arena, behaviour_copy(arena, old->behaviour)),
+                     .new = masked(difftest, arena, behaviour_copy(arena, new->behaviour))};
+    comparison->differs =
+        !behaviour_equal(&comparison->old, &comparison->new) && !fail_alike(pending);
     difftest->summary.has_returned |=
         comparison->old.kind == BEHAVIOUR_RETURNS || comparison->new.kind == BEHAVIOUR_RETURNS;
     difftest->summary.last_termination = comparison->new.termination;
     add_sightings(arena, old, comparison);
-    if (old->sightings.count == 0 || pending->slots[1]->variant.request.atoms.count >
-                                         pending->slots[0]->variant.request.atoms.count)
+    if (old->sightings.count == 0 || pending->slots[1]->variant->request.atoms.count >
+                                         pending->slots[0]->variant->request.atoms.count)
         add_sightings(arena, new, comparison);
     if (comparison->differs && comparison->old.kind != BEHAVIOUR_HANGS)
         TRY(discount_noise(pending, comparison));
     comparison->reaches_change = old->reaches_change || new->reaches_change ||
-                                 comparison->differs || pending->slots[0]->variant.is_plain ||
+                                 comparison->differs || pending->slots[0]->variant->is_plain ||
                                  !difftest->request.locates_change;
+    return NULL;
+}
+
+static bool agree(const Comparison *a, const Comparison *b) {
+    return a->differs == b->differs && str_equal(a->old.termination, b->old.termination) &&
+           str_equal(a->new.termination, b->new.termination);
+}
+
+// What a runtime holds of a test may have gone stale, as when its fixtures are torn down. So the
+// first call at an origin, and the first that differs there, are also made within the running test.
+// If that shows otherwise, all of the origin's calls are. A compiled program holds a whole process.
+static Error *check_origin(Pending *pending, Comparison *comparison) {
+    const Variant *variant = pending->slots[0]->variant;
+    CallOrigin *origin = variant->caller ? caller_origin(variant->caller, pending->input) : NULL;
+    if (!origin || !origin->number || origin->is_anew || !comparison->is_valid ||
+        session_runner(variant->request.session)->builds_in_tree)
+        return NULL;
+    bool has_drifted = pending->executions[0]->has_drifted || pending->executions[1]->has_drifted;
+    bool is_suspect = comparison->differs || comparison->old.kind != BEHAVIOUR_RETURNS;
+    if (!has_drifted && (!is_suspect || origin->is_tried[comparison->differs]))
+        return NULL;
+    origin->is_tried[comparison->differs] = origin->is_anew = true;
+    Execution held[2];
+    Comparison anew = {0};
+    for (size_t i = 0; i < 2; i++) {
+        held[i] = *pending->executions[i];
+        TRY(slot_execute(pending->slots[i], pending->input, pending->executions[i]));
+    }
+    TRY(compare(pending, &anew));
+    origin->is_anew = anew.is_valid && (has_drifted || !agree(comparison, &anew));
+    if (origin->is_anew)
+        *comparison = anew;
+    for (size_t i = 0; !origin->is_anew && i < 2; i++)
+        *pending->executions[i] = held[i];
+    return NULL;
+}
+
+static void sum_up_call(const Pending *pending, Comparison *comparison) {
+    Arena *arena = pending->difftest->arena;
+    DifftestSummary *summary = &pending->difftest->summary;
+    const Execution *old = pending->executions[0];
+    Behaviour *sides[] = {&comparison->old, &comparison->new};
+    for (size_t i = 0; i < 2; i++) {
+        array_each (effect, &sides[i]->effects) {
+            summary->has_printed |= effect->kind == EFFECT_OUTPUT;
+            if (effect->kind == EFFECT_GLOBAL && effect->path.count > 1)
+                map_add(arena, &summary->globals, str_before(effect->path.items[1].text, "."));
+        }
+        if (comparison->reaches_change && !summary->unseen)
+            summary->unseen = sides[i]->unseen;
+    }
+    if (!sides[0]->reply || !sides[1]->reply)
+        return;
+    if (comparison->differs) {
+        reply_contrast(arena, sides[0], sides[1],
+                       old->repeats && old->repeated.reply ? &old->repeated : NULL);
+    } else {
+        summary->has_hidden |=
+            sides[0]->hidden != sides[1]->hidden && sides[0]->kind == BEHAVIOUR_RETURNS;
+        sides[1]->termination = sides[0]->termination;
+        sides[1]->output = sides[0]->output;
+    }
+}
+
+static Error *judge(Pending *pending, Comparison *comparison) {
+    TRY(compare(pending, comparison));
+    TRY(check_origin(pending, comparison));
+    if (comparison->is_valid)
+        sum_up_call(pending, comparison);
     return NULL;
 }
 
@@ -361,7 +354,7 @@ Error *difftest_compare(Difftest *difftest, size_t old, size_t new, Input input,
         Pending pending = {
             difftest, input, {difftest->slots.items[old], difftest->slots.items[new]}};
         kept = NEW(difftest->arena, Kept);
-        TRY(error_copy(difftest->arena, compare(&pending, &kept->comparison)));
+        TRY(error_copy(difftest->arena, judge(&pending, &kept->comparison)));
         kept->noise_known = noise_known(difftest);
         map_put(difftest->arena, &difftest->comparisons, KEY_OF(key), kept);
     }
@@ -395,12 +388,32 @@ Comparator difftest_comparator(Difftest *difftest, size_t old, size_t new) {
         compare_pair};
 }
 
+Error *difftest_example(Difftest *difftest, size_t variant, Arena *arena, Input input,
+                        CallExample *example) {
+    Variant *own = difftest->slots.items[variant]->variant;
+    CallerResult result;
+    *example = (CallExample){0};
+    if (!own->caller)
+        return NULL;
+    TRY(variant_call(own, arena, input, true, &result));
+    if (result.answer.stage != HOOK_REPLIED)
+        return NULL;
+    const Value *described = value_member(&result.answer.reply, STR("described"));
+    *example = (CallExample){
+        own->function, NULL,
+        described ? value_relink(arena, described, &result.answer.reply) : result.sent,
+        result.answer.reply,
+        reply_changes(arena, &difftest->rules,
+                      (ReplyCall){own->function, &result.sent, &result.answer.reply})};
+    return NULL;
+}
+
 Nodes difftest_reached(const Difftest *difftest, size_t variant, Arena *arena) {
     const VariantSlot *slot = difftest->slots.items[variant];
     Nodes reached = {0};
-    for (size_t mark = 0; mark < slot->variant.schema.marks; mark++)
+    for (size_t mark = 0; mark < slot->variant->schema.marks; mark++)
         if (slot->was_reached[mark])
-            array_push(arena, &reached, slot->variant.schema.sites.items[mark]->node);
+            array_push(arena, &reached, slot->variant->schema.sites.items[mark]->node);
     return reached;
 }
 

@@ -10,6 +10,10 @@ typedef struct Difftest Difftest;
 typedef struct {
     VariantRequest variant;
     Nodes changed; // marked statements of its units; see Comparison.reaches_change
+    // A variant that is open already, in place of the request; see variant_of_function. If it is
+    // NULL too though the tester's others are not, `error` says why.
+    Variant *part;
+    Error *error;
 } DifftestVariant;
 
 typedef struct {
@@ -21,6 +25,9 @@ typedef struct {
     Input sample;
     size_t jobs;        // for building, and for slow runs
     bool builds_singly; // as builds in the tree must, until the unedited project has built
+    // May be NULL. With it, a call on a state that may be unreachable is no evidence when it ends
+    // in a way that the code does not speak of. It may be filled in later.
+    const Domain *domain;
 } DifftestRequest;
 
 // Builds the variants; see difftest_error. Either all of them are warm or none is. The tester and
@@ -51,6 +58,11 @@ MUST_CHECK Error *difftest_compare_all(Difftest *difftest, size_t old, size_t ne
 // Two of the variants, as the learner sees them.
 Comparator difftest_comparator(Difftest *difftest, size_t old, size_t new);
 
+// A call once more, with all that a test of that variant needs, made in `arena`. Its `function` is
+// NULL unless the call went through a hook and was answered.
+MUST_CHECK Error *difftest_example(Difftest *difftest, size_t variant, Arena *arena, Input input,
+                                   CallExample *example);
+
 // The marked statements of a variant that its loading or some input ran, made in `arena`.
 Nodes difftest_reached(const Difftest *difftest, size_t variant, Arena *arena);
 
@@ -60,6 +72,13 @@ typedef struct {
     size_t unsteady;   // those that are invalid because `old` ends in several ways
     bool has_returned; // some variant ended normally in one
     Str last_termination;
+
+    // Of calls through a hook. The texts live as long as the comparisons.
+    const char *why_invalid; // the first that could not be made
+    const char *unseen;      // see Behaviour; of one that reached the change
+    bool has_hidden;         // two differed only in Behaviour.hidden
+    bool has_printed;
+    Map globals; // the names of those that some call changed
 } DifftestSummary;
 
 DifftestSummary difftest_summary(const Difftest *difftest);

@@ -25,9 +25,12 @@ typedef struct {
     Probes key_tests;                 // the new, failing or flipped ones, whose calls matter most
     Probes tests; // the others, the likeliest first; as few are run as give enough calls
     ObserveOptions observed;
-    bool locates_change; // as in DifftestRequest; it also watches the values at a changed statement
-    bool is_hasty;       // fewer tests are run
+    bool locates_change; // as in DifftestRequest
+    // Chooses the one of a function's changed statements at which values are watched. May be NULL.
+    const Node *(*watch)(Arena *arena, Nodes statements, Nodes *atoms);
+    bool is_hasty; // fewer tests are run
     size_t jobs;
+    bool builds_singly; // as in DifftestRequest
 } FunctionsRequest;
 
 // What the tests showed of one function.
@@ -45,6 +48,10 @@ typedef struct {
     Domain domain;
     BehaviourReader reader;
     Inputs calls, key_calls;
+    bool is_alone; // it runs as a `function:` subject, and not in the project's tests
+    // Where the obstacle is that a version does not build or load, that error and its version.
+    const Error *error;
+    size_t broken;
 } FunctionsSubject;
 
 // Builds the source version with hooks, and captures calls. Close it even when this fails. It lives
@@ -59,3 +66,9 @@ FunctionsCalls functions_calls(const Functions *functions, size_t function);
 // subject must be run on one thread, and run fastest one after the other.
 MUST_CHECK Error *functions_subject(Functions *functions, size_t function,
                                     FunctionsSubject *subject);
+// Has the subject's reader write this input as the shortest code that rebuilds it, which takes a
+// call. Sets `*example` as difftest_example does, for the version whose calls were captured.
+MUST_CHECK Error *functions_describe(Functions *functions, const FunctionsSubject *subject,
+                                     Input input, CallExample *example);
+// Ends what runs a subject, ahead of functions_close. Its comparisons stay.
+void functions_release(Functions *functions, const FunctionsSubject *subject);

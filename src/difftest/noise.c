@@ -7,7 +7,7 @@
 #include <string.h>
 
 // So long a word is known by its length alone, where nothing comes before it on its line.
-enum { LONG_WORD = 8, CONTEXT_WORDS = 4 };
+enum { LONG_WORD = 8, CONTEXT_WORDS = 4, ADDRESS_DIGITS = 12 };
 
 static bool is_in_word(char byte) {
     return isalnum((unsigned char)byte) || (byte && strchr(":.-_+/", byte));
@@ -84,6 +84,17 @@ bool noise_may_be_process(const Behaviour *old, const Behaviour *new) {
     Str around = str_head(str_from(old->output, start - MIN(start, 1)), 4);
     return text_has_digit(around) && old->output.size > 4 &&
            str_equal(old->termination, new->termination);
+}
+
+bool noise_may_be_address(const Behaviour *old, const Behaviour *new) {
+    Str text = old->output;
+    size_t start = str_common_prefix(text, new->output);
+    size_t end = start;
+    while (start && isxdigit((unsigned char)text.data[start - 1]))
+        start--;
+    while (end < text.size && isxdigit((unsigned char)text.data[end]))
+        end++;
+    return end - start >= ADDRESS_DIGITS && (start == 0 || text.data[start - 1] != '.');
 }
 
 // The few words before one on its line, without their digits. Empty when that says too little.

@@ -16,6 +16,8 @@ NoiseVerdict noise_judge(Arena *arena, const Behaviour *old, const Behaviour *ag
                          const Behaviour *new);
 // Whether the two could be one behaviour with another process's id or addresses in its output.
 bool noise_may_be_process(const Behaviour *old, const Behaviour *new);
+// Whether the first word in which they differ has as many digits as an address does.
+bool noise_may_be_address(const Behaviour *old, const Behaviour *new);
 
 // Words that stay the same within a process, and so have to be known by what comes before them. A
 // zeroed one masks nothing.

@@ -1,6 +1,7 @@
 #include "difftest/observe.h"
 
 #include "lang/formula.h"
+#include "lang/language.h"
 #include "os/file.h"
 #include "run/exception.h"
 #include "text/secret.h"
@@ -63,6 +64,7 @@ Behaviour observe_behaviour(Arena *arena, const Variant *variant, ObserveOptions
         masked.output = without_box(arena, variant, outcome->output);
     Behaviour behaviour = behaviour_of(&suite->reader, arena, &masked);
     behaviour.path = outcome_path(outcome);
+    behaviour.steps = outcome->steps;
     if (outcome->ending != ENDING_EXIT)
         return behaviour;
     if (!suite->reader.config->function_name || outcome->code)
@@ -76,6 +78,55 @@ Behaviour observe_behaviour(Arena *arena, const Variant *variant, ObserveOptions
         extend(arena, &behaviour,
                format(arena, "%s %s", written->bytes.data ? "writes" : "removes", written->path),
                without_box(arena, variant, written->bytes));
+    return behaviour;
+}
+
+static void leave_box(Arena *arena, const Variant *variant, Value *value) {
+    if (value->kind == VALUE_TEXT && str_contains(value->text, STR("/")))
+        value->text = without_box(arena, variant, value->text);
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
+        leave_box(arena, variant, &value->items.items[i]);
+}
+
+// A test runner keeps caches of its own in the project.
+static bool is_cache(const char *path) {
+    for (Str rest = str_of(path), name; str_next(&rest, '/', &name);)
+        if (language_is_cache_folder(name) || language_is_package_folder(name))
+            return true;
+    return false;
+}
+
+static void add_write(Arena *arena, const Variant *variant, const Written *written,
+                      Behaviour *behaviour) {
+    const char *place =
+        format(arena, "%s %s", written->bytes.data ? "writes" : "removes", written->path);
+    Behaviour alone = {.shown = STR(""), .output = STR("")};
+    extend(arena, &alone, place, without_box(arena, variant, written->bytes));
+    extend(arena, behaviour, place, without_box(arena, variant, written->bytes));
+    array_push(arena, &behaviour->effects,
+               (BehaviourEffect){EFFECT_FILE, .place = format(arena, "%s", written->path),
+                                 alone.shown.data, str_hash(alone.output, 0)});
+}
+
+Behaviour observe_call(Arena *arena, const Variant *variant, const ReplyRules *rules,
+                       const CallerResult *result) {
+    const Outcome *outcome = &result->answer.outcome;
+    Behaviour behaviour = {BEHAVIOUR_CRASHES, STR("ends the process"), STR("ends the process"),
+                           STR("")};
+    if (result->answer.stage == HOOK_REPLIED || result->answer.reply.items.count) {
+        Value both[] = {value_copy(arena, &result->sent), result->answer.reply};
+        for (size_t i = 0; i < 2; i++)
+            leave_box(arena, variant, &both[i]);
+        behaviour =
+            reply_behaviour(arena, rules, (ReplyCall){variant->function, &both[0], &both[1]});
+        array_each (written, &outcome->writes)
+            if (!is_cache(written->path))
+                add_write(arena, variant, written, &behaviour);
+    } else if (outcome->ending != ENDING_EXIT) {
+        behaviour = behaviour_of(&session_suite(variant->request.session)->reader, arena, outcome);
+    }
+    behaviour.path = outcome_path(outcome);
+    behaviour.steps = outcome->steps;
     return behaviour;
 }
 

@@ -3,6 +3,7 @@
 
 #include "difftest/comparison.h"
 #include "difftest/variant.h"
+#include "oracle/reply.h"
 
 // What counts besides the output or result, and how a run ends.
 typedef struct {
@@ -15,6 +16,9 @@ typedef struct {
 // point into the outcome.
 Behaviour observe_behaviour(Arena *arena, const Variant *variant, ObserveOptions options,
                             const Outcome *outcome);
+// The same for a call that has begun.
+Behaviour observe_call(Arena *arena, const Variant *variant, const ReplyRules *rules,
+                       const CallerResult *result);
 // The first few different values of each atom that the variant watches, made in `arena`.
 ComparisonValues observe_sightings(Arena *arena, Arena *scratch, const Variant *variant,
                                    const Outcome *outcome);

@@ -4,6 +4,7 @@
 #include "engine/explain/review.h"
 #include "engine/result/patch.h"
 #include "lang/language.h"
+#include "os/file.h"
 #include "project/revision.h"
 
 static Error *check_choice(Arena *arena, const ChangeChoice *change) {
@@ -110,7 +111,7 @@ static bool has_gap(const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     return account->unreached.count ||
            (weight_of(account) && explanation->status == NOT_EXERCISED) ||
-           (account->basis == BASIS_CALLS && account->unpaired_calls && !explanation->differing);
+           (account->unpaired_calls && !explanation->differing);
 }
 
 static void conclude(ExplainResult *result) {
@@ -129,6 +130,18 @@ static void conclude(ExplainResult *result) {
         result->status = NOT_EXERCISED;
     if (result->flipped_tests.count && result->status != EXPLAINED)
         result->status = UNEXPLAINED;
+}
+
+// A file holds one language, so its name chooses among the examples.
+static void write_tests(Arena *arena, const char *root, const char *path, ExplainResult *result) {
+    const Language *language = language_of(path);
+    CallTests tests = {root, path_relative(root, path), result->runner, result->test_file};
+    array_each (account, &result->accounts)
+        array_each (example, &account->examples)
+            if (example->function->unit->language == language)
+                array_push(arena, &tests.examples, *example);
+    if (tests.examples.count)
+        result->tests = language->calls->write_tests(arena, &tests, &result->tests_written);
 }
 
 static bool has_subject(const Config *config) {
@@ -178,6 +191,8 @@ static Error *explain_change(Arena *arena, const EngineRequest *given,
     else
         TRY(review_change(arena, request, options, changeset, result));
     conclude(result);
+    if (options->tests_path)
+        write_tests(arena, config->root, options->tests_path, result);
     result->stats.seconds = clock_now() - request->started;
     return NULL;
 }

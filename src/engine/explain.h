@@ -30,12 +30,13 @@ typedef struct {
     size_t rounds;
     double seconds; // for learning, after the builds and the tests; 0 leaves it to the Stop
     bool saves;
+    const char *tests_path; // absolute; where the examples are to be written as tests, or NULL
 } ExplainOptions;
 
 typedef enum {
-    BASIS_INPUTS, // generated ones
-    BASIS_CALLS,  // that the tests make; the explanation then has no formula
-    BASIS_ADDED,  // the function is new, so there is nothing to compare
+    BASIS_INPUTS, // generated ones, and the calls that the tests make
+    BASIS_CALLS,
+    BASIS_ADDED, // the function is new, so there is nothing to compare
     BASIS_REMOVED,
 } ExplainBasis;
 
@@ -44,19 +45,20 @@ typedef struct {
     const char *path; // NULL for the configured subject
     const char *function;
     uint32_t line;
-    BehaviourReader reader; // for behaviour_show_input; it has no comparer
+    BehaviourReader reader; // for behaviour_show_input
     const char *title;      // as in "C program"
 
     ExplainBasis basis;
     Explanation explanation;
     const char *origin;    // of the inputs, as in "from the fields"; or NULL
-    size_t calls;          // that the tests make in both versions
-    size_t unpaired_calls; // that reach the change, and that they make only in the new version
+    size_t calls;          // of the tests, that were compared
+    size_t unpaired_calls; // of the tests, that could not be made in both versions
     const char *obstacle;  // why it was not exercised, or NULL
     Strings unreached;     // the changed lines that never ran, as in "mid.c:12"
     const char *oracle;    // as in "the reference"; with NULL the next two are not set
     Explanation still_failing, newly_failing;
-    Str saved; // with ExplainOptions.saves and a formula, what `darn inputs` reads
+    Str saved;             // with ExplainOptions.saves and a formula, what `darn inputs` reads
+    CallExamples examples; // with ExplainOptions.tests_path
 } ExplainAccount;
 
 typedef struct {
@@ -66,10 +68,13 @@ typedef struct {
     const ExplainAccount *foremost; // the one that decides the status; NULL when there is none
     // The parts of the change that were not compared, beside those that the accounts tell of.
     Strings not_covered;
-    bool has_gaps;         // there are such parts, or an account has code that did not run
-    bool is_shared;        // more than one function behaves otherwise
-    Strings notes;         // what the user should know, one sentence each
-    Strings flipped_tests; // with no subject: those that pass in one version only
+    bool has_gaps;                  // there are such parts, or an account has code that did not run
+    bool is_shared;                 // more than one function behaves otherwise
+    Strings notes;                  // what the user should know, one sentence each
+    Strings flipped_tests;          // with no subject: those that pass in one version only
+    const char *runner, *test_file; // as in CallTests
+    Str tests;                      // with ExplainOptions.tests_path, the text of that file
+    size_t tests_written;           // how many examples it holds
     bool cut_short;
     EngineStats stats;
 } ExplainResult;

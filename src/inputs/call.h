@@ -2,6 +2,7 @@
 // describes it, which may begin with an "origin".
 #pragma once
 
+#include "hook.h"
 #include "inputs/input.h"
 
 // It shares the memory of `call`, which is such a list or map.

@@ -48,7 +48,7 @@ bool call_form_split(const Domain *domain, Arena *arena, Input input, Values *va
             for (; taken < arguments.count; taken++)
                 array_push(arena, &rest.items, arguments.items[taken]);
         } else if (field->role == FIELD_RECEIVER) {
-            value = value_member(&call, STR("self"));
+            value = value_member(&call, STR(HOOK_RECEIVER));
         } else if (field->role == FIELD_GLOBAL) {
             value = member_within(&call, "globals", field->name);
         } else if (field->role == FIELD_ARGUMENT && taken < arguments.count) {
@@ -129,7 +129,7 @@ Input call_form_join(const Domain *domain, Arena *arena, Values values) {
     if (number)
         value_put(arena, &call, "origin", value_integer(number));
     if (parts.receiver)
-        value_put(arena, &call, "self", *parts.receiver);
+        value_put(arena, &call, HOOK_RECEIVER, *parts.receiver);
     value_put(arena, &call, "arguments", parts.arguments);
     if (parts.keywords.items.count)
         value_put(arena, &call, "keywords", parts.keywords);

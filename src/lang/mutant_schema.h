@@ -41,8 +41,6 @@ typedef struct {
     Symbols unreadable; // those of them that do not compile or link here
     Nodes atoms;        // the values that a record holds
     bool is_omitted;    // its function or file is built as it is written, so it reports nothing
-    // Of a SITE_CALL, by parameter: the number from 1 of the one that holds its length, or 0.
-    Indexes lengths;
 } Site;
 
 typedef struct {

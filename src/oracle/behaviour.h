@@ -2,7 +2,9 @@
 // compared.
 #pragma once
 
+#include "base/map.h"
 #include "inputs/input.h"
+#include "lang/calls.h"
 #include "oracle/compare.h"
 #include "run/runner.h"
 
@@ -12,6 +14,7 @@ typedef struct {
     const Comparer *comparer;
     bool takes_any_status; // the unedited program never returns 0
     const Node *function;  // that the inputs are calls of, where it is known; see lang/calls.h
+    Map *described;        // by an input's text, a call that reads better as code; may be NULL
 } BehaviourReader;
 
 // From the best to the worst.
@@ -29,6 +32,7 @@ typedef enum {
     EFFECT_OUTPUT,   // it prints or warns
     EFFECT_CALLBACK, // it calls a function that it was given
     EFFECT_ERRNO,
+    EFFECT_FILE,
 } BehaviourEffectKind;
 
 // One thing that a call does besides giving a result.
@@ -49,9 +53,14 @@ typedef struct {
     Str output;      // the part of a program's output that counts, or a function's result
     uint64_t path;   // equal for runs that reach the same statements; 0 when that is unknown
     int status;      // the exit status, where nothing else says that the run failed; otherwise 0
+    uint64_t steps;  // that it took; 0 when that is unknown
 
     // Of a call through a hook. `output` and `shown` then tell of the effects too.
-    const Value *reply; // see runtime/c/hook.h; otherwise NULL
+    // Only how it ended, and its result if that is small; see runtime/c/hook.h. Otherwise NULL.
+    const Value *reply;
+    Str answer;         // `shown` without the effects
+    uint64_t hidden;    // a hash of what it left in private fields that another version lacks
+    const char *unseen; // the class of something that it made and that cannot be compared; or NULL
     BehaviourEffects effects;
 } Behaviour;
 
@@ -59,6 +68,9 @@ typedef struct {
 Behaviour behaviour_of(const BehaviourReader *reader, Arena *arena, const Outcome *outcome);
 // Whether the terminations and the outputs are the same, byte for byte.
 bool behaviour_equal(const Behaviour *a, const Behaviour *b);
+
+// A copy that lies wholly in `arena`.
+Behaviour behaviour_copy(Arena *arena, Behaviour behaviour);
 
 // These take a behaviour as behaviour_of gives it.
 
@@ -81,3 +93,6 @@ const char *behaviour_show(Arena *arena, const Behaviour *behaviour);
 const char *behaviour_show_failure(Arena *arena, const Behaviour *behaviour);
 // An input, as in "2 1 3", or for a function "mid(2, 1, 3)".
 const char *behaviour_show_input(const BehaviourReader *reader, Arena *arena, Input input);
+// A call as code that can be pasted, in full. Its expression is NULL unless the reader has the
+// function.
+CallCode behaviour_input_code(const BehaviourReader *reader, Arena *arena, Input input);

@@ -1,7 +1,6 @@
 #include "oracle/hooks.h"
 
 #include "hook.h"
-#include "inputs/signature.h"
 #include "lang/calls.h"
 #include "lang/language.h"
 #include "os/file.h"
@@ -9,7 +8,6 @@
 #include "text/secret.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum { LOG_LIMIT = 64 << 20 };
 static const char log_name[] = "calls";
@@ -23,27 +21,8 @@ const char *hook_obstacle(Arena *arena, const Node *function) {
     return calls ? calls->obstacle(arena, function) : "darn cannot capture calls in its language";
 }
 
-static Indexes lengths_of(Arena *arena, const Node *function) {
-    size_t required;
-    Fields fields = signature_fields(arena, function, &required);
-    Indexes lengths = {NEW_ARRAY(arena, size_t, fields.count), fields.count, fields.count};
-    for (size_t length = 0; length < fields.count; length++)
-        for (size_t i = 0; fields.items[length].shape->kind == SHAPE_LENGTH && i < fields.count;
-             i++)
-            if (strcmp(fields.items[i].name, fields.items[length].shape->of) == 0)
-                lengths.items[i] = length + 1;
-    for (size_t i = 0; i + 1 < fields.count; i++)
-        if (fields.items[i].shape->kind == SHAPE_STRING &&
-            fields.items[i + 1].shape->kind == SHAPE_INT &&
-            signature_names_length(arena, str_of(fields.items[i + 1].name)))
-            lengths.items[i] = i + 2;
-    return lengths;
-}
-
 Site *hook_add(Arena *arena, MutantSchema *schema, const Node *function) {
-    Site *site = mutant_schema_add(arena, schema, function, SITE_CALL);
-    site->lengths = lengths_of(arena, function);
-    return site;
+    return mutant_schema_add(arena, schema, function, SITE_CALL);
 }
 
 static const char *log_of(Arena *arena, const Lane *lane) {

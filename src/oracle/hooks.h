@@ -8,7 +8,7 @@
 
 // Why a function can have no hook, or NULL.
 const char *hook_obstacle(Arena *arena, const Node *function);
-// Adds the SITE_CALL of a function that can have one.
+// Adds the site of a function that can have one.
 Site *hook_add(Arena *arena, MutantSchema *schema, const Node *function);
 
 typedef struct {

@@ -1,8 +1,14 @@
 #include "oracle/subject.h"
 
+#include "inputs/call.h"
+
 Error *subject_probe(Arena *arena, const Target *target, Input input, Probe *probe) {
     const Config *config = target->config;
     Buffer given = {.arena = arena};
+    if (call_is_map(input) && call_of_input(arena, input).items.count > 1)
+        return error_new(arena, ERROR_INPUT, "", "the subject takes only positional arguments");
+    if (call_is_map(input))
+        input = input_of_arguments(arena, call_arguments(&input.value));
     if (config->function_name && config->grammar)
         value_write(&given, &(Value){VALUE_LIST, .items = {&input.value, 1}});
     else if (input.value.kind == VALUE_LIST)

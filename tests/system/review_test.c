@@ -43,9 +43,9 @@ static void python_functions_and_methods(void **state) {
                "<<|>def helper():\n    pass\n>>");
     assert_status(ran, 0);
     assert_function(ran, "label", "english", "item.count == 4");
-    assert_function(ran, "Cart.add", "english", "in 1 of 2 calls that the tests make");
-    assert_function(ran, "Cart.add", "examples/0/old", "self.items[1] = 20");
-    assert_function(ran, "Cart.add", "examples/0/new", "self.items[1] = 10");
+    assert_function(ran, "Cart.add", "english", "price > 10");
+    assert_function(ran, "Cart.add", "examples/0/code/call", "Cart().add(11)");
+    assert_function(ran, "Cart.add", "examples/0/new", "self.items[0] = 10");
     assert_function(ran, "Cart.prices", "status", "no-difference");
     assert_function(ran, "Cart.total", "status", "not-exercised");
     assert_function(ran, "helper", "status", "added");
@@ -68,9 +68,9 @@ static void javascript_methods_and_promises(void **state) {
                "  *twice() { yield this.start; yield <<this.start|>0>>; }\n"
                "  half = () => (<<this.start / 2|>this.start * 0.5>>);\n}\n");
     assert_function(ran, "Counter.constructor", "status", "no-difference");
-    assert_function(ran, "Counter.add", "examples/0/new", "this.#count = 14");
+    assert_function(ran, "Counter.add", "examples/0/new", "this.#count = 2");
     assert_function(ran, "Counter.later", "examples/0/new", "-1");
-    assert_function(ran, "Counter.twice", "examples/0/new", "[1,0]");
+    assert_function(ran, "Counter.twice", "examples/0/new", "[1, 0]");
     assert_function(ran, "Counter.half", "status", "no-difference");
 }
 
@@ -96,7 +96,7 @@ static void c_structures_buffers_and_crashes(void **state) {
         "int second(struct node *list) { return <<|>!list->next ? 0 : >>list->next->value; }\n"
         "int digit(int n, char *out) { *out = n<< <|> <=>> base() ? 'y' : 'n'; return 0; }\n");
     assert_function(ran, "sum", "status", "no-difference");
-    assert_function(ran, "bump", "examples/0/new", "node.value = 0");
+    assert_function(ran, "bump", "examples/0/new", "node->value = 0");
     assert_function(ran, "second", "examples/0/old", "does not return");
     assert_function(ran, "digit", "english", "n == 10");
 }

@@ -146,7 +146,9 @@ static const char *include_objection(Str path, Str header) {
     if (!str_contains(header, STR("/"))) {
         if (layer_of(path) < layer_of(STR("lang")))
             return "is of the runtime, which lies above";
-        return is_neutral(path) && !str_is(header, "wire.h") ? "is the C runtime's own" : NULL;
+        return is_neutral(path) && !str_is_one_of(header, "wire.h hook.h")
+                   ? "is the C runtime's own"
+                   : NULL;
     }
     if (layer_of(header) > layer_of(path) || str_contains(header, STR("..")))
         return "lies above";

@@ -1,9 +1,9 @@
-// A function that can be called with plain values is explained like any subject. Unless that
-// settles every one, the tests run too: the arguments that they pass are examples to start from,
-// and where no arguments can be made, their own calls are compared.
+// The tests run first, on both versions. The calls that they make to each changed function are then
+// the examples from which it is explained, like any subject.
 #include "engine/explain/review.h"
 
 #include "engine/change/covered.h"
+#include "engine/change/nested.h"
 #include "lang/language.h"
 #include "os/file.h"
 #include "project/guess.h"
@@ -13,13 +13,12 @@
 #include <string.h>
 
 enum { MOST_USERS = 24 };
-static const double settled_share = 0.99;
 
 static Error *open_review(Review *review) {
     static const Runner no_runner;
     Arena *arena = review->arena;
     const EngineRequest *request = review->request;
-    SessionOptions options = {.lanes = MIN(request->jobs, 2)};
+    SessionOptions options = {.lanes = 2};
     Error *error = engine_session_open(arena, request, options, &review->session);
     if (error && error->kind != ERROR_PROJECT)
         return error;
@@ -37,9 +36,6 @@ static Error *open_review(Review *review) {
                        &review->versions));
     review->changed =
         changed_find(arena, review->changeset->changes, review->versions.old, review->versions.new);
-    review->functions = changed_functions_find(arena, review->changeset->changes, &review->versions,
-                                               &review->changed);
-    review->captured.tallies = NEW_ARRAY(arena, CallPairs, review->functions.count);
     return NULL;
 }
 
@@ -62,27 +58,80 @@ static ExplainAccount blank_account(Arena *arena, const ChangedFunction *functio
     return account;
 }
 
-static bool is_settled(const ExplainAccount *account) {
-    const Explanation *explanation = &account->explanation;
-    return account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED ||
-           (explanation->status == EXPLAINED && explanation->precision >= settled_share &&
-            explanation->recall >= settled_share);
+static void add_function(Review *review, const ChangedFunction *function, size_t outer) {
+    array_push(review->arena, &review->functions,
+               (ReviewedFunction){*function, outer, blank_account(review->arena, function),
+                                  outer == review->functions.count});
 }
 
-// A stop is no error, and leaves the account as it was.
-static Error *generate(const Review *review, size_t index) {
-    ExplainAccount *kept = &review->result->accounts.items[index];
-    ExplainAccount account = blank_account(review->arena, &review->functions.items[index]);
-    Error *error = review->result->cut_short ? stop_error(review->request->stop, review->arena)
-                                             : review_generate(review, index, &account);
-    if (error && error->kind != ERROR_STOPPED)
-        return error;
-    review->result->cut_short |= error != NULL;
-    if (!error && (account.explanation.differing || !kept->explanation.differing))
-        *kept = account;
-    else if (error && kept->explanation.tried == 0)
-        kept->obstacle = "darn was stopped before it made inputs";
+static void list_functions(Review *review) {
+    Arena *arena = review->arena;
+    ChangedFunctions functions = changed_functions_find(arena, review->changeset->changes,
+                                                        &review->versions, &review->changed);
+    array_each (function, &functions) {
+        size_t outer = review->functions.count;
+        ChangedFunctions nested =
+            nested_functions_find(arena, function, &review->versions, &review->changed);
+        add_function(review, function, outer);
+        array_each (inner, &nested)
+            add_function(review, inner, outer);
+    }
+}
+
+static Strings unreached_in(const Review *review, const ReviewedFunction *reviewed) {
+    return unreached_places(review->arena, &review->changed, reviewed->function.nodes,
+                            review->reached, false);
+}
+
+// Its own calls may well have run the function within it, and shown all that this does.
+static bool leaves_doubt(const Review *review, const ReviewedFunction *outer,
+                         const ReviewedFunction *inner) {
+    const Explanation *explanation = &outer->account.explanation;
+    return !explanation->differing && (explanation->status == NOT_EXERCISED ||
+                                       outer->summary.unseen || unreached_in(review, inner).count);
+}
+
+// A stop is no error, and leaves the accounts as they are.
+static Error *explain_functions(Review *review) {
+    for (size_t i = 0; i < review->functions.count; i++) {
+        ReviewedFunction *reviewed = &review->functions.items[i];
+        if (!is_comparable(&reviewed->function) ||
+            (reviewed->outer != i &&
+             !leaves_doubt(review, &review->functions.items[reviewed->outer], reviewed)))
+            continue;
+        reviewed->is_listed = true;
+        Error *error = review->result->cut_short
+                           ? stop_error(review->request->stop, review->arena)
+                           : review_function(review, i, review->functions.count - i);
+        if (error && error->kind != ERROR_STOPPED)
+            return error;
+        review->result->cut_short |= error != NULL;
+        if (error)
+            reviewed->account.obstacle = "darn was stopped before it made inputs";
+    }
     return NULL;
+}
+
+// Whether all that changed in a function lies in others within it that have accounts of their own.
+static bool is_told_by_inner(const Review *review, size_t outer) {
+    size_t count = 0;
+    for (size_t side = 0; side < 2; side++) {
+        Nodes statements =
+            nested_statements(review->arena, &review->functions.items[outer].function, side,
+                              &review->versions, &review->changed);
+        array_each (statement, &statements) {
+            bool is_told = false;
+            for (size_t i = outer + 1;
+                 i < review->functions.count && review->functions.items[i].outer == outer; i++)
+                is_told |= review->functions.items[i].is_listed &&
+                           node_is_within((*statement)->parent,
+                                          review->functions.items[i].function.nodes[side]);
+            if (!is_told)
+                return false;
+            count++;
+        }
+    }
+    return count > 0;
 }
 
 // A test's verdict that changes has a cause, so the calls did not show all that they do.
@@ -91,7 +140,7 @@ static void doubt_sameness(const Review *review) {
         if (account->explanation.differing)
             return;
     array_each (account, &review->result->accounts) {
-        if (!review->captured.flipped.count || account->basis != BASIS_CALLS)
+        if (!review->tests.flipped.count || account->explanation.status != NO_DIFFERENCE)
             continue;
         account->explanation.status = NOT_EXERCISED;
         account->obstacle = "the calls that could be compared agree, yet a test's verdict changes";
@@ -99,7 +148,7 @@ static void doubt_sameness(const Review *review) {
 }
 
 static void note_flipped(const Review *review) {
-    Strings names = review->captured.flipped;
+    Strings names = review->tests.flipped;
     if (names.count)
         array_push(review->arena, &review->result->notes,
                    format(review->arena, "These tests pass in one version only: %s.",
@@ -112,7 +161,7 @@ static Error *check_syntax(const Review *review) {
     array_each (change, &review->changeset->changes) {
         bool is_doubtful = !review->result->cut_short && change->old_path &&
                            versions_is_source(review->request->config, change->new_path) &&
-                           !(language_is_linked(change->new_path) && review->captured.has_run);
+                           !(language_is_linked(change->new_path) && review->tests.has_run);
         array_each (account, &review->result->accounts)
             is_doubtful = is_doubtful && (strcmp(account->path, change->new_path) != 0 ||
                                           account->explanation.tried + account->calls == 0);
@@ -126,59 +175,36 @@ static Error *check_syntax(const Review *review) {
 static Strings find_uncovered(const Review *review) {
     Arena *arena = review->arena;
     ComparedCode compared = {0};
-    array_each (function, &review->functions)
-        for (size_t side = 0; side < 2 && function->paths[0] && function->paths[1]; side++)
-            compared_add(arena, &compared, function->paths[side], function->name);
+    array_each (each, &review->functions)
+        for (size_t side = 0; side < 2 && each->function.paths[0] && each->function.paths[1];
+             side++)
+            compared_add(arena, &compared, each->function.paths[side], each->function.name);
     ChangeParts parts = parts_of(arena, review->request->config, review->changeset);
     return parts_not_covered(arena, &parts, &compared);
 }
 
-// Where calls differ, the tests may have ended early, and their lines say little.
-static void add_unseen(const Review *review, size_t index) {
-    ExplainAccount *account = &review->result->accounts.items[index];
-    bool is_same = account->explanation.status == NO_DIFFERENCE;
-    bool is_helper = account->basis == BASIS_ADDED;
-    if (!account->explanation.differing && account->basis != BASIS_REMOVED)
-        account->unreached =
-            unreached_places(review->arena, &review->changed, review->functions.items[index].nodes,
-                             review->reached, false);
-    else if (account->basis == BASIS_CALLS)
-        account->unreached = (Strings){0};
-    const char *effect = is_same || is_helper ? review_unseen_effect(review, index) : NULL;
-    if (effect)
-        array_push(review->arena, &review->result->not_covered, effect);
-}
-
-static void note_reached(const Review *review, Calls calls) {
-    array_each (call, &calls)
-        array_each (mark, &call->reached)
-            map_add(review->arena, review->reached, KEY_OF(*mark));
+static void add_account(const Review *review, const ReviewedFunction *reviewed) {
+    ExplainAccount account = reviewed->account;
+    if (!account.explanation.differing && account.basis != BASIS_REMOVED)
+        account.unreached = unreached_in(review, reviewed);
+    if (account.explanation.status == NO_DIFFERENCE || account.basis == BASIS_ADDED)
+        array_append(review->arena, &review->result->not_covered,
+                     review_unseen_effects(review, reviewed));
+    array_push(review->arena, &review->result->accounts, account);
 }
 
 static Error *consult_tests(Review *review) {
-    Error *error = review->has_tests ? review_capture(review) : NULL;
-    if (error && error->kind != ERROR_STOPPED)
-        return error;
+    bool is_needed =
+        review->has_tests && review->functions.count + review->result->not_covered.count;
+    Error *error = is_needed ? review_run_tests(review) : NULL;
+    error = error ? error : review_open_subjects(review);
     review->result->cut_short |= error != NULL;
-    review->has_captured = true;
-    note_reached(review, review->captured.old.calls);
-    note_reached(review, review->captured.new.calls);
-    for (size_t i = 0; i < review->functions.count; i++) {
-        ExplainAccount *account = &review->result->accounts.items[i];
-        if (!is_comparable(&review->functions.items[i]) || is_settled(account))
-            continue;
-        bool has_examples = calls_inputs(review->arena, review->captured.new.calls, i, 1).count > 0;
-        if (has_examples || account->explanation.tried == 0)
-            TRY(generate(review, i));
-        review_weigh_calls(review, i, account);
-    }
-    doubt_sameness(review);
-    note_flipped(review);
-    return NULL;
+    return error && error->kind != ERROR_STOPPED ? error : NULL;
 }
 
 static Error *run_review(Review *review) {
     TRY(open_review(review));
+    list_functions(review);
     ExplainResult *result = review->result;
     result->not_covered = find_uncovered(review);
     if (review->functions.count == 0)
@@ -187,32 +213,29 @@ static Error *run_review(Review *review) {
                        ? "No function changed. To compare whole runs, name a subject with "
                          "--program or --command."
                        : "No code changed, but for comments, layout, documentation and tests.");
-    bool is_done = result->not_covered.count == 0;
-    array_each (function, &review->functions)
-        array_push(review->arena, &review->result->accounts,
-                   blank_account(review->arena, function));
-    for (size_t i = 0; i < review->functions.count; i++) {
-        if (is_comparable(&review->functions.items[i]) && review_knows_arguments(review, i))
-            TRY(generate(review, i));
-        is_done &= is_settled(&review->result->accounts.items[i]);
-    }
-    // New code alone may still change what the tests do.
-    bool differs = false;
-    array_each (account, &result->accounts)
-        differs |= account->explanation.differing > 0;
-    bool needs_tests = !(differs && is_done) && review->functions.count + result->not_covered.count;
-    if (needs_tests)
-        TRY(consult_tests(review));
+    TRY(consult_tests(review));
+    TRY(explain_functions(review));
     for (size_t i = 0; i < review->functions.count; i++)
-        add_unseen(review, i);
-    return differs && is_done ? NULL : check_syntax(review);
+        if (review->functions.items[i].is_listed && !is_told_by_inner(review, i))
+            add_account(review, &review->functions.items[i]);
+    doubt_sameness(review);
+    note_flipped(review);
+    TRY(check_syntax(review));
+    const Probes *tests = review->tests.key.count ? &review->tests.key : &review->tests.others;
+    result->runner = review->tests.has_run ? session_target(review->session)->title : NULL;
+    result->test_file = tests->count ? tests->items[0].file : NULL;
+    return NULL;
 }
 
 Error *review_change(Arena *arena, const EngineRequest *request, const ExplainOptions *options,
                      const Changeset *changeset, ExplainResult *result) {
     Review review = {arena, request, options, changeset, result, .reached = NEW(arena, Map)};
     result->is_by_function = true;
-    Error *error = run_review(&review);
-    session_close(review.session);
+    Error *error = error_copy(arena, run_review(&review));
+    SessionWork work = {0};
+    functions_close(review.subjects, &work);
+    result->stats.executions += work.executions;
+    result->stats.builds += work.builds;
+    engine_session_close(review.session, &result->stats);
     return error;
 }

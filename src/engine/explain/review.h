@@ -1,17 +1,28 @@
 // A change with no subject given, taken function by function.
 #pragma once
 
+#include "difftest/functions.h"
 #include "engine/change/functions.h"
 #include "engine/explain/subject.h"
-#include "explain/call_pairs.h"
 
-// The calls that the project's tests make to the changed functions, in both versions.
+// What a plain run of the project's tests showed of the two versions.
 typedef struct {
     bool has_run;
-    CallRecording old, again, new; // `again` only where a call seems to differ
-    CallPairs *tallies;            // by function
-    Strings flipped;               // the tests that pass in one version only
-} CapturedCalls;
+    Sources old_files; // the old version, with the new tests if it can run them
+    Probes key;        // the tests that are new, or that pass in one version only
+    Probes others;     // the likeliest to call a changed function first
+    Strings flipped;   // the names of those that pass in one version only
+} ReviewTests;
+
+typedef struct {
+    ChangedFunction function;
+    // A function within another is looked at only where that one leaves the change in doubt.
+    size_t outer; // the index of that one; its own for any other
+    ExplainAccount account;
+    bool is_listed;
+    DifftestSummary summary;
+    Inputs calls;
+} ReviewedFunction;
 
 typedef struct {
     Arena *arena;
@@ -20,13 +31,14 @@ typedef struct {
     const Changeset *changeset;
     ExplainResult *result;
     Session *session; // of the tests
-    bool has_tests, overlaps, has_captured;
+    bool has_tests, overlaps;
     Target target; // the session's, or one that only parses
     ChangeVersions versions;
     ChangedStatements changed;
-    ChangedFunctions functions;
-    CapturedCalls captured;
-    Map *reached; // the statements of either version that ran
+    Array(ReviewedFunction) functions;
+    ReviewTests tests;
+    Functions *subjects; // by the index in `functions`
+    Map *reached;        // the statements of either version that ran in a comparison
 } Review;
 
 // review.c
@@ -35,23 +47,17 @@ MUST_CHECK Error *review_change(Arena *arena, const EngineRequest *request,
                                 const ExplainOptions *options, const Changeset *changeset,
                                 ExplainResult *result);
 
-// capture.c
-// Runs the tests on both versions with the changed functions traced, and sets the review's
-// `captured`. Both run the same tests: the new ones, where the old code can. When no tests can run,
-// that is a note and no error.
-MUST_CHECK Error *review_capture(Review *review);
+// review_tests.c
+// Runs the tests on both versions, and sets the review's `tests`. Both run the same ones: the new
+// ones, where the old code can. When no tests can run, that is a note and no error.
+MUST_CHECK Error *review_run_tests(Review *review);
 
-// review_inputs.c
-// Whether the function's signature gives the shape of each argument.
-bool review_knows_arguments(const Review *review, size_t function);
-// Explains a function on generated arguments, or sets the account's obstacle.
-MUST_CHECK Error *review_generate(const Review *review, size_t index, ExplainAccount *account);
-
-// review_calls.c
-// Adds what the tests' calls show, where generated inputs showed no difference.
-void review_weigh_calls(const Review *review, size_t index, ExplainAccount *account);
+// review_function.c
+// Captures the tests' calls, and sets the review's `subjects`.
+MUST_CHECK Error *review_open_subjects(Review *review);
+// Fills in a function's account, or its obstacle. `sharers` functions are still to come, with it.
+MUST_CHECK Error *review_function(Review *review, size_t index, size_t sharers);
 
 // review_effects.c
-// As in "what add does through `total`", if the function stores into a global or has a changed
-// statement that acts on the outside; or NULL.
-const char *review_unseen_effect(const Review *review, size_t index);
+// What a function does that its replies did not show, as in "what add does through `log`".
+Strings review_unseen_effects(const Review *review, const ReviewedFunction *reviewed);

@@ -1,6 +1,8 @@
-// What a function does beside its result and its arguments, which comparing calls does not show.
+// What a function does that no reply to a call shows: to a module, a logger, a file or a mock.
 #include "engine/explain/review.h"
+#include "inputs/call.h"
 #include "lang/language.h"
+#include "lang/parameters.h"
 
 // Methods of such names change their object, in any language.
 static const char mutators[] = "append extend insert add update pop clear remove push set delete";
@@ -39,18 +41,86 @@ static const Node *effect_of(const Node *node, Nodes changed) {
     return counts ? outer_name(callee) : NULL;
 }
 
-const char *review_unseen_effect(const Review *review, size_t index) {
-    const ChangedFunction *function = &review->functions.items[index];
+// A helper's effects show in the calls of whatever uses it.
+static bool was_seen(const Review *review, const Node *node, const Node *name) {
+    const Language *language = name->unit->language;
+    Str callee = node->kind == NODE_CALL ? node_callee_name(node) : STR("");
+    bool prints = callee.size && (str_is_one_of(callee, language->syntax->printers) ||
+                                  str_is_one_of(callee, language->idioms.writers));
+    array_each (each, &review->functions)
+        if (map_get(&each->summary.globals, name->text) || (prints && each->summary.has_printed))
+            return true;
+    return false;
+}
+
+// What a path such as self.log holds in a call; or the opaque value on the way to it.
+static const Value *value_at(Arena *arena, const Node *function, const Value *call,
+                             const Node *path) {
+    if (path->kind == NODE_FIELD) {
+        const Value *holder = value_at(arena, function, call, path->kids[0]);
+        return !holder || holder->kind == VALUE_OPAQUE ? holder
+                                                       : value_member(holder, path->kids[1]->text);
+    }
+    const char *receiver = parameters_receiver(arena, function);
+    receiver = receiver ? receiver : function->unit->language->idioms.this_word;
+    if (receiver && str_is(path->text, receiver))
+        return value_member(call, STR(HOOK_RECEIVER));
+    Parameters parameters = parameters_of(arena, function);
+    Values arguments = call_arguments(call);
+    for (size_t i = 0; i < MIN(parameters.count, arguments.count); i++)
+        if (str_equal(parameters.items[i].name, path->text))
+            return &arguments.items[i];
+    return NULL;
+}
+
+// The object of a changed call that is made for its effect, if its state cannot be read.
+static const Node *opaque_object(Arena *arena, const ReviewedFunction *reviewed, size_t side,
+                                 const Node *node, Nodes changed) {
+    if (node->kind != NODE_CALL || node->parent->kind != NODE_EFFECT ||
+        node->kids[0]->kind != NODE_FIELD || !is_among(node_statement(node), changed))
+        return NULL;
+    const Node *object = node->kids[0]->kids[0];
+    array_each (call, &reviewed->calls) {
+        const Value *value = value_at(arena, reviewed->function.nodes[side], &call->value, object);
+        if (value && value->kind == VALUE_OPAQUE && !value_member(value, STR("digest")))
+            return object;
+    }
+    return NULL;
+}
+
+static const Node *find_unseen(const Review *review, const ReviewedFunction *reviewed) {
     for (size_t side = 0; side < 2; side++) {
+        Nodes changed = side ? review->changed.new : review->changed.old;
         Nodes nodes = {0};
-        if (function->nodes[side])
-            node_collect(review->arena, function->nodes[side], &nodes);
+        if (reviewed->function.nodes[side])
+            node_collect(review->arena, reviewed->function.nodes[side], &nodes);
         array_each (node, &nodes) {
-            const Node *name = effect_of(*node, side ? review->changed.new : review->changed.old);
+            const Node *name = effect_of(*node, changed);
+            if (name && !was_seen(review, *node, name))
+                return name;
+            name = opaque_object(review->arena, reviewed, side, *node, changed);
             if (name)
-                return format(review->arena, "what %s does through `%.*s`", function->name,
-                              STR_ARG(name->text));
+                return name;
         }
     }
     return NULL;
+}
+
+Strings review_unseen_effects(const Review *review, const ReviewedFunction *reviewed) {
+    Arena *arena = review->arena;
+    const char *function = reviewed->function.name;
+    const Node *name = find_unseen(review, reviewed);
+    Strings unseen = {0};
+    if (name)
+        array_push(arena, &unseen,
+                   format(arena, "what %s does through `%.*s`", function, STR_ARG(name->text)));
+    if (reviewed->summary.unseen)
+        array_push(arena, &unseen,
+                   format(arena, "the %s that %s makes, whose state darn cannot read",
+                          reviewed->summary.unseen, function));
+    if (reviewed->summary.has_hidden)
+        array_push(
+            arena, &unseen,
+            format(arena, "what %s leaves in private fields that only one version has", function));
+    return unseen;
 }

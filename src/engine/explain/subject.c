@@ -43,13 +43,11 @@ static Error *keep_subject(Arena *arena, ExplainSubject *subject) {
     array_each (change, &changeset->changes) {
         bool is_old = file && change->old_path && strcmp(change->old_path, file) == 0;
         bool is_new = file && change->new_path && strcmp(change->new_path, file) == 0;
-        if (is_old != is_new && !subject->request.versions)
+        if (is_old != is_new)
             return error_new(arena, ERROR_INPUT,
                              "name a function that both versions have, or leave the subject out",
                              "the %s version has no %s", is_old ? "new" : "old", file);
     }
-    if (subject->request.versions)
-        return NULL;
     return changeset_between(arena, subject->request.configs[0]->root,
                              keeping_subject(arena, subject, 0, changeset->old_files),
                              keeping_subject(arena, subject, 1, changeset->new_files), changeset);
@@ -57,10 +55,6 @@ static Error *keep_subject(Arena *arena, ExplainSubject *subject) {
 
 static Error *parse(Arena *arena, ExplainSubject *subject) {
     const ExplainSubjectRequest *request = &subject->request;
-    if (request->versions) {
-        subject->versions = *request->versions;
-        return NULL;
-    }
     for (size_t i = 0; i < subject->session_count; i++) {
         const Target *target = session_target(subject->sessions[i]);
         Strings others = versions_users(arena, target, &request->changeset, MOST_USERS);
@@ -111,20 +105,15 @@ static Input sample_of(Arena *arena, const ExplainSubject *subject) {
                                          : domain_join(domain, arena, (Values){0});
 }
 
-// Also limits the subject's changed statements of that side to the function in question.
 static DifftestVariant variant_of(Arena *arena, ExplainSubject *subject, size_t side) {
     const ExplainSubjectRequest *request = &subject->request;
     const Session *session = subject->sessions[side ? subject->session_count - 1 : 0];
-    Nodes *changed = side ? &subject->changed.new : &subject->changed.old;
     DifftestVariant found = {{session,
                               side && subject->session_count == 1 ? session_spare_lane(session)
                                                                   : session_lane(session, 0),
                               side ? request->changeset.new_files : request->changeset.old_files,
-                              side ? subject->versions.new : subject->versions.old}};
-    array_each (statement, changed)
-        if (!request->within[side] || node_is_within(*statement, request->within[side]))
-            array_push(arena, &found.changed, *statement);
-    *changed = found.changed;
+                              side ? subject->versions.new : subject->versions.old},
+                             side ? subject->changed.new : subject->changed.old};
     found.variant.watched = changed_watch_point(arena, found.changed, &found.variant.atoms);
     return found;
 }
@@ -146,14 +135,16 @@ static Error *open_difftest(Arena *arena, ExplainSubject *subject) {
     subject->difftest = difftest_open(arena, &wanted);
     subject->comparator = difftest_comparator(subject->difftest, 0, 1);
     TRY(versions_blame(arena, false, difftest_error(subject->difftest, 0)));
-    subject->is_new_broken = difftest_error(subject->difftest, 1) != NULL;
     return versions_blame(arena, true, difftest_error(subject->difftest, 1));
 }
 
 static Error *settle_inputs(Arena *arena, ExplainSubject *subject) {
     if (subject->domain.is_arguments)
-        TRY(untyped_resolve(arena, function_of(arena, subject, 1), subject->comparator,
+        TRY(untyped_resolve(arena, subject->reader.function, subject->comparator,
                             subject->request.request->seed, &subject->domain));
+    domain_study(arena,
+                 &(DomainCode){changed_parts(arena, &subject->changed), subject->request.tests},
+                 &subject->domain);
     subject->grammar = domain_grammar(arena, &subject->domain);
     return NULL;
 }
@@ -171,6 +162,23 @@ Error *explain_subject_open(Arena *arena, const ExplainSubjectRequest *request,
                       session_suite(subject->sessions[0])->cases, &subject->domain));
     keep_to_old_parameters(arena, subject);
     TRY(open_difftest(arena, subject));
+    subject->reader = (BehaviourReader){
+        request->configs[1], .function = function_of(arena, subject, 1), NEW(arena, Map)};
+    return settle_inputs(arena, subject);
+}
+
+Error *explain_subject_adopt(Arena *arena, const ExplainSubjectRequest *request,
+                             const FunctionsSubject *opened, const ChangedStatements *changed,
+                             ExplainSubject *subject) {
+    *subject = (ExplainSubject){
+        *request,         .versions = *request->versions,
+        opened->domain,   .changed = {.values = changed->values, changed->is_located},
+        opened->difftest, difftest_comparator(opened->difftest, 0, 1),
+        opened->reader};
+    for (size_t side = 0; side < 2; side++)
+        array_each (statement, side ? &changed->new : &changed->old)
+            if (node_is_within(*statement, request->within[side]))
+                array_push(arena, side ? &subject->changed.new : &subject->changed.old, *statement);
     return settle_inputs(arena, subject);
 }
 
@@ -247,8 +255,12 @@ static void add_notes(Arena *arena, const ExplainSubject *subject, bool sees_lin
         array_push(arena, notes,
                    "Every input differs. If the cause is noise, compare less of the output with "
                    "--extract.");
-    if (summary.noisy)
-        array_push(arena, notes, "Part of the output varies from run to run, and was ignored.");
+    static const char noisy[] = "Part of the output varies from run to run, and was ignored.";
+    if (summary.noisy && !strings_contain(*notes, noisy))
+        array_push(arena, notes, noisy);
+    array_each (note, &difftest_variant(subject->difftest, 1)->build.notes)
+        if (difftest_variant(subject->difftest, 1)->caller && !strings_contain(*notes, *note))
+            array_push(arena, notes, format(arena, "%s", *note));
     if (summary.unsteady)
         array_push(arena, notes,
                    format(arena,
@@ -265,8 +277,8 @@ static Error *explain_differences(ExplainSubject *subject, Arena *arena, double 
     TRY(explain_subject_learn(subject, arena, subject->comparator, seconds, explanation));
     DifftestSummary summary = difftest_summary(subject->difftest);
     bool sees_lines = !difftest_variant(subject->difftest, 0)->is_plain;
-    account->reader = (BehaviourReader){subject->request.configs[1]};
-    account->title = session_target(subject->sessions[0])->title;
+    account->reader = subject->reader;
+    account->title = session_target(difftest_variant(subject->difftest, 0)->request.session)->title;
     account->origin = domain_grammar_origin(arena, &subject->domain);
     for (size_t side = 0; side < 2; side++) {
         Nodes reached = difftest_reached(subject->difftest, side, arena);
@@ -277,6 +289,11 @@ static Error *explain_differences(ExplainSubject *subject, Arena *arena, double 
         account->unreached = unreached_places(arena, &subject->changed, NULL,
                                               subject->request.reached, explanation->differing);
     add_notes(arena, subject, sees_lines, explanation);
+    if (explanation->tried == 0 && (summary.why_invalid || summary.unsteady))
+        account->obstacle =
+            summary.why_invalid
+                ? format(arena, "no call could be made in both versions: %s", summary.why_invalid)
+                : "it ends differently from run to run";
     if (explanation->differing || explanation->tried == 0)
         return NULL;
     // Arguments of the wrong kind may get as far as the changed line, and no further.
@@ -295,7 +312,8 @@ Error *explain_subject_account(ExplainSubject *subject, Arena *arena, double sec
                                ExplainAccount *account) {
     TRY(explain_differences(subject, arena, seconds, account));
     TRY(explain_subject_failures(subject, arena, seconds, account));
-    if (subject->request.options->saves)
+    TRY(explain_subject_examples(subject, arena, account));
+    if (subject->request.options->saves && !subject->domain.is_carved)
         account->saved = explain_subject_save(arena, subject, account);
     return NULL;
 }

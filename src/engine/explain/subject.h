@@ -1,7 +1,7 @@
 // Two versions of one subject, open and ready to be compared on inputs.
 #pragma once
 
-#include "difftest/difftest.h"
+#include "difftest/functions.h"
 #include "engine/change/versions.h"
 #include "engine/explain.h"
 #include "engine/session.h"
@@ -13,8 +13,9 @@ typedef struct {
     const Config *configs[2]; // of the old version and the new; they may be the same
     Changeset changeset;
     Inputs seen;                    // inputs that are known to make sense
-    const ChangeVersions *versions; // NULL to parse them here
+    const ChangeVersions *versions; // for explain_subject_adopt; otherwise NULL
     const Node *within[2];          // the function in each, to which the change is limited; or NULL
+    Sources tests;                  // whose literals are worth trying
     Strings *notes;
     Map *reached; // gets the statements of either version that ran
 } ExplainSubjectRequest;
@@ -30,12 +31,16 @@ typedef struct ExplainSubject {
     ChangedStatements changed;
     Difftest *difftest;    // its variants are the old version and the new
     Comparator comparator; // of those two
-    bool is_new_broken;    // only the new version failed to build or load
+    BehaviourReader reader;
 } ExplainSubject;
 
 // Close it even when this fails. It must not move.
 MUST_CHECK Error *explain_subject_open(Arena *arena, const ExplainSubjectRequest *request,
                                        ExplainSubject *subject);
+// In place of explain_subject_open, for a function that is open already. It needs no closing.
+MUST_CHECK Error *explain_subject_adopt(Arena *arena, const ExplainSubjectRequest *request,
+                                        const FunctionsSubject *opened,
+                                        const ChangedStatements *changed, ExplainSubject *subject);
 void explain_subject_close(ExplainSubject *subject, EngineStats *stats);
 
 // Learns which inputs `comparator` tells apart, in at most `seconds` unless that is 0.
@@ -56,6 +61,12 @@ Strings unreached_places(Arena *arena, const ChangedStatements *changed,
 // failures.c
 // Sets the account's `oracle`, `still_failing` and `newly_failing`, if there is an oracle.
 MUST_CHECK Error *explain_subject_failures(ExplainSubject *subject, Arena *arena, double seconds,
+                                           ExplainAccount *account);
+
+// examples.c
+// Has the account's reader write its examples as calls that rebuild their objects. With
+// ExplainOptions.tests_path, also sets its `examples`.
+MUST_CHECK Error *explain_subject_examples(const ExplainSubject *subject, Arena *arena,
                                            ExplainAccount *account);
 
 // save.c

@@ -1,14 +1,31 @@
 // The record of `darn explain`.
 #include "report/record.h"
 
+#include "inputs/call.h"
+
 enum { SHARE_DECIMALS = 4, TIME_DECIMALS = 3, LONGEST_OUTPUT = 16 << 10 };
 
-static Json *witness_json(Arena *arena, const ExplainWitness *witness) {
+// What JSON cannot hold is spelt as value_encode does.
+static Json *input_json(Arena *arena, Input input) {
+    Value value = call_is_map(input) ? call_of_input(arena, input) : input.value;
+    if (value.kind != VALUE_TEXT)
+        value_parse(arena, value_encode(arena, &value), &value);
+    return json_value(arena, &value);
+}
+
+static Json *witness_json(Arena *arena, const BehaviourReader *reader,
+                          const ExplainWitness *witness) {
     const Comparison *comparison = witness->comparison;
     if (!comparison)
         return NULL;
     Json *json = json_map();
-    json_put(json, "input", json_value(arena, &witness->input.value));
+    json_put(json, "input", input_json(arena, witness->input));
+    CallCode code = behaviour_input_code(reader, arena, witness->input);
+    if (code.expression)
+        json_put(json, "code",
+                 JSON_MAP({"imports", json_texts(code.imports)}, {"setup", json_texts(code.setup)},
+                          {"call", json_text(code.expression)},
+                          {"is_complete", json_flag(code.is_code)}));
     json_put(json, "old", json_bytes(str_head(comparison->old.shown, LONGEST_OUTPUT)));
     json_put(json, "new", json_bytes(str_head(comparison->new.shown, LONGEST_OUTPUT)));
     if (comparison->remark)
@@ -16,23 +33,25 @@ static Json *witness_json(Arena *arena, const ExplainWitness *witness) {
     return json;
 }
 
-static void put_witnesses(Arena *arena, Json *json, const Explanation *explanation) {
+static void put_witnesses(Arena *arena, const BehaviourReader *reader, Json *json,
+                          const Explanation *explanation) {
     Json *examples = json_list();
     Json *pairs = json_list();
     Json *wrong = json_list();
     array_each (pair, &explanation->pairs) {
-        json_append(pairs, JSON_MAP({"changed", witness_json(arena, &pair->changed)},
-                                    {"same", witness_json(arena, &pair->same)}));
-        json_append(examples, witness_json(arena, &pair->changed));
+        json_append(pairs, JSON_MAP({"changed", witness_json(arena, reader, &pair->changed)},
+                                    {"same", witness_json(arena, reader, &pair->same)}));
+        json_append(examples, witness_json(arena, reader, &pair->changed));
     }
     array_each (witness, &explanation->counterexamples)
-        json_append(wrong, witness_json(arena, witness));
+        json_append(wrong, witness_json(arena, reader, witness));
     json_put(json, "examples", examples);
     json_put(json, "pairs", pairs);
     json_put(json, "counterexamples", wrong);
 }
 
-static Json *kinds_json(Arena *arena, const Explanation *explanation) {
+static Json *kinds_json(Arena *arena, const BehaviourReader *reader,
+                        const Explanation *explanation) {
     Json *kinds = json_list();
     array_each (kind, &explanation->kinds) {
         Json *json = json_map();
@@ -40,14 +59,14 @@ static Json *kinds_json(Arena *arena, const Explanation *explanation) {
         json_put(json, "new", json_bytes(kind->new_termination));
         json_put(json, "english", json_text(kind->english));
         json_put(json, "inputs", json_count(kind->count));
-        json_put(json, "example", witness_json(arena, &kind->example));
+        json_put(json, "example", witness_json(arena, reader, &kind->example));
         json_append(kinds, json);
     }
     return kinds;
 }
 
-static Json *put_explanation(Arena *arena, Json *json, const char *status,
-                             const Explanation *explanation) {
+static Json *put_explanation(Arena *arena, const BehaviourReader *reader, Json *json,
+                             const char *status, const Explanation *explanation) {
     bool is_measured = explanation->formula != NULL;
     json_put(json, "status", json_text(status ? status : explain_status_name(explanation->status)));
     json_put(json, "english", json_text(explanation->english));
@@ -56,8 +75,8 @@ static Json *put_explanation(Arena *arena, Json *json, const char *status,
              is_measured ? json_decimal(explanation->precision, SHARE_DECIMALS) : NULL);
     json_put(json, "recall",
              is_measured ? json_decimal(explanation->recall, SHARE_DECIMALS) : NULL);
-    put_witnesses(arena, json, explanation);
-    json_put(json, "kinds", kinds_json(arena, explanation));
+    put_witnesses(arena, reader, json, explanation);
+    json_put(json, "kinds", kinds_json(arena, reader, explanation));
     json_put(json, "gist", json_text(explanation->gist));
     json_put(json, "needs_subject", json_flag(explanation->needs_subject));
     json_put(json, "inputs", json_count(explanation->tried));
@@ -72,12 +91,13 @@ static Json *put_explanation(Arena *arena, Json *json, const char *status,
 // NULL without an oracle. Its status says "no-difference" where no input fails.
 static Json *failures_json(Arena *arena, const ExplainAccount *account,
                            const Explanation *explanation) {
-    return account->oracle ? put_explanation(arena, json_map(), NULL, explanation) : NULL;
+    return account->oracle ? put_explanation(arena, &account->reader, json_map(), NULL, explanation)
+                           : NULL;
 }
 
 static void put_account(Arena *arena, const ExplainAccount *account, Json *json,
                         const char *status) {
-    put_explanation(arena, json, status, &account->explanation);
+    put_explanation(arena, &account->reader, json, status, &account->explanation);
     json_put(json, "why_not_exercised",
              json_text(account->explanation.status == NOT_EXERCISED ? account->obstacle : NULL));
     json_put(json, "unreached", json_texts(account->unreached));
