@@ -23,7 +23,8 @@ typedef struct {
 } Siblings;
 
 static inline char *sibling_address(Siblings siblings, int index) {
-    return siblings.base ? siblings.base + siblings.members[index].size : siblings.addresses[index];
+    return siblings.addresses ? siblings.addresses[index]
+                              : siblings.base + siblings.members[index].size;
 }
 
 static inline Siblings siblings_of(const Layout *record, char *address) {

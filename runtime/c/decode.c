@@ -172,7 +172,7 @@ static size_t room_for(Decoder *self, const Slot *slot, const Block *block, bool
         room = bound_of(slot, false);
         require(self, is_read_only || room >= 0, wrong_length);
         room = is_read_only && room > LARGEST_ROOM ? needed : room;
-    } else if (!is_read_only && (is_text || extent > (Wide)block_bytes(live))) {
+    } else if (!is_read_only && (is_text || (extent && extent > (Wide)block_bytes(live)))) {
         room = extent ? extent : needed + STRING_ROOM;
     }
     require(self, room <= LARGEST_ROOM, wrong_length);

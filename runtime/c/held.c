@@ -1,11 +1,13 @@
 // Holding processes at the calls that tests make, so that a further call in the same place costs
-// one fork and no run of the test. They wait on semaphores in the trial, and end with the worker.
+// one fork and no run of the test. They wait on flags in the trial, and end with the worker.
 #include "calling.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,26 +18,38 @@ enum {
     ENDING_LOOKS = 250,          // a millisecond apart, at whether the test has ended
 };
 
-// False when the process has gone without posting.
+// A semaphore would need libpthread with an older glibc.
+static void raise_flag(int *flag) {
+    __atomic_store_n(flag, 1, __ATOMIC_SEQ_CST);
+    syscall(SYS_futex, flag, FUTEX_WAKE, 1);
+}
+
+// Waits for it, with a NULL `limit` for ever or until a signal comes, and lowers it.
+static bool take_flag(int *flag, const struct timespec *limit) {
+    syscall(SYS_futex, flag, FUTEX_WAIT, 0, limit);
+    return __atomic_exchange_n(flag, 0, __ATOMIC_SEQ_CST);
+}
+
+// False when the process has gone without saying so.
 static bool await_done(int process) {
-    DarnHooks *hooks = &darn_trial->hooks;
-    for (;;) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + BETWEEN_LOOKS) / SECOND;
-        until.tv_nsec = (until.tv_nsec + BETWEEN_LOOKS) % SECOND;
-        if (sem_timedwait(&hooks->done, &until) == 0)
+    for (bool is_there = true; is_there;) {
+        if (take_flag(&darn_trial->hooks.done, &(struct timespec){0, BETWEEN_LOOKS}))
             return true;
-        if (kill(process, 0) != 0 && errno == ESRCH)
-            return sem_trywait(&hooks->done) == 0;
+        is_there = kill(process, 0) == 0 || errno != ESRCH;
     }
+    return take_flag(&darn_trial->hooks.done, &(struct timespec){0});
+}
+
+static bool ask(DarnHeld *held, int process) {
+    raise_flag(&held->go);
+    return await_done(process);
 }
 
 static void release(DarnHeld *held) {
     int process = held->process;
     held->process = 0;
-    if (process && sem_post(&held->go) == 0)
-        await_done(process);
+    if (process)
+        ask(held, process);
 }
 
 static uint64_t this_test(void) {
@@ -104,7 +118,6 @@ DarnHeld *darn_hold(size_t setting, uint64_t number) {
     DarnHeld *held = find_held(setting, number);
     release(held = held ? held : least_used());
     *held = (DarnHeld){0, darn_trial->formula_sites[setting], this_test(), number, ++hooks->clock};
-    sem_init(&held->go, true, 0);
     darn_streams_drain_input();
     if (fork_held(held))
         return held;
@@ -128,21 +141,19 @@ void darn_serve_calls(DarnHeld *held, bool is_asked) {
         // Waiting for too long is as much a hang as working for too long.
         if (is_asked)
             hooks->status = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? SIGPROF : status;
-        sem_post(&hooks->done);
-        while (sem_wait(&held->go) != 0)
+        raise_flag(&hooks->done);
+        while (!take_flag(&held->go, NULL))
             continue;
         is_asked = true;
     } while (held->process == getpid());
-    sem_post(&hooks->done);
+    raise_flag(&hooks->done);
     _exit(0);
 }
 
 bool darn_hooks_begin(void) {
     DarnHooks *hooks = &darn_trial->hooks;
-    if (hooks->clock++ == 0)
-        sem_init(&hooks->done, true, 0);
     hooks->is_at_origin = hooks->is_holding = hooks->may_end_early = false;
-    hooks->group = hooks->caller = 0;
+    hooks->group = hooks->caller = hooks->done = 0;
     hooks->order = 0;
     hooks->status = -1;
     for (size_t i = 0; i < darn_trial->request.setting_count; i++) {
@@ -159,9 +170,9 @@ bool darn_hooks_begin(void) {
         DarnHeld *held = order->is_anew ? NULL : find_held(i, order->call);
         if (!held)
             continue;
-        held->used = hooks->clock;
+        held->used = ++hooks->clock;
         hooks->is_at_origin = true;
-        if (sem_post(&held->go) == 0 && await_done(held->process))
+        if (ask(held, held->process))
             return true;
         held->process = 0;
         hooks->is_at_origin = false;

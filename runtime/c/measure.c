@@ -181,7 +181,7 @@ Block darn_measure(Memory *memory, const Layout *layout, char *address, Siblings
                    darn_is_on_stack(block.address) && darn_is_on_stack(memory->frame);
     if (!block.why && length != 0 && (is_gone || !has_room(memory, &block, 1)))
         block.why = "it points nowhere";
-    if (block.why)
+    if (block.why || item->size == 0)
         return block;
     if (item->flags & LAYOUT_IS_CHARACTER)
         measure_text(memory, &block, length, !siblings.base);

@@ -6,8 +6,6 @@
 #include "inspect.h"
 #include "term.h"
 
-#include <semaphore.h>
-
 enum { DARN_MAX_MESSAGE = 128 << 20, DARN_MAX_SELECTION = 64 << 10 };
 
 // Where the server has the trial, for the other copies of the runtime in its own process.
@@ -32,14 +30,14 @@ typedef struct {
     int process; // 0 for none
     uint32_t site;
     uint64_t test, call;
-    uint64_t used; // when, in trials
-    sem_t go;
+    uint64_t used; // when, by the clock
+    int go;        // a flag that it waits for
 } DarnHeld;
 
 typedef struct {
     DarnTally tallies[WIRE_MAX_SETTINGS];
     DarnHeld held[DARN_MAX_HELD];
-    sem_t done;
+    int done; // a flag that a held process raises when it has done as it was told
     uint64_t clock;
     bool may_end_early; // the trial wants only some calls of the test
     int group;          // of the test's processes

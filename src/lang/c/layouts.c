@@ -192,7 +192,8 @@ static size_t fixed_parameter(const CLayoutRequest *request) {
 
 static void add_members(Table *table, const CLayoutRequest *request) {
     Symbols parameters = request->parameters;
-    size_t at = reserve(table, parameters.count + request->globals.count + 1);
+    size_t at = reserve(table, 1);
+    reserve(table, parameters.count + request->globals.count);
     for (size_t i = 0; i < parameters.count; i++, at++) {
         const Node *function = request->function;
         set_member(table, at, parameters, i,
