@@ -10,8 +10,8 @@
 
 __extension__ typedef __int128 Wide;
 
-// What is not initialised holds these, as run/checks.c has it: a block from AddressSanitizer or
-// from glibc, and a local under gcc.
+// What is not initialised holds these, as run/project/checks.c has it: a block from
+// AddressSanitizer or from glibc, and a local under gcc.
 enum { HEAP_FILL = 0xbe, GLIBC_FILL = 0x5a, LOCAL_FILL = 0xfe };
 
 // Members that lie side by side: those of a record at `base`, or else variables at `addresses`.

@@ -86,7 +86,7 @@ size_t darn_block_size(Memory *memory, const char *address) {
     return size < LARGEST_BLOCK && __asan_region_is_poisoned(address + size, 1) ? size : 0;
 }
 
-// glibc, as run/checks.c tunes it, fills a block that is freed and may link it into a list.
+// glibc, as run/project/checks.c tunes it, fills a block that is freed and may link it into a list.
 static bool looks_freed(Memory *memory, const char *address) {
     enum { HEADER = 2 * WORD };
     const char *links[2];

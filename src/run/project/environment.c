@@ -1,7 +1,7 @@
 // The environment in which a project is built and tested.
 #include "names.h"
 #include "os/file.h"
-#include "run/checks.h"
+#include "run/project/checks.h"
 #include "run/project/project.h"
 #include "run/python/python.h"
 #include "run/sanitizers.h"

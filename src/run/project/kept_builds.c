@@ -3,8 +3,8 @@
 #include "run/project/kept_builds.h"
 
 #include "os/file.h"
-#include "run/checks.h"
 #include "run/project/cache.h"
+#include "run/project/checks.h"
 #include "sandbox/relocate.h"
 
 #include <inttypes.h>

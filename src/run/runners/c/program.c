@@ -1,6 +1,6 @@
 // A C program that reads stdin, or one function of a C file, built with $CC, $CFLAGS and -lm.
 #include "os/file.h"
-#include "run/checks.h"
+#include "run/project/checks.h"
 #include "run/runners/c/function.h"
 #include "run/sanitizers.h"
 #include "run/subject_imports.h"

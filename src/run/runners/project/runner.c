@@ -3,7 +3,7 @@
 #include "names.h"
 #include "os/file.h"
 #include "project/sources.h"
-#include "run/checks.h"
+#include "run/project/checks.h"
 #include "run/project/wanted.h"
 #include "run/runners/project/choice.h"
 #include "run/runners/project/discover.h"

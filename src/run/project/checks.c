@@ -1,4 +1,4 @@
-#include "run/checks.h"
+#include "run/project/checks.h"
 
 #include "os/file.h"
 #include "run/sanitizers.h"
