@@ -66,7 +66,7 @@ endforeach()
 add_release_test(newest runners system_runners_test env NODE_OPTIONS=--experimental-vm-modules)
 foreach(name dialects js_subject js_verdicts node_projects general python_verdicts
              python_start python_trials node_trials live builds build_verdicts layouts instrumentation c_formula
-             c_function calls_node)
+             c_function calls_node calls_python)
   add_release_test(newest ${name} system_${name}_test)
 endforeach()
 foreach(name c_formula c_function)

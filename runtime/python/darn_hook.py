@@ -27,6 +27,7 @@ from darn_switch import FILE_VARIABLE, NAMES, SWITCH, OutOfSteps
 
 CAPTURE, CALL = 2, 3
 MOST_ENCODED, MOST_HITS, MOST_ORIGINS, MOST_LOADING = 200, 8, 32, 24
+MOST_PARTS = 1000  # that one test's calls are encoded into, in search of the first distinct ones
 IS_GENERATOR, IS_COROUTINE, IS_ASYNC_GENERATOR = 0x20, 0x80, 0x200  # among a code's flags
 # `warnings` and `logging` pass over the frames of such a file when they look for a caller.
 UNSEEN_FILE = "<darn: as importlib._bootstrap>"
@@ -42,6 +43,7 @@ class Hook:
         self.site, self.has_receiver = site, has_receiver
         self.loaded: Any = None  # the first function that loading called, or the last it defined
         self.latest: tuple[wire.Request | None, Any] = None, None  # with the trial that defined it
+        self.bare: Origin | None = None
         self.loading_count = 0
         self.loading_calls: dict[str, None] = {}  # that are yet to be logged
 
@@ -53,6 +55,13 @@ class Hook:
     def any_function(self) -> Any:
         """One that an earlier trial defined could make the answer depend on that trial."""
         return self.loaded or (self.latest[1] if self.latest[0] is SWITCH.request else None)
+
+    def without_origin(self) -> Origin:
+        """What stands for the origin of a call that has none."""
+        if not self.bare or self.bare.function is not self.any_function():
+            self.bare = bare_origin(self.any_function())
+            self.bare.save(True)
+        return self.bare
 
     def capture_in_loading(self, call: Arguments) -> None:
         self.loaded = self.loaded if self.loading_count and self.loaded else call[0]
@@ -112,7 +121,7 @@ class Order:
         self.is_done = False
         self.report: Callable[[], None] = lambda: None
         self.distinct: set[str] = set()
-        self.hit_count = 0
+        self.hit_count = self.part_count = 0
         self.cleared: set[int] = set()  # marks
 
     def __getitem__(self, name: str) -> Any:
@@ -139,9 +148,11 @@ class Order:
             if self.hit_count < MOST_HITS:
                 self.log_hit(number - 1)
             is_asked = number in self["calls"] or (self["first"] and not number & (number - 1))
-            if not (is_asked or (number <= MOST_ENCODED and len(self.distinct) < self["first"])):
+            has_room = number <= MOST_ENCODED and self.part_count < MOST_PARTS
+            if not (is_asked or (has_room and len(self.distinct) < self["first"])):
                 return
             origin = HOOKS[self.site].origin(call)
+            self.part_count += len(origin.encoder.nodes)
             text = to_json(origin.call)
             if is_asked or text not in self.distinct:
                 self.distinct.add(text)
@@ -205,12 +216,10 @@ class Order:
                 hold(self.key(), None)
 
     def answer_without_origin(self) -> None:
-        function = HOOKS[self.site].any_function() if self.site in HOOKS else None
-        if function:
+        hook = HOOKS.get(self.site)
+        if hook and hook.any_function():
             with passing_calls():
-                origin = bare_origin(function)
-                origin.save(True)
-                finish(self.answer(origin, False, False))
+                finish(self.answer(hook.without_origin(), True, False))
 
     def import_file(self) -> None:
         with passing_calls(), contextlib.suppress(Exception, SystemExit, OutOfSteps):

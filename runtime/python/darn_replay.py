@@ -177,6 +177,19 @@ def kept_environment() -> Iterator[None]:
             os.environb.update(before)
 
 
+@contextlib.contextmanager
+def rolled_back() -> Iterator[None]:
+    """Django's databases, where they are open and may be used."""
+    database: Any = sys.modules.get("django.db") if "django.test" in sys.modules else None
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(Exception):
+            for each in database.connections.all() if database else ():
+                if each.connection is not None:
+                    stack.enter_context(database.transaction.atomic(each.alias))
+                    stack.callback(each.set_rollback, True)
+        yield
+
+
 def finish(work: Coroutine[Any, Any, Result]) -> Result:
     """Runs a coroutine that waits for nothing."""
     try:
@@ -320,7 +333,7 @@ class Replay:
 
     @contextlib.contextmanager
     def surroundings(self) -> Iterator[tuple[list[Any], Diversion, Diversion]]:
-        with self.origin.as_it_was(self.is_held) as found, \
+        with self.origin.as_it_was(self.is_held) as found, rolled_back(), \
                 contextlib.closing(Diversion("stdout", 1)) as printed, \
                 contextlib.closing(Diversion("stderr", 2)) as errors:
             yield found, printed, errors

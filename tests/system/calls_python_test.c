@@ -488,6 +488,10 @@ static void django_makes_each_call_with_the_rows_of_its_test(void **state) {
     for (int round = 0; round < 3; round++)
         assert_string_equal(member(vary("test_add", 1, "\"age\": 30", "\"age\": 40"), "result"),
                             "[30, 41]");
+    // With no origin, no test takes the new row back.
+    const char *text = hooked_text(captured("test_add", 1));
+    for (int round = 0; round < 2; round++)
+        assert_string_equal(member(call("test_add", 0, text), "result"), "[31]");
     hooked_close(job.hooked);
 }
 
