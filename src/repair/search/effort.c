@@ -59,12 +59,13 @@ static bool has_spent(SearchState *search, size_t spent, size_t allowed) {
     return search->is_short_of_time;
 }
 
-// Nearly all patches come from the first quick, wide and slow round of the most suspicious region,
-// in the unedited project or in the best partial fix.
+// Nearly all patches come from the first quick, wide and slow round of the most suspicious region
+// and the quick round of the next, in the unedited project or in the best partial fix.
 static bool is_likely(const SearchState *search, const RoundPlan *plan) {
     const FindingList *partials = &search->result->findings.partials;
     const Version *version = plan->base->version;
-    return plan->region == 0 && plan->page == 0 && plan->depth != DEPTH_DEEP &&
+    size_t last_region = plan->depth == DEPTH_QUICK ? 1 : 0;
+    return plan->region <= last_region && plan->page == 0 && plan->depth != DEPTH_DEEP &&
            (version->steps.count == 0 ||
             (partials->count && version_hash(partials->items->version) == version_hash(version)));
 }
