@@ -217,6 +217,20 @@ static void ctests_record_leads_to_a_patch_before_the_suite_ends(void **state) {
     assert_field(fix.json, "/first_tests/failing", "[\"adults\"]");
 }
 
+// `make test` fails too, and only a plain run judges it. The other program waits for the patch.
+static void a_patch_is_provisional_before_the_whole_command_has_run(void **state) {
+    put_c_project(*state);
+    put(*state, "tests/test_other.c",
+        "#include <stdlib.h>\nint main(void) {\n"
+        "    return system(\"grep -q 'age >= 18;' ages.c && sleep 900 || sleep 0.5\");\n}\n");
+    put(*state, "Makefile",
+        "test: test_other test_ages\n\t./test_other\n\t./test_ages\n"
+        "test_%: tests/test_%.c ages.c\n\t$(CC) $^ -o $@\n");
+    Ran fix = run_in(*state, "provisional", FIX, "--jobs", "1", "--test", "test");
+    assert_field(fix.json, "/baseline/total", "3");
+    assert_field(fix.json, "/provisional/tests_passed", "1");
+}
+
 // The runner's record, as the patterns that it leads to.
 static const char *failed_last(const char *root) {
     Arena *arena = test_arena();
@@ -280,6 +294,7 @@ int main(void) {
         test_in_folder(a_patch_is_provisional_once_the_tests_that_reach_it_pass),
         test_in_folder(a_suite_beyond_the_budget_is_searched_from_its_first_failure),
         test_in_folder(ctests_record_leads_to_a_patch_before_the_suite_ends),
+        test_in_folder(a_patch_is_provisional_before_the_whole_command_has_run),
         test_in_folder(mesons_record_is_read),
         test_in_folder(jests_record_is_read),
         test_in_folder(vitests_record_is_read),

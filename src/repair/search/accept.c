@@ -140,10 +140,16 @@ Candidates candidates_with_status(Arena *arena, Candidates candidates, Candidate
     return chosen;
 }
 
-// A failing probe that is left to the plain build may still fail there.
-static bool may_be_partial(const SearchState *search) {
-    return session_count_failing(search->context->session) >
-           search->result->spectrum->failing.count;
+// A failing probe that is left to the plain build may still fail there. Mostly it is only slow, or
+// the command that runs all the others.
+static Error *confirm_passing(SearchState *search, SearchWork *work, const Version *version) {
+    const Session *session = search->context->session;
+    search->result->findings.expects_patch = session_count_unsearched(session) == 0;
+    Error *error =
+        confirm(search, work, version,
+                session_count_failing(session) > search->result->spectrum->failing.count);
+    search->result->findings.expects_patch = false;
+    return error;
 }
 
 static size_t count_filters(const SearchWork *work) {
@@ -245,7 +251,7 @@ static Error *take_sound_patches(SearchState *search, SearchWork *work, Candidat
         size_t filters = count_filters(work);
         TRY(try_distant_tests(search, work, candidate, version));
         if (count_filters(work) == filters)
-            TRY(confirm(search, work, version, may_be_partial(search)));
+            TRY(confirm_passing(search, work, version));
         if (count_filters(work) > filters) {
             search->has_lacked_filter = true;
             TRY(decide_again(search, work, batch));
@@ -264,7 +270,7 @@ Error *search_take_patches(SearchState *search, SearchWork *work, Candidates bat
     array_each (each, &flawed)
         if (each->cost < findings_best_cost(findings) && work->refuted.count < MAX_REFUTED &&
             (findings->patches.count == 0 || findings->patches.items->screening.flaw.kind))
-            TRY(confirm(search, work, each->version, may_be_partial(search)));
+            TRY(confirm_passing(search, work, each->version));
     return NULL;
 }
 

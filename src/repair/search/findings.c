@@ -62,7 +62,8 @@ static const Confirmer *follower_of(const Examining *examining) {
 
 static bool is_awaited(const Examining *examining) {
     const Findings *findings = examining->findings;
-    return follower_of(examining) && findings->confirmer->is_awaited && examining->stops_early &&
+    return follower_of(examining) && findings->confirmer->is_awaited &&
+           (examining->stops_early || findings->expects_patch) &&
            !examining->results[0].screening.flaw.kind &&
            session_runner(findings->session)->runs_tests &&
            !(findings->validator && findings->validator->is_open);

@@ -47,6 +47,8 @@ typedef struct {
     Map examined;               // version hashes
     const Confirmer *confirmer; // may be NULL
     Screen screen;
+    // What is being confirmed as a partial fix is likely to be a patch, so it may be provisional.
+    bool expects_patch;
 } Findings;
 
 typedef Array(const Version *) VersionList;
