@@ -378,6 +378,8 @@ class Reduced(Layout):
         return reduced + (None,) * (5 - len(reduced))
 
     def take_apart(self, value: Any) -> Shape:
+        if extends(self.kind, "random.Random"):  # whose state is hundreds of numbers
+            raise Uncopyable("it cannot be varied")
         maker, arguments, state, items, pairs = self.reduce(value)
         if items is not None or pairs is not None or not (
                 self.has_setter or state is None or type(state) is dict):
