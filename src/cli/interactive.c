@@ -120,8 +120,10 @@ Error *fix_ask_user(Job *job, const Config *config, FixResult *result) {
     engine_renumber_patches(result);
     if (kept) {
         PatchAssessment *best = &result->patches.items[0].assessment;
-        bool is_weak = best->doubt || best->not_covered.count || best->changed == 0;
+        bool is_weak = best->strength == STRENGTH_WEAK &&
+                       (best->doubt || best->not_covered.count || best->changed == 0);
         best->strength = is_weak ? STRENGTH_WEAK : MAX(best->strength, STRENGTH_FAIR);
+        best->is_doubted &= is_weak;
         best->reason = is_weak ? best->reason : "it gives the result that you chose";
     } else {
         result->status = FIX_UNFIXED;

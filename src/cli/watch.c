@@ -69,9 +69,9 @@ static void on_result(void *context, const FixResult *result) {
     view->job.status = status_of_fix(result);
 }
 
-static void on_description(void *context, const ChangesWhen *when) {
+static void on_vetted(void *context, const Patches *patches) {
     WatchView *view = context;
-    render_description(&view->job.page, when);
+    render_vetted(&view->job.page, *patches);
     show(&view->job);
 }
 
@@ -97,7 +97,7 @@ const Error *command_watch(Job *job) {
         {&flags, options->seed, options->jobs, options->top},
         job->stop,
         {&view, NULL, on_progress, on_patches, on_selection, on_failures, on_result},
-        options->json ? NULL : on_description,
+        options->json ? NULL : on_vetted,
         on_end};
     const Error *error = engine_watch(job->arena, &watch);
     arena_free(view.job.arena);

@@ -23,9 +23,10 @@ typedef struct {
     const char *reason; // for that strength, as a phrase
     // It is weak for what is known of it, and not only because the user asked for no vetting.
     bool is_doubted;
-    const char *witness; // the input that casts the doubt, as in "f(0): 1 → hangs"; or NULL
-    const char *flaw;    // the kind of nonsense that it is, as in "dead-code"; or NULL
-    double probability;  // that it is right, by the model
+    const char *witness;    // the input that casts the doubt, as in "f(0): 1 → hangs"; or NULL
+    const char *flaw;       // the kind of nonsense that it is, as in "dead-code"; or NULL
+    AssessStrength ceiling; // the most that the rules allow, whatever the model says
+    double probability;     // that it is right, by the model
     Array(AssessFeature) features;
 
     size_t rank;   // from 1

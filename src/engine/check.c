@@ -82,8 +82,7 @@ static Error *trace_tests(Checker *checker, const Changeset *changeset, PatchTra
     if (session_spare_lane(checker->run.session) ||
         (checker->options->no_vetting && result->total > MEASURED_TESTS))
         return NULL;
-    Error *error = check_trace_patch(checker->run.arena, checker->run.session, changeset,
-                                     !checker->options->no_vetting, trace);
+    Error *error = check_trace_patch(checker->run.arena, checker->run.session, changeset, trace);
     strings_append(checker->run.arena, &result->notes, trace->notes);
     // The verdict stands, however little time is left for the evidence.
     return stop_signal(checker->run.request->stop) ? error : NULL;
@@ -123,20 +122,19 @@ static Error *check_change(Checker *checker, const Changeset *changeset, size_t 
             array_push(arena, &result->failures,
                        (Failure){violation->oracle->name, violation->how, .is_made = true,
                                  .is_relation = violation->oracle->kind == ORACLE_GROUP});
-    const Session *patched = session_fork(session, arena);
+    trace->session = session_fork(session, arena);
+    trace->tests = changes_applied(arena, changes, false, true);
     TRY(tamper_check(arena, checker->run.request->config, session, checker->unedited, changes,
                      result, &trace->flipped));
     if (result->failures.count)
         return NULL;
-    for (size_t probe = 0; probe < session_probe_count(patched); probe++)
-        if (strings_contain(trace->flipped, session_probe(patched, probe)->name))
-            screen_add_test(arena, patched, probe, files, &trace->texts);
     TRY(trace_tests(checker, changeset, trace, result));
     AssessCandidate candidate =
         candidate_of(arena, changes,
                      rank_weight(FEATURE_DRIFT) * vetting.drift +
                          rank_weight(FEATURE_TAMPERING) * (result->flags.count > 0));
     candidate.serial = serial;
+    candidate.mends = trace->flipped;
     candidate.trace = trace;
     candidate.changeset = arena_copy(arena, changeset, sizeof *changeset);
     array_push(arena, &checker->passing, candidate);
@@ -186,8 +184,12 @@ static void screen_patches(Checker *checker) {
         Units units;
         if (program_units(program, arena, &(Version){.files = candidate->files}, &units))
             continue;
-        candidate->screening =
-            (Screening){flaw_find(arena, program->units, units, candidate->trace->texts), units};
+        const PatchTrace *trace = candidate->trace;
+        Strs texts = {0};
+        for (size_t probe = 0; probe < session_probe_count(trace->session); probe++)
+            if (strings_contain(trace->flipped, session_probe(trace->session, probe)->name))
+                screen_add_test(arena, trace->session, probe, trace->tests, &texts);
+        candidate->screening = (Screening){flaw_find(arena, program->units, units, texts), units};
     }
 }
 
@@ -222,6 +224,7 @@ static Error *assess_passing(Checker *checker, CheckResults *results) {
                              .is_static =
                                  checker->options->no_vetting || !checker->has_run_unedited,
                              .is_foreign = true,
+                             .is_declined = checker->options->no_vetting,
                              .stats = &stats};
     if (checker->has_run_unedited && !session_spare_lane(session) && checker->passing.count)
         TRY(parse_changed(checker));
@@ -232,10 +235,8 @@ static Error *assess_passing(Checker *checker, CheckResults *results) {
     array_each (candidate, &checker->passing) {
         CheckResult *result = &results->items[candidate->serial];
         result->assessment = candidate->assessment;
-        if (result->flags.count) {
-            result->assessment.strength = STRENGTH_WEAK;
-            result->assessment.reason = "the tests vouch less for it";
-        }
+        if (result->flags.count)
+            assess_limit(&result->assessment, STRENGTH_WEAK, "the tests vouch less for it");
     }
     rank_by_group(checker->run.arena, *results);
     return stop_signal(checker->run.request->stop) ? stopped : NULL;

@@ -2,6 +2,7 @@
 // kernel's notices only hasten the next snapshot, since some file systems send none.
 #include "engine/watch.h"
 
+#include "engine/vet.h"
 #include "lang/language.h"
 #include "os/thread.h"
 #include "os/wait.h"
@@ -59,18 +60,18 @@ static void await_change(Watching *watching) {
     stop_cancel(watching->turn);
 }
 
-// A fix stands without its description, so a failure to find one is not told.
-static void describe(const Watching *watching, Arena *arena, const Patch *patch) {
+// A fix stands without its evidence, so a failure to find any is not told.
+static void vet(const Watching *watching, Arena *arena, Patches offered) {
     const WatchRequest *watch = watching->request;
     size_t jobs = live_jobs(watch->options.jobs);
     Config config;
     EngineRequest request = {&config, watch->options.seed, jobs, clock_now(),
                              .stop = watching->turn};
-    ChangesWhen when;
+    Patches patches = {0};
+    array_append(arena, &patches, offered);
     if (!config_load(arena, watch->options.flags, &config) &&
-        !engine_changes_when(arena, &request, (Sources){0}, patch, &when) &&
-        !stop_is_due(watching->turn))
-        watch->on_description(watch->listener.context, &when);
+        !engine_vet(arena, &request, (Sources){0}, patches) && !stop_is_due(watching->turn))
+        watch->on_vetted(watch->listener.context, &patches);
 }
 
 static void run_loop(Watching *watching) {
@@ -80,8 +81,8 @@ static void run_loop(Watching *watching) {
     const Error *error =
         live_run(watching->live, arena,
                  &(LiveRequest){LIVE_FIX_CHANGED, watching->turn, request->listener}, &result);
-    if (!error && result.status == FIX_FIXED && request->on_description)
-        describe(watching, arena, &result.patches.items[0]);
+    if (!error && result.status == FIX_FIXED && request->on_vetted)
+        vet(watching, arena, result.patches);
     request->on_end(request->listener.context, error);
     if (!stop_is_due(request->stop))
         live_prepare(watching->live);

@@ -1,7 +1,6 @@
 // The live loop, driven by changes on disk.
 #pragma once
 
-#include "engine/explain.h"
 #include "engine/live.h"
 
 typedef struct {
@@ -9,8 +8,8 @@ typedef struct {
     LiveOptions options;
     Stop *stop;
     EngineListener listener;
-    // Unless it is NULL: what the best fix changes, once that is known.
-    void (*on_description)(void *context, const ChangesWhen *when);
+    // Unless it is NULL: the fixes in their order, once they have been vetted; see engine_vet.
+    void (*on_vetted)(void *context, const Patches *patches);
     // After each run, with the listener's context. `error` may be NULL.
     void (*on_end)(void *context, const Error *error);
 } WatchRequest;

@@ -31,14 +31,8 @@
 
 // A patch that behaves otherwise is a rival while it costs at most this much more.
 #define RIVAL_MARGIN 1.0
-// The most that a patch may cost to have strong evidence, fair evidence though it has rivals, and
-// fair evidence.
+// A patch that costs no more may well get strong evidence, so its rivals are always looked for.
 #define STRONG_COST 2.5
-#define RIVALLED_COST 3.0
-#define FAIR_COST 6.0
-// Fewer probes are easily fitted by chance, so strong evidence takes a patch this much cheaper.
-#define FEW_PROBES 5
-#define FEW_PROBES_MARGIN 0.5
 
 // A failing output counts as closer when less than this share of its distance is left.
 #define CLOSER_SHARE 0.7

@@ -45,8 +45,8 @@ void render_selection(Page *page, const TestSelection *selection);
 void render_failure(Page *page, const Failure *failure);
 // How a run of `darn watch` ended, with its fixes.
 void render_watch_run(Page *page, const FixResult *result);
-// Which inputs the first of those fixes affects.
-void render_description(Page *page, const ChangesWhen *when);
+// What vetting has shown of those fixes.
+void render_vetted(Page *page, Patches patches);
 
 // The wording that the terminal shares with the reports. These leave the page's text alone, and
 // their results lie in its arena.
@@ -58,8 +58,9 @@ const char *render_checks(const Page *page, size_t total, const char *noun, size
 const char *render_set_aside(const Page *page, SetAsides tests);
 // As in "fair", by the strength of a patch's evidence.
 extern const char *const strength_names[];
-// That the tests pass but that this is probably not the fix; NULL unless the patch mends all that
-// fails and is doubted.
+// What is said of a patch that is doubted.
+#define RENDER_DOUBT "the tests pass, but this is probably not the fix"
+// That, or more, for the best patch; NULL unless it mends all that fails and is doubted.
 const char *sentence_of_doubt(const Patch *patch);
 // What follows "changes", as in "fee (shop.py:3) when  n != 0".
 const char *sentence_of_effect(const Page *page, const AssessEffect *effect);

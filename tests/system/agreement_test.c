@@ -30,7 +30,7 @@ static void noise_is_masked(void **state) {
                          "    return [<<age > 18|>age >= 18>>, os.urandom(8).hex()]\n",
                          "test_lib.py",
                          PYTHON_TEST("assert adult(18)[0] and adult(30)[0] and not adult(17)[0]")),
-                   "age == 18", "adult(18): [false, ");
+                   "age == 18", "adult(18): [False, ");
 }
 
 static void what_is_fixed_for_a_process_is_masked(void **state) {
@@ -53,7 +53,7 @@ static void what_a_function_without_a_result_prints_counts(void **state) {
                   "out = io.StringIO()\n        with contextlib.redirect_stdout(out):\n"
                   "            greet(17); out.write('-'); greet(18); greet(30)\n"
                   "        assert out.getvalue() == '-hi\\nhi\\n'")),
-        "age == 18", "greet(18): null → prints ");
+        "age == 18", "greet(18): None → prints ");
 }
 
 static void the_users_allowances_hold(void **state) {
@@ -66,7 +66,7 @@ static void the_users_allowances_hold(void **state) {
                                 outside),
                          "test_lib.py",
                          (PYTHON_TEST("assert adult(18) and adult(30) and not adult(17)"))),
-                   "age == 18", "adult(18): false → true");
+                   "age == 18", "adult(18): False → True");
 }
 
 static void a_result_that_repeats_by_chance_is_still_noise(void **state) {

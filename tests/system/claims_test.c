@@ -93,28 +93,31 @@ static void c_code_that_is_not_built_or_run_is_named(void **state) {
     assert_contains(ran.output, "No test builds or runs spare.c.");
 }
 
-static void a_patch_that_no_input_speaks_for_is_weak(void **state) {
+static void a_patch_that_no_input_speaks_for_is_never_strong(void **state) {
     folder_put(arena, *state, "lib.py",
-               "seen = []\ndef note(age):\n    seen.append(age > 18)\n    return 0\n");
-    folder_put(
-        arena, *state, "test_lib.py",
-        PYTHON_TEST("note(17), note(18), note(19); assert seen[-3:] == [False, True, True]"));
+               "import os\ndef note(age):\n    os.putenv('ADULT', str(age > 18))\n    return 0\n");
+    folder_put(arena, *state, "test_lib.py",
+               "import os\ndef told(age):\n    note(age)\n"
+               "    return os.system('test $ADULT = True') == 0\n" PYTHON_TEST(
+                   "assert told(18) and told(19) and not told(17)"));
     Ran ran = darn(*state, "fix", "--top=1");
-    assert_contains(ran.output, "weak evidence: none of ");
+    assert_contains(ran.output, " inputs shows what it changes");
+    assert_null(strstr(ran.output, "strong evidence"));
     assert_null(strstr(ran.output, "the result of 0 of"));
     ran = darn(*state, "fix", "--first");
     assert_contains(ran.output, "weak evidence: not vetted");
 }
 
-static void a_method_and_an_untracked_file_are_not_vetted(void **state) {
+static void a_method_is_vetted_and_an_untracked_file_is_not(void **state) {
     repository_change(*state,
                       WORDS("lib.py",
                             ADULT "class Bar:\n    k = 3\n    def over(self, n):\n"
                                   "        return <<n > self.k|>n >= self.k>>\n",
                             "test_lib.py", PYTHON_TEST("assert adult(18) and Bar().over(3)")));
     folder_put(arena, *state, "extra.py", "X = 1\n");
-    assert_field(check_branch(*state).json, "/results/0/evidence/not_covered",
-                 "[\"X (extra.py:1)\",\"Bar.over (lib.py:5)\"]");
+    Ran ran = check_branch(*state);
+    assert_field(ran.json, "/results/0/evidence/not_covered", "[\"X (extra.py:1)\"]");
+    assert_field(ran.json, "/results/0/evidence/parts/1/place", "Bar.over (lib.py:5)");
 }
 
 static void affected_counts_a_changed_link(void **state) {
@@ -155,7 +158,7 @@ static void effects_beside_the_result_are_not_the_same(void **state) {
     assert_not_same(*state,
                     WORDS("lib.py", "total = 0\ndef add(n: bool):\n    global total\n"
                                     "    total += <<1|>2>>\n    return n\n"),
-                    "what add does through `total`");
+                    "changed add");
     assert_not_same(*state,
                     WORDS("lib.py", "def save(n: bool):\n    with open('out', 'w') as file:\n"
                                     "        file.write('<<a|>b>>')\n    return n\n"),
@@ -183,8 +186,8 @@ int main(void) {
         test_in_folder(no_one_condition_stands_for_two_functions),
         test_in_folder(the_inputs_of_a_new_test_count),
         test_in_folder(c_code_that_is_not_built_or_run_is_named),
-        test_in_folder(a_patch_that_no_input_speaks_for_is_weak),
-        test_in_folder(a_method_and_an_untracked_file_are_not_vetted),
+        test_in_folder(a_patch_that_no_input_speaks_for_is_never_strong),
+        test_in_folder(a_method_is_vetted_and_an_untracked_file_is_not),
         test_in_folder(affected_counts_a_changed_link),
         test_in_folder(sameness_needs_every_part_to_have_run),
         test_in_folder(effects_beside_the_result_are_not_the_same),

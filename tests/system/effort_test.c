@@ -109,7 +109,7 @@ static void an_alternative_on_a_changed_line_is_confirmed(void **state) {
     assert_contains(darn_field(fix.json, "/patches/0/diff"), "+  return state === unwanted;");
 }
 
-// Either minus may be the wrong one. Without its rival, the first patch would be strong.
+// Either minus may be the wrong one. Without its rival, the first patch would have a higher label.
 static void a_rival_that_bears_on_the_label_is_confirmed(void **state) {
     (void)state;
     folder_put(
@@ -118,7 +118,8 @@ static void a_rival_that_bears_on_the_label_is_confirmed(void **state) {
     write_large_suite("assert.equal(lib.net(50, 7, 7), 50)");
     Ran fix = darn(folder, "fix", "--json", "--jobs", "1");
     assert_true(count_patches(fix) > 1);
-    assert_field(fix.json, "/patches/0/evidence/label", "fair");
+    assert_field(fix.json, "/patches/0/evidence/rivals", "1");
+    assert_field(fix.json, "/patches/0/evidence/ceiling", "fair");
 }
 
 // The likeliest patch for the failing test is `age >= 18`. Each confirmation is one build.

@@ -139,7 +139,7 @@ static void the_arguments_that_tests_pass_give_inputs(void **state) {
     Ran ran = darn(*state, "fix", "--json", "--top=2");
     assert_status(ran, 0);
     assert_contains(darn_field(ran.json, "/patches/0/changes_when"), "18");
-    assert_field(ran.json, "/patches/0/evidence/example", "is_adult(18): false → true");
+    assert_field(ran.json, "/patches/0/evidence/example", "is_adult(18): False → True");
 }
 
 static void tampering_with_tests_is_flagged(void **state) {
@@ -180,7 +180,7 @@ static void a_branch_is_checked_against_its_base(void **state) {
     git(*state, "g commit -qam two");
     Ran ran = darn(*state, "check", "--json", "--base", "trunk");
     assert_status(ran, 0);
-    assert_field(ran.json, "/results/0/evidence/example", "is_adult(18): false → true");
+    assert_field(ran.json, "/results/0/evidence/example", "is_adult(18): False → True");
     assert_status(darn(*state, "check", "--base", "nowhere"), 2);
 }
 

@@ -1,40 +1,37 @@
 #include "engine/assess/assess.h"
 
 #include "engine/assess/subject.h"
+#include "repair/rank/rank.h"
 #include "repair/tuning.h"
 
 #include <assert.h>
+#include <math.h>
 
 // Only an ERROR_STOPPED ends the assessment.
 static Error *set_obstacles(Arena *arena, AssessVariants patches, const Error *error) {
     array_each (patch, &patches) {
         const Error *own = error ? error : (*patch)->error;
-        if (own && !(*patch)->candidate->assessment.obstacle)
+        if (own && !(*patch)->subject && !(*patch)->candidate->assessment.obstacle)
             (*patch)->candidate->assessment.obstacle = error_headline(arena, own);
     }
     return error && error->kind == ERROR_STOPPED ? error_copy(arena, error) : NULL;
 }
 
+Error *assess_settle_subject(Arena *arena, const AssessRequest *request, AssessSubject *subject,
+                             const Error *error) {
+    Error *stopped = set_obstacles(arena, subject->patches, error);
+    assess_weigh(request, subject);
+    return stopped;
+}
+
 static Error *open_subjects(Arena *arena, const AssessRequest *request, AssessVariants patches,
-                            AssessSubjects *held) {
-    bool has_subject = session_spare_lane(request->session) != NULL;
-    AssessSubjects planned = {0};
-    if (has_subject) {
-        AssessSubject *subject = NEW(arena, AssessSubject);
-        *subject = (AssessSubject){.config = *request->request->config, .patches = patches};
-        subject->config.relations = (RelationTexts){0};
-        subject->config.reference = NULL;
-        array_push(arena, &planned, subject);
-    } else {
-        TRY(set_obstacles(arena, patches, assess_by_function(arena, request, patches, &planned)));
-    }
-    array_each (subject, &planned) {
-        array_push(arena, held, *subject);
-        Error *error = assess_open(request, has_subject ? request->program : NULL, *subject);
-        TRY(set_obstacles(arena, (*subject)->patches, error));
-        assess_weigh(arena, request, *subject);
-    }
-    return NULL;
+                            AssessHeld *held) {
+    if (!session_spare_lane(request->session))
+        return set_obstacles(arena, patches, assess_by_function(arena, request, patches, held));
+    AssessSubject *subject = NEW(arena, AssessSubject);
+    subject->patches = patches;
+    array_push(arena, &held->subjects, subject);
+    return assess_settle_subject(arena, request, subject, assess_open(arena, request, subject));
 }
 
 static int by_cost(const void *a, const void *b) {
@@ -80,6 +77,11 @@ static AssessVariants rank(Arena *arena, AssessVariants *patches) {
         assessment->rank = i + 1;
         best->rivals += i > 0 && i < heads.count && assessment->cost < best->cost + RIVAL_MARGIN;
     }
+    array_each (patch, patches)
+        array_each (head, &heads)
+            if ((*head)->candidate->assessment.group != (*patch)->candidate->assessment.group)
+                (*patch)->rival_odds +=
+                    exp((*patch)->candidate->assessment.cost - (*head)->candidate->assessment.cost);
     return heads;
 }
 
@@ -88,10 +90,10 @@ static Error *explain_heads(Arena *arena, const AssessRequest *request, AssessVa
     heads.count = MIN(heads.count, request->top);
     array_each (head, &heads) {
         if ((*head)->subject)
-            TRY(assess_explain(arena, request->request, *head));
+            TRY(assess_explain(arena, request->request, *head, head == heads.items));
         array_each (further, &(*head)->further)
             if ((*further)->subject)
-                TRY(assess_explain(arena, request->request, *further));
+                TRY(assess_explain(arena, request->request, *further, head == heads.items));
     }
     return assess_find_inputs(arena, heads, distinguishing_inputs);
 }
@@ -100,14 +102,18 @@ static Error *find_parts(Arena *arena, const AssessRequest *request, AssessVaria
     const Config *config = request->request->config;
     const AssessCandidate *candidate = patch->candidate;
     Changeset own;
+    Sources unsaved = session_target(request->session)->unsaved;
+    Sources patched = {0};
+    array_append(arena, &patched, unsaved);
+    array_append(arena, &patched, candidate->files);
     if (!candidate->changeset)
-        TRY(changeset_between(arena, config->root, (Sources){0}, candidate->files, &own));
+        TRY(changeset_between(arena, config->root, unsaved, patched, &own));
     patch->parts = parts_of(arena, config, candidate->changeset ? candidate->changeset : &own);
     return NULL;
 }
 
 static Error *compare_all(Arena *arena, const AssessRequest *request, AssessVariants patches,
-                          AssessSubjects *held) {
+                          AssessHeld *held) {
     array_each (patch, &patches) {
         Error *error = find_parts(arena, request, *patch);
         if (error)
@@ -121,11 +127,12 @@ static Error *compare_all(Arena *arena, const AssessRequest *request, AssessVari
 
 static PatchAssessment first_assessment(const AssessRequest *request,
                                         const AssessCandidate *candidate) {
-    Strings flipped = candidate->trace ? candidate->trace->flipped : (Strings){0};
+    Strings flipped = request->is_foreign ? candidate->mends : (Strings){0};
     Flaw flaw = candidate->screening.flaw;
+    double recency = candidate->recency == RECENCY_RECENT ? rank_weight(FEATURE_RECENT_LINE) : 0;
     return (PatchAssessment){.flaw = flaw_name(flaw.kind),
                              .doubt = flaw.phrase,
-                             .cost = candidate->cost + flaw_penalty(flaw),
+                             .cost = candidate->cost + recency + flaw_penalty(flaw),
                              .edits = candidate->edits,
                              .mends_tests = !request->is_foreign || flipped.count,
                              .flipped_tests = flipped};
@@ -139,33 +146,42 @@ static void describe_as(PatchAssessment *assessment, const PatchAssessment *head
     assessment->rivals = head->rivals;
 }
 
+static void close_held(AssessHeld *held, EngineStats *stats) {
+    SessionWork work = {0};
+    array_each (subject, &held->subjects)
+        assess_close(*subject, stats);
+    functions_close(held->functions, &work);
+    stats->executions += work.executions;
+    stats->builds += work.builds;
+}
+
 Error *assess_patches(Arena *arena, const AssessRequest *request, AssessCandidates *candidates,
                       DistinguishingInputs *distinguishing_inputs) {
     AssessVariants patches = {0};
     array_each (candidate, candidates) {
         candidate->assessment = first_assessment(request, candidate);
         candidate->is_dropped = candidate->assessment.flaw && !request->is_foreign;
-        array_push(arena, &patches,
-                   arena_copy(arena, &(AssessVariant){candidate}, sizeof(AssessVariant)));
+        AssessVariant patch = {candidate};
+        patch.evidence.doubt = candidate->assessment.flaw ? DOUBT_FLAW : DOUBT_NONE;
+        array_push(arena, &patches, arena_copy(arena, &patch, sizeof patch));
     }
     if (patches.count == 0)
         return NULL;
     AssessVariants ranked = {0};
     array_append(arena, &ranked, patches);
-    AssessSubjects subjects = {0};
-    Error *error = request->is_static ? NULL : compare_all(arena, request, patches, &subjects);
+    AssessHeld held = {0};
+    Error *error = request->is_static ? NULL : compare_all(arena, request, patches, &held);
     AssessVariants heads = rank(arena, &ranked);
     if (!error)
         error = error_copy(arena, explain_heads(arena, request, heads, distinguishing_inputs));
-    array_each (subject, &subjects)
-        assess_close(*subject, request->stats);
+    close_held(&held, request->stats);
     *candidates = (AssessCandidates){0};
     array_each (patch, &ranked) {
         PatchAssessment *assessment = &(*patch)->candidate->assessment;
         assess_describe_coverage(arena, *patch);
         if (assessment->group < assessment->rank && !(*patch)->candidate->is_dropped)
             describe_as(assessment, &candidates->items[assessment->group - 1].assessment);
-        assess_set_strength(arena, request, (*patch)->candidate);
+        assess_label(arena, request, *patch);
         array_push(arena, candidates, *(*patch)->candidate);
     }
     return error && error->kind == ERROR_STOPPED ? error : NULL;

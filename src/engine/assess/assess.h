@@ -1,28 +1,28 @@
-// Running patches that pass on generated inputs, to drop, group, rank and explain them.
+// Running patches that pass on generated inputs, to drop, group, rank, explain and label them.
 #pragma once
 
-#include "difftest/function.h"
+#include "engine/recent.h"
 #include "engine/session.h"
-#include "project/changeset.h"
 #include "repair/search/screen.h"
 
-// What a project's tests do with the code that a patch from elsewhere changes.
+// What a project's tests do with a patch from elsewhere.
 typedef struct {
-    Strings flipped;            // the tests that pass with the patch, and not on the old code
-    Strs texts;                 // of those tests
-    FunctionSubjects functions; // those that it changes
-    Strings notes;              // on the changed code that no test builds or runs
-    const char *unrun;          // the first of those, as a phrase; or NULL
+    const Session *session; // whose baseline is that of the patched project
+    Sources tests;          // the patch's changes to them
+    Strings flipped;        // the tests that pass with the patch, and not on the old code
+    Strings notes;          // on the changed code that no test builds or runs
+    const char *unrun;      // the first of those, as a phrase; or NULL
 } PatchTrace;
 
 // A patch that passes its tests.
 typedef struct {
     Sources files; // laid over the unedited project
-    double cost;
+    double cost;   // of its edits alone
     size_t edits;
     size_t serial; // the caller's own
     Screening screening;
-    bool is_recent; // it edits a line that was changed last
+    Recency recency;
+    Strings mends; // the tests and cases that fail without it
     // Only for a patch from elsewhere: the whole of it, and what the tests did with it.
     const Changeset *changeset;
     const PatchTrace *trace;
@@ -38,18 +38,29 @@ typedef struct {
     const Session *session; // which has the baseline of the unedited project, and is at rest
     const Program *program;
     size_t flavour;
-    size_t top;         // the groups to explain
-    bool is_decided;    // the patches have met relations or a reference
-    bool is_foreign;    // they are not darn's own, so a large one is not suspect
-    bool is_static;     // run nothing, and judge by cost alone
-    EngineStats *stats; // gets the runs and the builds
+    size_t top;               // the groups to explain
+    const Spectrum *spectrum; // of the program; may be NULL
+    bool is_decided;          // the patches have met relations or a reference
+    bool is_foreign;          // they are not darn's own, so a large one is not suspect
+    bool is_static;           // run nothing
+    bool is_declined;         // because the user wants no vetting
+    EngineStats *stats;       // gets the runs and the builds
 } AssessRequest;
-
-// All that is known of a patch with that flaw before it is assessed.
-PatchAssessment assess_flaw(Arena *arena, Flaw flaw);
 
 // Sorts the candidates, the best first and the dropped last. Whatever stops it from running them is
 // their `obstacle`; so is an ERROR_STOPPED, which it also returns.
 MUST_CHECK Error *assess_patches(Arena *arena, const AssessRequest *request,
                                  AssessCandidates *candidates,
                                  DistinguishingInputs *distinguishing_inputs);
+
+// Lowers the label to `ceiling` if it is higher. The reason holds then, and for any weak label.
+void assess_limit(PatchAssessment *assessment, AssessStrength ceiling, const char *reason);
+// Whether a patch of that cost which behaves otherwise would lower the label of an assessed one.
+bool assess_fears_rival(const PatchAssessment *assessment, double cost);
+// All that is known of a patch with that flaw before it is assessed.
+PatchAssessment assess_flaw(Arena *arena, Flaw flaw);
+
+// The tests of a session for a FunctionsRequest: those of `names` as `*key`, and the passing others
+// as `*others`, those in the same files first.
+void assess_choose_tests(Arena *arena, const Session *session, Strings names, Probes *key,
+                         Probes *others);

@@ -3,37 +3,91 @@
 #include "explain/explain.h"
 #include "inputs/derive.h"
 
+#include <string.h>
+
 // A condition that is shown beside a patch is taken at its word, so it must also hold for every
 // input that was seen to differ.
 static const double least_accuracy = 0.9;
+static const double nearly_all = 0.9;
+enum { CARVED_ROUNDS = 4, LONGEST_CARVED_CONDITION = 100, ODD_DIFFERENCES = 4 };
 
-// The input of a test that the patch mends says more than a smaller one.
-static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
+// The shortest call of a test that the patch mends; its data is NULL when none differs.
+static Input find_key_call(const AssessVariant *patch) {
     const AssessSubject *subject = patch->subject;
-    Inputs tested = patch->candidate->trace ? patch->key_calls : (Inputs){0};
-    for (size_t i = 0; i <= tested.count; i++) {
-        Input input = i < tested.count ? tested.items[i] : smallest;
-        const Comparison *comparison;
-        TRY(difftest_compare(subject->difftest, ASSESS_UNEDITED, patch->index, input, &comparison));
-        if (comparison->differs) {
-            patch->candidate->assessment.example =
-                comparison_show(arena, subject->environment.reader, input, comparison);
-            break;
-        }
+    Input found = {0};
+    for (size_t i = 0; i < subject->inputs.count; i++)
+        if (subject->kinds[i] == INPUT_KEY && patch->comparisons[i]->differs &&
+            (!found.text.data || subject->inputs.items[i].text.size < found.text.size))
+            found = subject->inputs.items[i];
+    return found;
+}
+
+// An extreme input or a varied state serves only where no other differs.
+static Error *find_smallest(const AssessVariant *patch, Input *smallest) {
+    const AssessSubject *subject = patch->subject;
+    *smallest = (Input){0};
+    for (InputKind last = INPUT_NEAR; !smallest->text.data && last <= INPUT_UNREACHABLE; last++) {
+        Inputs inputs = {0};
+        for (size_t i = 0; i < subject->inputs.count; i++)
+            if (subject->kinds[i] <= last)
+                array_push(subject->arena, &inputs, subject->inputs.items[i]);
+        TRY(corpus_distinguish(
+            &subject->corpus, difftest_comparator(subject->difftest, ASSESS_UNEDITED, patch->index),
+            inputs, smallest));
     }
     return NULL;
 }
 
-Error *assess_explain(Arena *arena, const EngineRequest *request, AssessVariant *patch) {
+// The input of a test that the patch mends says more than a smaller one.
+static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
     const AssessSubject *subject = patch->subject;
-    Input smallest;
-    TRY(assess_distinguish(subject, ASSESS_UNEDITED, patch->index, &smallest));
-    if (!smallest.text.data)
+    Input input = find_key_call(patch);
+    const Comparison *comparison;
+    input = input.text.data ? input : smallest;
+    TRY(difftest_compare(subject->difftest, ASSESS_UNEDITED, patch->index, input, &comparison));
+    if (comparison->differs)
+        patch->candidate->assessment.example = assess_show(arena, patch, input, comparison);
+    return NULL;
+}
+
+// Calls with objects are slow to make and to learn from. Where nearly all of them change, there is
+// little to be said.
+static bool is_worth_learning(const AssessVariant *patch, bool is_best) {
+    const RunEvidence *seen = &patch->evidence;
+    return !patch->subject->corpus.domain.is_carved ||
+           ((is_best || patch->candidate->changeset) &&
+            (double)seen->changed_generated <= nearly_all * (double)seen->generated);
+}
+
+// A condition must hold for the odd inputs that differ too, which the learner might not make again.
+static void add_odd_differences(const AssessVariant *patch, Inputs *examples) {
+    const AssessSubject *subject = patch->subject;
+    size_t counts[INPUT_UNREACHABLE + 1] = {0};
+    for (size_t i = 0; i < subject->inputs.count; i++)
+        if (subject->kinds[i] >= INPUT_EDGE && patch->comparisons[i]->differs &&
+            counts[subject->kinds[i]]++ < ODD_DIFFERENCES)
+            array_push(subject->arena, examples, subject->inputs.items[i]);
+}
+
+Error *assess_explain(Arena *arena, const EngineRequest *request, AssessVariant *patch,
+                      bool is_best) {
+    const AssessSubject *subject = patch->subject;
+    PatchAssessment *assessment = &patch->candidate->assessment;
+    bool learns = !patch->is_explained && is_worth_learning(patch, is_best);
+    if (!learns && assessment->example)
         return NULL;
-    TRY(show_example(arena, patch, smallest));
+    Input smallest = learns ? (Input){0} : find_key_call(patch);
+    patch->is_explained |= learns;
+    if (!smallest.text.data)
+        TRY(find_smallest(patch, &smallest));
+    if (smallest.text.data)
+        TRY(show_example(arena, patch, smallest));
+    if (!smallest.text.data || !learns)
+        return NULL;
     Domain domain = subject->corpus.domain;
     domain.examples = (Inputs){0};
     array_push(subject->arena, &domain.examples, smallest);
+    add_odd_differences(patch, &domain.examples);
     array_each (example, &subject->corpus.domain.examples)
         array_push(subject->arena, &domain.examples, *example);
     ExplainRequest question = {
@@ -45,11 +99,12 @@ Error *assess_explain(Arena *arena, const EngineRequest *request, AssessVariant 
         .seed = request->seed,
         .stop = request->stop,
         .effort = EFFORT_QUICK};
+    question.rounds = domain.is_carved ? CARVED_ROUNDS : question.rounds;
     Explanation explanation;
     TRY(explain(subject->arena, &question, &explanation));
     if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) &&
-        !explanation_has_misses(&explanation))
-        patch->candidate->assessment.changes_when =
-            str_terminated(arena, str_of(explanation.english));
+        !explanation_has_misses(&explanation) &&
+        !(domain.is_carved && strlen(explanation.english) > LONGEST_CARVED_CONDITION))
+        assessment->changes_when = str_terminated(arena, str_of(explanation.english));
     return NULL;
 }

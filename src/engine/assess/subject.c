@@ -1,11 +1,11 @@
 #include "engine/assess/subject.h"
 
+#include "inputs/call.h"
 #include "os/thread.h"
 #include "repair/tuning.h"
 #include "repair/validate/guess.h"
-#include "repair/validate/subject_profile.h"
 
-enum { GUESSING_SOURCES = 24 };
+enum { GUESSING_SOURCES = 24, EDGE_INPUTS = 60, CARVED_INPUTS = 40 };
 
 typedef struct {
     const Program *program;
@@ -38,9 +38,7 @@ static Error *open_variants(AssessSubject *subject, const Program *program, size
         parsing.arenas[i] = arena_child(arena);
         array_push(arena, &request.variants,
                    (DifftestVariant){{session, session_lane(session, i), patch->candidate->files,
-                                      program == &subject->own_program
-                                          ? (Units){0}
-                                          : patch->candidate->screening.units}});
+                                      patch->candidate->screening.units}});
     }
     parsing.variants = &request.variants.items[1];
     if (program->units.count)
@@ -54,36 +52,66 @@ static size_t count_unreached(const AssessSubject *subject, size_t variant, Aren
            difftest_reached(subject->difftest, variant, arena).count;
 }
 
-static Error *run_unedited(AssessSubject *subject) {
+static const char *why_invalid(const AssessSubject *subject, const char *otherwise) {
+    const char *why = difftest_summary(subject->difftest).why_invalid;
+    return why ? format(subject->arena, "%s cannot be called: %s", subject->name, why) : otherwise;
+}
+
+static InputKind kind_of(const AssessSubject *subject, Arena *scratch, Input input, size_t at) {
+    const Domain *domain = &subject->corpus.domain;
+    if (at >= domain->examples.count)
+        return domain_is_reachable(domain, scratch, input) ? INPUT_NEAR : INPUT_UNREACHABLE;
+    array_each (call, &subject->opened.key_calls)
+        if (str_equal(call->text, input.text))
+            return INPUT_KEY;
+    return INPUT_PASSING;
+}
+
+static Error *take_inputs(AssessSubject *subject) {
+    Arena *arena = subject->arena;
+    Inputs all = corpus_all(&subject->corpus);
+    size_t tame = all.count;
+    array_append(arena, &all, subject->corpus.edges);
+    subject->kinds = NEW_ARRAY(arena, InputKind, all.count);
+    for (size_t at = 0; at < all.count; at++) {
+        const Behaviour *behaviour;
+        TRY(difftest_run(subject->difftest, ASSESS_UNEDITED, all.items[at], &behaviour));
+        if (!behaviour)
+            continue;
+        InputKind kind = kind_of(subject, arena, all.items[at], at);
+        subject->kinds[subject->inputs.count] = at < tame ? kind : MAX(kind, INPUT_EDGE);
+        array_push(arena, &subject->inputs, all.items[at]);
+    }
+    return subject->inputs.count
+               ? NULL
+               : error_new(arena, ERROR_PROJECT, "", "%s",
+                           why_invalid(subject, "nothing is known of its inputs"));
+}
+
+static Error *run_unedited(const AssessRequest *request, AssessSubject *subject) {
     Arena *arena = subject->arena;
     Corpus *corpus = &subject->corpus;
     Variant *unedited = difftest_variant(subject->difftest, ASSESS_UNEDITED);
-    const Suite *suite = session_suite(subject->session);
-    TRY(corpus_domain(arena, &subject->config, unedited->request.units, (Inputs){0}, suite->cases,
-                      &corpus->domain));
-    TRY(corpus_fill(corpus, arena, unedited, MIN(subject->config.generate, VALIDATION_INPUTS)));
-    if (suite->cases.count == 0) {
+    bool is_carved = corpus->domain.is_carved;
+    size_t count = is_carved ? CARVED_INPUTS : VALIDATION_INPUTS;
+    TRY(corpus_fill(corpus, arena, unedited, MIN(request->request->config->generate, count)));
+    if (subject->is_function) {
+        TRY(corpus_add_edges(corpus, unedited, is_carved ? CARVED_INPUTS : EDGE_INPUTS));
+    } else if (session_suite(subject->session)->cases.count == 0) {
         bool takes_any;
         TRY(corpus_takes_any_status(unedited, corpus->inputs, &takes_any));
         session_take_any_status(subject->session, takes_any);
+        subject->reader = session_suite(subject->session)->reader;
     }
-    subject->environment = (RelationEnvironment){script_open(), &corpus->domain, &suite->reader,
-                                                 session_target(subject->session)->seed};
+    subject->environment = (RelationEnvironment){script_open(), &corpus->domain, &subject->reader,
+                                                 request->request->seed};
     Inputs sources = {corpus->inputs.items, MIN(corpus->inputs.count, GUESSING_SOURCES)};
-    if (!unedited->is_plain)
+    if (!unedited->is_plain && !is_carved)
         TRY(guess_relations(arena, &subject->environment, &unedited->memo, sources,
                             &subject->guesses));
-    Inputs all = corpus_all(corpus);
-    array_each (input, &all) {
-        const Behaviour *behaviour;
-        TRY(difftest_run(subject->difftest, ASSESS_UNEDITED, *input, &behaviour));
-        if (behaviour)
-            array_push(arena, &subject->inputs, *input);
-    }
+    TRY(take_inputs(subject));
     subject->unreached = count_unreached(subject, ASSESS_UNEDITED, arena);
-    return subject->inputs.count
-               ? NULL
-               : error_new(arena, ERROR_PROJECT, "", "nothing is known of its inputs");
+    return NULL;
 }
 
 static Error *run_patch(const AssessSubject *subject, AssessVariant *patch) {
@@ -118,76 +146,131 @@ static Error *compare_patch(const AssessSubject *subject, AssessVariant *patch) 
     bool has_evidence = false;
     bool has_returned = false;
     for (size_t i = 0; i < subject->inputs.count; i++) {
+        // On a huge input it may be only slow.
+        if (subject->kinds[i] == INPUT_EDGE && patch->comparisons[i]->new.kind == BEHAVIOUR_HANGS)
+            patch->comparisons[i] = NEW(arena, Comparison);
         const Comparison *comparison = patch->comparisons[i];
         has_evidence |= comparison->is_valid;
-        has_returned |= comparison->is_valid && (comparison->old.kind == BEHAVIOUR_RETURNS ||
-                                                 comparison->new.kind == BEHAVIOUR_RETURNS);
+        has_returned |= comparison->is_valid &&
+                        (comparison->differs || comparison->old.kind == BEHAVIOUR_RETURNS ||
+                         comparison->new.kind == BEHAVIOUR_RETURNS);
     }
     if (!has_evidence)
-        return error_new(arena, ERROR_PROJECT, "", "the results vary from run to run");
-    // A method that is called without its object, for one, fails alike in every version.
-    return has_returned || !patch->place
+        return error_new(arena, ERROR_PROJECT, "", "%s",
+                         why_invalid(subject, "the results vary from run to run"));
+    // A function that lacks what its test had set up, for one, fails alike in every version.
+    return has_returned || !subject->is_function
                ? NULL
                : error_new(arena, ERROR_PROJECT, "",
-                           "%s returns on no input when it is called by itself",
-                           subject->config.function_name);
+                           "%s returns on no input when it is called by itself", subject->name);
+}
+
+// The shortest code for an object takes a call in the source version, which is not worth a build.
+// Without it, the code is only longer.
+const char *assess_show(Arena *arena, const AssessVariant *patch, Input input,
+                        const Comparison *comparison) {
+    const AssessSubject *subject = patch->subject;
+    if (subject->is_function && patch->index == ASSESS_SOURCE && call_is_map(input)) {
+        Error *error = functions_describe(subject->functions, &subject->opened, input,
+                                          NEW(subject->arena, CallExample));
+        (void)error;
+    }
+    return format(arena, "%s%s",
+                  comparison ? comparison_show(arena, &subject->reader, input, comparison)
+                             : behaviour_show_input(&subject->reader, arena, input),
+                  domain_is_reachable(&subject->corpus.domain, subject->arena, input)
+                      ? ""
+                      : ", in a state that may be unreachable");
+}
+
+// A function's patches are told apart by what each did beside the unedited version. Where results
+// vary from run to run, two that both differ from it must also end in different ways.
+Error *assess_differ(const AssessVariant *first, const AssessVariant *second, size_t input,
+                     bool *differ) {
+    const AssessSubject *subject = first->subject;
+    const Comparison *one = first->comparisons[input];
+    const Comparison *other = second->comparisons[input];
+    if (!subject->is_function) {
+        TRY(difftest_compare(subject->difftest, first->index, second->index,
+                             subject->inputs.items[input], &one));
+        *differ = one->differs;
+    } else if (!one->is_valid || !other->is_valid || !one->differs || !other->differs) {
+        *differ = one->is_valid && other->is_valid && one->differs != other->differs;
+    } else {
+        *differ = difftest_summary(subject->difftest).noisy
+                      ? !str_equal(one->new.termination, other->new.termination)
+                      : !behaviour_equal(&one->new, &other->new);
+    }
+    return NULL;
 }
 
 // A patch joins the group of the first earlier one that no input tells apart from it.
-static Error *find_group(const AssessSubject *subject, AssessVariant *patch) {
+static Error *find_group(const AssessSubject *subject, AssessVariant *patch, bool *is_first) {
     patch->group = str_hash(KEY_OF(patch->index), (uintptr_t)subject);
-    for (AssessVariant **other = subject->patches.items; *other != patch; other++) {
+    *is_first = true;
+    for (AssessVariant **other = subject->patches.items; *is_first && *other != patch; other++) {
         bool differs = !(*other)->subject;
-        for (size_t i = 0; !differs && i < subject->inputs.count; i++) {
-            const Comparison *comparison;
-            TRY(difftest_compare(subject->difftest, (*other)->index, patch->index,
-                                 subject->inputs.items[i], &comparison));
-            differs = comparison->differs;
-        }
-        if (!differs) {
-            patch->group = (*other)->group;
-            break;
-        }
+        for (size_t i = 0; !differs && i < subject->inputs.count; i++)
+            TRY(assess_differ(*other, patch, i, &differs));
+        patch->group = differs ? patch->group : (*other)->group;
+        *is_first = differs;
     }
     return NULL;
 }
 
-Error *assess_open(const AssessRequest *request, const Program *program, AssessSubject *subject) {
-    Arena *arena = subject->arena = arena_new();
-    const EngineRequest *asked = request->request;
+Error *assess_compare(Arena *arena, const AssessRequest *request, AssessSubject *subject) {
     size_t count = subject->patches.count;
-    SessionOptions options = {&subject->config, .lanes = count, .flavour = request->flavour,
-                              .parent = request->session};
-    TRY(engine_session_open(arena, asked, options, &subject->session));
-    const Session *session = subject->session;
-    if (session_spare_lane(session) == session_lane(session, 0))
-        return error_new(arena, ERROR_PROJECT, "", "its versions cannot be built side by side");
-    if (session_runner(session)->builds_in_tree)
-        TRY(lane_build(session_lane(session, 0), arena, NEW(arena, Build)));
-    if (!program)
-        TRY(subject_parse(arena, session, &subject->own_program));
-    TRY(open_variants(subject, program ? program : &subject->own_program, asked->jobs));
-    TRY(run_unedited(subject));
-    thread_run_tasks(MIN(asked->jobs, count), count, run_task, subject);
+    TRY(difftest_error(subject->difftest, ASSESS_UNEDITED));
+    TRY(run_unedited(request, subject));
+    if (!subject->is_function)
+        thread_run_tasks(MIN(request->request->jobs, count), count, run_task, subject);
     array_each (each, &subject->patches) {
         AssessVariant *patch = *each;
+        bool is_first = false;
+        patch->error = subject->is_function ? run_patch(subject, patch) : patch->error;
         patch->error = patch->error ? patch->error : compare_patch(subject, patch);
-        patch->error = patch->error ? patch->error : find_group(subject, patch);
+        patch->error = patch->error ? patch->error : find_group(subject, patch, &is_first);
         patch->subject = patch->error ? NULL : subject;
+        if (patch->error && patch->error->kind == ERROR_STOPPED)
+            return patch->error;
+        if (patch->subject)
+            assess_find_doubts(arena, subject, patch);
+        if (patch->subject && subject->is_function && is_first)
+            TRY(assess_explain(arena, request->request, patch, patch->index == ASSESS_SOURCE));
     }
     return NULL;
+}
+
+Error *assess_open(Arena *arena, const AssessRequest *request, AssessSubject *subject) {
+    Arena *own = subject->arena = arena_new();
+    const EngineRequest *asked = request->request;
+    Config *config = &subject->config;
+    *config = *asked->config;
+    config->relations = (RelationTexts){0};
+    config->reference = NULL;
+    subject->path = config->function_file;
+    subject->name = config->function_name;
+    SessionOptions options = {config, .lanes = subject->patches.count, .flavour = request->flavour,
+                              .parent = request->session};
+    TRY(engine_session_open(own, asked, options, &subject->session));
+    const Session *session = subject->session;
+    if (session_spare_lane(session) == session_lane(session, 0))
+        return error_new(own, ERROR_PROJECT, "", "its versions cannot be built side by side");
+    if (session_runner(session)->builds_in_tree)
+        TRY(lane_build(session_lane(session, 0), own, NEW(own, Build)));
+    TRY(open_variants(subject, request->program, asked->jobs));
+    const Suite *suite = session_suite(session);
+    subject->reader = suite->reader;
+    TRY(corpus_domain(own, config,
+                      difftest_variant(subject->difftest, ASSESS_UNEDITED)->request.units,
+                      (Inputs){0}, suite->cases, &subject->corpus.domain));
+    return assess_compare(arena, request, subject);
 }
 
 void assess_close(AssessSubject *subject, EngineStats *stats) {
-    difftest_close(subject->difftest);
+    if (!subject->is_function)
+        difftest_close(subject->difftest);
     script_close(subject->environment.script);
     engine_session_close(subject->session, stats);
-    program_close(&subject->own_program);
     arena_free(subject->arena);
-}
-
-Error *assess_distinguish(const AssessSubject *subject, size_t first, size_t second, Input *input) {
-    return corpus_distinguish(&subject->corpus,
-                              difftest_comparator(subject->difftest, first, second),
-                              subject->inputs, input);
 }

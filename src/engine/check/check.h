@@ -15,11 +15,11 @@ MUST_CHECK Error *tamper_check(Arena *arena, const Config *config, Session *sess
 Sources changes_applied(Arena *arena, FileChanges changes, bool takes_code, bool takes_tests);
 
 // trace.c
-// Runs the patched project's tests with the changed functions traced. `flipped` is set before. The
-// session's baseline is another afterwards. Tracing that fails is no error, and leaves nothing
-// known.
+// Sets the trace's `notes` and `unrun`, from runs of the patched project's tests; its other fields
+// are set before. The session's baseline is another afterwards. What cannot be found out is no
+// error, and gets no note.
 MUST_CHECK Error *check_trace_patch(Arena *arena, Session *session, const Changeset *changeset,
-                                    bool wants_inputs, PatchTrace *trace);
+                                    PatchTrace *trace);
 
 // verdicts.c
 // The start of the result for `patch`, from the baseline that the session took last.

@@ -15,8 +15,7 @@ typedef struct {
     DistinguishingInputs inputs;
 } Choice;
 
-static AssessCandidates candidates_of(Fix *fix, FindingList findings, bool has_rivals,
-                                      Patch *patches) {
+static AssessCandidates candidates_of(Fix *fix, FindingList findings, Patch *patches) {
     const EngineRun *run = &fix->run;
     Arena *arena = run->arena;
     AssessCandidates candidates = {0};
@@ -25,15 +24,11 @@ static AssessCandidates candidates_of(Fix *fix, FindingList findings, bool has_r
         patches[i] = patch_of(arena, run->session, &run->program, &findings.items[i], true);
         patches[i].is_confirmed = true;
         patches[i].hints = patch_hints(arena, version);
-        double recency =
-            has_rivals && recent_of_patch(fix_recent(fix), &patches[i]) == RECENCY_RECENT
-                ? rank_weight(FEATURE_RECENT_LINE)
-                : 0;
         array_push(arena, &candidates,
-                   (AssessCandidate){version->files,
-                                     version->cost + findings.items[i].penalty + recency,
+                   (AssessCandidate){version->files, version->cost + findings.items[i].penalty,
                                      version->steps.count, i, findings.items[i].screening,
-                                     .is_recent = recency < 0});
+                                     recent_of_patch(fix_recent(fix), &patches[i]),
+                                     patches[i].fixes});
     }
     return candidates;
 }
@@ -64,20 +59,15 @@ static bool has_denied_tests(const EngineRun *run) {
 static void limit_strength(const EngineRun *run, bool is_partial, Patch *patch) {
     PatchAssessment *assessment = &patch->assessment;
     const char *lack = lack_behind(run, patch);
-    assessment->is_doubted |= lack || mends_presumed_hang(run, patch);
-    if (is_partial) {
-        assessment->strength = STRENGTH_WEAK;
-        assessment->reason = "it mends only part of the fault";
-    } else if (lack) {
-        assessment->strength = STRENGTH_WEAK;
-        assessment->reason = format(run->arena, "it may only hide that %s is missing", lack);
-    } else if (mends_presumed_hang(run, patch)) {
-        assessment->strength = STRENGTH_WEAK;
-        assessment->reason = "what it mends may be only slow";
-    } else if (has_denied_tests(run) && assessment->strength > STRENGTH_FAIR) {
-        assessment->strength = STRENGTH_FAIR;
-        assessment->reason = "what was set aside has not judged it";
-    }
+    if (is_partial)
+        assess_limit(assessment, STRENGTH_WEAK, "it mends only part of the fault");
+    else if (lack)
+        assess_limit(assessment, STRENGTH_WEAK,
+                     format(run->arena, "it may only hide that %s is missing", lack));
+    else if (mends_presumed_hang(run, patch))
+        assess_limit(assessment, STRENGTH_WEAK, "what it mends may be only slow");
+    else if (has_denied_tests(run))
+        assess_limit(assessment, STRENGTH_FAIR, "what was set aside has not judged it");
 }
 
 static Error *assess(Fix *fix, SearchResult *found, Choice *choice) {
@@ -89,16 +79,17 @@ static Error *assess(Fix *fix, SearchResult *found, Choice *choice) {
     *choice = (Choice){.is_partial = is_partial, NEW_ARRAY(run->arena, Patch, findings.count)};
     findings.count = is_partial ? MIN(findings.count, 1) : findings.count;
     array_append(run->arena, &choice->findings, findings);
-    choice->candidates = candidates_of(fix, findings, findings.count + found->unconfirmed.count > 1,
-                                       choice->patches);
+    choice->candidates = candidates_of(fix, findings, choice->patches);
+    bool is_declined = options->no_vetting || options->takes_first;
     AssessRequest request = {run->request,
                              run->session,
                              &run->program,
                              found->spectrum ? found->spectrum->flavour : 0,
                              options->top,
+                             found->spectrum,
                              .is_decided = validator_is_decisive(&run->validator),
-                             .is_static = options->no_vetting || options->takes_first ||
-                                          stop_is_due(run->request->stop),
+                             .is_static = is_declined || stop_is_due(run->request->stop),
+                             .is_declined = is_declined,
                              .stats = &fix->besides};
     if (findings.count)
         engine_tell_progress(&run->request->listener, "vetting the patches", &fix->result->stats);
@@ -107,24 +98,22 @@ static Error *assess(Fix *fix, SearchResult *found, Choice *choice) {
 }
 
 // Vetting only adds to a cost, so an alternative can overtake only a patch that it has spoken
-// against. A rival would take away a strong label, and a costly patch's fair one.
+// against. A rival may lower its label.
 static bool depends_on_alternatives(const Choice *choice, const SearchResult *found) {
     if (found->unconfirmed.count == 0 || choice->candidates.count == 0)
         return false;
     const PatchAssessment *first = &choice->candidates.items[0].assessment;
     double cost = first->cost + (first->unmended ? rank_weight(FEATURE_VIOLATED_GUESSES) : 0);
-    return found->unconfirmed_cost < cost || first->flaw || first->strength == STRENGTH_STRONG ||
-           (first->strength == STRENGTH_FAIR && first->cost > RIVALLED_COST);
+    return found->unconfirmed_cost < cost || first->flaw ||
+           assess_fears_rival(first, found->unconfirmed_cost);
 }
 
 static Error *assess_with_alternatives(Fix *fix, SearchResult *found, Choice *choice) {
     engine_tell_progress(&fix->run.request->listener, "confirming", &fix->result->stats);
     Error *error = search_confirm_rest(found, fix->options->top);
     PatchAssessment *first = &choice->candidates.items[0].assessment;
-    if (error && first->strength > STRENGTH_WEAK) {
-        first->strength = STRENGTH_WEAK;
-        first->reason = "other patches may pass too";
-    }
+    if (error && first->strength > STRENGTH_WEAK)
+        assess_limit(first, first->strength - 1, "other patches may pass too");
     TRY(error);
     return findings_best(&found->findings)->count > choice->findings.count
                ? assess(fix, found, choice)

@@ -138,6 +138,7 @@ static void offer(Repair *repair, const Finding *finding, Suggestions *offered) 
         Flaw flaw = finding->screening.flaw;
         if (flaw.kind)
             suggestion->patch.assessment = assess_flaw(arena, flaw);
+        suggestion->patch.assessment.edits = finding->version->steps.count;
         map_put(arena, &repair->known, KEY_OF(hash), suggestion);
     }
     if (!suggestion->is_withdrawn)

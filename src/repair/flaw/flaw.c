@@ -28,6 +28,13 @@ const char *flaw_name(FlawKind kind) {
     return rules[kind].name;
 }
 
+FlawKind flaw_named(const char *name) {
+    for (size_t kind = FLAW_NONE + 1; name && kind < COUNT_OF(rules); kind++)
+        if (str_is(str_of(name), rules[kind].name))
+            return (FlawKind)kind;
+    return FLAW_NONE;
+}
+
 size_t flaw_count(const FlawScope *scope, Nodes side, FlawPattern *pattern) {
     size_t count = 0;
     array_each (node, &side)

@@ -31,3 +31,5 @@ Flaw flaw_find(Arena *arena, Units before, Units after, Strs tests);
 double flaw_penalty(Flaw flaw);
 // As in "dead-code"; NULL for none.
 const char *flaw_name(FlawKind kind);
+// The reverse of that.
+FlawKind flaw_named(const char *name);

@@ -8,7 +8,7 @@
 
 // Values of such names are told apart by equality, so a right patch may well add one.
 static const char codes[] =
-    "code status errno err error type kind tag op opcode mode version port "
+    "code status err error type kind tag op opcode mode version port "
     "signal sig key char ch c byte month day weekday level state base radix";
 // Values of such names are there to be compared with others.
 static const char bounds[] = "len length size count cap capacity limit max maximum min minimum end "

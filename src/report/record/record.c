@@ -55,6 +55,13 @@ static Json *effects_json(const PatchAssessment *assessment) {
     return list;
 }
 
+static Json *features_json(const PatchAssessment *assessment) {
+    Json *map = json_map();
+    array_each (feature, &assessment->features)
+        json_put(map, feature->name, json_decimal(feature->value, 2));
+    return map;
+}
+
 static void put_assessment(Json *patch, const PatchAssessment *assessment) {
     json_put(patch, "changes_when", json_text(assessment->changes_when));
     Json *json = assessment->strength ? json_map() : NULL;
@@ -63,6 +70,10 @@ static void put_assessment(Json *patch, const PatchAssessment *assessment) {
         return;
     json_put(json, "label", json_text(strength_names[assessment->strength]));
     json_put(json, "reason", json_text(assessment->reason));
+    json_put(json, "probability",
+             assessment->features.count ? json_decimal(assessment->probability, 3) : NULL);
+    json_put(json, "ceiling", json_text(strength_names[assessment->ceiling]));
+    json_put(json, "features", features_json(assessment));
     json_put(json, "rank", json_count(assessment->rank));
     json_put(json, "group", json_count(assessment->group));
     json_put(json, "alike", json_count(assessment->alike));
@@ -71,6 +82,8 @@ static void put_assessment(Json *patch, const PatchAssessment *assessment) {
     json_put(json, "edits", json_count(assessment->edits));
     json_put(json, "inputs", json_count(assessment->inputs));
     json_put(json, "changed", json_count(assessment->changed));
+    json_put(json, "passing_calls", json_count(assessment->passing_calls));
+    json_put(json, "changed_passing_calls", json_count(assessment->changed_passing_calls));
     json_put(json, "guesses_mended", json_count(assessment->mended));
     json_put(json, "guesses_violated", json_count(assessment->unmended));
     json_put(json, "not_vetted", json_text(assessment->obstacle));

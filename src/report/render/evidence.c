@@ -22,9 +22,7 @@ bool shows_changed_count(const PatchAssessment *assessment) {
 const char *sentence_of_doubt(const Patch *patch) {
     if (!patch->assessment.is_doubted || patch->still_failing.count)
         return NULL;
-    return patch->assessment.flaw
-               ? "the tests pass, but this is probably not the fix, and no better patch was found"
-               : "the tests pass, but this is probably not the fix";
+    return patch->assessment.flaw ? RENDER_DOUBT ", and no better patch was found" : RENDER_DOUBT;
 }
 
 void render_doubt(Page *page, const Patch *patch) {

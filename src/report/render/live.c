@@ -68,13 +68,24 @@ void render_watch_run(Page *page, const FixResult *result) {
     page_add(page, INK_PLAIN, "\n");
 }
 
-void render_description(Page *page, const ChangesWhen *when) {
-    if (!when->english && !when->example)
-        return;
-    page_add(page, INK_PLAIN, "fix 1 changes the result");
-    if (when->english)
-        page_add(page, INK_PLAIN, " only when  %s", page_name(page, when->english));
-    if (when->example)
-        page_add(page, INK_FAINT, "      e.g. %s", page_name(page, when->example));
-    page_add(page, INK_PLAIN, "\n\n");
+static void add_vetted(Page *page, const PatchAssessment *assessment, size_t number) {
+    if (assessment->changes_when || assessment->example) {
+        page_add(page, INK_PLAIN, "fix %zu changes the result", number);
+        if (assessment->changes_when)
+            page_add(page, INK_PLAIN, " only when  %s", page_name(page, assessment->changes_when));
+        if (assessment->example)
+            page_add(page, INK_FAINT, "      e.g. %s", page_name(page, assessment->example));
+        page_add(page, INK_PLAIN, "\n");
+    }
+    page_add(page, INK_PLAIN, "fix %zu has %s evidence: %s\n", number,
+             strength_names[assessment->strength], page_name(page, assessment->reason));
+}
+
+void render_vetted(Page *page, Patches patches) {
+    array_each (patch, &patches)
+        if (patch->assessment.rank == 1)
+            render_doubt(page, patch);
+    for (size_t i = 0; i < patches.count; i++)
+        add_vetted(page, &patches.items[i].assessment, i + 1);
+    page_add(page, INK_PLAIN, "\n");
 }

@@ -3,6 +3,7 @@
 #include "report/ci.h"
 #include "report/page.h"
 #include "report/printable.h"
+#include "report/render.h"
 #include "serve/lsp/server.h"
 #include "serve/lsp/uri.h"
 
@@ -103,7 +104,8 @@ static Json *action(const LspServer *server, LspMarks here, LspRange lines,
     array_each (mark, &here)
         json_append(diagnostics, publish_diagnostic(server, mark));
     json_put(json, "kind", json_text("quickfix"));
-    json_put(json, "isPreferred", json_flag(suggestion == project->suggestions.items));
+    json_put(json, "isPreferred",
+             json_flag(suggestion == project->suggestions.items && !suggestion->is_doubted));
     json_put(json, "diagnostics", diagnostics);
     json_put(json, "edit", workspace_edit(server, project, suggestion));
     return json;
@@ -217,12 +219,20 @@ static void add_suggestion(Hover *hover, const LspProject *project,
     buffer_add_string(&hover->text, bold);
     add_prose(hover, actions_title(hover->text.arena, suggestion));
     buffer_format(&hover->text, "%s\n\n", bold);
+    if (suggestion->is_doubted && suggestion->still_failing.count == 0)
+        buffer_format(&hover->text, "With it %s.\n\n", RENDER_DOUBT);
     add_diff(hover, suggestion->diff);
     add_names(hover, "Fixes", suggestion->fixes, status_noun(project));
     if (suggestion->still_failing.count)
         add_names(hover, "Does not fix", suggestion->still_failing, status_noun(project));
     add_fact(hover, "It changes the result only when", suggestion->changes_when);
     add_fact(hover, "For example,", suggestion->example);
+    if (suggestion->label && suggestion->reason) {
+        buffer_format(&hover->text, "The evidence is %s: ", suggestion->label);
+        add_prose(hover, printable(hover->text.arena, str_of(suggestion->reason)));
+        buffer_add_string(&hover->text, "\n\n");
+    }
+    add_fact(hover, "The doubt comes from", suggestion->witness);
     if (!suggestion->is_confirmed)
         buffer_format(&hover->text, "Only the affected %ss have checked it so far.\n\n",
                       status_noun(project));

@@ -28,7 +28,9 @@ typedef struct {
 
 typedef struct {
     const char *summary;
-    const char *changes_when, *example; // NULL while it is not known
+    const char *changes_when, *example;   // NULL while it is not known
+    const char *label, *reason, *witness; // of its evidence; NULL while it is not known
+    bool is_doubted;
     Str diff;
     Strings fixes, still_failing;
     bool is_confirmed;

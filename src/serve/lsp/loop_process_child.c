@@ -1,5 +1,7 @@
-// The child's side of loop_process.h: it runs the live loop, and explains changes and fixes.
+// The child's side of loop_process.h: it runs the live loop, and explains changes and vets fixes.
+#include "engine/vet.h"
 #include "os/file.h"
+#include "report/record.h"
 #include "report/render.h"
 #include "serve/lsp/findings.h"
 #include "serve/lsp/loop_process.h"
@@ -10,16 +12,16 @@ static const double EXPLAIN_SECONDS = 10, POLL_SECONDS = 0.1, GRACE_SECONDS = 0.
 
 typedef struct {
     const LoopProcessOptions *options;
-    Sources unsaved;    // with paths relative to the root for a patch, and else absolute
-    const Patch *patch; // NULL for the uncommitted change
+    Sources unsaved; // with paths relative to the root for patches, and else absolute
+    Patches patches; // to vet; none to explain the uncommitted change
 } ExplainTask;
 
-static Json *describe(Arena *arena, const EngineRequest *request, const ExplainTask *task) {
-    ChangesWhen when = {0};
-    if (engine_changes_when(arena, request, task->unsaved, task->patch, &when))
-        when = (ChangesWhen){0};
-    return JSON_MAP({"changes_when", json_text(when.english)},
-                    {"example", json_text(when.example)});
+static Json *vet(Arena *arena, const EngineRequest *request, const ExplainTask *task) {
+    Json *records = json_list();
+    if (!engine_vet(arena, request, task->unsaved, task->patches))
+        array_each (patch, &task->patches)
+            json_append(records, record_patch(patch));
+    return json_with("vetted", records);
 }
 
 static Json *explain_change(Arena *arena, const EngineRequest *request, const ExplainTask *task) {
@@ -47,9 +49,9 @@ static int run_explanation(Arena *arena, void *context, Str *output) {
         stop_on_signals(request.stop);
         error = config_load(arena, &task->options->flags, &config);
     }
-    *output = json_finish(arena, error         ? findings_write_run(NULL, error, COLUMNS_UTF16)
-                                 : task->patch ? describe(arena, &request, task)
-                                               : explain_change(arena, &request, task));
+    *output = json_finish(arena, error ? findings_write_run(NULL, error, COLUMNS_UTF16)
+                                 : task->patches.count ? vet(arena, &request, task)
+                                                       : explain_change(arena, &request, task));
     return EXIT_SUCCESS;
 }
 
@@ -97,7 +99,7 @@ typedef struct {
     LoopProcessOptions options;
     Live *live;
     bool has_sent_run;  // in this task
-    Json *descriptions; // of the suggested fixes, in their order, as far as they are known
+    Json *descriptions; // the suggested fixes as records, in their order, once they are vetted
 } LoopChild;
 
 static void send_member(const LoopChild *loop, const char *key, Json *value) {
@@ -121,15 +123,27 @@ static void on_patches(void *context, const Patches *fixes, const EngineStats *s
     send_member(loop, "suggestions", findings_write_suggestions(fixes, loop->options.columns));
 }
 
-static Json *with_descriptions(const LoopChild *loop, Json *suggestions) {
-    Jsons fixes = json_get_items(suggestions, "");
+// Vetted fixes come in the order of `darn fix`, and without those that it would drop.
+static Json *write_suggestions(const LoopChild *loop, const Patches *patches) {
+    Json *all = findings_write_suggestions(patches, loop->options.columns);
+    Jsons fixes = json_get_items(all, "");
     Jsons known = json_get_items(loop->descriptions, "");
-    for (size_t i = 0; i < MIN(fixes.count, known.count); i++) {
-        json_put(fixes.items[i], "changes_when",
-                 json_share(json_get(known.items[i], "changes_when")));
-        json_put(fixes.items[i], "example", json_share(json_get(known.items[i], "example")));
+    if (known.count != fixes.count)
+        return all;
+    Json *ranked = json_list();
+    for (size_t rank = 1; rank <= fixes.count; rank++) {
+        for (size_t i = 0; i < fixes.count; i++) {
+            Json *record = known.items[i];
+            if (json_get_integer(record, "evidence.rank", 0) != (int64_t)rank)
+                continue;
+            json_put(fixes.items[i], "changes_when", json_share(json_get(record, "changes_when")));
+            json_put(fixes.items[i], "example", json_share(json_get(record, "evidence.example")));
+            json_put(fixes.items[i], "evidence", json_share(json_get(record, "evidence")));
+            json_append(ranked, json_share(fixes.items[i]));
+        }
     }
-    return suggestions;
+    json_release(all);
+    return ranked;
 }
 
 // Fixes that were only moved keep their descriptions.
@@ -139,7 +153,8 @@ static void send_run(LoopChild *loop, const FixResult *result, const Error *erro
         loop->descriptions = json_list();
     }
     Json *run = findings_write_run(result, error, loop->options.columns);
-    with_descriptions(loop, json_get(run, "suggestions"));
+    if (json_get(run, "suggestions"))
+        json_put(run, "suggestions", write_suggestions(loop, &result->patches));
     send_member(loop, "run", run);
     loop->has_sent_run = true;
 }
@@ -148,21 +163,17 @@ static void on_result(void *loop, const FixResult *result) {
     send_run(loop, result, NULL);
 }
 
-// Where no inputs can be made for one fix, there are none for its alternatives either.
-static void describe_fixes(const LoopChild *loop, const Stop *stop, const Patches *fixes) {
-    for (Jsons known; (known = json_get_items(loop->descriptions, "")).count < fixes->count;) {
-        if (stop_is_due(stop) || (known.count && !json_get(array_last(&known), "example")))
-            return;
-        Json *description = explain_in_child(
-            (ExplainTask){&loop->options, live_unsaved(loop->live), &fixes->items[known.count]},
-            stop);
-        if (!description)
-            return;
-        json_append(loop->descriptions, description);
-        send_member(
-            loop, "suggestions",
-            with_descriptions(loop, findings_write_suggestions(fixes, loop->options.columns)));
+static void vet_fixes(LoopChild *loop, const Stop *stop, const Patches *fixes) {
+    if (stop_is_due(stop) || json_get_items(loop->descriptions, "").count >= fixes->count)
+        return;
+    Json *answer =
+        explain_in_child((ExplainTask){&loop->options, live_unsaved(loop->live), *fixes}, stop);
+    if (json_get_items(answer, "vetted").count) {
+        json_release(loop->descriptions);
+        loop->descriptions = json_share(json_get(answer, "vetted"));
+        send_member(loop, "suggestions", write_suggestions(loop, fixes));
     }
+    json_release(answer);
 }
 
 static void take_files(Live *live, Json *task) {
@@ -194,7 +205,7 @@ static void run_loop(LoopChild *loop, Arena *arena, LiveGoal goal, Stop *stop) {
         send_run(loop, &result, error);
     live_prepare(loop->live);
     if (searches && !error)
-        describe_fixes(loop, stop, &result.patches);
+        vet_fixes(loop, stop, &result.patches);
 }
 
 static void perform(LoopChild *loop, Json *task) {

@@ -93,12 +93,17 @@ static Json *edit_diagnostic(const LspServer *server, const LspMark *mark) {
         format(server->turn, "%s: fixes %s%s", actions_title(server->turn, suggestion),
                page_count(&page, suggestion->fixes.count, status_noun(mark->project)),
                left ? format(server->turn, ", leaves %zu failing", left) : "");
+    if (suggestion->is_doubted && suggestion->reason)
+        message =
+            format(server->turn, "%s, but is probably not the fix: %s", message,
+                   printable_within(server->turn, str_of(suggestion->reason), LONGEST_REASON));
     bool is_best = suggestion == mark->project->suggestions.items;
     Json *json =
         diagnostic(mark->range, is_best ? SEVERITY_WARNING : SEVERITY_INFORMATION, "fix", message);
     json_put(json, "data",
              JSON_MAP({"confirmed", json_flag(suggestion->is_confirmed)},
-                      {"changes_when", json_text(suggestion->changes_when)}));
+                      {"changes_when", json_text(suggestion->changes_when)},
+                      {"evidence", json_text(suggestion->label)}));
     return json;
 }
 
