@@ -13,7 +13,10 @@
 
 #include <string.h>
 
-enum { MOST_HOSTS = 4 }; // that are asked for a function that no test calls
+enum {
+    MOST_HOSTS = 4, // that are asked for a function that no test calls
+    TRIED_CALLS = 8,
+};
 
 // A function whose text has one of these may write files.
 static const char file_signs[] = "open|write|File";
@@ -351,8 +354,26 @@ static Error *open_wholes(Functions *self) {
     return NULL;
 }
 
-static bool are_lists(Inputs calls) {
-    return calls.count == 0 || !call_is_map(calls.items[0]);
+// Without a worker of the runner's own, each call in a test may cost a process. A compiled program
+// is its own worker.
+static bool has_slow_tests(const Functions *self, size_t function) {
+    return !session_runner(self->request.session)->keeps_worker &&
+           !node_of(self, self->request.source, function)->unit->language->modules.are_linked;
+}
+
+// Keeps the subject only if it can make the tests' first calls, which may need their test.
+static Error *try_alone(Functions *self, size_t function, DifftestRequest request,
+                        FunctionsSubject *subject) {
+    bool can = true;
+    TRY(open_alone(self, function, request, subject));
+    for (size_t i = 0; subject->difftest && can && i < MIN(subject->calls.count, TRIED_CALLS); i++)
+        TRY(can_run(self, subject->difftest, subject->calls.items[i], &can));
+    if (!can) {
+        close_tester(self, &self->testers[function]);
+        subject->difftest = NULL;
+        subject->is_alone = false;
+    }
+    return NULL;
 }
 
 static Error *open_tester(Functions *self, size_t function, const Domain *domain,
@@ -360,25 +381,24 @@ static Error *open_tester(Functions *self, size_t function, const Domain *domain
     DifftestRequest request = tester_for(self, function, domain);
     const char *why = why_needs_calls(self, function);
     bool has_worker = is_warm(self, self->request.source);
-    // Under a runner with no worker of its own, each call in a test may cost a process.
-    bool prefers_alone = has_worker && session_runner(self->request.session)->shares_runs && !why &&
-                         are_lists(subject->calls);
+    bool prefers_alone = has_worker && !why && has_slow_tests(self, function) &&
+                         !(subject->calls.count && has_other_parameters(self, function));
     if (prefers_alone)
-        TRY(open_alone(self, function, request, subject));
+        TRY(try_alone(self, function, request, subject));
     if (!subject->difftest)
         TRY(open_wholes(self));
     if (!subject->difftest && subject->calls.count)
         subject->difftest = open_in_tests(self, function, request);
     else if (!subject->difftest && has_worker && !why)
         TRY(open_without_origin(self, function, request, &subject->difftest));
-    if (!subject->difftest && !why && !prefers_alone && are_lists(subject->calls))
-        TRY(open_alone(self, function, request, subject));
+    if (!subject->difftest && !why && !prefers_alone)
+        TRY(try_alone(self, function, request, subject));
     if (subject->difftest)
         subject->error = NULL;
     else
         subject->obstacle = subject->error
                                 ? error_headline(self->arena, subject->error)
-                                : format(self->arena, "%s, and %s", why ? why : "it takes objects",
+                                : format(self->arena, "%s, and %s", why ? why : "it needs its test",
                                          why_no_calls(self, function));
     return NULL;
 }

@@ -35,8 +35,7 @@ typedef struct {
 
 typedef enum {
     BASIS_INPUTS, // generated ones, and the calls that the tests make
-    BASIS_CALLS,
-    BASIS_ADDED, // the function is new, so there is nothing to compare
+    BASIS_ADDED,  // the function is new, so there is nothing to compare
     BASIS_REMOVED,
 } ExplainBasis;
 

@@ -78,6 +78,8 @@ static Json *put_explanation(Arena *arena, const BehaviourReader *reader, Json *
     put_witnesses(arena, reader, json, explanation);
     json_put(json, "kinds", kinds_json(arena, reader, explanation));
     json_put(json, "gist", json_text(explanation->gist));
+    json_put(json, "tried_range", json_text(explanation->range));
+    json_put(json, "may_be_unreachable", json_flag(explanation->may_be_unreachable));
     json_put(json, "needs_subject", json_flag(explanation->needs_subject));
     json_put(json, "inputs", json_count(explanation->tried));
     json_put(json, "reached", json_count(explanation->reached));

@@ -71,12 +71,10 @@ static void add_accuracy(Page *page, const ExplainAccount *account,
 
 static const char *evidence_of(const Page *page, const ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
-    const char *calls =
-        format(page->text.arena, "%s of the tests", page_count(page, account->calls, "call"));
-    if (account->basis == BASIS_CALLS)
-        return calls;
-    return format(page->text.arena, "%s%s%s", page_count(page, explanation->tried, "input"),
-                  account->calls ? " and " : "", account->calls ? calls : "");
+    const char *inputs = page_count(page, explanation->tried, "input");
+    return account->calls
+               ? format(page->text.arena, "%s, %zu of them from the tests", inputs, account->calls)
+               : inputs;
 }
 
 // A function's condition speaks of that function, but a subject's stands for the whole change.
@@ -95,8 +93,6 @@ RenderVerdict render_verdict(const Page *page, const ExplainResult *result,
     const char *tried = page_count(page, explanation->tried, "input");
     if (account->basis == BASIS_ADDED || account->basis == BASIS_REMOVED)
         return (RenderVerdict){INK_FAINT, account->basis == BASIS_ADDED ? "new" : "removed", ""};
-    if (explanation->status == EXPLAINED && account->basis == BASIS_CALLS && english)
-        return (RenderVerdict){INK_YELLOW, "changed", english};
     if (explanation->status == EXPLAINED && explanation->everything_differs)
         return (RenderVerdict){INK_YELLOW, "changed", format(arena, "on all %s", tried)};
     if (explanation->status == EXPLAINED)
@@ -170,7 +166,7 @@ static void add_account(Page *page, const ExplainResult *result, const ExplainAc
         (explanation->status != NOT_EXERCISED || account->basis == BASIS_ADDED))
         page_line(page, INK_YELLOW, "  unrun", "%s", page_names(page, account->unreached));
     if (account->unpaired_calls && explanation->status == NO_DIFFERENCE)
-        page_line(page, INK_YELLOW, "  alone", "%s in the new version had no like in the old one",
+        page_line(page, INK_YELLOW, "  alone", "%s of the tests could not be made in both versions",
                   page_count(page, account->unpaired_calls, "call"));
     if (account->oracle) {
         add_failures(page, account, "still", &account->still_failing);
