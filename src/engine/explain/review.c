@@ -108,6 +108,10 @@ static Error *explain_functions(Review *review) {
         review->result->cut_short |= error != NULL;
         if (error)
             reviewed->account.obstacle = "darn was stopped before it made inputs";
+        // The outer one's account says more than that this one could not be run either.
+        if (reviewed->outer != i && reviewed->account.explanation.status == NOT_EXERCISED &&
+            review->functions.items[reviewed->outer].function.name)
+            reviewed->is_listed = false;
     }
     return NULL;
 }

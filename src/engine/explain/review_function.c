@@ -83,11 +83,11 @@ static Error *explain_calls(Review *review, ReviewedFunction *reviewed,
         .notes = &review->result->notes,
         .reached = review->reached};
     ExplainSubject subject;
-    TRY(count_calls(opened, account));
     TRY(explain_subject_adopt(arena, &request, opened, &review->changed, &subject));
     TRY(explain_subject_account(&subject, arena, share_of_time(review, sharers), account));
+    Error *error = account->explanation.was_stopped ? NULL : count_calls(opened, account);
     reviewed->summary = difftest_summary(opened->difftest);
-    return NULL;
+    return error && error->kind != ERROR_STOPPED ? error : NULL;
 }
 
 Error *review_function(Review *review, size_t index, size_t sharers) {
