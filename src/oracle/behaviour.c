@@ -171,18 +171,27 @@ CallCode behaviour_input_code(const BehaviourReader *reader, Arena *arena, Input
     return calls->write_call(arena, reader->function, reader->config->function_name, &call);
 }
 
+// What is cut short is the set-up, since the call says most.
+static const char *show_code(Arena *arena, CallCode code) {
+    Buffer line = {.arena = arena};
+    array_each (statement, &code.setup) {
+        bool fits = line.size + strlen(*statement) + strlen(code.expression) <= SHOWN_CODE;
+        buffer_format(&line, "%s%s ", fits ? *statement : "...",
+                      fits && str_ends_with(str_of(*statement), STR(";")) ? "" : ";");
+        if (!fits)
+            break;
+    }
+    buffer_add_string(&line, code.expression);
+    return shortened_to(arena, buffer_str(&line), SHOWN_CODE + sizeof "...; ");
+}
+
 const char *behaviour_show_input(const BehaviourReader *reader, Arena *arena, Input input) {
     const Config *config = reader->config;
     if (!config->function_name)
         return shortened(arena, input.text);
     CallCode code = behaviour_input_code(reader, arena, input);
-    if (code.expression) {
-        array_push(arena, &code.setup, code.expression);
-        array_each (statement, &code.setup)
-            if (str_ends_with(str_of(*statement), STR(";")))
-                *statement = str_terminated(arena, (Str){*statement, strlen(*statement) - 1});
-        return shortened_to(arena, str_of(strings_join(arena, code.setup, "; ")), SHOWN_CODE);
-    }
+    if (code.expression)
+        return show_code(arena, code);
     Str arguments = value_print(arena, &input.value);
     if (input.value.kind == VALUE_LIST)
         arguments = str_slice(arguments, 1, arguments.size - 1);

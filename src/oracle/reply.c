@@ -482,7 +482,8 @@ Behaviour reply_behaviour(Arena *arena, const ReplyRules *rules, ReplyCall call)
     behaviour.unseen = reader.forms.unseen;
     Strings shown = {0};
     array_each (effect, &behaviour.effects)
-        array_push(arena, &shown, effect->shown);
+        if (behaviour.kind == BEHAVIOUR_RETURNS)
+            array_push(arena, &shown, effect->shown);
     behaviour.shown = join_shown(
         arena, shown.count && gives_nothing(&behaviour) ? STR("") : behaviour.answer, shown);
     return behaviour;
@@ -521,9 +522,33 @@ static const char *show_absence(Arena *arena, const BehaviourEffect *effect) {
     }
 }
 
+static bool touches_root(const Behaviour *behaviour, BehaviourEffects others) {
+    array_each (effect, &behaviour->effects)
+        if (others.count && effect->kind == others.items[0].kind)
+            return true;
+    return false;
+}
+
+// Several parts of one value that are left alone are that value.
+static void add_absences(Arena *arena, BehaviourEffects missing, bool is_all, Strings *shown) {
+    Str common = missing.count > 1 ? str_of(missing.items[0].place) : STR("");
+    array_each (effect, &missing)
+        common.size = effect->path.count ? str_common_prefix(common, str_of(effect->place)) : 0;
+    while (common.size && !strchr(".[-", common.data[common.size - 1]))
+        common.size--;
+    if (common.size > 1 && shown->count == 0 && is_all)
+        array_push(arena, shown,
+                   format(arena, "leaves %.*s alone", (int)common.size - 1, common.data));
+    else
+        array_each (effect, &missing)
+            if (!strings_contain(*shown, show_absence(arena, effect)))
+                array_push(arena, shown, show_absence(arena, effect));
+}
+
 void reply_contrast(Arena *arena, Behaviour *old, Behaviour *new, const Behaviour *again) {
     Behaviour *sides[] = {old, new};
     Strings shown[2] = {0};
+    BehaviourEffects missing[2] = {0};
     bool ends_alike = str_equal(old->termination, new->termination) &&
                       str_equal(str_before(old->output, "\n"), str_before(new->output, "\n"));
     for (size_t side = 0; side < 2; side++) {
@@ -531,12 +556,12 @@ void reply_contrast(Arena *arena, Behaviour *old, Behaviour *new, const Behaviou
             if (has_effect(sides[!side], effect->hash) || is_noise(effect, old, again))
                 continue;
             array_push(arena, &shown[side], effect->shown);
-            const char *absence = show_absence(arena, effect);
-            if (ends_alike && !touches(sides[!side], effect) &&
-                !strings_contain(shown[!side], absence))
-                array_push(arena, &shown[!side], absence);
+            if (ends_alike && !touches(sides[!side], effect))
+                array_push(arena, &missing[!side], *effect);
         }
     }
+    for (size_t side = 0; side < 2; side++)
+        add_absences(arena, missing[side], !touches_root(sides[side], missing[side]), &shown[side]);
     bool has_both = shown[0].count && shown[1].count;
     for (size_t side = 0; side < 2; side++) {
         bool is_plain =

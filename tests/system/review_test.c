@@ -44,7 +44,7 @@ static void python_functions_and_methods(void **state) {
     assert_status(ran, 0);
     assert_function(ran, "label", "english", "item.count == 4");
     assert_function(ran, "Cart.add", "english", "price > 10");
-    assert_function(ran, "Cart.add", "examples/0/code/call", "Cart().add(11)");
+    assert_function(ran, "Cart.add", "examples/0/code/call", "cart.add(11)");
     assert_function(ran, "Cart.add", "examples/0/new", "self.items[0] = 10");
     assert_function(ran, "Cart.prices", "status", "no-difference");
     assert_function(ran, "Cart.total", "status", "not-exercised");
@@ -97,7 +97,7 @@ static void c_structures_buffers_and_crashes(void **state) {
         "int digit(int n, char *out) { *out = n<< <|> <=>> base() ? 'y' : 'n'; return 0; }\n");
     assert_function(ran, "sum", "status", "no-difference");
     assert_function(ran, "bump", "examples/0/new", "node->value = 0");
-    assert_function(ran, "second", "examples/0/old", "does not return");
+    assert_function(ran, "second", "examples/0/old", "crashes (Segmentation fault)");
     assert_function(ran, "digit", "english", "n == 10");
 }
 

@@ -1,6 +1,8 @@
 // The examples of an explanation as code: calls that rebuild their objects, and tests.
 #include "engine/explain/subject.h"
 
+enum { LONGEST_KEY_CALL = 400 }; // that is still a good example
+
 static bool has_change(CallChanges changes, const CallChange *wanted) {
     Value path = value_list(wanted->path);
     array_each (change, &changes)
@@ -53,9 +55,35 @@ static Error *describe(const ExplainSubject *subject, Arena *arena, const Explai
     return NULL;
 }
 
+static Error *lead_with_key_call(const ExplainSubject *subject, Arena *arena,
+                                 Explanation *explanation) {
+    ExplainMinimalPair first = {0};
+    for (size_t i = 0;
+         explanation->differing && !first.changed.comparison && i < subject->key_calls.count; i++) {
+        ExplainWitness witness = {subject->key_calls.items[i]};
+        if (witness.input.text.size > LONGEST_KEY_CALL)
+            continue;
+        TRY(difftest_compare(subject->difftest, 0, 1, witness.input, &witness.comparison));
+        if (witness.comparison->differs)
+            first.changed = witness;
+    }
+    if (!first.changed.comparison)
+        return NULL;
+    __typeof__(explanation->pairs) pairs = {0};
+    array_push(arena, &pairs, first);
+    array_each (pair, &explanation->pairs)
+        if (str_equal(pair->changed.input.text, first.changed.input.text))
+            pairs.items[0] = *pair;
+        else
+            array_push(arena, &pairs, *pair);
+    explanation->pairs = pairs;
+    return NULL;
+}
+
 static Error *describe_all(const ExplainSubject *subject, Arena *arena, ExplainAccount *account) {
     const Explanation *explanation = &account->explanation;
     bool is_test = subject->request.options->tests_path != NULL;
+    TRY(lead_with_key_call(subject, arena, &account->explanation));
     array_each (pair, &explanation->pairs) {
         TRY(describe(subject, arena, &pair->changed, is_test, account));
         TRY(describe(subject, arena, &pair->same, is_test, account));

@@ -174,7 +174,7 @@ Error *explain_subject_adopt(Arena *arena, const ExplainSubjectRequest *request,
         *request,         .versions = *request->versions,
         opened->domain,   .changed = {.values = changed->values, changed->is_located},
         opened->difftest, difftest_comparator(opened->difftest, 0, 1),
-        opened->reader};
+        opened->reader,   opened->key_calls};
     for (size_t side = 0; side < 2; side++)
         array_each (statement, side ? &changed->new : &changed->old)
             if (node_is_within(*statement, request->within[side]))

@@ -32,6 +32,7 @@ typedef struct ExplainSubject {
     Difftest *difftest;    // its variants are the old version and the new
     Comparator comparator; // of those two
     BehaviourReader reader;
+    Inputs key_calls; // see FunctionsCalls
 } ExplainSubject;
 
 // Close it even when this fails. It must not move.
@@ -64,6 +65,7 @@ MUST_CHECK Error *explain_subject_failures(ExplainSubject *subject, Arena *arena
                                            ExplainAccount *account);
 
 // examples.c
+// Puts first an example that a new or flipped test makes, since its author knows that one.
 // Has the account's reader write its examples as calls that rebuild their objects. With
 // ExplainOptions.tests_path, also sets its `examples`.
 MUST_CHECK Error *explain_subject_examples(const ExplainSubject *subject, Arena *arena,
