@@ -41,11 +41,18 @@ Error *review_open_subjects(Review *review) {
 }
 
 // Their literals are what the author thought worth trying.
-static Sources changed_tests(const Review *review) {
+static Sources telling_tests(const Review *review) {
     Sources files = {0};
     array_each (change, &review->changeset->changes)
         if (change->new_path && sources_is_test(change->new_path) && files.count < MOST_TEST_FILES)
             array_push(review->arena, &files, (Source){change->new_path, change->after});
+    const Probes *others = &review->tests.others;
+    Source nearest = {others->count ? others->items[0].file : NULL};
+    if (nearest.path && !overlay_find(files, nearest.path) &&
+        !overlay_read(review->arena, review->request->config->root, review->changeset->new_files,
+                      nearest.path, &nearest.bytes) &&
+        nearest.bytes.data)
+        array_push(review->arena, &files, nearest);
     return files;
 }
 
@@ -79,7 +86,7 @@ static Error *explain_calls(Review *review, ReviewedFunction *reviewed,
         *review->changeset,
         .versions = &review->versions,
         .within = {reviewed->function.nodes[0], reviewed->function.nodes[1]},
-        .tests = changed_tests(review),
+        .tests = telling_tests(review),
         .notes = &review->result->notes,
         .reached = review->reached};
     ExplainSubject subject;

@@ -17,7 +17,7 @@ struct CFunction {
 // could clash, and takes back the keywords that contest programs like to redefine.
 static const char prelude[] = "#pragma GCC system_header\n"
                               "#undef int\n#undef long\n#undef double\n#undef char\n"
-                              "%s"
+                              "#ifndef darn_hooked\n%s#endif\n"
                               "void darn_call_begin(const struct darn_function *, void *const *);\n"
                               "void darn_call_put_value(void *);\n"
                               "void darn_call_put_real(double, int);\n"
