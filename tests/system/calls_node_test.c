@@ -237,10 +237,13 @@ static void calls_are_captured_and_replayed(void **state) {
 
 static void a_held_call_runs_no_test(void **state) {
     (void)state;
-    const char *test = "const lib = require('../lib.js');\nlet runs = 0;\nlib.halvings(4);\n"
+    const char *test = "const lib = require('../');\nlet runs = 0;\nlib.halvings(4);\n"
                        "it('all', () => { if (++runs === 1) lib.echo(1); });\n";
-    Hooked *hooked = open_with_all_hooks(
-        new_project("mocha test", PINNED_MODULES, "test/all.test.js", test), "lib.js", "echo");
+    const char *root = new_project("mocha test", PINNED_MODULES, "test/all.test.js", test);
+    folder_put(test_arena(), root, "index.js", "module.exports = require('./lib.js');\n");
+    // Reading the tests' imports must not lead to a file beside the project.
+    folder_put(test_arena(), root, "../project.json", "{}");
+    Hooked *hooked = open_with_all_hooks(root, "lib.js", "echo");
     assert_int_equal(hooked_capture(hooked, "all", NULL).count, 1);
     assert_contains(reply_to(hooked, 1, "{\"arguments\": [2]}", false), "\"result\": 2");
     assert_int_equal(hooked_call(hooked, "all", 1, "{\"arguments\": [2]}", true).stage,

@@ -228,7 +228,10 @@ static void note_path(Finder *finder, const char *path) {
         str_is(str_of(path_extension(path)), ".json"))
         return;
     const char *package = package_of(arena, finder->config->root, path);
-    const char *file = imports_find_file(arena, path);
+    // A package's folder means its index, and no file of the same name beside it.
+    bool is_package = package && strcmp(package, path) == 0;
+    const char *file =
+        imports_find_file(arena, is_package ? path_join(arena, path, "index") : path);
     if (package && is_built(finder, package, path)) {
         map_put(arena, &finder->counters, str_of(path), &counts_of(finder, package)->built);
         note_built(finder, package, path);
