@@ -51,6 +51,9 @@ let tasks = new Map();
 let test = '';
 let isLoading = false;
 let isCapturing = false;
+/** Counts the trials that may have changed the state of the project. */
+let era = 0;
+let runsNoTest = false;
 /** Whether this process serves more than one trial. */
 let isWarm = false;
 /** @type {Replay | undefined} Of this trial. */
@@ -177,7 +180,7 @@ function captureInLoading(site, entry) {
  */
 function answer(task, origin) {
   replay = new Replay(origin, task.order, (key, json) => log(task, key, json));
-  if (!replay.start(theSwitch)) replay = undefined;
+  if (!replay.start(theSwitch, era)) replay = undefined;
   return replay !== undefined;
 }
 
@@ -332,6 +335,7 @@ const hook = {
     tasks = new Map();
     test = String(input);
     isLoading = load;
+    runsNoTest = false;
     replay = undefined;
     for (const { site, choice, formula } of settings.filter(isOrder)) {
       const order = parseOrder(formula);
@@ -353,6 +357,7 @@ const hook = {
       log(task, 'count', String(task.count));
     }
     tasks.clear();
+    if (!runsNoTest) era++;
     isLoading = false;
   },
 
@@ -365,7 +370,8 @@ const hook = {
   async perform(runTest, stop) {
     isWarm = true;
     stopTest = /** @type {typeof stopTest} */ (stop ?? stopTest);
-    if (answerAtOnce()) stopWhenOver();
+    runsNoTest = answerAtOnce();
+    if (runsNoTest) stopWhenOver();
     else await runTest();
     return replay;
   },

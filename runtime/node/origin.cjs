@@ -14,6 +14,7 @@ const FLAGS = { keepsThis: 1, isArrow: 2, isGenerator: 4 };
 
 /**
  * @typedef {import('./state.cjs').Cell} Cell
+ * @typedef {import('./state.cjs').State} State
  *
  * @typedef {object} Entry What a function's hook tells of a call.
  * @property {number} flags With `keepsThis`, the code has its `this` already, and takes no other.
@@ -42,6 +43,8 @@ class Origin {
   snapshot = new Snapshot();
   /** @type {string[]} The arguments as JSON with which the test has called the result. */
   laterCalls = [];
+  /** @type {{era: number, changes: Map<object, State>} | undefined} */
+  #present;
   /** @type {object[]} */
   #encoded;
 
@@ -71,6 +74,15 @@ class Origin {
     this.text = `{${members.filter(Boolean).join()}}`;
     this.parts = encoder.parts;
     this.#encoded = encoder.objects();
+  }
+
+  /**
+   * The objects that have changed since the call, with their present states.
+   * @param {number} era The same for as long as only replayed calls run, which change nothing.
+   */
+  changesIn(era) {
+    if (this.#present?.era !== era) this.#present = { era, changes: this.snapshot.changes() };
+    return this.#present.changes;
   }
 
   /** @returns {[string, unknown][]} */

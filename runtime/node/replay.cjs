@@ -112,10 +112,11 @@ class Replay {
   /**
    * False, with nothing logged, when the origin's objects cannot be as they were.
    * @param {import('./switch.cjs').Switch} theSwitch
+   * @param {number} era See Origin.
    */
-  start(theSwitch) {
+  start(theSwitch, era) {
     const { snapshot } = this.#origin;
-    const present = snapshot.changes();
+    const present = this.#origin.changesIn(era);
     this.#undoings.push(() => present.forEach((each, object) => writeState(object, each)));
     if (!snapshot.undo(present)) return this.#close(false);
     try {

@@ -327,6 +327,11 @@ static void examples_are_tests_that_pass(void **state) {
     assert_string_equal(place_of(hooked, "{}", "[\"arguments\", 2]"), "scales[1]");
     assert_string_equal(place_of(hooked, "{}", "[\"self\", \"#a\", \"b c\", 1]"),
                         "this.#a[\"b c\"][1]");
+    Value mixed =
+        decoded("{\"self\": {\"$kind\": \"object\", \"class\": \"Stack\", \"value\": {\"next\": "
+                "{\"$kind\": \"opaque\", \"class\": \"Socket\"}}}, \"arguments\": []}");
+    choose(hooked, "Stack.pop");
+    assert_string_equal(call_as_code(hooked, &mixed), "Stack {next: <Socket>}.pop()");
     CallTests tests = {root, "test/written.test.js", .sample = "test/all.test.js"};
     static const char *const wanted[][2] = {
         {"Wallet.pay", "[[\"self\", \"history\"], [3]]"},

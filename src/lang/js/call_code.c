@@ -53,9 +53,13 @@ static const char *receiver_name(Arena *arena, const Value *self) {
 }
 
 // Whether the receiver is the very class or object in which the function is defined.
-static bool is_owner(const JsFunction *facts, const Value *self) {
+static bool is_owner(const JsWriter *writer, const JsFunction *facts, const Value *self) {
     if (!facts->owner || !facts->is_top || facts->is_of_instances || !facts->member.size)
         return false;
+    // A function that has been given the owner's methods, as by a mixin, has a state of its own.
+    for (size_t i = 0; self->kind == VALUE_OBJECT && i < self->items.count; i++)
+        if (!js_has_code(writer, &self->items.items[i]))
+            return false;
     return self->kind == VALUE_OBJECT
                ? str_starts_with(str_of(self->class_name), STR("function "))
                : self->kind == VALUE_MAP && value_member(self, facts->member) != NULL;
@@ -113,7 +117,7 @@ static const char *write_callee(JsWriter *writer, const JsFunction *facts, const
 static const char *write_receiver(JsWriter *writer, const JsFunction *facts, const char *name,
                                   const Value *self, bool changes) {
     Arena *arena = writer->arena;
-    if (self && is_owner(facts, self)) {
+    if (self && is_owner(writer, facts, self)) {
         const char *owner = write_owner(writer, facts, name);
         fill_owner(writer, owner, self);
         return owner;
@@ -130,9 +134,9 @@ JsCall js_write_call(JsWriter *writer, const char *name, const Value *call, Call
     JsFunction facts = js_function_of(arena, writer->function);
     const Value *self = value_member(call, STR("self"));
     bool is_accessor = facts.is_getter || facts.is_setter;
-    bool is_member = facts.member.size &&
-                     (self ? self->kind == VALUE_OBJECT || is_owner(&facts, self) || is_accessor
-                           : facts.is_of_instances || is_accessor);
+    bool is_member = facts.member.size && (self ? self->kind == VALUE_OBJECT ||
+                                                      is_owner(writer, &facts, self) || is_accessor
+                                                : facts.is_of_instances || is_accessor);
     const char *callee = is_member ? NULL : write_callee(writer, &facts, name);
     JsCall code = {.self = write_receiver(writer, &facts, name, self, changes_at(changes, -1))};
     Values arguments = arguments_of(call);

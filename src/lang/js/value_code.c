@@ -196,7 +196,7 @@ static const char *assigned(Arena *arena, const char *object, const char *fields
 
 static const char *write_map(JsWriter *writer, const Value *value, const char *place) {
     const char *code = write_fields(writer, value, place, NULL, NULL);
-    const char *name = value->class_name ? value->class_name : "";
+    const char *name = value->class_name && !writer->is_terse ? value->class_name : "";
     if (strstr(name, "null"))
         code = assigned(writer->arena, "Object.create(null)", code);
     return strstr(name, "frozen") ? format(writer->arena, "Object.freeze(%s)", code) : code;
@@ -205,10 +205,13 @@ static const char *write_map(JsWriter *writer, const Value *value, const char *p
 // As Node prints it. Of a large one, the fields that the function mentions.
 static const char *describe_object(const JsWriter *writer, const Value *value) {
     Arena *arena = writer->arena;
-    JsWriter aside = {arena, .names = writer->names};
+    JsWriter aside = {arena, .names = writer->names,
+                      .is_terse = writer->function || writer->is_terse};
+    Str name = str_of(value->class_name);
+    str_skip(&name, "function ");
     const char *fields = write_fields(&aside, value, NULL, NULL, NULL);
     if (!writer->function || strlen(fields) <= LONGEST_DESCRIPTION)
-        return format(arena, "%s %s", value->class_name, fields);
+        return format(arena, "%s %s", name.data, fields);
     Value mentioned = {VALUE_LIST};
     array_each (field, &value->items) {
         const char *use = format(arena, ".%.*s", STR_ARG(field->key));
@@ -217,7 +220,7 @@ static const char *describe_object(const JsWriter *writer, const Value *value) {
             array_push(arena, &mentioned.items, value_text(field->key));
     }
     fields = write_fields(&aside, value, NULL, &mentioned, NULL);
-    return format(arena, "%s %.*s%s...}", value->class_name, (int)strlen(fields) - 1, fields,
+    return format(arena, "%s %.*s%s...}", name.data, (int)strlen(fields) - 1, fields,
                   mentioned.items.count ? ", " : "");
 }
 
@@ -277,6 +280,23 @@ static bool can_make(const JsWriter *writer, const Value *value) {
            js_write_class(&aside, value->class_name);
 }
 
+bool js_has_code(const JsWriter *writer, const Value *value) {
+    if (value->kind == VALUE_OPAQUE)
+        return value_member(value, STR("code")) ||
+               (value->class_name && str_starts_with(str_of(value->class_name), STR("class ")));
+    if (value->kind == VALUE_OBJECT && !can_make(writer, value))
+        return false;
+    const Value *given = value->kind == VALUE_OBJECT ? value_member(value, STR("$new")) : NULL;
+    for (size_t i = 0; value_has_items(value) && i < value->items.count; i++) {
+        const Value *item = &value->items.items[i];
+        bool is_written =
+            !given || lists(given, item->key) || lists(value_member(value, STR("$set")), item->key);
+        if (is_written && !js_has_code(writer, item))
+            return false;
+    }
+    return true;
+}
+
 // A function that a call has returned, by what it gives; see runtime/node/returned.cjs.
 static const char *describe_returned(JsWriter *writer, const Value *value) {
     Strings calls = {0};
@@ -294,7 +314,7 @@ static const char *describe_returned(JsWriter *writer, const Value *value) {
 static const char *write_object(JsWriter *writer, const Value *value, const char *place) {
     if (is_class(value, "function"))
         return describe_returned(writer, value);
-    if (can_make(writer, value))
+    if (js_has_code(writer, value))
         return make_object(writer, value, place);
     writer->is_code = false;
     return describe_object(writer, value);

@@ -14,6 +14,7 @@ typedef struct {
     Strings setup;        // statements that the expressions need before them
     Array(JsExport) imports;
     bool is_code;      // all that has been written is
+    bool is_terse;     // it is within a description, and need not be exact
     bool needs_module; // the code works only within the function's own file
 
     Map taken; // names
@@ -28,6 +29,8 @@ JsWriter js_writer_new(Arena *arena, const Node *function, const Value *whole);
 const char *js_write(JsWriter *writer, const Value *value, const char *hint);
 // The same, but always a name, which the set-up declares.
 const char *js_write_named(JsWriter *writer, const Value *value, const char *hint);
+// Whether no part of it would only be described.
+bool js_has_code(const JsWriter *writer, const Value *value);
 // A name that nothing else has.
 const char *js_take_name(JsWriter *writer, const char *hint);
 // A dotted place at the top of the function's file, as the code names it once that is imported.
