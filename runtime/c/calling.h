@@ -10,8 +10,9 @@
 // true the variables have been set, and the function is to be called on them; all hooks then let
 // calls through.
 int darn_hook_enter(const FunctionLayout *function, void *const *addresses);
-// `result` is NULL when there is none.
-_Noreturn void darn_hook_leave(void *result);
+// `result` is NULL when there is none. It returns only if the function is to enter its hook again,
+// for a further call.
+void darn_hook_leave(void *result);
 // A cleanup, for a function that cannot call itself: leaves with `*result` unless that is NULL.
 void darn_hook_end(void *const *result);
 // Whether the trial wants a call of that function with no origin.
@@ -31,6 +32,8 @@ void darn_log(const DarnOrder *order, const char *line, size_t size);
 // While capturing, it returns false in the test's own; otherwise the test ends.
 bool darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting,
                  uint64_t number);
+// After darn_hook_leave has returned, waits for the next call and sets its values. Otherwise false.
+bool darn_replay_again(void);
 // Writes a live call, as it is captured.
 void darn_encode_call(Codec *codec, Json *json, const FunctionLayout *function,
                       void *const *addresses);
@@ -45,6 +48,8 @@ DarnHeld *darn_hold(size_t setting, uint64_t number);
 // Returns in a child of the held process, for each trial that asks for a call. With `is_asked`,
 // this one does.
 void darn_serve_calls(DarnHeld *held, bool is_asked);
+// For such a child that has made its call, and can make another.
+void darn_await_call(DarnHeld *held);
 // Ends the test, with all its processes.
 _Noreturn void darn_end_test(void);
 

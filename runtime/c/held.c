@@ -98,6 +98,7 @@ static bool fork_held(DarnHeld *held) {
     if (child == 0) {
         pid_t process = fork();
         if (process == 0) {
+            held->process = getpid();
             setsid();
             reset_signals();
             return true;
@@ -138,6 +139,9 @@ void darn_serve_calls(DarnHeld *held, bool is_asked) {
             return;
         if (is_asked && (child < 0 || waitpid(child, &status, 0) != child))
             _exit(1);
+        // The child may have been told in its place.
+        if (is_asked && held->process != getpid())
+            break;
         // Waiting for too long is as much a hang as working for too long.
         if (is_asked)
             hooks->status = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? SIGPROF : status;
@@ -148,6 +152,15 @@ void darn_serve_calls(DarnHeld *held, bool is_asked) {
     } while (held->process == getpid());
     raise_flag(&hooks->done);
     _exit(0);
+}
+
+void darn_await_call(DarnHeld *held) {
+    darn_trial->hooks.status = 0;
+    raise_flag(&darn_trial->hooks.done);
+    while (!take_flag(&held->go, NULL))
+        continue;
+    if (held->process != getppid())
+        _exit(0);
 }
 
 bool darn_hooks_begin(void) {

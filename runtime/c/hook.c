@@ -118,6 +118,8 @@ static uint64_t next_number(size_t setting) {
 }
 
 int darn_hook_enter(const FunctionLayout *function, void *const *addresses) {
+    if (darn_replay_again())
+        return true;
     if (is_busy || darn_trial->hooks.is_at_origin)
         return false;
     size_t setting = setting_of(function->site);

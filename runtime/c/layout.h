@@ -40,6 +40,8 @@ typedef struct Layout {
 typedef struct {
     int site, parameter_count, global_count;
     int fixed; // the number from 1 of a parameter that says what further arguments are, or 0
+    // It keeps no state and changes only its arguments, so that one process can make many calls.
+    int is_repeatable;
     const Layout *members;
 } FunctionLayout;
 

@@ -1,5 +1,5 @@
 // Making a call in place of the test's own, and replying. Each call has a process of its own, so
-// nothing needs to be put back.
+// nothing needs to be put back, unless the function is known to leave nothing behind.
 #include "calling.h"
 #include "hook.h"
 
@@ -12,6 +12,7 @@
 
 enum {
     MOST_GLOBALS = 64,
+    MOST_REPEATS = 200, // of calls in one process, since what they allocate is never freed
     // Code that is not instrumented counts no steps, so the clock has to end its loops.
     LEAST_MILLISECONDS = 200,
     STEPS_PER_MILLISECOND = 5000,
@@ -23,6 +24,12 @@ typedef struct {
     const FunctionLayout *function;
     Siblings parameters;
     uint64_t digests[MOST_GLOBALS]; // before the call
+
+    DarnHeld *held;
+    Codec fresh;       // as it is before any call
+    void *const *live; // copies of the parameters as the test passed them
+    int repeats;       // that are left
+    bool is_between;   // two calls
 } Replay;
 
 static Replay *replay;
@@ -75,10 +82,9 @@ static Json begin_reply(void) {
     return json;
 }
 
-static _Noreturn void end_reply(Json *json) {
+static void end_reply(Json *json) {
     darn_json_add(json, "}}\n");
     darn_log(the_order(), json->text, json->size);
-    _exit(0);
 }
 
 // It is the latest, and so runs before the program's own.
@@ -89,6 +95,7 @@ static void on_call_exit(int status, void *unused) {
     Json json = begin_reply();
     darn_json_format(&json, "\"raises\":\"exit(%d)\"", status);
     end_reply(&json);
+    _exit(0);
 }
 
 static uint64_t digest_global(int index) {
@@ -126,6 +133,9 @@ void darn_hook_leave(void *result) {
                                       .is_result = true};
     darn_encode(codec, &json, sections, count);
     end_reply(&json);
+    if (replay->repeats-- == 0)
+        _exit(0);
+    replay->is_between = true;
 }
 
 void darn_hook_end(void *const *result) {
@@ -164,9 +174,7 @@ static uint64_t digest_format(void) {
     return darn_digest(&replay->codec.memory, &block);
 }
 
-// A function with further arguments runs on these very parameters, and its caller would not see it
-// change them.
-static void copy_parameters(void) {
+static void *const *copy_parameters(void) {
     Memory *memory = &replay->codec.memory;
     Siblings *parameters = &replay->parameters;
     void **copies = darn_reserve(memory, (size_t)parameters->count * sizeof *copies);
@@ -174,7 +182,7 @@ static void copy_parameters(void) {
         size_t size = (size_t)parameters->members[i].inner->size;
         copies[i] = memcpy(darn_reserve(memory, size), parameters->addresses[i], size);
     }
-    parameters->addresses = copies;
+    return copies;
 }
 
 static void begin_call(void) {
@@ -190,13 +198,41 @@ static void begin_call(void) {
     }
     for (int i = 0; i < replay->codec.globals.count; i++)
         replay->digests[i] = is_given(i) ? 0 : digest_global(i);
+    // A function with further arguments runs on these very parameters, and its caller would not see
+    // it change them.
     if (replay->function->fixed)
-        copy_parameters();
+        replay->parameters.addresses = copy_parameters();
     darn_streams_renew(replay->streams);
     log_member("\"begun\":", "true", "");
     darn_trial->hooks.caller = getpid();
     start_counting();
     errno = 0;
+}
+
+bool darn_replay_again(void) {
+    if (!replay || !replay->is_between)
+        return false;
+    replay->is_between = false;
+    start_timer(ITIMER_REAL, 0);
+    darn_await_call(replay->held);
+    replay->codec = replay->fresh;
+    for (int i = 0; i < replay->parameters.count; i++)
+        memcpy(replay->parameters.addresses[i], replay->live[i],
+               (size_t)replay->parameters.members[i].inner->size);
+    begin_call();
+    return true;
+}
+
+// Only a sanitizer keeps a call from spoiling memory for the next, and the test's own buffers must
+// stay as they are.
+static bool can_repeat(void) {
+    bool can = replay->function->is_repeatable && darn_has_sanitizer();
+    for (int i = 0; i < replay->parameters.count; i++) {
+        const Layout *layout = replay->parameters.members[i].inner;
+        can &= layout->kind != LAYOUT_POINTER || !darn_load_pointer(replay->live[i]) ||
+               layout->flags & LAYOUT_IS_CONSTANT;
+    }
+    return can;
 }
 
 bool darn_replay(const FunctionLayout *function, void *const *addresses, size_t setting,
@@ -218,6 +254,10 @@ bool darn_replay(const FunctionLayout *function, void *const *addresses, size_t 
     on_exit(on_call_exit, NULL);
     srand(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): both versions get the same numbers
     srand48(1);
+    replay->held = held;
+    replay->live = copy_parameters();
+    replay->repeats = can_repeat() ? MOST_REPEATS : 0;
+    replay->fresh = replay->codec;
     darn_serve_calls(held, is_asked);
     begin_call();
     return true;

@@ -377,6 +377,23 @@ static void a_function_that_no_test_calls_needs_no_origin(void **state) {
     assert_member(answer, "result", "2");
 }
 
+// A block's address shows whether an earlier call was made in the same process.
+static void only_calls_that_keep_no_state_share_a_process(void **state) {
+    (void)state;
+    static const char call[] = "{\"arguments\": [1]}";
+    choose("where");
+    HookAnswer first = hooked_call(hooked, program, 0, call, false);
+    HookAnswer second = hooked_call(hooked, program, 0, call, false);
+    assert_string_not_equal(hooked_member(&first, "result"), hooked_member(&second, "result"));
+    second = hooked_call(hooked, program, 0, call, true);
+    assert_string_equal(hooked_member(&first, "result"), hooked_member(&second, "result"));
+    choose("stamp");
+    for (int i = 0; i < 2; i++) {
+        HookAnswer answer = hooked_call(hooked, program, 0, call, false);
+        assert_member(answer, "result", "2");
+    }
+}
+
 static void what_cannot_be_checked_is_said(void **state) {
     (void)state;
     assert_int_equal(hooked->build.notes.count, 1);
@@ -396,6 +413,7 @@ int main(void) {
         cmocka_unit_test(uninitialised_memory_is_the_same_each_time),
         cmocka_unit_test(the_rare_call_that_reaches_a_mark_is_found),
         cmocka_unit_test(a_function_that_no_test_calls_needs_no_origin),
+        cmocka_unit_test(only_calls_that_keep_no_state_share_a_process),
         cmocka_unit_test(a_program_that_a_script_starts_is_held),
         cmocka_unit_test(calls_that_are_captured_by_number_are_held),
     };

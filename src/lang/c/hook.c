@@ -70,6 +70,58 @@ static Symbols globals_of(Arena *arena, const Node *function) {
     return globals;
 }
 
+static bool is_stateless_name(Str name) {
+    return str_is_one_of(
+        name,
+        "NULL assert errno abs labs llabs fabs floor ceil round trunc sqrt pow exp log fmod fmin "
+        "fmax isnan isinf strlen strnlen strcmp strncmp strcasecmp strchr strrchr strstr strspn "
+        "strcspn strcpy strncpy strcat memcpy memmove memset memcmp memchr atoi atol strtol "
+        "strtoul strtod snprintf sprintf tolower toupper isalpha isalnum isdigit isxdigit "
+        "isspace isupper islower ispunct isprint malloc calloc strdup");
+}
+
+static bool is_defined_here(const Node *name) {
+    const Node *root = name->unit->root;
+    for (size_t i = 0; i < root->count; i++)
+        if (root->kids[i]->kind == NODE_FUNCTION && root->kids[i]->symbol == name->symbol)
+            return true;
+    return false;
+}
+
+// A macro may hide anything, unless it is a constant.
+static bool may_keep_state(const Node *node) {
+    if (node_has(node, NODE_IS_FROZEN) ||
+        (node->kind == NODE_FUNCTION &&
+         str_contains(node_kid(node, ROLE_BODY)->text, STR("static"))))
+        return true;
+    Str name = node->kind == NODE_CALL ? node_callee_name(node) : node->text;
+    if (node->value.kind != WIRE_UNKNOWN || is_stateless_name(name))
+        return false;
+    const Symbol *symbol = node->symbol;
+    if (node_has(node, C_IS_MACRO) || node->kind != NODE_NAME || !symbol)
+        return node_has(node, C_IS_MACRO) || node->kind == NODE_NAME;
+    if (symbol->kind == SYMBOL_FUNCTION)
+        return !is_defined_here(node);
+    return symbol->kind == SYMBOL_VARIABLE && !symbol->is_local &&
+           !(symbol->is_read_only && symbol->type->kind != TYPE_POINTER);
+}
+
+static bool is_repeatable(Arena *arena, const Node *function, Symbols parameters) {
+    enum { MOST_NODES = 2000 };
+    Nodes nodes = c_nodes_run_by(arena, function);
+    bool is = nodes.count < MOST_NODES;
+    size_t functions = 0;
+    array_each (parameter, &parameters) {
+        const Type *type = (*parameter)->type;
+        is &= type_is_number(type->kind == TYPE_POINTER ? type->target : type);
+    }
+    array_each (node, &nodes) {
+        functions += (*node)->kind == NODE_FUNCTION;
+        is = is && functions < MOST_CALLEES && !may_keep_state(*node);
+    }
+    return is;
+}
+
 void c_hook_declare(Buffer *out, Nodes functions) {
     if (functions.count == 0)
         return;
@@ -103,6 +155,8 @@ bool c_hook_enter(Buffer *out, const Site *site) {
                               globals_of(arena, function),
                               type->target,
                               type->is_variadic && type->members.count};
+    request.is_repeatable =
+        !request.is_variadic && is_repeatable(arena, function, request.parameters);
     const char *arguments = names_of(arena, request.parameters, "");
     bool has_result = type->target->kind != TYPE_VOID;
     Symbols all = {0};
@@ -116,8 +170,9 @@ bool c_hook_enter(Buffer *out, const Site *site) {
     c_layouts_write(out, &request);
     buffer_format(out,
                   "__extension__ void *darn_addresses[]={%s%s__builtin_frame_address(0)};"
-                  "if(darn_hook_enter(&darn_function_layout,darn_addresses)){",
-                  names_of(arena, all, "(void*)&"), all.count ? "," : "");
+                  "%s(darn_hook_enter(&darn_function_layout,darn_addresses)){",
+                  names_of(arena, all, "(void*)&"), all.count ? "," : "",
+                  request.is_variadic ? "if" : "while");
     if (request.is_variadic) {
         buffer_add_string(
             out, has_result ? "darn_given=&darn_result;}}\n#define return return darn_result=\n"

@@ -9,7 +9,8 @@ const char c_layout_declarations[] =
     "struct darn_layout { int darn_kind, darn_flags, darn_count; long darn_size;\n"
     "const struct darn_layout *darn_inner; const char *darn_name;\n"
     "int darn_length, darn_capacity, darn_offset, darn_width; };\n"
-    "struct darn_function { int darn_site, darn_parameters, darn_globals, darn_fixed;\n"
+    "struct darn_function { int darn_site, darn_parameters, darn_globals, darn_fixed,\n"
+    "darn_repeats; "
     "const struct darn_layout *darn_members; };\n";
 
 typedef struct {
@@ -220,8 +221,8 @@ void c_layouts_write(Buffer *out, const CLayoutRequest *request) {
                       layout->bit_width);
     }
     buffer_format(out,
-                  "};static const struct darn_function darn_function_layout={%u,%zu,%zu,%zu,"
+                  "};static const struct darn_function darn_function_layout={%u,%zu,%zu,%zu,%d,"
                   "darn_layouts};",
                   request->site, request->parameters.count, request->globals.count,
-                  fixed_parameter(request));
+                  fixed_parameter(request), request->is_repeatable);
 }

@@ -11,6 +11,7 @@ typedef struct {
     Symbols parameters, globals;
     const Type *result;
     bool is_variadic;
+    bool is_repeatable; // see FunctionLayout
 } CLayoutRequest;
 
 // Declares the two structs, as `darn_layout` and `darn_function`.

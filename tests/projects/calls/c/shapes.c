@@ -93,6 +93,15 @@ int next_ticket(void) {
     return take(1);
 }
 
+int stamp(int number) {
+    static int calls;
+    return number + ++calls;
+}
+
+long where(int number) {
+    return number ? (long)malloc(1) : 0;
+}
+
 int echo(FILE *from, FILE *to, int number) {
     char line[16];
     return !fgets(line, sizeof line, from) || fprintf(to, "%d %s", number, line) < 0;
