@@ -87,11 +87,11 @@ def behaviour_of(code: types.CodeType) -> Any:
 
 
 def code_of_lambda(function: Any) -> Code | None:
-    """Only for one that needs nothing but its arguments and the built-ins."""
+    """Only for one that needs nothing but its arguments and the built-ins, and is not switched."""
     code = function.__code__
     if (code.co_name != "<lambda>" or function.__closure__ or function.__defaults__
             or function.__kwdefaults__ or function.__globals__.keys() & code.co_names
-            or not project.is_own(code.co_filename)):
+            or "_darn_step" in code.co_names or not project.is_own(code.co_filename)):
         return None
     text = source_of(code, code.co_filename)
     return Code(text) if text else None

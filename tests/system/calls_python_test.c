@@ -150,7 +150,7 @@ static void built_in_values_keep_their_types(void **state) {
                 "value = []; value.extend([1, {\"all\": value}]); same(value)",
                 "same([range(1, 9, 2), slice(None, 2, None), complex(0.0, 1.0), Ellipsis])",
                 "same([len, dict, os, join, re.compile('a+', re.I), re.compile('b').search('ab')])",
-                "same([lambda n: n + 1, lambda n: abs(n) > 2])"));
+                "same([lambda n: n + 1, lambda n: abs(n) > 2])", "no code: same([<function>])"));
 }
 
 static void values_of_the_library_are_rebuilt(void **state) {

@@ -7,6 +7,7 @@ import warnings
 
 LIMIT = 10
 LOG = []
+ORDERS = [lambda item: item]
 count = 0
 
 

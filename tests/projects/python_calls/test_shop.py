@@ -43,7 +43,7 @@ class Values(unittest.TestCase):
                 {1: "a", (2, 3): {"$kind": "list"}},
                 [shared, shared], holding_itself(), [range(1, 9, 2), slice(2), 1j, ...],
                 [len, dict, os, os.path.join, re.compile("a+", re.I), re.search("b", "ab")],
-                [lambda n: n + 1, lambda n: abs(n) > 2]):
+                [lambda n: n + 1, lambda n: abs(n) > 2], shop.ORDERS):
             shop.same(value)
 
     def test_library(self):
