@@ -299,7 +299,7 @@ static void nested_functions_have_their_variables(void **state) {
                         "10");
     assert_string_equal(member(call("test_nested", 1, "{\"arguments\": [1]}"), "result"), "3");
     assert_string_equal(code_of("test_nested", 1, NULL, NULL), "no code: factor = 3; scale(2)");
-    use("double", "lambda");
+    use("double", "lambda number");
     assert_string_equal(code_of("test_nested", 1, NULL, NULL), "double(1)");
 }
 
