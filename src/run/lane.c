@@ -435,6 +435,7 @@ static Error *run_staged(Lane *lane, Arena *arena, Trial trial, Outcome *outcome
 
 static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loaded,
                        Outcome *outcome) {
+    assert(trial->build);
     if (stop_is_due(lane->stop))
         return stop_error(lane->stop, arena);
     switch_to_host(lane, trial);

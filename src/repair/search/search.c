@@ -6,6 +6,8 @@
 #include "repair/tuning.h"
 #include "repair/validate/executor.h"
 
+#include <assert.h>
+
 static void take_clues(const SearchContext *context, SearchBase *base, size_t probe,
                        const Outcome *outcome) {
     const Case *item = suite_case(session_suite(context->session), probe);
@@ -281,6 +283,7 @@ static Error *work_through(SearchState *search, SearchWork *work) {
             session_count_unsearched(search->context->session);
     }
     TRY(error);
+    assert(work->plan.base->spectrum);
     TRY(search_check_reach(search->context->arena, search->context->session,
                            search->result->spectrum));
     if (work->plan.base->spectrum->failing.count == 0)

@@ -291,7 +291,7 @@ static void add_fallback(const BuildFiles *root, Recipe *recipe) {
         steps_of_make(root, other);
         add_fallback(root, other);
         recipe->fallback = other;
-        if (!path_find_program(root->arena, recipe->configure.items[0]))
+        if (recipe->configure.count && !path_find_program(root->arena, recipe->configure.items[0]))
             *recipe = *other;
     }
 }
