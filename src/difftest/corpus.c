@@ -149,7 +149,8 @@ static Error *compare_guarded(void *context, Input input, const Comparison **com
     TRY(guard->inner.compare(guard->inner.context, input, comparison));
     const Behaviour *old = &(*comparison)->old;
     const Behaviour *new = &(*comparison)->new;
-    RunCost cost = {0, MAX(old->output.size, new->output.size), clock_now() - start};
+    RunCost cost = {MAX(old->steps, new->steps), MAX(old->output.size, new->output.size),
+                    clock_now() - start};
     bool hangs = old->kind == BEHAVIOUR_HANGS || new->kind == BEHAVIOUR_HANGS;
     if ((hangs || is_costly(&guard->usual, cost)) && edges_note_costly(guard->edges, input) &&
         hangs)

@@ -35,7 +35,7 @@ static Parameters own_parameters(Builder *builder, const Node *function) {
     const char *this_word = function->unit->language->idioms.this_word;
     Parameters all = parameters_all(arena, function);
     bool has_receiver = builder->domain->examples.count
-                            ? any_call_has(builder->domain, "self")
+                            ? any_call_has(builder->domain, HOOK_RECEIVER)
                             : parameters_receiver(arena, function) != NULL;
     builder->receiver = this_word ? this_word : "object";
     if (this_word || !has_receiver || all.count == 0 || all.items[0].kind != PARAMETER_POSITIONAL)
@@ -211,7 +211,7 @@ void call_form_open(Arena *arena, Domain *domain) {
         builder.parameters[side] = own_parameters(&builder, clues->functions[side]);
     add_positional(&builder);
     add_keywords(&builder);
-    if (any_call_has(domain, "self"))
+    if (any_call_has(domain, HOOK_RECEIVER))
         add_field(&builder, str_of(builder.receiver), FIELD_RECEIVER, (Declared){0});
     add_captured(&builder, "globals", FIELD_GLOBAL);
 
