@@ -40,6 +40,10 @@ static void read_literal(ClueReader *reader, const Node *node, DomainInterest in
     add_text(reader, &literals->patterns, pattern, LONGEST_PATTERN);
     if (pattern.size || node->kind == NODE_LIST || !literal_value(reader->arena, node, &value))
         return;
+    // Several words are most likely a message, unless they are compared with something.
+    if (value.kind == VALUE_TEXT && str_words(reader->arena, value.text).count > 2 &&
+        !op_is_comparison(node->parent->op))
+        literals = &clues->literals[INTEREST_NONE];
     if (value.kind == VALUE_TEXT)
         add_text(reader, &literals->texts, value.text, LONGEST_TEXT);
     if (!value_number(&value, &number))

@@ -31,6 +31,7 @@ typedef struct InputClues {
     bool has_fractions;  // whole numbers may well have been meant to take fractions too
     bool has_non_finite; // the code speaks of NaN or infinity
     Map names;           // of NameClues
+    Strs near_keys;      // that the change reads from anything
     // By how near they are. The tests' own, and the rest of the file's, are at INTEREST_NONE.
     LiteralClues literals[INTEREST_COUNT];
 } InputClues;

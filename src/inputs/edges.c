@@ -24,6 +24,7 @@ struct Edges {
     Varier varier;
     Random random;
     Map histories;
+    Map forms;
     Arena *scratch;
     Map usual; // by name, the largest extent in the examples; read when it is first needed
     double largest_constant;
@@ -122,6 +123,23 @@ Input edges_steer(Edges *edges, Arena *arena, Input from, double seen, double wa
         return from;
     }
     return vary_join(varier->domain, arena, values, from);
+}
+
+bool edges_note_form(Edges *edges, Input input) {
+    const Domain *domain = edges->varier.domain;
+    if (!domain->is_captured)
+        return false;
+    arena_reset(edges->scratch);
+    VaryPlaces places = vary_places(domain, edges->scratch, input, &(Values){0});
+    bool is_new = false;
+    array_each (place, &places) {
+        const Value *value = place->value;
+        uint64_t key[] = {str_hash(str_of(place->name), place->is_item), value->kind,
+                          value->kind == VALUE_BOOLEAN && value->integer};
+        if (domain_interest(domain, place->name) == INTEREST_CHANGE)
+            is_new |= map_add(edges->varier.history_arena, &edges->forms, KEY_OF(key));
+    }
+    return is_new;
 }
 
 // How much work a value may stand for: its size as a number, or its length, or that of a numeral in

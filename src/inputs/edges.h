@@ -23,6 +23,10 @@ Input edges_vary(Edges *edges, Arena *arena, Input from, EdgeKind kind);
 // length, or the digits in a text.
 Input edges_steer(Edges *edges, Arena *arena, Input from, double seen, double wanted);
 
+// Whether it is the first input in which something that the change reads is there at all, or has
+// that kind or truth. An option often matters only together with another odd part.
+bool edges_note_form(Edges *edges, Input input);
+
 // For an input whose run hung or was costly: its huge numbers and lengths are not tried again.
 // Says whether it has any; if so, a hang is no evidence, as the run may only have been long.
 bool edges_note_costly(Edges *edges, Input input);

@@ -142,6 +142,7 @@ static void add_typed_values(ClueReader *reader, NameClues *entry, Str text) {
         {"float", "1.5"},
         {"bool", "true"},
         {"dict|object|Mapping", "{}"},
+        {"object", "null"},
         {"undefined", "{'$kind': 'undefined'}"},
     };
     Value value;
@@ -226,6 +227,12 @@ static void read_use(ClueReader *reader, const Node *node, DomainInterest intere
         add_value(reader, entry, value);
     if (parent->kind == NODE_BINARY && parent->count == 2)
         read_operand(reader, entry, parent, is_first);
+    bool is_key = is_look_up(node) ||
+                  (node->kind == NODE_INDEX && !str_ends_with(name, STR("[]"))) ||
+                  (node->kind == NODE_FIELD && !reader->clues->has_keywords &&
+                   !(parent->kind == NODE_CALL && is_first));
+    if (is_key && interest == INTEREST_CHANGE)
+        add_name(reader, &reader->clues->near_keys, name);
     if ((parent->kind == NODE_FIELD || parent->kind == NODE_INDEX) && is_first)
         read_owner(reader, entry, parent);
     if (interest < INTEREST_FUNCTION || reader->clues->has_static_types)
@@ -235,6 +242,10 @@ static void read_use(ClueReader *reader, const Node *node, DomainInterest intere
         str_starts_with(node_callee_name(parent), STR("is")))
         add_typed_values(reader, entry,
                          parent->count > 2 ? parent->kids[2]->text : node_callee_name(parent));
+    if (parent->count == 2 && is_first &&
+        str_starts_with(str_from(parent->text, own->span.end - parent->span.start),
+                        STR(" instanceof ")))
+        add_value(reader, entry, (Value){VALUE_MAP});
     const Node *test = parent->parent;
     if (str_starts_with(parent->text, STR("typeof")) && parent->count == 1 &&
         test->kind == NODE_BINARY && test->count == 2)
@@ -307,6 +318,11 @@ void uses_read(ClueReader *reader, const Node *node, DomainInterest interest) {
         find_argument_aliases(reader, node);
     if (!value)
         return;
+    // A loop that copies each key, as in a[key] = b[key].
+    const Node *place = node->kids[0];
+    if (place->kind == NODE_INDEX && value->kind == NODE_INDEX && place->count == 2 &&
+        value->count == 2 && place->kids[1]->hash == value->kids[1]->hash)
+        add_alias(reader, name_of(reader, place->kids[0]), name_of(reader, value->kids[0]));
     Str between = str_slice(node->text, 0, value->span.start - node->span.start);
     if (node->kind == NODE_VARIABLE && str_ends_with(str_trim(between), STR(" in")))
         add_alias(reader, target_of(reader, node), item_name(reader, value));

@@ -141,6 +141,7 @@ static void resize(Arena *arena, Value *buffer, size_t size) {
         buffer->text = buffer_str(&text);
 }
 
+// Of a capacity, `shortest` is one more than the room that it has to spare.
 static void follow(Arena *arena, const Shape *shape, Value *value, const Value *buffer) {
     size_t size;
     size_t own;

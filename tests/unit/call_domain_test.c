@@ -216,6 +216,12 @@ static void the_code_suggests_what_no_test_passes(void **state) {
          "[[{}]]", "null"},
         {"f.js", NULL, "function f(m, k) { return (m[k] || '').trim(); }", "[[{'a': 'b'}, 'a']]",
          "{\"a\": {\"$kind\": \"undefined\"}}", "null"},
+        {"f.js", NULL, "function f(p) { return p instanceof Path; }",
+         "[{'origin': 1, 'arguments': [{'$kind': 'object', 'class': 'Path', 'live': 1, 'value': "
+         "{'n': 3}}]}]",
+         "[{\"n\": 3}]", "null"},
+        {"f.js", "function f(a) { return g(a).x; }", "function f(a) { return g(a).type === 'k'; }",
+         "[[{'a': 1}]]", "\"type\": \"k\"", "null"},
         {"f.c", NULL, "int f(const char *s) { return s ? *s == '#' : 0; }", "[['a']]", "[null]",
          "\\u0000"},
     };

@@ -135,6 +135,13 @@ static void has_fraction(const Value *fields, Comparison *comparison) {
     comparison->differs = fmod(strtod(text, NULL), 1) > 0;
 }
 
+// Neither part alone shows anything.
+static void needs_two_parts(const Value *fields, Comparison *comparison) {
+    const Value *option = value_member(&fields[1], STR("native"));
+    comparison->differs = option && option->kind == VALUE_BOOLEAN && option->integer &&
+                          str_contains(fields[0].text, STR("\\"));
+}
+
 // Only the watched value can lead there.
 static void meets_a_sum(const Value *fields, Comparison *comparison) {
     int64_t sum = fields[0].integer % 1000000000 + 77123;
@@ -162,6 +169,16 @@ static void the_search_finds_the_edge(void **state) {
             if (!search(&pair, seed, EFFORT_QUICK))
                 fail_msg("row %zu, seed %d", i, (int)seed);
     }
+}
+
+static void an_option_is_tried_with_other_edges(void **state) {
+    (void)state;
+    Pair pair = {function_domain(arena, "f.js", "function f(path, o) { return g(path); }",
+                                 "function f(path, o) { return g(path, o && o.native ? 1 : 0); }",
+                                 "[['a/b.js']]"),
+                 needs_two_parts};
+    for (uint64_t seed = 1; seed <= 5; seed++)
+        assert_non_null(search(&pair, seed, EFFORT_QUICK));
 }
 
 static void loops_in_one_version(const Value *fields, Comparison *comparison) {
@@ -207,6 +224,7 @@ int main(void) {
         cmocka_unit_test(declared_bounds_hold),
         cmocka_unit_test(far_inputs_have_every_magnitude),
         cmocka_unit_test(the_search_finds_the_edge),
+        cmocka_unit_test(an_option_is_tried_with_other_edges),
         cmocka_unit_test(a_huge_count_hangs_once_and_is_no_difference),
         cmocka_unit_test(a_state_is_varied_only_when_no_caller_differs),
     };

@@ -17,7 +17,8 @@ enum {
     // These are parts of the search's budget.
     TAME_PART = 40,       // has no edges
     GRAMMAR_PART = 4,     // has none with a declared grammar, which says more than they do
-    CALLER_PART = 20,     // has no varied state; as much again follows a difference in such a state
+    CALLER_PART = 40,     // has no varied state
+    FOLLOWING_PART = 20,  // follows a difference in such a state, in search of one without
     KEPT_BYTES = 1 << 20, // of inputs that show nothing new
     LONG_PARENT = 200,    // bytes more than the longest example
 };
@@ -28,6 +29,7 @@ typedef struct {
     Map signals;
     EvidenceSamples parents, reaching; // the latter are those parents that reach the change
     size_t first;                      // how many inputs had run before any was made
+    size_t reaching_calls;             // how many of `reaching` are captured calls
     size_t longest_example, kept_bytes;
     size_t idle;
     size_t end; // of the search, in inputs that have run
@@ -95,7 +97,7 @@ static bool shows_news(Fuzzer *fuzzer, const Comparison *comparison) {
 static void note(Fuzzer *fuzzer, EvidenceSample *sample, bool is_parent) {
     Evidence *evidence = fuzzer->evidence;
     if (sample->differs && !fuzzer->has_differed)
-        fuzzer->end = evidence->seen.count + evidence->budget.search / CALLER_PART;
+        fuzzer->end = evidence->seen.count + evidence->budget.search / FOLLOWING_PART;
     fuzzer->has_differed |= sample->differs;
     fuzzer->has_reachable |= sample->differs && sample->is_reachable;
     if (is_parent)
@@ -108,6 +110,7 @@ static void note(Fuzzer *fuzzer, EvidenceSample *sample, bool is_parent) {
 static void try_example(Fuzzer *fuzzer, Input input) {
     Evidence *evidence = fuzzer->evidence;
     EvidenceSample *sample = evidence_try(evidence, input);
+    edges_note_form(evidence->edges, input);
     fuzzer->longest_example = MAX(fuzzer->longest_example, input.text.size);
     if (sample)
         note(fuzzer, sample,
@@ -123,6 +126,8 @@ static void try_made(Fuzzer *fuzzer, Input input, bool is_edge) {
         return;
     bool is_new = shows_news(fuzzer, comparison);
     is_new |= is_edge && has_new_gap(fuzzer, comparison->sightings);
+    is_new |= comparison->reaches_change && comparison->old.kind == BEHAVIOUR_RETURNS &&
+              edges_note_form(evidence->edges, input);
     is_new &= !is_edge || input.text.size <= 2 * fuzzer->longest_example + LONG_PARENT;
     bool has_room = fuzzer->kept_bytes < (is_new ? 4 : 1) * (size_t)KEPT_BYTES;
     if (!comparison->differs && !(has_room && (is_new || !is_edge)))
@@ -232,9 +237,13 @@ static Input next_edge(Fuzzer *fuzzer) {
     Evidence *evidence = fuzzer->evidence;
     size_t way = random_below(&fuzzer->random, 16);
     EdgeKind kind = way == 0                          ? EDGE_FAR
-                    : way > 9 && allows_state(fuzzer) ? EDGE_STATE
+                    : way > 8 && allows_state(fuzzer) ? EDGE_STATE
                                                       : EDGE_CALLER;
-    const EvidenceSample *parent = pick_parent(fuzzer);
+    // Each captured call has a state of its own, which the inputs that got further lack.
+    const EvidenceSample *parent =
+        fuzzer->reaching_calls && random_below(&fuzzer->random, 3) == 0
+            ? fuzzer->reaching.items[random_below(&fuzzer->random, fuzzer->reaching_calls)]
+            : pick_parent(fuzzer);
     for (size_t i = 0; i < TRIES && parent && kind != EDGE_STATE && !parent->is_reachable; i++)
         parent = pick_parent(fuzzer);
     if (!parent)
@@ -275,6 +284,7 @@ void experiment_fuzz(Evidence *evidence) {
         if (i < evidence->budget.examples || !fuzzer.has_differed)
             try_example(&fuzzer, examples.items[i]);
     fuzzer.first = evidence->seen.count;
+    fuzzer.reaching_calls = evidence->request->domain->is_captured ? fuzzer.reaching.count : 0;
     if (!evidence->model->domain && !is_over(&fuzzer)) {
         GrammarTrees cover =
             grammar_cover(evidence->model->grammar, evidence->rewriter.arena, &evidence->random,

@@ -190,6 +190,20 @@ static Str with_oddity(const TextEdit *edit) {
         str_replace(varier->arena, str_of(form), STR("$"), span_text(edit->text, span)));
 }
 
+// Each use of one mark becomes another that is often taken for it, as a path's separators are.
+static Str with_other_separator(const TextEdit *edit) {
+    static const char *const pairs[][2] = {{"/", "\\"}, {"\n", "\r\n"}, {" ", "\t"}, {" ", "  "},
+                                           {",", ", "}, {",", ";"},     {".", ","},  {"-", "_"},
+                                           {"\"", "'"}, {"=", " = "},   {"/", "//"}};
+    Str text = edit->text;
+    size_t seen = 0;
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (str_contains(edit->text, str_of(pairs[i][0])) && below(edit, ++seen) == 0)
+            text = str_replace(edit->varier->arena, edit->text, str_of(pairs[i][0]),
+                               str_of(pairs[i][1]));
+    return seen ? text : with_oddity(edit);
+}
+
 Str text_resized(Varier *varier, Str text, size_t size) {
     TextEdit edit = {varier, NULL, text};
     if (size <= text.size)
@@ -257,6 +271,8 @@ static Str varied(const TextEdit *edit) {
     if (digits.end && vary_one_in(edit->varier, reach == VARY_FAR ? 3 : 5))
         return with_numeral(edit, digits);
     size_t way = below(edit, reach == VARY_FAR ? 5 : 24);
+    if (way == 10 || way == 11)
+        return with_other_separator(edit);
     return way < 1 || (reach == VARY_FAR && way == 4) ? lengthened(edit)
            : way < 3                                  ? with_other_script(edit)
            : way < 5                                  ? with_other_case(edit)

@@ -178,6 +178,25 @@ static bool add_member(Varier *varier, const VaryPlace *place) {
     return true;
 }
 
+// A key that the change reads, which may have come from any map on ways that were not followed.
+static bool add_near_key(Varier *varier, const VaryPlace *place) {
+    const InputClues *clues = varier->domain->clues;
+    if (!clues || clues->near_keys.count == 0)
+        return false;
+    const char *key = str_terminated(
+        varier->arena,
+        clues->near_keys.items[random_below(varier->random, clues->near_keys.count)]);
+    Values values = input_clues_of(clues, key)->values;
+    Value value = vary_one_in(varier, 2) ? value_boolean(true) : value_text(STR("a"));
+    if (value_member(place->value, str_of(key)) ||
+        (values.count && !vary_one_in(varier, 4) &&
+         !value_detach(varier->arena, &values.items[random_below(varier->random, values.count)],
+                       &value)))
+        return false;
+    value_put(varier->arena, place->value, key, value);
+    return true;
+}
+
 // A map may have any key, such as one of the code's strings, with a value like the others.
 static bool add_key(Varier *varier, const VaryPlace *place) {
     Values items = place->value->items;
@@ -207,8 +226,8 @@ static bool vary_members(Varier *varier, const VaryPlace *place) {
     bool has_options = place->shape->members.count > count;
     if (!is_far && has_options && (count == 0 || vary_one_in(varier, 3)))
         return add_member(varier, place);
-    if (varier->reach == VARY_EDGE && whole->kind == VALUE_MAP && vary_one_in(varier, 10))
-        return add_key(varier, place);
+    if (varier->reach == VARY_EDGE && whole->kind == VALUE_MAP && vary_one_in(varier, 6))
+        return (vary_one_in(varier, 2) && add_near_key(varier, place)) || add_key(varier, place);
     const char **names = NEW_ARRAY(varier->arena, const char *, count);
     for (size_t i = 0; i < count; i++)
         if (can_vary(shape_of_item(place->shape, whole, i), &whole->items.items[i]))
@@ -309,17 +328,43 @@ static bool change_kind(const VaryPlace *place) {
     return true;
 }
 
+// A plain map with an object's fields, where the code tests what kind of object it is given.
+static bool drop_class(const Varier *varier, const VaryPlace *place) {
+    Value *value = place->value;
+    bool takes_maps = false;
+    array_each (seen, &place->shape->seen)
+        takes_maps |= seen->kind == VALUE_MAP;
+    if (value->kind != VALUE_OBJECT || !takes_maps || place->is_state || !varier->domain->clues ||
+        varier->domain->clues->has_keywords)
+        return false;
+    *value = (Value){VALUE_MAP, .items = value->items, .key = value->key};
+    return true;
+}
+
 static bool replace(Varier *varier, const VaryPlace *place) {
     Value value;
     bool is_absent = value_is_left_out(place->value);
     if (!is_absent && place->shape->is_optional && !place->is_item && vary_one_in(varier, 3))
         value = value_left_out();
-    else if (vary_one_in(varier, 3) && change_kind(place))
+    else if (vary_one_in(varier, 3) && (change_kind(place) || drop_class(varier, place)))
         return true;
     else if (!(is_absent ? make_value(varier, place->shape, place->name, &value)
                          : find_value(varier, place->shape, &value)))
         return false;
     set(place, value);
+    return true;
+}
+
+// Sets a place to one of the values that the function compares it with.
+static bool meet_comparison(Varier *varier, const VaryPlace *place) {
+    const NameClues *uses = input_clues_of(varier->domain->clues, place->name);
+    if (place->is_item || uses->interest < INTEREST_FUNCTION || uses->values.count == 0)
+        return false;
+    const Value *value = &uses->values.items[random_below(varier->random, uses->values.count)];
+    if (value->kind != place->value->kind || value_has_items(value) || place->value->class_name ||
+        value_equal(value, place->value) || !value_fits(place->shape, value))
+        return false;
+    set(place, *value);
     return true;
 }
 
@@ -340,6 +385,9 @@ static bool vary_place(Varier *varier, const VaryPlace *place) {
     if (varier->reach != VARY_FAR && !value->id && shape->seen.count + shape->is_optional &&
         vary_one_in(varier, has_parts ? 12 : 7))
         return replace(varier, place);
+    if (varier->reach != VARY_FAR && !has_parts && vary_one_in(varier, place->is_state ? 2 : 5) &&
+        meet_comparison(varier, place))
+        return true;
     if (has_parts)
         return value_has_keys(value) ? vary_members(varier, place) : vary_items(varier, place);
     if (is_number)
@@ -399,7 +447,7 @@ Input vary_input(Varier *varier, Input input) {
         VaryPlaces places = vary_places(domain, varier->arena, input, &values);
         find_ties(varier, places);
         bool is_varied =
-            varier->varies_state && vary_one_in(varier, 3) && vary_named_state(varier, places);
+            varier->varies_state && vary_one_in(varier, 2) && vary_named_state(varier, places);
         for (size_t i = 0; places.count && !is_varied && i < TRIES; i++) {
             size_t index = pick_field(varier, values);
             VaryPlace place =
