@@ -2,7 +2,6 @@
 
 #include "engine/change/covered.h"
 #include "engine/explain/review.h"
-#include "engine/result/patch.h"
 #include "lang/language.h"
 #include "os/file.h"
 #include "project/revision.h"
@@ -208,29 +207,6 @@ Error *engine_explain(Arena *arena, const EngineRequest *request, const ExplainO
                               changeset.new_files, &changeset));
     changeset.left_out = left_out;
     return explain_change(arena, request, options, &changeset, result);
-}
-
-Error *engine_changes_when(Arena *arena, const EngineRequest *request, Sources unsaved,
-                           const Patch *patch, ChangesWhen *when) {
-    enum { LEARNING_SECONDS = 5, LONGEST_SECONDS = 30 };
-    stop_set_deadline(request->stop, request->started + LONGEST_SECONDS);
-    Sources patched = {0};
-    array_append(arena, &patched, unsaved);
-    array_append(arena, &patched, patch_sources(arena, patch));
-    Changeset changeset;
-    TRY(changeset_between(arena, request->config->root, unsaved, patched, &changeset));
-    ExplainOptions options = {EXPLAIN_DEFAULTS, .oracle = ORACLE_NONE, .effort = EFFORT_QUICK,
-                              .seconds = LEARNING_SECONDS};
-    ExplainResult result;
-    *when = (ChangesWhen){0};
-    TRY(explain_change(arena, request, &options, &changeset, &result));
-    const Explanation *explanation = result.foremost ? &result.foremost->explanation : NULL;
-    if (explanation && explanation->status == EXPLAINED && explanation->formula &&
-        !result.has_gaps && !result.is_shared && account_is_complete(result.foremost))
-        when->english = explanation->english;
-    if (explanation && explanation->pairs.count)
-        when->example = witness_show(arena, result.foremost, &explanation->pairs.items[0].changed);
-    return NULL;
 }
 
 const char *witness_show(Arena *arena, const ExplainAccount *account,

@@ -82,18 +82,6 @@ typedef struct {
 MUST_CHECK Error *engine_explain(Arena *arena, const EngineRequest *request,
                                  const ExplainOptions *options, ExplainResult *result);
 
-typedef struct {
-    const char *english; // as in "y < x < z"; NULL unless one condition covers the whole patch
-    const char *example; // as in "mid(2, 1, 3): 1 → 2"; NULL when no input differs
-} ChangesWhen;
-
-// A quick explanation of a patch to the project, or to the project with `unsaved` laid over it.
-// With only tests, the example is that of the first changed function that has one. It opens boxes
-// of its own, takes a few seconds once the versions are built, and sets a deadline on the request's
-// Stop. Where no inputs can be made, that is no error.
-MUST_CHECK Error *engine_changes_when(Arena *arena, const EngineRequest *request, Sources unsaved,
-                                      const Patch *patch, ChangesWhen *when);
-
 // Whether the account's condition held for every input that differed, and all its changed lines
 // ran.
 bool account_is_complete(const ExplainAccount *account);

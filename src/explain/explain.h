@@ -23,6 +23,7 @@ typedef struct {
     // The least that counts as explained, and the most rounds of refinement.
     double min_recall, min_precision;
     size_t rounds;
+    size_t most_searched; // inputs, for a first that differs; 0 leaves that to the effort
 } ExplainRequest;
 
 // As in `ExplainRequest request = {EXPLAIN_DEFAULTS, .domain = ...}`.

@@ -6,7 +6,6 @@
 #include "lang/change.h"
 #include "lang/compilation.h"
 #include "lang/mutant_schema.h"
-#include "lang/trace.h"
 
 typedef struct {
     const char *text; // NULL when the language lacks the operator
@@ -152,9 +151,6 @@ struct Language {
 
     // The unit's source with the schema's sites, and a step counted in each loop and call.
     Str (*instrument)(Arena *arena, const Unit *unit, const MutantSchema *schema);
-
-    // The unit's source, with its functions and marks of the trace logging what they do.
-    Str (*trace)(Arena *arena, const Unit *unit, const Trace *trace);
 
     // A formula over the site's variables, as the runtime takes it. An atom is read for the
     // record, so it must give WIRE_UNKNOWN rather than run any of the user's code.

@@ -4,11 +4,13 @@
 #include "explain/untyped.h"
 #include "inputs/derive.h"
 #include "inputs/signature.h"
+#include "lang/language.h"
 
 #include <string.h>
 
 // Beside the changed files, so many of the subject's are watched for its paths and endless loops.
 enum { MOST_OTHER_FILES = 8, MOST_USERS = 24 };
+enum { COSTLY_SEARCH = 1200 }; // inputs
 
 static Error *open_session(Arena *arena, ExplainSubject *subject, const Config *config) {
     const ExplainSubjectRequest *request = &subject->request;
@@ -203,6 +205,13 @@ static Error *compare_and_report(void *context, Input input, const Comparison **
     return reporter->inner.compare(reporter->inner.context, input, comparison);
 }
 
+// Objects are built and read for each call, and a compiled program is forked.
+static bool has_costly_calls(const ExplainSubject *subject) {
+    const Variant *variant = difftest_variant(subject->difftest, 0);
+    return variant->caller &&
+           (subject->domain.is_carved || variant->function->unit->language->modules.are_linked);
+}
+
 Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Comparator comparator,
                              double seconds, Explanation *explanation) {
     const EngineRequest *request = subject->request.request;
@@ -222,7 +231,8 @@ Error *explain_subject_learn(ExplainSubject *subject, Arena *arena, Comparator c
                                options->effort,
                                options->min_recall,
                                options->min_precision,
-                               options->rounds};
+                               options->rounds,
+                               has_costly_calls(subject) ? COSTLY_SEARCH : 0};
     Error *error = explain(arena, &question, explanation);
     stop_close(stop);
     return error;

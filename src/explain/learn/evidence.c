@@ -28,11 +28,18 @@ static Values merge_constants(Arena *arena, Values first, Values second) {
     return merged;
 }
 
+static TuningBudget budget_for(const ExplainRequest *request) {
+    TuningBudget budget = request->effort == EFFORT_QUICK ? quick_budget : full_budget;
+    budget.search =
+        request->most_searched ? MIN(budget.search, request->most_searched) : budget.search;
+    return budget;
+}
+
 void evidence_open(Arena *arena, const ExplainRequest *request, Evidence *evidence) {
     *evidence = (Evidence){
         arena,
         request,
-        request->effort == EFFORT_QUICK ? quick_budget : full_budget,
+        budget_for(request),
         input_model_new(arena, request->domain, request->grammar),
         {request->seed},
         .constants = merge_constants(arena, request->constants, request->domain->constants)};

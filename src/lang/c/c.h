@@ -65,9 +65,8 @@ Str c_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
 bool c_compute(const Node *node, const WireValue *operands, WireValue *result);
 bool c_convert(const Type *type, WireValue *value);
 
-// instrument.c and trace.c
+// instrument.c
 Str c_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema);
-Str c_trace(Arena *arena, const Unit *unit, const Trace *trace);
 
 // A pure function of the standard library, which an edit may call.
 typedef struct {

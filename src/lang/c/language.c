@@ -167,7 +167,6 @@ const Language language_c = {
     .require = c_require,
     .site_type = c_site_type,
     .instrument = c_instrument,
-    .trace = c_trace,
     .encode = c_encode,
     .compute = c_compute,
     .convert = c_convert,

@@ -129,6 +129,3 @@ Str js_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema);
 // Code that darn made of a unit, with `ending` after its last statement, and with the type checker
 // told to pass over it.
 Str js_finish(Arena *arena, const Unit *unit, Str code, Str ending);
-
-// trace.c
-Str js_trace(Arena *arena, const Unit *unit, const Trace *trace);

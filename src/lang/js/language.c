@@ -196,7 +196,6 @@ const Language language_javascript = {
     .admits = js_admits,
     .site_type = js_site_type,
     .instrument = js_instrument,
-    .trace = js_trace,
     .encode = js_encode,
     .compute = js_compute,
 };

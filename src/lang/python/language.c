@@ -204,7 +204,6 @@ const Language language_python = {
     .admits = python_admits,
     .site_type = python_site_type,
     .instrument = python_instrument,
-    .trace = python_trace,
     .encode = python_encode,
     .compute = python_compute,
 };

@@ -86,9 +86,6 @@ Str python_instrument(Arena *arena, const Unit *unit, const MutantSchema *schema
 // Whether a statement of the top level must come before any that darn adds.
 bool python_must_lead(const Node *statement);
 
-// trace.c
-Str python_trace(Arena *arena, const Unit *unit, const Trace *trace);
-
 // formula.c
 Str python_encode(Arena *arena, const Site *site, const Node *formula, bool is_atom);
 bool python_compute(const Node *node, const WireValue *operands, WireValue *result);
