@@ -169,6 +169,14 @@ static bool has_enough(const Capturer *capturer) {
     return true;
 }
 
+// The test programs of a whole command stand for it, but its scripts may make other calls.
+static bool is_worth_running(const Capturer *capturer, const Probe *test, bool is_key) {
+    bool lacks_calls = is_key && capturer->request->key_tests.count == 1;
+    array_each (function, &capturer->functions)
+        lacks_calls |= function->site && !function->is_reached;
+    return !test->is_plain_only || (test->host && lacks_calls);
+}
+
 // Sets `*is_whole` if no test was left out for a function that lacks calls.
 static Error *run_tests(Capturer *capturer, Arena *arena, Arena *scratch, bool *is_whole) {
     const FunctionsRequest *request = capturer->request;
@@ -180,7 +188,8 @@ static Error *run_tests(Capturer *capturer, Arena *arena, Arena *scratch, bool *
         const Probe *test =
             i < keys ? &request->key_tests.items[i] : &request->tests.items[i - keys];
         capturer->idle_tests++;
-        for (size_t next = 0; !test->is_plain_only && next < capturer->functions.count;) {
+        bool runs = is_worth_running(capturer, test, i < keys);
+        for (size_t next = 0; runs && next < capturer->functions.count;) {
             arena_reset(scratch);
             TRY(error_copy(arena, run_test(capturer, scratch, test, i < keys, &next)));
         }
