@@ -9,6 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { COMMON_HITS = 3 };
+
 typedef struct {
     int process;
     uint64_t number;
@@ -44,17 +46,20 @@ static const uint64_t *numbers_of(const DarnOrder *order) {
     return (const uint64_t *)(order + 1);
 }
 
+// Most of the hits are kept for calls that are the first to reach one of the marks.
 void darn_note_hit(size_t setting) {
     const DarnOrder *order = darn_order_of(setting);
     DarnTally *tally = &darn_trial->hooks.tallies[setting];
-    bool is_hit = false;
+    uint64_t reached = 0;
     for (uint32_t i = 0; i < order->mark_count && tally->hits < HOOK_MOST_HITS; i++) {
         uint64_t mark = numbers_of(order)[order->call_count + i];
-        is_hit |= darn_reached[mark];
+        reached |= (uint64_t)darn_reached[mark] << i % 64;
         darn_reached[mark] = 0;
     }
+    bool is_hit = reached & ~tally->marks || (reached && tally->hits < COMMON_HITS);
     if (!is_hit || !tally->last)
         return;
+    tally->marks |= reached;
     char line[128];
     tally->hits++;
     darn_log(order, line,

@@ -21,7 +21,8 @@ enum { DARN_MAX_HELD = 12, DARN_MAX_DISTINCT = 64 };
 // The calls that one hook has seen, in all processes of a trial.
 typedef struct {
     uint32_t count, processes, distinct, hits, fetched;
-    uint64_t last; // the number of the latest
+    uint64_t marks; // a bit for each that a call has reached
+    uint64_t last;  // the number of the latest
     uint64_t seen[DARN_MAX_DISTINCT];
 } DarnTally;
 

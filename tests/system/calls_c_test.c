@@ -313,6 +313,8 @@ static void the_rare_call_that_reaches_a_mark_is_found(void **state) {
     assert_int_equal(capture.count, 301);
     assert_int_equal(capture.hits.count, 1);
     assert_int_equal(capture.hits.items[0], 301);
+    capture = hooked_capture(hooked, program, ""); // of which every call reaches some
+    assert_int_equal(array_last(&capture.hits), 301);
     HookAnswer answer = hooked_call(hooked, program, 301, "{\"arguments\": [5]}", false);
     assert_member(answer, "globals", "{\"tickets\": 295}");
     assert_true(answer.outcome.steps < 3);
