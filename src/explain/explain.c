@@ -21,6 +21,7 @@ typedef struct {
     size_t round, stalls;
 
     EvidenceSamples holdout; // of the current hypothesis, or empty
+    bool is_untried;         // there was no time to try to refute it
 } Refiner;
 
 const char *explain_status_name(ExplainStatus status) {
@@ -114,9 +115,7 @@ static bool was_bad(Refiner *refiner, const HypothesisScore *round) {
 }
 
 static void refute(Refiner *refiner) {
-    Evidence *evidence = &refiner->evidence;
-    experiment_refute(evidence, refiner->condition,
-                      evidence_affordable(evidence, evidence->budget.refuting));
+    refiner->is_untried = !experiment_refute(&refiner->evidence, refiner->condition);
 }
 
 static void draw_holdout(Refiner *refiner) {
@@ -179,6 +178,7 @@ static void settle(Refiner *refiner) {
     const Expr *necessary =
         should_give_way(refiner) ? settle_on_necessary(evidence, refiner->condition) : NULL;
     refiner->condition = necessary ? necessary : refiner->condition;
+    refiner->is_untried &= !necessary;
     if (necessary || refiner->holdout.count == 0)
         draw_holdout(refiner);
 }
@@ -212,7 +212,7 @@ static void measure(Refiner *refiner, const HypothesisScore *all, Explanation *e
     explanation->measured = samples.count;
     explanation->precision = hypothesis_precision(&score);
     explanation->recall = hypothesis_recall(&score);
-    if (hypothesis_is_acceptable(&score, evidence->request))
+    if (hypothesis_is_acceptable(&score, evidence->request) && !refiner->is_untried)
         explanation->status = EXPLAINED;
 }
 

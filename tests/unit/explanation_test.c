@@ -213,6 +213,27 @@ static void what_no_formula_fits_gets_a_necessary_condition(void **state) {
     assert_false(explanation.has_misses);
 }
 
+static bool has_a_tag(const MadeUpInput *in) {
+    return str_contains(in->values[0].text, STR("<a href=x/>"));
+}
+
+static void the_length_of_an_example_is_no_condition(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        MadeUpSubject *subject = subject_of((MadeUp){
+            "s: string, n: int", has_a_tag, .examples = "[\"[\\\"so <a href=x/> on\\\", 1]\"]"});
+        subject->question.seed = seed;
+        Explanation explanation = explained(subject);
+        bool holds = true;
+        const GrammarTree *longer =
+            grammar_parse(subject->question.grammar, test_arena(),
+                          STR("[\"well, so <a href=x/> and on\", 2]"), NULL);
+        assert_int_equal(explanation.status, EXPLAINED);
+        assert_null(formula_holds(explanation.formula, test_arena(), longer, NULL, &holds));
+        assert_true(holds);
+    }
+}
+
 static void a_stop_gives_the_best_so_far(void **state) {
     (void)state;
     for (size_t runs = 1; runs < 380; runs += 17) {
@@ -300,6 +321,7 @@ int main(void) {
         cmocka_unit_test(a_condition_holds_far_from_where_it_was_learnt),
         cmocka_unit_test(a_stray_exception_is_a_counterexample_and_no_clause),
         cmocka_unit_test(what_no_formula_fits_gets_a_necessary_condition),
+        cmocka_unit_test(the_length_of_an_example_is_no_condition),
         cmocka_unit_test(a_stop_gives_the_best_so_far),
         cmocka_unit_test(a_failure_of_the_subject_is_passed_on),
         cmocka_unit_test(a_damaged_formula_is_refused),

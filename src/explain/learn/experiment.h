@@ -10,9 +10,9 @@ void experiment_fuzz(Evidence *evidence);
 // Runs up to `count` new inputs: random ones, ones that should differ, neighbours of those that do,
 // and near misses. `hypothesis` may be NULL.
 EvidenceSamples experiment_draw(Evidence *evidence, const Expr *hypothesis, size_t count);
-// Runs up to `count` new inputs on which the hypothesis fails, far from those that it was learnt
-// on. Some input must have differed.
-void experiment_refute(Evidence *evidence, const Expr *hypothesis, size_t count);
+// Runs new inputs on which the hypothesis fails, far from those that it was learnt on. Some input
+// must have differed. False when the time was too short for a real attempt.
+bool experiment_refute(Evidence *evidence, const Expr *hypothesis);
 // Runs up to `count` new neighbours of one input.
 void experiment_around(Evidence *evidence, const EvidenceSample *sample, size_t count);
 

@@ -215,7 +215,13 @@ static void add_remainders(FeatureList *list, const Expr *number) {
     Arena *arena = list->arena;
     Map known = {0};
     Values constants = list->options->constants;
+    // A few texts that differ have some remainder of their lengths in common by chance.
+    bool is_length = number->op == EXPR_LENGTH || number->op == EXPR_BYTES;
+    if (is_length && list->options->model->domain && list->options->model->domain->is_captured)
+        constants = list->options->changed_constants;
     for (size_t i = 0; i < COUNT_OF(usual) + constants.count && known.count < MOST_MODULI; i++) {
+        if (is_length && i > 0 && i < COUNT_OF(usual))
+            continue;
         double modulus = i < COUNT_OF(usual) ? usual[i] : 0;
         if (i >= COUNT_OF(usual))
             value_number(&constants.items[i - COUNT_OF(usual)], &modulus);

@@ -9,9 +9,10 @@ typedef struct {
     const InputModel *model;
     const bool *is_relevant; // by kind
     Values constants;
-    Str bytes;               // that are worth counting
-    bool uses_subject;       // whether its results on parts are features
-    EvidenceSamples samples; // for the names of their watched variables
+    Str bytes;                // that are worth counting
+    bool uses_subject;        // whether its results on parts are features
+    EvidenceSamples samples;  // for the names of their watched variables
+    Values changed_constants; // those of the changed lines
 } FeatureOptions;
 
 // Numbers, texts and conditions, the plainest first. They are of the whole input, or with a `kind`,

@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { IDLE_TRIES = 200, FIRST_DIGITS = 2, MOST_DIGITS = 15 };
+enum { LEAST_PART = 6 }; // an attempt needs time for one in so many of its inputs
 
 typedef enum { ATTACK_BOUND, ATTACK_FAR, ATTACK_EDGE, ATTACK_NEAR, ATTACK_COUNT } Attack;
 
@@ -71,7 +72,8 @@ static const View *draw_attack(Refuter *refuter, Attack attack, size_t digits) {
                : mutate_until(rewriter, view, refuter->hypothesis, false);
 }
 
-void experiment_refute(Evidence *evidence, const Expr *hypothesis, size_t count) {
+bool experiment_refute(Evidence *evidence, const Expr *hypothesis) {
+    size_t count = evidence_affordable(evidence, evidence->budget.refuting);
     Refuter refuter = {evidence, &evidence->rewriter, hypothesis, .most_digits = MOST_DIGITS};
     list_terms(evidence->arena, hypothesis, &refuter.terms);
     size_t first = evidence->seen.count;
@@ -90,4 +92,6 @@ void experiment_refute(Evidence *evidence, const Expr *hypothesis, size_t count)
             (!sample || sample->comparison->old.kind == BEHAVIOUR_HANGS))
             refuter.most_digits = refuter.digits - 1;
     }
+    return hypothesis->atoms == 0 ||
+           (count >= evidence->budget.refuting / LEAST_PART && !evidence_has_ended(evidence));
 }

@@ -81,8 +81,8 @@ const Expr *settle_on_necessary(Evidence *evidence, const Expr *earlier) {
             lift_of(evidence, &score) < least_lift)
             return NULL;
         if (score.misses == 0) {
-            experiment_refute(evidence, condition,
-                              evidence_affordable(evidence, evidence->budget.refuting));
+            if (!experiment_refute(evidence, condition))
+                return NULL;
             score = hypothesis_test(evidence, condition, evidence->samples, NULL);
         }
         if (score.misses == 0)

@@ -136,10 +136,25 @@ static Indexes resample(Rewriter *rewriter, size_t count, size_t length) {
     return chosen;
 }
 
+// The same, but only one thing is repeated or one run is dropped, which keeps most of a structure.
+static Indexes resample_at_one_place(Rewriter *rewriter, size_t count, size_t length) {
+    Indexes chosen = {0};
+    size_t places = MIN(count, length + 1);
+    size_t at = rewriter_chance(rewriter, 2) ? random_below(rewriter->random, places)
+                                             : random_below(rewriter->random, 2) * (places - 1);
+    for (size_t i = 0; i < length; i++)
+        array_push(rewriter->arena, &chosen,
+                   i < at                    ? i
+                   : i + count < at + length ? at
+                                             : i + count - length);
+    return chosen;
+}
+
 static const View *resize_text(Rewriter *rewriter, const View *view, const ViewPart *part,
                                size_t length) {
     Strs characters = characters_of(rewriter->arena, part->text.size ? part->text : STR("a"));
-    Indexes chosen = resample(rewriter, characters.count, length);
+    Indexes chosen = (rewriter_chance(rewriter, 2) ? resample : resample_at_one_place)(
+        rewriter, characters.count, length);
     Buffer buffer = {.arena = rewriter->arena};
     array_each (index, &chosen)
         buffer_add(&buffer, characters.items[*index]);
