@@ -142,7 +142,7 @@ static bool can_be_left_out(Arena *arena, const Domain *domain, const Field *fie
         return false;
     return field->role != FIELD_REST &&
            ((old ? old : new)->is_optional ||
-            (is_tested && !clues->has_static_types && !clues->has_keywords));
+            (is_tested && domain->is_captured && !clues->has_static_types && !clues->has_keywords));
 }
 
 static const Type *type_of(const Domain *domain, const Field *field, const Declared *declared) {
@@ -222,7 +222,11 @@ void call_form_open(Arena *arena, Domain *domain) {
     Values *columns = read_calls(&builder, form);
     for (size_t i = 0; i < fields->count; i++) {
         const Parameter *const *sides = builder.declared.items[i].sides;
-        fields->items[i].shape = shape_for(&builder, i, columns[i]);
+        Shape *shape = arena_copy(arena, shape_for(&builder, i, columns[i]), sizeof *shape);
+        // Without keywords, this stands for one that is left out before another.
+        if (shape->is_optional && fields->items[i].role == FIELD_ARGUMENT && !clues->has_keywords)
+            shape->other_kinds |= 1U << VALUE_UNDEFINED;
+        fields->items[i].shape = shape;
         form->can_be_named[i] =
             sides[0] ? str_equal(sides[0]->name, sides[1]->name) : sides[1] != NULL;
     }

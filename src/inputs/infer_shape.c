@@ -323,7 +323,7 @@ static Values gather(const Inferrer *inferrer, const ShapeEvidence *evidence, Sh
     *family = choose_family(evidence->implied, all);
     array_append(arena, &all, evidence->defaults);
     *family = *family ? *family : choose_family(evidence->implied, all);
-    if (!clues || (has_nothing && !*family))
+    if (!clues || (has_nothing && !*family && !suggested_keys(inferrer, evidence, true).count))
         return all;
     bool is_open = !*family && !is_opaque && !clues->has_static_types;
     bool is_near = uses->interest >= INTEREST_FUNCTION && !clues->has_static_types;

@@ -40,6 +40,8 @@ static void fields_have_the_names_of_the_code(void **state) {
          "[{'origin': 1, 'arguments': ['a', {}, {'$kind': 'opaque', 'class': 'f', 'live': 1, "
          "'value': {}}, 4]}]",
          "text: string, arg2: record, done?: any, arg4: int"},
+        {"f.js", NULL, "function f(text, options) { if (text) return options.width; }", "[]",
+         "text: any, options: record"},
         {"f.c", NULL, "int f(const int *a, const int *b, int n, int count) { return 0; }",
          "[[[1, 2], [3, 4], 2, 7]]", "a: list(int), b: list(int), n: length(a), count: int"},
     };
@@ -178,9 +180,11 @@ static void a_length_follows_its_buffer(void **state) {
 static bool is_made(const Domain *domain, const char *part) {
     Edges *edges = edges_open(arena, domain, 1);
     bool is_found = false;
-    for (size_t i = 0; i < 300 && !is_found; i++)
-        is_found = str_contains(
-            edges_vary(edges, arena, domain->examples.items[0], EDGE_CALLER).text, str_of(part));
+    for (size_t i = 0; i < 300 && !is_found; i++) {
+        Input input = edges_vary(edges, arena, domain->examples.items[0], EDGE_CALLER);
+        assert_true(domain_split(domain, arena, input, &(Values){0}));
+        is_found = str_contains(input.text, str_of(part));
+    }
     return is_found;
 }
 
