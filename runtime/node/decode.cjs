@@ -77,14 +77,17 @@ class Decoder {
   #realm;
   #parts;
   #find;
+  #standIn;
 
   /**
    * @param {any} call
    * @param {any} realm The global object of the project's code.
    * @param {unknown[]} parts
    * @param {(name: string) => any} find Gives a variable in the function's scope.
+   * @param {(part: unknown, node: Node) => unknown} standIn Gives what is passed for an opaque part.
    */
-  constructor(call, realm, parts, find) {
+  constructor(call, realm, parts, find, standIn) {
+    this.#standIn = standIn;
     this.#realm = realm;
     this.#parts = parts;
     this.#find = find;
@@ -122,8 +125,9 @@ class Decoder {
     if (name === GETTER.name || name === 'private fields') return GETTER;
     const part = this.#parts[live - 1] ?? (code && runInThisContext(`(${code})`));
     if (!part) throw new Unfit(`a value of the class ${name} cannot be made, as ${why}`);
-    this.sent.set(part, node);
-    return part;
+    const passed = this.#standIn(part, node);
+    this.sent.set(part, node).set(passed, node);
+    return passed;
   }
 
   /**

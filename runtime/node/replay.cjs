@@ -66,6 +66,16 @@ function classesOf(value) {
   return traitsOf(isPlain ? null : Reflect.getPrototypeOf(value));
 }
 
+/**
+ * A test watches what such a function is called with, wherever it is. node:test's are proxies.
+ * @param {unknown} value
+ * @returns {value is Function}
+ */
+function isMock(value) {
+  if (typeof value !== 'function') return false;
+  return types.isProxy(value) || Boolean(dataOf(value, '_isMockFunction') ?? dataOf(value, 'isSinonProxy'));
+}
+
 /** @param {unknown} error */
 function classOfError(error) {
   return isObject(error) ? classesOf(error).name : typeof error;
@@ -85,6 +95,8 @@ class Replay {
   #undoings = [];
   /** @type {Map<unknown, any>} */
   #sent = new Map();
+  /** @type {Map<Function, Function>} */
+  #spies = new Map();
   /** @type {{self: unknown, operands: unknown[]}} */
   #given = { self: undefined, operands: [] };
   /** @type {{result?: unknown, raises?: string, message?: string, awaited?: boolean}} */
@@ -128,7 +140,7 @@ class Replay {
       snapshot.undo(snapshot.changes());
       return this.#close(true);
     }
-    this.#spy();
+    this.#spyOnArguments();
     this.#log('begun', 'true');
     this.#overhear();
     this.#endTrial = theSwitch.isolate(this.#order.steps);
@@ -156,7 +168,10 @@ class Replay {
     const call = this.#order.with;
     const variables = /** @type {import('./state.cjs').State} */ (readState(scope));
     const indexOf = (/** @type {string} */ name) => variables.cells.findIndex(([each]) => each === name);
-    const decoder = new Decoder(call, entry.realm, parts, (name) => variables.hidden[indexOf(name)]);
+    const find = (/** @type {string} */ name) => variables.hidden[indexOf(name)];
+    const decoder = new Decoder(call, entry.realm, parts, find, (part, { live = 0 }) =>
+      isMock(part) ? this.#spyOn(part, live) : part,
+    );
     const self = 'self' in call ? decoder.build(call.self, entry.self, true) : entry.self;
     if (self !== entry.self && entry.flags & FLAGS.keepsThis)
       throw new Unfit('the function cannot be given another `this`');
@@ -175,21 +190,30 @@ class Replay {
   }
 
   // A function that is also held elsewhere stays itself, since the call may look for it there.
-  #spy() {
+  #spyOnArguments() {
     const { snapshot, scope } = this.#origin;
     const { operands } = this.#given;
     operands.forEach((code, i) => {
       const node = this.#sent.get(code);
-      if (typeof code !== 'function' || node?.class !== 'function' || operands.lastIndexOf(code) > i) return;
-      if (operands.indexOf(code) < i || /^function [A-Z]/.test(sourceOf(code))) return;
-      if (snapshot.holds(code, scope)) return;
-      /** @type {ProxyHandler<Function>['apply']} */
-      const apply = (_, self, list) => {
-        if (!this.isOver && this.#callbacks.length < MOST_CALLBACKS) this.#noteCallback(node.live, list);
-        return Reflect.apply(code, self, list);
-      };
-      this.#sent.set((operands[i] = new Proxy(code, { apply })), node);
+      if (typeof code !== 'function' || node?.class !== 'function' || isMock(code)) return;
+      if (/^function [A-Z]/.test(sourceOf(code)) || snapshot.holds(code, scope)) return;
+      this.#sent.set((operands[i] = this.#spyOn(code, node.live ?? 0)), node);
     });
+  }
+
+  /**
+   * @param {Function} code
+   * @param {number} live
+   */
+  #spyOn(code, live) {
+    /** @type {ProxyHandler<Function>['apply']} */
+    const apply = (_, self, operands) => {
+      if (!this.isOver && this.#callbacks.length < MOST_CALLBACKS) this.#noteCallback(live, operands);
+      return Reflect.apply(code, self, operands);
+    };
+    const spy = this.#spies.get(code) ?? new Proxy(code, { apply });
+    this.#spies.set(code, spy);
+    return spy;
   }
 
   /**
@@ -199,7 +223,7 @@ class Replay {
   #noteCallback(live, operands) {
     const encoder = this.#newEncoder(new Map());
     encoder.survey(operands, CALLBACK_VALUES);
-    this.#callbacks.push(`[${live ?? 0},${encoder.writeList(operands)}]`);
+    this.#callbacks.push(`[${live},${encoder.writeList(operands)}]`);
   }
 
   #overhear() {
@@ -370,6 +394,21 @@ class Replay {
   }
 
   /**
+   * The streams and other emitters that the call has changed and let go of. Whoever listens to one
+   * still has it, which cannot be said of other objects.
+   * @param {Map<object, import('./state.cjs').State>} changes
+   * @param {(object: object) => boolean} isElsewhere
+   * @returns {[string, unknown][]}
+   */
+  #dropped(changes, isElsewhere) {
+    const { snapshot } = this.#origin;
+    return [...this.#sent]
+      .filter(([, node]) => node.$kind === 'object' && '_events' in node.value)
+      .filter(([object]) => snapshot.hasChanged(object, changes, isElsewhere))
+      .map(([object, node], i) => [`the former ${node.class}${i ? ` ${i + 1}` : ''}`, object]);
+  }
+
+  /**
    * @param {Map<object, import('./state.cjs').State>} changes
    * @param {boolean} isIdle
    */
@@ -385,6 +424,9 @@ class Replay {
     const globals = this.#globals(changes, (object) => encoder.has(object));
     encoder.survey(globals.map(([, value]) => value), REPLY_VALUES / 4);
     encoder.survey(Form.is(result) ? result.items : [result], REPLY_VALUES - spent);
+    const dropped = this.#dropped(changes, (object) => encoder.has(object));
+    encoder.survey(dropped.map(([, value]) => value), REPLY_VALUES / 4);
+    globals.push(...dropped);
     const isPending = awaited && !raises && !('result' in this.#ending);
     const text = (/** @type {string | undefined} */ value) => value && stringify(value);
     const members = {

@@ -340,16 +340,19 @@ static void add_member(Lister *lister, BehaviourEffectKind kind, const char *key
             : format(reader->arena, "%s %s", place, code_of(reader, value));
 }
 
-static const char *callback_name(const Reader *reader, const Value *live) {
-    for (size_t i = 0; roots[i].kind == EFFECT_ARGUMENT; i++) {
-        const Value *list = value_member(reader->call.sent, str_of(roots[i].key));
-        for (size_t at = 0; list && value_has_items(list) && at < list->items.count; at++)
-            if (live->kind == VALUE_INTEGER && list->items.items[at].live == live->integer)
-                return place_of(reader, (Values){(Value[]){value_text(str_of(roots[i].key)),
-                                                           step_to(list, &list->items.items[at])},
-                                                 2});
+// Where in a part of the call the function with that number is, or NULL.
+static const char *callback_name(const Reader *reader, const Value *part, Values path,
+                                 int64_t live) {
+    if (part->kind == VALUE_OPAQUE)
+        return part->live == live ? place_of(reader, path) : NULL;
+    const char *name = NULL;
+    for (size_t i = 0; !name && value_has_items(part) && i < part->items.count; i++) {
+        const Value *item = &part->items.items[i];
+        if (item->kind == VALUE_OPAQUE || value_has_items(item))
+            name =
+                callback_name(reader, item, longer(reader->arena, path, step_to(part, item)), live);
     }
-    return "a function";
+    return name;
 }
 
 static void add_callbacks(Lister *lister) {
@@ -369,7 +372,10 @@ static void add_callbacks(Lister *lister) {
         Strings arguments = {0};
         array_each (argument, &call->items.items[1].items)
             array_push(arena, &arguments, show_part(reader, argument, (Values){0}));
-        effect->place = callback_name(reader, &call->items.items[0]);
+        int64_t live = call->items.items[0].integer;
+        const char *name =
+            live ? callback_name(reader, reader->call.sent, (Values){0}, live) : NULL;
+        effect->place = name ? name : "a function";
         effect->shown =
             format(arena, "calls %s(%s)", effect->place, strings_join(arena, arguments, ", "));
     }

@@ -5,6 +5,7 @@
 #include "lang/lexical.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const char built_in_errors[] =
     "Error TypeError RangeError SyntaxError ReferenceError URIError EvalError";
@@ -14,6 +15,8 @@ static const char reserved[] =
     "private public return static super switch this throw true try typeof var void while with "
     "yield "
     "assert expect test it t result require module exports";
+// What Node keeps in its streams and emitters.
+static const char internals[] = "_events _readableState _writableState";
 enum { LONGEST_DESCRIPTION = 120 };
 
 static bool is_class(const Value *value, const char *names) {
@@ -202,26 +205,50 @@ static const char *write_map(JsWriter *writer, const Value *value, const char *p
     return strstr(name, "frozen") ? format(writer->arena, "Object.freeze(%s)", code) : code;
 }
 
-// As Node prints it. Of a large one, the fields that the function mentions.
+// Whether the code has the key after a dot or in quotes, where its case may be another.
+static bool mentions(Str code, Str key) {
+    for (size_t at = 1; key.size && at + key.size < code.size; at++)
+        if (strchr(".'\"", code.data[at - 1]) && !lexical_is_name_byte(code.data[at + key.size]) &&
+            strncasecmp(code.data + at, key.data, key.size) == 0)
+            return true;
+    return false;
+}
+
+// The small fields that the code mentions, at any depth, while there is `room` for them. NULL when
+// there are none.
+static const char *write_mentioned(JsWriter *aside, Str code, const Value *value, int *room) {
+    Strings fields = {0};
+    for (int descends = 0; descends < 2; descends++)
+        array_each (field, &value->items) {
+            if (*room <= 0 || field->kind == VALUE_REFERENCE || field->kind == VALUE_OPAQUE ||
+                value_has_keys(field) != descends || !(descends || mentions(code, field->key)))
+                continue;
+            if (str_is_one_of(field->key, internals) || str_starts_with(field->key, STR("Symbol(")))
+                continue;
+            const char *text = descends ? write_mentioned(aside, code, field, room)
+                                        : write_at(aside, field, "", NULL);
+            if (!text || (!descends && strlen(text) > LONGEST_DESCRIPTION))
+                continue;
+            *room -= (int)(field->key.size + (descends ? sizeof ": {, ...}" : strlen(text)));
+            array_push(aside->arena, &fields,
+                       format(aside->arena, "%.*s: %s", STR_ARG(field->key), text));
+        }
+    return fields.count
+               ? format(aside->arena, "{%s, ...}", strings_join(aside->arena, fields, ", "))
+               : NULL;
+}
+
+// As Node prints it. Of a large one that a function is given, what that mentions.
 static const char *describe_object(const JsWriter *writer, const Value *value) {
-    Arena *arena = writer->arena;
-    JsWriter aside = {arena, .names = writer->names,
+    JsWriter aside = {writer->arena, .names = writer->names,
                       .is_terse = writer->function || writer->is_terse};
     Str name = str_of(value->class_name);
     str_skip(&name, "function ");
     const char *fields = write_fields(&aside, value, NULL, NULL, NULL);
-    if (!writer->function || strlen(fields) <= LONGEST_DESCRIPTION)
-        return format(arena, "%s %s", name.data, fields);
-    Value mentioned = {VALUE_LIST};
-    array_each (field, &value->items) {
-        const char *use = format(arena, ".%.*s", STR_ARG(field->key));
-        bool is_small = strlen(write_at(&aside, field, "", NULL)) <= LONGEST_DESCRIPTION;
-        if (is_small && str_contains(writer->function->text, str_of(use)))
-            array_push(arena, &mentioned.items, value_text(field->key));
-    }
-    fields = write_fields(&aside, value, NULL, &mentioned, NULL);
-    return format(arena, "%s %.*s%s...}", name.data, (int)strlen(fields) - 1, fields,
-                  mentioned.items.count ? ", " : "");
+    if (writer->function && strlen(fields) > LONGEST_DESCRIPTION)
+        fields =
+            write_mentioned(&aside, writer->function->text, value, &(int){LONGEST_DESCRIPTION});
+    return format(writer->arena, "%s %s", name.data, fields ? fields : "{...}");
 }
 
 static const char *write_constructed(JsWriter *writer, const Value *value, const char *made,
@@ -412,7 +439,9 @@ static const char *write_at(JsWriter *writer, const Value *value, const char *hi
                             const char *place) {
     if (value->kind == VALUE_REFERENCE)
         return write_reference(writer, value->id, hint, place);
-    if (!value->id || !map_get(&writer->shared, KEY_OF(value->id)))
+    if (!value->id || !map_get(&writer->shared, KEY_OF(value->id)) ||
+        (writer->function && value->kind == VALUE_OBJECT && !js_has_code(writer, value) &&
+         !map_get(&writer->names, KEY_OF(value->id))))
         return write_content(writer, value, place);
     const char *name = map_get(&writer->names, KEY_OF(value->id));
     return name ? name : declare(writer, value, hint);

@@ -75,6 +75,12 @@ function addTwice(tally, n) {
   return tally.add(n);
 }
 
+function reopen(holder, logger) {
+  holder.stream.destroy();
+  holder.stream = null;
+  logger.warn('closed');
+}
+
 function* upTo(last) {
   for (let n = 1; n <= last; n++) yield n;
 }
@@ -109,7 +115,7 @@ function untested(text) {
 
 module.exports = {
   END, echo, area, isEnd, nextTicket, sortInPlace, Wallet, Purse, Stack, counter, upTo, slowly, later,
-  lookUp, greet, halvings, untested, matcher, addTwice,
+  lookUp, greet, halvings, untested, matcher, addTwice, reopen,
   percent: (n) => clamp(n, 100),
   digit: (n) => clamp(n),
 };

@@ -1,5 +1,6 @@
 // The body of the one test, for every runner. It fails if capturing disturbs anything.
 const assert = require('assert');
+const { PassThrough } = require('stream');
 const lib = require('./lib.js');
 const Tally = require('./tally.js');
 
@@ -35,6 +36,8 @@ module.exports = async () => {
   const advance = lib.counter(2);
   assert.strictEqual(advance() + advance(), 6);
   assert.strictEqual(lib.addTwice(new Tally(), 1), 2);
+  const warn = globalThis.expect?.getState ? jest.fn() : Object.assign(() => {}, { isSinonProxy: true });
+  lib.reopen({ stream: new PassThrough() }, { warn });
   const matches = lib.matcher('a');
   assert(matches('ab') && !matches('b'));
   assert.throws(() => matches(null));
