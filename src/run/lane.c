@@ -451,7 +451,9 @@ static Error *run_once(Lane *lane, Arena *arena, const Trial *trial, bool is_loa
         TRY(install(lane, arena, trial->build));
     }
     TRY(run_staged(lane, arena, *trial, outcome));
-    if (lane->target->runner->interpret && !trial->replay.size)
+    // A hook's call that hangs ends its test, and a harness would report that as a mere failure.
+    bool has_hung = trial->build->has_hooks && outcome->ending == ENDING_TIMEOUT;
+    if (lane->target->runner->interpret && !trial->replay.size && !has_hung)
         lane->target->runner->interpret(arena, lane->target, trial->probe, outcome);
     // A test runner writes caches of its own, and its leaks show when the unedited program reruns.
     return lane->target->runner->runs_tests ? make_room(lane, arena, trial->build)

@@ -195,6 +195,8 @@ static void check_limits(Hooked *hooked) {
     HookAnswer answer = hooked_call(hooked, "all", 1, "{\"arguments\": [0]}", false);
     assert_int_equal(answer.stage, HOOK_BEGUN);
     assert_int_equal(answer.outcome.ending, ENDING_TIMEOUT);
+    answer = hooked_call(hooked, "all", 1, "{\"arguments\": [0]}", true);
+    assert_int_equal(answer.outcome.ending, ENDING_TIMEOUT);
     answer = hooked_call(hooked, "all", 1, "{\"arguments\": [16]}", false);
     assert_int_equal(answer.outcome.steps, 5);
     assert_int_equal(answer.outcome.covered_count, 4);
