@@ -102,8 +102,10 @@ static bool looks_freed(Memory *memory, const char *address) {
 bool darn_is_freed(Memory *memory, const char *address) {
     size_t scale;
     size_t offset;
-    if (!__asan_get_shadow_mapping)
-        return looks_freed(memory, address);
+    // A program has glibc's malloc where only a library of it has the sanitizer.
+    bool is_freed = looks_freed(memory, address);
+    if (is_freed || !__asan_get_shadow_mapping)
+        return is_freed;
     __asan_get_shadow_mapping(&scale, &offset);
     uintptr_t shadow = ((uintptr_t)address >> scale) + offset;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

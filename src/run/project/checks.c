@@ -30,6 +30,10 @@ static const char handlers[] = "-Wl"
 #include "undefined.h"
     ;
 
+// AddressSanitizer takes over malloc only in a program that was linked with it, and Meson links a
+// program again only when the symbols of its shared libraries have changed.
+static const char new_symbol[] = "-Wl,--defsym=darn_checked=1";
+
 // An uninitialised local then holds the same in both versions.
 static const char fills_locals[] = "-ftrivial-auto-var-init=pattern";
 
@@ -44,7 +48,7 @@ static BuildChecks checks_at(Arena *arena, int level) {
         array_push(arena, &checks.compile, fills_locals);
     words_split(arena, ways[level / 2].compile, &checks.compile);
     words_split(arena, ways[level / 2].link, &checks.link);
-    array_push(arena, &checks.link, handlers);
+    strings_add(arena, &checks.link, handlers, new_symbol);
     return checks;
 }
 
