@@ -7,7 +7,8 @@
 
 enum {
     FIRST_CALLS = 24,
-    SLOWDOWN = 8,    // of a test in this version, before it counts as hanging
+    SLOWDOWN = 8, // of a test in this version, before it counts as hanging
+    MOST_MISSES = 2,
     OTHER_TESTS = 4, // that are searched where an origin's own makes no call
 };
 
@@ -18,6 +19,7 @@ typedef struct {
     CallFit fit;
     bool needs_fit;
     const char *why_not;
+    size_t misses; // runs of its test that did not get there, in a row
 } Place;
 
 struct Caller {
@@ -193,6 +195,8 @@ Error *caller_call(Caller *caller, Arena *arena, Lane *lane, Trial trial, Input 
         TRY(find_place(caller, arena, lane, trial, origin, place));
         map_put(caller->arena, &caller->places, KEY_OF(origin), place);
     }
+    if (place->misses >= MOST_MISSES)
+        return NULL;
     const char *why = place->why_not;
     if (!why && place->needs_fit)
         why = fit_call(arena, &place->fit, &call, &order.call);
@@ -203,6 +207,10 @@ Error *caller_call(Caller *caller, Arena *arena, Lane *lane, Trial trial, Input 
     order.number = place->number;
     order.is_anew = origin->is_anew;
     TRY(hook_call(arena, lane, trial_at(trial, place->at), &order, &result->answer));
+    place->misses =
+        result->answer.stage == HOOK_UNREACHED && result->answer.outcome.ending == ENDING_EXIT
+            ? place->misses + 1
+            : 0;
     result->sent = order.call;
     if (place->needs_fit) {
         fit_back(arena, &place->fit, &result->sent);

@@ -96,6 +96,9 @@ const char *c_write_literal(CWriter *writer, const Value *value, const Type *typ
     if (value->kind == VALUE_OPAQUE && code && code->kind == VALUE_TEXT)
         return *code->text.data == '&' ? code->text.data
                                        : c_from_header(writer, "stdio.h", code->text.data);
+    const Value *digest = value_member(value, STR("digest"));
     writer->is_code = false;
+    if (digest && digest->kind == VALUE_TEXT && str_is(digest->text, "freed"))
+        return "<freed>";
     return format(arena, "<%s>", value->class_name ? value->class_name : "unknown");
 }

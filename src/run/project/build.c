@@ -172,6 +172,14 @@ static Error *build_with_checks(Builder *builder) {
     }
     if (checks.note)
         array_push(arena, &build->notes, checks.note);
+    // A compiler's tests make their calls while they are built.
+    Finished finished = {.code = 1};
+    if (builder->project->tests_generate && build->succeeded &&
+        build->flavour == PROJECT_UNOPTIMISED)
+        TRY(box_run(builder->box, arena, &(Command){STRINGS("test", "-s", GENERATORS_FILE)},
+                    STR(""), (RunLimits){0}, &finished));
+    if (finished.code == 0)
+        build->flavour = PROJECT_REGENERATING;
     return NULL;
 }
 
