@@ -282,9 +282,11 @@ class Replay {
       this.#raise(error);
       this.conclude();
     };
-    process.prependListener('uncaughtException', fail);
-    this.#undoings.push(() => process.off('uncaughtException', fail));
-    return void rest.then(() => this.conclude(), fail);
+    // What a harness does as the process ends is no part of the call.
+    const end = () => this.conclude();
+    process.prependListener('uncaughtException', fail).prependListener('exit', end);
+    this.#undoings.push(() => process.off('uncaughtException', fail).off('exit', end));
+    return void rest.then(end, fail);
   }
 
   /**

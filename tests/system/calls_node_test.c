@@ -13,6 +13,8 @@
 
 #define USE "const use = require('../use.js');\n"
 
+enum { WARM_EFFORT = 4 }; // the most that a trial costs before its first step, with no new process
+
 typedef struct {
     const char *title, *script, *modules;
     const char *test;
@@ -227,6 +229,8 @@ static void calls_are_captured_and_replayed(void **state) {
     const char *root =
         new_project(runner->script, runner->modules, "test/all.test.js", runner->test);
     Hooked *hooked = open_with_all_hooks(root, "lib.js", "echo");
+    assert_int_equal(session_probe(hooked->session, 0)->start_effort <= WARM_EFFORT,
+                     runner->stride <= 2);
     assert_string_equal(session_target(hooked->session)->title, runner->title);
     HookCapture capture = {0};
     for (size_t i = 0; i < COUNT_OF(rows); i += runner->stride) {

@@ -130,7 +130,7 @@ Outcome verdict_on(Arena *arena, const TestListing *listing, const ListedTest *t
 
 // test_files.c
 // Sets the file of each test that shows it, relative to where the command runs. Gives the files
-// that each failing one may be in, as Strs by its key.
+// that each failing one may be in, as Strs by its key; where none fails, perhaps those of another.
 Map test_files_locate(Arena *arena, const Target *target, TestListing *listing);
 
 // subset.c

@@ -97,14 +97,20 @@ Map test_files_locate(Arena *arena, const Target *target, TestListing *listing) 
     const char *package = listing->command->package;
     Index index = index_new(arena, package ? package : target->config->root);
     Map candidates = {0};
+    // Calls are replayed in a suite that passes too, and far faster by a warm process. One file
+    // then has to show that it can run alone.
+    const Harness *harness = listing->command->harness;
+    bool needs_sample = !listing->has_failure && harness && harness->reloaded;
     array_each (test, &listing->tests) {
         TestResult *result = &test->first;
         Strs with_title = files_with_title(&index, result);
         result->file = reported_file(&index, result);
         if (result->file.size == 0 && with_title.count == 1 && test->same_named == 1)
             result->file = with_title.items[0];
-        if (result->kind != RESULT_FAIL)
+        bool is_sample = needs_sample && result->kind == RESULT_PASS && result->file.size;
+        if (result->kind != RESULT_FAIL && !is_sample)
             continue;
+        needs_sample = false;
         Strs files = candidates_for(&index, result, with_title);
         map_put(arena, &candidates, test->key, arena_copy(arena, &files, sizeof files));
     }
