@@ -47,7 +47,7 @@ static void python_functions_and_methods(void **state) {
     assert_function(ran, "Cart.add", "examples/0/code/call", "cart.add(11)");
     assert_function(ran, "Cart.add", "examples/0/new", "self.items[0] = 10");
     assert_function(ran, "Cart.prices", "status", "no-difference");
-    assert_function(ran, "Cart.total", "status", "not-exercised");
+    assert_function(ran, "Cart.total", "may_be_unreachable", "true");
     assert_function(ran, "helper", "status", "added");
 }
 
