@@ -10,6 +10,7 @@
 enum {
     MOST_CALLS = 160,
     COSTLY_ORIGINS = 8,
+    OPAQUE_SIZE = 400,
     FEATURE_DEPTH = 4,
     FEATURE_BYTES = 64, // of a text
 };
@@ -30,7 +31,8 @@ typedef struct {
 } Chooser;
 
 static size_t size_of(const Value *value) {
-    size_t size = 8 + (value->kind == VALUE_TEXT ? value->text.size : 0);
+    // A call with a part that cannot be copied is no code, and may need its test each time.
+    size_t size = value->kind == VALUE_OPAQUE && !value_member(value, STR("code")) ? OPAQUE_SIZE : 8 + (value->kind == VALUE_TEXT ? value->text.size : 0);
     for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
         size += size_of(&value->items.items[i]);
     return size;

@@ -142,3 +142,11 @@ Str reply_form(ReplyForms *forms, const Value *part) {
                   (unsigned long long)str_hash(str_from(form, LONGEST_FORM), 0));
     return buffer_str(&writer.out);
 }
+
+bool reply_path_starts(Values start, Values path) {
+    for (size_t i = 0; i < start.count; i++)
+        if (i == path.count || !value_equal(&start.items[i], &path.items[i]))
+            return false;
+    return true;
+}
+

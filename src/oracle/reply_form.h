@@ -1,4 +1,5 @@
-// One spelling for the parts of replies that no caller could tell apart. Only reply.c uses this.
+// One spelling for the parts of replies that no caller could tell apart. Only reply.c and
+// reply_wording.c use this.
 #pragma once
 
 #include "base/value_targets.h"
@@ -19,3 +20,9 @@ Str reply_form(ReplyForms *forms, const Value *part);
 Str reply_class(const Value *value);
 // Whether two values without items, or two opaque ones, are the same.
 bool reply_leaves_equal(const Value *a, const Value *b);
+// Whether `path`, as in CallChange, is `start` or lies within it.
+bool reply_path_starts(Values start, Values path);
+
+// reply_wording.c
+// The result and the first few effects.
+Str reply_show(Arena *arena, const Behaviour *behaviour);
