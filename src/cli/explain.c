@@ -66,8 +66,16 @@ static Error *save(const Job *job, ExplainResult *result) {
         return NULL;
     const char *path =
         path_join(job->arena, job->options->flags.folder, job->options->explain.save);
-    if (result->foremost && result->foremost->saved.size)
-        return file_save(job->arena, path, secret_mask(job->arena, result->foremost->saved));
+    const ExplainAccount *chosen = result->foremost;
+    array_each (account, &result->accounts)
+        if (chosen && !chosen->saved.size && account->saved.size && account->explanation.differing)
+            chosen = account;
+    if (chosen != result->foremost)
+        array_push(
+            job->arena, &result->notes,
+            format(job->arena, "The explanation that was saved is that of %s.", chosen->function));
+    if (chosen && chosen->saved.size)
+        return file_save(job->arena, path, secret_mask(job->arena, chosen->saved));
     array_push(
         job->arena, &result->notes,
         result->foremost && result->foremost->explanation.tried

@@ -59,16 +59,15 @@ typedef struct {
 MUST_CHECK Error *functions_open(Arena *arena, const FunctionsRequest *request,
                                  Functions **functions);
 // Adds the runs and builds of any sessions of its own to `*work`, which may be NULL. Takes NULL.
-void functions_close(Functions *functions, SessionWork *work);
+void functions_close(Functions *self, SessionWork *work);
 
-FunctionsCalls functions_calls(const Functions *functions, size_t function);
+FunctionsCalls functions_calls(const Functions *self, size_t function);
 // The first of these builds the other versions. Versions may share a lane, so the variants of a
 // subject must be run on one thread, and run fastest one after the other.
-MUST_CHECK Error *functions_subject(Functions *functions, size_t function,
-                                    FunctionsSubject *subject);
+MUST_CHECK Error *functions_subject(Functions *self, size_t function, FunctionsSubject *subject);
 // Has the subject's reader write this input as the shortest code that rebuilds it, which takes a
 // call. Sets `*example` as difftest_example does, for the version whose calls were captured.
-MUST_CHECK Error *functions_describe(Functions *functions, const FunctionsSubject *subject,
-                                     Input input, CallExample *example);
+MUST_CHECK Error *functions_describe(Functions *self, const FunctionsSubject *subject, Input input,
+                                     CallExample *example);
 // Ends what runs a subject, ahead of functions_close. Its comparisons stay.
-void functions_release(Functions *functions, const FunctionsSubject *subject);
+void functions_release(Functions *self, const FunctionsSubject *subject);

@@ -32,7 +32,9 @@ typedef struct {
 
 static size_t size_of(const Value *value) {
     // A call with a part that cannot be copied is no code, and may need its test each time.
-    size_t size = value->kind == VALUE_OPAQUE && !value_member(value, STR("code")) ? OPAQUE_SIZE : 8 + (value->kind == VALUE_TEXT ? value->text.size : 0);
+    size_t size = value->kind == VALUE_OPAQUE && !value_member(value, STR("code"))
+                      ? OPAQUE_SIZE
+                      : 8 + (value->kind == VALUE_TEXT ? value->text.size : 0);
     for (size_t i = 0; value_has_items(value) && i < value->items.count; i++)
         size += size_of(&value->items.items[i]);
     return size;

@@ -149,4 +149,3 @@ bool reply_path_starts(Values start, Values path) {
             return false;
     return true;
 }
-

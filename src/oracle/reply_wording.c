@@ -25,8 +25,8 @@ Str reply_show(Arena *arena, const Behaviour *behaviour) {
     array_each (effect, &behaviour->effects)
         if (behaviour->kind == BEHAVIOUR_RETURNS)
             array_push(arena, &shown, effect->shown);
-    return join_shown(
-        arena, shown.count && gives_nothing(behaviour) ? STR("") : behaviour->answer, shown);
+    return join_shown(arena, shown.count && gives_nothing(behaviour) ? STR("") : behaviour->answer,
+                      shown);
 }
 
 static bool has_effect(const Behaviour *behaviour, uint64_t hash) {
@@ -40,7 +40,8 @@ static bool has_effect(const Behaviour *behaviour, uint64_t hash) {
 static bool touches(const Behaviour *behaviour, const BehaviourEffect *other) {
     array_each (effect, &behaviour->effects)
         if (effect->path.count && other->path.count
-                ? reply_path_starts(effect->path, other->path) || reply_path_starts(other->path, effect->path)
+                ? reply_path_starts(effect->path, other->path) ||
+                      reply_path_starts(other->path, effect->path)
                 : strcmp(effect->place, other->place) == 0)
             return true;
     return false;
@@ -115,4 +116,3 @@ void reply_contrast(Arena *arena, Behaviour *old, Behaviour *new, const Behaviou
             !str_starts_with(sides[!side]->output, STR("awaited ")))
             sides[side]->shown = str_of(format(arena, "%s, once awaited", sides[side]->shown.data));
 }
-
