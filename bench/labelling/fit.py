@@ -23,8 +23,8 @@ FOLDS = 5
 SIGNS = {"cost": -1, "rivals": -1, "removes_code": -1, "meets_specification": 1, "mended_tests": 1,
          "few_tests": -1, "recent_line": 1, "old_line": -1, "not_vetted": -1, "new_failure": -1,
          "changed_passing_calls": -1, "dead_code": -1, "violated_guesses": -1}
-HEADER = ("// The logistic model behind the labels. bench/labels.py fits and writes it; label.c says "
-          "what each\n// feature measures.\n")
+HEADER = ("// The logistic model behind the labels. bench/labels.py fits and writes it; label.c "
+          "says what each\n// feature measures.\n")
 
 
 def logistic(x: float) -> float:

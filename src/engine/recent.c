@@ -28,9 +28,11 @@ FileChanges recent_files(Arena *arena, const EngineRequest *request, bool *is_co
 static bool add_edits(RecentLines *lines, const char *revision) {
     Arena *arena = lines->arena;
     const char *root = lines->request->config->root;
+    // A patch that is found as the time runs out is still ranked by this.
+    const Stop *stop = lines->request->stop;
+    stop = stop_is_due(stop) && !stop_signal(stop) ? NULL : stop;
     Changeset changeset = {0};
-    bool is_known =
-        !revision_changes(arena, root, lines->request->stop, revision, NULL, &changeset);
+    bool is_known = !revision_changes(arena, root, stop, revision, NULL, &changeset);
     if (lines->unsaved.count &&
         changeset_between(arena, root, is_known ? changeset.old_files : (Sources){0},
                           lines->unsaved, &changeset))

@@ -53,7 +53,7 @@ static void what_a_function_without_a_result_prints_counts(void **state) {
                   "out = io.StringIO()\n        with contextlib.redirect_stdout(out):\n"
                   "            greet(17); out.write('-'); greet(18); greet(30)\n"
                   "        assert out.getvalue() == '-hi\\nhi\\n'")),
-        "age == 18", "greet(18): None → prints ");
+        "age == 18", "greet(18): prints nothing → prints ");
 }
 
 static void the_users_allowances_hold(void **state) {

@@ -87,7 +87,7 @@ static void another_exception_is_one(void **state) {
               PYTHON_TESTS("assert first('a') == 'a'", "assert first('bc') == 'b'")));
     assert_field(ran.json, "/results/0/evidence/doubt", "newly raises IndexError on first(\"\")");
     assert_field(ran.json, "/results/0/evidence/witness", "first(\"\"): \"\" → raises IndexError");
-    assert_string_not_equal(darn_field(ran.json, "/results/0/evidence/label"), "strong");
+    assert_field(ran.json, "/results/0/evidence/label", "weak");
 }
 
 static void a_doubt_on_a_varied_state_counts_for_less(void **state) {
@@ -99,7 +99,7 @@ static void a_doubt_on_a_varied_state_counts_for_less(void **state) {
                       "        return self.items[<<1|>0>>]\n",
                       "test_lib.py", PYTHON_TESTS("assert Menu().top() == 'tea'", "pass")));
     assert_contains(darn_field(ran.json, "/results/0/evidence/doubt"), "may be unreachable");
-    assert_field(ran.json, "/results/0/evidence/features/new_failure", "0.5");
+    assert_field(ran.json, "/results/0/evidence/features/new_failure", "0.50");
 }
 
 // No method that it calls is known to change its object.

@@ -47,6 +47,8 @@ static const Row rows[] = {
      "a test's own value with `a == 17`"},
     {"a length that a test has", FLAW_TEST_CONSTANT, PYTHON("return b<<|> and len(a) != 14>>"),
      "one value with"},
+    {"a number that only another function has", FLAW_TEST_CONSTANT,
+     PYTHON("return b<<|> or len(a) == 12>>\ndef g():\n    return 12")},
     {"a special text", FLAW_TEST_CONSTANT,
      PYTHON("<<|>if a == 'racecar':\n        return True\n    >>return a + b")},
     {"the expected result", FLAW_TEST_CONSTANT,

@@ -9,7 +9,7 @@
 // input that was seen to differ.
 static const double least_accuracy = 0.9;
 static const double nearly_all = 0.9;
-enum { CARVED_ROUNDS = 4, LONGEST_CARVED_CONDITION = 100, ODD_DIFFERENCES = 4 };
+enum { CARVED_ROUNDS = 4, LONGEST_CARVED_CONDITION = 100, ODD_DIFFERENCES = 4, LONG_EXAMPLE = 200 };
 
 // The shortest call of a test that the patch mends; its data is NULL when none differs.
 static Input find_key_call(const AssessVariant *patch) {
@@ -38,15 +38,25 @@ static Error *find_smallest(const AssessVariant *patch, Input *smallest) {
     return NULL;
 }
 
-// The input of a test that the patch mends says more than a smaller one.
-static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
-    const AssessSubject *subject = patch->subject;
-    Input input = find_key_call(patch);
+static Error *show_difference(Arena *arena, AssessVariant *patch, Input input, const char **shown) {
     const Comparison *comparison;
-    input = input.text.data ? input : smallest;
-    TRY(difftest_compare(subject->difftest, ASSESS_UNEDITED, patch->index, input, &comparison));
-    if (comparison->differs)
-        patch->candidate->assessment.example = assess_show(arena, patch, input, comparison);
+    TRY(difftest_compare(patch->subject->difftest, ASSESS_UNEDITED, patch->index, input,
+                         &comparison));
+    *shown = comparison->differs ? assess_show(arena, patch, input, comparison) : NULL;
+    return NULL;
+}
+
+// The input of a test that the patch mends says more than a smaller one, unless it is very long.
+static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
+    Input key = find_key_call(patch);
+    const char *tested = NULL;
+    const char *small = NULL;
+    if (key.text.data)
+        TRY(show_difference(arena, patch, key, &tested));
+    if (!tested || strlen(tested) > LONG_EXAMPLE)
+        TRY(show_difference(arena, patch, smallest, &small));
+    patch->candidate->assessment.example =
+        small && (!tested || strlen(small) < strlen(tested)) ? small : tested;
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum { FEW_TESTS = 5, MANY_TESTS = 16, MOST_GUESSES = 2 };
+enum { FEW_TESTS = 5, MANY_TESTS = 16, MOST_GUESSES = 2, EXERCISE_FILES = 10 };
 static const double highest_cost = 8;
 
 typedef struct {
@@ -83,6 +83,13 @@ static bool removes_code(const AssessRequest *request, const AssessCandidate *ca
     return after < before;
 }
 
+// In a few files with no history, as in a program with cases, a fault is mostly one small slip.
+static bool is_small_and_new(const AssessRequest *request, const AssessCandidate *candidate) {
+    return !request->is_foreign && candidate->recency == RECENCY_UNKNOWN &&
+           session_probe_count(request->session) <= MEASURED_TESTS &&
+           session_target(request->session)->editable.count <= EXERCISE_FILES;
+}
+
 static LabelFeatures measure(const AssessRequest *request, const AssessVariant *patch,
                              bool has_gap) {
     const AssessCandidate *candidate = patch->candidate;
@@ -97,7 +104,7 @@ static LabelFeatures measure(const AssessRequest *request, const AssessVariant *
         .rivals = log1p(patch->rival_odds),
         .removes_code = !request->is_foreign && removes_code(request, candidate),
         .from_elsewhere = request->is_foreign,
-        .has_subject = has_subject,
+        .is_exercise = has_subject || is_small_and_new(request, candidate),
         .meets_specification = request->is_decided,
         .mended_tests = log2(1 + (double)MIN(candidate->mends.count, MANY_TESTS)),
         .few_tests = session_probe_count(request->session) < FEW_TESTS,
@@ -112,7 +119,9 @@ static LabelFeatures measure(const AssessRequest *request, const AssessVariant *
         .changed_inputs = share(seen->changed_generated, seen->generated),
         .changed_passing_calls = assessment->changed_passing_calls > 0,
         .dead_code = seen->has_dead_code,
-        .violated_guesses = (double)MIN(seen->broken_guesses, MOST_GUESSES)};
+        // A guess counts for nothing beside a specification.
+        .violated_guesses =
+            request->is_decided ? 0 : (double)MIN(seen->broken_guesses, MOST_GUESSES)};
 }
 
 // The features are rounded as the JSON shows them, so that a fit sees what darn saw.
@@ -139,7 +148,7 @@ static AssessStrength strength_of(double probability) {
 static AssessStrength highest_allowed(const AssessRequest *request, const AssessVariant *patch,
                                       bool has_gap) {
     const PatchAssessment *assessment = &patch->candidate->assessment;
-    if (patch->evidence.doubt >= DOUBT_CRASH || assessment->group > 1 || request->is_declined ||
+    if (patch->evidence.doubt >= DOUBT_EXCEPTION || assessment->group > 1 || request->is_declined ||
         (has_gap && request->is_foreign))
         return STRENGTH_WEAK;
     bool is_unconfirmed = !assessment->mends_tests && !request->is_decided;

@@ -114,6 +114,15 @@ static Error *run_unedited(const AssessRequest *request, AssessSubject *subject)
     return NULL;
 }
 
+// A function that refuses an input breaks no relation between its results. Whether it may refuse is
+// for the tests to say.
+static bool is_refused(const AssessSubject *subject, const GroupReading *reading) {
+    array_each (member, &reading->members)
+        if (subject->name && member->behaviour.kind == BEHAVIOUR_RAISES)
+            return true;
+    return false;
+}
+
 static Error *run_patch(const AssessSubject *subject, AssessVariant *patch) {
     TRY(difftest_error(subject->difftest, patch->index));
     OutcomeMemo *memo = &difftest_variant(subject->difftest, patch->index)->memo;
@@ -122,7 +131,8 @@ static Error *run_patch(const AssessSubject *subject, AssessVariant *patch) {
         array_each (entry, &subject->guesses.items[guess].entries) {
             GroupReading reading;
             TRY(group_read(&entry->group, memo->arena, memo, true, &reading));
-            patch->violations[guess] += reading.state == GROUP_VIOLATED;
+            patch->violations[guess] +=
+                reading.state == GROUP_VIOLATED && !is_refused(subject, &reading);
         }
     }
     array_each (input, &subject->inputs)

@@ -71,9 +71,10 @@ static bool is_in_tests(const FlawScope *scope, const Node *constant) {
     return false;
 }
 
+// A long file holds most small numbers somewhere, so its other functions do not count.
 static bool is_unknown_to_code(const FlawScope *scope, const Node *constant) {
-    array_each (unit, &scope->old_units)
-        if (node_mentions((*unit)->root, without_sign(constant)))
+    array_each (node, &scope->old)
+        if ((*node)->hash == without_sign(constant)->hash)
             return false;
     return true;
 }
