@@ -9,7 +9,7 @@ enum {
     MOST_IDLE = 300, // attempts in a row, where they are costly
     SHRINKING_TESTS = 150,
     // A run is costly beyond this, and beyond so many times what the first one took.
-    CHEAP_STEPS = 100 * 1000,
+    CHEAP_STEPS = 30 * 1000,
     CHEAP_OUTPUT = 32 * 1024,
     CHEAP_FACTOR = 20,
 };
@@ -124,7 +124,7 @@ Error *corpus_add_edges(Corpus *corpus, Variant *unedited, size_t count) {
         TRY(memo_run(&unedited->memo, input, &outcome));
         RunCost cost = {outcome->steps, outcome->output.size, outcome->seconds};
         if (outcome->ending == ENDING_TIMEOUT || is_costly(&usual, cost)) {
-            edges_note_costly(edges, input);
+            edges_note_costly(edges, input, outcome->ending == ENDING_TIMEOUT);
         } else if (!outcome->is_broken) {
             uint64_t path = outcome_path(outcome);
             array_push(arena, &corpus->edges, input);
@@ -152,9 +152,16 @@ static Error *compare_guarded(void *context, Input input, const Comparison **com
     RunCost cost = {MAX(old->steps, new->steps), MAX(old->output.size, new->output.size),
                     clock_now() - start};
     bool hangs = old->kind == BEHAVIOUR_HANGS || new->kind == BEHAVIOUR_HANGS;
-    if ((hangs || is_costly(&guard->usual, cost)) && edges_note_costly(guard->edges, input) &&
-        hangs)
+    if (!hangs && !is_costly(&guard->usual, cost))
+        return NULL;
+    bool is_huge = edges_note_costly(guard->edges, input, hangs);
+    if (is_huge && hangs)
         *comparison = &invalid;
+    // The subject is that costly on small inputs too.
+    if (!is_huge && !hangs)
+        guard->usual =
+            (RunCost){MAX(guard->usual.steps, cost.steps), MAX(guard->usual.output, cost.output),
+                      MAX(guard->usual.seconds, cost.seconds)};
     return NULL;
 }
 

@@ -184,7 +184,26 @@ static void read_examples(Edges *edges) {
     }
 }
 
-bool edges_note_costly(Edges *edges, Input input) {
+// The larger of the two, of those that go beyond the examples.
+static double excess_of(Extent own, const Extent *usual) {
+    return MAX(own.number > usual->number ? own.number : 0,
+               own.length > usual->length ? own.length : 0);
+}
+
+bool edges_rule_out(Edges *edges, Input input) {
+    // The examples are read with the first costly input.
+    if (edges->usual.count == 0)
+        return false;
+    arena_reset(edges->scratch);
+    VaryPlaces places = vary_places(edges->varier.domain, edges->scratch, input, &(Values){0});
+    array_each (place, &places)
+        if (excess_of(extent_of(place->value), usual_at(edges, place->name)) >
+            MAX(HIGHEST_CEILING, vary_ceiling(&edges->varier, place->name)))
+            return true;
+    return false;
+}
+
+bool edges_note_costly(Edges *edges, Input input, bool has_hung) {
     if (edges->usual.count == 0)
         read_examples(edges);
     arena_reset(edges->scratch);
@@ -193,17 +212,15 @@ bool edges_note_costly(Edges *edges, Input input) {
     array_each (place, &places) {
         Extent own = extent_of(place->value);
         const Extent *usual = usual_at(edges, place->name);
-        double excess = MAX(own.number > usual->number ? own.number : 0,
-                            own.length > usual->length ? own.length : 0);
-        if (excess > LOWEST_CEILING)
+        double excess = excess_of(own, usual);
+        bool is_beyond = own.length > MAX(HUGE_LENGTH, HUGE_FACTOR * usual->length) ||
+                         own.number > MAX(HUGE_NUMBER, HUGE_FACTOR * MAX(usual->number,
+                                                                         edges->largest_constant));
+        if (excess > LOWEST_CEILING && (is_beyond || has_hung))
             vary_history(&edges->varier, place->name)->ceiling =
                 MAX(LOWEST_CEILING, MIN(MIN(HIGHEST_CEILING, excess / 2),
                                         vary_ceiling(&edges->varier, place->name)));
-        if (edges->varier.domain->are_declared && place->shape->is_bounded)
-            continue;
-        is_huge |= own.length > MAX(HUGE_LENGTH, HUGE_FACTOR * usual->length) ||
-                   own.number >
-                       MAX(HUGE_NUMBER, HUGE_FACTOR * MAX(usual->number, edges->largest_constant));
+        is_huge |= is_beyond && !(edges->varier.domain->are_declared && place->shape->is_bounded);
     }
     return is_huge;
 }

@@ -27,9 +27,12 @@ Input edges_steer(Edges *edges, Arena *arena, Input from, double seen, double wa
 // that kind or truth. An option often matters only together with another odd part.
 bool edges_note_form(Edges *edges, Input input);
 
-// For an input whose run hung or was costly: its huge numbers and lengths are not tried again.
-// Says whether it has any; if so, a hang is no evidence, as the run may only have been long.
-bool edges_note_costly(Edges *edges, Input input);
+// For an input whose run was costly: its huge numbers and lengths are not tried again, nor after a
+// hang its merely large ones. Says whether any is huge; if so, a hang is no evidence, as the run
+// may only have been long.
+bool edges_note_costly(Edges *edges, Input input, bool has_hung);
+// Whether an input, however it was made, has a number or a length that has proved too costly.
+bool edges_rule_out(Edges *edges, Input input);
 
 // How far these inputs reach, as in "value from -1e+300 to 1e+300, and name up to 70,000
 // characters". NULL when they have no numbers, texts or lists.

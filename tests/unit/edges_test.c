@@ -92,6 +92,7 @@ typedef struct {
     Domain domain;
     void (*run)(const Value *fields, Comparison *comparison);
     size_t hangs;
+    uint64_t steps;
 } Pair;
 
 static Error *compare(void *context, Input input, const Comparison **result) {
@@ -102,6 +103,7 @@ static Error *compare(void *context, Input input, const Comparison **result) {
     assert_true(domain_split(&pair->domain, arena, input, &values));
     pair->run(values.items, comparison);
     pair->hangs += comparison->old.kind == BEHAVIOUR_HANGS;
+    pair->steps += comparison->old.steps;
     *result = comparison;
     return NULL;
 }
@@ -194,6 +196,19 @@ static void a_huge_count_hangs_once_and_is_no_difference(void **state) {
     assert_in_range(pair.hangs, 1, 3);
 }
 
+static void counts_up(const Value *fields, Comparison *comparison) {
+    comparison->old.steps = (uint64_t)MAX(0, MIN(fields[0].integer, 1000 * 1000));
+    array_push(arena, &comparison->sightings, (ComparisonValue){"n", fields[0]});
+}
+
+static void large_counts_are_few(void **state) {
+    (void)state;
+    Pair pair = {function_domain(arena, "f.py", NULL, "def f(n, m): pass\n", "[[3, 4]]"),
+                 counts_up};
+    assert_null(search(&pair, 1, EFFORT_FULL));
+    assert_in_range(pair.steps, 30 * 1000, 4 * 1000 * 1000);
+}
+
 static void meets_the_balance(const Value *fields, Comparison *comparison) {
     comparison->differs = fields[0].integer == value_member(&fields[1], STR("balance"))->integer;
 }
@@ -226,6 +241,7 @@ int main(void) {
         cmocka_unit_test(the_search_finds_the_edge),
         cmocka_unit_test(an_option_is_tried_with_other_edges),
         cmocka_unit_test(a_huge_count_hangs_once_and_is_no_difference),
+        cmocka_unit_test(large_counts_are_few),
         cmocka_unit_test(a_state_is_varied_only_when_no_caller_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

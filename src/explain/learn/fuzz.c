@@ -20,6 +20,7 @@ enum {
     CALLER_PART = 40,     // has no varied state
     FOLLOWING_PART = 20,  // follows a difference in such a state, in search of one without
     KEPT_BYTES = 1 << 20, // of inputs that show nothing new
+    SLOW_PARENT = 2000,   // steps more than twice the slowest example
     LONG_PARENT = 200,    // bytes more than the longest example
 };
 
@@ -30,6 +31,7 @@ typedef struct {
     EvidenceSamples parents, reaching; // the latter are those parents that reach the change
     size_t first;                      // how many inputs had run before any was made
     size_t reaching_calls;             // how many of `reaching` are captured calls
+    uint64_t slowest_example;          // in steps
     size_t longest_example, kept_bytes;
     size_t idle;
     size_t end; // of the search, in inputs that have run
@@ -112,10 +114,12 @@ static void try_example(Fuzzer *fuzzer, Input input) {
     EvidenceSample *sample = evidence_try(evidence, input);
     edges_note_form(evidence->edges, input);
     fuzzer->longest_example = MAX(fuzzer->longest_example, input.text.size);
-    if (sample)
-        note(fuzzer, sample,
-             shows_news(fuzzer, sample->comparison) ||
-                 (evidence->request->domain->is_captured && sample->comparison->reaches_change));
+    if (!sample)
+        return;
+    fuzzer->slowest_example = MAX(fuzzer->slowest_example, sample->comparison->old.steps);
+    note(fuzzer, sample,
+         shows_news(fuzzer, sample->comparison) ||
+             (evidence->request->domain->is_captured && sample->comparison->reaches_change));
 }
 
 // The learner is not given the many inputs at the edges that show nothing.
@@ -128,8 +132,13 @@ static void try_made(Fuzzer *fuzzer, Input input, bool is_edge) {
     is_new |= is_edge && has_new_gap(fuzzer, comparison->sightings);
     is_new |= comparison->reaches_change && comparison->old.kind == BEHAVIOUR_RETURNS &&
               edges_note_form(evidence->edges, input);
-    is_new &= !is_edge || input.text.size <= 2 * fuzzer->longest_example + LONG_PARENT;
-    bool has_room = fuzzer->kept_bytes < (is_new ? 4 : 1) * (size_t)KEPT_BYTES;
+    // All that came from a large or slow input would be costly too.
+    bool is_slow = MAX(comparison->old.steps, comparison->new.steps) >
+                   2 * fuzzer->slowest_example + SLOW_PARENT;
+    bool is_costly = is_edge
+                         ? is_slow || input.text.size > 2 * fuzzer->longest_example + LONG_PARENT
+                         : is_slow && evidence->request->domain->is_captured;
+    bool has_room = !is_costly && fuzzer->kept_bytes < (is_new ? 4 : 1) * (size_t)KEPT_BYTES;
     if (!comparison->differs && !(has_room && (is_new || !is_edge)))
         return;
     fuzzer->kept_bytes += input.text.size;
@@ -263,7 +272,7 @@ static void try_next(Fuzzer *fuzzer) {
     bool is_edge = takes_edge(fuzzer);
     const View *view = is_edge ? NULL : next_input(fuzzer);
     Input input = is_edge ? next_edge(fuzzer) : view ? view->input : (Input){0};
-    if (input.text.data &&
+    if (input.text.data && !edges_rule_out(evidence->edges, input) &&
         (allows_state(fuzzer) ||
          domain_is_reachable(evidence->request->domain, evidence->rewriter.arena, input)))
         try_made(fuzzer, input, is_edge);
