@@ -9,6 +9,8 @@
 #include "lang/language.h"
 #include "lang/parameters.h"
 
+#include <assert.h>
+
 // What each version declares of a field. Either may be NULL.
 typedef struct {
     const Parameter *sides[2];
@@ -159,6 +161,7 @@ static const Shape *shape_for(const Builder *builder, size_t index, Values colum
     Arena *arena = builder->arena;
     const Domain *domain = builder->domain;
     const Field *field = &domain->fields.items[index];
+    assert(builder->declared.items && index < builder->declared.count);
     const Declared *declared = &builder->declared.items[index];
     const Parameter *new = declared->sides[1];
     ShapeEvidence evidence = {field->name, .type = type_of(domain, field, declared)};
@@ -221,6 +224,7 @@ void call_form_open(Arena *arena, Domain *domain) {
     domain->form = form;
     Values *columns = read_calls(&builder, form);
     for (size_t i = 0; i < fields->count; i++) {
+        assert(builder.declared.items);
         const Parameter *const *sides = builder.declared.items[i].sides;
         Shape *shape = arena_copy(arena, shape_for(&builder, i, columns[i]), sizeof *shape);
         // Without keywords, this stands for one that is left out before another.

@@ -45,13 +45,13 @@ bool call_form_split(const Domain *domain, Arena *arena, Input input, Values *va
         Value rest = {VALUE_LIST};
         if (field->role == FIELD_REST) {
             value = &rest;
-            for (; taken < arguments.count; taken++)
+            for (; arguments.items && taken < arguments.count; taken++)
                 array_push(arena, &rest.items, arguments.items[taken]);
         } else if (field->role == FIELD_RECEIVER) {
             value = value_member(&call, STR(HOOK_RECEIVER));
         } else if (field->role == FIELD_GLOBAL) {
             value = member_within(&call, "globals", field->name);
-        } else if (field->role == FIELD_ARGUMENT && taken < arguments.count) {
+        } else if (field->role == FIELD_ARGUMENT && arguments.items && taken < arguments.count) {
             value = &arguments.items[taken++];
         } else {
             value = member_within(&call, "keywords", field->name);

@@ -191,7 +191,7 @@ static void infer_list(const Inferrer *inferrer, const ShapeEvidence *evidence, 
     Arena *arena = inferrer->arena;
     Fields implied = shape->members;
     bool is_fixed = shape->kind ? shape->kind == SHAPE_TUPLE : is_tuple(own);
-    size_t count = shape->kind ? implied.count : own.items[0].items.count;
+    size_t count = shape->kind || own.count == 0 ? implied.count : own.items[0].items.count;
     ShapeEvidence items = {item_name(inferrer, evidence), shape->item,
                            evidence->type ? evidence->type->target : NULL};
     array_each (sample, &own) {

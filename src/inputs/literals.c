@@ -12,8 +12,10 @@ static size_t read_code(Str text, size_t most, int base, uint32_t *code) {
     char digits[9] = {0};
     char *end;
     memcpy(digits, text.data, MIN(text.size, most));
-    *code = isxdigit((uint8_t)digits[0]) ? (uint32_t)strtoul(digits, &end, base) : 0;
-    return isxdigit((uint8_t)digits[0]) ? (size_t)(end - digits) : 0;
+    if (!isxdigit((uint8_t)digits[0]))
+        return 0;
+    *code = (uint32_t)strtoul(digits, &end, base);
+    return (size_t)(end - digits);
 }
 
 // An escape that no language knows stays as it is.
@@ -31,7 +33,8 @@ static Str unescaped(Arena *arena, Str text) {
         if (size)
             utf8_encode(&out, code);
         else
-            buffer_add_byte(&out, letter ? "\n\t\r\f\v\\'\"`"[letter - letters] : text.data[at]);
+            buffer_add_byte(&out,
+                            (char)(letter ? "\n\t\r\f\v\\'\"`"[letter - letters] : text.data[at]));
         at += size ? size + (next != '0') : letter != NULL;
     }
     return buffer_str(&out);
