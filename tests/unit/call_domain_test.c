@@ -24,6 +24,7 @@ static const char *fields_of(const Domain *domain) {
 
 static void fields_have_the_names_of_the_code(void **state) {
     (void)state;
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): long texts take several lines
     static const char *const table[][5] = {
         {"f.py", NULL,
          "class A:\n  def f(me, a, b=2, *more, c='', **options):\n    return options.get('d', "
@@ -45,6 +46,7 @@ static void fields_have_the_names_of_the_code(void **state) {
         {"f.c", NULL, "int f(const int *a, const int *b, int n, int count) { return 0; }",
          "[[[1, 2], [3, 4], 2, 7]]", "a: list(int), b: list(int), n: length(a), count: int"},
     };
+    // NOLINTEND(bugprone-suspicious-missing-comma)
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         Domain domain = function_domain(arena, table[i][0], table[i][1], table[i][2], table[i][3]);
         assert_string_equal(fields_of(&domain), table[i][4]);

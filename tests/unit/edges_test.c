@@ -197,7 +197,7 @@ static void a_huge_count_hangs_once_and_is_no_difference(void **state) {
 }
 
 static void counts_up(const Value *fields, Comparison *comparison) {
-    comparison->old.steps = (uint64_t)MAX(0, MIN(fields[0].integer, 1000 * 1000));
+    comparison->old.steps = (uint64_t)MAX(0, MIN(fields[0].integer, 1000000));
     array_push(arena, &comparison->sightings, (ComparisonValue){"n", fields[0]});
 }
 
