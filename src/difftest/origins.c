@@ -75,36 +75,51 @@ static Trial trial_of(const Capturer *capturer, const Probe *test) {
                    .covers = true};
 }
 
-// A call that reaches the change is known only once it has passed, so the test runs again for it.
-// That of a test which ends there is the last.
-static Error *fetch_hits(Capturer *capturer, Arena *scratch, const Probe *test,
-                         HookCapture *capture) {
-    HookCapture again = {capture->site};
+static bool wants_hits(const Watched *function, bool is_key) {
+    return is_key || !function->is_reached;
+}
+
+static Indexes missing_hits(Arena *scratch, const HookCapture *capture) {
+    Indexes missing = {0};
     array_each (hit, &capture->hits) {
         bool is_known = false;
         array_each (call, &capture->calls)
             is_known |= call->number == *hit;
         if (!is_known)
-            array_push(scratch, &again.numbers, *hit);
+            array_push(scratch, &missing, *hit);
     }
-    if (again.numbers.count == 0)
-        return NULL;
-    TRY(hooks_capture(scratch, capturer->source->request.lane, trial_of(capturer, test), &again, 1,
-                      &(Outcome){0}));
-    array_append(scratch, &capture->calls, again.calls);
+    return missing;
+}
+
+// A call that reaches the change is known only once it has passed, so the test runs again, once for
+// all functions. That of a test which ends there is the last.
+static Error *fetch_hits(Capturer *capturer, Arena *scratch, const Seed *like,
+                         const Outcome *outcome, HookCapture *captures, Watched *const *functions,
+                         size_t count) {
+    HookCapture again[HOOK_MOST_SITES];
+    HookCapture *askers[HOOK_MOST_SITES];
+    size_t asked = 0;
+    for (size_t i = 0; i < count; i++) {
+        HookCapture *capture = &captures[i];
+        if (covers_any(outcome, functions[i]->marks) && capture->hits.count == 0 && capture->count)
+            array_push(scratch, &capture->hits, capture->count);
+        again[asked] = (HookCapture){capture->site, .numbers = missing_hits(scratch, capture)};
+        askers[asked] = capture;
+        asked += again[asked].numbers.count && wants_hits(functions[i], like->is_key);
+    }
+    if (asked)
+        TRY(hooks_capture(scratch, capturer->source->request.lane,
+                          trial_of(capturer, &like->origin.test), again, asked, &(Outcome){0}));
+    for (size_t i = 0; i < asked; i++)
+        array_append(scratch, &askers[i]->calls, again[i].calls);
     return NULL;
 }
 
-static Error *take_calls(Capturer *capturer, Arena *scratch, Seed like, const Outcome *outcome,
-                         HookCapture *capture, Watched *function) {
+static void take_calls(Capturer *capturer, Seed like, const Outcome *outcome,
+                       const HookCapture *capture, Watched *function) {
     Arena *arena = capturer->arena;
-    bool is_covered = covers_any(outcome, function->marks);
-    bool wants_hits = like.is_key || !function->is_reached;
-    like.is_near = is_covered || capture->hits.count;
-    if (is_covered && capture->hits.count == 0 && capture->count)
-        array_push(scratch, &capture->hits, capture->count);
-    if (wants_hits)
-        TRY(fetch_hits(capturer, scratch, &like.origin.test, capture));
+    bool keeps_hits = wants_hits(function, like.is_key);
+    like.is_near = covers_any(outcome, function->marks) || capture->hits.count;
     function->tests += capture->calls.count || capture->count;
     function->is_reached |= capture->calls.count && (like.is_near || function->marks.count == 0);
     like.path = path_within(capturer, function->site->node, outcome);
@@ -117,7 +132,7 @@ static Error *take_calls(Capturer *capturer, Arena *scratch, Seed like, const Ou
         Seed *known = map_get(&function->seen, KEY_OF(hash));
         if (known)
             known->is_hit |= seed.is_hit;
-        if (known || (arena_size(arena) > MOST_KEPT_BYTES && !(wants_hits && seed.is_hit) &&
+        if (known || (arena_size(arena) > MOST_KEPT_BYTES && !(keeps_hits && seed.is_hit) &&
                       function->seeds.count))
             continue;
         seed.origin.call = value_copy(arena, &call->call);
@@ -125,7 +140,6 @@ static Error *take_calls(Capturer *capturer, Arena *scratch, Seed like, const Ou
         map_put(arena, &function->seen, KEY_OF(hash), known);
         array_push(arena, &function->seeds, known);
     }
-    return NULL;
 }
 
 static bool needs_more(const Capturer *capturer, const Watched *function) {
@@ -154,8 +168,9 @@ static Error *run_test(Capturer *capturer, Arena *scratch, const Probe *test, bo
     TRY(hooks_capture(scratch, capturer->source->request.lane, trial_of(capturer, test), captures,
                       count, &outcome));
     Seed like = {{*test, .steps = outcome.steps, .seconds = outcome.seconds}, is_key};
+    TRY(fetch_hits(capturer, scratch, &like, &outcome, captures, functions, count));
     for (size_t i = 0; i < count; i++) {
-        TRY(take_calls(capturer, scratch, like, &outcome, &captures[i], functions[i]));
+        take_calls(capturer, like, &outcome, &captures[i], functions[i]);
         capturer->idle_tests = captures[i].calls.count ? 0 : capturer->idle_tests;
     }
     return NULL;

@@ -1,9 +1,9 @@
 #include "inputs/signature.h"
 
+#include "lang/lengths.h"
 #include "lang/outline/outline.h"
 #include "lang/parameters.h"
 
-#include <ctype.h>
 #include <string.h>
 
 Str signature_name(const Node *function) {
@@ -78,28 +78,17 @@ Shape *signature_shape(Arena *arena, const Type *type) {
     return shape;
 }
 
-bool signature_names_length(Arena *arena, Str name) {
-    char *lower = (char *)str_terminated(arena, name);
-    for (size_t i = 0; i < name.size; i++)
-        lower[i] = (char)tolower((unsigned char)lower[i]);
-    return str_is_one_of(str_of(lower), "n m n1 n2 na nb num nmemb") || strstr(lower, "len") ||
-           strstr(lower, "size") || strstr(lower, "count");
-}
-
-// An array has no length of its own where it is an address, so the number beside it is taken to be.
-static void pair_lengths(Arena *arena, Fields fields) {
-    for (size_t i = 0; i < fields.count; i++) {
-        Field *field = &fields.items[i];
-        if (field->shape->kind != SHAPE_INT ||
-            !signature_names_length(arena, str_of(field->name)) ||
-            (i > 0 && field[-1].shape->kind == SHAPE_STRING))
-            continue;
-        const Field *list = i > 0 && field[-1].shape->kind == SHAPE_LIST                 ? field - 1
-                            : i + 1 < fields.count && field[1].shape->kind == SHAPE_LIST ? field + 1
-                                                                                         : NULL;
-        if (list)
-            field->shape =
-                arena_copy(arena, &(Shape){SHAPE_LENGTH, .of = list->name}, sizeof(Shape));
+// An array has no length of its own where it is an address. A string has its NUL.
+static void pair_lengths(Arena *arena, const Node *function, Fields fields) {
+    Symbols parameters = unit_parameters(arena, function);
+    for (size_t i = 0; i < MIN(fields.count, parameters.count); i++) {
+        const Field *list = &fields.items[i];
+        const Symbol *length =
+            list->shape->kind == SHAPE_LIST ? parameter_bounds(arena, function, i).length : NULL;
+        array_each (field, &fields)
+            if (length && str_is(length->name, field->name))
+                field->shape =
+                    arena_copy(arena, &(Shape){SHAPE_LENGTH, .of = list->name}, sizeof(Shape));
     }
 }
 
@@ -116,6 +105,6 @@ Fields signature_fields(Arena *arena, const Node *function, size_t *required) {
         *required = parameter->is_optional ? *required : fields.count;
     }
     if (has_address)
-        pair_lengths(arena, fields);
+        pair_lengths(arena, function, fields);
     return fields;
 }

@@ -15,5 +15,3 @@ Shape *signature_shape(Arena *arena, const Type *type);
 // A function's parameters, with the shapes that their types or annotations imply. `*required` is
 // how many of them have no default.
 Fields signature_fields(Arena *arena, const Node *function, size_t *required);
-// Whether a number of that name is likely to be the length of the array beside it.
-bool signature_names_length(Arena *arena, Str name);
