@@ -51,6 +51,18 @@ const Node *signature_find(Arena *arena, const Unit *unit, const char *name) {
     return found;
 }
 
+// Any values make such a record, while the pointers of another may have to agree with each other.
+static bool holds_only_numbers(const Type *type) {
+    bool does = type->kind == TYPE_RECORD && type->members.count;
+    uint64_t end = 0;
+    array_each (member, &type->members) {
+        does &=
+            type_is_number((*member)->type) && !(*member)->bit_width && (*member)->offset >= end;
+        end = (*member)->offset + (*member)->type->size;
+    }
+    return does;
+}
+
 Shape *signature_shape(Arena *arena, const Type *type) {
     Shape *shape = NEW(arena, Shape);
     bool is_tuple = type->kind == TYPE_ARRAY && type->members.count;
@@ -71,6 +83,13 @@ Shape *signature_shape(Arena *arena, const Type *type) {
     for (size_t i = 0; is_tuple && i < type->members.count; i++)
         array_push(arena, &shape->members,
                    (Field){NULL, signature_shape(arena, type->members.items[i]->type)});
+    for (size_t i = 0; holds_only_numbers(type) && i < type->members.count; i++) {
+        const Symbol *member = type->members.items[i];
+        shape->kind = SHAPE_RECORD;
+        array_push(
+            arena, &shape->members,
+            (Field){str_terminated(arena, member->name), signature_shape(arena, member->type)});
+    }
     shape->is_nullable = type->is_nullable;
     if (shape->kind == SHAPE_INT || shape->kind == SHAPE_FLOAT)
         shape->bits = (uint8_t)(MIN(type->size, sizeof(uint64_t)) * 8);
