@@ -93,7 +93,7 @@ static void c_code_that_is_not_built_or_run_is_named(void **state) {
     assert_contains(ran.output, "No test builds or runs spare.c.");
 }
 
-static void a_patch_that_no_input_speaks_for_is_never_strong(void **state) {
+static void a_patch_that_no_input_speaks_for_is_weak(void **state) {
     folder_put(arena, *state, "lib.py",
                "import os\ndef note(age):\n    os.putenv('ADULT', str(age > 18))\n    return 0\n");
     folder_put(arena, *state, "test_lib.py",
@@ -101,8 +101,7 @@ static void a_patch_that_no_input_speaks_for_is_never_strong(void **state) {
                "    return os.system('test $ADULT = True') == 0\n" PYTHON_TEST(
                    "assert told(18) and told(19) and not told(17)"));
     Ran ran = darn(*state, "fix", "--top=1");
-    assert_contains(ran.output, " inputs shows what it changes");
-    assert_null(strstr(ran.output, "strong evidence"));
+    assert_contains(ran.output, "weak evidence: none of ");
     assert_null(strstr(ran.output, "the result of 0 of"));
     ran = darn(*state, "fix", "--first");
     assert_contains(ran.output, "weak evidence: not vetted");
@@ -186,7 +185,7 @@ int main(void) {
         test_in_folder(no_one_condition_stands_for_two_functions),
         test_in_folder(the_inputs_of_a_new_test_count),
         test_in_folder(c_code_that_is_not_built_or_run_is_named),
-        test_in_folder(a_patch_that_no_input_speaks_for_is_never_strong),
+        test_in_folder(a_patch_that_no_input_speaks_for_is_weak),
         test_in_folder(a_method_is_vetted_and_an_untracked_file_is_not),
         test_in_folder(affected_counts_a_changed_link),
         test_in_folder(sameness_needs_every_part_to_have_run),

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum { FEW_TESTS = 5, MANY_TESTS = 16, MOST_GUESSES = 2, EXERCISE_FILES = 10 };
+enum { FEW_TESTS = 5, MANY_TESTS = 16, MOST_GUESSES = 2, FEW_FILES = 10 };
 static const double highest_cost = 8;
 
 typedef struct {
@@ -87,7 +87,7 @@ static bool removes_code(const AssessRequest *request, const AssessCandidate *ca
 static bool is_small_and_new(const AssessRequest *request, const AssessCandidate *candidate) {
     return !request->is_foreign && candidate->recency == RECENCY_UNKNOWN &&
            session_probe_count(request->session) <= MEASURED_TESTS &&
-           session_target(request->session)->editable.count <= EXERCISE_FILES;
+           session_target(request->session)->editable.count <= FEW_FILES;
 }
 
 static LabelFeatures measure(const AssessRequest *request, const AssessVariant *patch,
@@ -104,12 +104,12 @@ static LabelFeatures measure(const AssessRequest *request, const AssessVariant *
         .rivals = log1p(patch->rival_odds),
         .removes_code = !request->is_foreign && removes_code(request, candidate),
         .from_elsewhere = request->is_foreign,
-        .is_exercise = has_subject || is_small_and_new(request, candidate),
+        .small_project = has_subject || is_small_and_new(request, candidate),
         .meets_specification = request->is_decided,
         .mended_tests = log2(1 + (double)MIN(candidate->mends.count, MANY_TESTS)),
         .few_tests = session_probe_count(request->session) < FEW_TESTS,
         .recent_line = candidate->recency == RECENCY_RECENT,
-        // A test that old code fails mostly asks for more than a small edit gives. An exercise's
+        // A test that old code fails mostly asks for more than a small edit gives. A subject's
         // history is seldom its own.
         .old_line = candidate->recency == RECENCY_OLD && !has_subject,
         .not_vetted = has_gap,
@@ -143,18 +143,16 @@ static AssessStrength strength_of(double probability) {
                                       : STRENGTH_WEAK;
 }
 
-// The model knows a patch from elsewhere only by its runs, and the user who asks for no vetting
-// gets no estimate.
+// However likely a patch is, the label speaks of evidence.
 static AssessStrength highest_allowed(const AssessRequest *request, const AssessVariant *patch,
                                       bool has_gap) {
     const PatchAssessment *assessment = &patch->candidate->assessment;
     if (patch->evidence.doubt >= DOUBT_EXCEPTION || assessment->group > 1 || request->is_declined ||
-        (has_gap && request->is_foreign))
+        has_gap)
         return STRENGTH_WEAK;
     bool is_unconfirmed = !assessment->mends_tests && !request->is_decided;
-    return has_gap || patch->evidence.doubt || assessment->rivals || is_unconfirmed
-               ? STRENGTH_FAIR
-               : STRENGTH_STRONG;
+    return patch->evidence.doubt || assessment->rivals || is_unconfirmed ? STRENGTH_FAIR
+                                                                         : STRENGTH_STRONG;
 }
 
 // Sets the reason for a weak label, and the input that goes with it.
@@ -189,7 +187,7 @@ static void explain_weakness(Arena *arena, const AssessVariant *patch, const cha
 }
 
 static const char *reason_to_trust(Arena *arena, const AssessRequest *request,
-                                   const PatchAssessment *assessment, const char *gap) {
+                                   const PatchAssessment *assessment) {
     if (assessment->strength == STRENGTH_STRONG)
         return format(arena, "%s, and no rival or new failure on %zu inputs",
                       request->is_decided   ? "meets the specification"
@@ -199,8 +197,7 @@ static const char *reason_to_trust(Arena *arena, const AssessRequest *request,
     if (assessment->doubt)
         return format(arena, "a likely %s, but it %s", request->is_foreign ? "fix" : "edit",
                       assessment->doubt);
-    return gap ? format(arena, "a likely edit, but %s", gap)
-               : format(arena, "no new failure on %zu inputs", assessment->inputs);
+    return format(arena, "no new failure on %zu inputs", assessment->inputs);
 }
 
 void assess_label(Arena *arena, const AssessRequest *request, AssessVariant *patch) {
@@ -215,7 +212,7 @@ void assess_label(Arena *arena, const AssessRequest *request, AssessVariant *pat
     if (assessment->strength == STRENGTH_WEAK)
         explain_weakness(arena, patch, gap);
     else
-        assessment->reason = reason_to_trust(arena, request, assessment, gap);
+        assessment->reason = reason_to_trust(arena, request, assessment);
 }
 
 void assess_limit(PatchAssessment *assessment, AssessStrength ceiling, const char *reason) {
