@@ -103,7 +103,7 @@ static int weight_of(const ExplainAccount *account) {
 }
 
 bool account_is_complete(const ExplainAccount *account) {
-    return account->unreached.count == 0 && !explanation_has_misses(&account->explanation);
+    return account->unreached.count == 0 && explanation_is_necessary(&account->explanation);
 }
 
 static bool has_gap(const ExplainAccount *account) {

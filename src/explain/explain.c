@@ -194,6 +194,14 @@ static EvidenceSamples with_known_errors(Arena *arena, EvidenceSamples holdout,
     return samples;
 }
 
+static bool reads_unvaried_part(const Evidence *evidence) {
+    array_each (kind, &evidence->model->kinds)
+        if ((*kind)->member && (*kind)->shape->is_fixed &&
+            domain_interest(evidence->request->domain, (*kind)->member) >= INTEREST_FUNCTION)
+            return true;
+    return false;
+}
+
 static void measure(Refiner *refiner, const HypothesisScore *all, Explanation *explanation) {
     Evidence *evidence = &refiner->evidence;
     EvidenceSamples holdout = refiner->holdout;
@@ -202,6 +210,7 @@ static void measure(Refiner *refiner, const HypothesisScore *all, Explanation *e
     for (size_t i = 0; i < MIN(all->wrong.count, SHOWN); i++)
         array_push(evidence->arena, &explanation->counterexamples, witness_of(all->wrong.items[i]));
     explanation->has_misses = all->misses > 0;
+    explanation->has_hidden_cause = all->alarms > 0 && reads_unvaried_part(evidence);
     explanation->status = UNEXPLAINED;
     if (!has_enough && evidence->is_stopped)
         return;
@@ -304,6 +313,6 @@ Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explana
     return error;
 }
 
-bool explanation_has_misses(const Explanation *explanation) {
-    return explanation->has_misses;
+bool explanation_is_necessary(const Explanation *explanation) {
+    return !explanation->has_misses && !explanation->has_hidden_cause;
 }

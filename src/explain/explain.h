@@ -75,7 +75,8 @@ typedef struct {
     bool are_fresh;
     ExplainWitnesses counterexamples; // the smallest few that the formula gets wrong
     bool has_misses;                  // some input differs though the formula does not hold for it
-    const char *range; // of the inputs that the formula was tested on, in words; may be NULL
+    bool has_hidden_cause; // it is inexact, and the code reads a part that could not be varied
+    const char *range;     // of the inputs that the formula was tested on, in words; may be NULL
 
     Array(ExplainMinimalPair) pairs; // a few, for different ways to meet the formula
     Array(ExplainTransition) kinds;  // the most frequent first
@@ -94,8 +95,8 @@ typedef struct {
 // comparator ends it like a due Stop, without an error.
 MUST_CHECK Error *explain(Arena *arena, const ExplainRequest *request, Explanation *explanation);
 
-// Whether some input was seen to differ though the condition does not hold for it.
-bool explanation_has_misses(const Explanation *explanation);
+// Whether "only when" may be said of the condition, as far as the inputs go.
+bool explanation_is_necessary(const Explanation *explanation);
 
 // As in "no-difference".
 const char *explain_status_name(ExplainStatus status);

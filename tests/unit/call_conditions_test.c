@@ -121,6 +121,25 @@ static void a_key_is_looked_up(void **state) {
     assert_string_equal(explained(pair).english, "name is a key of table");
 }
 
+static bool is_large_mostly(const Pair *pair, Input input) {
+    Value amount = field(pair, input, "amount");
+    return amount.kind == VALUE_INTEGER && amount.integer > 9 && str_hash(input.text, 0) % 5 != 0;
+}
+
+static void an_inexact_condition_beside_an_opaque_value_is_not_called_necessary(void **state) {
+    (void)state;
+    Pair pair = {
+        "def f(self, amount, peer):\n    return peer.ask(amount, 9)\n",
+        "def f(self, amount, peer):\n    return peer.tell(amount, 9)\n",
+        "[" WALLET("30, {'$kind': 'opaque', 'class': 'socket', 'live': 1, 'value': {}}") "]",
+        is_large_mostly};
+    Explanation explanation = explained(pair);
+    assert_false(explanation_is_necessary(&explanation));
+    pair.calls = "[" WALLET("30, 'ann'") "]";
+    explanation = explained(pair);
+    assert_true(explanation_is_necessary(&explanation));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_argument_is_compared_with_a_field),
@@ -128,6 +147,7 @@ int main(void) {
         cmocka_unit_test(an_argument_may_be_left_out),
         cmocka_unit_test(a_type_is_named),
         cmocka_unit_test(a_key_is_looked_up),
+        cmocka_unit_test(an_inexact_condition_beside_an_opaque_value_is_not_called_necessary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

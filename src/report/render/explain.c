@@ -79,7 +79,7 @@ static const char *evidence_of(const Page *page, const ExplainAccount *account) 
 
 // A function's condition speaks of that function, but a subject's stands for the whole change.
 static const char *conjunction(const ExplainResult *result, const ExplainAccount *account) {
-    if (explanation_has_misses(&account->explanation))
+    if (account->explanation.has_misses)
         return "mostly when";
     return account_is_complete(account) && (account->path || !result->has_gaps) ? "only when"
                                                                                 : "when";
