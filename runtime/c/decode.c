@@ -194,6 +194,14 @@ static char *allocate(Decoder *self, const Block *block, size_t room) {
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)
 
+// One that looks so already stays, since the program may have chosen those very bytes.
+static void unset(const Layout *layout, char *address) {
+    unsigned char first = (unsigned char)*address;
+    if (layout->kind > LAYOUT_POINTER || (first != GLIBC_FILL && first != LOCAL_FILL) ||
+        memcmp(address, address + 1, (size_t)layout->size - 1) != 0)
+        memset(address, HEAP_FILL, (size_t)layout->size);
+}
+
 static void set_value(Decoder *self, const Layout *layout, char *address, const Part *part);
 
 static void set_items(Decoder *self, const Block *block, const Part *part) {
@@ -310,7 +318,7 @@ static void set_slot(Decoder *self, Slot *slot) {
         self->slots[self->slot_count++] = slot;
     }
     if (slot->part->kind == PART_UNSET) {
-        memset(slot->address, HEAP_FILL, (size_t)slot->layout->size);
+        unset(slot->layout, slot->address);
     } else if (slot->part->kind == PART_OPAQUE) {
         set_opaque(self, slot->layout, slot->address, slot->part);
     } else if (slot->layout->kind == LAYOUT_ARRAY) {
@@ -364,7 +372,7 @@ static void set_value(Decoder *self, const Layout *layout, char *address, const 
     if (is_slot(layout))
         set_slot(self, open_slot(self, (Slot){layout, address, part}));
     else if (part->kind == PART_UNSET)
-        memset(address, HEAP_FILL, (size_t)layout->size);
+        unset(layout, address);
     else if (part->kind == PART_OPAQUE)
         set_opaque(self, layout, address, part);
     else if (layout->kind <= LAYOUT_REAL || layout->kind == LAYOUT_VOID)

@@ -52,15 +52,24 @@ static void release(DarnHeld *held) {
         ask(held, process);
 }
 
-static uint64_t this_test(void) {
-    return darn_hash(0, darn_trial->selection, strlen(darn_trial->selection));
+// The cases of a program differ only by their input. A call with no origin does not read that.
+static uint64_t this_test(uint64_t number) {
+    const WireRequest *request = &darn_trial->request;
+    const char *end = darn_trial->message + sizeof *request + request->size;
+    uint64_t hash = darn_hash(0, darn_trial->selection, strlen(darn_trial->selection));
+    const char *input = end - WIRE_PADDED((size_t)request->input_size);
+    // By bytes, since a word that looks like an address would be taken for any other.
+    for (size_t at = 0; number && at < request->input_size; at++)
+        hash = darn_hash(hash, input + at, 1);
+    return hash;
 }
 
 static DarnHeld *find_held(size_t setting, uint64_t number) {
     DarnHeld *all = darn_trial->hooks.held;
+    uint64_t test = this_test(number);
     for (DarnHeld *held = all; held < all + DARN_MAX_HELD; held++)
         if (held->process && held->site == darn_trial->formula_sites[setting] &&
-            held->call == number && held->test == this_test())
+            held->call == number && held->test == test)
             return held;
     return NULL;
 }
@@ -118,7 +127,8 @@ DarnHeld *darn_hold(size_t setting, uint64_t number) {
         return NULL;
     DarnHeld *held = find_held(setting, number);
     release(held = held ? held : least_used());
-    *held = (DarnHeld){0, darn_trial->formula_sites[setting], this_test(), number, ++hooks->clock};
+    *held = (DarnHeld){0, darn_trial->formula_sites[setting], this_test(number), number,
+                       ++hooks->clock};
     darn_streams_drain_input();
     if (fork_held(held))
         return held;

@@ -103,7 +103,8 @@ bool darn_is_freed(Memory *memory, const char *address) {
     size_t scale;
     size_t offset;
     // A program has glibc's malloc where only a library of it has the sanitizer.
-    bool is_freed = looks_freed(memory, address);
+    bool is_freed = looks_freed(memory, address) && !darn_is_on_stack(address) &&
+                    !darn_block_size(memory, address);
     if (is_freed || !__asan_get_shadow_mapping)
         return is_freed;
     __asan_get_shadow_mapping(&scale, &offset);

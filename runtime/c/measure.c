@@ -239,13 +239,18 @@ static void digest_value(Digest *digest, const Layout *layout, char *address, Si
 static void digest_block(Digest *digest, const Block *block) {
     enum { MOST_ITEMS = 4096 };
     mix(digest, (const char *)&block->count, sizeof block->count);
-    if (block->item->kind <= LAYOUT_BOOLEAN || block->item->kind == LAYOUT_VOID) {
-        mix(digest, block->address, block_bytes(block) < LARGEST ? block_bytes(block) : LARGEST);
+    size_t stride = (size_t)block->item->size;
+    if ((block->item->kind <= LAYOUT_REAL || block->item->kind == LAYOUT_VOID) &&
+        (block->item->kind != LAYOUT_REAL || stride <= sizeof(double))) {
+        size_t size = block_bytes(block) < LARGEST ? block_bytes(block) : LARGEST;
+        // Bytes may hold addresses, but two short numbers side by side only look like one.
+        size_t step = stride > 1 && stride < sizeof(char *) ? stride : size;
+        for (size_t at = 0; at < size; at += step)
+            mix(digest, block->address + at, step);
         return;
     }
     for (size_t i = 0; i < block->count && digest->budget > -MOST_ITEMS; i++)
-        digest_value(digest, block->item, block->address + i * (size_t)block->item->size,
-                     (Siblings){0}, 0);
+        digest_value(digest, block->item, block->address + i * stride, (Siblings){0}, 0);
 }
 
 uint64_t darn_digest(Memory *memory, const Block *block) {

@@ -139,6 +139,21 @@ void darn_streams_renew(Streams *streams) {
             lseek(file->descriptor, file->offset, SEEK_SET);
 }
 
+// As in "list.c:12:5: runtime error: ". An interpreter has the same words for its own scripts.
+static bool has_sanitizer_report(const char *text, size_t size) {
+    static const char words[] = ": runtime error: ";
+    const char *end = text + size;
+    for (const char *at = text; (at = memmem(at, (size_t)(end - at), words, strlen(words))); at++) {
+        const char *place = at;
+        while (place > text && (place[-1] == ':' || (place[-1] >= '0' && place[-1] <= '9')))
+            place--;
+        if (place < at && place - text >= 2 && place[-2] == '.' &&
+            (place[-1] == 'c' || place[-1] == 'h'))
+            return true;
+    }
+    return false;
+}
+
 // The rest of a long text still counts, through its hash.
 static void report(Memory *memory, Json *json, const char *key, int file) {
     enum { MOST_READ = 16 << 20, NOTE_SIZE = 64 };
@@ -147,7 +162,7 @@ static void report(Memory *memory, Json *json, const char *key, int file) {
     char *text = darn_reserve(memory, MOST_READ);
     ssize_t got = pread(file, text, MOST_READ, 0);
     size_t size = got > 0 ? (size_t)got : 0;
-    if (memmem(text, size, ": runtime error: ", strlen(": runtime error: ")))
+    if (has_sanitizer_report(text, size))
         darn_fault("has undefined behaviour");
     if (size > SHOWN_BYTES)
         size = SHOWN_BYTES + (size_t)snprintf(text + SHOWN_BYTES, NOTE_SIZE,

@@ -200,6 +200,29 @@ static void values_are_captured_varied_and_written_as_code(void **state) {
                     "from->x == 11");
 }
 
+static void a_written_test_passes_whatever_the_names_and_types(void **state) {
+    (void)state;
+    Arena *arena = test_arena();
+    static const char call[] = "{\"arguments\": [1, [0]]}";
+    choose("third");
+    CallExample example = {hooked->function, "third"};
+    assert_true(value_decode(arena, str_of(call), &example.call));
+    example.reply = hooked_call(hooked, program, 0, call, false).reply;
+    size_t written;
+    CallTests tests = {root, "calls_test.c"};
+    array_push(arena, &tests.examples, example);
+    const char *text = language_c.calls->write_tests(arena, &tests, &written).data;
+    assert_int_equal(written, 1);
+    assert_string_equal(run_program(text, hooked->function->unit->source.bytes), "");
+}
+
+static void an_interpreters_own_error_is_no_fault(void **state) {
+    (void)state;
+    choose("complain");
+    HookAnswer answer = hooked_call(hooked, program, 0, "{\"arguments\": [3]}", false);
+    assert_member(answer, "result", "1");
+}
+
 static void what_does_not_fit_is_refused(void **state) {
     (void)state;
     static const char *const calls[][3] = {
@@ -404,9 +427,68 @@ static void what_cannot_be_checked_is_said(void **state) {
     assert_member(answer, "result", "1431655765");
 }
 
+static const char reader[] =
+    "#include <stdio.h>\n"
+    "#include <stdlib.h>\n"
+    "#include <string.h>\n"
+    "struct file { unsigned magic; int counts[2000]; double weights[5000]; };\n"
+    "int next(struct file *file, const unsigned char *data, int size) {\n"
+    "    return file->magic == 0x5a5a5a5a && size && *data ? getchar() : -1;\n"
+    "}\n"
+    "int main(void) {\n"
+    "    static struct file file = {0x5a5a5a5a};\n"
+    "    file.counts[1] = getchar() == 'a' ? 20000 : 30000;\n"
+    "    file.weights[4999] = file.counts[1];\n"
+    "    printf(\"%c\\n\", next(&file, memset(malloc(16), 0xa5, 16), 16));\n"
+    "}\n";
+
+static int open_reader(void **state) {
+    Arena *arena = test_arena();
+    (void)state;
+    setenv("CC", "gcc", 1);
+    root = folder = folder_new(arena);
+    folder_put(arena, root, "reader.c", reader);
+    folder_put(arena, root, "darn.yml", "subject:\n  program: reader.c\ncases: cases/\n");
+    folder_put(arena, root, "cases/first.in", "ax");
+    folder_put(arena, root, "cases/first.out", "x\n");
+    folder_put(arena, root, "cases/second.in", "by");
+    folder_put(arena, root, "cases/second.out", "y\n");
+    hooked = hooked_open(root, "reader.c", "next");
+    return 0;
+}
+
+// Its magic number also looks uninitialised.
+static void each_case_of_a_program_is_held_apart(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"first", "120"}, {"second", "121"}, {"first", "120"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Value call = hooked_capture(hooked, cases[i][0], NULL).calls.items[0].call;
+        HookAnswer answer = hooked_call(hooked, cases[i][0], 1, hooked_text(&call), false);
+        assert_member(answer, "result", cases[i][1]);
+    }
+}
+
+static void data_is_not_taken_for_addresses_or_freed_memory(void **state) {
+    (void)state;
+    Value first = hooked_capture(hooked, "first", NULL).calls.items[0].call;
+    Value second = hooked_capture(hooked, "second", NULL).calls.items[0].call;
+    const Value *old = value_member(&first, STR("arguments"))->items.items;
+    const Value *new = value_member(&second, STR("arguments"))->items.items;
+    assert_int_equal(old[1].kind, VALUE_BYTES);
+    for (size_t i = 1; i <= 2; i++)
+        assert_string_not_equal(hooked_text(&old->items.items[i]),
+                                hooked_text(&new->items.items[i]));
+}
+
 int main(void) {
+    const struct CMUnitTest with_cases[] = {
+        cmocka_unit_test(each_case_of_a_program_is_held_apart),
+        cmocka_unit_test(data_is_not_taken_for_addresses_or_freed_memory),
+    };
     const struct CMUnitTest with_gcc[] = {
         cmocka_unit_test(values_are_captured_varied_and_written_as_code),
+        cmocka_unit_test(a_written_test_passes_whatever_the_names_and_types),
+        cmocka_unit_test(an_interpreters_own_error_is_no_fault),
         cmocka_unit_test(what_does_not_fit_is_refused),
         cmocka_unit_test(opaque_parts_stay_as_the_test_has_them),
         cmocka_unit_test(a_block_that_is_freed_shows),
@@ -428,7 +510,8 @@ int main(void) {
         cmocka_unit_test(a_block_that_is_freed_shows),
         cmocka_unit_test(uninitialised_memory_is_the_same_each_time),
     };
-    return cmocka_run_group_tests(with_gcc, open_with_gcc, close_project) +
+    return cmocka_run_group_tests(with_cases, open_reader, close_project) +
+           cmocka_run_group_tests(with_gcc, open_with_gcc, close_project) +
            cmocka_run_group_tests(with_clang, open_with_clang, close_project) +
            cmocka_run_group_tests(with_no_sanitizer, open_with_bare_compiler, close_project);
 }

@@ -13,7 +13,8 @@ enum { MOST_CHECKS = 40, DEEPEST = 6, TEXT_ROOM = 64 };
 typedef struct {
     CWriter writer;
     const Value *reply;
-    Map places; // of the reply's shared blocks, by id
+    const char *result; // the name of its variable
+    Map places;         // of the reply's shared blocks, by id
     Strings checks;
 } Test;
 
@@ -61,7 +62,7 @@ static void check_value(Test *self, CPlace place, const Value *value, size_t dep
         check_pointer(self, place, value))
         return;
     if (value_has_items(value)) {
-        if (place.type->kind == TYPE_POINTER && (depth || strcmp(place.code, "result") == 0))
+        if (place.type->kind == TYPE_POINTER && (depth || strcmp(place.code, self->result) == 0))
             check(self,
                   format(arena, "%s != %s", place.code, c_from_header(writer, "stddef.h", "NULL")));
         for (size_t i = 0; depth < DEEPEST && i < value->items.count; i++) {
@@ -85,6 +86,8 @@ static void check_value(Test *self, CPlace place, const Value *value, size_t dep
                                          value->text.size)));
     else if (value->kind == VALUE_FLOAT && isnan(value->real))
         check(self, format(arena, "isnan(%s)", place.code));
+    else if (value->kind == VALUE_FLOAT && place.type->size > sizeof(double))
+        check(self, format(arena, "(double)%s == %s", place.code, literal));
     else
         check(self, format(arena, "%s == %s", place.code, literal));
 }
@@ -121,7 +124,8 @@ static void add_checks(Test *self, const CallExample *example) {
                                    error->kind == VALUE_TEXT ? error->text.data
                                                              : value_print(arena, error).data)));
     if (result)
-        check_value(self, (CPlace){"result", example->function->symbol->type->target}, result, 0);
+        check_value(self, (CPlace){self->result, example->function->symbol->type->target}, result,
+                    0);
     array_each (change, &example->changes) {
         CPlace place = c_place_at(arena, example->function, self->reply, change->path, &value);
         check_value(self, place, &change->value, change->path.count > 2);
@@ -188,9 +192,12 @@ static void add_example(Program *program, const CallExample *example) {
     const Node *function = example->function;
     Value call = value_copy(arena, &example->call);
     size_t grown = longest_text(&example->reply);
+    bool is_taken =
+        unit_lookup(function->unit, STR("result"), node_kid(function, ROLE_BODY)->span.start);
     Test test = {{arena, function->unit, &call, .is_code = true,
                   .text_room = example->changes.count ? MAX(grown + 1, TEXT_ROOM) : 0},
-                 &example->reply};
+                 &example->reply,
+                 is_taken ? "returned" : "result"};
     if (value_member(test.reply, STR("fault")) || value_member(test.reply, STR("raises")))
         return;
     const char *expression = c_write_whole_call(&test.writer, function, true);
@@ -210,13 +217,14 @@ static void add_example(Program *program, const CallExample *example) {
         buffer_add_string(out, "    errno = 0;\n");
     const Type *type = function->symbol->type->target;
     const char *name = type->kind == TYPE_BOOLEAN ? "_Bool" : type->name;
-    if (type->kind == TYPE_VOID || strpbrk(name, "(["))
-        buffer_format(out, "    %s%s;\n",
-                      type->kind == TYPE_VOID ? "" : "__auto_type result = ", expression);
+    if (type->kind == TYPE_VOID)
+        buffer_format(out, "    %s;\n", expression);
+    else if (strpbrk(name, "(["))
+        buffer_format(out, "    __auto_type %s = %s;\n", test.result, expression);
     else
-        buffer_format(out, "    %s%s%sresult = %s;\n",
+        buffer_format(out, "    %s%s%s%s = %s;\n",
                       type->kind == TYPE_POINTER && type->target->is_constant ? "const " : "", name,
-                      type->kind == TYPE_POINTER ? "" : " ", expression);
+                      type->kind == TYPE_POINTER ? "" : " ", test.result, expression);
     array_each (line, &test.checks)
         buffer_format(out, "    %s\n", *line);
     buffer_add_string(out, "}\n\n");

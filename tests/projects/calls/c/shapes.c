@@ -135,3 +135,12 @@ int say(const char *format, ...) {
 int untested(const struct point *points, int count) {
     return count ? points[count - 1].y : 0;
 }
+
+static long double third(int number, int *result) {
+    *result = number % 3;
+    return number / 3.0L;
+}
+
+int complain(int line) {
+    return fprintf(stderr, "script:%d: runtime error: no such name\n", line) > 0;
+}
