@@ -316,7 +316,9 @@ static void sum_up_call(const Pending *pending, Comparison *comparison) {
         if (comparison->reaches_change && !summary->unseen)
             summary->unseen = sides[i]->unseen;
     }
-    if (!sides[0]->reply || !sides[1]->reply)
+    if (!comparison->differs && !str_equal(sides[0]->termination, sides[1]->termination))
+        comparison->remark = "not counted, since the code speaks of neither";
+    if (!sides[0]->reply || !sides[1]->reply || comparison->remark)
         return;
     if (comparison->differs) {
         reply_contrast(arena, sides[0], sides[1],
@@ -324,7 +326,6 @@ static void sum_up_call(const Pending *pending, Comparison *comparison) {
     } else {
         summary->has_hidden |=
             sides[0]->hidden != sides[1]->hidden && sides[0]->kind == BEHAVIOUR_RETURNS;
-        sides[1]->termination = sides[0]->termination;
         sides[1]->output = sides[0]->output;
     }
 }

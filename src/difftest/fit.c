@@ -31,7 +31,9 @@ static void pair_parts(Arena *arena, CallFit *fit, const Value *source, const Va
         note_number(arena, &fit->to_own, source->live, own->live);
         note_number(arena, &fit->to_source, own->live, source->live);
     }
+    // Another call may pass anything in that place.
     if (fit_is_temporary(source, fit->private_folder) && own->text.size &&
+        (fit->is_aligned || str_starts_with(own->text, STR("/"))) &&
         !str_equal(source->text, own->text))
         array_push(arena, &fit->texts, (FitText){own->text, source->text});
     for (size_t i = 0; value_has_items(source) && i < source->items.count; i++)
@@ -108,8 +110,11 @@ static Value fit_leaf(Fitter *fitter, FitPlace place) {
     array_each (text, &fit->texts)
         if (value.kind == VALUE_TEXT)
             value.text = str_replace(fitter->arena, value.text, text->source, text->own);
-    if (fit_is_temporary(&value, fit->private_folder) &&
-        (!fit->own || (fit->texts.count && str_equal(value.text, place.given->text))))
+    bool is_own = place.own && place.own->kind == VALUE_TEXT && value.kind == VALUE_TEXT &&
+                  str_equal(place.own->text, value.text);
+    if (fit_is_temporary(&value, fit->private_folder) && !is_own &&
+        (!fit->own || !fit->is_aligned || fit->texts.count) &&
+        str_equal(value.text, place.given->text))
         fitter->why = "it is given a file that only one version's test has made";
     return value;
 }

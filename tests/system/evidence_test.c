@@ -143,6 +143,14 @@ static void a_weak_best_patch_is_called_that_first(void **state) {
     assert_contains(folder_get(arena, *state, "report.md"), "probably not the fix");
 }
 
+static void a_change_of_every_result_has_no_condition(void **state) {
+    Ran ran = check_branch(*state,
+                           WORDS("lib.py", "def flip(on: bool):\n    return <<|>not >>on\n",
+                                 "test_lib.py", PYTHON_TESTS("assert flip(False)", "flip(True)")));
+    assert_field(ran.json, "/results/0/evidence/changed", "2");
+    assert_field(ran.json, "/results/0/changes_when", "null");
+}
+
 int main(void) {
     arena = test_arena();
     const struct CMUnitTest tests[] = {
@@ -153,6 +161,7 @@ int main(void) {
         test_in_folder(a_doubt_on_a_varied_state_counts_for_less),
         test_in_folder(the_runs_show_a_mutated_argument),
         test_in_folder(a_kind_of_result_that_no_test_asks_for_is_not_strong),
+        test_in_folder(a_change_of_every_result_has_no_condition),
         test_in_folder(a_weak_best_patch_is_called_that_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

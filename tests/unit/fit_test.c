@@ -12,13 +12,17 @@ static const Value *decoded(const char *text) {
     return value;
 }
 
-static CallFit fit_of(const char *source, const char *own) {
+static CallFit fit_with(const char *source, const char *own, bool is_aligned) {
     Map *lone = NEW(test_arena(), Map);
     map_add(test_arena(), lone, STR("_old"));
     map_add(test_arena(), lone, STR("_new"));
-    CallFit fit = {decoded(source), decoded(own), true, lone, "/box"};
+    CallFit fit = {decoded(source), decoded(own), is_aligned, lone, "/box"};
     fit_prepare(test_arena(), &fit);
     return fit;
+}
+
+static CallFit fit_of(const char *source, const char *own) {
+    return fit_with(source, own, true);
 }
 
 static void a_call_gets_the_versions_own_parts(void **state) {
@@ -59,6 +63,18 @@ static void a_call_that_cannot_fit_says_why(void **state) {
     }
 }
 
+static void another_call_stands_in_only_with_a_file_of_its_own(void **state) {
+    (void)state;
+    static const struct {
+        const char *own;
+        bool fits;
+    } rows[] = {{"['/tmp/b2']", true}, {"['/tmp/a1']", true}, {"['a']", false}, {"[null]", false}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        CallFit fit = fit_with("['/tmp/a1']", rows[i].own, false);
+        assert_int_equal(!fit_call(test_arena(), &fit, fit.source, &(Value){0}), rows[i].fits);
+    }
+}
+
 static void a_reply_is_put_in_the_terms_of_the_source(void **state) {
     (void)state;
     CallFit fit = fit_of("['/tmp/a1', " SOCKET(1) "]", "['/tmp/b2', " SOCKET(3) "]");
@@ -72,6 +88,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_gets_the_versions_own_parts),
         cmocka_unit_test(a_call_that_cannot_fit_says_why),
+        cmocka_unit_test(another_call_stands_in_only_with_a_file_of_its_own),
         cmocka_unit_test(a_reply_is_put_in_the_terms_of_the_source),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

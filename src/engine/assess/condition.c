@@ -113,7 +113,7 @@ Error *assess_explain(Arena *arena, const EngineRequest *request, AssessVariant 
     Explanation explanation;
     TRY(explain(subject->arena, &question, &explanation));
     if (explanation.status == EXPLAINED && !(explanation.precision < least_accuracy) &&
-        explanation_is_necessary(&explanation) &&
+        explanation_is_necessary(&explanation) && !str_is(str_of(explanation.english), "always") &&
         !(domain.is_carved && strlen(explanation.english) > LONGEST_CARVED_CONDITION))
         assessment->changes_when = str_terminated(arena, str_of(explanation.english));
     return NULL;

@@ -46,7 +46,7 @@ static Error *describe(const ExplainSubject *subject, Arena *arena, const Explai
         return NULL;
     TRY(difftest_example(subject->difftest, 1, arena, witness->input, &again));
     example.name = account->reader.config->function_name;
-    example.remark = witness->comparison->differs
+    example.remark = !behaviour_equal(&witness->comparison->old, &witness->comparison->new)
                          ? format(arena, "before the change: %s",
                                   behaviour_show(arena, &witness->comparison->old))
                          : "the change leaves this alone";

@@ -46,7 +46,7 @@ static void add_changes_made(Page *page, const PatchAssessment *assessment) {
     Arena *arena = page->text.arena;
     if (assessment->flipped_tests.count)
         page_add(page, INK_PLAIN, "   fixes   %s\n", page_names(page, assessment->flipped_tests));
-    if (assessment->changes_when && !str_is(str_of(assessment->changes_when), "always"))
+    if (assessment->changes_when)
         add_change(
             page,
             format(arena, "the result only when  %s", page_name(page, assessment->changes_when)),
