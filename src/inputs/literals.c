@@ -84,10 +84,16 @@ bool literal_value(Arena *arena, const Node *node, Value *value) {
     }
 }
 
+static bool has_bytes_prefix(const Node *node) {
+    node = node_bare(node);
+    return node->kind == NODE_STRING &&
+           str_contains_any(str_head(node->text, literal_inside(node).start), "b|B");
+}
+
 bool literals_agree(Arena *arena, const Node *a, const Node *b) {
     Value values[2];
     return a && b && literal_value(arena, a, &values[0]) && literal_value(arena, b, &values[1]) &&
-           value_equal(&values[0], &values[1]);
+           value_equal(&values[0], &values[1]) && has_bytes_prefix(a) == has_bytes_prefix(b);
 }
 
 Str literal_pattern(Arena *arena, const Node *node) {

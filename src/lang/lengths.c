@@ -14,6 +14,8 @@ static Str folded(Arena *arena, Str name) {
 }
 
 static Bound bound_named(Str name) {
+    if (str_contains_any(name, "account|discount|country|silen|calend|valen|blend|resize"))
+        return BOUND_NONE;
     if (str_contains_any(name, "capacity|alloc") || str_is_one_of(name, "cap room"))
         return BOUND_CAPACITY;
     return str_is_one_of(name, "n m n1 n2 na nb nr num numberof nmemb nbytes sz cnt used argc") ||

@@ -196,6 +196,9 @@ static void the_code_suggests_what_no_test_passes(void **state) {
         const char *file, *old, *new, *calls, *made, *never;
     } table[] = {
         {"f.py", "def f(a, b=5): pass\n", "def f(a, b=50): pass\n", "[[1, 1]]", "[1]", "null"},
+        {"f.py", "def f(a, b='x'): pass\n", "def f(a, b=b'x'): pass\n", "[[1, 'y']]", "[1]", "[]"},
+        {"f.c", NULL, "int f(const int *prices, int discount) { return *prices - discount; }",
+         "[[[7], 1]]", "[[7], -1]", "null"},
         {"f.py", "def f(a, b=5): pass\n", "def f(a, b=5432): pass\n", "[[1, 1]]", "[1, 5432]",
          "[]"},
         {"f.py", NULL, "def f(a, b=1, c=False): pass\n", "[[1]]", "\"keywords\": {\"c\": true}",
