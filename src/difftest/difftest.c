@@ -231,12 +231,12 @@ static bool is_evidence(const Pending *pending) {
            (!(is_accident(pending, 0) || is_accident(pending, 1)) || is_reachable(pending));
 }
 
-// Both have been given what they do not take, and it is chance how each then ends.
+// Both have been given what they do not take, and it is chance whether each then crashes or hangs.
+// A caller can catch an exception, so its type counts.
 static bool fail_alike(const Pending *pending) {
-    BehaviourKind old = pending->executions[0]->behaviour.kind;
-    BehaviourKind new = pending->executions[1]->behaviour.kind;
-    return is_accident(pending, 0) && is_accident(pending, 1) &&
-           (old == BEHAVIOUR_RAISES) == (new == BEHAVIOUR_RAISES);
+    return pending->slots[0]->variant->caller &&
+           pending->executions[0]->behaviour.kind > BEHAVIOUR_RAISES &&
+           pending->executions[1]->behaviour.kind > BEHAVIOUR_RAISES;
 }
 
 static Error *compare(Pending *pending, Comparison *comparison) {
@@ -317,7 +317,7 @@ static void sum_up_call(const Pending *pending, Comparison *comparison) {
             summary->unseen = sides[i]->unseen;
     }
     if (!comparison->differs && !str_equal(sides[0]->termination, sides[1]->termination))
-        comparison->remark = "not counted, since the code speaks of neither";
+        comparison->remark = "not counted, since both fail";
     if (!sides[0]->reply || !sides[1]->reply || comparison->remark)
         return;
     if (comparison->differs) {

@@ -88,13 +88,13 @@ static void what_cannot_be_read_is_not_the_same(void **state) {
     assert_contains(ran.output, "not compared: what greet does through `log`");
 }
 
-static void two_exceptions_are_not_shown_as_one(void **state) {
+static void another_type_of_exception_is_a_difference(void **state) {
     repository_change(
-        *state,
-        WORDS("lib.py", "def pick(flag: bool):\n    return <<1|>2>> if flag else <<{}|>[]>>[0]\n",
-              PYTHON_TEST("    def test_picks(self):\n        pick(True)\n")));
+        *state, WORDS("lib.py", "def pick(flag: bool):\n    return 1 if flag else <<{}|>[]>>[0]\n",
+                      PYTHON_TEST("    def test_picks(self):\n        pick(True)\n")));
     Ran ran = darn(*state, "explain", "--write-tests", "test_change.py");
-    assert_contains(ran.output, "pick(False): raises KeyError → raises IndexError (not counted");
+    assert_contains(ran.output, "only when flag is false");
+    assert_contains(ran.output, "pick(False): raises KeyError → raises IndexError");
     assert_contains(folder_get(test_arena(), *state, "test_change.py"),
                     "efore the change: raises KeyError");
 }
@@ -128,7 +128,7 @@ int main(void) {
         test_in_folder(a_file_of_a_fixture_is_there_for_each_call),
         test_in_folder(a_closure_and_its_callback),
         test_in_folder(what_cannot_be_read_is_not_the_same),
-        test_in_folder(two_exceptions_are_not_shown_as_one),
+        test_in_folder(another_type_of_exception_is_a_difference),
         test_in_folder(written_tests_tell_the_versions_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
