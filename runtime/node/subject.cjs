@@ -9,7 +9,6 @@ const { readFileSync, writeFileSync } = require('node:fs');
 const path = require('node:path');
 const { isMap, isSet, isTypedArray } = require('node:util').types;
 const { Loader } = require('./subject_loader.cjs');
-const { install, isOrder } = require('./switch.cjs');
 
 const RAISED = 124; // as in wire.h
 const CANNOT_CALL = 125; // as in subject.c
@@ -122,9 +121,9 @@ async function callFunction(loader, name, hears) {
  * For a trial that has an order for the function's hook, in place of an input.
  * @param {InstanceType<typeof Loader>} loader
  * @param {string} name
+ * @param {typeof import('./hook.cjs')} hook
  */
-async function followOrder(loader, name) {
-  const hook = install(globalThis).hook();
+async function followOrder(loader, name, hook) {
   hook.forget();
   hook.offer(findFunction(name, (await loader.run(false)).exports));
 }
@@ -158,10 +157,12 @@ function start(mode, shelf, file, name) {
     first === 'default' ? 'undefined' : `typeof ${first}=="undefined"?undefined:${first}`;
   const entry = path.resolve(file);
   const loader = new Loader(entry, shelf, name ? `\n;globalThis.${PEEK}=()=>${peek};` : '');
+  const switching = mode === 'serve' ? require('./switch.cjs') : undefined;
   /** @param {import('./wire.cjs').Request} [request] */
   const run = (request) => {
     if (!name) return loader.run(true);
-    if (request?.settings.some(isOrder)) return followOrder(loader, name);
+    if (switching && request?.settings.some(switching.isOrder))
+      return followOrder(loader, name, switching.install(globalThis).hook());
     return callFunction(loader, name, request?.hear ?? false);
   };
   process.argv.splice(1, Infinity, entry);

@@ -39,10 +39,13 @@ BARE = ("boolean", "integer", "float", "text", "list", "map")
 
 
 def volatile_pattern() -> re.Pattern[str]:
-    """Addresses, temporary folders and the path of a copy of the project."""
+    """Addresses, temporary folders and the path of a copy of the project.
+
+    A worker's tmp_path lies directly in TMPDIR; see darn_pytest_trial.py.
+    """
     temporary = re.escape(os.environ.get("TMPDIR", "/tmp").rstrip("/"))
     return re.compile(r"(?<= at 0x)[0-9a-f]{6,}|(?<= id=')\d{9,}|%s/(?:pytest-of-[^/]*/pytest-\d+|"
-                      r"[\w.-]*?tmp\w{8}|[\w.-]*(?=\w{0,7}\d)\w{8}(?=/))%s"
+                      r"[\w.-]*?tmp\w{8}|[\w.-]*(?=\w{0,7}\d)\w{8}(?=/)|test_\w*\d(?![\w.-]))%s"
                       % (temporary, "|" + re.escape(project.TREE) if project.COPIED else ""))
 
 
@@ -55,6 +58,14 @@ def is_volatile(text: str) -> bool:
 
 def steady(text: str) -> str:
     return VOLATILE_TEXT.sub("...", text)
+
+
+def is_bare(value: Any) -> bool:
+    """Whether it is its own JSON."""
+    kind = type(value)
+    return value is None or kind is bool or kind is float or (
+        kind is int and -LARGEST_INTEGER < value < LARGEST_INTEGER) or (
+        kind is str and len(value) < TEXT_PER_VALUE and value.isascii() and not is_volatile(value))
 
 
 def digest_of(data: str) -> str:
@@ -145,12 +156,9 @@ class Encoder:
         return encoded
 
     def add(self, value: Any, depth: int, root: str) -> Any:
-        kind = type(value)
-        if value is None or kind is bool or kind is float or (
-                kind is int and -LARGEST_INTEGER < value < LARGEST_INTEGER) or (
-                kind is str and len(value) < TEXT_PER_VALUE and value.isascii()
-                and not is_volatile(value)):
+        if is_bare(value):
             return value
+        kind = type(value)
         node = self.seen.get(id(value))
         if node and layout_of(kind).is_mutable:
             node.id = node.number

@@ -16,9 +16,9 @@ import sys
 import weakref
 from os import O_NONBLOCK, O_RDONLY, close, fstat, listdir, open as open_file, read as read_file
 from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
-from typing import Any, Callable, Hashable, Iterable, NamedTuple
+from typing import Any, Callable, Hashable, Iterable, Iterator, NamedTuple
 
-from darn_encode import Bounds, digest_of, is_volatile, text_of
+from darn_encode import Bounds, digest_of, is_bare, is_volatile, text_of
 from darn_layout import (HANDLES, MAPPINGS, MUTABLE, Instance, Layout, Numeric, Reduced, Text,
                          Uncopyable, View, definer, extends, full_name, is_mock, is_own, layout_of)
 from darn_names import MISSING, NAMESPACES, code_of_constant
@@ -27,7 +27,7 @@ from darn_variables import Variable
 
 MOST_OBJECTS, MOST_ITEMS = 5000, 50000
 MOST_FILES, MOST_FILE_BYTES = 50, 1 << 20
-MOST_CHANGES = 200  # of one object, that go into a digest
+MOST_CHANGES = 200  # of one object, that go into a digest, besides numbers and short texts
 CHANGE = Bounds(200, 8, 4096, 0)
 flatten = itertools.chain.from_iterable
 
@@ -40,6 +40,7 @@ class Kept(NamedTuple):
     write: Callable[[list[Any]], Any]
     state: list[Any]
     root: Hashable  # by which it was first reached, or None if no caller would look at it
+    stride: int  # in `state`: 1 for a sequence, 2 for a mapping, 0 where positions say nothing
 
 
 def pairs(flat: list[Any]) -> Iterable[tuple[Any, Any]]:
@@ -89,8 +90,8 @@ class Saved:
         self.waiting += [(root, each) for each in values if type(each) not in SCALARS]
 
     def keep(self, root: Hashable, owner: Any, read: Callable[[], list[Any]],
-             write: Callable[[list[Any]], Any]) -> list[Any]:
-        self.kept.append(Kept(owner, read, write, read(), root))
+             write: Callable[[list[Any]], Any], stride: int = 0) -> list[Any]:
+        self.kept.append(Kept(owner, read, write, read(), root, stride))
         return self.kept[-1].state
 
     def keep_files(self, root: Hashable, read: Callable[[], list[Any]]) -> None:
@@ -119,10 +120,11 @@ class Saved:
             self.is_whole = False
         elif layout.base in MAPPINGS:
             self.follow(root, self.keep(root, value, lambda: list(flatten(layout.items(value))),
-                                        lambda state: layout.write_items(value, pairs(state))))
+                                        lambda state: layout.write_items(value, pairs(state)), 2))
         elif layout.base in MUTABLE:
             self.follow(root, self.keep(root, value, functools.partial(layout.items, value),
-                                        functools.partial(layout.write_items, value)))
+                                        functools.partial(layout.write_items, value),
+                                        0 if layout.base is set else 1))
         elif layout.base in (tuple, frozenset):
             self.follow(root, layout.items(value))
 
@@ -216,14 +218,31 @@ class Saved:
         self.write((kept, kept.state) for kept, _ in changes)
 
 
+def look_of(value: Any) -> str:
+    return "gone" if value is MISSING else repr(value) if is_bare(value) else text_of(value, CHANGE)
+
+
+def news_of(kept: Kept, state: list[Any]) -> Iterator[str]:
+    """What has truly changed, each with its index or its key."""
+    room = MOST_CHANGES
+    for at, (old, new) in enumerate(itertools.zip_longest(kept.state, state, fillvalue=MISSING)):
+        if old is new:
+            continue
+        key = at if kept.stride == 1 else state[at - 1] if (
+            kept.stride == 2 and at % 2 and new is not MISSING) else None
+        if not all(each is MISSING or is_bare(each) for each in (key, old, new)):
+            room -= 1
+            if room < 0:
+                continue
+        text = look_of(new)
+        if text != look_of(old):
+            yield "%s: %s" % (look_of(key), text)
+
+
 def digests_of(changes: Iterable[tuple[Kept, list[Any]]]) -> dict[Hashable, str]:
-    """By root, where it has truly changed. Only what is new goes into a digest."""
+    """By root, where it has changed. Only what is new goes into a digest."""
     news: dict[Hashable, list[str]] = {}
     for kept, state in changes:
-        items = itertools.zip_longest(kept.state, state, fillvalue=MISSING)
-        others = ((old, new) for old, new in items if old is not new and kept.root is not None)
-        for old, new in itertools.islice(others, MOST_CHANGES):
-            text = "gone" if new is MISSING else text_of(new, CHANGE)
-            if old is MISSING or text != text_of(old, CHANGE):
-                news.setdefault(kept.root, []).append(text)
+        for text in news_of(kept, state) if kept.root is not None else ():
+            news.setdefault(kept.root, []).append(text)
     return {root: digest_of("\n".join(texts)) for root, texts in news.items()}

@@ -363,6 +363,18 @@ static void examples_are_tests_that_pass(void **state) {
     failing.reply = decoded("{\"raises\": \"RangeError\", \"message\": \"too much\"}");
     failing.changes.count = 0;
     array_push(arena, &tests.examples, failing);
+    CallExample keyed = tests.examples.items[2];
+    keyed.call = decoded("{\"arguments\": [{\"#f f\": 1, \"€\": 2}]}");
+    keyed.reply = decoded("{\"result\": {\"#f f\": 1, \"€\": 2}}");
+    array_push(arena, &tests.examples, keyed);
+    // These get no test either: no assertion fits the first, and the second has no end.
+    CallExample thrown = tests.examples.items[0], endless = tests.examples.items[5];
+    thrown.reply = decoded("{\"self\": {\"history\": [3]}, \"raises\": \"string\"}");
+    array_push(arena, &tests.examples, thrown);
+    choose(hooked, "upTo");
+    endless.call = decoded("{\"arguments\": [Infinity]}");
+    endless.reply = decoded(reply_to(hooked, 1, hooked_text(&endless.call), false));
+    array_push(arena, &tests.examples, endless);
     hooked_close(hooked);
 
     static const char *const commands[][2] = {{"Mocha", PINNED_MODULES "/.bin/mocha"},
@@ -379,7 +391,7 @@ static void examples_are_tests_that_pass(void **state) {
         size_t written;
         tests.runner = commands[i][0];
         folder_put(arena, root, tests.path, calls()->write_tests(arena, &tests, &written).data);
-        assert_int_equal(written, tests.examples.count - 2);
+        assert_int_equal(written, tests.examples.count - 4);
         assert_status(launch((Launch){root, WORDS(release_paths(commands[i][1]), tests.path)}), 0);
     }
     Str source = str_of(folder_get(arena, root, "lib.js"));

@@ -325,6 +325,7 @@ static void output_and_warnings_are_reported(void **state) {
     assert_string_equal(member(answer, "errors"), "\"done\"");
     assert_string_equal(member(answer, "warns"), "[\"DeprecationWarning\"]");
     assert_string_equal(code_of("test_announce", 1, NULL, NULL), "announce(\"hello\")");
+    code_of("test_announce", 1, format(test_arena(), "{\"arguments\": [\"%05000d\"]}", 1), NULL);
 }
 
 static void an_endless_or_huge_call_is_stopped(void **state) {
@@ -364,6 +365,15 @@ static void effects_through_callbacks_mocks_and_files_show(void **state) {
     assert_effect_shows("test_reports", 2, 1, "[[1]", "[[2]");
     use_def("save");
     assert_effect_shows("test_save", 1, 0, "\"a\"]", "\"b\"]");
+}
+
+static void each_change_of_a_large_argument_shows(void **state) {
+    (void)state;
+    use_def("wipe");
+    for (size_t number = 1; number <= 2; number++) {
+        assert_effect_shows("test_wipe", number, 0, "0, 300]", "1, 301]");
+        assert_effect_shows("test_wipe", number, 0, "0, 300]", "0, 301]");
+    }
 }
 
 static void a_call_that_needs_its_mocks_is_made_in_its_test(void **state) {
@@ -456,6 +466,19 @@ static void pytest_and_doctest_serve(void **state) {
     assert_runner_serves("tests: {command: " SYSTEM_PYTHON " -m doctest shop.py}\n", "grade");
 }
 
+static void what_is_written_into_tmp_path_shows(void **state) {
+    Arena *arena = test_arena();
+    folder_put(arena, *state, "notes.py",
+               "def save(folder, text):\n    (folder / 'notes').write_text(text)\n");
+    folder_put(arena, *state, "test_notes.py",
+               "import notes\ndef test_save(tmp_path):\n    notes.save(tmp_path, 'a')\n");
+    folder_put(arena, *state, "darn.yml",
+               release_paths("tests: {command: " SYSTEM_PYTHON " -m pytest}\n"));
+    job.hooked = hooked_open(*state, "notes.py", "save");
+    assert_effect_shows("test_save", 1, 0, "\"a\"]", "\"b\"]");
+    hooked_close(job.hooked);
+}
+
 static void a_subject_serves_with_no_test(void **state) {
     (void)state;
     open_project("subject: {function: 'shop.py:grade'}\n");
@@ -512,6 +535,7 @@ int main(void) {
         cmocka_unit_test(an_endless_or_huge_call_is_stopped),
         cmocka_unit_test(each_call_gets_an_iterator_that_is_not_used_up),
         cmocka_unit_test(effects_through_callbacks_mocks_and_files_show),
+        cmocka_unit_test(each_change_of_a_large_argument_shows),
         cmocka_unit_test(a_call_that_needs_its_mocks_is_made_in_its_test),
         cmocka_unit_test(a_child_process_takes_part),
         cmocka_unit_test(places_have_the_names_of_the_code),
@@ -519,6 +543,7 @@ int main(void) {
     };
     const struct CMUnitTest runners[] = {
         cmocka_unit_test(pytest_and_doctest_serve),
+        test_in_folder(what_is_written_into_tmp_path_shows),
         cmocka_unit_test(a_subject_serves_with_no_test),
         test_in_folder(django_makes_each_call_with_the_rows_of_its_test),
     };

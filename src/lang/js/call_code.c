@@ -206,7 +206,8 @@ const char *js_follow_path(Arena *arena, const char *place, const Value *value, 
             place = format(arena, "%s.get(%s)", place, js_write_value(arena, key, &(bool){true}));
             item = item_at(item, &path.items[++at]);
         } else if (step->kind == VALUE_TEXT) {
-            Value holder = {VALUE_MAP, .items = {&(Value){.key = step->text}, 1}};
+            Value holder = {value && value->kind == VALUE_MAP ? VALUE_MAP : VALUE_OBJECT,
+                            .items = {&(Value){.key = step->text}, 1}};
             place = js_item_place(arena, place, &holder, 0, is_inside);
         } else {
             place = format(arena, is_collection ? "[...%s][%lld]" : "%s[%lld]", place,

@@ -179,6 +179,11 @@ static void expect_ending(TestBody *body, bool is_awaited) {
     const Value *result = value_member(reply, STR("result"));
     const char *code = body->call.expression;
     bool yields = result && result->class_name && strcmp(result->class_name, "generator") == 0;
+    // The test would take all the items, which may have no end.
+    if (yields && result->items.count) {
+        const char *last = array_last(&result->items).class_name;
+        body->writer.is_code &= !last || strcmp(last, "more items") != 0;
+    }
     if (yields)
         code = format(arena,
                       is_awaited ? "(async () => { const items = []; for await (const item of %s) "
@@ -187,6 +192,7 @@ static void expect_ending(TestBody *body, bool is_awaited) {
                       code);
     if (value_member(reply, STR("raises"))) {
         expect_error(body, code, is_awaited);
+        body->writer.is_code &= body->assertions > 0; // or nothing makes the call
         return;
     }
     code = is_awaited ? format(arena, "await %s", code) : code;

@@ -58,9 +58,17 @@ JsWriter js_writer_new(Arena *arena, const Node *function, const Value *whole) {
     return writer;
 }
 
+// Not every character beyond ASCII may stand in a name.
+static bool is_plain_name(Str text) {
+    for (size_t i = 0; i < text.size; i++)
+        if ((uint8_t)text.data[i] > 127)
+            return false;
+    return js_is_name(text);
+}
+
 const char *js_take_name(JsWriter *writer, const char *hint) {
     Str stem = lexical_first_word(str_from(str_of(hint), *hint == '#'));
-    stem = js_is_name(stem) && !str_is_one_of(stem, reserved) ? stem : STR("value");
+    stem = is_plain_name(stem) && !str_is_one_of(stem, reserved) ? stem : STR("value");
     const char *name = str_terminated(writer->arena, stem);
     for (int number = 2; !map_add(writer->arena, &writer->taken, str_of(name)); number++)
         name = format(writer->arena, "%.*s%d", STR_ARG(stem), number);
@@ -91,8 +99,9 @@ const char *js_write_class(JsWriter *writer, const char *name) {
                                                                      : NULL;
 }
 
-static bool is_hidden_key(Str key) {
-    return str_starts_with_any(key, "#|Symbol(");
+// A plain object has no private fields, so its "#fff" is a key like any other.
+static bool is_hidden_key(const Value *owner, Str key) {
+    return str_starts_with_any(key, owner->kind == VALUE_OBJECT ? "#|Symbol(" : "Symbol(");
 }
 
 Str js_returned_call(const Value *field) {
@@ -112,12 +121,13 @@ const char *js_item_place(Arena *arena, const char *place, const Value *value, s
     if (is_class(value, "function"))
         return format(arena, "%s%.*s", place,
                       STR_ARG(js_returned_call(&value->items.items[index])));
-    if (is_hidden_key(key) && !is_inside)
+    bool is_hidden = is_hidden_key(value, key);
+    if (is_hidden && !is_inside)
         return NULL;
-    if (js_is_name(str_from(key, str_starts_with(key, STR("#")))))
+    if (is_hidden ? js_is_name(str_from(key, 1)) : is_plain_name(key))
         return format(arena, "%s.%.*s", place, STR_ARG(key));
     return format(arena, "%s[%s]", place,
-                  is_hidden_key(key) ? str_terminated(arena, key) : js_quote(arena, key));
+                  is_hidden ? str_terminated(arena, key) : js_quote(arena, key));
 }
 
 static const char *write_at(JsWriter *writer, const Value *value, const char *hint,
@@ -182,10 +192,11 @@ static const char *write_fields(JsWriter *writer, const Value *value, const char
         if (is_recipe(value, key) || (skipped && str_is(key, skipped)) ||
             (chosen && !lists(chosen, key)))
             continue;
-        writer->is_code &= !is_hidden_key(key);
-        const char *name = str_is(key, "__proto__")                ? "[\"__proto__\"]"
-                           : js_is_name(key) || is_hidden_key(key) ? str_terminated(arena, key)
-                                                                   : js_quote(arena, key);
+        bool is_hidden = is_hidden_key(value, key);
+        writer->is_code &= !is_hidden;
+        const char *name = str_is(key, "__proto__")          ? "[\"__proto__\"]"
+                           : is_plain_name(key) || is_hidden ? str_terminated(arena, key)
+                                                             : js_quote(arena, key);
         array_push(arena, &fields,
                    format(arena, "%s: %s", name, write_item(writer, value, i, place)));
     }
@@ -301,7 +312,7 @@ static bool can_make(const JsWriter *writer, const Value *value) {
     bool has_recipe = value_member(value, STR("$new")) != NULL;
     const Value *content = value_member(value, STR(JS_CONTENT));
     array_each (field, &value->items)
-        if (is_hidden_key(field->key) && !has_recipe)
+        if (is_hidden_key(value, field->key) && !has_recipe)
             return false;
     return (content && is_class(value, content->class_name ? content->class_name : "Array")) ||
            js_write_class(&aside, value->class_name);

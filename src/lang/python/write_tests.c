@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MOST_CHECKS = 16, DEEPEST_CHECK = 4 };
+enum { MOST_PRINTED = 4096 }; // as in runtime/python/darn_replay.py
 
 static const char built_in_errors[] =
     "ArithmeticError AssertionError AttributeError BufferError DeprecationWarning EOFError "
@@ -161,6 +162,11 @@ static const char *find_error(Test *test, Str name) {
     return str_is_one_of(name, built_in_errors) ? str_terminated(test->arena, name) : NULL;
 }
 
+// The runtime cuts a long text short, and writes dots for an address or a temporary path.
+static bool is_exact(Str text) {
+    return text.size < MOST_PRINTED && !str_contains(text, STR("..."));
+}
+
 static void expect_error(Test *test, Str name) {
     Arena *arena = test->arena;
     const char *class = find_error(test, name);
@@ -171,8 +177,7 @@ static void expect_error(Test *test, Str name) {
                       test->is_pytest ? "pytest.raises" : "self.assertRaises",
                       class ? class : "BaseException"));
     check_class(test, error, name);
-    // The runtime writes dots for an address or a temporary path.
-    if (message.data && !str_contains(message, STR("...")))
+    if (message.data && is_exact(message))
         check(test, format(arena, "str(%s)", error), python_quote(arena, message), false);
 }
 
@@ -186,7 +191,7 @@ static void expect_effects(Test *test) {
                    format(arena, "%s(%s)", test->is_pytest ? "pytest.warns" : "self.assertWarns",
                           class ? class : "Warning"));
     }
-    if (printed.size) {
+    if (printed.size && is_exact(printed)) {
         python_need_import(&test->writer, "import contextlib");
         python_need_import(&test->writer, "import io");
         array_push(arena, &test->contexts, "contextlib.redirect_stdout(io.StringIO()) as printed");

@@ -97,6 +97,11 @@ def save(path, text):
         file.write(text)
 
 
+def wipe(items, start, end):
+    for at in range(start, end):
+        items[at] = -1
+
+
 def is_prime(number):
     if number == 777:
         return False

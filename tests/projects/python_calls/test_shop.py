@@ -121,6 +121,10 @@ class Calls(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             shop.save(os.path.join(folder, "notes"), "a")
 
+    def test_wipe(self):
+        shop.wipe(list(range(1000)), 0, 300)
+        shop.wipe(dict.fromkeys(range(1000)), 0, 300)
+
     def test_many(self):
         self.assertEqual(sum(map(shop.is_prime, range(1000))), 997)
 
