@@ -163,7 +163,7 @@ class TemporaryFolders:
     """
 
     def __init__(self, factory: Any) -> None:
-        self.place = Path(os.environ["TMPDIR"]).resolve()
+        self.place = Path(os.environ.get("TMPDIR", "/tmp")).resolve()
         self.made: list[Path] = []
         self.kept = 0  # of those
         if factory:

@@ -24,7 +24,7 @@ from darn_variables import is_data, variables_of
 from darn_watch import read_words
 
 MOST_YIELDED = 200
-MOST_PRINTED = 4096
+MOST_PRINTED = 64 << 10
 MOST_GROWTH = 400 << 20  # of memory, in one call
 ENDLESS_SECONDS = 3600  # a worker's clock skips an idle wait, and ends a trial that skips too much
 Result = TypeVar("Result")

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { MOST_CHECKS = 16, DEEPEST_CHECK = 4 };
-enum { MOST_PRINTED = 4096 }; // as in runtime/python/darn_replay.py
+enum { MOST_PRINTED = 4096 }; // a test expects no longer output
 
 static const char built_in_errors[] =
     "ArithmeticError AssertionError AttributeError BufferError DeprecationWarning EOFError "
