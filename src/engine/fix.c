@@ -28,11 +28,11 @@ static void conclude(Fix *fix, const SearchResult *found) {
     FixResult *result = fix->result;
     const EngineRun *run = &fix->run;
     const Finding *partial = found->findings.partials.items;
-    // A patch with a flaw is never shown ahead of the result.
-    if (result->patches.count && result->stats.first_patch_seconds < 0)
-        result->stats.first_patch_seconds = result->stats.seconds;
     if (result->patches.count)
         result->status = result->patches.items[0].still_failing.count ? FIX_PARTIAL : FIX_FIXED;
+    // A patch with a flaw is never shown ahead of the result.
+    if (result->status == FIX_FIXED && result->stats.first_patch_seconds < 0)
+        result->stats.first_patch_seconds = result->stats.seconds;
     if (found->spectrum && result->status != FIX_FIXED && !found->spectrum->failure)
         result->suspicious = suspects_list(run, found->spectrum, partial, SUSPICIOUS_LINES);
     if (found->spectrum && fix->options->is_illustrated && !found->spectrum->failure)
