@@ -85,9 +85,13 @@ static void write_door(const char *comparison) {
                       "})), [false, true])");
 }
 
+// A patch to old code is weak, so no rival could lower its label.
 static void alternatives_cost_no_run_of_a_large_suite_unless_they_are_wanted(void **state) {
     (void)state;
     write_door("!==");
+    repository_commit(folder);
+    folder_put(test_arena(), folder, "later.js", "exports.one = 1;\n");
+    repository_commit(folder);
     Ran brief = darn(folder, "fix", "--json", "--jobs", "1");
     assert_status(brief, 0);
     assert_int_equal(count_patches(brief), 1);
@@ -95,7 +99,8 @@ static void alternatives_cost_no_run_of_a_large_suite_unless_they_are_wanted(voi
     assert_contains(darn_field(brief.json, "/notes"), "With --top 3");
 
     Ran full = darn(folder, "fix", "--json", "--jobs", "1", "--top", "2");
-    assert_int_equal(count_patches(full), 2);
+    assert_field(brief.json, "/patches/0/evidence/alike", "0");
+    assert_field(full.json, "/patches/0/evidence/alike", "1");
     assert_field(full.json, "/patches/0/diff", darn_field(brief.json, "/patches/0/diff"));
     assert_true(count_of(full, "executions") > count_of(brief, "executions") + 400);
 }

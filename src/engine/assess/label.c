@@ -186,18 +186,22 @@ static void explain_weakness(Arena *arena, const AssessVariant *patch, const cha
     assessment->witness = assessment->witness ? assessment->witness : witness;
 }
 
+static const char *count_inputs(Arena *arena, const PatchAssessment *assessment) {
+    return format(arena, "%zu input%s", assessment->inputs, assessment->inputs == 1 ? "" : "s");
+}
+
 static const char *reason_to_trust(Arena *arena, const AssessRequest *request,
                                    const PatchAssessment *assessment) {
     if (assessment->strength == STRENGTH_STRONG)
-        return format(arena, "%s, and no rival or new failure on %zu inputs",
+        return format(arena, "%s, and no rival or new failure on %s",
                       request->is_decided   ? "meets the specification"
                       : request->is_foreign ? "mends a test"
                                             : "a likely edit",
-                      assessment->inputs);
+                      count_inputs(arena, assessment));
     if (assessment->doubt)
         return format(arena, "a likely %s, but it %s", request->is_foreign ? "fix" : "edit",
                       assessment->doubt);
-    return format(arena, "no new failure on %zu inputs", assessment->inputs);
+    return format(arena, "no new failure on %s", count_inputs(arena, assessment));
 }
 
 void assess_label(Arena *arena, const AssessRequest *request, AssessVariant *patch) {
