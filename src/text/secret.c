@@ -6,6 +6,7 @@
 #include "text/encoding.h"
 #include "text/secret_variable.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -115,6 +116,7 @@ static void learn(Strings assignments) {
     Arena *scratch = arena_new();
     const SecretTable *old = published;
     SecretTable *table = old ? NULL : NEW(storage, SecretTable);
+    assert(table || old);
     array_each (assignment, &assignments) {
         Str value = str_of(*assignment);
         Str name = {0};

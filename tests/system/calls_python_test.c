@@ -140,10 +140,10 @@ static void built_in_values_keep_their_types(void **state) {
     (void)state;
     assert_values(
         "test_built_in",
-        STRINGS("same((True, 1, 1.0, -0.0, float(\"nan\"), float(\"-inf\"), "
-                "1208925819614629174706176, None))",
-                "same([\"é\\x00\\\"\\n\\xa0\", \"\\udcff\", '\\ud800', b\"\\x00\\xff\", "
-                "bytearray(b\"a\")])",
+        STRINGS(("same((True, 1, 1.0, -0.0, float(\"nan\"), float(\"-inf\"), "
+                 "1208925819614629174706176, None))"),
+                ("same([\"é\\x00\\\"\\n\\xa0\", \"\\udcff\", '\\ud800', b\"\\x00\\xff\", "
+                 "bytearray(b\"a\")])"),
                 "same([{1, 2, 3}, frozenset([\"a\"]), set(), (), (1,)])",
                 "same({1: \"a\", (2, 3): {\"$kind\": \"list\"}})",
                 "items = [1]; same([items, items])",

@@ -77,6 +77,7 @@ static void a_closure_and_its_callback(void **state) {
     assert_contains(ran.output, "calls next() → calls next(413)");
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): PYTHON_TEST joins texts
 static void what_cannot_be_read_is_not_the_same(void **state) {
     Ran ran = explain(
         *state,
@@ -98,6 +99,7 @@ static void another_type_of_exception_is_a_difference(void **state) {
     assert_contains(folder_get(test_arena(), *state, "test_change.py"),
                     "efore the change: raises KeyError");
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static void written_tests_tell_the_versions_apart(void **state) {
     repository_change(

@@ -183,5 +183,5 @@ double part_length(const ViewPart *part) {
         return (double)part->text.size;
     if (part->text.data)
         return (double)utf8_length(part->text);
-    return value_has_items(part->value) ? (double)part->value->items.count : NAN;
+    return part->value && value_has_items(part->value) ? (double)part->value->items.count : NAN;
 }
