@@ -138,6 +138,17 @@ static void walk_sequence(Reader *reader, const Value *before, const Value *afte
     }
 }
 
+// New keys belong at the end.
+static bool is_reordered(const Value *before, const Value *after) {
+    size_t next = 0;
+    for (size_t i = 0; reply_is_ordered(after) && i < before->items.count; i++) {
+        const Value *kept = counterpart(before, &before->items.items[i], after);
+        if (kept && kept != &after->items.items[next++])
+            return true;
+    }
+    return false;
+}
+
 static void walk(Reader *reader, const Value *before, const Value *after, Values path,
                  bool is_hidden) {
     before = value_target(&reader->sent, before);
@@ -148,7 +159,7 @@ static void walk(Reader *reader, const Value *before, const Value *after, Values
         return;
     }
     Pairing *pairing = pair(reader, before, after, path);
-    if (pairing->before != before) {
+    if (pairing->before != before || is_reordered(before, after)) {
         alter(reader, path, after, is_hidden);
     } else if (!pairing->is_walked && path.count <= pairing->path.count) {
         pairing->is_walked = true;

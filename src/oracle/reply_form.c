@@ -66,6 +66,10 @@ static int by_key(const void *a, const void *b) {
     return order ? order : ORDER(left.size, right.size);
 }
 
+bool reply_is_ordered(const Value *value) {
+    return value->kind == VALUE_MAP && value->class_name;
+}
+
 static void write_hidden(Writer *writer, const Value *field) {
     Writer own = {writer->forms, {.arena = writer->out.arena}, .depth = writer->depth};
     const Value *target = value_target(&writer->forms->targets, field);
@@ -81,7 +85,7 @@ static void write_items(Writer *writer, const Value *value) {
             write_hidden(writer, item);
         else
             array_push(writer->out.arena, &items, item);
-    if (value_has_keys(value))
+    if (value_has_keys(value) && !reply_is_ordered(value))
         array_sort(&items, by_key);
     const char *brackets = value->kind == VALUE_LIST  ? "[]"
                            : value->kind == VALUE_MAP ? "{}"

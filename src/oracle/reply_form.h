@@ -26,3 +26,5 @@ bool reply_path_starts(Values start, Values path);
 // reply_wording.c
 // The result and the first few effects.
 Str reply_show(Arena *arena, const Behaviour *behaviour);
+// Whether the order of its keys counts: it is a map of a class of its own, which may keep one.
+bool reply_is_ordered(const Value *value);

@@ -8,6 +8,7 @@
 #define TAG(kind, rest) "{'$kind': '" kind "', " rest "}"
 #define CART(fields) TAG("object", "'class': 'Cart', 'value': {" fields "}")
 #define SHARED(id, items) TAG("list", "'id': " #id ", 'value': [" items "]")
+#define ORDERED(items) "{'$kind': 'map', 'class': 'Map', 'value': {" items "}}"
 #define SAME(id) TAG("reference", "'id': " #id)
 #define LOG(live, digest)                                                                          \
     TAG("opaque", "'class': 'Log', 'live': " #live ", 'value': {'digest': '" digest "'}")
@@ -35,6 +36,9 @@ static void differences_are_seen_and_worded(void **state) {
          "{'arguments': [[1]], 'result': [1]}", "items itself → [1]"},
         {"{'arguments': [[2, 1]]}", "{'arguments': [[2, 1]], 'result': 1}",
          "{'arguments': [[1, 2]], 'result': 1}", "leaves items alone → items = [1, 2]"},
+        {"{'arguments': [" ORDERED("'a': 1, 'b': 2") "]}",
+         "{'arguments': [" ORDERED("'a': 1, 'b': 2") "]}",
+         "{'arguments': [" ORDERED("'b': 2, 'a': 1") "]}", "leaves items alone → items = "},
         {"{'arguments': [[1, 2]]}", "{'arguments': [[1]]}", "{'arguments': [[2]]}",
          "items = [1] → items = [2]"},
         {"{'self': " CART("'a': 0, 'b': 0") "}", "{'self': " CART("'a': 1, 'b': 5") "}",
