@@ -65,7 +65,7 @@ static Error *show_example(Arena *arena, AssessVariant *patch, Input smallest) {
 static bool is_worth_learning(const AssessVariant *patch, bool is_best) {
     const RunEvidence *seen = &patch->evidence;
     return !patch->subject->corpus.domain.is_carved ||
-           ((is_best || patch->candidate->changeset) &&
+           (((is_best && !assess_has_large_calls(patch->subject)) || patch->candidate->changeset) &&
             (double)seen->changed_generated <= nearly_all * (double)seen->generated);
 }
 

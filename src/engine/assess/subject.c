@@ -5,7 +5,7 @@
 #include "repair/tuning.h"
 #include "repair/validate/guess.h"
 
-enum { GUESSING_SOURCES = 24, EDGE_INPUTS = 60, CARVED_INPUTS = 40 };
+enum { GUESSING_SOURCES = 24, EDGE_INPUTS = 60, CARVED_INPUTS = 40, LARGE_CALL = 1000 };
 
 typedef struct {
     const Program *program;
@@ -88,15 +88,24 @@ static Error *take_inputs(AssessSubject *subject) {
                            why_invalid(subject, "nothing is known of its inputs"));
 }
 
+bool assess_has_large_calls(const AssessSubject *subject) {
+    const Domain *domain = &subject->corpus.domain;
+    size_t bytes = 0;
+    array_each (example, &domain->examples)
+        bytes += example->text.size;
+    return domain->is_carved && bytes > LARGE_CALL * domain->examples.count;
+}
+
 static Error *run_unedited(const AssessRequest *request, AssessSubject *subject) {
     Arena *arena = subject->arena;
     Corpus *corpus = &subject->corpus;
     Variant *unedited = difftest_variant(subject->difftest, ASSESS_UNEDITED);
     bool is_carved = corpus->domain.is_carved;
-    size_t count = is_carved ? CARVED_INPUTS : VALIDATION_INPUTS;
+    size_t carved = assess_has_large_calls(subject) ? CARVED_INPUTS / 2 : CARVED_INPUTS;
+    size_t count = is_carved ? carved : VALIDATION_INPUTS;
     TRY(corpus_fill(corpus, arena, unedited, MIN(request->request->config->generate, count)));
     if (subject->is_function) {
-        TRY(corpus_add_edges(corpus, unedited, is_carved ? CARVED_INPUTS : EDGE_INPUTS));
+        TRY(corpus_add_edges(corpus, unedited, is_carved ? carved : EDGE_INPUTS));
     } else if (session_suite(subject->session)->cases.count == 0) {
         bool takes_any;
         TRY(corpus_takes_any_status(unedited, corpus->inputs, &takes_any));

@@ -103,6 +103,8 @@ MUST_CHECK Error *assess_settle_subject(Arena *arena, const AssessRequest *reque
                                         AssessSubject *subject, const Error *error);
 
 // subject.c
+// Whether its calls carry so many values that each is slow to make.
+bool assess_has_large_calls(const AssessSubject *subject);
 // Compares the patches on the request's own subject. Close it even when this fails.
 MUST_CHECK Error *assess_open(Arena *arena, const AssessRequest *request, AssessSubject *subject);
 // Compares the patches of a subject that has its arena, tester, reader and the corpus's domain.
