@@ -40,6 +40,13 @@ bool value_has_keys(const Value *value) {
     return value->kind == VALUE_MAP || value->kind == VALUE_OBJECT;
 }
 
+bool value_is_plain(const Value *value) {
+    bool is = value->kind <= VALUE_MAP && !value->id && !value->class_name;
+    for (size_t i = 0; is && value_has_items(value) && i < value->items.count; i++)
+        is = value_is_plain(&value->items.items[i]);
+    return is;
+}
+
 bool value_has_items(const Value *value) {
     return value->kind == VALUE_LIST || value->kind == VALUE_TUPLE || value_has_keys(value);
 }

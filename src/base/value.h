@@ -64,6 +64,8 @@ Value value_text(Str text);
 // It shares the items.
 Value value_list(Values items);
 
+// Whether it and all within it are plain; see ValueKind.
+bool value_is_plain(const Value *value);
 // Whether it is a list, a tuple, a map or an object, even an empty one.
 bool value_has_items(const Value *value);
 // Whether it is a map or an object.

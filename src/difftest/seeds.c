@@ -179,13 +179,6 @@ static bool needs_origin(const Chooser *chooser, const Value *value) {
     return needs;
 }
 
-static bool is_plain(const Value *value) {
-    bool is = value->kind <= VALUE_MAP && !value->id && !value->class_name;
-    for (size_t i = 0; is && value_has_items(value) && i < value->items.count; i++)
-        is = is_plain(&value->items.items[i]);
-    return is;
-}
-
 // A list or a map that the runtime offered to vary in place is as good when it is built afresh.
 static void let_go(Value *value) {
     if (value->kind == VALUE_LIST || value->kind == VALUE_MAP)
@@ -275,7 +268,7 @@ void seeds_choose(Arena *arena, Arena *scratch, const SeedChoice *choice, Chosen
     bool are_lists = true;
     array_each (taken, &list)
         are_lists &=
-            !taken->is_needed && taken->essence.items.count == 1 && is_plain(&taken->essence);
+            !taken->is_needed && taken->essence.items.count == 1 && value_is_plain(&taken->essence);
     array_each (taken, &list) {
         array_push(arena, &chosen->origins.all, copy_origin(arena, taken->seed, taken->is_needed));
         Value call = {VALUE_MAP};

@@ -2,17 +2,10 @@
 
 #include "inputs/call.h"
 
-static bool is_json(const Value *value) {
-    bool is = value->kind <= VALUE_MAP && !value->id && !value->class_name;
-    for (size_t i = 0; is && value_has_items(value) && i < value->items.count; i++)
-        is = is_json(&value->items.items[i]);
-    return is;
-}
-
 Error *subject_probe(Arena *arena, const Target *target, Input input, Probe *probe) {
     const Config *config = target->config;
     Buffer given = {.arena = arena};
-    if (!is_json(&input.value) ||
+    if (!value_is_plain(&input.value) ||
         (call_is_map(input) && call_of_input(arena, input).items.count > 1))
         return error_new(arena, ERROR_INPUT, "",
                          "the subject takes only positional arguments that JSON can hold");
