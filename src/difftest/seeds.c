@@ -99,12 +99,8 @@ static bool starts_at(const Node *path, Str name) {
 }
 
 static bool changes_name(const Node *node, Str name, bool is_in_function) {
-    static const char mutators[] =
-        "append extend insert add update pop clear remove push set delete";
-    bool is_mutated =
-        node->kind == NODE_CALL && node->kids[0]->kind == NODE_FIELD &&
-        (str_is_one_of(node_callee_name(node), mutators) ||
-         str_is_one_of(node_callee_name(node), node->unit->language->idioms.mutators));
+    bool is_mutated = node->kind == NODE_CALL && node->kids[0]->kind == NODE_FIELD &&
+                      language_is_mutator(node->unit->language, node_callee_name(node));
     const Node *changed =
         is_mutated || node->kind == NODE_ASSIGN || node->kind == NODE_UPDATE ? node->kids[0] : NULL;
     if (is_in_function && changed && starts_at(changed, name))

@@ -40,6 +40,11 @@ bool language_is_cache_folder(Str name) {
     return false;
 }
 
+bool language_is_mutator(const Language *language, Str name) {
+    static const char in_any[] = "append extend insert add update pop clear remove push set delete";
+    return str_is_one_of(name, in_any) || str_is_one_of(name, language->idioms.mutators);
+}
+
 const char *language_extensions(Arena *arena) {
     Buffer text = {.arena = arena};
     array_each (language, &languages)

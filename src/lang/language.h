@@ -181,6 +181,8 @@ bool language_is_linked(const char *path);
 // Whether any language has package folders, or cache folders, of that name.
 bool language_is_package_folder(Str name);
 bool language_is_cache_folder(Str name);
+// Whether a method of that name changes its object.
+bool language_is_mutator(const Language *language, Str name);
 // The extensions of all languages, with spaces between.
 const char *language_extensions(Arena *arena);
 // The names of all languages as English, with `conjunction` before the last.

@@ -4,9 +4,6 @@
 #include "lang/language.h"
 #include "lang/parameters.h"
 
-// Methods of such names change their object, in any language.
-static const char mutators[] = "append extend insert add update pop clear remove push set delete";
-
 // The name that a path such as a.b[i] starts with, if it is from outside the function; or NULL.
 static const Node *outer_name(const Node *path) {
     while (path->count && (path->kind == NODE_FIELD || path->kind == NODE_INDEX ||
@@ -35,9 +32,9 @@ static const Node *effect_of(const Node *node, Nodes changed) {
     bool is_changed = is_among(node_statement(node), changed);
     const LanguageIdioms *idioms = &node->unit->language->idioms;
     Str name = node_callee_name(node);
-    bool counts = callee->kind == NODE_FIELD ? is_changed || str_is_one_of(name, mutators) ||
-                                                   str_is_one_of(name, idioms->mutators)
-                                             : is_changed && str_is_one_of(name, idioms->effects);
+    bool counts = callee->kind == NODE_FIELD
+                      ? is_changed || language_is_mutator(node->unit->language, name)
+                      : is_changed && str_is_one_of(name, idioms->effects);
     return counts ? outer_name(callee) : NULL;
 }
 
